@@ -1,0 +1,140 @@
+import { randomUUID } from "node:crypto";
+
+/** A number with a fraction or an exponent, kept as written so that a rewrite changes no digit. */
+export class JsonDecimal {
+  constructor(readonly text: string) {}
+}
+
+/** An integer is a `number` while that is exact and a `bigint` beyond. Read 64-bit fields with `asLong`. */
+export type Json = null | boolean | number | bigint | string | JsonDecimal | readonly Json[] | JsonObject;
+
+export interface JsonObject {
+  readonly [key: string]: Json | undefined;
+}
+
+const STRING_OR_FRAGILE_NUMBER =
+  /"[^"\\]*(?:\\.[^"\\]*)*"|(?<![\d.eE+-])-?(?:(?:0|[1-9]\d*)(?:\.\d+(?:[eE][+-]?\d+)?|[eE][+-]?\d+)|[1-9]\d{15,})(?![\d.eE]|\s*:)/g;
+
+// Fragile numbers pass through JSON.parse as strings. No document can guess this prefix.
+const MARK = `${randomUUID().slice(0, 18)}#`;
+
+/** `JSON.parse` that rounds nothing. Throws `SyntaxError`. */
+export function parseJson(text: string): Json {
+  const marked = text.replace(STRING_OR_FRAGILE_NUMBER, (token) =>
+    token.startsWith('"') ? token : `"${MARK}${token}"`,
+  );
+  let parsed: unknown;
+  try {
+    parsed = JSON.parse(marked);
+  } catch (error) {
+    // The marks shift positions, so let the original text raise the error.
+    JSON.parse(text);
+    throw error;
+  }
+  return (marked.length === text.length ? parsed : restoreNumbers(parsed)) as Json;
+}
+
+function restoreNumbers(value: unknown): unknown {
+  if (typeof value === "string") return value.startsWith(MARK) ? numberFrom(value.slice(MARK.length)) : value;
+  if (typeof value !== "object" || value === null) return value;
+  const container = value as Record<string, unknown>;
+  for (const key of Object.keys(container)) {
+    const restored = restoreNumbers(container[key]);
+    if (restored !== container[key]) container[key] = restored;
+  }
+  return value;
+}
+
+function numberFrom(text: string): Json {
+  if (/[.eE]/.test(text)) return new JsonDecimal(text);
+  return Number.isSafeInteger(Number(text)) ? Number(text) : BigInt(text);
+}
+
+/** Prints 64-bit integers bare, and leaves out keys whose value is undefined. */
+export function printJson(value: Json, indent = 0): string {
+  const marked = JSON.stringify(
+    value,
+    (_key, item: unknown) => {
+      if (typeof item === "bigint") return `${MARK}${item}`;
+      if (item instanceof JsonDecimal) return `${MARK}${item.text}`;
+      return Object.is(item, -0) ? `${MARK}-0.0` : item;
+    },
+    indent,
+  );
+  return marked.replace(new RegExp(`"${MARK}([^"]*)"`, "g"), "$1");
+}
+
+export function isArray(value: Json | undefined): value is readonly Json[] {
+  return Array.isArray(value);
+}
+
+export function isObject(value: Json | undefined): value is JsonObject {
+  return typeof value === "object" && value !== null && !isArray(value) && !(value instanceof JsonDecimal);
+}
+
+/** The digits of a JSON number, exactly. */
+export function numberDigits(value: Json | undefined): string | undefined {
+  if (value instanceof JsonDecimal) return value.text;
+  return typeof value === "number" || typeof value === "bigint" ? String(value) : undefined;
+}
+
+// The readers below throw a plain Error naming `what`. Callers add the file's name with `decoding`.
+
+function mistyped(what: string, value: Json | undefined, expected: string): Error {
+  return new Error(value === undefined ? `${what} is missing` : `${what} is not ${expected}`);
+}
+
+export function asObject(value: Json | undefined, what: string): JsonObject {
+  if (!isObject(value)) throw mistyped(what, value, "an object");
+  return value;
+}
+
+export function asArray(value: Json | undefined, what: string): readonly Json[] {
+  if (!isArray(value)) throw mistyped(what, value, "a list");
+  return value;
+}
+
+export function asString(value: Json | undefined, what: string): string {
+  if (typeof value !== "string") throw mistyped(what, value, "a string");
+  return value;
+}
+
+export function asBoolean(value: Json | undefined, what: string): boolean {
+  if (typeof value !== "boolean") throw mistyped(what, value, "true or false");
+  return value;
+}
+
+export function asInt(value: Json | undefined, what: string): number {
+  if (typeof value !== "number") throw mistyped(what, value, "an integer");
+  return value;
+}
+
+export function asLong(value: Json | undefined, what: string): bigint {
+  if (typeof value !== "number" && typeof value !== "bigint") throw mistyped(what, value, "an integer");
+  return BigInt(value);
+}
+
+export function asObjects(value: Json | undefined, what: string): JsonObject[] {
+  return asArray(value, what).map((item) => asObject(item, `an entry of ${what}`));
+}
+
+/** Other writers leave numbers and nulls in string maps; reading is lenient, and the linter is not. */
+export function asStringMap(value: Json | undefined, what: string): Map<string, string> {
+  return new Map(
+    Object.entries(asObject(value, what)).flatMap(([key, item]) =>
+      item === undefined || item === null ? [] : [[key, typeof item === "string" ? item : printJson(item)]],
+    ),
+  );
+}
+
+type Reader<T> = (value: Json | undefined, what: string) => T;
+
+export function required<T>(object: JsonObject, key: string, read: Reader<T>): T {
+  return read(object[key], `"${key}"`);
+}
+
+/** Null counts as absent. */
+export function optional<T>(object: JsonObject, key: string, read: Reader<T>): T | undefined {
+  const value = object[key];
+  return value === undefined || value === null ? undefined : read(value, `"${key}"`);
+}

@@ -1,0 +1,90 @@
+export type ErrorCode =
+  /** The table, file, column or version that was asked for does not exist. */
+  | "not-found"
+  /** A file exists but does not follow its format. */
+  | "corrupt"
+  /** Valid, but beyond what Lakescope can read or write. */
+  | "unsupported"
+  /** A statement or an argument is malformed, or asks for an illegal change. */
+  | "invalid"
+  /** The table may be read here but not changed. */
+  | "read-only"
+  /** Other writers changed what a plan relied on. */
+  | "stale"
+  /** Storage refused or failed. */
+  | "io"
+  | "cancelled"
+  | "internal";
+
+/** Why something cannot be done, and what to do instead. Both are whole sentences. */
+export interface Refusal {
+  readonly message: string;
+  readonly remedy: string;
+}
+
+/** Code branches on `code`; people read `message` and `remedy`. */
+export class TableError extends Error implements Refusal {
+  override readonly name = "TableError";
+  readonly code: ErrorCode;
+  readonly remedy: string;
+
+  constructor(details: Refusal & { code: ErrorCode; cause?: unknown }) {
+    super(details.message, { cause: details.cause });
+    this.code = details.code;
+    this.remedy = details.remedy;
+  }
+}
+
+export function invalid(message: string, remedy: string): TableError {
+  return new TableError({ code: "invalid", message, remedy });
+}
+
+export function unsupported(message: string, remedy: string): TableError {
+  return new TableError({ code: "unsupported", message, remedy });
+}
+
+export function notFound(message: string, remedy: string): TableError {
+  return new TableError({ code: "not-found", message, remedy });
+}
+
+export function corrupt(location: string, problem: string, cause?: unknown): TableError {
+  return new TableError({
+    code: "corrupt",
+    message: `${location} is damaged: ${problem.replace(/\.$/, "")}.`,
+    remedy: "Restore the file from a backup, or read an earlier version of the table.",
+    cause,
+  });
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Runs a decoder, and blames the file for whatever plain error it throws. */
+export function decoding<T>(location: string, decode: () => T): T {
+  try {
+    return decode();
+  } catch (error) {
+    throw error instanceof TableError ? error : corrupt(location, messageOf(error), error);
+  }
+}
+
+/** Gives any thrown value a code and a remedy, for the layers that face people. */
+export function asTableError(error: unknown): TableError {
+  if (error instanceof TableError) return error;
+  if (error instanceof Error && error.name === "AbortError") {
+    return new TableError({ code: "cancelled", message: "Cancelled.", remedy: "Nothing was changed." });
+  }
+  return new TableError({
+    code: "internal",
+    message: `Unexpected failure: ${messageOf(error)}`,
+    remedy: "This is a fault in Lakescope. Please report it, with the steps that led to it.",
+    cause: error,
+  });
+}
+
+/** For lookups that the code around them has already made safe. */
+export function present<T>(value: T | undefined | null, what: string): T {
+  if (value === undefined || value === null) throw new Error(`${what} is missing`);
+  return value;
+}

@@ -1,0 +1,70 @@
+import { type Scalar, compareScalars } from "../value";
+import type { FieldTest, Predicate } from "./predicate";
+
+/** What is known about one field over a set of rows. Whatever is not known must allow for anything. */
+export interface FieldRange {
+  readonly mayHaveNull: boolean;
+  readonly mayHaveNaN: boolean;
+  /** Whether there may be values other than null and NaN. The bounds cover only those. */
+  readonly mayHaveValues: boolean;
+  /** A bound may be truncated, so it need not be a value that occurs. */
+  readonly lower?: Scalar;
+  readonly upper?: Scalar;
+}
+
+/** The range of rows that all hold one value, as in a partition. */
+export function rangeOfValue(value: Scalar | null): FieldRange {
+  if (value === null || Number.isNaN(value)) {
+    return { mayHaveNull: value === null, mayHaveNaN: value !== null, mayHaveValues: false };
+  }
+  return { mayHaveNull: false, mayHaveNaN: false, mayHaveValues: true, lower: value, upper: value };
+}
+
+/** False only when no row can match. Comparisons are the engine's: NaN equals itself and is above all else. */
+export function mightMatch(
+  predicate: Predicate,
+  rangeOf: (fieldId: number) => FieldRange | undefined,
+): boolean {
+  if ("terms" in predicate) {
+    const matches = (term: Predicate): boolean => mightMatch(term, rangeOf);
+    return predicate.op === "and" ? predicate.terms.every(matches) : predicate.terms.some(matches);
+  }
+  const range = rangeOf(predicate.fieldId);
+  if (range === undefined) return true;
+  if (predicate.op === "is-null") return range.mayHaveNull;
+  if (range.mayHaveNaN && mightMatchBetween(predicate, NaN, NaN)) return true;
+  if (!range.mayHaveValues) return false;
+
+  const { lower, upper } = range;
+  const inverted = lower !== undefined && upper !== undefined && compareScalars(lower, upper) > 0;
+  // Old writers let NaN into bounds, and then neither bound means anything.
+  if (inverted || Number.isNaN(lower) || Number.isNaN(upper)) return true;
+  return mightMatchBetween(predicate, lower, upper);
+}
+
+function mightMatchBetween(test: FieldTest, lower: Scalar | undefined, upper: Scalar | undefined): boolean {
+  const lowerVersus = (value: Scalar): number => (lower === undefined ? -1 : compareScalars(lower, value));
+  const upperVersus = (value: Scalar): number => (upper === undefined ? 1 : compareScalars(upper, value));
+  switch (test.op) {
+    case "is-null":
+      return false;
+    case "not-null":
+      return true;
+    case "<":
+      return lowerVersus(test.value) < 0;
+    case "<=":
+      return lowerVersus(test.value) <= 0;
+    case ">":
+      return upperVersus(test.value) > 0;
+    case ">=":
+      return upperVersus(test.value) >= 0;
+    case "in":
+      return test.values.some((value) => lowerVersus(value) <= 0 && upperVersus(value) >= 0);
+    case "not-in":
+      // Equal bounds leave room for one value only, even if they were truncated.
+      return !test.values.some((value) => lowerVersus(value) === 0 && upperVersus(value) === 0);
+    case "starts-with":
+      if (upperVersus(test.prefix) < 0) return false;
+      return lowerVersus(test.prefix) <= 0 || (typeof lower === "string" && lower.startsWith(test.prefix));
+  }
+}

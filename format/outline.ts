@@ -1,0 +1,60 @@
+// A table as a tree, in its format's own terms. Views draw these nodes without knowing the format.
+
+/** What a node stands for, so that commands can act on it. */
+export type OutlineSubject =
+  | { readonly kind: "schema" | "partitioning" | "sort-order" | "versions" | "refs" | "properties" }
+  | { readonly kind: "column"; readonly path: readonly string[] }
+  | { readonly kind: "partition-field"; readonly name: string }
+  | { readonly kind: "version"; readonly id: string; readonly isCurrent: boolean }
+  | { readonly kind: "branch" | "tag"; readonly name: string }
+  | { readonly kind: "property"; readonly key: string; readonly value: string }
+  | { readonly kind: "file"; readonly location: string };
+
+/** A file of the table that can be shown as readable text. */
+export interface DocumentRef {
+  /** Tells the format how to decode the file. Opaque to everything else. */
+  readonly kind: string;
+  readonly location: string;
+}
+
+export interface TableDocument {
+  readonly text: string;
+  /** An editor language id. */
+  readonly language: string;
+}
+
+export interface OutlineNode {
+  /** Unique among its siblings and stable across commits. The keys from the root down address a node. */
+  readonly key: string;
+  readonly label: string;
+  readonly description?: string;
+  /** Exact values as `[name, value]`, for the tooltip. Plain text. */
+  readonly facts?: readonly (readonly [string, string])[];
+  /** What Copy puts on the clipboard. Defaults to the label. */
+  readonly copyText?: string;
+  /** A product icon's id. */
+  readonly icon: string;
+  readonly hasChildren?: boolean;
+  readonly subject?: OutlineSubject;
+  readonly document?: DocumentRef;
+}
+
+export interface PageRequest {
+  readonly offset: number;
+  readonly limit: number;
+}
+
+export interface Page<Item> {
+  readonly items: readonly Item[];
+  readonly total: number;
+}
+
+/** Builds only the items of the page asked for, since a list may have 100,000 entries. */
+export function pageOf<Source, Item>(
+  all: readonly Source[],
+  { offset, limit }: PageRequest,
+  build: (source: Source, index: number) => Item,
+): Page<Item> {
+  const items = all.slice(offset, offset + limit).map((source, index) => build(source, offset + index));
+  return { items, total: all.length };
+}

@@ -1,0 +1,63 @@
+import type { Cell } from "./value";
+
+/** What a person approves. */
+export interface Preview {
+  /** One sentence: what will happen. */
+  readonly summary: string;
+  /** Further facts, a line each: files, bytes, partitions. */
+  readonly details: readonly string[];
+  /** What is lost, or deserves a second look. */
+  readonly warnings: readonly string[];
+  /** The table's metadata before and after, as formatted JSON. Long histories are cut to their ends. */
+  readonly diff?: { readonly before: string; readonly after: string };
+  /** False when the table is already as asked, so that applying commits nothing. */
+  readonly changesTable: boolean;
+}
+
+export interface ResultColumn {
+  readonly name: string;
+  /** As people read it, such as `decimal(9, 2)`. */
+  readonly type: string;
+}
+
+export interface ResultSet {
+  readonly columns: readonly ResultColumn[];
+  readonly rows: readonly (readonly Cell[])[];
+}
+
+export const NO_RESULT: ResultSet = { columns: [], rows: [] };
+
+export type Outcome =
+  /** `result` has the columns of Spark's procedure, where there is one. */
+  | { readonly kind: "committed"; readonly summary: string; readonly result: ResultSet }
+  /** The table was already as asked. */
+  | { readonly kind: "unchanged"; readonly summary: string; readonly result: ResultSet }
+  /** Other commits changed what the plan meant. Nothing was committed: plan again. */
+  | { readonly kind: "stale"; readonly reason: string }
+  /** The commit may have landed. Nothing was deleted, and nothing may be sent again. */
+  | { readonly kind: "unknown"; readonly reason: string; readonly remedy: string };
+
+export interface Progress {
+  readonly message: string;
+  /** From 0 to 1, when known. */
+  readonly fraction?: number;
+}
+
+/** What long work needs from whoever started it. */
+export interface Work {
+  /** Cancelled work throws, so that a partial result never looks complete. */
+  readonly signal: AbortSignal;
+  readonly report: (progress: Progress) => void;
+}
+
+/**
+ * An Operation resolved against one version of a table. Making it writes nothing to the table. It may hold
+ * staged rows, so that what is committed is what was previewed: dispose of it, applied or not.
+ */
+export interface Plan extends AsyncDisposable {
+  readonly preview: Preview;
+  /** The result's columns and expected values, for a dry run. */
+  readonly expected: ResultSet;
+  /** Call at most once. It can be cancelled up to the moment that it commits. */
+  apply(work: Work): Promise<Outcome>;
+}

@@ -1,0 +1,63 @@
+// What a format hands to the engine: files, their deletes, and how their columns meet the schema.
+import type { Predicate } from "./expression/predicate";
+import type { Field, PlacedField } from "./schema";
+import type { Storage } from "./storage/storage";
+import type { Value } from "./value";
+
+export interface StoredFile {
+  /** Where storage finds it, which for a moved table is not what the metadata says. */
+  readonly location: string;
+  /** In lower case. The engine reads `parquet` and `avro`, and refuses the rest by name. */
+  readonly format: string;
+}
+
+/** Deletes each row whose key columns equal one of its rows, null matching null. */
+export interface EqualityDelete extends StoredFile {
+  /** They may have been dropped from the schema since. */
+  readonly keys: readonly PlacedField[];
+  /** It applies only to data files with a lower number. */
+  readonly sequenceNumber: bigint;
+  /** It applies only to data files with this key. Undefined means all of them. */
+  readonly partitionKey?: string;
+}
+
+export interface ScanFile extends StoredFile {
+  /** The path as the metadata spells it, which is how position delete files refer to it. */
+  readonly recordedPath: string;
+  /** Before deletes. Undefined when the metadata does not say. */
+  readonly recordCount?: number;
+  /** By field id: the value, for every row, of a column that the file itself lacks. */
+  readonly constants: ReadonlyMap<number, Value>;
+  readonly sequenceNumber: bigint;
+  readonly partitionKey: string;
+
+  /** Loads the positions of deleted rows. Vectors are decoded only when needed. */
+  readonly deletionVector?: () => Promise<Iterable<bigint>>;
+  /** Files of `file_path` and `pos`, which may name other data files too. */
+  readonly positionDeletes: readonly StoredFile[];
+  readonly equalityDeletes: readonly EqualityDelete[];
+}
+
+/** Gives field ids to the columns of files that have none. */
+export interface MappedName {
+  readonly id?: number;
+  readonly names: readonly string[];
+  readonly children: readonly MappedName[];
+}
+
+export interface Scan {
+  readonly storage: Storage;
+  readonly fields: readonly Field[];
+  readonly nameMapping: readonly MappedName[];
+  /** How many data files there are before pruning, if the metadata says. */
+  readonly fileCount?: number;
+  /**
+   * Every file that may hold a matching row, in a stable order, read lazily so that a first page is cheap.
+   * The filter only prunes: the rows must still be tested.
+   */
+  files(filter: Predicate, signal: AbortSignal): AsyncIterable<ScanFile>;
+}
+
+export function hasDeletes(file: ScanFile): boolean {
+  return file.deletionVector !== undefined || file.positionDeletes.length + file.equalityDeletes.length > 0;
+}

@@ -1,0 +1,184 @@
+import { randomUUID } from "node:crypto";
+import fs from "node:fs/promises";
+import { TableError, messageOf, unsupported } from "../errors";
+import { joinLocation, parentLocation, remoteScheme } from "./location";
+import type { Storage } from "./storage";
+
+const ABSENT = ["ENOENT", "ENOTDIR"];
+const NO_HARD_LINKS = ["EPERM", "ENOTSUP", "EOPNOTSUPP", "ENOSYS"];
+
+const EXPLANATIONS: Readonly<Record<string, readonly [cause: string, remedy: string]>> = {
+  EACCES: ["permission is denied", "Check the permissions of the file and its folder."],
+  EPERM: ["permission is denied", "Check the permissions of the file and its folder."],
+  EROFS: ["the disk is read-only", "Work on a disk that can be written."],
+  ENOSPC: ["the disk is full", "Free some space and try again."],
+  EDQUOT: ["the disk quota is used up", "Free some space and try again."],
+  EISDIR: ["it is a folder", "Give the path of a file."],
+  ENOTDIR: ["part of its path is a file", "Choose another folder."],
+};
+
+function codeOf(error: unknown): string {
+  return error instanceof Error && "code" in error ? String(error.code) : "";
+}
+
+/** Runs one disk operation, and turns its failure into a message with a remedy. */
+async function attempt<T>(verb: string, location: string, operation: () => Promise<T>): Promise<T> {
+  const scheme = remoteScheme(location);
+  if (scheme !== undefined) {
+    throw unsupported(
+      `${location} is on ${scheme} storage, and Lakescope reads only local disks.`,
+      "Copy the table's whole folder to this machine and open the copy.",
+    );
+  }
+  try {
+    return await operation();
+  } catch (error) {
+    if (error instanceof TableError) throw error;
+    if (verb === "read" && ABSENT.includes(codeOf(error))) {
+      throw new TableError({
+        code: "not-found",
+        message: `${location} does not exist.`,
+        remedy: "Check the path. If the table lists this file, it was deleted or left out of a copy.",
+        cause: error,
+      });
+    }
+    const [cause, remedy] = EXPLANATIONS[codeOf(error)] ?? [
+      messageOf(error),
+      "Check the disk and try again.",
+    ];
+    throw new TableError({
+      code: "io",
+      message: `Cannot ${verb} ${location}: ${cause}.`,
+      remedy,
+      cause: error,
+    });
+  }
+}
+
+async function unlessAbsent<T>(operation: Promise<T>): Promise<T | undefined> {
+  try {
+    return await operation;
+  } catch (error) {
+    if (ABSENT.includes(codeOf(error))) return undefined;
+    throw error;
+  }
+}
+
+async function withFile<T>(
+  path: string,
+  flags: string,
+  use: (file: fs.FileHandle) => Promise<T>,
+): Promise<T> {
+  const file = await fs.open(path, flags);
+  try {
+    return await use(file);
+  } finally {
+    await file.close();
+  }
+}
+
+/** Makes a new name survive a power cut. Windows cannot open folders, and does not need to. */
+async function syncFolderOf(location: string): Promise<void> {
+  await withFile(parentLocation(location), "r", (folder) => folder.sync()).catch(() => undefined);
+}
+
+/** Writes the bytes durably under a hidden name beside `location`, for `publish` to give them their name. */
+async function viaTemporary<T>(
+  location: string,
+  bytes: Uint8Array,
+  publish: (temporary: string) => Promise<T>,
+): Promise<T> {
+  const temporary = joinLocation(parentLocation(location), `.${randomUUID()}.tmp`);
+  await fs.mkdir(parentLocation(location), { recursive: true });
+  try {
+    await withFile(temporary, "wx", async (file) => {
+      await file.writeFile(bytes);
+      await file.sync();
+    });
+    const result = await publish(temporary);
+    await syncFolderOf(location);
+    return result;
+  } finally {
+    // Failing to tidy up must not make a published file look like a failure.
+    await fs.rm(temporary, { force: true }).catch(() => undefined);
+  }
+}
+
+/** A hard link is the one way to name a finished file that fails when the name is taken: rename overwrites. */
+async function linkIfAbsent(temporary: string, location: string): Promise<boolean> {
+  try {
+    await fs.link(temporary, location);
+    return true;
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") return false;
+    if (!NO_HARD_LINKS.includes(codeOf(error))) throw error;
+    throw unsupported(
+      `The disk that holds ${location} has no hard links, so a commit there would not be atomic.`,
+      "Keep tables that you change on a disk such as ext4, APFS or NTFS.",
+    );
+  }
+}
+
+export const localStorage: Storage = {
+  read: (location) => attempt("read", location, () => fs.readFile(location)),
+
+  readRange: (location, offset, length) =>
+    attempt("read", location, () =>
+      withFile(location, "r", async (file) => {
+        // The length may come from a damaged file, so it is not trusted with an allocation.
+        const available = Math.max(0, Math.min(length, (await file.stat()).size - offset));
+        const { buffer, bytesRead } = await file.read(Buffer.alloc(available), 0, available, offset);
+        return buffer.subarray(0, bytesRead);
+      }),
+    ),
+
+  stat: (location) =>
+    attempt("read", location, async () => {
+      const stats = await unlessAbsent(fs.stat(location));
+      return stats?.isFile() === true ? { size: stats.size, modifiedMs: stats.mtimeMs } : undefined;
+    }),
+
+  list: (folder) =>
+    attempt("list", folder, async () => {
+      const entries = (await unlessAbsent(fs.readdir(folder, { withFileTypes: true }))) ?? [];
+      return entries.map((entry) => ({
+        name: entry.name,
+        kind: entry.isSymbolicLink() ? "link" : entry.isDirectory() ? "folder" : "file",
+      }));
+    }),
+
+  async isSameFolder(left, right) {
+    if (left === right) return true;
+    if (remoteScheme(left) !== undefined || remoteScheme(right) !== undefined) return false;
+    const real = await Promise.all([left, right].map((folder) => fs.realpath(folder).catch(() => undefined)));
+    return real[0] !== undefined && real[0] === real[1];
+  },
+
+  create: (location, bytes) =>
+    attempt("write", location, () =>
+      viaTemporary(location, bytes, (temporary) => linkIfAbsent(temporary, location)),
+    ),
+
+  overwrite: (location, bytes) =>
+    attempt("write", location, () =>
+      viaTemporary(location, bytes, (temporary) => fs.rename(temporary, location)),
+    ),
+
+  delete: (location) => attempt("delete", location, () => fs.rm(location, { force: true })),
+
+  localCopy: (location) => attempt("read", location, () => Promise.resolve(location)),
+
+  adopt: (localPath, location) =>
+    attempt("write", location, async () => {
+      await fs.mkdir(parentLocation(location), { recursive: true });
+      try {
+        await fs.rename(localPath, location);
+      } catch (error) {
+        if (codeOf(error) !== "EXDEV") throw error;
+        await fs.copyFile(localPath, location, fs.constants.COPYFILE_EXCL);
+        await fs.rm(localPath);
+      }
+      await withFile(location, "r+", (file) => file.sync());
+      await syncFolderOf(location);
+    }),
+};

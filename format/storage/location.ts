@@ -1,0 +1,57 @@
+// The one place that knows how locations are spelled. Table paths are never percent-decoded here.
+import path from "node:path";
+
+const SCHEME = /^([a-z][a-z0-9+.-]+):/i;
+
+/** The scheme of a location on another system, such as `s3`. Undefined for this machine's disks. */
+export function remoteScheme(location: string): string | undefined {
+  const scheme = SCHEME.exec(location)?.[1]?.toLowerCase();
+  return scheme === "file" ? undefined : scheme;
+}
+
+/**
+ * One spelling for each place: `file:/x`, `file:///x` and `/x` are `/x`; `s3a` and `s3n` are `s3`; separators
+ * are forward slashes, with none at the end. A relative path stays relative.
+ */
+export function normalizeLocation(location: string): string {
+  const scheme = remoteScheme(location);
+  if (scheme !== undefined) {
+    // An object's key may really hold "//" or "..", so the rest stays as it is.
+    return `${scheme.replace(/^s3[an]$/, "s3")}${location.slice(scheme.length)}`.replace(/\/+$/, "");
+  }
+  const local = location.replace(/^file:(\/\/(localhost(?=\/))?)?/i, "").replace(/^\/(?=[a-z]:[/\\])/i, "");
+  const slashed = path.normalize(local).replaceAll(path.sep, "/");
+  return slashed.replace(/^[a-z]:/, (drive) => drive.toUpperCase()).replace(/(?<=.)\/$/, "");
+}
+
+/** For what a person typed: a relative path starts from the working folder. */
+export function absoluteLocation(location: string): string {
+  const normal = normalizeLocation(location);
+  return remoteScheme(normal) === undefined ? normalizeLocation(path.resolve(normal)) : normal;
+}
+
+export function joinLocation(folder: string, ...names: readonly string[]): string {
+  return [folder.replace(/\/+$/, ""), ...names].join("/");
+}
+
+export function fileName(location: string): string {
+  return location.slice(location.lastIndexOf("/") + 1);
+}
+
+export function parentLocation(location: string): string {
+  return location.slice(0, Math.max(location.lastIndexOf("/"), 1));
+}
+
+/** The part of `location` below `folder`, or undefined if it lies elsewhere. Both must be normalised. */
+export function relativeLocation(folder: string, location: string): string | undefined {
+  const prefix = joinLocation(folder, "");
+  if (!location.startsWith(prefix)) return undefined;
+  const rest = location.slice(prefix.length);
+  return rest.split(/[/\\]/).includes("..") ? undefined : rest;
+}
+
+/** The spelling to record in metadata, which must have a scheme. */
+export function qualifiedLocation(location: string): string {
+  if (remoteScheme(location) !== undefined) return location;
+  return location.startsWith("/") ? `file://${location}` : `file:///${location}`;
+}

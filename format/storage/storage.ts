@@ -1,0 +1,40 @@
+export interface FileInfo {
+  readonly size: number;
+  readonly modifiedMs: number;
+}
+
+export interface FolderEntry {
+  readonly name: string;
+  readonly kind: "file" | "folder" | "link";
+}
+
+/**
+ * Bytes by location, with only the operations that an object store also has: no rename and no append.
+ * Locations are as `normalizeLocation` gives them. Failures are `TableError`s that name the location.
+ */
+export interface Storage {
+  read(location: string): Promise<Buffer>;
+  /** Fewer bytes than asked for come back only at the end of the file. */
+  readRange(location: string, offset: number, length: number): Promise<Buffer>;
+  /** Undefined when there is no such file. */
+  stat(location: string): Promise<FileInfo | undefined>;
+  /** The direct children, in no order. Empty when there is no such folder. */
+  list(folder: string): Promise<FolderEntry[]>;
+  /** Whether two locations are one folder, seeing through links and other aliases. */
+  isSameFolder(left: string, right: string): Promise<boolean>;
+
+  /**
+   * Publishes a whole, durable file unless the name is taken, in which case it returns false. Readers never
+   * see part of it. After a throw the file may or may not exist.
+   */
+  create(location: string, bytes: Uint8Array): Promise<boolean>;
+  /** Replaces a file atomically. Only for hints: committed files are never edited. */
+  overwrite(location: string, bytes: Uint8Array): Promise<void>;
+  /** Succeeds when the file is already gone. */
+  delete(location: string): Promise<void>;
+
+  /** A path on this machine from which the engine can read the file. */
+  localCopy(location: string): Promise<string>;
+  /** Takes over a finished file from this machine's scratch space, durably. The name must be unique. */
+  adopt(localPath: string, location: string): Promise<void>;
+}

@@ -1,0 +1,120 @@
+import type { Refusal } from "./errors";
+import type { Operation, OperationKind, OperationOf, Term, VersionSelector } from "./operation";
+import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "./outline";
+import type { Plan, Work } from "./plan";
+import type { Scan } from "./scan";
+import type { Field } from "./schema";
+import type { Storage } from "./storage/storage";
+import type { Value } from "./value";
+
+export type FormatName = "iceberg";
+
+/** One commit: an Iceberg snapshot, or a Delta version. */
+export interface TableVersion {
+  /** In decimal. */
+  readonly id: string;
+  readonly timestampMs: number;
+  readonly operation: string;
+  /** What the commit did, in a few words: `+1,200 rows, +3 files`. */
+  readonly description: string;
+  readonly isCurrent: boolean;
+  /** Whether the current version is this one or descends from it. */
+  readonly isAncestor: boolean;
+}
+
+export interface TableRef {
+  readonly name: string;
+  readonly type: "branch" | "tag";
+  readonly versionId: string;
+}
+
+/** The rows of a table at one version, and the schema to read them with. */
+export interface TableState extends Scan {
+  /** Absent when nothing has been committed yet. */
+  readonly versionId?: string;
+}
+
+/** Rows that come from metadata, such as `t.snapshots`. */
+export interface Inspection {
+  readonly fields: readonly Field[];
+  readonly rows: readonly (readonly Value[])[];
+}
+
+/** A field, with the changes that are legal for it, so that pickers offer nothing else. */
+export interface ColumnChoices {
+  readonly path: readonly string[];
+  readonly type: string;
+  readonly required: boolean;
+  readonly comment?: string;
+  /** Whether fields can be added under it. */
+  readonly isStruct: boolean;
+  /** False for the element, key or value of a collection, which cannot be renamed, moved or commented. */
+  readonly isNamed: boolean;
+  readonly canDrop: boolean;
+  readonly canMakeOptional: boolean;
+  /** Types that it may be widened to, as SQL writes them. */
+  readonly widerTypes: readonly string[];
+  /** Transforms that it may be partitioned or sorted by. */
+  readonly transforms: readonly Term["transform"][];
+}
+
+export interface TableChoices {
+  /** Every field at every depth, parents first. */
+  readonly columns: readonly ColumnChoices[];
+  /** Types that a new column may have, as SQL writes them. */
+  readonly columnTypes: readonly string[];
+  /** `text` is the term as SQL writes it: `day(event_ts)`. */
+  readonly partitioning: readonly { readonly name: string; readonly text: string; readonly term: Term }[];
+  /** As SQL writes it, or empty. */
+  readonly sortOrder: string;
+  readonly properties: readonly (readonly [string, string])[];
+  readonly knownProperties: readonly { readonly key: string; readonly description: string }[];
+}
+
+/** A change to a table that exists. */
+export type Change = Exclude<Operation, { kind: "create-table" }>;
+export type ChangeKind = Exclude<OperationKind, "create-table">;
+
+/** A table as it stood when it was opened. It never changes: open it again to see later commits. */
+export interface Table {
+  readonly format: FormatName;
+  /** The folder or file that it was opened by. */
+  readonly location: string;
+  /** Differs whenever anything about the table differs. */
+  readonly revision: string;
+  /** A few words for a list: `Iceberg v2`. */
+  readonly description: string;
+  /** Exact values as `[name, value]`: identity, location, how the current version was chosen. */
+  readonly facts: readonly (readonly [string, string])[];
+  /** The folder in which a commit makes a file appear. */
+  readonly commitFolder: string;
+
+  /** Newest first. */
+  versions(page: PageRequest, signal: AbortSignal): Promise<Page<TableVersion>>;
+  refs(): readonly TableRef[];
+  stateAt(at: VersionSelector | undefined, signal: AbortSignal): Promise<TableState>;
+  /** Throws `not-found`, listing the names that exist, for any other name. */
+  inspect(name: string, signal: AbortSignal): Promise<Inspection>;
+
+  /** The children of the node that `path` addresses. The empty path is the table itself. */
+  outline(path: readonly string[], page: PageRequest, signal: AbortSignal): Promise<Page<OutlineNode>>;
+  document(ref: DocumentRef, signal: AbortSignal): Promise<TableDocument>;
+
+  /** Why no change of this kind can be made, or undefined if one can. Menus follow this. */
+  refusal(kind: ChangeKind): Refusal | undefined;
+  choices(): TableChoices;
+  /** Throws, with the reason, for an illegal change. */
+  plan(change: Change, work: Work): Promise<Plan>;
+}
+
+/** What the rest of the product needs from a table format. */
+export interface TableFormat {
+  readonly name: FormatName;
+  /** The subfolder that marks a folder as one of this format's tables. */
+  readonly markerFolder: string;
+  /** Whether a file of this name in the marker folder is a commit. */
+  isCommitFile(name: string): boolean;
+  /** Returns `previous` itself when the table has not changed since it was opened. */
+  open(storage: Storage, location: string, previous?: Table): Promise<Table>;
+  planCreate(storage: Storage, location: string, operation: OperationOf<"create-table">): Promise<Plan>;
+}

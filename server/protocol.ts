@@ -1,0 +1,168 @@
+// Every message between the editor and the server, declared once. The client imports nothing else of ours.
+// 64-bit values cross as decimal strings, because JSON numbers would round them.
+import { NotificationType, RequestType } from "vscode-jsonrpc";
+import type { ErrorCode, Refusal } from "../format/errors";
+import type { Operation, VersionSelector } from "../format/operation";
+import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "../format/outline";
+import type { Outcome, Preview, Progress, ResultSet } from "../format/plan";
+import type { ChangeKind, FormatName, TableChoices, TableRef, TableVersion } from "../format/table";
+
+export type { ErrorCode, Refusal } from "../format/errors";
+export type * from "../format/operation";
+export type * from "../format/outline";
+export type { Outcome, Preview, Progress, ResultColumn, ResultSet } from "../format/plan";
+export type {
+  ChangeKind,
+  ColumnChoices,
+  FormatName,
+  TableChoices,
+  TableRef,
+  TableVersion,
+} from "../format/table";
+export type { Cell } from "../format/value";
+
+/** The `data` of every failed request. The error's own message gives the cause. */
+export interface ErrorData {
+  readonly code: ErrorCode;
+  readonly remedy: string;
+}
+
+export interface InitializationOptions {
+  /** False in an untrusted workspace, where the server only browses and lints. Absent means trusted. */
+  readonly trusted?: boolean;
+}
+
+export interface TableParams {
+  /** An absolute path: a table's folder, or one of its metadata files. */
+  readonly table: string;
+}
+
+export interface ProgressParams {
+  /** Any text. The server sends `lakescope/progress` under it while the request runs. */
+  readonly progressId?: string;
+}
+
+function request<Params, Result>(name: string): RequestType<Params, Result, ErrorData> {
+  return new RequestType(`lakescope/${name}`);
+}
+
+// Every request can be cancelled.
+
+export interface TableEntry {
+  readonly location: string;
+  /** The folder's name, with as many parent folders as make it unique: `sales.orders`. */
+  readonly name: string;
+  readonly format: FormatName;
+}
+
+/** Finds the tables under some folders, by file names alone. Sorted by name. */
+export const discoverRequest = request<{ readonly folders: readonly string[] }, readonly TableEntry[]>(
+  "discover",
+);
+
+export interface TableSummary extends TableEntry {
+  /** Differs whenever the table has changed. */
+  readonly revision: string;
+  readonly description: string;
+  readonly facts: readonly (readonly [string, string])[];
+  /** A commit by any writer makes a file appear in this folder. */
+  readonly commitFolder: string;
+  /** The kinds of change that are refused, each with its reason. Empty when all are allowed. */
+  readonly refusals: Readonly<Partial<Record<ChangeKind, Refusal>>>;
+}
+
+/** Opens a table as it stands now. Every other request about a table sees the newest commit too. */
+export const describeRequest = request<TableParams, TableSummary>("describe");
+
+/** One page of a tree node's children. `path` holds the keys from the table down, and is empty for the table. */
+export const childrenRequest = request<
+  TableParams & PageRequest & { readonly path: readonly string[] },
+  Page<OutlineNode>
+>("children");
+
+/** A metadata file, manifest list or manifest as formatted text. */
+export const documentRequest = request<TableParams & DocumentRef, TableDocument>("document");
+
+export interface VersionsPage extends Page<TableVersion & { readonly when: string; readonly ago: string }> {
+  readonly refs: readonly TableRef[];
+}
+
+/** One page of history, newest first, and all branches and tags. */
+export const versionsRequest = request<TableParams & PageRequest, VersionsPage>("versions");
+
+export interface RowsQuery extends TableParams {
+  readonly at?: VersionSelector;
+  /** A SQL predicate, as after WHERE. */
+  readonly filter?: string;
+}
+
+export interface RowsParams extends RowsQuery, PageRequest {
+  /** `column` is an index into the result's columns. */
+  readonly sort?: readonly { readonly column: number; readonly descending: boolean }[];
+}
+
+export interface RowsPage extends ResultSet {
+  /** Pages of different revisions do not line up: on a change, drop those already read. */
+  readonly revision: string;
+  /** The version that was read. Absent for a table with no commits. */
+  readonly versionId?: string;
+}
+
+/** One page of rows, in a stable order. A page shorter than `limit` is the last. */
+export const rowsRequest = request<RowsParams, RowsPage>("rows");
+
+export interface RowCount {
+  readonly rows: number;
+  /** How many data files are left after pruning, and how many the version has, if its metadata says. */
+  readonly filesRead: number;
+  readonly filesTotal?: number;
+}
+
+/** Counts the matching rows. It may take much longer than a page, so ask for it separately. */
+export const rowCountRequest = request<RowsQuery, RowCount>("rowCount");
+
+/** What pickers may offer for a change to this table. */
+export const choicesRequest = request<TableParams, TableChoices>("choices");
+
+export interface PlannedChange extends Preview {
+  /** Pass it to `lakescope/apply` or `lakescope/discard`, once. */
+  readonly planId: string;
+}
+
+/** Plans a change and writes nothing. For `create-table`, `table` is the folder to create it in. */
+export const planRequest = request<
+  TableParams & ProgressParams & { readonly operation: Operation },
+  PlannedChange
+>("plan");
+
+/** Carries out a plan. After cancelling, still await the reply: a commit that has begun is not abandoned. */
+export const applyRequest = request<ProgressParams & { readonly planId: string }, Outcome>("apply");
+
+export const discardRequest = request<{ readonly planId: string }, null>("discard");
+
+/** Checks the syntax of a script and splits it into statements. */
+export const splitRequest = request<{ readonly script: string }, readonly string[]>("split");
+
+export type StatementResult =
+  /** `truncated` says that there were more than `limit` rows. */
+  | (ResultSet & { readonly kind: "rows"; readonly truncated: boolean })
+  | (PlannedChange & { readonly kind: "change" });
+
+/** Runs one query, or plans one change. The statement calls the table `t`. */
+export const statementRequest = request<
+  TableParams & ProgressParams & { readonly statement: string; readonly limit: number },
+  StatementResult
+>("statement");
+
+/** Writes the demo warehouse into a folder that is empty or absent. */
+export const demoRequest = request<ProgressParams & { readonly folder: string }, readonly TableEntry[]>(
+  "demo",
+);
+
+/** Server to client. */
+export const progressNotification = new NotificationType<Progress & { readonly progressId: string }>(
+  "lakescope/progress",
+);
+
+/** Client to server: the user has trusted the workspace. */
+export const trustNotification = new NotificationType<{ readonly trusted: true }>("lakescope/trust");
