@@ -1,0 +1,75 @@
+import { numberText } from "./display";
+
+/**
+ * - `error`: an engine cannot load the table or returns wrong rows, or the next write will corrupt it.
+ * - `warning`: off-spec or risky, but engines cope with it or are known to write it.
+ * - `info`: housekeeping.
+ */
+export type Severity = "error" | "warning" | "info";
+
+/** Offsets into a text in UTF-16 code units. `end` is exclusive. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface Finding {
+  /** The code of the rule that raised it. */
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly span: Span;
+  /** What is wrong, what a reader will do about it, and the remedy. */
+  readonly message: string;
+}
+
+/** A finding as a rule yields it. It gives a severity only for a case that is milder than the rule. */
+export type Problem = Pick<Finding, "span" | "message"> & { readonly severity?: Severity };
+
+export interface Rule<Document> {
+  readonly code: string;
+  readonly severity: Severity;
+  /** Markdown for the rule reference: what the rule checks, and why that matters. */
+  readonly explanation: string;
+  check(document: Document): Iterable<Problem>;
+  /**
+   * Documents by what they show. `«…»` marks each finding that the rule must raise, and `«warning:…»` or
+   * `«info:…»` a milder one. A case with no mark must raise none.
+   */
+  readonly cases: Readonly<Record<string, string>>;
+}
+
+/** One fault repeated through a long history would otherwise bury every other finding. */
+export const MOST_FINDINGS_SHOWN = 100;
+
+/** Every rule's findings, in document order. */
+export function runRules<Document>(rules: readonly Rule<Document>[], document: Document): Finding[] {
+  return rules
+    .flatMap((rule) => findingsOf(rule, document))
+    .sort((left, right) => left.span.start - right.span.start);
+}
+
+/** Each severity has its own cap, so that a flood of warnings cannot hide an error. */
+function findingsOf<Document>(rule: Rule<Document>, document: Document): Finding[] {
+  const groups = new Map<Severity, { shown: Finding[]; hidden: number }>();
+  for (const { span, message, severity = rule.severity } of rule.check(document)) {
+    const group = groups.get(severity) ?? { shown: [], hidden: 0 };
+    groups.set(severity, group);
+    if (group.shown.length === MOST_FINDINGS_SHOWN) group.hidden++;
+    // A span is often a whole syntax node, which a finding must not keep alive.
+    else group.shown.push({ rule: rule.code, severity, span: { start: span.start, end: span.end }, message });
+  }
+  return [...groups.values()].flatMap(({ shown, hidden }) =>
+    shown.map((finding) =>
+      hidden > 0 && finding === shown.at(-1)
+        ? { ...finding, message: `${finding.message} (Not shown: ${numberText(hidden)} more like this.)` }
+        : finding,
+    ),
+  );
+}
+
+const LONGEST_QUOTE = 80;
+
+/** A document's own text, made safe to put in a message: short, and on one line. */
+export function quoted(text: string): string {
+  return JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
+}
