@@ -73,3 +73,18 @@ const LONGEST_QUOTE = 80;
 export function quoted(text: string): string {
   return JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
 }
+
+/** Splits one of a rule's cases into its document and the findings that it marks. */
+export function readCase(marked: string): { text: string; marks: Omit<Problem, "message">[] } {
+  const marks: Omit<Problem, "message">[] = [];
+  let removed = 0;
+  const text = marked.replace(
+    /«(?:(warning|info):)?([^»]*)»/g,
+    (whole, severity: Severity | undefined, inner: string, offset: number) => {
+      marks.push({ severity, span: { start: offset - removed, end: offset - removed + inner.length } });
+      removed += whole.length - inner.length;
+      return inner;
+    },
+  );
+  return { text, marks };
+}

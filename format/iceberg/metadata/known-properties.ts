@@ -251,7 +251,7 @@ function nameMappingFault(text: string): string | undefined {
       if (fields !== undefined) levels.push(fields);
       if (id === null) continue;
       for (const name of names) {
-        const earlier = idsByName.get(name) ?? id;
+        const earlier: number = idsByName.get(name) ?? id;
         if (earlier !== id) return `maps ${quoted(name)} to both field ${earlier} and field ${id}`;
         idsByName.set(name, id);
       }

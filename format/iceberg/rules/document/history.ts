@@ -1,0 +1,85 @@
+// Snapshots, and everything that names one.
+import {
+  type Located,
+  type ObjectNode,
+  headOf,
+  isWholeObjectList,
+  lacksKey,
+  longOf,
+  objectOf,
+  objectsOf,
+} from "../../../codec/json-node";
+import { type Listing, lacksId, listingOf } from "./listing";
+
+export interface SnapshotEntry {
+  readonly node: ObjectNode;
+  readonly id: Located<bigint> | undefined;
+  readonly parentId: Located<bigint> | undefined;
+  /** 0 for a snapshot that has none. Undefined when it cannot be read. */
+  readonly sequence: Located<bigint> | undefined;
+}
+
+export interface Snapshots extends Listing<bigint, SnapshotEntry> {
+  /** The snapshots whose ids are too large for a double, by the double nearest to each. */
+  readonly byRoundedId: ReadonlyMap<number, SnapshotEntry>;
+}
+
+export interface RefEntry {
+  readonly name: string;
+  readonly node: ObjectNode;
+  readonly snapshotId: Located<bigint> | undefined;
+}
+
+/** The lists whose entries each name a snapshot that expiry may have removed. */
+export const SNAPSHOT_RECORD_LISTS = ["snapshot-log", "statistics", "partition-statistics"] as const;
+
+/** Java's way of saying that a v1 or v2 table has no current snapshot. */
+export const NO_SNAPSHOT = -1n;
+
+export function readSnapshots(root: ObjectNode): Snapshots {
+  const list = root.members.get("snapshots");
+  const items = objectsOf(list).map((node) => ({
+    node,
+    id: longOf(node.members.get("snapshot-id")),
+    parentId: longOf(node.members.get("parent-snapshot-id")),
+    sequence: lacksKey(node, "sequence-number")
+      ? { value: 0n, span: headOf(node) }
+      : longOf(node.members.get("sequence-number")),
+  }));
+  const complete = lacksKey(root, "snapshots") || isWholeObjectList(list);
+  const listing = listingOf<bigint, SnapshotEntry>(items, { complete });
+  const byRoundedId = new Map<number, SnapshotEntry>();
+  for (const [id, snapshot] of listing.byId) {
+    if (!Number.isSafeInteger(Number(id))) byRoundedId.set(Number(id), snapshot);
+  }
+  return { ...listing, byRoundedId };
+}
+
+export function readRefs(root: ObjectNode): RefEntry[] {
+  return [...(objectOf(root.members.get("refs"))?.members ?? [])].flatMap(([name, node]) =>
+    node.kind === "object" ? [{ name, node, snapshotId: longOf(node.members.get("snapshot-id")) }] : [],
+  );
+}
+
+/** The snapshot ids in one of the `SNAPSHOT_RECORD_LISTS`. */
+export function recordedIds(root: ObjectNode, list: string): Located<bigint>[] {
+  return objectsOf(root.members.get(list)).flatMap(({ members }) => longOf(members.get("snapshot-id")) ?? []);
+}
+
+/** The snapshot that an id names, or named before one of the two was rounded. */
+export function intendedSnapshot(snapshots: Snapshots, id: bigint): SnapshotEntry | undefined {
+  return snapshots.byId.get(id) ?? snapshots.byRoundedId.get(Number(id));
+}
+
+/** Whether the id certainly names no snapshot, and rounding is not the reason. */
+export function isDangling(snapshots: Snapshots, id: bigint): boolean {
+  return lacksId(snapshots, id) && !snapshots.byRoundedId.has(Number(id));
+}
+
+export function parentOf(snapshots: Snapshots, { parentId }: SnapshotEntry): SnapshotEntry | undefined {
+  return parentId && snapshots.byId.get(parentId.value);
+}
+
+export function snapshotText({ id }: SnapshotEntry): string {
+  return id === undefined ? "a snapshot" : `snapshot ${id.value}`;
+}

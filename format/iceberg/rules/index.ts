@@ -1,0 +1,80 @@
+import { type Finding, runRules } from "../../finding";
+import { currentIdUnresolved } from "./current-id-unresolved";
+import { defaultValueInvalid } from "./default-value-invalid";
+import { type IcebergRule, readDocument } from "./document/document";
+import { duplicateId } from "./duplicate-id";
+import { featureNeedsV3 } from "./feature-needs-v3";
+import { fieldIdInvalid } from "./field-id-invalid";
+import { fieldNameDuplicate } from "./field-name-duplicate";
+import { fieldTypeInvalid } from "./field-type-invalid";
+import { formatVersionInvalid, reasonToStop } from "./format-version-invalid";
+import { historyBloat } from "./history-bloat";
+import { idCounterLow } from "./id-counter-low";
+import { identifierFieldInvalid } from "./identifier-field-invalid";
+import { jsonInvalid } from "./json-invalid";
+import { logOrderInvalid } from "./log-order-invalid";
+import { partitionFieldConflict } from "./partition-field-conflict";
+import { partitionSourceDropped } from "./partition-source-dropped";
+import { partitionSourceInvalid } from "./partition-source-invalid";
+import { propertyInvalid } from "./property-invalid";
+import { refInvalid } from "./ref-invalid";
+import { requiredFieldMissing } from "./required-field-missing";
+import { rowLineageInvalid } from "./row-lineage-invalid";
+import { schemaEvolutionIllegal } from "./schema-evolution-illegal";
+import { snapshotIdRounded } from "./snapshot-id-rounded";
+import { snapshotSequenceInvalid } from "./snapshot-sequence-invalid";
+import { snapshotSummarySuspect } from "./snapshot-summary-suspect";
+import { sortOrderInvalid } from "./sort-order-invalid";
+import { transformUnknown } from "./transform-unknown";
+import { typeInvalid } from "./type-invalid";
+
+/** The rules that need only the metadata file, in the order of the reference. */
+export const ICEBERG_RULES: readonly IcebergRule[] = [
+  jsonInvalid,
+  formatVersionInvalid,
+  requiredFieldMissing,
+  fieldTypeInvalid,
+  snapshotIdRounded,
+  duplicateId,
+  currentIdUnresolved,
+  idCounterLow,
+  fieldIdInvalid,
+  fieldNameDuplicate,
+  typeInvalid,
+  featureNeedsV3,
+  defaultValueInvalid,
+  identifierFieldInvalid,
+  schemaEvolutionIllegal,
+  partitionSourceInvalid,
+  partitionSourceDropped,
+  partitionFieldConflict,
+  transformUnknown,
+  sortOrderInvalid,
+  refInvalid,
+  snapshotSequenceInvalid,
+  snapshotSummarySuspect,
+  logOrderInvalid,
+  rowLineageInvalid,
+  propertyInvalid,
+  historyBloat,
+];
+
+/** The findings for the text of a metadata file, however damaged, in document order. */
+export function lintMetadata(text: string): Finding[] {
+  const document = readDocument(text);
+  const isKnownTable = reasonToStop(document) === undefined;
+  return runRules(isKnownTable ? ICEBERG_RULES : [jsonInvalid, formatVersionInvalid], document);
+}
+
+const TELLTALE_KEY =
+  /"(format-version|table-uuid|last-column-id|last-updated-ms|current-schema-id|partition-specs?|current-snapshot-id)"\s*:/g;
+
+/** Writers that sort their keys put some before the long lists and some after. */
+const SNIFFED_LENGTH = 64 * 1024;
+
+/** Whether the text has two of the keys that mark table metadata. It is not parsed, and may be damaged. */
+export function looksLikeIcebergMetadata(text: string): boolean {
+  const ends = [text.slice(0, SNIFFED_LENGTH), text.slice(-SNIFFED_LENGTH)];
+  const keys = ends.flatMap((part) => Array.from(part.matchAll(TELLTALE_KEY), ([, key]) => key));
+  return new Set(keys).size >= 2;
+}

@@ -1,0 +1,92 @@
+import { headOf, objectOf } from "../../codec/json-node";
+import { quoted } from "../../finding";
+import {
+  KNOWN_PROPERTIES,
+  NAME_MAPPING_PROPERTY,
+  RESERVED_PROPERTIES,
+  knownProperty,
+  propertyProblem,
+} from "../metadata/known-properties";
+import type { IcebergRule } from "./document/document";
+import { table } from "./examples";
+import { isWithinEdits, nearest } from "./spelling";
+
+const KEYS = KNOWN_PROPERTIES.map(({ key }) => key);
+const PREFIXES = KEYS.filter((key) => key.endsWith("."));
+const DOTTED_KEYS = KEYS.filter((key) => key.includes(".") && !key.endsWith("."));
+const PLAIN_WORDS = KEYS.filter((key) => !key.includes("."));
+
+const properties = (...members: readonly string[]): string =>
+  table(2, `"properties": {${members.join(", ")}}`);
+const mapping = (fields: string, [open, close] = "«»"): string =>
+  properties(`"${NAME_MAPPING_PROPERTY}": ${open ?? ""}${JSON.stringify(fields)}${close ?? ""}`);
+
+export const propertyInvalid: IcebergRule = {
+  code: "property-invalid",
+  severity: "warning",
+  explanation:
+    "Engines store any property, and fail only when they come to use a value that does not parse or is out of " +
+    "range. They ignore a misspelt key, so one within two edits of a known key is reported. A reserved key, " +
+    `such as \`format-version\`, has no effect as a property. \`${NAME_MAPPING_PROPERTY}\` must be well ` +
+    "formed, and map each name to one id at each level.",
+
+  *check({ root }) {
+    for (const [key, node] of objectOf(root.members.get("properties"))?.members ?? []) {
+      const problem = node.kind === "string" ? propertyProblem(key, node.text) : undefined;
+      const meant = knownProperty(key) === undefined ? intendedKey(key) : undefined;
+      if (problem !== undefined) {
+        yield {
+          span: node,
+          message: `${problem} Engines fail on it or misread it. Correct it, or unset it.`,
+        };
+      } else if (RESERVED_PROPERTIES.has(key)) {
+        yield {
+          span: headOf(node),
+          message: `"${key}" is reserved, and has no effect as a property. Unset it.`,
+        };
+      } else if (meant !== undefined) {
+        yield {
+          span: headOf(node),
+          message: `Engines ignore the unknown property ${quoted(key)}. Did you mean ${quoted(meant)}?`,
+        };
+      }
+    }
+  },
+
+  cases: {
+    "flags a size with a unit": properties(`"write.target-file-size-bytes": «"512MB"»`),
+    "flags values out of range": properties(
+      `"commit.retry.num-retries": «"-1"», "write.orc.bloom.filter.fpp": «"1"»`,
+    ),
+    "flags an unknown choice": properties(`"write.delete.mode": «"merge_on_read"»`, `"gc.enabled": «"yes"»`),
+    "flags a column's setting": properties(`"write.metadata.metrics.column.a.b": «"truncate(0)"»`),
+    "flags a misspelt key": properties(`«"write.fromat.default"»: "orc"`, `«"coment"»: "a"`),
+    "flags a misspelt prefix": properties(`«"write.metadata.metric.column.a"»: "full"`),
+    "flags a reserved key": properties(`«"format-version"»: "2"`, `«"uuid"»: "u"`),
+    "flags a name mapping that is not JSON": mapping("[{"),
+    "flags a name mapping of the wrong shape": mapping(`[{"field-id": 1, "names": "a"}]`),
+    "flags a name with two ids": mapping(
+      `[{"names": ["s"], "fields": [{"field-id": 1, "names": ["a"]}, {"field-id": 2, "names": ["a"]}]}]`,
+    ),
+    "accepts one name at two levels": mapping(
+      `[{"field-id": 1, "names": ["a"], "fields": [{"field-id": 2, "names": ["a"]}]}]`,
+      "",
+    ),
+    "accepts any case": properties(`"write.format.default": "PARQUET"`, `"gc.enabled": "TRUE"`),
+    "accepts values at their limits": properties(`"commit.retry.num-retries": "0"`),
+    "accepts a column's setting": properties(`"write.parquet.bloom-filter-fpp.column.a": "0.01"`),
+    "accepts other keys": properties(`"owner": "a"`, `"content": "a"`, `"write.format.defa": "a"`),
+  },
+};
+
+function intendedKey(key: string): string | undefined {
+  // Two edits turn a short word into many others: "comment" into "content".
+  const whole = nearest(key, DOTTED_KEYS) ?? nearest(key, PLAIN_WORDS, 1);
+  if (whole !== undefined) return whole;
+  for (let dot = key.indexOf("."); dot !== -1; dot = key.indexOf(".", dot + 1)) {
+    const head = key.slice(0, dot + 1);
+    const prefix = PREFIXES.find((candidate) => isWithinEdits(head, candidate, 2));
+    if (prefix !== undefined) return prefix + key.slice(head.length);
+  }
+  return undefined;
+}

@@ -1,0 +1,102 @@
+import { type Located, stringOf } from "../../codec/json-node";
+import type { Problem, Span } from "../../finding";
+import type { IcebergDocument, IcebergRule } from "./document/document";
+import { SNAPSHOT_RECORD_LISTS, type SnapshotEntry, recordedIds } from "./document/history";
+import { lacksId } from "./document/listing";
+import { snapshot, snapshots, table } from "./examples";
+
+const EXACT = "4807526976123456789";
+const ROUNDED = "4807526976123457000";
+const listNamed = (id: string): string => `"manifest-list": "metadata/snap-${id}-1-a.avro"`;
+
+export const snapshotIdRounded: IcebergRule = {
+  code: "snapshot-id-rounded",
+  severity: "error",
+  explanation:
+    "Snapshot ids have 64 bits, and JavaScript or an old `jq` rounds them to 53 when it rewrites a file. The " +
+    "sign is two ids that should match, and differ as integers but are equal as doubles: a snapshot's id and " +
+    "the one in its manifest list's name, or a reference that resolves to nothing and a listed snapshot. " +
+    "Trailing zeros alone prove nothing.",
+
+  *check(document) {
+    const { snapshots } = document;
+    const blamed = new Set<SnapshotEntry>();
+    for (const entry of snapshots.items) {
+      const { id } = entry;
+      const named = idInFileName(entry);
+      if (!id || !named || id.value === named.value || Number(id.value) !== Number(named.value)) continue;
+      blamed.add(entry);
+      yield rounded(id.span, id.value, named.value, "the name of its manifest list");
+    }
+
+    for (const { reference, holder } of references(document)) {
+      const target = snapshots.byRoundedId.get(Number(reference.value));
+      if (!target?.id || target === holder || blamed.has(target) || !lacksId(snapshots, reference.value))
+        continue;
+      if (couldBeRounded(target.id.value) && !couldBeRounded(reference.value)) {
+        blamed.add(target);
+        yield rounded(target.id.span, target.id.value, reference.value, "a reference to it");
+      } else {
+        yield rounded(reference.span, reference.value, target.id.value, "the listed snapshot");
+      }
+    }
+  },
+
+  cases: {
+    "flags a rounded current id": table(2, `"current-snapshot-id": «${ROUNDED}»`, snapshots(snapshot(EXACT))),
+    "flags an id that its file name contradicts": table(
+      2,
+      `"current-snapshot-id": ${ROUNDED}`,
+      snapshots(snapshot(`«${ROUNDED}»`, listNamed(EXACT))),
+    ),
+    "flags a rounded ref, parent and log entry": table(
+      2,
+      `"refs": {"v1": {"snapshot-id": «${ROUNDED}»}}`,
+      snapshots(snapshot(EXACT), snapshot(2, `"parent-snapshot-id": «${ROUNDED}»`)),
+      `"snapshot-log": [{"snapshot-id": «${ROUNDED}»}]`,
+    ),
+    "flags a rounded snapshot once, and not its exact references": table(
+      2,
+      `"current-snapshot-id": 9007199254740993, "refs": {"main": {"snapshot-id": 9007199254740993}}`,
+      snapshots(snapshot("«9007199254740992»")),
+    ),
+    "accepts trailing zeros": table(2, snapshots(snapshot(ROUNDED, listNamed(ROUNDED)))),
+    "accepts a file named for another snapshot": table(2, snapshots(snapshot(EXACT, listNamed("12")))),
+    "accepts two listed ids that round alike": table(
+      2,
+      `"current-snapshot-id": ${ROUNDED}`,
+      snapshots(snapshot(ROUNDED), snapshot(EXACT)),
+    ),
+    "accepts an expired parent with the id before": table(
+      2,
+      snapshots(snapshot("9007199254740993", `"parent-snapshot-id": 9007199254740992`)),
+    ),
+  },
+};
+
+function rounded(span: Span, found: bigint, other: bigint, where: string): Problem {
+  const cause = `This id is ${found}, but ${where} has ${other}: a tool that reads numbers as doubles has rounded it`;
+  return { span, message: `${cause}. Engines take them for different snapshots. Restore the exact id.` };
+}
+
+function idInFileName({ node }: SnapshotEntry): Located<bigint> | undefined {
+  const path = stringOf(node.members.get("manifest-list"));
+  const digits = path && /(?:^|[/\\])snap-(\d{16,19})-[^/\\]*$/.exec(path.value)?.[1];
+  return path && digits !== undefined ? { value: BigInt(digits), span: path.span } : undefined;
+}
+
+/** A double is printed either exactly, or as its shortest digits padded with zeros. */
+function couldBeRounded(id: bigint): boolean {
+  return BigInt(Number(id)) === id || String(Number(id)) === String(id);
+}
+
+function* references(
+  document: IcebergDocument,
+): Generator<{ reference: Located<bigint>; holder?: SnapshotEntry }> {
+  const { root, currentSnapshotId, refs, snapshots } = document;
+  if (currentSnapshotId) yield { reference: currentSnapshotId };
+  for (const { snapshotId } of refs) if (snapshotId) yield { reference: snapshotId };
+  for (const holder of snapshots.items) if (holder.parentId) yield { reference: holder.parentId, holder };
+  for (const list of SNAPSHOT_RECORD_LISTS)
+    for (const reference of recordedIds(root, list)) yield { reference };
+}
