@@ -1,11 +1,10 @@
 // Bundles everything into dist/. With --watch it keeps rebuilding.
-import { copyFile, mkdir, rm } from "node:fs/promises";
+import { copyFile, mkdir } from "node:fs/promises";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { context } from "esbuild";
+import { dist, root } from "./project.mjs";
 
-const root = path.join(import.meta.dirname, "..");
-const dist = path.join(root, "dist");
 const watch = process.argv.includes("--watch");
 
 const shared = { absWorkingDir: root, outdir: dist, bundle: true, sourcemap: true, logLevel: "warning" };
@@ -22,15 +21,29 @@ const node = {
   external: ["vscode", "@duckdb/node-bindings-*"],
 };
 
-await rm(dist, { recursive: true, force: true });
-await mkdir(dist);
+const extension = { ...node, entryPoints: { extension: "client/extension.ts" } };
+
+const webview = {
+  ...shared,
+  entryPoints: ["client/webview/main.tsx", "client/webview/main.css"],
+  outdir: path.join(dist, "webview"),
+  platform: "browser",
+  // The Chromium of the oldest VS Code that package.json allows.
+  target: "chrome122",
+  loader: { ".ttf": "file" },
+};
+
+await mkdir(dist, { recursive: true });
 
 // parquet-wasm loads its module from beside the code that imports it.
 const parquetWasm = path.dirname(createRequire(import.meta.url).resolve("parquet-wasm/node"));
 await copyFile(path.join(parquetWasm, "parquet_wasm_bg.wasm"), path.join(dist, "parquet_wasm_bg.wasm"));
 
-for (const options of [node]) {
+async function bundle(options) {
   const build = await context(options);
-  await build.rebuild();
+  // esbuild has printed the errors, and a watch must outlive them.
+  await build.rebuild().catch(() => (process.exitCode = 1));
   await (watch ? build.watch() : build.dispose());
 }
+
+await Promise.all([node, extension, webview].map(bundle));

@@ -1,0 +1,80 @@
+// Tags, branches and rolling back.
+import { versionsRequest, type TableRef, type VersionSelector } from "../../../server/protocol";
+import { cancelled } from "../../failure";
+import { MAIN_BRANCH } from "../../formats";
+import { ask, pick } from "../../prompts/ask";
+import { pickVersion } from "../../prompts/version";
+import { findVersion } from "../../tables/versions";
+import type { ChangeCommand, ChangeContext } from "../command";
+
+export const createTag = createRef("tag", "Create Tag");
+export const createBranch = createRef("branch", "Create Branch");
+export const dropTag = dropRef("tag", "Drop Tag");
+export const dropBranch = dropRef("branch", "Drop Branch");
+
+export const rollBack: ChangeCommand<{ readonly at?: VersionSelector }> = {
+  title: "Roll Back",
+  kind: "roll-back",
+  offeredOn: ["table", "versions", "version", "tag"],
+  async build(context, { at }) {
+    const { server, table, title } = context;
+    const to = at ?? (await pickVersion(server, table, title, "past"));
+    if (to === undefined) throw cancelled();
+    // A version that was itself rolled back is no ancestor, and going back to it must be possible too.
+    const id = await versionIdOf(context, to);
+    const version = id === undefined ? undefined : await findVersion(server, table.location, id);
+    return { kind: "roll-back", to, anyVersion: version?.isAncestor === false };
+  },
+};
+
+function createRef(
+  type: TableRef["type"],
+  commandTitle: string,
+): ChangeCommand<{ readonly name?: string; readonly at?: VersionSelector }> {
+  return {
+    title: commandTitle,
+    kind: "create-ref",
+    offeredOn: ["table", "refs", "version"],
+    async build(context, { name, at }) {
+      const { server, table, title } = context;
+      if (name === undefined) {
+        at ??= await pickVersion(server, table, title);
+        const taken = (await refsOf(context)).map((ref) => ref.name);
+        const check = (text: string): string | undefined =>
+          taken.includes(text.trim()) ? "A branch or tag has that name already." : undefined;
+        name = (await ask({ title, prompt: `The name of the new ${type}`, check })).trim();
+      }
+      return { kind: "create-ref", type, name, at };
+    },
+  };
+}
+
+function dropRef(type: TableRef["type"], commandTitle: string): ChangeCommand<{ readonly ref?: string }> {
+  return {
+    title: commandTitle,
+    kind: "drop-ref",
+    offeredOn: [type],
+    async build(context, { ref }) {
+      ref ??= await pick({
+        title: context.title,
+        prompt: `Choose a ${type}`,
+        choices: (await refsOf(context))
+          .filter((candidate) => candidate.type === type && candidate.name !== MAIN_BRANCH)
+          .map(({ name, versionId }) => ({ value: name, label: name, description: versionId })),
+        whenEmpty: `The table has no ${type} that can be dropped.`,
+      });
+      return { kind: "drop-ref", type, name: ref };
+    },
+  };
+}
+
+async function refsOf({ server, table }: ChangeContext): Promise<readonly TableRef[]> {
+  return (await server.request(versionsRequest, { table: table.location, offset: 0, limit: 1 })).refs;
+}
+
+async function versionIdOf(context: ChangeContext, at: VersionSelector): Promise<string | undefined> {
+  if (at.kind === "timestamp") return undefined;
+  return at.kind === "version"
+    ? at.id
+    : (await refsOf(context)).find(({ name }) => name === at.name)?.versionId;
+}

@@ -1,0 +1,15 @@
+import type { ChangeCommand } from "../command";
+import * as columns from "./columns";
+import * as data from "./data";
+import * as history from "./history";
+import * as layout from "./layout";
+import * as properties from "./properties";
+
+/** Every command that changes a table, by the name that follows `lakescope.` in its id. */
+export const CHANGES: Readonly<Record<string, ChangeCommand>> = {
+  ...columns,
+  ...data,
+  ...history,
+  ...layout,
+  ...properties,
+};

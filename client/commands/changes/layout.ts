@@ -1,0 +1,153 @@
+// Partition evolution, and the sort order.
+import type {
+  ColumnChoices,
+  PartitionFieldDefinition,
+  SortFieldDefinition,
+  Term,
+} from "../../../server/protocol";
+import { refused } from "../../failure";
+import { pick } from "../../prompts/ask";
+import { pickTransform, termColumns, termText } from "../../prompts/column";
+import type { ChangeCommand, ChangeContext } from "../command";
+
+export const addPartitionField: ChangeCommand<{ readonly field?: PartitionFieldDefinition }> = {
+  title: "Add Partition Field",
+  kind: "add-partition-field",
+  offeredOn: ["partitioning"],
+  build: async (context, { field }) => ({
+    kind: "add-partition-field",
+    field: field ?? (await pickTerm(context)),
+  }),
+};
+
+export const dropPartitionField: ChangeCommand<{ readonly partitionField?: string }> = {
+  title: "Drop Partition Field",
+  kind: "drop-partition-field",
+  offeredOn: ["partition-field"],
+  build: async (context, { partitionField }) => ({
+    kind: "drop-partition-field",
+    field: await existingField(context, partitionField),
+  }),
+};
+
+export const replacePartitionField: ChangeCommand<{
+  readonly partitionField?: string;
+  readonly field?: PartitionFieldDefinition;
+}> = {
+  title: "Replace Partition Field",
+  kind: "replace-partition-field",
+  offeredOn: ["partition-field"],
+  build: async (context, { partitionField, field }) => ({
+    kind: "replace-partition-field",
+    field: await existingField(context, partitionField),
+    replacement: field ?? (await pickTerm(context)),
+  }),
+};
+
+export const setPartitioning: ChangeCommand<{ readonly fields?: readonly PartitionFieldDefinition[] }> = {
+  title: "Set Partitioning",
+  kind: "set-partitioning",
+  offeredOn: ["table", "partitioning"],
+  async build(context, { fields }) {
+    fields ??= await pickFields(context, {
+      now: context.choices.partitioning.map(({ text }) => text).join(", "),
+      none: "Unpartitioned",
+      complete: (column) => pickTransform(context.title, column),
+    });
+    return { kind: "set-partitioning", fields };
+  },
+};
+
+export const setSortOrder: ChangeCommand<{ readonly fields?: readonly SortFieldDefinition[] }> = {
+  title: "Set Sort Order",
+  kind: "set-sort-order",
+  offeredOn: ["table", "sort-order"],
+  async build(context, { fields }) {
+    const { title, choices } = context;
+    fields ??= await pickFields(context, {
+      now: choices.sortOrder,
+      none: "Unsorted",
+      async complete(column) {
+        const term = await pickTransform(title, column);
+        return { ...term, ...(await pick({ title, prompt: "Choose a direction", choices: DIRECTIONS })) };
+      },
+    });
+    return { kind: "set-sort-order", fields };
+  },
+};
+
+const DIRECTIONS = [
+  { label: "Ascending", description: "nulls first", value: { descending: false, nullsFirst: true } },
+  { label: "Descending", description: "nulls last", value: { descending: true, nullsFirst: false } },
+  { label: "Ascending", description: "nulls last", value: { descending: false, nullsFirst: false } },
+  { label: "Descending", description: "nulls first", value: { descending: true, nullsFirst: true } },
+];
+
+/** Offers no transform that the table is partitioned by already, unless it can differ in size. */
+async function pickTerm({ choices, title }: ChangeContext): Promise<Term> {
+  const column = await pick({ title, prompt: "Choose the source column", choices: termColumns(choices) });
+  const used = choices.partitioning.map(({ term }) => termText(term));
+  const transforms = column.transforms.filter(
+    (transform) => !used.includes(termText({ column: column.path, transform })),
+  );
+  return pickTransform(title, { ...column, transforms });
+}
+
+async function existingField({ choices, title }: ChangeContext, name: string | undefined): Promise<Term> {
+  if (name === undefined) {
+    return pick({
+      title,
+      prompt: "Choose a partition field",
+      choices: choices.partitioning.map((field) => ({
+        value: field.term,
+        label: field.text,
+        description: field.name,
+      })),
+      whenEmpty: "The table is not partitioned.",
+    });
+  }
+  const field = choices.partitioning.find((candidate) => candidate.name === name);
+  if (field !== undefined) return field.term;
+  throw refused("not-found", {
+    message: `The table has no partition field ${name}.`,
+    remedy: "Give a name that is listed under Partitioning.",
+  });
+}
+
+interface FieldList<Field> {
+  /** What the table has now, as SQL writes it. */
+  readonly now: string;
+  /** What to call the empty list. */
+  readonly none: string;
+  readonly complete: (column: ColumnChoices) => Promise<Field>;
+}
+
+/** Builds a list a field at a time, until the user says that it is done. */
+async function pickFields<Field extends SortFieldDefinition>(
+  { choices, title }: ChangeContext,
+  { now, none, complete }: FieldList<Field>,
+): Promise<Field[]> {
+  const fields: Field[] = [];
+  for (;;) {
+    const columns = termColumns(choices).map((choice) => ({ ...choice, section: "Columns" }));
+    const chosen = fields.map((field) => termText(field) + (field.descending === true ? " DESC" : ""));
+    const column = await pick<ColumnChoices | undefined>(
+      fields.length === 0
+        ? {
+            title,
+            prompt: `Choose the first column. Now: ${now || none.toLowerCase()}`,
+            choices: [...columns, { value: undefined, label: none, section: "Other" }],
+          }
+        : {
+            title,
+            prompt: "Finish, or choose the next column",
+            choices: [
+              { value: undefined, label: "Done", description: chosen.join(", "), icon: "check" },
+              ...columns,
+            ],
+          },
+    );
+    if (column === undefined) return fields;
+    fields.push(await complete(column));
+  }
+}

@@ -1,0 +1,60 @@
+// What commands are made of. Their names, arguments and results are public: docs/editor.md lists them.
+import type {
+  ChangeKind,
+  ColumnChoices,
+  Operation,
+  OutlineSubject,
+  TableChoices,
+  TableSummary,
+} from "../../server/protocol";
+import type { Server } from "../server";
+import type { TableList } from "../tables/list";
+import type { Documents } from "../views/documents";
+import type { Previews } from "../views/previews";
+import type { ResultTabs } from "../views/result-tabs";
+import type { TableTabs } from "../views/table-tabs";
+import type { TableTree } from "../views/tree";
+
+export interface Services {
+  readonly server: Server;
+  readonly tables: TableList;
+  readonly tree: TableTree;
+  readonly documents: Documents;
+  readonly tabs: TableTabs;
+  readonly results: ResultTabs;
+  readonly previews: Previews;
+}
+
+/** A command asks for whatever its arguments leave out. */
+export type Command<Args> = (services: Services, args: Args) => Promise<{ readonly kind: string }>;
+
+export interface TableArguments {
+  /** A name from the Tables view, or an absolute path. */
+  readonly table?: string;
+}
+
+export interface ReviewArguments {
+  /** False applies the change without showing its preview. */
+  readonly confirm?: boolean;
+  /** True returns the preview and changes nothing. */
+  readonly dryRun?: boolean;
+}
+
+export interface ChangeContext {
+  readonly server: Server;
+  readonly table: TableSummary;
+  readonly choices: TableChoices;
+  /** For the command's questions. */
+  readonly title: string;
+}
+
+/** A command that changes a table. It only builds the operation: every change then takes the same road. */
+export interface ChangeCommand<Args = never> {
+  readonly title: string;
+  readonly kind: ChangeKind;
+  /** The tree's nodes whose menus offer it. */
+  readonly offeredOn: readonly ("table" | OutlineSubject["kind"])[];
+  /** Whether it is legal for a column. */
+  readonly suits?: (column: ColumnChoices) => boolean;
+  readonly build: (context: ChangeContext, args: Args) => Operation | Promise<Operation>;
+}

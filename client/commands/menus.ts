@@ -1,0 +1,54 @@
+// What a node of the tree offers, and what it passes to the command that is chosen.
+import type { OutlineSubject, TableSummary } from "../../server/protocol";
+import { MAIN_BRANCH } from "../formats";
+import { copyTextOf, type ParentNode, type TreeNode } from "../views/tree-nodes";
+import { CHANGES } from "./changes";
+
+/** A node's `contextValue`: its kind, then the commands that it offers, which package.json looks for by name. */
+export function menuOf(node: ParentNode, refusals: TableSummary["refusals"]): string {
+  const { outline, column } = node.nodeType === "part" ? node : {};
+  const kind = node.nodeType === "table" ? "table" : outline?.subject?.kind;
+
+  const names = Object.entries(CHANGES)
+    .filter(([, change]) => kind !== undefined && change.offeredOn.includes(kind))
+    .filter(([, change]) => refusals[change.kind] === undefined)
+    .filter(([, change]) => column === undefined || change.suits?.(column) !== false)
+    .map(([name]) => name)
+    .filter((name) => name !== pointlessOn(outline?.subject));
+  if (kind === "table") names.push("runSql");
+  if (kind === "table" || kind === "version" || kind === "branch" || kind === "tag") names.push("viewRows");
+  if (outline?.document !== undefined) names.push("openDocument");
+  return [`lakescope:${kind ?? "part"}`, ...names, "copy"].join(" ");
+}
+
+function pointlessOn(subject: OutlineSubject | undefined): string | undefined {
+  if (subject?.kind === "version" && subject.isCurrent) return "rollBack";
+  return subject?.kind === "branch" && subject.name === MAIN_BRANCH ? "dropBranch" : undefined;
+}
+
+/** The arguments that a node stands for, as a keybinding would give them. */
+export function argumentsOf(node: TreeNode): object {
+  const text = copyTextOf(node);
+  if (node.nodeType === "table") return { text, table: node.table.location };
+  if (node.nodeType !== "part") return { text };
+  const { subject, document } = node.outline;
+  return { text, table: node.table.location, document, ...subjectArguments(subject) };
+}
+
+function subjectArguments(subject: OutlineSubject | undefined): object {
+  switch (subject?.kind) {
+    case "column":
+      return { column: subject.path };
+    case "partition-field":
+      return { partitionField: subject.name };
+    case "version":
+      return { at: { kind: "version", id: subject.id } };
+    case "branch":
+    case "tag":
+      return { ref: subject.name, at: { kind: "ref", name: subject.name } };
+    case "property":
+      return { key: subject.key };
+    default:
+      return {};
+  }
+}

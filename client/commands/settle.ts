@@ -1,0 +1,16 @@
+import { failureOf, type Failure } from "../failure";
+import { showFailure } from "../views/notices";
+
+export type Unfinished = { readonly kind: "cancelled" } | (Failure & { readonly kind: "failed" });
+
+/** Turns what some work throws into a result, and tells the user of a failure. */
+export async function settle<Result>(work: () => Promise<Result>): Promise<Result | Unfinished> {
+  try {
+    return await work();
+  } catch (error) {
+    const failure = failureOf(error);
+    if (failure.code === "cancelled") return { kind: "cancelled" };
+    showFailure(failure);
+    return { ...failure, kind: "failed" };
+  }
+}

@@ -1,0 +1,38 @@
+import * as vscode from "vscode";
+import { registerCommands } from "./commands/register";
+import { Server } from "./server";
+import { TableList } from "./tables/list";
+import { watchTables } from "./tables/watch";
+import { Documents } from "./views/documents";
+import { Previews } from "./views/previews";
+import { ResultTabs } from "./views/result-tabs";
+import { TableTabs } from "./views/table-tabs";
+import { TableTree } from "./views/tree";
+
+let running: Server | undefined;
+
+/** Only registers things. Searching for tables and starting the server wait until something needs them. */
+export function activate(context: vscode.ExtensionContext): void {
+  const server = (running = new Server(context));
+  const tables = new TableList(server, context.workspaceState);
+  const views = {
+    tree: new TableTree(server, tables),
+    documents: new Documents(server),
+    tabs: new TableTabs(server, tables, context.extensionUri),
+    results: new ResultTabs(context.extensionUri),
+    previews: new Previews(context.extensionUri),
+  };
+  context.subscriptions.push(
+    ...Object.values(views),
+    watchTables(tables),
+    registerCommands({ server, tables, ...views }),
+    vscode.workspace.onDidGrantWorkspaceTrust(async () => {
+      await server.grantTrust();
+      await tables.recheck();
+    }),
+  );
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}

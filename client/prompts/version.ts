@@ -1,0 +1,65 @@
+import { versionsRequest, type TableEntry, type VersionSelector } from "../../server/protocol";
+import { FORMATS } from "../formats";
+import type { Server } from "../server";
+import type { ListedVersion } from "../tables/versions";
+import { ask, pick, type Choice } from "./ask";
+
+const PAGE_SIZE = 200;
+
+type Answer = VersionSelector | "current" | "timestamp" | "older";
+
+/** Resolves to undefined for the current version, which `offer: "past"` leaves out. */
+export async function pickVersion(
+  server: Server,
+  table: TableEntry,
+  title: string,
+  offer: "all" | "past" = "all",
+): Promise<VersionSelector | undefined> {
+  const section = `${FORMATS[table.format].versionNoun}s`;
+  for (let offset = 0; ; offset += PAGE_SIZE) {
+    const page = await server.request(versionsRequest, { table: table.location, offset, limit: PAGE_SIZE });
+    const currentId = page.items.find(({ isCurrent }) => isCurrent)?.id;
+    const isOffered = (id: string): boolean => offer === "all" || id !== currentId;
+
+    const choices: Choice<Answer>[] = [];
+    if (offer === "all") choices.push({ value: "current", label: "Current", icon: "check" });
+    choices.push({ value: "timestamp", label: "As of a Time…", icon: "calendar" });
+    for (const { name, type, versionId } of page.refs.filter((ref) => isOffered(ref.versionId))) {
+      choices.push({
+        value: { kind: "ref", name },
+        label: name,
+        description: `${type} at ${versionId}`,
+        icon: type === "tag" ? "tag" : "git-branch",
+        section: "Branches and Tags",
+      });
+    }
+    choices.push(...page.items.filter(({ id }) => isOffered(id)).map((item) => versionChoice(item, section)));
+    if (offset + PAGE_SIZE < page.total) choices.push({ value: "older", label: "Older…", icon: "ellipsis" });
+
+    const answer = await pick({ title, prompt: `Choose a version of ${table.name}`, choices });
+    if (answer === "current") return undefined;
+    if (answer === "timestamp") return askTimestamp(title);
+    if (answer !== "older") return answer;
+  }
+}
+
+function versionChoice(version: ListedVersion, section: string): Choice<Answer> {
+  const { id, operation, description, when, ago, isCurrent } = version;
+  return {
+    value: { kind: "version", id },
+    label: `${operation}, ${ago}`,
+    description: isCurrent ? `${id} (current)` : id,
+    detail: `${when} · ${description}`,
+    icon: "git-commit",
+    section,
+  };
+}
+
+async function askTimestamp(title: string): Promise<VersionSelector> {
+  const timestamp = await ask({
+    title,
+    prompt: "The version that was current at this time, which is in UTC unless it gives a zone",
+    value: new Date().toISOString().slice(0, 19).replace("T", " "),
+  });
+  return { kind: "timestamp", timestamp: timestamp.trim() };
+}

@@ -1,0 +1,122 @@
+import { randomUUID } from "node:crypto";
+import * as vscode from "vscode";
+import type { LanguageClient, RequestType } from "vscode-languageclient/node";
+import {
+  progressNotification,
+  trustNotification,
+  type ErrorData,
+  type InitializationOptions,
+  type Progress,
+  type ProgressParams,
+} from "../server/protocol";
+import { FORMATS } from "./formats";
+import { withoutLinks } from "./text";
+
+/** The scheme of a table's files as read-only documents. */
+export const DOCUMENT_SCHEME = "lakescope";
+
+const DOCUMENT_SELECTOR = [
+  { scheme: DOCUMENT_SCHEME },
+  ...Object.values(FORMATS).flatMap(({ language, lookalikes }) => [
+    { scheme: "file", language },
+    { scheme: "untitled", language },
+    { scheme: "file", pattern: lookalikes },
+  ]),
+];
+
+/** Work that ends sooner than this shows no notification. */
+const QUIET_MS = 400;
+
+/** The language server. It starts with the first request, or the first document that it serves. */
+export class Server {
+  private client: Promise<LanguageClient> | undefined;
+  private readonly progressListeners = new Map<string, (progress: Progress) => void>();
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    const startFor = (document: vscode.TextDocument): void => {
+      // The language client reports its own failure to start.
+      if (vscode.languages.match(DOCUMENT_SELECTOR, document) > 0) this.started().catch(() => undefined);
+    };
+    vscode.workspace.textDocuments.forEach(startFor);
+    context.subscriptions.push(vscode.workspace.onDidOpenTextDocument(startFor));
+  }
+
+  async request<Params, Result>(
+    type: RequestType<Params, Result, ErrorData>,
+    params: NoInfer<Params>,
+    token?: vscode.CancellationToken,
+  ): Promise<Result> {
+    const client = await this.started();
+    return client.sendRequest<Result>(type.method, params, ...(token === undefined ? [] : [token]));
+  }
+
+  /** Sends a request that may take long, with a notification that shows its progress and can cancel it. */
+  async requestWithProgress<Params extends ProgressParams, Result>(
+    title: string,
+    type: RequestType<Params, Result, ErrorData>,
+    params: NoInfer<Params>,
+  ): Promise<Result> {
+    const progressId = randomUUID();
+    const cancellation = new vscode.CancellationTokenSource();
+    const reply = this.request(type, { ...params, progressId }, cancellation.token);
+    const options = {
+      location: vscode.ProgressLocation.Notification,
+      title: withoutLinks(title),
+      cancellable: true,
+    };
+    const timer = setTimeout(() => {
+      void vscode.window.withProgress(options, (notification, token) => {
+        token.onCancellationRequested(() => cancellation.cancel());
+        let shown = 0;
+        this.progressListeners.set(progressId, ({ message, fraction = shown }) => {
+          const increment = fraction > shown ? (fraction - shown) * 100 : undefined;
+          notification.report({ message: withoutLinks(message), increment });
+          shown = Math.max(shown, fraction);
+        });
+        return Promise.allSettled([reply]);
+      });
+    }, QUIET_MS);
+    try {
+      return await reply;
+    } finally {
+      clearTimeout(timer);
+      cancellation.dispose();
+      this.progressListeners.delete(progressId);
+    }
+  }
+
+  /** Tells a running server that the workspace is now trusted. */
+  async grantTrust(): Promise<void> {
+    await (await this.client)?.sendNotification(trustNotification.method, { trusted: true });
+  }
+
+  async stop(): Promise<void> {
+    await (await this.client)?.dispose();
+  }
+
+  private started(): Promise<LanguageClient> {
+    return (this.client ??= this.start());
+  }
+
+  private async start(): Promise<LanguageClient> {
+    // Most of the extension's code is this library, which a workspace without tables never needs.
+    const { LanguageClient, TransportKind } = await import("vscode-languageclient/node");
+    const run = { module: this.context.asAbsolutePath("dist/server.js"), transport: TransportKind.ipc };
+    const debug = { ...run, options: { execArgv: ["--inspect=127.0.0.1:6009"] } };
+    const client = new LanguageClient(
+      "lakescope",
+      "Lakescope",
+      { run, debug },
+      {
+        documentSelector: DOCUMENT_SELECTOR,
+        // A function, so that a server that restarts learns of trust granted since.
+        initializationOptions: (): InitializationOptions => ({ trusted: vscode.workspace.isTrusted }),
+      },
+    );
+    client.onNotification(progressNotification, (progress) =>
+      this.progressListeners.get(progress.progressId)?.(progress),
+    );
+    await client.start();
+    return client;
+  }
+}

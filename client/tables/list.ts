@@ -1,0 +1,123 @@
+import { isDeepStrictEqual } from "node:util";
+import * as vscode from "vscode";
+import { describeRequest, discoverRequest, type TableEntry, type TableSummary } from "../../server/protocol";
+import { failureOf, type Failure } from "../failure";
+import { FORMATS } from "../formats";
+import type { Server } from "../server";
+
+const OPENED_KEY = "openedTables";
+
+/** What was last learned about a table. */
+export interface TableStatus {
+  readonly summary?: TableSummary;
+  readonly failure?: Failure;
+}
+
+/** The tables of this window: those in the workspace's folders, and those opened by hand. */
+export class TableList {
+  private discovery: Promise<readonly TableEntry[]> | undefined;
+  private lastFound: readonly TableEntry[] = [];
+  private readonly statuses = new Map<string, TableStatus>();
+  private readonly listChanged = new vscode.EventEmitter<void>();
+  private readonly tableChanged = new vscode.EventEmitter<string>();
+
+  readonly onDidChangeList = this.listChanged.event;
+  /** Gives the location of a table whose status is new. */
+  readonly onDidChangeTable = this.tableChanged.event;
+
+  constructor(
+    private readonly server: Server,
+    private readonly memento: vscode.Memento,
+  ) {}
+
+  async entries(): Promise<readonly TableEntry[]> {
+    const found = await (this.discovery ??= this.discover());
+    const locations = new Set(found.map(({ location }) => location));
+    return [...found, ...this.opened().filter(({ location }) => !locations.has(location))];
+  }
+
+  /** The tables that the last search of the workspace found. */
+  found(): readonly TableEntry[] {
+    return this.lastFound;
+  }
+
+  opened(): readonly TableEntry[] {
+    return this.memento.get(OPENED_KEY, []);
+  }
+
+  /** Remembers, for this workspace, those of the tables that are not listed yet. */
+  async add(tables: readonly TableEntry[]): Promise<void> {
+    await this.rediscover();
+    const listed = new Set((await this.entries()).map(({ location }) => location));
+    const added = tables
+      .filter(({ location }) => !listed.has(location))
+      .map(({ location, name, format }) => ({ location, name, format }));
+    await this.remember([...this.opened(), ...added]);
+  }
+
+  async remove(location: string): Promise<void> {
+    this.statuses.delete(location);
+    await this.remember(this.opened().filter((table) => table.location !== location));
+  }
+
+  status(location: string): TableStatus | undefined {
+    return this.statuses.get(location);
+  }
+
+  /** The locations of the tables that have been read, and so may be on display. */
+  followed(): readonly string[] {
+    return [...this.statuses.keys()];
+  }
+
+  /** Reads a table as it stands now, and tells the views if that is news. */
+  async describe(location: string): Promise<TableSummary> {
+    try {
+      const described = await this.server.request(describeRequest, { table: location });
+      // The list's name tells tables apart, and a table alone cannot know it.
+      const listed = [...this.lastFound, ...this.opened()].find((table) => table.location === location);
+      const summary = { ...described, ...listed, location };
+      this.record(location, { summary });
+      return summary;
+    } catch (error) {
+      this.record(location, { failure: failureOf(error) });
+      throw error;
+    }
+  }
+
+  /** As `describe`, for callers that leave it to the views to show a failure. */
+  async recheck(locations = this.followed()): Promise<void> {
+    await Promise.allSettled(locations.map((location) => this.describe(location)));
+  }
+
+  /** Searches the workspace again, unless nothing has asked for its tables yet. */
+  async rediscover(): Promise<void> {
+    if (this.discovery === undefined) return;
+    const [before, after] = await Promise.allSettled([this.discovery, (this.discovery = this.discover())]);
+    if (!isDeepStrictEqual(before, after)) this.listChanged.fire();
+  }
+
+  private async discover(): Promise<readonly TableEntry[]> {
+    // The editor's own search answers first, so that a workspace with no tables starts no server.
+    const markers = Object.values(FORMATS).flatMap((format) => format.markers);
+    const hits = await vscode.workspace.findFiles(`{${markers.join(",")}}`, null, 1);
+    const folders = (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === "file");
+    const params = { folders: folders.map(({ uri }) => uri.fsPath) };
+    return (this.lastFound = hits.length === 0 ? [] : await this.server.request(discoverRequest, params));
+  }
+
+  private async remember(tables: readonly TableEntry[]): Promise<void> {
+    await this.memento.update(OPENED_KEY, tables);
+    this.listChanged.fire();
+  }
+
+  private record(location: string, status: TableStatus): void {
+    const essence = ({ summary, failure }: TableStatus = {}): unknown => [
+      summary?.revision,
+      summary?.refusals,
+      failure,
+    ];
+    const isNews = !isDeepStrictEqual(essence(this.statuses.get(location)), essence(status));
+    this.statuses.set(location, status);
+    if (isNews) this.tableChanged.fire(location);
+  }
+}

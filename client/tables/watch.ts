@@ -1,0 +1,123 @@
+// Keeps the list of tables, and each table on display, in step with what other programs do on disk.
+import path from "node:path";
+import * as vscode from "vscode";
+import type { TableEntry } from "../../server/protocol";
+import { FORMATS } from "../formats";
+import type { TableList } from "./list";
+import { isWithin } from "./paths";
+
+const SETTLE_MS = 300;
+
+export function watchTables(tables: TableList): vscode.Disposable {
+  const commitWatchers = new Map<string, vscode.Disposable>();
+
+  const recheck = batched((locations) => tables.recheck(locations));
+  const rediscover = batched(() => tables.rediscover());
+  // A folder that is moved or deleted makes one event, and none for the files in it.
+  const noteCreated = batched(async (locations) => {
+    for (const location of locations) {
+      if (!(await isFolder(location))) continue;
+      rediscover.add(location);
+      return;
+    }
+  });
+
+  const noteMarker = ({ fsPath }: vscode.Uri): void => {
+    const owners = tables.followed().filter((table) => isWithin(table, fsPath));
+    owners.forEach(recheck.add);
+    if (owners.every((table) => tables.status(table)?.summary === undefined)) rediscover.add(fsPath);
+  };
+
+  const everything = vscode.workspace.createFileSystemWatcher("**", false, true, false);
+  everything.onDidCreate(({ fsPath }) => noteCreated.add(fsPath));
+  everything.onDidDelete(({ fsPath }) => {
+    const lost = tables.followed().filter((table) => isWithin(fsPath, table));
+    lost.forEach(recheck.add);
+    const overlaps = ({ location }: TableEntry): boolean =>
+      isWithin(fsPath, location) || path.dirname(fsPath) === location;
+    if (tables.found().some(overlaps)) rediscover.add(fsPath);
+  });
+
+  // A watcher on the commit folder itself also works outside the workspace, and in excluded folders.
+  const followCommits = (location: string): void => {
+    const folder = tables.status(location)?.summary?.commitFolder;
+    if (folder === undefined || commitWatchers.has(location)) return;
+    const pattern = new vscode.RelativePattern(vscode.Uri.file(folder), "*");
+    commitWatchers.set(
+      location,
+      watch(pattern, () => recheck.add(location)),
+    );
+  };
+
+  const dropUnfollowed = (): void => {
+    for (const [location, watcher] of commitWatchers) {
+      if (tables.status(location) !== undefined) continue;
+      watcher.dispose();
+      commitWatchers.delete(location);
+    }
+  };
+
+  return vscode.Disposable.from(
+    recheck,
+    rediscover,
+    noteCreated,
+    everything,
+    ...Object.values(FORMATS).flatMap(({ markers }) => markers.map((marker) => watch(marker, noteMarker))),
+    tables.onDidChangeTable(followCommits),
+    tables.onDidChangeList(dropUnfollowed),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => tables.rediscover()),
+    // Network disks send no events, so coming back to the window checks too.
+    vscode.window.onDidChangeWindowState(({ focused }) => {
+      if (focused) tables.followed().forEach(recheck.add);
+    }),
+    new vscode.Disposable(() => {
+      for (const watcher of commitWatchers.values()) watcher.dispose();
+    }),
+  );
+}
+
+function watch(pattern: vscode.GlobPattern, listener: (uri: vscode.Uri) => void): vscode.Disposable {
+  const watcher = vscode.workspace.createFileSystemWatcher(pattern);
+  watcher.onDidCreate(listener);
+  watcher.onDidChange(listener);
+  watcher.onDidDelete(listener);
+  return watcher;
+}
+
+interface Batch {
+  readonly add: (location: string) => void;
+  readonly dispose: () => void;
+}
+
+/** Gathers a burst of events. Later events do not put the handling off, so a busy writer cannot starve it. */
+function batched(handle: (locations: readonly string[]) => Promise<void>): Batch {
+  const waiting = new Set<string>();
+  let timer: NodeJS.Timeout | undefined;
+  const flush = async (): Promise<void> => {
+    const locations = [...waiting];
+    waiting.clear();
+    await handle(locations);
+    timer = undefined;
+    if (waiting.size > 0) schedule();
+  };
+  const schedule = (): void => {
+    timer ??= setTimeout(() => void flush(), SETTLE_MS);
+  };
+  return {
+    add(location) {
+      waiting.add(location);
+      schedule();
+    },
+    dispose: () => clearTimeout(timer),
+  };
+}
+
+async function isFolder(location: string): Promise<boolean> {
+  try {
+    const { type } = await vscode.workspace.fs.stat(vscode.Uri.file(location));
+    return (type & vscode.FileType.Directory) !== 0;
+  } catch {
+    // It has gone again already.
+    return false;
+  }
+}

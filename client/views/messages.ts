@@ -1,0 +1,67 @@
+// Every message between the extension and its webviews. Both sides import this file.
+import type {
+  Preview,
+  ResultSet,
+  RowCount,
+  RowsPage,
+  RowsParams,
+  RowsQuery,
+  VersionSelector,
+  VersionsPage,
+} from "../../server/protocol";
+import type { Failure } from "../failure";
+
+/** What a table's tab is looking at. The editor keeps it across a reload. */
+export interface TableView {
+  readonly table: string;
+  readonly at?: VersionSelector;
+  readonly filter?: string;
+}
+
+export interface TableScreen extends TableView {
+  readonly kind: "table";
+  /** Differs whenever the rows must be read again. */
+  readonly revision: string;
+  readonly versionNoun: string;
+  readonly canRollBack: boolean;
+  readonly canTag: boolean;
+}
+
+export interface ResultScreen extends ResultSet {
+  readonly kind: "result";
+  readonly statement: string;
+  readonly truncated: boolean;
+}
+
+export interface PreviewScreen extends Omit<Preview, "diff"> {
+  readonly kind: "preview";
+  readonly tableName: string;
+  /** Why the change is being shown a second time. */
+  readonly staleReason?: string;
+}
+
+export type Screen = TableScreen | ResultScreen | PreviewScreen;
+
+/** What a webview may ask of the extension, as `[parameters, result]`. */
+export interface Calls {
+  rows: [Omit<RowsParams, "table">, RowsPage];
+  count: [Omit<RowsQuery, "table">, RowCount];
+  version: [{ readonly id: string }, VersionsPage["items"][number] | undefined];
+  setFilter: [{ readonly filter: string }, unknown];
+  pickVersion: [null, unknown];
+  showCurrent: [null, unknown];
+  rollBack: [{ readonly id: string }, unknown];
+  createTag: [{ readonly id: string }, unknown];
+  runSql: [null, unknown];
+  copy: [{ readonly text: string }, unknown];
+  decide: [{ readonly apply: boolean }, unknown];
+}
+
+export type WebviewMessage =
+  | { readonly type: "ready" }
+  | { readonly type: "call"; readonly id: number; readonly name: keyof Calls; readonly params: unknown }
+  | { readonly type: "cancel"; readonly id: number };
+
+export type ExtensionMessage =
+  | { readonly type: "show"; readonly screen: Screen }
+  | { readonly type: "reply"; readonly id: number; readonly result?: unknown; readonly failure?: Failure };

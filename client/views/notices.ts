@@ -1,0 +1,29 @@
+// Notifications. None is awaited, since a command must not wait for one to be dismissed.
+import * as vscode from "vscode";
+import type { Outcome, Refusal } from "../../server/protocol";
+import { withoutIcons, withoutLinks } from "../text";
+
+const STATUS_MS = 8000;
+
+export function showFailure({ message, remedy }: Refusal): void {
+  void vscode.window.showErrorMessage(withoutLinks(`${message} ${remedy}`));
+}
+
+export function showOutcome(outcome: Outcome): void {
+  switch (outcome.kind) {
+    case "committed":
+      vscode.window.setStatusBarMessage(`$(check) Committed: ${withoutIcons(outcome.summary)}`, STATUS_MS);
+      break;
+    case "unchanged":
+      void vscode.window.showInformationMessage(withoutLinks(`Nothing to commit. ${outcome.summary}`));
+      break;
+    case "stale":
+      void vscode.window.showWarningMessage(withoutLinks(`Nothing was committed. ${outcome.reason}`));
+      break;
+    case "unknown":
+      showFailure({
+        message: `It is not known whether the change was committed. ${outcome.reason}`,
+        remedy: outcome.remedy,
+      });
+  }
+}

@@ -1,0 +1,104 @@
+import * as vscode from "vscode";
+import type { Preview } from "../../server/protocol";
+import { openChannel, type Channel } from "./channel";
+import type { PreviewScreen } from "./messages";
+
+/** Not the scheme of table files: a preview's shortened history would draw false diagnostics. */
+const SCHEME = "lakescope-preview";
+const VIEW_ID = "lakescope.preview";
+
+interface Pending {
+  readonly id: string;
+  readonly screen: PreviewScreen;
+  readonly diff: Preview["diff"];
+  readonly resolve: (apply: boolean) => void;
+}
+
+/**
+ * The change that awaits a decision: its diff in an editor, and its summary and buttons in the side bar.
+ * A dialog would cover the diff, and stop it from being scrolled.
+ */
+export class Previews implements vscode.Disposable {
+  private pending: Pending | undefined;
+  private channel: Channel | undefined;
+  private shown = 0;
+  private readonly registrations: vscode.Disposable;
+
+  constructor(extensionUri: vscode.Uri) {
+    this.registrations = vscode.Disposable.from(
+      vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+        provideTextDocumentContent: ({ query }) => this.pending?.diff?.[query === "before" ? query : "after"],
+      }),
+      vscode.window.registerWebviewViewProvider(VIEW_ID, {
+        resolveWebviewView: (view) => {
+          this.channel = openChannel(view, extensionUri, { decide: ({ apply }) => this.decide(apply) });
+          if (this.pending !== undefined) this.channel.show(this.pending.screen);
+        },
+      }),
+      // Moving a tab to another group also counts as closing it, so look at what is left.
+      vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
+        const id = this.pending?.id;
+        if (closed.some((tab) => previewIdOf(tab) === id) && diffTabs(id).length === 0) this.decide(false);
+      }),
+    );
+  }
+
+  /** Resolves to whether the user applied the change. A newer preview declines the one before it. */
+  async confirm(tableName: string, preview: Preview, staleReason?: string): Promise<boolean> {
+    this.decide(false);
+    const { summary, details, warnings, changesTable, diff } = preview;
+    const screen = {
+      kind: "preview",
+      tableName,
+      summary,
+      details,
+      warnings,
+      changesTable,
+      staleReason,
+    } as const;
+    const id = String(++this.shown);
+    const decision = new Promise<boolean>((resolve) => (this.pending = { id, screen, diff, resolve }));
+    try {
+      this.channel?.show(screen);
+      await vscode.commands.executeCommand("setContext", "lakescope.previewing", true);
+      if (diff !== undefined) await openDiff(tableName, id);
+      if (this.pending?.id === id) await vscode.commands.executeCommand(`${VIEW_ID}.focus`);
+      return await decision;
+    } finally {
+      if (this.pending?.id === id) this.decide(false);
+      await vscode.commands.executeCommand("setContext", "lakescope.previewing", this.pending !== undefined);
+      await vscode.window.tabGroups.close(diffTabs(id));
+    }
+  }
+
+  /** False when no change was waiting. */
+  decide(apply: boolean): boolean {
+    const { pending } = this;
+    this.pending = undefined;
+    pending?.resolve(apply);
+    return pending !== undefined;
+  }
+
+  dispose(): void {
+    this.decide(false);
+    this.registrations.dispose();
+  }
+}
+
+async function openDiff(tableName: string, id: string): Promise<void> {
+  const side = (query: string): vscode.Uri =>
+    vscode.Uri.from({ scheme: SCHEME, path: `/${tableName}.json`, query, fragment: id });
+  const title = `${tableName}: Pending Change`;
+  await vscode.commands.executeCommand("vscode.diff", side("before"), side("after"), title, {
+    preview: false,
+  });
+}
+
+function previewIdOf({ input }: vscode.Tab): string | null {
+  const isPreview = input instanceof vscode.TabInputTextDiff && input.modified.scheme === SCHEME;
+  return isPreview ? input.modified.fragment : null;
+}
+
+function diffTabs(id: string | undefined): vscode.Tab[] {
+  return vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter((tab) => previewIdOf(tab) === id);
+}

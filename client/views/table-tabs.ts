@@ -1,0 +1,122 @@
+import * as vscode from "vscode";
+import { rowCountRequest, rowsRequest } from "../../server/protocol";
+import { FORMATS } from "../formats";
+import { pickVersion } from "../prompts/version";
+import type { Server } from "../server";
+import type { TableList } from "../tables/list";
+import { findVersion } from "../tables/versions";
+import { openChannel, tabIcon, type Channel, type Handlers } from "./channel";
+import type { TableView } from "./messages";
+
+const VIEW_TYPE = "lakescope.table";
+
+interface Tab {
+  readonly panel: vscode.WebviewPanel;
+  readonly channel: Channel;
+  view: TableView;
+}
+
+/** The tabs that show tables' rows, one for each table. */
+export class TableTabs implements vscode.Disposable {
+  private readonly tabs = new Map<string, Tab>();
+  private readonly registrations: vscode.Disposable;
+
+  constructor(
+    private readonly server: Server,
+    private readonly tables: TableList,
+    private readonly extensionUri: vscode.Uri,
+  ) {
+    this.registrations = vscode.Disposable.from(
+      tables.onDidChangeTable((location) => this.draw(location)),
+      vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+        deserializeWebviewPanel: (panel, view: TableView | undefined) => this.restore(panel, view),
+      }),
+    );
+  }
+
+  /** The location of the table whose tab is the active editor. */
+  get activeTable(): string | undefined {
+    return [...this.tabs.values()].find(({ panel }) => panel.active)?.view.table;
+  }
+
+  /** Without a filter of its own, the view keeps that of the tab. */
+  show(name: string, view: TableView): void {
+    const tab = this.tabs.get(view.table);
+    if (tab === undefined) {
+      const options = { retainContextWhenHidden: true };
+      this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, name, vscode.ViewColumn.Active, options), view);
+    } else {
+      tab.view = { ...view, filter: view.filter ?? tab.view.filter };
+      tab.panel.reveal();
+    }
+    this.draw(view.table);
+  }
+
+  dispose(): void {
+    this.registrations.dispose();
+  }
+
+  private async restore(panel: vscode.WebviewPanel, view: TableView | undefined): Promise<void> {
+    if (view === undefined || this.tabs.has(view.table)) {
+      panel.dispose();
+      return;
+    }
+    this.adopt(panel, view);
+    await this.tables.recheck([view.table]);
+    this.draw(view.table);
+  }
+
+  private adopt(panel: vscode.WebviewPanel, view: TableView): void {
+    const channel = openChannel(panel, this.extensionUri, this.handlers(view.table));
+    this.tabs.set(view.table, { panel, channel, view });
+    panel.iconPath = tabIcon(this.extensionUri);
+    panel.onDidChangeViewState(() => this.draw(view.table));
+    panel.onDidDispose(() => this.tabs.delete(view.table));
+  }
+
+  private handlers(table: string): Handlers {
+    const { server } = this;
+    const run = (command: string, args: object): Thenable<unknown> =>
+      vscode.commands.executeCommand(command, { table, ...args });
+    return {
+      rows: (params, token) => server.request(rowsRequest, { ...params, table }, token),
+      count: (params, token) => server.request(rowCountRequest, { ...params, table }, token),
+      version: ({ id }) => findVersion(server, table, id),
+      setFilter: ({ filter }) => this.update(table, { filter }),
+      showCurrent: () => this.update(table, { at: undefined }),
+      pickVersion: async () => {
+        const summary = await this.tables.describe(table);
+        this.update(table, { at: await pickVersion(server, summary, "View Rows") });
+      },
+      rollBack: async ({ id }) => {
+        const outcome = (await run("lakescope.rollBack", { at: { kind: "version", id } })) as {
+          kind: string;
+        };
+        if (outcome.kind === "committed") this.update(table, { at: undefined });
+      },
+      createTag: ({ id }) => run("lakescope.createTag", { at: { kind: "version", id } }),
+      runSql: () => run("lakescope.runSql", {}),
+    };
+  }
+
+  private update(table: string, change: Partial<TableView>): void {
+    const tab = this.tabs.get(table);
+    if (tab !== undefined) tab.view = { ...tab.view, ...change };
+    this.draw(table);
+  }
+
+  /** A hidden tab reads nothing: it catches up when it is shown again. */
+  private draw(table: string): void {
+    const tab = this.tabs.get(table);
+    if (tab?.panel.visible !== true) return;
+    const { summary } = this.tables.status(table) ?? {};
+    tab.channel.show({
+      ...tab.view,
+      kind: "table",
+      revision: summary?.revision ?? "",
+      versionNoun: summary === undefined ? "Version" : FORMATS[summary.format].versionNoun,
+      canRollBack: summary !== undefined && summary.refusals["roll-back"] === undefined,
+      canTag: summary !== undefined && summary.refusals["create-ref"] === undefined,
+    });
+  }
+}

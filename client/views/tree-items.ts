@@ -1,0 +1,91 @@
+// How each row of the Tables view looks.
+import * as vscode from "vscode";
+import { menuOf } from "../commands/menus";
+import type { TableList } from "../tables/list";
+import { idOf, type PartNode, type ProblemNode, type TableNode, type TreeNode } from "./tree-nodes";
+
+export const SHOW_MORE_COMMAND = "lakescope.showMore";
+
+const { Collapsed, None } = vscode.TreeItemCollapsibleState;
+
+type Look = Partial<vscode.TreeItem>;
+
+export function treeItem(node: TreeNode, tables: TableList): vscode.TreeItem {
+  return Object.assign(new vscode.TreeItem(""), lookOf(node, tables));
+}
+
+function lookOf(node: TreeNode, tables: TableList): Look {
+  switch (node.nodeType) {
+    case "table":
+      return tableLook(node, tables);
+    case "part":
+      return partLook(node, tables);
+    case "problem":
+      return problemLook(node);
+    case "more":
+      return {
+        id: `${idOf(node.parent)} more`,
+        label: "Show More",
+        description: `${node.shown.toLocaleString("en-US")} of ${node.total.toLocaleString("en-US")} shown`,
+        iconPath: new vscode.ThemeIcon("ellipsis"),
+        command: { command: SHOW_MORE_COMMAND, title: "Show More", arguments: [node] },
+      };
+  }
+}
+
+function tableLook(node: TableNode, tables: TableList): Look {
+  const { name, location } = node.table;
+  const { summary, failure } = tables.status(location) ?? {};
+  const isOpened = tables.opened().some((table) => table.location === location);
+  return {
+    id: idOf(node),
+    label: name,
+    description: failure === undefined ? summary?.description : "cannot be read",
+    tooltip: failure ? `${failure.message}\n${failure.remedy}` : factsTooltip(name, summary?.facts ?? []),
+    accessibilityInformation: { label: `${name} ${summary?.description ?? ""}`.trim() },
+    iconPath: failure === undefined ? new vscode.ThemeIcon("table") : errorIcon(),
+    collapsibleState: Collapsed,
+    contextValue: menuOf(node, summary?.refusals ?? {}) + (isOpened ? " removeTable" : ""),
+    command: { command: "lakescope.viewRows", title: "View Rows", arguments: [node] },
+  };
+}
+
+function partLook(node: PartNode, tables: TableList): Look {
+  const { label, description, facts, icon, hasChildren, document } = node.outline;
+  const opensOnClick = document !== undefined && hasChildren !== true;
+  return {
+    id: idOf(node),
+    label,
+    description,
+    tooltip: facts === undefined ? [label, description].join("\n").trim() : factsTooltip(label, facts),
+    accessibilityInformation: { label: `${label} ${description ?? ""}`.trim() },
+    iconPath: new vscode.ThemeIcon(icon),
+    collapsibleState: hasChildren === true ? Collapsed : None,
+    contextValue: menuOf(node, tables.status(node.table.location)?.summary?.refusals ?? {}),
+    command: opensOnClick
+      ? { command: "lakescope.openDocument", title: "Open File", arguments: [node] }
+      : undefined,
+  };
+}
+
+function problemLook({ failure, line }: ProblemNode): Look {
+  return {
+    label: failure[line],
+    tooltip: `${failure.message}\n${failure.remedy}`,
+    iconPath: line === "message" ? errorIcon() : new vscode.ThemeIcon("lightbulb"),
+    contextValue: "lakescope:problem copy",
+  };
+}
+
+function errorIcon(): vscode.ThemeIcon {
+  return new vscode.ThemeIcon("error", new vscode.ThemeColor("list.errorForeground"));
+}
+
+/** A code block, because nothing in one becomes a link or an image, and the values line up. */
+function factsTooltip(title: string, facts: readonly (readonly [string, string])[]): vscode.MarkdownString {
+  const width = Math.max(0, ...facts.map(([name]) => name.length));
+  const lines = facts.map(([name, value]) => `${name.padEnd(width)}  ${value}`);
+  // Indenting makes a block that no text inside it can close, as three backticks would close a fence.
+  const block = [title, "", ...lines].join("\n").replace(/^/gm, "    ");
+  return new vscode.MarkdownString(block);
+}

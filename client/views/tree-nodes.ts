@@ -1,0 +1,61 @@
+// The rows of the Tables view, as data.
+import type { ColumnChoices, OutlineNode, TableEntry } from "../../server/protocol";
+import type { Failure } from "../failure";
+
+export interface TableNode {
+  readonly nodeType: "table";
+  readonly table: TableEntry;
+}
+
+export interface PartNode {
+  readonly nodeType: "part";
+  readonly table: TableEntry;
+  readonly path: readonly string[];
+  readonly outline: OutlineNode;
+  /** The legal changes, when the node is a column. */
+  readonly column?: ColumnChoices;
+}
+
+export type ParentNode = TableNode | PartNode;
+
+export interface MoreNode {
+  readonly nodeType: "more";
+  readonly parent: ParentNode;
+  readonly shown: number;
+  readonly total: number;
+}
+
+/** One line of a failure: its cause, or its remedy. */
+export interface ProblemNode {
+  readonly nodeType: "problem";
+  readonly failure: Failure;
+  readonly line: "message" | "remedy";
+}
+
+export type TreeNode = ParentNode | MoreNode | ProblemNode;
+
+export function isTreeNode(value: unknown): value is TreeNode {
+  return typeof value === "object" && value !== null && "nodeType" in value;
+}
+
+export function pathOf(node: ParentNode): readonly string[] {
+  return node.nodeType === "table" ? [] : node.path;
+}
+
+/** The same across commits, so that the view keeps what is expanded and selected. */
+export function idOf(node: ParentNode): string {
+  return JSON.stringify([node.table.location, ...pathOf(node)]);
+}
+
+export function copyTextOf(node: TreeNode): string | undefined {
+  switch (node.nodeType) {
+    case "table":
+      return node.table.location;
+    case "part":
+      return node.outline.copyText ?? node.outline.label;
+    case "problem":
+      return `${node.failure.message} ${node.failure.remedy}`;
+    case "more":
+      return undefined;
+  }
+}

@@ -1,0 +1,50 @@
+// The webview's end of its channel to the extension.
+import { cancelled, refused } from "../failure";
+import type { Calls, ExtensionMessage, Screen, TableView, WebviewMessage } from "../views/messages";
+
+declare function acquireVsCodeApi(): {
+  postMessage(message: WebviewMessage): void;
+  setState(state: TableView): void;
+};
+
+const editor = acquireVsCodeApi();
+const waiting = new Map<number, (reply: Extract<ExtensionMessage, { type: "reply" }>) => void>();
+let lastId = 0;
+
+export function connect(show: (screen: Screen) => void): void {
+  window.addEventListener("message", ({ data }: MessageEvent<ExtensionMessage>) => {
+    if (data.type === "show") show(data.screen);
+    else waiting.get(data.id)?.(data);
+  });
+  editor.postMessage({ type: "ready" });
+}
+
+export function call<Name extends keyof Calls>(
+  name: Name,
+  params: Calls[Name][0],
+  signal?: AbortSignal,
+): Promise<Calls[Name][1]> {
+  const id = ++lastId;
+  return new Promise((resolve, reject) => {
+    waiting.set(id, ({ result, failure }) => {
+      waiting.delete(id);
+      if (failure === undefined) resolve(result);
+      else reject(refused(failure.code, failure));
+    });
+    signal?.addEventListener("abort", () => {
+      if (waiting.delete(id)) editor.postMessage({ type: "cancel", id });
+      reject(cancelled());
+    });
+    editor.postMessage({ type: "call", id, name, params });
+  });
+}
+
+/** For a call whose answer is of no use: the extension tells the user itself how it went. */
+export function send<Name extends keyof Calls>(name: Name, params: Calls[Name][0]): void {
+  editor.postMessage({ type: "call", id: ++lastId, name, params });
+}
+
+/** The editor gives this back to the extension after a reload. */
+export function remember(view: TableView): void {
+  editor.setState(view);
+}

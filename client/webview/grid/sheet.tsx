@@ -1,0 +1,113 @@
+import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { failureOf } from "../../failure";
+import { countText } from "../../text";
+import { IconButton } from "../controls";
+import { call, send } from "../extension";
+import { fullText, tabSeparated } from "./cells";
+import { Grid, type GridProps } from "./grid";
+import type { Rows } from "./rows";
+import { HEADER_ROW, boundsOf, single, within, type Position, type Selection } from "./selection";
+
+const MOST_COPIED_ROWS = 10_000;
+
+interface SheetProps extends Pick<GridProps, "rows" | "subject" | "sort" | "onSort"> {
+  readonly isLoading?: boolean;
+  readonly status: string;
+  readonly whenEmpty: string;
+}
+
+/** The grid with its selection, its detail pane and its status line. */
+export function Sheet({ isLoading = false, status, whenEmpty, ...grid }: SheetProps): JSX.Element {
+  const { rows, subject } = grid;
+  const [chosen, setChosen] = useState(single({ row: 0, column: 0 }));
+  const [showsDetail, setShowsDetail] = useState(false);
+  const [note, setNote] = useState("");
+
+  const extent = { rows: rows.length, columns: rows.columns.length };
+  const selection = { anchor: within(chosen.anchor, extent), focus: within(chosen.focus, extent) };
+  const select = (next: Selection): void => {
+    setChosen(next);
+    setNote("");
+  };
+  useLayoutEffect(() => select(single({ ...chosen.focus, row: Math.min(chosen.focus.row, 0) })), [subject]);
+
+  const copy = (withHeaders = false): void => {
+    copySelection(rows, selection, withHeaders).then(setNote, (error: unknown) => {
+      const { message, remedy } = failureOf(error);
+      setNote(`${message} ${remedy}`);
+    });
+  };
+  // Copy in the editor's menus arrives as this event, not as a key.
+  useEffect(() => {
+    const onCopy = (): void => {
+      if (document.activeElement?.role === "grid") copy();
+    };
+    document.addEventListener("copy", onCopy);
+    return () => document.removeEventListener("copy", onCopy);
+  });
+
+  return (
+    <>
+      <div class="sheet" aria-busy={isLoading}>
+        <div class="sheet-grid">
+          <Grid {...grid} selection={selection} onSelect={select} onCopy={copy} onDetail={setShowsDetail} />
+          {rows.length === 0 && !isLoading && <p class="empty">{whenEmpty}</p>}
+        </div>
+        {showsDetail && <Detail rows={rows} at={selection.focus} onClose={() => setShowsDetail(false)} />}
+      </div>
+      <footer class="status">
+        <span role="status">{status}</span>
+        <span role="status" class="note">
+          {note}
+        </span>
+        <IconButton icon="copy" label="Copy Selection with Headers" onClick={() => copy(true)} />
+        <IconButton
+          icon="layout-sidebar-right"
+          label="Show the Whole Value (Enter)"
+          pressed={showsDetail}
+          onClick={() => setShowsDetail(!showsDetail)}
+        />
+      </footer>
+    </>
+  );
+}
+
+/** Resolves to a note on how it went. */
+async function copySelection(rows: Rows, selection: Selection, withHeaders: boolean): Promise<string> {
+  const { top, bottom, left, right } = boundsOf(selection);
+  if (bottom - top >= MOST_COPIED_ROWS) {
+    return `Nothing was copied. Select at most ${countText(MOST_COPIED_ROWS, "row")}.`;
+  }
+  const body = await rows.read(top, bottom);
+  const header = rows.columns.map(({ name }) => name);
+  const lines = (withHeaders || body.length === 0 ? [header, ...body] : body).map((row) =>
+    row.slice(left, right + 1),
+  );
+  const [only, ...others] = lines.flat();
+  await call("copy", { text: others.length === 0 ? fullText(only ?? null) : tabSeparated(lines) });
+  return others.length === 0 ? "Copied." : `Copied ${countText(body.length, "row")}.`;
+}
+
+interface DetailProps {
+  readonly rows: Rows;
+  readonly at: Position;
+  readonly onClose: () => void;
+}
+
+function Detail({ rows, at, onClose }: DetailProps): JSX.Element {
+  const column = rows.columns[at.column];
+  const cell = at.row === HEADER_ROW ? undefined : rows.at(at.row)?.[at.column];
+  const text = cell === undefined ? "" : fullText(cell);
+  return (
+    <aside class="detail" aria-label="Value">
+      <header>
+        <strong>{column?.name}</strong>
+        <IconButton icon="copy" label="Copy Value" onClick={() => send("copy", { text })} />
+        <IconButton icon="close" label="Close (Escape)" onClick={onClose} />
+      </header>
+      <p class="detail-type">{column?.type}</p>
+      <pre tabIndex={0}>{cell === null ? <span class="null">{text}</span> : text}</pre>
+    </aside>
+  );
+}

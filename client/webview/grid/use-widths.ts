@@ -1,0 +1,61 @@
+import { useMemo, useState } from "preact/hooks";
+import type { ResultColumn } from "../../../server/protocol";
+import { cellText } from "./cells";
+import type { Rows } from "./rows";
+import { clamp } from "./selection";
+
+const SAMPLE_ROWS = 100;
+const NARROWEST = 48;
+const WIDEST_UNASKED = 340;
+/** The padding of a cell, and in a header the room for the sort arrow. */
+const PADDING = 20;
+const ARROW = 22;
+
+export interface Widths {
+  readonly widths: readonly number[];
+  readonly characterWidth: number;
+  readonly resize: (column: number, width: number) => void;
+}
+
+/** Columns fit their first rows, and then keep their width, so that sorting and filtering shift nothing. */
+export function useWidths(rows: Rows): Widths {
+  const characterWidth = useMemo(measureCharacter, []);
+  const known = useMemo(() => new Map<string, number>(), []);
+  const [, setResizes] = useState(0);
+  const keyOf = (column: ResultColumn | undefined): string => JSON.stringify(column);
+
+  const widths = rows.columns.map((column, index) => {
+    const width = known.get(keyOf(column)) ?? fittingWidth(rows, index, characterWidth);
+    if (rows.at(0) !== undefined) known.set(keyOf(column), width);
+    return width;
+  });
+  return {
+    widths,
+    characterWidth,
+    resize(column, width) {
+      known.set(keyOf(rows.columns[column]), Math.max(NARROWEST, Math.round(width)));
+      setResizes((resizes) => resizes + 1);
+    },
+  };
+}
+
+function fittingWidth(rows: Rows, column: number, characterWidth: number): number {
+  const { name = "", type = "" } = rows.columns[column] ?? {};
+  const lengths = Array.from(
+    { length: SAMPLE_ROWS },
+    (_, row) => cellText(rows.at(row)?.[column] ?? "").length,
+  );
+  const content = Math.max(...lengths, type.length * 0.8) * characterWidth;
+  const width = Math.max(content, name.length * characterWidth + ARROW) + PADDING;
+  return Math.ceil(clamp(width, NARROWEST, WIDEST_UNASKED));
+}
+
+function measureCharacter(): number {
+  const sample = document.createElement("span");
+  sample.className = "ruler";
+  sample.textContent = "0".repeat(100);
+  document.body.append(sample);
+  const { width } = sample.getBoundingClientRect();
+  sample.remove();
+  return width / 100;
+}

@@ -1,0 +1,19 @@
+import { render, type JSX } from "preact";
+import type { Screen } from "../views/messages";
+import { connect } from "./extension";
+import { PreviewPage } from "./preview-page";
+import { ResultPage } from "./result-page";
+import { TablePage } from "./table-page";
+
+function page(screen: Screen): JSX.Element {
+  switch (screen.kind) {
+    case "table":
+      return <TablePage screen={screen} />;
+    case "result":
+      return <ResultPage screen={screen} />;
+    case "preview":
+      return <PreviewPage screen={screen} />;
+  }
+}
+
+connect((screen) => render(page(screen), document.body));

@@ -1,0 +1,51 @@
+import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
+import type { PreviewScreen } from "../views/messages";
+import { Icon, Notice } from "./controls";
+import { send } from "./extension";
+
+export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX.Element {
+  // Apply takes no focus and no plain Enter, so that one Enter too many in a quick pick commits nothing.
+  useEffect(() => {
+    const onKeyDown = ({ key, ctrlKey, metaKey }: KeyboardEvent): void => {
+      if (key === "Escape") send("decide", { apply: false });
+      else if (key === "Enter" && (ctrlKey || metaKey)) send("decide", { apply: true });
+    };
+    document.addEventListener("keydown", onKeyDown);
+    return () => document.removeEventListener("keydown", onKeyDown);
+  }, []);
+
+  return (
+    <main class="preview">
+      <div class="preview-text">
+        {screen.staleReason !== undefined && (
+          <Notice severity="info">Nothing was committed, and this is a new plan. {screen.staleReason}</Notice>
+        )}
+        <p class="preview-table">
+          <Icon name="table" /> {screen.tableName}
+        </p>
+        <h1>{screen.summary}</h1>
+        {screen.warnings.map((warning) => (
+          <Notice severity="warning">{warning}</Notice>
+        ))}
+        <ul>
+          {screen.details.map((detail) => (
+            <li>{detail}</li>
+          ))}
+        </ul>
+      </div>
+      <div class="preview-buttons">
+        <button
+          class="primary"
+          title="Commit this change (Ctrl+Enter)"
+          onClick={() => send("decide", { apply: true })}
+        >
+          Apply
+        </button>
+        <button title="Leave the table as it is (Escape)" onClick={() => send("decide", { apply: false })}>
+          Discard
+        </button>
+      </div>
+    </main>
+  );
+}

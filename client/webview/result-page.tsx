@@ -1,0 +1,27 @@
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import { countText } from "../text";
+import type { ResultScreen } from "../views/messages";
+import { Notice } from "./controls";
+import { fixedRows } from "./grid/rows";
+import { Sheet } from "./grid/sheet";
+
+export function ResultPage({ screen }: { readonly screen: ResultScreen }): JSX.Element {
+  const rows = useMemo(() => fixedRows(screen), [screen]);
+  const count = countText(screen.rows.length, "row");
+  return (
+    <main class="page">
+      <header class="toolbar">
+        <code class="statement" title={screen.statement}>
+          {screen.statement}
+        </code>
+      </header>
+      {screen.truncated && (
+        <Notice severity="warning">
+          These are only the first {count}. Narrow the query to see the rest.
+        </Notice>
+      )}
+      <Sheet rows={rows} subject={screen} status={count} whenEmpty="The query gave no rows." />
+    </main>
+  );
+}

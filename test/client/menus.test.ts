@@ -1,0 +1,85 @@
+import { readFileSync } from "node:fs";
+import { expect, test, vi } from "vitest";
+import { CHANGES } from "../../client/commands/changes";
+import { argumentsOf, menuOf } from "../../client/commands/menus";
+import { FORMATS } from "../../client/formats";
+import { operationSchema } from "../../format/operation";
+import { manifest } from "../../scripts/project.mjs";
+
+vi.mock("vscode", () => ({}));
+
+const { commands, menus, languages } = manifest.contributes;
+const table = { location: "/t", name: "t", format: "iceberg" };
+const part = (subject, column?) => ({
+  nodeType: "part",
+  table,
+  path: ["k"],
+  outline: { label: "k", subject },
+  column,
+});
+const offers = (node, refusals = {}) => menuOf(node, refusals).split(" ").slice(1);
+
+test("every kind of change has a command", () => {
+  const kinds = operationSchema.options.map(({ shape }) => shape.kind.value);
+  const covered = new Set(["create-table", ...Object.values(CHANGES).map(({ kind }) => kind)]);
+  expect(covered).toEqual(new Set(kinds));
+});
+
+test.each(Object.entries(CHANGES))(
+  "%s is in the palette and the tree under its own title",
+  (name, { title }) => {
+    const command = `lakescope.${name}`;
+    expect(commands.find((entry) => entry.command === command).title.replace("…", "")).toBe(title);
+    expect(menus["view/item/context"]).toContainEqual(
+      expect.objectContaining({ command, when: `view == lakescope.tables && viewItem =~ /\\b${name}\\b/` }),
+    );
+  },
+);
+
+test("the documentation lists exactly the commands that exist", () => {
+  const page = readFileSync(new URL("../../docs/editor.md", import.meta.url), "utf8");
+  const listed = [...page.matchAll(/^\| `(lakescope\.\w+)`/gm)].map(([, id]) => id);
+  expect(listed.toSorted()).toEqual(commands.map(({ command }) => command).toSorted());
+});
+
+test("each format's language claims files that mark its tables", () => {
+  for (const { language, markers } of Object.values(FORMATS)) {
+    expect(markers).toEqual(
+      expect.arrayContaining(languages.find(({ id }) => id === language).filenamePatterns),
+    );
+  }
+});
+
+test("a menu leaves out the changes that the table refuses", () => {
+  const node = { nodeType: "table", table };
+  expect(offers(node)).toContain("compact");
+  expect(offers(node, { compact: { message: "No.", remedy: "" } })).toEqual(
+    offers(node).filter((name) => name !== "compact"),
+  );
+});
+
+test("a column offers only what is legal for it", () => {
+  const element = {
+    isNamed: false,
+    isStruct: false,
+    canDrop: false,
+    canMakeOptional: false,
+    widerTypes: ["BIGINT"],
+  };
+  expect(offers(part({ kind: "column", path: ["a", "element"] }, element))).toEqual(["widenColumn", "copy"]);
+});
+
+test("the current version cannot be rolled back to, nor the main branch dropped", () => {
+  expect(offers(part({ kind: "version", id: "1", isCurrent: false }))).toContain("rollBack");
+  expect(offers(part({ kind: "version", id: "2", isCurrent: true }))).not.toContain("rollBack");
+  expect(offers(part({ kind: "branch", name: "audit" }))).toContain("dropBranch");
+  expect(offers(part({ kind: "branch", name: "main" }))).not.toContain("dropBranch");
+});
+
+test("a node passes its version on with every digit", () => {
+  const id = "9223372036854775807";
+  expect(argumentsOf(part({ kind: "version", id }))).toMatchObject({
+    table: "/t",
+    at: { kind: "version", id },
+  });
+});

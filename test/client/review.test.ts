@@ -1,0 +1,61 @@
+// The outcomes that a real table gives only under faults. The editor tests cover the others.
+import { expect, test, vi } from "vitest";
+import { review } from "../../client/commands/review";
+import { refused } from "../../client/failure";
+import { showOutcome } from "../../client/views/notices";
+
+vi.mock("../../client/views/notices", () => ({ showOutcome: vi.fn() }));
+
+const planned = (planId) => ({ planId, summary: planId, details: [], warnings: [], changesTable: true });
+
+function reviewing({ answers = [true], apply = vi.fn(), args = {} }) {
+  const server = { request: vi.fn(), requestWithProgress: apply };
+  const previews = { confirm: vi.fn(async () => answers.shift()) };
+  const proposal = {
+    table: { location: "/t", name: "t" },
+    planned: planned("first"),
+    replan: async () => planned("second"),
+  };
+  const result = review({ server, previews, tables: { recheck: vi.fn() } }, proposal, args);
+  const discarded = () => server.request.mock.calls.map(([type, { planId }]) => `${type.method} ${planId}`);
+  return { result, previews, discarded };
+}
+
+test("a dry run discards its plan", async () => {
+  const { result, discarded } = reviewing({ args: { dryRun: true } });
+  expect(await result).toMatchObject({ kind: "planned", preview: { summary: "first" } });
+  expect(discarded()).toEqual(["lakescope/discard first"]);
+});
+
+test("a stale plan is shown again with the reason, and discarded when declined", async () => {
+  const apply = vi.fn(async () => ({ kind: "stale", reason: "The schema has changed." }));
+  const { result, previews, discarded } = reviewing({ answers: [true, false], apply });
+  await expect(result).rejects.toThrow("Cancelled.");
+  expect(previews.confirm).toHaveBeenLastCalledWith(
+    "t",
+    expect.objectContaining({ summary: "second" }),
+    "The schema has changed.",
+  );
+  expect(apply).toHaveBeenCalledOnce();
+  expect(discarded()).toEqual(["lakescope/discard second"]);
+});
+
+test("an unknown outcome is told, and never sent again", async () => {
+  const unknown = { kind: "unknown", reason: "The disk did not answer.", remedy: "Look at the history." };
+  const apply = vi.fn(async () => unknown);
+  expect(await reviewing({ apply }).result).toEqual(unknown);
+  expect(showOutcome).toHaveBeenLastCalledWith(unknown);
+  expect(apply).toHaveBeenCalledOnce();
+});
+
+test("losing the server during a commit leaves the outcome unknown", async () => {
+  const apply = vi.fn().mockRejectedValue(new Error("Connection got disposed"));
+  expect(await reviewing({ apply }).result).toMatchObject({ kind: "unknown" });
+});
+
+test("a failure that the server reports stays a failure", async () => {
+  const apply = vi
+    .fn()
+    .mockRejectedValue(refused("io", { message: "The disk is full.", remedy: "Make room." }));
+  await expect(reviewing({ apply }).result).rejects.toThrow("The disk is full.");
+});

@@ -1,0 +1,74 @@
+// Real VS Code for tests: code-server with the VSIX installed, shown in Chromium.
+import { mkdtemp, realpath, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { chromium } from "playwright-core";
+import which from "which";
+import { startCodeServer } from "../../../scripts/code-server.mjs";
+
+const PATIENCE_MS = 45_000;
+
+const SETTINGS = {
+  "extensions.ignoreRecommendations": true,
+  "files.autoSave": "off",
+  "git.enabled": false,
+  "workbench.colorTheme": "Dark Modern",
+  "workbench.reduceMotion": "on",
+  "workbench.tips.enabled": false,
+  "workbench.tree.enableStickyScroll": false,
+};
+
+function find(variable, ...names) {
+  const found =
+    process.env[variable] ?? names.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
+  if (found === undefined) throw new Error(`Put ${names[0]} on PATH, or its path in ${variable}.`);
+  return found;
+}
+
+export function launchBrowser() {
+  return chromium.launch({
+    executablePath: find("LAKESCOPE_CHROMIUM", "chromium", "chromium-browser", "google-chrome"),
+    args: [
+      "--disable-background-networking",
+      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+    ],
+    ignoreDefaultArgs: ["--hide-scrollbars"],
+  });
+}
+
+/** `scratch` is an empty folder for the test's own files, which `stop` deletes. */
+export async function startEditor({ settings = {}, flags = ["--disable-workspace-trust"] } = {}) {
+  const executable = find("LAKESCOPE_CODE_SERVER", "code-server");
+  const browser = await launchBrowser();
+  const scratch = await realpath(await mkdtemp(path.join(tmpdir(), "lakescope-editor-")));
+  const profile = path.join(scratch, "profile");
+  const server = await startCodeServer({
+    executable,
+    profile,
+    settings: { ...SETTINGS, ...settings },
+    flags,
+  });
+
+  return {
+    scratch,
+    url: server.url,
+    extensions: server.extensions,
+
+    /** A window that has not loaded anything yet. */
+    async newPage(options = {}) {
+      const context = await browser.newContext({
+        viewport: { width: 1400, height: 900 },
+        permissions: ["clipboard-read", "clipboard-write"],
+        ...options,
+      });
+      context.setDefaultTimeout(PATIENCE_MS);
+      return context.newPage();
+    },
+
+    async stop() {
+      await browser.close();
+      await server.stop();
+      await rm(scratch, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}

@@ -1,0 +1,124 @@
+// What a user does in a window of VS Code. Every step waits for a condition, never for a time.
+
+export class Workbench {
+  static async open(editor, folder, options) {
+    const page = await editor.newPage(options);
+    await page.goto(`${editor.url}/?folder=${encodeURIComponent(folder)}`);
+    await page.getByRole("tab", { name: "Lakescope" }).waitFor();
+    return new Workbench(page);
+  }
+
+  constructor(page) {
+    this.page = page;
+    this.quickInput = page.locator(".quick-input-widget");
+    this.tree = page.getByRole("tree", { name: "Tables" });
+  }
+
+  async showTables() {
+    await this.page.getByRole("tab", { name: "Lakescope" }).click();
+  }
+
+  async command(title) {
+    // A key that is pressed in a webview reaches the workbench late, so the palette is opened by mouse.
+    await this.page.locator(".command-center-quick-pick").click();
+    await this.quickInput.getByRole("textbox").fill(`>${title}`);
+    await this.option(title).click();
+  }
+
+  option(text) {
+    return this.quickInput.getByRole("option").filter({ hasText: text }).first();
+  }
+
+  /** Chooses in the quick pick that asks `prompt`. */
+  async pick(prompt, text) {
+    await this.quickInput.getByPlaceholder(prompt).fill(text);
+    await this.option(text).click();
+  }
+
+  /** Answers the input box that asks `prompt`. */
+  async answer(prompt, text) {
+    await this.quickInput.locator(".quick-input-message", { hasText: prompt }).waitFor();
+    await this.quickInput.getByRole("textbox").fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** The first row of the Tables view whose label and description match. */
+  node(name, level) {
+    return this.tree.getByRole("treeitem", { name, level }).first();
+  }
+
+  async expand(name, level) {
+    await this.toggle(this.node(name, level), "true");
+  }
+
+  async collapse(name, level) {
+    await this.toggle(this.node(name, level), "false");
+  }
+
+  async toggle(node, expanded) {
+    if ((await node.getAttribute("aria-expanded")) !== expanded)
+      await node.locator(".monaco-tl-twistie").click();
+    await node.and(this.page.locator(`[aria-expanded="${expanded}"]`)).waitFor();
+  }
+
+  /** Opens a node's context menu, and returns the titles in it. */
+  async menuOf(node) {
+    await node.click({ button: "right" });
+    const titles = this.page.locator(".monaco-menu .action-label:not(.separator)");
+    await titles.first().waitFor();
+    return titles.allTextContents();
+  }
+
+  async choose(node, title) {
+    await this.menuOf(node);
+    // A menu ignores clicks for a moment after it opens, but not keys.
+    await this.page.getByRole("menuitem", { name: title }).hover();
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** The page of the table or result whose tab is in front. */
+  get tab() {
+    return this.webview('iframe.webview:not([src*="purpose=webviewView"]):visible');
+  }
+
+  get preview() {
+    return this.webview('iframe.webview[src*="purpose=webviewView"]:visible');
+  }
+
+  webview(selector) {
+    return this.page.frameLocator(selector).frameLocator("#active-frame");
+  }
+
+  /** Waits for the preview of a change, applies it, and returns what the preview said. */
+  async apply() {
+    const text = await this.preview.locator(".preview-text").innerText();
+    await this.preview.getByRole("button", { name: "Apply" }).click();
+    await this.page.getByRole("heading", { name: "Pending Change" }).waitFor({ state: "hidden" });
+    return text;
+  }
+
+  async filter(condition) {
+    const box = this.tab.getByRole("textbox", { name: "Filter" });
+    await box.fill(condition);
+    await box.press("Enter");
+  }
+
+  header(name) {
+    return this.tab.getByRole("columnheader").filter({ has: this.tab.getByText(name, { exact: true }) });
+  }
+
+  /** Rows and columns count from 1. */
+  cell(row, column) {
+    return this.tab.locator(`[aria-rowindex="${row + 1}"] [aria-colindex="${column}"]`);
+  }
+
+  /** The text of the open editor's visible lines. */
+  async editorText() {
+    const lines = await this.page.locator(".editor-instance .view-line").allTextContents();
+    return lines.join("\n").replaceAll("\u00a0", " ");
+  }
+
+  clipboard() {
+    return this.page.evaluate("navigator.clipboard.readText()");
+  }
+}
