@@ -57,6 +57,7 @@ class Parser {
   private previousStart = 0;
   private previousEnd = 0;
   private tokensSinceFault = Infinity;
+  private unclosedStringEnd = -1;
   private syntaxFaults = 0;
   private values = 0;
   private stopped = false;
@@ -109,7 +110,9 @@ class Parser {
         this.expected('":"');
         if (name.kind === "damaged") this.stop();
       }
-      if (members.has(name.text) && !this.stopped) {
+      lastName = undefined;
+      if (this.stopped) break;
+      if (members.has(name.text)) {
         this.faults.push({
           kind: "repeated-key",
           span,
@@ -155,6 +158,8 @@ class Parser {
       return true;
     }
     const lostComma = closer === "}" ? this.token === "string" : this.startsValue();
+    // A string with no closing quote runs to the end of its line, and takes the comma with it.
+    if (lostComma && this.previousEnd === this.unclosedStringEnd) return true;
     this.expected(lostComma ? '","' : `"," or "${closer}"`);
     return lostComma;
   }
@@ -171,7 +176,10 @@ class Parser {
     const text = this.scanner.getTokenValue();
     const fault = STRING_FAULTS[this.scanner.getTokenError()];
     if (fault !== undefined) this.report({ start, end }, fault);
-    if (fault === UNCLOSED_STRING && /[{}[\]]/.test(text)) this.stop();
+    if (fault === UNCLOSED_STRING) {
+      this.unclosedStringEnd = end;
+      if (/[{}[\]]/.test(text)) this.stop();
+    }
     this.advance();
     return { kind: fault === undefined ? "string" : "damaged", start, end, key, text };
   }
@@ -185,7 +193,9 @@ class Parser {
     const text = this.text.slice(start, end);
     const kind = wordKind(text);
     if (kind === "damaged") this.report({ start, end }, `${quoted(text)} is not a JSON value.`);
-    return { kind, start, end, key, text };
+    // A word that runs into a quote, other than a key's, is a string that has lost its opening quote.
+    const lostQuote = this.is("string") && this.start === end && this.text[this.end] !== ":";
+    return { kind: lostQuote ? "damaged" : kind, start, end, key, text };
   }
 
   private unquotedKey(): ScalarNode {
@@ -239,6 +249,8 @@ class Parser {
   }
 
   private expected(what: string): void {
+    // Two surprises in a row, or a word stuck to a quote, mean that the parser has lost its place.
+    const isLost = this.isEcho() || (this.is("word") && this.text[this.start - 1] === '"');
     if (this.token === "end") {
       this.report(
         this.previous(),
@@ -249,10 +261,15 @@ class Parser {
         this.token === "string" ? this.scanner.getTokenValue() : this.text.slice(this.start, this.end);
       this.report(this.here(), `Expected ${what} before ${quoted(found)}.`);
     }
+    if (isLost) this.stop();
+  }
+
+  private isEcho(): boolean {
+    return this.tokensSinceFault <= ECHO_TOKENS;
   }
 
   private report(span: Span, message: string): void {
-    const isEcho = this.tokensSinceFault <= ECHO_TOKENS;
+    const isEcho = this.isEcho();
     this.tokensSinceFault = 0;
     if (this.stopped || isEcho) return;
     this.faults.push({ kind: "syntax", span, message });

@@ -34,7 +34,7 @@ export const rowLineageInvalid: IcebergRule = {
     if (next !== undefined && last !== undefined && next.value < last.value) {
       yield {
         span: next.span,
-        message: `"next-row-id" is ${next.value}, but the row ids of ${snapshotText(last.item.owner)} run up to ${last.value}. The next write would reuse some. Raise it to at least ${last.value}.`,
+        message: `"next-row-id" is ${next.value}, but ${snapshotText(last.item.owner)} has taken row ids below ${last.value}. The next write would reuse some. Raise it to at least ${last.value}.`,
       };
     }
     yield* overlaps(ranges);

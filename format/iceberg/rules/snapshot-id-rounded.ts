@@ -1,5 +1,5 @@
 import { type Located, stringOf } from "../../codec/json-node";
-import type { Problem, Span } from "../../finding";
+import type { Problem } from "../../finding";
 import type { IcebergDocument, IcebergRule } from "./document/document";
 import { SNAPSHOT_RECORD_LISTS, type SnapshotEntry, recordedIds } from "./document/history";
 import { lacksId } from "./document/listing";
@@ -16,38 +16,39 @@ export const snapshotIdRounded: IcebergRule = {
     "Snapshot ids have 64 bits, and JavaScript or an old `jq` rounds them to 53 when it rewrites a file. The " +
     "sign is two ids that should match, and differ as integers but are equal as doubles: a snapshot's id and " +
     "the one in its manifest list's name, or a reference that resolves to nothing and a listed snapshot. " +
-    "Trailing zeros alone prove nothing.",
+    "The first is a warning while every reference resolves, as engines still read the table. Trailing zeros " +
+    "alone prove nothing.",
 
   *check(document) {
     const { snapshots } = document;
     const blamed = new Set<SnapshotEntry>();
-    for (const entry of snapshots.items) {
-      const { id } = entry;
-      const named = idInFileName(entry);
-      if (!id || !named || id.value === named.value || Number(id.value) !== Number(named.value)) continue;
-      blamed.add(entry);
-      yield rounded(id.span, id.value, named.value, "the name of its manifest list");
-    }
-
     for (const { reference, holder } of references(document)) {
+      if (!lacksId(snapshots, reference.value)) continue;
       const target = snapshots.byRoundedId.get(Number(reference.value));
-      if (!target?.id || target === holder || blamed.has(target) || !lacksId(snapshots, reference.value))
-        continue;
+      if (!target?.id || target === holder || blamed.has(target)) continue;
       if (couldBeRounded(target.id.value) && !couldBeRounded(reference.value)) {
         blamed.add(target);
-        yield rounded(target.id.span, target.id.value, reference.value, "a reference to it");
+        yield rounded(target.id, reference.value, "a reference to it");
       } else {
-        yield rounded(reference.span, reference.value, target.id.value, "the listed snapshot");
+        yield rounded(reference, target.id.value, "the listed snapshot");
       }
+    }
+
+    for (const entry of snapshots.items) {
+      const { id } = entry;
+      const named = blamed.has(entry) ? undefined : idInFileName(entry);
+      if (!id || named === undefined || id.value === named || Number(id.value) !== Number(named)) continue;
+      const harm = "The table still reads, but whatever recorded the exact id no longer finds this snapshot";
+      yield { ...rounded(id, named, "the name of its manifest list", harm), severity: "warning" };
     }
   },
 
   cases: {
     "flags a rounded current id": table(2, `"current-snapshot-id": «${ROUNDED}»`, snapshots(snapshot(EXACT))),
-    "flags an id that its file name contradicts": table(
+    "warns of an id that its file name contradicts": table(
       2,
       `"current-snapshot-id": ${ROUNDED}`,
-      snapshots(snapshot(`«${ROUNDED}»`, listNamed(EXACT))),
+      snapshots(snapshot(`«warning:${ROUNDED}»`, listNamed(EXACT))),
     ),
     "flags a rounded ref, parent and log entry": table(
       2,
@@ -74,15 +75,22 @@ export const snapshotIdRounded: IcebergRule = {
   },
 };
 
-function rounded(span: Span, found: bigint, other: bigint, where: string): Problem {
-  const cause = `This id is ${found}, but ${where} has ${other}: a tool that reads numbers as doubles has rounded it`;
-  return { span, message: `${cause}. Engines take them for different snapshots. Restore the exact id.` };
+function rounded(
+  { span, value }: Located<bigint>,
+  other: bigint,
+  where: string,
+  harm = "Engines take them for different snapshots",
+): Problem {
+  return {
+    span,
+    message: `This id is ${value}, but ${where} has ${other}: a tool that reads numbers as doubles has rounded it. ${harm}. Restore the exact id.`,
+  };
 }
 
-function idInFileName({ node }: SnapshotEntry): Located<bigint> | undefined {
-  const path = stringOf(node.members.get("manifest-list"));
-  const digits = path && /(?:^|[/\\])snap-(\d{16,19})-[^/\\]*$/.exec(path.value)?.[1];
-  return path && digits !== undefined ? { value: BigInt(digits), span: path.span } : undefined;
+function idInFileName({ node }: SnapshotEntry): bigint | undefined {
+  const path = stringOf(node.members.get("manifest-list"))?.value ?? "";
+  const digits = /(?:^|[/\\])snap-(\d{16,19})-[^/\\]*$/.exec(path)?.[1];
+  return digits === undefined ? undefined : BigInt(digits);
 }
 
 /** A double is printed either exactly, or as its shortest digits padded with zeros. */

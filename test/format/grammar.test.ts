@@ -1,0 +1,86 @@
+// Runs the grammar in the tokenizer that VS Code uses.
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import oniguruma from "vscode-oniguruma";
+import textmate from "vscode-textmate";
+import { beforeAll, expect, test } from "vitest";
+import { SIMPLE_KINDS } from "../../format/schema";
+import { healthyText } from "./rules/documents";
+
+const syntax = (name: string) =>
+  JSON.parse(readFileSync(new URL(`../../syntaxes/iceberg-metadata.${name}.json`, import.meta.url), "utf8"));
+
+let grammar: textmate.IGrammar;
+
+beforeAll(async () => {
+  await oniguruma.loadWASM(
+    readFileSync(createRequire(import.meta.url).resolve("vscode-oniguruma/release/onig.wasm")),
+  );
+  const registry = new textmate.Registry({
+    onigLib: Promise.resolve(oniguruma),
+    loadGrammar: async () => syntax("tmLanguage"),
+  });
+  grammar = await registry.loadGrammar("source.json.iceberg");
+});
+
+/** Each token but white space, with its innermost scope. */
+function tokensOf(text: string) {
+  let state = textmate.INITIAL;
+  return text.split("\n").flatMap((line) => {
+    const { tokens, ruleStack } = grammar.tokenizeLine(line, state);
+    state = ruleStack;
+    return tokens
+      .map(({ startIndex, endIndex, scopes }) => [
+        line.slice(startIndex, endIndex),
+        scopes.at(-1).replace(/\.json\.iceberg$/, ""),
+      ])
+      .filter(([token]) => token.trim() !== "");
+  });
+}
+
+test.each([
+  ['"current-snapshot-id": 9223372036854775807', "9223372036854775807", "constant.other.snapshot-id"],
+  ['"source-id":3', "3", "variable.other.constant.id"],
+  ['"timestamp-ms": 17', "17", "constant.numeric"],
+  ['"id": -1.5e3', "-1.5e3", "constant.numeric"],
+  ['"element": "DECIMAL( 9, 2 )"', "DECIMAL( 9, 2 )", "storage.type"],
+  ['"type": "geometry(srid:4326)"', "geometry(srid:4326)", "storage.type"],
+  ...SIMPLE_KINDS.map((kind) => [`"type": "${kind}"`, kind, "storage.type"]),
+  ['"type": "bigint"', "bigint", "string.quoted.double"],
+  ['"name": "date"', "date", "string.quoted.double"],
+  ['"transform": "bucket[16]"', "bucket[16]", "support.function.transform"],
+  ['"operation": "replace"', "replace", "keyword.control.operation"],
+  ['"type": "tag"', "tag", "constant.language.choice"],
+  ['"manifest-list": "s3://lake/a b.avro"', "s3://lake/a b.avro", "markup.underline.link"],
+  ['"owner" : null', '"owner"', "support.type.property-name"],
+  ['"required": false', "false", "constant.language"],
+  ['"doc": "a\\u00e9"', "\\u00e9", "constant.character.escape"],
+  ['"location": "C:\\warehouse"', "\\w", "invalid.illegal.escape"],
+  ['"id": 007', "007", "invalid.illegal"],
+])("in %s, %s is %s", (member, token, scope) => {
+  expect(tokensOf(`{${member}}`)).toContainEqual([token, scope]);
+});
+
+test("a file on one line is highlighted as its formatted twin is, with nothing illegal", () => {
+  // Neighbouring brackets are one token or several, depending on the spaces between them.
+  const words = (text: string) => tokensOf(text).filter(([, scope]) => !scope.startsWith("punctuation"));
+  const oneLine = words(healthyText(3, 0));
+  expect(oneLine).toEqual(words(healthyText(3)));
+  expect(oneLine.filter(([, scope]) => scope.startsWith("invalid") || scope === "source")).toEqual([]);
+});
+
+test("JSON inside a string stays a string", () => {
+  const scopes = tokensOf(JSON.stringify(['{"field-id": 1, "type": "long"}'])).map(([, scope]) => scope);
+  expect(new Set(scopes.slice(1, -1))).toEqual(
+    new Set(["string.quoted.double", "constant.character.escape"]),
+  );
+});
+
+test("an unclosed string does not spread to the next line", () => {
+  expect(tokensOf('"location": "s3://lake,\n"type": "long"')).toContainEqual(["long", "storage.type"]);
+});
+
+test("a double click selects a whole key or id", () => {
+  const word = new RegExp(syntax("language-configuration").wordPattern, "g");
+  expect('{"current-snapshot-id":-1}'.match(word)).toEqual(["current-snapshot-id", "-1"]);
+});
