@@ -110,8 +110,10 @@ class Parser {
         this.expected('":"');
         if (name.kind === "damaged") this.stop();
       }
-      lastName = undefined;
-      if (this.stopped) break;
+      if (this.is("end")) {
+        lastName = undefined;
+        break;
+      }
       if (members.has(name.text)) {
         this.faults.push({
           kind: "repeated-key",
