@@ -5,16 +5,16 @@ import {
   type Outcome,
   type PlannedChange,
   type Preview,
-  type TableEntry,
 } from "../../server/protocol";
 import { cancelled, failureOf } from "../failure";
 import { showOutcome } from "../views/notices";
+import type { PreviewedTable } from "../views/previews";
 import type { ReviewArguments, Services } from "./command";
 
 export type ChangeResult = Outcome | { readonly kind: "planned"; readonly preview: Preview };
 
 export interface Proposal {
-  readonly table: Pick<TableEntry, "location" | "name">;
+  readonly table: PreviewedTable;
   readonly planned: PlannedChange;
   /** Plans the same change against the table as it stands now. */
   readonly replan: () => Promise<PlannedChange>;
@@ -33,8 +33,7 @@ export async function review(
   let isApproved = false;
   try {
     if (dryRun) return { kind: "planned", preview };
-    isApproved =
-      !confirm || !preview.changesTable || (await previews.confirm(table.name, preview, staleReason));
+    isApproved = !confirm || !preview.changesTable || (await previews.confirm(table, preview, staleReason));
     if (!isApproved) throw cancelled();
   } finally {
     if (!isApproved) await server.request(discardRequest, { planId });

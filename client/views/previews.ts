@@ -1,11 +1,15 @@
 import * as vscode from "vscode";
-import type { Preview } from "../../server/protocol";
+import type { Preview, TableEntry } from "../../server/protocol";
+import { FORMATS } from "../formats";
 import { openChannel, type Channel } from "./channel";
 import type { PreviewScreen } from "./messages";
 
 /** Not the scheme of table files: a preview's shortened history would draw false diagnostics. */
 const SCHEME = "lakescope-preview";
 const VIEW_ID = "lakescope.preview";
+
+/** A table that is yet to be created has no format. */
+export type PreviewedTable = Pick<TableEntry, "location" | "name"> & Partial<TableEntry>;
 
 interface Pending {
   readonly id: string;
@@ -27,7 +31,8 @@ export class Previews implements vscode.Disposable {
   constructor(extensionUri: vscode.Uri) {
     this.registrations = vscode.Disposable.from(
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-        provideTextDocumentContent: ({ query }) => this.pending?.diff?.[query === "before" ? query : "after"],
+        provideTextDocumentContent: ({ query }) =>
+          this.pending?.diff?.[query === "before" ? query : "after"] ?? "",
       }),
       vscode.window.registerWebviewViewProvider(VIEW_ID, {
         resolveWebviewView: (view) => {
@@ -44,12 +49,12 @@ export class Previews implements vscode.Disposable {
   }
 
   /** Resolves to whether the user applied the change. A newer preview declines the one before it. */
-  async confirm(tableName: string, preview: Preview, staleReason?: string): Promise<boolean> {
+  async confirm(table: PreviewedTable, preview: Preview, staleReason?: string): Promise<boolean> {
     this.decide(false);
     const { summary, details, warnings, changesTable, diff } = preview;
     const screen = {
       kind: "preview",
-      tableName,
+      tableName: table.name,
       summary,
       details,
       warnings,
@@ -61,7 +66,7 @@ export class Previews implements vscode.Disposable {
     try {
       this.channel?.show(screen);
       await vscode.commands.executeCommand("setContext", "lakescope.previewing", true);
-      if (diff !== undefined) await openDiff(tableName, id);
+      if (diff !== undefined) await openDiff(table, id);
       if (this.pending?.id === id) await vscode.commands.executeCommand(`${VIEW_ID}.focus`);
       return await decision;
     } finally {
@@ -85,11 +90,16 @@ export class Previews implements vscode.Disposable {
   }
 }
 
-async function openDiff(tableName: string, id: string): Promise<void> {
-  const side = (query: string): vscode.Uri =>
-    vscode.Uri.from({ scheme: SCHEME, path: `/${tableName}.json`, query, fragment: id });
-  const title = `${tableName}: Pending Change`;
-  await vscode.commands.executeCommand("vscode.diff", side("before"), side("after"), title, {
+async function openDiff({ name, format }: PreviewedTable, id: string): Promise<void> {
+  const sides = ["before", "after"].map((query) =>
+    vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query, fragment: id }),
+  );
+  // In the format's language, a diff folds its unchanged lines: see configurationDefaults in package.json.
+  const language = format === undefined ? "json" : FORMATS[format].language;
+  for (const side of sides) {
+    await vscode.languages.setTextDocumentLanguage(await vscode.workspace.openTextDocument(side), language);
+  }
+  await vscode.commands.executeCommand("vscode.diff", ...sides, `${name}: Pending Change`, {
     preview: false,
   });
 }

@@ -81,11 +81,7 @@ function errorIcon(): vscode.ThemeIcon {
   return new vscode.ThemeIcon("error", new vscode.ThemeColor("list.errorForeground"));
 }
 
-/** A code block, because nothing in one becomes a link or an image, and the values line up. */
-function factsTooltip(title: string, facts: readonly (readonly [string, string])[]): vscode.MarkdownString {
-  const width = Math.max(0, ...facts.map(([name]) => name.length));
-  const lines = facts.map(([name, value]) => `${name.padEnd(width)}  ${value}`);
-  // Indenting makes a block that no text inside it can close, as three backticks would close a fence.
-  const block = [title, "", ...lines].join("\n").replace(/^/gm, "    ");
-  return new vscode.MarkdownString(block);
+/** Plain text rather than Markdown, so that nothing in a table can become a link or an image. */
+function factsTooltip(title: string, facts: readonly (readonly [string, string])[]): string {
+  return [title, "", ...facts.map(([name, value]) => `${name}: ${value}`)].join("\n").trim();
 }

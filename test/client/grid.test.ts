@@ -60,6 +60,12 @@ test("a cell holds one short line", () => {
   expect(cellText("x".repeat(1e6))).toMatch(/^x{300}…$/);
 });
 
+test("a timestamp sheds only digits that are all zero", () => {
+  expect(cellText("2026-03-01T10:00:00.000000Z", "timestamptz")).toBe("2026-03-01 10:00:00Z");
+  expect(cellText("2026-03-01T10:00:00.000100", "timestamp")).toBe("2026-03-01 10:00:00.000100");
+  expect(cellText("T1.0", "string")).toBe("T1.0");
+});
+
 test("only numbers align right", () => {
   const types = ["long", "decimal(9, 2)", "INTEGER", "interval", "list<int>", "string"];
   expect(types.filter((type) => isNumeric({ name: "", type }))).toEqual(["long", "decimal(9, 2)", "INTEGER"]);

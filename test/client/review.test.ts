@@ -32,7 +32,7 @@ test("a stale plan is shown again with the reason, and discarded when declined",
   const { result, previews, discarded } = reviewing({ answers: [true, false], apply });
   await expect(result).rejects.toThrow("Cancelled.");
   expect(previews.confirm).toHaveBeenLastCalledWith(
-    "t",
+    expect.objectContaining({ name: "t" }),
     expect.objectContaining({ summary: "second" }),
     "The schema has changed.",
   );

@@ -12,7 +12,9 @@ export function isNumeric({ type }: ResultColumn): boolean {
   return NUMBER_TYPE.test(type);
 }
 
-export function cellText(cell: Cell): string {
+export function cellText(cell: Cell, type = ""): string {
+  if (typeof cell === "string" && /^time/i.test(type))
+    return cell.replace("T", " ").replace(/\.0+(?=Z?$)/, "");
   const text = typeof cell === "string" ? cell : compactText(cell);
   const short = text.length > CELL_CHARACTERS ? `${text.slice(0, CELL_CHARACTERS)}…` : text;
   return short.replace(/\r?\n/g, "↵");

@@ -128,7 +128,7 @@ export function Grid(props: GridProps): JSX.Element {
               onDblClick={() => props.onDetail(true)}
               {...pointing({ row, column: index })}
             >
-              {cell === null ? <span class="null">NULL</span> : cellText(cell ?? "")}
+              {cell === null ? <span class="null">NULL</span> : cellText(cell ?? "", column?.type)}
             </div>
           );
         })}

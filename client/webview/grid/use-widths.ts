@@ -43,7 +43,7 @@ function fittingWidth(rows: Rows, column: number, characterWidth: number): numbe
   const { name = "", type = "" } = rows.columns[column] ?? {};
   const lengths = Array.from(
     { length: SAMPLE_ROWS },
-    (_, row) => cellText(rows.at(row)?.[column] ?? "").length,
+    (_, row) => cellText(rows.at(row)?.[column] ?? "", type).length,
   );
   const content = Math.max(...lengths, type.length * 0.8) * characterWidth;
   const width = Math.max(content, name.length * characterWidth + ARROW) + PADDING;

@@ -1,0 +1,34 @@
+// The extension-host suite. VS Code calls `run` in a window whose workspace is an empty folder.
+import assert from "node:assert/strict";
+import * as vscode from "vscode";
+import { browsing } from "./browsing.mjs";
+import { changes } from "./changes.mjs";
+import { previews } from "./previews.mjs";
+import { exercised, extension } from "./support.mjs";
+
+const CASES = {
+  ...browsing,
+  ...changes,
+  ...previews,
+  "has run every command"() {
+    const declared = extension.packageJSON.contributes.commands.map(({ command }) => command.split(".")[1]);
+    assert.deepEqual(
+      declared.filter((name) => !exercised.has(name)),
+      [],
+    );
+  },
+};
+
+export async function run() {
+  const failures = [];
+  for (const [name, check] of Object.entries(CASES)) {
+    try {
+      await check();
+      console.log(`passed: ${name}`);
+    } catch (error) {
+      failures.push(`failed: ${name}\n${error.stack}`);
+    }
+    await vscode.commands.executeCommand("workbench.action.closeAllEditors");
+  }
+  if (failures.length > 0) throw new Error(failures.join("\n\n"));
+}
