@@ -13,6 +13,8 @@ export type ErrorCode =
   | "stale"
   /** Storage refused or failed. */
   | "io"
+  /** A write failed in a way that leaves open whether it took effect. */
+  | "uncertain"
   | "cancelled"
   | "internal";
 

@@ -58,3 +58,64 @@ export function pageOf<Source, Item>(
   const items = all.slice(offset, offset + limit).map((source, index) => build(source, offset + index));
   return { items, total: all.length };
 }
+
+/** A node whose children are worked out only when it is opened. */
+export interface LazyNode extends Omit<OutlineNode, "key" | "hasChildren"> {
+  readonly children?: () => Listing | Promise<Listing>;
+}
+
+export interface Listing {
+  readonly page: (request: PageRequest) => Page<OutlineNode>;
+  readonly find: (key: string) => LazyNode | undefined;
+}
+
+export function listing<Source>(
+  sources: readonly Source[],
+  keyOf: (source: Source, index: number) => string,
+  build: (source: Source) => LazyNode,
+): Listing {
+  return {
+    page: (request) =>
+      pageOf(sources, request, (source, index) => {
+        const { children, ...node } = build(source);
+        return { ...node, key: keyOf(source, index), hasChildren: children !== undefined };
+      }),
+    find(key) {
+      const source = sources.find((candidate, index) => keyOf(candidate, index) === key);
+      return source === undefined ? undefined : build(source);
+    },
+  };
+}
+
+export function fixedListing(nodes: Readonly<Record<string, LazyNode>>): Listing {
+  return listing(
+    Object.entries(nodes),
+    ([key]) => key,
+    ([, node]) => node,
+  );
+}
+
+/** A node that a later commit has removed has no children. */
+export async function childrenAt(
+  root: Listing,
+  path: readonly string[],
+  request: PageRequest,
+): Promise<Page<OutlineNode>> {
+  let level: Listing | undefined = root;
+  for (const key of path) level = await level?.find(key)?.children?.();
+  return level?.page(request) ?? { items: [], total: 0 };
+}
+
+/** Leaves out the facts that have no value. */
+export function factsOf(
+  facts: Readonly<Record<string, string | number | bigint | boolean | undefined>>,
+): [string, string][] {
+  return Object.entries(facts).flatMap(([name, value]): [string, string][] =>
+    value === undefined || value === "" ? [] : [[name, String(value)]],
+  );
+}
+
+/** Joins the parts of a description, leaving out those that are absent. */
+export function describing(...parts: readonly (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}

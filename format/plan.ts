@@ -61,3 +61,13 @@ export interface Plan extends AsyncDisposable {
   /** Call at most once. It can be cancelled up to the moment that it commits. */
   apply(work: Work): Promise<Outcome>;
 }
+
+/** The plan for a table that is already as asked. */
+export function unchangedPlan(summary: string): Plan {
+  return {
+    preview: { summary, details: [], warnings: [], changesTable: false },
+    expected: NO_RESULT,
+    apply: () => Promise.resolve({ kind: "unchanged", summary, result: NO_RESULT }),
+    [Symbol.asyncDispose]: () => Promise.resolve(),
+  };
+}

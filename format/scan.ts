@@ -1,4 +1,5 @@
 // What a format hands to the engine: files, their deletes, and how their columns meet the schema.
+import { unsupported } from "./errors";
 import type { Predicate } from "./expression/predicate";
 import type { Field, PlacedField } from "./schema";
 import type { Storage } from "./storage/storage";
@@ -49,6 +50,8 @@ export interface Scan {
   readonly storage: Storage;
   readonly fields: readonly Field[];
   readonly nameMapping: readonly MappedName[];
+  /** The table declares no mapping, so this one is trusted only for files whose every column it names. */
+  readonly isMappingGuessed?: boolean;
   /** How many data files there are before pruning, if the metadata says. */
   readonly fileCount?: number;
   /**
@@ -60,4 +63,12 @@ export interface Scan {
 
 export function hasDeletes(file: ScanFile): boolean {
   return file.deletionVector !== undefined || file.positionDeletes.length + file.equalityDeletes.length > 0;
+}
+
+export function ensureReadable({ location, format }: StoredFile): void {
+  if (format === "parquet" || format === "avro") return;
+  throw unsupported(
+    `${location} is in the ${format.toUpperCase()} format, and Lakescope reads rows only from Parquet and Avro.`,
+    "The table's metadata can still be browsed. To read its rows, use Spark or Trino, or have them rewrite it as Parquet.",
+  );
 }

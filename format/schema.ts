@@ -50,6 +50,9 @@ export interface Field {
   readonly native?: JsonObject;
 }
 
+/** The id of a field in a file that stores none, or of one that is about to be given its id. */
+export const NO_FIELD_ID = -1;
+
 export interface PlacedField {
   readonly field: Field;
   /** Outermost first. Empty for a top-level column. */

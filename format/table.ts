@@ -75,6 +75,26 @@ export interface TableChoices {
 export type Change = Exclude<Operation, { kind: "create-table" }>;
 export type ChangeKind = Exclude<OperationKind, "create-table">;
 
+/** Written as an object, so that the compiler notices a kind that is missing. */
+export const CHANGE_KINDS = Object.keys({
+  insert: true,
+  "add-columns": true,
+  "rename-column": true,
+  "drop-columns": true,
+  "alter-column": true,
+  "add-partition-field": true,
+  "drop-partition-field": true,
+  "replace-partition-field": true,
+  "set-partitioning": true,
+  "set-sort-order": true,
+  "set-properties": true,
+  "unset-properties": true,
+  "create-ref": true,
+  "drop-ref": true,
+  "roll-back": true,
+  compact: true,
+} satisfies Record<ChangeKind, true>) as readonly ChangeKind[];
+
 /** A table as it stood when it was opened. It never changes: open it again to see later commits. */
 export interface Table {
   readonly format: FormatName;
@@ -114,7 +134,9 @@ export interface TableFormat {
   readonly markerFolder: string;
   /** Whether a file of this name in the marker folder is a commit. */
   isCommitFile(name: string): boolean;
+  /** The files that say what the table in this folder is now. It does not parse them, as they may be damaged. */
+  currentFiles(storage: Storage, folder: string): Promise<string[]>;
   /** Returns `previous` itself when the table has not changed since it was opened. */
   open(storage: Storage, location: string, previous?: Table): Promise<Table>;
-  planCreate(storage: Storage, location: string, operation: OperationOf<"create-table">): Promise<Plan>;
+  planCreate(storage: Storage, location: string, operation: OperationOf<"create-table">): Plan;
 }

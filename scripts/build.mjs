@@ -35,9 +35,14 @@ const webview = {
 
 await mkdir(dist, { recursive: true });
 
-// parquet-wasm loads its module from beside the code that imports it.
-const parquetWasm = path.dirname(createRequire(import.meta.url).resolve("parquet-wasm/node"));
-await copyFile(path.join(parquetWasm, "parquet_wasm_bg.wasm"), path.join(dist, "parquet_wasm_bg.wasm"));
+// These load their WebAssembly from beside the code that imports them.
+for (const [library, module] of [
+  ["parquet-wasm/node", "parquet_wasm_bg.wasm"],
+  ["roaring-wasm", "index.wasm"],
+]) {
+  const folder = path.dirname(createRequire(import.meta.url).resolve(library));
+  await copyFile(path.join(folder, module), path.join(dist, module));
+}
 
 async function bundle(options) {
   const build = await context(options);

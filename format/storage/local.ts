@@ -5,6 +5,8 @@ import { joinLocation, parentLocation, remoteScheme } from "./location";
 import type { Storage } from "./storage";
 
 const ABSENT = ["ENOENT", "ENOTDIR"];
+/** A network disk may have done the work before it failed like this. */
+const UNANSWERED = ["EIO", "ETIMEDOUT", "ESTALE", "EINTR"];
 const NO_HARD_LINKS = ["EPERM", "ENOTSUP", "EOPNOTSUPP", "ENOSYS"];
 
 const EXPLANATIONS: Readonly<Record<string, readonly [cause: string, remedy: string]>> = {
@@ -111,6 +113,14 @@ async function linkIfAbsent(temporary: string, location: string): Promise<boolea
     return true;
   } catch (error) {
     if (codeOf(error) === "EEXIST") return false;
+    if (UNANSWERED.includes(codeOf(error))) {
+      throw new TableError({
+        code: "uncertain",
+        message: `The disk did not confirm writing ${location}: ${messageOf(error)}.`,
+        remedy: "Check whether the file exists before trying again.",
+        cause: error,
+      });
+    }
     if (!NO_HARD_LINKS.includes(codeOf(error))) throw error;
     throw unsupported(
       `The disk that holds ${location} has no hard links, so a commit there would not be atomic.`,

@@ -25,7 +25,7 @@ export interface Storage {
 
   /**
    * Publishes a whole, durable file unless the name is taken, in which case it returns false. Readers never
-   * see part of it. After a throw the file may or may not exist.
+   * see part of it. Unless the error's code is `uncertain`, a throw means that nothing was published.
    */
   create(location: string, bytes: Uint8Array): Promise<boolean>;
   /** Replaces a file atomically. Only for hints: committed files are never edited. */

@@ -59,7 +59,9 @@ export function isPromotion(from: DataType, to: DataType, formatVersion: number)
 export function typeFromJson(json: Json | undefined): DataType {
   if (typeof json === "string") {
     const type = parseLeafType(json);
-    if (type === undefined) throw new Error(`"${json}" is not an Iceberg type`);
+    const isTooWide =
+      type?.kind === "decimal" && Math.max(type.precision, type.scale) > MAX_DECIMAL_PRECISION;
+    if (type === undefined || isTooWide) throw new Error(`"${json}" is not an Iceberg type`);
     return type;
   }
   const object = asObject(json, "a field's type");

@@ -1,0 +1,204 @@
+// A Parquet file's schema and statistics, without the engine. The numbers are field ids in parquet.thrift.
+import { deserializeTCompactProtocol } from "hyparquet/src/thrift.js";
+import { corrupt, decoding, notFound, present, unsupported } from "../errors";
+import { type DataType, type Field, type LeafType, NO_FIELD_ID } from "../schema";
+import type { Storage } from "../storage/storage";
+import { asBuffer } from "../value";
+
+type Thrift = Readonly<Partial<Record<`field_${number}`, unknown>>>;
+
+export interface ColumnChunk {
+  readonly compressedBytes: number;
+  readonly valueCount: number;
+  readonly nullCount?: number;
+  /** In Parquet's plain encoding of the physical type. */
+  readonly min?: Buffer;
+  readonly max?: Buffer;
+}
+
+export interface RowGroup {
+  readonly offset: number;
+  /** In the order of `leaves`. */
+  readonly chunks: readonly ColumnChunk[];
+}
+
+export interface ParquetFooter {
+  readonly sizeBytes: number;
+  readonly rowCount: number;
+  /** Fields that the file gives no id have `NO_FIELD_ID`. */
+  readonly fields: readonly Field[];
+  /** Equal for files whose schemas are identical in every respect. */
+  readonly signature: string;
+  readonly leaves: readonly { readonly field: Field; readonly physicalType: PhysicalType }[];
+  readonly rowGroups: readonly RowGroup[];
+}
+
+const PHYSICAL_TYPES = ["boolean", "int32", "int64", "int96", "float", "double", "bytes", "fixed"] as const;
+export type PhysicalType = (typeof PHYSICAL_TYPES)[number];
+
+const [REQUIRED, REPEATED] = [0, 2];
+const CONVERTED = { utf8: 0, map: 1, mapKeyValue: 2, list: 3, enum: 4, decimal: 5, date: 6, json: 19 };
+const TAIL_GUESS = 16 * 1024;
+
+interface Element {
+  readonly thrift: Thrift;
+  readonly name: string;
+  readonly children: readonly Element[];
+}
+
+function child(thrift: Thrift | undefined, id: number): Thrift | undefined {
+  return thrift?.[`field_${id}`] as Thrift | undefined;
+}
+
+function list(thrift: Thrift, id: number): readonly Thrift[] {
+  return (thrift[`field_${id}`] ?? []) as readonly Thrift[];
+}
+
+function integer(thrift: Thrift | undefined, id: number): number | undefined {
+  const value = thrift?.[`field_${id}`];
+  return value === undefined ? undefined : Number(value);
+}
+
+function bytes(thrift: Thrift | undefined, id: number): Buffer | undefined {
+  const value = thrift?.[`field_${id}`];
+  return value instanceof Uint8Array ? asBuffer(value) : undefined;
+}
+
+/** The schema is stored flat, depth first. */
+function treeOf(flat: Iterator<Thrift, undefined>): Element {
+  const thrift = present(flat.next().value, "part of the schema");
+  const children: Element[] = [];
+  while (children.length < (integer(thrift, 5) ?? 0)) children.push(treeOf(flat));
+  return { thrift, name: bytes(thrift, 4)?.toString("utf8") ?? "", children };
+}
+
+function physicalTypeOf(thrift: Thrift): PhysicalType {
+  return present(PHYSICAL_TYPES[integer(thrift, 1) ?? -1], "a column's physical type");
+}
+
+function leafType(thrift: Thrift): LeafType {
+  const logical = child(thrift, 10);
+  const converted = integer(thrift, 6);
+  const decimal = child(logical, 5);
+  if (decimal !== undefined || converted === CONVERTED.decimal) {
+    const precision = integer(decimal, 2) ?? integer(thrift, 8) ?? 0;
+    return { kind: "decimal", precision, scale: integer(decimal, 1) ?? integer(thrift, 7) ?? 0 };
+  }
+  const timestamp = child(logical, 8);
+  if (timestamp !== undefined) {
+    const zone = timestamp.field_1 === true ? "timestamptz" : "timestamp";
+    return { kind: child(child(timestamp, 2), 3) === undefined ? zone : `${zone}_ns` };
+  }
+  if (converted === 9 || converted === 10) return { kind: "timestamptz" };
+  if (child(logical, 7) ?? (converted === 7 || converted === 8)) return { kind: "time" };
+  if (child(logical, 6) ?? converted === CONVERTED.date) return { kind: "date" };
+  if (child(logical, 14)) return { kind: "uuid" };
+  if (child(logical, 17) ?? child(logical, 18)) return { kind: "geometry" };
+  const isText = [CONVERTED.utf8, CONVERTED.enum, CONVERTED.json].includes(converted ?? -1);
+  if (child(logical, 1) ?? isText) return { kind: "string" };
+
+  const physical = physicalTypeOf(thrift);
+  if (physical === "fixed") return { kind: "fixed", length: integer(thrift, 2) ?? 0 };
+  const kinds = { int32: "int", int64: "long", int96: "timestamp", bytes: "binary" } as const;
+  return {
+    kind:
+      physical === "boolean" || physical === "float" || physical === "double" ? physical : kinds[physical],
+  };
+}
+
+/** Follows Parquet's rules for lists and maps, the legacy two-level ones included. */
+function groupType({ thrift, name, children }: Element): DataType {
+  const logical = child(thrift, 10);
+  const converted = integer(thrift, 6);
+  if (child(logical, 16)) return { kind: "variant" };
+
+  const [only] = children;
+  if (only !== undefined && children.length === 1 && integer(only.thrift, 3) === REPEATED) {
+    const [first, second] = only.children;
+    const isMap = child(logical, 2) ?? (converted === CONVERTED.map || converted === CONVERTED.mapKeyValue);
+    if (isMap && first !== undefined && second !== undefined) {
+      return { kind: "map", key: fieldOf(first, "key"), value: fieldOf(second, "value") };
+    }
+    if (child(logical, 3) ?? converted === CONVERTED.list) {
+      const isWrapper =
+        first !== undefined && second === undefined && !["array", `${name}_tuple`].includes(only.name);
+      return { kind: "list", element: isWrapper ? fieldOf(first, "element") : singleField(only, "element") };
+    }
+  }
+  return { kind: "struct", fields: children.map((member) => fieldOf(member)) };
+}
+
+function singleField(element: Element, name: string): Field {
+  return {
+    id: integer(element.thrift, 9) ?? NO_FIELD_ID,
+    name,
+    type: element.children.length > 0 ? groupType(element) : leafType(element.thrift),
+    required: integer(element.thrift, 3) === REQUIRED,
+  };
+}
+
+function fieldOf(element: Element, name = element.name): Field {
+  const field = singleField(element, name);
+  if (integer(element.thrift, 3) !== REPEATED) return field;
+  return { ...field, type: { kind: "list", element: { ...field, id: NO_FIELD_ID, name: "element" } } };
+}
+
+function leavesOf(element: Element): ParquetFooter["leaves"] {
+  if (element.children.length > 0) return element.children.flatMap(leavesOf);
+  return [{ field: singleField(element, element.name), physicalType: physicalTypeOf(element.thrift) }];
+}
+
+function rowGroupOf(group: Thrift): RowGroup {
+  const columns = list(group, 1).map((column) => child(column, 3));
+  const [dictionaryOffset = 0, dataOffset = 0] = [integer(columns[0], 11), integer(columns[0], 9)];
+  return {
+    offset: dictionaryOffset > 0 ? Math.min(dictionaryOffset, dataOffset) : dataOffset,
+    chunks: columns.map((column) => ({
+      compressedBytes: integer(column, 7) ?? 0,
+      valueCount: integer(column, 5) ?? 0,
+      nullCount: integer(child(column, 12), 3),
+      max: bytes(child(column, 12), 5),
+      min: bytes(child(column, 12), 6),
+    })),
+  };
+}
+
+function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
+  const view = new DataView(stored.buffer, stored.byteOffset, stored.byteLength);
+  const thrift: Thrift = deserializeTCompactProtocol({ view, offset: 0 });
+  const root = treeOf(list(thrift, 2).values());
+  return {
+    sizeBytes,
+    rowCount: present(integer(thrift, 3), "the row count"),
+    fields: root.children.map((column) => fieldOf(column)),
+    signature: JSON.stringify(list(thrift, 2).slice(1), (_key, value: unknown) =>
+      value instanceof Uint8Array ? asBuffer(value).toString("latin1") : value,
+    ),
+    leaves: root.children.flatMap(leavesOf),
+    rowGroups: list(thrift, 4).map(rowGroupOf),
+  };
+}
+
+/** Finds the footer by the file's real length, because the length in a manifest can be wrong. */
+export async function readParquetFooter(storage: Storage, location: string): Promise<ParquetFooter> {
+  const size = (await storage.stat(location))?.size;
+  if (size === undefined) {
+    throw notFound(
+      `${location} does not exist, but the table lists it.`,
+      "It was deleted or left out of a copy. Restore it, or read a version that does not need it.",
+    );
+  }
+  const tail = await storage.readRange(location, Math.max(0, size - TAIL_GUESS), TAIL_GUESS);
+  const magic = tail.subarray(-4).toString("latin1");
+  if (magic === "PARE")
+    throw unsupported(`${location} is encrypted.`, "Read it with an engine that has its keys.");
+  if (magic !== "PAR1" || size < 12) throw corrupt(location, "it does not end as a Parquet file does");
+
+  const length = tail.readUInt32LE(tail.length - 8);
+  if (length + 12 > size) throw corrupt(location, "its footer is longer than the file");
+  const stored =
+    length + 8 <= tail.length
+      ? tail.subarray(-length - 8, -8)
+      : await storage.readRange(location, size - length - 8, length);
+  return decoding(location, () => parseFooter(stored, size));
+}

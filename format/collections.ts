@@ -1,0 +1,45 @@
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group === undefined) groups.set(key, [item]);
+    else group.push(item);
+  }
+  return groups;
+}
+
+export function sumOf<Item>(items: readonly Item[], amountOf: (item: Item) => number): number {
+  return items.reduce((sum, item) => sum + amountOf(item), 0);
+}
+
+/** `Math.max` with a spread overflows the stack on long lists. */
+export function maxOf(values: readonly number[], atLeast: number): number {
+  return values.reduce((highest, value) => Math.max(highest, value), atLeast);
+}
+
+export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
+  const all: Item[] = [];
+  for await (const item of items) all.push(item);
+  return all;
+}
+
+/** Keeps the most recently used entries. */
+export class RecentMap<Key, Item> {
+  readonly #entries = new Map<Key, Item>();
+
+  constructor(private readonly capacity: number) {}
+
+  get(key: Key): Item | undefined {
+    const item = this.#entries.get(key);
+    if (item !== undefined) this.set(key, item);
+    return item;
+  }
+
+  set(key: Key, item: Item): void {
+    this.#entries.delete(key);
+    this.#entries.set(key, item);
+    const [oldest] = this.#entries.keys();
+    if (this.#entries.size > this.capacity && oldest !== undefined) this.#entries.delete(oldest);
+  }
+}

@@ -1,0 +1,188 @@
+// Parquet and Avro files as one relation, in the columns of a schema.
+import { openAvro } from "../codec/avro";
+import { readParquetFooter } from "../codec/parquet-footer";
+import { groupBy } from "../collections";
+import { mapConcurrently } from "../concurrency";
+import { corrupt, present, unsupported } from "../errors";
+import { type Scan, type ScanFile, type StoredFile, ensureReadable } from "../scan";
+import { type Field, NO_FIELD_ID, mapChildren } from "../schema";
+import type { Value } from "../value";
+import { applyMapping, projectField } from "./projection";
+import type { Session } from "./session";
+import { literal, positionalNames, quotePath } from "./sql-text";
+import { loadRows } from "./values";
+
+export type FileContext = Pick<Scan, "storage" | "nameMapping" | "isMappingGuessed">;
+export type ReadableFile = StoredFile & Partial<Pick<ScanFile, "constants" | "recordCount">>;
+
+export interface FileRelation {
+  /** A query with the columns `c0, c1, …`, then `file` (the index in the list of files) and `pos`. */
+  readonly sql: string;
+  /** Whether its rows come in the order of `file` and `pos` without being sorted. */
+  readonly isOrdered: boolean;
+}
+
+interface OpenedFile {
+  readonly file: ReadableFile;
+  readonly index: number;
+  /** Files with one signature are read together. */
+  readonly signature: string;
+  readonly fields: readonly Field[];
+  readonly avroRecords?: () => Iterable<readonly Value[]>;
+}
+
+function hasNoIds(fields: readonly Field[]): boolean {
+  return fields.every(({ id }) => id === NO_FIELD_ID);
+}
+
+function ensureRowCount({ location, recordCount }: ReadableFile, found: number): void {
+  if (recordCount !== undefined && recordCount !== found) {
+    throw corrupt(location, `it holds ${found} rows, and the table's metadata says ${recordCount}`);
+  }
+}
+
+async function openFile({ storage }: FileContext, file: ReadableFile, index: number): Promise<OpenedFile> {
+  ensureReadable(file);
+  if (file.format === "parquet") {
+    const { signature, fields } = await readParquetFooter(storage, file.location);
+    return { file, index, signature, fields };
+  }
+  const avro = openAvro(await storage.read(file.location), file.location);
+  function* avroRecords(): Generator<readonly Value[]> {
+    let position = 0;
+    for (const record of avro.records()) yield [...record, index, BigInt(position++)];
+    // A file cut off between two blocks is still valid Avro.
+    ensureRowCount(file, position);
+  }
+  return { file, index, signature: `avro${JSON.stringify(avro.fields)}`, fields: avro.fields, avroRecords };
+}
+
+function withPositionalMembers(field: Field, name: string): Field {
+  let index = 0;
+  const isVariant =
+    field.type.kind === "struct" && hasNoIds(field.type.fields) && field.type.fields[0]?.name === "metadata";
+  if (isVariant) return { ...field, name };
+  return {
+    ...field,
+    name,
+    type: mapChildren(field.type, (child) => withPositionalMembers(child, `m${index++}`)),
+  };
+}
+
+/** A FROM item with the stored columns as `s0, s1, …`, and SQL for each row's file and position. */
+async function sourceOf(
+  session: Session,
+  context: FileContext,
+  group: readonly OpenedFile[],
+  stored: readonly Field[],
+): Promise<{ from: string; fileSql: string; posSql: string; stored: readonly Field[] }> {
+  const columns = positionalNames(stored.length, "s").join(", ");
+  if (group[0]?.avroRecords !== undefined) {
+    const loadable = stored.map((field) => withPositionalMembers(field, field.name));
+    function* records(): Generator<readonly Value[]> {
+      for (const { avroRecords } of group) yield* avroRecords?.() ?? [];
+    }
+    const table = await loadRows(
+      session,
+      [...loadable, { type: { kind: "int" } }, { type: { kind: "long" } }],
+      records(),
+    );
+    return {
+      from: `${table} AS stored(${columns}, file, pos)`,
+      fileSql: "stored.file",
+      posSql: "stored.pos",
+      stored: loadable,
+    };
+  }
+  const paths = await mapConcurrently(group, session.signal, ({ file }) =>
+    context.storage.localCopy(file.location),
+  );
+  const first = group[0]?.index ?? 0;
+  const isRun = group.every(({ index }, offset) => index === first + offset);
+  return {
+    // Renaming the columns also keeps one called file_row_number from hiding DuckDB's own.
+    from: `read_parquet([${paths.map(quotePath).join(", ")}], hive_partitioning = false, can_have_nan = true) AS stored(${columns})`,
+    fileSql: isRun
+      ? `CAST(file_index AS INTEGER) + ${first}`
+      : `[${group.map(({ index }) => index).join(", ")}][CAST(file_index AS INTEGER) + 1]`,
+    posSql: "file_row_number",
+    stored,
+  };
+}
+
+function identified(context: FileContext, { file, fields }: OpenedFile): readonly Field[] {
+  if (!hasNoIds(fields)) return fields;
+  const mapped = applyMapping(fields, context.nameMapping);
+  const unknown = mapped.find(({ id }) => id === NO_FIELD_ID);
+  if (context.isMappingGuessed === true && unknown !== undefined) {
+    throw unsupported(
+      `${file.location} has no field ids, and the table has no name mapping that places its column "${unknown.name}".`,
+      "Set the table property schema.name-mapping.default.",
+    );
+  }
+  return mapped;
+}
+
+async function groupSql(
+  session: Session,
+  context: FileContext,
+  group: readonly OpenedFile[],
+  fields: readonly Field[],
+): Promise<string> {
+  const first = present(group[0], "a file");
+  const { from, fileSql, posSql, stored } = await sourceOf(
+    session,
+    context,
+    group,
+    identified(context, first),
+  );
+
+  const constantSql = (field: Field): string | undefined => {
+    if (!group.some(({ file }) => file.constants?.has(field.id))) return undefined;
+    const values = group.map(({ file }) => {
+      const value = file.constants?.get(field.id);
+      return literal(field.type, value === undefined ? (field.initialDefault ?? null) : value);
+    });
+    if (new Set(values).size === 1) return values[0];
+    const offset = first.avroRecords
+      ? `list_position([${group.map(({ index }) => index).join(", ")}], ${fileSql})`
+      : "CAST(file_index AS INTEGER) + 1";
+    return `[${values.join(", ")}][${offset}]`;
+  };
+  const projection = { location: first.file.location, constantSql };
+  const columns = fields.map(
+    (field, index) => `${projectField(field, stored, (at) => `s${at}`, projection)} AS c${index}`,
+  );
+  return `SELECT ${[...columns, `${fileSql} AS file`, `${posSql} AS pos`].join(", ")} FROM ${from}`;
+}
+
+/** Pairs them off, because DuckDB limits how deep a query may nest and a flat chain nests once for each part. */
+function unionAll(parts: readonly string[]): string {
+  if (parts.length <= 1) return parts.join("");
+  const half = Math.ceil(parts.length / 2);
+  return `(${unionAll(parts.slice(0, half))}) UNION ALL (${unionAll(parts.slice(half))})`;
+}
+
+/** `fields` must have names that DuckDB can tell apart: see `withSqlNames`. */
+export async function readFiles(
+  session: Session,
+  context: FileContext,
+  files: readonly ReadableFile[],
+  fields: readonly Field[],
+): Promise<FileRelation> {
+  if (files.length === 0) {
+    const columns = fields.map(({ type }, index) => `${literal(type, null)} AS c${index}`);
+    return {
+      sql: `SELECT ${[...columns, "0 AS file", "CAST(0 AS BIGINT) AS pos"].join(", ")} WHERE false`,
+      isOrdered: true,
+    };
+  }
+  const opened = await mapConcurrently([...files.entries()], session.signal, ([index, file]) =>
+    openFile(context, file, index),
+  );
+  const parts: string[] = [];
+  for (const group of groupBy(opened, ({ signature }) => signature).values()) {
+    parts.push(await groupSql(session, context, group, fields));
+  }
+  return { sql: unionAll(parts), isOrdered: parts.length === 1 };
+}

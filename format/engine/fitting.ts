@@ -1,0 +1,189 @@
+// Rows for INSERT: run the source once, check that every value fits its column, and convert.
+import * as duck from "@duckdb/node-api";
+import { countText, listText } from "../display";
+import { invalid } from "../errors";
+import type { OperationOf } from "../operation";
+import { type Field, byName, isNested, typeText } from "../schema";
+import { valuesRows } from "../sql/dialect";
+import type { Table } from "../table";
+import { prepareQuery } from "./query";
+import type { Session } from "./session";
+import {
+  cast,
+  literal,
+  memberAt,
+  positionalNames,
+  quoteText,
+  sqlType,
+  structOf,
+  withSqlNames,
+} from "./sql-text";
+
+const { DuckDBTypeId: TypeId } = duck;
+
+interface Fit {
+  /** The value in the column's type. */
+  readonly value: string;
+  /** Null, or text that says why the value does not fit. */
+  readonly problem: string;
+}
+
+function firstOf(problems: readonly string[]): string {
+  return `coalesce(${[...problems, "CAST(NULL AS VARCHAR)"].join(", ")})`;
+}
+
+function leafFit(field: Field, source: duck.DuckDBType, sql: string, name: string): Fit {
+  const { type } = field;
+  const converted = `TRY_CAST(${sql} AS ${sqlType(type)})`;
+  const misfits = [`${converted} IS NULL`];
+  if (type.kind === "int" || type.kind === "long") {
+    // DuckDB would round.
+    const number = source.typeId === TypeId.DECIMAL ? sql : `TRY_CAST(${sql} AS DOUBLE)`;
+    misfits.push(`${number} <> trunc(${number})`);
+  }
+  if (type.kind === "fixed") misfits.push(`octet_length(${converted}) <> ${type.length}`);
+  if (type.kind === "date" || type.kind.startsWith("timestamp")) misfits.push(`NOT isfinite(${converted})`);
+  if (type.kind === "time") misfits.push(`hour(${converted}) = 24`);
+  const message = `${quoteText(`${name} is ${typeText(type)}, and cannot hold `)} || left(CAST(${sql} AS VARCHAR), 80)`;
+  return { value: cast(sql, type), problem: `CASE WHEN ${misfits.join(" OR ")} THEN ${message} END` };
+}
+
+function structFit(
+  members: readonly Field[],
+  source: duck.DuckDBStructType,
+  sql: string,
+  name: string,
+  depth: number,
+): Fit {
+  // DuckDB would drop members that it has no place for.
+  const places = source.entryNames.map((entry, index) =>
+    entry === "" ? members[index] : byName(members, entry),
+  );
+  const stray = places.indexOf(undefined);
+  if (stray >= 0) {
+    throw invalid(
+      `${name} has no field ${source.entryNames[stray] || stray + 1}.`,
+      `Its fields are ${listText(members.map((member) => member.name))}.`,
+    );
+  }
+  const fits = members.map((member) => {
+    const index = places.indexOf(member);
+    return fit(member, source.entryTypes[index], memberAt(sql, index), `${name}.${member.name}`, depth);
+  });
+  return {
+    value: `CASE WHEN ${sql} IS NOT NULL THEN ${structOf(members, (_, index) => fits[index]?.value ?? "")} END`,
+    problem: firstOf(fits.map(({ problem }) => problem)),
+  };
+}
+
+function presentFit(field: Field, source: duck.DuckDBType, sql: string, name: string, depth: number): Fit {
+  const { type } = field;
+  const item = `item${depth}`;
+  const each = (list: string, body: string): string => `list_transform(${list}, lambda ${item}: ${body})`;
+  if (!isNested(type)) return leafFit(field, source, sql, name);
+  if (type.kind === "struct" && source.typeId === TypeId.STRUCT)
+    return structFit(type.fields, source, sql, name, depth);
+  if (type.kind === "list" && (source.typeId === TypeId.LIST || source.typeId === TypeId.ARRAY)) {
+    const element = fit(type.element, source.valueType, item, `${name}.element`, depth + 1);
+    return { value: each(sql, element.value), problem: `list_min(${each(sql, element.problem)})` };
+  }
+  if (type.kind === "map" && source.typeId === TypeId.MAP) {
+    const key = fit(type.key, source.keyType, memberAt(item, 0), `${name}.key`, depth + 1);
+    const value = fit(type.value, source.valueType, memberAt(item, 1), `${name}.value`, depth + 1);
+    return {
+      value: `map_from_entries(${each(`map_entries(${sql})`, `struct_pack(key := ${key.value}, value := ${value.value})`)})`,
+      problem: `list_min(${each(`map_entries(${sql})`, firstOf([key.problem, value.problem]))})`,
+    };
+  }
+  return {
+    value: literal(type, null),
+    problem: quoteText(`${name} is ${typeText(type)}, and cannot hold a ${source.toString()}`),
+  };
+}
+
+/** An undefined `source` means that the statement gives no value. */
+function fit(field: Field, source: duck.DuckDBType | undefined, sql: string, name: string, depth = 0): Fit {
+  const whenNull = field.required
+    ? quoteText(`${name} is required, and cannot be null`)
+    : "CAST(NULL AS VARCHAR)";
+  if (source === undefined) {
+    const value = field.writeDefault ?? null;
+    return {
+      value: literal(field.type, value),
+      problem: value === null ? whenNull : "CAST(NULL AS VARCHAR)",
+    };
+  }
+  const { value, problem } = presentFit(field, source, sql, name, depth);
+  return { value, problem: `CASE WHEN ${sql} IS NULL THEN ${whenNull} ELSE ${problem} END` };
+}
+
+function targetsOf(fields: readonly Field[], columns: readonly string[] | undefined): readonly Field[] {
+  const targets = columns?.map((name) => {
+    const field = byName(fields, name);
+    if (field === undefined)
+      throw invalid(
+        `The table has no column ${name}.`,
+        `It has ${listText(fields.map((other) => other.name))}.`,
+      );
+    return field;
+  });
+  const repeated = targets?.find((field, index) => targets.indexOf(field) < index);
+  if (repeated !== undefined) throw invalid(`The column ${repeated.name} is listed twice.`, "List it once.");
+  return targets ?? fields;
+}
+
+function ensureWidth(what: string, width: number, targets: readonly Field[]): void {
+  if (width === targets.length) return;
+  throw invalid(
+    `${what} has ${countText(width, "value")}, for ${countText(targets.length, "column")}: ${listText(targets.map(({ name }) => name))}.`,
+    "Give one value for each column, or name the columns: INSERT INTO t (a, b) ….",
+  );
+}
+
+/** DuckDB would bring the cells of a column to one type, rounding some. As text, each keeps its own value. */
+function sourceQuery(source: string, targets: readonly Field[]): string {
+  const rows = valuesRows(source)?.map((cells, index) => {
+    ensureWidth(`Row ${index + 1}`, cells.length, targets);
+    const typed = targets.map(({ type, writeDefault = null }, column) => {
+      const cell = /^default$/i.test(cells[column] ?? "")
+        ? literal(type, writeDefault)
+        : (cells[column] ?? "");
+      return isNested(type) ? cell : `CAST((${cell}) AS VARCHAR)`;
+    });
+    return `(${typed.join(", ")})`;
+  });
+  return rows === undefined ? source : `VALUES ${rows.join(", ")}`;
+}
+
+/** Returns a query with the table's columns as `c0, c1, …`, and `pos` for the order that the rows came in. */
+export async function fitRows(
+  session: Session,
+  table: Table,
+  fields: readonly Field[],
+  insert: OperationOf<"insert">,
+): Promise<string> {
+  const targets = targetsOf(fields, insert.columns);
+  const query = await prepareQuery(session, table, sourceQuery(insert.source, targets));
+  ensureWidth("The query", (await session.stream(`SELECT * FROM (${query}) LIMIT 0`)).types.length, targets);
+
+  const rows = session.uniqueName("source");
+  await session.run(
+    `CREATE TABLE ${rows} AS SELECT * FROM (${query}) AS source(${positionalNames(targets.length, "s").join(", ")}); COMMIT`,
+  );
+  const { types } = await session.stream(`SELECT * FROM ${rows} LIMIT 0`);
+  const fits = withSqlNames(fields).map((field) => {
+    const index = targets.findIndex(({ id }) => id === field.id);
+    return fit(field, types[index], `s${index}`, field.name);
+  });
+
+  const [[position, problem] = []] = await session.rows(
+    `SELECT rowid, ${firstOf(fits.map((each) => each.problem))} AS problem FROM ${rows} WHERE problem IS NOT NULL ORDER BY rowid LIMIT 1`,
+  );
+  if (typeof problem === "string") {
+    throw invalid(
+      `Row ${Number(position) + 1}: ${problem}.`,
+      "Correct the value, or change the column. Nothing was written.",
+    );
+  }
+  return `SELECT ${fits.map(({ value }, index) => `${value} AS c${index}`).join(", ")}, 0 AS file, rowid AS pos FROM ${rows}`;
+}

@@ -1,0 +1,159 @@
+// Rows for the grid: a page at a time, in a stable order, opening as few files as it can.
+import { collect, sumOf } from "../collections";
+import { invalid } from "../errors";
+import { ANY_ROW, type Predicate } from "../expression/predicate";
+import type { PageRequest } from "../outline";
+import type { ResultSet } from "../plan";
+import { type Scan, type ScanFile, hasDeletes } from "../scan";
+import { type Field, typeText } from "../schema";
+import { TABLE_NAME, toEngineCondition } from "../sql/dialect";
+import type { Cell } from "../value";
+import { readResult } from "./cells";
+import { predicateOf } from "./pushdown";
+import { namedColumns } from "./query";
+import { readLiveRows } from "./relation";
+import { type Session, openSession } from "./session";
+import { positionalNames, quoteName, withSqlNames } from "./sql-text";
+import { parseQuery, tableUses } from "./syntax";
+
+export interface SortKey {
+  readonly column: number;
+  readonly descending: boolean;
+}
+
+export interface Filter {
+  /** In DuckDB's SQL, over the fields' names. Absent when every row is wanted. */
+  readonly sql?: string;
+  readonly predicate: Predicate;
+}
+
+const LARGEST_BATCH = 256;
+
+/** Checks a condition against the schema. It opens a transaction, as `prepareQuery` does. */
+export async function prepareFilter(session: Session, scan: Scan, condition = ""): Promise<Filter> {
+  const sql = toEngineCondition(condition);
+  if (sql === undefined) return { predicate: ANY_ROW };
+  const [use, other] = tableUses(await parseQuery(session, `SELECT 1 FROM ${TABLE_NAME} WHERE ${sql}`));
+  if (use === undefined || other !== undefined)
+    throw invalid("A filter cannot read from a table.", "Run it as a query instead.");
+
+  const fields = withSqlNames(scan.fields);
+  const noRows = await readLiveRows(session, scan, [], fields);
+  await session.run(
+    `BEGIN; SELECT 1 FROM (SELECT ${namedColumns(fields)} FROM (${noRows.sql})) AS ${TABLE_NAME} WHERE ${sql}`,
+  );
+  return { sql, predicate: await predicateOf(session, fields, use) };
+}
+
+/** The matching rows of some files, with the columns of a `FileRelation`. */
+async function matchingRows(
+  session: Session,
+  scan: Scan,
+  files: readonly ScanFile[],
+  filter: Filter,
+): Promise<{ sql: string; isOrdered: boolean }> {
+  const fields = withSqlNames(scan.fields);
+  const live = await readLiveRows(session, scan, files, fields);
+  if (filter.sql === undefined) return live;
+  const [file, pos] = [session.uniqueName("file"), session.uniqueName("pos")];
+  const named = `SELECT ${namedColumns(fields)}, file AS ${file}, pos AS ${pos} FROM (${live.sql})`;
+  const columns = [...fields.map(({ name }) => quoteName(name)), file, pos].join(", ");
+  const positional = [...positionalNames(fields.length), "file", "pos"].join(", ");
+  return {
+    sql: `SELECT * FROM (SELECT ${columns} FROM (${named}) AS ${TABLE_NAME} WHERE ${filter.sql}) AS matching(${positional})`,
+    isOrdered: live.isOrdered,
+  };
+}
+
+/** Undefined when only reading the file can tell. */
+function knownCount(file: ScanFile, filter: Filter): number | undefined {
+  return filter.sql === undefined && !hasDeletes(file) ? file.recordCount : undefined;
+}
+
+async function select(
+  session: Session,
+  fields: readonly Field[],
+  from: string,
+  order: readonly string[],
+  page: PageRequest,
+): Promise<readonly (readonly Cell[])[]> {
+  const orderBy = order.length === 0 ? "" : `ORDER BY ${order.join(", ")}`;
+  const sql = `SELECT ${positionalNames(fields.length).join(", ")} FROM (${from}) ${orderBy} LIMIT ${page.limit} OFFSET ${page.offset}`;
+  return (await readResult(await session.stream(sql))).rows;
+}
+
+/** Reads files in growing batches, and stops as soon as the page is full. */
+async function pageInFileOrder(
+  session: Session,
+  scan: Scan,
+  filter: Filter,
+  page: PageRequest,
+): Promise<(readonly Cell[])[]> {
+  const rows: (readonly Cell[])[] = [];
+  let toSkip = page.offset;
+  let batch: ScanFile[] = [];
+  let batchSize = 1;
+
+  async function readBatch(): Promise<void> {
+    const { sql, isOrdered } = await matchingRows(session, scan, batch, filter);
+    const available = toSkip === 0 ? Infinity : await session.count(`SELECT count(*) FROM (${sql})`);
+    if (toSkip < available) {
+      const wanted = { offset: toSkip, limit: page.limit - rows.length };
+      rows.push(...(await select(session, scan.fields, sql, isOrdered ? [] : ["file", "pos"], wanted)));
+    }
+    toSkip = Math.max(0, toSkip - available);
+    batch = [];
+    batchSize = Math.min(batchSize * 4, LARGEST_BATCH);
+  }
+
+  for await (const file of scan.files(filter.predicate, session.signal)) {
+    const count = knownCount(file, filter);
+    if (batch.length === 0 && count !== undefined && count <= toSkip) toSkip -= count;
+    else if (batch.push(file) === batchSize) await readBatch();
+    if (rows.length >= page.limit) return rows;
+  }
+  if (batch.length > 0) await readBatch();
+  return rows;
+}
+
+export async function readPage(
+  scan: Scan,
+  request: PageRequest & { readonly filter?: string; readonly sort?: readonly SortKey[] },
+  signal: AbortSignal,
+): Promise<ResultSet> {
+  await using session = await openSession(signal);
+  const filter = await prepareFilter(session, scan, request.filter);
+  const columns = scan.fields.map(({ name, type }) => ({ name, type: typeText(type) }));
+  const keys = (request.sort ?? []).map(({ column, descending }) => {
+    if (columns[column] === undefined)
+      throw invalid(`There is no column ${column + 1} to sort by.`, "Clear the sort.");
+    return `c${column} ${descending ? "DESC" : "ASC"} NULLS LAST`;
+  });
+  if (keys.length === 0) return { columns, rows: await pageInFileOrder(session, scan, filter, request) };
+
+  const { sql } = await matchingRows(
+    session,
+    scan,
+    await collect(scan.files(filter.predicate, signal)),
+    filter,
+  );
+  return { columns, rows: await select(session, scan.fields, sql, [...keys, "file", "pos"], request) };
+}
+
+export async function countRows(
+  scan: Scan,
+  condition: string | undefined,
+  signal: AbortSignal,
+): Promise<{ rows: number; filesRead: number }> {
+  await using session = await openSession(signal);
+  const filter = await prepareFilter(session, scan, condition);
+  const files = await collect(scan.files(filter.predicate, signal));
+  const { sql } = await matchingRows(
+    session,
+    scan,
+    files.filter((file) => knownCount(file, filter) === undefined),
+    filter,
+  );
+  const counted = await session.count(`SELECT count(*) FROM (${sql})`);
+  return { rows: counted + sumOf(files, (file) => knownCount(file, filter) ?? 0), filesRead: files.length };
+}

@@ -1,0 +1,131 @@
+import { randomUUID } from "node:crypto";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import {
+  type DuckDBConnection,
+  type DuckDBDataChunk,
+  DuckDBInstance,
+  type DuckDBType,
+  type DuckDBValue,
+} from "@duckdb/node-api";
+import { TableError, messageOf } from "../errors";
+
+const INTERRUPT_INTERVAL_MS = 50;
+
+export interface StreamedResult {
+  readonly names: readonly string[];
+  readonly types: readonly DuckDBType[];
+  readonly chunks: AsyncIterable<DuckDBDataChunk>;
+}
+
+/** A private, in-memory DuckDB with a scratch folder. One statement runs at a time. */
+export interface Session extends AsyncDisposable {
+  readonly connection: DuckDBConnection;
+  /** Stops the running statement. A plan outlives the request that made it, so this can be replaced. */
+  signal: AbortSignal;
+  /** Told, while a statement runs, how much of that statement is done, from 0 to 1. */
+  onProgress?: (fraction: number) => void;
+  run(sql: string): Promise<void>;
+  rows(sql: string): Promise<DuckDBValue[][]>;
+  /** The one number that a query returns. */
+  count(sql: string): Promise<number>;
+  stream(sql: string): Promise<StreamedResult>;
+  /** A name that no other table of this session has. */
+  uniqueName(purpose: string): string;
+  /** A path that nothing else uses. It is deleted with the session. */
+  scratchPath(): string;
+}
+
+/** DuckDB's messages go on to quote the statement, which is ours and would only confuse. */
+function engineError(error: unknown): TableError {
+  const [first = "", ...rest] =
+    messageOf(error)
+      .split(/\n\s*\n|\nLINE \d+:/)[0]
+      ?.split("\n") ?? [];
+  const [, kind = "", cause = first] = /^(?:.*?: )??([\w ]+) Error: (.*)$/.exec(first) ?? [];
+  const message = cause.replace(/ when casting from source column \S+$/, "").replace(/[.!]?$/, ".");
+  if (kind === "Out of Memory" || kind === "IO") {
+    return new TableError({
+      code: "io",
+      message,
+      remedy: "Check the file, and the free memory and disk space.",
+      cause: error,
+    });
+  }
+  if (/parquet|thrift|decompress/i.test(first) && !["Parser", "Binder", "Catalog"].includes(kind)) {
+    return new TableError({
+      code: "corrupt",
+      message,
+      remedy: "Restore the file, or read a version that does not need it.",
+      cause: error,
+    });
+  }
+  const hint = rest.find((line) => /^(Candidate bindings|Did you mean)/.test(line));
+  const remedy =
+    hint?.replace(/^Candidate bindings:[ :]*(.*)/, "Did you mean $1?") ??
+    "Correct the statement and run it again.";
+  return new TableError({ code: "invalid", message, remedy, cause: error });
+}
+
+export async function openSession(signal: AbortSignal): Promise<Session> {
+  const scratch = await mkdtemp(path.join(tmpdir(), "lakescope-"));
+  const instance = await DuckDBInstance.create(":memory:", {
+    autoinstall_known_extensions: "false",
+    autoload_known_extensions: "false",
+    temp_directory: path.join(scratch, "spill"),
+  });
+  const connection = await instance.connect();
+  let names = 0;
+
+  async function guarded<T>(work: () => Promise<T>): Promise<T> {
+    const { signal } = session;
+    signal.throwIfAborted();
+    // An interrupt that comes just before the statement starts is lost, so it is repeated.
+    const watcher = setInterval(() => {
+      if (signal.aborted) connection.interrupt();
+      else if (session.onProgress !== undefined)
+        session.onProgress(Math.max(0, connection.progress.percentage / 100));
+    }, INTERRUPT_INTERVAL_MS);
+    try {
+      return await work();
+    } catch (error) {
+      signal.throwIfAborted();
+      throw error instanceof TableError ? error : engineError(error);
+    } finally {
+      clearInterval(watcher);
+    }
+  }
+
+  const session: Session = {
+    connection,
+    signal,
+    run: (sql) => guarded(async () => void (await connection.run(sql))),
+    rows: (sql) => guarded(async () => (await connection.runAndReadAll(sql)).getRows()),
+    count: async (sql) => Number((await session.rows(sql))[0]?.[0]),
+    async stream(sql) {
+      // A streamed result ends quietly when the query fails midway, so the query runs to its end first.
+      const result = await guarded(() => connection.run(sql));
+      async function* chunks(): AsyncGenerator<DuckDBDataChunk> {
+        for (;;) {
+          const chunk = await guarded(() => result.fetchChunk());
+          if (chunk === null || chunk.rowCount === 0) return;
+          yield chunk;
+        }
+      }
+      return { names: result.columnNames(), types: result.columnTypes(), chunks: chunks() };
+    },
+    uniqueName: (purpose) => `lakescope_${purpose}_${names++}`,
+    scratchPath: () => path.join(scratch, randomUUID()),
+    async [Symbol.asyncDispose]() {
+      connection.closeSync();
+      instance.closeSync();
+      await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
+    },
+  };
+  await connection.run(
+    `SET TimeZone = 'UTC'; SET Calendar = 'gregorian';
+     SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET lock_configuration = true`,
+  );
+  return session;
+}

@@ -1,0 +1,110 @@
+// DuckDB's own syntax tree of a query: checked to be read-only, and searched for tables.
+import {
+  type Json,
+  type JsonObject,
+  asObject,
+  asObjects,
+  isArray,
+  isObject,
+  parseJson,
+  printJson,
+} from "../codec/json";
+import { invalid } from "../errors";
+import type { Session } from "./session";
+import { quoteText } from "./sql-text";
+
+/** A query can hide COPY or DELETE in a WITH clause, so every kind of node must be one that only reads. */
+const READING_NODES = new Set(["SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"]);
+
+/** Others run text as SQL, or write log files. */
+const READING_TABLE_FUNCTIONS = new Set([
+  ...["range", "generate_series", "unnest", "repeat", "json_each", "json_tree"],
+  ...["read_parquet", "read_csv", "read_csv_auto", "read_json", "read_json_auto", "read_ndjson"],
+]);
+
+export function textOf(value: Json | undefined): string {
+  return typeof value === "string" ? value : "";
+}
+
+export function namesOf(value: Json | undefined): string[] {
+  return isArray(value) ? value.map(textOf) : [];
+}
+
+/** Every object in a tree, parents first. */
+export function nodesOf(tree: Json | undefined, found: JsonObject[] = []): JsonObject[] {
+  if (isObject(tree)) found.push(tree);
+  if (isObject(tree) || isArray(tree)) for (const child of Object.values(tree)) nodesOf(child, found);
+  return found;
+}
+
+function ensureReadOnly(node: JsonObject): void {
+  const type = textOf(node.type);
+  if (type.endsWith("_NODE") && !READING_NODES.has(type)) {
+    throw invalid("A query can only read.", "Make each change a statement of its own.");
+  }
+  const name = isObject(node.function) ? textOf(node.function.function_name).toLowerCase() : "";
+  if (type === "TABLE_FUNCTION" && !READING_TABLE_FUNCTIONS.has(name)) {
+    throw invalid(
+      `The table function ${name} is not available.`,
+      `Those that are: ${[...READING_TABLE_FUNCTIONS].join(", ")}.`,
+    );
+  }
+}
+
+/** Throws unless the text is exactly one query that cannot write anything. */
+export async function parseQuery(session: Session, sql: string): Promise<JsonObject> {
+  const [[serialized] = []] = await session.rows(
+    `SELECT json_serialize_sql(${quoteText(sql)}, skip_null := true)`,
+  );
+  const parsed = asObject(parseJson(String(serialized)), "a syntax tree");
+  if (parsed.error === true) {
+    const isSyntax = parsed.error_type === "parser";
+    const cause = textOf(parsed.error_message).split("\n")[0] ?? "";
+    throw invalid(
+      isSyntax ? `The query has a ${cause}.` : "This is not a query.",
+      "Queries and expressions use DuckDB's SQL.",
+    );
+  }
+  const [statement, second] = asObjects(parsed.statements, "statements");
+  if (statement === undefined || second !== undefined)
+    throw invalid("This is not exactly one query.", "Give one query.");
+  const root = asObject(statement.node, "a query");
+  nodesOf(root).forEach(ensureReadOnly);
+  return root;
+}
+
+/** The SQL of an expression from a tree. */
+export async function expressionSql(session: Session, expression: JsonObject): Promise<string> {
+  const node = { ...(await parseQuery(session, "SELECT 1")), select_list: [expression] };
+  const tree = printJson({ error: false, statements: [{ node }] });
+  const [[sql] = []] = await session.rows(`SELECT json_deserialize_sql(${quoteText(tree)})`);
+  return String(sql).replace(/^SELECT /, "");
+}
+
+export interface TableUse {
+  /** As written: `["t"]`, `["t", "snapshots"]`. */
+  readonly path: readonly string[];
+  /** The name by which the query's columns refer to it. */
+  readonly alias: string;
+  /** A condition that every row taken from this use must meet. */
+  readonly where?: JsonObject;
+}
+
+export function tableUses(root: JsonObject): TableUse[] {
+  const nodes = nodesOf(root);
+  const filters = new Map(
+    nodes.filter(({ type }) => type === "SELECT_NODE").map((select) => [select.from_table, select]),
+  );
+  return nodes
+    .filter(({ type }) => type === "BASE_TABLE")
+    .map((table) => {
+      const path = [table.catalog_name, table.schema_name, table.table_name]
+        .map(textOf)
+        .filter((part) => part !== "");
+      const select = filters.get(table);
+      // Renamed columns and sampling both come before WHERE, and change what it means.
+      const isPlain = namesOf(table.column_name_alias).length === 0 && !table.sample && !select?.sample;
+      const where = isPlain && isObject(select?.where_clause) ? select.where_clause : undefined;
+      return { path, alias: textOf(table.alias) || textOf(table.table_name), where };
+    });
+}

@@ -1,0 +1,24 @@
+import type { Requirement } from "../commit/requirements";
+import type { Update } from "../commit/updates";
+import type { TableSource } from "../source";
+
+export interface Commit {
+  readonly requirements: readonly Requirement[];
+  readonly updates: readonly Update[];
+}
+
+export type CommitResult =
+  /** A `conflict` is a definite rejection: another commit came first. */
+  | { readonly kind: "committed" | "conflict" }
+  | { readonly kind: "unknown"; readonly reason: string; readonly remedy: string };
+
+/** Whatever owns the pointer to one table's current metadata. */
+export interface Catalog {
+  /** Returns `previous` itself when it is still current. */
+  load(previous?: TableSource): Promise<TableSource>;
+  /**
+   * Applies a commit that was built on `base`, atomically, and never retries by itself. It throws only when
+   * the commit definitely did not land.
+   */
+  commit(base: TableSource, commit: Commit): Promise<CommitResult>;
+}

@@ -1,0 +1,210 @@
+// A table with no catalog: the folder itself says which metadata file is current.
+import { gzipSync } from "node:zlib";
+import { type JsonObject, printJson } from "../../codec/json";
+import { type Refusal, TableError, messageOf, notFound } from "../../errors";
+import { fileName, joinLocation, normalizeLocation, parentLocation } from "../../storage/location";
+import type { Storage } from "../../storage/storage";
+import { applyUpdates } from "../commit/updates";
+import { type Metadata, parseMetadata } from "../metadata/metadata";
+import { type TableSource, pathResolver, recordedPath } from "../source";
+import type { Catalog, CommitResult } from "./catalog";
+import {
+  HINT_FILE,
+  METADATA_FOLDER,
+  listVersionedFiles,
+  versionByHint,
+  versionedFile,
+} from "./metadata-files";
+
+interface Choice {
+  /** More than one when only their contents can tell which is newest. */
+  readonly candidates: readonly string[];
+  readonly provenance: string;
+  readonly readOnly?: Refusal;
+}
+
+async function chooseCurrent(storage: Storage, root: string): Promise<Choice> {
+  const folder = joinLocation(root, METADATA_FOLDER);
+  const files = await listVersionedFiles(storage, folder);
+  const newest = (naming: string): string[] => {
+    const family = files.filter((file) => file.naming === naming);
+    return family.filter(({ version }) => version === family[0]?.version).map(({ name }) => name);
+  };
+  const [highest] = files;
+  if (highest === undefined) {
+    throw notFound(
+      `${folder} has no numbered metadata file.`,
+      "Give the table's folder, or the path of one metadata file.",
+    );
+  }
+  if (newest("catalog").length > 0) {
+    return {
+      candidates: [...newest("catalog"), ...newest("folder")],
+      provenance:
+        "The highest-numbered file. Only the table's catalog knows for sure: this could be a commit that failed.",
+      readOnly: {
+        message: `${root} belongs to a catalog, which would not see a commit made in the folder.`,
+        remedy: "Change it with an engine that is connected to its catalog.",
+      },
+    };
+  }
+
+  const version = (await versionByHint(storage, folder, files)) ?? highest.version;
+  const candidates = files.filter((file) => file.version === version).map(({ name }) => name);
+  if (version === highest.version && candidates.length === 1)
+    return { candidates, provenance: "The highest-numbered file." };
+  const doubt =
+    candidates.length > 1
+      ? `${candidates.join(" and ")} claim one version`
+      : `${HINT_FILE} leads to v${version}, but ${highest.name} exists`;
+  return {
+    candidates,
+    provenance: `Uncertain: ${doubt}.`,
+    readOnly: {
+      message: `It is unclear which version of ${root} is current: ${doubt}.`,
+      remedy: `Move the stray file out of the folder, or correct ${HINT_FILE}.`,
+    },
+  };
+}
+
+export async function currentMetadataFiles(storage: Storage, root: string): Promise<string[]> {
+  return (await chooseCurrent(storage, root)).candidates.map((name) =>
+    joinLocation(root, METADATA_FOLDER, name),
+  );
+}
+
+async function revisionOf(storage: Storage, files: readonly string[]): Promise<string> {
+  const stats = await Promise.all(files.map((file) => storage.stat(file)));
+  return files
+    .map((file, index) => `${fileName(file)}:${stats[index]?.size ?? 0}:${stats[index]?.modifiedMs ?? 0}`)
+    .join();
+}
+
+async function sourceFrom(
+  storage: Storage,
+  loaded: Pick<TableSource, "metadata" | "metadataFile" | "revision" | "provenance" | "readOnly" | "root">,
+): Promise<TableSource> {
+  const { location } = loaded.metadata;
+  const isMoved = !(await storage.isSameFolder(normalizeLocation(location), loaded.root));
+  const moved = {
+    message: `${loaded.root} was moved or copied from ${location}, and its metadata still names that place.`,
+    remedy: "Change the table at its own location, or copy its rows into a new table.",
+  };
+  const readOnly = loaded.readOnly ?? (isMoved ? moved : undefined);
+  return { ...loaded, storage, readOnly, resolve: pathResolver(location, loaded.root, isMoved) };
+}
+
+async function readMetadata(
+  storage: Storage,
+  metadataFile: string,
+): Promise<{ metadataFile: string; metadata: Metadata }> {
+  return { metadataFile, metadata: parseMetadata(await storage.read(metadataFile), metadataFile) };
+}
+
+/** Best effort: readers probe upwards from the hint, so a stale one costs nothing but time. */
+async function updateHint(storage: Storage, folder: string, version: number): Promise<void> {
+  // Hadoop keeps a checksum beside each file, and refuses a hint that no longer matches it.
+  await storage.delete(joinLocation(folder, `.${HINT_FILE}.crc`));
+  await storage.overwrite(joinLocation(folder, HINT_FILE), Buffer.from(String(version)));
+  // A faster writer's hint may just have been overwritten, and some readers trust the hint alone.
+  const [newest] = await listVersionedFiles(storage, folder);
+  if (newest !== undefined && newest.version > version) await updateHint(storage, folder, newest.version);
+}
+
+/** Publishes `document` as `version`, if the folder's newest is the one before. */
+export async function publishVersion(
+  storage: Storage,
+  root: string,
+  version: number,
+  document: JsonObject,
+  isGzipped: boolean,
+): Promise<CommitResult> {
+  const folder = joinLocation(root, METADATA_FOLDER);
+  const text = Buffer.from(printJson(document, 2));
+  const bytes = isGzipped ? gzipSync(text) : text;
+  const file = joinLocation(folder, `v${version}${isGzipped ? ".gz" : ""}.metadata.json`);
+
+  // Creating the file guards only its own name. This also sees other spellings, and a version long since deleted.
+  const existing = await listVersionedFiles(storage, folder);
+  if ((existing[0]?.version ?? 0) !== version - 1 || existing.some(({ naming }) => naming === "catalog"))
+    return { kind: "conflict" };
+
+  const isOurs = async (): Promise<boolean | undefined> =>
+    (await storage.read(file).catch(() => undefined))?.equals(bytes);
+  try {
+    // A network disk can report that the name is taken by our own, repeated request.
+    if (!(await storage.create(file, bytes)) && (await isOurs()) !== true) return { kind: "conflict" };
+  } catch (error) {
+    if (error instanceof TableError && error.code !== "uncertain") throw error;
+    const landed = await isOurs();
+    if (landed === false) return { kind: "conflict" };
+    if (landed === undefined) {
+      return {
+        kind: "unknown",
+        reason: `It is not known whether ${file} was committed: ${messageOf(error).replace(/\.$/, "")}.`,
+        remedy: "Look at the table's history before making the change again. Nothing was deleted.",
+      };
+    }
+  }
+  await updateHint(storage, folder, version).catch(() => undefined);
+  return { kind: "committed" };
+}
+
+export function folderCatalog(storage: Storage, root: string): Catalog {
+  return {
+    async load(previous) {
+      const { candidates, ...choice } = await chooseCurrent(storage, root);
+      const files = candidates.map((name) => joinLocation(root, METADATA_FOLDER, name));
+      const revision = `${await revisionOf(storage, files)} ${choice.provenance}`;
+      if (previous?.revision === revision) return previous;
+      const loaded = await Promise.all(files.map((file) => readMetadata(storage, file)));
+      const latest = loaded.reduce((best, next) =>
+        next.metadata.lastUpdatedMs > best.metadata.lastUpdatedMs ? next : best,
+      );
+      return sourceFrom(storage, { ...latest, ...choice, revision, root });
+    },
+
+    // The swap succeeds only on `base` itself, which is stricter than any requirement.
+    commit(base, { updates }) {
+      const { metadata, metadataFile } = base;
+      const version = (versionedFile(fileName(metadataFile))?.version ?? NaN) + 1;
+      // The base decides the spelling, so that writers racing from one base race for one name.
+      const isGzipped = metadata.properties.get("write.metadata.compression-codec")?.toLowerCase() === "gzip";
+      return publishVersion(
+        storage,
+        root,
+        version,
+        applyUpdates(metadata, recordedPath(base, metadataFile), updates),
+        isGzipped,
+      );
+    },
+  };
+}
+
+/** One version of a table, opened by its metadata file. */
+export function fileCatalog(storage: Storage, metadataFile: string): Catalog {
+  const readOnly = {
+    message: `${metadataFile} is one version of a table, and later ones may exist.`,
+    remedy: "To change the table, open its folder.",
+  };
+  return {
+    async load(previous) {
+      const revision = await revisionOf(storage, [metadataFile]);
+      if (previous?.revision === revision) return previous;
+      const loaded = await readMetadata(storage, metadataFile);
+      const folder = parentLocation(metadataFile);
+      const root =
+        fileName(folder) === METADATA_FOLDER
+          ? parentLocation(folder)
+          : normalizeLocation(loaded.metadata.location);
+      return sourceFrom(storage, {
+        ...loaded,
+        revision,
+        root,
+        readOnly,
+        provenance: "The file that was opened.",
+      });
+    },
+    commit: () => Promise.reject(new TableError({ code: "read-only", ...readOnly })),
+  };
+}

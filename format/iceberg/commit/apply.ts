@@ -1,0 +1,95 @@
+// The one commit loop. An operation says only what is its own: when it is stale, and what to commit.
+import { TableError } from "../../errors";
+import type { Outcome, ResultSet, Work } from "../../plan";
+import { DEFAULT_RETRY, type RetryPolicy, attempts } from "../../retry";
+import { NewFiles } from "../../storage/new-files";
+import type { Catalog } from "../catalogs/catalog";
+import type { Metadata } from "../metadata/metadata";
+import { integerProperty } from "../metadata/settings";
+import type { TableSource } from "../source";
+import { type Requirement, requirementsFor, sameTable, unmetReason } from "./requirements";
+import type { Update } from "./updates";
+import { writeRefusal } from "./writability";
+
+export type Attempt =
+  | { readonly kind: "stale"; readonly reason: string }
+  | {
+      readonly kind: "ready";
+      readonly updates: readonly Update[];
+      readonly summary: string;
+      readonly result: ResultSet;
+    };
+
+/** Builds a fresh commit on the newest metadata. Files that it writes are deleted if that attempt loses. */
+export type AttemptBuilder = (current: TableSource, files: NewFiles) => Promise<Attempt>;
+
+export interface Intent {
+  /** What must be as it was at planning. Checked before any data is written, and again at each attempt. */
+  readonly requirements: readonly Requirement[];
+  /** Writes data files, once. */
+  prepare(files: NewFiles, work: Work): Promise<AttemptBuilder>;
+}
+
+function retryPolicy(metadata: Metadata): RetryPolicy {
+  return {
+    retries: integerProperty(metadata, "commit.retry.num-retries") ?? DEFAULT_RETRY.retries,
+    minWaitMs: integerProperty(metadata, "commit.retry.min-wait-ms") ?? DEFAULT_RETRY.minWaitMs,
+    maxWaitMs: integerProperty(metadata, "commit.retry.max-wait-ms") ?? DEFAULT_RETRY.maxWaitMs,
+    totalMs: integerProperty(metadata, "commit.retry.total-timeout-ms") ?? DEFAULT_RETRY.totalMs,
+  };
+}
+
+export async function applyIntent(
+  catalog: Catalog,
+  base: TableSource,
+  intent: Intent,
+  work: Work,
+): Promise<Outcome> {
+  const dataFiles = new NewFiles(base.storage);
+  const attemptFiles = new NewFiles(base.storage);
+  let current = base;
+
+  async function reloadAndCheck(): Promise<Outcome | undefined> {
+    current = await catalog.load(current);
+    const reason = unmetReason([...sameTable(base.metadata), ...intent.requirements], current.metadata);
+    if (reason !== undefined) return { kind: "stale", reason };
+    const refusal = writeRefusal(current);
+    if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+    return undefined;
+  }
+
+  async function commit(): Promise<Outcome> {
+    const alreadyStale = await reloadAndCheck();
+    if (alreadyStale !== undefined) return alreadyStale;
+    const build = await intent.prepare(dataFiles, work);
+
+    for await (const retry of attempts(retryPolicy(base.metadata), work.signal)) {
+      work.report({ message: retry === 0 ? "Committing" : "Another writer came first. Trying again" });
+      const attempt = (await reloadAndCheck()) ?? (await build(current, attemptFiles));
+      if (attempt.kind !== "ready") return attempt;
+      const { updates, summary, result } = attempt;
+      if (updates.length === 0) return { kind: "unchanged", summary, result };
+
+      // The last chance to cancel: abandoning a commit would hide whether it landed.
+      work.signal.throwIfAborted();
+      const outcome = await catalog.commit(current, {
+        requirements: requirementsFor(current.metadata, updates),
+        updates,
+      });
+      // An unknown outcome is never retried, because the attempt may have succeeded.
+      if (outcome.kind === "unknown") return outcome;
+      if (outcome.kind === "committed") return { kind: "committed", summary, result };
+      await attemptFiles.discard();
+    }
+    return { kind: "stale", reason: "Other writers kept committing first." };
+  }
+
+  let mayHaveLanded = false;
+  try {
+    const outcome = await commit();
+    mayHaveLanded = outcome.kind === "committed" || outcome.kind === "unknown";
+    return outcome;
+  } finally {
+    if (!mayHaveLanded) await Promise.all([attemptFiles.discard(), dataFiles.discard()]);
+  }
+}

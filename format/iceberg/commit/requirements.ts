@@ -1,0 +1,94 @@
+// What must still be true for a commit to mean what it meant, in the shapes of the REST catalog specification.
+import type { Metadata } from "../metadata/metadata";
+import type { Update } from "./updates";
+
+export type Requirement =
+  | { readonly type: "assert-table-uuid"; readonly uuid: string }
+  /** Null means that the ref must not exist. */
+  | { readonly type: "assert-ref-snapshot-id"; readonly ref: string; readonly "snapshot-id": bigint | null }
+  | { readonly type: "assert-current-schema-id"; readonly "current-schema-id": number }
+  | { readonly type: "assert-last-assigned-field-id"; readonly "last-assigned-field-id": number }
+  | { readonly type: "assert-default-spec-id"; readonly "default-spec-id": number }
+  | { readonly type: "assert-last-assigned-partition-id"; readonly "last-assigned-partition-id": number }
+  | { readonly type: "assert-default-sort-order-id"; readonly "default-sort-order-id": number };
+
+export function sameTable({ uuid }: Metadata): Requirement[] {
+  return uuid === undefined ? [] : [{ type: "assert-table-uuid", uuid }];
+}
+
+/** The schema and the partitioning: what data files are written for, and what every definition refers to. */
+export function sameLayout({ schema, spec }: Metadata): Requirement[] {
+  return [
+    { type: "assert-current-schema-id", "current-schema-id": schema.id },
+    { type: "assert-default-spec-id", "default-spec-id": spec.id },
+  ];
+}
+
+function requirementsOf(base: Metadata, update: Update): Requirement[] {
+  const sameOrder: Requirement = {
+    type: "assert-default-sort-order-id",
+    "default-sort-order-id": base.sortOrder.id,
+  };
+  switch (update.action) {
+    case "add-schema":
+      return [{ type: "assert-last-assigned-field-id", "last-assigned-field-id": base.lastColumnId }];
+    case "add-spec":
+      return [
+        { type: "assert-last-assigned-partition-id", "last-assigned-partition-id": base.lastPartitionId },
+      ];
+    case "set-default-spec":
+      return sameLayout(base);
+    case "set-current-schema":
+    case "set-default-sort-order":
+      return [...sameLayout(base), sameOrder];
+    case "set-snapshot-ref":
+    case "remove-snapshot-ref": {
+      const ref = update["ref-name"];
+      return [{ type: "assert-ref-snapshot-id", ref, "snapshot-id": base.refs.get(ref)?.snapshotId ?? null }];
+    }
+    default:
+      return [];
+  }
+}
+
+/** The old value of everything that the updates change or build on. */
+export function requirementsFor(base: Metadata, updates: readonly Update[]): Requirement[] {
+  return [...sameTable(base), ...updates.flatMap((update) => requirementsOf(base, update))];
+}
+
+function failureOf(requirement: Requirement, current: Metadata): string | false {
+  switch (requirement.type) {
+    case "assert-table-uuid":
+      return requirement.uuid !== current.uuid && "Another table has taken this one's place.";
+    case "assert-ref-snapshot-id": {
+      const found = current.refs.get(requirement.ref)?.snapshotId ?? null;
+      const now = found === null ? "has been dropped" : `is now at snapshot ${found}`;
+      return found !== requirement["snapshot-id"] && `The ref ${requirement.ref} ${now}.`;
+    }
+    case "assert-current-schema-id":
+      return requirement["current-schema-id"] !== current.schema.id && "Another commit changed the schema.";
+    case "assert-last-assigned-field-id":
+      return (
+        requirement["last-assigned-field-id"] !== current.lastColumnId && "Another commit added a column."
+      );
+    case "assert-default-spec-id":
+      return requirement["default-spec-id"] !== current.spec.id && "Another commit changed the partitioning.";
+    case "assert-last-assigned-partition-id":
+      return (
+        requirement["last-assigned-partition-id"] !== current.lastPartitionId &&
+        "Another commit added a partition field."
+      );
+    case "assert-default-sort-order-id":
+      return (
+        requirement["default-sort-order-id"] !== current.sortOrder.id &&
+        "Another commit changed the sort order."
+      );
+  }
+}
+
+/** Why the first requirement that fails does so. */
+export function unmetReason(requirements: readonly Requirement[], current: Metadata): string | undefined {
+  return requirements
+    .map((requirement) => failureOf(requirement, current))
+    .find((reason) => reason !== false);
+}

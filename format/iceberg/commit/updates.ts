@@ -1,0 +1,157 @@
+// A commit's updates, in the shapes of the REST catalog specification, and what they do to a metadata document.
+import { type JsonObject, asObject, asObjects, optional } from "../../codec/json";
+import { MAIN_BRANCH, type Metadata, metadataFrom } from "../metadata/metadata";
+import { partitionFieldsToJson } from "../metadata/partitioning";
+
+export type Update =
+  | { readonly action: "add-schema"; readonly schema: JsonObject; readonly "last-column-id": number }
+  | { readonly action: "set-current-schema"; readonly "schema-id": number }
+  | { readonly action: "add-spec"; readonly spec: JsonObject }
+  | { readonly action: "set-default-spec"; readonly "spec-id": number }
+  | { readonly action: "add-sort-order"; readonly "sort-order": JsonObject }
+  | { readonly action: "set-default-sort-order"; readonly "sort-order-id": number }
+  | { readonly action: "add-snapshot"; readonly snapshot: JsonObject }
+  | {
+      readonly action: "set-snapshot-ref";
+      readonly "ref-name": string;
+      readonly type: "branch" | "tag";
+      readonly "snapshot-id": bigint;
+      readonly "max-ref-age-ms"?: number | bigint;
+      readonly "min-snapshots-to-keep"?: number;
+      readonly "max-snapshot-age-ms"?: number | bigint;
+    }
+  | { readonly action: "remove-snapshot-ref"; readonly "ref-name": string }
+  | { readonly action: "set-properties"; readonly updates: Readonly<Record<string, string>> }
+  | { readonly action: "remove-properties"; readonly removals: readonly string[] };
+
+const DEFAULT_LOGGED_VERSIONS = 100;
+
+/** Moves `main` and keeps its retention settings. */
+export function moveMain(metadata: Metadata, snapshotId: bigint): Update {
+  const main = metadata.refs.get(MAIN_BRANCH);
+  return {
+    action: "set-snapshot-ref",
+    "ref-name": MAIN_BRANCH,
+    type: "branch",
+    "snapshot-id": snapshotId,
+    "max-ref-age-ms": main?.maxRefAgeMs,
+    "min-snapshots-to-keep": main?.minSnapshotsToKeep,
+    "max-snapshot-age-ms": main?.maxSnapshotAgeMs,
+  };
+}
+
+/** Now, but after every time in the metadata: readers refuse logs that go back, and time travel needs order. */
+export function commitTime(metadata: Metadata): number {
+  const recorded = [
+    metadata.lastUpdatedMs,
+    metadata.snapshotLog.at(-1)?.timestampMs,
+    metadata.metadataLog.at(-1)?.timestampMs,
+  ];
+  return Math.max(Date.now(), ...recorded.map((time = 0) => time + 1));
+}
+
+function appended(document: JsonObject, key: string, entry: JsonObject): JsonObject {
+  return { ...document, [key]: [...(optional(document, key, asObjects) ?? []), entry] };
+}
+
+function without(document: JsonObject, key: string, names: readonly string[]): JsonObject {
+  const kept = Object.entries(optional(document, key, asObject) ?? {}).filter(
+    ([name]) => !names.includes(name),
+  );
+  return { ...document, [key]: Object.fromEntries(kept) };
+}
+
+function applyUpdate(document: JsonObject, update: Update, timestampMs: number): JsonObject {
+  switch (update.action) {
+    case "add-schema":
+      return { ...appended(document, "schemas", update.schema), "last-column-id": update["last-column-id"] };
+    case "set-current-schema":
+      return { ...document, "current-schema-id": update["schema-id"] };
+    case "add-spec":
+      return appended(document, "partition-specs", update.spec);
+    case "set-default-spec":
+      return { ...document, "default-spec-id": update["spec-id"] };
+    case "add-sort-order":
+      return appended(document, "sort-orders", update["sort-order"]);
+    case "set-default-sort-order":
+      return { ...document, "default-sort-order-id": update["sort-order-id"] };
+    case "add-snapshot":
+      return appended(document, "snapshots", update.snapshot);
+    case "set-snapshot-ref": {
+      const { action, "ref-name": name, ...ref } = update;
+      const withRef = { ...document, refs: { ...optional(document, "refs", asObject), [name]: ref } };
+      if (name !== MAIN_BRANCH) return withRef;
+      const entry = { "timestamp-ms": timestampMs, "snapshot-id": ref["snapshot-id"] };
+      return { ...appended(withRef, "snapshot-log", entry), "current-snapshot-id": ref["snapshot-id"] };
+    }
+    case "remove-snapshot-ref":
+      return without(document, "refs", [update["ref-name"]]);
+    case "set-properties":
+      return {
+        ...document,
+        properties: { ...optional(document, "properties", asObject), ...update.updates },
+      };
+    case "remove-properties":
+      return without(document, "properties", update.removals);
+  }
+}
+
+/** Spells out what early v1 files leave implied, so that there are lists to add to. */
+function explicitDocument({
+  document,
+  schemas,
+  schema,
+  specs,
+  spec,
+  sortOrder,
+  currentSnapshot,
+}: Metadata): JsonObject {
+  const main = currentSnapshot && { [MAIN_BRANCH]: { "snapshot-id": currentSnapshot.id, type: "branch" } };
+  return {
+    ...document,
+    "current-schema-id": schema.id,
+    schemas: schemas.map(({ native, id }) => ({ ...native, "schema-id": id })),
+    "default-spec-id": spec.id,
+    "partition-specs":
+      document["partition-specs"] ??
+      specs.map(({ id, fields }) => ({ "spec-id": id, fields: partitionFieldsToJson(fields) })),
+    "default-sort-order-id": sortOrder.id,
+    "sort-orders": document["sort-orders"] ?? [{ "order-id": 0, fields: [] }],
+    refs: { ...main, ...optional(document, "refs", asObject) },
+  };
+}
+
+/** Counters follow the ids in use, and v1 repeats the current schema and spec under their old keys. */
+export function withDerivedKeys(document: JsonObject): JsonObject {
+  const metadata = metadataFrom({ ...document, schema: undefined, "partition-spec": undefined });
+  const counters = { "last-column-id": metadata.lastColumnId, "last-partition-id": metadata.lastPartitionId };
+  return metadata.formatVersion === 1
+    ? {
+        ...document,
+        ...counters,
+        schema: metadata.schema.native,
+        "partition-spec": partitionFieldsToJson(metadata.spec.fields),
+      }
+    : { ...document, ...counters, "last-sequence-number": metadata.lastSequenceNumber };
+}
+
+/** The next document. Keys that no update touches stay exactly as they were. */
+export function applyUpdates(base: Metadata, baseFile: string, updates: readonly Update[]): JsonObject {
+  // A new snapshot becomes current at the moment that it records as its own.
+  const snapshotTime = updates.find((update) => update.action === "add-snapshot")?.snapshot["timestamp-ms"];
+  const timestampMs = typeof snapshotTime === "number" ? snapshotTime : commitTime(base);
+  const updated = updates.reduce(
+    (document, update) => applyUpdate(document, update, timestampMs),
+    explicitDocument(base),
+  );
+
+  const limit = Number(
+    optional(updated, "properties", asObject)?.["write.metadata.previous-versions-max"] ?? NaN,
+  );
+  const log = [
+    ...(optional(updated, "metadata-log", asObjects) ?? []),
+    { "timestamp-ms": base.lastUpdatedMs, "metadata-file": baseFile },
+  ];
+  const kept = log.slice(-Math.max(1, Number.isInteger(limit) ? limit : DEFAULT_LOGGED_VERSIONS));
+  return withDerivedKeys({ ...updated, "last-updated-ms": timestampMs, "metadata-log": kept });
+}

@@ -1,0 +1,55 @@
+// Why a table may not be changed.
+import { isArray } from "../../codec/json";
+import type { Refusal } from "../../errors";
+import { fieldById } from "../../schema";
+import { joinLocation, relativeLocation } from "../../storage/location";
+import { activeFields } from "../metadata/partitioning";
+import { suits, transformText } from "../metadata/transforms";
+import type { TableSource } from "../source";
+
+export const NEWEST_WRITABLE_VERSION = 2;
+
+/** Applies to every change. */
+export function writeRefusal({ metadata, readOnly, root }: TableSource): Refusal | undefined {
+  if (readOnly !== undefined) return readOnly;
+  if (metadata.formatVersion > NEWEST_WRITABLE_VERSION) {
+    return {
+      message: `${root} is an Iceberg v${metadata.formatVersion} table, and Lakescope changes only v1 and v2.`,
+      remedy: "Make the change with an engine that writes this version, such as Spark.",
+    };
+  }
+  const keys = metadata.document["encryption-keys"];
+  if (metadata.properties.has("encryption.key-id") || (isArray(keys) && keys.length > 0)) {
+    return { message: `${root} is encrypted.`, remedy: "Make the change with an engine that has its keys." };
+  }
+  return undefined;
+}
+
+/** Undefined when the table asks for a place outside its own folder, which its metadata is not trusted to choose. */
+export function dataFolder({ metadata, resolve, root }: TableSource): string | undefined {
+  const configured = metadata.properties.get("write.data.path");
+  if (configured === undefined) return joinLocation(root, "data");
+  return relativeLocation(root, resolve(configured)) === undefined ? undefined : resolve(configured);
+}
+
+/** Applies to changes that write data files. */
+export function dataRefusal(source: TableSource): Refusal | undefined {
+  const { metadata, root } = source;
+  const unusable = activeFields(metadata.spec).find(({ sourceId, transform }) => {
+    const type = fieldById(metadata.schema.fields, sourceId)?.field.type;
+    return type === undefined || !suits(transform, type);
+  });
+  if (unusable !== undefined) {
+    return {
+      message: `Lakescope cannot work out the partition field ${unusable.name} (${transformText(unusable.transform)}).`,
+      remedy: "Write with the engine that defined it, or drop the partition field.",
+    };
+  }
+  if (dataFolder(source) === undefined) {
+    return {
+      message: `write.data.path points outside ${root}, and Lakescope writes only inside a table's folder.`,
+      remedy: "Write with another engine, or unset that property.",
+    };
+  }
+  return undefined;
+}

@@ -1,0 +1,89 @@
+import type { PartitionTuple } from "../metadata/partitioning";
+
+export const ENTRY_STATUSES = ["existing", "added", "deleted"] as const;
+export const FILE_CONTENTS = ["data", "position-deletes", "equality-deletes"] as const;
+export const MANIFEST_CONTENTS = ["data", "deletes"] as const;
+
+/** The reserved columns of a position delete file. */
+export const DELETE_FILE_PATH_ID = 2147483546;
+
+export interface PartitionSummary {
+  readonly containsNull: boolean;
+  readonly containsNaN?: boolean;
+  readonly lower?: Uint8Array;
+  readonly upper?: Uint8Array;
+}
+
+/** Undefined counts are unknown, which v1 allows. */
+export type StatusCounts = Readonly<Record<(typeof ENTRY_STATUSES)[number], number | undefined>>;
+
+/** An entry of a manifest list. */
+export interface Manifest {
+  readonly path: string;
+  readonly sizeBytes: number;
+  readonly specId: number;
+  readonly content: (typeof MANIFEST_CONTENTS)[number];
+  readonly sequenceNumber: bigint;
+  readonly minSequenceNumber: bigint;
+  readonly addedSnapshotId: bigint;
+  readonly files: StatusCounts;
+  readonly rows: StatusCounts;
+  readonly partitions?: readonly PartitionSummary[];
+  readonly keyMetadata?: Uint8Array;
+  readonly firstRowId?: bigint;
+}
+
+/** By field id. Bounds stay encoded, because their type depends on the schema that reads them. */
+export interface Metrics {
+  readonly columnSizes: ReadonlyMap<number, bigint>;
+  readonly valueCounts: ReadonlyMap<number, bigint>;
+  readonly nullCounts: ReadonlyMap<number, bigint>;
+  readonly nanCounts: ReadonlyMap<number, bigint>;
+  readonly lowerBounds: ReadonlyMap<number, Uint8Array>;
+  readonly upperBounds: ReadonlyMap<number, Uint8Array>;
+}
+
+/** A data file, a delete file or a deletion vector. */
+export interface ContentFile {
+  readonly content: (typeof FILE_CONTENTS)[number];
+  readonly path: string;
+  /** In lower case. */
+  readonly format: string;
+  readonly specId: number;
+  readonly partition: PartitionTuple;
+  readonly recordCount: number;
+  readonly sizeBytes: number;
+  /** Decoded on each call. Statistics are most of a manifest, and most reads never look at them. */
+  readonly metrics: () => Metrics;
+  readonly keyMetadata?: Uint8Array;
+  readonly splitOffsets?: readonly bigint[];
+  readonly equalityIds?: readonly number[];
+  readonly sortOrderId?: number;
+  readonly firstRowId?: bigint;
+  readonly referencedDataFile?: string;
+  readonly contentOffset?: number;
+  readonly contentSize?: number;
+}
+
+/** As read, with inherited values filled in. */
+export interface ManifestEntry {
+  readonly status: (typeof ENTRY_STATUSES)[number];
+  readonly snapshotId: bigint;
+  /** The age of the rows, which decides what deletes apply. A compacted file's is older than its commit. */
+  readonly sequenceNumber: bigint;
+  readonly fileSequenceNumber?: bigint;
+  readonly file: ContentFile;
+}
+
+export function isDeletionVector(file: ContentFile): boolean {
+  return file.content === "position-deletes" && file.format === "puffin";
+}
+
+/** Several deletion vectors share one Puffin file, so a path alone does not identify an entry. */
+export function fileKey(file: ContentFile): string {
+  return file.contentOffset === undefined ? file.path : `${file.path}\0${file.contentOffset}`;
+}
+
+export function mayHaveLiveFiles({ files }: Manifest): boolean {
+  return files.added !== 0 || files.existing !== 0;
+}

@@ -1,0 +1,65 @@
+import {
+  type Json,
+  type JsonObject,
+  asArray,
+  asInt,
+  asObjects,
+  asString,
+  optional,
+  parseJson,
+  printJson,
+} from "../../codec/json";
+import { invalid, messageOf } from "../../errors";
+import type { MappedName } from "../../scan";
+import { type Field, childrenOf } from "../../schema";
+import { NAME_MAPPING_PROPERTY } from "./known-properties";
+import type { Metadata } from "./metadata";
+
+function mappingFrom(json: Json | undefined): MappedName[] {
+  return asObjects(json, "a mapping").map((entry) => ({
+    id: optional(entry, "field-id", asInt),
+    names: optional(entry, "names", asArray)?.map((name) => asString(name, "a name")) ?? [],
+    children: optional(entry, "fields", mappingFrom) ?? [],
+  }));
+}
+
+export function declaredMapping(metadata: Metadata): MappedName[] | undefined {
+  const text = metadata.properties.get(NAME_MAPPING_PROPERTY);
+  try {
+    return text === undefined ? undefined : mappingFrom(parseJson(text));
+  } catch (error) {
+    throw invalid(
+      `The table property ${NAME_MAPPING_PROPERTY} is malformed: ${messageOf(error)}.`,
+      "Correct it with SET TBLPROPERTIES.",
+    );
+  }
+}
+
+/**
+ * The mapping with every field's present name added. Old names stay, as old files still use them, unless
+ * another field now has the name: that is how Iceberg's reference library resolves the clash.
+ */
+export function mappingWithFields(mapping: readonly MappedName[], fields: readonly Field[]): MappedName[] {
+  const kept = mapping.map((entry) => {
+    const field = fields.find(({ id }) => id === entry.id);
+    const names = entry.names.filter(
+      (name) => !fields.some((other) => other !== field && other.name === name),
+    );
+    if (field === undefined) return { ...entry, names };
+    const children = mappingWithFields(entry.children, childrenOf(field.type));
+    return { id: field.id, names: [...new Set([...names, field.name])], children };
+  });
+  const added = fields
+    .filter((field) => !mapping.some(({ id }) => id === field.id))
+    .map(({ id, name, type }) => ({ id, names: [name], children: mappingWithFields([], childrenOf(type)) }));
+  return [...kept, ...added];
+}
+
+export function printMapping(mapping: readonly MappedName[]): string {
+  const toJson = ({ id, names, children }: MappedName): JsonObject => ({
+    "field-id": id,
+    names,
+    fields: children.length === 0 ? undefined : children.map(toJson),
+  });
+  return printJson(mapping.map(toJson));
+}

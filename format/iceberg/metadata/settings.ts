@@ -1,0 +1,29 @@
+// Table properties that steer writing.
+import { invalid } from "../../errors";
+import type { Metadata } from "./metadata";
+
+const DEFAULT_TARGET_FILE_BYTES = 512 * 1024 * 1024;
+
+export function integerProperty({ properties }: Metadata, key: string): number | undefined {
+  const text = properties.get(key)?.trim();
+  // A bad value is the linter's to report. Refusing here would also block the statement that corrects it.
+  return text !== undefined && /^\+?\d+$/.test(text) ? Number(text) : undefined;
+}
+
+export function targetFileBytes(metadata: Metadata): number {
+  return integerProperty(metadata, "write.target-file-size-bytes") || DEFAULT_TARGET_FILE_BYTES;
+}
+
+const CODECS = ["zstd", "gzip", "snappy", "brotli", "lz4_raw", "uncompressed"] as const;
+
+export function parquetCodec({ properties }: Metadata): (typeof CODECS)[number] {
+  const key = "write.parquet.compression-codec";
+  const name = properties.get(key)?.toLowerCase().replace(/^lz4$/, "lz4_raw") ?? "zstd";
+  const codec = CODECS.find((candidate) => candidate === name);
+  if (codec === undefined)
+    throw invalid(
+      `Lakescope cannot write ${name}, which ${key} asks for.`,
+      `Set it to one of ${CODECS.join(", ")}.`,
+    );
+  return codec;
+}

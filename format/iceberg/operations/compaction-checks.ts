@@ -1,0 +1,94 @@
+// What a compaction may commit on top of the newest snapshot.
+import { fileName } from "../../storage/location";
+import { type ContentFile, type ManifestEntry, fileKey } from "../manifests/model";
+import { readSnapshotEntries } from "../manifests/read";
+import { type DeleteIndex, allDeletes, indexDeletes } from "../scan/delete-index";
+import type { TableSource } from "../source";
+
+/** Everything that is live in a table's current snapshot. */
+export interface LiveFiles {
+  readonly source: TableSource;
+  readonly sequenceNumber: bigint;
+  readonly data: readonly ManifestEntry[];
+  readonly deletes: readonly ManifestEntry[];
+  readonly index: DeleteIndex;
+}
+
+export async function readLiveFiles(source: TableSource, signal: AbortSignal): Promise<LiveFiles> {
+  const snapshot = source.metadata.currentSnapshot;
+  const entries = await readSnapshotEntries(source, snapshot, signal);
+  const deletes = entries.filter(({ file }) => file.content !== "data");
+  return {
+    source,
+    sequenceNumber: snapshot?.sequenceNumber ?? 0n,
+    data: entries.filter(({ file }) => file.content === "data"),
+    deletes,
+    index: indexDeletes(source, deletes),
+  };
+}
+
+function keysOf(entries: readonly ManifestEntry[]): Set<string> {
+  return new Set(entries.map(({ file }) => fileKey(file)));
+}
+
+/**
+ * Why the rewritten files would no longer hold the rows of `inputs`. It compares the two states themselves, so it
+ * needs no history, and it also sees a rollback.
+ */
+export function conflictOf(
+  planned: LiveFiles,
+  current: LiveFiles,
+  inputs: readonly ManifestEntry[],
+): string | undefined {
+  const live = new Map(current.data.map((entry) => [entry.file.path, entry]));
+  for (const input of inputs) {
+    const name = fileName(input.file.path);
+    const entry = live.get(input.file.path);
+    if (entry?.sequenceNumber !== input.sequenceNumber) return `Another commit removed ${name}.`;
+
+    const applied = keysOf(allDeletes(planned.index.deletesFor(input)));
+    const deletes = [...allDeletes(current.index.deletesFor(entry)), ...current.index.misplacedFor(entry)];
+    const added = deletes.filter(({ file }) => !applied.has(fileKey(file)));
+    if (deletes.length - added.length < applied.size) return `Another commit removed deletes from ${name}.`;
+    // The new files take the planned sequence number, so later equality deletes go on applying to them.
+    const carriesOver = ({ file, sequenceNumber }: ManifestEntry): boolean =>
+      file.content === "equality-deletes" && sequenceNumber > planned.sequenceNumber;
+    if (!added.every(carriesOver)) return `Another commit deleted rows from ${name}.`;
+  }
+
+  // Unless the rows change partition: a delete in the old one would miss them, and one in the new would gain them.
+  const known = keysOf(planned.deletes);
+  const isNewAndLocal = (entry: ManifestEntry): boolean =>
+    entry.file.content === "equality-deletes" &&
+    !known.has(fileKey(entry.file)) &&
+    !current.index.isGlobal(entry);
+  const changesSpec = inputs.some(({ file }) => file.specId !== planned.source.metadata.spec.id);
+  return changesSpec && current.deletes.some(isNewAndLocal)
+    ? "Another commit deleted rows by key while they were changing partition."
+    : undefined;
+}
+
+/** Delete files that apply to no data file once `outputs` have replaced `inputs`. */
+export function spentDeletes(
+  current: LiveFiles,
+  inputs: readonly ManifestEntry[],
+  outputs: readonly ManifestEntry[],
+  candidates: "of-inputs" | "all",
+): ContentFile[] {
+  const replaced = keysOf(inputs);
+  const [used, needed] = [new Set<ManifestEntry>(), new Set<ManifestEntry>()];
+  for (const entry of current.data) {
+    const into = replaced.has(fileKey(entry.file)) ? used : needed;
+    for (const deletes of [
+      ...allDeletes(current.index.deletesFor(entry)),
+      ...current.index.misplacedFor(entry),
+    ])
+      into.add(deletes);
+  }
+  // A position delete cannot name a file that did not exist when it was written.
+  for (const entry of outputs)
+    for (const deletes of current.index.deletesFor(entry).equalities) needed.add(deletes);
+  return (candidates === "all" ? current.deletes : [...used])
+    .filter((entry) => !needed.has(entry))
+    .map(({ file }) => file);
+}

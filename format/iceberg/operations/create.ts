@@ -1,0 +1,113 @@
+import { randomUUID } from "node:crypto";
+import { type JsonObject, printJson } from "../../codec/json";
+import { countText } from "../../display";
+import { invalid, unsupported } from "../../errors";
+import type { OperationOf } from "../../operation";
+import { NO_RESULT, type Outcome, type Plan } from "../../plan";
+import { ensureDistinctNames, fieldFromDefinition, withFreshIds } from "../../schema-edits";
+import { qualifiedLocation } from "../../storage/location";
+import type { Storage } from "../../storage/storage";
+import { publishVersion } from "../catalogs/folder";
+import { withDerivedKeys } from "../commit/updates";
+import { FIRST_PARTITION_FIELD_ID, metadataFrom } from "../metadata/metadata";
+import { partitionFieldsToJson, specText } from "../metadata/partitioning";
+import { fieldsToJson } from "../metadata/types";
+import { specFields } from "./partitioning";
+import { ensureSettable } from "./properties";
+import { ensureTypesFit } from "./schema";
+
+function firstDocument(location: string, create: OperationOf<"create-table">): JsonObject {
+  if (create.columns.length === 0)
+    throw invalid(
+      "A table needs at least one column.",
+      "List them: CREATE TABLE t (id BIGINT, name STRING).",
+    );
+  const nested = create.columns.find(({ path, position }) => path.length > 1 || position !== undefined);
+  if (nested !== undefined) {
+    throw invalid(
+      `${nested.path.join(".")} is not a plain column definition.`,
+      "Declare nested fields with STRUCT<…>, and list columns in order.",
+    );
+  }
+  let lastColumnId = 0;
+  const fields = withFreshIds(create.columns.map(fieldFromDefinition), () => ++lastColumnId);
+  ensureDistinctNames(fields);
+  ensureTypesFit(fields);
+
+  // Readers assume gzip where the codec is not recorded.
+  const properties = new Map([["write.parquet.compression-codec", "zstd"], ...(create.properties ?? [])]);
+  const version = properties.get("format-version") ?? "2";
+  if (version !== "1" && version !== "2") {
+    throw unsupported(
+      `Lakescope creates tables of format version 1 or 2, not ${version}.`,
+      "Leave out format-version to get version 2.",
+    );
+  }
+  properties.delete("format-version");
+  for (const [key, value] of properties) ensureSettable(key, value);
+
+  const formatVersion = Number(version);
+  const context = {
+    formatVersion,
+    schema: { fields },
+    spec: { fields: [] },
+    specs: [],
+    lastPartitionId: FIRST_PARTITION_FIELD_ID - 1,
+  };
+  return withDerivedKeys({
+    "format-version": formatVersion,
+    "table-uuid": randomUUID(),
+    location: qualifiedLocation(location),
+    "last-sequence-number": formatVersion === 1 ? undefined : 0,
+    "last-updated-ms": Date.now(),
+    "last-column-id": lastColumnId,
+    "current-schema-id": 0,
+    schemas: [{ type: "struct", "schema-id": 0, fields: fieldsToJson(fields) }],
+    "default-spec-id": 0,
+    "partition-specs": [
+      { "spec-id": 0, fields: partitionFieldsToJson(specFields(context, create.partitioning ?? [])) },
+    ],
+    "last-partition-id": context.lastPartitionId,
+    "default-sort-order-id": 0,
+    "sort-orders": [{ "order-id": 0, fields: [] }],
+    properties: Object.fromEntries(properties),
+    // Older Java readers need this key, and take -1 for none.
+    "current-snapshot-id": -1,
+    refs: {},
+    snapshots: [],
+    "snapshot-log": [],
+    "metadata-log": [],
+  });
+}
+
+export function planCreate(storage: Storage, location: string, create: OperationOf<"create-table">): Plan {
+  const document = firstDocument(location, create);
+  const metadata = metadataFrom(document);
+  const summary = `Create an Iceberg v${metadata.formatVersion} table with ${countText(metadata.schema.fields.length, "column")} in ${location}.`;
+  return {
+    preview: {
+      summary,
+      details: [`Partitioning: ${specText(metadata, metadata.spec)}.`],
+      warnings: [],
+      changesTable: true,
+      diff: { before: "", after: `${printJson(document, 2)}\n` },
+    },
+    expected: NO_RESULT,
+    async apply({ signal }): Promise<Outcome> {
+      signal.throwIfAborted();
+      const isGzipped = metadata.properties.get("write.metadata.compression-codec")?.toLowerCase() === "gzip";
+      const outcome = await publishVersion(
+        storage,
+        location,
+        1,
+        { ...document, "last-updated-ms": Date.now() },
+        isGzipped,
+      );
+      if (outcome.kind === "unknown") return outcome;
+      return outcome.kind === "committed"
+        ? { kind: "committed", summary, result: NO_RESULT }
+        : { kind: "stale", reason: `Another writer has created a table in ${location}.` };
+    },
+    [Symbol.asyncDispose]: () => Promise.resolve(),
+  };
+}

@@ -1,0 +1,112 @@
+import { sumOf } from "../../collections";
+import { bytesText, countText, listText } from "../../display";
+import { fitRows } from "../../engine/fitting";
+import { type Session, openSession } from "../../engine/session";
+import { type StagedPartition, stageRows } from "../../engine/staging";
+import { writePartition } from "../../engine/write";
+import type { OperationOf } from "../../operation";
+import type { Plan, ResultSet, Work } from "../../plan";
+import type { Table } from "../../table";
+import type { Intent } from "../commit/apply";
+import { adoptDataFile, formatWarnings, layoutOf, tupleOf, writeOptions } from "../commit/data-files";
+import { sameLayout } from "../commit/requirements";
+import { newSnapshotId, previewUpdates, writeSnapshot } from "../commit/snapshot";
+import type { ContentFile } from "../manifests/model";
+import { activeFields, partitionText } from "../metadata/partitioning";
+import { type Base, planOf } from "./plans";
+
+function insertedRows(count: number): ResultSet {
+  return { columns: [{ name: "num_inserted_rows", type: "long" }], rows: [[String(count)]] };
+}
+
+function planStaged(
+  base: Base,
+  session: Session,
+  partitions: readonly StagedPartition[],
+  sortOrderId: number,
+): Plan {
+  const { source } = base;
+  const { metadata } = source;
+  const options = writeOptions(metadata);
+  const id = newSnapshotId(metadata);
+  const rowCount = sumOf(partitions, (partition) => partition.rowCount);
+  const result = insertedRows(rowCount);
+
+  const intent: Intent = {
+    // Other appends are harmless. Files written for another schema or spec are not what was previewed.
+    requirements: sameLayout(metadata),
+    async prepare(files, work) {
+      session.signal = work.signal;
+      const added: ContentFile[] = [];
+      let done = 0;
+      for (const staged of partitions) {
+        work.report({ message: "Writing data files", fraction: done / rowCount });
+        for await (const written of writePartition(session, staged, options)) {
+          added.push(
+            await adoptDataFile(source, files, written, {
+              partition: tupleOf(metadata, staged.values),
+              sortOrderId,
+            }),
+          );
+          done += written.rowCount;
+        }
+      }
+      if (done !== rowCount) throw new Error(`${done} rows were written of ${rowCount}`);
+      const size = bytesText(sumOf(added, (file) => file.sizeBytes));
+      const summary = `Inserted ${countText(rowCount, "row")} in ${countText(added.length, "file")} (${size}), as snapshot ${id}.`;
+      return async (current, attemptFiles) => {
+        const updates = await writeSnapshot(
+          current,
+          id,
+          { operation: "append", added, removed: [] },
+          attemptFiles,
+          work.signal,
+        );
+        return { kind: "ready", updates, summary, result };
+      };
+    },
+  };
+
+  if (rowCount === 0)
+    return planOf(
+      base,
+      { updates: [], summary: "The query gives no rows to insert.", result },
+      intent,
+      session,
+    );
+  const names = partitions.map(({ values }) =>
+    partitionText(metadata, metadata.spec, tupleOf(metadata, values)),
+  );
+  const edit = {
+    updates: previewUpdates(metadata, id, { operation: "append", "added-records": String(rowCount) }),
+    summary: `Insert ${countText(rowCount, "row")}.`,
+    details:
+      activeFields(metadata.spec).length === 0
+        ? []
+        : [`Into ${countText(names.length, "partition")}: ${listText(names, 5)}.`],
+    warnings: formatWarnings(metadata),
+    result,
+  };
+  return planOf(base, edit, intent, session);
+}
+
+/** Runs the source now and keeps its rows, so that `random()` and `now()` commit what was previewed. */
+export async function planInsert(
+  base: Base,
+  table: Table,
+  insert: OperationOf<"insert">,
+  work: Work,
+): Promise<Plan> {
+  const { metadata } = base.source;
+  const layout = layoutOf(metadata);
+  const session = await openSession(work.signal);
+  try {
+    work.report({ message: "Reading the rows to insert" });
+    const rows = await fitRows(session, table, metadata.schema.fields, insert);
+    const partitions = await stageRows(session, rows, metadata.schema.fields, layout);
+    return planStaged(base, session, partitions, layout.sortBy.length === 0 ? 0 : metadata.sortOrder.id);
+  } catch (error) {
+    await session[Symbol.asyncDispose]();
+    throw error;
+  }
+}

@@ -1,0 +1,93 @@
+// From what an operation intends to the Plan that a person approves.
+import { type Json, type JsonObject, isArray, printJson } from "../../codec/json";
+import { TableError } from "../../errors";
+import { NO_RESULT, type Plan, type Preview, type ResultSet } from "../../plan";
+import type { Catalog } from "../catalogs/catalog";
+import { type Intent, applyIntent } from "../commit/apply";
+import { requirementsFor } from "../commit/requirements";
+import { type Update, applyUpdates } from "../commit/updates";
+import { type TableSource, recordedPath } from "../source";
+
+/** A table's version, and the way to commit on top of it. */
+export interface Base {
+  readonly catalog: Catalog;
+  readonly source: TableSource;
+}
+
+/** What an operation would do to one version of a table. No updates means that the table is already as asked. */
+export interface Edit {
+  readonly updates: readonly Update[];
+  /** An imperative sentence, such as `Rename a to b.` */
+  readonly summary: string;
+  readonly details?: readonly string[];
+  readonly warnings?: readonly string[];
+  readonly result?: ResultSet;
+}
+
+const HISTORY_KEYS = ["snapshots", "snapshot-log", "metadata-log"];
+const HISTORY_SHOWN = 3;
+
+/** Both sides leave out the same early entries, so that only real changes differ. */
+function diffOf(before: JsonObject, after: JsonObject): Preview["diff"] {
+  const print = (document: JsonObject): string => {
+    const cuts = HISTORY_KEYS.flatMap((key): [string, Json][] => {
+      const [original, entries] = [before[key], document[key]];
+      const hidden = isArray(original) ? original.length - HISTORY_SHOWN : 0;
+      return hidden > 0 && isArray(entries)
+        ? [[key, [`… ${hidden} earlier entries …`, ...entries.slice(hidden)]]]
+        : [];
+    });
+    return `${printJson({ ...document, ...Object.fromEntries(cuts) }, 2)}\n`;
+  };
+  return { before: print(before), after: print(after) };
+}
+
+function previewOf({ source }: Base, { updates, summary, details = [], warnings = [] }: Edit): Preview {
+  if (updates.length === 0) return { summary, details, warnings, changesTable: false };
+  const after = applyUpdates(source.metadata, recordedPath(source, source.metadataFile), updates);
+  return { summary, details, warnings, changesTable: true, diff: diffOf(source.metadata.document, after) };
+}
+
+export function planOf(base: Base, edit: Edit, intent: Intent, resources?: AsyncDisposable): Plan {
+  const expected = edit.result ?? NO_RESULT;
+  return {
+    preview: previewOf(base, edit),
+    expected,
+    apply: (work) =>
+      edit.updates.length === 0
+        ? Promise.resolve({ kind: "unchanged", summary: edit.summary, result: expected })
+        : applyIntent(base.catalog, base.source, intent, work),
+    [Symbol.asyncDispose]: async () => resources?.[Symbol.asyncDispose](),
+  };
+}
+
+/**
+ * Plans a change to metadata alone. Each attempt works the edit out again on the newest version, and commits
+ * only if it is still legal and still reads as it did in the preview.
+ */
+export async function planEdit(
+  base: Base,
+  editOf: (source: TableSource, signal: AbortSignal) => Edit | Promise<Edit>,
+  signal: AbortSignal,
+): Promise<Plan> {
+  const planned = await editOf(base.source, signal);
+  return planOf(base, planned, {
+    requirements: requirementsFor(base.source.metadata, planned.updates),
+    prepare: (_files, work) =>
+      Promise.resolve(async (current) => {
+        try {
+          const {
+            updates,
+            summary,
+            result = NO_RESULT,
+          } = current === base.source ? planned : await editOf(current, work.signal);
+          if (summary !== planned.summary)
+            return { kind: "stale", reason: "Another commit changed what this would do." };
+          return { kind: "ready", updates, summary, result };
+        } catch (error) {
+          if (!(error instanceof TableError) || !["invalid", "not-found"].includes(error.code)) throw error;
+          return { kind: "stale", reason: error.message };
+        }
+      }),
+  });
+}

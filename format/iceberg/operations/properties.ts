@@ -1,0 +1,67 @@
+import { listText } from "../../display";
+import { invalid, unsupported } from "../../errors";
+import type { OperationOf } from "../../operation";
+import { RESERVED_PROPERTIES, propertyProblem } from "../metadata/known-properties";
+import type { Metadata } from "../metadata/metadata";
+import type { Edit } from "./plans";
+
+/** Each would leave a table in a folder unusable, here or in Spark. */
+const REFUSED = new Map([
+  ["write.metadata.path", "A table with no catalog keeps its metadata in its own folder."],
+  ["encryption.key-id", "Lakescope does not write encrypted tables."],
+]);
+
+export function ensureSettable(key: string, value: string): void {
+  if (key === "format-version") {
+    throw unsupported("Lakescope does not change a table's format version.", "Upgrade the table with Spark.");
+  }
+  if (key.trim() === "") throw invalid("A property's name cannot be blank.", "Give it a name.");
+  const reason = RESERVED_PROPERTIES.has(key)
+    ? "It is part of the table's metadata, not a property."
+    : REFUSED.get(key);
+  if (reason !== undefined) throw invalid(`${key} cannot be set.`, reason);
+  const problem = propertyProblem(key, value);
+  if (problem !== undefined) throw invalid(problem, "Correct the value. Nothing was changed.");
+}
+
+export function setProperties(
+  { properties, formatVersion }: Metadata,
+  change: OperationOf<"set-properties">,
+): Edit {
+  const changed = [...new Map(change.properties)].filter(
+    ([key, value]) => value !== (key === "format-version" ? String(formatVersion) : properties.get(key)),
+  );
+  for (const [key, value] of changed) ensureSettable(key, value);
+  if (changed.length === 0) return { updates: [], summary: "The properties are already as asked." };
+  return {
+    updates: [{ action: "set-properties", updates: Object.fromEntries(changed) }],
+    summary: `Set ${listText(changed.map(([key, value]) => `${key} to ${value}`))}.`,
+    details: changed.flatMap(([key]) =>
+      properties.has(key) ? [`${key} was ${properties.get(key) ?? ""}.`] : [],
+    ),
+  };
+}
+
+export function unsetProperties(
+  { properties }: Metadata,
+  { keys, ifExists }: OperationOf<"unset-properties">,
+): Edit {
+  const absent = keys.find((key) => !properties.has(key));
+  if (absent !== undefined && ifExists !== true) {
+    throw invalid(
+      `The table has no property ${absent}.`,
+      "SHOW TBLPROPERTIES t lists them. To ignore absent ones, add IF EXISTS.",
+    );
+  }
+  const removals = [...new Set(keys)].filter((key) => properties.has(key));
+  if (removals.length === 0) return { updates: [], summary: "The properties are already as asked." };
+  return {
+    updates: [{ action: "remove-properties", removals }],
+    summary: `Unset ${listText(removals)}.`,
+    details: removals.map((key) => `${key} was ${properties.get(key) ?? ""}.`),
+  };
+}
+
+export function isSettable(key: string): boolean {
+  return !RESERVED_PROPERTIES.has(key) && !REFUSED.has(key);
+}

@@ -1,0 +1,165 @@
+// Which manifests and files can hold a matching row.
+import {
+  ANY_ROW,
+  type FieldTest,
+  type Predicate,
+  allOf,
+  isAnyRow,
+  mapTests,
+} from "../../expression/predicate";
+import { type FieldRange, mightMatch, rangeOfValue } from "../../expression/statistics";
+import { type DataType, type Field, fieldById, isFloating } from "../../schema";
+import type { Scalar } from "../../value";
+import type { ContentFile, Manifest, Metrics, PartitionSummary } from "../manifests/model";
+import type { Metadata, PartitionField, PartitionSpec } from "../metadata/metadata";
+import { partitionFieldType } from "../metadata/partitioning";
+import { applyTransform, suits } from "../metadata/transforms";
+import { decodeBound } from "../metadata/values";
+
+/** `x < 10` on integers is `x <= 9`, which at a partition's edge spares a whole partition. */
+function step(value: Scalar, by: 1 | -1): Scalar {
+  if (typeof value === "bigint") return value + BigInt(by);
+  return typeof value === "number" ? value + by : value;
+}
+
+/** Truncating the lowest integers overflows in other writers, which puts them in a partition at the very top. */
+function wrappedPartition(field: PartitionField, source: DataType): Scalar[] {
+  if (field.transform.kind !== "truncate" || (source.kind !== "int" && source.kind !== "long")) return [];
+  const { transform } = field;
+  const bottoms = source.kind === "int" ? [32] : [32, 64];
+  return bottoms.map((bits) => {
+    const lowest = applyTransform(transform, source, -(2n ** BigInt(bits - 1))) as bigint;
+    return BigInt.asIntN(bits, lowest);
+  });
+}
+
+/** A test on the partition value that is true whenever `test` is true of the source column. */
+function project(test: FieldTest, field: PartitionField, source: DataType): Predicate {
+  const { transform, id: fieldId } = field;
+  if (transform.kind === "void" || !suits(transform, source)) return ANY_ROW;
+  if (transform.kind === "identity" || test.op === "is-null" || test.op === "not-null")
+    return { ...test, fieldId };
+
+  const apply = (value: Scalar): Scalar => applyTransform(transform, source, value) ?? value;
+  // Java 0.10 and older wrote time partitions before 1970 one too high.
+  const isTime = transform.kind !== "bucket" && transform.kind !== "truncate";
+  const orNext = (value: Scalar): Scalar[] =>
+    isTime && Number(value) < 0 ? [value, step(value, 1)] : [value];
+  const wrapped = wrappedPartition(field, source);
+
+  switch (test.op) {
+    case "in":
+      return { op: "in", fieldId, values: [...test.values.map(apply).flatMap(orNext), ...wrapped] };
+    case "not-in":
+      return { op: "not-null", fieldId };
+    case "starts-with":
+      return transform.kind === "truncate"
+        ? { op: test.op, fieldId, prefix: String(apply(test.prefix)) }
+        : ANY_ROW;
+    case ">":
+    case ">=":
+      if (transform.kind === "bucket") return ANY_ROW;
+      return { op: ">=", fieldId, value: apply(test.op === ">" ? step(test.value, 1) : test.value) };
+    case "<":
+    case "<=": {
+      if (transform.kind === "bucket") return ANY_ROW;
+      const highest = apply(test.op === "<" ? step(test.value, -1) : test.value);
+      const upTo: Predicate = { op: "<=", fieldId, value: orNext(highest).at(-1) ?? highest };
+      return { op: "or", terms: [upTo, { op: "in", fieldId, values: wrapped }] };
+    }
+  }
+}
+
+/** Engines disagree on how uuids are ordered, so their ranges say nothing. */
+function boundsOf(
+  type: DataType,
+  lower: Uint8Array | undefined,
+  upper: Uint8Array | undefined,
+): Pick<FieldRange, "lower" | "upper"> {
+  if (type.kind === "uuid") return {};
+  return { lower: lower && decodeBound(type, lower), upper: upper && decodeBound(type, upper) };
+}
+
+function summaryRange(summary: PartitionSummary, type: DataType): FieldRange {
+  const mayHaveNaN = isFloating(type) && summary.containsNaN !== false;
+  return {
+    mayHaveNull: summary.containsNull,
+    mayHaveNaN,
+    // With no bounds, no null and no NaN, the writer simply kept no summary.
+    mayHaveValues:
+      summary.lower !== undefined || summary.upper !== undefined || !(summary.containsNull || mayHaveNaN),
+    ...boundsOf(type, summary.lower, summary.upper),
+  };
+}
+
+function columnRange(metrics: Metrics, { id, type }: Field): FieldRange {
+  const [values, nulls, nans] = [
+    metrics.valueCounts.get(id),
+    metrics.nullCounts.get(id),
+    metrics.nanCounts.get(id),
+  ];
+  const isAll = (count: bigint | undefined): boolean =>
+    values !== undefined && values > 0n && count === values;
+  return {
+    mayHaveNull: nulls !== 0n,
+    mayHaveNaN: isFloating(type) && nans !== 0n && !isAll(nulls),
+    mayHaveValues: !isAll((nulls ?? 0n) + (nans ?? 0n)),
+    ...boundsOf(type, metrics.lowerBounds.get(id), metrics.upperBounds.get(id)),
+  };
+}
+
+export interface Pruner {
+  readonly keepsManifest: (manifest: Manifest) => boolean;
+  readonly keepsPartition: (file: ContentFile) => boolean;
+  readonly keepsColumns: (file: ContentFile) => boolean;
+}
+
+/** `fields` is the schema that the filter was bound to. */
+export function prunerFor(metadata: Metadata, fields: readonly Field[], filter: Predicate): Pruner {
+  const projectOnto = (spec: PartitionSpec): Predicate =>
+    mapTests(filter, (sourceId, test) => {
+      const source = fieldById(fields, sourceId)?.field.type;
+      const derived = spec.fields.filter((field) => field.sourceId === sourceId);
+      return source === undefined ? ANY_ROW : allOf(derived.map((field) => project(test, field, source)));
+    });
+  const projections = new Map(
+    metadata.specs.map((spec) => [spec.id, { spec, predicate: projectOnto(spec) }]),
+  );
+
+  function matchesPartitions(
+    specId: number,
+    rangeAt: (index: number, field: PartitionField) => FieldRange | undefined,
+  ): boolean {
+    const projection = projections.get(specId);
+    if (projection === undefined) return true;
+    return mightMatch(projection.predicate, (fieldId) => {
+      const index = projection.spec.fields.findIndex(({ id }) => id === fieldId);
+      const field = projection.spec.fields[index];
+      return field && rangeAt(index, field);
+    });
+  }
+
+  return {
+    keepsManifest: ({ specId, partitions }) =>
+      partitions?.length !== projections.get(specId)?.spec.fields.length ||
+      matchesPartitions(specId, (index, field) => {
+        const summary = partitions?.[index];
+        return summary && summaryRange(summary, partitionFieldType(metadata, field));
+      }),
+
+    keepsPartition: ({ specId, partition }) =>
+      matchesPartitions(specId, (index) => rangeOfValue(partition[index] ?? null)),
+
+    keepsColumns(file) {
+      if (isAnyRow(filter)) return true;
+      const metrics = file.metrics();
+      return mightMatch(filter, (fieldId) => {
+        const placed = fieldById(fields, fieldId);
+        if (placed === undefined) return undefined;
+        const range = columnRange(metrics, placed.field);
+        // Writers differ on whether a member of a null struct is counted as null.
+        return placed.ancestors.every(({ required }) => required) ? range : { ...range, mayHaveNull: true };
+      });
+    },
+  };
+}

@@ -1,0 +1,121 @@
+// Scan planning: from a snapshot to the files that the engine must read.
+import { loadVectorDecoder, unframeVector } from "../../codec/deletion-vector";
+import { mapConcurrently } from "../../concurrency";
+import { corrupt, decoding, present } from "../../errors";
+import type { Predicate } from "../../expression/predicate";
+import type { EqualityDelete, Scan, ScanFile, StoredFile } from "../../scan";
+import type { TableState } from "../../table";
+import type { Value } from "../../value";
+import type { ContentFile, ManifestEntry } from "../manifests/model";
+import { readLiveEntries, readManifestList, specWithId } from "../manifests/read";
+import { lastKnownField } from "../metadata/metadata";
+import { declaredMapping, mappingWithFields } from "../metadata/name-mapping";
+import { type ResolvedVersion, summaryCount } from "../metadata/versions";
+import type { TableSource } from "../source";
+import { type DeleteIndex, indexDeletes, partitionKeyOf } from "./delete-index";
+import { prunerFor } from "./pruning";
+
+function storedFile(source: TableSource, file: ContentFile): StoredFile {
+  return { location: source.resolve(file.path), format: file.format };
+}
+
+async function readVector(source: TableSource, file: ContentFile): Promise<BigInt64Array> {
+  const location = source.resolve(file.path);
+  const [offset, length] = decoding(source.metadataFile, () => [
+    present(file.contentOffset, "a deletion vector's offset"),
+    present(file.contentSize, "a deletion vector's size"),
+  ]);
+  const stored = await source.storage.readRange(location, offset, length);
+  const decode = await loadVectorDecoder();
+  return decoding(location, () => decode(unframeVector(stored), file.recordCount));
+}
+
+function equalityDelete(source: TableSource, index: DeleteIndex, entry: ManifestEntry): EqualityDelete {
+  const stored = storedFile(source, entry.file);
+  const keys = (entry.file.equalityIds ?? []).map((id) => {
+    const key = lastKnownField(source.metadata, id);
+    if (key === undefined)
+      throw corrupt(source.metadataFile, `${stored.location} deletes by field ${id}, which no schema has`);
+    return key;
+  });
+  if (keys.length === 0)
+    throw corrupt(source.metadataFile, `the equality deletes in ${stored.location} name no columns`);
+  const partitionKey = index.isGlobal(entry) ? undefined : partitionKeyOf(entry);
+  return { ...stored, keys, sequenceNumber: entry.sequenceNumber, partitionKey };
+}
+
+/** Returns a function that describes a data file and its deletes to the engine. */
+export function scanFileMaker(source: TableSource, index: DeleteIndex): (data: ManifestEntry) => ScanFile {
+  // One delete file may apply to every data file, so it is described once.
+  const described = new Map<ManifestEntry, EqualityDelete>();
+  const describe = (entry: ManifestEntry): EqualityDelete => {
+    const description = described.get(entry) ?? equalityDelete(source, index, entry);
+    described.set(entry, description);
+    return description;
+  };
+
+  return (data) => {
+    const { file } = data;
+    const { vector, positions, equalities } = index.deletesFor(data);
+    const constants = specWithId(source, file.specId).fields.flatMap((field, position): [number, Value][] =>
+      field.transform.kind === "identity" ? [[field.sourceId, file.partition[position] ?? null]] : [],
+    );
+    return {
+      ...storedFile(source, file),
+      recordedPath: file.path,
+      // Some imports record -1.
+      recordCount: file.recordCount < 0 ? undefined : file.recordCount,
+      constants: new Map(constants),
+      sequenceNumber: data.sequenceNumber,
+      partitionKey: partitionKeyOf(data),
+      deletionVector: vector && (() => readVector(source, vector.file)),
+      positionDeletes: positions.map((entry) => storedFile(source, entry.file)),
+      equalityDeletes: equalities.map(describe),
+    };
+  };
+}
+
+async function* planFiles(
+  source: TableSource,
+  { snapshot, schema }: ResolvedVersion,
+  filter: Predicate,
+  signal: AbortSignal,
+): AsyncGenerator<ScanFile> {
+  if (snapshot === undefined) return;
+  const pruner = prunerFor(source.metadata, schema.fields, filter);
+  const manifests = (await readManifestList(source, snapshot, signal)).filter(pruner.keepsManifest);
+
+  const deleteManifests = manifests.filter(({ content }) => content === "deletes");
+  const deletes = await mapConcurrently(deleteManifests, signal, (manifest) =>
+    readLiveEntries(source, manifest),
+  );
+  const toScanFile = scanFileMaker(source, indexDeletes(source, deletes.flat()));
+
+  // Lists put the newest manifest first, and people expect rows in the order that they were added.
+  for (const manifest of manifests.filter(({ content }) => content === "data").reverse()) {
+    signal.throwIfAborted();
+    for (const entry of await readLiveEntries(source, manifest)) {
+      if (pruner.keepsPartition(entry.file) && pruner.keepsColumns(entry.file)) yield toScanFile(entry);
+    }
+  }
+}
+
+function nameMappingOf({ metadata }: TableSource): Pick<Scan, "nameMapping" | "isMappingGuessed"> {
+  const declared = declaredMapping(metadata);
+  if (declared !== undefined) return { nameMapping: declared };
+  // Files without ids predate the table, so they have the names of its first schema.
+  const [first = metadata.schema] = metadata.schemas;
+  return { nameMapping: mappingWithFields([], first.fields), isMappingGuessed: true };
+}
+
+export function stateOf(source: TableSource, version: ResolvedVersion): TableState {
+  const { snapshot, schema } = version;
+  return {
+    storage: source.storage,
+    versionId: snapshot && String(snapshot.id),
+    fields: schema.fields,
+    ...nameMappingOf(source),
+    fileCount: snapshot === undefined ? 0 : summaryCount(snapshot, "total-data-files"),
+    files: (filter, signal) => planFiles(source, version, filter, signal),
+  };
+}

@@ -1,0 +1,88 @@
+import { TableError } from "../errors";
+import { childrenAt, factsOf, pageOf } from "../outline";
+import { parentLocation } from "../storage/location";
+import type { Table, TableFormat } from "../table";
+import type { Catalog } from "./catalogs/catalog";
+import { currentMetadataFiles, fileCatalog, folderCatalog } from "./catalogs/folder";
+import { METADATA_FOLDER, versionedFile } from "./catalogs/metadata-files";
+import { ancestry } from "./metadata/metadata";
+import { newestFirst, operationOf, resolveVersion, snapshotDescription } from "./metadata/versions";
+import { planChange, refusalOf } from "./operations";
+import { choicesOf } from "./operations/choices";
+import { planCreate } from "./operations/create";
+import { stateOf } from "./scan/scan";
+import type { TableSource } from "./source";
+import { renderDocument } from "./views/documents";
+import { inspect } from "./views/inspections";
+import { outlineOf } from "./views/outline";
+
+const sources = new WeakMap<Table, TableSource>();
+
+function tableOf(location: string, catalog: Catalog, source: TableSource): Table {
+  const { metadata } = source;
+  const table: Table = {
+    format: "iceberg",
+    location,
+    revision: source.revision,
+    description: `Iceberg v${metadata.formatVersion}`,
+    facts: factsOf({
+      Location: metadata.location,
+      UUID: metadata.uuid,
+      "Metadata file": source.metadataFile,
+      "Chosen as": source.provenance,
+      "Current snapshot": metadata.currentSnapshot?.id,
+    }),
+    commitFolder: parentLocation(source.metadataFile),
+
+    versions(page) {
+      const ancestors = new Set(ancestry(metadata, metadata.currentSnapshot));
+      return Promise.resolve(
+        pageOf(newestFirst(metadata), page, (snapshot) => ({
+          id: String(snapshot.id),
+          timestampMs: snapshot.timestampMs,
+          operation: operationOf(snapshot),
+          description: snapshotDescription(snapshot),
+          isCurrent: snapshot === metadata.currentSnapshot,
+          isAncestor: ancestors.has(snapshot),
+        })),
+      );
+    },
+    refs: () =>
+      [...metadata.refs].map(([name, { type, snapshotId }]) => ({
+        name,
+        type,
+        versionId: String(snapshotId),
+      })),
+    stateAt: (at) =>
+      Promise.resolve(at).then((selector) => stateOf(source, resolveVersion(metadata, selector))),
+    inspect: (name, signal) => inspect(source, name, signal),
+    outline: (path, page, signal) => childrenAt(outlineOf(source, signal), path, page),
+    document: (ref, signal) => renderDocument(source, ref, signal),
+
+    refusal: (kind) => refusalOf(source, kind),
+    choices: () => choicesOf(metadata),
+    async plan(change, work) {
+      const refusal = refusalOf(source, change.kind);
+      if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+      return planChange({ catalog, source }, table, change, work);
+    },
+  };
+  sources.set(table, source);
+  return table;
+}
+
+export const iceberg: TableFormat = {
+  name: "iceberg",
+  markerFolder: METADATA_FOLDER,
+  isCommitFile: (name) => versionedFile(name) !== undefined,
+  currentFiles: currentMetadataFiles,
+
+  async open(storage, location, previous) {
+    const isFile = (await storage.stat(location)) !== undefined;
+    const catalog = isFile ? fileCatalog(storage, location) : folderCatalog(storage, location);
+    const known = previous && sources.get(previous);
+    const source = await catalog.load(known);
+    return previous !== undefined && source === known ? previous : tableOf(location, catalog, source);
+  },
+  planCreate,
+};

@@ -1,0 +1,170 @@
+// The top of an Iceberg table's tree.
+import { propertiesNode, schemaNode } from "../../common-views";
+import { agoText, countText, instantText, numberText } from "../../display";
+import { type LazyNode, type Listing, describing, factsOf, fixedListing, listing } from "../../outline";
+import { fileName, joinLocation, parentLocation } from "../../storage/location";
+import { isMetadataFile, versionedFile } from "../catalogs/metadata-files";
+import type { Metadata, PartitionField, PartitionSpec, SnapshotRef } from "../metadata/metadata";
+import {
+  activeFields,
+  sortFieldText,
+  sortOrderText,
+  sourceTermText,
+  specText,
+} from "../metadata/partitioning";
+import { transformText } from "../metadata/transforms";
+import { newestFirst } from "../metadata/versions";
+import type { TableSource } from "../source";
+import { metadataDocument } from "./documents";
+import { snapshotNode } from "./snapshot-nodes";
+
+function partitioningNode(metadata: Metadata): LazyNode {
+  const fieldNode = (field: PartitionField): LazyNode => ({
+    label: sourceTermText(metadata, field),
+    description: field.transform.kind === "identity" ? undefined : field.name,
+    facts: factsOf({
+      Name: field.name,
+      Transform: transformText(field.transform),
+      "Field id": field.id,
+      "Source id": field.sourceId,
+    }),
+    icon: "split-horizontal",
+    subject: { kind: "partition-field", name: field.name },
+  });
+  const earlierNode = (spec: PartitionSpec): LazyNode => ({
+    label: specText(metadata, spec),
+    description: `earlier spec ${spec.id}`,
+    icon: "history",
+  });
+  const items = [
+    ...activeFields(metadata.spec),
+    ...metadata.specs.filter((spec) => spec !== metadata.spec).reverse(),
+  ];
+  const children = (): Listing =>
+    listing(
+      items,
+      (item) => `${"fields" in item ? "spec" : "field"}-${item.id}`,
+      (item) => ("fields" in item ? earlierNode(item) : fieldNode(item)),
+    );
+  return {
+    label: "Partitioning",
+    description: specText(metadata, metadata.spec),
+    facts: factsOf({ "Spec id": metadata.spec.id }),
+    icon: "layout",
+    subject: { kind: "partitioning" },
+    children: items.length === 0 ? undefined : children,
+  };
+}
+
+function sortOrderNode(metadata: Metadata): LazyNode {
+  const { id, fields } = metadata.sortOrder;
+  const children = (): Listing =>
+    listing(
+      fields,
+      (_, index) => String(index),
+      (field) => ({
+        label: sortFieldText(metadata, field),
+        icon: field.descending ? "arrow-down" : "arrow-up",
+      }),
+    );
+  return {
+    label: "Sort Order",
+    description: sortOrderText(metadata, metadata.sortOrder) || "unsorted",
+    facts: factsOf({ "Order id": id }),
+    icon: "sort-precedence",
+    subject: { kind: "sort-order" },
+    children: fields.length === 0 ? undefined : children,
+  };
+}
+
+function refNode(source: TableSource, [name, ref]: [string, SnapshotRef], signal: AbortSignal): LazyNode {
+  const snapshot = source.metadata.snapshots.get(ref.snapshotId);
+  return {
+    label: name,
+    description: describing(
+      ref.type,
+      snapshot === undefined ? "its snapshot is missing" : agoText(snapshot.timestampMs),
+    ),
+    facts: factsOf({
+      Snapshot: ref.snapshotId,
+      Committed: snapshot && instantText(snapshot.timestampMs),
+      "max-ref-age-ms": ref.maxRefAgeMs,
+      "min-snapshots-to-keep": ref.minSnapshotsToKeep,
+      "max-snapshot-age-ms": ref.maxSnapshotAgeMs,
+    }),
+    icon: ref.type === "tag" ? "tag" : "git-branch",
+    subject: { kind: ref.type, name },
+    children: snapshot && snapshotNode(source, snapshot, signal).children,
+  };
+}
+
+async function metadataFiles({ storage, metadata, metadataFile }: TableSource): Promise<Listing> {
+  const folder = parentLocation(metadataFile);
+  const times = new Map([
+    ...metadata.metadataLog.map(({ file, timestampMs }) => [fileName(file), timestampMs] as const),
+    [fileName(metadataFile), metadata.lastUpdatedMs],
+  ]);
+  const files = (await storage.list(folder))
+    .filter(({ name }) => isMetadataFile(name) || name === fileName(metadataFile))
+    .map(({ name }) => ({ name, version: versionedFile(name)?.version ?? -1 }))
+    .sort((left, right) => right.version - left.version);
+  return listing(
+    files,
+    ({ name }) => name,
+    ({ name }) => {
+      const [location, time] = [joinLocation(folder, name), times.get(name)];
+      return {
+        label: name,
+        description: describing(location === metadataFile && "current", time !== undefined && agoText(time)),
+        facts: factsOf({ Path: location, Written: time && instantText(time) }),
+        copyText: location,
+        icon: "json",
+        subject: { kind: "file", location },
+        document: metadataDocument(location),
+      };
+    },
+  );
+}
+
+export function outlineOf(source: TableSource, signal: AbortSignal): Listing {
+  const { metadata } = source;
+  const snapshots = (): Listing =>
+    listing(
+      newestFirst(metadata),
+      ({ id }) => String(id),
+      (snapshot) => snapshotNode(source, snapshot, signal),
+    );
+  const refs = (): Listing =>
+    listing(
+      [...metadata.refs],
+      ([name]) => name,
+      (ref) => refNode(source, ref, signal),
+    );
+  const tags = [...metadata.refs.values()].filter(({ type }) => type === "tag").length;
+  return fixedListing({
+    schema: schemaNode(metadata.schema.fields),
+    partitioning: partitioningNode(metadata),
+    "sort-order": sortOrderNode(metadata),
+    snapshots: {
+      label: "Snapshots",
+      description: numberText(metadata.snapshots.size),
+      icon: "history",
+      subject: { kind: "versions" },
+      children: metadata.snapshots.size === 0 ? undefined : snapshots,
+    },
+    refs: {
+      label: "Branches and Tags",
+      description: `${countText(metadata.refs.size - tags, "branch", "branches")}, ${countText(tags, "tag")}`,
+      icon: "git-branch",
+      subject: { kind: "refs" },
+      children: metadata.refs.size === 0 ? undefined : refs,
+    },
+    metadata: {
+      label: "Metadata Files",
+      description: fileName(source.metadataFile),
+      icon: "files",
+      children: () => metadataFiles(source),
+    },
+    properties: propertiesNode(metadata.properties),
+  });
+}

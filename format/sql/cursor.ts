@@ -1,0 +1,110 @@
+import { type TableError, invalid } from "../errors";
+import { type Token, isToken, joinTokens, positionText, tokenize } from "./tokens";
+
+/** Reads tokens from left to right, and says what it expected where it fails. */
+export class Cursor {
+  #index = 0;
+
+  constructor(
+    private readonly source: string,
+    private readonly tokens: readonly Token[] = tokenize(source),
+  ) {}
+
+  peek(ahead = 0): Token | undefined {
+    return this.tokens[this.#index + ahead];
+  }
+
+  /** `phrase` is keywords and symbols separated by spaces. */
+  sees(phrase: string): boolean {
+    return phrase.split(" ").every((text, ahead) => isToken(this.peek(ahead), text));
+  }
+
+  /** Takes the first of the phrases that comes next, if any does. */
+  accept(...phrases: readonly string[]): boolean {
+    const phrase = phrases.find((candidate) => this.sees(candidate));
+    this.#index += phrase?.split(" ").length ?? 0;
+    return phrase !== undefined;
+  }
+
+  expect(...phrases: readonly string[]): void {
+    if (!this.accept(...phrases)) throw this.unexpected(phrases.join(" or "));
+  }
+
+  expectEnd(): void {
+    if (this.peek() !== undefined) throw this.unexpected("the end of the statement");
+  }
+
+  take(expected: string, ...kinds: readonly Token["kind"][]): string {
+    const token = this.peek();
+    if (token === undefined || !kinds.includes(token.kind)) throw this.unexpected(expected);
+    this.#index++;
+    return token.value;
+  }
+
+  name(expected = "a name"): string {
+    return this.take(expected, "word", "name");
+  }
+
+  path(expected = "a column"): string[] {
+    const path = [this.name(expected)];
+    while (this.accept(".")) path.push(this.name());
+    return path;
+  }
+
+  /** Spark reads double quotes as text, so where no name could stand, they are. */
+  string(expected = "text in single quotes"): string {
+    return this.take(expected, "string", "name");
+  }
+
+  /** In decimal, because it may not fit a `number`. */
+  integer(expected = "a whole number"): string {
+    const sign = this.accept("-") ? "-" : "";
+    if (!/^\d+$/.test(this.peek()?.text ?? "")) throw this.unexpected(expected);
+    const digits = this.take(expected, "number");
+    if (this.peek()?.isSpaced === false) this.accept("L");
+    return sign + digits;
+  }
+
+  /** One or more, separated by commas. */
+  list<Item>(read: () => Item): Item[] {
+    const items = [read()];
+    while (this.accept(",")) items.push(read());
+    return items;
+  }
+
+  /** None or more, in parentheses. */
+  enclosedList<Item>(read: () => Item): Item[] {
+    this.expect("(");
+    const items = this.sees(")") ? [] : this.list(read);
+    this.expect(")");
+    return items;
+  }
+
+  /** One or more, with or without parentheses. */
+  looseList<Item>(read: () => Item): Item[] {
+    return this.sees("(") && !this.sees("( )") ? this.enclosedList(read) : this.list(read);
+  }
+
+  /** The text of the tokens that `read` takes. */
+  textOf(read: () => unknown): string {
+    const start = this.#index;
+    read();
+    return joinTokens(this.tokens.slice(start, this.#index));
+  }
+
+  rest(): string {
+    return this.textOf(() => (this.#index = this.tokens.length));
+  }
+
+  unexpected(expected: string): TableError {
+    const token = this.peek();
+    const found =
+      token === undefined
+        ? "the statement ends"
+        : `found ${token.text} at ${positionText(this.source, token.start)}`;
+    return invalid(
+      `Expected ${expected}, but ${found}.`,
+      "Changes are written in Spark SQL: see docs/sql.md.",
+    );
+  }
+}

@@ -1,0 +1,152 @@
+// Queries are DuckDB's. These few rewrites admit what Spark users type, and time travel.
+import { invalid } from "../errors";
+import type { VersionSelector } from "../operation";
+import { type Token, closingIndex, isToken, joinTokens, nesting, splitTokens, tokenize } from "./tokens";
+
+/** What statements call the table that they run on. */
+export const TABLE_NAME = "t";
+
+export interface EngineSql {
+  readonly sql: string;
+  /** Each version of the table that the query reads is `t` in a schema of its own, named here. */
+  readonly versions: ReadonlyMap<string, VersionSelector>;
+}
+
+type Piece = Pick<Token, "text" | "isSpaced">;
+
+/** What to write in place of `length` tokens. */
+interface Rewrite {
+  readonly text: string;
+  readonly length: number;
+}
+
+const HAS_ZONE = /\d:\d\d(\.\d+)? ?(Z|[+-]\d\d(:?\d\d)?|[A-Z][\w/+-]+)\s*$/i;
+
+function phraseLength(tokens: readonly Token[], at: number, ...phrases: readonly string[]): number {
+  const words = phrases.map((phrase) => phrase.split(" "));
+  return (
+    words.find((phrase) => phrase.every((word, ahead) => isToken(tokens[at + ahead], word)))?.length ?? 0
+  );
+}
+
+function timeTravel(
+  tokens: readonly Token[],
+  at: number,
+  versions: Map<string, VersionSelector>,
+): Rewrite | undefined {
+  if (tokens[at]?.value.toLowerCase() !== TABLE_NAME || tokens[at]?.kind === "string") return undefined;
+  const start = at + 1 + phraseLength(tokens, at + 1, "FOR");
+  const isVersion = phraseLength(tokens, start, "VERSION AS OF", "SYSTEM_VERSION AS OF") > 0;
+  if (!isVersion && phraseLength(tokens, start, "TIMESTAMP AS OF", "SYSTEM_TIME AS OF") === 0)
+    return undefined;
+
+  const prefix = phraseLength(
+    tokens,
+    start + 3,
+    ...(isVersion ? ["-"] : ["TIMESTAMP", "TIMESTAMPTZ", "DATE"]),
+  );
+  const { kind, value = "" } = tokens[start + 3 + prefix] ?? {};
+  let selector: VersionSelector;
+  if (isVersion && kind === "number" && /^\d+$/.test(value))
+    selector = { kind: "version", id: prefix > 0 ? `-${value}` : value };
+  else if (isVersion && (kind === "string" || kind === "name")) selector = { kind: "ref", name: value };
+  else if (!isVersion && kind === "string") selector = { kind: "timestamp", timestamp: value };
+  // As in Spark, a number is seconds since 1970.
+  else if (!isVersion && kind === "number" && Number(value) < 1e11)
+    selector = { kind: "timestamp", timestamp: new Date(Number(value) * 1000).toISOString() };
+  else
+    throw invalid(
+      "AS OF must be followed by a literal.",
+      "Write VERSION AS OF 123, VERSION AS OF 'a_tag' or TIMESTAMP AS OF '2026-03-01 14:30:00'.",
+    );
+
+  const schema = `lakescope_version_${versions.size}`;
+  versions.set(schema, selector);
+  return { text: `${schema}.${TABLE_NAME}`, length: start + 4 + prefix - at };
+}
+
+/** DuckDB's TIMESTAMP drops a literal's zone without a word. */
+function timestampType(tokens: readonly Token[], at: number): Rewrite | undefined {
+  const [before, previous, next] = [tokens[at - 2], tokens[at - 1], tokens[at + 1]];
+  const isCast = isToken(previous, "AS") || isToken(previous, "::");
+  const literal = next?.kind === "string" ? next : isCast && before?.kind === "string" ? before : undefined;
+  if (literal === undefined && !isToken(previous, "::") && !(isCast && isToken(next, ")"))) return undefined;
+  if (isToken(tokens[at], "TIMESTAMP_NTZ")) return { text: "TIMESTAMP", length: 1 };
+  const isZoned =
+    isToken(tokens[at], "TIMESTAMP") && HAS_ZONE.test(literal?.value ?? "") && next?.kind !== "word";
+  return isZoned || isToken(tokens[at], "TIMESTAMP_LTZ") ? { text: "TIMESTAMPTZ", length: 1 } : undefined;
+}
+
+/** Spark's `array(…)`, `map(k, v, …)` and `named_struct(n, v, …)`. */
+function constructor(
+  tokens: readonly Token[],
+  at: number,
+  rewrite: (inner: readonly Token[]) => string,
+): Rewrite | undefined {
+  const name = ["ARRAY", "MAP", "NAMED_STRUCT"].find((candidate) => isToken(tokens[at], candidate));
+  const close = name !== undefined && isToken(tokens[at + 1], "(") ? closingIndex(tokens, at + 1) : -1;
+  if (close < 0) return undefined;
+  const inner = tokens.slice(at + 2, close);
+  const parts = inner.length === 0 ? [] : splitTokens(inner, ",");
+  const length = close + 1 - at;
+  if (name === "ARRAY")
+    return phraseLength(inner, 0, "SELECT", "FROM", "WITH") > 0
+      ? undefined
+      : { text: `[${rewrite(inner)}]`, length };
+
+  // DuckDB's own map() takes a list of keys and a list of values, so with two arguments only a literal key is Spark's.
+  const hasLiteralKey = parts[0]?.length === 1 && ["string", "number"].includes(parts[0][0]?.kind ?? "");
+  if (parts.length % 2 === 1 || (name === "MAP" && parts.length <= 2 && !hasLiteralKey)) return undefined;
+  const pairs = parts.map(
+    (part, index) => `${rewrite(part)}${index % 2 === 0 ? ":" : index + 1 < parts.length ? "," : ""}`,
+  );
+  return { text: `${name === "MAP" ? "MAP " : ""}{${pairs.join(" ")}}`, length };
+}
+
+function rewriteTokens(tokens: readonly Token[], versions: Map<string, VersionSelector>): string {
+  const pieces: Piece[] = [];
+  for (let at = 0; at < tokens.length;) {
+    const token = tokens[at];
+    if (token === undefined) break;
+    const rewrite =
+      timeTravel(tokens, at, versions) ??
+      timestampType(tokens, at) ??
+      constructor(tokens, at, (inner) => rewriteTokens(inner, versions));
+    const text = token.kind === "name" ? `"${token.value.replaceAll('"', '""')}"` : token.text;
+    pieces.push({ text: rewrite?.text ?? text, isSpaced: token.isSpaced });
+    at += rewrite?.length ?? 1;
+  }
+  return joinTokens(pieces);
+}
+
+/** Text that closes a bracket which it did not open could break out of the query that it is put into. */
+function balancedTokens(source: string): Token[] {
+  const tokens = tokenize(source);
+  if (isToken(tokens.at(-1), ";")) tokens.pop();
+  let depth = 0;
+  const escapes = tokens.some((token) => (depth += nesting(token)) < 0);
+  if (escapes || depth !== 0)
+    throw invalid("The brackets do not match.", "Check that each one that opens is closed.");
+  return tokens;
+}
+
+export function toEngineSql(query: string): EngineSql {
+  const versions = new Map<string, VersionSelector>();
+  return { sql: rewriteTokens(balancedTokens(query), versions), versions };
+}
+
+/** In parentheses. Undefined for an empty condition. */
+export function toEngineCondition(condition: string): string | undefined {
+  const tokens = balancedTokens(condition);
+  if (isToken(tokens[0], "WHERE")) tokens.shift();
+  return tokens.length === 0 ? undefined : `(${rewriteTokens(tokens, new Map())})`;
+}
+
+/** The text of each cell of each row, when `source` is nothing but a VALUES list. */
+export function valuesRows(source: string): string[][] | undefined {
+  const [first, ...rest] = balancedTokens(source);
+  if (!isToken(first, "VALUES")) return undefined;
+  const rows = splitTokens(rest, ",");
+  if (!rows.every((row) => isToken(row[0], "(") && closingIndex(row, 0) === row.length - 1)) return undefined;
+  return rows.map((row) => splitTokens(row.slice(1, -1), ",").map(joinTokens));
+}

@@ -1,0 +1,119 @@
+// CALL system.…, with the names and arguments of Iceberg's Spark procedures.
+import { invalid, unsupported } from "../errors";
+import type { Operation, VersionSelector } from "../operation";
+import type { Cursor } from "./cursor";
+import { readPlainValue } from "./definitions";
+
+type Argument = string | readonly (readonly [string, string])[];
+
+interface Arguments {
+  readonly text: (name: string) => string | undefined;
+  readonly requiredText: (name: string) => string;
+  readonly pairs: (name: string) => readonly (readonly [string, string])[] | undefined;
+}
+
+interface Procedure {
+  /** In positional order, after `table`. */
+  readonly parameters: readonly string[];
+  readonly build: (given: Arguments) => Operation;
+}
+
+function snapshotSelector(id: string): VersionSelector {
+  if (!/^-?\d+$/.test(id))
+    throw invalid(`${id} is not a snapshot id.`, "SELECT * FROM t.snapshots lists them.");
+  return { kind: "version", id };
+}
+
+const PROCEDURES = new Map<string, Procedure>(
+  Object.entries<Procedure>({
+    rollback_to_snapshot: {
+      parameters: ["snapshot_id"],
+      build: ({ requiredText }) => ({ kind: "roll-back", to: snapshotSelector(requiredText("snapshot_id")) }),
+    },
+    rollback_to_timestamp: {
+      parameters: ["timestamp"],
+      build: ({ requiredText }) => ({
+        kind: "roll-back",
+        to: { kind: "timestamp", timestamp: requiredText("timestamp") },
+      }),
+    },
+    set_current_snapshot: {
+      parameters: ["snapshot_id", "ref"],
+      build({ text }) {
+        const [id, name] = [text("snapshot_id"), text("ref")];
+        if (id !== undefined && name === undefined)
+          return { kind: "roll-back", to: snapshotSelector(id), anyVersion: true };
+        if (name !== undefined && id === undefined)
+          return { kind: "roll-back", to: { kind: "ref", name }, anyVersion: true };
+        throw invalid("set_current_snapshot needs either snapshot_id or ref.", "Give exactly one of them.");
+      },
+    },
+    rewrite_data_files: {
+      parameters: ["strategy", "sort_order", "options", "where"],
+      build({ text, pairs }) {
+        if ((text("strategy") ?? "binpack").toLowerCase() !== "binpack" || text("sort_order") !== undefined) {
+          throw unsupported(
+            "Lakescope compacts only with the binpack strategy.",
+            "Leave out strategy and sort_order.",
+          );
+        }
+        return { kind: "compact", where: text("where"), options: pairs("options") };
+      },
+    },
+  }),
+);
+
+function readArgument(cursor: Cursor): Argument | undefined {
+  if (cursor.accept("NULL")) return undefined;
+  if (cursor.accept("MAP")) {
+    return cursor.enclosedList(() => {
+      const key = readPlainValue(cursor);
+      cursor.expect(",");
+      return [key, readPlainValue(cursor)] as const;
+    });
+  }
+  if (cursor.accept("TIMESTAMP", "TIMESTAMPTZ")) return cursor.string();
+  return cursor.peek()?.kind === "number" ? cursor.integer() : readPlainValue(cursor);
+}
+
+export function readCall(cursor: Cursor): { table: string; operation: Operation } {
+  const name = cursor.path("a procedure").at(-1)?.toLowerCase() ?? "";
+  const procedure = PROCEDURES.get(name);
+  if (procedure === undefined) {
+    throw unsupported(
+      `Lakescope has no procedure named ${name}.`,
+      `It has ${[...PROCEDURES.keys()].join(", ")}.`,
+    );
+  }
+  const parameters = ["table", ...procedure.parameters];
+  const usage = `Its arguments are ${parameters.join(", ")}.`;
+
+  const given = new Map<string, Argument | undefined>();
+  cursor.enclosedList(() => {
+    const isNamed = cursor.peek(1)?.text === "=>";
+    const parameter = isNamed ? cursor.name().toLowerCase() : parameters[given.size];
+    if (isNamed) cursor.expect("=>");
+    if (parameter === undefined) throw invalid(`${name} was given too many arguments.`, usage);
+    if (!parameters.includes(parameter)) throw invalid(`${name} has no argument named ${parameter}.`, usage);
+    if (given.has(parameter)) throw invalid(`${name} was given ${parameter} twice.`, usage);
+    given.set(parameter, readArgument(cursor));
+  });
+
+  const text: Arguments["text"] = (parameter) => {
+    const value = given.get(parameter);
+    if (typeof value === "object") throw invalid(`${parameter} cannot be a map.`, usage);
+    return value;
+  };
+  const requiredText: Arguments["requiredText"] = (parameter) => {
+    const value = text(parameter);
+    if (value === undefined) throw invalid(`${name} needs the argument ${parameter}.`, usage);
+    return value;
+  };
+  const pairs: Arguments["pairs"] = (parameter) => {
+    const value = given.get(parameter);
+    if (typeof value === "string")
+      throw invalid(`${parameter} must be a map.`, "Write it as map('name', 'value').");
+    return value;
+  };
+  return { table: requiredText("table"), operation: procedure.build({ text, requiredText, pairs }) };
+}

@@ -1,0 +1,126 @@
+import { invalid } from "../errors";
+
+export interface Token {
+  /** A `word` is a keyword or a bare name; a `name` is a quoted one. */
+  readonly kind: "word" | "name" | "string" | "number" | "symbol";
+  /** Without quotes and escapes. */
+  readonly value: string;
+  /** As written. */
+  readonly text: string;
+  readonly start: number;
+  /** Whether space or a comment comes before it. */
+  readonly isSpaced: boolean;
+}
+
+const LEXEMES: readonly (readonly [Token["kind"], RegExp])[] = [
+  ["string", /[eE]'[^'\\]*(?:(?:\\.|'')[^'\\]*)*'/sy],
+  ["string", /'[^']*(?:''[^']*)*'/y],
+  ["string", /\$([A-Za-z_]\w*)?\$.*?\$\1\$/sy],
+  ["name", /"[^"]*(?:""[^"]*)*"|`[^`]*(?:``[^`]*)*`/y],
+  ["number", /(?:\d[\d_]*(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?/y],
+  ["word", /[\p{L}_][\p{L}\p{M}\p{N}_$]*/uy],
+  ["symbol", /=>|::|[^'"`]/uy],
+];
+
+const GAP = /\s+|--[^\n]*/y;
+
+/** Such as `line 1, column 12`. */
+export function positionText(source: string, offset: number): string {
+  const lines = source.slice(0, offset).split("\n");
+  return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+}
+
+function matchAt(pattern: RegExp, source: string, offset: number): string | undefined {
+  pattern.lastIndex = offset;
+  return pattern.exec(source)?.[0];
+}
+
+/** Block comments nest. */
+function commentEnd(source: string, start: number): number {
+  const marks = /\/\*|\*\//g;
+  marks.lastIndex = start;
+  let depth = 0;
+  for (let mark = marks.exec(source); mark !== null; mark = marks.exec(source)) {
+    depth += mark[0] === "/*" ? 1 : -1;
+    if (depth === 0) return marks.lastIndex;
+  }
+  throw invalid(`The comment at ${positionText(source, start)} never ends.`, "Close it with */.");
+}
+
+function unquote(text: string): string {
+  if (text.startsWith("$"))
+    return text.slice(text.indexOf("$", 1) + 1, text.lastIndexOf("$", text.length - 2));
+  const quote = text.slice(-1);
+  return text.slice(text.indexOf(quote) + 1, -1).replaceAll(quote + quote, quote);
+}
+
+export function tokenize(source: string): Token[] {
+  const tokens: Token[] = [];
+  let isSpaced = false;
+  for (let start = 0; start < source.length;) {
+    const gapEnd = source.startsWith("/*", start)
+      ? commentEnd(source, start)
+      : start + (matchAt(GAP, source, start)?.length ?? 0);
+    if (gapEnd > start) {
+      [start, isSpaced] = [gapEnd, true];
+      continue;
+    }
+    const [kind, pattern] =
+      LEXEMES.find(([, candidate]) => matchAt(candidate, source, start) !== undefined) ?? [];
+    const text = pattern && matchAt(pattern, source, start);
+    if (kind === undefined || text === undefined) {
+      throw invalid(
+        `The quote at ${positionText(source, start)} is never closed.`,
+        "Close it. To put a quote inside quotes, double it.",
+      );
+    }
+    tokens.push({
+      kind,
+      text,
+      start,
+      isSpaced,
+      value: kind === "string" || kind === "name" ? unquote(text) : text,
+    });
+    [start, isSpaced] = [start + text.length, false];
+  }
+  return tokens;
+}
+
+/** Whether the token is this keyword or symbol. Keywords are given in capitals. */
+export function isToken(token: Token | undefined, text: string): boolean {
+  return (token?.kind === "word" || token?.kind === "symbol") && token.text.toUpperCase() === text;
+}
+
+export function nesting(token: Token): number {
+  return token.kind !== "symbol"
+    ? 0
+    : Number("([{".includes(token.text)) - Number(")]}".includes(token.text));
+}
+
+/** Splits at each separator that no bracket encloses. */
+export function splitTokens(tokens: readonly Token[], separator: string): Token[][] {
+  const parts: Token[][] = [[]];
+  let depth = 0;
+  for (const token of tokens) {
+    depth += nesting(token);
+    if (depth === 0 && isToken(token, separator)) parts.push([]);
+    else parts.at(-1)?.push(token);
+  }
+  return parts;
+}
+
+/** The index of the bracket that closes the one at `open`, or -1. */
+export function closingIndex(tokens: readonly Token[], open: number): number {
+  let depth = 0;
+  for (let index = open; index < tokens.length; index++) {
+    const token = tokens[index];
+    depth += token === undefined ? 0 : nesting(token);
+    if (depth === 0) return index;
+  }
+  return -1;
+}
+
+/** The tokens as text again, without comments. */
+export function joinTokens(tokens: readonly Pick<Token, "text" | "isSpaced">[]): string {
+  return tokens.map(({ text, isSpaced }, index) => (isSpaced && index > 0 ? ` ${text}` : text)).join("");
+}

@@ -1,0 +1,107 @@
+// Column types as SQL writes them: Spark's names, and Iceberg's own.
+import { invalid } from "../errors";
+import { type DataType, type Field, type LeafType, NO_FIELD_ID, SIMPLE_KINDS } from "../schema";
+import { Cursor } from "./cursor";
+
+const MAX_PRECISION = 38;
+
+type SimpleKind = (typeof SIMPLE_KINDS)[number];
+
+/** In Spark, and so here, TIMESTAMP is an instant. */
+const ALIASES = new Map<string, SimpleKind>([
+  ["bool", "boolean"],
+  ...["integer", "smallint", "short", "tinyint", "byte"].map((name) => [name, "int"] as const),
+  ["bigint", "long"],
+  ["real", "float"],
+  ["timestamp", "timestamptz"],
+  ["timestamp_ltz", "timestamptz"],
+  ["timestamp_ntz", "timestamp"],
+  ...["varchar", "char", "text"].map((name) => [name, "string"] as const),
+]);
+
+function decimalType(cursor: Cursor): LeafType {
+  const [precision = 10, scale = 0, extra] = cursor.sees("(")
+    ? cursor.enclosedList(() => Number(cursor.integer()))
+    : [];
+  if (precision < 1 || precision > MAX_PRECISION || scale < 0 || scale > precision || extra !== undefined) {
+    throw invalid(
+      `DECIMAL(${precision}, ${scale}) is not a possible type.`,
+      `Give a precision from 1 to ${MAX_PRECISION}, and a scale from 0 to the precision.`,
+    );
+  }
+  return { kind: "decimal", precision, scale };
+}
+
+function fixedType(cursor: Cursor): LeafType {
+  cursor.expect("(", "[");
+  const length = Number(cursor.integer());
+  cursor.expect(")", "]");
+  if (length < 1 || length > 0x7fffffff)
+    throw invalid(`FIXED(${length}) is not a possible type.`, "Give a length of at least 1.");
+  return { kind: "fixed", length };
+}
+
+function member(cursor: Cursor, name: string): Field {
+  const type = readType(cursor);
+  return { id: NO_FIELD_ID, name, type, required: cursor.accept("NOT NULL") || name === "key" };
+}
+
+function structMember(cursor: Cursor): Field {
+  const name = cursor.name("a field's name");
+  cursor.accept(":");
+  const type = readType(cursor);
+  const required = cursor.accept("NOT NULL");
+  return {
+    id: NO_FIELD_ID,
+    name,
+    type,
+    required,
+    doc: cursor.accept("COMMENT") ? cursor.string() : undefined,
+  };
+}
+
+function inAngles<T>(cursor: Cursor, read: () => T): T {
+  cursor.expect("<");
+  const result = read();
+  cursor.expect(">");
+  return result;
+}
+
+/** The fields of a nested type come back without ids. */
+export function readType(cursor: Cursor): DataType {
+  if (cursor.accept("STRUCT"))
+    return { kind: "struct", fields: inAngles(cursor, () => cursor.list(() => structMember(cursor))) };
+  if (cursor.accept("ARRAY", "LIST"))
+    return { kind: "list", element: inAngles(cursor, () => member(cursor, "element")) };
+  if (cursor.accept("MAP")) {
+    return inAngles(cursor, () => {
+      const key = member(cursor, "key");
+      cursor.expect(",");
+      return { kind: "map", key, value: member(cursor, "value") };
+    });
+  }
+  if (cursor.accept("DECIMAL", "NUMERIC", "DEC")) return decimalType(cursor);
+  if (cursor.accept("FIXED")) return fixedType(cursor);
+  if (cursor.accept("TIMESTAMP WITHOUT TIME ZONE")) return { kind: "timestamp" };
+  if (cursor.accept("TIMESTAMP WITH TIME ZONE")) return { kind: "timestamptz" };
+
+  const written = cursor.take("a type", "word");
+  const name = written.toLowerCase();
+  const kind = ALIASES.get(name) ?? SIMPLE_KINDS.find((candidate) => candidate === name);
+  if (kind === undefined) {
+    throw invalid(
+      `${written} is not a column type.`,
+      "Use one such as STRING, INT, BIGINT, DOUBLE, DECIMAL(9, 2), DATE or TIMESTAMP.",
+    );
+  }
+  // Neither format stores a string's length.
+  if (kind === "string" && cursor.sees("(")) cursor.enclosedList(() => cursor.integer());
+  return { kind };
+}
+
+export function parseType(text: string): DataType {
+  const cursor = new Cursor(text);
+  const type = readType(cursor);
+  cursor.expectEnd();
+  return type;
+}

@@ -1,0 +1,32 @@
+import { TableError } from "../errors";
+import type { Storage } from "./storage";
+
+/** The files that one commit has written so far. Only these may be deleted if it fails. */
+export class NewFiles {
+  readonly #locations: string[] = [];
+
+  constructor(private readonly storage: Storage) {}
+
+  /** The name must be unique. */
+  async create(location: string, bytes: Uint8Array): Promise<void> {
+    this.#locations.push(location);
+    if (await this.storage.create(location, bytes)) return;
+    this.#locations.splice(this.#locations.indexOf(location), 1);
+    throw new TableError({
+      code: "io",
+      message: `${location} already exists.`,
+      remedy: "Make the change again.",
+    });
+  }
+
+  async adopt(localPath: string, location: string): Promise<void> {
+    this.#locations.push(location);
+    await this.storage.adopt(localPath, location);
+  }
+
+  /** Call only when the commit has definitely not landed. A file that stays is merely an orphan. */
+  async discard(): Promise<void> {
+    for (const location of this.#locations.splice(0))
+      await this.storage.delete(location).catch(() => undefined);
+  }
+}

@@ -1,0 +1,84 @@
+// The way in: which format a location holds, and opening or creating a table there.
+import { invalid, notFound, unsupported } from "./errors";
+import { iceberg } from "./iceberg/table";
+import type { Operation, OperationOf } from "./operation";
+import { type Plan, type Work, unchangedPlan } from "./plan";
+import { fileName, joinLocation, parentLocation } from "./storage/location";
+import type { Storage } from "./storage/storage";
+import type { Table, TableFormat } from "./table";
+
+export const FORMATS: readonly TableFormat[] = [iceberg];
+
+/** Judges by file names alone. */
+export async function formatOfFolder(
+  storage: Storage,
+  folder: string,
+  formats = FORMATS,
+): Promise<TableFormat | undefined> {
+  for (const format of formats) {
+    const entries = await storage.list(joinLocation(folder, format.markerFolder));
+    if (entries.some(({ name }) => format.isCommitFile(name))) return format;
+  }
+  return undefined;
+}
+
+/** `location` is a table's folder, its marker folder, or one Iceberg metadata file. */
+export async function openTable(storage: Storage, location: string, previous?: Table): Promise<Table> {
+  if ((await storage.stat(location)) !== undefined) return iceberg.open(storage, location, previous);
+  const isMarker = FORMATS.some(({ markerFolder }) => markerFolder === fileName(location));
+  for (const folder of isMarker ? [location, parentLocation(location)] : [location]) {
+    const format = await formatOfFolder(storage, folder);
+    if (format !== undefined) return format.open(storage, folder, previous);
+  }
+  const markers = FORMATS.map(({ markerFolder }) => `${markerFolder}/`).join(" or ");
+  throw notFound(
+    `There is no table at ${location}.`,
+    `Give a table's folder, which holds ${markers}, or one metadata file.`,
+  );
+}
+
+async function planCreate(
+  storage: Storage,
+  location: string,
+  create: OperationOf<"create-table">,
+): Promise<Plan> {
+  const format = FORMATS.find(({ name }) => name === (create.format ?? iceberg.name));
+  if (format === undefined) {
+    throw unsupported(
+      `Lakescope cannot create a ${create.format ?? ""} table.`,
+      `Use ${FORMATS.map(({ name }) => `USING ${name}`).join(" or ")}.`,
+    );
+  }
+  const plan = format.planCreate(storage, location, create);
+  if ((await formatOfFolder(storage, location)) !== undefined) {
+    if (create.ifNotExists === true) return unchangedPlan(`There is already a table in ${location}.`);
+    throw invalid(`There is already a table in ${location}.`, "Choose another folder, or add IF NOT EXISTS.");
+  }
+  // Cleaning a table up deletes what it does not list, so it must not move in with other files.
+  const isOccupied = async (folder: string): Promise<boolean> => {
+    for (const { name, kind } of (await storage.list(folder)).filter(
+      (entry) => !entry.name.startsWith("."),
+    )) {
+      if (kind !== "folder" || (await isOccupied(joinLocation(folder, name)))) return true;
+    }
+    return false;
+  };
+  if ((await storage.stat(location)) !== undefined || (await isOccupied(location))) {
+    throw invalid(
+      `${location} is not an empty folder, and a table needs one of its own.`,
+      "Choose a folder that is empty or does not exist yet.",
+    );
+  }
+  return plan;
+}
+
+export async function planOperation(
+  storage: Storage,
+  location: string,
+  operation: Operation,
+  work: Work,
+  previous?: Table,
+): Promise<Plan> {
+  if (operation.kind === "create-table") return planCreate(storage, location, operation);
+  return (await openTable(storage, location, previous)).plan(operation, work);
+}

@@ -1,0 +1,91 @@
+#!/usr/bin/env node
+import { text as readAll } from "node:stream/consumers";
+import { Command, CommanderError } from "commander";
+import { version } from "../../package.json";
+import { asTableError } from "../../format/errors";
+import type { Work } from "../../format/plan";
+import { localStorage } from "../../format/storage/local";
+import { TableService } from "../tables/service";
+import { type SqlOptions, runSql } from "./sql";
+import { EXIT, printJsonLine, printLines, printProblem, showProgress } from "./terminal";
+
+const service = new TableService(localStorage);
+
+/** The first Ctrl+C stops the work tidily, unless it is already committing. The second ends the process. */
+function interruptibleWork(): Work {
+  const controller = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => controller.abort());
+  return { signal: controller.signal, report: showProgress };
+}
+
+const program = new Command("lakescope")
+  .description("Query, lint, evolve and compact Apache Iceberg tables, with no cluster.")
+  .version(version)
+  .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, "lakescope:")) })
+  .showHelpAfterError("Add --help to see how it is used.")
+  .exitOverride();
+
+program
+  .command("sql")
+  .description("run statements on a table, which they call t")
+  .argument("<table>", "a table's folder, or one of its metadata files")
+  .argument("<statements>", "separated by semicolons, or - to read them from standard input")
+  .option("--dry-run", "show what each change would do, and change nothing")
+  .option("--yes", "never ask for confirmation")
+  .option("--json", "print a line of JSON for each statement")
+  // A script may start with a comment, which looks like an option.
+  .allowUnknownOption()
+  .action(async (table: string, statements: string, options: SqlOptions) => {
+    const script = statements === "-" ? await readAll(process.stdin) : statements;
+    process.exitCode = await runSql(service, table, script, options, interruptibleWork());
+  });
+
+program
+  .command("lint")
+  .description("check metadata files, and the current version of each table under a folder")
+  .argument("<paths...>", "files or folders")
+  .option("--json", "print the findings as JSON")
+  .action(async (paths: string[], options: { json?: boolean }) => {
+    const { runLint } = await import("./lint");
+    process.exitCode = await runLint(service.storage, paths, options, interruptibleWork().signal);
+  });
+
+program
+  .command("demo")
+  .description("write a small warehouse to try things on")
+  .argument("<folder>", "a folder that is empty or does not exist yet")
+  .option("--json", "print the tables as JSON")
+  .action(async (folder: string, options: { json?: boolean }) => {
+    const { writeDemo } = await import("../tables/demo");
+    const tables = await writeDemo(service, folder, interruptibleWork());
+    showProgress();
+    if (options.json === true) printJsonLine({ tables });
+    else
+      printLines([
+        `Wrote these tables, and a broken metadata file in ${folder}/broken:`,
+        ...tables.map(({ location }) => `  ${location}`),
+      ]);
+  });
+
+program
+  .command("lsp")
+  .description("run the language server, for any editor")
+  .option("--stdio", "talk over standard input and output, which is the only way")
+  .action(async () => {
+    const [{ createConnection }, { startServer }] = await Promise.all([
+      import("vscode-languageserver/node"),
+      import("../server"),
+    ]);
+    startServer(createConnection(process.stdin, process.stdout));
+  });
+
+// A reader such as `head` may close the pipe early, which must not stop a script between its commits.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+program.parseAsync().catch((error: unknown) => {
+  showProgress();
+  if (!(error instanceof CommanderError)) printProblem(asTableError(error));
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.done : EXIT.failed;
+});

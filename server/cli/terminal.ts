@@ -1,0 +1,80 @@
+// Output for people.
+import stringWidth from "string-width";
+import { countText } from "../../format/display";
+import type { Refusal } from "../../format/errors";
+import type { Progress, ResultSet } from "../../format/plan";
+import type { Cell } from "../../format/value";
+
+export const EXIT = { done: 0, lintErrors: 1, failed: 2, unknown: 3, partlyDone: 4 } as const;
+
+const WIDEST_CELL = 60;
+const NUMERIC_TYPE = /^(u?(tiny|small|big|huge)?int(eger)?|long|float|double|decimal\(.*)$/;
+
+/** A table's text must not be able to move the cursor, retitle the window or reverse a line. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (char) =>
+    char === "\n" ? "\\n" : char === "\t" ? "\\t" : `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+export function printLines(lines: readonly string[]): void {
+  process.stdout.write(lines.map((line) => `${printable(line)}\n`).join(""));
+}
+
+/** `JSON.stringify` would print -0 as 0, and leave some control characters raw. */
+export function printJsonLine(value: unknown): void {
+  const mark = `${Math.random()}`;
+  const text = JSON.stringify(value, (_key, item: unknown) => (Object.is(item, -0) ? mark : item));
+  printLines([text.replaceAll(`"${mark}"`, "-0.0")]);
+}
+
+export function printProblem({ message, remedy }: Refusal): void {
+  process.stderr.write(`lakescope: ${printable(message)}\n${printable(remedy)}\n`);
+}
+
+function cellText(cell: Cell): string {
+  if (cell === null) return "NULL";
+  if (Object.is(cell, -0)) return "-0";
+  return printable(typeof cell === "object" ? JSON.stringify(cell) : String(cell));
+}
+
+function clipped(text: string): string {
+  if (text.length <= WIDEST_CELL) return text;
+  return `${Array.from(text.slice(0, WIDEST_CELL * 2))
+    .slice(0, WIDEST_CELL - 1)
+    .join("")}…`;
+}
+
+/** Long cells are cut only on a terminal: whatever reads a pipe may need them whole. */
+export function tableLines({ columns, rows }: ResultSet): string[] {
+  const fit = process.stdout.isTTY && columns.length > 1 ? clipped : (text: string) => text;
+  const texts = [
+    columns.map(({ name }) => printable(name)),
+    ...rows.map((row) => row.map((cell) => fit(cellText(cell)))),
+  ];
+  const widths = columns.map((_, index) =>
+    texts.reduce((widest, row) => Math.max(widest, stringWidth(row[index] ?? "")), 0),
+  );
+  const lines = texts.map((row) =>
+    row
+      .map((text, index) => {
+        const padding = " ".repeat((widths[index] ?? 0) - stringWidth(text));
+        return NUMERIC_TYPE.test(columns[index]?.type ?? "") ? padding + text : text + padding;
+      })
+      .join("  ")
+      .trimEnd(),
+  );
+  return [
+    ...lines.toSpliced(1, 0, widths.map((width) => "-".repeat(width)).join("  ")),
+    `(${countText(rows.length, "row")})`,
+  ];
+}
+
+/** Draws progress on one line of a terminal's standard error. Call it with nothing to clear the line. */
+export function showProgress(progress?: Progress): void {
+  if (!process.stderr.isTTY) return;
+  const percent = progress?.fraction === undefined ? "" : ` ${Math.floor(progress.fraction * 100)}%`;
+  process.stderr.write(
+    `\r\x1b[K${progress === undefined ? "" : `${printable(progress.message)}…${percent}`}`,
+  );
+}

@@ -1,0 +1,167 @@
+// Answers the protocol's table requests from the service, checking what comes over the wire.
+import { randomUUID } from "node:crypto";
+import type { CancellationToken, MessageConnection, RequestType } from "vscode-jsonrpc";
+import { z } from "zod";
+import { asTableError, invalid } from "../../format/errors";
+import { type Operation, operationSchema, versionSelectorSchema } from "../../format/operation";
+import type { Plan, Work } from "../../format/plan";
+import { parseScript } from "../../format/sql/statements";
+import * as protocol from "../protocol";
+import { discoverTables } from "./discovery";
+import { toResponseError } from "./response-error";
+import type { TableService } from "./service";
+
+const MOST_ITEMS = 100_000;
+const MOST_WAITING_PLANS = 16;
+const PROGRESS_INTERVAL_MS = 100;
+
+const limit = z.number().int().min(1).max(MOST_ITEMS);
+const table = { table: z.string().min(1) };
+const page = { offset: z.number().int().min(0), limit };
+const progress = { progressId: z.string().optional() };
+const rowsQuery = { ...table, at: versionSelectorSchema.optional(), filter: z.string().optional() };
+const sort = z.array(z.object({ column: z.number().int().min(0), descending: z.boolean() })).optional();
+
+export function registerTableHandlers(connection: MessageConnection, service: TableService): AsyncDisposable {
+  const plans = new Map<string, Plan>();
+
+  function workFor(token: CancellationToken, progressId: unknown): Work {
+    const controller = new AbortController();
+    if (token.isCancellationRequested) controller.abort();
+    token.onCancellationRequested(() => controller.abort());
+    let last = { message: "", at: 0 };
+    return {
+      signal: controller.signal,
+      report(update) {
+        if (
+          typeof progressId !== "string" ||
+          (update.message === last.message && Date.now() - last.at < PROGRESS_INTERVAL_MS)
+        )
+          return;
+        last = { message: update.message, at: Date.now() };
+        connection
+          .sendNotification(protocol.progressNotification, { ...update, progressId })
+          .catch(() => undefined);
+      },
+    };
+  }
+
+  function answer<Params extends object, Result>(
+    type: RequestType<Params, Result, protocol.ErrorData>,
+    schema: z.ZodType<NoInfer<Params>>,
+    respond: (params: Params, work: Work) => NoInfer<Result> | Promise<NoInfer<Result>>,
+  ): void {
+    connection.onRequest(type.method, async (sent: unknown, token: CancellationToken) => {
+      try {
+        const parsed = schema.safeParse(sent);
+        if (!parsed.success) {
+          const [issue] = parsed.error.issues;
+          throw invalid(
+            `The argument ${issue?.path.join(".") ?? ""} is wrong. ${issue?.message ?? ""}.`,
+            "Check the command's arguments.",
+          );
+        }
+        return await respond(
+          parsed.data,
+          workFor(token, "progressId" in parsed.data && parsed.data.progressId),
+        );
+      } catch (error) {
+        if (asTableError(error).code === "internal") console.error(error);
+        return toResponseError(error);
+      }
+    });
+  }
+
+  function take(planId: string): Plan | undefined {
+    const plan = plans.get(planId);
+    plans.delete(planId);
+    return plan;
+  }
+
+  async function planned(
+    location: string,
+    operation: Operation,
+    work: Work,
+  ): Promise<protocol.PlannedChange> {
+    const plan = await service.plan(location, operation, work);
+    const planId = randomUUID();
+    plans.set(planId, plan);
+    // A client that forgets its plans must not pile up their staged rows.
+    const [oldest = ""] = plans.keys();
+    if (plans.size > MOST_WAITING_PLANS) await take(oldest)?.[Symbol.asyncDispose]();
+    return { ...plan.preview, planId };
+  }
+
+  answer(protocol.discoverRequest, z.object({ folders: z.array(z.string()) }), ({ folders }, { signal }) =>
+    discoverTables(service.storage, folders, signal),
+  );
+  answer(protocol.describeRequest, z.object(table), (params) => service.describe(params.table));
+  answer(
+    protocol.childrenRequest,
+    z.object({ ...table, ...page, path: z.array(z.string()) }),
+    async (params, { signal }) => (await service.open(params.table)).outline(params.path, params, signal),
+  );
+  answer(
+    protocol.documentRequest,
+    z.object({ ...table, kind: z.string(), location: z.string() }),
+    async (params, { signal }) => (await service.open(params.table)).document(params, signal),
+  );
+  answer(protocol.versionsRequest, z.object({ ...table, ...page }), (params, { signal }) =>
+    service.versions(params.table, params, signal),
+  );
+  answer(protocol.rowsRequest, z.object({ ...rowsQuery, ...page, sort }), (params, { signal }) =>
+    service.rows(params, signal),
+  );
+  answer(protocol.rowCountRequest, z.object(rowsQuery), (params, { signal }) =>
+    service.rowCount(params, signal),
+  );
+  answer(protocol.choicesRequest, z.object(table), async (params) =>
+    (await service.open(params.table)).choices(),
+  );
+
+  answer(
+    protocol.planRequest,
+    z.object({ ...table, ...progress, operation: operationSchema }),
+    (params, work) => planned(params.table, params.operation, work),
+  );
+  answer(protocol.applyRequest, z.object({ ...progress, planId: z.string() }), async ({ planId }, work) => {
+    await using plan = take(planId);
+    return plan === undefined
+      ? ({ kind: "stale", reason: "The preview has expired." } as const)
+      : await plan.apply(work);
+  });
+  answer(protocol.discardRequest, z.object({ planId: z.string() }), async ({ planId }) => {
+    await take(planId)?.[Symbol.asyncDispose]();
+    return null;
+  });
+
+  answer(protocol.splitRequest, z.object({ script: z.string() }), ({ script }) =>
+    parseScript(script).map(({ text }) => text),
+  );
+  answer(
+    protocol.statementRequest,
+    z.object({ ...table, ...progress, statement: z.string(), limit }),
+    async (params, work) => {
+      const [statement, second] = parseScript(params.statement);
+      if (statement === undefined || second !== undefined)
+        throw invalid("This is not exactly one statement.", "Run them one at a time.");
+      return statement.kind === "query"
+        ? ({
+            kind: "rows",
+            ...(await service.query(params.table, statement.query, work.signal, params.limit)),
+          } as const)
+        : ({ kind: "change", ...(await planned(params.table, statement.operation, work)) } as const);
+    },
+  );
+  answer(
+    protocol.demoRequest,
+    z.object({ ...progress, folder: z.string().min(1) }),
+    async ({ folder }, work) => (await import("./demo")).writeDemo(service, folder, work),
+  );
+
+  return {
+    async [Symbol.asyncDispose]() {
+      for (const planId of [...plans.keys()]) await take(planId)?.[Symbol.asyncDispose]();
+    },
+  };
+}

@@ -1,0 +1,92 @@
+// Everything that can be done with tables. The editor reaches it through the worker; the command line calls it.
+import { RecentMap } from "../../format/collections";
+import { agoText, instantText } from "../../format/display";
+import type { Operation } from "../../format/operation";
+import type { PageRequest } from "../../format/outline";
+import type { Plan, ResultSet, Work } from "../../format/plan";
+import { absoluteLocation } from "../../format/storage/location";
+import type { Storage } from "../../format/storage/storage";
+import { CHANGE_KINDS, type Table } from "../../format/table";
+import { openTable, planOperation } from "../../format/tables";
+import type { RowCount, RowsPage, RowsParams, RowsQuery, TableSummary, VersionsPage } from "../protocol";
+import { tableName } from "./discovery";
+
+const TABLES_KEPT = 32;
+
+export class TableService {
+  readonly #opened = new RecentMap<string, Table>(TABLES_KEPT);
+
+  constructor(readonly storage: Storage) {}
+
+  /** The table as it stands now. Its metadata is parsed again only if it has changed. */
+  async open(given: string): Promise<Table> {
+    const location = absoluteLocation(given);
+    const table = await openTable(this.storage, location, this.#opened.get(location));
+    this.#opened.set(location, table);
+    return table;
+  }
+
+  async describe(given: string): Promise<TableSummary> {
+    const table = await this.open(given);
+    const { location, format, revision, description, facts, commitFolder } = table;
+    const refusals = Object.fromEntries(
+      CHANGE_KINDS.map((kind) => [kind, table.refusal(kind)]).filter(([, refusal]) => refusal),
+    ) as TableSummary["refusals"];
+    return {
+      location,
+      name: tableName(location),
+      format,
+      revision,
+      description,
+      facts,
+      commitFolder,
+      refusals,
+    };
+  }
+
+  async versions(given: string, page: PageRequest, signal: AbortSignal): Promise<VersionsPage> {
+    const table = await this.open(given);
+    const { items, total } = await table.versions(page, signal);
+    const timed = items.map((item) => ({
+      ...item,
+      when: instantText(item.timestampMs),
+      ago: agoText(item.timestampMs),
+    }));
+    return { items: timed, total, refs: table.refs() };
+  }
+
+  // The engine is imported where it is needed, because browsing and linting must not pay for loading it.
+
+  async rows(params: RowsParams, signal: AbortSignal): Promise<RowsPage> {
+    const table = await this.open(params.table);
+    const state = await table.stateAt(params.at, signal);
+    const { readPage } = await import("../../format/engine/paging");
+    return {
+      ...(await readPage(state, params, signal)),
+      revision: table.revision,
+      versionId: state.versionId,
+    };
+  }
+
+  async rowCount({ table, at, filter }: RowsQuery, signal: AbortSignal): Promise<RowCount> {
+    const state = await (await this.open(table)).stateAt(at, signal);
+    const { countRows } = await import("../../format/engine/paging");
+    return { ...(await countRows(state, filter, signal)), filesTotal: state.fileCount };
+  }
+
+  async query(
+    given: string,
+    query: string,
+    signal: AbortSignal,
+    limit?: number,
+  ): Promise<ResultSet & { truncated: boolean }> {
+    const table = await this.open(given);
+    const { runQuery } = await import("../../format/engine/query");
+    return runQuery(table, query, signal, limit);
+  }
+
+  plan(given: string, operation: Operation, work: Work): Promise<Plan> {
+    const location = absoluteLocation(given);
+    return planOperation(this.storage, location, operation, work, this.#opened.get(location));
+  }
+}

@@ -1,0 +1,66 @@
+// The server's side of the table process: it starts on first use, and again after a crash.
+import { fork } from "node:child_process";
+import {
+  type CancellationToken,
+  IPCMessageReader,
+  IPCMessageWriter,
+  type MessageConnection,
+  ResponseError,
+  createMessageConnection,
+} from "vscode-jsonrpc/node";
+import { TableError } from "../../format/errors";
+import { type Outcome, type Progress, applyRequest, progressNotification } from "../protocol";
+import { REQUEST_FAILED, toResponseError } from "./response-error";
+
+export interface TableProcessEvents {
+  readonly onProgress: (progress: Progress & { readonly progressId: string }) => void;
+  readonly onLog: (text: string) => void;
+}
+
+export type SendToTables = (method: string, params: unknown, token: CancellationToken) => Promise<unknown>;
+
+export function tableProcess(modulePath: string, { onProgress, onLog }: TableProcessEvents): SendToTables {
+  let running: MessageConnection | undefined;
+
+  function start(): MessageConnection {
+    // The server's own standard output may be carrying the protocol, and its debugger port is taken.
+    const child = fork(modulePath, { stdio: ["ignore", "pipe", "pipe", "ipc"], execArgv: [] });
+    for (const stream of [child.stdout, child.stderr])
+      stream?.on("data", (text: Buffer) => onLog(text.toString().trimEnd()));
+    const connection = createMessageConnection(new IPCMessageReader(child), new IPCMessageWriter(child));
+    const forget = (cause: string): void => {
+      onLog(`The table process stopped: ${cause}.`);
+      if (running === connection) running = undefined;
+      connection.dispose();
+    };
+    child.once("exit", (status, signal) => forget(signal ?? `status ${status ?? 0}`));
+    child.on("error", (error) => forget(error.message));
+    connection.onNotification(progressNotification, onProgress);
+    connection.listen();
+    return connection;
+  }
+
+  return async (method, params, token) => {
+    try {
+      return await (running ??= start()).sendRequest(method, params ?? {}, token);
+    } catch (error) {
+      if (
+        error instanceof ResponseError &&
+        (error.code === REQUEST_FAILED || error.message.startsWith("Unhandled method"))
+      )
+        return error;
+      const message = "The process that works on tables stopped unexpectedly.";
+      if (method === applyRequest.method) {
+        const remedy =
+          "Look at the table's history before making the change again. The table is whole either way.";
+        return {
+          kind: "unknown",
+          reason: `${message} The change may or may not have been committed.`,
+          remedy,
+        } satisfies Outcome;
+      }
+      const remedy = "Try again: it restarts by itself. The Lakescope output channel may say why it stopped.";
+      return toResponseError(new TableError({ code: "internal", message, remedy, cause: error }));
+    }
+  };
+}
