@@ -29,6 +29,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidGrantWorkspaceTrust(async () => {
       await server.grantTrust();
       await tables.recheck();
+      views.tree.redraw();
     }),
   );
 }

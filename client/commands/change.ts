@@ -1,5 +1,5 @@
 import { choicesRequest, planRequest, type PlannedChange } from "../../server/protocol";
-import { refused } from "../failure";
+import { ensureAllowed, refusalOf } from "../tables/refusals";
 import type { ChangeCommand, Command, ReviewArguments, TableArguments } from "./command";
 import { review } from "./review";
 import { targetTable } from "./target";
@@ -8,8 +8,7 @@ export function changeCommand(change: ChangeCommand): Command<TableArguments & R
   return async (services, args) => {
     const { server } = services;
     const table = await targetTable(services, change.title, args);
-    const refusal = table.refusals[change.kind];
-    if (refusal !== undefined) throw refused("read-only", refusal);
+    ensureAllowed(refusalOf(table, change.kind));
 
     const choices = await server.request(choicesRequest, { table: table.location });
     const title = `${change.title}: ${table.name}`;

@@ -1,21 +1,22 @@
 // What a node of the tree offers, and what it passes to the command that is chosen.
 import type { OutlineSubject, TableSummary } from "../../server/protocol";
 import { MAIN_BRANCH } from "../formats";
+import { refusalOf, trustRefusal } from "../tables/refusals";
 import { copyTextOf, type ParentNode, type TreeNode } from "../views/tree-nodes";
 import { CHANGES } from "./changes";
 
 /** A node's `contextValue`: its kind, then the commands that it offers, which package.json looks for by name. */
-export function menuOf(node: ParentNode, refusals: TableSummary["refusals"]): string {
+export function menuOf(node: ParentNode, table: TableSummary | undefined): string {
   const { outline, column } = node.nodeType === "part" ? node : {};
   const kind = node.nodeType === "table" ? "table" : outline?.subject?.kind;
 
   const names = Object.entries(CHANGES)
     .filter(([, change]) => kind !== undefined && change.offeredOn.includes(kind))
-    .filter(([, change]) => refusals[change.kind] === undefined)
+    .filter(([, change]) => refusalOf(table, change.kind) === undefined)
     .filter(([, change]) => column === undefined || change.suits?.(column) !== false)
     .map(([name]) => name)
     .filter((name) => name !== pointlessOn(outline?.subject));
-  if (kind === "table") names.push("runSql");
+  if (kind === "table" && trustRefusal() === undefined) names.push("runSql");
   if (kind === "table" || kind === "version" || kind === "branch" || kind === "tag") names.push("viewRows");
   if (outline?.document !== undefined) names.push("openDocument");
   return [`lakescope:${kind ?? "part"}`, ...names, "copy"].join(" ");

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { splitRequest } from "../../server/protocol";
 import { ask } from "../prompts/ask";
 import { syntaxProblem } from "../prompts/sql";
+import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import type { Command, ReviewArguments, TableArguments } from "./command";
 import { settle, type Unfinished } from "./settle";
 import { runStatement, type StatementOutcome } from "./statement";
@@ -17,6 +18,7 @@ export const runSql: Command<TableArguments & ReviewArguments & { readonly sql?:
   args,
 ) => {
   const { server } = services;
+  ensureAllowed(trustRefusal());
   const table = await targetTable(services, "Run SQL", args);
   const script =
     args.sql ??

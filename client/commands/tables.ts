@@ -8,6 +8,7 @@ import { refused } from "../failure";
 import { ask, browse, pick } from "../prompts/ask";
 import { syntaxProblem } from "../prompts/sql";
 import { locateTable } from "../prompts/table";
+import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import type { Command, ReviewArguments, Services, TableArguments } from "./command";
 import { runStatement } from "./statement";
 
@@ -62,6 +63,7 @@ export const removeTable: Command<TableArguments> = async ({ tables }, { table }
 };
 
 export const createDemoWarehouse: Command<LocationArguments> = async (services, { location }) => {
+  ensureAllowed(trustRefusal());
   location ??= await askNewFolder("Create Demo Warehouse", workspaceFolders(), "warehouse", "demo-warehouse");
   const params = { folder: location };
   return list(
@@ -78,6 +80,7 @@ interface CreateArguments extends LocationArguments, ReviewArguments {
 
 export const createTable: Command<CreateArguments> = async (services, args) => {
   const { server, tables } = services;
+  ensureAllowed(trustRefusal());
   const title = "Create Table";
   const neighbours = tables.found().map((table) => path.dirname(table.location));
   const location =

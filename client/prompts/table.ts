@@ -6,7 +6,7 @@ import { pick } from "./ask";
 
 /** The location of the table that an argument means: its name in the Tables view, or its path. */
 export async function locateTable(tables: TableList, table: string): Promise<string> {
-  if (path.isAbsolute(table)) return path.resolve(table);
+  if (path.isAbsolute(table)) return tables.listed(table)?.location ?? table;
   const entry = (await tables.entries()).find(({ name }) => name === table);
   if (entry !== undefined) return entry.location;
   throw refused("not-found", {

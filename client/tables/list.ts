@@ -4,6 +4,7 @@ import { describeRequest, discoverRequest, type TableEntry, type TableSummary } 
 import { failureOf, type Failure } from "../failure";
 import { FORMATS } from "../formats";
 import type { Server } from "../server";
+import { isSamePath } from "./paths";
 
 const OPENED_KEY = "openedTables";
 
@@ -11,6 +12,7 @@ const OPENED_KEY = "openedTables";
 export interface TableStatus {
   readonly summary?: TableSummary;
   readonly failure?: Failure;
+  readonly isTrusted?: boolean;
 }
 
 /** The tables of this window: those in the workspace's folders, and those opened by hand. */
@@ -45,6 +47,10 @@ export class TableList {
     return this.memento.get(OPENED_KEY, []);
   }
 
+  listed(location: string): TableEntry | undefined {
+    return [...this.lastFound, ...this.opened()].find((table) => isSamePath(table.location, location));
+  }
+
   /** Remembers, for this workspace, those of the tables that are not listed yet. */
   async add(tables: readonly TableEntry[]): Promise<void> {
     await this.rediscover();
@@ -74,9 +80,8 @@ export class TableList {
     try {
       const described = await this.server.request(describeRequest, { table: location });
       // The list's name tells tables apart, and a table alone cannot know it.
-      const listed = [...this.lastFound, ...this.opened()].find((table) => table.location === location);
-      const summary = { ...described, ...listed, location };
-      this.record(location, { summary });
+      const summary = { ...described, ...this.listed(described.location) };
+      this.record(summary.location, { summary, isTrusted: vscode.workspace.isTrusted });
       return summary;
     } catch (error) {
       this.record(location, { failure: failureOf(error) });
@@ -111,10 +116,10 @@ export class TableList {
   }
 
   private record(location: string, status: TableStatus): void {
-    const essence = ({ summary, failure }: TableStatus = {}): unknown => [
+    const essence = ({ summary, ...rest }: TableStatus = {}): unknown => [
       summary?.revision,
       summary?.refusals,
-      failure,
+      rest,
     ];
     const isNews = !isDeepStrictEqual(essence(this.statuses.get(location)), essence(status));
     this.statuses.set(location, status);

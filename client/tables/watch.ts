@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { TableEntry } from "../../server/protocol";
 import { FORMATS } from "../formats";
 import type { TableList } from "./list";
-import { isWithin } from "./paths";
+import { isSamePath, isWithin } from "./paths";
 
 const SETTLE_MS = 300;
 
@@ -34,7 +34,7 @@ export function watchTables(tables: TableList): vscode.Disposable {
     const lost = tables.followed().filter((table) => isWithin(fsPath, table));
     lost.forEach(recheck.add);
     const overlaps = ({ location }: TableEntry): boolean =>
-      isWithin(fsPath, location) || path.dirname(fsPath) === location;
+      isWithin(fsPath, location) || isSamePath(path.dirname(fsPath), location);
     if (tables.found().some(overlaps)) rediscover.add(fsPath);
   });
 

@@ -4,6 +4,7 @@ import { FORMATS } from "../formats";
 import { pickVersion } from "../prompts/version";
 import type { Server } from "../server";
 import type { TableList } from "../tables/list";
+import { refusalOf } from "../tables/refusals";
 import { findVersion } from "../tables/versions";
 import { openChannel, tabIcon, type Channel, type Handlers } from "./channel";
 import type { TableView } from "./messages";
@@ -115,8 +116,8 @@ export class TableTabs implements vscode.Disposable {
       kind: "table",
       revision: summary?.revision ?? "",
       versionNoun: summary === undefined ? "Version" : FORMATS[summary.format].versionNoun,
-      canRollBack: summary !== undefined && summary.refusals["roll-back"] === undefined,
-      canTag: summary !== undefined && summary.refusals["create-ref"] === undefined,
+      canRollBack: refusalOf(summary, "roll-back") === undefined,
+      canTag: refusalOf(summary, "create-ref") === undefined,
     });
   }
 }

@@ -45,7 +45,7 @@ function tableLook(node: TableNode, tables: TableList): Look {
     accessibilityInformation: { label: `${name} ${summary?.description ?? ""}`.trim() },
     iconPath: failure === undefined ? new vscode.ThemeIcon("table") : errorIcon(),
     collapsibleState: Collapsed,
-    contextValue: menuOf(node, summary?.refusals ?? {}) + (isOpened ? " removeTable" : ""),
+    contextValue: menuOf(node, summary) + (isOpened ? " removeTable" : ""),
     command: { command: "lakescope.viewRows", title: "View Rows", arguments: [node] },
   };
 }
@@ -61,7 +61,7 @@ function partLook(node: PartNode, tables: TableList): Look {
     accessibilityInformation: { label: `${label} ${description ?? ""}`.trim() },
     iconPath: new vscode.ThemeIcon(icon),
     collapsibleState: hasChildren === true ? Collapsed : None,
-    contextValue: menuOf(node, tables.status(node.table.location)?.summary?.refusals ?? {}),
+    contextValue: menuOf(node, tables.status(node.table.location)?.summary),
     command: opensOnClick
       ? { command: "lakescope.openDocument", title: "Open File", arguments: [node] }
       : undefined,

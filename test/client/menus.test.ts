@@ -6,7 +6,7 @@ import { FORMATS } from "../../client/formats";
 import { operationSchema } from "../../format/operation";
 import { manifest } from "../../scripts/project.mjs";
 
-vi.mock("vscode", () => ({}));
+vi.mock("vscode", () => ({ workspace: { isTrusted: true } }));
 
 const { commands, menus, languages } = manifest.contributes;
 const table = { location: "/t", name: "t", format: "iceberg" };
@@ -17,7 +17,7 @@ const part = (subject, column?) => ({
   outline: { label: "k", subject },
   column,
 });
-const offers = (node, refusals = {}) => menuOf(node, refusals).split(" ").slice(1);
+const offers = (node, refusals = {}) => menuOf(node, { refusals }).split(" ").slice(1);
 
 test("every kind of change has a command", () => {
   const kinds = operationSchema.options.map(({ shape }) => shape.kind.value);

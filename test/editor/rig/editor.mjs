@@ -6,7 +6,7 @@ import { chromium } from "playwright-core";
 import which from "which";
 import { startCodeServer } from "../../../scripts/code-server.mjs";
 
-const PATIENCE_MS = 45_000;
+export const PATIENCE_MS = 30_000;
 
 const SETTINGS = {
   "extensions.ignoreRecommendations": true,

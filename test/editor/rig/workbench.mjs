@@ -18,11 +18,40 @@ export class Workbench {
     await this.page.getByRole("tab", { name: "Lakescope" }).click();
   }
 
+  async widenSideBar(pixels) {
+    const { x, width } = await this.page.locator(".part.sidebar").boundingBox();
+    await this.page.mouse.move(x + width, 300);
+    await this.page.mouse.down();
+    await this.page.mouse.move(x + width + pixels, 300);
+    await this.page.mouse.up();
+  }
+
   async command(title) {
-    // A key that is pressed in a webview reaches the workbench late, so the palette is opened by mouse.
+    await this.quickOpen(`>${title}`, title);
+  }
+
+  async openFile(name) {
+    await this.quickOpen(name, name);
+    await this.page.locator(`.monaco-editor.focused[data-uri$="${name}"] .view-line`).first().waitFor();
+  }
+
+  async reload() {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+  }
+
+  async quickOpen(query, text) {
+    // A key that is pressed in a webview reaches the workbench late, so this goes by mouse.
     await this.page.locator(".command-center-quick-pick").click();
-    await this.quickInput.getByRole("textbox").fill(`>${title}`);
-    await this.option(title).click();
+    await this.quickInput.getByRole("textbox").fill(query);
+    await this.option(text).click();
+  }
+
+  /** Chooses a folder in the file dialog. */
+  async browseTo(folder) {
+    await this.option("..").waitFor();
+    await this.quickInput.getByRole("textbox").fill(`${folder}/`);
+    await this.option("metadata").waitFor();
+    await this.quickInput.getByRole("button", { name: "OK" }).click();
   }
 
   option(text) {
@@ -95,6 +124,11 @@ export class Workbench {
     await this.preview.getByRole("button", { name: "Apply" }).click();
     await this.page.getByRole("heading", { name: "Pending Change" }).waitFor({ state: "hidden" });
     return text;
+  }
+
+  async pickVersion(text) {
+    await this.tab.getByTitle("Choose a version to view").click();
+    await this.pick("Choose a version", text);
   }
 
   async filter(condition) {

@@ -1,0 +1,79 @@
+// Takes the pictures in docs/images/ from the packaged extension and the demo warehouse.
+import assert from "node:assert/strict";
+import path from "node:path";
+import { cli, root } from "../../scripts/project.mjs";
+import { commandLine } from "./rig/cli.mjs";
+import { startEditor } from "./rig/editor.mjs";
+import { Workbench } from "./rig/workbench.mjs";
+
+const WINDOW = { viewport: { width: 1360, height: 760 }, deviceScaleFactor: 1.5 };
+
+const SETTINGS = {
+  "breadcrumbs.enabled": false,
+  "diffEditor.renderSideBySide": false,
+  "editor.minimap.enabled": false,
+  "editor.stickyScroll.enabled": false,
+  "workbench.statusBar.visible": false,
+};
+
+const SCENES = {
+  async rows(ui) {
+    await ui.showTables();
+    await ui.node(/^orders/).click();
+    await ui.expand(/^orders/);
+    await ui.expand(/^Schema/);
+    await ui.expand(/^Branches and Tags/);
+    await ui.pickVersion("audit");
+    await ui.filter("event_ts >= '2026-03-01' AND amount > 100");
+    await ui.tab.getByText(/2 of 4 files read/).waitFor();
+    await ui.tab.getByText("This is not the current version.").waitFor();
+    await ui.cell(3, 6).dblclick();
+    await ui.tab.locator(".detail").waitFor();
+  },
+
+  async tree(ui) {
+    await ui.showTables();
+    await ui.widenSideBar(340);
+    await ui.expand(/^orders/);
+    await ui.expand(/^Snapshots/);
+    for (const level of [3, 4, 5, 6]) await ui.expand(/./, level);
+    await ui.choose(ui.node(/./, 4), "Open File");
+    await ui.page.locator(".view-line", { hasText: "manifest_length" }).first().waitFor();
+  },
+
+  async preview(ui) {
+    await ui.showTables();
+    await ui.widenSideBar(80);
+    await ui.expand(/^orders/);
+    await ui.expand(/^Partitioning/);
+    await ui.choose(ui.node(/^Partitioning/), "Add Partition Field");
+    await ui.pick("Choose the source column", "customer_id");
+    await ui.pick("Choose a transform", "bucket");
+    await ui.answer("The number of buckets", "16");
+    await ui.preview.getByRole("button", { name: "Apply" }).waitFor();
+    await ui.page.locator(".line-insert").first().waitFor();
+  },
+
+  async diagnostics(ui) {
+    await ui.openFile("orders.metadata.json");
+    await ui.command("View: Toggle Problems");
+    await ui.page.getByRole("treeitem", { name: /january_close|4218836125407192311/ }).click();
+    await ui.page.locator(".squiggly-error").first().waitFor();
+  },
+};
+
+const editor = await startEditor({ settings: SETTINGS });
+try {
+  const warehouse = path.join(editor.scratch, "demo-warehouse");
+  await commandLine(cli).demo(warehouse);
+  for (const [name, arrange] of Object.entries(SCENES)) {
+    const ui = await Workbench.open(editor, warehouse, WINDOW);
+    await arrange(ui);
+    await ui.page.mouse.move(0, WINDOW.viewport.height / 2);
+    await ui.page.screenshot({ path: path.join(root, "docs", "images", `${name}.png`) });
+    if ((await ui.editorText()).includes(editor.scratch)) console.log(`${name}.png shows a local path.`);
+    await ui.page.context().close();
+  }
+} finally {
+  await editor.stop();
+}
