@@ -77,6 +77,12 @@ function timestampType(tokens: readonly Token[], at: number): Rewrite | undefine
   return isZoned || isToken(tokens[at], "TIMESTAMP_LTZ") ? { text: "TIMESTAMPTZ", length: 1 } : undefined;
 }
 
+/** A value that cannot be a list: `1`, `-1`, `'a'`, `DATE '…'`, `X'…'`, `TRUE` or a struct. */
+function isLiteralKey(tokens: readonly Token[]): boolean {
+  if (phraseLength(tokens, 0, "TRUE", "FALSE", "NAMED_STRUCT (") > 0) return true;
+  return tokens.length <= 2 && ["string", "number"].includes(tokens.at(-1)?.kind ?? "");
+}
+
 /** Spark's `array(…)`, `map(k, v, …)` and `named_struct(n, v, …)`. */
 function constructor(
   tokens: readonly Token[],
@@ -95,8 +101,8 @@ function constructor(
       : { text: `[${rewrite(inner)}]`, length };
 
   // DuckDB's own map() takes a list of keys and a list of values, so with two arguments only a literal key is Spark's.
-  const hasLiteralKey = parts[0]?.length === 1 && ["string", "number"].includes(parts[0][0]?.kind ?? "");
-  if (parts.length % 2 === 1 || (name === "MAP" && parts.length <= 2 && !hasLiteralKey)) return undefined;
+  const isEnginesMap = name === "MAP" && parts.length <= 2 && !isLiteralKey(parts[0] ?? []);
+  if (parts.length % 2 === 1 || isEnginesMap) return undefined;
   const pairs = parts.map(
     (part, index) => `${rewrite(part)}${index % 2 === 0 ? ":" : index + 1 < parts.length ? "," : ""}`,
   );
