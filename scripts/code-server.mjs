@@ -9,6 +9,7 @@ import { vsix } from "./project.mjs";
 const SETTINGS = {
   "chat.disableAIFeatures": true,
   "json.schemaDownload.enable": false,
+  "remote.autoForwardPorts": false,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
 };

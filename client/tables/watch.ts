@@ -1,4 +1,5 @@
 // Keeps the list of tables, and each table on display, in step with what other programs do on disk.
+import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
 import type { TableEntry } from "../../server/protocol";
@@ -9,7 +10,7 @@ import { isSamePath, isWithin } from "./paths";
 const SETTLE_MS = 300;
 
 export function watchTables(tables: TableList): vscode.Disposable {
-  const commitWatchers = new Map<string, vscode.Disposable>();
+  const commitWatchers = new Map<string, fs.FSWatcher | undefined>();
 
   const recheck = batched((locations) => tables.recheck(locations));
   const rediscover = batched(() => tables.rediscover());
@@ -29,30 +30,39 @@ export function watchTables(tables: TableList): vscode.Disposable {
   };
 
   const everything = vscode.workspace.createFileSystemWatcher("**", false, true, false);
-  everything.onDidCreate(({ fsPath }) => noteCreated.add(fsPath));
+  const recheckUnder = (folder: string): void =>
+    tables
+      .followed()
+      .filter((table) => isWithin(folder, table))
+      .forEach(recheck.add);
+  everything.onDidCreate(({ fsPath }) => {
+    recheckUnder(fsPath);
+    noteCreated.add(fsPath);
+  });
   everything.onDidDelete(({ fsPath }) => {
-    const lost = tables.followed().filter((table) => isWithin(fsPath, table));
-    lost.forEach(recheck.add);
+    recheckUnder(fsPath);
     const overlaps = ({ location }: TableEntry): boolean =>
       isWithin(fsPath, location) || isSamePath(path.dirname(fsPath), location);
     if (tables.found().some(overlaps)) rediscover.add(fsPath);
   });
 
-  // A watcher on the commit folder itself also works outside the workspace, and in excluded folders.
+  // The watcher is made anew after each change, since the folder itself may have been replaced.
   const followCommits = (location: string): void => {
     const folder = tables.status(location)?.summary?.commitFolder;
-    if (folder === undefined || commitWatchers.has(location)) return;
-    const pattern = new vscode.RelativePattern(vscode.Uri.file(folder), "*");
+    if (folder === undefined) return;
+    commitWatchers.get(location)?.close();
     commitWatchers.set(
       location,
-      watch(pattern, () => recheck.add(location)),
+      watchFolder(folder, () => recheck.add(location)),
     );
+    // A commit may have landed since the table was read, with no watcher there to see it.
+    recheck.add(location);
   };
 
   const dropUnfollowed = (): void => {
     for (const [location, watcher] of commitWatchers) {
       if (tables.status(location) !== undefined) continue;
-      watcher.dispose();
+      watcher?.close();
       commitWatchers.delete(location);
     }
   };
@@ -62,7 +72,9 @@ export function watchTables(tables: TableList): vscode.Disposable {
     rediscover,
     noteCreated,
     everything,
-    ...Object.values(FORMATS).flatMap(({ markers }) => markers.map((marker) => watch(marker, noteMarker))),
+    ...Object.values(FORMATS).flatMap(({ markers }) =>
+      markers.map((marker) => watchPattern(marker, noteMarker)),
+    ),
     tables.onDidChangeTable(followCommits),
     tables.onDidChangeList(dropUnfollowed),
     vscode.workspace.onDidChangeWorkspaceFolders(() => tables.rediscover()),
@@ -71,12 +83,25 @@ export function watchTables(tables: TableList): vscode.Disposable {
       if (focused) tables.followed().forEach(recheck.add);
     }),
     new vscode.Disposable(() => {
-      for (const watcher of commitWatchers.values()) watcher.dispose();
+      for (const watcher of commitWatchers.values()) watcher?.close();
     }),
   );
 }
 
-function watch(pattern: vscode.GlobPattern, listener: (uri: vscode.Uri) => void): vscode.Disposable {
+/**
+ * Not the editor's watcher: on Linux that can miss a folder that was made together with its parent, as a new
+ * table's is, and then stays deaf to it. This one also works outside the workspace and in excluded folders.
+ */
+function watchFolder(folder: string, listener: () => void): fs.FSWatcher | undefined {
+  try {
+    return fs.watch(folder, listener).on("error", listener);
+  } catch {
+    // The folder has gone, or the system has no watchers left. Refresh and the window's focus still check.
+    return undefined;
+  }
+}
+
+function watchPattern(pattern: vscode.GlobPattern, listener: (uri: vscode.Uri) => void): vscode.Disposable {
   const watcher = vscode.workspace.createFileSystemWatcher(pattern);
   watcher.onDidCreate(listener);
   watcher.onDidChange(listener);

@@ -20,7 +20,8 @@ interface Pending {
 
 /**
  * The change that awaits a decision: its diff in an editor, and its summary and buttons in the side bar.
- * A dialog would cover the diff, and stop it from being scrolled.
+ * A dialog would cover the diff, and stop it from being scrolled. The view takes the place of the tree,
+ * because beside the tree it could be left too short to show its warnings.
  */
 export class Previews implements vscode.Disposable {
   private pending: Pending | undefined;

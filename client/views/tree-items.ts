@@ -36,13 +36,14 @@ function lookOf(node: TreeNode, tables: TableList): Look {
 function tableLook(node: TableNode, tables: TableList): Look {
   const { name, location } = node.table;
   const { summary, failure } = tables.status(location) ?? {};
+  const description = failure === undefined ? summary?.description : "cannot be read";
   const isOpened = tables.opened().some((table) => table.location === location);
   return {
     id: idOf(node),
     label: name,
-    description: failure === undefined ? summary?.description : "cannot be read",
+    description,
     tooltip: failure ? `${failure.message}\n${failure.remedy}` : factsTooltip(name, summary?.facts ?? []),
-    accessibilityInformation: { label: `${name} ${summary?.description ?? ""}`.trim() },
+    accessibilityInformation: { label: `${name} ${description ?? ""}`.trim() },
     iconPath: failure === undefined ? new vscode.ThemeIcon("table") : errorIcon(),
     collapsibleState: Collapsed,
     contextValue: menuOf(node, summary) + (isOpened ? " removeTable" : ""),
@@ -68,9 +69,10 @@ function partLook(node: PartNode, tables: TableList): Look {
   };
 }
 
-function problemLook({ failure, line }: ProblemNode): Look {
+function problemLook({ failure, line, location }: ProblemNode): Look {
   return {
-    label: failure[line],
+    // A side bar is too narrow to spend on the path to the table.
+    label: location === undefined ? failure[line] : failure[line].replaceAll(`${location}/`, ""),
     tooltip: `${failure.message}\n${failure.remedy}`,
     iconPath: line === "message" ? errorIcon() : new vscode.ThemeIcon("lightbulb"),
     contextValue: "lakescope:problem copy",

@@ -30,6 +30,8 @@ export interface ProblemNode {
   readonly nodeType: "problem";
   readonly failure: Failure;
   readonly line: "message" | "remedy";
+  /** The location of the table that it is about. */
+  readonly location?: string;
 }
 
 export type TreeNode = ParentNode | MoreNode | ProblemNode;

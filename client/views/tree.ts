@@ -71,7 +71,13 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
       return node.nodeType === "table" || node.nodeType === "part" ? await this.partNodes(node) : [];
     } catch (error) {
       const failure = failureOf(error);
-      return (["message", "remedy"] as const).map((line) => ({ nodeType: "problem", failure, line }));
+      const location = node && "table" in node ? node.table.location : undefined;
+      return (["message", "remedy"] as const).map((line) => ({
+        nodeType: "problem",
+        failure,
+        line,
+        location,
+      }));
     }
   }
 

@@ -114,7 +114,7 @@ function PastNotice({
   return (
     <Notice severity="warning" icon="history" actions={actions}>
       <strong>This is not the current version.</strong> {screen.versionNoun} {id}
-      {version && `: ${version.operation}, ${version.when} (${version.ago})`}
+      {version && `: ${version.operation}, ${version.when}`}
     </Notice>
   );
 }

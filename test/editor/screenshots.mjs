@@ -10,7 +10,7 @@ const WINDOW = { viewport: { width: 1360, height: 760 }, deviceScaleFactor: 1.5 
 
 const SETTINGS = {
   "breadcrumbs.enabled": false,
-  "diffEditor.renderSideBySide": false,
+  "diffEditor.hideUnchangedRegions.contextLineCount": 1,
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
   "workbench.statusBar.visible": false,
@@ -27,8 +27,7 @@ const SCENES = {
     await ui.filter("event_ts >= '2026-03-01' AND amount > 100");
     await ui.tab.getByText(/2 of 4 files read/).waitFor();
     await ui.tab.getByText("This is not the current version.").waitFor();
-    await ui.cell(3, 6).dblclick();
-    await ui.tab.locator(".detail").waitFor();
+    await ui.cell(3, 5).click();
   },
 
   async tree(ui) {
@@ -37,15 +36,15 @@ const SCENES = {
     await ui.expand(/^orders/);
     await ui.expand(/^Snapshots/);
     for (const level of [3, 4, 5, 6]) await ui.expand(/./, level);
-    await ui.choose(ui.node(/./, 4), "Open File");
-    await ui.page.locator(".view-line", { hasText: "manifest_length" }).first().waitFor();
+    await ui.choose(ui.node(/./, 5), "Open File");
+    await ui.page.locator(".view-line", { hasText: "file_path" }).first().waitFor();
+    await ui.quickOpen(":34", "34");
+    await ui.page.locator(".view-line", { hasText: "file_path" }).waitFor({ state: "hidden" });
   },
 
   async preview(ui) {
     await ui.showTables();
-    await ui.widenSideBar(80);
     await ui.expand(/^orders/);
-    await ui.expand(/^Partitioning/);
     await ui.choose(ui.node(/^Partitioning/), "Add Partition Field");
     await ui.pick("Choose the source column", "customer_id");
     await ui.pick("Choose a transform", "bucket");
@@ -58,7 +57,11 @@ const SCENES = {
     await ui.openFile("orders.metadata.json");
     await ui.command("View: Toggle Problems");
     await ui.page.getByRole("treeitem", { name: /january_close|4218836125407192311/ }).click();
-    await ui.page.locator(".squiggly-error").first().waitFor();
+    await ui.page
+      .locator(".view-line", { hasText: "4218836125407192311" })
+      .getByText("4218836125407192311")
+      .hover();
+    await ui.page.locator(".monaco-hover", { hasText: "not listed" }).waitFor();
   },
 };
 
@@ -69,9 +72,8 @@ try {
   for (const [name, arrange] of Object.entries(SCENES)) {
     const ui = await Workbench.open(editor, warehouse, WINDOW);
     await arrange(ui);
-    await ui.page.mouse.move(0, WINDOW.viewport.height / 2);
+    assert.ok(!(await ui.editorText()).includes(editor.scratch), `${name}.png would show a local path.`);
     await ui.page.screenshot({ path: path.join(root, "docs", "images", `${name}.png`) });
-    if ((await ui.editorText()).includes(editor.scratch)) console.log(`${name}.png shows a local path.`);
     await ui.page.context().close();
   }
 } finally {

@@ -22,7 +22,10 @@ function isServerRunning() {
 }
 
 beforeAll(async () => {
-  editor = await startEditor({ flags: [], settings: { "security.workspace.trust.startupPrompt": "never" } });
+  editor = await startEditor({
+    flags: [],
+    settings: { "security.workspace.trust.startupPrompt": "never" },
+  });
   workspace = path.join(editor.scratch, "lake");
   await mkdir(workspace);
   ui = await Workbench.open(editor, workspace);
@@ -54,6 +57,12 @@ test("Restricted Mode offers no change and gives its reason, until the workspace
     .getByRole("button", { name: /^Trust\b/ })
     .first()
     .click();
+  await ui.page.getByText("You trust this folder").waitFor();
+  await ui.page
+    .locator(".monaco-modal-editor-block")
+    .getByRole("button", { name: /^Close/ })
+    .first()
+    .click();
   await eventually(menu).toContain("Add Column…");
 });
 
@@ -81,7 +90,8 @@ test("shows damage in place, and recovers", async () => {
   const damaged = path.join(workspace, "events", "metadata", "v2.metadata.json");
   await ui.expand(/events/);
   await writeFile(damaged, '{"format-version": 2, "loc');
-  expect(await ui.node(/damaged/).innerText()).toContain("v2.metadata.json");
+  await ui.node(/^events cannot be read/).waitFor();
+  expect(await ui.node(/v2\.metadata\.json/).innerText()).toMatch(/^metadata\/v2\.metadata\.json/);
   await rm(damaged);
   await ui.node(/^Schema/).waitFor();
   await ui.collapse(/events/);

@@ -22,6 +22,7 @@ export interface GridProps {
   readonly selection: Selection;
   readonly onSelect: (selection: Selection) => void;
   readonly onCopy: () => void;
+  readonly showsDetail: boolean;
   readonly onDetail: (show: boolean) => void;
 }
 
@@ -50,6 +51,11 @@ export function Grid(props: GridProps): JSX.Element {
       offsetShowing(view.left, view.width - gutter, left - gutter, width),
     );
   };
+
+  // The detail pane takes room from the grid, and must not cover the cell that it shows.
+  useEffect(() => {
+    if (props.showsDetail) reveal(focus);
+  }, [view.width]);
 
   /** Returns whether the key was the grid's. */
   const press = ({ key, shiftKey, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean => {

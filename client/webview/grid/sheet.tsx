@@ -51,7 +51,14 @@ export function Sheet({ isLoading = false, status, whenEmpty, ...grid }: SheetPr
     <>
       <div class="sheet" aria-busy={isLoading}>
         <div class="sheet-grid">
-          <Grid {...grid} selection={selection} onSelect={select} onCopy={copy} onDetail={setShowsDetail} />
+          <Grid
+            {...grid}
+            selection={selection}
+            onSelect={select}
+            onCopy={copy}
+            showsDetail={showsDetail}
+            onDetail={setShowsDetail}
+          />
           {rows.length === 0 && !isLoading && <p class="empty">{whenEmpty}</p>}
         </div>
         {showsDetail && <Detail rows={rows} at={selection.focus} onClose={() => setShowsDetail(false)} />}

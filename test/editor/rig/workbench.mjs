@@ -122,7 +122,7 @@ export class Workbench {
   async apply() {
     const text = await this.preview.locator(".preview-text").innerText();
     await this.preview.getByRole("button", { name: "Apply" }).click();
-    await this.page.getByRole("heading", { name: "Pending Change" }).waitFor({ state: "hidden" });
+    await this.tree.waitFor();
     return text;
   }
 
