@@ -1,6 +1,11 @@
 // The language server: open documents on its own thread, and table requests passed to the table process.
 import path from "node:path";
-import { type Connection, TextDocumentSyncKind, TextDocuments } from "vscode-languageserver/node";
+import {
+  type CancellationToken,
+  type Connection,
+  TextDocumentSyncKind,
+  TextDocuments,
+} from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { TableError } from "../format/errors";
 import { registerDiagnostics } from "./language/diagnostics";
@@ -49,10 +54,10 @@ export function startServer(connection: Connection): void {
   });
 
   for (const { method } of BROWSING)
-    connection.onRequest(method, (params: unknown, token) => send(method, params, token));
+    connection.onRequest(method, (params: unknown, token: CancellationToken) => send(method, params, token));
   // Hiding a command does not disable it, so trust is checked here.
   for (const { method } of NEEDING_TRUST) {
-    connection.onRequest(method, (params: unknown, token) => {
+    connection.onRequest(method, (params: unknown, token: CancellationToken) => {
       if (isTrusted) return send(method, params, token);
       const message = "In an untrusted workspace, Lakescope only browses and lints.";
       return toResponseError(

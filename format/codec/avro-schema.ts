@@ -232,7 +232,7 @@ export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNo
     return {
       type: { kind: "struct", fields: members.map(({ field }) => field) },
       nullable: false,
-      codec: avro.Type.forSchema({ type: "record", name: "Record", fields } as avro.Schema),
+      codec: avro.Type.forSchema({ type: "record", name: "Record", fields }),
       toValue: (raw) => members.map(({ key, node }) => node.toValue((raw as RawRecord)[key])),
       toRaw: (value) =>
         Object.fromEntries(
@@ -249,7 +249,7 @@ export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNo
         ? { kind: "map", key, value }
         : { kind: "list", element: fieldOf("element", schema["element-id"], item) },
       nullable: false,
-      codec: avro.Type.forSchema({ type: "array", items: bounded(item.codec) } as avro.Schema),
+      codec: avro.Type.forSchema({ type: "array", items: bounded(item.codec) }),
       toValue: (raw) => (raw as unknown[]).map(item.toValue),
       toRaw: (items) => itemsOf(items).map(item.toRaw),
     };

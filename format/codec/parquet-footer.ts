@@ -27,7 +27,7 @@ export interface ParquetFooter {
   readonly rowCount: number;
   /** Fields that the file gives no id have `NO_FIELD_ID`. */
   readonly fields: readonly Field[];
-  /** Equal for files whose schemas are identical in every respect. */
+  /** Equal for files whose schemas differ at most in which fields are required. */
   readonly signature: string;
   readonly leaves: readonly { readonly field: Field; readonly physicalType: PhysicalType }[];
   readonly rowGroups: readonly RowGroup[];
@@ -163,6 +163,13 @@ function rowGroupOf(group: Thrift): RowGroup {
   };
 }
 
+function signatureOf(elements: readonly Thrift[]): string {
+  const alike = elements.map((element) => ({ ...element, field_3: element.field_3 === REPEATED }));
+  return JSON.stringify(alike, (_key, value: unknown) =>
+    value instanceof Uint8Array ? asBuffer(value).toString("latin1") : value,
+  );
+}
+
 function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
   const view = new DataView(stored.buffer, stored.byteOffset, stored.byteLength);
   const thrift: Thrift = deserializeTCompactProtocol({ view, offset: 0 });
@@ -171,9 +178,7 @@ function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
     sizeBytes,
     rowCount: present(integer(thrift, 3), "the row count"),
     fields: root.children.map((column) => fieldOf(column)),
-    signature: JSON.stringify(list(thrift, 2).slice(1), (_key, value: unknown) =>
-      value instanceof Uint8Array ? asBuffer(value).toString("latin1") : value,
-    ),
+    signature: signatureOf(list(thrift, 2).slice(1)),
     leaves: root.children.flatMap(leavesOf),
     rowGroups: list(thrift, 4).map(rowGroupOf),
   };

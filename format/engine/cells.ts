@@ -75,7 +75,8 @@ function cellAt(vector: duck.DuckDBVector, row: number): Cell {
       vector.type.entryNames.map((name, index) => [name, cellAt(vector.entryVectorAt(index), row)]),
     );
   }
-  if (vector instanceof duck.DuckDBMapVector) return cellAt(vector["listVector"], row);
+  if (vector instanceof duck.DuckDBMapVector)
+    return cellAt(vector["listVector"] as duck.DuckDBListVector, row);
   if (vector instanceof duck.DuckDBListVector) {
     const items = vector.getItemVector(row);
     return items && Array.from({ length: items.itemCount }, (_, index) => cellAt(items, index));

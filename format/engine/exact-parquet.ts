@@ -44,15 +44,16 @@ function withChildren(
   convert: (child: arrow.Data, index: number) => arrow.Data,
 ): arrow.Data {
   const children = data.children.map(convert);
-  const members = data.type.children as arrow.Field[];
+  const members = data.type.children;
   const fields = children.map((child, index) =>
     present(members[index], "a member").clone({ type: child.type }),
   );
   const first = present(fields[0], "a member");
   let type: arrow.DataType = new arrow.Struct(fields);
   if (arrow.DataType.isList(data.type)) type = new arrow.List(first);
-  if (arrow.DataType.isMap(data.type))
-    type = new arrow.Map_(first as arrow.Field<arrow.Struct<{ key: arrow.DataType; value: arrow.DataType }>>);
+  if (arrow.DataType.isMap(data.type)) {
+    type = new arrow.Map_(first.clone({ type: new arrow.Struct(first.type.children) }));
+  }
   return data.clone(type, data.offset, data.length, data.nullCount, undefined, children);
 }
 
@@ -81,8 +82,9 @@ export async function rewriteExactly(
       batchSize: ROWS_PER_BATCH,
     })) as AsyncIterable<parquet.RecordBatch>) {
       for (const batch of arrow.tableFromIPC(stored.intoIPCStream()).batches) {
-        const data = withMembers(batch.data, fields) as arrow.Data<arrow.Struct>;
-        const table = new arrow.Table(new arrow.RecordBatch(new arrow.Schema(data.type.children), data));
+        const { type, length, children } = withMembers(batch.data, fields);
+        const data = arrow.makeData({ type: new arrow.Struct(type.children), length, children });
+        const table = new arrow.Table(new arrow.RecordBatch(new arrow.Schema(type.children), data));
         const converted = parquet.Table.fromIPCStream(arrow.tableToIPC(table, "stream"));
         yield* converted.recordBatches();
         converted.free();

@@ -6,7 +6,7 @@ import { type DataType, type Field, fieldByPath, isFloating, isNested, isRepeate
 import type { Scalar } from "../value";
 import type { Session } from "./session";
 import { sqlType } from "./sql-text";
-import { type TableUse, expressionSql, namesOf, nodesOf, textOf } from "./syntax";
+import { type TableUse, expressionsSql, namesOf, nodesOf, textOf } from "./syntax";
 import { scalarFromEngine } from "./values";
 
 type Operator = Comparison | "=" | "<>";
@@ -87,20 +87,23 @@ export async function predicateOf(
   async function valuesOf(field: Field, nodes: readonly (Json | undefined)[]): Promise<Scalar[] | undefined> {
     const constants = nodes.filter(isObject).filter(isConstant);
     if (constants.length < nodes.length) return undefined;
+    // A quoted literal has no type of its own, and takes the column's.
+    const isText = constants.map(({ literal }) => isObject(literal) && literal.kind === "STRING");
+    const probes = (await expressionsSql(session, constants)).map((sql, index) => {
+      const converted = `TRY_CAST(${sql} AS ${sqlType(field.type)})`;
+      return isText[index]
+        ? `('text', ${converted}, true)`
+        : `(typeof(${sql}), ${converted}, TRY(${converted} = ${sql}))`;
+    });
     const values: Scalar[] = [];
     const families = new Set<string>();
-    for (const constant of constants) {
-      const sql = `(${await expressionSql(session, constant)})`;
-      const converted = `TRY_CAST(${sql} AS ${sqlType(field.type)})`;
-      const [[type, value = null] = []] = await session.rows(`SELECT typeof(${sql}), ${converted}`);
-      // A quoted literal has no type of its own, and takes the column's.
-      const isText = isObject(constant.literal) && constant.literal.kind === "STRING";
-      if (value === null || (!isText && !comparesExactly(field.type, String(type)))) return undefined;
-      if (value instanceof Object && "isFinite" in value && !value.isFinite) return undefined;
-      if (!isText && (await session.rows(`SELECT TRY(${converted} = ${sql})`))[0]?.[0] !== true)
-        return undefined;
-      families.add(isText ? "text" : String(type).replace(EXACT_NUMBER, "").replace(/\(.*/, ""));
-      values.push(scalarFromEngine(value) as Scalar);
+    for (const [type, stored = null, isExact] of await session.rows(`VALUES ${probes.join(", ")}`)) {
+      const value = scalarFromEngine(stored);
+      const isInfinite = stored instanceof Object && "isFinite" in stored && !stored.isFinite;
+      if (value === null || isInfinite || isExact !== true) return undefined;
+      if (type !== "text" && !comparesExactly(field.type, String(type))) return undefined;
+      families.add(String(type).replace(EXACT_NUMBER, "").replace(/\(.*/, ""));
+      values.push(value);
     }
     // Constants of different kinds are first converted to one another, which may round them differently.
     const isSafeMix = families.size === 1 || (!isFloating(field.type) && !families.has("text"));

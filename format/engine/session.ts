@@ -100,7 +100,9 @@ export async function openSession(signal: AbortSignal): Promise<Session> {
   const session: Session = {
     connection,
     signal,
-    run: (sql) => guarded(async () => void (await connection.run(sql))),
+    async run(sql) {
+      await guarded(() => connection.run(sql));
+    },
     rows: (sql) => guarded(async () => (await connection.runAndReadAll(sql)).getRows()),
     count: async (sql) => Number((await session.rows(sql))[0]?.[0]),
     async stream(sql) {

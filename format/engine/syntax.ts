@@ -73,12 +73,23 @@ export async function parseQuery(session: Session, sql: string): Promise<JsonObj
   return root;
 }
 
-/** The SQL of an expression from a tree. */
-export async function expressionSql(session: Session, expression: JsonObject): Promise<string> {
-  const node = { ...(await parseQuery(session, "SELECT 1")), select_list: [expression] };
-  const tree = printJson({ error: false, statements: [{ node }] });
-  const [[sql] = []] = await session.rows(`SELECT json_deserialize_sql(${quoteText(tree)})`);
-  return String(sql).replace(/^SELECT /, "");
+/** The SQL of each of some expressions from a tree. */
+export async function expressionsSql(
+  session: Session,
+  expressions: readonly JsonObject[],
+): Promise<string[]> {
+  const trees = expressions.map((expression) => {
+    const node = {
+      type: "SELECT_NODE",
+      cte_map: {},
+      select_list: [expression],
+      from_table: { type: "EMPTY" },
+      aggregate_handling: "STANDARD_HANDLING",
+    };
+    return quoteText(printJson({ error: false, statements: [{ node }] }));
+  });
+  const rows = await session.rows(`SELECT json_deserialize_sql(unnest([${trees.join(", ")}]))`);
+  return rows.map(([sql]) => `(${String(sql).replace(/^SELECT /, "")})`);
 }
 
 export interface TableUse {

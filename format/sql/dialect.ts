@@ -34,7 +34,7 @@ function timeTravel(
   at: number,
   versions: Map<string, VersionSelector>,
 ): Rewrite | undefined {
-  if (tokens[at]?.value.toLowerCase() !== TABLE_NAME || tokens[at]?.kind === "string") return undefined;
+  if (tokens[at]?.value.toLowerCase() !== TABLE_NAME || tokens[at].kind === "string") return undefined;
   const start = at + 1 + phraseLength(tokens, at + 1, "FOR");
   const isVersion = phraseLength(tokens, start, "VERSION AS OF", "SYSTEM_VERSION AS OF") > 0;
   if (!isVersion && phraseLength(tokens, start, "TIMESTAMP AS OF", "SYSTEM_TIME AS OF") === 0)

@@ -33,8 +33,6 @@ program
   .option("--dry-run", "show what each change would do, and change nothing")
   .option("--yes", "never ask for confirmation")
   .option("--json", "print a line of JSON for each statement")
-  // A script may start with a comment, which looks like an option.
-  .allowUnknownOption()
   .action(async (table: string, statements: string, options: SqlOptions) => {
     const script = statements === "-" ? await readAll(process.stdin) : statements;
     process.exitCode = await runSql(service, table, script, options, interruptibleWork());
@@ -84,7 +82,10 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
-program.parseAsync().catch((error: unknown) => {
+// A script may start with a comment, which would be taken for an option. No option holds a space.
+const words = process.argv.map((word) => (/^--.*\s/s.test(word) ? ` ${word}` : word));
+
+program.parseAsync(words).catch((error: unknown) => {
   showProgress();
   if (!(error instanceof CommanderError)) printProblem(asTableError(error));
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.done : EXIT.failed;

@@ -23,14 +23,10 @@ function printChange(
   options: SqlOptions,
 ): void {
   const { details, warnings, changesTable } = preview;
-  if (options.json === true)
-    return printJsonLine({
-      ...resultJson(outcome.result),
-      applied,
-      summary: outcome.summary,
-      details,
-      warnings,
-    });
+  if (options.json === true) {
+    printJsonLine({ ...resultJson(outcome.result), applied, summary: outcome.summary, details, warnings });
+    return;
+  }
   // A preview's details are forecasts, which the summary of a finished change replaces.
   const notes = [...(applied ? [] : details), ...warnings.map((warning) => `Warning: ${warning}`)];
   const lead = applied ? "Done: " : changesTable ? "Dry run: " : "";

@@ -1,14 +1,14 @@
 import { mapConcurrently } from "../../format/concurrency";
 import { absoluteLocation, joinLocation } from "../../format/storage/location";
 import type { FolderEntry, Storage } from "../../format/storage/storage";
-import type { FormatName } from "../../format/table";
+import type { TableFormat } from "../../format/table";
 import { FORMATS, formatOfFolder } from "../../format/tables";
 import type { TableEntry } from "../protocol";
 
 const SKIPPED_FOLDERS = new Set(["node_modules", "__pycache__", "site-packages"]);
 
 export interface Found {
-  readonly tables: readonly { readonly location: string; readonly format: FormatName }[];
+  readonly tables: readonly { readonly location: string; readonly format: TableFormat }[];
   /** The files that `isWanted` chose among those that lie outside every table. */
   readonly files: readonly string[];
 }
@@ -35,7 +35,7 @@ export async function walk(
     const marked = FORMATS.filter(({ markerFolder }) => entries.some(({ name }) => name === markerFolder));
     const format = await formatOfFolder(storage, folder, marked).catch(() => marked[0]);
     if (format !== undefined) {
-      tables.push({ location: folder, format: format.name });
+      tables.push({ location: folder, format });
       return [];
     }
     const visible = entries.filter(({ name }) => !name.startsWith(".") && !SKIPPED_FOLDERS.has(name));
@@ -76,6 +76,6 @@ export async function discoverTables(
     unnamed = unnamed.filter(({ location }) => !names.has(location));
   }
   return tables
-    .map((table) => ({ ...table, name: names.get(table.location) ?? table.location }))
+    .map(({ location, format }) => ({ location, format: format.name, name: names.get(location) ?? location }))
     .sort((left, right) => left.name.localeCompare(right.name));
 }

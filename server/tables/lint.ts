@@ -7,7 +7,6 @@ import { lintMetadata, looksLikeIcebergMetadata } from "../../format/iceberg/rul
 import { jsonInvalid } from "../../format/iceberg/rules/json-invalid";
 import { absoluteLocation } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
-import { FORMATS } from "../../format/tables";
 import { walk } from "./discovery";
 
 export interface FileFinding {
@@ -58,11 +57,7 @@ async function filesUnder(
     /metadata\.json(\.gz)?$/.test(name),
   );
   const current: string[] = [];
-  for (const table of tables)
-    current.push(
-      ...((await FORMATS.find(({ name }) => name === table.format)?.currentFiles(storage, table.location)) ??
-        []),
-    );
+  for (const table of tables) current.push(...(await table.format.currentFiles(storage, table.location)));
   return [
     ...current.map((path) => [path, true] as const),
     ...files.map((path) => [path, /\/metadata\/[^/]*\.metadata\.json/.test(path)] as const),

@@ -26,7 +26,7 @@ export function tableAt(location, storage = localStorage) {
     location,
     service,
     open: () => service.open(location),
-    plan: (statement) => service.plan(location, parseScript(statement)[0].operation, work),
+    plan: async (statement) => service.plan(location, parseScript(statement)[0].operation, work),
 
     /** Applies each change, which must not be stale, and returns the last outcome. */
     async run(script) {

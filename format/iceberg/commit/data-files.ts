@@ -6,11 +6,17 @@ import { present } from "../../errors";
 import { fieldById } from "../../schema";
 import { joinLocation } from "../../storage/location";
 import type { NewFiles } from "../../storage/new-files";
+import { type Scalar, parseScalar, scalarText } from "../../value";
 import type { ContentFile } from "../manifests/model";
 import type { Metadata, PartitionField, SortField } from "../metadata/metadata";
-import { type PartitionTuple, activeFields, partitionPairs } from "../metadata/partitioning";
+import {
+  type PartitionTuple,
+  activeFields,
+  partitionFieldType,
+  partitionPairs,
+} from "../metadata/partitioning";
 import { parquetCodec, targetFileBytes } from "../metadata/settings";
-import { applyTransform, resultType, suits } from "../metadata/transforms";
+import { applyTransform, resultType, suits, transformText } from "../metadata/transforms";
 import { type TableSource, recordedPath } from "../source";
 import { metricsOf } from "./metrics";
 import { dataFolder } from "./writability";
@@ -26,11 +32,17 @@ export function writeOptions(metadata: Metadata): WriteOptions {
   };
 }
 
-export function formatWarnings({ properties }: Metadata): string[] {
-  const format = properties.get("write.format.default")?.toLowerCase() ?? "parquet";
-  return format === "parquet"
-    ? []
-    : [`The table prefers ${format} files. These will be Parquet, which a table may mix with any format.`];
+export function formatWarnings(metadata: Metadata): string[] {
+  const format = metadata.properties.get("write.format.default")?.toLowerCase() ?? "parquet";
+  const fixed = activeFields(metadata.spec).find(
+    (field) => partitionFieldType(metadata, field).kind === "fixed",
+  );
+  return [
+    format !== "parquet" &&
+      `The table prefers ${format} files. These will be Parquet, which a table may mix with any format.`,
+    fixed !== undefined &&
+      `Spark will fail to read these files: Iceberg's Java library misreads partition values of a fixed type, such as ${fixed.name}. Partition by a bucket of the column instead.`,
+  ].filter((warning) => warning !== false);
 }
 
 function derived(
@@ -39,11 +51,24 @@ function derived(
 ): Derived | undefined {
   const source = fieldById(metadata.schema.fields, sourceId)?.field.type;
   if (source === undefined || !suits(transform, source)) return undefined;
-  return {
-    fieldId: sourceId,
-    type: resultType(transform, source),
-    compute: transform.kind === "identity" ? undefined : (value) => applyTransform(transform, source, value),
+  const type = resultType(transform, source);
+  const compute = (value: Scalar): Scalar | null => {
+    const result = applyTransform(transform, source, value);
+    // Truncating the very lowest numbers goes below their type. Writers that wrap around then prune wrongly.
+    const isNumber = typeof result === "number" || typeof result === "bigint";
+    if (
+      transform.kind === "truncate" &&
+      isNumber &&
+      result < 0 &&
+      parseScalar(type, scalarText(type, result)) === undefined
+    ) {
+      throw new Error(
+        `${scalarText(source, value)} is too low for ${transformText(transform)}: the result does not fit its type`,
+      );
+    }
+    return result;
   };
+  return { fieldId: sourceId, type, compute: transform.kind === "identity" ? undefined : compute };
 }
 
 /** A sort order is advice, so one that cannot be computed is left out and not claimed. */

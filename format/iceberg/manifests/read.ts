@@ -3,7 +3,7 @@ import { deferredValue } from "../../codec/avro-schema";
 import { mapConcurrently } from "../../concurrency";
 import { corrupt, decoding, present, unsupported } from "../../errors";
 import { type DataType, type Field, NO_FIELD_ID, childrenOf } from "../../schema";
-import { type Scalar, type Value, isComposite } from "../../value";
+import { type Scalar, type Value, compareScalars, isComposite } from "../../value";
 import type { PartitionSpec, Snapshot } from "../metadata/metadata";
 import { type PartitionTuple, partitionFieldType } from "../metadata/partitioning";
 import type { TableSource } from "../source";
@@ -182,6 +182,27 @@ function metricsOf(data: Members, row: Row): Metrics {
 }
 
 /** Every entry, those marked deleted included, and the header's keys. */
+/**
+ * Iceberg's Java library puts a length before a `fixed` partition value, where Avro has none. Such an entry can
+ * still parse, with its partition and row count shifted, and then only the list's summary gives it away.
+ */
+function ensureFixedPartitionsFit(
+  source: TableSource,
+  { specId, partitions }: Manifest,
+  entries: readonly ManifestEntry[],
+): void {
+  for (const [index, field] of specWithId(source, specId).fields.entries()) {
+    const { lower, upper } = partitions?.[index] ?? {};
+    if (partitionFieldType(source.metadata, field).kind !== "fixed" || !lower || !upper) continue;
+    const isStray = ({ status, file: { partition } }: ManifestEntry): boolean => {
+      const value = status === "deleted" ? null : (partition[index] ?? null);
+      return value !== null && (compareScalars(value, lower) < 0 || compareScalars(value, upper) > 0);
+    };
+    if (entries.some(isStray))
+      throw new Error(`a value of ${field.name} is outside the range that the manifest list gives`);
+  }
+}
+
 export async function readManifest(
   source: TableSource,
   manifest: Manifest,
@@ -230,6 +251,7 @@ export async function readManifest(
     };
   };
   const entries = decoding(location, () => Array.from(file.records(), entryFrom));
+  decoding(location, () => ensureFixedPartitionsFit(source, manifest, entries));
 
   // A file cut off between two blocks is valid Avro. Only the list can tell that entries are gone.
   const listed = (manifest.files.added ?? 1) + (manifest.files.existing ?? 0) + (manifest.files.deleted ?? 0);

@@ -178,9 +178,13 @@ export function changePartitioning(
   const active = activeFields(metadata.spec);
   if (change.kind === "set-partitioning") return specEdit(metadata, change.fields);
   if (change.kind === "add-partition-field") return specEdit(metadata, [...active, change.field]);
-  const index = active.indexOf(existingField(metadata, change.field));
-  const replacement = change.kind === "replace-partition-field" ? [change.replacement] : [];
-  return specEdit(metadata, [...active.slice(0, index), ...replacement, ...active.slice(index + 1)]);
+  const old = existingField(metadata, change.field);
+  const kept = active.filter((field) => field !== old);
+  if (change.kind === "drop-partition-field") return specEdit(metadata, kept);
+  // As in Spark, a field that only changes its name keeps its place, and any other goes last.
+  const { source, transform } = bindTerm(metadata.schema.fields, change.replacement);
+  const place = isSameTerm(old, { sourceId: source.field.id, transform }) ? active.indexOf(old) : kept.length;
+  return specEdit(metadata, [...kept.slice(0, place), change.replacement, ...kept.slice(place)]);
 }
 
 export function setSortOrder(metadata: Metadata, change: OperationOf<"set-sort-order">): Edit {
