@@ -8,12 +8,20 @@ import { cli, root, vsix } from "./project.mjs";
 
 const WAREHOUSE = "demo-warehouse";
 const ORDERS = `${WAREHOUSE}/sales/orders`;
+const COUNT = "SELECT count(*) AS orders, max(event_ts) AS latest FROM t";
 const DESKTOP_EDITORS = ["code", "codium", "cursor"];
 const LINT_FOUND_ERRORS = 1;
 
 const TOUR = [
-  { title: "A table's rows", args: ["sql", ORDERS, "SELECT * FROM t LIMIT 5"] },
-  { title: "Its history", args: ["sql", ORDERS, "SELECT * FROM t.history"] },
+  {
+    title: "A table's rows",
+    args: ["sql", ORDERS, "SELECT order_id, event_ts, status, amount, shipping.city FROM t LIMIT 5"],
+  },
+  { title: "The table now", args: ["sql", ORDERS, COUNT] },
+  {
+    title: "The table as it was, at a tag",
+    args: ["sql", ORDERS, `${COUNT} VERSION AS OF 'february_close'`],
+  },
   {
     title: "What compacting it would do",
     args: ["sql", ORDERS, "CALL system.rewrite_data_files(table => 't')", "--dry-run"],

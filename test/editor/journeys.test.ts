@@ -142,6 +142,15 @@ test("rolls back from the banner", async () => {
   expect(await cli.sql(table, "SELECT count(*) FROM t")).toEqual([["100"]]);
 });
 
+test("shows long work in a notification, which cancels it", async () => {
+  await ui.command("Lakescope: Run SQL");
+  await ui.answer("The table is called t", "SELECT max(hash(i)) FROM range(10000000000000) AS numbers(i)");
+  const toast = ui.page.locator(".notification-toast");
+  await toast.getByRole("button", { name: "Cancel" }).click();
+  await toast.waitFor({ state: "hidden" });
+  expect(await ui.page.getByRole("tab", { name: /Result/ }).count()).toBe(0);
+});
+
 test("shows the result of a query", async () => {
   await ui.command("Lakescope: Run SQL");
   await ui.answer("The table is called t", "SELECT sum(visit_id) AS total FROM t");

@@ -1,4 +1,5 @@
 // Takes the pictures in docs/images/ from the packaged extension and the demo warehouse.
+// Arguments, if any, name the pictures to take.
 import assert from "node:assert/strict";
 import path from "node:path";
 import { cli, root } from "../../scripts/project.mjs";
@@ -10,7 +11,6 @@ const WINDOW = { viewport: { width: 1360, height: 760 }, deviceScaleFactor: 1.5 
 
 const SETTINGS = {
   "breadcrumbs.enabled": false,
-  "diffEditor.hideUnchangedRegions.contextLineCount": 1,
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
   "workbench.statusBar.visible": false,
@@ -50,7 +50,14 @@ const SCENES = {
     await ui.pick("Choose a transform", "bucket");
     await ui.answer("The number of buckets", "16");
     await ui.preview.getByRole("button", { name: "Apply" }).waitFor();
-    await ui.page.locator(".line-insert").first().waitFor();
+    await ui.page
+      .getByText(/\d+ hidden lines/)
+      .filter({ visible: true })
+      .first()
+      .waitFor();
+    await ui.page.locator(".view-line", { hasText: "table-uuid" }).last().hover();
+    // The table's location is near the top.
+    while ((await ui.editorText()).includes('"last-column-id"')) await ui.page.mouse.wheel(0, 120);
   },
 
   async diagnostics(ui) {
@@ -65,11 +72,13 @@ const SCENES = {
   },
 };
 
+const only = process.argv.slice(2);
 const editor = await startEditor({ settings: SETTINGS });
 try {
   const warehouse = path.join(editor.scratch, "demo-warehouse");
   await commandLine(cli).demo(warehouse);
   for (const [name, arrange] of Object.entries(SCENES)) {
+    if (only.length > 0 && !only.includes(name)) continue;
     const ui = await Workbench.open(editor, warehouse, WINDOW);
     await arrange(ui);
     assert.ok(!(await ui.editorText()).includes(editor.scratch), `${name}.png would show a local path.`);
