@@ -52,7 +52,12 @@ function withChildren(
   let type: arrow.DataType = new arrow.Struct(fields);
   if (arrow.DataType.isList(data.type)) type = new arrow.List(first);
   if (arrow.DataType.isMap(data.type)) {
-    type = new arrow.Map_(first.clone({ type: new arrow.Struct(first.type.children) }));
+    type = new arrow.Map_(
+      new arrow.Field(
+        first.name,
+        new arrow.Struct<{ key: arrow.DataType; value: arrow.DataType }>(first.type.children),
+      ),
+    );
   }
   return data.clone(type, data.offset, data.length, data.nullCount, undefined, children);
 }
