@@ -1,7 +1,7 @@
 // Runs code-server on 127.0.0.1 with the VSIX installed, apart from any profile that the user has.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
 import { vsix } from "./project.mjs";
@@ -23,6 +23,7 @@ export async function startCodeServer({ executable, profile, settings = {}, flag
   await mkdir(user, { recursive: true });
   await writeFile(path.join(user, "settings.json"), JSON.stringify({ ...SETTINGS, ...settings }));
   await writeFile(path.join(profile, "config.yaml"), "auth: none\n");
+  await copyFile(vsix, path.join(profile, "lakescope.vsix"));
 
   // Relative, because some launchers split their arguments at spaces.
   const common = ["--config", "config.yaml", "--user-data-dir", "data", "--extensions-dir", "extensions"];
@@ -37,11 +38,7 @@ export async function startCodeServer({ executable, profile, settings = {}, flag
     VSCODE_IPC_HOOK_CLI: undefined,
   };
   const options = { cwd: profile, env };
-  await promisify(execFile)(
-    executable,
-    [...common, "--install-extension", path.relative(profile, vsix)],
-    options,
-  );
+  await promisify(execFile)(executable, [...common, "--install-extension", "lakescope.vsix"], options);
 
   const serve = [
     "--bind-addr",
