@@ -13,7 +13,7 @@ export interface ColumnStatistics {
   readonly nullCount?: number;
   /** Only for floats and doubles. */
   readonly nanCount?: number;
-  /** Over the values that are neither null nor NaN. Those of a long string may be cut, and are still bounds. */
+  /** Over the values that are neither null nor NaN. Those of a long string may be cut, unless asked for whole. */
   readonly lower?: Scalar;
   readonly upper?: Scalar;
 }
@@ -77,6 +77,7 @@ export async function measureColumns(
   path: string,
   footer: ParquetFooter,
   fields: readonly Field[],
+  wholeBounds: boolean,
 ): Promise<Map<number, ColumnStatistics>> {
   const statistics = new Map<number, ColumnStatistics>();
   for (const [index, leaf] of footer.leaves.entries()) {
@@ -84,8 +85,9 @@ export async function measureColumns(
     if (placed === undefined || isRepeated(placed)) continue;
     const { field } = placed;
     const chunks = footer.rowGroups.flatMap((group) => group.chunks[index] ?? []);
+    const mustScan = wholeBounds && (field.type.kind === "string" || field.type.kind === "binary");
     const bounds =
-      footerBounds(field.type, leaf.physicalType, chunks) ??
+      (mustScan ? undefined : footerBounds(field.type, leaf.physicalType, chunks)) ??
       (await scannedBounds(session, path, fields, field));
     const hasNullCounts = chunks.every(({ nullCount }) => nullCount !== undefined);
     statistics.set(field.id, {

@@ -16,6 +16,8 @@ export interface WriteOptions {
   readonly fields: readonly Field[];
   readonly codec: ParquetCodec;
   readonly targetBytes: number;
+  /** Whether the bounds of long text and bytes must be actual values, which takes a second pass. */
+  readonly wholeBounds?: boolean;
 }
 
 export interface WrittenFile {
@@ -60,11 +62,11 @@ async function copy(
 async function finish(
   session: Session,
   written: string,
-  { fields, codec }: WriteOptions,
+  { fields, codec, wholeBounds = false }: WriteOptions,
 ): Promise<WrittenFile | undefined> {
   let footer = await readParquetFooter(localStorage, written);
   if (footer.rowCount === 0) return undefined;
-  const statistics = await measureColumns(session, written, footer, fields);
+  const statistics = await measureColumns(session, written, footer, fields, wholeBounds);
 
   let localPath = written;
   if (allFields(fields).some(({ field }) => field.type.kind === "fixed")) {

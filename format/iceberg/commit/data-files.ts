@@ -18,7 +18,7 @@ import {
 import { parquetCodec, targetFileBytes } from "../metadata/settings";
 import { applyTransform, resultType, suits, transformText } from "../metadata/transforms";
 import { type TableSource, recordedPath } from "../source";
-import { metricsOf } from "./metrics";
+import { keepsWholeBounds, metricsOf } from "./metrics";
 import { dataFolder } from "./writability";
 
 /** File systems allow 255 bytes in a name. Folder names are only for people, so cutting them loses nothing. */
@@ -29,6 +29,7 @@ export function writeOptions(metadata: Metadata): WriteOptions {
     fields: metadata.schema.fields,
     codec: parquetCodec(metadata),
     targetBytes: targetFileBytes(metadata),
+    wholeBounds: keepsWholeBounds(metadata),
   };
 }
 

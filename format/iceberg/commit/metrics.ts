@@ -26,6 +26,13 @@ export function truncateUpper(value: string | Uint8Array, length: number): Scala
   return isText ? String.fromCodePoint(...raised) : Uint8Array.from(raised);
 }
 
+/** Under the mode `full`, engines may answer min() and max() from the bounds without reading the file. */
+export function keepsWholeBounds({ properties }: Metadata): boolean {
+  return [...properties].some(
+    ([key, mode]) => key.startsWith("write.metadata.metrics.") && mode.toLowerCase() === "full",
+  );
+}
+
 export function metricsOf(metadata: Metadata, written: WrittenFile): Metrics {
   const metrics = {
     columnSizes: new Map<number, bigint>(),
