@@ -44,8 +44,16 @@ function partitionColumn<Item>(
   fileOf: (item: Item) => ContentFile,
 ): InspectionColumn<Item>[] {
   const byId = new Map(source.metadata.specs.flatMap(activeFields).map((field) => [field.id, field]));
+  // A v1 field that was dropped gives up its name when a new field takes it.
+  const names = new Map(
+    source.metadata.specs.flatMap((spec) => spec.fields).map(({ id, name }) => [id, name]),
+  );
   const fields = [...byId.values()]
-    .map((field) => ({ ...field, type: partitionFieldType(source.metadata, field) }))
+    .map((field) => ({
+      ...field,
+      name: names.get(field.id) ?? field.name,
+      type: partitionFieldType(source.metadata, field),
+    }))
     .filter(({ transform, type }) => transform.kind !== "unknown" && type.kind !== "unknown")
     .sort((left, right) => left.id - right.id);
   const valueOf: InspectionColumn<Item>[2] = (item) => {
