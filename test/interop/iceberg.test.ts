@@ -1,0 +1,24 @@
+// The suites share one file so that Spark starts once. Choose among them with `-t`.
+import { describe } from "vitest";
+import { deleteTests } from "./iceberg/deletes";
+import { foreignTests } from "./iceberg/foreign";
+import { historyTests } from "./iceberg/history";
+import { useLake } from "./iceberg/lake";
+import { layoutTests } from "./iceberg/layout";
+import { limitTests } from "./iceberg/limits";
+import { schemaTests } from "./iceberg/schema";
+import { transformTests } from "./iceberg/transforms";
+import { typeTests } from "./iceberg/types";
+
+const lake = useLake();
+
+describe.each([1, 2])("format version %i", (version) => {
+  describe("types", () => typeTests(lake, version));
+  describe("transforms", () => transformTests(lake, version));
+  describe("schema", () => schemaTests(lake, version));
+  describe("layout", () => layoutTests(lake, version));
+  describe("history", () => historyTests(lake, version));
+});
+describe("deletes", () => deleteTests(lake));
+describe("foreign files", () => foreignTests(lake));
+describe("limits of other engines", () => limitTests(lake));

@@ -1,0 +1,88 @@
+// One warehouse that Lakescope, Spark and PyIceberg all work on. Every statement calls its table `t`.
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { gunzipSync } from "node:zlib";
+import { afterAll, afterEach, beforeAll, expect } from "vitest";
+import { lintMetadata } from "../../../format/iceberg/rules";
+import { tableAt, temporaryFolder } from "../../support/tables";
+import { startPython } from "../rig/python";
+import { startSpark } from "../rig/spark";
+import { recordsOf } from "../rig/values";
+
+const script = (name) => path.join(import.meta.dirname, name);
+
+function lintProblems(table) {
+  const files = table.files().filter((file) => file.endsWith(".metadata.json"));
+  expect(files).not.toEqual([]);
+  return files.flatMap((file) => {
+    const bytes = readFileSync(path.join(table.location, file));
+    return lintMetadata((file.includes(".gz.") ? gunzipSync(bytes) : bytes).toString())
+      .filter(({ severity, rule }) => severity !== "info" && !table.allowedRules.includes(rule))
+      .map(({ rule, message }) => `${file}: ${rule}: ${message}`);
+  });
+}
+
+/** Starts the engines once for the calling file, and lints every metadata file that each test leaves. */
+export function useLake() {
+  const touched = [];
+  let warehouse, spark, pyIceberg;
+  let tableCount = 0;
+
+  beforeAll(async () => {
+    warehouse = temporaryFolder();
+    pyIceberg = startPython(script("py_iceberg.py"), warehouse);
+    const config = {
+      "spark.sql.extensions": "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+      "spark.sql.defaultCatalog": "lake",
+      "spark.sql.catalog.lake": "org.apache.iceberg.spark.SparkCatalog",
+      "spark.sql.catalog.lake.type": "hadoop",
+      "spark.sql.catalog.lake.warehouse": warehouse,
+      // A cached table would hide the commits that others make.
+      "spark.sql.catalog.lake.cache-enabled": "false",
+    };
+    spark = await startSpark(temporaryFolder(), config, script("spark_iceberg.py"));
+  });
+  afterEach(() => expect(touched.splice(0).flatMap(lintProblems)).toEqual([]));
+  afterAll(() => Promise.all([spark?.stop(), pyIceberg?.stop()]));
+
+  function open(location, sparkName?) {
+    const ours = tableAt(location);
+    const allowedRules = [];
+    touched.push({ ...ours, allowedRules });
+    const named = (sql) => sql.replaceAll(/(?<=[\s'])t(?=[\s'.]|$)/g, sparkName);
+    return {
+      ...ours,
+      allowedRules,
+      records: async (query) => {
+        const { columns, rows } = await ours.query(query);
+        return recordsOf({ columns: columns.map(({ name }) => name), rows });
+      },
+      spark: {
+        run: (...statements) => spark.run(...statements.map(named)),
+        records: async (query) => recordsOf(await spark.query(named(query))),
+      },
+      java: (name, given = {}) => spark.call(name, { location, ...given }),
+      pyIceberg: async (name, given = {}) =>
+        pyIceberg.call(name, { file: await ours.metadataFile(), ...given }),
+    };
+  }
+
+  function unborn() {
+    const name = `table_${++tableCount}`;
+    return open(path.join(warehouse, "db", name), `lake.db.${name}`);
+  }
+
+  return {
+    open,
+    async ours(...statements) {
+      const table = unborn();
+      await table.run(statements.join(";"));
+      return table;
+    },
+    async sparks(...statements) {
+      const table = unborn();
+      await table.spark.run(...statements);
+      return table;
+    },
+  };
+}
