@@ -11,6 +11,7 @@ import {
   pathOf,
   typeText,
 } from "./schema";
+import { fileName } from "./storage/location";
 import type { Inspection } from "./table";
 import { type Value, isComposite, scalarText } from "./value";
 
@@ -87,10 +88,19 @@ function iconOf({ kind }: DataType): string {
   if (kind === "boolean") return "symbol-boolean";
   if (kind === "date" || kind.startsWith("time")) return "calendar";
   if (kind === "binary" || kind === "fixed") return "file-binary";
-  return ["int", "long", "float", "double", "decimal"].includes(kind) ? "symbol-numeric" : "symbol-key";
+  return ["byte", "short", "int", "long", "float", "double", "decimal"].includes(kind)
+    ? "symbol-numeric"
+    : "symbol-key";
 }
 
-function fieldListing(fields: readonly Field[], ancestors: PlacedField["ancestors"]): Listing {
+/** Undefined for a field whose id Lakescope made up. */
+type IdReader = (field: Field) => number | undefined;
+
+function fieldListing(
+  fields: readonly Field[],
+  ancestors: PlacedField["ancestors"],
+  storedIdOf: IdReader,
+): Listing {
   return listing(
     fields,
     ({ id }) => String(id),
@@ -104,7 +114,7 @@ function fieldListing(fields: readonly Field[], ancestors: PlacedField["ancestor
         description: describing(isNested(type) ? type.kind : typeText(type), required && "required", doc),
         facts: factsOf({
           Type: typeText(type),
-          "Field id": field.id,
+          "Field id": storedIdOf(field),
           Required: required,
           Default: shownDefault,
           Comment: doc,
@@ -112,19 +122,21 @@ function fieldListing(fields: readonly Field[], ancestors: PlacedField["ancestor
         copyText: path.join("."),
         icon: iconOf(type),
         subject: { kind: "column", path },
-        children: isNested(type) ? () => fieldListing(childrenOf(type), [...ancestors, field]) : undefined,
+        children: isNested(type)
+          ? () => fieldListing(childrenOf(type), [...ancestors, field], storedIdOf)
+          : undefined,
       };
     },
   );
 }
 
-export function schemaNode(fields: readonly Field[]): LazyNode {
+export function schemaNode(fields: readonly Field[], storedIdOf: IdReader = ({ id }) => id): LazyNode {
   return {
     label: "Schema",
     description: countText(fields.length, "column"),
     icon: "symbol-structure",
     subject: { kind: "schema" },
-    children: () => fieldListing(fields, []),
+    children: () => fieldListing(fields, [], storedIdOf),
   };
 }
 
@@ -144,4 +156,9 @@ export function propertiesNode(properties: ReadonlyMap<string, string>): LazyNod
     subject: { kind: "properties" },
     children: properties.size === 0 ? undefined : () => listing(sorted(properties), ([key]) => key, nodeOf),
   };
+}
+
+/** File names are mostly a UUID, which pushes everything useful out of a narrow view. */
+export function shortName(path: string): string {
+  return fileName(path).replace(/([0-9a-f]{8})(-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi, "$1…");
 }

@@ -1,3 +1,5 @@
+import type { Operation } from "./operation";
+
 export type ErrorCode =
   /** The table, file, column or version that was asked for does not exist. */
   | "not-found"
@@ -22,6 +24,8 @@ export type ErrorCode =
 export interface Refusal {
   readonly message: string;
   readonly remedy: string;
+  /** The remedy as something that an editor can offer to do. Each operation still gets its own preview. */
+  readonly offer?: { readonly title: string; readonly operations: readonly Operation[] };
 }
 
 /** Code branches on `code`; people read `message` and `remedy`. */
@@ -29,11 +33,13 @@ export class TableError extends Error implements Refusal {
   override readonly name = "TableError";
   readonly code: ErrorCode;
   readonly remedy: string;
+  readonly offer: Refusal["offer"];
 
   constructor(details: Refusal & { code: ErrorCode; cause?: unknown }) {
     super(details.message, { cause: details.cause });
     this.code = details.code;
     this.remedy = details.remedy;
+    this.offer = details.offer;
   }
 }
 

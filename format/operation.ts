@@ -40,6 +40,9 @@ const sortField = term.extend({ descending: z.boolean().optional(), nullsFirst: 
 /** Pairs, because a key may be any text, `__proto__` included. */
 const entries = z.array(z.tuple([z.string(), z.string()]).readonly()).readonly();
 
+/** A blank condition is refused, so that a slip cannot mean every row. */
+const condition = z.string().trim().min(1);
+
 const refType = z.enum(["branch", "tag"]);
 const positive = z.number().int().positive();
 
@@ -60,6 +63,17 @@ export const operationSchema = z.discriminatedUnion("kind", [
   }),
   /** `source` is `VALUES …` or a query. */
   kind("insert", { columns: z.array(z.string()).readonly().optional(), source: z.string() }),
+  /** Replaces every row. */
+  kind("overwrite", { columns: z.array(z.string()).readonly().optional(), source: z.string() }),
+  /** With no `where`, these reach every row. `where` and each `value` are SQL. */
+  kind("delete", { where: condition.optional() }),
+  kind("update", {
+    assignments: z
+      .array(z.object({ column: columnPath, value: z.string() }))
+      .min(1)
+      .readonly(),
+    where: condition.optional(),
+  }),
 
   kind("add-columns", { columns: z.array(columnDefinition).min(1).readonly() }),
   kind("rename-column", { column: columnPath, name: z.string() }),
@@ -78,11 +92,16 @@ export const operationSchema = z.discriminatedUnion("kind", [
   kind("drop-partition-field", { field: term }),
   kind("replace-partition-field", { field: term, replacement: partitionField }),
   kind("set-partitioning", { fields: z.array(partitionField).readonly() }),
+  /** Rewrites every row under new partition columns, for a format with no partition evolution. */
+  kind("repartition", { fields: z.array(partitionField).readonly() }),
   /** `distribution` is Spark's `write.distribution-mode`, which its statement sets along with the order. */
   kind("set-sort-order", {
     fields: z.array(sortField).readonly(),
     distribution: z.enum(["none", "hash", "range"]).optional(),
   }),
+
+  kind("add-constraint", { name: z.string(), condition: z.string() }),
+  kind("drop-constraint", { name: z.string(), ifExists: z.boolean().optional() }),
 
   kind("set-properties", { properties: entries }),
   kind("unset-properties", { keys: z.array(z.string()).readonly(), ifExists: z.boolean().optional() }),

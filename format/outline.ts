@@ -2,9 +2,12 @@
 
 /** What a node stands for, so that commands can act on it. */
 export type OutlineSubject =
-  | { readonly kind: "schema" | "partitioning" | "sort-order" | "versions" | "refs" | "properties" }
+  | {
+      readonly kind:
+        "schema" | "partitioning" | "sort-order" | "versions" | "refs" | "constraints" | "properties";
+    }
   | { readonly kind: "column"; readonly path: readonly string[] }
-  | { readonly kind: "partition-field"; readonly name: string }
+  | { readonly kind: "partition-field" | "constraint"; readonly name: string }
   | { readonly kind: "version"; readonly id: string; readonly isCurrent: boolean }
   | { readonly kind: "branch" | "tag"; readonly name: string }
   | { readonly kind: "property"; readonly key: string; readonly value: string }

@@ -39,19 +39,17 @@ export interface ScanFile extends StoredFile {
   readonly equalityDeletes: readonly EqualityDelete[];
 }
 
-/** Gives field ids to the columns of files that have none. */
-export interface MappedName {
-  readonly id?: number;
-  readonly names: readonly string[];
-  readonly children: readonly MappedName[];
-}
-
 export interface Scan {
   readonly storage: Storage;
   readonly fields: readonly Field[];
-  readonly nameMapping: readonly MappedName[];
-  /** The table declares no mapping, so this one is trusted only for files whose every column it names. */
-  readonly isMappingGuessed?: boolean;
+  /**
+   * Says which field each column of a file is, by giving it that field's id, or `NO_FIELD_ID` to leave it unread.
+   * Files with one schema, and constants for the same fields, must get one answer.
+   */
+  readonly identify: (
+    stored: readonly Field[],
+    file: StoredFile & Partial<Pick<ScanFile, "constants">>,
+  ) => readonly Field[];
   /** How many data files there are before pruning, if the metadata says. */
   readonly fileCount?: number;
   /**

@@ -11,6 +11,7 @@ import {
   childrenOf,
   fieldByPath,
   mapChildren,
+  mapFields,
   nameOf,
   typeText,
 } from "./schema";
@@ -59,9 +60,7 @@ export function ensureNamed(placed: PlacedField, verb: string): void {
 }
 
 export function replaceField(fields: readonly Field[], id: number, change: (field: Field) => Field): Field[] {
-  const visit = (field: Field): Field =>
-    field.id === id ? change(field) : { ...field, type: mapChildren(field.type, visit) };
-  return fields.map(visit);
+  return mapFields(fields, (field) => (field.id === id ? change(field) : field));
 }
 
 /** Changes the members of a struct, or with no parent, the top-level columns. */
@@ -110,6 +109,22 @@ export function fieldFromDefinition({ path, type, required = false, comment }: C
   };
   for (const { field: inner } of allFields([field])) ensureDistinctNames(childrenOf(inner.type));
   return field;
+}
+
+/** For the columns of a new table. */
+export function ensurePlainColumns(columns: readonly ColumnDefinition[]): void {
+  if (columns.length === 0)
+    throw invalid(
+      "A table needs at least one column.",
+      "List them: CREATE TABLE t (id BIGINT, name STRING).",
+    );
+  const nested = columns.find(({ path, position }) => path.length > 1 || position !== undefined);
+  if (nested !== undefined) {
+    throw invalid(
+      `${nested.path.join(".")} is not a plain column definition.`,
+      "Declare nested fields with STRUCT<…>, and list columns in order.",
+    );
+  }
 }
 
 export function ensureDistinctNames(fields: readonly Field[]): void {

@@ -3,6 +3,8 @@ import type { Value } from "./value";
 
 export const SIMPLE_KINDS = [
   "boolean",
+  "byte",
+  "short",
   "int",
   "long",
   "float",
@@ -63,6 +65,10 @@ export function isNested(type: DataType): type is NestedType {
   return type.kind === "struct" || type.kind === "list" || type.kind === "map";
 }
 
+export function isIntegral({ kind }: DataType): boolean {
+  return kind === "byte" || kind === "short" || kind === "int" || kind === "long";
+}
+
 export function isFloating(type: DataType): boolean {
   return type.kind === "float" || type.kind === "double";
 }
@@ -80,12 +86,23 @@ export function mapChildren(type: DataType, change: (child: Field) => Field): Da
   return type.kind === "map" ? { ...type, key: change(type.key), value: change(type.value) } : type;
 }
 
+/** Changes every field at every depth, children before their parents. */
+export function mapFields(fields: readonly Field[], change: (field: Field) => Field): Field[] {
+  const visit = (field: Field): Field => change({ ...field, type: mapChildren(field.type, visit) });
+  return fields.map(visit);
+}
+
 /** Every field at every depth, parents before their children. */
 export function allFields(fields: readonly Field[], ancestors: readonly Field[] = []): PlacedField[] {
   return fields.flatMap((field) => [
     { field, ancestors },
     ...allFields(childrenOf(field.type), [...ancestors, field]),
   ]);
+}
+
+/** The fields that hold values, in the order in which Parquet stores them. */
+export function leafFields(fields: readonly Field[]): PlacedField[] {
+  return allFields(fields).filter(({ field }) => !isNested(field.type));
 }
 
 const indexes = new WeakMap<readonly Field[], ReadonlyMap<number, PlacedField>>();

@@ -7,7 +7,7 @@ import type { Field } from "./schema";
 import type { Storage } from "./storage/storage";
 import type { Value } from "./value";
 
-export type FormatName = "iceberg";
+export type FormatName = "iceberg" | "delta";
 
 /** One commit: an Iceberg snapshot, or a Delta version. */
 export interface TableVersion {
@@ -67,6 +67,8 @@ export interface TableChoices {
   readonly partitioning: readonly { readonly name: string; readonly text: string; readonly term: Term }[];
   /** As SQL writes it, or empty. */
   readonly sortOrder: string;
+  /** CHECK constraints as `[name, condition]`. */
+  readonly constraints: readonly (readonly [string, string])[];
   readonly properties: readonly (readonly [string, string])[];
   readonly knownProperties: readonly { readonly key: string; readonly description: string }[];
 }
@@ -78,6 +80,9 @@ export type ChangeKind = Exclude<OperationKind, "create-table">;
 /** Written as an object, so that the compiler notices a kind that is missing. */
 export const CHANGE_KINDS = Object.keys({
   insert: true,
+  overwrite: true,
+  delete: true,
+  update: true,
   "add-columns": true,
   "rename-column": true,
   "drop-columns": true,
@@ -86,7 +91,10 @@ export const CHANGE_KINDS = Object.keys({
   "drop-partition-field": true,
   "replace-partition-field": true,
   "set-partitioning": true,
+  repartition: true,
   "set-sort-order": true,
+  "add-constraint": true,
+  "drop-constraint": true,
   "set-properties": true,
   "unset-properties": true,
   "create-ref": true,
@@ -113,6 +121,8 @@ export interface Table {
   versions(page: PageRequest, signal: AbortSignal): Promise<Page<TableVersion>>;
   refs(): readonly TableRef[];
   stateAt(at: VersionSelector | undefined, signal: AbortSignal): Promise<TableState>;
+  /** The rows that changed from one version to another, both included, with columns that say how and when. */
+  changes(from: VersionSelector, to: VersionSelector | undefined, signal: AbortSignal): Promise<Scan>;
   /** Throws `not-found`, listing the names that exist, for any other name. */
   inspect(name: string, signal: AbortSignal): Promise<Inspection>;
 
@@ -134,8 +144,8 @@ export interface TableFormat {
   readonly markerFolder: string;
   /** Whether a file of this name in the marker folder is a commit. */
   isCommitFile(name: string): boolean;
-  /** The files that say what the table in this folder is now. It does not parse them, as they may be damaged. */
-  currentFiles(storage: Storage, folder: string): Promise<string[]>;
+  /** The files to lint for the table in this folder. It does not parse them, as they may be damaged. */
+  filesToLint(storage: Storage, folder: string): Promise<string[]>;
   /** Returns `previous` itself when the table has not changed since it was opened. */
   open(storage: Storage, location: string, previous?: Table): Promise<Table>;
   planCreate(storage: Storage, location: string, operation: OperationOf<"create-table">): Plan;

@@ -1,4 +1,5 @@
 // The way in: which format a location holds, and opening or creating a table there.
+import { delta } from "./delta/table";
 import { invalid, notFound, unsupported } from "./errors";
 import { iceberg } from "./iceberg/table";
 import type { Operation, OperationOf } from "./operation";
@@ -7,7 +8,8 @@ import { fileName, joinLocation, parentLocation } from "./storage/location";
 import type { Storage } from "./storage/storage";
 import type { Table, TableFormat } from "./table";
 
-export const FORMATS: readonly TableFormat[] = [iceberg];
+/** Delta comes first, because a Delta table may keep an Iceberg mirror of itself that lags behind. */
+export const FORMATS: readonly TableFormat[] = [delta, iceberg];
 
 /** Judges by file names alone. */
 export async function formatOfFolder(

@@ -1,4 +1,5 @@
 // Calendar arithmetic on integers. `Date` holds neither microseconds nor the full range of a date column.
+import { invalid } from "./errors";
 
 export const MICROS_PER_SECOND = 1_000_000n;
 export const NANOS_PER_SECOND = 1_000_000_000n;
@@ -82,4 +83,16 @@ export function parseTimestamp(text: string, ticksPerSecond: bigint): bigint | u
   if (days === undefined || time === undefined) return undefined;
   const offset = (Number(match[4] ?? 0) * 3600 + Number(match[5] ?? 0) * 60) * (match[3] === "-" ? -1 : 1);
   return (BigInt(days) * SECONDS_PER_DAY - BigInt(offset)) * ticksPerSecond + time;
+}
+
+/** For a time that a person typed. */
+export function timestampMsOf(text: string): number {
+  const millis = parseTimestamp(text, 1000n);
+  if (millis === undefined) {
+    throw invalid(
+      `"${text}" is not a timestamp.`,
+      "Write it as 2026-03-01 14:30:00, with a zone such as +09:00 if not UTC.",
+    );
+  }
+  return Number(millis);
 }

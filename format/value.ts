@@ -12,7 +12,7 @@ import {
 
 /**
  * One value of a leaf type.
- * - `number`: int, float, double, and date as days since 1970.
+ * - `number`: byte, short, int, float, double, and date as days since 1970.
  * - `bigint`: long, time and timestamps as ticks, and decimal as its unscaled digits.
  * - `Uint8Array`: binary, fixed, uuid, and geometry as WKB.
  */
@@ -117,8 +117,10 @@ export function parseScalar(type: DataType, text: string): Scalar | undefined {
   switch (type.kind) {
     case "boolean":
       return /^(true|false)$/i.test(text) ? text.toLowerCase() === "true" : undefined;
+    case "byte":
+    case "short":
     case "int": {
-      const value = parseInteger(text, 32);
+      const value = parseInteger(text, { byte: 8, short: 16, int: 32 }[type.kind]);
       return value === undefined ? undefined : Number(value);
     }
     case "long":
@@ -174,4 +176,19 @@ export function signedToBytes(value: bigint, length?: number): Buffer {
 
 export function signedFromBytes(bytes: Uint8Array): bigint {
   return BigInt.asIntN(bytes.length * 8, BigInt(`0x0${asBuffer(bytes).toString("hex")}`));
+}
+
+/** The next text or bytes above everything that starts with the cut value. Undefined when there is none. */
+export function truncateUpper(value: string | Uint8Array, length: number): Scalar | undefined {
+  const isText = typeof value === "string";
+  const units = isText
+    ? Array.from(value.slice(0, length * 2 + 1), (char) => char.codePointAt(0) ?? 0)
+    : [...value.subarray(0, length + 1)];
+  if (units.length <= length) return value;
+  const last = units.slice(0, length).findLastIndex((unit) => unit < (isText ? 0x10ffff : 0xff));
+  if (last < 0) return undefined;
+  const next = (units[last] ?? 0) + 1;
+  // Surrogates are not characters, and UTF-8 cannot hold them.
+  const raised = [...units.slice(0, last), next === 0xd800 ? 0xe000 : next];
+  return isText ? String.fromCodePoint(...raised) : Uint8Array.from(raised);
 }

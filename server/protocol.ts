@@ -25,6 +25,7 @@ export type { Cell } from "../format/value";
 export interface ErrorData {
   readonly code: ErrorCode;
   readonly remedy: string;
+  readonly offer?: Refusal["offer"];
 }
 
 export interface InitializationOptions {

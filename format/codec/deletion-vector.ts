@@ -3,6 +3,9 @@ import { crc32 } from "node:zlib";
 
 const MAGIC = 1681511377;
 
+/** Early Delta writers stored big-endian counts, and a length in place of each key. */
+const EARLY_MAGIC = 1681511376;
+
 /** Checks the length and checksum around a stored vector, and returns what they cover. Throws a plain Error. */
 export function unframeVector(stored: Buffer): Buffer {
   if (stored.length < 12 || stored.readUInt32BE(0) !== stored.length - 8) {
@@ -18,16 +21,19 @@ export function unframeVector(stored: Buffer): Buffer {
 export async function loadVectorDecoder(): Promise<(body: Buffer, cardinality: number) => BigInt64Array> {
   const { RoaringBitmap32 } = await import("roaring-wasm");
   return (body, cardinality) => {
-    if (body.readUInt32LE(0) !== MAGIC) throw new Error("a deletion vector's magic number is wrong");
+    const isEarly = body.readUInt32BE(0) === EARLY_MAGIC;
+    if (!isEarly && body.readUInt32LE(0) !== MAGIC)
+      throw new Error("a deletion vector's magic number is wrong");
     const positions = new BigInt64Array(cardinality);
     let found = 0;
-    let offset = 12;
-    for (let remaining = body.readBigUInt64LE(4); remaining > 0n; remaining--) {
-      const high = BigInt(body.readUInt32LE(offset)) << 32n;
+    let offset = isEarly ? 8 : 12;
+    const count = isEarly ? body.readUInt32BE(4) : Number(body.readBigUInt64LE(4));
+    for (let index = 0; index < count; index++) {
+      const high = BigInt(isEarly ? index : body.readUInt32LE(offset)) << 32n;
       const bitmap = RoaringBitmap32.deserialize(body.subarray(offset + 4), "portable");
       try {
         if (found + bitmap.size <= cardinality) {
-          bitmap.toUint32Array().forEach((low, index) => (positions[found + index] = high | BigInt(low)));
+          bitmap.toUint32Array().forEach((low, rank) => (positions[found + rank] = high | BigInt(low)));
         }
         found += bitmap.size;
         offset += 4 + bitmap.getSerializationSizeInBytes("portable");

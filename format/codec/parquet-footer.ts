@@ -18,7 +18,7 @@ export interface ColumnChunk {
 
 export interface RowGroup {
   readonly offset: number;
-  /** In the order of `leaves`. */
+  /** One for each leaf column. */
   readonly chunks: readonly ColumnChunk[];
 }
 
@@ -29,7 +29,8 @@ export interface ParquetFooter {
   readonly fields: readonly Field[];
   /** Equal for files whose schemas differ at most in which fields are required. */
   readonly signature: string;
-  readonly leaves: readonly { readonly field: Field; readonly physicalType: PhysicalType }[];
+  /** Of each leaf column, in order. */
+  readonly physicalTypes: readonly PhysicalType[];
   readonly rowGroups: readonly RowGroup[];
 }
 
@@ -143,9 +144,8 @@ function fieldOf(element: Element, name = element.name): Field {
   return { ...field, type: { kind: "list", element: { ...field, id: NO_FIELD_ID, name: "element" } } };
 }
 
-function leavesOf(element: Element): ParquetFooter["leaves"] {
-  if (element.children.length > 0) return element.children.flatMap(leavesOf);
-  return [{ field: singleField(element, element.name), physicalType: physicalTypeOf(element.thrift) }];
+function leafTypesOf({ thrift, children }: Element): PhysicalType[] {
+  return children.length > 0 ? children.flatMap(leafTypesOf) : [physicalTypeOf(thrift)];
 }
 
 function rowGroupOf(group: Thrift): RowGroup {
@@ -179,7 +179,7 @@ function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
     rowCount: present(integer(thrift, 3), "the row count"),
     fields: root.children.map((column) => fieldOf(column)),
     signature: signatureOf(list(thrift, 2).slice(1)),
-    leaves: root.children.flatMap(leavesOf),
+    physicalTypes: root.children.flatMap(leafTypesOf),
     rowGroups: list(thrift, 4).map(rowGroupOf),
   };
 }

@@ -8,6 +8,8 @@ import type { StreamedResult } from "./session";
 const { DuckDBTypeId: TypeId } = duck;
 
 const TYPE_NAMES: Partial<Record<duck.DuckDBTypeId, string>> = {
+  [TypeId.TINYINT]: "byte",
+  [TypeId.SMALLINT]: "short",
   [TypeId.INTEGER]: "int",
   [TypeId.BIGINT]: "long",
   [TypeId.VARCHAR]: "string",

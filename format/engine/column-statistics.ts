@@ -1,7 +1,7 @@
 // Exact statistics of a Parquet file that the engine has just written.
 import type { ColumnChunk, ParquetFooter, PhysicalType } from "../codec/parquet-footer";
 import { sumOf } from "../collections";
-import { type DataType, type Field, fieldById, isFloating, isRepeated } from "../schema";
+import { type DataType, type Field, isFloating, isRepeated, leafFields } from "../schema";
 import { type Scalar, compareScalars, signedFromBytes } from "../value";
 import type { Session } from "./session";
 import { fieldSql, positionalNames, quotePath } from "./sql-text";
@@ -80,14 +80,14 @@ export async function measureColumns(
   wholeBounds: boolean,
 ): Promise<Map<number, ColumnStatistics>> {
   const statistics = new Map<number, ColumnStatistics>();
-  for (const [index, leaf] of footer.leaves.entries()) {
-    const placed = fieldById(fields, leaf.field.id);
-    if (placed === undefined || isRepeated(placed)) continue;
+  for (const [index, placed] of leafFields(fields).entries()) {
+    const physicalType = footer.physicalTypes[index];
+    if (physicalType === undefined || isRepeated(placed)) continue;
     const { field } = placed;
     const chunks = footer.rowGroups.flatMap((group) => group.chunks[index] ?? []);
     const mustScan = wholeBounds && (field.type.kind === "string" || field.type.kind === "binary");
     const bounds =
-      (mustScan ? undefined : footerBounds(field.type, leaf.physicalType, chunks)) ??
+      (mustScan ? undefined : footerBounds(field.type, physicalType, chunks)) ??
       (await scannedBounds(session, path, fields, field));
     const hasNullCounts = chunks.every(({ nullCount }) => nullCount !== undefined);
     statistics.set(field.id, {

@@ -3,16 +3,16 @@ import { openAvro } from "../codec/avro";
 import { readParquetFooter } from "../codec/parquet-footer";
 import { groupBy } from "../collections";
 import { mapConcurrently } from "../concurrency";
-import { corrupt, present, unsupported } from "../errors";
+import { corrupt, present } from "../errors";
 import { type Scan, type ScanFile, type StoredFile, ensureReadable } from "../scan";
 import { type Field, NO_FIELD_ID, mapChildren } from "../schema";
 import type { Value } from "../value";
-import { applyMapping, projectField } from "./projection";
+import { projectField } from "./projection";
 import type { Session } from "./session";
 import { literal, positionalNames, quotePath } from "./sql-text";
 import { loadRows } from "./values";
 
-export type FileContext = Pick<Scan, "storage" | "nameMapping" | "isMappingGuessed">;
+export type FileContext = Pick<Scan, "storage" | "identify">;
 export type ReadableFile = StoredFile & Partial<Pick<ScanFile, "constants" | "recordCount">>;
 
 export interface FileRelation {
@@ -110,19 +110,6 @@ async function sourceOf(
   };
 }
 
-function identified(context: FileContext, { file, fields }: OpenedFile): readonly Field[] {
-  if (!hasNoIds(fields)) return fields;
-  const mapped = applyMapping(fields, context.nameMapping);
-  const unknown = mapped.find(({ id }) => id === NO_FIELD_ID);
-  if (context.isMappingGuessed === true && unknown !== undefined) {
-    throw unsupported(
-      `${file.location} has no field ids, and the table has no name mapping that places its column "${unknown.name}".`,
-      "Set the table property schema.name-mapping.default.",
-    );
-  }
-  return mapped;
-}
-
 async function groupSql(
   session: Session,
   context: FileContext,
@@ -134,15 +121,12 @@ async function groupSql(
     session,
     context,
     group,
-    identified(context, first),
+    context.identify(first.fields, first.file),
   );
 
   const constantSql = (field: Field): string | undefined => {
-    if (!group.some(({ file }) => file.constants?.has(field.id))) return undefined;
-    const values = group.map(({ file }) => {
-      const value = file.constants?.get(field.id);
-      return literal(field.type, value === undefined ? (field.initialDefault ?? null) : value);
-    });
+    if (first.file.constants?.has(field.id) !== true) return undefined;
+    const values = group.map(({ file }) => literal(field.type, file.constants?.get(field.id) ?? null));
     if (new Set(values).size === 1) return values[0];
     const offset = first.avroRecords
       ? `list_position([${group.map(({ index }) => index).join(", ")}], ${fileSql})`
@@ -181,7 +165,10 @@ export async function readFiles(
     openFile(context, file, index),
   );
   const parts: string[] = [];
-  for (const group of groupBy(opened, ({ signature }) => signature).values()) {
+  for (const group of groupBy(
+    opened,
+    ({ signature, file }) => `${[...(file.constants?.keys() ?? [])].join()} ${signature}`,
+  ).values()) {
     parts.push(await groupSql(session, context, group, fields));
   }
   return { sql: unionAll(parts), isOrdered: parts.length === 1 };

@@ -3,7 +3,7 @@ import * as duck from "@duckdb/node-api";
 import { countText, listText } from "../display";
 import { invalid } from "../errors";
 import type { OperationOf } from "../operation";
-import { type Field, byName, isNested, typeText } from "../schema";
+import { type Field, byName, isIntegral, isNested, typeText } from "../schema";
 import { valuesRows } from "../sql/dialect";
 import type { Table } from "../table";
 import { prepareQuery } from "./query";
@@ -36,7 +36,7 @@ function leafFit(field: Field, source: duck.DuckDBType, sql: string, name: strin
   const { type } = field;
   const converted = `TRY_CAST(${sql} AS ${sqlType(type)})`;
   const misfits = [`${converted} IS NULL`];
-  if (type.kind === "int" || type.kind === "long") {
+  if (isIntegral(type)) {
     // DuckDB would round.
     const number = source.typeId === TypeId.DECIMAL ? sql : `TRY_CAST(${sql} AS DOUBLE)`;
     misfits.push(`${number} <> trunc(${number})`);
@@ -155,20 +155,43 @@ function sourceQuery(source: string, targets: readonly Field[]): string {
   return rows === undefined ? source : `VALUES ${rows.join(", ")}`;
 }
 
-/** Returns a query with the table's columns as `c0, c1, …`, and `pos` for the order that the rows came in. */
+export interface FittedRows {
+  /** A query with the table's columns as `c0, c1, …`, then `file` and `pos` for the order that the rows came in. */
+  readonly sql: string;
+  /** The columns that the statement gave values for. */
+  readonly targets: readonly Field[];
+  readonly readsTable: boolean;
+}
+
+/** `filledLater` are columns that the caller works out, so that leaving them out is no fault. */
 export async function fitRows(
   session: Session,
   table: Table,
   fields: readonly Field[],
-  insert: OperationOf<"insert">,
-): Promise<string> {
+  insert: OperationOf<"insert" | "overwrite">,
+  filledLater: readonly Field[] = [],
+): Promise<FittedRows> {
   const targets = targetsOf(fields, insert.columns);
-  const query = await prepareQuery(session, table, sourceQuery(insert.source, targets));
-  ensureWidth("The query", (await session.stream(`SELECT * FROM (${query}) LIMIT 0`)).types.length, targets);
+  const { sql, readsTable } = await prepareQuery(session, table, sourceQuery(insert.source, targets));
+  ensureWidth("The query", (await session.stream(`SELECT * FROM (${sql}) LIMIT 0`)).types.length, targets);
+  const lenient = fields.map((field) =>
+    filledLater.includes(field) && !targets.includes(field) ? { ...field, required: false } : field,
+  );
+  const fitted = await fitQuery(session, sql, lenient, targets);
+  await session.run("COMMIT");
+  return { sql: fitted, targets, readsTable };
+}
 
+/** Runs a query that has a column for each target, and returns one like that of `FittedRows`. */
+export async function fitQuery(
+  session: Session,
+  query: string,
+  fields: readonly Field[],
+  targets = fields,
+): Promise<string> {
   const rows = session.uniqueName("source");
   await session.run(
-    `CREATE TABLE ${rows} AS SELECT * FROM (${query}) AS source(${positionalNames(targets.length, "s").join(", ")}); COMMIT`,
+    `CREATE TABLE ${rows} AS SELECT * FROM (${query}) AS source(${positionalNames(targets.length, "s").join(", ")})`,
   );
   const { types } = await session.stream(`SELECT * FROM ${rows} LIMIT 0`);
   const fits = withSqlNames(fields).map((field) => {
@@ -177,7 +200,7 @@ export async function fitRows(
   });
 
   const [[position, problem] = []] = await session.rows(
-    `SELECT rowid, ${firstOf(fits.map((each) => each.problem))} AS problem FROM ${rows} WHERE problem IS NOT NULL ORDER BY rowid LIMIT 1`,
+    `SELECT rowid - (SELECT min(rowid) FROM ${rows}), ${firstOf(fits.map((each) => each.problem))} AS problem FROM ${rows} WHERE problem IS NOT NULL ORDER BY rowid LIMIT 1`,
   );
   if (typeof problem === "string") {
     throw invalid(

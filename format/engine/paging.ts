@@ -14,7 +14,7 @@ import { namedColumns } from "./query";
 import { readLiveRows } from "./relation";
 import { type Session, openSession } from "./session";
 import { positionalNames, quoteName, withSqlNames } from "./sql-text";
-import { parseQuery, tableUses } from "./syntax";
+import { type TableUse, parseQuery, tableUses } from "./syntax";
 
 export interface SortKey {
   readonly column: number;
@@ -29,14 +29,26 @@ export interface Filter {
 
 const LARGEST_BATCH = 256;
 
-/** Checks a condition against the schema. It opens a transaction, as `prepareQuery` does. */
-export async function prepareFilter(session: Session, scan: Scan, condition = ""): Promise<Filter> {
-  const sql = toEngineCondition(condition);
-  if (sql === undefined) return { predicate: ANY_ROW };
+/** An expression on one row, in DuckDB's SQL, checked to read nothing else and to write nothing. */
+export async function checkedExpression(
+  session: Session,
+  text: string,
+): Promise<{ sql: string; use: TableUse }> {
+  const sql = toEngineCondition(text) ?? "()";
   const [use, other] = tableUses(await parseQuery(session, `SELECT 1 FROM ${TABLE_NAME} WHERE ${sql}`));
-  if (use === undefined || other !== undefined)
-    throw invalid("A filter cannot read from a table.", "Run it as a query instead.");
+  if (use === undefined || other !== undefined) {
+    throw invalid(
+      "A condition or a value cannot read from a table.",
+      "Run that query first, and use its result.",
+    );
+  }
+  return { sql, use };
+}
 
+/** Checks a condition against the schema. Unless it is empty, this opens a transaction, as `prepareQuery` does. */
+export async function prepareFilter(session: Session, scan: Scan, condition = ""): Promise<Filter> {
+  if (toEngineCondition(condition) === undefined) return { predicate: ANY_ROW };
+  const { sql, use } = await checkedExpression(session, condition);
   const fields = withSqlNames(scan.fields);
   const noRows = await readLiveRows(session, scan, [], fields);
   await session.run(
@@ -46,7 +58,7 @@ export async function prepareFilter(session: Session, scan: Scan, condition = ""
 }
 
 /** The matching rows of some files, with the columns of a `FileRelation`. */
-async function matchingRows(
+export async function matchingRows(
   session: Session,
   scan: Scan,
   files: readonly ScanFile[],

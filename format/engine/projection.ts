@@ -1,28 +1,7 @@
 // SQL that turns a file's columns into the table's, matching by field id at every depth.
 import { unsupported } from "../errors";
-import type { MappedName } from "../scan";
-import {
-  type DataType,
-  type Field,
-  NO_FIELD_ID,
-  childrenOf,
-  isNested,
-  mapChildren,
-  typeText,
-} from "../schema";
+import { type DataType, type Field, childrenOf, isNested, typeText } from "../schema";
 import { cast, literal, memberAt, structOf } from "./sql-text";
-
-/** Gives each field that has no id the one that the mapping has for its name. */
-export function applyMapping(stored: readonly Field[], mapping: readonly MappedName[]): Field[] {
-  const identify = (field: Field, candidates: readonly MappedName[]): Field => {
-    const entry = candidates.find(({ id, names }) =>
-      field.id === NO_FIELD_ID ? names.includes(field.name) : id === field.id,
-    );
-    const type = mapChildren(field.type, (child) => identify(child, entry?.children ?? []));
-    return { ...field, id: entry?.id ?? field.id, type };
-  };
-  return stored.map((field) => identify(field, mapping));
-}
 
 export interface ProjectionContext {
   /** For messages. */

@@ -40,6 +40,8 @@ function childrenAt(node: JsonObject, key: string): JsonObject[] {
  */
 function comparesExactly(column: DataType, constantType: string): boolean {
   switch (column.kind) {
+    case "byte":
+    case "short":
     case "int":
     case "long":
     case "decimal":

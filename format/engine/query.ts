@@ -2,10 +2,9 @@
 import { collect, groupBy } from "../collections";
 import { notFound } from "../errors";
 import { type Predicate, anyOf } from "../expression/predicate";
-import type { VersionSelector } from "../operation";
 import type { ResultSet } from "../plan";
 import type { Field } from "../schema";
-import { TABLE_NAME, toEngineSql } from "../sql/dialect";
+import { TABLE_NAME, type TableView, toEngineSql } from "../sql/dialect";
 import type { Table } from "../table";
 import { readResult } from "./cells";
 import { predicateOf } from "./pushdown";
@@ -23,10 +22,12 @@ export function namedColumns(fields: readonly Field[]): string {
 async function versionSql(
   session: Session,
   table: Table,
-  at: VersionSelector | undefined,
+  { at, changesFrom }: TableView,
   uses: readonly TableUse[],
 ): Promise<string> {
-  const state = await table.stateAt(at, session.signal);
+  const state = await (changesFrom === undefined
+    ? table.stateAt(at, session.signal)
+    : table.changes(changesFrom, at, session.signal));
   const fields = withSqlNames(state.fields);
   const filters: Predicate[] = [];
   for (const use of uses) filters.push(await predicateOf(session, fields, use));
@@ -44,13 +45,18 @@ async function inspectionSql(session: Session, table: Table, name: string): Prom
  * Checks a query, defines what it reads, and returns it in DuckDB's SQL. It opens a transaction, so that the
  * query sees the same `now()` as its pruning did.
  */
-export async function prepareQuery(session: Session, table: Table, query: string): Promise<string> {
+export async function prepareQuery(
+  session: Session,
+  table: Table,
+  query: string,
+): Promise<{ sql: string; readsTable: boolean }> {
   const { sql, versions } = toEngineSql(query);
   const root = await parseQuery(session, sql);
   const defined = new Set(
     nodesOf(root).flatMap(({ key, value }) => (value === undefined ? [] : [textOf(key).toLowerCase()])),
   );
   await session.run("BEGIN");
+  let readsTable = false;
 
   for (const uses of groupBy(tableUses(root), ({ path }) => JSON.stringify(path).toLowerCase()).values()) {
     const path = uses[0]?.path ?? [];
@@ -58,10 +64,10 @@ export async function prepareQuery(session: Session, table: Table, query: string
     const isTable = first.toLowerCase() === TABLE_NAME;
     const ref = /^(?:branch|tag)_(.+)$/is.exec(second)?.[1];
     let view: string;
-    if (path.length === 1 && isTable) view = await versionSql(session, table, undefined, uses);
-    else if (versions.has(first)) view = await versionSql(session, table, versions.get(first), uses);
+    if (path.length === 1 && isTable) view = await versionSql(session, table, {}, uses);
+    else if (versions.has(first)) view = await versionSql(session, table, versions.get(first) ?? {}, uses);
     else if (path.length === 2 && isTable && ref !== undefined)
-      view = await versionSql(session, table, { kind: "ref", name: ref }, uses);
+      view = await versionSql(session, table, { at: { kind: "ref", name: ref } }, uses);
     else if (path.length === 2 && isTable) view = await inspectionSql(session, table, second);
     else if (path.length === 1 && (defined.has(first.toLowerCase()) || /\.\w+$/.test(first))) continue;
     else
@@ -70,10 +76,11 @@ export async function prepareQuery(session: Session, table: Table, query: string
         `Statements call the table ${TABLE_NAME}.`,
       );
 
+    readsTable = true;
     if (path.length === 2) await session.run(`CREATE SCHEMA IF NOT EXISTS ${quoteName(first)}`);
     await session.run(`CREATE VIEW ${path.map(quoteName).join(".")} AS ${view}`);
   }
-  return sql;
+  return { sql, readsTable };
 }
 
 /** With a limit, `truncated` says that there were more rows. */
@@ -84,7 +91,7 @@ export async function runQuery(
   limit?: number,
 ): Promise<ResultSet & { readonly truncated: boolean }> {
   await using session = await openSession(signal);
-  const sql = await prepareQuery(session, table, query);
+  const { sql } = await prepareQuery(session, table, query);
   if (limit === undefined) return { ...(await readResult(await session.stream(sql))), truncated: false };
   const { columns, rows } = await readResult(
     await session.stream(`SELECT * FROM (${sql}) LIMIT ${limit + 1}`),

@@ -2,7 +2,7 @@
 import { groupBy } from "../collections";
 import { present } from "../errors";
 import { type EqualityDelete, type ScanFile, type StoredFile, hasDeletes } from "../scan";
-import type { DataType, Field, PlacedField } from "../schema";
+import { type DataType, type Field, type PlacedField, byName } from "../schema";
 import type { Value } from "../value";
 import { type FileContext, type FileRelation, readFiles } from "./files";
 import type { Session } from "./session";
@@ -57,10 +57,11 @@ async function deletedPositions(
 
   const deleteFiles = distinctByLocation(files.flatMap(({ positionDeletes }) => positionDeletes));
   if (deleteFiles.length > 0) {
-    const nameMapping = POSITION_DELETE_FIELDS.map(({ id, name }) => ({ id, names: [name], children: [] }));
+    const identify = (stored: readonly Field[]): Field[] =>
+      stored.map((field) => ({ ...field, id: byName(POSITION_DELETE_FIELDS, field.name)?.id ?? field.id }));
     const deletes = await readFiles(
       session,
-      { storage: context.storage, nameMapping },
+      { storage: context.storage, identify },
       deleteFiles,
       POSITION_DELETE_FIELDS,
     );

@@ -44,6 +44,8 @@ function typeWithSqlNames(type: DataType): DataType {
 
 const SQL_TYPES = {
   boolean: "BOOLEAN",
+  byte: "TINYINT",
+  short: "SMALLINT",
   int: "INTEGER",
   long: "BIGINT",
   float: "FLOAT",

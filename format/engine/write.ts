@@ -3,17 +3,22 @@ import { readdir, rm } from "node:fs/promises";
 import path from "node:path";
 import { readParquetFooter } from "../codec/parquet-footer";
 import { sumOf } from "../collections";
-import { type Field, allFields, childrenOf } from "../schema";
+import { type Field, allFields, childrenOf, leafFields } from "../schema";
 import { localStorage } from "../storage/local";
 import { type ColumnStatistics, measureColumns } from "./column-statistics";
 import type { ParquetCodec } from "./exact-parquet";
-import { namedColumns } from "./query";
+import { projectField } from "./projection";
 import type { Session } from "./session";
 import { quoteName, quoteText, withSqlNames } from "./sql-text";
 import type { StagedPartition } from "./staging";
 
 export interface WriteOptions {
+  /** What the files hold, under the names that they store. */
   readonly fields: readonly Field[];
+  /** What the rows have, if that is more, or has other names. Fields are matched by id. */
+  readonly rowFields?: readonly Field[];
+  /** Which fields have their ids stored. By default, all. */
+  readonly storesId?: (field: Field) => boolean;
   readonly codec: ParquetCodec;
   readonly targetBytes: number;
   /** Whether the bounds of long text and bytes must be actual values, which takes a second pass. */
@@ -34,26 +39,39 @@ const SMALLEST_ROW_GROUP = 2048;
 const LARGEST_ROW_GROUP = 122_880;
 const SAMPLE_ROWS = 20_000;
 
-function fieldIds(fields: readonly Field[]): string {
-  return fields
-    .map(({ id, name, type }) => {
-      const children = childrenOf(type);
-      return `${quoteName(name)}: ${children.length === 0 ? id : `{__duckdb_field_id: ${id}, ${fieldIds(children)}}`}`;
-    })
-    .join(", ");
+function fieldIds(fields: readonly Field[], storesId: (field: Field) => boolean): string {
+  const entries = fields.flatMap((field) => {
+    const parts = [
+      storesId(field) ? `__duckdb_field_id: ${field.id}` : "",
+      fieldIds(childrenOf(field.type), storesId),
+    ].filter(Boolean);
+    return parts.length === 0 ? [] : [`${quoteName(field.name)}: {${parts.join(", ")}}`];
+  });
+  return entries.join(", ");
 }
 
 async function copy(
   session: Session,
   rows: string,
-  { fields, codec }: WriteOptions,
+  options: WriteOptions,
   ...extra: string[]
 ): Promise<string> {
+  const { fields, rowFields = fields, storesId = () => true, codec } = options;
   const target = session.scratchPath();
-  const named = withSqlNames(fields);
-  const options = ["FORMAT parquet", `COMPRESSION '${codec}'`, `FIELD_IDS {${fieldIds(named)}}`, ...extra];
+  const [named, available] = [withSqlNames(fields), withSqlNames(rowFields)];
+  const context = { location: "A row", constantSql: () => undefined };
+  const columns = named.map(
+    (field) => `${projectField(field, available, (at) => `c${at}`, context)} AS ${quoteName(field.name)}`,
+  );
+  const ids = fieldIds(named, storesId);
+  const settings = [
+    "FORMAT parquet",
+    `COMPRESSION '${codec}'`,
+    ...(ids === "" ? [] : [`FIELD_IDS {${ids}}`]),
+    ...extra,
+  ];
   await session.run(
-    `COPY (SELECT ${namedColumns(named)} FROM (${rows})) TO ${quoteText(target)} (${options.join(", ")})`,
+    `COPY (SELECT ${columns.join(", ")} FROM (${rows})) TO ${quoteText(target)} (${settings.join(", ")})`,
   );
   return target;
 }
@@ -76,7 +94,7 @@ async function finish(
     await rm(written);
     footer = await readParquetFooter(localStorage, localPath);
   }
-  const { rowCount, sizeBytes, rowGroups, leaves } = footer;
+  const { rowCount, sizeBytes, rowGroups } = footer;
   const bytesOf = (index: number): number =>
     sumOf(rowGroups, ({ chunks }) => chunks[index]?.compressedBytes ?? 0);
   return {
@@ -84,7 +102,7 @@ async function finish(
     rowCount,
     sizeBytes,
     rowGroupOffsets: rowGroups.map(({ offset }) => offset),
-    columnBytes: new Map(leaves.map(({ field }, index) => [field.id, bytesOf(index)])),
+    columnBytes: new Map(leafFields(fields).map(({ field }, index) => [field.id, bytesOf(index)])),
     statistics,
   };
 }

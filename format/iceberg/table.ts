@@ -1,4 +1,4 @@
-import { TableError } from "../errors";
+import { unsupported } from "../errors";
 import { childrenAt, factsOf, pageOf } from "../outline";
 import { parentLocation } from "../storage/location";
 import type { Table, TableFormat } from "../table";
@@ -55,17 +55,20 @@ function tableOf(location: string, catalog: Catalog, source: TableSource): Table
       })),
     stateAt: (at) =>
       Promise.resolve(at).then((selector) => stateOf(source, resolveVersion(metadata, selector))),
+    changes: () =>
+      Promise.reject(
+        unsupported(
+          "table_changes reads a Delta table's change data feed.",
+          "Compare two snapshots with VERSION AS OF and EXCEPT ALL.",
+        ),
+      ),
     inspect: (name, signal) => inspect(source, name, signal),
     outline: (path, page, signal) => childrenAt(outlineOf(source, signal), path, page),
     document: (ref, signal) => renderDocument(source, ref, signal),
 
     refusal: (kind) => refusalOf(source, kind),
     choices: () => choicesOf(metadata),
-    async plan(change, work) {
-      const refusal = refusalOf(source, change.kind);
-      if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
-      return planChange({ catalog, source }, table, change, work);
-    },
+    plan: (change, work) => planChange({ catalog, source }, table, change, work),
   };
   sources.set(table, source);
   return table;
@@ -75,7 +78,7 @@ export const iceberg: TableFormat = {
   name: "iceberg",
   markerFolder: METADATA_FOLDER,
   isCommitFile: (name) => versionedFile(name) !== undefined,
-  currentFiles: currentMetadataFiles,
+  filesToLint: currentMetadataFiles,
 
   async open(storage, location, previous) {
     const isFile = (await storage.stat(location)) !== undefined;

@@ -131,6 +131,21 @@ export function readAlteration(cursor: Cursor): Operation {
   }
   if (cursor.accept("ALTER", "CHANGE")) return readAlterColumn(cursor);
 
+  if (cursor.accept("ADD CONSTRAINT")) {
+    const name = cursor.name("the constraint's name");
+    cursor.expect("CHECK (");
+    const condition = cursor.expression();
+    cursor.expect(")");
+    return { kind: "add-constraint", name, condition };
+  }
+  if (cursor.accept("DROP CONSTRAINT")) {
+    return {
+      kind: "drop-constraint",
+      ifExists: cursor.accept("IF EXISTS"),
+      name: cursor.name("the constraint's name"),
+    };
+  }
+
   if (cursor.accept("SET TBLPROPERTIES"))
     return { kind: "set-properties", properties: readProperties(cursor) };
   if (cursor.accept("UNSET TBLPROPERTIES")) {

@@ -1,5 +1,5 @@
 import { type TableError, invalid } from "../errors";
-import { type Token, isToken, joinTokens, positionText, tokenize } from "./tokens";
+import { type Token, isToken, joinTokens, nesting, positionText, tokenize } from "./tokens";
 
 /** Reads tokens from left to right, and says what it expected where it fails. */
 export class Cursor {
@@ -90,6 +90,19 @@ export class Cursor {
     const start = this.#index;
     read();
     return joinTokens(this.tokens.slice(start, this.#index));
+  }
+
+  /** The text up to the first of `stops` that no bracket encloses, or to a bracket that it did not open. */
+  expression(...stops: readonly string[]): string {
+    const text = this.textOf(() => {
+      for (let depth = 0, token = this.peek(); token !== undefined; token = this.peek()) {
+        if (depth === 0 && (nesting(token) < 0 || stops.some((stop) => this.sees(stop)))) return;
+        depth += nesting(token);
+        this.#index++;
+      }
+    });
+    if (text === "") throw this.unexpected("an expression");
+    return text;
   }
 
   rest(): string {

@@ -6,10 +6,16 @@ import { type Token, closingIndex, isToken, joinTokens, nesting, splitTokens, to
 /** What statements call the table that they run on. */
 export const TABLE_NAME = "t";
 
+/** One version of the table, or with `changesFrom`, the changes up to that version. */
+export interface TableView {
+  readonly at?: VersionSelector;
+  readonly changesFrom?: VersionSelector;
+}
+
 export interface EngineSql {
   readonly sql: string;
   /** Each version of the table that the query reads is `t` in a schema of its own, named here. */
-  readonly versions: ReadonlyMap<string, VersionSelector>;
+  readonly versions: ReadonlyMap<string, TableView>;
 }
 
 type Piece = Pick<Token, "text" | "isSpaced">;
@@ -32,7 +38,7 @@ function phraseLength(tokens: readonly Token[], at: number, ...phrases: readonly
 function timeTravel(
   tokens: readonly Token[],
   at: number,
-  versions: Map<string, VersionSelector>,
+  versions: Map<string, TableView>,
 ): Rewrite | undefined {
   if (tokens[at]?.value.toLowerCase() !== TABLE_NAME || tokens[at].kind === "string") return undefined;
   const start = at + 1 + phraseLength(tokens, at + 1, "FOR");
@@ -60,9 +66,44 @@ function timeTravel(
       "Write VERSION AS OF 123, VERSION AS OF 'a_tag' or TIMESTAMP AS OF '2026-03-01 14:30:00'.",
     );
 
+  return { text: viewName(versions, { at: selector }), length: start + 4 + prefix - at };
+}
+
+function viewName(versions: Map<string, TableView>, view: TableView): string {
   const schema = `lakescope_version_${versions.size}`;
-  versions.set(schema, selector);
-  return { text: `${schema}.${TABLE_NAME}`, length: start + 4 + prefix - at };
+  versions.set(schema, view);
+  return `${schema}.${TABLE_NAME}`;
+}
+
+/** Delta's `table_changes('t', from, to)`, where each end is a version or a timestamp. */
+function tableChanges(
+  tokens: readonly Token[],
+  at: number,
+  versions: Map<string, TableView>,
+): Rewrite | undefined {
+  if (phraseLength(tokens, at, "TABLE_CHANGES (") === 0) return undefined;
+  const close = closingIndex(tokens, at + 1);
+  const [table, ...ends] = splitTokens(tokens.slice(at + 2, close), ",").map((part) =>
+    part.length === 1 ? part[0] : undefined,
+  );
+  const selectors = ends.flatMap((end): VersionSelector[] => {
+    if (end?.kind === "string") return [{ kind: "timestamp", timestamp: end.value }];
+    return end !== undefined && /^\d+$/.test(end.text) ? [{ kind: "version", id: end.text }] : [];
+  });
+  if (
+    table?.value.toLowerCase() !== TABLE_NAME ||
+    selectors.length !== ends.length ||
+    ![1, 2].includes(ends.length)
+  ) {
+    throw invalid(
+      "table_changes has the wrong arguments.",
+      "Write table_changes('t', 2) or table_changes('t', 2, 5), with versions or timestamps.",
+    );
+  }
+  return {
+    text: viewName(versions, { changesFrom: selectors[0], at: selectors[1] }),
+    length: close + 1 - at,
+  };
 }
 
 /** DuckDB's TIMESTAMP drops a literal's zone without a word. */
@@ -109,13 +150,14 @@ function constructor(
   return { text: `${name === "MAP" ? "MAP " : ""}{${pairs.join(" ")}}`, length };
 }
 
-function rewriteTokens(tokens: readonly Token[], versions: Map<string, VersionSelector>): string {
+function rewriteTokens(tokens: readonly Token[], versions: Map<string, TableView>): string {
   const pieces: Piece[] = [];
   for (let at = 0; at < tokens.length;) {
     const token = tokens[at];
     if (token === undefined) break;
     const rewrite =
       timeTravel(tokens, at, versions) ??
+      tableChanges(tokens, at, versions) ??
       timestampType(tokens, at) ??
       constructor(tokens, at, (inner) => rewriteTokens(inner, versions));
     const text = token.kind === "name" ? `"${token.value.replaceAll('"', '""')}"` : token.text;
@@ -137,7 +179,7 @@ function balancedTokens(source: string): Token[] {
 }
 
 export function toEngineSql(query: string): EngineSql {
-  const versions = new Map<string, VersionSelector>();
+  const versions = new Map<string, TableView>();
   return { sql: rewriteTokens(balancedTokens(query), versions), versions };
 }
 

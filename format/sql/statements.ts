@@ -13,16 +13,7 @@ export type Statement = { readonly text: string } & (
 );
 
 const QUERY_STARTS = ["SELECT", "WITH", "FROM", "VALUES", "TABLE", "SUMMARIZE", "("];
-const OTHER_STATEMENTS = [
-  "DELETE",
-  "UPDATE",
-  "MERGE",
-  "TRUNCATE",
-  "DROP",
-  "REPLACE",
-  "INSERT OVERWRITE",
-  "CREATE OR REPLACE",
-];
+const OTHER_STATEMENTS = ["MERGE", "TRUNCATE", "DROP", "VACUUM"];
 
 function ensureTable(name: string): void {
   if (name.toLowerCase() !== TABLE_NAME) {
@@ -65,7 +56,7 @@ function readCreateTable(cursor: Cursor): Operation {
   return create;
 }
 
-function readInsert(cursor: Cursor): Operation {
+function readInsert(cursor: Cursor, kind: "insert" | "overwrite"): Operation {
   cursor.accept("TABLE");
   readTable(cursor);
   // A column may be called "from" or "table", but a query never has a comma or a bracket as its second word.
@@ -74,8 +65,54 @@ function readInsert(cursor: Cursor): Operation {
   const columns =
     cursor.sees("(") && !isQuery ? cursor.enclosedList(() => cursor.name("a column")) : undefined;
   if (!startsQuery(cursor.peek())) throw cursor.unexpected("VALUES or a query");
-  return { kind: "insert", columns, source: cursor.rest() };
+  return { kind, columns, source: cursor.rest() };
 }
+
+function readWhere(cursor: Cursor): string | undefined {
+  return cursor.accept("WHERE") ? cursor.expression() : undefined;
+}
+
+function readUpdate(cursor: Cursor): Operation {
+  cursor.expect("SET");
+  const assignments = cursor.list(() => {
+    const column = cursor.path();
+    cursor.expect("=");
+    return { column, value: cursor.expression(",", "WHERE") };
+  });
+  return { kind: "update", assignments, where: readWhere(cursor) };
+}
+
+function readRestore(cursor: Cursor): Operation {
+  cursor.accept("TO");
+  if (cursor.accept("VERSION AS OF"))
+    return { kind: "roll-back", to: { kind: "version", id: cursor.integer("a version") }, anyVersion: true };
+  cursor.expect("TIMESTAMP AS OF", "VERSION AS OF");
+  cursor.accept("TIMESTAMP");
+  return { kind: "roll-back", to: { kind: "timestamp", timestamp: cursor.string() }, anyVersion: true };
+}
+
+/** Of Spark's REPLACE TABLE, only the form that partitions the table's own rows anew. */
+function readReplaceTable(cursor: Cursor): Operation {
+  cursor.accept("USING DELTA");
+  const fields = cursor.accept("PARTITIONED BY") ? cursor.enclosedList(() => readPartitionField(cursor)) : [];
+  if (!cursor.accept(`AS SELECT * FROM ${TABLE_NAME.toUpperCase()}`) || cursor.peek() !== undefined) {
+    throw unsupported(
+      "Lakescope replaces a table only with its own rows.",
+      "Write REPLACE TABLE t PARTITIONED BY (…) AS SELECT * FROM t.",
+    );
+  }
+  return { kind: "repartition", fields };
+}
+
+/** Statements that start with these words and the table's name. */
+const ON_TABLE: readonly (readonly [starts: readonly string[], readRest: (cursor: Cursor) => Operation])[] = [
+  [["ALTER TABLE"], readAlteration],
+  [["DELETE FROM"], (cursor) => ({ kind: "delete", where: readWhere(cursor) })],
+  [["UPDATE"], readUpdate],
+  [["RESTORE TABLE", "RESTORE"], readRestore],
+  [["OPTIMIZE"], (cursor) => ({ kind: "compact", where: readWhere(cursor) })],
+  [["REPLACE TABLE", "CREATE OR REPLACE TABLE"], readReplaceTable],
+];
 
 function readOperation(cursor: Cursor): Operation {
   const other = OTHER_STATEMENTS.find((start) => cursor.sees(start));
@@ -83,13 +120,17 @@ function readOperation(cursor: Cursor): Operation {
     throw unsupported(`Lakescope cannot run ${other}.`, "docs/sql.md lists the statements that it runs.");
 
   if (cursor.accept("CREATE TABLE")) return readCreateTable(cursor);
-  if (cursor.accept("INSERT INTO")) return readInsert(cursor);
-  if (cursor.accept("ALTER TABLE")) {
+  if (cursor.accept("INSERT INTO")) return readInsert(cursor, "insert");
+  if (cursor.accept("INSERT OVERWRITE")) return readInsert(cursor, "overwrite");
+  const [, readRest] = ON_TABLE.find(([starts]) => cursor.accept(...starts)) ?? [];
+  if (readRest !== undefined) {
     readTable(cursor);
-    return readAlteration(cursor);
+    return readRest(cursor);
   }
   if (!cursor.accept("CALL"))
-    throw cursor.unexpected("SELECT, INSERT INTO, CREATE TABLE, ALTER TABLE, CALL or DESCRIBE");
+    throw cursor.unexpected(
+      "a statement such as SELECT, INSERT INTO, CREATE TABLE, ALTER TABLE, CALL or DESCRIBE",
+    );
   const { table, operation } = readCall(cursor);
   ensureTable(table);
   return operation;
@@ -106,7 +147,7 @@ function readInspection(cursor: Cursor): string | undefined {
     name = "columns";
   }
   readTable(cursor);
-  return `SELECT * FROM ${TABLE_NAME}.${name}`;
+  return `SELECT * FROM ${TABLE_NAME}.${name}${cursor.accept("LIMIT") ? ` LIMIT ${cursor.integer()}` : ""}`;
 }
 
 function parseStatement(script: string, tokens: readonly Token[]): Statement {

@@ -10,7 +10,9 @@ type SimpleKind = (typeof SIMPLE_KINDS)[number];
 /** In Spark, and so here, TIMESTAMP is an instant. */
 const ALIASES = new Map<string, SimpleKind>([
   ["bool", "boolean"],
-  ...["integer", "smallint", "short", "tinyint", "byte"].map((name) => [name, "int"] as const),
+  ["tinyint", "byte"],
+  ["smallint", "short"],
+  ["integer", "int"],
   ["bigint", "long"],
   ["real", "float"],
   ["timestamp", "timestamptz"],

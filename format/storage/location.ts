@@ -55,3 +55,15 @@ export function qualifiedLocation(location: string): string {
   if (remoteScheme(location) !== undefined) return location;
   return location.startsWith("/") ? `file://${location}` : `file:///${location}`;
 }
+
+/** File systems allow 255 bytes in a name. Folder names are only for people, so cutting them loses nothing. */
+const LONGEST_FOLDER_NAME = 160;
+
+/** Only letters, digits and a few signs, so that no reader can take part of a path for an escape or a pattern. */
+export function partitionFolder(pair: readonly string[]): string {
+  return pair
+    .map((text) => text.replace(/[^A-Za-z0-9._-]+/g, "_"))
+    .join("=")
+    .slice(0, LONGEST_FOLDER_NAME)
+    .replace(/\.$/, "_");
+}

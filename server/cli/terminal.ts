@@ -8,7 +8,7 @@ import type { Cell } from "../../format/value";
 export const EXIT = { done: 0, lintErrors: 1, failed: 2, unknown: 3, partlyDone: 4 } as const;
 
 const WIDEST_CELL = 60;
-const NUMERIC_TYPE = /^(u?(tiny|small|big|huge)?int(eger)?|long|float|double|decimal\(.*)$/;
+const NUMERIC_TYPE = /^(u?(tiny|small|big|huge)?int(eger)?|byte|short|long|float|double|decimal\(.*)$/;
 
 /** A table's text must not be able to move the cursor, retitle the window or reverse a line. */
 export function printable(text: string): string {

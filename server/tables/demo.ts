@@ -130,7 +130,7 @@ export async function writeDemo(service: TableService, given: string, work: Work
     }
   }
   const current = await storage.read(
-    present((await iceberg.currentFiles(storage, orders))[0], "the metadata file"),
+    present((await iceberg.filesToLint(storage, orders))[0], "the metadata file"),
   );
   await storage.create(
     joinLocation(folder, "broken", "orders.metadata.json"),

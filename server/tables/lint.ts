@@ -57,7 +57,7 @@ async function filesUnder(
     /metadata\.json(\.gz)?$/.test(name),
   );
   const current: string[] = [];
-  for (const table of tables) current.push(...(await table.format.currentFiles(storage, table.location)));
+  for (const table of tables) current.push(...(await table.format.filesToLint(storage, table.location)));
   return [
     ...current.map((path) => [path, true] as const),
     ...files.map((path) => [path, /\/metadata\/[^/]*\.metadata\.json/.test(path)] as const),

@@ -6,6 +6,6 @@ import type { ErrorData } from "../protocol";
 export const REQUEST_FAILED = -32803;
 
 export function toResponseError(error: unknown): ResponseError<ErrorData> {
-  const { message, code, remedy } = asTableError(error);
-  return new ResponseError(REQUEST_FAILED, message, { code, remedy });
+  const { message, code, remedy, offer } = asTableError(error);
+  return new ResponseError(REQUEST_FAILED, message, { code, remedy, offer });
 }

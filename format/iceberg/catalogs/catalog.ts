@@ -1,3 +1,4 @@
+import type { CommitResult } from "../../storage/publish";
 import type { Requirement } from "../commit/requirements";
 import type { Update } from "../commit/updates";
 import type { TableSource } from "../source";
@@ -6,11 +7,6 @@ export interface Commit {
   readonly requirements: readonly Requirement[];
   readonly updates: readonly Update[];
 }
-
-export type CommitResult =
-  /** A `conflict` is a definite rejection: another commit came first. */
-  | { readonly kind: "committed" | "conflict" }
-  | { readonly kind: "unknown"; readonly reason: string; readonly remedy: string };
 
 /** Whatever owns the pointer to one table's current metadata. */
 export interface Catalog {

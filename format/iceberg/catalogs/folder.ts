@@ -1,13 +1,14 @@
 // A table with no catalog: the folder itself says which metadata file is current.
 import { gzipSync } from "node:zlib";
 import { type JsonObject, printJson } from "../../codec/json";
-import { type Refusal, TableError, messageOf, notFound } from "../../errors";
+import { type Refusal, TableError, notFound } from "../../errors";
 import { fileName, joinLocation, normalizeLocation, parentLocation } from "../../storage/location";
+import { type CommitResult, publishCommit, replaceHint } from "../../storage/publish";
 import type { Storage } from "../../storage/storage";
 import { applyUpdates } from "../commit/updates";
 import { type Metadata, parseMetadata } from "../metadata/metadata";
 import { type TableSource, pathResolver, recordedPath } from "../source";
-import type { Catalog, CommitResult } from "./catalog";
+import type { Catalog } from "./catalog";
 import {
   HINT_FILE,
   METADATA_FOLDER,
@@ -103,9 +104,7 @@ async function readMetadata(
 
 /** Best effort: readers probe upwards from the hint, so a stale one costs nothing but time. */
 async function updateHint(storage: Storage, folder: string, version: number): Promise<void> {
-  // Hadoop keeps a checksum beside each file, and refuses a hint that no longer matches it.
-  await storage.delete(joinLocation(folder, `.${HINT_FILE}.crc`));
-  await storage.overwrite(joinLocation(folder, HINT_FILE), Buffer.from(String(version)));
+  await replaceHint(storage, joinLocation(folder, HINT_FILE), String(version));
   // A faster writer's hint may just have been overwritten, and some readers trust the hint alone.
   const [newest] = await listVersionedFiles(storage, folder);
   if (newest !== undefined && newest.version > version) await updateHint(storage, folder, newest.version);
@@ -129,25 +128,9 @@ export async function publishVersion(
   if ((existing[0]?.version ?? 0) !== version - 1 || existing.some(({ naming }) => naming === "catalog"))
     return { kind: "conflict" };
 
-  const isOurs = async (): Promise<boolean | undefined> =>
-    (await storage.read(file).catch(() => undefined))?.equals(bytes);
-  try {
-    // A network disk can report that the name is taken by our own, repeated request.
-    if (!(await storage.create(file, bytes)) && (await isOurs()) !== true) return { kind: "conflict" };
-  } catch (error) {
-    if (error instanceof TableError && error.code !== "uncertain") throw error;
-    const landed = await isOurs();
-    if (landed === false) return { kind: "conflict" };
-    if (landed === undefined) {
-      return {
-        kind: "unknown",
-        reason: `It is not known whether ${file} was committed: ${messageOf(error).replace(/\.$/, "")}.`,
-        remedy: "Look at the table's history before making the change again. Nothing was deleted.",
-      };
-    }
-  }
-  await updateHint(storage, folder, version).catch(() => undefined);
-  return { kind: "committed" };
+  const result = await publishCommit(storage, file, bytes);
+  if (result.kind === "committed") await updateHint(storage, folder, version).catch(() => undefined);
+  return result;
 }
 
 export function folderCatalog(storage: Storage, root: string): Catalog {

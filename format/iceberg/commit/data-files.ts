@@ -4,7 +4,7 @@ import type { Derived, Layout } from "../../engine/staging";
 import type { WriteOptions, WrittenFile } from "../../engine/write";
 import { present } from "../../errors";
 import { fieldById } from "../../schema";
-import { joinLocation } from "../../storage/location";
+import { joinLocation, partitionFolder } from "../../storage/location";
 import type { NewFiles } from "../../storage/new-files";
 import { type Scalar, parseScalar, scalarText } from "../../value";
 import type { ContentFile } from "../manifests/model";
@@ -20,9 +20,6 @@ import { applyTransform, resultType, suits, transformText } from "../metadata/tr
 import { type TableSource, recordedPath } from "../source";
 import { keepsWholeBounds, metricsOf } from "./metrics";
 import { dataFolder } from "./writability";
-
-/** File systems allow 255 bytes in a name. Folder names are only for people, so cutting them loses nothing. */
-const LONGEST_FOLDER_NAME = 160;
 
 export function writeOptions(metadata: Metadata): WriteOptions {
   return {
@@ -90,15 +87,6 @@ export function tupleOf(metadata: Metadata, values: PartitionTuple): PartitionTu
   return metadata.spec.fields.map((field) => values[active.indexOf(field)] ?? null);
 }
 
-/** Only letters, digits and a few signs, so that no reader can take part of a path for an escape or a pattern. */
-function folderName(pair: readonly string[]): string {
-  return pair
-    .map((text) => text.replace(/[^A-Za-z0-9._-]+/g, "_"))
-    .join("=")
-    .slice(0, LONGEST_FOLDER_NAME)
-    .replace(/\.$/, "_");
-}
-
 export async function adoptDataFile(
   source: TableSource,
   files: NewFiles,
@@ -106,7 +94,7 @@ export async function adoptDataFile(
   placement: Pick<ContentFile, "partition" | "sortOrderId">,
 ): Promise<ContentFile> {
   const { metadata } = source;
-  const folders = partitionPairs(metadata, metadata.spec, placement.partition).map(folderName);
+  const folders = partitionPairs(metadata, metadata.spec, placement.partition).map(partitionFolder);
   const location = joinLocation(
     present(dataFolder(source), "the data folder"),
     ...folders,

@@ -1,7 +1,7 @@
 // A new file's statistics as a manifest holds them, following the table's metrics settings.
 import type { WrittenFile } from "../../engine/write";
-import { allFields, isNested, nameOf } from "../../schema";
-import type { Scalar } from "../../value";
+import { leafFields, nameOf } from "../../schema";
+import { truncateUpper } from "../../value";
 import type { Metrics } from "../manifests/model";
 import type { Metadata } from "../metadata/metadata";
 import { integerProperty } from "../metadata/settings";
@@ -10,21 +10,6 @@ import { encodeBound } from "../metadata/values";
 
 const DEFAULT_MODE = "truncate(16)";
 const DEFAULT_COLUMN_LIMIT = 100;
-
-/** The next text or bytes above everything that starts with the cut value. Undefined when there is none. */
-export function truncateUpper(value: string | Uint8Array, length: number): Scalar | undefined {
-  const isText = typeof value === "string";
-  const units = isText
-    ? Array.from(value.slice(0, length * 2 + 1), (char) => char.codePointAt(0) ?? 0)
-    : [...value.subarray(0, length + 1)];
-  if (units.length <= length) return value;
-  const last = units.slice(0, length).findLastIndex((unit) => unit < (isText ? 0x10ffff : 0xff));
-  if (last < 0) return undefined;
-  const next = (units[last] ?? 0) + 1;
-  // Surrogates are not characters, and UTF-8 cannot hold them.
-  const raised = [...units.slice(0, last), next === 0xd800 ? 0xe000 : next];
-  return isText ? String.fromCodePoint(...raised) : Uint8Array.from(raised);
-}
 
 /** Under the mode `full`, engines may answer min() and max() from the bounds without reading the file. */
 export function keepsWholeBounds({ properties }: Metadata): boolean {
@@ -46,7 +31,7 @@ export function metricsOf(metadata: Metadata, written: WrittenFile): Metrics {
     metadata.properties.get(`write.metadata.metrics.${key}`)?.toLowerCase();
   const columnLimit =
     integerProperty(metadata, "write.metadata.metrics.max-inferred-column-defaults") ?? DEFAULT_COLUMN_LIMIT;
-  const leaves = allFields(metadata.schema.fields).filter(({ field }) => !isNested(field.type));
+  const leaves = leafFields(metadata.schema.fields);
 
   for (const [index, placed] of leaves.entries()) {
     const { id, type } = placed.field;

@@ -9,11 +9,18 @@ import {
   parseJson,
   printJson,
 } from "../../codec/json";
-import { invalid, messageOf } from "../../errors";
-import type { MappedName } from "../../scan";
-import { type Field, childrenOf } from "../../schema";
+import { invalid, messageOf, unsupported } from "../../errors";
+import type { Scan } from "../../scan";
+import { type Field, NO_FIELD_ID, childrenOf, mapChildren } from "../../schema";
 import { NAME_MAPPING_PROPERTY } from "./known-properties";
 import type { Metadata } from "./metadata";
+
+/** Gives field ids to the columns of files that have none. */
+export interface MappedName {
+  readonly id?: number;
+  readonly names: readonly string[];
+  readonly children: readonly MappedName[];
+}
 
 function mappingFrom(json: Json | undefined): MappedName[] {
   return asObjects(json, "a mapping").map((entry) => ({
@@ -62,4 +69,34 @@ export function printMapping(mapping: readonly MappedName[]): string {
     fields: children.length === 0 ? undefined : children.map(toJson),
   });
   return printJson(mapping.map(toJson));
+}
+
+/** Gives each field that has no id the one that the mapping has for its name. */
+function applyMapping(stored: readonly Field[], mapping: readonly MappedName[]): Field[] {
+  const identify = (field: Field, candidates: readonly MappedName[]): Field => {
+    const entry = candidates.find(({ id, names }) =>
+      field.id === NO_FIELD_ID ? names.includes(field.name) : id === field.id,
+    );
+    const type = mapChildren(field.type, (child) => identify(child, entry?.children ?? []));
+    return { ...field, id: entry?.id ?? field.id, type };
+  };
+  return stored.map((field) => identify(field, mapping));
+}
+
+export function columnIdentifier(metadata: Metadata): Scan["identify"] {
+  return (stored, { location }) => {
+    if (stored.some(({ id }) => id !== NO_FIELD_ID)) return stored;
+    const declared = declaredMapping(metadata);
+    if (declared !== undefined) return applyMapping(stored, declared);
+
+    // Files without ids predate the table, so they have the names of its first schema. Anything less is a guess.
+    const [first = metadata.schema] = metadata.schemas;
+    const mapped = applyMapping(stored, mappingWithFields([], first.fields));
+    const unknown = mapped.find(({ id }) => id === NO_FIELD_ID);
+    if (unknown === undefined) return mapped;
+    throw unsupported(
+      `${location} has no field ids, and the table has no name mapping that places its column "${unknown.name}".`,
+      `Set the table property ${NAME_MAPPING_PROPERTY}.`,
+    );
+  };
 }

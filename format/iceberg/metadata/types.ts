@@ -9,7 +9,7 @@ import {
   optional,
   required,
 } from "../../codec/json";
-import { type DataType, type Field, type LeafType, SIMPLE_KINDS, typeText } from "../../schema";
+import { type DataType, type Field, type LeafType, SIMPLE_KINDS, mapChildren, typeText } from "../../schema";
 import type { Value } from "../../value";
 import { valueFromJson } from "./values";
 
@@ -25,7 +25,7 @@ export function needsV3(type: DataType): boolean {
 export function parseLeafType(text: string): LeafType | undefined {
   const name = text.trim().toLowerCase();
   const kind = SIMPLE_KINDS.find((candidate) => candidate === name);
-  if (kind !== undefined) return { kind };
+  if (kind !== undefined) return kind === "byte" || kind === "short" ? undefined : { kind };
 
   const decimal = /^decimal\s*\(\s*(\d+)\s*,\s*(\d+)\s*\)$/.exec(name);
   if (decimal !== null) return { kind: "decimal", precision: Number(decimal[1]), scale: Number(decimal[2]) };
@@ -36,6 +36,12 @@ export function parseLeafType(text: string): LeafType | undefined {
   const spatial = /^(?:geometry|geography)\s*(?:\((.+)\))?$/i.exec(text.trim());
   if (spatial === null) return undefined;
   return { kind: name.startsWith("geometry") ? "geometry" : "geography", parameters: spatial[1]?.trim() };
+}
+
+/** Iceberg has no integers narrower than int, and engines store SMALLINT and TINYINT as that. */
+export function asIcebergType(type: DataType): DataType {
+  if (type.kind === "byte" || type.kind === "short") return { kind: "int" };
+  return mapChildren(type, (child) => ({ ...child, type: asIcebergType(child.type) }));
 }
 
 /** Whether a column may change type in place. A type is not a promotion of itself. */

@@ -1,25 +1,14 @@
 // Time travel: from what a person asked for to a snapshot and the schema to read it with.
 import { countText, instantText, listText } from "../../display";
-import { invalid, notFound } from "../../errors";
+import { notFound } from "../../errors";
 import type { VersionSelector } from "../../operation";
-import { parseTimestamp } from "../../time";
+import { timestampMsOf } from "../../time";
 import { MAIN_BRANCH, type Metadata, type Schema, type Snapshot } from "./metadata";
 
 export interface ResolvedVersion {
   /** Absent when the table has no data yet. */
   readonly snapshot?: Snapshot;
   readonly schema: Schema;
-}
-
-export function timestampMsOf(text: string): number {
-  const millis = parseTimestamp(text, 1000n);
-  if (millis === undefined) {
-    throw invalid(
-      `"${text}" is not a timestamp.`,
-      "Write it as 2026-03-01 14:30:00, with a zone such as +09:00 if not UTC.",
-    );
-  }
-  return Number(millis);
 }
 
 function snapshotWithId(metadata: Metadata, id: bigint): Snapshot {

@@ -85,6 +85,7 @@ export function choicesOf(metadata: Metadata): TableChoices {
       term: termOf(metadata, field),
     })),
     sortOrder: sortOrderText(metadata, metadata.sortOrder),
+    constraints: [],
     properties: [...metadata.properties],
     knownProperties: KNOWN_PROPERTIES.filter(({ key }) => isSettable(key)).map(({ key, description }) => ({
       key,

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { type JsonObject, printJson } from "../../codec/json";
 import { countText } from "../../display";
-import { invalid, unsupported } from "../../errors";
+import { unsupported } from "../../errors";
 import type { OperationOf } from "../../operation";
 import { NO_RESULT, type Outcome, type Plan } from "../../plan";
-import { ensureDistinctNames, fieldFromDefinition, withFreshIds } from "../../schema-edits";
+import { ensureDistinctNames, ensurePlainColumns, withFreshIds } from "../../schema-edits";
 import { qualifiedLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import { publishVersion } from "../catalogs/folder";
@@ -14,25 +14,13 @@ import { partitionFieldsToJson, specText } from "../metadata/partitioning";
 import { fieldsToJson } from "../metadata/types";
 import { specFields } from "./partitioning";
 import { ensureSettable } from "./properties";
-import { ensureTypesFit } from "./schema";
+import { icebergField } from "./schema";
 
 function firstDocument(location: string, create: OperationOf<"create-table">): JsonObject {
-  if (create.columns.length === 0)
-    throw invalid(
-      "A table needs at least one column.",
-      "List them: CREATE TABLE t (id BIGINT, name STRING).",
-    );
-  const nested = create.columns.find(({ path, position }) => path.length > 1 || position !== undefined);
-  if (nested !== undefined) {
-    throw invalid(
-      `${nested.path.join(".")} is not a plain column definition.`,
-      "Declare nested fields with STRUCT<…>, and list columns in order.",
-    );
-  }
+  ensurePlainColumns(create.columns);
   let lastColumnId = 0;
-  const fields = withFreshIds(create.columns.map(fieldFromDefinition), () => ++lastColumnId);
+  const fields = withFreshIds(create.columns.map(icebergField), () => ++lastColumnId);
   ensureDistinctNames(fields);
-  ensureTypesFit(fields);
 
   // Readers assume gzip where the codec is not recorded.
   const properties = new Map([["write.parquet.compression-codec", "zstd"], ...(create.properties ?? [])]);

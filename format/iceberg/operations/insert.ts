@@ -103,7 +103,7 @@ export async function planInsert(
   try {
     work.report({ message: "Reading the rows to insert" });
     const rows = await fitRows(session, table, metadata.schema.fields, insert);
-    const partitions = await stageRows(session, rows, metadata.schema.fields, layout);
+    const partitions = await stageRows(session, rows.sql, metadata.schema.fields, layout);
     return planStaged(base, session, partitions, layout.sortBy.length === 0 ? 0 : metadata.sortOrder.id);
   } catch (error) {
     await session[Symbol.asyncDispose]();

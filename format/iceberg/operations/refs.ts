@@ -2,10 +2,11 @@
 import { countText, instantText, listText } from "../../display";
 import { invalid, notFound } from "../../errors";
 import type { OperationOf } from "../../operation";
+import { timestampMsOf } from "../../time";
 import { moveMain } from "../commit/updates";
 import { readManifestList } from "../manifests/read";
 import { MAIN_BRANCH, type Metadata, type Snapshot, ancestry } from "../metadata/metadata";
-import { operationOf, resolveVersion, snapshotDescription, timestampMsOf } from "../metadata/versions";
+import { operationOf, resolveVersion, snapshotDescription } from "../metadata/versions";
 import type { TableSource } from "../source";
 import type { Edit } from "./plans";
 

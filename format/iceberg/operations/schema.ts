@@ -2,8 +2,8 @@
 import { printJson } from "../../codec/json";
 import { maxOf } from "../../collections";
 import { listText } from "../../display";
-import { type Refusal, TableError, invalid, unsupported } from "../../errors";
-import type { OperationOf } from "../../operation";
+import { type Refusal, TableError, invalid, present, unsupported } from "../../errors";
+import type { ColumnDefinition, OperationOf } from "../../operation";
 import {
   type DataType,
   type Field,
@@ -35,21 +35,24 @@ import { NAME_MAPPING_PROPERTY } from "../metadata/known-properties";
 import type { Metadata, PartitionSpec } from "../metadata/metadata";
 import { declaredMapping, mappingWithFields, printMapping } from "../metadata/name-mapping";
 import { activeFields, specText } from "../metadata/partitioning";
-import { fieldsToJson, isPromotion, needsV3 } from "../metadata/types";
+import { asIcebergType, fieldsToJson, isPromotion, needsV3 } from "../metadata/types";
 import type { TableSource } from "../source";
 import type { Edit } from "./plans";
 
 const NO_FILES_CHANGE = "No data files change.";
 const COLUMN_PROPERTY = /^(write\.(?:metadata\.metrics|parquet\.[\w-]+)\.column\.)(.+)$/s;
 
-export function ensureTypesFit(fields: readonly Field[]): void {
-  const newer = allFields(fields).find(({ field }) => needsV3(field.type));
+/** The new field has no ids yet. */
+export function icebergField(column: ColumnDefinition): Field {
+  const declared = fieldFromDefinition(column);
+  const newer = allFields([declared]).find(({ field }) => needsV3(field.type));
   if (newer !== undefined) {
     throw unsupported(
       `${nameOf(newer)} is ${typeText(newer.field.type)}, which needs Iceberg v3, and Lakescope writes only v1 and v2.`,
       "Choose another type.",
     );
   }
+  return { ...declared, type: asIcebergType(declared.type) };
 }
 
 /** Properties that name columns follow a rename and go with a drop: Spark refuses one that names no column. */
@@ -141,8 +144,7 @@ export function addColumns(metadata: Metadata, { columns }: OperationOf<"add-col
         "Add it as optional.",
       );
     }
-    const [field = fieldFromDefinition(column)] = withFreshIds([fieldFromDefinition(column)], () => ++lastId);
-    ensureTypesFit([field]);
+    const field = present(withFreshIds([icebergField(column)], () => ++lastId)[0], name);
     fields = addField(fields, parentFor(fields, column.path)?.field, field, column.position);
     return `${name} (${typeText(field.type)})`;
   });
@@ -270,7 +272,7 @@ export function alterColumn(metadata: Metadata, change: OperationOf<"alter-colum
   let { field } = target;
   ensureOutsideMapKey(target);
 
-  const type = change.type === undefined ? field.type : parseType(change.type);
+  const type = change.type === undefined ? field.type : asIcebergType(parseType(change.type));
   ensurePromotion(metadata, target, type);
   if (typeText(type) !== typeText(field.type)) {
     steps.push(`Widen ${name} from ${typeText(field.type)} to ${typeText(type)}.`);

@@ -3,13 +3,13 @@ import { loadVectorDecoder, unframeVector } from "../../codec/deletion-vector";
 import { mapConcurrently } from "../../concurrency";
 import { corrupt, decoding, present } from "../../errors";
 import type { Predicate } from "../../expression/predicate";
-import type { EqualityDelete, Scan, ScanFile, StoredFile } from "../../scan";
+import type { EqualityDelete, ScanFile, StoredFile } from "../../scan";
 import type { TableState } from "../../table";
 import type { Value } from "../../value";
 import type { ContentFile, ManifestEntry } from "../manifests/model";
 import { readLiveEntries, readManifestList, specWithId } from "../manifests/read";
 import { lastKnownField } from "../metadata/metadata";
-import { declaredMapping, mappingWithFields } from "../metadata/name-mapping";
+import { columnIdentifier } from "../metadata/name-mapping";
 import { type ResolvedVersion, summaryCount } from "../metadata/versions";
 import type { TableSource } from "../source";
 import { type DeleteIndex, indexDeletes, partitionKeyOf } from "./delete-index";
@@ -100,21 +100,13 @@ async function* planFiles(
   }
 }
 
-function nameMappingOf({ metadata }: TableSource): Pick<Scan, "nameMapping" | "isMappingGuessed"> {
-  const declared = declaredMapping(metadata);
-  if (declared !== undefined) return { nameMapping: declared };
-  // Files without ids predate the table, so they have the names of its first schema.
-  const [first = metadata.schema] = metadata.schemas;
-  return { nameMapping: mappingWithFields([], first.fields), isMappingGuessed: true };
-}
-
 export function stateOf(source: TableSource, version: ResolvedVersion): TableState {
   const { snapshot, schema } = version;
   return {
     storage: source.storage,
     versionId: snapshot && String(snapshot.id),
     fields: schema.fields,
-    ...nameMappingOf(source),
+    identify: columnIdentifier(source.metadata),
     fileCount: snapshot === undefined ? 0 : summaryCount(snapshot, "total-data-files"),
     files: (filter, signal) => planFiles(source, version, filter, signal),
   };

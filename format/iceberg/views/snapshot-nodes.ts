@@ -1,8 +1,8 @@
 // The tree below a snapshot: manifest list, manifests, files, column statistics.
 import { RecentMap } from "../../collections";
+import { shortName } from "../../common-views";
 import { agoText, bytesText, countText, instantText, numberText } from "../../display";
 import { type LazyNode, type Listing, describing, factsOf, fixedListing, listing } from "../../outline";
-import { fileName } from "../../storage/location";
 import { type Manifest, type ManifestEntry, isDeletionVector } from "../manifests/model";
 import { readManifest, readManifestList, specWithId } from "../manifests/read";
 import type { Snapshot } from "../metadata/metadata";
@@ -21,11 +21,6 @@ const OPERATION_ICONS = new Map([
 
 /** Paging through a manifest, or opening its files one by one, would otherwise decode it every time. */
 const recentManifests = new RecentMap<string, readonly ManifestEntry[]>(4);
-
-/** File names are mostly a UUID, which pushes everything useful out of a narrow view. */
-function shortName(path: string): string {
-  return fileName(path).replace(/([0-9a-f]{8})(-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi, "$1…");
-}
 
 function statisticsNode(column: ReadableStatistics): LazyNode {
   const { nulls = 0n, nans = 0n } = column;

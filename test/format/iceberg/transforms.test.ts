@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { truncateUpper } from "../../../format/iceberg/commit/metrics";
 import {
   applyTransform,
   hashOf,
@@ -10,7 +9,7 @@ import {
 } from "../../../format/iceberg/metadata/transforms";
 import { parseLeafType } from "../../../format/iceberg/metadata/types";
 import { decodeBound, encodeBound } from "../../../format/iceberg/metadata/values";
-import { compareScalars, parseScalar, scalarText } from "../../../format/value";
+import { compareScalars, parseScalar, scalarText, truncateUpper } from "../../../format/value";
 
 // The values that Iceberg's specification requires of the hash.
 test.each([

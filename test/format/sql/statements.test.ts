@@ -84,7 +84,7 @@ test.each([
   ["ALTER TABLE orders DROP COLUMN a", "no table named orders"],
   ["ALTER TABLE t ADD PARTITION FIELD bucket(a)", "wrong arguments"],
   ["INSERT INTO t VALUES ('a)", "quote at line 1, column 23 is never closed"],
-  ["DELETE FROM t", "cannot run DELETE"],
+  ["MERGE INTO t", "cannot run MERGE"],
   ["CALL system.nope('t')", "no procedure named nope"],
   ["CALL system.rollback_to_snapshot('t')", "needs the argument snapshot_id"],
 ])("%j is refused", (sql, reason) => expect(() => parseScript(sql)).toThrow(reason));
@@ -108,7 +108,7 @@ test.each([
   ["VARCHAR(20)", "string"],
   ["DECIMAL", "decimal(10, 0)"],
   ["fixed[4]", "fixed[4]"],
-  ["MAP<STRING,ARRAY<STRUCT<a: LONG, b SMALLINT>>>", "map<string, list<struct<a: long, b: int>>>"],
+  ["MAP<STRING,ARRAY<STRUCT<a: LONG, b SMALLINT>>>", "map<string, list<struct<a: long, b: short>>>"],
 ])("the type %s is %s", (text, expected) => expect(typeText(parseType(text))).toBe(expected));
 
 test.each([

@@ -1,0 +1,81 @@
+// A small Parquet file as JSON records, without the engine. Checkpoints are read this way.
+import * as arrow from "apache-arrow";
+import { readParquet } from "parquet-wasm/node";
+import { decoding } from "../errors";
+import { dateText, timestampText } from "../time";
+import { decimalText, signedFromBytes } from "../value";
+import { type Json, JsonDecimal, type JsonObject } from "./json";
+
+type Reader = (row: number) => Json | undefined;
+
+const TICKS_PER_SECOND = new Map([
+  [arrow.TimeUnit.MILLISECOND, 1000n],
+  [arrow.TimeUnit.MICROSECOND, 1_000_000n],
+]);
+
+function itemsOf(data: arrow.Data, row: number): number[] {
+  const [start = 0, end = 0] = (data.valueOffsets as Int32Array).subarray(row, row + 2);
+  return Array.from({ length: end - start }, (_, index) => start + index);
+}
+
+function leafReader(data: arrow.Data): Reader {
+  const { type } = data;
+  if (arrow.DataType.isTimestamp(type)) {
+    // INT96 arrives as nanoseconds, which wrap around outside three centuries of 1970, and so are left out.
+    const unit = TICKS_PER_SECOND.get(type.unit);
+    return (row) =>
+      unit === undefined ? undefined : `${timestampText((data.values as BigInt64Array)[row] ?? 0n, unit)}Z`;
+  }
+  if (arrow.DataType.isDate(type)) return (row) => dateText((data.values as Int32Array)[row] ?? 0);
+  if (arrow.DataType.isDecimal(type)) {
+    const { buffer, byteOffset } = data.values as Uint32Array;
+    const width = type.bitWidth / 8;
+    const unscaled = (row: number): bigint =>
+      signedFromBytes(new Uint8Array(buffer, byteOffset + row * width, width).toReversed());
+    return (row) => new JsonDecimal(decimalText(unscaled(row), type.scale));
+  }
+  const vector = new arrow.Vector([data]);
+  return (row) => {
+    const value: unknown = vector.get(row);
+    if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : value;
+    if (typeof value === "number" && !Number.isSafeInteger(value))
+      return Number.isFinite(value) ? new JsonDecimal(String(value)) : undefined;
+    return typeof value === "object" ? undefined : (value as Json);
+  };
+}
+
+function presentReader(data: arrow.Data): Reader {
+  const [child] = data.children;
+  if (child === undefined) return leafReader(data);
+  if (arrow.DataType.isMap(data.type)) {
+    const [key, value] = child.children.map(reader);
+    return (row) =>
+      Object.fromEntries(itemsOf(data, row).map((item) => [key?.(item) as string, value?.(item) ?? null]));
+  }
+  if (arrow.DataType.isList(data.type)) {
+    const element = reader(child);
+    return (row) => itemsOf(data, row).map((item) => element(item) ?? null);
+  }
+  const members = data.children.map(
+    (member, index) => [data.type.children[index]?.name ?? "", reader(member)] as const,
+  );
+  return (row) =>
+    Object.fromEntries(
+      members.map(([name, read]) => [name, read(row)] as const).filter(([, value]) => value !== undefined),
+    );
+}
+
+function reader(data: arrow.Data): Reader {
+  const read = presentReader(data);
+  return (row) => (data.getValid(row) ? read(row) : undefined);
+}
+
+/** Null members are left out. Dates and timestamps become ISO 8601, and binary values are not read. */
+export function readParquetRecords(bytes: Uint8Array, location: string): JsonObject[] {
+  return decoding(location, () =>
+    arrow.tableFromIPC(readParquet(bytes).intoIPCStream()).batches.flatMap(({ data, numRows }) => {
+      const read = presentReader(data);
+      return Array.from({ length: numRows }, (_, row) => read(row) as JsonObject);
+    }),
+  );
+}

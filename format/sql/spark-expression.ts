@@ -1,0 +1,212 @@
+// Constraints and generated columns are stored as Spark SQL, and must mean here what they mean there.
+// This translates the part of that language on which Spark and DuckDB can be made to agree, and refuses the rest.
+import { TableError, unsupported } from "../errors";
+import { Cursor } from "./cursor";
+import { joinTokens, tokenize } from "./tokens";
+
+export interface Translation {
+  /** In DuckDB's SQL. */
+  readonly sql: string;
+  /** The path of each column that it reads. */
+  readonly columns: readonly (readonly string[])[];
+}
+
+type Template = (...parts: readonly string[]) => string | undefined;
+
+const same =
+  (name: string): Template =>
+  (...parts) =>
+    `${name}(${parts.join(", ")})`;
+
+const DATE_FORMATS = new Map([
+  ["'yyyy'", "%Y"],
+  ["'yyyy-MM'", "%Y-%m"],
+  ["'yyyy-MM-dd'", "%Y-%m-%d"],
+  ["'yyyyMMdd'", "%Y%m%d"],
+  ["'yyyy-MM-dd-HH'", "%Y-%m-%d-%H"],
+]);
+
+const toDate: Template = (...parts) => (parts.length === 1 ? `CAST(${parts.join("")} AS DATE)` : undefined);
+const substring: Template = (text, start = "", ...length) =>
+  /^[1-9]\d*$/.test(start) ? same("substring")(text, start, ...length) : undefined;
+
+const FUNCTIONS = new Map<string, Template>([
+  ...[
+    "year",
+    "quarter",
+    "month",
+    "day",
+    "hour",
+    "minute",
+    "abs",
+    "coalesce",
+    "nullif",
+    "length",
+    "lower",
+    "upper",
+    "isnan",
+  ].map((name) => [name, same(name)] as const),
+  ["dayofmonth", same("day")],
+  ["char_length", same("length")],
+  ["trim", (...parts) => (parts.length === 1 ? same("trim")(...parts, "' '") : undefined)],
+  // DuckDB's concat skips nulls, and Spark's gives null.
+  ["concat", (...parts) => `(${parts.join(" || ")})`],
+  ["substring", substring],
+  ["substr", substring],
+  ["date", toDate],
+  ["to_date", toDate],
+  [
+    "date_trunc",
+    (unit, value) =>
+      /^'(year|quarter|month|week|day|hour|minute|second)'$/i.test(unit)
+        ? `date_trunc(${unit}, CAST(${value} AS TIMESTAMPTZ))`
+        : undefined,
+  ],
+  [
+    "date_format",
+    (value, format) =>
+      DATE_FORMATS.has(format) ? `strftime(${value}, '${DATE_FORMATS.get(format) ?? ""}')` : undefined,
+  ],
+]);
+
+const COMPARISONS = [
+  ["< = >", "IS NOT DISTINCT FROM"],
+  ["= =", "="],
+  ["! =", "<>"],
+  ["< >", "<>"],
+  ["< =", "<="],
+  ["> =", ">="],
+  ["=", "="],
+  ["<", "<"],
+  [">", ">"],
+] as const;
+
+/** Words that Spark reads as values, not as columns. */
+const CLOCKS = /^current_(date|timestamp|user)$/i;
+
+function translate(cursor: Cursor): Translation {
+  const columns: string[][] = [];
+  const refuse = (what: string): never => {
+    throw unsupported(what, "");
+  };
+
+  function chain(operand: () => string, ...operators: readonly string[]): string {
+    let sql = operand();
+    for (let operator; (operator = operators.find((candidate) => cursor.accept(candidate))) !== undefined;) {
+      // Spark gives null or an error for a division by zero, never infinity.
+      const right = operator === "/" || operator === "%" ? `nullif(${operand()}, 0)` : operand();
+      sql = `(${sql} ${operator.replace(" ", "")} ${right})`;
+    }
+    return sql;
+  }
+
+  const disjunction = (): string => chain(() => chain(negation, "AND"), "OR");
+  const negation = (): string => (cursor.accept("NOT") ? `(NOT ${negation()})` : predicate());
+  const sum = (): string => chain(() => chain(signed, "*", "/", "%"), "+", "-", "| |");
+  const signed = (): string => (cursor.accept("-") ? `(- ${signed()})` : primary());
+
+  function predicate(): string {
+    const left = sum();
+    const comparison = COMPARISONS.find(([written]) => cursor.accept(written));
+    if (comparison !== undefined) return `(${left} ${comparison[1]} ${sum()})`;
+    const test = ["IS NULL", "IS NOT NULL", "IS TRUE", "IS NOT TRUE", "IS FALSE", "IS NOT FALSE"].find(
+      (phrase) => cursor.accept(phrase),
+    );
+    if (test !== undefined) return `(${left} ${test})`;
+    const subject = `${left}${cursor.accept("NOT") ? " NOT" : ""}`;
+    if (cursor.accept("IN")) return `(${subject} IN (${cursor.enclosedList(disjunction).join(", ")}))`;
+    if (cursor.accept("LIKE")) return `(${subject} LIKE ${text()})`;
+    if (!cursor.accept("BETWEEN")) return subject === left ? left : refuse("NOT here");
+    const lower = sum();
+    cursor.expect("AND");
+    return `(${subject} BETWEEN ${lower} AND ${sum()})`;
+  }
+
+  /** Spark reads double quotes as text. Its escapes differ from DuckDB's, and between its own versions. */
+  function text(): string {
+    const written = cursor.peek()?.text ?? "";
+    if (!/^('[^'\\]*'|"[^"\\]*")$/.test(written)) refuse(`the text ${written}`);
+    return `'${cursor.string().replaceAll("'", "''")}'`;
+  }
+
+  function cast(): string {
+    const value = disjunction();
+    cursor.expect("AS");
+    const type = cursor.expression().toUpperCase().replaceAll(" ", "");
+    cursor.expect(")");
+    // Spark cuts a fraction off, and DuckDB would round it.
+    if (/^(TINYINT|SMALLINT|INT|INTEGER|BIGINT)$/.test(type)) return `CAST(trunc(${value}) AS ${type})`;
+    if (type === "TIMESTAMP") return `CAST(${value} AS TIMESTAMPTZ)`;
+    return /^(DATE|DOUBLE|DECIMAL\(\d+,\d+\))$/.test(type)
+      ? `CAST(${value} AS ${type})`
+      : refuse(`a cast to ${type}`);
+  }
+
+  function caseWhen(): string {
+    let sql = "CASE";
+    do {
+      const condition = disjunction();
+      cursor.expect("THEN");
+      sql += ` WHEN ${condition} THEN ${disjunction()}`;
+    } while (cursor.accept("WHEN"));
+    if (cursor.accept("ELSE")) sql += ` ELSE ${disjunction()}`;
+    cursor.expect("END");
+    return `(${sql} END)`;
+  }
+
+  function primary(): string {
+    const token = cursor.peek();
+    if (token?.kind === "number") return cursor.take("a number", "number");
+    if (token?.kind === "string" || token?.text.startsWith('"')) return text();
+    const keyword = ["TRUE", "FALSE", "NULL"].find((word) => cursor.accept(word));
+    if (keyword !== undefined) return keyword;
+    if (cursor.accept("CAST (")) return cast();
+    if (cursor.accept("CASE WHEN")) return caseWhen();
+    if (cursor.accept("(")) {
+      const inner = disjunction();
+      cursor.expect(")");
+      return inner;
+    }
+    if (cursor.peek(1)?.kind === "string" && cursor.accept("DATE")) return `DATE ${text()}`;
+    if (cursor.peek(1)?.kind === "string" && cursor.accept("TIMESTAMP")) return `TIMESTAMPTZ ${text()}`;
+
+    const path = cursor.path("a value");
+    const name = path.join(".");
+    if (cursor.sees("("))
+      return (
+        FUNCTIONS.get(name.toLowerCase())?.(...cursor.enclosedList(disjunction)) ??
+        refuse(`this use of ${name}`)
+      );
+    if (token?.kind === "word" && CLOCKS.test(name)) refuse(name);
+    columns.push(path);
+    return path.map((part) => `"${part.replaceAll('"', '""')}"`).join(".");
+  }
+
+  const sql = disjunction();
+  cursor.expectEnd();
+  return { sql, columns };
+}
+
+/** `owner` names where the expression comes from, such as `The constraint positive`. */
+export function translateSparkExpression(expression: string, owner: string): Translation {
+  try {
+    return translate(new Cursor(expression));
+  } catch (error) {
+    if (!(error instanceof TableError)) throw error;
+    const obstacle = error.code === "unsupported" ? `it cannot be sure of ${error.message}.` : error.message;
+    throw unsupported(
+      `${owner} (${expression}) is beyond what Lakescope can evaluate as Spark would: ${obstacle}`,
+      "Make the change with Spark. docs/delta.md lists the expressions that Lakescope evaluates.",
+    );
+  }
+}
+
+/** An expression in this product's SQL, where `"x"` is a name, as text that means the same to Spark. */
+export function toSparkExpression(expression: string): string {
+  const respell = (name: string): string => `\`${name.replaceAll("`", "``")}\``;
+  return joinTokens(
+    tokenize(expression).map((token) =>
+      token.kind === "name" ? { ...token, text: respell(token.value) } : token,
+    ),
+  );
+}
