@@ -18,6 +18,25 @@ export function maxOf(values: readonly number[], atLeast: number): number {
   return values.reduce((highest, value) => Math.max(highest, value), atLeast);
 }
 
+/** Splits a list, in order, into runs that each add up to at most `capacity` or hold one item. */
+export function inBins<Item>(
+  items: readonly Item[],
+  capacity: number,
+  sizeOf: (item: Item) => number,
+): Item[][] {
+  const bins: Item[][] = [];
+  let room = -Infinity;
+  for (const item of items) {
+    if (sizeOf(item) > room) {
+      bins.push([]);
+      room = capacity;
+    }
+    bins.at(-1)?.push(item);
+    room -= sizeOf(item);
+  }
+  return bins;
+}
+
 export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
   const all: Item[] = [];
   for await (const item of items) all.push(item);

@@ -160,5 +160,5 @@ export function propertiesNode(properties: ReadonlyMap<string, string>): LazyNod
 
 /** File names are mostly a UUID, which pushes everything useful out of a narrow view. */
 export function shortName(path: string): string {
-  return fileName(path).replace(/([0-9a-f]{8})(-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi, "$1…");
+  return fileName(path).replace(/([0-9a-f]{8})(-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi, "$1");
 }

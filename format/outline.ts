@@ -68,24 +68,27 @@ export interface LazyNode extends Omit<OutlineNode, "key" | "hasChildren"> {
 }
 
 export interface Listing {
-  readonly page: (request: PageRequest) => Page<OutlineNode>;
-  readonly find: (key: string) => LazyNode | undefined;
+  readonly page: (request: PageRequest) => Promise<Page<OutlineNode>>;
+  readonly find: (key: string) => Promise<LazyNode | undefined>;
 }
 
 export function listing<Source>(
   sources: readonly Source[],
   keyOf: (source: Source, index: number) => string,
-  build: (source: Source) => LazyNode,
+  build: (source: Source, index: number) => LazyNode | Promise<LazyNode>,
 ): Listing {
   return {
-    page: (request) =>
-      pageOf(sources, request, (source, index) => {
-        const { children, ...node } = build(source);
-        return { ...node, key: keyOf(source, index), hasChildren: children !== undefined };
-      }),
-    find(key) {
-      const source = sources.find((candidate, index) => keyOf(candidate, index) === key);
-      return source === undefined ? undefined : build(source);
+    async page({ offset, limit }) {
+      const items: OutlineNode[] = [];
+      for (const [index, source] of sources.slice(offset, offset + limit).entries()) {
+        const { children, ...node } = await build(source, offset + index);
+        items.push({ ...node, key: keyOf(source, offset + index), hasChildren: children !== undefined });
+      }
+      return { items, total: sources.length };
+    },
+    async find(key) {
+      const index = sources.findIndex((candidate, at) => keyOf(candidate, at) === key);
+      return index < 0 ? undefined : build(sources[index] as Source, index);
     },
   };
 }
@@ -105,7 +108,7 @@ export async function childrenAt(
   request: PageRequest,
 ): Promise<Page<OutlineNode>> {
   let level: Listing | undefined = root;
-  for (const key of path) level = await level?.find(key)?.children?.();
+  for (const key of path) level = await (await level?.find(key))?.children?.();
   return level?.page(request) ?? { items: [], total: 0 };
 }
 

@@ -63,11 +63,11 @@ export interface Plan extends AsyncDisposable {
 }
 
 /** The plan for a table that is already as asked. */
-export function unchangedPlan(summary: string): Plan {
+export function unchangedPlan(summary: string, result = NO_RESULT): Plan {
   return {
     preview: { summary, details: [], warnings: [], changesTable: false },
-    expected: NO_RESULT,
-    apply: () => Promise.resolve({ kind: "unchanged", summary, result: NO_RESULT }),
+    expected: result,
+    apply: () => Promise.resolve({ kind: "unchanged", summary, result }),
     [Symbol.asyncDispose]: () => Promise.resolve(),
   };
 }

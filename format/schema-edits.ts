@@ -35,6 +35,11 @@ export function isNamed({ ancestors }: PlacedField): boolean {
   return (ancestors.at(-1)?.type.kind ?? "struct") === "struct";
 }
 
+export function hasSiblings(fields: readonly Field[], { ancestors }: PlacedField): boolean {
+  const parent = ancestors.at(-1);
+  return (parent === undefined ? fields : childrenOf(parent.type)).length > 1;
+}
+
 /** Changing a key could make two keys equal, so nothing in one may change. */
 export function isInMapKey({ field, ancestors }: PlacedField): boolean {
   const line = [...ancestors, field];

@@ -51,7 +51,7 @@ function request<Params, Result>(name: string): RequestType<Params, Result, Erro
 
 export interface TableEntry {
   readonly location: string;
-  /** The folder's name, with as many parent folders as make it unique: `sales.orders`. */
+  /** The folder's name, with as many parent folders as make it unique: `orders`, or `sales.orders`. */
   readonly name: string;
   readonly format: FormatName;
 }

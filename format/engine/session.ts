@@ -10,6 +10,7 @@ import {
   type DuckDBValue,
 } from "@duckdb/node-api";
 import { TableError, messageOf } from "../errors";
+import type { Plan } from "../plan";
 
 const INTERRUPT_INTERVAL_MS = 50;
 
@@ -130,4 +131,19 @@ export async function openSession(signal: AbortSignal): Promise<Session> {
      SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET lock_configuration = true`,
   );
   return session;
+}
+
+/** The session lives as long as the plan, whose staged rows it holds. */
+export async function planInSession(
+  signal: AbortSignal,
+  build: (session: Session) => Promise<Plan>,
+): Promise<Plan> {
+  const session = await openSession(signal);
+  let plan: Plan | undefined;
+  try {
+    plan = await build(session);
+    return { ...plan, [Symbol.asyncDispose]: () => session[Symbol.asyncDispose]() };
+  } finally {
+    if (plan === undefined) await session[Symbol.asyncDispose]();
+  }
 }

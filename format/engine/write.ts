@@ -50,7 +50,8 @@ function fieldIds(fields: readonly Field[], storesId: (field: Field) => boolean)
   return entries.join(", ");
 }
 
-async function copy(
+/** Writes one file, and returns its path. */
+export async function copyRows(
   session: Session,
   rows: string,
   options: WriteOptions,
@@ -116,12 +117,12 @@ export async function* writeRows(
 ): AsyncGenerator<WrittenFile> {
   let paths: string[];
   if (expected.sizeBytes <= options.targetBytes) {
-    paths = [await copy(session, rows, options)];
+    paths = [await copyRows(session, rows, options)];
   } else {
     // A file can end only where a row group does, so a small target needs small groups.
     const rowsPerFile = (expected.rowCount * options.targetBytes) / expected.sizeBytes;
     const groupRows = Math.round(Math.min(LARGEST_ROW_GROUP, Math.max(SMALLEST_ROW_GROUP, rowsPerFile / 8)));
-    const folder = await copy(
+    const folder = await copyRows(
       session,
       rows,
       options,
@@ -144,7 +145,7 @@ export async function* writePartition(
 ): AsyncGenerator<WrittenFile> {
   const sample = await finish(
     session,
-    await copy(session, partition.slice(0, SAMPLE_ROWS), options),
+    await copyRows(session, partition.slice(0, SAMPLE_ROWS), options),
     options,
   );
   if (sample === undefined) return;
@@ -161,7 +162,7 @@ export async function* writePartition(
   for (let offset = 0; offset < partition.rowCount; offset += rowsPerFile) {
     const file = await finish(
       session,
-      await copy(session, partition.slice(offset, rowsPerFile), options),
+      await copyRows(session, partition.slice(offset, rowsPerFile), options),
       options,
     );
     if (file !== undefined) yield file;

@@ -1,4 +1,5 @@
 import { TableError } from "../errors";
+import type { Outcome } from "../plan";
 import type { Storage } from "./storage";
 
 /** The files that one commit has written so far. Only these may be deleted if it fails. */
@@ -6,6 +7,19 @@ export class NewFiles {
   readonly #locations: string[] = [];
 
   constructor(private readonly storage: Storage) {}
+
+  /** Runs a commit, and deletes the files that it wrote unless it landed or may have. */
+  static async during(storage: Storage, commit: (files: NewFiles) => Promise<Outcome>): Promise<Outcome> {
+    const files = new NewFiles(storage);
+    let mayHaveLanded = false;
+    try {
+      const outcome = await commit(files);
+      mayHaveLanded = outcome.kind === "committed" || outcome.kind === "unknown";
+      return outcome;
+    } finally {
+      if (!mayHaveLanded) await files.discard();
+    }
+  }
 
   /** The name must be unique. */
   async create(location: string, bytes: Uint8Array): Promise<void> {

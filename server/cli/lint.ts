@@ -16,16 +16,19 @@ export async function runLint(
   options: { readonly json?: boolean },
   signal: AbortSignal,
 ): Promise<number> {
-  const { findings, fileCount } = await lintPaths(storage, paths, signal);
+  const { findings, fileCount, notChecked } = await lintPaths(storage, paths, signal);
   const count = (severity: string): number =>
     findings.filter((finding) => finding.severity === severity).length;
   if (options.json === true) {
-    printJsonLine({ findings });
+    printJsonLine({ findings, ...(notChecked.length === 0 ? {} : { notChecked }) });
   } else {
     printLines([
       ...findings.map(
         (finding) =>
           `${shownPath(finding.path)}:${finding.line}:${finding.column}: ${finding.severity}: ${finding.message} [${finding.rule}]`,
+      ),
+      ...notChecked.map(
+        (table) => `${shownPath(table)}: not checked, because there are no rules for its format.`,
       ),
       `${countText(count("error"), "error")} and ${countText(count("warning"), "warning")} in ${countText(fileCount, "file")}.`,
     ]);

@@ -19,7 +19,7 @@ function interruptibleWork(): Work {
 }
 
 const program = new Command("lakescope")
-  .description("Query, lint, evolve and compact Apache Iceberg tables, with no cluster.")
+  .description("Query, lint, evolve and compact Apache Iceberg and Delta Lake tables, with no cluster.")
   .version(version)
   .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, "lakescope:")) })
   .showHelpAfterError("Add --help to see how it is used.")

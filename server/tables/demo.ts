@@ -80,6 +80,25 @@ const CUSTOMER_STATEMENTS = [
    FROM range(1, ${CUSTOMERS + 1}) AS customers(i)`,
 ];
 
+const SALARIES = [
+  `CREATE TABLE t (id INT NOT NULL, city STRING, role STRING, salary INT COMMENT 'Monthly, before tax', hired DATE)
+   USING delta PARTITIONED BY (city) TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true', 'delta.checkpointInterval' = '5')`,
+  "ALTER TABLE t ADD CONSTRAINT paid CHECK (salary > 0)",
+  ...(
+    [
+      [1, 90],
+      [91, 110],
+      [111, 124],
+    ] as const
+  ).map(
+    ([first, last]) => `INSERT INTO t SELECT i, ${pick("city", ["Seoul", "Seoul", "Busan", "Daegu"])},
+      ${pick("role", ["engineer", "engineer", "analyst", "support", "manager"])}, 2000 + 50 * ${spread("salary", 70)},
+      DATE '2020-01-06' + CAST(i * 17 AS INT) FROM generate_series(${first}, ${last}) AS staff(i)`,
+  ),
+  "UPDATE t SET salary = salary + 500 WHERE city = 'Busan'",
+  "DELETE FROM t WHERE id IN (7, 42)",
+];
+
 /** Three faults that hand edits and careless tools really cause, and that most libraries load in silence. */
 function damaged(metadata: string): string {
   const document = asObject(parseJson(metadata), "the metadata");
@@ -114,6 +133,7 @@ export async function writeDemo(service: TableService, given: string, work: Work
   const steps = [
     ...ORDERS.map((sql) => ({ location: orders, sql })),
     ...CUSTOMER_STATEMENTS.map((sql) => ({ location: joinLocation(folder, "sales", "customers"), sql })),
+    ...SALARIES.map((sql) => ({ location: joinLocation(folder, "hr", "salaries"), sql })),
   ];
   const quiet = { signal: work.signal, report: () => undefined };
   for (const [index, { location, sql }] of steps.entries()) {

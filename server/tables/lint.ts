@@ -22,6 +22,8 @@ export interface FileFinding {
 export interface LintReport {
   readonly fileCount: number;
   readonly findings: readonly FileFinding[];
+  /** Tables of a format that has no rules, which is neither a pass nor an error. */
+  readonly notChecked: readonly string[];
 }
 
 /** Undefined for a file that is only checked if it turns out to be metadata, and does not. */
@@ -50,6 +52,7 @@ async function lintFile(
 async function filesUnder(
   storage: Storage,
   location: string,
+  notChecked: Set<string>,
   signal: AbortSignal,
 ): Promise<(readonly [path: string, isCertain: boolean])[]> {
   if ((await storage.stat(location)) !== undefined) return [[location, true]];
@@ -57,7 +60,11 @@ async function filesUnder(
     /metadata\.json(\.gz)?$/.test(name),
   );
   const current: string[] = [];
-  for (const table of tables) current.push(...(await table.format.filesToLint(storage, table.location)));
+  for (const table of tables) {
+    const paths = await table.format.filesToLint(storage, table.location);
+    if (paths.length === 0) notChecked.add(table.location);
+    current.push(...paths);
+  }
   return [
     ...current.map((path) => [path, true] as const),
     ...files.map((path) => [path, /\/metadata\/[^/]*\.metadata\.json/.test(path)] as const),
@@ -70,9 +77,13 @@ export async function lintPaths(
   signal: AbortSignal,
 ): Promise<LintReport> {
   const checked = new Map<string, FileFinding[]>();
+  const notChecked: string[] = [];
   for (const given of paths) {
-    let isEmpty = true;
-    for (const [path, isCertain] of (await filesUnder(storage, absoluteLocation(given), signal)).sort()) {
+    const skipped = new Set<string>();
+    const files = await filesUnder(storage, absoluteLocation(given), skipped, signal);
+    notChecked.push(...skipped);
+    let isEmpty = skipped.size === 0;
+    for (const [path, isCertain] of files.sort()) {
       signal.throwIfAborted();
       const findings = checked.get(path) ?? (await lintFile(storage, path, isCertain));
       if (findings === undefined) continue;
@@ -86,5 +97,5 @@ export async function lintPaths(
         "Give a metadata file, or a folder that holds tables.",
       );
   }
-  return { fileCount: checked.size, findings: [...checked.values()].flat() };
+  return { fileCount: checked.size, findings: [...checked.values()].flat(), notChecked };
 }

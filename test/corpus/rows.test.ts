@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { signal, tableAt } from "../support/tables";
 import { corpusFolder, expected } from "./corpus";
 
+const tablesOf = (wanted) => expected().tables.filter(({ format }) => format === wanted);
 const quoted = (name) => `"${name.replaceAll('"', '""')}"`;
 
 async function measure(table, state) {
@@ -36,7 +37,7 @@ async function walkOutline(opened, keys = []) {
   return nodes;
 }
 
-describe.each(expected().tables.filter(({ format }) => format === "iceberg"))("$path", (entry) => {
+describe.each(tablesOf("iceberg"))("$path", (entry) => {
   const folder = path.join(corpusFolder(), entry.path);
   const table = tableAt(folder);
 
@@ -87,5 +88,44 @@ describe.each(expected().tables.filter(({ format }) => format === "iceberg"))("$
     await expect(table.run("ALTER TABLE t SET TBLPROPERTIES ('a' = 'b')")).rejects.toMatchObject({
       code: "read-only",
     });
+  });
+});
+
+describe.each(tablesOf("delta"))("$path", (entry) => {
+  const folder = path.join(corpusFolder(), entry.path);
+  const table = tableAt(folder);
+
+  test.each(entry.states)("state $at", async (state) => {
+    const at = state.at === null ? undefined : { kind: "version", id: String(state.at) };
+    expect(await measure(table, state)).toEqual(state);
+    expect((await table.service.rowCount({ table: folder, at }, signal)).rows).toBe(state.rows);
+  });
+
+  test("its tree, documents and inspection tables open", async () => {
+    const opened = await table.open();
+    expect(opened.description).toBe("Delta");
+    expect(
+      (await walkOutline(opened)).filter(({ subject }) => subject?.kind === "version").length,
+    ).toBeGreaterThan(0);
+    for (const name of ["history", "detail", "files", "partitions"]) {
+      expect((await table.rows(`SELECT * FROM t.${name}`)).length, name).toBeGreaterThan(0);
+    }
+  });
+
+  test("skipping files by each column's own least and greatest value loses no row", async () => {
+    const { columns } = await table.query("SELECT * FROM t LIMIT 0");
+    for (const { name } of columns.filter(({ type }) => !/<|binary|variant/.test(type))) {
+      const column = quoted(name);
+      const [extremes] = await table.rows(`SELECT min(${column})::VARCHAR, max(${column})::VARCHAR FROM t`);
+      const conditions = extremes.map((text) =>
+        text === null ? `${column} IS NULL` : `${column} = '${text.replaceAll("'", "''")}'`,
+      );
+      const condition = conditions.join(" OR ");
+      const unpruned = await table.value(`SELECT count(*) FILTER (${condition}) FROM t`);
+      expect(
+        [await table.value(`SELECT count(*) FROM t WHERE ${condition}`), unpruned === "0"],
+        condition,
+      ).toEqual([unpruned, false]);
+    }
   });
 });

@@ -67,7 +67,7 @@ describe("a trusted server", () => {
       keys.push(node.key);
     }
     expect(trail).toMatchObject([
-      { label: "append", description: "main · just now · +5 rows, +5 files" },
+      { label: "#1 append", description: "main · just now · +5 rows, +5 files" },
       { label: "Manifest List" },
       { description: "5 added · ts_day=2026-03-01 … 2026-03-05" },
       { description: expect.stringMatching(/^1 row · \d+ B · ts_day=2026-03-01$/) },

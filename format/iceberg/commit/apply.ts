@@ -45,8 +45,6 @@ export async function applyIntent(
   intent: Intent,
   work: Work,
 ): Promise<Outcome> {
-  const dataFiles = new NewFiles(base.storage);
-  const attemptFiles = new NewFiles(base.storage);
   let current = base;
 
   async function reloadAndCheck(): Promise<Outcome | undefined> {
@@ -58,7 +56,7 @@ export async function applyIntent(
     return undefined;
   }
 
-  async function commit(): Promise<Outcome> {
+  async function commit(dataFiles: NewFiles, attemptFiles: NewFiles): Promise<Outcome> {
     const alreadyStale = await reloadAndCheck();
     if (alreadyStale !== undefined) return alreadyStale;
     const build = await intent.prepare(dataFiles, work);
@@ -84,12 +82,7 @@ export async function applyIntent(
     return { kind: "stale", reason: "Other writers kept committing first." };
   }
 
-  let mayHaveLanded = false;
-  try {
-    const outcome = await commit();
-    mayHaveLanded = outcome.kind === "committed" || outcome.kind === "unknown";
-    return outcome;
-  } finally {
-    if (!mayHaveLanded) await Promise.all([attemptFiles.discard(), dataFiles.discard()]);
-  }
+  return NewFiles.during(base.storage, (dataFiles) =>
+    NewFiles.during(base.storage, (attemptFiles) => commit(dataFiles, attemptFiles)),
+  );
 }

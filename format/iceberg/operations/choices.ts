@@ -1,15 +1,7 @@
 // The changes that are legal for each column, so that pickers offer nothing else.
 import type { Term } from "../../operation";
-import {
-  type DataType,
-  type PlacedField,
-  allFields,
-  childrenOf,
-  fieldById,
-  pathOf,
-  typeText,
-} from "../../schema";
-import { isInMapKey, isNamed } from "../../schema-edits";
+import { type DataType, type PlacedField, allFields, fieldById, pathOf, typeText } from "../../schema";
+import { hasSiblings, isInMapKey, isNamed } from "../../schema-edits";
 import type { ColumnChoices, TableChoices } from "../../table";
 import { KNOWN_PROPERTIES } from "../metadata/known-properties";
 import type { Metadata, PartitionField } from "../metadata/metadata";
@@ -46,10 +38,8 @@ function widerTypes(type: DataType): string[] {
 }
 
 function columnChoices(metadata: Metadata, placed: PlacedField): ColumnChoices {
-  const { field, ancestors } = placed;
-  const parent = ancestors.at(-1);
+  const { field } = placed;
   const isChangeable = !isInMapKey(placed);
-  const hasSiblings = (parent === undefined ? metadata.schema.fields : childrenOf(parent.type)).length > 1;
   return {
     path: pathOf(placed),
     type: typeText(field.type),
@@ -57,7 +47,11 @@ function columnChoices(metadata: Metadata, placed: PlacedField): ColumnChoices {
     comment: field.doc,
     isStruct: isChangeable && field.type.kind === "struct",
     isNamed: isChangeable && isNamed(placed),
-    canDrop: isChangeable && isNamed(placed) && hasSiblings && dropRefusal(metadata, placed) === undefined,
+    canDrop:
+      isChangeable &&
+      isNamed(placed) &&
+      hasSiblings(metadata.schema.fields, placed) &&
+      dropRefusal(metadata, placed) === undefined,
     canMakeOptional: isChangeable && field.required && !holdsIdentifier(metadata, placed),
     widerTypes: isChangeable ? widerTypes(field.type) : [],
     transforms: transformsFor(placed),

@@ -160,7 +160,7 @@ function describe(
   const applied = new Set(inputs.flatMap((entry) => allDeletes(live.index.deletesFor(entry))));
   const details = [
     merging.length > 0 &&
-      `Merges ${countText(inputs.length - moving.length, "file")} into about ${expectedFiles}, aiming at ${bytesText(options.targetBytes)} each.`,
+      `Merges ${countText(inputs.length - moving.length, "file")} into about ${countText(expectedFiles, "file")}, aiming at ${bytesText(options.targetBytes)} each.`,
     moving.length > 0 &&
       `Moves the rows of ${countText(moving.length, "file")} to the current partitioning: ${specText(metadata, metadata.spec)}.`,
     applied.size + spent.length > 0 &&

@@ -1,5 +1,5 @@
 // Which files a compaction rewrites, by the options and defaults of Spark's rewrite_data_files.
-import { groupBy, sumOf } from "../../collections";
+import { groupBy, inBins, sumOf } from "../../collections";
 import { invalid } from "../../errors";
 import type { ManifestEntry } from "../manifests/model";
 import type { Metadata } from "../metadata/metadata";
@@ -69,18 +69,8 @@ export function compactionOptions(
   return options;
 }
 
-function inBins(entries: readonly ManifestEntry[], maxBytes: number): ManifestEntry[][] {
-  const bins: ManifestEntry[][] = [];
-  let room = 0;
-  for (const entry of entries) {
-    if (entry.file.sizeBytes > room || bins.length === 0) {
-      bins.push([]);
-      room = maxBytes;
-    }
-    bins.at(-1)?.push(entry);
-    room -= entry.file.sizeBytes;
-  }
-  return bins;
+function sizeOf({ file }: ManifestEntry): number {
+  return file.sizeBytes;
 }
 
 export function chooseGroups(
@@ -118,10 +108,10 @@ export function chooseGroups(
     (entry) => !isOnOldSpec(entry) && (options.rewriteAll || isMisSized(entry) || hasManyDeletes(entry)),
   );
   const inPlace = [...groupBy(candidates, partitionKeyOf).values()].flatMap((entries) =>
-    inBins(entries, options.maxGroupBytes),
+    inBins(entries, options.maxGroupBytes, sizeOf),
   );
   return [
-    ...inBins(oldestFirst.filter(isOnOldSpec), options.maxGroupBytes).map((entries) => ({
+    ...inBins(oldestFirst.filter(isOnOldSpec), options.maxGroupBytes, sizeOf).map((entries) => ({
       entries,
       changesSpec: true,
     })),

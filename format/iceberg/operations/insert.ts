@@ -1,7 +1,7 @@
 import { sumOf } from "../../collections";
 import { bytesText, countText, listText } from "../../display";
 import { fitRows } from "../../engine/fitting";
-import { type Session, openSession } from "../../engine/session";
+import { type Session, planInSession } from "../../engine/session";
 import { type StagedPartition, stageRows } from "../../engine/staging";
 import { writePartition } from "../../engine/write";
 import type { OperationOf } from "../../operation";
@@ -68,12 +68,7 @@ function planStaged(
   };
 
   if (rowCount === 0)
-    return planOf(
-      base,
-      { updates: [], summary: "The query gives no rows to insert.", result },
-      intent,
-      session,
-    );
+    return planOf(base, { updates: [], summary: "The query gives no rows to insert.", result }, intent);
   const names = partitions.map(({ values }) =>
     partitionText(metadata, metadata.spec, tupleOf(metadata, values)),
   );
@@ -87,11 +82,11 @@ function planStaged(
     warnings: formatWarnings(metadata),
     result,
   };
-  return planOf(base, edit, intent, session);
+  return planOf(base, edit, intent);
 }
 
 /** Runs the source now and keeps its rows, so that `random()` and `now()` commit what was previewed. */
-export async function planInsert(
+export function planInsert(
   base: Base,
   table: Table,
   insert: OperationOf<"insert">,
@@ -99,14 +94,10 @@ export async function planInsert(
 ): Promise<Plan> {
   const { metadata } = base.source;
   const layout = layoutOf(metadata);
-  const session = await openSession(work.signal);
-  try {
+  return planInSession(work.signal, async (session) => {
     work.report({ message: "Reading the rows to insert" });
     const rows = await fitRows(session, table, metadata.schema.fields, insert);
     const partitions = await stageRows(session, rows.sql, metadata.schema.fields, layout);
     return planStaged(base, session, partitions, layout.sortBy.length === 0 ? 0 : metadata.sortOrder.id);
-  } catch (error) {
-    await session[Symbol.asyncDispose]();
-    throw error;
-  }
+  });
 }

@@ -48,7 +48,7 @@ function previewOf({ source }: Base, { updates, summary, details = [], warnings 
   return { summary, details, warnings, changesTable: true, diff: diffOf(source.metadata.document, after) };
 }
 
-export function planOf(base: Base, edit: Edit, intent: Intent, resources?: AsyncDisposable): Plan {
+export function planOf(base: Base, edit: Edit, intent: Intent): Plan {
   const expected = edit.result ?? NO_RESULT;
   return {
     preview: previewOf(base, edit),
@@ -57,7 +57,7 @@ export function planOf(base: Base, edit: Edit, intent: Intent, resources?: Async
       edit.updates.length === 0
         ? Promise.resolve({ kind: "unchanged", summary: edit.summary, result: expected })
         : applyIntent(base.catalog, base.source, intent, work),
-    [Symbol.asyncDispose]: async () => resources?.[Symbol.asyncDispose](),
+    [Symbol.asyncDispose]: () => Promise.resolve(),
   };
 }
 

@@ -16,7 +16,7 @@ import { transformText } from "../metadata/transforms";
 import { newestFirst } from "../metadata/versions";
 import type { TableSource } from "../source";
 import { metadataDocument } from "./documents";
-import { snapshotNode } from "./snapshot-nodes";
+import { snapshotChildren, snapshotNode } from "./snapshot-nodes";
 
 function partitioningNode(metadata: Metadata): LazyNode {
   const fieldNode = (field: PartitionField): LazyNode => ({
@@ -94,7 +94,7 @@ function refNode(source: TableSource, [name, ref]: [string, SnapshotRef], signal
     }),
     icon: ref.type === "tag" ? "tag" : "git-branch",
     subject: { kind: ref.type, name },
-    children: snapshot && snapshotNode(source, snapshot, signal).children,
+    children: snapshot && (() => snapshotChildren(source, snapshot, signal)),
   };
 }
 
@@ -132,7 +132,7 @@ export function outlineOf(source: TableSource, signal: AbortSignal): Listing {
     listing(
       newestFirst(metadata),
       ({ id }) => String(id),
-      (snapshot) => snapshotNode(source, snapshot, signal),
+      (snapshot, index) => snapshotNode(source, snapshot, metadata.snapshots.size - index, signal),
     );
   const refs = (): Listing =>
     listing(
@@ -154,7 +154,10 @@ export function outlineOf(source: TableSource, signal: AbortSignal): Listing {
     },
     refs: {
       label: "Branches and Tags",
-      description: `${countText(metadata.refs.size - tags, "branch", "branches")}, ${countText(tags, "tag")}`,
+      description:
+        metadata.refs.size === 0
+          ? "none"
+          : `${countText(metadata.refs.size - tags, "branch", "branches")}, ${countText(tags, "tag")}`,
       icon: "git-branch",
       subject: { kind: "refs" },
       children: metadata.refs.size === 0 ? undefined : refs,

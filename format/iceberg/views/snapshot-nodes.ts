@@ -26,11 +26,12 @@ function statisticsNode(column: ReadableStatistics): LazyNode {
   const { nulls = 0n, nans = 0n } = column;
   return {
     label: column.name,
-    description: describing(
-      rangeText(column),
-      nulls > 0n && countText(nulls, "null"),
-      nans > 0n && countText(nans, "NaN"),
-    ),
+    description:
+      describing(
+        rangeText(column),
+        nulls > 0n && countText(nulls, "null"),
+        nans > 0n && countText(nans, "NaN"),
+      ) || "no bounds",
     facts: factsOf({
       "Field id": column.fieldId,
       "Lower bound": column.lower,
@@ -128,7 +129,7 @@ function manifestNode(source: TableSource, snapshot: Snapshot, manifest: Manifes
   };
 }
 
-function snapshotChildren(
+export function snapshotChildren(
   source: TableSource,
   snapshot: Snapshot,
   signal: AbortSignal,
@@ -155,12 +156,18 @@ function snapshotChildren(
   });
 }
 
-export function snapshotNode(source: TableSource, snapshot: Snapshot, signal: AbortSignal): LazyNode {
+/** `place` counts from 1 for the oldest snapshot that remains. */
+export function snapshotNode(
+  source: TableSource,
+  snapshot: Snapshot,
+  place: number,
+  signal: AbortSignal,
+): LazyNode {
   const { refs, currentSnapshot } = source.metadata;
   const names = [...refs].filter(([, ref]) => ref.snapshotId === snapshot.id).map(([name]) => name);
   const operation = operationOf(snapshot);
   return {
-    label: operation,
+    label: `#${place} ${operation}`,
     description: describing(names.join(", "), agoText(snapshot.timestampMs), snapshotDescription(snapshot)),
     facts: [
       ...factsOf({

@@ -1,0 +1,241 @@
+// The one commit loop. An operation says only what is its own: what it read, and what it commits.
+import { randomUUID } from "node:crypto";
+import { type JsonObject, asObject, optional, printJson } from "../../codec/json";
+import type { Predicate } from "../../expression/predicate";
+import type { Outcome, ResultSet, Work } from "../../plan";
+import { DEFAULT_RETRY, attempts } from "../../retry";
+import { fileName } from "../../storage/location";
+import { NewFiles } from "../../storage/new-files";
+import { type CommitResult, publishCommit } from "../../storage/publish";
+import { type Action, type LogFile, metadataFrom } from "../log/actions";
+import { hasCommitTimestamps, rawCommitTime } from "../log/history";
+import { logFile } from "../log/listing";
+import { type Protocol, protocolToJson } from "../log/protocol";
+import { type Log, type Snapshot, applyBatches } from "../log/replay";
+import { type DeltaSource, liveBytes, loadSource } from "../log/source";
+import { fileMightMatch } from "../scan/skipping";
+import { checkpointInterval } from "./settings";
+
+/** What a commit changes, and what its `commitInfo` says, in Spark's words. */
+export interface Changes {
+  readonly operation: string;
+  readonly parameters: Readonly<Record<string, string | undefined>>;
+  readonly metrics?: Readonly<Record<string, number>>;
+  readonly protocol?: Protocol;
+  readonly metadata?: JsonObject;
+  /** `add` and `cdc` actions. */
+  readonly added?: readonly Action[];
+  readonly removed?: readonly LogFile[];
+  /** True when rows merely move between files. */
+  readonly isRearranging?: boolean;
+}
+
+export interface Intent {
+  /** The rows that the change depends on. Any commit that may add or remove such a row makes it stale. */
+  readonly reads?: Predicate;
+  /** Writes data files, once. */
+  prepare(
+    files: NewFiles,
+    work: Work,
+  ): Promise<Changes & { readonly summary: string; readonly result: ResultSet }>;
+}
+
+function removeAction({ native }: LogFile, deletionTimestamp: number, dataChange: boolean): Action {
+  const { path, partitionValues, size, tags, deletionVector, stats } = native;
+  const kept = {
+    tags: tags ?? undefined,
+    deletionVector: deletionVector ?? undefined,
+    stats: stats ?? undefined,
+  };
+  return {
+    remove: {
+      path,
+      deletionTimestamp,
+      dataChange,
+      extendedFileMetadata: true,
+      partitionValues: partitionValues ?? {},
+      size,
+      ...kept,
+    },
+  };
+}
+
+/** It compares the two states themselves, so it needs no history. */
+function conflictOf(
+  base: Snapshot,
+  current: Snapshot,
+  reads: Predicate | undefined,
+  removed: readonly LogFile[],
+): string | undefined {
+  const definitionOf = ({ metadata }: Snapshot): string =>
+    printJson([
+      metadata.native.id ?? null,
+      metadata.native.schemaString ?? null,
+      metadata.native.description ?? null,
+      metadata.partitionFields.map(({ name }) => name),
+      [...metadata.configuration].sort(),
+    ]);
+  if (printJson(protocolToJson(base.protocol)) !== printJson(protocolToJson(current.protocol)))
+    return "Another commit changed the protocol.";
+  if (definitionOf(base) !== definitionOf(current))
+    return "Another commit changed the schema or the properties.";
+
+  const isIn = (snapshot: Snapshot, file: LogFile): boolean =>
+    snapshot.files.get(file.location)?.vectorId === file.vectorId;
+  const isRead = (file: LogFile): boolean =>
+    reads !== undefined && fileMightMatch(file, reads, base.metadata);
+  const gone =
+    removed.find((file) => !isIn(current, file)) ??
+    [...base.files.values()].find((file) => !isIn(current, file) && isRead(file));
+  if (gone !== undefined) return `Another commit removed or changed ${fileName(gone.location)}.`;
+  const arrived = [...current.files.values()].find((file) => !isIn(base, file) && isRead(file));
+  return arrived && `Another commit added ${fileName(arrived.location)}, whose rows this change did not see.`;
+}
+
+function asTexts(values: Readonly<Record<string, string | number | undefined>>): JsonObject {
+  return Object.fromEntries(
+    Object.entries(values).map(([key, value]) => [key, value === undefined ? value : String(value)]),
+  );
+}
+
+export interface Attempt {
+  readonly log: Pick<Log, "storage" | "root">;
+  /** Absent for a new table. */
+  readonly current?: DeltaSource;
+  readonly readVersion?: number;
+  readonly isBlindAppend: boolean;
+}
+
+/** Times and versions are assigned afresh on each attempt. */
+async function actionsFor(
+  { current, readVersion, isBlindAppend }: Attempt,
+  changes: Changes,
+): Promise<Action[]> {
+  const protocol = changes.protocol ?? current?.snapshot.protocol;
+  let { metadata } = changes;
+  const next =
+    metadata && protocol ? { protocol, metadata: metadataFrom(metadata, protocol) } : current?.snapshot;
+  const isTimed = next !== undefined && hasCommitTimestamps(next);
+  const wasTimed = current !== undefined && hasCommitTimestamps(current.snapshot);
+  const previousTime =
+    current !== undefined && isTimed ? await rawCommitTime(current, current.snapshot.version, wasTimed) : 0;
+  const timestamp = Math.max(Date.now(), previousTime + 1);
+  if (metadata !== undefined && current !== undefined && isTimed && !wasTimed) {
+    const enablement = {
+      "delta.inCommitTimestampEnablementVersion": current.snapshot.version + 1,
+      "delta.inCommitTimestampEnablementTimestamp": timestamp,
+    };
+    metadata = {
+      ...metadata,
+      configuration: { ...optional(metadata, "configuration", asObject), ...asTexts(enablement) },
+    };
+  }
+  const commitInfo = {
+    inCommitTimestamp: isTimed ? timestamp : undefined,
+    timestamp,
+    operation: changes.operation,
+    operationParameters: asTexts(changes.parameters),
+    readVersion,
+    isolationLevel: changes.isRearranging === true ? "SnapshotIsolation" : "Serializable",
+    isBlindAppend,
+    operationMetrics: asTexts(changes.metrics ?? {}),
+    engineInfo: "Lakescope",
+    txnId: randomUUID(),
+  };
+  return [
+    { commitInfo },
+    ...(changes.protocol === undefined ? [] : [{ protocol: protocolToJson(changes.protocol) }]),
+    ...(metadata === undefined ? [] : [{ metaData: metadata }]),
+    ...(changes.removed ?? []).map((file) => removeAction(file, timestamp, changes.isRearranging !== true)),
+    ...(changes.added ?? []),
+  ];
+}
+
+function checksumOf(snapshot: Snapshot, commitInfo: JsonObject): JsonObject {
+  return {
+    txnId: commitInfo.txnId,
+    tableSizeBytes: liveBytes(snapshot),
+    numFiles: snapshot.files.size,
+    numMetadata: 1,
+    numProtocol: 1,
+    inCommitTimestampOpt: commitInfo.inCommitTimestamp,
+    setTransactions: [...snapshot.transactions.values()],
+    domainMetadata: [...snapshot.domains.values()],
+    metadata: snapshot.metadata.native,
+    protocol: protocolToJson(snapshot.protocol),
+  };
+}
+
+/** One try at the next version. Its checksum and checkpoint only repeat it, so failing to write them fails nothing. */
+export async function commitOnce(
+  attempt: Attempt,
+  changes: Changes,
+  signal: AbortSignal,
+): Promise<CommitResult> {
+  const { storage, root } = attempt.log;
+  const version = (attempt.current?.snapshot.version ?? -1) + 1;
+  const location = logFile(root, version, "json");
+  const actions = await actionsFor(attempt, changes);
+  // Replaying it first means that nothing is published which we could not read back.
+  const snapshot = applyBatches(root, attempt.current?.snapshot, [{ location, actions }], version);
+
+  // The last chance to cancel: abandoning a commit would hide whether it landed.
+  signal.throwIfAborted();
+  const result = await publishCommit(
+    storage,
+    location,
+    Buffer.from(actions.map((action) => `${printJson(action)}\n`).join("")),
+  );
+  if (result.kind !== "committed") return result;
+
+  const writeChecksum = async (): Promise<unknown> =>
+    storage.create(
+      logFile(root, version, "crc"),
+      Buffer.from(`${printJson(checksumOf(snapshot, asObject(actions[0]?.commitInfo, "commitInfo")))}\n`),
+    );
+  await writeChecksum().catch(() => undefined);
+  if (version > 0 && version % checkpointInterval(snapshot.metadata) === 0) {
+    await import("./checkpoint")
+      .then(({ writeCheckpoint }) => writeCheckpoint(attempt.log, snapshot))
+      .catch(() => undefined);
+  }
+  return result;
+}
+
+export async function applyIntent(base: DeltaSource, intent: Intent, work: Work): Promise<Outcome> {
+  let current = base;
+  async function reloadAndCheck(removed: readonly LogFile[]): Promise<Outcome | undefined> {
+    current = await loadSource(base.storage, base.root, current);
+    const reason =
+      current === base ? undefined : conflictOf(base.snapshot, current.snapshot, intent.reads, removed);
+    return reason === undefined ? undefined : { kind: "stale", reason };
+  }
+
+  return NewFiles.during(base.storage, async (files) => {
+    const alreadyStale = await reloadAndCheck([]);
+    if (alreadyStale !== undefined) return alreadyStale;
+    const { summary, result, ...changes } = await intent.prepare(files, work);
+    const removed = changes.removed ?? [];
+
+    for await (const retry of attempts(DEFAULT_RETRY, work.signal)) {
+      work.report({ message: retry === 0 ? "Committing" : "Another writer came first. Trying again" });
+      const stale = await reloadAndCheck(removed);
+      if (stale !== undefined) return stale;
+      const isBlindAppend = intent.reads === undefined && removed.length === 0;
+      const outcome = await commitOnce(
+        { log: base, current, readVersion: base.snapshot.version, isBlindAppend },
+        changes,
+        work.signal,
+      );
+      // An unknown outcome is never retried, because the attempt may have succeeded.
+      if (outcome.kind === "unknown") return outcome;
+      if (outcome.kind === "committed")
+        return {
+          kind: "committed",
+          summary: `${summary.replace(/\.$/, "")}, as version ${current.snapshot.version + 1}.`,
+          result,
+        };
+    }
+    return { kind: "stale", reason: "Other writers kept committing first." };
+  });
+}

@@ -1,0 +1,201 @@
+// A classic checkpoint, which every table allows. DuckDB writes it.
+import { readFile } from "node:fs/promises";
+import { type Json, type JsonObject, isArray, isObject, printJson } from "../../codec/json";
+import { BOOLEAN, INT, LONG, STRING, listOf, mapOf, structOf } from "../../common-views";
+import { openSession } from "../../engine/session";
+import { loadRows } from "../../engine/values";
+import { copyRows } from "../../engine/write";
+import { type DataType, type Field, childrenOf, isNested } from "../../schema";
+import { withFreshIds } from "../../schema-edits";
+import { joinLocation } from "../../storage/location";
+import { replaceHint } from "../../storage/publish";
+import type { Value } from "../../value";
+import { type Action, type LogFile, type TableMetadata, isEnabled } from "../log/actions";
+import { LOG_FOLDER, logFile } from "../log/listing";
+import { protocolToJson } from "../log/protocol";
+import type { Log, Snapshot } from "../log/replay";
+import { physicalName } from "../log/schema";
+import { boundFromJson, partitionValue, statisticsOf } from "../log/values";
+import { tombstoneRetentionMs } from "./settings";
+
+type Members = Readonly<Record<string, DataType | undefined>>;
+
+/** Parquet has no empty structs, so one with no members is left out. */
+function struct(members: Members): DataType | undefined {
+  const present = Object.entries(members).filter(
+    (entry): entry is [string, DataType] => entry[1] !== undefined,
+  );
+  return present.length === 0 ? undefined : structOf(present);
+}
+
+const TEXTS = mapOf(STRING, STRING);
+const FILE: Members = {
+  path: STRING,
+  partitionValues: TEXTS,
+  size: LONG,
+  dataChange: BOOLEAN,
+  deletionVector: struct({
+    storageType: STRING,
+    pathOrInlineDv: STRING,
+    offset: INT,
+    sizeInBytes: INT,
+    cardinality: LONG,
+  }),
+  baseRowId: LONG,
+  defaultRowCommitVersion: LONG,
+};
+
+/** Statistics mirror the schema, under physical names. */
+function mirror(
+  fields: readonly Field[],
+  metadata: TableMetadata,
+  leafOf: (type: DataType) => DataType | undefined,
+): DataType | undefined {
+  const typeOf = ({ type }: Field): DataType | undefined =>
+    type.kind === "struct" ? mirror(type.fields, metadata, leafOf) : leafOf(type);
+  return struct(
+    Object.fromEntries(fields.map((field) => [physicalName(field, metadata.mapping), typeOf(field)])),
+  );
+}
+
+function parsedMembers(metadata: TableMetadata): Members {
+  const data = metadata.fields.filter((field) => !metadata.partitionFields.includes(field));
+  const bounds = mirror(data, metadata, (type) =>
+    isNested(type) || ["binary", "boolean", "variant", "unknown"].includes(type.kind) ? undefined : type,
+  );
+  return {
+    partitionValues_parsed: mirror(metadata.partitionFields, metadata, (type) => type),
+    stats_parsed: struct({
+      numRecords: LONG,
+      minValues: bounds,
+      maxValues: bounds,
+      nullCount: mirror(data, metadata, () => LONG),
+      tightBounds: BOOLEAN,
+    }),
+  };
+}
+
+function checkpointType(metadata: TableMetadata): DataType | undefined {
+  const hasJsonStats =
+    metadata.configuration.get("delta.checkpoint.writeStatsAsJson")?.toLowerCase() !== "false";
+  const parsed = isEnabled(metadata, "delta.checkpoint.writeStatsAsStruct") ? parsedMembers(metadata) : {};
+  return struct({
+    txn: struct({ appId: STRING, version: LONG, lastUpdated: LONG }),
+    add: struct({
+      ...FILE,
+      modificationTime: LONG,
+      tags: TEXTS,
+      clusteringProvider: STRING,
+      stats: hasJsonStats ? STRING : undefined,
+      ...parsed,
+    }),
+    remove: struct({ ...FILE, deletionTimestamp: LONG, extendedFileMetadata: BOOLEAN }),
+    metaData: struct({
+      id: STRING,
+      name: STRING,
+      description: STRING,
+      format: struct({ provider: STRING, options: TEXTS }),
+      schemaString: STRING,
+      partitionColumns: listOf(STRING),
+      configuration: TEXTS,
+      createdTime: LONG,
+    }),
+    protocol: struct({
+      minReaderVersion: INT,
+      minWriterVersion: INT,
+      readerFeatures: listOf(STRING),
+      writerFeatures: listOf(STRING),
+    }),
+    domainMetadata: struct({ domain: STRING, configuration: STRING, removed: BOOLEAN }),
+  });
+}
+
+function valueOf(type: DataType, json: Json | undefined): Value {
+  if (json === undefined || json === null) return null;
+  if (type.kind === "list")
+    return isArray(json) ? json.map((item) => valueOf(type.element.type, item)) : null;
+  if (!isNested(type))
+    return (
+      (type.kind === "binary" && typeof json === "string" ? Buffer.from(json) : boundFromJson(type, json)) ??
+      null
+    );
+  if (!isObject(json)) return null;
+  if (type.kind === "map")
+    return Object.entries(json).map(([key, item]) => [key, valueOf(type.value.type, item)]);
+  return type.fields.map((field) =>
+    valueOf(field.type, Object.hasOwn(json, field.name) ? json[field.name] : null),
+  );
+}
+
+function addOf(file: LogFile, metadata: TableMetadata): JsonObject {
+  const statistics = statisticsOf(file);
+  const stored = isObject(file.native.partitionValues) ? file.native.partitionValues : {};
+  const nonNull = metadata.partitionFields
+    .filter((field) => (partitionValue(file, field, metadata) ?? null) !== null)
+    .map((field) => physicalName(field, metadata.mapping));
+  return {
+    ...file.native,
+    dataChange: false,
+    partitionValues: stored,
+    partitionValues_parsed: Object.fromEntries(nonNull.map((name) => [name, stored[name]])),
+    ...(Object.keys(statistics).length === 0
+      ? {}
+      : { stats: printJson(statistics), stats_parsed: statistics }),
+  };
+}
+
+function checkpointActions({
+  protocol,
+  metadata,
+  files,
+  tombstones,
+  transactions,
+  domains,
+}: Snapshot): Action[] {
+  const oldest = Date.now() - tombstoneRetentionMs(metadata);
+  const unexpired = [...tombstones.values()].filter(
+    ({ native }) => Number(native.deletionTimestamp ?? 0) >= oldest,
+  );
+  return [
+    { protocol: protocolToJson(protocol) },
+    { metaData: { configuration: {}, partitionColumns: [], ...metadata.native } },
+    ...[...transactions.values()].map((txn) => ({ txn })),
+    ...[...domains.values()].map((domainMetadata) => ({ domainMetadata })),
+    ...[...files.values()].map((file) => ({ add: addOf(file, metadata) })),
+    ...unexpired.map(({ native }) => ({ remove: { ...native, dataChange: false } })),
+  ];
+}
+
+export async function writeCheckpoint(
+  { storage, root }: Pick<Log, "storage" | "root">,
+  snapshot: Snapshot,
+): Promise<void> {
+  let lastId = 0;
+  const fields = withFreshIds(childrenOf(checkpointType(snapshot.metadata) ?? STRING), () => ++lastId);
+  const actions = checkpointActions(snapshot);
+  // The commit has landed, so there is nothing left to cancel.
+  await using session = await openSession(new AbortController().signal);
+  const table = await loadRows(
+    session,
+    fields,
+    actions.map((action) => fields.map(({ name, type }) => valueOf(type, action[name]))),
+  );
+  const bytes = await readFile(
+    await copyRows(session, `FROM ${table}`, {
+      fields,
+      storesId: () => false,
+      codec: "snappy",
+      targetBytes: Infinity,
+    }),
+  );
+
+  const { version } = snapshot;
+  if (!(await storage.create(logFile(root, version, "checkpoint.parquet"), bytes))) return;
+  const hint = {
+    version,
+    size: actions.length,
+    sizeInBytes: bytes.length,
+    numOfAddFiles: snapshot.files.size,
+  };
+  await replaceHint(storage, joinLocation(root, LOG_FOLDER, "_last_checkpoint"), `${printJson(hint)}\n`);
+}

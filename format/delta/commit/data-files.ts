@@ -1,0 +1,177 @@
+// Rows into data files and change files, and the actions that add them.
+import { randomUUID } from "node:crypto";
+import { type Json, type JsonObject, printJson } from "../../codec/json";
+import { sumOf } from "../../collections";
+import type { ColumnStatistics } from "../../engine/column-statistics";
+import type { Session } from "../../engine/session";
+import { type StagedPartition, stageRows } from "../../engine/staging";
+import { type WriteOptions, type WrittenFile, writePartition } from "../../engine/write";
+import type { Work } from "../../plan";
+import { type Field, leafFields, mapFields } from "../../schema";
+import { joinLocation, partitionFolder } from "../../storage/location";
+import type { NewFiles } from "../../storage/new-files";
+import type { Action, TableMetadata } from "../log/actions";
+import { mappingIdOf, physicalName } from "../log/schema";
+import { boundToJson, partitionValueText } from "../log/values";
+import { CHANGE_TYPE } from "../scan/changes";
+import { targetFileBytes } from "./settings";
+
+/** Where new files go, and under which definition of the table. */
+export interface Destination {
+  readonly root: string;
+  readonly metadata: TableMetadata;
+  readonly files: NewFiles;
+}
+
+export interface NewFile {
+  readonly action: Action;
+  readonly rowCount: number;
+  readonly sizeBytes: number;
+}
+
+/** `moved` files hold rows that the table already has. `change` files belong to the change data feed. */
+export type FileRole = "data" | "moved" | "change";
+
+/** Data files hold neither partition columns nor void ones, and use physical names. */
+export function writeOptions(metadata: TableMetadata, role: FileRole): WriteOptions {
+  const extra = role === "change" ? [CHANGE_TYPE] : [];
+  const stored = metadata.fields.filter(
+    (field) => !metadata.partitionFields.includes(field) && field.type.kind !== "unknown",
+  );
+  return {
+    fields: [
+      ...mapFields(stored, (field) => ({ ...field, name: physicalName(field, metadata.mapping) })),
+      ...extra,
+    ],
+    rowFields: [...metadata.fields, ...extra],
+    storesId: (field) => metadata.mapping !== "none" && mappingIdOf(field) !== undefined,
+    codec: "zstd",
+    targetBytes: targetFileBytes(metadata),
+  };
+}
+
+function statisticsText(metadata: TableMetadata, written: WrittenFile): string {
+  const { fields } = writeOptions(metadata, "data");
+  // Without a limit every column is measured: it costs nothing, as the figures come from the file's footer.
+  const limit = Number(metadata.configuration.get("delta.dataSkippingNumIndexedCols") ?? -1);
+  const indexed = new Set(
+    leafFields(fields)
+      .slice(0, limit < 0 || metadata.configuration.has("delta.dataSkippingStatsColumns") ? undefined : limit)
+      .map(({ field }) => field.id),
+  );
+
+  function mirror(
+    members: readonly Field[],
+    figureOf: (field: Field, statistics: ColumnStatistics) => Json | undefined,
+  ): JsonObject {
+    const entries = members.map((field) => {
+      const statistics = indexed.has(field.id) ? written.statistics.get(field.id) : undefined;
+      return [
+        field.name,
+        field.type.kind === "struct"
+          ? mirror(field.type.fields, figureOf)
+          : statistics && figureOf(field, statistics),
+      ] as const;
+    });
+    return Object.fromEntries(
+      entries.filter(([, figure]) => figure !== undefined && printJson(figure) !== "{}"),
+    );
+  }
+  const bounds = (side: "lower" | "upper"): JsonObject =>
+    mirror(fields, ({ type }, { lower, upper, nanCount = 0 }) => {
+      // JSON has no infinity, and readers take a maximum to be above NaN.
+      const isFinite = [lower, upper].every((bound) => typeof bound !== "number" || Number.isFinite(bound));
+      const bound = side === "lower" ? lower : upper;
+      return bound === undefined || nanCount > 0 || !isFinite ? undefined : boundToJson(type, bound, side);
+    });
+  return printJson({
+    numRecords: written.rowCount,
+    minValues: bounds("lower"),
+    maxValues: bounds("upper"),
+    nullCount: mirror(fields, (_, { nullCount }) => nullCount),
+  });
+}
+
+/** `partition` has the log's text for each partition column, in order. */
+export async function adoptFile(
+  { root, metadata, files }: Destination,
+  written: WrittenFile,
+  partition: readonly (string | null)[],
+  role: FileRole,
+): Promise<NewFile> {
+  const pairs = metadata.partitionFields.map(
+    (field, index) => [physicalName(field, metadata.mapping), partition[index] ?? null] as const,
+  );
+  // These characters all stand for themselves in a URI, so the path needs no escaping.
+  const folders = pairs.map(([name, value]) =>
+    partitionFolder([name, value ?? "__HIVE_DEFAULT_PARTITION__"]),
+  );
+  const path = [
+    ...(role === "change" ? ["_change_data"] : []),
+    ...folders,
+    `${role === "change" ? "cdc" : "part"}-${randomUUID()}.zstd.parquet`,
+  ].join("/");
+  await files.adopt(written.localPath, joinLocation(root, path));
+
+  const { rowCount, sizeBytes } = written;
+  const file = { path, partitionValues: Object.fromEntries(pairs), size: sizeBytes };
+  if (role === "change") return { action: { cdc: { ...file, dataChange: false } }, rowCount, sizeBytes };
+  const add = {
+    ...file,
+    modificationTime: Date.now(),
+    dataChange: role === "data",
+    stats: statisticsText(metadata, written),
+  };
+  return { action: { add }, rowCount, sizeBytes };
+}
+
+export interface Staged {
+  readonly role: FileRole;
+  readonly partitions: readonly (StagedPartition & { readonly texts: readonly (string | null)[] })[];
+  readonly rowCount: number;
+}
+
+/** `rows` has the table's columns, then for change files the change type, then `file` and `pos`. */
+export async function stage(
+  session: Session,
+  metadata: TableMetadata,
+  rows: string,
+  role: FileRole,
+): Promise<Staged> {
+  const partitionBy = metadata.partitionFields.map(({ id, type }) => ({ fieldId: id, type }));
+  const staged = await stageRows(session, rows, writeOptions(metadata, role).rowFields ?? [], {
+    partitionBy,
+    sortBy: [],
+  });
+  const partitions = staged.map((partition) => ({
+    ...partition,
+    texts: metadata.partitionFields.map((field, index) =>
+      partitionValueText(field, partition.values[index] ?? null),
+    ),
+  }));
+  return { role, partitions, rowCount: sumOf(partitions, ({ rowCount }) => rowCount) };
+}
+
+export async function writeStaged(
+  session: Session,
+  destination: Destination,
+  staged: Staged,
+  work: Work,
+): Promise<NewFile[]> {
+  session.signal = work.signal;
+  const options = writeOptions(destination.metadata, staged.role);
+  const added: NewFile[] = [];
+  let done = 0;
+  for (const partition of staged.partitions) {
+    work.report({
+      message: staged.role === "change" ? "Writing change files" : "Writing data files",
+      fraction: done / staged.rowCount,
+    });
+    for await (const written of writePartition(session, partition, options)) {
+      added.push(await adoptFile(destination, written, partition.texts, staged.role));
+      done += written.rowCount;
+    }
+  }
+  if (done !== staged.rowCount) throw new Error(`${done} rows were written of ${staged.rowCount}`);
+  return added;
+}

@@ -1,0 +1,116 @@
+// The actions of the log. Each keeps the JSON that it came from, so that what we do not know survives.
+import {
+  type JsonObject,
+  asArray,
+  asInt,
+  asObject,
+  asString,
+  asStringMap,
+  isObject,
+  optional,
+  parseJson,
+  required,
+} from "../../codec/json";
+import { decodeText } from "../../codec/text";
+import { corrupt, decoding, messageOf } from "../../errors";
+import { type Field, byName } from "../../schema";
+import { joinLocation, normalizeLocation } from "../../storage/location";
+import type { Protocol } from "./protocol";
+import { type MappingMode, parseSchema } from "./schema";
+
+/** One line of a commit, such as `{"add": {…}}`. */
+export type Action = JsonObject;
+
+export interface VectorDescriptor {
+  readonly storageType: string;
+  readonly pathOrInlineDv: string;
+  readonly offset?: number;
+  readonly sizeInBytes: number;
+  readonly cardinality: number;
+}
+
+/** An `add`, `remove` or `cdc` action. */
+export interface LogFile {
+  readonly location: string;
+  /** With the location, this identifies a logical file. Empty when there is no deletion vector. */
+  readonly vectorId: string;
+  readonly vector?: VectorDescriptor;
+  readonly sizeBytes: number;
+  readonly native: JsonObject;
+}
+
+export interface TableMetadata {
+  readonly native: JsonObject;
+  readonly fields: readonly Field[];
+  readonly partitionFields: readonly Field[];
+  readonly configuration: ReadonlyMap<string, string>;
+  readonly mapping: MappingMode;
+}
+
+/** Log paths are URIs: decoded exactly once, and `+` is only a plus. A stray `%` stands for itself. */
+export function resolveLogPath(folder: string, path: string): string {
+  const decoded = path.replace(/(%[0-9a-f]{2})+/gi, (escapes) =>
+    Buffer.from(escapes.replaceAll("%", ""), "hex").toString("utf8"),
+  );
+  return /^([a-z][a-z0-9+.-]*:)?\//i.test(path) ? normalizeLocation(decoded) : joinLocation(folder, decoded);
+}
+
+export function logFileFrom(root: string, native: JsonObject): LogFile {
+  const stored = optional(native, "deletionVector", asObject);
+  const vector = stored && {
+    storageType: required(stored, "storageType", asString),
+    pathOrInlineDv: required(stored, "pathOrInlineDv", asString),
+    offset: optional(stored, "offset", asInt),
+    sizeInBytes: required(stored, "sizeInBytes", asInt),
+    cardinality: required(stored, "cardinality", asInt),
+  };
+  return {
+    location: resolveLogPath(root, required(native, "path", asString)),
+    vectorId:
+      vector === undefined ? "" : `${vector.storageType}${vector.pathOrInlineDv}@${vector.offset ?? ""}`,
+    vector,
+    sizeBytes: optional(native, "size", asInt) ?? 0,
+    native,
+  };
+}
+
+export function metadataFrom(native: JsonObject, protocol: Protocol): TableMetadata {
+  const configuration = optional(native, "configuration", asStringMap) ?? new Map<string, string>();
+  const mode = protocol.readerFeatures.includes("columnMapping")
+    ? configuration.get("delta.columnMapping.mode")?.toLowerCase()
+    : "none";
+  if (mode !== undefined && mode !== "none" && mode !== "name" && mode !== "id")
+    throw new Error(`the column mapping mode is ${mode}`);
+  const mapping = mode ?? "none";
+  const fields = parseSchema(required(native, "schemaString", asString), mapping);
+  const partitionFields = (optional(native, "partitionColumns", asArray) ?? []).map((json) => {
+    const name = asString(json, "a partition column");
+    const field = byName(fields, name);
+    if (field === undefined) throw new Error(`the partition column ${name} is not in the schema`);
+    return field;
+  });
+  return { native, fields, partitionFields, configuration, mapping };
+}
+
+export function isEnabled({ configuration }: TableMetadata, key: string): boolean {
+  return configuration.get(key)?.toLowerCase() === "true";
+}
+
+/** The bodies of the actions of one kind. */
+export function actionsOf(actions: readonly Action[], kind: string): JsonObject[] {
+  return actions.map((action) => action[kind]).filter(isObject);
+}
+
+export function parseActions(bytes: Uint8Array, location: string): Action[] {
+  const lines = decoding(location, () => decodeText(bytes)).split("\n");
+  const actions = lines.flatMap((line, index) => {
+    try {
+      return line.trim() === "" ? [] : [asObject(parseJson(line), "it")];
+    } catch (error) {
+      throw corrupt(location, `line ${index + 1} is not an action (${messageOf(error)})`, error);
+    }
+  });
+  // An empty file is what a crashed copy leaves, and would pass for a commit that changed nothing.
+  if (actions.length === 0) throw corrupt(location, "it is empty");
+  return actions;
+}

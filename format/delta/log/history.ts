@@ -1,0 +1,158 @@
+// When each version was committed, and what its commit says about itself.
+import { type JsonObject, isObject, numberDigits } from "../../codec/json";
+import { mapConcurrently } from "../../concurrency";
+import { countText, instantText } from "../../display";
+import { corrupt, notFound, unsupported } from "../../errors";
+import type { VersionSelector } from "../../operation";
+import { timestampMsOf } from "../../time";
+import { type Action, actionsOf, isEnabled } from "./actions";
+import { logFile } from "./listing";
+import { supports } from "./protocol";
+import { type Log, type Snapshot, readActions, replay } from "./replay";
+import type { DeltaSource } from "./source";
+
+export const COMMIT_TIMESTAMPS = "delta.enableInCommitTimestamps";
+
+export interface Commit {
+  readonly version: number;
+  readonly timestampMs: number;
+  readonly info: JsonObject;
+  readonly actions: readonly Action[];
+}
+
+export function hasCommitTimestamps({
+  protocol,
+  metadata,
+}: Pick<Snapshot, "protocol" | "metadata">): boolean {
+  return supports(protocol, "inCommitTimestamp") && isEnabled(metadata, COMMIT_TIMESTAMPS);
+}
+
+/** `isInCommit` says whether the version has an in-commit timestamp. Without one, its file's time is its time. */
+export async function rawCommitTime(
+  { storage, root }: Log,
+  version: number,
+  isInCommit: boolean,
+): Promise<number> {
+  const location = logFile(root, version, "json");
+  if (!isInCommit) return Math.floor((await storage.stat(location))?.modifiedMs ?? 0);
+  const time = actionsOf(await readActions(storage, location), "commitInfo")[0]?.inCommitTimestamp;
+  if (typeof time !== "number")
+    throw corrupt(location, "it has no in-commit timestamp, and the table requires one");
+  return time;
+}
+
+const knownTimes = new WeakMap<DeltaSource, ReadonlyMap<number, number>>();
+
+/** By version, ascending. As in Spark, a file that is no newer than the one before counts as a millisecond later. */
+export async function commitTimes(
+  source: DeltaSource,
+  signal: AbortSignal,
+): Promise<ReadonlyMap<number, number>> {
+  const known = knownTimes.get(source);
+  if (known !== undefined) return known;
+  const { snapshot, listing } = source;
+  const enabledAt = Number(
+    snapshot.metadata.configuration.get("delta.inCommitTimestampEnablementVersion") ?? 0,
+  );
+  const isInCommit = (version: number): boolean => hasCommitTimestamps(snapshot) && version >= enabledAt;
+  const raw = await mapConcurrently(listing.commits, signal, (version) =>
+    rawCommitTime(source, version, isInCommit(version)),
+  );
+  let previous = -Infinity;
+  const times = new Map(
+    listing.commits.map((version, index) => {
+      const time = raw[index] ?? 0;
+      previous = isInCommit(version) ? time : Math.max(time, previous + 1);
+      return [version, previous];
+    }),
+  );
+  knownTimes.set(source, times);
+  return times;
+}
+
+export async function readCommits(
+  source: DeltaSource,
+  versions: readonly number[],
+  signal: AbortSignal,
+): Promise<Commit[]> {
+  const times = await commitTimes(source, signal);
+  return mapConcurrently(versions, signal, async (version) => {
+    const actions = await readActions(source.storage, logFile(source.root, version, "json"));
+    return {
+      version,
+      timestampMs: times.get(version) ?? 0,
+      info: actionsOf(actions, "commitInfo")[0] ?? {},
+      actions,
+    };
+  });
+}
+
+/** A timestamp takes the last version at or before it, or with `first`, the first at or after it. */
+export async function resolveVersion(
+  source: DeltaSource,
+  at: VersionSelector | undefined,
+  signal: AbortSignal,
+  end: "first" | "last" = "last",
+): Promise<number> {
+  const { latest } = source.listing;
+  if (at === undefined) return latest;
+  if (at.kind === "timestamp") {
+    const wanted = timestampMsOf(at.timestamp);
+    const times = [...(await commitTimes(source, signal))];
+    const [version] =
+      (end === "last"
+        ? times.findLast(([, time]) => time <= wanted)
+        : times.find(([, time]) => time >= wanted)) ?? [];
+    if (version !== undefined) return version;
+    const span = `Its history runs from ${instantText(times[0]?.[1] ?? NaN)} to ${instantText(times.at(-1)?.[1] ?? NaN)}.`;
+    throw notFound(
+      `The table has no version as ${end === "last" ? "old" : "new"} as ${instantText(wanted)}.`,
+      times.length === 0 ? "Choose a version by its number." : span,
+    );
+  }
+  const text = at.kind === "version" ? at.id : at.name;
+  if (!/^-?\d+$/.test(text))
+    throw unsupported(
+      "A Delta table has no branches or tags.",
+      "Choose a version by its number or its time.",
+    );
+  if (Number(text) < 0 || Number(text) > latest)
+    throw notFound(`The table has no version ${text}.`, `Its newest is ${latest}.`);
+  return Number(text);
+}
+
+export async function snapshotAt(source: DeltaSource, version: number): Promise<Snapshot> {
+  return version === source.snapshot.version ? source.snapshot : replay(source, version);
+}
+
+export function operationOf({ info }: Commit): string {
+  return typeof info.operation === "string" ? info.operation : "unknown";
+}
+
+/** What a commit did: `+1,200 rows, +3 files`. Rows come from its metrics, and files from its actions. */
+export function commitDescription({ info, actions }: Commit): string {
+  const metrics = isObject(info.operationMetrics) ? info.operationMetrics : {};
+  const metric = (...names: string[]): number =>
+    Number(
+      names
+        .map((name) => (typeof metrics[name] === "string" ? metrics[name] : numberDigits(metrics[name])))
+        .find(Boolean) ?? 0,
+    );
+  const changes = [
+    [
+      "+",
+      info.operation === "MERGE"
+        ? metric("numTargetRowsInserted")
+        : metric("numOutputRows", "num_added_rows"),
+      "row",
+    ],
+    ["−", metric("numDeletedRows", "num_deleted_rows", "numTargetRowsDeleted"), "row"],
+    ["", metric("numUpdatedRows", "num_updated_rows", "numTargetRowsUpdated"), "updated row"],
+    ["+", actionsOf(actions, "add").length, "file"],
+    ["−", actionsOf(actions, "remove").length, "file"],
+  ] as const;
+  return changes
+    .filter(([, amount]) => amount > 0)
+    .map(([sign, amount, noun]) => `${sign}${countText(amount, noun)}`)
+    .join(", ");
+}

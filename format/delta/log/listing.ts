@@ -1,0 +1,77 @@
+// What the log folder holds. A full listing is taken, so `_last_checkpoint`, which is only a hint, is not needed.
+import { groupBy } from "../../collections";
+import { joinLocation } from "../../storage/location";
+import type { Storage } from "../../storage/storage";
+import { pad } from "../../time";
+
+export const LOG_FOLDER = "_delta_log";
+
+export interface Checkpoint {
+  readonly version: number;
+  readonly kind: "classic" | "multi-part" | "V2";
+  readonly names: readonly string[];
+}
+
+export interface LogListing {
+  /** Ascending. */
+  readonly commits: readonly number[];
+  /** Only complete ones, newest first. */
+  readonly checkpoints: readonly Checkpoint[];
+  readonly compactions: readonly { readonly from: number; readonly to: number; readonly name: string }[];
+  readonly checksums: ReadonlySet<number>;
+  /** -1 when there is no table. */
+  readonly latest: number;
+}
+
+const COMMIT = /^\d{20}\.json$/;
+const CHECKPOINT = /^\d{20}\.checkpoint\.(?:parquet|\d{10}\.(\d{10})\.parquet|([^.]+)\.(?:json|parquet))$/;
+const COMPACTION = /^(\d{20})\.(\d{20})\.compacted\.json$/;
+
+export function isLogFile(name: string): boolean {
+  return COMMIT.test(name) || CHECKPOINT.test(name);
+}
+
+export function logFile(
+  root: string,
+  version: number,
+  suffix: "json" | "crc" | "checkpoint.parquet",
+): string {
+  return joinLocation(root, LOG_FOLDER, `${pad(version, 20)}.${suffix}`);
+}
+
+function versionOf(name: string): number {
+  return Number(name.slice(0, 20));
+}
+
+function checkpointsAmong(names: readonly string[]): Checkpoint[] {
+  // The parts of one checkpoint differ only in their part number.
+  const groups = groupBy(
+    names.filter((name) => CHECKPOINT.test(name)),
+    (name) => name.replace(/\.\d{10}(?=\.\d{10}\.)/, ""),
+  );
+  return [...groups.values()]
+    .flatMap((parts): Checkpoint[] => {
+      const [name = "", partCount, uuid] = CHECKPOINT.exec(parts[0] ?? "") ?? [];
+      const kind = partCount !== undefined ? "multi-part" : uuid !== undefined ? "V2" : "classic";
+      return parts.length === Number(partCount ?? 1)
+        ? [{ version: versionOf(name), kind, names: parts }]
+        : [];
+    })
+    .reverse();
+}
+
+export async function listLog(storage: Storage, root: string): Promise<LogListing> {
+  const names = (await storage.list(joinLocation(root, LOG_FOLDER))).map(({ name }) => name).sort();
+  const commits = names.filter((name) => COMMIT.test(name)).map(versionOf);
+  const checkpoints = checkpointsAmong(names);
+  return {
+    commits,
+    checkpoints,
+    compactions: names.flatMap((name) => {
+      const [, from, to] = COMPACTION.exec(name) ?? [];
+      return Number(from) < Number(to) ? [{ from: Number(from), to: Number(to), name }] : [];
+    }),
+    checksums: new Set(names.filter((name) => /^\d{20}\.crc$/.test(name)).map(versionOf)),
+    latest: Math.max(commits.at(-1) ?? -1, checkpoints[0]?.version ?? -1),
+  };
+}

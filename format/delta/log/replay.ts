@@ -1,0 +1,178 @@
+// From the log to the state of the table at one version.
+import { type JsonObject, asString, required } from "../../codec/json";
+import { mapConcurrently } from "../../concurrency";
+import { TableError, corrupt, decoding, notFound } from "../../errors";
+import { joinLocation } from "../../storage/location";
+import type { Storage } from "../../storage/storage";
+import {
+  type Action,
+  type LogFile,
+  type TableMetadata,
+  actionsOf,
+  logFileFrom,
+  metadataFrom,
+  parseActions,
+  resolveLogPath,
+} from "./actions";
+import { type Checkpoint, LOG_FOLDER, type LogListing, logFile } from "./listing";
+import { type Protocol, ensureReadable, protocolFrom } from "./protocol";
+
+export interface Log {
+  readonly storage: Storage;
+  readonly root: string;
+  readonly listing: LogListing;
+}
+
+export interface Snapshot {
+  readonly version: number;
+  readonly protocol: Protocol;
+  readonly metadata: TableMetadata;
+  /** The live files, by location, oldest first. */
+  readonly files: ReadonlyMap<string, LogFile>;
+  readonly tombstones: ReadonlyMap<string, LogFile>;
+  /** Streaming writers' `txn` actions, by application. */
+  readonly transactions: ReadonlyMap<string, JsonObject>;
+  readonly domains: ReadonlyMap<string, JsonObject>;
+}
+
+/** The actions of one log file, or of one whole checkpoint. */
+export interface Batch {
+  readonly location: string;
+  readonly actions: readonly Action[];
+}
+
+const NEVER = new AbortController().signal;
+
+export async function readActions(storage: Storage, location: string): Promise<Action[]> {
+  const bytes = await storage.read(location);
+  if (!location.endsWith(".parquet")) return parseActions(bytes, location);
+  return (await import("../../codec/parquet-records")).readParquetRecords(bytes, location);
+}
+
+/** A checkpoint's actions, with those of its sidecars. */
+export async function readCheckpoint({ storage, root }: Log, checkpoint: Checkpoint): Promise<Batch> {
+  const folder = joinLocation(root, LOG_FOLDER);
+  const readAll = async (locations: readonly string[]): Promise<Action[]> =>
+    (await mapConcurrently(locations, NEVER, (location) => readActions(storage, location))).flat();
+  const location = joinLocation(folder, checkpoint.names[0] ?? "");
+  const own = await readAll(checkpoint.names.map((name) => joinLocation(folder, name)));
+  const sidecars = decoding(location, () =>
+    actionsOf(own, "sidecar").map((sidecar) =>
+      resolveLogPath(joinLocation(folder, "_sidecars"), required(sidecar, "path", asString)),
+    ),
+  );
+  return { location, actions: own.concat(await readAll(sidecars)) };
+}
+
+/** `base` is left as it is. */
+export function applyBatches(
+  root: string,
+  base: Snapshot | undefined,
+  batches: readonly Batch[],
+  version: number,
+): Snapshot {
+  const [files, tombstones] = [new Map(base?.files), new Map(base?.tombstones)];
+  const [transactions, domains] = [new Map(base?.transactions), new Map(base?.domains)];
+  let protocol = base?.protocol;
+  let metadata = base && { native: base.metadata.native, location: root };
+
+  for (const { location, actions } of batches) {
+    decoding(location, () => {
+      // Lines come in no order, so a file's old vector is removed before its new one is added.
+      for (const file of actionsOf(actions, "remove").map((native) => logFileFrom(root, native))) {
+        if (files.get(file.location)?.vectorId === file.vectorId) files.delete(file.location);
+        tombstones.set(`${file.location}\0${file.vectorId}`, file);
+      }
+      for (const file of actionsOf(actions, "add").map((native) => logFileFrom(root, native))) {
+        files.set(file.location, file);
+        tombstones.delete(`${file.location}\0${file.vectorId}`);
+      }
+      for (const action of actionsOf(actions, "txn"))
+        transactions.set(required(action, "appId", asString), action);
+      for (const action of actionsOf(actions, "domainMetadata")) {
+        const domain = required(action, "domain", asString);
+        if (action.removed === true) domains.delete(domain);
+        else domains.set(domain, action);
+      }
+      for (const action of actionsOf(actions, "protocol")) protocol = protocolFrom(action);
+      for (const native of actionsOf(actions, "metaData")) metadata = { native, location };
+    });
+  }
+
+  if (protocol === undefined || metadata === undefined) {
+    throw corrupt(
+      batches[0]?.location ?? root,
+      `the log gives no ${protocol === undefined ? "protocol" : "metadata"} up to version ${version}`,
+    );
+  }
+  // A feature that we lack may be the very reason that the metadata would not parse.
+  ensureReadable(protocol, root);
+  const [known, { native, location }] = [protocol, metadata];
+  return {
+    version,
+    protocol,
+    metadata: decoding(location, () => metadataFrom(native, known)),
+    files,
+    tombstones,
+    transactions,
+    domains,
+  };
+}
+
+/** The files that hold versions `first` to `last`, or the first version that none holds. */
+function commitFiles({ root, listing }: Log, first: number, last: number): string[] | number {
+  const commits = new Set(listing.commits);
+  const locations: string[] = [];
+  for (let next = first; next <= last; next++) {
+    const compaction = listing.compactions.findLast(({ from, to }) => from === next && to <= last);
+    if (compaction === undefined && !commits.has(next)) return next;
+    locations.push(
+      compaction === undefined
+        ? logFile(root, next, "json")
+        : joinLocation(root, LOG_FOLDER, compaction.name),
+    );
+    next = compaction?.to ?? next;
+  }
+  return locations;
+}
+
+function gapError({ root, listing }: Log, missing: number, version: number): TableError {
+  const earliest = listing.checkpoints.at(-1)?.version;
+  if (earliest !== undefined && version < earliest) {
+    return notFound(
+      `Version ${version} of ${root} can no longer be read: its log has been cleaned up.`,
+      `The earliest that can is ${earliest}.`,
+    );
+  }
+  return corrupt(joinLocation(root, LOG_FOLDER), `the commit for version ${missing} is missing`);
+}
+
+/** `known` is an earlier state of this same table, which spares reading up to it again. */
+export async function replay(log: Log, version: number, known?: Snapshot): Promise<Snapshot> {
+  const checkpoints = log.listing.checkpoints.filter((checkpoint) => checkpoint.version <= version);
+  let failure: TableError | undefined;
+  // A checkpoint only repeats the commits, so when one is damaged an earlier start gives the same state.
+  for (const start of [
+    ...(known !== undefined && known.version <= version ? [known] : []),
+    ...checkpoints,
+    undefined,
+  ]) {
+    const locations = commitFiles(log, (start?.version ?? -1) + 1, version);
+    if (typeof locations === "number") {
+      if (start === undefined || start !== known) failure ??= gapError(log, locations, version);
+      continue;
+    }
+    const commits = await mapConcurrently(locations, NEVER, async (location) => ({
+      location,
+      actions: await readActions(log.storage, location),
+    }));
+    if (start === undefined || !("names" in start)) return applyBatches(log.root, start, commits, version);
+    try {
+      return applyBatches(log.root, undefined, [await readCheckpoint(log, start), ...commits], version);
+    } catch (error) {
+      if (!(error instanceof TableError) || !["corrupt", "not-found"].includes(error.code)) throw error;
+      failure ??= error;
+    }
+  }
+  throw failure ?? gapError(log, 0, version);
+}

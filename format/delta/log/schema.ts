@@ -1,0 +1,157 @@
+// A Delta schema as our fields, and back. Under column mapping a column also has an id and a physical name.
+import {
+  type Json,
+  type JsonObject,
+  asObject,
+  asObjects,
+  asString,
+  optional,
+  parseJson,
+  printJson,
+  required,
+} from "../../codec/json";
+import { maxOf } from "../../collections";
+import {
+  type DataType,
+  type Field,
+  type LeafType,
+  NO_FIELD_ID,
+  allFields,
+  mapFields,
+  typeText,
+} from "../../schema";
+
+export const MAPPING_ID = "delta.columnMapping.id";
+export const PHYSICAL_NAME = "delta.columnMapping.physicalName";
+
+export type MappingMode = "none" | "name" | "id";
+
+const TYPE_NAMES = new Map<string, LeafType>([
+  ...(
+    ["boolean", "byte", "short", "long", "float", "double", "date", "string", "binary", "variant"] as const
+  ).map((kind) => [kind, { kind }] as const),
+  ["integer", { kind: "int" }],
+  ["timestamp", { kind: "timestamptz" }],
+  ["timestamp_ntz", { kind: "timestamp" }],
+  ["void", { kind: "unknown" }],
+]);
+
+/** Undefined for a type that Delta does not have. */
+export function deltaTypeName(type: LeafType): string | undefined {
+  if (type.kind === "decimal") return `decimal(${type.precision},${type.scale})`;
+  return [...TYPE_NAMES].find(([, { kind }]) => kind === type.kind)?.[0];
+}
+
+function leafFrom(name: string): LeafType {
+  const [, precision, scale] = /^decimal\(\s*(\d\d?)\s*,\s*(\d\d?)\s*\)$/.exec(name) ?? [];
+  if (Number(precision) <= 38 && Number(scale) <= 38)
+    return { kind: "decimal", precision: Number(precision), scale: Number(scale) };
+  const type = TYPE_NAMES.get(name.replace(/^(var)?char\(\d+\)$/, "string"));
+  if (type === undefined) throw new Error(`"${name}" is not a Delta type`);
+  return type;
+}
+
+function typeFrom(json: Json | undefined): DataType {
+  if (typeof json === "string") return leafFrom(json);
+  const object = asObject(json, "a column's type");
+  const member = (name: string, isNullable: Json | undefined): Field => ({
+    id: NO_FIELD_ID,
+    name,
+    type: typeFrom(object[`${name}Type`]),
+    required: isNullable === false,
+  });
+  if (object.type === "struct") return { kind: "struct", fields: fieldsFrom(object) };
+  if (object.type === "array") return { kind: "list", element: member("element", object.containsNull) };
+  if (object.type === "map")
+    return { kind: "map", key: member("key", false), value: member("value", object.valueContainsNull) };
+  // Spark stores its user-defined types as the plain type that they name.
+  if (object.type === "udt") return typeFrom(object.sqlType);
+  throw new Error("a nested type is not a struct, an array or a map");
+}
+
+function fieldsFrom(struct: JsonObject): Field[] {
+  return required(struct, "fields", asObjects).map((native) => {
+    const comment = optional(native, "metadata", asObject)?.comment;
+    return {
+      id: NO_FIELD_ID,
+      name: required(native, "name", asString),
+      type: typeFrom(native.type),
+      required: native.nullable === false,
+      doc: typeof comment === "string" ? comment : undefined,
+      native,
+    };
+  });
+}
+
+export function columnMetadata(field: Field): JsonObject {
+  return (field.native && optional(field.native, "metadata", asObject)) ?? {};
+}
+
+export function withColumnMetadata(field: Field, added: JsonObject): Field {
+  return { ...field, native: { ...field.native, metadata: { ...columnMetadata(field), ...added } } };
+}
+
+export function mappingIdOf(field: Field): number | undefined {
+  const id = columnMetadata(field)[MAPPING_ID];
+  return typeof id === "number" ? id : undefined;
+}
+
+export function highestMappingId(fields: readonly Field[]): number {
+  return maxOf(
+    allFields(fields).map(({ field }) => mappingIdOf(field) ?? 0),
+    0,
+  );
+}
+
+/** The engine needs an id for every field. Those that the table gives none get one that is never stored. */
+export function parseSchema(schemaString: string, mode: MappingMode): Field[] {
+  const fields = fieldsFrom(asObject(parseJson(schemaString), "the schema"));
+  let lastId = highestMappingId(fields);
+  return mapFields(fields, (field) => {
+    const isMapped = mode !== "none" && field.native !== undefined;
+    if (isMapped && typeof columnMetadata(field)[PHYSICAL_NAME] !== "string")
+      throw new Error(`the mapped column ${field.name} has no physical name`);
+    return { ...field, id: (isMapped ? mappingIdOf(field) : undefined) ?? ++lastId };
+  });
+}
+
+/** The name by which data files, statistics and partition values know a field. */
+export function physicalName(field: Field, mode: MappingMode): string {
+  const name = columnMetadata(field)[PHYSICAL_NAME];
+  return mode !== "none" && typeof name === "string" ? name : field.name;
+}
+
+function typeToJson(type: DataType): Json {
+  switch (type.kind) {
+    case "struct":
+      return { type: "struct", fields: type.fields.map(fieldToJson) };
+    case "list":
+      return {
+        type: "array",
+        elementType: typeToJson(type.element.type),
+        containsNull: !type.element.required,
+      };
+    case "map":
+      return {
+        type: "map",
+        keyType: typeToJson(type.key.type),
+        valueType: typeToJson(type.value.type),
+        valueContainsNull: !type.value.required,
+      };
+    default:
+      return deltaTypeName(type) ?? typeText(type);
+  }
+}
+
+export function fieldToJson(field: Field): JsonObject {
+  const type = typeToJson(field.type);
+  const stored = field.native?.type;
+  // A type that has not changed keeps its own spelling, which may say more than ours.
+  const isUnchanged = stored !== undefined && printJson(typeToJson(typeFrom(stored))) === printJson(type);
+  const metadata = { ...columnMetadata(field), comment: field.doc };
+  return { name: field.name, type: isUnchanged ? stored : type, nullable: !field.required, metadata };
+}
+
+export function printSchema(fields: readonly Field[]): string {
+  return printJson(typeToJson({ kind: "struct", fields }));
+}

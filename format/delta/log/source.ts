@@ -1,0 +1,67 @@
+import { asObject, parseJson } from "../../codec/json";
+import { sumOf } from "../../collections";
+import { notFound } from "../../errors";
+import type { Storage } from "../../storage/storage";
+import { LOG_FOLDER, listLog, logFile } from "./listing";
+import { type Log, type Snapshot, replay } from "./replay";
+
+/** A table's log as it stood at one moment, and its newest state. */
+export interface DeltaSource extends Log {
+  readonly snapshot: Snapshot;
+  readonly revision: string;
+  /** Identifies the newest commit's file, so that a table which was replaced is not taken for this one. */
+  readonly stamp: string;
+  /** How the state compares with the newest version's `.crc`. A mismatch means that a commit was edited or cut. */
+  readonly checksum: "absent" | "matches" | "differs";
+}
+
+export function liveBytes({ files }: Snapshot): number {
+  return sumOf([...files.values()], ({ sizeBytes }) => sizeBytes);
+}
+
+async function stampOf(storage: Storage, root: string, version: number): Promise<string> {
+  const info = await storage.stat(logFile(root, version, "json"));
+  return info === undefined ? "" : `${info.size}:${info.modifiedMs}`;
+}
+
+async function compareChecksum({ storage, root }: Log, snapshot: Snapshot): Promise<DeltaSource["checksum"]> {
+  try {
+    const { numFiles, tableSizeBytes } = asObject(
+      parseJson((await storage.read(logFile(root, snapshot.version, "crc"))).toString()),
+      "it",
+    );
+    if (numFiles === undefined || tableSizeBytes === undefined) return "absent";
+    return numFiles === snapshot.files.size && tableSizeBytes === liveBytes(snapshot) ? "matches" : "differs";
+  } catch {
+    // Checksums are optional, so one that cannot be read says nothing.
+    return "absent";
+  }
+}
+
+/** Returns `previous` itself when nothing has changed, and otherwise reads only the commits since. */
+export async function loadSource(
+  storage: Storage,
+  root: string,
+  previous?: DeltaSource,
+): Promise<DeltaSource> {
+  const listing = await listLog(storage, root);
+  if (listing.latest < 0)
+    throw notFound(`${root}/${LOG_FOLDER} holds no commit.`, "The table has been deleted or moved.");
+  const stamp = await stampOf(storage, root, listing.latest);
+  const revision = [
+    listing.latest,
+    stamp,
+    listing.commits.length,
+    listing.checkpoints.length,
+    listing.checksums.size,
+  ].join(" ");
+  if (previous?.revision === revision) return previous;
+
+  const isSameTable =
+    previous !== undefined &&
+    previous.stamp !== "" &&
+    previous.stamp === (await stampOf(storage, root, previous.snapshot.version));
+  const log = { storage, root, listing };
+  const snapshot = await replay(log, listing.latest, isSameTable ? previous.snapshot : undefined);
+  return { ...log, snapshot, revision, stamp, checksum: await compareChecksum(log, snapshot) };
+}

@@ -1,0 +1,109 @@
+// Partition values and file statistics: how the log spells values.
+import { type Json, type JsonObject, JsonDecimal, isObject, numberDigits, parseJson } from "../../codec/json";
+import { corrupt, unsupported } from "../../errors";
+import { type DataType, type Field, type PlacedField, isFloating, typeText } from "../../schema";
+import { floorDiv, timestampText } from "../../time";
+import { type Scalar, asBuffer, parseScalar, scalarText, truncateUpper } from "../../value";
+import type { LogFile, TableMetadata } from "./actions";
+import { physicalName } from "./schema";
+
+const STRING_PREFIX = 32;
+
+/** Undefined when the action has no value for the column. A zoneless timestamp is taken as UTC. */
+export function partitionValue(
+  file: LogFile,
+  field: Field,
+  { mapping }: TableMetadata,
+): Scalar | null | undefined {
+  const values = Object.entries(isObject(file.native.partitionValues) ? file.native.partitionValues : {});
+  const key = physicalName(field, mapping).toLowerCase();
+  const stored = values.find(([name]) => name.toLowerCase() === key)?.[1];
+  if (stored === undefined || stored === null || stored === "")
+    return stored === undefined ? undefined : null;
+  const text = typeof stored === "string" ? stored : (numberDigits(stored) ?? "");
+  if (field.type.kind === "binary") return Buffer.from(text, "utf8");
+  const value = parseScalar(field.type, isFloating(field.type) ? text.replace(/inf$/i, "Infinity") : text);
+  if (value === undefined)
+    throw corrupt(
+      file.location,
+      `its partition value "${text}" for ${field.name} is not a ${typeText(field.type)}`,
+    );
+  return value;
+}
+
+/** Null for null, and for what the log cannot tell from it: empty text and empty bytes. */
+export function partitionValueText({ name, type }: Field, value: Scalar | null): string | null {
+  if (value === null) return null;
+  if (!(value instanceof Uint8Array))
+    return (
+      (type.kind === "timestamp" ? scalarText(type, value).replace("T", " ") : scalarText(type, value)) ||
+      null
+    );
+  const text = asBuffer(value).toString("utf8");
+  if (Buffer.from(text).equals(value)) return text || null;
+  throw unsupported(
+    `Delta stores a partition value as text, and a value of ${name} is not UTF-8.`,
+    "Partition by another column.",
+  );
+}
+
+/** The file's partition as the log would spell it today, one text for each partition column. */
+export function partitionOf(file: LogFile, metadata: TableMetadata): (string | null)[] {
+  return metadata.partitionFields.map((field) =>
+    partitionValueText(field, partitionValue(file, field, metadata) ?? null),
+  );
+}
+
+/** Empty when there are none, or they do not parse: statistics are never needed. */
+export function statisticsOf({ native }: LogFile): JsonObject {
+  try {
+    const statistics = typeof native.stats === "string" ? parseJson(native.stats) : native.stats_parsed;
+    return isObject(statistics) ? statistics : {};
+  } catch {
+    return {};
+  }
+}
+
+export function recordCount(file: LogFile): number | undefined {
+  const count = statisticsOf(file).numRecords;
+  return typeof count === "number" && count >= 0 ? count : undefined;
+}
+
+export function statisticAt(
+  section: Json | undefined,
+  { field, ancestors }: PlacedField,
+  { mapping }: TableMetadata,
+): Json | undefined {
+  return [...ancestors, field].reduce<Json | undefined>((level, step) => {
+    const name = physicalName(step, mapping);
+    return isObject(level) && Object.hasOwn(level, name) ? level[name] : undefined;
+  }, section);
+}
+
+export function boundFromJson(type: DataType, json: Json | undefined): Scalar | undefined {
+  if (type.kind === "binary" || (type.kind === "string" && typeof json !== "string")) return undefined;
+  const text = typeof json === "string" || typeof json === "boolean" ? String(json) : numberDigits(json);
+  return text === undefined ? undefined : parseScalar(type, text);
+}
+
+/** Undefined where Delta keeps no bound, or other readers could not parse ours. */
+export function boundToJson(type: DataType, value: Scalar, side: "lower" | "upper"): Json | undefined {
+  if (typeof value === "boolean" || value instanceof Uint8Array) return undefined;
+  if (typeof value === "string") {
+    return side === "upper"
+      ? (truncateUpper(value, STRING_PREFIX) as string | undefined)
+      : Array.from(value.slice(0, STRING_PREFIX * 2))
+          .slice(0, STRING_PREFIX)
+          .join("");
+  }
+  const fourDigitYear = (text: string): string | undefined =>
+    /^(?!0000)\d{4}-/.test(text) ? text : undefined;
+  if (type.kind === "date") return fourDigitYear(scalarText(type, value));
+  if (type.kind === "timestamp" || type.kind === "timestamptz") {
+    const millis = floorDiv(BigInt(value) + (side === "upper" ? 999n : 0n), 1000n);
+    return fourDigitYear(`${timestampText(millis, 1000n)}${type.kind === "timestamptz" ? "Z" : ""}`);
+  }
+  // A float is written as the double that it is, so that the bound still holds once the column is widened.
+  if (isFloating(type)) return Object.is(value, -0) ? -0 : new JsonDecimal(Number(value).toExponential());
+  return type.kind === "decimal" ? new JsonDecimal(scalarText(type, value)) : value;
+}

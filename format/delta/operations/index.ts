@@ -1,0 +1,64 @@
+import { TableError } from "../../errors";
+import type { Plan, Work } from "../../plan";
+import type { Change, Table } from "../../table";
+import type { DeltaSource } from "../log/source";
+import { dropConstraint, planAddConstraint } from "./constraints";
+import { planEdit } from "./plans";
+import { setProperties, unsetProperties } from "./properties";
+import { type NOT_IN_DELTA, noPartitionEvolution, refusalOf } from "./refusals";
+import { planRestore } from "./restore";
+import { addColumns, alterColumn, dropColumns, renameColumn } from "./schema";
+
+function ensureAllowed(
+  source: DeltaSource,
+  change: Change,
+): asserts change is Exclude<Change, { kind: keyof typeof NOT_IN_DELTA }> {
+  const refusal = refusalOf(source, change.kind);
+  if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+}
+
+/** Changes that move rows are imported where they are needed, because they load the engine. */
+export async function planChange(
+  source: DeltaSource,
+  table: Table,
+  change: Change,
+  work: Work,
+): Promise<Plan> {
+  ensureAllowed(source, change);
+  const { snapshot } = source;
+  switch (change.kind) {
+    case "insert":
+    case "overwrite":
+      return (await import("./write-rows")).planInsert(source, table, change, work);
+    case "repartition":
+      return (await import("./write-rows")).planRepartition(source, change, work);
+    case "delete":
+    case "update":
+      return (await import("./change-rows")).planRowChange(source, change, work);
+    case "compact":
+      return (await import("./optimize")).planOptimize(source, change, work);
+    case "roll-back":
+      return planRestore(source, change, work.signal);
+    case "add-constraint":
+      return planAddConstraint(source, change, work);
+    case "drop-constraint":
+      return planEdit(source, dropConstraint(snapshot, change));
+    case "add-columns":
+      return planEdit(source, addColumns(snapshot, change));
+    case "rename-column":
+      return planEdit(source, renameColumn(snapshot, change));
+    case "drop-columns":
+      return planEdit(source, dropColumns(snapshot, change));
+    case "alter-column":
+      return planEdit(source, alterColumn(snapshot, change));
+    case "set-properties":
+      return planEdit(source, setProperties(snapshot, change));
+    case "unset-properties":
+      return planEdit(source, unsetProperties(snapshot, change));
+    case "add-partition-field":
+    case "drop-partition-field":
+    case "replace-partition-field":
+    case "set-partitioning":
+      throw noPartitionEvolution(snapshot.metadata, change);
+  }
+}

@@ -1,0 +1,121 @@
+// Why a table does not allow a kind of change.
+import { type Refusal, TableError } from "../../errors";
+import type { OperationOf, PartitionFieldDefinition, Term } from "../../operation";
+import { allFields, nameOf } from "../../schema";
+import type { ChangeKind } from "../../table";
+import { type TableMetadata, isEnabled } from "../log/actions";
+import { logFile } from "../log/listing";
+import { protocolRefusal } from "../log/protocol";
+import { columnMetadata } from "../log/schema";
+import type { DeltaSource } from "../log/source";
+import { partitionColumnsFor } from "./definition";
+import { sparkPath } from "./row-rules";
+
+const REFS = {
+  message: "A Delta table has no branches or tags.",
+  remedy: "Note the version's number, and read it with VERSION AS OF.",
+};
+
+export const NOT_IN_DELTA = {
+  "create-ref": REFS,
+  "drop-ref": REFS,
+  "set-sort-order": {
+    message: "A Delta table has no sort order.",
+    remedy: "Sort the rows in the query that inserts them.",
+  },
+} as const satisfies Partial<Record<ChangeKind, Refusal>>;
+
+const WRITES_FILES: readonly ChangeKind[] = [
+  "insert",
+  "overwrite",
+  "delete",
+  "update",
+  "compact",
+  "repartition",
+];
+const MAKES_VALUES: readonly ChangeKind[] = ["insert", "overwrite", "update"];
+const REMOVES_ROWS: readonly ChangeKind[] = ["overwrite", "delete", "update", "repartition", "roll-back"];
+
+function columnRefusal({ fields }: TableMetadata, kind: ChangeKind): Refusal | undefined {
+  for (const placed of allFields(fields)) {
+    const { type } = placed.field;
+    const keys = Object.keys(columnMetadata(placed.field));
+    const obstacle = [
+      WRITES_FILES.includes(kind) && type.kind === "variant" && "variantType",
+      WRITES_FILES.includes(kind) &&
+        type.kind === "unknown" &&
+        placed.ancestors.length > 0 &&
+        "a nested void type",
+      // Restoring would also lower the highest identity value that has been given out.
+      (MAKES_VALUES.includes(kind) || kind === "roll-back") &&
+        keys.some((key) => key.startsWith("delta.identity.")) &&
+        "identityColumns",
+      MAKES_VALUES.includes(kind) && keys.includes("CURRENT_DEFAULT") && "allowColumnDefaults",
+    ].find((name) => name !== false);
+    if (obstacle !== undefined) {
+      return {
+        message: `The column ${nameOf(placed)} uses ${obstacle}, which Lakescope cannot honour in this change.`,
+        remedy: "Make the change with Spark.",
+      };
+    }
+  }
+  return undefined;
+}
+
+export function refusalOf({ snapshot, root, checksum }: DeltaSource, kind: ChangeKind): Refusal | undefined {
+  const { protocol, metadata, version } = snapshot;
+  const always =
+    (NOT_IN_DELTA as Partial<Record<ChangeKind, Refusal>>)[kind] ?? protocolRefusal(protocol, root);
+  if (always !== undefined) return always;
+  if (checksum === "differs") {
+    return {
+      message: `The log does not add up to the files and bytes that ${logFile(root, version, "crc")} records, so a commit may have been edited or cut short.`,
+      remedy: "Restore the log from a backup. If the log is right, delete that checksum file.",
+    };
+  }
+  if (REMOVES_ROWS.includes(kind) && isEnabled(metadata, "delta.appendOnly")) {
+    return {
+      message: "The table is append-only, so its rows cannot be changed or removed.",
+      remedy: "Set the property delta.appendOnly to false first.",
+    };
+  }
+  return columnRefusal(metadata, kind);
+}
+
+type PartitionChange = OperationOf<
+  "add-partition-field" | "drop-partition-field" | "replace-partition-field" | "set-partitioning"
+>;
+
+function wantedPartitioning(
+  { partitionFields }: TableMetadata,
+  change: PartitionChange,
+): readonly PartitionFieldDefinition[] {
+  const current = partitionFields.map(({ name }): Term => ({ column: [name], transform: "identity" }));
+  if (change.kind === "set-partitioning") return change.fields;
+  if (change.kind === "add-partition-field") return [...current, change.field];
+  const index = partitionFields.findIndex(
+    ({ name }) => name.toLowerCase() === change.field.column.join(".").toLowerCase(),
+  );
+  if (index < 0)
+    throw new TableError({
+      code: "invalid",
+      message: `The table is not partitioned by ${change.field.column.join(".")}.`,
+      remedy: "DESCRIBE DETAIL t lists its partition columns.",
+    });
+  return current.toSpliced(
+    index,
+    1,
+    ...(change.kind === "replace-partition-field" ? [change.replacement] : []),
+  );
+}
+
+export function noPartitionEvolution(metadata: TableMetadata, change: PartitionChange): TableError {
+  const fields = wantedPartitioning(metadata, change);
+  const columns = partitionColumnsFor(metadata.fields, fields).map((name) => sparkPath([name]));
+  return new TableError({
+    code: "unsupported",
+    message: "Delta has no partition evolution: new partition columns mean rewriting every row.",
+    remedy: `To do that, run REPLACE TABLE t ${columns.length === 0 ? "" : `PARTITIONED BY (${columns.join(", ")}) `}AS SELECT * FROM t.`,
+    offer: { title: "Rewrite the Table…", operations: [{ kind: "repartition", fields }] },
+  });
+}

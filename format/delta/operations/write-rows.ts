@@ -1,0 +1,166 @@
+// INSERT, INSERT OVERWRITE, and rewriting the table under new partition columns.
+import { type JsonObject, printJson } from "../../codec/json";
+import { collect, sumOf } from "../../collections";
+import { bytesText, countText, listText } from "../../display";
+import { fitRows } from "../../engine/fitting";
+import { readLiveRows } from "../../engine/relation";
+import { type Session, planInSession } from "../../engine/session";
+import { withSqlNames } from "../../engine/sql-text";
+import { invalid } from "../../errors";
+import { ANY_ROW } from "../../expression/predicate";
+import type { OperationOf } from "../../operation";
+import { type Plan, type Work, unchangedPlan } from "../../plan";
+import type { Table } from "../../table";
+import { type Staged, stage, writeStaged } from "../commit/data-files";
+import { type LogFile, type TableMetadata, metadataFrom } from "../log/actions";
+import type { DeltaSource } from "../log/source";
+import { stateOf } from "../scan/scan";
+import { checkedRows } from "./checked-rows";
+import { partitionColumnsFor } from "./definition";
+import { type Edit, countsResult, planOf } from "./plans";
+import { generatedColumns } from "./row-rules";
+
+/** Delta cannot tell an empty partition value from null. */
+export function emptyValueWarnings(metadata: TableMetadata, { partitions }: Staged): string[] {
+  return metadata.partitionFields.flatMap(({ name, required }, index) => {
+    if (!partitions.some(({ values, texts }) => values[index] !== null && texts[index] === null)) return [];
+    if (required)
+      throw invalid(
+        `${name} is required, and Delta stores an empty partition value as null.`,
+        "Give it a value.",
+      );
+    return [`Delta stores an empty partition value as null, so empty values of ${name} will read as null.`];
+  });
+}
+
+function planWrite(
+  source: DeltaSource,
+  session: Session,
+  metadata: TableMetadata,
+  staged: Staged,
+  edit: Edit,
+  verb: string,
+  readsTable: boolean,
+): Plan {
+  const names = staged.partitions.map(({ texts }) =>
+    metadata.partitionFields.map(({ name }, index) => `${name}=${texts[index] ?? "null"}`).join("/"),
+  );
+  const removed: readonly LogFile[] = edit.removed ?? [];
+  const removedBytes = sumOf(removed, ({ sizeBytes }) => sizeBytes);
+  const result = countsResult({ num_inserted_rows: staged.rowCount });
+  const details = [
+    metadata.partitionFields.length > 0 &&
+      names.length > 0 &&
+      `Into ${countText(names.length, "partition")}: ${listText(names, 5)}.`,
+    removed.length > 0 &&
+      `Removes ${countText(removed.length, "file")} (${bytesText(removedBytes)}), which stay on disk for earlier versions.`,
+  ].filter((detail) => detail !== false);
+  const warnings = [...(edit.warnings ?? []), ...emptyValueWarnings(metadata, staged)];
+
+  return planOf(
+    source,
+    { ...edit, details, warnings, result },
+    {
+      reads: readsTable || edit.removed !== undefined ? ANY_ROW : undefined,
+      async prepare(files, work) {
+        const added = await writeStaged(session, { root: source.root, metadata, files }, staged, work);
+        const bytes = sumOf(added, ({ sizeBytes }) => sizeBytes);
+        const removals: Record<string, number> =
+          edit.removed === undefined
+            ? {}
+            : { numRemovedFiles: removed.length, numRemovedBytes: removedBytes };
+        return {
+          ...edit,
+          added: added.map(({ action }) => action),
+          metrics: {
+            numFiles: added.length,
+            numOutputRows: staged.rowCount,
+            numOutputBytes: bytes,
+            ...removals,
+          },
+          summary: `${verb} ${countText(staged.rowCount, "row")} in ${countText(added.length, "file")} (${bytesText(bytes)}).`,
+          result,
+        };
+      },
+    },
+  );
+}
+
+export function planInsert(
+  source: DeltaSource,
+  table: Table,
+  insert: OperationOf<"insert" | "overwrite">,
+  work: Work,
+): Promise<Plan> {
+  const { metadata, files } = source.snapshot;
+  return planInSession(work.signal, async (session) => {
+    work.report({ message: "Reading the rows to insert" });
+    const rows = await fitRows(
+      session,
+      table,
+      metadata.fields,
+      insert,
+      generatedColumns(metadata).map(({ column }) => column),
+    );
+    const staged = await stage(
+      session,
+      metadata,
+      await checkedRows(session, metadata, rows.sql, rows.targets),
+      "data",
+    );
+    const isOverwrite = insert.kind === "overwrite";
+    if (staged.rowCount === 0 && (!isOverwrite || files.size === 0))
+      return unchangedPlan("The query gives no rows to insert.", countsResult({ num_inserted_rows: 0 }));
+
+    const count = countText(staged.rowCount, "row");
+    const edit = {
+      operation: "WRITE",
+      parameters: { mode: isOverwrite ? "Overwrite" : "Append", partitionBy: "[]" },
+      summary: isOverwrite ? `Replace every row of the table with ${count}.` : `Insert ${count}.`,
+      removed: isOverwrite ? [...files.values()] : undefined,
+    };
+    return planWrite(
+      source,
+      session,
+      metadata,
+      staged,
+      edit,
+      isOverwrite ? "Replaced the table's rows with" : "Inserted",
+      rows.readsTable,
+    );
+  });
+}
+
+export function planRepartition(
+  source: DeltaSource,
+  { fields }: OperationOf<"repartition">,
+  work: Work,
+): Promise<Plan> {
+  const { snapshot } = source;
+  const partitionColumns = partitionColumnsFor(snapshot.metadata.fields, fields);
+  if (printJson(partitionColumns) === printJson(snapshot.metadata.partitionFields.map(({ name }) => name))) {
+    return Promise.resolve(unchangedPlan("The partitioning is already as asked."));
+  }
+  const native: JsonObject = { ...snapshot.metadata.native, partitionColumns };
+  const metadata = metadataFrom(native, snapshot.protocol);
+  return planInSession(work.signal, async (session) => {
+    work.report({ message: "Reading every row" });
+    const scan = stateOf(source, snapshot);
+    const rows = await readLiveRows(
+      session,
+      scan,
+      await collect(scan.files(ANY_ROW, work.signal)),
+      withSqlNames(scan.fields),
+    );
+    const staged = await stage(session, metadata, rows.sql, "data");
+    const edit = {
+      operation: "REPLACE TABLE AS SELECT",
+      parameters: { partitionBy: printJson(partitionColumns) },
+      metadata: native,
+      removed: [...snapshot.files.values()],
+      summary: `Rewrite all ${countText(staged.rowCount, "row")}, ${partitionColumns.length === 0 ? "unpartitioned" : `partitioned by ${partitionColumns.join(", ")}`}.`,
+      warnings: ["Streaming readers and the change feed will see every row deleted and inserted again."],
+    };
+    return planWrite(source, session, metadata, staged, edit, "Rewrote", true);
+  });
+}

@@ -1,0 +1,123 @@
+// Scan planning: from a snapshot to the files that the engine must read.
+import { isObject } from "../../codec/json";
+import { mapConcurrently } from "../../concurrency";
+import { notFound, unsupported } from "../../errors";
+import type { Scan, ScanFile } from "../../scan";
+import { type Field, NO_FIELD_ID, byName, childrenOf, mapChildren } from "../../schema";
+import type { TableState } from "../../table";
+import type { LogFile, TableMetadata } from "../log/actions";
+import type { Log, Snapshot } from "../log/replay";
+import { type MappingMode, mappingIdOf, physicalName } from "../log/schema";
+import type { DeltaSource } from "../log/source";
+import { partitionValue, recordCount } from "../log/values";
+import { fileMightMatch } from "./skipping";
+import { readVector, vectorLocation } from "./vectors";
+
+function identifyMembers(stored: readonly Field[], wanted: readonly Field[], mapping: MappingMode): Field[] {
+  const isById = (field: Field): boolean => mapping === "id" && mappingIdOf(field) !== undefined;
+  const named = wanted
+    .filter((field) => !isById(field))
+    .map((field) => ({ name: physicalName(field, mapping), field }));
+  return stored.map((column) =>
+    identified(
+      column,
+      wanted.find((field) => isById(field) && field.id === column.id) ?? byName(named, column.name)?.field,
+      mapping,
+    ),
+  );
+}
+
+function identified(stored: Field, wanted: Field | undefined, mapping: MappingMode): Field {
+  if (wanted === undefined) return { ...stored, id: NO_FIELD_ID };
+  const { type } = stored;
+  if (type.kind === "struct" && wanted.type.kind === "struct") {
+    return {
+      ...stored,
+      id: wanted.id,
+      type: { kind: "struct", fields: identifyMembers(type.fields, wanted.type.fields, mapping) },
+    };
+  }
+  // An element, a key and a value have neither ids nor physical names.
+  const inner = childrenOf(wanted.type).values();
+  return {
+    ...stored,
+    id: wanted.id,
+    type: mapChildren(type, (child) => identified(child, inner.next().value, mapping)),
+  };
+}
+
+export function columnIdentifier(fields: readonly Field[], mapping: MappingMode): Scan["identify"] {
+  return (stored, { location, constants }) => {
+    if (mapping === "id" && stored.every(({ id }) => id === NO_FIELD_ID)) {
+      throw unsupported(
+        `${location} has no field ids, and the table maps its columns by id.`,
+        "Have the engine that wrote it rewrite it.",
+      );
+    }
+    // The log's partition values outrank whatever the file holds.
+    return identifyMembers(
+      stored,
+      fields.filter(({ id }) => constants?.has(id) !== true),
+      mapping,
+    );
+  };
+}
+
+export function scanFileOf(log: Log, file: LogFile, metadata: TableMetadata): ScanFile {
+  return {
+    location: file.location,
+    format:
+      isObject(metadata.native.format) && typeof metadata.native.format.provider === "string"
+        ? metadata.native.format.provider
+        : "parquet",
+    recordedPath: file.location,
+    recordCount: recordCount(file),
+    constants: new Map(
+      metadata.partitionFields.map((field) => [field.id, partitionValue(file, field, metadata) ?? null]),
+    ),
+    sequenceNumber: 0n,
+    partitionKey: "",
+    deletionVector: file.vector && (() => readVector(log, file)),
+    positionDeletes: [],
+    equalityDeletes: [],
+  };
+}
+
+/** VACUUM deletes the files of old versions and leaves their log, so a version can be listed yet be gone. */
+export async function ensureNotVacuumed(
+  source: DeltaSource,
+  version: number,
+  files: readonly LogFile[],
+  signal: AbortSignal,
+): Promise<void> {
+  const retired = files.filter(
+    ({ location, vectorId }) => source.snapshot.files.get(location)?.vectorId !== vectorId,
+  );
+  await mapConcurrently(
+    retired.flatMap((file) => [file.location, vectorLocation(source.root, file) ?? []].flat()),
+    signal,
+    async (location) => {
+      if ((await source.storage.stat(location)) !== undefined) return;
+      throw notFound(
+        `Version ${version} can no longer be read: its files have been vacuumed. ${location} is gone.`,
+        "Choose a later version.",
+      );
+    },
+  );
+}
+
+export function stateOf(source: DeltaSource, { version, metadata, files }: Snapshot): TableState {
+  return {
+    storage: source.storage,
+    versionId: String(version),
+    fields: metadata.fields,
+    identify: columnIdentifier(metadata.fields, metadata.mapping),
+    fileCount: files.size,
+    async *files(filter, signal) {
+      const matches = (file: LogFile): boolean => fileMightMatch(file, filter, metadata);
+      if (version !== source.snapshot.version)
+        await ensureNotVacuumed(source, version, [...files.values()].filter(matches), signal);
+      for (const file of files.values()) if (matches(file)) yield scanFileOf(source, file, metadata);
+    },
+  };
+}

@@ -1,0 +1,65 @@
+// Which files can hold a matching row, by partition values and by statistics that are known to be inexact.
+import { type Predicate, isAnyRow } from "../../expression/predicate";
+import { type FieldRange, mightMatch, rangeOfValue } from "../../expression/statistics";
+import type { JsonObject } from "../../codec/json";
+import { type DataType, type PlacedField, fieldById, isFloating } from "../../schema";
+import { type Scalar, truncateUpper } from "../../value";
+import type { LogFile, TableMetadata } from "../log/actions";
+import { boundFromJson, partitionValue, statisticAt, statisticsOf } from "../log/values";
+
+/** Until 1973 some zones were offset by seconds, which writers dropped from the text. */
+const LAST_ODD_OFFSET_MICROS = 94_694_400_000_000n;
+const MINUTE_MICROS = 60_000_000n;
+
+/** Moves a stored bound outwards until it is sure to be one. `direction` is -1 for a minimum and 1 for a maximum. */
+function widened(type: DataType, bound: Scalar | undefined, direction: -1 | 1): Scalar | undefined {
+  if (typeof bound === "string") {
+    if (direction < 0) return bound;
+    // A maximum is a prefix, to which writers add a high character that is not always high enough.
+    const prefix = bound.replace(/[\x7f\ufffd\u{10ffff}]+$/u, "");
+    return truncateUpper(`${prefix}x`, Array.from(prefix).length);
+  }
+  // A column that is a double now may have been a float when this was written.
+  if (typeof bound === "number" && type.kind === "double")
+    return Math[direction < 0 ? "min" : "max"](bound, Math.fround(bound));
+  if (typeof bound !== "bigint") return bound;
+  // A decimal may have passed through a double, which keeps 15 digits.
+  if (type.kind === "decimal")
+    return bound + (BigInt(direction) * (bound < 0n ? -bound : bound)) / 10n ** 14n;
+  if (type.kind === "long") return bound;
+  // Timestamps are cut down to milliseconds.
+  return (
+    bound +
+    (direction > 0 ? 1000n : 0n) +
+    (bound < LAST_ODD_OFFSET_MICROS ? BigInt(direction) * MINUTE_MICROS : 0n)
+  );
+}
+
+function columnRange(statistics: JsonObject, placed: PlacedField, metadata: TableMetadata): FieldRange {
+  const { type } = placed.field;
+  const [nulls, lower, upper] = [statistics.nullCount, statistics.minValues, statistics.maxValues].map(
+    (section) => statisticAt(section, placed, metadata),
+  );
+  // Under a deletion vector a null count means something only at these two extremes.
+  const isAllNull = typeof nulls === "number" && nulls > 0 && nulls === statistics.numRecords;
+  return {
+    // Writers differ on whether a member of a null struct is counted as null.
+    mayHaveNull: nulls !== 0 || placed.ancestors.some(({ required }) => !required),
+    mayHaveNaN: isFloating(type) && !isAllNull,
+    mayHaveValues: !isAllNull,
+    lower: widened(type, boundFromJson(type, lower), -1),
+    upper: widened(type, boundFromJson(type, upper), 1),
+  };
+}
+
+export function fileMightMatch(file: LogFile, filter: Predicate, metadata: TableMetadata): boolean {
+  if (isAnyRow(filter)) return true;
+  let statistics: JsonObject | undefined;
+  return mightMatch(filter, (fieldId) => {
+    const placed = fieldById(metadata.fields, fieldId);
+    if (placed === undefined) return undefined;
+    if (metadata.partitionFields.includes(placed.field))
+      return rangeOfValue(partitionValue(file, placed.field, metadata) ?? null);
+    return columnRange((statistics ??= statisticsOf(file)), placed, metadata);
+  });
+}

@@ -1,0 +1,49 @@
+import { loadVectorDecoder, unframeVector } from "../../codec/deletion-vector";
+import { decoding } from "../../errors";
+import { joinLocation } from "../../storage/location";
+import { scalarText } from "../../value";
+import { type LogFile, resolveLogPath } from "../log/actions";
+import type { Log } from "../log/replay";
+
+const Z85 = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#";
+const ENCODED_UUID_LENGTH = 20;
+
+function decodeZ85(text: string): Buffer {
+  const words = (text.match(/.{1,5}/gs) ?? []).map((group) => {
+    const digits = Array.from(group, (char) => Z85.indexOf(char));
+    const value = digits.reduce((sum, digit) => sum * 85 + digit, 0);
+    if (digits.length < 5 || digits.includes(-1) || value >= 2 ** 32)
+      throw new Error("its deletion vector is not valid Z85");
+    return value.toString(16).padStart(8, "0");
+  });
+  return Buffer.from(words.join(""), "hex");
+}
+
+/** Undefined for a file with no vector, or with one that is inline. */
+export function vectorLocation(root: string, { vector, location }: LogFile): string | undefined {
+  if (vector === undefined || vector.storageType === "i") return undefined;
+  const { storageType, pathOrInlineDv } = vector;
+  if (storageType === "p") return resolveLogPath(root, pathOrInlineDv);
+  return decoding(location, () => {
+    if (storageType !== "u")
+      throw new Error(`its deletion vector has the unknown storage type ${storageType}`);
+    const uuid = scalarText({ kind: "uuid" }, decodeZ85(pathOrInlineDv.slice(-ENCODED_UUID_LENGTH)));
+    const prefix = pathOrInlineDv.slice(0, -ENCODED_UUID_LENGTH);
+    return joinLocation(root, ...(prefix === "" ? [] : [prefix]), `deletion_vector_${uuid}.bin`);
+  });
+}
+
+/** The positions of a file's deleted rows. */
+export async function readVector({ storage, root }: Log, file: LogFile): Promise<BigInt64Array> {
+  if (file.vector === undefined) return new BigInt64Array();
+  const { pathOrInlineDv, offset = 0, sizeInBytes, cardinality } = file.vector;
+  const decode = await loadVectorDecoder();
+  const location = vectorLocation(root, file);
+  if (location === undefined)
+    return decoding(file.location, () =>
+      decode(decodeZ85(pathOrInlineDv).subarray(0, sizeInBytes), cardinality),
+    );
+  // A length comes before the vector, and a checksum after it.
+  const stored = await storage.readRange(location, offset, sizeInBytes + 8);
+  return decoding(location, () => decode(unframeVector(stored), cardinality));
+}

@@ -1,0 +1,89 @@
+import { childrenAt, factsOf } from "../outline";
+import { joinLocation } from "../storage/location";
+import type { Table, TableFormat } from "../table";
+import { commitDescription, operationOf, readCommits, resolveVersion, snapshotAt } from "./log/history";
+import { LOG_FOLDER, isLogFile } from "./log/listing";
+import { protocolText } from "./log/protocol";
+import { type DeltaSource, loadSource } from "./log/source";
+import { planChange } from "./operations";
+import { choicesOf } from "./operations/choices";
+import { planCreate } from "./operations/create";
+import { refusalOf } from "./operations/refusals";
+import { changeFeed } from "./scan/changes";
+import { stateOf } from "./scan/scan";
+import { renderDocument } from "./views/documents";
+import { inspect } from "./views/inspections";
+import { outlineOf } from "./views/outline";
+import { textOf } from "./views/version-nodes";
+
+const sources = new WeakMap<Table, DeltaSource>();
+
+const CHECKSUMS = {
+  absent: undefined,
+  matches: "Matches the log",
+  differs: "Does not match the log, which may be damaged",
+};
+
+function tableOf(source: DeltaSource): Table {
+  const { root, snapshot, listing } = source;
+  const table: Table = {
+    format: "delta",
+    location: root,
+    revision: source.revision,
+    description: source.checksum === "differs" ? "Delta, checksum mismatch" : "Delta",
+    facts: factsOf({
+      Location: root,
+      Id: textOf(snapshot.metadata.native.id),
+      Description: textOf(snapshot.metadata.native.description),
+      "Current version": snapshot.version,
+      Protocol: protocolText(snapshot.protocol),
+      Checksum: CHECKSUMS[source.checksum],
+    }),
+    commitFolder: joinLocation(root, LOG_FOLDER),
+
+    async versions({ offset, limit }, signal) {
+      const commits = await readCommits(
+        source,
+        listing.commits.toReversed().slice(offset, offset + limit),
+        signal,
+      );
+      const items = commits.map((commit) => ({
+        id: String(commit.version),
+        timestampMs: commit.timestampMs,
+        operation: operationOf(commit),
+        description: commitDescription(commit),
+        isCurrent: commit.version === snapshot.version,
+        isAncestor: true,
+      }));
+      return { items, total: listing.commits.length };
+    },
+    refs: () => [],
+    stateAt: async (at, signal) =>
+      stateOf(source, await snapshotAt(source, await resolveVersion(source, at, signal))),
+    changes: (from, to, signal) => changeFeed(source, from, to, signal),
+    inspect: (name, signal) => inspect(source, name, signal),
+    outline: (path, page, signal) => childrenAt(outlineOf(source, signal), path, page),
+    document: (ref) => renderDocument(source.storage, ref),
+
+    refusal: (kind) => refusalOf(source, kind),
+    choices: () => choicesOf(snapshot.metadata),
+    plan: (change, work) => planChange(source, table, change, work),
+  };
+  sources.set(table, source);
+  return table;
+}
+
+export const delta: TableFormat = {
+  name: "delta",
+  markerFolder: LOG_FOLDER,
+  isCommitFile: isLogFile,
+  // There are no rules for the log.
+  filesToLint: () => Promise.resolve([]),
+
+  async open(storage, location, previous) {
+    const known = previous && sources.get(previous);
+    const source = await loadSource(storage, location, known);
+    return previous !== undefined && source === known ? previous : tableOf(source);
+  },
+  planCreate,
+};

@@ -1,0 +1,35 @@
+// Commits, checkpoints and checksums as formatted JSON, one object for each action.
+import { type JsonObject, isObject, printJson } from "../../codec/json";
+import { countText } from "../../display";
+import type { DocumentRef, TableDocument } from "../../outline";
+import type { Storage } from "../../storage/storage";
+import { readActions } from "../log/replay";
+import { readableAction } from "../operations/plans";
+
+/** An editor stops colouring a document at 20 MB, which this many actions stay under. */
+const MOST_ACTIONS = 2000;
+
+export function logDocument(location: string): DocumentRef {
+  return { kind: "log", location };
+}
+
+function readable(action: JsonObject): JsonObject {
+  return Object.fromEntries(
+    Object.entries(action).map(([kind, body]) => [kind, isObject(body) ? readableAction(body) : body]),
+  );
+}
+
+export async function renderDocument(storage: Storage, { location }: DocumentRef): Promise<TableDocument> {
+  const actions = await readActions(storage, location);
+  // A checkpoint's few actions that are not files must not be among those left out.
+  const isFile = (action: JsonObject): boolean => "add" in action || "remove" in action;
+  const ordered =
+    actions.length > MOST_ACTIONS
+      ? actions.toSorted((left, right) => Number(isFile(left)) - Number(isFile(right)))
+      : actions;
+  const hidden = actions.length - MOST_ACTIONS;
+  const note =
+    hidden > 0 ? [{ note: `${countText(hidden, "more action")} not shown. The tree has them all.` }] : [];
+  const objects = [...note, ...ordered.slice(0, MOST_ACTIONS).map(readable)];
+  return { text: objects.map((object) => `${printJson(object, 2)}\n`).join(""), language: "delta-log" };
+}

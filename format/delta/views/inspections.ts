@@ -1,0 +1,199 @@
+// DESCRIBE HISTORY, DESCRIBE DETAIL and the rest, with the columns that Spark gives them.
+import { type Json, isArray, isObject, parseJson, printJson } from "../../codec/json";
+import { groupBy, sumOf } from "../../collections";
+import {
+  BOOLEAN,
+  INSTANT,
+  INT,
+  type InspectionColumn,
+  LONG,
+  STRING,
+  inspectColumns,
+  inspectProperties,
+  inspection,
+  instant,
+  listOf,
+  mapOf,
+  structOf,
+} from "../../common-views";
+import { notFound } from "../../errors";
+import { allFields, nameOf } from "../../schema";
+import { qualifiedLocation } from "../../storage/location";
+import type { Inspection } from "../../table";
+import type { Value } from "../../value";
+import type { LogFile } from "../log/actions";
+import { type Commit, commitTimes, readCommits } from "../log/history";
+import type { Snapshot } from "../log/replay";
+import { physicalName } from "../log/schema";
+import { type DeltaSource, liveBytes } from "../log/source";
+import { partitionOf, partitionValue, recordCount } from "../log/values";
+import { textOf } from "./version-nodes";
+
+type Inspector = (source: DeltaSource, signal: AbortSignal) => Inspection | Promise<Inspection>;
+
+const TEXTS = mapOf(STRING, STRING);
+
+function textPairs(json: Json | undefined): Value {
+  return isObject(json) ? Object.entries(json).map(([key, value]) => [key, textOf(value) ?? null]) : null;
+}
+
+function wholeNumber(json: Json | undefined): number | bigint | undefined {
+  return typeof json === "number" || typeof json === "bigint" ? json : undefined;
+}
+
+const history: Inspector = async (source, signal) => {
+  const text = (name: string): InspectionColumn<Commit> => [name, STRING, ({ info }) => textOf(info[name])];
+  const texts = (name: string, members: readonly string[]): InspectionColumn<Commit> => [
+    name,
+    structOf(members.map((member) => [member, STRING])),
+    ({ info: { [name]: json } }) =>
+      isObject(json) ? members.map((member) => textOf(json[member]) ?? null) : null,
+  ];
+  return inspection(await readCommits(source, source.listing.commits.toReversed(), signal), [
+    ["version", LONG, ({ version }) => version],
+    ["timestamp", INSTANT, ({ timestampMs }) => instant(timestampMs)],
+    text("userId"),
+    text("userName"),
+    text("operation"),
+    ["operationParameters", TEXTS, ({ info }) => textPairs(info.operationParameters)],
+    texts("job", ["jobId", "jobName", "jobRunId", "runId", "jobOwnerId", "triggerType"]),
+    texts("notebook", ["notebookId"]),
+    text("clusterId"),
+    ["readVersion", LONG, ({ info }) => wholeNumber(info.readVersion)],
+    text("isolationLevel"),
+    [
+      "isBlindAppend",
+      BOOLEAN,
+      ({ info }) => (typeof info.isBlindAppend === "boolean" ? info.isBlindAppend : null),
+    ],
+    ["operationMetrics", TEXTS, ({ info }) => textPairs(info.operationMetrics)],
+    text("userMetadata"),
+    text("engineInfo"),
+  ]);
+};
+
+/** The table keeps them as paths of physical names, in a domain of its own. */
+function clusteringColumns({ domains, metadata }: Snapshot): string[] {
+  const stored = parseJson(textOf(domains.get("delta.clustering")?.configuration) ?? "{}");
+  const paths =
+    isObject(stored) && isArray(stored.clusteringColumns) ? stored.clusteringColumns.filter(isArray) : [];
+  const names = new Map(
+    allFields(metadata.fields).map((placed) => [
+      printJson([...placed.ancestors, placed.field].map((field) => physicalName(field, metadata.mapping))),
+      nameOf(placed),
+    ]),
+  );
+  return paths.flatMap((path) => names.get(printJson(path)) ?? []);
+}
+
+const detail: Inspector = async (source, signal) => {
+  const { snapshot } = source;
+  const { metadata, protocol } = snapshot;
+  const modifiedMs = (await commitTimes(source, signal)).get(snapshot.version);
+  return inspection(
+    [metadata.native],
+    [
+      ["format", STRING, () => "delta"],
+      ["id", STRING, ({ id }) => textOf(id)],
+      ["name", STRING, ({ name }) => textOf(name)],
+      ["description", STRING, ({ description }) => textOf(description)],
+      ["location", STRING, () => qualifiedLocation(source.root)],
+      [
+        "createdAt",
+        INSTANT,
+        ({ createdTime }) => instant(typeof createdTime === "number" ? createdTime : undefined),
+      ],
+      ["lastModified", INSTANT, () => instant(modifiedMs)],
+      ["partitionColumns", listOf(STRING), () => metadata.partitionFields.map(({ name }) => name)],
+      ["clusteringColumns", listOf(STRING), () => clusteringColumns(snapshot)],
+      ["numFiles", LONG, () => snapshot.files.size],
+      ["sizeInBytes", LONG, () => liveBytes(snapshot)],
+      ["properties", TEXTS, () => [...metadata.configuration]],
+      ["minReaderVersion", INT, () => protocol.readerVersion],
+      ["minWriterVersion", INT, () => protocol.writerVersion],
+      [
+        "tableFeatures",
+        listOf(STRING),
+        () => [...new Set([...protocol.readerFeatures, ...protocol.writerFeatures])].sort(),
+      ],
+    ],
+  );
+};
+
+function partitionColumn<Item>(
+  { metadata }: Snapshot,
+  fileOf: (item: Item) => LogFile,
+): InspectionColumn<Item>[] {
+  const fields = metadata.partitionFields;
+  const valueOf = (item: Item): Value =>
+    fields.map((field) => partitionValue(fileOf(item), field, metadata) ?? null);
+  return fields.length === 0
+    ? []
+    : [["partition", structOf(fields.map(({ name, type }) => [name, type])), valueOf]];
+}
+
+const INSPECTORS = new Map(
+  Object.entries<Inspector>({
+    history,
+    detail,
+    files: ({ snapshot }) =>
+      inspection(
+        [...snapshot.files.values()],
+        [
+          ["file_path", STRING, ({ location }) => location],
+          ...partitionColumn(snapshot, (file: LogFile) => file),
+          ["record_count", LONG, recordCount],
+          ["deleted_record_count", LONG, ({ vector }) => vector?.cardinality ?? 0],
+          ["file_size_in_bytes", LONG, ({ sizeBytes }) => sizeBytes],
+          ["stats", STRING, ({ native }) => textOf(native.stats ?? native.stats_parsed)],
+        ],
+      ),
+    partitions: ({ snapshot }) =>
+      inspection(
+        [
+          ...groupBy(snapshot.files.values(), (file) =>
+            JSON.stringify(partitionOf(file, snapshot.metadata)),
+          ).values(),
+        ],
+        [
+          ...partitionColumn(snapshot, (files: readonly LogFile[]) => files[0] as LogFile),
+          [
+            "record_count",
+            LONG,
+            (files) =>
+              files.every((file) => recordCount(file) !== undefined)
+                ? sumOf(files, (file) => recordCount(file) ?? 0)
+                : null,
+          ],
+          ["deleted_record_count", LONG, (files) => sumOf(files, ({ vector }) => vector?.cardinality ?? 0)],
+          ["file_count", INT, (files) => files.length],
+          ["total_data_file_size_in_bytes", LONG, (files) => sumOf(files, ({ sizeBytes }) => sizeBytes)],
+        ],
+      ),
+    transactions: ({ snapshot }) =>
+      inspection(
+        [...snapshot.transactions],
+        [
+          ["appId", STRING, ([id]) => id],
+          ["version", LONG, ([, { version }]) => wholeNumber(version)],
+          [
+            "lastUpdated",
+            INSTANT,
+            ([, { lastUpdated }]) => instant(typeof lastUpdated === "number" ? lastUpdated : undefined),
+          ],
+        ],
+      ),
+    columns: ({ snapshot }) => inspectColumns(snapshot.metadata.fields),
+    properties: ({ snapshot }) => inspectProperties(snapshot.metadata.configuration),
+  }),
+);
+
+export async function inspect(source: DeltaSource, name: string, signal: AbortSignal): Promise<Inspection> {
+  const inspector = INSPECTORS.get(name);
+  if (inspector === undefined)
+    throw notFound(
+      `There is no inspection table t.${name}.`,
+      `There are ${[...INSPECTORS.keys()].join(", ")}.`,
+    );
+  return inspector(source, signal);
+}

@@ -1,0 +1,162 @@
+// The top of a Delta table's tree.
+import { propertiesNode, schemaNode } from "../../common-views";
+import { bytesText, countText, numberText } from "../../display";
+import { type LazyNode, type Listing, describing, fixedListing, listing } from "../../outline";
+import { typeText } from "../../schema";
+import { joinLocation } from "../../storage/location";
+import { actionsOf, resolveLogPath } from "../log/actions";
+import { type Checkpoint, LOG_FOLDER } from "../log/listing";
+import { WRITABLE, protocolText } from "../log/protocol";
+import { readActions } from "../log/replay";
+import { mappingIdOf } from "../log/schema";
+import { type DeltaSource, liveBytes } from "../log/source";
+import { CONSTRAINT_PREFIX, constraintsOf } from "../operations/row-rules";
+import { logDocument } from "./documents";
+import { fileNode, textOf, transactionNode, versionListing } from "./version-nodes";
+
+/** A node that lists items, and cannot be opened when there are none. */
+function branch<Item>(
+  node: LazyNode,
+  items: readonly Item[],
+  keyOf: (item: Item) => string,
+  build: (item: Item) => LazyNode,
+): LazyNode {
+  return {
+    description: numberText(items.length),
+    ...node,
+    children: items.length === 0 ? undefined : () => listing(items, keyOf, build),
+  };
+}
+
+function logFileNode(location: string, description?: string): LazyNode {
+  const label = location.slice(location.lastIndexOf("/") + 1).replace(/\b0+(?=\d+\.)/g, "");
+  return {
+    label,
+    description,
+    facts: [["Path", location]],
+    copyText: location,
+    icon: "file",
+    subject: { kind: "file", location },
+    document: logDocument(location),
+  };
+}
+
+function checkpointNode({ storage, root }: DeltaSource, { version, kind, names }: Checkpoint): LazyNode {
+  const folder = joinLocation(root, LOG_FOLDER);
+  const parts = names.map((name) => joinLocation(folder, name));
+  async function children(): Promise<Listing> {
+    const actions = kind === "multi-part" ? [] : await readActions(storage, parts[0] ?? "");
+    const sidecars = actionsOf(actions, "sidecar").map(({ path }) =>
+      resolveLogPath(joinLocation(folder, "_sidecars"), textOf(path) ?? ""),
+    );
+    return listing([...parts, ...sidecars], String, (location) =>
+      logFileNode(location, sidecars.includes(location) ? "sidecar" : undefined),
+    );
+  }
+  return {
+    label: `Version ${version}`,
+    description: kind,
+    icon: "save",
+    document: logDocument(parts[0] ?? ""),
+    children,
+  };
+}
+
+export function outlineOf(source: DeltaSource, signal: AbortSignal): Listing {
+  const { snapshot, listing: log, root } = source;
+  const { metadata, protocol, files, transactions } = snapshot;
+  const checkpoints = [
+    ...log.checkpoints.map((checkpoint) => ({
+      key: checkpoint.names[0] ?? "",
+      build: () => checkpointNode(source, checkpoint),
+    })),
+    ...log.compactions
+      .toReversed()
+      .map(({ name }) => ({
+        key: name,
+        build: () => logFileNode(joinLocation(root, LOG_FOLDER, name), "compacted log"),
+      })),
+  ];
+  return fixedListing({
+    schema: schemaNode(metadata.fields, (field) =>
+      metadata.mapping === "none" ? undefined : mappingIdOf(field),
+    ),
+    partitioning: branch(
+      {
+        label: "Partitioning",
+        description: metadata.partitionFields.map(({ name }) => name).join(", ") || "unpartitioned",
+        icon: "layout",
+        subject: { kind: "partitioning" },
+      },
+      metadata.partitionFields,
+      ({ name }) => name,
+      ({ name, type }) => ({
+        label: name,
+        description: typeText(type),
+        icon: "split-horizontal",
+        subject: { kind: "partition-field", name },
+      }),
+    ),
+    versions: {
+      label: "Versions",
+      description: numberText(log.commits.length),
+      icon: "history",
+      subject: { kind: "versions" },
+      children: () => versionListing(source, signal),
+    },
+    files: branch(
+      {
+        label: "Files",
+        description: describing(
+          countText(files.size, "file"),
+          files.size > 0 && bytesText(liveBytes(snapshot)),
+        ),
+        icon: "files",
+      },
+      [...files.values()],
+      ({ location }) => location,
+      (file) => fileNode(file, metadata),
+    ),
+    checkpoints: branch(
+      { label: "Checkpoints", icon: "save-all" },
+      checkpoints,
+      ({ key }) => key,
+      ({ build }) => build(),
+    ),
+    protocol: branch(
+      { label: "Protocol", description: protocolText(protocol), icon: "shield" },
+      [...new Set([...protocol.readerFeatures, ...protocol.writerFeatures])],
+      String,
+      (feature) => ({
+        label: feature,
+        description: describing(
+          protocol.readerFeatures.includes(feature) ? "readers and writers" : "writers",
+          !WRITABLE.has(feature) && "makes the table read-only here",
+        ),
+        icon: WRITABLE.has(feature) ? "check" : "lock",
+      }),
+    ),
+    constraints: branch(
+      { label: "Constraints", icon: "checklist", subject: { kind: "constraints" } },
+      constraintsOf(metadata),
+      ([name]) => name,
+      ([name, condition]) => ({
+        label: name,
+        description: condition,
+        facts: [["Condition", condition]],
+        copyText: condition,
+        icon: "pass",
+        subject: { kind: "constraint", name },
+      }),
+    ),
+    transactions: branch(
+      { label: "Transactions", icon: "pulse" },
+      [...transactions],
+      ([id]) => id,
+      ([, txn]) => transactionNode(txn),
+    ),
+    properties: propertiesNode(
+      new Map([...metadata.configuration].filter(([key]) => !key.startsWith(CONSTRAINT_PREFIX))),
+    ),
+  });
+}

@@ -1,0 +1,191 @@
+// The tree below Versions and Files: commits, their actions, files and column statistics.
+import { type Json, type JsonObject, isObject, printJson } from "../../codec/json";
+import { shortName } from "../../common-views";
+import { agoText, bytesText, countText, instantText } from "../../display";
+import { type LazyNode, type Listing, describing, factsOf, listing } from "../../outline";
+import { leafFields, nameOf } from "../../schema";
+import { fileName } from "../../storage/location";
+import { type LogFile, type TableMetadata, logFileFrom } from "../log/actions";
+import { type Commit, commitDescription, operationOf, readCommits } from "../log/history";
+import { logFile } from "../log/listing";
+import { protocolFrom, protocolText } from "../log/protocol";
+import type { DeltaSource } from "../log/source";
+import { recordCount, statisticAt, statisticsOf } from "../log/values";
+import { physicalName } from "../log/schema";
+import { logDocument } from "./documents";
+
+const OPERATION_ICONS = new Map([
+  ["WRITE", "diff-added"],
+  ["STREAMING UPDATE", "diff-added"],
+  ["DELETE", "diff-removed"],
+  ["UPDATE", "diff-modified"],
+  ["MERGE", "diff-modified"],
+  ["OPTIMIZE", "fold"],
+  ["RESTORE", "discard"],
+]);
+
+export function textOf(json: Json | undefined): string | undefined {
+  return json === undefined || json === null ? undefined : typeof json === "string" ? json : printJson(json);
+}
+
+export function jsonFacts(object: Json | undefined): [string, string][] {
+  return factsOf(
+    Object.fromEntries(
+      Object.entries(isObject(object) ? object : {}).map(([key, value]) => [key, textOf(value)]),
+    ),
+  );
+}
+
+function statisticsNodes(file: LogFile, metadata: TableMetadata): LazyNode[] {
+  const { minValues, maxValues, nullCount } = statisticsOf(file);
+  return leafFields(metadata.fields).flatMap((placed) => {
+    const [lower, upper, nulls] = [minValues, maxValues, nullCount].map((section) =>
+      textOf(statisticAt(section, placed, metadata)),
+    );
+    if ((lower ?? upper ?? nulls) === undefined) return [];
+    const range = lower === upper ? lower : `${lower ?? "?"} … ${upper ?? "?"}`;
+    const description = describing(range, Number(nulls) > 0 && countText(Number(nulls), "null"));
+    return [
+      {
+        label: nameOf(placed),
+        description,
+        facts: factsOf({ Minimum: lower, Maximum: upper, Nulls: nulls }),
+        copyText: range,
+        icon: "graph",
+      },
+    ];
+  });
+}
+
+/** The log's own text, because an old action's partition columns need not be today's. */
+function partitionText({ native }: LogFile, { fields, mapping }: TableMetadata): string {
+  return Object.entries(isObject(native.partitionValues) ? native.partitionValues : {})
+    .map(
+      ([key, value]) =>
+        `${fields.find((field) => physicalName(field, mapping) === key)?.name ?? key}=${textOf(value) || "null"}`,
+    )
+    .join("/");
+}
+
+export function fileNode(
+  file: LogFile,
+  metadata: TableMetadata,
+  action?: "add" | "remove" | "cdc",
+): LazyNode {
+  const [rows, partition, statistics] = [
+    recordCount(file),
+    partitionText(file, metadata),
+    statisticsNodes(file, metadata),
+  ];
+  return {
+    label: action ?? shortName(file.location),
+    description: describing(
+      partition,
+      rows !== undefined && countText(rows, "row"),
+      file.vector && `${file.vector.cardinality} deleted`,
+      file.sizeBytes > 0 && bytesText(file.sizeBytes),
+      action && shortName(file.location),
+    ),
+    facts: factsOf({
+      Path: file.location,
+      Partition: partition,
+      Records: rows,
+      Bytes: file.sizeBytes,
+      "Deletion vector": textOf(file.native.deletionVector),
+      "Changes data": action && textOf(file.native.dataChange),
+    }),
+    copyText: file.location,
+    icon: action === "remove" ? "trash" : action === "cdc" ? "diff" : "file-binary",
+    subject: { kind: "file", location: file.location },
+    children:
+      statistics.length === 0
+        ? undefined
+        : () =>
+            listing(
+              statistics,
+              ({ label }) => label,
+              (node) => node,
+            ),
+  };
+}
+
+export function transactionNode(txn: JsonObject): LazyNode {
+  const updated = typeof txn.lastUpdated === "number" && agoText(txn.lastUpdated);
+  return {
+    label: textOf(txn.appId) ?? "",
+    description: describing(`version ${textOf(txn.version) ?? ""}`, updated),
+    facts: jsonFacts(txn),
+    icon: "pulse",
+  };
+}
+
+function actionNode(source: DeltaSource, kind: string, body: JsonObject): LazyNode {
+  if (kind === "add" || kind === "remove" || kind === "cdc")
+    return fileNode(logFileFrom(source.root, body), source.snapshot.metadata, kind);
+  const descriptions: Readonly<Record<string, (() => string | undefined) | undefined>> = {
+    commitInfo: () => describing(textOf(body.operation), textOf(body.engineInfo)),
+    protocol: () => protocolText(protocolFrom(body)),
+    txn: () => describing(textOf(body.appId), `version ${textOf(body.version) ?? ""}`),
+    domainMetadata: () => textOf(body.domain),
+  };
+  const description = Object.hasOwn(descriptions, kind) ? descriptions[kind]?.() : undefined;
+  return {
+    label: kind,
+    description,
+    facts: jsonFacts({ ...body, schemaString: undefined }),
+    copyText: printJson(body),
+    icon: kind === "txn" ? "pulse" : "info",
+  };
+}
+
+function versionNode(source: DeltaSource, commit: Commit): LazyNode {
+  const { version, timestampMs, info } = commit;
+  const isCurrent = version === source.snapshot.version;
+  const checksum = logFile(source.root, version, "crc");
+  const parts = commit.actions.flatMap((action) =>
+    Object.entries(action).flatMap(([kind, body]) =>
+      isObject(body) ? [() => actionNode(source, kind, body)] : [],
+    ),
+  );
+  if (source.listing.checksums.has(version)) {
+    parts.push(() => ({
+      label: "checksum",
+      description: fileName(checksum).replace(/^0+(?=\d)/, ""),
+      icon: "verified",
+      copyText: checksum,
+      document: logDocument(checksum),
+    }));
+  }
+  return {
+    label: `${version} ${operationOf(commit)}`,
+    description: describing(isCurrent && "current", agoText(timestampMs), commitDescription(commit)),
+    facts: [
+      ...factsOf({
+        Version: version,
+        Committed: instantText(timestampMs),
+        Engine: textOf(info.engineInfo),
+        User: textOf(info.userName),
+      }),
+      ...jsonFacts(info.operationParameters),
+      ...jsonFacts(info.operationMetrics),
+    ],
+    copyText: String(version),
+    icon: OPERATION_ICONS.get(operationOf(commit)) ?? "git-commit",
+    subject: { kind: "version", id: String(version), isCurrent },
+    document: logDocument(logFile(source.root, version, "json")),
+    children: () =>
+      listing(
+        parts,
+        (_, index) => String(index),
+        (build) => build(),
+      ),
+  };
+}
+
+/** Reads only the commits that are shown. */
+export function versionListing(source: DeltaSource, signal: AbortSignal): Listing {
+  return listing(source.listing.commits.toReversed(), String, async (version) => {
+    const [commit] = await readCommits(source, [version], signal);
+    return versionNode(source, commit as Commit);
+  });
+}
