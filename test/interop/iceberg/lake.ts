@@ -39,6 +39,8 @@ export function useLake() {
       "spark.sql.catalog.lake.warehouse": warehouse,
       // A cached table would hide the commits that others make.
       "spark.sql.catalog.lake.cache-enabled": "false",
+      // Cached equality deletes on nested keys leak between queries, so answers would vary from run to run.
+      "spark.sql.iceberg.executor-cache.delete-files.enabled": "false",
     };
     spark = await startSpark(temporaryFolder(), config, script("spark_iceberg.py"));
   });

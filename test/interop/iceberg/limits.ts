@@ -118,13 +118,13 @@ export function limitTests(lake) {
     expect(await table.spark.records(query)).toEqual([]);
   });
 
-  // Its wrong answer varies from run to run, so only the wrongness is asserted.
-  it("Spark misapplies an equality delete on a nested column that the query does not select", async () => {
-    const table = await holding("STRUCT<n: INT>", "", "named_struct('n', 1)", "named_struct('n', 2)");
+  it("Spark drops a file's rows when a query leaves out the nested key of an equality delete", async () => {
+    const table = await holding("STRUCT<n: INT>", "");
+    await table.spark.run("INSERT INTO t VALUES (0, named_struct('n', 1)), (1, named_struct('n', 2))");
     await table.java("delete_equal", { columns: ["v.n"], keys: [{ v: { n: 1 } }] });
     expect(await table.rows("SELECT id FROM t")).toEqual([[1]]);
     expect(await table.spark.records("SELECT * FROM t")).toEqual([{ id: 1, v: { n: 2 } }]);
-    expect(await table.spark.records("SELECT id FROM t")).not.toEqual([{ id: 1 }]);
+    expect(await table.spark.records("SELECT id FROM t")).toEqual([]);
   });
 
   it("Spark fills in a null struct whose member partitions the table", async () => {
