@@ -9,8 +9,22 @@ export interface Failure extends Refusal {
 const REQUEST_CANCELLED = -32800;
 
 /** Has the shape of a failed request, so that the client's own refusals take the same road. */
-export function refused(code: ErrorCode, { message, remedy }: Refusal): Error & { data: ErrorData } {
-  return Object.assign(new Error(message), { data: { code, remedy } });
+export function refused(code: ErrorCode, { message, remedy, offer }: Refusal): Error & { data: ErrorData } {
+  return Object.assign(new Error(message), { data: { code, remedy, offer } });
+}
+
+/** A button beside a failure's message. */
+export interface Action {
+  readonly title: string;
+  readonly run: () => Promise<unknown>;
+}
+
+export function withAction(failure: Failure, action: Action): Error {
+  return Object.assign(refused(failure.code, failure), { action });
+}
+
+export function actionOf(error: unknown): Action | undefined {
+  return error instanceof Error ? (error as { action?: Action }).action : undefined;
 }
 
 export function cancelled(): Error {
@@ -22,7 +36,8 @@ export function failureOf(error: unknown): Failure {
     code?: unknown;
     data?: Partial<ErrorData> | null;
   };
-  if (data?.code !== undefined) return { code: data.code, message, remedy: data.remedy ?? "" };
+  if (data?.code !== undefined)
+    return { code: data.code, message, remedy: data.remedy ?? "", offer: data.offer };
   if (code === REQUEST_CANCELLED) return failureOf(cancelled());
   return {
     code: "internal",

@@ -17,11 +17,15 @@ export const DOCUMENT_SCHEME = "lakescope";
 
 const DOCUMENT_SELECTOR = [
   { scheme: DOCUMENT_SCHEME },
-  ...Object.values(FORMATS).flatMap(({ language, lookalikes }) => [
-    { scheme: "file", language },
-    { scheme: "untitled", language },
-    { scheme: "file", pattern: lookalikes },
-  ]),
+  ...Object.values(FORMATS).flatMap(({ language, lookalikes }) =>
+    lookalikes === undefined
+      ? []
+      : [
+          { scheme: "file", language },
+          { scheme: "untitled", language },
+          { scheme: "file", pattern: lookalikes },
+        ],
+  ),
 ];
 
 /** Work that ends sooner than this shows no notification. */

@@ -8,6 +8,7 @@ import { cli, root, vsix } from "./project.mjs";
 
 const WAREHOUSE = "demo-warehouse";
 const ORDERS = `${WAREHOUSE}/sales/orders`;
+const SALARIES = `${WAREHOUSE}/hr/salaries`;
 const COUNT = "SELECT count(*) AS orders, max(event_ts) AS latest FROM t";
 const DESKTOP_EDITORS = ["code", "codium", "cursor"];
 const LINT_FOUND_ERRORS = 1;
@@ -25,6 +26,10 @@ const TOUR = [
   {
     title: "What compacting it would do",
     args: ["sql", ORDERS, "CALL system.rewrite_data_files(table => 't')", "--dry-run"],
+  },
+  {
+    title: "A Delta table, before an update and a delete",
+    args: ["sql", SALARIES, "SELECT count(*) AS staff, sum(salary) AS payroll FROM t VERSION AS OF 4"],
   },
   {
     title: "What is wrong with a broken file",
@@ -45,7 +50,7 @@ function writeDemoAndTour() {
   const folder = path.join(root, WAREHOUSE);
   if (existsSync(folder) && readdirSync(folder).length > 0) {
     console.log(`\nKeeping ${WAREHOUSE}/ as it is. For a fresh demo, move or delete it and start again.`);
-    if (existsSync(path.join(root, ORDERS))) TOUR.forEach(show);
+    TOUR.filter(({ args: [, target] }) => existsSync(path.join(root, target))).forEach(show);
   } else if (![{ title: "The demo warehouse", args: ["demo", WAREHOUSE] }, ...TOUR].every(show)) {
     process.exit(1);
   }

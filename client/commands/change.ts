@@ -1,7 +1,7 @@
-import { choicesRequest, planRequest, type PlannedChange } from "../../server/protocol";
+import { choicesRequest } from "../../server/protocol";
 import { ensureAllowed, refusalOf } from "../tables/refusals";
 import type { ChangeCommand, Command, ReviewArguments, TableArguments } from "./command";
-import { review } from "./review";
+import { runOperation } from "./operation";
 import { targetTable } from "./target";
 
 export function changeCommand(change: ChangeCommand): Command<TableArguments & ReviewArguments> {
@@ -14,11 +14,6 @@ export function changeCommand(change: ChangeCommand): Command<TableArguments & R
     const title = `${change.title}: ${table.name}`;
     // Arguments come from outside untyped. The server checks the operation that they make.
     const operation = await change.build({ server, table, choices, title }, args as never);
-    const replan = (): Promise<PlannedChange> =>
-      server.requestWithProgress(`Planning a change to ${table.name}`, planRequest, {
-        table: table.location,
-        operation,
-      });
-    return review(services, { table, planned: await replan(), replan }, args);
+    return runOperation(services, table, operation, args);
   };
 }

@@ -1,6 +1,6 @@
 // What a node of the tree offers, and what it passes to the command that is chosen.
 import type { OutlineSubject, TableSummary } from "../../server/protocol";
-import { MAIN_BRANCH } from "../formats";
+import { FORMATS, MAIN_BRANCH } from "../formats";
 import { refusalOf, trustRefusal } from "../tables/refusals";
 import { copyTextOf, type ParentNode, type TreeNode } from "../views/tree-nodes";
 import { CHANGES } from "./changes";
@@ -9,21 +9,23 @@ import { CHANGES } from "./changes";
 export function menuOf(node: ParentNode, table: TableSummary | undefined): string {
   const { outline, column } = node.nodeType === "part" ? node : {};
   const kind = node.nodeType === "table" ? "table" : outline?.subject?.kind;
+  const rollBack = FORMATS[node.table.format].rollBack.name;
 
   const names = Object.entries(CHANGES)
     .filter(([, change]) => kind !== undefined && change.offeredOn.includes(kind))
     .filter(([, change]) => refusalOf(table, change.kind) === undefined)
     .filter(([, change]) => column === undefined || change.suits?.(column) !== false)
+    .filter(([name, change]) => change.kind !== "roll-back" || name === rollBack)
     .map(([name]) => name)
-    .filter((name) => name !== pointlessOn(outline?.subject));
+    .filter((name) => name !== pointlessOn(outline?.subject, rollBack));
   if (kind === "table" && trustRefusal() === undefined) names.push("runSql");
   if (kind === "table" || kind === "version" || kind === "branch" || kind === "tag") names.push("viewRows");
   if (outline?.document !== undefined) names.push("openDocument");
   return [`lakescope:${kind ?? "part"}`, ...names, "copy"].join(" ");
 }
 
-function pointlessOn(subject: OutlineSubject | undefined): string | undefined {
-  if (subject?.kind === "version" && subject.isCurrent) return "rollBack";
+function pointlessOn(subject: OutlineSubject | undefined, rollBack: string): string | undefined {
+  if (subject?.kind === "version" && subject.isCurrent) return rollBack;
   return subject?.kind === "branch" && subject.name === MAIN_BRANCH ? "dropBranch" : undefined;
 }
 
@@ -42,6 +44,8 @@ function subjectArguments(subject: OutlineSubject | undefined): object {
       return { column: subject.path };
     case "partition-field":
       return { partitionField: subject.name };
+    case "constraint":
+      return { constraint: subject.name };
     case "version":
       return { at: { kind: "version", id: subject.id } };
     case "branch":

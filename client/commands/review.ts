@@ -5,16 +5,16 @@ import {
   type Outcome,
   type PlannedChange,
   type Preview,
+  type TableEntry,
 } from "../../server/protocol";
 import { cancelled, failureOf } from "../failure";
 import { showOutcome } from "../views/notices";
-import type { PreviewedTable } from "../views/previews";
 import type { ReviewArguments, Services } from "./command";
 
 export type ChangeResult = Outcome | { readonly kind: "planned"; readonly preview: Preview };
 
 export interface Proposal {
-  readonly table: PreviewedTable;
+  readonly table: TableEntry;
   readonly planned: PlannedChange;
   /** Plans the same change against the table as it stands now. */
   readonly replan: () => Promise<PlannedChange>;

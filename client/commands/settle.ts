@@ -1,4 +1,4 @@
-import { failureOf, type Failure } from "../failure";
+import { actionOf, failureOf, type Failure } from "../failure";
 import { showFailure } from "../views/notices";
 
 export type Unfinished = { readonly kind: "cancelled" } | (Failure & { readonly kind: "failed" });
@@ -10,7 +10,8 @@ export async function settle<Result>(work: () => Promise<Result>): Promise<Resul
   } catch (error) {
     const failure = failureOf(error);
     if (failure.code === "cancelled") return { kind: "cancelled" };
-    showFailure(failure);
+    const action = actionOf(error);
+    showFailure(failure, action && { ...action, run: () => settle(action.run) });
     return { ...failure, kind: "failed" };
   }
 }

@@ -1,5 +1,6 @@
 import { statementRequest, type PlannedChange, type StatementResult } from "../../server/protocol";
 import type { ReviewArguments, Services } from "./command";
+import { offering } from "./operation";
 import { review, type ChangeResult, type Proposal } from "./review";
 
 /** A query's result is held whole, so it has a bound. A table's own tab has none. */
@@ -16,7 +17,11 @@ export async function runStatement(
 ): Promise<StatementOutcome> {
   const params = { table: table.location, statement, limit: RESULT_ROWS };
   const run = (): Promise<StatementResult> =>
-    services.server.requestWithProgress(`Running SQL on ${table.name}`, statementRequest, params);
+    offering(
+      services,
+      table,
+      services.server.requestWithProgress(`Running SQL on ${table.name}`, statementRequest, params),
+    );
   const result = await run();
   if (result.kind === "rows") return result;
   // A statement that is a change once is a change every time.

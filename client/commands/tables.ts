@@ -3,14 +3,24 @@ import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import * as vscode from "vscode";
-import { demoRequest, describeRequest, discoverRequest, type TableEntry } from "../../server/protocol";
+import {
+  demoRequest,
+  describeRequest,
+  discoverRequest,
+  type FormatName,
+  type TableEntry,
+} from "../../server/protocol";
 import { refused } from "../failure";
+import { DEFAULT_FORMAT, FORMATS } from "../formats";
 import { ask, browse, pick } from "../prompts/ask";
 import { syntaxProblem } from "../prompts/sql";
 import { locateTable } from "../prompts/table";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import type { Command, ReviewArguments, Services, TableArguments } from "./command";
 import { runStatement } from "./statement";
+
+/** A bare name and then a parenthesis, at the start of an item in a list. */
+const CALLS_FUNCTION = /(^|,)\s*\w+\s*\(/;
 
 interface LocationArguments {
   /** An absolute path. */
@@ -28,7 +38,12 @@ export const openTable: Command<LocationArguments> = async (services, { location
       prompt: "Choose what to open",
       choices: [
         { value: "folder", label: "Folder…", description: "a table, or a warehouse of them", icon: "folder" },
-        { value: "file", label: "Metadata File…", description: "one version, read-only", icon: "json" },
+        {
+          value: "file",
+          label: "Metadata File…",
+          description: "one Iceberg version, read-only",
+          icon: "json",
+        },
       ],
     }),
   );
@@ -73,6 +88,7 @@ export const createDemoWarehouse: Command<LocationArguments> = async (services, 
 };
 
 interface CreateArguments extends LocationArguments, ReviewArguments {
+  readonly format?: FormatName;
   /** As between the parentheses of CREATE TABLE, and of its PARTITIONED BY. */
   readonly columns?: string;
   readonly partitionedBy?: string;
@@ -85,32 +101,49 @@ export const createTable: Command<CreateArguments> = async (services, args) => {
   const neighbours = tables.found().map((table) => path.dirname(table.location));
   const location =
     args.location ?? (await askNewFolder(title, [...workspaceFolders(), ...neighbours], "table"));
+  const format = args.format ?? (args.columns === undefined ? await pickFormat(title) : DEFAULT_FORMAT);
+  if (!Object.hasOwn(FORMATS, format)) {
+    throw refused("invalid", {
+      message: `There is no table format called ${format}.`,
+      remedy: `Give ${Object.keys(FORMATS).join(" or ")}.`,
+    });
+  }
   const columns =
     args.columns ??
     (await ask({
       title,
       prompt: "The columns, as SQL writes them",
       example: "id BIGINT NOT NULL, event_ts TIMESTAMP, amount DECIMAL(12, 2)",
-      check: (text) => syntaxProblem(server, createStatement(text)),
+      check: (text) => syntaxProblem(server, createStatement(format, text)),
     }));
   let { partitionedBy } = args;
   if (args.columns === undefined) {
+    const { hasTransforms, title: formatTitle } = FORMATS[format];
     partitionedBy ??= await ask({
       title,
-      prompt: "The partitioning. Leave it empty to have none",
-      example: "day(event_ts), bucket(16, id)",
+      prompt: `The ${hasTransforms ? "partitioning" : "partition columns"}. Leave it empty to have none`,
+      example: hasTransforms ? "day(event_ts), bucket(16, id)" : "country, city",
       mayBeEmpty: true,
-      check: (text) => syntaxProblem(server, createStatement(columns, text)),
+      check: (text) =>
+        !hasTransforms && CALLS_FUNCTION.test(text)
+          ? `${formatTitle} partitions by plain columns only.`
+          : syntaxProblem(server, createStatement(format, columns, text)),
     });
   }
-  const table = { location, name: path.basename(location) };
-  const result = await runStatement(services, table, createStatement(columns, partitionedBy), args);
+  const table = { location, name: path.basename(location), format };
+  const result = await runStatement(services, table, createStatement(format, columns, partitionedBy), args);
   if (result.kind === "committed") await list(services, [await tables.describe(location)]);
   return result;
 };
 
-function createStatement(columns: string, partitionedBy = ""): string {
-  return `CREATE TABLE t (${columns})${partitionedBy.trim() === "" ? "" : ` PARTITIONED BY (${partitionedBy})`}`;
+function pickFormat(title: string): Promise<FormatName> {
+  const names = Object.keys(FORMATS) as FormatName[];
+  const choices = names.map((value) => ({ value, label: FORMATS[value].title }));
+  return pick({ title, prompt: "Choose the table's format", choices });
+}
+
+function createStatement(format: FormatName, columns: string, partitionedBy = ""): string {
+  return `CREATE TABLE t (${columns}) USING ${format}${partitionedBy.trim() === "" ? "" : ` PARTITIONED BY (${partitionedBy})`}`;
 }
 
 async function list(

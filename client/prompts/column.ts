@@ -42,6 +42,8 @@ export function termColumns(choices: TableChoices): Choice<ColumnChoices>[] {
 }
 
 export async function pickTransform(title: string, column: ColumnChoices): Promise<Term> {
+  if (isDeepStrictEqual(column.transforms, ["identity"]))
+    return { column: column.path, transform: "identity" };
   const transform = await pick({
     title,
     prompt: `Choose a transform of ${column.path.join(".")}`,

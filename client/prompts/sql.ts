@@ -1,6 +1,8 @@
-import { splitRequest } from "../../server/protocol";
+import { splitRequest, type TableChoices } from "../../server/protocol";
 import { failureOf } from "../failure";
 import type { Server } from "../server";
+import { ask } from "./ask";
+import { columnsUnder } from "./column";
 
 /** What is wrong with the syntax of a script, if anything is. */
 export async function syntaxProblem(server: Server, script: string): Promise<string | undefined> {
@@ -10,4 +12,10 @@ export async function syntaxProblem(server: Server, script: string): Promise<str
   } catch (error) {
     return failureOf(error).message;
   }
+}
+
+/** An empty answer is not accepted. */
+export function askCondition(title: string, prompt: string, choices: TableChoices): Promise<string> {
+  const names = columnsUnder(choices, []).map(({ path }) => path.join("."));
+  return ask({ title, prompt, example: `A SQL condition on ${names.join(", ")}` });
 }

@@ -15,7 +15,6 @@ export async function pickVersion(
   title: string,
   offer: "all" | "past" = "all",
 ): Promise<VersionSelector | undefined> {
-  const section = `${FORMATS[table.format].versionNoun}s`;
   for (let offset = 0; ; offset += PAGE_SIZE) {
     const page = await server.request(versionsRequest, { table: table.location, offset, limit: PAGE_SIZE });
     const currentId = page.items.find(({ isCurrent }) => isCurrent)?.id;
@@ -33,7 +32,7 @@ export async function pickVersion(
         section: "Branches and Tags",
       });
     }
-    choices.push(...page.items.filter(({ id }) => isOffered(id)).map((item) => versionChoice(item, section)));
+    choices.push(...page.items.filter(({ id }) => isOffered(id)).map((item) => versionChoice(item, table)));
     if (offset + PAGE_SIZE < page.total) choices.push({ value: "older", label: "Older…", icon: "ellipsis" });
 
     const answer = await pick({ title, prompt: `Choose a version of ${table.name}`, choices });
@@ -43,15 +42,19 @@ export async function pickVersion(
   }
 }
 
-function versionChoice(version: ListedVersion, section: string): Choice<Answer> {
+function versionChoice(version: ListedVersion, { format }: TableEntry): Choice<Answer> {
+  const { versionNoun, numbersVersions } = FORMATS[format];
   const { id, operation, description, when, ago, isCurrent } = version;
+  const [label, aside] = numbersVersions
+    ? [`${versionNoun} ${id}: ${operation}`, ago]
+    : [`${operation}, ${ago}`, id];
   return {
     value: { kind: "version", id },
-    label: `${operation}, ${ago}`,
-    description: isCurrent ? `${id} (current)` : id,
+    label,
+    description: isCurrent ? `${aside} (current)` : aside,
     detail: `${when} · ${description}`,
     icon: "git-commit",
-    section,
+    section: `${versionNoun}s`,
   };
 }
 

@@ -23,7 +23,8 @@ export interface TableScreen extends TableView {
   /** Differs whenever the rows must be read again. */
   readonly revision: string;
   readonly versionNoun: string;
-  readonly canRollBack: boolean;
+  /** What the format calls going back to a version. Absent when the table refuses that. */
+  readonly rollBackTitle?: string;
   readonly canTag: boolean;
 }
 

@@ -1,12 +1,16 @@
 // Notifications. None is awaited, since a command must not wait for one to be dismissed.
 import * as vscode from "vscode";
 import type { Outcome, Refusal } from "../../server/protocol";
+import type { Action } from "../failure";
 import { withoutIcons, withoutLinks } from "../text";
 
 const STATUS_MS = 8000;
 
-export function showFailure({ message, remedy }: Refusal): void {
-  void vscode.window.showErrorMessage(withoutLinks(`${message} ${remedy}`));
+export function showFailure({ message, remedy }: Refusal, action?: Action): void {
+  const buttons = action === undefined ? [] : [action.title];
+  void vscode.window
+    .showErrorMessage(withoutLinks(`${message} ${remedy}`), ...buttons)
+    .then((chosen) => (chosen === undefined ? undefined : action?.run()));
 }
 
 export function showOutcome(outcome: Outcome): void {

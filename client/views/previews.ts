@@ -8,9 +8,6 @@ import type { PreviewScreen } from "./messages";
 const SCHEME = "lakescope-preview";
 const VIEW_ID = "lakescope.preview";
 
-/** A table that is yet to be created has no format. */
-export type PreviewedTable = Pick<TableEntry, "location" | "name"> & Partial<TableEntry>;
-
 interface Pending {
   readonly id: string;
   readonly screen: PreviewScreen;
@@ -50,7 +47,7 @@ export class Previews implements vscode.Disposable {
   }
 
   /** Resolves to whether the user applied the change. A newer preview declines the one before it. */
-  async confirm(table: PreviewedTable, preview: Preview, staleReason?: string): Promise<boolean> {
+  async confirm(table: TableEntry, preview: Preview, staleReason?: string): Promise<boolean> {
     this.decide(false);
     const { summary, details, warnings, changesTable, diff } = preview;
     const screen = {
@@ -91,12 +88,12 @@ export class Previews implements vscode.Disposable {
   }
 }
 
-async function openDiff({ name, format }: PreviewedTable, id: string): Promise<void> {
+async function openDiff({ name, format }: TableEntry, id: string): Promise<void> {
   const sides = ["before", "after"].map((query) =>
     vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query, fragment: id }),
   );
   // In the format's language, a diff folds its unchanged lines: see configurationDefaults in package.json.
-  const language = format === undefined ? "json" : FORMATS[format].language;
+  const { language } = FORMATS[format];
   for (const side of sides) {
     await vscode.languages.setTextDocumentLanguage(await vscode.workspace.openTextDocument(side), language);
   }

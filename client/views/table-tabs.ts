@@ -90,7 +90,8 @@ export class TableTabs implements vscode.Disposable {
         this.update(table, { at: await pickVersion(server, summary, "View Rows") });
       },
       rollBack: async ({ id }) => {
-        const outcome = (await run("lakescope.rollBack", { at: { kind: "version", id } })) as {
+        const { name } = FORMATS[(await this.tables.describe(table)).format].rollBack;
+        const outcome = (await run(`lakescope.${name}`, { at: { kind: "version", id } })) as {
           kind: string;
         };
         if (outcome.kind === "committed") this.update(table, { at: undefined });
@@ -111,13 +112,14 @@ export class TableTabs implements vscode.Disposable {
     const tab = this.tabs.get(table);
     if (tab?.panel.visible !== true) return;
     const { summary } = this.tables.status(table) ?? {};
+    const traits = summary && FORMATS[summary.format];
     tab.channel.show({
       ...tab.view,
       kind: "table",
       revision: summary?.revision ?? "",
-      versionNoun: summary === undefined ? "Version" : FORMATS[summary.format].versionNoun,
-      canRollBack: refusalOf(summary, "roll-back") === undefined,
-      canTag: refusalOf(summary, "create-ref") === undefined,
+      versionNoun: traits?.versionNoun ?? "Version",
+      rollBackTitle: refusalOf(summary, "roll-back") === undefined ? traits?.rollBack.title : undefined,
+      canTag: summary !== undefined && refusalOf(summary, "create-ref") === undefined,
     });
   }
 }

@@ -106,7 +106,9 @@ function PastNotice({
   if (answer === undefined || version?.isCurrent === true) return null;
   const actions = (
     <>
-      {screen.canRollBack && <button onClick={() => send("rollBack", { id })}>Roll Back…</button>}
+      {screen.rollBackTitle !== undefined && (
+        <button onClick={() => send("rollBack", { id })}>{screen.rollBackTitle}…</button>
+      )}
       {screen.canTag && <button onClick={() => send("createTag", { id })}>Tag…</button>}
       <button onClick={() => send("showCurrent", null)}>View Current</button>
     </>

@@ -19,9 +19,9 @@ const part = (subject, column?) => ({
 });
 const offers = (node, refusals = {}) => menuOf(node, { refusals }).split(" ").slice(1);
 
-test("every kind of change has a command", () => {
+test("every kind of change has a command, but for the rewrite that a refusal offers", () => {
   const kinds = operationSchema.options.map(({ shape }) => shape.kind.value);
-  const covered = new Set(["create-table", ...Object.values(CHANGES).map(({ kind }) => kind)]);
+  const covered = new Set(["create-table", "repartition", ...Object.values(CHANGES).map(({ kind }) => kind)]);
   expect(covered).toEqual(new Set(kinds));
 });
 
@@ -42,12 +42,21 @@ test("the documentation lists exactly the commands that exist", () => {
   expect(listed.toSorted()).toEqual(commands.map(({ command }) => command).toSorted());
 });
 
-test("each format's language claims files that mark its tables", () => {
+test("each format's language claims files only in the folder that marks its tables", () => {
+  const folders = (patterns) => new Set(patterns.map((pattern) => pattern.split("/")[1]));
   for (const { language, markers } of Object.values(FORMATS)) {
-    expect(markers).toEqual(
-      expect.arrayContaining(languages.find(({ id }) => id === language).filenamePatterns),
-    );
+    expect(folders(languages.find(({ id }) => id === language).filenamePatterns)).toEqual(folders(markers));
   }
+});
+
+test("going back to a version has the name that the table's format gives it", () => {
+  const names = (format, isCurrent) =>
+    offers({ ...part({ kind: "version", id: "1", isCurrent }), table: { ...table, format } }).filter(
+      (name) => CHANGES[name]?.kind === "roll-back",
+    );
+  expect(names("iceberg", false)).toEqual(["rollBack"]);
+  expect(names("delta", false)).toEqual(["restore"]);
+  expect(names("delta", true)).toEqual([]);
 });
 
 test("a menu leaves out the changes that the table refuses", () => {

@@ -60,6 +60,27 @@ const SCENES = {
     while ((await ui.editorText()).includes('"last-column-id"')) await ui.page.mouse.wheel(0, 120);
   },
 
+  async delta(ui) {
+    await ui.showTables();
+    await ui.widenSideBar(240);
+    await ui.expand(/^salaries/);
+    await ui.expand(/^Versions/);
+    await ui.expand(/^5 UPDATE/);
+    await ui.choose(ui.node(/^5 UPDATE/), "Open File");
+    await ui.page.locator(".view-line", { hasText: "operationMetrics" }).waitFor();
+  },
+
+  async upgrade(ui) {
+    await ui.showTables();
+    await ui.expand(/^salaries/);
+    await ui.expand(/^Schema/);
+    await ui.choose(ui.node(/^role /), "Rename Column");
+    await ui.answer("The new name of role", "title");
+    await ui.takeOffer("Upgrade the Table…");
+    await ui.preview.getByRole("button", { name: "Apply" }).waitFor();
+    await ui.page.locator(".view-line", { hasText: "minReaderVersion" }).last().waitFor();
+  },
+
   async diagnostics(ui) {
     await ui.openFile("orders.metadata.json");
     await ui.command("View: Toggle Problems");

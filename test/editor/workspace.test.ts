@@ -70,6 +70,7 @@ test("creates a table by answering questions", async () => {
   await ui.command("Lakescope: Create Table");
   await ui.pick("Choose the folder", "lake");
   await ui.answer("The name of the table", "clicks");
+  await ui.pick("Choose the table's format", "Iceberg");
   await ui.answer("The columns", "id BIGINT, at TIMESTAMP");
   await ui.answer("The partitioning", "bucket(4, id)");
   await ui.apply();

@@ -7,32 +7,35 @@ import { beforeAll, expect, test } from "vitest";
 import { SIMPLE_KINDS } from "../../format/schema";
 import { healthyText } from "./rules/documents";
 
-const syntax = (name: string) =>
-  JSON.parse(readFileSync(new URL(`../../syntaxes/iceberg-metadata.${name}.json`, import.meta.url), "utf8"));
+const syntax = (language: string, name: string) =>
+  JSON.parse(readFileSync(new URL(`../../syntaxes/${language}.${name}.json`, import.meta.url), "utf8"));
 
-let grammar: textmate.IGrammar;
+const grammars = new Map<string, textmate.IGrammar>();
 
 beforeAll(async () => {
   await oniguruma.loadWASM(
     readFileSync(createRequire(import.meta.url).resolve("vscode-oniguruma/release/onig.wasm")),
   );
-  const registry = new textmate.Registry({
-    onigLib: Promise.resolve(oniguruma),
-    loadGrammar: async () => syntax("tmLanguage"),
-  });
-  grammar = await registry.loadGrammar("source.json.iceberg");
+  for (const language of ["iceberg-metadata", "delta-log"]) {
+    const source = syntax(language, "tmLanguage");
+    const registry = new textmate.Registry({
+      onigLib: Promise.resolve(oniguruma),
+      loadGrammar: async () => source,
+    });
+    grammars.set(language, await registry.loadGrammar(source.scopeName));
+  }
 });
 
 /** Each token but white space, with its innermost scope. */
-function tokensOf(text: string) {
+function tokensOf(text: string, language = "iceberg-metadata") {
   let state = textmate.INITIAL;
   return text.split("\n").flatMap((line) => {
-    const { tokens, ruleStack } = grammar.tokenizeLine(line, state);
+    const { tokens, ruleStack } = grammars.get(language).tokenizeLine(line, state);
     state = ruleStack;
     return tokens
       .map(({ startIndex, endIndex, scopes }) => [
         line.slice(startIndex, endIndex),
-        scopes.at(-1).replace(/\.json\.iceberg$/, ""),
+        scopes.at(-1).replace(/\.json\.(iceberg|delta)$/, ""),
       ])
       .filter(([token]) => token.trim() !== "");
   });
@@ -81,6 +84,50 @@ test("an unclosed string does not spread to the next line", () => {
 });
 
 test("a double click selects a whole key or id", () => {
-  const word = new RegExp(syntax("language-configuration").wordPattern, "g");
+  const word = new RegExp(syntax("iceberg-metadata", "language-configuration").wordPattern, "g");
   expect('{"current-snapshot-id":-1}'.match(word)).toEqual(["current-snapshot-id", "-1"]);
+});
+
+test.each([
+  ...["add", "remove", "cdc", "metaData", "protocol", "txn", "commitInfo", "domainMetadata", "sidecar"].map(
+    (action) => [`"${action}":{}`, `"${action}"`, "keyword.control.action"],
+  ),
+  ['"add": 3', '"add"', "support.type.property-name"],
+  ['"path":"city=S%C3%A3o/part-0.parquet"', "city=S%C3%A3o/part-0.parquet", "markup.underline.link"],
+  ['"operation":"CREATE TABLE"', "CREATE TABLE", "keyword.control.operation"],
+  ['"readVersion":12', "12", "variable.other.constant.version"],
+  ['"size":12', "12", "constant.numeric"],
+  ['"type": "timestamp_ntz"', "timestamp_ntz", "storage.type"],
+  ['"elementType": "decimal(9,2)"', "decimal(9,2)", "storage.type"],
+  ['"name": "date"', "date", "string.quoted.double"],
+  ['"dataChange":tru', "tru", "invalid.illegal"],
+])("in a Delta log's %s, %s is %s", (member, token, scope) => {
+  expect(tokensOf(`{${member}}`, "delta-log")).toContainEqual([token, scope]);
+});
+
+test("a commit is highlighted as its formatted twin is, and the JSON in its strings stays a string", () => {
+  const actions = [
+    { commitInfo: { operation: "WRITE", readVersion: 0, operationParameters: { partitionBy: '["city"]' } } },
+    { add: { path: "a.parquet", stats: JSON.stringify({ minValues: { add: { path: "x" } } }), tags: null } },
+  ];
+  const words = (indent: number) =>
+    tokensOf(
+      actions.map((action) => JSON.stringify(action, undefined, indent)).join("\n"),
+      "delta-log",
+    ).filter(([, scope]) => !scope.startsWith("punctuation"));
+  const named = (prefix: string) =>
+    words(0).flatMap(([token, scope]) => (scope.startsWith(prefix) ? token : []));
+  expect(words(0)).toEqual(words(2));
+  expect(named("keyword.control.action")).toEqual(['"commitInfo"', '"add"']);
+  expect([...named("invalid"), ...named("source")]).toEqual([]);
+});
+
+test("a line of a commit that is cut short does not spread to the next", () => {
+  const tokens = tokensOf('{"add":{"path":"a.par\n{"remove":{}}', "delta-log");
+  expect(tokens).toContainEqual(['"remove"', "keyword.control.action"]);
+});
+
+test("a double click in a Delta log selects a partition's value", () => {
+  const word = new RegExp(syntax("delta-log", "language-configuration").wordPattern, "g");
+  expect('"city=Seoul/part-0.parquet"'.match(word)).toEqual(["city", "Seoul", "part-0.parquet"]);
 });

@@ -1,21 +1,45 @@
 // Changes that write data files.
-import { ask } from "../../prompts/ask";
-import { columnsUnder } from "../../prompts/column";
-import type { ChangeCommand } from "../command";
+import type { ColumnChoices, OperationOf } from "../../../server/protocol";
+import { ask, pick } from "../../prompts/ask";
+import { columnChoice, columnsUnder, findColumn, type ColumnArgument } from "../../prompts/column";
+import { askCondition } from "../../prompts/sql";
+import type { ChangeCommand, ChangeContext } from "../command";
 
-export const insertRows: ChangeCommand<{ readonly source?: string; readonly columns?: readonly string[] }> = {
-  title: "Insert Rows",
-  kind: "insert",
+type Assignment = OperationOf<"update">["assignments"][number];
+
+export const insertRows = writeRows("insert", "Insert Rows", "VALUES or a query");
+export const overwriteRows = writeRows(
+  "overwrite",
+  "Overwrite Rows",
+  "VALUES or a query to replace every row",
+);
+
+// These two always send a condition, so that only the word TRUE, and never a slip, means every row.
+
+export const deleteRows: ChangeCommand<{ readonly where?: string }> = {
+  title: "Delete Rows",
+  kind: "delete",
   offeredOn: ["table"],
-  async build({ choices, title }, { source, columns }) {
-    const expected =
-      columns ?? columnsUnder(choices, []).map(({ path, type }) => `${path.join(".")} ${type}`);
-    source ??= await ask({
-      title,
-      prompt: `VALUES or a query, giving ${expected.join(", ")}`,
-      example: "VALUES (1, 'a'), (2, 'b')   or   SELECT … FROM t",
-    });
-    return { kind: "insert", source, columns };
+  async build({ choices, title }, { where }) {
+    where ??= await askCondition(title, "Delete the rows where this holds. TRUE means every row", choices);
+    return { kind: "delete", where };
+  },
+};
+
+export const updateRows: ChangeCommand<{
+  readonly assignments?: readonly { readonly column: ColumnArgument; readonly value: string }[];
+  readonly where?: string;
+}> = {
+  title: "Update Rows",
+  kind: "update",
+  offeredOn: ["table"],
+  async build(context, { assignments: given, where }) {
+    const { choices, title } = context;
+    const assignments =
+      given?.map(({ column, value }) => ({ column: findColumn(choices, column).path, value })) ??
+      (await askAssignments(context));
+    where ??= await askCondition(title, "Update the rows where this holds. TRUE means every row", choices);
+    return { kind: "update", assignments, where };
   },
 };
 
@@ -32,3 +56,60 @@ export const compact: ChangeCommand<{
     options: Object.entries(options),
   }),
 };
+
+function writeRows(
+  kind: "insert" | "overwrite",
+  commandTitle: string,
+  wanted: string,
+): ChangeCommand<{ readonly source?: string; readonly columns?: readonly string[] }> {
+  return {
+    title: commandTitle,
+    kind,
+    offeredOn: ["table"],
+    async build({ choices, title }, { source, columns }) {
+      const expected =
+        columns ?? columnsUnder(choices, []).map(({ path, type }) => `${path.join(".")} ${type}`);
+      source ??= await ask({
+        title,
+        prompt: `${wanted}, giving ${expected.join(", ")}`,
+        example: "VALUES (1, 'a'), (2, 'b')   or   SELECT … FROM t",
+      });
+      return { kind, source, columns };
+    },
+  };
+}
+
+async function askAssignments({ choices, title }: ChangeContext): Promise<Assignment[]> {
+  // What is inside a list or a map has many values in a row, so it cannot be set alone.
+  const settable = (parent: readonly string[]): ColumnChoices[] =>
+    columnsUnder(choices, parent).flatMap((column) => [
+      column,
+      ...(column.isStruct ? settable(column.path) : []),
+    ]);
+  let left = settable([]);
+  const assignments: Assignment[] = [];
+  while (left.length > 0) {
+    const description = assignments.map(({ column, value }) => `${column.join(".")} = ${value}`).join(", ");
+    const done = { value: undefined, label: "Done", description, icon: "check" };
+    const column = await pick<ColumnChoices | undefined>({
+      title,
+      prompt:
+        assignments.length === 0 ? "Choose the column to set" : "Finish, or choose another column to set",
+      choices: [...(assignments.length === 0 ? [] : [done]), ...left.map(columnChoice)],
+    });
+    if (column === undefined) break;
+    const value = await ask({
+      title,
+      prompt: `The new value of ${column.path.join(".")} (${column.type})`,
+      example: "A SQL expression, which may use the row's old values",
+    });
+    assignments.push({ column: column.path, value });
+    left = left.filter(({ path }) => !overlap(path, column.path));
+  }
+  return assignments;
+}
+
+/** Whether one path is the other, or lies inside it. */
+function overlap(left: readonly string[], right: readonly string[]): boolean {
+  return left.slice(0, right.length).every((name, index) => name === right[index]);
+}

@@ -1,7 +1,7 @@
 // Tags, branches and rolling back.
 import { versionsRequest, type TableRef, type VersionSelector } from "../../../server/protocol";
 import { cancelled } from "../../failure";
-import { MAIN_BRANCH } from "../../formats";
+import { FORMATS, MAIN_BRANCH } from "../../formats";
 import { ask, pick } from "../../prompts/ask";
 import { pickVersion } from "../../prompts/version";
 import { findVersion } from "../../tables/versions";
@@ -12,20 +12,26 @@ export const createBranch = createRef("branch", "Create Branch");
 export const dropTag = dropRef("tag", "Drop Tag");
 export const dropBranch = dropRef("branch", "Drop Branch");
 
-export const rollBack: ChangeCommand<{ readonly at?: VersionSelector }> = {
-  title: "Roll Back",
-  kind: "roll-back",
-  offeredOn: ["table", "versions", "version", "tag"],
-  async build(context, { at }) {
-    const { server, table, title } = context;
-    const to = at ?? (await pickVersion(server, table, title, "past"));
-    if (to === undefined) throw cancelled();
-    // A version that was itself rolled back is no ancestor, and going back to it must be possible too.
-    const id = await versionIdOf(context, to);
-    const version = id === undefined ? undefined : await findVersion(server, table.location, id);
-    return { kind: "roll-back", to, anyVersion: version?.isAncestor === false };
-  },
-};
+// One change under two names. Either works on any table, and a menu shows the one of its format.
+export const rollBack = goBack(FORMATS.iceberg.rollBack.title);
+export const restore = goBack(FORMATS.delta.rollBack.title);
+
+function goBack(commandTitle: string): ChangeCommand<{ readonly at?: VersionSelector }> {
+  return {
+    title: commandTitle,
+    kind: "roll-back",
+    offeredOn: ["table", "versions", "version", "tag"],
+    async build(context, { at }) {
+      const { server, table, title } = context;
+      const to = at ?? (await pickVersion(server, table, title, "past"));
+      if (to === undefined) throw cancelled();
+      // A version that was itself rolled back is no ancestor, and going back to it must be possible too.
+      const id = await versionIdOf(context, to);
+      const version = id === undefined ? undefined : await findVersion(server, table.location, id);
+      return { kind: "roll-back", to, anyVersion: version?.isAncestor === false };
+    },
+  };
+}
 
 function createRef(
   type: TableRef["type"],

@@ -1,5 +1,6 @@
 import type { ChangeCommand } from "../command";
 import * as columns from "./columns";
+import * as constraints from "./constraints";
 import * as data from "./data";
 import * as history from "./history";
 import * as layout from "./layout";
@@ -8,6 +9,7 @@ import * as properties from "./properties";
 /** Every command that changes a table, by the name that follows `lakescope.` in its id. */
 export const CHANGES: Readonly<Record<string, ChangeCommand>> = {
   ...columns,
+  ...constraints,
   ...data,
   ...history,
   ...layout,

@@ -85,12 +85,20 @@ const DIRECTIONS = [
 
 /** Offers no transform that the table is partitioned by already, unless it can differ in size. */
 async function pickTerm({ choices, title }: ChangeContext): Promise<Term> {
-  const column = await pick({ title, prompt: "Choose the source column", choices: termColumns(choices) });
   const used = choices.partitioning.map(({ term }) => termText(term));
-  const transforms = column.transforms.filter(
-    (transform) => !used.includes(termText({ column: column.path, transform })),
-  );
-  return pickTransform(title, { ...column, transforms });
+  const columns = choices.columns.map((column) => ({
+    ...column,
+    transforms: column.transforms.filter(
+      (transform) => !used.includes(termText({ column: column.path, transform })),
+    ),
+  }));
+  const column = await pick({
+    title,
+    prompt: "Choose the source column",
+    choices: termColumns({ ...choices, columns }),
+    whenEmpty: "No column is left to partition by.",
+  });
+  return pickTransform(title, column);
 }
 
 async function existingField({ choices, title }: ChangeContext, name: string | undefined): Promise<Term> {

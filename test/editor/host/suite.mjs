@@ -3,12 +3,14 @@ import assert from "node:assert/strict";
 import * as vscode from "vscode";
 import { browsing } from "./browsing.mjs";
 import { changes } from "./changes.mjs";
+import { delta } from "./delta.mjs";
 import { previews } from "./previews.mjs";
 import { exercised, extension } from "./support.mjs";
 
 const CASES = {
   ...browsing,
   ...changes,
+  ...delta,
   ...previews,
   "has run every command"() {
     const declared = extension.packageJSON.contributes.commands.map(({ command }) => command.split(".")[1]);

@@ -126,6 +126,22 @@ export class Workbench {
     return text;
   }
 
+  /** As `apply`, for one of several previews in a row, between which the tree need not return. */
+  async applyStep(expected) {
+    const text = await this.preview.locator(".preview-text", { hasText: expected }).innerText();
+    await this.preview.getByRole("button", { name: "Apply" }).click();
+    return text;
+  }
+
+  /** Presses the button on a refusal, and returns what the refusal said. */
+  async takeOffer(title) {
+    const button = this.page.getByRole("button", { name: title });
+    const toast = this.page.locator(".notification-toast", { has: button });
+    const text = await toast.innerText();
+    await button.click();
+    return text;
+  }
+
   async pickVersion(text) {
     await this.tab.getByTitle("Choose a version to view").click();
     await this.pick("Choose a version", text);

@@ -1,0 +1,52 @@
+// Takes an operation from its plan to its commit, and lets the user take up what a refusal offers.
+import { planRequest, type Operation, type PlannedChange } from "../../server/protocol";
+import { failureOf, withAction } from "../failure";
+import type { ReviewArguments, Services } from "./command";
+import { review, type ChangeResult, type Proposal } from "./review";
+
+type Reviewer = Pick<Services, "server" | "previews" | "tables">;
+
+export async function runOperation(
+  services: Reviewer,
+  table: Proposal["table"],
+  operation: Operation,
+  args: ReviewArguments,
+): Promise<ChangeResult> {
+  const params = { table: table.location, operation };
+  const replan = (): Promise<PlannedChange> =>
+    offering(
+      services,
+      table,
+      services.server.requestWithProgress(`Planning a change to ${table.name}`, planRequest, params),
+    );
+  return review(services, { table, planned: await replan(), replan }, args);
+}
+
+/** If planning fails with an offer, the failure gets a button that carries the offer out. */
+export async function offering<Result>(
+  services: Reviewer,
+  table: Proposal["table"],
+  planning: Promise<Result>,
+): Promise<Result> {
+  try {
+    return await planning;
+  } catch (error) {
+    const failure = failureOf(error);
+    if (failure.offer === undefined) throw error;
+    const { title, operations } = failure.offer;
+    throw withAction(failure, { title, run: () => runInTurn(services, table, operations) });
+  }
+}
+
+/** Nobody asked for these operations by name, so each shows its preview whatever the command was told. */
+async function runInTurn(
+  services: Reviewer,
+  table: Proposal["table"],
+  operations: readonly Operation[],
+): Promise<void> {
+  for (const operation of operations) {
+    const { kind } = await runOperation(services, table, operation, {});
+    // A step that someone else has made in the meantime is as good as one made here.
+    if (kind !== "committed" && kind !== "unchanged") return;
+  }
+}
