@@ -15,6 +15,8 @@ function typedLiteral(type, cell) {
     case "map":
       return `map(${cell.map(({ key, value }) => `${typedLiteral(type.key.type, key)}, ${typedLiteral(type.value.type, value)}`).join(", ")})`;
     case "boolean":
+    case "byte":
+    case "short":
     case "int":
     case "long":
       return String(cell);
@@ -63,7 +65,7 @@ export function where(column, type, operator, value?) {
 /** As in SQL, -0 equals 0 and NaN is above all. Hex and ISO 8601 sort as their text does. */
 function compare(type, left, right) {
   const { kind } = parseType(type);
-  if (["int", "long", "decimal"].includes(kind)) {
+  if (["byte", "short", "int", "long", "decimal"].includes(kind)) {
     const [first, second] = [left, right].map((cell) => BigInt(String(cell).replace(".", "")));
     return Math.sign(Number(first - second));
   }

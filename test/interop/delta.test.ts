@@ -1,0 +1,18 @@
+// The suites share one file so that Spark starts once. Choose among them with `-t`.
+import { describe } from "vitest";
+import { concurrencyTests } from "./delta/concurrency";
+import { expressionTests } from "./delta/expressions";
+import { foreignTests } from "./delta/foreign";
+import { historyTests } from "./delta/history";
+import { useLake } from "./delta/lake";
+import { schemaTests } from "./delta/schema";
+import { typeTests } from "./delta/types";
+
+const lake = useLake();
+
+describe("types", () => typeTests(lake));
+describe("history", () => historyTests(lake));
+describe("schema", () => schemaTests(lake));
+describe("foreign tables", () => foreignTests(lake));
+describe("expressions", () => expressionTests(lake));
+describe("concurrency", () => concurrencyTests(lake));

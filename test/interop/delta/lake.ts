@@ -1,0 +1,82 @@
+// Delta tables that Lakescope, Spark and delta-rs all work on. Every statement calls its table `t`.
+import { cpSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import path from "node:path";
+import { afterAll, beforeAll, expect } from "vitest";
+import { tableAt, temporaryFolder } from "../../support/tables";
+import { startPython } from "../rig/python";
+import { startSpark } from "../rig/spark";
+import { recordsOf } from "../rig/values";
+
+const script = (name) => path.join(import.meta.dirname, name);
+const logName = (version, kind) => `${String(version).padStart(20, "0")}.${kind}`;
+
+const SPARK_CONFIG = {
+  "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
+  "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+  "spark.databricks.delta.snapshotPartitions": "1",
+};
+
+/** Starts the engines once for the calling file. */
+export function useLake() {
+  let spark, deltaRs;
+
+  beforeAll(async () => {
+    deltaRs = startPython(script("delta_rs.py"), temporaryFolder());
+    spark = await startSpark(temporaryFolder(), SPARK_CONFIG, script("spark_delta.py"));
+  });
+  afterAll(() => Promise.all([spark?.stop(), deltaRs?.stop()]));
+
+  function unborn() {
+    const location = path.join(temporaryFolder(), "t");
+    const log = path.join(location, "_delta_log");
+    const ours = tableAt(location);
+    const named = (sql) => sql.replaceAll(/(?<=[\s'])t(?=[\s']|$)/g, `delta.\`${location}\``);
+    const logFiles = () => readdirSync(log).sort();
+    return {
+      ...ours,
+      logFiles,
+      version: () =>
+        Math.max(...logFiles().flatMap((name) => /^\d+(?=\.json$)/.exec(name)?.map(Number) ?? [])),
+      actions: (version, kind) =>
+        readFileSync(path.join(log, logName(version, "json")), "utf8")
+          .trim()
+          .split("\n")
+          .flatMap((line) => JSON.parse(line)[kind] ?? []),
+      records: async (query) => {
+        const { columns, rows } = await ours.query(query);
+        return recordsOf({ columns: columns.map(({ name }) => name), rows });
+      },
+      spark: {
+        run: (...statements) => spark.run(...statements.map(named)),
+        records: async (query) => recordsOf(await spark.query(named(query))),
+      },
+      scala: (name, given = {}) => spark.call(name, { location, ...given }),
+      deltaRs: (name, given = {}) => deltaRs.call(name, { location, ...given }),
+
+      /** A copy whose log has only Lakescope's checkpoint of a version, and the commit that Spark wants beside it. */
+      checkpointAlone(version) {
+        const kept = [logName(version, "checkpoint.parquet"), logName(version, "json")];
+        expect(logFiles()).toEqual(expect.arrayContaining(kept));
+        const copy = unborn();
+        cpSync(location, copy.location, { recursive: true });
+        for (const name of logFiles().filter((other) => !kept.includes(other)))
+          rmSync(path.join(copy.location, "_delta_log", name), { recursive: true });
+        return copy;
+      },
+    };
+  }
+
+  return {
+    unborn,
+    async ours(...statements) {
+      const table = unborn();
+      await table.run(statements.join(";"));
+      return table;
+    },
+    async sparks(...statements) {
+      const table = unborn();
+      await table.spark.run(...statements);
+      return table;
+    },
+  };
+}

@@ -1,0 +1,91 @@
+// Every type, written by Lakescope and read by the others, from commits and from a checkpoint.
+import { expect, it } from "vitest";
+import { NESTED, PRIMITIVES, sampleFilters, sampleTable } from "../rig/samples";
+import { definitions, insertInto, where } from "../rig/values";
+import { expectRows, sparing } from "./agreement";
+
+const DELTA_PRIMITIVES = {
+  tiny: ["TINYINT", [-128, -11, -1, 0, 1, 10, 127]],
+  short: ["SMALLINT", [-32768, -11, -1, 0, 1, 10, 32767]],
+  ...PRIMITIVES,
+  // NaN and infinity leave a file without bounds, so these columns have neither.
+  finite: ["FLOAT", [-3.4028235e38, -0.1, 1e-45, 0.1, 0.3, 16777216, 3.4028235e38]],
+  exact: ["DOUBLE", [-1.7976931348623157e308, -0.1, 5e-324, 0.1, 0.30000000000000004, 1e21, 1e300]],
+};
+
+const PARTITIONS = {
+  ...DELTA_PRIMITIVES,
+  label: ["STRING", [" a b ", "100%25", "k=v", "x/../y", "서울 특별시", "a+b:c?#'", "null"]],
+  bytes: ["BINARY", ["01", "20", "2f", "41", "5c7834", "c3a9", "ed959c"]],
+};
+
+const NESTED_FILTERS = [
+  where(["point", "deep", "price"], "DECIMAL(9, 2)", "=", "-0.01"),
+  where(["point", "seen"], "TIMESTAMP", "=", "1969-12-31T23:59:59.999999Z"),
+  where(["point", "seen"], "TIMESTAMP", "IS NULL"),
+  where(["point", "x"], "DOUBLE", ">", 1),
+  where("numbers", "ARRAY<BIGINT>", "IS NULL"),
+  where("counts", "MAP<STRING, INT>", "IS NOT NULL"),
+];
+
+const STRUCT_STATISTICS_ONLY =
+  "'delta.checkpoint.writeStatsAsStruct' = 'true', 'delta.checkpoint.writeStatsAsJson' = 'false'";
+
+/** Spark runs a job for each filter, so it takes one in every `stride`, and the others take them all. */
+function filtersFor(samples, stride, offset) {
+  const filters = [0, 1].flatMap((half) => sampleFilters(samples, half));
+  return sparing("Spark", filters, (_, index) => index % stride !== offset);
+}
+
+export function typeTests(lake) {
+  /** Two rows a file, so that each value is a bound. The last commit has a checkpoint. */
+  async function written(samples, clause = "") {
+    const { columns, rows } = sampleTable(samples);
+    const pairs = Array.from({ length: rows.length / 2 }, (_, pair) => rows.slice(pair * 2, pair * 2 + 2));
+    const table = await lake.ours(
+      `CREATE TABLE t (${definitions(columns)}) USING delta ${clause}
+       TBLPROPERTIES ('delta.checkpointInterval' = '${pairs.length}', ${STRUCT_STATISTICS_ONLY})`,
+      ...pairs.map((pair) => insertInto(columns, pair)),
+    );
+    return { table, rows, last: pairs.length };
+  }
+
+  it("writes every primitive type, with statistics that skip correctly", async () => {
+    const { table, rows, last } = await written(DELTA_PRIMITIVES);
+    await expectRows(table, rows.slice(0, -2), {
+      version: last - 1,
+      filters: filtersFor(DELTA_PRIMITIVES, 5, 0),
+    });
+    await expectRows(table.checkpointAlone(last), rows, { filters: filtersFor(DELTA_PRIMITIVES, 7, 1) });
+  });
+
+  it("partitions by every primitive type, and by text that a path must escape", async () => {
+    const { table, rows, last } = await written(PARTITIONS, `PARTITIONED BY (${Object.keys(PARTITIONS)})`);
+    await expectRows(table, rows.slice(0, -2), { version: last - 1 });
+    await expectRows(table.checkpointAlone(last), rows, { filters: filtersFor(PARTITIONS, 11, 2) });
+  });
+
+  it("writes nested types, and rewrites them", async () => {
+    const { table, rows, last } = await written(NESTED);
+    await expectRows(table.checkpointAlone(last), rows, { filters: NESTED_FILTERS });
+    await table.run("OPTIMIZE t; UPDATE t SET point.deep.price = 1.5 WHERE id = 0");
+    const { point } = rows[0];
+    const updated = { ...rows[0], point: { ...point, deep: { ...point.deep, price: "1.50" } } };
+    await expectRows(table, rows.with(0, updated));
+  });
+
+  it("reads and rewrites every type as Spark writes it", async () => {
+    const samples = { ...DELTA_PRIMITIVES, ...NESTED };
+    const { columns, rows } = sampleTable(samples);
+    const table = await lake.sparks(
+      `CREATE TABLE t (${definitions(columns)}) USING delta`,
+      insertInto(columns, rows.slice(0, 4)),
+      insertInto(columns, rows.slice(4)),
+    );
+    const filters = sparing("Spark", filtersFor(DELTA_PRIMITIVES, 1, 0), () => true);
+    await expectRows(table, rows, { filters, except: ["Spark", "delta-rs"] });
+    await table.run("OPTIMIZE t");
+    expect(table.actions(3, "add")).toHaveLength(1);
+    await expectRows(table, rows);
+  });
+}
