@@ -1,6 +1,7 @@
 // Constraints and generated columns are stored as Spark SQL, and must mean here what they mean there.
 // This translates the part of that language on which Spark and DuckDB can be made to agree, and refuses the rest.
 import { TableError, unsupported } from "../errors";
+import { type Field, fieldByPath } from "../schema";
 import { Cursor } from "./cursor";
 import { joinTokens, tokenize } from "./tokens";
 
@@ -28,24 +29,31 @@ const DATE_FORMATS = new Map([
 
 const toDate: Template = (...parts) => (parts.length === 1 ? `CAST(${parts.join("")} AS DATE)` : undefined);
 const substring: Template = (text, start = "", ...length) =>
-  /^[1-9]\d*$/.test(start) ? same("substring")(text, start, ...length) : undefined;
+  [start, ...length].every((count) => /^[1-9]\d*$/.test(count))
+    ? same("substring")(text, start, ...length)
+    : undefined;
+
+/** Some differences show only with the types or the values at hand, so the query itself refuses them. */
+const unless = (condition: string, what: string, sql: string): string =>
+  `(CASE WHEN ${condition} THEN error('Lakescope cannot ${what} as Spark does. Make the change with Spark') ELSE ${sql} END)`;
+
+/** Spark turns some letters into several, or looks at their neighbours. DuckDB maps each to one other. */
+const changeCase =
+  (name: string, letters: string): Template =>
+  (text) =>
+    unless(`regexp_matches(${text}, '[${letters}]')`, "change the case of these letters", `${name}(${text})`);
+
+/** Spark rounds a quotient of decimals to a scale of its own choosing, and DuckDB gives a double. */
+const divide = (left: string, right: string): string =>
+  unless(`typeof(coalesce(${left}, ${right})) LIKE 'DECIMAL%'`, "divide decimals", `(${left} / ${right})`);
 
 const FUNCTIONS = new Map<string, Template>([
-  ...[
-    "year",
-    "quarter",
-    "month",
-    "day",
-    "hour",
-    "minute",
-    "abs",
-    "coalesce",
-    "nullif",
-    "length",
-    "lower",
-    "upper",
-    "isnan",
-  ].map((name) => [name, same(name)] as const),
+  ...["year", "quarter", "month", "day", "hour", "minute", "abs", "coalesce", "nullif", "length"].map(
+    (name) => [name, same(name)] as const,
+  ),
+  ["isnan", (value) => `coalesce(isnan(${value}), false)`],
+  ["lower", changeCase("lower", "İΣ")],
+  ["upper", changeCase("upper", "ßŉǰΐΰև\u1E96-\u1E9A\u1F50-\u1F56\u1F80-\u1FFC\uFB00-\uFB17")],
   ["dayofmonth", same("day")],
   ["char_length", same("length")],
   ["trim", (...parts) => (parts.length === 1 ? same("trim")(...parts, "' '") : undefined)],
@@ -70,7 +78,7 @@ const FUNCTIONS = new Map<string, Template>([
 ]);
 
 const COMPARISONS = [
-  ["< = >", "IS NOT DISTINCT FROM"],
+  ["< =>", "IS NOT DISTINCT FROM"],
   ["= =", "="],
   ["! =", "<>"],
   ["< >", "<>"],
@@ -84,7 +92,7 @@ const COMPARISONS = [
 /** Words that Spark reads as values, not as columns. */
 const CLOCKS = /^current_(date|timestamp|user)$/i;
 
-function translate(cursor: Cursor): Translation {
+function translate(cursor: Cursor, fields: readonly Field[]): Translation {
   const columns: string[][] = [];
   const refuse = (what: string): never => {
     throw unsupported(what, "");
@@ -95,7 +103,7 @@ function translate(cursor: Cursor): Translation {
     for (let operator; (operator = operators.find((candidate) => cursor.accept(candidate))) !== undefined;) {
       // Spark gives null or an error for a division by zero, never infinity.
       const right = operator === "/" || operator === "%" ? `nullif(${operand()}, 0)` : operand();
-      sql = `(${sql} ${operator.replace(" ", "")} ${right})`;
+      sql = operator === "/" ? divide(sql, right) : `(${sql} ${operator.replace(" ", "")} ${right})`;
     }
     return sql;
   }
@@ -137,9 +145,9 @@ function translate(cursor: Cursor): Translation {
     // Spark cuts a fraction off, and DuckDB would round it.
     if (/^(TINYINT|SMALLINT|INT|INTEGER|BIGINT)$/.test(type)) return `CAST(trunc(${value}) AS ${type})`;
     if (type === "TIMESTAMP") return `CAST(${value} AS TIMESTAMPTZ)`;
-    return /^(DATE|DOUBLE|DECIMAL\(\d+,\d+\))$/.test(type)
-      ? `CAST(${value} AS ${type})`
-      : refuse(`a cast to ${type}`);
+    // Spark rounds the digits that a double prints as, not its binary value.
+    if (/^DECIMAL\(\d+,\d+\)$/.test(type)) return `CAST(CAST(${value} AS VARCHAR) AS ${type})`;
+    return /^(DATE|DOUBLE)$/.test(type) ? `CAST(${value} AS ${type})` : refuse(`a cast to ${type}`);
   }
 
   function caseWhen(): string {
@@ -179,7 +187,9 @@ function translate(cursor: Cursor): Translation {
       );
     if (token?.kind === "word" && CLOCKS.test(name)) refuse(name);
     columns.push(path);
-    return path.map((part) => `"${part.replaceAll('"', '""')}"`).join(".");
+    const column = path.map((part) => `"${part.replaceAll('"', '""')}"`).join(".");
+    // Beside a decimal such as 0.1, Spark widens a float, and DuckDB would narrow the decimal.
+    return fieldByPath(fields, path)?.field.type.kind === "float" ? `CAST(${column} AS DOUBLE)` : column;
   }
 
   const sql = disjunction();
@@ -188,9 +198,13 @@ function translate(cursor: Cursor): Translation {
 }
 
 /** `owner` names where the expression comes from, such as `The constraint positive`. */
-export function translateSparkExpression(expression: string, owner: string): Translation {
+export function translateSparkExpression(
+  expression: string,
+  owner: string,
+  fields: readonly Field[] = [],
+): Translation {
   try {
-    return translate(new Cursor(expression));
+    return translate(new Cursor(expression), fields);
   } catch (error) {
     if (!(error instanceof TableError)) throw error;
     const obstacle = error.code === "unsupported" ? `it cannot be sure of ${error.message}.` : error.message;

@@ -10,7 +10,7 @@ import type { TableMetadata } from "../log/actions";
 import { type RowRule, conditionsOf, ensureColumnsExist, generatedColumns } from "./row-rules";
 
 function sqlOf(metadata: TableMetadata, { owner, expression }: RowRule): string {
-  const { sql, columns } = translateSparkExpression(expression, owner);
+  const { sql, columns } = translateSparkExpression(expression, owner, metadata.fields);
   ensureColumnsExist(metadata, owner, columns);
   return sql;
 }

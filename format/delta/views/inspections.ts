@@ -22,7 +22,7 @@ import { qualifiedLocation } from "../../storage/location";
 import type { Inspection } from "../../table";
 import type { Value } from "../../value";
 import type { LogFile } from "../log/actions";
-import { type Commit, commitTimes, readCommits } from "../log/history";
+import { type Commit, rawCommitTime, readCommits } from "../log/history";
 import type { Snapshot } from "../log/replay";
 import { physicalName } from "../log/schema";
 import { type DeltaSource, liveBytes } from "../log/source";
@@ -86,10 +86,11 @@ function clusteringColumns({ domains, metadata }: Snapshot): string[] {
   return paths.flatMap((path) => names.get(printJson(path)) ?? []);
 }
 
-const detail: Inspector = async (source, signal) => {
+const detail: Inspector = async (source) => {
   const { snapshot } = source;
   const { metadata, protocol } = snapshot;
-  const modifiedMs = (await commitTimes(source, signal)).get(snapshot.version);
+  // Spark gives the file's time here, even when the commit holds a time of its own.
+  const modifiedMs = (await rawCommitTime(source, snapshot.version, false)) || undefined;
   return inspection(
     [metadata.native],
     [
@@ -97,7 +98,7 @@ const detail: Inspector = async (source, signal) => {
       ["id", STRING, ({ id }) => textOf(id)],
       ["name", STRING, ({ name }) => textOf(name)],
       ["description", STRING, ({ description }) => textOf(description)],
-      ["location", STRING, () => qualifiedLocation(source.root)],
+      ["location", STRING, () => qualifiedLocation(source.root).replace("file:///", "file:/")],
       [
         "createdAt",
         INSTANT,
