@@ -5,6 +5,20 @@ import type { Field, PlacedField } from "./schema";
 import type { Storage } from "./storage/storage";
 import type { Value } from "./value";
 
+/** The columns of a position delete file, under the ids that Iceberg reserves for them. */
+export const DELETED_PATH: Field = {
+  id: 2147483546,
+  name: "file_path",
+  type: { kind: "string" },
+  required: true,
+};
+export const DELETED_POSITION: Field = {
+  id: 2147483545,
+  name: "pos",
+  type: { kind: "long" },
+  required: true,
+};
+
 export interface StoredFile {
   /** Where storage finds it, which for a moved table is not what the metadata says. */
   readonly location: string;

@@ -52,6 +52,8 @@ export interface Field {
   readonly native?: JsonObject;
 }
 
+export const MAX_DECIMAL_PRECISION = 38;
+
 /** The id of a field in a file that stores none, or of one that is about to be given its id. */
 export const NO_FIELD_ID = -1;
 

@@ -56,6 +56,15 @@ async function planCreate(
     if (create.ifNotExists === true) return unchangedPlan(`There is already a table in ${location}.`);
     throw invalid(`There is already a table in ${location}.`, "Choose another folder, or add IF NOT EXISTS.");
   }
+  for (let outer = location; parentLocation(outer).length < outer.length;) {
+    outer = parentLocation(outer);
+    if ((await formatOfFolder(storage, outer).catch(() => undefined)) !== undefined) {
+      throw invalid(
+        `${location} is inside the table ${outer}, whose clean-up would delete it.`,
+        "Choose a folder outside that table.",
+      );
+    }
+  }
   // Cleaning a table up deletes what it does not list, so it must not move in with other files.
   const isOccupied = async (folder: string): Promise<boolean> => {
     for (const { name, kind } of (await storage.list(folder)).filter(

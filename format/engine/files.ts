@@ -3,6 +3,7 @@ import { openAvro } from "../codec/avro";
 import { readParquetFooter } from "../codec/parquet-footer";
 import { groupBy } from "../collections";
 import { mapConcurrently } from "../concurrency";
+import { countText } from "../display";
 import { corrupt, present } from "../errors";
 import { type Scan, type ScanFile, type StoredFile, ensureReadable } from "../scan";
 import { type Field, NO_FIELD_ID, mapChildren } from "../schema";
@@ -37,14 +38,18 @@ function hasNoIds(fields: readonly Field[]): boolean {
 
 function ensureRowCount({ location, recordCount }: ReadableFile, found: number): void {
   if (recordCount !== undefined && recordCount !== found) {
-    throw corrupt(location, `it holds ${found} rows, and the table's metadata says ${recordCount}`);
+    throw corrupt(
+      location,
+      `it holds ${countText(found, "row")}, and the table's metadata says ${recordCount}`,
+    );
   }
 }
 
 async function openFile({ storage }: FileContext, file: ReadableFile, index: number): Promise<OpenedFile> {
   ensureReadable(file);
   if (file.format === "parquet") {
-    const { signature, fields } = await readParquetFooter(storage, file.location);
+    const { signature, fields, rowCount } = await readParquetFooter(storage, file.location);
+    ensureRowCount(file, rowCount);
     return { file, index, signature, fields };
   }
   const avro = openAvro(await storage.read(file.location), file.location);

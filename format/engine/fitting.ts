@@ -3,7 +3,7 @@ import * as duck from "@duckdb/node-api";
 import { countText, listText } from "../display";
 import { invalid } from "../errors";
 import type { OperationOf } from "../operation";
-import { type Field, byName, isIntegral, isNested, typeText } from "../schema";
+import { type DataType, type Field, byName, isFloating, isIntegral, isNested, typeText } from "../schema";
 import { valuesRows } from "../sql/dialect";
 import type { Table } from "../table";
 import { prepareQuery } from "./query";
@@ -32,20 +32,44 @@ function firstOf(problems: readonly string[]): string {
   return `coalesce(${[...problems, "CAST(NULL AS VARCHAR)"].join(", ")})`;
 }
 
-function leafFit(field: Field, source: duck.DuckDBType, sql: string, name: string): Fit {
-  const { type } = field;
-  const converted = `TRY_CAST(${sql} AS ${sqlType(type)})`;
-  const misfits = [`${converted} IS NULL`];
-  if (isIntegral(type)) {
-    // DuckDB would round.
-    const number = source.typeId === TypeId.DECIMAL ? sql : `TRY_CAST(${sql} AS DOUBLE)`;
-    misfits.push(`${number} <> trunc(${number})`);
+/** Conditions under which DuckDB would convert a value, but to another one. */
+function distortions(type: DataType, text: string, converted: string): string[] {
+  if (isIntegral(type))
+    return [`regexp_matches(${text}, '\\.\\d*[1-9]\\d*\\s*$')`, `TRY_CAST(${text} AS DOUBLE) % 1 <> 0`];
+  if (isFloating(type)) return [`isinf(${converted}) AND ${text} NOT ILIKE '%inf%'`];
+  if (type.kind === "boolean")
+    return [`NOT regexp_full_match(trim(${text}), '(?i)true|false|t|f|yes|no|y|n|1|0')`];
+  if (type.kind === "fixed") return [`octet_length(${converted}) <> ${type.length}`];
+  if (type.kind === "time") return [`hour(${converted}) = 24`];
+  // This refuses infinity, and 01-02-03, whose year anyone could take for another.
+  return type.kind === "date" || type.kind.startsWith("timestamp")
+    ? [`NOT regexp_matches(${text}, '^\\s*[+-]?\\d{4,}\\D')`]
+    : [];
+}
+
+function leafFit({ type }: Field, source: duck.DuckDBType, sql: string, name: string): Fit {
+  const text = `CAST(${sql} AS VARCHAR)`;
+  const isInexact =
+    (source.typeId === TypeId.DOUBLE || source.typeId === TypeId.FLOAT) &&
+    (type.kind === "decimal" || type.kind === "long");
+  // By way of its text, the double 0.1 becomes the decimal 0.1 and not its binary neighbour.
+  const input = isInexact ? text : sql;
+  const converted = `TRY_CAST(${input} AS ${sqlType(type)})`;
+  const isSameType =
+    source.toString() === sqlType(type) &&
+    !["fixed", "time", "date"].includes(type.kind) &&
+    !type.kind.startsWith("timestamp");
+  const misfits = [`${converted} IS NULL`, ...(isSameType ? [] : distortions(type, text, converted))];
+  const saying = (words: string): string =>
+    `${quoteText(`${name} is ${typeText(type)}, and ${words} `)} || left(${text}, 80)`;
+  const cases = [`WHEN ${misfits.map((misfit) => `(${misfit})`).join(" OR ")} THEN ${saying("cannot hold")}`];
+  if (isInexact) {
+    const rounded = `TRY_CAST(printf('%.15g', CAST(${sql} AS DOUBLE)) AS ${sqlType(type)})`;
+    const words =
+      "needs more digits than are reliable in a floating-point number. Read it as text, or CAST it to accept";
+    cases.push(`WHEN ${converted} IS DISTINCT FROM ${rounded} THEN ${saying(words)}`);
   }
-  if (type.kind === "fixed") misfits.push(`octet_length(${converted}) <> ${type.length}`);
-  if (type.kind === "date" || type.kind.startsWith("timestamp")) misfits.push(`NOT isfinite(${converted})`);
-  if (type.kind === "time") misfits.push(`hour(${converted}) = 24`);
-  const message = `${quoteText(`${name} is ${typeText(type)}, and cannot hold `)} || left(CAST(${sql} AS VARCHAR), 80)`;
-  return { value: cast(sql, type), problem: `CASE WHEN ${misfits.join(" OR ")} THEN ${message} END` };
+  return { value: cast(input, type), problem: `CASE ${cases.join(" ")} END` };
 }
 
 function structFit(
@@ -148,7 +172,14 @@ function sourceQuery(source: string, targets: readonly Field[]): string {
       const cell = /^default$/i.test(cells[column] ?? "")
         ? literal(type, writeDefault)
         : (cells[column] ?? "");
-      return isNested(type) ? cell : `CAST((${cell}) AS VARCHAR)`;
+      if (cell === "")
+        throw invalid(
+          `Row ${index + 1} has an empty place among its values.`,
+          "Write NULL for a missing value.",
+        );
+      // Plain literals need no cast, which keeps a list of thousands of rows cheap to parse.
+      if (/^-?\d+(\.\d+)?$/.test(cell) && !isNested(type)) return `'${cell}'`;
+      return isNested(type) || /^('[^']*'|NULL)$/i.test(cell) ? cell : `CAST((${cell}) AS VARCHAR)`;
     });
     return `(${typed.join(", ")})`;
   });

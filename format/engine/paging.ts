@@ -1,7 +1,7 @@
 // Rows for the grid: a page at a time, in a stable order, opening as few files as it can.
 import { collect, sumOf } from "../collections";
 import { invalid } from "../errors";
-import { ANY_ROW, type Predicate } from "../expression/predicate";
+import { ANY_ROW, type Predicate, isAnyRow } from "../expression/predicate";
 import type { PageRequest } from "../outline";
 import type { ResultSet } from "../plan";
 import { type Scan, type ScanFile, hasDeletes } from "../scan";
@@ -55,6 +55,22 @@ export async function prepareFilter(session: Session, scan: Scan, condition = ""
     `BEGIN; SELECT 1 FROM (SELECT ${namedColumns(fields)} FROM (${noRows.sql})) AS ${TABLE_NAME} WHERE ${sql}`,
   );
   return { sql, predicate: await predicateOf(session, fields, use) };
+}
+
+/** For a condition that chooses whole files, which must not turn into all of them for want of being understood. */
+export async function filePredicate(
+  scan: Scan,
+  condition: string | undefined,
+  signal: AbortSignal,
+): Promise<Predicate> {
+  if (condition === undefined) return ANY_ROW;
+  await using session = await openSession(signal);
+  const { predicate } = await prepareFilter(session, scan, condition);
+  if (!isAnyRow(predicate)) return predicate;
+  throw invalid(
+    `Files cannot be chosen by ${condition}.`,
+    "Compare columns themselves with constants, as in event_ts >= '2026-03-01'.",
+  );
 }
 
 /** The matching rows of some files, with the columns of a `FileRelation`. */

@@ -1,6 +1,6 @@
 // Queries over a table: its versions and inspection tables become views, pruned by the query's own filters.
 import { collect, groupBy } from "../collections";
-import { notFound } from "../errors";
+import { invalid, notFound } from "../errors";
 import { type Predicate, anyOf } from "../expression/predicate";
 import type { ResultSet } from "../plan";
 import type { Field } from "../schema";
@@ -63,6 +63,12 @@ export async function prepareQuery(
     const [first = "", second = ""] = path;
     const isTable = first.toLowerCase() === TABLE_NAME;
     const ref = /^(?:branch|tag)_(.+)$/is.exec(second)?.[1];
+    if (ref !== undefined && uses.some((use) => use.path[1]?.slice(-ref.length) !== ref)) {
+      throw invalid(
+        `SQL cannot tell ${path.join(".")} from a name that differs only in case.`,
+        "Use t VERSION AS OF 'name' for each.",
+      );
+    }
     let view: string;
     if (path.length === 1 && isTable) view = await versionSql(session, table, {}, uses);
     else if (versions.has(first)) view = await versionSql(session, table, versions.get(first) ?? {}, uses);

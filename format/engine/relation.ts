@@ -1,7 +1,14 @@
 // Data files with their deletes applied.
 import { groupBy } from "../collections";
 import { present } from "../errors";
-import { type EqualityDelete, type ScanFile, type StoredFile, hasDeletes } from "../scan";
+import {
+  DELETED_PATH,
+  DELETED_POSITION,
+  type EqualityDelete,
+  type ScanFile,
+  type StoredFile,
+  hasDeletes,
+} from "../scan";
 import { type DataType, type Field, type PlacedField, byName } from "../schema";
 import type { Value } from "../value";
 import { type FileContext, type FileRelation, readFiles } from "./files";
@@ -16,10 +23,7 @@ export interface LiveRelation extends FileRelation {
 
 const [INT, LONG, STRING] = [{ kind: "int" }, { kind: "long" }, { kind: "string" }] as const;
 
-const POSITION_DELETE_FIELDS: readonly Field[] = [
-  { id: 2147483546, name: "file_path", type: STRING, required: true },
-  { id: 2147483545, name: "pos", type: LONG, required: true },
-];
+const POSITION_DELETE_FIELDS = [DELETED_PATH, DELETED_POSITION];
 
 function load(
   session: Session,

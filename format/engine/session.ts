@@ -46,6 +46,8 @@ function engineError(error: unknown): TableError {
       ?.split("\n") ?? [];
   const [, kind = "", cause = first] = /^(?:.*?: )??([\w ]+) Error: (.*)$/.exec(first) ?? [];
   const message = cause.replace(/ when casting from source column \S+$/, "").replace(/[.!]?$/, ".");
+  if (cause.startsWith("No files found"))
+    return new TableError({ code: "not-found", message, remedy: "Check the path.", cause: error });
   if (kind === "Out of Memory" || kind === "IO") {
     return new TableError({
       code: "io",
@@ -54,7 +56,10 @@ function engineError(error: unknown): TableError {
       cause: error,
     });
   }
-  if (/parquet|thrift|decompress/i.test(first) && !["Parser", "Binder", "Catalog"].includes(kind)) {
+  if (
+    /parquet|thrift|decompress/i.test(first) &&
+    !["Parser", "Binder", "Catalog", "Conversion"].includes(kind)
+  ) {
     return new TableError({
       code: "corrupt",
       message,
@@ -64,7 +69,7 @@ function engineError(error: unknown): TableError {
   }
   const hint = rest.find((line) => /^(Candidate bindings|Did you mean)/.test(line));
   const remedy =
-    hint?.replace(/^Candidate bindings:[ :]*(.*)/, "Did you mean $1?") ??
+    hint?.replace(/^Candidate bindings:[ :]*(.*)/, "Did you mean $1? Text goes in single quotes.") ??
     "Correct the statement and run it again.";
   return new TableError({ code: "invalid", message, remedy, cause: error });
 }

@@ -106,16 +106,34 @@ function tableChanges(
   };
 }
 
-/** DuckDB's TIMESTAMP drops a literal's zone without a word. */
+/** Whether the token at `at` is the type in `CAST(… AS type)`, and not an alias. */
+function isCastType(tokens: readonly Token[], at: number): boolean {
+  if (!isToken(tokens[at - 1], "AS") || !isToken(tokens[at + 1], ")")) return false;
+  let open = at;
+  for (let depth = 1; depth > 0 && open > 0;) depth -= nesting(tokens[--open] as Token);
+  return isToken(tokens[open - 1], "CAST") || isToken(tokens[open - 1], "TRY_CAST");
+}
+
+/** DuckDB's TIMESTAMP drops a text's zone without a word, so such values go by way of TIMESTAMPTZ. */
 function timestampType(tokens: readonly Token[], at: number): Rewrite | undefined {
-  const [before, previous, next] = [tokens[at - 2], tokens[at - 1], tokens[at + 1]];
-  const isCast = isToken(previous, "AS") || isToken(previous, "::");
-  const literal = next?.kind === "string" ? next : isCast && before?.kind === "string" ? before : undefined;
-  if (literal === undefined && !isToken(previous, "::") && !(isCast && isToken(next, ")"))) return undefined;
-  if (isToken(tokens[at], "TIMESTAMP_NTZ")) return { text: "TIMESTAMP", length: 1 };
-  const isZoned =
-    isToken(tokens[at], "TIMESTAMP") && HAS_ZONE.test(literal?.value ?? "") && next?.kind !== "word";
-  return isZoned || isToken(tokens[at], "TIMESTAMP_LTZ") ? { text: "TIMESTAMPTZ", length: 1 } : undefined;
+  const name = ["TIMESTAMP", "TIMESTAMP_NTZ", "TIMESTAMP_LTZ"].find((candidate) =>
+    isToken(tokens[at], candidate),
+  );
+  if (name === undefined) return undefined;
+  const next = tokens[at + 1];
+  const [isLiteral, isSuffix, isCast] = [
+    next?.kind === "string",
+    isToken(tokens[at - 1], "::"),
+    isCastType(tokens, at),
+  ];
+  if (!isLiteral && !isSuffix && !isCast) return undefined;
+  if (name !== "TIMESTAMP")
+    return { text: name === "TIMESTAMP_NTZ" ? "TIMESTAMP" : "TIMESTAMPTZ", length: 1 };
+  if (isCast) return { text: "TIMESTAMPTZ)::TIMESTAMP", length: 2 };
+  if (isLiteral) return HAS_ZONE.test(next?.value ?? "") ? { text: "TIMESTAMPTZ", length: 1 } : undefined;
+  return phraseLength(tokens, at + 1, "WITH", "WITHOUT", "(", "[") > 0
+    ? undefined
+    : { text: "TIMESTAMPTZ::TIMESTAMP", length: 1 };
 }
 
 /** A value that cannot be a list: `1`, `-1`, `'a'`, `DATE '…'`, `X'…'`, `TRUE` or a struct. */

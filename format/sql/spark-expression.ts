@@ -47,6 +47,14 @@ const changeCase =
 const divide = (left: string, right: string): string =>
   unless(`typeof(coalesce(${left}, ${right})) LIKE 'DECIMAL%'`, "divide decimals", `(${left} / ${right})`);
 
+/** DuckDB's own concat skips nulls, and Spark's gives null. The two also print fractions and times differently. */
+function concat(...parts: readonly string[]): string {
+  const isPlain = (part: string): string => `typeof(${part}) SIMILAR TO 'VARCHAR|DATE|BOOLEAN|INTEGER|[A-Z]+INT|"NULL"'`;
+  return unless(`NOT (${parts.map(isPlain).join(" AND ")})`, "join values of these types", `(${parts.join(" || ")})`);
+}
+
+const OPERATORS = new Map([["/", divide], ["| |", concat]]);
+
 const FUNCTIONS = new Map<string, Template>([
   ...["year", "quarter", "month", "day", "hour", "minute", "abs", "coalesce", "nullif", "length"].map(
     (name) => [name, same(name)] as const,
@@ -57,8 +65,7 @@ const FUNCTIONS = new Map<string, Template>([
   ["dayofmonth", same("day")],
   ["char_length", same("length")],
   ["trim", (...parts) => (parts.length === 1 ? same("trim")(...parts, "' '") : undefined)],
-  // DuckDB's concat skips nulls, and Spark's gives null.
-  ["concat", (...parts) => `(${parts.join(" || ")})`],
+  ["concat", concat],
   ["substring", substring],
   ["substr", substring],
   ["date", toDate],
@@ -103,7 +110,7 @@ function translate(cursor: Cursor, fields: readonly Field[]): Translation {
     for (let operator; (operator = operators.find((candidate) => cursor.accept(candidate))) !== undefined;) {
       // Spark gives null or an error for a division by zero, never infinity.
       const right = operator === "/" || operator === "%" ? `nullif(${operand()}, 0)` : operand();
-      sql = operator === "/" ? divide(sql, right) : `(${sql} ${operator.replace(" ", "")} ${right})`;
+      sql = OPERATORS.get(operator)?.(sql, right) ?? `(${sql} ${operator} ${right})`;
     }
     return sql;
   }

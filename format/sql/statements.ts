@@ -16,6 +16,8 @@ const QUERY_STARTS = ["SELECT", "WITH", "FROM", "VALUES", "TABLE", "SUMMARIZE", 
 const OTHER_STATEMENTS = ["MERGE", "TRUNCATE", "DROP", "VACUUM"];
 
 function ensureTable(name: string): void {
+  if (/^t\.branch_/i.test(name))
+    throw unsupported("Lakescope writes only to the main branch.", "Write to t, or use Spark.");
   if (name.toLowerCase() !== TABLE_NAME) {
     throw notFound(`There is no table named ${name}.`, `Statements call the table ${TABLE_NAME}.`);
   }
@@ -144,6 +146,7 @@ function readInspection(cursor: Cursor): string | undefined {
   else if (cursor.sees("HISTORY") || cursor.sees("DETAIL")) name = cursor.name().toLowerCase();
   else {
     cursor.accept("TABLE");
+    cursor.accept("EXTENDED", "FORMATTED");
     name = "columns";
   }
   readTable(cursor);

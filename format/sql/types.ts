@@ -1,9 +1,14 @@
 // Column types as SQL writes them: Spark's names, and Iceberg's own.
 import { invalid } from "../errors";
-import { type DataType, type Field, type LeafType, NO_FIELD_ID, SIMPLE_KINDS } from "../schema";
+import {
+  type DataType,
+  type Field,
+  type LeafType,
+  MAX_DECIMAL_PRECISION,
+  NO_FIELD_ID,
+  SIMPLE_KINDS,
+} from "../schema";
 import { Cursor } from "./cursor";
-
-const MAX_PRECISION = 38;
 
 type SimpleKind = (typeof SIMPLE_KINDS)[number];
 
@@ -25,10 +30,16 @@ function decimalType(cursor: Cursor): LeafType {
   const [precision = 10, scale = 0, extra] = cursor.sees("(")
     ? cursor.enclosedList(() => Number(cursor.integer()))
     : [];
-  if (precision < 1 || precision > MAX_PRECISION || scale < 0 || scale > precision || extra !== undefined) {
+  if (
+    precision < 1 ||
+    precision > MAX_DECIMAL_PRECISION ||
+    scale < 0 ||
+    scale > precision ||
+    extra !== undefined
+  ) {
     throw invalid(
       `DECIMAL(${precision}, ${scale}) is not a possible type.`,
-      `Give a precision from 1 to ${MAX_PRECISION}, and a scale from 0 to the precision.`,
+      `Give a precision from 1 to ${MAX_DECIMAL_PRECISION}, and a scale from 0 to the precision.`,
     );
   }
   return { kind: "decimal", precision, scale };

@@ -184,6 +184,14 @@ describe("demo and lint", () => {
     });
   });
 
+  test("a Delta table is reported as not checked", async () => {
+    const { status, lines } = await lakescope(["lint", path.join(folder, "hr"), "--json"]);
+    expect([status, lines()]).toEqual([
+      0,
+      [{ findings: [], notChecked: [path.join(folder, "hr/salaries")] }],
+    ]);
+  });
+
   test("a path with nothing to check is a failure, not a pass", async () => {
     expect((await lakescope(["lint", path.join(folder, "slaes")])).status).toBe(2);
   });
@@ -198,6 +206,9 @@ describe("demo and lint", () => {
       (await lakescope(args, { nodeArgs: ["--require", probe] })).stderr.trim();
     const customers = path.join(folder, "sales/customers");
     expect(await loads("lint", folder)).toBe("false");
+    expect(
+      await loads("sql", path.join(folder, "hr/salaries"), "ALTER TABLE t ADD COLUMN x INT", "--dry-run"),
+    ).toBe("false");
     expect(await loads("sql", customers, "ALTER TABLE t ADD COLUMN x INT", "--dry-run")).toBe("false");
     expect(await loads("sql", customers, "SELECT 1")).toBe("true");
   });

@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from "node:child_process";
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { CancellationTokenSource, createMessageConnection } from "vscode-jsonrpc/node";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
@@ -44,7 +44,7 @@ describe("a trusted server", () => {
     for (const name of ["sales.db/orders", "hr/orders", "hr/people", "node_modules/x", ".hidden/y"]) {
       await tableAt(path.join(root, name)).run("CREATE TABLE t (id INT)");
     }
-    await tableAt(path.join(root, "hr/people/data/nested")).run("CREATE TABLE t (id INT)");
+    cpSync(path.join(root, "hr/orders"), path.join(root, "hr/people/data/nested"), { recursive: true });
     symlinkSync(root, path.join(root, "loop"));
     mkdirSync(path.join(root, "other/metadata"), { recursive: true });
     writeFileSync(path.join(root, "other/metadata/app.metadata.json"), "{}");

@@ -15,6 +15,7 @@ import {
   type DataType,
   type Field,
   type LeafType,
+  MAX_DECIMAL_PRECISION,
   NO_FIELD_ID,
   allFields,
   mapFields,
@@ -44,7 +45,7 @@ export function deltaTypeName(type: LeafType): string | undefined {
 
 function leafFrom(name: string): LeafType {
   const [, precision, scale] = /^decimal\(\s*(\d\d?)\s*,\s*(\d\d?)\s*\)$/.exec(name) ?? [];
-  if (Number(precision) <= 38 && Number(scale) <= 38)
+  if (Math.max(Number(precision), Number(scale)) <= MAX_DECIMAL_PRECISION)
     return { kind: "decimal", precision: Number(precision), scale: Number(scale) };
   const type = TYPE_NAMES.get(name.replace(/^(var)?char\(\d+\)$/, "string"));
   if (type === undefined) throw new Error(`"${name}" is not a Delta type`);

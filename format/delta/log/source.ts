@@ -1,6 +1,6 @@
 import { asObject, parseJson } from "../../codec/json";
 import { sumOf } from "../../collections";
-import { notFound } from "../../errors";
+import { type Refusal, notFound } from "../../errors";
 import type { Storage } from "../../storage/storage";
 import { LOG_FOLDER, listLog, logFile } from "./listing";
 import { type Log, type Snapshot, replay } from "./replay";
@@ -64,4 +64,12 @@ export async function loadSource(
   const log = { storage, root, listing };
   const snapshot = await replay(log, listing.latest, isSameTable ? previous.snapshot : undefined);
   return { ...log, snapshot, revision, stamp, checksum: await compareChecksum(log, snapshot) };
+}
+
+export function checksumRefusal({ checksum, root, snapshot }: DeltaSource): Refusal | undefined {
+  if (checksum !== "differs") return undefined;
+  return {
+    message: `The log does not add up to the files and bytes that ${logFile(root, snapshot.version, "crc")} records, so a commit may have been edited or cut short.`,
+    remedy: "Restore the log from a backup. If the log is right, delete that checksum file.",
+  };
 }

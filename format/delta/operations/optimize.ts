@@ -2,7 +2,7 @@
 import { printJson } from "../../codec/json";
 import { groupBy, inBins, sumOf } from "../../collections";
 import { bytesText, countText } from "../../display";
-import { prepareFilter } from "../../engine/paging";
+import { filePredicate } from "../../engine/paging";
 import { readLiveRows } from "../../engine/relation";
 import { type Session, openSession } from "../../engine/session";
 import { withSqlNames } from "../../engine/sql-text";
@@ -83,9 +83,7 @@ async function selectedFiles(
   signal: AbortSignal,
 ): Promise<LogFile[]> {
   const { files, metadata } = source.snapshot;
-  if (where === undefined) return [...files.values()];
-  await using session = await openSession(signal);
-  const { predicate } = await prepareFilter(session, stateOf(source, source.snapshot), where);
+  const predicate = await filePredicate(stateOf(source, source.snapshot), where, signal);
   return [...files.values()].filter((file) => fileMightMatch(file, predicate, metadata));
 }
 

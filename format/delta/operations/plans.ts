@@ -92,11 +92,7 @@ export function planOf(source: DeltaSource, edit: Edit, intent: Intent): Plan {
 }
 
 /** Plans a commit that writes no files. Text in place of an edit says why there is nothing to do. */
-export function planEdit(
-  source: DeltaSource,
-  edit: (Edit & Pick<Changes, "added">) | string,
-  reads?: Intent["reads"],
-): Plan {
+export function planEdit(source: DeltaSource, edit: Edit | string, reads?: Intent["reads"]): Plan {
   if (typeof edit === "string") return unchangedPlan(edit);
   return planOf(source, edit, {
     reads,

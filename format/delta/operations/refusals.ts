@@ -4,10 +4,9 @@ import type { OperationOf, PartitionFieldDefinition, Term } from "../../operatio
 import { allFields, nameOf } from "../../schema";
 import type { ChangeKind } from "../../table";
 import { type TableMetadata, isEnabled } from "../log/actions";
-import { logFile } from "../log/listing";
 import { protocolRefusal } from "../log/protocol";
 import { columnMetadata } from "../log/schema";
-import type { DeltaSource } from "../log/source";
+import { type DeltaSource, checksumRefusal } from "../log/source";
 import { partitionColumnsFor } from "./definition";
 import { sparkPath } from "./row-rules";
 
@@ -62,17 +61,14 @@ function columnRefusal({ fields }: TableMetadata, kind: ChangeKind): Refusal | u
   return undefined;
 }
 
-export function refusalOf({ snapshot, root, checksum }: DeltaSource, kind: ChangeKind): Refusal | undefined {
-  const { protocol, metadata, version } = snapshot;
+export function refusalOf(source: DeltaSource, kind: ChangeKind): Refusal | undefined {
+  const { root } = source;
+  const { protocol, metadata } = source.snapshot;
   const always =
-    (NOT_IN_DELTA as Partial<Record<ChangeKind, Refusal>>)[kind] ?? protocolRefusal(protocol, root);
+    (NOT_IN_DELTA as Partial<Record<ChangeKind, Refusal>>)[kind] ??
+    protocolRefusal(protocol, root) ??
+    checksumRefusal(source);
   if (always !== undefined) return always;
-  if (checksum === "differs") {
-    return {
-      message: `The log does not add up to the files and bytes that ${logFile(root, version, "crc")} records, so a commit may have been edited or cut short.`,
-      remedy: "Restore the log from a backup. If the log is right, delete that checksum file.",
-    };
-  }
   if (REMOVES_ROWS.includes(kind) && isEnabled(metadata, "delta.appendOnly")) {
     return {
       message: "The table is append-only, so its rows cannot be changed or removed.",

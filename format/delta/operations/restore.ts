@@ -12,7 +12,7 @@ import type { Snapshot } from "../log/replay";
 import { type DeltaSource, liveBytes } from "../log/source";
 import { statisticsOf } from "../log/values";
 import { ensureNotVacuumed } from "../scan/scan";
-import { countsResult, metadataWith, planEdit } from "./plans";
+import { countsResult, metadataWith, planEdit, planOf } from "./plans";
 
 /** These describe the log itself, which goes on, so they keep their present values. */
 const NEVER_RESTORED =
@@ -103,5 +103,8 @@ export async function planRestore(
       ),
     ),
   };
-  return planEdit(source, edit, ANY_ROW);
+  return planOf(source, edit, {
+    reads: ANY_ROW,
+    prepare: () => Promise.resolve({ ...edit, summary: `Restored version ${target.version}.` }),
+  });
 }

@@ -1,14 +1,14 @@
 // Scan planning: from a snapshot to the files that the engine must read.
 import { isObject } from "../../codec/json";
 import { mapConcurrently } from "../../concurrency";
-import { notFound, unsupported } from "../../errors";
+import { TableError, notFound, unsupported } from "../../errors";
 import type { Scan, ScanFile } from "../../scan";
 import { type Field, NO_FIELD_ID, byName, childrenOf, mapChildren } from "../../schema";
 import type { TableState } from "../../table";
 import type { LogFile, TableMetadata } from "../log/actions";
 import type { Log, Snapshot } from "../log/replay";
 import { type MappingMode, mappingIdOf, physicalName } from "../log/schema";
-import type { DeltaSource } from "../log/source";
+import { type DeltaSource, checksumRefusal } from "../log/source";
 import { partitionValue, recordCount } from "../log/values";
 import { fileMightMatch } from "./skipping";
 import { readVector, vectorLocation } from "./vectors";
@@ -114,6 +114,8 @@ export function stateOf(source: DeltaSource, { version, metadata, files }: Snaps
     identify: columnIdentifier(metadata.fields, metadata.mapping),
     fileCount: files.size,
     async *files(filter, signal) {
+      const doubt = version === source.snapshot.version ? checksumRefusal(source) : undefined;
+      if (doubt !== undefined) throw new TableError({ code: "corrupt", ...doubt });
       const matches = (file: LogFile): boolean => fileMightMatch(file, filter, metadata);
       if (version !== source.snapshot.version)
         await ensureNotVacuumed(source, version, [...files.values()].filter(matches), signal);

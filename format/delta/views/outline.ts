@@ -70,12 +70,10 @@ export function outlineOf(source: DeltaSource, signal: AbortSignal): Listing {
       key: checkpoint.names[0] ?? "",
       build: () => checkpointNode(source, checkpoint),
     })),
-    ...log.compactions
-      .toReversed()
-      .map(({ name }) => ({
-        key: name,
-        build: () => logFileNode(joinLocation(root, LOG_FOLDER, name), "compacted log"),
-      })),
+    ...log.compactions.toReversed().map(({ name }) => ({
+      key: name,
+      build: () => logFileNode(joinLocation(root, LOG_FOLDER, name), "compacted log"),
+    })),
   ];
   return fixedListing({
     schema: schemaNode(metadata.fields, (field) =>

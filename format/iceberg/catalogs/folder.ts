@@ -2,11 +2,18 @@
 import { gzipSync } from "node:zlib";
 import { type JsonObject, printJson } from "../../codec/json";
 import { type Refusal, TableError, notFound } from "../../errors";
-import { fileName, joinLocation, normalizeLocation, parentLocation } from "../../storage/location";
+import {
+  absoluteLocation,
+  fileName,
+  joinLocation,
+  normalizeLocation,
+  parentLocation,
+} from "../../storage/location";
 import { type CommitResult, publishCommit, replaceHint } from "../../storage/publish";
 import type { Storage } from "../../storage/storage";
 import { applyUpdates } from "../commit/updates";
 import { type Metadata, parseMetadata } from "../metadata/metadata";
+import { hasGzippedMetadata } from "../metadata/settings";
 import { type TableSource, pathResolver, recordedPath } from "../source";
 import type { Catalog } from "./catalog";
 import {
@@ -86,9 +93,14 @@ async function sourceFrom(
   loaded: Pick<TableSource, "metadata" | "metadataFile" | "revision" | "provenance" | "readOnly" | "root">,
 ): Promise<TableSource> {
   const { location } = loaded.metadata;
-  const isMoved = !(await storage.isSameFolder(normalizeLocation(location), loaded.root));
+  const recorded = normalizeLocation(location);
+  // A relative location names whatever the working folder makes it name, so no new path could be recorded under it.
+  const isRelative = absoluteLocation(recorded) !== recorded;
+  const isMoved = isRelative || !(await storage.isSameFolder(recorded, loaded.root));
   const moved = {
-    message: `${loaded.root} was moved or copied from ${location}, and its metadata still names that place.`,
+    message: isRelative
+      ? `${loaded.root} records its location as ${location}, which is not an absolute path.`
+      : `${loaded.root} was moved or copied from ${location}, and its metadata still names that place.`,
     remedy: "Change the table at its own location, or copy its rows into a new table.",
   };
   const readOnly = loaded.readOnly ?? (isMoved ? moved : undefined);
@@ -152,7 +164,7 @@ export function folderCatalog(storage: Storage, root: string): Catalog {
       const { metadata, metadataFile } = base;
       const version = (versionedFile(fileName(metadataFile))?.version ?? NaN) + 1;
       // The base decides the spelling, so that writers racing from one base race for one name.
-      const isGzipped = metadata.properties.get("write.metadata.compression-codec")?.toLowerCase() === "gzip";
+      const isGzipped = hasGzippedMetadata(metadata);
       return publishVersion(
         storage,
         root,

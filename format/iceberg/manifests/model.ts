@@ -4,9 +4,6 @@ export const ENTRY_STATUSES = ["existing", "added", "deleted"] as const;
 export const FILE_CONTENTS = ["data", "position-deletes", "equality-deletes"] as const;
 export const MANIFEST_CONTENTS = ["data", "deletes"] as const;
 
-/** The reserved columns of a position delete file. */
-export const DELETE_FILE_PATH_ID = 2147483546;
-
 export interface PartitionSummary {
   readonly containsNull: boolean;
   readonly containsNaN?: boolean;

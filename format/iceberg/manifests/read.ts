@@ -181,7 +181,6 @@ function metricsOf(data: Members, row: Row): Metrics {
   };
 }
 
-/** Every entry, those marked deleted included, and the header's keys. */
 /**
  * Iceberg's Java library puts a length before a `fixed` partition value, where Avro has none. Such an entry can
  * still parse, with its partition and row count shifted, and then only the list's summary gives it away.
@@ -203,6 +202,7 @@ function ensureFixedPartitionsFit(
   }
 }
 
+/** Every entry, those marked deleted included, and the header's keys. */
 export async function readManifest(
   source: TableSource,
   manifest: Manifest,

@@ -11,7 +11,7 @@ import {
 } from "../../codec/json";
 import { invalid, messageOf, unsupported } from "../../errors";
 import type { Scan } from "../../scan";
-import { type Field, NO_FIELD_ID, childrenOf, mapChildren } from "../../schema";
+import { type Field, NO_FIELD_ID, childrenOf, mapChildren, mapFields } from "../../schema";
 import { NAME_MAPPING_PROPERTY } from "./known-properties";
 import type { Metadata } from "./metadata";
 
@@ -42,17 +42,19 @@ export function declaredMapping(metadata: Metadata): MappedName[] | undefined {
   }
 }
 
-/**
- * The mapping with every field's present name added. Old names stay, as old files still use them, unless
- * another field now has the name: that is how Iceberg's reference library resolves the clash.
- */
+/** The mapping with every field's present name added. Old names stay, because old files still use them. */
 export function mappingWithFields(mapping: readonly MappedName[], fields: readonly Field[]): MappedName[] {
   const kept = mapping.map((entry) => {
     const field = fields.find(({ id }) => id === entry.id);
-    const names = entry.names.filter(
-      (name) => !fields.some((other) => other !== field && other.name === name),
-    );
-    if (field === undefined) return { ...entry, names };
+    const { names } = entry;
+    const taken = fields.find((other) => other !== field && names.includes(other.name));
+    if (taken !== undefined && entry.id !== undefined) {
+      throw invalid(
+        `Imported files use the name ${taken.name} for another column, and their values would move to this one.`,
+        `Choose another name. Or compact with the option rewrite-all, and then unset ${NAME_MAPPING_PROPERTY}.`,
+      );
+    }
+    if (field === undefined) return { ...entry, names: names.filter((name) => name !== taken?.name) };
     const children = mappingWithFields(entry.children, childrenOf(field.type));
     return { id: field.id, names: [...new Set([...names, field.name])], children };
   });
@@ -84,16 +86,19 @@ function applyMapping(stored: readonly Field[], mapping: readonly MappedName[]):
 }
 
 export function columnIdentifier(metadata: Metadata): Scan["identify"] {
-  return (stored, { location }) => {
+  return (stored, { location, constants }) => {
     if (stored.some(({ id }) => id !== NO_FIELD_ID)) return stored;
+    // An identity partition's value comes before the mapping.
+    const unlessConstant = (fields: readonly Field[]): Field[] =>
+      mapFields(fields, (field) => (constants?.has(field.id) ? { ...field, id: NO_FIELD_ID } : field));
     const declared = declaredMapping(metadata);
-    if (declared !== undefined) return applyMapping(stored, declared);
+    if (declared !== undefined) return unlessConstant(applyMapping(stored, declared));
 
     // Files without ids predate the table, so they have the names of its first schema. Anything less is a guess.
     const [first = metadata.schema] = metadata.schemas;
     const mapped = applyMapping(stored, mappingWithFields([], first.fields));
     const unknown = mapped.find(({ id }) => id === NO_FIELD_ID);
-    if (unknown === undefined) return mapped;
+    if (unknown === undefined) return unlessConstant(mapped);
     throw unsupported(
       `${location} has no field ids, and the table has no name mapping that places its column "${unknown.name}".`,
       `Set the table property ${NAME_MAPPING_PROPERTY}.`,

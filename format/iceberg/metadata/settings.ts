@@ -27,3 +27,7 @@ export function parquetCodec({ properties }: Metadata): (typeof CODECS)[number] 
     );
   return codec;
 }
+
+export function hasGzippedMetadata({ properties }: Metadata): boolean {
+  return properties.get("write.metadata.compression-codec")?.toLowerCase() === "gzip";
+}

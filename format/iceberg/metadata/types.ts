@@ -9,11 +9,17 @@ import {
   optional,
   required,
 } from "../../codec/json";
-import { type DataType, type Field, type LeafType, SIMPLE_KINDS, mapChildren, typeText } from "../../schema";
+import {
+  type DataType,
+  type Field,
+  type LeafType,
+  MAX_DECIMAL_PRECISION,
+  SIMPLE_KINDS,
+  mapChildren,
+  typeText,
+} from "../../schema";
 import type { Value } from "../../value";
 import { valueFromJson } from "./values";
-
-export const MAX_DECIMAL_PRECISION = 38;
 
 const V3_KINDS = new Set(["variant", "unknown", "timestamp_ns", "timestamptz_ns", "geometry", "geography"]);
 

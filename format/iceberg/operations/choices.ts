@@ -1,12 +1,19 @@
 // The changes that are legal for each column, so that pickers offer nothing else.
 import type { Term } from "../../operation";
-import { type DataType, type PlacedField, allFields, fieldById, pathOf, typeText } from "../../schema";
+import {
+  type DataType,
+  type PlacedField,
+  allFields,
+  fieldById,
+  pathOf,
+  typeText,
+  MAX_DECIMAL_PRECISION,
+} from "../../schema";
 import { hasSiblings, isInMapKey, isNamed } from "../../schema-edits";
 import type { ColumnChoices, TableChoices } from "../../table";
 import { KNOWN_PROPERTIES } from "../metadata/known-properties";
 import type { Metadata, PartitionField } from "../metadata/metadata";
 import { activeFields, sortOrderText, sourceTermText } from "../metadata/partitioning";
-import { MAX_DECIMAL_PRECISION } from "../metadata/types";
 import { isSettable } from "./properties";
 import { dropRefusal, holdsIdentifier } from "./schema";
 import { transformsFor } from "./terms";

@@ -1,13 +1,13 @@
 // Binpack compaction: the same rows in fewer files, with deletes applied, under the current spec.
 import { sumOf } from "../../collections";
 import { bytesText, countText } from "../../display";
-import { prepareFilter } from "../../engine/paging";
+import { filePredicate } from "../../engine/paging";
 import { readLiveRows } from "../../engine/relation";
 import { type Session, openSession } from "../../engine/session";
 import { withSqlNames } from "../../engine/sql-text";
 import { stageRows } from "../../engine/staging";
 import { type WrittenFile, writePartition, writeRows } from "../../engine/write";
-import { TableError, corrupt, present } from "../../errors";
+import { TableError, corrupt, present, unsupported } from "../../errors";
 import type { OperationOf } from "../../operation";
 import type { Plan, ResultSet, Work } from "../../plan";
 import { ensureReadable } from "../../scan";
@@ -17,7 +17,9 @@ import { adoptDataFile, formatWarnings, layoutOf, tupleOf, writeOptions } from "
 import { sameLayout } from "../commit/requirements";
 import { newSnapshotId, previewUpdates, writeSnapshot } from "../commit/snapshot";
 import type { ContentFile, ManifestEntry } from "../manifests/model";
+import { specWithId } from "../manifests/read";
 import { specText } from "../metadata/partitioning";
+import { transformText } from "../metadata/transforms";
 import { resolveVersion } from "../metadata/versions";
 import { allDeletes } from "../scan/delete-index";
 import { prunerFor } from "../scan/pruning";
@@ -107,14 +109,8 @@ async function selectedFiles(
   where: string | undefined,
   signal: AbortSignal,
 ): Promise<readonly ManifestEntry[]> {
-  if (where === undefined) return live.data;
   const scan = stateOf(live.source, resolveVersion(live.source.metadata, undefined));
-  await using session = await openSession(signal);
-  const pruner = prunerFor(
-    live.source.metadata,
-    scan.fields,
-    (await prepareFilter(session, scan, where)).predicate,
-  );
+  const pruner = prunerFor(live.source.metadata, scan.fields, await filePredicate(scan, where, signal));
   return live.data.filter(({ file }) => pruner.keepsPartition(file) && pruner.keepsColumns(file));
 }
 
@@ -124,6 +120,15 @@ function ensureRewritable({ source, index, data }: LiveFiles, inputs: readonly M
   for (const entry of inputs) {
     for (const { file } of [entry, ...allDeletes(index.deletesFor(entry))])
       ensureReadable({ location: file.path, format: file.format });
+    const opaque = specWithId(source, entry.file.specId).fields.find(
+      ({ transform }) => transform.kind === "unknown",
+    );
+    if (opaque !== undefined) {
+      throw unsupported(
+        `${entry.file.path} is partitioned by ${transformText(opaque.transform)}, a transform that Lakescope does not know.`,
+        "Compact the table with the engine that defined it.",
+      );
+    }
     const [misplaced] = index.misplacedFor(entry);
     if (misplaced !== undefined) {
       throw corrupt(
@@ -165,6 +170,7 @@ function describe(
       `Moves the rows of ${countText(moving.length, "file")} to the current partitioning: ${specText(metadata, metadata.spec)}.`,
     applied.size + spent.length > 0 &&
       `Applies ${countText(applied.size, "delete file")}, and drops ${spent.length} that no data file will need.`,
+    metadata.sortOrder.fields.length > 0 && "The new files are not sorted by the table's sort order.",
     "The rows do not change. Earlier snapshots keep the old files, so disk use grows until they expire.",
   ];
   return {
@@ -204,10 +210,11 @@ export async function planCompaction(
     async prepare(files, work) {
       await using session = await openSession(work.signal);
       const added: ContentFile[] = [];
+      const total = bytesOf(inputs);
       let bytesDone = 0;
       for (const [index, group] of groups.entries()) {
         const message = `Rewriting group ${index + 1} of ${groups.length}`;
-        const [before, size, total] = [bytesDone, bytesOf(group.entries), bytesOf(inputs)];
+        const [before, size] = [bytesDone, bytesOf(group.entries)];
         session.onProgress = (fraction) =>
           work.report({ message, fraction: (before + fraction * size) / total });
         session.onProgress(0);

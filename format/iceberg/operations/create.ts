@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type JsonObject, printJson } from "../../codec/json";
 import { countText } from "../../display";
-import { unsupported } from "../../errors";
+import { invalid, unsupported } from "../../errors";
 import type { OperationOf } from "../../operation";
 import { NO_RESULT, type Outcome, type Plan } from "../../plan";
 import { ensureDistinctNames, ensurePlainColumns, withFreshIds } from "../../schema-edits";
@@ -11,16 +11,24 @@ import { publishVersion } from "../catalogs/folder";
 import { withDerivedKeys } from "../commit/updates";
 import { FIRST_PARTITION_FIELD_ID, metadataFrom } from "../metadata/metadata";
 import { partitionFieldsToJson, specText } from "../metadata/partitioning";
+import { hasGzippedMetadata } from "../metadata/settings";
 import { fieldsToJson } from "../metadata/types";
 import { specFields } from "./partitioning";
 import { ensureSettable } from "./properties";
-import { icebergField } from "./schema";
+import { ensureDistinctPaths, icebergField } from "./schema";
 
 function firstDocument(location: string, create: OperationOf<"create-table">): JsonObject {
+  if (/[#?]/.test(location)) {
+    throw invalid(
+      `${location} has a # or a ? in it, which other engines take for the end of a path.`,
+      "Choose another folder.",
+    );
+  }
   ensurePlainColumns(create.columns);
   let lastColumnId = 0;
   const fields = withFreshIds(create.columns.map(icebergField), () => ++lastColumnId);
   ensureDistinctNames(fields);
+  ensureDistinctPaths(fields);
 
   // Readers assume gzip where the codec is not recorded.
   const properties = new Map([["write.parquet.compression-codec", "zstd"], ...(create.properties ?? [])]);
@@ -32,7 +40,7 @@ function firstDocument(location: string, create: OperationOf<"create-table">): J
     );
   }
   properties.delete("format-version");
-  for (const [key, value] of properties) ensureSettable(key, value);
+  for (const [key, value] of properties) ensureSettable(key, value, fields);
 
   const formatVersion = Number(version);
   const context = {
@@ -83,7 +91,7 @@ export function planCreate(storage: Storage, location: string, create: Operation
     expected: NO_RESULT,
     async apply({ signal }): Promise<Outcome> {
       signal.throwIfAborted();
-      const isGzipped = metadata.properties.get("write.metadata.compression-codec")?.toLowerCase() === "gzip";
+      const isGzipped = hasGzippedMetadata(metadata);
       const outcome = await publishVersion(
         storage,
         location,

@@ -1,6 +1,7 @@
 import { listText } from "../../display";
 import { invalid, unsupported } from "../../errors";
 import type { OperationOf } from "../../operation";
+import { type Field, allFields, nameOf } from "../../schema";
 import { RESERVED_PROPERTIES, propertyProblem } from "../metadata/known-properties";
 import type { Metadata } from "../metadata/metadata";
 import type { Edit } from "./plans";
@@ -11,7 +12,16 @@ const REFUSED = new Map([
   ["encryption.key-id", "Lakescope does not write encrypted tables."],
 ]);
 
-export function ensureSettable(key: string, value: string): void {
+export const COLUMN_PROPERTY = /^(write\.(?:metadata\.metrics|parquet\.[\w-]+)\.column\.)(.+)$/s;
+
+export function ensureSettable(key: string, value: string, fields: readonly Field[]): void {
+  const column = COLUMN_PROPERTY.exec(key)?.[2];
+  if (column !== undefined && !allFields(fields).some((placed) => nameOf(placed) === column)) {
+    throw invalid(
+      `${key} names no column, and Spark refuses such a property.`,
+      "Spell the column's name as the schema does.",
+    );
+  }
   if (key === "format-version") {
     throw unsupported("Lakescope does not change a table's format version.", "Upgrade the table with Spark.");
   }
@@ -25,13 +35,13 @@ export function ensureSettable(key: string, value: string): void {
 }
 
 export function setProperties(
-  { properties, formatVersion }: Metadata,
+  { properties, formatVersion, schema }: Metadata,
   change: OperationOf<"set-properties">,
 ): Edit {
   const changed = [...new Map(change.properties)].filter(
     ([key, value]) => value !== (key === "format-version" ? String(formatVersion) : properties.get(key)),
   );
-  for (const [key, value] of changed) ensureSettable(key, value);
+  for (const [key, value] of changed) ensureSettable(key, value, schema.fields);
   if (changed.length === 0) return { updates: [], summary: "The properties are already as asked." };
   return {
     updates: [{ action: "set-properties", updates: Object.fromEntries(changed) }],

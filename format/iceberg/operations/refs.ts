@@ -1,11 +1,14 @@
 // Branches, tags and rolling back: all of them point a name at a snapshot that exists.
+import { mapConcurrently } from "../../concurrency";
 import { countText, instantText, listText } from "../../display";
 import { invalid, notFound } from "../../errors";
 import type { OperationOf } from "../../operation";
+import { fieldById } from "../../schema";
 import { timestampMsOf } from "../../time";
 import { moveMain } from "../commit/updates";
-import { readManifestList } from "../manifests/read";
+import { readSnapshotEntries } from "../manifests/read";
 import { MAIN_BRANCH, type Metadata, type Snapshot, ancestry } from "../metadata/metadata";
+import { activeFields } from "../metadata/partitioning";
 import { operationOf, resolveVersion, snapshotDescription } from "../metadata/versions";
 import type { TableSource } from "../source";
 import type { Edit } from "./plans";
@@ -83,6 +86,29 @@ export function dropRef(metadata: Metadata, { type, name, ifExists }: OperationO
   };
 }
 
+/** A snapshot whose files have been cleaned away, or whose partitioning has lost its column, must not become the table. */
+async function ensureUsable(source: TableSource, target: Snapshot, signal: AbortSignal): Promise<void> {
+  const { metadata, storage } = source;
+  const files = (await readSnapshotEntries(source, target, signal)).map(({ file }) => file);
+  await mapConcurrently(files, signal, async ({ path }) => {
+    if ((await storage.stat(source.resolve(path))) !== undefined) return;
+    throw notFound(
+      `Snapshot ${target.id} needs ${path}, which does not exist.`,
+      "Restore the file, or choose another snapshot.",
+    );
+  });
+  const specs = metadata.specs.filter(({ id }) => files.some(({ specId }) => specId === id));
+  const orphaned = specs
+    .flatMap(activeFields)
+    .find(({ sourceId }) => fieldById(metadata.schema.fields, sourceId) === undefined);
+  if (orphaned !== undefined) {
+    throw invalid(
+      `Snapshot ${target.id} is partitioned by ${orphaned.name}, whose column has since been dropped.`,
+      `Copy the rows that you need with INSERT … SELECT … FROM t VERSION AS OF ${target.id}.`,
+    );
+  }
+}
+
 export async function rollBack(
   source: TableSource,
   { to, anyVersion }: OperationOf<"roll-back">,
@@ -114,8 +140,7 @@ export async function rollBack(
   if (target === current)
     return { updates: [], summary: `Snapshot ${target.id} is already current.`, result };
 
-  // A snapshot whose files have been cleaned away must not become the table.
-  await readManifestList(source, target, signal);
+  await ensureUsable(source, target, signal);
   const kept = new Set(ancestry(metadata, target));
   const undone = line.filter((snapshot) => !kept.has(snapshot));
   const undoneText = `${countText(undone.length, "commit")} will be undone: ${listText(undone.map(snapshotText), 5)}.`;

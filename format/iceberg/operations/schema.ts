@@ -1,6 +1,6 @@
 // Schema evolution. No data file changes: readers match columns by id.
 import { printJson } from "../../codec/json";
-import { maxOf } from "../../collections";
+import { groupBy, maxOf } from "../../collections";
 import { listText } from "../../display";
 import { type Refusal, TableError, invalid, present, unsupported } from "../../errors";
 import type { ColumnDefinition, OperationOf } from "../../operation";
@@ -38,9 +38,9 @@ import { activeFields, specText } from "../metadata/partitioning";
 import { asIcebergType, fieldsToJson, isPromotion, needsV3 } from "../metadata/types";
 import type { TableSource } from "../source";
 import type { Edit } from "./plans";
+import { COLUMN_PROPERTY } from "./properties";
 
 const NO_FILES_CHANGE = "No data files change.";
-const COLUMN_PROPERTY = /^(write\.(?:metadata\.metrics|parquet\.[\w-]+)\.column\.)(.+)$/s;
 
 /** The new field has no ids yet. */
 export function icebergField(column: ColumnDefinition): Field {
@@ -80,6 +80,13 @@ function columnPropertyUpdates(metadata: Metadata, fields: readonly Field[]): Up
   ];
 }
 
+/** Readers index fields by their dotted names, and refuse a table in which a column `a.b` meets a field b of a. */
+export function ensureDistinctPaths(fields: readonly Field[]): void {
+  const [name] = [...groupBy(allFields(fields), nameOf)].find(([, alike]) => alike.length > 1) ?? [];
+  if (name !== undefined)
+    throw invalid(`Two fields would both be known as ${name}.`, "Choose a name without a dot.");
+}
+
 /** Readers refuse a table in which a partition field has the name of a column other than its own source. */
 function ensureNoPartitionNameClash(metadata: Metadata, fields: readonly Field[]): void {
   for (const { name, sourceId, transform } of metadata.specs.flatMap((spec) => spec.fields)) {
@@ -98,6 +105,7 @@ function ensureNoPartitionNameClash(metadata: Metadata, fields: readonly Field[]
 }
 
 function schemaEdit(metadata: Metadata, fields: readonly Field[], description: Omit<Edit, "updates">): Edit {
+  ensureDistinctPaths(fields);
   ensureNoPartitionNameClash(metadata, fields);
   const json = fieldsToJson(fields);
   const same = metadata.schemas.findLast(

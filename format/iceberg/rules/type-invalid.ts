@@ -1,7 +1,7 @@
 import { type JsonNode, headOf, lacksKey, stringOf } from "../../codec/json-node";
 import { type Problem, quoted } from "../../finding";
-import { SIMPLE_KINDS } from "../../schema";
-import { MAX_DECIMAL_PRECISION, parseLeafType } from "../metadata/types";
+import { SIMPLE_KINDS, MAX_DECIMAL_PRECISION } from "../../schema";
+import { parseLeafType } from "../metadata/types";
 import type { IcebergRule } from "./document/document";
 import { hasTooManyDigits, nestedKind } from "./document/schemas";
 import { columns, field, list, map, table } from "./examples";

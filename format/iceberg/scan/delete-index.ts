@@ -1,8 +1,9 @@
 // Which deletes apply to which data file.
 import { groupBy } from "../../collections";
 import { corrupt } from "../../errors";
+import { DELETED_PATH } from "../../scan";
 import { type Scalar, compareScalars } from "../../value";
-import { DELETE_FILE_PATH_ID, type ManifestEntry, isDeletionVector } from "../manifests/model";
+import { type ManifestEntry, isDeletionVector } from "../manifests/model";
 import { specWithId } from "../manifests/read";
 import { activeFields, partitionKey } from "../metadata/partitioning";
 import { decodeBound } from "../metadata/values";
@@ -43,7 +44,7 @@ function pathRangeOf({ file }: ManifestEntry): PathRange {
     return { lower: file.referencedDataFile, upper: file.referencedDataFile };
   const { lowerBounds, upperBounds } = file.metrics();
   const [lower, upper] = [lowerBounds, upperBounds].map((bounds) => {
-    const bound = bounds.get(DELETE_FILE_PATH_ID);
+    const bound = bounds.get(DELETED_PATH.id);
     return bound && decodeBound({ kind: "string" }, bound);
   });
   return { lower, upper };

@@ -1,7 +1,8 @@
 // A file's column statistics, and a manifest's partition ranges, decoded for people.
-import { type DataType, nameOf } from "../../schema";
+import { DELETED_PATH, DELETED_POSITION } from "../../scan";
+import { nameOf } from "../../schema";
 import { asBuffer, scalarText } from "../../value";
-import { type ContentFile, DELETE_FILE_PATH_ID, type Manifest } from "../manifests/model";
+import type { ContentFile, Manifest } from "../manifests/model";
 import { type Metadata, lastKnownField } from "../metadata/metadata";
 import { partitionFieldType } from "../metadata/partitioning";
 import { partitionValueText } from "../metadata/transforms";
@@ -18,10 +19,7 @@ export interface ReadableStatistics {
   readonly upper?: string;
 }
 
-const RESERVED = new Map<number, { name: string; type: DataType }>([
-  [DELETE_FILE_PATH_ID, { name: "file_path", type: { kind: "string" } }],
-  [DELETE_FILE_PATH_ID - 1, { name: "pos", type: { kind: "long" } }],
-]);
+const RESERVED = new Map([DELETED_PATH, DELETED_POSITION].map((field) => [field.id, field]));
 
 function hexText(bytes: Uint8Array): string {
   return `0x${asBuffer(bytes).toString("hex")}`;

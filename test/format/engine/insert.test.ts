@@ -156,6 +156,9 @@ describe("a value that does not fit names its row and column, and nothing is wri
     ["(id, s) VALUES (1, 5)", "s is struct<x: int>, and cannot hold"],
     ["(id, l) VALUES (1, array(1, NULL))", "l.element is required"],
     ["(id, k) VALUES (1, map('a', NULL))", "k.value is required"],
+    ["(id) VALUES (1.00000000000000000001)", "cannot hold"],
+    ["(id, d) VALUES (1, '01-02-03')", "cannot hold 01-02-03"],
+    ["(id, d) VALUES (1, )", "empty place"],
     ["VALUES (1)", "Row 1 has 1 value, for 7 columns"],
     ["(id) SELECT 1, 2", "The query has 2 values, for 1 column"],
     ["(id, ID) VALUES (1, 1)", "listed twice"],
@@ -164,4 +167,24 @@ describe("a value that does not fit names its row and column, and nothing is wri
     await expect(table.run(`INSERT INTO t ${rest}`)).rejects.toThrow(reason);
     expect(table.files()).toEqual(["metadata/v1.metadata.json", "metadata/version-hint.text"]);
   });
+});
+
+test.each([
+  ["FLOAT", "VALUES (1e39)", "cannot hold"],
+  ["BOOLEAN", "VALUES (5)", "cannot hold 5"],
+  ["BIGINT", "VALUES (9007199254740993.5)", "cannot hold"],
+  ["DECIMAL(20, 2)", "SELECT CAST('12345678901234567.89' AS DOUBLE)", "floating-point"],
+  ["ARRAY<BIGINT>", "VALUES (array(9007199254740993)), (array(1e0))", "floating-point"],
+])("%s does not take %s as another value", async (type, source, reason) => {
+  await expect((await newTable(`CREATE TABLE t (x ${type})`)).run(`INSERT INTO t ${source}`)).rejects.toThrow(
+    reason,
+  );
+});
+
+test("a double becomes the decimal that it prints as, and a cast keeps a column's zone", async () => {
+  const table = await newTable(`CREATE TABLE t (m DECIMAL(38, 20), a TIMESTAMP, b TIMESTAMP);
+    INSERT INTO t SELECT 0.1e0, CAST(timestamp AS TIMESTAMP), timestamp::TIMESTAMP FROM (SELECT '2026-03-01 10:00:00+09:00' AS timestamp)`);
+  expect(await table.rows("SELECT * FROM t")).toEqual([
+    ["0.10000000000000000000", "2026-03-01T01:00:00.000000Z", "2026-03-01T01:00:00.000000Z"],
+  ]);
 });

@@ -205,6 +205,14 @@ describe("who may write", () => {
     await expectReadOnly(tableAt(copy), "moved or copied");
   });
 
+  test("a table whose location is relative is only read, even from the folder that it is relative to", async () => {
+    const table = await newTable("CREATE TABLE t (id INT)");
+    await table.editMetadata(
+      (document) => (document.location = path.relative(process.cwd(), table.location)),
+    );
+    await expectReadOnly(table, "not an absolute path", []);
+  });
+
   test("a link to the table is the table", async () => {
     const table = await oneRow();
     const link = path.join(temporaryFolder(), "link");
@@ -275,6 +283,12 @@ describe("who may write", () => {
     const table = await oneRow();
     await expect(table.run("CREATE TABLE t (x INT)")).rejects.toThrow("already a table");
     expect((await table.run("CREATE TABLE IF NOT EXISTS t (x INT)")).kind).toBe("unchanged");
+    await expect(
+      tableAt(path.join(table.location, "data/inner")).run("CREATE TABLE t (x INT)"),
+    ).rejects.toThrow("inside the table");
+    await expect(tableAt(path.join(temporaryFolder(), "a#1")).run("CREATE TABLE t (x INT)")).rejects.toThrow(
+      "has a # or a ?",
+    );
     const folder = temporaryFolder();
     mkdirSync(path.join(folder, "notes"));
     writeFileSync(path.join(folder, "notes", "a.txt"), "");
@@ -303,6 +317,16 @@ describe("damage is named, and never read as fewer rows", () => {
       }
     },
   );
+
+  test("a snapshot with a missing file cannot be made current", async () => {
+    const table = await oneRow();
+    const [file] = await dataFiles(table);
+    await table.run("CALL system.rewrite_data_files('t', options => map('rewrite-all', 'true'))");
+    rmSync(new URL(file.path));
+    await expect(
+      table.run(`CALL system.rollback_to_snapshot('t', ${(await table.snapshotIds())[0]})`),
+    ).rejects.toThrow(file.path);
+  });
 
   test("a newer format version is refused", async () => {
     const table = await oneRow();

@@ -190,9 +190,7 @@ test("a file that does not hold the rows that its manifest says stops the commit
   const [small, large] = (await dataFiles(table)).map(({ path }) => new URL(path));
   copyFileSync(small, large);
   const files = table.files();
-  await expect(table.run(COMPACT_ALL)).rejects.toThrow(
-    "wrote 2 rows from files that the manifests say hold 3",
-  );
+  await expect(table.run(COMPACT_ALL)).rejects.toThrow("it holds 1 row, and the table's metadata says 2");
   expect(table.files()).toEqual(files);
 });
 
@@ -213,6 +211,7 @@ test("it reports progress, and cancelling at any report leaves nothing behind", 
 test.each([
   ["options => map('target-size', '1')", "no compaction option target-size"],
   ["options => map('min-input-files', '0')", "cannot be 0"],
+  ["where => 'abs(id) = 1'", "Files cannot be chosen by"],
   ["strategy => 'sort'", "binpack"],
   ["where => 'nope = 1'", "nope"],
 ])("%s is refused", async (argument, reason) => {

@@ -90,6 +90,8 @@ test("the name mapping and per-column properties follow the schema", async () =>
     "write.parquet.compression-codec": "zstd",
     "write.metadata.metrics.column.c": "full",
   });
+  for (const name of ["a", "b"])
+    await expect(table.run(`ALTER TABLE t ADD COLUMN ${name} INT`)).rejects.toThrow("values would move");
 });
 
 test("a partition's source can be dropped once no branch or tag has files under it", async () => {
@@ -101,6 +103,10 @@ test("a partition's source can be dropped once no branch or tag has files under 
     "ALTER TABLE t DROP TAG before; ALTER TABLE t DROP COLUMN region; INSERT INTO t VALUES (2)",
   );
   expect(await table.rows("SELECT * FROM t ORDER BY id")).toEqual([[1], [2]]);
+  const [first] = await table.snapshotIds();
+  await expect(table.run(`CALL system.rollback_to_snapshot('t', ${first})`)).rejects.toThrow(
+    "has since been dropped",
+  );
 });
 
 test("new files are sorted by the sort order, and say so", async () => {
@@ -135,6 +141,8 @@ describe("an illegal change is refused before anything is written", () => {
     ["ADD COLUMN id.n INT", "cannot have fields"],
     ["ADD COLUMN m.key.n INT", "map's key"],
     ["ADD COLUMN n INT AFTER nope", "cannot go after nope"],
+    ["ADD COLUMN `s.only` INT", "both be known as s.only"],
+    ["SET TBLPROPERTIES ('write.metadata.metrics.column.nope' = 'full')", "names no column"],
     ["ADD COLUMN ts_day DATE", "name of a partition field"],
     ["RENAME COLUMN nope TO x", "no column nope"],
     ["RENAME COLUMN id TO TS", "already a column named ts"],

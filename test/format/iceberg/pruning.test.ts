@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
+import { openSession } from "../../../format/engine/session";
 import { metadataFrom } from "../../../format/iceberg/metadata/metadata";
 import { prunerFor } from "../../../format/iceberg/scan/pruning";
 import { localStorage } from "../../../format/storage/local";
@@ -92,4 +93,15 @@ test("a number too low to truncate is refused, and found where another writer's 
   expect(
     [2147483646, 2147483640, -10].map((value) => pruner.keepsPartition({ specId: 0, partition: [value] })),
   ).toEqual([true, false, true]);
+});
+
+test("in a file without field ids, an identity partition's value comes before the name mapping", async () => {
+  const imported = await newTable(
+    "CREATE TABLE t (id INT, region STRING) PARTITIONED BY (region); INSERT INTO t VALUES (1, 'eu')",
+  );
+  await using session = await openSession(signal);
+  await session.run(
+    `COPY (SELECT 1 AS id, NULL::VARCHAR AS region) TO '${path.join(imported.location, imported.files()[0])}'`,
+  );
+  expect(await imported.rows("SELECT * FROM t")).toEqual([[1, "eu"]]);
 });

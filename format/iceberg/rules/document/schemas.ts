@@ -1,3 +1,4 @@
+import { MAX_DECIMAL_PRECISION } from "../../../schema";
 import { type Json, parseJson } from "../../../codec/json";
 import {
   type JsonNode,
@@ -13,7 +14,7 @@ import {
 } from "../../../codec/json-node";
 import { quoted } from "../../../finding";
 import type { DataType, Field } from "../../../schema";
-import { MAX_DECIMAL_PRECISION, parseLeafType } from "../../metadata/types";
+import { parseLeafType } from "../../metadata/types";
 import { type Listing, listingOf } from "./listing";
 
 /** A struct's field, or the element, key or value of a collection. */
