@@ -49,11 +49,19 @@ const divide = (left: string, right: string): string =>
 
 /** DuckDB's own concat skips nulls, and Spark's gives null. The two also print fractions and times differently. */
 function concat(...parts: readonly string[]): string {
-  const isPlain = (part: string): string => `typeof(${part}) SIMILAR TO 'VARCHAR|DATE|BOOLEAN|INTEGER|[A-Z]+INT|"NULL"'`;
-  return unless(`NOT (${parts.map(isPlain).join(" AND ")})`, "join values of these types", `(${parts.join(" || ")})`);
+  const isPlain = (part: string): string =>
+    `typeof(${part}) SIMILAR TO 'VARCHAR|DATE|BOOLEAN|INTEGER|[A-Z]+INT|"NULL"'`;
+  return unless(
+    `NOT (${parts.map(isPlain).join(" AND ")})`,
+    "join values of these types",
+    `(${parts.join(" || ")})`,
+  );
 }
 
-const OPERATORS = new Map([["/", divide], ["| |", concat]]);
+const OPERATORS = new Map([
+  ["/", divide],
+  ["| |", concat],
+]);
 
 const FUNCTIONS = new Map<string, Template>([
   ...["year", "quarter", "month", "day", "hour", "minute", "abs", "coalesce", "nullif", "length"].map(

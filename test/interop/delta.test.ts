@@ -1,10 +1,12 @@
 // The suites share one file so that Spark starts once. Choose among them with `-t`.
 import { describe } from "vitest";
 import { concurrencyTests } from "./delta/concurrency";
+import { edgeTests } from "./delta/edges";
 import { expressionTests } from "./delta/expressions";
 import { foreignTests } from "./delta/foreign";
 import { historyTests } from "./delta/history";
 import { useLake } from "./delta/lake";
+import { limitTests } from "./delta/limits";
 import { schemaTests } from "./delta/schema";
 import { typeTests } from "./delta/types";
 
@@ -13,6 +15,8 @@ const lake = useLake();
 describe("types", () => typeTests(lake));
 describe("history", () => historyTests(lake));
 describe("schema", () => schemaTests(lake));
+describe("edges", () => edgeTests(lake));
 describe("foreign tables", () => foreignTests(lake));
 describe("expressions", () => expressionTests(lake));
 describe("concurrency", () => concurrencyTests(lake));
+describe("limits of other engines", () => limitTests(lake));

@@ -39,12 +39,20 @@ def delete(location, condition):
     DeltaTable(location).delete(condition)
 
 
+def rewrite(location):
+    DeltaTable(location).update({"id": "id"})
+
+
 def checkpoint(location):
     DeltaTable(location).create_checkpoint()
+
+
+def vacuum(location):
+    return DeltaTable(location).vacuum(retention_hours=0, enforce_retention_duration=False, dry_run=False, full=True)
 
 
 def transaction_version(location, app):
     return DeltaTable(location).transaction_version(app)
 
 
-serve(read, matching_ids, append, delete, checkpoint, transaction_version)
+serve(read, matching_ids, append, delete, rewrite, checkpoint, vacuum, transaction_version)

@@ -45,15 +45,17 @@ export function foreignTests(lake) {
       ...changed(7, "update_preimage", 3),
       [7, "update_postimage", updated],
     ]);
+    await table.spark.run("DELETE FROM t WHERE id IN (1, 6)");
+    await expectRows(table, [...numbered(2, 4, 5), updated], { step: "with Spark's vector on our file" });
   });
 
   it.each(["name", "id"])("changes a table that maps its columns by %s", async (mode) => {
     const table = await lake.sparks(
-      `CREATE TABLE t USING delta PARTITIONED BY (\`the part\`)
-       ${properties({ "columnMapping.mode": mode, enableChangeDataFeed: true })}
-       AS SELECT * FROM VALUES
-         (1, 'a/b', array(named_struct('x', 1)), map('k', named_struct('y', 2))), (2, 'a/b', NULL, NULL)
-       AS given(id, \`the part\`, items, lookup)`,
+      `CREATE TABLE t (id INT, \`the part\` STRING, items ARRAY<STRUCT<x: INT>>, lookup MAP<STRING, STRUCT<y: INT>>)
+       USING delta PARTITIONED BY (\`the part\`)
+       ${properties({ "columnMapping.mode": mode, enableChangeDataFeed: true })}`,
+      `INSERT INTO t VALUES
+         (1, 'a/b', array(named_struct('x', 1)), map('k', named_struct('y', 2))), (2, 'a/b', NULL, NULL)`,
     );
     await table.run(`ALTER TABLE t RENAME COLUMN items.element.x TO z;
       UPDATE t SET "the part" = '가' WHERE id = 1`);
@@ -62,9 +64,9 @@ export function foreignTests(lake) {
     await expectRows(table, [after, { id: 2, "the part": "a/b", items: null, lookup: null }], {
       filters: [where("id", "INT", "=", 1)],
     });
-    await expectFeed(table, 2, 2, [
-      [2, "update_preimage", before],
-      [2, "update_postimage", after],
+    await expectFeed(table, 3, 3, [
+      [3, "update_preimage", before],
+      [3, "update_postimage", after],
     ]);
   });
 

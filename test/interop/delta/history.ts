@@ -1,4 +1,5 @@
 // Each kind of change to rows, read at every version, and then written over by the others.
+import path from "node:path";
 import { expect, it } from "vitest";
 import { insertInto, where } from "../rig/values";
 import { expectChecksum, expectFeed, expectRows, expectSameDescriptions } from "./agreement";
@@ -80,6 +81,20 @@ export function historyTests(lake) {
       ...changed(7, "insert", AFTER_DELETE),
       [8, "delete", FIRST[4]],
     ]);
+  });
+
+  // A path that another engine decodes differently would look like an orphan to it.
+  it.each([
+    ["Spark", (table) => table.spark.run("VACUUM t RETAIN 0 HOURS")],
+    ["delta-rs", (table) => table.deltaRs("vacuum")],
+  ])("keeps exactly its live files when %s vacuums it", async (_, vacuum) => {
+    const table = await walked();
+    const live = await table.column("SELECT file_path FROM t.files");
+    await vacuum(table);
+    const left = table.files().filter((file) => file.startsWith("city="));
+    expect(left).toEqual(live.map((file) => path.relative(table.location, file)).sort());
+    await expectRows(table, STEPS.at(-1)[2], { except: ["Spark"] });
+    await expect(table.run("RESTORE t TO VERSION AS OF 1")).rejects.toThrow(/vacuum/i);
   });
 
   it("takes turns with delta-rs and Spark, each of which removes the others' files", async () => {

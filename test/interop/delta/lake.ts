@@ -14,6 +14,10 @@ const SPARK_CONFIG = {
   "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
   "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
   "spark.databricks.delta.snapshotPartitions": "1",
+  "spark.sql.sources.parallelPartitionDiscovery.parallelism": "1",
+  "spark.databricks.delta.retentionDurationCheck.enabled": "false",
+  // Otherwise Spark passes a filter's dates through the Julian calendar, as limits.ts shows.
+  "spark.sql.datetime.java8API.enabled": "true",
 };
 
 /** Starts the engines once for the calling file. */
@@ -53,7 +57,7 @@ export function useLake() {
       scala: (name, given = {}) => spark.call(name, { location, ...given }),
       deltaRs: (name, given = {}) => deltaRs.call(name, { location, ...given }),
 
-      /** A copy whose log has only Lakescope's checkpoint of a version, and the commit that Spark wants beside it. */
+      /** A copy whose log has only the checkpoint of a version, and the commit that Spark wants beside it. */
       checkpointAlone(version) {
         const kept = [logName(version, "checkpoint.parquet"), logName(version, "json")];
         expect(logFiles()).toEqual(expect.arrayContaining(kept));

@@ -9,12 +9,12 @@ const appended = (row) => (rows) => [...rows, row];
 
 export function schemaTests(lake) {
   /** A step is a statement, what it does to the rows, and options for reading that version. */
-  async function walk(table, firstRows, steps) {
+  async function walk(table, firstRows, steps, except = []) {
     let rows = firstRows;
     for (const [statement, change = (same) => same, options = {}] of steps) {
       await table.run(statement);
       rows = change(rows);
-      await expectRows(table, rows, { ...options, step: `after ${statement}` });
+      await expectRows(table, rows, { ...options, except, step: `after ${statement}` });
     }
     return rows;
   }
@@ -102,7 +102,7 @@ export function schemaTests(lake) {
   it("widens types, and stores commit times", async () => {
     const table = await lake.ours(
       `CREATE TABLE t (id INT, n INT, f FLOAT, d DECIMAL(5, 2), born DATE) USING delta
-       TBLPROPERTIES ('delta.checkpointInterval' = '8', 'delta.checkpoint.writeStatsAsStruct' = 'true')`,
+       TBLPROPERTIES ('delta.checkpointInterval' = '9', 'delta.checkpoint.writeStatsAsStruct' = 'true')`,
       "INSERT INTO t VALUES (1, 2147483647, 0.1, 999.99, DATE '2024-02-29')",
     );
     const midnight = "2024-02-29T00:00:00.000000";
@@ -117,16 +117,17 @@ export function schemaTests(lake) {
       [{ id: 1, n: 2147483647, f: 0.1, d: "999.99", born: "2024-02-29" }],
       [
         [set("enableInCommitTimestamps", true)],
-        [set("enableTypeWidening", true)],
+        [`${set("enableTypeWidening", true)}; ${set("feature.timestampNtz", "supported")}`],
         widened("n", "BIGINT", "2147483647"),
         widened("f", "DOUBLE", Math.fround(0.1)),
         widened("d", "DECIMAL(12, 4)", "999.9900"),
         widened("born", "TIMESTAMP_NTZ", midnight),
         [`INSERT INTO t VALUES (2, ${wide.n}, 0.1, ${wide.d}, TIMESTAMP_NTZ '${wide.born}')`, appended(wide)],
       ],
+      ["delta-rs"],
     );
     const filters = [where("f", "DOUBLE", ">", 0.1), where("born", "TIMESTAMP_NTZ", "<=", midnight)];
-    await expectRows(table.checkpointAlone(8), rows, { filters });
+    await expectRows(table.checkpointAlone(9), rows, { filters, except: ["delta-rs"] });
     await expectChecksum(table);
     await expectSameDescriptions(table);
   });

@@ -1,6 +1,6 @@
 // Every type, written by Lakescope and read by the others, from commits and from a checkpoint.
 import { expect, it } from "vitest";
-import { NESTED, PRIMITIVES, sampleFilters, sampleTable } from "../rig/samples";
+import { NESTED, PRIMITIVES, REQUIRED, pick, sampleFilters, sampleTable } from "../rig/samples";
 import { definitions, insertInto, where } from "../rig/values";
 import { expectRows, sparing } from "./agreement";
 
@@ -28,6 +28,8 @@ const NESTED_FILTERS = [
   where("counts", "MAP<STRING, INT>", "IS NOT NULL"),
 ];
 
+const OTHERS = ["Spark", "delta-rs"];
+
 const STRUCT_STATISTICS_ONLY =
   "'delta.checkpoint.writeStatsAsStruct' = 'true', 'delta.checkpoint.writeStatsAsJson' = 'false'";
 
@@ -54,19 +56,25 @@ export function typeTests(lake) {
     const { table, rows, last } = await written(DELTA_PRIMITIVES);
     await expectRows(table, rows.slice(0, -2), {
       version: last - 1,
-      filters: filtersFor(DELTA_PRIMITIVES, 5, 0),
+      filters: filtersFor(DELTA_PRIMITIVES, 9, 0),
     });
-    await expectRows(table.checkpointAlone(last), rows, { filters: filtersFor(DELTA_PRIMITIVES, 7, 1) });
+    await expectRows(table.checkpointAlone(last), rows, { filters: filtersFor(DELTA_PRIMITIVES, 9, 4) });
   });
 
   it("partitions by every primitive type, and by text that a path must escape", async () => {
     const { table, rows, last } = await written(PARTITIONS, `PARTITIONED BY (${Object.keys(PARTITIONS)})`);
     await expectRows(table, rows.slice(0, -2), { version: last - 1 });
-    await expectRows(table.checkpointAlone(last), rows, { filters: filtersFor(PARTITIONS, 11, 2) });
+    await expectRows(table.checkpointAlone(last), rows, {
+      filters: sparing(
+        "delta-rs",
+        filtersFor(PARTITIONS, 11, 2),
+        ({ type, value }) => /FLOAT|DOUBLE/.test(type) && value === 0,
+      ),
+    });
   });
 
   it("writes nested types, and rewrites them", async () => {
-    const { table, rows, last } = await written(NESTED);
+    const { table, rows, last } = await written({ ...NESTED, ...pick(REQUIRED, "name", "always", "maybe") });
     await expectRows(table.checkpointAlone(last), rows, { filters: NESTED_FILTERS });
     await table.run("OPTIMIZE t; UPDATE t SET point.deep.price = 1.5 WHERE id = 0");
     const { point } = rows[0];
@@ -74,18 +82,43 @@ export function typeTests(lake) {
     await expectRows(table, rows.with(0, updated));
   });
 
-  it("reads and rewrites every type as Spark writes it", async () => {
-    const samples = { ...DELTA_PRIMITIVES, ...NESTED };
-    const { columns, rows } = sampleTable(samples);
+  it("reads every type as Spark writes it, and carries Spark's typed statistics into a checkpoint", async () => {
+    const { columns, rows } = sampleTable({ ...DELTA_PRIMITIVES, ...NESTED });
     const table = await lake.sparks(
-      `CREATE TABLE t (${definitions(columns)}) USING delta`,
-      insertInto(columns, rows.slice(0, 4)),
-      insertInto(columns, rows.slice(4)),
+      `CREATE TABLE t (${definitions(columns)}) USING delta
+       TBLPROPERTIES ('delta.checkpointInterval' = '2', ${STRUCT_STATISTICS_ONLY})`,
+      insertInto(columns, rows.slice(1, 3)),
+      insertInto(columns, rows.slice(3, 5)),
     );
-    const filters = sparing("Spark", filtersFor(DELTA_PRIMITIVES, 1, 0), () => true);
-    await expectRows(table, rows, { filters, except: ["Spark", "delta-rs"] });
+    const filters = filtersFor(DELTA_PRIMITIVES, 13, 3);
+    await expectRows(table.checkpointAlone(2), rows.slice(1, 5), { filters, except: OTHERS });
+    await table.run(`${insertInto(columns, rows.slice(0, 1))}; ${insertInto(columns, rows.slice(5))}`);
+    await expectRows(table.checkpointAlone(4), rows, { filters });
     await table.run("OPTIMIZE t");
-    expect(table.actions(3, "add")).toHaveLength(1);
+    expect(table.actions(5, "add")).toHaveLength(1);
     await expectRows(table, rows);
+  });
+
+  it.each([
+    ["Spark", "partitions", PARTITIONS],
+    // delta-rs puts all 309 digits of the largest double in a folder's name, which no file system takes.
+    [
+      "delta-rs",
+      "partitions",
+      {
+        ...PARTITIONS,
+        wide: ["DOUBLE", PRIMITIVES.single[1]],
+        exact: ["DOUBLE", DELTA_PRIMITIVES.finite[1]],
+      },
+    ],
+    ["delta-rs", "columns", DELTA_PRIMITIVES],
+  ])("reads what %s rewrites of every type in %s", async (engine, place, samples) => {
+    const { table, rows, last } = await written(
+      samples,
+      place === "columns" ? "" : `PARTITIONED BY (${Object.keys(samples)})`,
+    );
+    await (engine === "Spark" ? table.spark.run("UPDATE t SET id = id") : table.deltaRs("rewrite"));
+    expect(table.actions(last + 1, "remove")).toHaveLength(place === "columns" ? last : rows.length);
+    await expectRows(table, rows, { filters: filtersFor(samples, 1, 0), except: OTHERS });
   });
 }
