@@ -64,6 +64,10 @@ export async function readCheckpoint({ storage, root }: Log, checkpoint: Checkpo
   return { location, actions: own.concat(await readAll(sidecars)) };
 }
 
+function keyOf({ location, vectorId }: LogFile): string {
+  return `${location}\0${vectorId}`;
+}
+
 /** `base` is left as it is. */
 export function applyBatches(
   root: string,
@@ -78,14 +82,22 @@ export function applyBatches(
 
   for (const { location, actions } of batches) {
     decoding(location, () => {
+      const filesOf = (kind: string): LogFile[] =>
+        actionsOf(actions, kind).map((native) => logFileFrom(root, native));
+      const removed = new Map(filesOf("remove").map((file) => [keyOf(file), file]));
       // Lines come in no order, so a file's old vector is removed before its new one is added.
-      for (const file of actionsOf(actions, "remove").map((native) => logFileFrom(root, native))) {
+      for (const [key, file] of removed) {
         if (files.get(file.location)?.vectorId === file.vectorId) files.delete(file.location);
-        tombstones.set(`${file.location}\0${file.vectorId}`, file);
+        tombstones.set(key, file);
       }
-      for (const file of actionsOf(actions, "add").map((native) => logFileFrom(root, native))) {
+      for (const file of filesOf("add")) {
+        if (removed.has(keyOf(file)) && location.endsWith(".compacted.json")) {
+          throw new Error(
+            `it both adds and removes ${file.location}, and the commits that would say which came last are gone`,
+          );
+        }
         files.set(file.location, file);
-        tombstones.delete(`${file.location}\0${file.vectorId}`);
+        tombstones.delete(keyOf(file));
       }
       for (const action of actionsOf(actions, "txn"))
         transactions.set(required(action, "appId", asString), action);
@@ -119,12 +131,19 @@ export function applyBatches(
   };
 }
 
-/** The files that hold versions `first` to `last`, or the first version that none holds. */
+/**
+ * The files that hold versions `first` to `last`, or the first version that none holds. A compacted log is used only
+ * in place of commits that are gone, because some writers leave in one the files that its own commits removed.
+ */
 function commitFiles({ root, listing }: Log, first: number, last: number): string[] | number {
   const commits = new Set(listing.commits);
+  const spansGap = (from: number, to: number): boolean =>
+    listing.commits.filter((version) => version >= from && version <= to).length <= to - from;
   const locations: string[] = [];
   for (let next = first; next <= last; next++) {
-    const compaction = listing.compactions.findLast(({ from, to }) => from === next && to <= last);
+    const compaction = listing.compactions.findLast(
+      ({ from, to }) => from === next && to <= last && spansGap(from, to),
+    );
     if (compaction === undefined && !commits.has(next)) return next;
     locations.push(
       compaction === undefined

@@ -106,6 +106,24 @@ describe("damage is named, and never read as fewer rows", () => {
   });
 });
 
+test("a compacted log stands in for commits that are gone, unless it was not reconciled", async () => {
+  const table = await oneRow();
+  await table.run("UPDATE t SET id = 2; INSERT INTO t VALUES (3)");
+  const [first, second] = [commitOf(table, 1), commitOf(table, 2)];
+  const compact = (...actions) =>
+    writeFileSync(
+      logPath(table, 1, `${"2".padStart(20, "0")}.compacted.json`),
+      actions.map((action) => JSON.stringify(action)).join("\n"),
+    );
+  const reconciled = [{ remove: second.remove[0] }, { add: second.add[0] }];
+  compact(...reconciled, { add: first.add[0] });
+  expect(await ids(table)).toEqual([2, 3]);
+  rmSync(logPath(table, 2));
+  await expect(ids(table)).rejects.toThrow("both adds and removes");
+  compact(...reconciled);
+  expect(await ids(table)).toEqual([2, 3]);
+});
+
 test("an unknown reader feature is refused by name", async () => {
   const table = await oneRow();
   writeCommit(table, 2, {
