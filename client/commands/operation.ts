@@ -11,6 +11,7 @@ export async function runOperation(
   table: Proposal["table"],
   operation: Operation,
   args: ReviewArguments,
+  step?: string,
 ): Promise<ChangeResult> {
   const params = { table: table.location, operation };
   const replan = (): Promise<PlannedChange> =>
@@ -19,7 +20,7 @@ export async function runOperation(
       table,
       services.server.requestWithProgress(`Planning a change to ${table.name}`, planRequest, params),
     );
-  return review(services, { table, planned: await replan(), replan }, args);
+  return review(services, { table, planned: await replan(), replan, step }, args);
 }
 
 /** If planning fails with an offer, the failure gets a button that carries the offer out. */
@@ -44,8 +45,9 @@ async function runInTurn(
   table: Proposal["table"],
   operations: readonly Operation[],
 ): Promise<void> {
-  for (const operation of operations) {
-    const { kind } = await runOperation(services, table, operation, {});
+  for (const [index, operation] of operations.entries()) {
+    const step = operations.length > 1 ? `Step ${index + 1} of ${operations.length}` : undefined;
+    const { kind } = await runOperation(services, table, operation, {}, step);
     // A step that someone else has made in the meantime is as good as one made here.
     if (kind !== "committed" && kind !== "unchanged") return;
   }

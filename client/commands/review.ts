@@ -16,6 +16,7 @@ export type ChangeResult = Outcome | { readonly kind: "planned"; readonly previe
 export interface Proposal {
   readonly table: TableEntry;
   readonly planned: PlannedChange;
+  readonly step?: string;
   /** Plans the same change against the table as it stands now. */
   readonly replan: () => Promise<PlannedChange>;
 }
@@ -27,13 +28,14 @@ export async function review(
   staleReason?: string,
 ): Promise<ChangeResult> {
   const { server, previews, tables } = services;
-  const { table, planned } = proposal;
+  const { table, planned, step } = proposal;
   const { planId, ...preview } = planned;
 
   let isApproved = false;
   try {
     if (dryRun) return { kind: "planned", preview };
-    isApproved = !confirm || !preview.changesTable || (await previews.confirm(table, preview, staleReason));
+    isApproved =
+      !confirm || !preview.changesTable || (await previews.confirm(table, { ...preview, step }, staleReason));
     if (!isApproved) throw cancelled();
   } finally {
     if (!isApproved) await server.request(discardRequest, { planId });

@@ -37,6 +37,8 @@ export interface ResultScreen extends ResultSet {
 export interface PreviewScreen extends Omit<Preview, "diff"> {
   readonly kind: "preview";
   readonly tableName: string;
+  /** Its place among several changes that follow one another: `Step 1 of 2`. */
+  readonly step?: string;
   /** Why the change is being shown a second time. */
   readonly staleReason?: string;
 }

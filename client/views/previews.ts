@@ -47,9 +47,13 @@ export class Previews implements vscode.Disposable {
   }
 
   /** Resolves to whether the user applied the change. A newer preview declines the one before it. */
-  async confirm(table: TableEntry, preview: Preview, staleReason?: string): Promise<boolean> {
+  async confirm(
+    table: TableEntry,
+    preview: Preview & Pick<PreviewScreen, "step">,
+    staleReason?: string,
+  ): Promise<boolean> {
     this.decide(false);
-    const { summary, details, warnings, changesTable, diff } = preview;
+    const { summary, details, warnings, changesTable, diff, step } = preview;
     const screen = {
       kind: "preview",
       tableName: table.name,
@@ -57,6 +61,7 @@ export class Previews implements vscode.Disposable {
       details,
       warnings,
       changesTable,
+      step,
       staleReason,
     } as const;
     const id = String(++this.shown);

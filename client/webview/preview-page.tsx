@@ -23,6 +23,7 @@ export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX
         )}
         <p class="preview-table">
           <Icon name="table" /> {screen.tableName}
+          {screen.step !== undefined && ` · ${screen.step}`}
         </p>
         <h1>{screen.summary}</h1>
         {screen.warnings.map((warning) => (

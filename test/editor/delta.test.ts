@@ -166,8 +166,8 @@ test("offers column mapping for a rename, and previews the upgrade and then the 
   await ui.answer("The new name of id", "staff_id");
   expect(await ui.takeOffer("Upgrade the Table…")).toContain("column mapping");
 
-  expect(await ui.applyStep(/columnMapping/)).toMatch(/reader/i);
-  await ui.applyStep(/staff_id/);
+  expect(await ui.applyStep(/columnMapping/)).toMatch(/Step 1 of 2.*shut out/s);
+  expect(await ui.applyStep(/staff_id/)).toContain("Step 2 of 2");
   await ui.node(/^staff_id /).waitFor();
   expect(await cli.sql(table, "SELECT max(staff_id) FROM t")).toEqual([[8]]);
   await ui.collapse(/^Schema/);

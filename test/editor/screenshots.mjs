@@ -67,7 +67,10 @@ const SCENES = {
     await ui.expand(/^Versions/);
     await ui.expand(/^5 UPDATE/);
     await ui.choose(ui.node(/^5 UPDATE/), "Open File");
-    await ui.page.locator(".view-line", { hasText: "operationMetrics" }).waitFor();
+    await ui.page.locator(".view-line", { hasText: "operationMetrics" }).hover();
+    // A word has an element of its own only once the grammar has coloured it.
+    await ui.page.locator(".view-line").getByText("UPDATE", { exact: true }).waitFor();
+    await ui.page.locator(".monaco-hover:visible").waitFor({ state: "hidden" });
   },
 
   async upgrade(ui) {
@@ -102,7 +105,8 @@ try {
     if (only.length > 0 && !only.includes(name)) continue;
     const ui = await Workbench.open(editor, warehouse, WINDOW);
     await arrange(ui);
-    assert.ok(!(await ui.editorText()).includes(editor.scratch), `${name}.png would show a local path.`);
+    const shown = await ui.page.locator("body").innerText();
+    assert.ok(!shown.includes(editor.scratch), `${name}.png would show a local path.`);
     await ui.page.screenshot({ path: path.join(root, "docs", "images", `${name}.png`) });
     await ui.page.context().close();
   }

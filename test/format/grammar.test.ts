@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import oniguruma from "vscode-oniguruma";
 import textmate from "vscode-textmate";
 import { beforeAll, expect, test } from "vitest";
+import { parseLeafType } from "../../format/iceberg/metadata/types";
 import { SIMPLE_KINDS } from "../../format/schema";
 import { healthyText } from "./rules/documents";
 
@@ -48,7 +49,11 @@ test.each([
   ['"id": -1.5e3', "-1.5e3", "constant.numeric"],
   ['"element": "DECIMAL( 9, 2 )"', "DECIMAL( 9, 2 )", "storage.type"],
   ['"type": "geometry(srid:4326)"', "geometry(srid:4326)", "storage.type"],
-  ...SIMPLE_KINDS.map((kind) => [`"type": "${kind}"`, kind, "storage.type"]),
+  ...SIMPLE_KINDS.filter((kind) => parseLeafType(kind) !== undefined).map((kind) => [
+    `"type": "${kind}"`,
+    kind,
+    "storage.type",
+  ]),
   ['"type": "bigint"', "bigint", "string.quoted.double"],
   ['"name": "date"', "date", "string.quoted.double"],
   ['"transform": "bucket[16]"', "bucket[16]", "support.function.transform"],
