@@ -1,5 +1,6 @@
-// What the other engines get wrong on tables that Lakescope never touched. Other suites spare them these cases.
+// What the other engines get wrong in data that they wrote themselves. Other suites spare them these cases.
 import { expect, it } from "vitest";
+import { expectRows } from "./agreement";
 
 export function limitTests(lake) {
   it("Spark misses the days that the Gregorian reform skipped, and delta-rs a partition of -0", async () => {
@@ -26,6 +27,12 @@ export function limitTests(lake) {
     const query = "SELECT id, a, b FROM table_changes('t', 0, 0)";
     expect(await table.spark.records(query)).toEqual([{ id: 1, a: null, b: null }]);
     expect(await table.records(query)).toEqual([{ id: 1, a: "x", b: 10 }]);
+  });
+
+  it("delta-rs escapes a binary partition value twice, and misreads it itself", async () => {
+    const table = await lake.ours("CREATE TABLE t (id INT, b BINARY) USING delta PARTITIONED BY (b)");
+    await table.deltaRs("append", { rows: [{ id: 1, b: "A" }] });
+    await expectRows(table, [{ id: 1, b: Buffer.from("\\u0041").toString("hex") }], { except: ["Spark"] });
   });
 
   // Spark writes the float's bound as 0.1, which is below the value once that is a double.

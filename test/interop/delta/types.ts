@@ -19,6 +19,13 @@ const PARTITIONS = {
   bytes: ["BINARY", ["01", "20", "2f", "41", "5c7834", "c3a9", "ed959c"]],
 };
 
+/** delta-rs garbles binary, as limits.ts shows, and puts all 309 digits of the largest double in a folder's name. */
+const DELTA_RS_PARTITIONS = {
+  ...pick(PARTITIONS, ...Object.keys(PARTITIONS).filter((name) => name !== "bytes")),
+  wide: ["DOUBLE", PRIMITIVES.single[1]],
+  exact: ["DOUBLE", DELTA_PRIMITIVES.finite[1]],
+};
+
 const NESTED_FILTERS = [
   where(["point", "deep", "price"], "DECIMAL(9, 2)", "=", "-0.01"),
   where(["point", "seen"], "TIMESTAMP", "=", "1969-12-31T23:59:59.999999Z"),
@@ -101,16 +108,7 @@ export function typeTests(lake) {
 
   it.each([
     ["Spark", "partitions", PARTITIONS],
-    // delta-rs puts all 309 digits of the largest double in a folder's name, which no file system takes.
-    [
-      "delta-rs",
-      "partitions",
-      {
-        ...PARTITIONS,
-        wide: ["DOUBLE", PRIMITIVES.single[1]],
-        exact: ["DOUBLE", DELTA_PRIMITIVES.finite[1]],
-      },
-    ],
+    ["delta-rs", "partitions", DELTA_RS_PARTITIONS],
     ["delta-rs", "columns", DELTA_PRIMITIVES],
   ])("reads what %s rewrites of every type in %s", async (engine, place, samples) => {
     const { table, rows, last } = await written(
