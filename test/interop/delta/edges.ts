@@ -1,5 +1,5 @@
 // States at the edges of the protocol, where a log can look right and still be misread.
-import { expect, it } from "vitest";
+import { it } from "vitest";
 import { where } from "../rig/values";
 import { expectChecksum, expectFeed, expectRows, expectSameDescriptions } from "./agreement";
 
