@@ -1,7 +1,7 @@
 // Edits to a list of fields that mean the same in every format. Each throws, with the reason, if it cannot be made.
 import { listText } from "./display";
 import { invalid } from "./errors";
-import type { ColumnDefinition, ColumnPosition } from "./operation";
+import type { ColumnDefinition, ColumnPosition, OperationOf } from "./operation";
 import {
   type Field,
   NO_FIELD_ID,
@@ -35,11 +35,6 @@ export function isNamed({ ancestors }: PlacedField): boolean {
   return (ancestors.at(-1)?.type.kind ?? "struct") === "struct";
 }
 
-export function hasSiblings(fields: readonly Field[], { ancestors }: PlacedField): boolean {
-  const parent = ancestors.at(-1);
-  return (parent === undefined ? fields : childrenOf(parent.type)).length > 1;
-}
-
 /** Changing a key could make two keys equal, so nothing in one may change. */
 export function isInMapKey({ field, ancestors }: PlacedField): boolean {
   const line = [...ancestors, field];
@@ -54,7 +49,7 @@ export function ensureOutsideMapKey(placed: PlacedField): void {
     );
 }
 
-export function ensureNamed(placed: PlacedField, verb: string): void {
+function ensureNamed(placed: PlacedField, verb: string): void {
   ensureOutsideMapKey(placed);
   if (!isNamed(placed)) {
     throw invalid(
@@ -185,7 +180,7 @@ export function renameField(fields: readonly Field[], target: PlacedField, name:
   });
 }
 
-export function moveField(fields: readonly Field[], target: PlacedField, position: ColumnPosition): Field[] {
+function moveField(fields: readonly Field[], target: PlacedField, position: ColumnPosition): Field[] {
   ensureNamed(target, "moved");
   return editMembers(fields, target.ancestors.at(-1), (members) => {
     const moving = members.find(({ id }) => id === target.field.id) ?? target.field;
@@ -207,4 +202,25 @@ export function dropField(fields: readonly Field[], target: PlacedField): Field[
         : "Drop the whole struct, or add another field first.";
     throw invalid(`${nameOf(target)} is the only one left, and cannot be dropped.`, remedy);
   });
+}
+
+/** The parts of ALTER COLUMN that touch no data, each with a sentence for the preview. */
+export function redescribeField(
+  fields: readonly Field[],
+  target: PlacedField,
+  { comment, position }: Pick<OperationOf<"alter-column">, "comment" | "position">,
+): { fields: readonly Field[]; steps: string[] } {
+  const name = nameOf(target);
+  const steps: string[] = [];
+  let changed = fields;
+  if (comment !== undefined) {
+    ensureNamed(target, "given a comment");
+    steps.push(comment === "" ? `Remove the comment on ${name}.` : `Set the comment on ${name}.`);
+    changed = replaceField(changed, target.field.id, (field) => ({ ...field, doc: comment || undefined }));
+  }
+  if (position !== undefined) {
+    steps.push(`Move ${name} ${position === "first" ? "to the front" : `after ${position.after}`}.`);
+    changed = moveField(changed, target, position);
+  }
+  return { fields: changed, steps };
 }

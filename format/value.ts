@@ -64,7 +64,7 @@ export function decimalText(unscaled: bigint, scale: number): string {
 }
 
 /** The unscaled digits of a decimal text, or undefined if holding it at `scale` would round it. */
-export function parseDecimal(text: string, scale: number): bigint | undefined {
+function parseDecimal(text: string, scale: number): bigint | undefined {
   const match = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d{1,3}))?$/i.exec(text);
   if (match === null) return undefined;
   const [, sign = "", whole = "", fraction = "", exponent = "0"] = match;

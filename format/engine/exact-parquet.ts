@@ -52,12 +52,9 @@ function withChildren(
   let type: arrow.DataType = new arrow.Struct(fields);
   if (arrow.DataType.isList(data.type)) type = new arrow.List(first);
   if (arrow.DataType.isMap(data.type)) {
-    type = new arrow.Map_(
-      new arrow.Field(
-        first.name,
-        new arrow.Struct<{ key: arrow.DataType; value: arrow.DataType }>(first.type.children),
-      ),
-    );
+    const pair = first.type.children.map((member) => member.clone<arrow.DataType>({}));
+    const entries = new arrow.Struct<{ key: arrow.DataType; value: arrow.DataType }>(pair);
+    type = new arrow.Map_(new arrow.Field(first.name, entries));
   }
   return data.clone(type, data.offset, data.length, data.nullCount, undefined, children);
 }

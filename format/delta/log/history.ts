@@ -44,10 +44,7 @@ export async function rawCommitTime(
 const knownTimes = new WeakMap<DeltaSource, ReadonlyMap<number, number>>();
 
 /** By version, ascending. As in Spark, a file that is no newer than the one before counts as a millisecond later. */
-export async function commitTimes(
-  source: DeltaSource,
-  signal: AbortSignal,
-): Promise<ReadonlyMap<number, number>> {
+async function commitTimes(source: DeltaSource, signal: AbortSignal): Promise<ReadonlyMap<number, number>> {
   const known = knownTimes.get(source);
   if (known !== undefined) return known;
   const { snapshot, listing } = source;

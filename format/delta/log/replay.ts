@@ -50,7 +50,7 @@ export async function readActions(storage: Storage, location: string): Promise<A
 }
 
 /** A checkpoint's actions, with those of its sidecars. */
-export async function readCheckpoint({ storage, root }: Log, checkpoint: Checkpoint): Promise<Batch> {
+async function readCheckpoint({ storage, root }: Log, checkpoint: Checkpoint): Promise<Batch> {
   const folder = joinLocation(root, LOG_FOLDER);
   const readAll = async (locations: readonly string[]): Promise<Action[]> =>
     (await mapConcurrently(locations, NEVER, (location) => readActions(storage, location))).flat();

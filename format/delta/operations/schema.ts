@@ -19,11 +19,10 @@ import {
 import {
   addField,
   dropField,
-  ensureNamed,
   ensureOutsideMapKey,
   findField,
-  moveField,
   parentFor,
+  redescribeField,
   renameField,
   replaceField,
   withFreshIds,
@@ -268,17 +267,9 @@ export function alterColumn(snapshot: Snapshot, change: OperationOf<"alter-colum
     steps.push(`Make ${name} optional.`);
     fields = replaceField(fields, field.id, (current) => ({ ...current, required: false }));
   }
-  if (change.comment !== undefined) {
-    ensureNamed(target, "given a comment");
-    steps.push(change.comment === "" ? `Remove the comment on ${name}.` : `Set the comment on ${name}.`);
-    fields = replaceField(fields, field.id, (current) => ({ ...current, doc: change.comment || undefined }));
-  }
-  if (change.position !== undefined) {
-    steps.push(
-      `Move ${name} ${change.position === "first" ? "to the front" : `after ${change.position.after}`}.`,
-    );
-    fields = moveField(fields, target, change.position);
-  }
+  const described = redescribeField(fields, target, change);
+  steps.push(...described.steps);
+  ({ fields } = described);
   const position =
     change.position && (change.position === "first" ? "FIRST" : `AFTER ${change.position.after}`);
   const column = printJson(fieldToJson(fieldById(fields, field.id)?.field ?? field));

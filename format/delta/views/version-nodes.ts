@@ -28,7 +28,7 @@ export function textOf(json: Json | undefined): string | undefined {
   return json === undefined || json === null ? undefined : typeof json === "string" ? json : printJson(json);
 }
 
-export function jsonFacts(object: Json | undefined): [string, string][] {
+function jsonFacts(object: Json | undefined): [string, string][] {
   return factsOf(
     Object.fromEntries(
       Object.entries(isObject(object) ? object : {}).map(([key, value]) => [key, textOf(value)]),

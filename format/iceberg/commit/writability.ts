@@ -7,7 +7,7 @@ import { activeFields } from "../metadata/partitioning";
 import { suits, transformText } from "../metadata/transforms";
 import type { TableSource } from "../source";
 
-export const NEWEST_WRITABLE_VERSION = 2;
+const NEWEST_WRITABLE_VERSION = 2;
 
 /** Applies to every change. */
 export function writeRefusal({ metadata, readOnly, root }: TableSource): Refusal | undefined {

@@ -68,7 +68,7 @@ export function isPromotion(from: DataType, to: DataType, formatVersion: number)
   }
 }
 
-export function typeFromJson(json: Json | undefined): DataType {
+function typeFromJson(json: Json | undefined): DataType {
   if (typeof json === "string") {
     const type = parseLeafType(json);
     const isTooWide =

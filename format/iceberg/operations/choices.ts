@@ -1,38 +1,13 @@
-// The changes that are legal for each column, so that pickers offer nothing else.
+import { COMMON_TYPES, columnChoices } from "../../choices";
 import type { Term } from "../../operation";
-import {
-  type DataType,
-  type PlacedField,
-  allFields,
-  fieldById,
-  pathOf,
-  typeText,
-  MAX_DECIMAL_PRECISION,
-} from "../../schema";
-import { hasSiblings, isInMapKey, isNamed } from "../../schema-edits";
-import type { ColumnChoices, TableChoices } from "../../table";
+import { type DataType, MAX_DECIMAL_PRECISION, fieldById, pathOf } from "../../schema";
+import type { TableChoices } from "../../table";
 import { KNOWN_PROPERTIES } from "../metadata/known-properties";
 import type { Metadata, PartitionField } from "../metadata/metadata";
 import { activeFields, sortOrderText, sourceTermText } from "../metadata/partitioning";
 import { isSettable } from "./properties";
 import { dropRefusal, holdsIdentifier } from "./schema";
 import { transformsFor } from "./terms";
-
-const COLUMN_TYPES = [
-  "STRING",
-  "INT",
-  "BIGINT",
-  "DOUBLE",
-  "FLOAT",
-  "DECIMAL(18, 2)",
-  "BOOLEAN",
-  "DATE",
-  "TIMESTAMP",
-  "TIMESTAMP_NTZ",
-  "TIME",
-  "UUID",
-  "BINARY",
-];
 
 function widerTypes(type: DataType): string[] {
   if (type.kind === "int") return ["BIGINT"];
@@ -42,27 +17,6 @@ function widerTypes(type: DataType): string[] {
     { length: MAX_DECIMAL_PRECISION - type.precision },
     (_, extra) => `DECIMAL(${type.precision + extra + 1}, ${type.scale})`,
   );
-}
-
-function columnChoices(metadata: Metadata, placed: PlacedField): ColumnChoices {
-  const { field } = placed;
-  const isChangeable = !isInMapKey(placed);
-  return {
-    path: pathOf(placed),
-    type: typeText(field.type),
-    required: field.required,
-    comment: field.doc,
-    isStruct: isChangeable && field.type.kind === "struct",
-    isNamed: isChangeable && isNamed(placed),
-    canDrop:
-      isChangeable &&
-      isNamed(placed) &&
-      hasSiblings(metadata.schema.fields, placed) &&
-      dropRefusal(metadata, placed) === undefined,
-    canMakeOptional: isChangeable && field.required && !holdsIdentifier(metadata, placed),
-    widerTypes: isChangeable ? widerTypes(field.type) : [],
-    transforms: transformsFor(placed),
-  };
 }
 
 /** A field that no term can spell goes by its name. */
@@ -78,8 +32,13 @@ function termOf({ schema }: Metadata, { name, sourceId, transform }: PartitionFi
 
 export function choicesOf(metadata: Metadata): TableChoices {
   return {
-    columns: allFields(metadata.schema.fields).map((placed) => columnChoices(metadata, placed)),
-    columnTypes: COLUMN_TYPES,
+    columns: columnChoices(metadata.schema.fields, (placed) => ({
+      canDrop: dropRefusal(metadata, placed) === undefined,
+      canMakeOptional: !holdsIdentifier(metadata, placed),
+      widerTypes: widerTypes(placed.field.type),
+      transforms: transformsFor(placed),
+    })),
+    columnTypes: [...COMMON_TYPES, "TIME", "UUID"],
     partitioning: activeFields(metadata.spec).map((field) => ({
       name: field.name,
       text: sourceTermText(metadata, field),

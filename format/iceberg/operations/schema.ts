@@ -17,12 +17,11 @@ import {
 import {
   addField,
   dropField,
-  ensureNamed,
   ensureOutsideMapKey,
   fieldFromDefinition,
   findField,
-  moveField,
   parentFor,
+  redescribeField,
   renameField,
   replaceField,
   withFreshIds,
@@ -302,17 +301,10 @@ export function alterColumn(metadata: Metadata, change: OperationOf<"alter-colum
     steps.push(`Make ${name} optional, which cannot be undone.`);
     field = { ...field, required: false };
   }
-  if (change.comment !== undefined) {
-    ensureNamed(target, "given a comment");
-    steps.push(change.comment === "" ? `Remove the comment on ${name}.` : `Set the comment on ${name}.`);
-    field = { ...field, doc: change.comment || undefined };
-  }
-  let fields = replaceField(metadata.schema.fields, field.id, () => field);
-  if (change.position !== undefined) {
-    steps.push(
-      `Move ${name} ${change.position === "first" ? "to the front" : `after ${change.position.after}`}.`,
-    );
-    fields = moveField(fields, target, change.position);
-  }
-  return schemaEdit(metadata, fields, { summary: steps.join(" ") });
+  const described = redescribeField(
+    replaceField(metadata.schema.fields, field.id, () => field),
+    target,
+    change,
+  );
+  return schemaEdit(metadata, described.fields, { summary: [...steps, ...described.steps].join(" ") });
 }
