@@ -32,6 +32,10 @@ beforeAll(async () => {
     `CREATE TABLE t (id BIGINT, ts TIMESTAMP, place STRUCT<city: STRING, floor: INT>) PARTITIONED BY (day(ts));
      ${insert(0)}; ALTER TABLE t CREATE TAG launch; ${[1, 2, 3, 4].map(insert).join(";")}`,
   );
+  // Quick Open can miss a file that was written a moment ago, so this one is there from the start.
+  const metadata = JSON.parse(await readFile(path.join(table, "metadata", "v1.metadata.json"), "utf8"));
+  const copy = path.join(workspace, "copy.metadata.json");
+  await writeFile(copy, JSON.stringify({ "current-schema-id": 0, ...metadata }, undefined, 2));
   ui = await Workbench.open(editor, workspace);
   await ui.showTables();
 });
@@ -160,9 +164,6 @@ test("shows the result of a query", async () => {
 });
 
 test("shows a diagnostic as a mistake is typed, and clears it when that is undone", async () => {
-  const metadata = JSON.parse(await readFile(path.join(table, "metadata", "v1.metadata.json"), "utf8"));
-  const copy = path.join(table, "..", "..", "copy.metadata.json");
-  await writeFile(copy, JSON.stringify({ "current-schema-id": 0, ...metadata }, undefined, 2));
   await ui.openFile("copy.metadata.json");
 
   for (const key of ["Control+Home", "ArrowDown", "End", "ArrowLeft", "Shift+ArrowLeft", "7"]) {
