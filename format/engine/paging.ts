@@ -45,15 +45,25 @@ export async function checkedExpression(
   return { sql, use };
 }
 
+/** DuckDB would take any number but 0 for true, so that `WHERE id` matched nearly every row. */
+export async function ensureBoolean(session: Session, query: string, subject: string): Promise<void> {
+  const [type] = (await session.stream(`${query} LIMIT 0`)).types;
+  if (String(type) === "BOOLEAN") return;
+  throw invalid(
+    `${subject} gives ${String(type).toLowerCase()}, not true or false.`,
+    "Compare it with something, as in id = 1.",
+  );
+}
+
 /** Checks a condition against the schema. Unless it is empty, this opens a transaction, as `prepareQuery` does. */
 export async function prepareFilter(session: Session, scan: Scan, condition = ""): Promise<Filter> {
   if (toEngineCondition(condition) === undefined) return { predicate: ANY_ROW };
   const { sql, use } = await checkedExpression(session, condition);
   const fields = withSqlNames(scan.fields);
   const noRows = await readLiveRows(session, scan, [], fields);
-  await session.run(
-    `BEGIN; SELECT 1 FROM (SELECT ${namedColumns(fields)} FROM (${noRows.sql})) AS ${TABLE_NAME} WHERE ${sql}`,
-  );
+  const from = `(SELECT ${namedColumns(fields)} FROM (${noRows.sql})) AS ${TABLE_NAME}`;
+  await session.run(`BEGIN; SELECT 1 FROM ${from} WHERE ${sql}`);
+  await ensureBoolean(session, `SELECT ${sql} FROM ${from}`, "The condition");
   return { sql, predicate: await predicateOf(session, fields, use) };
 }
 

@@ -4,7 +4,7 @@ import { invalid, present } from "../errors";
 import type { Predicate } from "../expression/predicate";
 import type { OperationOf } from "../operation";
 import type { Scan, ScanFile } from "../scan";
-import { type Field, type PlacedField, isRepeated, nameOf } from "../schema";
+import { type Field, type PlacedField, byName, isRepeated, nameOf } from "../schema";
 import { findField } from "../schema-edits";
 import { TABLE_NAME } from "../sql/dialect";
 import { fitQuery } from "./fitting";
@@ -12,7 +12,7 @@ import { checkedExpression, matchingRows, prepareFilter } from "./paging";
 import { namedColumns } from "./query";
 import { readLiveRows } from "./relation";
 import type { Session } from "./session";
-import { memberAt, positionalNames, quoteName, structOf, withSqlNames } from "./sql-text";
+import { literal, memberAt, positionalNames, quoteName, structOf, withSqlNames } from "./sql-text";
 import { loadRows } from "./values";
 
 /** Every query here has the columns `c0, c1, …`, then `file` and `pos`. */
@@ -40,6 +40,8 @@ async function countsByFile(session: Session, rows: string): Promise<Map<number,
 export async function matchRows(session: Session, scan: Scan, where: string | undefined): Promise<RowMatch> {
   const fields = withSqlNames(scan.fields);
   const filter = await prepareFilter(session, scan, where);
+  if (where !== undefined && filter.sql === undefined)
+    throw invalid("The condition is empty.", "Give a condition. For every row, leave out WHERE.");
   const read = await collect(scan.files(filter.predicate, session.signal));
   const hits = session.uniqueName("hits");
   await session.run(
@@ -83,7 +85,11 @@ export function assignedFields(
   fields: readonly Field[],
   { assignments }: OperationOf<"update">,
 ): PlacedField[] {
-  const targets = assignments.map(({ column }) => findField(fields, column));
+  const isQualified = ([first = "", second]: readonly string[]): boolean =>
+    first.toLowerCase() === TABLE_NAME && second !== undefined && byName(fields, first) === undefined;
+  const targets = assignments.map(({ column }) =>
+    findField(fields, isQualified(column) ? column.slice(1) : column),
+  );
   for (const target of targets) {
     if (isRepeated(target))
       throw invalid(
@@ -109,7 +115,13 @@ export async function updatedRows(
   const values = new Map<number, string>();
   const parents = new Set<number>();
   for (const [index, { field, ancestors }] of assignedFields(scan.fields, update).entries()) {
-    values.set(field.id, (await checkedExpression(session, update.assignments[index]?.value ?? "")).sql);
+    const text = update.assignments[index]?.value ?? "";
+    values.set(
+      field.id,
+      /^default$/i.test(text)
+        ? literal(field.type, field.writeDefault ?? null)
+        : (await checkedExpression(session, text)).sql,
+    );
     for (const { id } of ancestors) parents.add(id);
   }
   const valueOf = ({ id, type }: Field, old: string): string =>

@@ -47,6 +47,10 @@ const changeCase =
 const divide = (left: string, right: string): string =>
   unless(`typeof(coalesce(${left}, ${right})) LIKE 'DECIMAL%'`, "divide decimals", `(${left} / ${right})`);
 
+/** The difference of two dates is an interval in Spark, and a number in DuckDB. */
+const subtract = (left: string, right: string): string =>
+  `(${left} - ${unless(`typeof(${right}) = 'DATE'`, "subtract dates", right)})`;
+
 /** DuckDB's own concat skips nulls, and Spark's gives null. The two also print fractions and times differently. */
 function concat(...parts: readonly string[]): string {
   const isPlain = (part: string): string =>
@@ -60,6 +64,7 @@ function concat(...parts: readonly string[]): string {
 
 const OPERATORS = new Map([
   ["/", divide],
+  ["-", subtract],
   ["| |", concat],
 ]);
 
@@ -130,6 +135,11 @@ function translate(cursor: Cursor, fields: readonly Field[]): Translation {
 
   function predicate(): string {
     const left = sum();
+    const [first, second] = [cursor.peek(), cursor.peek(1)];
+    const isSplit =
+      [first, second].every((token) => token?.kind === "symbol" && /^[<>=!]/.test(token.text)) &&
+      second?.isSpaced;
+    if (isSplit === true) refuse("an operator with a space in it");
     const comparison = COMPARISONS.find(([written]) => cursor.accept(written));
     if (comparison !== undefined) return `(${left} ${comparison[1]} ${sum()})`;
     const test = ["IS NULL", "IS NOT NULL", "IS TRUE", "IS NOT TRUE", "IS FALSE", "IS NOT FALSE"].find(
@@ -179,6 +189,7 @@ function translate(cursor: Cursor, fields: readonly Field[]): Translation {
 
   function primary(): string {
     const token = cursor.peek();
+    if (token?.kind === "number" && token.text.includes("_")) refuse(`the number ${token.text}`);
     if (token?.kind === "number") return cursor.take("a number", "number");
     if (token?.kind === "string" || token?.text.startsWith('"')) return text();
     const keyword = ["TRUE", "FALSE", "NULL"].find((word) => cursor.accept(word));

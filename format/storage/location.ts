@@ -61,9 +61,13 @@ const LONGEST_FOLDER_NAME = 160;
 
 /** Only letters, digits and a few signs, so that no reader can take part of a path for an escape or a pattern. */
 export function partitionFolder(pair: readonly string[]): string {
-  return pair
-    .map((text) => text.replace(/[^A-Za-z0-9._-]+/g, "_"))
-    .join("=")
-    .slice(0, LONGEST_FOLDER_NAME)
-    .replace(/\.$/, "_");
+  return (
+    pair
+      .map((text) => text.replace(/[^A-Za-z0-9._-]+/g, "_"))
+      .join("=")
+      .slice(0, LONGEST_FOLDER_NAME)
+      // Clean-up jobs skip a folder whose name starts like a hidden one.
+      .replace(/^(?=[_.])/, "p")
+      .replace(/\.$/, "_")
+  );
 }

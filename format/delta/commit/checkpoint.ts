@@ -10,7 +10,7 @@ import { withFreshIds } from "../../schema-edits";
 import { joinLocation } from "../../storage/location";
 import { replaceHint } from "../../storage/publish";
 import type { Value } from "../../value";
-import { type Action, type LogFile, type TableMetadata, isEnabled } from "../log/actions";
+import type { Action, LogFile, TableMetadata } from "../log/actions";
 import { LOG_FOLDER, logFile } from "../log/listing";
 import { protocolToJson } from "../log/protocol";
 import type { Log, Snapshot } from "../log/replay";
@@ -76,9 +76,14 @@ function parsedMembers(metadata: TableMetadata): Members {
 }
 
 function checkpointType(metadata: TableMetadata): DataType | undefined {
-  const hasJsonStats =
-    metadata.configuration.get("delta.checkpoint.writeStatsAsJson")?.toLowerCase() !== "false";
-  const parsed = isEnabled(metadata, "delta.checkpoint.writeStatsAsStruct") ? parsedMembers(metadata) : {};
+  const setting = (form: string): string | undefined =>
+    metadata.configuration.get(`delta.checkpoint.writeStatsAs${form}`)?.toLowerCase();
+  const hasJsonStats = setting("Json") !== "false";
+  // Spark writes columns unless told not to, so a table may count on them alone without saying so.
+  const parsed =
+    setting("Struct") === "true" || (!hasJsonStats && setting("Struct") !== "false")
+      ? parsedMembers(metadata)
+      : {};
   return struct({
     txn: struct({ appId: STRING, version: LONG, lastUpdated: LONG }),
     add: struct({

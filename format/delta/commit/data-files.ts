@@ -6,13 +6,15 @@ import type { ColumnStatistics } from "../../engine/column-statistics";
 import type { Session } from "../../engine/session";
 import { type StagedPartition, stageRows } from "../../engine/staging";
 import { type WriteOptions, type WrittenFile, writePartition } from "../../engine/write";
+import { unsupported } from "../../errors";
 import type { Work } from "../../plan";
 import { type Field, leafFields, mapFields } from "../../schema";
 import { joinLocation, partitionFolder } from "../../storage/location";
 import type { NewFiles } from "../../storage/new-files";
-import type { Action, TableMetadata } from "../log/actions";
+import type { Scalar } from "../../value";
+import type { Action, LogFile, TableMetadata } from "../log/actions";
 import { mappingIdOf, physicalName } from "../log/schema";
-import { boundToJson, partitionValueText } from "../log/values";
+import { boundToJson, partitionValue, partitionValueText, zonelessText } from "../log/values";
 import { CHANGE_TYPE } from "../scan/changes";
 import { targetFileBytes } from "./settings";
 
@@ -131,13 +133,39 @@ export interface Staged {
   readonly rowCount: number;
 }
 
-/** `rows` has the table's columns, then for change files the change type, then `file` and `pos`. */
+/** Spells a partition value as the files that its rows come from do. */
+function spellerOf(
+  metadata: TableMetadata,
+  origins: readonly LogFile[],
+  field: Field,
+): (value: Scalar | null) => string | null {
+  const spellings = new Map<string | null, string | null>();
+  for (const file of field.type.kind === "timestamptz" ? origins : []) {
+    const ours = partitionValueText(field, partitionValue(file, field, metadata) ?? null);
+    const theirs = zonelessText(file, field, metadata) ?? ours;
+    if (spellings.has(ours) && spellings.get(ours) !== theirs) {
+      throw unsupported(
+        `Some files give ${field.name} = ${ours ?? ""} with a time zone and some without, so they may not be one partition.`,
+        "Make the change with Spark, in the zone that wrote them.",
+      );
+    }
+    spellings.set(ours, theirs);
+  }
+  return (value) => spellings.get(partitionValueText(field, value)) ?? partitionValueText(field, value);
+}
+
+/**
+ * `rows` has the table's columns, then for change files the change type, then `file` and `pos`. `origins` are the files
+ * that the rows come from, if any.
+ */
 export async function stage(
   session: Session,
   metadata: TableMetadata,
   rows: string,
   role: FileRole,
+  origins: readonly LogFile[] = [],
 ): Promise<Staged> {
+  const spellers = metadata.partitionFields.map((field) => spellerOf(metadata, origins, field));
   const partitionBy = metadata.partitionFields.map(({ id, type }) => ({ fieldId: id, type }));
   const staged = await stageRows(session, rows, writeOptions(metadata, role).rowFields ?? [], {
     partitionBy,
@@ -145,9 +173,7 @@ export async function stage(
   });
   const partitions = staged.map((partition) => ({
     ...partition,
-    texts: metadata.partitionFields.map((field, index) =>
-      partitionValueText(field, partition.values[index] ?? null),
-    ),
+    texts: spellers.map((spell, index) => spell(partition.values[index] ?? null)),
   }));
   return { role, partitions, rowCount: sumOf(partitions, ({ rowCount }) => rowCount) };
 }

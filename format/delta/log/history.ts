@@ -95,7 +95,15 @@ export async function resolveVersion(
   if (at === undefined) return latest;
   if (at.kind === "timestamp") {
     const wanted = timestampMsOf(at.timestamp);
-    const times = [...(await commitTimes(source, signal))];
+    // Once commits hold their own times, the times of earlier files say nothing about anything later.
+    const { configuration } = source.snapshot.metadata;
+    const isAfterEnabling =
+      hasCommitTimestamps(source.snapshot) &&
+      wanted >= Number(configuration.get("delta.inCommitTimestampEnablementTimestamp"));
+    const earliest = isAfterEnabling
+      ? Number(configuration.get("delta.inCommitTimestampEnablementVersion") ?? 0)
+      : 0;
+    const times = [...(await commitTimes(source, signal))].filter(([candidate]) => candidate >= earliest);
     const [version] =
       (end === "last"
         ? times.findLast(([, time]) => time <= wanted)

@@ -9,15 +9,19 @@ import { physicalName } from "./schema";
 
 const STRING_PREFIX = 32;
 
+function storedValue({ native }: LogFile, field: Field, { mapping }: TableMetadata): Json | undefined {
+  const values = Object.entries(isObject(native.partitionValues) ? native.partitionValues : {});
+  const key = physicalName(field, mapping).toLowerCase();
+  return values.find(([name]) => name.toLowerCase() === key)?.[1];
+}
+
 /** Undefined when the action has no value for the column. A zoneless timestamp is taken as UTC. */
 export function partitionValue(
   file: LogFile,
   field: Field,
-  { mapping }: TableMetadata,
+  metadata: TableMetadata,
 ): Scalar | null | undefined {
-  const values = Object.entries(isObject(file.native.partitionValues) ? file.native.partitionValues : {});
-  const key = physicalName(field, mapping).toLowerCase();
-  const stored = values.find(([name]) => name.toLowerCase() === key)?.[1];
+  const stored = storedValue(file, field, metadata);
   if (stored === undefined || stored === null || stored === "")
     return stored === undefined ? undefined : null;
   const text = typeof stored === "string" ? stored : (numberDigits(stored) ?? "");
@@ -47,11 +51,25 @@ export function partitionValueText({ name, type }: Field, value: Scalar | null):
   );
 }
 
-/** The file's partition as the log would spell it today, one text for each partition column. */
+/**
+ * The text to record for rows of this file, one for each partition column. An instant with no zone is in its writer's
+ * zone, which nobody recorded, so it keeps its own text.
+ */
 export function partitionOf(file: LogFile, metadata: TableMetadata): (string | null)[] {
-  return metadata.partitionFields.map((field) =>
-    partitionValueText(field, partitionValue(file, field, metadata) ?? null),
+  return metadata.partitionFields.map(
+    (field) =>
+      zonelessText(file, field, metadata) ??
+      partitionValueText(field, partitionValue(file, field, metadata) ?? null),
   );
+}
+
+export function zonelessText(file: LogFile, field: Field, metadata: TableMetadata): string | undefined {
+  const stored = storedValue(file, field, metadata);
+  return field.type.kind === "timestamptz" &&
+    typeof stored === "string" &&
+    /^[\d-]+([ T][\d:.]+)?$/.test(stored)
+    ? stored
+    : undefined;
 }
 
 /** Empty when there are none, or they do not parse: statistics are never needed. */

@@ -10,7 +10,7 @@ import type { OperationOf } from "../../operation";
 import { type Plan, type Work, unchangedPlan } from "../../plan";
 import type { Scan } from "../../scan";
 import { type Staged, stage, writeStaged } from "../commit/data-files";
-import { type TableMetadata, isEnabled } from "../log/actions";
+import { type LogFile, type TableMetadata, isEnabled } from "../log/actions";
 import type { DeltaSource } from "../log/source";
 import { CHANGE_FEED } from "../scan/changes";
 import { stateOf } from "../scan/scan";
@@ -26,30 +26,30 @@ async function stageChange(
   metadata: TableMetadata,
   match: RowMatch,
   change: RowChange,
+  origins: readonly LogFile[],
 ): Promise<{ data: Staged; feed?: Staged }> {
   let rows = match.keptSql;
   let images: [type: string, rows: string][] = [["delete", match.matchedSql]];
   if (change.kind === "update") {
-    const given = assignedFields(metadata.fields, change).map(({ field }) => field);
-    const updated = await checkedRows(
-      session,
-      metadata,
-      await updatedRows(session, scan, match, change),
-      given,
+    const assigned = assignedFields(metadata.fields, change).map(
+      ({ field, ancestors }) => ancestors[0] ?? field,
     );
+    const updated = await checkedRows(session, metadata, await updatedRows(session, scan, match, change), {
+      assigned,
+    });
     rows = `(${rows}) UNION ALL (${updated})`;
     images = [
       ["update_preimage", match.matchedSql],
       ["update_postimage", updated],
     ];
   }
-  const data = await stage(session, metadata, rows, "data");
+  const data = await stage(session, metadata, rows, "data", origins);
   if (!isEnabled(metadata, CHANGE_FEED)) return { data };
   const columns = positionalNames(metadata.fields.length).join(", ");
   const feed = images.map(
     ([type, sql]) => `SELECT ${columns}, '${type}' AS c${metadata.fields.length}, file, pos FROM (${sql})`,
   );
-  return { data, feed: await stage(session, metadata, feed.join(" UNION ALL "), "change") };
+  return { data, feed: await stage(session, metadata, feed.join(" UNION ALL "), "change", origins) };
 }
 
 export function planRowChange(source: DeltaSource, change: RowChange, work: Work): Promise<Plan> {
@@ -63,14 +63,14 @@ export function planRowChange(source: DeltaSource, change: RowChange, work: Work
     const started = performance.now();
     work.report({ message: "Finding the rows" });
     const match = await matchRows(session, scan, change.where);
-    const { data, feed } = await stageChange(session, scan, metadata, match, change);
+    const removed = match.touched.map(({ location }) => present(snapshot.files.get(location), location));
+    const { data, feed } = await stageChange(session, scan, metadata, match, change, removed);
     const result = countsResult({ num_affected_rows: match.matchedCount });
     if (match.matchedCount === 0) return unchangedPlan("No row matches.", result);
     if (data.rowCount !== match.keptCount + (isUpdate ? match.matchedCount : 0))
       throw new Error("the rows to write do not add up");
     const scanTimeMs = Math.round(performance.now() - started);
 
-    const removed = match.touched.map(({ location }) => present(snapshot.files.get(location), location));
     const removedBytes = sumOf(removed, ({ sizeBytes }) => sizeBytes);
     const dropped = isUpdate ? 0 : match.wholeFiles;
     const rows = countText(match.matchedCount, "row");

@@ -1,18 +1,19 @@
 // Holds new rows to the table's rules.
 import { countText } from "../../display";
+import { ensureBoolean } from "../../engine/paging";
 import { namedColumns } from "../../engine/query";
 import type { Session } from "../../engine/session";
 import { cast, positionalNames, quoteName, withSqlNames } from "../../engine/sql-text";
-import { invalid } from "../../errors";
-import { type Field, isIntegral } from "../../schema";
-import { translateSparkExpression } from "../../sql/spark-expression";
+import { TableError, invalid, unsupported } from "../../errors";
+import { type Field, byName, isIntegral } from "../../schema";
+import { type Translation, translateSparkExpression } from "../../sql/spark-expression";
 import type { TableMetadata } from "../log/actions";
 import { type RowRule, conditionsOf, ensureColumnsExist, generatedColumns } from "./row-rules";
 
-function sqlOf(metadata: TableMetadata, { owner, expression }: RowRule): string {
-  const { sql, columns } = translateSparkExpression(expression, owner, metadata.fields);
-  ensureColumnsExist(metadata, owner, columns);
-  return sql;
+function translated(metadata: TableMetadata, { owner, expression }: RowRule): Translation {
+  const translation = translateSparkExpression(expression, owner, metadata.fields);
+  ensureColumnsExist(metadata, owner, translation.columns);
+  return translation;
 }
 
 /** `rows` has the columns `c0, c1, …`. Throws, with one such row, if the condition is not true of them all. */
@@ -21,33 +22,67 @@ export async function ensureHolds(
   metadata: TableMetadata,
   rows: string,
   rule: RowRule,
-  sql = sqlOf(metadata, rule),
+  sql = translated(metadata, rule).sql,
 ): Promise<void> {
-  const named = `SELECT ${namedColumns(withSqlNames(metadata.fields))} FROM (${rows})`;
-  const [[count, example] = []] = await session.rows(
-    `SELECT count(*), left(CAST(any_value(lakescope_row) AS VARCHAR), 200) FROM (${named}) AS lakescope_row WHERE (${sql}) IS NOT TRUE`,
-  );
+  const name = `${rule.owner} (${rule.expression})`;
+  const from = `(SELECT ${namedColumns(withSqlNames(metadata.fields))} FROM (${rows})) AS lakescope_row`;
+  let found: unknown[];
+  try {
+    await ensureBoolean(session, `SELECT ${sql} FROM ${from}`, "It");
+    [found = []] = await session.rows(
+      `SELECT count(*), left(CAST(any_value(lakescope_row) AS VARCHAR), 200) FROM ${from} WHERE (${sql}) IS NOT TRUE`,
+    );
+  } catch (error) {
+    if (!(error instanceof TableError) || error.code !== "invalid") throw error;
+    throw unsupported(
+      `${name} cannot be evaluated. ${error.message}`,
+      "Correct it, or make the change with Spark. Nothing was written.",
+    );
+  }
+  const [count, example] = found;
   if (Number(count) === 0) return;
   throw invalid(
-    `${rule.owner} (${rule.expression}) does not hold for ${countText(Number(count), "row")}, such as ${String(example)}.`,
+    `${name} does not hold for ${countText(Number(count), "row")}, such as ${String(example)}.`,
     "Correct the rows. A condition that is null does not hold either. Nothing was written.",
   );
 }
 
+/** Holds rows to the constraints as they will read back, which for an empty partition value is as null. */
+export async function ensureConditions(
+  session: Session,
+  metadata: TableMetadata,
+  rows: string,
+): Promise<void> {
+  const columns = metadata.fields.map((field, index) => {
+    const mayBeEmpty =
+      metadata.partitionFields.includes(field) &&
+      (field.type.kind === "string" || field.type.kind === "binary");
+    return mayBeEmpty ? `nullif(c${index}, '') AS c${index}` : `c${index}`;
+  });
+  for (const rule of conditionsOf(metadata))
+    await ensureHolds(session, metadata, `SELECT ${columns.join(", ")} FROM (${rows})`, rule);
+}
+
 /**
- * Works out the generated columns that are not among `given`, and checks every rule. Both queries have the columns
- * `c0, c1, …`, then `file` and `pos`.
+ * Works out generated columns, and checks every rule. An insert has `given` some columns, and an update has `assigned`
+ * some. Both queries have the columns `c0, c1, …`, then `file` and `pos`.
  */
 export async function checkedRows(
   session: Session,
   metadata: TableMetadata,
   rows: string,
-  given: readonly Field[],
+  {
+    assigned,
+    given = assigned ?? [],
+  }: { readonly given?: readonly Field[]; readonly assigned?: readonly Field[] },
 ): Promise<string> {
   const fields = withSqlNames(metadata.fields);
-  const generated = generatedColumns(metadata).map((rule) => {
-    const sql = sqlOf(metadata, rule);
-    return { rule, value: cast(isIntegral(rule.column.type) ? `trunc(${sql})` : sql, rule.column.type) };
+  const generated = generatedColumns(metadata).flatMap((rule) => {
+    const { sql, columns } = translated(metadata, rule);
+    // A value whose inputs have not changed stays, since its writer may have worked it out in another time zone.
+    const inputs = [rule.column, ...columns.map(([name = ""]) => byName(metadata.fields, name))];
+    if (assigned !== undefined && !assigned.some((field) => inputs.includes(field))) return [];
+    return [{ rule, value: cast(isIntegral(rule.column.type) ? `trunc(${sql})` : sql, rule.column.type) }];
   });
   const columns = fields.map(
     ({ id, name }) =>
@@ -70,6 +105,6 @@ export async function checkedRows(
       `${name} IS NOT DISTINCT FROM ${value}${rule.column.required ? ` AND ${name} IS NOT NULL` : ""}`,
     );
   }
-  for (const rule of conditionsOf(metadata)) await ensureHolds(session, metadata, filled, rule);
+  await ensureConditions(session, metadata, filled);
   return filled;
 }

@@ -4,7 +4,7 @@ import { listText } from "../../display";
 import { invalid, unsupported } from "../../errors";
 import type { OperationOf } from "../../operation";
 import type { Field } from "../../schema";
-import { byteSize, intervalMs } from "../commit/settings";
+import { byteSize } from "../commit/settings";
 import { COMMIT_TIMESTAMPS } from "../log/history";
 import { type Protocol, WRITABLE, protocolToJson, withFeature, withVersions } from "../log/protocol";
 import type { Snapshot } from "../log/replay";
@@ -37,9 +37,10 @@ const POSITIVE: Domain = {
   expected: "a whole number above 0",
   accepts: (text) => /^[1-9]\d{0,8}$/.test(text),
 };
+/** delta-rs ignores any other spelling, and would vacuum after its default week instead. */
 const INTERVAL: Domain = {
-  expected: "a time such as interval 7 days",
-  accepts: (text) => intervalMs(text) !== undefined,
+  expected: "the word interval, a number and one unit, as in interval 30 days",
+  accepts: (text) => /^interval \d{1,9} (week|day|hour|minute|second|millisecond)s?$/.test(text),
 };
 
 const ROWS: readonly (readonly [key: string, domain: Domain, description: string, feature?: string])[] = [
@@ -168,22 +169,31 @@ export function setProperties(
   { protocol, metadata }: Snapshot,
   { properties }: OperationOf<"set-properties">,
 ): Edit | string {
+  // As in Spark, the comment is the table's description, and is not stored as a property.
+  const description = new Map(properties).get("comment") ?? metadata.native.description;
   const next = withProperties(
-    { protocol, fields: metadata.fields, configuration: metadata.configuration },
-    properties,
+    { protocol, ...metadata },
+    properties.filter(([key]) => key !== "comment"),
     false,
   );
   const isUpgrade = printJson(protocolToJson(next.protocol)) !== printJson(protocolToJson(protocol));
-  if (!isUpgrade && next.configuration === metadata.configuration)
+  if (
+    !isUpgrade &&
+    next.configuration === metadata.configuration &&
+    description === metadata.native.description
+  )
     return "The properties are already as asked.";
   return {
     operation: "SET TBLPROPERTIES",
     parameters: { properties: printJson(Object.fromEntries(properties)) },
     protocol: isUpgrade ? next.protocol : undefined,
-    metadata: metadataWith(metadata, {
-      fields: next.fields === metadata.fields ? undefined : next.fields,
-      configuration: next.configuration,
-    }),
+    metadata: {
+      ...metadataWith(metadata, {
+        fields: next.fields === metadata.fields ? undefined : next.fields,
+        configuration: next.configuration,
+      }),
+      description,
+    },
     summary: `Set ${listText(properties.map(([key, value]) => `${key} to ${value}`))}.`,
   };
 }
@@ -192,14 +202,16 @@ export function unsetProperties(
   { metadata }: Snapshot,
   { keys, ifExists = false }: OperationOf<"unset-properties">,
 ): Edit | string {
-  const absent = keys.find((key) => !metadata.configuration.has(key));
+  const isSet = (key: string): boolean =>
+    metadata.configuration.has(key) || (key === "comment" && typeof metadata.native.description === "string");
+  const absent = keys.find((key) => !isSet(key));
   if (absent !== undefined && !ifExists) {
     throw invalid(
       `The table has no property ${absent}.`,
       "SHOW TBLPROPERTIES t lists them. To ignore absent ones, add IF EXISTS.",
     );
   }
-  const removals = keys.filter((key) => metadata.configuration.has(key));
+  const removals = keys.filter(isSet);
   if (removals.length === 0) return "The properties are already as asked.";
   removals.forEach(ensureOwnProperty);
   if (removals.includes(MAPPING_MODE) && metadata.mapping !== "none") {
@@ -211,9 +223,12 @@ export function unsetProperties(
   return {
     operation: "UNSET TBLPROPERTIES",
     parameters: { properties: printJson(removals), ifExists: String(ifExists) },
-    metadata: metadataWith(metadata, {
-      configuration: new Map([...metadata.configuration].filter(([key]) => !removals.includes(key))),
-    }),
+    metadata: {
+      ...metadataWith(metadata, {
+        configuration: new Map([...metadata.configuration].filter(([key]) => !removals.includes(key))),
+      }),
+      description: removals.includes("comment") ? undefined : metadata.native.description,
+    },
     summary: `Unset ${listText(removals)}.`,
   };
 }

@@ -8,6 +8,7 @@ import type { OperationOf } from "../../operation";
 import type { Plan } from "../../plan";
 import type { LogFile, TableMetadata } from "../log/actions";
 import { operationOf, readCommits, resolveVersion, snapshotAt } from "../log/history";
+import { supports } from "../log/protocol";
 import type { Snapshot } from "../log/replay";
 import { type DeltaSource, liveBytes } from "../log/source";
 import { statisticsOf } from "../log/values";
@@ -44,6 +45,13 @@ export async function planRestore(
       "Restore a later version, or copy its rows with INSERT OVERWRITE.",
     );
   }
+  const dropped = target.protocol.writerFeatures.find((feature) => !supports(current.protocol, feature));
+  if (dropped !== undefined) {
+    throw invalid(
+      `Version ${target.version} had the feature ${dropped}, which has since been dropped.`,
+      "Restore a later version, or copy its rows with INSERT OVERWRITE.",
+    );
+  }
   const [restored, removed] = [missingFrom(current, target), missingFrom(target, current)];
   await ensureNotVacuumed(source, target.version, restored, signal);
 
@@ -51,6 +59,7 @@ export async function planRestore(
   const shapeOf = (metadata: TableMetadata, properties = metadata.configuration): string =>
     printJson([
       metadata.native.schemaString ?? null,
+      metadata.native.description ?? null,
       metadata.partitionFields.map(({ name }) => name),
       [...properties].sort(),
     ]);

@@ -43,7 +43,7 @@ import {
 } from "./definition";
 import { type Edit, metadataWith } from "./plans";
 import { TYPE_WIDENING, withProperties } from "./properties";
-import { ruleUsing } from "./row-rules";
+import { generatedColumns, ruleUsing } from "./row-rules";
 
 const UPGRADES = {
   mapping: ["column mapping", MAPPING_MODE, "name"],
@@ -252,6 +252,11 @@ export function alterColumn(snapshot: Snapshot, change: OperationOf<"alter-colum
       );
     }
     ensureNone(usageRefusal(metadata, target));
+    if (generatedColumns(metadata).some(({ column }) => column === field))
+      throw invalid(
+        `${name} is generated, and must keep the type of its expression.`,
+        "Add a new column instead.",
+      );
     if (!isEnabled(metadata, TYPE_WIDENING) || !supports(snapshot.protocol, "typeWidening"))
       throw needsUpgrade(snapshot, "widening", "Changing a column's type", change);
     steps.push(`Widen ${name} from ${typeText(field.type)} to ${typeText(type)}.`);

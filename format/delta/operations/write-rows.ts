@@ -6,7 +6,7 @@ import { fitRows } from "../../engine/fitting";
 import { readLiveRows } from "../../engine/relation";
 import { type Session, planInSession } from "../../engine/session";
 import { withSqlNames } from "../../engine/sql-text";
-import { invalid } from "../../errors";
+import { invalid, unsupported } from "../../errors";
 import { ANY_ROW } from "../../expression/predicate";
 import type { OperationOf } from "../../operation";
 import { type Plan, type Work, unchangedPlan } from "../../plan";
@@ -14,8 +14,9 @@ import type { Table } from "../../table";
 import { type Staged, stage, writeStaged } from "../commit/data-files";
 import { type LogFile, type TableMetadata, metadataFrom } from "../log/actions";
 import type { DeltaSource } from "../log/source";
+import { zonelessText } from "../log/values";
 import { stateOf } from "../scan/scan";
-import { checkedRows } from "./checked-rows";
+import { checkedRows, ensureConditions } from "./checked-rows";
 import { partitionColumnsFor } from "./definition";
 import { type Edit, countsResult, planOf } from "./plans";
 import { generatedColumns } from "./row-rules";
@@ -105,7 +106,7 @@ export function planInsert(
     const staged = await stage(
       session,
       metadata,
-      await checkedRows(session, metadata, rows.sql, rows.targets),
+      await checkedRows(session, metadata, rows.sql, { given: rows.targets }),
       "data",
     );
     const isOverwrite = insert.kind === "overwrite";
@@ -141,6 +142,16 @@ export function planRepartition(
   if (printJson(partitionColumns) === printJson(snapshot.metadata.partitionFields.map(({ name }) => name))) {
     return Promise.resolve(unchangedPlan("The partitioning is already as asked."));
   }
+  const { partitionFields } = snapshot.metadata;
+  const zoneless = partitionFields.find((field) =>
+    [...snapshot.files.values()].some((file) => zonelessText(file, field, snapshot.metadata)),
+  );
+  if (zoneless !== undefined) {
+    throw unsupported(
+      `The log gives values of ${zoneless.name} without their time zone, so a rewrite could shift them.`,
+      "Rewrite the table with Spark, in the zone that wrote it.",
+    );
+  }
   const native: JsonObject = { ...snapshot.metadata.native, partitionColumns };
   const metadata = metadataFrom(native, snapshot.protocol);
   return planInSession(work.signal, async (session) => {
@@ -152,6 +163,7 @@ export function planRepartition(
       await collect(scan.files(ANY_ROW, work.signal)),
       withSqlNames(scan.fields),
     );
+    await ensureConditions(session, metadata, rows.sql);
     const staged = await stage(session, metadata, rows.sql, "data");
     const edit = {
       operation: "REPLACE TABLE AS SELECT",

@@ -148,6 +148,11 @@ describe("rules on rows", () => {
     await expect(table.run("INSERT INTO t VALUES ('2026-03-01', '2026-03-05')")).rejects.toThrow(
       "The generated column day",
     );
+    // A writer in another zone may have made it another day, which an update of something else leaves alone.
+    const [add] = commitOf(table, 3).add;
+    writeCommit(table, 4, { add: { ...add, partitionValues: { day: "2026-03-01" } } });
+    await table.run("ALTER TABLE t ADD COLUMN note STRING; UPDATE t SET note = 'x'");
+    expect(await table.rows("SELECT day, note FROM t")).toEqual([["2026-03-01", "x"]]);
     await expect(table.run("INSERT INTO t (ts) VALUES (NULL)")).rejects.toThrow("The generated column day");
   });
 
@@ -202,10 +207,36 @@ test.each([
   ["ALTER TABLE t SET TBLPROPERTIES ('delta.enableRowTracking' = 'true')", "delta.enableRowTracking"],
   ["ALTER TABLE t SET TBLPROPERTIES ('delta.checkpointInterval' = '0')", "cannot be 0"],
   ["ALTER TABLE t SET TBLPROPERTIES ('delta.columnMapping.mode' = 'id')", "cannot become id"],
+  ["ALTER TABLE t SET TBLPROPERTIES ('delta.deletedFileRetentionDuration' = '30 days')", "cannot be 30 days"],
+  ["ALTER TABLE t ADD CONSTRAINT c CHECK (id)", "not true or false"],
+  ["ALTER TABLE t ADD CONSTRAINT c CHECK (id > = 1)", "an operator with a space"],
+  ["ALTER TABLE t ADD CONSTRAINT c CHECK (id > 1_000)", "the number 1_000"],
+  [
+    "ALTER TABLE t ADD CONSTRAINT c CHECK (year(name) > 1)",
+    "The constraint c (year(name) > 1) cannot be evaluated",
+  ],
+  [
+    "ALTER TABLE t ADD CONSTRAINT c CHECK (city IS NOT NULL); INSERT INTO t VALUES (1, 'a', '')",
+    "The constraint c",
+  ],
   ["ALTER TABLE t CREATE TAG v1", "no branches or tags"],
 ])("%s is refused", async (statement, reason) => {
   const table = await newTable(
     "CREATE TABLE t (id INT, name STRING, city STRING) USING delta PARTITIONED BY (city)",
   );
   await expect(table.run(statement)).rejects.toThrow(reason);
+});
+
+test("the comment is the description, and a dropped feature stops a restore", async () => {
+  const table = await newTable(
+    "CREATE TABLE t (id INT) USING delta COMMENT 'old'; ALTER TABLE t SET TBLPROPERTIES ('comment' = 'new')",
+  );
+  const description = () => table.value("SELECT description FROM t.detail");
+  expect(await description()).toBe("new");
+  await table.run("ALTER TABLE t UNSET TBLPROPERTIES ('comment')");
+  expect(await description()).toBeNull();
+  await table.run("RESTORE t VERSION AS OF 0");
+  expect(await description()).toBe("old");
+  writeCommit(table, 4, writerFeatures("appendOnly"));
+  await expect(table.run("RESTORE t VERSION AS OF 1")).rejects.toThrow("had the feature invariants");
 });

@@ -1,7 +1,9 @@
 import { copyFileSync, cpSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { resolveVersion } from "../../../format/delta/log/history";
 import { readActions } from "../../../format/delta/log/replay";
+import { loadSource } from "../../../format/delta/log/source";
 import { TableError } from "../../../format/errors";
 import { localStorage } from "../../../format/storage/local";
 import { commitOf, logPath, writeCommit } from "../../support/delta";
@@ -41,9 +43,7 @@ describe("checkpoints", () => {
   });
 
   test("can hold statistics as columns alone, which still skip files", async () => {
-    const table = await checkpointed(
-      ", 'delta.checkpoint.writeStatsAsStruct' = 'true', 'delta.checkpoint.writeStatsAsJson' = 'false'",
-    );
+    const table = await checkpointed(", 'delta.checkpoint.writeStatsAsJson' = 'false'");
     const { add } = (await readActions(localStorage, logPath(table, 4, "checkpoint.parquet")))[3];
     expect([add.stats, add.stats_parsed]).toEqual([
       undefined,
@@ -218,6 +218,17 @@ test("a version's time is its in-commit timestamp, or else its file's", async ()
   });
   expect(await ids(table, "TIMESTAMP AS OF '2020-06-01'")).toEqual([1]);
   expect(await ids(table, `TIMESTAMP AS OF '${new Date(next).toISOString()}'`)).toEqual([1, 2]);
+  // A copy gives every file a later time than any commit has.
+  utimesSync(logPath(table, 1), 0, new Date("2999-01-01"));
+  const source = await loadSource(localStorage, table.location);
+  expect(
+    await resolveVersion(
+      source,
+      { kind: "timestamp", timestamp: new Date(next).toISOString() },
+      signal,
+      "first",
+    ),
+  ).toBe(3);
   await expect(ids(table, "TIMESTAMP AS OF '2019-01-01'")).rejects.toThrow("no version as old as");
 });
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { commitOf } from "../../support/delta";
+import { commitOf, writeCommit } from "../../support/delta";
 import { newTable, signal, work } from "../../support/tables";
 
 const SALARIES = `
@@ -174,4 +174,31 @@ describe("between a preview and its commit", () => {
     if (kind === "stale") expect(table.files()).toEqual(files);
     else expect(commitOf(table, 4).commitInfo[0].readVersion).toBe(2);
   });
+});
+
+test.each([
+  ["DELETE FROM t WHERE WHERE", "The condition is empty"],
+  ["DELETE FROM t WHERE id", "not true or false"],
+  ["UPDATE t SET salary = 0 WHERE salary + 1", "not true or false"],
+])("%s does not mean every row", async (statement, reason) => {
+  await expect((await newTable(SALARIES)).run(statement)).rejects.toThrow(reason);
+});
+
+test("rewritten rows keep a partition time that has no zone, in a folder that is not hidden", async () => {
+  const table = await newTable("CREATE TABLE t (id INT, 시각 TIMESTAMP) USING delta PARTITIONED BY (시각)");
+  await table.run(
+    "INSERT INTO t VALUES (1, '2026-03-01'), (2, '2026-03-01'); INSERT INTO t VALUES (3, '2026-03-01')",
+  );
+  const partitionValues = { 시각: "2026-03-01 09:00:00" };
+  writeCommit(
+    table,
+    3,
+    ...[1, 2].map((version) => ({ add: { ...commitOf(table, version).add[0], partitionValues } })),
+  );
+  await table.run("UPDATE t SET t.id = DEFAULT WHERE id = 1; OPTIMIZE t");
+  expect([4, 5].map((version) => commitOf(table, version).add)).toMatchObject(
+    Array(2).fill([{ partitionValues, path: expect.stringMatching(/^p_=/) }]),
+  );
+  expect(await ids(table)).toEqual([2, 3, null]);
+  await expect(table.run("REPLACE TABLE t AS SELECT * FROM t")).rejects.toThrow("without their time zone");
 });
