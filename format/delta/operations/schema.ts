@@ -282,5 +282,11 @@ export function alterColumn(snapshot: Snapshot, change: OperationOf<"alter-colum
     operation: "CHANGE COLUMN",
     parameters: { column, position },
     summary: steps.join(" "),
+    warnings:
+      field.type.kind === "float" && type.kind === "double"
+        ? [
+            "In files that Spark wrote before, its filters on this column may miss the least and greatest values.",
+          ]
+        : [],
   });
 }

@@ -12,9 +12,10 @@ import type { OperationOf } from "../../operation";
 import { type Plan, type Work, unchangedPlan } from "../../plan";
 import type { Table } from "../../table";
 import { type Staged, stage, writeStaged } from "../commit/data-files";
-import { type LogFile, type TableMetadata, metadataFrom } from "../log/actions";
+import { type LogFile, type TableMetadata, isEnabled, metadataFrom } from "../log/actions";
 import type { DeltaSource } from "../log/source";
 import { zonelessText } from "../log/values";
+import { CHANGE_FEED } from "../scan/changes";
 import { stateOf } from "../scan/scan";
 import { checkedRows, ensureConditions } from "./checked-rows";
 import { partitionColumnsFor } from "./definition";
@@ -171,7 +172,14 @@ export function planRepartition(
       metadata: native,
       removed: [...snapshot.files.values()],
       summary: `Rewrite all ${countText(staged.rowCount, "row")}, ${partitionColumns.length === 0 ? "unpartitioned" : `partitioned by ${partitionColumns.join(", ")}`}.`,
-      warnings: ["Streaming readers and the change feed will see every row deleted and inserted again."],
+      warnings: [
+        "Streaming readers and the change feed will see every row deleted and inserted again.",
+        ...(isEnabled(metadata, CHANGE_FEED)
+          ? [
+              "Spark's table_changes will give null for the old and new partition columns of earlier versions.",
+            ]
+          : []),
+      ],
     };
     return planWrite(source, session, metadata, staged, edit, "Rewrote", true);
   });

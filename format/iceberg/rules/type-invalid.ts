@@ -16,7 +16,9 @@ const REQUIRED_MEMBERS = {
 };
 
 /** What SQL calls the types that Iceberg names otherwise. */
-const SQL_NAMES = new Map([
+const SQL_NAMES: ReadonlyMap<string, string> = new Map([
+  ["byte", "int"],
+  ["short", "int"],
   ["integer", "int"],
   ["smallint", "int"],
   ["tinyint", "int"],
@@ -98,7 +100,12 @@ function problemWithName(name: string, span: Problem["span"]): Problem | undefin
   const type = parseLeafType(name);
   if (type === undefined) {
     const bare = name.toLowerCase().split(/[([]/, 1)[0] ?? "";
-    const meant = SQL_NAMES.get(bare) ?? nearest(bare, SIMPLE_KINDS);
+    const meant =
+      SQL_NAMES.get(bare) ??
+      nearest(
+        bare,
+        SIMPLE_KINDS.filter((kind) => parseLeafType(kind)),
+      );
     const remedy = meant === undefined ? 'Use one such as "long" or "string".' : `Did you mean "${meant}"?`;
     return { span, message: `${quoted(name)} is not an Iceberg type, ${REFUSAL}. ${remedy}` };
   }
