@@ -2,10 +2,10 @@
 import { cpSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect } from "vitest";
-import { tableAt, temporaryFolder } from "../../support/tables";
+import { temporaryFolder } from "../../support/tables";
 import { startPython } from "../rig/python";
 import { startSpark } from "../rig/spark";
-import { recordsOf } from "../rig/values";
+import { sharedTable, tableMakers } from "../rig/tables";
 
 const script = (name) => path.join(import.meta.dirname, name);
 const logName = (version, kind) => `${String(version).padStart(20, "0")}.${kind}`;
@@ -33,11 +33,10 @@ export function useLake() {
   function unborn() {
     const location = path.join(temporaryFolder(), "t");
     const log = path.join(location, "_delta_log");
-    const ours = tableAt(location);
     const named = (sql) => sql.replaceAll(/(?<=[\s'])t(?=[\s']|$)/g, `delta.\`${location}\``);
     const logFiles = () => readdirSync(log).sort();
     return {
-      ...ours,
+      ...sharedTable(location, spark, named),
       logFiles,
       version: () =>
         Math.max(...logFiles().flatMap((name) => /^\d+(?=\.json$)/.exec(name)?.map(Number) ?? [])),
@@ -46,14 +45,6 @@ export function useLake() {
           .trim()
           .split("\n")
           .flatMap((line) => JSON.parse(line)[kind] ?? []),
-      records: async (query) => {
-        const { columns, rows } = await ours.query(query);
-        return recordsOf({ columns: columns.map(({ name }) => name), rows });
-      },
-      spark: {
-        run: (...statements) => spark.run(...statements.map(named)),
-        records: async (query) => recordsOf(await spark.query(named(query))),
-      },
       scala: (name, given = {}) => spark.call(name, { location, ...given }),
       deltaRs: (name, given = {}) => deltaRs.call(name, { location, ...given }),
 
@@ -70,17 +61,5 @@ export function useLake() {
     };
   }
 
-  return {
-    unborn,
-    async ours(...statements) {
-      const table = unborn();
-      await table.run(statements.join(";"));
-      return table;
-    },
-    async sparks(...statements) {
-      const table = unborn();
-      await table.spark.run(...statements);
-      return table;
-    },
-  };
+  return { unborn, ...tableMakers(unborn) };
 }

@@ -4,10 +4,10 @@ import path from "node:path";
 import { gunzipSync } from "node:zlib";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { lintMetadata } from "../../../format/iceberg/rules";
-import { tableAt, temporaryFolder } from "../../support/tables";
+import { temporaryFolder } from "../../support/tables";
 import { startPython } from "../rig/python";
 import { startSpark } from "../rig/spark";
-import { recordsOf } from "../rig/values";
+import { sharedTable, tableMakers } from "../rig/tables";
 
 const script = (name) => path.join(import.meta.dirname, name);
 
@@ -48,21 +48,13 @@ export function useLake() {
   afterAll(() => Promise.all([spark?.stop(), pyIceberg?.stop()]));
 
   function open(location, sparkName?) {
-    const ours = tableAt(location);
+    const named = (sql) => sql.replaceAll(/(?<=[\s'])t(?=[\s'.]|$)/g, sparkName);
+    const ours = sharedTable(location, spark, named);
     const allowedRules = [];
     touched.push({ ...ours, allowedRules });
-    const named = (sql) => sql.replaceAll(/(?<=[\s'])t(?=[\s'.]|$)/g, sparkName);
     return {
       ...ours,
       allowedRules,
-      records: async (query) => {
-        const { columns, rows } = await ours.query(query);
-        return recordsOf({ columns: columns.map(({ name }) => name), rows });
-      },
-      spark: {
-        run: (...statements) => spark.run(...statements.map(named)),
-        records: async (query) => recordsOf(await spark.query(named(query))),
-      },
       java: (name, given = {}) => spark.call(name, { location, ...given }),
       pyIceberg: async (name, given = {}) =>
         pyIceberg.call(name, { file: await ours.metadataFile(), ...given }),
@@ -74,17 +66,5 @@ export function useLake() {
     return open(path.join(warehouse, "db", name), `lake.db.${name}`);
   }
 
-  return {
-    open,
-    async ours(...statements) {
-      const table = unborn();
-      await table.run(statements.join(";"));
-      return table;
-    },
-    async sparks(...statements) {
-      const table = unborn();
-      await table.spark.run(...statements);
-      return table;
-    },
-  };
+  return { open, ...tableMakers(unborn) };
 }
