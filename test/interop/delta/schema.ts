@@ -58,6 +58,10 @@ export function schemaTests(lake) {
     await expect(table.spark.run("DELETE FROM t")).rejects.toThrow(/only allow appends/);
     await table.deltaRs("append", { rows: [{ id: 0 }] });
     await expectRows(table, [...rows, { name: null, id: 0, seen: null, home: null }]);
+
+    await table.run("ALTER TABLE t UNSET TBLPROPERTIES ('delta.appendOnly')");
+    await table.spark.run("DELETE FROM t WHERE id = 0");
+    await expectRows(table, rows, { step: "after appendOnly is unset" });
   });
 
   it("renames and drops through column mapping", async () => {

@@ -21,8 +21,10 @@ export function historyTests(lake, version) {
       insertOrders(2, 4),
       "ALTER TABLE t CREATE BRANCH audit RETAIN 30 DAYS WITH SNAPSHOT RETENTION 3 SNAPSHOTS 2 HOURS",
       "ALTER TABLE t CREATE TAG doomed",
+      "ALTER TABLE t CREATE BRANCH abandoned",
       insertOrders(4, 6),
       "ALTER TABLE t DROP TAG doomed",
+      "ALTER TABLE t DROP BRANCH abandoned",
     );
     const [first, second, third] = await table.snapshotIds();
     const secondTime = Date.parse(
