@@ -20,16 +20,36 @@ export interface Finding {
   readonly span: Span;
   /** What is wrong, what a reader will do about it, and the remedy. */
   readonly message: string;
+  readonly fix?: Fix;
+}
+
+export interface TextChange {
+  readonly span: Span;
+  readonly text: string;
+}
+
+/** The one change to a document that mends a finding. A rule gives none where it would have to guess. */
+export interface Fix {
+  /** Imperative, with no full stop: `Raise "last-column-id" to 13`. */
+  readonly title: string;
+  readonly changes: readonly TextChange[];
+  /** What the change gives up, or what deserves a second look. */
+  readonly warning?: string;
 }
 
 /** A finding as a rule yields it. It gives a severity only for a case that is milder than the rule. */
-export type Problem = Pick<Finding, "span" | "message"> & { readonly severity?: Severity };
+export type Problem = Pick<Finding, "span" | "message" | "fix"> & { readonly severity?: Severity };
 
-export interface Rule<Document> {
+/** What the rule reference and the settings know of a rule. */
+export interface RuleInfo {
   readonly code: string;
   readonly severity: Severity;
   /** Markdown for the rule reference: what the rule checks, and why that matters. */
   readonly explanation: string;
+}
+
+/** A rule that needs one file's text and nothing else, and so runs as people type. */
+export interface Rule<Document> extends RuleInfo {
   check(document: Document): Iterable<Problem>;
   /**
    * Documents by what they show. `«…»` marks each finding that the rule must raise, and `«warning:…»` or
@@ -48,23 +68,37 @@ export function runRules<Document>(rules: readonly Rule<Document>[], document: D
     .sort((left, right) => left.span.start - right.span.start);
 }
 
-/** Each severity has its own cap, so that a flood of warnings cannot hide an error. */
 function findingsOf<Document>(rule: Rule<Document>, document: Document): Finding[] {
-  const groups = new Map<Severity, { shown: Finding[]; hidden: number }>();
-  for (const { span, message, severity = rule.severity } of rule.check(document)) {
-    const group = groups.get(severity) ?? { shown: [], hidden: 0 };
-    groups.set(severity, group);
-    if (group.shown.length === MOST_FINDINGS_SHOWN) group.hidden++;
+  const findings = cappedFindings<Finding>();
+  for (const { span, severity = rule.severity, ...rest } of rule.check(document)) {
     // A span is often a whole syntax node, which a finding must not keep alive.
-    else group.shown.push({ rule: rule.code, severity, span: { start: span.start, end: span.end }, message });
+    findings.add({ rule: rule.code, severity, span: { start: span.start, end: span.end }, ...rest });
   }
-  return [...groups.values()].flatMap(({ shown, hidden }) =>
-    shown.map((finding) =>
-      hidden > 0 && finding === shown.at(-1)
-        ? { ...finding, message: `${finding.message} (Not shown: ${numberText(hidden)} more like this.)` }
-        : finding,
-    ),
-  );
+  return findings.all();
+}
+
+/** Collects one rule's findings. Each severity has its own cap, so that a flood of warnings cannot hide an error. */
+export function cappedFindings<Item extends Pick<Finding, "severity" | "message">>(): {
+  add(item: Item): void;
+  all(): Item[];
+} {
+  const groups = new Map<Severity, { shown: Item[]; hidden: number }>();
+  return {
+    add(item) {
+      const group = groups.get(item.severity) ?? { shown: [], hidden: 0 };
+      groups.set(item.severity, group);
+      if (group.shown.length === MOST_FINDINGS_SHOWN) group.hidden++;
+      else group.shown.push(item);
+    },
+    all: () =>
+      [...groups.values()].flatMap(({ shown, hidden }) =>
+        shown.map((item) =>
+          hidden > 0 && item === shown.at(-1)
+            ? { ...item, message: `${item.message} (Not shown: ${numberText(hidden)} more like this.)` }
+            : item,
+        ),
+      ),
+  };
 }
 
 const LONGEST_QUOTE = 80;

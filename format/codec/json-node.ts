@@ -97,3 +97,17 @@ const LONGEST_MARKED_CONTAINER = 80;
 export function markOf(node: JsonNode): Span {
   return "complete" in node && node.end - node.start > LONGEST_MARKED_CONTAINER ? headOf(node) : node;
 }
+
+/** Keys and indexes from a root down. It finds one value however the text is formatted. */
+export type JsonPath = readonly (string | number)[];
+
+/** The value at `path`, or the deepest one on the way to it that exists. */
+export function nodeToward(root: JsonNode, path: JsonPath): JsonNode {
+  let node = root;
+  for (const step of path) {
+    const next = typeof step === "number" ? itemsOf(node)[step] : objectOf(node)?.members.get(step);
+    if (next === undefined) break;
+    node = next;
+  }
+  return node;
+}

@@ -45,7 +45,18 @@ type Token = "{" | "}" | "[" | "]" | ":" | "," | "string" | "word" | "end";
 
 /** Never throws. Text that follows a fault of unclear meaning is left out of the tree. */
 export function parseJsonTree(text: string): JsonTree {
-  return new Parser(text).document();
+  return new Parser(text, 0, text.length).document();
+}
+
+/**
+ * One tree for each line that is not blank, with positions in the whole text. An object that someone has
+ * pretty-printed, from a `{` alone on its line to a `}` that starts one, is a single tree.
+ */
+export function parseJsonLines(text: string): JsonTree[] {
+  const entries = /\{[ \t\r]*\n(?:[^]*?\n(?:\}[^\n]*|(?=\{))|[^]*)|[^ \t\r\n\uFEFF][^\n]*/g;
+  return Array.from(text.matchAll(entries), ({ 0: entry, index }) =>
+    new Parser(text, index, index + entry.length).document(),
+  );
 }
 
 class Parser {
@@ -62,10 +73,14 @@ class Parser {
   private values = 0;
   private stopped = false;
 
-  constructor(private readonly text: string) {
+  constructor(
+    private readonly text: string,
+    from: number,
+    private readonly to: number,
+  ) {
     this.scanner = createScanner(text);
     // Engines skip a byte-order mark.
-    if (text.startsWith("\uFEFF")) this.end = 1;
+    this.end = text[from] === "\uFEFF" ? from + 1 : from;
   }
 
   document(): JsonTree {
@@ -220,12 +235,12 @@ class Parser {
   private scan(): void {
     // The scanner would build a string out of every run of indentation.
     let start = this.end;
-    while (isSpace(this.text.charCodeAt(start))) start++;
+    while (start < this.to && isSpace(this.text.charCodeAt(start))) start++;
     this.scanner.setPosition(start);
     this.scanner.scan();
     this.start = start;
-    this.end = Math.min(this.scanner.getPosition(), this.text.length);
-    this.token = this.stopped ? "end" : tokenStartingWith(this.text[start]);
+    this.end = Math.min(this.scanner.getPosition(), this.to);
+    this.token = this.stopped || start >= this.to ? "end" : tokenStartingWith(this.text[start]);
   }
 
   private is(token: Token): boolean {

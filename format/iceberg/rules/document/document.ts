@@ -58,9 +58,16 @@ const NO_OBJECT: ObjectNode = {
   complete: false,
 };
 
+/** A REST catalog's reply to "load table" holds the metadata one level down. */
+export function metadataObject({ root }: JsonTree): ObjectNode | undefined {
+  const outer = objectOf(root);
+  if (outer === undefined || outer.members.has("format-version")) return outer;
+  return objectOf(outer.members.get("metadata")) ?? outer;
+}
+
 export function readDocument(text: string): IcebergDocument {
   const tree = parseJsonTree(text);
-  const root = objectOf(tree.root) ?? NO_OBJECT;
+  const root = metadataObject(tree) ?? NO_OBJECT;
   const { members } = root;
   const version = intOf(members.get("format-version"))?.value;
   const currentSnapshotId = longOf(members.get("current-snapshot-id"));
