@@ -7,7 +7,7 @@ interface FormatTraits {
   readonly markers: readonly string[];
   /** The editor language of the format's own files. */
   readonly language: string;
-  /** Files that the server lints if their content is the format's. Absent when the format has no rules. */
+  /** Files that the server lints if their content is the format's. */
   readonly lookalikes?: string;
   /** What the format's users call one commit. */
   readonly versionNoun: string;

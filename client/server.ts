@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type { LanguageClient, RequestType } from "vscode-languageclient/node";
 import {
+  VIEW_SCHEME,
   progressNotification,
   trustNotification,
   type ErrorData,
@@ -12,20 +13,13 @@ import {
 import { FORMATS } from "./formats";
 import { withoutLinks } from "./text";
 
-/** The scheme of a table's files as read-only documents. */
-export const DOCUMENT_SCHEME = "lakescope";
-
 const DOCUMENT_SELECTOR = [
-  { scheme: DOCUMENT_SCHEME },
-  ...Object.values(FORMATS).flatMap(({ language, lookalikes }) =>
-    lookalikes === undefined
-      ? []
-      : [
-          { scheme: "file", language },
-          { scheme: "untitled", language },
-          { scheme: "file", pattern: lookalikes },
-        ],
-  ),
+  { scheme: VIEW_SCHEME },
+  ...Object.values(FORMATS).flatMap(({ language, lookalikes }) => [
+    { scheme: "file", language },
+    { scheme: "untitled", language },
+    ...(lookalikes === undefined ? [] : [{ scheme: "file", pattern: lookalikes }]),
+  ]),
 ];
 
 /** Work that ends sooner than this shows no notification. */
@@ -114,7 +108,10 @@ export class Server {
       {
         documentSelector: DOCUMENT_SELECTOR,
         // A function, so that a server that restarts learns of trust granted since.
-        initializationOptions: (): InitializationOptions => ({ trusted: vscode.workspace.isTrusted }),
+        initializationOptions: (): InitializationOptions => ({
+          trusted: vscode.workspace.isTrusted,
+          hasViews: true,
+        }),
       },
     );
     client.onNotification(progressNotification, (progress) =>

@@ -144,8 +144,8 @@ export interface TableFormat {
   readonly markerFolder: string;
   /** Whether a file of this name in the marker folder is a commit. */
   isCommitFile(name: string): boolean;
-  /** The files to lint for the table in this folder. It does not parse them, as they may be damaged. */
-  filesToLint(storage: Storage, folder: string): Promise<string[]>;
+  /** Whether the current version rests on a file of the marker folder. It parses none, as they may be damaged. */
+  isCurrentFile(storage: Storage, root: string, file: string): Promise<boolean>;
   /** Returns `previous` itself when the table has not changed since it was opened. */
   open(storage: Storage, location: string, previous?: Table): Promise<Table>;
   planCreate(storage: Storage, location: string, operation: OperationOf<"create-table">): Plan;

@@ -1,7 +1,9 @@
 // Every message between the editor and the server, declared once. The client imports nothing else of ours.
 // 64-bit values cross as decimal strings, because JSON numbers would round them.
 import { NotificationType, RequestType } from "vscode-jsonrpc";
+import type { JsonPath } from "../format/codec/json-node";
 import type { ErrorCode, Refusal } from "../format/errors";
+import type { Severity } from "../format/finding";
 import type { Operation, VersionSelector } from "../format/operation";
 import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "../format/outline";
 import type { Outcome, Preview, Progress, ResultSet } from "../format/plan";
@@ -31,7 +33,11 @@ export interface ErrorData {
 export interface InitializationOptions {
   /** False in an untrusted workspace, where the server only browses and lints. Absent means trusted. */
   readonly trusted?: boolean;
+  /** True only for the extension, which has the read-only views and the commands that links and lenses lead to. */
+  readonly hasViews?: boolean;
 }
+
+export const SETTINGS_FILE = "lakescope.json";
 
 export interface TableParams {
   /** An absolute path: a table's folder, or one of its metadata files. */
@@ -81,8 +87,59 @@ export const childrenRequest = request<
   Page<OutlineNode>
 >("children");
 
+export type ViewParams = TableParams & DocumentRef;
+
 /** A metadata file, manifest list or manifest as formatted text. */
-export const documentRequest = request<TableParams & DocumentRef, TableDocument>("document");
+export const documentRequest = request<ViewParams, TableDocument>("document");
+
+/** The scheme of a table's files as read-only documents. */
+export const VIEW_SCHEME = "lakescope";
+
+/** The parts of such a document's URI, which holds its whole request so as to outlive a reload. */
+export function viewAddress({
+  table,
+  kind,
+  location,
+}: ViewParams): Record<"scheme" | "path" | "query", string> {
+  const names = [table, location].map((path) => path.split(/[\\/]/).at(-1));
+  return {
+    scheme: VIEW_SCHEME,
+    path: `/${names.join("/")}`,
+    query: JSON.stringify({ table, kind, location }),
+  };
+}
+
+/** All four start at 1, and the end is exclusive. */
+export type FileRange = Readonly<Record<"line" | "column" | "endLine" | "endColumn", number>>;
+
+export interface FileFinding extends FileRange {
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly path: string;
+  readonly message: string;
+  /** For a table rule's finding, the entry that it is shown on, however the file is formatted. */
+  readonly entry?: JsonPath;
+  readonly related?: readonly (Partial<FileRange> & {
+    readonly path: string;
+    readonly message: string;
+    readonly document?: DocumentRef;
+  })[];
+}
+
+export interface TableFindings {
+  /** The table's folder. */
+  readonly root: string;
+  readonly format: FormatName;
+  readonly findings: readonly FileFinding[];
+}
+
+/**
+ * Checks a table's current version, which may be too damaged to open, and publishes the findings as diagnostics.
+ * `deep` adds the rules that scan rows.
+ */
+export const lintRequest = request<TableParams & ProgressParams & { readonly deep: boolean }, TableFindings>(
+  "lint",
+);
 
 export interface VersionsPage extends Page<TableVersion & { readonly when: string; readonly ago: string }> {
   readonly refs: readonly TableRef[];

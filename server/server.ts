@@ -7,8 +7,13 @@ import {
   TextDocuments,
 } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
+import { URI } from "vscode-uri";
 import { TableError } from "../format/errors";
+import { localStorage } from "../format/storage/local";
+import { normalizeLocation } from "../format/storage/location";
+import type { Editor } from "./language/context";
 import { registerDiagnostics } from "./language/diagnostics";
+import { registerFeatures } from "./language/features";
 import * as protocol from "./protocol";
 import { toResponseError } from "./tables/response-error";
 import { tableProcess } from "./tables/table-process";
@@ -34,23 +39,32 @@ const NEEDING_TRUST = [
 ];
 
 export function startServer(connection: Connection): void {
-  let isTrusted = true;
+  const editor: Editor = { isTrusted: true, hasViews: false, folders: [] };
   const send = tableProcess(path.join(__dirname, "worker.js"), {
     onProgress: (progress) =>
       void connection.sendNotification(protocol.progressNotification.method, progress),
     onLog: (text) => connection.console.log(text),
   });
 
-  connection.onInitialize(({ initializationOptions }) => {
-    isTrusted =
-      (initializationOptions as protocol.InitializationOptions | null | undefined)?.trusted !== false;
-    return {
-      capabilities: { textDocumentSync: TextDocumentSyncKind.Incremental },
-      serverInfo: { name: "Lakescope" },
-    };
+  const documents = new TextDocuments(TextDocument);
+  const context = { connection, documents, storage: localStorage, send, editor };
+  const features = registerFeatures(context);
+  registerDiagnostics(connection, documents);
+
+  connection.onInitialize(({ initializationOptions, workspaceFolders }) => {
+    const options = (initializationOptions ?? {}) as protocol.InitializationOptions;
+    editor.isTrusted = options.trusted !== false;
+    editor.hasViews = options.hasViews === true;
+    editor.folders = (workspaceFolders ?? []).map(({ uri }) => normalizeLocation(URI.parse(uri).fsPath));
+    const textDocumentSync = {
+      openClose: true,
+      change: TextDocumentSyncKind.Incremental,
+      save: true,
+    } as const;
+    return { capabilities: { textDocumentSync, ...features }, serverInfo: { name: "Lakescope" } };
   });
   connection.onNotification(protocol.trustNotification.method, () => {
-    isTrusted = true;
+    editor.isTrusted = true;
   });
 
   for (const { method } of BROWSING)
@@ -58,7 +72,7 @@ export function startServer(connection: Connection): void {
   // Hiding a command does not disable it, so trust is checked here.
   for (const { method } of NEEDING_TRUST) {
     connection.onRequest(method, (params: unknown, token: CancellationToken) => {
-      if (isTrusted) return send(method, params, token);
+      if (editor.isTrusted) return send(method, params, token);
       const message = "In an untrusted workspace, Lakescope only browses and lints.";
       return toResponseError(
         new TableError({
@@ -70,8 +84,6 @@ export function startServer(connection: Connection): void {
     });
   }
 
-  const documents = new TextDocuments(TextDocument);
-  registerDiagnostics(connection, documents);
   documents.listen(connection);
   connection.listen();
 }

@@ -4,6 +4,9 @@ import * as browse from "./browse";
 import { changeCommand } from "./change";
 import { CHANGES } from "./changes";
 import type { Command, Services } from "./command";
+import * as compare from "./compare";
+import * as files from "./files";
+import * as health from "./health";
 import { argumentsOf } from "./menus";
 import { settle } from "./settle";
 import { runSql } from "./sql";
@@ -12,6 +15,9 @@ import * as tables from "./tables";
 /** Every command, by the name that follows `lakescope.` in its id. */
 const COMMANDS: Readonly<Record<string, Command<never>>> = {
   ...browse,
+  ...compare,
+  ...files,
+  ...health,
   ...tables,
   runSql,
   applyChange: decide(true),

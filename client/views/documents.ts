@@ -1,19 +1,21 @@
 import * as vscode from "vscode";
 import {
+  VIEW_SCHEME,
   documentRequest,
+  viewAddress,
   type DocumentRef,
   type TableDocument,
   type TableEntry,
   type TableParams,
 } from "../../server/protocol";
-import { DOCUMENT_SCHEME, type Server } from "../server";
+import type { Server } from "../server";
 
-/** A table's files as formatted, read-only documents. A URI holds its whole request, to outlive a reload. */
+/** A table's files as formatted, read-only documents. */
 export class Documents implements vscode.TextDocumentContentProvider, vscode.Disposable {
   private readonly opening = new Map<string, TableDocument>();
   private readonly languages = new Map<string, string>();
   private readonly registrations = vscode.Disposable.from(
-    vscode.workspace.registerTextDocumentContentProvider(DOCUMENT_SCHEME, this),
+    vscode.workspace.registerTextDocumentContentProvider(VIEW_SCHEME, this),
     vscode.workspace.onDidOpenTextDocument((document) => this.setLanguage(document)),
   );
 
@@ -21,11 +23,7 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
 
   async open(table: TableEntry, { kind, location }: DocumentRef): Promise<vscode.Uri> {
     const params = { table: table.location, kind, location };
-    const uri = vscode.Uri.from({
-      scheme: DOCUMENT_SCHEME,
-      path: `/${table.name}/${location.split(/[\\/]/).at(-1) ?? ""}`,
-      query: JSON.stringify(params),
-    });
+    const uri = vscode.Uri.from(viewAddress(params));
     // Reading before opening lets a failure be told with its remedy, rather than as a broken tab.
     this.opening.set(uri.query, await this.server.request(documentRequest, params));
     try {

@@ -77,8 +77,7 @@ export const delta: TableFormat = {
   name: "delta",
   markerFolder: LOG_FOLDER,
   isCommitFile: isLogFile,
-  // There are no rules for the log.
-  filesToLint: () => Promise.resolve([]),
+  isCurrentFile: () => Promise.resolve(true),
 
   async open(storage, location, previous) {
     const known = previous && sources.get(previous);

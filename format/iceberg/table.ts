@@ -78,7 +78,7 @@ export const iceberg: TableFormat = {
   name: "iceberg",
   markerFolder: METADATA_FOLDER,
   isCommitFile: (name) => versionedFile(name) !== undefined,
-  filesToLint: currentMetadataFiles,
+  isCurrentFile: async (storage, root, file) => (await currentMetadataFiles(storage, root)).includes(file),
 
   async open(storage, location, previous) {
     const isFile = (await storage.stat(location)) !== undefined;

@@ -1,37 +1,68 @@
 // lakescope lint
-import path from "node:path";
 import { countText } from "../../format/display";
+import type { Work } from "../../format/plan";
+import { absoluteLocation } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
-import { lintPaths } from "../tables/lint";
-import { EXIT, printJsonLine, printLines } from "./terminal";
+import type { FileFinding } from "../protocol";
+import { type Checked, lintPaths } from "../tables/lint";
+import { readSettings, settingsNear, withSeverities } from "../tables/settings";
+import { sarifOf } from "./sarif";
+import { EXIT, printJsonLine, printLines, showProgress, shownPath } from "./terminal";
 
-function shownPath(location: string): string {
-  const relative = path.relative(process.cwd(), location);
-  return relative.startsWith("..") ? location : relative;
+export interface LintOptions {
+  readonly deep?: boolean;
+  readonly json?: boolean;
+  readonly sarif?: boolean;
+  readonly config?: string;
+}
+
+function findingLines({ path, line, column, severity, message, rule, related = [] }: FileFinding): string[] {
+  return [
+    `${shownPath(path)}:${line}:${column}: ${severity}: ${message} [${rule}]`,
+    ...related.map((file) => {
+      const position = file.line === undefined ? "" : `:${file.line}:${file.column ?? 1}`;
+      return `  ${shownPath(file.path)}${position}: ${file.message}`;
+    }),
+  ];
+}
+
+function totalsLine(checked: readonly Checked[], findings: readonly FileFinding[]): string {
+  const found = ["error", "warning"].map((level) =>
+    countText(findings.filter(({ severity }) => severity === level).length, level),
+  );
+  const scope = ["table", "file"].flatMap((noun) => {
+    const { length } = checked.filter(({ kind }) => kind === noun);
+    return length === 0 ? [] : [countText(length, noun)];
+  });
+  return `${found.join(" and ")} in ${scope.join(" and ")}.`;
+}
+
+/** Leaves out what only the editor needs. */
+function publicFinding({ entry, related, ...finding }: FileFinding): FileFinding {
+  return { ...finding, related: related?.map(({ document, ...file }) => file) };
 }
 
 export async function runLint(
   storage: Storage,
   paths: readonly string[],
-  options: { readonly json?: boolean },
-  signal: AbortSignal,
+  options: LintOptions,
+  work: Work,
 ): Promise<number> {
-  const { findings, fileCount, notChecked } = await lintPaths(storage, paths, signal);
-  const count = (severity: string): number =>
-    findings.filter((finding) => finding.severity === severity).length;
-  if (options.json === true) {
-    printJsonLine({ findings, ...(notChecked.length === 0 ? {} : { notChecked }) });
-  } else {
-    printLines([
-      ...findings.map(
-        (finding) =>
-          `${shownPath(finding.path)}:${finding.line}:${finding.column}: ${finding.severity}: ${finding.message} [${finding.rule}]`,
-      ),
-      ...notChecked.map(
-        (table) => `${shownPath(table)}: not checked, because there are no rules for its format.`,
-      ),
-      `${countText(count("error"), "error")} and ${countText(count("warning"), "warning")} in ${countText(fileCount, "file")}.`,
-    ]);
+  const given =
+    options.config === undefined ? undefined : await readSettings(storage, absoluteLocation(options.config));
+  const checked = await lintPaths(storage, paths, options.deep === true ? "rows" : "files", work);
+  showProgress();
+  // A file may have been named beside the table that it belongs to.
+  const distinct = new Map<string, FileFinding>();
+  for (const { location, findings } of checked) {
+    const settings = given ?? (await settingsNear(storage, [location, absoluteLocation(".")]));
+    for (const finding of withSeverities(settings, findings).map(publicFinding))
+      distinct.set(JSON.stringify(finding), finding);
   }
-  return count("error") > 0 ? EXIT.lintErrors : EXIT.done;
+  const findings = [...distinct.values()];
+
+  if (options.sarif === true) printJsonLine(sarifOf(findings));
+  else if (options.json === true) printJsonLine({ findings });
+  else printLines([...findings.flatMap(findingLines), totalsLine(checked, findings)]);
+  return findings.some(({ severity }) => severity === "error") ? EXIT.lintErrors : EXIT.done;
 }

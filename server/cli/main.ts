@@ -1,11 +1,12 @@
 #!/usr/bin/env node
 import { text as readAll } from "node:stream/consumers";
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { asTableError } from "../../format/errors";
 import type { Work } from "../../format/plan";
 import { localStorage } from "../../format/storage/local";
 import { TableService } from "../tables/service";
+import type { LintOptions } from "./lint";
 import { type SqlOptions, runSql } from "./sql";
 import { EXIT, printJsonLine, printLines, printProblem, showProgress } from "./terminal";
 
@@ -42,10 +43,13 @@ program
   .command("lint")
   .description("check metadata files, and the current version of each table under a folder")
   .argument("<paths...>", "files or folders")
+  .option("--deep", "also scan the rows")
   .option("--json", "print the findings as JSON")
-  .action(async (paths: string[], options: { json?: boolean }) => {
+  .addOption(new Option("--sarif", "print the findings as SARIF, for code scanning").conflicts("json"))
+  .option("--config <file>", "take severities from this file, not from the nearest lakescope.json")
+  .action(async (paths: string[], options: LintOptions) => {
     const { runLint } = await import("./lint");
-    process.exitCode = await runLint(service.storage, paths, options, interruptibleWork().signal);
+    process.exitCode = await runLint(service.storage, paths, options, interruptibleWork());
   });
 
 program

@@ -1,4 +1,5 @@
 // Output for people.
+import path from "node:path";
 import stringWidth from "string-width";
 import { countText } from "../../format/display";
 import type { Refusal } from "../../format/errors";
@@ -15,6 +16,12 @@ function printable(text: string): string {
   return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (char) =>
     char === "\n" ? "\\n" : char === "\t" ? "\\t" : `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
+}
+
+/** Relative to the working folder, for what lies under it. */
+export function shownPath(location: string): string {
+  const relative = path.isAbsolute(location) ? path.relative(process.cwd(), location) : location;
+  return relative.split(path.sep)[0] === ".." ? location : relative;
 }
 
 export function printLines(lines: readonly string[]): void {

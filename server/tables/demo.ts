@@ -1,7 +1,7 @@
 // The demo warehouse, made by the same statements that a user would run.
 import { asObject, asObjects, parseJson, printJson } from "../../format/codec/json";
 import { TableError, invalid, present } from "../../format/errors";
-import { iceberg } from "../../format/iceberg/table";
+import { currentMetadataFiles } from "../../format/iceberg/catalogs/folder";
 import type { Work } from "../../format/plan";
 import { parseScript } from "../../format/sql/statements";
 import { absoluteLocation, joinLocation } from "../../format/storage/location";
@@ -150,7 +150,7 @@ export async function writeDemo(service: TableService, given: string, work: Work
     }
   }
   const current = await storage.read(
-    present((await iceberg.filesToLint(storage, orders))[0], "the metadata file"),
+    present((await currentMetadataFiles(storage, orders))[0], "the metadata file"),
   );
   await storage.create(
     joinLocation(folder, "broken", "orders.metadata.json"),

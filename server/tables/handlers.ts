@@ -106,6 +106,9 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
     z.object({ ...table, kind: z.string(), location: z.string() }),
     async (params, { signal }) => (await service.open(params.table)).document(params, signal),
   );
+  answer(protocol.lintRequest, z.object({ ...table, ...progress, deep: z.boolean() }), (params, work) =>
+    service.lint(params.table, params.deep ? "rows" : "files", work),
+  );
   answer(protocol.versionsRequest, z.object({ ...table, ...page }), (params, { signal }) =>
     service.versions(params.table, params, signal),
   );

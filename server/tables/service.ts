@@ -7,8 +7,17 @@ import type { Plan, ResultSet, Work } from "../../format/plan";
 import { absoluteLocation } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
 import { CHANGE_KINDS, type Table } from "../../format/table";
-import { openTable, planOperation } from "../../format/tables";
-import type { RowCount, RowsPage, RowsParams, RowsQuery, TableSummary, VersionsPage } from "../protocol";
+import type { Depth } from "../../format/table-rule";
+import { locateTable, openTable, planOperation } from "../../format/tables";
+import type {
+  RowCount,
+  RowsPage,
+  RowsParams,
+  RowsQuery,
+  TableFindings,
+  TableSummary,
+  VersionsPage,
+} from "../protocol";
 import { tableName } from "./discovery";
 
 const TABLES_KEPT = 32;
@@ -53,6 +62,13 @@ export class TableService {
       ago: agoText(item.timestampMs),
     }));
     return { items: timed, total, refs: table.refs() };
+  }
+
+  async lint(given: string, depth: Depth, work: Work): Promise<TableFindings> {
+    const { format, root } = await locateTable(this.storage, absoluteLocation(given));
+    const { lintTable } = await import("./lint");
+    const findings = await lintTable(this.storage, format.name, root, depth, work);
+    return { root, format: format.name, findings };
   }
 
   // The engine is imported where it is needed, because browsing and linting must not pay for loading it.

@@ -151,7 +151,7 @@ describe("demo and lint", () => {
   test("a folder's tables are clean, and its broken file is not", async () => {
     expect(await lakescope(["lint", path.join(folder, "sales")])).toMatchObject({
       status: 0,
-      stdout: "0 errors and 0 warnings in 2 files.\n",
+      stdout: "0 errors and 0 warnings in 2 tables.\n",
     });
     const { status, lines } = await lakescope(["lint", folder, "--json"]);
     const [{ findings }] = lines();
@@ -184,12 +184,9 @@ describe("demo and lint", () => {
     });
   });
 
-  test("a Delta table is reported as not checked", async () => {
+  test("a Delta table is clean", async () => {
     const { status, lines } = await lakescope(["lint", path.join(folder, "hr"), "--json"]);
-    expect([status, lines()]).toEqual([
-      0,
-      [{ findings: [], notChecked: [path.join(folder, "hr/salaries")] }],
-    ]);
+    expect([status, lines()]).toEqual([0, [{ findings: [] }]]);
   });
 
   test("a path with nothing to check is a failure, not a pass", async () => {

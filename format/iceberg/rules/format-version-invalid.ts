@@ -1,5 +1,5 @@
-import { headOf, intOf, lacksKey, markOf, objectOf } from "../../codec/json-node";
-import type { Problem } from "../../finding";
+import { type ObjectNode, headOf, intOf, lacksKey, markOf } from "../../codec/json-node";
+import type { Problem, Span } from "../../finding";
 import type { IcebergDocument, IcebergRule } from "./document/document";
 
 const DRAFT_VERSION = 4;
@@ -9,11 +9,13 @@ export const formatVersionInvalid: IcebergRule = {
   severity: "error",
   explanation:
     "Engines read `format-version` first, and refuse a table unless it is an integer that they know. " +
-    "Versions 1 to 3 are adopted. No further rule runs on a later version, on the metadata of a view, or " +
-    "on a REST catalog's reply. The draft version 4 and views are reported as info.",
+    "Versions 1 to 3 are adopted. No further rule runs on a later version or on the metadata of a view. " +
+    "The draft version 4 and views are reported as info. So is a REST catalog's reply, whose `metadata` is " +
+    "checked, unless the file is named as a table's version.",
 
   *check(document) {
-    const { root, version } = document;
+    const { root, version, tree, isCommitted } = document;
+    if (root.key !== undefined) yield restReply(root, document.text, tree.root, isCommitted);
     const node = root.members.get("format-version");
     const reason = reasonToStop(document);
     if (reason !== undefined) {
@@ -37,13 +39,23 @@ export const formatVersionInvalid: IcebergRule = {
     "flags a quoted version": `{"format-version": «"2"»}`,
     "flags a fraction": `{"format-version": «2.0»}`,
     "flags no version": `«{»"location": "t"}`,
-    "flags a REST catalog's reply": `{«"metadata"»: {"format-version": 2}}`,
+    "notes a REST catalog's reply": `{«info:"metadata"»: {"format-version": 2}}`,
     "notes the draft version": `{"format-version": «info:4»}`,
     "notes a view": `{"format-version": 1, «info:"view-uuid"»: "v"}`,
     "accepts version 1": `{"format-version": 1}`,
     "accepts version 3": `{"format-version": 3}`,
   },
 };
+
+function restReply(metadata: ObjectNode, text: string, reply: Span, isCommitted: boolean): Problem {
+  const changes = [{ span: reply, text: text.slice(metadata.start, metadata.end) }];
+  return {
+    span: headOf(metadata),
+    severity: isCommitted ? "error" : "info",
+    message: `This is a REST catalog's reply, and its "metadata" was checked. Engines cannot load a reply as a file. To store it, keep only that value.`,
+    fix: metadata.complete ? { title: 'Keep only the value of "metadata"', changes } : undefined,
+  };
+}
 
 /** Why the rules for v1 to v3 tables do not apply to the document, if they do not. */
 export function reasonToStop({ root }: IcebergDocument): Problem | undefined {
@@ -54,13 +66,6 @@ export function reasonToStop({ root }: IcebergDocument): Problem | undefined {
       span: headOf(viewId),
       severity: "info",
       message: "This is a view, so only its JSON was checked.",
-    };
-  }
-  const wrapped = objectOf(members.get("metadata"));
-  if (wrapped?.members.has("format-version") && !members.has("format-version")) {
-    return {
-      span: headOf(wrapped),
-      message: `This is a REST catalog's reply, which engines cannot load as a file. Keep only the value of "metadata".`,
     };
   }
   const version = intOf(members.get("format-version"));

@@ -60,8 +60,8 @@ export const ICEBERG_RULES: readonly IcebergRule[] = [
 ];
 
 /** The findings for the text of a metadata file, however damaged, in document order. */
-export function lintMetadata(text: string): Finding[] {
-  const document = readDocument(text);
+export function lintMetadata(text: string, name?: string): Finding[] {
+  const document = readDocument(text, name);
   const isKnownTable = reasonToStop(document) === undefined;
   return runRules(isKnownTable ? ICEBERG_RULES : [jsonInvalid, formatVersionInvalid], document);
 }

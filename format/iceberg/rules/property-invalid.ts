@@ -1,5 +1,6 @@
 import { headOf, objectOf } from "../../codec/json-node";
 import { quoted } from "../../finding";
+import { isWithinEdits, nearest } from "../../spelling";
 import {
   KNOWN_PROPERTIES,
   NAME_MAPPING_PROPERTY,
@@ -9,7 +10,6 @@ import {
 } from "../metadata/known-properties";
 import type { IcebergRule } from "./document/document";
 import { table } from "./examples";
-import { isWithinEdits, nearest } from "./spelling";
 
 const KEYS = KNOWN_PROPERTIES.map(({ key }) => key);
 const PREFIXES = KEYS.filter((key) => key.endsWith("."));

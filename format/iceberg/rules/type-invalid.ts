@@ -5,7 +5,7 @@ import { parseLeafType } from "../metadata/types";
 import type { IcebergRule } from "./document/document";
 import { hasTooManyDigits, nestedKind } from "./document/schemas";
 import { columns, field, list, map, table } from "./examples";
-import { nearest } from "./spelling";
+import { nearest } from "../../spelling";
 
 const REFUSAL = "so engines refuse to load the table";
 

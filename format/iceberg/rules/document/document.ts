@@ -15,6 +15,7 @@ import {
 } from "../../../codec/json-node";
 import { type JsonTree, parseJsonTree } from "../../../codec/json-tree";
 import type { Rule } from "../../../finding";
+import { versionedFile } from "../../catalogs/metadata-files";
 import { NO_SNAPSHOT, type RefEntry, type Snapshots, readRefs, readSnapshots } from "./history";
 import { type OrderEntry, type SpecEntry, readOrder, readPartitionTerms, readSpec } from "./layout";
 import { type Identified, type Listing, listingOf } from "./listing";
@@ -32,6 +33,8 @@ export interface Choice<Item> extends Listing<number, Item> {
 export interface IcebergDocument {
   readonly text: string;
   readonly tree: JsonTree;
+  /** Whether the file has the name of a table's version, so that engines will come to load it. */
+  readonly isCommitted: boolean;
   /** Empty and incomplete when the text is not an object. */
   readonly root: ObjectNode;
   /** Undefined unless it is an adopted version. Checks that depend on it are then skipped. */
@@ -62,10 +65,11 @@ const NO_OBJECT: ObjectNode = {
 export function metadataObject({ root }: JsonTree): ObjectNode | undefined {
   const outer = objectOf(root);
   if (outer === undefined || outer.members.has("format-version")) return outer;
-  return objectOf(outer.members.get("metadata")) ?? outer;
+  const inner = objectOf(outer.members.get("metadata"));
+  return inner?.members.has("format-version") === true ? inner : outer;
 }
 
-export function readDocument(text: string): IcebergDocument {
+export function readDocument(text: string, name = ""): IcebergDocument {
   const tree = parseJsonTree(text);
   const root = metadataObject(tree) ?? NO_OBJECT;
   const { members } = root;
@@ -78,6 +82,7 @@ export function readDocument(text: string): IcebergDocument {
   return {
     text,
     tree,
+    isCommitted: versionedFile(name) !== undefined,
     root,
     version: version === 1 || version === 2 || version === 3 ? version : undefined,
     schemas,

@@ -1,0 +1,87 @@
+// lakescope.json, which the editor and the command line share.
+import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { z } from "zod";
+import { decodeText } from "../../format/codec/text";
+import { decoding, invalid } from "../../format/errors";
+import { type Severity, quoted } from "../../format/finding";
+import { ALL_RULES } from "../../format/linters";
+import { nearest } from "../../format/spelling";
+import { joinLocation, parentLocation } from "../../format/storage/location";
+import type { Storage } from "../../format/storage/storage";
+import { SETTINGS_FILE } from "../protocol";
+
+const LEVELS = ["error", "warning", "info", "off"] as const;
+
+export const settingsSchema = z.strictObject({
+  $schema: z.string().optional(),
+  rules: z
+    .strictObject(
+      Object.fromEntries(
+        ALL_RULES.map(({ code, severity, explanation }) => {
+          const markdownDescription = `${explanation}\n\nDefault: ${severity}.`;
+          return [code, z.enum(LEVELS).optional().meta({ markdownDescription })];
+        }),
+      ),
+    )
+    .optional()
+    .describe("The severity of every finding of a rule, or off to hide them."),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+
+function issueText(issue: z.core.$ZodIssue): { cause: string; remedy: string } {
+  const name = quoted(issue.path.join("."));
+  if (issue.code === "invalid_value")
+    return { cause: `${name} is not a severity`, remedy: `Write one of: ${LEVELS.join(", ")}.` };
+  if (issue.code !== "unrecognized_keys") {
+    const cause = `${issue.path.length === 0 ? "it" : name} has the wrong type`;
+    return { cause, remedy: 'Write it as {"rules": {"history-bloat": "off"}}.' };
+  }
+  const [key = ""] = issue.keys;
+  const isRule = issue.path.length > 0;
+  const meant = nearest(key, isRule ? ALL_RULES.map(({ code }) => code) : Object.keys(settingsSchema.shape));
+  return {
+    cause: `there is no ${isRule ? "rule" : "setting"} ${quoted(key)}`,
+    remedy: meant === undefined ? "Remove it." : `Did you mean ${quoted(meant)}?`,
+  };
+}
+
+/** Comments and trailing commas are allowed, as in VS Code's own settings. */
+export async function readSettings(storage: Storage, file: string): Promise<Settings> {
+  const bytes = await storage.read(file);
+  const text = decoding(file, () => decodeText(bytes));
+  const faults: ParseError[] = [];
+  const json: unknown = parse(text, faults, { allowTrailingComma: true, allowEmptyContent: true });
+  const [fault] = faults;
+  if (fault !== undefined) {
+    const line = text.slice(0, fault.offset).split("\n").length;
+    const cause = printParseErrorCode(fault.error).replace(/\B[A-Z]/g, " $&");
+    throw invalid(`${file} is not valid JSON: ${cause.toLowerCase()} on line ${line}.`, "Correct that line.");
+  }
+  const { data, error } = settingsSchema.safeParse(json ?? {});
+  const [issue] = error?.issues ?? [];
+  if (issue === undefined) return data ?? {};
+  const { cause, remedy } = issueText(issue);
+  throw invalid(`${file} cannot be used: ${cause}.`, remedy);
+}
+
+/** The nearest settings in or above the first of the folders that has any. */
+export async function settingsNear(storage: Storage, folders: readonly string[]): Promise<Settings> {
+  for (let folder of folders) {
+    for (let inner = ""; folder !== inner; [inner, folder] = [folder, parentLocation(folder)]) {
+      const file = joinLocation(folder, SETTINGS_FILE);
+      if ((await storage.stat(file).catch(() => undefined)) !== undefined) return readSettings(storage, file);
+    }
+  }
+  return {};
+}
+
+export function withSeverities<Item extends { readonly rule: string; readonly severity: Severity }>(
+  { rules }: Settings,
+  findings: readonly Item[],
+): Item[] {
+  return findings.flatMap((finding) => {
+    const severity = rules?.[finding.rule] ?? finding.severity;
+    return severity === "off" ? [] : [{ ...finding, severity }];
+  });
+}
