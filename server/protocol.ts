@@ -217,6 +217,9 @@ export const demoRequest = request<ProgressParams & { readonly folder: string },
   "demo",
 );
 
+/** The requests about a single data file. They only read. */
+export const FILE_REQUESTS: readonly { readonly method: string }[] = [];
+
 /** Server to client. */
 export const progressNotification = new NotificationType<Progress & { readonly progressId: string }>(
   "lakescope/progress",

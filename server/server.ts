@@ -29,6 +29,7 @@ const BROWSING = [
   protocol.choicesRequest,
   protocol.splitRequest,
   protocol.discardRequest,
+  ...protocol.FILE_REQUESTS,
 ];
 
 const NEEDING_TRUST = [
