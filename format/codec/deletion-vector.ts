@@ -1,10 +1,16 @@
 // Deletion vectors, which both formats store alike: a length, a magic number, a 64-bit Roaring bitmap, a checksum.
 import { crc32 } from "node:zlib";
+import { numberText } from "../display";
+import { unsupported } from "../errors";
+import { measureBitmap } from "./roaring-layout";
 
 const MAGIC = 1681511377;
 
 /** Early Delta writers stored big-endian counts, and a length in place of each key. */
 const EARLY_MAGIC = 1681511376;
+
+/** A few bytes can stand for 65,536 positions, each of which takes eight bytes once listed. */
+const MOST_POSITIONS = 100_000_000;
 
 /** Checks the length and checksum around a stored vector, and returns what they cover. Throws a plain Error. */
 export function unframeVector(stored: Buffer): Buffer {
@@ -17,32 +23,51 @@ export function unframeVector(stored: Buffer): Buffer {
   return body;
 }
 
+/** The 32-bit bitmaps of a vector's body, each under the upper half of its positions. Throws a plain Error. */
+export function soundBitmaps(body: Buffer, cardinality: number): { high: number; bytes: Buffer }[] {
+  const isEarly = body.length >= 8 && body.readUInt32BE(0) === EARLY_MAGIC;
+  if (!isEarly && (body.length < 12 || body.readUInt32LE(0) !== MAGIC))
+    throw new Error("a deletion vector's magic number is wrong");
+  const count = isEarly ? body.readUInt32BE(4) : Number(body.readBigUInt64LE(4));
+  const bitmaps: { high: number; bytes: Buffer }[] = [];
+  let found = 0;
+  let offset = isEarly ? 8 : 12;
+  while (bitmaps.length < count) {
+    const rest = body.subarray(offset + 4);
+    const { length, size } = measureBitmap(rest);
+    const high = isEarly ? bitmaps.length : body.readInt32LE(offset);
+    if (high <= (bitmaps.at(-1)?.high ?? -1)) throw new Error("a deletion vector's bitmaps are out of order");
+    bitmaps.push({ high, bytes: rest.subarray(0, length) });
+    found += size;
+    offset += 4 + length;
+  }
+  if (found !== cardinality)
+    throw new Error(`a deletion vector holds ${found} positions, not ${cardinality}`);
+  return bitmaps;
+}
+
 /** Loads the bitmap library, and returns a decoder from a vector's body to its positions, ascending. */
 export async function loadVectorDecoder(): Promise<(body: Buffer, cardinality: number) => BigInt64Array> {
   const { RoaringBitmap32 } = await import("roaring-wasm");
   return (body, cardinality) => {
-    const isEarly = body.readUInt32BE(0) === EARLY_MAGIC;
-    if (!isEarly && body.readUInt32LE(0) !== MAGIC)
-      throw new Error("a deletion vector's magic number is wrong");
+    const bitmaps = soundBitmaps(body, cardinality);
+    if (cardinality > MOST_POSITIONS) {
+      throw unsupported(
+        `A deletion vector marks ${numberText(cardinality)} rows of one file, and Lakescope applies at most ${numberText(MOST_POSITIONS)}.`,
+        "Have another engine rewrite the file without its deleted rows.",
+      );
+    }
     const positions = new BigInt64Array(cardinality);
     let found = 0;
-    let offset = isEarly ? 8 : 12;
-    const count = isEarly ? body.readUInt32BE(4) : Number(body.readBigUInt64LE(4));
-    for (let index = 0; index < count; index++) {
-      const high = BigInt(isEarly ? index : body.readUInt32LE(offset)) << 32n;
-      const bitmap = RoaringBitmap32.deserialize(body.subarray(offset + 4), "portable");
+    for (const { high, bytes } of bitmaps) {
+      const upper = BigInt(high) << 32n;
+      const bitmap = RoaringBitmap32.deserialize(bytes, "portable");
       try {
-        if (found + bitmap.size <= cardinality) {
-          bitmap.toUint32Array().forEach((low, rank) => (positions[found + rank] = high | BigInt(low)));
-        }
-        found += bitmap.size;
-        offset += 4 + bitmap.getSerializationSizeInBytes("portable");
+        for (const low of bitmap.toUint32Array()) positions[found++] = upper | BigInt(low);
       } finally {
         bitmap.dispose();
       }
     }
-    if (found !== cardinality)
-      throw new Error(`a deletion vector holds ${found} positions, not ${cardinality}`);
     return positions;
   };
 }

@@ -59,6 +59,11 @@ export function parseJsonLines(text: string): JsonTree[] {
   );
 }
 
+/** Every value of a text that is sound JSON values one after another, however laid out. Otherwise undefined. */
+export function parseJsonSequence(text: string): JsonNode[] | undefined {
+  return new Parser(text, 0, text.length).sequence();
+}
+
 class Parser {
   private readonly scanner: JSONScanner;
   private readonly faults: JsonFault[] = [];
@@ -78,7 +83,8 @@ class Parser {
     from: number,
     private readonly to: number,
   ) {
-    this.scanner = createScanner(text);
+    // Uncut, a comment that never closes would be scanned to the end of the text once for each line.
+    this.scanner = createScanner(text.slice(0, to));
     // Engines skip a byte-order mark.
     this.end = text[from] === "\uFEFF" ? from + 1 : from;
   }
@@ -93,6 +99,13 @@ class Parser {
       }
     }
     return { root, faults: this.faults };
+  }
+
+  sequence(): JsonNode[] | undefined {
+    const values: JsonNode[] = [];
+    this.advance();
+    while (this.token !== "end" && this.syntaxFaults === 0) values.push(this.value(undefined, 0));
+    return this.syntaxFaults === 0 && !this.stopped ? values : undefined;
   }
 
   private value(key: Span | undefined, depth: number): JsonNode {

@@ -48,11 +48,19 @@ export interface TableMetadata {
 }
 
 /** Log paths are URIs: decoded exactly once, and `+` is only a plus. A stray `%` stands for itself. */
-export function resolveLogPath(folder: string, path: string): string {
-  const decoded = path.replace(/(%[0-9a-f]{2})+/gi, (escapes) =>
+export function decodeLogPath(path: string): string {
+  return path.replace(/(%[0-9a-f]{2})+/gi, (escapes) =>
     Buffer.from(escapes.replaceAll("%", ""), "hex").toString("utf8"),
   );
-  return /^([a-z][a-z0-9+.-]*:)?\//i.test(path) ? normalizeLocation(decoded) : joinLocation(folder, decoded);
+}
+
+export function isAbsoluteLogPath(path: string): boolean {
+  return /^([a-z][a-z0-9+.-]*:)?\//i.test(path);
+}
+
+export function resolveLogPath(folder: string, path: string): string {
+  const decoded = decodeLogPath(path);
+  return isAbsoluteLogPath(path) ? normalizeLocation(decoded) : joinLocation(folder, decoded);
 }
 
 export function logFileFrom(root: string, native: JsonObject): LogFile {

@@ -5,11 +5,14 @@ import type { Storage } from "../../storage/storage";
 import { pad } from "../../time";
 
 export const LOG_FOLDER = "_delta_log";
+export const CHECKPOINT_HINT = "_last_checkpoint";
 
 export interface Checkpoint {
   readonly version: number;
   readonly kind: "classic" | "multi-part" | "V2";
   readonly names: readonly string[];
+  /** How many files it should have. */
+  readonly partCount: number;
 }
 
 export interface LogListing {
@@ -17,6 +20,8 @@ export interface LogListing {
   readonly commits: readonly number[];
   /** Only complete ones, newest first. */
   readonly checkpoints: readonly Checkpoint[];
+  /** Multi-part checkpoints that lack a part, which readers ignore. */
+  readonly incompleteCheckpoints: readonly Checkpoint[];
   readonly compactions: readonly { readonly from: number; readonly to: number; readonly name: string }[];
   readonly checksums: ReadonlySet<number>;
   /** -1 when there is no table. */
@@ -29,6 +34,12 @@ const COMPACTION = /^(\d{20})\.(\d{20})\.compacted\.json$/;
 
 export function isLogFile(name: string): boolean {
   return COMMIT.test(name) || CHECKPOINT.test(name);
+}
+
+/** What a file holds, going by its name. A `summary` is a checksum or the hint, and holds no actions. */
+export function logFileKind(name: string): "commit" | "compaction" | "checkpoint" | "summary" {
+  if (name === CHECKPOINT_HINT || name.endsWith(".crc")) return "summary";
+  return COMPACTION.test(name) ? "compaction" : CHECKPOINT.test(name) ? "checkpoint" : "commit";
 }
 
 export function logFile(
@@ -50,12 +61,10 @@ function checkpointsAmong(names: readonly string[]): Checkpoint[] {
     (name) => name.replace(/\.\d{10}(?=\.\d{10}\.)/, ""),
   );
   return [...groups.values()]
-    .flatMap((parts): Checkpoint[] => {
+    .map((parts): Checkpoint => {
       const [name = "", partCount, uuid] = CHECKPOINT.exec(parts[0] ?? "") ?? [];
       const kind = partCount !== undefined ? "multi-part" : uuid !== undefined ? "V2" : "classic";
-      return parts.length === Number(partCount ?? 1)
-        ? [{ version: versionOf(name), kind, names: parts }]
-        : [];
+      return { version: versionOf(name), kind, names: parts, partCount: Number(partCount ?? 1) };
     })
     .reverse();
 }
@@ -63,10 +72,12 @@ function checkpointsAmong(names: readonly string[]): Checkpoint[] {
 export async function listLog(storage: Storage, root: string): Promise<LogListing> {
   const names = (await storage.list(joinLocation(root, LOG_FOLDER))).map(({ name }) => name).sort();
   const commits = names.filter((name) => COMMIT.test(name)).map(versionOf);
-  const checkpoints = checkpointsAmong(names);
+  const byCompleteness = groupBy(checkpointsAmong(names), (each) => each.names.length === each.partCount);
+  const checkpoints = byCompleteness.get(true) ?? [];
   return {
     commits,
     checkpoints,
+    incompleteCheckpoints: byCompleteness.get(false) ?? [],
     compactions: names.flatMap((name) => {
       const [, from, to] = COMPACTION.exec(name) ?? [];
       return Number(from) < Number(to) ? [{ from: Number(from), to: Number(to), name }] : [];

@@ -11,7 +11,7 @@ export interface Protocol {
 }
 
 /** From these versions on, features are listed by name. */
-const LISTING = { reader: 3, writer: 7 };
+export const LISTING = { reader: 3, writer: 7 };
 
 /** The writer version that implies each older feature. */
 const IMPLIED_FROM = new Map([
@@ -24,7 +24,7 @@ const IMPLIED_FROM = new Map([
   ["identityColumns", 6],
 ]);
 
-const READABLE = new Set([
+export const READABLE: ReadonlySet<string> = new Set([
   ...["columnMapping", "deletionVectors", "timestampNtz", "v2Checkpoint", "vacuumProtocolCheck"],
   ...["typeWidening", "variantType", "variantShredding"].flatMap((name) => [name, `${name}-preview`]),
 ]);

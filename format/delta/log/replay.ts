@@ -49,19 +49,32 @@ export async function readActions(storage: Storage, location: string): Promise<A
   return (await import("../../codec/parquet-records")).readParquetRecords(bytes, location);
 }
 
-/** A checkpoint's actions, with those of its sidecars. */
-async function readCheckpoint({ storage, root }: Log, checkpoint: Checkpoint): Promise<Batch> {
+/** One batch for each of a checkpoint's parts, then one for each of its sidecars. */
+export async function readCheckpointFiles(
+  { storage, root }: Log,
+  checkpoint: Checkpoint,
+  signal: AbortSignal,
+): Promise<Batch[]> {
   const folder = joinLocation(root, LOG_FOLDER);
-  const readAll = async (locations: readonly string[]): Promise<Action[]> =>
-    (await mapConcurrently(locations, NEVER, (location) => readActions(storage, location))).flat();
-  const location = joinLocation(folder, checkpoint.names[0] ?? "");
+  const readAll = (locations: readonly string[]): Promise<Batch[]> =>
+    mapConcurrently(locations, signal, async (location) => ({
+      location,
+      actions: await readActions(storage, location),
+    }));
   const own = await readAll(checkpoint.names.map((name) => joinLocation(folder, name)));
-  const sidecars = decoding(location, () =>
-    actionsOf(own, "sidecar").map((sidecar) =>
-      resolveLogPath(joinLocation(folder, "_sidecars"), required(sidecar, "path", asString)),
+  const sidecars = own.flatMap(({ location, actions }) =>
+    decoding(location, () =>
+      actionsOf(actions, "sidecar").map((sidecar) =>
+        resolveLogPath(joinLocation(folder, "_sidecars"), required(sidecar, "path", asString)),
+      ),
     ),
   );
-  return { location, actions: own.concat(await readAll(sidecars)) };
+  return own.concat(await readAll([...new Set(sidecars)]));
+}
+
+async function readCheckpoint(log: Log, checkpoint: Checkpoint): Promise<Batch> {
+  const files = await readCheckpointFiles(log, checkpoint, NEVER);
+  return { location: files[0]?.location ?? log.root, actions: files.flatMap(({ actions }) => actions) };
 }
 
 function keyOf({ location, vectorId }: LogFile): string {
@@ -135,7 +148,7 @@ export function applyBatches(
  * The files that hold versions `first` to `last`, or the first version that none holds. A compacted log is used only
  * in place of commits that are gone, because some writers leave in one the files that its own commits removed.
  */
-function commitFiles({ root, listing }: Log, first: number, last: number): string[] | number {
+export function commitFiles({ root, listing }: Log, first: number, last: number): string[] | number {
   const commits = new Set(listing.commits);
   const spansGap = (from: number, to: number): boolean =>
     listing.commits.filter((version) => version >= from && version <= to).length <= to - from;

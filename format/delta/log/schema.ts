@@ -43,11 +43,16 @@ export function deltaTypeName(type: LeafType): string | undefined {
   return [...TYPE_NAMES].find(([, { kind }]) => kind === type.kind)?.[0];
 }
 
-function leafFrom(name: string): LeafType {
+/** Undefined for a name that is not a Delta type. */
+export function leafTypeNamed(name: string): LeafType | undefined {
   const [, precision, scale] = /^decimal\(\s*(\d\d?)\s*,\s*(\d\d?)\s*\)$/.exec(name) ?? [];
   if (Math.max(Number(precision), Number(scale)) <= MAX_DECIMAL_PRECISION)
     return { kind: "decimal", precision: Number(precision), scale: Number(scale) };
-  const type = TYPE_NAMES.get(name.replace(/^(var)?char\(\d+\)$/, "string"));
+  return TYPE_NAMES.get(name.replace(/^(var)?char\(\d+\)$/, "string"));
+}
+
+function leafFrom(name: string): LeafType {
+  const type = leafTypeNamed(name);
   if (type === undefined) throw new Error(`"${name}" is not a Delta type`);
   return type;
 }

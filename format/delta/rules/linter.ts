@@ -1,15 +1,129 @@
-import { markOf, nodeToward } from "../../codec/json-node";
-import { parseJsonLines } from "../../codec/json-tree";
-import type { Linter } from "../../table-rule";
+import { printJson } from "../../codec/json";
+import { type JsonNode, type JsonPath, markOf, nodeToward } from "../../codec/json-node";
+import { groupBy } from "../../collections";
+import { cappedFindings, runRules } from "../../finding";
+import {
+  type Depth,
+  type Linter,
+  type TableFinding,
+  notCheckedFinding,
+  runTableRules,
+} from "../../table-rule";
+import { listLog } from "../log/listing";
+import { ensureReadable } from "../log/protocol";
+import { DELTA_RULES, lintLogText } from ".";
+import { appendOnlyViolated } from "./delta-append-only-violated";
+import { checkpointInvalid } from "./delta-checkpoint-invalid";
+import { columnMappingInvalid } from "./delta-column-mapping-invalid";
+import { commitTimestampInvalid } from "./delta-commit-timestamp-invalid";
+import { duplicateLiveFile } from "./delta-duplicate-live-file";
+import { dvCorrupt } from "./delta-dv-corrupt";
+import { featureUndeclared } from "./delta-feature-undeclared";
+import { fileMissing } from "./delta-file-missing";
+import { hintMismatch } from "./delta-hint-mismatch";
+import { logIncomplete } from "./delta-log-incomplete";
+import { partitionInvalid } from "./delta-partition-invalid";
+import { protocolInvalid } from "./delta-protocol-invalid";
+import { removeUnmatched } from "./delta-remove-unmatched";
+import { rowTrackingInvalid } from "./delta-row-tracking-invalid";
+import { statsExcludeData } from "./delta-stats-exclude-data";
+import { statsInvalid } from "./delta-stats-invalid";
+import { readLogDocument } from "./document/document";
+import { type CurrentTable, currentTable } from "./table/current";
+import { inspectFiles } from "./table/data-files";
+import { type History, readHistory } from "./table/history";
+
+/** These run however damaged the log is. */
+const LOG_RULES = [logIncomplete, checkpointInvalid, hintMismatch];
+
+const STATE_RULES = [
+  featureUndeclared,
+  partitionInvalid,
+  columnMappingInvalid,
+  duplicateLiveFile,
+  removeUnmatched,
+  statsInvalid,
+  appendOnlyViolated,
+  commitTimestampInvalid,
+  rowTrackingInvalid,
+];
+
+const DATA_RULES = [fileMissing, dvCorrupt, statsExcludeData];
+
+function pathAt(node: JsonNode, offset: number): JsonPath {
+  const children =
+    node.kind === "object" ? [...node.members] : node.kind === "array" ? [...node.items.entries()] : [];
+  const found = children.find(([, child]) => (child.key ?? child).start <= offset && offset < child.end);
+  return found === undefined ? [] : [found[0], ...pathAt(found[1], offset)];
+}
+
+/** The document rules, on the protocol and the metadata in force where no commit after the checkpoint gave them. */
+function checkpointedFindings({ state, sites }: History): TableFinding[] {
+  return [state?.summary.protocol, state?.summary.metaData].flatMap((entry) => {
+    if (entry === undefined || /\/[\d.]+(compacted\.)?json$/.test(entry.source)) return [];
+    const document = readLogDocument(printJson({ [entry.kind]: entry.body }), "");
+    return runRules(DELTA_RULES, document).map(({ rule, severity, message, span }) => {
+      const path = document.actions.flatMap(({ body }) => pathAt(body, span.start));
+      return { rule, severity, message, ...sites.of(entry, ...path) };
+    });
+  });
+}
+
+/** A fault that every commit repeats is capped over the whole log. */
+function capped(findings: readonly TableFinding[]): TableFinding[] {
+  return [...groupBy(findings, ({ rule }) => rule).values()].flatMap((group) => {
+    const kept = cappedFindings<TableFinding>();
+    for (const finding of group) kept.add(finding);
+    return kept.all();
+  });
+}
+
+async function currentFindings(
+  table: CurrentTable,
+  depth: Depth,
+  earlier: readonly TableFinding[],
+): Promise<TableFinding[]> {
+  const { sites, protocol, protocolEntry, metadataEntry, metadataFault, log, work } = table;
+  try {
+    ensureReadable(protocol, log.root);
+  } catch (error) {
+    return [notCheckedFinding(sites.of(protocolEntry).at, "The table's content", error)];
+  }
+  // A protocol that makes no sense does not say which features it has.
+  const isProtocolSound = !earlier.some(
+    ({ rule, severity }) => rule === protocolInvalid.code && severity === "error",
+  );
+  const rules = STATE_RULES.filter((rule) => isProtocolSound || rule !== featureUndeclared);
+  const options = { depth, fallback: sites.fallback, signal: work.signal };
+  const findings = await runTableRules(rules, table, options);
+  if (metadataFault !== undefined && ![...earlier, ...findings].some(({ severity }) => severity === "error"))
+    findings.push(notCheckedFinding(sites.of(metadataEntry).at, "What depends on the schema", metadataFault));
+  return [...findings, ...(await runTableRules(DATA_RULES, await inspectFiles(table), options))];
+}
 
 export const deltaLinter: Linter = {
-  documentRules: [],
-  tableRules: [],
-  lintText: () => [],
-  checkTable: () => Promise.resolve([]),
+  documentRules: DELTA_RULES,
+  tableRules: [...LOG_RULES, ...STATE_RULES, ...DATA_RULES],
+  lintText: lintLogText,
+
+  async checkTable(storage, root, depth, work) {
+    const history = await readHistory(
+      { storage, root, listing: await listLog(storage, root) },
+      DELTA_RULES,
+      work,
+    );
+    const { fallback } = history.sites;
+    const findings = [
+      ...capped([...history.findings, ...checkpointedFindings(history)]),
+      ...(await runTableRules(LOG_RULES, history, { depth, fallback, signal: work.signal })),
+    ];
+    const table = currentTable(history);
+    const current = table === undefined ? [] : await currentFindings(table, depth, findings);
+    return [...findings, ...current, ...history.unchecked.findings(fallback)];
+  },
 
   locator(text) {
-    const lines = parseJsonLines(text);
+    const { lines } = readLogDocument(text, "");
     return ([index = 0, ...path]) => {
       const line = lines[Number(index)];
       return line === undefined ? { start: 0, end: 0 } : markOf(nodeToward(line.root, path));

@@ -35,7 +35,11 @@ function widened(type: DataType, bound: Scalar | undefined, direction: -1 | 1): 
   );
 }
 
-function columnRange(statistics: JsonObject, placed: PlacedField, metadata: TableMetadata): FieldRange {
+export function columnRange(
+  statistics: JsonObject,
+  placed: PlacedField,
+  metadata: TableMetadata,
+): FieldRange {
   const { type } = placed.field;
   const [nulls, lower, upper] = [statistics.nullCount, statistics.minValues, statistics.maxValues].map(
     (section) => statisticAt(section, placed, metadata),

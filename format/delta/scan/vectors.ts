@@ -1,8 +1,8 @@
-import { loadVectorDecoder, unframeVector } from "../../codec/deletion-vector";
-import { decoding } from "../../errors";
+import { loadVectorDecoder, soundBitmaps, unframeVector } from "../../codec/deletion-vector";
+import { corrupt, decoding } from "../../errors";
 import { joinLocation } from "../../storage/location";
 import { scalarText } from "../../value";
-import { type LogFile, resolveLogPath } from "../log/actions";
+import { type LogFile, type VectorDescriptor, resolveLogPath } from "../log/actions";
 import type { Log } from "../log/replay";
 
 const Z85 = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#";
@@ -33,17 +33,36 @@ export function vectorLocation(root: string, { vector, location }: LogFile): str
   });
 }
 
-/** The positions of a file's deleted rows. */
-export async function readVector({ storage, root }: Log, file: LogFile): Promise<BigInt64Array> {
-  if (file.vector === undefined) return new BigInt64Array();
-  const { pathOrInlineDv, offset = 0, sizeInBytes, cardinality } = file.vector;
-  const decode = await loadVectorDecoder();
+/** Hands `use` the bytes from the magic number on, and blames the right file for whatever it throws. */
+async function withVectorBody<T>(
+  { storage, root }: Pick<Log, "storage" | "root">,
+  file: LogFile,
+  { pathOrInlineDv, offset = 0, sizeInBytes, cardinality }: VectorDescriptor,
+  use: (body: Buffer, cardinality: number) => T,
+): Promise<T> {
+  if (offset < 0 || sizeInBytes < 0)
+    throw corrupt(file.location, "its deletion vector has a negative offset or size");
   const location = vectorLocation(root, file);
-  if (location === undefined)
-    return decoding(file.location, () =>
-      decode(decodeZ85(pathOrInlineDv).subarray(0, sizeInBytes), cardinality),
-    );
+  if (location === undefined) {
+    return decoding(file.location, () => {
+      const padded = decodeZ85(pathOrInlineDv);
+      if (padded.length !== Math.ceil(sizeInBytes / 4) * 4)
+        throw new Error(`its deletion vector's length is not ${sizeInBytes}`);
+      return use(padded.subarray(0, sizeInBytes), cardinality);
+    });
+  }
   // A length comes before the vector, and a checksum after it.
   const stored = await storage.readRange(location, offset, sizeInBytes + 8);
-  return decoding(location, () => decode(unframeVector(stored), cardinality));
+  return decoding(location, () => use(unframeVector(stored), cardinality));
+}
+
+/** The positions of a file's deleted rows. */
+export async function readVector(log: Log, file: LogFile): Promise<BigInt64Array> {
+  if (file.vector === undefined) return new BigInt64Array();
+  return withVectorBody(log, file, file.vector, await loadVectorDecoder());
+}
+
+/** Throws as `readVector` does for a damaged vector, without listing its positions. */
+export async function verifyVector(log: Pick<Log, "storage" | "root">, file: LogFile): Promise<void> {
+  if (file.vector !== undefined) await withVectorBody(log, file, file.vector, soundBitmaps);
 }

@@ -1,0 +1,23 @@
+import type { TableRule } from "../../table-rule";
+import type { CurrentTable } from "./table/current";
+import { isActive } from "./table/definition";
+
+export const appendOnlyViolated: TableRule<CurrentTable> = {
+  code: "delta-append-only-violated",
+  severity: "warning",
+  depth: "files",
+  explanation:
+    "While `delta.appendOnly` is on, no commit may remove data. Compaction, whose removals have `dataChange` " +
+    "false, is allowed, and so is a commit that turns the property on or off.",
+
+  *check({ sites, steps }) {
+    for (const { firstDataRemove, before, after } of steps) {
+      if (firstDataRemove === undefined) continue;
+      if (![before, after].every((summary) => isActive(summary, "appendOnly", "delta.appendOnly"))) continue;
+      yield {
+        ...sites.of(firstDataRemove, "dataChange"),
+        message: `Version ${after.version} removes data from an append-only table. Streaming readers fail on it, or miss the change. Find the writer that ignores "delta.appendOnly", and restore version ${after.version - 1} if the rows should have stayed.`,
+      };
+    }
+  },
+};

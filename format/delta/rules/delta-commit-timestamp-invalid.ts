@@ -1,0 +1,39 @@
+import { instantText } from "../../display";
+import type { TableRule } from "../../table-rule";
+import { COMMIT_TIMESTAMPS } from "../log/history";
+import type { CurrentTable } from "./table/current";
+import { isActive } from "./table/definition";
+
+export const commitTimestampInvalid: TableRule<CurrentTable> = {
+  code: "delta-commit-timestamp-invalid",
+  severity: "error",
+  milder: ["warning"],
+  depth: "files",
+  explanation:
+    "With in-commit timestamps on, each commit must start with a `commitInfo` that holds `inCommitTimestamp`, " +
+    "which is where engines look for its time. A time that is not above the one before is a warning.",
+
+  *check({ sites, steps }) {
+    const times = new Map<number, number>();
+    for (const { location, commitInfo, after } of steps) {
+      if (!isActive(after, "inCommitTimestamp", COMMIT_TIMESTAMPS)) continue;
+      const { version } = after;
+      const time = commitInfo?.body.inCommitTimestamp;
+      if (commitInfo?.line !== 0 || typeof time !== "number") {
+        yield {
+          at: commitInfo === undefined ? { file: location, path: [0] } : sites.of(commitInfo).at,
+          message: `Version ${version} does not start with a "commitInfo" that holds "inCommitTimestamp", as the table requires. Engines fail when they need its time, to commit or to travel. Restore the commit, and stop the writer that ignores the feature.`,
+        };
+        continue;
+      }
+      times.set(version, time);
+      const previous = times.get(version - 1);
+      if (previous === undefined || time > previous) continue;
+      yield {
+        ...sites.of(commitInfo, "inCommitTimestamp"),
+        severity: "warning",
+        message: `Version ${version} is dated ${instantText(time)}, no later than the version before. Time travel by timestamp may pick the wrong one. Choose these versions by number.`,
+      };
+    }
+  },
+};

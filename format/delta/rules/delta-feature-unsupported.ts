@@ -1,0 +1,58 @@
+import { type JsonNode, type Located, intOf, itemsOf, stringOf } from "../../codec/json-node";
+import { quoted } from "../../finding";
+import { LISTING, READABLE, WRITABLE } from "../log/protocol";
+import { type DeltaRule, bodiesOf } from "./document/document";
+import { protocol } from "./examples";
+
+const BLOCKS_READS = "It can neither read nor change this table. Use an engine that supports it.";
+const BLOCKS_WRITES =
+  "It can read this table, but not write to it or maintain it. Make changes with an engine that supports it.";
+
+export const featureUnsupported: DeltaRule = {
+  code: "delta-feature-unsupported",
+  severity: "info",
+  explanation:
+    "The table needs a protocol version or a feature that Lakescope does not implement. Nothing is wrong with " +
+    "the table. The finding says whether that stops reading, or only writing and maintenance.",
+
+  *check(document) {
+    for (const { members } of bodiesOf(document, "protocol")) {
+      const [reader, writer] = [
+        intOf(members.get("minReaderVersion")),
+        intOf(members.get("minWriterVersion")),
+      ];
+      if (reader !== undefined && reader.value > LISTING.reader) {
+        yield {
+          span: reader.span,
+          message: `Lakescope lacks reader version ${reader.value}. ${BLOCKS_READS}`,
+        };
+        continue;
+      }
+      const unreadable = namesIn(members.get("readerFeatures")).filter(({ value }) => !READABLE.has(value));
+      for (const { value, span } of unreadable)
+        yield { span, message: `Lakescope lacks the feature ${quoted(value)}. ${BLOCKS_READS}` };
+      if (unreadable.length > 0) continue;
+      if (writer !== undefined && writer.value > LISTING.writer)
+        yield {
+          span: writer.span,
+          message: `Lakescope lacks writer version ${writer.value}. ${BLOCKS_WRITES}`,
+        };
+      for (const { value, span } of namesIn(members.get("writerFeatures"))) {
+        if (!WRITABLE.has(value))
+          yield { span, message: `Lakescope lacks the feature ${quoted(value)}. ${BLOCKS_WRITES}` };
+      }
+    }
+  },
+
+  cases: {
+    "notes a writer feature": protocol(1, 7, '"writerFeatures": ["domainMetadata", «"clustering"»]'),
+    "notes a reader feature once": protocol(3, 7, '"readerFeatures": [«"x"»]', '"writerFeatures": ["x"]'),
+    "notes a reader version": protocol("«4»", 8),
+    "notes a writer version": protocol(1, "«8»"),
+    "accepts a preview name": protocol(3, 7, '"readerFeatures": ["typeWidening-preview"]'),
+  },
+};
+
+function namesIn(list: JsonNode | undefined): Located<string>[] {
+  return itemsOf(list).flatMap((item) => stringOf(item) ?? []);
+}

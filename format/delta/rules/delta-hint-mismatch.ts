@@ -1,0 +1,126 @@
+import { type JsonObject, numberDigits } from "../../codec/json";
+import { longOf, markOf } from "../../codec/json-node";
+import { parseJsonTree } from "../../codec/json-tree";
+import { mapConcurrently } from "../../concurrency";
+import { countText } from "../../display";
+import { asTableError } from "../../errors";
+import type { Finding } from "../../finding";
+import { fileName, joinLocation } from "../../storage/location";
+import type { TableProblem, TableRule } from "../../table-rule";
+import { CHECKPOINT_HINT, LOG_FOLDER, logFile } from "../log/listing";
+import { memberOf } from "./document/document";
+import { textOf } from "./table/commits";
+import { REPAIR } from "./table/current";
+import { differingDefinition, embeddedObject } from "./table/definition";
+import type { History } from "./table/history";
+import type { Summary } from "./table/state";
+
+export const hintMismatch: TableRule<History> = {
+  code: "delta-hint-mismatch",
+  severity: "warning",
+  depth: "files",
+  explanation:
+    "`_last_checkpoint` must be JSON that names a complete checkpoint, though it may trail the newest. A " +
+    "`<version>.crc` file must agree with the log on the number of files, their bytes, the protocol and the " +
+    "schema; when it does not, a commit may have been edited or cut short. Both files are optional.",
+
+  async *check(history) {
+    yield* await checkSummary(history, joinLocation(history.log.root, LOG_FOLDER, CHECKPOINT_HINT), (hint) =>
+      hintFault(history, hint),
+    );
+    yield* await checksumProblems(history);
+  },
+};
+
+/** What the text alone shows to be wrong with a checksum or the hint. */
+export function lintSummary(text: string, name: string): Finding[] {
+  const { root, faults } = parseJsonTree(text);
+  const isHint = name === CHECKPOINT_HINT;
+  const slip = faults.find(({ kind }) => kind === "syntax");
+  const isObject = slip === undefined && root.kind === "object";
+  if (isObject && (!isHint || longOf(memberOf(root, "version")) !== undefined)) return [];
+  const { start, end } = slip?.span ?? markOf(memberOf(root, "version") ?? root);
+  const cause = isObject ? "gives no version number" : /\S/.test(text) ? "is not a JSON object" : "is empty";
+  const rest = isHint
+    ? `Readers must list the whole log, and some fail. Delete it, or ${REPAIR} to rewrite it.`
+    : "Engines ignore it, and cannot verify that version. Delete it.";
+  const { code: rule, severity } = hintMismatch;
+  return [{ rule, severity, span: { start, end }, message: `The file ${name} ${cause}. ${rest}` }];
+}
+
+interface Mismatch {
+  readonly key: string;
+  readonly message: string;
+}
+
+async function checkSummary(
+  { log, unchecked }: History,
+  file: string,
+  compare: (content: JsonObject) => Mismatch | undefined,
+): Promise<TableProblem[]> {
+  let text: string;
+  try {
+    text = textOf(await log.storage.read(file));
+  } catch (error) {
+    if (asTableError(error).code !== "not-found") unchecked.add("log file", file, error);
+    return [];
+  }
+  const [finding] = lintSummary(text, fileName(file));
+  if (finding !== undefined) return [{ at: { file, span: finding.span }, message: finding.message }];
+  const mismatch = compare(embeddedObject(text) ?? {});
+  return mismatch === undefined ? [] : [{ at: { file, path: [0, mismatch.key] }, message: mismatch.message }];
+}
+
+function hintFault({ log: { listing }, missingVersion }: History, hint: JsonObject): Mismatch | undefined {
+  const [version, parts] = [Number(numberDigits(hint.version)), numberDigits(hint.parts)];
+  // A set that lacks a part has its own finding, as has a log that cannot do without the checkpoint.
+  if (missingVersion !== undefined && missingVersion <= version) return undefined;
+  const named = [...listing.checkpoints, ...listing.incompleteCheckpoints].filter(
+    (each) => each.version === version,
+  );
+  if (named.some(({ partCount }) => parts === undefined || partCount === Number(parts))) return undefined;
+  const shape = named.length === 0 ? "" : ` in ${countText(Number(parts), "part")}`;
+  return {
+    key: named.length === 0 ? "version" : "parts",
+    message: `The file ${CHECKPOINT_HINT} names a checkpoint of version ${version}${shape}, and there is none. Some readers then fail. Delete it, or ${REPAIR} to rewrite it.`,
+  };
+}
+
+function checksumFault(summary: Summary, checksum: JsonObject): Mismatch | undefined {
+  const mismatch = (key: string, fault: string): Mismatch => ({
+    key,
+    message: `The checksum of version ${summary.version} records ${fault}. A commit may have been edited or cut short, and engines that verify it fail. Restore the log from a backup; if the log is right, delete the checksum.`,
+  });
+  for (const [key, actual, noun] of [
+    ["numFiles", summary.fileCount, "file"],
+    ["tableSizeBytes", summary.bytes, "byte"],
+  ] as const) {
+    const recorded = checksum[key];
+    if (typeof recorded === "number" && !Number.isNaN(actual) && recorded !== actual)
+      return mismatch(key, `${countText(recorded, noun)}, and the log gives ${countText(actual, noun)}`);
+  }
+  const part = differingDefinition(summary, checksum.protocol, checksum.metadata);
+  return part && mismatch(part === "schema" ? "metadata" : part, `another ${part} than the log gives`);
+}
+
+async function checksumProblems(history: History): Promise<TableProblem[]> {
+  const { log, work, steps, state, checkpointFaults } = history;
+  // While a checkpoint and the commits disagree, there is no one replay to hold a checksum against.
+  if ([...checkpointFaults.values()].some((fault) => typeof fault === "string")) return [];
+  const replayed = steps.flatMap(({ before, after }) => (before === undefined ? [] : [after]));
+  const summaries = new Map(
+    [...replayed, ...(state ? [state.summary] : [])].map((each) => [each.version, each]),
+  );
+  const results = await mapConcurrently(
+    [...summaries.values()].filter(({ version }) => log.listing.checksums.has(version)),
+    work.signal,
+    (summary) =>
+      checkSummary(history, logFile(log.root, summary.version, "crc"), (crc) => checksumFault(summary, crc)),
+  );
+  // One edited commit upsets every checksum after it, and the first of those points to it.
+  const isMismatch = (problem: TableProblem | undefined): boolean =>
+    problem !== undefined && "path" in problem.at;
+  return results.flatMap((problems, index) =>
+    isMismatch(problems[0]) && isMismatch(results[index - 1]?.[0]) ? [] : problems,
+  );
+}

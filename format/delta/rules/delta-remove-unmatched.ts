@@ -1,0 +1,24 @@
+import { quoted } from "../../finding";
+import type { TableRule } from "../../table-rule";
+import type { CurrentTable } from "./table/current";
+
+export const removeUnmatched: TableRule<CurrentTable> = {
+  code: "delta-remove-unmatched",
+  severity: "warning",
+  depth: "files",
+  explanation:
+    "A `remove` takes effect only if its path and deletion vector are those of a live file. One that differs from " +
+    "a live file only in its vector, its escaping or its absolute form was meant for that file, and missed.",
+
+  *check({ sites, steps, duplicates }) {
+    for (const { remove, live } of steps.flatMap(({ strayRemoves }) => strayRemoves)) {
+      // The miss has left the file in the table twice, which is reported as the graver fault.
+      if (duplicates.has(live.file.location)) continue;
+      const isSamePath = remove.name === live.name;
+      yield {
+        ...sites.of(remove, "path"),
+        message: `This removes ${quoted(remove.name)}, but the live file ${isSamePath ? "has another deletion vector" : `is spelled ${quoted(live.name)}`}. Engines may keep its rows. If they should go, remove the file exactly as it was added.`,
+      };
+    }
+  },
+};

@@ -1,0 +1,85 @@
+// One log file as the rules see it: its actions with their positions, and how it was saved.
+import { type JsonNode, type ObjectNode, itemsOf, objectOf } from "../../../codec/json-node";
+import { type JsonTree, parseJsonLines, parseJsonSequence } from "../../../codec/json-tree";
+import type { Rule } from "../../../finding";
+import { logFileKind } from "../../log/listing";
+
+/** What decoding a file's bytes hides from its text. */
+export type Encoding = "byte-order mark" | "UTF-16" | "gzip";
+
+export interface ActionNode {
+  /** Such as `add`. */
+  readonly kind: string;
+  readonly body: JsonNode;
+  /** The object that holds it, and that object's index in the file. */
+  readonly holder: ObjectNode;
+  readonly line: number;
+}
+
+export interface LogDocument {
+  readonly text: string;
+  readonly kind: ReturnType<typeof logFileKind>;
+  readonly encoding: Encoding | undefined;
+  /** `binary` is text that was never decoded, and is not parsed. */
+  readonly layout: "lines" | "pretty-printed" | "run together" | "array" | "binary";
+  /** One for each action's object, whatever the layout. */
+  readonly lines: readonly JsonTree[];
+  readonly actions: readonly ActionNode[];
+}
+
+export type DeltaRule = Rule<LogDocument>;
+
+const ACTION_KINDS = new Set([
+  ...["add", "remove", "cdc", "metaData", "protocol", "txn", "domainMetadata", "commitInfo"],
+  ...["sidecar", "checkpointMetadata"],
+]);
+
+export function encodingOf([first, second, third]: Uint8Array): Encoding | undefined {
+  if (first === 0x1f && second === 0x8b) return "gzip";
+  if ((first === 0xff && second === 0xfe) || (first === 0xfe && second === 0xff)) return "UTF-16";
+  return first === 0xef && second === 0xbb && third === 0xbf ? "byte-order mark" : undefined;
+}
+
+export function isSound({ root, faults }: JsonTree): boolean {
+  return root.kind === "object" && faults.every(({ kind }) => kind === "repeated-key");
+}
+
+function laidOut(text: string): Pick<LogDocument, "layout" | "lines"> {
+  if (text.startsWith("\x1f") || text.slice(0, 4).includes("\0")) return { layout: "binary", lines: [] };
+  const isSpread = ({ start, end }: JsonNode): boolean => text.slice(start, end).trimEnd().includes("\n");
+  const lines = parseJsonLines(text);
+  if (!lines.every(isSound)) {
+    const values = parseJsonSequence(text) ?? [];
+    const isArray = values.length === 1 && values[0]?.kind === "array";
+    const roots = isArray ? itemsOf(values[0]) : values;
+    if (roots.length > 0 && roots.every(({ kind }) => kind === "object")) {
+      return {
+        layout: isArray ? "array" : roots.some(isSpread) ? "pretty-printed" : "run together",
+        lines: roots.map((root) => ({ root, faults: [] })),
+      };
+    }
+  }
+  return { layout: lines.some(({ root }) => isSpread(root)) ? "pretty-printed" : "lines", lines };
+}
+
+export function readLogDocument(text: string, name: string, encoding?: Encoding): LogDocument {
+  const { layout, lines } = laidOut(text);
+  const actions: ActionNode[] = [];
+  for (const [line, { root }] of lines.entries()) {
+    if (root.kind !== "object") continue;
+    // Some writers spell out every kind of action on each line, all but one of them null.
+    for (const [kind, body] of root.members)
+      if (ACTION_KINDS.has(kind) && body.kind !== "null") actions.push({ kind, body, holder: root, line });
+  }
+  encoding ??= text.startsWith("\uFEFF") ? "byte-order mark" : undefined;
+  return { text, kind: logFileKind(name), encoding, layout, lines, actions };
+}
+
+export function bodiesOf({ actions }: LogDocument, kind: string): ObjectNode[] {
+  return actions.flatMap((action) => (action.kind === kind ? (objectOf(action.body) ?? []) : []));
+}
+
+/** Undefined when the value is not an object, or has no such member. */
+export function memberOf(node: JsonNode | undefined, key: string): JsonNode | undefined {
+  return objectOf(node)?.members.get(key);
+}

@@ -1,0 +1,55 @@
+// Faults in how a whole file was saved. However many it has, they make one finding.
+import type { Fix, Problem } from "../../../finding";
+import { type Encoding, type LogDocument, isSound } from "./document";
+
+const CAUSES: Readonly<
+  Record<Encoding | Exclude<LogDocument["layout"], "lines">, readonly [string, string]>
+> = {
+  "byte-order mark": ["starts with a byte-order mark", "delta-rs refuses the table"],
+  "UTF-16": ["is saved as UTF-16", "delta-rs refuses the table"],
+  gzip: ["is compressed with gzip", "delta-rs refuses the table"],
+  binary: ["is UTF-16, compressed, or not text at all", "Engines refuse the table"],
+  array: ["wraps its actions in an array", "delta-rs refuses the table"],
+  "pretty-printed": ["spreads an action over several lines", "delta-rs copes, but Spark refuses the table"],
+  "run together": [
+    "has several actions on one line",
+    "delta-rs reads them all, but Spark silently reads only the first",
+  ],
+};
+
+function fixOf({ text, layout, lines }: LogDocument): Fix | undefined {
+  if (layout === "lines" && text.startsWith("\uFEFF"))
+    return { title: "Remove the byte-order mark", changes: [{ span: { start: 0, end: 1 }, text: "" }] };
+  if (layout === "lines" || layout === "binary" || !lines.every(isSound)) return undefined;
+  const compact = lines.map(
+    ({ root }) => `${text.slice(root.start, root.end).replace(/("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g, "$1")}\n`,
+  );
+  return {
+    title: "Write one action a line",
+    changes: [{ span: { start: 0, end: text.length }, text: compact.join("") }],
+  };
+}
+
+export function savingProblem(document: LogDocument): Problem | undefined {
+  const { text, encoding, layout, lines } = document;
+  const span = { start: 0, end: Math.min(1, text.length) };
+  if (lines.length === 0 && layout !== "binary") {
+    return {
+      span,
+      severity: "warning",
+      message:
+        "The file is empty, as an interrupted copy leaves it. delta-rs takes it for a commit that changed nothing, " +
+        "and Lakescope refuses to read past it. Restore the file from a backup.",
+    };
+  }
+  const causes = [layout === "binary" ? undefined : encoding, layout].flatMap((cause) =>
+    cause === undefined || cause === "lines" ? [] : [CAUSES[cause]],
+  );
+  if (causes[0] === undefined) return undefined;
+  const fix = fixOf(document);
+  return {
+    span,
+    message: `The file ${causes.map(([cause]) => cause).join(" and ")}. ${causes[0][1].replace(/^delta-rs/, "The library delta-rs")}. Save it as plain UTF-8, with one action a line.`,
+    ...(fix && { fix }),
+  };
+}

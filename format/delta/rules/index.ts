@@ -1,0 +1,31 @@
+import { type Finding, runRules } from "../../finding";
+import { fileName } from "../../storage/location";
+import { logFileKind } from "../log/listing";
+import { actionConflict } from "./delta-action-conflict";
+import { actionInvalid } from "./delta-action-invalid";
+import { featureUnsupported } from "./delta-feature-unsupported";
+import { lintSummary } from "./delta-hint-mismatch";
+import { pathInvalid } from "./delta-path-invalid";
+import { protocolInvalid } from "./delta-protocol-invalid";
+import { retentionUnsafe } from "./delta-retention-unsafe";
+import { schemaInvalid } from "./delta-schema-invalid";
+import { type DeltaRule, readLogDocument } from "./document/document";
+
+/** The rules that need only one log file, in the order of the reference. */
+export const DELTA_RULES: readonly DeltaRule[] = [
+  actionInvalid,
+  actionConflict,
+  protocolInvalid,
+  featureUnsupported,
+  schemaInvalid,
+  pathInvalid,
+  retentionUnsafe,
+];
+
+/** The findings for the text of a log file, however damaged, in document order. */
+export function lintLogText(text: string, path: string): Finding[] {
+  const name = fileName(path);
+  if (logFileKind(name) !== "summary") return runRules(DELTA_RULES, readLogDocument(text, name));
+  // Hadoop keeps binary checksums of its own, as `.name.crc`.
+  return name.startsWith(".") ? [] : lintSummary(text, name);
+}

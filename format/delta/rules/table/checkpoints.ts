@@ -1,0 +1,71 @@
+// Checkpoints as states, and how one differs from what its commits add up to.
+import { countText } from "../../../display";
+import { type TableError, asTableError, corrupt, decoding } from "../../../errors";
+import { quoted } from "../../../finding";
+import { joinLocation } from "../../../storage/location";
+import { metadataFrom } from "../../log/actions";
+import { type Checkpoint, LOG_FOLDER } from "../../log/listing";
+import { ensureReadable } from "../../log/protocol";
+import { type Log, readCheckpointFiles } from "../../log/replay";
+import { differingDefinition, protocolOf, unlessMalformed } from "./definition";
+import { LogState, entriesOf } from "./state";
+
+export function checkpointLocation({ root }: Log, { names }: Checkpoint): string {
+  return joinLocation(root, LOG_FOLDER, names[0] ?? "");
+}
+
+export async function openCheckpoint(
+  log: Log,
+  checkpoint: Checkpoint,
+  signal: AbortSignal,
+): Promise<LogState | TableError> {
+  try {
+    const entries = (await readCheckpointFiles(log, checkpoint, signal)).flatMap(({ location, actions }) =>
+      decoding(location, () =>
+        actions.flatMap((action, line) => entriesOf(log.root, location, action, line)),
+      ),
+    );
+    const state = new LogState();
+    state.apply(checkpoint.version, entries);
+    const absent = (["protocol", "metaData"] as const).find((kind) => state.summary[kind] === undefined);
+    return absent === undefined
+      ? state
+      : corrupt(checkpointLocation(log, checkpoint), `it has no ${absent} action`);
+  } catch (error) {
+    signal.throwIfAborted();
+    return asTableError(error);
+  }
+}
+
+function isUnderstood({ summary }: LogState): boolean {
+  const protocol = protocolOf(summary.protocol?.body);
+  const { metaData } = summary;
+  if (protocol === undefined || metaData === undefined) return false;
+  const read = unlessMalformed(() => {
+    ensureReadable(protocol, "");
+    return metadataFrom(metaData.body, protocol);
+  });
+  return read !== undefined;
+}
+
+/** The rest of a sentence about the checkpoint. Undefined when they agree, or the commits are no yardstick. */
+export function differenceOf(stored: LogState, replayed: LogState): string | undefined {
+  if (!isUnderstood(replayed)) return undefined;
+  const only = (state: LogState, other: LogState): string | undefined => {
+    const [first, ...rest] = [...state.files.values()].filter(({ key }) => !other.files.has(key));
+    return (
+      first && `${quoted(first.name)}${rest.length > 0 ? ` and ${countText(rest.length, "other file")}` : ""}`
+    );
+  };
+  const [lost, extra] = [only(replayed, stored), only(stored, replayed)];
+  if (lost !== undefined && lost === extra)
+    return `has another deletion vector for ${lost} than the commits give`;
+  if (lost !== undefined) return `lacks ${lost}, which the commits leave in the table`;
+  if (extra !== undefined) return `lists ${extra}, which the commits do not leave in the table`;
+  const part = differingDefinition(
+    replayed.summary,
+    stored.summary.protocol?.body,
+    stored.summary.metaData?.body,
+  );
+  return part && `has another ${part} than the commits give`;
+}

@@ -1,0 +1,70 @@
+// One commit or compacted log, read for a replay and checked by the document rules.
+import { asObject, parseJson } from "../../../codec/json";
+import { decodeText } from "../../../codec/text";
+import { messageOf } from "../../../errors";
+import { type Finding, runRules } from "../../../finding";
+import { fileName } from "../../../storage/location";
+import type { Log } from "../../log/replay";
+import { actionInvalid } from "../delta-action-invalid";
+import { type DeltaRule, type LogDocument, encodingOf, isSound, readLogDocument } from "../document/document";
+import { unlessMalformed } from "./definition";
+import { type Entry, entriesOf } from "./state";
+
+export interface CommitFinding extends Finding {
+  /** Set when a later action of this kind makes the finding moot. */
+  readonly about?: string;
+}
+
+export interface CheckedCommit {
+  readonly location: string;
+  readonly findings: readonly CommitFinding[];
+  readonly entries: readonly Entry[];
+  /** False when damage hides some of what it did. */
+  readonly isWhole: boolean;
+}
+
+/** Bytes that cannot be decoded are left to the rules, which name the cause. */
+export function textOf(bytes: Buffer): string {
+  return unlessMalformed(() => decodeText(bytes)) ?? bytes.toString("utf8", 0, 4);
+}
+
+function withSubjects(findings: readonly Finding[], { actions, lines }: LogDocument): CommitFinding[] {
+  const definitions = actions.filter(({ kind, line }) => {
+    const tree = lines[line];
+    return (kind === "metaData" || kind === "protocol") && tree !== undefined && isSound(tree);
+  });
+  return findings.map((finding) => {
+    const { start } = finding.span;
+    const action = definitions.find(({ body }) => (body.key ?? body).start <= start && start < body.end);
+    return { ...finding, about: action?.kind };
+  });
+}
+
+/** Throws only when storage does. */
+export async function checkCommit(
+  { storage, root }: Log,
+  location: string,
+  rules: readonly DeltaRule[],
+): Promise<CheckedCommit> {
+  const bytes = await storage.read(location);
+  const document = readLogDocument(textOf(bytes), fileName(location), encodingOf(bytes));
+  const findings = withSubjects(runRules(rules, document), document);
+  let isWhole =
+    document.layout !== "binary" &&
+    document.actions.every(({ kind, body }) => body.kind === "object" || kind === "commitInfo");
+  const entries = document.lines.flatMap((tree, line) => {
+    const { start, end } = tree.root;
+    try {
+      if (isSound(tree))
+        return entriesOf(root, location, asObject(parseJson(document.text.slice(start, end)), "it"), line);
+    } catch (error) {
+      if (isWhole && !findings.some(({ severity, about }) => severity === "error" && about === undefined)) {
+        const message = `This action cannot be read: ${messageOf(error)}. Engines may refuse the table. Restore the line.`;
+        findings.push({ rule: actionInvalid.code, severity: "error", span: { start, end }, message });
+      }
+    }
+    isWhole = false;
+    return [];
+  });
+  return { location, findings, entries, isWhole };
+}

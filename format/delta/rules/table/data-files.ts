@@ -1,0 +1,78 @@
+// What storage holds of the live files: their lengths, their footers and their deletion vectors.
+import { isObject } from "../../../codec/json";
+import { readParquetFooter } from "../../../codec/parquet-footer";
+import { mapConcurrently } from "../../../concurrency";
+import { type TableError, asTableError } from "../../../errors";
+import { vectorLocation, verifyVector } from "../../scan/vectors";
+import type { CurrentTable } from "./current";
+import { unlessMalformed } from "./definition";
+import type { FileEntry } from "./state";
+
+export interface DataFile {
+  readonly entry: FileEntry;
+  /** Undefined when it could not be checked. */
+  readonly size?: number | "missing";
+  /** From the footer, if that can be read. */
+  readonly rowCount?: number;
+  readonly footerFault?: TableError;
+  /** Undefined for a vector that is inline, or whose descriptor names no file. */
+  readonly vectorFile?: string;
+  /** Any code but `not-found` and `corrupt` means that it could not be checked. */
+  readonly vectorFault?: TableError;
+}
+
+export interface InspectedTable extends CurrentTable {
+  readonly dataFiles: readonly DataFile[];
+}
+
+const REPORT_EVERY = 256;
+
+async function inspectData(table: CurrentTable, entry: FileEntry): Promise<Partial<DataFile>> {
+  const { storage } = table.log;
+  const { location } = entry.file;
+  const { format } = table.metadataEntry.body;
+  const isParquet = !isObject(format) || (format.provider ?? "parquet") === "parquet";
+  let fault: TableError | undefined;
+  try {
+    // A footer comes with its file's length, which spares asking for it.
+    const footer = isParquet ? await readParquetFooter(storage, location) : undefined;
+    if (footer !== undefined) return { size: footer.sizeBytes, rowCount: footer.rowCount };
+  } catch (error) {
+    fault = asTableError(error);
+  }
+  if (fault?.code === "not-found") return { size: "missing" };
+  const size = await storage.stat(location).then(
+    (info) => info?.size ?? ("missing" as const),
+    (error: unknown) => void (fault = asTableError(error)),
+  );
+  if (fault === undefined || fault.code === "corrupt") return { size, footerFault: fault };
+  table.unchecked.add("data file", location, fault, table.sites.of(entry, "path").at);
+  return { size };
+}
+
+async function inspectVector(
+  { log, sites, unchecked }: CurrentTable,
+  entry: FileEntry,
+): Promise<Partial<DataFile>> {
+  const vectorFile = unlessMalformed(() => vectorLocation(log.root, entry.file));
+  const vectorFault = await verifyVector(log, entry.file).then(() => undefined, asTableError);
+  if (vectorFault !== undefined && vectorFault.code !== "corrupt" && vectorFault.code !== "not-found")
+    unchecked.add(
+      "deletion vector",
+      vectorFile ?? entry.name,
+      vectorFault,
+      sites.of(entry, "deletionVector").at,
+    );
+  return { vectorFile, vectorFault };
+}
+
+export async function inspectFiles(table: CurrentTable): Promise<InspectedTable> {
+  const { files, work } = table;
+  let started = 0;
+  const dataFiles = await mapConcurrently(files, work.signal, async (entry) => {
+    if (started++ % REPORT_EVERY === 0)
+      work.report({ message: "Checking data files", fraction: (started - 1) / files.length });
+    return { entry, ...(await inspectData(table, entry)), ...(await inspectVector(table, entry)) };
+  });
+  return { ...table, dataFiles };
+}

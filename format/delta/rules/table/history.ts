@@ -1,0 +1,228 @@
+// One pass over a log, however damaged, that gathers what the rules need. Each file is read once.
+import { groupBy } from "../../../collections";
+import { countText } from "../../../display";
+import { TableError, unsupported } from "../../../errors";
+import type { Work } from "../../../plan";
+import { fileName } from "../../../storage/location";
+import { type TableFinding, inStoredFile } from "../../../table-rule";
+import { type Checkpoint, logFile } from "../../log/listing";
+import { type Log, commitFiles } from "../../log/replay";
+import { actionConflict } from "../delta-action-conflict";
+import { actionInvalid } from "../delta-action-invalid";
+import type { DeltaRule } from "../document/document";
+import { differenceOf, openCheckpoint } from "./checkpoints";
+import { type CheckedCommit, checkCommit } from "./commits";
+import { Sites, fallbackPlace } from "./sites";
+import { type Entry, LogState, type StrayRemove, type Summary } from "./state";
+import { Unchecked } from "./unchecked";
+
+/** A commit, with the versions on either side of it. */
+export interface Step {
+  readonly location: string;
+  /** Undefined when only a checkpoint tells the state after it. */
+  readonly before: Summary | undefined;
+  readonly after: Summary;
+  readonly commitInfo: Entry | undefined;
+  readonly firstDataRemove: Entry | undefined;
+  readonly firstChangeFile: Entry | undefined;
+  readonly strayRemoves: readonly StrayRemove[];
+}
+
+export interface History {
+  readonly log: Log;
+  readonly work: Work;
+  readonly sites: Sites;
+  readonly unchecked: Unchecked;
+  /** What the document rules found in commits. */
+  readonly findings: TableFinding[];
+  /** Oldest first. */
+  readonly steps: Step[];
+  /** Why a checkpoint cannot be read, or how it differs from a full replay. */
+  readonly checkpointFaults: Map<Checkpoint, TableError | string>;
+  /** The newest checkpoint that can be read. */
+  start?: Checkpoint;
+  /** The first version after `start` that no file holds. */
+  missingVersion?: number;
+  /** The newest version. Undefined when damage or a gap hides it. */
+  state?: LogState;
+}
+
+/** Each checkpoint repeats the whole table, so reading them all would take time in the square of its age. */
+const OLDER_CHECKPOINT_BUDGET = { files: 100_000, checkpoints: 100 };
+
+function stepOf(
+  { location, entries }: CheckedCommit,
+  before: Summary | undefined,
+  after: Summary,
+  strayRemoves: readonly StrayRemove[] = [],
+): Step {
+  return {
+    location,
+    before,
+    after,
+    commitInfo: entries.find(({ kind }) => kind === "commitInfo"),
+    firstDataRemove: entries.find(({ kind, body }) => kind === "remove" && body.dataChange === true),
+    firstChangeFile: entries.find(({ kind }) => kind === "cdc"),
+    strayRemoves,
+  };
+}
+
+function advance(state: LogState, version: number, commit: CheckedCommit): Step {
+  const before = state.summary;
+  const strayRemoves = state.apply(version, commit.entries);
+  return stepOf(commit, before, state.summary, strayRemoves);
+}
+
+async function readCommit(
+  { log, work, unchecked }: History,
+  location: string,
+  rules: readonly DeltaRule[],
+): Promise<CheckedCommit | undefined> {
+  work.signal.throwIfAborted();
+  const { commits, latest } = log.listing;
+  const oldest = commits[0] ?? 0;
+  work.report({
+    message: "Reading the log",
+    fraction: (lastVersionIn(location) - oldest) / (latest - oldest + 1),
+  });
+  try {
+    return await checkCommit(log, location, rules);
+  } catch (error) {
+    unchecked.add("commit", location, error);
+    return undefined;
+  }
+}
+
+/** Of a commit or a compacted log. */
+function lastVersionIn(location: string): number {
+  return Number(/(\d+)\D*$/.exec(location)?.[1]);
+}
+
+async function usableCheckpoint(history: History, checkpoint: Checkpoint): Promise<LogState | undefined> {
+  const opened = await openCheckpoint(history.log, checkpoint, history.work.signal);
+  if (!(opened instanceof TableError)) return opened;
+  if (opened.code === "corrupt" || opened.code === "not-found")
+    history.checkpointFaults.set(checkpoint, opened);
+  else history.unchecked.add("checkpoint", checkpoint.names[0] ?? "", opened);
+  return undefined;
+}
+
+function affordableCheckpoints(
+  { log, unchecked }: History,
+  start: Checkpoint,
+  fileCount: number,
+): Checkpoint[] {
+  const { checkpoints } = log.listing;
+  const { files, checkpoints: most } = OLDER_CHECKPOINT_BUDGET;
+  const first = checkpoints.indexOf(start);
+  const end = first + 1 + Math.min(most, Math.ceil(files / (fileCount + 1)));
+  const reason = unsupported(
+    `Lakescope checks only the newest ${countText(end, "checkpoint")} of a table this size.`,
+    "Older ones matter only for time travel.",
+  );
+  for (const { names } of checkpoints.slice(end)) unchecked.add("checkpoint", names[0] ?? "", reason);
+  return checkpoints.slice(first, end);
+}
+
+/** Readers start at the checkpoint, so damage to a commit that it covers is only noted. */
+async function readCoveredCommit(history: History, version: number): Promise<CheckedCommit | undefined> {
+  const location = logFile(history.log.root, version, "json");
+  const commit = await readCommit(history, location, [actionInvalid, actionConflict]);
+  if (commit === undefined) return undefined;
+  const damage = commit.findings.find(({ severity, span }) => severity === "error" || span.start === 0);
+  if (damage === undefined) return commit.isWhole ? commit : undefined;
+  history.findings.push(
+    inStoredFile(location, {
+      ...damage,
+      severity: "info",
+      message: `The commit ${fileName(location)} is damaged here. Readers start at a later checkpoint, so only history and time travel suffer. Restore the file if you need those.`,
+    }),
+  );
+  return undefined;
+}
+
+async function walkToCheckpoint(history: History, start: Checkpoint, startState: LogState): Promise<void> {
+  const { log, sites, steps, checkpointFaults } = history;
+  const commits = new Set(log.listing.commits.filter((version) => version <= start.version));
+  const checkpoints = groupBy(
+    affordableCheckpoints(history, start, startState.files.size),
+    ({ version }) => version,
+  );
+  let state: LogState | undefined = new LogState();
+  let [previous, isFull] = [-1, true];
+  for (const version of [...new Set([...commits, ...checkpoints.keys()])].sort(
+    (left, right) => left - right,
+  )) {
+    const commit = commits.has(version) ? await readCoveredCommit(history, version) : undefined;
+    if (commit === undefined || version !== previous + 1) {
+      [state, isFull] = [undefined, false];
+      sites.forgetDefinition();
+    }
+    previous = version;
+    sites.remember(commit?.entries ?? []);
+    if (state !== undefined && commit !== undefined) steps.push(advance(state, version, commit));
+
+    for (const checkpoint of checkpoints.get(version) ?? []) {
+      const stored = checkpoint === start ? startState : await usableCheckpoint(history, checkpoint);
+      if (stored === undefined) continue;
+      const difference = isFull && state !== undefined ? differenceOf(stored, state) : undefined;
+      if (difference !== undefined) checkpointFaults.set(checkpoint, difference);
+      if (state === undefined && commit !== undefined) steps.push(stepOf(commit, undefined, stored.summary));
+      state ??= stored;
+    }
+  }
+}
+
+async function walkToNewest(history: History, rules: readonly DeltaRule[]): Promise<void> {
+  const { log, start, steps } = history;
+  const first = (start?.version ?? -1) + 1;
+  let locations = commitFiles(log, first, Math.max(log.listing.latest, 0));
+  if (typeof locations === "number") {
+    [history.missingVersion, history.state] = [locations, undefined];
+    locations = log.listing.commits
+      .filter((each) => each >= first)
+      .map((each) => logFile(log.root, each, "json"));
+  }
+  const found: Pick<CheckedCommit, "location" | "findings">[] = [];
+  const newestWith = new Map<string, string>();
+  for (const location of locations) {
+    const commit = await readCommit(history, location, rules);
+    if (commit?.isWhole !== true) history.state = undefined;
+    if (commit === undefined) continue;
+    found.push({ location, findings: commit.findings });
+    for (const { kind } of commit.entries) newestWith.set(kind, location);
+    if (history.state === undefined) continue;
+    const step = advance(history.state, lastVersionIn(location), commit);
+    // A compacted log is many commits in one, so the rules about a commit do not apply to it.
+    if (!location.endsWith(".compacted.json")) steps.push(step);
+  }
+  for (const { location, findings } of found) {
+    for (const { about, ...finding } of findings) {
+      if (about === undefined || (newestWith.get(about) ?? location) <= location)
+        history.findings.push(inStoredFile(location, finding));
+    }
+  }
+}
+
+export async function readHistory(log: Log, rules: readonly DeltaRule[], work: Work): Promise<History> {
+  const history: History = {
+    log,
+    work,
+    sites: new Sites(await fallbackPlace(log)),
+    unchecked: new Unchecked(),
+    findings: [],
+    steps: [],
+    checkpointFaults: new Map(),
+    state: new LogState(),
+  };
+  for (const checkpoint of log.listing.checkpoints) {
+    work.report({ message: "Reading the checkpoint" });
+    const state = await usableCheckpoint(history, checkpoint);
+    if (state === undefined) continue;
+    [history.start, history.state] = [checkpoint, state];
+    await walkToCheckpoint(history, checkpoint, state);
+    break;
+  }
+  await walkToNewest(history, rules);
+  return history;
+}
