@@ -4,6 +4,7 @@ import { Server } from "./server";
 import { TableList } from "./tables/list";
 import { watchTables } from "./tables/watch";
 import { Documents } from "./views/documents";
+import { FileEditor } from "./views/file-editor";
 import { Previews } from "./views/previews";
 import { ResultTabs } from "./views/result-tabs";
 import { TableTabs } from "./views/table-tabs";
@@ -24,6 +25,7 @@ export function activate(context: vscode.ExtensionContext): void {
   };
   context.subscriptions.push(
     ...Object.values(views),
+    new FileEditor(server, context.extensionUri),
     watchTables(tables),
     registerCommands({ server, tables, ...views }),
     vscode.workspace.onDidGrantWorkspaceTrust(async () => {

@@ -3,6 +3,7 @@
 import { NotificationType, RequestType } from "vscode-jsonrpc";
 import type { JsonPath } from "../format/codec/json-node";
 import type { ErrorCode, Refusal } from "../format/errors";
+import type { FileKind, SectionHeading, SectionName } from "../format/files/data-file";
 import type { Severity } from "../format/finding";
 import type { Operation, VersionSelector } from "../format/operation";
 import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "../format/outline";
@@ -10,6 +11,7 @@ import type { Outcome, Preview, Progress, ResultSet } from "../format/plan";
 import type { ChangeKind, FormatName, TableChoices, TableRef, TableVersion } from "../format/table";
 
 export type { ErrorCode, Refusal } from "../format/errors";
+export type { SectionHeading, SectionName } from "../format/files/data-file";
 export type * from "../format/operation";
 export type * from "../format/outline";
 export type { Outcome, Preview, Progress, ResultColumn, ResultSet } from "../format/plan";
@@ -217,8 +219,39 @@ export const demoRequest = request<ProgressParams & { readonly folder: string },
   "demo",
 );
 
+export interface FileParams {
+  /** The path of one Parquet, Avro or Puffin file. */
+  readonly location: string;
+}
+
+export interface FileSummary extends FileParams {
+  readonly kind: FileKind;
+  /** Differs whenever the file has changed. */
+  readonly revision: string;
+  readonly description: string;
+  readonly sections: readonly SectionHeading[];
+}
+
+/** Opens a file by its header or footer alone. */
+export const fileRequest = request<FileParams, FileSummary>("file");
+
+export interface FileQuery extends FileParams, Pick<RowsQuery, "filter"> {
+  readonly section: SectionName;
+}
+
+export type FileRowsParams = FileQuery & PageRequest & Pick<RowsParams, "sort">;
+
+/** One page of a section, as `lakescope/rows` gives one of a table. */
+export const fileRowsRequest = request<FileRowsParams, RowsPage>("fileRows");
+
+export const fileCountRequest = request<FileQuery, Pick<RowCount, "rows">>("fileCount");
+
 /** The requests about a single data file. They only read. */
-export const FILE_REQUESTS: readonly { readonly method: string }[] = [];
+export const FILE_REQUESTS: readonly { readonly method: string }[] = [
+  fileRequest,
+  fileRowsRequest,
+  fileCountRequest,
+];
 
 /** Server to client. */
 export const progressNotification = new NotificationType<Progress & { readonly progressId: string }>(

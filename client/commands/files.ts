@@ -1,1 +1,24 @@
-export {};
+// Commands on a single file, outside any table.
+import path from "node:path";
+import * as vscode from "vscode";
+import { fileRequest } from "../../server/protocol";
+import { browse } from "../prompts/ask";
+import { FILE_EDITOR } from "../views/file-editor";
+import type { Command, Services } from "./command";
+
+/** The server knows the other spellings of a location, and refuses those that are not on this machine. */
+async function uriOf({ server }: Services, location: string): Promise<vscode.Uri> {
+  return vscode.Uri.file(
+    path.isAbsolute(location) ? location : (await server.request(fileRequest, { location })).location,
+  );
+}
+
+/** What is wrong with a file is told in its tab, which shows the file once it has been mended. */
+export const openDataFile: Command<vscode.Uri | { readonly location?: string }> = async (services, args) => {
+  const uri =
+    args instanceof vscode.Uri
+      ? args
+      : await uriOf(services, args.location ?? (await browse("Open Data File", "file")));
+  await vscode.commands.executeCommand("vscode.openWith", uri, FILE_EDITOR);
+  return { kind: "shown" };
+};

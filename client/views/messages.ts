@@ -1,11 +1,15 @@
 // Every message between the extension and its webviews. Both sides import this file.
 import type {
+  FileQuery,
+  FileRowsParams,
+  FileSummary,
   Preview,
   ResultSet,
   RowCount,
   RowsPage,
   RowsParams,
   RowsQuery,
+  SectionName,
   VersionSelector,
   VersionsPage,
 } from "../../server/protocol";
@@ -28,6 +32,18 @@ export interface TableScreen extends TableView {
   readonly canTag: boolean;
 }
 
+/** What a file's editor is looking at. The editor keeps it across a reload. */
+export interface FileView {
+  readonly section?: SectionName;
+  readonly filters: Readonly<Partial<Record<SectionName, string>>>;
+}
+
+export interface FileScreen {
+  readonly kind: "file";
+  /** Grows whenever the file must be opened again. */
+  readonly changes: number;
+}
+
 export interface ResultScreen extends ResultSet {
   readonly kind: "result";
   readonly statement: string;
@@ -43,13 +59,16 @@ export interface PreviewScreen extends Omit<Preview, "diff"> {
   readonly staleReason?: string;
 }
 
-export type Screen = TableScreen | ResultScreen | PreviewScreen;
+export type Screen = TableScreen | FileScreen | ResultScreen | PreviewScreen;
 
 /** What a webview may ask of the extension, as `[parameters, result]`. */
 export interface Calls {
   rows: [Omit<RowsParams, "table">, RowsPage];
   count: [Omit<RowsQuery, "table">, RowCount];
   version: [{ readonly id: string }, VersionsPage["items"][number] | undefined];
+  file: [null, FileSummary];
+  fileRows: [Omit<FileRowsParams, "location">, RowsPage];
+  fileCount: [Omit<FileQuery, "location">, Pick<RowCount, "rows">];
   setFilter: [{ readonly filter: string }, unknown];
   pickVersion: [null, unknown];
   showCurrent: [null, unknown];

@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
+import type { Failure } from "../failure";
 
 export function Icon({ name }: { readonly name: string }): JSX.Element {
   return <span class={`codicon codicon-${name}`} aria-hidden="true" />;
@@ -40,5 +41,18 @@ export function Notice({ severity, icon, children, actions }: NoticeProps): JSX.
       <span class="notice-text">{children}</span>
       {actions}
     </div>
+  );
+}
+
+interface FailureNoticeProps {
+  readonly failure: Failure;
+  readonly onRetry: () => void;
+}
+
+export function FailureNotice({ failure, onRetry }: FailureNoticeProps): JSX.Element {
+  return (
+    <Notice severity="error" actions={<button onClick={onRetry}>Try Again</button>}>
+      {failure.message} {failure.remedy}
+    </Notice>
   );
 }

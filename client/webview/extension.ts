@@ -1,10 +1,11 @@
 // The webview's end of its channel to the extension.
 import { cancelled, refused } from "../failure";
-import type { Calls, ExtensionMessage, Screen, TableView, WebviewMessage } from "../views/messages";
+import type { Calls, ExtensionMessage, FileView, Screen, TableView, WebviewMessage } from "../views/messages";
 
 declare function acquireVsCodeApi(): {
   postMessage(message: WebviewMessage): void;
-  setState(state: TableView): void;
+  setState(state: TableView | FileView): void;
+  getState(): FileView | undefined;
 };
 
 const editor = acquireVsCodeApi();
@@ -45,6 +46,11 @@ export function send<Name extends keyof Calls>(name: Name, params: Calls[Name][0
 }
 
 /** The editor gives this back to the extension after a reload. */
-export function remember(view: TableView): void {
+export function remember(view: TableView | FileView): void {
   editor.setState(view);
+}
+
+/** A file's page restores itself, since a custom editor is told nothing of its state. */
+export function recall(): FileView | undefined {
+  return editor.getState();
 }

@@ -1,6 +1,7 @@
 import { render, type JSX } from "preact";
 import type { Screen } from "../views/messages";
 import { connect } from "./extension";
+import { FilePage } from "./file-page";
 import { PreviewPage } from "./preview-page";
 import { ResultPage } from "./result-page";
 import { TablePage } from "./table-page";
@@ -9,6 +10,8 @@ function page(screen: Screen): JSX.Element {
   switch (screen.kind) {
     case "table":
       return <TablePage screen={screen} />;
+    case "file":
+      return <FilePage screen={screen} />;
     case "result":
       return <ResultPage screen={screen} />;
     case "preview":

@@ -1,17 +1,25 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import type { RowCount } from "../../server/protocol";
 import { countText, selectorText } from "../text";
 import type { TableScreen } from "../views/messages";
-import { Icon, IconButton, Notice } from "./controls";
+import { FailureNotice, Icon, IconButton, Notice } from "./controls";
 import { call, remember, send } from "./extension";
+import { FilterBox } from "./filter-box";
 import { Sheet } from "./grid/sheet";
 import { useAnswer } from "./use-answer";
-import { useTableRows } from "./use-table-rows";
+import { useRows } from "./use-rows";
 
 export function TablePage({ screen }: { readonly screen: TableScreen }): JSX.Element {
-  const { table, at, filter = "" } = screen;
-  const { rows, count, failure, isLoading, versionId, subject, sort, sortBy, retry } = useTableRows(screen);
+  const { table, at, filter = "", revision } = screen;
+  const query = { at, filter: filter === "" ? undefined : filter };
+  const { count, failure, versionId, retry, ...sheet } = useRows({
+    source: JSON.stringify(at ?? null),
+    filter,
+    revision,
+    load: (page, signal) => call("rows", { ...query, ...page }, signal),
+    count: (signal) => call("count", query, signal),
+  });
   useEffect(() => remember({ table, at, filter }), [screen]);
 
   return (
@@ -22,21 +30,17 @@ export function TablePage({ screen }: { readonly screen: TableScreen }): JSX.Ele
           <span>{selectorText(at, screen.versionNoun)}</span>
           <Icon name="chevron-down" />
         </button>
-        <FilterBox filter={filter} isInvalid={filter !== "" && failure?.code === "invalid"} />
+        <FilterBox
+          filter={filter}
+          failure={failure}
+          onApply={(text) => send("setFilter", { filter: text })}
+        />
         <IconButton icon="play" label="Run SQL" onClick={() => send("runSql", null)} />
       </header>
       {at !== undefined && versionId !== undefined && <PastNotice screen={screen} id={versionId} />}
-      {failure !== undefined && (
-        <Notice severity="error" actions={<button onClick={retry}>Try Again</button>}>
-          {failure.message} {failure.remedy}
-        </Notice>
-      )}
+      {failure !== undefined && <FailureNotice failure={failure} onRetry={retry} />}
       <Sheet
-        rows={rows}
-        subject={subject}
-        isLoading={isLoading}
-        sort={sort}
-        onSort={sortBy}
+        {...sheet}
         status={failure === undefined ? statusText(count) : ""}
         whenEmpty={
           failure !== undefined ? "" : filter === "" ? "There are no rows." : "No rows match the filter."
@@ -54,43 +58,6 @@ function statusText(count: RowCount | undefined): string {
       ? countText(filesRead, "file")
       : `${filesRead.toLocaleString("en-US")} of ${countText(filesTotal, "file")}`;
   return `${countText(rows, "row")} · ${files} read`;
-}
-
-function FilterBox({
-  filter,
-  isInvalid,
-}: {
-  readonly filter: string;
-  readonly isInvalid: boolean;
-}): JSX.Element {
-  const [draft, setDraft] = useState(filter);
-  useEffect(() => setDraft(filter), [filter]);
-  const apply = (text: string): void => {
-    setDraft(text.trim());
-    send("setFilter", { filter: text.trim() });
-  };
-  return (
-    <div class={`filter ${isInvalid ? "invalid" : ""}`}>
-      <label for="filter">WHERE</label>
-      <input
-        id="filter"
-        aria-label="Filter"
-        aria-invalid={isInvalid}
-        placeholder="a SQL condition, then Enter"
-        spellcheck={false}
-        autocomplete="off"
-        value={draft}
-        onInput={({ currentTarget }) => setDraft(currentTarget.value)}
-        onKeyDown={({ key, isComposing, currentTarget }) => {
-          if (key === "Enter" && !isComposing) apply(currentTarget.value);
-          else if (key === "Escape") setDraft(filter);
-        }}
-      />
-      {(filter !== "" || draft !== "") && (
-        <IconButton icon="close" label="Clear Filter" onClick={() => apply("")} />
-      )}
-    </div>
-  );
 }
 
 /** Shown for any version but the current one, however it was chosen. */

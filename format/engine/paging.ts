@@ -13,13 +13,9 @@ import { predicateOf } from "./pushdown";
 import { namedColumns } from "./query";
 import { readLiveRows } from "./relation";
 import { type Session, openSession } from "./session";
+import { type SortKey, sortSql } from "./sort";
 import { positionalNames, quoteName, withSqlNames } from "./sql-text";
 import { type TableUse, parseQuery, tableUses } from "./syntax";
-
-export interface SortKey {
-  readonly column: number;
-  readonly descending: boolean;
-}
 
 export interface Filter {
   /** In DuckDB's SQL, over the fields' names. Absent when every row is wanted. */
@@ -162,11 +158,7 @@ export async function readPage(
   await using session = await openSession(signal);
   const filter = await prepareFilter(session, scan, request.filter);
   const columns = scan.fields.map(({ name, type }) => ({ name, type: typeText(type) }));
-  const keys = (request.sort ?? []).map(({ column, descending }) => {
-    if (columns[column] === undefined)
-      throw invalid(`There is no column ${column + 1} to sort by.`, "Clear the sort.");
-    return `c${column} ${descending ? "DESC" : "ASC"} NULLS LAST`;
-  });
+  const keys = sortSql(request.sort, columns.length);
   if (keys.length === 0) return { columns, rows: await pageInFileOrder(session, scan, filter, request) };
 
   const { sql } = await matchingRows(

@@ -1,11 +1,12 @@
 #!/usr/bin/env node
 import { text as readAll } from "node:stream/consumers";
-import { Command, CommanderError, Option } from "commander";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { version } from "../../package.json";
 import { asTableError } from "../../format/errors";
 import type { Work } from "../../format/plan";
 import { localStorage } from "../../format/storage/local";
 import { TableService } from "../tables/service";
+import { type InspectOptions, runInspect } from "./inspect";
 import type { LintOptions } from "./lint";
 import { type SqlOptions, runSql } from "./sql";
 import { EXIT, printJsonLine, printLines, printProblem, showProgress } from "./terminal";
@@ -17,6 +18,11 @@ function interruptibleWork(): Work {
   const controller = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => controller.abort());
   return { signal: controller.signal, report: showProgress };
+}
+
+function wholeNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("Give a whole number, 0 or more.");
+  return Number(text);
 }
 
 const program = new Command("lakescope")
@@ -50,6 +56,16 @@ program
   .action(async (paths: string[], options: LintOptions) => {
     const { runLint } = await import("./lint");
     process.exitCode = await runLint(service.storage, paths, options, interruptibleWork());
+  });
+
+program
+  .command("inspect")
+  .description("show the rows, schema, statistics and metadata of one Parquet, Avro or Puffin file")
+  .argument("<file>", "its format is told by its content, not its name")
+  .option("--limit <rows>", "how many of its rows to print", wholeNumber, 20)
+  .option("--json", "print the sections as JSON")
+  .action(async (file: string, options: InspectOptions) => {
+    process.exitCode = await runInspect(service, file, options, interruptibleWork());
   });
 
 program

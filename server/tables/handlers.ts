@@ -21,6 +21,12 @@ const page = { offset: z.number().int().min(0), limit };
 const progress = { progressId: z.string().optional() };
 const rowsQuery = { ...table, at: versionSelectorSchema.optional(), filter: z.string().optional() };
 const sort = z.array(z.object({ column: z.number().int().min(0), descending: z.boolean() })).optional();
+const file = { location: z.string().min(1) };
+const fileQuery = {
+  ...file,
+  section: z.enum(["rows", "schema", "rowGroups", "blobs", "metadata"]),
+  filter: z.string().optional(),
+};
 
 export function registerTableHandlers(connection: MessageConnection, service: TableService): AsyncDisposable {
   const plans = new Map<string, Plan>();
@@ -120,6 +126,14 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
   );
   answer(protocol.choicesRequest, z.object(table), async (params) =>
     (await service.open(params.table)).choices(),
+  );
+
+  answer(protocol.fileRequest, z.object(file), ({ location }) => service.describeFile(location));
+  answer(protocol.fileRowsRequest, z.object({ ...fileQuery, ...page, sort }), (params, { signal }) =>
+    service.fileRows(params, signal),
+  );
+  answer(protocol.fileCountRequest, z.object(fileQuery), (params, { signal }) =>
+    service.fileCount(params, signal),
   );
 
   answer(

@@ -1,6 +1,7 @@
 // Everything that can be done with tables. The editor reaches it through the worker; the command line calls it.
 import { RecentMap } from "../../format/collections";
 import { agoText, instantText } from "../../format/display";
+import { type DataFile, openDataFile, sectionOf } from "../../format/files/open";
 import type { Operation } from "../../format/operation";
 import type { PageRequest } from "../../format/outline";
 import type { Plan, ResultSet, Work } from "../../format/plan";
@@ -10,6 +11,9 @@ import { CHANGE_KINDS, type Table } from "../../format/table";
 import type { Depth } from "../../format/table-rule";
 import { locateTable, openTable, planOperation } from "../../format/tables";
 import type {
+  FileQuery,
+  FileRowsParams,
+  FileSummary,
   RowCount,
   RowsPage,
   RowsParams,
@@ -21,9 +25,11 @@ import type {
 import { tableName } from "./discovery";
 
 const TABLES_KEPT = 32;
+const FILES_KEPT = 8;
 
 export class TableService {
   readonly #opened = new RecentMap<string, Table>(TABLES_KEPT);
+  readonly #files = new RecentMap<string, DataFile>(FILES_KEPT);
 
   constructor(readonly storage: Storage) {}
 
@@ -69,6 +75,29 @@ export class TableService {
     const { lintTable } = await import("./lint");
     const findings = await lintTable(this.storage, format.name, root, depth, work);
     return { root, format: format.name, findings };
+  }
+
+  /** One file as it stands now, outside any table. */
+  async openFile(given: string): Promise<DataFile> {
+    const location = absoluteLocation(given);
+    const file = await openDataFile(this.storage, location, this.#files.get(location));
+    this.#files.set(location, file);
+    return file;
+  }
+
+  async describeFile(given: string): Promise<FileSummary> {
+    const { location, kind, revision, description, sections } = await this.openFile(given);
+    const headings = sections.map(({ name, title, noun, note }) => ({ name, title, noun, note }));
+    return { location, kind, revision, description, sections: headings };
+  }
+
+  async fileRows(params: FileRowsParams, signal: AbortSignal): Promise<RowsPage> {
+    const file = await this.openFile(params.location);
+    return { ...(await sectionOf(file, params.section).page(params, signal)), revision: file.revision };
+  }
+
+  async fileCount({ location, section, filter }: FileQuery, signal: AbortSignal): Promise<{ rows: number }> {
+    return { rows: await sectionOf(await this.openFile(location), section).count(filter, signal) };
   }
 
   // The engine is imported where it is needed, because browsing and linting must not pay for loading it.

@@ -60,6 +60,19 @@ test("a cell holds one short line", () => {
   expect(cellText("x".repeat(1e6))).toMatch(/^x{300}…$/);
 });
 
+test("a map reads as its pairs, at any depth, and a list of pairs stays a list", () => {
+  const pairs = [
+    { key: "a", value: 1 },
+    { key: "b: c", value: null },
+  ];
+  expect(cellText(pairs, "map<string, int>")).toBe('{a: 1, "b: c": NULL}');
+  expect(cellText(pairs.slice(0, 1), "list<struct<key: string, value: int>>")).toBe('[{key: "a", value: 1}]');
+  const type = "struct<d: decimal(9, 2), l: list<int>, m: list<map<int, map<string, int>>>>";
+  expect(cellText({ d: null, l: [], m: [[{ key: 1, value: [] }]] }, type)).toBe(
+    "{d: NULL, l: [], m: [{1: {}}]}",
+  );
+});
+
 test("a timestamp sheds only digits that are all zero", () => {
   expect(cellText("2026-03-01T10:00:00.000000Z", "timestamptz")).toBe("2026-03-01 10:00:00Z");
   expect(cellText("2026-03-01T10:00:00.000100", "timestamp")).toBe("2026-03-01 10:00:00.000100");

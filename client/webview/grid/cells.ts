@@ -1,6 +1,7 @@
 // Values as text: short in a cell, whole in the detail pane, exact on the clipboard.
 import type { Cell, ResultColumn } from "../../../server/protocol";
 import type { Row } from "./rows";
+import { shapeOf, type Shape } from "./shape";
 
 /** More than any column is wide. A value of megabytes would otherwise be laid out in full. */
 const CELL_CHARACTERS = 300;
@@ -15,17 +16,30 @@ export function isNumeric({ type }: ResultColumn): boolean {
 export function cellText(cell: Cell, type = ""): string {
   if (typeof cell === "string" && /^time/i.test(type))
     return cell.replace("T", " ").replace(/\.0+(?=Z?$)/, "");
-  const text = typeof cell === "string" ? cell : compactText(cell);
+  const text = typeof cell === "string" ? cell : compactText(cell, shapeOf(type));
   const short = text.length > CELL_CHARACTERS ? `${text.slice(0, CELL_CHARACTERS)}…` : text;
   return short.replace(/\r?\n/g, "↵");
 }
 
-function compactText(cell: Cell): string {
+function compactText(cell: Cell, shape: Shape | undefined): string {
   if (cell === null) return "NULL";
   if (typeof cell !== "object") return JSON.stringify(cell);
-  if (isList(cell)) return `[${cell.slice(0, CELL_CHARACTERS).map(compactText).join(", ")}]`;
-  const members = Object.entries(cell).map(([name, value]) => `${name}: ${compactText(value)}`);
-  return `{${members.join(", ")}}`;
+  if (!isList(cell)) {
+    const members = Object.entries(cell).map(
+      ([name, value]) => `${name}: ${compactText(value, shape?.parts.get(name))}`,
+    );
+    return `{${members.join(", ")}}`;
+  }
+  const items = cell.slice(0, CELL_CHARACTERS);
+  if (shape?.isMap === true) return `{${items.map((pair) => pairText(pair, shape)).join(", ")}}`;
+  return `[${items.map((item) => compactText(item, shape?.parts.get("element"))).join(", ")}]`;
+}
+
+/** A key goes without quotes unless it could then be misread. */
+function pairText(pair: Cell, { parts }: Shape): string {
+  const { key = null, value = null } = (pair ?? {}) as { key?: Cell; value?: Cell };
+  const isPlain = typeof key === "string" && /^[\p{L}\p{N}_.-]+$/u.test(key);
+  return `${isPlain ? key : compactText(key, parts.get("key"))}: ${compactText(value, parts.get("value"))}`;
 }
 
 function isList(cell: Cell): cell is readonly Cell[] {

@@ -7,6 +7,8 @@ import { clamp } from "./selection";
 const SAMPLE_ROWS = 100;
 const NARROWEST = 48;
 const WIDEST_UNASKED = 340;
+/** A wide last column pushes no other out of view. */
+const WIDEST_LAST = 900;
 /** The padding of a cell, and in a header the room for the sort arrow. */
 const PADDING = 20;
 const ARROW = 22;
@@ -47,7 +49,9 @@ function fittingWidth(rows: Rows, column: number, characterWidth: number): numbe
   );
   const content = Math.max(...lengths, type.length * 0.8) * characterWidth;
   const width = Math.max(content, name.length * characterWidth + ARROW) + PADDING;
-  return Math.ceil(clamp(width, NARROWEST, WIDEST_UNASKED));
+  return Math.ceil(
+    clamp(width, NARROWEST, column === rows.columns.length - 1 ? WIDEST_LAST : WIDEST_UNASKED),
+  );
 }
 
 function measureCharacter(): number {

@@ -1,16 +1,25 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { RowCount } from "../../server/protocol";
+import type { PageRequest, RowsPage } from "../../server/protocol";
 import type { Failure } from "../failure";
-import type { TableScreen } from "../views/messages";
-import { call } from "./extension";
 import { PagedRows } from "./grid/paged-rows";
 import { fixedRows, type Rows } from "./grid/rows";
 import { nextSort, type SortKey } from "./grid/sort";
 import { useAnswer } from "./use-answer";
 
-export interface TableRows {
+export interface RowsQuestion<Count> {
+  /** What the rows are of, such as a version. Another source may have other columns. */
+  readonly source: string;
+  readonly filter: string;
+  /** Differs whenever the same rows must be read again. */
+  readonly revision: string;
+  readonly initialSort?: readonly SortKey[];
+  readonly load: (page: PageRequest & { sort: readonly SortKey[] }, signal: AbortSignal) => Promise<RowsPage>;
+  readonly count: (signal: AbortSignal) => Promise<Count>;
+}
+
+export interface ShownRows<Count> {
   readonly rows: Rows;
-  readonly count: RowCount | undefined;
+  readonly count: Count | undefined;
   readonly failure: Failure | undefined;
   /** Whether `rows` still answer an earlier question. */
   readonly isLoading: boolean;
@@ -18,47 +27,48 @@ export interface TableRows {
   /** Differs when other rows are asked for, but not when the same ones are read again after a commit. */
   readonly subject: string;
   readonly sort: readonly SortKey[];
-  readonly sortBy: (column: number, keepOthers: boolean) => void;
+  readonly onSort: (column: number, keepOthers: boolean) => void;
   readonly retry: () => void;
 }
 
 const UNSORTED: readonly SortKey[] = [];
 
-/** The rows that a table's tab shows, read again whenever the question or the table changes. */
-export function useTableRows({ at, filter = "", revision }: TableScreen): TableRows {
+/** The rows that a grid shows, read again whenever the question or what it is about changes. */
+export function useRows<Count extends { readonly rows: number }>(
+  question: RowsQuestion<Count>,
+): ShownRows<Count> {
+  const { source, filter, revision, initialSort = UNSORTED, load, count } = question;
   const [, setLoads] = useState(0);
   const [attempt, setAttempt] = useState(0);
-  const version = JSON.stringify(at);
-  // Sorting goes by position, and another version may have other columns there.
-  const [chosen, setChosen] = useState({ version, sort: UNSORTED });
-  const sort = chosen.version === version ? chosen.sort : UNSORTED;
-  const query = { at, filter: filter === "" ? undefined : filter };
+  // Sorting goes by position, and another source may have other columns there.
+  const [chosen, setChosen] = useState({ source, sort: initialSort });
+  const sort = chosen.source === source ? chosen.sort : UNSORTED;
 
   const pages = useMemo(
     () =>
       new PagedRows({
-        load: (page, signal) => call("rows", { ...query, ...page, sort }, signal),
+        load: (page, signal) => load({ ...page, sort }, signal),
         onChange: () => setLoads((loads) => loads + 1),
         onNewRevision: () => setAttempt((attempts) => attempts + 1),
       }),
-    [version, filter, sort, revision, attempt],
+    [source, filter, sort, revision, attempt],
   );
   useEffect(() => {
     pages.want(0, 0);
     return () => pages.dispose();
   }, [pages]);
 
-  const counted = useAnswer((signal) => call("count", query, signal), [version, filter, revision, attempt]);
+  const counted = useAnswer(count, [source, filter, revision, attempt]);
   if (counted?.value !== undefined) pages.setTotal(counted.value.rows);
 
   const { first } = pages;
   useEffect(() => {
     const hasMoved = ({ column, name }: SortKey): boolean => first?.columns[column]?.name !== name;
-    if (first !== undefined && sort.some(hasMoved)) setChosen({ version, sort: UNSORTED });
+    if (first !== undefined && sort.some(hasMoved)) setChosen({ source, sort: UNSORTED });
   }, [first]);
 
   // The old rows stay until the new ones and their count are here, which keeps the scroll position too.
-  const subject = JSON.stringify([version, filter, sort]);
+  const subject = JSON.stringify([source, filter, sort]);
   const shown = useRef<{ rows: Rows; subject: string; versionId?: string }>({
     rows: fixedRows({ columns: [], rows: [] }),
     subject: "",
@@ -80,12 +90,12 @@ export function useTableRows({ at, filter = "", revision }: TableScreen): TableR
     failure: pages.failure ?? counted?.failure,
     isLoading: !isReady && pages.failure === undefined,
     sort,
-    sortBy(column, keepOthers) {
+    onSort(column, keepOthers) {
       const name = shown.current.rows.columns[column]?.name ?? "";
-      setChosen({ version, sort: nextSort(sort, { column, name }, keepOthers) });
+      setChosen({ source, sort: nextSort(sort, { column, name }, keepOthers) });
     },
     retry() {
-      setChosen({ version, sort: UNSORTED });
+      setChosen({ source, sort: UNSORTED });
       setAttempt(attempt + 1);
     },
   };

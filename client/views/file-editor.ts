@@ -1,0 +1,80 @@
+import * as vscode from "vscode";
+import { fileCountRequest, fileRequest, fileRowsRequest } from "../../server/protocol";
+import { refused } from "../failure";
+import type { Server } from "../server";
+import { openChannel, type Handlers } from "./channel";
+
+export const FILE_EDITOR = "lakescope.dataFile";
+
+/** A file that is being written changes many times a second. */
+const SETTLE_MS = 300;
+
+/** The read-only editor of one Parquet, Avro or Puffin file. */
+export class FileEditor implements vscode.CustomReadonlyEditorProvider, vscode.Disposable {
+  private readonly registration = vscode.window.registerCustomEditorProvider(FILE_EDITOR, this, {
+    supportsMultipleEditorsPerDocument: true,
+    webviewOptions: { retainContextWhenHidden: true },
+  });
+
+  constructor(
+    private readonly server: Server,
+    private readonly extensionUri: vscode.Uri,
+  ) {}
+
+  openCustomDocument(uri: vscode.Uri): vscode.CustomDocument {
+    return { uri, dispose: () => undefined };
+  }
+
+  resolveCustomEditor({ uri }: vscode.CustomDocument, panel: vscode.WebviewPanel): void {
+    const channel = openChannel(panel, this.extensionUri, this.handlers(uri));
+    let changes = 0;
+    // A hidden tab reads nothing: it catches up when it is shown again.
+    const draw = (): void => {
+      if (panel.visible) channel.show({ kind: "file", changes });
+    };
+    const watcher = watchFile(uri, () => {
+      changes++;
+      draw();
+    });
+    panel.onDidChangeViewState(draw);
+    panel.onDidDispose(() => void watcher.dispose());
+    channel.show({ kind: "file", changes });
+  }
+
+  dispose(): void {
+    this.registration.dispose();
+  }
+
+  private handlers(uri: vscode.Uri): Handlers {
+    const { server } = this;
+    const location = uri.fsPath;
+    if (uri.scheme !== "file") {
+      // A `git:` URI has the path of the working copy, which may hold other rows.
+      const message = `This is a ${uri.scheme}: resource, and Lakescope reads only files on disk.`;
+      return {
+        file: () =>
+          Promise.reject(refused("unsupported", { message, remedy: "Save a copy, and open that." })),
+      };
+    }
+    return {
+      file: (_, token) => server.request(fileRequest, { location }, token),
+      fileRows: (params, token) => server.request(fileRowsRequest, { ...params, location }, token),
+      fileCount: (params, token) => server.request(fileCountRequest, { ...params, location }, token),
+    };
+  }
+}
+
+function watchFile(uri: vscode.Uri, onChange: () => void): vscode.Disposable {
+  // The file's own name may hold signs that a pattern would take for wildcards.
+  const siblings = new vscode.RelativePattern(vscode.Uri.joinPath(uri, ".."), "*");
+  const watcher = vscode.workspace.createFileSystemWatcher(siblings);
+  let timer: NodeJS.Timeout | undefined;
+  for (const event of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete]) {
+    event(({ fsPath }) => {
+      if (fsPath !== uri.fsPath) return;
+      clearTimeout(timer);
+      timer = setTimeout(onChange, SETTLE_MS);
+    });
+  }
+  return vscode.Disposable.from(watcher, { dispose: () => clearTimeout(timer) });
+}

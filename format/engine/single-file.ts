@@ -1,0 +1,152 @@
+// Filtering, sorting and paging for one file that is read on its own, outside any table.
+import { TableError, corrupt } from "../errors";
+import type { PageRequest } from "../outline";
+import type { ResultSet } from "../plan";
+import { type Field, NO_FIELD_ID, mapFields } from "../schema";
+import { TABLE_NAME, toEngineCondition } from "../sql/dialect";
+import type { Value } from "../value";
+import { readResult } from "./cells";
+import { checkedExpression, ensureBoolean } from "./paging";
+import { namedColumns } from "./query";
+import { type Session, openSession } from "./session";
+import { type SortKey, sortSql } from "./sort";
+import { positionalNames, quotePath, withSqlNames } from "./sql-text";
+import { loadRows } from "./values";
+
+const BATCH_LINES = 8192;
+
+interface Search {
+  readonly filter?: string;
+  readonly sort?: readonly SortKey[];
+}
+
+function hasFilter({ filter = "" }: Search): boolean {
+  return toEngineCondition(filter) !== undefined;
+}
+
+/** `relation` and the result have the columns `c0, c1, …`, then `pos`. The filter is checked as a table's is. */
+async function matching(
+  session: Session,
+  relation: string,
+  fields: readonly Field[],
+  search: Search,
+): Promise<string> {
+  if (!hasFilter(search)) return relation;
+  const { sql } = await checkedExpression(session, search.filter ?? "");
+  const named = namedColumns(withSqlNames(fields));
+  const bare = `(SELECT ${named} FROM (${relation})) AS ${TABLE_NAME}`;
+  await session.run(`SELECT 1 FROM ${bare} WHERE ${sql} LIMIT 0`);
+  await ensureBoolean(session, `SELECT ${sql} FROM ${bare}`, "The condition");
+  const from = `(SELECT ${named}, pos AS ${session.uniqueName("pos")} FROM (${relation})) AS ${TABLE_NAME}`;
+  const columns = [...positionalNames(fields.length), "pos"].join(", ");
+  return `SELECT * FROM (SELECT * FROM ${from} WHERE ${sql}) AS matching(${columns})`;
+}
+
+export interface ParquetSource {
+  readonly location: string;
+  readonly localPath: string;
+  /** The top-level columns. DuckDB decides their types, as it knows some that no table format has. */
+  readonly names: readonly string[];
+}
+
+function parquetMatches(session: Session, file: ParquetSource, search: Search): Promise<string> {
+  const columns = positionalNames(file.names.length).join(", ");
+  const stored = `read_parquet(${quotePath(file.localPath)}, hive_partitioning = false, can_have_nan = true)`;
+  const fields = file.names.map((name) => untyped(name));
+  return matching(
+    session,
+    `SELECT ${columns}, file_row_number AS pos FROM ${stored} AS stored(${columns})`,
+    fields,
+    search,
+  );
+}
+
+function untyped(name: string): Field {
+  return { id: NO_FIELD_ID, name, type: { kind: "unknown" }, required: false };
+}
+
+/** Without a filter the statement is all ours, so what DuckDB finds invalid can only be the file. */
+async function blamingFile<T>({ location }: ParquetSource, search: Search, work: Promise<T>): Promise<T> {
+  try {
+    return await work;
+  } catch (error) {
+    const isFile =
+      error instanceof TableError &&
+      (error.code === "corrupt" || (error.code === "invalid" && !hasFilter(search)));
+    throw isFile ? corrupt(location, `its rows cannot be decoded. ${error.message}`, error) : error;
+  }
+}
+
+export async function readParquetPage(
+  file: ParquetSource,
+  query: Search & PageRequest,
+  signal: AbortSignal,
+): Promise<ResultSet> {
+  const { offset, limit } = query;
+  const keys = sortSql(query.sort, file.names.length);
+  const window = `LIMIT ${limit} OFFSET ${offset}`;
+  // A range of positions lets DuckDB skip whole row groups, which OFFSET does not.
+  const range = `WHERE pos >= ${offset} AND pos < ${offset + limit}`;
+  const tail =
+    keys.length > 0 ? `ORDER BY ${keys.join(", ")}, pos ${window}` : hasFilter(query) ? window : range;
+
+  await using session = await openSession(signal);
+  const from = await parquetMatches(session, file, query);
+  const sql = `SELECT ${positionalNames(file.names.length).join(", ")} FROM (${from}) ${tail}`;
+  const { columns, rows } = await blamingFile(file, query, session.stream(sql).then(readResult));
+  return { columns: columns.map(({ type }, index) => ({ name: file.names[index] ?? "", type })), rows };
+}
+
+export async function countParquetRows(
+  file: ParquetSource,
+  filter: string,
+  signal: AbortSignal,
+): Promise<number> {
+  await using session = await openSession(signal);
+  const from = await parquetMatches(session, file, { filter });
+  return await blamingFile(file, { filter }, session.count(`SELECT count(*) FROM (${from})`));
+}
+
+/** DuckDB has no struct without members, which is what an unpartitioned table's manifests hold. */
+function loadable(field: Field): Field {
+  const { type } = field;
+  if (type.kind === "variant") return { ...field, type: { kind: "string" } };
+  if (type.kind !== "struct" || type.fields.length > 0) return field;
+  return { ...field, type: { kind: "struct", fields: [untyped("_")] } };
+}
+
+export interface Searchable {
+  readonly fields: readonly Field[];
+  slice(offset: number, limit: number, signal: AbortSignal): Promise<readonly (readonly Value[])[]>;
+}
+
+/** The positions of the lines that match, in the order asked for. A `variant` is compared as text. */
+export async function searchLines(
+  source: Searchable,
+  search: Search,
+  signal: AbortSignal,
+): Promise<Float64Array> {
+  const { fields } = source;
+  const order = [...sortSql(search.sort, fields.length), "pos"].join(", ");
+  const types = [...withSqlNames(mapFields(fields, loadable)), { type: { kind: "double" } } as const];
+  const asLoaded = (value: Value, column: number): Value =>
+    fields[column]?.type.kind === "variant" && value !== null ? String(value) : value;
+
+  await using session = await openSession(signal);
+  const table = await loadRows(session, types, []);
+  const relation = `SELECT * FROM ${table} AS stored(${[...positionalNames(fields.length), "pos"].join(", ")})`;
+  // This comes first, so that a mistake in the filter is told at once.
+  const from = await matching(session, relation, fields, search);
+  for (let offset = 0, isFull = true; isFull; offset += BATCH_LINES) {
+    const lines = await source.slice(offset, BATCH_LINES, signal);
+    const numbered = lines.map((line, index) => [...line.map(asLoaded), offset + index]);
+    const batch = await loadRows(session, types, numbered);
+    await session.run(`INSERT INTO ${table} FROM ${batch}; DROP TABLE ${batch}`);
+    isFull = lines.length === BATCH_LINES;
+  }
+
+  const positions: number[] = [];
+  for await (const chunk of (await session.stream(`SELECT pos FROM (${from}) ORDER BY ${order}`)).chunks)
+    positions.push(...chunk.getColumnValues(0).map(Number));
+  return Float64Array.from(positions);
+}

@@ -1,0 +1,159 @@
+// All that a Parquet footer says, in Parquet's own terms. The numbers are field ids in parquet.thrift.
+import { CompressionCodecs, Encodings, FieldRepetitionTypes, ParquetTypes } from "hyparquet/src/constants.js";
+import { deserializeTCompactProtocol } from "hyparquet/src/thrift.js";
+import { sumOf } from "../collections";
+import { corrupt, decoding, present } from "../errors";
+import type { FileSource } from "./data-file";
+import { textOrHex } from "./listing";
+import { type Annotation, annotationOf } from "./parquet-types";
+import { Struct } from "./thrift";
+
+const MAGIC_BYTES = 4;
+/** The footer's length, and the magic. */
+const TRAILER_BYTES = 8;
+
+export interface SchemaNode {
+  readonly path: readonly string[];
+  readonly fieldId?: number;
+  /** Absent for a group. */
+  readonly physicalType?: string;
+  readonly typeLength?: number;
+  readonly annotation?: Annotation;
+  readonly repetition: string;
+}
+
+export interface Chunk {
+  readonly column: SchemaNode;
+  /** Absent when it is encrypted. */
+  readonly details?: ChunkDetails;
+}
+
+export interface ChunkDetails {
+  readonly codec: string;
+  readonly encodings: readonly string[];
+  readonly values: bigint;
+  readonly compressedBytes: bigint;
+  readonly uncompressedBytes: bigint;
+  readonly nulls?: bigint;
+  readonly min?: Buffer;
+  readonly max?: Buffer;
+  /** Whether they come from the old fields, which every writer compared as signed. */
+  readonly areBoundsLegacy: boolean;
+  /** False when the writer says that it shortened either. */
+  readonly areBoundsExact?: boolean;
+}
+
+export interface ParquetLayout {
+  readonly version?: number;
+  readonly writer?: string;
+  readonly rowCount: number;
+  readonly footerBytes: number;
+  readonly isEncrypted: boolean;
+  /** Parents before their children, without the root. */
+  readonly schema: readonly SchemaNode[];
+  readonly rowGroups: readonly { readonly rowCount: number; readonly chunks: readonly Chunk[] }[];
+  readonly properties: readonly (readonly [string, string | undefined])[];
+}
+
+function textOf(bytes: Uint8Array | undefined): string | undefined {
+  return bytes && textOrHex(bytes);
+}
+
+function named(names: readonly string[], code: number | undefined, what: string): string {
+  return names[present(code, what)] ?? `unknown (${code ?? ""})`;
+}
+
+/** The schema is stored flat, depth first. */
+function descendants(
+  parent: Struct,
+  rest: Iterator<Struct, undefined>,
+  above: readonly string[],
+): SchemaNode[] {
+  const nodes: SchemaNode[][] = [];
+  while (nodes.length < (parent.number(5) ?? 0)) {
+    const element = present(rest.next().value, "part of the schema");
+    const path = [...above, present(textOf(element.bytes(4)), "a field's name")];
+    const isLeaf = (element.number(5) ?? 0) === 0 && element.has(1);
+    const node = {
+      path,
+      fieldId: element.number(9),
+      physicalType: isLeaf ? named(ParquetTypes, element.number(1), "a type") : undefined,
+      typeLength: element.number(2),
+      annotation: annotationOf(element),
+      repetition: named(FieldRepetitionTypes, element.number(3), "a field's repetition").toLowerCase(),
+    };
+    nodes.push([node, ...descendants(element, rest, path)]);
+  }
+  return nodes.flat();
+}
+
+function detailsOf(column: Struct): ChunkDetails {
+  const statistics = column.struct(12) ?? new Struct({});
+  const areBoundsLegacy = !statistics.has(5) && !statistics.has(6);
+  const exactness = [statistics.boolean(7), statistics.boolean(8)];
+  return {
+    codec: named(CompressionCodecs, column.number(4), "a codec"),
+    encodings: column.list(2).map((code) => named(Encodings, Number(code), "an encoding")),
+    values: present(column.long(5), "a count of values"),
+    uncompressedBytes: present(column.long(6), "a size"),
+    compressedBytes: present(column.long(7), "a size"),
+    nulls: statistics.long(3),
+    max: statistics.bytes(areBoundsLegacy ? 1 : 5),
+    min: statistics.bytes(areBoundsLegacy ? 2 : 6),
+    areBoundsLegacy,
+    areBoundsExact: exactness.includes(false) ? false : exactness.includes(undefined) ? undefined : true,
+  };
+}
+
+/** A file that has lost bytes from its middle still has its footer. */
+function ensureInside(chunk: Struct, dataEnd: number): void {
+  const column = chunk.struct(3);
+  // A summary file, such as `_metadata`, describes chunks that lie in other files.
+  if (column === undefined || chunk.has(1)) return;
+  const starts = [column.number(9) ?? 0, column.number(11) ?? 0].filter((offset) => offset > 0);
+  if (starts.length > 0 && Math.min(...starts) + (column.number(7) ?? 0) > dataEnd)
+    throw new Error("its footer lists data past the end of the file");
+}
+
+function parseLayout(stored: Buffer, dataEnd: number): ParquetLayout {
+  const view = new DataView(stored.buffer, stored.byteOffset, stored.byteLength);
+  const footer = new Struct(deserializeTCompactProtocol({ view, offset: 0 }));
+  const elements = footer.structs(2).values();
+  const schema = descendants(present(elements.next().value, "the schema"), elements, []);
+  const leaves = schema.filter(({ physicalType }) => physicalType !== undefined);
+
+  const rowGroups = footer.structs(4).map((group) => ({
+    rowCount: present(group.number(3), "a row group's count of rows"),
+    chunks: group.structs(1).map((chunk, index) => {
+      ensureInside(chunk, dataEnd);
+      const column = chunk.struct(3);
+      return { column: present(leaves[index], "a chunk's column"), details: column && detailsOf(column) };
+    }),
+  }));
+  if (rowGroups.some(({ chunks }) => chunks.length !== leaves.length))
+    throw new Error("a row group lacks some columns");
+  const rowCount = present(footer.number(3), "the row count");
+  const grouped = sumOf(rowGroups, (group) => group.rowCount);
+  if (grouped !== rowCount || rowCount < 0)
+    throw new Error(`its footer counts ${rowCount} rows, and its row groups ${grouped}`);
+
+  return {
+    version: footer.number(1),
+    writer: textOf(footer.bytes(6)),
+    rowCount,
+    footerBytes: stored.length,
+    isEncrypted: footer.has(8),
+    schema,
+    rowGroups,
+    properties: footer.structs(5).map((pair) => [textOf(pair.bytes(1)) ?? "", textOf(pair.bytes(2))]),
+  };
+}
+
+export async function readParquetLayout({ storage, location, size }: FileSource): Promise<ParquetLayout> {
+  const trailer = await storage.readRange(location, size - TRAILER_BYTES, TRAILER_BYTES);
+  const length = decoding(location, () => trailer.readUInt32LE());
+  const start = size - TRAILER_BYTES - length;
+  if (start < MAGIC_BYTES) throw corrupt(location, "its footer is longer than the file");
+  const stored = await storage.readRange(location, start, length);
+  return decoding(location, () => parseLayout(stored, start));
+}

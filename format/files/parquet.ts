@@ -1,0 +1,126 @@
+// A Parquet file's sections. Only its rows need the engine.
+import { countText } from "../display";
+import type { ParquetSource } from "../engine/single-file";
+import { corrupt } from "../errors";
+import { type FileContents, type FileSource, ROWS, SCHEMA, type SectionLines, encrypted } from "./data-file";
+import { BOOLEAN, INT, LONG, type Line, STRING, listing, metadataSection } from "./listing";
+import { type Chunk, type ParquetLayout, type SchemaNode, readParquetLayout } from "./parquet-layout";
+import { annotationText, boundOf, isSignedOrder } from "./parquet-types";
+
+const SCHEMA_COLUMNS = {
+  name: STRING,
+  field_id: INT,
+  physical_type: STRING,
+  logical_type: STRING,
+  nullable: BOOLEAN,
+  repetition: STRING,
+};
+
+const CHUNK_COLUMNS = {
+  row_group: INT,
+  row_count: LONG,
+  group_bytes: LONG,
+  name: STRING,
+  min: { kind: "variant" },
+  max: { kind: "variant" },
+  null_count: LONG,
+  value_count: LONG,
+  bytes: LONG,
+  uncompressed: LONG,
+  codec: STRING,
+  exact_bounds: BOOLEAN,
+  encodings: STRING,
+} as const;
+
+function schemaLine({ path, fieldId, physicalType, typeLength, annotation, repetition }: SchemaNode): Line {
+  return [
+    path.join("."),
+    fieldId ?? null,
+    physicalType === "FIXED_LEN_BYTE_ARRAY"
+      ? `${physicalType}(${typeLength ?? "?"})`
+      : (physicalType ?? "group"),
+    annotation === undefined ? null : annotationText(annotation),
+    repetition === "optional",
+    repetition,
+  ];
+}
+
+function chunkLine({ column, details }: Chunk): Line {
+  const name = column.path.join(".");
+  if (details === undefined) return [name, ...Array<null>(9).fill(null)];
+  const { min, max } = details;
+  // Readers ignore old bounds that were found in the wrong order, and showing them would mislead.
+  const areSound =
+    !details.areBoundsLegacy || isSignedOrder(column) || (max !== undefined && min?.equals(max));
+  return [
+    name,
+    ...[min, max].map((bytes) => (bytes !== undefined && areSound === true ? boundOf(column, bytes) : null)),
+    details.nulls ?? null,
+    details.values,
+    details.compressedBytes,
+    details.uncompressedBytes,
+    details.codec,
+    details.areBoundsExact ?? null,
+    details.encodings.join(", "),
+  ];
+}
+
+function chunksOf({ rowGroups }: ParquetLayout): SectionLines {
+  const placed = rowGroups.flatMap(({ rowCount, chunks }, index) => {
+    const bytes = chunks.reduce((sum, { details }) => sum + (details?.compressedBytes ?? 0n), 0n);
+    const group = [index, BigInt(rowCount), bytes];
+    return chunks.map((chunk) => ({ group, chunk }));
+  });
+  return listing(CHUNK_COLUMNS, placed, ({ group, chunk }) => [...group, ...chunkLine(chunk)]);
+}
+
+function rowsOf(
+  { storage, location }: FileSource,
+  { schema, rowCount, isEncrypted }: ParquetLayout,
+): SectionLines {
+  const names = schema.flatMap(({ path }) => (path.length === 1 ? path : []));
+  async function readable(): Promise<ParquetSource> {
+    if (isEncrypted) throw encrypted(location);
+    return { location, names, localPath: await storage.localCopy(location) };
+  }
+  return {
+    async count(filter = "", signal) {
+      if (filter === "") return rowCount;
+      const { countParquetRows } = await import("../engine/single-file");
+      return countParquetRows(await readable(), filter, signal);
+    },
+    async page(query, signal) {
+      if (names.length === 0) return { columns: [], rows: [] };
+      const { readParquetPage } = await import("../engine/single-file");
+      const page = await readParquetPage(await readable(), query, signal);
+      const expected = Math.max(0, Math.min(query.limit, rowCount - query.offset));
+      if ((query.filter ?? "") === "" && page.rows.length !== expected)
+        throw corrupt(location, `it does not hold the ${countText(rowCount, "row")} that its footer counts`);
+      return page;
+    },
+  };
+}
+
+export async function openParquetFile(source: FileSource): Promise<FileContents> {
+  const layout = await readParquetLayout(source);
+  return {
+    kind: "parquet",
+    highlights: [countText(layout.rowCount, "row"), countText(layout.rowGroups.length, "row group")],
+    sections: [
+      { ...ROWS, ...rowsOf(source, layout) },
+      { ...SCHEMA, ...listing(SCHEMA_COLUMNS, layout.schema, schemaLine) },
+      { name: "rowGroups", title: "Row Groups", noun: "column chunk", ...chunksOf(layout) },
+      metadataSection(
+        [
+          ["writer", layout.writer],
+          ["format version", layout.version?.toString()],
+          ["rows", String(layout.rowCount)],
+          ["row groups", String(layout.rowGroups.length)],
+          ["size in bytes", String(source.size)],
+          ["footer size in bytes", String(layout.footerBytes)],
+        ],
+        layout.properties,
+      ),
+    ],
+  };
+}
