@@ -9,6 +9,8 @@ interface FormatTraits {
   readonly language: string;
   /** Files that the server lints if their content is the format's. */
   readonly lookalikes?: string;
+  /** The fact that names the one file which holds the current version, in a format that has such a file. */
+  readonly currentFileFact?: string;
   /** What the format's users call one commit. */
   readonly versionNoun: string;
   /** Whether versions count up from 0, so that people know them by their numbers. */
@@ -25,6 +27,7 @@ export const FORMATS: Readonly<Record<FormatName, FormatTraits>> = {
     markers: ["**/metadata/*.metadata.json", "**/metadata/*.metadata.json.gz"],
     language: "iceberg-metadata",
     lookalikes: "**/*metadata.json",
+    currentFileFact: "Metadata file",
     versionNoun: "Snapshot",
     numbersVersions: false,
     rollBack: { name: "rollBack", title: "Roll Back" },

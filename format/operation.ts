@@ -122,6 +122,18 @@ export const operationSchema = z.discriminatedUnion("kind", [
 
   /** `where` is a predicate that chooses files; `options` are those of Spark's `rewrite_data_files`. */
   kind("compact", { where: z.string().optional(), options: entries.optional() }),
+
+  /**
+   * Mends what lint finds, as a new version. `rules` keeps it to those rules' findings, and `fix` to the one fix of
+   * that title. `lastGood` gives up the versions that have errors, even though the table can still be loaded.
+   */
+  kind("repair", {
+    rules: z.array(z.string()).readonly().optional(),
+    fix: z.string().optional(),
+    lastGood: z.boolean().optional(),
+  }),
+  /** Makes a moved or copied folder a table of its own. */
+  kind("adopt-copy", {}),
 ]);
 
 export type Operation = Readonly<z.infer<typeof operationSchema>>;

@@ -1,11 +1,13 @@
-import { MOST_FINDINGS_SHOWN, type Rule, readCase } from "./finding";
+import { MOST_FINDINGS_SHOWN, type Rule, type RuleInfo, type Severity, readCase } from "./finding";
+import { LINTERS } from "./linters";
+import { type TableRule, notChecked } from "./table-rule";
 
 const INTRODUCTION = `# Lint rules
 
 <!-- Generated from the rules by \`node scripts/rules-doc.mjs\`. Edit the rule, not this page. -->
 
-Lakescope checks Iceberg metadata files as you type, and in \`lakescope lint\`. These rules read only the
-metadata file, in format versions 1 to 3. A finding's code is the name of its rule.
+A finding's code is the name of its rule. [Diagnostics and repairs](diagnostics.md) says when rules run, and how to
+change their severities.
 
 | Severity | Meaning |
 |---|---|
@@ -14,29 +16,67 @@ metadata file, in format versions 1 to 3. A finding's code is the name of its ru
 | info | Housekeeping, or something that was not checked. |
 
 Each rule has one severity, and reports some cases at a lower one. It shows at most ${MOST_FINDINGS_SHOWN} findings of each
-severity in a file, and counts the rest. The examples hold only what their rule reads; \`«…»\` is the marked range.`;
+severity, and counts the rest. A rule reads one file's **text**, the table's other **files**, or its **rows**. The
+examples hold only what their rule reads; \`«…»\` is the marked range.`;
 
-/** The text of docs/rules.md. */
-export function ruleReference(rules: readonly Rule<never>[]): string {
-  const index = rules.map((rule) => `| [\`${rule.code}\`](#${rule.code}) | ${severitiesOf(rule)} |`);
-  const table = ["| Rule | Severity |", "|---|---|", ...index].join("\n");
-  return `${[INTRODUCTION, table, ...rules.map(entryOf)].join("\n\n")}\n`;
-}
-
-function severitiesOf({ severity, cases }: Rule<never>): string {
-  const marks = Object.values(cases).flatMap((marked) => readCase(marked).marks);
-  const milder = new Set(marks.flatMap((mark) => mark.severity ?? []));
-  return milder.size === 0 ? severity : `${severity} (some cases: ${[...milder].join(", ")})`;
+interface Entry extends RuleInfo {
+  readonly reads: string;
+  readonly milder: readonly Severity[];
+  readonly example?: string;
 }
 
 /** A rule's first case is its example. */
-function entryOf(rule: Rule<never>): string {
-  const [name = "", example = ""] = Object.entries(rule.cases)[0] ?? [];
+function documentEntry({ cases, ...rule }: Rule<never>): Entry {
+  const marks = Object.values(cases).flatMap((marked) => readCase(marked).marks);
+  const [name = "", text = ""] = Object.entries(cases)[0] ?? [];
+  return {
+    ...rule,
+    reads: "text",
+    milder: [...new Set(marks.flatMap((mark) => mark.severity ?? []))],
+    example: `For example, it ${name}:\n\n\`\`\`text\n${text}\n\`\`\``,
+  };
+}
+
+function tableEntry({ depth, milder = [], ...rule }: TableRule<never>): Entry {
+  return { ...rule, reads: depth, milder };
+}
+
+function severitiesOf({ severity, milder }: Entry): string {
+  return milder.length === 0 ? severity : `${severity} (some cases: ${milder.join(", ")})`;
+}
+
+function sectionOf(title: string, entries: readonly Entry[]): string[] {
+  const index = entries.map(
+    (entry) => `| [\`${entry.code}\`](#${entry.code}) | ${severitiesOf(entry)} | ${entry.reads} |`,
+  );
   return [
-    `## ${rule.code}`,
-    `Severity: ${severitiesOf(rule)}.`,
-    rule.explanation,
-    `For example, it ${name}:`,
-    `\`\`\`text\n${example}\n\`\`\``,
-  ].join("\n\n");
+    `## ${title}`,
+    ["| Rule | Severity | Reads |", "|---|---|---|", ...index].join("\n"),
+    ...entries.flatMap((entry) => [
+      `### ${entry.code}`,
+      `Severity: ${severitiesOf(entry)}.`,
+      entry.explanation,
+      ...(entry.example === undefined ? [] : [entry.example]),
+    ]),
+  ];
+}
+
+/** The text of docs/rules.md. */
+export function ruleReference(): string {
+  const entriesOf = ({ documentRules, tableRules }: (typeof LINTERS)["delta"]): Entry[] => [
+    ...documentRules.map(documentEntry),
+    ...tableRules.map(tableEntry),
+  ];
+  const parts = [
+    INTRODUCTION,
+    ...sectionOf("Iceberg", entriesOf(LINTERS.iceberg)),
+    ...sectionOf("Delta Lake", entriesOf(LINTERS.delta)),
+    ...[
+      "## Both formats",
+      `### ${notChecked.code}`,
+      `Severity: ${notChecked.severity}.`,
+      notChecked.explanation,
+    ],
+  ];
+  return `${parts.join("\n\n")}\n`;
 }

@@ -5,7 +5,7 @@ import { looksLikeIcebergMetadata } from "./iceberg/rules";
 import { fileName, parentLocation } from "./storage/location";
 import type { Storage } from "./storage/storage";
 import type { FormatName } from "./table";
-import { FORMATS, formatOfFolder } from "./tables";
+import { formatNamed, formatOfFolder } from "./tables";
 
 const DELTA_ACTION = /^\W{0,20}(commitInfo|protocol|metaData|add|remove|txn|cdc|domainMetadata)"\s*:\s*\{/;
 
@@ -33,8 +33,7 @@ export type Standing = "loose" | "current" | "earlier";
 
 export async function standingOf(storage: Storage, file: string): Promise<Standing> {
   const home = homeOf(file);
-  const formats = FORMATS.filter(({ name }) => name === home?.format);
-  const format = home && (await formatOfFolder(storage, home.root, formats));
+  const format = home && (await formatOfFolder(storage, home.root, [formatNamed(home.format)]));
   if (home === undefined || format === undefined) return "loose";
   return (await format.isCurrentFile(storage, home.root, file)) ? "current" : "earlier";
 }

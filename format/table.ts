@@ -1,5 +1,6 @@
 import type { Refusal } from "./errors";
-import type { Operation, OperationKind, OperationOf, Term, VersionSelector } from "./operation";
+import type { Severity } from "./finding";
+import type { Operation, OperationOf, Term, VersionSelector } from "./operation";
 import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "./outline";
 import type { Plan, Work } from "./plan";
 import type { Scan } from "./scan";
@@ -73,9 +74,9 @@ export interface TableChoices {
   readonly knownProperties: readonly { readonly key: string; readonly description: string }[];
 }
 
-/** A change to a table that exists. */
-export type Change = Exclude<Operation, { kind: "create-table" }>;
-export type ChangeKind = Exclude<OperationKind, "create-table">;
+/** A change to a table that can be opened. */
+export type Change = Exclude<Operation, { kind: "create-table" | "repair" }>;
+export type ChangeKind = Change["kind"];
 
 /** Written as an object, so that the compiler notices a kind that is missing. */
 export const CHANGE_KINDS = Object.keys({
@@ -101,6 +102,7 @@ export const CHANGE_KINDS = Object.keys({
   "drop-ref": true,
   "roll-back": true,
   compact: true,
+  "adopt-copy": true,
 } satisfies Record<ChangeKind, true>) as readonly ChangeKind[];
 
 /** A table as it stood when it was opened. It never changes: open it again to see later commits. */
@@ -149,4 +151,10 @@ export interface TableFormat {
   /** Returns `previous` itself when the table has not changed since it was opened. */
   open(storage: Storage, location: string, previous?: Table): Promise<Table>;
   planCreate(storage: Storage, location: string, operation: OperationOf<"create-table">): Plan;
+  /** The table may be too damaged to open. */
+  planRepair(storage: Storage, root: string, operation: OperationOf<"repair">, work: Work): Promise<Plan>;
+  /** Whether a repair can commit a document rule's fix, which takes a format that rewrites its document whole. */
+  readonly appliesFixes: boolean;
+  /** By rule, the severity of those of its findings that a repair can mend. */
+  readonly repairedRules: Readonly<Record<string, Severity>>;
 }

@@ -6,10 +6,14 @@ import type { Operation, OperationOf } from "./operation";
 import { type Plan, type Work, unchangedPlan } from "./plan";
 import { fileName, joinLocation, parentLocation } from "./storage/location";
 import type { Storage } from "./storage/storage";
-import type { Table, TableFormat } from "./table";
+import type { FormatName, Table, TableFormat } from "./table";
 
 /** Delta comes first, because a Delta table may keep an Iceberg mirror of itself that lags behind. */
 export const FORMATS: readonly TableFormat[] = [delta, iceberg];
+
+export function formatNamed(name: FormatName): TableFormat {
+  return { delta, iceberg }[name];
+}
 
 /** Judges by file names alone. */
 export async function formatOfFolder(
@@ -103,5 +107,9 @@ export async function planOperation(
   previous?: Table,
 ): Promise<Plan> {
   if (operation.kind === "create-table") return planCreate(storage, location, operation);
+  if (operation.kind === "repair") {
+    const { format, root } = await locateTable(storage, location);
+    return format.planRepair(storage, root, operation, work);
+  }
   return (await openTable(storage, location, previous)).plan(operation, work);
 }

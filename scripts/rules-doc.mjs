@@ -1,27 +1,28 @@
-// Writes docs/rules.md from the rules themselves.
-import { writeFile } from "node:fs/promises";
+// Writes docs/rules.md and the schema of lakescope.json from the rules themselves.
+import { rm, writeFile } from "node:fs/promises";
+import { createRequire } from "node:module";
 import path from "node:path";
 import { build } from "esbuild";
+import { dist, root } from "./project.mjs";
 
-const root = path.join(import.meta.dirname, "..");
-const page = path.join(root, "docs", "rules.md");
-
-// Node 20 cannot import TypeScript, so the rules are bundled in memory first.
-const { outputFiles } = await build({
+// Node 20 cannot import TypeScript, so the rules are bundled first.
+const outfile = path.join(dist, "generated.cjs");
+await build({
   stdin: {
     contents: `
-      import { ICEBERG_RULES } from "./format/iceberg/rules";
-      import { ruleReference } from "./format/rule-reference";
-      export default ruleReference(ICEBERG_RULES);`,
+      export { ruleReference } from "./format/rule-reference";
+      export { settingsJsonSchema } from "./server/tables/settings";`,
     resolveDir: root,
   },
+  outfile,
   bundle: true,
-  write: false,
   platform: "node",
-  format: "esm",
+  target: "node20",
   mainFields: ["module", "main"],
+  external: ["@duckdb/node-bindings-*"],
 });
-const bundle = Buffer.from(outputFiles[0].contents).toString("base64");
-const { default: reference } = await import(`data:text/javascript;base64,${bundle}`);
+const { ruleReference, settingsJsonSchema } = createRequire(import.meta.url)(outfile);
+await rm(outfile);
 
-await writeFile(page, reference);
+await writeFile(path.join(root, "docs", "rules.md"), ruleReference());
+await writeFile(path.join(root, "syntaxes", "lakescope.schema.json"), settingsJsonSchema());

@@ -2,6 +2,7 @@
 import path from "node:path";
 import {
   type CancellationToken,
+  CodeActionKind,
   type Connection,
   TextDocumentSyncKind,
   TextDocuments,
@@ -14,9 +15,11 @@ import { normalizeLocation } from "../format/storage/location";
 import type { Editor } from "./language/context";
 import { registerDiagnostics } from "./language/diagnostics";
 import { registerFeatures } from "./language/features";
+import { registerFixes } from "./language/fixes";
+import { REPAIR_COMMAND, registerRepairCommand } from "./language/repair-command";
 import * as protocol from "./protocol";
 import { toResponseError } from "./tables/response-error";
-import { tableProcess } from "./tables/table-process";
+import { type SendToTables, tableProcess } from "./tables/table-process";
 
 const BROWSING = [
   protocol.discoverRequest,
@@ -39,6 +42,12 @@ const NEEDING_TRUST = [
   protocol.demoRequest,
 ];
 
+const UNTRUSTED = new TableError({
+  code: "read-only",
+  message: "In an untrusted workspace, Lakescope only browses and lints.",
+  remedy: 'Run "Workspaces: Manage Workspace Trust" to trust it.',
+});
+
 export function startServer(connection: Connection): void {
   const editor: Editor = { isTrusted: true, hasViews: false, folders: [] };
   const send = tableProcess(path.join(__dirname, "worker.js"), {
@@ -47,43 +56,55 @@ export function startServer(connection: Connection): void {
     onLog: (text) => connection.console.log(text),
   });
 
+  // Hiding a command does not disable it, so trust is checked here.
+  const sendIfTrusted: SendToTables = async (method, params, token) => {
+    if (!editor.isTrusted) return toResponseError(UNTRUSTED);
+    const reply = await send(method, params, token);
+    // The editor may not be watching the table's folder.
+    if (method === protocol.applyRequest.method) diagnostics.checks.changed();
+    return reply;
+  };
+
   const documents = new TextDocuments(TextDocument);
   const context = { connection, documents, storage: localStorage, send, editor };
   const features = registerFeatures(context);
-  registerDiagnostics(connection, documents);
+  const diagnostics = registerDiagnostics(context);
+  registerFixes(context, diagnostics);
+  registerRepairCommand(context, sendIfTrusted);
 
-  connection.onInitialize(({ initializationOptions, workspaceFolders }) => {
+  connection.onInitialize(({ initializationOptions, workspaceFolders, capabilities }) => {
     const options = (initializationOptions ?? {}) as protocol.InitializationOptions;
     editor.isTrusted = options.trusted !== false;
     editor.hasViews = options.hasViews === true;
     editor.folders = (workspaceFolders ?? []).map(({ uri }) => normalizeLocation(URI.parse(uri).fsPath));
-    const textDocumentSync = {
-      openClose: true,
-      change: TextDocumentSyncKind.Incremental,
-      save: true,
-    } as const;
-    return { capabilities: { textDocumentSync, ...features }, serverInfo: { name: "Lakescope" } };
+    if (capabilities.workspace?.didChangeWatchedFiles?.dynamicRegistration === true)
+      connection.onInitialized(() => void diagnostics.watchFiles().catch(() => undefined));
+    return {
+      capabilities: {
+        ...features,
+        textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+        codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
+        executeCommandProvider: editor.hasViews ? undefined : { commands: [REPAIR_COMMAND] },
+      },
+      serverInfo: { name: "Lakescope" },
+    };
   });
   connection.onNotification(protocol.trustNotification.method, () => {
     editor.isTrusted = true;
   });
 
-  for (const { method } of BROWSING)
-    connection.onRequest(method, (params: unknown, token: CancellationToken) => send(method, params, token));
-  // Hiding a command does not disable it, so trust is checked here.
-  for (const { method } of NEEDING_TRUST) {
-    connection.onRequest(method, (params: unknown, token: CancellationToken) => {
-      if (editor.isTrusted) return send(method, params, token);
-      const message = "In an untrusted workspace, Lakescope only browses and lints.";
-      return toResponseError(
-        new TableError({
-          code: "read-only",
-          message,
-          remedy: 'Run "Workspaces: Manage Workspace Trust" to trust it.',
-        }),
+  for (const [requests, forward] of [
+    [BROWSING, send],
+    [NEEDING_TRUST, sendIfTrusted],
+  ] as const) {
+    for (const { method } of requests)
+      connection.onRequest(method, (params: unknown, token: CancellationToken) =>
+        forward(method, params, token),
       );
-    });
   }
+  connection.onRequest(protocol.lintRequest.method, (params: unknown, token: CancellationToken) =>
+    diagnostics.verify(params, token),
+  );
 
   documents.listen(connection);
   connection.listen();

@@ -15,10 +15,12 @@ export function menuOf(node: ParentNode, table: TableSummary | undefined): strin
     .filter(([, change]) => kind !== undefined && change.offeredOn.includes(kind))
     .filter(([, change]) => refusalOf(table, change.kind) === undefined)
     .filter(([, change]) => column === undefined || change.suits?.(column) !== false)
+    .filter(([, change]) => change.kind !== "adopt-copy" || table !== undefined)
     .filter(([name, change]) => change.kind !== "roll-back" || name === rollBack)
     .map(([name]) => name)
     .filter((name) => name !== pointlessOn(outline?.subject, rollBack));
-  if (kind === "table" && trustRefusal() === undefined) names.push("runSql");
+  if (kind === "table" && trustRefusal() === undefined) names.push("runSql", "repairTable");
+  if (kind === "table") names.push("verifyTable");
   if (kind === "table" || kind === "version" || kind === "branch" || kind === "tag") names.push("viewRows");
   if (outline?.document !== undefined) names.push("openDocument");
   return [`lakescope:${kind ?? "part"}`, ...names, "copy"].join(" ");

@@ -85,4 +85,14 @@ export const delta: TableFormat = {
     return previous !== undefined && source === known ? previous : tableOf(source);
   },
   planCreate,
+  planRepair: async (...args) => (await import("./repair/plan")).planRepair(...args),
+  appliesFixes: false,
+  repairedRules: {
+    "delta-action-invalid": "error",
+    "delta-file-missing": "error",
+    "delta-dv-corrupt": "error",
+    "delta-log-incomplete": "error",
+    "delta-hint-mismatch": "warning",
+    "delta-column-mapping-invalid": "warning",
+  },
 };

@@ -1,17 +1,11 @@
 // Data files with their deletes applied.
 import { groupBy } from "../collections";
 import { present } from "../errors";
-import {
-  DELETED_PATH,
-  DELETED_POSITION,
-  type EqualityDelete,
-  type ScanFile,
-  type StoredFile,
-  hasDeletes,
-} from "../scan";
-import { type DataType, type Field, type PlacedField, byName } from "../schema";
+import { type EqualityDelete, type ScanFile, type StoredFile, hasDeletes } from "../scan";
+import type { DataType, Field, PlacedField } from "../schema";
 import type { Value } from "../value";
 import { type FileContext, type FileRelation, readFiles } from "./files";
+import { readPositionDeletes } from "./position-deletes";
 import type { Session } from "./session";
 import { memberAt, positionalNames, withSqlNames } from "./sql-text";
 import { loadRows } from "./values";
@@ -22,8 +16,6 @@ export interface LiveRelation extends FileRelation {
 }
 
 const [INT, LONG, STRING] = [{ kind: "int" }, { kind: "long" }, { kind: "string" }] as const;
-
-const POSITION_DELETE_FIELDS = [DELETED_PATH, DELETED_POSITION];
 
 function load(
   session: Session,
@@ -61,14 +53,7 @@ async function deletedPositions(
 
   const deleteFiles = distinctByLocation(files.flatMap(({ positionDeletes }) => positionDeletes));
   if (deleteFiles.length > 0) {
-    const identify = (stored: readonly Field[]): Field[] =>
-      stored.map((field) => ({ ...field, id: byName(POSITION_DELETE_FIELDS, field.name)?.id ?? field.id }));
-    const deletes = await readFiles(
-      session,
-      { storage: context.storage, identify },
-      deleteFiles,
-      POSITION_DELETE_FIELDS,
-    );
+    const deletes = await readPositionDeletes(session, context.storage, deleteFiles);
     const indexes = new Map(deleteFiles.map(({ location }, index) => [location, index]));
     const pairs = files.flatMap(({ recordedPath, positionDeletes }, index) =>
       positionDeletes.map(({ location }) => [indexes.get(location) ?? null, recordedPath, index]),

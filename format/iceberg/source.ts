@@ -20,6 +20,10 @@ export interface TableSource {
   readonly provenance: string;
   /** The folder that holds the table today. */
   readonly root: string;
+  /** Whether `root` is another place than the one that the metadata records. */
+  readonly isMoved: boolean;
+  /** True when it was opened by its metadata file, and so follows no commits. */
+  readonly isPinned?: boolean;
   /** Why nothing may be committed on top of this version, if that is so. */
   readonly readOnly?: Refusal;
   /** Where storage finds a path that the metadata records. */

@@ -88,4 +88,11 @@ export const iceberg: TableFormat = {
     return previous !== undefined && source === known ? previous : tableOf(location, catalog, source);
   },
   planCreate,
+  planRepair: async (...args) => (await import("./repair/plan")).planRepair(...args),
+  appliesFixes: true,
+  repairedRules: {
+    "file-missing": "error",
+    "manifest-unreadable": "error",
+    "metadata-pointer-suspect": "warning",
+  },
 };

@@ -48,6 +48,20 @@ const PROCEDURES = new Map<string, Procedure>(
         throw invalid("set_current_snapshot needs either snapshot_id or ref.", "Give exactly one of them.");
       },
     },
+    repair_table: {
+      parameters: ["rule", "last_good"],
+      build({ text }) {
+        const [rule, lastGood = "false"] = [text("rule"), text("last_good")];
+        if (lastGood !== "true" && lastGood !== "false")
+          throw invalid(`last_good cannot be ${lastGood}.`, "Write true or false.");
+        return {
+          kind: "repair",
+          rules: rule === undefined ? undefined : [rule],
+          lastGood: lastGood === "true",
+        };
+      },
+    },
+    adopt_copy: { parameters: [], build: () => ({ kind: "adopt-copy" }) },
     rewrite_data_files: {
       parameters: ["strategy", "sort_order", "options", "where"],
       build({ text, pairs }) {

@@ -113,6 +113,7 @@ const ON_TABLE: readonly (readonly [starts: readonly string[], readRest: (cursor
   [["UPDATE"], readUpdate],
   [["RESTORE TABLE", "RESTORE"], readRestore],
   [["OPTIMIZE"], (cursor) => ({ kind: "compact", where: readWhere(cursor) })],
+  [["FSCK REPAIR TABLE"], () => ({ kind: "repair" })],
   [["REPLACE TABLE", "CREATE OR REPLACE TABLE"], readReplaceTable],
 ];
 

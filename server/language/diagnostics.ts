@@ -1,100 +1,171 @@
+// Publishes each file's findings: those of its text as it is typed, and those of its table's last check.
 import {
-  type Connection,
-  type Diagnostic,
-  DiagnosticSeverity,
-  type TextDocuments,
+  type CancellationToken,
+  DidChangeWatchedFilesNotification,
+  ResponseError,
 } from "vscode-languageserver/node";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
-import { messageOf } from "../../format/errors";
-import type { Finding, Severity } from "../../format/finding";
-import { lintMetadata, looksLikeIcebergMetadata } from "../../format/iceberg/rules";
+import { asTableError, messageOf } from "../../format/errors";
+import type { Finding } from "../../format/finding";
 import { isGzipText } from "../../format/iceberg/rules/json-invalid";
-
-const LANGUAGE_ID = "iceberg-metadata";
-const TABLE_METADATA_PATH = /\/metadata\/[^/]*\.metadata\.json$/;
+import { LINTERS } from "../../format/linters";
+import { fileName, normalizeLocation } from "../../format/storage/location";
+import { standingOf } from "../../format/table-files";
+import { SETTINGS_FILE } from "../protocol";
+import { type Settings, settingsNear, withSeverities } from "../tables/settings";
+import type { LanguageContext } from "./context";
+import { type Shown, diagnosticOf, rangeOfSpan, shownTableFindings } from "./diagnostic-of";
+import { fileUri, subjectOf } from "./subject";
+import { TableChecks } from "./table-checks";
 
 const TYPING_PAUSE_MS = 150;
 
 /** A document that is slow to lint waits longer, so that linting cannot take up the whole thread. */
 const LONGEST_PAUSE_MS = 2000;
 
-const SEVERITIES: Readonly<Record<Severity, DiagnosticSeverity>> = {
-  error: DiagnosticSeverity.Error,
-  warning: DiagnosticSeverity.Warning,
-  info: DiagnosticSeverity.Information,
-};
+const WATCHED_FILES = [
+  `**/${SETTINGS_FILE}`,
+  "**/metadata/*.{metadata.json,json.gz,text}",
+  "**/_delta_log/*",
+];
 
-interface Watch {
-  /** Stays true while the document is open, so that an edit which damages it does not end the linting. */
-  isMetadata: boolean;
-  pauseMs: number;
-  timer?: NodeJS.Timeout;
+interface Linted {
+  readonly version: number;
+  readonly findings: readonly Finding[];
+  readonly pauseMs: number;
 }
 
-/** Lints Iceberg metadata documents as they are opened and edited. */
-export function registerDiagnostics(connection: Connection, documents: TextDocuments<TextDocument>): void {
-  const watches = new Map<string, Watch>();
+export interface Diagnostics {
+  readonly checks: TableChecks;
+  /** What the document rules find in the text as it is now. */
+  readonly findingsOf: (document: TextDocument) => readonly Finding[];
+  /** Asks the editor to tell of commits and of changed settings. */
+  readonly watchFiles: () => Promise<unknown>;
+  /** Answers `lakescope/lint`, with the severities that the diagnostics have. */
+  readonly verify: (params: unknown, token: CancellationToken) => Promise<unknown>;
+}
 
-  function publish(uri: string, diagnostics: Diagnostic[], version?: number): void {
-    // Sending fails only when the editor has gone, and then there is nobody to tell.
-    connection.sendDiagnostics({ uri, version, diagnostics }).catch(() => undefined);
-  }
+export function registerDiagnostics(context: LanguageContext): Diagnostics {
+  const { connection, documents, storage, editor } = context;
+  const linted = new WeakMap<TextDocument, Linted>();
+  const timers = new Map<string, NodeJS.Timeout>();
+  const checks = new TableChecks(context, (files) => files.forEach(publishFile));
+  let publishing = Promise.resolve();
+  let lastComplaint = "";
 
-  function lint(document: TextDocument, watch: Watch): void {
-    const text = document.getText();
-    watch.isMetadata ||= looksLikeIcebergMetadata(text);
-    if (!watch.isMetadata) return;
-    const started = performance.now();
+  const showing = (file: string): TextDocument[] =>
+    documents.all().filter((document) => subjectOf(document)?.file === file);
+
+  function findingsOf(document: TextDocument): readonly Finding[] {
+    const [subject, known] = [subjectOf(document), linted.get(document)];
+    if (known?.version === document.version) return known.findings;
+    const [text, started] = [document.getText(), performance.now()];
     // An editor that shows a gzipped file as text has mangled it, which is no fault of the table.
-    const findings = isGzipText(text) ? [] : lintMetadata(text);
-    watch.pauseMs = Math.min(LONGEST_PAUSE_MS, Math.max(TYPING_PAUSE_MS, performance.now() - started));
-    publish(
-      document.uri,
-      findings.map((finding) => diagnosticOf(document, finding)),
-      document.version,
-    );
+    const isLintable = subject?.form === "stored" && !isGzipText(text);
+    const findings = isLintable ? LINTERS[subject.format].lintText(text, subject.name) : [];
+    const pauseMs = Math.min(LONGEST_PAUSE_MS, Math.max(TYPING_PAUSE_MS, performance.now() - started));
+    linted.set(document, { version: document.version, findings, pauseMs });
+    return findings;
   }
+
+  /** Faulty settings are reported, and count as none. */
+  async function settingsFor(location: string | undefined): Promise<Settings> {
+    try {
+      return await settingsNear(storage, [...(location === undefined ? [] : [location]), ...editor.folders]);
+    } catch (error) {
+      const { message, remedy } = asTableError(error);
+      if (message !== lastComplaint) connection.window.showErrorMessage(`${message} ${remedy}`);
+      lastComplaint = message;
+      return {};
+    }
+  }
+
+  function shownAt(uri: string, file: string | undefined): Shown[] {
+    const document = documents.get(uri);
+    // A file that is open under another address has its findings there.
+    const tables =
+      file === undefined || (!document && showing(file).length > 0) ? [] : checks.findingsIn(file);
+    const own = document
+      ? findingsOf(document).map((finding) => ({ ...finding, range: rangeOfSpan(document, finding.span) }))
+      : [];
+    return [...own, ...tables.flatMap((table) => shownTableFindings(table, document, editor.hasViews))];
+  }
+
+  /** One at a time, and from the state at that time, so that an older list never replaces a newer one. */
+  function publish(uri: string, file: string | undefined): void {
+    publishing = publishing
+      .then(async () => {
+        const settings = await settingsFor(file);
+        const diagnostics = withSeverities(settings, shownAt(uri, file)).map(diagnosticOf);
+        await connection.sendDiagnostics({ uri, version: documents.get(uri)?.version, diagnostics });
+      })
+      .catch((error: unknown) => connection.console.error(`Could not lint ${uri}: ${messageOf(error)}`))
+      // Logging fails too when the editor has gone, and then there is nobody to tell.
+      .catch(() => undefined);
+  }
+
+  function publishFile(file: string): void {
+    const open = showing(file).map(({ uri }) => uri);
+    const isOpenItself = open.some((uri) => uri.startsWith("file:"));
+    for (const uri of isOpenItself ? open : [...open, fileUri(file)]) publish(uri, file);
+  }
+
+  async function checkTableOf(document: TextDocument): Promise<void> {
+    const { file, root } = subjectOf(document) ?? {};
+    if (file === undefined || root === undefined) return;
+    const standing = await standingOf(storage, file).catch(() => undefined);
+    if (standing === "current" && documents.get(document.uri) !== undefined) checks.watch(root);
+  }
+
+  documents.onDidOpen(({ document }) => void checkTableOf(document));
+  documents.onDidSave(({ document }) => void checkTableOf(document));
 
   // This also fires when a document opens.
   documents.onDidChangeContent(({ document }) => {
-    const watch = watches.get(document.uri) ?? watchFor(document);
-    if (watch === undefined) return;
-    watches.set(document.uri, watch);
-    clearTimeout(watch.timer);
-    watch.timer = setTimeout(() => {
-      try {
-        lint(document, watch);
-      } catch (error) {
-        connection.console.error(`Could not lint ${document.uri}: ${messageOf(error)}`);
-      }
-    }, watch.pauseMs);
+    const subject = subjectOf(document);
+    if (subject === undefined) return;
+    const isOpening = !linted.has(document) && subject.file !== undefined && checks.files().has(subject.file);
+    clearTimeout(timers.get(document.uri));
+    const lint = (): void =>
+      isOpening ? publishFile(subject.file ?? "") : publish(document.uri, subject.file);
+    timers.set(document.uri, setTimeout(lint, linted.get(document)?.pauseMs ?? 0));
   });
 
-  documents.onDidClose(({ document: { uri } }) => {
-    const watch = watches.get(uri);
-    clearTimeout(watch?.timer);
-    watches.delete(uri);
-    if (watch?.isMetadata) publish(uri, []);
+  documents.onDidClose(({ document }) => {
+    const subject = subjectOf(document);
+    if (subject === undefined) return;
+    const { file, root } = subject;
+    clearTimeout(timers.get(document.uri));
+    timers.delete(document.uri);
+    if (root !== undefined && !documents.all().some((other) => subjectOf(other)?.root === root))
+      checks.release(root);
+    const isStored = file !== undefined && document.uri === fileUri(file);
+    publish(document.uri, isStored ? file : undefined);
+    if (file !== undefined && !isStored && checks.files().has(file)) publishFile(file);
   });
-}
 
-/** Undefined for a document that cannot be metadata, whatever it comes to hold. */
-function watchFor(document: TextDocument): Watch | undefined {
-  const { path } = URI.parse(document.uri);
-  if (document.languageId === LANGUAGE_ID || TABLE_METADATA_PATH.test(path)) {
-    return { isMetadata: true, pauseMs: 0 };
+  connection.onDidChangeWatchedFiles(({ changes }) => {
+    const files = changes.map(({ uri }) => normalizeLocation(URI.parse(uri).fsPath));
+    for (const file of files) if (fileName(file) !== SETTINGS_FILE) checks.changed(file);
+    if (!files.some((file) => fileName(file) === SETTINGS_FILE)) return;
+    lastComplaint = "";
+    checks.files().forEach(publishFile);
+    for (const document of documents.all()) {
+      const subject = subjectOf(document);
+      if (subject !== undefined) publish(document.uri, subject.file);
+    }
+  });
+
+  const watchers = WATCHED_FILES.map((globPattern) => ({ globPattern }));
+  const watchFiles = (): Promise<unknown> =>
+    connection.client.register(DidChangeWatchedFilesNotification.type, { watchers });
+
+  async function verify(params: unknown, token: CancellationToken): Promise<unknown> {
+    const result = await checks.verify(params, token);
+    if (result instanceof ResponseError) return result;
+    return { ...result, findings: withSeverities(await settingsFor(result.root), result.findings) };
   }
-  if (!path.endsWith("metadata.json")) return undefined;
-  return { isMetadata: looksLikeIcebergMetadata(document.getText()), pauseMs: 0 };
-}
 
-function diagnosticOf(document: TextDocument, { rule, severity, span, message }: Finding): Diagnostic {
-  return {
-    range: { start: document.positionAt(span.start), end: document.positionAt(span.end) },
-    severity: SEVERITIES[severity],
-    source: "Lakescope",
-    code: rule,
-    message,
-  };
+  return { checks, findingsOf, watchFiles, verify };
 }

@@ -7,7 +7,7 @@ import type { Storage } from "../../format/storage/storage";
 import type { Linter, TableFinding } from "../../format/table-rule";
 import type { FileFinding, FileRange } from "../protocol";
 
-type Locate = (target: Span | JsonPath) => FileRange;
+export type Locate = (target: Span | JsonPath) => FileRange;
 
 export function rangeFinder(linter: Linter, text: string): Locate {
   const document = TextDocument.create("", "json", 0, text);

@@ -12,7 +12,7 @@ import { SETTINGS_FILE } from "../protocol";
 
 const LEVELS = ["error", "warning", "info", "off"] as const;
 
-export const settingsSchema = z.strictObject({
+const settingsSchema = z.strictObject({
   $schema: z.string().optional(),
   rules: z
     .strictObject(
@@ -84,4 +84,10 @@ export function withSeverities<Item extends { readonly rule: string; readonly se
     const severity = rules?.[finding.rule] ?? finding.severity;
     return severity === "off" ? [] : [{ ...finding, severity }];
   });
+}
+
+/** The text of syntaxes/lakescope.schema.json. */
+export function settingsJsonSchema(): string {
+  const schema = z.toJSONSchema(settingsSchema, { target: "draft-7" });
+  return `${JSON.stringify({ ...schema, allowComments: true, allowTrailingCommas: true }, undefined, 2)}\n`;
 }

@@ -21,7 +21,12 @@ const offers = (node, refusals = {}) => menuOf(node, { refusals }).split(" ").sl
 
 test("every kind of change has a command, but for the rewrite that a refusal offers", () => {
   const kinds = operationSchema.options.map(({ shape }) => shape.kind.value);
-  const covered = new Set(["create-table", "repartition", ...Object.values(CHANGES).map(({ kind }) => kind)]);
+  const covered = new Set([
+    "create-table",
+    "repartition",
+    "repair",
+    ...Object.values(CHANGES).map(({ kind }) => kind),
+  ]);
   expect(covered).toEqual(new Set(kinds));
 });
 

@@ -4,6 +4,7 @@ import * as constraints from "./constraints";
 import * as data from "./data";
 import * as history from "./history";
 import * as layout from "./layout";
+import * as location from "./location";
 import * as properties from "./properties";
 
 /** Every command that changes a table, by the name that follows `lakescope.` in its id. */
@@ -13,5 +14,6 @@ export const CHANGES: Readonly<Record<string, ChangeCommand>> = {
   ...data,
   ...history,
   ...layout,
+  ...location,
   ...properties,
 };

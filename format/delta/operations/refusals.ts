@@ -18,6 +18,10 @@ const REFS = {
 export const NOT_IN_DELTA = {
   "create-ref": REFS,
   "drop-ref": REFS,
+  "adopt-copy": {
+    message: "A copy of a Delta table needs no adopting, since its log does not record a location.",
+    remedy: "Change the copy as you would any table.",
+  },
   "set-sort-order": {
     message: "A Delta table has no sort order.",
     remedy: "Sort the rows in the query that inserts them.",

@@ -6,7 +6,7 @@ import { invalid } from "../../errors";
 import { ANY_ROW } from "../../expression/predicate";
 import type { OperationOf } from "../../operation";
 import type { Plan } from "../../plan";
-import type { LogFile, TableMetadata } from "../log/actions";
+import type { Action, LogFile, TableMetadata } from "../log/actions";
 import { operationOf, readCommits, resolveVersion, snapshotAt } from "../log/history";
 import { supports } from "../log/protocol";
 import type { Snapshot } from "../log/replay";
@@ -32,13 +32,17 @@ function restoredConfiguration(current: TableMetadata, target: TableMetadata): M
   return new Map([...entries(target, false), ...entries(current, true)]);
 }
 
-export async function planRestore(
-  source: DeltaSource,
-  { to }: OperationOf<"roll-back">,
-  signal: AbortSignal,
-): Promise<Plan> {
-  const current = source.snapshot;
-  const target = await snapshotAt(source, await resolveVersion(source, to, signal));
+export interface Restoring {
+  readonly restored: readonly LogFile[];
+  readonly removed: readonly LogFile[];
+  /** The actions that bring the restored files back. */
+  readonly added: readonly Action[];
+  readonly configuration: ReadonlyMap<string, string>;
+  readonly changesMetadata: boolean;
+}
+
+/** What makes `current` like `target`. Throws when no commit can. */
+export function restoringChanges(current: Snapshot, target: Snapshot): Restoring {
   if (target.metadata.mapping !== current.metadata.mapping) {
     throw invalid(
       `Version ${target.version} maps its columns differently, and that cannot be changed back.`,
@@ -53,8 +57,6 @@ export async function planRestore(
     );
   }
   const [restored, removed] = [missingFrom(current, target), missingFrom(target, current)];
-  await ensureNotVacuumed(source, target.version, restored, signal);
-
   const configuration = restoredConfiguration(current.metadata, target.metadata);
   const shapeOf = (metadata: TableMetadata, properties = metadata.configuration): string =>
     printJson([
@@ -64,6 +66,24 @@ export async function planRestore(
       [...properties].sort(),
     ]);
   const changesMetadata = shapeOf(target.metadata, configuration) !== shapeOf(current.metadata);
+  const added = restored.map((file) => {
+    // A checkpoint's typed copies of these have no place in a commit.
+    const { stats_parsed, partitionValues_parsed, ...add } = file.native;
+    const stats = add.stats ?? (stats_parsed && printJson(statisticsOf(file)));
+    return { add: { partitionValues: {}, ...add, stats, dataChange: true } };
+  });
+  return { restored, removed, added, configuration, changesMetadata };
+}
+
+export async function planRestore(
+  source: DeltaSource,
+  { to }: OperationOf<"roll-back">,
+  signal: AbortSignal,
+): Promise<Plan> {
+  const current = source.snapshot;
+  const target = await snapshotAt(source, await resolveVersion(source, to, signal));
+  const { restored, removed, added, configuration, changesMetadata } = restoringChanges(current, target);
+  await ensureNotVacuumed(source, target.version, restored, signal);
   if (restored.length + removed.length === 0 && !changesMetadata)
     return planEdit(source, `The table is already as it was at version ${target.version}.`);
 
@@ -89,12 +109,7 @@ export async function planRestore(
     metrics,
     metadata: changesMetadata ? metadataWith(target.metadata, { configuration }) : undefined,
     removed,
-    added: restored.map((file) => {
-      // A checkpoint's typed copies of these have no place in a commit.
-      const { stats_parsed, partitionValues_parsed, ...add } = file.native;
-      const stats = add.stats ?? (stats_parsed && printJson(statisticsOf(file)));
-      return { add: { partitionValues: {}, ...add, stats, dataChange: true } };
-    }),
+    added,
     summary: `Restore version ${target.version}.`,
     details: [
       `Brings back ${countText(restored.length, "file")} and removes ${removed.length}. No file is deleted, so this can be reversed until the table is vacuumed.`,

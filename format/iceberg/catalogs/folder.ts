@@ -31,6 +31,13 @@ interface Choice {
   readonly readOnly?: Refusal;
 }
 
+export function catalogRefusal(root: string): Refusal {
+  return {
+    message: `${root} belongs to a catalog, which would not see a commit made in the folder.`,
+    remedy: "Change it with an engine that is connected to its catalog.",
+  };
+}
+
 async function chooseCurrent(storage: Storage, root: string): Promise<Choice> {
   const folder = joinLocation(root, METADATA_FOLDER);
   const files = await listVersionedFiles(storage, folder);
@@ -50,10 +57,7 @@ async function chooseCurrent(storage: Storage, root: string): Promise<Choice> {
       candidates: [...newest("catalog"), ...newest("folder")],
       provenance:
         "The highest-numbered file. Only the table's catalog knows for sure: this could be a commit that failed.",
-      readOnly: {
-        message: `${root} belongs to a catalog, which would not see a commit made in the folder.`,
-        remedy: "Change it with an engine that is connected to its catalog.",
-      },
+      readOnly: catalogRefusal(root),
     };
   }
 
@@ -70,7 +74,7 @@ async function chooseCurrent(storage: Storage, root: string): Promise<Choice> {
     provenance: `Uncertain: ${doubt}.`,
     readOnly: {
       message: `It is unclear which version of ${root} is current: ${doubt}.`,
-      remedy: `Move the stray file out of the folder, or correct ${HINT_FILE}.`,
+      remedy: `Move the stray file out of the folder, or run Repair Table to correct ${HINT_FILE}.`,
     },
   };
 }
@@ -81,16 +85,19 @@ export async function currentMetadataFiles(storage: Storage, root: string): Prom
   );
 }
 
-async function revisionOf(storage: Storage, files: readonly string[]): Promise<string> {
+export async function revisionOf(storage: Storage, files: readonly string[]): Promise<string> {
   const stats = await Promise.all(files.map((file) => storage.stat(file)));
   return files
     .map((file, index) => `${fileName(file)}:${stats[index]?.size ?? 0}:${stats[index]?.modifiedMs ?? 0}`)
     .join();
 }
 
-async function sourceFrom(
+export async function sourceFrom(
   storage: Storage,
-  loaded: Pick<TableSource, "metadata" | "metadataFile" | "revision" | "provenance" | "readOnly" | "root">,
+  loaded: Pick<
+    TableSource,
+    "metadata" | "metadataFile" | "revision" | "provenance" | "readOnly" | "root" | "isPinned"
+  >,
 ): Promise<TableSource> {
   const { location } = loaded.metadata;
   const recorded = normalizeLocation(location);
@@ -101,10 +108,13 @@ async function sourceFrom(
     message: isRelative
       ? `${loaded.root} records its location as ${location}, which is not an absolute path.`
       : `${loaded.root} was moved or copied from ${location}, and its metadata still names that place.`,
-    remedy: "Change the table at its own location, or copy its rows into a new table.",
-  };
-  const readOnly = loaded.readOnly ?? (isMoved ? moved : undefined);
-  return { ...loaded, storage, readOnly, resolve: pathResolver(location, loaded.root, isMoved) };
+    remedy:
+      "Change the table at its own location, or make this copy a table of its own with CALL system.adopt_copy('t').",
+    offer: { title: "Adopt This Copy…", operations: [{ kind: "adopt-copy" }] },
+  } as const;
+  // A copy belongs to no catalog, whatever its files are called. One of its files alone is still only a version.
+  const readOnly = isMoved && !loaded.isPinned ? moved : loaded.readOnly;
+  return { ...loaded, storage, readOnly, isMoved, resolve: pathResolver(location, loaded.root, isMoved) };
 }
 
 async function readMetadata(
@@ -115,7 +125,7 @@ async function readMetadata(
 }
 
 /** Best effort: readers probe upwards from the hint, so a stale one costs nothing but time. */
-async function updateHint(storage: Storage, folder: string, version: number): Promise<void> {
+export async function updateHint(storage: Storage, folder: string, version: number): Promise<void> {
   await replaceHint(storage, joinLocation(folder, HINT_FILE), String(version));
   // A faster writer's hint may just have been overwritten, and some readers trust the hint alone.
   const [newest] = await listVersionedFiles(storage, folder);
@@ -197,6 +207,7 @@ export function fileCatalog(storage: Storage, metadataFile: string): Catalog {
         revision,
         root,
         readOnly,
+        isPinned: true,
         provenance: "The file that was opened.",
       });
     },

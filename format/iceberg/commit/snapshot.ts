@@ -25,7 +25,7 @@ import { type Update, commitTime, moveMain } from "./updates";
 const ENTRIES_PER_MANIFEST = 10_000;
 
 export interface SnapshotChange {
-  readonly operation: "append" | "replace";
+  readonly operation: "append" | "replace" | "delete";
   /** Data files, all of one spec. */
   readonly added: readonly ContentFile[];
   /** For rewritten rows, which keep their age. New rows leave this out and take the commit's number. */

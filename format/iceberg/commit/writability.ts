@@ -2,7 +2,8 @@
 import { isArray } from "../../codec/json";
 import type { Refusal } from "../../errors";
 import { fieldById } from "../../schema";
-import { joinLocation, relativeLocation } from "../../storage/location";
+import { fileName, joinLocation, relativeLocation } from "../../storage/location";
+import { versionedFile } from "../catalogs/metadata-files";
 import { activeFields } from "../metadata/partitioning";
 import { suits, transformText } from "../metadata/transforms";
 import type { TableSource } from "../source";
@@ -10,8 +11,12 @@ import type { TableSource } from "../source";
 const NEWEST_WRITABLE_VERSION = 2;
 
 /** Applies to every change. */
-export function writeRefusal({ metadata, readOnly, root }: TableSource): Refusal | undefined {
-  if (readOnly !== undefined) return readOnly;
+export function writeRefusal(source: TableSource): Refusal | undefined {
+  return source.readOnly ?? featureRefusal(source);
+}
+
+/** What Lakescope could not write, wherever the table was. */
+export function featureRefusal({ metadata, root }: TableSource): Refusal | undefined {
   if (metadata.formatVersion > NEWEST_WRITABLE_VERSION) {
     return {
       message: `${root} is an Iceberg v${metadata.formatVersion} table, and Lakescope changes only v1 and v2.`,
@@ -52,4 +57,20 @@ export function dataRefusal(source: TableSource): Refusal | undefined {
     };
   }
   return undefined;
+}
+
+/** A catalog's files beside a numbered one may be what an interrupted adoption left, which planning finds out. */
+export function adoptionRefusal(source: TableSource): Refusal | undefined {
+  const { isMoved, isPinned, readOnly, metadataFile } = source;
+  if (isPinned === true) return readOnly;
+  const mayBeUnfinished =
+    readOnly !== undefined && versionedFile(fileName(metadataFile))?.naming === "folder";
+  return isMoved || mayBeUnfinished ? featureRefusal(source) : notACopy(source);
+}
+
+export function notACopy({ root }: TableSource): Refusal {
+  return {
+    message: `${root} is where its metadata says it is, so it is not a copy.`,
+    remedy: "To get a table of its own, copy the folder elsewhere and adopt the copy.",
+  };
 }

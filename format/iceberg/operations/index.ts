@@ -1,7 +1,7 @@
 import { type Refusal, TableError } from "../../errors";
 import type { Plan, Work } from "../../plan";
 import type { Change, ChangeKind, Table } from "../../table";
-import { dataRefusal, writeRefusal } from "../commit/writability";
+import { adoptionRefusal, dataRefusal, writeRefusal } from "../commit/writability";
 import type { TableSource } from "../source";
 import { changePartitioning, setSortOrder } from "./partitioning";
 import { type Base, type Edit, planEdit } from "./plans";
@@ -33,6 +33,7 @@ const NOT_OFFERED = {
 type Offered = Exclude<Change, { kind: keyof typeof NOT_OFFERED }>;
 
 export function refusalOf(source: TableSource, kind: ChangeKind): Refusal | undefined {
+  if (kind === "adopt-copy") return adoptionRefusal(source);
   const never = (NOT_OFFERED as Partial<Record<ChangeKind, Refusal>>)[kind];
   return (
     writeRefusal(source) ??
@@ -48,7 +49,7 @@ function ensureAllowed(source: TableSource, change: Change): asserts change is O
 
 function editOf(
   source: TableSource,
-  change: Exclude<Offered, { kind: "insert" | "compact" }>,
+  change: Exclude<Offered, { kind: "insert" | "compact" | "adopt-copy" }>,
   signal: AbortSignal,
 ): Edit | Promise<Edit> {
   const { metadata } = source;
@@ -83,7 +84,8 @@ function editOf(
 
 export async function planChange(base: Base, table: Table, change: Change, work: Work): Promise<Plan> {
   ensureAllowed(base.source, change);
-  // Only these two move rows, and so only they load the engine.
+  // Only these move rows, and so only they load the engine.
+  if (change.kind === "adopt-copy") return (await import("../adoption/plan")).planAdoption(base.source, work);
   if (change.kind === "insert") return (await import("./insert")).planInsert(base, table, change, work);
   if (change.kind === "compact") return (await import("./compact")).planCompaction(base, change, work);
   return planEdit(base, (source, signal) => editOf(source, change, signal), work.signal);

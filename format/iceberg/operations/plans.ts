@@ -27,12 +27,22 @@ export interface Edit {
 const HISTORY_KEYS = ["snapshots", "snapshot-log", "metadata-log"];
 const HISTORY_SHOWN = 3;
 
+/** How many early entries both lists have alike, short of the last few. */
+function sharedHistory(before: Json | undefined, after: Json | undefined): number {
+  if (!isArray(before) || !isArray(after)) return 0;
+  const early = before.slice(0, -HISTORY_SHOWN);
+  const changed = early.findIndex(
+    (entry, index) => entry !== after[index] && printJson(entry) !== printJson(after[index] ?? null),
+  );
+  return changed < 0 ? early.length : changed;
+}
+
 /** Both sides leave out the same early entries, so that only real changes differ. */
-function diffOf(before: JsonObject, after: JsonObject): Preview["diff"] {
+export function diffOf(before: JsonObject, after: JsonObject): NonNullable<Preview["diff"]> {
+  const shared = HISTORY_KEYS.map((key) => [key, sharedHistory(before[key], after[key])] as const);
   const print = (document: JsonObject): string => {
-    const cuts = HISTORY_KEYS.flatMap((key): [string, Json][] => {
-      const [original, entries] = [before[key], document[key]];
-      const hidden = isArray(original) ? original.length - HISTORY_SHOWN : 0;
+    const cuts = shared.flatMap(([key, hidden]): [string, Json][] => {
+      const entries = document[key];
       return hidden > 0 && isArray(entries)
         ? [[key, [`… ${hidden} earlier entries …`, ...entries.slice(hidden)]]]
         : [];

@@ -1,6 +1,10 @@
-import type { IcebergRule } from "./document/document";
-import { isDangling } from "./document/history";
-import { idsText, lacksId } from "./document/listing";
+import { prepending, replacing } from "../../codec/json-edits";
+import { type Located, intOf, objectOf } from "../../codec/json-node";
+import type { Fix } from "../../finding";
+import type { Choice, IcebergDocument, IcebergRule } from "./document/document";
+import { mainSnapshotId, makingCurrent } from "./document/fixes";
+import { isDangling, recordedIds } from "./document/history";
+import { highest, idsText, lacksId } from "./document/listing";
 import { snapshot, snapshots, table } from "./examples";
 
 export const currentIdUnresolved: IcebergRule = {
@@ -11,7 +15,8 @@ export const currentIdUnresolved: IcebergRule = {
     "something that the file lists. A snapshot id of -1 or null means an empty table. An unlisted sort order " +
     "0 is a warning, as it always means unsorted. An id that was rounded is left to `snapshot-id-rounded`.",
 
-  *check({ schemas, specs, orders, snapshots, currentSnapshotId }) {
+  *check(document) {
+    const { schemas, specs, orders, snapshots, currentSnapshotId } = document;
     for (const choice of [schemas, specs, orders]) {
       const { currentId, noun, listKey } = choice;
       if (currentId === undefined || !lacksId(choice, currentId.value)) continue;
@@ -22,16 +27,19 @@ export const currentIdUnresolved: IcebergRule = {
             span,
             severity: "warning",
             message: `${fault}. It means unsorted, but some engines need it listed. Add it, with no fields.`,
+            fix: listingUnsorted(document),
           }
         : {
             span,
             message: `${fault}, so engines cannot use the table. Name one that is listed: ${idsText(choice)}.`,
+            fix: choosingNewest(document, choice, currentId),
           };
     }
     if (currentSnapshotId !== undefined && isDangling(snapshots, currentSnapshotId.value)) {
       yield {
         span: currentSnapshotId.span,
         message: `There is no snapshot ${currentSnapshotId.value} in "snapshots", so engines refuse the table or read it as empty. Name one that is listed.`,
+        fix: choosingSnapshot(document),
       };
     }
   },
@@ -57,3 +65,37 @@ export const currentIdUnresolved: IcebergRule = {
     ),
   },
 };
+
+function listingUnsorted({ root, text }: IcebergDocument): Fix | undefined {
+  const list = root.members.get("sort-orders");
+  if (list?.kind !== "array") return undefined;
+  return { title: "List sort order 0", changes: [prepending(text, list, '{"order-id": 0, "fields": []}')] };
+}
+
+function choosingNewest(
+  { root, schemas }: IcebergDocument,
+  choice: Choice<unknown>,
+  { span }: Located<number>,
+): Fix | undefined {
+  const { noun, byId } = choice;
+  // v1 keeps a copy of the schema in force.
+  const copied = intOf(objectOf(root.members.get("schema"))?.members.get("schema-id"))?.value;
+  const certain = choice === schemas && copied !== undefined && byId.has(copied) ? copied : undefined;
+  const id = certain ?? highest(byId.keys(), (key) => key)?.value;
+  if (id === undefined) return undefined;
+  const isGuess = certain === undefined && byId.size > 1;
+  return {
+    title: `Put ${noun} ${id} in force`,
+    changes: [replacing(span, id)],
+    warning: isGuess
+      ? `Of those listed, ${noun} ${id} is the newest. Check that it is the one meant.`
+      : undefined,
+  };
+}
+
+/** The branch `main` and the log are the two other records of which snapshot is current. */
+function choosingSnapshot(document: IcebergDocument): Fix | undefined {
+  const records = [...recordedIds(document.root, "snapshot-log"), mainSnapshotId(document)];
+  const listed = records.findLast((id) => id !== undefined && document.snapshots.byId.has(id.value));
+  return listed && makingCurrent(document, listed.value);
+}

@@ -1,5 +1,6 @@
-import { type JsonNode, markOf } from "../../codec/json-node";
-import { type Problem, quoted } from "../../finding";
+import { removing, replacing } from "../../codec/json-edits";
+import { type JsonNode, type ScalarNode, markOf } from "../../codec/json-node";
+import { type Fix, type Problem, quoted } from "../../finding";
 import { parseInteger } from "../../value";
 import type { IcebergRule } from "./document/document";
 import { type Shape, walkShapes } from "./document/shape";
@@ -23,6 +24,7 @@ export const fieldTypeInvalid: IcebergRule = {
       problems.push({
         span: markOf(node),
         message: `${subject} must be ${EXPECTED[shape.kind]}, not ${found}. Java-based engines refuse to load the table. ${remedy}`,
+        fix: fixOf(document.text, node, shape, name),
       });
     });
     return problems;
@@ -93,16 +95,39 @@ function fits(node: JsonNode, { kind }: Shape): boolean {
   }
 }
 
+function fitsUnquoted(node: ScalarNode, shape: Shape): boolean {
+  return fits({ ...node, kind: /^(true|false)$/.test(node.text) ? "boolean" : "number" }, shape);
+}
+
+/** For these, null can only mean that there is none. A null `snapshots` may mean that they were lost. */
+const ABSENT_WHEN_NULL = [
+  "parent-snapshot-id",
+  "summary",
+  "properties",
+  "statistics",
+  "partition-statistics",
+];
+
+function fixOf(text: string, node: JsonNode, shape: Shape, name: string): Fix | undefined {
+  if (node.kind === "null" && node.key !== undefined && ABSENT_WHEN_NULL.includes(name))
+    return { title: `Remove the null ${quoted(name)}`, changes: [removing(text, node)] };
+  if (node.kind === "string" && fitsUnquoted(node, shape)) {
+    const bare = shape.kind === "boolean" ? node.text : BigInt(node.text);
+    return { title: `Remove the quotes from ${quoted(name)}`, changes: [replacing(node, bare)] };
+  }
+  if ((node.kind === "number" || node.kind === "boolean") && shape.kind === "string")
+    return { title: `Put ${quoted(name)} in quotes`, changes: [replacing(node, `"${node.text}"`)] };
+  return undefined;
+}
+
 function diagnose(node: JsonNode, shape: Shape): { found: string; remedy: string } {
   const restore = "Restore the value from an earlier version of the file.";
   if (node.kind === "object") return { found: "an object", remedy: restore };
   if (node.kind === "array") return { found: "a list", remedy: restore };
   if (node.kind === "null")
     return { found: "null", remedy: "Give it a value, or leave it out if it is optional." };
-  if (node.kind === "string") {
-    const unquoted: JsonNode = { ...node, kind: /^(true|false)$/.test(node.text) ? "boolean" : "number" };
-    return { found: "a string", remedy: fits(unquoted, shape) ? "Remove the quotes." : restore };
-  }
+  if (node.kind === "string")
+    return { found: "a string", remedy: fitsUnquoted(node, shape) ? "Remove the quotes." : restore };
   if (node.kind === "number" && (shape.kind === "int" || shape.kind === "long")) {
     return /[.eE]/.test(node.text)
       ? {

@@ -1,5 +1,6 @@
 import { intOf } from "../../codec/json-node";
 import type { IcebergRule } from "./document/document";
+import { raising } from "./document/fixes";
 import { highest } from "./document/listing";
 import { field, list, map, partition, schemas, specs, table } from "./examples";
 import { MAX_FIELD_ID } from "./field-id-invalid";
@@ -35,6 +36,7 @@ export const idCounterLow: IcebergRule = {
       yield {
         span: counter.span,
         message: `"${key}" is ${counter.value}, but id ${top} has been used. A new ${noun} would reuse an id and show another's values. Raise it to at least ${top}.`,
+        fix: raising(key, counter, top),
       };
     }
   },

@@ -1,7 +1,8 @@
 import { type Finding, runRules } from "../../finding";
+import type { RuleFix } from "../../mending";
 import { currentIdUnresolved } from "./current-id-unresolved";
 import { defaultValueInvalid } from "./default-value-invalid";
-import { type IcebergRule, readDocument } from "./document/document";
+import { type IcebergDocument, type IcebergRule, readDocument } from "./document/document";
 import { duplicateId } from "./duplicate-id";
 import { featureNeedsV3 } from "./feature-needs-v3";
 import { fieldIdInvalid } from "./field-id-invalid";
@@ -59,11 +60,23 @@ export const ICEBERG_RULES: readonly IcebergRule[] = [
   historyBloat,
 ];
 
+function rulesFor(document: IcebergDocument): readonly IcebergRule[] {
+  return reasonToStop(document) === undefined ? ICEBERG_RULES : [jsonInvalid, formatVersionInvalid];
+}
+
 /** The findings for the text of a metadata file, however damaged, in document order. */
 export function lintMetadata(text: string, name?: string): Finding[] {
   const document = readDocument(text, name);
-  const isKnownTable = reasonToStop(document) === undefined;
-  return runRules(isKnownTable ? ICEBERG_RULES : [jsonInvalid, formatVersionInvalid], document);
+  return runRules(rulesFor(document), document);
+}
+
+/** Every fix, with no cap. While the JSON is broken, only those that mend it: the rest may be misreadings. */
+export function metadataFixes(text: string): RuleFix[] {
+  const document = readDocument(text);
+  const isBroken = document.tree.faults.some(({ kind }) => kind !== "repeated-key");
+  return (isBroken ? [jsonInvalid] : rulesFor(document)).flatMap((rule) =>
+    [...rule.check(document)].flatMap(({ fix }) => (fix === undefined ? [] : [{ ...fix, rule: rule.code }])),
+  );
 }
 
 const TELLTALE_KEY =

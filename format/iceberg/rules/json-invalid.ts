@@ -1,6 +1,7 @@
+import { replacing } from "../../codec/json-edits";
 import { markOf } from "../../codec/json-node";
 import type { JsonFault } from "../../codec/json-tree";
-import type { Problem } from "../../finding";
+import type { Fix, Problem } from "../../finding";
 import type { IcebergRule } from "./document/document";
 
 export const jsonInvalid: IcebergRule = {
@@ -16,7 +17,7 @@ export const jsonInvalid: IcebergRule = {
     if (cause !== undefined) {
       yield { span: { start: 0, end: Math.min(1, text.length) }, message: cause };
     } else if (root.kind === "object" || root.kind === "damaged") {
-      yield* faults.map(problemOf);
+      yield* faults.map((fault) => problemOf(text, fault));
     } else {
       yield {
         span: markOf(root),
@@ -61,10 +62,24 @@ function wholeFileCause(text: string): string | undefined {
   return "The file starts with zero bytes: it is UTF-16, or is not text at all. Save it as UTF-8, or restore it.";
 }
 
-function problemOf({ kind, span, message }: JsonFault): Problem {
+/** Only slips with commas leave no doubt about what was meant. */
+function commaFix(text: string, { span, message }: JsonFault): Fix | undefined {
+  if (/comma before a closing|comma is one too many/.test(message))
+    return { title: "Remove the extra comma", changes: [replacing(span, "")] };
+  if (!message.startsWith('Expected "," before') || !/["{]/.test(text[span.start] ?? "")) return undefined;
+  const end = text.slice(0, span.start).trimEnd().length;
+  return { title: "Add the missing comma", changes: [replacing({ start: end, end }, ",")] };
+}
+
+function problemOf(text: string, fault: JsonFault): Problem {
+  const { kind, span, message } = fault;
   switch (kind) {
     case "syntax":
-      return { span, message: `${message} Engines cannot load the file until it is valid JSON.` };
+      return {
+        span,
+        message: `${message} Engines cannot load the file until it is valid JSON.`,
+        fix: commaFix(text, fault),
+      };
     case "repeated-key":
       return {
         span,

@@ -2,6 +2,7 @@ import { type Located, itemsOf, longOf, objectOf } from "../../codec/json-node";
 import { numberText } from "../../display";
 import type { Problem } from "../../finding";
 import type { IcebergRule } from "./document/document";
+import { raising } from "./document/fixes";
 import { table } from "./examples";
 
 /** What Java allows for writers whose clocks disagree. */
@@ -28,7 +29,9 @@ export const logOrderInvalid: IcebergRule = {
         if (problem !== undefined) yield problem;
         previous = time;
       }
-      staleUpdate ??= goesBack(updated, previous, `the last entry of "${key}"`);
+      const problem = goesBack(updated, previous, `the last entry of "${key}"`);
+      if (problem && updated && previous)
+        staleUpdate ??= { ...problem, fix: raising("last-updated-ms", updated, previous.value) };
     }
     if (staleUpdate !== undefined) yield staleUpdate;
   },

@@ -1,5 +1,6 @@
-import { headOf, objectOf } from "../../codec/json-node";
-import { quoted } from "../../finding";
+import { removing, replacing } from "../../codec/json-edits";
+import { type JsonNode, headOf, objectOf } from "../../codec/json-node";
+import { type Fix, quoted } from "../../finding";
 import { isWithinEdits, nearest } from "../../spelling";
 import {
   KNOWN_PROPERTIES,
@@ -30,8 +31,9 @@ export const propertyInvalid: IcebergRule = {
     `such as \`format-version\`, has no effect as a property. \`${NAME_MAPPING_PROPERTY}\` must be well ` +
     "formed, and map each name to one id at each level.",
 
-  *check({ root }) {
-    for (const [key, node] of objectOf(root.members.get("properties"))?.members ?? []) {
+  *check({ root, text }) {
+    const members = objectOf(root.members.get("properties"))?.members;
+    for (const [key, node] of members ?? []) {
       const problem = node.kind === "string" ? propertyProblem(key, node.text) : undefined;
       const meant = knownProperty(key) === undefined ? intendedKey(key) : undefined;
       if (problem !== undefined) {
@@ -43,11 +45,13 @@ export const propertyInvalid: IcebergRule = {
         yield {
           span: headOf(node),
           message: `"${key}" is reserved, and has no effect as a property. Unset it.`,
+          fix: { title: `Unset "${key}"`, changes: [removing(text, node)] },
         };
       } else if (meant !== undefined) {
         yield {
           span: headOf(node),
           message: `Engines ignore the unknown property ${quoted(key)}. Did you mean ${quoted(meant)}?`,
+          fix: members?.has(meant) === true ? undefined : renaming(key, meant, node),
         };
       }
     }
@@ -78,6 +82,16 @@ export const propertyInvalid: IcebergRule = {
     "accepts other keys": properties(`"owner": "a"`, `"content": "a"`, `"write.format.defa": "a"`),
   },
 };
+
+function renaming(key: string, meant: string, node: JsonNode): Fix | undefined {
+  // A value that the real property would reject is harmless only while it is ignored.
+  if (node.kind !== "string" || propertyProblem(meant, node.text) !== undefined) return undefined;
+  return {
+    title: `Rename ${quoted(key)} to ${quoted(meant)}`,
+    changes: [replacing(headOf(node), JSON.stringify(meant))],
+    warning: `Engines have ignored ${quoted(key)}. From now on, ${quoted(meant)} = ${quoted(node.text)} takes effect.`,
+  };
+}
 
 function intendedKey(key: string): string | undefined {
   // Two edits turn a short word into many others: "comment" into "content".

@@ -1,6 +1,8 @@
+import { prepending, removing, replacing } from "../../codec/json-edits";
 import { headOf, isUnset, lacksKey, longOf, objectOf, stringOf } from "../../codec/json-node";
-import { type Problem, quoted } from "../../finding";
+import { type Fix, type Problem, quoted } from "../../finding";
 import type { IcebergDocument, IcebergRule } from "./document/document";
+import { lastLoggedId, makingCurrent } from "./document/fixes";
 import { NO_SNAPSHOT, type RefEntry, intendedSnapshot, isDangling } from "./document/history";
 import { snapshot, snapshots, table } from "./examples";
 
@@ -27,10 +29,10 @@ export const refInvalid: IcebergRule = {
     "is current is a warning: a writer that trusts `refs` starts a new history, without the current rows.",
 
   *check(document) {
-    const { root, refs, snapshots, currentSnapshotId } = document;
+    const { root, text, refs, snapshots, currentSnapshotId } = document;
     for (const entry of refs) {
       const { name, snapshotId } = entry;
-      yield* settingProblems(entry);
+      yield* settingProblems(entry, text);
       if (snapshotId === undefined) continue;
       if (isDangling(snapshots, snapshotId.value)) {
         // When the current id dangles too, that is the one fault, and its own rule reports it.
@@ -38,6 +40,7 @@ export const refInvalid: IcebergRule = {
         yield {
           span: snapshotId.span,
           message: `The ref ${quoted(name)} names snapshot ${snapshotId.value}, which is not listed, ${REFUSAL}. Point it at a listed snapshot, or remove it.`,
+          fix: undangling(document, entry),
         };
       } else if (name === "main" && differsFromCurrent(document, snapshotId.value)) {
         const current = currentSnapshotId
@@ -46,6 +49,7 @@ export const refInvalid: IcebergRule = {
         yield {
           span: snapshotId.span,
           message: `The branch "main" is at snapshot ${snapshotId.value}, but ${current}, ${REFUSAL}. Make it agree with "current-snapshot-id".`,
+          fix: settlingByLog(document, snapshotId.value),
         };
       }
     }
@@ -61,6 +65,12 @@ export const refInvalid: IcebergRule = {
         span: headOf(all),
         severity: "warning",
         message: `"refs" has no "main", so the next write may start from an empty table. Add it, as a branch at snapshot ${currentSnapshotId.value}.`,
+        fix: {
+          title: 'Add the branch "main"',
+          changes: [
+            prepending(text, all, `"main": {"snapshot-id": ${currentSnapshotId.value}, "type": "branch"}`),
+          ],
+        },
       };
     }
   },
@@ -89,6 +99,30 @@ export const refInvalid: IcebergRule = {
   },
 };
 
+function undangling(document: IcebergDocument, { name, node }: RefEntry): Fix | undefined {
+  const { text, snapshots, currentSnapshotId } = document;
+  if (name === "main") {
+    const current = currentSnapshotId?.value;
+    return current !== undefined && snapshots.byId.has(current)
+      ? makingCurrent(document, current)
+      : undefined;
+  }
+  return {
+    title: `Remove the ref ${quoted(name)}`,
+    changes: [removing(text, node)],
+    warning: `Queries that name ${quoted(name)} will fail until it is created again.`,
+  };
+}
+
+/** Where `main` and the current id disagree, only the log can say which of them is right. */
+function settlingByLog(document: IcebergDocument, mainId: bigint): Fix | undefined {
+  const logged = lastLoggedId(document);
+  const isBacked = logged === mainId || logged === document.currentSnapshotId?.value;
+  return logged !== undefined && isBacked && document.snapshots.byId.has(logged)
+    ? makingCurrent(document, logged)
+    : undefined;
+}
+
 function differsFromCurrent(
   { root, snapshots, currentSnapshotId }: IcebergDocument,
   mainId: bigint,
@@ -101,7 +135,7 @@ function differsFromCurrent(
   return main !== undefined && current !== undefined && main !== current;
 }
 
-function* settingProblems({ name, node }: RefEntry): Generator<Problem> {
+function* settingProblems({ name, node }: RefEntry, text: string): Generator<Problem> {
   const type = stringOf(node.members.get("type"));
   const isTag = type?.value.toLowerCase() === "tag";
   if (type !== undefined && !isTag && type.value.toLowerCase() !== "branch") {
@@ -113,6 +147,7 @@ function* settingProblems({ name, node }: RefEntry): Generator<Problem> {
     yield {
       span: type.span,
       message: `"main" is a tag, so engines cannot commit to the table. Write "branch".`,
+      fix: { title: 'Make "main" a branch', changes: [replacing(type.span, '"branch"')] },
     };
   }
 
@@ -124,6 +159,7 @@ function* settingProblems({ name, node }: RefEntry): Generator<Problem> {
       yield {
         span: headOf(setting),
         message: `This tag has "${key}", a setting for branches, ${REFUSAL}. Remove it.`,
+        fix: { title: `Remove "${key}" from the tag ${quoted(name)}`, changes: [removing(text, setting)] },
       };
     } else if (value <= 0n) {
       yield { span: setting, message: `"${key}" is not above 0, ${REFUSAL}. Raise it, or remove it.` };

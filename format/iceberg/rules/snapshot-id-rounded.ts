@@ -1,5 +1,7 @@
+import { replacing } from "../../codec/json-edits";
 import { type Located, stringOf } from "../../codec/json-node";
-import type { Problem } from "../../finding";
+import { groupBy } from "../../collections";
+import type { Fix, Problem } from "../../finding";
 import type { IcebergDocument, IcebergRule } from "./document/document";
 import { SNAPSHOT_RECORD_LISTS, type SnapshotEntry, recordedIds } from "./document/history";
 import { lacksId } from "./document/listing";
@@ -22,15 +24,22 @@ export const snapshotIdRounded: IcebergRule = {
   *check(document) {
     const { snapshots } = document;
     const blamed = new Set<SnapshotEntry>();
+    const restoring = restorer(document);
     for (const { reference, holder } of references(document)) {
       if (!lacksId(snapshots, reference.value)) continue;
       const target = snapshots.byRoundedId.get(Number(reference.value));
       if (!target?.id || target === holder || blamed.has(target)) continue;
       if (couldBeRounded(target.id.value) && !couldBeRounded(reference.value)) {
         blamed.add(target);
-        yield rounded(target.id, reference.value, "a reference to it");
+        yield {
+          ...rounded(target.id, reference.value, "a reference to it"),
+          fix: restoring(target, reference.value),
+        };
       } else {
-        yield rounded(reference, target.id.value, "the listed snapshot");
+        yield {
+          ...rounded(reference, target.id.value, "the listed snapshot"),
+          fix: restoring(target, target.id.value),
+        };
       }
     }
 
@@ -39,7 +48,11 @@ export const snapshotIdRounded: IcebergRule = {
       const named = blamed.has(entry) ? undefined : idInFileName(entry);
       if (!id || named === undefined || id.value === named || Number(id.value) !== Number(named)) continue;
       const harm = "The table still reads, but whatever recorded the exact id no longer finds this snapshot";
-      yield { ...rounded(id, named, "the name of its manifest list", harm), severity: "warning" };
+      yield {
+        ...rounded(id, named, "the name of its manifest list", harm),
+        severity: "warning",
+        fix: restoring(entry, named),
+      };
     }
   },
 
@@ -84,6 +97,33 @@ function rounded(
   return {
     span,
     message: `This id is ${value}, but ${where} has ${other}: a tool that reads numbers as doubles has rounded it. ${harm}. Restore the exact id.`,
+  };
+}
+
+/** A fix gives a snapshot, and everything that names it, the exact id. */
+function restorer(document: IcebergDocument): (entry: SnapshotEntry, likely: bigint) => Fix | undefined {
+  let alike: Map<number, { id: Located<bigint>; isListed: boolean }[]> | undefined;
+  return (entry, likely) => {
+    alike ??= groupBy(
+      [
+        ...document.snapshots.items.flatMap(({ id }) => (id ? [{ id, isListed: true }] : [])),
+        ...Array.from(references(document), ({ reference }) => ({ id: reference, isListed: false })),
+      ],
+      ({ id }) => Number(id.value),
+    );
+    const named = idInFileName(entry);
+    // A tool that rounds numbers leaves the digits in a file's name alone.
+    const exact = named !== undefined && Number(named) === Number(likely) ? named : likely;
+    const uses = alike.get(Number(exact)) ?? [];
+    const others = uses.filter(({ id }) => id.value !== exact);
+    const isAmbiguous =
+      uses.filter(({ isListed }) => isListed).length > 1 ||
+      others.some(({ id }) => !couldBeRounded(id.value));
+    if (isAmbiguous) return undefined;
+    return {
+      title: `Restore the exact id ${exact}`,
+      changes: others.map(({ id }) => replacing(id.span, exact)),
+    };
   };
 }
 

@@ -1,9 +1,12 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { ICEBERG_RULES } from "../../../format/iceberg/rules";
 import { ruleReference } from "../../../format/rule-reference";
+import { settingsJsonSchema } from "../../../server/tables/settings";
 
-test("docs/rules.md is current: `node scripts/rules-doc.mjs` rewrites it", () => {
-  const page = readFileSync(new URL("../../../docs/rules.md", import.meta.url), "utf8");
-  expect(page.replaceAll("\r\n", "\n")).toBe(ruleReference(ICEBERG_RULES));
+test.each([
+  ["docs/rules.md", ruleReference],
+  ["syntaxes/lakescope.schema.json", settingsJsonSchema],
+])("%s is current: `node scripts/rules-doc.mjs` rewrites it", (file, generate) => {
+  const stored = readFileSync(new URL(`../../../${file}`, import.meta.url), "utf8");
+  expect(stored.replaceAll("\r\n", "\n")).toBe(generate());
 });

@@ -1,0 +1,94 @@
+// Which version of a Delta table is the last that can be read correctly.
+import { mapConcurrently } from "../../concurrency";
+import { TableError } from "../../errors";
+import type { Work } from "../../plan";
+import { damageOf } from "../../repair";
+import { actionsOf } from "../log/actions";
+import { logFile } from "../log/listing";
+import { type Log, type Snapshot, readActions, replay } from "../log/replay";
+import { readVector } from "../scan/vectors";
+
+export interface GoodVersion {
+  readonly snapshot: Snapshot;
+  /** The locations of its data files that are gone. Only such files may be dropped. */
+  readonly missing: ReadonlySet<string>;
+  /** What is wrong with the newest version, if that is not this one. */
+  readonly cause?: string;
+  /** The newest state that the log gives, which is of an earlier version when a commit is damaged. */
+  readonly newest: Snapshot;
+}
+
+/** Versions share most of their files, so each file and each vector is looked at once. */
+function examiner(log: Log, { signal }: Work): (snapshot: Snapshot) => Promise<Set<string>> {
+  const known = new Map<string, Promise<boolean>>();
+  return async ({ files }) => {
+    const gone = await mapConcurrently([...files.values()], signal, async (file) => {
+      const key = `${file.location}\0${file.vectorId}`;
+      const isPresent = async (): Promise<boolean> => {
+        if ((await log.storage.stat(file.location)) === undefined) return false;
+        await readVector(log, file);
+        return true;
+      };
+      if (!known.has(key)) known.set(key, isPresent());
+      return (await known.get(key)) === true ? [] : [file.location];
+    });
+    return new Set(gone.flat());
+  };
+}
+
+/** The newest version before a missing or damaged commit. Going down one by one would replay the log for each. */
+async function beforeDamage(log: Log, failed: number, signal: AbortSignal): Promise<number> {
+  const start = log.listing.checkpoints.find(({ version }) => version <= failed)?.version ?? -1;
+  for (let version = start + 1; version < failed; version++) {
+    signal.throwIfAborted();
+    const actions = await readActions(log.storage, logFile(log.root, version, "json")).catch(damageOf);
+    if (typeof actions === "string") return version - 1;
+  }
+  return failed - 1;
+}
+
+export async function lastGoodVersion(log: Log, work: Work): Promise<GoodVersion> {
+  const examine = examiner(log, work);
+  let cause: string | undefined;
+  let newest: Snapshot | undefined;
+  for (let version = log.listing.latest; version >= 0;) {
+    work.signal.throwIfAborted();
+    work.report({ message: `Checking the files of version ${version}` });
+    const snapshot = await replay(log, version).catch(damageOf);
+    if (typeof snapshot === "string") {
+      cause ??= snapshot;
+      version = await beforeDamage(log, version, work.signal);
+      continue;
+    }
+    newest ??= snapshot;
+    const missing = await examine(snapshot).catch(damageOf);
+    if (typeof missing !== "string") return { snapshot, missing, cause, newest };
+    cause ??= missing;
+    version--;
+  }
+  throw new TableError({
+    code: "corrupt",
+    message: `${cause ?? ""} No earlier version of the table is whole either.`,
+    remedy: "Restore the file from a backup. Dropping it would make rows vanish or come back.",
+  });
+}
+
+/**
+ * Going back past a damaged commit would forget what the readable ones after it did to the protocol and the
+ * metadata. Lowering a protocol or a column id would let writers corrupt the table.
+ */
+export async function ensureOnlyRowsAreLost(log: Log, after: number): Promise<void> {
+  for (const version of log.listing.commits.filter((each) => each > after)) {
+    const location = logFile(log.root, version, "json");
+    const actions = await readActions(log.storage, location).catch(damageOf);
+    if (typeof actions === "string") continue;
+    // The first is the damaged commit itself, whose metadata may be just what is wrong with it.
+    const definitions = version === after + 1 ? ["protocol"] : ["protocol", "metaData"];
+    if (definitions.every((kind) => actionsOf(actions, kind).length === 0)) continue;
+    throw new TableError({
+      code: "corrupt",
+      message: `The log cannot be read past version ${after}, and version ${version} changes the table's definition, which a repair must not undo.`,
+      remedy: `Restore ${logFile(log.root, after + 1, "json")} from a backup.`,
+    });
+  }
+}

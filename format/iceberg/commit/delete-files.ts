@@ -1,0 +1,45 @@
+// Delete files that the engine wrote, moved into the table and described for a manifest.
+import { randomUUID } from "node:crypto";
+import type { WrittenFile } from "../../engine/write";
+import { DELETED_PATH, DELETED_POSITION } from "../../scan";
+import { joinLocation } from "../../storage/location";
+import type { NewFiles } from "../../storage/new-files";
+import type { ContentFile, Metrics } from "../manifests/model";
+import { encodeBound } from "../metadata/values";
+import { type TableSource, recordedPath } from "../source";
+
+function boundsOf({ statistics }: WrittenFile, side: "lower" | "upper"): Metrics["lowerBounds"] {
+  return new Map(
+    [DELETED_PATH, DELETED_POSITION].flatMap(({ id, type }) => {
+      const bound = statistics.get(id)?.[side];
+      return bound === undefined ? [] : [[id, encodeBound(type, bound)]];
+    }),
+  );
+}
+
+export async function adoptPositionDeletes(
+  source: TableSource,
+  files: NewFiles,
+  written: WrittenFile,
+  folder: string,
+): Promise<Omit<ContentFile, "specId" | "partition">> {
+  const location = joinLocation(folder, `${randomUUID()}-deletes.parquet`);
+  await files.adopt(written.localPath, location);
+  const metrics = {
+    columnSizes: new Map([...written.columnBytes].map(([id, bytes]) => [id, BigInt(bytes)])),
+    valueCounts: new Map(),
+    nullCounts: new Map(),
+    nanCounts: new Map(),
+    lowerBounds: boundsOf(written, "lower"),
+    upperBounds: boundsOf(written, "upper"),
+  };
+  return {
+    content: "position-deletes",
+    path: recordedPath(source, location),
+    format: "parquet",
+    recordCount: written.rowCount,
+    sizeBytes: written.sizeBytes,
+    metrics: () => metrics,
+    splitOffsets: written.rowGroupOffsets.map(BigInt),
+  };
+}

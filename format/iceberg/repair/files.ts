@@ -1,0 +1,141 @@
+// Repairs of the current snapshot. Only a data file may be dropped: without a manifest rows would vanish
+// unaccounted for, and without a delete file they would come back.
+import { readParquetFooter } from "../../codec/parquet-footer";
+import { sumOf } from "../../collections";
+import { mapConcurrently } from "../../concurrency";
+import { countText } from "../../display";
+import { TableError } from "../../errors";
+import type { Work } from "../../plan";
+import { type RepairStep, damageOf, namesText } from "../../repair";
+import { fileName } from "../../storage/location";
+import type { ContentFile, Manifest } from "../manifests/model";
+import { readLiveEntries, readManifestList } from "../manifests/read";
+import { MAIN_BRANCH, type Snapshot, ancestry } from "../metadata/metadata";
+import type { TableSource } from "../source";
+
+interface Condition {
+  /** Why the snapshot cannot be read correctly, whatever is dropped from it. */
+  readonly damage?: string;
+  readonly missing: readonly ContentFile[];
+  readonly dataFileCount: number;
+  readonly hasDeletes: boolean;
+}
+
+export interface FileRepair {
+  /** The snapshot to go on from. */
+  readonly target: Snapshot | undefined;
+  readonly dropped: readonly ContentFile[];
+  readonly steps: readonly RepairStep[];
+  readonly warnings: readonly string[];
+}
+
+const damaged = (error: unknown): Condition => ({
+  damage: damageOf(error),
+  missing: [],
+  dataFileCount: 0,
+  hasDeletes: false,
+});
+
+async function ensureDeletesReadable(source: TableSource, file: ContentFile): Promise<void> {
+  const location = source.resolve(file.path);
+  await (file.format === "parquet"
+    ? readParquetFooter(source.storage, location)
+    : source.storage.readRange(location, 0, 1));
+}
+
+/** Snapshots share most of their manifests, so each manifest is looked at once. */
+function examiner(source: TableSource, { signal }: Work): (snapshot: Snapshot) => Promise<Condition> {
+  const known = new Map<string, Condition>();
+
+  async function examineManifest(manifest: Manifest): Promise<Condition> {
+    const files = (await readLiveEntries(source, manifest)).map(({ file }) => file);
+    if (manifest.content === "deletes") {
+      await mapConcurrently(files, signal, (file) => ensureDeletesReadable(source, file));
+      return { missing: [], dataFileCount: 0, hasDeletes: files.length > 0 };
+    }
+    const found = await mapConcurrently(files, signal, ({ path }) =>
+      source.storage.stat(source.resolve(path)),
+    );
+    const missing = files.filter((_, index) => found[index] === undefined);
+    return { missing, dataFileCount: files.length, hasDeletes: false };
+  }
+
+  async function examineSnapshot(snapshot: Snapshot): Promise<Condition> {
+    const parts: Condition[] = [];
+    for (const manifest of await readManifestList(source, snapshot, signal)) {
+      const part = known.get(manifest.path) ?? (await examineManifest(manifest).catch(damaged));
+      known.set(manifest.path, part);
+      if (part.damage !== undefined) return part;
+      parts.push(part);
+    }
+    return {
+      missing: parts.flatMap(({ missing }) => missing),
+      dataFileCount: sumOf(parts, ({ dataFileCount }) => dataFileCount),
+      hasDeletes: parts.some(({ hasDeletes }) => hasDeletes),
+    };
+  }
+
+  return (snapshot) => examineSnapshot(snapshot).catch(damaged);
+}
+
+function droppingStep({ missing, dataFileCount, hasDeletes }: Condition): RepairStep {
+  const isCounted = missing.every(({ recordCount }) => recordCount >= 0);
+  const rows = countText(
+    sumOf(missing, ({ recordCount }) => Math.max(0, recordCount)),
+    "row",
+  );
+  const amount = !isCounted ? "an unknown number of rows" : hasDeletes ? `at most ${rows}` : rows;
+  const isAll = missing.length === dataFileCount;
+  return {
+    rule: "file-missing",
+    title: `Drop ${countText(missing.length, "missing data file")}, with ${amount}`,
+    details: [`Missing: ${namesText(missing.map(({ path }) => fileName(path)))}.`],
+    warning: `The table loses ${amount}${isAll ? ", which is every row that it has" : ""}. If the files can be restored, do that instead. Earlier snapshots that list them stay unreadable.`,
+  };
+}
+
+export async function repairFiles(source: TableSource, work: Work): Promise<FileRepair> {
+  const { metadata } = source;
+  const examine = examiner(source, work);
+  const line = ancestry(metadata, metadata.currentSnapshot);
+  let cause: string | undefined;
+
+  for (const [undone, target] of line.entries()) {
+    work.report({ message: `Checking the files of snapshot ${target.id}` });
+    const condition = await examine(target);
+    cause ??= condition.damage;
+    if (condition.damage !== undefined) continue;
+
+    const lost = namesText(line.slice(0, undone).map(({ id }) => String(id)));
+    const returning = {
+      rule: "file-missing",
+      title: `Return to snapshot ${target.id}, the last good one`,
+      details: [`${cause ?? ""} It cannot just be dropped, since rows would vanish or come back.`],
+      warning: `${countText(undone, "commit")} will be undone (${lost}): rows that ${undone === 1 ? "it" : "they"} added go, and rows that ${undone === 1 ? "it" : "they"} deleted come back. If the file can be restored, do that instead.`,
+    };
+    const broken: string[] = [];
+    for (const [name, { snapshotId }] of metadata.refs) {
+      const head = name === MAIN_BRANCH ? undefined : metadata.snapshots.get(snapshotId);
+      const state = head && (await examine(head));
+      if (state !== undefined && (state.damage !== undefined || state.missing.length > 0)) broken.push(name);
+    }
+    return {
+      target,
+      dropped: condition.missing,
+      steps: [
+        ...(undone > 0 ? [returning] : []),
+        ...(condition.missing.length > 0 ? [droppingStep(condition)] : []),
+      ],
+      warnings: broken.map(
+        (name) =>
+          `The ref ${name} needs a file that is missing or damaged. Restore the file, or drop the ref.`,
+      ),
+    };
+  }
+  if (cause === undefined) return { target: undefined, dropped: [], steps: [], warnings: [] };
+  throw new TableError({
+    code: "corrupt",
+    message: `${cause} No earlier snapshot of the table is whole either.`,
+    remedy: "Restore the file from a backup. Dropping it would make rows vanish or come back.",
+  });
+}

@@ -1,0 +1,38 @@
+// The version hint, which is the one file of a table that is ever replaced.
+import { TableError } from "../../errors";
+import { type RepairStep, damageOf } from "../../repair";
+import { fileName, joinLocation, parentLocation } from "../../storage/location";
+import { HINT_FILE, type VersionedFile, versionByHint } from "../catalogs/metadata-files";
+import type { TableSource } from "../source";
+
+/** `files` is newest first. Throws when readers that follow the hint may be on a history of their own. */
+export async function repairHint(
+  { storage, metadata, metadataFile, root }: TableSource,
+  files: readonly VersionedFile[],
+): Promise<RepairStep | undefined> {
+  const folder = parentLocation(metadataFile);
+  const newest = files[0]?.version ?? 0;
+  const text = await storage.read(joinLocation(folder, HINT_FILE)).then(String, (error: unknown) => {
+    damageOf(error);
+    return undefined;
+  });
+  if (text === undefined || text.trim() === String(newest)) return undefined;
+
+  const reached = (await versionByHint(storage, folder, files)) ?? newest;
+  const lineage = [metadataFile, ...metadata.metadataLog.map(({ file }) => file)].map(fileName);
+  if (reached < newest && !files.some(({ name, version }) => version === reached && lineage.includes(name))) {
+    throw new TableError({
+      code: "corrupt",
+      message: `In ${root}, ${HINT_FILE} leads to v${reached}, and v${newest} does not say that it came from it.`,
+      remedy: "Compare the two, and move the stray one out of the folder.",
+    });
+  }
+  const isAhead = Number(text) > newest;
+  return {
+    rule: "metadata-pointer-suspect",
+    title: `Point ${HINT_FILE} at version ${newest}`,
+    warning: isAhead
+      ? `The hint names version ${Number(text)}, whose file is gone. If it can be restored, do that instead: what it committed is not in the table.`
+      : undefined,
+  };
+}

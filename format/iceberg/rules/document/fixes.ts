@@ -1,0 +1,39 @@
+// Fixes that several rules share.
+import { prepending, replacing } from "../../../codec/json-edits";
+import { type Located, longOf } from "../../../codec/json-node";
+import type { Fix } from "../../../finding";
+import type { IcebergDocument } from "./document";
+import { recordedIds } from "./history";
+
+export function raising(key: string, counter: Located<number | bigint>, value: number | bigint): Fix {
+  return { title: `Raise "${key}" to ${value}`, changes: [replacing(counter.span, value)] };
+}
+
+export function mainSnapshotId({ refs }: IcebergDocument): Located<bigint> | undefined {
+  return refs.find(({ name }) => name === "main")?.snapshotId;
+}
+
+/** The snapshot that was last made current, as far as `snapshot-log` says. */
+export function lastLoggedId({ root }: IcebergDocument): bigint | undefined {
+  return recordedIds(root, "snapshot-log").at(-1)?.value;
+}
+
+/** Sets `current-snapshot-id` and the branch `main` together. */
+export function makingCurrent(document: IcebergDocument, id: bigint): Fix {
+  const { root, text } = document;
+  const [current, main] = [root.members.get("current-snapshot-id"), mainSnapshotId(document)];
+  const setsCurrent =
+    current === undefined ? prepending(text, root, `"current-snapshot-id": ${id}`) : replacing(current, id);
+  const logged = lastLoggedId(document) ?? id;
+  return {
+    title: `Make snapshot ${id} current`,
+    changes: [
+      ...(longOf(current)?.value === id ? [] : [setsCurrent]),
+      ...(main === undefined || main.value === id ? [] : [replacing(main.span, id)]),
+    ],
+    warning:
+      logged === id
+        ? undefined
+        : `The log names a later snapshot, ${logged}. What it changed will not be in the table.`,
+  };
+}
