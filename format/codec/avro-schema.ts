@@ -9,6 +9,7 @@ import { type Json, type JsonObject, asArray, asInt, asObject, asObjects, asStri
 interface Tap {
   readonly buf: Buffer;
   pos: number;
+  readLong(): number;
 }
 
 /** The hooks by which avsc's compiled records call their members. */
@@ -66,21 +67,32 @@ export const LONG: avro.Type = withHooks(
   { _read: readLong },
 );
 
-/** avsc would loop over a damaged collection's whole claimed length before it noticed the end of the block. */
-export function bounded(codec: avro.Type): avro.Type {
-  const inner = codec as unknown as Hooks;
-  const ensureInside = (tap: Tap): void => {
-    if (tap.pos >= tap.buf.length) throw new Error("a collection runs past the end of its block");
-  };
-  return withHooks(codec, {
+/**
+ * avsc trusts an array's counts: it allocates what a damaged one claims, and a negative byte count sends it
+ * backwards for ever.
+ */
+function boundedArray(items: avro.Type): avro.Type {
+  const item = items as unknown as Hooks;
+  function walk(tap: Tap, values?: unknown[]): void {
+    let room = tap.buf.length - tap.pos;
+    for (let count = tap.readLong(); count !== 0; count = tap.readLong()) {
+      // A negative count is followed by the size of its items in bytes.
+      if (count < 0) tap.readLong();
+      room -= Math.abs(count);
+      if (!(room >= 0)) throw new Error("a collection runs past the end of its block");
+      for (let left = Math.abs(count); left > 0; left--) {
+        if (values === undefined) item._skip(tap);
+        else values.push(item._read(tap));
+      }
+    }
+  }
+  return withHooks(avro.Type.forSchema({ type: "array", items }), {
     _read(tap) {
-      ensureInside(tap);
-      return inner._read(tap);
+      const values: unknown[] = [];
+      walk(tap, values);
+      return values;
     },
-    _skip(tap) {
-      ensureInside(tap);
-      inner._skip(tap);
-    },
+    _skip: (tap) => walk(tap),
   });
 }
 
@@ -249,7 +261,7 @@ export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNo
         ? { kind: "map", key, value }
         : { kind: "list", element: fieldOf("element", schema["element-id"], item) },
       nullable: false,
-      codec: avro.Type.forSchema({ type: "array", items: bounded(item.codec) }),
+      codec: boundedArray(item.codec),
       toValue: (raw) => (raw as unknown[]).map(item.toValue),
       toRaw: (items) => itemsOf(items).map(item.toRaw),
     };

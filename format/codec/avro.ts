@@ -8,12 +8,17 @@ import { decoding, unsupported } from "../errors";
 import type { Field } from "../schema";
 import { type Value, asBuffer } from "../value";
 import { type AvroOptions, compileAvroSchema } from "./avro-schema";
-import { type Json, parseJson, printJson } from "./json";
+import { type Json, isObject, parseJson, printJson } from "./json";
 
 const MAGIC = Buffer.from("Obj\x01", "latin1");
 const SYNC_LENGTH = 16;
 const MAX_BLOCK_BYTES = 1024 ** 3;
 const RECORDS_PER_BLOCK = 256;
+
+/** No valid block expands further, so a block that claims to is refused before memory is set aside for it. */
+const [SNAPPY_BEST_RATIO, ZSTD_BEST_RATIO] = [32, 2 ** 15];
+/** 128 MB, the most that zstd's own decoder accepts unasked. */
+const ZSTD_MAX_WINDOW_LOG = 27;
 
 const HEADER = compileAvroSchema({ type: "map", values: "bytes" });
 const COUNT = avro.Type.forSchema("long");
@@ -21,9 +26,22 @@ const COUNT = avro.Type.forSchema("long");
 export interface AvroFile {
   /** The header's keys other than Avro's own. */
   readonly metadata: ReadonlyMap<string, string>;
+  /** The name of the schema's root record, without its namespace. */
+  readonly recordName?: string;
   readonly fields: readonly Field[];
   /** Each record as its members in order. Throws on reaching damage, so a short result is never silent. */
   records(): Generator<readonly Value[]>;
+}
+
+/** fzstd allocates whatever a frame's header asks for. */
+function ensureModestFrame(block: Buffer): void {
+  const flags = block.readUInt8(4);
+  const hasWindow = (flags & 0x20) === 0;
+  const sizeAt = 5 + Number(hasWindow) + ((1 << (flags & 3)) >> 1);
+  const size = flags >> 6 >= 2 ? block.readUInt32LE(sizeAt) : 0;
+  const windowLog = hasWindow ? 10 + (block.readUInt8(5) >> 3) : 0;
+  if (windowLog > ZSTD_MAX_WINDOW_LOG || size > Math.min(MAX_BLOCK_BYTES, block.length * ZSTD_BEST_RATIO))
+    throw new Error("a block claims an impossible size");
 }
 
 function decompressor(codec: string, location: string): (block: Buffer) => Uint8Array {
@@ -38,10 +56,16 @@ function decompressor(codec: string, location: string): (block: Buffer) => Uint8
           maxOutputLength: MAX_BLOCK_BYTES,
         });
     case "zstandard":
-      return (block) => decompressZstd(block);
+      return (block) => {
+        ensureModestFrame(block);
+        return decompressZstd(block);
+      };
     case "snappy":
       return (block) => {
-        const bytes = decompressSnappy(block.subarray(0, -4), MAX_BLOCK_BYTES);
+        const bytes = decompressSnappy(
+          block.subarray(0, -4),
+          Math.min(MAX_BLOCK_BYTES, block.length * SNAPPY_BEST_RATIO),
+        );
         if (crc32(bytes) !== block.readUInt32BE(block.length - 4))
           throw new Error("a block's checksum is wrong");
         return bytes;
@@ -61,16 +85,17 @@ function decodeAt(codec: avro.Type, bytes: Buffer, offset: number): { value: unk
 }
 
 export function openAvro(bytes: Buffer, location: string, options?: AvroOptions): AvroFile {
-  const { header, schema, sync, start } = decoding(location, () => {
+  const { header, recordName, schema, sync, start } = decoding(location, () => {
     if (!bytes.subarray(0, MAGIC.length).equals(MAGIC)) throw new Error("it is not an Avro file");
     const { value, offset } = decodeAt(HEADER.codec, bytes, MAGIC.length);
     const pairs = HEADER.toValue(value) as readonly [string, Buffer][];
     const header = new Map(pairs.map(([key, text]) => [key, text.toString("utf8")]));
     if (offset + SYNC_LENGTH > bytes.length) throw new Error("it ends too early");
-    const schema = compileAvroSchema(parseJson(header.get("avro.schema") ?? "null"), options);
+    const json = parseJson(header.get("avro.schema") ?? "null");
     return {
       header,
-      schema,
+      recordName: isObject(json) && typeof json.name === "string" ? json.name.split(".").at(-1) : undefined,
+      schema: compileAvroSchema(json, options),
       sync: bytes.subarray(offset, offset + SYNC_LENGTH),
       start: offset + SYNC_LENGTH,
     };
@@ -101,6 +126,7 @@ export function openAvro(bytes: Buffer, location: string, options?: AvroOptions)
 
   return {
     metadata: new Map([...header].filter(([key]) => !key.startsWith("avro."))),
+    recordName,
     fields: decoding(location, () => {
       if (schema.type.kind !== "struct") throw new Error("it does not hold records");
       return schema.type.fields;

@@ -1,9 +1,11 @@
 // A Parquet file's schema and statistics, without the engine. The numbers are field ids in parquet.thrift.
 import { deserializeTCompactProtocol } from "hyparquet/src/thrift.js";
+import { sumOf } from "../collections";
 import { corrupt, decoding, notFound, present, unsupported } from "../errors";
 import { type DataType, type Field, type LeafType, NO_FIELD_ID } from "../schema";
 import type { Storage } from "../storage/storage";
 import { asBuffer } from "../value";
+import { ensureBoundedThrift } from "./thrift-bounds";
 
 type Thrift = Readonly<Partial<Record<`field_${number}`, unknown>>>;
 
@@ -93,6 +95,7 @@ function leafType(thrift: Thrift): LeafType {
   if (converted === 9 || converted === 10) return { kind: "timestamptz" };
   if (child(logical, 7) ?? (converted === 7 || converted === 8)) return { kind: "time" };
   if (child(logical, 6) ?? converted === CONVERTED.date) return { kind: "date" };
+  if (child(logical, 11)) return { kind: "unknown" };
   if (child(logical, 14)) return { kind: "uuid" };
   if (child(logical, 17) ?? child(logical, 18)) return { kind: "geometry" };
   const isText = [CONVERTED.utf8, CONVERTED.enum, CONVERTED.json].includes(converted ?? -1);
@@ -171,16 +174,31 @@ function signatureOf(elements: readonly Thrift[]): string {
 }
 
 function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
+  ensureBoundedThrift(stored);
   const view = new DataView(stored.buffer, stored.byteOffset, stored.byteLength);
   const thrift: Thrift = deserializeTCompactProtocol({ view, offset: 0 });
   const root = treeOf(list(thrift, 2).values());
+  const rowCount = present(integer(thrift, 3), "the row count");
+  const physicalTypes = root.children.flatMap(leafTypesOf);
+  const rowGroups = list(thrift, 4).map(rowGroupOf);
+
+  // The engine goes by the row groups alone, and sets memory aside by their sizes.
+  const groupCounts = list(thrift, 4).map((group) => integer(group, 3) ?? -1);
+  if (groupCounts.some((count) => count < 0) || sumOf(groupCounts, (count) => count) !== rowCount)
+    throw new Error("its row groups do not add up to its row count");
+  for (const { chunks } of rowGroups) {
+    if (chunks.length !== physicalTypes.length)
+      throw new Error("a row group does not have the schema's columns");
+    if (!chunks.every(({ compressedBytes }) => compressedBytes >= 0 && compressedBytes <= sizeBytes))
+      throw new Error("a column chunk is larger than the file");
+  }
   return {
     sizeBytes,
-    rowCount: present(integer(thrift, 3), "the row count"),
+    rowCount,
     fields: root.children.map((column) => fieldOf(column)),
     signature: signatureOf(list(thrift, 2).slice(1)),
-    physicalTypes: root.children.flatMap(leafTypesOf),
-    rowGroups: list(thrift, 4).map(rowGroupOf),
+    physicalTypes,
+    rowGroups,
   };
 }
 

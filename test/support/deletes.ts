@@ -7,6 +7,7 @@ import { newSnapshotId } from "../../format/iceberg/commit/snapshot";
 import { commitTime, moveMain } from "../../format/iceberg/commit/updates";
 import { readManifestList, readSnapshotEntries } from "../../format/iceberg/manifests/read";
 import { describeManifest, encodeManifest, encodeManifestList } from "../../format/iceberg/manifests/write";
+import { recordedPath } from "../../format/iceberg/source";
 import { localStorage } from "../../format/storage/local";
 import { signal } from "./tables";
 
@@ -40,7 +41,7 @@ async function commitDeletes(table, query, fieldIds, description) {
   const id = newSnapshotId(metadata);
   const sequenceNumber = metadata.lastSequenceNumber + 1n;
   const file = {
-    path,
+    path: recordedPath(source, path),
     format: "parquet",
     recordCount,
     sizeBytes: statSync(path).size,
@@ -56,7 +57,7 @@ async function commitDeletes(table, query, fieldIds, description) {
   writeFileSync(manifestPath, bytes);
   const manifests = [
     describeManifest(metadata, spec, entries, {
-      path: manifestPath,
+      path: recordedPath(source, manifestPath),
       sizeBytes: bytes.length,
       content: "deletes",
       addedSnapshotId: id,
@@ -71,7 +72,7 @@ async function commitDeletes(table, query, fieldIds, description) {
     "parent-snapshot-id": metadata.currentSnapshot.id,
     "timestamp-ms": commitTime(metadata),
     summary: { operation: "delete" },
-    "manifest-list": listPath,
+    "manifest-list": recordedPath(source, listPath),
     "schema-id": metadata.schema.id,
   };
   await catalog.commit(source, {

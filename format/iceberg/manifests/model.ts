@@ -72,6 +72,16 @@ export interface ManifestEntry {
   readonly file: ContentFile;
 }
 
+/** A manifest that is sound Avro, and still cannot be read. `aspect` lets the linter choose the rule. */
+export class ManifestFault extends Error {
+  constructor(
+    readonly aspect: "tuple" | "summary" | "content" | "sequence",
+    problem: string,
+  ) {
+    super(problem);
+  }
+}
+
 export function isDeletionVector(file: ContentFile): boolean {
   return file.content === "position-deletes" && file.format === "puffin";
 }

@@ -1,22 +1,75 @@
 import { markOf, nodeToward } from "../../codec/json-node";
 import { parseJsonTree } from "../../codec/json-tree";
 import { decodeText } from "../../codec/text";
-import { type Linter, type TableFinding, inStoredFile } from "../../table-rule";
-import { currentMetadataFiles } from "../catalogs/folder";
+import { asTableError, messageOf } from "../../errors";
+import { joinLocation } from "../../storage/location";
+import { type Linter, type TableFinding, inStoredFile, notCheckedFinding } from "../../table-rule";
+import { currentMetadataFiles, folderCatalog } from "../catalogs/folder";
+import { METADATA_FOLDER } from "../catalogs/metadata-files";
+import type { TableSource } from "../source";
 import { ICEBERG_RULES, lintMetadata } from ".";
+import { jsonInvalid } from "./json-invalid";
+import { ICEBERG_TABLE_RULES } from "./table";
+import { visitMetadataFolder, visitStatistics, visitStrangers } from "./table/walk/folder";
+import { judgeBy } from "./table/walk/judge";
+import { visitSnapshots } from "./table/walk/snapshots";
+
+const START = { start: 0, end: 0 };
+
+function lintStored(file: string, bytes: Buffer): TableFinding[] {
+  let text: string;
+  try {
+    text = decodeText(bytes);
+  } catch (error) {
+    const message = `The file starts as gzip but cannot be unpacked (${messageOf(error)}), so no engine can load it. Restore it from a backup.`;
+    return [{ rule: jsonInvalid.code, severity: jsonInvalid.severity, message, at: { file, span: START } }];
+  }
+  return lintMetadata(text).map((finding) => inStoredFile(file, finding));
+}
 
 export const icebergLinter: Linter = {
   documentRules: ICEBERG_RULES,
-  tableRules: [],
+  tableRules: ICEBERG_TABLE_RULES,
   lintText: lintMetadata,
 
-  async checkTable(storage, root) {
-    const findings: TableFinding[] = [];
-    for (const file of await currentMetadataFiles(storage, root)) {
-      const text = decodeText(await storage.read(file));
-      findings.push(...lintMetadata(text).map((finding) => inStoredFile(file, finding)));
+  async checkTable(storage, root, depth, work) {
+    const { signal } = work;
+    signal.throwIfAborted();
+    let files: string[];
+    try {
+      files = await currentMetadataFiles(storage, root);
+    } catch (error) {
+      if (asTableError(error).code !== "not-found") throw error;
+      return [
+        notCheckedFinding({ file: joinLocation(root, METADATA_FOLDER), span: START }, "The table", error),
+      ];
     }
-    return findings;
+
+    const findings: TableFinding[] = [];
+    for (const file of files) {
+      // Loading meets the same failure, and reports it.
+      const bytes = await storage.read(file).catch(() => undefined);
+      if (bytes !== undefined) findings.push(...lintStored(file, bytes));
+    }
+    let source: TableSource | undefined;
+    let failure: unknown;
+    try {
+      source = await folderCatalog(storage, root).load();
+    } catch (error) {
+      failure = error;
+    }
+
+    const whole = { file: source?.metadataFile ?? files[0] ?? root, path: [] };
+    const judge = judgeBy(ICEBERG_TABLE_RULES, whole);
+    await visitMetadataFolder(storage, root, whole, judge);
+    if (source === undefined) judge.skip(whole, "What the metadata leads to", failure);
+    else {
+      await visitSnapshots(source, judge, depth, work);
+      await visitStatistics(source, judge, signal);
+      await visitStrangers(source, judge, signal);
+    }
+    signal.throwIfAborted();
+    return [...findings, ...judge.findings()];
   },
 
   locator(text) {

@@ -34,12 +34,21 @@ export function allDeletes({ vector, positions, equalities }: Deletes): Manifest
   return [...(vector === undefined ? [] : [vector]), ...positions, ...equalities];
 }
 
-interface PathRange {
+/** The paths of the data files that a position delete may name. */
+export interface PathRange {
   readonly lower?: Scalar;
   readonly upper?: Scalar;
 }
 
-function pathRangeOf({ file }: ManifestEntry): PathRange {
+export function isInRange(path: string, { lower = path, upper = path }: PathRange = {}): boolean {
+  return compareScalars(lower, path) <= 0 && compareScalars(upper, path) >= 0;
+}
+
+export function onlyPathIn({ lower, upper }: PathRange = {}): string | undefined {
+  return typeof lower === "string" && lower === upper ? lower : undefined;
+}
+
+export function pathRangeOf({ file }: ManifestEntry): PathRange {
   if (file.referencedDataFile !== undefined)
     return { lower: file.referencedDataFile, upper: file.referencedDataFile };
   const { lowerBounds, upperBounds } = file.metrics();
@@ -55,10 +64,7 @@ export function indexDeletes(source: TableSource, deletes: readonly ManifestEntr
   const equalities = deletes.filter(({ file }) => file.content === "equality-deletes");
   const ranges = new Map(positional.map((entry) => [entry, pathRangeOf(entry)]));
 
-  const targetOf = (entry: ManifestEntry): string | undefined => {
-    const { lower, upper } = ranges.get(entry) ?? {};
-    return typeof lower === "string" && lower === upper ? lower : undefined;
-  };
+  const targetOf = (entry: ManifestEntry): string | undefined => onlyPathIn(ranges.get(entry));
   const isGlobal = ({ file }: ManifestEntry): boolean =>
     activeFields(specWithId(source, file.specId)).length === 0;
 
@@ -74,10 +80,7 @@ export function indexDeletes(source: TableSource, deletes: readonly ManifestEntr
     if (deletes.length === 0) return { positions: [], equalities: [] };
     const key = partitionKeyOf(data);
     const { path } = data.file;
-    const mayName = (entry: ManifestEntry): boolean => {
-      const { lower = path, upper = path } = ranges.get(entry) ?? {};
-      return compareScalars(lower, path) <= 0 && compareScalars(upper, path) >= 0;
-    };
+    const mayName = (entry: ManifestEntry): boolean => isInRange(path, ranges.get(entry));
     const positions = [
       ...targeting(data).filter((entry) => partitionKeyOf(entry) === key),
       ...(untargeted.get(key) ?? []).filter(

@@ -19,13 +19,37 @@ function storedFile(source: TableSource, file: ContentFile): StoredFile {
   return { location: source.resolve(file.path), format: file.format };
 }
 
-async function readVector(source: TableSource, file: ContentFile): Promise<BigInt64Array> {
+/** A file as the engine reads it before any delete. */
+export function readableFile(
+  source: TableSource,
+  file: ContentFile,
+): StoredFile & Pick<ScanFile, "recordCount" | "constants"> {
+  const constants = specWithId(source, file.specId).fields.flatMap((field, position): [number, Value][] =>
+    field.transform.kind === "identity" ? [[field.sourceId, file.partition[position] ?? null]] : [],
+  );
+  return {
+    ...storedFile(source, file),
+    // Some imports record -1.
+    recordCount: file.recordCount < 0 ? undefined : file.recordCount,
+    constants: new Map(constants),
+  };
+}
+
+export async function readVector(source: TableSource, file: ContentFile): Promise<BigInt64Array> {
   const location = source.resolve(file.path);
   const [offset, length] = decoding(source.metadataFile, () => [
     present(file.contentOffset, "a deletion vector's offset"),
     present(file.contentSize, "a deletion vector's size"),
   ]);
-  const stored = await source.storage.readRange(location, offset, length);
+  const stored =
+    offset < 0 || !Number.isSafeInteger(offset)
+      ? undefined
+      : await source.storage.readRange(location, offset, length);
+  if (stored?.length !== length)
+    throw corrupt(
+      location,
+      `a deletion vector of ${length} bytes at offset ${offset} is not inside the file`,
+    );
   const decode = await loadVectorDecoder();
   return decoding(location, () => decode(unframeVector(stored), file.recordCount));
 }
@@ -57,15 +81,9 @@ export function scanFileMaker(source: TableSource, index: DeleteIndex): (data: M
   return (data) => {
     const { file } = data;
     const { vector, positions, equalities } = index.deletesFor(data);
-    const constants = specWithId(source, file.specId).fields.flatMap((field, position): [number, Value][] =>
-      field.transform.kind === "identity" ? [[field.sourceId, file.partition[position] ?? null]] : [],
-    );
     return {
-      ...storedFile(source, file),
+      ...readableFile(source, file),
       recordedPath: file.path,
-      // Some imports record -1.
-      recordCount: file.recordCount < 0 ? undefined : file.recordCount,
-      constants: new Map(constants),
       sequenceNumber: data.sequenceNumber,
       partitionKey: partitionKeyOf(data),
       deletionVector: vector && (() => readVector(source, vector.file)),

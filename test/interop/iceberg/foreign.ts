@@ -86,6 +86,8 @@ export function foreignTests(lake) {
       ),
       `CALL system.add_files('t', '\`parquet\`.\`${folder}\`')`,
     );
+    // The imported files stay where they were, outside the table's location.
+    table.allowedRules.push("location-hazard");
     const rows = [
       [1, "north"],
       [2, "south"],

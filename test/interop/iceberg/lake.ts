@@ -4,7 +4,9 @@ import path from "node:path";
 import { gunzipSync } from "node:zlib";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { lintMetadata } from "../../../format/iceberg/rules";
-import { temporaryFolder } from "../../support/tables";
+import { icebergLinter } from "../../../format/iceberg/rules/linter";
+import { localStorage } from "../../../format/storage/local";
+import { temporaryFolder, work } from "../../support/tables";
 import { startPython } from "../rig/python";
 import { startSpark } from "../rig/spark";
 import { sharedTable, tableMakers } from "../rig/tables";
@@ -22,7 +24,15 @@ function lintProblems(table) {
   });
 }
 
-/** Starts the engines once for the calling file, and lints every metadata file that each test leaves. */
+/** A check that could not run is no pass. */
+async function tableProblems(table) {
+  return (await icebergLinter.checkTable(localStorage, table.location, "rows", work))
+    .filter(({ severity, rule }) => severity !== "info" || rule === "not-checked")
+    .filter(({ rule }) => !table.allowedRules.includes(rule))
+    .map(({ rule, message }) => `${rule}: ${message}`);
+}
+
+/** Starts the engines once for the calling file. Lints every metadata file that each test leaves, and every row. */
 export function useLake() {
   const touched = [];
   let warehouse, spark, pyIceberg;
@@ -44,7 +54,12 @@ export function useLake() {
     };
     spark = await startSpark(temporaryFolder(), config, script("spark_iceberg.py"));
   });
-  afterEach(() => expect(touched.splice(0).flatMap(lintProblems)).toEqual([]));
+  afterEach(async () => {
+    const problems = [];
+    for (const table of touched.splice(0))
+      problems.push(...lintProblems(table), ...(await tableProblems(table)));
+    expect(problems).toEqual([]);
+  });
   afterAll(() => Promise.all([spark?.stop(), pyIceberg?.stop()]));
 
   function open(location, sparkName?) {

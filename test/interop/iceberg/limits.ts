@@ -84,6 +84,8 @@ export function limitTests(lake) {
       `INSERT OVERWRITE DIRECTORY '${folder}/v=a' USING parquet SELECT 0 AS id`,
       `CALL system.add_files('t', '\`parquet\`.\`${folder}\`')`,
     );
+    // The imported file stays where it was, outside the table's location.
+    table.allowedRules.push("location-hazard");
     expect(await table.column("SELECT id FROM t WHERE v = 'a'")).toEqual([0]);
     expect(await table.pyIceberg("matching_ids", { filters: [where("v", "STRING", "=", "a")] })).toEqual([
       [],
@@ -145,6 +147,7 @@ export function limitTests(lake) {
     "Spark writes the fixed partition %s so that only Spark reads it",
     async (hex) => {
       const table = await holding("FIXED(3)", "PARTITIONED BY (v)", `X'${hex}'`);
+      table.allowedRules.push(hex === "010203" ? "manifest-unreadable" : "partition-summary-wrong");
       const filter = where("v", "FIXED(3)", "=", hex);
       expect(await table.spark.records("SELECT v FROM t")).toEqual([{ v: hex }]);
       expect(await table.pyIceberg("matching_ids", { filters: [filter] })).not.toEqual([[0]]);

@@ -1,0 +1,224 @@
+// From the records of a manifest or a manifest list to the model.
+import type { AvroFile } from "../../codec/avro";
+import { deferredValue } from "../../codec/avro-schema";
+import { corrupt, decoding, present } from "../../errors";
+import { type DataType, type Field, NO_FIELD_ID, childrenOf } from "../../schema";
+import { type Scalar, type Value, compareScalars, isComposite } from "../../value";
+import type { PartitionField, PartitionSpec, Snapshot } from "../metadata/metadata";
+import { type PartitionTuple, partitionFieldType } from "../metadata/partitioning";
+import type { TableSource } from "../source";
+import { type Members, type Row, membersOf } from "./members";
+import {
+  ENTRY_STATUSES,
+  FILE_CONTENTS,
+  MANIFEST_CONTENTS,
+  type Manifest,
+  type ManifestEntry,
+  ManifestFault,
+  type Metrics,
+} from "./model";
+
+export const METRIC_IDS: ReadonlySet<number> = new Set([108, 109, 110, 137, 111, 125, 128]);
+
+/** A manifest or a manifest list, with only its header decoded. */
+export interface ManifestFile {
+  readonly file: AvroFile;
+  readonly location: string;
+  readonly size: number;
+}
+
+export function decodeManifestList({ file, location }: ManifestFile, snapshot: Snapshot): Manifest[] {
+  const list = membersOf(file.fields);
+  const summary = membersOf(childrenOf(list.inside(507)[0]?.type ?? { kind: "unknown" }));
+  return decoding(location, () =>
+    Array.from(file.records(), (row): Manifest => ({
+      path: present(list.text(row, 500), "manifest_path"),
+      sizeBytes: present(list.number(row, 501), "manifest_length"),
+      specId: present(list.number(row, 502), "partition_spec_id"),
+      content: present(MANIFEST_CONTENTS[list.number(row, 517) ?? 0], "a known content"),
+      sequenceNumber: list.long(row, 515) ?? 0n,
+      minSequenceNumber: list.long(row, 516) ?? 0n,
+      addedSnapshotId: list.long(row, 503) ?? snapshot.id,
+      files: {
+        added: list.number(row, 504),
+        existing: list.number(row, 505),
+        deleted: list.number(row, 506),
+      },
+      rows: { added: list.number(row, 512), existing: list.number(row, 513), deleted: list.number(row, 514) },
+      partitions: list
+        .row(row, 507)
+        ?.filter(isComposite)
+        .map((field) => ({
+          containsNull: summary.value(field, 509) !== false,
+          containsNaN: summary.value(field, 518) === null ? undefined : summary.value(field, 518) === true,
+          lower: summary.bytes(field, 510),
+          upper: summary.bytes(field, 511),
+        })),
+      keyMetadata: list.bytes(row, 519),
+      firstRowId: list.long(row, 520),
+    })),
+  );
+}
+
+/** What a list would say of a manifest that an early v1 snapshot names itself. */
+export function describeInlineManifest(
+  { file, size }: ManifestFile,
+  snapshot: Snapshot,
+  path: string,
+): Manifest {
+  const unknown = { added: undefined, existing: undefined, deleted: undefined };
+  return {
+    path,
+    sizeBytes: size,
+    specId: Number(file.metadata.get("partition-spec-id") ?? 0),
+    content: "data",
+    sequenceNumber: 0n,
+    minSequenceNumber: 0n,
+    addedSnapshotId: snapshot.id,
+    files: unknown,
+    rows: unknown,
+  };
+}
+
+export function specWithId(source: TableSource, specId: number): PartitionSpec {
+  const spec = source.metadata.specs.find(({ id }) => id === specId);
+  if (spec === undefined)
+    throw corrupt(source.metadataFile, `a manifest uses partition spec ${specId}, which is not listed`);
+  return spec;
+}
+
+/** Brings a value written before a promotion, or in another writer's habit, to the field's type of today. */
+function partitionValue(stored: Value, type: DataType): Scalar | null {
+  if (isComposite(stored)) throw new ManifestFault("tuple", "a partition value is nested");
+  if (typeof stored === "number" && type.kind === "long") return BigInt(stored);
+  if (typeof stored === "string" && type.kind === "uuid")
+    return Buffer.from(stored.replaceAll("-", ""), "hex");
+  return stored;
+}
+
+/** Where a manifest's tuples hold the field at `index` of their spec, or -1. */
+export function tuplePosition(stored: readonly Field[], field: PartitionField, index: number): number {
+  // v1 writers numbered the tuple by position, whatever the spec said.
+  const isPositional = stored[index]?.id === NO_FIELD_ID || stored[index]?.name === field.name;
+  const byId = stored.findIndex(({ id }) => id === field.id);
+  return byId < 0 && isPositional ? index : byId;
+}
+
+function partitionReader(
+  source: TableSource,
+  spec: PartitionSpec,
+  stored: readonly Field[],
+): (row: Row) => PartitionTuple {
+  const readers = spec.fields.map((field, index) => {
+    if (field.transform.kind === "void") return () => null;
+    const position = tuplePosition(stored, field, index);
+    if (position < 0) throw new ManifestFault("tuple", `its partition tuples lack the field ${field.name}`);
+    const type = partitionFieldType(source.metadata, field);
+    return (row: Row) => partitionValue(row[position] ?? null, type);
+  });
+  return (row) => readers.map((read) => read(row));
+}
+
+function metricsOf(data: Members, row: Row): Metrics {
+  function map<T extends Value>(id: number, isValue: (value: Value) => value is T): Map<number, T> {
+    const pairs = deferredValue(data.value(row, id)) ?? [];
+    const isPair = (pair: Value): pair is readonly [number, T] =>
+      isComposite(pair) && typeof pair[0] === "number" && isValue(pair[1] ?? null);
+    if (!isComposite(pairs) || !pairs.every(isPair))
+      throw new Error(`field ${id} is not a map of statistics`);
+    return new Map(pairs);
+  }
+  const isCount = (value: Value): value is bigint => typeof value === "bigint";
+  const isBound = (value: Value): value is Uint8Array => value instanceof Uint8Array;
+  return {
+    columnSizes: map(108, isCount),
+    valueCounts: map(109, isCount),
+    nullCounts: map(110, isCount),
+    nanCounts: map(137, isCount),
+    lowerBounds: map(125, isBound),
+    upperBounds: map(128, isBound),
+  };
+}
+
+/**
+ * Iceberg's Java library puts a length before a `fixed` partition value, where Avro has none. Such an entry can
+ * still parse, with its partition and row count shifted, and then only the list's summary gives it away.
+ */
+function ensureFixedPartitionsFit(
+  source: TableSource,
+  { specId, partitions }: Manifest,
+  entries: readonly ManifestEntry[],
+): void {
+  for (const [index, field] of specWithId(source, specId).fields.entries()) {
+    const { lower, upper } = partitions?.[index] ?? {};
+    if (partitionFieldType(source.metadata, field).kind !== "fixed" || !lower || !upper) continue;
+    const isStray = ({ status, file: { partition } }: ManifestEntry): boolean => {
+      const value = status === "deleted" ? null : (partition[index] ?? null);
+      return value !== null && (compareScalars(value, lower) < 0 || compareScalars(value, upper) > 0);
+    };
+    if (entries.some(isStray))
+      throw new ManifestFault(
+        "summary",
+        `a value of ${field.name} is outside the range that the manifest list gives`,
+      );
+  }
+}
+
+/** Every entry, those marked deleted included. */
+export function decodeManifest(
+  source: TableSource,
+  manifest: Manifest,
+  { file, location, size }: ManifestFile,
+): ManifestEntry[] {
+  const spec = specWithId(source, manifest.specId);
+  const entry = membersOf(file.fields);
+  const data = membersOf(entry.inside(2));
+  const readPartition = decoding(location, () => partitionReader(source, spec, data.inside(102)));
+
+  const entryFrom = (row: Row): ManifestEntry => {
+    const status = present(ENTRY_STATUSES[entry.number(row, 0) ?? -1], "a known status");
+    const inherited =
+      status === "added" || manifest.sequenceNumber === 0n ? manifest.sequenceNumber : undefined;
+    const stored = present(entry.row(row, 2), "data_file");
+    const content = present(FILE_CONTENTS[data.number(stored, 134) ?? 0], "a known content");
+    if ((content === "data") !== (manifest.content === "data"))
+      throw new ManifestFault("content", "it mixes data files with deletes");
+    // Early v2 writers left the number off deleted entries, which no scan uses.
+    const sequenceNumber = entry.long(row, 3) ?? (status === "deleted" ? 0n : inherited);
+    if (sequenceNumber === undefined)
+      throw new ManifestFault("sequence", "an existing entry has no sequence number");
+    return {
+      status,
+      snapshotId: entry.long(row, 1) ?? manifest.addedSnapshotId,
+      sequenceNumber,
+      fileSequenceNumber: entry.long(row, 4) ?? inherited,
+      file: {
+        content,
+        path: present(data.text(stored, 100), "file_path"),
+        format: present(data.text(stored, 101), "file_format").toLowerCase(),
+        specId: spec.id,
+        partition: readPartition(data.row(stored, 102) ?? []),
+        recordCount: present(data.number(stored, 103), "record_count"),
+        sizeBytes: present(data.number(stored, 104), "file_size_in_bytes"),
+        metrics: () => decoding(location, () => metricsOf(data, stored)),
+        keyMetadata: data.bytes(stored, 131),
+        splitOffsets: data.row(stored, 132) as readonly bigint[] | undefined,
+        equalityIds: data.row(stored, 135)?.map(Number),
+        sortOrderId: data.number(stored, 140),
+        firstRowId: data.long(stored, 142),
+        referencedDataFile: data.text(stored, 143),
+        contentOffset: data.number(stored, 144),
+        contentSize: data.number(stored, 145),
+      },
+    };
+  };
+  const entries = decoding(location, () => Array.from(file.records(), entryFrom));
+  decoding(location, () => ensureFixedPartitionsFit(source, manifest, entries));
+
+  // A file cut off between two blocks is valid Avro. Only the list can tell that entries are gone.
+  const { added = Infinity, existing = Infinity, deleted = Infinity } = manifest.files;
+  if (size < manifest.sizeBytes && entries.length < added + existing + deleted) {
+    throw corrupt(location, `it has ${size} bytes, and the manifest list says ${manifest.sizeBytes}`);
+  }
+  return entries;
+}

@@ -1,0 +1,54 @@
+import { countText } from "../../../display";
+import type { Measure } from "../../../engine/row-checks";
+import { type Field, nameOf } from "../../../schema";
+import { compareScalars } from "../../../value";
+import type { Metrics } from "../../manifests/model";
+import { decodeBound } from "../../metadata/values";
+import { boundedFields, valueText } from "./walk/columns";
+import { COMPACT, blaming, named, plain } from "./walk/site";
+import type { IcebergTableRule } from "./walk/visit";
+
+export const boundsExcludeData: IcebergTableRule = {
+  code: "bounds-exclude-data",
+  severity: "error",
+  depth: "rows",
+  explanation:
+    "Every stored value other than null and NaN must lie within the bounds in its file's entry, and a column " +
+    "whose null count is 0 must hold no null. Otherwise filtered queries skip the file and silently miss rows. " +
+    "Deleted rows count too. The columns that `metrics-invalid` leaves out are left out here.",
+
+  *check(visit) {
+    if (visit.kind !== "rows") return;
+    const { site, fields, columns, metrics } = visit;
+    for (const placed of boundedFields(fields)) {
+      const measure = columns.get(placed.field.id);
+      const problem = measure && exclusion(placed.field, measure, metrics);
+      if (problem === undefined) continue;
+      yield {
+        ...blaming(site),
+        message: `In the ${named(site)}, ${plain(nameOf(placed))} holds ${problem}. Filtered queries skip the file, and return wrong rows. To measure the file afresh, ${COMPACT}.`,
+      };
+      return;
+    }
+  },
+};
+
+function exclusion({ id, type }: Field, measure: Measure, metrics: Metrics): string | undefined {
+  const [lower, upper] = [metrics.lowerBounds.get(id), metrics.upperBounds.get(id)].map(
+    (bound) => bound && decodeBound(type, bound),
+  );
+  if (
+    lower !== undefined &&
+    !Number.isNaN(lower) &&
+    measure.lower !== undefined &&
+    compareScalars(measure.lower, lower) < 0
+  )
+    return `${valueText(type, measure.lower)}, below its lower bound ${valueText(type, lower)}`;
+  if (upper !== undefined && measure.upper !== undefined && compareScalars(measure.upper, upper) > 0)
+    return `${valueText(type, measure.upper)}, above its upper bound ${valueText(type, upper)}`;
+  // Writers differ on whether a member of a null struct is counted as null.
+  const nulls = measure.nullCount - measure.inheritedNullCount;
+  return nulls > 0 && metrics.nullCounts.get(id) === 0n
+    ? `${countText(nulls, "null")}, though its null count is 0`
+    : undefined;
+}

@@ -1,0 +1,53 @@
+import { groupBy } from "../../../collections";
+import { specWithId } from "../../manifests/decode";
+import { activeFields } from "../../metadata/partitioning";
+import { isInRange } from "../../scan/delete-index";
+import { chainTo, likewise, named } from "./walk/site";
+import { targetingOf } from "./walk/targets";
+import type { IcebergTableRule, LiveFile, Visit } from "./walk/visit";
+
+export const danglingDelete: IcebergTableRule = {
+  code: "dangling-delete",
+  severity: "info",
+  depth: "files",
+  explanation:
+    "A delete file or deletion vector that applies to no live data file changes no result, but slows planning " +
+    "and takes space. Some engines leave them behind when they compact.",
+
+  *check(visit) {
+    if (visit.kind !== "head" || visit.live.every(({ content }) => content === "data") || !visit.isSound())
+      return;
+    const dangling = danglingIn(visit);
+    const [first] = dangling;
+    if (first === undefined) return;
+    yield {
+      at: visit.site.at,
+      key: first.key,
+      related: chainTo(first.site),
+      message: `The ${named(first.site)} applies to no data file of ${visit.site.holder.text}.${likewise(dangling.length, "delete")} Engines still plan with it. Compaction removes it.`,
+    };
+  },
+};
+
+function danglingIn(head: Visit<"head">): LiveFile[] {
+  const { source } = head.site.holder;
+  const oldestFirst = head.live
+    .filter(({ content }) => content === "data")
+    .sort((left, right) => Number(left.sequenceNumber - right.sequenceNumber));
+  const byPartition = groupBy(oldestFirst, ({ partitionKey }) => partitionKey);
+
+  const positions = targetingOf(head).filter(({ deletes, targets }) => {
+    if (targets !== undefined) return targets.length === 0;
+    const first = byPartition
+      .get(deletes.partitionKey)
+      ?.find((data) => data.sequenceNumber > deletes.sequenceNumber || isInRange(data.path, deletes.targets));
+    return first === undefined || first.sequenceNumber > deletes.sequenceNumber;
+  });
+  const equalities = head.live.filter(({ content, specId, partitionKey, sequenceNumber }) => {
+    if (content !== "equality-deletes") return false;
+    const isGlobal = activeFields(specWithId(source, specId)).length === 0;
+    const oldest = (isGlobal ? oldestFirst : byPartition.get(partitionKey))?.[0];
+    return oldest === undefined || oldest.sequenceNumber >= sequenceNumber;
+  });
+  return [...positions.map(({ deletes }) => deletes), ...equalities];
+}

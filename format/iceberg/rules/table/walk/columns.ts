@@ -1,0 +1,58 @@
+// What the rules on statistics and on stored columns share.
+import { type DataType, type Field, type PlacedField, isRepeated, leafFields } from "../../../../schema";
+import { type Scalar, scalarText } from "../../../../value";
+import { quoted } from "../../../../finding";
+
+/** Engines disagree on the order of uuids, and the others have no bounds of the usual kind. */
+const UNORDERED = ["uuid", "variant", "geometry", "geography", "unknown"];
+
+export function isOrdered({ kind }: DataType): boolean {
+  return !UNORDERED.includes(kind);
+}
+
+const boundedBySchema = new WeakMap<readonly Field[], readonly PlacedField[]>();
+
+/** The fields whose bounds and counts mean the same to every engine. */
+export function boundedFields(fields: readonly Field[]): readonly PlacedField[] {
+  const bounded =
+    boundedBySchema.get(fields) ??
+    leafFields(fields).filter((placed) => !isRepeated(placed) && isOrdered(placed.field.type));
+  boundedBySchema.set(fields, bounded);
+  return bounded;
+}
+
+export function valueText(type: DataType, value: Scalar): string {
+  const text = scalarText(type, value);
+  return typeof value === "string" || value instanceof Uint8Array ? quoted(text) : text;
+}
+
+const TIMESTAMPS = ["timestamp", "timestamptz", "timestamp_ns", "timestamptz_ns"];
+const BYTES = ["binary", "string", "fixed", "uuid"];
+
+/** Beside a type itself: those that it is promoted from, and those that store it without saying what it means. */
+const ALSO_STORED_AS: Readonly<Partial<Record<DataType["kind"], readonly string[]>>> = {
+  int: ["date"],
+  long: ["int", "time", ...TIMESTAMPS],
+  double: ["float"],
+  date: ["int"],
+  time: ["long"],
+  timestamp: ["long", "date", ...TIMESTAMPS],
+  timestamp_ns: ["long", "date", ...TIMESTAMPS],
+  timestamptz: ["long", ...TIMESTAMPS],
+  timestamptz_ns: ["long", ...TIMESTAMPS],
+  string: ["binary"],
+  binary: BYTES,
+  fixed: ["binary", "uuid"],
+  uuid: BYTES,
+  variant: ["struct"],
+  geometry: ["binary"],
+  geography: ["binary", "geometry"],
+};
+
+/** Whether engines read a stored value as `wanted`. The members of nested types are not compared. */
+export function isReadableAs(stored: DataType, wanted: DataType): boolean {
+  if (stored.kind === "unknown" || wanted.kind === "unknown") return true;
+  if (stored.kind === "decimal" && wanted.kind === "decimal") return stored.scale === wanted.scale;
+  if (stored.kind === "fixed" && wanted.kind === "fixed") return stored.length === wanted.length;
+  return stored.kind === wanted.kind || (ALSO_STORED_AS[wanted.kind]?.includes(stored.kind) ?? false);
+}

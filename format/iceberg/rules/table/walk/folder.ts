@@ -1,0 +1,113 @@
+// What lies in a table's folder besides the files that its snapshots name.
+import { isArray, isObject, numberDigits } from "../../../../codec/json";
+import { decodeText } from "../../../../codec/text";
+import { mapConcurrently } from "../../../../concurrency";
+import { fileName, joinLocation } from "../../../../storage/location";
+import type { Storage } from "../../../../storage/storage";
+import type { Place } from "../../../../table-rule";
+import { parseInteger } from "../../../../value";
+import {
+  HINT_FILE,
+  METADATA_FOLDER,
+  isMetadataFile,
+  listVersionedFiles,
+} from "../../../catalogs/metadata-files";
+import type { TableSource } from "../../../source";
+import { storedSize } from "./stored-files";
+import type { Judge } from "./judge";
+import type { Site } from "./site";
+
+/** Most writers put the UUID among the first keys. */
+const HEAD_LENGTH = 1024;
+
+export async function visitMetadataFolder(
+  storage: Storage,
+  root: string,
+  at: Place,
+  judge: Judge,
+): Promise<void> {
+  const folder = joinLocation(root, METADATA_FOLDER);
+  const hintFile = joinLocation(folder, HINT_FILE);
+  let hint: string | undefined;
+  try {
+    if ((await storage.stat(hintFile)) !== undefined) hint = (await storage.read(hintFile)).toString("utf8");
+  } catch (error) {
+    judge.skip(at, HINT_FILE, error);
+  }
+  judge.show({ kind: "folder", at, folder, hint, files: await listVersionedFiles(storage, folder) });
+}
+
+/** Undefined for a file that cannot be read, which then is nobody's metadata. */
+async function uuidIn(storage: Storage, location: string): Promise<string | undefined> {
+  const find = (text: string): string | undefined =>
+    /"table-uuid"\s*:\s*"([\w-]+)"/.exec(text)?.[1]?.toLowerCase();
+  try {
+    const head = await storage.readRange(location, 0, HEAD_LENGTH);
+    return find(head.toString("latin1")) ?? find(decodeText(await storage.read(location)));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Follows no link, and enters no hidden folder, as clean-up jobs do not. */
+export async function visitStrangers(source: TableSource, judge: Judge, signal: AbortSignal): Promise<void> {
+  const { storage, metadata, metadataFile, root } = source;
+  if (metadata.uuid === undefined) return;
+  const candidates: string[] = [];
+  for (let folders = [root]; folders.length > 0;) {
+    const inner = await mapConcurrently(folders, signal, async (folder) => {
+      const entries = await storage.list(folder).catch((error: unknown) => {
+        judge.skip({ file: metadataFile, path: ["location"] }, "A folder under the table", error);
+        return [];
+      });
+      const paths = (kind: string, keeps: (name: string) => boolean): string[] =>
+        entries
+          .filter((entry) => entry.kind === kind && keeps(entry.name))
+          .map(({ name }) => joinLocation(folder, name));
+      for (const file of paths("file", isMetadataFile)) candidates.push(file);
+      return paths("folder", (name) => !/^[._]/.test(name));
+    });
+    folders = inner.flat();
+  }
+
+  const own = new Set([metadataFile, ...metadata.metadataLog.map(({ file }) => file)].map(fileName));
+  const others = candidates
+    .filter(
+      (file) => !own.has(fileName(file)) || file !== joinLocation(root, METADATA_FOLDER, fileName(file)),
+    )
+    .sort();
+  const uuids = await mapConcurrently(others, signal, (file) => uuidIn(storage, file));
+  for (const [index, location] of others.entries()) {
+    const uuid = uuids[index];
+    if (uuid !== undefined && uuid !== metadata.uuid.toLowerCase())
+      judge.show({ kind: "stranger", source, location, uuid });
+  }
+}
+
+export async function visitStatistics(source: TableSource, judge: Judge, signal: AbortSignal): Promise<void> {
+  const { metadata, metadataFile } = source;
+  for (const key of ["statistics", "partition-statistics"]) {
+    const entries = metadata.document[key];
+    for (const [index, entry] of (isArray(entries) ? entries : []).entries()) {
+      signal.throwIfAborted();
+      if (!isObject(entry)) continue;
+      const { "statistics-path": path, "snapshot-id": id, "file-size-in-bytes": recorded } = entry;
+      // Document rules report a malformed entry, and one whose snapshot has expired.
+      const snapshotId = parseInteger(numberDigits(id) ?? "", 64);
+      if (typeof path !== "string" || snapshotId === undefined || !metadata.snapshots.has(snapshotId))
+        continue;
+      const site: Site = {
+        holder: { source, text: `snapshot ${snapshotId}`, rank: "past" },
+        role: "statistics file",
+        location: source.resolve(path),
+        at: { file: metadataFile, path: [key, index, "statistics-path"] },
+      };
+      try {
+        const stored = await storedSize(site);
+        if (typeof recorded === "number") judge.show({ kind: "size", site, recorded, stored });
+      } catch (error) {
+        judge.fail(site, error);
+      }
+    }
+  }
+}

@@ -1,0 +1,116 @@
+// The walk reads each file of a table once, and shows what it finds to every rule. Rules read nothing themselves.
+import type { AvroFile } from "../../../../codec/avro";
+import type { DeletedPositions, Measure } from "../../../../engine/row-checks";
+import type { Field } from "../../../../schema";
+import type { Place, TableProblem, TableRule } from "../../../../table-rule";
+import type { VersionedFile } from "../../../catalogs/metadata-files";
+import type { ContentFile, Manifest, ManifestEntry, ManifestFault, Metrics } from "../../../manifests/model";
+import type { Snapshot } from "../../../metadata/metadata";
+import type { PathRange } from "../../../scan/delete-index";
+import type { TableSource } from "../../../source";
+import type { Site } from "./site";
+
+/** The little that is kept of a head's entry once its manifest has been checked. */
+export interface LiveFile extends Pick<
+  ContentFile,
+  "content" | "path" | "specId" | "partition" | "recordCount"
+> {
+  readonly site: Site;
+  readonly key: string;
+  readonly partitionKey: string;
+  readonly sequenceNumber: bigint;
+  readonly isVector: boolean;
+  /** For a position delete. */
+  readonly targets?: PathRange;
+}
+
+/** What reading a delete showed, which its entry does not say. */
+export interface DeleteContents {
+  /** The data files that a position delete file names. Known only once rows have been read. */
+  readonly paths?: readonly string[];
+  /** The highest position in a deletion vector. */
+  readonly lastPosition?: bigint;
+}
+
+/** A live entry of a head, with the schema that the head is read in. */
+export interface LiveEntry {
+  readonly site: Site;
+  readonly entry: ManifestEntry;
+  readonly metrics: Metrics;
+  readonly fields: readonly Field[];
+}
+
+interface Visits {
+  /** The metadata folder. It comes first, and even when the metadata does not load. */
+  folder: {
+    readonly at: Place;
+    readonly folder: string;
+    readonly files: readonly VersionedFile[];
+    readonly hint: string | undefined;
+  };
+  /** Another table's metadata file, under this table's folder. */
+  stranger: { readonly source: TableSource; readonly location: string; readonly uuid: string };
+  missing: { readonly site: Site };
+  /** `problem` is a phrase, such as `it ends too early`. */
+  damaged: { readonly site: Site; readonly problem: string; readonly aspect?: ManifestFault["aspect"] };
+  size: { readonly site: Site; readonly recorded: number; readonly stored: number };
+
+  // The rest are only for the current snapshot and the heads of refs.
+
+  /** A manifest or a list, before its records are decoded. */
+  header: { readonly site: Site; readonly avro: AvroFile };
+  list: { readonly site: Site; readonly avro: AvroFile; readonly manifests: readonly Manifest[] };
+  manifest: {
+    readonly site: Site;
+    readonly avro: AvroFile;
+    readonly manifest: Manifest;
+    readonly entries: readonly ManifestEntry[];
+    readonly live: readonly ManifestEntry[];
+  };
+  entry: LiveEntry;
+  /** A Puffin file whose vectors all decode. */
+  puffin: { readonly site: Site; readonly isFramed: boolean };
+  /** `columns` have the ids that a reader gives them. It is undefined when a reader could only guess. */
+  footer: LiveEntry & {
+    readonly columns: readonly Field[] | undefined;
+    readonly rowCount: number | undefined;
+  };
+  rows: LiveEntry & {
+    /** By field id, for the columns that the file stores. */
+    readonly columns: ReadonlyMap<number, Measure>;
+    /** The buckets that the rows hash to, by partition field id. */
+    readonly buckets: ReadonlyMap<number, Measure>;
+    /** False when the file's manifest has an error, which may lie in its tuples. */
+    readonly isManifestSound: boolean;
+  };
+  positions: { readonly site: Site } & DeletedPositions;
+  /** A whole snapshot, after each of its files. */
+  head: {
+    readonly site: Site;
+    readonly snapshot: Snapshot;
+    readonly manifests: readonly { readonly site: Site; readonly manifest: Manifest }[];
+    readonly live: readonly LiveFile[];
+    /** By `LiveFile.key`. */
+    readonly contents: ReadonlyMap<string, DeleteContents>;
+    readonly hasError: (site: Site | undefined) => boolean;
+    /** Whether all of it could be read, and no error so far explains why its parts might disagree. */
+    readonly isSound: () => boolean;
+  };
+}
+
+export type Visit<Kind extends keyof Visits = keyof Visits> = {
+  [Each in Kind]: Visits[Each] & { readonly kind: Each };
+}[Kind];
+
+export interface Problem extends TableProblem {
+  /** The file at fault. After an error about a file, other rules say no more of it. */
+  readonly about?: string;
+  /** A rule reports each key once at each severity. It defaults to `about`. */
+  readonly key?: string;
+  /** Names what one writer does to all its files. Problems with one habit make one finding, with a count. */
+  readonly habit?: string;
+}
+
+export interface IcebergTableRule extends TableRule<Visit> {
+  check(visit: Visit): Iterable<Problem>;
+}
