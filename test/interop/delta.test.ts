@@ -7,6 +7,7 @@ import { foreignTests } from "./delta/foreign";
 import { historyTests } from "./delta/history";
 import { useLake } from "./delta/lake";
 import { limitTests } from "./delta/limits";
+import { repairTests } from "./delta/repairs";
 import { schemaTests } from "./delta/schema";
 import { typeTests } from "./delta/types";
 
@@ -15,6 +16,7 @@ const lake = useLake();
 describe("types", () => typeTests(lake));
 describe("history", () => historyTests(lake));
 describe("schema", () => schemaTests(lake));
+describe("repairs", () => repairTests(lake));
 describe("edges", () => edgeTests(lake));
 describe("foreign tables", () => foreignTests(lake));
 describe("expressions", () => expressionTests(lake));

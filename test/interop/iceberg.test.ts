@@ -6,6 +6,7 @@ import { historyTests } from "./iceberg/history";
 import { useLake } from "./iceberg/lake";
 import { layoutTests } from "./iceberg/layout";
 import { limitTests } from "./iceberg/limits";
+import { adoptionTests, repairTests } from "./iceberg/repairs";
 import { schemaTests } from "./iceberg/schema";
 import { transformTests } from "./iceberg/transforms";
 import { typeTests } from "./iceberg/types";
@@ -18,7 +19,9 @@ describe.each([1, 2])("format version %i", (version) => {
   describe("schema", () => schemaTests(lake, version));
   describe("layout", () => layoutTests(lake, version));
   describe("history", () => historyTests(lake, version));
+  describe("repairs", () => repairTests(lake, version));
 });
 describe("deletes", () => deleteTests(lake));
+describe("adoption", () => adoptionTests(lake));
 describe("foreign files", () => foreignTests(lake));
 describe("limits of other engines", () => limitTests(lake));

@@ -166,6 +166,8 @@ describe("demo and lint", () => {
       path: broken,
       line: 7,
       column: 21,
+      endLine: 7,
+      endColumn: 22,
       message: expect.any(String),
     });
   });

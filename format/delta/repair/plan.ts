@@ -32,7 +32,7 @@ import { refusalOf } from "../operations/refusals";
 import { restoringChanges } from "../operations/restore";
 import { deltaLinter } from "../rules/linter";
 import { repairHint } from "./hint";
-import { type GoodVersion, ensureOnlyRowsAreLost, lastGoodVersion } from "./versions";
+import { type GoodVersion, ensureOnlyRowsAreLost, ensureOthersFailToo, lastGoodVersion } from "./versions";
 
 const FILE_RULES = ["delta-file-missing", "delta-dv-corrupt", "delta-log-incomplete", "delta-action-invalid"];
 
@@ -95,6 +95,7 @@ async function baseOf(log: Log, { newest }: GoodVersion): Promise<DeltaSource> {
 async function workOut(storage: Storage, root: string, request: RepairRequest, work: Work): Promise<Repair> {
   const log = { storage, root, listing: await listLog(storage, root) };
   const good = await stateToKeep(log, request, work);
+  if (request.lastGood !== true) await ensureOthersFailToo(log, good.newest.version + 1);
   const base = await baseOf(log, good);
   const { snapshot, missing } = good;
   const isReturning = snapshot.version < log.listing.latest;

@@ -92,3 +92,16 @@ export async function ensureOnlyRowsAreLost(log: Log, after: number): Promise<vo
     });
   }
 }
+
+/** Other engines take an empty file for a commit that changed nothing, so the ones after it may be in daily use. */
+export async function ensureOthersFailToo({ storage, root, listing }: Log, damaged: number): Promise<void> {
+  const file = logFile(root, damaged, "json");
+  if (damaged >= listing.latest || !listing.commits.includes(damaged)) return;
+  if (String(await storage.read(file)).trim() !== "") return;
+  throw new TableError({
+    code: "corrupt",
+    message: `${file} is empty, and writers have gone on committing after it.`,
+    remedy: `Restore it from a backup. To give up versions ${damaged} to ${listing.latest} instead, run CALL system.repair_table('t', last_good => true).`,
+    offer: { title: "Return to the Last Good Version…", operations: [{ kind: "repair", lastGood: true }] },
+  });
+}

@@ -10,7 +10,7 @@ import { NewFiles } from "../../storage/new-files";
 import { publishCommit } from "../../storage/publish";
 import { folderCatalog, updateHint } from "../catalogs/folder";
 import { METADATA_FOLDER, listVersionedFiles } from "../catalogs/metadata-files";
-import { notACopy } from "../commit/writability";
+import { adoptionRefusal, notACopy } from "../commit/writability";
 import { diffOf } from "../operations/plans";
 import type { TableSource } from "../source";
 import { backUp, backupFolder, leftovers, metadataFileNames, removeLeftovers } from "./backup";
@@ -28,6 +28,13 @@ function planWith(preview: Omit<Preview, "changesTable">, apply: Plan["apply"]):
   };
 }
 
+async function finish(table: TableSource, uuid: string): Promise<void> {
+  const folder = joinLocation(table.root, METADATA_FOLDER);
+  const [newest] = await listVersionedFiles(table.storage, folder);
+  await updateHint(table.storage, folder, newest?.version ?? 1);
+  await removeLeftovers(table, uuid);
+}
+
 async function planFinishing(source: TableSource): Promise<Plan> {
   const { uuid = "" } = source.metadata;
   const { length } = await leftovers(source, uuid);
@@ -36,7 +43,7 @@ async function planFinishing(source: TableSource): Promise<Plan> {
   return planWith(
     { summary: "Finish an adoption that was interrupted.", details, warnings: [] },
     async () => {
-      await removeLeftovers(source, uuid);
+      await finish(source, uuid);
       return { kind: "committed", summary: "Finished the adoption.", result: NO_RESULT };
     },
   );
@@ -89,13 +96,11 @@ async function adopt(move: Move, uuid: string, files: NewFiles, work: Work): Pro
   if (outcome.kind !== "committed") return outcome.kind === "unknown" ? outcome : TABLE_CHANGED;
 
   // The commit has landed, so nothing that fails from here on may pass for its failure.
-  const unfinished = await updateHint(storage, folder, version)
-    .then(() => removeLeftovers(from, uuid))
-    .then(
-      () => "",
-      (error: unknown) =>
-        ` Some old metadata is still in place: ${asTableError(error).message} Adopt the copy again to finish.`,
-    );
+  const unfinished = await finish(from, uuid).then(
+    () => "",
+    (error: unknown) =>
+      ` Some old metadata is still in place: ${asTableError(error).message} To finish, run CALL system.adopt_copy('t') again.`,
+  );
   return {
     kind: "committed",
     summary: `Adopted the copy as a table of its own, with the UUID ${uuid}.${unfinished}`,
@@ -104,7 +109,9 @@ async function adopt(move: Move, uuid: string, files: NewFiles, work: Work): Pro
 }
 
 export async function planAdoption(from: TableSource, work: Work): Promise<Plan> {
-  if (!from.isMoved) return planFinishing(from);
+  if (!from.isMoved && from.isPinned !== true) return planFinishing(from);
+  const refusal = adoptionRefusal(from);
+  if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
   const { metadata, root } = from;
   await ensureNoLinks(from);
   const survey = await surveyCopy(from, work);

@@ -30,7 +30,7 @@ const NOT_OFFERED = {
   },
 } as const satisfies Partial<Record<ChangeKind, Refusal>>;
 
-type Offered = Exclude<Change, { kind: keyof typeof NOT_OFFERED }>;
+type Offered = Exclude<Change, { kind: keyof typeof NOT_OFFERED | "adopt-copy" }>;
 
 export function refusalOf(source: TableSource, kind: ChangeKind): Refusal | undefined {
   if (kind === "adopt-copy") return adoptionRefusal(source);
@@ -49,7 +49,7 @@ function ensureAllowed(source: TableSource, change: Change): asserts change is O
 
 function editOf(
   source: TableSource,
-  change: Exclude<Offered, { kind: "insert" | "compact" | "adopt-copy" }>,
+  change: Exclude<Offered, { kind: "insert" | "compact" }>,
   signal: AbortSignal,
 ): Edit | Promise<Edit> {
   const { metadata } = source;
@@ -83,9 +83,9 @@ function editOf(
 }
 
 export async function planChange(base: Base, table: Table, change: Change, work: Work): Promise<Plan> {
-  ensureAllowed(base.source, change);
-  // Only these move rows, and so only they load the engine.
   if (change.kind === "adopt-copy") return (await import("../adoption/plan")).planAdoption(base.source, work);
+  ensureAllowed(base.source, change);
+  // Only these two move rows, and so only they load the engine.
   if (change.kind === "insert") return (await import("./insert")).planInsert(base, table, change, work);
   if (change.kind === "compact") return (await import("./compact")).planCompaction(base, change, work);
   return planEdit(base, (source, signal) => editOf(source, change, signal), work.signal);

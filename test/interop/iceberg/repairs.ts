@@ -1,0 +1,99 @@
+// After each repair, other engines read the right rows, and Spark can go on writing.
+import { cpSync, rmSync } from "node:fs";
+import path from "node:path";
+import { expect, it } from "vitest";
+import { ICEBERG_FAULTS, faultsOf, icebergScript } from "../../support/faults";
+import { expectRows, expectSameSnapshots } from "./agreement";
+import { ORDER_FILTERS as filters, createOrders, insertOrders, orders } from "./orders";
+
+const rowsOf = (ids) => ids.map((id) => ({ id, part: "aabc"[id - 1] }));
+
+export function repairTests(lake, version) {
+  it.each(ICEBERG_FAULTS.filter(({ versions }) => versions.includes(version)))(
+    "repairs $name",
+    async ({ cause, ids, stays }) => {
+      const table = await lake.ours(icebergScript(version));
+      await cause(table);
+      table.brokenFiles.push(...table.files());
+      table.allowedRules.push(...stays);
+      await table.run("CALL system.repair_table('t')");
+      expect(await faultsOf(table, ["error"])).toEqual([]);
+      await expectRows(table, rowsOf(ids));
+
+      // With a low counter, the new column would show the values of another.
+      await table.spark.run("ALTER TABLE t ADD COLUMN extra STRING", "INSERT INTO t VALUES (9, 'z', 'new')");
+      const rows = [
+        ...rowsOf(ids).map((row) => ({ ...row, extra: null })),
+        { id: 9, part: "z", extra: "new" },
+      ];
+      await expectRows(table, rows, { step: "after Spark's write" });
+    },
+  );
+}
+
+export function adoptionTests(lake) {
+  function copyOf(location) {
+    const copy = lake.unborn();
+    cpSync(location, copy.location, { recursive: true });
+    return copy;
+  }
+
+  it.each([
+    ["file", "parquet"],
+    ["partition", "avro"],
+  ])("adopts Spark's table with position deletes of %s scope in %s", async (granularity, format) => {
+    const properties = {
+      "write.delete.mode": "merge-on-read",
+      "write.delete.granularity": granularity,
+      "write.delete.format.default": format,
+    };
+    const original = await lake.sparks(
+      createOrders(2, "region", properties),
+      insertOrders(0, 9),
+      "ALTER TABLE t CREATE TAG early",
+      insertOrders(9, 18),
+      "DELETE FROM t WHERE id IN (0, 4, 9, 13)",
+      "CALL system.compute_table_stats('t')",
+    );
+    const copy = copyOf(original.location);
+    await copy.run("CALL system.adopt_copy('t')");
+    // Were any path still the original's, the copy would now show it.
+    await original.spark.run("TRUNCATE TABLE t");
+    rmSync(path.join(original.location, "data"), { recursive: true });
+    original.allowedRules.push("file-missing");
+
+    const rows = orders(0, 18).filter(({ id }) => ![0, 4, 9, 13].includes(id));
+    await expectRows(copy, rows, { filters });
+    await expectRows(copy, orders(0, 9), { at: { ref: "early" } });
+    await expectSameSnapshots(copy, ["append", "append", "delete"]);
+    expect((await copy.metadata()).statistics[0]["statistics-path"]).toContain(copy.location);
+
+    await copy.spark.run(
+      "ALTER TABLE t SET TBLPROPERTIES ('write.delete.format.default' = 'parquet')",
+      "DELETE FROM t WHERE id = 1",
+      "CALL system.expire_snapshots(table => 't', older_than => TIMESTAMP '2100-01-01 00:00:00')",
+    );
+    await expectRows(
+      copy,
+      rows.filter(({ id }) => id !== 1),
+      { step: "after Spark deletes and expires" },
+    );
+  });
+
+  it("adopts a copy of a table of PyIceberg's catalog", async () => {
+    const source = await lake.ours(createOrders(2), insertOrders(0, 4));
+    const original = await source.pyIceberg("write_copy", {
+      warehouse: path.dirname(lake.unborn().location),
+      partition_by: [["region", "identity"]],
+      drop_ids: [2],
+    });
+    const copy = copyOf(original);
+    rmSync(original, { recursive: true });
+    await copy.run(`CALL system.adopt_copy('t'); ${insertOrders(4, 6)}`);
+    await expectRows(
+      copy,
+      orders(0, 6).filter(({ id }) => id !== 2),
+      { filters },
+    );
+  });
+}
