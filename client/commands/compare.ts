@@ -1,1 +1,34 @@
-export {};
+import * as vscode from "vscode";
+import { RequestType } from "vscode-jsonrpc";
+import { VIEW_SCHEME, type ErrorData, type ViewParams } from "../../server/protocol";
+import { refused } from "../failure";
+import type { Command } from "./command";
+
+const comparisonRequest = new RequestType<
+  { readonly location: string },
+  { readonly before: ViewParams; readonly after: ViewParams; readonly title: string },
+  ErrorData
+>("lakescope/comparison");
+
+function locationOf(uri: vscode.Uri | undefined): string {
+  if (uri?.scheme === VIEW_SCHEME) return (JSON.parse(uri.query) as ViewParams).location;
+  if (uri?.scheme === "file") return uri.fsPath;
+  throw refused("invalid", {
+    message: "No file of a table is open.",
+    remedy: "Open an Iceberg metadata file, or a commit in a Delta log.",
+  });
+}
+
+/** The button in an editor's title passes that editor's URI, which need not be the active one's. */
+export const compareWithPrevious: Command<vscode.Uri | { readonly location?: string }> = async (
+  { server, documents },
+  args,
+) => {
+  const location =
+    args instanceof vscode.Uri
+      ? locationOf(args)
+      : (args.location ?? locationOf(vscode.window.activeTextEditor?.document.uri));
+  const { before, after, title } = await server.request(comparisonRequest, { location });
+  await documents.compare(before, after, title);
+  return { kind: "shown" };
+};

@@ -6,9 +6,22 @@ import {
   type DocumentRef,
   type TableDocument,
   type TableEntry,
-  type TableParams,
+  type ViewParams,
 } from "../../server/protocol";
+import { failureOf } from "../failure";
 import type { Server } from "../server";
+
+function uriOf(view: ViewParams): vscode.Uri {
+  return vscode.Uri.from(viewAddress(view));
+}
+
+/** A link opens its view without asking first, and VS Code would hide the cause of a failure in a log. */
+function explanation({ kind }: ViewParams, error: unknown): TableDocument {
+  const { code, message, remedy } = failureOf(error);
+  // A view of metadata is linted, and would have the explanation marked as broken JSON.
+  if (code === "cancelled" || kind === "metadata") throw error;
+  return { text: `${message}\n\n${remedy}\n`, language: "plaintext" };
+}
 
 /** A table's files as formatted, read-only documents. */
 export class Documents implements vscode.TextDocumentContentProvider, vscode.Disposable {
@@ -22,28 +35,42 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
   constructor(private readonly server: Server) {}
 
   async open(table: TableEntry, { kind, location }: DocumentRef): Promise<vscode.Uri> {
-    const params = { table: table.location, kind, location };
-    const uri = vscode.Uri.from(viewAddress(params));
-    // Reading before opening lets a failure be told with its remedy, rather than as a broken tab.
-    this.opening.set(uri.query, await this.server.request(documentRequest, params));
-    try {
-      // Unlike `openTextDocument`, this also opens text that is too large for extensions to see.
-      await vscode.commands.executeCommand("vscode.open", uri);
-    } finally {
-      this.opening.delete(uri.query);
-    }
-    return uri;
+    const view = { table: table.location, kind, location };
+    // Unlike `openTextDocument`, this also opens text that is too large for extensions to see.
+    await this.show([view], () => vscode.commands.executeCommand("vscode.open", uriOf(view)));
+    return uriOf(view);
+  }
+
+  async compare(before: ViewParams, after: ViewParams, title: string): Promise<void> {
+    await this.show([before, after], () =>
+      vscode.commands.executeCommand("vscode.diff", uriOf(before), uriOf(after), title),
+    );
   }
 
   async provideTextDocumentContent({ query }: vscode.Uri, token: vscode.CancellationToken): Promise<string> {
-    const params = JSON.parse(query) as TableParams & DocumentRef;
-    const document = this.opening.get(query) ?? (await this.server.request(documentRequest, params, token));
+    const view = JSON.parse(query) as ViewParams;
+    const document =
+      this.opening.get(query) ??
+      (await this.server
+        .request(documentRequest, view, token)
+        .catch((error: unknown) => explanation(view, error)));
     this.languages.set(query, document.language);
     return document.text;
   }
 
   dispose(): void {
     this.registrations.dispose();
+  }
+
+  /** Reading before opening lets a failure be told with its remedy, rather than as a broken tab. */
+  private async show(views: readonly ViewParams[], open: () => Thenable<unknown>): Promise<void> {
+    try {
+      for (const view of views)
+        this.opening.set(uriOf(view).query, await this.server.request(documentRequest, view));
+      await open();
+    } finally {
+      for (const view of views) this.opening.delete(uriOf(view).query);
+    }
   }
 
   private async setLanguage(document: vscode.TextDocument): Promise<void> {

@@ -107,6 +107,17 @@ async function metadataText({ storage }: TableSource, location: string): Promise
   return json === text ? text : `${printJson(json, 2)}\n`;
 }
 
+/** An earlier metadata file goes on listing a snapshot after expiry has deleted its files. */
+async function ensureKept(source: TableSource, snapshot: Snapshot, location: string): Promise<void> {
+  for (const file of [listDocument(source, snapshot)?.location ?? location, location]) {
+    if ((await source.storage.stat(file)) !== undefined) continue;
+    throw notFound(
+      `Snapshot ${snapshot.id} needs ${file}, which is missing.`,
+      "If the snapshot has expired, its files were deleted with it. If the table's current metadata still lists it, restore the file from a backup.",
+    );
+  }
+}
+
 export async function renderDocument(
   source: TableSource,
   { kind, location }: DocumentRef,
@@ -117,6 +128,7 @@ export async function renderDocument(
 
   const [, file, id = "0"] = /^(manifest-list|manifest):(-?\d+)$/.exec(kind) ?? [];
   const snapshot = source.metadata.snapshots.get(BigInt(id));
+  if (snapshot !== undefined) await ensureKept(source, snapshot, location);
   const manifests = snapshot === undefined ? [] : await readManifestList(source, snapshot, signal);
   const manifest = manifests.find(({ path }) => source.resolve(path) === location);
   let json: Json;

@@ -1,0 +1,80 @@
+import { parseJsonLines } from "../../codec/json-tree";
+import { notFound } from "../../errors";
+import { rootPlaces } from "../../language/places";
+import type { Language, Surroundings, Term, VersionMark } from "../../language/reading";
+import { recovered } from "../../language/trees";
+import { fileName } from "../../storage/location";
+import { listLog, logFile } from "../log/listing";
+import { logDocument } from "../views/documents";
+import { type Schema, schemaIn } from "./columns";
+import { ACTION, CHECKSUM, LAST_CHECKPOINT } from "./log-terms";
+import { type Facts, metaDataAmong, schemaBefore, versionOf } from "./nearby";
+
+/** A commit or a checksum, of which each version has one. */
+const VERSIONED = /^\d{20}\.(json|crc)$/;
+
+function termOf(name: string): Term<Facts> {
+  if (name === "_last_checkpoint") return LAST_CHECKPOINT;
+  return name.endsWith(".crc") ? CHECKSUM : ACTION;
+}
+
+/** The file's version, if the log still has what it takes to rebuild it. */
+async function versionsOf({ storage, root, name, file }: Surroundings): Promise<VersionMark[]> {
+  const version = versionOf(name);
+  if (root === undefined || version === undefined || file !== logFile(root, version, "json")) return [];
+  const { commits, checkpoints, latest } = await listLog(storage, root).catch(() => ({
+    commits: [],
+    checkpoints: [],
+    latest: -1,
+  }));
+  const base = checkpoints.find((checkpoint) => checkpoint.version <= version)?.version ?? -1;
+  const isWhole = commits.filter((commit) => commit > base && commit <= version).length === version - base;
+  return isWhole ? [{ id: String(version), span: { start: 0, end: 0 }, isCurrent: version === latest }] : [];
+}
+
+export const deltaLanguage: Language = {
+  isLines: true,
+
+  open(surroundings) {
+    const { name } = surroundings;
+    let earlier: Promise<Schema | undefined> | undefined;
+    return async (text) => {
+      const trees = recovered(text, parseJsonLines(text));
+      const own = metaDataAmong(trees.map(({ root }) => root));
+      const schema = own === undefined ? await (earlier ??= schemaBefore(surroundings)) : schemaIn(text, own);
+      return {
+        text,
+        trees,
+        roots: rootPlaces(trees, termOf(name), { ...surroundings, text, schema }),
+        versions: () => versionsOf(surroundings),
+        hasPrevious: VERSIONED.test(name) && versionOf(name) !== 0,
+      };
+    };
+  },
+
+  viewOf: (file, root) => ({ table: root, ...logDocument(file) }),
+
+  async comparison(storage, file, root) {
+    const name = fileName(file);
+    const [version, suffix] = [versionOf(name), name.endsWith(".crc") ? "crc" : "json"] as const;
+    if (root === undefined || version === undefined || !VERSIONED.test(name))
+      throw notFound(
+        `${name} is not a commit or a checksum in a table's log.`,
+        "Open one of those to compare it.",
+      );
+    if (version === 0)
+      throw notFound(
+        `${name} is the first version of its table.`,
+        "There is nothing before it to compare it with.",
+      );
+    const previous = logFile(root, version - 1, suffix);
+    if ((await storage.stat(previous)) === undefined) {
+      throw notFound(
+        `The version before ${name}, ${fileName(previous)}, ${suffix === "crc" ? "was never written or " : ""}has been deleted.`,
+        "Log clean-up deletes the files of old versions. Compare a later one.",
+      );
+    }
+    const title = `${fileName(root)}: ${suffix === "crc" ? "checksum" : "version"} ${version - 1} ↔ ${version}`;
+    return { before: this.viewOf(previous, root), after: this.viewOf(file, root), title };
+  },
+};

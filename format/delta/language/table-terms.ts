@@ -1,0 +1,171 @@
+// The actions that define a table: `protocol` and `metaData`.
+import { choicesOf } from "../../language/completion";
+import type { Term } from "../../language/reading";
+import {
+  type Terms,
+  list,
+  map,
+  number,
+  quotedNumber,
+  record,
+  size,
+  text,
+  time,
+  unoffered,
+} from "../../language/terms";
+import { KNOWN_PROPERTIES } from "../operations/properties";
+import { PARTITION_COLUMNS, SCHEMA_STRING } from "./column-terms";
+import type { Facts } from "./nearby";
+
+const READER_FEATURES = {
+  columnMapping: "Files know columns by physical names or ids, so that columns can be renamed and dropped.",
+  deletionVectors: "Rows can be marked as deleted without rewriting their file.",
+  timestampNtz: "Columns may be timestamps with no zone.",
+  typeWidening: "A column's type can be widened without rewriting files.",
+  variantType: "Columns may be variants.",
+  variantShredding: "Parts of a variant may be stored as typed Parquet columns.",
+  v2Checkpoint: "Checkpoints may have a UUID in their name, and keep their files in sidecars.",
+  vacuumProtocolCheck: "VACUUM must check the writer protocol as well as the reader's.",
+  catalogManaged: "A catalog decides which commit wins, and may hold commits that the folder lacks.",
+};
+
+const WRITER_FEATURES = {
+  ...READER_FEATURES,
+  appendOnly: "Writers honour `delta.appendOnly`, which forbids changing or removing rows.",
+  invariants: "Writers enforce the conditions that are stored on columns.",
+  checkConstraints: "Writers enforce the table's CHECK constraints.",
+  generatedColumns: "Writers keep generated columns equal to their expressions.",
+  allowColumnDefaults: "Writers fill in the default values of columns.",
+  changeDataFeed: "Writers record each changed row while `delta.enableChangeDataFeed` is on.",
+  identityColumns: "Writers generate the values of identity columns.",
+  rowTracking: "Each row has an id, and the version that last changed it.",
+  domainMetadata: "Writers keep the `domainMetadata` actions of other features and applications.",
+  clustering: "Files are laid out by clustering columns.",
+  inCommitTimestamp: "Each commit stores its own time, in place of its file's.",
+  icebergCompatV1: "Writers keep the table convertible to Iceberg, which rules out arrays and maps.",
+  icebergCompatV2: "Writers keep the table convertible to Iceberg, arrays and maps included.",
+};
+
+function feature(offered: Readonly<Record<string, string>>): Term<Facts> {
+  const previews = (["typeWidening", "variantType", "variantShredding"] as const).map(
+    (name) =>
+      [
+        `${name}-preview`,
+        `${READER_FEATURES[name]} This is the name from before the feature was final.`,
+      ] as const,
+  );
+  return {
+    ...text(undefined, { ...WRITER_FEATURES, ...Object.fromEntries(previews) }),
+    suggest: ({ term }) => choicesOf(term, offered),
+  };
+}
+
+export const PROTOCOL = record<Facts>(
+  "What an engine must support in order to read the table, and to write it.",
+  {
+    minReaderVersion: number("The lowest version of the protocol that a reader must support.", {
+      1: "No features.",
+      2: "Column mapping.",
+      3: "The features that `readerFeatures` lists.",
+    }),
+    minWriterVersion: number("The lowest version of the protocol that a writer must support.", {
+      1: "No features.",
+      2: "Append-only tables and column invariants.",
+      3: "CHECK constraints, and all of version 2.",
+      4: "The change data feed and generated columns, and all of version 3.",
+      5: "Column mapping, and all of version 4.",
+      6: "Identity columns, and all of version 5.",
+      7: "The features that `writerFeatures` lists.",
+    }),
+    readerFeatures: list(
+      "The features that a reader must support. Only with reader version 3.",
+      feature(READER_FEATURES),
+    ),
+    writerFeatures: list(
+      "The features that a writer must support. Only with writer version 7.",
+      feature(WRITER_FEATURES),
+    ),
+  },
+);
+
+function property(meaning: string, values: readonly string[]): Term<Facts> {
+  const choices = Object.fromEntries(values.map((value) => [value, ""]));
+  return text(meaning, values.length === 0 ? undefined : choices);
+}
+
+/** Each property is offered those of these that it accepts. */
+const COMMON_VALUES = [
+  ...["true", "false", "none", "name", "id", "classic", "v2", "Serializable"],
+  ...["interval 7 days", "interval 30 days"],
+];
+
+const FLAG = ["true", "false"];
+
+const PROPERTIES: Terms<Facts> = {
+  ...Object.fromEntries(
+    KNOWN_PROPERTIES.map(({ key, description, domain, feature: needed }) => {
+      const meaning = `${description}. It takes ${domain.expected}.${needed === undefined ? "" : ` It needs the \`${needed}\` feature.`}`;
+      const term = property(meaning, COMMON_VALUES.filter(domain.accepts));
+      return [key, key === "delta.targetFileSize" ? quotedNumber(size(meaning)) : term];
+    }),
+  ),
+  // Lakescope does not set the rest, but other engines do.
+  "delta.isolationLevel": property("How strictly commits are checked against each other.", [
+    "Serializable",
+    "WriteSerializable",
+  ]),
+  "delta.dataSkippingStatsColumns": text("The columns that get statistics, separated by commas."),
+  "delta.enableRowTracking": property(
+    "Whether every row has a lasting id. It needs the `rowTracking` feature.",
+    FLAG,
+  ),
+  "delta.rowTrackingSuspended": property("Whether writers have stopped giving out row ids.", FLAG),
+  "delta.enableVariantShredding": property("Whether writers may split variants into typed columns.", FLAG),
+  "delta.enableIcebergCompatV1": property("Whether writers obey the `icebergCompatV1` feature.", FLAG),
+  "delta.enableIcebergCompatV2": property("Whether writers obey the `icebergCompatV2` feature.", FLAG),
+  "delta.universalFormat.enabledFormats": text("The other formats whose metadata is written beside the log."),
+  "delta.parquet.compression.codec": property("The codec of new Parquet files.", [
+    "zstd",
+    "snappy",
+    "gzip",
+    "lz4_raw",
+    "uncompressed",
+  ]),
+  "delta.parquet.format.version": text("The layout of data pages in new Parquet files."),
+  "delta.columnMapping.maxColumnId": unoffered(text("The highest column id ever given. The table keeps it.")),
+  "delta.inCommitTimestampEnablementVersion": unoffered(
+    text("The version from which commits store their own time."),
+  ),
+  "delta.inCommitTimestampEnablementTimestamp": unoffered(
+    quotedNumber(time("The time of the first commit to store its own.")),
+  ),
+  "delta.rowTracking.materializedRowIdColumnName": unoffered(
+    text("The hidden column that keeps the ids of rewritten rows."),
+  ),
+  "delta.rowTracking.materializedRowCommitVersionColumnName": unoffered(
+    text("The hidden column that keeps the version in which a rewritten row last changed."),
+  ),
+};
+
+const CONSTRAINT = text("A CHECK constraint: a SQL condition that every row must meet.");
+const CUSTOM_PROPERTY = text("A property of the table's owner or of one engine.");
+
+export const META_DATA = record<Facts>(
+  "The table's schema, partitioning and properties. It replaces all of the one before it.",
+  {
+    id: text("The table's identity for life."),
+    name: text("A name for people. Catalogs keep their own."),
+    description: text("A comment for people."),
+    format: record("How the data files are encoded.", {
+      provider: text("The file format.", { parquet: "The only one that engines support." }),
+      options: map("Settings of the file format."),
+    }),
+    schemaString: SCHEMA_STRING,
+    partitionColumns: PARTITION_COLUMNS,
+    configuration: {
+      ...record("The table's properties. Every value is a string.", PROPERTIES),
+      other: (key) => (key.startsWith("delta.constraints.") ? CONSTRAINT : CUSTOM_PROPERTY),
+    },
+    createdTime: time("When this metadata was created, in milliseconds since 1970."),
+  },
+);

@@ -1,0 +1,153 @@
+// The six kinds of id. Each counts on its own, so field 1000 is not partition field 1000.
+import type { Span } from "../../finding";
+import { code, paragraphs } from "../../language/markdown";
+import type { Place, Term } from "../../language/reading";
+import { integerOf, joined, memberOf } from "../../language/terms";
+import { NO_SNAPSHOT } from "../rules/document/history";
+import * as describe from "./descriptions";
+import type { Facts } from "./facts";
+
+const MOST_SUGGESTIONS = 500;
+
+export interface IdKind<Item> {
+  readonly noun: string;
+  readonly itemsOf: (facts: Facts) => ReadonlyMap<string, Item>;
+  readonly spanOf: (item: Item) => Span | undefined;
+  readonly line: (item: Item, facts: Facts) => string;
+  readonly hover: (item: Item, id: string, facts: Facts) => string;
+  /** What to say of an id that names nothing, when that is no fault. */
+  readonly unlisted?: (id: string) => string | undefined;
+  /** Whether higher ids, or later entries, are the likelier choice. */
+  readonly isNewestFirst?: boolean;
+}
+
+function idKind<Item>(kind: IdKind<Item>): IdKind<Item> {
+  return kind;
+}
+
+export const SNAPSHOT = idKind({
+  noun: "snapshot",
+  itemsOf: (facts) => facts.snapshots,
+  spanOf: (node) => memberOf(node, "snapshot-id"),
+  line: describe.snapshotLine,
+  hover: describe.snapshotHover,
+  unlisted: (id) => (id === String(NO_SNAPSHOT) ? "no snapshot" : undefined),
+  isNewestFirst: true,
+});
+
+export const SCHEMA = idKind({
+  noun: "schema",
+  itemsOf: (facts) => facts.schemas,
+  spanOf: ({ id }) => id?.span,
+  line: describe.schemaLine,
+  hover: (schema, id) =>
+    paragraphs(`**Schema ${id}** · ${describe.schemaLine(schema)}`, describe.schemaGrid(schema)),
+  isNewestFirst: true,
+});
+
+/** The ids that delete files and row lineage use lie in the last 200 of the range. */
+const FIRST_RESERVED_FIELD_ID = 2 ** 31 - 201;
+
+export const FIELD = idKind({
+  noun: "field",
+  itemsOf: (facts) => facts.fields,
+  spanOf: ({ id }) => id?.span,
+  line: describe.columnLine,
+  hover: (field, _id, facts) => describe.columnHover(field, facts),
+  unlisted: (id) => (Number(id) >= FIRST_RESERVED_FIELD_ID ? "reserved for a metadata column" : undefined),
+});
+
+export const PARTITION_FIELD = idKind({
+  noun: "partition field",
+  itemsOf: (facts) => facts.partitionFields,
+  spanOf: ({ id }) => id?.span,
+  line: ({ node }, facts) => describe.termLine(node, facts),
+  hover: ({ node, name }, id, facts) =>
+    `**Partition field ${id}** ${code(`${name?.value ?? "?"} = ${describe.termLine(node, facts)}`)}`,
+});
+
+function layoutKind(
+  title: string,
+  key: string,
+  whenEmpty: string,
+  itemsOf: (facts: Facts) => Facts["specs"],
+): typeof SNAPSHOT {
+  return {
+    noun: title.toLowerCase(),
+    itemsOf,
+    spanOf: (node) => memberOf(node, key),
+    line: (node, facts) => describe.layoutLine(node, facts, whenEmpty),
+    hover: (node, id, facts) => `**${title} ${id}** ${code(describe.layoutLine(node, facts, whenEmpty))}`,
+    isNewestFirst: true,
+  };
+}
+
+export const SPEC = layoutKind("Partition spec", "spec-id", "unpartitioned", (facts) => facts.specs);
+
+export const ORDER: typeof SPEC = {
+  ...layoutKind("Sort order", "order-id", "unsorted", (facts) => facts.orders),
+  unlisted: (id) => (id === "0" ? "unsorted" : undefined),
+};
+
+function idAt({ node }: Place<Facts>): string | undefined {
+  return integerOf(node)?.toString();
+}
+
+/** The place where a thing is given its id. */
+export function defines<Item>(
+  kind: IdKind<Item>,
+  meaning: string | undefined,
+  isDefinition = true,
+): Term<Facts> {
+  return {
+    json: "number",
+    meaning,
+    explain(place) {
+      const id = idAt(place);
+      if (id === undefined || place.facts.root === undefined) return undefined;
+      const item = kind.itemsOf(place.facts).get(id);
+      if (item !== undefined) return kind.hover(item, id, place.facts);
+      const special = kind.unlisted?.(id);
+      if (special !== undefined) return `${code(id)}: ${special}.`;
+      return `The metadata lists no ${kind.noun} ${code(id)}.${kind.noun === SNAPSHOT.noun ? " It may have expired." : ""}`;
+    },
+    mention(place) {
+      const id = idAt(place);
+      return id === undefined ? id : { symbol: `${kind.noun} ${id}`, span: place.node, isDefinition };
+    },
+    definition(place) {
+      const item = kind.itemsOf(place.facts).get(idAt(place) ?? "");
+      const span = item === undefined ? undefined : kind.spanOf(item);
+      return span && { span, source: place.facts.source };
+    },
+  };
+}
+
+/** A place that names a thing by its id. */
+export function names<Item>(kind: IdKind<Item>, meaning?: string): Term<Facts> {
+  return {
+    ...defines(kind, meaning, false),
+    hint(place) {
+      const id = idAt(place);
+      if (id === undefined || place.facts.root === undefined) return undefined;
+      const item = kind.itemsOf(place.facts).get(id);
+      return item === undefined ? (kind.unlisted?.(id) ?? "not listed") : kind.line(item, place.facts);
+    },
+    suggest({ facts, parent, term }) {
+      // Nothing is its own parent.
+      const others = [...kind.itemsOf(facts)].filter(
+        ([id, item]) => item !== parent?.node && /^-?(0|[1-9]\d*)$/.test(id),
+      );
+      return (kind.isNewestFirst === true ? others.reverse() : others)
+        .slice(0, MOST_SUGGESTIONS)
+        .map(([id, item]) => ({
+          label: id,
+          json: term.json === "string" ? `"${id}"` : id,
+          detail: joined(
+            kind.line(item, facts),
+            kind.noun === SNAPSHOT.noun && describe.snapshotNames(id, facts).join(", "),
+          ),
+        }));
+    },
+  };
+}

@@ -1,0 +1,99 @@
+import { objectsOf } from "../../codec/json-node";
+import { parseJsonTree } from "../../codec/json-tree";
+import { notFound } from "../../errors";
+import { rootPlaces } from "../../language/places";
+import type { Comparison, Language, Reading, Surroundings, View } from "../../language/reading";
+import { integerOf, memberOf, textAt } from "../../language/terms";
+import { recovered } from "../../language/trees";
+import { fileName, joinLocation, parentLocation } from "../../storage/location";
+import type { Storage } from "../../storage/storage";
+import { currentMetadataFiles } from "../catalogs/folder";
+import { listVersionedFiles, versionedFile } from "../catalogs/metadata-files";
+import { metadataDocument } from "../views/documents";
+import { type Facts, factsOf, storedFacts } from "./facts";
+import { MANIFEST_VIEW } from "./manifest-terms";
+import { METADATA, REST_REPLY } from "./metadata-terms";
+
+function lastLogged({ root }: Facts): string | undefined {
+  return textAt(objectsOf(memberOf(root, "metadata-log")).at(-1), "metadata-file");
+}
+
+function readMetadata({ storage, file, name }: Surroundings, text: string): Reading {
+  const facts = factsOf(storage, text, file);
+  const { tree, root, snapshots } = facts;
+  const marks = (): Awaited<ReturnType<Reading["versions"]>> =>
+    [...snapshots]
+      .map(([id, node]) => ({ id, span: node, ms: Number(integerOf(memberOf(node, "timestamp-ms")) ?? 0) }))
+      .sort((left, right) => left.ms - right.ms);
+  return {
+    text,
+    trees: [tree],
+    roots: rootPlaces([tree], root === undefined || root === tree.root ? METADATA : REST_REPLY, facts),
+    versions: () => Promise.resolve(marks()),
+    hasPrevious: lastLogged(facts) !== undefined || (versionedFile(name)?.version ?? 0) > 1,
+  };
+}
+
+/** With the metadata out of reach, a view still has the meanings of its keys. */
+async function factsBehind(storage: Storage, { table, kind }: View): Promise<Facts> {
+  try {
+    const isFile = (await storage.stat(table)) !== undefined;
+    const [file = table] = isFile ? [table] : await currentMetadataFiles(storage, table);
+    return { ...(await storedFacts(storage, file)), table, snapshotId: kind.split(":")[1] };
+  } catch {
+    return factsOf(storage, "", undefined);
+  }
+}
+
+/** The log says which file came before. Failed commits leave files with the same number, so names come second. */
+async function previousFile(storage: Storage, file: string): Promise<string> {
+  const [folder, name] = [parentLocation(file), fileName(file)];
+  const facts = await storedFacts(storage, file);
+  const logged = lastLogged(facts);
+  const version = versionedFile(name)?.version ?? 0;
+  const candidates =
+    logged === undefined
+      ? (await listVersionedFiles(storage, folder))
+          .filter((other) => other.version === version - 1)
+          .map((other) => joinLocation(folder, other.name))
+      : [joinLocation(folder, fileName(logged)), facts.resolve(logged)];
+  for (const candidate of candidates)
+    if (candidate !== undefined && candidate !== file && (await storage.stat(candidate))) return candidate;
+  if (logged === undefined && version <= 1)
+    throw notFound(
+      `${name} is the first version of its table.`,
+      "There is nothing before it to compare it with.",
+    );
+  throw notFound(
+    `The version before ${name}${logged === undefined ? "" : `, ${fileName(logged)},`} has been deleted, or was not copied here.`,
+    "Writers delete old versions when write.metadata.delete-after-commit.enabled is true. Compare a later one.",
+  );
+}
+
+export const icebergLanguage: Language = {
+  isLines: false,
+
+  open(surroundings) {
+    const { storage, view } = surroundings;
+    if (view === undefined || view.kind === "metadata")
+      return (text) => Promise.resolve(readMetadata(surroundings, text));
+    const facts = factsBehind(storage, view);
+    return async (text) => {
+      const trees = recovered(text, [parseJsonTree(text)]);
+      const roots = rootPlaces(trees, MANIFEST_VIEW, await facts);
+      return { text, trees, roots, versions: () => Promise.resolve([]), hasPrevious: false };
+    };
+  },
+
+  viewOf: (file, root) => ({ table: root, ...metadataDocument(file) }),
+
+  async comparison(storage, file): Promise<Comparison> {
+    const previous = await previousFile(storage, file);
+    // Both are read by way of the earlier file, because the later one may be the one that is damaged.
+    const [before, after] = [this.viewOf(previous, previous), this.viewOf(file, previous)];
+    const label = (location: string): string =>
+      fileName(location).replace(/(-[0-9a-f-]{36})?(\.gz)?\.metadata\.json(\.gz)?$/i, "");
+    const table = fileName(parentLocation(parentLocation(file)));
+    return { before, after, title: `${table}: ${label(previous)} ↔ ${label(file)}` };
+  },
+};

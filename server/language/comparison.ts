@@ -1,0 +1,32 @@
+// Finds the version before a file, for "Compare with Previous Version".
+import type { ServerCapabilities } from "vscode-languageserver/node";
+import { z } from "zod";
+import { invalid, notFound } from "../../format/errors";
+import type { Comparison } from "../../format/language/reading";
+import { LANGUAGES } from "../../format/languages";
+import { absoluteLocation, fileName } from "../../format/storage/location";
+import type { Storage } from "../../format/storage/storage";
+import { homeOf } from "../../format/table-files";
+import { toResponseError } from "../tables/response-error";
+import type { LanguageContext } from "./context";
+
+const paramsSchema = z.object({ location: z.string().min(1) });
+
+async function comparisonOf(storage: Storage, params: unknown): Promise<Comparison> {
+  const given = paramsSchema.safeParse(params).data?.location;
+  if (given === undefined) throw invalid("The argument location is wrong.", "Give the path of a file.");
+  const file = absoluteLocation(given);
+  const home = homeOf(file);
+  const format = home?.format ?? (file.endsWith("metadata.json") ? "iceberg" : undefined);
+  const remedy = "Choose an Iceberg metadata file, or a commit in a Delta log.";
+  if (format === undefined) throw invalid(`${fileName(file)} is not a version of a table.`, remedy);
+  if ((await storage.stat(file)) === undefined) throw notFound(`There is no file ${file}.`, remedy);
+  return LANGUAGES[format].comparison(storage, file, home?.root);
+}
+
+export function registerComparison({ connection, storage }: LanguageContext): ServerCapabilities {
+  connection.onRequest("lakescope/comparison", (params: unknown) =>
+    comparisonOf(storage, params).catch(toResponseError),
+  );
+  return {};
+}
