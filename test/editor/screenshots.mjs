@@ -1,6 +1,7 @@
 // Takes the pictures in docs/images/ from the packaged extension and the demo warehouse.
 // Arguments, if any, name the pictures to take.
 import assert from "node:assert/strict";
+import { readdirSync, rmSync } from "node:fs";
 import path from "node:path";
 import { cli, root } from "../../scripts/project.mjs";
 import { commandLine } from "./rig/cli.mjs";
@@ -84,6 +85,20 @@ const SCENES = {
     await ui.page.locator(".view-line", { hasText: "minReaderVersion" }).last().waitFor();
   },
 
+  async repair(ui, warehouse) {
+    const data = path.join(warehouse, "sales/orders/data");
+    rmSync(
+      path.join(
+        data,
+        readdirSync(data, { recursive: true }).findLast((name) => name.endsWith(".parquet")),
+      ),
+    );
+    await ui.showTables();
+    await ui.choose(ui.node(/^orders/), "Repair Table");
+    await ui.preview.getByRole("button", { name: "Apply" }).waitFor();
+    await ui.page.locator(".view-line", { hasText: "last-sequence-number" }).last().waitFor();
+  },
+
   async diagnostics(ui) {
     await ui.openFile("orders.metadata.json");
     await ui.command("View: Toggle Problems");
@@ -104,7 +119,7 @@ try {
   for (const [name, arrange] of Object.entries(SCENES)) {
     if (only.length > 0 && !only.includes(name)) continue;
     const ui = await Workbench.open(editor, warehouse, WINDOW);
-    await arrange(ui);
+    await arrange(ui, warehouse);
     const shown = await ui.page.locator("body").innerText();
     assert.ok(!shown.includes(editor.scratch), `${name}.png would show a local path.`);
     await ui.page.screenshot({ path: path.join(root, "docs", "images", `${name}.png`) });
