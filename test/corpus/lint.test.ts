@@ -3,6 +3,9 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { decodeText } from "../../format/codec/text";
 import { lintMetadata, looksLikeIcebergMetadata } from "../../format/iceberg/rules";
+import { icebergLinter } from "../../format/iceberg/rules/linter";
+import { localStorage } from "../../format/storage/local";
+import { work } from "../support/tables";
 import { corpusFolder, expected } from "./corpus";
 
 const { tables, metadata } = expected();
@@ -12,6 +15,26 @@ const TRUE_WARNINGS = {
   // In these two, the manifest lists' names hold the digits that the snapshot ids have lost.
   "iceberg/spark-v3-defaults-types": ["snapshot-id-rounded"],
   "iceberg/trino-v3-variant": ["snapshot-id-rounded"],
+};
+
+// The manifests of these tables have only Avro's own keys in their headers.
+const BARE_HEADERS = "warning manifest-header-invalid";
+
+/** What the table rules find, other than the note that a table's paths have no scheme. */
+const TRUE_TABLE_FINDINGS = {
+  "iceberg/hive-migrated-identity-types": [BARE_HEADERS],
+  "iceberg/hive-migrated-promoted-partitions": [BARE_HEADERS],
+  // Its ORC files are not opened.
+  "iceberg/hive-mixed-parquet-orc": [BARE_HEADERS, "info not-checked"],
+  "iceberg/trino-dangling-deletes": ["info dangling-delete"],
+  // An upsert writes equality deletes even into a partition that has no older file.
+  "iceberg/flink-equality-deletes-partitioned": [BARE_HEADERS, "info dangling-delete"],
+  "iceberg/nifi-equality-deletes-schema-evolution": [BARE_HEADERS],
+  // quirk:file-size-differs: a delete file of 351 bytes is recorded with 1,589.
+  "iceberg/impala-equality-deletes-nulls": ["error file-size-mismatch", BARE_HEADERS],
+  "iceberg/trino-v3-variant": [BARE_HEADERS],
+  // quirk:empty-version-hint
+  "iceberg/spark-v3-deletion-vectors": ["warning metadata-pointer-suspect"],
 };
 
 /** The finding that each reason for being invalid calls for. */
@@ -48,6 +71,17 @@ describe.each(tables.filter(({ format }) => format === "iceberg"))("$path, in ev
 
   test("has only the warnings that are true of it", () => {
     expect(rulesRaisedAt("warning")).toEqual(TRUE_WARNINGS[table.path] ?? []);
+  });
+
+  test("has only the findings that are true of its files and rows", async () => {
+    const root = path.join(corpusFolder(), table.path);
+    const findings = await icebergLinter.checkTable(localStorage, root, "rows", work);
+    const labels = findings
+      .filter(({ at }) => "path" in at)
+      .map(({ severity, rule }) => `${severity} ${rule}`);
+    expect(labels.filter((label) => label !== "info location-hazard")).toEqual(
+      TRUE_TABLE_FINDINGS[table.path] ?? [],
+    );
   });
 });
 

@@ -1,7 +1,7 @@
 import { groupBy } from "../../../collections";
 import { normalizeLocation, relativeLocation } from "../../../storage/location";
 import type { Metadata } from "../../metadata/metadata";
-import { type Site, chainTo, likewise, plain, shortPath } from "./walk/site";
+import { chainTo, likewise, plain, shortPath } from "./walk/site";
 import type { IcebergTableRule, Problem, Visit } from "./walk/visit";
 
 const WRITE_PATHS = [
@@ -28,7 +28,7 @@ export const locationHazard: IcebergTableRule = {
   depth: "files",
   explanation:
     "Clean-up jobs assume that a table owns its location and keeps its files there. This reports another table's " +
-    "metadata under the location, and live paths that lie outside it and the configured write paths, that match " +
+    "metadata under the location, and live files that lie outside it and the configured write paths, that match " +
     "it only if scheme and authority are ignored, or that have no scheme. The last is only for information when " +
     "the location has no scheme either, as in most local warehouses. A moved or copied folder is no finding.",
 
@@ -61,15 +61,10 @@ function hazardsIn({ location, properties }: Metadata): (path: string) => keyof 
   };
 }
 
-function* pathProblems({ site, snapshot, manifests, live }: Visit<"head">): Generator<Problem> {
+function* pathProblems({ site, live }: Visit<"head">): Generator<Problem> {
   const { metadata, metadataFile } = site.holder.source;
-  const files: { site: Site; path: string }[] = [
-    ...live,
-    ...manifests.map((each) => ({ site: each.site, path: each.manifest.path })),
-    ...(snapshot.manifestList === undefined ? [] : [{ site, path: snapshot.manifestList }]),
-  ];
   const hazardOf = hazardsIn(metadata);
-  for (const [hazard, alike] of groupBy(files, ({ path }) => hazardOf(path))) {
+  for (const [hazard, alike] of groupBy(live, ({ path }) => hazardOf(path))) {
     const [first] = alike;
     if (hazard === undefined || first === undefined) continue;
     const isHabit = hazard === "schemeless" && !SCHEME_AND_AUTHORITY.test(metadata.location);

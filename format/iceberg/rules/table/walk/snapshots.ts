@@ -1,4 +1,5 @@
 // Visits every snapshot: the current one, the heads of refs, and then the past. A file belongs to the first to reach it.
+import { isDeepStrictEqual } from "node:util";
 import { countText } from "../../../../display";
 import { corrupt } from "../../../../errors";
 import { quoted } from "../../../../finding";
@@ -83,6 +84,7 @@ async function visitManifest(
     const avro = opened.file;
     const manifest = listed ?? describeInlineManifest(opened, snapshot, path);
     if (reading !== undefined) judge.show({ kind: "header", site, avro });
+    if (judge.hasError(site)) return undefined;
     if (!source.metadata.specs.some(({ id }) => id === manifest.specId)) {
       const problem = `it uses partition spec ${manifest.specId}, which the table does not list`;
       throw corrupt(site.location, problem, new ManifestFault("tuple", problem));
@@ -127,6 +129,7 @@ async function visitList(
   try {
     const opened = await openManifestFile(source, manifestList);
     if (holder.rank !== "past") judge.show({ kind: "header", site, avro: opened.file });
+    if (judge.hasError(site)) return undefined;
     const manifests = decodeManifestList(opened, snapshot);
     const parent = { ...site, document: listDocument(source, snapshot) };
     if (holder.rank !== "past") judge.show({ kind: "list", site: parent, avro: opened.file, manifests });
@@ -135,6 +138,14 @@ async function visitList(
     judge.fail(site, error);
     return undefined;
   }
+}
+
+/** Lists copy a manifest's entry from one another, so a copy that differs is suspect, and worth a second reading. */
+function isListedOtherwise(known: Manifest, listed: Manifest | undefined, { holder }: Stop): boolean {
+  if (listed === undefined) return false;
+  if (holder.rank === "past") return listed.sizeBytes !== known.sizeBytes;
+  // An upgrade to v3 fills in row ids.
+  return !isDeepStrictEqual({ ...known, firstRowId: undefined }, { ...listed, firstRowId: undefined });
 }
 
 /** `report` is told how much of the snapshot is done. */
@@ -153,12 +164,14 @@ async function visitSnapshot(
 
   const manifests: KnownManifest[] = [];
   for (const [index, each] of named.entries()) {
-    if (!walk.manifests.has(each.path)) {
+    let known = walk.manifests.get(each.path);
+    const isNew = !walk.manifests.has(each.path);
+    if (isNew || (known !== undefined && isListedOtherwise(known.manifest, each.listed, stop))) {
       work.signal.throwIfAborted();
       report(index / named.length);
-      walk.manifests.set(each.path, await visitManifest(walk, stop, each, reading));
+      known = await visitManifest(walk, stop, each, reading);
+      if (isNew) walk.manifests.set(each.path, known);
     }
-    const known = walk.manifests.get(each.path);
     if (known !== undefined) manifests.push({ ...known, manifest: each.listed ?? known.manifest });
   }
   await reading?.scanner?.flush();
