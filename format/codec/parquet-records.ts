@@ -1,6 +1,7 @@
 // A small Parquet file as JSON records, without the engine. Checkpoints are read this way.
+import { createRequire } from "node:module";
 import * as arrow from "apache-arrow";
-import { readParquet } from "parquet-wasm/node";
+import * as bundled from "parquet-wasm/node";
 import { decoding } from "../errors";
 import { dateText, timestampText } from "../time";
 import { decimalText, signedFromBytes } from "../value";
@@ -70,10 +71,37 @@ function reader(data: arrow.Data): Reader {
   return (row) => (data.getValid(row) ? read(row) : undefined);
 }
 
+let library: Pick<typeof bundled, "readParquet"> = bundled;
+
+/** Loads the library's script again, which starts a new instance. The script is beside a bundle, or in its package. */
+function restartLibrary(): void {
+  const load = createRequire(__filename);
+  for (const name of ["./parquet_wasm.js", "parquet-wasm/node"]) {
+    try {
+      Reflect.deleteProperty(load.cache, load.resolve(name));
+      library = load(name) as typeof bundled;
+      return;
+    } catch {
+      // It is in the other place.
+    }
+  }
+}
+
+function arrowStreamOf(bytes: Uint8Array): Uint8Array {
+  try {
+    return library.readParquet(bytes).intoIPCStream();
+  } catch (error) {
+    if (!(error instanceof Error) || error.name === "Error") throw error;
+    // A trap gives back neither the stack nor the heap that the call took, and after enough of them good files fail.
+    restartLibrary();
+    throw new Error("its Parquet data cannot be decoded", { cause: error });
+  }
+}
+
 /** Null members are left out. Dates and timestamps become ISO 8601, and binary values are not read. */
 export function readParquetRecords(bytes: Uint8Array, location: string): JsonObject[] {
   return decoding(location, () =>
-    arrow.tableFromIPC(readParquet(bytes).intoIPCStream()).batches.flatMap(({ data, numRows }) => {
+    arrow.tableFromIPC(arrowStreamOf(bytes)).batches.flatMap(({ data, numRows }) => {
       const read = presentReader(data);
       return Array.from({ length: numRows }, (_, row) => read(row) as JsonObject);
     }),

@@ -1,52 +1,78 @@
-// The least and greatest values that each data file really holds, once its deletes are applied.
-import type { ScanFile } from "../scan";
+// The least and greatest values that each data file really holds.
+import { TableError, asTableError } from "../errors";
+import { type ScanFile, hasDeletes } from "../scan";
 import { type Field, isFloating } from "../schema";
-import type { Scalar } from "../value";
 import type { FileContext } from "./files";
 import { readLiveRows } from "./relation";
-import type { Session } from "./session";
+import { type Measure, measureFiles } from "./row-checks";
+import { openSession } from "./session";
 import { fieldSql, withSqlNames } from "./sql-text";
 import { scalarFromEngine } from "./values";
 
-export interface LiveRange {
-  readonly lower: Scalar;
-  readonly upper: Scalar;
+/** By field id, over the values that are neither null nor NaN. */
+export type Ranges = ReadonlyMap<number, Pick<Measure, "lower" | "upper">>;
+
+export interface RangeRequest extends FileContext {
+  readonly fields: readonly Field[];
+  /** Among `fields`, and not under a list or a map. */
+  readonly leaves: readonly Field[];
+  readonly signal: AbortSignal;
 }
 
 /** The schema cut down to these leaves, so that no other column is read. */
-function narrowed(fields: readonly Field[], ids: ReadonlySet<number>): Field[] {
+function narrowed(fields: readonly Field[], leaves: ReadonlySet<Field>): Field[] {
   return fields.flatMap((field): Field[] => {
-    if (field.type.kind !== "struct") return ids.has(field.id) ? [field] : [];
-    const members = narrowed(field.type.fields, ids);
+    if (field.type.kind !== "struct") return leaves.has(field) ? [field] : [];
+    const members = narrowed(field.type.fields, leaves);
     return members.length === 0 ? [] : [{ ...field, type: { kind: "struct", fields: members } }];
   });
 }
 
-/**
- * One query for all the files. For each, the ranges by field id, over values that are neither null nor NaN. `leaves`
- * are among `fields`, and not under a list or a map.
- */
-export async function measureLiveRanges(
-  session: Session,
-  context: FileContext,
-  files: readonly ScanFile[],
-  fields: readonly Field[],
-  leaves: readonly Field[],
-): Promise<Map<number, LiveRange>[]> {
-  const read = withSqlNames(narrowed(fields, new Set(leaves.map(({ id }) => id))));
+async function rangesAfterDeletes(request: RangeRequest, files: readonly ScanFile[]): Promise<Ranges[]> {
+  const { leaves, signal } = request;
+  const fields = withSqlNames(request.fields);
   const aggregates = leaves.flatMap(({ id, type }) => {
-    const value = fieldSql(read, id) ?? "NULL";
+    const value = fieldSql(fields, id) ?? "NULL";
     const filter = isFloating(type) ? ` FILTER (NOT isnan(${value}))` : "";
     return [`min(${value})${filter}`, `max(${value})${filter}`];
   });
-  const { sql } = await readLiveRows(session, context, files, read);
-  const rows = await session.rows(`SELECT ${["file", ...aggregates].join(", ")} FROM (${sql}) GROUP BY file`);
-  const ranges = files.map(() => new Map<number, LiveRange>());
-  for (const [file, ...cells] of rows) {
-    for (const [index, { id }] of leaves.entries()) {
-      const [lower = null, upper = null] = cells.slice(index * 2, index * 2 + 2).map(scalarFromEngine);
-      if (lower !== null && upper !== null) ranges[Number(file)]?.set(id, { lower, upper });
-    }
-  }
-  return ranges;
+  await using session = await openSession(signal);
+  const { sql } = await readLiveRows(session, request, files, fields);
+  const rows = await session.rows(`SELECT file, ${aggregates.join(", ")} FROM (${sql}) GROUP BY file`);
+  const byFile = new Map(rows.map(([file, ...cells]) => [Number(file), cells]));
+  return files.map((_, file) => {
+    const valueAt = (index: number): Measure["lower"] =>
+      scalarFromEngine(byFile.get(file)?.[index] ?? null) ?? undefined;
+    return new Map(
+      leaves.map(({ id }, index) => [id, { lower: valueAt(index * 2), upper: valueAt(index * 2 + 1) }]),
+    );
+  });
+}
+
+/**
+ * For each file, its ranges or why it cannot be read. Deletes only narrow a range, so they are loaded and applied
+ * only for a file whose stored rows are not acceptable.
+ */
+export async function measureLiveRanges(
+  whole: RangeRequest,
+  files: readonly ScanFile[],
+  isAcceptable: (ranges: Ranges, index: number) => boolean,
+): Promise<(Ranges | TableError)[]> {
+  const { leaves, signal } = whole;
+  const request = { ...whole, fields: narrowed(whole.fields, new Set(leaves)) };
+  const measured = leaves.map(({ id, type }) => ({ fieldId: id, type }));
+  const stored = (await measureFiles(request, files, request.fields, measured, signal)).map((result) =>
+    result instanceof TableError ? result : new Map(leaves.map(({ id }, index) => [id, result[index] ?? {}])),
+  );
+  const doubtful = files.filter((file, index) => {
+    const ranges = stored[index];
+    return hasDeletes(file) && ranges instanceof Map && !isAcceptable(ranges, index);
+  });
+  if (doubtful.length === 0) return stored;
+  const live = await rangesAfterDeletes(request, doubtful).catch((error: unknown) => {
+    signal.throwIfAborted();
+    return doubtful.map(() => asTableError(error));
+  });
+  const revised = new Map(doubtful.map((file, index) => [file, live[index]]));
+  return files.flatMap((file, index) => revised.get(file) ?? stored[index] ?? []);
 }

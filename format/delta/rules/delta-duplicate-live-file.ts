@@ -1,6 +1,6 @@
-import { quoted } from "../../finding";
 import type { TableRule } from "../../table-rule";
 import type { CurrentTable } from "./table/current";
+import { fileText } from "./table/state";
 
 export const duplicateLiveFile: TableRule<CurrentTable> = {
   code: "delta-duplicate-live-file",
@@ -27,7 +27,7 @@ export const duplicateLiveFile: TableRule<CurrentTable> = {
           { location: other.file, message: "Its other entry", ...("path" in other && { path: other.path }) },
           ...related,
         ],
-        message: `${quoted(later.name)} is live ${entries.length} times, under different ${earlier.name === later.name ? "deletion vectors" : "paths"}. Engines return its rows more than once, deleted ones too. Commit a "remove" of the outdated entry, or restore an earlier version.`,
+        message: `${fileText(later)} is live ${entries.length} times, under different ${earlier.name === later.name ? "deletion vectors" : "paths"}. Engines return its rows more than once, deleted ones too. Commit a "remove" of the outdated entry, or restore an earlier version.`,
       };
     }
   },

@@ -1,9 +1,9 @@
 import { groupBy } from "../../collections";
 import { messageOf } from "../../errors";
-import { quoted } from "../../finding";
 import type { TableRule } from "../../table-rule";
 import { REPAIR, othersText } from "./table/current";
 import type { InspectedTable } from "./table/data-files";
+import { fileText } from "./table/state";
 
 export const dvCorrupt: TableRule<InspectedTable> = {
   code: "delta-dv-corrupt",
@@ -21,7 +21,7 @@ export const dvCorrupt: TableRule<InspectedTable> = {
       for (const { entry, vectorFault } of users.slice(0, 1)) {
         yield {
           ...sites.of(entry, "deletionVector"),
-          message: `The deletion vector of ${quoted(entry.name)} cannot be used: ${messageOf(vectorFault)}${othersText(users)} Engines fail, or return the wrong rows. Restore it, or ${REPAIR} to return to the last good version.`,
+          message: `The deletion vector of ${fileText(entry)} cannot be used: ${messageOf(vectorFault)}${othersText(users)} Engines fail, or return the wrong rows. Restore it, or ${REPAIR} to return to the last good version.`,
         };
       }
     }

@@ -5,6 +5,7 @@ import { supports } from "../log/protocol";
 import type { CurrentTable } from "./table/current";
 import { protocolOf } from "./table/definition";
 import type { Site } from "./table/sites";
+import { fileText, isFromCheckpoint } from "./table/state";
 
 /** A key that ends in a dot stands for all that start with it. */
 const PROPERTY_FEATURES = new Map([
@@ -81,7 +82,7 @@ function* usesIn(table: CurrentTable): Generator<Use> {
   const { sites, files, schema, configuration, metadataEntry, protocolEntry, protocol, state, steps } = table;
   const marked = files.find(({ file }) => file.vector !== undefined);
   if (marked !== undefined) {
-    const subject = `${quoted(marked.name)} has a deletion vector`;
+    const subject = `${fileText(marked)} has a deletion vector`;
     yield { ...sites.of(marked, "deletionVector"), feature: "deletionVectors", subject, bindsReaders: true };
   }
   const inSchema = sites.of(metadataEntry, "schemaString");
@@ -117,6 +118,12 @@ function* usesIn(table: CurrentTable): Generator<Use> {
       ...sites.of(entry),
       feature: "domainMetadata",
       subject: `The table has the domain ${quoted(name)}`,
+    };
+  if (table.start?.kind === "V2" && isFromCheckpoint(protocolEntry))
+    yield {
+      ...sites.of(protocolEntry),
+      feature: "v2Checkpoint",
+      subject: "The newest checkpoint is a V2 one",
     };
   for (const { firstChangeFile, after } of steps) {
     // The feature may have been dropped since, so the commit is held to the protocol of its own time.

@@ -3,6 +3,7 @@ import { countText } from "../../display";
 import type { TableRule } from "../../table-rule";
 import { REPAIR, othersText } from "./table/current";
 import type { DataFile, InspectedTable } from "./table/data-files";
+import { fileText } from "./table/state";
 
 export const fileMissing: TableRule<InspectedTable> = {
   code: "delta-file-missing",
@@ -38,7 +39,7 @@ export const fileMissing: TableRule<InspectedTable> = {
       for (const { entry } of users.slice(0, 1)) {
         yield {
           ...sites.of(entry, "deletionVector"),
-          message: `The deletion vector file ${vectorFile} does not exist, so the rows of ${entry.name} cannot be read.${othersText(users)} Restore it, or ${REPAIR} to return to the last good version.`,
+          message: `The deletion vector file ${vectorFile} does not exist. Every query that needs ${fileText(entry)} fails.${othersText(users)} Restore it, or ${REPAIR} to return to the last good version.`,
         };
       }
     }

@@ -9,7 +9,7 @@ import { physicalName } from "../log/schema";
 import { partitionValue } from "../log/values";
 import { type CurrentTable, othersText } from "./table/current";
 import { embeddedObject, unlessMalformed } from "./table/definition";
-import type { FileEntry } from "./table/state";
+import { type FileEntry, fileText } from "./table/state";
 
 export const partitionInvalid: TableRule<CurrentTable> = {
   code: "delta-partition-invalid",
@@ -81,7 +81,7 @@ function* valueProblems({ sites, files }: CurrentTable, metadata: TableMetadata)
     const key = keysOf(first).find((name) => name.toLowerCase() === wanted) ?? wanted;
     yield {
       ...sites.of(first, "partitionValues", key),
-      message: `The value of ${quoted(field.name)} for ${quoted(first.name)} is not a ${typeText(field.type)}.${othersText(wrong)} Engines fail, or read it as null. Add the file again with the right value.`,
+      message: `The value of ${quoted(field.name)} for ${fileText(first)} is not a ${typeText(field.type)}.${othersText(wrong)} Engines fail, or read it as null. Add the file again with the right value.`,
     };
   }
 }
@@ -101,7 +101,7 @@ function* keyProblems({ sites, files }: CurrentTable, metadata: TableMetadata): 
       yield {
         ...sites.of(first, "partitionValues"),
         severity: "warning",
-        message: `${quoted(first.name)} has partition values for ${listed(keysOf(first))}, and the table is partitioned by ${listed(wanted)}.${othersText(group)} Engines read a missing value as null, or fail. Add the file again with the right keys.`,
+        message: `${fileText(first)} has partition values for ${listed(keysOf(first))}, and the table is partitioned by ${listed(wanted)}.${othersText(group)} Engines read a missing value as null, or fail. Add the file again with the right keys.`,
       };
     }
   }

@@ -1,6 +1,6 @@
-import { quoted } from "../../finding";
 import type { TableRule } from "../../table-rule";
 import type { CurrentTable } from "./table/current";
+import { fileText } from "./table/state";
 
 export const removeUnmatched: TableRule<CurrentTable> = {
   code: "delta-remove-unmatched",
@@ -17,7 +17,7 @@ export const removeUnmatched: TableRule<CurrentTable> = {
       const isSamePath = remove.name === live.name;
       yield {
         ...sites.of(remove, "path"),
-        message: `This removes ${quoted(remove.name)}, but the live file ${isSamePath ? "has another deletion vector" : `is spelled ${quoted(live.name)}`}. Engines may keep its rows. If they should go, remove the file exactly as it was added.`,
+        message: `This removes ${fileText(remove)}, but the live file ${isSamePath ? "has another deletion vector" : `is spelled ${fileText(live)}`}. Engines may keep its rows. If they should go, remove the file exactly as it was added.`,
       };
     }
   },

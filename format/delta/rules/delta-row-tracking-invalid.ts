@@ -1,10 +1,10 @@
 import type { Json } from "../../codec/json";
-import { quoted } from "../../finding";
 import type { TableRule } from "../../table-rule";
 import { compareScalars } from "../../value";
 import { recordCount } from "../log/values";
 import { type CurrentTable, othersText } from "./table/current";
 import { embeddedObject, isActive } from "./table/definition";
+import { fileText } from "./table/state";
 
 const REMEDY = "Restore an earlier version, and stop the writer that ignores row tracking.";
 
@@ -28,7 +28,7 @@ export const rowTrackingInvalid: TableRule<CurrentTable> = {
     for (const first of untracked.slice(0, 1)) {
       yield {
         ...sites.of(first),
-        message: `${quoted(first.name)} lacks "baseRowId" or "defaultRowCommitVersion".${othersText(untracked)} Engines fail when they need its row ids. ${REMEDY}`,
+        message: `${fileText(first)} lacks "baseRowId" or "defaultRowCommitVersion".${othersText(untracked)} Engines fail when they need its row ids. ${REMEDY}`,
       };
     }
 
@@ -44,7 +44,7 @@ export const rowTrackingInvalid: TableRule<CurrentTable> = {
       if (highest !== undefined && range.first <= highest.last) {
         yield {
           ...sites.of(range.entry, "baseRowId"),
-          message: `${quoted(range.entry.name)} and ${quoted(highest.entry.name)} both hold the row id ${range.first}. Engines take different rows for one. ${REMEDY}`,
+          message: `${fileText(range.entry)} and ${fileText(highest.entry)} both hold the row id ${range.first}. Engines take different rows for one. ${REMEDY}`,
         };
       }
       if (highest === undefined || range.last > highest.last) highest = range;
@@ -55,7 +55,7 @@ export const rowTrackingInvalid: TableRule<CurrentTable> = {
     if (highest === undefined || highest.last <= (mark ?? -1n)) return;
     yield {
       ...sites.of(highest.entry, "baseRowId"),
-      message: `${quoted(highest.entry.name)} holds row ids up to ${highest.last}, and the high-water mark is ${mark ?? "absent"}. The next write will give out ids that are in use. ${REMEDY}`,
+      message: `${fileText(highest.entry)} holds row ids up to ${highest.last}, and the high-water mark is ${mark ?? "absent"}. The next write will give out ids that are in use. ${REMEDY}`,
     };
   },
 };

@@ -1,7 +1,7 @@
 import { inBins } from "../../collections";
 import { countText } from "../../display";
-import type { LiveRange } from "../../engine/live-ranges";
-import type { Session } from "../../engine/session";
+import type { Ranges } from "../../engine/live-ranges";
+import { TableError, present } from "../../errors";
 import { quoted } from "../../finding";
 import type { ScanFile } from "../../scan";
 import { type PlacedField, isNested, nameOf } from "../../schema";
@@ -15,8 +15,8 @@ import { isIntact } from "./delta-file-missing";
 import { statisticsJudge } from "./delta-stats-invalid";
 import type { InspectedTable } from "./table/data-files";
 import { unlessMalformed } from "./table/definition";
-import type { FileEntry } from "./table/state";
-import { describedColumns } from "./table/statistics";
+import { type FileEntry, fileText } from "./table/state";
+import { describedColumns, isAbove } from "./table/statistics";
 
 const FILES_PER_QUERY = 500;
 /** A query holds all its files' deleted positions in memory, so each counts as part of a file. */
@@ -46,7 +46,7 @@ export const statsExcludeData: TableRule<InspectedTable> = {
       }
       yield {
         ...sites.of(entry, "stats"),
-        message: `${quoted(entry.name)} holds ${countText(rowCount, "row")}, and its statistics say ${recorded}. Engines that count from the log give a wrong total. ${REMEDY}`,
+        message: `${fileText(entry)} holds ${countText(rowCount, "row")}, and its statistics say ${recorded}. Engines that count from the log give a wrong total. ${REMEDY}`,
       };
     }
     if (metadata !== undefined) yield* scannedProblems(table, metadata, scannable);
@@ -78,16 +78,15 @@ function claimsOf({ log }: InspectedTable, metadata: TableMetadata): (entry: Fil
   };
 }
 
-function breachOf({ bounds }: Claim, ranges: ReadonlyMap<number, LiveRange> | undefined): string | undefined {
-  for (const { column, lower, upper } of bounds) {
-    const found = ranges?.get(column.field.id);
-    if (found === undefined) continue;
+function breachOf(claim: Claim | undefined, ranges: Ranges): string | undefined {
+  for (const { column, lower, upper } of claim?.bounds ?? []) {
+    const { lower: least, upper: greatest } = ranges.get(column.field.id) ?? {};
+    if (least === undefined || greatest === undefined) continue;
     const held = (value: Scalar): string =>
       `${quoted(scalarText(column.field.type, value))} in ${quoted(nameOf(column))}`;
-    if (lower !== undefined && !Number.isNaN(lower) && compareScalars(found.lower, lower) < 0)
-      return `${held(found.lower)}, below the minimum`;
-    if (upper !== undefined && compareScalars(found.upper, upper) > 0)
-      return `${held(found.upper)}, above the maximum`;
+    if (lower !== undefined && !Number.isNaN(lower) && compareScalars(least, lower) < 0)
+      return `${held(least)}, below the minimum`;
+    if (upper !== undefined && isAbove(greatest, upper)) return `${held(greatest)}, above the maximum`;
   }
   return undefined;
 }
@@ -97,56 +96,44 @@ async function* scannedProblems(
   metadata: TableMetadata,
   entries: readonly FileEntry[],
 ): AsyncGenerator<TableProblem> {
-  if (entries.length === 0) return;
   const { log, sites, work, unchecked } = table;
-  const [{ openSession }, { measureLiveRanges }] = await Promise.all([
-    import("../../engine/session"),
-    import("../../engine/live-ranges"),
-  ]);
-  const context = { storage: log.storage, identify: columnIdentifier(metadata.fields, metadata.mapping) };
-
-  /** A file that fails its query is found by halving, so that it costs the others little. */
-  async function* scan(session: Session, claims: readonly Claim[]): AsyncGenerator<TableProblem> {
-    const [first] = claims;
-    if (first === undefined) return;
-    const leaves = [...new Set(claims.flatMap(({ bounds }) => bounds.map(({ column }) => column.field)))];
-    let ranges: Map<number, LiveRange>[];
-    try {
-      ranges = await measureLiveRanges(
-        session,
-        context,
-        claims.map(({ file }) => file),
-        metadata.fields,
-        leaves,
-      );
-    } catch (error) {
-      work.signal.throwIfAborted();
-      const half = claims.length >> 1;
-      if (half === 0)
-        unchecked.add("content of", first.file.location, error, sites.of(first.entry, "path").at);
-      else for (const part of [claims.slice(0, half), claims.slice(half)]) yield* scan(session, part);
-      return;
-    }
-    for (const [index, claim] of claims.entries()) {
-      const breach = breachOf(claim, ranges[index]);
-      if (breach === undefined) continue;
-      yield {
-        ...sites.of(claim.entry, "stats"),
-        message: `${quoted(claim.entry.name)} holds ${breach} in its statistics. A filter for that value skips the file, and loses rows. ${REMEDY}`,
-      };
-    }
-  }
-
+  const { fields, mapping } = metadata;
+  const context = {
+    storage: log.storage,
+    identify: columnIdentifier(fields, mapping),
+    fields,
+    signal: work.signal,
+  };
   const claimOf = claimsOf(table, metadata);
   const batches = inBins(
     entries,
     FILES_PER_QUERY,
     ({ file }) => 1 + (file.vector?.cardinality ?? 0) / POSITIONS_PER_FILE,
   );
-  for (const [index, batch] of batches.entries()) {
-    work.report({ message: "Reading rows", fraction: index / batches.length });
-    // A session keeps the positions that it has loaded, so each batch has its own.
-    await using session = await openSession(work.signal);
-    yield* scan(session, batch.flatMap(claimOf));
+  for (const [done, batch] of batches.entries()) {
+    work.report({ message: "Reading rows", fraction: done / batches.length });
+    const claims = batch.flatMap(claimOf);
+    if (claims.length === 0) continue;
+    const leaves = [...new Set(claims.flatMap(({ bounds }) => bounds.map(({ column }) => column.field)))];
+    const { measureLiveRanges } = await import("../../engine/live-ranges");
+    const results = await measureLiveRanges(
+      { ...context, leaves },
+      claims.map(({ file }) => file),
+      (ranges, index) => breachOf(claims[index], ranges) === undefined,
+    );
+    for (const [index, claim] of claims.entries()) {
+      const { entry } = claim;
+      const result = present(results[index], "a file's ranges");
+      if (result instanceof TableError) {
+        unchecked.add("content of", entry.file.location, result, sites.of(entry, "path").at);
+        continue;
+      }
+      const breach = breachOf(claim, result);
+      if (breach === undefined) continue;
+      yield {
+        ...sites.of(entry, "stats"),
+        message: `${fileText(entry)} holds ${breach} in its statistics. A filter for that value skips the file, and loses rows. ${REMEDY}`,
+      };
+    }
   }
 }

@@ -3,13 +3,13 @@ import { countText } from "../../display";
 import { quoted } from "../../finding";
 import { type PlacedField, nameOf } from "../../schema";
 import type { TableRule } from "../../table-rule";
-import { compareScalars } from "../../value";
 import type { LogFile, TableMetadata } from "../log/actions";
 import { statisticAt } from "../log/values";
 import { columnRange } from "../scan/skipping";
 import type { CurrentTable } from "./table/current";
 import { embeddedObject } from "./table/definition";
-import { describedColumns } from "./table/statistics";
+import { describedColumns, isAbove } from "./table/statistics";
+import { fileText } from "./table/state";
 
 export const statsInvalid: TableRule<CurrentTable> = {
   code: "delta-stats-invalid",
@@ -27,7 +27,7 @@ export const statsInvalid: TableRule<CurrentTable> = {
       if (fault === undefined) continue;
       yield {
         ...sites.of(entry, "stats"),
-        message: `The statistics of ${quoted(entry.name)} ${fault}. Engines may skip the file wrongly, miscount its rows or fail. Rewrite the file, or compute its statistics again.`,
+        message: `The statistics of ${fileText(entry)} ${fault}. Engines may skip the file wrongly, miscount its rows or fail. Rewrite the file, or compute its statistics again.`,
       };
     }
   },
@@ -61,7 +61,7 @@ function columnFault(
   if (typeof nulls === "number" && typeof rows === "number" && nulls > rows)
     return `give ${quoted(nameOf(column))} ${countText(nulls, "null")} in ${countText(rows, "row")}`;
   const { lower, upper } = columnRange(statistics, column, metadata);
-  if (lower === undefined || upper === undefined || Number.isNaN(lower) || compareScalars(lower, upper) <= 0)
+  if (lower === undefined || upper === undefined || Number.isNaN(lower) || !isAbove(lower, upper))
     return undefined;
   return `give ${quoted(nameOf(column))} a minimum above its maximum`;
 }

@@ -1,7 +1,7 @@
 import { printJson } from "../../codec/json";
 import { type JsonNode, type JsonPath, markOf, nodeToward } from "../../codec/json-node";
 import { groupBy } from "../../collections";
-import { cappedFindings, runRules } from "../../finding";
+import { type RuleInfo, cappedFindings, runRules } from "../../finding";
 import {
   type Depth,
   type Linter,
@@ -12,6 +12,7 @@ import {
 import { listLog } from "../log/listing";
 import { ensureReadable } from "../log/protocol";
 import { DELTA_RULES, lintLogText } from ".";
+import { actionInvalid } from "./delta-action-invalid";
 import { appendOnlyViolated } from "./delta-append-only-violated";
 import { checkpointInvalid } from "./delta-checkpoint-invalid";
 import { columnMappingInvalid } from "./delta-column-mapping-invalid";
@@ -26,12 +27,14 @@ import { partitionInvalid } from "./delta-partition-invalid";
 import { protocolInvalid } from "./delta-protocol-invalid";
 import { removeUnmatched } from "./delta-remove-unmatched";
 import { rowTrackingInvalid } from "./delta-row-tracking-invalid";
+import { schemaInvalid } from "./delta-schema-invalid";
 import { statsExcludeData } from "./delta-stats-exclude-data";
 import { statsInvalid } from "./delta-stats-invalid";
 import { readLogDocument } from "./document/document";
 import { type CurrentTable, currentTable } from "./table/current";
 import { inspectFiles } from "./table/data-files";
 import { type History, readHistory } from "./table/history";
+import { isFromCheckpoint } from "./table/state";
 
 /** These run however damaged the log is. */
 const LOG_RULES = [logIncomplete, checkpointInvalid, hintMismatch];
@@ -60,7 +63,7 @@ function pathAt(node: JsonNode, offset: number): JsonPath {
 /** The document rules, on the protocol and the metadata in force where no commit after the checkpoint gave them. */
 function checkpointedFindings({ state, sites }: History): TableFinding[] {
   return [state?.summary.protocol, state?.summary.metaData].flatMap((entry) => {
-    if (entry === undefined || /\/[\d.]+(compacted\.)?json$/.test(entry.source)) return [];
+    if (entry === undefined || !isFromCheckpoint(entry)) return [];
     const document = readLogDocument(printJson({ [entry.kind]: entry.body }), "");
     return runRules(DELTA_RULES, document).map(({ rule, severity, message, span }) => {
       const path = document.actions.flatMap(({ body }) => pathAt(body, span.start));
@@ -78,6 +81,12 @@ function capped(findings: readonly TableFinding[]): TableFinding[] {
   });
 }
 
+function hasError(findings: readonly TableFinding[], ...rules: readonly RuleInfo[]): boolean {
+  return findings.some(
+    ({ rule, severity }) => severity === "error" && rules.some(({ code }) => code === rule),
+  );
+}
+
 async function currentFindings(
   table: CurrentTable,
   depth: Depth,
@@ -90,15 +99,18 @@ async function currentFindings(
     return [notCheckedFinding(sites.of(protocolEntry).at, "The table's content", error)];
   }
   // A protocol that makes no sense does not say which features it has.
-  const isProtocolSound = !earlier.some(
-    ({ rule, severity }) => rule === protocolInvalid.code && severity === "error",
+  const rules = STATE_RULES.filter(
+    (rule) => rule !== featureUndeclared || !hasError(earlier, protocolInvalid),
   );
-  const rules = STATE_RULES.filter((rule) => isProtocolSound || rule !== featureUndeclared);
   const options = { depth, fallback: sites.fallback, signal: work.signal };
   const findings = await runTableRules(rules, table, options);
-  if (metadataFault !== undefined && ![...earlier, ...findings].some(({ severity }) => severity === "error"))
+  const all = [...earlier, ...findings];
+  // Where two columns can be taken for each other, rows would be held against the wrong statistics.
+  const isAmbiguous = hasError(all, schemaInvalid, columnMappingInvalid);
+  if (metadataFault !== undefined && !isAmbiguous && !hasError(all, actionInvalid, partitionInvalid))
     findings.push(notCheckedFinding(sites.of(metadataEntry).at, "What depends on the schema", metadataFault));
-  return [...findings, ...(await runTableRules(DATA_RULES, await inspectFiles(table), options))];
+  const inspected = await inspectFiles(isAmbiguous ? { ...table, metadata: undefined } : table);
+  return [...findings, ...(await runTableRules(DATA_RULES, inspected, options))];
 }
 
 export const deltaLinter: Linter = {

@@ -1,8 +1,10 @@
 // Delta tables that Lakescope, Spark and delta-rs all work on. Every statement calls its table `t`.
-import { cpSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, expect } from "vitest";
-import { temporaryFolder } from "../../support/tables";
+import { afterAll, afterEach, beforeAll, expect } from "vitest";
+import { deltaLinter } from "../../../format/delta/rules/linter";
+import { localStorage } from "../../../format/storage/local";
+import { temporaryFolder, work } from "../../support/tables";
 import { startPython } from "../rig/python";
 import { startSpark } from "../rig/spark";
 import { sharedTable, tableMakers } from "../rig/tables";
@@ -20,6 +22,17 @@ const SPARK_CONFIG = {
   "spark.sql.datetime.java8API.enabled": "true",
 };
 
+/** Only a feature that Lakescope lacks is let pass: a check that could not run proves nothing. */
+async function expectFindings(location, rules) {
+  const findings = (await deltaLinter.checkTable(localStorage, location, "rows", work)).filter(
+    ({ rule }) => rule !== "delta-feature-unsupported",
+  );
+  expect(
+    [...new Set(findings.map(({ rule }) => rule))],
+    findings.map(({ message }) => message).join("\n"),
+  ).toEqual(rules);
+}
+
 /** Starts the engines once for the calling file. */
 export function useLake() {
   let spark, deltaRs;
@@ -30,14 +43,25 @@ export function useLake() {
   });
   afterAll(() => Promise.all([spark?.stop(), deltaRs?.stop()]));
 
+  /** By location, the rules that a table made since the last test is meant to raise. */
+  const unlinted = new Map();
+  afterEach(async () => {
+    const tables = [...unlinted].filter(([location]) => existsSync(path.join(location, "_delta_log")));
+    unlinted.clear();
+    for (const [location, rules] of tables) await expectFindings(location, rules);
+  });
+
   function unborn() {
     const location = path.join(temporaryFolder(), "t");
+    unlinted.set(location, []);
     const log = path.join(location, "_delta_log");
     const named = (sql) => sql.replaceAll(/(?<=[\s'])t(?=[\s']|$)/g, `delta.\`${location}\``);
     const logFiles = () => readdirSync(log).sort();
     return {
       ...sharedTable(location, spark, named),
       logFiles,
+      /** Every table is linted after its test. This names the rules that are rightly raised on this one. */
+      breaks: (...rules) => unlinted.set(location, rules),
       version: () =>
         Math.max(...logFiles().flatMap((name) => /^\d+(?=\.json$)/.exec(name)?.map(Number) ?? [])),
       actions: (version, kind) =>

@@ -1,5 +1,8 @@
 // What the other engines get wrong in data that they wrote themselves. Other suites spare them these cases.
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect, it } from "vitest";
+import { logPath } from "../../support/delta";
+import { recordsOf } from "../rig/values";
 import { expectRows } from "./agreement";
 
 export function limitTests(lake) {
@@ -46,5 +49,45 @@ export function limitTests(lake) {
     expect(await table.spark.records(query)).toEqual([]);
     expect(await table.records(query)).toEqual([{ f: Math.fround(0.1) }]);
     await expect(table.deltaRs("read")).rejects.toThrow(/Unsupported table features.*TypeWidening/);
+  });
+
+  const actionsIn = (text) =>
+    text
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+
+  // The lint rules' messages tell of these. A number is the rows that the engine finds, of two.
+  it.each([
+    ["a byte-order mark", (text) => `\uFEFF${text}`, 2, "fails"],
+    ["UTF-16", (text) => Buffer.from(`\uFEFF${text}`, "utf16le"), "fails", "fails"],
+    ["an array", (text) => JSON.stringify(actionsIn(text)), 2, "fails"],
+    [
+      "pretty-printing",
+      (text) =>
+        actionsIn(text)
+          .map((each) => JSON.stringify(each, null, 2))
+          .join("\n"),
+      "fails",
+      2,
+    ],
+    ["one line", (text) => text.replaceAll("\n", ""), 1, 2],
+    ["no content", () => "", 1, 1],
+  ])("a commit saved with %s stops or misleads an engine", async (_habit, save, sparks, deltaRs) => {
+    const table = await lake.ours(
+      "CREATE TABLE t (id INT) USING delta; INSERT INTO t VALUES (1); INSERT INTO t VALUES (2)",
+    );
+    table.breaks("delta-action-invalid");
+    writeFileSync(logPath(table, 2), save(readFileSync(logPath(table, 2), "utf8")));
+    rmSync(logPath(table, 2, "crc"));
+    const counted = (reading) =>
+      reading.then(
+        (rows) => rows.length,
+        () => "fails",
+      );
+    expect([
+      await counted(table.spark.records("SELECT * FROM t")),
+      await counted(table.deltaRs("read").then(recordsOf)),
+    ]).toEqual([sparks, deltaRs]);
   });
 }

@@ -6,14 +6,17 @@ const CAUSES: Readonly<
   Record<Encoding | Exclude<LogDocument["layout"], "lines">, readonly [string, string]>
 > = {
   "byte-order mark": ["starts with a byte-order mark", "delta-rs refuses the table"],
-  "UTF-16": ["is saved as UTF-16", "delta-rs refuses the table"],
+  "UTF-16": ["is saved as UTF-16", "Spark and delta-rs refuse the table"],
   gzip: ["is compressed with gzip", "delta-rs refuses the table"],
-  binary: ["is UTF-16, compressed, or not text at all", "Engines refuse the table"],
+  binary: ["is UTF-16, compressed, or not text at all", "engines refuse the table"],
   array: ["wraps its actions in an array", "delta-rs refuses the table"],
-  "pretty-printed": ["spreads an action over several lines", "delta-rs copes, but Spark refuses the table"],
+  "pretty-printed": [
+    "spreads an action over several lines",
+    "Spark refuses the table, though delta-rs copes",
+  ],
   "run together": [
     "has several actions on one line",
-    "delta-rs reads them all, but Spark silently reads only the first",
+    "Spark silently reads only the first, though delta-rs reads them all",
   ],
 };
 
@@ -38,7 +41,7 @@ export function savingProblem(document: LogDocument): Problem | undefined {
       span,
       severity: "warning",
       message:
-        "The file is empty, as an interrupted copy leaves it. delta-rs takes it for a commit that changed nothing, " +
+        "The file is empty, as an interrupted copy leaves it. Spark and delta-rs take it for a commit that changed nothing, " +
         "and Lakescope refuses to read past it. Restore the file from a backup.",
     };
   }
@@ -49,7 +52,7 @@ export function savingProblem(document: LogDocument): Problem | undefined {
   const fix = fixOf(document);
   return {
     span,
-    message: `The file ${causes.map(([cause]) => cause).join(" and ")}. ${causes[0][1].replace(/^delta-rs/, "The library delta-rs")}. Save it as plain UTF-8, with one action a line.`,
+    message: `The file ${causes.map(([cause]) => cause).join(" and ")}, so ${causes[0][1]}. Save it as plain UTF-8, with one action a line.`,
     ...(fix && { fix }),
   };
 }

@@ -1,14 +1,13 @@
 // Checkpoints as states, and how one differs from what its commits add up to.
 import { countText } from "../../../display";
 import { type TableError, asTableError, corrupt, decoding } from "../../../errors";
-import { quoted } from "../../../finding";
 import { joinLocation } from "../../../storage/location";
 import { metadataFrom } from "../../log/actions";
 import { type Checkpoint, LOG_FOLDER } from "../../log/listing";
 import { ensureReadable } from "../../log/protocol";
 import { type Log, readCheckpointFiles } from "../../log/replay";
 import { differingDefinition, protocolOf, unlessMalformed } from "./definition";
-import { LogState, entriesOf } from "./state";
+import { LogState, entriesOf, fileText } from "./state";
 
 export function checkpointLocation({ root }: Log, { names }: Checkpoint): string {
   return joinLocation(root, LOG_FOLDER, names[0] ?? "");
@@ -54,7 +53,7 @@ export function differenceOf(stored: LogState, replayed: LogState): string | und
   const only = (state: LogState, other: LogState): string | undefined => {
     const [first, ...rest] = [...state.files.values()].filter(({ key }) => !other.files.has(key));
     return (
-      first && `${quoted(first.name)}${rest.length > 0 ? ` and ${countText(rest.length, "other file")}` : ""}`
+      first && `${fileText(first)}${rest.length > 0 ? ` and ${countText(rest.length, "other file")}` : ""}`
     );
   };
   const [lost, extra] = [only(replayed, stored), only(stored, replayed)];

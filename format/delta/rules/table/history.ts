@@ -129,6 +129,7 @@ async function readCoveredCommit(history: History, version: number): Promise<Che
   const location = logFile(history.log.root, version, "json");
   const commit = await readCommit(history, location, [actionInvalid, actionConflict]);
   if (commit === undefined) return undefined;
+  // The only warning at the very start of a file is that it is empty.
   const damage = commit.findings.find(({ severity, span }) => severity === "error" || span.start === 0);
   if (damage === undefined) return commit.isWhole ? commit : undefined;
   history.findings.push(

@@ -38,6 +38,17 @@ export function isFileEntry(entry: Entry): entry is FileEntry {
   return "file" in entry;
 }
 
+export function isFromCheckpoint({ source }: Entry): boolean {
+  return !/\/\d{20}(\.\d{20}\.compacted)?\.json$/.test(source);
+}
+
+const LONGEST_PATH_SHOWN = 160;
+
+/** A file's path, safe to put in a message. Its end is what tells it from the others. */
+export function fileText({ name }: FileEntry): string {
+  return JSON.stringify(name.length > LONGEST_PATH_SHOWN ? `…${name.slice(-LONGEST_PATH_SHOWN)}` : name);
+}
+
 /** Throws a plain Error for an action that cannot be replayed. */
 export function entriesOf(root: string, source: string, action: Action, line: number): Entry[] {
   return Object.entries(action).flatMap(([kind, body]): Entry[] | FileEntry[] => {

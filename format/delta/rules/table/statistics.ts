@@ -1,6 +1,7 @@
 import { type JsonObject, isObject } from "../../../codec/json";
 import { groupBy } from "../../../collections";
 import { type PlacedField, allFields, isRepeated } from "../../../schema";
+import { type Scalar, compareScalars } from "../../../value";
 import type { TableMetadata } from "../../log/actions";
 import { physicalName } from "../../log/schema";
 
@@ -18,4 +19,9 @@ export function describedColumns(metadata: TableMetadata): (statistics: JsonObje
     );
     return [...new Set(names)].flatMap((name) => byTop.get(name) ?? []);
   };
+}
+
+/** `upper` is from `columnRange`, which for a string is the first text past all that start with the maximum. */
+export function isAbove(value: Scalar, upper: Scalar): boolean {
+  return compareScalars(value, upper) > (typeof upper === "string" ? -1 : 0);
 }
