@@ -43,7 +43,7 @@ export interface FileSource extends FileInfo {
   readonly location: string;
 }
 
-export const ROWS: SectionHeading = {
+export const ROWS: Required<SectionHeading> = {
   name: "rows",
   title: "Rows",
   noun: "row",

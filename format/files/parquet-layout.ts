@@ -1,12 +1,11 @@
 // All that a Parquet footer says, in Parquet's own terms. The numbers are field ids in parquet.thrift.
 import { CompressionCodecs, Encodings, FieldRepetitionTypes, ParquetTypes } from "hyparquet/src/constants.js";
-import { deserializeTCompactProtocol } from "hyparquet/src/thrift.js";
 import { sumOf } from "../collections";
 import { corrupt, decoding, present } from "../errors";
 import type { FileSource } from "./data-file";
 import { textOrHex } from "./listing";
 import { type Annotation, annotationOf } from "./parquet-types";
-import { Struct } from "./thrift";
+import { Struct, readThrift } from "./thrift";
 
 const MAGIC_BYTES = 4;
 /** The footer's length, and the magic. */
@@ -88,7 +87,7 @@ function descendants(
 }
 
 function detailsOf(column: Struct): ChunkDetails {
-  const statistics = column.struct(12) ?? new Struct({});
+  const statistics = column.struct(12) ?? new Struct();
   const areBoundsLegacy = !statistics.has(5) && !statistics.has(6);
   const exactness = [statistics.boolean(7), statistics.boolean(8)];
   return {
@@ -116,8 +115,7 @@ function ensureInside(chunk: Struct, dataEnd: number): void {
 }
 
 function parseLayout(stored: Buffer, dataEnd: number): ParquetLayout {
-  const view = new DataView(stored.buffer, stored.byteOffset, stored.byteLength);
-  const footer = new Struct(deserializeTCompactProtocol({ view, offset: 0 }));
+  const footer = readThrift(stored);
   const elements = footer.structs(2).values();
   const schema = descendants(present(elements.next().value, "the schema"), elements, []);
   const leaves = schema.filter(({ physicalType }) => physicalType !== undefined);

@@ -2,6 +2,7 @@
 import { countText } from "../display";
 import type { ParquetSource } from "../engine/single-file";
 import { corrupt } from "../errors";
+import { MAX_DECIMAL_PRECISION } from "../schema";
 import { type FileContents, type FileSource, ROWS, SCHEMA, type SectionLines, encrypted } from "./data-file";
 import { BOOLEAN, INT, LONG, type Line, STRING, listing, metadataSection } from "./listing";
 import { type Chunk, type ParquetLayout, type SchemaNode, readParquetLayout } from "./parquet-layout";
@@ -101,13 +102,23 @@ function rowsOf(
   };
 }
 
+/** DuckDB reads a decimal that is too wide for it as a double. */
+function rowsNote({ schema }: ParquetLayout): string {
+  const isRounded = schema.some(
+    ({ annotation }) => annotation?.name === "DECIMAL" && annotation.precision > MAX_DECIMAL_PRECISION,
+  );
+  return (
+    ROWS.note + (isRounded ? ` Decimals of over ${MAX_DECIMAL_PRECISION} digits are shown rounded.` : "")
+  );
+}
+
 export async function openParquetFile(source: FileSource): Promise<FileContents> {
   const layout = await readParquetLayout(source);
   return {
     kind: "parquet",
     highlights: [countText(layout.rowCount, "row"), countText(layout.rowGroups.length, "row group")],
     sections: [
-      { ...ROWS, ...rowsOf(source, layout) },
+      { ...ROWS, note: rowsNote(layout), ...rowsOf(source, layout) },
       { ...SCHEMA, ...listing(SCHEMA_COLUMNS, layout.schema, schemaLine) },
       { name: "rowGroups", title: "Row Groups", noun: "column chunk", ...chunksOf(layout) },
       metadataSection(

@@ -1,56 +1,147 @@
-import { asBuffer } from "../value";
+// Thrift's compact protocol. hyparquet's reader allocates whatever length a list claims: 800 MB for 28 bytes.
 
-/** A decoded Thrift struct. As in Thrift's own readers, a field of the wrong type counts as absent. */
+const TYPE = {
+  stop: 0,
+  true: 1,
+  false: 2,
+  byte: 3,
+  i16: 4,
+  i32: 5,
+  i64: 6,
+  double: 7,
+  binary: 8,
+  list: 9,
+  struct: 12,
+};
+const LONG_LIST = 15;
+const DEEPEST = 32;
+
+type Item = boolean | number | bigint | Buffer | Struct | readonly Item[];
+
+/** Fields by their ids. As in Thrift's own readers, a field of the wrong type counts as absent. */
 export class Struct {
-  constructor(private readonly fields: object) {}
-
-  private get(id: number): unknown {
-    return (this.fields as Record<string, unknown>)[`field_${id}`];
-  }
+  constructor(private readonly fields: Readonly<Partial<Record<number, Item>>> = {}) {}
 
   has(id: number): boolean {
-    return this.get(id) !== undefined;
+    return this.fields[id] !== undefined;
   }
 
   /** The id of the one field that a union has set. */
   get choice(): number {
-    return Number(Object.keys(this.fields)[0]?.slice("field_".length));
+    return Number(Object.keys(this.fields)[0]);
   }
 
   boolean(id: number): boolean | undefined {
-    const value = this.get(id);
-    return typeof value === "boolean" ? value : undefined;
+    const item = this.fields[id];
+    return typeof item === "boolean" ? item : undefined;
   }
 
   long(id: number): bigint | undefined {
-    const value = this.get(id);
-    return typeof value === "bigint" ? BigInt.asIntN(64, value) : undefined;
+    const item = this.fields[id];
+    return typeof item === "bigint" || Number.isInteger(item) ? BigInt(item as bigint | number) : undefined;
   }
 
   number(id: number): number | undefined {
-    const value = this.get(id);
-    return typeof value === "bigint" || Number.isInteger(value) ? Number(value) : undefined;
+    const item = this.fields[id];
+    return typeof item === "bigint" || Number.isInteger(item) ? Number(item) : undefined;
   }
 
   bytes(id: number): Buffer | undefined {
-    const value = this.get(id);
-    return value instanceof Uint8Array ? asBuffer(value) : undefined;
+    const item = this.fields[id];
+    return Buffer.isBuffer(item) ? item : undefined;
   }
 
   list(id: number): readonly unknown[] {
-    const value = this.get(id);
-    return Array.isArray(value) ? value : [];
+    const item = this.fields[id];
+    return Array.isArray(item) ? item : [];
   }
 
   struct(id: number): Struct | undefined {
-    return structOf(this.get(id));
+    const item = this.fields[id];
+    return item instanceof Struct ? item : undefined;
   }
 
   structs(id: number): Struct[] {
-    return this.list(id).flatMap((item) => structOf(item) ?? []);
+    return this.list(id).filter((item) => item instanceof Struct);
   }
 }
 
-function structOf(value: unknown): Struct | undefined {
-  return value instanceof Object && value.constructor === Object ? new Struct(value) : undefined;
+/** Every item uses up a byte, so time and memory follow the input's real length. Throws a plain Error. */
+export function readThrift(bytes: Buffer): Struct {
+  let offset = 0;
+
+  function advance(length: number): number {
+    if (offset + length > bytes.length) throw new Error("its footer ends too early");
+    return (offset += length) - length;
+  }
+
+  /** A `number` while that is exact. */
+  function varint(): number | bigint {
+    let small = 0;
+    for (let scale = 1; scale < 2 ** 49; scale *= 128) {
+      const byte = bytes.readUInt8(advance(1));
+      small += (byte & 0x7f) * scale;
+      if (byte < 0x80) return small;
+    }
+    let large = BigInt(small);
+    for (const shift of [49n, 56n, 63n]) {
+      const byte = bytes.readUInt8(advance(1));
+      large |= BigInt(byte & 0x7f) << shift;
+      if (byte < 0x80) return BigInt.asUintN(64, large);
+    }
+    throw new Error("an integer is longer than 64 bits");
+  }
+
+  function signed(): number | bigint {
+    const zigzag = varint();
+    if (typeof zigzag === "bigint") return (zigzag >> 1n) ^ -(zigzag & 1n);
+    return zigzag % 2 === 0 ? zigzag / 2 : -(zigzag + 1) / 2;
+  }
+
+  function list(depth: number): Item[] {
+    const head = bytes.readUInt8(advance(1));
+    const length = head >> 4 === LONG_LIST ? varint() : head >> 4;
+    const items: Item[] = [];
+    while (items.length < length) items.push(item(head & 15, depth));
+    return items;
+  }
+
+  function struct(depth: number): Struct {
+    const fields: Record<number, Item> = {};
+    for (let id = 0; ;) {
+      const head = bytes.readUInt8(advance(1));
+      const type = head & 15;
+      if (type === TYPE.stop) return new Struct(fields);
+      id = head >> 4 === 0 ? Number(signed()) : id + (head >> 4);
+      // A boolean field has its value in its type.
+      fields[id] = type <= TYPE.false ? type === TYPE.true : item(type, depth);
+    }
+  }
+
+  function item(type: number, depth: number): Item {
+    if (depth > DEEPEST) throw new Error("its footer is nested too deeply");
+    switch (type) {
+      case TYPE.true:
+      case TYPE.false:
+        return bytes[advance(1)] === TYPE.true;
+      case TYPE.byte:
+        return bytes.readInt8(advance(1));
+      case TYPE.i16:
+      case TYPE.i32:
+      case TYPE.i64:
+        return signed();
+      case TYPE.double:
+        return bytes.readDoubleLE(advance(8));
+      case TYPE.binary:
+        return bytes.subarray(advance(Number(varint())), offset);
+      case TYPE.list:
+        return list(depth + 1);
+      case TYPE.struct:
+        return struct(depth + 1);
+      default:
+        throw new Error(`its footer holds a value of the unknown type ${type}`);
+    }
+  }
+
+  return struct(0);
 }
