@@ -111,13 +111,13 @@ test("a checkpoint that traps the Parquet decoder, read again and again, leaves 
   expect(new Set(errors.map((error) => error?.code))).toEqual(new Set(["corrupt", undefined]));
   expect(process.memoryUsage().rss - memory).toBeLessThan(500e6);
 
-  // One instance runs out of stack after about 260 traps.
+  // One instance runs out of stack after about 480 of these traps.
   const withByte = (at) => Buffer.from(original).fill(0x7f, at, at + 1);
   const traps = (at) => failureOf(() => readParquetRecords(withByte(at), "bad"))?.cause.cause !== undefined;
   const trap = [...original.keys()].find(traps);
   expect(trap).toBeDefined();
   const bytes = withByte(trap);
-  for (let round = 0; round < 400; round++)
+  for (let round = 0; round < 550; round++)
     expect(() => readParquetRecords(bytes, "bad")).toThrow("bad is damaged");
   expect(readParquetRecords(original, "good")).toEqual(records);
 });
