@@ -8,7 +8,7 @@ import type { Section, SectionLines } from "./data-file";
 export type Line = readonly Value[];
 
 export interface LineSource {
-  /** A `variant` field holds booleans, numbers and text that are already cells. */
+  /** A `variant` field holds booleans, numbers and text that are already cells, and compares as text. */
   readonly fields: readonly Field[];
   count(signal: AbortSignal): Promise<number>;
   /** Shorter than `limit` only at the end. */
@@ -74,7 +74,10 @@ export function linesOf(source: LineSource): SectionLines {
         ? source.slice(offset, limit, signal)
         : linesAt(source, (await search(filter, sort, signal)).subarray(offset, offset + limit), signal));
       return {
-        columns: fields.map(({ name, type }) => ({ name, type: typeText(type) })),
+        columns: fields.map(({ name, type }) => ({
+          name,
+          type: typeText(type.kind === "variant" ? STRING : type),
+        })),
         rows: lines.map((line) => fields.map(({ type }, index) => cellOfValue(type, line[index] ?? null))),
       };
     },

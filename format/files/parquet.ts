@@ -20,7 +20,6 @@ const SCHEMA_COLUMNS = {
 const CHUNK_COLUMNS = {
   row_group: INT,
   row_count: LONG,
-  group_bytes: LONG,
   name: STRING,
   min: { kind: "variant" },
   max: { kind: "variant" },
@@ -28,6 +27,7 @@ const CHUNK_COLUMNS = {
   value_count: LONG,
   bytes: LONG,
   uncompressed: LONG,
+  group_bytes: LONG,
   codec: STRING,
   exact_bounds: BOOLEAN,
   encodings: STRING,
@@ -46,9 +46,9 @@ function schemaLine({ path, fieldId, physicalType, typeLength, annotation, repet
   ];
 }
 
-function chunkLine({ column, details }: Chunk): Line {
+function chunkLine({ column, details }: Chunk, groupBytes: bigint): Line {
   const name = column.path.join(".");
-  if (details === undefined) return [name, ...Array<null>(9).fill(null)];
+  if (details === undefined) return [name, ...Array<null>(10).fill(null)];
   const { min, max } = details;
   // Readers ignore old bounds that were found in the wrong order, and showing them would mislead.
   const areSound =
@@ -60,6 +60,7 @@ function chunkLine({ column, details }: Chunk): Line {
     details.values,
     details.compressedBytes,
     details.uncompressedBytes,
+    groupBytes,
     details.codec,
     details.areBoundsExact ?? null,
     details.encodings.join(", "),
@@ -69,10 +70,10 @@ function chunkLine({ column, details }: Chunk): Line {
 function chunksOf({ rowGroups }: ParquetLayout): SectionLines {
   const placed = rowGroups.flatMap(({ rowCount, chunks }, index) => {
     const bytes = chunks.reduce((sum, { details }) => sum + (details?.compressedBytes ?? 0n), 0n);
-    const group = [index, BigInt(rowCount), bytes];
-    return chunks.map((chunk) => ({ group, chunk }));
+    const group = [index, BigInt(rowCount)];
+    return chunks.map((chunk) => ({ group, bytes, chunk }));
   });
-  return listing(CHUNK_COLUMNS, placed, ({ group, chunk }) => [...group, ...chunkLine(chunk)]);
+  return listing(CHUNK_COLUMNS, placed, ({ group, bytes, chunk }) => [...group, ...chunkLine(chunk, bytes)]);
 }
 
 function rowsOf(

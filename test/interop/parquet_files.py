@@ -71,6 +71,7 @@ def chunk_line(index, group, chunk, column):
         "value_count": str(chunk.num_values),
         "bytes": str(chunk.total_compressed_size),
         "uncompressed": str(chunk.total_uncompressed_size),
+        "group_bytes": str(sum(group.column(at).total_compressed_size for at in range(group.num_columns))),
         "codec": chunk.compression,
         "encodings": ", ".join(chunk.encodings),
     }
