@@ -79,6 +79,21 @@ describe("what cannot be checked is one finding, and no error", () => {
   });
 });
 
+test("a schema that no file fits is one finding", async () => {
+  const table = await many();
+  table.editMetadata((document) => {
+    document.schemas[0].fields.push({
+      id: ++document["last-column-id"],
+      name: "added",
+      type: "int",
+      required: true,
+    });
+  });
+  expect(await table.lint()).toMatchObject([
+    { rule: "data-file-mismatch", message: expect.stringMatching(/19 more files/) },
+  ]);
+});
+
 test("a copy is checked where it lies, and each manifest is read once", async () => {
   const table = await positions();
   const calls = [];

@@ -24,7 +24,7 @@ export const danglingDelete: IcebergTableRule = {
       at: visit.site.at,
       key: first.key,
       related: chainTo(first.site),
-      message: `The ${named(first.site)} applies to no data file of ${visit.site.holder.text}.${likewise(dangling.length, "delete")} Engines still plan with it. Compaction removes it.`,
+      message: `The ${named(first.site)} applies to no data file of ${visit.site.holder.text}.${likewise(dangling.length, "delete")} Engines still plan with it. Compact with the option remove-dangling-deletes.`,
     };
   },
 };

@@ -39,6 +39,7 @@ export const dataFileMismatch: IcebergTableRule = {
     } else if (problem !== undefined) {
       yield {
         ...blaming(site),
+        habit: problem,
         message: `The ${named(site)} ${problem}. Queries that read the column fail. If the schema was changed by hand, change it back. Otherwise, roll back to a snapshot from before it was written.`,
       };
     } else if (columns === undefined) {

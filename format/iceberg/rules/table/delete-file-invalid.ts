@@ -53,6 +53,7 @@ export const deleteFileInvalid: IcebergTableRule = {
 function invalid(site: Site, problem: string): Problem {
   return {
     ...blaming(site),
+    habit: problem,
     message: `The ${named(site)} ${problem}. Engines fail on it, or return rows that were deleted. ${ROLL_BACK}.`,
   };
 }

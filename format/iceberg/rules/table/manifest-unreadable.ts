@@ -88,10 +88,13 @@ export const manifestUnreadable: IcebergTableRule = {
 };
 
 function unreadable(site: Site, problem: string): Problem {
+  // Without a list, nothing says which of a snapshot's manifests is short.
+  const isInline = site.location === site.holder.source.metadataFile;
+  const subject = isInline ? `A manifest of ${site.holder.text}` : `The ${named(site)}`;
   return {
     ...blaming(site),
     ...milderInThePast(site),
-    message: `The ${named(site)} is damaged: ${plain(problem)}. Reading ${site.holder.text} fails or misses rows. ${remedyForLoss(site)}`,
+    message: `${subject} is damaged: ${plain(problem)}. Reading ${site.holder.text} fails or misses rows. ${remedyForLoss(site)}`,
   };
 }
 

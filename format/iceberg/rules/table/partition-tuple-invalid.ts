@@ -27,6 +27,7 @@ export const partitionTupleInvalid: IcebergTableRule = {
 function invalid(site: Site, problem: string): Problem {
   return {
     ...blaming(site),
+    habit: problem,
     message: `The ${named(site)} does not fit its partition spec: ${plain(problem)}. Engines fail to plan a scan, or prune the wrong files. If the spec was edited or removed, put it back. Otherwise, roll back to a snapshot from before it was written.`,
   };
 }

@@ -98,15 +98,20 @@ async function open(
   reading?: Reading,
 ): Promise<Report> {
   const { judge } = walk;
-  const stored = await storedSize(site);
-  const showSize = (): void => judge.show({ kind: "size", site, recorded: file.sizeBytes, stored });
+  const showSize = (stored: number): void =>
+    judge.show({ kind: "size", site, recorded: file.sizeBytes, stored });
   const [first] = live;
-  if (first === undefined) return showSize;
-  if (isDeletionVector(file)) return openPuffin(walk, site, live, stored);
+  if (first === undefined) {
+    const stored = await storedSize(site);
+    return () => showSize(stored);
+  }
+  if (isDeletionVector(file)) return openPuffin(walk, site, live, await storedSize(site));
 
   const [footer] = await Promise.allSettled([readFooter(site, file)]);
+  const stored =
+    (footer.status === "fulfilled" ? footer.value.sizeBytes : undefined) ?? (await storedSize(site));
   return async () => {
-    showSize();
+    showSize(stored);
     showEntries(walk, live);
     if (footer.status === "rejected") {
       judge.fail(site, footer.reason);

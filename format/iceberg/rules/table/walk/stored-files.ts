@@ -42,24 +42,33 @@ async function avroFields({ holder: { source }, location }: Site): Promise<reado
   }
 }
 
-/** An Avro header has no row count. `columns` is undefined for a file with no ids in a table with no mapping. */
-export async function readFooter(
-  site: Site,
-  file: ContentFile,
-): Promise<{ columns: readonly Field[] | undefined; rowCount: number | undefined }> {
+export interface Footer {
+  /** Undefined for a file with no ids in a table with no mapping. */
+  readonly columns: readonly Field[] | undefined;
+  /** An Avro header gives neither of these. */
+  readonly rowCount: number | undefined;
+  readonly sizeBytes: number | undefined;
+}
+
+export async function readFooter(site: Site, file: ContentFile): Promise<Footer> {
   const { source } = site.holder;
   const readable = readableFile(source, file);
   ensureReadable(readable);
   ensureUnencrypted(site, file);
-  const { fields, rowCount } =
+  const { fields, rowCount, sizeBytes } =
     file.format === "parquet"
       ? await readParquetFooter(source.storage, site.location)
-      : { fields: await avroFields(site), rowCount: undefined };
+      : { fields: await avroFields(site), rowCount: undefined, sizeBytes: undefined };
 
-  if (file.content === "position-deletes") return { rowCount, columns: identifyPositions(fields, readable) };
+  if (file.content === "position-deletes")
+    return { rowCount, sizeBytes, columns: identifyPositions(fields, readable) };
   const isGuess =
     fields.every(({ id }) => id === NO_FIELD_ID) && !source.metadata.properties.has(NAME_MAPPING_PROPERTY);
-  return { rowCount, columns: isGuess ? undefined : columnIdentifier(source.metadata)(fields, readable) };
+  return {
+    rowCount,
+    sizeBytes,
+    columns: isGuess ? undefined : columnIdentifier(source.metadata)(fields, readable),
+  };
 }
 
 /** Whether the magic stands at the start of the file, and on both sides of its footer. */

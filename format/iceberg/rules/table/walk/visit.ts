@@ -107,7 +107,7 @@ export interface Problem extends TableProblem {
   readonly about?: string;
   /** A rule reports each key once at each severity. It defaults to `about`. */
   readonly key?: string;
-  /** Names what one writer does to all its files. Problems with one habit make one finding, with a count. */
+  /** Names a cause that many files may share, such as one writer's way. Problems with one habit make one finding, with a count. */
   readonly habit?: string;
 }
 
