@@ -44,12 +44,11 @@ function linkOf(place: Place | undefined): (Link & { span: Span }) | undefined {
   return { ...link, span: { start: place.node.start + quote, end: place.node.end - quote } };
 }
 
-/** Newest first. */
+/** In the order of the text, or VS Code keeps its own link for a `file:` path, which may lead to a copy's original. */
 export const linksOf = perReading((reading) =>
   placesOf(reading, {}, ({ term }) => "link" in term)
     .slice(-MOST_LINKS)
-    .flatMap((place) => linkOf(place) ?? [])
-    .reverse(),
+    .flatMap((place) => linkOf(place) ?? []),
 );
 
 export function isOnLink(reading: Reading, offset: number): boolean {

@@ -178,12 +178,13 @@ test("columns lead to the schema, and a remove to its add", async () => {
 });
 
 test("paths are decoded once and linked, unless they are remote", async () => {
-  const [cdc, vector, ...data] = await (await commit(2)).links();
+  const [removed, added, vector, cdc, ...remote] = await (await commit(2)).links();
+  expect(remote).toEqual([]);
   expect(dataFileOf(cdc.target)).toBe(`${table.location}/_change_data/c.parquet`);
   expect(vector.target).toBe(
     fileUri(`${table.location}/ab/deletion_vector_d2c639aa-8816-431a-aaf6-d3fe2512ff61.bin`),
   );
-  expect(data.map(({ target }) => dataFileOf(target))).toEqual(
+  expect([removed, added].map(({ target }) => dataFileOf(target))).toEqual(
     Array(2).fill(`${table.location}/at=12%3A00/a b.parquet`),
   );
   const [sidecar] = await (

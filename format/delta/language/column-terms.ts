@@ -186,6 +186,7 @@ const COLUMN_METADATA = record<Facts>("What table features and engines keep abou
     record(undefined, {
       fromType: text("The type before the change."),
       toType: text("The type after the change."),
+      tableVersion: number("The version that made the change. Only the preview of the feature records it."),
       fieldPath: text("The element, key or value inside the column that changed."),
     }),
   ),

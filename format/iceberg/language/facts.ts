@@ -107,7 +107,7 @@ export function factsOf(storage: Storage, text: string, file: string | undefined
 }
 
 /** The manifests of one snapshot are opened one after another, and all ask for the same file. */
-const stored = new RecentMap<string, Facts>(2);
+const stored = new RecentMap<string, Facts>(1);
 
 export async function storedFacts(storage: Storage, location: string): Promise<Facts> {
   const info = await storage.stat(location);

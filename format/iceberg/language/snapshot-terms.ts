@@ -86,6 +86,13 @@ const ENGINE_KEYS: Terms<Facts> = {
   "iceberg-version": text("The Iceberg library that committed the snapshot."),
   "app-id": text("The job that committed the snapshot."),
   "spark.app.id": text("The Spark application that committed the snapshot."),
+  trino_query_id: text("The Trino query that committed the snapshot."),
+  trino_user: text("The user who ran that query."),
+  "flink.job-id": text("The Flink job that committed the snapshot."),
+  "flink.operator-id": text("The operator in that job."),
+  "flink.max-committed-checkpoint-id": text(
+    "The job's last committed checkpoint. After a restart it skips those up to this.",
+  ),
   "replace-partitions": text("Whether the write replaced every partition that it wrote to."),
 };
 

@@ -1,4 +1,5 @@
 // What a user does in the text editor that is in front.
+import { eventually } from "./checks.mjs";
 
 export class TextEditor {
   constructor({ page }) {
@@ -32,10 +33,20 @@ export class TextEditor {
   /** Follows the link in the value of a key. */
   async follow(key) {
     await this.find(key);
-    await this.line(key)
-      .locator(".detected-link")
-      .first()
-      .click({ modifiers: ["Control"], position: { x: 20, y: 8 } });
+    const link = this.line(key).locator(".detected-link").first();
+    const position = { x: 20, y: 8 };
+    // VS Code finds a link of its own in a `file:` path, until the server's takes its place.
+    const tooltip = this.editor.locator(".monaco-hover:visible", { hasText: /Open (decoded|data file)/ });
+    await eventually(async () => {
+      if (await tooltip.isVisible()) return true;
+      await this.page.mouse.move(0, 0);
+      await link.hover({ position });
+      return tooltip.waitFor({ timeout: 2000 }).then(
+        () => true,
+        () => false,
+      );
+    }).toBe(true);
+    await link.click({ modifiers: ["Control"], position });
     await this.line(key).waitFor({ state: "hidden" });
   }
 
