@@ -157,6 +157,7 @@ async function visitSnapshot(
 ): Promise<void> {
   const { source, judge, work, contents } = walk;
   const { snapshot, fields } = stop;
+  report(0);
   const list = await visitList(walk, stop);
   if (list === undefined) return;
   const { site, named } = list;
