@@ -57,7 +57,7 @@ beforeAll(async () => {
   await ui.showTables();
   await ui.command("View: Toggle Problems");
 });
-afterEach(({ task }) => pictureFailure(ui, task));
+afterEach((context) => pictureFailure(ui.page, context));
 afterAll(() => editor?.stop());
 
 test("a finding's code opens its rule, and its quick fix edits a file outside any table", async () => {

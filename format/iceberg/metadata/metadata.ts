@@ -270,7 +270,7 @@ export function parseMetadata(bytes: Uint8Array, location: string): Metadata {
       code: "corrupt",
       message: `${location} is not valid Iceberg metadata: ${messageOf(error)}.`,
       remedy:
-        'Open it in the editor or run "lakescope lint" on it to see each fault. An earlier metadata file may still open.',
+        'Open it in the editor or run "lakescope lint" on it to see each fault. Repair Table may mend it.',
       cause: error,
     });
   }
