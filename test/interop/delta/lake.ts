@@ -22,10 +22,10 @@ const SPARK_CONFIG = {
   "spark.sql.datetime.java8API.enabled": "true",
 };
 
-/** Only a feature that Lakescope lacks is let pass: a check that could not run proves nothing. */
+/** Info is let pass, unless it says that a check could not run. */
 async function expectFindings(location, rules) {
   const findings = (await deltaLinter.checkTable(localStorage, location, "rows", work)).filter(
-    ({ rule }) => rule !== "delta-feature-unsupported",
+    ({ rule, severity }) => severity !== "info" || rule === "not-checked",
   );
   expect(
     [...new Set(findings.map(({ rule }) => rule))],
