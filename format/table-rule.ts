@@ -47,8 +47,8 @@ export interface TableRule<Subject> extends RuleInfo {
 export interface Linter {
   readonly documentRules: readonly Rule<never>[];
   readonly tableRules: readonly TableRule<never>[];
-  /** Never throws. The file's name may say what it should hold. */
-  lintText(text: string, name: string): Finding[];
+  /** Never throws. The file's name may say what it should hold, and its stored bytes how it was saved. */
+  lintText(text: string, name: string, stored?: Uint8Array): Finding[];
   /**
    * Every finding about the table's current version, the document rules' included. However damaged the table
    * is, it throws only when it is cancelled, or when the table's folder cannot be listed.

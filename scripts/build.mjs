@@ -35,8 +35,9 @@ const webview = {
 
 await mkdir(dist, { recursive: true });
 
-// These load their WebAssembly from beside the code that imports them.
+// These load their WebAssembly from beside the code that imports them. The script restarts a decoder that has trapped.
 for (const [library, module] of [
+  ["parquet-wasm/node", "parquet_wasm.js"],
   ["parquet-wasm/node", "parquet_wasm_bg.wasm"],
   ["roaring-wasm", "index.wasm"],
 ]) {

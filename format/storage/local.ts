@@ -68,7 +68,7 @@ async function unlessAbsent<T>(operation: Promise<T>): Promise<T | undefined> {
 
 async function withFile<T>(
   path: string,
-  flags: string,
+  flags: string | number,
   use: (file: fs.FileHandle) => Promise<T>,
 ): Promise<T> {
   const file = await fs.open(path, flags);
@@ -77,6 +77,18 @@ async function withFile<T>(
   } finally {
     await file.close();
   }
+}
+
+/** A table's paths may name anything, and reading a pipe or a device would never end. */
+function withRegularFile<T>(
+  path: string,
+  use: (file: fs.FileHandle, size: number) => Promise<T>,
+): Promise<T> {
+  return withFile(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK, async (file) => {
+    const stats = await file.stat();
+    if (stats.isFile() || stats.isDirectory()) return use(file, stats.size);
+    throw unsupported(`${path} is a pipe or a device, and not a file.`, "Save its content as a file.");
+  });
 }
 
 /** Makes a new name survive a power cut. Windows cannot open folders, and does not need to. */
@@ -130,13 +142,13 @@ async function linkIfAbsent(temporary: string, location: string): Promise<boolea
 }
 
 export const localStorage: Storage = {
-  read: (location) => attempt("read", location, () => fs.readFile(location)),
+  read: (location) => attempt("read", location, () => withRegularFile(location, (file) => file.readFile())),
 
   readRange: (location, offset, length) =>
     attempt("read", location, () =>
-      withFile(location, "r", async (file) => {
+      withRegularFile(location, async (file, size) => {
         // The length may come from a damaged file, so it is not trusted with an allocation.
-        const available = Math.max(0, Math.min(length, (await file.stat()).size - offset));
+        const available = Math.max(0, Math.min(length, size - offset));
         const { buffer, bytesRead } = await file.read(Buffer.alloc(available), 0, available, offset);
         return buffer.subarray(0, bytesRead);
       }),

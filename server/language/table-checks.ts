@@ -52,7 +52,9 @@ export class TableChecks {
 
   /** Checks a table in the background. */
   watch(root: string): void {
-    this.#schedule(root, this.#watched(root), 0);
+    const table = this.#watched(root);
+    // Reading through a log opens one commit after another.
+    this.#schedule(root, table, table.result === undefined ? 0 : table.restMs);
   }
 
   /** For when a table's last document closes. */

@@ -59,7 +59,7 @@ async function lintFile(
   if (format === undefined) return undefined;
   const rangeOf = rangeFinder(LINTERS[format], text);
   return LINTERS[format]
-    .lintText(text, fileName(path))
+    .lintText(text, fileName(path), bytes)
     .map(({ rule, severity, span, message }) => ({ rule, severity, path, ...rangeOf(span), message }));
 }
 

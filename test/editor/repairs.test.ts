@@ -31,8 +31,12 @@ const lowered = (file) => readFileSync(file, "utf8").replace('"last-column-id": 
 async function quickFix(finding, title) {
   await problem(finding).dblclick();
   await ui.page.locator(".monaco-editor.focused").waitFor();
-  await ui.page.keyboard.press("Control+.");
-  await ui.page.locator(".action-widget .monaco-list-row", { hasText: title }).waitFor();
+  // Just after a file opens, the editor may not have its fixes yet.
+  await eventually(async () => {
+    const item = ui.page.locator(".action-widget .monaco-list-row", { hasText: title });
+    await ui.page.keyboard.press("Control+.");
+    return item.waitFor({ timeout: 3000 }).then(() => true, String);
+  }).toBe(true);
   await ui.page.keyboard.press("Enter");
 }
 

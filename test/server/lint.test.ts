@@ -1,12 +1,13 @@
 // lakescope lint on whole tables: depth, settings and the three outputs.
-import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { lakescope } from "../support/bundles";
 import { dataFiles } from "../support/deletes";
 import { commitOf, logPath } from "../support/delta";
 import { DELTA_SCRIPT, localPath } from "../support/faults";
-import { tableAt, temporaryFolder } from "../support/tables";
+import { newTable, tableAt, temporaryFolder } from "../support/tables";
 
 const cwd = temporaryFolder();
 const [lying, lacking] = ["lying", "lacking files"].map((name) => tableAt(path.join(cwd, "lake", name)));
@@ -85,4 +86,21 @@ test.each([
     status: 2,
     stderr: expect.stringMatching(message),
   });
+});
+
+test("a commit that is saved as engines cannot read it gets one message, with the cause", async () => {
+  const file = path.join(temporaryFolder(), "commit.json");
+  writeFileSync(file, `\ufeff${readFileSync(logPath(lacking, 3), "utf8")}`, "utf16le");
+  expect((await lint(file, "--json")).lines()[0].findings).toMatchObject([
+    { rule: "delta-action-invalid", message: expect.stringContaining("UTF-16") },
+  ]);
+});
+
+test.skipIf(process.platform === "win32")("a manifest list that is a pipe is not waited for", async () => {
+  const table = await newTable("CREATE TABLE t (id INT); INSERT INTO t VALUES (1)");
+  const list = localPath((await table.metadata()).snapshots[0]["manifest-list"]);
+  rmSync(list);
+  execFileSync("mkfifo", [list]);
+  await expect(table.rows("FROM t")).rejects.toThrow(/is a pipe/);
+  expect((await lint(table.location)).stdout).toContain(path.basename(list));
 });

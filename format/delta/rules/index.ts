@@ -9,7 +9,7 @@ import { pathInvalid } from "./delta-path-invalid";
 import { protocolInvalid } from "./delta-protocol-invalid";
 import { retentionUnsafe } from "./delta-retention-unsafe";
 import { schemaInvalid } from "./delta-schema-invalid";
-import { type DeltaRule, readLogDocument } from "./document/document";
+import { type DeltaRule, encodingOf, readLogDocument } from "./document/document";
 
 /** The rules that need only one log file, in the order of the reference. */
 export const DELTA_RULES: readonly DeltaRule[] = [
@@ -23,9 +23,10 @@ export const DELTA_RULES: readonly DeltaRule[] = [
 ];
 
 /** The findings for the text of a log file, however damaged, in document order. */
-export function lintLogText(text: string, path: string): Finding[] {
+export function lintLogText(text: string, path: string, stored?: Uint8Array): Finding[] {
   const name = fileName(path);
-  if (logFileKind(name) !== "summary") return runRules(DELTA_RULES, readLogDocument(text, name));
+  if (logFileKind(name) !== "summary")
+    return runRules(DELTA_RULES, readLogDocument(text, name, stored && encodingOf(stored)));
   // Hadoop keeps binary checksums of its own, as `.name.crc`.
   return name.startsWith(".") ? [] : lintSummary(text, name);
 }

@@ -16,12 +16,14 @@ const script = (name) => path.join(import.meta.dirname, name);
 function lintProblems(table) {
   const files = table.files().filter((file) => file.endsWith(".metadata.json"));
   expect(files).not.toEqual([]);
-  return files.flatMap((file) => {
-    const bytes = readFileSync(path.join(table.location, file));
-    return lintMetadata((file.includes(".gz.") ? gunzipSync(bytes) : bytes).toString())
-      .filter(({ severity, rule }) => severity !== "info" && !table.allowedRules.includes(rule))
-      .map(({ rule, message }) => `${file}: ${rule}: ${message}`);
-  });
+  return files
+    .filter((file) => !table.brokenFiles.includes(file))
+    .flatMap((file) => {
+      const bytes = readFileSync(path.join(table.location, file));
+      return lintMetadata((file.includes(".gz.") ? gunzipSync(bytes) : bytes).toString())
+        .filter(({ severity, rule }) => severity !== "info" && !table.allowedRules.includes(rule))
+        .map(({ rule, message }) => `${file}: ${rule}: ${message}`);
+    });
 }
 
 /** A check that could not run is no pass. */
@@ -65,11 +67,12 @@ export function useLake() {
   function open(location, sparkName?) {
     const named = (sql) => sql.replaceAll(/(?<=[\s'])t(?=[\s'.]|$)/g, sparkName);
     const ours = sharedTable(location, spark, named);
-    const allowedRules = [];
-    touched.push({ ...ours, allowedRules });
+    const [allowedRules, brokenFiles] = [[], []];
+    touched.push({ ...ours, allowedRules, brokenFiles });
     return {
       ...ours,
       allowedRules,
+      brokenFiles,
       java: (name, given = {}) => spark.call(name, { location, ...given }),
       pyIceberg: async (name, given = {}) =>
         pyIceberg.call(name, { file: await ours.metadataFile(), ...given }),
@@ -81,5 +84,5 @@ export function useLake() {
     return open(path.join(warehouse, "db", name), `lake.db.${name}`);
   }
 
-  return { open, ...tableMakers(unborn) };
+  return { open, unborn, ...tableMakers(unborn) };
 }

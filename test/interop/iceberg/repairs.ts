@@ -3,6 +3,7 @@ import { cpSync, rmSync } from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
 import { ICEBERG_FAULTS, faultsOf, icebergScript } from "../../support/faults";
+import { temporaryFolder } from "../../support/tables";
 import { expectRows, expectSameSnapshots } from "./agreement";
 import { ORDER_FILTERS as filters, createOrders, insertOrders, orders } from "./orders";
 
@@ -83,7 +84,7 @@ export function adoptionTests(lake) {
   it("adopts a copy of a table of PyIceberg's catalog", async () => {
     const source = await lake.ours(createOrders(2), insertOrders(0, 4));
     const original = await source.pyIceberg("write_copy", {
-      warehouse: path.dirname(lake.unborn().location),
+      warehouse: temporaryFolder(),
       partition_by: [["region", "identity"]],
       drop_ids: [2],
     });
