@@ -20,7 +20,8 @@ function explanation({ kind }: ViewParams, error: unknown): TableDocument {
   const { code, message, remedy } = failureOf(error);
   // A view of metadata is linted, and would have the explanation marked as broken JSON.
   if (code === "cancelled" || kind === "metadata") throw error;
-  return { text: `${message}\n\n${remedy}\n`, language: "plaintext" };
+  const wrapped = `${message}\n\n${remedy}\n`.replace(/(?=.{80})(.{1,79}) /g, "$1\n");
+  return { text: wrapped, language: "plaintext" };
 }
 
 /** A table's files as formatted, read-only documents. */

@@ -27,13 +27,24 @@ export async function hoverAt(
   return sections.length === 0 ? undefined : { span: key ?? node, markdown: sections.join("\n\n---\n\n") };
 }
 
+function hintOffset({ node, term }: Place): number {
+  return ((term.isName === true ? node.key : undefined) ?? node).end;
+}
+
 export function hintsIn(reading: Reading, within: Span): { offset: number; label: string }[] {
-  const places = placesOf(reading, { within }, ({ term, node }) => "hint" in term && holds(within, node.end));
+  const places = placesOf(
+    reading,
+    { within },
+    (place) => "hint" in place.term && holds(within, hintOffset(place)),
+  );
   // Some editors ask for the whole file at once. They open it at its start, and its newest entries are at its end.
   places.splice(MOST_HINTS / 2, Math.max(0, places.length - MOST_HINTS));
   return places.flatMap((place) => {
     const label = place.term.hint?.(place);
-    return label ? [{ offset: place.node.end, label: oneLine(label, LONGEST_HINT) }] : [];
+    if (!label) return [];
+    const line = oneLine(label, LONGEST_HINT);
+    // Digits after digits would read as one number.
+    return [{ offset: hintOffset(place), label: /^\d/.test(line) ? `(${line})` : line }];
   });
 }
 

@@ -19,6 +19,8 @@ export interface Term<Facts = unknown> {
   readonly isWrapper?: boolean;
   /** Whether the object has only one of its keys. */
   readonly isSingle?: boolean;
+  /** Whether the key, not the value, is what a hint is about. */
+  readonly isName?: boolean;
   readonly item?: Term<Facts>;
 
   /** The keys that the object may have. */

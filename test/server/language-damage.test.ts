@@ -161,7 +161,7 @@ test("a table's text stays inside code in every hover", async () => {
 describe("a document of 20 MB", () => {
   test.each([
     ["metadata", METADATA, () => printJson(healthyMetadata(2, 22_000), 2), String(snapshotId(21_999))],
-    ["commit", COMMIT, () => commitText("a", 130_000), "a129999.parquet"],
+    ["commit", COMMIT, () => commitText("a".repeat(60), 40_000), "a39999.parquet"],
   ])("of %s is parsed once, and its lists are cut to the newest entries", async (_, uri, make, newest) => {
     const text = make();
     expect(text.length).toBeGreaterThan(19e6);

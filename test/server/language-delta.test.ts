@@ -127,11 +127,17 @@ test("hints show sizes, times, rows and logical names, below a damaged line too"
   ).hints();
   expect(hints.map((hint) => /«(.*)»/.exec(hint)[1])).toEqual([
     "day",
-    "2 KB",
-    "2026-03-01 00:00:00 UTC",
-    "3 rows",
+    "(2 KB)",
+    "(2026-03-01 00:00:00 UTC)",
+    "(3 rows)",
   ]);
-  expect(await (await view(1)).hints()).toContain('"col-4":"Daegu" «address.city»');
+  const { ask, whole, document } = await view(1);
+  const position = document.positionAt(document.getText().indexOf(': "Daegu"'));
+  expect(await ask("inlayHint", { range: whole })).toContainEqual({
+    position,
+    label: "address.city",
+    paddingLeft: true,
+  });
 });
 
 test("the outline lists actions, and those of a view fold", async () => {

@@ -20,8 +20,8 @@ const at = (marked, text = TEXT) => open(mark(text, marked));
 describe("hover", () => {
   test.each([
     ['"last-col‸umn-id"', "`last-column-id`: The highest field id ever given"],
-    [CURRENT, `**Snapshot** \`${SECOND}\` · \`append\` · current`],
-    [CURRENT, "| Rows | 10 | 20 |"],
+    [CURRENT, `**Snapshot** \`${SECOND}\` · \`append\` · sequence 2 · current`],
+    [CURRENT, "| Rows | `10` | `20` |"],
     ['"source-id": ‸6', "**Field 6** `address.city: string`, optional"],
     ['"source-id": ‸1', "In other schemas: `id: int`"],
     ['"value-id": ‸10', "`prices.value: decimal(9, 2)`"],
@@ -59,8 +59,8 @@ test("hints show times, sizes and what ids name, in the range asked for", async 
   const opened = await open(TEXT);
   expect(await opened.hints()).toEqual(
     expect.arrayContaining([
-      '"last-updated-ms":1772323200002 «2026-03-01 00:00:00 UTC»',
-      '"total-files-size":"8192" «8 KB»',
+      '"last-updated-ms":1772323200002 «(2026-03-01 00:00:00 UTC)»',
+      '"total-files-size":"8192" «(8 KB)»',
       '"source-id":2 «placed_at: timestamptz»',
       '"identifier-field-ids":[1 «id: long»',
       `"current-snapshot-id":${SECOND} «append · 2026-03-01 00:00:00 UTC»`,
@@ -68,7 +68,7 @@ test("hints show times, sizes and what ids name, in the range asked for", async 
     ]),
   );
   const range = { start: { line: 5, character: 0 }, end: { line: 6, character: 0 } };
-  expect(await opened.hints(range)).toEqual(['"last-updated-ms":1772323200002 «2026-03-01 00:00:00 UTC»']);
+  expect(await opened.hints(range)).toEqual(['"last-updated-ms":1772323200002 «(2026-03-01 00:00:00 UTC)»']);
 });
 
 test.each([

@@ -57,7 +57,7 @@ function naming(term: Term<Facts>, find: (place: Place<Facts>) => Naming, isDefi
 }
 
 /** A key that is a column's physical name, under as many such keys as the column has parents. */
-const COLUMN_KEY: Term<Facts> = naming({ json: "string", other: () => COLUMN_KEY }, (place) => {
+const COLUMN_KEY: Term<Facts> = naming({ json: "string", isName: true, other: () => COLUMN_KEY }, (place) => {
   const path = [];
   for (let at: Place<Facts> | undefined = place; at?.term === COLUMN_KEY; at = at.parent)
     path.unshift(at.key ?? "");

@@ -92,7 +92,7 @@ export function snapshotHover(snapshot: JsonNode, id: string, facts: Facts): str
   const figures = (label: string, keys: readonly string[], show = numberText): (string | undefined)[][] => {
     const values = keys.map((key) => integerOf(memberOf(snapshot, "summary", key)));
     return values.some(Boolean)
-      ? [[label, ...values.map((value) => (value === undefined ? value : show(value)))]]
+      ? [[label, ...values.map((value) => (value === undefined ? value : code(show(value))))]]
       : [];
   };
   const keysOf = (noun: string, gone = "removed"): string[] =>
@@ -102,11 +102,13 @@ export function snapshotHover(snapshot: JsonNode, id: string, facts: Facts): str
     return value && code(value);
   };
   const ms = integerOf(memberOf(snapshot, "timestamp-ms"));
+  const sequence = integerOf(memberOf(snapshot, "sequence-number"));
   const isCurrent = textAt(facts.root, "current-snapshot-id") === id;
   return paragraphs(
     joined(
       `**Snapshot** ${code(id)}`,
       quoted("summary", "operation"),
+      sequence !== undefined && `sequence ${sequence}`,
       isCurrent && "current in this metadata",
     ),
     bullets({
@@ -117,7 +119,6 @@ export function snapshotHover(snapshot: JsonNode, id: string, facts: Facts): str
         .map(({ name }) => code(name))
         .join(", "),
       Parent: quoted("parent-snapshot-id"),
-      "Sequence number": integerOf(memberOf(snapshot, "sequence-number"))?.toString(),
       Engine: [quoted("summary", "engine-name"), quoted("summary", "engine-version")].join(" ").trim(),
     }),
     grid(

@@ -112,7 +112,7 @@ async function ensureKept(source: TableSource, snapshot: Snapshot, location: str
   for (const file of [listDocument(source, snapshot)?.location ?? location, location]) {
     if ((await source.storage.stat(file)) !== undefined) continue;
     throw notFound(
-      `Snapshot ${snapshot.id} needs ${file}, which is missing.`,
+      `A file of snapshot ${snapshot.id} is missing: ${file}.`,
       "If the snapshot has expired, its files were deleted with it. If the table's current metadata still lists it, restore the file from a backup.",
     );
   }

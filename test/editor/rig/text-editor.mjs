@@ -23,31 +23,47 @@ export class TextEditor {
     return this.editor.locator(".view-line", { hasText: text }).first();
   }
 
-  /** Rests the mouse on a token of a line, and returns what the hover says. */
-  async hover(line, token) {
-    await this.line(line).getByText(token).first().hover();
-    const hover = this.editor.locator(".monaco-hover:visible", { has: this.page.locator("code") });
-    return hover.first().innerText();
-  }
-
-  /** Follows the link in the value of a key. */
-  async follow(key) {
-    await this.find(key);
-    const link = this.line(key).locator(".detected-link").first();
-    const position = { x: 20, y: 8 };
-    // VS Code finds a link of its own in a `file:` path, until the server's takes its place.
-    const tooltip = this.editor.locator(".monaco-hover:visible", { hasText: /Open (decoded|data file)/ });
+  /** Rests the mouse until a hover matches. Lenses that arrive move the text, and so end a hover. */
+  async rest(target, hasText, position) {
+    const hover = this.editor.locator(".monaco-hover:visible", { hasText }).first();
     await eventually(async () => {
-      if (await tooltip.isVisible()) return true;
       await this.page.mouse.move(0, 0);
-      await link.hover({ position });
-      return tooltip.waitFor({ timeout: 2000 }).then(
+      await target.hover({ position });
+      return hover.waitFor({ timeout: 3000 }).then(
         () => true,
         () => false,
       );
     }).toBe(true);
-    await link.click({ modifiers: ["Control"], position });
+    return hover;
+  }
+
+  /** What the hover on a token of a line says. */
+  async hover(line, token) {
+    return (await this.rest(this.line(line).getByText(token).first(), /\w: /)).innerText();
+  }
+
+  /** Follows the link in the value of a key. */
+  async follow(key) {
+    const { keyboard, mouse } = this.page;
+    await this.find(key);
+    // VS Code finds a link of its own in a `file:` path, until the server's takes its place.
+    await this.rest(this.line(key).locator(".detected-link").first(), /Open (decoded|data file)/, {
+      x: 20,
+      y: 8,
+    });
+    // The link is drawn anew when the key goes down, so this cannot be a click on its element.
+    await keyboard.down("Control");
+    await mouse.down();
+    await mouse.up();
+    await keyboard.up("Control");
     await this.line(key).waitFor({ state: "hidden" });
+  }
+
+  /** Going to the first line leaves its lenses just out of sight. */
+  async scrollToTop() {
+    await this.page.keyboard.press("Control+Home");
+    await this.editor.hover();
+    await this.page.mouse.wheel(0, -500);
   }
 
   lens(title) {
