@@ -24,6 +24,8 @@ const columnDefinition = z.object({
   required: z.boolean().optional(),
   comment: z.string().optional(),
   position: position.optional(),
+  /** A SQL literal, for the rows that exist and for writes that leave the column out. */
+  default: z.string().optional(),
 });
 
 /** A column, or a transform of one. `size` is the bucket count or the truncation width. */
@@ -43,6 +45,37 @@ const entries = z.array(z.tuple([z.string(), z.string()]).readonly()).readonly()
 /** A blank condition is refused, so that a slip cannot mean every row. */
 const condition = z.string().trim().min(1);
 
+/** `value` is SQL. */
+const assignment = z.object({ column: columnPath, value: z.string() });
+const assignments = z.array(assignment).min(1).readonly();
+
+/** The branch to commit to, in place of the main one. */
+const branch = z.string().optional();
+
+/** The name by which a statement's conditions and values call the table. By default, `t`. */
+const alias = z.string().optional();
+
+/** Rows to write. `source` is `VALUES …` or a query, and each of `partition` gives one more column a constant. */
+const newRows = {
+  columns: z.array(z.string()).readonly().optional(),
+  /** Matches the source's columns to the table's by name, and not by position. */
+  byName: z.boolean().optional(),
+  partition: z
+    .array(z.object({ column: z.string(), value: z.string() }))
+    .readonly()
+    .optional(),
+  source: z.string(),
+  branch,
+};
+
+/** The first clause that fits a row decides. No `assignments` means every column, from the source's of that name. */
+const mergeClause = z.object({
+  when: z.enum(["matched", "not-matched", "not-matched-by-source"]),
+  condition: condition.optional(),
+  action: z.enum(["update", "delete", "insert"]),
+  assignments: assignments.optional(),
+});
+
 const refType = z.enum(["branch", "tag"]);
 const positive = z.number().int().positive();
 
@@ -60,19 +93,30 @@ export const operationSchema = z.discriminatedUnion("kind", [
     partitioning: z.array(partitionField).readonly().optional(),
     properties: entries.optional(),
     ifNotExists: z.boolean().optional(),
+    /** A query for its first rows, which also gives the columns if there are none. */
+    source: z.string().optional(),
   }),
-  /** `source` is `VALUES …` or a query. */
-  kind("insert", { columns: z.array(z.string()).readonly().optional(), source: z.string() }),
-  /** Replaces every row. */
-  kind("overwrite", { columns: z.array(z.string()).readonly().optional(), source: z.string() }),
-  /** With no `where`, these reach every row. `where` and each `value` are SQL. */
-  kind("delete", { where: condition.optional() }),
-  kind("update", {
-    assignments: z
-      .array(z.object({ column: columnPath, value: z.string() }))
-      .min(1)
-      .readonly(),
-    where: condition.optional(),
+  /** Makes a folder of Parquet files a Delta table where it is. By default its folders' names give the partitioning. */
+  kind("convert-to-delta", { partitionColumns: z.array(columnDefinition).readonly().optional() }),
+  /** Adds the Parquet files under a folder as they are. */
+  kind("add-files", { source: z.string(), partitionFilter: entries.optional() }),
+
+  /** `mergeSchema` first adds the source's columns that the table lacks. */
+  kind("insert", { ...newRows, mergeSchema: z.boolean().optional() }),
+  /** Replaces the partitions that get new rows if `dynamic`; or else the rows that `partition` and `where` choose. */
+  kind("overwrite", { ...newRows, dynamic: z.boolean().optional(), where: condition.optional() }),
+  /** Inserts rows, and deletes the earlier ones that have the same identifier fields. */
+  kind("upsert", newRows),
+  /** With no `where`, these reach every row. */
+  kind("delete", { where: condition.optional(), alias, branch }),
+  kind("update", { assignments, where: condition.optional(), alias, branch }),
+  /** `source` is what follows USING: a table, a file or a query in brackets, with its alias. */
+  kind("merge", {
+    source: z.string(),
+    on: condition,
+    clauses: z.array(mergeClause).min(1).readonly(),
+    alias,
+    branch,
   }),
 
   kind("add-columns", { columns: z.array(columnDefinition).min(1).readonly() }),
@@ -85,7 +129,11 @@ export const operationSchema = z.discriminatedUnion("kind", [
     required: z.boolean().optional(),
     comment: z.string().optional(),
     position: position.optional(),
+    /** A SQL literal for later writes that leave the column out. Null removes it. */
+    default: z.string().nullable().optional(),
   }),
+  /** The columns that identify a row. None removes them. */
+  kind("set-identifier-fields", { columns: z.array(columnPath).readonly() }),
 
   kind("add-partition-field", { field: partitionField }),
   /** A partition field's name is given as the identity of a column of that name. */
@@ -117,6 +165,10 @@ export const operationSchema = z.discriminatedUnion("kind", [
     maxSnapshotAgeMs: positive.optional(),
   }),
   kind("drop-ref", { type: refType, name: z.string(), ifExists: z.boolean().optional() }),
+  /** Moves a branch to the head of another ref, which must descend from it. */
+  kind("fast-forward", { branch: z.string(), to: z.string() }),
+  /** Makes one snapshot's change again, on the main branch. */
+  kind("cherry-pick", { snapshotId: z.string().regex(/^-?\d+$/) }),
   /** Makes an earlier version current again. Only with `anyVersion` may it be other than an ancestor. */
   kind("roll-back", { to: versionSelectorSchema, anyVersion: z.boolean().optional() }),
 
@@ -125,12 +177,12 @@ export const operationSchema = z.discriminatedUnion("kind", [
 
   /**
    * Mends what lint finds, as a new version. `rules` keeps it to those rules' findings, and `fix` to the one fix of
-   * that title. `lastGood` gives up the versions that have errors, even though the table can still be loaded.
+   * that title. `acceptLoss` also allows what gives up versions or rows that may yet be saved.
    */
   kind("repair", {
     rules: z.array(z.string()).readonly().optional(),
     fix: z.string().optional(),
-    lastGood: z.boolean().optional(),
+    acceptLoss: z.boolean().optional(),
   }),
   /** Makes a moved or copied folder a table of its own. */
   kind("adopt-copy", {}),
@@ -146,3 +198,5 @@ export type ColumnPosition = z.infer<typeof position>;
 export type Term = z.infer<typeof term>;
 export type PartitionFieldDefinition = z.infer<typeof partitionField>;
 export type SortFieldDefinition = z.infer<typeof sortField>;
+export type Assignment = z.infer<typeof assignment>;
+export type MergeClause = z.infer<typeof mergeClause>;

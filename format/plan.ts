@@ -1,3 +1,4 @@
+import type { Table } from "./table";
 import type { Cell } from "./value";
 
 /** What a person approves. */
@@ -43,11 +44,20 @@ export interface Progress {
   readonly fraction?: number;
 }
 
+/** What a statement may name beside its own table. */
+export interface Scope {
+  /** Where a relative path starts. By default, the working folder. */
+  readonly folder?: string;
+  /** Undefined for a name that is no table's. */
+  readonly tableNamed?: (path: readonly string[]) => Promise<Table | undefined>;
+}
+
 /** What long work needs from whoever started it. */
 export interface Work {
   /** Cancelled work throws, so that a partial result never looks complete. */
   readonly signal: AbortSignal;
   readonly report: (progress: Progress) => void;
+  readonly scope?: Scope;
 }
 
 /**

@@ -75,7 +75,7 @@ export interface TableChoices {
 }
 
 /** A change to a table that can be opened. */
-export type Change = Exclude<Operation, { kind: "create-table" | "repair" }>;
+export type Change = Exclude<Operation, { kind: "create-table" | "convert-to-delta" | "repair" }>;
 export type ChangeKind = Change["kind"];
 
 /** Written as an object, so that the compiler notices a kind that is missing. */
@@ -84,6 +84,12 @@ export const CHANGE_KINDS = Object.keys({
   overwrite: true,
   delete: true,
   update: true,
+  merge: true,
+  upsert: true,
+  "add-files": true,
+  "set-identifier-fields": true,
+  "fast-forward": true,
+  "cherry-pick": true,
   "add-columns": true,
   "rename-column": true,
   "drop-columns": true,

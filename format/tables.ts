@@ -60,6 +60,7 @@ async function planCreate(
   location: string,
   create: OperationOf<"create-table">,
 ): Promise<Plan> {
+  if (create.source !== undefined) throw unsupported("Lakescope cannot create a table from a query.", "");
   const format = FORMATS.find(({ name }) => name === (create.format ?? iceberg.name));
   if (format === undefined) {
     throw unsupported(
@@ -107,6 +108,8 @@ export async function planOperation(
   previous?: Table,
 ): Promise<Plan> {
   if (operation.kind === "create-table") return planCreate(storage, location, operation);
+  if (operation.kind === "convert-to-delta")
+    return (await import("./delta/operations/convert")).planConversion(storage, location, operation, work);
   if (operation.kind === "repair") {
     const { format, root } = await locateTable(storage, location);
     return format.planRepair(storage, root, operation, work);

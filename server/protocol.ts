@@ -208,6 +208,37 @@ export type StatementResult =
   | (ResultSet & { readonly kind: "rows"; readonly truncated: boolean })
   | (PlannedChange & { readonly kind: "change" });
 
+/** What a statement may name. */
+export interface StatementScope {
+  /** The table that it calls `t`. */
+  readonly table?: string;
+  /** The tables that it may call by their names. */
+  readonly tables?: readonly Pick<TableEntry, "name" | "location">[];
+  /** Where a relative path starts. */
+  readonly folder?: string;
+}
+
+export interface StatementParams extends StatementScope {
+  readonly statement: string;
+}
+
+export interface ExportParams extends ProgressParams {
+  /** An absolute path, whose extension gives the format. An existing file is replaced. */
+  readonly file: string;
+  /** A query, what a table's grid shows, or a section of a single file. */
+  readonly rows:
+    StatementParams | Omit<RowsParams, keyof PageRequest> | Omit<FileRowsParams, keyof PageRequest>;
+}
+
+export interface Exported {
+  readonly rowCount: number;
+  readonly sizeBytes: number;
+  readonly warnings: readonly string[];
+}
+
+/** Writes every row, however few a grid has shown, as CSV, JSON or Parquet. */
+export const exportRequest = request<ExportParams, Exported>("export");
+
 /** Runs one query, or plans one change. The statement calls the table `t`. */
 export const statementRequest = request<
   TableParams & ProgressParams & { readonly statement: string; readonly limit: number },

@@ -40,6 +40,7 @@ const NEEDING_TRUST = [
   protocol.applyRequest,
   protocol.statementRequest,
   protocol.demoRequest,
+  protocol.exportRequest,
 ];
 
 const UNTRUSTED = new TableError({

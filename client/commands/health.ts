@@ -71,8 +71,8 @@ export const repairTable: Command<
   ensureAllowed(trustRefusal());
   const shown = vscode.window.activeTextEditor?.document;
   const table = await targetEntry(services, "Repair Table", args);
-  const { rules, fix, lastGood } = args;
-  const result = await runOperation(services, table, { kind: "repair", rules, fix, lastGood }, args);
+  const { rules, fix, acceptLoss } = args;
+  const result = await runOperation(services, table, { kind: "repair", rules, fix, acceptLoss }, args);
   const isOfTable = shown?.uri.path.includes(`/${path.basename(table.location)}/`) === true;
   if (result.kind === "committed" && isOfTable && shown.languageId === FORMATS[table.format].language)
     await showRepaired(services, table, shown.uri);

@@ -11,6 +11,7 @@ import { argumentsOf } from "./menus";
 import { settle } from "./settle";
 import { runSql } from "./sql";
 import * as tables from "./tables";
+import * as transfer from "./transfer";
 
 /** Every command, by the name that follows `lakescope.` in its id. */
 const COMMANDS: Readonly<Record<string, Command<never>>> = {
@@ -19,6 +20,7 @@ const COMMANDS: Readonly<Record<string, Command<never>>> = {
   ...files,
   ...health,
   ...tables,
+  ...transfer,
   runSql,
   applyChange: decide(true),
   discardChange: decide(false),

@@ -37,8 +37,8 @@ export const runSql: Command<TableArguments & ReviewArguments & { readonly sql?:
     if (STOPS_SCRIPT.has(outcome.kind)) break;
     if (outcome.kind === "rows") {
       const number = outcomes.filter(({ kind }) => kind === "rows").length;
-      services.results.show(`${table.name}: Result${number > 1 ? ` ${number}` : ""}`, {
-        ...outcome,
+      services.results.show(`${table.name}: Result${number > 1 ? ` ${number}` : ""}`, outcome, {
+        table: table.location,
         statement,
       });
     }

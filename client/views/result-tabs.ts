@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import type { StatementParams } from "../../server/protocol";
 import { openChannel, tabIcon, type Channel } from "./channel";
 import type { ResultScreen } from "./messages";
 
@@ -8,7 +9,7 @@ export class ResultTabs implements vscode.Disposable {
 
   constructor(private readonly extensionUri: vscode.Uri) {}
 
-  show(title: string, result: Omit<ResultScreen, "kind">): void {
+  show(title: string, result: Omit<ResultScreen, "kind" | "statement">, query: StatementParams): void {
     let tab = this.tabs.get(title);
     if (tab === undefined) {
       const panel = vscode.window.createWebviewPanel("lakescope.result", title, vscode.ViewColumn.Active, {
@@ -20,7 +21,7 @@ export class ResultTabs implements vscode.Disposable {
       this.tabs.set(title, tab);
     }
     tab.panel.reveal();
-    tab.channel.show({ ...result, kind: "result" });
+    tab.channel.show({ ...result, statement: query.statement, kind: "result" });
   }
 
   dispose(): void {

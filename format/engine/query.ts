@@ -10,6 +10,7 @@ import { readResult } from "./cells";
 import { predicateOf } from "./pushdown";
 import { readLiveRows } from "./relation";
 import { type Session, openSession } from "./session";
+import { isFileName, sourceFileSql } from "./source-files";
 import { quoteName, withSqlNames } from "./sql-text";
 import { type TableUse, nodesOf, parseQuery, tableUses, textOf } from "./syntax";
 import { loadRows } from "./values";
@@ -47,7 +48,7 @@ async function inspectionSql(session: Session, table: Table, name: string): Prom
  */
 export async function prepareQuery(
   session: Session,
-  table: Table,
+  table: Table | undefined,
   query: string,
 ): Promise<{ sql: string; readsTable: boolean }> {
   const { sql, versions } = toEngineSql(query);
@@ -61,7 +62,7 @@ export async function prepareQuery(
   for (const uses of groupBy(tableUses(root), ({ path }) => JSON.stringify(path).toLowerCase()).values()) {
     const path = uses[0]?.path ?? [];
     const [first = "", second = ""] = path;
-    const isTable = first.toLowerCase() === TABLE_NAME;
+    const isTable = table !== undefined && first.toLowerCase() === TABLE_NAME;
     const ref = /^(?:branch|tag)_(.+)$/is.exec(second)?.[1];
     if (ref !== undefined && uses.some((use) => use.path[1]?.slice(-ref.length) !== ref)) {
       throw invalid(
@@ -71,18 +72,20 @@ export async function prepareQuery(
     }
     let view: string;
     if (path.length === 1 && isTable) view = await versionSql(session, table, {}, uses);
-    else if (versions.has(first)) view = await versionSql(session, table, versions.get(first) ?? {}, uses);
+    else if (table !== undefined && versions.has(first))
+      view = await versionSql(session, table, versions.get(first) ?? {}, uses);
     else if (path.length === 2 && isTable && ref !== undefined)
       view = await versionSql(session, table, { at: { kind: "ref", name: ref } }, uses);
     else if (path.length === 2 && isTable) view = await inspectionSql(session, table, second);
-    else if (path.length === 1 && (defined.has(first.toLowerCase()) || /\.\w+$/.test(first))) continue;
+    else if (path.length === 1 && defined.has(first.toLowerCase())) continue;
+    else if (path.length === 1 && isFileName(first)) view = await sourceFileSql(session, first);
     else
       throw notFound(
         `There is no table named ${path.join(".")}.`,
         `Statements call the table ${TABLE_NAME}.`,
       );
 
-    readsTable = true;
+    readsTable ||= !isFileName(first);
     if (path.length === 2) await session.run(`CREATE SCHEMA IF NOT EXISTS ${quoteName(first)}`);
     await session.run(`CREATE VIEW ${path.map(quoteName).join(".")} AS ${view}`);
   }

@@ -10,7 +10,7 @@ import {
   type DuckDBValue,
 } from "@duckdb/node-api";
 import { TableError, messageOf } from "../errors";
-import type { Plan } from "../plan";
+import type { Plan, Scope, Work } from "../plan";
 
 const INTERRUPT_INTERVAL_MS = 50;
 
@@ -23,6 +23,7 @@ export interface StreamedResult {
 /** A private, in-memory DuckDB with a scratch folder. One statement runs at a time. */
 export interface Session extends AsyncDisposable {
   readonly connection: DuckDBConnection;
+  readonly scope: Scope;
   /** Stops the running statement. A plan outlives the request that made it, so this can be replaced. */
   signal: AbortSignal;
   /** Told, while a statement runs, how much of that statement is done, from 0 to 1. */
@@ -74,7 +75,7 @@ function engineError(error: unknown): TableError {
   return new TableError({ code: "invalid", message, remedy, cause: error });
 }
 
-export async function openSession(signal: AbortSignal): Promise<Session> {
+export async function openSession(signal: AbortSignal, scope: Scope = {}): Promise<Session> {
   const scratch = await mkdtemp(path.join(tmpdir(), "lakescope-"));
   const instance = await DuckDBInstance.create(":memory:", {
     autoinstall_known_extensions: "false",
@@ -105,6 +106,7 @@ export async function openSession(signal: AbortSignal): Promise<Session> {
 
   const session: Session = {
     connection,
+    scope,
     signal,
     async run(sql) {
       await guarded(() => connection.run(sql));
@@ -140,10 +142,10 @@ export async function openSession(signal: AbortSignal): Promise<Session> {
 
 /** The session lives as long as the plan, whose staged rows it holds. */
 export async function planInSession(
-  signal: AbortSignal,
+  { signal, scope }: Work,
   build: (session: Session) => Promise<Plan>,
 ): Promise<Plan> {
-  const session = await openSession(signal);
+  const session = await openSession(signal, scope);
   let plan: Plan | undefined;
   try {
     plan = await build(session);

@@ -18,10 +18,13 @@ interface Procedure {
   readonly build: (given: Arguments) => Operation;
 }
 
-function snapshotSelector(id: string): VersionSelector {
-  if (!/^-?\d+$/.test(id))
-    throw invalid(`${id} is not a snapshot id.`, "SELECT * FROM t.snapshots lists them.");
-  return { kind: "version", id };
+function snapshotId(text: string): string {
+  if (/^-?\d+$/.test(text)) return text;
+  throw invalid(`${text} is not a snapshot id.`, "SELECT * FROM t.snapshots lists them.");
+}
+
+function snapshotSelector(text: string): VersionSelector {
+  return { kind: "version", id: snapshotId(text) };
 }
 
 const PROCEDURES = new Map<string, Procedure>(
@@ -48,16 +51,40 @@ const PROCEDURES = new Map<string, Procedure>(
         throw invalid("set_current_snapshot needs either snapshot_id or ref.", "Give exactly one of them.");
       },
     },
+    fast_forward: {
+      parameters: ["branch", "to"],
+      build: ({ requiredText }) => ({
+        kind: "fast-forward",
+        branch: requiredText("branch"),
+        to: requiredText("to"),
+      }),
+    },
+    cherrypick_snapshot: {
+      parameters: ["snapshot_id"],
+      build: ({ requiredText }) => ({
+        kind: "cherry-pick",
+        snapshotId: snapshotId(requiredText("snapshot_id")),
+      }),
+    },
+    add_files: {
+      parameters: ["source_table", "partition_filter"],
+      build: ({ requiredText, pairs }) => ({
+        kind: "add-files",
+        // Spark names a folder as `parquet`.`path`.
+        source: requiredText("source_table").replace(/^`?parquet`?\.`(.*)`$/is, "$1"),
+        partitionFilter: pairs("partition_filter"),
+      }),
+    },
     repair_table: {
-      parameters: ["rule", "last_good"],
+      parameters: ["rule", "accept_loss"],
       build({ text }) {
-        const [rule, lastGood = "false"] = [text("rule"), text("last_good")];
-        if (lastGood !== "true" && lastGood !== "false")
-          throw invalid(`last_good cannot be ${lastGood}.`, "Write true or false.");
+        const [rule, acceptLoss = "false"] = [text("rule"), text("accept_loss")];
+        if (acceptLoss !== "true" && acceptLoss !== "false")
+          throw invalid(`accept_loss cannot be ${acceptLoss}.`, "Write true or false.");
         return {
           kind: "repair",
           rules: rule === undefined ? undefined : [rule],
-          lastGood: lastGood === "true",
+          acceptLoss: acceptLoss === "true",
         };
       },
     },

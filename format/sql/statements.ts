@@ -1,87 +1,28 @@
 import { invalid, notFound, unsupported } from "../errors";
-import type { Operation, OperationOf } from "../operation";
+import type { Operation } from "../operation";
 import { readAlteration } from "./alter-table";
+import { readConvertToDelta, readCreateTable, readReplaceTable } from "./create-table";
 import { Cursor } from "./cursor";
-import { readColumn, readPartitionField, readProperties } from "./definitions";
 import { TABLE_NAME } from "./dialect";
 import { readCall } from "./procedures";
+import { readDelete, readInsert, readMerge, readUpdate, readUpsert, startsQuery } from "./row-statements";
 import { type Token, isToken, joinTokens, tokenize } from "./tokens";
 
+interface Targeted {
+  /** The name of the table that is changed, part by part. */
+  readonly table: readonly string[];
+  readonly operation: Operation;
+}
+
 export type Statement = { readonly text: string } & (
-  | { readonly kind: "query"; readonly query: string }
-  | { readonly kind: "change"; readonly operation: Operation }
+  { readonly kind: "query"; readonly query: string } | ({ readonly kind: "change" } & Targeted)
 );
 
-const QUERY_STARTS = ["SELECT", "WITH", "FROM", "VALUES", "TABLE", "SUMMARIZE", "("];
-const OTHER_STATEMENTS = ["MERGE", "TRUNCATE", "DROP", "VACUUM"];
+const OTHER_STATEMENTS = ["DROP", "VACUUM"];
 
-function ensureTable(name: string): void {
-  if (/^t\.branch_/i.test(name))
-    throw unsupported("Lakescope writes only to the main branch.", "Write to t, or use Spark.");
-  if (name.toLowerCase() !== TABLE_NAME) {
-    throw notFound(`There is no table named ${name}.`, `Statements call the table ${TABLE_NAME}.`);
-  }
-}
-
-function readTable(cursor: Cursor): void {
-  ensureTable(cursor.path("a table").join("."));
-}
-
-function startsQuery(token: Token | undefined): boolean {
-  return QUERY_STARTS.some((start) => isToken(token, start));
-}
-
-function readCreateTable(cursor: Cursor): Operation {
-  const ifNotExists = cursor.accept("IF NOT EXISTS");
-  readTable(cursor);
-  const columns = cursor.sees("(") ? cursor.enclosedList(() => readColumn(cursor)) : [];
-  let create: OperationOf<"create-table"> = { kind: "create-table", columns, ifNotExists };
-  const withProperties = (added: [string, string][]): typeof create => ({
-    ...create,
-    properties: [...(create.properties ?? []), ...added],
-  });
-  while (cursor.peek() !== undefined) {
-    if (cursor.accept("USING")) create = { ...create, format: cursor.name("a format").toLowerCase() };
-    else if (cursor.accept("PARTITIONED BY"))
-      create = { ...create, partitioning: cursor.enclosedList(() => readPartitionField(cursor)) };
-    else if (cursor.accept("TBLPROPERTIES")) create = withProperties(readProperties(cursor));
-    else if (cursor.accept("COMMENT")) create = withProperties([["comment", cursor.string()]]);
-    else if (cursor.sees("AS"))
-      throw unsupported(
-        "Lakescope cannot create a table from a query.",
-        "Create it with its columns, then use INSERT … SELECT.",
-      );
-    else if (cursor.sees("LOCATION"))
-      throw invalid("The table is created in the folder that was given.", "Leave out LOCATION.");
-    else throw cursor.unexpected("USING, PARTITIONED BY, TBLPROPERTIES or COMMENT");
-  }
-  return create;
-}
-
-function readInsert(cursor: Cursor, kind: "insert" | "overwrite"): Operation {
-  cursor.accept("TABLE");
-  readTable(cursor);
-  // A column may be called "from" or "table", but a query never has a comma or a bracket as its second word.
-  const isQuery =
-    startsQuery(cursor.peek(1)) && !isToken(cursor.peek(2), ",") && !isToken(cursor.peek(2), ")");
-  const columns =
-    cursor.sees("(") && !isQuery ? cursor.enclosedList(() => cursor.name("a column")) : undefined;
-  if (!startsQuery(cursor.peek())) throw cursor.unexpected("VALUES or a query");
-  return { kind, columns, source: cursor.rest() };
-}
-
-function readWhere(cursor: Cursor): string | undefined {
-  return cursor.accept("WHERE") ? cursor.expression() : undefined;
-}
-
-function readUpdate(cursor: Cursor): Operation {
-  cursor.expect("SET");
-  const assignments = cursor.list(() => {
-    const column = cursor.path();
-    cursor.expect("=");
-    return { column, value: cursor.expression(",", "WHERE") };
-  });
-  return { kind: "update", assignments, where: readWhere(cursor) };
+function ensureTable(path: readonly string[]): void {
+  if (path.join(".").toLowerCase() === TABLE_NAME) return;
+  throw notFound(`There is no table named ${path.join(".")}.`, `Statements call the table ${TABLE_NAME}.`);
 }
 
 function readRestore(cursor: Cursor): Operation {
@@ -93,50 +34,64 @@ function readRestore(cursor: Cursor): Operation {
   return { kind: "roll-back", to: { kind: "timestamp", timestamp: cursor.string() }, anyVersion: true };
 }
 
-/** Of Spark's REPLACE TABLE, only the form that partitions the table's own rows anew. */
-function readReplaceTable(cursor: Cursor): Operation {
-  cursor.accept("USING DELTA");
-  const fields = cursor.accept("PARTITIONED BY") ? cursor.enclosedList(() => readPartitionField(cursor)) : [];
-  if (!cursor.accept(`AS SELECT * FROM ${TABLE_NAME.toUpperCase()}`) || cursor.peek() !== undefined) {
-    throw unsupported(
-      "Lakescope replaces a table only with its own rows.",
-      "Write REPLACE TABLE t PARTITIONED BY (…) AS SELECT * FROM t.",
-    );
-  }
-  return { kind: "repartition", fields };
-}
-
 /** Statements that start with these words and the table's name. */
-const ON_TABLE: readonly (readonly [starts: readonly string[], readRest: (cursor: Cursor) => Operation])[] = [
+const ON_TABLE: readonly (readonly [
+  starts: readonly string[],
+  readRest: (cursor: Cursor, table: readonly string[]) => Operation,
+])[] = [
+  [["CREATE TABLE IF NOT EXISTS"], (cursor) => readCreateTable(cursor, true)],
+  [["CREATE TABLE"], (cursor) => readCreateTable(cursor, false)],
+  [["CONVERT TO DELTA"], readConvertToDelta],
   [["ALTER TABLE"], readAlteration],
-  [["DELETE FROM"], (cursor) => ({ kind: "delete", where: readWhere(cursor) })],
+  [["INSERT INTO TABLE", "INSERT INTO"], (cursor) => readInsert(cursor, "insert")],
+  [["INSERT OVERWRITE TABLE", "INSERT OVERWRITE"], (cursor) => readInsert(cursor, "overwrite")],
+  [["UPSERT INTO"], readUpsert],
+  [["DELETE FROM"], readDelete],
+  [["TRUNCATE TABLE"], () => ({ kind: "delete" })],
   [["UPDATE"], readUpdate],
+  [["MERGE INTO"], readMerge],
   [["RESTORE TABLE", "RESTORE"], readRestore],
-  [["OPTIMIZE"], (cursor) => ({ kind: "compact", where: readWhere(cursor) })],
+  [
+    ["OPTIMIZE"],
+    (cursor) => ({ kind: "compact", where: cursor.accept("WHERE") ? cursor.expression() : undefined }),
+  ],
   [["FSCK REPAIR TABLE"], () => ({ kind: "repair" })],
   [["REPLACE TABLE", "CREATE OR REPLACE TABLE"], readReplaceTable],
 ];
 
-function readOperation(cursor: Cursor): Operation {
+/** `t.branch_audit` is the branch audit of `t`. */
+function onBranch({ table, operation }: Targeted): Targeted {
+  const branch = table.length > 1 ? /^branch_(.+)$/is.exec(table.at(-1) ?? "")?.[1] : undefined;
+  if (branch === undefined) return { table, operation };
+  switch (operation.kind) {
+    case "insert":
+    case "overwrite":
+    case "upsert":
+    case "delete":
+    case "update":
+    case "merge":
+      return { table: table.slice(0, -1), operation: { ...operation, branch } };
+    default:
+      throw unsupported("Only rows can be changed on a branch.", "Name the table itself.");
+  }
+}
+
+function readChange(cursor: Cursor): Targeted {
   const other = OTHER_STATEMENTS.find((start) => cursor.sees(start));
   if (other !== undefined)
     throw unsupported(`Lakescope cannot run ${other}.`, "docs/sql.md lists the statements that it runs.");
 
-  if (cursor.accept("CREATE TABLE")) return readCreateTable(cursor);
-  if (cursor.accept("INSERT INTO")) return readInsert(cursor, "insert");
-  if (cursor.accept("INSERT OVERWRITE")) return readInsert(cursor, "overwrite");
   const [, readRest] = ON_TABLE.find(([starts]) => cursor.accept(...starts)) ?? [];
   if (readRest !== undefined) {
-    readTable(cursor);
-    return readRest(cursor);
+    const table = cursor.path("a table");
+    return onBranch({ table, operation: readRest(cursor, table) });
   }
   if (!cursor.accept("CALL"))
     throw cursor.unexpected(
       "a statement such as SELECT, INSERT INTO, CREATE TABLE, ALTER TABLE, CALL or DESCRIBE",
     );
   const { table, operation } = readCall(cursor);
-  ensureTable(table);
-  return operation;
+  return { table: table.split("."), operation };
 }
 
 /** DESCRIBE and SHOW are queries on inspection tables. */
@@ -150,7 +105,7 @@ function readInspection(cursor: Cursor): string | undefined {
     cursor.accept("EXTENDED", "FORMATTED");
     name = "columns";
   }
-  readTable(cursor);
+  ensureTable(cursor.path("a table"));
   return `SELECT * FROM ${TABLE_NAME}.${name}${cursor.accept("LIMIT") ? ` LIMIT ${cursor.integer()}` : ""}`;
 }
 
@@ -159,9 +114,8 @@ function parseStatement(script: string, tokens: readonly Token[]): Statement {
   const text = joinTokens(tokens);
   const query = startsQuery(cursor.peek()) ? cursor.rest() : readInspection(cursor);
   const statement: Statement =
-    query === undefined
-      ? { kind: "change", text, operation: readOperation(cursor) }
-      : { kind: "query", text, query };
+    query === undefined ? { kind: "change", text, ...readChange(cursor) } : { kind: "query", text, query };
+  if (statement.kind === "change") ensureTable(statement.table);
   cursor.expectEnd();
   return statement;
 }

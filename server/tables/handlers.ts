@@ -20,6 +20,11 @@ const table = { table: z.string().min(1) };
 const page = { offset: z.number().int().min(0), limit };
 const progress = { progressId: z.string().optional() };
 const rowsQuery = { ...table, at: versionSelectorSchema.optional(), filter: z.string().optional() };
+const scope = {
+  table: table.table.optional(),
+  tables: z.array(z.object({ name: z.string(), location: z.string() })).optional(),
+  folder: z.string().optional(),
+};
 const sort = z.array(z.object({ column: z.number().int().min(0), descending: z.boolean() })).optional();
 const file = { location: z.string().min(1) };
 const fileQuery = {
@@ -169,6 +174,16 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
           } as const)
         : ({ kind: "change", ...(await planned(params.table, statement.operation, work)) } as const);
     },
+  );
+  const exported = z.union([
+    z.object({ ...scope, statement: z.string() }),
+    z.object({ ...rowsQuery, sort }),
+    z.object({ ...fileQuery, sort }),
+  ]);
+  answer(
+    protocol.exportRequest,
+    z.object({ ...progress, file: z.string().min(1), rows: exported }),
+    async (params, work) => (await import("./export")).exportRows(service, params, work),
   );
   answer(
     protocol.demoRequest,

@@ -3,9 +3,11 @@ import * as columns from "./columns";
 import * as constraints from "./constraints";
 import * as data from "./data";
 import * as history from "./history";
+import * as imports from "./imports";
 import * as layout from "./layout";
 import * as location from "./location";
 import * as properties from "./properties";
+import * as versions from "./versions";
 
 /** Every command that changes a table, by the name that follows `lakescope.` in its id. */
 export const CHANGES: Readonly<Record<string, ChangeCommand>> = {
@@ -13,7 +15,9 @@ export const CHANGES: Readonly<Record<string, ChangeCommand>> = {
   ...constraints,
   ...data,
   ...history,
+  ...imports,
   ...layout,
   ...location,
   ...properties,
+  ...versions,
 };

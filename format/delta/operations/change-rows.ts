@@ -52,14 +52,20 @@ async function stageChange(
   return { data, feed: await stage(session, metadata, feed.join(" UNION ALL "), "change", origins) };
 }
 
-export function planRowChange(source: DeltaSource, change: RowChange, work: Work): Promise<Plan> {
+export function planRowChange(
+  source: DeltaSource,
+  _table: unknown,
+  change: RowChange | OperationOf<"merge">,
+  work: Work,
+): Promise<Plan> {
+  if (change.kind === "merge") throw new Error("merge");
   const { snapshot, root } = source;
   const { metadata } = snapshot;
   const scan = stateOf(source, snapshot);
   const isUpdate = change.kind === "update";
   if (isUpdate) assignedFields(metadata.fields, change);
 
-  return planInSession(work.signal, async (session) => {
+  return planInSession(work, async (session) => {
     const started = performance.now();
     work.report({ message: "Finding the rows" });
     const match = await matchRows(session, scan, change.where);

@@ -5,7 +5,7 @@ import type { DeltaSource } from "../log/source";
 import { dropConstraint, planAddConstraint } from "./constraints";
 import { planEdit } from "./plans";
 import { setProperties, unsetProperties } from "./properties";
-import { type NOT_IN_DELTA, noPartitionEvolution, refusalOf } from "./refusals";
+import { type NOT_IN_DELTA, REFS, noPartitionEvolution, refusalOf } from "./refusals";
 import { planRestore } from "./restore";
 import { addColumns, alterColumn, dropColumns, renameColumn } from "./schema";
 
@@ -13,7 +13,7 @@ function ensureAllowed(
   source: DeltaSource,
   change: Change,
 ): asserts change is Exclude<Change, { kind: keyof typeof NOT_IN_DELTA }> {
-  const refusal = refusalOf(source, change.kind);
+  const refusal = "branch" in change && change.branch !== undefined ? REFS : refusalOf(source, change.kind);
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
 }
 
@@ -27,14 +27,16 @@ export async function planChange(
   ensureAllowed(source, change);
   const { snapshot } = source;
   switch (change.kind) {
-    case "insert":
     case "overwrite":
+      return (await import("./overwrite")).planOverwrite(source, table, change, work);
+    case "insert":
       return (await import("./write-rows")).planInsert(source, table, change, work);
     case "repartition":
       return (await import("./write-rows")).planRepartition(source, change, work);
     case "delete":
     case "update":
-      return (await import("./change-rows")).planRowChange(source, change, work);
+    case "merge":
+      return (await import("./change-rows")).planRowChange(source, table, change, work);
     case "compact":
       return (await import("./optimize")).planOptimize(source, change, work);
     case "roll-back":

@@ -10,7 +10,12 @@ import { type DeltaSource, checksumRefusal } from "../log/source";
 import { partitionColumnsFor } from "./definition";
 import { sparkPath } from "./row-rules";
 
-const REFS = {
+const IDENTIFIERS = {
+  message: "A Delta table has no identifier fields.",
+  remedy: "Use MERGE INTO, with the key in its ON condition.",
+};
+
+export const REFS = {
   message: "A Delta table has no branches or tags.",
   remedy: "Note the version's number, and read it with VERSION AS OF.",
 };
@@ -18,6 +23,14 @@ const REFS = {
 export const NOT_IN_DELTA = {
   "create-ref": REFS,
   "drop-ref": REFS,
+  "fast-forward": REFS,
+  "cherry-pick": REFS,
+  upsert: IDENTIFIERS,
+  "set-identifier-fields": IDENTIFIERS,
+  "add-files": {
+    message: "Files cannot be added to a Delta table as they are.",
+    remedy: "Copy their rows with INSERT … SELECT, or make their folder a table with CONVERT TO DELTA.",
+  },
   "adopt-copy": {
     message: "A copy of a Delta table needs no adopting, since its log does not record a location.",
     remedy: "Change the copy as you would any table.",
@@ -33,10 +46,11 @@ const WRITES_FILES: readonly ChangeKind[] = [
   "overwrite",
   "delete",
   "update",
+  "merge",
   "compact",
   "repartition",
 ];
-const MAKES_VALUES: readonly ChangeKind[] = ["insert", "overwrite", "update"];
+const MAKES_VALUES: readonly ChangeKind[] = ["insert", "overwrite", "update", "merge"];
 const REMOVES_ROWS: readonly ChangeKind[] = ["overwrite", "delete", "update", "repartition", "roll-back"];
 
 function columnRefusal({ fields }: TableMetadata, kind: ChangeKind): Refusal | undefined {

@@ -95,7 +95,7 @@ export function planInsert(
   work: Work,
 ): Promise<Plan> {
   const { metadata, files } = source.snapshot;
-  return planInSession(work.signal, async (session) => {
+  return planInSession(work, async (session) => {
     work.report({ message: "Reading the rows to insert" });
     const rows = await fitRows(
       session,
@@ -155,7 +155,7 @@ export function planRepartition(
   }
   const native: JsonObject = { ...snapshot.metadata.native, partitionColumns };
   const metadata = metadataFrom(native, snapshot.protocol);
-  return planInSession(work.signal, async (session) => {
+  return planInSession(work, async (session) => {
     work.report({ message: "Reading every row" });
     const scan = stateOf(source, snapshot);
     const rows = await readLiveRows(

@@ -95,7 +95,7 @@ async function baseOf(log: Log, { newest }: GoodVersion): Promise<DeltaSource> {
 async function workOut(storage: Storage, root: string, request: RepairRequest, work: Work): Promise<Repair> {
   const log = { storage, root, listing: await listLog(storage, root) };
   const good = await stateToKeep(log, request, work);
-  if (request.lastGood !== true) await ensureOthersFailToo(log, good.newest.version + 1);
+  if (request.acceptLoss !== true) await ensureOthersFailToo(log, good.newest.version + 1);
   const base = await baseOf(log, good);
   const { snapshot, missing } = good;
   const isReturning = snapshot.version < log.listing.latest;

@@ -101,7 +101,7 @@ export async function ensureOthersFailToo({ storage, root, listing }: Log, damag
   throw new TableError({
     code: "corrupt",
     message: `${file} is empty, and writers have gone on committing after it.`,
-    remedy: `Restore it from a backup. To give up versions ${damaged} to ${listing.latest} instead, run CALL system.repair_table('t', last_good => true).`,
-    offer: { title: "Return to the Last Good Version…", operations: [{ kind: "repair", lastGood: true }] },
+    remedy: `Restore it from a backup. To give up versions ${damaged} to ${listing.latest} instead, run CALL system.repair_table('t', accept_loss => true).`,
+    offer: { title: "Return to the Last Good Version…", operations: [{ kind: "repair", acceptLoss: true }] },
   });
 }

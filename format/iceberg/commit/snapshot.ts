@@ -1,8 +1,9 @@
-// A new snapshot on main: its manifests, its manifest list and its summary.
+// A new snapshot on a branch: its manifests and its manifest list.
 import { randomBytes, randomUUID } from "node:crypto";
 import type { JsonObject } from "../../codec/json";
-import { sumOf } from "../../collections";
+import { groupBy, inBins } from "../../collections";
 import { mapConcurrently } from "../../concurrency";
+import { invalid, notFound, present } from "../../errors";
 import { joinLocation } from "../../storage/location";
 import type { NewFiles } from "../../storage/new-files";
 import { METADATA_FOLDER } from "../catalogs/metadata-files";
@@ -15,18 +16,21 @@ import {
   encodeManifest,
   encodeManifestList,
 } from "../manifests/write";
-import type { Metadata } from "../metadata/metadata";
-import { partitionKey } from "../metadata/partitioning";
-import { summaryCount } from "../metadata/versions";
+import { MAIN_BRANCH, type Metadata, type Snapshot } from "../metadata/metadata";
 import { type TableSource, recordedPath } from "../source";
-import { type Update, commitTime, moveMain } from "./updates";
+import { summaryOf } from "./summary";
+import { type Update, commitTime, moveBranch } from "./updates";
 
 /** Keeps a manifest near the usual 8 MB. */
 const ENTRIES_PER_MANIFEST = 10_000;
 
 export interface SnapshotChange {
-  readonly operation: "append" | "replace" | "delete";
-  /** Data files, all of one spec. */
+  readonly operation: "append" | "replace" | "overwrite" | "delete";
+  /** By default, main. */
+  readonly branch?: string;
+  /** What the summary says beyond its figures. */
+  readonly summary?: JsonObject;
+  /** Data and delete files, of any specs. */
   readonly added: readonly ContentFile[];
   /** For rewritten rows, which keep their age. New rows leave this out and take the commit's number. */
   readonly addedSequenceNumber?: bigint;
@@ -41,59 +45,22 @@ export function newSnapshotId(metadata: Metadata): bigint {
   }
 }
 
-function summaryOf(metadata: Metadata, { operation, added, removed }: SnapshotChange): JsonObject {
-  const ofContent = (content: ContentFile["content"]): ContentFile[] =>
-    removed.filter((file) => file.content === content);
-  const [data, positions, equalities] = [
-    ofContent("data"),
-    ofContent("position-deletes"),
-    ofContent("equality-deletes"),
-  ];
-  const records = (files: readonly ContentFile[]): number => sumOf(files, (file) => file.recordCount);
-  const bytes = (files: readonly ContentFile[]): number => sumOf(files, (file) => file.sizeBytes);
-
-  const changes = {
-    "added-data-files": added.length,
-    "deleted-data-files": data.length,
-    "removed-delete-files": positions.length + equalities.length,
-    "removed-position-delete-files": positions.length,
-    "removed-equality-delete-files": equalities.length,
-    "added-records": records(added),
-    "deleted-records": records(data),
-    "added-files-size": bytes(added),
-    "removed-files-size": bytes(removed),
-    "removed-position-deletes": records(positions),
-    "removed-equality-deletes": records(equalities),
-    "changed-partition-count": new Set(
-      [...added, ...removed].map((file) => partitionKey(file.specId, file.partition)),
-    ).size,
-  };
-  const growth = {
-    "total-records": records(added) - records(data),
-    "total-files-size": bytes(added) - bytes(removed),
-    "total-data-files": added.length - data.length,
-    "total-delete-files": -positions.length - equalities.length,
-    "total-position-deletes": -records(positions),
-    "total-equality-deletes": -records(equalities),
-  };
-  const parent = metadata.currentSnapshot;
-  // A total that the parent lacks is left out, as a guess would be taken for a fact.
-  const totals = Object.entries(growth).map(
-    ([key, amount]) => [key, (parent ? (summaryCount(parent, key) ?? NaN) : 0) + amount] as const,
-  );
-  const figures = [
-    ...Object.entries(changes).filter(([, amount]) => amount > 0),
-    ...totals.filter(([, total]) => total >= 0),
-  ];
-  return {
-    operation,
-    ...Object.fromEntries(figures.map(([key, amount]) => [key, String(amount)])),
-    "engine-name": "lakescope",
-  };
+/** What a commit to the branch builds on. Only main may be written to before it exists. */
+export function headOf(metadata: Metadata, branch = MAIN_BRANCH): Snapshot | undefined {
+  if (branch === MAIN_BRANCH) return metadata.currentSnapshot;
+  const ref = metadata.refs.get(branch);
+  if (ref === undefined)
+    throw notFound(
+      `The table has no branch ${branch}.`,
+      `Create it with ALTER TABLE t CREATE BRANCH ${branch}.`,
+    );
+  if (ref.type === "tag") throw invalid(`${branch} is a tag, and a tag never moves.`, "Write to a branch.");
+  return metadata.snapshots.get(ref.snapshotId);
 }
 
 function snapshotUpdates(
   metadata: Metadata,
+  branch: string | undefined,
   id: bigint,
   manifestList: string,
   summary: JsonObject,
@@ -101,19 +68,25 @@ function snapshotUpdates(
   const snapshot = {
     "sequence-number": metadata.formatVersion === 1 ? undefined : metadata.lastSequenceNumber + 1n,
     "snapshot-id": id,
-    "parent-snapshot-id": metadata.currentSnapshot?.id,
+    "parent-snapshot-id": headOf(metadata, branch)?.id,
     "timestamp-ms": commitTime(metadata),
     summary,
     "manifest-list": manifestList,
     "schema-id": metadata.schema.id,
   };
-  return [{ action: "add-snapshot", snapshot }, moveMain(metadata, id)];
+  return [{ action: "add-snapshot", snapshot }, moveBranch(metadata, branch ?? MAIN_BRANCH, id)];
 }
 
 /** What the commit will look like, as far as that is known before any file is written. */
-export function previewUpdates(metadata: Metadata, id: bigint, knownSummary: JsonObject): Update[] {
+export function previewUpdates(
+  metadata: Metadata,
+  id: bigint,
+  knownSummary: JsonObject,
+  branch?: string,
+): Update[] {
   return snapshotUpdates(
     metadata,
+    branch,
     id,
     joinLocation(metadata.location, METADATA_FOLDER, `snap-${id}-….avro`),
     knownSummary,
@@ -129,7 +102,7 @@ export async function writeSnapshot(
   signal: AbortSignal,
 ): Promise<Update[]> {
   const { metadata } = current;
-  const parent = metadata.currentSnapshot;
+  const parent = headOf(metadata, change.branch);
   const sequenceNumber = metadata.formatVersion === 1 ? 0n : metadata.lastSequenceNumber + 1n;
   const commitId = randomUUID();
   let manifestCount = 0;
@@ -179,14 +152,18 @@ export async function writeSnapshot(
   }
 
   const added: Manifest[] = [];
-  for (let first = 0; first < change.added.length; first += ENTRIES_PER_MANIFEST) {
-    const entries = change.added.slice(first, first + ENTRIES_PER_MANIFEST).map((file): EntryToWrite => ({
+  const contentOf = ({ content }: ContentFile): Manifest["content"] =>
+    content === "data" ? "data" : "deletes";
+  const alike = groupBy(change.added, (file) => `${file.specId} ${contentOf(file)}`);
+  for (const group of [...alike.values()].flatMap((each) => inBins(each, ENTRIES_PER_MANIFEST, () => 1))) {
+    const first = present(group[0], "a file");
+    const entries = group.map((file): EntryToWrite => ({
       status: "added",
       snapshotId: id,
       sequenceNumber: change.addedSequenceNumber,
       file,
     }));
-    added.unshift(await writeManifest(change.added[first]?.specId ?? metadata.spec.id, "data", entries));
+    added.unshift(await writeManifest(first.specId, contentOf(first), entries));
   }
   const inherited =
     parent === undefined ? [] : (await readManifestList(current, parent, signal)).filter(mayHaveLiveFiles);
@@ -199,8 +176,9 @@ export async function writeSnapshot(
   ]);
   return snapshotUpdates(
     metadata,
+    change.branch,
     id,
     await writeFile(`snap-${id}-1-${commitId}.avro`, list),
-    summaryOf(metadata, change),
+    summaryOf(parent, change),
   );
 }

@@ -26,18 +26,22 @@ export type Update =
 
 const DEFAULT_LOGGED_VERSIONS = 100;
 
-/** Moves `main` and keeps its retention settings. */
-export function moveMain(metadata: Metadata, snapshotId: bigint): Update {
-  const main = metadata.refs.get(MAIN_BRANCH);
+/** Moves a branch and keeps its retention settings. */
+export function moveBranch(metadata: Metadata, name: string, snapshotId: bigint): Update {
+  const branch = metadata.refs.get(name);
   return {
     action: "set-snapshot-ref",
-    "ref-name": MAIN_BRANCH,
+    "ref-name": name,
     type: "branch",
     "snapshot-id": snapshotId,
-    "max-ref-age-ms": main?.maxRefAgeMs,
-    "min-snapshots-to-keep": main?.minSnapshotsToKeep,
-    "max-snapshot-age-ms": main?.maxSnapshotAgeMs,
+    "max-ref-age-ms": branch?.maxRefAgeMs,
+    "min-snapshots-to-keep": branch?.minSnapshotsToKeep,
+    "max-snapshot-age-ms": branch?.maxSnapshotAgeMs,
   };
+}
+
+export function moveMain(metadata: Metadata, snapshotId: bigint): Update {
+  return moveBranch(metadata, MAIN_BRANCH, snapshotId);
 }
 
 /** Now, but after every time in the metadata: readers refuse logs that go back, and time travel needs order. */

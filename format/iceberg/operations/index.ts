@@ -3,25 +3,20 @@ import type { Plan, Work } from "../../plan";
 import type { Change, ChangeKind, Table } from "../../table";
 import { adoptionRefusal, dataRefusal, writeRefusal } from "../commit/writability";
 import type { TableSource } from "../source";
+import { fastForward, planCherryPick } from "./branches";
+import { setIdentifierFields } from "./identifiers";
 import { changePartitioning, setSortOrder } from "./partitioning";
 import { type Base, type Edit, planEdit } from "./plans";
 import { setProperties, unsetProperties } from "./properties";
 import { createRef, dropRef, rollBack } from "./refs";
 import { addColumns, alterColumn, dropColumns, renameColumn } from "./schema";
 
-const ROW_CHANGES = {
-  message: "Lakescope cannot overwrite, update or delete the rows of an Iceberg table.",
-  remedy: "Make the change with Spark or PyIceberg.",
-};
 const CONSTRAINTS = {
   message: "Iceberg has no CHECK constraints.",
   remedy: "Check the rows before writing them.",
 };
 
 const NOT_OFFERED = {
-  overwrite: ROW_CHANGES,
-  delete: ROW_CHANGES,
-  update: ROW_CHANGES,
   "add-constraint": CONSTRAINTS,
   "drop-constraint": CONSTRAINTS,
   repartition: {
@@ -32,13 +27,24 @@ const NOT_OFFERED = {
 
 type Offered = Exclude<Change, { kind: keyof typeof NOT_OFFERED | "adopt-copy" }>;
 
+const WRITING_FILES = [
+  "insert",
+  "overwrite",
+  "upsert",
+  "delete",
+  "update",
+  "merge",
+  "add-files",
+  "compact",
+] as const;
+
 export function refusalOf(source: TableSource, kind: ChangeKind): Refusal | undefined {
   if (kind === "adopt-copy") return adoptionRefusal(source);
   const never = (NOT_OFFERED as Partial<Record<ChangeKind, Refusal>>)[kind];
   return (
     writeRefusal(source) ??
     never ??
-    (kind === "insert" || kind === "compact" ? dataRefusal(source) : undefined)
+    (WRITING_FILES.some((writing) => writing === kind) ? dataRefusal(source) : undefined)
   );
 }
 
@@ -49,7 +55,7 @@ function ensureAllowed(source: TableSource, change: Change): asserts change is O
 
 function editOf(
   source: TableSource,
-  change: Exclude<Offered, { kind: "insert" | "compact" }>,
+  change: Exclude<Offered, { kind: (typeof WRITING_FILES)[number] | "cherry-pick" }>,
   signal: AbortSignal,
 ): Edit | Promise<Edit> {
   const { metadata } = source;
@@ -77,6 +83,10 @@ function editOf(
       return createRef(metadata, change);
     case "drop-ref":
       return dropRef(metadata, change);
+    case "set-identifier-fields":
+      return setIdentifierFields(metadata, change);
+    case "fast-forward":
+      return fastForward(metadata, change);
     case "roll-back":
       return rollBack(source, change, signal);
   }
@@ -85,8 +95,25 @@ function editOf(
 export async function planChange(base: Base, table: Table, change: Change, work: Work): Promise<Plan> {
   if (change.kind === "adopt-copy") return (await import("../adoption/plan")).planAdoption(base.source, work);
   ensureAllowed(base.source, change);
-  // Only these two move rows, and so only they load the engine.
-  if (change.kind === "insert") return (await import("./insert")).planInsert(base, table, change, work);
-  if (change.kind === "compact") return (await import("./compact")).planCompaction(base, change, work);
-  return planEdit(base, (source, signal) => editOf(source, change, signal), work.signal);
+  // Changes that move rows are imported where they are needed, because they load the engine.
+  switch (change.kind) {
+    case "insert":
+      return (await import("./insert")).planInsert(base, table, change, work);
+    case "overwrite":
+      return (await import("./overwrite")).planOverwrite(base, table, change, work);
+    case "upsert":
+      return (await import("./upsert")).planUpsert(base, table, change, work);
+    case "delete":
+    case "update":
+    case "merge":
+      return (await import("./change-rows")).planRowChange(base, table, change, work);
+    case "add-files":
+      return (await import("./add-files")).planAddFiles(base, change, work);
+    case "compact":
+      return (await import("./compact")).planCompaction(base, change, work);
+    case "cherry-pick":
+      return planCherryPick(base, change, work);
+    default:
+      return planEdit(base, (source, signal) => editOf(source, change, signal), work.signal);
+  }
 }

@@ -94,7 +94,7 @@ export function planInsert(
 ): Promise<Plan> {
   const { metadata } = base.source;
   const layout = layoutOf(metadata);
-  return planInSession(work.signal, async (session) => {
+  return planInSession(work, async (session) => {
     work.report({ message: "Reading the rows to insert" });
     const rows = await fitRows(session, table, metadata.schema.fields, insert);
     const partitions = await stageRows(session, rows.sql, metadata.schema.fields, layout);

@@ -72,7 +72,7 @@ async function soundVersion(
   if (typeof metadata === "string" && !isWhole(request))
     throw needsWholeRepair(errors[0]?.message ?? metadata);
   // Writers may have gone on committing to a table that still loads, so going back there takes an explicit wish.
-  return typeof metadata === "string" || (request.lastGood === true && errors.length > 0)
+  return typeof metadata === "string" || (request.acceptLoss === true && errors.length > 0)
     ? lastGoodVersion(storage, newest, earlier, signal)
     : { ...newest, metadata };
 }
@@ -162,8 +162,11 @@ function ensureNothingStays(file: string, errors: string | undefined, warnings: 
       code: "unsupported",
       message: `${file} has ${errors}, and no repair of that is certain.`,
       remedy:
-        "To give up the versions that have errors, run CALL system.repair_table('t', last_good => true).",
-      offer: { title: "Return to the Last Good Version…", operations: [{ kind: "repair", lastGood: true }] },
+        "To give up the versions that have errors, run CALL system.repair_table('t', accept_loss => true).",
+      offer: {
+        title: "Return to the Last Good Version…",
+        operations: [{ kind: "repair", acceptLoss: true }],
+      },
     });
   }
   const [warning] = warnings;

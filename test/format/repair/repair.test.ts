@@ -83,7 +83,7 @@ describe("Delta", () => {
     writeCommit(table, 4, { commitInfo: { operation: "WRITE" } });
     truncateSync(logPath(table, 3), 0);
     await expect(table.plan(REPAIR)).rejects.toThrow(/writers have gone on committing/);
-    await table.run("CALL system.repair_table('t', last_good => true)");
+    await table.run("CALL system.repair_table('t', accept_loss => true)");
     expect(await ids(table)).toEqual([1, 2, 3]);
   });
 
@@ -199,9 +199,9 @@ describe("an Iceberg repair", () => {
     await table.editMetadata((json) => (json["snapshot-log"][1]["timestamp-ms"] = 1));
     await expect(table.plan(REPAIR)).rejects.toMatchObject({
       message: expect.stringContaining("1 error (log-order-invalid)"),
-      offer: { operations: [{ kind: "repair", lastGood: true }] },
+      offer: { operations: [{ kind: "repair", acceptLoss: true }] },
     });
-    await table.run("CALL system.repair_table('t', last_good => true)");
+    await table.run("CALL system.repair_table('t', accept_loss => true)");
     expect([await ids(table), await faultsOf(table)]).toEqual([[1, 2, 3], []]);
   });
 

@@ -1,0 +1,1 @@
+export { planInsert as planOverwrite } from "./write-rows";

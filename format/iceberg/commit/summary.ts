@@ -1,0 +1,66 @@
+// A snapshot's summary, under the keys that Iceberg's own library writes.
+import type { JsonObject } from "../../codec/json";
+import { sumOf } from "../../collections";
+import { type ContentFile, isDeletionVector } from "../manifests/model";
+import type { Snapshot } from "../metadata/metadata";
+import { partitionKey } from "../metadata/partitioning";
+import { summaryCount } from "../metadata/versions";
+import type { SnapshotChange } from "./snapshot";
+
+type Measure = (files: readonly ContentFile[]) => number;
+
+const measure =
+  (isCounted: (file: ContentFile) => boolean, amountOf: (file: ContentFile) => number = () => 1): Measure =>
+  (files) =>
+    sumOf(files.filter(isCounted), amountOf);
+
+const isData = ({ content }: ContentFile): boolean => content === "data";
+const isPositional = ({ content }: ContentFile): boolean => content === "position-deletes";
+const isEquality = ({ content }: ContentFile): boolean => content === "equality-deletes";
+const records = ({ recordCount }: ContentFile): number => recordCount;
+
+/** What is counted, the word for its removal, and whether a running total is kept. */
+const FIGURES: readonly (readonly [noun: string, removal: string, hasTotal: boolean, measure: Measure])[] = [
+  ["data-files", "deleted", true, measure(isData)],
+  ["delete-files", "removed", true, measure((file) => !isData(file))],
+  [
+    "position-delete-files",
+    "removed",
+    false,
+    measure((file) => isPositional(file) && !isDeletionVector(file)),
+  ],
+  ["equality-delete-files", "removed", false, measure(isEquality)],
+  ["dvs", "removed", false, measure(isDeletionVector)],
+  ["records", "deleted", true, measure(isData, records)],
+  // Vectors share a file, so each counts only its own bytes.
+  ["files-size", "removed", true, (files) => sumOf(files, (file) => file.contentSize ?? file.sizeBytes)],
+  ["position-deletes", "removed", true, measure(isPositional, records)],
+  ["equality-deletes", "removed", true, measure(isEquality, records)],
+];
+
+export function summaryOf(parent: Snapshot | undefined, change: SnapshotChange): JsonObject {
+  const { operation, added, removed } = change;
+  const partitions = new Set([...added, ...removed].map((file) => partitionKey(file.specId, file.partition)));
+  const changes = [
+    ...FIGURES.flatMap(([noun, removal, , amount]) => [
+      [`added-${noun}`, amount(added)] as const,
+      [`${removal}-${noun}`, amount(removed)] as const,
+    ]),
+    ["changed-partition-count", partitions.size] as const,
+  ];
+  // A total that the parent lacks is left out, as a guess would be taken for a fact.
+  const totals = FIGURES.filter(([, , hasTotal]) => hasTotal).map(([noun, , , amount]) => {
+    const before = parent ? (summaryCount(parent, `total-${noun}`) ?? NaN) : 0;
+    return [`total-${noun}`, before + amount(added) - amount(removed)] as const;
+  });
+  const figures = [
+    ...changes.filter(([, amount]) => amount > 0),
+    ...totals.filter(([, total]) => total >= 0),
+  ];
+  return {
+    operation,
+    ...change.summary,
+    ...Object.fromEntries(figures.map(([key, amount]) => [key, String(amount)])),
+    "engine-name": "lakescope",
+  };
+}

@@ -1,0 +1,14 @@
+import { unsupported } from "../../errors";
+import type { OperationOf } from "../../operation";
+import type { Plan, Work } from "../../plan";
+import type { Table } from "../../table";
+import type { Base } from "./plans";
+
+export const planOverwrite: (
+  base: Base,
+  table: Table,
+  change: OperationOf<"overwrite">,
+  work: Work,
+) => Promise<Plan> = () => {
+  throw unsupported("Lakescope cannot make this change.", "Make it with Spark.");
+};
