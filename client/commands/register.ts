@@ -9,7 +9,7 @@ import * as files from "./files";
 import * as health from "./health";
 import { argumentsOf } from "./menus";
 import { settle } from "./settle";
-import { runSql } from "./sql";
+import * as sql from "./sql";
 import * as tables from "./tables";
 import * as transfer from "./transfer";
 
@@ -21,7 +21,7 @@ const COMMANDS: Readonly<Record<string, Command<never>>> = {
   ...health,
   ...tables,
   ...transfer,
-  runSql,
+  ...sql,
   applyChange: decide(true),
   discardChange: decide(false),
   ...Object.fromEntries(Object.entries(CHANGES).map(([name, change]) => [name, changeCommand(change)])),
