@@ -164,24 +164,23 @@ function ensureWidth(what: string, width: number, targets: readonly Field[]): vo
   );
 }
 
-/** DuckDB would bring the cells of a column to one type, rounding some. As text, each keeps its own value. */
+/** As text, a cell keeps its own value, where DuckDB would bring a column's cells to one type and round some. */
+function cellSql({ type, writeDefault = null }: Field, given: string): string {
+  const cell = /^default$/i.test(given) ? literal(type, writeDefault) : given;
+  // Plain literals need no cast, which keeps a list of thousands of rows cheap to parse.
+  if (/^-?\d+(\.\d+)?$/.test(cell) && !isNested(type)) return `'${cell}'`;
+  return isNested(type) || /^('[^']*'|NULL)$/i.test(cell) ? cell : `CAST((${cell}) AS VARCHAR)`;
+}
+
 function sourceQuery(source: string, targets: readonly Field[]): string {
   const rows = valuesRows(source)?.map((cells, index) => {
     ensureWidth(`Row ${index + 1}`, cells.length, targets);
-    const typed = targets.map(({ type, writeDefault = null }, column) => {
-      const cell = /^default$/i.test(cells[column] ?? "")
-        ? literal(type, writeDefault)
-        : (cells[column] ?? "");
-      if (cell === "")
-        throw invalid(
-          `Row ${index + 1} has an empty place among its values.`,
-          "Write NULL for a missing value.",
-        );
-      // Plain literals need no cast, which keeps a list of thousands of rows cheap to parse.
-      if (/^-?\d+(\.\d+)?$/.test(cell) && !isNested(type)) return `'${cell}'`;
-      return isNested(type) || /^('[^']*'|NULL)$/i.test(cell) ? cell : `CAST((${cell}) AS VARCHAR)`;
-    });
-    return `(${typed.join(", ")})`;
+    if (cells.includes(""))
+      throw invalid(
+        `Row ${index + 1} has an empty place among its values.`,
+        "Write NULL for a missing value.",
+      );
+    return `(${targets.map((target, column) => cellSql(target, cells[column] ?? "")).join(", ")})`;
   });
   return rows === undefined ? source : `VALUES ${rows.join(", ")}`;
 }
@@ -199,12 +198,35 @@ export async function fitRows(
   session: Session,
   table: Table,
   fields: readonly Field[],
-  insert: OperationOf<"insert" | "overwrite">,
+  insert: OperationOf<"insert" | "overwrite" | "upsert">,
   filledLater: readonly Field[] = [],
 ): Promise<FittedRows> {
-  const targets = targetsOf(fields, insert.columns);
-  const { sql, readsTable } = await prepareQuery(session, table, sourceQuery(insert.source, targets));
-  ensureWidth("The query", (await session.stream(`SELECT * FROM (${sql}) LIMIT 0`)).types.length, targets);
+  const { partition = [], columns, source } = insert;
+  if (insert.byName === true && (columns !== undefined || valuesRows(source) !== undefined))
+    throw invalid(
+      "BY NAME takes the columns' names from a query.",
+      "Leave out BY NAME, or the list of columns.",
+    );
+  const constant = targetsOf(
+    fields,
+    partition.map(({ column }) => column),
+  );
+  const listed =
+    columns === undefined ? fields.filter((field) => !constant.includes(field)) : targetsOf(fields, columns);
+  const constants = constant.map((field, index) => cellSql(field, partition[index]?.value ?? ""));
+  const query = sourceQuery(source, listed);
+  const { sql, readsTable } = await prepareQuery(
+    session,
+    table,
+    constants.length === 0 ? query : `SELECT *, ${constants.join(", ")} FROM (${query})`,
+  );
+  const { names } = await session.stream(`SELECT * FROM (${sql}) LIMIT 0`);
+  const given = names.slice(0, names.length - constants.length);
+  if (insert.byName !== true) ensureWidth("The query", given.length, listed);
+  const targets = targetsOf(fields, [
+    ...(insert.byName === true ? given : listed.map(({ name }) => name)),
+    ...constant.map(({ name }) => name),
+  ]);
   const lenient = fields.map((field) =>
     filledLater.includes(field) && !targets.includes(field) ? { ...field, required: false } : field,
   );

@@ -35,7 +35,7 @@ export function emptyValueWarnings(metadata: TableMetadata, { partitions }: Stag
   });
 }
 
-function planWrite(
+export function planWrite(
   source: DeltaSource,
   session: Session,
   metadata: TableMetadata,

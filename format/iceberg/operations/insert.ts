@@ -9,9 +9,10 @@ import type { Plan, ResultSet, Work } from "../../plan";
 import type { Table } from "../../table";
 import type { Intent } from "../commit/apply";
 import { adoptDataFile, formatWarnings, layoutOf, tupleOf, writeOptions } from "../commit/data-files";
-import { sameLayout } from "../commit/requirements";
-import { newSnapshotId, previewUpdates, writeSnapshot } from "../commit/snapshot";
+import { type Requirement, sameLayout } from "../commit/requirements";
+import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../commit/snapshot";
 import type { ContentFile } from "../manifests/model";
+import { MAIN_BRANCH } from "../metadata/metadata";
 import { activeFields, partitionText } from "../metadata/partitioning";
 import { type Base, planOf } from "./plans";
 
@@ -19,11 +20,17 @@ function insertedRows(count: number): ResultSet {
   return { columns: [{ name: "num_inserted_rows", type: "long" }], rows: [[String(count)]] };
 }
 
+interface Placement {
+  readonly sortOrderId: number;
+  readonly branch?: string;
+  readonly requirements: readonly Requirement[];
+}
+
 function planStaged(
   base: Base,
   session: Session,
   partitions: readonly StagedPartition[],
-  sortOrderId: number,
+  { sortOrderId, branch, requirements }: Placement,
 ): Plan {
   const { source } = base;
   const { metadata } = source;
@@ -34,7 +41,7 @@ function planStaged(
 
   const intent: Intent = {
     // Other appends are harmless. Files written for another schema or spec are not what was previewed.
-    requirements: sameLayout(metadata),
+    requirements: [...sameLayout(metadata), ...requirements],
     async prepare(files, work) {
       session.signal = work.signal;
       const added: ContentFile[] = [];
@@ -58,7 +65,7 @@ function planStaged(
         const updates = await writeSnapshot(
           current,
           id,
-          { operation: "append", added, removed: [] },
+          { operation: "append", branch, added, removed: [] },
           attemptFiles,
           work.signal,
         );
@@ -73,8 +80,8 @@ function planStaged(
     partitionText(metadata, metadata.spec, tupleOf(metadata, values)),
   );
   const edit = {
-    updates: previewUpdates(metadata, id, { operation: "append", "added-records": String(rowCount) }),
-    summary: `Insert ${countText(rowCount, "row")}.`,
+    updates: previewUpdates(metadata, id, { operation: "append", "added-records": String(rowCount) }, branch),
+    summary: `Insert ${countText(rowCount, "row")}${branch === undefined ? "" : ` on the branch ${branch}`}.`,
     details:
       activeFields(metadata.spec).length === 0
         ? []
@@ -94,10 +101,21 @@ export function planInsert(
 ): Promise<Plan> {
   const { metadata } = base.source;
   const layout = layoutOf(metadata);
+  const { branch } = insert;
+  const sameHead: Requirement = {
+    type: "assert-ref-snapshot-id",
+    ref: branch ?? MAIN_BRANCH,
+    "snapshot-id": headOf(metadata, branch)?.id ?? null,
+  };
   return planInSession(work, async (session) => {
     work.report({ message: "Reading the rows to insert" });
     const rows = await fitRows(session, table, metadata.schema.fields, insert);
     const partitions = await stageRows(session, rows.sql, metadata.schema.fields, layout);
-    return planStaged(base, session, partitions, layout.sortBy.length === 0 ? 0 : metadata.sortOrder.id);
+    return planStaged(base, session, partitions, {
+      sortOrderId: layout.sortBy.length === 0 ? 0 : metadata.sortOrder.id,
+      branch,
+      // Rows worked out from the table are right only for the table as it was read.
+      requirements: rows.readsTable ? [sameHead] : [],
+    });
   });
 }

@@ -188,3 +188,41 @@ test("a double becomes the decimal that it prints as, and a cast keeps a column'
     ["0.10000000000000000000", "2026-03-01T01:00:00.000000Z", "2026-03-01T01:00:00.000000Z"],
   ]);
 });
+
+describe.each(["iceberg", "delta"])("in %s", (format) => {
+  test("BY NAME and PARTITION say which column each value is for", async () => {
+    const table =
+      await newTable(`CREATE TABLE t (a INT, p STRING, b STRING) USING ${format} PARTITIONED BY (p);
+      INSERT INTO t BY NAME SELECT 'x' AS B, 1 AS a;
+      INSERT INTO t PARTITION (p = '007') VALUES (2, 'y');
+      INSERT INTO t PARTITION (P = 8) BY NAME SELECT 3 AS a`);
+    expect(await table.rows("SELECT * FROM t ORDER BY a")).toEqual([
+      [1, null, "x"],
+      [2, "007", "y"],
+      [3, "8", null],
+    ]);
+    await expect(table.run("INSERT INTO t PARTITION (p = 'x') (a, p) VALUES (1, 'y')")).rejects.toThrow(
+      "twice",
+    );
+    await expect(table.run("INSERT INTO t BY NAME SELECT 1 AS nope")).rejects.toThrow("no column nope");
+  });
+
+  test("only an insert that read the table is spoiled by another", async () => {
+    const table = await newTable(`CREATE TABLE t (a INT) USING ${format}; INSERT INTO t VALUES (1)`);
+    await using reading = await table.plan("INSERT INTO t SELECT max(a) + 1 FROM t");
+    await using blind = await table.plan("INSERT INTO t VALUES (9)");
+    await table.run("INSERT INTO t VALUES (2)");
+    expect([(await reading.apply(work)).kind, (await blind.apply(work)).kind]).toEqual([
+      "stale",
+      "committed",
+    ]);
+  });
+});
+
+test("an insert on a branch leaves main as it was", async () => {
+  const table = await newTable(`CREATE TABLE t (a INT); INSERT INTO t VALUES (1);
+    ALTER TABLE t CREATE BRANCH audit; INSERT INTO t.branch_audit VALUES (2)`);
+  expect(await table.column("SELECT a FROM t")).toEqual([1]);
+  expect(await table.column("SELECT a FROM t.branch_audit ORDER BY a")).toEqual([1, 2]);
+  await expect(table.run("INSERT INTO t.branch_nope VALUES (3)")).rejects.toThrow("no branch nope");
+});
