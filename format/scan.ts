@@ -19,6 +19,16 @@ export const DELETED_POSITION: Field = {
   required: true,
 };
 
+/** Iceberg's row lineage. The engine fills in what a file leaves null: see `ScanFile.firstRowId`. */
+export const ROW_ID: Field = { id: 2147483540, name: "_row_id", type: { kind: "long" }, required: false };
+
+export const LAST_UPDATED: Field = {
+  id: 2147483539,
+  name: "_last_updated_sequence_number",
+  type: { kind: "long" },
+  required: false,
+};
+
 export interface StoredFile {
   /** Where storage finds it, which for a moved table is not what the metadata says. */
   readonly location: string;
@@ -45,6 +55,8 @@ export interface ScanFile extends StoredFile {
   readonly constants: ReadonlyMap<number, Value>;
   readonly sequenceNumber: bigint;
   readonly partitionKey: string;
+  /** Rows with no stored lineage inherit this plus their position, and `sequenceNumber`. Without it they have none. */
+  readonly firstRowId?: bigint;
 
   /** Loads the positions of deleted rows. Vectors are decoded only when needed. */
   readonly deletionVector?: () => Promise<Iterable<bigint>>;
@@ -56,6 +68,8 @@ export interface ScanFile extends StoredFile {
 export interface Scan {
   readonly storage: Storage;
   readonly fields: readonly Field[];
+  /** Columns that a query may name, and that `SELECT *` leaves out. A filter on them prunes nothing. */
+  readonly hiddenFields?: readonly Field[];
   /**
    * Says which field each column of a file is, by giving it that field's id, or `NO_FIELD_ID` to leave it unread.
    * Files with one schema, and constants for the same fields, must get one answer.

@@ -5,7 +5,7 @@ import { groupBy } from "../collections";
 import { mapConcurrently } from "../concurrency";
 import { countText } from "../display";
 import { corrupt, present } from "../errors";
-import { type Scan, type ScanFile, type StoredFile, ensureReadable } from "../scan";
+import { LAST_UPDATED, ROW_ID, type Scan, type ScanFile, type StoredFile, ensureReadable } from "../scan";
 import { type Field, NO_FIELD_ID, mapChildren } from "../schema";
 import type { Value } from "../value";
 import { projectField } from "./projection";
@@ -14,7 +14,8 @@ import { literal, positionalNames, quotePath } from "./sql-text";
 import { loadRows } from "./values";
 
 export type FileContext = Pick<Scan, "storage" | "identify">;
-export type ReadableFile = StoredFile & Partial<Pick<ScanFile, "constants" | "recordCount">>;
+export type ReadableFile = StoredFile &
+  Partial<Pick<ScanFile, "constants" | "recordCount" | "firstRowId" | "sequenceNumber">>;
 
 export interface FileRelation {
   /** A query with the columns `c0, c1, …`, then `file` (the index in the list of files) and `pos`. */
@@ -129,19 +130,27 @@ async function groupSql(
     context.identify(first.fields, first.file),
   );
 
-  const constantSql = (field: Field): string | undefined => {
-    if (first.file.constants?.has(field.id) !== true) return undefined;
-    const values = group.map(({ file }) => literal(field.type, file.constants?.get(field.id) ?? null));
-    if (new Set(values).size === 1) return values[0];
+  const perFile = ({ type }: Field, valueOf: (file: ReadableFile) => Value | undefined): string => {
+    const values = group.map(({ file }) => literal(type, valueOf(file) ?? null));
+    if (new Set(values).size === 1) return present(values[0], "a file");
     const offset = first.avroRecords
       ? `list_position([${group.map(({ index }) => index).join(", ")}], ${fileSql})`
       : "CAST(file_index AS INTEGER) + 1";
     return `[${values.join(", ")}][${offset}]`;
   };
-  const projection = { location: first.file.location, constantSql };
-  const columns = fields.map(
-    (field, index) => `${projectField(field, stored, (at) => `s${at}`, projection)} AS c${index}`,
-  );
+  const constantSql = (field: Field): string | undefined =>
+    first.file.constants?.has(field.id) === true
+      ? perFile(field, ({ constants }) => constants?.get(field.id))
+      : undefined;
+  const columnSql = (field: Field): string => {
+    const own = projectField(field, stored, (at) => `s${at}`, { location: first.file.location, constantSql });
+    if (field.id !== ROW_ID.id && field.id !== LAST_UPDATED.id) return own;
+    const firstRowId = perFile(ROW_ID, (file) => file.firstRowId);
+    const inherited =
+      field.id === ROW_ID.id ? `${firstRowId} + ${posSql}` : perFile(field, (file) => file.sequenceNumber);
+    return `CASE WHEN ${firstRowId} IS NOT NULL THEN coalesce(${own}, ${inherited}) END`;
+  };
+  const columns = fields.map((field, index) => `${columnSql(field)} AS c${index}`);
   return `SELECT ${[...columns, `${fileSql} AS file`, `${posSql} AS pos`].join(", ")} FROM ${from}`;
 }
 

@@ -21,9 +21,10 @@ import { type TableSource, recordedPath } from "../source";
 import { keepsWholeBounds, metricsOf } from "./metrics";
 import { dataFolder } from "./writability";
 
-export function writeOptions(metadata: Metadata): WriteOptions {
+/** A rewrite passes the schema's fields and then `lineageFields`. */
+export function writeOptions(metadata: Metadata, fields = metadata.schema.fields): WriteOptions {
   return {
-    fields: metadata.schema.fields,
+    fields,
     codec: parquetCodec(metadata),
     targetBytes: targetFileBytes(metadata),
     wholeBounds: keepsWholeBounds(metadata),

@@ -64,6 +64,7 @@ function snapshotUpdates(
   id: bigint,
   manifestList: string,
   summary: JsonObject,
+  addedRows?: bigint,
 ): Update[] {
   const snapshot = {
     "sequence-number": metadata.formatVersion === 1 ? undefined : metadata.lastSequenceNumber + 1n,
@@ -73,6 +74,7 @@ function snapshotUpdates(
     summary,
     "manifest-list": manifestList,
     "schema-id": metadata.schema.id,
+    ...(metadata.formatVersion >= 3 && { "first-row-id": metadata.nextRowId, "added-rows": addedRows }),
   };
   return [{ action: "add-snapshot", snapshot }, moveBranch(metadata, branch ?? MAIN_BRANCH, id)];
 }
@@ -91,6 +93,24 @@ export function previewUpdates(
     joinLocation(metadata.location, METADATA_FOLDER, `snap-${id}-….avro`),
     knownSummary,
   );
+}
+
+/** Gives a range of row ids to each data manifest that has none: the new ones, and those from before an upgrade. */
+function withRowIds(
+  { formatVersion, nextRowId }: Metadata,
+  listed: readonly Manifest[],
+): { manifests: readonly Manifest[]; firstRowId?: bigint; addedRows?: bigint } {
+  if (formatVersion < 3) return { manifests: listed };
+  let addedRows = 0n;
+  const manifests = listed.map((manifest) => {
+    if (manifest.content !== "data" || manifest.firstRowId !== undefined) return manifest;
+    const firstRowId = nextRowId + addedRows;
+    addedRows += BigInt(
+      present(manifest.rows.added, "a row count") + present(manifest.rows.existing, "a row count"),
+    );
+    return { ...manifest, firstRowId };
+  });
+  return { manifests, firstRowId: nextRowId, addedRows };
 }
 
 /** Writes the snapshot's metadata files on top of `current`, and returns the updates that commit it. */
@@ -161,7 +181,8 @@ export async function writeSnapshot(
       status: "added",
       snapshotId: id,
       sequenceNumber: change.addedSequenceNumber,
-      file,
+      // A file that comes from another snapshot takes new row ids, as its rows are new to this branch.
+      file: { ...file, firstRowId: undefined },
     }));
     added.unshift(await writeManifest(first.specId, contentOf(first), entries));
   }
@@ -170,15 +191,18 @@ export async function writeSnapshot(
   const carried = await mapConcurrently(inherited, signal, carryOver);
   if (found.size < toRemove.size) throw new Error("a file to be removed is not in the snapshot");
 
-  const list = encodeManifestList(metadata.formatVersion, { id, parentId: parent?.id, sequenceNumber }, [
-    ...added,
-    ...carried,
-  ]);
+  const { manifests, firstRowId, addedRows } = withRowIds(metadata, [...added, ...carried]);
+  const list = encodeManifestList(
+    metadata.formatVersion,
+    { id, parentId: parent?.id, sequenceNumber, firstRowId },
+    manifests,
+  );
   return snapshotUpdates(
     metadata,
     change.branch,
     id,
     await writeFile(`snap-${id}-1-${commitId}.avro`, list),
     summaryOf(parent, change),
+    addedRows,
   );
 }

@@ -136,7 +136,12 @@ export function withDerivedKeys(document: JsonObject): JsonObject {
         schema: metadata.schema.native,
         "partition-spec": partitionFieldsToJson(metadata.spec.fields),
       }
-    : { ...document, ...counters, "last-sequence-number": metadata.lastSequenceNumber };
+    : {
+        ...document,
+        ...counters,
+        "last-sequence-number": metadata.lastSequenceNumber,
+        ...(metadata.formatVersion >= 3 && { "next-row-id": metadata.nextRowId }),
+      };
 }
 
 /** The next document. Keys that no update touches stay exactly as they were. */

@@ -8,7 +8,7 @@ import { activeFields } from "../metadata/partitioning";
 import { suits, transformText } from "../metadata/transforms";
 import type { TableSource } from "../source";
 
-const NEWEST_WRITABLE_VERSION = 2;
+export const NEWEST_WRITABLE_VERSION = 3;
 
 /** Applies to every change. */
 export function writeRefusal(source: TableSource): Refusal | undefined {
@@ -19,7 +19,7 @@ export function writeRefusal(source: TableSource): Refusal | undefined {
 export function featureRefusal({ metadata, root }: TableSource): Refusal | undefined {
   if (metadata.formatVersion > NEWEST_WRITABLE_VERSION) {
     return {
-      message: `${root} is an Iceberg v${metadata.formatVersion} table, and Lakescope changes only v1 and v2.`,
+      message: `${root} is an Iceberg v${metadata.formatVersion} table, and Lakescope changes only v1 to v${NEWEST_WRITABLE_VERSION}.`,
       remedy: "Make the change with an engine that writes this version, such as Spark.",
     };
   }
@@ -65,7 +65,12 @@ export function adoptionRefusal(source: TableSource): Refusal | undefined {
   if (isPinned === true) return readOnly;
   const mayBeUnfinished =
     readOnly !== undefined && versionedFile(fileName(metadataFile))?.naming === "folder";
-  return isMoved || mayBeUnfinished ? featureRefusal(source) : notACopy(source);
+  if (!isMoved && !mayBeUnfinished) return notACopy(source);
+  if (source.metadata.formatVersion < 3) return featureRefusal(source);
+  return {
+    message: `${source.root} is an Iceberg v3 table, and Lakescope adopts copies of only v1 and v2.`,
+    remedy: "Copy the table with Spark's rewrite_table_path, which also rewrites its deletion vectors.",
+  };
 }
 
 export function notACopy({ root }: TableSource): Refusal {

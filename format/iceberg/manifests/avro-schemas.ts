@@ -1,4 +1,4 @@
-// The Avro schemas of manifests and manifest lists, for format versions 1 and 2.
+// The Avro schemas of manifests and manifest lists.
 import type { Json, JsonObject } from "../../codec/json";
 import { type DataType, typeText } from "../../schema";
 import { type Value, signedToBytes } from "../../value";
@@ -68,6 +68,13 @@ function valueSchema(type: DataType, fieldId: number): Json {
     case "timestamp":
     case "timestamptz":
       return { type: "long", logicalType: "timestamp-micros", "adjust-to-utc": type.kind === "timestamptz" };
+    case "timestamp_ns":
+    case "timestamptz_ns":
+      return {
+        type: "long",
+        logicalType: "timestamp-nanos",
+        "adjust-to-utc": type.kind === "timestamptz_ns",
+      };
     case "uuid":
       return { ...fixed(16), logicalType: "uuid" };
     case "fixed":

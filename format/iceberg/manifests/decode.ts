@@ -175,6 +175,15 @@ export function decodeManifest(
   const data = membersOf(entry.inside(2));
   const readPartition = decoding(location, () => partitionReader(source, spec, data.inside(102)));
 
+  let nextRowId = manifest.content === "data" ? manifest.firstRowId : undefined;
+  /** A deleted entry takes no ids: the manifest's range is sized by its live rows. */
+  function inheritRowId(status: ManifestEntry["status"], recordCount: number): bigint | undefined {
+    if (nextRowId === undefined || status === "deleted") return undefined;
+    const first = nextRowId;
+    nextRowId += BigInt(recordCount);
+    return first;
+  }
+
   const entryFrom = (row: Row): ManifestEntry => {
     const status = present(ENTRY_STATUSES[entry.number(row, 0) ?? -1], "a known status");
     const inherited =
@@ -187,6 +196,7 @@ export function decodeManifest(
     const sequenceNumber = entry.long(row, 3) ?? (status === "deleted" ? 0n : inherited);
     if (sequenceNumber === undefined)
       throw new ManifestFault("sequence", "an existing entry has no sequence number");
+    const recordCount = present(data.number(stored, 103), "record_count");
     return {
       status,
       snapshotId: entry.long(row, 1) ?? manifest.addedSnapshotId,
@@ -198,14 +208,14 @@ export function decodeManifest(
         format: present(data.text(stored, 101), "file_format").toLowerCase(),
         specId: spec.id,
         partition: readPartition(data.row(stored, 102) ?? []),
-        recordCount: present(data.number(stored, 103), "record_count"),
+        recordCount,
         sizeBytes: present(data.number(stored, 104), "file_size_in_bytes"),
         metrics: () => decoding(location, () => metricsOf(data, stored)),
         keyMetadata: data.bytes(stored, 131),
         splitOffsets: data.row(stored, 132) as readonly bigint[] | undefined,
         equalityIds: data.row(stored, 135)?.map(Number),
         sortOrderId: data.number(stored, 140),
-        firstRowId: data.long(stored, 142),
+        firstRowId: data.long(stored, 142) ?? inheritRowId(status, recordCount),
         referencedDataFile: data.text(stored, 143),
         contentOffset: data.number(stored, 144),
         contentSize: data.number(stored, 145),

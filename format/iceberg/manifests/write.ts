@@ -1,4 +1,4 @@
-// Manifests and manifest lists as bytes, for format versions 1 and 2.
+// Manifests and manifest lists as bytes.
 import { writeAvro } from "../../codec/avro";
 import { printJson } from "../../codec/json";
 import { sumOf } from "../../collections";
@@ -35,12 +35,17 @@ export type EntryToWrite = Omit<ManifestEntry, "sequenceNumber"> & { readonly se
 
 type MeasuredFile = ContentFile & Metrics;
 
+function long(value: number | undefined): bigint | undefined {
+  return value === undefined ? value : BigInt(value);
+}
+
 function rowOf<Source>(columns: readonly Column<Source>[], source: Source): Value[] {
   return columns.map(({ valueOf }) => valueOf(source) ?? null);
 }
 
 function fileColumns(metadata: Metadata, spec: PartitionSpec): Column<MeasuredFile>[] {
   const isV1 = metadata.formatVersion === 1;
+  const isV3 = metadata.formatVersion >= 3;
   const metric = (
     id: number,
     name: string,
@@ -69,7 +74,10 @@ function fileColumns(metadata: Metadata, spec: PartitionSpec): Column<MeasuredFi
     optional(132, "split_offsets", listSchema(133, "long"), (file) => file.splitOffsets),
     !isV1 && optional(135, "equality_ids", listSchema(136, "int"), (file) => file.equalityIds),
     optional(140, "sort_order_id", "int", (file) => file.sortOrderId),
+    isV3 && optional(142, "first_row_id", "long", (file) => file.firstRowId),
     !isV1 && optional(143, "referenced_data_file", "string", (file) => file.referencedDataFile),
+    isV3 && optional(144, "content_offset", "long", (file) => long(file.contentOffset)),
+    isV3 && optional(145, "content_size_in_bytes", "long", (file) => long(file.contentSize)),
   ];
   return columns.filter((column) => column !== false);
 }
@@ -169,16 +177,19 @@ const SUMMARY_COLUMNS: readonly Column<PartitionSummary>[] = [
   optional(511, "upper_bound", "bytes", (summary) => summary.upper),
 ];
 
-/** In v2 every count must be known. */
+/** From v2 on, every count must be known. */
 export function encodeManifestList(
   formatVersion: number,
-  snapshot: { readonly id: bigint; readonly parentId?: bigint; readonly sequenceNumber: bigint },
+  snapshot: {
+    readonly id: bigint;
+    readonly parentId?: bigint;
+    readonly sequenceNumber: bigint;
+    readonly firstRowId?: bigint;
+  },
   manifests: readonly Manifest[],
 ): Buffer {
   const isV1 = formatVersion === 1;
   const count = isV1 ? optional<Manifest> : required<Manifest>;
-  const long = (value: number | undefined): bigint | undefined =>
-    value === undefined ? value : BigInt(value);
   const all: (Column<Manifest> | false)[] = [
     required(500, "manifest_path", "string", (manifest) => manifest.path),
     required(501, "manifest_length", "long", (manifest) => long(manifest.sizeBytes)),
@@ -197,6 +208,7 @@ export function encodeManifestList(
       partitions?.map((summary) => rowOf(SUMMARY_COLUMNS, summary)),
     ),
     optional(519, "key_metadata", "bytes", (manifest) => manifest.keyMetadata),
+    formatVersion >= 3 && optional(520, "first_row_id", "long", (manifest) => manifest.firstRowId),
   ];
   const columns = all.filter((column) => column !== false);
   const header = {
@@ -204,6 +216,7 @@ export function encodeManifestList(
     "parent-snapshot-id": String(snapshot.parentId ?? null),
     "format-version": String(formatVersion),
     ...(isV1 ? {} : { "sequence-number": String(snapshot.sequenceNumber) }),
+    ...(snapshot.firstRowId === undefined ? {} : { "first-row-id": String(snapshot.firstRowId) }),
   };
   return writeAvro(
     recordSchema("manifest_file", columns),

@@ -1,15 +1,9 @@
 // Row lineage: the two columns by which v3 follows a row through rewrites.
+import { LAST_UPDATED, ROW_ID } from "../../scan";
 import type { Field } from "../../schema";
 import type { Metadata } from "./metadata";
 
-export const ROW_ID: Field = { id: 2147483540, name: "_row_id", type: { kind: "long" }, required: false };
-
-export const LAST_UPDATED: Field = {
-  id: 2147483539,
-  name: "_last_updated_sequence_number",
-  type: { kind: "long" },
-  required: false,
-};
+export { LAST_UPDATED, ROW_ID };
 
 /** What a rewrite must read and write beside the schema's columns. A null is inherited from the new file. */
 export function lineageFields({ formatVersion }: Metadata): readonly Field[] {

@@ -61,6 +61,9 @@ export interface Snapshot {
   readonly sequenceNumber: bigint;
   readonly timestampMs: number;
   readonly schemaId?: number;
+  /** The range of row ids that it assigned. Snapshots from before v3 have none. */
+  readonly firstRowId?: bigint;
+  readonly addedRows?: bigint;
   readonly summary: ReadonlyMap<string, string>;
   /** Early v1 snapshots list their manifests inline instead. */
   readonly manifestList?: string;
@@ -81,10 +84,11 @@ export interface Metadata {
   readonly uuid?: string;
   readonly location: string;
   readonly lastUpdatedMs: number;
-  /** These three are at least the highest id in use, whatever the document says, so no id is ever reused. */
+  /** These four are at least the highest id in use, whatever the document says, so no id is ever reused. */
   readonly lastColumnId: number;
   readonly lastPartitionId: number;
   readonly lastSequenceNumber: bigint;
+  readonly nextRowId: bigint;
 
   readonly schemas: readonly Schema[];
   readonly schema: Schema;
@@ -154,6 +158,8 @@ function snapshotFrom(json: JsonObject): Snapshot {
     sequenceNumber: optional(json, "sequence-number", asLong) ?? 0n,
     timestampMs: required(json, "timestamp-ms", asInt),
     schemaId: optional(json, "schema-id", asInt),
+    firstRowId: optional(json, "first-row-id", asLong),
+    addedRows: optional(json, "added-rows", asLong),
     summary: optional(json, "summary", asStringMap) ?? new Map(),
     manifestList,
     inlineManifests: inline.map((path) => asString(path, "a manifest's path")),
@@ -229,6 +235,11 @@ export function metadataFrom(document: JsonObject): Metadata {
     lastSequenceNumber: snapshotList.reduce(
       (highest, { sequenceNumber }) => (sequenceNumber > highest ? sequenceNumber : highest),
       optional(document, "last-sequence-number", asLong) ?? 0n,
+    ),
+    nextRowId: snapshotList.reduce(
+      (highest, { firstRowId = 0n, addedRows = 0n }) =>
+        firstRowId + addedRows > highest ? firstRowId + addedRows : highest,
+      optional(document, "next-row-id", asLong) ?? 0n,
     ),
     schemas,
     schema: usesLegacySchema

@@ -16,8 +16,9 @@ import type { Intent } from "../commit/apply";
 import { adoptDataFile, formatWarnings, layoutOf, tupleOf, writeOptions } from "../commit/data-files";
 import { sameLayout } from "../commit/requirements";
 import { newSnapshotId, previewUpdates, writeSnapshot } from "../commit/snapshot";
-import type { ContentFile, ManifestEntry } from "../manifests/model";
+import { type ContentFile, type ManifestEntry, isDeletionVector } from "../manifests/model";
 import { specWithId } from "../manifests/read";
+import { lineageFields } from "../metadata/lineage";
 import { specText } from "../metadata/partitioning";
 import { transformText } from "../metadata/transforms";
 import { resolveVersion } from "../metadata/versions";
@@ -61,13 +62,14 @@ async function rewriteGroup(
   const { source } = live;
   const { metadata } = source;
   const scan = stateOf(source, resolveVersion(metadata, undefined));
+  const fields = [...scan.fields, ...lineageFields(metadata)];
   const rows = await readLiveRows(
     session,
     scan,
     group.entries.map(scanFileMaker(source, live.index)),
-    withSqlNames(scan.fields),
+    withSqlNames(fields),
   );
-  const writing = { ...writeOptions(metadata), targetBytes: options.targetBytes };
+  const writing = { ...writeOptions(metadata, fields), targetBytes: options.targetBytes };
   const rowsIn = sumOf(group.entries, ({ file }) => file.recordCount);
 
   const outputs: ContentFile[] = [];
@@ -79,7 +81,7 @@ async function rewriteGroup(
       outputs.push(await adoptDataFile(source, files, file, { partition, sortOrderId: 0 }));
   }
   if (group.changesSpec) {
-    const staged = await stageRows(session, rows.sql, scan.fields, { ...layoutOf(metadata), sortBy: [] });
+    const staged = await stageRows(session, rows.sql, fields, { ...layoutOf(metadata), sortBy: [] });
     for (const partition of staged)
       await adopt(writePartition(session, partition, writing), tupleOf(metadata, partition.values));
   } else {
@@ -119,7 +121,7 @@ function ensureRewritable({ source, index, data }: LiveFiles, inputs: readonly M
     throw corrupt(source.metadataFile, "its current snapshot lists a data file twice");
   for (const entry of inputs) {
     for (const { file } of [entry, ...allDeletes(index.deletesFor(entry))])
-      ensureReadable({ location: file.path, format: file.format });
+      if (!isDeletionVector(file)) ensureReadable({ location: file.path, format: file.format });
     const opaque = specWithId(source, entry.file.specId).fields.find(
       ({ transform }) => transform.kind === "unknown",
     );
@@ -177,7 +179,9 @@ function describe(
     updates: previewUpdates(metadata, id, {
       operation: "replace",
       "deleted-data-files": String(inputs.length),
-      "removed-files-size": String(bytesOf(inputs) + sumOf(spent, (file) => file.sizeBytes)),
+      "removed-files-size": String(
+        bytesOf(inputs) + sumOf(spent, (file) => file.contentSize ?? file.sizeBytes),
+      ),
     }),
     summary: `Rewrite ${inputs.length} of ${countText(live.data.length, "data file")} (${bytesText(bytesOf(inputs))}).`,
     details: details.filter((detail) => detail !== false),

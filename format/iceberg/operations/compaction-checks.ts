@@ -45,6 +45,8 @@ export function conflictOf(
     const name = fileName(input.file.path);
     const entry = live.get(input.file.path);
     if (entry?.sequenceNumber !== input.sequenceNumber) return `Another commit removed ${name}.`;
+    // The first commit after an upgrade gives the rows ids, which the new files would lack.
+    if (entry.file.firstRowId !== input.file.firstRowId) return `Another commit gave row ids to ${name}.`;
 
     const applied = keysOf(allDeletes(planned.index.deletesFor(input)));
     const deletes = [...allDeletes(current.index.deletesFor(entry)), ...current.index.misplacedFor(entry)];

@@ -33,9 +33,9 @@ function firstDocument(location: string, create: OperationOf<"create-table">): J
   // Readers assume gzip where the codec is not recorded.
   const properties = new Map([["write.parquet.compression-codec", "zstd"], ...(create.properties ?? [])]);
   const version = properties.get("format-version") ?? "2";
-  if (version !== "1" && version !== "2") {
+  if (!["1", "2", "3"].includes(version)) {
     throw unsupported(
-      `Lakescope creates tables of format version 1 or 2, not ${version}.`,
+      `Lakescope creates tables of format version 1, 2 or 3, not ${version}.`,
       "Leave out format-version to get version 2.",
     );
   }
@@ -67,8 +67,8 @@ function firstDocument(location: string, create: OperationOf<"create-table">): J
     "default-sort-order-id": 0,
     "sort-orders": [{ "order-id": 0, fields: [] }],
     properties: Object.fromEntries(properties),
-    // Older Java readers need this key, and take -1 for none.
-    "current-snapshot-id": -1,
+    // Older Java readers need this key, and take -1 for none, which v3 forbids.
+    "current-snapshot-id": formatVersion < 3 ? -1 : null,
     refs: {},
     snapshots: [],
     "snapshot-log": [],

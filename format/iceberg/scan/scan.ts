@@ -8,6 +8,7 @@ import type { TableState } from "../../table";
 import type { Value } from "../../value";
 import type { ContentFile, ManifestEntry } from "../manifests/model";
 import { readLiveEntries, readManifestList, specWithId } from "../manifests/read";
+import { lineageFields } from "../metadata/lineage";
 import { lastKnownField } from "../metadata/metadata";
 import { columnIdentifier } from "../metadata/name-mapping";
 import { type ResolvedVersion, summaryCount } from "../metadata/versions";
@@ -86,6 +87,7 @@ export function scanFileMaker(source: TableSource, index: DeleteIndex): (data: M
       recordedPath: file.path,
       sequenceNumber: data.sequenceNumber,
       partitionKey: partitionKeyOf(data),
+      firstRowId: file.firstRowId,
       deletionVector: vector && (() => readVector(source, vector.file)),
       positionDeletes: positions.map((entry) => storedFile(source, entry.file)),
       equalityDeletes: equalities.map(describe),
@@ -124,6 +126,9 @@ export function stateOf(source: TableSource, version: ResolvedVersion): TableSta
     storage: source.storage,
     versionId: snapshot && String(snapshot.id),
     fields: schema.fields,
+    hiddenFields: lineageFields(source.metadata).filter(
+      (hidden) => !schema.fields.some(({ name }) => name.toLowerCase() === hidden.name),
+    ),
     identify: columnIdentifier(source.metadata),
     fileCount: snapshot === undefined ? 0 : summaryCount(snapshot, "total-data-files"),
     files: (filter, signal) => planFiles(source, version, filter, signal),

@@ -250,14 +250,14 @@ describe("who may write", () => {
     expect(existsSync(inMetadata(table, ".version-hint.text.crc"))).toBe(false);
   });
 
-  test.each([
-    ["v3", (document) => Object.assign(document, { "format-version": 3, "next-row-id": 1 })],
-    ["encrypted", (document) => (document.properties["encryption.key-id"] = "k")],
-  ])("a table that is %s is only read", async (reason, edit) => {
-    const table = await oneRow();
-    await table.editMetadata(edit);
-    await expectReadOnly(table, reason);
-  });
+  test.each([["encrypted", (document) => (document.properties["encryption.key-id"] = "k")]])(
+    "a table that is %s is only read",
+    async (reason, edit) => {
+      const table = await oneRow();
+      await table.editMetadata(edit);
+      await expectReadOnly(table, reason);
+    },
+  );
 
   test.each([
     [

@@ -239,12 +239,6 @@ describe("an Iceberg repair", () => {
         writeFileSync(inMetadata(table, "00000-7f0c3a9e-52d1-4b8a-a6e4-91d2c07b5f33.metadata.json"), ""),
     ],
     [
-      "v3",
-      /v3 table/,
-      (table) =>
-        table.editMetadata((json) => void Object.assign(json, { "format-version": 3, "next-row-id": 0 })),
-    ],
-    [
       "two files of one version",
       /claim one version/,
       (table) => cpSync(inMetadata(table, "v4.metadata.json"), inMetadata(table, "v4.gz.metadata.json")),

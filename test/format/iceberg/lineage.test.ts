@@ -1,0 +1,61 @@
+import { describe, expect, it } from "vitest";
+import { collect } from "../../../format/collections";
+import { readLiveRows } from "../../../format/engine/relation";
+import { openSession } from "../../../format/engine/session";
+import { ANY_ROW } from "../../../format/expression/predicate";
+import { newTable, signal, work } from "../../support/tables";
+
+const V3 = "USING iceberg TBLPROPERTIES ('format-version' = '3')";
+const COMPACT = "CALL rewrite_data_files(table => 't', options => map('rewrite-all', 'true'))";
+
+/** Each row as its first column, its row id and the sequence number that last updated it. */
+async function lineage(table, at?) {
+  const state = await (await table.open()).stateAt(at, signal);
+  await using session = await openSession(signal);
+  const files = await collect(state.files(ANY_ROW, signal));
+  const { sql } = await readLiveRows(session, state, files, [state.fields[0], ...state.hiddenFields]);
+  const rows = await session.rows(`SELECT c0, c1, c2 FROM (${sql}) ORDER BY c0`);
+  return rows.map((row) => row.map((value) => (value === null ? null : Number(value))));
+}
+
+async function ranges(table) {
+  const { snapshots, "next-row-id": next } = await table.metadata();
+  return [...snapshots.map((snapshot) => [snapshot["first-row-id"], snapshot["added-rows"]]), next];
+}
+
+describe("row lineage", () => {
+  it("numbers rows across files and commits", async () => {
+    const table = await newTable(`CREATE TABLE t (id INT, p INT) ${V3} PARTITIONED BY (p);
+      INSERT INTO t VALUES (1, 1), (2, 1), (3, 2); INSERT INTO t VALUES (4, 1)`);
+    expect(await lineage(table)).toEqual([
+      [1, 0, 1],
+      [2, 1, 1],
+      [3, 2, 1],
+      [4, 3, 2],
+    ]);
+    expect(await ranges(table)).toEqual([[0, 3], [3, 1], 4]);
+  });
+
+  it("takes fresh ids when another commit came first", async () => {
+    const table = await newTable(`CREATE TABLE t (id INT) ${V3}`);
+    await using late = await table.plan("INSERT INTO t VALUES (3)");
+    await table.run("INSERT INTO t VALUES (1), (2)");
+    await late.apply(work);
+    expect(await lineage(table)).toEqual([
+      [1, 0, 1],
+      [2, 1, 1],
+      [3, 2, 2],
+    ]);
+  });
+
+  it("keeps the lineage of rewritten rows, and of the files that shared their manifest", async () => {
+    const table = await newTable(`CREATE TABLE t (id INT, p INT) ${V3} PARTITIONED BY (p);
+      INSERT INTO t VALUES (1, 1), (2, 1), (3, 2); INSERT INTO t VALUES (4, 1), (5, 3)`);
+    const before = await lineage(table);
+    await table.run(COMPACT.replace("options", "where => 'p = 1', options"));
+    expect(await lineage(table)).toEqual(before);
+    await table.run(`ALTER TABLE t DROP PARTITION FIELD p; ${COMPACT}`);
+    expect(await table.value("SELECT count(*) FROM t.files")).toBe("1");
+    expect(await lineage(table)).toEqual(before);
+  });
+});
