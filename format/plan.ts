@@ -13,6 +13,10 @@ export interface Preview {
   readonly diff?: { readonly before: string; readonly after: string };
   /** False when the table is already as asked, so that applying commits nothing. */
   readonly changesTable: boolean;
+  /** The same change as statements for Spark. */
+  readonly sparkSql?: string;
+  /** Why there is no `sparkSql`. */
+  readonly sparkRefusal?: string;
 }
 
 export interface ResultColumn {
@@ -50,6 +54,8 @@ export interface Scope {
   readonly folder?: string;
   /** Undefined for a name that is no table's. */
   readonly tableNamed?: (path: readonly string[]) => Promise<Table | undefined>;
+  /** For suggestions. */
+  readonly tableNames?: readonly string[];
 }
 
 /** What long work needs from whoever started it. */

@@ -94,6 +94,12 @@ export type ViewParams = TableParams & DocumentRef;
 /** A metadata file, manifest list or manifest as formatted text. */
 export const documentRequest = request<ViewParams, TableDocument>("document");
 
+/** The version before a metadata file or a commit, and that file, as two documents to compare. */
+export const comparisonRequest = request<
+  { readonly location: string },
+  { readonly before: ViewParams; readonly after: ViewParams; readonly title: string }
+>("comparison");
+
 /** The scheme of a table's files as read-only documents. */
 export const VIEW_SCHEME = "lakescope";
 
@@ -206,7 +212,8 @@ export const splitRequest = request<{ readonly script: string }, readonly string
 export type StatementResult =
   /** `truncated` says that there were more than `limit` rows. */
   | (ResultSet & { readonly kind: "rows"; readonly truncated: boolean })
-  | (PlannedChange & { readonly kind: "change" });
+  /** `table` is the one that would change, or be made. */
+  | (PlannedChange & { readonly kind: "change"; readonly table: TableEntry });
 
 /** What a statement may name. */
 export interface StatementScope {
@@ -239,9 +246,9 @@ export interface Exported {
 /** Writes every row, however few a grid has shown, as CSV, JSON or Parquet. */
 export const exportRequest = request<ExportParams, Exported>("export");
 
-/** Runs one query, or plans one change. The statement calls the table `t`. */
+/** Runs one query, or plans one change. */
 export const statementRequest = request<
-  TableParams & ProgressParams & { readonly statement: string; readonly limit: number },
+  StatementParams & ProgressParams & { readonly limit: number },
   StatementResult
 >("statement");
 

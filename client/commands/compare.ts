@@ -1,14 +1,7 @@
 import * as vscode from "vscode";
-import { RequestType } from "vscode-jsonrpc";
-import { VIEW_SCHEME, type ErrorData, type ViewParams } from "../../server/protocol";
+import { VIEW_SCHEME, comparisonRequest, type ViewParams } from "../../server/protocol";
 import { refused } from "../failure";
 import type { Command } from "./command";
-
-const comparisonRequest = new RequestType<
-  { readonly location: string },
-  { readonly before: ViewParams; readonly after: ViewParams; readonly title: string },
-  ErrorData
->("lakescope/comparison");
 
 function locationOf(uri: vscode.Uri | undefined): string {
   if (uri?.scheme === VIEW_SCHEME) return (JSON.parse(uri.query) as ViewParams).location;

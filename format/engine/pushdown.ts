@@ -1,12 +1,14 @@
-// From a query's WHERE clause to a Predicate. Whatever is not understood exactly allows any row.
+// From a query's conditions to a Predicate. Whatever is not understood exactly allows any row.
 
-import { type Json, type JsonObject, isArray, isObject } from "../codec/json";
+import { type Json, type JsonObject, isObject } from "../codec/json";
 import { ANY_ROW, type Comparison, type Predicate, allOf, anyOf } from "../expression/predicate";
 import { type DataType, type Field, fieldByPath, isFloating, isNested, isRepeated } from "../schema";
 import type { Scalar } from "../value";
 import type { Session } from "./session";
 import { sqlType } from "./sql-text";
-import { type TableUse, expressionsSql, namesOf, nodesOf, textOf } from "./syntax";
+import { expressionsSql } from "./syntax";
+import type { TableUse } from "./table-uses";
+import { childrenAt, namesOf, nodesOf, textOf } from "./tree";
 import { scalarFromEngine } from "./values";
 
 type Operator = Comparison | "=" | "<>";
@@ -28,11 +30,6 @@ const STABLE_FUNCTION =
 const CLOCKS = ["current_date", "current_timestamp"];
 
 const EXACT_NUMBER = /^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DECIMAL)/;
-
-function childrenAt(node: JsonObject, key: string): JsonObject[] {
-  const children = node[key];
-  return isArray(children) ? children.filter(isObject) : [];
-}
 
 /**
  * Whether comparing the column with a constant of this type keeps the column's values apart. A long compared
@@ -67,6 +64,7 @@ export async function predicateOf(
   function columnOf(node: Json | undefined): Field | undefined {
     if (!isObject(node) || node.class !== "COLUMN_REF") return undefined;
     const [first = "", ...rest] = namesOf(node.column_names);
+    if (use.isForeign([first, ...rest])) return undefined;
     const qualified = first.toLowerCase() === use.alias.toLowerCase() ? fieldByPath(fields, rest) : undefined;
     const placed = qualified ?? fieldByPath(fields, [first, ...rest]);
     if (placed === undefined || isRepeated(placed)) return undefined;
@@ -196,5 +194,7 @@ export async function predicateOf(
     }
   }
 
-  return use.where === undefined ? ANY_ROW : convert(use.where, false);
+  const predicates: Predicate[] = [];
+  for (const condition of use.conditions) predicates.push(await convert(condition, false));
+  return allOf(predicates);
 }

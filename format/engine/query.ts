@@ -1,10 +1,12 @@
-// Queries over a table: its versions and inspection tables become views, pruned by the query's own filters.
-import { collect, groupBy } from "../collections";
-import { invalid, notFound } from "../errors";
-import { type Predicate, anyOf } from "../expression/predicate";
-import type { ResultSet } from "../plan";
+// Queries over tables: each use of one becomes a view, cut down to the files and columns that it can need.
+import { realpath } from "node:fs/promises";
+import { type Json, type JsonObject, isArray } from "../codec/json";
+import { collect } from "../collections";
+import type { ResultSet, Scope } from "../plan";
 import type { Field } from "../schema";
-import { TABLE_NAME, type TableView, toEngineSql } from "../sql/dialect";
+import { isWithinEdits } from "../spelling";
+import { toEngineSql } from "../sql/dialect";
+import { type NamedRows, noSuchTable, rowsNamed } from "../sql/table-names";
 import type { Table } from "../table";
 import { readResult } from "./cells";
 import { predicateOf } from "./pushdown";
@@ -12,39 +14,97 @@ import { readLiveRows } from "./relation";
 import { type Session, openSession } from "./session";
 import { isFileName, sourceFileSql } from "./source-files";
 import { quoteName, withSqlNames } from "./sql-text";
-import { type TableUse, nodesOf, parseQuery, tableUses, textOf } from "./syntax";
+import { parseQuery, querySql } from "./syntax";
+import { type TableUse, mentionedNames, tableUses } from "./table-uses";
+import { namesOf, nodesOf } from "./tree";
 import { loadRows } from "./values";
+
+/** The schemas that hold the views, as DuckDB writes them into the name of a column that is a subquery. */
+const VIEW_SCHEMA = /\blakescope_rows_\d+\./g;
+
+interface View {
+  readonly sql: string;
+  /** Its columns that `*` must leave out. */
+  readonly hidden?: readonly string[];
+}
 
 /** A select list that gives the positional columns their names. */
 export function namedColumns(fields: readonly Field[]): string {
   return fields.map(({ name }, index) => `c${index} AS ${quoteName(name)}`).join(", ");
 }
 
-async function versionSql(
-  session: Session,
-  table: Table,
-  { at, changesFrom }: TableView,
-  uses: readonly TableUse[],
-): Promise<string> {
-  const state = await (changesFrom === undefined
-    ? table.stateAt(at, session.signal)
-    : table.changes(changesFrom, at, session.signal));
-  const fields = withSqlNames(state.fields);
-  const filters: Predicate[] = [];
-  for (const use of uses) filters.push(await predicateOf(session, fields, use));
-  const files = await collect(state.files(anyOf(filters), session.signal));
-  return `SELECT ${namedColumns(fields)} FROM (${(await readLiveRows(session, state, files, fields)).sql})`;
+/** A column that is spelled nearly as a name in the query stays, for DuckDB to suggest. */
+function neededFields(fields: readonly Field[], mentioned: ReadonlySet<string>): readonly Field[] {
+  const names = [...mentioned];
+  const known = new Set(fields.map(({ name }) => name.toLowerCase()));
+  const strange = names.filter((name) => name.length > 2 && !known.has(name));
+  const needed = fields.filter(({ name }) => {
+    const lowered = name.toLowerCase();
+    return mentioned.has(lowered) || strange.some((other) => isWithinEdits(other, lowered, 2));
+  });
+  return needed.length > 0 ? needed : fields.slice(0, 1);
 }
 
-async function inspectionSql(session: Session, table: Table, name: string): Promise<string> {
-  const inspection = await table.inspect(name.toLowerCase(), session.signal);
-  const fields = withSqlNames(inspection.fields);
-  return `SELECT ${namedColumns(fields)} FROM ${await loadRows(session, fields, inspection.rows)}`;
+async function viewOf(
+  session: Session,
+  { source, inspection, at, changesFrom }: NamedRows,
+  use: TableUse,
+  mentioned: ReadonlySet<string>,
+): Promise<View> {
+  if (inspection !== undefined) {
+    const { fields: declared, rows } = await source.inspect(inspection, session.signal);
+    const fields = withSqlNames(declared);
+    return { sql: `SELECT ${namedColumns(fields)} FROM ${await loadRows(session, fields, rows)}` };
+  }
+  const state = await (changesFrom === undefined
+    ? source.stateAt(at, session.signal)
+    : source.changes(changesFrom, at, session.signal));
+  const visible = withSqlNames(state.fields);
+  const hidden = (state.hiddenFields ?? []).filter(
+    ({ name }) => mentioned.has(name) && !visible.some((field) => field.name.toLowerCase() === name),
+  );
+  const fields = [...(use.needsEveryColumn ? visible : neededFields(visible, mentioned)), ...hidden];
+  const files = await collect(state.files(await predicateOf(session, visible, use), session.signal));
+  return {
+    sql: `SELECT ${namedColumns(fields)} FROM (${(await readLiveRows(session, state, files, fields)).sql})`,
+    hidden: hidden.map(({ name }) => name),
+  };
+}
+
+async function hideFromStars(session: Session, use: TableUse, hidden: readonly string[]): Promise<void> {
+  if (hidden.length === 0) return;
+  const names = hidden.map((name) => `${quoteName(use.alias)}.${quoteName(name)}`);
+  const model = nodesOf(await parseQuery(session, `SELECT * EXCLUDE (${names.join(", ")})`));
+  const listOf = (star: JsonObject | undefined): readonly Json[] =>
+    isArray(star?.qualified_exclude_list) ? star.qualified_exclude_list : [];
+  const added = listOf(model.find((node) => node.class === "STAR"));
+  for (const star of use.stars) Object.assign(star, { qualified_exclude_list: [...listOf(star), ...added] });
+}
+
+/** Points a use at its view, along with the columns that spell out its whole name. */
+function redirect({ node, path, select }: TableUse, schema: string, name: string): void {
+  Object.assign(node, { catalog_name: "", schema_name: schema, qualified_name: { path: [schema, name] } });
+  if (path.length < 2 || node.alias) return;
+  const prefix = JSON.stringify(path).toLowerCase();
+  for (const column of nodesOf(select)) {
+    const names = namesOf(column.column_names);
+    if (names.length > path.length && JSON.stringify(names.slice(0, path.length)).toLowerCase() === prefix)
+      Object.assign(column, { column_names: [schema, name, ...names.slice(path.length)] });
+  }
+}
+
+/** One table may be reached through a link, or by one of its metadata files. */
+async function isSameTable(left: Table, right: Table): Promise<boolean> {
+  const [one, other] = await Promise.all(
+    [left, right].map(({ commitFolder }) => realpath(commitFolder).catch(() => commitFolder)),
+  );
+  return one === other;
 }
 
 /**
- * Checks a query, defines what it reads, and returns it in DuckDB's SQL. It opens a transaction, so that the
- * query sees the same `now()` as its pruning did.
+ * Checks a query, defines what it reads, and returns it in DuckDB's SQL. Only that SQL can reach the views, whose
+ * names are new each time, so one session can prepare many queries. It leaves a transaction open, so that the query
+ * sees the same `now()` as its pruning did. `readsTable` says whether it reads `table`, under any name.
  */
 export async function prepareQuery(
   session: Session,
@@ -53,57 +113,54 @@ export async function prepareQuery(
 ): Promise<{ sql: string; readsTable: boolean }> {
   const { sql, versions } = toEngineSql(query);
   const root = await parseQuery(session, sql);
-  const defined = new Set(
-    nodesOf(root).flatMap(({ key, value }) => (value === undefined ? [] : [textOf(key).toLowerCase()])),
-  );
-  await session.run("BEGIN");
+  await session.begin();
+  const uses = tableUses(root);
+  if (uses.length === 0) return { sql, readsTable: false };
+
+  const mentioned = mentionedNames(root);
   let readsTable = false;
-
-  for (const uses of groupBy(tableUses(root), ({ path }) => JSON.stringify(path).toLowerCase()).values()) {
-    const path = uses[0]?.path ?? [];
-    const [first = "", second = ""] = path;
-    const isTable = table !== undefined && first.toLowerCase() === TABLE_NAME;
-    const ref = /^(?:branch|tag)_(.+)$/is.exec(second)?.[1];
-    if (ref !== undefined && uses.some((use) => use.path[1]?.slice(-ref.length) !== ref)) {
-      throw invalid(
-        `SQL cannot tell ${path.join(".")} from a name that differs only in case.`,
-        "Use t VERSION AS OF 'name' for each.",
-      );
-    }
-    let view: string;
-    if (path.length === 1 && isTable) view = await versionSql(session, table, {}, uses);
-    else if (table !== undefined && versions.has(first))
-      view = await versionSql(session, table, versions.get(first) ?? {}, uses);
-    else if (path.length === 2 && isTable && ref !== undefined)
-      view = await versionSql(session, table, { at: { kind: "ref", name: ref } }, uses);
-    else if (path.length === 2 && isTable) view = await inspectionSql(session, table, second);
-    else if (path.length === 1 && defined.has(first.toLowerCase())) continue;
-    else if (path.length === 1 && isFileName(first)) view = await sourceFileSql(session, first);
-    else
-      throw notFound(
-        `There is no table named ${path.join(".")}.`,
-        `Statements call the table ${TABLE_NAME}.`,
-      );
-
-    readsTable ||= !isFileName(first);
-    if (path.length === 2) await session.run(`CREATE SCHEMA IF NOT EXISTS ${quoteName(first)}`);
-    await session.run(`CREATE VIEW ${path.map(quoteName).join(".")} AS ${view}`);
+  const defined: { use: TableUse; schema: string; view: View }[] = [];
+  for (const use of uses) {
+    const [first = "", second] = use.path;
+    const asked = versions.get(first) ?? { table: use.path };
+    const named = await rowsNamed(session.scope, table, asked);
+    let view: View;
+    if (named !== undefined) {
+      readsTable ||= table !== undefined && (await isSameTable(named.source, table));
+      // A change must read its target at the version that it is planned on.
+      const source = named.source.location === table?.location ? table : named.source;
+      view = await viewOf(session, { ...named, source }, use, mentioned);
+    } else if (second === undefined && isFileName(first)) view = { sql: await sourceFileSql(session, first) };
+    else throw noSuchTable(asked.table, session.scope.tableNames);
+    defined.push({ use, view, schema: session.uniqueName("rows") });
   }
-  return { sql, readsTable };
+
+  // The tree is edited only now that the pruning has read it, and an inner query's names hide an outer one's.
+  for (const { use, schema, view } of defined.reverse()) {
+    const name = use.path.at(-1) ?? "";
+    await session.run(`CREATE SCHEMA ${schema}; CREATE VIEW ${schema}.${quoteName(name)} AS ${view.sql}`);
+    await hideFromStars(session, use, view.hidden ?? []);
+    redirect(use, schema, name);
+  }
+  return { sql: await querySql(session, root), readsTable };
 }
 
 /** With a limit, `truncated` says that there were more rows. */
 export async function runQuery(
-  table: Table,
+  table: Table | undefined,
   query: string,
   signal: AbortSignal,
   limit?: number,
+  scope?: Scope,
 ): Promise<ResultSet & { readonly truncated: boolean }> {
-  await using session = await openSession(signal);
+  await using session = await openSession(signal, scope);
   const { sql } = await prepareQuery(session, table, query);
-  if (limit === undefined) return { ...(await readResult(await session.stream(sql))), truncated: false };
   const { columns, rows } = await readResult(
-    await session.stream(`SELECT * FROM (${sql}) LIMIT ${limit + 1}`),
+    await session.stream(limit === undefined ? sql : `SELECT * FROM (${sql}) LIMIT ${limit + 1}`),
   );
-  return { columns, rows: rows.slice(0, limit), truncated: rows.length > limit };
+  return {
+    columns: columns.map((column) => ({ ...column, name: column.name.replace(VIEW_SCHEMA, "") })),
+    rows: rows.slice(0, limit),
+    truncated: rows.length > (limit ?? Infinity),
+  };
 }

@@ -28,6 +28,8 @@ export interface Session extends AsyncDisposable {
   signal: AbortSignal;
   /** Told, while a statement runs, how much of that statement is done, from 0 to 1. */
   onProgress?: (fraction: number) => void;
+  /** Opens a transaction, unless one is open. */
+  begin(): Promise<void>;
   run(sql: string): Promise<void>;
   rows(sql: string): Promise<DuckDBValue[][]>;
   /** The one number that a query returns. */
@@ -108,6 +110,11 @@ export async function openSession(signal: AbortSignal, scope: Scope = {}): Promi
     connection,
     scope,
     signal,
+    async begin() {
+      // A second BEGIN would spoil the open transaction. Outside one, each statement has an id of its own.
+      const transaction = (): Promise<number> => session.count("SELECT txid_current()");
+      if ((await transaction()) !== (await transaction())) await session.run("BEGIN");
+    },
     async run(sql) {
       await guarded(() => connection.run(sql));
     },

@@ -1,17 +1,12 @@
-// DuckDB's own syntax tree of a query: checked to be read-only, and searched for tables.
-import {
-  type Json,
-  type JsonObject,
-  asObject,
-  asObjects,
-  isArray,
-  isObject,
-  parseJson,
-  printJson,
-} from "../codec/json";
+// DuckDB's own syntax tree of a query: checked to be read-only, and turned back into SQL.
+import { type JsonObject, asObject, asObjects, isObject, parseJson, printJson } from "../codec/json";
 import { invalid } from "../errors";
 import type { Session } from "./session";
 import { quoteText } from "./sql-text";
+import { nodesOf, textOf } from "./tree";
+
+export { namesOf, nodesOf, textOf } from "./tree";
+export { type TableUse, tableUses } from "./table-uses";
 
 /** A query can hide COPY or DELETE in a WITH clause, so every kind of node must be one that only reads. */
 const READING_NODES = new Set(["SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"]);
@@ -21,21 +16,6 @@ const READING_TABLE_FUNCTIONS = new Set([
   ...["range", "generate_series", "unnest", "repeat", "json_each", "json_tree"],
   ...["read_parquet", "read_csv", "read_csv_auto", "read_json", "read_json_auto", "read_ndjson"],
 ]);
-
-export function textOf(value: Json | undefined): string {
-  return typeof value === "string" ? value : "";
-}
-
-export function namesOf(value: Json | undefined): string[] {
-  return isArray(value) ? value.map(textOf) : [];
-}
-
-/** Every object in a tree, parents first. */
-export function nodesOf(tree: Json | undefined, found: JsonObject[] = []): JsonObject[] {
-  if (isObject(tree)) found.push(tree);
-  if (isObject(tree) || isArray(tree)) for (const child of Object.values(tree)) nodesOf(child, found);
-  return found;
-}
 
 function ensureReadOnly(node: JsonObject): void {
   const type = textOf(node.type);
@@ -92,30 +72,8 @@ export async function expressionsSql(
   return rows.map(([sql]) => `(${String(sql).replace(/^SELECT /, "")})`);
 }
 
-export interface TableUse {
-  /** As written: `["t"]`, `["t", "snapshots"]`. */
-  readonly path: readonly string[];
-  /** The name by which the query's columns refer to it. */
-  readonly alias: string;
-  /** A condition that every row taken from this use must meet. */
-  readonly where?: JsonObject;
-}
-
-export function tableUses(root: JsonObject): TableUse[] {
-  const nodes = nodesOf(root);
-  const filters = new Map(
-    nodes.filter(({ type }) => type === "SELECT_NODE").map((select) => [select.from_table, select]),
-  );
-  return nodes
-    .filter(({ type }) => type === "BASE_TABLE")
-    .map((table) => {
-      const path = [table.catalog_name, table.schema_name, table.table_name]
-        .map(textOf)
-        .filter((part) => part !== "");
-      const select = filters.get(table);
-      // Renamed columns and sampling both come before WHERE, and change what it means.
-      const isPlain = namesOf(table.column_name_alias).length === 0 && !table.sample && !select?.sample;
-      const where = isPlain && isObject(select?.where_clause) ? select.where_clause : undefined;
-      return { path, alias: textOf(table.alias) || textOf(table.table_name), where };
-    });
+/** The SQL of a whole tree. */
+export async function querySql(session: Session, node: JsonObject): Promise<string> {
+  const tree = quoteText(printJson({ error: false, statements: [{ node }] }));
+  return String((await session.rows(`SELECT json_deserialize_sql(${tree})`))[0]?.[0]);
 }

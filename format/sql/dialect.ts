@@ -1,20 +1,32 @@
 // Queries are DuckDB's. These few rewrites admit what Spark users type, and time travel.
 import { invalid } from "../errors";
 import type { VersionSelector } from "../operation";
-import { type Token, closingIndex, isToken, joinTokens, nesting, splitTokens, tokenize } from "./tokens";
+import {
+  type Token,
+  closingIndex,
+  isToken,
+  joinTokens,
+  nesting,
+  pathAt,
+  pathIn,
+  splitTokens,
+  tokenize,
+} from "./tokens";
 
 /** What statements call the table that they run on. */
 export const TABLE_NAME = "t";
 
-/** One version of the table, or with `changesFrom`, the changes up to that version. */
+/** One version of a table, or with `changesFrom`, the changes up to that version. */
 export interface TableView {
+  /** The table's name, part by part. */
+  readonly table: readonly string[];
   readonly at?: VersionSelector;
   readonly changesFrom?: VersionSelector;
 }
 
 export interface EngineSql {
   readonly sql: string;
-  /** Each version of the table that the query reads is `t` in a schema of its own, named here. */
+  /** Each past version that the query reads stands in a schema of its own, named here. */
   readonly versions: ReadonlyMap<string, TableView>;
 }
 
@@ -35,13 +47,19 @@ function phraseLength(tokens: readonly Token[], at: number, ...phrases: readonly
   );
 }
 
+function quoted(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
 function timeTravel(
   tokens: readonly Token[],
   at: number,
   versions: Map<string, TableView>,
 ): Rewrite | undefined {
-  if (tokens[at]?.value.toLowerCase() !== TABLE_NAME || tokens[at].kind === "string") return undefined;
-  const start = at + 1 + phraseLength(tokens, at + 1, "FOR");
+  const table = pathAt(tokens, at);
+  if (table.length === 0) return undefined;
+  const end = at + table.length * 2 - 1;
+  const start = end + phraseLength(tokens, end, "FOR");
   const isVersion = phraseLength(tokens, start, "VERSION AS OF", "SYSTEM_VERSION AS OF") > 0;
   if (!isVersion && phraseLength(tokens, start, "TIMESTAMP AS OF", "SYSTEM_TIME AS OF") === 0)
     return undefined;
@@ -66,13 +84,13 @@ function timeTravel(
       "Write VERSION AS OF 123, VERSION AS OF 'a_tag' or TIMESTAMP AS OF '2026-03-01 14:30:00'.",
     );
 
-  return { text: viewName(versions, { at: selector }), length: start + 4 + prefix - at };
+  return { text: viewName(versions, { table, at: selector }), length: start + 4 + prefix - at };
 }
 
 function viewName(versions: Map<string, TableView>, view: TableView): string {
   const schema = `lakescope_version_${versions.size}`;
   versions.set(schema, view);
-  return `${schema}.${TABLE_NAME}`;
+  return `${schema}.${quoted(view.table.at(-1) ?? "")}`;
 }
 
 /** Delta's `table_changes('t', from, to)`, where each end is a version or a timestamp. */
@@ -90,18 +108,14 @@ function tableChanges(
     if (end?.kind === "string") return [{ kind: "timestamp", timestamp: end.value }];
     return end !== undefined && /^\d+$/.test(end.text) ? [{ kind: "version", id: end.text }] : [];
   });
-  if (
-    table?.value.toLowerCase() !== TABLE_NAME ||
-    selectors.length !== ends.length ||
-    ![1, 2].includes(ends.length)
-  ) {
+  if (table === undefined || selectors.length !== ends.length || ![1, 2].includes(ends.length)) {
     throw invalid(
       "table_changes has the wrong arguments.",
       "Write table_changes('t', 2) or table_changes('t', 2, 5), with versions or timestamps.",
     );
   }
   return {
-    text: viewName(versions, { changesFrom: selectors[0], at: selectors[1] }),
+    text: viewName(versions, { table: pathIn(table.value), changesFrom: selectors[0], at: selectors[1] }),
     length: close + 1 - at,
   };
 }
@@ -178,7 +192,7 @@ function rewriteTokens(tokens: readonly Token[], versions: Map<string, TableView
       tableChanges(tokens, at, versions) ??
       timestampType(tokens, at) ??
       constructor(tokens, at, (inner) => rewriteTokens(inner, versions));
-    const text = token.kind === "name" ? `"${token.value.replaceAll('"', '""')}"` : token.text;
+    const text = token.kind === "name" ? quoted(token.value) : token.text;
     pieces.push({ text: rewrite?.text ?? text, isSpaced: token.isSpaced });
     at += rewrite?.length ?? 1;
   }

@@ -1,4 +1,4 @@
-import { invalid, notFound, unsupported } from "../errors";
+import { invalid, unsupported } from "../errors";
 import type { Operation } from "../operation";
 import { readAlteration } from "./alter-table";
 import { readConvertToDelta, readCreateTable, readReplaceTable } from "./create-table";
@@ -6,7 +6,8 @@ import { Cursor } from "./cursor";
 import { TABLE_NAME } from "./dialect";
 import { readCall } from "./procedures";
 import { readDelete, readInsert, readMerge, readUpdate, readUpsert, startsQuery } from "./row-statements";
-import { type Token, isToken, joinTokens, tokenize } from "./tokens";
+import { isOwnName, noSuchTable } from "./table-names";
+import { type Token, isName, isToken, joinTokens, pathIn, tokenize } from "./tokens";
 
 interface Targeted {
   /** The name of the table that is changed, part by part. */
@@ -14,16 +15,12 @@ interface Targeted {
   readonly operation: Operation;
 }
 
-export type Statement = { readonly text: string } & (
-  { readonly kind: "query"; readonly query: string } | ({ readonly kind: "change" } & Targeted)
-);
+export type ChangeStatement = { readonly kind: "change"; readonly text: string } & Targeted;
+
+export type Statement =
+  { readonly kind: "query"; readonly text: string; readonly query: string } | ChangeStatement;
 
 const OTHER_STATEMENTS = ["DROP", "VACUUM"];
-
-function ensureTable(path: readonly string[]): void {
-  if (path.join(".").toLowerCase() === TABLE_NAME) return;
-  throw notFound(`There is no table named ${path.join(".")}.`, `Statements call the table ${TABLE_NAME}.`);
-}
 
 function readRestore(cursor: Cursor): Operation {
   cursor.accept("TO");
@@ -76,6 +73,13 @@ function onBranch({ table, operation }: Targeted): Targeted {
   }
 }
 
+/** Conditions and values may qualify a column by its table's last name. */
+function withAlias({ table, operation }: Targeted): Targeted {
+  const takesAlias = operation.kind === "delete" || operation.kind === "update" || operation.kind === "merge";
+  if (!takesAlias || isOwnName(table)) return { table, operation };
+  return { table, operation: { ...operation, alias: operation.alias ?? table.at(-1) } };
+}
+
 function readChange(cursor: Cursor): Targeted {
   const other = OTHER_STATEMENTS.find((start) => cursor.sees(start));
   if (other !== undefined)
@@ -84,14 +88,14 @@ function readChange(cursor: Cursor): Targeted {
   const [, readRest] = ON_TABLE.find(([starts]) => cursor.accept(...starts)) ?? [];
   if (readRest !== undefined) {
     const table = cursor.path("a table");
-    return onBranch({ table, operation: readRest(cursor, table) });
+    return withAlias(onBranch({ table, operation: readRest(cursor, table) }));
   }
   if (!cursor.accept("CALL"))
     throw cursor.unexpected(
       "a statement such as SELECT, INSERT INTO, CREATE TABLE, ALTER TABLE, CALL or DESCRIBE",
     );
   const { table, operation } = readCall(cursor);
-  return { table: table.split("."), operation };
+  return { table: pathIn(table), operation };
 }
 
 /** DESCRIBE and SHOW are queries on inspection tables. */
@@ -99,38 +103,50 @@ function readInspection(cursor: Cursor): string | undefined {
   let name: string;
   if (cursor.accept("SHOW TBLPROPERTIES")) name = "properties";
   else if (!cursor.accept("DESCRIBE", "DESC")) return undefined;
-  else if (cursor.sees("HISTORY") || cursor.sees("DETAIL")) name = cursor.name().toLowerCase();
+  // A table may itself be called history.
+  else if ((cursor.sees("HISTORY") || cursor.sees("DETAIL")) && isName(cursor.peek(1)))
+    name = cursor.name().toLowerCase();
   else {
     cursor.accept("TABLE");
     cursor.accept("EXTENDED", "FORMATTED");
     name = "columns";
   }
-  ensureTable(cursor.path("a table"));
-  return `SELECT * FROM ${TABLE_NAME}.${name}${cursor.accept("LIMIT") ? ` LIMIT ${cursor.integer()}` : ""}`;
+  const table = cursor.textOf(() => cursor.path("a table"));
+  return `SELECT * FROM ${table}.${name}${cursor.accept("LIMIT") ? ` LIMIT ${cursor.integer()}` : ""}`;
 }
 
-function parseStatement(script: string, tokens: readonly Token[]): Statement {
+export function parseStatement(script: string, tokens: readonly Token[]): Statement {
   const cursor = new Cursor(script, tokens);
   const text = joinTokens(tokens);
   const query = startsQuery(cursor.peek()) ? cursor.rest() : readInspection(cursor);
   const statement: Statement =
     query === undefined ? { kind: "change", text, ...readChange(cursor) } : { kind: "query", text, query };
-  if (statement.kind === "change") ensureTable(statement.table);
   cursor.expectEnd();
   return statement;
 }
 
-/** Parses every statement before any runs, so that a slip in the last does not leave the first committed. */
-export function parseScript(script: string): Statement[] {
+/** The tokens of each statement, without its semicolon. */
+export function statementTokens(tokens: readonly Token[]): Token[][] {
   const groups: Token[][] = [[]];
-  for (const token of tokenize(script)) {
+  for (const token of tokens) {
     if (isToken(token, ";")) groups.push([]);
     else groups.at(-1)?.push(token);
   }
-  const statements = groups
-    .filter((tokens) => tokens.length > 0)
-    .map((tokens) => parseStatement(script, tokens));
+  return groups.filter((group) => group.length > 0);
+}
+
+/** Parses every statement before any runs, so that a slip in the last does not leave the first committed. */
+export function parseStatements(script: string): Statement[] {
+  const statements = statementTokens(tokenize(script)).map((tokens) => parseStatement(script, tokens));
   if (statements.length === 0)
     throw invalid("There is no statement to run.", `Try SELECT * FROM ${TABLE_NAME} LIMIT 10.`);
+  return statements;
+}
+
+/** For a script that runs on one table, so that it can change only `t`. */
+export function parseScript(script: string): Statement[] {
+  const statements = parseStatements(script);
+  for (const statement of statements)
+    if (statement.kind === "change" && !isOwnName(statement.table)) throw noSuchTable(statement.table);
   return statements;
 }

@@ -124,3 +124,23 @@ export function closingIndex(tokens: readonly Token[], open: number): number {
 export function joinTokens(tokens: readonly Pick<Token, "text" | "isSpaced">[]): string {
   return tokens.map(({ text, isSpaced }, index) => (isSpaced && index > 0 ? ` ${text}` : text)).join("");
 }
+
+export function isName(token: Token | undefined): token is Token & { kind: "word" | "name" } {
+  return token?.kind === "word" || token?.kind === "name";
+}
+
+/** The parts of the dotted name that starts at a token. None, if no name does. */
+export function pathAt(tokens: readonly Token[], at: number): string[] {
+  const path: string[] = [];
+  for (let token = tokens[at]; isName(token); token = tokens[(at += 2)]) {
+    path.push(token.value);
+    if (!isToken(tokens[at + 1], ".")) break;
+  }
+  return path;
+}
+
+/** The parts of a dotted name that is given as text, as procedures take it. */
+export function pathIn(text: string): string[] {
+  const parts = text.match(/`(?:[^`]|``)*`|"(?:[^"]|"")*"|[^.]+/g) ?? [text];
+  return parts.map((part) => (/^([`"]).*\1$/s.test(part) ? unquote(part) : part));
+}

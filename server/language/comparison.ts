@@ -7,6 +7,7 @@ import { LANGUAGES } from "../../format/languages";
 import { absoluteLocation, fileName } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
 import { homeOf } from "../../format/table-files";
+import { comparisonRequest } from "../protocol";
 import { toResponseError } from "../tables/response-error";
 import type { LanguageContext } from "./context";
 
@@ -25,7 +26,7 @@ async function comparisonOf(storage: Storage, params: unknown): Promise<Comparis
 }
 
 export function registerComparison({ connection, storage }: LanguageContext): ServerCapabilities {
-  connection.onRequest("lakescope/comparison", (params: unknown) =>
+  connection.onRequest(comparisonRequest.method, (params: unknown) =>
     comparisonOf(storage, params).catch(toResponseError),
   );
   return {};

@@ -5,10 +5,12 @@ import { z } from "zod";
 import { asTableError, invalid } from "../../format/errors";
 import { type Operation, operationSchema, versionSelectorSchema } from "../../format/operation";
 import type { Plan, Work } from "../../format/plan";
-import { parseScript } from "../../format/sql/statements";
+import { parseStatements } from "../../format/sql/statements";
+import { isOwnName } from "../../format/sql/table-names";
 import * as protocol from "../protocol";
-import { discoverTables } from "./discovery";
+import { discoverTables, tableName } from "./discovery";
 import { toResponseError } from "./response-error";
+import { scopeOf, targetLocation } from "./scope";
 import type { TableService } from "./service";
 
 const MOST_ITEMS = 100_000;
@@ -93,8 +95,9 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
     location: string,
     operation: Operation,
     work: Work,
+    name?: string,
   ): Promise<protocol.PlannedChange> {
-    const plan = await service.plan(location, operation, work);
+    const plan = await service.plan(location, operation, work, name);
     const planId = randomUUID();
     plans.set(planId, plan);
     // A client that forgets its plans must not pile up their staged rows.
@@ -158,21 +161,25 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
   });
 
   answer(protocol.splitRequest, z.object({ script: z.string() }), ({ script }) =>
-    parseScript(script).map(({ text }) => text),
+    parseStatements(script).map(({ text }) => text),
   );
   answer(
     protocol.statementRequest,
-    z.object({ ...table, ...progress, statement: z.string(), limit }),
-    async (params, work) => {
-      const [statement, second] = parseScript(params.statement);
+    z.object({ ...scope, ...progress, statement: z.string(), limit }),
+    async (params, { signal, report }) => {
+      const [statement, second] = parseStatements(params.statement);
       if (statement === undefined || second !== undefined)
         throw invalid("This is not exactly one statement.", "Run them one at a time.");
-      return statement.kind === "query"
-        ? ({
-            kind: "rows",
-            ...(await service.query(params.table, statement.query, work.signal, params.limit)),
-          } as const)
-        : ({ kind: "change", ...(await planned(params.table, statement.operation, work)) } as const);
+      const work = { signal, report, scope: scopeOf(service, params) };
+      if (statement.kind === "query") {
+        const rows = await service.query(undefined, statement.query, signal, params.limit, work.scope);
+        return { kind: "rows", ...rows } as const;
+      }
+      const location = targetLocation(params, statement);
+      const name = isOwnName(statement.table) ? tableName(location) : statement.table.join(".");
+      const change = await planned(location, statement.operation, work, name);
+      const format = await service.formatAfter(location, statement.operation);
+      return { kind: "change", ...change, table: { location, name, format } } as const;
     },
   );
   const exported = z.union([

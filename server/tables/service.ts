@@ -4,10 +4,10 @@ import { agoText, instantText } from "../../format/display";
 import { type DataFile, openDataFile, sectionOf } from "../../format/files/open";
 import type { Operation } from "../../format/operation";
 import type { PageRequest } from "../../format/outline";
-import type { Plan, ResultSet, Work } from "../../format/plan";
+import type { Plan, ResultSet, Scope, Work } from "../../format/plan";
 import { absoluteLocation } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
-import { CHANGE_KINDS, type Table } from "../../format/table";
+import { CHANGE_KINDS, type FormatName, type Table } from "../../format/table";
 import type { Depth } from "../../format/table-rule";
 import { locateTable, openTable, planOperation } from "../../format/tables";
 import type {
@@ -119,19 +119,31 @@ export class TableService {
     return { ...(await countRows(state, filter, signal)), filesTotal: state.fileCount };
   }
 
+  /** `given` is the table that the query calls `t`, unless the scope has one. */
   async query(
-    given: string,
+    given: string | undefined,
     query: string,
     signal: AbortSignal,
     limit?: number,
+    scope?: Scope,
   ): Promise<ResultSet & { truncated: boolean }> {
-    const table = await this.open(given);
+    const table = given === undefined ? undefined : await this.open(given);
     const { runQuery } = await import("../../format/engine/query");
-    return runQuery(table, query, signal, limit);
+    return runQuery(table, query, signal, limit, scope);
   }
 
-  plan(given: string, operation: Operation, work: Work): Promise<Plan> {
+  /** The format that a table has once an operation is done. The table need not exist yet, or open. */
+  async formatAfter(given: string, operation: Operation): Promise<FormatName> {
+    if (operation.kind === "convert-to-delta") return "delta";
+    if (operation.kind === "create-table") return operation.format === "delta" ? "delta" : "iceberg";
     const location = absoluteLocation(given);
+    if ((await this.storage.stat(location)) !== undefined) return "iceberg";
+    return (await locateTable(this.storage, location)).format.name;
+  }
+
+  plan(given: string, operation: Operation, work: Work, name?: string): Promise<Plan> {
+    const location = absoluteLocation(given);
+    void name;
     return planOperation(this.storage, location, operation, work, this.#opened.get(location));
   }
 }

@@ -4,7 +4,7 @@ import { TableError } from "../../../format/errors";
 import { operationSchema } from "../../../format/operation";
 import { typeText } from "../../../format/schema";
 import { toEngineSql } from "../../../format/sql/dialect";
-import { parseScript } from "../../../format/sql/statements";
+import { parseScript, parseStatements } from "../../../format/sql/statements";
 import { parseType } from "../../../format/sql/types";
 
 const STATEMENTS = [
@@ -60,7 +60,40 @@ const STATEMENTS = [
     "CALL system.rewrite_data_files('t', NULL, NULL, map('a', 'b'), 'x = 1')",
     { kind: "compact", where: "x = 1", options: [["a", "b"]] },
   ],
+  [
+    "MERGE INTO t x USING (SELECT 1 AS id) s ON x.id = s.id WHEN MATCHED AND s.id > 0 THEN UPDATE SET a = 1 WHEN NOT MATCHED THEN INSERT * WHEN NOT MATCHED BY SOURCE THEN DELETE",
+    {
+      kind: "merge",
+      alias: "x",
+      source: "(SELECT 1 AS id) s",
+      on: "x.id = s.id",
+      clauses: [
+        { when: "matched", condition: "s.id > 0", assignments: [{ column: ["a"], value: "1" }] },
+        { when: "not-matched", action: "insert", assignments: undefined },
+        { when: "not-matched-by-source", action: "delete" },
+      ],
+    },
+  ],
+  [
+    "INSERT OVERWRITE t.branch_b PARTITION (a = 1, b) SELECT 2",
+    { kind: "overwrite", branch: "b", dynamic: true, partition: [{ column: "a", value: "1" }] },
+  ],
+  ["UPSERT INTO t (a) VALUES (1)", { kind: "upsert", columns: ["a"], source: "VALUES (1)" }],
+  ["CREATE TABLE t USING delta AS SELECT 1 AS a", { kind: "create-table", source: "SELECT 1 AS a" }],
+  ["CALL system.fast_forward('t', 'main', 'b')", { kind: "fast-forward", branch: "main", to: "b" }],
 ];
+
+test.each([
+  [
+    "DELETE FROM sales.orders WHERE orders.id = 1",
+    { table: ["sales", "orders"], operation: { alias: "orders" } },
+  ],
+  ["UPDATE orders.branch_b SET a = 1", { table: ["orders"], operation: { alias: "orders", branch: "b" } }],
+  ["UPDATE orders o SET a = 1", { operation: { alias: "o" } }],
+  ["CALL system.adopt_copy('sales.`my.orders`')", { table: ["sales", "my.orders"] }],
+  ["DESCRIBE HISTORY sales.`a b`", { query: "SELECT * FROM sales.`a b`.history" }],
+  ["DESCRIBE history", { query: "SELECT * FROM history.columns" }],
+])("%s names its table", (sql, expected) => expect(parseStatements(sql)[0]).toMatchObject(expected));
 
 test.each(STATEMENTS)("%s", (sql, expected) => {
   const [{ operation }] = parseScript(sql);
@@ -84,7 +117,10 @@ test.each([
   ["ALTER TABLE orders DROP COLUMN a", "no table named orders"],
   ["ALTER TABLE t ADD PARTITION FIELD bucket(a)", "wrong arguments"],
   ["INSERT INTO t VALUES ('a)", "quote at line 1, column 23 is never closed"],
-  ["MERGE INTO t", "cannot run MERGE"],
+  ["MERGE INTO t", "Expected USING"],
+  ["VACUUM t", "cannot run VACUUM"],
+  ["DELETE FROM t WHER id = 1", "Expected WHERE"],
+  ["ALTER TABLE t.branch_b DROP COLUMN a", "Only rows can be changed on a branch"],
   ["CALL system.nope('t')", "no procedure named nope"],
   ["CALL system.rollback_to_snapshot('t')", "needs the argument snapshot_id"],
 ])("%j is refused", (sql, reason) => expect(() => parseScript(sql)).toThrow(reason));

@@ -1,0 +1,53 @@
+// From a name in a statement to the table, version or inspection that it stands for.
+import { listText } from "../display";
+import { type TableError, notFound } from "../errors";
+import type { Scope } from "../plan";
+import { nearest } from "../spelling";
+import type { Table } from "../table";
+import { TABLE_NAME, type TableView } from "./dialect";
+
+export interface NamedRows extends TableView {
+  readonly source: Table;
+  /** Such as `snapshots`. */
+  readonly inspection?: string;
+}
+
+export function isOwnName(path: readonly string[]): boolean {
+  return path.join(".").toLowerCase() === TABLE_NAME;
+}
+
+export function noSuchTable(path: readonly string[], names: readonly string[] = []): TableError {
+  const message = `There is no table named ${path.join(".")}.`;
+  const others = names.filter((name) => name !== TABLE_NAME);
+  const lowered = others.map((name) => name.toLowerCase());
+  // The last part may be an inspection table, and the first a namespace.
+  const guess = [path, path.slice(0, -1), path.slice(-1)]
+    .map((parts) => parts.join(".").toLowerCase())
+    .map((name) => (name.length < 3 ? undefined : lowered.includes(name) ? name : nearest(name, lowered)))
+    .find((name) => name !== undefined);
+  if (guess !== undefined)
+    return notFound(message, `Did you mean ${others[lowered.indexOf(guess)] ?? guess}?`);
+  if (others.length > 0) return notFound(message, `The tables are ${listText(names)}.`);
+  return notFound(message, `Statements call the table ${TABLE_NAME}.`);
+}
+
+/** `own` is what `t` means when the scope has no table of that name. Undefined when no table is meant. */
+export async function rowsNamed(
+  scope: Scope,
+  own: Table | undefined,
+  view: TableView,
+): Promise<NamedRows | undefined> {
+  const tableNamed = async (path: readonly string[]): Promise<Table | undefined> =>
+    (await scope.tableNamed?.(path)) ?? (isOwnName(path) ? own : undefined);
+  const whole = await tableNamed(view.table);
+  if (whole !== undefined) return { ...view, source: whole };
+
+  const [table, last = ""] = [view.table.slice(0, -1), view.table.at(-1)];
+  const isVersioned = view.at !== undefined || view.changesFrom !== undefined;
+  const source = table.length === 0 || isVersioned ? undefined : await tableNamed(table);
+  if (source === undefined) return undefined;
+  const ref = /^(?:branch|tag)_(.+)$/is.exec(last)?.[1];
+  return ref === undefined
+    ? { table, source, inspection: last.toLowerCase() }
+    : { table, source, at: { kind: "ref", name: ref } };
+}
