@@ -1,5 +1,6 @@
 // Deletion vectors, which both formats store alike: a length, a magic number, a 64-bit Roaring bitmap, a checksum.
 import { crc32 } from "node:zlib";
+import { groupBy } from "../collections";
 import { numberText } from "../display";
 import { unsupported } from "../errors";
 import { measureBitmap } from "./roaring-layout";
@@ -69,5 +70,38 @@ export async function loadVectorDecoder(): Promise<(body: Buffer, cardinality: n
       }
     }
     return positions;
+  };
+}
+
+export interface EncodedVector {
+  /** With its length before it and its checksum after. */
+  readonly framed: Buffer;
+  readonly cardinality: number;
+}
+
+/** Loads the bitmap library, and returns an encoder of positions, which may come in any order and repeat. */
+export async function loadVectorEncoder(): Promise<(positions: readonly number[]) => EncodedVector> {
+  const { RoaringBitmap32 } = await import("roaring-wasm");
+  const word = (value: number, order: "LE" | "BE"): Buffer => {
+    const bytes = Buffer.alloc(4);
+    bytes[`writeUInt32${order}`](value);
+    return bytes;
+  };
+  return (positions) => {
+    const groups = [...groupBy(positions, (position) => Math.floor(position / 2 ** 32))];
+    const parts: Uint8Array[] = [word(MAGIC, "LE"), word(groups.length, "LE"), word(0, "LE")];
+    let cardinality = 0;
+    for (const [high, members] of groups.sort(([left], [right]) => left - right)) {
+      const bitmap = new RoaringBitmap32(Uint32Array.from(members));
+      try {
+        bitmap.runOptimize();
+        parts.push(word(high, "LE"), bitmap.serialize("portable"));
+        cardinality += bitmap.size;
+      } finally {
+        bitmap.dispose();
+      }
+    }
+    const body = Buffer.concat(parts);
+    return { framed: Buffer.concat([word(body.length, "BE"), body, word(crc32(body), "BE")]), cardinality };
   };
 }

@@ -1,4 +1,4 @@
-// A Puffin file's footer, which lists its blobs.
+// Puffin files: blobs, and a footer that lists them.
 import { corrupt, decoding, unsupported } from "../errors";
 import type { Storage } from "../storage/storage";
 import {
@@ -12,6 +12,7 @@ import {
   asStringMap,
   optional,
   parseJson,
+  printJson,
   required,
 } from "./json";
 
@@ -94,4 +95,30 @@ export async function readPuffinFooter(
       properties: propertiesOf(json),
     };
   });
+}
+
+/** Blobs are stored as they are given, uncompressed. */
+export function writePuffin(
+  contents: readonly (Omit<PuffinBlob, "offset" | "length" | "codec"> & { readonly bytes: Buffer })[],
+): { bytes: Buffer; offsets: number[] } {
+  const magic = Buffer.from(PUFFIN_MAGIC, "latin1");
+  let end = magic.length;
+  const blobs = contents.map(
+    ({ type, fields, snapshotId, sequenceNumber, properties, bytes: { length } }) => ({
+      type,
+      fields,
+      "snapshot-id": snapshotId,
+      "sequence-number": sequenceNumber,
+      offset: (end += length) - length,
+      length,
+      properties: Object.fromEntries(properties),
+    }),
+  );
+  const payload = Buffer.from(printJson({ blobs, properties: { "created-by": "Lakescope" } }));
+  const sizeAndFlags = Buffer.alloc(8);
+  sizeAndFlags.writeInt32LE(payload.length);
+  return {
+    bytes: Buffer.concat([magic, ...contents.map(({ bytes }) => bytes), magic, payload, sizeAndFlags, magic]),
+    offsets: blobs.map(({ offset }) => offset),
+  };
 }

@@ -34,7 +34,7 @@ function distinctByLocation<File extends StoredFile>(files: readonly File[]): Fi
 }
 
 /** Queries of `file` and `pos`, for the rows that vectors and position delete files remove. */
-async function deletedPositions(
+export async function deletedPositions(
   session: Session,
   context: FileContext,
   files: readonly ScanFile[],

@@ -1,34 +1,141 @@
-// DELETE and UPDATE by copy-on-write, for any format: which files change, and the rows that take their place.
+// DELETE, UPDATE and MERGE for any format and mode: which rows go from which files, and the rows that come.
 import { collect, sumOf } from "../collections";
 import { invalid, present } from "../errors";
-import type { Predicate } from "../expression/predicate";
-import type { OperationOf } from "../operation";
+import { ANY_ROW, type Predicate } from "../expression/predicate";
+import type { MergeClause } from "../operation";
 import type { Scan, ScanFile } from "../scan";
-import { type Field, type PlacedField, byName, isRepeated, nameOf } from "../schema";
-import { findField } from "../schema-edits";
-import { TABLE_NAME } from "../sql/dialect";
+import type { Field } from "../schema";
+import type { Table } from "../table";
 import { fitQuery } from "./fitting";
-import { checkedExpression, matchingRows, prepareFilter } from "./paging";
+import { type MergeSource, conditionPredicate, keepSource } from "./merge-source";
 import { namedColumns } from "./query";
 import { readLiveRows } from "./relation";
+import {
+  type PreparedStatement,
+  type RowStatement,
+  assignedFields,
+  newValues,
+  prepareStatement,
+  starAssignments,
+} from "./row-clauses";
+import { type Target, decideRows } from "./row-decisions";
 import type { Session } from "./session";
-import { literal, memberAt, positionalNames, quoteName, structOf, withSqlNames } from "./sql-text";
+import { literal, positionalNames, quoteName, withSqlNames } from "./sql-text";
 import { loadRows } from "./values";
 
-/** Every query here has the columns `c0, c1, …`, then `file` and `pos`. */
-export interface RowMatch {
-  /** The pruning that chose `read`. A concurrent commit that adds a file which meets it is a conflict. */
-  readonly predicate: Predicate;
-  readonly read: readonly ScanFile[];
-  /** The files that hold a matching row, and must go. */
-  readonly touched: readonly ScanFile[];
-  /** How many of those hold nothing else, and so need no rewriting. */
-  readonly wholeFiles: number;
-  readonly matchedCount: number;
-  readonly matchedSql: string;
-  /** The other rows of the touched files. */
+export interface TouchedFile {
+  readonly file: ScanFile;
+  /** Its number in the `file` column of every query. */
+  readonly index: number;
+  /** Its live rows that are deleted or updated, and the others. */
+  readonly goneCount: number;
   readonly keptCount: number;
+}
+
+/** The rows that one clause writes, checked to fit. An updated row has the `file` and `pos` of the one it replaces. */
+export interface NewRows {
+  readonly action: "update" | "insert";
+  readonly sql: string;
+  /** The top-level columns that the statement gave values for. */
+  readonly assigned: readonly Field[];
+}
+
+export interface RowCounts {
+  readonly deleted: number;
+  readonly updated: number;
+  readonly inserted: number;
+}
+
+/** Every query here has the columns `c0, c1, …` for the schema's and the carried fields, then `file` and `pos`. */
+export interface RowChanges extends RowCounts {
+  /** A row that does not meet this had no bearing on the change. */
+  readonly reads: Predicate;
+  /** Whether rows that stay as they are had one, as a merge's matches do, so that their going would matter too. */
+  readonly dependsOnOthers: boolean;
+  readonly sourceCount?: number;
+  readonly touched: readonly TouchedFile[];
+  /** The rows that go, as they were. */
+  readonly deletedSql: string;
+  readonly replacedSql: string;
+  /** The other rows of the touched files. */
   readonly keptSql: string;
+  /** Only `file` and `pos`, of the rows that go. */
+  readonly positionsSql: string;
+  readonly written: readonly NewRows[];
+}
+
+export interface RowSubject {
+  readonly table: Table;
+  readonly scan: Scan;
+  /** Fields beside the schema's that a copied row keeps. A new row has null in them all. */
+  readonly carried?: readonly Field[];
+  /** Those of them in which an updated row has null too. */
+  readonly resetByUpdate?: readonly Field[];
+  /** Columns that the format works out, so that leaving them out is no fault. */
+  readonly filledLater?: readonly Field[];
+}
+
+const PLACE: readonly Field[] = [
+  { id: -101, name: "lakescope_file", type: { kind: "int" }, required: false },
+  { id: -102, name: "lakescope_pos", type: { kind: "long" }, required: false },
+];
+
+interface Decided {
+  readonly statement: PreparedStatement;
+  readonly decisions: string;
+  /** Only the touched files. */
+  readonly target: Target;
+  readonly source: MergeSource | undefined;
+}
+
+async function newRowsOf(
+  session: Session,
+  { scan, carried = [], resetByUpdate = [], filledLater = [] }: RowSubject,
+  { statement: { alias }, decisions, target, source }: Decided,
+  clause: MergeClause,
+  index: number,
+): Promise<NewRows> {
+  const isUpdate = clause.action === "update";
+  const assignments =
+    clause.assignments ?? starAssignments(scan.fields, present(source, "a source"), filledLater);
+  const all = [...scan.fields, ...carried];
+  const named = withSqlNames(all);
+  const oldOf = (field: Field): string => {
+    const { name, type } = present(named[all.indexOf(field)], "a column");
+    return isUpdate ? `${quoteName(alias)}.${quoteName(name)}` : literal(type, null);
+  };
+  const given = newValues(scan.fields, assignedFields(scan.fields, assignments, alias), assignments, oldOf);
+  const kept = isUpdate ? all.filter((field) => !given.has(field) && !resetByUpdate.includes(field)) : [];
+
+  const [file, pos, row] = ["file", "pos", "row"].map((purpose) => session.uniqueName(purpose));
+  const joins = [
+    `(SELECT file AS ${file}, pos AS ${pos}, source_row AS ${row} FROM ${decisions} WHERE clause = ${index})`,
+    ...(isUpdate ? [`JOIN ${target.from} ON ${target.file} = ${file} AND ${target.pos} = ${pos}`] : []),
+    ...(source && clause.when !== "not-matched-by-source"
+      ? [`JOIN ${source.from} ON ${source.rowNumber} = ${row}`]
+      : []),
+  ];
+  const columns = [
+    ...given.values(),
+    ...kept.map(oldOf),
+    `coalesce(${file}, -1)`,
+    `coalesce(${pos}, ${row})`,
+  ];
+  const lenient = all.map((field) =>
+    !isUpdate && filledLater.includes(field) && !given.has(field) ? { ...field, required: false } : field,
+  );
+  const fitted = await fitQuery(
+    session,
+    `SELECT ${columns.join(", ")} FROM ${joins.join(" ")} ORDER BY ${file}, ${pos}, ${row}`,
+    [...lenient, ...PLACE],
+    [...given.keys(), ...kept, ...PLACE],
+  );
+  const [values, { length }] = [positionalNames(all.length).join(", "), all];
+  return {
+    action: isUpdate ? "update" : "insert",
+    sql: `SELECT ${values}, c${length} AS file, c${length + 1} AS pos FROM (${fitted})`,
+    assigned: [...given.keys()],
+  };
 }
 
 async function countsByFile(session: Session, rows: string): Promise<Map<number, number>> {
@@ -36,20 +143,44 @@ async function countsByFile(session: Session, rows: string): Promise<Map<number,
   return new Map(counts.map(([file, count]) => [Number(file), Number(count)]));
 }
 
-/** Evaluates the condition once, so that each row is either matched or kept, even under `random()`. */
-export async function matchRows(session: Session, scan: Scan, where: string | undefined): Promise<RowMatch> {
-  const fields = withSqlNames(scan.fields);
-  const filter = await prepareFilter(session, scan, where);
-  if (where !== undefined && filter.sql === undefined)
-    throw invalid("The condition is empty.", "Give a condition. For every row, leave out WHERE.");
-  const read = await collect(scan.files(filter.predicate, session.signal));
-  const hits = session.uniqueName("hits");
-  await session.run(
-    `CREATE TABLE ${hits} AS SELECT file, pos FROM (${(await matchingRows(session, scan, read, filter)).sql})`,
-  );
-  if (filter.sql !== undefined) await session.run("COMMIT");
-  const hitCounts = await countsByFile(session, `FROM ${hits}`);
+function prunedBy(
+  session: Session,
+  fields: readonly Field[],
+  { alias, clauses, merge }: PreparedStatement,
+  source: MergeSource | undefined,
+): Promise<Predicate> {
+  if (merge === undefined) return conditionPredicate(session, fields, alias, clauses[0]?.condition);
+  const reachesEveryRow = clauses.some(({ when }) => when === "not-matched-by-source");
+  return conditionPredicate(session, fields, alias, reachesEveryRow ? undefined : merge.on, source);
+}
+
+export async function findRowChanges(
+  session: Session,
+  subject: RowSubject,
+  given: RowStatement,
+): Promise<RowChanges> {
+  const { table, scan, carried = [] } = subject;
+  const fields = withSqlNames([...scan.fields, ...carried]);
+  const statement = await prepareStatement(session, table, given);
+  const { alias, clauses, merge, readsTable } = statement;
+  const source = merge && (await keepSource(session, merge.source));
+  if (source?.alias.toLowerCase() === alias.toLowerCase())
+    throw invalid(
+      `The table and the source are both called ${alias}.`,
+      "Give the source an alias: USING … AS s.",
+    );
+
+  const predicate = await prunedBy(session, fields.slice(0, scan.fields.length), statement, source);
+  const read = await collect(scan.files(predicate, session.signal));
   const fileAt = (index: number): ScanFile => present(read[index], "a file");
+  const [file, pos] = [session.uniqueName("file"), session.uniqueName("pos")];
+  const targetOf = (rows: string): Target => ({
+    from: `(SELECT ${namedColumns(fields)}, file AS ${file}, pos AS ${pos} FROM (${rows})) AS ${quoteName(alias)}`,
+    file,
+    pos,
+  });
+  const everyRow = await readLiveRows(session, scan, read, fields);
+  const decisions = await decideRows(session, statement, targetOf(everyRow.sql), source);
 
   /** The live rows of some of the files, numbered as they are in `read`. */
   async function rowsOf(indexes: readonly number[]): Promise<string> {
@@ -62,75 +193,49 @@ export async function matchRows(session: Session, scan: Scan, where: string | un
     const columns = positionalNames(fields.length).map((name) => `live.${name}`);
     return `SELECT ${columns.join(", ")}, numbers.c1 AS file, live.pos FROM (${sql}) AS live JOIN ${numbers} AS numbers ON numbers.c0 = live.file`;
   }
+  const decided = (...actions: readonly MergeClause["action"][]): string => {
+    const indexes = clauses.flatMap(({ action }, index) => (actions.includes(action) ? [index] : []));
+    return `FROM ${decisions} WHERE clause IN (${[-1, ...indexes].join(", ")})`;
+  };
+  const placesOf = (...actions: readonly MergeClause["action"][]): string =>
+    `SELECT DISTINCT file, pos ${decided(...actions)}`;
 
-  const touched = [...hitCounts.keys()];
-  const touchedSql = await rowsOf(touched);
+  const positionsSql = placesOf("delete", "update");
+  const goneCounts = await countsByFile(session, positionsSql);
+  const touchedSql = await rowsOf([...goneCounts.keys()]);
   const liveCounts = await countsByFile(session, touchedSql);
-  const keptIn = (index: number): number => (liveCounts.get(index) ?? 0) - (hitCounts.get(index) ?? 0);
-  const partly = touched.filter((index) => keptIn(index) > 0);
+  const touched = [...goneCounts].map(([index, goneCount]) => {
+    const keptCount = (liveCounts.get(index) ?? 0) - goneCount;
+    return { file: fileAt(index), index, goneCount, keptCount };
+  });
+
+  const written: NewRows[] = [];
+  const context = { statement, decisions, target: targetOf(touchedSql), source };
+  for (const [index, clause] of clauses.entries())
+    if (clause.action !== "delete") written.push(await newRowsOf(session, subject, context, clause, index));
+  await session.run("COMMIT");
+
+  const updated = await session.count(`SELECT count(*) ${decided("update")}`);
+  const among = (rows: string, join: string, places: string): string =>
+    `SELECT touched.* FROM (${rows}) AS touched ${join} JOIN (${places}) AS gone USING (file, pos)`;
+  const partly = touched.flatMap(({ index, keptCount }) => (keptCount > 0 ? [index] : []));
   return {
-    predicate: filter.predicate,
-    read,
-    touched: touched.map(fileAt),
-    wholeFiles: touched.length - partly.length,
-    matchedCount: sumOf([...hitCounts.values()], (count) => count),
-    matchedSql: `SELECT touched.* FROM (${touchedSql}) AS touched SEMI JOIN ${hits} USING (file, pos)`,
-    keptCount: sumOf(partly, keptIn),
-    keptSql: `SELECT touched.* FROM (${await rowsOf(partly)}) AS touched ANTI JOIN ${hits} USING (file, pos)`,
+    reads: readsTable ? ANY_ROW : predicate,
+    dependsOnOthers: readsTable || merge !== undefined,
+    sourceCount: source?.rowCount,
+    touched,
+    deleted: sumOf(touched, ({ goneCount }) => goneCount) - updated,
+    updated,
+    inserted: await session.count(`SELECT count(*) ${decided("insert")}`),
+    deletedSql: among(touchedSql, "SEMI", placesOf("delete")),
+    replacedSql: among(touchedSql, "SEMI", placesOf("update")),
+    keptSql: among(await rowsOf(partly), "ANTI", positionsSql),
+    positionsSql,
+    written,
   };
 }
 
-/** The fields that an UPDATE sets, in the order of its assignments. */
-export function assignedFields(
-  fields: readonly Field[],
-  { assignments }: OperationOf<"update">,
-): PlacedField[] {
-  const isQualified = ([first = "", second]: readonly string[]): boolean =>
-    first.toLowerCase() === TABLE_NAME && second !== undefined && byName(fields, first) === undefined;
-  const targets = assignments.map(({ column }) =>
-    findField(fields, isQualified(column) ? column.slice(1) : column),
-  );
-  for (const target of targets) {
-    if (isRepeated(target))
-      throw invalid(
-        `${nameOf(target)} is inside a list or a map, and cannot be set.`,
-        "Set the whole column.",
-      );
-    const line = [...target.ancestors, target.field];
-    if (targets.some((other) => other !== target && line.includes(other.field))) {
-      throw invalid(`${nameOf(target)} is set twice.`, "Set each column once.");
-    }
-  }
-  return targets;
-}
-
-/** The matched rows with their new values, which are worked out now and checked to fit. */
-export async function updatedRows(
-  session: Session,
-  scan: Scan,
-  match: RowMatch,
-  update: OperationOf<"update">,
-): Promise<string> {
-  const fields = withSqlNames(scan.fields);
-  const values = new Map<number, string>();
-  const parents = new Set<number>();
-  for (const [index, { field, ancestors }] of assignedFields(scan.fields, update).entries()) {
-    const text = update.assignments[index]?.value ?? "";
-    values.set(
-      field.id,
-      /^default$/i.test(text)
-        ? literal(field.type, field.writeDefault ?? null)
-        : (await checkedExpression(session, text)).sql,
-    );
-    for (const { id } of ancestors) parents.add(id);
-  }
-  const valueOf = ({ id, type }: Field, old: string): string =>
-    values.get(id) ??
-    (type.kind === "struct" && parents.has(id)
-      ? structOf(type.fields, (member, index) => valueOf(member, memberAt(old, index)))
-      : old);
-
-  const columns = fields.map((field) => valueOf(field, `${TABLE_NAME}.${quoteName(field.name)}`));
-  const rows = `SELECT ${namedColumns(fields)} FROM (${match.matchedSql}) AS matched ORDER BY matched.file, matched.pos`;
-  return fitQuery(session, `SELECT ${columns.join(", ")} FROM (${rows}) AS ${TABLE_NAME}`, scan.fields);
+/** Undefined for no queries. */
+export function unionOf(queries: readonly string[]): string | undefined {
+  return queries.length === 0 ? undefined : queries.map((query) => `(${query})`).join(" UNION ALL ");
 }

@@ -1,5 +1,5 @@
 // Changes that write data files.
-import type { ColumnChoices, OperationOf } from "../../../server/protocol";
+import type { ColumnChoices, MergeClause, OperationOf } from "../../../server/protocol";
 import { ask, pick } from "../../prompts/ask";
 import { columnChoice, columnsUnder, findColumn, type ColumnArgument } from "../../prompts/column";
 import { askCondition } from "../../prompts/sql";
@@ -13,6 +13,42 @@ export const overwriteRows = writeRows(
   "Overwrite Rows",
   "VALUES or a query to replace every row",
 );
+
+export const upsertRows = writeRows(
+  "upsert",
+  "Upsert Rows",
+  "VALUES or a query to replace the rows of the same keys",
+);
+
+const UPDATE_MATCHES: MergeClause = { when: "matched", action: "update" };
+const INSERT_OTHERS: MergeClause = { when: "not-matched", action: "insert" };
+const MERGES: readonly { label: string; value: readonly MergeClause[] }[] = [
+  { label: "Update the matches, and insert the other rows", value: [UPDATE_MATCHES, INSERT_OTHERS] },
+  { label: "Only insert the rows that match none", value: [INSERT_OTHERS] },
+  { label: "Only update the matches", value: [UPDATE_MATCHES] },
+  { label: "Delete the matches", value: [{ when: "matched", action: "delete" }] },
+];
+
+export const mergeRows: ChangeCommand<Partial<Pick<OperationOf<"merge">, "source" | "on" | "clauses">>> = {
+  title: "Merge Rows",
+  kind: "merge",
+  offeredOn: ["table"],
+  async build({ choices, title }, { source, on, clauses }) {
+    source ??= await ask({
+      title,
+      prompt: "The rows to merge in: a table, a file, or a query in brackets",
+      example: "sales.customers   or   '/data/changes.csv'   or   (SELECT …)",
+    });
+    const key = choices.columns[0]?.path.join(".") ?? "id";
+    on ??= await ask({
+      title,
+      prompt: "When a row of the table, t, matches one of the source, s",
+      value: `t.${key} = s.${key}`,
+    });
+    clauses ??= await pick({ title, prompt: "Choose what to do", choices: MERGES });
+    return { kind: "merge", source: `${source} AS s`, on, clauses };
+  },
+};
 
 // These two always send a condition, so that only the word TRUE, and never a slip, means every row.
 
@@ -58,7 +94,7 @@ export const compact: ChangeCommand<{
 };
 
 function writeRows(
-  kind: "insert" | "overwrite",
+  kind: "insert" | "overwrite" | "upsert",
   commandTitle: string,
   wanted: string,
 ): ChangeCommand<{ readonly source?: string; readonly columns?: readonly string[] }> {

@@ -4,7 +4,6 @@ import { type JsonObject, asObject, optional, printJson } from "../../codec/json
 import type { Predicate } from "../../expression/predicate";
 import type { Outcome, ResultSet, Work } from "../../plan";
 import { DEFAULT_RETRY, attempts } from "../../retry";
-import { fileName } from "../../storage/location";
 import { NewFiles } from "../../storage/new-files";
 import { type CommitResult, publishCommit } from "../../storage/publish";
 import { type Action, type LogFile, metadataFrom } from "../log/actions";
@@ -13,7 +12,7 @@ import { logFile } from "../log/listing";
 import { type Protocol, protocolToJson } from "../log/protocol";
 import { type Log, type Snapshot, applyBatches } from "../log/replay";
 import { type DeltaSource, liveBytes, loadSource } from "../log/source";
-import { fileMightMatch } from "../scan/skipping";
+import { conflictOf, isolationLevel } from "./conflicts";
 import { checkpointInterval } from "./settings";
 
 /** What a commit changes, and what its `commitInfo` says, in Spark's words. */
@@ -60,38 +59,6 @@ function removeAction({ native }: LogFile, deletionTimestamp: number, dataChange
   };
 }
 
-/** It compares the two states themselves, so it needs no history. */
-function conflictOf(
-  base: Snapshot,
-  current: Snapshot,
-  reads: Predicate | undefined,
-  removed: readonly LogFile[],
-): string | undefined {
-  const definitionOf = ({ metadata }: Snapshot): string =>
-    printJson([
-      metadata.native.id ?? null,
-      metadata.native.schemaString ?? null,
-      metadata.native.description ?? null,
-      metadata.partitionFields.map(({ name }) => name),
-      [...metadata.configuration].sort(),
-    ]);
-  if (printJson(protocolToJson(base.protocol)) !== printJson(protocolToJson(current.protocol)))
-    return "Another commit changed the protocol.";
-  if (definitionOf(base) !== definitionOf(current))
-    return "Another commit changed the schema or the properties.";
-
-  const isIn = (snapshot: Snapshot, file: LogFile): boolean =>
-    snapshot.files.get(file.location)?.vectorId === file.vectorId;
-  const isRead = (file: LogFile): boolean =>
-    reads !== undefined && fileMightMatch(file, reads, base.metadata);
-  const gone =
-    removed.find((file) => !isIn(current, file)) ??
-    [...base.files.values()].find((file) => !isIn(current, file) && isRead(file));
-  if (gone !== undefined) return `Another commit removed or changed ${fileName(gone.location)}.`;
-  const arrived = [...current.files.values()].find((file) => !isIn(base, file) && isRead(file));
-  return arrived && `Another commit added ${fileName(arrived.location)}, whose rows this change did not see.`;
-}
-
 function asTexts(values: Readonly<Record<string, string | number | undefined>>): JsonObject {
   return Object.fromEntries(
     Object.entries(values).map(([key, value]) => [key, value === undefined ? value : String(value)]),
@@ -136,7 +103,8 @@ async function actionsFor(
     operation: changes.operation,
     operationParameters: asTexts(changes.parameters),
     readVersion,
-    isolationLevel: changes.isRearranging === true ? "SnapshotIsolation" : "Serializable",
+    isolationLevel:
+      changes.isRearranging === true ? "SnapshotIsolation" : next && isolationLevel(next.metadata),
     isBlindAppend,
     operationMetrics: asTexts(changes.metrics ?? {}),
     engineInfo: "Lakescope",
@@ -206,8 +174,8 @@ export async function applyIntent(base: DeltaSource, intent: Intent, work: Work)
   let current = base;
   async function reloadAndCheck(removed: readonly LogFile[]): Promise<Outcome | undefined> {
     current = await loadSource(base.storage, base.root, current);
-    const reason =
-      current === base ? undefined : conflictOf(base.snapshot, current.snapshot, intent.reads, removed);
+    const read = { reads: intent.reads, removed };
+    const reason = current === base ? undefined : await conflictOf(base.snapshot, current, read, work.signal);
     return reason === undefined ? undefined : { kind: "stale", reason };
   }
 

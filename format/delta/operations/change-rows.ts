@@ -1,133 +1,149 @@
-// DELETE and UPDATE, by copy-on-write.
+// DELETE, UPDATE and MERGE: by deletion vectors where the table has turned them on, and else by copy-on-write.
 import { printJson } from "../../codec/json";
 import { sumOf } from "../../collections";
-import { bytesText, countText } from "../../display";
-import { type RowMatch, assignedFields, matchRows, updatedRows } from "../../engine/row-changes";
-import { type Session, planInSession } from "../../engine/session";
-import { positionalNames } from "../../engine/sql-text";
-import { present } from "../../errors";
-import type { OperationOf } from "../../operation";
+import { type NewRows, type RowChanges, findRowChanges } from "../../engine/row-changes";
+import type { RowStatement } from "../../engine/row-clauses";
+import {
+  countsResultOf,
+  countsSentence,
+  everyRowWarnings,
+  modeLines,
+  sampleLines,
+} from "../../engine/row-preview";
+import { planInSession } from "../../engine/session";
+import { TableError } from "../../errors";
 import { type Plan, type Work, unchangedPlan } from "../../plan";
-import type { Scan } from "../../scan";
-import { type Staged, stage, writeStaged } from "../commit/data-files";
-import { type LogFile, type TableMetadata, isEnabled } from "../log/actions";
+import type { Table } from "../../table";
+import type { Changes } from "../commit/apply";
+import { isEnabled } from "../log/actions";
+import { supports } from "../log/protocol";
 import type { DeltaSource } from "../log/source";
-import { CHANGE_FEED } from "../scan/changes";
 import { stateOf } from "../scan/scan";
 import { checkedRows } from "./checked-rows";
-import { countsResult, planOf } from "./plans";
-import { emptyValueWarnings } from "./write-rows";
+import { planOf } from "./plans";
+import { refusalOf } from "./refusals";
+import { type WrittenChanges, logFileOf, stageChanges } from "./rewriting";
+import { generatedColumns } from "./row-rules";
 
-type RowChange = OperationOf<"delete" | "update">;
+const VECTORS_PROPERTY = "delta.enableDeletionVectors";
+const VECTORS = { noun: "deletion vectors", overheadBytes: 40 };
 
-async function stageChange(
-  session: Session,
-  scan: Scan,
-  metadata: TableMetadata,
-  match: RowMatch,
-  change: RowChange,
-  origins: readonly LogFile[],
-): Promise<{ data: Staged; feed?: Staged }> {
-  let rows = match.keptSql;
-  let images: [type: string, rows: string][] = [["delete", match.matchedSql]];
-  if (change.kind === "update") {
-    const assigned = assignedFields(metadata.fields, change).map(
-      ({ field, ancestors }) => ancestors[0] ?? field,
+function parametersOf(statement: RowStatement): Changes["parameters"] {
+  if (statement.kind !== "merge")
+    return { predicate: printJson(statement.where === undefined ? [] : [statement.where]) };
+  const predicates = (when: string): string =>
+    printJson(
+      statement.clauses
+        .filter((clause) => clause.when === when)
+        .map(({ action, condition }) => ({ predicate: condition, actionType: action })),
     );
-    const updated = await checkedRows(session, metadata, await updatedRows(session, scan, match, change), {
-      assigned,
-    });
-    rows = `(${rows}) UNION ALL (${updated})`;
-    images = [
-      ["update_preimage", match.matchedSql],
-      ["update_postimage", updated],
-    ];
-  }
-  const data = await stage(session, metadata, rows, "data", origins);
-  if (!isEnabled(metadata, CHANGE_FEED)) return { data };
-  const columns = positionalNames(metadata.fields.length).join(", ");
-  const feed = images.map(
-    ([type, sql]) => `SELECT ${columns}, '${type}' AS c${metadata.fields.length}, file, pos FROM (${sql})`,
+  return {
+    predicate: printJson([statement.on]),
+    matchedPredicates: predicates("matched"),
+    notMatchedPredicates: predicates("not-matched"),
+    notMatchedBySourcePredicates: predicates("not-matched-by-source"),
+  };
+}
+
+/** Under Spark's names, which differ for a merge. */
+function metricsOf({ kind }: RowStatement, changes: RowChanges, written: WrittenChanges): Changes["metrics"] {
+  const { updated, deleted, inserted, sourceCount = 0 } = changes;
+  const { copiedRows, addedFiles, removedFiles, vectors } = written;
+  const [addedBytes, removedBytes] = [addedFiles, removedFiles].map(
+    (files: readonly { sizeBytes: number }[]) => sumOf(files, ({ sizeBytes }) => sizeBytes),
   );
-  return { data, feed: await stage(session, metadata, feed.join(" UNION ALL "), "change", origins) };
+  const vectorMetrics = (prefix: string): Record<string, number> =>
+    Object.fromEntries(
+      Object.entries(vectors).map(([name, count]) => [`${prefix}DeletionVectors${name}`, count]),
+    );
+  if (kind === "merge") {
+    return {
+      numSourceRows: sourceCount,
+      numTargetRowsUpdated: updated,
+      numTargetRowsDeleted: deleted,
+      numTargetRowsInserted: inserted,
+      numTargetRowsCopied: copiedRows,
+      numOutputRows: copiedRows + updated + inserted,
+      numTargetFilesAdded: addedFiles.length,
+      numTargetBytesAdded: addedBytes ?? 0,
+      numTargetFilesRemoved: removedFiles.length,
+      numTargetBytesRemoved: removedBytes ?? 0,
+      numTargetChangeFilesAdded: written.changeFileCount,
+      ...vectorMetrics("numTarget"),
+    };
+  }
+  return {
+    [kind === "update" ? "numUpdatedRows" : "numDeletedRows"]: updated + deleted,
+    numCopiedRows: copiedRows,
+    numAddedFiles: addedFiles.length,
+    numAddedBytes: addedBytes ?? 0,
+    numRemovedFiles: removedFiles.length,
+    numRemovedBytes: removedBytes ?? 0,
+    numAddedChangeFiles: written.changeFileCount,
+    ...vectorMetrics("num"),
+  };
 }
 
 export function planRowChange(
   source: DeltaSource,
-  _table: unknown,
-  change: RowChange | OperationOf<"merge">,
+  table: Table,
+  statement: RowStatement,
   work: Work,
 ): Promise<Plan> {
-  if (change.kind === "merge") throw new Error("merge");
-  const { snapshot, root } = source;
-  const { metadata } = snapshot;
+  const { snapshot } = source;
+  const { metadata, protocol } = snapshot;
   const scan = stateOf(source, snapshot);
-  const isUpdate = change.kind === "update";
-  if (isUpdate) assignedFields(metadata.fields, change);
+  const isMarking = isEnabled(metadata, VECTORS_PROPERTY) && supports(protocol, "deletionVectors");
+  const mode = isMarking ? "merge-on-read" : "copy-on-write";
+  // A merge that only inserts is an append, which an append-only table allows.
+  const isRemoving =
+    statement.kind !== "merge" || statement.clauses.some(({ action }) => action !== "insert");
+  const refusal = isRemoving ? refusalOf(source, "delete") : undefined;
+  if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
 
   return planInSession(work, async (session) => {
     const started = performance.now();
     work.report({ message: "Finding the rows" });
-    const match = await matchRows(session, scan, change.where);
-    const removed = match.touched.map(({ location }) => present(snapshot.files.get(location), location));
-    const { data, feed } = await stageChange(session, scan, metadata, match, change, removed);
-    const result = countsResult({ num_affected_rows: match.matchedCount });
-    if (match.matchedCount === 0) return unchangedPlan("No row matches.", result);
-    if (data.rowCount !== match.keptCount + (isUpdate ? match.matchedCount : 0))
-      throw new Error("the rows to write do not add up");
-    const scanTimeMs = Math.round(performance.now() - started);
+    const filledLater = generatedColumns(metadata).map(({ column }) => column);
+    const found = await findRowChanges(session, { table, scan, filledLater }, statement);
+    const written: NewRows[] = [];
+    for (const rows of found.written) {
+      const set = rows.action === "update" ? { assigned: rows.assigned } : { given: rows.assigned };
+      written.push({ ...rows, sql: await checkedRows(session, metadata, rows.sql, set) });
+    }
+    const changes = { ...found, written };
+    const result = countsResultOf(statement, changes);
+    if (changes.touched.length + changes.inserted === 0) return unchangedPlan("No row matches.", result);
 
-    const removedBytes = sumOf(removed, ({ sizeBytes }) => sizeBytes);
-    const dropped = isUpdate ? 0 : match.wholeFiles;
-    const rows = countText(match.matchedCount, "row");
-    const details = [
-      dropped > 0 && `Drops ${countText(dropped, "file")} in which every row matches.`,
-      removed.length > dropped &&
-        `Rewrites ${countText(removed.length - dropped, "file")}, copying ${countText(match.keptCount, "other row")}.`,
-      `The old ${removed.length === 1 ? "file stays" : "files stay"} on disk (${bytesText(removedBytes)}), for earlier versions.`,
-    ].filter((detail) => detail !== false);
+    const staged = await stageChanges(session, source, changes, mode);
+    const scanTimeMs = Math.round(performance.now() - started);
     const edit = {
-      operation: isUpdate ? "UPDATE" : "DELETE",
-      parameters: { predicate: printJson(change.where === undefined ? [] : [change.where]) },
-      removed,
-      summary: `${isUpdate ? "Update" : "Delete"} ${rows}.`,
-      details,
-      warnings: [
-        ...(change.where === undefined ? ["There is no WHERE, so this is every row."] : []),
-        ...emptyValueWarnings(metadata, data),
+      operation: statement.kind.toUpperCase(),
+      parameters: parametersOf(statement),
+      removed: staged.removed,
+      summary: `${countsSentence(changes, "planned")}.`,
+      details: [
+        ...(await sampleLines(session, metadata.fields, changes)),
+        ...modeLines(changes, {
+          mode,
+          marker: VECTORS,
+          switchHint: `${VECTORS_PROPERTY} chooses`,
+          sizeOf: ({ file }) => logFileOf(snapshot, file).sizeBytes,
+        }),
       ],
+      warnings: [...everyRowWarnings(statement), ...staged.warnings],
       result,
     };
 
     return planOf(source, edit, {
-      reads: match.predicate,
+      reads: changes.reads,
       async prepare(files, writing) {
         const writingFrom = performance.now();
-        const added = await writeStaged(session, { root, metadata, files }, data, writing);
-        const changes =
-          feed === undefined ? [] : await writeStaged(session, { root, metadata, files }, feed, writing);
+        const done = await staged.write(files, writing);
         const rewriteTimeMs = Math.round(performance.now() - writingFrom);
-        const metrics = {
-          [isUpdate ? "numUpdatedRows" : "numDeletedRows"]: match.matchedCount,
-          numCopiedRows: match.keptCount,
-          numAddedFiles: added.length,
-          numAddedBytes: sumOf(added, ({ sizeBytes }) => sizeBytes),
-          numRemovedFiles: removed.length,
-          numRemovedBytes: removedBytes,
-          numAddedChangeFiles: changes.length,
-          numDeletionVectorsAdded: 0,
-          numDeletionVectorsUpdated: 0,
-          numDeletionVectorsRemoved: removed.filter(({ vector }) => vector !== undefined).length,
-          scanTimeMs,
-          rewriteTimeMs,
-          executionTimeMs: scanTimeMs + rewriteTimeMs,
-        };
-        return {
-          ...edit,
-          metrics,
-          added: [...added, ...changes].map(({ action }) => action),
-          summary: `${isUpdate ? "Updated" : "Deleted"} ${rows}.`,
-        };
+        const times = { scanTimeMs, rewriteTimeMs, executionTimeMs: scanTimeMs + rewriteTimeMs };
+        const metrics = { ...metricsOf(statement, changes, done), ...times };
+        return { ...edit, metrics, added: done.actions, summary: `${countsSentence(changes, "done")}.` };
       },
     });
   });

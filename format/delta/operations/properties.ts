@@ -51,7 +51,7 @@ const ROWS: readonly (readonly [key: string, domain: Domain, description: string
   [
     "delta.enableDeletionVectors",
     FLAG,
-    "Lets other engines delete rows without rewriting files",
+    "Deletes and updates rows without rewriting their files",
     "deletionVectors",
   ],
   [COMMIT_TIMESTAMPS, FLAG, "Stores each commit's time inside it", "inCommitTimestamp"],

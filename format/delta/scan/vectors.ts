@@ -19,6 +19,14 @@ function decodeZ85(text: string): Buffer {
   return Buffer.from(words.join(""), "hex");
 }
 
+/** The length must be a multiple of four. */
+export function encodeZ85(bytes: Buffer): string {
+  const words = Array.from({ length: bytes.length / 4 }, (_, index) => bytes.readUInt32BE(index * 4));
+  return words
+    .flatMap((word) => [4, 3, 2, 1, 0].map((power) => Z85[Math.floor(word / 85 ** power) % 85]))
+    .join("");
+}
+
 /** Undefined for a file with no vector, or with one that is inline. */
 export function vectorLocation(root: string, { vector, location }: LogFile): string | undefined {
   if (vector === undefined || vector.storageType === "i") return undefined;

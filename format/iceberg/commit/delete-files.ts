@@ -8,6 +8,15 @@ import type { ContentFile, Metrics } from "../manifests/model";
 import { encodeBound } from "../metadata/values";
 import { type TableSource, recordedPath } from "../source";
 
+export const NO_METRICS: Metrics = {
+  columnSizes: new Map(),
+  valueCounts: new Map(),
+  nullCounts: new Map(),
+  nanCounts: new Map(),
+  lowerBounds: new Map(),
+  upperBounds: new Map(),
+};
+
 function boundsOf({ statistics }: WrittenFile, side: "lower" | "upper"): Metrics["lowerBounds"] {
   return new Map(
     [DELETED_PATH, DELETED_POSITION].flatMap(({ id, type }) => {
@@ -26,10 +35,8 @@ export async function adoptPositionDeletes(
   const location = joinLocation(folder, `${randomUUID()}-deletes.parquet`);
   await files.adopt(written.localPath, location);
   const metrics = {
+    ...NO_METRICS,
     columnSizes: new Map([...written.columnBytes].map(([id, bytes]) => [id, BigInt(bytes)])),
-    valueCounts: new Map(),
-    nullCounts: new Map(),
-    nanCounts: new Map(),
     lowerBounds: boundsOf(written, "lower"),
     upperBounds: boundsOf(written, "upper"),
   };

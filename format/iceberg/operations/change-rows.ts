@@ -1,14 +1,104 @@
-import { unsupported } from "../../errors";
-import type { OperationOf } from "../../operation";
-import type { Plan, Work } from "../../plan";
+// DELETE, UPDATE and MERGE, in the mode and at the isolation that the table's properties ask for.
+import { sumOf } from "../../collections";
+import { findRowChanges, unionOf } from "../../engine/row-changes";
+import type { RowStatement } from "../../engine/row-clauses";
+import {
+  type ModeFacts,
+  type RowMode,
+  countsResultOf,
+  countsSentence,
+  everyRowWarnings,
+  modeLines,
+  sampleLines,
+} from "../../engine/row-preview";
+import { planInSession } from "../../engine/session";
+import { invalid } from "../../errors";
+import { type Plan, type Work, unchangedPlan } from "../../plan";
 import type { Table } from "../../table";
+import { LAST_UPDATED, lineageFields } from "../metadata/lineage";
+import type { Metadata } from "../metadata/metadata";
+import { writeMarks } from "./marking";
 import type { Base } from "./plans";
+import { covering, planRowCommit, readBranch, stageFor } from "./row-plans";
 
-export const planRowChange: (
+/** About the size of a position delete file's footer, and of a vector's header with its entry in a Puffin footer. */
+const POSITION_FILES = { noun: "position delete files", overheadBytes: 900 };
+const VECTORS = { noun: "deletion vectors", overheadBytes: 330 };
+
+/** The first choice is the default. A misspelt value must not silently mean it. */
+function choiceOf<const Choice extends string>(
+  { properties }: Metadata,
+  key: string,
+  choices: readonly Choice[],
+): Choice {
+  const given = properties.get(key)?.toLowerCase();
+  const choice = choices.find((each) => given === undefined || each === given);
+  if (choice !== undefined) return choice;
+  throw invalid(`The table's property ${key} is ${given ?? ""}.`, `Set it to ${choices.join(" or ")}.`);
+}
+
+function modeOf(
+  metadata: Metadata,
+  { kind }: RowStatement,
+): Omit<ModeFacts, "sizeOf"> & { warnings: string[] } {
+  const key = `write.${kind}.mode`;
+  const asked: RowMode = choiceOf(metadata, key, ["copy-on-write", "merge-on-read"]);
+  const marker = metadata.formatVersion >= 3 ? VECTORS : POSITION_FILES;
+  if (metadata.formatVersion > 1) return { mode: asked, marker, switchHint: `${key} chooses`, warnings: [] };
+  const warnings =
+    asked === "merge-on-read" ? [`${key} asks for merge-on-read, which v1 does not have.`] : [];
+  return { mode: "copy-on-write", marker, switchHint: `it needs format version 2, and ${key}`, warnings };
+}
+
+export async function planRowChange(
   base: Base,
   table: Table,
-  change: OperationOf<"delete" | "update" | "merge">,
+  statement: RowStatement,
   work: Work,
-) => Promise<Plan> = () => {
-  throw unsupported("Lakescope cannot make this change.", "Make it with Spark.");
-};
+): Promise<Plan> {
+  const { metadata } = base.source;
+  const facts = modeOf(metadata, statement);
+  const isolation = choiceOf(metadata, `write.${statement.kind}.isolation-level`, [
+    "serializable",
+    "snapshot",
+  ]);
+  const branch = await readBranch(base.source, statement.branch, work);
+  const carried = lineageFields(metadata);
+
+  return planInSession(work, async (session) => {
+    work.report({ message: "Finding the rows" });
+    const subject = { table, scan: branch.scan, carried, resetByUpdate: [LAST_UPDATED] };
+    const changes = await findRowChanges(session, subject, statement);
+    const { touched, updated, inserted, positionsSql } = changes;
+    const result = countsResultOf(statement, changes);
+    if (touched.length + inserted === 0) return unchangedPlan("No row matches.", result);
+
+    const isCopying = facts.mode === "copy-on-write";
+    const marked = isCopying ? [] : touched.filter(({ keptCount }) => keptCount > 0);
+    const dropped = isCopying ? touched : touched.filter(({ keptCount }) => keptCount === 0);
+    const parts = [...(isCopying ? [changes.keptSql] : []), ...changes.written.map(({ sql }) => sql)];
+    const rows = await stageFor(session, metadata, unionOf(parts), [...metadata.schema.fields, ...carried]);
+    if (rows.rowCount !== sumOf(dropped, ({ keptCount }) => keptCount) + updated + inserted)
+      throw new Error("the rows to write do not add up");
+
+    return planRowCommit(base, session, branch, {
+      operation: touched.length === 0 ? "append" : rows.rowCount === 0 ? "delete" : "overwrite",
+      summary: countsSentence(changes, "planned"),
+      done: countsSentence(changes, "done"),
+      details: [
+        ...(await sampleLines(session, metadata.schema.fields, changes)),
+        ...modeLines(changes, { ...facts, sizeOf: ({ file }) => branch.entryOf(file).file.sizeBytes }),
+      ],
+      warnings: [...everyRowWarnings(statement), ...facts.warnings],
+      result,
+      reads: {
+        touched: touched.map(({ file }) => branch.entryOf(file)),
+        covers: isolation === "serializable" ? covering(metadata, changes.reads) : undefined,
+        dependsOnOthers: changes.dependsOnOthers,
+      },
+      rows,
+      dropped: dropped.map(({ file }) => branch.entryOf(file)),
+      writeDeletes: (files, writing) => writeMarks({ session, branch, marked, positionsSql }, files, writing),
+    });
+  });
+}
