@@ -8,6 +8,7 @@ import { historyTests } from "./delta/history";
 import { useLake } from "./delta/lake";
 import { limitTests } from "./delta/limits";
 import { repairTests } from "./delta/repairs";
+import { rowChangeTests } from "./delta/row-changes";
 import { schemaTests } from "./delta/schema";
 import { typeTests } from "./delta/types";
 
@@ -16,6 +17,7 @@ const lake = useLake();
 describe("types", () => typeTests(lake));
 describe("history", () => historyTests(lake));
 describe("schema", () => schemaTests(lake));
+describe("row changes", () => rowChangeTests(lake));
 describe("repairs", () => repairTests(lake));
 describe("edges", () => edgeTests(lake));
 describe("foreign tables", () => foreignTests(lake));

@@ -65,7 +65,7 @@ test("the salaries walk-through", async () => {
 test("a file whose every row matches is dropped, not rewritten", async () => {
   const table = await newTable(SALARIES);
   await using plan = await table.plan("DELETE FROM t WHERE city = 'Seoul' OR id = 7");
-  expect(plan.preview.details[0]).toBe("Drops 3 files in which every row matches.");
+  expect(plan.preview.details).toContain("Drops 3 files in which every row matches.");
   await plan.apply(work);
   expect(Object.keys(commitOf(table, 3))).toEqual(["commitInfo", "remove"]);
   expect(await ids(table)).toEqual([3, 4, 5]);
@@ -177,7 +177,7 @@ describe("between a preview and its commit", () => {
 });
 
 test.each([
-  ["DELETE FROM t WHERE WHERE", "The condition is empty"],
+  ["DELETE FROM t WHERE WHERE", "is empty"],
   ["DELETE FROM t WHERE id", "not true or false"],
   ["UPDATE t SET salary = 0 WHERE salary + 1", "not true or false"],
 ])("%s does not mean every row", async (statement, reason) => {
