@@ -6,7 +6,7 @@ import { linesOf, where } from "../rig/values";
 import { expectChecksum, expectRows } from "./agreement";
 
 const kinds = KINDS.filter(({ format }) => format === "delta");
-const filters = [where("id", ">", 3), where("amount", "<", 15)];
+const filters = [where("id", "INT", ">", 3), where("amount", "INT", "<", 15)];
 const FEED = "SELECT id, part, amount, _change_type, _commit_version FROM table_changes('t', 2, 4)";
 
 export function rowChangeTests(lake) {

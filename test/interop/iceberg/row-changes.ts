@@ -8,7 +8,7 @@ import { COMPACT_ALL, expectRows } from "./agreement";
 const LINEAGE = "SELECT id, _row_id, _last_updated_sequence_number FROM t";
 const TOTALS = ["total-records", "total-data-files", "total-delete-files", "total-position-deletes"];
 const kinds = KINDS.filter(({ format }) => format === "iceberg");
-const filters = [where("id", ">", 3), where("part", "IS NULL")];
+const filters = [where("id", "INT", ">", 3), where("part", "STRING", "IS NULL")];
 
 /** Spark must give each row the id that we give it, and a row must keep the id that it had. */
 async function expectLineage(table, rowIds) {
