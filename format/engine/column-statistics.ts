@@ -1,10 +1,11 @@
 // Exact statistics of a Parquet file that the engine has just written.
 import type { ColumnChunk, ParquetFooter, PhysicalType } from "../codec/parquet-footer";
 import { sumOf } from "../collections";
-import { type DataType, type Field, isFloating, isRepeated, leafFields } from "../schema";
+import { type DataType, type Field, isFloating, isRepeated } from "../schema";
 import { type Scalar, compareScalars, signedFromBytes } from "../value";
 import type { Session } from "./session";
 import { fieldSql, positionalNames, quotePath } from "./sql-text";
+import { storedLeaves } from "./storable";
 import { scalarFromEngine } from "./values";
 
 export interface ColumnStatistics {
@@ -80,15 +81,17 @@ export async function measureColumns(
   wholeBounds: boolean,
 ): Promise<Map<number, ColumnStatistics>> {
   const statistics = new Map<number, ColumnStatistics>();
-  for (const [index, placed] of leafFields(fields).entries()) {
+  for (const placed of storedLeaves(fields)) {
+    const { field, index } = placed;
     const physicalType = footer.physicalTypes[index];
     if (physicalType === undefined || isRepeated(placed)) continue;
-    const { field } = placed;
     const chunks = footer.rowGroups.flatMap((group) => group.chunks[index] ?? []);
     const mustScan = wholeBounds && (field.type.kind === "string" || field.type.kind === "binary");
-    const bounds =
-      (mustScan ? undefined : footerBounds(field.type, physicalType, chunks)) ??
-      (await scannedBounds(session, path, fields, field));
+    const isUnordered = field.type.kind === "variant" || field.type.kind === "geometry";
+    const bounds = isUnordered
+      ? {}
+      : ((mustScan ? undefined : footerBounds(field.type, physicalType, chunks)) ??
+        (await scannedBounds(session, path, fields, field)));
     const hasNullCounts = chunks.every(({ nullCount }) => nullCount !== undefined);
     statistics.set(field.id, {
       ...bounds,

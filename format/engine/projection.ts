@@ -8,6 +8,8 @@ export interface ProjectionContext {
   readonly location: string;
   /** SQL for the value of a field that the file lacks, when its partition gives one. */
   readonly constantSql: (field: Field) => string | undefined;
+  /** Has the last word on each geometry, at any depth. */
+  readonly geometrySql?: (sql: string, crs: string | undefined) => string;
 }
 
 /** Whether a value needs nothing done to it. Identical nested columns are then not taken apart and rebuilt. */
@@ -29,7 +31,7 @@ function isIdentical(wanted: DataType, stored: DataType): boolean {
 
 function leafSql(wanted: DataType, stored: DataType, sql: string): string {
   if (wanted.kind === "unknown") return literal(wanted, null);
-  if (stored.kind === "geometry") return `st_aswkb(${sql})`;
+  if (stored.kind === "geometry" && wanted.kind === "binary") return `st_aswkb(${sql})`;
   // Hive and Impala store text without saying that it is text.
   if (wanted.kind === "string" && stored.kind === "binary") return `decode(${sql})`;
   if (wanted.kind === "binary" && stored.kind === "string") return `encode(${sql})`;
@@ -74,7 +76,8 @@ function convert(
       "The file does not match the table's schema. Have the engine that wrote it rewrite it.",
     );
   }
-  return leafSql(type, stored, sql);
+  const leaf = leafSql(type, stored, sql);
+  return type.kind === "geometry" ? (context.geometrySql?.(leaf, type.parameters) ?? leaf) : leaf;
 }
 
 /** A field that the file lacks takes its partition's value, else its initial default, else null. */

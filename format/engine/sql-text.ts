@@ -60,8 +60,8 @@ const SQL_TYPES = {
   uuid: "UUID",
   binary: "BLOB",
   fixed: "BLOB",
-  geometry: "BLOB",
-  geography: "BLOB",
+  geometry: "GEOMETRY",
+  geography: "GEOMETRY",
   variant: "VARIANT",
   // Always null, so any type will do.
   unknown: "INTEGER",

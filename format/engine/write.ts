@@ -3,7 +3,7 @@ import { readdir, rm } from "node:fs/promises";
 import path from "node:path";
 import { readParquetFooter } from "../codec/parquet-footer";
 import { sumOf } from "../collections";
-import { type Field, allFields, childrenOf, leafFields } from "../schema";
+import { type Field, allFields, childrenOf } from "../schema";
 import { localStorage } from "../storage/local";
 import { type ColumnStatistics, measureColumns } from "./column-statistics";
 import type { ParquetCodec } from "./exact-parquet";
@@ -11,6 +11,7 @@ import { projectField } from "./projection";
 import type { Session } from "./session";
 import { quoteName, quoteText, withSqlNames } from "./sql-text";
 import type { StagedPartition } from "./staging";
+import { type StoredLeaf, storedFields, storedLeaves } from "./storable";
 
 export interface WriteOptions {
   /** What the files hold, under the names that they store. */
@@ -50,6 +51,13 @@ function fieldIds(fields: readonly Field[], storesId: (field: Field) => boolean)
   return entries.join(", ");
 }
 
+/** No label means the default system, which DuckDB would spell out at length. */
+function geometrySql(sql: string, crs: string | undefined): string {
+  return crs === undefined || crs.toUpperCase() === "OGC:CRS84"
+    ? sql
+    : `st_setcrs(${sql}, ${quoteText(crs)})`;
+}
+
 /** Writes one file, and returns its path. */
 export async function copyRows(
   session: Session,
@@ -59,16 +67,25 @@ export async function copyRows(
 ): Promise<string> {
   const { fields, rowFields = fields, storesId = () => true, codec } = options;
   const target = session.scratchPath();
-  const [named, available] = [withSqlNames(fields), withSqlNames(rowFields)];
-  const context = { location: "A row", constantSql: () => undefined };
-  const columns = named.map(
-    (field) => `${projectField(field, available, (at) => `c${at}`, context)} AS ${quoteName(field.name)}`,
-  );
+  const [named, available] = [withSqlNames(storedFields(fields)), withSqlNames(rowFields)];
+  const context = { location: "A row", constantSql: () => undefined, geometrySql };
+  const columns = named.map((field) => {
+    const sql = projectField(field, available, (at) => `c${at}`, context);
+    // Readers find an object's keys by bisection, and DuckDB sorts them only when asked.
+    return `${field.type.kind === "variant" ? `variant_normalize(${sql})` : sql} AS ${quoteName(field.name)}`;
+  });
+  const variants = named.filter(({ type }) => type.kind === "variant");
   const ids = fieldIds(named, storesId);
   const settings = [
     "FORMAT parquet",
     `COMPRESSION '${codec}'`,
     ...(ids === "" ? [] : [`FIELD_IDS {${ids}}`]),
+    // Not every engine reads shredded variants.
+    ...(variants.length === 0
+      ? []
+      : [`SHREDDING {${variants.map(({ name }) => `${quoteName(name)}: 'NULL'`).join(", ")}}`]),
+    // This is how DuckDB is asked for Parquet's own geometry type.
+    "GEOPARQUET_VERSION 'NONE'",
     ...extra,
   ];
   await session.run(
@@ -81,8 +98,9 @@ export async function copyRows(
 async function finish(
   session: Session,
   written: string,
-  { fields, codec, wholeBounds = false }: WriteOptions,
+  { fields: declared, codec, wholeBounds = false }: WriteOptions,
 ): Promise<WrittenFile | undefined> {
+  const fields = storedFields(declared);
   let footer = await readParquetFooter(localStorage, written);
   if (footer.rowCount === 0) return undefined;
   const statistics = await measureColumns(session, written, footer, fields, wholeBounds);
@@ -96,14 +114,17 @@ async function finish(
     footer = await readParquetFooter(localStorage, localPath);
   }
   const { rowCount, sizeBytes, rowGroups } = footer;
-  const bytesOf = (index: number): number =>
-    sumOf(rowGroups, ({ chunks }) => chunks[index]?.compressedBytes ?? 0);
+  const bytesOf = ({ index, width }: StoredLeaf): number =>
+    sumOf(
+      rowGroups.flatMap(({ chunks }) => chunks.slice(index, index + width)),
+      (chunk) => chunk.compressedBytes,
+    );
   return {
     localPath,
     rowCount,
     sizeBytes,
     rowGroupOffsets: rowGroups.map(({ offset }) => offset),
-    columnBytes: new Map(leafFields(fields).map(({ field }, index) => [field.id, bytesOf(index)])),
+    columnBytes: new Map(storedLeaves(fields).map((leaf) => [leaf.field.id, bytesOf(leaf)])),
     statistics,
   };
 }

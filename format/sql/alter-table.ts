@@ -11,6 +11,7 @@ import {
   readSortField,
   readTerm,
 } from "./definitions";
+import { readLiteral } from "./literals";
 import { readType } from "./types";
 
 const DURATION_UNITS = [
@@ -79,11 +80,22 @@ function readAlterColumn(cursor: Cursor): Operation {
     else if (cursor.accept("COMMENT")) change = { ...change, comment: cursor.string() };
     else if (cursor.accept("DROP NOT NULL")) change = { ...change, required: false };
     else if (cursor.accept("SET NOT NULL")) change = { ...change, required: true };
+    else if (cursor.accept("SET DEFAULT"))
+      change = { ...change, default: cursor.textOf(() => readLiteral(cursor)) };
+    else if (cursor.accept("DROP DEFAULT")) change = { ...change, default: null };
     else if (cursor.sees("FIRST") || cursor.sees("AFTER"))
       change = { ...change, position: readPosition(cursor) };
-    else throw cursor.unexpected("TYPE, COMMENT, DROP NOT NULL, FIRST or AFTER");
+    else throw cursor.unexpected("TYPE, COMMENT, DROP NOT NULL, SET DEFAULT, DROP DEFAULT, FIRST or AFTER");
   } while (cursor.peek() !== undefined);
   return change;
+}
+
+function readIdentifierDrop(cursor: Cursor): Operation {
+  if (cursor.peek() === undefined) return { kind: "set-identifier-fields", columns: [] };
+  throw invalid(
+    "DROP IDENTIFIER FIELDS drops them all, and takes no names.",
+    "To keep some, name those with SET IDENTIFIER FIELDS.",
+  );
 }
 
 /** The modes are those that Spark sets for each spelling. */
@@ -130,6 +142,10 @@ export function readAlteration(cursor: Cursor): Operation {
     return { kind: "rename-column", column, name: cursor.name("the new name") };
   }
   if (cursor.accept("ALTER", "CHANGE")) return readAlterColumn(cursor);
+
+  if (cursor.accept("SET IDENTIFIER FIELDS"))
+    return { kind: "set-identifier-fields", columns: cursor.looseList(() => cursor.path()) };
+  if (cursor.accept("DROP IDENTIFIER FIELDS")) return readIdentifierDrop(cursor);
 
   if (cursor.accept("ADD CONSTRAINT")) {
     const name = cursor.name("the constraint's name");

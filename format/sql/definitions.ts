@@ -1,5 +1,5 @@
 // The pieces that CREATE TABLE and ALTER TABLE share.
-import { invalid, unsupported } from "../errors";
+import { invalid } from "../errors";
 import type {
   ColumnDefinition,
   ColumnPosition,
@@ -8,6 +8,7 @@ import type {
   Term,
 } from "../operation";
 import type { Cursor } from "./cursor";
+import { readLiteral } from "./literals";
 import { readType } from "./types";
 
 const TRANSFORMS = new Map<string, Term["transform"]>([
@@ -31,8 +32,7 @@ export function readColumn(cursor: Cursor): ColumnDefinition {
     if (cursor.accept("NOT NULL")) column.required = true;
     else if (cursor.accept("COMMENT")) column.comment = cursor.string();
     else if (cursor.sees("FIRST") || cursor.sees("AFTER")) column.position = readPosition(cursor);
-    else if (cursor.sees("DEFAULT"))
-      throw unsupported("Lakescope cannot give a column a default value.", "Leave out DEFAULT.");
+    else if (cursor.accept("DEFAULT")) column.default = cursor.textOf(() => readLiteral(cursor));
     else if (!cursor.accept("NULL")) return column;
   }
 }

@@ -20,6 +20,7 @@ const ALIASES = new Map<string, SimpleKind>([
   ["integer", "int"],
   ["bigint", "long"],
   ["real", "float"],
+  ["void", "unknown"],
   ["timestamp", "timestamptz"],
   ["timestamp_ltz", "timestamptz"],
   ["timestamp_ntz", "timestamp"],
@@ -52,6 +53,25 @@ function fixedType(cursor: Cursor): LeafType {
   if (length < 1 || length > 0x7fffffff)
     throw invalid(`FIXED(${length}) is not a possible type.`, "Give a length of at least 1.");
   return { kind: "fixed", length };
+}
+
+const EDGE_ALGORITHMS = ["SPHERICAL", "VINCENTY", "THOMAS", "ANDOYER", "KARNEY"];
+
+/** `GEOMETRY('EPSG:3857')`, or `GEOGRAPHY('OGC:CRS84', karney)`. */
+function spatialType(cursor: Cursor, kind: "geometry" | "geography"): LeafType {
+  if (!cursor.accept("(")) return { kind };
+  const crs = cursor.string("a coordinate reference system in single quotes, such as 'EPSG:3857'");
+  if (!/^[^\s,(){}]+$/.test(crs))
+    throw invalid(`'${crs}' does not name a coordinate reference system.`, "Give an id such as 'EPSG:3857'.");
+  const parameters = [crs];
+  if (kind === "geography") {
+    const algorithm = cursor.accept(",")
+      ? cursor.textOf(() => cursor.expect(...EDGE_ALGORITHMS))
+      : "spherical";
+    parameters.push(algorithm.toLowerCase());
+  }
+  cursor.expect(")");
+  return { kind, parameters: parameters.join(", ") };
 }
 
 function member(cursor: Cursor, name: string): Field {
@@ -95,6 +115,8 @@ export function readType(cursor: Cursor): DataType {
   }
   if (cursor.accept("DECIMAL", "NUMERIC", "DEC")) return decimalType(cursor);
   if (cursor.accept("FIXED")) return fixedType(cursor);
+  if (cursor.accept("GEOMETRY")) return spatialType(cursor, "geometry");
+  if (cursor.accept("GEOGRAPHY")) return spatialType(cursor, "geography");
   if (cursor.accept("TIMESTAMP WITHOUT TIME ZONE")) return { kind: "timestamp" };
   if (cursor.accept("TIMESTAMP WITH TIME ZONE")) return { kind: "timestamptz" };
 

@@ -1,8 +1,9 @@
 // Schema evolution.
 import type { ColumnChoices, ColumnPosition, Operation, OperationOf } from "../../../server/protocol";
 import { ask, pick, pickOrAsk } from "../../prompts/ask";
-import { columnChoice, columnsUnder, findColumn, type ColumnArgument } from "../../prompts/column";
+import { columnsUnder, findColumn, type ColumnArgument } from "../../prompts/column";
 import type { ChangeCommand, ChangeContext } from "../command";
+import { onColumn } from "./on-column";
 
 interface AddColumnArguments {
   /** The struct to add a field to. */
@@ -107,37 +108,6 @@ export const commentColumn = onColumn<{ readonly comment?: string }>({
     return alter(column, { comment });
   },
 });
-
-interface ColumnChange<Args> extends Required<Pick<ChangeCommand, "title" | "kind" | "suits">> {
-  readonly build: (
-    context: ChangeContext,
-    column: ColumnChoices,
-    args: Args,
-  ) => Operation | Promise<Operation>;
-}
-
-/** A column that is named in the arguments goes to the server even if it does not suit, to get the reason. */
-function onColumn<Args>(
-  change: ColumnChange<Args>,
-): ChangeCommand<Args & { readonly column?: ColumnArgument }> {
-  return {
-    ...change,
-    offeredOn: ["column"],
-    async build(context, args) {
-      const { choices, title } = context;
-      const column =
-        args.column === undefined
-          ? await pick({
-              title,
-              prompt: "Choose a column",
-              choices: choices.columns.filter(change.suits).map(columnChoice),
-              whenEmpty: `${change.title} applies to no column of this table.`,
-            })
-          : findColumn(choices, args.column);
-      return change.build(context, column, args);
-    },
-  };
-}
 
 function alter(column: ColumnChoices, change: Partial<OperationOf<"alter-column">>): Operation {
   return { ...change, kind: "alter-column", column: column.path };

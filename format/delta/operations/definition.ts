@@ -18,7 +18,16 @@ import { FEED_FIELDS } from "../scan/changes";
 export const MAPPING_MODE = "delta.columnMapping.mode";
 export const MAX_COLUMN_ID = "delta.columnMapping.maxColumnId";
 
+export function ensureNoDefault(path: readonly string[], sql: string | null | undefined): void {
+  if (sql === undefined) return;
+  throw unsupported(
+    `Lakescope cannot set or drop the default of ${path.join(".")}, or of any column of a Delta table.`,
+    "Leave out DEFAULT, or make the change with Spark.",
+  );
+}
+
 export function deltaField(column: ColumnDefinition): Field {
+  ensureNoDefault(column.path, column.default);
   const field = fieldFromDefinition(column);
   for (const placed of allFields([field])) {
     const { type } = placed.field;

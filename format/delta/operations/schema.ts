@@ -37,6 +37,7 @@ import {
   MAPPING_MODE,
   awkwardName,
   deltaField,
+  ensureNoDefault,
   ensureNoFeedNames,
   hasZonelessTimestamp,
   withMapping,
@@ -242,6 +243,7 @@ export function alterColumn(snapshot: Snapshot, change: OperationOf<"alter-colum
   const steps: string[] = [];
   let { fields } = metadata;
   ensureOutsideMapKey(target);
+  ensureNoDefault(change.column, change.default);
 
   const type = change.type === undefined ? field.type : parseType(change.type);
   if (typeText(type) !== typeText(field.type)) {

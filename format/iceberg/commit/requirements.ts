@@ -4,6 +4,8 @@ import type { Update } from "./updates";
 
 export type Requirement =
   | { readonly type: "assert-table-uuid"; readonly uuid: string }
+  /** Not one of the specification's, so it is checked here and never sent to a catalog. */
+  | { readonly type: "assert-format-version"; readonly "format-version": number }
   /** Null means that the ref must not exist. */
   | { readonly type: "assert-ref-snapshot-id"; readonly ref: string; readonly "snapshot-id": bigint | null }
   | { readonly type: "assert-current-schema-id"; readonly "current-schema-id": number }
@@ -12,8 +14,14 @@ export type Requirement =
   | { readonly type: "assert-last-assigned-partition-id"; readonly "last-assigned-partition-id": number }
   | { readonly type: "assert-default-sort-order-id"; readonly "default-sort-order-id": number };
 
-export function sameTable({ uuid }: Metadata): Requirement[] {
+function sameUuid({ uuid }: Metadata): Requirement[] {
   return uuid === undefined ? [] : [{ type: "assert-table-uuid", uuid }];
+}
+
+/** An upgrade counts as another table, because it changes what every write must record. */
+export function sameTable(metadata: Metadata): Requirement[] {
+  const version: Requirement = { type: "assert-format-version", "format-version": metadata.formatVersion };
+  return [...sameUuid(metadata), version];
 }
 
 /** The schema and the partitioning: what data files are written for, and what every definition refers to. */
@@ -53,13 +61,18 @@ function requirementsOf(base: Metadata, update: Update): Requirement[] {
 
 /** The old value of everything that the updates change or build on. */
 export function requirementsFor(base: Metadata, updates: readonly Update[]): Requirement[] {
-  return [...sameTable(base), ...updates.flatMap((update) => requirementsOf(base, update))];
+  return [...sameUuid(base), ...updates.flatMap((update) => requirementsOf(base, update))];
 }
 
 function failureOf(requirement: Requirement, current: Metadata): string | false {
   switch (requirement.type) {
     case "assert-table-uuid":
       return requirement.uuid !== current.uuid && "Another table has taken this one's place.";
+    case "assert-format-version":
+      return (
+        requirement["format-version"] !== current.formatVersion &&
+        `The table is now Iceberg v${current.formatVersion}.`
+      );
     case "assert-ref-snapshot-id": {
       const found = current.refs.get(requirement.ref)?.snapshotId ?? null;
       const now = found === null ? "has been dropped" : `is now at snapshot ${found}`;

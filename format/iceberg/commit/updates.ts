@@ -4,6 +4,8 @@ import { MAIN_BRANCH, type Metadata, metadataFrom } from "../metadata/metadata";
 import { partitionFieldsToJson } from "../metadata/partitioning";
 
 export type Update =
+  | { readonly action: "assign-uuid"; readonly uuid: string }
+  | { readonly action: "upgrade-format-version"; readonly "format-version": number }
   | { readonly action: "add-schema"; readonly schema: JsonObject; readonly "last-column-id": number }
   | { readonly action: "set-current-schema"; readonly "schema-id": number }
   | { readonly action: "add-spec"; readonly spec: JsonObject }
@@ -65,8 +67,35 @@ function without(document: JsonObject, key: string, names: readonly string[]): J
   return { ...document, [key]: Object.fromEntries(kept) };
 }
 
+/** Snapshots stay as they are. The counters that the new version requires come with the other derived keys. */
+function upgraded(document: JsonObject, version: number): JsonObject {
+  const { specs, currentSnapshot } = metadataFrom(document);
+  const stored = optional(document, "partition-specs", asObjects) ?? [];
+  return {
+    ...document,
+    "format-version": version,
+    schema: undefined,
+    "partition-spec": undefined,
+    // v1 let partition fields do without ids.
+    "partition-specs": specs.map(({ fields }, index) => ({
+      ...stored[index],
+      fields: partitionFieldsToJson(fields),
+    })),
+    "current-snapshot-id": currentSnapshot?.id ?? noSnapshotId(version),
+  };
+}
+
+/** Older Java readers need the key `current-snapshot-id`, and take -1 for none. From v3 on it is null. */
+export function noSnapshotId(formatVersion: number): number | null {
+  return formatVersion < 3 ? -1 : null;
+}
+
 function applyUpdate(document: JsonObject, update: Update, timestampMs: number): JsonObject {
   switch (update.action) {
+    case "assign-uuid":
+      return { ...document, "table-uuid": update.uuid };
+    case "upgrade-format-version":
+      return upgraded(document, update["format-version"]);
     case "add-schema":
       return { ...appended(document, "schemas", update.schema), "last-column-id": update["last-column-id"] };
     case "set-current-schema":

@@ -1,5 +1,6 @@
 // Why a table may not be changed.
 import { isArray } from "../../codec/json";
+import { storageRefusal } from "../../engine/storable";
 import type { Refusal } from "../../errors";
 import { fieldById } from "../../schema";
 import { fileName, joinLocation, relativeLocation } from "../../storage/location";
@@ -42,7 +43,7 @@ export function dataRefusal(source: TableSource): Refusal | undefined {
   const { metadata, root } = source;
   const unusable = activeFields(metadata.spec).find(({ sourceId, transform }) => {
     const type = fieldById(metadata.schema.fields, sourceId)?.field.type;
-    return type === undefined || !suits(transform, type);
+    return type === undefined || type.kind === "unknown" || !suits(transform, type);
   });
   if (unusable !== undefined) {
     return {
@@ -56,7 +57,7 @@ export function dataRefusal(source: TableSource): Refusal | undefined {
       remedy: "Write with another engine, or unset that property.",
     };
   }
-  return undefined;
+  return storageRefusal(metadata.schema.fields);
 }
 
 /** A catalog's files beside a numbered one may be what an interrupted adoption left, which planning finds out. */

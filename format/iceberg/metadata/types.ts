@@ -136,7 +136,7 @@ function typeToJson(type: DataType): Json {
   }
 }
 
-/** Defaults travel in `native`, as no operation changes them. */
+/** Defaults travel in `native`, so that those which no operation changes keep their spelling. */
 export function fieldsToJson(fields: readonly Field[]): JsonObject[] {
   return fields.map((field) => ({
     ...field.native,

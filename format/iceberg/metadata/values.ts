@@ -1,5 +1,5 @@
 // Iceberg's single-value serialisations: JSON for defaults, binary for bounds.
-import { type Json, isArray, isObject, numberDigits } from "../../codec/json";
+import { type Json, JsonDecimal, isArray, isObject, numberDigits } from "../../codec/json";
 import type { DataType } from "../../schema";
 import { SECONDS_PER_DAY } from "../../time";
 import {
@@ -7,6 +7,7 @@ import {
   type Value,
   asBuffer,
   parseScalar,
+  scalarText,
   signedFromBytes,
   signedToBytes,
   ticksPerSecond,
@@ -46,6 +47,25 @@ export function valueFromJson(type: DataType, json: Json | undefined): Value | u
       return parseScalar(type, numberDigits(json) ?? "");
     default:
       return typeof json === "string" ? parseScalar(type, json) : undefined;
+  }
+}
+
+export function scalarToJson(type: DataType, value: Scalar): Json {
+  const text = scalarText(type, value);
+  switch (type.kind) {
+    case "boolean":
+    case "int":
+    case "long":
+      return value as boolean | number | bigint;
+    case "float":
+    case "double":
+      // Iceberg's Java library refuses a whole number here.
+      return new JsonDecimal(/[.e]/.test(text) ? text : `${text}.0`);
+    case "timestamptz":
+    case "timestamptz_ns":
+      return text.replace("Z", "+00:00");
+    default:
+      return text;
   }
 }
 

@@ -1,15 +1,26 @@
 import { COMMON_TYPES, columnChoices } from "../../choices";
 import type { Term } from "../../operation";
-import { type DataType, MAX_DECIMAL_PRECISION, fieldById, pathOf } from "../../schema";
+import { type Field, MAX_DECIMAL_PRECISION, fieldById, pathOf } from "../../schema";
 import type { TableChoices } from "../../table";
 import { KNOWN_PROPERTIES } from "../metadata/known-properties";
 import type { Metadata, PartitionField } from "../metadata/metadata";
 import { activeFields, sortOrderText, sourceTermText } from "../metadata/partitioning";
+import { partitionFieldPinning } from "./columns";
 import { isSettable } from "./properties";
 import { dropRefusal, holdsIdentifier } from "./schema";
 import { transformsFor } from "./terms";
 
-function widerTypes(type: DataType): string[] {
+const V3_TYPES = ["TIMESTAMP_NS", "TIMESTAMPTZ_NS", "VARIANT", "GEOMETRY"];
+
+function columnTypes({ formatVersion }: Metadata): string[] {
+  return [...COMMON_TYPES, "TIME", "UUID", ...(formatVersion >= 3 ? V3_TYPES : [])];
+}
+
+function widerTypes(metadata: Metadata, field: Field): string[] {
+  const { type } = field;
+  if (type.kind === "unknown") return columnTypes(metadata);
+  if (type.kind === "date" && metadata.formatVersion >= 3)
+    return partitionFieldPinning(metadata, field) === undefined ? ["TIMESTAMP_NTZ", "TIMESTAMP_NS"] : [];
   if (type.kind === "int") return ["BIGINT"];
   if (type.kind === "float") return ["DOUBLE"];
   if (type.kind !== "decimal") return [];
@@ -35,10 +46,10 @@ export function choicesOf(metadata: Metadata): TableChoices {
     columns: columnChoices(metadata.schema.fields, (placed) => ({
       canDrop: dropRefusal(metadata, placed) === undefined,
       canMakeOptional: !holdsIdentifier(metadata, placed),
-      widerTypes: widerTypes(placed.field.type),
+      widerTypes: widerTypes(metadata, placed.field),
       transforms: transformsFor(placed),
     })),
-    columnTypes: [...COMMON_TYPES, "TIME", "UUID"],
+    columnTypes: columnTypes(metadata),
     partitioning: activeFields(metadata.spec).map((field) => ({
       name: field.name,
       text: sourceTermText(metadata, field),

@@ -6,6 +6,7 @@ import { readLiveRows } from "../../engine/relation";
 import { type Session, openSession } from "../../engine/session";
 import { withSqlNames } from "../../engine/sql-text";
 import { stageRows } from "../../engine/staging";
+import { ensureVariantsSurvive } from "../../engine/variants";
 import { type WrittenFile, writePartition, writeRows } from "../../engine/write";
 import { TableError, corrupt, present, unsupported } from "../../errors";
 import type { OperationOf } from "../../operation";
@@ -63,12 +64,9 @@ async function rewriteGroup(
   const { metadata } = source;
   const scan = stateOf(source, resolveVersion(metadata, undefined));
   const fields = [...scan.fields, ...lineageFields(metadata)];
-  const rows = await readLiveRows(
-    session,
-    scan,
-    group.entries.map(scanFileMaker(source, live.index)),
-    withSqlNames(fields),
-  );
+  const inputs = group.entries.map(scanFileMaker(source, live.index));
+  await ensureVariantsSurvive(session, scan, inputs, fields);
+  const rows = await readLiveRows(session, scan, inputs, withSqlNames(fields));
   const writing = { ...writeOptions(metadata, fields), targetBytes: options.targetBytes };
   const rowsIn = sumOf(group.entries, ({ file }) => file.recordCount);
 

@@ -1,21 +1,23 @@
 import { randomUUID } from "node:crypto";
 import { type JsonObject, printJson } from "../../codec/json";
 import { countText } from "../../display";
-import { invalid, unsupported } from "../../errors";
+import { invalid } from "../../errors";
 import type { OperationOf } from "../../operation";
 import { NO_RESULT, type Outcome, type Plan } from "../../plan";
 import { ensureDistinctNames, ensurePlainColumns, withFreshIds } from "../../schema-edits";
 import { qualifiedLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import { publishVersion } from "../catalogs/folder";
-import { withDerivedKeys } from "../commit/updates";
+import { noSnapshotId, withDerivedKeys } from "../commit/updates";
 import { FIRST_PARTITION_FIELD_ID, metadataFrom } from "../metadata/metadata";
 import { partitionFieldsToJson, specText } from "../metadata/partitioning";
 import { hasGzippedMetadata } from "../metadata/settings";
 import { fieldsToJson } from "../metadata/types";
+import { icebergField } from "./columns";
 import { specFields } from "./partitioning";
 import { ensureSettable } from "./properties";
-import { ensureDistinctPaths, icebergField } from "./schema";
+import { ensureDistinctPaths } from "./schema-update";
+import { FORMAT_VERSION, parseFormatVersion } from "./upgrade";
 
 function firstDocument(location: string, create: OperationOf<"create-table">): JsonObject {
   if (/[#?]/.test(location)) {
@@ -24,25 +26,22 @@ function firstDocument(location: string, create: OperationOf<"create-table">): J
       "Choose another folder.",
     );
   }
+  // Readers assume gzip where the codec is not recorded.
+  const properties = new Map([["write.parquet.compression-codec", "zstd"], ...(create.properties ?? [])]);
+  const formatVersion = parseFormatVersion(properties.get(FORMAT_VERSION) ?? "2");
+  properties.delete(FORMAT_VERSION);
+
   ensurePlainColumns(create.columns);
   let lastColumnId = 0;
-  const fields = withFreshIds(create.columns.map(icebergField), () => ++lastColumnId);
+  const fields = withFreshIds(
+    create.columns.map((column) => icebergField(formatVersion, column, create)),
+    () => ++lastColumnId,
+  );
   ensureDistinctNames(fields);
   ensureDistinctPaths(fields);
 
-  // Readers assume gzip where the codec is not recorded.
-  const properties = new Map([["write.parquet.compression-codec", "zstd"], ...(create.properties ?? [])]);
-  const version = properties.get("format-version") ?? "2";
-  if (!["1", "2", "3"].includes(version)) {
-    throw unsupported(
-      `Lakescope creates tables of format version 1, 2 or 3, not ${version}.`,
-      "Leave out format-version to get version 2.",
-    );
-  }
-  properties.delete("format-version");
   for (const [key, value] of properties) ensureSettable(key, value, fields);
 
-  const formatVersion = Number(version);
   const context = {
     formatVersion,
     schema: { fields },
@@ -67,8 +66,7 @@ function firstDocument(location: string, create: OperationOf<"create-table">): J
     "default-sort-order-id": 0,
     "sort-orders": [{ "order-id": 0, fields: [] }],
     properties: Object.fromEntries(properties),
-    // Older Java readers need this key, and take -1 for none, which v3 forbids.
-    "current-snapshot-id": formatVersion < 3 ? -1 : null,
+    "current-snapshot-id": noSnapshotId(formatVersion),
     refs: {},
     snapshots: [],
     "snapshot-log": [],

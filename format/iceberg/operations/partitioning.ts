@@ -101,6 +101,11 @@ export function specFields(context: SpecContext, wanted: readonly Wanted[]): Par
   const chosen = wanted.map((item): PartitionField => {
     if ("id" in item) return item;
     const bound = bindTerm(context.schema.fields, item);
+    if (bound.source.field.type.kind === "unknown")
+      throw invalid(
+        `${nameOf(bound.source)} is unknown, so every row would be in one partition.`,
+        "Give the column a type first.",
+      );
     const term = { sourceId: bound.source.field.id, transform: bound.transform };
     const earlier = known.find((field) => isSameTerm(field, term));
     return {

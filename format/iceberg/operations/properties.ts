@@ -1,10 +1,11 @@
 import { listText } from "../../display";
-import { invalid, unsupported } from "../../errors";
+import { invalid } from "../../errors";
 import type { OperationOf } from "../../operation";
 import { type Field, allFields, nameOf } from "../../schema";
 import { RESERVED_PROPERTIES, propertyProblem } from "../metadata/known-properties";
 import type { Metadata } from "../metadata/metadata";
 import type { Edit } from "./plans";
+import { FORMAT_VERSION, parseFormatVersion, upgradeFormat } from "./upgrade";
 
 /** Each would leave a table in a folder unusable, here or in Spark. */
 const REFUSED = new Map([
@@ -22,9 +23,6 @@ export function ensureSettable(key: string, value: string, fields: readonly Fiel
       "Spell the column's name as the schema does.",
     );
   }
-  if (key === "format-version") {
-    throw unsupported("Lakescope does not change a table's format version.", "Upgrade the table with Spark.");
-  }
   if (key.trim() === "") throw invalid("A property's name cannot be blank.", "Give it a name.");
   const reason = RESERVED_PROPERTIES.has(key)
     ? "It is part of the table's metadata, not a property."
@@ -34,13 +32,8 @@ export function ensureSettable(key: string, value: string, fields: readonly Fiel
   if (problem !== undefined) throw invalid(problem, "Correct the value. Nothing was changed.");
 }
 
-export function setProperties(
-  { properties, formatVersion, schema }: Metadata,
-  change: OperationOf<"set-properties">,
-): Edit {
-  const changed = [...new Map(change.properties)].filter(
-    ([key, value]) => value !== (key === "format-version" ? String(formatVersion) : properties.get(key)),
-  );
+function plainEdit({ properties, schema }: Metadata, wanted: ReadonlyMap<string, string>): Edit {
+  const changed = [...wanted].filter(([key, value]) => value !== properties.get(key));
   for (const [key, value] of changed) ensureSettable(key, value, schema.fields);
   if (changed.length === 0) return { updates: [], summary: "The properties are already as asked." };
   return {
@@ -49,6 +42,23 @@ export function setProperties(
     details: changed.flatMap(([key]) =>
       properties.has(key) ? [`${key} was ${properties.get(key) ?? ""}.`] : [],
     ),
+  };
+}
+
+/** As in Spark, the format version is set as if it were a property. */
+export function setProperties(metadata: Metadata, change: OperationOf<"set-properties">): Edit {
+  const wanted = new Map(change.properties);
+  const version = parseFormatVersion(wanted.get(FORMAT_VERSION) ?? String(metadata.formatVersion));
+  wanted.delete(FORMAT_VERSION);
+  const plain = plainEdit(metadata, wanted);
+  if (version === metadata.formatVersion) return plain;
+  const upgrade = upgradeFormat(metadata, version);
+  if (plain.updates.length === 0) return upgrade;
+  return {
+    ...upgrade,
+    updates: [...upgrade.updates, ...plain.updates],
+    summary: `${upgrade.summary} ${plain.summary}`,
+    details: [...(upgrade.details ?? []), ...(plain.details ?? [])],
   };
 }
 

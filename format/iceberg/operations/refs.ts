@@ -6,6 +6,7 @@ import type { OperationOf } from "../../operation";
 import { fieldById } from "../../schema";
 import { timestampMsOf } from "../../time";
 import { moveMain } from "../commit/updates";
+import type { ContentFile } from "../manifests/model";
 import { readSnapshotEntries } from "../manifests/read";
 import { MAIN_BRANCH, type Metadata, type Snapshot, ancestry } from "../metadata/metadata";
 import { activeFields } from "../metadata/partitioning";
@@ -13,7 +14,7 @@ import { operationOf, resolveVersion, snapshotDescription } from "../metadata/ve
 import type { TableSource } from "../source";
 import type { Edit } from "./plans";
 
-function snapshotText(snapshot: Snapshot): string {
+export function snapshotText(snapshot: Snapshot): string {
   const facts = [operationOf(snapshot), snapshotDescription(snapshot), instantText(snapshot.timestampMs)];
   return `${snapshot.id} (${facts.filter((fact) => fact !== "").join(", ")})`;
 }
@@ -87,9 +88,14 @@ export function dropRef(metadata: Metadata, { type, name, ifExists }: OperationO
 }
 
 /** A snapshot whose files have been cleaned away, or whose partitioning has lost its column, must not become the table. */
-async function ensureUsable(source: TableSource, target: Snapshot, signal: AbortSignal): Promise<void> {
+export async function ensureUsable(
+  source: TableSource,
+  target: Snapshot,
+  signal: AbortSignal,
+  wanted?: readonly ContentFile[],
+): Promise<void> {
   const { metadata, storage } = source;
-  const files = (await readSnapshotEntries(source, target, signal)).map(({ file }) => file);
+  const files = wanted ?? (await readSnapshotEntries(source, target, signal)).map(({ file }) => file);
   await mapConcurrently(files, signal, async ({ path }) => {
     if ((await storage.stat(source.resolve(path))) !== undefined) return;
     throw notFound(

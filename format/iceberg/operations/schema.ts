@@ -1,15 +1,12 @@
 // Schema evolution. No data file changes: readers match columns by id.
-import { printJson } from "../../codec/json";
-import { groupBy, maxOf } from "../../collections";
 import { listText } from "../../display";
-import { type Refusal, TableError, invalid, present, unsupported } from "../../errors";
-import type { ColumnDefinition, OperationOf } from "../../operation";
+import { type Refusal, TableError, invalid, present } from "../../errors";
+import type { OperationOf } from "../../operation";
 import {
-  type DataType,
-  type Field,
   type PlacedField,
   allFields,
-  fieldById,
+  childrenOf,
+  mapChildren,
   fieldByPath,
   nameOf,
   typeText,
@@ -18,146 +15,50 @@ import {
   addField,
   dropField,
   ensureOutsideMapKey,
-  fieldFromDefinition,
   findField,
+  isNamed,
   parentFor,
   redescribeField,
   renameField,
   replaceField,
   withFreshIds,
 } from "../../schema-edits";
-import { parseType } from "../../sql/types";
-import type { Update } from "../commit/updates";
 import { mayHaveLiveFiles } from "../manifests/model";
 import { readManifestList } from "../manifests/read";
-import { NAME_MAPPING_PROPERTY } from "../metadata/known-properties";
 import type { Metadata, PartitionSpec } from "../metadata/metadata";
-import { declaredMapping, mappingWithFields, printMapping } from "../metadata/name-mapping";
 import { activeFields, specText } from "../metadata/partitioning";
-import { asIcebergType, fieldsToJson, isPromotion, needsV3 } from "../metadata/types";
 import type { TableSource } from "../source";
+import { defaultValue, icebergField, promoted, withDefault } from "./columns";
 import type { Edit } from "./plans";
-import { COLUMN_PROPERTY } from "./properties";
+import { schemaEdit } from "./schema-update";
 
-const NO_FILES_CHANGE = "No data files change.";
-
-/** The new field has no ids yet. */
-export function icebergField(column: ColumnDefinition): Field {
-  const declared = fieldFromDefinition(column);
-  const newer = allFields([declared]).find(({ field }) => needsV3(field.type));
-  if (newer !== undefined) {
-    throw unsupported(
-      `${nameOf(newer)} is ${typeText(newer.field.type)}, which needs Iceberg v3, and Lakescope writes only v1 and v2.`,
-      "Choose another type.",
-    );
-  }
-  return { ...declared, type: asIcebergType(declared.type) };
-}
-
-/** Properties that name columns follow a rename and go with a drop: Spark refuses one that names no column. */
-function columnPropertyUpdates(metadata: Metadata, fields: readonly Field[]): Update[] {
-  const ids = new Map(allFields(metadata.schema.fields).map((placed) => [nameOf(placed), placed.field.id]));
-  const moves = [...metadata.properties].flatMap(([key, value]) => {
-    const [, prefix = "", name = ""] = COLUMN_PROPERTY.exec(key) ?? [];
-    const id = ids.get(name);
-    const now = id === undefined ? undefined : fieldById(fields, id);
-    return id === undefined || (now && nameOf(now)) === name
-      ? []
-      : [{ key, value, newKey: now && prefix + nameOf(now) }];
-  });
-  const mapping = declaredMapping(metadata);
-  const mappingText = mapping && printMapping(mappingWithFields(mapping, fields));
-  const set = [
-    ...moves.map(({ newKey, value }) => [newKey, value]),
-    [NAME_MAPPING_PROPERTY, mappingText],
-  ].filter((entry): entry is [string, string] => entry[0] !== undefined && entry[1] !== undefined);
-  return [
-    ...(moves.length === 0
-      ? []
-      : [{ action: "remove-properties", removals: moves.map(({ key }) => key) } as const]),
-    ...(set.length === 0 ? [] : [{ action: "set-properties", updates: Object.fromEntries(set) } as const]),
-  ];
-}
-
-/** Readers index fields by their dotted names, and refuse a table in which a column `a.b` meets a field b of a. */
-export function ensureDistinctPaths(fields: readonly Field[]): void {
-  const [name] = [...groupBy(allFields(fields), nameOf)].find(([, alike]) => alike.length > 1) ?? [];
-  if (name !== undefined)
-    throw invalid(`Two fields would both be known as ${name}.`, "Choose a name without a dot.");
-}
-
-/** Readers refuse a table in which a partition field has the name of a column other than its own source. */
-function ensureNoPartitionNameClash(metadata: Metadata, fields: readonly Field[]): void {
-  for (const { name, sourceId, transform } of metadata.specs.flatMap((spec) => spec.fields)) {
-    const [column, before] = [fields, metadata.schema.fields].map((list) =>
-      allFields(list).find((placed) => nameOf(placed) === name),
-    );
-    const isOwnSource =
-      column?.field.id === sourceId && (transform.kind === "identity" || transform.kind === "void");
-    if (column !== undefined && column.field.id !== before?.field.id && !isOwnSource) {
-      throw invalid(
-        `${name} is the name of a partition field, now or in the table's past.`,
-        "Choose another name for the column.",
-      );
-    }
-  }
-}
-
-function schemaEdit(metadata: Metadata, fields: readonly Field[], description: Omit<Edit, "updates">): Edit {
-  ensureDistinctPaths(fields);
-  ensureNoPartitionNameClash(metadata, fields);
-  const json = fieldsToJson(fields);
-  const same = metadata.schemas.findLast(
-    (schema) =>
-      printJson(fieldsToJson(schema.fields)) === printJson(json) &&
-      schema.identifierIds.join() === metadata.schema.identifierIds.join(),
-  );
-  if (printJson(fieldsToJson(metadata.schema.fields)) === printJson(json))
-    return { updates: [], summary: "The schema is already as asked." };
-
-  const id =
-    same?.id ??
-    maxOf(
-      metadata.schemas.map((schema) => schema.id),
-      -1,
-    ) + 1;
-  const add: Update = {
-    action: "add-schema",
-    schema: { ...metadata.schema.native, type: "struct", "schema-id": id, fields: json },
-    "last-column-id": maxOf(
-      allFields(fields).map(({ field }) => field.id),
-      metadata.lastColumnId,
-    ),
-  };
-  return {
-    ...description,
-    details: [...(description.details ?? []), NO_FILES_CHANGE],
-    updates: [
-      ...(same === undefined ? [add] : []),
-      { action: "set-current-schema", "schema-id": id },
-      ...columnPropertyUpdates(metadata, fields),
-    ],
-  };
-}
-
-export function addColumns(metadata: Metadata, { columns }: OperationOf<"add-columns">): Edit {
+export function addColumns(metadata: Metadata, change: OperationOf<"add-columns">): Edit {
   let { fields } = metadata.schema;
   let lastId = metadata.lastColumnId;
-  const added = columns.map((column) => {
+  const details = new Set<string>();
+  const added = change.columns.map((column) => {
     const name = column.path.join(".");
-    if (column.required === true) {
+    if (column.required === true && column.default === undefined) {
       throw invalid(
         `${name} cannot be NOT NULL, because rows that already exist would have no value for it.`,
-        "Add it as optional.",
+        "Add it as optional, or in Iceberg v3 give it a DEFAULT.",
       );
     }
-    const field = present(withFreshIds([icebergField(column)], () => ++lastId)[0], name);
+    const field = present(
+      withFreshIds([icebergField(metadata.formatVersion, column, change)], () => ++lastId)[0],
+      name,
+    );
+    details.add(
+      field.initialDefault === undefined
+        ? `Existing rows read ${name} as null.`
+        : `Existing rows read ${name} as ${column.default ?? ""}, as do new rows that leave it out.`,
+    );
     fields = addField(fields, parentFor(fields, column.path)?.field, field, column.position);
     return `${name} (${typeText(field.type)})`;
   });
   return schemaEdit(metadata, fields, {
     summary: `Add the ${added.length === 1 ? "column" : "columns"} ${listText(added)}.`,
-    details: ["Existing rows read it as null."],
+    details: [...details],
   });
 }
 
@@ -202,7 +103,7 @@ export function dropRefusal(metadata: Metadata, target: PlacedField): Refusal | 
   if (holdsIdentifier(metadata, target)) {
     return {
       message: `${name} identifies the table's rows.`,
-      remedy: "Change the identifier fields with Spark first.",
+      remedy: "Change the identifier fields first, with SET IDENTIFIER FIELDS.",
     };
   }
   return undefined;
@@ -260,18 +161,6 @@ export async function dropColumns(
   });
 }
 
-function ensurePromotion(metadata: Metadata, target: PlacedField, type: DataType): void {
-  if (
-    typeText(type) === typeText(target.field.type) ||
-    isPromotion(target.field.type, type, metadata.formatVersion)
-  )
-    return;
-  throw invalid(
-    `${nameOf(target)} cannot change from ${typeText(target.field.type)} to ${typeText(type)}.`,
-    "A type can only widen: int to long, float to double, or a decimal to more digits at the same scale.",
-  );
-}
-
 export function alterColumn(metadata: Metadata, change: OperationOf<"alter-column">): Edit {
   const target = findField(metadata.schema.fields, change.column);
   const name = nameOf(target);
@@ -279,11 +168,21 @@ export function alterColumn(metadata: Metadata, change: OperationOf<"alter-colum
   let { field } = target;
   ensureOutsideMapKey(target);
 
-  const type = change.type === undefined ? field.type : asIcebergType(parseType(change.type));
-  ensurePromotion(metadata, target, type);
+  const { type } =
+    change.type === undefined
+      ? field
+      : icebergField(metadata.formatVersion, { path: change.column, type: change.type }, change);
   if (typeText(type) !== typeText(field.type)) {
     steps.push(`Widen ${name} from ${typeText(field.type)} to ${typeText(type)}.`);
-    field = { ...field, type };
+    // An unknown column may become a nested one, whose fields need ids.
+    let lastId = metadata.lastColumnId;
+    const children = withFreshIds(childrenOf(type), () => ++lastId).values();
+    field = promoted(
+      metadata,
+      target,
+      mapChildren(type, (child) => children.next().value ?? child),
+      change,
+    );
   }
   if (change.required === true && !field.required) {
     throw invalid(
@@ -295,11 +194,26 @@ export function alterColumn(metadata: Metadata, change: OperationOf<"alter-colum
     if (holdsIdentifier(metadata, target)) {
       throw invalid(
         `${name} identifies the table's rows, and must stay required.`,
-        "Change the identifier fields with Spark first.",
+        "Change the identifier fields first, with SET IDENTIFIER FIELDS.",
       );
     }
     steps.push(`Make ${name} optional, which cannot be undone.`);
     field = { ...field, required: false };
+  }
+  if (change.default !== undefined) {
+    if (!isNamed(target))
+      throw invalid(
+        `${name} is part of a collection, and cannot have a default.`,
+        "Choose a column or a struct's field.",
+      );
+    const value =
+      change.default === null ? null : defaultValue(metadata.formatVersion, field, change.default, change);
+    const step =
+      value === null
+        ? `Drop the default of ${name}`
+        : `Set the default of ${name} to ${change.default ?? ""}`;
+    steps.push(`${step}, for new rows only.`);
+    field = withDefault(field, "writeDefault", value);
   }
   const described = redescribeField(
     replaceField(metadata.schema.fields, field.id, () => field),

@@ -165,7 +165,7 @@ describe("an illegal change is refused before anything is written", () => {
     ["SET PARTITION SPEC (year(ts), hour(ts))", "divide the same column by time"],
     ["DROP PARTITION FIELD month(ts)", "not partitioned by month(ts)"],
     ["WRITE ORDERED BY s", "cannot be partitioned or sorted"],
-    ["SET TBLPROPERTIES ('format-version' = '3')", "format version"],
+    ["SET TBLPROPERTIES ('format-version' = '1')", "cannot be lowered"],
     ["SET TBLPROPERTIES ('write.target-file-size-bytes' = 'big')", "write.target-file-size-bytes"],
     ["UNSET TBLPROPERTIES ('nope')", "no property nope"],
     ["CREATE TAG v1", "already a tag named v1"],

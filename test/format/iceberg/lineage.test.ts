@@ -1,22 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { collect } from "../../../format/collections";
-import { readLiveRows } from "../../../format/engine/relation";
-import { openSession } from "../../../format/engine/session";
-import { ANY_ROW } from "../../../format/expression/predicate";
-import { newTable, signal, work } from "../../support/tables";
+import { newTable, work } from "../../support/tables";
+import { COMPACT, lineage, versioned } from "../../support/v3";
 
-const V3 = "USING iceberg TBLPROPERTIES ('format-version' = '3')";
-const COMPACT = "CALL rewrite_data_files(table => 't', options => map('rewrite-all', 'true'))";
-
-/** Each row as its first column, its row id and the sequence number that last updated it. */
-async function lineage(table, at?) {
-  const state = await (await table.open()).stateAt(at, signal);
-  await using session = await openSession(signal);
-  const files = await collect(state.files(ANY_ROW, signal));
-  const { sql } = await readLiveRows(session, state, files, [state.fields[0], ...state.hiddenFields]);
-  const rows = await session.rows(`SELECT c0, c1, c2 FROM (${sql}) ORDER BY c0`);
-  return rows.map((row) => row.map((value) => (value === null ? null : Number(value))));
-}
+const V3 = versioned(3);
 
 async function ranges(table) {
   const { snapshots, "next-row-id": next } = await table.metadata();
