@@ -1,3 +1,5 @@
+import type { SourceRows } from "./engine/fitting";
+import type { Session } from "./engine/session";
 import type { Refusal } from "./errors";
 import type { Severity } from "./finding";
 import type { Operation, OperationOf, Term, VersionSelector } from "./operation";
@@ -157,6 +159,14 @@ export interface TableFormat {
   /** Returns `previous` itself when the table has not changed since it was opened. */
   open(storage: Storage, location: string, previous?: Table): Promise<Table>;
   planCreate(storage: Storage, location: string, operation: OperationOf<"create-table">): Plan;
+  /** Creates the table with its first rows, in one commit. Without columns, `operation` takes those of the rows. */
+  planCreateFilled(
+    storage: Storage,
+    location: string,
+    operation: OperationOf<"create-table">,
+    session: Session,
+    rows: SourceRows,
+  ): Promise<Plan>;
   /** The table may be too damaged to open. */
   planRepair(storage: Storage, root: string, operation: OperationOf<"repair">, work: Work): Promise<Plan>;
   /** Whether a repair can commit a document rule's fix, which takes a format that rewrites its document whole. */

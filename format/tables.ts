@@ -7,6 +7,7 @@ import { type Plan, type Work, unchangedPlan } from "./plan";
 import { fileName, joinLocation, parentLocation } from "./storage/location";
 import type { Storage } from "./storage/storage";
 import type { FormatName, Table, TableFormat } from "./table";
+import { planWithNotes } from "./transfer/notes";
 
 /** Delta comes first, because a Delta table may keep an Iceberg mirror of itself that lags behind. */
 export const FORMATS: readonly TableFormat[] = [delta, iceberg];
@@ -55,12 +56,39 @@ export async function openTable(storage: Storage, location: string, previous?: T
   return format.open(storage, root, previous);
 }
 
+/** The table whose folder this is, or lies in. */
+export async function enclosingTable(storage: Storage, folder: string): Promise<string | undefined> {
+  if ((await formatOfFolder(storage, folder).catch(() => undefined)) !== undefined) return folder;
+  const outer = parentLocation(folder);
+  return outer.length < folder.length ? enclosingTable(storage, outer) : undefined;
+}
+
+async function ensureOutsideTables(storage: Storage, location: string): Promise<void> {
+  const outer = await enclosingTable(storage, parentLocation(location));
+  if (outer === undefined) return;
+  throw invalid(
+    `${location} is inside the table ${outer}, whose clean-up would delete it.`,
+    "Choose a folder outside that table.",
+  );
+}
+
+async function planConversion(
+  storage: Storage,
+  location: string,
+  convert: OperationOf<"convert-to-delta">,
+  work: Work,
+): Promise<Plan> {
+  if ((await formatOfFolder(storage, location)) === delta)
+    return unchangedPlan(`${location} is a Delta table already.`);
+  return (await import("./delta/operations/convert")).planConversion(storage, location, convert, work);
+}
+
 async function planCreate(
   storage: Storage,
   location: string,
   create: OperationOf<"create-table">,
+  work: Work,
 ): Promise<Plan> {
-  if (create.source !== undefined) throw unsupported("Lakescope cannot create a table from a query.", "");
   const format = FORMATS.find(({ name }) => name === (create.format ?? iceberg.name));
   if (format === undefined) {
     throw unsupported(
@@ -68,20 +96,11 @@ async function planCreate(
       `Use ${FORMATS.map(({ name }) => `USING ${name}`).join(" or ")}.`,
     );
   }
-  const plan = format.planCreate(storage, location, create);
   if ((await formatOfFolder(storage, location)) !== undefined) {
     if (create.ifNotExists === true) return unchangedPlan(`There is already a table in ${location}.`);
     throw invalid(`There is already a table in ${location}.`, "Choose another folder, or add IF NOT EXISTS.");
   }
-  for (let outer = location; parentLocation(outer).length < outer.length;) {
-    outer = parentLocation(outer);
-    if ((await formatOfFolder(storage, outer).catch(() => undefined)) !== undefined) {
-      throw invalid(
-        `${location} is inside the table ${outer}, whose clean-up would delete it.`,
-        "Choose a folder outside that table.",
-      );
-    }
-  }
+  await ensureOutsideTables(storage, location);
   // Cleaning a table up deletes what it does not list, so it must not move in with other files.
   const isOccupied = async (folder: string): Promise<boolean> => {
     for (const { name, kind } of (await storage.list(folder)).filter(
@@ -97,22 +116,39 @@ async function planCreate(
       "Choose a folder that is empty or does not exist yet.",
     );
   }
-  return plan;
+  const { source } = create;
+  if (source === undefined) return format.planCreate(storage, location, create);
+  return (await import("./transfer/create-filled")).planCreateFilled(
+    format,
+    storage,
+    location,
+    { ...create, source },
+    work,
+  );
 }
 
-export async function planOperation(
+async function planAny(
   storage: Storage,
   location: string,
   operation: Operation,
   work: Work,
   previous?: Table,
 ): Promise<Plan> {
-  if (operation.kind === "create-table") return planCreate(storage, location, operation);
-  if (operation.kind === "convert-to-delta")
-    return (await import("./delta/operations/convert")).planConversion(storage, location, operation, work);
+  if (operation.kind === "create-table") return planCreate(storage, location, operation, work);
+  if (operation.kind === "convert-to-delta") return planConversion(storage, location, operation, work);
   if (operation.kind === "repair") {
     const { format, root } = await locateTable(storage, location);
     return format.planRepair(storage, root, operation, work);
   }
   return (await openTable(storage, location, previous)).plan(operation, work);
+}
+
+export function planOperation(
+  storage: Storage,
+  location: string,
+  operation: Operation,
+  work: Work,
+  previous?: Table,
+): Promise<Plan> {
+  return planWithNotes(work, (noted) => planAny(storage, location, operation, noted, previous));
 }

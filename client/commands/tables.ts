@@ -1,22 +1,15 @@
 // Commands that add tables to the list, or take them off it.
-import { existsSync, statSync } from "node:fs";
-import { homedir } from "node:os";
+import { statSync } from "node:fs";
 import path from "node:path";
-import * as vscode from "vscode";
-import {
-  demoRequest,
-  describeRequest,
-  discoverRequest,
-  type FormatName,
-  type TableEntry,
-} from "../../server/protocol";
+import { demoRequest, describeRequest, discoverRequest, type FormatName } from "../../server/protocol";
 import { refused } from "../failure";
 import { DEFAULT_FORMAT, FORMATS } from "../formats";
 import { ask, browse, pick } from "../prompts/ask";
 import { syntaxProblem } from "../prompts/sql";
 import { locateTable } from "../prompts/table";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
-import type { Command, ReviewArguments, Services, TableArguments } from "./command";
+import type { Command, ReviewArguments, TableArguments } from "./command";
+import { askNewFolder, askTableFolder, ensureFormat, list, pickFormat, workspaceFolders } from "./new-table";
 import { runStatement } from "./statement";
 
 /** A bare name and then a parenthesis, at the start of an item in a list. */
@@ -98,16 +91,9 @@ export const createTable: Command<CreateArguments> = async (services, args) => {
   const { server, tables } = services;
   ensureAllowed(trustRefusal());
   const title = "Create Table";
-  const neighbours = tables.found().map((table) => path.dirname(table.location));
-  const location =
-    args.location ?? (await askNewFolder(title, [...workspaceFolders(), ...neighbours], "table"));
+  const location = args.location ?? (await askTableFolder(services, title));
   const format = args.format ?? (args.columns === undefined ? await pickFormat(title) : DEFAULT_FORMAT);
-  if (!Object.hasOwn(FORMATS, format)) {
-    throw refused("invalid", {
-      message: `There is no table format called ${format}.`,
-      remedy: `Give ${Object.keys(FORMATS).join(" or ")}.`,
-    });
-  }
+  ensureFormat(format);
   const columns =
     args.columns ??
     (await ask({
@@ -136,52 +122,6 @@ export const createTable: Command<CreateArguments> = async (services, args) => {
   return result;
 };
 
-function pickFormat(title: string): Promise<FormatName> {
-  const names = Object.keys(FORMATS) as FormatName[];
-  const choices = names.map((value) => ({ value, label: FORMATS[value].title }));
-  return pick({ title, prompt: "Choose the table's format", choices });
-}
-
 function createStatement(format: FormatName, columns: string, partitionedBy = ""): string {
   return `CREATE TABLE t (${columns}) USING ${format}${partitionedBy.trim() === "" ? "" : ` PARTITIONED BY (${partitionedBy})`}`;
-}
-
-async function list(
-  { tables, tree }: Services,
-  added: readonly TableEntry[],
-): Promise<{ kind: "listed"; tables: readonly TableEntry[] }> {
-  await tables.add(added);
-  const locations = new Set(added.map(({ location }) => location));
-  const listed = (await tables.entries()).filter(({ location }) => locations.has(location));
-  if (listed[0] !== undefined) await tree.reveal(listed[0]);
-  return { kind: "listed", tables: listed };
-}
-
-function workspaceFolders(): readonly string[] {
-  return vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [homedir()];
-}
-
-async function askNewFolder(
-  title: string,
-  parents: readonly string[],
-  noun: string,
-  value?: string,
-): Promise<string> {
-  const known = [...new Set(parents)].map((folder) => ({
-    value: folder,
-    label: path.basename(folder),
-    description: folder,
-    icon: "folder",
-  }));
-  const choices = [...known, { value: undefined, label: "Browse…", icon: "folder-opened" }];
-  const prompt = `Choose the folder to create the ${noun} in`;
-  const parent =
-    (await pick<string | undefined>({ title, prompt, choices })) ?? (await browse(title, "folder"));
-  const name = await ask({
-    title,
-    prompt: `The name of the ${noun}, and of its new folder`,
-    value,
-    check: (text) => (existsSync(path.join(parent, text.trim())) ? "That folder exists already." : undefined),
-  });
-  return path.join(parent, name.trim());
 }

@@ -1,1 +1,134 @@
-export {};
+// Commands that make a table from files, or a file from rows.
+import path from "node:path";
+import * as vscode from "vscode";
+import {
+  type ExportParams,
+  type FormatName,
+  type Operation,
+  type RowsParams,
+  type TableEntry,
+  exportRequest,
+} from "../../server/protocol";
+import { cancelled } from "../failure";
+import { DEFAULT_FORMAT } from "../formats";
+import { pick } from "../prompts/ask";
+import { ensureAbsolute, fileQuery, sourcePath } from "../prompts/source";
+import { ensureAllowed, trustRefusal } from "../tables/refusals";
+import { countText, withoutLinks } from "../text";
+import type { Command, ReviewArguments, Services, TableArguments } from "./command";
+import { askTableFolder, ensureFormat, list, pickFormat, workspaceFolders } from "./new-table";
+import { runOperation } from "./operation";
+import type { ChangeResult } from "./review";
+import { targetLocation } from "./target";
+
+const FILE_FORMATS = [
+  { value: "csv", label: "CSV", description: "for spreadsheets" },
+  { value: "jsonl", label: "JSON Lines", description: "an object on each line" },
+  { value: "json", label: "JSON", description: "one array of objects" },
+  { value: "parquet", label: "Parquet", description: "keeps the types" },
+];
+
+async function makeTable(
+  services: Services,
+  { location, format }: Omit<TableEntry, "name">,
+  operation: Operation,
+  args: ReviewArguments,
+): Promise<ChangeResult> {
+  const result = await runOperation(
+    services,
+    { location, format, name: path.basename(location) },
+    operation,
+    args,
+  );
+  if (result.kind === "committed") await list(services, [await services.tables.describe(location)]);
+  return result;
+}
+
+interface CreateArguments extends ReviewArguments {
+  readonly source?: string;
+  readonly location?: string;
+  readonly format?: FormatName;
+}
+
+export const createTableFromFile: Command<CreateArguments> = async (services, args) => {
+  ensureAllowed(trustRefusal());
+  const title = "Create Table from File";
+  const source = await sourcePath(title, "file", args, args.source);
+  const name = path.parse(source).name.replace(/[^\p{L}\p{N}_]+/gu, "_");
+  const location = args.location ?? (await askTableFolder(services, title, name));
+  ensureAbsolute(location);
+  const format = args.format ?? (args.location === undefined ? await pickFormat(title) : DEFAULT_FORMAT);
+  ensureFormat(format);
+  return makeTable(
+    services,
+    { location, format },
+    { kind: "create-table", format, columns: [], source: fileQuery(source) },
+    args,
+  );
+};
+
+export const convertToDelta: Command<ReviewArguments & { readonly location?: string }> = async (
+  services,
+  args,
+) => {
+  ensureAllowed(trustRefusal());
+  const location = await sourcePath("Convert Parquet Folder to Delta", "folder", args, args.location);
+  return makeTable(services, { location, format: "delta" }, { kind: "convert-to-delta" }, args);
+};
+
+interface ExportArguments extends TableArguments, Pick<RowsParams, "at" | "filter" | "sort"> {
+  readonly sql?: string;
+  /** The file to write. */
+  readonly location?: string;
+  /** What the grid of a result or of a file shows. */
+  readonly rows?: ExportParams["rows"];
+}
+
+async function rowsOf(
+  services: Services,
+  title: string,
+  args: ExportArguments,
+): Promise<ExportParams["rows"]> {
+  const { at, filter, sort, sql } = args;
+  if (sql === undefined) return { table: await targetLocation(services, title, args), at, filter, sort };
+  const table =
+    args.table === undefined ? services.tabs.activeTable : await targetLocation(services, title, args);
+  return { table, tables: await services.tables.entries(), folder: workspaceFolders()[0], statement: sql };
+}
+
+async function askFile(title: string, rows: ExportParams["rows"]): Promise<string> {
+  const extension = await pick({ title, prompt: "Choose the file's format", choices: FILE_FORMATS });
+  const name =
+    "statement" in rows
+      ? "result"
+      : "table" in rows
+        ? path.basename(rows.table)
+        : `${path.parse(rows.location).name}-${rows.section}`;
+  const defaultUri = vscode.Uri.file(path.join(workspaceFolders()[0] ?? "", `${name}.${extension}`));
+  const chosen = await vscode.window.showSaveDialog({
+    title,
+    defaultUri,
+    filters: { [extension]: [extension] },
+  });
+  if (chosen === undefined) throw cancelled();
+  return chosen.fsPath;
+}
+
+export const exportRows: Command<ExportArguments> = async (services, args) => {
+  ensureAllowed(trustRefusal());
+  const title = "Export Rows";
+  const rows = args.rows ?? (await rowsOf(services, title, args));
+  const file = args.location ?? (await askFile(title, rows));
+  const name = path.basename(file);
+  const exported = await services.server.requestWithProgress(`Exporting to ${name}`, exportRequest, {
+    file,
+    rows,
+  });
+  const message = withoutLinks(
+    [`Exported ${countText(exported.rowCount, "row")} to ${name}.`, ...exported.warnings].join(" "),
+  );
+  void (exported.warnings.length > 0
+    ? vscode.window.showWarningMessage(message)
+    : vscode.window.showInformationMessage(message));
+  return { kind: "exported", location: file, ...exported };
+};

@@ -59,6 +59,8 @@ export class FileEditor implements vscode.CustomReadonlyEditorProvider, vscode.D
     return {
       file: (_, token) => server.request(fileRequest, { location }, token),
       fileRows: (params, token) => server.request(fileRowsRequest, { ...params, location }, token),
+      exportSection: ({ section, filter, sort }) =>
+        vscode.commands.executeCommand("lakescope.exportRows", { rows: { location, section, filter, sort } }),
       fileCount: (params, token) => server.request(fileCountRequest, { ...params, location }, token),
     };
   }

@@ -75,6 +75,9 @@ export interface Calls {
   rollBack: [{ readonly id: string }, unknown];
   createTag: [{ readonly id: string }, unknown];
   runSql: [null, unknown];
+  exportRows: [Omit<RowsParams, "table" | "offset" | "limit">, unknown];
+  exportSection: [Omit<FileRowsParams, "location" | "offset" | "limit">, unknown];
+  exportResult: [null, unknown];
   copy: [{ readonly text: string }, unknown];
   decide: [{ readonly apply: boolean }, unknown];
 }

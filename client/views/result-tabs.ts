@@ -5,7 +5,10 @@ import type { ResultScreen } from "./messages";
 
 /** The tabs that show the results of queries. A tab is reused by the next result of the same title. */
 export class ResultTabs implements vscode.Disposable {
-  private readonly tabs = new Map<string, { panel: vscode.WebviewPanel; channel: Channel }>();
+  private readonly tabs = new Map<
+    string,
+    { panel: vscode.WebviewPanel; channel: Channel; query: StatementParams }
+  >();
 
   constructor(private readonly extensionUri: vscode.Uri) {}
 
@@ -17,9 +20,12 @@ export class ResultTabs implements vscode.Disposable {
       });
       panel.iconPath = tabIcon(this.extensionUri);
       panel.onDidDispose(() => this.tabs.delete(title));
-      tab = { panel, channel: openChannel(panel, this.extensionUri, {}) };
+      const exportResult = (): Thenable<unknown> =>
+        vscode.commands.executeCommand("lakescope.exportRows", { rows: this.tabs.get(title)?.query });
+      tab = { panel, query, channel: openChannel(panel, this.extensionUri, { exportResult }) };
       this.tabs.set(title, tab);
     }
+    tab.query = query;
     tab.panel.reveal();
     tab.channel.show({ ...result, statement: query.statement, kind: "result" });
   }

@@ -97,6 +97,7 @@ export class TableTabs implements vscode.Disposable {
         if (outcome.kind === "committed") this.update(table, { at: undefined });
       },
       createTag: ({ id }) => run("lakescope.createTag", { at: { kind: "version", id } }),
+      exportRows: ({ at, filter, sort }) => run("lakescope.exportRows", { at, filter, sort }),
       runSql: () => run("lakescope.runSql", {}),
     };
   }

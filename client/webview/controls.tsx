@@ -27,6 +27,10 @@ export function IconButton({ icon, label, pressed, onClick }: IconButtonProps): 
   );
 }
 
+export function ExportButton({ onClick }: Pick<IconButtonProps, "onClick">): JSX.Element {
+  return <IconButton icon="export" label="Export All Rows…" onClick={onClick} />;
+}
+
 interface NoticeProps {
   readonly severity: "info" | "warning" | "error";
   readonly icon?: string;

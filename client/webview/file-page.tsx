@@ -3,8 +3,8 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { FileSummary, SectionHeading } from "../../server/protocol";
 import { countText } from "../text";
 import type { FileScreen, FileView } from "../views/messages";
-import { FailureNotice, Icon } from "./controls";
-import { call, recall, remember } from "./extension";
+import { ExportButton, FailureNotice, Icon } from "./controls";
+import { call, recall, remember, send } from "./extension";
 import { FilterBox } from "./filter-box";
 import { Sheet } from "./grid/sheet";
 import type { SortKey } from "./grid/sort";
@@ -95,6 +95,7 @@ function SectionPanel({ section, revision, sorts, filter, onFilter }: SectionPan
             <Icon name="info" /> {note}
           </span>
         )}
+        <ExportButton onClick={() => send("exportSection", { ...query, sort: sheet.sort })} />
       </div>
       {failure !== undefined && <FailureNotice failure={failure} onRetry={retry} />}
       <Sheet {...sheet} status={failure ? "" : status} whenEmpty={failure ? "" : whenEmpty} />

@@ -2,7 +2,8 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { countText } from "../text";
 import type { ResultScreen } from "../views/messages";
-import { Notice } from "./controls";
+import { ExportButton, Notice } from "./controls";
+import { send } from "./extension";
 import { fixedRows } from "./grid/rows";
 import { Sheet } from "./grid/sheet";
 
@@ -15,10 +16,11 @@ export function ResultPage({ screen }: { readonly screen: ResultScreen }): JSX.E
         <code class="statement" title={screen.statement}>
           {screen.statement}
         </code>
+        <ExportButton onClick={() => send("exportResult", null)} />
       </header>
       {screen.truncated && (
         <Notice severity="warning">
-          These are only the first {count}. Narrow the query to see the rest.
+          These are only the first {count}. Narrow the query to see the rest, or export them all.
         </Notice>
       )}
       <Sheet rows={rows} subject={screen} status={count} whenEmpty="The query gave no rows." />

@@ -3,7 +3,7 @@ import { useEffect } from "preact/hooks";
 import type { RowCount } from "../../server/protocol";
 import { countText, selectorText } from "../text";
 import type { TableScreen } from "../views/messages";
-import { FailureNotice, Icon, IconButton, Notice } from "./controls";
+import { ExportButton, FailureNotice, Icon, IconButton, Notice } from "./controls";
 import { call, remember, send } from "./extension";
 import { FilterBox } from "./filter-box";
 import { Sheet } from "./grid/sheet";
@@ -36,6 +36,7 @@ export function TablePage({ screen }: { readonly screen: TableScreen }): JSX.Ele
           onApply={(text) => send("setFilter", { filter: text })}
         />
         <IconButton icon="play" label="Run SQL" onClick={() => send("runSql", null)} />
+        <ExportButton onClick={() => send("exportRows", { ...query, sort: sheet.sort })} />
       </header>
       {at !== undefined && versionId !== undefined && <PastNotice screen={screen} id={versionId} />}
       {failure !== undefined && <FailureNotice failure={failure} onRetry={retry} />}

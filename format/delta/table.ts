@@ -85,6 +85,7 @@ export const delta: TableFormat = {
     return previous !== undefined && source === known ? previous : tableOf(source);
   },
   planCreate,
+  planCreateFilled: async (...args) => (await import("./operations/create-filled")).planCreateFilled(...args),
   planRepair: async (...args) => (await import("./repair/plan")).planRepair(...args),
   appliesFixes: false,
   repairedRules: {

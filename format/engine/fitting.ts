@@ -1,145 +1,20 @@
 // Rows for INSERT: run the source once, check that every value fits its column, and convert.
-import * as duck from "@duckdb/node-api";
+import path from "node:path";
 import { countText, listText } from "../display";
-import { invalid } from "../errors";
+import { TableError, invalid } from "../errors";
 import type { OperationOf } from "../operation";
-import { type DataType, type Field, byName, isFloating, isIntegral, isNested, typeText } from "../schema";
+import { type Field, byName, isNested } from "../schema";
 import { valuesRows } from "../sql/dialect";
+import { isToken, tokenize } from "../sql/tokens";
 import type { Table } from "../table";
+import { optionalField } from "../transfer/inference";
+import { addNotes } from "../transfer/notes";
 import { prepareQuery } from "./query";
 import type { Session } from "./session";
-import {
-  cast,
-  literal,
-  memberAt,
-  positionalNames,
-  quoteText,
-  sqlType,
-  structOf,
-  withSqlNames,
-} from "./sql-text";
-
-const { DuckDBTypeId: TypeId } = duck;
-
-interface Fit {
-  /** The value in the column's type. */
-  readonly value: string;
-  /** Null, or text that says why the value does not fit. */
-  readonly problem: string;
-}
-
-function firstOf(problems: readonly string[]): string {
-  return `coalesce(${[...problems, "CAST(NULL AS VARCHAR)"].join(", ")})`;
-}
-
-/** Conditions under which DuckDB would convert a value, but to another one. */
-function distortions(type: DataType, text: string, converted: string): string[] {
-  if (isIntegral(type))
-    return [`regexp_matches(${text}, '\\.\\d*[1-9]\\d*\\s*$')`, `TRY_CAST(${text} AS DOUBLE) % 1 <> 0`];
-  if (isFloating(type)) return [`isinf(${converted}) AND ${text} NOT ILIKE '%inf%'`];
-  if (type.kind === "boolean")
-    return [`NOT regexp_full_match(trim(${text}), '(?i)true|false|t|f|yes|no|y|n|1|0')`];
-  if (type.kind === "fixed") return [`octet_length(${converted}) <> ${type.length}`];
-  if (type.kind === "time") return [`hour(${converted}) = 24`];
-  // This refuses infinity, and 01-02-03, whose year anyone could take for another.
-  return type.kind === "date" || type.kind.startsWith("timestamp")
-    ? [`NOT regexp_matches(${text}, '^\\s*[+-]?\\d{4,}\\D')`]
-    : [];
-}
-
-function leafFit({ type }: Field, source: duck.DuckDBType, sql: string, name: string): Fit {
-  const text = `CAST(${sql} AS VARCHAR)`;
-  const isInexact =
-    (source.typeId === TypeId.DOUBLE || source.typeId === TypeId.FLOAT) &&
-    (type.kind === "decimal" || type.kind === "long");
-  // By way of its text, the double 0.1 becomes the decimal 0.1 and not its binary neighbour.
-  const input = isInexact ? text : sql;
-  const converted = `TRY_CAST(${input} AS ${sqlType(type)})`;
-  const isSameType =
-    source.toString() === sqlType(type) &&
-    !["fixed", "time", "date"].includes(type.kind) &&
-    !type.kind.startsWith("timestamp");
-  const misfits = [`${converted} IS NULL`, ...(isSameType ? [] : distortions(type, text, converted))];
-  const saying = (words: string): string =>
-    `${quoteText(`${name} is ${typeText(type)}, and ${words} `)} || left(${text}, 80)`;
-  const cases = [`WHEN ${misfits.map((misfit) => `(${misfit})`).join(" OR ")} THEN ${saying("cannot hold")}`];
-  if (isInexact) {
-    const rounded = `TRY_CAST(printf('%.15g', CAST(${sql} AS DOUBLE)) AS ${sqlType(type)})`;
-    const words =
-      "needs more digits than are reliable in a floating-point number. Read it as text, or CAST it to accept";
-    cases.push(`WHEN ${converted} IS DISTINCT FROM ${rounded} THEN ${saying(words)}`);
-  }
-  return { value: cast(input, type), problem: `CASE ${cases.join(" ")} END` };
-}
-
-function structFit(
-  members: readonly Field[],
-  source: duck.DuckDBStructType,
-  sql: string,
-  name: string,
-  depth: number,
-): Fit {
-  // DuckDB would drop members that it has no place for.
-  const places = source.entryNames.map((entry, index) =>
-    entry === "" ? members[index] : byName(members, entry),
-  );
-  const stray = places.indexOf(undefined);
-  if (stray >= 0) {
-    throw invalid(
-      `${name} has no field ${source.entryNames[stray] || stray + 1}.`,
-      `Its fields are ${listText(members.map((member) => member.name))}.`,
-    );
-  }
-  const fits = members.map((member) => {
-    const index = places.indexOf(member);
-    return fit(member, source.entryTypes[index], memberAt(sql, index), `${name}.${member.name}`, depth);
-  });
-  return {
-    value: `CASE WHEN ${sql} IS NOT NULL THEN ${structOf(members, (_, index) => fits[index]?.value ?? "")} END`,
-    problem: firstOf(fits.map(({ problem }) => problem)),
-  };
-}
-
-function presentFit(field: Field, source: duck.DuckDBType, sql: string, name: string, depth: number): Fit {
-  const { type } = field;
-  const item = `item${depth}`;
-  const each = (list: string, body: string): string => `list_transform(${list}, lambda ${item}: ${body})`;
-  if (!isNested(type)) return leafFit(field, source, sql, name);
-  if (type.kind === "struct" && source.typeId === TypeId.STRUCT)
-    return structFit(type.fields, source, sql, name, depth);
-  if (type.kind === "list" && (source.typeId === TypeId.LIST || source.typeId === TypeId.ARRAY)) {
-    const element = fit(type.element, source.valueType, item, `${name}.element`, depth + 1);
-    return { value: each(sql, element.value), problem: `list_min(${each(sql, element.problem)})` };
-  }
-  if (type.kind === "map" && source.typeId === TypeId.MAP) {
-    const key = fit(type.key, source.keyType, memberAt(item, 0), `${name}.key`, depth + 1);
-    const value = fit(type.value, source.valueType, memberAt(item, 1), `${name}.value`, depth + 1);
-    return {
-      value: `map_from_entries(${each(`map_entries(${sql})`, `struct_pack(key := ${key.value}, value := ${value.value})`)})`,
-      problem: `list_min(${each(`map_entries(${sql})`, firstOf([key.problem, value.problem]))})`,
-    };
-  }
-  return {
-    value: literal(type, null),
-    problem: quoteText(`${name} is ${typeText(type)}, and cannot hold a ${source.toString()}`),
-  };
-}
-
-/** An undefined `source` means that the statement gives no value. */
-function fit(field: Field, source: duck.DuckDBType | undefined, sql: string, name: string, depth = 0): Fit {
-  const whenNull = field.required
-    ? quoteText(`${name} is required, and cannot be null`)
-    : "CAST(NULL AS VARCHAR)";
-  if (source === undefined) {
-    const value = field.writeDefault ?? null;
-    return {
-      value: literal(field.type, value),
-      problem: value === null ? whenNull : "CAST(NULL AS VARCHAR)",
-    };
-  }
-  const { value, problem } = presentFit(field, source, sql, name, depth);
-  return { value, problem: `CASE WHEN ${sql} IS NULL THEN ${whenNull} ELSE ${problem} END` };
-}
+import { isFileName, sourceFileSql } from "./source-files";
+import { literal, positionalNames, withSqlNames } from "./sql-text";
+import { tableType } from "./table-types";
+import { firstOf, fit } from "./value-fit";
 
 function targetsOf(fields: readonly Field[], columns: readonly string[] | undefined): readonly Field[] {
   const targets = columns?.map((name) => {
@@ -193,6 +68,130 @@ export interface FittedRows {
   readonly readsTable: boolean;
 }
 
+type NewRows = Pick<OperationOf<"insert">, "source" | "columns" | "byName" | "partition" | "mergeSchema"> & {
+  readonly kind?: string;
+};
+
+/** A statement's rows, with a name for each column, before they are held to the table's types. */
+export interface SourceRows {
+  readonly sql: string;
+  readonly names: readonly string[];
+  /** The columns that the table lacks, which only `mergeSchema` allows. They have no ids. */
+  readonly added: readonly Field[];
+  readonly readsTable: boolean;
+  /** The file, when the rows are all of one and nothing else. */
+  readonly file?: string;
+}
+
+/** The file of `SELECT * FROM 'file'`, and whether no WHERE, ORDER BY or LIMIT follows it. */
+function starredFile(source: string): { name: string; isWhole: boolean } | undefined {
+  const tokens = tokenize(source);
+  const start = [["SELECT", "*", "FROM"], ["FROM"]].find((words) =>
+    words.every((word, index) => isToken(tokens[index], word)),
+  );
+  const [file, next] = start === undefined ? [] : tokens.slice(start.length);
+  if (file?.kind !== "string" || !isFileName(file.value)) return undefined;
+  const isPlain = next === undefined || ["WHERE", "ORDER", "LIMIT"].some((word) => isToken(next, word));
+  return isPlain ? { name: file.value, isWhole: next === undefined } : undefined;
+}
+
+function unknownColumns(
+  added: readonly Field[],
+  fields: readonly Field[],
+  rows: NewRows,
+  file: string | undefined,
+): TableError {
+  const canMerge = rows.kind === "insert";
+  const how = canMerge ? "write INSERT INTO t WITH ('merge-schema' = 'true') …" : "declare them first.";
+  return new TableError({
+    code: "invalid",
+    message: `The table has no column ${listText(added.map(({ name }) => name))}, which ${file ?? "the query"} has.`,
+    remedy: `It has ${listText(fields.map(({ name }) => name))}. To add columns, ${how}`,
+    // An offer is planned without the statement's folder and its names for tables.
+    offer:
+      canMerge && file !== undefined && path.isAbsolute(file)
+        ? { title: "Add the Columns Too…", operations: [{ ...rows, kind: "insert", mergeSchema: true }] }
+        : undefined,
+  });
+}
+
+/** It opens a transaction, which `fitSource` ends. */
+export async function readSource(
+  session: Session,
+  table: Table | undefined,
+  fields: readonly Field[],
+  insert: NewRows,
+): Promise<SourceRows> {
+  const { partition = [], columns, source, mergeSchema = false } = insert;
+  const starred = columns === undefined ? starredFile(source) : undefined;
+  const file = starred?.isWhole === true ? starred.name : undefined;
+  const isByName = insert.byName === true || mergeSchema || starred !== undefined;
+  if (isByName && (columns !== undefined || valuesRows(source) !== undefined)) {
+    throw invalid(
+      "The columns' names must come from a query or a file here, not from a list or VALUES.",
+      "Name them in a query: SELECT 1 AS id, ….",
+    );
+  }
+  const constant = targetsOf(
+    fields,
+    partition.map(({ column }) => column),
+  );
+  const listed =
+    columns === undefined ? fields.filter((field) => !constant.includes(field)) : targetsOf(fields, columns);
+  await session.begin();
+  const query =
+    file === undefined
+      ? await prepareQuery(session, table, sourceQuery(source, listed))
+      : { sql: await sourceFileSql(session, file, listed), readsTable: false };
+  const constants: (typeof query)[] = [];
+  for (const [index, field] of constant.entries())
+    constants.push(
+      await prepareQuery(session, table, `SELECT ${cellSql(field, partition[index]?.value ?? "")}`),
+    );
+  const sql = `SELECT ${["*", ...constants.map((each) => `(${each.sql})`)].join(", ")} FROM (${query.sql})`;
+  const readsTable = [query, ...constants].some((each) => each.readsTable);
+
+  const { names, types } = await session.stream(`SELECT * FROM (${query.sql}) LIMIT 0`);
+  const given = types.map((type, index) => optionalField(names[index] ?? "", tableType(type)));
+  if (!isByName) ensureWidth("The query", given.length, listed);
+  const added = isByName ? given.filter(({ name }) => byName(fields, name) === undefined) : [];
+  if (!mergeSchema && added.length > 0) throw unknownColumns(added, fields, insert, file);
+  return {
+    sql,
+    names: [...(isByName ? given : listed), ...constant].map(({ name }) => name),
+    added,
+    readsTable,
+    file,
+  };
+}
+
+/** `fields` include any that were added. `filledLater` are columns that the caller works out. */
+export async function fitSource(
+  session: Session,
+  { sql, names, added, readsTable, file }: SourceRows,
+  fields: readonly Field[],
+  filledLater: readonly Field[] = [],
+): Promise<FittedRows> {
+  const targets = targetsOf(fields, names);
+  const absent = fields.filter((field) => !targets.includes(field) && !filledLater.includes(field));
+  if (file !== undefined && absent.length > 0) {
+    const needed = absent.find(({ required, writeDefault = null }) => required && writeDefault === null);
+    if (needed !== undefined)
+      throw invalid(`${file} has no column ${needed.name}, which is required.`, "Add it to the file.");
+    const lacked = listText(absent.map(({ name }) => name));
+    addNotes(session.scope, {
+      warnings: [`${file} has no column ${lacked}, so its rows get the default there, or null.`],
+    });
+  }
+  const lenient = fields.map((field) =>
+    filledLater.includes(field) && !targets.includes(field) ? { ...field, required: false } : field,
+  );
+  const exact = (file === undefined ? added : targets).map(({ name }) => name);
+  const fitted = await fitQuery(session, sql, lenient, targets, { file, exact });
+  await session.run("COMMIT");
+  return { sql: fitted, targets, readsTable };
+}
+
 /** `filledLater` are columns that the caller works out, so that leaving them out is no fault. */
 export async function fitRows(
   session: Session,
@@ -201,46 +200,19 @@ export async function fitRows(
   insert: OperationOf<"insert" | "overwrite" | "upsert">,
   filledLater: readonly Field[] = [],
 ): Promise<FittedRows> {
-  const { partition = [], columns, source } = insert;
-  if (insert.byName === true && (columns !== undefined || valuesRows(source) !== undefined))
-    throw invalid(
-      "BY NAME takes the columns' names from a query.",
-      "Leave out BY NAME, or the list of columns.",
-    );
-  const constant = targetsOf(
-    fields,
-    partition.map(({ column }) => column),
-  );
-  const listed =
-    columns === undefined ? fields.filter((field) => !constant.includes(field)) : targetsOf(fields, columns);
-  const constants = constant.map((field, index) => cellSql(field, partition[index]?.value ?? ""));
-  const query = sourceQuery(source, listed);
-  const { sql, readsTable } = await prepareQuery(
-    session,
-    table,
-    constants.length === 0 ? query : `SELECT *, ${constants.join(", ")} FROM (${query})`,
-  );
-  const { names } = await session.stream(`SELECT * FROM (${sql}) LIMIT 0`);
-  const given = names.slice(0, names.length - constants.length);
-  if (insert.byName !== true) ensureWidth("The query", given.length, listed);
-  const targets = targetsOf(fields, [
-    ...(insert.byName === true ? given : listed.map(({ name }) => name)),
-    ...constant.map(({ name }) => name),
-  ]);
-  const lenient = fields.map((field) =>
-    filledLater.includes(field) && !targets.includes(field) ? { ...field, required: false } : field,
-  );
-  const fitted = await fitQuery(session, sql, lenient, targets);
-  await session.run("COMMIT");
-  return { sql: fitted, targets, readsTable };
+  return fitSource(session, await readSource(session, table, fields, insert), fields, filledLater);
 }
 
-/** Runs a query that has a column for each target, and returns one like that of `FittedRows`. */
+/**
+ * Runs a query that has a column for each target, and returns one like that of `FittedRows`. `file` is what the query
+ * reads, for messages, and `exact` names the columns in which nothing may be rounded.
+ */
 export async function fitQuery(
   session: Session,
   query: string,
   fields: readonly Field[],
   targets = fields,
+  { file, exact = [] }: { readonly file?: string; readonly exact?: readonly string[] } = {},
 ): Promise<string> {
   const rows = session.uniqueName("source");
   await session.run(
@@ -249,7 +221,11 @@ export async function fitQuery(
   const { types } = await session.stream(`SELECT * FROM ${rows} LIMIT 0`);
   const fits = withSqlNames(fields).map((field) => {
     const index = targets.findIndex(({ id }) => id === field.id);
-    return fit(field, types[index], `s${index}`, field.name);
+    return fit(field, types[index], `s${index}`, {
+      name: field.name,
+      depth: 0,
+      isExact: exact.includes(field.name),
+    });
   });
 
   const [[position, problem] = []] = await session.rows(
@@ -257,7 +233,7 @@ export async function fitQuery(
   );
   if (typeof problem === "string") {
     throw invalid(
-      `Row ${Number(position) + 1}: ${problem}.`,
+      `${file === undefined ? "Row" : `${file}, row`} ${Number(position) + 1}: ${problem}.`,
       "Correct the value, or change the column. Nothing was written.",
     );
   }

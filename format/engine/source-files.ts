@@ -1,18 +1,90 @@
 // A CSV, JSON Lines or Parquet file that a statement names in place of a table.
-import path from "node:path";
+import { gunzipSync } from "node:zlib";
+import { readParquetFooter } from "../codec/parquet-footer";
+import { bytesText } from "../display";
+import { decoding, notFound, unsupported } from "../errors";
+import type { Scope } from "../plan";
+import type { Field } from "../schema";
+import { localStorage } from "../storage/local";
+import { readCsv } from "../transfer/csv";
+import { decodeSaved } from "../transfer/encoding";
+import { readJsonLines } from "../transfer/json-lines";
+import { addNotes } from "../transfer/notes";
+import { sourceLocation } from "../transfer/source-location";
+import type { TextRows } from "../transfer/text-rows";
+import { typedRows } from "../transfer/typed-rows";
 import type { Session } from "./session";
-import { quoteText } from "./sql-text";
+import { quoteName, quotePath, withSqlNames } from "./sql-text";
+import { loadRows } from "./values";
+
+/** A text file is held in memory whole. */
+const MOST_TEXT_BYTES = 256 * 1024 * 1024;
 
 export function isFileName(name: string): boolean {
   return /\.\w+$/.test(name);
 }
 
-/** A query for the file's rows. */
-export function sourceFileSql(session: Session, name: string): Promise<string> {
-  const reader = /\.parquet$/i.test(name)
-    ? "read_parquet"
-    : /json/i.test(path.extname(name))
-      ? "read_json"
-      : "read_csv";
-  return Promise.resolve(`FROM ${reader}(${quoteText(path.resolve(session.scope.folder ?? "", name))})`);
+async function readText(
+  scope: Scope,
+  name: string,
+  size: number,
+  expected: readonly Field[],
+): Promise<TextRows> {
+  if (size > MOST_TEXT_BYTES) {
+    throw unsupported(
+      `${name} is ${bytesText(size)}, and Lakescope reads text files of up to ${bytesText(MOST_TEXT_BYTES)}.`,
+      "Split it, or read it with DuckDB's read_csv(…) or read_json(…), which guess at types.",
+    );
+  }
+  const stored = await localStorage.read(sourceLocation(scope, name));
+  const isGzip = stored[0] === 0x1f && stored[1] === 0x8b;
+  const bytes = isGzip
+    ? decoding(name, () => gunzipSync(stored, { maxOutputLength: MOST_TEXT_BYTES }))
+    : stored;
+  const { text, encoding, isInferred } = decodeSaved(bytes, name);
+  const file = /\.(json|jsonl|ndjson)(\.gz)?$/i.test(name)
+    ? readJsonLines(name, text)
+    : readCsv(
+        name,
+        text,
+        expected.map((field) => field.name),
+      );
+  const example = isInferred ? /\p{L}*[^\0-\x7f]\p{L}*/u.exec(text)?.[0].slice(0, 40) : undefined;
+  addNotes(scope, {
+    details: [`Read ${name} as ${encoding}, ${file.description}.`],
+    warnings: [
+      ...file.warnings,
+      ...(example === undefined
+        ? []
+        : [
+            `${name} is not UTF-8, and was read as ${encoding}. If "${example}" looks wrong, save the file as UTF-8.`,
+          ]),
+    ],
+  });
+  return file;
+}
+
+/** A query for the file's rows. Text takes the type of the field of its name, or else one that loses nothing. */
+export async function sourceFileSql(
+  session: Session,
+  name: string,
+  fields: readonly Field[] = [],
+): Promise<string> {
+  const location = sourceLocation(session.scope, name);
+  const info = await localStorage.stat(location);
+  if (info === undefined)
+    throw notFound(`There is no file ${location}.`, "Check the path. It must name one file.");
+  if (
+    /\.parquet$/i.test(name) ||
+    (await localStorage.readRange(location, 0, 5)).toString("latin1") === "PAR1\x15"
+  ) {
+    // This names the file and its fault, which DuckDB does not always do.
+    await readParquetFooter(localStorage, location);
+    return `FROM read_parquet(${quotePath(location)}, hive_partitioning = false, can_have_nan = true)`;
+  }
+  const typed = typedRows(await readText(session.scope, name, info.size, fields), fields);
+  const columns = withSqlNames(typed.fields);
+  const rows = await loadRows(session, columns, typed.rows);
+  addNotes(session.scope, typed.notes());
+  return `SELECT ${columns.map((field, index) => `c${index} AS ${quoteName(field.name)}`).join(", ")} FROM ${rows}`;
 }

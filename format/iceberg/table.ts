@@ -88,6 +88,7 @@ export const iceberg: TableFormat = {
     return previous !== undefined && source === known ? previous : tableOf(location, catalog, source);
   },
   planCreate,
+  planCreateFilled: async (...args) => (await import("./operations/create-filled")).planCreateFilled(...args),
   planRepair: async (...args) => (await import("./repair/plan")).planRepair(...args),
   appliesFixes: true,
   repairedRules: {

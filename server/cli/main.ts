@@ -8,7 +8,7 @@ import { localStorage } from "../../format/storage/local";
 import { TableService } from "../tables/service";
 import { type InspectOptions, runInspect } from "./inspect";
 import type { LintOptions } from "./lint";
-import { type SqlOptions, runSql } from "./sql";
+import { type SqlOptions, runExport, runSql } from "./sql";
 import { EXIT, printJsonLine, printLines, printProblem, showProgress } from "./terminal";
 
 const service = new TableService(localStorage);
@@ -40,9 +40,16 @@ program
   .option("--dry-run", "show what each change would do, and change nothing")
   .option("--yes", "never ask for confirmation")
   .option("--json", "print a line of JSON for each statement")
+  .addOption(
+    new Option(
+      "--output <file>",
+      "write the query's rows to a .csv, .json, .jsonl or .parquet file",
+    ).conflicts("dryRun"),
+  )
   .action(async (table: string, statements: string, options: SqlOptions) => {
     const script = statements === "-" ? await readAll(process.stdin) : statements;
-    process.exitCode = await runSql(service, table, script, options, interruptibleWork());
+    const run = options.output === undefined ? runSql : runExport;
+    process.exitCode = await run(service, table, script, options, interruptibleWork());
   });
 
 program

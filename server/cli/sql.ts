@@ -1,5 +1,6 @@
 // lakescope sql
-import { countText } from "../../format/display";
+import path from "node:path";
+import { bytesText, countText } from "../../format/display";
 import { TableError, asTableError } from "../../format/errors";
 import type { Operation } from "../../format/operation";
 import type { Outcome, Preview, ResultSet, Work } from "../../format/plan";
@@ -10,6 +11,7 @@ import { EXIT, printJsonLine, printLines, printProblem, showProgress, tableLines
 export interface SqlOptions {
   readonly json?: boolean;
   readonly dryRun?: boolean;
+  readonly output?: string;
 }
 
 function resultJson({ columns, rows }: ResultSet): object {
@@ -96,6 +98,27 @@ export async function runSql(
       });
       return commits === 0 ? EXIT.failed : EXIT.partlyDone;
     }
+  }
+  return EXIT.done;
+}
+
+export async function runExport(
+  service: TableService,
+  table: string,
+  statement: string,
+  { json, output = "" }: SqlOptions,
+  work: Work,
+): Promise<number> {
+  const { exportRows } = await import("../tables/export");
+  const file = path.resolve(output);
+  const exported = await exportRows(service, { file, rows: { table, statement } }, work);
+  showProgress();
+  if (json === true) printJsonLine({ file, ...exported });
+  else {
+    printLines([
+      `Wrote ${countText(exported.rowCount, "row")} to ${file} (${bytesText(exported.sizeBytes)}).`,
+      ...exported.warnings.map((warning) => `  Warning: ${warning}`),
+    ]);
   }
   return EXIT.done;
 }

@@ -1,12 +1,44 @@
-import { unsupported } from "../../format/errors";
+import { prepareQuery } from "../../format/engine/query";
+import { type Session, openSession } from "../../format/engine/session";
+import { invalid } from "../../format/errors";
+import { sectionOf } from "../../format/files/open";
 import type { Work } from "../../format/plan";
+import { parseStatements } from "../../format/sql/statements";
+import { absoluteLocation } from "../../format/storage/location";
+import { exportQuery, exportTarget } from "../../format/transfer/export-file";
+import { parquetSql, scanSql, sectionSql } from "../../format/transfer/export-sources";
 import type { ExportParams, Exported } from "../protocol";
+import { scopeOf } from "./scope";
 import type { TableService } from "./service";
 
-export const exportRows: (
+async function rowsSql(
   service: TableService,
-  params: ExportParams,
-  work: Work,
-) => Promise<Exported> = () => {
-  throw unsupported("Lakescope cannot export rows.", "Copy them from the grid.");
-};
+  session: Session,
+  { file, rows }: ExportParams,
+): Promise<string> {
+  if ("statement" in rows) {
+    const [statement, second] = parseStatements(rows.statement);
+    if (statement?.kind !== "query" || second !== undefined)
+      throw invalid("Only the rows of one query can be exported.", "Give one query, and nothing else.");
+    return (await prepareQuery(session, undefined, statement.query)).sql;
+  }
+  if ("table" in rows)
+    return scanSql(session, await (await service.open(rows.table)).stateAt(rows.at, session.signal), rows);
+
+  const source = await service.openFile(rows.location);
+  if (source.location === absoluteLocation(file))
+    throw invalid(`${file} is the file that the rows come from.`, "Choose another name.");
+  return source.kind === "parquet" && rows.section === "rows"
+    ? parquetSql(session, await service.storage.localCopy(source.location), rows)
+    : sectionSql(session, sectionOf(source, rows.section), rows);
+}
+
+export async function exportRows(service: TableService, params: ExportParams, work: Work): Promise<Exported> {
+  const target = await exportTarget(params.file);
+  const { rows } = params;
+  await using session = await openSession(work.signal, "statement" in rows ? scopeOf(service, rows) : {});
+  work.report({ message: "Reading the rows" });
+  const sql = await rowsSql(service, session, params);
+  work.report({ message: "Writing the file" });
+  return await exportQuery(session, sql, target);
+}

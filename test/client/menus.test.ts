@@ -23,6 +23,7 @@ test("every kind of change has a command, but for the rewrite that a refusal off
   const kinds = operationSchema.options.map(({ shape }) => shape.kind.value);
   const covered = new Set([
     "create-table",
+    "convert-to-delta",
     "repartition",
     "repair",
     ...Object.values(CHANGES).map(({ kind }) => kind),

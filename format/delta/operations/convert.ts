@@ -1,13 +1,187 @@
-import { unsupported } from "../../errors";
-import type { OperationOf } from "../../operation";
+// Makes a folder of Parquet files a Delta table, by writing a log beside them.
+import { type Json, type JsonObject, printJson } from "../../codec/json";
+import { sumOf } from "../../collections";
+import { bytesText, countText, listText } from "../../display";
+import type { ColumnStatistics } from "../../engine/column-statistics";
+import { invalid, present } from "../../errors";
+import type { ColumnDefinition, OperationOf } from "../../operation";
 import type { Plan, Work } from "../../plan";
+import { type Field, byName, isNested, typeText } from "../../schema";
+import { fieldFromDefinition } from "../../schema-edits";
 import type { Storage } from "../../storage/storage";
+import { columnsText, definitionsOf } from "../../transfer/column-types";
+import { ensureAgrees, trustedStatistics } from "../../transfer/foreign-file";
+import { optionalField } from "../../transfer/inference";
+import {
+  type FolderFile,
+  changedReason,
+  folderValue,
+  listParquetFolder,
+  readFooters,
+} from "../../transfer/parquet-folder";
+import { parseScalar, scalarText } from "../../value";
+import type { Action } from "../log/actions";
+import { listLog } from "../log/listing";
+import { boundToJson, partitionValueText } from "../log/values";
+import { firstCommit, planFirstCommit, withNeededMapping } from "./create";
 
-export const planConversion: (
+/** Every field of either. One that both have must be the same in both. */
+function mergedFields(known: readonly Field[], stored: readonly Field[], location: string): Field[] {
+  const merge = (field: Field, other: Field): Field => {
+    const [left, right] = [field.type, other.type];
+    if (field.name === other.name) {
+      if (left.kind === "struct" && right.kind === "struct")
+        return { ...field, type: { ...left, fields: mergedFields(left.fields, right.fields, location) } };
+      if (left.kind === "list" && right.kind === "list")
+        return { ...field, type: { ...left, element: merge(left.element, right.element) } };
+      if (left.kind === "map" && right.kind === "map")
+        return {
+          ...field,
+          type: { ...left, key: merge(left.key, right.key), value: merge(left.value, right.value) },
+        };
+      if (typeText(left) === typeText(right)) return field;
+    }
+    throw invalid(
+      `${location} has ${columnsText([other])}, and a file before it has ${columnsText([field])}.`,
+      "Move it out of the folder, convert the rest, and then import it.",
+    );
+  };
+  const kept = known.map((field) => merge(field, byName(stored, field.name) ?? field));
+  return [...kept, ...stored.filter(({ name }) => byName(known, name) === undefined)];
+}
+
+/** A type only if each folder's text is just how that type writes its value, so that `007` stays text. */
+function inferredField(name: string, texts: readonly (string | null)[]): Field {
+  const given = texts.filter((text) => text !== null && text !== "");
+  const kind = (["int", "long", "date", "boolean"] as const).find(
+    (each) =>
+      given.length > 0 &&
+      given.every(
+        (text) => text === scalarText({ kind: each }, parseScalar({ kind: each }, text ?? "") ?? 0),
+      ),
+  );
+  return optionalField(name, { kind: kind ?? "string" });
+}
+
+function partitionFields(
+  files: readonly FolderFile[],
+  stored: readonly Field[],
+  declared: readonly ColumnDefinition[] | undefined,
+): Field[] {
+  const fields =
+    declared?.map(fieldFromDefinition) ??
+    (files[0]?.partition ?? []).map(
+      ({ name }, index) =>
+        byName(stored, name) ??
+        inferredField(
+          name,
+          files.map(({ partition }) => partition[index]?.text ?? null),
+        ),
+    );
+  const spelled = (names: readonly { name: string }[]): string =>
+    listText(names.map(({ name }) => name.toLowerCase())) || "nothing";
+  const stray = files.find(({ partition }) => spelled(partition) !== spelled(fields));
+  if (stray === undefined) return fields;
+  throw invalid(
+    `The folders of ${stray.location} give ${spelled(stray.partition)}, and the table would be partitioned by ${spelled(fields)}.`,
+    "Every file must be under the same name=value folders, in the order of PARTITIONED BY.",
+  );
+}
+
+function statisticsText(file: FolderFile, fields: readonly Field[]): string {
+  const mirror = (
+    members: readonly Field[],
+    figureOf: (field: Field, statistics: ColumnStatistics) => Json | undefined,
+  ): JsonObject => {
+    const entries = members.map((field) => {
+      if (field.type.kind === "struct") return [field.name, mirror(field.type.fields, figureOf)] as const;
+      const column = isNested(field.type) ? undefined : file.columns.get(field);
+      const statistics = column && trustedStatistics(column, field.type);
+      return [field.name, statistics && figureOf(field, statistics)] as const;
+    });
+    return Object.fromEntries(
+      entries.filter(([, figure]) => figure !== undefined && printJson(figure) !== "{}"),
+    );
+  };
+  const bounds = (side: "lower" | "upper"): JsonObject =>
+    mirror(fields, ({ type }, { [side]: bound }) =>
+      bound === undefined ? undefined : boundToJson(type, bound, side),
+    );
+  return printJson({
+    numRecords: file.footer.rowCount,
+    minValues: bounds("lower"),
+    maxValues: bounds("upper"),
+    nullCount: mirror(fields, (_, { nullCount }) => nullCount),
+  });
+}
+
+function addAction(file: FolderFile, partitioning: readonly Field[]): Action {
+  const values = partitioning.map((field, index) => {
+    const value = folderValue(file, field, file.partition[index]?.text || null);
+    const own = byName(file.fields, field.name);
+    const column = own && file.columns.get(own);
+    if (own !== undefined)
+      ensureAgrees(file.location, field.name, value, column && trustedStatistics(column, field.type));
+    return [field.name, partitionValueText(field, value)] as const;
+  });
+  return {
+    add: {
+      path: file.path.map((name) => encodeURIComponent(name).replaceAll("%3D", "=")).join("/"),
+      partitionValues: Object.fromEntries(values),
+      size: file.size,
+      modificationTime: Math.floor(file.modifiedMs),
+      dataChange: true,
+      stats: statisticsText(
+        file,
+        file.fields.filter(({ name }) => byName(partitioning, name) === undefined),
+      ),
+    },
+  };
+}
+
+export async function planConversion(
   storage: Storage,
   root: string,
   change: OperationOf<"convert-to-delta">,
   work: Work,
-) => Promise<Plan> = () => {
-  throw unsupported("Lakescope cannot make this change.", "Make it with Spark.");
-};
+): Promise<Plan> {
+  const files = await readFooters(storage, await listParquetFolder(storage, root, work.signal), work);
+  const stored = files.reduce<Field[]>((known, file) => mergedFields(known, file.fields, file.location), []);
+  const partitioning = partitionFields(files, stored, change.partitionColumns);
+  const fields = [...stored.filter(({ name }) => byName(partitioning, name) === undefined), ...partitioning];
+  const { create, warnings } = withNeededMapping(
+    {
+      kind: "create-table",
+      columns: definitionsOf(fields),
+      partitioning: partitioning.map(({ name }) => ({ column: [name], transform: "identity" })),
+    },
+    fields,
+  );
+  const first = firstCommit(root, create, "existing");
+  const added = files.map((file) => addAction(file, partitioning));
+  const rowCount = sumOf(files, ({ footer }) => footer.rowCount);
+  const edit = {
+    ...first,
+    operation: "CONVERT",
+    parameters: {
+      numFiles: String(files.length),
+      partitionedBy: present(first.parameters.partitionBy, "the partitioning"),
+      collectStats: "true",
+      sourceFormat: "parquet",
+    },
+    metrics: { numConvertedFiles: files.length },
+    summary: `Make ${root} a Delta table, of ${countText(files.length, "file")} with ${countText(rowCount, "row")} (${bytesText(sumOf(files, ({ size }) => size))}).`,
+    details: [`Columns: ${columnsText(fields)}.`, ...(first.details ?? []), "No file is moved or rewritten."],
+    warnings: [
+      "From now on, write to the folder only as a Delta table. A file that is put there in another way is not read, and VACUUM deletes it.",
+      ...warnings,
+    ],
+  };
+  return planFirstCommit(storage, root, edit, async (_files, { signal }) => {
+    const reason = await changedReason(storage, files, signal);
+    if (reason !== undefined) return reason;
+    if ((await listLog(storage, root)).latest >= 0) return `Another writer has created a table in ${root}.`;
+    const now = await listParquetFolder(storage, root, signal);
+    return now.length === files.length ? { added } : `Files have been added to ${root} since the preview.`;
+  });
+}

@@ -3,10 +3,12 @@ import { printJson } from "../../codec/json";
 import { countText } from "../../display";
 import { invalid } from "../../errors";
 import type { OperationOf } from "../../operation";
-import { NO_RESULT, type Outcome, type Plan } from "../../plan";
+import { NO_RESULT, type Outcome, type Plan, type Work } from "../../plan";
+import type { Field } from "../../schema";
 import { ensureDistinctNames, ensurePlainColumns, withFreshIds } from "../../schema-edits";
+import { NewFiles } from "../../storage/new-files";
 import type { Storage } from "../../storage/storage";
-import { commitOnce } from "../commit/apply";
+import { type Changes, commitOnce } from "../commit/apply";
 import { listLog } from "../log/listing";
 import { FIRST_PROTOCOL, protocolText, withFeature } from "../log/protocol";
 import { printSchema } from "../log/schema";
@@ -20,7 +22,14 @@ import {
 import { type Edit, diffOf } from "./plans";
 import { withProperties } from "./properties";
 
-function firstCommit(root: string, create: OperationOf<"create-table">): Edit {
+export type FirstCommit = Edit & Required<Pick<Edit, "protocol" | "metadata">>;
+
+/** With `existing` columns, files hold them already, under the names that they have now. */
+export function firstCommit(
+  root: string,
+  create: OperationOf<"create-table">,
+  columns: "existing" | "new" = "new",
+): FirstCommit {
   ensurePlainColumns(create.columns);
   let lastId = 0;
   const declared = withFreshIds(create.columns.map(deltaField), () => ++lastId);
@@ -33,7 +42,7 @@ function firstCommit(root: string, create: OperationOf<"create-table">): Edit {
   const { protocol, fields, configuration } = withProperties(
     { protocol: start, fields: declared, configuration: new Map() },
     properties,
-    true,
+    columns === "new",
   );
   const awkward = awkwardName(fields);
   if (awkward !== undefined && (configuration.get(MAPPING_MODE) ?? "none") === "none") {
@@ -69,23 +78,52 @@ function firstCommit(root: string, create: OperationOf<"create-table">): Edit {
   };
 }
 
-export function planCreate(storage: Storage, root: string, create: OperationOf<"create-table">): Plan {
-  const edit = firstCommit(root, create);
-  const { summary, details = [] } = edit;
+/** For columns whose names nobody chose, as a file's: those that Parquet cannot hold turn column mapping on. */
+export function withNeededMapping(
+  create: OperationOf<"create-table">,
+  fields: readonly Field[],
+): { create: OperationOf<"create-table">; warnings: string[] } {
+  const { properties = [] } = create;
+  const awkward = awkwardName(fields);
+  if (awkward === undefined || new Map(properties).has(MAPPING_MODE)) return { create, warnings: [] };
   return {
-    preview: { summary, details, warnings: [], changesTable: true, diff: diffOf(undefined, edit) },
-    expected: NO_RESULT,
-    async apply({ signal }): Promise<Outcome> {
-      // Version 0 is also absent from a table whose log has been cleaned up.
-      const isTaken = (await listLog(storage, root)).latest >= 0;
-      const outcome = isTaken
-        ? undefined
-        : await commitOnce({ log: { storage, root }, isBlindAppend: true }, edit, signal);
-      if (outcome?.kind === "unknown") return outcome;
-      return outcome?.kind === "committed"
-        ? { kind: "committed", summary, result: NO_RESULT }
-        : { kind: "stale", reason: `Another writer has created a table in ${root}.` };
-    },
+    create: { ...create, properties: [...properties, [MAPPING_MODE, "name"]] },
+    warnings: [
+      `The name "${awkward}" needs column mapping, so the table has it on. Some readers do not support it.`,
+    ],
+  };
+}
+
+/** `prepare` gives what is known only when the plan is applied, or the reason that it no longer holds. */
+export function planFirstCommit(
+  storage: Storage,
+  root: string,
+  edit: FirstCommit,
+  prepare: (files: NewFiles, work: Work) => Promise<Partial<Changes> | string> = () => Promise.resolve({}),
+): Plan {
+  const { summary, details = [], warnings = [], result = NO_RESULT } = edit;
+  const taken = { kind: "stale", reason: `Another writer has created a table in ${root}.` } as const;
+  return {
+    preview: { summary, details, warnings, changesTable: true, diff: diffOf(undefined, edit) },
+    expected: result,
+    apply: (work) =>
+      NewFiles.during(storage, async (files): Promise<Outcome> => {
+        const prepared = await prepare(files, work);
+        if (typeof prepared === "string") return { kind: "stale", reason: prepared };
+        // Version 0 is also absent from a table whose log has been cleaned up.
+        if ((await listLog(storage, root)).latest >= 0) return taken;
+        const outcome = await commitOnce(
+          { log: { storage, root }, isBlindAppend: true },
+          { ...edit, ...prepared },
+          work.signal,
+        );
+        if (outcome.kind === "unknown") return outcome;
+        return outcome.kind === "committed" ? { kind: "committed", summary, result } : taken;
+      }),
     [Symbol.asyncDispose]: () => Promise.resolve(),
   };
+}
+
+export function planCreate(storage: Storage, root: string, create: OperationOf<"create-table">): Plan {
+  return planFirstCommit(storage, root, firstCommit(root, create));
 }

@@ -1,18 +1,21 @@
-// INSERT, INSERT OVERWRITE, and rewriting the table under new partition columns.
+// INSERT, and rewriting the table under new partition columns.
 import { type JsonObject, printJson } from "../../codec/json";
 import { collect, sumOf } from "../../collections";
 import { bytesText, countText, listText } from "../../display";
-import { fitRows } from "../../engine/fitting";
+import { fitSource, readSource } from "../../engine/fitting";
 import { readLiveRows } from "../../engine/relation";
 import { type Session, planInSession } from "../../engine/session";
 import { withSqlNames } from "../../engine/sql-text";
 import { invalid, unsupported } from "../../errors";
 import { ANY_ROW } from "../../expression/predicate";
-import type { OperationOf } from "../../operation";
+import type { ColumnDefinition, OperationOf } from "../../operation";
 import { type Plan, type Work, unchangedPlan } from "../../plan";
+import { type Field, mapFields } from "../../schema";
 import type { Table } from "../../table";
+import { definitionsOf } from "../../transfer/column-types";
 import { type Staged, stage, writeStaged } from "../commit/data-files";
 import { type LogFile, type TableMetadata, isEnabled, metadataFrom } from "../log/actions";
+import type { Snapshot } from "../log/replay";
 import type { DeltaSource } from "../log/source";
 import { zonelessText } from "../log/values";
 import { CHANGE_FEED } from "../scan/changes";
@@ -21,6 +24,7 @@ import { checkedRows, ensureConditions } from "./checked-rows";
 import { partitionColumnsFor } from "./definition";
 import { type Edit, countsResult, planOf } from "./plans";
 import { generatedColumns } from "./row-rules";
+import { addColumns } from "./schema";
 
 /** Delta cannot tell an empty partition value from null. */
 export function emptyValueWarnings(metadata: TableMetadata, { partitions }: Staged): string[] {
@@ -88,20 +92,42 @@ export function planWrite(
   );
 }
 
+/** Delta has no type for a UUID or a time of day, so their text is kept. */
+export function deltaColumns(fields: readonly Field[]): ColumnDefinition[] {
+  return definitionsOf(
+    mapFields(fields, (field) =>
+      ["uuid", "time"].includes(field.type.kind) ? { ...field, type: { kind: "string" } } : field,
+    ),
+  );
+}
+
+function wideningFor(snapshot: Snapshot, added: readonly Field[]): Edit | undefined {
+  const edit =
+    added.length === 0
+      ? undefined
+      : addColumns(snapshot, { kind: "add-columns", columns: deltaColumns(added) });
+  return typeof edit === "string" ? undefined : edit;
+}
+
 export function planInsert(
   source: DeltaSource,
   table: Table,
-  insert: OperationOf<"insert" | "overwrite">,
+  insert: OperationOf<"insert">,
   work: Work,
 ): Promise<Plan> {
-  const { metadata, files } = source.snapshot;
+  const { snapshot } = source;
   return planInSession(work, async (session) => {
     work.report({ message: "Reading the rows to insert" });
-    const rows = await fitRows(
+    const given = await readSource(session, table, snapshot.metadata.fields, insert);
+    const widening = wideningFor(snapshot, given.added);
+    const metadata =
+      widening?.metadata === undefined
+        ? snapshot.metadata
+        : metadataFrom(widening.metadata, snapshot.protocol);
+    const rows = await fitSource(
       session,
-      table,
+      given,
       metadata.fields,
-      insert,
       generatedColumns(metadata).map(({ column }) => column),
     );
     const staged = await stage(
@@ -110,26 +136,16 @@ export function planInsert(
       await checkedRows(session, metadata, rows.sql, { given: rows.targets }),
       "data",
     );
-    const isOverwrite = insert.kind === "overwrite";
-    if (staged.rowCount === 0 && (!isOverwrite || files.size === 0))
+    if (staged.rowCount === 0)
       return unchangedPlan("The query gives no rows to insert.", countsResult({ num_inserted_rows: 0 }));
-
-    const count = countText(staged.rowCount, "row");
     const edit = {
       operation: "WRITE",
-      parameters: { mode: isOverwrite ? "Overwrite" : "Append", partitionBy: "[]" },
-      summary: isOverwrite ? `Replace every row of the table with ${count}.` : `Insert ${count}.`,
-      removed: isOverwrite ? [...files.values()] : undefined,
+      parameters: { mode: "Append", partitionBy: "[]" },
+      summary: `Insert ${countText(staged.rowCount, "row")}.`,
+      metadata: widening?.metadata,
+      warnings: widening === undefined ? [] : [`The schema changes too. ${widening.summary}`],
     };
-    return planWrite(
-      source,
-      session,
-      metadata,
-      staged,
-      edit,
-      isOverwrite ? "Replaced the table's rows with" : "Inserted",
-      rows.readsTable,
-    );
+    return planWrite(source, session, metadata, staged, edit, "Inserted", rows.readsTable);
   });
 }
 

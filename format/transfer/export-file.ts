@@ -1,0 +1,95 @@
+// Writes a query's rows to a file, which appears whole or not at all.
+import { randomUUID } from "node:crypto";
+import { open, realpath, rename, rm, stat } from "node:fs/promises";
+import path from "node:path";
+import type { Session } from "../engine/session";
+import { cast, quoteName, quoteText } from "../engine/sql-text";
+import { tableType } from "../engine/table-types";
+import { TableError, invalid, messageOf, notFound } from "../errors";
+import { localStorage } from "../storage/local";
+import { normalizeLocation } from "../storage/location";
+import { enclosingTable } from "../tables";
+import { type TextFormat, writeText } from "./export-text";
+
+const FORMATS = new Map<string, TextFormat | "parquet">([
+  [".csv", "csv"],
+  [".tsv", "tsv"],
+  [".json", "json"],
+  [".jsonl", "jsonl"],
+  [".ndjson", "jsonl"],
+  [".parquet", "parquet"],
+]);
+
+export interface ExportTarget {
+  readonly file: string;
+  readonly format: TextFormat | "parquet";
+}
+
+export async function exportTarget(file: string): Promise<ExportTarget> {
+  const format = FORMATS.get(path.extname(file).toLowerCase());
+  if (format === undefined)
+    throw invalid(
+      `The name ${file} does not say which format to write.`,
+      `End it in one of ${[...FORMATS.keys()].join(", ")}.`,
+    );
+  if (!path.isAbsolute(file)) throw invalid(`${file} is not an absolute path.`, "Give the whole path.");
+  const folder = await realpath(path.dirname(file)).catch(() => {
+    throw notFound(`There is no folder ${path.dirname(file)}.`, "Create it, or choose another.");
+  });
+  for (const spelling of [path.dirname(file), folder]) {
+    const table = await enclosingTable(localStorage, normalizeLocation(spelling));
+    if (table !== undefined) {
+      throw invalid(
+        `${file} is inside the table ${table}, where it could replace one of its files or be cleaned away.`,
+        "Choose a folder outside the table.",
+      );
+    }
+  }
+  return { file, format };
+}
+
+async function writeParquet(session: Session, sql: string, file: string): Promise<number> {
+  const { names, types } = await session.stream(`${sql} LIMIT 0`);
+  // DuckDB would write a 128-bit integer, such as a sum, as a double.
+  const columns = types.map((type, index) => {
+    const name = quoteName(names[index] ?? "");
+    return /HUGEINT|^"NULL"/.test(type.toString()) ? `${cast(name, tableType(type))} AS ${name}` : name;
+  });
+  return session.count(
+    `COPY (SELECT ${columns.join(", ")} FROM (${sql})) TO ${quoteText(file)} (FORMAT parquet, USE_TMP_FILE false)`,
+  );
+}
+
+export async function exportQuery(
+  session: Session,
+  query: string,
+  { file, format }: ExportTarget,
+): Promise<{ rowCount: number; sizeBytes: number; warnings: readonly string[] }> {
+  // As a subquery, its columns get distinct names.
+  const sql = `SELECT * FROM (${query})`;
+  const draft = path.join(path.dirname(file), `.lakescope-${randomUUID()}.tmp`);
+  try {
+    const handle = await open(draft, "wx");
+    const written = await (async () => {
+      const outcome =
+        format === "parquet"
+          ? { rowCount: await writeParquet(session, sql, draft), warnings: [] }
+          : await writeText(await session.stream(sql), format, (text) => handle.appendFile(text));
+      await handle.sync();
+      return outcome;
+    })().finally(() => handle.close());
+    const { size } = await stat(draft);
+    session.signal.throwIfAborted();
+    await rename(draft, file);
+    return { ...written, sizeBytes: size };
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => undefined);
+    if (!(error instanceof Error) || !("syscall" in error)) throw error;
+    throw new TableError({
+      code: "io",
+      message: `${file} could not be written: ${messageOf(error).split(",")[0] ?? ""}.`,
+      remedy: "Check the folder's permissions and the free space, and that no program has the file open.",
+      cause: error,
+    });
+  }
+}

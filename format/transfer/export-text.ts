@@ -1,0 +1,94 @@
+// A result as CSV, JSON or JSON Lines, with every digit.
+import { type DuckDBDataChunk, type DuckDBType, DuckDBTypeId as TypeId } from "@duckdb/node-api";
+import { type Json, JsonDecimal, isArray, isObject, numberDigits, parseJson, printJson } from "../codec/json";
+import { countText } from "../display";
+import { readResult } from "../engine/cells";
+import type { StreamedResult } from "../engine/session";
+import { memberOf } from "./json-lines";
+
+export type TextFormat = "csv" | "tsv" | "json" | "jsonl";
+
+const LONG_NUMBERS = [TypeId.BIGINT, TypeId.UBIGINT, TypeId.HUGEINT, TypeId.UHUGEINT, TypeId.DECIMAL];
+
+/** What a spreadsheet would work out, and so might be made to run. A plain number is harmless. */
+const FORMULA = /^(?![+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$)(\s*[=+\-@＝＋－＠]|[\t\r])/i;
+
+/** Cells carry long numbers as text. A file can hold them as numbers. */
+function jsonOf(cell: Json, type: DuckDBType | undefined): Json {
+  if (type === undefined) return cell;
+  if (typeof cell === "string")
+    return LONG_NUMBERS.includes(type.typeId)
+      ? new JsonDecimal(cell)
+      : type.alias === "JSON"
+        ? parseJson(cell)
+        : cell;
+  if (isObject(cell) && type.typeId === TypeId.STRUCT)
+    return Object.fromEntries(
+      type.entryNames.map((name, index) => [name, jsonOf(memberOf(cell, name), type.entryTypes[index])]),
+    );
+  if (!isArray(cell) || !("valueType" in type)) return cell;
+  if (type.typeId !== TypeId.MAP) return cell.map((item) => jsonOf(item, type.valueType));
+  return cell
+    .filter(isObject)
+    .map(({ key = null, value = null }) => ({
+      key: jsonOf(key, type.keyType),
+      value: jsonOf(value, type.valueType),
+    }));
+}
+
+async function* batchesOf(result: StreamedResult): AsyncGenerator<Json[][]> {
+  for await (const chunk of result.chunks) {
+    const chunks = { [Symbol.asyncIterator]: () => only(chunk) };
+    const { rows } = await readResult({ ...result, chunks });
+    yield rows.map((row) => row.map((cell, index) => jsonOf(cell, result.types[index])));
+  }
+}
+
+async function* only(chunk: DuckDBDataChunk): AsyncGenerator<DuckDBDataChunk> {
+  yield await Promise.resolve(chunk);
+}
+
+export async function writeText(
+  result: StreamedResult,
+  format: TextFormat,
+  write: (text: string) => Promise<void>,
+): Promise<{ rowCount: number; warnings: string[] }> {
+  const { names, types } = result;
+  const delimiter = format === "tsv" ? "\t" : ",";
+  let [rowCount, formulas] = [0, 0];
+
+  function csvCell(cell: Json, isFloat: boolean): string {
+    if (cell === null) return "";
+    let text =
+      typeof cell === "string"
+        ? cell
+        : Object.is(cell, -0)
+          ? "-0.0"
+          : (numberDigits(cell) ?? printJson(cell));
+    if (typeof cell === "string" && !isFloat && FORMULA.test(text)) {
+      formulas++;
+      text = `'${text}`;
+    }
+    // Quotes tell empty text from null. Some spreadsheets split at semicolons, where a formula could then start.
+    return /^$|[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  }
+  const floats = types.map(({ typeId }) => typeId === TypeId.FLOAT || typeId === TypeId.DOUBLE);
+  // Readers skip an empty line, which is what a lone null would make.
+  const csvLine = (cells: readonly string[]): string => `${cells.join(delimiter) || '""'}\n`;
+
+  function line(row: readonly Json[]): string {
+    const isFirst = rowCount++ === 0;
+    if (format === "csv" || format === "tsv")
+      return csvLine(row.map((cell, index) => csvCell(cell, floats[index] === true)));
+    // Written member by member, because an object would put names that are numbers first.
+    const object = `{${names.map((name, index) => `${JSON.stringify(name)}:${printJson(row[index] ?? null)}`).join(",")}}`;
+    return format === "jsonl" ? `${object}\n` : `${isFirst ? "" : ","}\n${object}`;
+  }
+
+  if (format !== "jsonl")
+    await write(format === "json" ? "[" : csvLine(names.map((name) => csvCell(name, false))));
+  for await (const batch of batchesOf(result)) await write(batch.map(line).join(""));
+  if (format === "json") await write("\n]\n");
+  const warning = `An apostrophe was put before ${countText(formulas, "text")} that a spreadsheet would take for a formula. JSON and Parquet keep text as it is.`;
+  return { rowCount, warnings: formulas === 0 ? [] : [warning] };
+}

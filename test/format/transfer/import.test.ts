@@ -1,0 +1,226 @@
+import { existsSync, readdirSync } from "node:fs";
+import path from "node:path";
+import { gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { beforeAll, describe, expect, test } from "vitest";
+import { TableError } from "../../../format/errors";
+import { localStorage } from "../../../format/storage/local";
+import { csvRecords } from "../../../format/transfer/csv-records";
+import { decodeSaved } from "../../../format/transfer/encoding";
+import { parquetFile, saved } from "../../support/data-files";
+import { faultsOf } from "../../support/faults";
+import { newTable, tableAt, temporaryFolder, work } from "../../support/tables";
+
+const COLUMNS = "(id BIGINT NOT NULL, code STRING, amount DECIMAL(22, 2), day DATE)";
+const CLEAN =
+  "id,code,amount,day\n9007199254740993,007,12345678901234567890.12,2026-03-01\n2,,-0.50,2026-03-13\n";
+const ROWS = [
+  ["9007199254740993", "007", "12345678901234567890.12", "2026-03-01"],
+  ["2", null, "-0.50", "2026-03-13"],
+];
+
+const from = (content, name = "in.csv") => `SELECT * FROM '${saved(content, name)}'`;
+const parquet = async (query) =>
+  `SELECT * FROM '${await parquetFile(query, "", path.join(temporaryFolder(), "in.parquet"))}'`;
+const emptyPlace = () => tableAt(path.join(temporaryFolder(), "t"));
+const typesOf = async (table) => (await table.query("SELECT * FROM t")).columns.map(({ type }) => type);
+
+async function previewOf(table, statement) {
+  await using plan = await table.plan(statement);
+  return [plan.preview.summary, ...plan.preview.details, ...plan.preview.warnings].join("\n");
+}
+
+test.each([
+  ["clean", CLEAN, "UTF-8, separated by commas, with the header in row 1"],
+  [
+    "semicolons and decimal commas",
+    CLEAN.replaceAll(",", ";").replaceAll(".", ","),
+    "amount with a decimal comma",
+  ],
+  ["tabs", CLEAN.replaceAll(",", "\t"), "tabs"],
+  ["a BOM and CRLF", `\uFEFF${CLEAN.replaceAll("\n", "\r\n")}`, "UTF-8"],
+  ["UTF-16", Buffer.from(`\uFEFF${CLEAN}`, "utf16le"), "UTF-16"],
+  ["UTF-16 with no mark", Buffer.from(CLEAN, "utf16le").swap16(), "UTF-16"],
+  ["gzip", gzipSync(CLEAN), "commas"],
+  ["sep=", `sep=|\n${CLEAN.replaceAll(",", "|")}`, "bars"],
+  ["title rows", `Sales,,,\nBy Kim, in March\n\n${CLEAN}`, '2 rows above the header, "Sales"'],
+  ["empty rows and a trailing column", `${CLEAN.replaceAll("\n", ",\n\n")},,,,\n`, "row 1"],
+  ["quotes everywhere", CLEAN.replace(/^.+$/gm, (line) => `"${line.replaceAll(",", '","')}"`), "commas"],
+  ["another order and case", CLEAN.replace(/^(\w+),(.*)$/gm, "$2,$1").replace("code", " CODE "), "commas"],
+  ["dates that show their order", CLEAN.replace(/2026-03-(\d\d)/g, "$1/03/2026"), "the day before the month"],
+])("a CSV with %s gives the same rows, and its preview says how", async (_, content, detected) => {
+  const table = await newTable(`CREATE TABLE t ${COLUMNS}`);
+  expect(await previewOf(table, `INSERT INTO t ${from(content)}`)).toContain(detected);
+  await table.run(`INSERT INTO t ${from(content)}`);
+  expect(await table.rows("SELECT * FROM t")).toEqual(ROWS);
+});
+
+test("CP949 and Windows-1252 are told apart, and other encodings are refused", () => {
+  const decoded = (hex) => decodeSaved(Buffer.from(hex, "hex"), "f").text;
+  // The fifth syllable is one that EUC-KR lacks.
+  expect(decoded("bcadbfef2cbacebbea2c8c63")).toBe("서울,부산,똠");
+  expect(decoded("436166e92c80352c4dfc6c6c6572")).toBe("Café,€5,Müller");
+  for (const other of ["cceef1eae2e0", "938c8b9e83658358", "c3a92cff"])
+    expect(() => decoded(other)).toThrow("Line 1 of f is not UTF-8");
+});
+
+test("any cells come back from their quoted form", () => {
+  const cell = fc.string({ unit: fc.constantFrom("a", '"', ",", "\n", "\r", " ", "😀") });
+  fc.assert(
+    fc.property(fc.array(fc.array(cell, { minLength: 1 })), (rows) => {
+      const text = rows
+        .map((row) => row.map((each) => `"${each.replaceAll('"', '""')}"`).join())
+        .join("\r\n");
+      expect([...csvRecords(text, ",", "f")].map(({ cells }) => cells)).toEqual(rows);
+    }),
+    { seed: 1 },
+  );
+});
+
+describe("a file that does not fit says where, and nothing is written", () => {
+  let table;
+  beforeAll(async () => {
+    table = await newTable(`CREATE TABLE t ${COLUMNS}`);
+  });
+
+  test.each([
+    ["Title\n\nid,code\n1,a\n\nx,b\n", "in.csv, row 6: id is long, and cannot hold x"],
+    ['id,code\n1,"a\nb"\n,c\n', "in.csv, row 3 (line 4): id is required"],
+    ['id,amount\n1,"1,234"\n', "row 2: amount has 1,234, which could be 1234 or 1.234"],
+    ["id;amount\n1;1.230\n", "could be 1.230 or 1230"],
+    ["id,amount\n1,1.235\n", "amount is decimal(22, 2), and cannot hold 1.235"],
+    ["id\n1.23457E+15\n", "cannot hold 1.23457E+15"],
+    ["id,day\n1,01/02/03\n", "cannot hold 01/02/03"],
+    ["id,day\n1,01/02/2026\n", "could be 2026-02-01 or 2026-01-02"],
+    ["id,day\n1,2026-01-02 10:00\n", "cannot hold"],
+    ["id,code\n1,a\n2,b,c\n", "row 3: cell 3 holds c"],
+    ["id,code\n1,a\n2\n", "row 3 has 1 cell"],
+    ['id,code\n1,"a\n2,b\n', "row 2: the quotes of cell 2"],
+    ["id,ID\n1,2\n", "two columns are named id"],
+    ["1,a\n2,b\n", "seems to have no header"],
+    ["code\na\n", "has no column id, which is required"],
+    ["\n", "is empty"],
+  ])("%j", async (content, reason) => {
+    await expect(table.run(`INSERT INTO t ${from(content)}`)).rejects.toThrow(reason);
+    expect(table.files()).toHaveLength(2);
+  });
+
+  test("JSON Lines and Parquet", async () => {
+    const fails = (query, reason) => expect(table.run(`INSERT INTO t ${query}`)).rejects.toThrow(reason);
+    await fails(from('{"id":1}\n\n{"id":1.5}', "in.jsonl"), "in.jsonl, line 3: id is long");
+    await fails(from('{"id":1}\n{"id":', "in.jsonl"), "in.jsonl, line 2 is not JSON");
+    await fails(
+      await parquet("FROM (VALUES (1, 1.230), (2, 1.235)) v(id, amount)"),
+      "in.parquet, row 2: amount is decimal(22, 2)",
+    );
+    await fails("SELECT * FROM 'absent.csv'", "There is no file");
+  });
+});
+
+test("JSON Lines and Parquet keep every digit, and a filtered file is still matched by name", async () => {
+  const table = await newTable(`CREATE TABLE t ${COLUMNS}`);
+  const line = '{"day":"2026-03-01","ID":9007199254740993,"code":"007","amount":12345678901234567890.12}';
+  await table.run(`INSERT INTO t ${from(line, "in.jsonl")}; INSERT INTO t ${from(`[${line}]`, "in.json")};
+    INSERT INTO t ${await parquet("SELECT DATE '2026-03-01' AS DAY, 12345678901234567890.12 AS amount, '007' AS code, 9007199254740993 AS id")};
+    INSERT INTO t ${from(CLEAN.replace(/^(\w+),(.*)$/gm, "$2,$1"))} WHERE id > 2`);
+  expect(await table.rows("SELECT * FROM t")).toEqual(Array(4).fill(ROWS[0]));
+});
+
+describe.each(["iceberg", "delta"])("in %s", (format) => {
+  const create = `CREATE TABLE t USING ${format}`;
+
+  test("a table made from a CSV has types that lose nothing, and one version", async () => {
+    const table = emptyPlace();
+    const source = from(`id,zip,price,ratio,ok,day,at,odd,Full Name
+9007199254740993,007,1.50,1e-9,true,2026-03-01,2026-03-01T09:00:00+09:00,"1,234",Kim
+-2,10,20,0.25,FALSE,,,,`);
+    expect(await previewOf(table, `${create} AS ${source}`)).toContain("odd stays text");
+    expect(existsSync(table.location)).toBe(false);
+    await table.run(`${create} PARTITIONED BY (day) AS ${source}`);
+    expect(await typesOf(table)).toEqual([
+      "long",
+      "string",
+      "decimal(18, 2)",
+      "double",
+      "boolean",
+      "date",
+      "timestamptz",
+      "string",
+      "string",
+    ]);
+    expect(await table.rows("SELECT * FROM t WHERE ok")).toEqual([
+      [
+        "9007199254740993",
+        "007",
+        "1.50",
+        1e-9,
+        true,
+        "2026-03-01",
+        "2026-03-01T00:00:00.000000Z",
+        "1,234",
+        "Kim",
+      ],
+    ]);
+    expect(table.files().filter((name) => name.endsWith(".json"))).toHaveLength(1);
+    expect(await faultsOf(table)).toEqual([]);
+  });
+
+  test("a table takes nested JSON, a query's types, declared columns, or no rows", async () => {
+    const nested = await newTable(
+      `${create} AS ${from('{"p":{"x":1},"l":[0.5]}\n{"p":{"y":"a"}}', "in.jsonl")}`,
+    );
+    expect(await nested.rows("SELECT * FROM t")).toEqual([
+      [{ x: "1", y: null }, ["0.5"]],
+      [{ x: null, y: "a" }, null],
+    ]);
+    const summed = await newTable(
+      `${create} AS SELECT sum(range) AS s, NULL AS n, MAP {'a': 1} AS m FROM range(3)`,
+    );
+    expect(await typesOf(summed)).toEqual(["decimal(38, 0)", "string", "map<string, int>"]);
+    expect(
+      await (await newTable(`CREATE TABLE t ${COLUMNS} USING ${format} AS ${from(CLEAN)}`)).rows("FROM t"),
+    ).toEqual(ROWS);
+    expect(await typesOf(await newTable(`${create} AS SELECT 1 AS a WHERE false`))).toEqual(["int"]);
+  });
+
+  test("a failed or outrun creation leaves none of its files", async () => {
+    const location = path.join(temporaryFolder(), "t");
+    const refusing = {
+      ...localStorage,
+      create: (file, bytes) =>
+        file.endsWith(".json")
+          ? Promise.reject(new TableError({ code: "io", message: "disk full", remedy: "" }))
+          : localStorage.create(file, bytes),
+    };
+    await expect(tableAt(location, refusing).run(`${create} AS SELECT 1 AS a`)).rejects.toThrow("disk full");
+    const table = tableAt(location);
+    expect(table.files()).toEqual([]);
+    await using late = await table.plan(`${create} AS SELECT 1 AS a`);
+    await table.run(`${create} AS SELECT 2 AS a`);
+    expect((await late.apply(work)).kind).toBe("stale");
+    expect(await table.column("SELECT a FROM t")).toEqual([2]);
+    expect(
+      readdirSync(location, { recursive: true }).filter((name) => name.endsWith(".parquet")),
+    ).toHaveLength(1);
+  });
+
+  test("an extra column is refused, or merged in the commit that brings its rows", async () => {
+    const table = await newTable(`${create} AS SELECT 1 AS id`);
+    const source = from("extra,ID\n1.5,2\n");
+    await expect(table.run(`INSERT INTO t ${source}`)).rejects.toMatchObject({
+      message: expect.stringContaining("no column extra"),
+      remedy: expect.stringContaining("merge-schema"),
+      offer: { operations: [{ mergeSchema: true }] },
+    });
+    await using merge = await table.plan(`INSERT INTO t WITH ('merge-schema' = 'true') ${source}`);
+    await table.run("INSERT INTO t VALUES (3)");
+    expect((await merge.apply(work)).kind).toBe("committed");
+    expect(await table.rows("SELECT * FROM t ORDER BY id")).toEqual([
+      [1, null],
+      [2, "1.5"],
+      [3, null],
+    ]);
+    expect(table.files().filter((name) => name.endsWith(".json"))).toHaveLength(3);
+    expect(await faultsOf(table)).toEqual([]);
+  });
+});
