@@ -2,7 +2,12 @@
 import { applyChanges } from "./codec/json-edits";
 import type { Fix, TextChange } from "./finding";
 
-export interface RuleFix extends Fix {
+export interface DoubtedFix extends Fix {
+  /** Set when the fix gives up rows. See `RepairStep.doubt`. */
+  readonly doubt?: string;
+}
+
+export interface RuleFix extends DoubtedFix {
   readonly rule: string;
 }
 

@@ -1,8 +1,10 @@
 // What repairs of both formats share.
-import { listText } from "./display";
+import { countText, listText } from "./display";
 import { type ErrorCode, TableError, invalid } from "./errors";
 import type { OperationOf } from "./operation";
 import { type Outcome, type Plan, type Preview, type ResultSet, type Work, unchangedPlan } from "./plan";
+import { fileName } from "./storage/location";
+import type { TableFinding } from "./table-rule";
 
 export type RepairRequest = OperationOf<"repair">;
 
@@ -15,6 +17,8 @@ export interface RepairStep {
   readonly details?: readonly string[];
   /** What it gives up. */
   readonly warning?: string;
+  /** Why that might be kept. A step with a doubt is taken only on the wish `acceptLoss`. */
+  readonly doubt?: string;
 }
 
 export interface Repair {
@@ -22,6 +26,8 @@ export interface Repair {
   readonly steps: readonly RepairStep[];
   /** About faults that stay. */
   readonly warnings: readonly string[];
+  /** Such as `3 rows`, if the repair gives any up. */
+  readonly rowsLeft?: string;
   readonly diff?: Preview["diff"];
   /** Differs whenever the table does. */
   readonly revision: string;
@@ -32,6 +38,7 @@ export interface Repair {
 export const TABLE_CHANGED = { kind: "stale", reason: "The table has changed since the preview." } as const;
 
 const STEPS_SHOWN = 12;
+const ERRORS_SHOWN = 3;
 
 /** Whether the request covers the findings of any of these table rules. */
 export function wants({ rules, fix }: RepairRequest, ...codes: readonly string[]): boolean {
@@ -69,7 +76,15 @@ export function namesText(names: readonly string[]): string {
   return listText(names, 5);
 }
 
-function previewOf({ steps, warnings, diff }: Repair): Preview {
+function lossesOf({ steps, rowsLeft }: Repair): string[] {
+  return [
+    ...new Set(steps.flatMap(({ warning }) => warning ?? [])),
+    ...(rowsLeft === undefined ? [] : [`The table is left with ${rowsLeft}.`]),
+  ];
+}
+
+function previewOf(repair: Repair): Preview {
+  const { steps, warnings, diff } = repair;
   const titles = [...new Set(steps.map(({ title }) => `${title}.`))];
   const [only] = titles.length === 1 ? titles : [];
   const hidden = titles.length - STEPS_SHOWN;
@@ -81,20 +96,72 @@ function previewOf({ steps, warnings, diff }: Repair): Preview {
       ...steps.flatMap(({ details = [] }) => details),
       "No committed file is edited or deleted.",
     ],
-    warnings: [...new Set(steps.flatMap(({ warning }) => warning ?? [])), ...warnings],
+    warnings: [...lossesOf(repair), ...warnings],
     diff,
     changesTable: true,
   };
 }
 
+/** What a format brings to a repair. */
+export interface Repairer {
+  readonly workOut: (request: RepairRequest, work: Work) => Promise<Repair>;
+  /** What lint finds, short of scanning rows. */
+  readonly check: (work: Work) => Promise<TableFinding[]>;
+}
+
+/** `wished` is the very repair that the wish would make, so that the refusal names all that it would lose. */
+function needsWish(cause: string, request: RepairRequest, wished: Repair): TableError {
+  const rule = request.rules?.length === 1 ? `rule => '${request.rules.join()}', ` : "";
+  return new TableError({
+    code: "corrupt",
+    message: `${cause} A repair would lose data. ${lossesOf(wished).join(" ")}`,
+    remedy: `Mend or restore the files if you can. To accept the loss instead, run CALL system.repair_table('t', ${rule}accept_loss => true).`,
+    offer: { title: "Repair with Loss…", operations: [{ ...request, acceptLoss: true }] },
+  });
+}
+
+/** "Nothing to repair" must not pass for a clean bill of health. */
+async function ensureNoErrors(
+  { workOut, check }: Repairer,
+  request: RepairRequest,
+  work: Work,
+): Promise<void> {
+  const errors = (await check(work)).filter(
+    ({ rule, severity }) => severity === "error" && wants(request, rule),
+  );
+  if (errors.length === 0) return;
+  const cause = [
+    `The table has ${countText(errors.length, "error")} (${namesText([...new Set(errors.map(({ rule }) => rule))])}) with no certain repair.`,
+    ...errors.slice(0, ERRORS_SHOWN).map(({ at, message }) => `${fileName(at.file)}: ${message}`),
+  ].join(" ");
+  const wished = await workOut({ ...request, acceptLoss: true }, work).catch(damageOf);
+  if (typeof wished !== "string" && wished.steps.length > 0) throw needsWish(cause, request, wished);
+  throw new TableError({
+    code: "corrupt",
+    message: cause,
+    remedy: "Verify Table and lakescope lint give each error's place and remedy.",
+  });
+}
+
 /** Applying works the repair out again, since a missing file can come back with no commit to show for it. */
-export async function planOfRepair(workOut: (work: Work) => Promise<Repair>, work: Work): Promise<Plan> {
-  const planned = await workOut(work);
-  if (planned.steps.length === 0)
-    return unchangedPlan("There is nothing that a repair can mend. Verify Table and lint look for more.");
+export async function planOfRepair(repairer: Repairer, request: RepairRequest, work: Work): Promise<Plan> {
+  const { workOut } = repairer;
+  const planned = await workOut(request, work);
+  if (planned.steps.length === 0) {
+    await ensureNoErrors(repairer, request, work);
+    return unchangedPlan(
+      "There is nothing to repair. Rows were not scanned: Verify Table and lint --deep do that.",
+    );
+  }
+  const doubts = planned.steps.flatMap(({ doubt }) => doubt ?? []);
+  if (doubts.length > 0 && request.acceptLoss !== true)
+    throw needsWish(doubts.join(" "), request, await workOut({ ...request, acceptLoss: true }, work));
   const preview = previewOf(planned);
   const essence = ({ revision, steps }: Repair): string =>
-    JSON.stringify([revision, steps.map(({ title, details, warning }) => [title, details, warning])]);
+    JSON.stringify([
+      revision,
+      steps.map(({ title, details, warning, doubt }) => [title, details, warning, doubt]),
+    ]);
   const expected = {
     columns: ["rule", "repair"].map((name) => ({ name, type: "string" })),
     rows: [...new Map(planned.steps.map(({ rule, title }) => [title, [rule, title]])).values()],
@@ -104,7 +171,7 @@ export async function planOfRepair(workOut: (work: Work) => Promise<Repair>, wor
     preview,
     expected,
     async apply(applying) {
-      const repair = await workOut(applying);
+      const repair = await workOut(request, applying);
       return essence(repair) === essence(planned) ? repair.commit(done, expected, applying) : TABLE_CHANGED;
     },
     [Symbol.asyncDispose]: () => Promise.resolve(),

@@ -1,13 +1,9 @@
 // A Parquet file's schema and statistics, without the engine. The numbers are field ids in parquet.thrift.
-import { deserializeTCompactProtocol } from "hyparquet/src/thrift.js";
 import { sumOf } from "../collections";
 import { corrupt, decoding, notFound, present, unsupported } from "../errors";
 import { type DataType, type Field, type LeafType, NO_FIELD_ID } from "../schema";
 import type { Storage } from "../storage/storage";
-import { asBuffer } from "../value";
-import { ensureBoundedThrift } from "./thrift-bounds";
-
-type Thrift = Readonly<Partial<Record<`field_${number}`, unknown>>>;
+import { type Struct, readThrift } from "./thrift";
 
 export interface ColumnChunk {
   readonly compressedBytes: number;
@@ -44,65 +40,47 @@ const CONVERTED = { utf8: 0, map: 1, mapKeyValue: 2, list: 3, enum: 4, decimal: 
 const TAIL_GUESS = 16 * 1024;
 
 interface Element {
-  readonly thrift: Thrift;
+  readonly thrift: Struct;
   readonly name: string;
   readonly children: readonly Element[];
 }
 
-function child(thrift: Thrift | undefined, id: number): Thrift | undefined {
-  return thrift?.[`field_${id}`] as Thrift | undefined;
-}
-
-function list(thrift: Thrift, id: number): readonly Thrift[] {
-  return (thrift[`field_${id}`] ?? []) as readonly Thrift[];
-}
-
-function integer(thrift: Thrift | undefined, id: number): number | undefined {
-  const value = thrift?.[`field_${id}`];
-  return value === undefined ? undefined : Number(value);
-}
-
-function bytes(thrift: Thrift | undefined, id: number): Buffer | undefined {
-  const value = thrift?.[`field_${id}`];
-  return value instanceof Uint8Array ? asBuffer(value) : undefined;
-}
-
 /** The schema is stored flat, depth first. */
-function treeOf(flat: Iterator<Thrift, undefined>): Element {
+function treeOf(flat: Iterator<Struct, undefined>): Element {
   const thrift = present(flat.next().value, "part of the schema");
   const children: Element[] = [];
-  while (children.length < (integer(thrift, 5) ?? 0)) children.push(treeOf(flat));
-  return { thrift, name: bytes(thrift, 4)?.toString("utf8") ?? "", children };
+  while (children.length < (thrift.number(5) ?? 0)) children.push(treeOf(flat));
+  return { thrift, name: thrift.bytes(4)?.toString("utf8") ?? "", children };
 }
 
-function physicalTypeOf(thrift: Thrift): PhysicalType {
-  return present(PHYSICAL_TYPES[integer(thrift, 1) ?? -1], "a column's physical type");
+function physicalTypeOf(thrift: Struct): PhysicalType {
+  return present(PHYSICAL_TYPES[thrift.number(1) ?? -1], "a column's physical type");
 }
 
-function leafType(thrift: Thrift): LeafType {
-  const logical = child(thrift, 10);
-  const converted = integer(thrift, 6);
-  const decimal = child(logical, 5);
+function leafType(thrift: Struct): LeafType {
+  const logical = thrift.struct(10);
+  const converted = thrift.number(6);
+  const decimal = logical?.struct(5);
   if (decimal !== undefined || converted === CONVERTED.decimal) {
-    const precision = integer(decimal, 2) ?? integer(thrift, 8) ?? 0;
-    return { kind: "decimal", precision, scale: integer(decimal, 1) ?? integer(thrift, 7) ?? 0 };
+    const precision = decimal?.number(2) ?? thrift.number(8) ?? 0;
+    return { kind: "decimal", precision, scale: decimal?.number(1) ?? thrift.number(7) ?? 0 };
   }
-  const timestamp = child(logical, 8);
+  const timestamp = logical?.struct(8);
   if (timestamp !== undefined) {
-    const zone = timestamp.field_1 === true ? "timestamptz" : "timestamp";
-    return { kind: child(child(timestamp, 2), 3) === undefined ? zone : `${zone}_ns` };
+    const zone = timestamp.boolean(1) === true ? "timestamptz" : "timestamp";
+    return { kind: timestamp.struct(2)?.struct(3) === undefined ? zone : `${zone}_ns` };
   }
   if (converted === 9 || converted === 10) return { kind: "timestamptz" };
-  if (child(logical, 7) ?? (converted === 7 || converted === 8)) return { kind: "time" };
-  if (child(logical, 6) ?? converted === CONVERTED.date) return { kind: "date" };
-  if (child(logical, 11)) return { kind: "unknown" };
-  if (child(logical, 14)) return { kind: "uuid" };
-  if (child(logical, 17) ?? child(logical, 18)) return { kind: "geometry" };
+  if (logical?.struct(7) ?? (converted === 7 || converted === 8)) return { kind: "time" };
+  if (logical?.struct(6) ?? converted === CONVERTED.date) return { kind: "date" };
+  if (logical?.struct(11)) return { kind: "unknown" };
+  if (logical?.struct(14)) return { kind: "uuid" };
+  if (logical?.struct(17) ?? logical?.struct(18)) return { kind: "geometry" };
   const isText = [CONVERTED.utf8, CONVERTED.enum, CONVERTED.json].includes(converted ?? -1);
-  if (child(logical, 1) ?? isText) return { kind: "string" };
+  if (logical?.struct(1) ?? isText) return { kind: "string" };
 
   const physical = physicalTypeOf(thrift);
-  if (physical === "fixed") return { kind: "fixed", length: integer(thrift, 2) ?? 0 };
+  if (physical === "fixed") return { kind: "fixed", length: thrift.number(2) ?? 0 };
   const kinds = { int32: "int", int64: "long", int96: "timestamp", bytes: "binary" } as const;
   return {
     kind:
@@ -112,18 +90,18 @@ function leafType(thrift: Thrift): LeafType {
 
 /** Follows Parquet's rules for lists and maps, the legacy two-level ones included. */
 function groupType({ thrift, name, children }: Element): DataType {
-  const logical = child(thrift, 10);
-  const converted = integer(thrift, 6);
-  if (child(logical, 16)) return { kind: "variant" };
+  const logical = thrift.struct(10);
+  const converted = thrift.number(6);
+  if (logical?.struct(16)) return { kind: "variant" };
 
   const [only] = children;
-  if (only !== undefined && children.length === 1 && integer(only.thrift, 3) === REPEATED) {
+  if (only !== undefined && children.length === 1 && only.thrift.number(3) === REPEATED) {
     const [first, second] = only.children;
-    const isMap = child(logical, 2) ?? (converted === CONVERTED.map || converted === CONVERTED.mapKeyValue);
+    const isMap = logical?.struct(2) ?? (converted === CONVERTED.map || converted === CONVERTED.mapKeyValue);
     if (isMap && first !== undefined && second !== undefined) {
       return { kind: "map", key: fieldOf(first, "key"), value: fieldOf(second, "value") };
     }
-    if (child(logical, 3) ?? converted === CONVERTED.list) {
+    if (logical?.struct(3) ?? converted === CONVERTED.list) {
       const isWrapper =
         first !== undefined && second === undefined && !["array", `${name}_tuple`].includes(only.name);
       return { kind: "list", element: isWrapper ? fieldOf(first, "element") : singleField(only, "element") };
@@ -134,16 +112,16 @@ function groupType({ thrift, name, children }: Element): DataType {
 
 function singleField(element: Element, name: string): Field {
   return {
-    id: integer(element.thrift, 9) ?? NO_FIELD_ID,
+    id: element.thrift.number(9) ?? NO_FIELD_ID,
     name,
     type: element.children.length > 0 ? groupType(element) : leafType(element.thrift),
-    required: integer(element.thrift, 3) === REQUIRED,
+    required: element.thrift.number(3) === REQUIRED,
   };
 }
 
 function fieldOf(element: Element, name = element.name): Field {
   const field = singleField(element, name);
-  if (integer(element.thrift, 3) !== REPEATED) return field;
+  if (element.thrift.number(3) !== REPEATED) return field;
   return { ...field, type: { kind: "list", element: { ...field, id: NO_FIELD_ID, name: "element" } } };
 }
 
@@ -151,39 +129,36 @@ function leafTypesOf({ thrift, children }: Element): PhysicalType[] {
   return children.length > 0 ? children.flatMap(leafTypesOf) : [physicalTypeOf(thrift)];
 }
 
-function rowGroupOf(group: Thrift): RowGroup {
-  const columns = list(group, 1).map((column) => child(column, 3));
-  const [dictionaryOffset = 0, dataOffset = 0] = [integer(columns[0], 11), integer(columns[0], 9)];
+function rowGroupOf(group: Struct): RowGroup {
+  const columns = group.structs(1).map((column) => column.struct(3));
+  const [dictionaryOffset = 0, dataOffset = 0] = [columns[0]?.number(11), columns[0]?.number(9)];
   return {
     offset: dictionaryOffset > 0 ? Math.min(dictionaryOffset, dataOffset) : dataOffset,
     chunks: columns.map((column) => ({
-      compressedBytes: integer(column, 7) ?? 0,
-      valueCount: integer(column, 5) ?? 0,
-      nullCount: integer(child(column, 12), 3),
-      max: bytes(child(column, 12), 5),
-      min: bytes(child(column, 12), 6),
+      compressedBytes: column?.number(7) ?? 0,
+      valueCount: column?.number(5) ?? 0,
+      nullCount: column?.struct(12)?.number(3),
+      max: column?.struct(12)?.bytes(5),
+      min: column?.struct(12)?.bytes(6),
     })),
   };
 }
 
-function signatureOf(elements: readonly Thrift[]): string {
-  const alike = elements.map((element) => ({ ...element, field_3: element.field_3 === REPEATED }));
-  return JSON.stringify(alike, (_key, value: unknown) =>
-    value instanceof Uint8Array ? asBuffer(value).toString("latin1") : value,
-  );
+function signatureOf(elements: readonly Struct[]): string {
+  return elements
+    .map((element) => `${element.fingerprint(3)}${element.number(3) === REPEATED ? "*" : ""}`)
+    .join();
 }
 
 function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
-  ensureBoundedThrift(stored);
-  const view = new DataView(stored.buffer, stored.byteOffset, stored.byteLength);
-  const thrift: Thrift = deserializeTCompactProtocol({ view, offset: 0 });
-  const root = treeOf(list(thrift, 2).values());
-  const rowCount = present(integer(thrift, 3), "the row count");
+  const thrift = readThrift(stored);
+  const root = treeOf(thrift.structs(2).values());
+  const rowCount = present(thrift.number(3), "the row count");
   const physicalTypes = root.children.flatMap(leafTypesOf);
-  const rowGroups = list(thrift, 4).map(rowGroupOf);
+  const rowGroups = thrift.structs(4).map(rowGroupOf);
 
   // The engine goes by the row groups alone, and sets memory aside by their sizes.
-  const groupCounts = list(thrift, 4).map((group) => integer(group, 3) ?? -1);
+  const groupCounts = thrift.structs(4).map((group) => group.number(3) ?? -1);
   if (groupCounts.some((count) => count < 0) || sumOf(groupCounts, (count) => count) !== rowCount)
     throw new Error("its row groups do not add up to its row count");
   for (const { chunks } of rowGroups) {
@@ -196,7 +171,7 @@ function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
     sizeBytes,
     rowCount,
     fields: root.children.map((column) => fieldOf(column)),
-    signature: signatureOf(list(thrift, 2).slice(1)),
+    signature: signatureOf(thrift.structs(2).slice(1)),
     physicalTypes,
     rowGroups,
   };

@@ -4,11 +4,27 @@ import { asBuffer } from "../value";
 /** The longest string that V8 can hold, with room to spare. */
 const MAX_TEXT_BYTES = 500 * 1024 * 1024;
 
+function unpacked(stored: Uint8Array): Buffer {
+  const isGzip = stored[0] === 0x1f && stored[1] === 0x8b;
+  return asBuffer(isGzip ? gunzipSync(stored, { maxOutputLength: MAX_TEXT_BYTES }) : stored);
+}
+
 /** Text as people and engines save it: gzipped or not, UTF-8 or UTF-16, with or without a byte-order mark. */
 export function decodeText(stored: Uint8Array): string {
-  const isGzip = stored[0] === 0x1f && stored[1] === 0x8b;
-  const bytes = asBuffer(isGzip ? gunzipSync(stored, { maxOutputLength: MAX_TEXT_BYTES }) : stored);
+  const bytes = unpacked(stored);
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return bytes.toString("utf16le", 2);
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return Buffer.from(bytes).swap16().toString("utf16le", 2);
   return bytes.toString("utf8").replace(/^\uFEFF/, "");
+}
+
+export type MarkedEncoding = "UTF-16" | "byte-order mark";
+
+/** What the first bytes of a text, gzipped or not, say of it. Undefined for plain UTF-8, and for damaged gzip. */
+export function markedEncoding(stored: Uint8Array): MarkedEncoding | undefined {
+  try {
+    const head = unpacked(stored).toString("hex", 0, 3);
+    return /^(fffe|feff)/.test(head) ? "UTF-16" : head === "efbbbf" ? "byte-order mark" : undefined;
+  } catch {
+    return undefined;
+  }
 }

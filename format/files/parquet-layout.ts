@@ -1,11 +1,28 @@
 // All that a Parquet footer says, in Parquet's own terms. The numbers are field ids in parquet.thrift.
-import { CompressionCodecs, Encodings, FieldRepetitionTypes, ParquetTypes } from "hyparquet/src/constants.js";
+import { Struct, readThrift } from "../codec/thrift";
 import { sumOf } from "../collections";
 import { corrupt, decoding, present } from "../errors";
 import type { FileSource } from "./data-file";
 import { textOrHex } from "./listing";
 import { type Annotation, annotationOf } from "./parquet-types";
-import { Struct, readThrift } from "./thrift";
+
+// Each name stands at its number in parquet.thrift.
+const PHYSICAL_TYPES = [
+  "BOOLEAN",
+  "INT32",
+  "INT64",
+  "INT96",
+  "FLOAT",
+  "DOUBLE",
+  "BYTE_ARRAY",
+  "FIXED_LEN_BYTE_ARRAY",
+];
+const REPETITIONS = ["REQUIRED", "OPTIONAL", "REPEATED"];
+const CODECS = ["UNCOMPRESSED", "SNAPPY", "GZIP", "LZO", "BROTLI", "LZ4", "ZSTD", "LZ4_RAW"];
+const ENCODINGS = [
+  ...["PLAIN", "GROUP_VAR_INT", "PLAIN_DICTIONARY", "RLE", "BIT_PACKED", "DELTA_BINARY_PACKED"],
+  ...["DELTA_LENGTH_BYTE_ARRAY", "DELTA_BYTE_ARRAY", "RLE_DICTIONARY", "BYTE_STREAM_SPLIT", "ALP"],
+];
 
 const MAGIC_BYTES = 4;
 /** The footer's length, and the magic. */
@@ -76,10 +93,10 @@ function descendants(
     const node = {
       path,
       fieldId: element.number(9),
-      physicalType: isLeaf ? named(ParquetTypes, element.number(1), "a type") : undefined,
+      physicalType: isLeaf ? named(PHYSICAL_TYPES, element.number(1), "a type") : undefined,
       typeLength: element.number(2),
       annotation: annotationOf(element),
-      repetition: named(FieldRepetitionTypes, element.number(3), "a field's repetition").toLowerCase(),
+      repetition: named(REPETITIONS, element.number(3), "a field's repetition").toLowerCase(),
     };
     nodes.push([node, ...descendants(element, rest, path)]);
   }
@@ -91,8 +108,8 @@ function detailsOf(column: Struct): ChunkDetails {
   const areBoundsLegacy = !statistics.has(5) && !statistics.has(6);
   const exactness = [statistics.boolean(7), statistics.boolean(8)];
   return {
-    codec: named(CompressionCodecs, column.number(4), "a codec"),
-    encodings: column.list(2).map((code) => named(Encodings, Number(code), "an encoding")),
+    codec: named(CODECS, column.number(4), "a codec"),
+    encodings: column.list(2).map((code) => named(ENCODINGS, Number(code), "an encoding")),
     values: present(column.long(5), "a count of values"),
     uncompressedBytes: present(column.long(6), "a size"),
     compressedBytes: present(column.long(7), "a size"),

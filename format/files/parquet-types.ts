@@ -2,7 +2,7 @@
 import { SECONDS_PER_DAY, NANOS_PER_SECOND, dateText, timeText, timestampText } from "../time";
 import { decimalText, scalarText, shortestFloat, signedFromBytes } from "../value";
 import { textOrHex } from "./listing";
-import type { Struct } from "./thrift";
+import type { Struct } from "../codec/thrift";
 
 const TICKS_PER_SECOND = { MILLIS: 1000n, MICROS: 1_000_000n, NANOS: NANOS_PER_SECOND };
 type Unit = keyof typeof TICKS_PER_SECOND;

@@ -1,16 +1,19 @@
 // Publishes each file's findings: those of its text as it is typed, and those of its table's last check.
 import {
   type CancellationToken,
+  CodeLensRefreshRequest,
   DidChangeWatchedFilesNotification,
   ResponseError,
+  WatchKind,
 } from "vscode-languageserver/node";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
+import { markedEncoding } from "../../format/codec/text";
 import { asTableError, messageOf } from "../../format/errors";
 import type { Finding } from "../../format/finding";
 import { isGzipText } from "../../format/iceberg/rules/json-invalid";
 import { LINTERS } from "../../format/linters";
-import { fileName, normalizeLocation } from "../../format/storage/location";
+import { fileName, normalizeLocation, relativeLocation } from "../../format/storage/location";
 import { standingOf } from "../../format/table-files";
 import { SETTINGS_FILE } from "../protocol";
 import { type Settings, settingsNear, withSeverities } from "../tables/settings";
@@ -24,10 +27,18 @@ const TYPING_PAUSE_MS = 150;
 /** A document that is slow to lint waits longer, so that linting cannot take up the whole thread. */
 const LONGEST_PAUSE_MS = 2000;
 
-const WATCHED_FILES = [
-  `**/${SETTINGS_FILE}`,
-  "**/metadata/*.{metadata.json,json.gz,text}",
-  "**/_delta_log/*",
+/** A commit writes several files, which should lead to one refresh. */
+const LENS_PAUSE_MS = 300;
+
+/** Enough for a byte-order mark. */
+const HEAD_BYTES = 4;
+
+const WATCHERS = [
+  { globPattern: `**/${SETTINGS_FILE}` },
+  { globPattern: "**/metadata/*.{metadata.json,json.gz,text}" },
+  { globPattern: "**/_delta_log/*" },
+  // These are written once, so only their coming and going matters.
+  { globPattern: "**/*.{avro,parquet,puffin,bin}", kind: WatchKind.Create | WatchKind.Delete },
 ];
 
 interface Linted {
@@ -42,6 +53,8 @@ export interface Diagnostics {
   readonly findingsOf: (document: TextDocument) => readonly Finding[];
   /** Asks the editor to tell of commits and of changed settings. */
   readonly watchFiles: () => Promise<unknown>;
+  /** Asks the extension for code lenses again, as after trust is granted. */
+  readonly refreshLenses: () => void;
   /** Answers `lakescope/lint`, with the severities that the diagnostics have. */
   readonly verify: (params: unknown, token: CancellationToken) => Promise<unknown>;
 }
@@ -50,7 +63,10 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
   const { connection, documents, storage, editor } = context;
   const linted = new WeakMap<TextDocument, Linted>();
   const timers = new Map<string, NodeJS.Timeout>();
-  const checks = new TableChecks(context, (files) => files.forEach(publishFile));
+  /** The first stored bytes of a table's files that are not plain UTF-8, which an editor's text does not show. */
+  const heads = new WeakMap<TextDocument, Uint8Array | undefined>();
+  const checks = new TableChecks(context, (files) => files.forEach(publishFile), refreshLensesOf);
+  let lensTimer: NodeJS.Timeout | undefined;
   let publishing = Promise.resolve();
   let lastComplaint = "";
 
@@ -63,7 +79,9 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
     const [text, started] = [document.getText(), performance.now()];
     // An editor that shows a gzipped file as text has mangled it, which is no fault of the table.
     const isLintable = subject?.form === "stored" && !isGzipText(text);
-    const findings = isLintable ? LINTERS[subject.format].lintText(text, subject.name) : [];
+    const findings = isLintable
+      ? LINTERS[subject.format].lintText(text, subject.name, heads.get(document))
+      : [];
     const pauseMs = Math.min(LONGEST_PAUSE_MS, Math.max(TYPING_PAUSE_MS, performance.now() - started));
     linted.set(document, { version: document.version, findings, pauseMs });
     return findings;
@@ -111,11 +129,35 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
     for (const uri of isOpenItself ? open : [...open, fileUri(file)]) publish(uri, file);
   }
 
+  function refreshLenses(): void {
+    if (!editor.hasViews) return;
+    lensTimer ??= setTimeout(() => {
+      lensTimer = undefined;
+      connection.sendRequest(CodeLensRefreshRequest.type).catch(() => undefined);
+    }, LENS_PAUSE_MS);
+  }
+
+  function refreshLensesOf(changed: string | undefined): void {
+    const roots = documents.all().flatMap((document) => subjectOf(document)?.root ?? []);
+    if (roots.some((root) => changed === undefined || relativeLocation(root, changed) !== undefined))
+      refreshLenses();
+  }
+
+  async function noteEncoding(document: TextDocument, file: string): Promise<void> {
+    const head = await storage.readRange(file, 0, HEAD_BYTES).catch(() => undefined);
+    const isMarked = head !== undefined && markedEncoding(head) !== undefined;
+    if (!isMarked && heads.get(document) === undefined) return;
+    heads.set(document, isMarked ? head : undefined);
+    linted.delete(document);
+    publish(document.uri, file);
+  }
+
   async function checkTableOf(document: TextDocument): Promise<void> {
     const { file, root } = subjectOf(document) ?? {};
     if (file === undefined || root === undefined) return;
     const standing = await standingOf(storage, file).catch(() => undefined);
     if (standing === "current" && documents.get(document.uri) !== undefined) checks.watch(root);
+    if (standing === "current") await noteEncoding(document, file);
   }
 
   documents.onDidOpen(({ document }) => void checkTableOf(document));
@@ -157,9 +199,8 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
     }
   });
 
-  const watchers = WATCHED_FILES.map((globPattern) => ({ globPattern }));
   const watchFiles = (): Promise<unknown> =>
-    connection.client.register(DidChangeWatchedFilesNotification.type, { watchers });
+    connection.client.register(DidChangeWatchedFilesNotification.type, { watchers: WATCHERS });
 
   async function verify(params: unknown, token: CancellationToken): Promise<unknown> {
     const result = await checks.verify(params, token);
@@ -167,5 +208,5 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
     return { ...result, findings: withSeverities(await settingsFor(result.root), result.findings) };
   }
 
-  return { checks, findingsOf, watchFiles, verify };
+  return { checks, findingsOf, watchFiles, refreshLenses, verify };
 }

@@ -2,8 +2,10 @@
 import { CancellationTokenSource, type CancellationToken, ResponseError } from "vscode-languageserver/node";
 import { LINTERS } from "../../format/linters";
 import { fileName, relativeLocation } from "../../format/storage/location";
-import { type FileFinding, type TableFindings, lintRequest } from "../protocol";
+import { notChecked } from "../../format/table-rule";
+import { type ErrorData, type FileFinding, type TableFindings, lintRequest } from "../protocol";
 import type { LanguageContext } from "./context";
+import { subjectOf } from "./subject";
 
 /** A commit writes several files, which should lead to one check. */
 const SETTLE_MS = 300;
@@ -20,21 +22,31 @@ interface Watched {
   isVerified: boolean;
   /** What the rules that scan rows found, which holds until the table changes. */
   rowFindings: readonly FileFinding[];
-  /** Counts changes, so that a scan which began before one is not believed after it. */
-  changes: number;
+  /** When the checks began that gave `result` and `rowFindings`, so that an older one never replaces a newer. */
+  resultTick: number;
+  rowsTick: number;
   restMs: number;
   timer?: NodeJS.Timeout;
   running?: CancellationTokenSource;
   isOutdated?: boolean;
 }
 
+/** With no file, any table may have changed. */
+function touches(file: string | undefined, root: string): boolean {
+  return file === undefined || relativeLocation(root, file) !== undefined;
+}
+
 export class TableChecks {
   readonly #tables = new Map<string, Watched>();
+  /** For each verification under way, the files changed since it began. Only its reply tells which table it is of. */
+  readonly #verifying = new Set<Set<string | undefined>>();
+  #tick = 0;
 
-  /** `onFindings` is told the files whose findings may have changed. */
+  /** `onFindings` is told the files whose findings may have changed, and `onChange` what `changed` is. */
   constructor(
     private readonly context: LanguageContext,
     private readonly onFindings: (files: ReadonlySet<string>) => void,
+    private readonly onChange: (file: string | undefined) => void,
   ) {}
 
   /** The findings that are shown in a file. */
@@ -69,9 +81,10 @@ export class TableChecks {
 
   /** Checks again the tables that hold a file which has changed. With no file, any of them may have. */
   changed(file?: string): void {
+    this.onChange(file);
+    for (const changes of this.#verifying) changes.add(file);
     for (const [root, table] of this.#tables) {
-      if (file !== undefined && relativeLocation(root, file) === undefined) continue;
-      table.changes++;
+      if (!touches(file, root)) continue;
       table.rowFindings = [];
       this.#schedule(root, table, file === undefined ? 0 : table.restMs);
     }
@@ -79,18 +92,27 @@ export class TableChecks {
 
   /** A check that was asked for. */
   async verify(params: unknown, token: CancellationToken): Promise<TableFindings | ResponseError<unknown>> {
-    const before = new Map([...this.#tables].map(([root, { changes }]) => [root, changes]));
-    const reply = await this.context.send(lintRequest.method, params, token);
+    const [changes, tick] = [new Set<string | undefined>(), ++this.#tick];
+    this.#verifying.add(changes);
+    const reply = await this.context
+      .send(lintRequest.method, params, token)
+      .finally(() => this.#verifying.delete(changes));
     if (reply instanceof ResponseError) return reply;
     const result = reply as TableFindings;
     const table = this.#watched(result.root);
     table.isVerified = true;
-    if (table.changes === (before.get(result.root) ?? 0)) {
+    if ([...changes].some((file) => touches(file, result.root))) {
+      this.#schedule(result.root, table, 0);
+    } else if (tick > table.rowsTick) {
       const { tableRules } = LINTERS[result.format];
       const scanning = new Set(tableRules.flatMap(({ code, depth }) => (depth === "rows" ? [code] : [])));
+      const newer = tick < table.resultTick ? table.result : undefined;
+      const others = newer?.findings.filter(({ rule }) => !scanning.has(rule));
       table.rowFindings = result.findings.filter(({ rule }) => scanning.has(rule));
+      table.rowsTick = tick;
+      table.resultTick = Math.max(tick, table.resultTick);
+      this.#show(table, others ? { ...result, findings: [...others, ...table.rowFindings] } : result);
     }
-    this.#show(table, result);
     return result;
   }
 
@@ -98,7 +120,8 @@ export class TableChecks {
     const table = this.#tables.get(root) ?? {
       isVerified: false,
       rowFindings: [],
-      changes: 0,
+      resultTick: 0,
+      rowsTick: 0,
       restMs: SETTLE_MS,
     };
     this.#tables.set(root, table);
@@ -119,10 +142,10 @@ export class TableChecks {
   }
 
   async #check(root: string, table: Watched): Promise<void> {
-    const { connection, send } = this.context;
+    const { send } = this.context;
     const running = new CancellationTokenSource();
     Object.assign(table, { running, timer: undefined, isOutdated: false });
-    const started = performance.now();
+    const [started, tick] = [performance.now(), ++this.#tick];
     const checking = send(lintRequest.method, { table: root, deep: false }, running.token);
     const slow = setTimeout(() => void this.#showProgress(root, checking).catch(() => undefined), QUIET_MS);
     const reply = await checking;
@@ -131,14 +154,35 @@ export class TableChecks {
     if (running.token.isCancellationRequested) return;
 
     table.restMs = Math.max(SETTLE_MS, REST_FACTOR * (performance.now() - started));
-    if (reply instanceof ResponseError) {
-      connection.console.warn(`Could not check ${root}: ${reply.message}`);
-      this.#show(table, undefined);
-    } else {
-      const result = reply as TableFindings;
-      this.#show(table, { ...result, findings: [...result.findings, ...table.rowFindings] });
+    if (tick > table.resultTick) {
+      table.resultTick = tick;
+      const result =
+        reply instanceof ResponseError ? this.#failure(root, table, reply) : (reply as TableFindings);
+      this.#show(table, result && { ...result, findings: [...result.findings, ...table.rowFindings] });
     }
     if (table.isOutdated === true) this.#schedule(root, table, table.restMs);
+  }
+
+  /** Shown on the table's open files, or else where its findings were, so that it does not pass for clean. */
+  #failure(root: string, { result }: Watched, error: ResponseError<unknown>): TableFindings | undefined {
+    const { connection, documents } = this.context;
+    connection.console.warn(`Could not check ${root}: ${error.message}`);
+    const open = documents
+      .all()
+      .flatMap((document) => subjectOf(document) ?? [])
+      .filter((subject) => subject.root === root);
+    const format = open[0]?.format ?? result?.format;
+    const paths =
+      open.length > 0 ? open.flatMap(({ file }) => file ?? []) : [result?.findings[0]?.path ?? root];
+    const remedy = (error.data as ErrorData | undefined)?.remedy ?? "Run Verify Table to try again.";
+    const findings = [...new Set(paths)].map((path) => ({
+      rule: notChecked.code,
+      severity: notChecked.severity,
+      path,
+      ...{ line: 1, column: 1, endLine: 1, endColumn: 2 },
+      message: `The table's files were not checked. ${error.message} ${remedy}`,
+    }));
+    return format && { root, format, findings };
   }
 
   async #showProgress(root: string, checking: Promise<unknown>): Promise<void> {

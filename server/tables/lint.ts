@@ -58,8 +58,10 @@ async function lintFile(
   const format = homeOf(path)?.format ?? formatOfText(text) ?? (isNamed ? formatOfName(path) : undefined);
   if (format === undefined) return undefined;
   const rangeOf = rangeFinder(LINTERS[format], text);
+  // No engine loads Iceberg metadata from outside a table, so how it was saved does not matter.
+  const isLoose = format === "iceberg" && homeOf(path) === undefined;
   return LINTERS[format]
-    .lintText(text, fileName(path), bytes)
+    .lintText(text, fileName(path), isLoose ? undefined : bytes)
     .map(({ rule, severity, span, message }) => ({ rule, severity, path, ...rangeOf(span), message }));
 }
 

@@ -103,6 +103,30 @@ describe("rules that open other files", () => {
     await editor.expectCodes(uri, []);
   });
 
+  test("clear when a missing file comes back, and have the code lenses refreshed", async () => {
+    const [editor, table] = [await startLspEditor({ hasViews: true }), await newTable(icebergScript(2))];
+    const refresh = vi.fn(() => null);
+    editor.connection.onRequest("workspace/codeLens/refresh", refresh);
+    const lost = localPath((await dataFiles(table)).at(-1).path);
+    renameSync(lost, `${lost}.away`);
+    const uri = await editor.openFile(await table.metadataFile());
+    await editor.expectCodes(uri, ["file-missing"]);
+    expect(refresh).not.toHaveBeenCalled();
+    renameSync(`${lost}.away`, lost);
+    await editor.changed(lost);
+    await editor.expectCodes(uri, []);
+    await vi.waitFor(() => expect(refresh).toHaveBeenCalled(), { timeout: 30_000 });
+  });
+
+  test("name a byte-order mark that the editor's text does not show", async () => {
+    const [editor, table] = [await startLspEditor(), await newTable(icebergScript(2))];
+    const file = await table.metadataFile();
+    const text = readFileSync(file, "utf8");
+    writeFileSync(file, `\uFEFF${text}`);
+    const [{ message }] = await editor.expectCodes(await editor.openFile(file, text), ["json-invalid"]);
+    expect(message).toContain("byte-order mark");
+  });
+
   test("show a Delta finding in the commit that has it, open or not, until the log's files close", async () => {
     const [editor, table] = [await startLspEditor(), await newTable(DELTA_SCRIPT)];
     const { path: lost } = commitOf(table, 3).add[0];

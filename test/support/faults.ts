@@ -15,6 +15,11 @@ export async function faultsOf(table, severities = ["error", "warning"]) {
   ];
 }
 
+export const WISH = "CALL system.repair_table('t', accept_loss => true)";
+
+/** The statement that repairs one of these faults. */
+export const repairOf = ({ needsWish }) => (needsWish ? WISH : "FSCK REPAIR TABLE t");
+
 const ROWS =
   "INSERT INTO t VALUES (1, 'a'), (2, 'a'); INSERT INTO t VALUES (3, 'b'); INSERT INTO t VALUES (4, 'c')";
 const ALL = [1, 2, 3, 4];
@@ -45,7 +50,7 @@ export const ICEBERG_FAULTS = [
   },
   {
     name: "a low sequence counter",
-    versions: [2],
+    versions: [2, 3],
     rule: "snapshot-sequence-invalid",
     cause: editing((json) => (json["last-sequence-number"] = 1)),
   },
@@ -87,6 +92,7 @@ export const ICEBERG_FAULTS = [
     name: "a current snapshot that was cut from the list",
     rule: "current-id-unresolved",
     cause: editing((json) => json.snapshots.pop()),
+    needsWish: true,
     ids: [1, 2, 3],
   },
   {
@@ -105,6 +111,26 @@ export const ICEBERG_FAULTS = [
     cause: rewriting((text) =>
       text.replace(/("current-snapshot-id": )(\d+)/, '$1"$2"').replace(/\s*}\s*$/, ",}"),
     ),
+  },
+  {
+    name: "a time written as a float",
+    rule: "field-type-invalid",
+    cause: rewriting((text) => text.replace(/"last-updated-ms": \d+/, "$&.0")),
+  },
+  { name: "a stray brace at the end", rule: "json-invalid", cause: rewriting((text) => `${text}\n}\n`) },
+  {
+    name: "absent counters",
+    rule: "required-field-missing",
+    cause: editing((json) => {
+      for (const key of ["last-column-id", "last-partition-id", "last-sequence-number"])
+        json[key] = undefined;
+    }),
+  },
+  { name: "a byte-order mark", rule: "json-invalid", cause: rewriting((text) => `\uFEFF${text}`) },
+  {
+    name: "UTF-16",
+    rule: "json-invalid",
+    cause: rewriting((text) => Buffer.from(`\uFEFF${text}`, "utf16le")),
   },
   { name: "a stale version hint", rule: "metadata-pointer-suspect", cause: hinting("2") },
   { name: "a garbled version hint", rule: "metadata-pointer-suspect", cause: hinting("\0\0") },
@@ -125,6 +151,7 @@ export const ICEBERG_FAULTS = [
     name: "a missing manifest list",
     rule: "file-missing",
     cause: async (table) => rmSync(await newestList(table)),
+    needsWish: true,
     ids: [1, 2, 3],
     stays: ["file-missing"],
   },
@@ -134,6 +161,7 @@ export const ICEBERG_FAULTS = [
       const [manifest] = await table.column("SELECT path FROM t.manifests");
       truncateSync(localPath(manifest), readFileSync(localPath(manifest)).length - 30);
     },
+    needsWish: true,
     ids: [1, 2, 3],
     stays: ["file-size-mismatch", "manifest-unreadable"],
   },
@@ -152,9 +180,10 @@ export const ICEBERG_FAULTS = [
     },
     // Dropping the delete file would have given 2, 3, 4 and 5, which the table never held.
     ids: [2, 3, 4],
+    needsWish: true,
     stays: ["file-missing"],
   },
-].map((fault) => ({ versions: [1, 2], ids: ALL, stays: [], ...fault }));
+].map((fault) => ({ versions: [1, 2, 3], ids: ALL, stays: [], ...fault }));
 
 export const DELTA_SCRIPT = `CREATE TABLE t (id INT, part STRING) USING delta PARTITIONED BY (part)
   TBLPROPERTIES ('delta.checkpointInterval' = '2', 'delta.columnMapping.mode' = 'name'); ${ROWS}`;
@@ -171,6 +200,7 @@ export const DELTA_FAULTS = [
   },
   {
     name: "a missing deletion vector",
+    needsWish: true,
     rule: "delta-file-missing",
     cause(table) {
       const add = addedBy(table, 1);
@@ -211,12 +241,19 @@ export const DELTA_FAULTS = [
   },
   {
     name: "a missing commit",
+    needsWish: true,
     rule: "delta-log-incomplete",
     cause(table) {
       writeCommit(table, 4, { commitInfo: { operation: "WRITE" } });
       rmSync(logPath(table, 3));
     },
     ids: [1, 2, 3],
+  },
+  {
+    name: "a checkpoint that is cut short",
+    rule: "delta-checkpoint-invalid",
+    cause: (table) => truncateSync(logPath(table, 2).replace(/json$/, "checkpoint.parquet"), 100),
+    stays: ["delta-checkpoint-invalid"],
   },
   {
     name: "a garbled _last_checkpoint",
@@ -240,4 +277,4 @@ export const DELTA_FAULTS = [
       writeCommit(table, 4, { metaData });
     },
   },
-].map((fault) => ({ ids: ALL, ...fault }));
+].map((fault) => ({ ids: ALL, stays: [], ...fault }));

@@ -1,7 +1,7 @@
 // Repair Table: one commit that drops missing data files or returns to the last good version, and the hint.
 import { sumOf } from "../../collections";
-import { countText } from "../../display";
 import { TableError } from "../../errors";
+import { droppingStep, rowsText } from "../../losses";
 import type { Outcome, Plan, Work } from "../../plan";
 import {
   type Repair,
@@ -10,15 +10,13 @@ import {
   TABLE_CHANGED,
   damageOf,
   ensureKnownRules,
-  namesText,
   needsWholeRepair,
   planOfRepair,
   wants,
 } from "../../repair";
-import { fileName } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import { type Changes, commitOnce } from "../commit/apply";
-import type { LogFile } from "../log/actions";
+import { type LogFile, metadataFrom } from "../log/actions";
 import { hasCommitTimestamps } from "../log/history";
 import { listLog } from "../log/listing";
 import { protocolRefusal } from "../log/protocol";
@@ -31,23 +29,23 @@ import { diffOf, metadataWith } from "../operations/plans";
 import { refusalOf } from "../operations/refusals";
 import { restoringChanges } from "../operations/restore";
 import { deltaLinter } from "../rules/linter";
+import { checkpointNewest, checkpointStep } from "./checkpoint";
+import { type GivenUp, surveyGivenUp } from "./given-up";
 import { repairHint } from "./hint";
-import { type GoodVersion, ensureOnlyRowsAreLost, ensureOthersFailToo, lastGoodVersion } from "./versions";
+import { type GoodVersion, lastGoodVersion } from "./versions";
 
 const FILE_RULES = ["delta-file-missing", "delta-dv-corrupt", "delta-log-incomplete", "delta-action-invalid"];
 
-function droppingStep(files: readonly LogFile[], { files: all }: Snapshot): RepairStep {
-  const rows = sumOf(files, (file) => (recordCount(file) ?? NaN) - (file.vector?.cardinality ?? 0));
-  const amount = Number.isNaN(rows) ? "an unknown number of rows" : countText(rows, "row");
-  return {
-    rule: "delta-file-missing",
-    title: `Drop ${countText(files.length, "missing data file")}, with ${amount}`,
-    details: [`Missing: ${namesText(files.map(({ location }) => fileName(location)))}.`],
-    warning: `The table loses ${amount}${files.length === all.size ? ", which is every row that it has" : ""}. If the files can be restored, do that instead. Earlier versions that list them stay unreadable.`,
-  };
+function rowsIn(files: readonly LogFile[]): string {
+  return rowsText(sumOf(files, (file) => (recordCount(file) ?? NaN) - (file.vector?.cardinality ?? 0)));
 }
 
-function returningStep({ listing }: Log, { snapshot, newest, cause = "" }: GoodVersion): RepairStep {
+function returningStep(
+  { listing }: Log,
+  { snapshot, newest, cause = "" }: GoodVersion,
+  givenUp: GivenUp,
+  changesMetadata: boolean,
+): RepairStep {
   const isBroken = newest.version < listing.latest;
   const [first, last] = [snapshot.version + 1, listing.latest];
   const undone = first === last ? `Version ${last}` : `Versions ${first} to ${last}`;
@@ -58,12 +56,18 @@ function returningStep({ listing }: Log, { snapshot, newest, cause = "" }: GoodV
       `${cause} It cannot just be dropped, since rows would vanish or come back.`,
       ...(isBroken ? [`A checkpoint at version ${last} will let readers start after the damage.`] : []),
     ],
-    warning: `${undone} will be undone: added rows go, and deleted rows come back. If the file can be restored, do that instead.`,
+    warning: `${undone} will be undone: added rows go, and deleted rows come back.${changesMetadata ? " The schema and the properties go back too." : ""} If the file can be restored, do that instead.`,
+    // The log reads well up to the newest, so the commits between the two are sound.
+    doubt: snapshot.version < newest.version ? cause : givenUp.doubt,
   };
 }
 
-function counterStep({ metadata }: Snapshot): (RepairStep & { readonly value: string }) | undefined {
-  const highest = metadata.mapping === "none" ? 0 : highestMappingId(metadata.fields);
+/** Files of the commits that are given up may hold ids up to `handedOut`, so none of those is handed out again. */
+function counterStep(
+  { metadata }: Snapshot,
+  handedOut: number,
+): (RepairStep & { readonly value: string }) | undefined {
+  const highest = metadata.mapping === "none" ? 0 : Math.max(handedOut, highestMappingId(metadata.fields));
   if (highest === 0 || Number(metadata.configuration.get(MAX_COLUMN_ID)) >= highest) return undefined;
   const title = `Raise ${MAX_COLUMN_ID} to ${highest}`;
   return { rule: "delta-column-mapping-invalid", title, value: String(highest) };
@@ -77,15 +81,14 @@ async function stateToKeep(log: Log, request: RepairRequest, work: Work): Promis
 }
 
 /** The state that the commit builds on. Past a damaged commit, that is the last readable one under a new number. */
-async function baseOf(log: Log, { newest }: GoodVersion): Promise<DeltaSource> {
+async function baseOf(log: Log, { newest, cause = "" }: GoodVersion): Promise<DeltaSource> {
   const { storage, root, listing } = log;
   if (newest.version === listing.latest) return loadSource(storage, root);
-  await ensureOnlyRowsAreLost(log, newest.version);
   if (hasCommitTimestamps(newest) || listing.checkpoints.some(({ version }) => version === listing.latest)) {
     throw new TableError({
       code: "corrupt",
-      message: `The log of ${root} cannot be read past version ${newest.version}, and readers would need the damaged file even after a repair.`,
-      remedy: "Restore the damaged file from a backup. lakescope lint names it.",
+      message: `${cause} The log of ${root} cannot be read past version ${newest.version}, and readers would need the damaged file even after a repair.`,
+      remedy: "Mend the damaged file, or restore it from a backup.",
     });
   }
   const snapshot = { ...newest, version: listing.latest };
@@ -95,7 +98,7 @@ async function baseOf(log: Log, { newest }: GoodVersion): Promise<DeltaSource> {
 async function workOut(storage: Storage, root: string, request: RepairRequest, work: Work): Promise<Repair> {
   const log = { storage, root, listing: await listLog(storage, root) };
   const good = await stateToKeep(log, request, work);
-  if (request.acceptLoss !== true) await ensureOthersFailToo(log, good.newest.version + 1);
+  const givenUp = await surveyGivenUp(log, good.newest.version, good.cause ?? "");
   const base = await baseOf(log, good);
   const { snapshot, missing } = good;
   const isReturning = snapshot.version < log.listing.latest;
@@ -103,11 +106,29 @@ async function workOut(storage: Storage, root: string, request: RepairRequest, w
 
   const files = [...snapshot.files.values()];
   const dropped = files.filter(({ location }) => missing.has(location));
-  const counter = wants(request, "delta-column-mapping-invalid") ? counterStep(base.snapshot) : undefined;
+  const kept = new Map([...snapshot.files].filter(([location]) => !missing.has(location)));
+  const restoring = restoringChanges(base.snapshot, { ...snapshot, files: kept });
+  const counter =
+    isReturning || wants(request, "delta-column-mapping-invalid")
+      ? counterStep(base.snapshot, givenUp.columnId)
+      : undefined;
+  const addedColumns = givenUp.columnId > Number(base.snapshot.metadata.configuration.get(MAX_COLUMN_ID));
+  const changesMetadata = restoring.changesMetadata || givenUp.changesMetadata || addedColumns;
+  const dropping = {
+    rule: "delta-file-missing",
+    missing: dropped.map(({ location }) => location),
+    fileCount: files.length,
+    amount: rowsIn(dropped),
+    isEarlier: isReturning,
+  };
+  const checkpoint =
+    !needsCheckpoint && wants(request, "delta-checkpoint-invalid")
+      ? await checkpointStep(log, work.signal)
+      : undefined;
   const steps = [
-    ...(isReturning ? [returningStep(log, good)] : []),
-    ...(dropped.length > 0 ? [droppingStep(dropped, snapshot)] : []),
-    ...(counter === undefined ? [] : [counter]),
+    ...(isReturning ? [returningStep(log, good, givenUp, changesMetadata)] : []),
+    ...(dropped.length > 0 ? [await droppingStep(storage, dropping)] : []),
+    ...[counter, checkpoint].filter((step) => step !== undefined),
   ];
   // An append-only table does not get lost rows back by refusing to admit their loss.
   const refusal =
@@ -116,14 +137,12 @@ async function workOut(storage: Storage, root: string, request: RepairRequest, w
   if (refusal !== undefined && (steps.length > 0 || hint !== undefined))
     throw new TableError({ code: "read-only", ...refusal });
 
-  const kept = new Map([...snapshot.files].filter(([location]) => !missing.has(location)));
-  const restoring = restoringChanges(base.snapshot, { ...snapshot, files: kept });
   const configuration = new Map([
     ...restoring.configuration,
     ...(counter ? [[MAX_COLUMN_ID, counter.value] as const] : []),
   ]);
   const changes: Changes = {
-    operation: isReturning ? "RESTORE" : dropped.length > 0 ? "FSCK" : "SET TBLPROPERTIES",
+    operation: isReturning ? "RESTORE" : dropped.length > 0 || checkpoint ? "FSCK" : "SET TBLPROPERTIES",
     parameters: { version: isReturning ? String(snapshot.version) : undefined },
     metadata:
       restoring.changesMetadata || counter ? metadataWith(snapshot.metadata, { configuration }) : undefined,
@@ -134,13 +153,22 @@ async function workOut(storage: Storage, root: string, request: RepairRequest, w
   return {
     steps: hint === undefined ? steps : [...steps, hint.step],
     warnings: [],
+    rowsLeft: isReturning || dropped.length > 0 ? rowsIn([...kept.values()]) : undefined,
     diff: steps.length === 0 ? undefined : diffOf(base.snapshot, { ...changes, summary: "" }),
     revision: base.revision,
     async commit(summary, result, { signal }): Promise<Outcome> {
       signal.throwIfAborted();
       await hint?.write();
       if (steps.length === 0) return { kind: "committed", summary, result };
-      if (needsCheckpoint) await (await import("../commit/checkpoint")).writeCheckpoint(log, base.snapshot);
+      if (needsCheckpoint) {
+        // Should the commit fail, the checkpoint alone must not lower the counter.
+        const metadata = metadataFrom(
+          changes.metadata ?? base.snapshot.metadata.native,
+          base.snapshot.protocol,
+        );
+        const state = counter && !restoring.changesMetadata ? { ...base.snapshot, metadata } : base.snapshot;
+        await (await import("../commit/checkpoint")).writeCheckpoint(log, state);
+      }
       const attempt = { log, current: base, readVersion: base.snapshot.version, isBlindAppend: false };
       // The checkpoint has already changed what readers see, so it is too late to cancel.
       const outcome = await commitOnce(
@@ -148,8 +176,12 @@ async function workOut(storage: Storage, root: string, request: RepairRequest, w
         changes,
         needsCheckpoint ? new AbortController().signal : signal,
       );
-      if (outcome.kind === "unknown") return outcome;
-      return outcome.kind === "committed" ? { kind: "committed", summary, result } : TABLE_CHANGED;
+      if (outcome.kind !== "committed") return outcome.kind === "unknown" ? outcome : TABLE_CHANGED;
+      return {
+        kind: "committed",
+        summary: summary + (checkpoint ? await checkpointNewest(log) : ""),
+        result,
+      };
     },
   };
 }
@@ -161,5 +193,12 @@ export function planRepair(
   work: Work,
 ): Promise<Plan> {
   ensureKnownRules(request, [...deltaLinter.documentRules, ...deltaLinter.tableRules]);
-  return planOfRepair((current) => workOut(storage, root, request, current), work);
+  return planOfRepair(
+    {
+      workOut: (asked, current) => workOut(storage, root, asked, current),
+      check: (current) => deltaLinter.checkTable(storage, root, "files", current),
+    },
+    request,
+    work,
+  );
 }

@@ -3,10 +3,10 @@ import { mapConcurrently } from "../../concurrency";
 import { TableError } from "../../errors";
 import type { Work } from "../../plan";
 import { damageOf } from "../../repair";
-import { actionsOf } from "../log/actions";
 import { logFile } from "../log/listing";
 import { type Log, type Snapshot, readActions, replay } from "../log/replay";
 import { readVector } from "../scan/vectors";
+import { resavingAdvice } from "./given-up";
 
 export interface GoodVersion {
   readonly snapshot: Snapshot;
@@ -56,8 +56,8 @@ export async function lastGoodVersion(log: Log, work: Work): Promise<GoodVersion
     work.report({ message: `Checking the files of version ${version}` });
     const snapshot = await replay(log, version).catch(damageOf);
     if (typeof snapshot === "string") {
-      cause ??= snapshot;
       version = await beforeDamage(log, version, work.signal);
+      cause ??= (await resavingAdvice(log, version + 1)) ?? snapshot;
       continue;
     }
     newest ??= snapshot;
@@ -70,38 +70,5 @@ export async function lastGoodVersion(log: Log, work: Work): Promise<GoodVersion
     code: "corrupt",
     message: `${cause ?? ""} No earlier version of the table is whole either.`,
     remedy: "Restore the file from a backup. Dropping it would make rows vanish or come back.",
-  });
-}
-
-/**
- * Going back past a damaged commit would forget what the readable ones after it did to the protocol and the
- * metadata. Lowering a protocol or a column id would let writers corrupt the table.
- */
-export async function ensureOnlyRowsAreLost(log: Log, after: number): Promise<void> {
-  for (const version of log.listing.commits.filter((each) => each > after)) {
-    const location = logFile(log.root, version, "json");
-    const actions = await readActions(log.storage, location).catch(damageOf);
-    if (typeof actions === "string") continue;
-    // The first is the damaged commit itself, whose metadata may be just what is wrong with it.
-    const definitions = version === after + 1 ? ["protocol"] : ["protocol", "metaData"];
-    if (definitions.every((kind) => actionsOf(actions, kind).length === 0)) continue;
-    throw new TableError({
-      code: "corrupt",
-      message: `The log cannot be read past version ${after}, and version ${version} changes the table's definition, which a repair must not undo.`,
-      remedy: `Restore ${logFile(log.root, after + 1, "json")} from a backup.`,
-    });
-  }
-}
-
-/** Other engines take an empty file for a commit that changed nothing, so the ones after it may be in daily use. */
-export async function ensureOthersFailToo({ storage, root, listing }: Log, damaged: number): Promise<void> {
-  const file = logFile(root, damaged, "json");
-  if (damaged >= listing.latest || !listing.commits.includes(damaged)) return;
-  if (String(await storage.read(file)).trim() !== "") return;
-  throw new TableError({
-    code: "corrupt",
-    message: `${file} is empty, and writers have gone on committing after it.`,
-    remedy: `Restore it from a backup. To give up versions ${damaged} to ${listing.latest} instead, run CALL system.repair_table('t', accept_loss => true).`,
-    offer: { title: "Return to the Last Good Version…", operations: [{ kind: "repair", acceptLoss: true }] },
   });
 }

@@ -10,11 +10,12 @@ import { NewFiles } from "../../storage/new-files";
 import { publishCommit } from "../../storage/publish";
 import { folderCatalog, updateHint } from "../catalogs/folder";
 import { METADATA_FOLDER, listVersionedFiles } from "../catalogs/metadata-files";
-import { adoptionRefusal, notACopy } from "../commit/writability";
+import { featureRefusal, notACopy } from "../commit/writability";
 import { diffOf } from "../operations/plans";
 import type { TableSource } from "../source";
 import { backUp, backupFolder, leftovers, metadataFileNames, removeLeftovers } from "./backup";
 import { PATH_PROPERTIES, adoptedDocument, copiedStatistics } from "./document";
+import { ensureNoLinks, ensureOneVersion, hintWarnings } from "./guards";
 import { type Move, rewriteSnapshots } from "./rewrite";
 import { surveyCopy } from "./survey";
 
@@ -49,16 +50,6 @@ async function planFinishing(source: TableSource): Promise<Plan> {
   );
 }
 
-/** Through a link, the new table's files would be written into the original, and its old metadata deleted there. */
-async function ensureNoLinks({ storage, root }: TableSource): Promise<void> {
-  const link = (await storage.list(root)).find(({ kind }) => kind === "link");
-  if (link === undefined) return;
-  throw invalid(
-    `${joinLocation(root, link.name)} is a link, and may lead into the original table.`,
-    "Replace it with a copy of what it leads to.",
-  );
-}
-
 function lossWarnings({ from: { metadata }, survey: { lost, missing } }: Move): string[] {
   const lostIds = new Set([...lost.keys()].map(({ id }) => id));
   const refs = [...metadata.refs].flatMap(([name, { snapshotId }]) =>
@@ -79,6 +70,7 @@ async function adopt(move: Move, uuid: string, files: NewFiles, work: Work): Pro
   const { storage, root } = from;
   const isUnchanged = async (): Promise<boolean> => (await folderCatalog(storage, root).load(from)) === from;
   if (!(await isUnchanged())) return TABLE_CHANGED;
+  await ensureOneVersion(from, work.signal);
 
   const statistics = await copiedStatistics(move);
   const inUse = new Set([...survey.paths, ...statistics].map(from.resolve));
@@ -103,17 +95,18 @@ async function adopt(move: Move, uuid: string, files: NewFiles, work: Work): Pro
   );
   return {
     kind: "committed",
-    summary: `Adopted the copy as a table of its own, with the UUID ${uuid}.${unfinished}`,
+    summary: `Adopted the copy, at ${fileName(from.metadataFile)}, as a table of its own, with the UUID ${uuid}.${unfinished}`,
     result: NO_RESULT,
   };
 }
 
 export async function planAdoption(from: TableSource, work: Work): Promise<Plan> {
   if (!from.isMoved && from.isPinned !== true) return planFinishing(from);
-  const refusal = adoptionRefusal(from);
+  const refusal = from.isPinned === true ? from.readOnly : featureRefusal(from);
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
   const { metadata, root } = from;
-  await ensureNoLinks(from);
+  await ensureNoLinks(from, work.signal);
+  await ensureOneVersion(from, work.signal);
   const survey = await surveyCopy(from, work);
   const incomplete = metadata.currentSnapshot && survey.lost.get(metadata.currentSnapshot);
   if (incomplete !== undefined) {
@@ -137,12 +130,14 @@ export async function planAdoption(from: TableSource, work: Work): Promise<Plan>
   const preview = {
     summary: `Make ${root} a table of its own, apart from ${metadata.location}.`,
     details: [
+      `Adopts the version in ${fileName(from.metadataFile)}.`,
       `Writes ${countText(manifestCount, "manifest")} and ${countText(survey.positionDeletes.size, "position delete file")} anew, for ${countText(survey.kept.size, "snapshot")}. Data files stay as they are.`,
       `The table gets a new UUID. The old metadata moves to ${backupFolder(uuid)}.`,
       ...(unset.length === 0 ? [] : [`Unsets ${unset.join(" and ")}.`]),
     ],
     warnings: [
       "If this folder is the table itself, seen through a mount or from another working folder, do not adopt it: the engines and catalogs that use it would lose it.",
+      ...(await hintWarnings(from)),
       ...lossWarnings(move),
     ],
     diff: diffOf(

@@ -7,12 +7,13 @@ import { joinLocation, parentLocation } from "../../storage/location";
 import type { NewFiles } from "../../storage/new-files";
 import { METADATA_FOLDER } from "../catalogs/metadata-files";
 import { adoptPositionDeletes } from "../commit/delete-files";
-import type { ContentFile, Manifest } from "../manifests/model";
+import { type ContentFile, type Manifest, isDeletionVector } from "../manifests/model";
 import { readManifest, specWithId } from "../manifests/read";
 import { describeManifest, encodeManifest, encodeManifestList } from "../manifests/write";
 import { parquetCodec } from "../metadata/settings";
 import { type TableSource, recordedPath } from "../source";
 import { type Survey, isInside } from "./survey";
+import { rewriteVectors } from "./vectors";
 
 export interface Move {
   readonly from: TableSource;
@@ -31,6 +32,11 @@ export function movedPath({ from, to }: Move, path: string): string {
   return recordedPath(to, from.resolve(path));
 }
 
+/** A delete that names no file of the table must go on naming none. */
+function movedTarget(move: Move, path: string): string {
+  return move.survey.paths.has(path) ? movedPath(move, path) : path;
+}
+
 /** By old path: what differs in the entry of each position delete file. */
 async function rewriteDeletes(
   move: Move,
@@ -39,7 +45,15 @@ async function rewriteDeletes(
 ): Promise<Map<string, Partial<ContentFile>>> {
   const { from, to, survey } = move;
   const rewritten = new Map<string, Partial<ContentFile>>();
-  if (survey.positionDeletes.size === 0) return rewritten;
+  for (const [path, file] of survey.positionDeletes) {
+    work.signal.throwIfAborted();
+    if (isDeletionVector(file))
+      rewritten.set(
+        path,
+        await rewriteVectors(to, from.resolve(path), (target) => movedTarget(move, target), files),
+      );
+  }
+  if (survey.positionDeletes.size === rewritten.size) return rewritten;
   const [{ openSession }, { loadRows }, { readPositionDeletes, writePositionDeletes }] = await Promise.all([
     import("../../engine/session"),
     import("../../engine/values"),
@@ -57,7 +71,7 @@ async function rewriteDeletes(
       message: "Rewriting delete files",
       fraction: rewritten.size / survey.positionDeletes.size,
     });
-    if (recordCount === 0) continue;
+    if (recordCount === 0 || rewritten.has(path)) continue;
     const location = from.resolve(path);
     const { sql } = await readPositionDeletes(session, from.storage, [{ location, format, recordCount }]);
     // A row deletes only from the file whose path it spells exactly. One that names no file must go on naming none.
@@ -87,15 +101,15 @@ export async function rewriteSnapshots(
   }
 
   function moved(file: ContentFile): ContentFile {
-    const target = file.referencedDataFile;
-    const referencedDataFile =
-      target !== undefined && survey.paths.has(target) ? movedPath(move, target) : target;
+    const referencedDataFile = file.referencedDataFile && movedTarget(move, file.referencedDataFile);
     return { ...file, path: movedPath(move, file.path), referencedDataFile, ...deletes.get(file.path) };
   }
 
   async function rewriteManifest(old: Manifest): Promise<{ manifest: Manifest; growth: number }> {
+    // Row ids that entries inherit stay inherited: after an upgrade, each branch gives one manifest a range of its own.
+    const stored = await readManifest(from, { ...old, firstRowId: undefined });
     // Expiry deletes the files of removed entries, so one that names a file of the original must not stay.
-    const before = (await readManifest(from, old)).entries.filter(({ file }) => isInside(from, file.path));
+    const before = stored.entries.filter(({ file }) => isInside(from, file.path));
     const entries = before.map((entry) => ({ ...entry, file: moved(entry.file) }));
     const spec = specWithId(from, old.specId);
     const bytes = encodeManifest(metadata, spec, old.content, entries);
@@ -103,7 +117,7 @@ export async function rewriteSnapshots(
     const { content, addedSnapshotId, sequenceNumber } = old;
     const written = { path, sizeBytes: bytes.length, content, addedSnapshotId, sequenceNumber };
     const liveBytes = (all: typeof entries): number =>
-      sumOf(all, ({ status, file }) => (status === "deleted" ? 0 : file.sizeBytes));
+      sumOf(all, ({ status, file }) => (status === "deleted" ? 0 : (file.contentSize ?? file.sizeBytes)));
     return {
       manifest: describeManifest(metadata, spec, entries, written),
       growth: liveBytes(entries) - liveBytes(before),
@@ -117,7 +131,10 @@ export async function rewriteSnapshots(
       work.signal.throwIfAborted();
       if (!manifests.has(old.path)) manifests.set(old.path, await rewriteManifest(old));
     }
-    const parts = listed.map(({ path }) => present(manifests.get(path), "a rewritten manifest"));
+    const parts = listed.map(({ path, firstRowId }) => {
+      const { manifest, growth } = present(manifests.get(path), "a rewritten manifest");
+      return { manifest: { ...manifest, firstRowId }, growth };
+    });
     const list = encodeManifestList(
       metadata.formatVersion,
       snapshot,

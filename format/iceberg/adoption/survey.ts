@@ -5,7 +5,7 @@ import type { Work } from "../../plan";
 import { damageOf } from "../../repair";
 import { ensureReadable } from "../../scan";
 import { relativeLocation } from "../../storage/location";
-import type { ContentFile, Manifest } from "../manifests/model";
+import { type ContentFile, type Manifest, isDeletionVector } from "../manifests/model";
 import { readLiveEntries, readManifestList } from "../manifests/read";
 import type { Snapshot } from "../metadata/metadata";
 import type { TableSource } from "../source";
@@ -17,6 +17,7 @@ export interface Survey {
   readonly lost: ReadonlyMap<Snapshot, string>;
   /** The paths, as recorded, of the files that kept snapshots have live. */
   readonly paths: ReadonlySet<string>;
+  /** By path. A Puffin file stands for all of its deletion vectors. */
   readonly positionDeletes: ReadonlyMap<string, ContentFile>;
   /** Data files of the current snapshot that were not copied. */
   readonly missing: readonly string[];
@@ -53,7 +54,8 @@ async function contentsOf(source: TableSource, manifest: Manifest, signal: Abort
     return [];
   });
   const positionDeletes = files.filter(({ content }) => content === "position-deletes");
-  for (const { path, format } of positionDeletes) ensureReadable({ location: source.resolve(path), format });
+  for (const { path, format } of positionDeletes.filter((file) => !isDeletionVector(file)))
+    ensureReadable({ location: source.resolve(path), format });
   return { paths: files.map(({ path }) => path), positionDeletes, missing: missing.flat() };
 }
 

@@ -2,13 +2,7 @@
 import { gzipSync } from "node:zlib";
 import { type JsonObject, printJson } from "../../codec/json";
 import { type Refusal, TableError, notFound } from "../../errors";
-import {
-  absoluteLocation,
-  fileName,
-  joinLocation,
-  normalizeLocation,
-  parentLocation,
-} from "../../storage/location";
+import { fileName, joinLocation, normalizeLocation, parentLocation } from "../../storage/location";
 import { type CommitResult, publishCommit, replaceHint } from "../../storage/publish";
 import type { Storage } from "../../storage/storage";
 import { applyUpdates } from "../commit/updates";
@@ -16,6 +10,7 @@ import { type Metadata, parseMetadata } from "../metadata/metadata";
 import { hasGzippedMetadata } from "../metadata/settings";
 import { type TableSource, pathResolver, recordedPath } from "../source";
 import type { Catalog } from "./catalog";
+import { isElsewhere, isRelative, withWayOut } from "./damage";
 import {
   HINT_FILE,
   METADATA_FOLDER,
@@ -100,12 +95,9 @@ export async function sourceFrom(
   >,
 ): Promise<TableSource> {
   const { location } = loaded.metadata;
-  const recorded = normalizeLocation(location);
-  // A relative location names whatever the working folder makes it name, so no new path could be recorded under it.
-  const isRelative = absoluteLocation(recorded) !== recorded;
-  const isMoved = isRelative || !(await storage.isSameFolder(recorded, loaded.root));
+  const isMoved = await isElsewhere(storage, location, loaded.root);
   const moved = {
-    message: isRelative
+    message: isRelative(location)
       ? `${loaded.root} records its location as ${location}, which is not an absolute path.`
       : `${loaded.root} was moved or copied from ${location}, and its metadata still names that place.`,
     remedy:
@@ -162,7 +154,11 @@ export function folderCatalog(storage: Storage, root: string): Catalog {
       const files = candidates.map((name) => joinLocation(root, METADATA_FOLDER, name));
       const revision = `${await revisionOf(storage, files)} ${choice.provenance}`;
       if (previous?.revision === revision) return previous;
-      const loaded = await Promise.all(files.map((file) => readMetadata(storage, file)));
+      const loaded = await Promise.all(files.map((file) => readMetadata(storage, file))).catch(
+        async (error: unknown) => {
+          throw await withWayOut(storage, root, error);
+        },
+      );
       const latest = loaded.reduce((best, next) =>
         next.metadata.lastUpdatedMs > best.metadata.lastUpdatedMs ? next : best,
       );

@@ -1,4 +1,5 @@
 // The names of metadata files, and which of those in a folder is the current one.
+import { decodeText } from "../../codec/text";
 import { joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 
@@ -48,4 +49,19 @@ export async function versionByHint(
   if (!versions.has(version)) return undefined;
   while (versions.has(version + 1)) version++;
   return version;
+}
+
+/** Most writers put the UUID among the first keys. */
+const HEAD_LENGTH = 1024;
+
+/** Undefined for a file that cannot be read, which then is nobody's metadata. */
+export async function uuidIn(storage: Storage, location: string): Promise<string | undefined> {
+  const find = (text: string): string | undefined =>
+    /"table-uuid"\s*:\s*"([\w-]+)"/.exec(text)?.[1]?.toLowerCase();
+  try {
+    const head = await storage.readRange(location, 0, HEAD_LENGTH);
+    return find(head.toString("latin1")) ?? find(decodeText(await storage.read(location)));
+  } catch {
+    return undefined;
+  }
 }

@@ -5,12 +5,13 @@ import { sumOf } from "../../collections";
 import { mapConcurrently } from "../../concurrency";
 import { countText } from "../../display";
 import { TableError } from "../../errors";
+import { droppingStep, rowsText } from "../../losses";
 import type { Work } from "../../plan";
 import { type RepairStep, damageOf, namesText } from "../../repair";
-import { fileName } from "../../storage/location";
-import type { ContentFile, Manifest } from "../manifests/model";
+import { type ContentFile, type Manifest, isDeletionVector } from "../manifests/model";
 import { readLiveEntries, readManifestList } from "../manifests/read";
 import { MAIN_BRANCH, type Snapshot, ancestry } from "../metadata/metadata";
+import { readVector } from "../scan/scan";
 import type { TableSource } from "../source";
 
 interface Condition {
@@ -18,13 +19,17 @@ interface Condition {
   readonly damage?: string;
   readonly missing: readonly ContentFile[];
   readonly dataFileCount: number;
+  /** In the data files that are there, before deletes. NaN when an entry does not tell. */
+  readonly rowCount: number;
   readonly hasDeletes: boolean;
+  readonly vectors: readonly ContentFile[];
 }
 
 export interface FileRepair {
   /** The snapshot to go on from. */
   readonly target: Snapshot | undefined;
   readonly dropped: readonly ContentFile[];
+  readonly rowsLeft?: string;
   readonly steps: readonly RepairStep[];
   readonly warnings: readonly string[];
 }
@@ -33,14 +38,20 @@ const damaged = (error: unknown): Condition => ({
   damage: damageOf(error),
   missing: [],
   dataFileCount: 0,
+  rowCount: 0,
   hasDeletes: false,
+  vectors: [],
 });
+
+function rowsIn(files: readonly ContentFile[]): number {
+  return sumOf(files, ({ recordCount }) => (recordCount < 0 ? NaN : recordCount));
+}
 
 async function ensureDeletesReadable(source: TableSource, file: ContentFile): Promise<void> {
   const location = source.resolve(file.path);
-  await (file.format === "parquet"
-    ? readParquetFooter(source.storage, location)
-    : source.storage.readRange(location, 0, 1));
+  if (isDeletionVector(file)) await readVector(source, file);
+  else if (file.format === "parquet") await readParquetFooter(source.storage, location);
+  else await source.storage.readRange(location, 0, 1);
 }
 
 /** Snapshots share most of their manifests, so each manifest is looked at once. */
@@ -51,13 +62,20 @@ function examiner(source: TableSource, { signal }: Work): (snapshot: Snapshot) =
     const files = (await readLiveEntries(source, manifest)).map(({ file }) => file);
     if (manifest.content === "deletes") {
       await mapConcurrently(files, signal, (file) => ensureDeletesReadable(source, file));
-      return { missing: [], dataFileCount: 0, hasDeletes: files.length > 0 };
+      return {
+        missing: [],
+        dataFileCount: 0,
+        rowCount: 0,
+        hasDeletes: files.length > 0,
+        vectors: files.filter(isDeletionVector),
+      };
     }
     const found = await mapConcurrently(files, signal, ({ path }) =>
       source.storage.stat(source.resolve(path)),
     );
     const missing = files.filter((_, index) => found[index] === undefined);
-    return { missing, dataFileCount: files.length, hasDeletes: false };
+    const rowCount = rowsIn(files.filter((_, index) => found[index] !== undefined));
+    return { missing, dataFileCount: files.length, rowCount, hasDeletes: false, vectors: [] };
   }
 
   async function examineSnapshot(snapshot: Snapshot): Promise<Condition> {
@@ -71,6 +89,8 @@ function examiner(source: TableSource, { signal }: Work): (snapshot: Snapshot) =
     return {
       missing: parts.flatMap(({ missing }) => missing),
       dataFileCount: sumOf(parts, ({ dataFileCount }) => dataFileCount),
+      rowCount: sumOf(parts, ({ rowCount }) => rowCount),
+      vectors: parts.flatMap(({ vectors }) => vectors),
       hasDeletes: parts.some(({ hasDeletes }) => hasDeletes),
     };
   }
@@ -78,23 +98,8 @@ function examiner(source: TableSource, { signal }: Work): (snapshot: Snapshot) =
   return (snapshot) => examineSnapshot(snapshot).catch(damaged);
 }
 
-function droppingStep({ missing, dataFileCount, hasDeletes }: Condition): RepairStep {
-  const isCounted = missing.every(({ recordCount }) => recordCount >= 0);
-  const rows = countText(
-    sumOf(missing, ({ recordCount }) => Math.max(0, recordCount)),
-    "row",
-  );
-  const amount = !isCounted ? "an unknown number of rows" : hasDeletes ? `at most ${rows}` : rows;
-  const isAll = missing.length === dataFileCount;
-  return {
-    rule: "file-missing",
-    title: `Drop ${countText(missing.length, "missing data file")}, with ${amount}`,
-    details: [`Missing: ${namesText(missing.map(({ path }) => fileName(path)))}.`],
-    warning: `The table loses ${amount}${isAll ? ", which is every row that it has" : ""}. If the files can be restored, do that instead. Earlier snapshots that list them stay unreadable.`,
-  };
-}
-
-export async function repairFiles(source: TableSource, work: Work): Promise<FileRepair> {
+/** `isEarlier` says that the metadata is that of a version to which the repair returns. */
+export async function repairFiles(source: TableSource, isEarlier: boolean, work: Work): Promise<FileRepair> {
   const { metadata } = source;
   const examine = examiner(source, work);
   const line = ancestry(metadata, metadata.currentSnapshot);
@@ -112,6 +117,18 @@ export async function repairFiles(source: TableSource, work: Work): Promise<File
       title: `Return to snapshot ${target.id}, the last good one`,
       details: [`${cause ?? ""} It cannot just be dropped, since rows would vanish or come back.`],
       warning: `${countText(undone, "commit")} will be undone (${lost}): rows that ${undone === 1 ? "it" : "they"} added go, and rows that ${undone === 1 ? "it" : "they"} deleted come back. If the file can be restored, do that instead.`,
+      doubt: cause,
+    };
+    const { missing, hasDeletes } = condition;
+    // A deletion vector must go with its data file.
+    const gone = new Set<string | undefined>(missing.map(({ path }) => path));
+    const orphans = condition.vectors.filter(({ referencedDataFile }) => gone.has(referencedDataFile));
+    const dropping = {
+      rule: "file-missing",
+      missing: missing.map(({ path }) => source.resolve(path)),
+      fileCount: condition.dataFileCount,
+      amount: rowsText(rowsIn(missing), hasDeletes),
+      isEarlier: isEarlier || undone > 0,
     };
     const broken: string[] = [];
     for (const [name, { snapshotId }] of metadata.refs) {
@@ -121,10 +138,11 @@ export async function repairFiles(source: TableSource, work: Work): Promise<File
     }
     return {
       target,
-      dropped: condition.missing,
+      dropped: [...missing, ...orphans],
+      rowsLeft: rowsText(condition.rowCount, hasDeletes),
       steps: [
         ...(undone > 0 ? [returning] : []),
-        ...(condition.missing.length > 0 ? [droppingStep(condition)] : []),
+        ...(missing.length > 0 ? [await droppingStep(source.storage, dropping)] : []),
       ],
       warnings: broken.map(
         (name) =>
@@ -132,7 +150,8 @@ export async function repairFiles(source: TableSource, work: Work): Promise<File
       ),
     };
   }
-  if (cause === undefined) return { target: undefined, dropped: [], steps: [], warnings: [] };
+  if (cause === undefined)
+    return { target: undefined, dropped: [], rowsLeft: rowsText(0), steps: [], warnings: [] };
   throw new TableError({
     code: "corrupt",
     message: `${cause} No earlier snapshot of the table is whole either.`,

@@ -40,17 +40,16 @@ import {
   lastGoodVersion,
   mendVersion,
   storedDocument,
+  withEarlierCounters,
 } from "./metadata";
 
 /** Newest first. A repair needs one newest version, in a folder that no catalog owns. */
 async function ownVersions(storage: Storage, root: string): Promise<VersionedFile[]> {
   const files = await listVersionedFiles(storage, joinLocation(root, METADATA_FOLDER));
   if (files.some(({ naming }) => naming === "catalog")) {
-    // A table that loads knows whether it is a copy, which has a remedy of its own.
-    const source = await folderCatalog(storage, root)
-      .load()
-      .catch(() => undefined);
-    throw new TableError({ code: "read-only", ...(source?.readOnly ?? catalogRefusal(root)) });
+    // Loading finds out whether it is a copy, or damaged, and each has a remedy of its own.
+    const source = await folderCatalog(storage, root).load();
+    throw new TableError({ code: "read-only", ...(source.readOnly ?? catalogRefusal(root)) });
   }
   const [first, second] = files;
   if (first === undefined || first.version !== second?.version) return files;
@@ -72,9 +71,10 @@ async function soundVersion(
   if (typeof metadata === "string" && !isWhole(request))
     throw needsWholeRepair(errors[0]?.message ?? metadata);
   // Writers may have gone on committing to a table that still loads, so going back there takes an explicit wish.
-  return typeof metadata === "string" || (request.acceptLoss === true && errors.length > 0)
+  return typeof metadata === "string" ||
+    (request.acceptLoss === true && isWhole(request) && errors.length > 0)
     ? lastGoodVersion(storage, newest, earlier, signal)
-    : { ...newest, metadata };
+    : withEarlierCounters(storage, { ...newest, metadata }, earlier[0]);
 }
 
 function remainingErrors({ errors }: MendedVersion): string | undefined {
@@ -103,6 +103,8 @@ async function workOut(storage: Storage, root: string, request: RepairRequest, w
 
   const { metadata, file: metadataFile } = sound;
   const source = await sourceFrom(storage, { metadata, metadataFile, root, revision, provenance: "" });
+  // A copy must load to be adopted, and its failure to load says how to get there.
+  if (source.isMoved) await folderCatalog(storage, root).load();
   const refusal = writeRefusal(source);
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
 
@@ -110,13 +112,14 @@ async function workOut(storage: Storage, root: string, request: RepairRequest, w
   const hint = await repairHint(source, versions);
   const untouched: FileRepair = { target: metadata.currentSnapshot, dropped: [], steps: [], warnings: [] };
   const files = wants(request, "file-missing", "manifest-unreadable")
-    ? await repairFiles(source, work)
+    ? await repairFiles(source, sound.file !== newest.file, work)
     : untouched;
   const changes = [...sound.steps, ...files.steps];
   const steps = hint && (changes.length > 0 || wants(request, hint.rule)) ? [...changes, hint] : changes;
 
   const remaining = remainingErrors(sound);
-  if (steps.length === 0 && isWhole(request)) ensureNothingStays(newestFile, remaining, files.warnings);
+  const losesRows =
+    sound.file !== newest.file || changes.some(({ doubt }) => doubt !== undefined) || files.steps.length > 0;
 
   const base = { ...source, metadata: { ...metadata, currentSnapshot: files.target } };
   const documentAfter = (updates: readonly Update[]): JsonObject =>
@@ -134,6 +137,7 @@ async function workOut(storage: Storage, root: string, request: RepairRequest, w
       ...files.warnings,
       ...(remaining === undefined ? [] : [`The metadata will still have ${remaining}.`]),
     ],
+    rowsLeft: losesRows ? files.rowsLeft : undefined,
     diff: changes.length === 0 ? undefined : diffFrom(newest, documentAfter(forecast)),
     revision,
     commit: (summary, result, { signal }) =>
@@ -155,25 +159,6 @@ async function workOut(storage: Storage, root: string, request: RepairRequest, w
   };
 }
 
-/** "Nothing to repair" must not pass for a clean bill of health. */
-function ensureNothingStays(file: string, errors: string | undefined, warnings: readonly string[]): void {
-  if (errors !== undefined) {
-    throw new TableError({
-      code: "unsupported",
-      message: `${file} has ${errors}, and no repair of that is certain.`,
-      remedy:
-        "To give up the versions that have errors, run CALL system.repair_table('t', accept_loss => true).",
-      offer: {
-        title: "Return to the Last Good Version…",
-        operations: [{ kind: "repair", acceptLoss: true }],
-      },
-    });
-  }
-  const [warning] = warnings;
-  if (warning !== undefined)
-    throw new TableError({ code: "unsupported", message: "The current snapshot is whole.", remedy: warning });
-}
-
 export function planRepair(
   storage: Storage,
   root: string,
@@ -181,5 +166,12 @@ export function planRepair(
   work: Work,
 ): Promise<Plan> {
   ensureKnownRules(request, [...icebergLinter.documentRules, ...icebergLinter.tableRules]);
-  return planOfRepair((current) => workOut(storage, root, request, current), work);
+  return planOfRepair(
+    {
+      workOut: (asked, current) => workOut(storage, root, asked, current),
+      check: (current) => icebergLinter.checkTable(storage, root, "files", current),
+    },
+    request,
+    work,
+  );
 }

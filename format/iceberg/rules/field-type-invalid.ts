@@ -108,6 +108,15 @@ const ABSENT_WHEN_NULL = [
   "partition-statistics",
 ];
 
+/** The digits of a whole number that has a fraction or an exponent. From 2^53 up, a float may have rounded it. */
+function plainDigits(number: string): string | undefined {
+  const [, whole = "", fraction = "", exponent = "0"] = /(\d+)(?:\.(\d+))?(?:e(.+))?/i.exec(number) ?? [];
+  const afterPoint = (whole + fraction).slice(Math.max(0, whole.length + Number(exponent)));
+  return Number.isSafeInteger(Number(number)) && !/[1-9]/.test(afterPoint)
+    ? String(Number(number))
+    : undefined;
+}
+
 function fixOf(text: string, node: JsonNode, shape: Shape, name: string): Fix | undefined {
   if (node.kind === "null" && node.key !== undefined && ABSENT_WHEN_NULL.includes(name))
     return { title: `Remove the null ${quoted(name)}`, changes: [removing(text, node)] };
@@ -117,7 +126,11 @@ function fixOf(text: string, node: JsonNode, shape: Shape, name: string): Fix | 
   }
   if ((node.kind === "number" || node.kind === "boolean") && shape.kind === "string")
     return { title: `Put ${quoted(name)} in quotes`, changes: [replacing(node, `"${node.text}"`)] };
-  return undefined;
+  if (node.kind !== "number") return undefined;
+  const digits = plainDigits(node.text);
+  return digits !== undefined && fits({ ...node, text: digits }, shape)
+    ? { title: `Write ${quoted(name)} in plain digits`, changes: [replacing(node, digits)] }
+    : undefined;
 }
 
 function diagnose(node: JsonNode, shape: Shape): { found: string; remedy: string } {

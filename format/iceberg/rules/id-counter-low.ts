@@ -1,9 +1,9 @@
 import { intOf } from "../../codec/json-node";
+import { columnIds, partitionIds } from "./document/counters";
 import type { IcebergRule } from "./document/document";
 import { raising } from "./document/fixes";
 import { highest } from "./document/listing";
 import { field, list, map, partition, schemas, specs, table } from "./examples";
-import { MAX_FIELD_ID } from "./field-id-invalid";
 
 const INT = field(1, "a", '"int"');
 
@@ -15,22 +15,13 @@ export const idCounterLow: IcebergRule = {
     "counter below an id in any schema or spec hands that id out again, and the new column then shows " +
     "another's values. Engines load such a table without complaint.",
 
-  *check({ root, everySchema, specs }) {
+  *check(document) {
     const counters = [
-      {
-        key: "last-column-id",
-        noun: "column",
-        // Raising the counter to a reserved id would be no remedy.
-        ids: everySchema.flatMap(({ fields }) => [...fields.byId.keys()]).filter((id) => id <= MAX_FIELD_ID),
-      },
-      {
-        key: "last-partition-id",
-        noun: "partition field",
-        ids: specs.items.flatMap(({ terms }) => terms.flatMap(({ id }) => id?.value ?? [])),
-      },
+      { key: "last-column-id", noun: "column", ids: columnIds(document) },
+      { key: "last-partition-id", noun: "partition field", ids: partitionIds(document) },
     ];
     for (const { key, noun, ids } of counters) {
-      const counter = intOf(root.members.get(key));
+      const counter = intOf(document.root.members.get(key));
       const top = highest(ids, (id) => id)?.value;
       if (counter === undefined || top === undefined || counter.value >= top) continue;
       yield {

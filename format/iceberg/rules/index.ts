@@ -65,8 +65,8 @@ function rulesFor(document: IcebergDocument): readonly IcebergRule[] {
 }
 
 /** The findings for the text of a metadata file, however damaged, in document order. */
-export function lintMetadata(text: string, name?: string): Finding[] {
-  const document = readDocument(text, name);
+export function lintMetadata(text: string, name?: string, stored?: Uint8Array): Finding[] {
+  const document = readDocument(text, name, stored);
   return runRules(rulesFor(document), document);
 }
 

@@ -10,9 +10,16 @@ export const jsonInvalid: IcebergRule = {
   explanation:
     "A metadata file must be one strict JSON object, or no engine can load the table. A repeated key is a " +
     "warning, as engines silently keep its last value. After a small slip, such as a lost comma, the other " +
-    "rules check the whole file. After a lost bracket or quote, they check what comes before it.",
+    "rules check the whole file. After a lost bracket or quote, they check what comes before it. " +
+    "A table's version must be UTF-8 with no byte-order mark; a file outside any table may be saved either way.",
 
-  *check({ text, tree: { root, faults } }) {
+  *check({ text, tree: { root, faults }, isCommitted, encoding }) {
+    if (isCommitted && encoding !== undefined) {
+      yield {
+        span: { start: 0, end: Math.min(1, text.length) },
+        message: `The file ${encoding === "UTF-16" ? "is saved as UTF-16" : "starts with a byte-order mark"}, so PyIceberg cannot load the table. It must be plain UTF-8.`,
+      };
+    }
     const cause = wholeFileCause(text);
     if (cause !== undefined) {
       yield { span: { start: 0, end: Math.min(1, text.length) }, message: cause };
@@ -39,6 +46,7 @@ export const jsonInvalid: IcebergRule = {
     "flags an unclosed string once": `{"a": «"x,»\n"b": 2}`,
     "flags a file that is cut short once": `{"snapshots": [{"summary": {"a": «"b"»`,
     "flags a second document": `{} «{»}`,
+    "flags stray brackets at the end": `{"a": 1}\n«}»]\n`,
     "flags a list": `«[]»`,
     "flags an empty file": `«»`,
     "flags UTF-16 read as UTF-8": `«{»\0}\0`,
@@ -62,8 +70,12 @@ function wholeFileCause(text: string): string | undefined {
   return "The file starts with zero bytes: it is UTF-16, or is not text at all. Save it as UTF-8, or restore it.";
 }
 
-/** Only slips with commas leave no doubt about what was meant. */
-function commaFix(text: string, { span, message }: JsonFault): Fix | undefined {
+/** Only slips with commas, and brackets after the end, leave no doubt about what was meant. */
+function slipFix(text: string, { span, message }: JsonFault): Fix | undefined {
+  if (message.startsWith("Text follows the end") && /^[\s}\]]+$/.test(text.slice(span.start))) {
+    const stray = { start: span.start, end: text.length };
+    return { title: "Remove the stray brackets at the end", changes: [replacing(stray, "")] };
+  }
   if (/comma before a closing|comma is one too many/.test(message))
     return { title: "Remove the extra comma", changes: [replacing(span, "")] };
   if (!message.startsWith('Expected "," before') || !/["{]/.test(text[span.start] ?? "")) return undefined;
@@ -78,7 +90,7 @@ function problemOf(text: string, fault: JsonFault): Problem {
       return {
         span,
         message: `${message} Engines cannot load the file until it is valid JSON.`,
-        fix: commaFix(text, fault),
+        fix: slipFix(text, fault),
       };
     case "repeated-key":
       return {

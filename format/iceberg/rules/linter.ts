@@ -2,7 +2,7 @@ import { markOf, nodeToward } from "../../codec/json-node";
 import { parseJsonTree } from "../../codec/json-tree";
 import { decodeText } from "../../codec/text";
 import { asTableError, messageOf } from "../../errors";
-import { joinLocation } from "../../storage/location";
+import { fileName, joinLocation } from "../../storage/location";
 import { type Linter, type TableFinding, inStoredFile, notCheckedFinding } from "../../table-rule";
 import { currentMetadataFiles, folderCatalog } from "../catalogs/folder";
 import { METADATA_FOLDER } from "../catalogs/metadata-files";
@@ -24,7 +24,7 @@ function lintStored(file: string, bytes: Buffer): TableFinding[] {
     const message = `The file starts as gzip but cannot be unpacked (${messageOf(error)}), so no engine can load it. Restore it from a backup.`;
     return [{ rule: jsonInvalid.code, severity: jsonInvalid.severity, message, at: { file, span: START } }];
   }
-  return lintMetadata(text).map((finding) => inStoredFile(file, finding));
+  return lintMetadata(text, fileName(file), bytes).map((finding) => inStoredFile(file, finding));
 }
 
 export const icebergLinter: Linter = {
@@ -61,7 +61,7 @@ export const icebergLinter: Linter = {
 
     const whole = { file: source?.metadataFile ?? files[0] ?? root, path: [] };
     const judge = judgeBy(ICEBERG_TABLE_RULES, whole);
-    await visitMetadataFolder(storage, root, whole, judge);
+    await visitMetadataFolder(storage, root, source, whole, judge);
     if (source === undefined) judge.skip(whole, "What the metadata leads to", failure);
     else {
       await visitSnapshots(source, judge, depth, work);

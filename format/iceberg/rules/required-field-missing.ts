@@ -1,7 +1,8 @@
 import { type ObjectNode, headOf, isUnset, lacksKey, markOf } from "../../codec/json-node";
 import type { Problem } from "../../finding";
+import { addingCounters } from "./document/counters";
 import type { IcebergDocument, IcebergRule } from "./document/document";
-import { type RecordShape, isRequired, walkShapes } from "./document/shape";
+import { type Key, type RecordShape, isRequired, walkShapes } from "./document/shape";
 import { partition, table } from "./examples";
 
 const COMMON = `"location": "t", "last-updated-ms": 1, "last-column-id": 0`;
@@ -41,7 +42,15 @@ export const requiredFieldMissing: IcebergRule = {
     walkShapes(document, (node, shape) => {
       if (shape.kind !== "record" || node.kind !== "object") return;
       const missing = missingKeys(node, shape, document.version);
-      if (missing.length > 0) problems.push(lacks(node, shape.noun, missing));
+      if (missing.length === 0) return;
+      const names = missing.map(([name, { unless }]) =>
+        unless === undefined ? `"${name}"` : `"${name}" (or "${unless}")`,
+      );
+      const fix = addingCounters(
+        document,
+        missing.map(([name]) => name),
+      );
+      problems.push({ ...lacks(node, shape.noun, names), fix });
     });
     yield* problems;
     yield* unusableLists(document);
@@ -88,10 +97,14 @@ export const requiredFieldMissing: IcebergRule = {
   },
 };
 
-function missingKeys(object: ObjectNode, { keys }: RecordShape, version: number | undefined): string[] {
-  return Object.entries(keys)
-    .filter(([name, key]) => lacksKey(object, name) && isRequired(key, object, version))
-    .map(([name, { unless }]) => (unless === undefined ? `"${name}"` : `"${name}" (or "${unless}")`));
+function missingKeys(
+  object: ObjectNode,
+  { keys }: RecordShape,
+  version: number | undefined,
+): [string, Key][] {
+  return Object.entries(keys).filter(
+    ([name, key]) => lacksKey(object, name) && isRequired(key, object, version),
+  );
 }
 
 function lacks(object: ObjectNode, subject: string, keys: readonly string[]): Problem {

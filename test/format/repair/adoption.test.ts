@@ -1,7 +1,9 @@
-import { cpSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { TableError } from "../../../format/errors";
+import { folderCatalog } from "../../../format/iceberg/catalogs/folder";
+import { readSnapshotEntries } from "../../../format/iceberg/manifests/read";
 import { localStorage } from "../../../format/storage/local";
 import { dataFiles, deleteKeys, deletePositions } from "../../support/deletes";
 import { faultsOf, icebergScript, localPath } from "../../support/faults";
@@ -135,4 +137,88 @@ test("a failure at any write leaves the rows, and adopting again finishes the jo
     // One more round, in which nothing fails, ends the loop.
     if (writes > failAt) writes = Infinity;
   }
+});
+
+const inMetadata = (table, name) => path.join(table.location, "metadata", name);
+const catalogName = (version, digit) =>
+  `0000${version}-${digit.repeat(8)}-52d1-4b8a-a6e4-91d2c07b5f33.metadata.json`;
+
+test("a link at any depth is refused", async () => {
+  const original = await newTable(icebergScript(2));
+  const copy = copyOf(original);
+  const folder = path.dirname(copy.files().find((file) => file.endsWith(".parquet")));
+  rmSync(path.join(copy.location, folder), { recursive: true });
+  symlinkSync(path.join(original.location, folder), path.join(copy.location, folder));
+  await expect(copy.plan(ADOPT)).rejects.toThrow(`${folder} is a link`);
+});
+
+test.each([
+  [
+    "another table's metadata",
+    /more than one table.*move 00001-a{8}/,
+    async (copy) => {
+      const other = await newTable("CREATE TABLE t (id INT)");
+      cpSync(await other.metadataFile(), inMetadata(asCatalogs(copy), catalogName(1, "a")));
+    },
+  ],
+  [
+    "two newest files",
+    /v4\.gz\.metadata\.json.* claim to be the newest/,
+    (copy) => cpSync(inMetadata(copy, "v3.metadata.json"), inMetadata(copy, "v4.gz.metadata.json")),
+  ],
+  [
+    "a gap after the hint",
+    /To adopt v4\.metadata\.json, move version-hint\.text/,
+    (copy) => {
+      writeFileSync(inMetadata(copy, "version-hint.text"), "2");
+      rmSync(inMetadata(copy, "v3.metadata.json"));
+    },
+  ],
+])("a copy with %s is refused, with the file to move", async (_, reason, arrange) => {
+  const copy = copyOf(await newTable(icebergScript(2)));
+  await arrange(copy);
+  const { message, remedy } = await copy.plan(ADOPT).catch((error) => error);
+  expect(`${message} ${remedy}`).toMatch(reason);
+});
+
+test("two newest files of a catalog are suspect, and refused, only in a copy", async () => {
+  const original = await newTable(icebergScript(2));
+  const failed = readFileSync(inMetadata(original, "v3.metadata.json"));
+  writeFileSync(inMetadata(asCatalogs(original), catalogName(4, "f")), failed);
+  const copy = copyOf(original);
+  expect([await faultsOf(original), await faultsOf(copy)]).toEqual([[], ["metadata-pointer-suspect"]]);
+  await expect(copy.plan(ADOPT)).rejects.toThrow(/claim to be the newest/);
+});
+
+test("the adopted file is named, and a hint that is ahead of it is warned of", async () => {
+  const copy = copyOf(await newTable(icebergScript(2)));
+  rmSync(inMetadata(copy, "v4.metadata.json"));
+  await using plan = await copy.plan(ADOPT);
+  expect(plan.preview.details[0]).toContain("v3.metadata.json");
+  expect(plan.preview.warnings).toContainEqual(
+    expect.stringContaining("names version 4, which the copy lacks"),
+  );
+  expect((await plan.apply(work)).summary).toContain("v3.metadata.json");
+});
+
+test("a v3 copy keeps the row ids of every snapshot", async () => {
+  const original = await newTable(
+    `${icebergScript(3)}; CALL system.rewrite_data_files(table => 't', options => map('rewrite-all', 'true')); INSERT INTO t VALUES (5, 'd')`,
+  );
+  async function rowIds({ location }) {
+    const source = await folderCatalog(localStorage, location).load();
+    const snapshots = [...source.metadata.snapshots.values()];
+    const entries = await Promise.all(
+      snapshots.map((each) => readSnapshotEntries(source, each, work.signal)),
+    );
+    return [
+      source.metadata.nextRowId,
+      entries.flat().map(({ file }) => [path.basename(file.path), file.firstRowId]),
+    ];
+  }
+  const copy = copyOf(original);
+  await copy.run(ADOPT);
+  const expected = await rowIds(original);
+  expect(expected[1].map(([, id]) => id)).not.toContain(undefined);
+  expect([await rowIds(copy), await faultsOf(copy)]).toEqual([expected, []]);
 });

@@ -12,6 +12,7 @@ import {
   faultsOf,
   icebergScript,
   localPath,
+  repairOf,
 } from "../../support/faults";
 import { newTable, tableAt, temporaryFolder, work } from "../../support/tables";
 
@@ -26,14 +27,17 @@ const committed = (table) =>
     .filter((file) => !/version-hint|_last_checkpoint/.test(file))
     .map((file) => [file, readFileSync(path.join(table.location, file), "latin1")]);
 
-async function expectRepaired(table, { rule, cause, ids: expected, stays = [] }) {
+async function expectRepaired(table, { rule, cause, ids: expected, stays, needsWish }) {
   await cause(table);
   expect(await faultsOf(table)).toContainEqual(rule ?? expect.any(String));
   const before = committed(table);
-  await using plan = await table.plan(REPAIR);
+  if (needsWish)
+    await expect(table.plan(REPAIR)).rejects.toMatchObject({ offer: { operations: [{ acceptLoss: true }] } });
+  await using plan = await table.plan(repairOf({ needsWish }));
   expect(committed(table)).toEqual(before);
   // Whatever loses rows says so.
-  if (expected.length < 4) expect(plan.preview.warnings).not.toEqual([]);
+  if (expected.length < 4)
+    expect(plan.preview.warnings).toContainEqual(expect.stringContaining("The table is left with"));
 
   expect(await plan.apply(work)).toMatchObject({ kind: "committed" });
   expect(committed(table)).toEqual(expect.arrayContaining(before));
@@ -43,7 +47,7 @@ async function expectRepaired(table, { rule, cause, ids: expected, stays = [] })
   expect(await table.run(REPAIR)).toMatchObject({ kind: "unchanged" });
 }
 
-describe.each([1, 2])("Iceberg v%i", (version) => {
+describe.each([1, 2, 3])("Iceberg v%i", (version) => {
   test.each(ICEBERG_FAULTS.filter(({ versions }) => versions.includes(version)))(
     "repairs $name",
     async (fault) => {
@@ -51,7 +55,7 @@ describe.each([1, 2])("Iceberg v%i", (version) => {
       const healthy = await table.metadata();
       await expectRepaired(table, fault);
       const repaired = await table.metadata();
-      for (const counter of ["last-column-id", "last-partition-id", "last-sequence-number"])
+      for (const counter of ["last-column-id", "last-partition-id", "last-sequence-number", "next-row-id"])
         expect(repaired[counter] ?? 0).toBeGreaterThanOrEqual(healthy[counter] ?? 0);
       if (fault.ids.length === 4) expect(repaired.snapshots).toEqual(healthy.snapshots);
       expect(repaired["snapshot-log"].at(-1)["snapshot-id"]).toBe(repaired["current-snapshot-id"]);
@@ -82,7 +86,7 @@ describe("Delta", () => {
     const table = await newTable(DELTA_SCRIPT);
     writeCommit(table, 4, { commitInfo: { operation: "WRITE" } });
     truncateSync(logPath(table, 3), 0);
-    await expect(table.plan(REPAIR)).rejects.toThrow(/writers have gone on committing/);
+    await expect(table.plan(REPAIR)).rejects.toThrow(/Writers have gone on committing/);
     await table.run("CALL system.repair_table('t', accept_loss => true)");
     expect(await ids(table)).toEqual([1, 2, 3]);
   });
@@ -236,7 +240,10 @@ describe("an Iceberg repair", () => {
       "a catalog's table",
       /belongs to a catalog/,
       (table) =>
-        writeFileSync(inMetadata(table, "00000-7f0c3a9e-52d1-4b8a-a6e4-91d2c07b5f33.metadata.json"), ""),
+        cpSync(
+          inMetadata(table, "v1.metadata.json"),
+          inMetadata(table, "00000-7f0c3a9e-52d1-4b8a-a6e4-91d2c07b5f33.metadata.json"),
+        ),
     ],
     [
       "two files of one version",

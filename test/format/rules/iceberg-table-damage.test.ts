@@ -6,7 +6,7 @@ import { compress } from "snappyjs";
 import { describe, expect, test } from "vitest";
 import { openAvro } from "../../../format/codec/avro";
 import { compileAvroSchema } from "../../../format/codec/avro-schema";
-import { ensureBoundedThrift } from "../../../format/codec/thrift-bounds";
+import { readThrift } from "../../../format/codec/thrift";
 import { TableError } from "../../../format/errors";
 import { folderCatalog } from "../../../format/iceberg/catalogs/folder";
 import { readManifest, readManifestList } from "../../../format/iceberg/manifests/read";
@@ -144,8 +144,8 @@ describe("a claimed size is not trusted", () => {
   });
 
   test("in a Parquet footer", () => {
-    expect(() => ensureBoundedThrift(Buffer.from("19fcffffff0f00", "hex"))).toThrow(/longer than the footer/);
-    expect(() => ensureBoundedThrift(Buffer.alloc(100, 0x1c))).toThrow(/too deeply/);
+    expect(() => readThrift(Buffer.from("19fcffffff0f00", "hex"))).toThrow(/longer than the footer/);
+    expect(() => readThrift(Buffer.alloc(100, 0x1c))).toThrow(/too deeply/);
   });
 });
 

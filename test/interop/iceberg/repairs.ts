@@ -2,7 +2,7 @@
 import { cpSync, rmSync } from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
-import { ICEBERG_FAULTS, faultsOf, icebergScript } from "../../support/faults";
+import { ICEBERG_FAULTS, faultsOf, icebergScript, localPath, repairOf } from "../../support/faults";
 import { temporaryFolder } from "../../support/tables";
 import { expectRows, expectSameSnapshots } from "./agreement";
 import { ORDER_FILTERS as filters, createOrders, insertOrders, orders } from "./orders";
@@ -12,12 +12,12 @@ const rowsOf = (ids) => ids.map((id) => ({ id, part: "aabc"[id - 1] }));
 export function repairTests(lake, version) {
   it.each(ICEBERG_FAULTS.filter(({ versions }) => versions.includes(version)))(
     "repairs $name",
-    async ({ cause, ids, stays }) => {
+    async ({ cause, ids, stays, needsWish }) => {
       const table = await lake.ours(icebergScript(version));
       await cause(table);
       table.brokenFiles.push(...table.files());
       table.allowedRules.push(...stays);
-      await table.run("CALL system.repair_table('t')");
+      await table.run(repairOf({ needsWish }));
       expect(await faultsOf(table, ["error"])).toEqual([]);
       await expectRows(table, rowsOf(ids));
 
@@ -79,6 +79,45 @@ export function adoptionTests(lake) {
       rows.filter(({ id }) => id !== 1),
       { step: "after Spark deletes and expires" },
     );
+  });
+
+  const withVectors = () =>
+    lake.sparks(
+      createOrders(2, "region", { "write.delete.mode": "merge-on-read" }),
+      insertOrders(0, 9),
+      "DELETE FROM t WHERE id IN (0, 1)",
+      "ALTER TABLE t SET TBLPROPERTIES ('format-version' = '3')",
+      insertOrders(9, 18),
+      "DELETE FROM t WHERE id IN (3, 5, 9)",
+    );
+  const lineage = (table) =>
+    table.spark.records("SELECT id, _row_id, _last_updated_sequence_number FROM t ORDER BY id");
+
+  it("adopts Spark's v3 table with deletion vectors, and keeps its row lineage", async () => {
+    const original = await withVectors();
+    const expected = await lineage(original);
+    const copy = copyOf(original.location);
+    await copy.run("CALL system.adopt_copy('t')");
+    rmSync(path.join(original.location, "data"), { recursive: true });
+    original.allowedRules.push("file-missing");
+
+    expect(await lineage(copy)).toEqual(expected);
+    await copy.spark.run("DELETE FROM t WHERE id = 6");
+    const rows = orders(0, 18).filter(({ id }) => ![0, 1, 3, 5, 6, 9].includes(id));
+    await expectRows(copy, rows, { filters });
+  });
+
+  it("drops a missing v3 data file with its deletion vector, and keeps the other rows' lineage", async () => {
+    const table = await withVectors();
+    const before = await lineage(table);
+    const [{ file }] = await table.spark.records("SELECT _file AS file FROM t WHERE id = 12");
+    rmSync(localPath(file));
+    table.allowedRules.push("file-missing");
+    const vectors = () => table.column("SELECT file_path FROM t.delete_files WHERE file_format = 'PUFFIN'");
+    const { length } = await vectors();
+    await table.run("FSCK REPAIR TABLE t");
+    expect(await vectors()).toHaveLength(length - 1);
+    expect(await lineage(table)).toEqual(before.filter(({ id }) => ![12, 15].includes(id)));
   });
 
   it("adopts a copy of a table of PyIceberg's catalog", async () => {

@@ -1,6 +1,7 @@
 // One log file as the rules see it: its actions with their positions, and how it was saved.
 import { type JsonNode, type ObjectNode, itemsOf, objectOf } from "../../../codec/json-node";
 import { type JsonTree, parseJsonLines, parseJsonSequence } from "../../../codec/json-tree";
+import { markedEncoding } from "../../../codec/text";
 import type { Rule } from "../../../finding";
 import { logFileKind } from "../../log/listing";
 
@@ -34,10 +35,8 @@ const ACTION_KINDS = new Set([
   ...["sidecar", "checkpointMetadata"],
 ]);
 
-export function encodingOf([first, second, third]: Uint8Array): Encoding | undefined {
-  if (first === 0x1f && second === 0x8b) return "gzip";
-  if ((first === 0xff && second === 0xfe) || (first === 0xfe && second === 0xff)) return "UTF-16";
-  return first === 0xef && second === 0xbb && third === 0xbf ? "byte-order mark" : undefined;
+export function encodingOf(stored: Uint8Array): Encoding | undefined {
+  return stored[0] === 0x1f && stored[1] === 0x8b ? "gzip" : markedEncoding(stored);
 }
 
 export function isSound({ root, faults }: JsonTree): boolean {

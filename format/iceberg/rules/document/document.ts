@@ -14,6 +14,7 @@ import {
   objectsOf,
 } from "../../../codec/json-node";
 import { type JsonTree, parseJsonTree } from "../../../codec/json-tree";
+import { type MarkedEncoding, markedEncoding } from "../../../codec/text";
 import type { Rule } from "../../../finding";
 import { versionedFile } from "../../catalogs/metadata-files";
 import { NO_SNAPSHOT, type RefEntry, type Snapshots, readRefs, readSnapshots } from "./history";
@@ -35,6 +36,8 @@ export interface IcebergDocument {
   readonly tree: JsonTree;
   /** Whether the file has the name of a table's version, so that engines will come to load it. */
   readonly isCommitted: boolean;
+  /** How it is stored, if that is known and is not plain UTF-8. */
+  readonly encoding: MarkedEncoding | undefined;
   /** Empty and incomplete when the text is not an object. */
   readonly root: ObjectNode;
   /** Undefined unless it is an adopted version. Checks that depend on it are then skipped. */
@@ -69,7 +72,7 @@ export function metadataObject({ root }: JsonTree): ObjectNode | undefined {
   return inner?.members.has("format-version") === true ? inner : outer;
 }
 
-export function readDocument(text: string, name = ""): IcebergDocument {
+export function readDocument(text: string, name = "", stored?: Uint8Array): IcebergDocument {
   const tree = parseJsonTree(text);
   const root = metadataObject(tree) ?? NO_OBJECT;
   const { members } = root;
@@ -83,6 +86,7 @@ export function readDocument(text: string, name = ""): IcebergDocument {
     text,
     tree,
     isCommitted: versionedFile(name) !== undefined,
+    encoding: stored && markedEncoding(stored),
     root,
     version: version === 1 || version === 2 || version === 3 ? version : undefined,
     schemas,

@@ -2,6 +2,7 @@
 import { prepending, replacing } from "../../../codec/json-edits";
 import { type Located, longOf } from "../../../codec/json-node";
 import type { Fix } from "../../../finding";
+import type { DoubtedFix } from "../../../mending";
 import type { IcebergDocument } from "./document";
 import { recordedIds } from "./history";
 
@@ -19,7 +20,7 @@ export function lastLoggedId({ root }: IcebergDocument): bigint | undefined {
 }
 
 /** Sets `current-snapshot-id` and the branch `main` together. */
-export function makingCurrent(document: IcebergDocument, id: bigint): Fix {
+export function makingCurrent(document: IcebergDocument, id: bigint): DoubtedFix {
   const { root, text } = document;
   const [current, main] = [root.members.get("current-snapshot-id"), mainSnapshotId(document)];
   const setsCurrent =
@@ -35,5 +36,6 @@ export function makingCurrent(document: IcebergDocument, id: bigint): Fix {
       logged === id
         ? undefined
         : `The log names a later snapshot, ${logged}. What it changed will not be in the table.`,
+    doubt: logged === id ? undefined : `The metadata has lost track of snapshot ${logged}.`,
   };
 }

@@ -12,11 +12,14 @@ export const metadataPointerSuspect: IcebergTableRule = {
   explanation:
     "With no catalog, engines find the current version from `version-hint.text` and the names of the metadata " +
     "files. Some trust the hint alone, so it should hold the newest version's number. Two files that claim the " +
-    "highest version leave each engine to pick one. The hint may be absent.",
+    "highest version leave each engine to pick one. That goes for a copy of a catalog's table too. The hint may be absent.",
 
   *check(visit) {
-    if (visit.kind !== "folder" || visit.files.some(({ naming }) => naming === "catalog")) return;
-    const { at, folder, files, hint } = visit;
+    if (visit.kind !== "folder") return;
+    const { at, folder, files, hint, isCopy } = visit;
+    const hasCatalog = files.some(({ naming }) => naming === "catalog");
+    // A copy has left its catalog behind, and with it the word on which file is current.
+    if (hasCatalog && !isCopy) return;
     const newest = files.filter(({ version }) => version === files[0]?.version).map(({ name }) => name);
     if (newest.length > 1) {
       yield {
@@ -29,12 +32,12 @@ export const metadataPointerSuspect: IcebergTableRule = {
         message: `${listText(newest)} all claim the highest version. Engines may each read a different one, and the next commit loses the other's changes. Compare them, and move the stray one out of the folder.`,
       };
     }
-    const problem = hint === undefined ? undefined : hintProblem(hint, files);
+    const problem = hint === undefined || hasCatalog ? undefined : hintProblem(hint, files);
     if (problem === undefined) return;
     yield {
       at,
       related: [{ location: joinLocation(folder, HINT_FILE), message: "The version hint" }],
-      message: `${HINT_FILE} ${problem}. Correct it with ${REPAIR}.`,
+      message: `${HINT_FILE} ${problem}. ${isCopy ? `Write ${files[0]?.version ?? 1} in it` : `Correct it with ${REPAIR}`}.`,
     };
   },
 };

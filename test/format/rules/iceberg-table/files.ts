@@ -77,7 +77,12 @@ const asAvro =
 
 export const FILE_CASES = {
   "file-missing": [
-    error("a manifest list", orders, (t) => rmSync(t.list()), /manifest list metadata\/.*last good snapshot/),
+    error(
+      "a manifest list",
+      orders,
+      (t) => rmSync(t.list()),
+      /manifest list metadata\/.*Copy it from the original/,
+    ),
     error(
       "a manifest that two snapshots share",
       orders,
@@ -88,9 +93,9 @@ export const FILE_CASES = {
       "a data file that two snapshots share",
       orders,
       (t) => rmSync(t.file(1)),
-      /data file data\/region=eu.*drops its entry/,
+      /data file data\/region=eu.*Copy it from the original/,
     ),
-    error("a delete file", positions, (t) => rmSync(t.file()), /delete file .*last good snapshot/),
+    error("a delete file", positions, (t) => rmSync(t.file()), /delete file .*Copy it from the original/),
     error(
       "a Puffin file of two vectors",
       () => vectors(["us", [0]], ["eu", [0]]),

@@ -1,28 +1,27 @@
 // What lies in a table's folder besides the files that its snapshots name.
 import { isArray, isObject, numberDigits } from "../../../../codec/json";
-import { decodeText } from "../../../../codec/text";
 import { mapConcurrently } from "../../../../concurrency";
 import { fileName, joinLocation } from "../../../../storage/location";
 import type { Storage } from "../../../../storage/storage";
 import type { Place } from "../../../../table-rule";
 import { parseInteger } from "../../../../value";
+import { newestLoadable } from "../../../catalogs/damage";
 import {
   HINT_FILE,
   METADATA_FOLDER,
   isMetadataFile,
   listVersionedFiles,
+  uuidIn,
 } from "../../../catalogs/metadata-files";
 import type { TableSource } from "../../../source";
 import { storedSize } from "./stored-files";
 import type { Judge } from "./judge";
 import type { Site } from "./site";
 
-/** Most writers put the UUID among the first keys. */
-const HEAD_LENGTH = 1024;
-
 export async function visitMetadataFolder(
   storage: Storage,
   root: string,
+  source: TableSource | undefined,
   at: Place,
   judge: Judge,
 ): Promise<void> {
@@ -34,19 +33,9 @@ export async function visitMetadataFolder(
   } catch (error) {
     judge.skip(at, HINT_FILE, error);
   }
-  judge.show({ kind: "folder", at, folder, hint, files: await listVersionedFiles(storage, folder) });
-}
-
-/** Undefined for a file that cannot be read, which then is nobody's metadata. */
-async function uuidIn(storage: Storage, location: string): Promise<string | undefined> {
-  const find = (text: string): string | undefined =>
-    /"table-uuid"\s*:\s*"([\w-]+)"/.exec(text)?.[1]?.toLowerCase();
-  try {
-    const head = await storage.readRange(location, 0, HEAD_LENGTH);
-    return find(head.toString("latin1")) ?? find(decodeText(await storage.read(location)));
-  } catch {
-    return undefined;
-  }
+  const isCopy =
+    source?.isMoved ?? (await newestLoadable(storage, root).catch(() => undefined))?.isCopy ?? false;
+  judge.show({ kind: "folder", at, folder, hint, isCopy, files: await listVersionedFiles(storage, folder) });
 }
 
 /** Follows no link, and enters no hidden folder, as clean-up jobs do not. */

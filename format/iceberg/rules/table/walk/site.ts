@@ -1,8 +1,10 @@
 // Where a file stands in a table, and how findings speak of it.
 import { countText } from "../../../../display";
 import type { DocumentRef } from "../../../../outline";
-import { relativeLocation } from "../../../../storage/location";
+import { fileName, relativeLocation } from "../../../../storage/location";
 import type { Place, RelatedFile } from "../../../../table-rule";
+import { versionedFile } from "../../../catalogs/metadata-files";
+import { featureRefusal } from "../../../commit/writability";
 import type { TableSource } from "../../../source";
 
 export type Role =
@@ -74,6 +76,13 @@ export function remedyForLoss({ role, holder }: Site): string {
   if (role === "statistics file") return "Restore it, or compute the table's statistics again.";
   if (holder.rank === "past") return "Restore it, or expire that snapshot.";
   if (holder.rank === "head") return "Restore it, or move or drop that ref.";
+  const { source } = holder;
+  if (source.isMoved) return "Copy it from the original table, or restore it from a backup.";
+  if (
+    featureRefusal(source) !== undefined ||
+    versionedFile(fileName(source.metadataFile))?.naming !== "folder"
+  )
+    return "Restore it from a backup, or roll the table back with the engine that writes it.";
   return role === "data file"
     ? `Restore it, or give up its rows: once the file is gone, ${REPAIR} drops its entry.`
     : `Restore it, or return to the last good snapshot with ${REPAIR}.`;

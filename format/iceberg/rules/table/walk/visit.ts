@@ -47,6 +47,7 @@ interface Visits {
     readonly folder: string;
     readonly files: readonly VersionedFile[];
     readonly hint: string | undefined;
+    readonly isCopy: boolean;
   };
   /** Another table's metadata file, under this table's folder. */
   stranger: { readonly source: TableSource; readonly location: string; readonly uuid: string };

@@ -1,4 +1,4 @@
-// Thrift's compact protocol. hyparquet's reader allocates whatever length a list claims: 800 MB for 28 bytes.
+// Thrift's compact protocol. Other readers allocate whatever length a list claims: 800 MB for 28 bytes.
 
 const TYPE = {
   stop: 0,
@@ -64,6 +64,18 @@ export class Struct {
   structs(id: number): Struct[] {
     return this.list(id).filter((item) => item instanceof Struct);
   }
+
+  /** Equal for structs that are equal in every field but `ignored`. */
+  fingerprint(ignored?: number): string {
+    const fields = Object.entries(this.fields).filter(([id]) => Number(id) !== ignored);
+    return `{${fields.map(([id, item]) => `${id}:${fingerprintOf(item)}`).join()}}`;
+  }
+}
+
+function fingerprintOf(item: Item | undefined): string {
+  if (item instanceof Struct) return item.fingerprint();
+  if (Buffer.isBuffer(item)) return JSON.stringify(item.toString("latin1"));
+  return typeof item === "object" ? `[${item.map(fingerprintOf).join()}]` : String(item);
 }
 
 /** Every item uses up a byte, so time and memory follow the input's real length. Throws a plain Error. */
@@ -101,6 +113,7 @@ export function readThrift(bytes: Buffer): Struct {
   function list(depth: number): Item[] {
     const head = bytes.readUInt8(advance(1));
     const length = head >> 4 === LONG_LIST ? varint() : head >> 4;
+    if (length > bytes.length - offset) throw new Error("a list in its footer is longer than the footer");
     const items: Item[] = [];
     while (items.length < length) items.push(item(head & 15, depth));
     return items;

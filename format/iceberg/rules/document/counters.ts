@@ -1,0 +1,41 @@
+// The least that each of a table's counters may be, going by the ids and numbers that the document uses.
+import { prepending } from "../../../codec/json-edits";
+import { longOf, objectsOf } from "../../../codec/json-node";
+import { maxOf } from "../../../collections";
+import type { Fix } from "../../../finding";
+import { MAX_FIELD_ID } from "../field-id-invalid";
+import type { IcebergDocument } from "./document";
+
+/** What writers record for a table that has never had a partition field. */
+const NO_PARTITION_ID = 999;
+
+/** Raising the counter to a reserved id would be no remedy, so those are left out. */
+export function columnIds({ everySchema }: IcebergDocument): number[] {
+  return everySchema.flatMap(({ fields }) => [...fields.byId.keys()]).filter((id) => id <= MAX_FIELD_ID);
+}
+
+export function partitionIds({ specs }: IcebergDocument): number[] {
+  return specs.items.flatMap(({ terms }) => terms.flatMap(({ id }) => id?.value ?? []));
+}
+
+function leastValue(document: IcebergDocument, key: string): number | bigint | undefined {
+  if (key === "last-column-id") return maxOf(columnIds(document), 0);
+  if (key === "last-partition-id") return maxOf(partitionIds(document), NO_PARTITION_ID);
+  if (key !== "last-sequence-number") return undefined;
+  return objectsOf(document.root.members.get("snapshots"))
+    .map(({ members }) => longOf(members.get("sequence-number"))?.value ?? 0n)
+    .reduce((highest, value) => (value > highest ? value : highest), 0n);
+}
+
+/** Undefined unless every one of the keys is a counter that can be worked out. */
+export function addingCounters(document: IcebergDocument, keys: readonly string[]): Fix | undefined {
+  const members = keys.flatMap((key) => {
+    const value = leastValue(document, key);
+    return value === undefined ? [] : [`"${key}": ${value}`];
+  });
+  if (members.length < keys.length) return undefined;
+  return {
+    title: `Add ${members.join(" and ")}`,
+    changes: [prepending(document.text, document.root, members.join(", "))],
+  };
+}
