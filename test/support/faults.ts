@@ -140,6 +140,7 @@ export const ICEBERG_FAULTS = [
     cause: rewriting((text) => text.slice(0, text.length / 2)),
     ids: [1, 2, 3],
   },
+  { name: "an empty metadata file", rule: "json-invalid", cause: rewriting(() => ""), ids: [1, 2, 3] },
   {
     name: "a missing data file",
     rule: "file-missing",

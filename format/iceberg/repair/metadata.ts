@@ -70,17 +70,6 @@ function highestUnder(keys: string, texts: readonly string[], floor: bigint, cei
     .reduce((highest, value) => (value > highest && value < ceiling ? value : highest), floor);
 }
 
-/** A text that is cut short may have lost "next-row-id", and still have a snapshot's range of row ids. */
-function nextRowIdOf(good: Metadata, texts: readonly string[]): bigint {
-  const ends = texts
-    .flatMap((text) =>
-      Array.from(text.matchAll(/"first-row-id"\s*:\s*(\d{1,18})\s*,\s*"added-rows"\s*:\s*(\d{1,18})\b/g)),
-    )
-    .map(([, first = "0", count = "0"]) => BigInt(first) + BigInt(count));
-  const recorded = highestUnder("next-row-id", texts, good.nextRowId, 2n ** 62n);
-  return ends.reduce((highest, end) => (end > highest ? end : highest), recorded);
-}
-
 /** Files of the versions that are given up may hold these ids and numbers, so none is handed out again. */
 function withCountersOf(good: Metadata, texts: readonly string[]): Metadata {
   const id = (keys: string, floor: number): number =>
@@ -91,7 +80,9 @@ function withCountersOf(good: Metadata, texts: readonly string[]): Metadata {
     "last-column-id": id("last-column-id|id|element-id|key-id|value-id", good.lastColumnId),
     "last-partition-id": id("last-partition-id|field-id", good.lastPartitionId),
     ...(good.formatVersion === 1 ? {} : { "last-sequence-number": sequence }),
-    ...(good.formatVersion >= 3 && { "next-row-id": nextRowIdOf(good, texts) }),
+    ...(good.formatVersion >= 3 && {
+      "next-row-id": highestUnder("next-row-id", texts, good.nextRowId, 2n ** 62n),
+    }),
   });
 }
 

@@ -34,6 +34,7 @@ import { icebergLinter } from "../rules/linter";
 import { type TableSource, recordedPath } from "../source";
 import { type FileRepair, repairFiles } from "./files";
 import { repairHint } from "./hint";
+import { pastLostSnapshots } from "./lost-snapshots";
 import {
   type LoadableVersion,
   type MendedVersion,
@@ -101,25 +102,33 @@ async function workOut(storage: Storage, root: string, request: RepairRequest, w
   const newest = await mendVersion(storage, newestFile, request);
   const sound = await soundVersion(storage, newest, earlier, request, work.signal);
 
-  const { metadata, file: metadataFile } = sound;
-  const source = await sourceFrom(storage, { metadata, metadataFile, root, revision, provenance: "" });
+  const metadataFile = sound.file;
+  const isEarlier = metadataFile !== newest.file;
+  const loaded = await sourceFrom(storage, {
+    metadata: sound.metadata,
+    metadataFile,
+    root,
+    revision,
+    provenance: "",
+  });
   // A copy must load to be adopted, and its failure to load says how to get there.
-  if (source.isMoved) await folderCatalog(storage, root).load();
-  const refusal = writeRefusal(source);
+  if (loaded.isMoved) await folderCatalog(storage, root).load();
+  const refusal = writeRefusal(loaded);
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+  const source = isEarlier ? await pastLostSnapshots(loaded, work.signal) : loaded;
+  const { metadata } = source;
 
   // Every new version moves the hint, so a hint that leads elsewhere is checked whatever was asked for.
   const hint = await repairHint(source, versions);
   const untouched: FileRepair = { target: metadata.currentSnapshot, dropped: [], steps: [], warnings: [] };
   const files = wants(request, "file-missing", "manifest-unreadable")
-    ? await repairFiles(source, sound.file !== newest.file, work)
+    ? await repairFiles(source, isEarlier, work)
     : untouched;
   const changes = [...sound.steps, ...files.steps];
   const steps = hint && (changes.length > 0 || wants(request, hint.rule)) ? [...changes, hint] : changes;
 
   const remaining = remainingErrors(sound);
-  const losesRows =
-    sound.file !== newest.file || changes.some(({ doubt }) => doubt !== undefined) || files.steps.length > 0;
+  const losesRows = isEarlier || changes.some(({ doubt }) => doubt !== undefined) || files.steps.length > 0;
 
   const base = { ...source, metadata: { ...metadata, currentSnapshot: files.target } };
   const documentAfter = (updates: readonly Update[]): JsonObject =>
