@@ -14,7 +14,7 @@ let running: Server | undefined;
 
 /** Only registers things. Searching for tables and starting the server wait until something needs them. */
 export function activate(context: vscode.ExtensionContext): void {
-  const server = (running = new Server(context));
+  const server: Server = (running = new Server(context, () => tables.entries()));
   const tables = new TableList(server, context.workspaceState);
   const views = {
     tree: new TableTree(server, tables),
@@ -27,6 +27,8 @@ export function activate(context: vscode.ExtensionContext): void {
     ...Object.values(views),
     new FileEditor(server, context.extensionUri),
     watchTables(tables),
+    tables.onDidChangeList(() => server.tablesChanged()),
+    tables.onDidChangeTable(() => server.tablesChanged()),
     registerCommands({ server, tables, ...views }),
     vscode.workspace.onDidGrantWorkspaceTrust(async () => {
       await server.grantTrust();

@@ -2,7 +2,11 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type { LanguageClient, RequestType } from "vscode-languageclient/node";
 import {
+  SQL_LANGUAGE,
   VIEW_SCHEME,
+  listedRequest,
+  tablesChangedNotification,
+  type TableEntry,
   progressNotification,
   trustNotification,
   type ErrorData,
@@ -15,6 +19,8 @@ import { withoutLinks } from "./text";
 
 const DOCUMENT_SELECTOR = [
   { scheme: VIEW_SCHEME },
+  { scheme: "file", language: SQL_LANGUAGE },
+  { scheme: "untitled", language: SQL_LANGUAGE },
   ...Object.values(FORMATS).flatMap(({ language, lookalikes }) => [
     { scheme: "file", language },
     { scheme: "untitled", language },
@@ -30,7 +36,10 @@ export class Server {
   private client: Promise<LanguageClient> | undefined;
   private readonly progressListeners = new Map<string, (progress: Progress) => void>();
 
-  constructor(private readonly context: vscode.ExtensionContext) {
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly listTables: () => Promise<readonly TableEntry[]>,
+  ) {
     const startFor = (document: vscode.TextDocument): void => {
       // The language client reports its own failure to start.
       if (vscode.languages.match(DOCUMENT_SELECTOR, document) > 0) this.started().catch(() => undefined);
@@ -88,6 +97,11 @@ export class Server {
     await (await this.client)?.sendNotification(trustNotification.method, { trusted: true });
   }
 
+  /** Tells a running server to check the open scripts again. */
+  async tablesChanged(): Promise<void> {
+    await (await this.client)?.sendNotification(tablesChangedNotification.method, {});
+  }
+
   async stop(): Promise<void> {
     await (await this.client)?.dispose();
   }
@@ -117,6 +131,7 @@ export class Server {
     client.onNotification(progressNotification, (progress) =>
       this.progressListeners.get(progress.progressId)?.(progress),
     );
+    client.onRequest(listedRequest.method, this.listTables);
     await client.start();
     return client;
   }

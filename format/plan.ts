@@ -48,12 +48,18 @@ export interface Progress {
   readonly fraction?: number;
 }
 
+/** What a query needs of a table. */
+export type QueryTable = Pick<
+  Table,
+  "format" | "location" | "commitFolder" | "stateAt" | "changes" | "inspect"
+>;
+
 /** What a statement may name beside its own table. */
 export interface Scope {
   /** Where a relative path starts. By default, the working folder. */
   readonly folder?: string;
   /** Undefined for a name that is no table's. */
-  readonly tableNamed?: (path: readonly string[]) => Promise<Table | undefined>;
+  readonly tableNamed?: (path: readonly string[]) => Promise<QueryTable | undefined>;
   /** For suggestions. */
   readonly tableNames?: readonly string[];
 }

@@ -4,10 +4,11 @@ import { NotificationType, RequestType } from "vscode-jsonrpc";
 import type { JsonPath } from "../format/codec/json-node";
 import type { ErrorCode, Refusal } from "../format/errors";
 import type { FileKind, SectionHeading, SectionName } from "../format/files/data-file";
-import type { Severity } from "../format/finding";
+import type { Severity, Span } from "../format/finding";
 import type { Operation, VersionSelector } from "../format/operation";
 import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "../format/outline";
 import type { Outcome, Preview, Progress, ResultSet } from "../format/plan";
+import type { SqlProblem } from "../format/sql/script";
 import type { ChangeKind, FormatName, TableChoices, TableRef, TableVersion } from "../format/table";
 
 export type { ErrorCode, Refusal } from "../format/errors";
@@ -30,6 +31,8 @@ export interface ErrorData {
   readonly code: ErrorCode;
   readonly remedy: string;
   readonly offer?: Refusal["offer"];
+  /** For a statement, the table that the offer is about. */
+  readonly table?: TableEntry;
 }
 
 export interface InitializationOptions {
@@ -228,6 +231,44 @@ export interface StatementScope {
 export interface StatementParams extends StatementScope {
   readonly statement: string;
 }
+
+/** The editor language of `*.lake.sql`. */
+export const SQL_LANGUAGE = "lake-sql";
+
+export interface ScriptParams extends StatementScope {
+  readonly script: string;
+}
+
+/** Where a script's statements are, as offsets. One that cannot be parsed has a place too. */
+export const statementSpansRequest = request<Pick<ScriptParams, "script">, readonly Span[]>("statementSpans");
+
+/** Server to table process: what is wrong with a script. It reads no rows, and writes nothing. */
+export const checkScriptRequest = request<ScriptParams, readonly SqlProblem[]>("checkScript");
+
+export interface SqlSuggestion {
+  readonly kind: "table" | "column" | "ref" | "version" | "procedure" | "argument" | "keyword";
+  readonly label: string;
+  /** What to insert, with any quotes that it needs. */
+  readonly text: string;
+  readonly detail?: string;
+}
+
+export interface SqlCompletion {
+  /** What each item replaces. */
+  readonly span: Span;
+  readonly items: readonly SqlSuggestion[];
+}
+
+/** Server to table process. */
+export const completeScriptRequest = request<ScriptParams & { readonly offset: number }, SqlCompletion>(
+  "completeScript",
+);
+
+/** Server to extension: the tables in its Tables view, which are those that a script may name. */
+export const listedRequest = request<object, readonly TableEntry[]>("listed");
+
+/** Extension to server: that list has changed, or a table in it has. */
+export const tablesChangedNotification = new NotificationType<object>("lakescope/tablesChanged");
 
 export interface ExportParams extends ProgressParams {
   /** An absolute path, whose extension gives the format. An existing file is replaced. */

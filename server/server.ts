@@ -3,6 +3,7 @@ import path from "node:path";
 import {
   type CancellationToken,
   CodeActionKind,
+  CodeLensRefreshRequest,
   type Connection,
   TextDocumentSyncKind,
   TextDocuments,
@@ -17,6 +18,7 @@ import { registerDiagnostics } from "./language/diagnostics";
 import { registerFeatures } from "./language/features";
 import { registerFixes } from "./language/fixes";
 import { REPAIR_COMMAND, registerRepairCommand } from "./language/repair-command";
+import { registerScripts } from "./language/sql";
 import * as protocol from "./protocol";
 import { toResponseError } from "./tables/response-error";
 import { type SendToTables, tableProcess } from "./tables/table-process";
@@ -31,6 +33,7 @@ const BROWSING = [
   protocol.rowCountRequest,
   protocol.choicesRequest,
   protocol.splitRequest,
+  protocol.statementSpansRequest,
   protocol.discardRequest,
   ...protocol.FILE_REQUESTS,
 ];
@@ -62,7 +65,10 @@ export function startServer(connection: Connection): void {
     if (!editor.isTrusted) return toResponseError(UNTRUSTED);
     const reply = await send(method, params, token);
     // The editor may not be watching the table's folder.
-    if (method === protocol.applyRequest.method) diagnostics.checks.changed();
+    if (method === protocol.applyRequest.method) {
+      diagnostics.checks.changed();
+      recheckScripts();
+    }
     return reply;
   };
 
@@ -70,6 +76,7 @@ export function startServer(connection: Connection): void {
   const context = { connection, documents, storage: localStorage, send, editor };
   const features = registerFeatures(context);
   const diagnostics = registerDiagnostics(context);
+  const recheckScripts = registerScripts(context);
   registerFixes(context, diagnostics);
   registerRepairCommand(context, sendIfTrusted);
 
@@ -92,6 +99,8 @@ export function startServer(connection: Connection): void {
   });
   connection.onNotification(protocol.trustNotification.method, () => {
     editor.isTrusted = true;
+    recheckScripts();
+    if (editor.hasViews) connection.sendRequest(CodeLensRefreshRequest.type).catch(() => undefined);
   });
 
   for (const [requests, forward] of [

@@ -1,5 +1,5 @@
 // Takes an operation from its plan to its commit, and lets the user take up what a refusal offers.
-import { planRequest, type Operation, type PlannedChange } from "../../server/protocol";
+import { planRequest, type ErrorData, type Operation, type PlannedChange } from "../../server/protocol";
 import { failureOf, withAction } from "../failure";
 import type { ReviewArguments, Services } from "./command";
 import { review, type ChangeResult, type Proposal } from "./review";
@@ -26,14 +26,15 @@ export async function runOperation(
 /** If planning fails with an offer, the failure gets a button that carries the offer out. */
 export async function offering<Result>(
   services: Reviewer,
-  table: Proposal["table"],
+  known: Proposal["table"] | undefined,
   planning: Promise<Result>,
 ): Promise<Result> {
   try {
     return await planning;
   } catch (error) {
     const failure = failureOf(error);
-    if (failure.offer === undefined) throw error;
+    const table = known ?? (error as { data?: ErrorData }).data?.table;
+    if (failure.offer === undefined || table === undefined) throw error;
     const { title, operations } = failure.offer;
     throw withAction(failure, { title, run: () => runInTurn(services, table, operations) });
   }

@@ -1,54 +1,72 @@
 import * as vscode from "vscode";
-import { splitRequest } from "../../server/protocol";
+import { SQL_LANGUAGE } from "../../server/protocol";
+import { refused } from "../failure";
 import { ask } from "../prompts/ask";
 import { syntaxProblem } from "../prompts/sql";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import type { Command, ReviewArguments, TableArguments } from "./command";
-import { settle, type Unfinished } from "./settle";
-import { runStatement, type StatementOutcome } from "./statement";
+import { runScript, scriptDocument, statementsAt } from "./script";
 import { targetTable } from "./target";
 
-const STOPS_SCRIPT = new Set(["failed", "cancelled", "stale", "unknown"]);
+const STATUS_MS = 5000;
+
+type FileArguments = ReviewArguments & { readonly uri?: string };
 
 let lastTyped = "SELECT * FROM t LIMIT 100";
 
-/** Statements commit one by one, so the result tells how each went, up to the first that did not go through. */
 export const runSql: Command<TableArguments & ReviewArguments & { readonly sql?: string }> = async (
   services,
   args,
 ) => {
-  const { server } = services;
   ensureAllowed(trustRefusal());
   const table = await targetTable(services, "Run SQL", args);
-  const script =
+  const selected = args.sql === undefined ? selectedSql() : undefined;
+  const text =
     args.sql ??
-    selectedSql() ??
+    selected?.text ??
     (lastTyped = await ask({
       title: `Run SQL: ${table.name}`,
       prompt: "The table is called t. A change shows its preview first",
       value: lastTyped,
-      check: (text) => syntaxProblem(server, text),
+      check: (typed) => syntaxProblem(services.server, typed),
     }));
+  return runScript(services, { text, table, document: selected?.document }, args);
+};
 
-  const outcomes: (StatementOutcome | Unfinished)[] = [];
-  for (const statement of await server.request(splitRequest, { script })) {
-    const outcome = await settle(() => runStatement(services, table, statement, args));
-    outcomes.push(outcome);
-    if (STOPS_SCRIPT.has(outcome.kind)) break;
-    if (outcome.kind === "rows") {
-      const number = outcomes.filter(({ kind }) => kind === "rows").length;
-      services.results.show(`${table.name}: Result${number > 1 ? ` ${number}` : ""}`, outcome, {
-        table: table.location,
-        statement,
-      });
-    }
-  }
-  return { kind: "ran", outcomes };
+/** Runs the statement at `offset`, or else those at the cursor or in the selection. */
+export const runStatement: Command<FileArguments & { readonly offset?: number }> = async (services, args) => {
+  ensureAllowed(trustRefusal());
+  const document = await scriptDocument(args.uri);
+  const at = document.positionAt(args.offset ?? 0);
+  const editor = vscode.window.activeTextEditor;
+  const range =
+    args.offset === undefined && editor?.document === document ? editor.selection : new vscode.Range(at, at);
+  return runScript(services, { text: await statementsAt(services.server, document, range), document }, args);
+};
+
+/** The button in an editor's title passes that editor's URI. */
+export const runFile: Command<vscode.Uri | FileArguments> = async (services, given) => {
+  ensureAllowed(trustRefusal());
+  const [uri, args] = given instanceof vscode.Uri ? [given, {}] : [given.uri, given];
+  const document = await scriptDocument(uri);
+  return runScript(services, { text: document.getText(), document }, args);
+};
+
+export const copySparkSql: Command<unknown> = async ({ previews }) => {
+  const { sparkSql, sparkRefusal = "No change is waiting." } = previews.waiting ?? {};
+  if (sparkSql === undefined)
+    throw refused("unsupported", { message: sparkRefusal, remedy: "Nothing was copied." });
+  await vscode.env.clipboard.writeText(sparkSql);
+  vscode.window.setStatusBarMessage("$(check) Copied as Spark SQL", STATUS_MS);
+  return { kind: "copied", text: sparkSql };
 };
 
 /** An input box holds one line, so longer scripts come from the selection in a SQL editor. */
-function selectedSql(): string | undefined {
+function selectedSql(): { text: string; document: vscode.TextDocument } | undefined {
   const editor = vscode.window.activeTextEditor;
-  if (editor?.document.languageId !== "sql" || editor.selection.isEmpty) return undefined;
-  return editor.document.getText(editor.selection);
+  if (editor === undefined || editor.selection.isEmpty) return undefined;
+  const { document, selection } = editor;
+  return ["sql", SQL_LANGUAGE].includes(document.languageId)
+    ? { text: document.getText(selection), document }
+    : undefined;
 }

@@ -1,29 +1,54 @@
-import { statementRequest, type PlannedChange, type StatementResult } from "../../server/protocol";
+import {
+  statementRequest,
+  type PlannedChange,
+  type StatementResult,
+  type StatementScope,
+  type TableEntry,
+} from "../../server/protocol";
 import type { ReviewArguments, Services } from "./command";
 import { offering } from "./operation";
-import { review, type ChangeResult, type Proposal } from "./review";
+import { review, type ChangeResult } from "./review";
 
 /** A query's result is held whole, so it has a bound. A table's own tab has none. */
 const RESULT_ROWS = 10_000;
 
 export type StatementOutcome = ChangeResult | Extract<StatementResult, { kind: "rows" }>;
 
-/** Runs a query, or takes a change through its preview. */
-export async function runStatement(
+/** Runs a query, or takes a change through its preview. `subject` is what the progress speaks of. */
+export async function runInScope(
   services: Services,
-  table: Proposal["table"],
+  subject: string,
+  scope: StatementScope,
   statement: string,
   args: ReviewArguments,
 ): Promise<StatementOutcome> {
-  const params = { table: table.location, statement, limit: RESULT_ROWS };
+  const { server, tables } = services;
+  const params = { ...scope, statement, limit: RESULT_ROWS };
   const run = (): Promise<StatementResult> =>
     offering(
       services,
-      table,
-      services.server.requestWithProgress(`Running SQL on ${table.name}`, statementRequest, params),
+      undefined,
+      server.requestWithProgress(`Running SQL ${subject}`, statementRequest, params),
     );
   const result = await run();
   if (result.kind === "rows") return result;
+  const { table, ...planned } = result;
+  const listed = tables.listed(table.location);
   // A statement that is a change once is a change every time.
-  return review(services, { table, planned: result, replan: run as () => Promise<PlannedChange> }, args);
+  const replan = run as () => Promise<PlannedChange>;
+  const outcome = await review(services, { table: listed ?? table, planned, replan }, args);
+  // The next statement may name a table that this one has made.
+  if (outcome.kind === "committed" && listed === undefined && table.location !== scope.table)
+    await tables.add([table]);
+  return outcome;
+}
+
+/** For a statement that calls the table `t`. */
+export function runStatement(
+  services: Services,
+  table: TableEntry,
+  statement: string,
+  args: ReviewArguments,
+): Promise<StatementOutcome> {
+  return runInScope(services, `on ${table.name}`, { table: table.location }, statement, args);
 }

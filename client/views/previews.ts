@@ -11,7 +11,7 @@ const VIEW_ID = "lakescope.preview";
 interface Pending {
   readonly id: string;
   readonly screen: PreviewScreen;
-  readonly diff: Preview["diff"];
+  readonly preview: Preview;
   readonly resolve: (apply: boolean) => void;
 }
 
@@ -30,7 +30,7 @@ export class Previews implements vscode.Disposable {
     this.registrations = vscode.Disposable.from(
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
         provideTextDocumentContent: ({ query }) =>
-          this.pending?.diff?.[query === "before" ? query : "after"] ?? "",
+          this.pending?.preview.diff?.[query === "before" ? query : "after"] ?? "",
       }),
       vscode.window.registerWebviewViewProvider(VIEW_ID, {
         resolveWebviewView: (view) => {
@@ -65,7 +65,7 @@ export class Previews implements vscode.Disposable {
       staleReason,
     } as const;
     const id = String(++this.shown);
-    const decision = new Promise<boolean>((resolve) => (this.pending = { id, screen, diff, resolve }));
+    const decision = new Promise<boolean>((resolve) => (this.pending = { id, screen, preview, resolve }));
     try {
       this.channel?.show(screen);
       await vscode.commands.executeCommand("setContext", "lakescope.previewing", true);
@@ -77,6 +77,11 @@ export class Previews implements vscode.Disposable {
       await vscode.commands.executeCommand("setContext", "lakescope.previewing", this.pending !== undefined);
       await vscode.window.tabGroups.close(diffTabs(id));
     }
+  }
+
+  /** The preview that awaits a decision. */
+  get waiting(): Preview | undefined {
+    return this.pending?.preview;
   }
 
   /** False when no change was waiting. */

@@ -2,7 +2,7 @@
 import { realpath } from "node:fs/promises";
 import { type Json, type JsonObject, isArray } from "../codec/json";
 import { collect } from "../collections";
-import type { ResultSet, Scope } from "../plan";
+import type { QueryTable, ResultSet, Scope } from "../plan";
 import type { Field } from "../schema";
 import { isWithinEdits } from "../spelling";
 import { toEngineSql } from "../sql/dialect";
@@ -94,7 +94,7 @@ function redirect({ node, path, select }: TableUse, schema: string, name: string
 }
 
 /** One table may be reached through a link, or by one of its metadata files. */
-async function isSameTable(left: Table, right: Table): Promise<boolean> {
+async function isSameTable(left: QueryTable, right: QueryTable): Promise<boolean> {
   const [one, other] = await Promise.all(
     [left, right].map(({ commitFolder }) => realpath(commitFolder).catch(() => commitFolder)),
   );

@@ -1,12 +1,14 @@
 // DuckDB's own syntax tree of a query: checked to be read-only, and turned back into SQL.
 import { type JsonObject, asObject, asObjects, isObject, parseJson, printJson } from "../codec/json";
-import { invalid } from "../errors";
+import { TableError, invalid } from "../errors";
 import type { Session } from "./session";
 import { quoteText } from "./sql-text";
 import { nodesOf, textOf } from "./tree";
 
 export { namesOf, nodesOf, textOf } from "./tree";
 export { type TableUse, tableUses } from "./table-uses";
+
+const DIALECT = "Queries and expressions use DuckDB's SQL.";
 
 /** A query can hide COPY or DELETE in a WITH clause, so every kind of node must be one that only reads. */
 const READING_NODES = new Set(["SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"]);
@@ -16,6 +18,17 @@ const READING_TABLE_FUNCTIONS = new Set([
   ...["range", "generate_series", "unnest", "repeat", "json_each", "json_tree"],
   ...["read_parquet", "read_csv", "read_csv_auto", "read_json", "read_json_auto", "read_ndjson"],
 ]);
+
+/** `offset` is where in `sql` the parser stopped. */
+export class QuerySyntaxError extends TableError {
+  constructor(
+    message: string,
+    readonly sql: string,
+    readonly offset: number,
+  ) {
+    super({ code: "invalid", message, remedy: DIALECT });
+  }
+}
 
 function ensureReadOnly(node: JsonObject): void {
   const type = textOf(node.type);
@@ -32,18 +45,19 @@ function ensureReadOnly(node: JsonObject): void {
 }
 
 /** Throws unless the text is exactly one query that cannot write anything. */
-export async function parseQuery(session: Session, sql: string): Promise<JsonObject> {
+export async function parseQuery(session: Pick<Session, "rows">, sql: string): Promise<JsonObject> {
   const [[serialized] = []] = await session.rows(
     `SELECT json_serialize_sql(${quoteText(sql)}, skip_null := true)`,
   );
   const parsed = asObject(parseJson(String(serialized)), "a syntax tree");
   if (parsed.error === true) {
-    const isSyntax = parsed.error_type === "parser";
+    if (parsed.error_type !== "parser") throw invalid("This is not a query.", DIALECT);
     const cause = textOf(parsed.error_message).split("\n")[0] ?? "";
-    throw invalid(
-      isSyntax ? `The query has a ${cause}.` : "This is not a query.",
-      "Queries and expressions use DuckDB's SQL.",
-    );
+    // DuckDB counts in bytes.
+    const read = Buffer.from(sql)
+      .subarray(0, Number(textOf(parsed.position)))
+      .toString();
+    throw new QuerySyntaxError(`The query has a ${cause}.`, sql, read.length);
   }
   const [statement, second] = asObjects(parsed.statements, "statements");
   if (statement === undefined || second !== undefined)

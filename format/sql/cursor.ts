@@ -1,5 +1,16 @@
-import { type TableError, invalid } from "../errors";
-import { type Token, isToken, joinTokens, nesting, positionText, tokenize } from "./tokens";
+import { TableError, invalid } from "../errors";
+import type { Span } from "../finding";
+import { type Token, isToken, joinTokens, nesting, positionText, spanOf, tokenize } from "./tokens";
+
+/** An error that knows which part of the script it is about. */
+export class SqlError extends TableError {
+  constructor(
+    { code, message, remedy, offer }: TableError,
+    readonly span: Span,
+  ) {
+    super({ code, message, remedy, offer });
+  }
+}
 
 /** Reads tokens from left to right, and says what it expected where it fails. */
 export class Cursor {
@@ -115,9 +126,20 @@ export class Cursor {
       token === undefined
         ? "the statement ends"
         : `found ${token.text} at ${positionText(this.source, token.start)}`;
-    return invalid(
-      `Expected ${expected}, but ${found}.`,
-      "Changes are written in Spark SQL: see docs/sql.md.",
+    return new SqlError(
+      invalid(`Expected ${expected}, but ${found}.`, "Changes are written in Spark SQL: see docs/sql.md."),
+      spanOf(token === undefined ? this.tokens.slice(-1) : [token]),
     );
+  }
+
+  /** Runs a reader. An error that has no place of its own is put on the last name or value that was read. */
+  placing<Result>(read: () => Result): Result {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof TableError) || error instanceof SqlError) throw error;
+      const taken = this.tokens.slice(0, Math.max(1, this.#index)).filter(({ kind }) => kind !== "symbol");
+      throw new SqlError(error, spanOf(taken.length === 0 ? this.tokens : taken.slice(-1)));
+    }
   }
 }

@@ -1,6 +1,7 @@
 // CALL system.…, with the names and arguments of Iceberg's Spark procedures.
-import { invalid, unsupported } from "../errors";
+import { invalid, notFound, unsupported } from "../errors";
 import type { Operation, VersionSelector } from "../operation";
+import { nearest } from "../spelling";
 import type { Cursor } from "./cursor";
 import { readPlainValue } from "./definitions";
 
@@ -104,6 +105,11 @@ const PROCEDURES = new Map<string, Procedure>(
   }),
 );
 
+/** Each procedure's parameters, in positional order. */
+export const PROCEDURE_PARAMETERS: ReadonlyMap<string, readonly string[]> = new Map(
+  [...PROCEDURES].map(([name, { parameters }]) => [name, ["table", ...parameters]]),
+);
+
 function readArgument(cursor: Cursor): Argument | undefined {
   if (cursor.accept("NULL")) return undefined;
   if (cursor.accept("MAP")) {
@@ -121,9 +127,10 @@ export function readCall(cursor: Cursor): { table: string; operation: Operation 
   const name = cursor.path("a procedure").at(-1)?.toLowerCase() ?? "";
   const procedure = PROCEDURES.get(name);
   if (procedure === undefined) {
-    throw unsupported(
+    const guess = nearest(name, [...PROCEDURES.keys()]);
+    throw (guess === undefined ? unsupported : notFound)(
       `Lakescope has no procedure named ${name}.`,
-      `It has ${[...PROCEDURES.keys()].join(", ")}.`,
+      guess === undefined ? `It has ${[...PROCEDURES.keys()].join(", ")}.` : `Did you mean ${guess}?`,
     );
   }
   const parameters = ["table", ...procedure.parameters];

@@ -120,7 +120,9 @@ export function parseStatement(script: string, tokens: readonly Token[]): Statem
   const text = joinTokens(tokens);
   const query = startsQuery(cursor.peek()) ? cursor.rest() : readInspection(cursor);
   const statement: Statement =
-    query === undefined ? { kind: "change", text, ...readChange(cursor) } : { kind: "query", text, query };
+    query === undefined
+      ? { kind: "change", text, ...cursor.placing(() => readChange(cursor)) }
+      : { kind: "query", text, query };
   cursor.expectEnd();
   return statement;
 }

@@ -1,13 +1,12 @@
 // From a name in a statement to the table, version or inspection that it stands for.
 import { listText } from "../display";
 import { type TableError, notFound } from "../errors";
-import type { Scope } from "../plan";
+import type { QueryTable, Scope } from "../plan";
 import { nearest } from "../spelling";
-import type { Table } from "../table";
 import { TABLE_NAME, type TableView } from "./dialect";
 
 export interface NamedRows extends TableView {
-  readonly source: Table;
+  readonly source: QueryTable;
   /** Such as `snapshots`. */
   readonly inspection?: string;
 }
@@ -31,14 +30,14 @@ export function noSuchTable(path: readonly string[], names: readonly string[] = 
   return notFound(message, `Statements call the table ${TABLE_NAME}.`);
 }
 
-/** `own` is what `t` means when the scope has no table of that name. Undefined when no table is meant. */
+/** `own` is what `t` means when the scope names no tables. Undefined when no table is meant. */
 export async function rowsNamed(
   scope: Scope,
-  own: Table | undefined,
+  own: QueryTable | undefined,
   view: TableView,
 ): Promise<NamedRows | undefined> {
-  const tableNamed = async (path: readonly string[]): Promise<Table | undefined> =>
-    (await scope.tableNamed?.(path)) ?? (isOwnName(path) ? own : undefined);
+  const tableNamed = async (path: readonly string[]): Promise<QueryTable | undefined> =>
+    (await scope.tableNamed?.(path)) ?? (isOwnName(path) && !scope.tableNames?.length ? own : undefined);
   const whole = await tableNamed(view.table);
   if (whole !== undefined) return { ...view, source: whole };
 

@@ -1,4 +1,5 @@
 import { invalid } from "../errors";
+import type { Span } from "../finding";
 
 export interface Token {
   /** A `word` is a keyword or a bare name; a `name` is a quoted one. */
@@ -36,7 +37,7 @@ function matchAt(pattern: RegExp, source: string, offset: number): string | unde
 }
 
 /** Block comments nest. */
-function commentEnd(source: string, start: number): number {
+function commentEnd(source: string, start: number): number | undefined {
   const marks = /\/\*|\*\//g;
   marks.lastIndex = start;
   let depth = 0;
@@ -44,7 +45,7 @@ function commentEnd(source: string, start: number): number {
     depth += mark[0] === "/*" ? 1 : -1;
     if (depth === 0) return marks.lastIndex;
   }
-  throw invalid(`The comment at ${positionText(source, start)} never ends.`, "Close it with */.");
+  return undefined;
 }
 
 function unquote(text: string): string {
@@ -55,12 +56,30 @@ function unquote(text: string): string {
 }
 
 export function tokenize(source: string): Token[] {
+  return readTokens(source, false);
+}
+
+/** For text in which something is never closed. A quote then ends with its line, or is a stray symbol. */
+export function tokenizeDamaged(source: string): Token[] {
+  return readTokens(source, true);
+}
+
+export function isStray({ kind, text }: Token): boolean {
+  return kind === "symbol" && ["'", '"', "`", "/*"].includes(text);
+}
+
+function readTokens(source: string, isDamaged: boolean): Token[] {
   const tokens: Token[] = [];
   let isSpaced = false;
   for (let start = 0; start < source.length;) {
+    const stray = (text: string): Token => ({ kind: "symbol", text, value: text, start, isSpaced });
     const gapEnd = source.startsWith("/*", start)
       ? commentEnd(source, start)
       : start + (matchAt(GAP, source, start)?.length ?? 0);
+    if (gapEnd === undefined) {
+      if (isDamaged) return [...tokens, stray("/*")];
+      throw invalid(`The comment at ${positionText(source, start)} never ends.`, "Close it with */.");
+    }
     if (gapEnd > start) {
       [start, isSpaced] = [gapEnd, true];
       continue;
@@ -68,6 +87,11 @@ export function tokenize(source: string): Token[] {
     const [kind, pattern] =
       LEXEMES.find(([, candidate]) => matchAt(candidate, source, start) !== undefined) ?? [];
     const text = pattern && matchAt(pattern, source, start);
+    if (isDamaged && (text === undefined || text.includes("\n"))) {
+      tokens.push(stray(source.charAt(start)));
+      [start, isSpaced] = [start + 1, false];
+      continue;
+    }
     if (kind === undefined || text === undefined) {
       throw invalid(
         `The quote at ${positionText(source, start)} is never closed.`,
@@ -143,4 +167,27 @@ export function pathAt(tokens: readonly Token[], at: number): string[] {
 export function pathIn(text: string): string[] {
   const parts = text.match(/`(?:[^`]|``)*`|"(?:[^"]|"")*"|[^.]+/g) ?? [text];
   return parts.map((part) => (/^([`"]).*\1$/s.test(part) ? unquote(part) : part));
+}
+
+/** From the first token's start to the last one's end. */
+export function spanOf(tokens: readonly Token[]): Span {
+  const last = tokens.at(-1);
+  return { start: tokens[0]?.start ?? 0, end: last === undefined ? 0 : last.start + last.text.length };
+}
+
+/** The words that DuckDB or Spark would not take for a name everywhere. */
+const RESERVED = new Set(
+  `all analyse analyze and anti any array as asc asof asymmetric at authorization between binary both by case cast check collate
+  collation column constraint create cross current_date current_time current_timestamp current_user default deferrable desc
+  describe distinct do else end escape except false fetch filter for foreign from full glob grant group having ilike in
+  initially inner intersect interval into is isnull join lambda lateral leading left like limit minus natural not notnull null offset
+  on only or order outer overlaps pivot placing positional primary qualify references returning right select semi
+  session_user set show similar some summarize symmetric table tablesample then to trailing true union unique unknown unpivot user
+  using values variadic verbose when where window with`.split(/\s+/),
+);
+
+/** A name as both dialects read it: bare where it can be, and else in backticks. */
+export function spelledName(name: string): string {
+  const isPlain = /^[A-Za-z_]\w*$/.test(name) && !RESERVED.has(name.toLowerCase());
+  return isPlain ? name : `\`${name.replaceAll("`", "``")}\``;
 }

@@ -1,6 +1,7 @@
 import {
   type CompletionItem,
   CompletionItemKind,
+  type CompletionParams,
   InsertTextFormat,
   MarkupKind,
   type ServerCapabilities,
@@ -8,6 +9,9 @@ import {
 import { type Completion, completionsAt } from "../../format/language/completion";
 import type { LanguageContext } from "./context";
 import { answering, rangeOf } from "./readings";
+import { scriptAt, scriptCompletions } from "./sql";
+
+const SQL_TRIGGERS = [".", "'"];
 
 const SUGGEST_AGAIN = { title: "Suggest", command: "editor.action.triggerSuggest" };
 
@@ -17,9 +21,11 @@ function snippetOf({ parts }: Completion): string {
 }
 
 export function registerCompletion(context: LanguageContext): ServerCapabilities {
-  context.connection.onCompletion(
-    answering(context, ({ document, subject, language, reading }, { position }) => {
-      if (subject.view !== undefined) return undefined;
+  const inMetadata = answering(
+    context,
+    ({ document, subject, language, reading }, { position, context: cause }: CompletionParams) => {
+      if (subject.view !== undefined || SQL_TRIGGERS.includes(cause?.triggerCharacter ?? ""))
+        return undefined;
       const found = completionsAt(reading, document.offsetAt(position), language.isLines ? "" : " ");
       if (found === undefined) return undefined;
       const { span, commaAt, isQuoted, items } = found;
@@ -45,7 +51,13 @@ export function registerCompletion(context: LanguageContext): ServerCapabilities
         additionalTextEdits: commas,
         command: hasViews && item.leadsOn === true ? SUGGEST_AGAIN : undefined,
       }));
-    }),
+    },
   );
-  return { completionProvider: { triggerCharacters: ['"'] } };
+  context.connection.onCompletion((params, token) => {
+    const script = scriptAt(context, params.textDocument.uri);
+    return script === undefined
+      ? inMetadata(params)
+      : scriptCompletions(context, script, params.position, token);
+  });
+  return { completionProvider: { triggerCharacters: ['"', ...SQL_TRIGGERS] } };
 }

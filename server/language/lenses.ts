@@ -18,6 +18,7 @@ import {
 } from "../protocol";
 import type { LanguageContext } from "./context";
 import { type Opened, answering, rangeOf } from "./readings";
+import { scriptAt, scriptLenses } from "./sql";
 
 const MOST_VERSIONS = 200;
 
@@ -113,6 +114,10 @@ async function lensesOf(
 }
 
 export function registerLenses(context: LanguageContext): ServerCapabilities {
-  context.connection.onCodeLens(answering(context, (opened) => lensesOf(context, opened)));
+  const inMetadata = answering(context, (opened) => lensesOf(context, opened));
+  context.connection.onCodeLens((params) => {
+    const script = scriptAt(context, params.textDocument.uri);
+    return script === undefined ? inMetadata(params) : scriptLenses(context, script);
+  });
   return { codeLensProvider: { resolveProvider: false } };
 }

@@ -2,9 +2,10 @@
 import { randomUUID } from "node:crypto";
 import type { CancellationToken, MessageConnection, RequestType } from "vscode-jsonrpc";
 import { z } from "zod";
-import { asTableError, invalid } from "../../format/errors";
+import { TableError, asTableError, invalid } from "../../format/errors";
 import { type Operation, operationSchema, versionSelectorSchema } from "../../format/operation";
 import type { Plan, Work } from "../../format/plan";
+import { readScript } from "../../format/sql/script";
 import { parseStatements } from "../../format/sql/statements";
 import { isOwnName } from "../../format/sql/table-names";
 import * as protocol from "../protocol";
@@ -34,6 +35,15 @@ const fileQuery = {
   section: z.enum(["rows", "schema", "rowGroups", "blobs", "metadata"]),
   filter: z.string().optional(),
 };
+
+class OfferOnTable extends TableError {
+  constructor(
+    { code, message, remedy, offer }: TableError,
+    readonly table: protocol.TableEntry,
+  ) {
+    super({ code, message, remedy, offer });
+  }
+}
 
 export function registerTableHandlers(connection: MessageConnection, service: TableService): AsyncDisposable {
   const plans = new Map<string, Plan>();
@@ -80,7 +90,9 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
         );
       } catch (error) {
         if (asTableError(error).code === "internal") console.error(error);
-        return toResponseError(error);
+        const failure = toResponseError(error);
+        if (error instanceof OfferOnTable) Object.assign(failure.data ?? {}, { table: error.table });
+        return failure;
       }
     });
   }
@@ -95,7 +107,7 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
     location: string,
     operation: Operation,
     work: Work,
-    name?: string,
+    name?: readonly string[],
   ): Promise<protocol.PlannedChange> {
     const plan = await service.plan(location, operation, work, name);
     const planId = randomUUID();
@@ -176,11 +188,34 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
         return { kind: "rows", ...rows } as const;
       }
       const location = targetLocation(params, statement);
+      const { operation } = statement;
       const name = isOwnName(statement.table) ? tableName(location) : statement.table.join(".");
-      const change = await planned(location, statement.operation, work, name);
-      const format = await service.formatAfter(location, statement.operation);
-      return { kind: "change", ...change, table: { location, name, format } } as const;
+      const entry = async (): Promise<protocol.TableEntry> => ({
+        location,
+        name,
+        format: await service.formatAfter(location, operation),
+      });
+      const change = await planned(location, operation, work, statement.table).catch(
+        async (error: unknown) => {
+          // What a refusal offers is to be done to the table that the statement named.
+          if (asTableError(error).offer === undefined) throw error;
+          throw new OfferOnTable(asTableError(error), await entry());
+        },
+      );
+      return { kind: "change", ...change, table: await entry() } as const;
     },
+  );
+  answer(protocol.statementSpansRequest, z.object({ script: z.string() }), ({ script }) =>
+    readScript(script).map(({ span }) => span),
+  );
+  const script = { ...scope, script: z.string() };
+  answer(protocol.checkScriptRequest, z.object(script), async (params, work) =>
+    (await import("./sql/check")).checkScript(service, params, work),
+  );
+  answer(
+    protocol.completeScriptRequest,
+    z.object({ ...script, offset: page.offset }),
+    async (params, { signal }) => (await import("./sql/complete")).completeScript(service, params, signal),
   );
   const exported = z.union([
     z.object({ ...scope, statement: z.string() }),

@@ -29,7 +29,7 @@ export function locationNamed(scope: StatementScope, path: readonly string[]): s
   return undefined;
 }
 
-function namesIn({ table, tables = [] }: StatementScope): string[] {
+export function namesIn({ table, tables = [] }: StatementScope): string[] {
   return [...(table === undefined ? [] : [TABLE_NAME]), ...tables.map(({ name }) => name)];
 }
 

@@ -1,10 +1,12 @@
 // Everything that can be done with tables. The editor reaches it through the worker; the command line calls it.
 import { RecentMap } from "../../format/collections";
 import { agoText, instantText } from "../../format/display";
+import { asTableError } from "../../format/errors";
 import { type DataFile, openDataFile, sectionOf } from "../../format/files/open";
 import type { Operation } from "../../format/operation";
 import type { PageRequest } from "../../format/outline";
-import type { Plan, ResultSet, Scope, Work } from "../../format/plan";
+import type { Plan, Preview, ResultSet, Scope, Work } from "../../format/plan";
+import { TABLE_NAME } from "../../format/sql/dialect";
 import { absoluteLocation } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
 import { CHANGE_KINDS, type FormatName, type Table } from "../../format/table";
@@ -141,9 +143,23 @@ export class TableService {
     return (await locateTable(this.storage, location)).format.name;
   }
 
-  plan(given: string, operation: Operation, work: Work, name?: string): Promise<Plan> {
+  /** `name` is the table's in the statement, if there was one. */
+  async plan(given: string, operation: Operation, work: Work, name?: readonly string[]): Promise<Plan> {
     const location = absoluteLocation(given);
-    void name;
-    return planOperation(this.storage, location, operation, work, this.#opened.get(location));
+    const plan = await planOperation(this.storage, location, operation, work, this.#opened.get(location));
+    let forSpark: Pick<Preview, "sparkSql" | "sparkRefusal">;
+    try {
+      const { sparkSql } = await import("../../format/spark/print");
+      const isOpenable = !["create-table", "convert-to-delta", "repair"].includes(operation.kind);
+      const table = isOpenable ? await this.open(location) : undefined;
+      const format = table?.format ?? (await this.formatAfter(location, operation));
+      const target = { format, location: table?.location ?? location, name: name ?? [TABLE_NAME], table };
+      forSpark = { sparkSql: await sparkSql(operation, target, work) };
+    } catch (error) {
+      // The plan is sound whether or not Spark can be told of it.
+      const { message, remedy } = asTableError(error);
+      forSpark = { sparkRefusal: `${message} ${remedy}` };
+    }
+    return { ...plan, preview: { ...plan.preview, ...forSpark } };
   }
 }

@@ -1,7 +1,7 @@
 // Takes the pictures in docs/images/ from the packaged extension and the demo warehouse.
 // Arguments, if any, name the pictures to take.
 import assert from "node:assert/strict";
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { cli, root } from "../../scripts/project.mjs";
 import { commandLine } from "./rig/cli.mjs";
@@ -16,6 +16,17 @@ const SETTINGS = {
   "editor.stickyScroll.enabled": false,
   "workbench.statusBar.visible": false,
 };
+
+const SCRIPT = `-- What has changed since the audit?
+SELECT status, count(*) AS orders, count(old.order_id) AS audited, sum(o.amount) AS total
+FROM sales.orders o
+LEFT JOIN (SELECT order_id FROM orders VERSION AS OF 'audit') old USING (order_id)
+GROUP BY status ORDER BY total DESC;
+
+DESCRIBE HISTORY salaries;
+
+DELETE FROM orders WHERE amont < 0;
+`;
 
 const SCENES = {
   async rows(ui) {
@@ -83,6 +94,16 @@ const SCENES = {
     await ui.takeOffer("Upgrade the Table…");
     await ui.preview.getByRole("button", { name: "Apply" }).waitFor();
     await ui.page.locator(".view-line", { hasText: "minReaderVersion" }).last().waitFor();
+  },
+
+  async sql(ui, warehouse) {
+    writeFileSync(path.join(warehouse, "review.lake.sql"), SCRIPT);
+    await ui.openFile("review.lake.sql");
+    await ui.showTables();
+    await ui.page.locator(".codelens-decoration a", { hasText: /Run$/ }).first().click();
+    await ui.cell(1, 1).waitFor();
+    await ui.page.locator(".view-line").getByText("amont").hover();
+    await ui.page.locator(".monaco-hover", { hasText: "not found" }).waitFor();
   },
 
   async repair(ui, warehouse) {

@@ -1,0 +1,107 @@
+// Runs statements in turn, and finds the script and the statement that a command means.
+import path from "node:path";
+import * as vscode from "vscode";
+import { SQL_LANGUAGE, splitRequest, statementSpansRequest, type TableEntry } from "../../server/protocol";
+import { refused } from "../failure";
+import type { Server } from "../server";
+import type { ReviewArguments, Services } from "./command";
+import { settle, type Unfinished } from "./settle";
+import { runInScope, type StatementOutcome } from "./statement";
+
+const STOPS_SCRIPT = new Set(["failed", "cancelled", "stale", "unknown"]);
+
+export interface Script {
+  readonly text: string;
+  /** The table that it calls `t`. */
+  readonly table?: TableEntry;
+  /** The file that it comes from. */
+  readonly document?: vscode.TextDocument;
+}
+
+function folderOf(document: vscode.TextDocument | undefined): string | undefined {
+  if (document?.uri.scheme === "file") return path.dirname(document.uri.fsPath);
+  return vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+}
+
+/** A result goes into another group, so that the script stays in sight and keeps the keyboard. */
+async function showingApart(document: vscode.TextDocument | undefined, show: () => void): Promise<void> {
+  const editor = vscode.window.visibleTextEditors.find((each) => each.document === document);
+  if (editor === undefined) return show();
+  const back = (): Thenable<unknown> => vscode.window.showTextDocument(editor.document, editor.viewColumn);
+  const isAlone = vscode.window.tabGroups.all.length === 1;
+  await back();
+  await vscode.commands.executeCommand(`workbench.action.${isAlone ? "newGroupBelow" : "focusNextGroup"}`);
+  show();
+  await back();
+}
+
+/** Statements commit one by one, so the result tells how each went, up to the first that did not go through. */
+export async function runScript(
+  services: Services,
+  { text, table, document }: Script,
+  args: ReviewArguments,
+): Promise<{ kind: "ran"; outcomes: (StatementOutcome | Unfinished)[] }> {
+  const name = table?.name ?? path.basename(document?.fileName ?? "");
+  const outcomes: (StatementOutcome | Unfinished)[] = [];
+  for (const statement of await services.server.request(splitRequest, { script: text })) {
+    // A workspace that cannot be searched must not keep a statement from its own table.
+    const tables = await services.tables.entries().catch((error: unknown) => {
+      if (table === undefined) throw error;
+      return [];
+    });
+    const scope = { table: table?.location, tables, folder: folderOf(document) };
+    const outcome = await settle(() =>
+      runInScope(services, `${table ? "on" : "from"} ${name}`, scope, statement, args),
+    );
+    outcomes.push(outcome);
+    if (STOPS_SCRIPT.has(outcome.kind)) break;
+    if (outcome.kind === "rows") {
+      const number = outcomes.filter(({ kind }) => kind === "rows").length;
+      const title = `${name}: Result${number > 1 ? ` ${number}` : ""}`;
+      await showingApart(table ? undefined : document, () =>
+        services.results.show(title, outcome, { ...scope, statement }),
+      );
+    }
+  }
+  return { kind: "ran", outcomes };
+}
+
+export async function scriptDocument(uri: vscode.Uri | string | undefined): Promise<vscode.TextDocument> {
+  if (uri !== undefined)
+    return vscode.workspace.openTextDocument(typeof uri === "string" ? vscode.Uri.parse(uri) : uri);
+  const document = vscode.window.activeTextEditor?.document;
+  if (document?.languageId === SQL_LANGUAGE) return document;
+  throw refused("invalid", {
+    message: "No script is open.",
+    remedy: "Open a file whose name ends in .lake.sql.",
+  });
+}
+
+/**
+ * The statements that a range touches, whole, since half of a DELETE may reach every row. A cursor between two
+ * means the one that ends on its line, or else the next. What comes before is blanked, so that errors keep their lines.
+ */
+export async function statementsAt(
+  server: Server,
+  document: vscode.TextDocument,
+  range: vscode.Range,
+): Promise<string> {
+  const [script, from, to] = [
+    document.getText(),
+    document.offsetAt(range.start),
+    document.offsetAt(range.end),
+  ];
+  const spans = await server.request(statementSpansRequest, { script });
+  const touched = spans.filter(({ start, end }) =>
+    range.isEmpty ? start <= from && from <= end : start < to && from < end,
+  );
+  const nearest =
+    spans.findLast(({ end }) => end <= from && document.positionAt(end).line === range.start.line) ??
+    spans.find(({ start }) => start >= from) ??
+    spans.at(-1);
+  const [first, last] = [touched[0] ?? nearest, touched.at(-1) ?? nearest];
+  return (
+    script.slice(0, first?.start ?? 0).replace(/[^\n]/g, " ") +
+    script.slice(first?.start ?? 0, last?.end ?? 0)
+  );
+}

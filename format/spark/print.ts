@@ -1,0 +1,163 @@
+// An Operation as the Spark SQL that makes the same change to a table of the same format.
+import path from "node:path";
+import type { Operation, OperationOf } from "../operation";
+import type { Work } from "../plan";
+import { TABLE_NAME } from "../sql/dialect";
+import { toSparkExpression } from "../sql/spark-expression";
+import * as definitions from "./definitions";
+import { deleteOrUpdateSql, insertSql, mergeSql } from "./row-changes";
+import { notInSpark, sparkName, sparkPath, sparkText, words } from "./text";
+import { type SparkTarget, Translator, tableSql } from "./translator";
+
+function callSql({ target }: Translator, name: string, given: Record<string, string | undefined>): string {
+  const named = Object.entries({ table: sparkText(tableSql(target)), ...given });
+  const list = named.flatMap(([key, value]: [string, string | undefined]) =>
+    value === undefined ? [] : [`${key} => ${value}`],
+  );
+  return `CALL system.${name}(${list.join(", ")})`;
+}
+
+function mapSql(pairs: readonly (readonly [string, string])[] = []): string | undefined {
+  return pairs.length === 0 ? undefined : `map(${pairs.flat().map(sparkText).join(", ")})`;
+}
+
+async function rollBackSql(
+  translator: Translator,
+  { to, anyVersion }: OperationOf<"roll-back">,
+): Promise<string> {
+  const { target } = translator;
+  if (target.format === "delta")
+    return `RESTORE TABLE ${tableSql(target)} TO VERSION AS OF ${await translator.versionId(to)}`;
+  if (to.kind === "timestamp" && anyVersion !== true) {
+    translator.needsZone();
+    return callSql(translator, "rollback_to_timestamp", {
+      timestamp: `TIMESTAMP ${sparkText(to.timestamp)}`,
+    });
+  }
+  const name = anyVersion === true ? "set_current_snapshot" : "rollback_to_snapshot";
+  return callSql(translator, name, { snapshot_id: `${await translator.versionId(to)}L` });
+}
+
+async function compactSql(translator: Translator, change: OperationOf<"compact">): Promise<string> {
+  const where = change.where && (await translator.expression(change.where));
+  const options = mapSql(change.options);
+  if (translator.target.format === "iceberg")
+    return callSql(translator, "rewrite_data_files", { options, where: where && sparkText(where) });
+  if (options !== undefined) throw notInSpark("options for OPTIMIZE", "Leave them out.");
+  return words("OPTIMIZE", tableSql(translator.target), where && `WHERE ${where}`);
+}
+
+async function statementsOf(translator: Translator, change: Operation): Promise<string | string[]> {
+  const { target, scope } = translator;
+  const alter = (...parts: (string | false | undefined)[]): string =>
+    words("ALTER TABLE", tableSql(target), ...parts);
+  switch (change.kind) {
+    case "create-table":
+      return definitions.createTableSql(translator, change);
+    case "convert-to-delta": {
+      const columns = change.partitionColumns ?? [];
+      return words(
+        `CONVERT TO DELTA parquet.${sparkName(target.location)}`,
+        columns.length > 0 && `PARTITIONED BY ${definitions.columnsSql(columns)}`,
+      );
+    }
+    case "add-files":
+      return callSql(translator, "add_files", {
+        source_table: sparkText(`\`parquet\`.${sparkName(path.resolve(scope.folder ?? "", change.source))}`),
+        partition_filter: mapSql(change.partitionFilter),
+      });
+    case "insert":
+    case "overwrite":
+      return insertSql(translator, change);
+    case "delete":
+    case "update":
+      return deleteOrUpdateSql(translator, change);
+    case "merge":
+      return mergeSql(translator, change);
+    case "add-columns":
+      return alter("ADD COLUMNS", definitions.columnsSql(change.columns));
+    case "rename-column":
+      return alter("RENAME COLUMN", sparkPath(change.column), "TO", sparkName(change.name));
+    case "drop-columns":
+      return alter(
+        "DROP COLUMNS",
+        change.ifExists && "IF EXISTS",
+        `(${change.columns.map(sparkPath).join(", ")})`,
+      );
+    case "alter-column":
+      return definitions.alterColumnSql(change).map((step) => alter(step));
+    case "set-identifier-fields":
+      if (change.columns.length === 0)
+        throw notInSpark("statement that drops identifier fields without naming them");
+      return alter("SET IDENTIFIER FIELDS", change.columns.map(sparkPath).join(", "));
+    case "add-partition-field":
+      return alter("ADD PARTITION FIELD", definitions.partitionFieldSql(change.field));
+    case "drop-partition-field":
+      return alter("DROP PARTITION FIELD", definitions.termSql(change.field));
+    case "replace-partition-field":
+      return alter(
+        "REPLACE PARTITION FIELD",
+        definitions.termSql(change.field),
+        "WITH",
+        definitions.partitionFieldSql(change.replacement),
+      );
+    case "set-sort-order":
+      return definitions.sortOrderSql(change).map((step) => alter(step));
+    case "add-constraint": {
+      // A table stores its constraints in Spark's dialect.
+      const stored = toSparkExpression(change.condition);
+      if (stored.includes("${")) throw notInSpark("way to keep ${…} in a constraint as it is");
+      return alter("ADD CONSTRAINT", sparkName(change.name), `CHECK (${stored})`);
+    }
+    case "drop-constraint":
+      return alter("DROP CONSTRAINT", change.ifExists && "IF EXISTS", sparkName(change.name));
+    case "set-properties":
+      return alter("SET", definitions.propertiesSql(change.properties));
+    case "unset-properties":
+      return alter(
+        "UNSET TBLPROPERTIES",
+        change.ifExists && "IF EXISTS",
+        `(${change.keys.map(sparkText).join(", ")})`,
+      );
+    case "create-ref":
+      return alter(await definitions.createRefSql(translator, change));
+    case "drop-ref":
+      return alter("DROP", change.type.toUpperCase(), change.ifExists && "IF EXISTS", sparkName(change.name));
+    case "fast-forward":
+      return callSql(translator, "fast_forward", {
+        branch: sparkText(change.branch),
+        to: sparkText(change.to),
+      });
+    case "cherry-pick":
+      return callSql(translator, "cherrypick_snapshot", { snapshot_id: `${change.snapshotId}L` });
+    case "roll-back":
+      return rollBackSql(translator, change);
+    case "compact":
+      return compactSql(translator, change);
+    case "upsert":
+      throw notInSpark("upsert by equality deletes", "Write a MERGE INTO on the identifier fields.");
+    case "set-partitioning":
+      throw notInSpark("statement that sets the whole partitioning", "Add and drop its fields one by one.");
+    case "repartition":
+      throw notInSpark("statement that repartitions a table and keeps its properties and constraints");
+    case "repair":
+      throw notInSpark("statement that makes this repair");
+    case "adopt-copy":
+      throw notInSpark("statement that adopts a copied table");
+  }
+}
+
+/** Statements that each end in a semicolon and a line break. Throws, with the reason, where there are none. */
+export async function sparkSql(
+  operation: Operation,
+  target: SparkTarget,
+  { scope = {}, signal }: Work,
+): Promise<string> {
+  const fields = (await target.table?.stateAt(undefined, signal))?.fields ?? [];
+  const alias = ("alias" in operation ? operation.alias : undefined) ?? TABLE_NAME;
+  const translator = new Translator(target, fields, alias, scope, signal);
+  const statements = [await statementsOf(translator, operation)].flat();
+  return [...(translator.isZoned ? ["SET TIME ZONE 'UTC'"] : []), ...statements]
+    .map((each) => `${each};\n`)
+    .join("");
+}

@@ -1,0 +1,137 @@
+// Parses the pieces of one statement, finds the tables that they read, and prints them for Spark.
+import path from "node:path";
+import { type JsonObject, asObject } from "../codec/json";
+import { tableUses } from "../engine/table-uses";
+import { childrenAt, namesOf, nodesOf, textOf } from "../engine/tree";
+import { present } from "../errors";
+import type { VersionSelector } from "../operation";
+import type { QueryTable, Scope } from "../plan";
+import { type DataType, type Field, allFields, fieldByPath, typeText } from "../schema";
+import { type TableView, toEngineSql } from "../sql/dialect";
+import { isOwnName, rowsNamed } from "../sql/table-names";
+import { fileName } from "../storage/location";
+import { coerced, expressionSql } from "./expressions";
+import { type QueryPrinter, fromSql, querySql } from "./queries";
+import { sparkName, sparkPath, sparkText, untranslatable } from "./text";
+
+export interface SparkTarget extends Pick<QueryTable, "format" | "location"> {
+  /** Its name in the statement, part by part. */
+  readonly name: readonly string[];
+  /** Absent when it is yet to be made, or is being repaired. */
+  readonly table?: QueryTable;
+}
+
+/** Spark reaches a Delta table by its folder, and an Iceberg table only through a catalog. */
+export function tableSql({ format, location, name }: SparkTarget): string {
+  if (format === "delta") return `delta.${sparkName(location)}`;
+  return sparkPath(isOwnName(name) ? [fileName(location)] : name);
+}
+
+export class Translator implements QueryPrinter {
+  isZoned = false;
+  /** Whether a column is qualified by the target's alias. */
+  usesAlias = false;
+  readonly #tables = new Map<JsonObject, string>();
+  /** By name, the columns of every table that is read. A name that a query gives has no known type. */
+  readonly #types = new Map<string, (DataType | undefined)[]>();
+
+  constructor(
+    readonly target: SparkTarget,
+    readonly fields: readonly Field[],
+    readonly alias: string,
+    readonly scope: Scope,
+    private readonly signal: AbortSignal,
+  ) {
+    this.#learn(fields);
+  }
+
+  needsZone(): void {
+    this.isZoned = true;
+  }
+
+  typeOfColumn(names: readonly string[]): DataType | undefined {
+    const isQualified = names.length > 1 && names[0]?.toLowerCase() === this.alias.toLowerCase();
+    this.usesAlias ||= isQualified;
+    const [first, ...others] = this.#types.get(names.at(-1)?.toLowerCase() ?? "") ?? [];
+    if (first !== undefined && others.every((type) => type && typeText(type) === typeText(first)))
+      return first;
+    return isQualified ? fieldByPath(this.fields, names.slice(1))?.field.type : undefined;
+  }
+
+  table(node: JsonObject): string | undefined {
+    return this.#tables.get(node);
+  }
+
+  query(node: JsonObject): string {
+    return querySql(node, this);
+  }
+
+  /** `type` is that of the column which takes the value. */
+  async expression(text: string, type?: DataType): Promise<string> {
+    if (/^default$/i.test(text)) return "DEFAULT";
+    const [node] = childrenAt(
+      await this.#parse(`SELECT (${text.replace(/^\s*WHERE\b/i, "")}\n)`),
+      "select_list",
+    );
+    this.#receives([type]);
+    return coerced(expressionSql(present(node, "an expression"), this), type).sql;
+  }
+
+  async rows(text: string, types: readonly (DataType | undefined)[]): Promise<string> {
+    this.#receives(types);
+    return querySql(await this.#parse(text), this, types);
+  }
+
+  async source(text: string): Promise<string> {
+    return fromSql(asObject((await this.#parse(`SELECT * FROM ${text}`)).from_table, "a table"), this);
+  }
+
+  async versionId(at: VersionSelector, table = this.target.table): Promise<string> {
+    return at.kind === "version"
+      ? at.id
+      : present((await table?.stateAt(at, this.signal))?.versionId, "a version");
+  }
+
+  #receives(types: readonly (DataType | undefined)[]): void {
+    if (types.some((type) => type !== undefined && typeText(type).includes("timestamp"))) this.needsZone();
+  }
+
+  #note(name: string, type?: DataType): void {
+    this.#types.set(name.toLowerCase(), [...(this.#types.get(name.toLowerCase()) ?? []), type]);
+  }
+
+  #learn(fields: readonly Field[]): void {
+    for (const { field } of allFields(fields)) this.#note(field.name, field.type);
+  }
+
+  async #parse(text: string): Promise<JsonObject> {
+    const { sql, versions } = toEngineSql(text);
+    // A change with no expression in it must not pay for loading the engine.
+    const root = await (await import("./parser")).parseAlone(sql);
+    for (const node of nodesOf(root)) {
+      const given = [...namesOf(node.column_name_alias), ...namesOf(node.aliases)];
+      for (const name of node.class && node.alias ? [textOf(node.alias)] : given) this.#note(name);
+      if (node.function_name === "range") this.#note("range", { kind: "long" });
+    }
+    for (const { node, path: written } of tableUses(root))
+      this.#tables.set(node, await this.#rowsSql(versions.get(written[0] ?? "") ?? { table: written }));
+    return root;
+  }
+
+  async #rowsSql(asked: TableView): Promise<string> {
+    const named = await rowsNamed(this.scope, this.target.table, asked);
+    if (named === undefined) {
+      const file = asked.table.join(".");
+      if (!/\.parquet$/i.test(file))
+        throw untranslatable(`a read of ${file}, whose types Spark would guess differently,`);
+      return `parquet.${sparkName(path.resolve(this.scope.folder ?? "", file))}`;
+    }
+    const { source, at } = named;
+    if (named.inspection !== undefined || named.changesFrom !== undefined)
+      throw untranslatable("a read of an inspection table or of table_changes");
+    this.#learn((await source.stateAt(at, this.signal)).fields);
+    const name = tableSql({ format: source.format, location: source.location, name: named.table });
+    if (at === undefined) return name;
+    return `${name} VERSION AS OF ${at.kind === "ref" ? sparkText(at.name) : await this.versionId(at, source)}`;
+  }
+}

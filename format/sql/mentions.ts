@@ -1,0 +1,60 @@
+// The tables that a statement names, found from its tokens alone, since it may be half written.
+import { type Token, closingIndex, isName, isToken, nesting, pathAt, pathIn } from "./tokens";
+
+export interface Mention {
+  readonly path: readonly string[];
+  readonly alias: string;
+}
+
+const BEFORE_TABLE = "FROM JOIN INTO TABLE USING OVERWRITE".split(" ");
+const STARTS_WITH_TABLE = "UPDATE OPTIMIZE RESTORE DESCRIBE DESC SUMMARIZE".split(" ");
+const SECOND_WORDS = "HISTORY DETAIL EXTENDED TBLPROPERTIES".split(" ");
+const CLAUSES = "SELECT FROM WHERE GROUP ORDER HAVING SET VALUES LIMIT QUALIFY WHEN".split(" ");
+const JOINS = "ON USING JOIN LEFT RIGHT FULL INNER CROSS NATURAL SEMI ANTI ASOF".split(" ");
+const NO_ALIAS = [...CLAUSES, ...JOINS, ..."UNION EXCEPT INTERSECT ADD DROP RENAME ALTER WRITE".split(" ")];
+
+export function isAnyOf(token: Token | undefined, words: readonly string[]): boolean {
+  return words.some((word) => isToken(token, word));
+}
+
+/** The keyword of the clause in which a token stands, within its own brackets. */
+function clauseAt(tokens: readonly Token[], at: number): Token | undefined {
+  let depth = 0;
+  for (const token of tokens.slice(0, at).reverse()) {
+    depth -= nesting(token);
+    if (depth < 0) return undefined;
+    if (depth === 0 && isAnyOf(token, CLAUSES)) return token;
+  }
+  return undefined;
+}
+
+/** Whether a table's name belongs at this index. */
+export function isTablePlace(tokens: readonly Token[], at: number): boolean {
+  const before = tokens[at - 1];
+  if (isToken(before, ",")) return isToken(clauseAt(tokens, at), "FROM");
+  // These are IS DISTINCT FROM and EXTRACT(part FROM …).
+  const isOperand = isToken(tokens[at - 2], "DISTINCT") || isToken(tokens[at - 4], "EXTRACT");
+  if (isAnyOf(before, BEFORE_TABLE)) return !isOperand;
+  return at <= 2 && isAnyOf(before, at === 1 ? STARTS_WITH_TABLE : SECOND_WORDS);
+}
+
+function mentionAt(tokens: readonly Token[], at: number): Mention[] {
+  let path = pathAt(tokens, at);
+  let next = at + path.length * 2 - 1;
+  if (isToken(tokens[at], "TABLE_CHANGES") && isToken(tokens[next], "(")) {
+    path = pathIn(tokens[next + 1]?.value ?? "");
+    next = closingIndex(tokens, next) + 1;
+  }
+  if (isToken(tokens[next], "FOR")) next++;
+  if (isToken(tokens[next + 1], "AS") && isToken(tokens[next + 2], "OF"))
+    next += isAnyOf(tokens[next + 3], ["-", "TIMESTAMP", "TIMESTAMPTZ", "DATE"]) ? 5 : 4;
+  const alias = tokens[isToken(tokens[next], "AS") ? next + 1 : next];
+  const name = isName(alias) && !isAnyOf(alias, NO_ALIAS) ? alias.value : path.at(-1);
+  return path.length === 0 || name === undefined ? [] : [{ path, alias: name }];
+}
+
+export function mentionsIn(tokens: readonly Token[]): Mention[] {
+  return tokens.flatMap((token, at) =>
+    isName(token) && isTablePlace(tokens, at) ? mentionAt(tokens, at) : [],
+  );
+}
