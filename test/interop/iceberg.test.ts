@@ -1,5 +1,6 @@
 // The suites share one file so that Spark starts once. Choose among them with `-t`.
 import { describe } from "vitest";
+import { branchTests } from "./iceberg/branches";
 import { deleteTests } from "./iceberg/deletes";
 import { foreignTests } from "./iceberg/foreign";
 import { historyTests } from "./iceberg/history";
@@ -10,6 +11,7 @@ import { adoptionTests, repairTests } from "./iceberg/repairs";
 import { schemaTests } from "./iceberg/schema";
 import { transformTests } from "./iceberg/transforms";
 import { typeTests } from "./iceberg/types";
+import { v3Tests } from "./iceberg/v3";
 
 const lake = useLake();
 
@@ -22,6 +24,8 @@ describe.each([1, 2])("format version %i", (version) => {
   describe("repairs", () => repairTests(lake, version));
 });
 describe("deletes", () => deleteTests(lake));
+describe("format version 3", () => v3Tests(lake));
+describe("branches", () => branchTests(lake));
 describe("adoption", () => adoptionTests(lake));
 describe("foreign files", () => foreignTests(lake));
 describe("limits of other engines", () => limitTests(lake));

@@ -13,7 +13,7 @@ import { FIRST_PARTITION_FIELD_ID, metadataFrom } from "../metadata/metadata";
 import { partitionFieldsToJson, specText } from "../metadata/partitioning";
 import { hasGzippedMetadata } from "../metadata/settings";
 import { fieldsToJson } from "../metadata/types";
-import { icebergField } from "./columns";
+import { icebergField, typeWarnings } from "./columns";
 import { specFields } from "./partitioning";
 import { ensureSettable } from "./properties";
 import { ensureDistinctPaths } from "./schema-update";
@@ -82,7 +82,7 @@ export function planCreate(storage: Storage, location: string, create: Operation
     preview: {
       summary,
       details: [`Partitioning: ${specText(metadata, metadata.spec)}.`],
-      warnings: [],
+      warnings: typeWarnings(metadata.schema.fields),
       changesTable: true,
       diff: { before: "", after: `${printJson(document, 2)}\n` },
     },

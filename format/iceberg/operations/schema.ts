@@ -3,6 +3,7 @@ import { listText } from "../../display";
 import { type Refusal, TableError, invalid, present } from "../../errors";
 import type { OperationOf } from "../../operation";
 import {
+  type Field,
   type PlacedField,
   allFields,
   childrenOf,
@@ -28,14 +29,18 @@ import { readManifestList } from "../manifests/read";
 import type { Metadata, PartitionSpec } from "../metadata/metadata";
 import { activeFields, specText } from "../metadata/partitioning";
 import type { TableSource } from "../source";
-import { defaultValue, icebergField, promoted, withDefault } from "./columns";
+import { defaultValue, icebergField, promoted, typeWarnings, withDefault } from "./columns";
 import type { Edit } from "./plans";
 import { schemaEdit } from "./schema-update";
+
+const PROMOTED_DATE =
+  "Until the existing files are rewritten, Spark with Iceberg 1.12 will fail to read this column and miss rows when it filters on it, and PyIceberg 0.12 will fail. Compact with rewrite-all next.";
 
 export function addColumns(metadata: Metadata, change: OperationOf<"add-columns">): Edit {
   let { fields } = metadata.schema;
   let lastId = metadata.lastColumnId;
-  const details = new Set<string>();
+  const details: string[] = [];
+  const newFields: Field[] = [];
   const added = change.columns.map((column) => {
     const name = column.path.join(".");
     if (column.required === true && column.default === undefined) {
@@ -48,7 +53,8 @@ export function addColumns(metadata: Metadata, change: OperationOf<"add-columns"
       withFreshIds([icebergField(metadata.formatVersion, column, change)], () => ++lastId)[0],
       name,
     );
-    details.add(
+    newFields.push(field);
+    details.push(
       field.initialDefault === undefined
         ? `Existing rows read ${name} as null.`
         : `Existing rows read ${name} as ${column.default ?? ""}, as do new rows that leave it out.`,
@@ -58,7 +64,8 @@ export function addColumns(metadata: Metadata, change: OperationOf<"add-columns"
   });
   return schemaEdit(metadata, fields, {
     summary: `Add the ${added.length === 1 ? "column" : "columns"} ${listText(added)}.`,
-    details: [...details],
+    details,
+    warnings: typeWarnings(fields, newFields),
   });
 }
 
@@ -165,6 +172,7 @@ export function alterColumn(metadata: Metadata, change: OperationOf<"alter-colum
   const target = findField(metadata.schema.fields, change.column);
   const name = nameOf(target);
   const steps: string[] = [];
+  const warnings: string[] = [];
   let { field } = target;
   ensureOutsideMapKey(target);
 
@@ -174,6 +182,13 @@ export function alterColumn(metadata: Metadata, change: OperationOf<"alter-colum
       : icebergField(metadata.formatVersion, { path: change.column, type: change.type }, change);
   if (typeText(type) !== typeText(field.type)) {
     steps.push(`Widen ${name} from ${typeText(field.type)} to ${typeText(type)}.`);
+    if (field.type.kind === "date") warnings.push(PROMOTED_DATE);
+    warnings.push(
+      ...typeWarnings(
+        replaceField(metadata.schema.fields, field.id, (old) => ({ ...old, type })),
+        [{ ...field, type }],
+      ),
+    );
     // An unknown column may become a nested one, whose fields need ids.
     let lastId = metadata.lastColumnId;
     const children = withFreshIds(childrenOf(type), () => ++lastId).values();
@@ -220,5 +235,8 @@ export function alterColumn(metadata: Metadata, change: OperationOf<"alter-colum
     target,
     change,
   );
-  return schemaEdit(metadata, described.fields, { summary: [...steps, ...described.steps].join(" ") });
+  return schemaEdit(metadata, described.fields, {
+    summary: [...steps, ...described.steps].join(" "),
+    warnings,
+  });
 }

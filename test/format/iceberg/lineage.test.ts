@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { newTable, work } from "../../support/tables";
+import { localStorage } from "../../../format/storage/local";
+import { newTable, tableAt } from "../../support/tables";
 import { COMPACT, lineage, versioned } from "../../support/v3";
 
 const V3 = versioned(3);
@@ -22,11 +23,15 @@ describe("row lineage", () => {
     expect(await ranges(table)).toEqual([[0, 3], [3, 1], 4]);
   });
 
-  it("takes fresh ids when another commit came first", async () => {
+  it("takes fresh ids when an attempt loses to another commit", async () => {
     const table = await newTable(`CREATE TABLE t (id INT) ${V3}`);
-    await using late = await table.plan("INSERT INTO t VALUES (3)");
-    await table.run("INSERT INTO t VALUES (1), (2)");
-    await late.apply(work);
+    const rivals = ["INSERT INTO t VALUES (1), (2)"];
+    async function create(location, bytes) {
+      if (location.endsWith(".metadata.json") && rivals.length > 0) await table.run(rivals.pop());
+      return localStorage.create(location, bytes);
+    }
+    await tableAt(table.location, { ...localStorage, create }).run("INSERT INTO t VALUES (3)");
+    expect(await ranges(table)).toEqual([[0, 2], [2, 1], 3]);
     expect(await lineage(table)).toEqual([
       [1, 0, 1],
       [2, 1, 1],

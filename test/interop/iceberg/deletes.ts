@@ -184,7 +184,7 @@ export function deleteTests(lake) {
     await expectSameSnapshots(table, ["append", "append", "delete", "append", "replace", "replace"]);
   });
 
-  it("reads v3 deletion vectors beside older position deletes, and refuses to write", async () => {
+  it("reads v3 deletion vectors beside older position deletes, and compacts them away", async () => {
     const table = await lake.sparks(
       createOrders(2, "region", MERGE_ON_READ),
       insertOrders(0, 15),
@@ -200,6 +200,8 @@ export function deleteTests(lake) {
       at: { id: (await table.snapshotIds())[2] },
     });
     for (const name of INSPECTIONS) await expectSameInspection(table, name);
-    await expect(table.run(insertOrders(15, 16))).rejects.toThrow(/version 3|v3/);
+    await table.run(COMPACT_ALL);
+    expect(await deleteFileCount(table)).toBe(0);
+    await expectRows(table, withoutIds(orders(0, 15), 0, 1, 3, 5, 8));
   });
 }
