@@ -66,12 +66,7 @@ export function adoptionRefusal(source: TableSource): Refusal | undefined {
   if (isPinned === true) return readOnly;
   const mayBeUnfinished =
     readOnly !== undefined && versionedFile(fileName(metadataFile))?.naming === "folder";
-  if (!isMoved && !mayBeUnfinished) return notACopy(source);
-  if (source.metadata.formatVersion < 3) return featureRefusal(source);
-  return {
-    message: `${source.root} is an Iceberg v3 table, and Lakescope adopts copies of only v1 and v2.`,
-    remedy: "Copy the table with Spark's rewrite_table_path, which also rewrites its deletion vectors.",
-  };
+  return isMoved || mayBeUnfinished ? featureRefusal(source) : notACopy(source);
 }
 
 export function notACopy({ root }: TableSource): Refusal {
