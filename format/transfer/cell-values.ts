@@ -58,7 +58,7 @@ function cannotHold(name: string, type: DataType, cell: Json, remedy?: string): 
 
 function leafValue(type: DataType, cell: Json, name: string, spelling: ColumnSpelling): Scalar {
   if (type.kind === "string") return cellText(cell);
-  const text = cellText(cell).trim();
+  const text = cellText(cell).trim().replace(/^−/, "-");
   const isNumeric = isIntegral(type) || isFloating(type) || type.kind === "decimal";
   const notation = isTemporal(type) ? DATES : isNumeric && typeof cell === "string" ? NUMBERS : undefined;
   const reading = notation === undefined ? { text } : spelling.read(notation, text);

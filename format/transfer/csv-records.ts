@@ -8,7 +8,7 @@ export interface CsvRecord {
   readonly line: number;
   /** Null for a cell with nothing in it, not even quotes. */
   readonly cells: readonly (string | null)[];
-  readonly isAllQuoted: boolean;
+  readonly quoted: readonly boolean[];
 }
 
 export function placeOf({ row, line }: Pick<CsvRecord, "row" | "line">): string {
@@ -28,10 +28,11 @@ export function* csvRecords(text: string, delimiter: string, name: string): Gene
     return cellEnd.exec(text)?.index ?? text.length;
   };
   for (let at = 0, row = 1, line = 1; at < text.length; row++, line++) {
-    const record = { row, line, cells: [] as (string | null)[], isAllQuoted: true };
+    const record = { row, line, cells: [] as (string | null)[], quoted: [] as boolean[] };
     do {
       let start = at;
       while (text[start] === " ") start++;
+      record.quoted.push(text[start] === '"');
       if (text[start] === '"') {
         const close = closingQuote(text, start + 1);
         at = endFrom(close + 1);
@@ -47,7 +48,6 @@ export function* csvRecords(text: string, delimiter: string, name: string): Gene
       } else {
         const end = endFrom(at);
         record.cells.push(end === at ? null : text.slice(at, end));
-        record.isAllQuoted = false;
         at = end;
       }
     } while (text[at++] === delimiter);

@@ -80,14 +80,23 @@ function ensureHeader(name: string, header: CsvRecord, titles: readonly CsvRecor
     throw invalid(`${name}, ${placeOf(header)}: two columns are named ${repeated}.`, "Rename one of them.");
 }
 
+function withoutLeadingSpace({ cells, quoted }: CsvRecord): CsvRecord["cells"] {
+  return cells.map((cell, index) =>
+    index === 0 || quoted[index] === true ? cell : cell?.replace(/^ /, "") || null,
+  );
+}
+
 function* bodyRows(name: string, records: Iterable<CsvRecord>, header: CsvRecord): Generator<TextRow> {
   const named = header.cells.flatMap((cell, index) => (isFilled(cell) ? [index] : []));
   const width = (named.at(-1) ?? 0) + 1;
+  const isAllQuoted = named.every((index) => header.quoted[index]);
   // Where everything has quotes, they cannot be what tells empty text from null.
-  const valueOf = (cell: string | null = null): string | null =>
-    cell === "" && header.isAllQuoted ? null : cell;
+  const valueOf = (cell: string | null = null): string | null => (cell === "" && isAllQuoted ? null : cell);
+  // A header of `a, b, c` shows that the space belongs to the delimiter.
+  const isSpaced = width > 1 && header.cells.slice(1, width).every((cell) => cell?.startsWith(" ") === true);
   for (const record of records) {
-    const { cells, row } = record;
+    const { row } = record;
+    const cells = isSpaced ? withoutLeadingSpace(record) : record.cells;
     if (row <= header.row || cells.every((cell) => !isFilled(cell) && valueOf(cell) !== "")) continue;
     const place = placeOf(record);
     const stray = cells.findIndex((cell, index) => isFilled(cell) && !isFilled(header.cells[index]));
@@ -103,7 +112,7 @@ function* bodyRows(name: string, records: Iterable<CsvRecord>, header: CsvRecord
         "Complete the row, or remove it if it is a note.",
       );
     }
-    if (width > 1 && named.every((index) => cells[index] === header.cells[index]))
+    if (width > 1 && named.every((index) => record.cells[index] === header.cells[index]))
       throw invalid(`${name}, ${place} repeats the header.`, "Remove that row.");
     yield { place, cells: named.map((index) => valueOf(cells[index])) };
   }

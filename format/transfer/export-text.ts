@@ -28,12 +28,10 @@ function jsonOf(cell: Json, type: DuckDBType | undefined): Json {
     );
   if (!isArray(cell) || !("valueType" in type)) return cell;
   if (type.typeId !== TypeId.MAP) return cell.map((item) => jsonOf(item, type.valueType));
-  return cell
-    .filter(isObject)
-    .map(({ key = null, value = null }) => ({
-      key: jsonOf(key, type.keyType),
-      value: jsonOf(value, type.valueType),
-    }));
+  return cell.filter(isObject).map(({ key = null, value = null }) => ({
+    key: jsonOf(key, type.keyType),
+    value: jsonOf(value, type.valueType),
+  }));
 }
 
 async function* batchesOf(result: StreamedResult): AsyncGenerator<Json[][]> {

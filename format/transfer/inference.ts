@@ -79,8 +79,8 @@ export class TypeSurvey {
 
   #textKind(text: string): Kind {
     if (/^(true|false)$/i.test(text)) return "boolean";
-    // Codes and telephone numbers: as numbers they would lose their zeros, signs and spaces.
-    const isCode = /^(\+|-?0\d)|^[\d ]* [\d ]*$|^\d+e\d+$/i.test(text);
+    // Codes, telephone numbers and addresses: as numbers they would lose their zeros, signs, spaces and dots.
+    const isCode = /^(\+|-?0\d)|^[\d ]* [\d ]*$|^\d+e\d+$|^\d+(\.\d+){2,}$/i.test(text);
     const isNumber = !isCode && NUMBERS.readings(text).some((reading) => reading !== undefined);
     const reading = this.spelling.read(isNumber ? NUMBERS : DATES, text);
     if ("text" in reading) return isNumber ? this.#numberKind(reading.text) : temporalKind(reading.text);

@@ -2,6 +2,7 @@ import { readFileSync, readdirSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { exportRows } from "../../../server/tables/export";
+import { lakescope } from "../../support/bundles";
 import { eventsAvro, parquetFile, saved } from "../../support/data-files";
 import { newTable, temporaryFolder, work } from "../../support/tables";
 
@@ -80,4 +81,15 @@ test("nothing is written into a table's folder, under any name for it, nor for a
   await expect(exported(query("DELETE FROM t"), "out.csv")).rejects.toThrow("one query");
   await expect(exported(query("FROM t"), "out.xlsx")).rejects.toThrow("which format");
   expect(table.files()).toEqual(before);
+});
+
+test("the command line imports and exports by paths from its working folder", async () => {
+  const cwd = path.dirname(saved("id;code\n1;007\n", "in.csv"));
+  await lakescope(["sql", "t", "CREATE TABLE t AS SELECT * FROM 'in.csv'"], { cwd });
+  const { status, stdout } = await lakescope(["sql", "t", "SELECT * FROM t", "--output", "out.jsonl"], {
+    cwd,
+  });
+  expect([status, stdout]).toEqual([0, expect.stringContaining("Wrote 1 row to")]);
+  expect(readFileSync(path.join(cwd, "out.jsonl"), "utf8")).toBe('{"id":1,"code":"007"}\n');
+  expect((await lakescope(["sql", "t", "FROM t", "--output", "t/out.csv"], { cwd })).status).toBe(2);
 });

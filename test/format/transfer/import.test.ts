@@ -41,6 +41,8 @@ test.each([
   ["a BOM and CRLF", `\uFEFF${CLEAN.replaceAll("\n", "\r\n")}`, "UTF-8"],
   ["UTF-16", Buffer.from(`\uFEFF${CLEAN}`, "utf16le"), "UTF-16"],
   ["UTF-16 with no mark", Buffer.from(CLEAN, "utf16le").swap16(), "UTF-16"],
+  ["a space after each comma", CLEAN.replaceAll(",", ", "), "commas"],
+  ["a typeset minus sign", CLEAN.replace("-0.50", "−0.50"), "commas"],
   ["gzip", gzipSync(CLEAN), "commas"],
   ["sep=", `sep=|\n${CLEAN.replaceAll(",", "|")}`, "bars"],
   ["title rows", `Sales,,,\nBy Kim, in March\n\n${CLEAN}`, '2 rows above the header, "Sales"'],
@@ -124,6 +126,12 @@ test("JSON Lines and Parquet keep every digit, and a filtered file is still matc
     INSERT INTO t ${await parquet("SELECT DATE '2026-03-01' AS DAY, 12345678901234567890.12 AS amount, '007' AS code, 9007199254740993 AS id")};
     INSERT INTO t ${from(CLEAN.replace(/^(\w+),(.*)$/gm, "$2,$1"))} WHERE id > 2`);
   expect(await table.rows("SELECT * FROM t")).toEqual(Array(4).fill(ROWS[0]));
+});
+
+test("what only looks like a number stays text", async () => {
+  const row = ["192.168.100.200", "+821012345678", "12e4", "555 123", "1".repeat(39)];
+  const table = await newTable(`CREATE TABLE t AS ${from(`a,b,c,d,e\n${row}`)}`);
+  expect(await table.rows("SELECT * FROM t")).toEqual([row]);
 });
 
 describe.each(["iceberg", "delta"])("in %s", (format) => {
