@@ -26,7 +26,10 @@ function folderOf(document: vscode.TextDocument | undefined): string | undefined
 /** A result goes into another group, so that the script stays in sight and keeps the keyboard. */
 async function showingApart(document: vscode.TextDocument | undefined, show: () => void): Promise<void> {
   const editor = vscode.window.visibleTextEditors.find((each) => each.document === document);
-  if (editor === undefined) return show();
+  if (editor === undefined) {
+    show();
+    return;
+  }
   const back = (): Thenable<unknown> => vscode.window.showTextDocument(editor.document, editor.viewColumn);
   const isAlone = vscode.window.tabGroups.all.length === 1;
   await back();

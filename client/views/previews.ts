@@ -109,6 +109,7 @@ async function openDiff({ name, format }: TableEntry, id: string): Promise<void>
   }
   await vscode.commands.executeCommand("vscode.diff", ...sides, `${name}: Pending Change`, {
     preview: false,
+    preserveFocus: true,
   });
 }
 

@@ -7,7 +7,9 @@ import { send } from "./extension";
 export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX.Element {
   // Apply takes no focus and no plain Enter, so that one Enter too many in a quick pick commits nothing.
   useEffect(() => {
-    const onKeyDown = ({ key, ctrlKey, metaKey }: KeyboardEvent): void => {
+    const onKeyDown = ({ key, ctrlKey, metaKey, repeat }: KeyboardEvent): void => {
+      // Ctrl+Enter also runs a statement, and holding it must not go on to apply that statement.
+      if (repeat) return;
       if (key === "Escape") send("decide", { apply: false });
       else if (key === "Enter" && (ctrlKey || metaKey)) send("decide", { apply: true });
     };

@@ -51,7 +51,7 @@ function condition(sql: string): Printed {
 }
 
 /** DuckDB gives a literal the type of what it meets. Spark would widen both, or refuse. */
-export function coerced(value: Printed, type: DataType | undefined): Printed {
+function coerced(value: Printed, type: DataType | undefined): Printed {
   const isText = value.literal?.kind === "STRING";
   const isNumber = ["INTEGER", "NUMERIC"].includes(value.literal?.kind ?? "");
   // Spark reads a UUID as text.
@@ -116,6 +116,18 @@ function castsAlike(from: Printed, to: DataType): boolean {
   if (to.kind === "string") return isWhole || ["string", "date", "boolean", "decimal"].includes(kind);
   if (isTime(to.kind)) return isTime(kind) || kind === "string";
   return ["boolean", "float", "double", "decimal"].includes(to.kind);
+}
+
+/** A value that goes into a column, which each engine converts in its own way. */
+export function stored(value: Printed, type: DataType | undefined): string {
+  if (
+    type?.kind === "string" &&
+    value.type !== undefined &&
+    !castsAlike(value, type) &&
+    value.type.kind !== "uuid"
+  )
+    throw untranslatable(`${value.sql} as text, which Spark spells differently,`);
+  return coerced(value, type).sql;
 }
 
 function castSql(node: JsonObject, value: Printed): Printed {

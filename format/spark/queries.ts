@@ -2,7 +2,7 @@
 import { type Json, type JsonObject, asObject, isArray, isObject } from "../codec/json";
 import { childrenAt, namesOf, nodesOf, textOf } from "../engine/tree";
 import type { DataType } from "../schema";
-import { type Printer, coerced, expressionSql } from "./expressions";
+import { type Printer, expressionSql, stored } from "./expressions";
 import { sparkName, untranslatable, words } from "./text";
 
 export interface QueryPrinter extends Printer {
@@ -39,7 +39,7 @@ function rowsOf(list: JsonObject): JsonObject[][] {
 
 function valuesSql(list: JsonObject, printer: Printer, types: readonly (DataType | undefined)[]): string {
   const rows = rowsOf(list).map((row) =>
-    row.map((cell, at) => coerced(expressionSql(cell, printer), types[at]).sql),
+    row.map((cell, at) => stored(expressionSql(cell, printer), types[at])),
   );
   return `VALUES ${rows.map((cells) => `(${cells.join(", ")})`).join(", ")}`;
 }
@@ -117,7 +117,7 @@ function selectSql(
   const columns = items.map((item, at) =>
     item.class === "STAR"
       ? starSql(item, select)
-      : words(coerced(expressionSql(item, printer), known[at]).sql, aliasSql(textOf(item.alias), [])),
+      : words(stored(expressionSql(item, printer), known[at]), aliasSql(textOf(item.alias), [])),
   );
   const from = asObject(select.from_table, "a table");
   return words(

@@ -10,7 +10,7 @@ import { type DataType, type Field, allFields, fieldByPath, typeText } from "../
 import { type TableView, toEngineSql } from "../sql/dialect";
 import { isOwnName, rowsNamed } from "../sql/table-names";
 import { fileName } from "../storage/location";
-import { coerced, expressionSql } from "./expressions";
+import { expressionSql, stored } from "./expressions";
 import { type QueryPrinter, fromSql, querySql } from "./queries";
 import { sparkName, sparkPath, sparkText, untranslatable } from "./text";
 
@@ -53,6 +53,7 @@ export class Translator implements QueryPrinter {
     const isQualified = names.length > 1 && names[0]?.toLowerCase() === this.alias.toLowerCase();
     this.usesAlias ||= isQualified;
     const [first, ...others] = this.#types.get(names.at(-1)?.toLowerCase() ?? "") ?? [];
+    this.#meets([first, ...others]);
     if (first !== undefined && others.every((type) => type && typeText(type) === typeText(first)))
       return first;
     return isQualified ? fieldByPath(this.fields, names.slice(1))?.field.type : undefined;
@@ -73,17 +74,21 @@ export class Translator implements QueryPrinter {
       await this.#parse(`SELECT (${text.replace(/^\s*WHERE\b/i, "")}\n)`),
       "select_list",
     );
-    this.#receives([type]);
-    return coerced(expressionSql(present(node, "an expression"), this), type).sql;
+    this.#meets([type]);
+    return stored(expressionSql(present(node, "an expression"), this), type);
   }
 
   async rows(text: string, types: readonly (DataType | undefined)[]): Promise<string> {
-    this.#receives(types);
+    this.#meets(types);
     return querySql(await this.#parse(text), this, types);
   }
 
+  /** What follows USING in a MERGE, where Spark allows an alias no list of columns. */
   async source(text: string): Promise<string> {
-    return fromSql(asObject((await this.#parse(`SELECT * FROM ${text}`)).from_table, "a table"), this);
+    const item = asObject((await this.#parse(`SELECT * FROM ${text}`)).from_table, "a table");
+    const sql = fromSql(item, this);
+    if (!sql.endsWith(")") || item.type === "JOIN") return sql;
+    return `(SELECT * FROM ${sql}) AS ${sparkName(textOf(item.alias) || "source")}`;
   }
 
   async versionId(at: VersionSelector, table = this.target.table): Promise<string> {
@@ -92,7 +97,7 @@ export class Translator implements QueryPrinter {
       : present((await table?.stateAt(at, this.signal))?.versionId, "a version");
   }
 
-  #receives(types: readonly (DataType | undefined)[]): void {
+  #meets(types: readonly (DataType | undefined)[]): void {
     if (types.some((type) => type !== undefined && typeText(type).includes("timestamp"))) this.needsZone();
   }
 

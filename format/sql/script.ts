@@ -1,5 +1,5 @@
 // A script as an editor holds it: each statement is read alone, so that a slip in one spoils no other.
-import { type TableError, asTableError, invalid } from "../errors";
+import { type Refusal, asTableError, invalid } from "../errors";
 import type { Span } from "../finding";
 import { SqlError } from "./cursor";
 import { type Statement, parseStatement, statementTokens } from "./statements";
@@ -23,7 +23,7 @@ export interface ScriptPart {
 /** The remedies that say nothing to someone who is still typing. */
 const IDLE_REMEDY = /^(Changes are written in|Queries and expressions use|Correct the statement and)/;
 
-export function problemOf(code: SqlProblem["code"], error: TableError, span: Span): SqlProblem {
+export function problemOf(code: SqlProblem["code"], error: Refusal, span: Span): SqlProblem {
   const cause = error.message.replace(/ at line \d+, column \d+/, "");
   const message = IDLE_REMEDY.test(error.remedy) ? cause : `${cause} ${error.remedy}`;
   return { span, code, severity: "error", message };

@@ -87,7 +87,8 @@ export function scriptLenses({ editor }: LanguageContext, document: TextDocument
   const { uri } = document;
   return parts.flatMap(({ span, statement }, index) => {
     const range = rangeOf(document, span);
-    const title = statement?.kind === "change" ? "$(play) Run…" : "$(play) Run";
+    // A plain space after an icon is not shown.
+    const title = `$(play)\u00a0Run${statement?.kind === "change" ? "…" : ""}`;
     const run = { title, command: "lakescope.runStatement", arguments: [{ uri, offset: span.start }] };
     const runAll = { title: "Run All", command: "lakescope.runFile", arguments: [{ uri }] };
     const commands = [

@@ -32,7 +32,9 @@ const ICEBERG_ONLY = [
   "ALTER TABLE t CREATE BRANCH fix RETAIN 2 DAYS WITH SNAPSHOT RETENTION 3 SNAPSHOTS",
   "UPDATE t.branch_fix SET `a b` = [id, 1] WHERE id NOT IN (SELECT col0 FROM (VALUES (1), (2)))",
   "CALL system.fast_forward('t', 'main', 'fix')",
-  "INSERT OVERWRITE t PARTITION (part = 'c') (id) VALUES (9)",
+  `INSERT OVERWRITE t PARTITION (part = 'c') (id, amount) SELECT if(min(t.id) > 0, sum(t.id), 0), round(avg(old.amount), 1)
+    FROM t LEFT JOIN t VERSION AS OF 'fix' old ON old.id = t.id AND old.status IS NOT NULL`,
+  `CALL system.rewrite_data_files('t', where => '"part" = ''a''', options => map('rewrite-all', 'true'))`,
 ];
 
 let folder, spark;

@@ -90,7 +90,11 @@ export async function checkQuery(
     const failure = asTableError(error);
     const span = spanOfEngineName(part.tokens, failure.message);
     const isUnknown = span !== undefined && /not (found|have|exist|find)/.test(failure.message);
-    return [problemOf(isUnknown ? "sql-unknown-name" : "sql-illegal", failure, span ?? part.span)];
+    // Only a name in quotes can have been meant as text.
+    const isQuoted = part.tokens.some(({ kind, start }) => kind === "name" && start === span?.start);
+    const remedy = isQuoted ? failure.remedy : failure.remedy.replace(" Text goes in single quotes.", "");
+    const code = isUnknown ? "sql-unknown-name" : "sql-illegal";
+    return [problemOf(code, { message: failure.message, remedy }, span ?? part.span)];
   } finally {
     await session.run("ROLLBACK").catch(() => undefined);
   }

@@ -73,6 +73,7 @@ test.each([
   ["INSERT INTO t SELECT * FROM t LIMIT 10%", "percent"],
   ["INSERT INTO t SELECT sum(id) FILTER (id > 1) FROM t", "sum"],
   ["INSERT INTO t SELECT * FROM 'a.csv'", "a.csv"],
+  ["UPDATE t SET status = ts", "ts as text"],
   ["UPSERT INTO t VALUES (1)", "Spark SQL has no upsert"],
   ["ALTER TABLE t ADD COLUMN u UUID", "Spark SQL has no type like uuid"],
   ["FSCK REPAIR TABLE t", "Spark SQL has no statement"],
