@@ -8,6 +8,7 @@ import { useLake } from "./iceberg/lake";
 import { layoutTests } from "./iceberg/layout";
 import { limitTests } from "./iceberg/limits";
 import { adoptionTests, repairTests } from "./iceberg/repairs";
+import { rowChangeTests } from "./iceberg/row-changes";
 import { schemaTests } from "./iceberg/schema";
 import { transformTests } from "./iceberg/transforms";
 import { typeTests } from "./iceberg/types";
@@ -24,6 +25,7 @@ describe.each([1, 2])("format version %i", (version) => {
   describe("repairs", () => repairTests(lake, version));
 });
 describe("deletes", () => deleteTests(lake));
+describe("row changes", () => rowChangeTests(lake));
 describe("format version 3", () => v3Tests(lake));
 describe("branches", () => branchTests(lake));
 describe("adoption", () => adoptionTests(lake));
