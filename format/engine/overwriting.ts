@@ -25,7 +25,9 @@ export function replacedCondition(
         `${names === "" ? "" : `Name ${names}, or `}use INSERT INTO t REPLACE WHERE ….`.replace(/^u/, "U"),
       );
     }
-    return `${quoteName(field.name)} ${/^null$/i.test(value) ? "IS NULL" : `= ${value}`}`;
+    // Compared with a number, the column would be converted, and `part = 5` would also choose '05'.
+    const typed = field.type.kind === "string" && !/^['"]/.test(value) ? `CAST(${value} AS STRING)` : value;
+    return `${quoteName(field.name)} ${/^null$/i.test(value) ? "IS NULL" : `= ${typed}`}`;
   });
   const all = [...terms, ...(where === undefined ? [] : [where])];
   return dynamic === true || all.length === 0 ? undefined : all.map((term) => `(${term}\n)`).join(" AND ");

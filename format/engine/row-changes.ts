@@ -14,6 +14,7 @@ import {
   type PreparedStatement,
   type RowStatement,
   assignedFields,
+  ensureOneValueEach,
   newValues,
   prepareStatement,
   starAssignments,
@@ -115,6 +116,7 @@ async function newRowsOf(
       ? [`JOIN ${source.from} ON ${source.rowNumber} = ${row}`]
       : []),
   ];
+  await ensureOneValueEach(session, [...given.values()], joins.join(" "));
   const columns = [
     ...given.values(),
     ...kept.map(oldOf),

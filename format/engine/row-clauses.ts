@@ -1,6 +1,6 @@
 // DELETE, UPDATE and MERGE in one shape: clauses, of which the first that fits a row decides what becomes of it.
 import { listText } from "../display";
-import { invalid } from "../errors";
+import { invalid, messageOf } from "../errors";
 import type { Assignment, MergeClause, OperationOf } from "../operation";
 import { type Field, type PlacedField, byName, isRepeated, nameOf } from "../schema";
 import { findField } from "../schema-edits";
@@ -132,6 +132,25 @@ export function starAssignments(
       "Add the column to the source, or name the columns to set.",
     );
   });
+}
+
+/** A value that spreads over rows or columns would double one row and drop another. WHERE allows none that spans rows. */
+export async function ensureOneValueEach(
+  session: Session,
+  values: readonly string[],
+  from: string,
+): Promise<void> {
+  const spreading = invalid(
+    "Each new value must be one value, worked out from its own row.",
+    "Put an aggregate, a window function, unnest or COLUMNS in a subquery, or in the source of a MERGE.",
+  );
+  const tests = values.map((value) => `(${value}) IS NULL`);
+  const columns = await session
+    .rows(`DESCRIBE SELECT ${tests.join(", ")} FROM ${from} WHERE ${tests.join(" AND ")}`)
+    .catch((error: unknown) => {
+      throw /^(WHERE clause cannot contain|UNNEST not supported)/.test(messageOf(error)) ? spreading : error;
+    });
+  if (columns.length !== values.length) throw spreading;
 }
 
 /** SQL for each top-level column that is set, in the table's order. `oldOf` gives a column's value before. */

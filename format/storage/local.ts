@@ -15,6 +15,7 @@ const EXPLANATIONS: Readonly<Record<string, readonly [cause: string, remedy: str
   EROFS: ["the disk is read-only", "Work on a disk that can be written."],
   ENOSPC: ["the disk is full", "Free some space and try again."],
   EDQUOT: ["the disk quota is used up", "Free some space and try again."],
+  EFBIG: ["the file is larger than this disk or process allows", "Use a disk with more space for one file."],
   EISDIR: ["it is a folder", "Give the path of a file."],
   ENOTDIR: ["part of its path is a file", "Choose another folder."],
 };

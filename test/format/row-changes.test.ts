@@ -1,5 +1,6 @@
 // What DELETE, UPDATE, MERGE and INSERT OVERWRITE mean, which is the same in every format, version and mode.
 import { describe, expect, test } from "vitest";
+import { editedSchema, writeCommit, writerFeatures } from "../support/delta";
 import { faultsOf } from "../support/faults";
 import { KINDS } from "../support/kinds";
 import { newTable, work } from "../support/tables";
@@ -112,6 +113,11 @@ describe.each(KINDS.filter(({ name }) => /v2 merge|Delta copy/.test(name)))("$na
     [merge("(1, 1)", "WHEN MATCHED THEN UPDATE SET amount = 0.5"), /amount is int, and cannot hold 0.5/],
     ["MERGE INTO t USING t ON true WHEN MATCHED THEN DELETE", /both called t/],
     ["MERGE INTO t USING t AS s ON s.id WHEN MATCHED THEN DELETE", /not true or false/],
+    // These would add up to two rows, of which both are the second.
+    ["UPDATE t SET amount = unnest(range(2 * id - 2)) WHERE id < 3", /must be one value/],
+    ["UPDATE t SET amount = max(amount)", /must be one value/],
+    ["UPDATE t SET amount = COLUMNS('^(id|amount)$')", /must be one value/],
+    [merge("(9, 1)", "WHEN NOT MATCHED THEN INSERT (id) VALUES (row_number() OVER ())"), /must be one value/],
     ["DELETE FROM t WHRE", /Expected WHERE/],
     ["DELETE FROM t WHERE id", /not true or false/],
     ["INSERT OVERWRITE t PARTITION (id = 1) VALUES ('a', 1)", /not partitioned by id/],
@@ -144,6 +150,12 @@ describe.each(KINDS.filter(({ name }) => /v2 merge|Delta copy/.test(name)))("$na
     });
   });
 
+  test("a number names one partition of text, and not all that convert to it", async () => {
+    const table = await newTable(`${create(COLUMNS, "PARTITIONED BY (part)")};
+      INSERT INTO t VALUES (1, '5', 1), (2, '05', 2); INSERT OVERWRITE t PARTITION (part = 5) VALUES (3, 3)`);
+    expect(await lines(table)).toEqual(["2 05 2", "3 5 3"]);
+  });
+
   test("keys that are equal under a collation are not pruned away", async () => {
     const table = await filled();
     await table.run(
@@ -151,4 +163,48 @@ describe.each(KINDS.filter(({ name }) => /v2 merge|Delta copy/.test(name)))("$na
     );
     expect(await table.column("SELECT id FROM t ORDER BY id")).toEqual([3, 4, 6]);
   });
+});
+
+test("Delta does not overwrite an empty partition value, whose rows it would store in another partition", async () => {
+  const table = await newTable(`CREATE TABLE t ${COLUMNS} USING delta PARTITIONED BY (part)`);
+  await expect(table.plan("INSERT OVERWRITE t PARTITION (part = '') VALUES (1, 1)")).rejects.toThrow(
+    /outside/,
+  );
+});
+
+test.each(KINDS.filter(({ name }) => /v3 copy|Delta merge/.test(name)))(
+  "in $name, NaN, -0 and null are keys and partitions like any other",
+  async ({ create }) => {
+    const table = await newTable(`${create("(id INT, p DOUBLE, x DOUBLE)", "PARTITIONED BY (p)")};
+      INSERT INTO t VALUES (1, 'nan', 'nan'), (2, '-0.0', 1), (3, 0, '-0.0'), (4, 0, 'nan'), (5, NULL, NULL);
+      UPDATE t SET id = id + 10 WHERE x > 5;
+      MERGE INTO t USING (VALUES (0::DOUBLE), (NULL)) AS s(x) ON t.x IS NOT DISTINCT FROM s.x
+        WHEN MATCHED THEN UPDATE SET id = id + 100;
+      INSERT OVERWRITE t PARTITION (p) VALUES (20, 'nan', 1), (21, '-0.0', 1)`);
+    expect(await table.column("SELECT concat_ws(' ', id, p, x) FROM t ORDER BY id")).toEqual([
+      "14 0.0 nan",
+      "20 nan 1.0",
+      "21 -0.0 1.0",
+      "103 0.0 -0.0",
+      "105",
+    ]);
+  },
+);
+
+test("a Delta generated column follows its source through every change, and cannot be set against it", async () => {
+  const table = await newTable("CREATE TABLE t (id INT, twice INT) USING delta PARTITIONED BY (twice)");
+  const generated = editedSchema(
+    table,
+    ([, twice]) => (twice.metadata["delta.generationExpression"] = "id * 2"),
+  );
+  writeCommit(table, 1, writerFeatures("generatedColumns"), generated);
+  await table.run(`INSERT INTO t (id) VALUES (1), (2); UPDATE t SET id = 5 WHERE id = 1;
+    MERGE INTO t USING (VALUES (2), (3)) AS s(id) ON t.id = s.id
+      WHEN MATCHED THEN UPDATE SET id = 7 WHEN NOT MATCHED THEN INSERT *`);
+  expect(await table.column("SELECT concat_ws(' ', id, twice) FROM t ORDER BY id")).toEqual([
+    "3 6",
+    "5 10",
+    "7 14",
+  ]);
+  await expect(table.plan("UPDATE t SET twice = 1")).rejects.toThrow(/twice/);
 });

@@ -172,22 +172,22 @@ export async function commitOnce(
 
 export async function applyIntent(base: DeltaSource, intent: Intent, work: Work): Promise<Outcome> {
   let current = base;
-  async function reloadAndCheck(removed: readonly LogFile[]): Promise<Outcome | undefined> {
+  async function reloadAndCheck({ removed = [], metadata }: Partial<Changes>): Promise<Outcome | undefined> {
     current = await loadSource(base.storage, base.root, current);
-    const read = { reads: intent.reads, removed };
+    const read = { reads: intent.reads, removed, changesDefinition: metadata !== undefined };
     const reason = current === base ? undefined : await conflictOf(base.snapshot, current, read, work.signal);
     return reason === undefined ? undefined : { kind: "stale", reason };
   }
 
   return NewFiles.during(base.storage, async (files) => {
-    const alreadyStale = await reloadAndCheck([]);
+    const alreadyStale = await reloadAndCheck({});
     if (alreadyStale !== undefined) return alreadyStale;
     const { summary, result, ...changes } = await intent.prepare(files, work);
     const removed = changes.removed ?? [];
 
     for await (const retry of attempts(DEFAULT_RETRY, work.signal)) {
       work.report({ message: retry === 0 ? "Committing" : "Another writer came first. Trying again" });
-      const stale = await reloadAndCheck(removed);
+      const stale = await reloadAndCheck(changes);
       if (stale !== undefined) return stale;
       const isBlindAppend = intent.reads === undefined && removed.length === 0;
       const outcome = await commitOnce(

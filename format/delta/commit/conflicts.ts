@@ -17,6 +17,13 @@ export function isolationLevel({ configuration }: TableMetadata): (typeof LEVELS
   return LEVELS.find((level) => level.toLowerCase() === asked) ?? "Serializable";
 }
 
+/** What a change relied on, and what it does that other commits could spoil. */
+export interface Footprint {
+  readonly reads?: Predicate;
+  readonly removed: readonly LogFile[];
+  readonly changesDefinition: boolean;
+}
+
 function definitionOf({ metadata }: Snapshot): string {
   return printJson([
     metadata.native.id ?? null,
@@ -35,7 +42,7 @@ function commitText(commit: Commit | undefined): string {
 export async function conflictOf(
   base: Snapshot,
   source: DeltaSource,
-  { reads, removed }: { readonly reads?: Predicate; readonly removed: readonly LogFile[] },
+  { reads, removed, changesDefinition }: Footprint,
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const current = source.snapshot;
@@ -72,7 +79,8 @@ export async function conflictOf(
   if (gone !== undefined)
     return `${commitText((await commitsBy("remove")).get(gone.location))} removed or changed ${fileName(gone.location)}.`;
 
-  const level = isolationLevel(base.metadata);
+  // Rows that were written for the old constraints or partitioning cannot be taken to have come after the new.
+  const level = changesDefinition ? "Serializable" : isolationLevel(base.metadata);
   const arrived = [...current.files.values()].filter((file) => !isIn(base, file) && isRead(file));
   if (arrived.length === 0 || level === "SnapshotIsolation") return undefined;
   const adders = await commitsBy("add");

@@ -85,6 +85,16 @@ async function ofWholeFiles(
   };
 }
 
+/** The rows as they will be read back, when an empty partition value has become null. */
+function asStored({ fields, partitionFields }: TableMetadata, rows: string): string {
+  const columns = fields.map(({ id, type }, index) =>
+    ["string", "binary"].includes(type.kind) && partitionFields.some((field) => field.id === id)
+      ? `nullif(c${index}, '') AS c${index}`
+      : `c${index}`,
+  );
+  return `SELECT ${columns.join(", ")} FROM (${rows})`;
+}
+
 async function ofMatchingRows(
   session: Session,
   source: DeltaSource,
@@ -93,7 +103,7 @@ async function ofMatchingRows(
   { sql, count }: { readonly sql: string; readonly count: number },
 ): Promise<Replacement> {
   const { fields } = source.snapshot.metadata;
-  await ensureWithin(session, fields, sql, where);
+  await ensureWithin(session, fields, asStored(source.snapshot.metadata, sql), where);
   const scan = stateOf(source, source.snapshot);
   const found = await findRowChanges(session, { table, scan }, { kind: "delete", where });
   const changes = {

@@ -7,6 +7,7 @@ import type { Catalog } from "../catalogs/catalog";
 import type { Metadata } from "../metadata/metadata";
 import { integerProperty } from "../metadata/settings";
 import type { TableSource } from "../source";
+import { withCommitNamed } from "./conflicts";
 import { type Requirement, requirementsFor, sameTable, unmetReason } from "./requirements";
 import type { Update } from "./updates";
 import { writeRefusal } from "./writability";
@@ -82,7 +83,9 @@ export async function applyIntent(
     return { kind: "stale", reason: "Other writers kept committing first." };
   }
 
-  return NewFiles.during(base.storage, (dataFiles) =>
+  const outcome = await NewFiles.during(base.storage, (dataFiles) =>
     NewFiles.during(base.storage, (attemptFiles) => commit(dataFiles, attemptFiles)),
   );
+  if (outcome.kind !== "stale") return outcome;
+  return { kind: "stale", reason: withCommitNamed(outcome.reason, base, current) };
 }

@@ -1,5 +1,6 @@
 // Whether the commits since a change read its rows have made it wrong.
 import { mapConcurrently } from "../../concurrency";
+import { listText } from "../../display";
 import { fileName } from "../../storage/location";
 import { type ContentFile, type ManifestEntry, fileKey } from "../manifests/model";
 import { readManifest, readManifestList } from "../manifests/read";
@@ -8,6 +9,8 @@ import { operationOf } from "../metadata/versions";
 import type { LiveFiles } from "../operations/compaction-checks";
 import { allDeletes } from "../scan/delete-index";
 import type { TableSource } from "../source";
+
+const UNNAMED = "Another commit";
 
 /** What a change relied on. */
 export interface ReadSet {
@@ -35,7 +38,22 @@ async function changesOf(
 
 function commitText({ metadata }: TableSource, id: bigint | undefined): string {
   const snapshot = id === undefined ? undefined : metadata.snapshots.get(id);
-  return snapshot === undefined ? "Another commit" : `Snapshot ${snapshot.id} (${operationOf(snapshot)})`;
+  return snapshot === undefined ? UNNAMED : `Snapshot ${snapshot.id} (${operationOf(snapshot)})`;
+}
+
+/** For a reason that blames "Another commit": says which, or else between which versions it lies. */
+export function withCommitNamed(reason: string, base: TableSource, current: TableSource): string {
+  const [from, to] = [fileName(base.metadataFile), fileName(current.metadataFile)];
+  if (!reason.startsWith(UNNAMED) || from === to) return reason;
+  const added = [...current.metadata.snapshots.keys()].filter((id) => !base.metadata.snapshots.has(id));
+  const isOnlyCommit = fileName(current.metadata.metadataLog.at(-1)?.file ?? "") === from;
+  if (isOnlyCommit) {
+    const name = added.length === 1 ? commitText(current, added[0]) : `The commit of ${to}`;
+    return name + reason.slice(UNNAMED.length);
+  }
+  const snapshots = added.map((id) => commitText(current, id).toLowerCase());
+  const among = added.length === 0 ? "" : `, which added ${listText(snapshots, 5)}`;
+  return `${reason} It is one of those after ${from} and up to ${to}${among}.`;
 }
 
 function spoils({ covers, dependsOnOthers }: ReadSet, { status, file }: ManifestEntry): string | undefined {
@@ -53,6 +71,7 @@ function touchedConflict(
   current: LiveFiles,
   touched: readonly ManifestEntry[],
   removers: ReadonlyMap<string, bigint>,
+  firstCommit: bigint | undefined,
 ): string | undefined {
   const live = new Map(current.data.map((entry) => [entry.file.path, entry]));
   const keyOf = ({ file }: ManifestEntry): string => fileKey(file);
@@ -61,6 +80,9 @@ function touchedConflict(
     const entry = live.get(before.file.path);
     if (entry?.sequenceNumber !== before.sequenceNumber)
       return `${commitText(current.source, removers.get(keyOf(before)))} removed ${name}.`;
+    // The first commit after an upgrade gives the rows ids, which their rewritten copies would lack.
+    if (entry.file.firstRowId !== before.file.firstRowId)
+      return `${commitText(current.source, firstCommit)} gave row ids to ${name}.`;
     const applied = new Set(allDeletes(planned.index.deletesFor(before)).map(keyOf));
     const deletes = [...allDeletes(current.index.deletesFor(entry)), ...current.index.misplacedFor(entry)];
     const added = deletes.find((each) => !applied.delete(keyOf(each)));
@@ -87,8 +109,10 @@ export async function rowConflict(
     ? line.findIndex(({ id }) => id === baseId)
     : line.length;
   const commits = line.slice(0, since).reverse();
-  if ((commits[0]?.parentId ?? (since === 0 ? line[0]?.id : undefined)) !== baseId)
-    return "The branch has been moved, or its history expired, since this change read it.";
+  if ((commits[0]?.parentId ?? (since === 0 ? line[0]?.id : undefined)) !== baseId) {
+    const place = line[0] === undefined ? "" : ` to snapshot ${line[0].id}`;
+    return `The branch has been moved${place}, or its history expired, since this change read it.`;
+  }
 
   const removers = new Map<string, bigint>();
   let unseen: string | undefined;
@@ -100,5 +124,5 @@ export async function rowConflict(
       if (harm !== undefined) unseen ??= `${commitText(source, snapshot.id)} ${harm}.`;
     }
   }
-  return touchedConflict(planned, current, reads.touched, removers) ?? unseen;
+  return touchedConflict(planned, current, reads.touched, removers, commits[0]?.id) ?? unseen;
 }

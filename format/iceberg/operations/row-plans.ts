@@ -157,7 +157,9 @@ export function planRowCommit(base: Base, session: Session, branch: Branch, comm
       return async (now, attemptFiles) => {
         if (branch.name !== undefined && now.metadata.refs.get(branch.name)?.type !== "branch")
           return { kind: "stale", reason: `The branch ${branch.name} has been dropped.` };
-        if (now.metadata.specs.some((spec) => spec.id === newSpec?.id))
+        // Another upsert may have added the very same spec.
+        const rivalSpec = now.metadata.specs.find((spec) => spec.id === newSpec?.id);
+        if (rivalSpec !== undefined && rivalSpec.fields.length > 0)
           return { kind: "stale", reason: "Another commit added a partition spec." };
         let current = branch.live;
         if (headOf(now.metadata, branch.name)?.id !== current.source.metadata.currentSnapshot?.id) {
@@ -176,7 +178,7 @@ export function planRowCommit(base: Base, session: Session, branch: Branch, comm
         const specs = [...now.metadata.specs, ...(newSpec ? [newSpec] : [])];
         const target = { ...now, metadata: { ...now.metadata, specs } };
         const updates = [
-          ...specUpdates,
+          ...(rivalSpec === undefined ? specUpdates : []),
           ...(await writeSnapshot(target, id, change, attemptFiles, work.signal)),
         ];
         return { kind: "ready", updates, summary: `${commit.done}${onBranch}, as snapshot ${id}.`, result };
