@@ -6,6 +6,7 @@ import { decoding, notFound, unsupported } from "../errors";
 import type { Scope } from "../plan";
 import type { Field } from "../schema";
 import { localStorage } from "../storage/local";
+import { fileName } from "../storage/location";
 import { readCsv } from "../transfer/csv";
 import { decodeSaved } from "../transfer/encoding";
 import { readJsonLines } from "../transfer/json-lines";
@@ -51,13 +52,13 @@ async function readText(
       );
   const example = isInferred ? /\p{L}*[^\0-\x7f]\p{L}*/u.exec(text)?.[0].slice(0, 40) : undefined;
   addNotes(scope, {
-    details: [`Read ${name} as ${encoding}, ${file.description}.`],
+    details: [`Read ${fileName(name)} as ${encoding}, ${file.description}.`],
     warnings: [
       ...file.warnings,
       ...(example === undefined
         ? []
         : [
-            `${name} is not UTF-8, and was read as ${encoding}. If "${example}" looks wrong, save the file as UTF-8.`,
+            `${fileName(name)} is not UTF-8, and was read as ${encoding}. If "${example}" looks wrong, save the file as UTF-8.`,
           ]),
     ],
   });
