@@ -27,17 +27,20 @@ export function isFileName(name: string): boolean {
 
 async function readText(
   scope: Scope,
-  name: string,
+  given: string,
   size: number,
   expected: readonly Field[],
 ): Promise<TextRows> {
+  const location = sourceLocation(scope, given);
+  // A whole path would push the row and the cause out of a notification.
+  const name = fileName(location);
   if (size > MOST_TEXT_BYTES) {
     throw unsupported(
       `${name} is ${bytesText(size)}, and Lakescope reads text files of up to ${bytesText(MOST_TEXT_BYTES)}.`,
       "Split it, or read it with DuckDB's read_csv(…) or read_json(…), which guess at types.",
     );
   }
-  const stored = await localStorage.read(sourceLocation(scope, name));
+  const stored = await localStorage.read(location);
   const isGzip = stored[0] === 0x1f && stored[1] === 0x8b;
   const bytes = isGzip
     ? decoding(name, () => gunzipSync(stored, { maxOutputLength: MOST_TEXT_BYTES }))
@@ -52,13 +55,13 @@ async function readText(
       );
   const example = isInferred ? /\p{L}*[^\0-\x7f]\p{L}*/u.exec(text)?.[0].slice(0, 40) : undefined;
   addNotes(scope, {
-    details: [`Read ${fileName(name)} as ${encoding}, ${file.description}.`],
+    details: [`Read ${name} as ${encoding}, ${file.description}.`],
     warnings: [
       ...file.warnings,
       ...(example === undefined
         ? []
         : [
-            `${fileName(name)} is not UTF-8, and was read as ${encoding}. If "${example}" looks wrong, save the file as UTF-8.`,
+            `${name} is not UTF-8, and was read as ${encoding}. If "${example}" looks wrong, save the file as UTF-8.`,
           ]),
     ],
   });

@@ -2,7 +2,6 @@
 import { groupBy } from "../collections";
 import { countText, listText } from "../display";
 import { TableError, invalid } from "../errors";
-import { fileName } from "../storage/location";
 import { type CsvRecord, csvRecords, placeOf } from "./csv-records";
 import type { TextRow, TextRows } from "./text-rows";
 
@@ -143,7 +142,7 @@ export function readCsv(name: string, whole: string, expected: readonly string[]
       titles.length === 0
         ? []
         : [
-            `Left out of ${fileName(name)}: ${countText(titles.length, "row")} above the header, ${listText(skipped, 3)}.`,
+            `Left out of ${name}: ${countText(titles.length, "row")} above the header, ${listText(skipped, 3)}.`,
           ],
     rows: () => bodyRows(name, csvRecords(text, delimiter, name), header),
   };

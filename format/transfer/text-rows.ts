@@ -9,7 +9,7 @@ export interface TextRow {
 }
 
 export interface TextRows {
-  /** The file, as the statement names it. */
+  /** The file's own name, for messages. */
   readonly name: string;
   readonly columns: readonly string[];
   /** Absent for JSON, whose values say themselves whether they are numbers. */
