@@ -98,3 +98,14 @@ export function ensureReadable({ location, format }: StoredFile): void {
     "The table's metadata can still be browsed. To read its rows, use Spark or Trino, or have them rewrite it as Parquet.",
   );
 }
+
+/** A statement's rows, with a name for each column, before they are held to the table's types. */
+export interface SourceRows {
+  readonly sql: string;
+  readonly names: readonly string[];
+  /** The columns that the table lacks, which only `mergeSchema` allows. They have no ids. */
+  readonly added: readonly Field[];
+  readonly readsTable: boolean;
+  /** The file, when the rows are all of one and nothing else. */
+  readonly file?: string;
+}

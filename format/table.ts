@@ -1,11 +1,10 @@
-import type { SourceRows } from "./engine/fitting";
 import type { Session } from "./engine/session";
 import type { Refusal } from "./errors";
 import type { Severity } from "./finding";
 import type { Operation, OperationOf, Term, VersionSelector } from "./operation";
 import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "./outline";
 import type { Plan, Work } from "./plan";
-import type { Scan } from "./scan";
+import type { Scan, SourceRows } from "./scan";
 import type { Field } from "./schema";
 import type { Storage } from "./storage/storage";
 import type { Value } from "./value";

@@ -93,6 +93,7 @@ export const delta: TableFormat = {
     "delta-file-missing": "error",
     "delta-dv-corrupt": "error",
     "delta-log-incomplete": "error",
+    "delta-checkpoint-invalid": "error",
     "delta-hint-mismatch": "warning",
     "delta-column-mapping-invalid": "warning",
   },

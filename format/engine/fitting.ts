@@ -3,6 +3,7 @@ import path from "node:path";
 import { countText, listText } from "../display";
 import { TableError, invalid } from "../errors";
 import type { OperationOf } from "../operation";
+import type { SourceRows } from "../scan";
 import { type Field, byName, isNested } from "../schema";
 import { valuesRows } from "../sql/dialect";
 import { isToken, tokenize } from "../sql/tokens";
@@ -71,17 +72,6 @@ export interface FittedRows {
 type NewRows = Pick<OperationOf<"insert">, "source" | "columns" | "byName" | "partition" | "mergeSchema"> & {
   readonly kind?: string;
 };
-
-/** A statement's rows, with a name for each column, before they are held to the table's types. */
-export interface SourceRows {
-  readonly sql: string;
-  readonly names: readonly string[];
-  /** The columns that the table lacks, which only `mergeSchema` allows. They have no ids. */
-  readonly added: readonly Field[];
-  readonly readsTable: boolean;
-  /** The file, when the rows are all of one and nothing else. */
-  readonly file?: string;
-}
 
 /** The file of `SELECT * FROM 'file'`, and whether no WHERE, ORDER BY or LIMIT follows it. */
 function starredFile(source: string): { name: string; isWhole: boolean } | undefined {

@@ -24,9 +24,17 @@ function printChange(
   applied: boolean,
   options: SqlOptions,
 ): void {
-  const { details, warnings, changesTable } = preview;
+  const { details, warnings, changesTable, sparkSql, sparkRefusal } = preview;
+  const forSpark = options.dryRun === true ? { sparkSql, sparkRefusal } : {};
   if (options.json === true) {
-    printJsonLine({ ...resultJson(outcome.result), applied, summary: outcome.summary, details, warnings });
+    printJsonLine({
+      ...resultJson(outcome.result),
+      applied,
+      summary: outcome.summary,
+      details,
+      warnings,
+      ...forSpark,
+    });
     return;
   }
   // A preview's details are forecasts, which the summary of a finished change replaces.

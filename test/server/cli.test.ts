@@ -39,6 +39,20 @@ describe("sql", () => {
     ]);
   });
 
+  test("a dry run gives the change in Spark SQL, where a quoted name is no text", async () => {
+    const { location } = await newTable(
+      "CREATE TABLE t (status STRING) USING delta; INSERT INTO t VALUES ('a')",
+    );
+    const { lines } = await lakescope([
+      "sql",
+      location,
+      `DELETE FROM t WHERE "status" <> 'keep'`,
+      "--dry-run",
+      "--json",
+    ]);
+    expect(lines()[0].sparkSql).toMatch(/^DELETE FROM delta\.`.*WHERE \(?`?status`? (<>|!=) 'keep'/s);
+  });
+
   test("a dry run writes nothing", async () => {
     const table = await newTable("CREATE TABLE t (id INT)");
     const files = table.files();

@@ -1,9 +1,10 @@
 // A new table whose version 0 holds its first rows.
 import { sumOf } from "../../collections";
-import { type SourceRows, fitSource } from "../../engine/fitting";
+import { fitSource } from "../../engine/fitting";
 import type { Session } from "../../engine/session";
 import type { OperationOf } from "../../operation";
 import type { Plan } from "../../plan";
+import type { SourceRows } from "../../scan";
 import type { Storage } from "../../storage/storage";
 import { filledText } from "../../transfer/create-filled";
 import { stage, writeStaged } from "../commit/data-files";

@@ -1,10 +1,8 @@
 // A new table with its first rows: an append to a version that is never published on its own.
-import { asObject, parseJson } from "../../codec/json";
-import type { SourceRows } from "../../engine/fitting";
 import type { Session } from "../../engine/session";
-import { present } from "../../errors";
 import type { OperationOf } from "../../operation";
 import type { Plan } from "../../plan";
+import type { SourceRows } from "../../scan";
 import { joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import { definitionsOf } from "../../transfer/column-types";
@@ -16,7 +14,7 @@ import { applyUpdates } from "../commit/updates";
 import { type Metadata, metadataFrom } from "../metadata/metadata";
 import { hasGzippedMetadata } from "../metadata/settings";
 import { type TableSource, pathResolver } from "../source";
-import { planCreate } from "./create";
+import { firstDocument, planCreate } from "./create";
 import { planAppend } from "./insert";
 import type { Base } from "./plans";
 
@@ -51,13 +49,9 @@ export async function planCreateFilled(
   session: Session,
   rows: SourceRows,
 ): Promise<Plan> {
-  const empty = planCreate(storage, root, {
-    ...create,
-    columns: [...create.columns, ...definitionsOf(rows.added)],
-  });
-  const metadata = metadataFrom(
-    asObject(parseJson(present(empty.preview.diff, "the metadata").after), "the metadata"),
-  );
+  const definition = { ...create, columns: [...create.columns, ...definitionsOf(rows.added)] };
+  const document = firstDocument(root, definition);
+  const [empty, metadata] = [planCreate(storage, root, definition, document), metadataFrom(document)];
   const append = await planAppend(unpublished(storage, root, metadata), session, { ...rows, added: [] });
   const rowCount = Number(append.expected.rows[0]?.[0]);
   const { summary, columns } = filledText(empty.preview.summary, rowCount, metadata.schema.fields);

@@ -19,7 +19,7 @@ import { ensureSettable } from "./properties";
 import { ensureDistinctPaths } from "./schema-update";
 import { FORMAT_VERSION, parseFormatVersion } from "./upgrade";
 
-function firstDocument(location: string, create: OperationOf<"create-table">): JsonObject {
+export function firstDocument(location: string, create: OperationOf<"create-table">): JsonObject {
   if (/[#?]/.test(location)) {
     throw invalid(
       `${location} has a # or a ? in it, which other engines take for the end of a path.`,
@@ -74,8 +74,12 @@ function firstDocument(location: string, create: OperationOf<"create-table">): J
   });
 }
 
-export function planCreate(storage: Storage, location: string, create: OperationOf<"create-table">): Plan {
-  const document = firstDocument(location, create);
+export function planCreate(
+  storage: Storage,
+  location: string,
+  create: OperationOf<"create-table">,
+  document = firstDocument(location, create),
+): Plan {
   const metadata = metadataFrom(document);
   const summary = `Create an Iceberg v${metadata.formatVersion} table with ${countText(metadata.schema.fields.length, "column")} in ${location}.`;
   return {

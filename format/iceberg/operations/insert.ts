@@ -1,11 +1,12 @@
 import { sumOf } from "../../collections";
 import { bytesText, countText, listText } from "../../display";
-import { type SourceRows, fitSource, readSource } from "../../engine/fitting";
+import { fitSource, readSource } from "../../engine/fitting";
 import { type Session, planInSession } from "../../engine/session";
 import { type StagedPartition, stageRows } from "../../engine/staging";
 import { writePartition } from "../../engine/write";
 import type { OperationOf } from "../../operation";
 import type { Plan, ResultSet, Work } from "../../plan";
+import type { SourceRows } from "../../scan";
 import type { NewFiles } from "../../storage/new-files";
 import type { Table } from "../../table";
 import { definitionsOf } from "../../transfer/column-types";
