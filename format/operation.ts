@@ -132,8 +132,8 @@ export const operationSchema = z.discriminatedUnion("kind", [
     /** A SQL literal for later writes that leave the column out. Null removes it. */
     default: z.string().nullable().optional(),
   }),
-  /** The columns that identify a row. None removes them. */
-  kind("set-identifier-fields", { columns: z.array(columnPath).readonly() }),
+  /** The columns that identify a row. None removes them. With `drop`, the columns to take out of them. */
+  kind("set-identifier-fields", { columns: z.array(columnPath).readonly(), drop: z.boolean().optional() }),
 
   kind("add-partition-field", { field: partitionField }),
   /** A partition field's name is given as the identity of a column of that name. */

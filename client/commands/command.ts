@@ -54,6 +54,8 @@ export interface ChangeCommand<Args = never> {
   readonly kind: ChangeKind;
   /** The tree's nodes whose menus offer it. */
   readonly offeredOn: readonly ("table" | OutlineSubject["kind"])[];
+  /** The one format whose menus offer it, where its kind of change is open to both. */
+  readonly format?: TableSummary["format"];
   /** Whether it is legal for a column. */
   readonly suits?: (column: ColumnChoices) => boolean;
   readonly build: (context: ChangeContext, args: Args) => Operation | Promise<Operation>;

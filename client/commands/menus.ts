@@ -13,6 +13,7 @@ export function menuOf(node: ParentNode, table: TableSummary | undefined): strin
 
   const names = Object.entries(CHANGES)
     .filter(([, change]) => kind !== undefined && change.offeredOn.includes(kind))
+    .filter(([, { format = node.table.format }]) => format === node.table.format)
     .filter(([, change]) => refusalOf(table, change.kind) === undefined)
     .filter(([, change]) => column === undefined || change.suits?.(column) !== false)
     .filter(([, change]) => change.kind !== "adopt-copy" || table !== undefined)

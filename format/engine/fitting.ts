@@ -13,7 +13,7 @@ import { addNotes } from "../transfer/notes";
 import { prepareQuery } from "./query";
 import type { Session } from "./session";
 import { isFileName, sourceFileSql } from "./source-files";
-import { literal, positionalNames, withSqlNames } from "./sql-text";
+import { cast, literal, positionalNames, withSqlNames } from "./sql-text";
 import { tableType } from "./table-types";
 import { firstOf, fit } from "./value-fit";
 
@@ -43,6 +43,7 @@ function ensureWidth(what: string, width: number, targets: readonly Field[]): vo
 /** As text, a cell keeps its own value, where DuckDB would bring a column's cells to one type and round some. */
 function cellSql({ type, writeDefault = null }: Field, given: string): string {
   const cell = /^default$/i.test(given) ? literal(type, writeDefault) : given;
+  if (type.kind === "variant") return cast(`(${cell})`, type);
   // Plain literals need no cast, which keeps a list of thousands of rows cheap to parse.
   if (/^-?\d+(\.\d+)?$/.test(cell) && !isNested(type)) return `'${cell}'`;
   return isNested(type) || /^('[^']*'|NULL)$/i.test(cell) ? cell : `CAST((${cell}) AS VARCHAR)`;

@@ -56,6 +56,7 @@ function losses(type: DataType, source: duck.DuckDBType, sql: string, converted:
 }
 
 function leafFit({ type }: Field, source: duck.DuckDBType, sql: string, { name, isExact }: Walk): Fit {
+  if (type.kind === "variant") return { value: cast(sql, type), problem: "CAST(NULL AS VARCHAR)" };
   const text = `CAST(${sql} AS VARCHAR)`;
   const isInexact =
     (source.typeId === TypeId.DOUBLE || source.typeId === TypeId.FLOAT) &&
@@ -67,7 +68,10 @@ function leafFit({ type }: Field, source: duck.DuckDBType, sql: string, { name, 
     source.toString() === sqlType(type) &&
     !["fixed", "time", "date"].includes(type.kind) &&
     !type.kind.startsWith("timestamp");
-  const misfits = [`${converted} IS NULL`, ...(isSameType ? [] : distortions(type, text, converted))];
+  const misfits = [
+    type.kind === "unknown" ? "true" : `${converted} IS NULL`,
+    ...(isSameType ? [] : distortions(type, text, converted)),
+  ];
   if (isExact && source.toString() !== sqlType(type)) misfits.push(...losses(type, source, sql, converted));
   const saying = (words: string): string =>
     `${quoteText(`${name} is ${typeText(type)}, and ${words} `)} || left(${text}, 80)`;

@@ -92,10 +92,7 @@ function readAlterColumn(cursor: Cursor): Operation {
 
 function readIdentifierDrop(cursor: Cursor): Operation {
   if (cursor.peek() === undefined) return { kind: "set-identifier-fields", columns: [] };
-  throw invalid(
-    "DROP IDENTIFIER FIELDS drops them all, and takes no names.",
-    "To keep some, name those with SET IDENTIFIER FIELDS.",
-  );
+  return { kind: "set-identifier-fields", columns: cursor.looseList(() => cursor.path()), drop: true };
 }
 
 /** The modes are those that Spark sets for each spelling. */

@@ -4,7 +4,8 @@ import { pick } from "../../prompts/ask";
 import { columnChoice, findColumn, type ColumnArgument } from "../../prompts/column";
 import type { ChangeCommand, ChangeContext } from "../command";
 
-interface ColumnChange<Args> extends Required<Pick<ChangeCommand, "title" | "kind" | "suits">> {
+interface ColumnChange<Args>
+  extends Required<Pick<ChangeCommand, "title" | "kind" | "suits">>, Pick<ChangeCommand, "format"> {
   readonly build: (
     context: ChangeContext,
     column: ColumnChoices,

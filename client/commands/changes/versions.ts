@@ -25,6 +25,7 @@ const FORMAT_VERSIONS = [
 export const setColumnDefault = onColumn<{ readonly value?: string }>({
   title: "Set Column Default",
   kind: "alter-column",
+  format: "iceberg",
   suits: ({ isNamed, type }) => isNamed && !/^(struct|list|map|variant|unknown|geo)/.test(type),
   async build({ title }, { path, type }, { value }) {
     value ??= await ask({
@@ -51,6 +52,7 @@ export const setIdentifierFields: ChangeCommand<{ readonly columns?: readonly Co
 export const upgradeFormat: ChangeCommand<{ readonly version?: number | string }> = {
   title: "Upgrade Format Version",
   kind: "set-properties",
+  format: "iceberg",
   offeredOn: ["table"],
   async build({ table, title }, { version }) {
     if (table.format !== "iceberg") {

@@ -12,6 +12,7 @@ import {
   sampleLines,
 } from "../../engine/row-preview";
 import { planInSession } from "../../engine/session";
+import { ensureVariantsSurvive } from "../../engine/variants";
 import { invalid } from "../../errors";
 import { type Plan, type Work, unchangedPlan } from "../../plan";
 import type { Table } from "../../table";
@@ -76,6 +77,13 @@ export async function planRowChange(
     const isCopying = facts.mode === "copy-on-write";
     const marked = isCopying ? [] : touched.filter(({ keptCount }) => keptCount > 0);
     const dropped = isCopying ? touched : touched.filter(({ keptCount }) => keptCount === 0);
+    const copied = updated > 0 ? touched : dropped.filter(({ keptCount }) => keptCount > 0);
+    await ensureVariantsSurvive(
+      session,
+      branch.scan,
+      copied.map(({ file }) => file),
+      metadata.schema.fields,
+    );
     const parts = [...(isCopying ? [changes.keptSql] : []), ...changes.written.map(({ sql }) => sql)];
     const rows = await stageFor(session, metadata, unionOf(parts), [...metadata.schema.fields, ...carried]);
     if (rows.rowCount !== sumOf(dropped, ({ keptCount }) => keptCount) + updated + inserted)

@@ -28,10 +28,16 @@ function faultOf(placed: PlacedField): string | undefined {
 
 export function setIdentifierFields(
   metadata: Metadata,
-  { columns }: OperationOf<"set-identifier-fields">,
+  { columns, drop = false }: OperationOf<"set-identifier-fields">,
 ): Edit {
   const { fields, identifierIds } = metadata.schema;
-  const chosen = columns.map((path) => findField(fields, path));
+  const current = identifierIds.flatMap((id) => fieldById(fields, id) ?? []);
+  const named = columns.map((path) => findField(fields, path));
+  const stray = named.find(({ field }) => drop && !identifierIds.includes(field.id));
+  if (stray !== undefined) throw invalid(`${nameOf(stray)} is not an identifier field.`, "Leave it out.");
+  const chosen = drop
+    ? current.filter(({ field }) => named.every((other) => other.field.id !== field.id))
+    : named;
   for (const placed of chosen) {
     const fault = faultOf(placed);
     if (fault === undefined) continue;
@@ -40,7 +46,7 @@ export function setIdentifierFields(
       "Choose NOT NULL columns with one exact value in each row.",
     );
   }
-  const before = identifierIds.flatMap((id) => fieldById(fields, id) ?? []).map(nameOf);
+  const before = current.map(nameOf);
   const names = [...new Set(chosen.map(nameOf))];
   const description = {
     summary: names.length === 0 ? "Drop the identifier fields." : `Identify rows by ${listText(names)}.`,

@@ -7,6 +7,7 @@ import { findRowChanges, unionOf } from "../../engine/row-changes";
 import { sampleLines } from "../../engine/row-preview";
 import { type Session, planInSession } from "../../engine/session";
 import { positionalNames } from "../../engine/sql-text";
+import { ensureVariantsSurvive } from "../../engine/variants";
 import { unsupported } from "../../errors";
 import type { OperationOf } from "../../operation";
 import { type Plan, type Work, unchangedPlan } from "../../plan";
@@ -74,6 +75,8 @@ async function ofMatchingRows(
     { table, scan: branch.scan, carried },
     { kind: "delete", where },
   );
+  const copied = changes.touched.flatMap(({ file, keptCount }) => (keptCount > 0 ? [file] : []));
+  await ensureVariantsSurvive(session, branch.scan, copied, fields);
   const columns = [...positionalNames(fields.length), ...carried.map(() => "NULL"), "file", "pos"];
   const all = unionOf([changes.keptSql, `SELECT ${columns.join(", ")} FROM (${newRows})`]);
   return {
