@@ -25,6 +25,8 @@ function operationsFor({ format, name }, side) {
     update: steps.update(where.idIn(1, 7), { more: 10 + side }),
     "update in b": steps.update(where.both(where.partIs("b"), where.idIn(4 + side)), { more: 1 }),
     merge: steps.merge([row(2, "a", 1, serial(2)), row(20, "a", 2, serial(3))]),
+    // It touches no file, so only the check for new rows keeps two of these from doubling a key.
+    "merge of a new key": steps.merge([row(20, "a", 2, serial(7))]),
     "dynamic overwrite": steps.overwriteDynamic([row(22, "a", 22, serial(4))]),
     compact: steps.compact(),
     "go back": steps.goBack(format === "delta" ? 1 + side : side),
@@ -188,7 +190,7 @@ async function judge({ rig, lates, firsts, winner, isSnapshot }, lateName, first
     return;
   }
   const { model } = rig;
-  const mayOverlap = isSnapshot && /^(delete|update|update in b|merge)$/.test(lateName);
+  const mayOverlap = isSnapshot && /^(delete|update|merge)/.test(lateName);
   const allowed = [
     inOrder(model, first, late),
     inOrder(model, late, first),
@@ -210,7 +212,7 @@ async function judge({ rig, lates, firsts, winner, isSnapshot }, lateName, first
 
 const kindNamed = (name) => KINDS.find((kind) => kind.name === name);
 
-const ROW_CHANGES = ["insert", "delete", "update", "merge", "compact"];
+const ROW_CHANGES = ["insert", "delete", "update", "merge", "merge of a new key", "compact"];
 
 // Each round takes the next kind of table for every pair, and another for the weaker isolation.
 const MATRICES = ROUNDS.flatMap((round) =>
@@ -280,3 +282,11 @@ test.each(["copy-on-write", "merge-on-read"])(
     expect([await rowIds(), await faultsOf(table)]).toEqual([before, []]);
   },
 );
+
+test("a conflict that comes among several commits names them", async () => {
+  const { table } = await filledRig(kindNamed("Iceberg v1"));
+  await using plan = await table.plan("INSERT INTO t VALUES (20, 20, 'c', 1)");
+  await table.run("ALTER TABLE t ADD COLUMN x INT; DELETE FROM t WHERE id = 8");
+  const [file, id] = [path.basename(await table.metadataFile()), (await table.snapshotIds()).at(-1)];
+  expect((await plan.apply(work)).reason).toMatch(new RegExp(`changed the schema.* up to ${file}.* ${id} `));
+});

@@ -21,7 +21,7 @@ export function drawing(random) {
       const values = Object.fromEntries(model.columns.map(({ key }) => [key, amount()]));
       return { ...values, serial: ++count, id: count, part: pick(PARTS), ...given };
     }
-    const newRows = (given) => Array.from({ length: 2 + below(4) }, () => newRow(given));
+    const newRows = (given) => Array.from({ length: 4 + below(8) }, () => newRow(given));
     return {
       ...random,
       model,
@@ -62,6 +62,16 @@ export const ROW_GENERATORS = {
 };
 
 export const OTHER_GENERATORS = {
+  // The second change must keep the first one's deletes.
+  "two changes to one file"({ newRows, branch }) {
+    const rows = newRows({ part: "a" });
+    const [first, second] = rows.map(({ id }) => where.idIn(id));
+    return [
+      steps.insert(rows, branch),
+      steps.remove(first, branch),
+      steps.update(second, { more: 1 }, branch),
+    ];
+  },
   overwrite: ({ newRows, branch }) => steps.overwriteAll([...newRows(), ...newRows()], branch),
   "replace where": ({ newRows, branch }) =>
     steps.replaceWhere(where.amountOver(70), newRows({ amount: 75 }), branch),
