@@ -76,6 +76,15 @@ const mergeClause = z.object({
   assignments: assignments.optional(),
 });
 
+/** `where` is a predicate that chooses files; `options` are those of Spark's procedure. */
+const rewriting = { where: z.string().optional(), options: entries.optional() };
+
+/** `dryRun` only lists the files. `quarantine` moves them to a hidden folder, from which they can be restored. */
+const sweeping = { dryRun: z.boolean().optional(), quarantine: z.boolean().optional() };
+
+/** ISO 8601 or its SQL spelling, in UTC unless it gives a zone. */
+const timestamp = z.string();
+const snapshotId = z.string().regex(/^-?\d+$/);
 const refType = z.enum(["branch", "tag"]);
 const positive = z.number().int().positive();
 
@@ -168,12 +177,41 @@ export const operationSchema = z.discriminatedUnion("kind", [
   /** Moves a branch to the head of another ref, which must descend from it. */
   kind("fast-forward", { branch: z.string(), to: z.string() }),
   /** Makes one snapshot's change again, on the main branch. */
-  kind("cherry-pick", { snapshotId: z.string().regex(/^-?\d+$/) }),
+  kind("cherry-pick", { snapshotId }),
   /** Makes an earlier version current again. Only with `anyVersion` may it be other than an ancestor. */
   kind("roll-back", { to: versionSelectorSchema, anyVersion: z.boolean().optional() }),
 
-  /** `where` is a predicate that chooses files; `options` are those of Spark's `rewrite_data_files`. */
-  kind("compact", { where: z.string().optional(), options: entries.optional() }),
+  /** `order` is the table's own sort order if it is `"table"`. Without one, files are only packed together. */
+  kind("compact", {
+    ...rewriting,
+    order: z
+      .union([
+        z.literal("table"),
+        z.object({ sortBy: z.array(sortField).min(1).readonly() }),
+        z.object({ zorderBy: z.array(columnPath).min(1).readonly() }),
+      ])
+      .optional(),
+  }),
+  /** Iceberg merges position delete files and drops dangling ones. Delta rewrites the files that have deletion vectors. */
+  kind("rewrite-deletes", rewriting),
+  kind("rewrite-manifests", { specId: z.number().int().min(0).optional() }),
+  kind("checkpoint", {}),
+
+  kind("expire-snapshots", {
+    olderThan: timestamp.optional(),
+    retainLast: positive.optional(),
+    snapshotIds: z.array(snapshotId).readonly().optional(),
+  }),
+  /** `location` is a folder under the table, to look only there. */
+  kind("remove-orphans", { ...sweeping, olderThan: timestamp.optional(), location: z.string().optional() }),
+  kind("vacuum", { ...sweeping, retainHours: z.number().min(0).optional() }),
+  /** Deletes the log files that are older than the table's log retention. */
+  kind("clean-log", { dryRun: sweeping.dryRun }),
+  /** Without `batch`, these reach every batch in the table's quarantine. */
+  kind("restore-quarantine", { batch: z.string().optional() }),
+  kind("purge-quarantine", { batch: z.string().optional() }),
+  /** Every routine step, in the safe order, starting with the tag if there is one. */
+  kind("maintain", { tag: z.string().min(1).optional(), quarantine: sweeping.quarantine }),
 
   /**
    * Mends what lint finds, as a new version. `rules` keeps it to those rules' findings, and `fix` to the one fix of

@@ -1,3 +1,4 @@
+import type { Refusal } from "./errors";
 import type { Table } from "./table";
 import type { Cell } from "./value";
 
@@ -11,6 +12,10 @@ export interface Preview {
   readonly warnings: readonly string[];
   /** The table's metadata before and after, as formatted JSON. Long histories are cut to their ends. */
   readonly diff?: { readonly before: string; readonly after: string };
+  /** What goes, a row each: snapshots, or files. A long list is cut, and `title` then says so. */
+  readonly listing?: ResultSet & { readonly title: string };
+  /** Something worth doing first, such as tagging what would be lost. */
+  readonly offer?: Refusal["offer"];
   /** False when the table is already as asked, so that applying commits nothing. */
   readonly changesTable: boolean;
   /** The same change as statements for Spark. */
@@ -33,8 +38,14 @@ export interface ResultSet {
 export const NO_RESULT: ResultSet = { columns: [], rows: [] };
 
 export type Outcome =
-  /** `result` has the columns of Spark's procedure, where there is one. */
-  | { readonly kind: "committed"; readonly summary: string; readonly result: ResultSet }
+  | {
+      readonly kind: "committed";
+      readonly summary: string;
+      /** It has the columns of Spark's procedure, where there is one. */
+      readonly result: ResultSet;
+      /** For work of several steps, why it stopped after those that `summary` tells of. */
+      readonly unfinished?: Refusal;
+    }
   /** The table was already as asked. */
   | { readonly kind: "unchanged"; readonly summary: string; readonly result: ResultSet }
   /** Other commits changed what the plan meant. Nothing was committed: plan again. */

@@ -1,3 +1,5 @@
+import type { Vitals } from "./analysis/vitals";
+import type { Inventory } from "./cleanup/inventory";
 import type { Session } from "./engine/session";
 import type { Refusal } from "./errors";
 import type { Severity } from "./finding";
@@ -109,6 +111,16 @@ export const CHANGE_KINDS = Object.keys({
   "drop-ref": true,
   "roll-back": true,
   compact: true,
+  "rewrite-deletes": true,
+  "rewrite-manifests": true,
+  checkpoint: true,
+  "expire-snapshots": true,
+  "remove-orphans": true,
+  vacuum: true,
+  "clean-log": true,
+  "restore-quarantine": true,
+  "purge-quarantine": true,
+  maintain: true,
   "adopt-copy": true,
 } satisfies Record<ChangeKind, true>) as readonly ChangeKind[];
 
@@ -138,6 +150,11 @@ export interface Table {
   /** The children of the node that `path` addresses. The empty path is the table itself. */
   outline(path: readonly string[], page: PageRequest, signal: AbortSignal): Promise<Page<OutlineNode>>;
   document(ref: DocumentRef, signal: AbortSignal): Promise<TableDocument>;
+
+  /** Every file under the table's folder, and why it is there. Throws if any part of the metadata cannot be read. */
+  inventory(work: Work): Promise<Inventory>;
+  /** What its health is judged by. It reads metadata only, and lists no folder of data. */
+  vitals(work: Work): Promise<Vitals>;
 
   /** Why no change of this kind can be made, or undefined if one can. Menus follow this. */
   refusal(kind: ChangeKind): Refusal | undefined;

@@ -1,6 +1,8 @@
 // Every message between the editor and the server, declared once. The client imports nothing else of ours.
 // 64-bit values cross as decimal strings, because JSON numbers would round them.
 import { NotificationType, RequestType } from "vscode-jsonrpc";
+import type { Health } from "../format/analysis/health";
+import type { Ledger } from "../format/analysis/ledger";
 import type { JsonPath } from "../format/codec/json-node";
 import type { ErrorCode, Refusal } from "../format/errors";
 import type { FileKind, SectionHeading, SectionName } from "../format/files/data-file";
@@ -11,6 +13,9 @@ import type { Outcome, Preview, Progress, ResultSet } from "../format/plan";
 import type { SqlProblem } from "../format/sql/script";
 import type { ChangeKind, FormatName, TableChoices, TableRef, TableVersion } from "../format/table";
 
+export type * from "../format/analysis/health";
+export type * from "../format/analysis/ledger";
+export type * from "../format/cleanup/inventory";
 export type { ErrorCode, Refusal } from "../format/errors";
 export type { SectionHeading, SectionName } from "../format/files/data-file";
 export type * from "../format/operation";
@@ -151,6 +156,12 @@ export interface TableFindings {
 export const lintRequest = request<TableParams & ProgressParams & { readonly deep: boolean }, TableFindings>(
   "lint",
 );
+
+/** What maintenance the table is due, judged from its metadata. */
+export const healthRequest = request<TableParams & ProgressParams, Health>("health");
+
+/** Where every byte under the table goes. It lists the whole folder, and reads the metadata of every version. */
+export const ledgerRequest = request<TableParams & ProgressParams, Ledger>("ledger");
 
 export interface VersionsPage extends Page<TableVersion & { readonly when: string; readonly ago: string }> {
   readonly refs: readonly TableRef[];

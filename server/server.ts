@@ -28,6 +28,8 @@ const BROWSING = [
   protocol.describeRequest,
   protocol.childrenRequest,
   protocol.documentRequest,
+  protocol.healthRequest,
+  protocol.ledgerRequest,
   protocol.versionsRequest,
   protocol.rowsRequest,
   protocol.rowCountRequest,

@@ -64,6 +64,8 @@ function tableOf(source: DeltaSource): Table {
     inspect: (name, signal) => inspect(source, name, signal),
     outline: (path, page, signal) => childrenAt(outlineOf(source, signal), path, page),
     document: (ref) => renderDocument(source.storage, ref),
+    inventory: async (work) => (await import("./cleanup/inventory")).inventoryOf(source, work),
+    vitals: async (work) => (await import("./views/vitals")).vitalsOf(source, work),
 
     refusal: (kind) => refusalOf(source, kind),
     choices: () => choicesOf(snapshot.metadata),

@@ -65,6 +65,8 @@ function tableOf(location: string, catalog: Catalog, source: TableSource): Table
     inspect: (name, signal) => inspect(source, name, signal),
     outline: (path, page, signal) => childrenAt(outlineOf(source, signal), path, page),
     document: (ref, signal) => renderDocument(source, ref, signal),
+    inventory: async (work) => (await import("./cleanup/inventory")).inventoryOf(source, work),
+    vitals: async (work) => (await import("./views/vitals")).vitalsOf(source, work),
 
     refusal: (kind) => refusalOf(source, kind),
     choices: () => choicesOf(metadata),

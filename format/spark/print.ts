@@ -4,22 +4,12 @@ import type { Operation, OperationOf } from "../operation";
 import type { Work } from "../plan";
 import { TABLE_NAME } from "../sql/dialect";
 import { toSparkExpression } from "../sql/spark-expression";
+import { callSql, mapSql } from "./calls";
 import * as definitions from "./definitions";
+import { maintenanceSql } from "./maintenance";
 import { deleteOrUpdateSql, insertSql, mergeSql } from "./row-changes";
 import { notInSpark, sparkName, sparkPath, sparkText, words } from "./text";
 import { type SparkTarget, Translator, tableSql } from "./translator";
-
-function callSql({ target }: Translator, name: string, given: Record<string, string | undefined>): string {
-  const named = Object.entries({ table: sparkText(tableSql(target)), ...given });
-  const list = named.flatMap(([key, value]: [string, string | undefined]) =>
-    value === undefined ? [] : [`${key} => ${value}`],
-  );
-  return `CALL system.${name}(${list.join(", ")})`;
-}
-
-function mapSql(pairs: readonly (readonly [string, string])[] = []): string | undefined {
-  return pairs.length === 0 ? undefined : `map(${pairs.flat().map(sparkText).join(", ")})`;
-}
 
 async function rollBackSql(
   translator: Translator,
@@ -36,15 +26,6 @@ async function rollBackSql(
   }
   const name = anyVersion === true ? "set_current_snapshot" : "rollback_to_snapshot";
   return callSql(translator, name, { snapshot_id: `${await translator.versionId(to)}L` });
-}
-
-async function compactSql(translator: Translator, change: OperationOf<"compact">): Promise<string> {
-  const where = change.where && (await translator.expression(change.where));
-  const options = mapSql(change.options);
-  if (translator.target.format === "iceberg")
-    return callSql(translator, "rewrite_data_files", { options, where: where && sparkText(where) });
-  if (options !== undefined) throw notInSpark("options for OPTIMIZE", "Leave them out.");
-  return words("OPTIMIZE", tableSql(translator.target), where && `WHERE ${where}`);
 }
 
 async function statementsOf(translator: Translator, change: Operation): Promise<string | string[]> {
@@ -89,7 +70,11 @@ async function statementsOf(translator: Translator, change: Operation): Promise<
     case "set-identifier-fields":
       if (change.columns.length === 0)
         throw notInSpark("statement that drops identifier fields without naming them");
-      return alter("SET IDENTIFIER FIELDS", change.columns.map(sparkPath).join(", "));
+      return alter(
+        change.drop === true ? "DROP" : "SET",
+        "IDENTIFIER FIELDS",
+        change.columns.map(sparkPath).join(", "),
+      );
     case "add-partition-field":
       return alter("ADD PARTITION FIELD", definitions.partitionFieldSql(change.field));
     case "drop-partition-field":
@@ -133,7 +118,17 @@ async function statementsOf(translator: Translator, change: Operation): Promise<
     case "roll-back":
       return rollBackSql(translator, change);
     case "compact":
-      return compactSql(translator, change);
+    case "rewrite-deletes":
+    case "rewrite-manifests":
+    case "checkpoint":
+    case "expire-snapshots":
+    case "remove-orphans":
+    case "vacuum":
+    case "clean-log":
+    case "restore-quarantine":
+    case "purge-quarantine":
+    case "maintain":
+      return maintenanceSql(translator, change);
     case "upsert":
       throw notInSpark("upsert by equality deletes", "Write a MERGE INTO on the identifier fields.");
     case "set-partitioning":

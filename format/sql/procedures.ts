@@ -2,27 +2,9 @@
 import { invalid, notFound, unsupported } from "../errors";
 import type { Operation, VersionSelector } from "../operation";
 import { nearest } from "../spelling";
+import { type Procedure, readArguments, snapshotId } from "./arguments";
 import type { Cursor } from "./cursor";
-import { readPlainValue } from "./definitions";
-
-type Argument = string | readonly (readonly [string, string])[];
-
-interface Arguments {
-  readonly text: (name: string) => string | undefined;
-  readonly requiredText: (name: string) => string;
-  readonly pairs: (name: string) => readonly (readonly [string, string])[] | undefined;
-}
-
-interface Procedure {
-  /** In positional order, after `table`. */
-  readonly parameters: readonly string[];
-  readonly build: (given: Arguments) => Operation;
-}
-
-function snapshotId(text: string): string {
-  if (/^-?\d+$/.test(text)) return text;
-  throw invalid(`${text} is not a snapshot id.`, "SELECT * FROM t.snapshots lists them.");
-}
+import { MAINTENANCE_PROCEDURES } from "./maintenance";
 
 function snapshotSelector(text: string): VersionSelector {
   return { kind: "version", id: snapshotId(text) };
@@ -78,30 +60,17 @@ const PROCEDURES = new Map<string, Procedure>(
     },
     repair_table: {
       parameters: ["rule", "accept_loss"],
-      build({ text }) {
-        const [rule, acceptLoss = "false"] = [text("rule"), text("accept_loss")];
-        if (acceptLoss !== "true" && acceptLoss !== "false")
-          throw invalid(`accept_loss cannot be ${acceptLoss}.`, "Write true or false.");
+      build({ text, flag }) {
+        const rule = text("rule");
         return {
           kind: "repair",
           rules: rule === undefined ? undefined : [rule],
-          acceptLoss: acceptLoss === "true",
+          acceptLoss: flag("accept_loss") === true,
         };
       },
     },
     adopt_copy: { parameters: [], build: () => ({ kind: "adopt-copy" }) },
-    rewrite_data_files: {
-      parameters: ["strategy", "sort_order", "options", "where"],
-      build({ text, pairs }) {
-        if ((text("strategy") ?? "binpack").toLowerCase() !== "binpack" || text("sort_order") !== undefined) {
-          throw unsupported(
-            "Lakescope compacts only with the binpack strategy.",
-            "Leave out strategy and sort_order.",
-          );
-        }
-        return { kind: "compact", where: text("where"), options: pairs("options") };
-      },
-    },
+    ...MAINTENANCE_PROCEDURES,
   }),
 );
 
@@ -109,19 +78,6 @@ const PROCEDURES = new Map<string, Procedure>(
 export const PROCEDURE_PARAMETERS: ReadonlyMap<string, readonly string[]> = new Map(
   [...PROCEDURES].map(([name, { parameters }]) => [name, ["table", ...parameters]]),
 );
-
-function readArgument(cursor: Cursor): Argument | undefined {
-  if (cursor.accept("NULL")) return undefined;
-  if (cursor.accept("MAP")) {
-    return cursor.enclosedList(() => {
-      const key = readPlainValue(cursor);
-      cursor.expect(",");
-      return [key, readPlainValue(cursor)] as const;
-    });
-  }
-  if (cursor.accept("TIMESTAMP", "TIMESTAMPTZ")) return cursor.string();
-  return cursor.peek()?.kind === "number" ? cursor.integer() : readPlainValue(cursor);
-}
 
 export function readCall(cursor: Cursor): { table: string; operation: Operation } {
   const name = cursor.path("a procedure").at(-1)?.toLowerCase() ?? "";
@@ -133,35 +89,6 @@ export function readCall(cursor: Cursor): { table: string; operation: Operation 
       guess === undefined ? `It has ${[...PROCEDURES.keys()].join(", ")}.` : `Did you mean ${guess}?`,
     );
   }
-  const parameters = ["table", ...procedure.parameters];
-  const usage = `Its arguments are ${parameters.join(", ")}.`;
-
-  const given = new Map<string, Argument | undefined>();
-  cursor.enclosedList(() => {
-    const isNamed = cursor.peek(1)?.text === "=>";
-    const parameter = isNamed ? cursor.name().toLowerCase() : parameters[given.size];
-    if (isNamed) cursor.expect("=>");
-    if (parameter === undefined) throw invalid(`${name} was given too many arguments.`, usage);
-    if (!parameters.includes(parameter)) throw invalid(`${name} has no argument named ${parameter}.`, usage);
-    if (given.has(parameter)) throw invalid(`${name} was given ${parameter} twice.`, usage);
-    given.set(parameter, readArgument(cursor));
-  });
-
-  const text: Arguments["text"] = (parameter) => {
-    const value = given.get(parameter);
-    if (typeof value === "object") throw invalid(`${parameter} cannot be a map.`, usage);
-    return value;
-  };
-  const requiredText: Arguments["requiredText"] = (parameter) => {
-    const value = text(parameter);
-    if (value === undefined) throw invalid(`${name} needs the argument ${parameter}.`, usage);
-    return value;
-  };
-  const pairs: Arguments["pairs"] = (parameter) => {
-    const value = given.get(parameter);
-    if (typeof value === "string")
-      throw invalid(`${parameter} must be a map.`, "Write it as map('name', 'value').");
-    return value;
-  };
-  return { table: requiredText("table"), operation: procedure.build({ text, requiredText, pairs }) };
+  const given = readArguments(cursor, name, ["table", ...procedure.parameters]);
+  return { table: given.requiredText("table"), operation: procedure.build(given) };
 }

@@ -4,6 +4,7 @@ import { readAlteration } from "./alter-table";
 import { readConvertToDelta, readCreateTable, readReplaceTable } from "./create-table";
 import { Cursor } from "./cursor";
 import { TABLE_NAME } from "./dialect";
+import { readOptimize, readReorg, readVacuum } from "./maintenance";
 import { readCall } from "./procedures";
 import { readDelete, readInsert, readMerge, readUpdate, readUpsert, startsQuery } from "./row-statements";
 import { isOwnName, noSuchTable } from "./table-names";
@@ -20,7 +21,7 @@ export type ChangeStatement = { readonly kind: "change"; readonly text: string }
 export type Statement =
   { readonly kind: "query"; readonly text: string; readonly query: string } | ChangeStatement;
 
-const OTHER_STATEMENTS = ["DROP", "VACUUM"];
+const OTHER_STATEMENTS = ["DROP"];
 
 function readRestore(cursor: Cursor): Operation {
   cursor.accept("TO");
@@ -48,10 +49,9 @@ const ON_TABLE: readonly (readonly [
   [["UPDATE"], readUpdate],
   [["MERGE INTO"], readMerge],
   [["RESTORE TABLE", "RESTORE"], readRestore],
-  [
-    ["OPTIMIZE"],
-    (cursor) => ({ kind: "compact", where: cursor.accept("WHERE") ? cursor.expression() : undefined }),
-  ],
+  [["OPTIMIZE"], readOptimize],
+  [["REORG TABLE"], readReorg],
+  [["VACUUM"], readVacuum],
   [["FSCK REPAIR TABLE"], () => ({ kind: "repair" })],
   [["REPLACE TABLE", "CREATE OR REPLACE TABLE"], readReplaceTable],
 ];

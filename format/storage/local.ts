@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs/promises";
-import { TableError, messageOf, unsupported } from "../errors";
+import { mapConcurrently } from "../concurrency";
+import { TableError, asTableError, messageOf, unsupported } from "../errors";
 import { joinLocation, parentLocation, remoteScheme } from "./location";
 import type { Storage } from "./storage";
 
@@ -170,6 +171,21 @@ export const localStorage: Storage = {
       }));
     }),
 
+  async *walk(folder, signal) {
+    signal.throwIfAborted();
+    const entries = await localStorage.list(folder);
+    const files = entries.filter(({ kind }) => kind !== "folder");
+    const found = await mapConcurrently(files, signal, async ({ name, kind }) => {
+      const location = joinLocation(folder, name);
+      // A writer's temporary file may be gone by now.
+      const stats = await attempt("list", location, () => unlessAbsent(fs.lstat(location)));
+      return stats && { location, size: stats.size, modifiedMs: stats.mtimeMs, isLink: kind === "link" };
+    });
+    yield* found.filter((file) => file !== undefined);
+    for (const { name, kind } of entries)
+      if (kind === "folder") yield* localStorage.walk(joinLocation(folder, name), signal);
+  },
+
   async isSameFolder(left, right) {
     if (left === right) return true;
     if (remoteScheme(left) !== undefined || remoteScheme(right) !== undefined) return false;
@@ -188,6 +204,23 @@ export const localStorage: Storage = {
     ),
 
   delete: (location) => attempt("delete", location, () => fs.rm(location, { force: true })),
+
+  async deleteAll(locations) {
+    const failures = new Map<string, Error>();
+    await mapConcurrently(locations, new AbortController().signal, (location) =>
+      localStorage.delete(location).catch((error: unknown) => failures.set(location, asTableError(error))),
+    );
+    return failures;
+  },
+
+  move: (from, to) =>
+    attempt("move", from, async () => {
+      await fs.mkdir(parentLocation(to), { recursive: true });
+      if (!(await linkIfAbsent(from, to))) return false;
+      await syncFolderOf(to);
+      await fs.rm(from);
+      return true;
+    }),
 
   localCopy: (location) => attempt("read", location, () => Promise.resolve(location)),
 

@@ -8,8 +8,14 @@ export interface FolderEntry {
   readonly kind: "file" | "folder" | "link";
 }
 
+export interface StoredFile extends FileInfo {
+  readonly location: string;
+  /** A link is listed as it is, and never followed. */
+  readonly isLink?: boolean;
+}
+
 /**
- * Bytes by location, with only the operations that an object store also has: no rename and no append.
+ * Bytes by location, with only the operations that an object store also has: no atomic rename and no append.
  * Locations are as `normalizeLocation` gives them. Failures are `TableError`s that name the location.
  */
 export interface Storage {
@@ -20,6 +26,8 @@ export interface Storage {
   stat(location: string): Promise<FileInfo | undefined>;
   /** The direct children, in no order. Empty when there is no such folder. */
   list(folder: string): Promise<FolderEntry[]>;
+  /** Every file at any depth, hidden ones too, in no order. It throws rather than leave any out. */
+  walk(folder: string, signal: AbortSignal): AsyncIterable<StoredFile>;
   /** Whether two locations are one folder, seeing through links and other aliases. */
   isSameFolder(left: string, right: string): Promise<boolean>;
 
@@ -32,6 +40,10 @@ export interface Storage {
   overwrite(location: string, bytes: Uint8Array): Promise<void>;
   /** Succeeds when the file is already gone. */
   delete(location: string): Promise<void>;
+  /** Deletes as many as it can, and returns the failures by location. */
+  deleteAll(locations: readonly string[]): Promise<ReadonlyMap<string, Error>>;
+  /** Returns false, and moves nothing, if `to` is taken. A failure may leave the file in both places, never in neither. */
+  move(from: string, to: string): Promise<boolean>;
 
   /** A path on this machine from which the engine can read the file. */
   localCopy(location: string): Promise<string>;

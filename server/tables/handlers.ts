@@ -135,6 +135,12 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
   answer(protocol.lintRequest, z.object({ ...table, ...progress, deep: z.boolean() }), (params, work) =>
     service.lint(params.table, params.deep ? "rows" : "files", work),
   );
+  answer(protocol.healthRequest, z.object({ ...table, ...progress }), (params, work) =>
+    service.health(params.table, work),
+  );
+  answer(protocol.ledgerRequest, z.object({ ...table, ...progress }), (params, work) =>
+    service.ledger(params.table, work),
+  );
   answer(protocol.versionsRequest, z.object({ ...table, ...page }), (params, { signal }) =>
     service.versions(params.table, params, signal),
   );

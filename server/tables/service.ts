@@ -16,6 +16,8 @@ import type {
   FileQuery,
   FileRowsParams,
   FileSummary,
+  Health,
+  Ledger,
   RowCount,
   RowsPage,
   RowsParams,
@@ -77,6 +79,18 @@ export class TableService {
     const { lintTable } = await import("./lint");
     const findings = await lintTable(this.storage, format.name, root, depth, work);
     return { root, format: format.name, findings };
+  }
+
+  async health(given: string, work: Work): Promise<Health> {
+    return (await import("../../format/analysis/health")).healthOf(await this.open(given), work);
+  }
+
+  async ledger(given: string, work: Work): Promise<Ledger> {
+    return (await import("../../format/analysis/ledger")).ledgerOf(
+      this.storage,
+      await this.open(given),
+      work,
+    );
   }
 
   /** One file as it stands now, outside any table. */

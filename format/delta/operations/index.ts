@@ -37,6 +37,31 @@ export async function planChange(
     case "update":
     case "merge":
       return (await import("./change-rows")).planRowChange(source, table, change, work);
+    case "checkpoint":
+      return (await import("../cleanup/checkpoint")).planCheckpoint(source, work);
+    case "vacuum":
+      return (await import("../cleanup/vacuum")).planVacuum(source, change, work);
+    case "clean-log":
+      return (await import("../cleanup/log")).planLogCleanUp(source, change, work);
+    case "restore-quarantine":
+    case "purge-quarantine":
+      return (await import("../../cleanup/quarantine")).planQuarantine(
+        source.storage,
+        source.root,
+        table,
+        change,
+        work,
+      );
+    case "maintain":
+      return (await import("../../maintain")).planMaintenance(
+        source.storage,
+        source.root,
+        table,
+        change,
+        work,
+      );
+    case "rewrite-deletes":
+      return (await import("./optimize")).planPurge(source, change, work);
     case "compact":
       return (await import("./optimize")).planOptimize(source, change, work);
     case "roll-back":

@@ -165,3 +165,9 @@ export async function planOptimize(
     },
   });
 }
+
+export declare function planPurge(
+  source: DeltaSource,
+  change: OperationOf<"rewrite-deletes">,
+  work: Work,
+): Promise<Plan>;

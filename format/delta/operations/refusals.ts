@@ -20,6 +20,11 @@ export const REFS = {
   remedy: "Note the version's number, and read it with VERSION AS OF.",
 };
 
+const VACUUM = {
+  message: "A Delta table has one job for old files and orphans alike.",
+  remedy: "Use VACUUM t.",
+};
+
 export const NOT_IN_DELTA = {
   "create-ref": REFS,
   "drop-ref": REFS,
@@ -35,6 +40,12 @@ export const NOT_IN_DELTA = {
     message: "A copy of a Delta table needs no adopting, since its log does not record a location.",
     remedy: "Change the copy as you would any table.",
   },
+  "expire-snapshots": VACUUM,
+  "remove-orphans": VACUUM,
+  "rewrite-manifests": {
+    message: "A Delta table has no manifests.",
+    remedy: "Use CALL system.checkpoint('t').",
+  },
   "set-sort-order": {
     message: "A Delta table has no sort order.",
     remedy: "Sort the rows in the query that inserts them.",
@@ -48,6 +59,7 @@ const WRITES_FILES: readonly ChangeKind[] = [
   "update",
   "merge",
   "compact",
+  "rewrite-deletes",
   "repartition",
 ];
 const MAKES_VALUES: readonly ChangeKind[] = ["insert", "overwrite", "update", "merge"];

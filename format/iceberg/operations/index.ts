@@ -1,6 +1,7 @@
 import { type Refusal, TableError } from "../../errors";
 import type { Plan, Work } from "../../plan";
 import type { Change, ChangeKind, Table } from "../../table";
+import { type CleanUpKind, cleanUpRefusal } from "../cleanup/refusals";
 import { adoptionRefusal, dataRefusal, writeRefusal } from "../commit/writability";
 import type { TableSource } from "../source";
 import { fastForward, planCherryPick } from "./branches";
@@ -19,6 +20,15 @@ const CONSTRAINTS = {
 const NOT_OFFERED = {
   "add-constraint": CONSTRAINTS,
   "drop-constraint": CONSTRAINTS,
+  vacuum: {
+    message: "Iceberg has no VACUUM.",
+    remedy: "Use CALL system.expire_snapshots('t'), then CALL system.remove_orphan_files('t').",
+  },
+  checkpoint: { message: "Iceberg has no checkpoints.", remedy: "Use CALL system.rewrite_manifests('t')." },
+  "clean-log": {
+    message: "Iceberg has no log to clean.",
+    remedy: "Set write.metadata.delete-after-commit.enabled to delete old metadata files at each commit.",
+  },
   repartition: {
     message: "An Iceberg table does not need replacing to change its partitioning.",
     remedy: "Use ALTER TABLE t SET PARTITION SPEC (…), then compact the table.",
@@ -36,7 +46,11 @@ const WRITING_FILES = [
   "merge",
   "add-files",
   "compact",
+  "rewrite-deletes",
 ] as const;
+
+type WithFiles =
+  (typeof WRITING_FILES)[number] | CleanUpKind | "cherry-pick" | "rewrite-manifests" | "maintain";
 
 export function refusalOf(source: TableSource, kind: ChangeKind): Refusal | undefined {
   if (kind === "adopt-copy") return adoptionRefusal(source);
@@ -44,6 +58,7 @@ export function refusalOf(source: TableSource, kind: ChangeKind): Refusal | unde
   return (
     writeRefusal(source) ??
     never ??
+    cleanUpRefusal(source, kind) ??
     (WRITING_FILES.some((writing) => writing === kind) ? dataRefusal(source) : undefined)
   );
 }
@@ -55,7 +70,7 @@ function ensureAllowed(source: TableSource, change: Change): asserts change is O
 
 function editOf(
   source: TableSource,
-  change: Exclude<Offered, { kind: (typeof WRITING_FILES)[number] | "cherry-pick" }>,
+  change: Exclude<Offered, { kind: WithFiles }>,
   signal: AbortSignal,
 ): Edit | Promise<Edit> {
   const { metadata } = source;
@@ -111,6 +126,31 @@ export async function planChange(base: Base, table: Table, change: Change, work:
       return (await import("./add-files")).planAddFiles(base, change, work);
     case "compact":
       return (await import("./compact")).planCompaction(base, change, work);
+    case "rewrite-deletes":
+      return (await import("./rewrite-deletes")).planDeleteRewrite(base, change, work);
+    case "rewrite-manifests":
+      return (await import("./rewrite-manifests")).planManifestRewrite(base, change, work);
+    case "expire-snapshots":
+      return (await import("../cleanup/expiry")).planExpiry(base, change, work);
+    case "remove-orphans":
+      return (await import("../cleanup/orphans")).planOrphanRemoval(base, change, work);
+    case "restore-quarantine":
+    case "purge-quarantine":
+      return (await import("../../cleanup/quarantine")).planQuarantine(
+        base.source.storage,
+        base.source.root,
+        table,
+        change,
+        work,
+      );
+    case "maintain":
+      return (await import("../../maintain")).planMaintenance(
+        base.source.storage,
+        base.source.root,
+        table,
+        change,
+        work,
+      );
     case "cherry-pick":
       return planCherryPick(base, change, work);
     default:

@@ -1,0 +1,3 @@
+export interface Vitals {
+  readonly targetFileBytes: number;
+}
