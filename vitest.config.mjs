@@ -24,6 +24,7 @@ export default defineConfig({
       project("unit", ["test/{format,server,client}/**/*.test.ts"]),
       project("corpus", ["test/corpus/**/*.test.ts"]),
       project("interop", ["test/interop/**/*.test.ts"], heavy),
+      project("services", ["test/services/**/*.test.ts"], heavy),
       project("editor", ["test/editor/**/*.test.ts"], heavy),
     ],
   },

@@ -14,6 +14,8 @@ export interface Preview {
   readonly diff?: { readonly before: string; readonly after: string };
   /** What goes, a row each: snapshots, or files. A long list is cut, and `title` then says so. */
   readonly listing?: ResultSet & { readonly title: string };
+  /** The bytes of table files that the change reads, which decide whether it is a job for Spark. */
+  readonly bytesRead?: number;
   /** Something worth doing first, such as tagging what would be lost. */
   readonly offer?: Refusal["offer"];
   /** False when the table is already as asked, so that applying commits nothing. */

@@ -129,6 +129,9 @@ export interface Table {
   readonly format: FormatName;
   /** The folder or file that it was opened by. */
   readonly location: string;
+  /** The folder that holds its files, and the way to them. */
+  readonly root: string;
+  readonly storage: Storage;
   /** Differs whenever anything about the table differs. */
   readonly revision: string;
   /** A few words for a list: `Iceberg v2`. */

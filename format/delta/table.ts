@@ -29,6 +29,8 @@ function tableOf(source: DeltaSource): Table {
   const table: Table = {
     format: "delta",
     location: root,
+    root,
+    storage: source.storage,
     revision: source.revision,
     description: source.checksum === "differs" ? "Delta, checksum mismatch" : "Delta",
     facts: factsOf({

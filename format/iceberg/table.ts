@@ -23,6 +23,8 @@ function tableOf(location: string, catalog: Catalog, source: TableSource): Table
   const table: Table = {
     format: "iceberg",
     location,
+    root: source.root,
+    storage: source.storage,
     revision: source.revision,
     description: `Iceberg v${metadata.formatVersion}`,
     facts: factsOf({
@@ -76,6 +78,13 @@ function tableOf(location: string, catalog: Catalog, source: TableSource): Table
   return table;
 }
 
+/** `location` is what the table is known by. Returns `previous` itself when the table has not changed. */
+export async function openThrough(catalog: Catalog, location: string, previous?: Table): Promise<Table> {
+  const known = previous && sources.get(previous);
+  const source = await catalog.load(known);
+  return previous !== undefined && source === known ? previous : tableOf(location, catalog, source);
+}
+
 export const iceberg: TableFormat = {
   name: "iceberg",
   markerFolder: METADATA_FOLDER,
@@ -85,9 +94,7 @@ export const iceberg: TableFormat = {
   async open(storage, location, previous) {
     const isFile = (await storage.stat(location)) !== undefined;
     const catalog = isFile ? fileCatalog(storage, location) : folderCatalog(storage, location);
-    const known = previous && sources.get(previous);
-    const source = await catalog.load(known);
-    return previous !== undefined && source === known ? previous : tableOf(location, catalog, source);
+    return openThrough(catalog, location, previous);
   },
   planCreate,
   planCreateFilled: async (...args) => (await import("./operations/create-filled")).planCreateFilled(...args),

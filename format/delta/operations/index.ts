@@ -53,13 +53,7 @@ export async function planChange(
         work,
       );
     case "maintain":
-      return (await import("../../maintain")).planMaintenance(
-        source.storage,
-        source.root,
-        table,
-        change,
-        work,
-      );
+      return (await import("../../maintain")).planMaintenance(table, change, work);
     case "rewrite-deletes":
       return (await import("./optimize")).planPurge(source, change, work);
     case "compact":

@@ -144,13 +144,7 @@ export async function planChange(base: Base, table: Table, change: Change, work:
         work,
       );
     case "maintain":
-      return (await import("../../maintain")).planMaintenance(
-        base.source.storage,
-        base.source.root,
-        table,
-        change,
-        work,
-      );
+      return (await import("../../maintain")).planMaintenance(table, change, work);
     case "cherry-pick":
       return planCherryPick(base, change, work);
     default:

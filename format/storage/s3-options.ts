@@ -1,0 +1,22 @@
+export interface AwsCredentials {
+  readonly accessKeyId: string;
+  readonly secretAccessKey: string;
+  readonly sessionToken?: string;
+  readonly expiration?: Date;
+}
+
+/** Whatever is left out comes from the usual AWS variables and profile files. */
+export interface AwsOptions {
+  readonly endpoint?: string;
+  readonly region?: string;
+  readonly profile?: string;
+  /** Asked again when they have expired. */
+  readonly credentials?: () => Promise<AwsCredentials>;
+}
+
+export interface S3Options extends AwsOptions {
+  /** By default, true when there is an endpoint. */
+  readonly pathStyle?: boolean;
+  /** Where immutable files are kept between reads, and how much of them. */
+  readonly cache?: { readonly folder?: string; readonly maxBytes?: number };
+}
