@@ -141,6 +141,9 @@ export interface Table {
   /** The folder in which a commit makes a file appear. */
   readonly commitFolder: string;
 
+  /** The table as it stands now, which is this same object if it has not changed. */
+  reopen(): Promise<Table>;
+
   /** Newest first. */
   versions(page: PageRequest, signal: AbortSignal): Promise<Page<TableVersion>>;
   refs(): readonly TableRef[];

@@ -43,6 +43,7 @@ function tableOf(source: DeltaSource): Table {
     }),
     commitFolder: joinLocation(root, LOG_FOLDER),
 
+    reopen: () => delta.open(source.storage, root, table),
     async versions({ offset, limit }, signal) {
       const commits = await readCommits(
         source,

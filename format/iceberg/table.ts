@@ -36,6 +36,7 @@ function tableOf(location: string, catalog: Catalog, source: TableSource): Table
     }),
     commitFolder: parentLocation(source.metadataFile),
 
+    reopen: () => openThrough(catalog, location, table),
     versions(page) {
       const ancestors = new Set(ancestry(metadata, metadata.currentSnapshot));
       return Promise.resolve(

@@ -8,6 +8,7 @@ import { localStorage } from "../../format/storage/local";
 import { TableService } from "../tables/service";
 import { type InspectOptions, runInspect } from "./inspect";
 import type { LintOptions } from "./lint";
+import type { MaintainOptions } from "./maintain";
 import { type SqlOptions, runExport, runSql } from "./sql";
 import { EXIT, printJsonLine, printLines, printProblem, showProgress } from "./terminal";
 
@@ -38,7 +39,11 @@ program
   .argument("<table>", "a table's folder, or one of its metadata files")
   .argument("<statements>", "separated by semicolons, or - to read them from standard input")
   .option("--dry-run", "show what each change would do, and change nothing")
-  .option("--yes", "never ask for confirmation")
+  .option("--yes", "remove files without asking first")
+  .option(
+    "--quarantine",
+    "move orphans and vacuumed files to a hidden folder, from which they can be restored",
+  )
   .option("--json", "print a line of JSON for each statement")
   .addOption(
     new Option(
@@ -50,6 +55,23 @@ program
     const script = statements === "-" ? await readAll(process.stdin) : statements;
     const run = options.output === undefined ? runSql : runExport;
     process.exitCode = await run(service, table, script, options, interruptibleWork());
+  });
+
+program
+  .command("maintain")
+  .description("compact a table and clean it up, in the order that is safe")
+  .argument("<table>", "a table's folder")
+  .option("--tag <name>", "first tag the current snapshot of an Iceberg table, which then keeps its files")
+  .option("--dry-run", "show what each step would do, and change nothing")
+  .option("--yes", "remove files without asking first")
+  .option(
+    "--quarantine",
+    "move orphans and vacuumed files to a hidden folder, from which they can be restored",
+  )
+  .option("--json", "print a line of JSON for each step, then one for the report")
+  .action(async (table: string, options: MaintainOptions) => {
+    const { runMaintain } = await import("./maintain");
+    process.exitCode = await runMaintain(service, table, options, interruptibleWork());
   });
 
 program

@@ -1,46 +1,28 @@
 // lakescope sql
 import path from "node:path";
 import { bytesText, countText } from "../../format/display";
-import { TableError, asTableError } from "../../format/errors";
+import { asTableError, invalid } from "../../format/errors";
 import type { Operation } from "../../format/operation";
-import type { Outcome, Preview, ResultSet, Work } from "../../format/plan";
+import type { Outcome, Work } from "../../format/plan";
 import { parseScript } from "../../format/sql/statements";
 import type { TableService } from "../tables/service";
+import { type ChangeOptions, exitAfter, printChange, printPlanned, resultJson } from "./changes";
+import { asksFirst, confirm, ensureCanAsk } from "./confirm";
 import { EXIT, printJsonLine, printLines, printProblem, showProgress, tableLines } from "./terminal";
 
-export interface SqlOptions {
-  readonly json?: boolean;
-  readonly dryRun?: boolean;
+export interface SqlOptions extends ChangeOptions {
   readonly output?: string;
 }
 
-function resultJson({ columns, rows }: ResultSet): object {
-  return { columns: columns.map(({ name }) => name), rows };
+function mustAsk(operation: Operation, { dryRun, yes }: SqlOptions): boolean {
+  const onlyLists = "dryRun" in operation && operation.dryRun === true;
+  return asksFirst(operation.kind) && !onlyLists && dryRun !== true && yes !== true;
 }
 
-function printChange(
-  preview: Preview,
-  outcome: { summary: string; result: ResultSet },
-  applied: boolean,
-  options: SqlOptions,
-): void {
-  const { details, warnings, changesTable, sparkSql, sparkRefusal } = preview;
-  const forSpark = options.dryRun === true ? { sparkSql, sparkRefusal } : {};
-  if (options.json === true) {
-    printJsonLine({
-      ...resultJson(outcome.result),
-      applied,
-      summary: outcome.summary,
-      details,
-      warnings,
-      ...forSpark,
-    });
-    return;
-  }
-  // A preview's details are forecasts, which the summary of a finished change replaces.
-  const notes = [...(applied ? [] : details), ...warnings.map((warning) => `Warning: ${warning}`)];
-  const lead = applied ? "Done: " : changesTable ? "Dry run: " : "";
-  printLines([`${lead}${outcome.summary}`, ...notes.map((note) => `  ${note}`)]);
+function withQuarantine(operation: Operation, { quarantine }: SqlOptions): Operation {
+  const { kind } = operation;
+  const sweeps = kind === "remove-orphans" || kind === "vacuum" || kind === "maintain";
+  return sweeps && quarantine === true ? { ...operation, quarantine } : operation;
 }
 
 /** Undefined for a dry run. */
@@ -51,24 +33,14 @@ async function runChange(
   options: SqlOptions,
   work: Work,
 ): Promise<Outcome | undefined> {
-  await using plan = await service.plan(table, operation, work);
-  const outcome = options.dryRun === true ? undefined : await plan.apply(work);
-  showProgress();
-  if (outcome?.kind === "stale") {
-    throw new TableError({
-      code: "stale",
-      message: `${table} was not changed. ${outcome.reason}`,
-      remedy: "Check the table, and run the statement again.",
-    });
+  await using plan = await service.plan(table, withQuarantine(operation, options), work);
+  if (options.dryRun === true) {
+    printPlanned(plan, options);
+    return undefined;
   }
-  if (outcome?.kind === "unknown") printProblem({ message: outcome.reason, remedy: outcome.remedy });
-  else
-    printChange(
-      plan.preview,
-      outcome ?? { summary: plan.preview.summary, result: plan.expected },
-      outcome?.kind === "committed",
-      options,
-    );
+  if (mustAsk(operation, options)) await confirm([plan.preview], work);
+  const outcome = await plan.apply(work);
+  if ("summary" in outcome) printChange(plan.preview, outcome, options);
   return outcome;
 }
 
@@ -81,6 +53,18 @@ export async function runSql(
   work: Work,
 ): Promise<number> {
   const statements = parseScript(script);
+  for (const statement of statements) {
+    if (statement.kind !== "change") continue;
+    const { operation, text } = statement;
+    if (mustAsk(operation, options)) ensureCanAsk(text);
+    // These would delete for good what the flag was given to keep.
+    if (options.quarantine === true && ["expire-snapshots", "clean-log"].includes(operation.kind)) {
+      throw invalid(
+        `${text} cannot use the quarantine, which is for orphan removal and VACUUM.`,
+        "Run it without --quarantine. Nothing was changed.",
+      );
+    }
+  }
   let commits = 0;
   for (const [index, statement] of statements.entries()) {
     try {
@@ -91,7 +75,8 @@ export async function runSql(
         continue;
       }
       const outcome = await runChange(service, table, statement.operation, options, work);
-      if (outcome?.kind === "unknown") return EXIT.unknown;
+      const status = outcome === undefined ? EXIT.done : exitAfter(table, outcome);
+      if (status !== EXIT.done) return status;
       if (outcome?.kind === "committed") commits++;
     } catch (error) {
       showProgress();

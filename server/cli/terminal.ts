@@ -12,7 +12,7 @@ const WIDEST_CELL = 60;
 const NUMERIC_TYPE = /^(u?(tiny|small|big|huge)?int(eger)?|byte|short|long|float|double|decimal\(.*)$/;
 
 /** A table's text must not be able to move the cursor, retitle the window or reverse a line. */
-function printable(text: string): string {
+export function printable(text: string): string {
   return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (char) =>
     char === "\n" ? "\\n" : char === "\t" ? "\\t" : `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );

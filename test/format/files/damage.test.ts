@@ -113,7 +113,9 @@ test("a footer of lists that each claim millions of items allocates none of them
     Buffer.of(footer.length, 0, 0, 0),
     Buffer.from("PAR1"),
   ]);
-  await expect(fileAt(saved(bytes)).describe()).rejects.toThrow("its footer ends too early");
+  await expect(fileAt(saved(bytes)).describe()).rejects.toThrow(
+    "a list in its footer is longer than the footer",
+  );
 });
 
 describe("a file that is cut short is refused", () => {

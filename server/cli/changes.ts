@@ -1,0 +1,66 @@
+// How a change, planned or made, is told on the command line.
+import { TableError } from "../../format/errors";
+import type { Outcome, Plan, Preview, ResultSet } from "../../format/plan";
+import { EXIT, printJsonLine, printLines, printProblem, showProgress, tableLines } from "./terminal";
+
+export interface ChangeOptions {
+  readonly json?: boolean;
+  readonly dryRun?: boolean;
+  readonly yes?: boolean;
+  readonly quarantine?: boolean;
+}
+
+export function resultJson({ columns, rows }: ResultSet): object {
+  return { columns: columns.map(({ name }) => name), rows };
+}
+
+export function printChange(
+  preview: Preview,
+  outcome: { kind: string; summary: string; result: ResultSet },
+  options: ChangeOptions,
+): void {
+  showProgress();
+  const { details, warnings, changesTable, listing, sparkSql, sparkRefusal } = preview;
+  const applied = outcome.kind === "committed";
+  if (options.json === true) {
+    const forSpark = options.dryRun === true ? { sparkSql, sparkRefusal } : {};
+    printJsonLine({
+      ...resultJson(outcome.result),
+      applied,
+      summary: outcome.summary,
+      details,
+      warnings,
+      ...forSpark,
+    });
+    return;
+  }
+  // A preview's details are forecasts, which the summary of a finished change replaces.
+  const notes = [...(applied ? [] : details), ...warnings.map((warning) => `Warning: ${warning}`)];
+  if (!applied && listing !== undefined && listing.rows.length > 0)
+    notes.push(`${listing.title}:`, ...tableLines(listing).slice(0, -1));
+  const lead = applied ? "Done: " : changesTable && outcome.kind === "planned" ? "Dry run: " : "";
+  printLines([`${lead}${outcome.summary}`, ...notes.map((note) => `  ${note}`)]);
+}
+
+export function printPlanned({ preview, expected }: Plan, options: ChangeOptions): void {
+  printChange(preview, { kind: "planned", summary: preview.summary, result: expected }, options);
+}
+
+/** Says what went wrong, if anything did. It throws if nothing was changed. */
+export function exitAfter(table: string, outcome: Outcome): number {
+  showProgress();
+  if (outcome.kind === "stale") {
+    throw new TableError({
+      code: "stale",
+      message: `${table} was not changed. ${outcome.reason}`,
+      remedy: "Check the table, and run the statement again.",
+    });
+  }
+  if (outcome.kind === "unknown") {
+    printProblem({ message: outcome.reason, remedy: outcome.remedy });
+    return EXIT.unknown;
+  }
+  if (outcome.kind === "unchanged" || outcome.unfinished === undefined) return EXIT.done;
+  printProblem(outcome.unfinished);
+  return EXIT.partlyDone;
+}

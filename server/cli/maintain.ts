@@ -1,0 +1,49 @@
+// lakescope maintain
+import { TableError } from "../../format/errors";
+import { measure, planSteps, reportSince, runSteps } from "../../format/maintain";
+import type { Work } from "../../format/plan";
+import type { TableService } from "../tables/service";
+import { type ChangeOptions, exitAfter, printChange, printPlanned, resultJson } from "./changes";
+import { confirm, ensureCanAsk } from "./confirm";
+import { EXIT, printJsonLine, printLines, showProgress, tableLines } from "./terminal";
+
+export interface MaintainOptions extends ChangeOptions {
+  readonly tag?: string;
+}
+
+export async function runMaintain(
+  service: TableService,
+  given: string,
+  options: MaintainOptions,
+  work: Work,
+): Promise<number> {
+  const { tag, quarantine, dryRun = false, yes = false } = options;
+  if (tag === "")
+    throw new TableError({ code: "invalid", message: "--tag is empty.", remedy: "Give the tag a name." });
+  const table = await service.open(given);
+  if (!dryRun && !yes) ensureCanAsk("Maintenance");
+  await using planned = await planSteps(table, { kind: "maintain", tag, quarantine }, (change) =>
+    service.plan(given, change, work),
+  );
+  const { steps } = planned;
+  if (dryRun) {
+    for (const { plan } of steps) printPlanned(plan, options);
+    return EXIT.done;
+  }
+  if (!yes)
+    await confirm(
+      steps.map(({ plan }) => plan.preview),
+      work,
+    );
+
+  const before = await measure(table, work);
+  const outcome = await runSteps(steps, work, ({ plan }, finished) =>
+    printChange(plan.preview, finished, options),
+  );
+  const report = "summary" in outcome ? await reportSince(before, table, work) : undefined;
+  showProgress();
+  if (report !== undefined && options.json === true)
+    printJsonLine({ ...resultJson(report.result), applied: false, summary: report.summary });
+  else if (report !== undefined) printLines(["", ...tableLines(report.result).slice(0, -1), report.summary]);
+  return exitAfter(given, outcome);
+}
