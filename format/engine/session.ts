@@ -24,6 +24,8 @@ export interface StreamedResult {
 export interface Session extends AsyncDisposable {
   readonly connection: DuckDBConnection;
   readonly scope: Scope;
+  /** Aborted once the session has closed, so that what its queries read can be let go. */
+  readonly closed: AbortSignal;
   /** Stops the running statement. A plan outlives the request that made it, so this can be replaced. */
   signal: AbortSignal;
   /** Told, while a statement runs, how much of that statement is done, from 0 to 1. */
@@ -86,6 +88,7 @@ export async function openSession(signal: AbortSignal, scope: Scope = {}): Promi
   });
   const connection = await instance.connect();
   let names = 0;
+  const closing = new AbortController();
 
   async function guarded<T>(work: () => Promise<T>): Promise<T> {
     const { signal } = session;
@@ -109,6 +112,7 @@ export async function openSession(signal: AbortSignal, scope: Scope = {}): Promi
   const session: Session = {
     connection,
     scope,
+    closed: closing.signal,
     signal,
     async begin() {
       // A second BEGIN would spoil the open transaction. Outside one, each statement has an id of its own.
@@ -137,6 +141,7 @@ export async function openSession(signal: AbortSignal, scope: Scope = {}): Promi
     async [Symbol.asyncDispose]() {
       connection.closeSync();
       instance.closeSync();
+      closing.abort();
       await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
     },
   };

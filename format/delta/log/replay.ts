@@ -183,12 +183,12 @@ function gapError({ root, listing }: Log, missing: number, version: number): Tab
 export async function replay(log: Log, version: number, known?: Snapshot): Promise<Snapshot> {
   const checkpoints = log.listing.checkpoints.filter((checkpoint) => checkpoint.version <= version);
   let failure: TableError | undefined;
+  // The newest start comes first, since a repair's checkpoint may lead past a damaged commit.
+  const starts = [...(known !== undefined && known.version <= version ? [known] : []), ...checkpoints].sort(
+    (left, right) => right.version - left.version,
+  );
   // A checkpoint only repeats the commits, so when one is damaged an earlier start gives the same state.
-  for (const start of [
-    ...(known !== undefined && known.version <= version ? [known] : []),
-    ...checkpoints,
-    undefined,
-  ]) {
+  for (const start of [...starts, undefined]) {
     const locations = commitFiles(log, (start?.version ?? -1) + 1, version);
     if (typeof locations === "number") {
       if (start === undefined || start !== known) failure ??= gapError(log, locations, version);

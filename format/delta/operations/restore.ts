@@ -129,6 +129,10 @@ export async function planRestore(
   };
   return planOf(source, edit, {
     reads: ANY_ROW,
-    prepare: () => Promise.resolve({ ...edit, summary: `Restored version ${target.version}.` }),
+    async prepare(_files, work) {
+      // VACUUM makes no commit, so no conflict would tell that it has run since the preview.
+      await ensureNotVacuumed(source, target.version, restored, work.signal);
+      return { ...edit, summary: `Restored version ${target.version}.` };
+    },
   });
 }
