@@ -54,7 +54,14 @@ export function pathResolver(
 }
 
 /** How to record a file under the table's root. The root may have been reached through a link; the location is its name. */
-export function recordedPath({ metadata, root }: TableSource, location: string): string {
-  const inside = present(relativeLocation(root, location), `${location} under the table`);
-  return joinLocation(qualifiedLocation(normalizeLocation(metadata.location)), inside);
+export function recordedPath({ metadata, metadataFile, root }: TableSource, location: string): string {
+  const inside = relativeLocation(root, location);
+  // A catalog may keep the metadata file anywhere.
+  if (inside === undefined && location === metadataFile) return qualifiedLocation(location);
+  return joinLocation(recordedRoot(metadata.location), present(inside, `${location} under the table`));
+}
+
+/** An `s3a` location stays so, because the table's engines may know the store by no other name. */
+export function recordedRoot(location: string): string {
+  return remoteScheme(location) === undefined ? qualifiedLocation(normalizeLocation(location)) : location;
 }

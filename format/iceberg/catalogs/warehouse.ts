@@ -1,5 +1,6 @@
 // A catalog service as a whole: its namespaces and tables. `Catalog` is one table's pointer in it.
 import type { JsonObject } from "../../codec/json";
+import { unsupported } from "../../errors";
 import type { CommitResult } from "../../storage/publish";
 import type { AwsOptions, S3Options } from "../../storage/s3-options";
 import type { Storage } from "../../storage/storage";
@@ -22,6 +23,8 @@ export type WarehouseOptions =
       readonly oauth2?: { readonly credential: string; readonly serverUri?: string; readonly scope?: string };
       readonly sigv4?: AwsOptions & { readonly service?: string };
       readonly headers?: Readonly<Record<string, string>>;
+      /** How long the catalog may stay silent. A change is given four times as long. */
+      readonly timeoutMs?: number;
     }
   /** `uri` is `sqlite:///path` or `postgresql://…`, and `name` is the `catalog_name` of its rows. */
   | {
@@ -36,6 +39,14 @@ export type WarehouseOptions =
 /** The storage of the connection's tables. `vended` is what the catalog gave for one of them. */
 export type StorageFor = (vended?: S3Options) => Storage;
 
+export interface Place {
+  readonly location: string;
+  /** For the table's first files. */
+  readonly storage: Storage;
+  /** The first metadata, with the location and whatever else the catalog has a say in. */
+  readonly document: JsonObject;
+}
+
 /** Changes throw only when they definitely did not happen, and are never sent twice. */
 export interface Warehouse extends AsyncDisposable {
   /** The direct children of `parent`, each in full. The empty namespace is the top. */
@@ -48,9 +59,9 @@ export interface Warehouse extends AsyncDisposable {
   createNamespace(namespace: Namespace): Promise<CommitResult>;
   /** Only an empty one. */
   dropNamespace(namespace: Namespace): Promise<CommitResult>;
-  /** Where a new table would go, and the storage to write its first files with. It changes nothing. */
-  placeFor(table: Identifier, document: JsonObject): Promise<{ location: string; storage: Storage }>;
-  /** `document` is its first metadata, which may hold a snapshot. A name in use is a conflict. */
+  /** Where a new table would go: the catalog chooses unless `document` has a location. It creates nothing. */
+  placeFor(table: Identifier, document: JsonObject): Promise<Place>;
+  /** `document` is its first metadata, which may hold a snapshot. A name in use is a conflict, here and below. */
   createTable(table: Identifier, document: JsonObject): Promise<CommitResult>;
   registerTable(table: Identifier, metadataFile: string): Promise<CommitResult>;
   renameTable(from: Identifier, to: Identifier): Promise<CommitResult>;
@@ -58,4 +69,11 @@ export interface Warehouse extends AsyncDisposable {
   dropTable(table: Identifier): Promise<CommitResult>;
 }
 
-export declare function openWarehouse(options: WarehouseOptions, storageFor: StorageFor): Promise<Warehouse>;
+export type OptionsOf<Type extends WarehouseOptions["type"]> = Extract<WarehouseOptions, { type: Type }>;
+
+/** Reaches the catalog, so that a wrong address or secret fails here. */
+export async function openWarehouse(options: WarehouseOptions, storageFor: StorageFor): Promise<Warehouse> {
+  if (options.type !== "rest")
+    throw unsupported(`Lakescope cannot reach a ${options.type} catalog.`, "Use a REST catalog.");
+  return (await import("./rest/warehouse")).restWarehouse(options, storageFor);
+}

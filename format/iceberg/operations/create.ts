@@ -6,6 +6,7 @@ import type { OperationOf } from "../../operation";
 import { NO_RESULT, type Outcome, type Plan } from "../../plan";
 import { ensureDistinctNames, ensurePlainColumns, withFreshIds } from "../../schema-edits";
 import { qualifiedLocation } from "../../storage/location";
+import type { CommitResult } from "../../storage/publish";
 import type { Storage } from "../../storage/storage";
 import { publishVersion } from "../catalogs/folder";
 import { noSnapshotId, withDerivedKeys } from "../commit/updates";
@@ -19,13 +20,17 @@ import { ensureSettable } from "./properties";
 import { ensureDistinctPaths } from "./schema-update";
 import { FORMAT_VERSION, parseFormatVersion } from "./upgrade";
 
-export function firstDocument(location: string, create: OperationOf<"create-table">): JsonObject {
+export function ensureAddressable(location: string): void {
   if (/[#?]/.test(location)) {
     throw invalid(
       `${location} has a # or a ? in it, which other engines take for the end of a path.`,
       "Choose another folder.",
     );
   }
+}
+
+export function firstDocument(location: string, create: OperationOf<"create-table">): JsonObject {
+  ensureAddressable(location);
   // Readers assume gzip where the codec is not recorded.
   const properties = new Map([["write.parquet.compression-codec", "zstd"], ...(create.properties ?? [])]);
   const formatVersion = parseFormatVersion(properties.get(FORMAT_VERSION) ?? "2");
@@ -74,18 +79,22 @@ export function firstDocument(location: string, create: OperationOf<"create-tabl
   });
 }
 
-export function planCreate(
-  storage: Storage,
-  location: string,
-  create: OperationOf<"create-table">,
-  document = firstDocument(location, create),
-): Plan {
-  const metadata = metadataFrom(document);
-  const summary = `Create an Iceberg v${metadata.formatVersion} table with ${countText(metadata.schema.fields.length, "column")} in ${location}.`;
+/** Where a table's first version goes. */
+export interface Destination {
+  /** Completes "Create a table", as `in /lake/orders` does. */
+  readonly where: string;
+  readonly details?: readonly string[];
+  /** A conflict means that another table came first. */
+  readonly publish: (document: JsonObject) => Promise<CommitResult>;
+}
+
+export function planFirstVersion(document: JsonObject, { where, details = [], publish }: Destination): Plan {
+  const metadata = metadataFrom({ ...document, location: document.location ?? "" });
+  const summary = `Create an Iceberg v${metadata.formatVersion} table with ${countText(metadata.schema.fields.length, "column")} ${where}.`;
   return {
     preview: {
       summary,
-      details: [`Partitioning: ${specText(metadata, metadata.spec)}.`],
+      details: [...details, `Partitioning: ${specText(metadata, metadata.spec)}.`],
       warnings: typeWarnings(metadata.schema.fields),
       changesTable: true,
       diff: { before: "", after: `${printJson(document, 2)}\n` },
@@ -93,19 +102,24 @@ export function planCreate(
     expected: NO_RESULT,
     async apply({ signal }): Promise<Outcome> {
       signal.throwIfAborted();
-      const isGzipped = hasGzippedMetadata(metadata);
-      const outcome = await publishVersion(
-        storage,
-        location,
-        1,
-        { ...document, "last-updated-ms": Date.now() },
-        isGzipped,
-      );
+      const outcome = await publish({ ...document, "last-updated-ms": Date.now() });
       if (outcome.kind === "unknown") return outcome;
       return outcome.kind === "committed"
         ? { kind: "committed", summary, result: NO_RESULT }
-        : { kind: "stale", reason: `Another writer has created a table in ${location}.` };
+        : { kind: "stale", reason: `Another writer has created a table ${where}.` };
     },
     [Symbol.asyncDispose]: () => Promise.resolve(),
   };
+}
+
+export function planCreate(
+  storage: Storage,
+  location: string,
+  create: OperationOf<"create-table">,
+  document = firstDocument(location, create),
+): Plan {
+  return planFirstVersion(document, {
+    where: `in ${location}`,
+    publish: (first) => publishVersion(storage, location, 1, first, hasGzippedMetadata(metadataFrom(first))),
+  });
 }

@@ -1,0 +1,122 @@
+// What every catalog service words, or works out, alike.
+import { TableError, invalid, notFound } from "../../errors";
+import { normalizeLocation } from "../../storage/location";
+import type { CommitResult } from "../../storage/publish";
+import type { Storage } from "../../storage/storage";
+import type { Metadata } from "../metadata/metadata";
+import { type TableSource, pathResolver } from "../source";
+import { isRelative } from "./damage";
+import type { Identifier, Namespace } from "./warehouse";
+
+export const COMMITTED: CommitResult = { kind: "committed" };
+export const CONFLICT: CommitResult = { kind: "conflict" };
+
+export function identifierText({ namespace, name }: Identifier): string {
+  return [...namespace, name].join(".");
+}
+
+export function noSuchTable(table: Identifier): TableError {
+  return notFound(
+    `The catalog has no Iceberg table ${identifierText(table)}.`,
+    "Check the name. The table may have been dropped or renamed.",
+  );
+}
+
+export function noSuchNamespace(namespace: Namespace): TableError {
+  return notFound(
+    `The catalog has no namespace ${namespace.join(".")}.`,
+    "Check the name, or create the namespace first.",
+  );
+}
+
+export function namespaceNotEmpty(namespace: Namespace): TableError {
+  return invalid(`The namespace ${namespace.join(".")} is not empty.`, "Drop what it holds first.");
+}
+
+/** For a change that was sent, and that the catalog neither confirmed nor refused. */
+export function uncertain(message: string): TableError {
+  return new TableError({ code: "uncertain", message, remedy: "Look at the catalog before trying again." });
+}
+
+export function isUncertain(error: unknown): error is TableError {
+  return error instanceof TableError && error.code === "uncertain";
+}
+
+/** `whether` completes "It is not known whether", and `check` says where to look. */
+export function unknownResult(whether: string, check: string, cause: TableError): CommitResult {
+  return {
+    kind: "unknown",
+    reason: `It is not known whether ${whether}. ${cause.message}`,
+    remedy: `Wait a minute, then ${check} before making the change again. Nothing was deleted.`,
+  };
+}
+
+/** Runs a change to the catalog's names. */
+export async function changeOfNames(
+  whether: string,
+  change: () => Promise<CommitResult>,
+): Promise<CommitResult> {
+  try {
+    return await change();
+  } catch (error) {
+    if (!isUncertain(error)) throw error;
+    return unknownResult(whether, "list what the catalog holds", error);
+  }
+}
+
+/** The version that a catalog points to. Its table is where its metadata says. */
+export function catalogSource(
+  storage: Storage,
+  metadata: Metadata,
+  pointer: string,
+  revision = pointer,
+): TableSource {
+  const root = normalizeLocation(metadata.location);
+  const relative = {
+    message: `The table records its location as ${metadata.location}, which is not an absolute path.`,
+    remedy:
+      "Copy its folder, open the copy, and make it a table of its own with CALL system.adopt_copy('t').",
+  };
+  return {
+    storage,
+    metadata,
+    root,
+    revision,
+    metadataFile: normalizeLocation(pointer),
+    provenance: "The file that its catalog names.",
+    isMoved: false,
+    readOnly: isRelative(root) ? relative : undefined,
+    resolve: pathResolver(metadata.location, root, false),
+  };
+}
+
+/** Takes secrets out of another program's words, and makes them one short clause. */
+export function quoted(text: string, secrets: Iterable<string | undefined>): string {
+  let safe = text;
+  for (const secret of secrets) if (secret) safe = safe.replaceAll(secret, "…");
+  return safe.replace(/\s+/g, " ").trim().slice(0, 300).replace(/\.$/, "");
+}
+
+export interface Sending {
+  send(): Promise<CommitResult>;
+  /** Asks the catalog. False proves nothing, since the commit may still be on its way. */
+  hasLanded(): Promise<boolean>;
+  readonly whether: string;
+  readonly check: string;
+}
+
+/**
+ * Sends a commit once, and looks for it after anything but success. That includes a refusal, which a gateway
+ * that repeats requests can get for a commit that has landed, and after which its files would be deleted.
+ */
+export async function settle(sending: Sending): Promise<CommitResult> {
+  const hasLanded = (): Promise<boolean> => sending.hasLanded().catch(() => false);
+  try {
+    const result = await sending.send();
+    return result.kind === "conflict" && (await hasLanded()) ? COMMITTED : result;
+  } catch (error) {
+    if (await hasLanded()) return COMMITTED;
+    if (!isUncertain(error)) throw error;
+    return unknownResult(sending.whether, sending.check, error);
+  }
+}
