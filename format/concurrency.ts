@@ -1,19 +1,50 @@
-/** Enough to hide a disk's latency, and far below the limit on open files. */
-const AT_ONCE = 16;
+/** Enough to hide a disk's or a network's latency, and far below the limit on open files. */
+export const AT_ONCE = 16;
 
-/** Like `Promise.all` over a map, a few items at a time. */
+/** Like `Promise.all` over a map, a few items at a time. Of several failures, the earliest item's is thrown. */
 export async function mapConcurrently<Item, Result>(
   items: readonly Item[],
   signal: AbortSignal,
   work: (item: Item) => Promise<Result>,
 ): Promise<Result[]> {
   const results: Result[] = [];
-  for (let first = 0; first < items.length; first += AT_ONCE) {
-    signal.throwIfAborted();
-    const running = items.slice(first, first + AT_ONCE).map((item) => work(item));
-    // Nothing may still be writing when the caller starts to clean up after a failure.
-    await Promise.allSettled(running);
-    results.push(...(await Promise.all(running)));
+  const failures = new Map<number, unknown>();
+  const waiting = items.entries();
+  async function worker(): Promise<void> {
+    for (const [index, item] of waiting) {
+      if (failures.size > 0) return;
+      try {
+        signal.throwIfAborted();
+        results[index] = await work(item);
+      } catch (error) {
+        failures.set(index, error);
+      }
+    }
   }
+  // Nothing may still be writing when the caller starts to clean up after a failure.
+  await Promise.all(items.slice(0, AT_ONCE).map(worker));
+  if (failures.size > 0) throw failures.get(Math.min(...failures.keys()));
   return results;
+}
+
+/** For work that is short, or that must not be left half done. */
+export const UNCANCELLABLE = new AbortController().signal;
+
+export type Limiter = <Result>(work: () => Promise<Result>) => Promise<Result>;
+
+/** Makes work wait its turn, across callers that know nothing of each other. */
+export function limiter(most: number): Limiter {
+  const waiting: (() => void)[] = [];
+  let running = 0;
+  return async (work) => {
+    if (running < most) running++;
+    else await new Promise<void>((start) => waiting.push(start));
+    try {
+      return await work();
+    } finally {
+      const next = waiting.shift();
+      if (next === undefined) running--;
+      else next();
+    }
+  };
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs/promises";
-import { mapConcurrently } from "../concurrency";
+import { UNCANCELLABLE, mapConcurrently } from "../concurrency";
 import { TableError, asTableError, messageOf, unsupported } from "../errors";
 import { joinLocation, parentLocation, remoteScheme } from "./location";
 import type { Storage } from "./storage";
@@ -21,12 +21,21 @@ const EXPLANATIONS: Readonly<Record<string, readonly [cause: string, remedy: str
   ENOTDIR: ["part of its path is a file", "Choose another folder."],
 };
 
-function codeOf(error: unknown): string {
+export function codeOf(error: unknown): string {
   return error instanceof Error && "code" in error ? String(error.code) : "";
 }
 
+export function missingFile(location: string, cause?: unknown): TableError {
+  return new TableError({
+    code: "not-found",
+    message: `${location} does not exist.`,
+    remedy: "Check the path. If the table lists this file, it was deleted or left out of a copy.",
+    cause,
+  });
+}
+
 /** Runs one disk operation, and turns its failure into a message with a remedy. */
-async function attempt<T>(verb: string, location: string, operation: () => Promise<T>): Promise<T> {
+export async function attempt<T>(verb: string, location: string, operation: () => Promise<T>): Promise<T> {
   const scheme = remoteScheme(location);
   if (scheme !== undefined) {
     throw unsupported(
@@ -38,14 +47,7 @@ async function attempt<T>(verb: string, location: string, operation: () => Promi
     return await operation();
   } catch (error) {
     if (error instanceof TableError) throw error;
-    if (verb === "read" && ABSENT.includes(codeOf(error))) {
-      throw new TableError({
-        code: "not-found",
-        message: `${location} does not exist.`,
-        remedy: "Check the path. If the table lists this file, it was deleted or left out of a copy.",
-        cause: error,
-      });
-    }
+    if (verb === "read" && ABSENT.includes(codeOf(error))) throw missingFile(location, error);
     const [cause, remedy] = EXPLANATIONS[codeOf(error)] ?? [
       messageOf(error),
       "Check the disk and try again.",
@@ -59,7 +61,7 @@ async function attempt<T>(verb: string, location: string, operation: () => Promi
   }
 }
 
-async function unlessAbsent<T>(operation: Promise<T>): Promise<T | undefined> {
+export async function unlessAbsent<T>(operation: Promise<T>): Promise<T | undefined> {
   try {
     return await operation;
   } catch (error) {
@@ -68,7 +70,7 @@ async function unlessAbsent<T>(operation: Promise<T>): Promise<T | undefined> {
   }
 }
 
-async function withFile<T>(
+export async function withFile<T>(
   path: string,
   flags: string | number,
   use: (file: fs.FileHandle) => Promise<T>,
@@ -207,7 +209,7 @@ export const localStorage: Storage = {
 
   async deleteAll(locations) {
     const failures = new Map<string, Error>();
-    await mapConcurrently(locations, new AbortController().signal, (location) =>
+    await mapConcurrently(locations, UNCANCELLABLE, (location) =>
       localStorage.delete(location).catch((error: unknown) => failures.set(location, asTableError(error))),
     );
     return failures;

@@ -24,7 +24,7 @@ export class NewFiles {
   /** The name must be unique. */
   async create(location: string, bytes: Uint8Array): Promise<void> {
     this.#locations.push(location);
-    if (await this.storage.create(location, bytes)) return;
+    if (await this.storage.create(location, bytes, "unique")) return;
     this.#locations.splice(this.#locations.indexOf(location), 1);
     throw new TableError({
       code: "io",

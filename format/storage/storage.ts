@@ -14,6 +14,24 @@ export interface StoredFile extends FileInfo {
   readonly isLink?: boolean;
 }
 
+export interface ByteRange {
+  readonly offset: number;
+  readonly length: number;
+}
+
+export type RangeReader = Pick<Storage, "stat" | "readRange">;
+
+export interface CopyRequest {
+  readonly signal?: AbortSignal;
+  /** The copy is kept until this is aborted. Without it, until the process ends. */
+  readonly until?: AbortSignal;
+  /**
+   * Asked only when bytes must be fetched, with a reader of the very version that is being copied. The copy holds
+   * what that reader read and the ranges returned. The rest may be zeros, and must not be read.
+   */
+  readonly ranges?: (file: RangeReader) => Promise<readonly ByteRange[]>;
+}
+
 /**
  * Bytes by location, with only the operations that an object store also has: no atomic rename and no append.
  * Locations are as `normalizeLocation` gives them. Failures are `TableError`s that name the location.
@@ -34,8 +52,10 @@ export interface Storage {
   /**
    * Publishes a whole, durable file unless the name is taken, in which case it returns false. Readers never
    * see part of it. Unless the error's code is `uncertain`, a throw means that nothing was published.
+   * A `unique` name is one that no other writer can choose, and that nothing refers to yet. Such a file is sent again
+   * after a failure, and a throw, which is never `uncertain`, may leave it behind.
    */
-  create(location: string, bytes: Uint8Array): Promise<boolean>;
+  create(location: string, bytes: Uint8Array, naming?: "unique"): Promise<boolean>;
   /** Replaces a file atomically. Only for hints: committed files are never edited. */
   overwrite(location: string, bytes: Uint8Array): Promise<void>;
   /** Succeeds when the file is already gone. */
@@ -46,7 +66,7 @@ export interface Storage {
   move(from: string, to: string): Promise<boolean>;
 
   /** A path on this machine from which the engine can read the file. */
-  localCopy(location: string): Promise<string>;
+  localCopy(location: string, request?: CopyRequest): Promise<string>;
   /** Takes over a finished file from this machine's scratch space, durably. The name must be unique. */
   adopt(localPath: string, location: string): Promise<void>;
 }
