@@ -72,6 +72,11 @@ function ownNodes(tree: Json | undefined): JsonObject[] {
   return [...(isObject(tree) ? [tree] : []), ...inner.flatMap(ownNodes)];
 }
 
+/** In name.upper(), the column is parsed as the function's schema. */
+function receiverOf({ qualified_name: name }: JsonObject): string[] {
+  return isObject(name) ? namesOf(name.path).slice(0, -1) : [];
+}
+
 function aliasOf(item: JsonObject): string {
   return textOf(item.alias) || textOf(item.table_name);
 }
@@ -91,7 +96,8 @@ function useOf(node: JsonObject, select: JsonObject | undefined): TableUse {
   const isWholeRow = (each: JsonObject): boolean =>
     each.class === "POSITIONAL_REFERENCE" ||
     (each.class === "STAR" && lower(each.relation_name) === lower(alias)) ||
-    lower(namesOf(each.column_names).at(-1)) === lower(alias);
+    lower((each.class === "FUNCTION" ? receiverOf(each) : namesOf(each.column_names)).at(-1)) ===
+      lower(alias);
   return {
     path: namesOf(isObject(node.qualified_name) ? node.qualified_name.path : undefined),
     alias,
@@ -141,8 +147,7 @@ export function mentionedNames(root: JsonObject): Set<string> {
   const names = nodesOf(root).flatMap((node) => [
     ...namesOf(node.column_names),
     ...namesOf(node.using_columns),
-    // In name.upper(), the column is parsed as the function's schema.
-    ...(node.class === "FUNCTION" && isObject(node.qualified_name) ? namesOf(node.qualified_name.path) : []),
+    ...(node.class === "FUNCTION" ? receiverOf(node) : []),
   ]);
   return new Set(names.map(lower));
 }

@@ -53,6 +53,7 @@ test.each([
   ["SELECT column_name FROM (SUMMARIZE people)", ["id", "name"]],
   ["SELECT name.upper() FROM people WHERE id = 1", ["A"]],
   ["SELECT p::VARCHAR FROM people p WHERE id = 1", ["{'id': 1, 'name': a}"]],
+  ["SELECT p.concat() FROM people p WHERE id = 1", ["{'id': 1, 'name': a}"]],
   ["SELECT count(*) FROM orders NATURAL JOIN people", ["3"]],
   ["SELECT 'it''s \\' || e'\\n' || 1.50 || 1e3 FROM eu.stock", ["it's \\\n1.501000.0"]],
 ])("%s", async (sql, expected) => expect((await rowsOf(sql)).map(([value]) => value)).toEqual(expected));
