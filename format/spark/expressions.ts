@@ -1,7 +1,7 @@
 // DuckDB's parsed expressions as Spark SQL. Whatever is not known to mean the same in both is refused.
 import { type Json, type JsonObject, asObject, isObject } from "../codec/json";
 import { childrenAt, namesOf, textOf } from "../engine/tree";
-import { type DataType, isIntegral, isNested } from "../schema";
+import { type DataType, childrenOf, isFloating, isIntegral, isNested } from "../schema";
 import { parseType } from "../sql/types";
 import { callSql } from "./functions";
 import { sparkPath, sparkText, sparkType, untranslatable, words } from "./text";
@@ -42,6 +42,24 @@ const ENGINE_TYPES: Readonly<Record<string, string>> = {
   numeric: "decimal(18, 3)",
 };
 
+/** Stands for a decimal whose size is not worked out. */
+const SOME_DECIMAL: DataType = { kind: "decimal", precision: 38, scale: 18 };
+
+export function isExact(type: DataType | undefined): boolean {
+  return type !== undefined && (isIntegral(type) || type.kind === "decimal");
+}
+
+/** The type that numbers of these types are brought to, if all are known to be numbers. */
+export function numberType(types: readonly (DataType | undefined)[]): DataType | undefined {
+  const numbers = types
+    .filter((type) => type !== undefined)
+    .filter((type) => isExact(type) || isFloating(type));
+  if (numbers.length < types.length) return undefined;
+  if (numbers.every(isIntegral)) return { kind: "long" };
+  const floats = numbers.filter(isFloating);
+  return floats.find(({ kind }) => kind === "double") ?? floats[0] ?? SOME_DECIMAL;
+}
+
 export function operand({ sql, isCompound }: Printed): string {
   return isCompound === true ? `(${sql})` : sql;
 }
@@ -50,13 +68,24 @@ function condition(sql: string): Printed {
   return { sql, type: { kind: "boolean" }, isCompound: true };
 }
 
+/** DuckDB pairs the fields of structs by name, and Spark often by position. */
+function pairsAlike(from: DataType, to: DataType): boolean {
+  const wanted = childrenOf(to);
+  return childrenOf(from).every(({ name, type }, at) => {
+    const other = wanted[at];
+    const isNamesake = from.kind !== "struct" || other?.name.toLowerCase() === name.toLowerCase();
+    return isNamesake && (other === undefined || pairsAlike(type, other.type));
+  });
+}
+
 /** DuckDB gives a literal the type of what it meets. Spark would widen both, or refuse. */
 function coerced(value: Printed, type: DataType | undefined): Printed {
   const isText = value.literal?.kind === "STRING";
-  const isNumber = ["INTEGER", "NUMERIC"].includes(value.literal?.kind ?? "");
   // Spark reads a UUID as text.
   if (type === undefined || type.kind === "string" || type.kind === "uuid") return value;
-  if (!isText && !(isNumber && type.kind === "float")) return value;
+  if (value.type !== undefined && isNested(type) && !pairsAlike(value.type, type))
+    throw untranslatable(`${value.sql}, whose fields are not in the order of the struct that it meets,`);
+  if (!isText && !(isExact(value.type) && type.kind === "float")) return value;
   const isRounded = isIntegral(type) && !/^-?\d+$/.test(value.literal?.text ?? "");
   if (isNested(type) || type.kind === "binary" || isRounded)
     throw untranslatable(`${value.sql} as a value of the type ${type.kind}`);
@@ -65,7 +94,8 @@ function coerced(value: Printed, type: DataType | undefined): Printed {
 
 /** Values that are compared with one another, or stand in for one another. */
 export function alike(values: readonly Printed[]): Printed[] {
-  const type = values.find(({ literal }) => literal === undefined)?.type;
+  const types = values.filter(({ literal }) => literal === undefined).map(({ type }) => type);
+  const type = numberType(types)?.kind === "float" ? numberType(types) : types[0];
   return values.map((value) => coerced(value, type));
 }
 
@@ -78,7 +108,7 @@ export function sharedType(values: readonly Printed[]): DataType | undefined {
     type !== undefined &&
     first !== undefined &&
     (type.kind === first.kind || (isIntegral(type) && isIntegral(first)));
-  return others.every(agrees) ? first : undefined;
+  return others.every(agrees) ? first : numberType([first, ...others]);
 }
 
 function literalSql(node: JsonObject): Printed {
@@ -91,7 +121,8 @@ function literalSql(node: JsonObject): Printed {
   if (kind === "HEX" && /^([\da-f]{2})*$/i.test(literal.text)) return { sql: `X'${literal.text}'`, literal };
   if (!["INTEGER", "NUMERIC"].includes(literal.kind) || !/^-?[\d.]+(e[+-]?\d+)?$/i.test(number))
     throw untranslatable(`the literal ${literal.text}`);
-  return { sql: number, type: kind === "INTEGER" ? { kind: "long" } : undefined, literal };
+  const fractional: DataType = /e/i.test(number) ? { kind: "double" } : SOME_DECIMAL;
+  return { sql: number, type: kind === "INTEGER" ? { kind: "long" } : fractional, literal };
 }
 
 function castType(node: JsonObject): DataType {
@@ -115,7 +146,9 @@ function castsAlike(from: Printed, to: DataType): boolean {
   if (isIntegral(to)) return isWhole || kind === "boolean" || /^-?\d+$/.test(from.literal?.text ?? "");
   if (to.kind === "string") return isWhole || ["string", "date", "boolean", "decimal"].includes(kind);
   if (isTime(to.kind)) return isTime(kind) || kind === "string";
-  return ["boolean", "float", "double", "decimal"].includes(to.kind);
+  // Spark rounds the digits that a double prints as, and DuckDB its binary value.
+  if (to.kind === "decimal") return isExact(from.type) || kind === "string";
+  return ["boolean", "float", "double"].includes(to.kind);
 }
 
 /** A value that goes into a column, which each engine converts in its own way. */
@@ -139,7 +172,9 @@ function castSql(node: JsonObject, value: Printed): Printed {
     return { sql: `INTERVAL ${text.toUpperCase()}` };
   }
   const type = castType(written);
-  if (!castsAlike(value, type))
+  // Each engine accepts texts that the other does not. A plain cast then fails, but this one would give null.
+  const isGuess = node.try_cast === true && (value.type?.kind ?? "string") === "string";
+  if (isGuess || !castsAlike(value, type))
     throw untranslatable(`a cast of ${value.sql} to ${sparkType(type)}, where the two engines may differ,`);
   return { sql: `${node.try_cast === true ? "TRY_CAST" : "CAST"}(${value.sql} AS ${sparkType(type)})`, type };
 }

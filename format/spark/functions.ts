@@ -1,8 +1,8 @@
 // The functions and operators that Spark has, or can be made to have, with DuckDB's meaning.
 import { type Json, type JsonObject, isObject } from "../codec/json";
 import { childrenAt, namesOf, nodesOf, textOf } from "../engine/tree";
-import { isIntegral } from "../schema";
-import { type Printed, alike, operand, sharedType } from "./expressions";
+import { type Field, NO_FIELD_ID, isIntegral } from "../schema";
+import { type Printed, alike, isExact, numberType, operand, sharedType } from "./expressions";
 import { sparkText, untranslatable } from "./text";
 
 const [TEXT, WHOLE, FLAG] = [{ kind: "string" }, { kind: "long" }, { kind: "boolean" }] as const;
@@ -56,7 +56,29 @@ function arithmeticSql(name: string, left: Printed, right: Printed): Printed {
   }
   // Spark would divide decimals as decimals.
   if (name === "/") return infix("/", [{ sql: `CAST(${left.sql} AS DOUBLE)` }, right], { kind: "double" });
-  return infix(name, values, values.every(isWhole) ? WHOLE : undefined);
+  if (!isTime.includes(true)) return infix(name, values, numberType([left.type, right.type]));
+  // To DuckDB, a date and an interval make a timestamp.
+  const kind = kinds.includes("timestamptz") ? "timestamptz" : values.some(isWhole) ? "date" : "timestamp";
+  return infix(name, values, { kind });
+}
+
+/** DuckDB scales a double and rounds that, so its 1.005 goes down to 1.0. Spark rounds the digits, up to 1.01. */
+function roundSql(value: Printed, places: Printed | undefined): Printed {
+  if (places === undefined) return call("round", [value], value.type);
+  if (isExact(value.type)) return call("round", [value, places], numberType([value.type]));
+  if (value.type?.kind !== "double" || !/^\d$/.test(places.sql))
+    throw untranslatable(`this rounding of ${value.sql}, where the two engines may differ,`);
+  const scale = { sql: `1e${places.sql}` };
+  return infix("/", [call("round", [infix("*", [value, scale])]), scale], value.type);
+}
+
+function memberOf(name: string, type: Printed["type"] = { kind: "unknown" }): Field {
+  return { id: NO_FIELD_ID, name, type, required: false };
+}
+
+function listSql(values: readonly Printed[]): Printed {
+  const element = memberOf("element", values.find(({ type }) => type !== undefined)?.type);
+  return call("array", alike(values), { kind: "list", element });
 }
 
 function valueSql(name: string, values: readonly Printed[]): Printed | undefined {
@@ -64,13 +86,13 @@ function valueSql(name: string, values: readonly Printed[]): Printed | undefined
   const [renamed, count, type] = Object.hasOwn(RENAMED, name) ? (RENAMED[name] ?? []) : [];
   if (renamed !== undefined && count === values.length) return call(renamed, values, type);
   if (name === "count_star") return { sql: "count(*)", type: WHOLE };
-  if (name === "list_value") return call("array", values);
+  if (name === "list_value") return listSql(values);
   if (first === undefined) return undefined;
   if (SAME.includes(name)) return call(name, alike(values), sharedType(values));
   if (name === "count") return call(name, values, WHOLE);
   if (name === "avg") return { sql: `avg(CAST(${first.sql} AS DOUBLE))`, type: { kind: "double" } };
   if (name === "length" && first.type?.kind === "string") return call(name, values, WHOLE);
-  if (name === "round" && values.length <= 2) return call(name, values);
+  if (name === "round" && values.length <= 2) return roundSql(first, second);
   if (name === "-" && second === undefined)
     return { sql: `-(${first.sql})`, type: first.type, isCompound: true };
   if (second === undefined) return undefined;
@@ -117,6 +139,7 @@ export function callSql(node: JsonObject, print: (child: Json | undefined) => Pr
     return call(
       "named_struct",
       values.flatMap((value, at) => [{ sql: sparkText(textOf(given[at]?.name)) }, value]),
+      { kind: "struct", fields: values.map(({ type }, at) => memberOf(textOf(given[at]?.name), type)) },
     );
   const printed = given.some((each) => textOf(each.name) !== "") ? undefined : valueSql(name, values);
   if (printed === undefined) throw untranslatable(`this use of ${name}`);

@@ -1,6 +1,7 @@
 // INSERT, DELETE, UPDATE and MERGE as Spark SQL.
 import type { Assignment, MergeClause, OperationOf } from "../operation";
 import { byName, fieldByPath } from "../schema";
+import { starredFile } from "../transfer/starred-file";
 import { notInSpark, sparkName, sparkPath, words } from "./text";
 import { type Translator, tableSql } from "./translator";
 
@@ -48,13 +49,15 @@ export async function insertSql(
     translator.fields.filter((field) => !fixed.includes(field));
   // By name, which value goes where is not known, though a time zone may still matter.
   const types = targets.map((field) => field?.type);
-  if (change.byName === true && types.some((type) => type?.kind === "timestamptz")) translator.needsZone();
-  const source = await translator.rows(change.source, change.byName === true ? [] : types);
+  const file = columns === undefined ? await starredFile(translator.scope, change.source) : undefined;
+  const isByName = change.byName === true || file !== undefined;
+  if (isByName && types.some((type) => type?.kind === "timestamptz")) translator.needsZone();
+  const source = await translator.rows(change.source, isByName ? [] : types);
   const name = targetSql(translator, change.branch);
   const placing = words(
     constants.length > 0 && `PARTITION (${setSql(constants)})`,
     columns && `(${columns.map(sparkName).join(", ")})`,
-    change.byName === true && "BY NAME",
+    isByName && "BY NAME",
   );
   if (change.kind === "insert") return [`${words("INSERT INTO", name, placing)}\n${source}`];
 
@@ -63,7 +66,7 @@ export async function insertSql(
   if (change.where === undefined) return [mode, `${words("INSERT OVERWRITE", name, placing)}\n${source}`];
   if (placing !== "" || change.dynamic === true)
     throw notInSpark(
-      "REPLACE WHERE with a list of columns or partitions",
+      "REPLACE WHERE with partitions, or with columns that go by name",
       "Give every column, in the table's order.",
     );
   return [mode, `INSERT INTO ${name} REPLACE WHERE ${await translator.expression(change.where)}\n${source}`];

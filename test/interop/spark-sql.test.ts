@@ -2,6 +2,7 @@
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parseScript } from "../../format/sql/statements";
+import { parquetFile } from "../support/data-files";
 import { tableAt, temporaryFolder, work } from "../support/tables";
 import { startSpark } from "./rig/spark";
 
@@ -10,6 +11,12 @@ const ROWS = String.raw`INSERT INTO t VALUES (1, 'keep', 7.5, '2026-03-01 23:30:
   (2, 'a\b', 1, TIMESTAMP '2026-03-02 01:00:00+09', 0.2, 'a'), (-7, 'it''s ${"${x}"}', NULL, NULL, NULL, 'b'),
   (4, 'drop', 2.25, NULL, 1, 'b'), (5, NULL, 3, '2026-01-01', 2, 'c')`;
 
+const REORDERED = await parquetFile(
+  "SELECT 'b' AS part, 0.5::FLOAT AS f, NULL::TIMESTAMPTZ AS ts, 1.5 AS amount, 'keep' AS status, 9 AS id",
+  "",
+  path.join(temporaryFolder(), "reordered.parquet"),
+);
+
 const SHARED = [
   ROWS,
   String.raw`UPDATE t SET id = id // 2 + day(coalesce(ts, DATE '2000-01-31')) * 10, amount = round(amount / 2, 1)
@@ -17,6 +24,7 @@ const SHARED = [
   `MERGE INTO t USING (VALUES (4, 'x'), (8, 'y')) s(id, note) ON t.id = s.id
     WHEN NOT MATCHED THEN INSERT (id, status, part) VALUES (s.id, upper(s.note), 'c')
     WHEN MATCHED AND t.amount BETWEEN 2 AND 3 THEN UPDATE SET status = concat(t.status, t.id), ts = '2026-05-01'`,
+  `INSERT INTO t SELECT * FROM '${REORDERED}'`,
   "INSERT OVERWRITE t WITH ('overwrite-mode' = 'dynamic') SELECT id + 100, status, amount, ts + INTERVAL 2 HOUR, f, part FROM t WHERE part = 'b'",
   `DELETE FROM t WHERE "status" <> 'keep'`,
 ];
@@ -26,6 +34,7 @@ const ICEBERG_ONLY = [
     UNION ALL (SELECT count(DISTINCT id), max(substr(status, 2, 2)) FROM t GROUP BY part ORDER BY 2 LIMIT 1)`,
   `INSERT INTO t (id, status) SELECT length(status) + abs(-id), replace(lower(trim(status)), 'e', '') || year(ts) || month(ts) || hour(ts)
     FROM t WHERE starts_with(status, 'k') AND ends_with(status, 'p') AND greatest(id, NULL) >= least(nullif(id, 1), 0) AND ts < now()`,
+  "INSERT INTO t (id, amount) SELECT range, round(range / 200, 2) FROM range(201, 204)",
   "ALTER TABLE t ADD COLUMN `a b` ARRAY<INT> COMMENT 'it''s' AFTER id",
   "ALTER TABLE t ADD PARTITION FIELD bucket(id, 4) AS shard",
   "ALTER TABLE t WRITE ORDERED BY day(ts) DESC, id",

@@ -8,7 +8,7 @@ let orders, target;
 
 beforeAll(async () => {
   orders = await newTable(
-    "CREATE TABLE t (id INT, status STRING, amount DECIMAL(9, 2), ts TIMESTAMP, f FLOAT)",
+    "CREATE TABLE t (id INT, status STRING, amount DECIMAL(9, 2), ts TIMESTAMP, f FLOAT, spots ARRAY<STRUCT<x: INT, y: INT>>)",
   );
   target = {
     format: "iceberg",
@@ -28,6 +28,9 @@ test.each([
   ["id // 2 = amount / 2", "(id DIV 2) = (CAST(amount AS DOUBLE) / 2)"],
   ["(id = 1 OR id = 2) AND NOT id - (1 - id) > 0", "(id = 1 OR id = 2) AND"],
   ["f = 0.1", "f = CAST(0.1 AS FLOAT)"],
+  ["f = 1e-1 OR amount = f", "f = 1e-1 OR CAST(amount AS FLOAT) = f"],
+  ["round(id / 200, 2) = 1", "(round((CAST(id AS DOUBLE) / 200) * 1e2) / 1e2) = 1"],
+  ["round(coalesce(amount, 0) * 1.1, 2) = 1", "round(coalesce(amount, 0) * 1.1, 2) = 1"],
   ["concat(status, id) IN ('a')", "concat_ws('', status, id) IN ('a')"],
 ])("the condition %s is %s", async (condition, expected) =>
   expect(await printed(`DELETE FROM t WHERE ${condition}`)).toContain(
@@ -43,6 +46,14 @@ test.each([
   [
     "INSERT OVERWRITE t WITH ('overwrite-mode' = 'dynamic') (id) VALUES (1)",
     "SET spark.sql.sources.partitionOverwriteMode = dynamic; INSERT OVERWRITE db.orders (id) VALUES (1);",
+  ],
+  [
+    "INSERT INTO t SELECT * FROM '/in/a.parquet' a LIMIT 1",
+    "SET TIME ZONE 'UTC'; INSERT INTO db.orders BY NAME SELECT * FROM parquet.`/in/a.parquet` AS a LIMIT 1;",
+  ],
+  [
+    "UPDATE t SET spots = [{'X': 1, 'y': 2}]",
+    "UPDATE db.orders SET spots = array(named_struct('X', 1, 'y', 2));",
   ],
   ["DELETE FROM t.`branch_a-b`", "DELETE FROM db.orders.`branch_a-b`;"],
   [
@@ -74,6 +85,13 @@ test.each([
   ["INSERT INTO t SELECT sum(id) FILTER (id > 1) FROM t", "sum"],
   ["INSERT INTO t SELECT * FROM 'a.csv'", "a.csv"],
   ["UPDATE t SET status = ts", "ts as text"],
+  ["UPDATE t SET status = id * 1e10", "as text"],
+  ["UPDATE t SET status = current_date + INTERVAL 1 DAY", "as text"],
+  ["UPDATE t SET amount = (id / 200)::DECIMAL(9, 2)", "may differ"],
+  ["UPDATE t SET amount = round(f, 2)", "rounding of f"],
+  ["DELETE FROM t WHERE TRY_CAST(status AS DATE) IS NULL", "cast of status"],
+  ["INSERT INTO t (spots) VALUES ([{'y': 1, 'x': 2}])", "not in the order"],
+  ["DELETE FROM t WHERE spots = [{'y': 1, 'x': 2}]", "not in the order"],
   ["UPSERT INTO t VALUES (1)", "Spark SQL has no upsert"],
   ["ALTER TABLE t ADD COLUMN u UUID", "Spark SQL has no type like uuid"],
   ["FSCK REPAIR TABLE t", "Spark SQL has no statement"],
