@@ -6,13 +6,13 @@ import type { OperationOf } from "../operation";
 import type { SourceRows } from "../scan";
 import { type Field, byName, isNested } from "../schema";
 import { valuesRows } from "../sql/dialect";
-import { isToken, tokenize } from "../sql/tokens";
 import type { Table } from "../table";
 import { optionalField } from "../transfer/inference";
 import { addNotes } from "../transfer/notes";
+import { starredFile } from "../transfer/starred-file";
 import { prepareQuery } from "./query";
 import type { Session } from "./session";
-import { isFileName, sourceFileSql } from "./source-files";
+import { keepTextOf, sourceFileSql } from "./source-files";
 import { cast, literal, positionalNames, withSqlNames } from "./sql-text";
 import { tableType } from "./table-types";
 import { firstOf, fit } from "./value-fit";
@@ -74,18 +74,6 @@ type NewRows = Pick<OperationOf<"insert">, "source" | "columns" | "byName" | "pa
   readonly kind?: string;
 };
 
-/** The file of `SELECT * FROM 'file'`, and whether no WHERE, ORDER BY or LIMIT follows it. */
-function starredFile(source: string): { name: string; isWhole: boolean } | undefined {
-  const tokens = tokenize(source);
-  const start = [["SELECT", "*", "FROM"], ["FROM"]].find((words) =>
-    words.every((word, index) => isToken(tokens[index], word)),
-  );
-  const [file, next] = start === undefined ? [] : tokens.slice(start.length);
-  if (file?.kind !== "string" || !isFileName(file.value)) return undefined;
-  const isPlain = next === undefined || ["WHERE", "ORDER", "LIMIT"].some((word) => isToken(next, word));
-  return isPlain ? { name: file.value, isWhole: next === undefined } : undefined;
-}
-
 function unknownColumns(
   added: readonly Field[],
   fields: readonly Field[],
@@ -114,7 +102,7 @@ export async function readSource(
   insert: NewRows,
 ): Promise<SourceRows> {
   const { partition = [], columns, source, mergeSchema = false } = insert;
-  const starred = columns === undefined ? starredFile(source) : undefined;
+  const starred = columns === undefined ? await starredFile(session.scope, source) : undefined;
   const file = starred?.isWhole === true ? starred.name : undefined;
   const isByName = insert.byName === true || mergeSchema || starred !== undefined;
   if (isByName && (columns !== undefined || valuesRows(source) !== undefined)) {
@@ -129,6 +117,7 @@ export async function readSource(
   );
   const listed =
     columns === undefined ? fields.filter((field) => !constant.includes(field)) : targetsOf(fields, columns);
+  keepTextOf(session, fields);
   await session.begin();
   const query =
     file === undefined

@@ -9,6 +9,7 @@ import { localStorage } from "../storage/local";
 import { fileName } from "../storage/location";
 import { readCsv } from "../transfer/csv";
 import { decodeSaved } from "../transfer/encoding";
+import { optionalField } from "../transfer/inference";
 import { readJsonLines } from "../transfer/json-lines";
 import { addNotes } from "../transfer/notes";
 import { sourceLocation } from "../transfer/source-location";
@@ -20,6 +21,21 @@ import { loadRows } from "./values";
 
 /** A text file is held in memory whole. */
 const MOST_TEXT_BYTES = 256 * 1024 * 1024;
+
+const textColumns = new WeakMap<Session, readonly Field[]>();
+
+/**
+ * For a session whose rows go into these columns. A file's column that has the name of a text one is then text in
+ * every query: by way of an inferred decimal, 1.1 would arrive as 1.10.
+ */
+export function keepTextOf(session: Session, fields: readonly Field[]): void {
+  const texts = fields.filter(({ type }) => type.kind === "string");
+  // The query may yet leave out the rows that have nulls.
+  textColumns.set(
+    session,
+    texts.map(({ name, type }) => optionalField(name, type)),
+  );
+}
 
 export function isFileName(name: string): boolean {
   return /\.\w+$/.test(name);
@@ -72,7 +88,7 @@ async function readText(
 export async function sourceFileSql(
   session: Session,
   name: string,
-  fields: readonly Field[] = [],
+  fields?: readonly Field[],
 ): Promise<string> {
   const location = sourceLocation(session.scope, name);
   const info = await localStorage.stat(location);
@@ -86,7 +102,8 @@ export async function sourceFileSql(
     await readParquetFooter(localStorage, location);
     return `FROM read_parquet(${quotePath(location)}, hive_partitioning = false, can_have_nan = true)`;
   }
-  const typed = typedRows(await readText(session.scope, name, info.size, fields), fields);
+  const file = await readText(session.scope, name, info.size, fields ?? []);
+  const typed = typedRows(file, fields ?? textColumns.get(session) ?? []);
   const columns = withSqlNames(typed.fields);
   const rows = await loadRows(session, columns, typed.rows);
   addNotes(session.scope, typed.notes());

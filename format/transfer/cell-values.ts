@@ -10,7 +10,7 @@ import {
   isNested,
   typeText,
 } from "../schema";
-import { type Scalar, type Value, parseScalar } from "../value";
+import { type Scalar, type Value, parseInteger, parseScalar } from "../value";
 import { memberOf } from "./json-lines";
 import { type ColumnSpelling, DATES, NUMBERS } from "./spellings";
 
@@ -40,6 +40,11 @@ function isTemporal({ kind }: DataType): boolean {
   return kind === "date" || kind.startsWith("timestamp");
 }
 
+/** The calendar goes on for longer than a column's integer does. */
+function isInRange(type: DataType, value: Scalar): boolean {
+  return !isTemporal(type) || parseInteger(String(value), type.kind === "date" ? 32 : 64) !== undefined;
+}
+
 function exactScalar(type: DataType, text: string): Scalar | undefined {
   if (type.kind === "boolean") return BOOLEANS.get(text.toLowerCase());
   if (isIntegral(type)) return parseScalar(type, text.replace(/\.0*$/, ""));
@@ -65,6 +70,10 @@ function leafValue(type: DataType, cell: Json, name: string, spelling: ColumnSpe
   if ("either" in reading)
     throw new Misfit(`${name} has ${text}, which could be ${reading.either.join(" or ")}`, notation?.remedy);
   const value = exactScalar(type, reading.text);
+  if (value !== undefined && !isInRange(type, value)) throw cannotHold(name, type, cell);
+  // SQL drops the offset, and a reader of files takes the time to UTC. Either may be what is meant.
+  if (value !== undefined && /^timestamp(_ns)?$/.test(type.kind) && /:.*[+-][0:]*[1-9]/.test(text))
+    throw cannotHold(name, type, cell, "The column has no time zone. Remove the offset, or use TIMESTAMP.");
   if (value !== undefined) return value;
   throw cannotHold(
     name,

@@ -54,13 +54,18 @@ function delimiterOf(text: string): string {
 /** A title or a note fills a cell or two. The names that are expected, if any are, tell more surely. */
 function headerOf(sample: readonly CsvRecord[], expected: readonly string[]): CsvRecord | undefined {
   const names = new Set(expected.map((name) => name.toLowerCase()));
-  const named = sample.find((record) => {
-    const cells = filledCells(record);
-    return cells.filter((cell) => names.has(cell.toLowerCase())).length * 2 > cells.length;
-  });
+  const knownIn = (record: CsvRecord): number =>
+    filledCells(record).filter((cell) => names.has(cell.toLowerCase())).length;
+  // A title may be the name of one column.
+  const [named] = sample
+    .filter((record) => knownIn(record) * 2 > filledCells(record).length)
+    .sort((a, b) => knownIn(b) - knownIn(a));
   const { width } = commonest(sample.map(({ cells }) => cells.findLastIndex(isFilled) + 1));
-  const wide = sample.find((record) => filledCells(record).length >= Math.min(width, 3));
-  const isWideKnown = wide !== undefined && filledCells(wide).some((cell) => names.has(cell.toLowerCase()));
+  // pandas and R leave the first column, the index, with no name.
+  const isIndexed = ({ cells }: CsvRecord): boolean =>
+    width === 3 && cells.slice(1, 3).filter(isFilled).length === 2;
+  const wide = sample.find((record) => filledCells(record).length >= Math.min(width, 3) || isIndexed(record));
+  const isWideKnown = wide !== undefined && knownIn(wide) > 0;
   return isWideKnown && wide.row < (named?.row ?? 0) ? wide : (named ?? wide);
 }
 

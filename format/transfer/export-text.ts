@@ -68,7 +68,7 @@ export async function writeText(
       text = `'${text}`;
     }
     // Quotes tell empty text from null. Some spreadsheets split at semicolons, where a formula could then start.
-    return /^$|[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+    return /^$|[",;|\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   }
   const floats = types.map(({ typeId }) => typeId === TypeId.FLOAT || typeId === TypeId.DOUBLE);
   // Readers skip an empty line, which is what a lone null would make.

@@ -50,7 +50,7 @@ export function readJsonLines(name: string, text: string): TextRows {
     warnings: [],
     *rows() {
       for (const [place, object] of objectsOf(name, text))
-        yield { place, cells: columns.map((key) => memberOf(object, key)) };
+        yield { place, cells: columns.map((key) => (Object.hasOwn(object, key) ? object[key] : undefined)) };
     },
   };
 }

@@ -1,4 +1,5 @@
 // A folder of Parquet files that a table is to take over as they are, with Hive's `name=value` folders.
+import { isUtf8 } from "node:buffer";
 import { mapConcurrently } from "../concurrency";
 import { invalid, notFound } from "../errors";
 import type { Work } from "../plan";
@@ -25,10 +26,15 @@ export interface ListedFile extends FileInfo {
 export type FolderFile = ListedFile & ForeignFile;
 
 /** Hive escapes a few ASCII signs, and other writers each byte of UTF-8. A plus sign is itself. */
-function unescaped(text: string): string {
-  return text.replace(/(%[0-9a-f]{2})+/gi, (run) =>
-    Buffer.from(run.replaceAll("%", ""), "hex").toString("utf8"),
-  );
+function unescaped(text: string, folder: string): string {
+  return text.replace(/(%[0-9a-f]{2})+/gi, (run) => {
+    const bytes = Buffer.from(run.replaceAll("%", ""), "hex");
+    if (isUtf8(bytes)) return bytes.toString("utf8");
+    throw invalid(
+      `The folder ${folder} has ${run}, which is not escaped UTF-8.`,
+      "Rename it. Write a percent sign as %25.",
+    );
+  });
 }
 
 function partitionOf(folders: readonly string[]): ListedFile["partition"] {
@@ -36,7 +42,7 @@ function partitionOf(folders: readonly string[]): ListedFile["partition"] {
     const [, name, text = ""] = /^([^=]+)=(.*)$/s.exec(folder) ?? [];
     return name === undefined
       ? []
-      : [{ name: unescaped(name), text: text === HIVE_NULL ? null : unescaped(text) }];
+      : [{ name: unescaped(name, folder), text: text === HIVE_NULL ? null : unescaped(text, folder) }];
   });
 }
 

@@ -4,8 +4,8 @@ import type { Json } from "../codec/json";
 export interface TextRow {
   /** Where a person finds it, such as `row 5`. */
   readonly place: string;
-  /** One for each column. Those of a CSV file are text or null. */
-  readonly cells: readonly Json[];
+  /** One for each column. Those of a CSV file are text or null. Undefined is a key that a JSON row lacks. */
+  readonly cells: readonly (Json | undefined)[];
 }
 
 export interface TextRows {

@@ -56,7 +56,11 @@ export function typedRows(file: TextRows, known: readonly Field[]): TypedRows {
   function* rows(): Generator<readonly Value[]> {
     for (const { place, cells } of file.rows()) {
       try {
-        yield typed.map(({ field, spelling }, index) => cellValue(field, cells[index] ?? null, spelling));
+        yield typed.map(
+          ({ field, spelling }, index) =>
+            (cells[index] === undefined ? field.writeDefault : null) ??
+            cellValue(field, cells[index] ?? null, spelling),
+        );
       } catch (error) {
         if (!(error instanceof Misfit)) throw error;
         throw invalid(`${file.name}, ${place}: ${error.message}.`, `${error.remedy} Nothing was written.`);

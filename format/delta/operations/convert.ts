@@ -3,10 +3,10 @@ import { type Json, type JsonObject, printJson } from "../../codec/json";
 import { sumOf } from "../../collections";
 import { bytesText, countText, listText } from "../../display";
 import type { ColumnStatistics } from "../../engine/column-statistics";
-import { invalid, present } from "../../errors";
+import { invalid, present, unsupported } from "../../errors";
 import type { ColumnDefinition, OperationOf } from "../../operation";
 import type { Plan, Work } from "../../plan";
-import { type Field, byName, isNested, typeText } from "../../schema";
+import { type Field, byName, isNested, leafFields, nameOf, typeText } from "../../schema";
 import { fieldFromDefinition } from "../../schema-edits";
 import type { Storage } from "../../storage/storage";
 import { columnsText, definitionsOf } from "../../transfer/column-types";
@@ -24,6 +24,8 @@ import type { Action } from "../log/actions";
 import { listLog } from "../log/listing";
 import { boundToJson, partitionValueText } from "../log/values";
 import { firstCommit, planFirstCommit, withNeededMapping } from "./create";
+
+const NOT_IN_DELTA = ["time", "uuid", "fixed", "timestamp_ns", "timestamptz_ns", "geometry", "geography"];
 
 /** Every field of either. One that both have must be the same in both. */
 function mergedFields(known: readonly Field[], stored: readonly Field[], location: string): Field[] {
@@ -48,6 +50,15 @@ function mergedFields(known: readonly Field[], stored: readonly Field[], locatio
   };
   const kept = known.map((field) => merge(field, byName(stored, field.name) ?? field));
   return [...kept, ...stored.filter(({ name }) => byName(known, name) === undefined)];
+}
+
+function ensureDeltaTypes({ location, fields }: FolderFile): void {
+  const foreign = leafFields(fields).find(({ field }) => NOT_IN_DELTA.includes(field.type.kind));
+  if (foreign === undefined) return;
+  throw unsupported(
+    `${location} stores ${nameOf(foreign)} as ${typeText(foreign.field.type)}, which Delta has no type for.`,
+    "Create a table from the files instead, which converts their values.",
+  );
 }
 
 /** A type only if each folder's text is just how that type writes its value, so that `007` stays text. */
@@ -146,6 +157,7 @@ export async function planConversion(
   work: Work,
 ): Promise<Plan> {
   const files = await readFooters(storage, await listParquetFolder(storage, root, work.signal), work);
+  files.forEach(ensureDeltaTypes);
   const stored = files.reduce<Field[]>((known, file) => mergedFields(known, file.fields, file.location), []);
   const partitioning = partitionFields(files, stored, change.partitionColumns);
   const fields = [...stored.filter(({ name }) => byName(partitioning, name) === undefined), ...partitioning];

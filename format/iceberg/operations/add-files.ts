@@ -7,6 +7,7 @@ import type { Plan, Work } from "../../plan";
 import { byName } from "../../schema";
 import { fileName, parentLocation } from "../../storage/location";
 import {
+  type FolderFile,
   type ListedFile,
   changedReason,
   listParquetFolder,
@@ -75,6 +76,14 @@ function chosenFiles(
   );
 }
 
+function lackWarnings({ schema }: Metadata, files: readonly FolderFile[]): string[] {
+  return schema.fields.flatMap(({ name, initialDefault = null }) => {
+    const { length } = files.filter(({ fields, partition }) => !byName([...fields, ...partition], name));
+    const value = initialDefault === null ? "null" : "the default that it was added with";
+    return length === 0 ? [] : [`${name} is not in ${countText(length, "file")}, and will read as ${value}.`];
+  });
+}
+
 export async function planAddFiles(base: Base, change: OperationOf<"add-files">, work: Work): Promise<Plan> {
   const { storage, metadata } = base.source;
   const folder = sourceLocation(work.scope ?? {}, change.source);
@@ -112,6 +121,7 @@ export async function planAddFiles(base: Base, change: OperationOf<"add-files">,
     ],
     warnings: [
       `The table will share files that it does not own. Changing or moving them breaks it, and another engine's clean-up of the table may delete them from ${folder}.`,
+      ...lackWarnings(metadata, files),
     ],
     result,
   };

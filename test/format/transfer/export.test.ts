@@ -33,6 +33,11 @@ test.each(["csv", "tsv", "json", "jsonl", "parquet"])(
   },
 );
 
+test("one column of text with bars comes back as one column", async () => {
+  const { file } = await exported(query("SELECT unnest(['a|b', 'c|d']) AS tags"), "out.csv");
+  expect(await table.rows(`FROM '${file}'`)).toEqual([["a|b"], ["c|d"]]);
+});
+
 test("in CSV a formula stays text, and a negative number stays a number", async () => {
   const { text, warnings } = await exported(
     query(`SELECT unnest(['=1+1', '+A1', '-1+1', '@x', ' =1', 'a;=1', '-5']) AS "=h", -1.5 AS n`),

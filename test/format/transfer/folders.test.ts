@@ -43,7 +43,10 @@ test("add_files lists a Hive folder's files where they are, and only once", asyn
   await table.run(adding(folder, ", map('n', '1')"));
   await using plan = await table.plan(adding(folder, ", map('n', '20')"));
   await using rival = await table.plan(adding(folder, ", map('n', '20')"));
-  expect(plan.preview.warnings[0]).toContain("does not own");
+  expect(plan.preview.warnings).toEqual([
+    expect.stringContaining("does not own"),
+    "at is not in 1 file, and will read as null.",
+  ]);
   expect([(await plan.apply(work)).kind, (await rival.apply(work)).kind]).toEqual(["committed", "stale"]);
   await expectAdopted(table);
   expect(table.files().filter((name) => !name.startsWith("metadata/"))).toEqual([]);
@@ -74,6 +77,7 @@ test.each([
   ["p=a/n=1/x", "SELECT 1 AS id, 2 AS n", "", "folder's value"],
   ["p=a/n=x/x", "SELECT 1 AS id", "", "gives n the value x"],
   ["p=a/n=1/q=2/x", "SELECT 1 AS id", "", "would be lost"],
+  ["p=100%ab/n=1/x", "SELECT 1 AS id", "", "not escaped UTF-8"],
   ["p=a/x", "SELECT 1 AS id", "", "one partition of n"],
 ])("add_files refuses %s holding %s", async (name, query, options, reason) => {
   const table = await newTable(TABLE);
@@ -119,6 +123,10 @@ test("a conversion refuses files that disagree, other files, and a table's own",
     "id (string), and a file before it has id (int)",
   );
   await refuses(await folderOf({ "p=1/a": "SELECT 1 AS id", z: "SELECT 2 AS id" }), "partitioned by p");
+  await refuses(
+    await folderOf({ a: "SELECT '2026-03-01'::TIMESTAMP_NS AS n" }),
+    "a stores n as timestamp_ns",
+  );
   const mixed = await folderOf({ a: "SELECT 1 AS id" });
   writeFileSync(path.join(mixed, "notes.txt"), "Not data.");
   await refuses(mixed, "notes.txt is not a Parquet file");

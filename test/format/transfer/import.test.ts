@@ -46,6 +46,7 @@ test.each([
   ["gzip", gzipSync(CLEAN), "commas"],
   ["sep=", `sep=|\n${CLEAN.replaceAll(",", "|")}`, "bars"],
   ["title rows", `Sales,,,\nBy Kim, in March\n\n${CLEAN}`, '2 rows above the header, "Sales"'],
+  ["a title that names a column", `Amount\n${CLEAN}`, "header in row 2"],
   ["empty rows and a trailing column", `${CLEAN.replaceAll("\n", ",\n\n")},,,,\n`, "row 1"],
   ["quotes everywhere", CLEAN.replace(/^.+$/gm, (line) => `"${line.replaceAll(",", '","')}"`), "commas"],
   ["another order and case", CLEAN.replace(/^(\w+),(.*)$/gm, "$2,$1").replace("code", " CODE "), "commas"],
@@ -127,6 +128,43 @@ test("JSON Lines and Parquet keep every digit, and a filtered file is still matc
     INSERT INTO t ${from(CLEAN.replace(/^(\w+),(.*)$/gm, "$2,$1"))} WHERE id > 2`);
   expect(await table.rows("SELECT * FROM t")).toEqual(Array(4).fill(ROWS[0]));
 });
+
+test.each([`"$"`, "`$`", "'$' f", "'$' AS f WHERE f.b <> ''", "'$' OFFSET 0"])(
+  "SELECT * FROM %s matches the file's columns by name",
+  async (spelling) => {
+    const table = await newTable("CREATE TABLE t (a STRING, b STRING)");
+    await table.run(`INSERT INTO t SELECT * FROM ${spelling.replace("$", saved("b,a\nB,A\n", "in.csv"))}`);
+    expect(await table.rows("FROM t")).toEqual([["A", "B"]]);
+  },
+);
+
+test("text reaches a text column as it is, through any query", async () => {
+  const table = await newTable("CREATE TABLE t (version STRING NOT NULL, seen STRING)");
+  const source = from("version,seen\n1.1,2026/3/1\n1.10,NULL\n,2026/3/2\n");
+  await table.run(`INSERT INTO t ${source.replace("*", "version, seen")} WHERE version IS NOT NULL`);
+  expect(await table.rows("FROM t")).toEqual([
+    ["1.1", "2026/3/1"],
+    ["1.10", "NULL"],
+  ]);
+});
+
+test("a key that one JSON row lacks gets its default, and a time must fit its column", async () => {
+  const table = await newTable(
+    "CREATE TABLE t (s STRING DEFAULT 'new', d DATE, n TIMESTAMP_NS) TBLPROPERTIES ('format-version' = '3')",
+  );
+  await table.run(`INSERT INTO t ${from('{"n":"2026-03-01T09:00:00+00:00"}\n{"s":null}', "in.jsonl")}`);
+  expect(await table.rows("SELECT s, n FROM t")).toEqual([
+    ["new", "2026-03-01T09:00:00.000000000"],
+    [null, null],
+  ]);
+  for (const content of ["n\n9999-12-31", "d\n9999999-01-01", "n\n2026-03-01 09:00+09:00"])
+    await expect(table.run(`INSERT INTO t ${from(content)}`)).rejects.toThrow(/row 2: .* cannot hold/);
+});
+
+test("a header with an unnamed index is not taken for a title", () =>
+  expect(emptyPlace().run(`CREATE TABLE t AS ${from(",a,b\nx,y,z\nu,v,w\n")}`)).rejects.toThrow(
+    "row 2: cell 1 holds x, and the header has no name for it",
+  ));
 
 test("what only looks like a number stays text", async () => {
   const row = ["192.168.100.200", "+821012345678", "12e4", "555 123", "1".repeat(39)];

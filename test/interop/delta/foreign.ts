@@ -1,5 +1,6 @@
 // Tables that Spark made with its own features, which Lakescope reads and then changes.
 import { expect, it } from "vitest";
+import { ADOPTED, IMPORTED, hiveFolder, importsInto } from "../rig/transfer";
 import { where } from "../rig/values";
 import { expectChecksum, expectFeed, expectRows, expectSameDescriptions } from "./agreement";
 
@@ -68,6 +69,17 @@ export function foreignTests(lake) {
       [3, "update_preimage", before],
       [3, "update_postimage", after],
     ]);
+  });
+
+  it("makes a table from a CSV, and merges in the columns of JSON Lines", async () => {
+    await expectRows(await lake.ours(...importsInto("delta")), IMPORTED);
+  });
+
+  it("converts a Hive folder, whose files others then skip", async () => {
+    const table = lake.unborn();
+    await hiveFolder(table.location);
+    await table.run("CONVERT TO DELTA t");
+    await expectRows(table, ADOPTED.rows, { filters: ADOPTED.filters });
   });
 
   it("fills generated columns and keeps constraints", async () => {

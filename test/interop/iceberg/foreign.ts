@@ -10,6 +10,7 @@ import {
   sampleFilters,
   sampleTable,
 } from "../rig/samples";
+import { ADOPTED, IMPORTED, hiveFolder, importsInto } from "../rig/transfer";
 import { definitions, insertInto, where } from "../rig/values";
 import { COMPACT_ALL, expectRows, expectSameInspection, sparing } from "./agreement";
 import { ORDER_FILTERS, createOrders, insertOrders, orders } from "./orders";
@@ -118,6 +119,20 @@ export function foreignTests(lake) {
     await expectRows(table, evolved, { filters, step: "after renaming" });
     await table.run(COMPACT_ALL);
     await expectRows(table, evolved, { filters, step: "after compaction" });
+  });
+
+  it("makes a table from a CSV, and merges in the columns of JSON Lines", async () => {
+    await expectRows(await lake.ours(...importsInto("iceberg")), IMPORTED);
+  });
+
+  it("adds a Hive folder's files, which others then prune", async () => {
+    const table = await lake.ours(
+      "CREATE TABLE t (id INT, seen TIMESTAMP, price DECIMAL(9, 2), ratio DOUBLE, tags ARRAY<STRING>, city STRING) PARTITIONED BY (city)",
+      `CALL system.add_files('t', '${await hiveFolder(temporaryFolder())}')`,
+    );
+    table.allowedRules.push("location-hazard");
+    const filters = sparing("PyIceberg", ADOPTED.filters, ({ sql }) => sql.includes("city"));
+    await expectRows(table, ADOPTED.rows, { filters });
   });
 
   it("reads every type from PyIceberg, and leaves its catalog's table alone", async () => {
