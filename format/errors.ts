@@ -24,6 +24,8 @@ export type ErrorCode =
 export interface Refusal {
   readonly message: string;
   readonly remedy: string;
+  /** True when the only obstacle is what Lakescope can write, so that Spark may be asked instead. */
+  readonly isLimit?: boolean;
   /** The remedy as something that an editor can offer to do. Each operation still gets its own preview. */
   readonly offer?: { readonly title: string; readonly operations: readonly Operation[] };
 }

@@ -20,6 +20,7 @@ import {
   starAssignments,
 } from "./row-clauses";
 import { type Target, decideRows } from "./row-decisions";
+import { keepTextOf } from "./source-files";
 import type { Session } from "./session";
 import { literal, positionalNames, quoteName, withSqlNames } from "./sql-text";
 import { loadRows } from "./values";
@@ -163,6 +164,7 @@ export async function findRowChanges(
 ): Promise<RowChanges> {
   const { table, scan, carried = [] } = subject;
   const fields = withSqlNames([...scan.fields, ...carried]);
+  keepTextOf(session, scan.fields);
   const statement = await prepareStatement(session, table, given);
   const { alias, clauses, merge, readsTable } = statement;
   const source = merge && (await keepSource(session, merge.source));

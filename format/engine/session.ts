@@ -82,6 +82,8 @@ function engineError(error: unknown): TableError {
 export async function openSession(signal: AbortSignal, scope: Scope = {}): Promise<Session> {
   const scratch = await mkdtemp(path.join(tmpdir(), "lakescope-"));
   const instance = await DuckDBInstance.create(":memory:", {
+    // With these threads, a Parquet COPY that fails or is interrupted now and then never returns.
+    async_threads: "0",
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
     temp_directory: path.join(scratch, "spill"),

@@ -63,6 +63,7 @@ export function storageRefusal(fields: readonly Field[]): Refusal | undefined {
     return {
       message: `Lakescope cannot write rows with ${nameOf(placed)} (${typeText(placed.field.type)}), ${fault}.`,
       remedy: "Write this table's rows with another engine, or drop the column.",
+      isLimit: true,
     };
   }
   return undefined;

@@ -95,6 +95,7 @@ export function protocolRefusal(protocol: Protocol, root: string): Refusal | und
   return {
     message: `Changing ${root} needs ${need}, which Lakescope does not support.`,
     remedy: "Make the change with an engine that does.",
+    isLimit: true,
   };
 }
 

@@ -85,6 +85,7 @@ function columnRefusal({ fields }: TableMetadata, kind: ChangeKind): Refusal | u
       return {
         message: `The column ${nameOf(placed)} uses ${obstacle}, which Lakescope cannot honour in this change.`,
         remedy: "Make the change with Spark.",
+        isLimit: true,
       };
     }
   }
@@ -96,8 +97,8 @@ export function refusalOf(source: DeltaSource, kind: ChangeKind): Refusal | unde
   const { protocol, metadata } = source.snapshot;
   const always =
     (NOT_IN_DELTA as Partial<Record<ChangeKind, Refusal>>)[kind] ??
-    protocolRefusal(protocol, root) ??
-    checksumRefusal(source);
+    checksumRefusal(source) ??
+    protocolRefusal(protocol, root);
   if (always !== undefined) return always;
   if (REMOVES_ROWS.includes(kind) && isEnabled(metadata, "delta.appendOnly")) {
     return {

@@ -22,11 +22,16 @@ export function featureRefusal({ metadata, root }: TableSource): Refusal | undef
     return {
       message: `${root} is an Iceberg v${metadata.formatVersion} table, and Lakescope changes only v1 to v${NEWEST_WRITABLE_VERSION}.`,
       remedy: "Make the change with an engine that writes this version, such as Spark.",
+      isLimit: true,
     };
   }
   const keys = metadata.document["encryption-keys"];
   if (metadata.properties.has("encryption.key-id") || (isArray(keys) && keys.length > 0)) {
-    return { message: `${root} is encrypted.`, remedy: "Make the change with an engine that has its keys." };
+    return {
+      message: `${root} is encrypted.`,
+      remedy: "Make the change with an engine that has its keys.",
+      isLimit: true,
+    };
   }
   return undefined;
 }
@@ -49,12 +54,14 @@ export function dataRefusal(source: TableSource): Refusal | undefined {
     return {
       message: `Lakescope cannot work out the partition field ${unusable.name} (${transformText(unusable.transform)}).`,
       remedy: "Write with the engine that defined it, or drop the partition field.",
+      isLimit: true,
     };
   }
   if (dataFolder(source) === undefined) {
     return {
       message: `write.data.path points outside ${root}, and Lakescope writes only inside a table's folder.`,
       remedy: "Write with another engine, or unset that property.",
+      isLimit: true,
     };
   }
   return storageRefusal(metadata.schema.fields);

@@ -146,6 +146,9 @@ test("text reaches a text column as it is, through any query", async () => {
     ["1.1", "2026/3/1"],
     ["1.10", "NULL"],
   ]);
+  const file = saved("version,seen\n2.1,a\n2.10,b\n", "more.csv");
+  await table.run(`MERGE INTO t USING '${file}' s ON t.seen = s.seen WHEN NOT MATCHED THEN INSERT *`);
+  expect(await table.column("SELECT version FROM t ORDER BY 1")).toEqual(["1.1", "1.10", "2.1", "2.10"]);
 });
 
 test("a key that one JSON row lacks gets its default, and a time must fit its column", async () => {
