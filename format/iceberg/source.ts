@@ -14,6 +14,8 @@ export interface TableSource {
   readonly storage: Storage;
   readonly metadata: Metadata;
   readonly metadataFile: string;
+  /** The metadata file as a catalog spells it. */
+  readonly pointer?: string;
   /** Differs whenever the metadata does. */
   readonly revision: string;
   /** How this version came to be taken as the current one, as a sentence. */

@@ -1,5 +1,5 @@
 // What every catalog service words, or works out, alike.
-import { TableError, invalid, notFound } from "../../errors";
+import { TableError, invalid, messageOf, notFound } from "../../errors";
 import { normalizeLocation } from "../../storage/location";
 import type { CommitResult } from "../../storage/publish";
 import type { Storage } from "../../storage/storage";
@@ -69,7 +69,7 @@ export function catalogSource(
   storage: Storage,
   metadata: Metadata,
   pointer: string,
-  revision = pointer,
+  revision: string,
 ): TableSource {
   const root = normalizeLocation(metadata.location);
   const relative = {
@@ -82,6 +82,7 @@ export function catalogSource(
     metadata,
     root,
     revision,
+    pointer,
     metadataFile: normalizeLocation(pointer),
     provenance: "The file that its catalog names.",
     isMoved: false,
@@ -119,4 +120,14 @@ export async function settle(sending: Sending): Promise<CommitResult> {
     if (!isUncertain(error)) throw error;
     return unknownResult(sending.whether, sending.check, error);
   }
+}
+
+export function noAwsCredentials(server: string, cause: unknown): TableError {
+  return new TableError({
+    code: "io",
+    message: /expired/i.test(messageOf(cause))
+      ? `The AWS sign-in has expired, so ${server} cannot be reached.`
+      : `No AWS credentials were found for ${server}.`,
+    remedy: "Sign in (aws sso login), set AWS_PROFILE, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.",
+  });
 }

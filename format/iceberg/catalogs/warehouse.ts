@@ -1,10 +1,10 @@
 // A catalog service as a whole: its namespaces and tables. `Catalog` is one table's pointer in it.
 import type { JsonObject } from "../../codec/json";
-import { unsupported } from "../../errors";
 import type { CommitResult } from "../../storage/publish";
 import type { AwsOptions, S3Options } from "../../storage/s3-options";
 import type { Storage } from "../../storage/storage";
 import type { Catalog } from "./catalog";
+import type { Pointer } from "./pointer";
 
 export type Namespace = readonly string[];
 
@@ -55,6 +55,8 @@ export interface Warehouse extends AsyncDisposable {
   tables(namespace: Namespace, signal: AbortSignal): Promise<string[]>;
   hasTable(table: Identifier): Promise<boolean>;
   table(table: Identifier): Catalog;
+  /** For repairs. Absent when the catalog writes the metadata files itself. */
+  pointer?(table: Identifier): Pointer;
 
   createNamespace(namespace: Namespace): Promise<CommitResult>;
   /** Only an empty one. */
@@ -73,7 +75,12 @@ export type OptionsOf<Type extends WarehouseOptions["type"]> = Extract<Warehouse
 
 /** Reaches the catalog, so that a wrong address or secret fails here. */
 export async function openWarehouse(options: WarehouseOptions, storageFor: StorageFor): Promise<Warehouse> {
-  if (options.type !== "rest")
-    throw unsupported(`Lakescope cannot reach a ${options.type} catalog.`, "Use a REST catalog.");
-  return (await import("./rest/warehouse")).restWarehouse(options, storageFor);
+  switch (options.type) {
+    case "rest":
+      return (await import("./rest/warehouse")).restWarehouse(options, storageFor);
+    case "sql":
+      return (await import("./sql")).sqlWarehouse(options, storageFor());
+    case "glue":
+      return (await import("./glue")).glueWarehouse(options, storageFor());
+  }
 }

@@ -1,9 +1,7 @@
 // Iceberg's own REST catalog server, on 127.0.0.1.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import path from "node:path";
-import { createInterface } from "node:readline";
 import { requiredSetting } from "../../interop/rig/python";
+import { startListening } from "./listening";
 
 /**
  * `folder` takes its database, and its tables too unless `s3` is given, as
@@ -29,25 +27,14 @@ export async function startRest(folder, { s3, properties } = {}) {
     }),
     ...properties,
   };
-  const child = spawn(
+  const server = await startListening(
     "java",
     [
       ...["-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", path.join(jars, "*")],
       path.join(import.meta.dirname, "RestServer.java"),
       ...Object.entries(settings).map((pair) => pair.join("=")),
     ],
-    { cwd: folder, env: { ...process.env, LC_ALL: "C.UTF-8" } },
+    folder,
   );
-  let log = "";
-  child.stderr.on("data", (text) => (log = (log + text).slice(-4000)));
-  const closed = once(child, "close");
-  const [line] = await Promise.race([once(createInterface({ input: child.stdout }), "line"), closed]);
-  const uri = /^Listening on (http:\/\/127\.0\.0\.1:\d+)/.exec(line)?.[1];
-  const stop = async () => {
-    child.stdin.end();
-    await closed;
-  };
-  if (uri !== undefined) return { uri, database, stop };
-  await stop();
-  throw new Error(`The REST server did not start: ${line}\n${log}`);
+  return { ...server, database };
 }

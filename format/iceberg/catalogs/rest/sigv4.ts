@@ -2,8 +2,8 @@
 import { defaultProvider } from "@aws-sdk/credential-provider-node";
 import { Hash } from "@smithy/hash-node";
 import { SignatureV4 } from "@smithy/signature-v4";
-import { TableError, invalid, messageOf } from "../../../errors";
-import { quoted } from "../service";
+import { TableError, invalid } from "../../../errors";
+import { noAwsCredentials } from "../service";
 import type { OptionsOf } from "../warehouse";
 import type { HttpRequest, Line } from "./http";
 
@@ -22,16 +22,13 @@ export function sigv4Signer(
       `Signing requests to ${hostname} needs a region.`,
       "Give the connection one, or set AWS_REGION.",
     );
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   const provider = options.credentials ?? defaultProvider({ profile: options.profile });
   const service = options.service ?? hostService ?? "execute-api";
 
   return async (request) => {
     const credentials = await provider().catch((error: unknown) => {
-      throw new TableError({
-        code: "io",
-        message: `There are no AWS credentials to sign requests to ${hostname} with: ${quoted(messageOf(error), line.secrets)}.`,
-        remedy: "Name an AWS profile in the connection, or sign in to it again.",
-      });
+      throw error instanceof TableError ? error : noAwsCredentials(hostname, error);
     });
     line.secrets.add(credentials.secretAccessKey).add(credentials.sessionToken ?? "");
     const { url, method, body } = request;

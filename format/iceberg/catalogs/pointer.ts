@@ -1,0 +1,190 @@
+// Catalogs that hold only the name of each table's current metadata file, and leave writing it to their clients.
+import { randomUUID } from "node:crypto";
+import { gzipSync } from "node:zlib";
+import { type JsonObject, asString, optional, printJson } from "../../codec/json";
+import { invalid, present } from "../../errors";
+import {
+  absoluteLocation,
+  fileName,
+  joinLocation,
+  normalizeLocation,
+  parentLocation,
+  remoteScheme,
+} from "../../storage/location";
+import { NewFiles } from "../../storage/new-files";
+import type { CommitResult } from "../../storage/publish";
+import type { Storage } from "../../storage/storage";
+import { applyUpdates } from "../commit/updates";
+import { type Metadata, metadataFrom, parseMetadata } from "../metadata/metadata";
+import { hasGzippedMetadata } from "../metadata/settings";
+import { type TableSource, recordedRoot } from "../source";
+import type { Catalog } from "./catalog";
+import { isRelative } from "./damage";
+import { revisionOf, sourceFrom } from "./folder";
+import { METADATA_FOLDER, versionedFile } from "./metadata-files";
+import { catalogSource, changeOfNames, identifierText, noSuchTable, settle } from "./service";
+import type { Identifier, Namespace, Warehouse } from "./warehouse";
+
+/** File names as the catalog spells them. */
+export interface Entry {
+  readonly current: string;
+  readonly previous?: string;
+}
+
+/** What differs between such catalogs. A change throws with the code `uncertain` when it may have happened. */
+export interface Registry {
+  /** A folder on this machine near which a relative file name is looked for. */
+  readonly home?: string;
+  entry(table: Identifier): Promise<Entry | undefined>;
+  /** A conflict unless the table still points to `from`. */
+  swap(table: Identifier, from: string, to: string, metadata: Metadata): Promise<CommitResult>;
+  insert(table: Identifier, file: string, metadata: Metadata): Promise<CommitResult>;
+  /** Where a new table's folder goes, if anything says. It throws for a name that the catalog cannot take. */
+  folderOf(table: Identifier): Promise<string | undefined>;
+}
+
+/** One table's entry, for those who replace its whole document. */
+export interface Pointer {
+  readonly storage: Storage;
+  read(): Promise<Entry>;
+  /** Writes `document` as the version after the file `from`, and points to it if nobody came first. */
+  replace(from: string, document: JsonObject): Promise<CommitResult>;
+}
+
+/** A name as one folder, so that no table lands inside another or outside the warehouse. */
+export function folderName(parts: Namespace): string {
+  return parts.join(".").replace(/[^\p{L}\p{N}._-]|^\./gu, "_");
+}
+
+/** A relative name started from its writer's working folder, which usually holds the catalog's file at some depth. */
+async function located(storage: Storage, file: string, folder: string | undefined): Promise<string> {
+  if (folder === undefined || !isRelative(file)) return file;
+  const candidate = normalizeLocation(joinLocation(folder, file));
+  if ((await storage.stat(candidate)) !== undefined) return candidate;
+  const outer = parentLocation(folder);
+  return located(storage, file, outer.length < folder.length ? outer : undefined);
+}
+
+function tableIn(
+  registry: Registry,
+  storage: Storage,
+  table: Identifier,
+): Catalog &
+  Pointer & {
+    create(document: JsonObject): Promise<CommitResult>;
+  } {
+  const name = identifierText(table);
+
+  async function read(): Promise<Entry> {
+    const entry = await registry.entry(table);
+    if (entry === undefined) throw noSuchTable(table);
+    return entry;
+  }
+
+  async function load(previous?: TableSource): Promise<TableSource> {
+    const { current } = await read();
+    const metadataFile = await located(storage, normalizeLocation(current), registry.home);
+    // People edit local files in place.
+    const edition = remoteScheme(metadataFile) === undefined ? await revisionOf(storage, [metadataFile]) : "";
+    const revision = `${current} ${edition}`;
+    if (previous?.revision === revision) return previous;
+    const source = catalogSource(
+      storage,
+      parseMetadata(await storage.read(metadataFile), metadataFile),
+      current,
+      revision,
+    );
+    if (!isRelative(source.root)) return source;
+    return sourceFrom(storage, {
+      ...source,
+      metadataFile,
+      root: parentLocation(parentLocation(metadataFile)),
+    });
+  }
+
+  async function hasLanded(file: string): Promise<boolean> {
+    if ((await read()).current === file) return true;
+    return (await load()).metadata.metadataLog.some((entry) => fileName(entry.file) === fileName(file));
+  }
+
+  async function publish(from: string | undefined, document: JsonObject): Promise<CommitResult> {
+    const metadata = metadataFrom(document);
+    const version = from === undefined ? 0 : (versionedFile(fileName(from))?.version ?? -1) + 1;
+    const isGzipped = hasGzippedMetadata(metadata);
+    const file = joinLocation(
+      recordedRoot(metadata.location),
+      METADATA_FOLDER,
+      `${String(version).padStart(5, "0")}-${randomUUID()}${isGzipped ? ".gz" : ""}.metadata.json`,
+    );
+    const text = Buffer.from(printJson(document, 2));
+    const written = new NewFiles(storage);
+    let result: CommitResult | undefined;
+    try {
+      await written.create(normalizeLocation(file), isGzipped ? gzipSync(text) : text);
+      result = await settle({
+        send: () =>
+          from === undefined
+            ? registry.insert(table, file, metadata)
+            : registry.swap(table, from, file, metadata),
+        hasLanded: () => hasLanded(file),
+        whether: from === undefined ? `${name} was created` : `the change to ${name} was committed`,
+        check: `look for ${fileName(file)} among the table's metadata files`,
+      });
+      return result;
+    } finally {
+      if (result === undefined || result.kind === "conflict") await written.discard();
+    }
+  }
+
+  return {
+    storage,
+    read,
+    load,
+    replace: publish,
+    create: (document) => publish(undefined, document),
+    // The swap succeeds only on `base` itself, which is stricter than any requirement.
+    async commit(base, { updates }) {
+      const from = present(base.pointer, "the catalog's pointer");
+      return publish(from, applyUpdates(base.metadata, from, updates));
+    },
+  };
+}
+
+type Tables = Pick<
+  Warehouse,
+  "hasTable" | "table" | "pointer" | "placeFor" | "createTable" | "registerTable"
+>;
+
+export function pointedTables(registry: Registry, storage: Storage): Tables {
+  const placeFor: Tables["placeFor"] = async (table, document) => {
+    const folder = await registry.folderOf(table);
+    const chosen =
+      optional(document, "location", asString) ?? (folder && joinLocation(folder, folderName([table.name])));
+    if (chosen === undefined || isRelative(chosen)) {
+      throw invalid(
+        `Nothing says where the files of ${identifierText(table)} should go.`,
+        'Give the connection a "warehouse", as an absolute path or an s3:// location.',
+      );
+    }
+    const location = recordedRoot(chosen);
+    return { location, storage, document: { ...document, location } };
+  };
+
+  return {
+    hasTable: async (table) => (await registry.entry(table)) !== undefined,
+    table: (table) => tableIn(registry, storage, table),
+    pointer: (table) => tableIn(registry, storage, table),
+    placeFor,
+    createTable: async (table, document) =>
+      tableIn(registry, storage, table).create((await placeFor(table, document)).document),
+    async registerTable(table, metadataFile) {
+      await registry.folderOf(table);
+      const file = absoluteLocation(metadataFile);
+      const metadata = parseMetadata(await storage.read(file), file);
+      const recorded = recordedRoot(remoteScheme(file) === undefined ? file : metadataFile);
+      return changeOfNames(`${identifierText(table)} was registered`, () =>
+        registry.insert(table, recorded, metadata),
+      );
+    },
+  };
+}
