@@ -47,14 +47,27 @@ export function folderOf(
   return { storage, root, files, isOffLimits };
 }
 
+function locationsOf(root: string, file: LogFile): string[] {
+  return [file.location, vectorLocation(root, file) ?? []].flat();
+}
+
+export function addLiveFiles(uses: Map<string, Use>, { root, snapshot }: DeltaSource): Map<string, Use> {
+  for (const file of snapshot.files.values()) {
+    for (const [index, location] of locationsOf(root, file).entries())
+      addUse(uses, location, { category: index === 0 ? "live" : "deletes", keptUntil: Infinity });
+  }
+  addUse(uses, logFile(root, snapshot.version, "json"), { category: "metadata", keptUntil: Infinity });
+  return uses;
+}
+
 /** It reads every commit, because a checkpoint forgets the removals that are older than the table's retention. */
 export async function reachOf(source: DeltaSource, work: Work): Promise<Reach> {
   const { root, snapshot, listing } = source;
   const uses = new Map<string, Use>();
   const spans: Span[] = [];
-  const locationsOf = (file: LogFile): string[] => [file.location, vectorLocation(root, file) ?? []].flat();
   function remember(file: LogFile, keptUntil: number): void {
-    for (const location of locationsOf(file)) addUse(uses, location, { category: "history", keptUntil });
+    for (const location of locationsOf(root, file))
+      addUse(uses, location, { category: "history", keptUntil });
   }
   const removedMs = ({ native }: LogFile, otherwise: number): number =>
     typeof native.deletionTimestamp === "number" ? native.deletionTimestamp : otherwise;
@@ -72,7 +85,7 @@ export async function reachOf(source: DeltaSource, work: Work): Promise<Reach> {
         const { file, version: first } = added.get(removed.location) ?? { file: removed, version: 0 };
         added.delete(removed.location);
         for (const each of [file, removed]) remember(each, removedMs(removed, timestampMs));
-        for (const location of locationsOf(file))
+        for (const location of locationsOf(root, file))
           spans.push({ location: normalizeLocation(location), first, last: version - 1 });
       }
       for (const file of filesOf("add")) {
@@ -84,12 +97,7 @@ export async function reachOf(source: DeltaSource, work: Work): Promise<Reach> {
   }
 
   for (const file of snapshot.tombstones.values()) remember(file, removedMs(file, -Infinity));
-  for (const file of snapshot.files.values()) {
-    for (const [index, location] of locationsOf(file).entries())
-      addUse(uses, location, { category: index === 0 ? "live" : "deletes", keptUntil: Infinity });
-  }
-  addUse(uses, logFile(root, snapshot.version, "json"), { category: "metadata", keptUntil: Infinity });
-  return { uses, spans };
+  return { uses: addLiveFiles(uses, source), spans };
 }
 
 /** The latest cutoff under which VACUUM leaves the file. */

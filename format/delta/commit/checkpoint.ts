@@ -11,7 +11,7 @@ import { joinLocation } from "../../storage/location";
 import { replaceHint } from "../../storage/publish";
 import type { Value } from "../../value";
 import type { Action, LogFile, TableMetadata } from "../log/actions";
-import { LOG_FOLDER, logFile } from "../log/listing";
+import { CHECKPOINT_HINT, LOG_FOLDER, logFile } from "../log/listing";
 import { protocolToJson } from "../log/protocol";
 import type { Log, Snapshot } from "../log/replay";
 import { physicalName } from "../log/schema";
@@ -171,10 +171,11 @@ function checkpointActions({
   ];
 }
 
+/** Returns false if another writer came first. */
 export async function writeCheckpoint(
   { storage, root }: Pick<Log, "storage" | "root">,
   snapshot: Snapshot,
-): Promise<void> {
+): Promise<boolean> {
   let lastId = 0;
   const fields = withFreshIds(childrenOf(checkpointType(snapshot.metadata) ?? STRING), () => ++lastId);
   const actions = checkpointActions(snapshot);
@@ -195,12 +196,16 @@ export async function writeCheckpoint(
   );
 
   const { version } = snapshot;
-  if (!(await storage.create(logFile(root, version, "checkpoint.parquet"), bytes))) return;
+  if (!(await storage.create(logFile(root, version, "checkpoint.parquet"), bytes))) return false;
   const hint = {
     version,
     size: actions.length,
     sizeInBytes: bytes.length,
     numOfAddFiles: snapshot.files.size,
   };
-  await replaceHint(storage, joinLocation(root, LOG_FOLDER, "_last_checkpoint"), `${printJson(hint)}\n`);
+  // Readers find a checkpoint without the hint.
+  await replaceHint(storage, joinLocation(root, LOG_FOLDER, CHECKPOINT_HINT), `${printJson(hint)}\n`).catch(
+    () => undefined,
+  );
+  return true;
 }

@@ -38,6 +38,10 @@ export function tombstoneRetentionMs({ configuration }: TableMetadata): number {
   return intervalMs(configuration.get("delta.deletedFileRetentionDuration") ?? "7 days") ?? Infinity;
 }
 
+export function logRetentionMs({ configuration }: TableMetadata): number {
+  return intervalMs(configuration.get("delta.logRetentionDuration") ?? "30 days") ?? Infinity;
+}
+
 export function checkpointInterval({ configuration }: TableMetadata): number {
   const interval = Number(configuration.get("delta.checkpointInterval"));
   return Number.isInteger(interval) && interval > 0 ? interval : 10;

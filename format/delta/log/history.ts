@@ -44,7 +44,10 @@ export async function rawCommitTime(
 const knownTimes = new WeakMap<DeltaSource, ReadonlyMap<number, number>>();
 
 /** By version, ascending. As in Spark, a file that is no newer than the one before counts as a millisecond later. */
-async function commitTimes(source: DeltaSource, signal: AbortSignal): Promise<ReadonlyMap<number, number>> {
+export async function commitTimes(
+  source: DeltaSource,
+  signal: AbortSignal,
+): Promise<ReadonlyMap<number, number>> {
   const known = knownTimes.get(source);
   if (known !== undefined) return known;
   const { snapshot, listing } = source;

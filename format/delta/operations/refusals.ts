@@ -3,6 +3,7 @@ import { type Refusal, TableError } from "../../errors";
 import type { OperationOf, PartitionFieldDefinition, Term } from "../../operation";
 import { allFields, nameOf } from "../../schema";
 import type { ChangeKind } from "../../table";
+import { logRetentionMs, tombstoneRetentionMs } from "../commit/settings";
 import { type TableMetadata, isEnabled } from "../log/actions";
 import { protocolRefusal } from "../log/protocol";
 import { columnMetadata } from "../log/schema";
@@ -92,6 +93,21 @@ function columnRefusal({ fields }: TableMetadata, kind: ChangeKind): Refusal | u
   return undefined;
 }
 
+function retentionRefusal(metadata: TableMetadata, kind: ChangeKind): Refusal | undefined {
+  const unreadable = (key: string): Refusal => ({
+    message: `${key} is "${metadata.configuration.get(key) ?? ""}", so it is unclear how long files must be kept.`,
+    remedy: "Set it to an interval such as '30 days'.",
+  });
+  if (kind === "vacuum" && tombstoneRetentionMs(metadata) === Infinity)
+    return unreadable("delta.deletedFileRetentionDuration");
+  if (kind !== "clean-log") return undefined;
+  if (logRetentionMs(metadata) === Infinity) return unreadable("delta.logRetentionDuration");
+  const key = "delta.enableExpiredLogCleanup";
+  return metadata.configuration.has(key) && !isEnabled(metadata, key)
+    ? { message: `The table has ${key} off, and so keeps its whole log.`, remedy: "Set it to true first." }
+    : undefined;
+}
+
 export function refusalOf(source: DeltaSource, kind: ChangeKind): Refusal | undefined {
   const { root } = source;
   const { protocol, metadata } = source.snapshot;
@@ -106,7 +122,7 @@ export function refusalOf(source: DeltaSource, kind: ChangeKind): Refusal | unde
       remedy: "Set the property delta.appendOnly to false first.",
     };
   }
-  return columnRefusal(metadata, kind);
+  return retentionRefusal(metadata, kind) ?? columnRefusal(metadata, kind);
 }
 
 type PartitionChange = OperationOf<

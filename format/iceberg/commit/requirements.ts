@@ -54,6 +54,13 @@ function requirementsOf(base: Metadata, update: Update): Requirement[] {
       const ref = update["ref-name"];
       return [{ type: "assert-ref-snapshot-id", ref, "snapshot-id": base.refs.get(ref)?.snapshotId ?? null }];
     }
+    // A ref that moved could have come to rest on one of these snapshots.
+    case "remove-snapshots":
+      return Array.from(base.refs, ([ref, { snapshotId }]) => ({
+        type: "assert-ref-snapshot-id",
+        ref,
+        "snapshot-id": snapshotId,
+      }));
     default:
       return [];
   }

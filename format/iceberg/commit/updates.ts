@@ -1,5 +1,5 @@
 // A commit's updates, in the shapes of the REST catalog specification, and what they do to a metadata document.
-import { type JsonObject, asObject, asObjects, optional } from "../../codec/json";
+import { type JsonObject, asLong, asObject, asObjects, optional, required } from "../../codec/json";
 import { MAIN_BRANCH, type Metadata, metadataFrom } from "../metadata/metadata";
 import { partitionFieldsToJson } from "../metadata/partitioning";
 
@@ -23,6 +23,8 @@ export type Update =
       readonly "max-snapshot-age-ms"?: number | bigint;
     }
   | { readonly action: "remove-snapshot-ref"; readonly "ref-name": string }
+  | { readonly action: "remove-snapshots"; readonly "snapshot-ids": readonly bigint[] }
+  | { readonly action: "remove-statistics" | "remove-partition-statistics"; readonly "snapshot-id": bigint }
   | { readonly action: "set-properties"; readonly updates: Readonly<Record<string, string>> }
   | { readonly action: "remove-properties"; readonly removals: readonly string[] };
 
@@ -65,6 +67,28 @@ function without(document: JsonObject, key: string, names: readonly string[]): J
     ([name]) => !names.includes(name),
   );
   return { ...document, [key]: Object.fromEntries(kept) };
+}
+
+function snapshotIdOf(entry: JsonObject): bigint {
+  return required(entry, "snapshot-id", asLong);
+}
+
+function withoutEntriesOf(document: JsonObject, key: string, ids: ReadonlySet<bigint>): JsonObject {
+  return {
+    ...document,
+    [key]: optional(document, key, asObjects)?.filter((entry) => !ids.has(snapshotIdOf(entry))),
+  };
+}
+
+/** The log is cut at the last snapshot that is gone: across a gap, time travel would answer with the wrong one. */
+function withoutSnapshots(document: JsonObject, ids: readonly bigint[]): JsonObject {
+  const rest = withoutEntriesOf(document, "snapshots", new Set(ids));
+  const kept = new Set(optional(rest, "snapshots", asObjects)?.map(snapshotIdOf));
+  const log = optional(document, "snapshot-log", asObjects);
+  return {
+    ...rest,
+    "snapshot-log": log?.slice(log.findLastIndex((entry) => !kept.has(snapshotIdOf(entry))) + 1),
+  };
 }
 
 /** Snapshots stay as they are. The counters that the new version requires come with the other derived keys. */
@@ -119,6 +143,12 @@ function applyUpdate(document: JsonObject, update: Update, timestampMs: number):
     }
     case "remove-snapshot-ref":
       return without(document, "refs", [update["ref-name"]]);
+    case "remove-snapshots":
+      return withoutSnapshots(document, update["snapshot-ids"]);
+    case "remove-statistics":
+      return withoutEntriesOf(document, "statistics", new Set([update["snapshot-id"]]));
+    case "remove-partition-statistics":
+      return withoutEntriesOf(document, "partition-statistics", new Set([update["snapshot-id"]]));
     case "set-properties":
       return {
         ...document,

@@ -1,4 +1,4 @@
-import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
 
 export const DAY_MS = 86_400_000;
@@ -16,3 +16,10 @@ export function plant(table, file, days = 40, content = "stray") {
   age(table, [file], days);
   return location;
 }
+
+export const EXPIRE = "CALL system.expire_snapshots('t', older_than => TIMESTAMP '2999-01-01 00:00:00')";
+
+export const sizesOf = (table) =>
+  new Map(table.files().map((file) => [file, statSync(path.join(table.location, file)).size]));
+
+export const bytesOnDisk = (table) => [...sizesOf(table).values()].reduce((sum, size) => sum + size, 0);
