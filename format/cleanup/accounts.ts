@@ -11,7 +11,7 @@ import {
 } from "../storage/location";
 import type { Storage, StoredFile } from "../storage/storage";
 import { type AccountedFile, type Inventory, type RetentionStep, STORAGE_CATEGORIES } from "./inventory";
-import { QUARANTINE_FOLDER } from "./records";
+import { QUARANTINE_FOLDER, isPlainPath } from "./records";
 
 /** Why the metadata names a file. */
 export interface Use {
@@ -117,7 +117,7 @@ export function accountsOf({ files, isOffLimits }: Folder, uses: ReadonlyMap<str
       ...file,
       use: namesake === undefined ? named : stronger(named, namesake),
       isNamed: named !== undefined,
-      isRemovable: file.isLink !== true && !isOffLimits(file.path),
+      isRemovable: file.isLink !== true && isPlainPath(file.path) && !isOffLimits(file.path),
       checksum: checksum?.isLink === true || uses.has(checksum?.location ?? "") ? undefined : checksum,
     };
   });

@@ -97,7 +97,7 @@ export async function quarantineFiles<File extends Removable>(
   );
   work.signal.throwIfAborted();
   const record = recordLocation(root, id);
-  if (!(await storage.create(record, bytes))) throw nameTaken(record);
+  if (!(await storage.create(record, bytes, "unique"))) throw nameTaken(record);
   const move = async (path: string): Promise<void> => {
     const held = heldLocation(root, id, path);
     if (!(await storage.move(joinLocation(root, path), held))) throw nameTaken(held);
@@ -107,7 +107,7 @@ export async function quarantineFiles<File extends Removable>(
     if (checksum !== undefined) await move(checksum.path).catch(() => undefined);
   });
   // A Purge in the meantime may have found the batch empty, and deleted its record.
-  await storage.create(record, bytes).catch(() => undefined);
+  await storage.create(record, bytes, "unique").catch(() => undefined);
   return { ...moved, batch: id };
 }
 

@@ -6,7 +6,7 @@ import { fileName, joinLocation, normalizeLocation, parentLocation } from "../..
 import { type CommitResult, publishCommit, replaceHint } from "../../storage/publish";
 import type { Storage } from "../../storage/storage";
 import { applyUpdates } from "../commit/updates";
-import { type Metadata, parseMetadata } from "../metadata/metadata";
+import { type Metadata, metadataFrom, parseMetadata } from "../metadata/metadata";
 import { hasGzippedMetadata } from "../metadata/settings";
 import { type TableSource, pathResolver, recordedPath } from "../source";
 import type { Catalog } from "./catalog";
@@ -18,6 +18,7 @@ import {
   versionByHint,
   versionedFile,
 } from "./metadata-files";
+import { settleCommit } from "./old-versions";
 
 interface Choice {
   /** More than one when only their contents can tell which is newest. */
@@ -147,37 +148,41 @@ export async function publishVersion(
   return result;
 }
 
+async function loadFolder(storage: Storage, root: string, previous?: TableSource): Promise<TableSource> {
+  const { candidates, ...choice } = await chooseCurrent(storage, root);
+  const files = candidates.map((name) => joinLocation(root, METADATA_FOLDER, name));
+  const revision = `${await revisionOf(storage, files)} ${choice.provenance}`;
+  if (previous?.revision === revision) return previous;
+  let loaded: Awaited<ReturnType<typeof readMetadata>>[];
+  try {
+    loaded = await Promise.all(files.map((file) => readMetadata(storage, file)));
+  } catch (error) {
+    // Later commits may have deleted the file since it was chosen.
+    const isGone = error instanceof TableError && error.code === "not-found";
+    if (isGone && (await currentMetadataFiles(storage, root))[0] !== files[0])
+      return loadFolder(storage, root, previous);
+    throw await withWayOut(storage, root, error);
+  }
+  const latest = loaded.reduce((best, next) =>
+    next.metadata.lastUpdatedMs > best.metadata.lastUpdatedMs ? next : best,
+  );
+  return sourceFrom(storage, { ...latest, ...choice, revision, root });
+}
+
 export function folderCatalog(storage: Storage, root: string): Catalog {
   return {
-    async load(previous) {
-      const { candidates, ...choice } = await chooseCurrent(storage, root);
-      const files = candidates.map((name) => joinLocation(root, METADATA_FOLDER, name));
-      const revision = `${await revisionOf(storage, files)} ${choice.provenance}`;
-      if (previous?.revision === revision) return previous;
-      const loaded = await Promise.all(files.map((file) => readMetadata(storage, file))).catch(
-        async (error: unknown) => {
-          throw await withWayOut(storage, root, error);
-        },
-      );
-      const latest = loaded.reduce((best, next) =>
-        next.metadata.lastUpdatedMs > best.metadata.lastUpdatedMs ? next : best,
-      );
-      return sourceFrom(storage, { ...latest, ...choice, revision, root });
-    },
+    load: (previous) => loadFolder(storage, root, previous),
 
     // The swap succeeds only on `base` itself, which is stricter than any requirement.
-    commit(base, { updates }) {
+    async commit(base, { updates }) {
       const { metadata, metadataFile } = base;
       const version = (versionedFile(fileName(metadataFile))?.version ?? NaN) + 1;
       // The base decides the spelling, so that writers racing from one base race for one name.
       const isGzipped = hasGzippedMetadata(metadata);
-      return publishVersion(
-        storage,
-        root,
-        version,
-        applyUpdates(metadata, recordedPath(base, metadataFile), updates),
-        isGzipped,
-      );
+      const document = applyUpdates(metadata, recordedPath(base, metadataFile), updates);
+      const next = metadataFrom(document);
+      const result = await publishVersion(storage, root, version, document, isGzipped);
+      return result.kind === "committed" ? settleCommit(base, version, next) : result;
     },
   };
 }

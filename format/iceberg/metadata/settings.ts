@@ -31,3 +31,7 @@ export function parquetCodec({ properties }: Metadata): (typeof CODECS)[number] 
 export function hasGzippedMetadata({ properties }: Metadata): boolean {
   return properties.get("write.metadata.compression-codec")?.toLowerCase() === "gzip";
 }
+
+export function deletesOldMetadata({ properties }: Metadata): boolean {
+  return properties.get("write.metadata.delete-after-commit.enabled")?.toLowerCase() === "true";
+}

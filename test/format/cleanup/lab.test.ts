@@ -47,4 +47,4 @@ test("30 commits, a tag, compaction, expiry and orphan removal", async () => {
   expect(among("refs").map(({ heldBy }) => heldBy)).toEqual(Array(10).fill(["tenth"]));
   expect(among("orphans").map(({ location }) => location)).toEqual([fresh]);
   expect(await faultsOf(table)).toEqual([]);
-}, 120_000);
+});
