@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { tmpdir, totalmem } from "node:os";
 import path from "node:path";
 import {
   type DuckDBConnection,
@@ -9,7 +9,7 @@ import {
   type DuckDBType,
   type DuckDBValue,
 } from "@duckdb/node-api";
-import { TableError, messageOf } from "../errors";
+import { TableError, invalid, messageOf } from "../errors";
 import type { Plan, Scope, Work } from "../plan";
 
 const INTERRUPT_INTERVAL_MS = 50;
@@ -79,13 +79,26 @@ function engineError(error: unknown): TableError {
   return new TableError({ code: "invalid", message, remedy, cause: error });
 }
 
+/** Beyond this DuckDB spills to disk. It overshoots, and shares the machine with an editor, so it gets half. */
+function memoryLimit(): string {
+  const asked = process.env.LAKESCOPE_MEMORY_LIMIT?.trim() ?? "";
+  if (asked === "")
+    return `${Math.floor(Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2)}B`;
+  const [, amount, unit] = /^([1-9]\d{0,5})\s*([MG])i?B$/i.exec(asked) ?? [];
+  if (amount === undefined || unit === undefined)
+    throw invalid(`LAKESCOPE_MEMORY_LIMIT cannot be ${asked}.`, "Give a size such as 512MB or 4GB.");
+  return `${amount}${unit}iB`;
+}
+
 export async function openSession(signal: AbortSignal, scope: Scope = {}): Promise<Session> {
+  const limit = memoryLimit();
   const scratch = await mkdtemp(path.join(tmpdir(), "lakescope-"));
   const instance = await DuckDBInstance.create(":memory:", {
     // With these threads, a Parquet COPY that fails or is interrupted now and then never returns.
     async_threads: "0",
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
+    memory_limit: limit,
     temp_directory: path.join(scratch, "spill"),
   });
   const connection = await instance.connect();

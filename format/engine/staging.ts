@@ -5,6 +5,7 @@ import type { Scalar } from "../value";
 import type { Session } from "./session";
 import { fieldSql, positionalNames } from "./sql-text";
 import { defineFunction, scalarFromEngine } from "./values";
+import { alongCurve } from "./z-order";
 
 /** A value that is worked out from one field of each row. */
 export interface Derived {
@@ -17,13 +18,22 @@ export interface Derived {
 export interface Layout {
   readonly partitionBy: readonly Derived[];
   readonly sortBy: readonly (Derived & { readonly descending: boolean; readonly nullsFirst: boolean })[];
+  /** Orders the rows by all of `sortBy` at once, along a Z-order curve, and not by one key after another. */
+  readonly isZOrder?: boolean;
 }
+
+export type RowOrder = Omit<Layout, "partitionBy">;
 
 export interface StagedPartition {
   readonly values: readonly (Scalar | null)[];
   readonly rowCount: number;
   /** A query for some of its rows, in order, with the columns `c0, c1, …`. */
   readonly slice: (offset: number, count: number) => string;
+  /**
+   * Where a file should end that ought to end at `wanted`: an offset from `least` to `most` at which the sort keys
+   * change, so that no value is in two files. It is `wanted` if there is none.
+   */
+  readonly breakNear?: (wanted: number, least: number, most: number) => Promise<number>;
 }
 
 async function derivedSql(
@@ -33,6 +43,28 @@ async function derivedSql(
 ): Promise<string> {
   const source = present(fieldSql(fields, fieldId), `field ${fieldId}`);
   return compute === undefined ? source : `${await defineFunction(session, type, compute)}(${source})`;
+}
+
+/** The `id` at which a key changes. An earlier key is preferred, since it is the one that prunes best. */
+async function keyChange(
+  session: Session,
+  rows: string,
+  keys: readonly string[],
+  [wanted, least, most]: readonly [number, number, number],
+): Promise<number> {
+  for (const depth of keys.keys()) {
+    const key = `row(${keys.slice(0, depth + 1).join(", ")})`;
+    const [run = []] = await session.rows(
+      `SELECT min(id), max(id) + 1 FROM ${rows} WHERE id >= ${least - 1} AND id <= ${most}
+       AND ${key} IS NOT DISTINCT FROM (SELECT ${key} FROM ${rows} WHERE id = ${wanted})`,
+    );
+    const [nearest] = run
+      .map(Number)
+      .filter((edge) => edge >= least && edge <= most)
+      .sort((left, right) => Math.abs(left - wanted) - Math.abs(right - wanted));
+    if (nearest !== undefined) return nearest;
+  }
+  return wanted;
 }
 
 /** `source` has the columns `c0, c1, …`, then `file` and `pos`, whose order breaks ties. */
@@ -49,19 +81,25 @@ export async function stageRows(
     keys.push(sql, isFloating(derived.type) ? `${sql} = 0 AND signbit(${sql})` : "false");
   }
   const keyNames = positionalNames(keys.length, "k");
-  const order = [...keyNames];
+  const sortKeys: string[] = [];
+  const order: string[] = [];
   for (const key of layout.sortBy) {
     const sql = await derivedSql(session, fields, key);
-    // Sorting by a float column itself would turn its -0 into 0.
-    const sortable = isFloating(key.type) ? `(${sql}) + 0` : sql;
-    order.push(`${sortable} ${key.descending ? "DESC" : "ASC"} NULLS ${key.nullsFirst ? "FIRST" : "LAST"}`);
+    const direction = `${key.descending ? "DESC" : "ASC"} NULLS ${key.nullsFirst ? "FIRST" : "LAST"}`;
+    // Sorting by a float column itself would turn its -0 into 0. The second term puts -0 first, as Iceberg does.
+    const terms = isFloating(key.type) ? [`(${sql}) + 0`, `NOT signbit(${sql}) OR ${sql} <> 0`] : [sql];
+    sortKeys.push(...terms.slice(0, 1));
+    order.push(...terms.map((term) => `(${term}) ${direction}`));
   }
+  const curve = layout.isZOrder === true ? await alongCurve(session, source, sortKeys) : undefined;
+  const place = curve === undefined ? [] : ["z"];
 
   const table = session.uniqueName("staged");
   const columns = positionalNames(fields.length);
-  const selected = [...columns, ...keys.map((sql, index) => `(${sql}) AS k${index}`)].join(", ");
+  const selected = [...columns, ...keys.map((sql, index) => `(${sql}) AS k${index}`), ...place].join(", ");
   await session.run(
-    `CREATE TABLE ${table} AS SELECT ${selected} FROM (${source}) ORDER BY ${[...order, "file", "pos"].join(", ")}`,
+    `CREATE TABLE ${table} AS SELECT ${selected} FROM (${curve?.sql ?? source})
+     ORDER BY ${[...keyNames, ...place, ...order, "file", "pos"].join(", ")}`,
   );
 
   const groups = await session.rows(
@@ -77,6 +115,12 @@ export async function stageRows(
       const start = Number(first) + offset;
       const end = Math.min(start + length, Number(first) + Number(count));
       return `SELECT ${columns.join(", ")} FROM ${table} WHERE rowid >= ${start} AND rowid < ${end}`;
+    },
+    async breakNear(wanted, least, most) {
+      const start = Number(first);
+      const ids = [start + wanted, start + least, start + most] as const;
+      const own = `(SELECT rowid AS id, * FROM ${table} WHERE rowid < ${start + Number(count)})`;
+      return (await keyChange(session, own, [...(curve?.cells ?? []), ...sortKeys], ids)) - start;
     },
   }));
 }

@@ -3,6 +3,7 @@ import { readdir, rm } from "node:fs/promises";
 import path from "node:path";
 import { readParquetFooter } from "../codec/parquet-footer";
 import { sumOf } from "../collections";
+import { present } from "../errors";
 import { type Field, allFields, childrenOf } from "../schema";
 import { localStorage } from "../storage/local";
 import { type ColumnStatistics, measureColumns } from "./column-statistics";
@@ -39,6 +40,10 @@ export interface WrittenFile {
 const SMALLEST_ROW_GROUP = 2048;
 const LARGEST_ROW_GROUP = 122_880;
 const SAMPLE_ROWS = 20_000;
+/** How far a file may stray from its share of the rows, in order to end where the sort keys change. */
+const [SHORTEST_FILE, LONGEST_FILE] = [0.8, 1.6];
+/** A file that comes out this many times the target is written again, in parts. */
+const OVERSIZED = 1.8;
 
 function fieldIds(fields: readonly Field[], storesId: (field: Field) => boolean): string {
   const entries = fields.flatMap((field) => {
@@ -158,34 +163,55 @@ export async function* writeRows(
   }
 }
 
+/** How many rows the file that starts at `offset` should take, judging their size by the last file written. */
+async function nextFileRows(
+  partition: StagedPartition,
+  offset: number,
+  last: WrittenFile,
+  targetBytes: number,
+): Promise<number> {
+  const left = partition.rowCount - offset;
+  const fitting = (last.rowCount * targetBytes) / last.sizeBytes;
+  const share = Math.max(SMALLEST_ROW_GROUP, Math.ceil(left / Math.max(1, Math.round(left / fitting))));
+  if (share >= left) return left;
+  const least = Math.ceil(share * SHORTEST_FILE);
+  const most = Math.min(left, Math.max(share, Math.floor(fitting * LONGEST_FILE)));
+  const end = await partition.breakNear?.(offset + share, offset + least, offset + most);
+  return end === undefined ? share : end - offset;
+}
+
 /** One COPY for each file, because DuckDB loses the order of rows when it splits them among files itself. */
 export async function* writePartition(
   session: Session,
   partition: StagedPartition,
   options: WriteOptions,
 ): AsyncGenerator<WrittenFile> {
-  const sample = await finish(
-    session,
-    await copyRows(session, partition.slice(0, SAMPLE_ROWS), options),
-    options,
-  );
-  if (sample === undefined) return;
-  const fileCount = Math.max(
-    1,
-    Math.round((sample.sizeBytes * partition.rowCount) / sample.rowCount / options.targetBytes),
-  );
-  const rowsPerFile = Math.max(SMALLEST_ROW_GROUP, Math.ceil(partition.rowCount / fileCount));
-  if (sample.rowCount === partition.rowCount && rowsPerFile >= partition.rowCount) {
-    yield sample;
-    return;
-  }
-  await rm(sample.localPath);
-  for (let offset = 0; offset < partition.rowCount; offset += rowsPerFile) {
-    const file = await finish(
-      session,
-      await copyRows(session, partition.slice(offset, rowsPerFile), options),
-      options,
+  const write = async (offset: number, count: number): Promise<WrittenFile> =>
+    present(
+      await finish(session, await copyRows(session, partition.slice(offset, count), options), options),
+      "a file with rows",
     );
-    if (file !== undefined) yield file;
+  const rowsAt = (offset: number, last: WrittenFile): Promise<number> =>
+    nextFileRows(partition, offset, last, options.targetBytes);
+
+  if (partition.rowCount === 0) return;
+  let file = await write(0, SAMPLE_ROWS);
+  const firstRows = await rowsAt(0, file);
+  if (firstRows !== file.rowCount) {
+    await rm(file.localPath);
+    file = await write(0, firstRows);
+  }
+  for (let offset = 0; ;) {
+    // Sorted rows can be unlike those before them, as when the nulls come first.
+    const count = file.sizeBytes > OVERSIZED * options.targetBytes ? await rowsAt(offset, file) : Infinity;
+    if (count < file.rowCount) {
+      await rm(file.localPath);
+      file = await write(offset, count);
+      continue;
+    }
+    yield file;
+    offset += file.rowCount;
+    if (offset >= partition.rowCount) return;
+    file = await write(offset, await rowsAt(offset, file));
   }
 }

@@ -52,15 +52,20 @@ export function writeOptions(metadata: TableMetadata, role: FileRole): WriteOpti
   };
 }
 
-function statisticsText(metadata: TableMetadata, written: WrittenFile): string {
-  const { fields } = writeOptions(metadata, "data");
+/** The ids of the fields that files have statistics for. */
+export function indexedFieldIds(metadata: TableMetadata): Set<number> {
   // Without a limit every column is measured: it costs nothing, as the figures come from the file's footer.
   const limit = Number(metadata.configuration.get("delta.dataSkippingNumIndexedCols") ?? -1);
-  const indexed = new Set(
-    leafFields(fields)
+  return new Set(
+    leafFields(writeOptions(metadata, "data").fields)
       .slice(0, limit < 0 || metadata.configuration.has("delta.dataSkippingStatsColumns") ? undefined : limit)
       .map(({ field }) => field.id),
   );
+}
+
+function statisticsText(metadata: TableMetadata, written: WrittenFile): string {
+  const { fields } = writeOptions(metadata, "data");
+  const indexed = indexedFieldIds(metadata);
 
   function mirror(
     members: readonly Field[],

@@ -1,40 +1,35 @@
-// OPTIMIZE: the same rows in fewer files, with deletion vectors applied.
+// OPTIMIZE and REORG: the same rows in new files, with deletion vectors applied.
 import { printJson } from "../../codec/json";
-import { groupBy, inBins, sumOf } from "../../collections";
+import { readParquetFooter } from "../../codec/parquet-footer";
+import { sumOf } from "../../collections";
+import { mapConcurrently } from "../../concurrency";
 import { bytesText, countText } from "../../display";
 import { filePredicate } from "../../engine/paging";
 import { readLiveRows } from "../../engine/relation";
-import { type Session, openSession } from "../../engine/session";
+import { rewriteGroups, writeInOrder } from "../../engine/rewrite";
+import type { Session } from "../../engine/session";
 import { withSqlNames } from "../../engine/sql-text";
-import { writeRows } from "../../engine/write";
-import { readParquetFooter } from "../../codec/parquet-footer";
+import type { RowOrder } from "../../engine/staging";
 import { TableError, invalid, present } from "../../errors";
 import type { OperationOf } from "../../operation";
 import { type Plan, type Work, unchangedPlan } from "../../plan";
+import { NO_FIELD_ID, allFields } from "../../schema";
 import { type Destination, type NewFile, adoptFile, writeOptions } from "../commit/data-files";
 import { targetFileBytes } from "../commit/settings";
-import type { LogFile, TableMetadata } from "../log/actions";
+import type { LogFile } from "../log/actions";
 import type { DeltaSource } from "../log/source";
 import { partitionOf, recordCount } from "../log/values";
-import { scanFileOf, stateOf } from "../scan/scan";
+import { CHANGE_TYPE } from "../scan/changes";
+import { columnIdentifier, scanFileOf, stateOf } from "../scan/scan";
 import { fileMightMatch } from "../scan/skipping";
-import { countsResult, planOf } from "./plans";
+import { byPartition, chooseBins, packed } from "./optimize-bins";
+import { bindOrder } from "./optimize-order";
+import { type Edit, countsResult, planOf } from "./plans";
 
-/** As in Spark, a file is rewritten, whatever its size, once more than this share of its rows is deleted. */
-const MOST_DELETED = 0.05;
+const NOTHING_REWRITTEN = countsResult({ numFilesAdded: 0, numFilesRemoved: 0 });
 
 function bytesOf(files: readonly { readonly sizeBytes: number }[]): number {
   return sumOf(files, ({ sizeBytes }) => sizeBytes);
-}
-
-function chooseBins(files: readonly LogFile[], metadata: TableMetadata): LogFile[][] {
-  const target = targetFileBytes(metadata);
-  const isSparse = (file: LogFile): boolean =>
-    file.vector !== undefined && file.vector.cardinality > MOST_DELETED * (recordCount(file) ?? 0);
-  const candidates = files.filter((file) => file.sizeBytes < target || isSparse(file));
-  return [...groupBy(candidates, (file) => printJson(partitionOf(file, metadata))).values()]
-    .flatMap((partition) => inBins(partition, target, ({ sizeBytes }) => sizeBytes))
-    .filter((bin) => bin.length > 1 || bin.some(isSparse));
 }
 
 async function rewrite(
@@ -42,6 +37,7 @@ async function rewrite(
   source: DeltaSource,
   bin: readonly LogFile[],
   destination: Destination,
+  order: RowOrder | undefined,
 ): Promise<NewFile[]> {
   const { metadata } = destination;
   const scan = stateOf(source, source.snapshot);
@@ -57,11 +53,13 @@ async function rewrite(
 
   const first = present(bin[0], "a file");
   const added: NewFile[] = [];
-  for await (const written of writeRows(
+  const expected = { rowCount: rowsIn, sizeBytes: bytesOf(bin) };
+  for await (const written of writeInOrder(
     session,
     rows.sql,
-    { rowCount: rowsIn, sizeBytes: bytesOf(bin) },
+    expected,
     writeOptions(metadata, "moved"),
+    order,
   )) {
     added.push(await adoptFile(destination, written, partitionOf(first, metadata), "moved"));
   }
@@ -72,7 +70,7 @@ async function rewrite(
   if (rowsOut === rowsIn - rowsDeleted) return added;
   throw new TableError({
     code: "corrupt",
-    message: `OPTIMIZE wrote ${rowsOut} rows from files that the log says hold ${rowsIn}, of which ${rowsDeleted} are deleted.`,
+    message: `Compaction wrote ${rowsOut} rows from files that the log says hold ${rowsIn}, of which ${rowsDeleted} are deleted.`,
     remedy: `Nothing was committed. Check the files around ${first.location} against the log.`,
   });
 }
@@ -87,39 +85,25 @@ async function selectedFiles(
   return [...files.values()].filter((file) => fileMightMatch(file, predicate, metadata));
 }
 
-export async function planOptimize(
+/** `told` is what the commit and the preview say of this kind of rewrite. */
+function planRewrite(
   source: DeltaSource,
-  { where, options = [] }: OperationOf<"compact">,
-  { signal }: Work,
-): Promise<Plan> {
-  if (options.length > 0)
-    throw invalid(
-      "OPTIMIZE takes no options.",
-      "To change the size of files, set the property delta.targetFileSize.",
-    );
+  bins: readonly (readonly LogFile[])[],
+  told: Pick<Edit, "operation" | "parameters" | "details">,
+  order?: RowOrder,
+): Plan {
   const { metadata, files: live } = source.snapshot;
-  const bins = chooseBins(await selectedFiles(source, where, signal), metadata);
   const removed = bins.flat();
-  if (bins.length === 0)
-    return unchangedPlan(
-      "There is nothing to compact: no partition has small files to merge.",
-      countsResult({ numFilesAdded: 0, numFilesRemoved: 0 }),
-    );
-
   const vectors = removed.filter(({ vector }) => vector !== undefined).length;
   const size = `${countText(removed.length, "file")} (${bytesText(bytesOf(removed))})`;
+  const expectedFiles = sumOf(bins, (bin) => Math.ceil(bytesOf(bin) / targetFileBytes(metadata)));
   const edit = {
-    operation: "OPTIMIZE",
-    parameters: {
-      predicate: printJson(where === undefined ? [] : [where]),
-      zOrderBy: "[]",
-      clusterBy: "[]",
-      auto: "false",
-    },
+    ...told,
     removed,
     isRearranging: true,
-    summary: `Rewrite ${removed.length} of ${countText(live.size, "data file")} (${bytesText(bytesOf(removed))}) into ${bins.length}.`,
+    summary: `Rewrite ${removed.length} of ${countText(live.size, "data file")} (${bytesText(bytesOf(removed))}) into ${expectedFiles > bins.length ? "about " : ""}${expectedFiles}.`,
     details: [
+      ...(told.details ?? []),
       ...(vectors === 0 ? [] : [`Applies ${countText(vectors, "deletion vector")}.`]),
       "The rows do not change. Earlier versions keep the old files, so disk use grows until they are vacuumed.",
     ],
@@ -127,17 +111,11 @@ export async function planOptimize(
   };
   return planOf(source, edit, {
     async prepare(files, work) {
-      await using session = await openSession(work.signal);
-      const added: NewFile[] = [];
-      for (const [index, bin] of bins.entries()) {
-        session.onProgress = (fraction) =>
-          work.report({
-            message: `Rewriting group ${index + 1} of ${bins.length}`,
-            fraction: (index + fraction) / bins.length,
-          });
-        session.onProgress(0);
-        added.push(...(await rewrite(session, source, bin, { root: source.root, metadata, files })));
-      }
+      const destination = { root: source.root, metadata, files };
+      const written = await rewriteGroups(bins, bytesOf, work, (session, bin) =>
+        rewrite(session, source, bin, destination, order),
+      );
+      const added = written.flat();
       const sizes = added.map(({ sizeBytes }) => sizeBytes).sort((left, right) => left - right);
       const quantile = (share: number): number =>
         sizes[Math.min(sizes.length - 1, Math.floor(sizes.length * share))] ?? 0;
@@ -166,8 +144,76 @@ export async function planOptimize(
   });
 }
 
-export declare function planPurge(
+function ensureNoOptions(statement: string, options: readonly unknown[] = []): void {
+  if (options.length === 0) return;
+  throw invalid(
+    `${statement} takes no options.`,
+    "To change the size of files, set the property delta.targetFileSize.",
+  );
+}
+
+function predicateText(where: string | undefined): string {
+  return printJson(where === undefined ? [] : [where]);
+}
+
+export async function planOptimize(
   source: DeltaSource,
-  change: OperationOf<"rewrite-deletes">,
-  work: Work,
-): Promise<Plan>;
+  { where, options, order: asked }: OperationOf<"compact">,
+  { signal }: Work,
+): Promise<Plan> {
+  ensureNoOptions("OPTIMIZE", options);
+  const { metadata } = source.snapshot;
+  const order = asked && bindOrder(metadata, asked);
+  const selected = await selectedFiles(source, where, signal);
+  // As in Spark, ordering takes every file, since one that was left out would overlap all the others.
+  const bins = order === undefined ? chooseBins(selected, metadata) : byPartition(selected, metadata);
+  if (bins.length === 0) {
+    const reason =
+      order === undefined ? "no partition has small files to merge" : "there are no files to order";
+    return unchangedPlan(`There is nothing to compact: ${reason}.`, NOTHING_REWRITTEN);
+  }
+  const parameters = {
+    predicate: predicateText(where),
+    zOrderBy: printJson(order?.isZOrder === true ? order.names : []),
+    clusterBy: "[]",
+    auto: "false",
+  };
+  const details = order && [
+    `${order.isZOrder === true ? "Z-orders" : "Sorts"} the rows by ${order.names.join(", ")}.`,
+  ];
+  return planRewrite(source, bins, { operation: "OPTIMIZE", parameters, details }, order);
+}
+
+/** Only under column mapping can a column be dropped while the files keep its values. */
+async function hasDroppedColumns(source: DeltaSource, { location }: LogFile): Promise<boolean> {
+  const { fields, mapping } = source.snapshot.metadata;
+  if (mapping === "none") return false;
+  const stored = (await readParquetFooter(source.storage, location)).fields;
+  return allFields(columnIdentifier(fields, mapping)(stored, { location, format: "parquet" })).some(
+    ({ field }) => field.id === NO_FIELD_ID && field.name !== CHANGE_TYPE.name,
+  );
+}
+
+/** Rewrites the files that still hold what the table no longer shows: deleted rows, and dropped columns. */
+export async function planPurge(
+  source: DeltaSource,
+  { where, options }: OperationOf<"rewrite-deletes">,
+  { signal }: Work,
+): Promise<Plan> {
+  ensureNoOptions("REORG", options);
+  const selected = await selectedFiles(source, where, signal);
+  const wide = await mapConcurrently(selected, signal, (file) => hasDroppedColumns(source, file));
+  const chosen = selected.filter(({ vector }, index) => vector !== undefined || wide[index]);
+  if (chosen.length === 0) {
+    return unchangedPlan(
+      "There is nothing to purge: no file has a deletion vector or a dropped column.",
+      NOTHING_REWRITTEN,
+    );
+  }
+  const wideCount = wide.filter(Boolean).length;
+  return planRewrite(source, packed(chosen, source.snapshot.metadata), {
+    operation: "REORG",
+    parameters: { predicate: predicateText(where), applyPurge: "true" },
+    details: wideCount === 0 ? [] : [`Leaves out the dropped columns of ${countText(wideCount, "file")}.`],
+  });
+}

@@ -7,7 +7,13 @@ import { invalid, notFound, present } from "../../errors";
 import { joinLocation } from "../../storage/location";
 import type { NewFiles } from "../../storage/new-files";
 import { METADATA_FOLDER } from "../catalogs/metadata-files";
-import { type ContentFile, type Manifest, fileKey, mayHaveLiveFiles } from "../manifests/model";
+import {
+  type ContentFile,
+  type Manifest,
+  type ManifestEntry,
+  fileKey,
+  mayHaveLiveFiles,
+} from "../manifests/model";
 import { readLiveEntries, readManifest, readManifestList, specWithId } from "../manifests/read";
 import {
   type EntryToWrite,
@@ -33,9 +39,18 @@ export interface SnapshotChange {
   /** Data and delete files, of any specs. */
   readonly added: readonly ContentFile[];
   /** For rewritten rows, which keep their age. New rows leave this out and take the commit's number. */
-  readonly addedSequenceNumber?: bigint;
+  readonly sequenceNumberOf?: (added: ContentFile) => bigint | undefined;
   /** Data and delete files, each of which must be live. */
   readonly removed: readonly ContentFile[];
+  /** Only for a change that adds and removes nothing. */
+  readonly regrouping?: Regrouping;
+}
+
+/** The live entries of some manifests, shared out among new ones. */
+export interface Regrouping {
+  readonly replaced: readonly Manifest[];
+  /** Each has one spec and one kind of content. */
+  readonly groups: readonly (readonly ManifestEntry[])[];
 }
 
 export function newSnapshotId(metadata: Metadata): bigint {
@@ -180,7 +195,7 @@ export async function writeSnapshot(
     const entries = group.map((file): EntryToWrite => ({
       status: "added",
       snapshotId: id,
-      sequenceNumber: change.addedSequenceNumber,
+      sequenceNumber: change.sequenceNumberOf?.(file),
       // A file that comes from another snapshot takes new row ids, as its rows are new to this branch.
       file: { ...file, firstRowId: undefined },
     }));
@@ -188,10 +203,24 @@ export async function writeSnapshot(
   }
   const inherited =
     parent === undefined ? [] : (await readManifestList(current, parent, signal)).filter(mayHaveLiveFiles);
-  const carried = await mapConcurrently(inherited, signal, carryOver);
+  const replaced = new Set(change.regrouping?.replaced.map(({ path }) => path));
+  const kept = inherited.filter(({ path }) => !replaced.has(path));
+  const carried = await mapConcurrently(kept, signal, carryOver);
+  const regrouped: Manifest[] = [];
+  for (const group of change.regrouping?.groups ?? []) {
+    signal.throwIfAborted();
+    const { file } = present(group[0], "a file");
+    const entries = group.map((entry): EntryToWrite => ({ ...entry, status: "existing" }));
+    regrouped.unshift(await writeManifest(file.specId, contentOf(file), entries));
+  }
+  // A list runs from new to old, and these stand where the newest of those that they replace did.
+  const place = inherited.findIndex(({ path }) => replaced.has(path));
   if (found.size < toRemove.size) throw new Error("a file to be removed is not in the snapshot");
 
-  const { manifests, firstRowId, addedRows } = withRowIds(metadata, [...added, ...carried]);
+  const { manifests, firstRowId, addedRows } = withRowIds(metadata, [
+    ...added,
+    ...carried.toSpliced(place, 0, ...regrouped),
+  ]);
   const list = encodeManifestList(
     metadata.formatVersion,
     { id, parentId: parent?.id, sequenceNumber, firstRowId },

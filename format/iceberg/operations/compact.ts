@@ -1,69 +1,78 @@
-// Binpack compaction: the same rows in fewer files, with deletes applied, under the current spec.
+// Compaction: the same rows in better files, with deletes applied, under one spec.
 import { sumOf } from "../../collections";
 import { bytesText, countText } from "../../display";
 import { filePredicate } from "../../engine/paging";
 import { readLiveRows } from "../../engine/relation";
-import { type Session, openSession } from "../../engine/session";
+import { writeInOrder } from "../../engine/rewrite";
+import type { Session } from "../../engine/session";
 import { withSqlNames } from "../../engine/sql-text";
 import { stageRows } from "../../engine/staging";
 import { ensureVariantsSurvive } from "../../engine/variants";
-import { type WrittenFile, writePartition, writeRows } from "../../engine/write";
-import { TableError, corrupt, present, unsupported } from "../../errors";
+import { type WrittenFile, writePartition } from "../../engine/write";
+import { TableError, present } from "../../errors";
 import type { OperationOf } from "../../operation";
 import type { Plan, ResultSet, Work } from "../../plan";
-import { ensureReadable } from "../../scan";
 import type { NewFiles } from "../../storage/new-files";
-import type { Intent } from "../commit/apply";
 import { adoptDataFile, formatWarnings, layoutOf, tupleOf, writeOptions } from "../commit/data-files";
-import { sameLayout } from "../commit/requirements";
-import { newSnapshotId, previewUpdates, writeSnapshot } from "../commit/snapshot";
-import { type ContentFile, type ManifestEntry, isDeletionVector } from "../manifests/model";
-import { specWithId } from "../manifests/read";
+import { dataRefusal } from "../commit/writability";
+import type { ContentFile, ManifestEntry } from "../manifests/model";
 import { lineageFields } from "../metadata/lineage";
 import { specText } from "../metadata/partitioning";
-import { transformText } from "../metadata/transforms";
 import { resolveVersion } from "../metadata/versions";
-import { allDeletes } from "../scan/delete-index";
+import { allDeletes, partitionKeyOf } from "../scan/delete-index";
 import { prunerFor } from "../scan/pruning";
 import { scanFileMaker, stateOf } from "../scan/scan";
-import { type LiveFiles, conflictOf, readLiveFiles, spentDeletes } from "./compaction-checks";
-import { type CompactionOptions, type FileGroup, chooseGroups, compactionOptions } from "./compaction-groups";
-import { type Base, type Edit, planOf } from "./plans";
+import type { TableSource } from "../source";
+import {
+  type LiveFiles,
+  conflictOf,
+  ensureListedOnce,
+  ensureRewritable,
+  readLiveFiles,
+  specNumbered,
+  spentDeletes,
+} from "./compaction-checks";
+import { type FileGroup, bytesOf, chooseGroups } from "./compaction-groups";
+import { type CompactionOptions, compactionOptions } from "./compaction-options";
+import { type CompactionOrder, bindOrder } from "./compaction-order";
+import type { Base, Edit } from "./plans";
+import { figuresResult } from "./rewrite-result";
+import { type Rewrite, entriesOf, planRewrite } from "./rewrite-steps";
 
-function bytesOf(entries: readonly ManifestEntry[]): number {
-  return sumOf(entries, ({ file }) => file.sizeBytes);
+/** How the new files are written. */
+interface Output {
+  /** The table, as if the spec to write were its current one. */
+  readonly target: TableSource;
+  readonly options: CompactionOptions;
+  readonly order: CompactionOrder | undefined;
 }
 
-/** The columns of Spark's procedure. A count that is not known before the rewrite is null. */
-function resultOf(
-  inputs: readonly ManifestEntry[],
-  addedFiles: number | null,
-  removedDeletes: number,
-): ResultSet {
-  const figures = [
-    ["rewritten_data_files_count", "int", inputs.length],
-    ["added_data_files_count", "int", addedFiles],
-    ["rewritten_bytes_count", "long", String(bytesOf(inputs))],
-    ["failed_data_files_count", "int", 0],
-    ["removed_delete_files_count", "int", removedDeletes],
-  ] as const;
-  return {
-    columns: figures.map(([name, type]) => ({ name, type })),
-    rows: [figures.map(([, , value]) => value)],
-  };
+const isData = ({ content }: ContentFile): boolean => content === "data";
+const sizeOf = (files: readonly ContentFile[]): number => sumOf(files, ({ sizeBytes }) => sizeBytes);
+
+function resultOf(removed: readonly ContentFile[], addedFiles: number | null, failedFiles = 0): ResultSet {
+  const inputs = removed.filter(isData);
+  return figuresResult({
+    rewritten_data_files_count: inputs.length,
+    added_data_files_count: addedFiles,
+    rewritten_bytes_count: sizeOf(inputs),
+    failed_data_files_count: failedFiles,
+    removed_delete_files_count: removed.length - inputs.length,
+  });
 }
 
 async function rewriteGroup(
   session: Session,
   live: LiveFiles,
   group: FileGroup,
-  options: CompactionOptions,
+  { target, options, order }: Output,
   files: NewFiles,
 ): Promise<ContentFile[]> {
+  ensureRewritable(live, group.entries);
   const { source } = live;
-  const { metadata } = source;
-  const scan = stateOf(source, resolveVersion(metadata, undefined));
-  const fields = [...scan.fields, ...lineageFields(metadata)];
+  const { metadata } = target;
+  const scan = stateOf(source, resolveVersion(source.metadata, undefined));
+  const fields = [...scan.fields, ...lineageFields(source.metadata)];
   const inputs = group.entries.map(scanFileMaker(source, live.index));
   await ensureVariantsSurvive(session, scan, inputs, fields);
   const rows = await readLiveRows(session, scan, inputs, withSqlNames(fields));
@@ -76,20 +85,22 @@ async function rewriteGroup(
     partition: ContentFile["partition"],
   ): Promise<void> {
     for await (const file of written)
-      outputs.push(await adoptDataFile(source, files, file, { partition, sortOrderId: 0 }));
+      outputs.push(
+        await adoptDataFile(target, files, file, { partition, sortOrderId: order?.sortOrderId ?? 0 }),
+      );
   }
   if (group.changesSpec) {
-    const staged = await stageRows(session, rows.sql, fields, { ...layoutOf(metadata), sortBy: [] });
+    const staged = await stageRows(session, rows.sql, fields, {
+      ...layoutOf(metadata),
+      sortBy: [],
+      ...order,
+    });
     for (const partition of staged)
       await adopt(writePartition(session, partition, writing), tupleOf(metadata, partition.values));
   } else {
-    const written = writeRows(
-      session,
-      rows.sql,
-      { rowCount: rowsIn, sizeBytes: bytesOf(group.entries) },
-      writing,
-    );
-    await adopt(written, present(group.entries[0], "a file").file.partition);
+    const expected = { rowCount: rowsIn, sizeBytes: bytesOf(group.entries) };
+    const { partition } = present(group.entries[0], "a file").file;
+    await adopt(writeInOrder(session, rows.sql, expected, writing, order), partition);
   }
 
   const rowsDeleted = rows.deletedCountSql === undefined ? 0 : await session.count(rows.deletedCountSql);
@@ -98,7 +109,7 @@ async function rewriteGroup(
     throw new TableError({
       code: "corrupt",
       message: `Compaction wrote ${rowsOut} rows from files that the manifests say hold ${rowsIn}, of which ${rowsDeleted} are deleted.`,
-      remedy: `Nothing was committed. Check the files around ${group.entries[0]?.file.path ?? ""} against their manifests.`,
+      remedy: `They were not committed. Check the files around ${group.entries[0]?.file.path ?? ""} against their manifests.`,
     });
   }
   return outputs;
@@ -114,78 +125,77 @@ async function selectedFiles(
   return live.data.filter(({ file }) => pruner.keepsPartition(file) && pruner.keepsColumns(file));
 }
 
-function ensureRewritable({ source, index, data }: LiveFiles, inputs: readonly ManifestEntry[]): void {
-  if (new Set(data.map(({ file }) => file.path)).size < data.length)
-    throw corrupt(source.metadataFile, "its current snapshot lists a data file twice");
-  for (const entry of inputs) {
-    for (const { file } of [entry, ...allDeletes(index.deletesFor(entry))])
-      if (!isDeletionVector(file)) ensureReadable({ location: file.path, format: file.format });
-    const opaque = specWithId(source, entry.file.specId).fields.find(
-      ({ transform }) => transform.kind === "unknown",
-    );
-    if (opaque !== undefined) {
-      throw unsupported(
-        `${entry.file.path} is partitioned by ${transformText(opaque.transform)}, a transform that Lakescope does not know.`,
-        "Compact the table with the engine that defined it.",
-      );
-    }
-    const [misplaced] = index.misplacedFor(entry);
-    if (misplaced !== undefined) {
-      throw corrupt(
-        misplaced.file.path,
-        `it deletes from ${entry.file.path} but is in another partition, and engines disagree on whether it applies`,
-      );
-    }
-  }
+/** What keeps an ordered partition from being one run of files that do not overlap. */
+function overlapWarnings(live: LiveFiles, groups: readonly FileGroup[], { options }: Output): string[] {
+  const inputs = new Set(entriesOf(groups));
+  const partitions = new Set([...inputs].map(partitionKeyOf));
+  const isMoving = groups.some(({ changesSpec }) => changesSpec);
+  const left = live.data.filter(
+    (entry) => !inputs.has(entry) && (isMoving || partitions.has(partitionKeyOf(entry))),
+  );
+  return [
+    left.length > 0 &&
+      `The new files may overlap ${countText(left.length, "file")} that this leaves alone. To order whole partitions, set the option rewrite-all.`,
+    groups.length > (isMoving ? 1 : partitions.size) &&
+      `Each group of ${bytesText(options.maxGroupBytes)} is ordered by itself, so groups may overlap. To avoid that, raise max-file-group-size-bytes.`,
+  ].filter((warning) => warning !== false);
 }
 
 function describe(
   live: LiveFiles,
   groups: readonly FileGroup[],
-  options: CompactionOptions,
-  id: bigint,
-): Edit {
-  const { metadata } = live.source;
-  const inputs = groups.flatMap(({ entries }) => entries);
-  const spent = spentDeletes(live, inputs, [], options.removeDanglingDeletes ? "all" : "of-inputs");
-  if (inputs.length === 0 && spent.length === 0) {
+  removed: readonly ContentFile[],
+  output: Output,
+): Omit<Edit, "updates"> {
+  const { target, options, order } = output;
+  const { metadata } = target;
+  if (removed.length === 0) {
     return {
-      updates: [],
       summary: "There is nothing to compact.",
       details: [
         `A partition is compacted when it has ${options.minInputFiles} files under ${bytesText(options.minBytes)}, a file with many deleted rows, or files of an earlier spec.`,
         "To rewrite more, set the option min-input-files or rewrite-all.",
       ],
-      result: resultOf([], 0, 0),
+      result: resultOf([], 0),
     };
   }
-  const moving = groups.filter(({ changesSpec }) => changesSpec).flatMap(({ entries }) => entries);
+  const inputs = entriesOf(groups);
+  const moving = entriesOf(groups.filter(({ changesSpec }) => changesSpec));
   const merging = groups.filter(({ changesSpec }) => !changesSpec);
   const expectedFiles = sumOf(merging, ({ entries }) => Math.ceil(bytesOf(entries) / options.targetBytes));
   const applied = new Set(inputs.flatMap((entry) => allDeletes(live.index.deletesFor(entry))));
+  const spent = removed.length - inputs.length;
+  const isCurrent = metadata.spec.id === live.source.metadata.spec.id;
   const details = [
     merging.length > 0 &&
       `Merges ${countText(inputs.length - moving.length, "file")} into about ${countText(expectedFiles, "file")}, aiming at ${bytesText(options.targetBytes)} each.`,
     moving.length > 0 &&
-      `Moves the rows of ${countText(moving.length, "file")} to the current partitioning: ${specText(metadata, metadata.spec)}.`,
-    applied.size + spent.length > 0 &&
-      `Applies ${countText(applied.size, "delete file")}, and drops ${spent.length} that no data file will need.`,
-    metadata.sortOrder.fields.length > 0 && "The new files are not sorted by the table's sort order.",
+      `Moves the rows of ${countText(moving.length, "file")} to ${isCurrent ? "the current partitioning" : `spec ${metadata.spec.id}`}: ${specText(metadata, metadata.spec)}.`,
+    applied.size + spent > 0 &&
+      `Applies ${countText(applied.size, "delete file")}, and drops ${spent} that no data file will need.`,
+    order?.sentence ??
+      (metadata.sortOrder.fields.length > 0 &&
+        "The new files are not sorted by the table's sort order. The sort strategy sorts them."),
     "The rows do not change. Earlier snapshots keep the old files, so disk use grows until they expire.",
   ];
   return {
-    updates: previewUpdates(metadata, id, {
-      operation: "replace",
-      "deleted-data-files": String(inputs.length),
-      "removed-files-size": String(
-        bytesOf(inputs) + sumOf(spent, (file) => file.contentSize ?? file.sizeBytes),
-      ),
-    }),
     summary: `Rewrite ${inputs.length} of ${countText(live.data.length, "data file")} (${bytesText(bytesOf(inputs))}).`,
     details: details.filter((detail) => detail !== false),
-    warnings: formatWarnings(metadata),
-    result: resultOf(inputs, null, spent.length),
+    warnings: [
+      ...formatWarnings(metadata),
+      ...(order === undefined ? [] : overlapWarnings(live, groups, output)),
+    ],
+    result: resultOf(removed, null),
   };
+}
+
+function outputOf(source: TableSource, compact: OperationOf<"compact">): Output {
+  const options = compactionOptions(source.metadata, compact.options, compact.order);
+  const metadata = { ...source.metadata, spec: specNumbered(source.metadata, options.outputSpecId) };
+  const target = { ...source, metadata };
+  const refusal = dataRefusal(target);
+  if (refusal !== undefined) throw new TableError({ code: "unsupported", ...refusal });
+  return { target, options, order: compact.order && bindOrder(metadata, compact.order) };
 }
 
 export async function planCompaction(
@@ -193,66 +203,59 @@ export async function planCompaction(
   compact: OperationOf<"compact">,
   { signal, report }: Work,
 ): Promise<Plan> {
-  const { metadata } = base.source;
-  const options = compactionOptions(metadata, compact.options);
+  const output = outputOf(base.source, compact);
+  const { options } = output;
   report({ message: "Reading manifests" });
   const planned = await readLiveFiles(base.source, signal);
-  const groups = chooseGroups(
-    metadata,
-    await selectedFiles(planned, compact.where, signal),
-    planned.index,
-    options,
-  );
-  const inputs = groups.flatMap(({ entries }) => entries);
-  ensureRewritable(planned, inputs);
-  const id = newSnapshotId(metadata);
+  const selected = await selectedFiles(planned, compact.where, signal);
+  const groups = chooseGroups(base.source.metadata, selected, planned.index, options);
+  ensureListedOnce(planned);
+  ensureRewritable(planned, entriesOf(groups));
 
-  const intent: Intent = {
-    requirements: sameLayout(metadata),
-    async prepare(files, work) {
-      await using session = await openSession(work.signal);
-      const added: ContentFile[] = [];
-      const total = bytesOf(inputs);
-      let bytesDone = 0;
-      for (const [index, group] of groups.entries()) {
-        const message = `Rewriting group ${index + 1} of ${groups.length}`;
-        const [before, size] = [bytesDone, bytesOf(group.entries)];
-        session.onProgress = (fraction) =>
-          work.report({ message, fraction: (before + fraction * size) / total });
-        session.onProgress(0);
-        added.push(...(await rewriteGroup(session, planned, group, options, files)));
-        bytesDone += size;
-      }
-      const { sequenceNumber } = planned;
+  const removedWith = (
+    live: LiveFiles,
+    inputs: readonly ManifestEntry[],
+    outputs: readonly ManifestEntry[],
+  ): ContentFile[] => [
+    ...inputs.map(({ file }) => file),
+    ...spentDeletes(live, inputs, outputs, options.removeDanglingDeletes ? "all" : "of-inputs"),
+  ];
+  const rewrite: Rewrite = {
+    planned,
+    groups,
+    options,
+    write: (session, live, group, files) => rewriteGroup(session, live, group, output, files),
+    changeOn(live, current, rewritten) {
+      const inputs = entriesOf(rewritten);
+      const reason = conflictOf(live, current, inputs, options);
+      if (reason !== undefined) return reason;
+      const added = rewritten.flatMap((group) => group.added);
+      // Files that take the commit's own number are newer than every delete.
+      if (!options.keepsSequenceNumber) return { added, removed: removedWith(current, inputs, []) };
+      const { sequenceNumber } = live;
       const outputs = added.map((file): ManifestEntry => ({
         status: "added",
-        snapshotId: id,
+        snapshotId: 0n,
         sequenceNumber,
         file,
       }));
-      const size = bytesText(sumOf(added, (file) => file.sizeBytes));
-      const summary = `Rewrote ${countText(inputs.length, "file")} (${bytesText(bytesOf(inputs))}) into ${added.length} (${size}), as snapshot ${id}.`;
-
-      return async (source, attemptFiles) => {
-        const current = source === base.source ? planned : await readLiveFiles(source, work.signal);
-        const reason = conflictOf(planned, current, inputs);
-        if (reason !== undefined) return { kind: "stale", reason };
-        const spent = spentDeletes(
-          current,
-          inputs,
-          outputs,
-          options.removeDanglingDeletes ? "all" : "of-inputs",
-        );
-        const change = {
-          operation: "replace",
-          added,
-          addedSequenceNumber: sequenceNumber,
-          removed: [...inputs.map(({ file }) => file), ...spent],
-        } as const;
-        const updates = await writeSnapshot(source, id, change, attemptFiles, work.signal);
-        return { kind: "ready", updates, summary, result: resultOf(inputs, added.length, spent.length) };
+      return {
+        added,
+        sequenceNumberOf: () => sequenceNumber,
+        removed: removedWith(current, inputs, outputs),
+      };
+    },
+    conclude({ snapshots, added, removed, failedFiles }) {
+      const inputs = removed.filter(isData);
+      return {
+        summary:
+          inputs.length === 0
+            ? `Dropped ${countText(removed.length, "dangling delete file")}, as ${snapshots}.`
+            : `Rewrote ${countText(inputs.length, "file")} (${bytesText(sizeOf(inputs))}) into ${added.length} (${bytesText(sizeOf(added))}), as ${snapshots}.`,
+        result: resultOf(removed, added.length, failedFiles),
       };
     },
   };
-  return planOf(base, describe(planned, groups, options, id), intent);
+  const removed = removedWith(planned, entriesOf(groups), []);
+  return planRewrite(base, rewrite, removed, describe(planned, groups, removed, output));
 }

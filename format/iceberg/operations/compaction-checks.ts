@@ -1,9 +1,14 @@
 // What a compaction may commit on top of the newest snapshot.
+import { corrupt, invalid, unsupported } from "../../errors";
+import { ensureReadable } from "../../scan";
 import { fileName } from "../../storage/location";
-import { type ContentFile, type ManifestEntry, fileKey } from "../manifests/model";
-import { readSnapshotEntries } from "../manifests/read";
+import { type ContentFile, type ManifestEntry, fileKey, isDeletionVector } from "../manifests/model";
+import { readSnapshotEntries, specWithId } from "../manifests/read";
+import type { Metadata, PartitionSpec } from "../metadata/metadata";
+import { transformText } from "../metadata/transforms";
 import { type DeleteIndex, allDeletes, indexDeletes } from "../scan/delete-index";
 import type { TableSource } from "../source";
+import type { CompactionOptions } from "./compaction-options";
 
 /** Everything that is live in a table's current snapshot. */
 export interface LiveFiles {
@@ -27,6 +32,49 @@ export async function readLiveFiles(source: TableSource, signal: AbortSignal): P
   };
 }
 
+/** For an id that a person gave. */
+export function specNumbered({ specs }: Metadata, id: number): PartitionSpec {
+  const spec = specs.find((candidate) => candidate.id === id);
+  if (spec !== undefined) return spec;
+  throw invalid(
+    `The table has no partition spec ${id}.`,
+    `It has ${specs.map((each) => each.id).join(", ")}.`,
+  );
+}
+
+/** A manifest cannot be written without the type of each partition value. */
+export function ensureKnownSpec(source: TableSource, specId: number, path: string): void {
+  const opaque = specWithId(source, specId).fields.find(({ transform }) => transform.kind === "unknown");
+  if (opaque === undefined) return;
+  throw unsupported(
+    `${path} is partitioned by ${transformText(opaque.transform)}, a transform that Lakescope does not know.`,
+    "Compact the table with the engine that defined it.",
+  );
+}
+
+export function ensureListedOnce({ source, data }: LiveFiles): void {
+  if (new Set(data.map(({ file }) => file.path)).size < data.length)
+    throw corrupt(source.metadataFile, "its current snapshot lists a data file twice");
+}
+
+export function ensureNotMisplaced({ index }: LiveFiles, data: ManifestEntry): void {
+  const [misplaced] = index.misplacedFor(data);
+  if (misplaced === undefined) return;
+  throw corrupt(
+    misplaced.file.path,
+    `it deletes from ${data.file.path} but is in another partition, and engines disagree on whether it applies`,
+  );
+}
+
+export function ensureRewritable(live: LiveFiles, inputs: readonly ManifestEntry[]): void {
+  for (const entry of inputs) {
+    for (const { file } of [entry, ...allDeletes(live.index.deletesFor(entry))])
+      if (!isDeletionVector(file)) ensureReadable({ location: file.path, format: file.format });
+    ensureKnownSpec(live.source, entry.file.specId, entry.file.path);
+    ensureNotMisplaced(live, entry);
+  }
+}
+
 function keysOf(entries: readonly ManifestEntry[]): Set<string> {
   return new Set(entries.map(({ file }) => fileKey(file)));
 }
@@ -39,6 +87,7 @@ export function conflictOf(
   planned: LiveFiles,
   current: LiveFiles,
   inputs: readonly ManifestEntry[],
+  { keepsSequenceNumber, outputSpecId }: Pick<CompactionOptions, "keepsSequenceNumber" | "outputSpecId">,
 ): string | undefined {
   const live = new Map(current.data.map((entry) => [entry.file.path, entry]));
   for (const input of inputs) {
@@ -52,9 +101,9 @@ export function conflictOf(
     const deletes = [...allDeletes(current.index.deletesFor(entry)), ...current.index.misplacedFor(entry)];
     const added = deletes.filter(({ file }) => !applied.has(fileKey(file)));
     if (deletes.length - added.length < applied.size) return `Another commit removed deletes from ${name}.`;
-    // The new files take the planned sequence number, so later equality deletes go on applying to them.
+    // If the new files take the planned sequence number, later equality deletes go on applying to them.
     const carriesOver = ({ file, sequenceNumber }: ManifestEntry): boolean =>
-      file.content === "equality-deletes" && sequenceNumber > planned.sequenceNumber;
+      keepsSequenceNumber && file.content === "equality-deletes" && sequenceNumber > planned.sequenceNumber;
     if (!added.every(carriesOver)) return `Another commit deleted rows from ${name}.`;
   }
 
@@ -64,7 +113,7 @@ export function conflictOf(
     entry.file.content === "equality-deletes" &&
     !known.has(fileKey(entry.file)) &&
     !current.index.isGlobal(entry);
-  const changesSpec = inputs.some(({ file }) => file.specId !== planned.source.metadata.spec.id);
+  const changesSpec = inputs.some(({ file }) => file.specId !== outputSpecId);
   return changesSpec && current.deletes.some(isNewAndLocal)
     ? "Another commit deleted rows by key while they were changing partition."
     : undefined;

@@ -209,10 +209,14 @@ test("it reports progress, and cancelling at any report leaves nothing behind", 
 });
 
 test.each([
-  ["options => map('target-size', '1')", "no compaction option target-size"],
+  ["options => map('target-size', '1')", "no binpack compaction option target-size"],
   ["options => map('min-input-files', '0')", "cannot be 0"],
   ["where => 'abs(id) = 1'", "Files cannot be chosen by"],
-  ["strategy => 'sort'", "binpack"],
+  ["options => map('compression-factor', '2')", "no binpack compaction option compression-factor"],
+  ["options => map('rewrite-job-order', 'bytes')", "cannot be bytes"],
+  ["options => map('output-spec-id', '7')", "no partition spec 7"],
+  ["strategy => 'sort'", "no sort order"],
+  ["sort_order => 'zorder(id, nope)'", "no column nope"],
   ["where => 'nope = 1'", "nope"],
 ])("%s is refused", async (argument, reason) => {
   const table = await newTable("CREATE TABLE t (id INT)");
