@@ -1,4 +1,4 @@
-import { sparkText } from "./text";
+import { sparkPath, sparkText } from "./text";
 import { type Translator, tableSql } from "./translator";
 
 /** Each value is SQL. Those that are undefined are left out. */
@@ -11,7 +11,8 @@ export function callSql(
   const list = named.flatMap(([key, value]: [string, string | undefined]) =>
     value === undefined ? [] : [`${key} => ${value}`],
   );
-  return `CALL system.${name}(${list.join(", ")})`;
+  const procedure = sparkPath([...(target.cluster?.name.slice(0, 1) ?? []), "system", name]);
+  return `CALL ${procedure}(${list.join(", ")})`;
 }
 
 export function mapSql(pairs: readonly (readonly [string, string])[] = []): string | undefined {

@@ -1,8 +1,9 @@
 // Compaction and clean-up, as Spark SQL.
+import { isRelative } from "../iceberg/catalogs/damage";
 import type { OperationOf } from "../operation";
 import { callSql, mapSql } from "./calls";
 import { termSql } from "./definitions";
-import { notInSpark, sparkPath, sparkText, words } from "./text";
+import { notInSpark, sparkPath, sparkText, untranslatable, words } from "./text";
 import { type Translator, tableSql } from "./translator";
 
 type Rewrite = OperationOf<"compact" | "rewrite-deletes">;
@@ -74,6 +75,9 @@ export function maintenanceSql(translator: Translator, change: Maintenance): str
         snapshot_ids: change.snapshotIds && `array(${change.snapshotIds.map((id) => `${id}L`).join(", ")})`,
       });
     case "remove-orphans":
+      // Spark would start from its own working folder, and delete what it found there.
+      if (change.location !== undefined && isRelative(change.location))
+        throw untranslatable("a location that is relative to the table");
       return callSql(translator, "remove_orphan_files", {
         older_than: timestampSql(translator, change.olderThan),
         location: change.location && sparkText(change.location),

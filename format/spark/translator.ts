@@ -1,6 +1,7 @@
 // Parses the pieces of one statement, finds the tables that they read, and prints them for Spark.
 import path from "node:path";
 import { type JsonObject, asObject } from "../codec/json";
+import { readParquetFooter } from "../codec/parquet-footer";
 import { tableUses } from "../engine/table-uses";
 import { childrenAt, namesOf, nodesOf, textOf } from "../engine/tree";
 import { present } from "../errors";
@@ -9,20 +10,33 @@ import type { QueryTable, Scope } from "../plan";
 import { type DataType, type Field, allFields, fieldByPath, typeText } from "../schema";
 import { type TableView, toEngineSql } from "../sql/dialect";
 import { isOwnName, rowsNamed } from "../sql/table-names";
-import { fileName } from "../storage/location";
+import { localStorage } from "../storage/local";
+import { fileName, qualifiedLocation } from "../storage/location";
 import { expressionSql, stored } from "./expressions";
 import { type QueryPrinter, fromSql, querySql } from "./queries";
 import { sparkName, sparkPath, sparkText, untranslatable } from "./text";
+
+/** How a live Spark reaches what a statement names. */
+export interface Cluster {
+  /** The target's name there, part by part. */
+  readonly name: readonly string[];
+  /** Called for each table that the statement reads. */
+  nameOf(table: QueryTable, written: readonly string[]): Promise<readonly string[]>;
+  readsFile(location: string): void;
+}
 
 export interface SparkTarget extends Pick<QueryTable, "format" | "location"> {
   /** Its name in the statement, part by part. */
   readonly name: readonly string[];
   /** Absent when it is yet to be made, or is being repaired. */
   readonly table?: QueryTable;
+  /** Absent when the statement is only to be copied. */
+  readonly cluster?: Cluster;
 }
 
 /** Spark reaches a Delta table by its folder, and an Iceberg table only through a catalog. */
-export function tableSql({ format, location, name }: SparkTarget): string {
+export function tableSql({ format, location, name, cluster }: SparkTarget): string {
+  if (cluster !== undefined) return sparkPath(cluster.name);
   if (format === "delta") return `delta.${sparkName(location)}`;
   return sparkPath(isOwnName(name) ? [fileName(location)] : name);
 }
@@ -124,18 +138,28 @@ export class Translator implements QueryPrinter {
   }
 
   async #rowsSql(asked: TableView): Promise<string> {
+    const { cluster } = this.target;
     const named = await rowsNamed(this.scope, this.target.table, asked);
     if (named === undefined) {
       const file = asked.table.join(".");
       if (!/\.parquet$/i.test(file))
         throw untranslatable(`a read of ${file}, whose types Spark would guess differently,`);
-      return `parquet.${sparkName(path.resolve(this.scope.folder ?? "", file))}`;
+      const location = path.resolve(this.scope.folder ?? "", file);
+      // Its columns must not pass for their namesakes in the target. Those of a pattern have no known types.
+      const footer = await readParquetFooter(localStorage, location).catch(() => undefined);
+      if (footer !== undefined) this.#learn(footer.fields);
+      else for (const { field } of allFields(this.fields)) this.#note(field.name);
+      cluster?.readsFile(location);
+      return `parquet.${sparkName(cluster === undefined ? location : qualifiedLocation(location))}`;
     }
     const { source, at } = named;
     if (named.inspection !== undefined || named.changesFrom !== undefined)
       throw untranslatable("a read of an inspection table or of table_changes");
     this.#learn((await source.stateAt(at, this.signal)).fields);
-    const name = tableSql({ format: source.format, location: source.location, name: named.table });
+    const name =
+      cluster === undefined
+        ? tableSql({ format: source.format, location: source.location, name: named.table })
+        : sparkPath(await cluster.nameOf(source, named.table));
     if (at === undefined) return name;
     return `${name} VERSION AS OF ${at.kind === "ref" ? sparkText(at.name) : await this.versionId(at, source)}`;
   }
