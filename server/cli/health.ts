@@ -1,0 +1,82 @@
+// lakescope health
+import { bytesText, countText } from "../../format/display";
+import { type TableError, asTableError } from "../../format/errors";
+import type { Work } from "../../format/plan";
+import type { HealthFinding, Ledger, StorageCategory } from "../protocol";
+import type { TableService } from "../tables/service";
+import { EXIT, printJsonLine, printLines, printProblem, showProgress, tableLines } from "./terminal";
+
+export interface HealthOptions {
+  readonly json?: boolean;
+}
+
+const CATEGORIES: Readonly<Record<StorageCategory, string>> = {
+  live: "live data",
+  deletes: "deletes",
+  history: "held only by history",
+  refs: "held only by a tag or branch",
+  metadata: "metadata",
+  orphans: "orphans",
+  quarantine: "quarantine",
+};
+
+function findingLines({ severity, rule, message, fix, partitions, refusal }: HealthFinding): string[] {
+  return [
+    `${severity} ${rule}: ${message}`,
+    ...partitions.map(({ partition, title }) => `  ${partition}: ${title}`),
+    `  Fix: ${fix}`,
+    ...(refusal === undefined ? [] : [`  Lakescope cannot run it. ${refusal.message} ${refusal.remedy}`]),
+    "",
+  ];
+}
+
+function storageLines({ categories, refs, totalFiles, totalBytes, filesOutside }: Ledger): string[] {
+  const rows = Object.entries(CATEGORIES).map(([category, title]) => {
+    const { files, bytes } = categories[category as StorageCategory];
+    return [title, files, bytesText(bytes)];
+  });
+  const columns = ["storage", "files", "size"].map((name, index) => ({ name, type: index === 0 ? "string" : "long" }));
+  return [
+    ...tableLines({ columns, rows: [...rows, ["total", totalFiles, bytesText(totalBytes)]] }).slice(0, -1),
+    ...refs.map(({ type, name, files, bytes }) => `The ${type} ${name} holds ${countText(files, "file")} (${bytesText(bytes)}).`),
+    ...(filesOutside === 0 ? [] : [`Not counted: ${countText(filesOutside, "file")} outside the table's folder.`]),
+  ];
+}
+
+function findingJson({ rule, severity, message, fix, partitions }: HealthFinding): object {
+  const inside = partitions.map((each) => ({ partition: each.partition, message: each.message, fix: each.fix }));
+  return { rule, severity, message, fix, partitions: inside };
+}
+
+function storageJson({ totalBytes, categories, refs }: Ledger): object {
+  const bytes = Object.entries(categories).map(([name, amount]) => [name, amount.bytes] as const);
+  return { totalBytes, categories: Object.fromEntries(bytes), refs };
+}
+
+/** A past version that cannot be read spoils the account of storage, but not the findings. Returns the exit status. */
+export async function runHealth(
+  service: TableService,
+  table: string,
+  options: HealthOptions,
+  work: Work,
+): Promise<number> {
+  const { findings } = await service.health(table, work);
+  let ledger: Ledger | undefined;
+  let problem: TableError | undefined;
+  try {
+    ledger = await service.ledger(table, work);
+  } catch (error) {
+    problem = asTableError(error);
+  }
+  showProgress();
+
+  if (options.json === true)
+    printJsonLine({ findings: findings.map(findingJson), storage: ledger ? storageJson(ledger) : null });
+  else {
+    printLines(findings.length === 0 ? ["No maintenance is due.", ""] : findings.flatMap(findingLines));
+    if (ledger !== undefined) printLines(storageLines(ledger));
+  }
+  if (problem === undefined) return EXIT.done;
+  printProblem(problem);
+  return EXIT.failed;
+}
