@@ -5,6 +5,7 @@ import { TableList } from "./tables/list";
 import { watchTables } from "./tables/watch";
 import { Documents } from "./views/documents";
 import { FileEditor } from "./views/file-editor";
+import { HealthView } from "./views/health";
 import { Previews } from "./views/previews";
 import { ResultTabs } from "./views/result-tabs";
 import { TableTabs } from "./views/table-tabs";
@@ -18,6 +19,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const tables = new TableList(server, context.workspaceState);
   const views = {
     tree: new TableTree(server, tables),
+    health: new HealthView(server, tables),
     documents: new Documents(server),
     tabs: new TableTabs(server, tables, context.extensionUri),
     results: new ResultTabs(context.extensionUri),

@@ -19,6 +19,20 @@ interface FormatTraits {
   readonly rollBack: { readonly name: string; readonly title: string };
   /** Whether a table can be partitioned by a transform of a column, and not only by the column itself. */
   readonly hasTransforms: boolean;
+  readonly hasRefs: boolean;
+  /** The job that frees the files of earlier versions. */
+  readonly expiry: {
+    readonly kind: "expire-snapshots" | "vacuum";
+    readonly noun: string;
+    readonly button: string;
+  };
+  /** The job that removes orphans. */
+  readonly sweep: {
+    readonly kind: "remove-orphans" | "vacuum";
+    readonly command: "removeOrphanFiles" | "vacuum";
+  };
+  /** What makes a compaction with an order rewrite every file. */
+  readonly reorderOptions: Readonly<Record<string, string>>;
 }
 
 export const FORMATS: Readonly<Record<FormatName, FormatTraits>> = {
@@ -32,6 +46,10 @@ export const FORMATS: Readonly<Record<FormatName, FormatTraits>> = {
     numbersVersions: false,
     rollBack: { name: "rollBack", title: "Roll Back" },
     hasTransforms: true,
+    hasRefs: true,
+    expiry: { kind: "expire-snapshots", noun: "expiry", button: "Preview Expiry" },
+    sweep: { kind: "remove-orphans", command: "removeOrphanFiles" },
+    reorderOptions: { "rewrite-all": "true" },
   },
   delta: {
     title: "Delta Lake",
@@ -41,6 +59,10 @@ export const FORMATS: Readonly<Record<FormatName, FormatTraits>> = {
     numbersVersions: true,
     rollBack: { name: "restore", title: "Restore" },
     hasTransforms: false,
+    hasRefs: false,
+    expiry: { kind: "vacuum", noun: "VACUUM", button: "Preview Vacuum…" },
+    sweep: { kind: "vacuum", command: "vacuum" },
+    reorderOptions: {},
   },
 };
 

@@ -19,6 +19,8 @@ export const LINTERS: Readonly<Record<FormatName, Linter>> = {
 };
 
 export const ALL_RULES: readonly RuleInfo[] = [
-  ...new Set(Object.values(LINTERS).flatMap(({ documentRules, tableRules }) => [...documentRules, ...tableRules])),
+  ...new Set(
+    Object.values(LINTERS).flatMap(({ documentRules, tableRules }) => [...documentRules, ...tableRules]),
+  ),
   notChecked,
 ];

@@ -14,6 +14,12 @@ export const viewRows: Command<
   return { kind: "shown", table: location };
 };
 
+export const showStorage: Command<TableArguments> = async (services, args) => {
+  const { name, location } = await targetTable(services, "Show Storage", args);
+  services.tabs.show(name, { table: location, panel: "storage" });
+  return { kind: "shown", table: location };
+};
+
 export const openDocument: Command<TableArguments & { readonly document?: DocumentRef }> = async (
   services,
   args,
@@ -33,7 +39,7 @@ export const copy: Command<{ readonly text?: string }> = async ({ tree: { select
 };
 
 export const refresh: Command<unknown> = async ({ tables, tree }) => {
-  await Promise.all([tables.rediscover(), tables.recheck()]);
+  await Promise.all([tables.rediscover(), tables.recheckFiles()]);
   tree.redraw();
   return { kind: "listed", tables: await tables.entries() };
 };

@@ -14,6 +14,9 @@ export function changeCommand(change: ChangeCommand): Command<TableArguments & R
     const title = `${change.title}: ${table.name}`;
     // Arguments come from outside untyped. The server checks the operation that they make.
     const operation = await change.build({ server, table, choices, title }, args as never);
-    return runOperation(services, table, operation, args);
+    const outcome = await runOperation(services, table, operation, args);
+    if (change.report !== undefined && "result" in outcome)
+      services.results.showReport({ ...outcome, title: `${table.name}: ${change.report}` });
+    return outcome;
   };
 }

@@ -10,6 +10,7 @@ import type {
 import type { Server } from "../server";
 import type { TableList } from "../tables/list";
 import type { Documents } from "../views/documents";
+import type { HealthView } from "../views/health";
 import type { Previews } from "../views/previews";
 import type { ResultTabs } from "../views/result-tabs";
 import type { TableTabs } from "../views/table-tabs";
@@ -19,6 +20,7 @@ export interface Services {
   readonly server: Server;
   readonly tables: TableList;
   readonly tree: TableTree;
+  readonly health: HealthView;
   readonly documents: Documents;
   readonly tabs: TableTabs;
   readonly results: ResultTabs;
@@ -34,7 +36,7 @@ export interface TableArguments {
 }
 
 export interface ReviewArguments {
-  /** False applies the change without showing its preview. */
+  /** False applies the change without showing its preview, unless that is a list of files to remove. */
   readonly confirm?: boolean;
   /** True returns the preview and changes nothing. */
   readonly dryRun?: boolean;
@@ -58,5 +60,7 @@ export interface ChangeCommand<Args = never> {
   readonly format?: TableSummary["format"];
   /** Whether it is legal for a column. */
   readonly suits?: (column: ColumnChoices) => boolean;
+  /** The title of a tab in which to show its result. */
+  readonly report?: string;
   readonly build: (context: ChangeContext, args: Args) => Operation | Promise<Operation>;
 }

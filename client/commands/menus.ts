@@ -21,7 +21,7 @@ export function menuOf(node: ParentNode, table: TableSummary | undefined): strin
     .map(([name]) => name)
     .filter((name) => name !== pointlessOn(outline?.subject, rollBack));
   if (kind === "table" && trustRefusal() === undefined) names.push("runSql", "repairTable");
-  if (kind === "table") names.push("verifyTable");
+  if (kind === "table") names.push("verifyTable", "showHealth", "showStorage");
   if (kind === "table" || kind === "version" || kind === "branch" || kind === "tag") names.push("viewRows");
   if (outline?.document !== undefined) names.push("openDocument");
   return [`lakescope:${kind ?? "part"}`, ...names, "copy"].join(" ");

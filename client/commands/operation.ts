@@ -20,7 +20,9 @@ export async function runOperation(
       table,
       services.server.requestWithProgress(`Planning a change to ${table.name}`, planRequest, params),
     );
-  return review(services, { table, planned: await replan(), replan, step }, args);
+  const takeOffer = (operations: readonly Operation[]): Promise<boolean> =>
+    runInTurn(services, table, operations);
+  return review(services, { table, planned: await replan(), replan, takeOffer, step }, args);
 }
 
 /** If planning fails with an offer, the failure gets a button that carries the offer out. */
@@ -41,15 +43,16 @@ export async function offering<Result>(
 }
 
 /** Nobody asked for these operations by name, so each shows its preview whatever the command was told. */
-async function runInTurn(
+export async function runInTurn(
   services: Reviewer,
   table: Proposal["table"],
   operations: readonly Operation[],
-): Promise<void> {
+): Promise<boolean> {
   for (const [index, operation] of operations.entries()) {
     const step = operations.length > 1 ? `Step ${index + 1} of ${operations.length}` : undefined;
     const { kind } = await runOperation(services, table, operation, {}, step);
     // A step that someone else has made in the meantime is as good as one made here.
-    if (kind !== "committed" && kind !== "unchanged") return;
+    if (kind !== "committed" && kind !== "unchanged") return false;
   }
+  return true;
 }

@@ -6,6 +6,7 @@ import { CHANGES } from "./changes";
 import type { Command, Services } from "./command";
 import * as compare from "./compare";
 import * as files from "./files";
+import * as findings from "./findings";
 import * as health from "./health";
 import { argumentsOf } from "./menus";
 import { settle } from "./settle";
@@ -18,6 +19,7 @@ const COMMANDS: Readonly<Record<string, Command<never>>> = {
   ...browse,
   ...compare,
   ...files,
+  ...findings,
   ...health,
   ...tables,
   ...transfer,

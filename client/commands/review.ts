@@ -2,12 +2,14 @@
 import {
   applyRequest,
   discardRequest,
+  type Operation,
   type Outcome,
   type PlannedChange,
   type Preview,
   type TableEntry,
 } from "../../server/protocol";
 import { cancelled, failureOf } from "../failure";
+import type { Decision } from "../views/messages";
 import { showOutcome } from "../views/notices";
 import type { ReviewArguments, Services } from "./command";
 
@@ -19,6 +21,8 @@ export interface Proposal {
   readonly step?: string;
   /** Plans the same change against the table as it stands now. */
   readonly replan: () => Promise<PlannedChange>;
+  /** Previews and applies what a preview offers, and says whether all of it is now done. */
+  readonly takeOffer: (operations: readonly Operation[]) => Promise<boolean>;
 }
 
 export async function review(
@@ -31,21 +35,25 @@ export async function review(
   const { table, planned, step } = proposal;
   const { planId, ...preview } = planned;
 
-  let isApproved = false;
+  // Files that go with no commit leave no version to go back to, so their list is always shown first.
+  const mustAsk = confirm || (preview.listing !== undefined && preview.diff === undefined);
+  let decision: Decision = false;
   try {
     if (dryRun) return { kind: "planned", preview };
-    isApproved =
-      !confirm || !preview.changesTable || (await previews.confirm(table, { ...preview, step }, staleReason));
-    if (!isApproved) throw cancelled();
+    decision =
+      !mustAsk || !preview.changesTable || (await previews.confirm(table, { ...preview, step }, staleReason));
   } finally {
-    if (!isApproved) await server.request(discardRequest, { planId });
+    if (decision !== true) await server.request(discardRequest, { planId });
   }
+  if (decision === "offer" && (await proposal.takeOffer(preview.offer?.operations ?? [])))
+    return review(services, { ...proposal, planned: await proposal.replan() }, {});
+  if (decision !== true) throw cancelled();
 
   const outcome = await server
     .requestWithProgress(`Changing ${table.name}`, applyRequest, { planId })
-    .catch(lostReply);
-  await tables.recheck([table.location]);
-  if (outcome.kind === "stale" && confirm) {
+    .catch(lostReply)
+    .finally(() => tables.recheckFiles([table.location]));
+  if (outcome.kind === "stale" && mustAsk) {
     return review(services, { ...proposal, planned: await proposal.replan() }, {}, outcome.reason);
   }
   showOutcome(outcome);

@@ -6,8 +6,8 @@ import {
   type TableEntry,
 } from "../../server/protocol";
 import type { ReviewArguments, Services } from "./command";
-import { offering } from "./operation";
-import { review, type ChangeResult } from "./review";
+import { offering, runInTurn } from "./operation";
+import { review, type ChangeResult, type Proposal } from "./review";
 
 /** A query's result is held whole, so it has a bound. A table's own tab has none. */
 const RESULT_ROWS = 10_000;
@@ -36,7 +36,12 @@ export async function runInScope(
   const listed = tables.listed(table.location);
   // A statement that is a change once is a change every time.
   const replan = run as () => Promise<PlannedChange>;
-  const outcome = await review(services, { table: listed ?? table, planned, replan }, args);
+  const entry = listed ?? table;
+  const takeOffer: Proposal["takeOffer"] = (operations) => runInTurn(services, entry, operations);
+  const outcome = await review(services, { table: entry, planned, replan, takeOffer }, args);
+  // A statement's own dry run changes nothing, and is run for its list.
+  if (outcome.kind === "unchanged" && planned.listing !== undefined && outcome.result.rows.length > 0)
+    services.results.showReport({ ...outcome, title: `${entry.name}: Dry Run` });
   // The next statement may name a table that this one has made.
   if (outcome.kind === "committed" && listed === undefined && table.location !== scope.table)
     await tables.add([table]);

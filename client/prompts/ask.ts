@@ -82,6 +82,12 @@ export async function ask({
   return answer;
 }
 
+export async function askWholeNumber(title: string, prompt: string, value: string): Promise<number> {
+  const check = (text: string): string | undefined =>
+    /^[1-9]\d{0,8}$/.test(text.trim()) ? undefined : "Give a whole number above 0.";
+  return Number(await ask({ title, prompt, value, check }));
+}
+
 /** Offers known answers, and a last choice that asks for any other. */
 export async function pickOrAsk(
   question: PickQuestion<string>,

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ColumnChoices, TableChoices, Term } from "../../server/protocol";
 import { refused } from "../failure";
-import { ask, pick, type Choice } from "./ask";
+import { askWholeNumber, pick, type Choice } from "./ask";
 
 /** A top-level column's name, or the names from the top-level column down. */
 export type ColumnArgument = string | readonly string[];
@@ -50,13 +50,10 @@ export async function pickTransform(title: string, column: ColumnChoices): Promi
     choices: column.transforms.map((value) => ({ value, label: value, description: TRANSFORMS[value] })),
   });
   if (transform !== "bucket" && transform !== "truncate") return { column: column.path, transform };
-  const size = await ask({
-    title,
-    prompt: transform === "bucket" ? "The number of buckets" : "The width to truncate to",
-    value: transform === "bucket" ? "16" : "10",
-    check: (text) => (/^[1-9]\d{0,8}$/.test(text.trim()) ? undefined : "Give a whole number above 0."),
-  });
-  return { column: column.path, transform, size: Number(size) };
+  const size = await (transform === "bucket"
+    ? askWholeNumber(title, "The number of buckets", "16")
+    : askWholeNumber(title, "The width to truncate to", "10"));
+  return { column: column.path, transform, size };
 }
 
 export function termText({ column, transform, size }: Term): string {

@@ -13,6 +13,8 @@ export interface TableStatus {
   readonly summary?: TableSummary;
   readonly failure?: Failure;
   readonly isTrusted?: boolean;
+  /** Grows whenever files may have come or gone without a commit. */
+  readonly sweeps?: number;
 }
 
 /** The tables of this window: those in the workspace's folders, and those opened by hand. */
@@ -20,6 +22,7 @@ export class TableList {
   private discovery: Promise<readonly TableEntry[]> | undefined;
   private lastFound: readonly TableEntry[] = [];
   private readonly statuses = new Map<string, TableStatus>();
+  private readonly sweeps = new Map<string, number>();
   private readonly listChanged = new vscode.EventEmitter<void>();
   private readonly tableChanged = new vscode.EventEmitter<string>();
 
@@ -70,6 +73,12 @@ export class TableList {
     return this.statuses.get(location);
   }
 
+  /** Differs whenever what is known of a table's files is out of date. */
+  stamp(location: string): string {
+    const { summary, ...rest } = this.status(location) ?? {};
+    return JSON.stringify([summary?.revision, rest]);
+  }
+
   /** The locations of the tables that have been read, and so may be on display. */
   followed(): readonly string[] {
     return [...this.statuses.keys()];
@@ -94,6 +103,12 @@ export class TableList {
     await Promise.allSettled(locations.map((location) => this.describe(location)));
   }
 
+  /** As `recheck`, but tells the views even if there is no new commit, since clean-up need not make one. */
+  recheckFiles(locations = this.followed()): Promise<void> {
+    for (const location of locations) this.sweeps.set(location, (this.sweeps.get(location) ?? 0) + 1);
+    return this.recheck(locations);
+  }
+
   /** Searches the workspace again, unless nothing has asked for its tables yet. */
   async rediscover(): Promise<void> {
     if (this.discovery === undefined) return;
@@ -115,7 +130,8 @@ export class TableList {
     this.listChanged.fire();
   }
 
-  private record(location: string, status: TableStatus): void {
+  private record(location: string, learned: TableStatus): void {
+    const status = { ...learned, sweeps: this.sweeps.get(location) };
     const essence = ({ summary, ...rest }: TableStatus = {}): unknown => [
       summary?.revision,
       summary?.refusals,

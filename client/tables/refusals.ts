@@ -16,6 +16,10 @@ export function refusalOf(table: TableSummary | undefined, kind: ChangeKind): Re
   return trustRefusal() ?? table?.refusals[kind];
 }
 
+export function refusalsOf(table: TableSummary, kinds: readonly ChangeKind[]): TableSummary["refusals"] {
+  return Object.fromEntries(kinds.map((kind) => [kind, refusalOf(table, kind)]));
+}
+
 export function ensureAllowed(refusal: Refusal | undefined): void {
   if (refusal !== undefined) throw refused("read-only", refusal);
 }

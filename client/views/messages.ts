@@ -3,13 +3,17 @@ import type {
   FileQuery,
   FileRowsParams,
   FileSummary,
+  FormatName,
+  Ledger,
   Preview,
+  Refusal,
   ResultSet,
   RowCount,
   RowsPage,
   RowsParams,
   RowsQuery,
   SectionName,
+  TableSummary,
   VersionSelector,
   VersionsPage,
 } from "../../server/protocol";
@@ -20,7 +24,21 @@ export interface TableView {
   readonly table: string;
   readonly at?: VersionSelector;
   readonly filter?: string;
+  readonly panel?: "rows" | "storage";
 }
+
+export interface StorageTraits {
+  readonly format: FormatName;
+  readonly refusals: TableSummary["refusals"];
+}
+
+/** A command that the Storage tab starts, with its arguments. */
+export type Maintenance =
+  | { readonly name: "maintainTable" | "removeOrphanFiles" }
+  | { readonly name: "expireSnapshots"; readonly olderThan: string }
+  | { readonly name: "vacuum"; readonly retainHours?: number }
+  | { readonly name: "dropTag" | "dropBranch"; readonly ref: string }
+  | { readonly name: "restoreQuarantine" | "purgeQuarantine"; readonly batch: string };
 
 export interface TableScreen extends TableView {
   readonly kind: "table";
@@ -30,6 +48,10 @@ export interface TableScreen extends TableView {
   /** What the format calls going back to a version. Absent when the table refuses that. */
   readonly rollBackTitle?: string;
   readonly canTag: boolean;
+  /** Differs whenever the folder must be listed again. */
+  readonly stamp: string;
+  /** Absent for a table that cannot be read. */
+  readonly storage?: StorageTraits;
 }
 
 /** What a file's editor is looking at. The editor keeps it across a reload. */
@@ -50,6 +72,18 @@ export interface ResultScreen extends ResultSet {
   readonly truncated: boolean;
 }
 
+/** What a run of several steps did. */
+export interface ReportScreen {
+  readonly kind: "report";
+  readonly title: string;
+  readonly summary: string;
+  readonly result: ResultSet;
+  readonly unfinished?: Refusal;
+}
+
+/** Whether to apply a change, or to take up its preview's offer first. */
+export type Decision = boolean | "offer";
+
 export interface PreviewScreen extends Omit<Preview, "diff"> {
   readonly kind: "preview";
   readonly tableName: string;
@@ -59,7 +93,7 @@ export interface PreviewScreen extends Omit<Preview, "diff"> {
   readonly staleReason?: string;
 }
 
-export type Screen = TableScreen | FileScreen | ResultScreen | PreviewScreen;
+export type Screen = TableScreen | FileScreen | ResultScreen | ReportScreen | PreviewScreen;
 
 /** What a webview may ask of the extension, as `[parameters, result]`. */
 export interface Calls {
@@ -70,6 +104,9 @@ export interface Calls {
   fileRows: [Omit<FileRowsParams, "location">, RowsPage];
   fileCount: [Omit<FileQuery, "location">, Pick<RowCount, "rows">];
   setFilter: [{ readonly filter: string }, unknown];
+  setPanel: [Pick<TableView, "panel">, unknown];
+  ledger: [null, Ledger];
+  maintain: [Maintenance, unknown];
   pickVersion: [null, unknown];
   showCurrent: [null, unknown];
   rollBack: [{ readonly id: string }, unknown];
@@ -79,7 +116,7 @@ export interface Calls {
   exportSection: [Omit<FileRowsParams, "location" | "offset" | "limit">, unknown];
   exportResult: [null, unknown];
   copy: [{ readonly text: string }, unknown];
-  decide: [{ readonly apply: boolean }, unknown];
+  decide: [{ readonly apply: Decision }, unknown];
 }
 
 export type WebviewMessage =

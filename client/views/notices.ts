@@ -16,6 +16,12 @@ export function showFailure({ message, remedy }: Refusal, action?: Action): void
 export function showOutcome(outcome: Outcome): void {
   switch (outcome.kind) {
     case "committed":
+      if (outcome.unfinished !== undefined) {
+        const { message, remedy } = outcome.unfinished;
+        const text = `Only partly done. ${outcome.summary} ${message} ${remedy}`;
+        void vscode.window.showWarningMessage(withoutLinks(text));
+        break;
+      }
       vscode.window.setStatusBarMessage(`$(check) Committed: ${withoutIcons(outcome.summary)}`, STATUS_MS);
       break;
     case "unchanged":

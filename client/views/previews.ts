@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Preview, TableEntry } from "../../server/protocol";
 import { FORMATS } from "../formats";
 import { openChannel, type Channel } from "./channel";
-import type { PreviewScreen } from "./messages";
+import type { Decision, PreviewScreen } from "./messages";
 
 /** Not the scheme of table files: a preview's shortened history would draw false diagnostics. */
 const SCHEME = "lakescope-preview";
@@ -12,7 +12,7 @@ interface Pending {
   readonly id: string;
   readonly screen: PreviewScreen;
   readonly preview: Preview;
-  readonly resolve: (apply: boolean) => void;
+  readonly resolve: (apply: Decision) => void;
 }
 
 /**
@@ -46,14 +46,14 @@ export class Previews implements vscode.Disposable {
     );
   }
 
-  /** Resolves to whether the user applied the change. A newer preview declines the one before it. */
+  /** Resolves to the user's decision. A newer preview declines the one before it. */
   async confirm(
     table: TableEntry,
     preview: Preview & Pick<PreviewScreen, "step">,
     staleReason?: string,
-  ): Promise<boolean> {
+  ): Promise<Decision> {
     this.decide(false);
-    const { summary, details, warnings, changesTable, diff, step } = preview;
+    const { summary, details, warnings, changesTable, diff, listing, offer, step } = preview;
     const screen = {
       kind: "preview",
       tableName: table.name,
@@ -61,11 +61,13 @@ export class Previews implements vscode.Disposable {
       details,
       warnings,
       changesTable,
+      listing,
+      offer,
       step,
       staleReason,
     } as const;
     const id = String(++this.shown);
-    const decision = new Promise<boolean>((resolve) => (this.pending = { id, screen, preview, resolve }));
+    const decision = new Promise<Decision>((resolve) => (this.pending = { id, screen, preview, resolve }));
     try {
       this.channel?.show(screen);
       await vscode.commands.executeCommand("setContext", "lakescope.previewing", true);
@@ -85,7 +87,7 @@ export class Previews implements vscode.Disposable {
   }
 
   /** False when no change was waiting. */
-  decide(apply: boolean): boolean {
+  decide(apply: Decision): boolean {
     const { pending } = this;
     this.pending = undefined;
     pending?.resolve(apply);

@@ -1,18 +1,30 @@
 import * as vscode from "vscode";
 import type { StatementParams } from "../../server/protocol";
 import { openChannel, tabIcon, type Channel } from "./channel";
-import type { ResultScreen } from "./messages";
+import type { ReportScreen, ResultScreen, Screen } from "./messages";
 
-/** The tabs that show the results of queries. A tab is reused by the next result of the same title. */
+/** The tabs that show the results of queries, and reports. A tab is reused by the next result of the same title. */
 export class ResultTabs implements vscode.Disposable {
   private readonly tabs = new Map<
     string,
-    { panel: vscode.WebviewPanel; channel: Channel; query: StatementParams }
+    { panel: vscode.WebviewPanel; channel: Channel; query?: StatementParams }
   >();
 
   constructor(private readonly extensionUri: vscode.Uri) {}
 
   show(title: string, result: Omit<ResultScreen, "kind" | "statement">, query: StatementParams): void {
+    this.open(title, { ...result, statement: query.statement, kind: "result" }, query);
+  }
+
+  showReport(report: Omit<ReportScreen, "kind">): void {
+    this.open(report.title, { ...report, kind: "report" });
+  }
+
+  dispose(): void {
+    for (const { panel } of this.tabs.values()) panel.dispose();
+  }
+
+  private open(title: string, screen: Screen, query?: StatementParams): void {
     let tab = this.tabs.get(title);
     if (tab === undefined) {
       const panel = vscode.window.createWebviewPanel("lakescope.result", title, vscode.ViewColumn.Active, {
@@ -27,10 +39,6 @@ export class ResultTabs implements vscode.Disposable {
     }
     tab.query = query;
     tab.panel.reveal();
-    tab.channel.show({ ...result, statement: query.statement, kind: "result" });
-  }
-
-  dispose(): void {
-    for (const { panel } of this.tabs.values()) panel.dispose();
+    tab.channel.show(screen);
   }
 }

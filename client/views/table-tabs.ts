@@ -1,15 +1,26 @@
 import * as vscode from "vscode";
-import { rowCountRequest, rowsRequest } from "../../server/protocol";
+import { ledgerRequest, rowCountRequest, rowsRequest } from "../../server/protocol";
 import { FORMATS } from "../formats";
 import { pickVersion } from "../prompts/version";
 import type { Server } from "../server";
 import type { TableList } from "../tables/list";
-import { refusalOf } from "../tables/refusals";
+import { refusalOf, refusalsOf } from "../tables/refusals";
 import { findVersion } from "../tables/versions";
 import { openChannel, tabIcon, type Channel, type Handlers } from "./channel";
 import type { TableView } from "./messages";
 
 const VIEW_TYPE = "lakescope.table";
+
+/** The changes that the Storage tab has buttons for. */
+const STORAGE_CHANGES = [
+  "maintain",
+  "expire-snapshots",
+  "remove-orphans",
+  "vacuum",
+  "drop-ref",
+  "restore-quarantine",
+  "purge-quarantine",
+] as const;
 
 interface Tab {
   readonly panel: vscode.WebviewPanel;
@@ -17,7 +28,7 @@ interface Tab {
   view: TableView;
 }
 
-/** The tabs that show tables' rows, one for each table. */
+/** The tabs that show tables' rows and storage, one for each table. */
 export class TableTabs implements vscode.Disposable {
   private readonly tabs = new Map<string, Tab>();
   private readonly registrations: vscode.Disposable;
@@ -40,14 +51,15 @@ export class TableTabs implements vscode.Disposable {
     return [...this.tabs.values()].find(({ panel }) => panel.active)?.view.table;
   }
 
-  /** Without a filter of its own, the view keeps that of the tab. */
+  /** Without a filter of its own, the view keeps that of the tab. A look at storage keeps the version too. */
   show(name: string, view: TableView): void {
     const tab = this.tabs.get(view.table);
     if (tab === undefined) {
       const options = { retainContextWhenHidden: true };
       this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, name, vscode.ViewColumn.Active, options), view);
     } else {
-      tab.view = { ...view, filter: view.filter ?? tab.view.filter };
+      const at = view.panel === "storage" ? tab.view.at : view.at;
+      tab.view = { ...view, at, filter: view.filter ?? tab.view.filter };
       tab.panel.reveal();
     }
     this.draw(view.table);
@@ -84,6 +96,9 @@ export class TableTabs implements vscode.Disposable {
       count: (params, token) => server.request(rowCountRequest, { ...params, table }, token),
       version: ({ id }) => findVersion(server, table, id),
       setFilter: ({ filter }) => this.update(table, { filter }),
+      setPanel: ({ panel }) => this.update(table, { panel }),
+      ledger: (_none, token) => server.request(ledgerRequest, { table }, token),
+      maintain: ({ name, ...args }) => run(`lakescope.${name}`, args),
       showCurrent: () => this.update(table, { at: undefined }),
       pickVersion: async () => {
         const summary = await this.tables.describe(table);
@@ -121,6 +136,8 @@ export class TableTabs implements vscode.Disposable {
       versionNoun: traits?.versionNoun ?? "Version",
       rollBackTitle: refusalOf(summary, "roll-back") === undefined ? traits?.rollBack.title : undefined,
       canTag: summary !== undefined && refusalOf(summary, "create-ref") === undefined,
+      stamp: this.tables.stamp(table),
+      storage: summary && { format: summary.format, refusals: refusalsOf(summary, STORAGE_CHANGES) },
     });
   }
 }

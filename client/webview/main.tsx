@@ -3,6 +3,7 @@ import type { Screen } from "../views/messages";
 import { connect } from "./extension";
 import { FilePage } from "./file-page";
 import { PreviewPage } from "./preview-page";
+import { ReportPage } from "./report-page";
 import { ResultPage } from "./result-page";
 import { TablePage } from "./table-page";
 
@@ -14,6 +15,8 @@ function page(screen: Screen): JSX.Element {
       return <FilePage screen={screen} />;
     case "result":
       return <ResultPage screen={screen} />;
+    case "report":
+      return <ReportPage screen={screen} />;
     case "preview":
       return <PreviewPage screen={screen} />;
   }

@@ -3,6 +3,7 @@ import { useEffect } from "preact/hooks";
 import type { PreviewScreen } from "../views/messages";
 import { Icon, Notice } from "./controls";
 import { send } from "./extension";
+import { Listing } from "./listing";
 
 export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX.Element {
   // Apply takes no focus and no plain Enter, so that one Enter too many in a quick pick commits nothing.
@@ -19,7 +20,7 @@ export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX
 
   return (
     <main class="preview">
-      <div class="preview-text">
+      <div class="preview-text" tabIndex={screen.listing && 0}>
         {screen.staleReason !== undefined && (
           <Notice severity="info">Nothing was committed, and this is a new plan. {screen.staleReason}</Notice>
         )}
@@ -36,6 +37,12 @@ export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX
             <li>{detail}</li>
           ))}
         </ul>
+        {screen.listing !== undefined && (
+          <>
+            <h2>{screen.listing.title}</h2>
+            <Listing {...screen.listing} />
+          </>
+        )}
       </div>
       <div class="preview-buttons">
         <button
@@ -48,6 +55,15 @@ export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX
         <button title="Leave the table as it is (Escape)" onClick={() => send("decide", { apply: false })}>
           Discard
         </button>
+        {screen.offer !== undefined && (
+          <button
+            class="offer"
+            title="Preview that first, and then come back to this change"
+            onClick={() => send("decide", { apply: "offer" })}
+          >
+            {screen.offer.title}
+          </button>
+        )}
       </div>
     </main>
   );

@@ -53,7 +53,9 @@ function byPartition(vitals: Vitals, { rule, weigh, isSerious, describe, fix }: 
     .slice(0, PARTITIONS_SHOWN)
     .map((each) => ({ partition: each.name, ...describe([each], each), fix: fix(each.where) }));
   const severity = isSerious(flagged) ? "warning" : "info";
-  return [{ rule, severity, title, message: message + (named.length > 0 ? where : ""), fix: fix(""), partitions }];
+  return [
+    { rule, severity, title, message: message + (named.length > 0 ? where : ""), fix: fix(""), partitions },
+  ];
 }
 
 function smallFiles(vitals: Vitals): Concern[] {
@@ -98,7 +100,10 @@ function deleteFiles(vitals: Vitals): Concern[] {
     isSerious: () => shareOf(vitals.whole) > MOST_DELETE_FILES,
     describe(_flagged, extent) {
       const title = `${countText(extent.deleteFiles, vitals.deleteNoun)} for ${countText(extent.dataFiles, "data file")}`;
-      return { title, message: `${title} (${percentText(shareOf(extent))}). Every query opens and merges them.` };
+      return {
+        title,
+        message: `${title} (${percentText(shareOf(extent))}). Every query opens and merges them.`,
+      };
     },
     fix: vitals.applyDeletes,
   });

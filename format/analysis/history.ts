@@ -124,5 +124,10 @@ function* metadataFiles(vitals: Vitals): Generator<Concern> {
 }
 
 export function historyConcerns(vitals: Vitals, hasSmallFiles: boolean): Concern[] {
-  return [...trends(vitals, hasSmallFiles), ...habits(vitals), ...snapshotCount(vitals), ...metadataFiles(vitals)];
+  return [
+    ...trends(vitals, hasSmallFiles),
+    ...habits(vitals),
+    ...snapshotCount(vitals),
+    ...metadataFiles(vitals),
+  ];
 }

@@ -34,7 +34,10 @@ export interface SizeBin extends Amount {
   readonly toBytes: number;
 }
 
-export interface Ledger extends Pick<Inventory, "filesOutside" | "retention" | "retentionMs" | "orphanAgeMs"> {
+export interface Ledger extends Pick<
+  Inventory,
+  "filesOutside" | "retention" | "retentionMs" | "orphanAgeMs"
+> {
   readonly takenMs: number;
   readonly totalBytes: number;
   readonly totalFiles: number;
@@ -55,7 +58,9 @@ function amountOf(files: Inventory["files"]): Amount {
 
 export function oldOrphansOf({ files, orphanAgeMs }: Inventory): Amount {
   const cutoffMs = Date.now() - orphanAgeMs;
-  return amountOf(files.filter(({ category, modifiedMs }) => category === "orphans" && modifiedMs < cutoffMs));
+  return amountOf(
+    files.filter(({ category, modifiedMs }) => category === "orphans" && modifiedMs < cutoffMs),
+  );
 }
 
 function refAmounts(refs: readonly TableRef[], files: Inventory["files"]): RefAmount[] {

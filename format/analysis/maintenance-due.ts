@@ -54,7 +54,8 @@ export function withMaintenance(
     tableRules: [...linter.tableRules, maintenanceDue],
     async checkTable(storage, root, depth, work) {
       const findings = await linter.checkTable(storage, root, depth, work);
-      if (findings.some(({ rule, severity }) => severity === "error" || rule === "not-checked")) return findings;
+      if (findings.some(({ rule, severity }) => severity === "error" || rule === "not-checked"))
+        return findings;
       const { openTable } = await import("../tables");
       // It may have been changed or moved since it was checked, which starts another check.
       const table = await openTable(storage, root).catch(() => undefined);

@@ -35,16 +35,28 @@ function storageLines({ categories, refs, totalFiles, totalBytes, filesOutside }
     const { files, bytes } = categories[category as StorageCategory];
     return [title, files, bytesText(bytes)];
   });
-  const columns = ["storage", "files", "size"].map((name, index) => ({ name, type: index === 0 ? "string" : "long" }));
+  const columns = ["storage", "files", "size"].map((name, index) => ({
+    name,
+    type: index === 0 ? "string" : "long",
+  }));
   return [
     ...tableLines({ columns, rows: [...rows, ["total", totalFiles, bytesText(totalBytes)]] }).slice(0, -1),
-    ...refs.map(({ type, name, files, bytes }) => `The ${type} ${name} holds ${countText(files, "file")} (${bytesText(bytes)}).`),
-    ...(filesOutside === 0 ? [] : [`Not counted: ${countText(filesOutside, "file")} outside the table's folder.`]),
+    ...refs.map(
+      ({ type, name, files, bytes }) =>
+        `The ${type} ${name} holds ${countText(files, "file")} (${bytesText(bytes)}).`,
+    ),
+    ...(filesOutside === 0
+      ? []
+      : [`Not counted: ${countText(filesOutside, "file")} outside the table's folder.`]),
   ];
 }
 
 function findingJson({ rule, severity, message, fix, partitions }: HealthFinding): object {
-  const inside = partitions.map((each) => ({ partition: each.partition, message: each.message, fix: each.fix }));
+  const inside = partitions.map((each) => ({
+    partition: each.partition,
+    message: each.message,
+    fix: each.fix,
+  }));
   return { rule, severity, message, fix, partitions: inside };
 }
 

@@ -36,7 +36,7 @@ test.each(Object.entries(CHANGES))(
   (name, { title }) => {
     const command = `lakescope.${name}`;
     expect(commands.find((entry) => entry.command === command).title.replace("…", "")).toBe(title);
-    expect(menus["view/item/context"]).toContainEqual(
+    expect([...menus["view/item/context"], ...menus["lakescope.maintenance"]]).toContainEqual(
       expect.objectContaining({ command, when: `view == lakescope.tables && viewItem =~ /\\b${name}\\b/` }),
     );
   },

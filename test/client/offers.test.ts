@@ -18,7 +18,7 @@ async function takeOffer({ approves = true, outcome = "committed" }) {
   const services = {
     server: { request: vi.fn(), requestWithProgress },
     previews: { confirm: async (_table, { summary }) => previewed.push(summary) && approves },
-    tables: { recheck: vi.fn() },
+    tables: { recheckFiles: vi.fn() },
   };
   const error = await runOperation(services, table, { kind: "refused" }, { confirm: false }).catch((e) => e);
   expect(previewed).toEqual([]);

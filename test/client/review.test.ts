@@ -8,15 +8,16 @@ vi.mock("../../client/views/notices", () => ({ showOutcome: vi.fn() }));
 
 const planned = (planId) => ({ planId, summary: planId, details: [], warnings: [], changesTable: true });
 
-function reviewing({ answers = [true], apply = vi.fn(), args = {} }) {
+function reviewing({ answers = [true], apply = vi.fn(), args = {}, preview = {}, takeOffer = vi.fn() }) {
   const server = { request: vi.fn(), requestWithProgress: apply };
   const previews = { confirm: vi.fn(async () => answers.shift()) };
   const proposal = {
     table: { location: "/t", name: "t" },
-    planned: planned("first"),
+    planned: { ...planned("first"), ...preview },
+    takeOffer,
     replan: async () => planned("second"),
   };
-  const result = review({ server, previews, tables: { recheck: vi.fn() } }, proposal, args);
+  const result = review({ server, previews, tables: { recheckFiles: vi.fn() } }, proposal, args);
   const discarded = () => server.request.mock.calls.map(([type, { planId }]) => `${type.method} ${planId}`);
   return { result, previews, discarded };
 }
@@ -58,4 +59,21 @@ test("a failure that the server reports stays a failure", async () => {
     .fn()
     .mockRejectedValue(refused("io", { message: "The disk is full.", remedy: "Make room." }));
   await expect(reviewing({ apply }).result).rejects.toThrow("The disk is full.");
+});
+
+test.each([true, false])("a preview's offer leads back to a new plan only if it is done: %s", async (isDone) => {
+  const offer = { title: "Tag", operations: [{ kind: "create-ref" }] };
+  const [apply, takeOffer] = [vi.fn(async () => ({ kind: "committed" })), vi.fn(async () => isDone)];
+  const { result, discarded } = reviewing({ answers: ["offer", true], apply, preview: { offer }, takeOffer });
+  await Promise.allSettled([result]);
+  expect(takeOffer).toHaveBeenCalledWith(offer.operations);
+  expect(discarded()).toEqual(["lakescope/discard first"]);
+  expect(apply.mock.calls.map(([, , { planId }]) => planId)).toEqual(isDone ? ["second"] : []);
+});
+
+test("a list of files to remove is shown even to a command that was told not to ask", async () => {
+  const apply = vi.fn();
+  const { result } = reviewing({ answers: [false], apply, args: { confirm: false }, preview: { listing: {} } });
+  await expect(result).rejects.toThrow("Cancelled.");
+  expect(apply).not.toHaveBeenCalled();
 });

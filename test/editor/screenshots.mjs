@@ -106,6 +106,16 @@ const SCENES = {
     await ui.page.locator(".monaco-hover", { hasText: "not found" }).waitFor();
   },
 
+  async storage(ui, warehouse) {
+    const orders = path.join(warehouse, "sales/orders");
+    await commandLine(cli).sql(orders, "CALL system.rewrite_data_files('t')");
+    await ui.showTables();
+    await ui.choose(ui.node(/^salaries/), "Show Health");
+    await ui.choose(ui.node(/^orders/), "Show Storage");
+    await ui.tab.getByRole("slider", { name: "Retention" }).press("End");
+    await ui.tab.getByText(/loses \d+ snapshots/).waitFor();
+  },
+
   async repair(ui, warehouse) {
     const data = path.join(warehouse, "sales/orders/data");
     rmSync(

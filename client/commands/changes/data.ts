@@ -79,20 +79,6 @@ export const updateRows: ChangeCommand<{
   },
 };
 
-export const compact: ChangeCommand<{
-  readonly where?: string;
-  readonly options?: Readonly<Record<string, string>>;
-}> = {
-  title: "Compact Data Files",
-  kind: "compact",
-  offeredOn: ["table", "versions"],
-  build: (_context, { where, options = {} }) => ({
-    kind: "compact",
-    where,
-    options: Object.entries(options),
-  }),
-};
-
 function writeRows(
   kind: "insert" | "overwrite" | "upsert",
   commandTitle: string,

@@ -1,8 +1,9 @@
 // Tags, branches and rolling back.
-import { versionsRequest, type TableRef, type VersionSelector } from "../../../server/protocol";
+import type { TableRef, VersionSelector } from "../../../server/protocol";
 import { cancelled } from "../../failure";
 import { FORMATS, MAIN_BRANCH } from "../../formats";
-import { ask, pick } from "../../prompts/ask";
+import { pick } from "../../prompts/ask";
+import { askRefName, refsOf } from "../../prompts/ref";
 import { pickVersion } from "../../prompts/version";
 import { findVersion } from "../../tables/versions";
 import type { ChangeCommand, ChangeContext } from "../command";
@@ -45,10 +46,7 @@ function createRef(
       const { server, table, title } = context;
       if (name === undefined) {
         at ??= await pickVersion(server, table, title);
-        const taken = (await refsOf(context)).map((ref) => ref.name);
-        const check = (text: string): string | undefined =>
-          taken.includes(text.trim()) ? "A branch or tag has that name already." : undefined;
-        name = (await ask({ title, prompt: `The name of the new ${type}`, check })).trim();
+        name = await askRefName(context, type);
       }
       return { kind: "create-ref", type, name, at };
     },
@@ -72,10 +70,6 @@ function dropRef(type: TableRef["type"], commandTitle: string): ChangeCommand<{ 
       return { kind: "drop-ref", type, name: ref };
     },
   };
-}
-
-async function refsOf({ server, table }: ChangeContext): Promise<readonly TableRef[]> {
-  return (await server.request(versionsRequest, { table: table.location, offset: 0, limit: 1 })).refs;
 }
 
 async function versionIdOf(context: ChangeContext, at: VersionSelector): Promise<string | undefined> {

@@ -6,6 +6,7 @@ import * as history from "./history";
 import * as imports from "./imports";
 import * as layout from "./layout";
 import * as location from "./location";
+import * as maintenance from "./maintenance";
 import * as properties from "./properties";
 import * as versions from "./versions";
 
@@ -18,6 +19,7 @@ export const CHANGES: Readonly<Record<string, ChangeCommand>> = {
   ...imports,
   ...layout,
   ...location,
+  ...maintenance,
   ...properties,
   ...versions,
 };

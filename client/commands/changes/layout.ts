@@ -1,13 +1,9 @@
 // Partition evolution, and the sort order.
-import type {
-  ColumnChoices,
-  PartitionFieldDefinition,
-  SortFieldDefinition,
-  Term,
-} from "../../../server/protocol";
+import type { PartitionFieldDefinition, SortFieldDefinition, Term } from "../../../server/protocol";
 import { refused } from "../../failure";
 import { pick } from "../../prompts/ask";
 import { pickTransform, termColumns, termText } from "../../prompts/column";
+import { pickFields, pickSortField } from "../../prompts/fields";
 import type { ChangeCommand, ChangeContext } from "../command";
 
 export const addPartitionField: ChangeCommand<{ readonly field?: PartitionFieldDefinition }> = {
@@ -49,8 +45,8 @@ export const setPartitioning: ChangeCommand<{ readonly fields?: readonly Partiti
   kind: "set-partitioning",
   offeredOn: ["table", "partitioning"],
   async build(context, { fields }) {
-    fields ??= await pickFields(context, {
-      now: context.choices.partitioning.map(({ text }) => text).join(", "),
+    fields ??= await pickFields(context.title, context.choices, {
+      now: context.choices.partitioning.map(({ text }) => text).join(", ") || "unpartitioned",
       none: "Unpartitioned",
       complete: (column) => pickTransform(context.title, column),
     });
@@ -64,24 +60,14 @@ export const setSortOrder: ChangeCommand<{ readonly fields?: readonly SortFieldD
   offeredOn: ["table", "sort-order"],
   async build(context, { fields }) {
     const { title, choices } = context;
-    fields ??= await pickFields(context, {
-      now: choices.sortOrder,
+    fields ??= await pickFields(title, choices, {
+      now: choices.sortOrder || "unsorted",
       none: "Unsorted",
-      async complete(column) {
-        const term = await pickTransform(title, column);
-        return { ...term, ...(await pick({ title, prompt: "Choose a direction", choices: DIRECTIONS })) };
-      },
+      complete: (column) => pickSortField(title, column),
     });
     return { kind: "set-sort-order", fields };
   },
 };
-
-const DIRECTIONS = [
-  { label: "Ascending", description: "nulls first", value: { descending: false, nullsFirst: true } },
-  { label: "Descending", description: "nulls last", value: { descending: true, nullsFirst: false } },
-  { label: "Ascending", description: "nulls last", value: { descending: false, nullsFirst: false } },
-  { label: "Descending", description: "nulls first", value: { descending: true, nullsFirst: true } },
-];
 
 /** Offers no transform that the table is partitioned by already, unless it can differ in size. */
 async function pickTerm({ choices, title }: ChangeContext): Promise<Term> {
@@ -120,42 +106,4 @@ async function existingField({ choices, title }: ChangeContext, name: string | u
     message: `The table has no partition field ${name}.`,
     remedy: "Give a name that is listed under Partitioning.",
   });
-}
-
-interface FieldList<Field> {
-  /** What the table has now, as SQL writes it. */
-  readonly now: string;
-  /** What to call the empty list. */
-  readonly none: string;
-  readonly complete: (column: ColumnChoices) => Promise<Field>;
-}
-
-/** Builds a list a field at a time, until the user says that it is done. */
-async function pickFields<Field extends SortFieldDefinition>(
-  { choices, title }: ChangeContext,
-  { now, none, complete }: FieldList<Field>,
-): Promise<Field[]> {
-  const fields: Field[] = [];
-  for (;;) {
-    const columns = termColumns(choices).map((choice) => ({ ...choice, section: "Columns" }));
-    const chosen = fields.map((field) => termText(field) + (field.descending === true ? " DESC" : ""));
-    const column = await pick<ColumnChoices | undefined>(
-      fields.length === 0
-        ? {
-            title,
-            prompt: `Choose the first column. Now: ${now || none.toLowerCase()}`,
-            choices: [...columns, { value: undefined, label: none, section: "Other" }],
-          }
-        : {
-            title,
-            prompt: "Finish, or choose the next column",
-            choices: [
-              { value: undefined, label: "Done", description: chosen.join(", "), icon: "check" },
-              ...columns,
-            ],
-          },
-    );
-    if (column === undefined) return fields;
-    fields.push(await complete(column));
-  }
 }

@@ -51,7 +51,10 @@ function partitionVitals(files: readonly LogFile[], metadata: TableMetadata): Pa
 
 function countsIn(actions: readonly Action[], kind: string): FileCounts {
   const files = actionsOf(actions, kind);
-  return { dataFiles: files.length, deleteFiles: files.filter((file) => isObject(file.deletionVector)).length };
+  return {
+    dataFiles: files.length,
+    deleteFiles: files.filter((file) => isObject(file.deletionVector)).length,
+  };
 }
 
 function rowChangeIn(actions: readonly Action[]): RowChange | undefined {
@@ -69,7 +72,11 @@ function rowChangeIn(actions: readonly Action[]): RowChange | undefined {
 }
 
 /** The log has no totals, so they are worked back from today's. */
-async function recentCommits(source: DeltaSource, now: FileCounts, { signal }: Work): Promise<CommitVitals[]> {
+async function recentCommits(
+  source: DeltaSource,
+  now: FileCounts,
+  { signal }: Work,
+): Promise<CommitVitals[]> {
   const { storage, root, listing, snapshot } = source;
   const versions = listing.commits
     .slice(-RECENT_COMMITS)
@@ -77,7 +84,11 @@ async function recentCommits(source: DeltaSource, now: FileCounts, { signal }: W
     .filter((version, index) => version === snapshot.version - index);
   const commits = await mapConcurrently(versions, signal, async (version) => {
     const actions = await readActions(storage, logFile(root, version, "json"));
-    return { added: countsIn(actions, "add"), removed: countsIn(actions, "remove"), change: rowChangeIn(actions) };
+    return {
+      added: countsIn(actions, "add"),
+      removed: countsIn(actions, "remove"),
+      change: rowChangeIn(actions),
+    };
   });
   let before = now;
   return commits.map(({ added, removed, change }) => {
@@ -105,9 +116,9 @@ async function staleCommits({ storage, root, listing, snapshot }: DeltaSource): 
 
 export async function vitalsOf(source: DeltaSource, work: Work): Promise<Vitals> {
   const { metadata, protocol, files, version } = source.snapshot;
-  const partitions = [...groupBy(files.values(), (file) => printJson(partitionOf(file, metadata))).values()].map(
-    (inside) => partitionVitals(inside, metadata),
-  );
+  const partitions = [
+    ...groupBy(files.values(), (file) => printJson(partitionOf(file, metadata))).values(),
+  ].map((inside) => partitionVitals(inside, metadata));
   const total = (figure: keyof Extent): number => sumOf(partitions, (partition) => partition[figure]);
   const counts = { dataFiles: total("dataFiles"), deleteFiles: total("deleteFiles") };
   const isMarking = isEnabled(metadata, VECTORS) && supports(protocol, "deletionVectors");

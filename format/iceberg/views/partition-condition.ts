@@ -15,7 +15,11 @@ function startOf(unit: TimeUnit, count: number, type: DataType): Scalar {
 }
 
 /** A bucket or a truncation gives no test, so the condition takes in all of them. */
-function testsOf(metadata: Metadata, { sourceId, transform }: PartitionField, value: Scalar | null): string[] {
+function testsOf(
+  metadata: Metadata,
+  { sourceId, transform }: PartitionField,
+  value: Scalar | null,
+): string[] {
   const source = fieldById(metadata.schema.fields, sourceId);
   if (source === undefined || transform.kind === "void" || !suits(transform, source.field.type)) return [];
   const { type } = source.field;

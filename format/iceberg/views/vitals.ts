@@ -13,6 +13,7 @@ import { present } from "../../errors";
 import type { Work } from "../../plan";
 import { fileName, joinLocation, parentLocation } from "../../storage/location";
 import { listVersionedFiles } from "../catalogs/metadata-files";
+import { ORPHAN_AGE_MS, keptUntilOf, snapshotAgeMs } from "../cleanup/policy";
 import type { Manifest, ManifestEntry } from "../manifests/model";
 import { readLiveEntries, readManifestList, specWithId } from "../manifests/read";
 import { type Metadata, type Snapshot, ancestry } from "../metadata/metadata";
@@ -23,7 +24,6 @@ import { type DeleteIndex, allDeletes, indexDeletes, partitionKeyOf } from "../s
 import type { TableSource } from "../source";
 import { partitionCondition } from "./partition-condition";
 
-const DAY_MS = 86_400_000;
 const MANIFEST_BYTES = 8 * 1024 ** 2;
 const DELETE_AFTER_COMMIT = "write.metadata.delete-after-commit.enabled";
 const MODES = ["delete", "update", "merge"].map((command) => `write.${command}.mode`);
@@ -49,7 +49,11 @@ function rowsIn(entries: readonly ManifestEntry[]): number {
   return sumOf(entries, ({ file }) => Math.max(0, file.recordCount));
 }
 
-function extentOf(data: readonly ManifestEntry[], deletes: readonly ManifestEntry[], deleted: number): Extent {
+function extentOf(
+  data: readonly ManifestEntry[],
+  deletes: readonly ManifestEntry[],
+  deleted: number,
+): Extent {
   const rows = rowsIn(data);
   return { dataFiles: data.length, deleteFiles: deletes.length, rows, deletedRows: Math.min(rows, deleted) };
 }
@@ -93,13 +97,20 @@ function rowChangeOf(snapshot: Snapshot): RowChange | undefined {
     (count("deleted-data-files") > 1 && count("added-data-files") === count("total-data-files"));
   const [added, deleted] = [count("added-records"), count("deleted-records")];
   if (isReload || added === 0 || deleted === 0) return undefined;
-  return { mode: "copy-on-write", changedRows: Math.abs(deleted - added), copiedRows: Math.min(added, deleted) };
+  return {
+    mode: "copy-on-write",
+    changedRows: Math.abs(deleted - added),
+    copiedRows: Math.min(added, deleted),
+  };
 }
 
 function commitVitals(snapshot: Snapshot): CommitVitals {
   const dataFiles = summaryCount(snapshot, "total-data-files");
   const deleteFiles = summaryCount(snapshot, "total-delete-files") ?? 0;
-  return { totals: dataFiles === undefined ? undefined : { dataFiles, deleteFiles }, change: rowChangeOf(snapshot) };
+  return {
+    totals: dataFiles === undefined ? undefined : { dataFiles, deleteFiles },
+    change: rowChangeOf(snapshot),
+  };
 }
 
 function writeModeOf({ properties, formatVersion }: Metadata): Vitals["writeMode"] {
@@ -107,7 +118,9 @@ function writeModeOf({ properties, formatVersion }: Metadata): Vitals["writeMode
   // Whoever set the three apart has already thought about it.
   if (formatVersion < 2 || (marking.length > 0 && marking.length < MODES.length)) return undefined;
   const [mode, other] =
-    marking.length > 0 ? (["merge-on-read", "copy-on-write"] as const) : (["copy-on-write", "merge-on-read"] as const);
+    marking.length > 0
+      ? (["merge-on-read", "copy-on-write"] as const)
+      : (["copy-on-write", "merge-on-read"] as const);
   return { mode, fix: setting(MODES.map((key) => [key, other])) };
 }
 
@@ -119,21 +132,13 @@ function manifestsNeeded({ metadata }: TableSource, manifests: readonly Manifest
 
 function snapshotsOf(metadata: Metadata): Vitals["snapshots"] {
   const nowMs = Date.now();
-  const held = new Set<Snapshot>();
-  for (const { type, snapshotId, minSnapshotsToKeep, maxSnapshotAgeMs = 0n } of metadata.refs.values()) {
-    const fewest = minSnapshotsToKeep ?? integerProperty(metadata, "history.expire.min-snapshots-to-keep") ?? 1;
-    for (const [index, each] of ancestry(metadata, metadata.snapshots.get(snapshotId)).entries()) {
-      const isKept = index < fewest || each.timestampMs >= nowMs - Number(maxSnapshotAgeMs);
-      if (index > 0 && (type === "tag" || !isKept)) break;
-      held.add(each);
-    }
-  }
-  const expirable = [...metadata.snapshots.values()].filter((snapshot) => !held.has(snapshot));
+  const keptUntil = keptUntilOf(metadata, { nowMs, droppedRefs: [] });
   const timestamp = (ms: number): string => new Date(ms).toISOString().replace(/T(.*)Z/, " $1");
   return {
-    times: expirable.map(({ timestampMs }) => timestampMs).sort((left, right) => right - left),
-    keptSinceMs: nowMs - (integerProperty(metadata, "history.expire.max-snapshot-age-ms") ?? 5 * DAY_MS),
-    expire: (ms) => call("expire_snapshots", ms !== undefined && `older_than => TIMESTAMP '${timestamp(ms)}'`),
+    times: [...keptUntil.values()].filter((time) => time < Infinity).sort((left, right) => right - left),
+    keptSinceMs: nowMs - snapshotAgeMs(metadata, nowMs),
+    expire: (ms) =>
+      call("expire_snapshots", ms !== undefined && `older_than => TIMESTAMP '${timestamp(ms)}'`),
   };
 }
 
@@ -150,10 +155,12 @@ async function metadataFilesOf(
     signal,
     ({ name }) => storage.stat(joinLocation(folder, name)),
   );
-  const stale = unlogged.filter((info) => info !== undefined && info.modifiedMs < Date.now() - 3 * DAY_MS);
+  const stale = unlogged.filter((info) => info !== undefined && info.modifiedMs < Date.now() - ORPHAN_AGE_MS);
   const isPruned = metadata.properties.get(DELETE_AFTER_COMMIT)?.toLowerCase() === "true";
   return {
-    keptMetadataFiles: isPruned ? undefined : { count: files.length, fix: setting([[DELETE_AFTER_COMMIT, "true"]]) },
+    keptMetadataFiles: isPruned
+      ? undefined
+      : { count: files.length, fix: setting([[DELETE_AFTER_COMMIT, "true"]]) },
     staleMetadataFiles: { count: stale.length, fix: call("remove_orphan_files") },
   };
 }
@@ -187,8 +194,15 @@ export async function vitalsOf(source: TableSource, { signal, report }: Work): P
       count: deletes.length - new Set([...applied, ...misplaced]).size,
       fix: rewrite("", "'remove-dangling-deletes', 'true'"),
     },
-    oldSpecFiles: { count: data.filter(({ file }) => file.specId !== metadata.spec.id).length, fix: rewrite("") },
-    manifests: { count: manifests.length, needed: manifestsNeeded(source, manifests), fix: call("rewrite_manifests") },
+    oldSpecFiles: {
+      count: data.filter(({ file }) => file.specId !== metadata.spec.id).length,
+      fix: rewrite(""),
+    },
+    manifests: {
+      count: manifests.length,
+      needed: manifestsNeeded(source, manifests),
+      fix: call("rewrite_manifests"),
+    },
     snapshots: snapshotsOf(metadata),
     ...(await metadataFilesOf(source, signal)),
   };

@@ -68,7 +68,7 @@ export const delta = {
   async "refuses what a format lacks, and a format that does not exist"() {
     const tag = await run("createTag", { table: await newDeltaTable("tagless") });
     assert.match(tag.message, /no branches or tags/);
-    assert.equal((await run("deleteRows", { table: await newTable("undeletable") })).kind, "failed");
+    assert.match((await run("vacuum", { table: await newTable("unvacuumed") })).message, /no VACUUM/);
     const location = path.join(workspace, "unknown");
     assert.equal((await run("createTable", { location, format: "hudi", columns: "id INT" })).code, "invalid");
   },

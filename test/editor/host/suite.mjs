@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { browsing } from "./browsing.mjs";
 import { changes } from "./changes.mjs";
 import { delta } from "./delta.mjs";
+import { maintenance } from "./maintenance.mjs";
 import { previews } from "./previews.mjs";
 import { exercised, extension } from "./support.mjs";
 
@@ -11,6 +12,7 @@ const CASES = {
   ...browsing,
   ...changes,
   ...delta,
+  ...maintenance,
   ...previews,
   "has run every command"() {
     const declared = extension.packageJSON.contributes.commands.map(({ command }) => command.split(".")[1]);

@@ -90,6 +90,16 @@ export class Workbench {
     await node.and(this.page.locator(`[aria-expanded="${expanded}"]`)).waitFor();
   }
 
+  /** The first row of the Health view that matches. */
+  finding(name) {
+    return this.page.getByRole("tree", { name: "Health" }).getByRole("treeitem", { name }).first();
+  }
+
+  async fix(name) {
+    await this.finding(name).hover();
+    await this.finding(name).getByRole("button", { name: "Fix Health Finding" }).click();
+  }
+
   /** Opens a node's context menu, and returns the titles in it. */
   async menuOf(node) {
     await node.click({ button: "right" });

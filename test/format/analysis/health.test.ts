@@ -1,7 +1,12 @@
-import { readdirSync, rmSync, utimesSync } from "node:fs";
+import { copyFileSync, readdirSync, rmSync, utimesSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { folderCatalog } from "../../../format/iceberg/catalogs/folder";
+import { newSnapshotId, writeSnapshot } from "../../../format/iceberg/commit/snapshot";
+import { localStorage } from "../../../format/storage/local";
+import { NewFiles } from "../../../format/storage/new-files";
 import { dataFiles, deleteKeys, deletePositions } from "../../support/deletes";
+import { writeCommit } from "../../support/delta";
 import { newTable, work } from "../../support/tables";
 
 const FORMATS = ["iceberg", "delta"];
@@ -31,22 +36,30 @@ async function expectFixed(table, rule, message) {
   expect(await table.rows("SELECT * FROM t ORDER BY ALL")).toEqual(rows);
 }
 
+/** A commit for each copy of the first data file, which is far quicker than inserting. */
+async function appendCopies(table, count) {
+  const [first] = await dataFiles(table);
+  const catalog = folderCatalog(localStorage, table.location);
+  for (let n = 0; n < count; n++) {
+    const source = await catalog.load();
+    const file = { ...first, path: first.path.replace(/parquet$/, `${n}.parquet`) };
+    copyFileSync(source.resolve(first.path), source.resolve(file.path));
+    const change = { operation: "append", added: [file], removed: [] };
+    const id = newSnapshotId(source.metadata);
+    const updates = await writeSnapshot(source, id, change, new NewFiles(localStorage), work.signal);
+    await catalog.commit(source, { requirements: [], updates });
+  }
+}
+
 function backdate(folder, days) {
   const then = new Date(Date.now() - days * 86_400_000);
   for (const name of readdirSync(folder)) utimesSync(path.join(folder, name), then, then);
 }
 
 describe.each(FORMATS)("%s", (format) => {
-  test("an empty table, and one just inside the limit of small files, have no findings", async () => {
-    const table = await newTable(marking(format));
-    expect(await rulesOf(table)).toEqual([]);
-    await table.run(singles(4));
-    expect(await rulesOf(table)).toEqual([]);
-  });
-
   test("files of a good size are neither small nor a trend", async () => {
     const key = format === "delta" ? "delta.targetFileSize" : "write.target-file-size-bytes";
-    const table = await newTable(create(format, `TBLPROPERTIES ('${key}' = '300')`) + singles(7));
+    const table = await newTable(create(format, `TBLPROPERTIES ('${key}' = '300')`) + singles(6));
     expect(await rulesOf(table)).toEqual([]);
   });
 
@@ -62,11 +75,16 @@ describe.each(FORMATS)("%s", (format) => {
     expect(await rulesOf(table)).toEqual([]);
   });
 
-  test.each([
-    ["small-files", /^6 of 6 data files/],
-    ["files-to-open-rising", /rose from [01] to 6 in [56] commits/],
-  ])("%s", async (rule, message) => {
-    await expectFixed(await newTable(create(format) + singles(6)), rule, message);
+  test("small commits are found at five files, and as a trend, with one fix for both", async () => {
+    const table = await newTable(create(format));
+    expect(await rulesOf(table)).toEqual([]);
+    await table.run(singles(4));
+    expect(await rulesOf(table)).toEqual([]);
+    await table.run(singles(2));
+    const [small, rising] = await findingsOf(table);
+    expect(small).toMatchObject({ rule: "small-files", message: expect.stringMatching(/^6 of 6 /), fix: rising.fix });
+    await expectFixed(table, "files-to-open-rising", /rose from [01] to 6 in [56] commits/);
+    expect(await rulesOf(table)).toEqual([]);
   });
 
   test("deleted-rows starts above a tenth", async () => {
@@ -113,7 +131,9 @@ describe.each(FORMATS)("%s", (format) => {
 describe("iceberg alone", () => {
   test.each(["month", "hour"])("the fix for one %s reaches no other", async (unit) => {
     const rows = "INSERT INTO t VALUES (TIMESTAMP '2025-12-31 23:59:59'), (TIMESTAMP '2026-01-01 00:00:00')";
-    const table = await newTable(`CREATE TABLE t (ts TIMESTAMP) PARTITIONED BY (${unit}(ts));${repeated(5, () => rows)}`);
+    const table = await newTable(
+      `CREATE TABLE t (ts TIMESTAMP) PARTITIONED BY (${unit}(ts));${repeated(5, () => rows)}`,
+    );
     for (const [index, { fix }] of (await findingOf(table, "small-files")).partitions.entries()) {
       await table.run(fix);
       expect(await dataFiles(table)).toHaveLength([6, 2][index]);
@@ -138,13 +158,17 @@ describe("iceberg alone", () => {
   });
 
   test("files under an old spec", async () => {
-    const table = await newTable(`${create("iceberg")}${fill(3)} ALTER TABLE t ADD PARTITION FIELD city; ${fill(3)}`);
+    const table = await newTable(
+      `${create("iceberg")}${fill(3)} ALTER TABLE t ADD PARTITION FIELD city; ${fill(3)}`,
+    );
     await expectFixed(table, "old-spec-files", /1 of 2 data files/);
   });
 
   test("too many manifests, snapshots and metadata files", async () => {
-    const properties = "'commit.manifest-merge.enabled' = 'false', 'write.metadata.previous-versions-max' = '1'";
-    const table = await newTable(create("iceberg", `TBLPROPERTIES (${properties})`) + singles(102));
+    const properties =
+      "'commit.manifest-merge.enabled' = 'false', 'write.metadata.previous-versions-max' = '1'";
+    const table = await newTable(create("iceberg", `TBLPROPERTIES (${properties})`) + singles(1));
+    await appendCopies(table, 101);
     expect(await rulesOf(table)).not.toContain("stale-metadata-files");
     await expectFixed(table, "many-manifests", /has 102 manifests, where about 1 would do/);
     await expectFixed(table, "many-snapshots", /keeps 102 snapshots .* keeps the newest 50/);
@@ -158,7 +182,7 @@ describe("iceberg alone", () => {
     const table = await newTable(create("iceberg") + singles(5));
     expect((await findingOf(table, "small-files")).refusal).toBeUndefined();
     const { findings } = await table.service.health(await table.metadataFile(), work);
-    expect(findings[0].refusal.message).toMatch(/metadata file/);
+    expect(findings[0].refusal.message).toContain(".metadata.json");
   });
 });
 
@@ -168,12 +192,15 @@ describe("delta alone", () => {
   test("an overdue checkpoint", async () => {
     const table = await newTable(create("delta") + commits(11));
     expect(await rulesOf(table)).toEqual([]);
-    for (const name of table.files()) if (name.includes("checkpoint")) rmSync(path.join(table.location, name));
+    for (const name of table.files())
+      if (name.includes("checkpoint")) rmSync(path.join(table.location, name));
     await expectFixed(table, "checkpoint-overdue", /^11 commits .* every 10/);
   });
 
   test("a log that has outlived its retention", async () => {
-    const table = await newTable(create("delta", "TBLPROPERTIES ('delta.checkpointInterval' = '101')") + commits(102));
+    const table = await newTable(
+      create("delta", "TBLPROPERTIES ('delta.checkpointInterval' = '101')") + commits(102),
+    );
     expect(await rulesOf(table)).toEqual([]);
     backdate(path.join(table.location, "_delta_log"), 32);
     await expectFixed(table, "stale-metadata-files", /^101 metadata files/);

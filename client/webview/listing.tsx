@@ -1,0 +1,30 @@
+import type { JSX } from "preact";
+import type { Cell, ResultSet } from "../../server/protocol";
+import { bytesText } from "../text";
+import { fullText } from "./grid/cells";
+
+/** A figure as people read it, where `label` says that it is a size. */
+export function figureText(cell: Cell, label: string): string {
+  const isSize = /bytes|^size$/.test(label) && /^\d+$/.test(fullText(cell));
+  return isSize ? bytesText(Number(cell)) : fullText(cell);
+}
+
+/** Rows for a narrow place: the first cell of each, and the others in small print beneath it. */
+export function Listing({ columns, rows }: ResultSet): JSX.Element {
+  return (
+    <ol class="listing">
+      {rows.map(([first = null, ...rest]) => (
+        <li>
+          <span class="listing-name">{fullText(first)}</span>
+          <span class="muted">
+            {rest
+              .flatMap((cell, index) =>
+                cell === null ? [] : figureText(cell, columns[index + 1]?.name ?? ""),
+              )
+              .join(" · ")}
+          </span>
+        </li>
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,93 @@
+import type { JSX } from "preact";
+import type { RowCount } from "../../server/protocol";
+import { countText, selectorText } from "../text";
+import type { TableScreen } from "../views/messages";
+import { ExportButton, FailureNotice, Icon, IconButton, Notice } from "./controls";
+import { call, send } from "./extension";
+import { FilterBox } from "./filter-box";
+import { Sheet } from "./grid/sheet";
+import { useAnswer } from "./use-answer";
+import { useRows } from "./use-rows";
+
+interface RowsPanelProps {
+  readonly screen: TableScreen;
+  readonly isHidden: boolean;
+}
+
+export function RowsPanel({ screen, isHidden }: RowsPanelProps): JSX.Element {
+  const { at, filter = "", revision } = screen;
+  const query = { at, filter: filter === "" ? undefined : filter };
+  const { count, failure, versionId, retry, ...sheet } = useRows({
+    source: JSON.stringify(at ?? null),
+    filter,
+    revision,
+    load: (page, signal) => call("rows", { ...query, ...page }, signal),
+    count: (signal) => call("count", query, signal),
+  });
+
+  return (
+    <section role="tabpanel" aria-label="Rows" class="page" inert={isHidden}>
+      <header class="toolbar">
+        <button class="version" title="Choose a version to view" onClick={() => send("pickVersion", null)}>
+          <Icon name="history" />
+          <span>{selectorText(at, screen.versionNoun)}</span>
+          <Icon name="chevron-down" />
+        </button>
+        <FilterBox
+          filter={filter}
+          failure={failure}
+          onApply={(text) => send("setFilter", { filter: text })}
+        />
+        <IconButton icon="play" label="Run SQL" onClick={() => send("runSql", null)} />
+        <ExportButton onClick={() => send("exportRows", { ...query, sort: sheet.sort })} />
+      </header>
+      {at !== undefined && versionId !== undefined && <PastNotice screen={screen} id={versionId} />}
+      {failure !== undefined && <FailureNotice failure={failure} onRetry={retry} />}
+      <Sheet
+        {...sheet}
+        status={failure === undefined ? statusText(count) : ""}
+        whenEmpty={
+          failure !== undefined ? "" : filter === "" ? "There are no rows." : "No rows match the filter."
+        }
+      />
+    </section>
+  );
+}
+
+function statusText(count: RowCount | undefined): string {
+  if (count === undefined) return "Counting…";
+  const { rows, filesRead, filesTotal } = count;
+  const files =
+    filesTotal === undefined
+      ? countText(filesRead, "file")
+      : `${filesRead.toLocaleString("en-US")} of ${countText(filesTotal, "file")}`;
+  return `${countText(rows, "row")} · ${files} read`;
+}
+
+/** Shown for any version but the current one, however it was chosen. */
+function PastNotice({
+  screen,
+  id,
+}: {
+  readonly screen: TableScreen;
+  readonly id: string;
+}): JSX.Element | null {
+  const answer = useAnswer((signal) => call("version", { id }, signal), [id, screen.revision]);
+  const version = answer?.value;
+  if (answer === undefined || version?.isCurrent === true) return null;
+  const actions = (
+    <>
+      {screen.rollBackTitle !== undefined && (
+        <button onClick={() => send("rollBack", { id })}>{screen.rollBackTitle}…</button>
+      )}
+      {screen.canTag && <button onClick={() => send("createTag", { id })}>Tag…</button>}
+      <button onClick={() => send("showCurrent", null)}>View Current</button>
+    </>
+  );
+  return (
+    <Notice severity="warning" icon="history" actions={actions}>
+      <strong>This is not the current version.</strong> {screen.versionNoun} {id}
+      {version && `: ${version.operation}, ${version.when}`}
+    </Notice>
+  );
+}

@@ -1,0 +1,126 @@
+// Why the disk holds more than the current version, in words.
+import type { ComponentChildren, JSX } from "preact";
+import type { Amount, Ledger } from "../../../server/protocol";
+import { FORMATS } from "../../formats";
+import { bytesText, countText, durationText, instantText } from "../../text";
+import type { Maintenance, StorageTraits } from "../../views/messages";
+import { send } from "../extension";
+
+interface Props {
+  readonly ledger: Ledger;
+  readonly traits: StorageTraits;
+}
+
+const amountText = ({ files, bytes }: Amount): string => `${countText(files, "file")} (${bytesText(bytes)})`;
+
+function Action({
+  run,
+  label,
+  children,
+}: {
+  run: Maintenance;
+  label?: string;
+  children: string;
+}): JSX.Element {
+  return (
+    <button aria-label={label} onClick={() => send("maintain", run)}>
+      {children}
+    </button>
+  );
+}
+
+function Reason(props: {
+  category: string;
+  actions?: ComponentChildren;
+  children: ComponentChildren;
+}): JSX.Element {
+  return (
+    <li>
+      <span class={`swatch ${props.category}`} />
+      <span class="reason">{props.children}</span>
+      {props.actions}
+    </li>
+  );
+}
+
+export function Reasons({ ledger, traits: { format, refusals } }: Props): JSX.Element {
+  const { categories, refs, oldOrphans, orphanAgeMs, quarantine, filesOutside } = ledger;
+  const { live, deletes, history, orphans, metadata } = categories;
+  const { expiry, sweep, versionNoun } = FORMATS[format];
+  const noun = versionNoun.toLowerCase();
+  const current = { files: live.files + deletes.files, bytes: live.bytes + deletes.bytes };
+  return (
+    <section class="reasons">
+      <h2>Why the disk holds more than the current {noun}</h2>
+      <p>
+        The current {noun} uses {amountText(current)}, and the folder holds{" "}
+        {amountText({ files: ledger.totalFiles, bytes: ledger.totalBytes })}. No commit deletes a data file,
+        so <strong>compaction frees nothing until {expiry.noun}</strong>: it writes new files, and earlier{" "}
+        {noun}s keep the old ones.
+      </p>
+      <ul>
+        {history.files > 0 && (
+          <Reason category="history">
+            Earlier {noun}s keep {amountText(history)}, for time travel.
+          </Reason>
+        )}
+        {refs.map(({ name, type, onlyBytes, ...amount }) => (
+          <Reason
+            category="refs"
+            actions={
+              refusals["drop-ref"] === undefined && (
+                <Action
+                  run={{ name: type === "tag" ? "dropTag" : "dropBranch", ref: name }}
+                  label={`Drop ${name}`}
+                >
+                  Drop…
+                </Action>
+              )
+            }
+          >
+            The {type} <strong>{name}</strong> keeps {amountText(amount)}, which expiry leaves alone.
+            {onlyBytes < amount.bytes &&
+              ` Other tags or branches also keep ${bytesText(amount.bytes - onlyBytes)} of that.`}
+          </Reason>
+        ))}
+        <Reason category="metadata">Metadata takes {amountText(metadata)}. Each commit adds to it.</Reason>
+        {orphans.files > 0 && (
+          <Reason
+            category="orphans"
+            actions={
+              oldOrphans.files > 0 &&
+              refusals[sweep.kind] === undefined && <Action run={{ name: sweep.command }}>Remove…</Action>
+            }
+          >
+            No {noun} uses {amountText(orphans)}.{" "}
+            {oldOrphans.files < orphans.files &&
+              `Clean-up spares the ${(orphans.files - oldOrphans.files).toLocaleString("en-US")} from the last ${durationText(orphanAgeMs)}, which a writer may still commit.`}
+          </Reason>
+        )}
+        {quarantine.map(({ id: batch, createdMs, ...amount }) => (
+          <Reason
+            category="quarantine"
+            actions={
+              <>
+                {refusals["restore-quarantine"] === undefined && (
+                  <Action run={{ name: "restoreQuarantine", batch }}>Restore…</Action>
+                )}
+                {refusals["purge-quarantine"] === undefined && (
+                  <Action run={{ name: "purgeQuarantine", batch }}>Purge…</Action>
+                )}
+              </>
+            }
+          >
+            The quarantine holds {amountText(amount)} from {instantText(createdMs)}, until you purge or
+            restore that batch.
+          </Reason>
+        ))}
+      </ul>
+      {filesOutside > 0 && (
+        <p class="muted">
+          Not counted: {countText(filesOutside, "file")} that the table uses outside its folder.
+        </p>
+      )}
+    </section>
+  );
+}
