@@ -41,8 +41,8 @@ export class HealthView implements vscode.TreeDataProvider<HealthRow>, vscode.Di
 
   async reveal(entry: TableEntry): Promise<readonly HealthFinding[]> {
     if (this.tables.listed(entry.location) === undefined) await this.tables.add([entry]);
-    const { findings = [], failure } = await this.check(entry.location);
     await this.view.reveal(this.rootOf(entry), { expand: true, focus: true });
+    const { findings = [], failure } = await this.check(entry.location);
     if (failure !== undefined) throw refused(failure.code, failure);
     return findings;
   }

@@ -1,7 +1,7 @@
 // Takes the pictures in docs/images/ from the packaged extension and the demo warehouse.
 // Arguments, if any, name the pictures to take.
 import assert from "node:assert/strict";
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { cli, root } from "../../scripts/project.mjs";
 import { commandLine } from "./rig/cli.mjs";
@@ -111,19 +111,16 @@ const SCENES = {
     await commandLine(cli).sql(orders, "CALL system.rewrite_data_files('t')");
     await ui.showTables();
     await ui.choose(ui.node(/^salaries/), "Show Health");
+    await ui.finding(/^orders healthy/).waitFor();
     await ui.choose(ui.node(/^orders/), "Show Storage");
     await ui.tab.getByRole("slider", { name: "Retention" }).press("End");
     await ui.tab.getByText(/loses \d+ snapshots/).waitFor();
   },
 
   async repair(ui, warehouse) {
-    const data = path.join(warehouse, "sales/orders/data");
-    rmSync(
-      path.join(
-        data,
-        readdirSync(data, { recursive: true }).findLast((name) => name.endsWith(".parquet")),
-      ),
-    );
+    const orders = path.join(warehouse, "sales/orders");
+    const [[file]] = await commandLine(cli).sql(orders, "SELECT max(file_path) FROM t.files");
+    rmSync(file.replace(/^file:/, ""));
     await ui.showTables();
     await ui.choose(ui.node(/^orders/), "Repair Table");
     await ui.preview.getByRole("button", { name: "Apply" }).waitFor();

@@ -6,7 +6,8 @@ import { chromium } from "playwright-core";
 import which from "which";
 import { startCodeServer } from "../../../scripts/code-server.mjs";
 
-export const PATIENCE_MS = 30_000;
+/** A busy machine may need more. */
+export const PATIENCE_MS = Number(process.env.LAKESCOPE_PATIENCE_MS ?? 30_000);
 
 const SETTINGS = {
   "extensions.ignoreRecommendations": true,
