@@ -69,7 +69,7 @@ test("a menu leaves out the changes that the table refuses", () => {
   const node = { nodeType: "table", table };
   expect(offers(node)).toContain("compact");
   expect(offers(node, { compact: { message: "No.", remedy: "" } })).toEqual(
-    offers(node).filter((name) => name !== "compact"),
+    offers(node).filter((name) => CHANGES[name]?.kind !== "compact"),
   );
 });
 

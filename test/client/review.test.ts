@@ -61,19 +61,32 @@ test("a failure that the server reports stays a failure", async () => {
   await expect(reviewing({ apply }).result).rejects.toThrow("The disk is full.");
 });
 
-test.each([true, false])("a preview's offer leads back to a new plan only if it is done: %s", async (isDone) => {
-  const offer = { title: "Tag", operations: [{ kind: "create-ref" }] };
-  const [apply, takeOffer] = [vi.fn(async () => ({ kind: "committed" })), vi.fn(async () => isDone)];
-  const { result, discarded } = reviewing({ answers: ["offer", true], apply, preview: { offer }, takeOffer });
-  await Promise.allSettled([result]);
-  expect(takeOffer).toHaveBeenCalledWith(offer.operations);
-  expect(discarded()).toEqual(["lakescope/discard first"]);
-  expect(apply.mock.calls.map(([, , { planId }]) => planId)).toEqual(isDone ? ["second"] : []);
-});
+test.each([true, false])(
+  "a preview's offer leads back to a new plan only if it is done: %s",
+  async (isDone) => {
+    const offer = { title: "Tag", operations: [{ kind: "create-ref" }] };
+    const [apply, takeOffer] = [vi.fn(async () => ({ kind: "committed" })), vi.fn(async () => isDone)];
+    const { result, discarded } = reviewing({
+      answers: ["offer", true],
+      apply,
+      preview: { offer },
+      takeOffer,
+    });
+    await Promise.allSettled([result]);
+    expect(takeOffer).toHaveBeenCalledWith(offer.operations);
+    expect(discarded()).toEqual(["lakescope/discard first"]);
+    expect(apply.mock.calls.map(([, , { planId }]) => planId)).toEqual(isDone ? ["second"] : []);
+  },
+);
 
 test("a list of files to remove is shown even to a command that was told not to ask", async () => {
   const apply = vi.fn();
-  const { result } = reviewing({ answers: [false], apply, args: { confirm: false }, preview: { listing: {} } });
+  const { result } = reviewing({
+    answers: [false],
+    apply,
+    args: { confirm: false },
+    preview: { listing: {} },
+  });
   await expect(result).rejects.toThrow("Cancelled.");
   expect(apply).not.toHaveBeenCalled();
 });

@@ -16,7 +16,10 @@ let table;
 
 /** The size of every file in the table's folder. */
 function onDisk() {
-  const entries = readdirSync(table, { recursive: true }).map((name) => [name, statSync(path.join(table, name))]);
+  const entries = readdirSync(table, { recursive: true }).map((name) => [
+    name,
+    statSync(path.join(table, name)),
+  ]);
   return new Map(entries.filter(([, info]) => info.isFile()).map(([name, { size }]) => [name, size]));
 }
 
@@ -47,7 +50,7 @@ afterAll(() => editor?.stop());
 
 test("compacts from the Health view: one live file, the same rows, and more bytes on disk", async () => {
   const before = sum(onDisk().values());
-  await ui.choose(ui.node(/^events/), "Show Health");
+  await ui.choose(ui.node(/^events Iceberg/), "Show Health");
   await ui.fix(/^30 small files/);
   expect(await ui.apply()).toContain("Rewrite 30 of 30 data files");
   await ui.finding(/^events healthy/).waitFor();
@@ -69,7 +72,10 @@ test("the Storage tab explains why the disk holds more than the snapshot", async
 
 test("expires by the slider: the tag still reads, and the bytes deleted are those shown", async () => {
   const before = onDisk();
-  const [effect, button] = [ui.tab.locator(".effect"), ui.tab.getByRole("button", { name: "Preview Expiry" })];
+  const [effect, button] = [
+    ui.tab.locator(".effect"),
+    ui.tab.getByRole("button", { name: "Preview Expiry" }),
+  ];
   expect(await button.isDisabled()).toBe(true);
   await ui.tab.getByRole("slider", { name: "Retention" }).press("End");
   await effect.getByText("loses 29 snapshots").waitFor();
@@ -125,5 +131,7 @@ test("Maintain Table offers a tag and ends with a report, and Purge finishes the
   await ui.apply();
   await filesIn("Quarantine", 0);
   await expectWholeFolder();
-  expect(parquetFiles().filter((name) => /old|fresh/.test(name))).toEqual([path.join("data", "fresh.parquet")]);
+  expect(parquetFiles().filter((name) => /old|fresh/.test(name))).toEqual([
+    path.join("data", "fresh.parquet"),
+  ]);
 });

@@ -108,13 +108,13 @@ const SCENES = {
 
   async storage(ui, warehouse) {
     const orders = path.join(warehouse, "sales/orders");
-    await commandLine(cli).sql(orders, "CALL system.rewrite_data_files('t')");
+    await commandLine(cli).sql(orders, "CALL system.rewrite_data_files('t', where => 'order_id <= 102000')");
     await ui.showTables();
-    await ui.choose(ui.node(/^salaries/), "Show Health");
-    await ui.finding(/^orders healthy/).waitFor();
+    await ui.choose(ui.node(/^orders Iceberg/), "Show Health");
+    await ui.finding(/small files/).waitFor();
     await ui.choose(ui.node(/^orders/), "Show Storage");
     await ui.tab.getByRole("slider", { name: "Retention" }).press("End");
-    await ui.tab.getByText(/loses \d+ snapshots/).waitFor();
+    await ui.tab.getByText(/loses \d+ snapshots/).hover();
   },
 
   async repair(ui, warehouse) {
@@ -122,7 +122,7 @@ const SCENES = {
     const [[file]] = await commandLine(cli).sql(orders, "SELECT max(file_path) FROM t.files");
     rmSync(file.replace(/^file:/, ""));
     await ui.showTables();
-    await ui.choose(ui.node(/^orders/), "Repair Table");
+    await ui.choose(ui.node(/^orders Iceberg/), "Repair Table");
     await ui.preview.getByRole("button", { name: "Apply" }).waitFor();
     await ui.page.locator(".view-line", { hasText: "last-sequence-number" }).last().waitFor();
   },

@@ -7,7 +7,9 @@ import { newTable, work } from "../support/tables";
 const insert = (count) => "INSERT INTO t VALUES (1);".repeat(count);
 
 async function health({ service, location }, options) {
-  const [out, err] = [process.stdout, process.stderr].map((stream) => vi.spyOn(stream, "write").mockReturnValue(true));
+  const [out, err] = [process.stdout, process.stderr].map((stream) =>
+    vi.spyOn(stream, "write").mockReturnValue(true),
+  );
   try {
     const status = await runHealth(service, location, options, work);
     const [stdout, stderr] = [out, err].map(({ mock }) => mock.calls.map(([text]) => text).join(""));
@@ -39,7 +41,9 @@ describe.each(["iceberg", "delta"])("%s", (format) => {
 
     const { status, stdout } = await health(table, { json: true });
     const { findings, storage } = JSON.parse(stdout);
-    const folderBytes = table.files().reduce((sum, name) => sum + statSync(path.join(table.location, name)).size, 0);
+    const folderBytes = table
+      .files()
+      .reduce((sum, name) => sum + statSync(path.join(table.location, name)).size, 0);
     expect(status).toBe(0);
     expect(findings[0]).toMatchObject({ rule: "small-files", severity: "info", fix: expect.any(String) });
     expect(storage).toMatchObject({ totalBytes: folderBytes, categories: { orphans: 5000, history: 0 } });

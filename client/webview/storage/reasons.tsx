@@ -80,7 +80,7 @@ export function Reasons({ ledger, traits: { format, refusals } }: Props): JSX.El
           >
             The {type} <strong>{name}</strong> keeps {amountText(amount)}, which expiry leaves alone.
             {onlyBytes < amount.bytes &&
-              ` Other tags or branches also keep ${bytesText(amount.bytes - onlyBytes)} of that.`}
+              ` It shares ${onlyBytes === 0 ? "them all" : bytesText(amount.bytes - onlyBytes)} with others.`}
           </Reason>
         ))}
         <Reason category="metadata">Metadata takes {amountText(metadata)}. Each commit adds to it.</Reason>

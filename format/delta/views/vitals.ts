@@ -13,7 +13,7 @@ import { groupBy, sumOf } from "../../collections";
 import { mapConcurrently } from "../../concurrency";
 import { present } from "../../errors";
 import type { Work } from "../../plan";
-import { checkpointInterval, intervalMs, targetFileBytes } from "../commit/settings";
+import { checkpointInterval, logRetentionMs, targetFileBytes } from "../commit/settings";
 import { type Action, type LogFile, type TableMetadata, actionsOf, isEnabled } from "../log/actions";
 import { logFile } from "../log/listing";
 import { supports } from "../log/protocol";
@@ -103,9 +103,8 @@ async function recentCommits(
 
 /** The commits before the newest checkpoint that is past the log's retention. */
 async function staleCommits({ storage, root, listing, snapshot }: DeltaSource): Promise<number> {
-  const retention = snapshot.metadata.configuration.get("delta.logRetentionDuration") ?? "30 days";
   // Clean-up rounds its cutoff down to a whole day.
-  const cutoffMs = Date.now() - (intervalMs(retention) ?? Infinity) - DAY_MS;
+  const cutoffMs = Date.now() - logRetentionMs(snapshot.metadata) - DAY_MS;
   let start = 0;
   for (const { version } of listing.checkpoints.toReversed()) {
     if (((await storage.stat(logFile(root, version, "json")))?.modifiedMs ?? 0) > cutoffMs) break;

@@ -82,7 +82,11 @@ describe.each(FORMATS)("%s", (format) => {
     expect(await rulesOf(table)).toEqual([]);
     await table.run(singles(2));
     const [small, rising] = await findingsOf(table);
-    expect(small).toMatchObject({ rule: "small-files", message: expect.stringMatching(/^6 of 6 /), fix: rising.fix });
+    expect(small).toMatchObject({
+      rule: "small-files",
+      message: expect.stringMatching(/^6 of 6 /),
+      fix: rising.fix,
+    });
     await expectFixed(table, "files-to-open-rising", /rose from [01] to 6 in [56] commits/);
     expect(await rulesOf(table)).toEqual([]);
   });
