@@ -1,16 +1,15 @@
 import { randomUUID } from "node:crypto";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir, totalmem } from "node:os";
 import path from "node:path";
-import {
-  type DuckDBConnection,
-  type DuckDBDataChunk,
-  DuckDBInstance,
-  type DuckDBType,
-  type DuckDBValue,
+import type {
+  DuckDBConnection,
+  DuckDBDataChunk,
+  DuckDBScalarFunction,
+  DuckDBType,
+  DuckDBValue,
 } from "@duckdb/node-api";
-import { TableError, invalid, messageOf } from "../errors";
+import { TableError, messageOf } from "../errors";
 import type { Plan, Scope, Work } from "../plan";
+import { borrowDatabase, closeDatabase, returnDatabase } from "./database";
 
 const INTERRUPT_INTERVAL_MS = 50;
 
@@ -37,6 +36,7 @@ export interface Session extends AsyncDisposable {
   /** The one number that a query returns. */
   count(sql: string): Promise<number>;
   stream(sql: string): Promise<StreamedResult>;
+  define(scalarFunction: DuckDBScalarFunction): void;
   /** A name that no other table of this session has. */
   uniqueName(purpose: string): string;
   /** A path that nothing else uses. It is deleted with the session. */
@@ -79,34 +79,17 @@ function engineError(error: unknown): TableError {
   return new TableError({ code: "invalid", message, remedy, cause: error });
 }
 
-/** Beyond this DuckDB spills to disk. It overshoots, and shares the machine with an editor, so it gets half. */
-function memoryLimit(): string {
-  const asked = process.env.LAKESCOPE_MEMORY_LIMIT?.trim() ?? "";
-  if (asked === "")
-    return `${Math.floor(Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2)}B`;
-  const [, amount, unit] = /^([1-9]\d{0,5})\s*([MG])i?B$/i.exec(asked) ?? [];
-  if (amount === undefined || unit === undefined)
-    throw invalid(`LAKESCOPE_MEMORY_LIMIT cannot be ${asked}.`, "Give a size such as 512MB or 4GB.");
-  return `${amount}${unit}iB`;
-}
-
 export async function openSession(signal: AbortSignal, scope: Scope = {}): Promise<Session> {
-  const limit = memoryLimit();
-  const scratch = await mkdtemp(path.join(tmpdir(), "lakescope-"));
-  const instance = await DuckDBInstance.create(":memory:", {
-    // With these threads, a Parquet COPY that fails or is interrupted now and then never returns.
-    async_threads: "0",
-    autoinstall_known_extensions: "false",
-    autoload_known_extensions: "false",
-    memory_limit: limit,
-    temp_directory: path.join(scratch, "spill"),
-  });
-  const connection = await instance.connect();
+  const database = await borrowDatabase();
+  const { connection, scratch } = database;
+  let isReusable = true;
   let names = 0;
+  let running = 0;
   const closing = new AbortController();
 
   async function guarded<T>(work: () => Promise<T>): Promise<T> {
     const { signal } = session;
+    if (closing.signal.aborted) throw new Error("The session has closed");
     signal.throwIfAborted();
     // An interrupt that comes just before the statement starts is lost, so it is repeated.
     const watcher = setInterval(() => {
@@ -114,13 +97,16 @@ export async function openSession(signal: AbortSignal, scope: Scope = {}): Promi
       else if (session.onProgress !== undefined)
         session.onProgress(Math.max(0, connection.progress.percentage / 100));
     }, INTERRUPT_INTERVAL_MS);
+    running++;
     try {
       return await work();
     } catch (error) {
+      isReusable = false;
       signal.throwIfAborted();
       throw error instanceof TableError ? error : engineError(error);
     } finally {
       clearInterval(watcher);
+      running--;
     }
   }
 
@@ -151,19 +137,21 @@ export async function openSession(signal: AbortSignal, scope: Scope = {}): Promi
       }
       return { names: result.columnNames(), types: result.columnTypes(), chunks: chunks() };
     },
+    define(scalarFunction) {
+      // DuckDB cannot forget a function.
+      isReusable = false;
+      connection.registerScalarFunction(scalarFunction);
+    },
     uniqueName: (purpose) => `lakescope_${purpose}_${names++}`,
     scratchPath: () => path.join(scratch, randomUUID()),
     async [Symbol.asyncDispose]() {
-      connection.closeSync();
-      instance.closeSync();
+      if (closing.signal.aborted) return;
+      const isIdle = running === 0 && !session.signal.aborted;
+      const released = (isReusable && isIdle ? returnDatabase : closeDatabase)(database);
       closing.abort();
-      await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
+      await released;
     },
   };
-  await connection.run(
-    `SET TimeZone = 'UTC'; SET Calendar = 'gregorian';
-     SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET lock_configuration = true`,
-  );
   return session;
 }
 

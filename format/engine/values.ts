@@ -107,7 +107,7 @@ export async function defineFunction(
 ): Promise<string> {
   const name = session.uniqueName("function");
   const { types } = await session.stream(`SELECT ${literal(resultType, null)}`);
-  session.connection.registerScalarFunction(
+  session.define(
     duck.DuckDBScalarFunction.create({
       name,
       parameterTypes: [duck.ANY],

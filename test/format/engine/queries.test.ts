@@ -1,5 +1,6 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
+import { openSession } from "../../../format/engine/session";
 import { localStorage } from "../../../format/storage/local";
 import { dataFiles, deletePositions } from "../../support/deletes";
 import { newTable, signal, tableAt, temporaryFolder } from "../../support/tables";
@@ -126,4 +127,21 @@ test("DESCRIBE and SHOW read the metadata", async () => {
   expect(await table.rows("SHOW TBLPROPERTIES t")).toEqual([["write.parquet.compression-codec", "zstd"]]);
   expect(await table.rows("DESCRIBE HISTORY t")).toHaveLength(6);
   expect(await table.value("DESCRIBE DETAIL t")).toBe("iceberg");
+});
+
+test("a session finds nothing of the one before it", async () => {
+  let scratch, connection;
+  {
+    await using first = await openSession(signal);
+    [scratch, connection] = [first.scratchPath(), first.connection];
+    await first.run(`CREATE TABLE kept AS SELECT 1 AS n; COPY kept TO '${scratch}' (FORMAT parquet); BEGIN`);
+  }
+  await using second = await openSession(signal);
+  await using third = await openSession(signal);
+  expect([second.connection === connection, third.connection === connection]).toEqual([true, false]);
+  await second.run("BEGIN");
+  expect([await second.count("SELECT count(*) FROM duckdb_tables()"), existsSync(scratch)]).toEqual([
+    0,
+    false,
+  ]);
 });

@@ -1,0 +1,93 @@
+// Starting DuckDB takes longer than most requests do, so the last one that was used is emptied and kept for a moment.
+import { rmSync } from "node:fs";
+import { mkdtemp, readdir, rm } from "node:fs/promises";
+import { tmpdir, totalmem } from "node:os";
+import path from "node:path";
+import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
+import { invalid } from "../errors";
+
+const IDLE_MS = 10_000;
+/** Everything that a session makes goes in here, so that it can all be dropped at once. */
+const FRESH_CATALOG = "ATTACH ':memory:' AS lakescope; USE lakescope";
+
+/** In memory, and used by one session at a time. */
+export interface Database {
+  readonly instance: DuckDBInstance;
+  readonly connection: DuckDBConnection;
+  readonly scratch: string;
+  readonly memoryLimit: string;
+}
+
+let idle: { readonly database: Database; readonly timer: NodeJS.Timeout } | undefined;
+
+/** Beyond this DuckDB spills to disk. It overshoots, and shares the machine with an editor, so it gets half. */
+function memoryLimit(): string {
+  const asked = process.env.LAKESCOPE_MEMORY_LIMIT?.trim() ?? "";
+  if (asked === "")
+    return `${Math.floor(Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2)}B`;
+  const [, amount, unit] = /^([1-9]\d{0,5})\s*([MG])i?B$/i.exec(asked) ?? [];
+  if (amount === undefined || unit === undefined)
+    throw invalid(`LAKESCOPE_MEMORY_LIMIT cannot be ${asked}.`, "Give a size such as 512MB or 4GB.");
+  return `${amount}${unit}iB`;
+}
+
+function takeIdle(): Database | undefined {
+  const taken = idle;
+  idle = undefined;
+  clearTimeout(taken?.timer);
+  return taken?.database;
+}
+
+export async function closeDatabase({ instance, connection, scratch }: Database): Promise<void> {
+  connection.closeSync();
+  instance.closeSync();
+  await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
+}
+
+async function closeIdle(): Promise<void> {
+  const database = takeIdle();
+  if (database !== undefined) await closeDatabase(database);
+}
+
+process.once("exit", () => idle && rmSync(idle.database.scratch, { recursive: true, force: true }));
+
+export async function borrowDatabase(): Promise<Database> {
+  const limit = memoryLimit();
+  const kept = takeIdle();
+  if (kept?.memoryLimit === limit) return kept;
+  if (kept !== undefined) await closeDatabase(kept);
+
+  const scratch = await mkdtemp(path.join(tmpdir(), "lakescope-"));
+  const instance = await DuckDBInstance.create(":memory:", {
+    // With these threads, a Parquet COPY that fails or is interrupted now and then never returns.
+    async_threads: "0",
+    autoinstall_known_extensions: "false",
+    autoload_known_extensions: "false",
+    // A file may have changed by the next request, and a partial copy may have been filled in.
+    enable_external_file_cache: "false",
+    memory_limit: limit,
+    temp_directory: path.join(scratch, "spill"),
+  });
+  const connection = await instance.connect();
+  await connection.run(
+    `${FRESH_CATALOG}; SET TimeZone = 'UTC'; SET Calendar = 'gregorian';
+     SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET lock_configuration = true`,
+  );
+  return { instance, connection, scratch, memoryLimit: limit };
+}
+
+/** Returns false if it has spilled, and so has grown too large to be worth keeping. */
+async function empty({ connection, scratch }: Database): Promise<boolean> {
+  const names = await readdir(scratch);
+  if (names.includes("spill")) return false;
+  await connection.run("ROLLBACK").catch(() => undefined);
+  await connection.run(`USE memory; DETACH lakescope; ${FRESH_CATALOG}`);
+  for (const name of names) await rm(path.join(scratch, name), { recursive: true, force: true });
+  return true;
+}
+
+export async function returnDatabase(database: Database): Promise<void> {
+  const isEmpty = await empty(database).catch(() => false);
+  if (!isEmpty || idle !== undefined) return closeDatabase(database);
+  idle = { database, timer: setTimeout(() => void closeIdle(), IDLE_MS).unref() };
+}
