@@ -54,7 +54,10 @@ export async function planSteps(
     for (const step of steps) await step.plan[Symbol.asyncDispose]();
   };
   try {
-    for (const [title, change] of changesOf(table, maintain)) {
+    for (const [title, asked] of changesOf(table, maintain)) {
+      // A tag, which the expiry cannot see yet, keeps what the compaction would let go.
+      const afterCompaction = maintain.tag === undefined && steps.at(-1)?.plan.preview.changesTable === true;
+      const change = asked.kind === "expire-snapshots" ? { ...asked, afterCompaction } : asked;
       // A table that forbids one job still needs the others, but none may run without a tag that was asked for.
       const forbidden = change.kind === "create-ref" ? undefined : table.refusal(change.kind);
       steps.push({ title, plan: forbidden === undefined ? await plan(change) : skipped(forbidden) });

@@ -201,6 +201,8 @@ export const operationSchema = z.discriminatedUnion("kind", [
     olderThan: timestamp.optional(),
     retainLast: positive.optional(),
     snapshotIds: z.array(snapshotId).readonly().optional(),
+    /** Also previews what a default compaction that commits first would let go. */
+    afterCompaction: z.boolean().optional(),
   }),
   /** `location` is a folder under the table, to look only there. */
   kind("remove-orphans", { ...sweeping, olderThan: timestamp.optional(), location: z.string().optional() }),

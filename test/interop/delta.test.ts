@@ -1,5 +1,6 @@
 // The suites share one file so that Spark starts once. Choose among them with `-t`.
 import { describe } from "vitest";
+import { compactionTests } from "./delta/compaction";
 import { concurrencyTests } from "./delta/concurrency";
 import { edgeTests } from "./delta/edges";
 import { expressionTests } from "./delta/expressions";
@@ -23,4 +24,5 @@ describe("edges", () => edgeTests(lake));
 describe("foreign tables", () => foreignTests(lake));
 describe("expressions", () => expressionTests(lake));
 describe("concurrency", () => concurrencyTests(lake));
+describe("compaction", () => compactionTests(lake));
 describe("limits of other engines", () => limitTests(lake));

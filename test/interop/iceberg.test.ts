@@ -1,6 +1,7 @@
 // The suites share one file so that Spark starts once. Choose among them with `-t`.
 import { describe } from "vitest";
 import { branchTests } from "./iceberg/branches";
+import { compactionTests } from "./iceberg/compaction";
 import { deleteTests } from "./iceberg/deletes";
 import { foreignTests } from "./iceberg/foreign";
 import { historyTests } from "./iceberg/history";
@@ -30,4 +31,5 @@ describe("format version 3", () => v3Tests(lake));
 describe("branches", () => branchTests(lake));
 describe("adoption", () => adoptionTests(lake));
 describe("foreign files", () => foreignTests(lake));
+describe("compaction", () => compactionTests(lake));
 describe("limits of other engines", () => limitTests(lake));

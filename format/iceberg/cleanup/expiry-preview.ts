@@ -63,6 +63,9 @@ export function previewOf(
   const holders = [...metadata.refs.keys()].filter((name) => !droppedRefs.includes(name));
   const after = (): Parameters<typeof diffOf>[1] =>
     applyUpdates(metadata, recordedPath(source, source.metadataFile), updatesOf(source, expiry));
+  // Only a compaction that is yet to run can free the current snapshot, and it may keep some manifests and deletes.
+  const isForecast = lost.some((snapshot) => snapshot === metadata.currentSnapshot);
+  const atMost = isForecast ? "at most " : "";
   const columns = {
     snapshot_id: "long",
     committed_at: "timestamptz",
@@ -70,10 +73,12 @@ export function previewOf(
     changes: "string",
   };
   return {
-    summary: `Expire ${lossText(expiry)}, and delete ${amountText(files)}.`,
+    summary: `Expire ${lossText(expiry)}, and delete ${atMost}${amountText(files)}.`,
     details: [
-      `It frees ${countText(bytesOf(files), "byte")}: ${bytesText(bytesOf(data))} in ${countText(data.length, "data or delete file")}, and the rest in metadata.`,
-      `The table keeps ${numberText(metadata.snapshots.size - lost.length)} of ${countText(metadata.snapshots.size, "snapshot")}${holders.length === 0 ? "" : `, with the heads of ${listText(holders)}`}.`,
+      `It frees ${atMost}${countText(bytesOf(files), "byte")}: ${bytesText(bytesOf(data))} in ${countText(data.length, "data or delete file")}, and the rest in metadata.`,
+      isForecast
+        ? "The snapshot that is current now is among them, once the compaction has replaced it."
+        : `The table keeps ${numberText(metadata.snapshots.size - lost.length)} of ${countText(metadata.snapshots.size, "snapshot")}${holders.length === 0 ? "" : `, with the heads of ${listText(holders)}`}.`,
       ...(outside.length === 0
         ? []
         : [`Left alone, for lying outside the table's folder: ${countText(outside.length, "file")}.`]),
@@ -84,7 +89,7 @@ export function previewOf(
       ...notes,
       ...(data.length === 0 ? [] : [SHARED_FILES]),
     ],
-    diff: lost.length > MOST_SNAPSHOTS_IN_DIFF ? undefined : diffOf(metadata.document, after()),
+    diff: isForecast || lost.length > MOST_SNAPSHOTS_IN_DIFF ? undefined : diffOf(metadata.document, after()),
     listing: listingOf("Snapshots that expire", lost, columns, (snapshot) => [
       String(snapshot.id),
       new Date(snapshot.timestampMs).toISOString(),

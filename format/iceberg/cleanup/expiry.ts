@@ -8,6 +8,8 @@ import { TableError, asTableError, invalid } from "../../errors";
 import type { OperationOf } from "../../operation";
 import { type Outcome, type Plan, type Work, unchangedPlan } from "../../plan";
 import { type Attempt, applyIntent } from "../commit/apply";
+import { readLiveFiles } from "../operations/compaction-checks";
+import { chooseGroups } from "../operations/compaction-groups";
 import type { Base } from "../operations/plans";
 import type { TableSource } from "../source";
 import { type Expiry, ensureExpirable, expiryOf, updatesOf } from "./expiring";
@@ -33,6 +35,12 @@ async function reachDespiteDamage(
     const kept = [...source.metadata.snapshots.values()].filter((snapshot) => !lost.has(snapshot));
     return { ...(await reachOf(source, work, new Map(), kept)), damage: error.message };
   }
+}
+
+async function leftByCompaction(source: TableSource, { signal }: Work): Promise<Set<string>> {
+  const { data, index } = await readLiveFiles(source, signal);
+  const rewritten = new Set(chooseGroups(source.metadata, data, index).flatMap(({ entries }) => entries));
+  return new Set(data.filter((entry) => !rewritten.has(entry)).map(({ file }) => source.resolve(file.path)));
 }
 
 /** It never throws, since the commit has landed. */
@@ -63,7 +71,7 @@ export async function planExpiry(opened: Base, change: OperationOf<typeof KIND>,
   const nowMs = Date.now();
   const policy = { nowMs, retainLast: change.retainLast, droppedRefs: agedRefs(source.metadata, nowMs) };
   ensureExpirable(source.metadata, change.snapshotIds ?? [], policy.droppedRefs);
-  const expiry = expiryOf(source.metadata, change, policy);
+  const expiry = expiryOf(source.metadata, change, { ...policy, awaitsCommit: change.afterCompaction });
   if (updatesOf(source, expiry).length === 0) {
     const summary = `No snapshot can expire: each is from ${instantText(expiry.cutoffMs)} or later, or is kept by a branch or tag.`;
     return unchangedPlan(summary, resultOf([], new Map()));
@@ -72,8 +80,10 @@ export async function planExpiry(opened: Base, change: OperationOf<typeof KIND>,
   const { damage, ...reach } = await reachDespiteDamage(source, expiry, work);
   const { roles } = reach;
   const { accounts, warnings } = await guardedAccounts(look, reach.uses, expiry.cutoffMs);
-  const files =
-    damage === undefined ? accounts.filter((file) => expiryKeepsUntil(file) < expiry.cutoffMs) : [];
+  const staying = change.afterCompaction === true ? await leftByCompaction(source, work) : undefined;
+  const isFreed = (file: Account): boolean =>
+    expiryKeepsUntil(file) < expiry.cutoffMs && staying?.has(file.location) !== true;
+  const files = damage === undefined ? accounts.filter(isFreed) : [];
   if (damage !== undefined)
     warnings.push(
       `${damage} Only expiring snapshots need it, so they go, but no file is deleted. Remove orphan files afterwards.`,

@@ -15,6 +15,8 @@ export interface Policy {
   /** In place of the table's own minimum. A branch's own still outranks it. */
   readonly retainLast?: number;
   readonly droppedRefs: readonly string[];
+  /** Judges as if the main branch had one more snapshot, made now. */
+  readonly awaitsCommit?: boolean;
 }
 
 export function snapshotAgeMs(metadata: Metadata, nowMs: number): number {
@@ -33,7 +35,7 @@ export function agedRefs(metadata: Metadata, nowMs: number): string[] {
 /** For each snapshot, the latest `older_than` that keeps it. Infinite where that makes no difference. */
 export function keptUntilOf(
   metadata: Metadata,
-  { nowMs, retainLast, droppedRefs }: Policy,
+  { nowMs, retainLast, droppedRefs, awaitsCommit }: Policy,
 ): Map<bigint, number> {
   const keptUntil = new Map<bigint, number>();
   const keep = (id: bigint, until: number): unknown =>
@@ -42,14 +44,15 @@ export function keptUntilOf(
   for (const [name, ref] of metadata.refs) {
     const head = metadata.snapshots.get(ref.snapshotId);
     if (head === undefined || droppedRefs.includes(name)) continue;
-    keep(head.id, Infinity);
+    const ahead = awaitsCommit === true && name === MAIN_BRANCH ? 1 : 0;
+    if (ahead === 0) keep(head.id, Infinity);
     if (ref.type === "tag") continue;
     const least = ref.minSnapshotsToKeep ?? retainLast ?? integerProperty(metadata, MIN_SNAPSHOTS) ?? 1;
     const ownCutoff = ref.maxSnapshotAgeMs === undefined ? undefined : nowMs - Number(ref.maxSnapshotAgeMs);
     // A branch's history ends at the first snapshot that goes, even if a clock made an earlier one look younger.
     let oldest = Infinity;
     for (const [position, { id, timestampMs }] of ancestry(metadata, head).entries()) {
-      if (position >= least) oldest = Math.min(oldest, timestampMs);
+      if (position + ahead >= least) oldest = Math.min(oldest, timestampMs);
       keep(id, ownCutoff === undefined ? oldest : oldest >= ownCutoff ? Infinity : -Infinity);
     }
   }

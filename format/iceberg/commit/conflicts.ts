@@ -119,8 +119,11 @@ export async function rowConflict(
   for (const snapshot of commits) {
     for (const entry of await changesOf(source, snapshot, signal)) {
       if (entry.status === "deleted") removers.set(fileKey(entry.file), snapshot.id);
-      // A compaction moves rows and changes none.
-      const harm = operationOf(snapshot) === "replace" ? undefined : spoils(reads, entry);
+      // A compaction changes no row, but one that moves rows to another spec puts them beyond a partition's deletes.
+      const { content, specId } = entry.file;
+      const isMovedAway =
+        entry.status === "added" && content === "data" && specId !== source.metadata.spec.id;
+      const harm = operationOf(snapshot) === "replace" && !isMovedAway ? undefined : spoils(reads, entry);
       if (harm !== undefined) unseen ??= `${commitText(source, snapshot.id)} ${harm}.`;
     }
   }

@@ -5,12 +5,11 @@ import { existsSync, readFileSync, watch } from "node:fs";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
-import { TableError } from "../../../format/errors";
-import { localStorage } from "../../../format/storage/local";
 import { CLI } from "../../support/bundles";
 import { faultsOf } from "../../support/faults";
 import { KINDS } from "../../support/kinds";
 import { tableAt, temporaryFolder, work } from "../../support/tables";
+import { FAULTS, failed, faultyStorage } from "./faulty-storage";
 import { refView } from "./model";
 import { ROUNDS, filledRig, isCommitFile, randomFrom, readView, row, saveFolder } from "./rig";
 import * as steps from "./steps";
@@ -37,58 +36,13 @@ const WRITES = {
   "add column": steps.addColumn({ key: "x", name: "x" }),
   upsert: steps.upsert([row(1, "b", 3, 21)]),
   "cherry-pick": steps.cherryPick(3),
+  cluster: steps.cluster(),
+  "rewrite deletes": steps.rewriteDeletes(),
+  "rewrite manifests": steps.rewriteManifests(),
 };
 
-const canWrite = (kind, name) =>
-  !(name === "upsert" && !/v[23]/.test(kind.name)) && !(name === "cherry-pick" && kind.format === "delta");
-
-const failure = (code) => new TableError({ code, message: "The disk failed.", remedy: "Try again." });
-const CHANGING = ["create", "overwrite", "adopt", "delete"];
-
-/** What each fault does with the call that it strikes. `state` lets it outlast that call. */
-const FAULTS = {
-  failure: { strikes: () => true, run: () => Promise.reject(failure("io")) },
-  "lost reply": {
-    strikes: (method) => CHANGING.includes(method),
-    run: (call) => call().then(() => Promise.reject(failure("uncertain"))),
-  },
-  "lost reply, then an outage": {
-    strikes: (method) => method === "create",
-    run: (call, state) => call().then(() => Promise.reject((state.outage = failure("uncertain")))),
-  },
-  "commit that lands late": {
-    strikes: (method, location) => method === "create" && isCommitFile(location),
-    run(call, state) {
-      state.pending = call;
-      return Promise.reject(failure("uncertain"));
-    },
-  },
-};
-
-/** Storage that works until `arm` is called. The fault then strikes the call of that number, of those that it can. */
-function faultyStorage() {
-  let state = {};
-  const wrap =
-    (method) =>
-    (...given) => {
-      const call = () => localStorage[method](...given);
-      if (state.outage) return Promise.reject(failure("io"));
-      if (!state.fault?.strikes(method, given[0]) || state.callsLeft-- !== 0) return call();
-      state.struck = `${method} ${given[method === "adopt" ? 1 : 0]}`;
-      return state.fault.run(call, state);
-    };
-  // Comparing folders cannot fail.
-  const methods = Object.keys(localStorage).filter((method) => method !== "isSameFolder");
-  return {
-    storage: { ...localStorage, ...Object.fromEntries(methods.map((name) => [name, wrap(name)])) },
-    arm: (fault, callsLeft) => (state = { fault, callsLeft }),
-  };
-}
-
-function failed(error) {
-  if (error instanceof TableError) return { kind: "failed" };
-  throw error;
-}
+const NEEDS = { upsert: /v[23]/, "cherry-pick": /Iceberg/, "rewrite deletes": /(v2|Delta) merge/, "rewrite manifests": /Iceberg/ };
+const canWrite = (kind, name) => NEEDS[name]?.test(kind.name) ?? true;
 
 /** Folders that differ only in random names are in the same state. */
 function shapeOf(table) {

@@ -1,6 +1,6 @@
 // Each generator gives a random step for a model, or several, or false where it has none. A run draws on them all.
 // A step's `refusal` is an error that it may meet for a reason that the model cannot see.
-import { PARTITIONINGS, rowsOf } from "./model";
+import { PARTITIONINGS, retainedOf, rowsOf } from "./model";
 import * as steps from "./steps";
 
 const { where } = steps;
@@ -32,7 +32,7 @@ export function drawing(random) {
       unique: (prefix) => `${prefix}${++count}`,
       isIceberg: model.format === "iceberg",
       canRename: model.format === "iceberg" || model.hasMapping,
-      version: below(model.versions.length),
+      version: pick(retainedOf(model)),
       /** Some with ids that the table has, and some with new ones. */
       keyedRows: () =>
         shuffled([...[...new Set([someId(), someId()])].map((id) => newRow({ id })), ...newRows()]),
@@ -126,5 +126,13 @@ export const OTHER_GENERATORS = {
       steps.insert(newRows(), pick(refs("branch"))),
       steps.cherryPick(model.versions.length),
     ],
-  "go back": ({ model, below }) => steps.goBack(Math.max(0, model.versions.length - 2 - below(5))),
+  "go back": ({ model, pick }) =>
+    retainedOf(model).length > 1 && steps.goBack(pick(retainedOf(model).slice(-6, -1))),
+
+  cluster: ({ pick }) => steps.cluster(pick([true, false])),
+  "rewrite deletes": ({ model }) => model.formatVersion !== 1 && steps.rewriteDeletes(),
+  "rewrite manifests": ({ isIceberg }) => isIceberg && steps.rewriteManifests(),
+  checkpoint: ({ isIceberg }) => !isIceberg && steps.checkpoint(),
+  expire: ({ model, below }) => model.versions.length > 15 && steps.expire(1 + below(4)),
+  "remove orphans": ({ isIceberg, pick }) => isIceberg && steps.removeOrphans(pick([true, false])),
 };

@@ -3,8 +3,8 @@ import { describe, expect, test } from "vitest";
 import { faultsOf } from "../../support/faults";
 import { KINDS } from "../../support/kinds";
 import { OTHER_GENERATORS, ROW_GENERATORS, drawing } from "./generators";
-import { refView, versionView } from "./model";
-import { ROUNDS, newRig, randomFrom, readView } from "./rig";
+import { refView, retainedOf, versionView } from "./model";
+import { NO_RETENTION, ROUNDS, newRig, randomFrom, readView } from "./rig";
 import * as steps from "./steps";
 
 const MAPPED = [
@@ -28,6 +28,7 @@ async function runAtRandom(rig, random) {
     if (!drawn) continue;
     waiting.splice(index, 1);
     index = -1;
+    if (drawn.deletes) await checkHistory(rig);
     try {
       for (const step of [drawn].flat()) await rig.take(step);
       taken.push(name);
@@ -48,7 +49,7 @@ async function checkLineage({ table, model, ids }) {
   );
   const [lineages, owners] = [[], new Map()];
   for (const [at, { rows, parent, formatVersion }] of model.versions.entries()) {
-    if (formatVersion < 3) continue;
+    if (formatVersion < 3 || model.lost.includes(at)) continue;
     const found = await table.rows(
       `SELECT serial, _row_id, _last_updated_sequence_number FROM t VERSION AS OF ${ids[at]}`,
     );
@@ -70,16 +71,14 @@ async function checkLineage({ table, model, ids }) {
 async function checkHistory(rig) {
   const { table, model, ids } = rig;
   expect(await readView(table)).toEqual(refView(model));
-  for (const [at, version] of model.versions.entries())
-    expect(await readView(table, `t VERSION AS OF ${ids[at]}`), `version ${at}`).toEqual(
-      versionView(version),
-    );
+  for (const at of retainedOf(model))
+    expect(await readView(table, `t VERSION AS OF ${ids[at]}`), `version ${at}`).toEqual(versionView(model.versions[at]));
   expect(await faultsOf(table)).toEqual([]);
   if (model.format === "delta") {
     expect(table.files()).toContainEqual(expect.stringContaining(".checkpoint."));
     return;
   }
-  expect((await table.snapshotIds()).toSorted()).toEqual(ids.toSorted());
+  expect((await table.snapshotIds()).toSorted()).toEqual(retainedOf(model).map((at) => ids[at]).sort());
   expect(await table.column("SELECT name FROM t.refs ORDER BY name")).toEqual(Object.keys(model.refs).sort());
   for (const ref of Object.keys(model.refs))
     expect(await readView(table, `t VERSION AS OF '${ref}'`), ref).toEqual(refView(model, ref));
@@ -91,6 +90,7 @@ describe.each(ROUNDS)("round %i", (round) => {
   test.each(KINDS.map((kind, index) => ({ ...kind, index })))("$name", async (kind) => {
     const deltaProperties = [
       ["delta.checkpointInterval", 4],
+      NO_RETENTION,
       ...((round + kind.index) % 2 === 0 ? MAPPED : []),
     ];
     const rig = await newRig(kind, kind.format === "delta" ? deltaProperties : []);

@@ -19,7 +19,7 @@ export const CORE_COLUMNS = "(serial INT, id INT NOT NULL, part STRING, amount I
 /** `rest` has `formatVersion` for Iceberg, and `hasMapping` for Delta. */
 export function emptyModel(format, rest) {
   const columns = ["serial", "id", "part", "amount"].map((key) => ({ key, name: key }));
-  const model = { format, columns, partitioning: "part", versions: [], refs: {}, ...rest };
+  const model = { format, columns, partitioning: "part", versions: [], refs: {}, lost: [], ...rest };
   return format === "delta" ? commit(model, []) : model;
 }
 
@@ -45,9 +45,12 @@ export function define(model, changes) {
   return model.format === "delta" ? commit(next, rowsOf(model)) : next;
 }
 
-/** The indexes of a version and its ancestors. */
+/** The indexes of the versions that clean-up has not taken. */
+export const retainedOf = ({ versions, lost }) => [...versions.keys()].filter((at) => !lost.includes(at));
+
+/** The indexes of a version and its ancestors, as far back as they are retained. */
 export function lineOf(model, at) {
-  return at === undefined ? [] : [at, ...lineOf(model, model.versions[at].parent)];
+  return at === undefined || model.lost.includes(at) ? [] : [at, ...lineOf(model, model.versions[at].parent)];
 }
 
 /** A row that was written before a column was added has that column's first default. */

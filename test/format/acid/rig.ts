@@ -1,6 +1,6 @@
 // A real table beside its model.
 import { createHash } from "node:crypto";
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { newTable, temporaryFolder, work } from "../../support/tables";
 import { CORE_COLUMNS, emptyModel, viewOf } from "./model";
@@ -32,6 +32,14 @@ export async function readView(table, from = "t") {
   );
 }
 
+export const NO_RETENTION = ["delta.deletedFileRetentionDuration", "interval 0 hours"];
+
+export function ageWithOrphan(table) {
+  writeFileSync(path.join(table.location, "orphan.parquet"), "left by a job that failed");
+  const longAgo = new Date(Date.now() - 30 * 86_400_000);
+  for (const file of table.files()) utimesSync(path.join(table.location, file), longAgo, longAgo);
+}
+
 /** NaN for Delta, which is so neither below nor above any version. */
 export const formatVersionOf = (kindName) => Number(/v(\d)/.exec(kindName)?.[1]);
 
@@ -53,6 +61,7 @@ export async function newRig(kind, properties = []) {
     async take(step) {
       const [sql, next] = [rig.sqlOf(step), step.effect(rig.model)];
       rig.script.push(sql);
+      if (step.agesFiles) ageWithOrphan(table);
       const { kind: outcome } = await table.run(sql);
       if (outcome === "unchanged" && step.mayDoNothing) return;
       if ((outcome === "unchanged") !== (next === rig.model))

@@ -156,13 +156,62 @@ export const overwriteStatic = (part, rows, branch = "main") =>
   );
 
 /** The model knows no files, so the product says whether there was anything to do. */
-export const compact = () => ({
-  sql: ({ format }) =>
-    format === "delta"
-      ? "OPTIMIZE t"
-      : "CALL system.rewrite_data_files('t', options => map('rewrite-all', 'true'))",
+const rewriting = (iceberg, delta) => ({
+  sql: (model) => (model.format === "delta" ? delta : iceberg)(namesOf(model)),
   effect: (model) => commit(model, rowsOf(model)),
   mayDoNothing: true,
+});
+
+const ALL = "options => map('rewrite-all', 'true')";
+
+export const compact = () =>
+  rewriting(
+    () => `CALL system.rewrite_data_files('t', ${ALL})`,
+    () => "OPTIMIZE t",
+  );
+
+export const cluster = (isZOrder = true) =>
+  rewriting(
+    ({ id, amount }) =>
+      `CALL system.rewrite_data_files('t', 'sort', '${isZOrder ? `zorder(${id}, ${amount})` : `${amount} DESC`}', ${ALL})`,
+    ({ id, amount }) => `OPTIMIZE t ZORDER BY (${id}, ${amount})`,
+  );
+
+export const rewriteDeletes = () =>
+  rewriting(
+    () => `CALL system.rewrite_position_delete_files('t', ${ALL})`,
+    () => "REORG TABLE t APPLY (PURGE)",
+  );
+
+export const rewriteManifests = () => rewriting(() => "CALL system.rewrite_manifests('t')");
+
+export const checkpoint = () => ({
+  sql: () => "CALL system.checkpoint('t')",
+  effect: (model) => ({ ...model }),
+  mayDoNothing: true,
+});
+
+/** Delta can keep only its newest version, as time is all that it goes by. It needs a retention of zero. */
+export const expire = (keep = 1) => ({
+  sql: ({ format }) =>
+    format === "delta"
+      ? "VACUUM t RETAIN 0 HOURS"
+      : `CALL system.expire_snapshots('t', TIMESTAMP '${new Date(Date.now() + 1).toISOString()}', ${keep})`,
+  effect(model) {
+    const kept = Object.values(model.refs).flatMap(({ type, at }) =>
+      lineOf(model, at).slice(0, type === "tag" || model.format === "delta" ? 1 : keep),
+    );
+    return { ...model, lost: [...model.versions.keys()].filter((at) => !kept.includes(at)) };
+  },
+  mayDoNothing: true,
+  deletes: true,
+});
+
+export const removeOrphans = (quarantine = false) => ({
+  sql: () => `CALL system.remove_orphan_files('t', quarantine => ${quarantine})`,
+  effect: (model) => ({ ...model }),
+  /** Every file is made old, so that only being in use can save it. */
+  agesFiles: true,
 });
 
 const alter = (clause, changes) => ({
