@@ -39,7 +39,7 @@ const maintenanceDue: TableRule<Subject> = {
     if (files === 0) return;
     yield {
       at,
-      message: `No version uses ${countText(files, "old file")} (${bytesText(bytes)}) in the table's folder. Such files only take space. Run ${vitals.removeOrphans}.`,
+      message: `The folder holds ${countText(files, "old file")} (${bytesText(bytes)}) that no version uses. Such files only take space. Run ${vitals.removeOrphans}.`,
     };
   },
 };

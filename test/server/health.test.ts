@@ -36,7 +36,7 @@ describe.each(["iceberg", "delta"])("%s", (format) => {
     utimesSync(orphan, 86_400, 86_400);
     expect(await lint(table)).toEqual([
       expect.stringMatching(/^info maintenance-due 5 of 5 data files .* Run (CALL|OPTIMIZE)/),
-      expect.stringMatching(/^info maintenance-due No version uses 1 old file \(4.9 KB\)/),
+      expect.stringMatching(/^info maintenance-due The folder holds 1 old file \(4.9 KB\)/),
     ]);
 
     const { status, stdout } = await health(table, { json: true });

@@ -92,7 +92,7 @@ export function Reasons({ ledger, traits: { format, refusals } }: Props): JSX.El
               refusals[sweep.kind] === undefined && <Action run={{ name: sweep.command }}>Remove…</Action>
             }
           >
-            No {noun} uses {amountText(orphans)}.{" "}
+            Orphans, which no {noun} uses, take {amountText(orphans)}.{" "}
             {oldOrphans.files < orphans.files &&
               `Clean-up spares the ${(orphans.files - oldOrphans.files).toLocaleString("en-US")} from the last ${durationText(orphanAgeMs)}, which a writer may still commit.`}
           </Reason>

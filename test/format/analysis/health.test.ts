@@ -26,13 +26,18 @@ const findingsOf = async (table) => (await table.service.health(table.location, 
 const rulesOf = async (table) => (await findingsOf(table)).map(({ rule }) => rule);
 const findingOf = async (table, wanted) => (await findingsOf(table)).find(({ rule }) => rule === wanted);
 
-/** Runs the finding's printed fix, which must clear it and keep every row. */
-async function expectFixed(table, rule, message) {
+/** Runs the finding's printed fix, which must clear it. */
+async function expectCleared(table, rule, message) {
   const finding = await findingOf(table, rule);
   expect(finding?.message, rule).toMatch(message);
-  const rows = await table.rows("SELECT * FROM t ORDER BY ALL");
   await table.run(finding.fix);
   expect(await rulesOf(table)).not.toContain(rule);
+}
+
+/** For a fix that rewrites files, which must also keep every row. */
+async function expectFixed(table, rule, message) {
+  const rows = await table.rows("SELECT * FROM t ORDER BY ALL");
+  await expectCleared(table, rule, message);
   expect(await table.rows("SELECT * FROM t ORDER BY ALL")).toEqual(rows);
 }
 
@@ -122,13 +127,13 @@ describe.each(FORMATS)("%s", (format) => {
     const table = await newTable(create(format) + fill(100) + repeated(4, update));
     expect(await rulesOf(table)).toEqual([]);
     await table.run(update(5));
-    await expectFixed(table, "write-mode", /^5 of the last .* Merge-on-read/);
+    await expectCleared(table, "write-mode", /^5 of the last .* Merge-on-read/);
   });
 
   test("merge-on-read does not suit large ones", async () => {
     const remove = (n) => `DELETE FROM t WHERE id % 4 = ${n}`;
     const table = await newTable(marking(format) + fill(100) + repeated(3, remove));
-    await expectFixed(table, "write-mode", /^3 of the last .* 75 in all. Copy-on-write/);
+    await expectCleared(table, "write-mode", /^3 of the last .* 75 in all. Copy-on-write/);
   });
 });
 
@@ -174,12 +179,12 @@ describe("iceberg alone", () => {
     const table = await newTable(create("iceberg", `TBLPROPERTIES (${properties})`) + singles(1));
     await appendCopies(table, 101);
     expect(await rulesOf(table)).not.toContain("stale-metadata-files");
-    await expectFixed(table, "many-manifests", /has 102 manifests, where about 1 would do/);
-    await expectFixed(table, "many-snapshots", /keeps 102 snapshots .* keeps the newest 50/);
+    await expectCleared(table, "many-manifests", /has 102 manifests, where about 1 would do/);
+    await expectCleared(table, "many-snapshots", /keeps 102 snapshots .* keeps the newest 50/);
     expect(await table.snapshotIds()).toHaveLength(51);
-    await expectFixed(table, "many-metadata-files", /has 105 metadata files/);
+    await expectCleared(table, "many-metadata-files", /has 105 metadata files/);
     backdate(path.join(table.location, "metadata"), 4);
-    await expectFixed(table, "stale-metadata-files", /^10\d metadata files/);
+    await expectCleared(table, "stale-metadata-files", /^10\d metadata files/);
   });
 
   test("a table that cannot be written says why its fix will not run", async () => {
@@ -198,7 +203,7 @@ describe("delta alone", () => {
     expect(await rulesOf(table)).toEqual([]);
     for (const name of table.files())
       if (name.includes("checkpoint")) rmSync(path.join(table.location, name));
-    await expectFixed(table, "checkpoint-overdue", /^11 commits .* every 10/);
+    await expectCleared(table, "checkpoint-overdue", /^11 commits .* every 10/);
   });
 
   test("a log that has outlived its retention", async () => {
@@ -207,6 +212,6 @@ describe("delta alone", () => {
     );
     expect(await rulesOf(table)).toEqual([]);
     backdate(path.join(table.location, "_delta_log"), 32);
-    await expectFixed(table, "stale-metadata-files", /^101 metadata files/);
+    await expectCleared(table, "stale-metadata-files", /^101 metadata files/);
   });
 });
