@@ -32,6 +32,6 @@ export function compactionTests(lake) {
     );
     const [ordered, purged] = await table.spark.records("DESCRIBE HISTORY t LIMIT 2");
     expect([ordered.operation, purged.operation]).toEqual(["OPTIMIZE", "REORG"]);
-    expect(ordered.operationParameters).toContainEqual(["zOrderBy", '["id","amount"]']);
+    expect(ordered.operationParameters).toContainEqual({ key: "zOrderBy", value: '["id","amount"]' });
   });
 }
