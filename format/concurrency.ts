@@ -1,3 +1,5 @@
+import { present } from "./errors";
+
 /** Enough to hide a disk's or a network's latency, and far below the limit on open files. */
 export const AT_ONCE = 16;
 
@@ -25,6 +27,25 @@ export async function mapConcurrently<Item, Result>(
   await Promise.all(items.slice(0, AT_ONCE).map(worker));
   if (failures.size > 0) throw failures.get(Math.min(...failures.keys()));
   return results;
+}
+
+/** In order, with more items under way the more the caller has taken, so that one who stops early wastes little. */
+export async function* mapAhead<Item, Result>(
+  items: readonly Item[],
+  signal: AbortSignal,
+  work: (item: Item) => Promise<Result>,
+): AsyncGenerator<Result> {
+  const running: Promise<Result>[] = [];
+  for (let taken = 0; taken < items.length; taken++) {
+    signal.throwIfAborted();
+    for (const item of items.slice(taken + running.length, taken + Math.min(taken + 1, AT_ONCE))) {
+      const result = work(item);
+      // A failure is thrown in its turn, which may never come.
+      result.catch(() => undefined);
+      running.push(result);
+    }
+    yield await present(running.shift(), "the next item");
+  }
 }
 
 /** For work that is short, or that must not be left half done. */

@@ -2,11 +2,13 @@
 import { sumOf } from "../collections";
 import { corrupt, decoding, notFound, present, unsupported } from "../errors";
 import { type DataType, type Field, type LeafType, NO_FIELD_ID } from "../schema";
-import type { Storage } from "../storage/storage";
+import type { ByteRange, RangeReader } from "../storage/storage";
 import { type Struct, readThrift } from "./thrift";
 
 export interface ColumnChunk {
   readonly compressedBytes: number;
+  /** Its pages, bloom filter and page indexes. */
+  readonly ranges: readonly ByteRange[];
   readonly valueCount: number;
   readonly nullCount?: number;
   /** In Parquet's plain encoding of the physical type. */
@@ -16,6 +18,7 @@ export interface ColumnChunk {
 
 export interface RowGroup {
   readonly offset: number;
+  readonly rowCount: number;
   /** One for each leaf column. */
   readonly chunks: readonly ColumnChunk[];
 }
@@ -29,6 +32,8 @@ export interface ParquetFooter {
   readonly signature: string;
   /** Of each leaf column, in order. */
   readonly physicalTypes: readonly PhysicalType[];
+  /** Of each leaf column, the index of the field that it is part of. */
+  readonly leafOwners: readonly number[];
   readonly rowGroups: readonly RowGroup[];
 }
 
@@ -38,6 +43,8 @@ export type PhysicalType = (typeof PHYSICAL_TYPES)[number];
 const [REQUIRED, REPEATED] = [0, 2];
 const CONVERTED = { utf8: 0, map: 1, mapKeyValue: 2, list: 3, enum: 4, decimal: 5, date: 6, json: 19 };
 const TAIL_GUESS = 16 * 1024;
+/** Early releases of parquet-mr left the dictionary page's header out of a chunk's size. */
+const UNCOUNTED_HEADER = 100;
 
 interface Element {
   readonly thrift: Struct;
@@ -129,18 +136,39 @@ function leafTypesOf({ thrift, children }: Element): PhysicalType[] {
   return children.length > 0 ? children.flatMap(leafTypesOf) : [physicalTypeOf(thrift)];
 }
 
+function firstPageOf(column: Struct | undefined): number {
+  const [dictionaryOffset = 0, dataOffset = 0] = [column?.number(11), column?.number(9)];
+  return dictionaryOffset > 0 ? Math.min(dictionaryOffset, dataOffset) : dataOffset;
+}
+
+function rangesOf(chunk: Struct): ByteRange[] {
+  const column = chunk.struct(3);
+  const places = [
+    [firstPageOf(column), (column?.number(7) ?? 0) + UNCOUNTED_HEADER],
+    // Older writers do not say how long a bloom filter is.
+    [column?.number(14), column?.number(15) ?? Infinity],
+    [chunk.number(4), chunk.number(5)],
+    [chunk.number(6), chunk.number(7)],
+  ];
+  return places.flatMap(([offset, length = 0]) => (offset === undefined ? [] : [{ offset, length }]));
+}
+
 function rowGroupOf(group: Struct): RowGroup {
-  const columns = group.structs(1).map((column) => column.struct(3));
-  const [dictionaryOffset = 0, dataOffset = 0] = [columns[0]?.number(11), columns[0]?.number(9)];
+  const chunks = group.structs(1);
   return {
-    offset: dictionaryOffset > 0 ? Math.min(dictionaryOffset, dataOffset) : dataOffset,
-    chunks: columns.map((column) => ({
-      compressedBytes: column?.number(7) ?? 0,
-      valueCount: column?.number(5) ?? 0,
-      nullCount: column?.struct(12)?.number(3),
-      max: column?.struct(12)?.bytes(5),
-      min: column?.struct(12)?.bytes(6),
-    })),
+    offset: firstPageOf(chunks[0]?.struct(3)),
+    rowCount: group.number(3) ?? -1,
+    chunks: chunks.map((chunk) => {
+      const column = chunk.struct(3);
+      return {
+        compressedBytes: column?.number(7) ?? 0,
+        ranges: rangesOf(chunk),
+        valueCount: column?.number(5) ?? 0,
+        nullCount: column?.struct(12)?.number(3),
+        max: column?.struct(12)?.bytes(5),
+        min: column?.struct(12)?.bytes(6),
+      };
+    }),
   };
 }
 
@@ -158,7 +186,7 @@ function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
   const rowGroups = thrift.structs(4).map(rowGroupOf);
 
   // The engine goes by the row groups alone, and sets memory aside by their sizes.
-  const groupCounts = thrift.structs(4).map((group) => group.number(3) ?? -1);
+  const groupCounts = rowGroups.map((group) => group.rowCount);
   if (groupCounts.some((count) => count < 0) || sumOf(groupCounts, (count) => count) !== rowCount)
     throw new Error("its row groups do not add up to its row count");
   for (const { chunks } of rowGroups) {
@@ -173,12 +201,13 @@ function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
     fields: root.children.map((column) => fieldOf(column)),
     signature: signatureOf(thrift.structs(2).slice(1)),
     physicalTypes,
+    leafOwners: root.children.flatMap((column, index) => leafTypesOf(column).map(() => index)),
     rowGroups,
   };
 }
 
 /** Finds the footer by the file's real length, because the length in a manifest can be wrong. */
-export async function readParquetFooter(storage: Storage, location: string): Promise<ParquetFooter> {
+export async function readParquetFooter(storage: RangeReader, location: string): Promise<ParquetFooter> {
   const size = (await storage.stat(location))?.size;
   if (size === undefined) {
     throw notFound(

@@ -1,6 +1,5 @@
 // Parquet and Avro files as one relation, in the columns of a schema.
 import { openAvro } from "../codec/avro";
-import { readParquetFooter } from "../codec/parquet-footer";
 import { groupBy } from "../collections";
 import { mapConcurrently } from "../concurrency";
 import { countText } from "../display";
@@ -8,6 +7,7 @@ import { corrupt, present } from "../errors";
 import { LAST_UPDATED, ROW_ID, type Scan, type ScanFile, type StoredFile, ensureReadable } from "../scan";
 import { type Field, NO_FIELD_ID, mapChildren } from "../schema";
 import type { Value } from "../value";
+import { type RowWindow, openParquet } from "./parquet-copy";
 import { projectField } from "./projection";
 import type { Session } from "./session";
 import { literal, positionalNames, quotePath } from "./sql-text";
@@ -30,6 +30,7 @@ interface OpenedFile {
   /** Files with one signature are read together. */
   readonly signature: string;
   readonly fields: readonly Field[];
+  readonly localPath?: string;
   readonly avroRecords?: () => Iterable<readonly Value[]>;
 }
 
@@ -46,12 +47,20 @@ function ensureRowCount({ location, recordCount }: ReadableFile, found: number):
   }
 }
 
-async function openFile({ storage }: FileContext, file: ReadableFile, index: number): Promise<OpenedFile> {
+async function openFile(
+  session: Session,
+  { storage, identify }: FileContext,
+  [index, file]: readonly [number, ReadableFile],
+  wanted: readonly Field[],
+  window?: RowWindow,
+): Promise<OpenedFile> {
   ensureReadable(file);
   if (file.format === "parquet") {
-    const { signature, fields, rowCount } = await readParquetFooter(storage, file.location);
-    ensureRowCount(file, rowCount);
-    return { file, index, signature, fields };
+    const columnsOf = (stored: readonly Field[]): boolean[] =>
+      identify(stored, file).map((column) => wanted.some(({ id }) => id === column.id));
+    const { footer, localPath } = await openParquet(session, storage, file.location, columnsOf, window);
+    ensureRowCount(file, footer.rowCount);
+    return { file, index, signature: footer.signature, fields: footer.fields, localPath };
   }
   const avro = openAvro(await storage.read(file.location), file.location);
   function* avroRecords(): Generator<readonly Value[]> {
@@ -78,7 +87,6 @@ function withPositionalMembers(field: Field, name: string): Field {
 /** A FROM item with the stored columns as `s0, s1, …`, and SQL for each row's file and position. */
 async function sourceOf(
   session: Session,
-  context: FileContext,
   group: readonly OpenedFile[],
   stored: readonly Field[],
 ): Promise<{ from: string; fileSql: string; posSql: string; stored: readonly Field[] }> {
@@ -100,9 +108,7 @@ async function sourceOf(
       stored: loadable,
     };
   }
-  const paths = await mapConcurrently(group, session.signal, ({ file }) =>
-    context.storage.localCopy(file.location),
-  );
+  const paths = group.map(({ localPath }) => present(localPath, "a local copy"));
   const first = group[0]?.index ?? 0;
   const isRun = group.every(({ index }, offset) => index === first + offset);
   return {
@@ -121,11 +127,11 @@ async function groupSql(
   context: FileContext,
   group: readonly OpenedFile[],
   fields: readonly Field[],
+  window?: RowWindow,
 ): Promise<string> {
   const first = present(group[0], "a file");
   const { from, fileSql, posSql, stored } = await sourceOf(
     session,
-    context,
     group,
     context.identify(first.fields, first.file),
   );
@@ -151,7 +157,8 @@ async function groupSql(
     return `CASE WHEN ${firstRowId} IS NOT NULL THEN coalesce(${own}, ${inherited}) END`;
   };
   const columns = fields.map((field, index) => `${columnSql(field)} AS c${index}`);
-  return `SELECT ${[...columns, `${fileSql} AS file`, `${posSql} AS pos`].join(", ")} FROM ${from}`;
+  const where = window === undefined ? "" : ` WHERE ${posSql} >= ${window.from} AND ${posSql} < ${window.to}`;
+  return `SELECT ${[...columns, `${fileSql} AS file`, `${posSql} AS pos`].join(", ")} FROM ${from}${where}`;
 }
 
 /** Pairs them off, because DuckDB limits how deep a query may nest and a flat chain nests once for each part. */
@@ -161,12 +168,13 @@ function unionAll(parts: readonly string[]): string {
   return `(${unionAll(parts.slice(0, half))}) UNION ALL (${unionAll(parts.slice(half))})`;
 }
 
-/** `fields` must have names that DuckDB can tell apart: see `withSqlNames`. */
+/** `fields` must have names that DuckDB can tell apart: see `withSqlNames`. `window` applies to each file. */
 export async function readFiles(
   session: Session,
   context: FileContext,
   files: readonly ReadableFile[],
   fields: readonly Field[],
+  window?: RowWindow,
 ): Promise<FileRelation> {
   if (files.length === 0) {
     const columns = fields.map(({ type }, index) => `${literal(type, null)} AS c${index}`);
@@ -175,15 +183,15 @@ export async function readFiles(
       isOrdered: true,
     };
   }
-  const opened = await mapConcurrently([...files.entries()], session.signal, ([index, file]) =>
-    openFile(context, file, index),
+  const opened = await mapConcurrently([...files.entries()], session.signal, (entry) =>
+    openFile(session, context, entry, fields, window),
   );
   const parts: string[] = [];
   for (const group of groupBy(
     opened,
     ({ signature, file }) => `${[...(file.constants?.keys() ?? [])].join()} ${signature}`,
   ).values()) {
-    parts.push(await groupSql(session, context, group, fields));
+    parts.push(await groupSql(session, context, group, fields, window));
   }
   return { sql: unionAll(parts), isOrdered: parts.length === 1 };
 }

@@ -1,6 +1,6 @@
 // Rows for the grid: a page at a time, in a stable order, opening as few files as it can.
 import { collect, sumOf } from "../collections";
-import { invalid } from "../errors";
+import { invalid, present } from "../errors";
 import { ANY_ROW, type Predicate, isAnyRow } from "../expression/predicate";
 import type { PageRequest } from "../outline";
 import type { ResultSet } from "../plan";
@@ -9,18 +9,22 @@ import { type Field, typeText } from "../schema";
 import { TABLE_NAME, toEngineCondition } from "../sql/dialect";
 import type { Cell } from "../value";
 import { readResult } from "./cells";
+import { readFiles } from "./files";
 import { predicateOf } from "./pushdown";
 import { namedColumns } from "./query";
 import { readLiveRows } from "./relation";
 import { type Session, openSession } from "./session";
 import { type SortKey, sortSql } from "./sort";
 import { positionalNames, quoteName, withSqlNames } from "./sql-text";
-import { type TableUse, parseQuery, tableUses } from "./syntax";
+import { parseQuery } from "./syntax";
+import { type TableUse, mentionedNames, tableUses } from "./table-uses";
 
 export interface Filter {
   /** In DuckDB's SQL, over the fields' names. Absent when every row is wanted. */
   readonly sql?: string;
   readonly predicate: Predicate;
+  /** The only fields that it can read. */
+  readonly fields?: readonly Field[];
 }
 
 const LARGEST_BATCH = 256;
@@ -53,14 +57,19 @@ export async function ensureBoolean(session: Session, query: string, subject: st
 
 /** Checks a condition against the schema. Unless it is empty, this opens a transaction, as `prepareQuery` does. */
 export async function prepareFilter(session: Session, scan: Scan, condition = ""): Promise<Filter> {
-  if (toEngineCondition(condition) === undefined) return { predicate: ANY_ROW };
+  if (toEngineCondition(condition) === undefined) return { predicate: ANY_ROW, fields: [] };
   const { sql, use } = await checkedExpression(session, condition);
   const fields = withSqlNames(scan.fields);
   const noRows = await readLiveRows(session, scan, [], fields);
   const from = `(SELECT ${namedColumns(fields)} FROM (${noRows.sql})) AS ${TABLE_NAME}`;
   await session.run(`BEGIN; SELECT 1 FROM ${from} WHERE ${sql}`);
   await ensureBoolean(session, `SELECT ${sql} FROM ${from}`, "The condition");
-  return { sql, predicate: await predicateOf(session, fields, use) };
+  const mentioned = mentionedNames(present(use.select, "the query"));
+  return {
+    sql,
+    predicate: await predicateOf(session, fields, use),
+    fields: use.needsEveryColumn ? undefined : fields.filter(({ name }) => mentioned.has(name.toLowerCase())),
+  };
 }
 
 /** For a condition that chooses whole files, which must not turn into all of them for want of being understood. */
@@ -90,7 +99,7 @@ export async function matchingRows(
   const live = await readLiveRows(session, scan, files, fields);
   if (filter.sql === undefined) return live;
   const [file, pos] = [session.uniqueName("file"), session.uniqueName("pos")];
-  const named = `SELECT ${namedColumns(fields)}, file AS ${file}, pos AS ${pos} FROM (${live.sql})`;
+  const named = `SELECT ${fields.length === 0 ? "" : `${namedColumns(fields)}, `}file AS ${file}, pos AS ${pos} FROM (${live.sql})`;
   const columns = [...fields.map(({ name }) => quoteName(name)), file, pos].join(", ");
   const positional = [...positionalNames(fields.length), "file", "pos"].join(", ");
   return {
@@ -140,10 +149,21 @@ async function pageInFileOrder(
     batchSize = Math.min(batchSize * 4, LARGEST_BATCH);
   }
 
+  /** The page's rows are at known positions, so only their row groups are fetched. */
+  async function readWindow(file: ScanFile): Promise<void> {
+    const limit = page.limit - rows.length;
+    const window = { from: toSkip, to: toSkip + limit };
+    const { sql } = await readFiles(session, scan, [file], withSqlNames(scan.fields), window);
+    rows.push(...(await select(session, scan.fields, sql, [], { offset: 0, limit })));
+    toSkip = 0;
+  }
+
   for await (const file of scan.files(filter.predicate, session.signal)) {
     const count = knownCount(file, filter);
+    const lacking = toSkip + page.limit - rows.length - sumOf(batch, (each) => knownCount(each, filter) ?? 0);
     if (batch.length === 0 && count !== undefined && count <= toSkip) toSkip -= count;
-    else if (batch.push(file) === batchSize) await readBatch();
+    else if (batch.length === 0 && count !== undefined && (toSkip > 0 || count >= lacking)) await readWindow(file);
+    else if (batch.push(file) === batchSize || (count ?? 0) >= lacking) await readBatch();
     if (rows.length >= page.limit) return rows;
   }
   if (batch.length > 0) await readBatch();
@@ -180,7 +200,7 @@ export async function countRows(
   const files = await collect(scan.files(filter.predicate, signal));
   const { sql } = await matchingRows(
     session,
-    scan,
+    { ...scan, fields: filter.fields ?? scan.fields },
     files.filter((file) => knownCount(file, filter) === undefined),
     filter,
   );

@@ -1,5 +1,6 @@
 // Data files with their deletes applied.
 import { groupBy } from "../collections";
+import { mapConcurrently } from "../concurrency";
 import { present } from "../errors";
 import { type EqualityDelete, type ScanFile, type StoredFile, hasDeletes } from "../scan";
 import type { DataType, Field, PlacedField } from "../schema";
@@ -40,10 +41,11 @@ export async function deletedPositions(
   files: readonly ScanFile[],
 ): Promise<string[]> {
   const queries: string[] = [];
-  const vectors: [number, Iterable<bigint>][] = [];
-  for (const [index, { deletionVector }] of files.entries()) {
-    if (deletionVector !== undefined) vectors.push([index, await deletionVector()]);
-  }
+  const vectors = await mapConcurrently(
+    files.flatMap(({ deletionVector: read }, index) => (read === undefined ? [] : [{ index, read }])),
+    session.signal,
+    async ({ index, read }) => [index, await read()] as const,
+  );
   if (vectors.length > 0) {
     function* rows(): Generator<Value[]> {
       for (const [index, positions] of vectors) for (const position of positions) yield [index, position];

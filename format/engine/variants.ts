@@ -1,9 +1,9 @@
 // DuckDB reads a variant that holds JSON's null as SQL's NULL, so rewriting its file would change the row.
-import { readParquetFooter } from "../codec/parquet-footer";
 import { sumOf } from "../collections";
 import { unsupported } from "../errors";
 import type { Field } from "../schema";
 import { type FileContext, type ReadableFile, readFiles } from "./files";
+import { openParquet } from "./parquet-copy";
 import type { Session } from "./session";
 import { quotePath, quoteText } from "./sql-text";
 
@@ -17,8 +17,9 @@ export async function ensureVariantsSurvive(
   const variants = fields.filter(({ type }) => type.kind === "variant");
   if (variants.length === 0) return;
   for (const file of files.filter(({ format }) => format === "parquet")) {
-    const stored = context.identify((await readParquetFooter(context.storage, file.location)).fields, file);
-    const path = quotePath(await context.storage.localCopy(file.location));
+    const { footer, localPath } = await openParquet(session, context.storage, file.location, () => []);
+    const stored = context.identify(footer.fields, file);
+    const path = quotePath(localPath);
     for (const variant of variants) {
       const name = stored.find(({ id }) => id === variant.id)?.name;
       if (name === undefined) continue;

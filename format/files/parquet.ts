@@ -81,20 +81,26 @@ function rowsOf(
   { schema, rowCount, isEncrypted }: ParquetLayout,
 ): SectionLines {
   const names = schema.flatMap(({ path }) => (path.length === 1 ? path : []));
-  async function readable(): Promise<ParquetSource> {
+  async function withCopy<T>(signal: AbortSignal, use: (copy: ParquetSource) => Promise<T>): Promise<T> {
     if (isEncrypted) throw encrypted(location);
-    return { location, names, localPath: await storage.localCopy(location) };
+    const reading = new AbortController();
+    try {
+      const localPath = await storage.localCopy(location, { signal, until: reading.signal });
+      return await use({ location, names, localPath });
+    } finally {
+      reading.abort();
+    }
   }
   return {
     async count(filter = "", signal) {
       if (filter === "") return rowCount;
       const { countParquetRows } = await import("../engine/single-file");
-      return countParquetRows(await readable(), filter, signal);
+      return withCopy(signal, (copy) => countParquetRows(copy, filter, signal));
     },
     async page(query, signal) {
       if (names.length === 0) return { columns: [], rows: [] };
       const { readParquetPage } = await import("../engine/single-file");
-      const page = await readParquetPage(await readable(), query, signal);
+      const page = await withCopy(signal, (copy) => readParquetPage(copy, query, signal));
       const expected = Math.max(0, Math.min(query.limit, rowCount - query.offset));
       if ((query.filter ?? "") === "" && page.rows.length !== expected)
         throw corrupt(location, `it does not hold the ${countText(rowCount, "row")} that its footer counts`);

@@ -40,7 +40,7 @@ export class NewFiles {
 
   /** Call only when the commit has definitely not landed. A file that stays is merely an orphan. */
   async discard(): Promise<void> {
-    for (const location of this.#locations.splice(0))
-      await this.storage.delete(location).catch(() => undefined);
+    const locations = this.#locations.splice(0);
+    if (locations.length > 0) await this.storage.deleteAll(locations).catch(() => undefined);
   }
 }

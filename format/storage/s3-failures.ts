@@ -115,13 +115,17 @@ function explain(failure: Failure, target: Target): Explanation {
   return [answer, isPassing(failure) ? "Try again later." : "Check that the endpoint is an S3 service."];
 }
 
+export class AccessDenied extends TableError {}
+
 /** `mayHaveLanded` is for a write whose effect matters and is not known. */
 export function failureError(failure: Failure, target: Target, mayHaveLanded = false): TableError {
   const { verb, location } = target;
   if (verb === "read" && isAbsent(failure)) return missingFile(location);
   const [cause, remedy] = explain(failure, target);
-  if (!mayHaveLanded)
-    return new TableError({ code: "io", message: `Cannot ${verb} ${location}: ${cause}.`, remedy });
+  if (!mayHaveLanded) {
+    const details = { code: "io", message: `Cannot ${verb} ${location}: ${cause}.`, remedy } as const;
+    return failure.code === "AccessDenied" ? new AccessDenied(details) : new TableError(details);
+  }
   return new TableError({
     code: "uncertain",
     message: `The store did not confirm writing ${location}: ${cause}.`,

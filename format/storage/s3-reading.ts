@@ -8,7 +8,7 @@ import { localStorage, missingFile } from "./local";
 import { fileName } from "./location";
 import { clampRange } from "./ranges";
 import { type S3Client, objectName } from "./s3-client";
-import { failureOf, isAbsent } from "./s3-failures";
+import { AccessDenied, failureOf, isAbsent } from "./s3-failures";
 import type { S3Options } from "./s3-options";
 import type { ByteRange, CopyRequest, FileInfo, Storage } from "./storage";
 
@@ -29,21 +29,26 @@ async function bodyOf({ Body, ContentLength }: GetObjectCommandOutput): Promise<
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
-export async function headObject(
-  client: S3Client,
-  location: string,
-  signal?: AbortSignal,
-): Promise<ObjectInfo | undefined> {
-  if (objectName(location).Key === "") return undefined;
-  return client.request<ObjectInfo | undefined>({
+/** The buckets that each client has seen to exist. */
+const knownBuckets = new WeakMap<S3Client, Set<string>>();
+
+export async function headObject(client: S3Client, location: string, signal?: AbortSignal): Promise<ObjectInfo | undefined> {
+  const { Bucket, Key } = objectName(location);
+  if (Key === "") return undefined;
+  const buckets = knownBuckets.get(client) ?? new Set();
+  knownBuckets.set(client, buckets);
+  const info = await client.request<ObjectInfo | undefined>({
     verb: "read",
     location,
     signal,
     async send(s3, name, options) {
       const head = await s3.headObject(name, options).catch(async (error: unknown) => {
-        // A refusal of HEAD has no body, so it does not say why. That of a GET does.
-        if ([400, 403].includes(failureOf(error).status ?? 0))
+        // A refusal of HEAD has no body, so it does not say why, or what is missing. That of a GET does.
+        const { status } = failureOf(error);
+        if (status === 400 || status === 403 || (status === 404 && !buckets.has(Bucket))) {
           await bodyOf(await s3.getObject({ ...name, Range: "bytes=0-0" }, options));
+          return s3.headObject(name, options);
+        }
         throw error;
       });
       const modifiedMs = head.LastModified?.getTime() ?? Date.now();
@@ -51,6 +56,18 @@ export async function headObject(
     },
     recover: (failure) => (isAbsent(failure) ? { result: undefined } : undefined),
   });
+  buckets.add(Bucket);
+  return info;
+}
+
+/** Credentials for `t/*` may not ask about `t`, which is a folder if it holds anything. */
+async function isGuardedFolder(client: S3Client, location: string): Promise<boolean> {
+  const listing = await client.request({
+    verb: "list",
+    location,
+    send: (s3, { Bucket, Key }, options) => s3.listObjectsV2({ Bucket, Prefix: `${Key}/`, MaxKeys: 1 }, options),
+  });
+  return (listing.Contents ?? []).length > 0;
 }
 
 export function s3Reading(
@@ -171,7 +188,10 @@ export function s3Reading(
     readRange: async (location, offset, length) =>
       length > 0 ? getRange(location, { offset, length }) : NOTHING,
     async stat(location) {
-      const info = await headObject(client, location);
+      const info = await headObject(client, location).catch(async (error: unknown) => {
+        if (error instanceof AccessDenied && (await isGuardedFolder(client, location).catch(() => false))) return undefined;
+        throw error;
+      });
       return info && { size: info.size, modifiedMs: info.modifiedMs };
     },
     localCopy,

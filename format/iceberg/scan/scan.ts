@@ -1,12 +1,12 @@
 // Scan planning: from a snapshot to the files that the engine must read.
 import { loadVectorDecoder, unframeVector } from "../../codec/deletion-vector";
-import { mapConcurrently } from "../../concurrency";
+import { mapAhead, mapConcurrently } from "../../concurrency";
 import { corrupt, decoding, present } from "../../errors";
 import type { Predicate } from "../../expression/predicate";
 import type { EqualityDelete, ScanFile, StoredFile } from "../../scan";
 import type { TableState } from "../../table";
 import type { Value } from "../../value";
-import type { ContentFile, ManifestEntry } from "../manifests/model";
+import type { ContentFile, Manifest, ManifestEntry } from "../manifests/model";
 import { readLiveEntries, readManifestList, specWithId } from "../manifests/read";
 import { lineageFields } from "../metadata/lineage";
 import { lastKnownField } from "../metadata/metadata";
@@ -112,12 +112,12 @@ async function* planFiles(
   const toScanFile = scanFileMaker(source, indexDeletes(source, deletes.flat()));
 
   // Lists put the newest manifest first, and people expect rows in the order that they were added.
-  for (const manifest of manifests.filter(({ content }) => content === "data").reverse()) {
-    signal.throwIfAborted();
-    for (const entry of await readLiveEntries(source, manifest)) {
-      if (pruner.keepsPartition(entry.file) && pruner.keepsColumns(entry.file)) yield toScanFile(entry);
-    }
-  }
+  const data = manifests.filter(({ content }) => content === "data").reverse();
+  const kept = async (manifest: Manifest): Promise<ManifestEntry[]> =>
+    (await readLiveEntries(source, manifest)).filter(
+      ({ file }) => pruner.keepsPartition(file) && pruner.keepsColumns(file),
+    );
+  for await (const entries of mapAhead(data, signal, kept)) for (const entry of entries) yield toScanFile(entry);
 }
 
 export function stateOf(source: TableSource, version: ResolvedVersion): TableState {
