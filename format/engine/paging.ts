@@ -118,10 +118,11 @@ async function select(
   fields: readonly Field[],
   from: string,
   order: readonly string[],
-  page: PageRequest,
+  page?: PageRequest,
 ): Promise<readonly (readonly Cell[])[]> {
   const orderBy = order.length === 0 ? "" : `ORDER BY ${order.join(", ")}`;
-  const sql = `SELECT ${positionalNames(fields.length).join(", ")} FROM (${from}) ${orderBy} LIMIT ${page.limit} OFFSET ${page.offset}`;
+  const limit = page === undefined ? "" : `LIMIT ${page.limit} OFFSET ${page.offset}`;
+  const sql = `SELECT ${positionalNames(fields.length).join(", ")} FROM (${from}) ${orderBy} ${limit}`;
   return (await readResult(await session.stream(sql))).rows;
 }
 
@@ -151,10 +152,10 @@ async function pageInFileOrder(
 
   /** The page's rows are at known positions, so only their row groups are fetched. */
   async function readWindow(file: ScanFile): Promise<void> {
-    const limit = page.limit - rows.length;
-    const window = { from: toSkip, to: toSkip + limit };
+    const window = { from: toSkip, to: toSkip + page.limit - rows.length };
     const { sql } = await readFiles(session, scan, [file], withSqlNames(scan.fields), window);
-    rows.push(...(await select(session, scan.fields, sql, [], { offset: 0, limit })));
+    // No LIMIT: DuckDB's optimizer fails on one above a condition on the position.
+    rows.push(...(await select(session, scan.fields, sql, [])));
     toSkip = 0;
   }
 

@@ -18,8 +18,7 @@ function rangesOf({ rowGroups, leafOwners }: ParquetFooter, columns: readonly bo
   return rowGroups.flatMap(({ rowCount, chunks }) => {
     const start = end;
     end += rowCount;
-    // DuckDB takes the position after a row group's last for one of its own.
-    if (start >= window.to || end < window.from) return [];
+    if (start >= window.to || end <= window.from) return [];
     return chunks.flatMap(({ ranges }, leaf) => (columns[leafOwners[leaf] ?? -1] === true ? ranges : []));
   });
 }

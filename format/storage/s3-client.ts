@@ -20,7 +20,6 @@ import type { S3Options } from "./s3-options";
 const RETRY: RetryPolicy = { retries: 5, minWaitMs: 100, maxWaitMs: 2000, totalMs: Infinity };
 const CONNECT_MS = 5000;
 const IDLE_MS = 30_000;
-/** How long a read waits for its reply to start. Later tries wait twice as long, and a second silence is final. */
 const FIRST_BYTE_MS = 4000;
 
 export interface ObjectName {
@@ -142,7 +141,7 @@ export function s3Client(options: S3Options): S3Client {
       clients.set(region, s3);
       await ensureCredentials(s3, options, location);
       const requestTimeout =
-        verb === "write" || verb === "delete" ? undefined : FIRST_BYTE_MS * (attempt === 0 ? 1 : 2);
+        verb === "write" || verb === "delete" ? undefined : (options.timeoutMs ?? FIRST_BYTE_MS) * (attempt === 0 ? 1 : 2);
       let failure: Failure;
       try {
         return await inTurn(() => request.send(s3, name, { abortSignal: request.signal, requestTimeout }));

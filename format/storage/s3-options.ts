@@ -17,6 +17,8 @@ export interface AwsOptions {
 export interface S3Options extends AwsOptions {
   /** By default, true when there is an endpoint. */
   readonly pathStyle?: boolean;
+  /** How long a read waits for its reply to start. It is tried once more, for twice as long. */
+  readonly timeoutMs?: number;
   /** Where immutable files are kept between reads, and how much of them. */
   readonly cache?: { readonly folder?: string; readonly maxBytes?: number };
 }
