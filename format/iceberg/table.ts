@@ -99,7 +99,7 @@ export const iceberg: TableFormat = {
   },
   planCreate,
   planCreateFilled: async (...args) => (await import("./operations/create-filled")).planCreateFilled(...args),
-  planRepair: async (...args) => (await import("./repair/plan")).planRepair(...args),
+  planRepair: async (...args) => (await import("./repair/in-folder")).planRepair(...args),
   appliesFixes: true,
   repairedRules: {
     "file-missing": "error",

@@ -1,9 +1,10 @@
 // CREATE TABLE … AS SELECT, as far as the formats do it alike.
 import { countText } from "../display";
 import { readSource } from "../engine/fitting";
-import { planInSession } from "../engine/session";
+import { type Session, planInSession } from "../engine/session";
 import type { OperationOf } from "../operation";
 import type { Plan, Work } from "../plan";
+import type { SourceRows } from "../scan";
 import { fieldFromDefinition, withFreshIds } from "../schema-edits";
 import type { Storage } from "../storage/storage";
 import type { TableFormat } from "../table";
@@ -22,12 +23,13 @@ export function filledText(
   };
 }
 
-export function planCreateFilled(
-  format: TableFormat,
-  storage: Storage,
-  location: string,
-  create: OperationOf<"create-table"> & { readonly source: string },
+type FilledCreation = OperationOf<"create-table"> & { readonly source: string };
+
+/** `planWith` plans the new table, once its rows are staged. */
+export function planFromRows(
+  create: FilledCreation,
   work: Work,
+  planWith: (session: Session, rows: SourceRows) => Promise<Plan>,
 ): Promise<Plan> {
   let lastId = 0;
   const declared = withFreshIds(create.columns.map(fieldFromDefinition), () => ++lastId);
@@ -37,6 +39,10 @@ export function planCreateFilled(
       source: create.source,
       mergeSchema: declared.length === 0,
     });
-    return format.planCreateFilled(storage, location, create, session, rows);
+    return planWith(session, rows);
   });
+}
+
+export function planCreateFilled(format: TableFormat, storage: Storage, location: string, create: FilledCreation, work: Work): Promise<Plan> {
+  return planFromRows(create, work, (session, rows) => format.planCreateFilled(storage, location, create, session, rows));
 }

@@ -1,6 +1,7 @@
 // Catalogs that hold only the name of each table's current metadata file, and leave writing it to their clients.
 import { randomUUID } from "node:crypto";
 import { gzipSync } from "node:zlib";
+import { checksumLocation } from "../../cleanup/accounts";
 import { type JsonObject, asString, optional, printJson } from "../../codec/json";
 import { invalid, present } from "../../errors";
 import {
@@ -16,7 +17,7 @@ import type { CommitResult } from "../../storage/publish";
 import type { Storage } from "../../storage/storage";
 import { applyUpdates } from "../commit/updates";
 import { type Metadata, metadataFrom, parseMetadata } from "../metadata/metadata";
-import { hasGzippedMetadata } from "../metadata/settings";
+import { deletesOldMetadata, hasGzippedMetadata } from "../metadata/settings";
 import { type TableSource, recordedRoot } from "../source";
 import type { Catalog } from "./catalog";
 import { isRelative } from "./damage";
@@ -65,6 +66,19 @@ async function located(storage: Storage, file: string, folder: string | undefine
   return located(storage, file, outer.length < folder.length ? outer : undefined);
 }
 
+async function deleteOldVersions(base: TableSource, next: Metadata): Promise<void> {
+  if (!deletesOldMetadata(next)) return;
+  const { storage, metadata, metadataFile, root, resolve } = base;
+  const kept = new Set([metadataFile, ...next.metadataLog.map(({ file }) => resolve(file))]);
+  const newest = versionedFile(fileName(metadataFile))?.version ?? 0;
+  // The log is not trusted to name anything but an earlier version in the table's own folder.
+  const old = metadata.metadataLog
+    .map(({ file }) => resolve(file))
+    .filter((file) => !kept.has(file) && parentLocation(file) === joinLocation(root, METADATA_FOLDER))
+    .filter((file) => (versionedFile(fileName(file))?.version ?? newest) < newest);
+  await storage.deleteAll(remoteScheme(root) === undefined ? [...old, ...old.map(checksumLocation)] : old);
+}
+
 function tableIn(
   registry: Registry,
   storage: Storage,
@@ -88,9 +102,14 @@ function tableIn(
     const edition = remoteScheme(metadataFile) === undefined ? await revisionOf(storage, [metadataFile]) : "";
     const revision = `${current} ${edition}`;
     if (previous?.revision === revision) return previous;
+    const bytes = await storage.read(metadataFile).catch(async (error: unknown) => {
+      // Later commits may have deleted the file since the pointer was read.
+      if ((await read()).current === current) throw error;
+    });
+    if (bytes === undefined) return load(previous);
     const source = catalogSource(
       storage,
-      parseMetadata(await storage.read(metadataFile), metadataFile),
+      parseMetadata(bytes, metadataFile),
       current,
       revision,
     );
@@ -145,7 +164,11 @@ function tableIn(
     // The swap succeeds only on `base` itself, which is stricter than any requirement.
     async commit(base, { updates }) {
       const from = present(base.pointer, "the catalog's pointer");
-      return publish(from, applyUpdates(base.metadata, from, updates));
+      const document = applyUpdates(base.metadata, from, updates);
+      const result = await publish(from, document);
+      // A file that stays is only an orphan.
+      if (result.kind === "committed") await deleteOldVersions(base, metadataFrom(document)).catch(() => undefined);
+      return result;
     },
   };
 }

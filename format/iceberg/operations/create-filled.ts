@@ -1,4 +1,5 @@
 // A new table with its first rows: an append to a version that is never published on its own.
+import type { JsonObject } from "../../codec/json";
 import type { Session } from "../../engine/session";
 import type { OperationOf } from "../../operation";
 import type { Plan } from "../../plan";
@@ -8,51 +9,53 @@ import type { Storage } from "../../storage/storage";
 import { definitionsOf } from "../../transfer/column-types";
 import { filledText } from "../../transfer/create-filled";
 import type { Catalog } from "../catalogs/catalog";
-import { folderCatalog, publishVersion } from "../catalogs/folder";
+import { folderCatalog } from "../catalogs/folder";
 import { METADATA_FOLDER, listVersionedFiles } from "../catalogs/metadata-files";
 import { applyUpdates } from "../commit/updates";
 import { type Metadata, metadataFrom } from "../metadata/metadata";
-import { hasGzippedMetadata } from "../metadata/settings";
 import { type TableSource, pathResolver } from "../source";
-import { firstDocument, planCreate } from "./create";
+import { type Destination, firstDocument, inFolder, planFirstVersion } from "./create";
 import { planAppend } from "./insert";
 import type { Base } from "./plans";
 
+/** A table that is about to be created. */
+export interface Unborn extends Destination {
+  readonly storage: Storage;
+  readonly root: string;
+  readonly document: JsonObject;
+  /** The table that another writer has put in its place, if one has. */
+  rival(): Promise<TableSource | undefined>;
+}
+
 /** Its first commit is the table's first version. If another table comes first, the commit loop sees that one. */
-function unpublished(storage: Storage, root: string, metadata: Metadata): Base {
-  const folder = joinLocation(root, METADATA_FOLDER);
+function unpublished(table: Unborn, metadata: Metadata): Base {
+  const { storage, root } = table;
   const source: TableSource = {
     storage,
     metadata,
     root,
-    metadataFile: joinLocation(folder, "v0.metadata.json"),
+    metadataFile: joinLocation(root, METADATA_FOLDER, "v0.metadata.json"),
     revision: "",
     provenance: "The table does not exist yet.",
     isMoved: false,
     resolve: pathResolver(metadata.location, root, false),
   };
   const catalog: Catalog = {
-    load: async () =>
-      (await listVersionedFiles(storage, folder)).length === 0 ? source : folderCatalog(storage, root).load(),
-    commit(_base, { updates }) {
-      const document = { ...applyUpdates(metadata, source.metadataFile, updates), "metadata-log": [] };
-      return publishVersion(storage, root, 1, document, hasGzippedMetadata(metadata));
-    },
+    load: async () => (await table.rival()) ?? source,
+    commit: (_base, { updates }) =>
+      table.publish({ ...applyUpdates(metadata, source.metadataFile, updates), "metadata-log": [] }),
   };
   return { catalog, source };
 }
 
-export async function planCreateFilled(
-  storage: Storage,
-  root: string,
-  create: OperationOf<"create-table">,
-  session: Session,
-  rows: SourceRows,
-): Promise<Plan> {
-  const definition = { ...create, columns: [...create.columns, ...definitionsOf(rows.added)] };
-  const document = firstDocument(root, definition);
-  const [empty, metadata] = [planCreate(storage, root, definition, document), metadataFrom(document)];
-  const append = await planAppend(unpublished(storage, root, metadata), session, { ...rows, added: [] });
+/** The declared columns, and those that the rows bring. */
+export function withColumnsOf(create: OperationOf<"create-table">, rows: SourceRows): OperationOf<"create-table"> {
+  return { ...create, columns: [...create.columns, ...definitionsOf(rows.added)] };
+}
+
+export async function planFirstRows(table: Unborn, session: Session, rows: SourceRows): Promise<Plan> {
+  const [empty, metadata] = [planFirstVersion(table.document, table), metadataFrom(table.document)];
+  const append = await planAppend(unpublished(table, metadata), session, { ...rows, added: [] });
   const rowCount = Number(append.expected.rows[0]?.[0]);
   const { summary, columns } = filledText(empty.preview.summary, rowCount, metadata.schema.fields);
   const plan = rowCount === 0 ? empty : append;
@@ -73,4 +76,19 @@ export async function planCreateFilled(
     },
     expected: append.expected,
   };
+}
+
+export function planCreateFilled(
+  storage: Storage,
+  root: string,
+  create: OperationOf<"create-table">,
+  session: Session,
+  rows: SourceRows,
+): Promise<Plan> {
+  const document = firstDocument(root, withColumnsOf(create, rows));
+  const rival = async (): Promise<TableSource | undefined> =>
+    (await listVersionedFiles(storage, joinLocation(root, METADATA_FOLDER))).length === 0
+      ? undefined
+      : folderCatalog(storage, root).load();
+  return planFirstRows({ ...inFolder(storage, root), storage, root, document, rival }, session, rows);
 }

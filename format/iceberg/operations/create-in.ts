@@ -7,15 +7,32 @@ import { type Plan, type Work, unchangedPlan } from "../../plan";
 import { normalizeLocation } from "../../storage/location";
 import { identifierText } from "../catalogs/service";
 import type { Identifier, Place, Warehouse } from "../catalogs/warehouse";
-import { ensureAddressable, firstDocument, planFirstVersion } from "./create";
+import { type Destination, ensureAddressable, firstDocument, planFirstVersion } from "./create";
 
-/** A folder of its own: a renamed or dropped table may still have its files where the name leads. */
-async function freePlace(warehouse: Warehouse, table: Identifier, draft: JsonObject): Promise<Place> {
-  const usual = await warehouse.placeFor(table, draft);
+function draftOf(create: OperationOf<"create-table">): JsonObject {
+  return { ...firstDocument("/", create), location: undefined };
+}
+
+/** Undefined when the catalog cannot stage a table. It still creates an empty one, in a place of its choosing. */
+async function freePlace(warehouse: Warehouse, table: Identifier, draft: JsonObject): Promise<Place | undefined> {
+  const usual = await warehouse.placeFor(table, draft).catch((error: unknown) => {
+    if (error instanceof TableError && error.code === "unsupported") return undefined;
+    throw error;
+  });
+  if (usual === undefined) return undefined;
   ensureAddressable(usual.location);
+  // A renamed or dropped table may still have its files where the name leads.
   if ((await usual.storage.list(normalizeLocation(usual.location))).length === 0) return usual;
   const location = `${usual.location.replace(/\/+$/, "")}-${randomUUID().slice(0, 8)}`;
   return warehouse.placeFor(table, { ...draft, location });
+}
+
+function destinationOf(warehouse: Warehouse, table: Identifier, place: Place | undefined): Destination {
+  return {
+    where: `as ${identifierText(table)}`,
+    details: [`Location: ${place?.location ?? "chosen by the catalog"}.`],
+    publish: (document) => warehouse.createTable(table, document),
+  };
 }
 
 export async function planCreateIn(
@@ -34,18 +51,26 @@ export async function planCreateIn(
     if (create.ifNotExists === true) return unchangedPlan(`There is already a table ${name}.`);
     throw invalid(`There is already a table ${name}.`, "Choose another name, or add IF NOT EXISTS.");
   }
-  if (create.source !== undefined)
-    throw unsupported("CREATE TABLE AS SELECT needs a folder.", "Create the table, then insert.");
   work.signal.throwIfAborted();
-  const draft = { ...firstDocument("/", create), location: undefined };
-  // A catalog that cannot stage a table still creates an empty one, in a place that it does not tell beforehand.
-  const place = await freePlace(warehouse, table, draft).catch((error: unknown) => {
-    if (error instanceof TableError && error.code === "unsupported") return undefined;
-    throw error;
-  });
-  return planFirstVersion(place?.document ?? draft, {
-    where: `as ${name}`,
-    details: [`Location: ${place?.location ?? "chosen by the catalog"}.`],
-    publish: (document) => warehouse.createTable(table, document),
+  const { source } = create;
+  if (source === undefined) {
+    const draft = draftOf(create);
+    const place = await freePlace(warehouse, table, draft);
+    return planFirstVersion(place?.document ?? draft, destinationOf(warehouse, table, place));
+  }
+
+  const { planFromRows } = await import("../../transfer/create-filled");
+  const { planFirstRows, withColumnsOf } = await import("./create-filled");
+  return planFromRows({ ...create, source }, work, async (session, rows) => {
+    const place = await freePlace(warehouse, table, draftOf(withColumnsOf(create, rows)));
+    if (place === undefined)
+      throw unsupported("This catalog cannot create a table and its rows in one commit.", "Create the table, then insert the rows.");
+    const unborn = {
+      ...place,
+      ...destinationOf(warehouse, table, place),
+      root: normalizeLocation(place.location),
+      rival: async () => ((await warehouse.hasTable(table)) ? warehouse.table(table).load() : undefined),
+    };
+    return planFirstRows(unborn, session, rows);
   });
 }

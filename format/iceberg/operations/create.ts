@@ -112,14 +112,13 @@ export function planFirstVersion(document: JsonObject, { where, details = [], pu
   };
 }
 
-export function planCreate(
-  storage: Storage,
-  location: string,
-  create: OperationOf<"create-table">,
-  document = firstDocument(location, create),
-): Plan {
-  return planFirstVersion(document, {
+export function inFolder(storage: Storage, location: string): Destination {
+  return {
     where: `in ${location}`,
     publish: (first) => publishVersion(storage, location, 1, first, hasGzippedMetadata(metadataFrom(first))),
-  });
+  };
+}
+
+export function planCreate(storage: Storage, location: string, create: OperationOf<"create-table">): Plan {
+  return planFirstVersion(firstDocument(location, create), inFolder(storage, location));
 }

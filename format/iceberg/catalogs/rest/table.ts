@@ -28,7 +28,7 @@ import {
 import type { Identifier, Place, StorageFor } from "../warehouse";
 import { commitBody, createBody, firstCommitBody } from "./bodies";
 import type { RestClient } from "./client";
-import type { Reply } from "./http";
+import { type Reply, failureOf } from "./http";
 import type { Routes } from "./routes";
 import { type Settings, settingsIn, vendedStorage } from "./vending";
 
@@ -137,7 +137,7 @@ export function restTable(
     async stage(document) {
       const body = createBody(table, document, "staged");
       const reply = await client
-        .change("POST", { url: tablesUrl, body, expected: [404] })
+        .change("POST", { url: tablesUrl, body, expected: [404, 501] })
         .catch((error: unknown) => {
           // Staging creates no table, whatever became of the request.
           throw isUncertain(error)
@@ -145,6 +145,7 @@ export function restTable(
             : error;
         });
       if (reply.status === 404) throw noSuchNamespace(table.namespace);
+      if (reply.status === 501) throw failureOf(reply, new URL(tablesUrl), client.line);
       return client.decode(reply, (staged) => {
         const { location, uuid, properties } = metadataOfDocument(
           required(staged, "metadata", asObject),

@@ -1,0 +1,64 @@
+// Repair Table for a folder that holds its own pointer.
+import { TableError, present } from "../../errors";
+import type { Plan, Work } from "../../plan";
+import type { RepairRequest } from "../../repair";
+import { joinLocation } from "../../storage/location";
+import type { Storage } from "../../storage/storage";
+import { catalogRefusal, folderCatalog, publishVersion, revisionOf, sourceFrom, updateHint } from "../catalogs/folder";
+import { METADATA_FOLDER, type VersionedFile, listVersionedFiles } from "../catalogs/metadata-files";
+import { hasGzippedMetadata } from "../metadata/settings";
+import { icebergLinter } from "../rules/linter";
+import { repairHint } from "./hint";
+import { type Lineage, planRepairOf } from "./plan";
+
+/** Newest first. A repair needs one newest version, in a folder that no catalog owns. */
+async function ownVersions(storage: Storage, root: string): Promise<VersionedFile[]> {
+  const files = await listVersionedFiles(storage, joinLocation(root, METADATA_FOLDER));
+  if (files.some(({ naming }) => naming === "catalog")) {
+    // Loading finds out whether it is a copy, or damaged, and each has a remedy of its own.
+    const source = await folderCatalog(storage, root).load();
+    throw new TableError({ code: "read-only", ...(source.readOnly ?? catalogRefusal(root)) });
+  }
+  const [first, second] = files;
+  if (first === undefined || first.version !== second?.version) return files;
+  throw new TableError({
+    code: "corrupt",
+    message: `In ${root}, ${first.name} and ${second.name} claim one version, and each may hold rows that the other lacks.`,
+    remedy: "Compare the two, and move the stray one out of the folder.",
+  });
+}
+
+async function lineageOf(storage: Storage, root: string): Promise<Lineage> {
+  const folder = joinLocation(root, METADATA_FOLDER);
+  const versions = await ownVersions(storage, root);
+  const [newest = "", ...earlier] = versions.map(({ name }) => joinLocation(folder, name));
+  const revision = await revisionOf(storage, [newest]);
+  const newestNumber = (): number => present(versions[0], "a version").version;
+  return {
+    storage,
+    newest,
+    earlier,
+    revision,
+    async sourceOf({ metadata, file }) {
+      const source = await sourceFrom(storage, { metadata, metadataFile: file, root, revision, provenance: "" });
+      // A copy must load to be adopted, and its failure to load says how to get there.
+      if (source.isMoved) await folderCatalog(storage, root).load();
+      return source;
+    },
+    hint: { check: (source) => repairHint(source, versions), move: () => updateHint(storage, folder, newestNumber()) },
+    publish(document, { metadata, original }) {
+      // Writers that race from the stored version must race for one name, even if a fix has just turned gzip on.
+      const isGzipped = hasGzippedMetadata(metadata) && original.includes('"write.metadata.compression-codec"');
+      return publishVersion(storage, root, newestNumber() + 1, document, isGzipped);
+    },
+  };
+}
+
+export function planRepair(storage: Storage, root: string, request: RepairRequest, work: Work): Promise<Plan> {
+  return planRepairOf(
+    () => lineageOf(storage, root),
+    (current) => icebergLinter.checkTable(storage, root, "files", current),
+    request,
+    work,
+  );
+}
