@@ -28,6 +28,8 @@ export interface Refusal {
   readonly isLimit?: boolean;
   /** The remedy as something that an editor can offer to do. Each operation still gets its own preview. */
   readonly offer?: { readonly title: string; readonly operations: readonly Operation[] };
+  /** The setting of a connection that would lift it. */
+  readonly unlock?: { readonly connection: string; readonly setting: "writable" | "conditionalPuts" };
 }
 
 /** Code branches on `code`; people read `message` and `remedy`. */
@@ -36,12 +38,14 @@ export class TableError extends Error implements Refusal {
   readonly code: ErrorCode;
   readonly remedy: string;
   readonly offer: Refusal["offer"];
+  readonly unlock: Refusal["unlock"];
 
   constructor(details: Refusal & { code: ErrorCode; cause?: unknown }) {
     super(details.message, { cause: details.cause });
     this.code = details.code;
     this.remedy = details.remedy;
     this.offer = details.offer;
+    this.unlock = details.unlock;
   }
 }
 

@@ -226,11 +226,33 @@ export const operationSchema = z.discriminatedUnion("kind", [
   }),
   /** Makes a moved or copied folder a table of its own. */
   kind("adopt-copy", {}),
+
+  // These change what a catalog lists, and touch no file. The first two are given a namespace in a table's place.
+  kind("create-namespace", { ifNotExists: z.boolean().optional() }),
+  kind("drop-namespace", { ifExists: z.boolean().optional() }),
+  kind("register-table", { metadataFile: z.string().min(1) }),
+  /** `to` is the new name, after its namespace if that changes too. */
+  kind("rename-table", { to: z.array(z.string().min(1)).min(1).readonly() }),
+  kind("drop-table", { ifExists: z.boolean().optional() }),
 ]);
 
 export type Operation = Readonly<z.infer<typeof operationSchema>>;
 export type OperationKind = Operation["kind"];
 export type OperationOf<Kind extends OperationKind> = Extract<Operation, { kind: Kind }>;
+
+const CATALOG_KINDS = [
+  "create-namespace",
+  "drop-namespace",
+  "register-table",
+  "rename-table",
+  "drop-table",
+] as const;
+
+export type CatalogChange = OperationOf<(typeof CATALOG_KINDS)[number]>;
+
+export function isCatalogChange(operation: Operation): operation is CatalogChange {
+  return CATALOG_KINDS.some((name) => name === operation.kind);
+}
 
 export type VersionSelector = Readonly<z.infer<typeof versionSelectorSchema>>;
 export type ColumnDefinition = z.infer<typeof columnDefinition>;

@@ -24,6 +24,10 @@ export interface Preview {
   readonly sparkSql?: string;
   /** Why there is no `sparkSql`. */
   readonly sparkRefusal?: string;
+  /** Whether there is a Spark that could make the change instead. */
+  readonly canRunOnSpark?: boolean;
+  /** Present when applying runs the change on Spark. */
+  readonly engine?: "spark";
 }
 
 export interface ResultColumn {

@@ -3,7 +3,7 @@ import type { Inventory } from "./cleanup/inventory";
 import type { Session } from "./engine/session";
 import type { Refusal } from "./errors";
 import type { Severity } from "./finding";
-import type { Operation, OperationOf, Term, VersionSelector } from "./operation";
+import type { CatalogChange, Operation, OperationOf, Term, VersionSelector } from "./operation";
 import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "./outline";
 import type { Plan, Work } from "./plan";
 import type { Scan, SourceRows } from "./scan";
@@ -78,7 +78,10 @@ export interface TableChoices {
 }
 
 /** A change to a table that can be opened. */
-export type Change = Exclude<Operation, { kind: "create-table" | "convert-to-delta" | "repair" }>;
+export type Change = Exclude<
+  Operation,
+  CatalogChange | { kind: "create-table" | "convert-to-delta" | "repair" }
+>;
 export type ChangeKind = Change["kind"];
 
 /** Written as an object, so that the compiler notices a kind that is missing. */

@@ -1,8 +1,8 @@
 // The way in: which format a location holds, and opening or creating a table there.
 import { delta } from "./delta/table";
-import { invalid, notFound, unsupported } from "./errors";
+import { type TableError, invalid, notFound, unsupported } from "./errors";
 import { iceberg } from "./iceberg/table";
-import type { Operation, OperationOf } from "./operation";
+import { type Operation, type OperationOf, isCatalogChange } from "./operation";
 import { type Plan, type Work, unchangedPlan } from "./plan";
 import { fileName, joinLocation, parentLocation } from "./storage/location";
 import type { Storage } from "./storage/storage";
@@ -127,6 +127,13 @@ async function planCreate(
   );
 }
 
+export function inNoCatalog(location: string): TableError {
+  return unsupported(
+    `${location} is in no catalog, and only a catalog has names to make, change or drop.`,
+    "Name it by its connection, as connection.namespace.table. A folder is renamed or deleted like any other.",
+  );
+}
+
 async function planAny(
   storage: Storage,
   location: string,
@@ -134,6 +141,7 @@ async function planAny(
   work: Work,
   previous?: Table,
 ): Promise<Plan> {
+  if (isCatalogChange(operation)) throw inNoCatalog(location);
   if (operation.kind === "create-table") return planCreate(storage, location, operation, work);
   if (operation.kind === "convert-to-delta") return planConversion(storage, location, operation, work);
   if (operation.kind === "repair") {

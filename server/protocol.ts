@@ -12,7 +12,9 @@ import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from 
 import type { Outcome, Preview, Progress, ResultSet } from "../format/plan";
 import type { SqlProblem } from "../format/sql/script";
 import type { ChangeKind, FormatName, TableChoices, TableRef, TableVersion } from "../format/table";
+import type { ConnectionSettings, SecretName, Secrets } from "./tables/connections/schema";
 
+export type { ConnectionSettings, SecretName, Secrets } from "./tables/connections/schema";
 export type * from "../format/analysis/health";
 export type * from "../format/analysis/ledger";
 export type * from "../format/cleanup/inventory";
@@ -36,6 +38,7 @@ export interface ErrorData {
   readonly code: ErrorCode;
   readonly remedy: string;
   readonly offer?: Refusal["offer"];
+  readonly unlock?: Refusal["unlock"];
   /** For a statement, the table that the offer is about. */
   readonly table?: TableEntry;
 }
@@ -49,8 +52,38 @@ export interface InitializationOptions {
 
 export const SETTINGS_FILE = "lakescope.json";
 
+const ADDRESS_START = "catalog://";
+
+/** The address of a connection, or of a namespace or table in it: `catalog://prod/sales/orders`. */
+export function addressOf(path: readonly string[]): string {
+  return ADDRESS_START + path.map(encodeURIComponent).join("/");
+}
+
+/** An address that was typed may have a bare percent sign. */
+function decoded(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
+}
+
+/** Undefined for a path or a URL. */
+export function pathOfAddress(location: string): string[] | undefined {
+  if (!location.startsWith(ADDRESS_START)) return undefined;
+  return location.slice(ADDRESS_START.length).split("/").filter(Boolean).map(decoded);
+}
+
+export type Engine = "local" | "spark";
+
+export interface PlanParams {
+  readonly engine?: Engine;
+  /** Says that the plan will not be applied, so that a read-only connection need not refuse to make it. */
+  readonly dryRun?: boolean;
+}
+
 export interface TableParams {
-  /** An absolute path: a table's folder, or one of its metadata files. */
+  /** A table's folder or one of its metadata files, by absolute path or `s3://` URL; or an address. */
   readonly table: string;
 }
 
@@ -86,6 +119,8 @@ export interface TableSummary extends TableEntry {
   readonly commitFolder: string;
   /** The kinds of change that are refused, each with its reason. Empty when all are allowed. */
   readonly refusals: Readonly<Partial<Record<ChangeKind, Refusal>>>;
+  /** Whether a Spark endpoint is known for it. Spark can make a change whose refusal `isLimit`. */
+  readonly hasSpark: boolean;
 }
 
 /** Opens a table as it stands now. Every other request about a table sees the newest commit too. */
@@ -145,6 +180,8 @@ export interface FileFinding extends FileRange {
 export interface TableFindings {
   /** The table's folder. */
   readonly root: string;
+  /** What to ask for it by, when its folder is not on this machine. */
+  readonly address?: string;
   readonly format: FormatName;
   readonly findings: readonly FileFinding[];
 }
@@ -211,7 +248,7 @@ export interface PlannedChange extends Preview {
 
 /** Plans a change and writes nothing. For `create-table`, `table` is the folder to create it in. */
 export const planRequest = request<
-  TableParams & ProgressParams & { readonly operation: Operation },
+  TableParams & ProgressParams & PlanParams & { readonly operation: Operation },
   PlannedChange
 >("plan");
 
@@ -300,7 +337,7 @@ export const exportRequest = request<ExportParams, Exported>("export");
 
 /** Runs one query, or plans one change. */
 export const statementRequest = request<
-  StatementParams & ProgressParams & { readonly limit: number },
+  StatementParams & ProgressParams & PlanParams & { readonly limit: number },
   StatementResult
 >("statement");
 
@@ -342,6 +379,79 @@ export const FILE_REQUESTS: readonly { readonly method: string }[] = [
   fileRowsRequest,
   fileCountRequest,
 ];
+
+export interface ConnectionEntry {
+  readonly name: string;
+  readonly address: string;
+  /** `found` is a SQLite catalog in the workspace that no settings name. */
+  readonly origin: "user" | "workspace" | "pyiceberg" | "found" | "url";
+  /** The file that defines it, and the lakescope.json that names it. */
+  readonly file?: string;
+  readonly settingsFile?: string;
+  readonly isWritable: boolean;
+  /** Why it cannot be used. It then has none of what follows. */
+  readonly problem?: Refusal;
+  /** For people: `REST`, and where it leads. */
+  readonly kind?: string;
+  readonly target?: string;
+  readonly settings?: ConnectionSettings;
+  /** Where the editor keeps each secret. A key changes with the address that its secret is sent to. */
+  readonly secretKeys?: Readonly<Record<SecretName, string>>;
+}
+
+/** Reads the settings afresh, and contacts nothing. An untrusted workspace has none. */
+export const connectionsRequest = request<object, readonly ConnectionEntry[]>("connections");
+
+export interface Contents {
+  readonly namespaces: readonly Pick<TableEntry, "name" | "location">[];
+  readonly tables: readonly TableEntry[];
+}
+
+/** What lies directly in a connection or a namespace. Names are in full, as a statement writes them. */
+export const contentsRequest = request<{ readonly address: string }, Contents>("contents");
+
+export interface TestConnectionParams extends ProgressParams {
+  readonly name: string;
+  readonly settings: object;
+  /** In place of those that are stored. */
+  readonly secrets?: Secrets;
+}
+
+export interface Trial {
+  readonly summary: string;
+  /** Set when the catalog answers, but a table's files cannot be read. */
+  readonly problem?: Refusal;
+}
+
+export const testConnectionRequest = request<TestConnectionParams, Trial>("testConnection");
+
+export interface EditConnectionParams {
+  readonly name: string;
+  /** Whose lakescope.json takes it, if none names it yet. By default, the user's. */
+  readonly scope?: "user" | "workspace";
+  /** The settings to set, or with null to remove. Without any, the connection is removed. */
+  readonly changes?: Readonly<Record<string, unknown>>;
+}
+
+/** Gives the connections as they then are. */
+export const editConnectionRequest = request<EditConnectionParams, readonly ConnectionEntry[]>(
+  "editConnection",
+);
+
+export const awsProfilesRequest = request<object, readonly string[]>("awsProfiles");
+
+/** Table process to server to extension: what SecretStorage holds under these keys. */
+export const secretsRequest = request<{ readonly keys: readonly string[] }, readonly (string | null)[]>(
+  "secrets",
+);
+
+export interface Workspace {
+  readonly isTrusted: boolean;
+  readonly folders: readonly string[];
+}
+
+/** Server to table process, which trusts nothing until it is told. */
+export const workspaceNotification = new NotificationType<Workspace>("lakescope/workspace");
 
 /** Server to client. */
 export const progressNotification = new NotificationType<Progress & { readonly progressId: string }>(

@@ -37,6 +37,7 @@ const BROWSING = [
   protocol.splitRequest,
   protocol.statementSpansRequest,
   protocol.discardRequest,
+  protocol.connectionsRequest,
   ...protocol.FILE_REQUESTS,
 ];
 
@@ -46,6 +47,10 @@ const NEEDING_TRUST = [
   protocol.statementRequest,
   protocol.demoRequest,
   protocol.exportRequest,
+  protocol.contentsRequest,
+  protocol.testConnectionRequest,
+  protocol.editConnectionRequest,
+  protocol.awsProfilesRequest,
 ];
 
 const UNTRUSTED = new TableError({
@@ -54,12 +59,20 @@ const UNTRUSTED = new TableError({
   remedy: 'Run "Workspaces: Manage Workspace Trust" to trust it.',
 });
 
+function folderOf({ uri }: { uri: string }): string {
+  return normalizeLocation(URI.parse(uri).fsPath);
+}
+
 export function startServer(connection: Connection): void {
   const editor: Editor = { isTrusted: true, hasViews: false, folders: [] };
   const send = tableProcess(path.join(__dirname, "worker.js"), {
     onProgress: (progress) =>
       void connection.sendNotification(protocol.progressNotification.method, progress),
     onLog: (text) => connection.console.log(text),
+    workspace: () => ({ isTrusted: editor.isTrusted, folders: editor.folders }),
+    // Other editors have no store, and give secrets in variables.
+    secrets: async (keys) =>
+      editor.hasViews ? connection.sendRequest(protocol.secretsRequest.method, { keys }) : [],
   });
 
   // Hiding a command does not disable it, so trust is checked here.
@@ -86,13 +99,25 @@ export function startServer(connection: Connection): void {
     const options = (initializationOptions ?? {}) as protocol.InitializationOptions;
     editor.isTrusted = options.trusted !== false;
     editor.hasViews = options.hasViews === true;
-    editor.folders = (workspaceFolders ?? []).map(({ uri }) => normalizeLocation(URI.parse(uri).fsPath));
-    if (capabilities.workspace?.didChangeWatchedFiles?.dynamicRegistration === true)
-      connection.onInitialized(() => void diagnostics.watchFiles().catch(() => undefined));
+    editor.folders = (workspaceFolders ?? []).map(folderOf);
+    connection.onInitialized(() => {
+      const { didChangeWatchedFiles, workspaceFolders: tellsOfFolders } = capabilities.workspace ?? {};
+      if (didChangeWatchedFiles?.dynamicRegistration === true)
+        diagnostics.watchFiles().catch(() => undefined);
+      if (tellsOfFolders !== true) return;
+      connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
+        const gone = removed.map(folderOf);
+        editor.folders = [
+          ...editor.folders.filter((folder) => !gone.includes(folder)),
+          ...added.map(folderOf),
+        ];
+      });
+    });
     return {
       capabilities: {
         ...features,
         textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+        workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
         codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
         executeCommandProvider: editor.hasViews ? undefined : { commands: [REPAIR_COMMAND] },
       },

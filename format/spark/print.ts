@@ -129,6 +129,16 @@ async function statementsOf(translator: Translator, change: Operation): Promise<
     case "purge-quarantine":
     case "maintain":
       return maintenanceSql(translator, change);
+    case "create-namespace":
+      return words("CREATE NAMESPACE", change.ifNotExists && "IF NOT EXISTS", sparkPath(target.name));
+    case "drop-namespace":
+      return words("DROP NAMESPACE", change.ifExists && "IF EXISTS", sparkPath(target.name));
+    case "register-table":
+      return callSql(translator, "register_table", { metadata_file: sparkText(change.metadataFile) });
+    case "rename-table":
+      return alter("RENAME TO", sparkPath(change.to));
+    case "drop-table":
+      return words("DROP TABLE", change.ifExists && "IF EXISTS", tableSql(target));
     case "upsert":
       throw notInSpark("upsert by equality deletes", "Write a MERGE INTO on the identifier fields.");
     case "set-partitioning":

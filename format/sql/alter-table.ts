@@ -133,6 +133,7 @@ export function readAlteration(cursor: Cursor): Operation {
       columns: cursor.looseList(() => cursor.path()),
     };
   }
+  if (cursor.accept("RENAME TO")) return { kind: "rename-table", to: cursor.path("the new name") };
   if (cursor.accept("RENAME COLUMN")) {
     const column = cursor.path();
     cursor.expect("TO");

@@ -69,6 +69,10 @@ const PROCEDURES = new Map<string, Procedure>(
         };
       },
     },
+    register_table: {
+      parameters: ["metadata_file"],
+      build: ({ requiredText }) => ({ kind: "register-table", metadataFile: requiredText("metadata_file") }),
+    },
     adopt_copy: { parameters: [], build: () => ({ kind: "adopt-copy" }) },
     ...MAINTENANCE_PROCEDURES,
   }),
@@ -79,8 +83,9 @@ export const PROCEDURE_PARAMETERS: ReadonlyMap<string, readonly string[]> = new 
   [...PROCEDURES].map(([name, { parameters }]) => [name, ["table", ...parameters]]),
 );
 
-export function readCall(cursor: Cursor): { table: string; operation: Operation } {
-  const name = cursor.path("a procedure").at(-1)?.toLowerCase() ?? "";
+export function readCall(cursor: Cursor): { table: string; catalog?: string; operation: Operation } {
+  const path = cursor.path("a procedure");
+  const name = path.at(-1)?.toLowerCase() ?? "";
   const procedure = PROCEDURES.get(name);
   if (procedure === undefined) {
     const guess = nearest(name, [...PROCEDURES.keys()]);
@@ -90,5 +95,5 @@ export function readCall(cursor: Cursor): { table: string; operation: Operation 
     );
   }
   const given = readArguments(cursor, name, ["table", ...procedure.parameters]);
-  return { table: given.requiredText("table"), operation: procedure.build(given) };
+  return { table: given.requiredText("table"), catalog: path.at(-3), operation: procedure.build(given) };
 }

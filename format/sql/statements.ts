@@ -1,6 +1,7 @@
 import { invalid, unsupported } from "../errors";
 import type { Operation } from "../operation";
 import { readAlteration } from "./alter-table";
+import { CATALOG_STATEMENTS } from "./catalog-statements";
 import { readConvertToDelta, readCreateTable, readReplaceTable } from "./create-table";
 import { Cursor } from "./cursor";
 import { TABLE_NAME } from "./dialect";
@@ -13,6 +14,8 @@ import { type Token, isName, isToken, joinTokens, pathIn, tokenize } from "./tok
 interface Targeted {
   /** The name of the table that is changed, part by part. */
   readonly table: readonly string[];
+  /** The catalog that a procedure was called in, which is then its table's. */
+  readonly catalog?: string;
   readonly operation: Operation;
 }
 
@@ -20,8 +23,6 @@ export type ChangeStatement = { readonly kind: "change"; readonly text: string }
 
 export type Statement =
   { readonly kind: "query"; readonly text: string; readonly query: string } | ChangeStatement;
-
-const OTHER_STATEMENTS = ["DROP"];
 
 function readRestore(cursor: Cursor): Operation {
   cursor.accept("TO");
@@ -39,6 +40,7 @@ const ON_TABLE: readonly (readonly [
 ])[] = [
   [["CREATE TABLE IF NOT EXISTS"], (cursor) => readCreateTable(cursor, true)],
   [["CREATE TABLE"], (cursor) => readCreateTable(cursor, false)],
+  ...CATALOG_STATEMENTS,
   [["CONVERT TO DELTA"], readConvertToDelta],
   [["ALTER TABLE"], readAlteration],
   [["INSERT INTO TABLE", "INSERT INTO"], (cursor) => readInsert(cursor, "insert")],
@@ -81,21 +83,22 @@ function withAlias({ table, operation }: Targeted): Targeted {
 }
 
 function readChange(cursor: Cursor): Targeted {
-  const other = OTHER_STATEMENTS.find((start) => cursor.sees(start));
-  if (other !== undefined)
-    throw unsupported(`Lakescope cannot run ${other}.`, "docs/sql.md lists the statements that it runs.");
-
   const [, readRest] = ON_TABLE.find(([starts]) => cursor.accept(...starts)) ?? [];
   if (readRest !== undefined) {
     const table = cursor.path("a table");
     return withAlias(onBranch({ table, operation: readRest(cursor, table) }));
   }
+  if (cursor.sees("DROP"))
+    throw unsupported(
+      "Lakescope drops only tables and namespaces.",
+      "docs/sql.md lists the statements that it runs.",
+    );
   if (!cursor.accept("CALL"))
     throw cursor.unexpected(
       "a statement such as SELECT, INSERT INTO, CREATE TABLE, ALTER TABLE, CALL or DESCRIBE",
     );
-  const { table, operation } = readCall(cursor);
-  return { table: pathIn(table), operation };
+  const { table, ...call } = readCall(cursor);
+  return { table: pathIn(table), ...call };
 }
 
 /** DESCRIBE and SHOW are queries on inspection tables. */

@@ -1,10 +1,10 @@
 // lakescope lint
 import { countText } from "../../format/display";
 import type { Work } from "../../format/plan";
-import { absoluteLocation } from "../../format/storage/location";
-import type { Storage } from "../../format/storage/storage";
+import { absoluteLocation, remoteScheme } from "../../format/storage/location";
 import type { FileFinding } from "../protocol";
 import { type Checked, lintPaths } from "../tables/lint";
+import type { TableService } from "../tables/service";
 import { readSettings, settingsNear, withSeverities } from "../tables/settings";
 import { sarifOf } from "./sarif";
 import { EXIT, printJsonLine, printLines, showProgress, shownPath } from "./terminal";
@@ -43,19 +43,30 @@ function publicFinding({ entry, related, ...finding }: FileFinding): FileFinding
 }
 
 export async function runLint(
-  storage: Storage,
+  { storage, connections }: TableService,
   paths: readonly string[],
   options: LintOptions,
   work: Work,
 ): Promise<number> {
   const given =
     options.config === undefined ? undefined : await readSettings(storage, absoluteLocation(options.config));
-  const checked = await lintPaths(storage, paths, options.deep === true ? "rows" : "files", work);
+  const checked = await lintPaths(
+    storage,
+    paths,
+    options.deep === true ? "rows" : "files",
+    work,
+    connections,
+  );
   showProgress();
   // A file may have been named beside the table that it belongs to.
   const distinct = new Map<string, FileFinding>();
   for (const { location, findings } of checked) {
-    const settings = given ?? (await settingsNear(storage, [location, absoluteLocation(".")]));
+    const settings =
+      given ??
+      (await settingsNear(storage, [
+        ...(remoteScheme(location) === undefined ? [location] : []),
+        absoluteLocation("."),
+      ]));
     for (const finding of withSeverities(settings, findings).map(publicFinding))
       distinct.set(JSON.stringify(finding), finding);
   }

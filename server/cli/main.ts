@@ -1,18 +1,31 @@
 #!/usr/bin/env node
+import { homedir } from "node:os";
 import { text as readAll } from "node:stream/consumers";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { version } from "../../package.json";
 import { asTableError } from "../../format/errors";
 import type { Work } from "../../format/plan";
 import { localStorage } from "../../format/storage/local";
+import { absoluteLocation } from "../../format/storage/location";
+import { Connections } from "../tables/connections/connections";
 import { TableService } from "../tables/service";
 import { type InspectOptions, runInspect } from "./inspect";
 import type { LintOptions } from "./lint";
+import type { ListOptions } from "./list";
 import type { MaintainOptions } from "./maintain";
 import { type SqlOptions, runExport, runSql } from "./sql";
 import { EXIT, printJsonLine, printLines, printProblem, showProgress } from "./terminal";
 
-const service = new TableService(localStorage);
+const connections = new Connections({
+  storage: localStorage,
+  isTrusted: true,
+  folders: [absoluteLocation(".")],
+  home: homedir(),
+  variables: process.env,
+});
+const service = new TableService(localStorage, connections);
+
+const TABLE_FORMS = "a table's folder, an s3:// URL, or connection.namespace.table";
 
 /** The first Ctrl+C stops the work tidily, unless it is already committing. The second ends the process. */
 function interruptibleWork(): Work {
@@ -36,13 +49,18 @@ const program = new Command("lakescope")
 program
   .command("sql")
   .description("run statements on a table, which they call t")
-  .argument("<table>", "a table's folder, or one of its metadata files")
+  .argument("<table>", `${TABLE_FORMS}; or one metadata file, or a connection`)
   .argument("<statements>", "separated by semicolons, or - to read them from standard input")
   .option("--dry-run", "show what each change would do, and change nothing")
   .option("--yes", "remove files without asking first")
   .option(
     "--quarantine",
     "move orphans and vacuumed files to a hidden folder, from which they can be restored",
+  )
+  .addOption(
+    new Option("--engine <name>", "where to run them; Spark's queries are in Spark SQL")
+      .choices(["local", "spark"])
+      .conflicts("output"),
   )
   .option("--json", "print a line of JSON for each statement")
   .addOption(
@@ -60,7 +78,7 @@ program
 program
   .command("maintain")
   .description("compact a table and clean it up, in the order that is safe")
-  .argument("<table>", "a table's folder")
+  .argument("<table>", TABLE_FORMS)
   .option("--tag <name>", "first tag the current snapshot of an Iceberg table, which then keeps its files")
   .option("--dry-run", "show what each step would do, and change nothing")
   .option("--yes", "remove files without asking first")
@@ -71,20 +89,31 @@ program
   .option("--json", "print a line of JSON for each step, then one for the report")
   .action(async (table: string, options: MaintainOptions) => {
     const { runMaintain } = await import("./maintain");
+    if (options.dryRun !== true) await service.ensureWritable(table, { kind: "maintain" });
     process.exitCode = await runMaintain(service, table, options, interruptibleWork());
   });
 
 program
   .command("lint")
   .description("check metadata files, and the current version of each table under a folder")
-  .argument("<paths...>", "files or folders")
+  .argument("<paths...>", "files, folders, s3:// URLs, or names in a connection")
   .option("--deep", "also scan the rows")
   .option("--json", "print the findings as JSON")
   .addOption(new Option("--sarif", "print the findings as SARIF, for code scanning").conflicts("json"))
   .option("--config <file>", "take severities from this file, not from the nearest lakescope.json")
   .action(async (paths: string[], options: LintOptions) => {
     const { runLint } = await import("./lint");
-    process.exitCode = await runLint(service.storage, paths, options, interruptibleWork());
+    process.exitCode = await runLint(service, paths, options, interruptibleWork());
+  });
+
+program
+  .command("list")
+  .description("list the connections, or the namespaces and tables in one")
+  .argument("[name]", "a connection, or connection.namespace")
+  .option("--json", "print the list as JSON")
+  .action(async (name: string | undefined, options: ListOptions) => {
+    const { runList } = await import("./list");
+    process.exitCode = await runList(connections, name, options, interruptibleWork());
   });
 
 program
@@ -134,8 +163,11 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 // A script may start with a comment, which would be taken for an option. No option holds a space.
 const words = process.argv.map((word) => (/^--.*\s/s.test(word) ? ` ${word}` : word));
 
-program.parseAsync(words).catch((error: unknown) => {
-  showProgress();
-  if (!(error instanceof CommanderError)) printProblem(asTableError(error));
-  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.done : EXIT.failed;
-});
+program
+  .parseAsync(words)
+  .catch((error: unknown) => {
+    showProgress();
+    if (!(error instanceof CommanderError)) printProblem(asTableError(error));
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.done : EXIT.failed;
+  })
+  .finally(() => connections[Symbol.asyncDispose]());

@@ -4,7 +4,9 @@ import { bytesText, countText } from "../../format/display";
 import { asTableError, invalid } from "../../format/errors";
 import type { Operation } from "../../format/operation";
 import type { Outcome, Work } from "../../format/plan";
-import { parseScript } from "../../format/sql/statements";
+import { parseStatements } from "../../format/sql/statements";
+import { type Engine, addressOf } from "../protocol";
+import { type NamingScope, scopeOf, targetLocation, withConnections } from "../tables/scope";
 import type { TableService } from "../tables/service";
 import { type ChangeOptions, exitAfter, printChange, printPlanned, resultJson } from "./changes";
 import { asksFirst, confirm, ensureCanAsk } from "./confirm";
@@ -12,6 +14,7 @@ import { EXIT, printJsonLine, printLines, printProblem, showProgress, tableLines
 
 export interface SqlOptions extends ChangeOptions {
   readonly output?: string;
+  readonly engine?: Engine;
 }
 
 function mustAsk(operation: Operation, { dryRun, yes }: SqlOptions): boolean {
@@ -25,6 +28,15 @@ function withQuarantine(operation: Operation, { quarantine }: SqlOptions): Opera
   return sweeps && quarantine === true ? { ...operation, quarantine } : operation;
 }
 
+/** A connection in a table's place is the one that the statements' names are in. */
+async function namesAt(service: TableService, given: string): Promise<NamingScope> {
+  const { address, entry, connection } = await service.route(given);
+  const isConnection = connection !== undefined && address === addressOf([connection.name]);
+  if (!isConnection) return { table: address };
+  // An S3 prefix may itself be a table.
+  return { catalog: connection.name, table: entry === undefined ? address : undefined };
+}
+
 /** Undefined for a dry run. */
 async function runChange(
   service: TableService,
@@ -33,7 +45,9 @@ async function runChange(
   options: SqlOptions,
   work: Work,
 ): Promise<Outcome | undefined> {
-  await using plan = await service.plan(table, withQuarantine(operation, options), work);
+  const { engine } = options;
+  if (options.dryRun !== true) await service.ensureWritable(table, operation, engine);
+  await using plan = await service.plan(table, withQuarantine(operation, options), work, { engine });
   if (options.dryRun === true) {
     printPlanned(plan, options);
     return undefined;
@@ -52,10 +66,12 @@ export async function runSql(
   options: SqlOptions,
   work: Work,
 ): Promise<number> {
-  const statements = parseScript(script);
+  const statements = parseStatements(script);
+  const names = await withConnections(service, await namesAt(service, table), statements);
   for (const statement of statements) {
     if (statement.kind !== "change") continue;
     const { operation, text } = statement;
+    targetLocation(names, statement);
     if (mustAsk(operation, options)) ensureCanAsk(text);
     // These would delete for good what the flag was given to keep.
     if (options.quarantine === true && ["expire-snapshots", "clean-log"].includes(operation.kind)) {
@@ -68,13 +84,25 @@ export async function runSql(
   let commits = 0;
   for (const [index, statement] of statements.entries()) {
     try {
+      const scope = scopeOf(service, names);
       if (statement.kind === "query") {
-        const result = await service.query(table, statement.query, work.signal);
+        const result =
+          options.engine === "spark"
+            ? await service.queryOnSpark(names, statement.query, work)
+            : await service.query(
+                names.catalog === undefined ? names.table : undefined,
+                statement.query,
+                work.signal,
+                undefined,
+                scope,
+              );
+        showProgress();
         if (options.json === true) printJsonLine(resultJson(result));
         else printLines(tableLines(result));
         continue;
       }
-      const outcome = await runChange(service, table, statement.operation, options, work);
+      const target = targetLocation(names, statement);
+      const outcome = await runChange(service, target, statement.operation, options, { ...work, scope });
       const status = outcome === undefined ? EXIT.done : exitAfter(table, outcome);
       if (status !== EXIT.done) return status;
       if (outcome?.kind === "committed") commits++;
@@ -104,7 +132,11 @@ export async function runExport(
 ): Promise<number> {
   const { exportRows } = await import("../tables/export");
   const file = path.resolve(output);
-  const exported = await exportRows(service, { file, rows: { table, statement } }, work);
+  const exported = await exportRows(
+    service,
+    { file, rows: { ...(await namesAt(service, table)), statement } },
+    work,
+  );
   showProgress();
   if (json === true) printJsonLine({ file, ...exported });
   else {

@@ -5,6 +5,7 @@ import { countText } from "../../format/display";
 import type { Refusal } from "../../format/errors";
 import type { Progress, ResultSet } from "../../format/plan";
 import type { Cell } from "../../format/value";
+import { concealed } from "../tables/connections/concealing";
 
 export const EXIT = { done: 0, lintErrors: 1, failed: 2, unknown: 3, partlyDone: 4 } as const;
 
@@ -36,7 +37,7 @@ export function printJsonLine(value: unknown): void {
 }
 
 export function printProblem({ message, remedy }: Refusal): void {
-  process.stderr.write(`lakescope: ${printable(message)}\n${printable(remedy)}\n`);
+  process.stderr.write(`lakescope: ${printable(concealed(message))}\n${printable(concealed(remedy))}\n`);
 }
 
 function cellText(cell: Cell): string {

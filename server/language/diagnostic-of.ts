@@ -74,9 +74,14 @@ export function shownTableFindings(
   return table.findings.flatMap((finding) => {
     const range = place(finding);
     const relatedInformation = finding.related
-      ?.filter(({ path }) => remoteScheme(path) === undefined)
+      ?.filter(
+        (file) => remoteScheme(file.path) === undefined || (hasViews && table.address && file.document),
+      )
       .map((file) => {
-        const uri = hasViews && file.document ? viewUri(table.root, file.document) : fileUri(file.path);
+        const uri =
+          hasViews && file.document
+            ? viewUri(table.address ?? table.root, file.document)
+            : fileUri(file.path);
         return { location: { uri, range: rangeOf(file) }, message: file.message };
       });
     return range === undefined ? [] : [{ ...finding, range: rangeOf(range), relatedInformation }];

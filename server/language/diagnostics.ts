@@ -13,13 +13,13 @@ import { asTableError, messageOf } from "../../format/errors";
 import type { Finding } from "../../format/finding";
 import { isGzipText } from "../../format/iceberg/rules/json-invalid";
 import { LINTERS } from "../../format/linters";
-import { fileName, normalizeLocation, relativeLocation } from "../../format/storage/location";
+import { fileName, normalizeLocation, relativeLocation, remoteScheme } from "../../format/storage/location";
 import { standingOf } from "../../format/table-files";
 import { SETTINGS_FILE } from "../protocol";
 import { type Settings, settingsNear, withSeverities } from "../tables/settings";
 import type { LanguageContext } from "./context";
 import { type Shown, diagnosticOf, rangeOfSpan, shownTableFindings } from "./diagnostic-of";
-import { fileUri, subjectOf } from "./subject";
+import { fileUri, subjectOf, viewUri } from "./subject";
 import { TableChecks } from "./table-checks";
 
 const TYPING_PAUSE_MS = 150;
@@ -66,6 +66,7 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
   /** The first stored bytes of a table's files that are not plain UTF-8, which an editor's text does not show. */
   const heads = new WeakMap<TextDocument, Uint8Array | undefined>();
   const checks = new TableChecks(context, (files) => files.forEach(publishFile), refreshLensesOf);
+  const remoteViews = new Map<string, string>();
   let lensTimer: NodeJS.Timeout | undefined;
   let publishing = Promise.resolve();
   let lastComplaint = "";
@@ -123,10 +124,22 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
       .catch(() => undefined);
   }
 
+  /** A remote file can be opened only as a view, whose address is kept so that its findings can be withdrawn. */
+  function closedUris(file: string): string[] {
+    if (remoteScheme(file) === undefined) return [fileUri(file)];
+    const [{ address, format } = {}] = checks.findingsIn(file);
+    if (address !== undefined && editor.hasViews)
+      remoteViews.set(
+        file,
+        viewUri(address, { kind: format === "delta" ? "log" : "metadata", location: file }),
+      );
+    return [remoteViews.get(file) ?? []].flat();
+  }
+
   function publishFile(file: string): void {
     const open = showing(file).map(({ uri }) => uri);
     const isOpenItself = open.some((uri) => uri.startsWith("file:"));
-    for (const uri of isOpenItself ? open : [...open, fileUri(file)]) publish(uri, file);
+    for (const uri of new Set(isOpenItself ? open : [...open, ...closedUris(file)])) publish(uri, file);
   }
 
   function refreshLenses(): void {

@@ -18,6 +18,7 @@ const QUIET_MS = 1000;
 
 interface Watched {
   result?: TableFindings;
+  address?: string;
   /** Its findings were asked for, so they stay when its documents close. */
   isVerified: boolean;
   /** What the rules that scan rows found, which holds until the table changes. */
@@ -101,6 +102,7 @@ export class TableChecks {
     const result = reply as TableFindings;
     const table = this.#watched(result.root);
     table.isVerified = true;
+    table.address = result.address;
     if ([...changes].some((file) => touches(file, result.root))) {
       this.#schedule(result.root, table, 0);
     } else if (tick > table.rowsTick) {
@@ -146,7 +148,7 @@ export class TableChecks {
     const running = new CancellationTokenSource();
     Object.assign(table, { running, timer: undefined, isOutdated: false });
     const [started, tick] = [performance.now(), ++this.#tick];
-    const checking = send(lintRequest.method, { table: root, deep: false }, running.token);
+    const checking = send(lintRequest.method, { table: table.address ?? root, deep: false }, running.token);
     const slow = setTimeout(() => void this.#showProgress(root, checking).catch(() => undefined), QUIET_MS);
     const reply = await checking;
     clearTimeout(slow);

@@ -19,13 +19,14 @@ export async function walk(
   roots: readonly string[],
   signal: AbortSignal,
   isWanted: (name: string) => boolean = () => false,
+  mostFolders = Infinity,
 ): Promise<Found> {
   const tables: Found["tables"][number][] = [];
   const files: string[] = [];
   const seen = new Set<string>();
 
   async function visit(folder: string): Promise<string[]> {
-    if (seen.has(folder)) return [];
+    if (seen.has(folder) || seen.size >= mostFolders) return [];
     seen.add(folder);
     // One folder that cannot be listed should not hide the tables in all the others.
     const entries = await storage.list(folder).catch((error: unknown): FolderEntry[] => {

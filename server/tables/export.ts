@@ -8,7 +8,7 @@ import { absoluteLocation } from "../../format/storage/location";
 import { exportQuery, exportTarget } from "../../format/transfer/export-file";
 import { parquetSql, scanSql, sectionSql } from "../../format/transfer/export-sources";
 import type { ExportParams, Exported } from "../protocol";
-import { scopeOf } from "./scope";
+import { scopeOf, withConnections } from "./scope";
 import type { TableService } from "./service";
 
 async function rowsSql(
@@ -29,14 +29,20 @@ async function rowsSql(
   if (source.location === absoluteLocation(file))
     throw invalid(`${file} is the file that the rows come from.`, "Choose another name.");
   return source.kind === "parquet" && rows.section === "rows"
-    ? parquetSql(session, await service.storage.localCopy(source.location), rows)
+    ? parquetSql(
+        session,
+        await (await service.route(source.location)).storage.localCopy(source.location),
+        rows,
+      )
     : sectionSql(session, sectionOf(source, rows.section), rows);
 }
 
 export async function exportRows(service: TableService, params: ExportParams, work: Work): Promise<Exported> {
   const target = await exportTarget(params.file);
   const { rows } = params;
-  await using session = await openSession(work.signal, "statement" in rows ? scopeOf(service, rows) : {});
+  const names =
+    "statement" in rows && (await withConnections(service, rows, parseStatements(rows.statement)));
+  await using session = await openSession(work.signal, names ? scopeOf(service, names) : {});
   work.report({ message: "Reading the rows" });
   const sql = await rowsSql(service, session, params);
   work.report({ message: "Writing the file" });

@@ -1,5 +1,6 @@
 // Answers the protocol's table requests from the service, checking what comes over the wire.
 import { randomUUID } from "node:crypto";
+import { inspect } from "node:util";
 import type { CancellationToken, MessageConnection, RequestType } from "vscode-jsonrpc";
 import { z } from "zod";
 import { TableError, asTableError, invalid } from "../../format/errors";
@@ -9,9 +10,12 @@ import { readScript } from "../../format/sql/script";
 import { parseStatements } from "../../format/sql/statements";
 import { isOwnName } from "../../format/sql/table-names";
 import * as protocol from "../protocol";
+import { concealed } from "./connections/concealing";
+import { answerConnections } from "./connections/handlers";
+import { dottedName } from "./connections/listing";
 import { discoverTables, tableName } from "./discovery";
 import { toResponseError } from "./response-error";
-import { scopeOf, targetLocation } from "./scope";
+import { catalogIn, scopeOf, targetLocation, withConnections } from "./scope";
 import type { TableService } from "./service";
 
 const MOST_ITEMS = 100_000;
@@ -22,6 +26,7 @@ const limit = z.number().int().min(1).max(MOST_ITEMS);
 const table = { table: z.string().min(1) };
 const page = { offset: z.number().int().min(0), limit };
 const progress = { progressId: z.string().optional() };
+const planning = { engine: z.enum(["local", "spark"]).optional(), dryRun: z.boolean().optional() };
 const rowsQuery = { ...table, at: versionSelectorSchema.optional(), filter: z.string().optional() };
 const scope = {
   table: table.table.optional(),
@@ -44,6 +49,12 @@ class OfferOnTable extends TableError {
     super({ code, message, remedy, offer });
   }
 }
+
+export type Answer = <Params extends object, Result>(
+  type: RequestType<Params, Result, protocol.ErrorData>,
+  schema: z.ZodType<NoInfer<Params>>,
+  respond: (params: Params, work: Work) => NoInfer<Result> | Promise<NoInfer<Result>>,
+) => void;
 
 export function registerTableHandlers(connection: MessageConnection, service: TableService): AsyncDisposable {
   const plans = new Map<string, Plan>();
@@ -69,11 +80,7 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
     };
   }
 
-  function answer<Params extends object, Result>(
-    type: RequestType<Params, Result, protocol.ErrorData>,
-    schema: z.ZodType<NoInfer<Params>>,
-    respond: (params: Params, work: Work) => NoInfer<Result> | Promise<NoInfer<Result>>,
-  ): void {
+  const answer: Answer = (type, schema, respond) => {
     connection.onRequest(type.method, async (sent: unknown, token: CancellationToken) => {
       try {
         const parsed = schema.safeParse(sent);
@@ -89,13 +96,13 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
           workFor(token, "progressId" in parsed.data && parsed.data.progressId),
         );
       } catch (error) {
-        if (asTableError(error).code === "internal") console.error(error);
+        if (asTableError(error).code === "internal") console.error(concealed(inspect(error)));
         const failure = toResponseError(error);
         if (error instanceof OfferOnTable) Object.assign(failure.data ?? {}, { table: error.table });
         return failure;
       }
     });
-  }
+  };
 
   function take(planId: string): Plan | undefined {
     const plan = plans.get(planId);
@@ -107,9 +114,11 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
     location: string,
     operation: Operation,
     work: Work,
+    { engine, dryRun }: protocol.PlanParams,
     name?: readonly string[],
   ): Promise<protocol.PlannedChange> {
-    const plan = await service.plan(location, operation, work, name);
+    if (dryRun !== true) await service.ensureWritable(location, operation, engine);
+    const plan = await service.plan(location, operation, work, { name, engine });
     const planId = randomUUID();
     plans.set(planId, plan);
     // A client that forgets its plans must not pile up their staged rows.
@@ -164,14 +173,13 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
 
   answer(
     protocol.planRequest,
-    z.object({ ...table, ...progress, operation: operationSchema }),
-    (params, work) => planned(params.table, params.operation, work),
+    z.object({ ...table, ...progress, ...planning, operation: operationSchema }),
+    (params, work) => planned(params.table, params.operation, work, params),
   );
   answer(protocol.applyRequest, z.object({ ...progress, planId: z.string() }), async ({ planId }, work) => {
     await using plan = take(planId);
-    return plan === undefined
-      ? ({ kind: "stale", reason: "The preview has expired." } as const)
-      : await plan.apply(work);
+    const outcome = (await plan?.apply(work)) ?? { kind: "stale", reason: "The preview has expired." };
+    return "reason" in outcome ? { ...outcome, reason: concealed(outcome.reason) } : outcome;
   });
   answer(protocol.discardRequest, z.object({ planId: z.string() }), async ({ planId }) => {
     await take(planId)?.[Symbol.asyncDispose]();
@@ -183,25 +191,35 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
   );
   answer(
     protocol.statementRequest,
-    z.object({ ...scope, ...progress, statement: z.string(), limit }),
+    z.object({ ...scope, ...progress, ...planning, statement: z.string(), limit }),
     async (params, { signal, report }) => {
       const [statement, second] = parseStatements(params.statement);
       if (statement === undefined || second !== undefined)
         throw invalid("This is not exactly one statement.", "Run them one at a time.");
-      const work = { signal, report, scope: scopeOf(service, params) };
+      const names = await withConnections(service, params, [statement]);
+      const work = { signal, report, scope: scopeOf(service, names) };
+      if (statement.kind === "query" && params.engine === "spark") {
+        const via = { ...names, catalog: catalogIn(names, statement.text) };
+        return {
+          kind: "rows",
+          ...(await service.queryOnSpark(via, statement.query, work, params.limit)),
+        } as const;
+      }
       if (statement.kind === "query") {
         const rows = await service.query(undefined, statement.query, signal, params.limit, work.scope);
         return { kind: "rows", ...rows } as const;
       }
-      const location = targetLocation(params, statement);
+      const location = targetLocation(names, statement);
       const { operation } = statement;
-      const name = isOwnName(statement.table) ? tableName(location) : statement.table.join(".");
+      const path = protocol.pathOfAddress(location);
+      const written = isOwnName(statement.table) ? tableName(location) : statement.table.join(".");
+      const name = path === undefined ? written : dottedName(path);
       const entry = async (): Promise<protocol.TableEntry> => ({
         location,
         name,
-        format: await service.formatAfter(location, operation),
+        format: (await service.subjectOf(location, operation)).format,
       });
-      const change = await planned(location, operation, work, statement.table).catch(
+      const change = await planned(location, operation, work, params, statement.table).catch(
         async (error: unknown) => {
           // What a refusal offers is to be done to the table that the statement named.
           if (asTableError(error).offer === undefined) throw error;
@@ -238,6 +256,7 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
     z.object({ ...progress, folder: z.string().min(1) }),
     async ({ folder }, work) => (await import("./demo")).writeDemo(service, folder, work),
   );
+  if (service.connections !== undefined) answerConnections(answer, service.connections);
 
   return {
     async [Symbol.asyncDispose]() {

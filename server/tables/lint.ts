@@ -1,16 +1,21 @@
-// Lints files, tables and folders on disk.
+// Lints files, tables, folders and catalogs.
 import { decodeText } from "../../format/codec/text";
 import { invalid, messageOf, notFound } from "../../format/errors";
+import { identifierAt } from "../../format/iceberg/operations/catalog-changes";
+import { checkSource } from "../../format/iceberg/rules/catalog-check";
 import { jsonInvalid } from "../../format/iceberg/rules/json-invalid";
 import { LINTERS } from "../../format/linters";
 import type { Work } from "../../format/plan";
-import { absoluteLocation, fileName } from "../../format/storage/location";
+import { fileName, remoteScheme } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
 import type { FormatName } from "../../format/table";
 import { formatOfText, homeOf, standingOf } from "../../format/table-files";
 import { type Depth, notCheckedFinding } from "../../format/table-rule";
 import { FORMATS, locateTable } from "../../format/tables";
-import type { FileFinding } from "../protocol";
+import { type FileFinding, type TableFindings, pathOfAddress } from "../protocol";
+import type { Connections } from "./connections/connections";
+import { contentsOf } from "./connections/listing";
+import { type Route, folderRoute, routeIn, routeTo } from "./connections/routes";
 import { walk } from "./discovery";
 import { placeFindings, rangeFinder } from "./findings";
 
@@ -32,6 +37,48 @@ export async function lintTable(
 ): Promise<FileFinding[]> {
   const linter = LINTERS[format];
   return placeFindings(storage, linter, await linter.checkTable(storage, root, depth, work));
+}
+
+export async function lintRoute(route: Route, depth: Depth, work: Work): Promise<TableFindings> {
+  const { storage, location, entry } = route;
+  const address = remoteScheme(route.address) === undefined ? undefined : route.address;
+  // A folder is checked even if its catalog cannot load it, since the findings say why.
+  const source = await entry?.warehouse
+    .table(identifierAt(entry))
+    .load()
+    .catch((error: unknown) => {
+      if (address !== undefined) throw error;
+    });
+  if (source === undefined) {
+    const { format, root } = await locateTable(storage, location);
+    return {
+      root,
+      address,
+      format: format.name,
+      findings: await lintTable(storage, format.name, root, depth, work),
+    };
+  }
+  const findings = await placeFindings(
+    source.storage,
+    LINTERS.iceberg,
+    await checkSource(source, depth, work),
+  );
+  return { root: source.root, address, format: "iceberg", findings };
+}
+
+/** Every table at or under a name in a catalog. */
+async function* lintEntries(route: Route, depth: Depth, work: Work): AsyncGenerator<Checked> {
+  const { entry, connection } = route;
+  if (entry === undefined || connection === undefined) return;
+  const { warehouse, path } = entry;
+  if (path.length > 1 && (await warehouse.hasTable(identifierAt(entry)))) {
+    const { root, findings } = await lintRoute(route, depth, work);
+    yield { location: root, kind: "table", findings };
+    return;
+  }
+  const { namespaces, tables } = await contentsOf(connection, path, work.signal);
+  for (const { location } of [...tables, ...namespaces])
+    yield* lintEntries(await routeIn(connection, pathOfAddress(location)?.slice(1) ?? []), depth, work);
 }
 
 /** Undefined for a file that was not asked for by name, and turns out to be no metadata. */
@@ -109,19 +156,23 @@ async function* lintFolder(
 }
 
 export async function lintPaths(
-  storage: Storage,
+  disks: Storage,
   paths: readonly string[],
   depth: Depth,
   work: Work,
+  connections?: Connections,
 ): Promise<Checked[]> {
   const all = new Map<string, Checked>();
   for (const given of paths) {
-    const location = absoluteLocation(given);
-    const isFile = (await storage.stat(location)) !== undefined;
+    const route = connections === undefined ? folderRoute(disks, given) : await routeTo(connections, given);
+    const { storage, location, entry } = route;
+    const isFile = entry === undefined && (await storage.stat(location)) !== undefined;
     let isEmpty = true;
     for await (const checked of isFile
       ? [await lintNamedFile(storage, location, depth, work)]
-      : lintFolder(storage, location, depth, work)) {
+      : entry === undefined
+        ? lintFolder(storage, location, depth, work)
+        : lintEntries(route, depth, work)) {
       all.set(checked.location, checked);
       isEmpty = false;
     }

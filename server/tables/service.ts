@@ -1,18 +1,20 @@
 // Everything that can be done with tables. The editor reaches it through the worker; the command line calls it.
 import { RecentMap } from "../../format/collections";
 import { agoText, instantText } from "../../format/display";
-import { asTableError } from "../../format/errors";
+import { unsupported } from "../../format/errors";
 import { type DataFile, openDataFile, sectionOf } from "../../format/files/open";
+import { identifierAt } from "../../format/iceberg/operations/catalog-changes";
+import { openThrough } from "../../format/iceberg/table";
 import type { Operation } from "../../format/operation";
 import type { PageRequest } from "../../format/outline";
-import type { Plan, Preview, ResultSet, Scope, Work } from "../../format/plan";
-import { TABLE_NAME } from "../../format/sql/dialect";
-import { absoluteLocation } from "../../format/storage/location";
+import type { Plan, ResultSet, Scope, Work } from "../../format/plan";
+import { remoteScheme } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
-import { CHANGE_KINDS, type FormatName, type Table } from "../../format/table";
+import { CHANGE_KINDS, type Table } from "../../format/table";
 import type { Depth } from "../../format/table-rule";
-import { locateTable, openTable, planOperation } from "../../format/tables";
+import { locateTable, openTable } from "../../format/tables";
 import type {
+  Engine,
   FileQuery,
   FileRowsParams,
   FileSummary,
@@ -26,40 +28,74 @@ import type {
   TableSummary,
   VersionsPage,
 } from "../protocol";
+import { addressOf, pathOfAddress } from "../protocol";
+import type { Connections } from "./connections/connections";
+import { dottedName } from "./connections/listing";
+import type { Live } from "./connections/live";
+import { refusalOn } from "./connections/permission";
+import { type Route, folderRoute, routeTo } from "./connections/routes";
 import { tableName } from "./discovery";
+import { type PlanOptions, type Subject, ensureUnlocked, needsOpenTable, planChange } from "./planning";
+import type { NamingScope } from "./scope";
+import { endpointFor, isForSpark, requiredEndpoint, sparkTableOf } from "./spark";
 
 const TABLES_KEPT = 32;
 const FILES_KEPT = 8;
 
 export class TableService {
-  readonly #opened = new RecentMap<string, Table>(TABLES_KEPT);
+  readonly #opened = new RecentMap<string, { table: Table; live?: Live }>(TABLES_KEPT);
   readonly #files = new RecentMap<string, DataFile>(FILES_KEPT);
 
-  constructor(readonly storage: Storage) {}
+  /** Without connections, it knows only what `storage` reaches. */
+  constructor(
+    readonly storage: Storage,
+    readonly connections?: Connections,
+  ) {}
+
+  async route(given: string): Promise<Route> {
+    return this.connections === undefined
+      ? folderRoute(this.storage, given)
+      : routeTo(this.connections, given);
+  }
 
   /** The table as it stands now. Its metadata is parsed again only if it has changed. */
   async open(given: string): Promise<Table> {
-    const location = absoluteLocation(given);
-    const table = await openTable(this.storage, location, this.#opened.get(location));
-    this.#opened.set(location, table);
+    return this.openAt(await this.route(given));
+  }
+
+  async openAt({ address, location, storage, entry, connection }: Route): Promise<Table> {
+    const known = this.#opened.get(address);
+    // A table keeps the storage that it was opened with, credentials and all.
+    const previous = known?.live === connection?.live ? known?.table : undefined;
+    const table =
+      entry === undefined
+        ? await openTable(storage, location, previous)
+        : await openThrough(entry.warehouse.table(identifierAt(entry)), location, previous);
+    this.#opened.set(address, { table, live: connection?.live });
     return table;
   }
 
   async describe(given: string): Promise<TableSummary> {
-    const table = await this.open(given);
-    const { location, format, revision, description, facts, commitFolder } = table;
+    const route = await this.route(given);
+    const table = await this.openAt(route);
+    const { format, revision, description, commitFolder } = table;
+    const hasSpark = endpointFor(this, route) !== undefined;
     const refusals = Object.fromEntries(
-      CHANGE_KINDS.map((kind) => [kind, table.refusal(kind)]).filter(([, refusal]) => refusal),
+      CHANGE_KINDS.map((kind) => [kind, refusalOn(route, table, kind, hasSpark)]).filter(
+        ([, refusal]) => refusal,
+      ),
     ) as TableSummary["refusals"];
+    const path = pathOfAddress(route.address);
     return {
-      location,
-      name: tableName(location),
+      location: path === undefined ? table.location : route.address,
+      name: path === undefined ? tableName(table.location) : dottedName(path),
       format,
       revision,
       description,
-      facts,
+      facts: table.facts,
       commitFolder,
       refusals,
+      hasSpark,
     };
   }
 
@@ -75,10 +111,7 @@ export class TableService {
   }
 
   async lint(given: string, depth: Depth, work: Work): Promise<TableFindings> {
-    const { format, root } = await locateTable(this.storage, absoluteLocation(given));
-    const { lintTable } = await import("./lint");
-    const findings = await lintTable(this.storage, format.name, root, depth, work);
-    return { root, format: format.name, findings };
+    return (await import("./lint")).lintRoute(await this.route(given), depth, work);
   }
 
   async health(given: string, work: Work): Promise<Health> {
@@ -86,17 +119,15 @@ export class TableService {
   }
 
   async ledger(given: string, work: Work): Promise<Ledger> {
-    return (await import("../../format/analysis/ledger")).ledgerOf(
-      this.storage,
-      await this.open(given),
-      work,
-    );
+    const table = await this.open(given);
+    return (await import("../../format/analysis/ledger")).ledgerOf(table.storage, table, work);
   }
 
   /** One file as it stands now, outside any table. */
   async openFile(given: string): Promise<DataFile> {
-    const location = absoluteLocation(given);
-    const file = await openDataFile(this.storage, location, this.#files.get(location));
+    const isRemote = remoteScheme(given) !== undefined;
+    const { storage, location } = isRemote ? await this.route(given) : folderRoute(this.storage, given);
+    const file = await openDataFile(storage, location, this.#files.get(location));
     this.#files.set(location, file);
     return file;
   }
@@ -122,17 +153,29 @@ export class TableService {
     const table = await this.open(params.table);
     const state = await table.stateAt(params.at, signal);
     const { readPage } = await import("../../format/engine/paging");
-    return {
-      ...(await readPage(state, params, signal)),
-      revision: table.revision,
-      versionId: state.versionId,
-    };
+    const page = await readPage(state, params, signal).catch(async (cause: unknown) => {
+      if (!isForSpark(cause)) throw cause;
+      return (await import("./spark-rows")).pageOnSpark(
+        { service: this, table, state, cause, signal },
+        params,
+      );
+    });
+    return { ...page, revision: table.revision, versionId: state.versionId };
   }
 
-  async rowCount({ table, at, filter }: RowsQuery, signal: AbortSignal): Promise<RowCount> {
-    const state = await (await this.open(table)).stateAt(at, signal);
+  async rowCount(query: RowsQuery, signal: AbortSignal): Promise<RowCount> {
+    const table = await this.open(query.table);
+    const state = await table.stateAt(query.at, signal);
     const { countRows } = await import("../../format/engine/paging");
-    return { ...(await countRows(state, filter, signal)), filesTotal: state.fileCount };
+    const count = await countRows(state, query.filter, signal).catch(async (cause: unknown) => {
+      if (!isForSpark(cause)) throw cause;
+      const read = { service: this, table, state, cause, signal };
+      return {
+        rows: await (await import("./spark-rows")).countOnSpark(read, query),
+        filesRead: state.fileCount ?? 0,
+      };
+    });
+    return { ...count, filesTotal: state.fileCount };
   }
 
   /** `given` is the table that the query calls `t`, unless the scope has one. */
@@ -145,35 +188,51 @@ export class TableService {
   ): Promise<ResultSet & { truncated: boolean }> {
     const table = given === undefined ? undefined : await this.open(given);
     const { runQuery } = await import("../../format/engine/query");
-    return runQuery(table, query, signal, limit, scope);
+    return runQuery(table, query, signal, limit, scope).catch((cause: unknown) => {
+      if (!isForSpark(cause)) throw cause;
+      throw unsupported(
+        cause.message,
+        "Run the query on Spark: with --engine spark, or with Run on Spark in the editor.",
+      );
+    });
   }
 
-  /** The format that a table has once an operation is done. The table need not exist yet, or open. */
-  async formatAfter(given: string, operation: Operation): Promise<FormatName> {
-    if (operation.kind === "convert-to-delta") return "delta";
-    if (operation.kind === "create-table") return operation.format === "delta" ? "delta" : "iceberg";
-    const location = absoluteLocation(given);
-    if ((await this.storage.stat(location)) !== undefined) return "iceberg";
-    return (await locateTable(this.storage, location)).format.name;
+  /** `query` is in Spark SQL. It runs on the Spark of the scope's table, or else of its catalog. */
+  async queryOnSpark(
+    { table: given, catalog }: NamingScope,
+    query: string,
+    work: Work,
+    limit?: number,
+  ): Promise<ResultSet & { truncated: boolean }> {
+    const via = given ?? (catalog === undefined ? undefined : addressOf([catalog]));
+    const route = via === undefined ? undefined : await this.route(via);
+    const endpoint = requiredEndpoint(this, route);
+    const target = route && given !== undefined ? sparkTableOf(route, await this.openAt(route)) : undefined;
+    return (await import("../../format/spark/engine")).querySpark(endpoint, target, query, work, limit);
   }
 
-  /** `name` is the table's in the statement, if there was one. */
-  async plan(given: string, operation: Operation, work: Work, name?: readonly string[]): Promise<Plan> {
-    const location = absoluteLocation(given);
-    const plan = await planOperation(this.storage, location, operation, work, this.#opened.get(location));
-    let forSpark: Pick<Preview, "sparkSql" | "sparkRefusal">;
-    try {
-      const { sparkSql } = await import("../../format/spark/print");
-      const isOpenable = !["create-table", "convert-to-delta", "repair"].includes(operation.kind);
-      const table = isOpenable ? await this.open(location) : undefined;
-      const format = table?.format ?? (await this.formatAfter(location, operation));
-      const target = { format, location: table?.location ?? location, name: name ?? [TABLE_NAME], table };
-      forSpark = { sparkSql: await sparkSql(operation, target, work) };
-    } catch (error) {
-      // The plan is sound whether or not Spark can be told of it.
-      const { message, remedy } = asTableError(error);
-      forSpark = { sparkRefusal: `${message} ${remedy}` };
+  /** What an operation is to change, with the format that it then has. The table need not exist yet, or open. */
+  async subjectOf(given: string, operation: Operation): Promise<Subject> {
+    const route = await this.route(given);
+    if (needsOpenTable(operation)) {
+      const table = await this.openAt(route);
+      return { route, table, format: table.format };
     }
-    return { ...plan, preview: { ...plan.preview, ...forSpark } };
+    if (operation.kind === "convert-to-delta") return { route, format: "delta" };
+    if (operation.kind === "create-table")
+      return { route, format: operation.format === "delta" ? "delta" : "iceberg" };
+    const { storage, location, entry } = route;
+    if (operation.kind !== "repair" || entry !== undefined) return { route, format: "iceberg" };
+    return { route, format: (await locateTable(storage, location)).format.name };
+  }
+
+  /** Refuses what could not be applied, before anything is spent on planning it. */
+  async ensureWritable(given: string, operation: Operation, engine?: Engine): Promise<void> {
+    if (this.connections !== undefined)
+      ensureUnlocked(await this.subjectOf(given, operation), operation, engine);
+  }
+
+  plan(given: string, operation: Operation, work: Work, options: PlanOptions = {}): Promise<Plan> {
+    return planChange(this, given, operation, work, options);
   }
 }

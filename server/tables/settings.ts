@@ -9,11 +9,25 @@ import { nearest } from "../../format/spelling";
 import { joinLocation, parentLocation } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
 import { SETTINGS_FILE } from "../protocol";
+import { CONNECTION_NAME, connectionIssue, connectionSchema } from "./connections/schema";
+
+export const SPARK_ABOVE_GB = 10;
 
 const LEVELS = ["error", "warning", "info", "off"] as const;
 
 const settingsSchema = z.strictObject({
   $schema: z.string().optional(),
+  connections: z
+    .record(z.string().regex(CONNECTION_NAME), connectionSchema)
+    .optional()
+    .describe("Catalogs and S3 prefixes, by the names that statements call them. No secret belongs here."),
+  recommendSparkAboveGb: z
+    .number()
+    .min(0)
+    .optional()
+    .describe(
+      `A preview recommends Spark for a change that reads more than this. Default: ${SPARK_ABOVE_GB}.`,
+    ),
   rules: z
     .strictObject(
       Object.fromEntries(
@@ -29,7 +43,13 @@ const settingsSchema = z.strictObject({
 
 export type Settings = z.infer<typeof settingsSchema>;
 
-function issueText(issue: z.core.$ZodIssue): { cause: string; remedy: string } {
+function issueText(issue: z.core.$ZodIssue, json: unknown): { cause: string; remedy: string } {
+  const [section, connection = ""] = issue.path.map(String);
+  const { connections } = (json ?? {}) as Settings;
+  if (section === "connections")
+    return connectionIssue(issue, issue.path.join("."), connections?.[connection]);
+  if (section === "recommendSparkAboveGb")
+    return { cause: `"${section}" is not a size`, remedy: "Write a number." };
   const name = quoted(issue.path.join("."));
   if (issue.code === "invalid_value")
     return { cause: `${name} is not a severity`, remedy: `Write one of: ${LEVELS.join(", ")}.` };
@@ -46,10 +66,16 @@ function issueText(issue: z.core.$ZodIssue): { cause: string; remedy: string } {
   };
 }
 
-/** Comments and trailing commas are allowed, as in VS Code's own settings. */
 export async function readSettings(storage: Storage, file: string): Promise<Settings> {
   const bytes = await storage.read(file);
-  const text = decoding(file, () => decodeText(bytes));
+  return parseSettings(
+    file,
+    decoding(file, () => decodeText(bytes)),
+  );
+}
+
+/** Comments and trailing commas are allowed, as in VS Code's own settings. */
+export function parseSettings(file: string, text: string): Settings {
   const faults: ParseError[] = [];
   const json: unknown = parse(text, faults, { allowTrailingComma: true, allowEmptyContent: true });
   const [fault] = faults;
@@ -61,19 +87,27 @@ export async function readSettings(storage: Storage, file: string): Promise<Sett
   const { data, error } = settingsSchema.safeParse(json ?? {});
   const [issue] = error?.issues ?? [];
   if (issue === undefined) return data ?? {};
-  const { cause, remedy } = issueText(issue);
+  const { cause, remedy } = issueText(issue, json);
   throw invalid(`${file} cannot be used: ${cause}.`, remedy);
 }
 
 /** The nearest settings in or above the first of the folders that has any. */
-export async function settingsNear(storage: Storage, folders: readonly string[]): Promise<Settings> {
+export async function settingsFileNear(
+  storage: Storage,
+  folders: readonly string[],
+): Promise<string | undefined> {
   for (let folder of folders) {
     for (let inner = ""; folder !== inner; [inner, folder] = [folder, parentLocation(folder)]) {
       const file = joinLocation(folder, SETTINGS_FILE);
-      if ((await storage.stat(file).catch(() => undefined)) !== undefined) return readSettings(storage, file);
+      if ((await storage.stat(file).catch(() => undefined)) !== undefined) return file;
     }
   }
-  return {};
+  return undefined;
+}
+
+export async function settingsNear(storage: Storage, folders: readonly string[]): Promise<Settings> {
+  const file = await settingsFileNear(storage, folders);
+  return file === undefined ? {} : readSettings(storage, file);
 }
 
 export function withSeverities<Item extends { readonly rule: string; readonly severity: Severity }>(

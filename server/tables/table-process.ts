@@ -9,18 +9,31 @@ import {
   createMessageConnection,
 } from "vscode-jsonrpc/node";
 import { TableError } from "../../format/errors";
-import { type Outcome, type Progress, applyRequest, progressNotification } from "../protocol";
+import {
+  type Outcome,
+  type Progress,
+  type Workspace,
+  applyRequest,
+  progressNotification,
+  secretsRequest,
+  workspaceNotification,
+} from "../protocol";
 import { REQUEST_FAILED, toResponseError } from "./response-error";
 
 export interface TableProcessEvents {
   readonly onProgress: (progress: Progress & { readonly progressId: string }) => void;
   readonly onLog: (text: string) => void;
+  readonly workspace: () => Workspace;
+  readonly secrets: (keys: readonly string[]) => Promise<readonly (string | null)[]>;
 }
 
 export type SendToTables = (method: string, params: unknown, token: CancellationToken) => Promise<unknown>;
 
-export function tableProcess(modulePath: string, { onProgress, onLog }: TableProcessEvents): SendToTables {
+export function tableProcess(modulePath: string, events: TableProcessEvents): SendToTables {
+  const { onProgress, onLog, workspace, secrets } = events;
   let running: MessageConnection | undefined;
+  /** What the running process knows of the workspace. */
+  let told = "";
 
   function start(): MessageConnection {
     // The server's own standard output may be carrying the protocol, and its debugger port is taken.
@@ -36,13 +49,20 @@ export function tableProcess(modulePath: string, { onProgress, onLog }: TablePro
     child.once("exit", (status, signal) => forget(signal ?? `status ${status ?? 0}`));
     child.on("error", (error) => forget(error.message));
     connection.onNotification(progressNotification, onProgress);
+    connection.onRequest(secretsRequest, ({ keys }) => secrets(keys));
     connection.listen();
+    told = "";
     return connection;
   }
 
   return async (method, params, token) => {
     try {
-      return await (running ??= start()).sendRequest(method, params ?? {}, token);
+      const [connection, now] = [(running ??= start()), workspace()];
+      // Messages arrive in order, so this needs no waiting for.
+      if (told !== JSON.stringify(now))
+        connection.sendNotification(workspaceNotification, now).catch(() => undefined);
+      told = JSON.stringify(now);
+      return await connection.sendRequest(method, params ?? {}, token);
     } catch (error) {
       if (
         error instanceof ResponseError &&

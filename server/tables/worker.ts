@@ -1,11 +1,23 @@
 // The table process. All table work and DuckDB run here, so that neither a long scan nor a crash reaches the server.
+import { homedir } from "node:os";
 import { IPCMessageReader, IPCMessageWriter, createMessageConnection } from "vscode-jsonrpc/node";
 import { localStorage } from "../../format/storage/local";
+import { secretsRequest, workspaceNotification } from "../protocol";
+import { Connections } from "./connections/connections";
 import { registerTableHandlers } from "./handlers";
 import { TableService } from "./service";
 
 const connection = createMessageConnection(new IPCMessageReader(process), new IPCMessageWriter(process));
-const handlers = registerTableHandlers(connection, new TableService(localStorage));
+const connections = new Connections({
+  storage: localStorage,
+  isTrusted: false,
+  folders: [],
+  home: homedir(),
+  variables: process.env,
+  storedSecrets: (keys) => connection.sendRequest(secretsRequest, { keys }),
+});
+const handlers = registerTableHandlers(connection, new TableService(localStorage, connections));
+connection.onNotification(workspaceNotification, (workspace) => connections.refresh(workspace));
 connection.listen();
 
 // Commits are atomic, so stopping midway leaves at worst some files that nothing lists.

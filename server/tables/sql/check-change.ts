@@ -2,7 +2,12 @@
 import { quoteName } from "../../../format/engine/sql-text";
 import { type Refusal, TableError, asTableError, invalid, notFound } from "../../../format/errors";
 import type { Span } from "../../../format/finding";
-import type { Assignment, Operation, OperationKind } from "../../../format/operation";
+import {
+  type Assignment,
+  type Operation,
+  type OperationKind,
+  isCatalogChange,
+} from "../../../format/operation";
 import type { Work } from "../../../format/plan";
 import { type Field, fieldByPath } from "../../../format/schema";
 import { findField } from "../../../format/schema-edits";
@@ -12,8 +17,8 @@ import { TABLE_NAME, valuesRows } from "../../../format/sql/dialect";
 import { type ScriptPart, type SqlProblem, problemOf } from "../../../format/sql/script";
 import type { ChangeStatement } from "../../../format/sql/statements";
 import type { Change } from "../../../format/table";
-import { planOperation } from "../../../format/tables";
-import { locationNamed, targetLocation } from "../scope";
+import { planHere } from "../planning";
+import { targetLocation } from "../scope";
 import type { TableService } from "../service";
 import { type Draft, type Drafts, draftRefs } from "./drafts";
 
@@ -176,16 +181,16 @@ export async function checkChange(
   let blamed: { code: SqlProblem["code"]; span?: Span } = { code: "sql-unknown-name", span: name };
   const tryPlan = async (location: string, draft?: Draft): Promise<void> => {
     blamed = { code: "sql-illegal" };
-    await (
-      await planOperation(service.storage, location, operation, work, draft?.stored)
-    )[Symbol.asyncDispose]();
+    const route = await service.route(location);
+    await (await planHere({ route, table: draft?.stored }, operation, work))[Symbol.asyncDispose]();
   };
   try {
     const location = targetLocation(drafts.names, statement);
-    if (operation.kind === "repair" || operation.kind === "convert-to-delta") return undefined;
+    if (operation.kind === "repair" || operation.kind === "convert-to-delta" || isCatalogChange(operation))
+      return undefined;
     if (operation.kind === "create-table") {
-      if (locationNamed(drafts.names, table) === undefined) {
-        if (operation.source === undefined) await tryPlan(location);
+      if (!(await drafts.exists(table))) {
+        if (operation.source === undefined && !drafts.hasChangedCatalog) await tryPlan(location);
       } else if (operation.ifNotExists !== true) {
         // Most often this very statement made it.
         const error = invalid(`The table ${table.join(".")} exists already.`, "Add IF NOT EXISTS.");
@@ -193,7 +198,7 @@ export async function checkChange(
       }
       return undefined;
     }
-    const draft = await drafts.named(table);
+    const draft = await drafts.at(location);
     if (draft === undefined) return undefined;
 
     blamed = { code: "sql-illegal", span: { start: span.start, end: name.end } };

@@ -3,6 +3,7 @@ import { openSession } from "../../../format/engine/session";
 import type { Work } from "../../../format/plan";
 import { type SqlProblem, readScript } from "../../../format/sql/script";
 import type { ScriptParams } from "../../protocol";
+import { withConnections } from "../scope";
 import type { TableService } from "../service";
 import { checkChange, queriesOf } from "./check-change";
 import { checkQuery } from "./check-query";
@@ -13,7 +14,8 @@ export async function checkScript(
   params: ScriptParams,
   work: Work,
 ): Promise<SqlProblem[]> {
-  const drafts = new Drafts(service, params, work.signal);
+  const names = await withConnections(service, params).catch(() => params);
+  const drafts = new Drafts(service, names, work.signal);
   await using session = await openSession(work.signal, drafts);
   const problems: SqlProblem[] = [];
   for (const part of readScript(params.script)) {

@@ -14,6 +14,7 @@ import {
   splitTokens,
 } from "../../../format/sql/tokens";
 import type { ScriptParams, SqlCompletion, SqlSuggestion } from "../../protocol";
+import { withConnections } from "../scope";
 import type { TableService } from "../service";
 import { type Draft, Drafts } from "./drafts";
 import * as offer from "./suggestions";
@@ -164,7 +165,8 @@ export async function completeScript(
   if (endsInComment(script.slice(spanOf(all.slice(0, first + begun.length)).end, offset)))
     return { span, items: [] };
 
-  const drafts = new Drafts(service, params, signal);
+  const names = await withConnections(service, params).catch(() => params);
+  const drafts = new Drafts(service, names, signal);
   for (const { statement } of readScript(script.slice(0, spanOf(all.slice(0, first)).end)))
     if (statement?.kind === "change") await drafts.note(statement);
   const lead = begun.slice(0, begun.length - length);

@@ -1,14 +1,20 @@
 // The tables as a script's earlier statements will have left them, with no rows in them.
-import type { Operation, VersionSelector } from "../../../format/operation";
+import { renamedPath } from "../../../format/iceberg/operations/catalog-changes";
+import {
+  type CatalogChange,
+  type Operation,
+  type VersionSelector,
+  isCatalogChange,
+} from "../../../format/operation";
 import type { QueryTable, Scope } from "../../../format/plan";
 import type { Scan } from "../../../format/scan";
 import type { Field } from "../../../format/schema";
 import * as edits from "../../../format/schema-edits";
 import type { ChangeStatement } from "../../../format/sql/statements";
 import type { Inspection, Table } from "../../../format/table";
-import type { StatementScope } from "../../protocol";
+import { addressOf, pathOfAddress } from "../../protocol";
 import { tableName } from "../discovery";
-import { locationNamed, namesIn, targetLocation } from "../scope";
+import { type NamingScope, locationNamed, namesIn, openNamed, targetLocation } from "../scope";
 import type { TableService } from "../service";
 
 /** Thrown for what only running the earlier statements would tell. It is nobody's fault. */
@@ -48,10 +54,12 @@ export function draftRefs({ changes }: Draft): { name: string; type: "branch" | 
 export class Drafts implements Scope {
   readonly #drafts = new Map<string, Draft>();
   #nextId = FIRST_DRAFT_ID;
+  /** Whether a catalog as it stands may no longer answer for the names in it. */
+  hasChangedCatalog = false;
 
   constructor(
     private readonly service: TableService,
-    public names: StatementScope,
+    public names: NamingScope,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -65,8 +73,10 @@ export class Drafts implements Scope {
   }
 
   async named(path: readonly string[]): Promise<Draft | undefined> {
-    const location = locationNamed(this.names, path);
-    if (location === undefined) return undefined;
+    return openNamed(this.names, path, (location) => this.at(location));
+  }
+
+  async at(location: string): Promise<Draft | undefined> {
     if (!this.#drafts.has(location)) {
       const stored = await this.service.open(location);
       const { fields } = await stored.stateAt(undefined, this.signal);
@@ -80,15 +90,36 @@ export class Drafts implements Scope {
     const { table, operation } = statement;
     try {
       const isMaking = operation.kind === "create-table" || operation.kind === "convert-to-delta";
-      if (isMaking && locationNamed(this.names, table) !== undefined) return;
-      if (isMaking) this.#add(targetLocation(this.names, statement), table);
-      const draft = await this.named(table).catch(() => this.#add(targetLocation(this.names, statement)));
+      const location = targetLocation(this.names, statement);
+      if (isCatalogChange(operation)) {
+        this.#noteCatalogChange(location, operation);
+        return;
+      }
+      if (isMaking && (await this.exists(table))) return;
+      if (isMaking) this.#add(location, table);
+      const draft = await this.at(location).catch(() => this.#add(location));
       if (draft === undefined) return;
       draft.changes.push(operation);
       draft.fields = this.#fieldsAfter(draft.fields, operation);
     } catch {
       this.signal.throwIfAborted();
     }
+  }
+
+  /** A name in a connection leads somewhere whether or not a table is there. */
+  async exists(path: readonly string[]): Promise<boolean> {
+    const location = locationNamed(this.names, path);
+    if (location === undefined || pathOfAddress(location) === undefined) return location !== undefined;
+    return this.at(location).then(Boolean, () => false);
+  }
+
+  /** The table that arrives under a name has columns that only running the script would tell. */
+  #noteCatalogChange(location: string, change: CatalogChange): void {
+    const [catalog = "", ...path] = pathOfAddress(location) ?? [];
+    this.hasChangedCatalog = true;
+    if (change.kind === "register-table") this.#add(location);
+    if (change.kind === "rename-table")
+      this.#add(addressOf([catalog, ...renamedPath({ catalog, path }, change.to)]));
   }
 
   #add(location: string, path?: readonly string[]): Draft {

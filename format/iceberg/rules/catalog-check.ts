@@ -1,0 +1,29 @@
+// The check of a table whose catalog, and not its folder, says which metadata is current.
+import { decodeText } from "../../codec/text";
+import type { Work } from "../../plan";
+import { fileName } from "../../storage/location";
+import { type Depth, type TableFinding, inStoredFile } from "../../table-rule";
+import type { TableSource } from "../source";
+import { lintMetadata } from ".";
+import { ICEBERG_TABLE_RULES } from "./table";
+import { visitStatistics, visitStrangers } from "./table/walk/folder";
+import { judgeBy } from "./table/walk/judge";
+import { visitSnapshots } from "./table/walk/snapshots";
+
+export async function checkSource(source: TableSource, depth: Depth, work: Work): Promise<TableFinding[]> {
+  const { storage, metadataFile: file } = source;
+  const judge = judgeBy(ICEBERG_TABLE_RULES, { file, path: [] });
+  const findings: TableFinding[] = [];
+  try {
+    const bytes = await storage.read(file);
+    for (const finding of lintMetadata(decodeText(bytes), fileName(file), bytes))
+      findings.push(inStoredFile(file, finding));
+  } catch (error) {
+    judge.skip({ file, path: [] }, "The metadata file's text", error);
+  }
+  await visitSnapshots(source, judge, depth, work);
+  await visitStatistics(source, judge, work.signal);
+  await visitStrangers(source, judge, work.signal);
+  work.signal.throwIfAborted();
+  return [...findings, ...judge.findings()];
+}

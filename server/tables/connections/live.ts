@@ -1,0 +1,136 @@
+// A connection in use: its catalog, its storage and its Spark, each opened when first needed.
+import type { Catalog } from "../../../format/iceberg/catalogs/catalog";
+import type { Warehouse, WarehouseOptions } from "../../../format/iceberg/catalogs/warehouse";
+import type { TableSource } from "../../../format/iceberg/source";
+import type { SparkEndpoint } from "../../../format/spark/engine";
+import { remoteScheme } from "../../../format/storage/location";
+import { routedStorage } from "../../../format/storage/routed";
+import { s3Storage } from "../../../format/storage/s3";
+import type { AwsOptions, S3Options } from "../../../format/storage/s3-options";
+import type { Storage } from "../../../format/storage/storage";
+import type { Definition } from "./definition";
+import type { Secrets } from "./schema";
+import { missingSecret } from "./secrets";
+
+export interface Live extends AsyncDisposable {
+  readonly s3: Storage;
+  /** S3 or this machine's disks, by the location. */
+  readonly storage: Storage;
+  /** Absent for a plain S3 prefix. */
+  readonly warehouse?: () => Promise<Warehouse>;
+  readonly spark?: SparkEndpoint;
+}
+
+function keysIn(name: string, { accessKeyId, secretAccessKey, sessionToken }: Secrets): AwsOptions {
+  if (accessKeyId === undefined && secretAccessKey === undefined) return {};
+  if (accessKeyId === undefined) throw missingSecret(name, "accessKeyId", "an access key id");
+  if (secretAccessKey === undefined) throw missingSecret(name, "secretAccessKey", "a secret access key");
+  return { credentials: () => Promise.resolve({ accessKeyId, secretAccessKey, sessionToken }) };
+}
+
+function warehouseOptions({ name, settings }: Definition, secrets: Secrets): WarehouseOptions | undefined {
+  const { token, credential, password } = secrets;
+  switch (settings.type) {
+    case "rest": {
+      const { type, uri, warehouse, headers, auth } = settings;
+      if (auth === "token" && token === undefined) throw missingSecret(name, "token", "a token");
+      if (auth === "oauth2" && credential === undefined)
+        throw missingSecret(name, "credential", "a client id and secret");
+      const usesOauth = credential !== undefined && auth !== "token";
+      return {
+        ...{ type, uri, warehouse, headers },
+        token: usesOauth ? undefined : token,
+        oauth2: usesOauth ? { ...settings.oauth2, credential } : undefined,
+        sigv4: auth === "sigv4" ? { ...settings.sigv4, ...keysIn(name, secrets) } : undefined,
+      };
+    }
+    case "sql": {
+      const { type, uri, warehouse, catalog = name } = settings;
+      return { type, uri, warehouse, name: catalog, password };
+    }
+    case "glue": {
+      const { type, region, profile, catalogId, endpoint, warehouse } = settings;
+      return { type, region, profile, catalogId, endpoint, warehouse, ...keysIn(name, secrets) };
+    }
+    case "s3":
+      return undefined;
+  }
+}
+
+/**
+ * A table's paths are untrusted, so it reads only the kind of storage that holds it: a local one contacts no host,
+ * and a remote one cannot have this machine's files compacted into it.
+ */
+function confined(catalog: Catalog, storageOf: (source: TableSource) => Storage): Catalog {
+  const inner = new WeakMap<TableSource, TableSource>();
+  return {
+    ...catalog,
+    async load(previous) {
+      const known = previous && inner.get(previous);
+      const loaded = await catalog.load(known);
+      if (previous !== undefined && loaded === known) return previous;
+      const source = { ...loaded, storage: storageOf(loaded) };
+      inner.set(source, loaded);
+      return source;
+    },
+    commit: (base, commit) => catalog.commit(inner.get(base) ?? base, commit),
+  };
+}
+
+export function goLive(definition: Definition, secrets: Secrets, disks: Storage): Live {
+  const { name, settings, origin } = definition;
+  const [aws] = settings.type === "glue" ? [settings] : settings.type === "rest" ? [settings.sigv4] : [];
+  const own: S3Options = {
+    ...settings.s3,
+    region: settings.s3?.region ?? aws?.region,
+    profile: settings.s3?.profile ?? aws?.profile,
+    ...keysIn(name, secrets),
+  };
+  // Nobody has asked for a catalog that was merely found to reach the network.
+  const s3 = origin === "found" ? disks : s3Storage(own);
+  const remotes = new WeakMap<Storage, Storage>();
+
+  function storageFor(vended?: S3Options): Storage {
+    if (origin === "found") return disks;
+    const remote =
+      vended === undefined
+        ? s3
+        : s3Storage({
+            ...own,
+            // A catalog often knows its store by a name that only its own network resolves.
+            endpoint: own.endpoint ?? vended.endpoint,
+            pathStyle: own.pathStyle ?? vended.pathStyle,
+            region: vended.region ?? own.region,
+            credentials: vended.credentials ?? own.credentials,
+          });
+    const routed = routedStorage(() => remote);
+    remotes.set(routed, remote);
+    return routed;
+  }
+  const storageOf = ({ root, storage }: TableSource): Storage =>
+    remoteScheme(root) === undefined ? disks : (remotes.get(storage) ?? storage);
+
+  const options = warehouseOptions(definition, secrets);
+  let opening: Promise<Warehouse> | undefined;
+  async function open(given: WarehouseOptions): Promise<Warehouse> {
+    const { openWarehouse } = await import("../../../format/iceberg/catalogs/warehouse");
+    const warehouse = await openWarehouse(given, storageFor).catch((error: unknown) => {
+      opening = undefined;
+      throw error;
+    });
+    return { ...warehouse, table: (table) => confined(warehouse.table(table), storageOf) };
+  }
+  return {
+    s3,
+    storage: storageFor(),
+    warehouse: options && (() => (opening ??= open(options))),
+    spark: settings.spark && {
+      url: settings.spark.url,
+      catalog: settings.spark.catalog ?? name,
+      token: secrets.sparkToken,
+    },
+    async [Symbol.asyncDispose]() {
+      await (await opening?.catch(() => undefined))?.[Symbol.asyncDispose]();
+    },
+  };
+}

@@ -1,0 +1,153 @@
+// A connection as lakescope.json holds it. No key takes a secret.
+import { z } from "zod";
+import type { Refusal } from "../../../format/errors";
+
+export const CONNECTION_NAME = /^[A-Za-z_][\w-]*$/;
+
+export const NO_HIVE: Refusal = {
+  message: "Lakescope does not speak Thrift to a Hive Metastore.",
+  remedy: "Put an Iceberg REST catalog in front of it and connect to that, or read a table by its s3:// URL.",
+};
+
+const SECRET_IN_ADDRESS = /^[^/]*\/\/[^/@]*:[^/]*@|[?&;](password|token|access_token)=/i;
+const SECRET_HEADER = /authorization|cookie|token|secret|key|password/i;
+
+function address(shape: RegExp, example: string): z.ZodString {
+  return z
+    .string()
+    .refine(
+      (text) => !SECRET_IN_ADDRESS.test(text),
+      "holds a password or a token, which no settings file may",
+    )
+    .regex(shape, `must look like ${example}`);
+}
+
+const http = address(/^https?:\/\/[^/\s]+\S*$/, "https://host/path");
+const text = z.string().min(1);
+
+const aws = {
+  region: text.optional(),
+  profile: text.optional().describe("A profile of ~/.aws/config. By default, AWS's usual variables decide."),
+};
+
+const common = {
+  writable: z.boolean().optional().describe("Until this is true, a remote connection is read-only."),
+  spark: z
+    .strictObject({
+      url: address(/^sc:\/\/[^/\s]+\S*$/, "sc://host:15002/;use_ssl=true"),
+      catalog: text.optional().describe("What Spark calls this catalog. By default, the connection's name."),
+    })
+    .optional()
+    .describe("A Spark Connect endpoint that sees the same tables."),
+};
+
+const stored = {
+  ...common,
+  s3: z
+    .strictObject({
+      endpoint: http.optional().describe("For MinIO and other stores that are not AWS."),
+      ...aws,
+      pathStyle: z.boolean().optional().describe("By default, true when there is an endpoint."),
+    })
+    .optional()
+    .describe("How to reach the tables' files."),
+};
+
+const warehouse = text.optional().describe("Where new tables go.");
+
+export const connectionSchema = z.discriminatedUnion("type", [
+  z.strictObject({
+    type: z.literal("rest").describe("An Iceberg REST catalog."),
+    uri: http,
+    warehouse: text.optional().describe("The warehouse to ask the catalog for."),
+    auth: z.enum(["token", "oauth2", "sigv4"]).optional().describe("How to sign in, if at all."),
+    oauth2: z.strictObject({ serverUri: http.optional(), scope: text.optional() }).optional(),
+    sigv4: z.strictObject({ service: text.optional(), ...aws }).optional(),
+    headers: z
+      .record(z.string(), z.string())
+      .refine(
+        (headers) => !Object.keys(headers).some((name) => SECRET_HEADER.test(name)),
+        "holds a secret, which no settings file may",
+      )
+      .optional(),
+    ...stored,
+  }),
+  z.strictObject({
+    type: z.literal("sql").describe("A JDBC or PyIceberg SQL catalog."),
+    uri: address(/^(sqlite:\/\/\/|postgres(ql)?:\/\/)./, "sqlite:///catalog.db or postgresql://user@host/db"),
+    catalog: text.optional().describe("The catalog_name of its rows. By default, the connection's name."),
+    warehouse,
+    ...stored,
+  }),
+  z.strictObject({
+    type: z.literal("glue").describe("An AWS Glue Data Catalog."),
+    ...aws,
+    catalogId: text.optional(),
+    endpoint: http.optional(),
+    warehouse,
+    ...stored,
+  }),
+  z.strictObject({
+    type: z.literal("s3").describe("A bucket or a prefix, whose folders are searched for tables."),
+    uri: address(/^s3[an]?:\/\/[^/\s]+/, "s3://bucket/prefix"),
+    conditionalPuts: z
+      .boolean()
+      .optional()
+      .describe("Confirms that every writer of these Delta tables commits by conditional puts."),
+    ...stored,
+  }),
+  z.strictObject({
+    type: z.literal("pyiceberg").describe("Adds to the catalog of this name in PyIceberg's configuration."),
+    ...common,
+  }),
+]);
+
+export type DeclaredSettings = z.infer<typeof connectionSchema>;
+export type ConnectionSettings = Exclude<DeclaredSettings, { type: "pyiceberg" }>;
+
+export const SECRET_NAMES = [
+  "token",
+  "credential",
+  "password",
+  "accessKeyId",
+  "secretAccessKey",
+  "sessionToken",
+  "sparkToken",
+] as const;
+
+export type SecretName = (typeof SECRET_NAMES)[number];
+export type Secrets = Readonly<Partial<Record<SecretName, string>>>;
+
+/** What is wrong with one connection. `path` leads to it. It never quotes a value, which may be a secret. */
+export function connectionIssue(
+  issue: z.core.$ZodIssue,
+  path: string,
+  given: unknown,
+): { cause: string; remedy: string } {
+  const { type, uri } = (given ?? {}) as { type?: unknown; uri?: unknown };
+  if (type === "hive" || (typeof uri === "string" && /^thrift:/i.test(uri)))
+    return {
+      cause: `it names a Hive Metastore, and ${NO_HIVE.message.slice(0, -1)}`,
+      remedy: NO_HIVE.remedy,
+    };
+  const asSecret = "Give secrets to Edit Connection in the editor, or in variables: see docs/connections.md.";
+  const remedy = "docs/connections.md shows each type of connection.";
+  switch (issue.code) {
+    case "unrecognized_keys": {
+      const [key = ""] = issue.keys;
+      return SECRET_HEADER.test(key) || key === "credential"
+        ? { cause: `"${path}.${key}" is a secret, which no settings file may hold`, remedy: asSecret }
+        : { cause: `"${path}" has no setting "${key}"`, remedy };
+    }
+    case "custom":
+      return { cause: `"${path}" ${issue.message}`, remedy: asSecret };
+    case "invalid_format":
+      return { cause: `"${path}" ${issue.message}`, remedy };
+    case "invalid_key":
+      return { cause: `"${path}" cannot be a name`, remedy: "Use letters, digits, underscores and hyphens." };
+    case "invalid_union":
+      return { cause: `"${path}" is not a type`, remedy: "Write one of: rest, sql, glue, s3, pyiceberg." };
+    default:
+      return { cause: `"${path}" is missing or wrong`, remedy };
+  }
+}

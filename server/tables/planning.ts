@@ -1,0 +1,180 @@
+// From an Operation and a route to a Plan: by which engine, and whether it may be applied.
+import { bytesText } from "../../format/display";
+import { type Refusal, TableError, asTableError, unsupported } from "../../format/errors";
+import { type Operation, isCatalogChange } from "../../format/operation";
+import type { Plan, Preview, Work } from "../../format/plan";
+import { TABLE_NAME } from "../../format/sql/dialect";
+import { spelledName } from "../../format/sql/tokens";
+import { remoteScheme } from "../../format/storage/location";
+import type { FormatName, Table } from "../../format/table";
+import { inNoCatalog, planOperation } from "../../format/tables";
+import { planWithNotes, withNotes } from "../../format/transfer/notes";
+import type { Engine } from "../protocol";
+import { lastingRefusal, lockOf } from "./connections/permission";
+import type { Route } from "./connections/routes";
+import type { TableService } from "./service";
+import { endpointFor, requiredEndpoint, sparkAdvice, sparkTableOf } from "./spark";
+
+export interface PlanOptions {
+  /** The table's name in the statement, if there was one. */
+  readonly name?: readonly string[];
+  readonly engine?: Engine;
+}
+
+/** What is to be changed. It has no table when that is yet to be made, or may not open. */
+export interface Subject {
+  readonly route: Route;
+  readonly format: FormatName;
+  readonly table?: Table;
+}
+
+export function needsOpenTable(operation: Operation): boolean {
+  return (
+    !isCatalogChange(operation) && !["create-table", "convert-to-delta", "repair"].includes(operation.kind)
+  );
+}
+
+function refuse(refusal: Refusal | undefined): void {
+  if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+}
+
+/** An operation that only lists what it would delete needs no leave. */
+export function ensureUnlocked(
+  { route, format, table }: Subject,
+  operation: Operation,
+  engine?: Engine,
+): void {
+  if (isCatalogChange(operation) && route.entry === undefined) throw inNoCatalog(route.location);
+  refuse(lastingRefusal(route, format));
+  if (!("dryRun" in operation && operation.dryRun === true))
+    refuse(lockOf(route, { format, root: table?.root }, engine));
+}
+
+/** It also serves the checks of a script, and so adds nothing to the preview. */
+export async function planHere(
+  { route, table }: Omit<Subject, "format">,
+  operation: Operation,
+  work: Work,
+): Promise<Plan> {
+  const { entry, storage, location, address } = route;
+  const isFolder = entry === undefined || remoteScheme(address) === undefined;
+  if (isCatalogChange(operation)) {
+    if (entry === undefined) throw inNoCatalog(location);
+    const { planCatalogChange } = await import("../../format/iceberg/operations/catalog-changes");
+    return planCatalogChange({ ...entry, storage }, operation, work);
+  }
+  if (
+    operation.kind !== "create-table" &&
+    operation.kind !== "convert-to-delta" &&
+    operation.kind !== "repair" &&
+    table
+  )
+    return planWithNotes(work, (noted) => table.plan(operation, noted));
+  if (isFolder) return planOperation(storage, location, operation, work);
+  if (operation.kind === "create-table" && (operation.format ?? "iceberg") === "iceberg") {
+    const { identifierAt } = await import("../../format/iceberg/operations/catalog-changes");
+    const { planCreateIn } = await import("../../format/iceberg/operations/create-in");
+    return planWithNotes(work, (noted) =>
+      planCreateIn(entry.warehouse, identifierAt(entry), operation, noted),
+    );
+  }
+  throw operation.kind === "repair"
+    ? unsupported(
+        "A repair replaces a table's whole metadata, which Lakescope does not do through a catalog.",
+        "Roll back to a sound snapshot, or drop the table and register an earlier metadata file.",
+      )
+    : unsupported(
+        `${entry.catalog} is an Iceberg catalog.`,
+        "Make a Delta table in a folder, or under an S3 connection.",
+      );
+}
+
+async function printedForSpark(
+  subject: Subject,
+  operation: Operation,
+  { name = [TABLE_NAME] }: PlanOptions,
+  work: Work,
+): Promise<Pick<Preview, "sparkSql" | "sparkRefusal">> {
+  const { route, format, table } = subject;
+  const { entry, connection } = route;
+  try {
+    const { sparkSql } = await import("../../format/spark/print");
+    const { renamedPath } = await import("../../format/iceberg/operations/catalog-changes");
+    const catalog = entry && (connection?.live.spark?.catalog ?? entry.catalog);
+    const target = {
+      format,
+      table,
+      location: table?.location ?? route.location,
+      name: entry && catalog !== undefined ? [catalog, ...entry.path] : name,
+    };
+    const printed =
+      entry && operation.kind === "rename-table"
+        ? { ...operation, to: renamedPath(entry, operation.to) }
+        : operation;
+    const sql = await sparkSql(printed, target, work);
+    if (catalog === undefined) return { sparkSql: sql };
+    // A procedure reaches only the tables of the catalog that it is called in.
+    return { sparkSql: sql.replace(/^CALL (?=system\.)/gm, () => `CALL ${spelledName(catalog)}.`) };
+  } catch (error) {
+    // The plan is sound whether or not Spark can be told of it.
+    const { message, remedy } = asTableError(error);
+    return { sparkRefusal: `${message} ${remedy}` };
+  }
+}
+
+function routeNotes({ route, table }: Subject, { bytesRead = 0 }: Preview): string[] {
+  const { entry, connection, address } = route;
+  const isRemote = table !== undefined && remoteScheme(table.root) !== undefined;
+  return [
+    ...(isRemote && bytesRead > 0 ? [`Downloads up to ${bytesText(bytesRead)} to this machine.`] : []),
+    ...(entry !== undefined && remoteScheme(address) === undefined
+      ? [`Commits as ${entry.path.join(".")}, through the catalog of ${connection?.file ?? entry.catalog}.`]
+      : []),
+  ];
+}
+
+/** A locked connection still gets its preview. Applying asks the settings again. */
+export async function planChange(
+  service: TableService,
+  given: string,
+  operation: Operation,
+  work: Work,
+  options: PlanOptions,
+): Promise<Plan> {
+  const subject = await service.subjectOf(given, operation);
+  const { route, format, table } = subject;
+  const { engine } = options;
+  refuse(lastingRefusal(route, format));
+  const planLocally = (): Promise<Plan> => planHere(subject, operation, work);
+
+  let plan: Plan;
+  if (engine === "spark") {
+    const endpoint = requiredEndpoint(service, route);
+    if (table === undefined)
+      throw unsupported("Spark runs only changes to a table that exists.", "Run this one without Spark.");
+    const { planOnSpark } = await import("../../format/spark/engine");
+    plan = await planOnSpark(endpoint, sparkTableOf(route, table), operation, planLocally, work);
+    plan = { ...plan, preview: { ...plan.preview, engine } };
+  } else {
+    plan = await planLocally();
+    const forSpark = await printedForSpark(subject, operation, options, work);
+    const isForSpark = forSpark.sparkSql !== undefined && table !== undefined && plan.preview.changesTable;
+    const canRunOnSpark = isForSpark && endpointFor(service, route) !== undefined;
+    const warnings = isForSpark ? await sparkAdvice(service, plan.preview, canRunOnSpark) : [];
+    plan = withNotes(plan, { details: routeNotes(subject, plan.preview), warnings });
+    plan = { ...plan, preview: { ...plan.preview, ...forSpark, ...(canRunOnSpark && { canRunOnSpark }) } };
+  }
+  if (route.connection === undefined) return plan;
+
+  const planned = plan;
+  return {
+    ...planned,
+    async apply(applying) {
+      const now = await service.route(route.address);
+      if (now.connection?.live !== route.connection?.live)
+        return { kind: "stale", reason: "The connection's settings have changed since the preview." };
+      ensureUnlocked({ ...subject, route: now }, operation, engine);
+      return planned.apply(applying);
+    },
+  };
+}

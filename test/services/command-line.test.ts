@@ -1,0 +1,168 @@
+// Connections, through the built command line, on real servers.
+import { execFileSync, spawnSync } from "node:child_process";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { collect } from "../../format/collections";
+import { requiredSetting } from "../interop/rig/python";
+import { CLI } from "../support/bundles";
+import { signal, temporaryFolder } from "../support/tables";
+import { startMinio } from "./rig/minio";
+import { startRest } from "./rig/rest";
+
+let minio;
+let rest;
+let bucket;
+
+beforeAll(async () => {
+  minio = await startMinio();
+  bucket = await minio.bucket();
+  const s3 = { location: `${bucket}/warehouse`, endpoint: minio.endpoint, ...minio.credentials };
+  rest = await startRest(temporaryFolder(), { s3 });
+});
+
+afterAll(async () => {
+  await rest?.stop();
+  await minio?.stop();
+});
+
+/** A working folder, with a home of its own and only the given variables. */
+function shell(variables = {}) {
+  const [cwd, home] = [temporaryFolder(), temporaryFolder()];
+  const env = { HOME: home, AWS_EC2_METADATA_DISABLED: "true", ...variables };
+  const run = (...args) => spawnSync(process.execPath, [CLI, ...args], { cwd, env, encoding: "utf8" });
+  return {
+    cwd,
+    home,
+    run,
+    declare: (connections) =>
+      writeFileSync(path.join(cwd, "lakescope.json"), JSON.stringify({ connections })),
+    json(...args) {
+      const { status, stdout, stderr } = run(...args, "--json");
+      expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+      return stdout
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line));
+    },
+    refusal(...args) {
+      const { status, stderr } = run(...args);
+      expect(status).toBe(2);
+      return stderr;
+    },
+  };
+}
+
+const filesUnder = async (folder) =>
+  (await collect(minio.storage().walk(folder, signal))).map(({ location }) => location).sort();
+
+test("a REST catalog of .pyiceberg.yaml is read-only until marked, and then takes what a folder takes", async () => {
+  const { home, json, refusal, declare } = shell({
+    PYICEBERG_CATALOG__PROD__S3__SECRET_ACCESS_KEY: minio.credentials.secretAccessKey,
+  });
+  writeFileSync(
+    path.join(home, ".pyiceberg.yaml"),
+    `catalog:\n  prod:\n    uri: ${rest.uri}\n    s3.endpoint: ${minio.endpoint}\n    s3.access-key-id: ${minio.credentials.accessKeyId}\n`,
+  );
+  expect(refusal("sql", "prod", "CREATE NAMESPACE sales")).toMatch(/prod is read-only/);
+
+  declare({ prod: { type: "pyiceberg", writable: true } });
+  const made = json(
+    "sql",
+    "prod",
+    `CREATE NAMESPACE sales; CREATE TABLE sales.orders (id INT); INSERT INTO sales.orders VALUES (1);
+     INSERT INTO prod.sales.orders VALUES (2);
+     CALL prod.system.rewrite_data_files('sales.orders', options => map('min-input-files', '2'));
+     SELECT operation FROM prod.sales.orders.snapshots; DESCRIBE DETAIL sales.orders`,
+  );
+  expect(made[5].rows.flat()).toEqual(["append", "append", "replace"]);
+  expect(json("list", "prod.sales")).toEqual([
+    { namespaces: [], tables: [{ name: "prod.sales.orders", format: "iceberg" }] },
+  ]);
+
+  const { columns, rows } = made[6];
+  const metadataFile = rows[0][columns.indexOf("metadataFile")];
+  const files = await filesUnder(bucket);
+  const moved = json(
+    "sql",
+    "prod",
+    `ALTER TABLE sales.orders RENAME TO old; DROP TABLE sales.old; DROP NAMESPACE sales; CREATE NAMESPACE shop;
+     CALL system.register_table('shop.orders', '${metadataFile}'); SELECT sum(id)::INT FROM shop.orders`,
+  );
+  expect(moved[1].warnings[0]).toContain(metadataFile);
+  expect(moved[5].rows).toEqual([[3]]);
+  expect(await filesUnder(bucket)).toEqual(files);
+
+  const [data] = files.filter((file) => file.endsWith(".parquet"));
+  await minio.storage().overwrite(data.replace(/[^/]+$/, "stray.parquet"), Buffer.from("stray"));
+  const [{ storage }] = json("health", "prod.shop.orders");
+  expect(storage.totalBytes).toBe(
+    (await collect(minio.storage().walk(bucket, signal))).reduce((sum, { size }) => sum + size, 0),
+  );
+  expect(json("maintain", "prod.shop.orders", "--yes", "--tag", "before")[0].applied).toBe(true);
+
+  declare({});
+  const [preview] = json("sql", "prod.shop.orders", "DELETE FROM t WHERE id = 1", "--dry-run");
+  expect(preview).toMatchObject({
+    applied: false,
+    sparkSql: expect.stringContaining("DELETE FROM prod.shop.orders"),
+  });
+  expect(refusal("maintain", "prod.shop.orders", "--yes")).toMatch(/prod is read-only/);
+
+  await minio.storage().deleteAll(files.filter((file) => file.endsWith(".parquet")));
+  const { run } = shell({ ...minio.env, PYICEBERG_CATALOG__PROD__URI: rest.uri });
+  const linted = run("lint", "prod", "--json");
+  expect(linted.status).toBe(1);
+  expect(JSON.parse(linted.stdout).findings).toContainEqual(
+    expect.objectContaining({ rule: "file-missing", severity: "error" }),
+  );
+});
+
+test("Delta on S3 is written only under a writable prefix whose writers all use conditional puts", async () => {
+  const prefix = `${await minio.bucket()}/lake`;
+  const { json, refusal, declare } = shell(minio.env);
+  const create = ["sql", `${prefix}/web/visits`, "CREATE TABLE t USING delta AS SELECT 7 AS id"];
+  expect(refusal(...create)).toMatch(/lies under no connection/);
+  declare({ lake: { type: "s3", uri: prefix, writable: true } });
+  expect(refusal(...create)).toMatch(/"conditionalPuts": true/);
+  declare({ lake: { type: "s3", uri: prefix, writable: true, conditionalPuts: true } });
+  expect(refusal("sql", "lake.web.other", "CREATE TABLE t (id INT)")).toMatch(/Iceberg folder on S3/);
+  expect(await filesUnder(prefix)).toEqual([]);
+
+  json(...create);
+  expect(json("list", "lake.web")[0].tables).toEqual([{ name: "lake.web.visits", format: "delta" }]);
+  expect(json("sql", "lake.web.visits", "UPDATE t SET id = 8; SELECT * FROM t")[1].rows).toEqual([[8]]);
+});
+
+test("a table of PyIceberg's SQLite catalog is written through it when opened by its folder, unless two list it", () => {
+  const { cwd, json, refusal } = shell();
+  mkdirSync(path.join(cwd, "warehouse"));
+  const pyiceberg = (code) =>
+    execFileSync(
+      requiredSetting("LAKESCOPE_PYTHON", "a Python with PyIceberg"),
+      [
+        "-c",
+        `import pyarrow as pa; from pyiceberg.catalog.sql import SqlCatalog
+catalog = SqlCatalog("local", uri="sqlite:///warehouse/catalog.db", warehouse="file://${cwd}/warehouse")
+${code}`,
+      ],
+      { cwd, encoding: "utf8" },
+    ).trim();
+  const location = pyiceberg(`catalog.create_namespace("sales"); rows = pa.table({"id": [1]})
+table = catalog.create_table("sales.orders", rows.schema); table.append(rows); print(table.location())`);
+  const folder = location.replace("file://", "");
+
+  const [inserted, { rows }] = json(
+    "sql",
+    folder,
+    "INSERT INTO t VALUES (2); SELECT count(*)::INT FROM local.sales.orders",
+  );
+  expect(inserted.details).toContainEqual(expect.stringContaining("through the catalog"));
+  expect(rows).toEqual([[2]]);
+  expect(
+    pyiceberg(`print(sorted(catalog.load_table("sales.orders").scan().to_arrow()["id"].to_pylist()))`),
+  ).toBe("[1, 2]");
+
+  cpSync(path.join(cwd, "warehouse/catalog.db"), path.join(cwd, "backup.db"));
+  expect(refusal("sql", folder, "DELETE FROM t")).toMatch(/listed more than once/);
+});
