@@ -6,7 +6,7 @@ import {
   STORAGE_CATEGORIES,
   type StorageCategory,
 } from "../cleanup/inventory";
-import { quarantineBatches } from "../cleanup/quarantine";
+import { quarantineBatches } from "../cleanup/records";
 import { groupBy, maxOf, sumOf } from "../collections";
 import type { Work } from "../plan";
 import type { Storage } from "../storage/storage";

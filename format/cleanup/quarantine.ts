@@ -8,14 +8,11 @@ import { type Outcome, type Plan, type Work, unchangedPlan } from "../plan";
 import { namesText } from "../repair";
 import { joinLocation } from "../storage/location";
 import type { Storage } from "../storage/storage";
-import type { Table } from "../table";
 import { type Use, accountsOf } from "./accounts";
 import { type Look, linkOnWayTo, linksIn } from "./guards";
-import type { QuarantineBatch } from "./inventory";
 import {
   type Batch,
   type HeldFile,
-  QUARANTINE_FOLDER,
   batchIds,
   heldLocation,
   isChecksum,
@@ -183,42 +180,4 @@ export async function planOnBatches(looker: Looker, change: QuarantineChange, wo
     apply,
     [Symbol.asyncDispose]: () => Promise.resolve(),
   };
-}
-
-export async function planQuarantine(
-  storage: Storage,
-  root: string,
-  table: Table,
-  change: QuarantineChange,
-  work: Work,
-): Promise<Plan> {
-  if (table.format === "delta") {
-    const source = await (await import("../delta/log/source")).loadSource(storage, root);
-    return (await import("../delta/cleanup/quarantine")).planQuarantine(source, change, work);
-  }
-  const catalog = (await import("../iceberg/catalogs/folder")).folderCatalog(storage, root);
-  const base = { catalog, source: await catalog.load() };
-  return (await import("../iceberg/cleanup/quarantine")).planQuarantine(base, change, work);
-}
-
-/** Newest first. It leaves out a batch whose record is damaged or too new, which Restore and Purge report. */
-export async function quarantineBatches(storage: Storage, root: string): Promise<QuarantineBatch[]> {
-  const { signal } = new AbortController();
-  const files = await collect(storage.walk(joinLocation(root, QUARANTINE_FOLDER), signal));
-  const listed = new Map(files.map((file) => [file.location, file]));
-  const batches = await mapConcurrently(batchIds(root, files), signal, (id) =>
-    readBatch(storage, root, id, listed).catch((error: unknown) => {
-      if (error instanceof TableError && error.code !== "io") return [];
-      throw error;
-    }),
-  );
-  return batches
-    .flat()
-    .map(({ id, createdMs, files: held }) => ({
-      id,
-      createdMs,
-      files: held.filter((file) => !isChecksum(file)).length,
-      bytes: sumOf(held, ({ size }) => size),
-    }))
-    .sort((left, right) => right.createdMs - left.createdMs);
 }

@@ -1,9 +1,12 @@
 // The quarantine as it is stored. Later releases must open what this writes: docs/clean-up.md describes it.
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { collect, sumOf } from "../collections";
+import { mapConcurrently } from "../concurrency";
 import { TableError, messageOf, unsupported } from "../errors";
 import { joinLocation } from "../storage/location";
 import type { Storage, StoredFile } from "../storage/storage";
+import type { QuarantineBatch } from "./inventory";
 
 /** Every engine's clean-up skips a folder whose name starts with a dot. */
 export const QUARANTINE_FOLDER = ".lakescope/quarantine";
@@ -114,4 +117,26 @@ export async function readBatch(
 /** A checksum travels with its file, and is not counted as one. */
 export function isChecksum({ path }: Pick<HeldFile, "path">): boolean {
   return /(^|\/)\.[^/]+\.crc$/.test(path);
+}
+
+/** Newest first. It leaves out a batch whose record is damaged or too new, which Restore and Purge report. */
+export async function quarantineBatches(storage: Storage, root: string): Promise<QuarantineBatch[]> {
+  const { signal } = new AbortController();
+  const files = await collect(storage.walk(joinLocation(root, QUARANTINE_FOLDER), signal));
+  const listed = new Map(files.map((file) => [file.location, file]));
+  const batches = await mapConcurrently(batchIds(root, files), signal, (id) =>
+    readBatch(storage, root, id, listed).catch((error: unknown) => {
+      if (error instanceof TableError && error.code !== "io") return [];
+      throw error;
+    }),
+  );
+  return batches
+    .flat()
+    .map(({ id, createdMs, files: held }) => ({
+      id,
+      createdMs,
+      files: held.filter((file) => !isChecksum(file)).length,
+      bytes: sumOf(held, ({ size }) => size),
+    }))
+    .sort((left, right) => right.createdMs - left.createdMs);
 }

@@ -163,7 +163,8 @@ async function pageInFileOrder(
     const count = knownCount(file, filter);
     const lacking = toSkip + page.limit - rows.length - sumOf(batch, (each) => knownCount(each, filter) ?? 0);
     if (batch.length === 0 && count !== undefined && count <= toSkip) toSkip -= count;
-    else if (batch.length === 0 && count !== undefined && (toSkip > 0 || count >= lacking)) await readWindow(file);
+    else if (batch.length === 0 && count !== undefined && (toSkip > 0 || count >= lacking))
+      await readWindow(file);
     else if (batch.push(file) === batchSize || (count ?? 0) >= lacking) await readBatch();
     if (rows.length >= page.limit) return rows;
   }

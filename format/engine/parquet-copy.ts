@@ -13,7 +13,11 @@ export interface RowWindow {
 
 const EVERY_ROW: RowWindow = { from: 0, to: Infinity };
 
-function rangesOf({ rowGroups, leafOwners }: ParquetFooter, columns: readonly boolean[], window: RowWindow): ByteRange[] {
+function rangesOf(
+  { rowGroups, leafOwners }: ParquetFooter,
+  columns: readonly boolean[],
+  window: RowWindow,
+): ByteRange[] {
   let end = 0;
   return rowGroups.flatMap(({ rowCount, chunks }) => {
     const start = end;

@@ -40,7 +40,8 @@ export function fileName(location: string): string {
 
 /** The top of a disk, or a bucket, is its own parent. */
 export function parentLocation(location: string): string {
-  if (/^[a-z][a-z0-9+.-]+:\/\/[^/]*$/i.test(location) && remoteScheme(location) !== undefined) return location;
+  if (/^[a-z][a-z0-9+.-]+:\/\/[^/]*$/i.test(location) && remoteScheme(location) !== undefined)
+    return location;
   return location.slice(0, Math.max(location.lastIndexOf("/"), 1));
 }
 

@@ -141,7 +141,9 @@ export function s3Client(options: S3Options): S3Client {
       clients.set(region, s3);
       await ensureCredentials(s3, options, location);
       const requestTimeout =
-        verb === "write" || verb === "delete" ? undefined : (options.timeoutMs ?? FIRST_BYTE_MS) * (attempt === 0 ? 1 : 2);
+        verb === "write" || verb === "delete"
+          ? undefined
+          : (options.timeoutMs ?? FIRST_BYTE_MS) * (attempt === 0 ? 1 : 2);
       let failure: Failure;
       try {
         return await inTurn(() => request.send(s3, name, { abortSignal: request.signal, requestTimeout }));

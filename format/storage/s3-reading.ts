@@ -32,7 +32,11 @@ async function bodyOf({ Body, ContentLength }: GetObjectCommandOutput): Promise<
 /** The buckets that each client has seen to exist. */
 const knownBuckets = new WeakMap<S3Client, Set<string>>();
 
-export async function headObject(client: S3Client, location: string, signal?: AbortSignal): Promise<ObjectInfo | undefined> {
+export async function headObject(
+  client: S3Client,
+  location: string,
+  signal?: AbortSignal,
+): Promise<ObjectInfo | undefined> {
   const { Bucket, Key } = objectName(location);
   if (Key === "") return undefined;
   const buckets = knownBuckets.get(client) ?? new Set();
@@ -65,7 +69,8 @@ async function isGuardedFolder(client: S3Client, location: string): Promise<bool
   const listing = await client.request({
     verb: "list",
     location,
-    send: (s3, { Bucket, Key }, options) => s3.listObjectsV2({ Bucket, Prefix: `${Key}/`, MaxKeys: 1 }, options),
+    send: (s3, { Bucket, Key }, options) =>
+      s3.listObjectsV2({ Bucket, Prefix: `${Key}/`, MaxKeys: 1 }, options),
   });
   return (listing.Contents ?? []).length > 0;
 }
@@ -189,7 +194,8 @@ export function s3Reading(
       length > 0 ? getRange(location, { offset, length }) : NOTHING,
     async stat(location) {
       const info = await headObject(client, location).catch(async (error: unknown) => {
-        if (error instanceof AccessDenied && (await isGuardedFolder(client, location).catch(() => false))) return undefined;
+        if (error instanceof AccessDenied && (await isGuardedFolder(client, location).catch(() => false)))
+          return undefined;
         throw error;
       });
       return info && { size: info.size, modifiedMs: info.modifiedMs };

@@ -43,6 +43,14 @@ export function planFromRows(
   });
 }
 
-export function planCreateFilled(format: TableFormat, storage: Storage, location: string, create: FilledCreation, work: Work): Promise<Plan> {
-  return planFromRows(create, work, (session, rows) => format.planCreateFilled(storage, location, create, session, rows));
+export function planCreateFilled(
+  format: TableFormat,
+  storage: Storage,
+  location: string,
+  create: FilledCreation,
+  work: Work,
+): Promise<Plan> {
+  return planFromRows(create, work, (session, rows) =>
+    format.planCreateFilled(storage, location, create, session, rows),
+  );
 }

@@ -1,5 +1,6 @@
 // The suites share one file so that Spark starts once. Choose among them with `-t`.
 import { describe } from "vitest";
+import { cleanUpTests } from "./delta/clean-up";
 import { compactionTests } from "./delta/compaction";
 import { concurrencyTests } from "./delta/concurrency";
 import { edgeTests } from "./delta/edges";
@@ -25,4 +26,5 @@ describe("foreign tables", () => foreignTests(lake));
 describe("expressions", () => expressionTests(lake));
 describe("concurrency", () => concurrencyTests(lake));
 describe("compaction", () => compactionTests(lake));
+describe("clean-up", () => cleanUpTests(lake));
 describe("limits of other engines", () => limitTests(lake));

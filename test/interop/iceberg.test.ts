@@ -1,6 +1,7 @@
 // The suites share one file so that Spark starts once. Choose among them with `-t`.
 import { describe } from "vitest";
 import { branchTests } from "./iceberg/branches";
+import { cleanUpTests } from "./iceberg/clean-up";
 import { compactionTests } from "./iceberg/compaction";
 import { deleteTests } from "./iceberg/deletes";
 import { foreignTests } from "./iceberg/foreign";
@@ -32,4 +33,5 @@ describe("branches", () => branchTests(lake));
 describe("adoption", () => adoptionTests(lake));
 describe("foreign files", () => foreignTests(lake));
 describe("compaction", () => compactionTests(lake));
+describe("clean-up", () => cleanUpTests(lake));
 describe("limits of other engines", () => limitTests(lake));

@@ -23,7 +23,8 @@ async function untidyTable(script) {
 }
 
 const dataFiles = (table) => table.files().filter((file) => /^[^_.].*\.parquet$/.test(file));
-const reportOf = ({ rows }) => Object.fromEntries(rows.map(([name, ...counts]) => [name, counts.map(Number)]));
+const reportOf = ({ rows }) =>
+  Object.fromEntries(rows.map(([name, ...counts]) => [name, counts.map(Number)]));
 const ids = (table) => table.column("SELECT id FROM t ORDER BY id");
 
 describe("lakescope maintain", () => {
@@ -60,8 +61,16 @@ describe("lakescope maintain", () => {
 
   test("optimizes a Delta table, writes a checkpoint, and vacuums into the quarantine", async () => {
     const table = await untidyTable(DELTA);
-    expect((await lakescope(["maintain", table.location, "--yes", "--tag", "x"])).stderr).toContain("no branches or tags");
-    const { status, lines } = await lakescope(["maintain", table.location, "--yes", "--quarantine", "--json"]);
+    expect((await lakescope(["maintain", table.location, "--yes", "--tag", "x"])).stderr).toContain(
+      "no branches or tags",
+    );
+    const { status, lines } = await lakescope([
+      "maintain",
+      table.location,
+      "--yes",
+      "--quarantine",
+      "--json",
+    ]);
     expect([status, reportOf(lines().at(-1))["live data files"]]).toEqual([0, [5, 1]]);
     expect(table.files()).toContain("_delta_log/00000000000000000006.checkpoint.parquet");
     expect(table.files()).not.toContain("orphan.parquet");
@@ -91,8 +100,11 @@ describe("Maintain Table", () => {
   test("says what landed when a later step fails", async () => {
     const table = await untidyTable(ICEBERG);
     const full = new TableError({ code: "io", message: "The disk is full.", remedy: "Free some space." });
-    const create = (file, bytes) => (file.endsWith("v8.metadata.json") ? Promise.reject(full) : localStorage.create(file, bytes));
-    await using plan = await tableAt(table.location, { ...localStorage, create }).plan("CALL system.maintain('t')");
+    const create = (file, bytes) =>
+      file.endsWith("v8.metadata.json") ? Promise.reject(full) : localStorage.create(file, bytes);
+    await using plan = await tableAt(table.location, { ...localStorage, create }).plan(
+      "CALL system.maintain('t')",
+    );
     expect(await plan.apply(work)).toMatchObject({
       kind: "committed",
       summary: expect.stringContaining("Rewrote 5 files"),

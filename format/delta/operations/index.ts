@@ -45,13 +45,7 @@ export async function planChange(
       return (await import("../cleanup/log")).planLogCleanUp(source, change, work);
     case "restore-quarantine":
     case "purge-quarantine":
-      return (await import("../../cleanup/quarantine")).planQuarantine(
-        source.storage,
-        source.root,
-        table,
-        change,
-        work,
-      );
+      return (await import("../cleanup/quarantine")).planQuarantine(source, change, work);
     case "maintain":
       return (await import("../../maintain")).planMaintenance(table, change, work);
     case "rewrite-deletes":

@@ -107,12 +107,7 @@ function tableIn(
       if ((await read()).current === current) throw error;
     });
     if (bytes === undefined) return load(previous);
-    const source = catalogSource(
-      storage,
-      parseMetadata(bytes, metadataFile),
-      current,
-      revision,
-    );
+    const source = catalogSource(storage, parseMetadata(bytes, metadataFile), current, revision);
     if (!isRelative(source.root)) return source;
     return sourceFrom(storage, {
       ...source,
@@ -167,7 +162,8 @@ function tableIn(
       const document = applyUpdates(base.metadata, from, updates);
       const result = await publish(from, document);
       // A file that stays is only an orphan.
-      if (result.kind === "committed") await deleteOldVersions(base, metadataFrom(document)).catch(() => undefined);
+      if (result.kind === "committed")
+        await deleteOldVersions(base, metadataFrom(document)).catch(() => undefined);
       return result;
     },
   };

@@ -49,7 +49,10 @@ function unpublished(table: Unborn, metadata: Metadata): Base {
 }
 
 /** The declared columns, and those that the rows bring. */
-export function withColumnsOf(create: OperationOf<"create-table">, rows: SourceRows): OperationOf<"create-table"> {
+export function withColumnsOf(
+  create: OperationOf<"create-table">,
+  rows: SourceRows,
+): OperationOf<"create-table"> {
   return { ...create, columns: [...create.columns, ...definitionsOf(rows.added)] };
 }
 

@@ -14,7 +14,11 @@ function draftOf(create: OperationOf<"create-table">): JsonObject {
 }
 
 /** Undefined when the catalog cannot stage a table. It still creates an empty one, in a place of its choosing. */
-async function freePlace(warehouse: Warehouse, table: Identifier, draft: JsonObject): Promise<Place | undefined> {
+async function freePlace(
+  warehouse: Warehouse,
+  table: Identifier,
+  draft: JsonObject,
+): Promise<Place | undefined> {
   const usual = await warehouse.placeFor(table, draft).catch((error: unknown) => {
     if (error instanceof TableError && error.code === "unsupported") return undefined;
     throw error;
@@ -64,7 +68,10 @@ export async function planCreateIn(
   return planFromRows({ ...create, source }, work, async (session, rows) => {
     const place = await freePlace(warehouse, table, draftOf(withColumnsOf(create, rows)));
     if (place === undefined)
-      throw unsupported("This catalog cannot create a table and its rows in one commit.", "Create the table, then insert the rows.");
+      throw unsupported(
+        "This catalog cannot create a table and its rows in one commit.",
+        "Create the table, then insert the rows.",
+      );
     const unborn = {
       ...place,
       ...destinationOf(warehouse, table, place),

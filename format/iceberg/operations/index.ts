@@ -136,13 +136,7 @@ export async function planChange(base: Base, table: Table, change: Change, work:
       return (await import("../cleanup/orphans")).planOrphanRemoval(base, change, work);
     case "restore-quarantine":
     case "purge-quarantine":
-      return (await import("../../cleanup/quarantine")).planQuarantine(
-        base.source.storage,
-        base.source.root,
-        table,
-        change,
-        work,
-      );
+      return (await import("../cleanup/quarantine")).planQuarantine(base, change, work);
     case "maintain":
       return (await import("../../maintain")).planMaintenance(table, change, work);
     case "cherry-pick":

@@ -61,7 +61,12 @@ async function findingsOf(source: TableSource, work: Work): Promise<TableFinding
   return [...inText.map((finding) => inStoredFile(file, finding)), ...judge.findings()];
 }
 
-export async function planRepairIn(warehouse: Warehouse, table: Identifier, request: RepairRequest, work: Work): Promise<Plan> {
+export async function planRepairIn(
+  warehouse: Warehouse,
+  table: Identifier,
+  request: RepairRequest,
+  work: Work,
+): Promise<Plan> {
   const pointer = warehouse.pointer?.(table);
   if (pointer === undefined) {
     throw unsupported(
@@ -69,6 +74,7 @@ export async function planRepairIn(warehouse: Warehouse, table: Identifier, requ
       "Roll back to a sound snapshot, or restore the damaged files. To return to an earlier metadata file, register it as a table.",
     );
   }
-  const check = async (current: Work): Promise<TableFinding[]> => findingsOf(await warehouse.table(table).load(), current);
+  const check = async (current: Work): Promise<TableFinding[]> =>
+    findingsOf(await warehouse.table(table).load(), current);
   return planRepairOf(() => lineageOf(pointer), check, request, work);
 }

@@ -4,7 +4,14 @@ import type { Plan, Work } from "../../plan";
 import type { RepairRequest } from "../../repair";
 import { joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
-import { catalogRefusal, folderCatalog, publishVersion, revisionOf, sourceFrom, updateHint } from "../catalogs/folder";
+import {
+  catalogRefusal,
+  folderCatalog,
+  publishVersion,
+  revisionOf,
+  sourceFrom,
+  updateHint,
+} from "../catalogs/folder";
 import { METADATA_FOLDER, type VersionedFile, listVersionedFiles } from "../catalogs/metadata-files";
 import { hasGzippedMetadata } from "../metadata/settings";
 import { icebergLinter } from "../rules/linter";
@@ -40,21 +47,36 @@ async function lineageOf(storage: Storage, root: string): Promise<Lineage> {
     earlier,
     revision,
     async sourceOf({ metadata, file }) {
-      const source = await sourceFrom(storage, { metadata, metadataFile: file, root, revision, provenance: "" });
+      const source = await sourceFrom(storage, {
+        metadata,
+        metadataFile: file,
+        root,
+        revision,
+        provenance: "",
+      });
       // A copy must load to be adopted, and its failure to load says how to get there.
       if (source.isMoved) await folderCatalog(storage, root).load();
       return source;
     },
-    hint: { check: (source) => repairHint(source, versions), move: () => updateHint(storage, folder, newestNumber()) },
+    hint: {
+      check: (source) => repairHint(source, versions),
+      move: () => updateHint(storage, folder, newestNumber()),
+    },
     publish(document, { metadata, original }) {
       // Writers that race from the stored version must race for one name, even if a fix has just turned gzip on.
-      const isGzipped = hasGzippedMetadata(metadata) && original.includes('"write.metadata.compression-codec"');
+      const isGzipped =
+        hasGzippedMetadata(metadata) && original.includes('"write.metadata.compression-codec"');
       return publishVersion(storage, root, newestNumber() + 1, document, isGzipped);
     },
   };
 }
 
-export function planRepair(storage: Storage, root: string, request: RepairRequest, work: Work): Promise<Plan> {
+export function planRepair(
+  storage: Storage,
+  root: string,
+  request: RepairRequest,
+  work: Work,
+): Promise<Plan> {
   return planRepairOf(
     () => lineageOf(storage, root),
     (current) => icebergLinter.checkTable(storage, root, "files", current),

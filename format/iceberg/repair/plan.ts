@@ -148,5 +148,9 @@ export function planRepairOf(
   work: Work,
 ): Promise<Plan> {
   ensureKnownRules(request, [...icebergLinter.documentRules, ...icebergLinter.tableRules]);
-  return planOfRepair({ workOut: async (asked, current) => workOut(await read(), asked, current), check }, request, work);
+  return planOfRepair(
+    { workOut: async (asked, current) => workOut(await read(), asked, current), check },
+    request,
+    work,
+  );
 }

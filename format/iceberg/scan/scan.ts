@@ -117,7 +117,8 @@ async function* planFiles(
     (await readLiveEntries(source, manifest)).filter(
       ({ file }) => pruner.keepsPartition(file) && pruner.keepsColumns(file),
     );
-  for await (const entries of mapAhead(data, signal, kept)) for (const entry of entries) yield toScanFile(entry);
+  for await (const entries of mapAhead(data, signal, kept))
+    for (const entry of entries) yield toScanFile(entry);
 }
 
 export function stateOf(source: TableSource, version: ResolvedVersion): TableState {

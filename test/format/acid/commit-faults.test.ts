@@ -41,7 +41,12 @@ const WRITES = {
   "rewrite manifests": steps.rewriteManifests(),
 };
 
-const NEEDS = { upsert: /v[23]/, "cherry-pick": /Iceberg/, "rewrite deletes": /(v2|Delta) merge/, "rewrite manifests": /Iceberg/ };
+const NEEDS = {
+  upsert: /v[23]/,
+  "cherry-pick": /Iceberg/,
+  "rewrite deletes": /(v2|Delta) merge/,
+  "rewrite manifests": /Iceberg/,
+};
 const canWrite = (kind, name) => NEEDS[name]?.test(kind.name) ?? true;
 
 /** Folders that differ only in random names are in the same state. */

@@ -53,4 +53,3 @@ export function failed(error) {
   if (error instanceof TableError) return { kind: "failed" };
   throw error;
 }
-

@@ -7,7 +7,16 @@ import { KINDS } from "../../support/kinds";
 import { tableAt, work } from "../../support/tables";
 import { FAULTS, failed, faultyStorage } from "./faulty-storage";
 import { refView } from "./model";
-import { NO_RETENTION, ROUNDS, ageWithOrphan, filledRig, isCommitFile, readView, row, saveFolder } from "./rig";
+import {
+  NO_RETENTION,
+  ROUNDS,
+  ageWithOrphan,
+  filledRig,
+  isCommitFile,
+  readView,
+  row,
+  saveFolder,
+} from "./rig";
 import * as steps from "./steps";
 
 const { where } = steps;
@@ -23,7 +32,9 @@ async function wornRig(kind) {
 /** Lint names a file that any retained snapshot lacks. */
 async function expectWhole(location, label) {
   const { findings } = await tableAt(location).service.lint(location, "files", work);
-  const faults = findings.filter(({ severity, rule }) => severity !== "info" && !/retention|pointer|hint/.test(rule));
+  const faults = findings.filter(
+    ({ severity, rule }) => severity !== "info" && !/retention|pointer|hint/.test(rule),
+  );
   expect(faults, label).toEqual([]);
 }
 
@@ -80,8 +91,14 @@ describe.each(ROUNDS.flatMap(kindsOf))("round $round, $kind.name", ({ kind }) =>
     expect((await rival).kind, label).toBe("committed");
 
     const { model } = rig;
-    const serial = outcome.kind === "committed" ? [late.effect(first.effect(model)), first.effect(late.effect(model))] : [first.effect(model)];
-    expect(serial.map((each) => refView(each)), label).toContainEqual(await readView(tableAt(location)));
+    const serial =
+      outcome.kind === "committed"
+        ? [late.effect(first.effect(model)), first.effect(late.effect(model))]
+        : [first.effect(model)];
+    expect(
+      serial.map((each) => refView(each)),
+      label,
+    ).toContainEqual(await readView(tableAt(location)));
     await expectWhole(location, label);
     return outcome.kind;
   }
@@ -126,7 +143,13 @@ describe.each(ROUNDS.flatMap(kindsOf))("round $round, $kind.name", ({ kind }) =>
 
         const label = `${outcome.kind} after a ${faultName} at ${state.struck}`;
         const files = rig.table.files();
-        expect(files, label).toEqual(expect.arrayContaining(outcome.kind === "committed" ? needed : [...needed, ...(fault === FAULTS.failure || outcome.kind === "unknown" ? before : [])]));
+        expect(files, label).toEqual(
+          expect.arrayContaining(
+            outcome.kind === "committed"
+              ? needed
+              : [...needed, ...(fault === FAULTS.failure || outcome.kind === "unknown" ? before : [])],
+          ),
+        );
         if (checked.has(String(files))) continue;
         checked.add(String(files));
         expect(await readView(tableAt(location)), label).toEqual(refView(rig.model));

@@ -72,13 +72,19 @@ async function checkHistory(rig) {
   const { table, model, ids } = rig;
   expect(await readView(table)).toEqual(refView(model));
   for (const at of retainedOf(model))
-    expect(await readView(table, `t VERSION AS OF ${ids[at]}`), `version ${at}`).toEqual(versionView(model.versions[at]));
+    expect(await readView(table, `t VERSION AS OF ${ids[at]}`), `version ${at}`).toEqual(
+      versionView(model.versions[at]),
+    );
   expect(await faultsOf(table)).toEqual([]);
   if (model.format === "delta") {
     expect(table.files()).toContainEqual(expect.stringContaining(".checkpoint."));
     return;
   }
-  expect((await table.snapshotIds()).toSorted()).toEqual(retainedOf(model).map((at) => ids[at]).sort());
+  expect((await table.snapshotIds()).toSorted()).toEqual(
+    retainedOf(model)
+      .map((at) => ids[at])
+      .sort(),
+  );
   expect(await table.column("SELECT name FROM t.refs ORDER BY name")).toEqual(Object.keys(model.refs).sort());
   for (const ref of Object.keys(model.refs))
     expect(await readView(table, `t VERSION AS OF '${ref}'`), ref).toEqual(refView(model, ref));

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { quarantineBatches } from "../../../format/cleanup/quarantine";
+import { quarantineBatches } from "../../../format/cleanup/records";
 import { localStorage } from "../../../format/storage/local";
 import { faultsOf } from "../../support/faults";
 import { tableAt, work } from "../../support/tables";

@@ -6,7 +6,10 @@ import { logPath } from "../../support/delta";
 import { expectRows } from "./agreement";
 
 const rows = (...ids) => ids.map((id) => ({ id, part: `a b:${id % 2}` }));
-const values = (...ids) => `VALUES ${rows(...ids).map(({ id, part }) => `(${id}, '${part}')`).join(", ")}`;
+const values = (...ids) =>
+  `VALUES ${rows(...ids)
+    .map(({ id, part }) => `(${id}, '${part}')`)
+    .join(", ")}`;
 
 /** Makes the removals of these versions 40 days old. */
 function backdate(table, versions) {
@@ -31,7 +34,10 @@ export function cleanUpTests(lake) {
     // Both are copies, since Spark remembers the original's log. Hadoop's checksums of the edited commits are left out.
     const [table, twin] = [lake.unborn(), lake.unborn()];
     for (const each of [table, twin]) {
-      cpSync(original.location, each.location, { recursive: true, filter: (file) => !file.endsWith(".json.crc") });
+      cpSync(original.location, each.location, {
+        recursive: true,
+        filter: (file) => !file.endsWith(".json.crc"),
+      });
       backdate(each, [2, 3, 4]);
       for (const file of ["stray.parquet", "part=x/a%20b.parquet", "_hidden/x", ".x"]) plant(each, file);
       age(each, each.files(), 40);
@@ -49,23 +55,31 @@ export function cleanUpTests(lake) {
     await expectRows(table, rows(11));
   });
 
-  it.each(["classic", "v2"])("cleans up a log with %s checkpoints, which others go on with", async (policy) => {
-    const original = await lake.sparks(
-      `CREATE TABLE t (id INT, part STRING) USING delta
+  it.each(["classic", "v2"])(
+    "cleans up a log with %s checkpoints, which others go on with",
+    async (policy) => {
+      const original = await lake.sparks(
+        `CREATE TABLE t (id INT, part STRING) USING delta
         TBLPROPERTIES ('delta.checkpointInterval' = '2', 'delta.checkpointPolicy' = '${policy}')`,
-      ...[1, 2, 3, 4, 5].map((id) => `INSERT INTO t ${values(id)}`),
-    );
-    const table = lake.unborn();
-    cpSync(original.location, table.location, { recursive: true });
-    age(table, table.files(), 40);
-    const gone = await goneAfter(table, "CALL system.clean_log('t')");
-    expect(gone.filter((file) => /_sidecars\/[^.]/.test(file))).toHaveLength(policy === "v2" ? 1 : 0);
-    expect(table.logFiles().filter((name) => /^\d+\.json$/.test(name)).map((name) => parseInt(name))).toEqual([4, 5]);
-    await expectRows(table, rows(1, 2, 3, 4), { version: 4 });
+        ...[1, 2, 3, 4, 5].map((id) => `INSERT INTO t ${values(id)}`),
+      );
+      const table = lake.unborn();
+      cpSync(original.location, table.location, { recursive: true });
+      age(table, table.files(), 40);
+      const gone = await goneAfter(table, "CALL system.clean_log('t')");
+      expect(gone.filter((file) => /_sidecars\/[^.]/.test(file))).toHaveLength(policy === "v2" ? 1 : 0);
+      expect(
+        table
+          .logFiles()
+          .filter((name) => /^\d+\.json$/.test(name))
+          .map((name) => parseInt(name)),
+      ).toEqual([4, 5]);
+      await expectRows(table, rows(1, 2, 3, 4), { version: 4 });
 
-    await table.run("CALL system.checkpoint('t'); CALL system.clean_log('t')");
-    expect(table.logFiles().filter((name) => /^\d+\.json$/.test(name))).toHaveLength(1);
-    await table.spark.run(`INSERT INTO t ${values(6)}`);
-    await expectRows(table, rows(1, 2, 3, 4, 5, 6));
-  });
+      await table.run("CALL system.checkpoint('t'); CALL system.clean_log('t')");
+      expect(table.logFiles().filter((name) => /^\d+\.json$/.test(name))).toHaveLength(1);
+      await table.spark.run(`INSERT INTO t ${values(6)}`);
+      await expectRows(table, rows(1, 2, 3, 4, 5, 6));
+    },
+  );
 }

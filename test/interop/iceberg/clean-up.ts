@@ -13,7 +13,8 @@ async function expectTwins(table, statement) {
   const saved = temporaryFolder();
   cpSync(table.location, saved, { recursive: true, preserveTimestamps: true });
   let sparks, ours;
-  const deleted = async (run) => (await goneAfter(table, run)).filter((file) => !file.includes("version-hint"));
+  const deleted = async (run) =>
+    (await goneAfter(table, run)).filter((file) => !file.includes("version-hint"));
   const bySpark = await deleted(async () => (sparks = await table.spark.records(statement)));
   const kept = await table.snapshotIds();
   rmSync(table.location, { recursive: true });
@@ -47,7 +48,8 @@ export function cleanUpTests(lake) {
     expect(expired.filter((file) => /^data.*\/\d[^/]*$/.test(file))).toHaveLength(3);
     expect(expired.filter((file) => file.endsWith(".stats"))).toHaveLength(1);
 
-    for (const file of ["data/part=1/a b.parquet", "metadata/lost.avro", "_hidden/x", "data/.x"]) plant(table, file);
+    for (const file of ["data/part=1/a b.parquet", "metadata/lost.avro", "_hidden/x", "data/.x"])
+      plant(table, file);
     age(table, table.files(), 4);
     plant(table, "data/fresh.parquet", 2);
     expect(await expectTwins(table, ORPHANS)).toEqual(

@@ -31,19 +31,23 @@ describe.each(Object.keys(OPTIONS))("the contract on %s", (kind) => {
     expect((await failure(homeless.run("CREATE TABLE t (id INT)"))).message).toContain("no namespace sales");
   });
 
-  test(kind === "Glue" ? "refuses nested namespaces" : "nests namespaces, with any letters in their names", async () => {
-    const top = await newNamespace(warehouse);
-    const inner = [...top, "서울 a+b_'"];
-    if (kind === "Glue") return expect((await failure(warehouse.createNamespace(inner))).code).toBe("invalid");
-    await warehouse.createNamespace(inner);
-    await warehouse.createNamespace([...inner, "deep"]);
-    await tableIn(warehouse, { namespace: inner, name: "é & t" }).run("CREATE TABLE t (id INT)");
-    expect(await warehouse.namespaces(top, signal)).toEqual([inner]);
-    expect(await warehouse.namespaces(inner, signal)).toEqual([[...inner, "deep"]]);
-    expect(await warehouse.tables(inner, signal)).toEqual(["é & t"]);
-    expect(await warehouse.tables(top, signal)).toEqual([]);
-    expect((await failure(warehouse.createNamespace([...top, "a.b"]))).code).toBe("invalid");
-  });
+  test(
+    kind === "Glue" ? "refuses nested namespaces" : "nests namespaces, with any letters in their names",
+    async () => {
+      const top = await newNamespace(warehouse);
+      const inner = [...top, "서울 a+b_'"];
+      if (kind === "Glue")
+        return expect((await failure(warehouse.createNamespace(inner))).code).toBe("invalid");
+      await warehouse.createNamespace(inner);
+      await warehouse.createNamespace([...inner, "deep"]);
+      await tableIn(warehouse, { namespace: inner, name: "é & t" }).run("CREATE TABLE t (id INT)");
+      expect(await warehouse.namespaces(top, signal)).toEqual([inner]);
+      expect(await warehouse.namespaces(inner, signal)).toEqual([[...inner, "deep"]]);
+      expect(await warehouse.tables(inner, signal)).toEqual(["é & t"]);
+      expect(await warehouse.tables(top, signal)).toEqual([]);
+      expect((await failure(warehouse.createNamespace([...top, "a.b"]))).code).toBe("invalid");
+    },
+  );
 
   test("renames, drops and registers a table, and deletes no file", async () => {
     const table = await newTableIn(warehouse, "CREATE TABLE t (id INT); INSERT INTO t VALUES (1)");
@@ -72,18 +76,21 @@ describe.each(Object.keys(OPTIONS))("the contract on %s", (kind) => {
     expect(await moved.ids()).toEqual([1, 2]);
   });
 
-  test.each(["CREATE TABLE t (id INT)", "CREATE TABLE t AS SELECT 1 AS id"])("lets one of two win: %s", async (statement) => {
-    const table = tableIn(warehouse, { namespace: await newNamespace(warehouse), name: "t" });
-    await using first = await table.plan(statement);
-    await using second = await table.plan(statement);
-    expect(await warehouse.hasTable(table.identifier)).toBe(false);
-    expect((await first.apply(work)).kind).toBe("committed");
-    const files = await table.files();
-    expect((await second.apply(work)).kind).toBe("stale");
-    expect(await table.files()).toEqual(files);
-    expect((await failure(table.plan(statement))).message).toContain("already a table");
-    expect((await table.attempt("CREATE TABLE IF NOT EXISTS t (id INT)")).kind).toBe("unchanged");
-  });
+  test.each(["CREATE TABLE t (id INT)", "CREATE TABLE t AS SELECT 1 AS id"])(
+    "lets one of two win: %s",
+    async (statement) => {
+      const table = tableIn(warehouse, { namespace: await newNamespace(warehouse), name: "t" });
+      await using first = await table.plan(statement);
+      await using second = await table.plan(statement);
+      expect(await warehouse.hasTable(table.identifier)).toBe(false);
+      expect((await first.apply(work)).kind).toBe("committed");
+      const files = await table.files();
+      expect((await second.apply(work)).kind).toBe("stale");
+      expect(await table.files()).toEqual(files);
+      expect((await failure(table.plan(statement))).message).toContain("already a table");
+      expect((await table.attempt("CREATE TABLE IF NOT EXISTS t (id INT)")).kind).toBe("unchanged");
+    },
+  );
 
   test.each([1, 2, 3])("creates a v%i table and its rows in one commit", async (version) => {
     const table = await newTableIn(
@@ -93,7 +100,11 @@ describe.each(Object.keys(OPTIONS))("the contract on %s", (kind) => {
     );
     const { formatVersion, snapshots, metadataLog, properties, spec, nextRowId } = await table.metadata();
     expect([formatVersion, snapshots.size, metadataLog.length]).toEqual([version, 1, 0]);
-    expect([properties.get("owner"), spec.fields[0].name, nextRowId]).toEqual(["me", "city", version === 3 ? 2n : 0n]);
+    expect([properties.get("owner"), spec.fields[0].name, nextRowId]).toEqual([
+      "me",
+      "city",
+      version === 3 ? 2n : 0n,
+    ]);
     expect(await table.rows("SELECT place.x, id FROM t WHERE city = 'b'")).toEqual([[5, 2]]);
   });
 
@@ -103,11 +114,22 @@ describe.each(Object.keys(OPTIONS))("the contract on %s", (kind) => {
       "CREATE TABLE t (id INT NOT NULL, city STRING) TBLPROPERTIES ('format-version' = '1')",
     );
     const actions = new Set();
-    const essence = ({ formatVersion, schema, spec, sortOrder, properties, refs, snapshots, ...counters }) => ({
+    const essence = ({
+      formatVersion,
+      schema,
+      spec,
+      sortOrder,
+      properties,
+      refs,
+      snapshots,
+      ...counters
+    }) => ({
       ...{ formatVersion, sortOrder, properties, refs, snapshots },
       schema: [schema.id, schema.identifierIds, schema.fields.map(({ native, ...field }) => field)],
       spec: [spec.id, spec.fields.map(({ native, ...field }) => field)],
-      counters: ["lastColumnId", "lastPartitionId", "lastSequenceNumber", "nextRowId"].map((key) => counters[key]),
+      counters: ["lastColumnId", "lastPartitionId", "lastSequenceNumber", "nextRowId"].map(
+        (key) => counters[key],
+      ),
     });
     const { commit } = table.catalog;
     table.catalog.commit = async (base, change) => {
@@ -118,7 +140,9 @@ describe.each(Object.keys(OPTIONS))("the contract on %s", (kind) => {
       return result;
     };
     const head = async (ref) => (await table.metadata()).refs.get(ref).snapshotId;
-    const donor = await newTable("CREATE TABLE t (id INT NOT NULL, city STRING); INSERT INTO t VALUES (3, 'c')");
+    const donor = await newTable(
+      "CREATE TABLE t (id INT NOT NULL, city STRING); INSERT INTO t VALUES (3, 'c')",
+    );
     const loose = temporaryFolder();
     cpSync(path.join(donor.location, "data"), loose, { recursive: true });
 
@@ -159,16 +183,33 @@ describe.each(Object.keys(OPTIONS))("the contract on %s", (kind) => {
       ALTER TABLE t DROP TAG audited;
       CALL system.rewrite_manifests('t');
       CALL system.expire_snapshots('t', older_than => TIMESTAMP '${new Date().toISOString()}')`);
-    expect(await rigs.python.call("read_file", { file: (await table.catalog.load()).metadataFile })).toEqual([2, 3, 4, 6, 7, 8]);
+    expect(await rigs.python.call("read_file", { file: (await table.catalog.load()).metadataFile })).toEqual([
+      2, 3, 4, 6, 7, 8,
+    ]);
     await table.run(`
       ALTER TABLE t SET TBLPROPERTIES ('format-version' = '3');
       DELETE FROM t WHERE id = 3`);
     expect(await table.ids()).toEqual([2, 4, 6, 7, 8]);
-    expect(actions).toEqual(new Set([
-      ...["add-schema", "add-snapshot", "add-sort-order", "add-spec", "remove-properties", "remove-snapshot-ref"],
-      ...["set-current-schema", "set-default-sort-order", "set-default-spec", "set-properties", "set-snapshot-ref"],
-      ...["upgrade-format-version", "remove-snapshots"],
-    ]));
+    expect(actions).toEqual(
+      new Set([
+        ...[
+          "add-schema",
+          "add-snapshot",
+          "add-sort-order",
+          "add-spec",
+          "remove-properties",
+          "remove-snapshot-ref",
+        ],
+        ...[
+          "set-current-schema",
+          "set-default-sort-order",
+          "set-default-spec",
+          "set-properties",
+          "set-snapshot-ref",
+        ],
+        ...["upgrade-format-version", "remove-snapshots"],
+      ]),
+    );
   });
 
   test.each(["INSERT INTO t VALUES (1)", "ALTER TABLE t ADD COLUMN note STRING"])(
@@ -232,7 +273,12 @@ describe.each(Object.keys(OPTIONS))("the contract on %s", (kind) => {
     }
     await table.run("INSERT INTO t VALUES (2)");
     const { metadata, metadataFile } = await table.catalog.load();
-    expect(ancestry(metadata, metadata.currentSnapshot).slice(1, 3).map(({ id }) => id)).toEqual(ids.toReversed());
-    for (const id of ids) expect(readFileSync(metadataFile, "utf8")).toMatch(new RegExp(`"parent-snapshot-id": ?${id}\\b`));
+    expect(
+      ancestry(metadata, metadata.currentSnapshot)
+        .slice(1, 3)
+        .map(({ id }) => id),
+    ).toEqual(ids.toReversed());
+    for (const id of ids)
+      expect(readFileSync(metadataFile, "utf8")).toMatch(new RegExp(`"parent-snapshot-id": ?${id}\\b`));
   });
 });

@@ -18,8 +18,10 @@ const advanceClock = (ms) => vi.setSystemTime(Date.now() + ms);
 
 describe("REST credentials", () => {
   let [proxy, stranger] = [];
-  const through = (options, storageFor) => connect({ type: "rest", uri: proxy.endpoint, ...options }, storageFor);
-  const tokensSent = () => proxy.requests.flatMap(({ headers }) => headers.authorization?.slice("Bearer ".length) ?? []);
+  const through = (options, storageFor) =>
+    connect({ type: "rest", uri: proxy.endpoint, ...options }, storageFor);
+  const tokensSent = () =>
+    proxy.requests.flatMap(({ headers }) => headers.authorization?.slice("Bearer ".length) ?? []);
   beforeAll(async () => {
     [proxy, stranger] = await Promise.all([startProxy(rigs.rest.uri), startProxy(rigs.rest.uri)]);
   });
@@ -48,7 +50,10 @@ describe("REST credentials", () => {
   });
 
   test("says that an OAuth2 credential was refused, without repeating it", async () => {
-    proxy.inject(isTokenRequest, json({ error: "invalid_client", error_description: "No such secret s3cr3t" }, 401));
+    proxy.inject(
+      isTokenRequest,
+      json({ error: "invalid_client", error_description: "No such secret s3cr3t" }, 401),
+    );
     const { message } = await failure(through({ oauth2: { credential: "me:s3cr3t" } }));
     expect(message).toMatch(/\/v1\/oauth\/tokens gave no token.*No such secret …/);
   });
@@ -59,36 +64,58 @@ describe("REST credentials", () => {
     expect((await failure(through(options))).message).toContain(`redirects to ${stranger.endpoint}`);
     proxy.inject(isConfig, json({ overrides: { uri: stranger.endpoint } }));
     await (await through(options)).namespaces([], signal);
-    expect(proxy.requests.at(-1)).toMatchObject({ url: "/v1/namespaces", headers: { "x-api-key": "also-mine" } });
+    expect(proxy.requests.at(-1)).toMatchObject({
+      url: "/v1/namespaces",
+      headers: { "x-api-key": "also-mine" },
+    });
     expect(stranger.requests).toEqual([]);
   });
 
   test("signs each request as botocore does", async () => {
     const keys = { accessKeyId: "AKID", secretAccessKey: "a-secret", sessionToken: "a-session" };
-    const warehouse = await through({ warehouse: "arn:aws:x/y z", sigv4: { region: "eu-west-1", service: "s3tables", credentials: async () => keys } });
+    const warehouse = await through({
+      warehouse: "arn:aws:x/y z",
+      sigv4: { region: "eu-west-1", service: "s3tables", credentials: async () => keys },
+    });
     await warehouse.createNamespace(["signed é"]);
     await warehouse.tables(["signed é"], signal);
     await warehouse.namespaces(["signed é"], signal);
-    const requests = proxy.requests.map(({ method, url, headers, body }) => ({ method, url: proxy.endpoint + url, headers, body: String(body) }));
+    const requests = proxy.requests.map(({ method, url, headers, body }) => ({
+      method,
+      url: proxy.endpoint + url,
+      headers,
+      body: String(body),
+    }));
     const script = path.join(import.meta.dirname, "signatures.py");
-    const expected = execFileSync(process.env.LAKESCOPE_MOTO, ["-B", script], { input: JSON.stringify({ keys, requests }) });
+    const expected = execFileSync(process.env.LAKESCOPE_MOTO, ["-B", script], {
+      input: JSON.stringify({ keys, requests }),
+    });
     expect(requests).toHaveLength(4);
-    expect(requests.map(({ headers }) => /Signature=(\w+)/.exec(headers.authorization)[1])).toEqual(JSON.parse(expected));
+    expect(requests.map(({ headers }) => /Signature=(\w+)/.exec(headers.authorization)[1])).toEqual(
+      JSON.parse(expected),
+    );
   });
 
   test("takes no endpoint from a catalog that gives no keys for it", async () => {
     const table = await newTableIn(await through());
     const given = [];
-    proxy.inject(isConfig, json({ defaults: { "s3.endpoint": stranger.endpoint, "client.region": "eu-west-1" } }));
+    proxy.inject(
+      isConfig,
+      json({ defaults: { "s3.endpoint": stranger.endpoint, "client.region": "eu-west-1" } }),
+    );
     await (await through({}, (vended) => given.push(vended))).table(table.identifier).load();
     expect(given).toEqual([{ region: "eu-west-1" }]);
   });
 
-  test("reads and writes S3 with the keys that come with a table, and renews them", async ({ onTestFinished }) => {
+  test("reads and writes S3 with the keys that come with a table, and renews them", async ({
+    onTestFinished,
+  }) => {
     const minio = await startMinio();
     onTestFinished(minio.stop);
     const location = await minio.bucket();
-    const rest = await startRest(temporaryFolder(), { s3: { location, endpoint: minio.endpoint, ...minio.credentials } });
+    const rest = await startRest(temporaryFolder(), {
+      s3: { location, endpoint: minio.endpoint, ...minio.credentials },
+    });
     onTestFinished(rest.stop);
     const front = await startProxy(rest.uri);
     onTestFinished(front.stop);
@@ -112,14 +139,19 @@ describe("REST credentials", () => {
           ],
         });
         const isAsked = headers["x-iceberg-access-delegation"] === "vended-credentials";
-        Object.assign(vending, { status: reply.status, body: isAsked ? `${text.slice(0, -1)},${extra.slice(1)}` : text });
+        Object.assign(vending, {
+          status: reply.status,
+          body: isAsked ? `${text.slice(0, -1)},${extra.slice(1)}` : text,
+        });
       },
     };
     front.inject(isConfig, json({}));
     front.inject(({ url }) => url.includes("/tables"), vending, Infinity);
     const given = [];
     // The connection's own keys are wrong.
-    const own = minio.options({ credentials: async () => ({ accessKeyId: "nobody", secretAccessKey: "none" }) });
+    const own = minio.options({
+      credentials: async () => ({ accessKeyId: "nobody", secretAccessKey: "none" }),
+    });
     const warehouse = await connect({ type: "rest", uri: front.endpoint }, (vended) => {
       given.push(vended);
       return s3Storage({ ...own, ...vended });
@@ -133,6 +165,9 @@ describe("REST credentials", () => {
     advanceClock(9 * MINUTE);
     const renewed = await given[0].credentials();
     expect(renewed.expiration - expiration).toBeGreaterThanOrEqual(9 * MINUTE);
-    expect([renewed.secretAccessKey, front.requests.length]).toEqual([minio.credentials.secretAccessKey, before + 1]);
+    expect([renewed.secretAccessKey, front.requests.length]).toEqual([
+      minio.credentials.secretAccessKey,
+      before + 1,
+    ]);
   });
 });

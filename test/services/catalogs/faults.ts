@@ -47,7 +47,9 @@ describe.each(Object.keys(SERVICES))("%s behind a faulty proxy", (kind) => {
     const outcome = await table.attempt(INSERT);
     const { metadata, metadataFile } = await truth.catalog.load();
     expect(outcome.kind).toBe("unknown");
-    expect(outcome.remedy).toContain(kind === "REST" ? String(metadata.currentSnapshot.id) : metadataFile.split("/").at(-1));
+    expect(outcome.remedy).toContain(
+      kind === "REST" ? String(metadata.currentSnapshot.id) : metadataFile.split("/").at(-1),
+    );
     expect(commits()).toHaveLength(1);
     expect(await truth.ids()).toEqual([1, 2]);
   });

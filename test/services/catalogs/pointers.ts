@@ -41,11 +41,17 @@ describe("SQLite", () => {
 
   test("keeps the catalogs of one file apart, and passes over views", async () => {
     const folder = temporaryFolder();
-    const [lake, other] = [await connect(sqliteOptions(folder)), await connect({ ...sqliteOptions(folder), name: "other" })];
+    const [lake, other] = [
+      await connect(sqliteOptions(folder)),
+      await connect({ ...sqliteOptions(folder), name: "other" }),
+    ];
     const table = await newTableIn(lake);
     const { namespace } = table.identifier;
     await other.createNamespace(["alone"]);
-    inSqlite(folder, `INSERT INTO iceberg_tables VALUES ('lake', '${namespace[0]}', 'v', '/v.json', NULL, 'VIEW')`);
+    inSqlite(
+      folder,
+      `INSERT INTO iceberg_tables VALUES ('lake', '${namespace[0]}', 'v', '/v.json', NULL, 'VIEW')`,
+    );
     expect(await other.namespaces([], signal)).toEqual([["alone"]]);
     expect(await lake.tables(namespace, signal)).toEqual(["t"]);
     expect((await failure(lake.dropTable({ namespace, name: "v" }))).code).toBe("not-found");
@@ -89,7 +95,9 @@ describe("SQLite", () => {
     const warehouse = await connect(options);
     const table = tableIn(warehouse, { namespace: await newNamespace(warehouse), name: "../../x" });
     await table.run("CREATE TABLE t (id INT)");
-    expect(path.dirname((await table.catalog.load()).root)).toBe(`${options.warehouse}/${table.identifier.namespace[0]}`);
+    expect(path.dirname((await table.catalog.load()).root)).toBe(
+      `${options.warehouse}/${table.identifier.namespace[0]}`,
+    );
   });
 });
 
@@ -97,7 +105,12 @@ describe("PostgreSQL", () => {
   test("tells a wrong password from a dead server, and repeats neither password", async () => {
     const wrong = await failure(connect({ ...OPTIONS.PostgreSQL(), password: "s3cr3t" }));
     expect(wrong.message).toMatch(/refused: password authentication failed/);
-    const dead = await failure(connect({ ...sqliteOptions(), uri: `postgresql+psycopg2://me:s3cr3t@127.0.0.1:${await freePort()}/db` }));
+    const dead = await failure(
+      connect({
+        ...sqliteOptions(),
+        uri: `postgresql+psycopg2://me:s3cr3t@127.0.0.1:${await freePort()}/db`,
+      }),
+    );
     expect(dead.message).toMatch(/cannot be reached/);
     expect(wrong.message + dead.message).not.toContain("s3cr3t");
   });
@@ -115,9 +128,13 @@ describe("PostgreSQL", () => {
         if (isDoomed && lost === "statement") client.destroy();
         else server.write(bytes);
       });
-      server.on("data", (bytes) => (isDoomed && bytes.includes("UPDATE 1") ? client.destroy() : client.write(bytes)));
+      server.on("data", (bytes) =>
+        isDoomed && bytes.includes("UPDATE 1") ? client.destroy() : client.write(bytes),
+      );
       for (const socket of [client, server])
-        socket.on("error", () => undefined).on("close", () => [client, server].forEach((each) => each.destroy()));
+        socket
+          .on("error", () => undefined)
+          .on("close", () => [client, server].forEach((each) => each.destroy()));
     });
     await once(relay.listen(0, "127.0.0.1").unref(), "listening");
     const uri = rigs.postgres.uri.replace(rigs.postgres.port, relay.address().port);
@@ -137,8 +154,18 @@ describe("Glue", () => {
     const stored = async () => (await client.send(new GetTableCommand({ DatabaseName, Name: "t" }))).Table;
     const { Parameters, StorageDescriptor } = await stored();
     StorageDescriptor.Columns[0].Comment = "The key";
-    const theirs = { Name: "t", Owner: "sales", Description: "Orders", Retention: 7, TableType: "EXTERNAL_TABLE" };
-    const TableInput = { ...theirs, Parameters: { ...Parameters, team: "a" }, StorageDescriptor: { ...StorageDescriptor, InputFormat: "x" } };
+    const theirs = {
+      Name: "t",
+      Owner: "sales",
+      Description: "Orders",
+      Retention: 7,
+      TableType: "EXTERNAL_TABLE",
+    };
+    const TableInput = {
+      ...theirs,
+      Parameters: { ...Parameters, team: "a" },
+      StorageDescriptor: { ...StorageDescriptor, InputFormat: "x" },
+    };
     await client.send(new UpdateTableCommand({ DatabaseName, TableInput }));
 
     await table.run("ALTER TABLE t DROP COLUMN old");
@@ -161,7 +188,9 @@ describe("Glue", () => {
   test("neither lists nor drops a table of another format", async () => {
     const warehouse = await connect(OPTIONS.Glue());
     const namespace = await newNamespace(warehouse);
-    await rigs.glue.client.send(new CreateTableCommand({ DatabaseName: namespace[0], TableInput: { Name: "hive" } }));
+    await rigs.glue.client.send(
+      new CreateTableCommand({ DatabaseName: namespace[0], TableInput: { Name: "hive" } }),
+    );
     expect(await warehouse.tables(namespace, signal)).toEqual([]);
     expect((await failure(warehouse.dropTable({ namespace, name: "hive" }))).code).toBe("not-found");
     expect((await failure(warehouse.dropNamespace(namespace))).message).toContain("not empty");
@@ -172,7 +201,8 @@ describe.each(["SQLite", "Glue"])("Repair Table through %s", (kind) => {
   const REPAIR = "CALL system.repair_table('t')";
   const filled = async () =>
     newTableIn(await connect(OPTIONS[kind]()), "CREATE TABLE t AS SELECT 1 AS id; INSERT INTO t VALUES (2)");
-  const readByPyIceberg = async (table) => rigs.python.call("read_file", { file: (await table.catalog.load()).metadataFile });
+  const readByPyIceberg = async (table) =>
+    rigs.python.call("read_file", { file: (await table.catalog.load()).metadataFile });
 
   test("returns from a cut file to the version before, and not to a commit that failed", async () => {
     const table = await filled();

@@ -34,9 +34,12 @@ describe("REST", () => {
     const warehouse = await through();
     const namespace = await newNamespace(warehouse);
     for (const name of "abcde") await warehouse.createNamespace([...namespace, name]);
-    const paged = (request) => (request.url += `&pageSize=2${request.url.includes("pageToken") ? "" : "&pageToken="}`);
+    const paged = (request) =>
+      (request.url += `&pageSize=2${request.url.includes("pageToken") ? "" : "&pageToken="}`);
     const rule = proxy.inject(any, { before: paged }, Infinity);
-    expect((await warehouse.namespaces(namespace, signal)).map(([, name]) => name).sort()).toEqual([..."abcde"]);
+    expect((await warehouse.namespaces(namespace, signal)).map(([, name]) => name).sort()).toEqual([
+      ..."abcde",
+    ]);
     expect(rule.hits).toBe(3);
 
     proxy.reset();
@@ -49,7 +52,10 @@ describe("REST", () => {
     const warehouse = await through();
     await warehouse.tables(["a", "b.c"], signal);
     expect(await warehouse.namespaces(["a", "b.c"], signal)).toEqual([]);
-    expect(proxy.requests.slice(1).map(({ url }) => url)).toEqual(["/v1/namespaces/a%1Fb.c/tables", "/v1/namespaces?parent=a%1Fb.c"]);
+    expect(proxy.requests.slice(1).map(({ url }) => url)).toEqual([
+      "/v1/namespaces/a%1Fb.c/tables",
+      "/v1/namespaces?parent=a%1Fb.c",
+    ]);
     expect((await failure(warehouse.dropTable({ namespace: ["a"], name: ".." }))).code).toBe("invalid");
   });
 
@@ -73,7 +79,10 @@ describe("REST", () => {
   test.each([406, 501])("creates an empty table where staging gets a %i", async (status) => {
     proxy.inject(({ body }) => body.includes('"stage-create":true'), { status }, Infinity);
     const warehouse = await through();
-    const table = await newTableIn(warehouse, "CREATE TABLE t (id INT) PARTITIONED BY (id); INSERT INTO t VALUES (1)");
+    const table = await newTableIn(
+      warehouse,
+      "CREATE TABLE t (id INT) PARTITIONED BY (id); INSERT INTO t VALUES (1)",
+    );
     expect(await table.ids()).toEqual([1]);
     const filled = tableIn(warehouse, { ...table.identifier, name: "filled" });
     expect((await failure(filled.plan("CREATE TABLE t AS SELECT 1 AS id"))).remedy).toContain("then insert");
@@ -87,7 +96,10 @@ describe("REST", () => {
     proxy.inject(isPost, fault);
     const impatient = tableIn(await through({ timeoutMs: 500 }), table.identifier);
     const outcome = await impatient.attempt("ALTER TABLE t SET TBLPROPERTIES ('a' = 'b')");
-    expect(outcome).toMatchObject({ kind: "unknown", remedy: expect.stringContaining("look for the change") });
+    expect(outcome).toMatchObject({
+      kind: "unknown",
+      remedy: expect.stringContaining("look for the change"),
+    });
   });
 
   test.each([
@@ -108,15 +120,22 @@ describe("REST", () => {
 
   test("names an endpoint that is dead, and never a password in a URI", async () => {
     const address = `127.0.0.1:${await freePort()}`;
-    expect((await failure(through({ uri: `http://${address}` }))).message).toContain(`${address} cannot be reached`);
+    expect((await failure(through({ uri: `http://${address}` }))).message).toContain(
+      `${address} cannot be reached`,
+    );
     for (const options of [{ uri: `http://me:s3cr3t@${address}` }, { token: "s3cr3t\nmore" }])
-      expect(await failure(through(options))).toMatchObject({ code: "invalid", message: expect.not.stringContaining("s3cr3t") });
+      expect(await failure(through(options))).toMatchObject({
+        code: "invalid",
+        message: expect.not.stringContaining("s3cr3t"),
+      });
   });
 
   test("refuses a repair, and a table whose scans the server plans", async () => {
     const table = await newTableIn(await through());
     expect((await failure(table.plan("CALL system.repair_table('t')"))).code).toBe("unsupported");
     proxy.inject(isConfig, json({ overrides: { "scan-planning-mode": "server" } }));
-    expect((await failure(tableIn(await through(), table.identifier).open())).message).toContain("plans the scans");
+    expect((await failure(tableIn(await through(), table.identifier).open())).message).toContain(
+      "plans the scans",
+    );
   });
 });

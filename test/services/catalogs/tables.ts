@@ -18,7 +18,10 @@ export function tableIn(warehouse, identifier) {
     rows: async (query) => (await runQuery(await table.open(), parseScript(query)[0].query, signal)).rows,
     ids: async () => (await table.rows("SELECT id FROM t ORDER BY id")).flat(),
     /** Of a table on this machine. */
-    files: async () => readdirSync((await catalog.load()).root, { recursive: true }).filter((name) => name.includes(".")).sort(),
+    files: async () =>
+      readdirSync((await catalog.load()).root, { recursive: true })
+        .filter((name) => name.includes("."))
+        .sort(),
 
     async plan(statement) {
       const [{ operation }] = parseScript(statement);

@@ -1,5 +1,14 @@
 import { randomBytes } from "node:crypto";
-import { appendFileSync, chmodSync, existsSync, readFileSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  readFileSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import path from "node:path";
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
@@ -14,14 +23,20 @@ export function cacheCases(rig) {
   async function setUp(count, maxBytes) {
     const cache = { folder: temporaryFolder(), maxBytes };
     const objects = path.join(cache.folder, "objects");
-    const files = Array.from({ length: count }, () => ({ location: `${rig.folder()}/file`, bytes: randomBytes(SIZE) }));
+    const files = Array.from({ length: count }, () => ({
+      location: `${rig.folder()}/file`,
+      bytes: randomBytes(SIZE),
+    }));
     for (const { location, bytes } of files) await rig.minio.storage().overwrite(location, bytes);
     return {
       files,
       objects,
       /** Each shares nothing with the others but the folder, as another process would. */
       open: (options) => rig.storage({ cache, ...options }),
-      kept: (ending) => readdirSync(objects).filter((name) => name.endsWith(ending)).map((name) => path.join(objects, name)),
+      kept: (ending) =>
+        readdirSync(objects)
+          .filter((name) => name.endsWith(ending))
+          .map((name) => path.join(objects, name)),
     };
   }
 

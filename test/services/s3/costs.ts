@@ -14,7 +14,8 @@ const noise = (count) =>
   `SELECT ${COLUMNS.map((name) => `CAST(hash(i, '${name}') >> 1 AS BIGINT) AS ${name}`).join(", ")} FROM range(${count}) AS r(i)`;
 
 export function costCases(rig) {
-  const stateOf = async (location, storage = rig.storage()) => (await tableOn(storage, location).open()).stateAt(undefined, signal);
+  const stateOf = async (location, storage = rig.storage()) =>
+    (await tableOn(storage, location).open()).stateAt(undefined, signal);
 
   /** A Parquet file on S3, with its twin on this machine. */
   async function parquetFile(session, query, options) {
@@ -43,7 +44,9 @@ export function costCases(rig) {
     });
 
     test("1 column of 10 moves under a fifth of the bytes, and none the second time", async () => {
-      const { location } = await tableOn(rig.minio.storage(), rig.folder()).run(`CREATE TABLE t USING ${format} AS ${noise(30_000)}`);
+      const { location } = await tableOn(rig.minio.storage(), rig.folder()).run(
+        `CREATE TABLE t USING ${format} AS ${noise(30_000)}`,
+      );
       const stored = await collect(rig.minio.storage().walk(location, signal));
       const dataBytes = sumOf(stored, ({ location, size }) => (location.endsWith(".parquet") ? size : 0));
       const table = tableOn(rig.storage(), location);
@@ -56,7 +59,9 @@ export function costCases(rig) {
 
       rig.proxy.reset();
       expect(await table.rows("SELECT bit_xor(c4) FROM t")).toEqual(expected);
-      expect(sumOf(rig.proxy.requests, ({ url, replyBytes }) => (url.includes(".parquet") ? replyBytes : 0))).toBe(0);
+      expect(
+        sumOf(rig.proxy.requests, ({ url, replyBytes }) => (url.includes(".parquet") ? replyBytes : 0)),
+      ).toBe(0);
 
       rig.proxy.reset();
       expect((await countRows(await stateOf(location), "c7 % 1 = 0", signal)).rows).toBe(30_000);
@@ -70,7 +75,9 @@ export function costCases(rig) {
     const { location } = await parquetFile(session, query, "ROW_GROUP_SIZE 2048");
     const { sizeBytes, rowGroups } = await readParquetFooter(rig.minio.storage(), location);
     expect(rowGroups).toHaveLength(10);
-    const table = await tableOn(rig.minio.storage(), location.replace("/file.parquet", "")).run("CONVERT TO DELTA t");
+    const table = await tableOn(rig.minio.storage(), location.replace("/file.parquet", "")).run(
+      "CONVERT TO DELTA t",
+    );
     for (const offset of [0, 2045, 2046, 2047, 2048, 2049, 10_000, 20_479]) {
       const state = await stateOf(table.location);
       rig.proxy.reset();
@@ -85,13 +92,17 @@ export function costCases(rig) {
     const query = `SELECT {'a': hash(i), 'b': [hash(i, 1)]} AS nested, 'v' || hash(i % 300) AS few, hash(i, 2) AS hole, hash(i, 3) AS last
       FROM range(20000) AS r(i)`;
     const { local, location } = await parquetFile(session, query, "ROW_GROUP_SIZE 10240");
-    expect(await session.count(`SELECT count(bloom_filter_offset) FROM parquet_metadata('${local}')`)).toBeGreaterThan(0);
+    expect(
+      await session.count(`SELECT count(bloom_filter_offset) FROM parquet_metadata('${local}')`),
+    ).toBeGreaterThan(0);
     for (const [column, select] of [
       ["none", "SELECT count(*), max(file_row_number) FROM @"],
       ["nested", "SELECT bit_xor(nested.a), bit_xor(nested.b[1]) FROM @"],
       ["few", "SELECT count(*) FROM @ WHERE few = 'v' || hash(CAST(7 AS BIGINT))"],
     ]) {
-      const { localPath } = await openParquet(session, rig.storage(), location, (stored) => stored.map(({ name }) => name === column));
+      const { localPath } = await openParquet(session, rig.storage(), location, (stored) =>
+        stored.map(({ name }) => name === column),
+      );
       const from = (file, sql) => session.rows(sql.replace("@", `read_parquet('${file}')`));
       expect(await from(localPath, select)).toEqual(await from(local, select));
       await expect(from(localPath, "SELECT bit_xor(hole) FROM @")).rejects.toThrow();

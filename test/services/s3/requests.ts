@@ -64,7 +64,9 @@ export function requestCases(rig) {
   ])("a store that %s If-None-Match gets no commit", async (_, fault) => {
     const [storage, folder] = [rig.storage(), rig.folder()];
     rig.proxy.inject(({ headers }) => headers["if-none-match"] === "*", fault, Infinity);
-    await expect(storage.create(`${folder}/commit`, BYTES)).rejects.toThrow(/does not honour conditional writes/);
+    await expect(storage.create(`${folder}/commit`, BYTES)).rejects.toThrow(
+      /does not honour conditional writes/,
+    );
     expect(sent("PUT", /commit/)).toEqual([]);
     expect(await filesUnder(storage, folder)).toEqual([]);
     expect(await storage.create(`${folder}/unique`, BYTES, "unique")).toBe(true);
@@ -75,7 +77,9 @@ export function requestCases(rig) {
     rig.proxy.inject(matching("PUT", /partNumber=2/), refusal(503, "SlowDown"));
     const lost = rig.proxy.inject(matching("POST", /uploadId/), { drop: "reply" });
     await storage.adopt(finishedFile(bytes), `${folder}/large`);
-    expect([sent("PUT", /partNumber=1/).length, sent("PUT", /partNumber=2/).length, lost.hits]).toEqual([1, 2, 1]);
+    expect([sent("PUT", /partNumber=1/).length, sent("PUT", /partNumber=2/).length, lost.hits]).toEqual([
+      1, 2, 1,
+    ]);
     expect((await rig.minio.storage().read(`${folder}/large`)).equals(bytes)).toBe(true);
 
     rig.proxy.inject(matching("PUT", /partNumber=2/), refusal(403, "AccessDenied"));
@@ -101,7 +105,10 @@ export function requestCases(rig) {
     rig.proxy.inject(isListing, { before: shorten });
     rig.proxy.inject(isListing, refusal(403, "AccessDenied"));
     await expect(filesUnder(storage, folder)).rejects.toThrow(/denied/);
-    for (const body of ["<ListBucketResult><IsTruncated>true</IsTruncated></ListBucketResult>", "<html></html>"]) {
+    for (const body of [
+      "<ListBucketResult><IsTruncated>true</IsTruncated></ListBucketResult>",
+      "<html></html>",
+    ]) {
       rig.proxy.inject(isListing, { status: 200, body });
       await expect(storage.list(folder)).rejects.toThrow(/not a complete listing/);
     }
@@ -147,6 +154,12 @@ async function resigned({ client }, request, added) {
   const query = { ...Object.fromEntries(url.searchParams), ...added };
   const headers = { host: url.host, "x-amz-content-sha256": createHash("sha256").digest("hex") };
   const signer = await client.config.signer();
-  const signed = await signer.sign({ method: request.method, hostname: url.hostname, path: url.pathname, query, headers });
+  const signed = await signer.sign({
+    method: request.method,
+    hostname: url.hostname,
+    path: url.pathname,
+    query,
+    headers,
+  });
   Object.assign(request, { url: `${url.pathname}?${new URLSearchParams(query)}`, headers: signed.headers });
 }

@@ -17,7 +17,9 @@ export const refusal = (status, code, more = "") => ({
 });
 
 export const filesUnder = async (storage, folder) =>
-  (await collect(storage.walk(folder, signal))).map(({ location }) => location.slice(folder.length + 1)).sort();
+  (await collect(storage.walk(folder, signal)))
+    .map(({ location }) => location.slice(folder.length + 1))
+    .sort();
 
 /** Below the connections, which decide who may write. So an Iceberg folder can stand in for a catalog here. */
 export function tableOn(storage, location) {

@@ -16,7 +16,9 @@ export function tableCases(rig) {
 
   describe.each(["delta", "iceberg"])("%s", (format) => {
     const create = (storage = rig.storage()) =>
-      tableOn(storage, `${rig.folder()}/a t`).run(`CREATE TABLE t (id INT, part STRING) USING ${format} PARTITIONED BY (part)`);
+      tableOn(storage, `${rig.folder()}/a t`).run(
+        `CREATE TABLE t (id INT, part STRING) USING ${format} PARTITIONED BY (part)`,
+      );
 
     test.each([
       ["a lost reply", { drop: "reply" }, "committed", [1]],
@@ -60,7 +62,9 @@ export function tableCases(rig) {
         rig.proxy.inject(matching("GET", /\.parquet/), { cut: true }, 2),
         rig.proxy.inject(matching("GET", /\.parquet/), refusal(503, "SlowDown")),
       ];
-      await table.run("INSERT INTO t VALUES (4, 'a b'); DELETE FROM t WHERE id = 1; UPDATE t SET id = 5 WHERE id = 3");
+      await table.run(
+        "INSERT INTO t VALUES (4, 'a b'); DELETE FROM t WHERE id = 1; UPDATE t SET id = 5 WHERE id = 3",
+      );
       await table.run(COMPACT[format]);
       expect(rules.map(({ hits }) => hits)).toEqual([1, 1, 2, 1]);
       expect(await tableOn(rig.storage(), table.location).ids()).toEqual([2, 4, 5]);
@@ -69,23 +73,34 @@ export function tableCases(rig) {
 
   test("paths that a table records as s3a are read from S3", async () => {
     const storage = rig.storage();
-    const respell = async (file, edit) => storage.overwrite(file, Buffer.from(edit(String(await storage.read(file)))));
+    const respell = async (file, edit) =>
+      storage.overwrite(file, Buffer.from(edit(String(await storage.read(file)))));
 
     const iceberg = await tableOn(storage, rig.folder()).run("CREATE TABLE t (id INT)");
     await respell(`${iceberg.location}/metadata/v1.metadata.json`, (text) => text.replace("s3://", "s3a://"));
     await iceberg.run("INSERT INTO t VALUES (1)");
-    expect(await iceberg.rows("SELECT file_path FROM t.files")).toEqual([[expect.stringMatching(/^s3a:\/\/lake\//)]]);
+    expect(await iceberg.rows("SELECT file_path FROM t.files")).toEqual([
+      [expect.stringMatching(/^s3a:\/\/lake\//)],
+    ]);
     expect(await iceberg.ids()).toEqual([1]);
 
-    const delta = await tableOn(storage, `${rig.folder()}/a t`).run("CREATE TABLE t (id INT) USING delta; INSERT INTO t VALUES (2)");
+    const delta = await tableOn(storage, `${rig.folder()}/a t`).run(
+      "CREATE TABLE t (id INT) USING delta; INSERT INTO t VALUES (2)",
+    );
     const absolute = encodeURI(delta.location.replace("s3:", "s3a:"));
-    await respell(`${delta.location}/_delta_log/${"1".padStart(20, "0")}.json`, (text) => text.replace('"path":"', `$&${absolute}/`));
+    await respell(`${delta.location}/_delta_log/${"1".padStart(20, "0")}.json`, (text) =>
+      text.replace('"path":"', `$&${absolute}/`),
+    );
     expect(await delta.ids()).toEqual([2]);
   });
 
   test("delta-rs reads what we write, and nothing is lost when we race it", async () => {
-    for (const [name, value] of Object.entries({ ...rig.minio.env, AWS_ALLOW_HTTP: "true" })) vi.stubEnv(name, value);
-    const deltaRs = startPython(path.join(import.meta.dirname, "../../interop/delta/delta_rs.py"), temporaryFolder());
+    for (const [name, value] of Object.entries({ ...rig.minio.env, AWS_ALLOW_HTTP: "true" }))
+      vi.stubEnv(name, value);
+    const deltaRs = startPython(
+      path.join(import.meta.dirname, "../../interop/delta/delta_rs.py"),
+      temporaryFolder(),
+    );
     try {
       const table = await tableOn(rig.storage(), rig.folder()).run(
         `CREATE TABLE t (id INT, part STRING) USING delta PARTITIONED BY (part) TBLPROPERTIES ('delta.checkpointInterval' = '5');
@@ -99,7 +114,9 @@ export function tableCases(rig) {
       // It takes the very version that we are sending.
       rig.proxy.inject(matching("PUT", COMMITS.delta), { before: () => append(1) });
       await table.run("INSERT INTO t VALUES (2, 'a b')");
-      expect(rig.proxy.requests.filter(matching("PUT", COMMITS.delta)).map(({ status }) => status)).toEqual([200, 200, 412, 200]);
+      expect(rig.proxy.requests.filter(matching("PUT", COMMITS.delta)).map(({ status }) => status)).toEqual([
+        200, 200, 412, 200,
+      ]);
 
       const ours = [3, 4, 5, 6].map((id) => table.run(`INSERT INTO t VALUES (${id}, 'a b')`));
       await Promise.all([...ours, ...[7, 8, 9, 10].map(append)]);
