@@ -9,6 +9,7 @@ import { localStorage } from "../../format/storage/local";
 import { absoluteLocation } from "../../format/storage/location";
 import { Connections } from "../tables/connections/connections";
 import { TableService } from "../tables/service";
+import type { HealthOptions } from "./health";
 import { type InspectOptions, runInspect } from "./inspect";
 import type { LintOptions } from "./lint";
 import type { ListOptions } from "./list";
@@ -73,6 +74,16 @@ program
     const script = statements === "-" ? await readAll(process.stdin) : statements;
     const run = options.output === undefined ? runSql : runExport;
     process.exitCode = await run(service, table, script, options, interruptibleWork());
+  });
+
+program
+  .command("health")
+  .description("show the maintenance that a table is due, and where its bytes go")
+  .argument("<table>", TABLE_FORMS)
+  .option("--json", "print the findings and the storage as JSON")
+  .action(async (table: string, options: HealthOptions) => {
+    const { runHealth } = await import("./health");
+    process.exitCode = await runHealth(service, table, options, interruptibleWork());
   });
 
 program
