@@ -39,6 +39,7 @@ export class TableError extends Error implements Refusal {
   readonly remedy: string;
   readonly offer: Refusal["offer"];
   readonly unlock: Refusal["unlock"];
+  readonly isLimit: Refusal["isLimit"];
 
   constructor(details: Refusal & { code: ErrorCode; cause?: unknown }) {
     super(details.message, { cause: details.cause });
@@ -46,6 +47,7 @@ export class TableError extends Error implements Refusal {
     this.remedy = details.remedy;
     this.offer = details.offer;
     this.unlock = details.unlock;
+    this.isLimit = details.isLimit;
   }
 }
 

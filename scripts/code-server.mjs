@@ -15,7 +15,7 @@ const SETTINGS = {
 };
 
 /** `profile` is a folder that this may fill and empty as it likes. */
-export async function startCodeServer({ executable, profile, settings = {}, flags = [] }) {
+export async function startCodeServer({ executable, profile, settings = {}, flags = [], variables = {} }) {
   const extensions = path.join(profile, "extensions");
   const user = path.join(profile, "data", "User");
   // An install over the same version keeps the old files until the editor has restarted.
@@ -29,6 +29,7 @@ export async function startCodeServer({ executable, profile, settings = {}, flag
   const common = ["--config", "config.yaml", "--user-data-dir", "data", "--extensions-dir", "extensions"];
   const env = {
     ...process.env,
+    ...variables,
     // Some builds run whichever Node comes first, and need the one that they came with.
     PATH: [path.dirname(executable), process.env.PATH].join(path.delimiter),
     EXTENSIONS_GALLERY: "{}",

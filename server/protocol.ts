@@ -39,6 +39,7 @@ export interface ErrorData {
   readonly remedy: string;
   readonly offer?: Refusal["offer"];
   readonly unlock?: Refusal["unlock"];
+  readonly isLimit?: Refusal["isLimit"];
   /** For a statement, the table that the offer is about. */
   readonly table?: TableEntry;
 }
@@ -412,7 +413,8 @@ export const contentsRequest = request<{ readonly address: string }, Contents>("
 
 export interface TestConnectionParams extends ProgressParams {
   readonly name: string;
-  readonly settings: object;
+  /** Without them, the connection is tested as it is defined. */
+  readonly settings?: object;
   /** In place of those that are stored. */
   readonly secrets?: Secrets;
 }

@@ -7,11 +7,12 @@ import { concealed } from "./connections/concealing";
 export const REQUEST_FAILED = -32803;
 
 export function toResponseError(error: unknown): ResponseError<ErrorData> {
-  const { message, code, remedy, offer, unlock } = asTableError(error);
+  const { message, code, remedy, offer, unlock, isLimit } = asTableError(error);
   return new ResponseError(REQUEST_FAILED, concealed(message), {
     code,
     remedy: concealed(remedy),
     offer,
     unlock,
+    isLimit,
   });
 }

@@ -25,7 +25,7 @@ export function answerConnections(answer: Answer, connections: Connections): voi
     protocol.testConnectionRequest,
     z.object({
       name,
-      settings: z.looseObject({}),
+      settings: z.looseObject({}).optional(),
       secrets: z.partialRecord(z.enum(SECRET_NAMES), z.string()).optional(),
       progressId: z.string().optional(),
     }),

@@ -4,7 +4,7 @@ import { asTableError, invalid } from "../../../format/errors";
 import { identifierAt } from "../../../format/iceberg/operations/catalog-changes";
 import { joinLocation, normalizeLocation } from "../../../format/storage/location";
 import { type TestConnectionParams, type Trial, pathOfAddress } from "../../protocol";
-import type { Connections } from "./connections";
+import type { Connection, Connections } from "./connections";
 import { anchored } from "./declared";
 import type { Surroundings } from "./definition";
 import { contentsOf } from "./listing";
@@ -13,11 +13,11 @@ import { connectionIssue, connectionSchema } from "./schema";
 /** How many namespaces are searched for a table whose files can be tried. */
 const NAMESPACES_TRIED = 3;
 
-export async function testConnection(
+function connectionOf(
   connections: Connections,
   { name, settings: given, secrets }: TestConnectionParams,
-  signal: AbortSignal,
-): Promise<Trial> {
+): Promise<Connection> {
+  if (given === undefined) return connections.named(name);
   const { data, error } = connectionSchema.safeParse(given);
   const [issue] = error?.issues ?? [];
   if (issue !== undefined) {
@@ -28,7 +28,16 @@ export async function testConnection(
     throw invalid("PyIceberg's catalogs are listed as they are.", "Change it in .pyiceberg.yaml.");
   const { folders, home } = connections.surroundings;
   const settings = anchored(data, folders[0] ?? home);
-  const connection = await connections.connect({ name, origin: "user", isSteered: true, settings }, secrets);
+  return connections.connect({ name, origin: "user", isSteered: true, settings }, secrets);
+}
+
+export async function testConnection(
+  connections: Connections,
+  params: TestConnectionParams,
+  signal: AbortSignal,
+): Promise<Trial> {
+  const connection = await connectionOf(connections, params);
+  const { name } = connection;
   const { namespaces, tables } = await contentsOf(connection, [], signal);
   const warehouse = await connection.live.warehouse?.();
   if (warehouse === undefined)
