@@ -1,5 +1,6 @@
 // Maintain Table: every routine step, planned together and run in the order that is safe.
 import type { StorageCategory } from "./cleanup/inventory";
+import { sumOf } from "./collections";
 import { bytesText } from "./display";
 import { type Refusal, TableError, asTableError } from "./errors";
 import type { OperationOf } from "./operation";
@@ -192,6 +193,7 @@ export async function planMaintenance(
               columns,
               rows: listings,
             },
+      bytesRead: sumOf(active, ({ plan }) => plan.preview.bytesRead ?? 0),
       changesTable: active.length > 0,
     },
     expected: { columns: [], rows: [] },

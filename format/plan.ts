@@ -101,6 +101,10 @@ export interface Plan extends AsyncDisposable {
   apply(work: Work): Promise<Outcome>;
 }
 
+export function withBytesRead(plan: Plan, bytesRead: number): Plan {
+  return { ...plan, preview: { ...plan.preview, bytesRead } };
+}
+
 /** The plan for a table that is already as asked. */
 export function unchangedPlan(summary: string, result = NO_RESULT): Plan {
   return {

@@ -55,6 +55,8 @@ export interface RowChanges extends RowCounts {
   /** Whether rows that stay as they are had one, as a merge's matches do, so that their going would matter too. */
   readonly dependsOnOthers: boolean;
   readonly sourceCount?: number;
+  /** The files that were searched. */
+  readonly searched: readonly ScanFile[];
   readonly touched: readonly TouchedFile[];
   /** The rows that go, as they were. */
   readonly deletedSql: string;
@@ -227,6 +229,7 @@ export async function findRowChanges(
     reads: readsTable ? ANY_ROW : predicate,
     dependsOnOthers: readsTable || merge !== undefined,
     sourceCount: source?.rowCount,
+    searched: read,
     touched,
     deleted: sumOf(touched, ({ goneCount }) => goneCount) - updated,
     updated,

@@ -37,10 +37,6 @@ export function keepTextOf(session: Session, fields: readonly Field[]): void {
   );
 }
 
-export function isFileName(name: string): boolean {
-  return /\.\w+$/.test(name);
-}
-
 async function readText(
   scope: Scope,
   given: string,

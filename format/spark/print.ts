@@ -1,9 +1,10 @@
 // An Operation as the Spark SQL that makes the same change to a table of the same format.
 import path from "node:path";
+import { TableError } from "../errors";
 import type { Operation, OperationOf } from "../operation";
 import type { Work } from "../plan";
 import { TABLE_NAME } from "../sql/dialect";
-import { toSparkExpression } from "../sql/spark-expression";
+import { toSparkExpression, translateSparkExpression } from "../sql/spark-expression";
 import { callSql, mapSql } from "./calls";
 import * as definitions from "./definitions";
 import { maintenanceSql } from "./maintenance";
@@ -26,6 +27,21 @@ async function rollBackSql(
   }
   const name = anyVersion === true ? "set_current_snapshot" : "rollback_to_snapshot";
   return callSql(translator, name, { snapshot_id: `${await translator.versionId(to)}L` });
+}
+
+/**
+ * A table stores its constraints in Spark's dialect. One that Lakescope can parse and enforce in that dialect is
+ * spelled as it would store it, so that it can still write the table afterwards.
+ */
+async function checkSql(translator: Translator, condition: string): Promise<string> {
+  const stored = toSparkExpression(condition);
+  try {
+    translateSparkExpression(stored, "The constraint", translator.fields);
+    if (!stored.includes("${")) return stored;
+  } catch (error) {
+    if (!(error instanceof TableError)) throw error;
+  }
+  return translator.expression(condition);
 }
 
 async function statementsOf(translator: Translator, change: Operation): Promise<string | string[]> {
@@ -88,12 +104,12 @@ async function statementsOf(translator: Translator, change: Operation): Promise<
       );
     case "set-sort-order":
       return definitions.sortOrderSql(change).map((step) => alter(step));
-    case "add-constraint": {
-      // A table stores its constraints in Spark's dialect.
-      const stored = toSparkExpression(change.condition);
-      if (stored.includes("${")) throw notInSpark("way to keep ${…} in a constraint as it is");
-      return alter("ADD CONSTRAINT", sparkName(change.name), `CHECK (${stored})`);
-    }
+    case "add-constraint":
+      return alter(
+        "ADD CONSTRAINT",
+        sparkName(change.name),
+        `CHECK (${await checkSql(translator, change.condition)})`,
+      );
     case "drop-constraint":
       return alter("DROP CONSTRAINT", change.ifExists && "IF EXISTS", sparkName(change.name));
     case "set-properties":

@@ -15,6 +15,10 @@ export function isOwnName(path: readonly string[]): boolean {
   return path.join(".").toLowerCase() === TABLE_NAME;
 }
 
+export function isFileName(name: string): boolean {
+  return /\.\w+$/.test(name);
+}
+
 export function noSuchTable(path: readonly string[], names: readonly string[] = []): TableError {
   const message = `There is no table named ${path.join(".")}.`;
   const others = names.filter((name) => name !== TABLE_NAME);

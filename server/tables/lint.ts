@@ -58,6 +58,8 @@ export async function lintRoute(route: Route, depth: Depth, work: Work): Promise
       findings: await lintTable(storage, format.name, root, depth, work),
     };
   }
+  // A store that lets nothing be read must not pass for one with a clean table.
+  if (remoteScheme(source.root) !== undefined) await source.storage.stat(source.metadataFile);
   const findings = await placeFindings(
     source.storage,
     LINTERS.iceberg,

@@ -1,6 +1,11 @@
 // From an Operation and a route to a Plan: by which engine, and whether it may be applied.
 import { bytesText } from "../../format/display";
 import { type Refusal, TableError, asTableError, unsupported } from "../../format/errors";
+import {
+  identifierAt,
+  planCatalogChange,
+  renamedPath,
+} from "../../format/iceberg/operations/catalog-changes";
 import { type Operation, isCatalogChange } from "../../format/operation";
 import type { Plan, Preview, Work } from "../../format/plan";
 import { TABLE_NAME } from "../../format/sql/dialect";
@@ -26,6 +31,8 @@ export interface Subject {
   readonly route: Route;
   readonly format: FormatName;
   readonly table?: Table;
+  /** Where its files are, or will be, if that is known. */
+  readonly root?: string;
 }
 
 export function needsOpenTable(operation: Operation): boolean {
@@ -34,20 +41,32 @@ export function needsOpenTable(operation: Operation): boolean {
   );
 }
 
+/** For a table that is not open. Only a SQLite catalog's leave to write depends on it. */
+export async function rootIn({ entry, connection }: Route, { kind }: Operation): Promise<string | undefined> {
+  if (entry === undefined || connection?.settings.type !== "sql") return undefined;
+  if (kind === "repair") return (await entry.warehouse.pointer?.(identifierAt(entry)).read())?.current;
+  // Planning says better what is wrong with the name.
+  return kind === "create-table"
+    ? entry.warehouse.placeFor(identifierAt(entry), {}).then(
+        ({ location }) => location,
+        () => undefined,
+      )
+    : undefined;
+}
+
 function refuse(refusal: Refusal | undefined): void {
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
 }
 
 /** An operation that only lists what it would delete needs no leave. */
 export function ensureUnlocked(
-  { route, format, table }: Subject,
+  { route, format, root }: Subject,
   operation: Operation,
   engine?: Engine,
 ): void {
   if (isCatalogChange(operation) && route.entry === undefined) throw inNoCatalog(route.location);
   refuse(lastingRefusal(route, format));
-  if (!("dryRun" in operation && operation.dryRun === true))
-    refuse(lockOf(route, { format, root: table?.root }, engine));
+  if (!("dryRun" in operation && operation.dryRun === true)) refuse(lockOf(route, { format, root }, engine));
 }
 
 /** It also serves the checks of a script, and so adds nothing to the preview. */
@@ -60,7 +79,6 @@ export async function planHere(
   const isFolder = entry === undefined || remoteScheme(address) === undefined;
   if (isCatalogChange(operation)) {
     if (entry === undefined) throw inNoCatalog(location);
-    const { planCatalogChange } = await import("../../format/iceberg/operations/catalog-changes");
     return planCatalogChange({ ...entry, storage }, operation, work);
   }
   if (
@@ -70,23 +88,21 @@ export async function planHere(
     table
   )
     return planWithNotes(work, (noted) => table.plan(operation, noted));
+  if (operation.kind === "repair" && entry !== undefined) {
+    const { planRepairIn } = await import("../../format/iceberg/repair/in-catalog");
+    return planRepairIn(entry.warehouse, identifierAt(entry), operation, work);
+  }
   if (isFolder) return planOperation(storage, location, operation, work);
   if (operation.kind === "create-table" && (operation.format ?? "iceberg") === "iceberg") {
-    const { identifierAt } = await import("../../format/iceberg/operations/catalog-changes");
     const { planCreateIn } = await import("../../format/iceberg/operations/create-in");
     return planWithNotes(work, (noted) =>
       planCreateIn(entry.warehouse, identifierAt(entry), operation, noted),
     );
   }
-  throw operation.kind === "repair"
-    ? unsupported(
-        "A repair replaces a table's whole metadata, which Lakescope does not do through a catalog.",
-        "Roll back to a sound snapshot, or drop the table and register an earlier metadata file.",
-      )
-    : unsupported(
-        `${entry.catalog} is an Iceberg catalog.`,
-        "Make a Delta table in a folder, or under an S3 connection.",
-      );
+  throw unsupported(
+    `${entry.catalog} is an Iceberg catalog.`,
+    "Make a Delta table in a folder, or under an S3 connection.",
+  );
 }
 
 async function printedForSpark(
@@ -99,7 +115,6 @@ async function printedForSpark(
   const { entry, connection } = route;
   try {
     const { sparkSql } = await import("../../format/spark/print");
-    const { renamedPath } = await import("../../format/iceberg/operations/catalog-changes");
     const catalog = entry && (connection?.live.spark?.catalog ?? entry.catalog);
     const target = {
       format,

@@ -5,7 +5,7 @@ import type { Scope } from "../../format/plan";
 import { TABLE_NAME } from "../../format/sql/dialect";
 import { mentionsIn } from "../../format/sql/mentions";
 import type { ChangeStatement, Statement } from "../../format/sql/statements";
-import { isOwnName, noSuchTable } from "../../format/sql/table-names";
+import { isFileName, isOwnName, noSuchTable } from "../../format/sql/table-names";
 import { tokenize } from "../../format/sql/tokens";
 import { absoluteLocation, joinLocation, parentLocation, remoteScheme } from "../../format/storage/location";
 import type { Table } from "../../format/table";
@@ -98,6 +98,9 @@ export async function openNamed<Opened>(
 ): Promise<Opened | undefined> {
   const location = locationNamed(scope, path);
   if (location === undefined) return undefined;
+  // Any name could be in the scope's connection, but a file's is not.
+  if (pathOfAddress(location) !== undefined && path.length === 1 && isFileName(path[0] ?? ""))
+    return undefined;
   try {
     return await open(location);
   } catch (error) {

@@ -35,7 +35,14 @@ import type { Live } from "./connections/live";
 import { refusalOn } from "./connections/permission";
 import { type Route, folderRoute, routeTo } from "./connections/routes";
 import { tableName } from "./discovery";
-import { type PlanOptions, type Subject, ensureUnlocked, needsOpenTable, planChange } from "./planning";
+import {
+  type PlanOptions,
+  type Subject,
+  ensureUnlocked,
+  needsOpenTable,
+  planChange,
+  rootIn,
+} from "./planning";
 import type { NamingScope } from "./scope";
 import { endpointFor, isForSpark, requiredEndpoint, sparkTableOf } from "./spark";
 
@@ -216,13 +223,14 @@ export class TableService {
     const route = await this.route(given);
     if (needsOpenTable(operation)) {
       const table = await this.openAt(route);
-      return { route, table, format: table.format };
+      return { route, table, format: table.format, root: table.root };
     }
+    const root = await rootIn(route, operation);
     if (operation.kind === "convert-to-delta") return { route, format: "delta" };
     if (operation.kind === "create-table")
-      return { route, format: operation.format === "delta" ? "delta" : "iceberg" };
+      return { route, format: operation.format === "delta" ? "delta" : "iceberg", root };
     const { storage, location, entry } = route;
-    if (operation.kind !== "repair" || entry !== undefined) return { route, format: "iceberg" };
+    if (operation.kind !== "repair" || entry !== undefined) return { route, format: "iceberg", root };
     return { route, format: (await locateTable(storage, location)).format.name };
   }
 

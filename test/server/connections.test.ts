@@ -11,10 +11,9 @@ import { editConnection } from "../../server/tables/connections/editing";
 import { contentsOf, entryOf } from "../../server/tables/connections/listing";
 import { awsProfiles } from "../../server/tables/connections/trial";
 import { toResponseError } from "../../server/tables/response-error";
-import { targetLocation } from "../../server/tables/scope";
+import { openNamed, targetLocation } from "../../server/tables/scope";
 import { TableService } from "../../server/tables/service";
 import { parseSettings } from "../../server/tables/settings";
-import { sparkAdvice } from "../../server/tables/spark";
 import { startLspEditor } from "../support/lsp-editor";
 import { newTable, signal, temporaryFolder, work } from "../support/tables";
 
@@ -80,6 +79,7 @@ describe("settings", () => {
     [{ type: "sql", uri: `postgresql://me:${SECRET}@c.test/db` }, /holds a password/],
     [{ type: "glue", s3: { secretAccessKey: SECRET } }, /is a secret/],
     [{ type: "glue", spark: { url: `sc://c.test/;token=${SECRET}` } }, /holds a password or a token/],
+    [{ type: "glue", spark: { url: `sc://c.test/;authorization=${SECRET}` } }, /holds a password or a token/],
     [{ type: "hive", uri: "thrift://c.test:9083" }, /Hive Metastore.*REST catalog in front/],
     [{ type: "rest", uri: "thrift://c.test:9083" }, /Hive Metastore/],
     [{ type: "s3", uri: "gs://bucket" }, /must look like s3:/],
@@ -211,6 +211,14 @@ describe("a secret", () => {
     },
   );
 
+  test("in PGPASSWORD does not follow a workspace's file either", async () => {
+    const { uri, heard } = await listener();
+    const prod = { type: "sql", uri: uri.replace("http", "postgresql") };
+    const { list } = surroundings({ [WORKSPACE_FILE]: { prod } }, { variables: { PGPASSWORD: SECRET } });
+    expect(await failure(list("prod"))).toMatch(/PGPASSWORD.*LAKESCOPE_PROD_HOSTS=127.0.0.1/);
+    expect(heard).toEqual([]);
+  });
+
   test("is taken out of any message", async () => {
     const variables = { LAKESCOPE_PROD_CREDENTIAL: `client:${SECRET}-2` };
     await surroundings({ [USER_FILE]: { prod: { type: "glue" } } }, { variables }).connections.named("prod");
@@ -331,6 +339,15 @@ describe("names", () => {
     ["DROP NAMESPACE prod.a CASCADE", /only an empty namespace/],
   ])("%s is refused", (statement, message) => expect(() => target(statement)).toThrow(message));
 
+  test("a file is still a file where other names are in a connection", async () => {
+    const open = (location) => Promise.resolve(location);
+    const named = (...path) => openNamed({ ...scope, catalog: "lake" }, path, open);
+    expect([await named("rows.csv"), await named("rows", "csv")]).toEqual([
+      undefined,
+      "catalog://lake/rows/csv",
+    ]);
+  });
+
   test("an address holds any name, and none leads out of a prefix", async () => {
     const odd = ["prod", "a/b", "50%", "서울 ?#"];
     expect(pathOfAddress(addressOf(odd))).toEqual(odd);
@@ -347,16 +364,26 @@ describe("names", () => {
   });
 });
 
-test("Spark is recommended above the size that the settings give", async () => {
-  const advice = (settings, gigabytes) =>
-    sparkAdvice(
-      surroundings({ [WORKSPACE_FILE]: settings }).service,
-      { bytesRead: gigabytes * 2 ** 30 },
-      true,
+describe.each([
+  ["iceberg", "CALL system.rewrite_data_files('t', options => map('rewrite-all', 'true'))"],
+  ["delta", "OPTIMIZE t"],
+])("Spark is recommended for %s", (format, compaction) =>
+  test("when a change reads more than the settings allow", async () => {
+    const table = await newTable(
+      `CREATE TABLE t USING ${format} AS FROM range(2) r(id); INSERT INTO t FROM range(10, 12)`,
     );
-  expect(await advice("{}", 10)).toEqual([]);
-  expect(await advice("{}", 11)).toEqual([
-    expect.stringContaining("11 GB on one machine, so Spark is recommended"),
-  ]);
-  expect(await advice('{"recommendSparkAboveGb": 20}', 11)).toEqual([]);
-});
+    const [smaller, larger] = (await table.column("SELECT file_size_in_bytes FROM t.files ORDER BY 1")).map(
+      Number,
+    );
+    const settings = JSON.stringify({ recommendSparkAboveGb: larger / 2 ** 30 });
+    const isAdvised = async (statement, files = { [WORKSPACE_FILE]: settings }) => {
+      const [{ operation }] = parseStatements(statement);
+      await using plan = await surroundings(files).service.plan(table.location, operation, work);
+      return [plan.preview.bytesRead, plan.preview.warnings.join().includes("Spark is recommended")];
+    };
+    expect(await isAdvised(compaction)).toEqual([smaller + larger, true]);
+    expect(await isAdvised(compaction, {})).toEqual([smaller + larger, false]);
+    expect(await isAdvised("UPDATE t SET id = 5 WHERE id % 11 = 0")).toEqual([smaller + larger, true]);
+    expect((await isAdvised("UPDATE t SET id = 5 WHERE id = 0"))[1]).toBe(false);
+  }),
+);

@@ -1,6 +1,6 @@
 // Connections, through the built command line, on real servers.
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, truncateSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { collect } from "../../format/collections";
@@ -64,7 +64,7 @@ test("a REST catalog of .pyiceberg.yaml is read-only until marked, and then take
     path.join(home, ".pyiceberg.yaml"),
     `catalog:\n  prod:\n    uri: ${rest.uri}\n    s3.endpoint: ${minio.endpoint}\n    s3.access-key-id: ${minio.credentials.accessKeyId}\n`,
   );
-  expect(refusal("sql", "prod", "CREATE NAMESPACE sales")).toMatch(/prod is read-only/);
+  expect(refusal("sql", "prod", "CREATE NAMESPACE sales")).toMatch(/prod is read-only.*lakescope\.json/s);
 
   declare({ prod: { type: "pyiceberg", writable: true } });
   const made = json(
@@ -75,6 +75,7 @@ test("a REST catalog of .pyiceberg.yaml is read-only until marked, and then take
      CALL prod.system.rewrite_data_files('sales.orders', options => map('min-input-files', '2'));
      SELECT operation FROM prod.sales.orders.snapshots; DESCRIBE DETAIL sales.orders`,
   );
+  expect(made[4].details).toContainEqual(expect.stringMatching(/^Downloads up to \d+ B/));
   expect(made[5].rows.flat()).toEqual(["append", "append", "replace"]);
   expect(json("list", "prod.sales")).toEqual([
     { namespaces: [], tables: [{ name: "prod.sales.orders", format: "iceberg" }] },
@@ -108,6 +109,9 @@ test("a REST catalog of .pyiceberg.yaml is read-only until marked, and then take
     sparkSql: expect.stringContaining("DELETE FROM prod.shop.orders"),
   });
   expect(refusal("maintain", "prod.shop.orders", "--yes")).toMatch(/prod is read-only/);
+
+  const stranger = shell({ ...minio.env, AWS_SECRET_ACCESS_KEY: "wrong", PYICEBERG_CATALOG__PROD__URI: rest.uri });
+  expect(stranger.refusal("lint", "prod")).toMatch(/does not accept the credentials/);
 
   await minio.storage().deleteAll(files.filter((file) => file.endsWith(".parquet")));
   const { run } = shell({ ...minio.env, PYICEBERG_CATALOG__PROD__URI: rest.uri });
@@ -163,6 +167,29 @@ table = catalog.create_table("sales.orders", rows.schema); table.append(rows); p
     pyiceberg(`print(sorted(catalog.load_table("sales.orders").scan().to_arrow()["id"].to_pylist()))`),
   ).toBe("[1, 2]");
 
+  const [{ columns, rows: [detail] }] = json("sql", folder, "DESCRIBE DETAIL t");
+  truncateSync(detail[columns.indexOf("metadataFile")], 200);
+  expect(json("sql", folder, "CALL system.repair_table('t'); FROM local.sales.orders")[1].rows).toEqual([["1"]]);
+
   cpSync(path.join(cwd, "warehouse/catalog.db"), path.join(cwd, "backup.db"));
   expect(refusal("sql", folder, "DELETE FROM t")).toMatch(/listed more than once/);
+});
+
+test("a SQLite catalog takes changes to local tables unasked, and none to S3, wherever its warehouse is", async () => {
+  const remote = await minio.bucket();
+  const { cwd, json, refusal, declare } = shell(minio.env);
+  const mixed = { type: "sql", uri: "sqlite:///catalog.db", warehouse: "tables" };
+  declare({ mixed });
+  json("sql", "mixed", "CREATE NAMESPACE near; CREATE NAMESPACE far; CREATE TABLE near.t (id INT)");
+  const database = new (process.getBuiltinModule("node:sqlite").DatabaseSync)(path.join(cwd, "catalog.db"));
+  database.exec(`INSERT INTO iceberg_namespace_properties VALUES ('mixed', 'far', 'location', '${remote}/far')`);
+  database.close();
+  expect(refusal("sql", "mixed.far.t", "CREATE TABLE t (id INT)")).toMatch(/mixed is read-only/);
+  expect(await filesUnder(remote)).toEqual([]);
+
+  declare({ mixed: { ...mixed, writable: true } });
+  json("sql", "mixed.far.t", "CREATE TABLE t (id INT)");
+  declare({ mixed });
+  for (const change of ["INSERT INTO t VALUES (1)", "CALL system.repair_table('t')"])
+    expect(refusal("sql", "mixed.far.t", change)).toMatch(/mixed is read-only/);
 });

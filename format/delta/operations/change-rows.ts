@@ -12,7 +12,7 @@ import {
 } from "../../engine/row-preview";
 import { planInSession } from "../../engine/session";
 import { TableError } from "../../errors";
-import { type Plan, type Work, unchangedPlan } from "../../plan";
+import { type Plan, type Work, unchangedPlan, withBytesRead } from "../../plan";
 import type { Table } from "../../table";
 import type { Changes } from "../commit/apply";
 import { isEnabled } from "../log/actions";
@@ -135,7 +135,7 @@ export function planRowChange(
       result,
     };
 
-    return planOf(source, edit, {
+    const plan = planOf(source, edit, {
       reads: changes.reads,
       async prepare(files, writing) {
         const writingFrom = performance.now();
@@ -146,5 +146,9 @@ export function planRowChange(
         return { ...edit, metrics, added: done.actions, summary: `${countsSentence(changes, "done")}.` };
       },
     });
+    return withBytesRead(
+      plan,
+      sumOf(changes.searched, (file) => logFileOf(snapshot, file).sizeBytes),
+    );
   });
 }

@@ -12,7 +12,7 @@ import { withSqlNames } from "../../engine/sql-text";
 import type { RowOrder } from "../../engine/staging";
 import { TableError, invalid, present } from "../../errors";
 import type { OperationOf } from "../../operation";
-import { type Plan, type Work, unchangedPlan } from "../../plan";
+import { type Plan, type Work, unchangedPlan, withBytesRead } from "../../plan";
 import { NO_FIELD_ID, allFields } from "../../schema";
 import { type Destination, type NewFile, adoptFile, writeOptions } from "../commit/data-files";
 import { targetFileBytes } from "../commit/settings";
@@ -109,7 +109,7 @@ function planRewrite(
     ],
     result: countsResult({ numFilesAdded: null, numFilesRemoved: removed.length }),
   };
-  return planOf(source, edit, {
+  const plan = planOf(source, edit, {
     async prepare(files, work) {
       const destination = { root: source.root, metadata, files };
       const written = await rewriteGroups(bins, bytesOf, work, (session, bin) =>
@@ -142,6 +142,7 @@ function planRewrite(
       };
     },
   });
+  return withBytesRead(plan, bytesOf(removed));
 }
 
 function ensureNoOptions(statement: string, options: readonly unknown[] = []): void {

@@ -9,7 +9,7 @@ import { withSqlNames } from "../../engine/sql-text";
 import { invalid, unsupported } from "../../errors";
 import { ANY_ROW } from "../../expression/predicate";
 import type { ColumnDefinition, OperationOf } from "../../operation";
-import { type Plan, type Work, unchangedPlan } from "../../plan";
+import { type Plan, type Work, unchangedPlan, withBytesRead } from "../../plan";
 import { type Field, mapFields } from "../../schema";
 import type { Table } from "../../table";
 import { definitionsOf } from "../../transfer/column-types";
@@ -197,6 +197,10 @@ export function planRepartition(
           : []),
       ],
     };
-    return planWrite(source, session, metadata, staged, edit, "Rewrote", true);
+    const plan = planWrite(source, session, metadata, staged, edit, "Rewrote", true);
+    return withBytesRead(
+      plan,
+      sumOf(edit.removed, ({ sizeBytes }) => sizeBytes),
+    );
   });
 }

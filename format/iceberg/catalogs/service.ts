@@ -111,15 +111,21 @@ export interface Sending {
  * that repeats requests can get for a commit that has landed, and after which its files would be deleted.
  */
 export async function settle(sending: Sending): Promise<CommitResult> {
-  const hasLanded = (): Promise<boolean> => sending.hasLanded().catch(() => false);
+  const unknown = (cause: TableError): CommitResult => unknownResult(sending.whether, sending.check, cause);
+  let result: CommitResult;
   try {
-    const result = await sending.send();
-    return result.kind === "conflict" && (await hasLanded()) ? COMMITTED : result;
+    result = await sending.send();
   } catch (error) {
-    if (await hasLanded()) return COMMITTED;
+    if (await sending.hasLanded().catch(() => false)) return COMMITTED;
     if (!isUncertain(error)) throw error;
-    return unknownResult(sending.whether, sending.check, error);
+    return unknown(error);
   }
+  if (result.kind !== "conflict") return result;
+  return sending.hasLanded().then(
+    (hasLanded) => (hasLanded ? COMMITTED : CONFLICT),
+    // The commit that came first may be this very one.
+    (error: unknown) => (error instanceof TableError && error.code === "io" ? unknown(error) : CONFLICT),
+  );
 }
 
 export function noAwsCredentials(server: string, cause: unknown): TableError {

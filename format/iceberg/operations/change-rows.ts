@@ -14,7 +14,7 @@ import {
 import { planInSession } from "../../engine/session";
 import { ensureVariantsSurvive } from "../../engine/variants";
 import { invalid } from "../../errors";
-import { type Plan, type Work, unchangedPlan } from "../../plan";
+import { type Plan, type Work, unchangedPlan, withBytesRead } from "../../plan";
 import type { Table } from "../../table";
 import { LAST_UPDATED, lineageFields } from "../metadata/lineage";
 import type { Metadata } from "../metadata/metadata";
@@ -89,7 +89,7 @@ export async function planRowChange(
     if (rows.rowCount !== sumOf(dropped, ({ keptCount }) => keptCount) + updated + inserted)
       throw new Error("the rows to write do not add up");
 
-    return planRowCommit(base, session, branch, {
+    const plan = planRowCommit(base, session, branch, {
       operation: touched.length === 0 ? "append" : rows.rowCount === 0 ? "delete" : "overwrite",
       summary: countsSentence(changes, "planned"),
       done: countsSentence(changes, "done"),
@@ -108,5 +108,9 @@ export async function planRowChange(
       dropped: dropped.map(({ file }) => branch.entryOf(file)),
       writeDeletes: (files, writing) => writeMarks({ session, branch, marked, positionsSql }, files, writing),
     });
+    return withBytesRead(
+      plan,
+      sumOf(changes.searched, (file) => branch.entryOf(file).file.sizeBytes),
+    );
   });
 }

@@ -4,13 +4,14 @@ import { countText, listText } from "../../display";
 import { rewriteGroups } from "../../engine/rewrite";
 import type { Session } from "../../engine/session";
 import { type Refusal, TableError, messageOf } from "../../errors";
-import type { Outcome, Plan, ResultSet, Work } from "../../plan";
+import { type Outcome, type Plan, type ResultSet, type Work, withBytesRead } from "../../plan";
 import { fileName } from "../../storage/location";
 import type { NewFiles } from "../../storage/new-files";
 import { type AttemptBuilder, type Intent, applyIntent } from "../commit/apply";
 import { sameLayout, unmetReason } from "../commit/requirements";
 import { type SnapshotChange, newSnapshotId, previewUpdates, writeSnapshot } from "../commit/snapshot";
 import { type ContentFile, type ManifestEntry, fileKey } from "../manifests/model";
+import { allDeletes } from "../scan/delete-index";
 import { type LiveFiles, readLiveFiles } from "./compaction-checks";
 import { type FileGroup, bytesOf } from "./compaction-groups";
 import type { RewriteOptions } from "./compaction-options";
@@ -202,6 +203,11 @@ export function planRewrite(
         ? []
         : previewUpdates(metadata, first.id, steps.length > 1 ? { operation: "replace" } : known),
   };
-  const plan = planOf(base, edit, intentOf(base, rewrite, first));
+  const inputs = entriesOf(groups);
+  const deletes = new Set(inputs.flatMap((entry) => allDeletes(rewrite.planned.index.deletesFor(entry))));
+  const plan = withBytesRead(
+    planOf(base, edit, intentOf(base, rewrite, first)),
+    bytesOf([...new Set([...inputs, ...deletes])]),
+  );
   return steps.length > 1 ? { ...plan, apply: (work) => applySteps(base, rewrite, steps, work) } : plan;
 }

@@ -9,7 +9,7 @@ export const NO_HIVE: Refusal = {
   remedy: "Put an Iceberg REST catalog in front of it and connect to that, or read a table by its s3:// URL.",
 };
 
-const SECRET_IN_ADDRESS = /^[^/]*\/\/[^/@]*:[^/]*@|[?&;](password|token|access_token)=/i;
+const SECRET_IN_ADDRESS = /^[^/]*\/\/[^/@]*:[^/]*@|[?&;](password|token|access_token|authorization)=/i;
 const SECRET_HEADER = /authorization|cookie|token|secret|key|password/i;
 
 function address(shape: RegExp, example: string): z.ZodString {

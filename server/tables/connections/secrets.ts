@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { TableError, invalid } from "../../../format/errors";
 import { conceal } from "./concealing";
-import type { Definition, Surroundings } from "./definition";
+import { type Definition, type Surroundings, sqliteFile } from "./definition";
 import { type ConnectionSettings, SECRET_NAMES, type SecretName, type Secrets } from "./schema";
 
 /** The store counts for a catalog's secret too, since what the catalog vends in return is sent there. */
@@ -74,10 +74,15 @@ export async function secretsOf(
     const known = given[secret] ?? definition.secrets?.[secret] ?? stored?.[index] ?? undefined;
     const value = known ?? surroundings.variables[variable];
     if (value === undefined || value === "") continue;
-    conceal(value);
+    // An id is no secret, and is often an ordinary word.
+    if (secret !== "accessKeyId") conceal(value);
     if (known === undefined && isSteered) ensureMeantFor(surroundings, definition, secret, variable);
     secrets[secret] = value;
   }
+  // PostgreSQL's driver reads this one by itself.
+  const isPostgres = settings.type === "sql" && sqliteFile(settings) === undefined;
+  if (isPostgres && isSteered && secrets.password === undefined && surroundings.variables.PGPASSWORD)
+    ensureMeantFor(surroundings, definition, "password", "PGPASSWORD");
   return secrets;
 }
 

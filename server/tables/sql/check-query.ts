@@ -2,7 +2,6 @@
 import type { JsonObject } from "../../../format/codec/json";
 import { prepareQuery } from "../../../format/engine/query";
 import type { Session } from "../../../format/engine/session";
-import { isFileName } from "../../../format/engine/source-files";
 import { QuerySyntaxError, parseQuery } from "../../../format/engine/syntax";
 import { tableUses } from "../../../format/engine/table-uses";
 import { nodesOf, textOf } from "../../../format/engine/tree";
@@ -11,7 +10,7 @@ import type { Span } from "../../../format/finding";
 import { spanOfEngineName, spanOfName, spanOfRewritten, spanOfTable } from "../../../format/sql/blame";
 import { type EngineSql, type TableView, toEngineSql } from "../../../format/sql/dialect";
 import { type ScriptPart, type SqlProblem, problemOf, scriptTokens } from "../../../format/sql/script";
-import { type NamedRows, noSuchTable, rowsNamed } from "../../../format/sql/table-names";
+import { type NamedRows, isFileName, noSuchTable, rowsNamed } from "../../../format/sql/table-names";
 import { spanOf } from "../../../format/sql/tokens";
 import { Unknowable } from "./drafts";
 

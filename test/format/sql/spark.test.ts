@@ -39,6 +39,22 @@ test.each([
 );
 
 test.each([
+  [`"status" <> 'keep' AND id / 2 > 0`, "`status` <> 'keep' AND id / 2 > 0"],
+  ["status <> 'a\\b'", "status <> 'a\\\\b'"],
+  ["status <> '${x}'", "status <> '\\u0024{x}'"],
+  ["id // 2 > 0", "(id DIV 2) > 0"],
+])("the constraint %s is %s", async (condition, expected) =>
+  expect(await printed(`ALTER TABLE t ADD CONSTRAINT c CHECK (${condition})`, "delta")).toContain(
+    `CHECK (${expected});`,
+  ),
+);
+
+test("a constraint that Spark would read as something else is refused", () =>
+  expect(printed("ALTER TABLE t ADD CONSTRAINT c CHECK (id ^ 2 > ~id)", "delta")).rejects.toThrow(
+    "does not translate",
+  ));
+
+test.each([
   [
     "UPDATE t SET t.ts = '2026-03-01' WHERE t.id = 1",
     "SET TIME ZONE 'UTC'; UPDATE db.orders AS t SET ts = CAST('2026-03-01' AS TIMESTAMP) WHERE t.id = 1;",

@@ -147,7 +147,7 @@ describe.each(Object.keys(OPTIONS))("the contract on %s", (kind) => {
     cpSync(path.join(donor.location, "data"), loose, { recursive: true });
 
     await table.run(`
-      INSERT INTO t VALUES (1, 'a'), (2, 'b');
+      INSERT INTO t VALUES (1, 'a'), (2, 'b'), (4, 'd');
       CALL system.add_files('t', '${loose}');
       ALTER TABLE t SET TBLPROPERTIES ('format-version' = '2', 'write.delete.mode' = 'merge-on-read', 'x' = 'y');
       ALTER TABLE t UNSET TBLPROPERTIES ('x');
@@ -164,8 +164,8 @@ describe.each(Object.keys(OPTIONS))("the contract on %s", (kind) => {
       ALTER TABLE t SET PARTITION SPEC (truncate(100, id));
       ALTER TABLE t WRITE ORDERED BY city DESC;
       ALTER TABLE t WRITE UNORDERED;
-      INSERT INTO t WITH ('merge-schema' = 'true') SELECT 4 AS id, 'd' AS city, true AS flag;
-      DELETE FROM t WHERE id = 1;
+      INSERT INTO t WITH ('merge-schema' = 'true') SELECT 9 AS id, 'i' AS city, true AS flag;
+      DELETE FROM t WHERE id IN (1, 9);
       CALL system.rewrite_position_delete_files(table => 't', options => map('rewrite-all', 'true'));
       CALL system.rewrite_data_files(table => 't', options => map('rewrite-all', 'true'));
       UPDATE t SET city = 'x' WHERE id = 2;

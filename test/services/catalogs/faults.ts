@@ -2,17 +2,27 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { startProxy } from "../rig/proxy";
 import { OPTIONS, connect } from "./rigs";
-import { failure, newTableIn, tableIn } from "./tables";
+import { failure, json, newTableIn, tableIn } from "./tables";
 
 const isGlue = (operation) => (request) => request.headers["x-amz-target"] === `AWSGlue.${operation}`;
 const SERVICES = {
-  REST: { key: "uri", isCommit: ({ method }) => method === "POST", isRead: ({ method }) => method === "GET" },
-  Glue: { key: "endpoint", isCommit: isGlue("UpdateTable"), isRead: isGlue("GetTable") },
+  REST: {
+    key: "uri",
+    isCommit: ({ method }) => method === "POST",
+    isRead: ({ method }) => method === "GET",
+    conflict: { status: 409 },
+  },
+  Glue: {
+    key: "endpoint",
+    isCommit: isGlue("UpdateTable"),
+    isRead: isGlue("GetTable"),
+    conflict: json({ __type: "ConcurrentModificationException" }, 400),
+  },
 };
 const INSERT = "INSERT INTO t VALUES (2)";
 
 describe.each(Object.keys(SERVICES))("%s behind a faulty proxy", (kind) => {
-  const { key, isCommit, isRead } = SERVICES[kind];
+  const { key, isCommit, isRead, conflict } = SERVICES[kind];
   let [direct, proxy, proxied, table, truth, files] = [];
   const commits = () => proxy.requests.filter(isCommit);
 
@@ -34,7 +44,7 @@ describe.each(Object.keys(SERVICES))("%s behind a faulty proxy", (kind) => {
     ["a lost reply", { drop: "reply" }],
     ["a 503", { status: 503, forward: true }],
     ["a 429", { status: 429, forward: true }],
-    ["a 409 for a gateway's second try", { status: 409, forward: true }],
+    ["a conflict for a gateway's second try", { ...conflict, forward: true }],
   ])("finds the commit that landed before %s", async (_, fault) => {
     proxy.inject(isCommit, fault);
     expect((await table.attempt(INSERT)).kind).toBe("committed");
@@ -42,8 +52,11 @@ describe.each(Object.keys(SERVICES))("%s behind a faulty proxy", (kind) => {
     expect(await truth.ids()).toEqual([1, 2]);
   });
 
-  test("says unknown, and keeps the files, when the catalog is down after a lost reply", async () => {
-    proxy.inject(isCommit, { drop: "reply", before: () => proxy.inject(isRead, { status: 403 }, Infinity) });
+  test.each([
+    ["a lost reply", { drop: "reply" }],
+    ["a conflict for a gateway's second try", { ...conflict, forward: true }],
+  ])("says unknown, and keeps the files, when the catalog is down after %s", async (_, fault) => {
+    proxy.inject(isCommit, { ...fault, before: () => proxy.inject(isRead, { status: 403 }, Infinity) });
     const outcome = await table.attempt(INSERT);
     const { metadata, metadataFile } = await truth.catalog.load();
     expect(outcome.kind).toBe("unknown");

@@ -217,8 +217,10 @@ describe.each(["SQLite", "Glue"])("Repair Table through %s", (kind) => {
   });
 
   test("drops a lost data file, unless the table has changed since the preview", async () => {
-    const table = await filled();
-    rmSync((await table.rows("SELECT _file FROM t WHERE id = 1"))[0][0].replace("file://", ""));
+    const table = await newTableIn(await connect(OPTIONS[kind]()), "CREATE TABLE t AS SELECT 1 AS id");
+    const [[first]] = await table.rows("SELECT file_path FROM t.files");
+    await table.run("INSERT INTO t VALUES (2)");
+    rmSync(first.replace("file://", ""));
     await using early = await table.plan("CALL system.repair_table('t', accept_loss => true)");
     await table.run("INSERT INTO t VALUES (3)");
     expect((await early.apply(work)).kind).toBe("stale");
