@@ -110,7 +110,11 @@ test("a REST catalog of .pyiceberg.yaml is read-only until marked, and then take
   });
   expect(refusal("maintain", "prod.shop.orders", "--yes")).toMatch(/prod is read-only/);
 
-  const stranger = shell({ ...minio.env, AWS_SECRET_ACCESS_KEY: "wrong", PYICEBERG_CATALOG__PROD__URI: rest.uri });
+  const stranger = shell({
+    ...minio.env,
+    AWS_SECRET_ACCESS_KEY: "wrong",
+    PYICEBERG_CATALOG__PROD__URI: rest.uri,
+  });
   expect(stranger.refusal("lint", "prod")).toMatch(/does not accept the credentials/);
 
   await minio.storage().deleteAll(files.filter((file) => file.endsWith(".parquet")));
@@ -167,9 +171,16 @@ table = catalog.create_table("sales.orders", rows.schema); table.append(rows); p
     pyiceberg(`print(sorted(catalog.load_table("sales.orders").scan().to_arrow()["id"].to_pylist()))`),
   ).toBe("[1, 2]");
 
-  const [{ columns, rows: [detail] }] = json("sql", folder, "DESCRIBE DETAIL t");
+  const [
+    {
+      columns,
+      rows: [detail],
+    },
+  ] = json("sql", folder, "DESCRIBE DETAIL t");
   truncateSync(detail[columns.indexOf("metadataFile")], 200);
-  expect(json("sql", folder, "CALL system.repair_table('t'); FROM local.sales.orders")[1].rows).toEqual([["1"]]);
+  expect(json("sql", folder, "CALL system.repair_table('t'); FROM local.sales.orders")[1].rows).toEqual([
+    ["1"],
+  ]);
 
   cpSync(path.join(cwd, "warehouse/catalog.db"), path.join(cwd, "backup.db"));
   expect(refusal("sql", folder, "DELETE FROM t")).toMatch(/listed more than once/);
@@ -182,7 +193,9 @@ test("a SQLite catalog takes changes to local tables unasked, and none to S3, wh
   declare({ mixed });
   json("sql", "mixed", "CREATE NAMESPACE near; CREATE NAMESPACE far; CREATE TABLE near.t (id INT)");
   const database = new (process.getBuiltinModule("node:sqlite").DatabaseSync)(path.join(cwd, "catalog.db"));
-  database.exec(`INSERT INTO iceberg_namespace_properties VALUES ('mixed', 'far', 'location', '${remote}/far')`);
+  database.exec(
+    `INSERT INTO iceberg_namespace_properties VALUES ('mixed', 'far', 'location', '${remote}/far')`,
+  );
   database.close();
   expect(refusal("sql", "mixed.far.t", "CREATE TABLE t (id INT)")).toMatch(/mixed is read-only/);
   expect(await filesUnder(remote)).toEqual([]);

@@ -63,6 +63,8 @@ export async function startMinio() {
     credentials: { ...credentials },
     forcePathStyle: true,
     maxAttempts: 1,
+    // A test that blocks on a child process would not see the server close an idle connection.
+    requestHandler: { httpAgent: { keepAlive: false } },
   });
   while (!(await client.listBuckets({}).catch(() => undefined))) {
     if (hasEnded) throw new Error(`MinIO ended before it listened:\n${log}`);
