@@ -21,6 +21,7 @@ import type { Metadata } from "../metadata/metadata";
 import { writeMarks } from "./marking";
 import type { Base } from "./plans";
 import { covering, planRowCommit, readBranch, stageFor } from "./row-plans";
+import { ensureColumnsMapped } from "./unmapped-columns";
 
 /** About the size of a position delete file's footer, and of a vector's header with its entry in a Puffin footer. */
 const POSITION_FILES = { noun: "position delete files", overheadBytes: 900 };
@@ -78,12 +79,9 @@ export async function planRowChange(
     const marked = isCopying ? [] : touched.filter(({ keptCount }) => keptCount > 0);
     const dropped = isCopying ? touched : touched.filter(({ keptCount }) => keptCount === 0);
     const copied = updated > 0 ? touched : dropped.filter(({ keptCount }) => keptCount > 0);
-    await ensureVariantsSurvive(
-      session,
-      branch.scan,
-      copied.map(({ file }) => file),
-      metadata.schema.fields,
-    );
+    const copiedFiles = copied.map(({ file }) => file);
+    await ensureVariantsSurvive(session, branch.scan, copiedFiles, metadata.schema.fields);
+    await ensureColumnsMapped(base.source, copiedFiles, work.signal);
     const parts = [...(isCopying ? [changes.keptSql] : []), ...changes.written.map(({ sql }) => sql)];
     const rows = await stageFor(session, metadata, unionOf(parts), [...metadata.schema.fields, ...carried]);
     if (rows.rowCount !== sumOf(dropped, ({ keptCount }) => keptCount) + updated + inserted)

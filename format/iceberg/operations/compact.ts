@@ -38,6 +38,7 @@ import { type CompactionOrder, bindOrder } from "./compaction-order";
 import type { Base, Edit } from "./plans";
 import { figuresResult } from "./rewrite-result";
 import { type Rewrite, entriesOf, planRewrite } from "./rewrite-steps";
+import { ensureColumnsMapped } from "./unmapped-columns";
 
 /** How the new files are written. */
 interface Output {
@@ -153,7 +154,7 @@ function describe(
     return {
       summary: "There is nothing to compact.",
       details: [
-        `A partition is compacted when it has ${options.minInputFiles} files under ${bytesText(options.minBytes)}, a file with many deleted rows, or files of an earlier spec.`,
+        `A partition is compacted when it has ${Math.max(2, options.minInputFiles)} files under ${bytesText(options.minBytes)}, a file with many deleted rows, or files of an earlier spec.`,
         "To rewrite more, set the option min-input-files or rewrite-all.",
       ],
       result: resultOf([], 0),
@@ -211,6 +212,8 @@ export async function planCompaction(
   const groups = chooseGroups(base.source.metadata, selected, planned.index, options);
   ensureListedOnce(planned);
   ensureRewritable(planned, entriesOf(groups));
+  const inputFiles = entriesOf(groups).map(scanFileMaker(base.source, planned.index));
+  await ensureColumnsMapped(base.source, inputFiles, signal);
 
   const removedWith = (
     live: LiveFiles,

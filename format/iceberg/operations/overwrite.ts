@@ -19,6 +19,7 @@ import { lineageFields } from "../metadata/lineage";
 import { activeFields, partitionKey, partitionText } from "../metadata/partitioning";
 import type { Base } from "./plans";
 import { type Branch, type StagedRows, covering, planRowCommit, readBranch, stageFor } from "./row-plans";
+import { ensureColumnsMapped } from "./unmapped-columns";
 
 /** What an overwrite takes out, and all that it writes. */
 interface Replacement {
@@ -77,6 +78,7 @@ async function ofMatchingRows(
   );
   const copied = changes.touched.flatMap(({ file, keptCount }) => (keptCount > 0 ? [file] : []));
   await ensureVariantsSurvive(session, branch.scan, copied, fields);
+  await ensureColumnsMapped(branch.live.source, copied, session.signal);
   const columns = [...positionalNames(fields.length), ...carried.map(() => "NULL"), "file", "pos"];
   const all = unionOf([changes.keptSql, `SELECT ${columns.join(", ")} FROM (${newRows})`]);
   return {

@@ -194,7 +194,7 @@ function describe(
 ): Omit<Edit, "updates"> {
   if (inputs.length === 0) {
     const details = [
-      `A partition's position deletes are merged when it has ${options.minInputFiles} files of them under ${bytesText(options.minBytes)}. To rewrite more, set the option min-input-files or rewrite-all.`,
+      `A partition's position deletes are merged when it has ${Math.max(2, options.minInputFiles)} files of them under ${bytesText(options.minBytes)}. To rewrite more, set the option min-input-files or rewrite-all.`,
       "Each data file keeps a delete file of its own, unless write.delete.granularity is partition.",
     ];
     return {
