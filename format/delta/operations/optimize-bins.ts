@@ -12,11 +12,17 @@ export function byPartition(files: readonly LogFile[], metadata: TableMetadata):
   return [...groupBy(files, (file) => printJson(partitionOf(file, metadata))).values()];
 }
 
-/** Runs of one partition's files that add up to at most the target size. */
+/**
+ * Sets of one partition's files that add up to at most the target size. They are filled smallest first, or a large
+ * file between two small ones would keep them apart. Each keeps the order of the log.
+ */
 export function packed(files: readonly LogFile[], metadata: TableMetadata): LogFile[][] {
-  return byPartition(files, metadata).flatMap((partition) =>
-    inBins(partition, targetFileBytes(metadata), ({ sizeBytes }) => sizeBytes),
-  );
+  return byPartition(files, metadata).flatMap((partition) => {
+    const bySize = [...partition.entries()].sort(([, left], [, right]) => left.sizeBytes - right.sizeBytes);
+    return inBins(bySize, targetFileBytes(metadata), ([, { sizeBytes }]) => sizeBytes).map((bin) =>
+      bin.sort(([left], [right]) => left - right).map(([, file]) => file),
+    );
+  });
 }
 
 /** What a plain OPTIMIZE would rewrite. Each bin becomes one file. */

@@ -1,4 +1,4 @@
-import { copyFileSync, readdirSync, rmSync, utimesSync } from "node:fs";
+import { copyFileSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { folderCatalog } from "../../../format/iceberg/catalogs/folder";
@@ -6,7 +6,6 @@ import { newSnapshotId, writeSnapshot } from "../../../format/iceberg/commit/sna
 import { localStorage } from "../../../format/storage/local";
 import { NewFiles } from "../../../format/storage/new-files";
 import { dataFiles, deleteKeys, deletePositions } from "../../support/deletes";
-import { writeCommit } from "../../support/delta";
 import { newTable, work } from "../../support/tables";
 
 const FORMATS = ["iceberg", "delta"];
@@ -197,6 +196,16 @@ describe("iceberg alone", () => {
 
 describe("delta alone", () => {
   const commits = (count) => repeated(count, (n) => `ALTER TABLE t SET TBLPROPERTIES ('n' = '${n}')`);
+
+  test("small files are merged though large ones lie between them", async () => {
+    const table = await newTable(
+      create("delta") + repeated(5, (n) => fill(1, "a", n) + fill(2000).slice(0, -1)),
+    );
+    const sizes = table.files().filter((file) => /^[^_]*\.parquet$/.test(file));
+    const largest = Math.max(...sizes.map((file) => statSync(path.join(table.location, file)).size));
+    await table.run(`ALTER TABLE t SET TBLPROPERTIES ('delta.targetFileSize' = '${largest + 1}')`);
+    await expectFixed(table, "small-files", /^5 of 10 data files/);
+  });
 
   test("an overdue checkpoint", async () => {
     const table = await newTable(create("delta") + commits(11));
