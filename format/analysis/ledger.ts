@@ -1,4 +1,5 @@
 // Where the bytes under a table go: its inventory, added up.
+import { writtenMs } from "../cleanup/accounts";
 import {
   type Inventory,
   type QuarantineBatch,
@@ -58,9 +59,7 @@ function amountOf(files: Inventory["files"]): Amount {
 
 export function oldOrphansOf({ files, orphanAgeMs }: Inventory): Amount {
   const cutoffMs = Date.now() - orphanAgeMs;
-  return amountOf(
-    files.filter(({ category, modifiedMs }) => category === "orphans" && modifiedMs < cutoffMs),
-  );
+  return amountOf(files.filter((file) => file.category === "orphans" && writtenMs(file) < cutoffMs));
 }
 
 function refAmounts(refs: readonly TableRef[], files: Inventory["files"]): RefAmount[] {

@@ -45,6 +45,7 @@ export interface Account extends ListedFile {
 }
 
 const REPORT_EVERY = 5000;
+const SETTINGS_FILE = "lakescope.json";
 
 export async function listFiles(storage: Storage, root: string, work: Work): Promise<ListedFile[]> {
   const files: ListedFile[] = [];
@@ -57,9 +58,13 @@ export async function listFiles(storage: Storage, root: string, work: Work): Pro
   return files.sort((left, right) => (left.path < right.path ? -1 : 1));
 }
 
-/** Engines skip names that start with a dot or an underscore, but for those that start with one of `exceptions`. */
+/**
+ * Engines skip names that start with a dot or an underscore, but for those that start with one of `exceptions`.
+ * Lakescope also skips its own settings, which a table's folder may hold.
+ */
 export function isHidden(path: string, exceptions: readonly string[] = []): boolean {
   return (
+    path === SETTINGS_FILE ||
     path.startsWith(QUARANTINE_FOLDER) ||
     path
       .split("/")

@@ -20,7 +20,14 @@ import {
   recordLocation,
 } from "./records";
 import { deleteFiles, eachFile, outcomeOf } from "./removal";
-import { TABLE_REPLACED, alsoPreviewed, ensureOwnQuarantine, fileListing, locationsResult } from "./sweep";
+import {
+  SHARED_FILES,
+  TABLE_REPLACED,
+  alsoPreviewed,
+  ensureOwnQuarantine,
+  fileListing,
+  locationsResult,
+} from "./sweep";
 
 export type QuarantineChange = OperationOf<"restore-quarantine" | "purge-quarantine">;
 
@@ -169,7 +176,7 @@ export async function planOnBatches(looker: Looker, change: QuarantineChange, wo
     preview: {
       summary: `${isPurge ? "Delete" : "Restore"} ${heldText(files)} from the quarantine.`,
       details: batches.map((batch) => `Batch ${batch.id}: ${heldText(batch.files)}.`),
-      warnings: isPurge ? ["This cannot be undone."] : [],
+      warnings: isPurge ? ["This cannot be undone.", SHARED_FILES] : [],
       listing: fileListing(
         isPurge ? "Files that go" : "Files that return",
         files.filter((file) => !isChecksum(file)),

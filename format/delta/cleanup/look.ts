@@ -45,7 +45,7 @@ export async function lookAt(
 
 /** Reading every commit may take minutes, so it ends with what a RESTORE may have brought back meanwhile. */
 export async function latestReachOf(source: DeltaSource, work: Work): Promise<Reach> {
-  const { uses, spans } = await reachOf(source, work);
+  const reach = await reachOf(source, work);
   const later = await loadSource(source.storage, source.root, source);
-  return { spans, uses: later === source ? uses : addLiveFiles(new Map(uses), later) };
+  return later === source ? reach : { ...reach, uses: addLiveFiles(new Map(reach.uses), later) };
 }

@@ -34,6 +34,8 @@ export interface Reach {
   readonly uses: ReadonlyMap<string, Use>;
   /** Of the files that have been removed. */
   readonly spans: readonly Span[];
+  /** The files that a commit added and none removed, but that a faulty checkpoint leaves out. They are kept. */
+  readonly forgotten: readonly string[];
 }
 
 export function folderOf(
@@ -97,7 +99,15 @@ export async function reachOf(source: DeltaSource, work: Work): Promise<Reach> {
   }
 
   for (const file of snapshot.tombstones.values()) remember(file, removedMs(file, -Infinity));
-  return { uses: addLiveFiles(uses, source), spans };
+  // Before a gap in the commits, the removal may be in one that is gone.
+  const unbrokenFrom = listing.commits.find(
+    (version, index) => snapshot.version - version === listing.commits.length - 1 - index,
+  );
+  const forgotten = [...added.values()].flatMap(({ file, version }) =>
+    version >= (unbrokenFrom ?? Infinity) && !snapshot.files.has(file.location) ? [file] : [],
+  );
+  for (const file of forgotten) remember(file, Infinity);
+  return { uses: addLiveFiles(uses, source), spans, forgotten: forgotten.map(({ location }) => location) };
 }
 
 /** The latest cutoff under which VACUUM leaves the file. */

@@ -4,6 +4,8 @@ import { countText, instantText, listText } from "../../display";
 import { invalid } from "../../errors";
 import type { OperationOf } from "../../operation";
 import type { Plan, Work } from "../../plan";
+import { namesText } from "../../repair";
+import { fileName } from "../../storage/location";
 import { tombstoneRetentionMs } from "../commit/settings";
 import type { DeltaSource } from "../log/source";
 import { latestReachOf, lookAt } from "./look";
@@ -28,7 +30,7 @@ export function planVacuum(opened: DeltaSource, change: OperationOf<"vacuum">, w
   async function find(finding: Work): Promise<Finding> {
     const { source, look } = await lookAt(opened, change.kind, finding);
     const retentionMs = retentionMsOf(source, change.retainHours);
-    const cutoffMs = nowMs - retentionMs;
+    const cutoffMs = Math.max(0, nowMs - retentionMs);
     const reach = await latestReachOf(source, finding);
     const { accounts, warnings } = await guardedAccounts(look, reach.uses, cutoffMs);
     const files = accounts.filter((file) => vacuumKeepsUntil(file) < cutoffMs);
@@ -39,6 +41,10 @@ export function planVacuum(opened: DeltaSource, change: OperationOf<"vacuum">, w
       .flatMap(([version, keptUntil]) => (keptUntil < cutoffMs ? [version] : []))
       .sort((left, right) => left - right);
 
+    if (reach.forgotten.length > 0)
+      warnings.push(
+        `Kept, since the commits list them and a checkpoint does not: ${countText(reach.forgotten.length, "file")} (${namesText(reach.forgotten.map(fileName))}). Queries miss their rows, so lint the table.`,
+      );
     if (lost.length > 0)
       warnings.push(
         `${countText(lost.length, "version")} can then no longer be read or restored: ${listText(lost.map(String))}.`,

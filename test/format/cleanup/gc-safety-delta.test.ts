@@ -89,6 +89,7 @@ describe("VACUUM", () => {
       "_change_data/recent.parquet",
     ])
       plant(table, file);
+    plant(table, "lakescope.json", 40, "{}");
     writeCommit(table, 6, {
       cdc: { path: "_change_data/recent.parquet", partitionValues: {}, size: 5, dataChange: false },
     });
@@ -170,6 +171,30 @@ describe("VACUUM", () => {
     const table = await fresh();
     const raise = () => configure(table, 6, { "delta.deletedFileRetentionDuration": "25 days" });
     expect(await goneAfter(table, () => applyAfter(table, VACUUM, raise))).toEqual([addOf(table, 1).path]);
+  });
+
+  test("keeps a file that the commits list and a checkpoint leaves out", async () => {
+    const table = await fresh();
+    const file = addOf(table, 1).path;
+    await table.run(CHECKPOINT);
+    edit(table, 2, /\{"remove".*\n/, "");
+    await using plan = await table.plan(VACUUM);
+    expect(plan.preview.warnings).toContainEqual(expect.stringContaining(`does not: 1 file (${file})`));
+    expect(await goneAfter(table, () => plan.apply(work))).toEqual([addOf(table, 2).path]);
+
+    // With that commit gone, nothing says that the file was never removed.
+    rmSync(logPath(table, 2));
+    expect(await goneAfter(table, VACUUM)).toEqual([file]);
+  });
+
+  test("keeps a file whose recent removal only a checkpoint records", async () => {
+    const table = await fresh();
+    const vector = table.files().filter((file) => file.startsWith("deletion_vector"));
+    await table.run(`INSERT OVERWRITE t VALUES (6); ${CHECKPOINT}; INSERT INTO t VALUES (7); ${CHECKPOINT}`);
+    const [removed, old] = [addOf(table, 3).path, removedLongAgo(table)];
+    for (let version = 0; version < 7; version++) rmSync(logPath(table, version));
+    expect(await goneAfter(table, VACUUM)).toEqual(old);
+    expect(table.files()).toEqual(expect.arrayContaining([removed, ...vector]));
   });
 
   test("reports only the deletions that happened", async () => {

@@ -282,6 +282,7 @@ describe("orphan removal", () => {
     const taken = ["data/.a b%20é+.parquet.crc", "data/a b%20é+.parquet", "metadata/lost.avro", "top.txt"];
     for (const file of [...taken, "_SUCCESS", ".hidden/x", "data/_temporary/0/x.parquet"]) plant(table, file);
     plant(table, "data/in-flight.parquet", 2.9);
+    plant(table, "lakescope.json", 40, "{}");
     const neighbour = plant(table, "../t_2/data/x.parquet");
     symlinkSync(path.dirname(neighbour), at(table, "data/link"));
     expect(await goneAfter(table, ORPHANS)).toEqual(taken);
