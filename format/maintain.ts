@@ -42,6 +42,22 @@ function skipped({ message, remedy }: Refusal): Plan {
   return { ...plan, preview: { ...plan.preview, warnings: [`${message} ${remedy}`] } };
 }
 
+/** What a step's own preview cannot know: that it comes after a commit, or that a quarantine was asked for. */
+function inContext(plan: Plan, change: Change, followsCommit: boolean, hasQuarantine: boolean): Plan {
+  const { preview } = plan;
+  if (change.kind === "checkpoint" && followsCommit) {
+    const summary = "Write a checkpoint of the optimized version.";
+    return {
+      ...plan,
+      preview: { ...preview, summary, details: [], changesTable: true },
+      expected: { ...plan.expected, rows: [[null]] },
+    };
+  }
+  if (change.kind !== "expire-snapshots" || !hasQuarantine || !preview.changesTable) return plan;
+  const warning = "Expiry deletes its files for good. Only orphans go to the quarantine.";
+  return { ...plan, preview: { ...preview, warnings: [...preview.warnings, warning] } };
+}
+
 /** Plans every step before any runs, so that a refusal, such as of the tag's name, leaves the table as it was. */
 export async function planSteps(
   table: Table,
@@ -56,12 +72,17 @@ export async function planSteps(
   };
   try {
     for (const [title, asked] of changesOf(table, maintain)) {
+      const followsCommit = steps.at(-1)?.plan.preview.changesTable === true;
       // A tag, which the expiry cannot see yet, keeps what the compaction would let go.
-      const afterCompaction = maintain.tag === undefined && steps.at(-1)?.plan.preview.changesTable === true;
+      const afterCompaction = maintain.tag === undefined && followsCommit;
       const change = asked.kind === "expire-snapshots" ? { ...asked, afterCompaction } : asked;
       // A table that forbids one job still needs the others, but none may run without a tag that was asked for.
       const forbidden = change.kind === "create-ref" ? undefined : table.refusal(change.kind);
-      steps.push({ title, plan: forbidden === undefined ? await plan(change) : skipped(forbidden) });
+      const planned =
+        forbidden === undefined
+          ? inContext(await plan(change), change, followsCommit, maintain.quarantine === true)
+          : skipped(forbidden);
+      steps.push({ title, plan: planned });
     }
   } catch (error) {
     await dispose();
@@ -114,9 +135,13 @@ export async function runSteps(
     : { kind: "committed", ...soFar() };
 }
 
-export type Measures = ReturnType<typeof measuresFrom>;
+/** By the name that each has in the report. */
+export type Measures = Readonly<Record<string, number> & { "bytes on disk": number }>;
 
-function measuresFrom(versions: number, files: readonly { size: number; category: StorageCategory }[]) {
+function measuresFrom(
+  versions: number,
+  files: readonly { size: number; category: StorageCategory }[],
+): Measures {
   const among = (wanted: StorageCategory): typeof files =>
     files.filter(({ category }) => category === wanted);
   const bytes = (some: typeof files): number => some.reduce((sum, { size }) => sum + size, 0);
@@ -132,8 +157,8 @@ function measuresFrom(versions: number, files: readonly { size: number; category
 }
 
 export async function measure(table: Table, work: Work): Promise<Measures> {
-  const { items, total } = await table.versions({ offset: 0, limit: 1 }, work.signal);
-  return measuresFrom(total ?? items.length, (await table.inventory(work)).files);
+  const { total } = await table.versions({ offset: 0, limit: 1 }, work.signal);
+  return measuresFrom(total, (await table.inventory(work)).files);
 }
 
 /** Undefined if the table cannot be measured again, which must not turn finished work into a failure. */
@@ -147,7 +172,7 @@ export async function reportSince(
     .then((now) => measure(now, work))
     .catch(() => undefined);
   if (after === undefined) return undefined;
-  const names = Object.keys(before) as (keyof Measures)[];
+  const names = Object.keys(before);
   return {
     summary: `The table's folder held ${bytesText(before["bytes on disk"])}, and now holds ${bytesText(after["bytes on disk"])}.`,
     result: {

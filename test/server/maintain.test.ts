@@ -88,6 +88,19 @@ describe("Maintain Table", () => {
     expect([reportOf(result).versions, dataFiles(table).length]).toEqual([[5, 6], 7]);
   });
 
+  test("previews the checkpoint that follows OPTIMIZE, though the table has one now", async () => {
+    const table = await newTable(`${DELTA}; CALL system.checkpoint('t')`);
+    await using plan = await table.plan("CALL system.maintain('t')");
+    expect(plan.preview.summary).toBe("Maintain the table: optimize, then checkpoint.");
+    expect((await plan.apply(work)).summary).toContain("Wrote a checkpoint of version 6");
+  });
+
+  test("warns that the quarantine does not hold what expiry deletes", async () => {
+    const table = await newTable(ICEBERG);
+    await using plan = await table.plan("CALL system.maintain('t', quarantine => true)");
+    expect(plan.preview.warnings).toContainEqual(expect.stringMatching(/^Expire: .* for good/));
+  });
+
   test("does not expire a snapshot that came after its preview", async () => {
     const table = await untidyTable(ICEBERG);
     await using plan = await table.plan("CALL system.maintain('t')");
