@@ -85,6 +85,8 @@ const sweeping = { dryRun: z.boolean().optional(), quarantine: z.boolean().optio
 /** ISO 8601 or its SQL spelling, in UTC unless it gives a zone. */
 const timestamp = z.string();
 const snapshotId = z.string().regex(/^-?\d+$/);
+/** The columns that say which rows are the same row. By default, the identifier fields. */
+const rowKey = z.array(z.string().min(1)).readonly().optional();
 const refType = z.enum(["branch", "tag"]);
 const positive = z.number().int().positive();
 
@@ -180,6 +182,10 @@ export const operationSchema = z.discriminatedUnion("kind", [
   kind("cherry-pick", { snapshotId }),
   /** Makes an earlier version current again. Only with `anyVersion` may it be other than an ancestor. */
   kind("roll-back", { to: versionSelectorSchema, anyVersion: z.boolean().optional() }),
+  /** Undoes the rows that one commit changed, or a run of them up to `through`, and keeps later commits. */
+  kind("revert", { version: snapshotId, through: snapshotId.optional(), key: rowKey }),
+  /** Inserts the rows that an earlier version had and the table no longer has. */
+  kind("restore-rows", { from: versionSelectorSchema, where: condition.optional(), key: rowKey }),
 
   /** `order` is the table's own sort order if it is `"table"`. Without one, files are only packed together. */
   kind("compact", {

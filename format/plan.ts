@@ -1,4 +1,5 @@
 import type { Refusal } from "./errors";
+import type { VersionRange } from "./history";
 import type { Table } from "./table";
 import type { Cell } from "./value";
 
@@ -14,6 +15,8 @@ export interface Preview {
   readonly diff?: { readonly before: string; readonly after: string };
   /** What goes, a row each: snapshots, or files. A long list is cut, and `title` then says so. */
   readonly listing?: ResultSet & { readonly title: string };
+  /** The versions whose diff shows every row that is given up. */
+  readonly compare?: VersionRange;
   /** The bytes of table files that the change reads, which decide whether it is a job for Spark. */
   readonly bytesRead?: number;
   /** Something worth doing first, such as tagging what would be lost. */

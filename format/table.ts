@@ -3,6 +3,7 @@ import type { Inventory } from "./cleanup/inventory";
 import type { Session } from "./engine/session";
 import type { Refusal } from "./errors";
 import type { Severity } from "./finding";
+import type { History } from "./history";
 import type { CatalogChange, Operation, OperationOf, Term, VersionSelector } from "./operation";
 import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "./outline";
 import type { Plan, Work } from "./plan";
@@ -113,6 +114,8 @@ export const CHANGE_KINDS = Object.keys({
   "create-ref": true,
   "drop-ref": true,
   "roll-back": true,
+  revert: true,
+  "restore-rows": true,
   compact: true,
   "rewrite-deletes": true,
   "rewrite-manifests": true,
@@ -150,6 +153,7 @@ export interface Table {
   /** Newest first. */
   versions(page: PageRequest, signal: AbortSignal): Promise<Page<TableVersion>>;
   refs(): readonly TableRef[];
+  history(): Promise<History>;
   stateAt(at: VersionSelector | undefined, signal: AbortSignal): Promise<TableState>;
   /** The rows that changed from one version to another, both included, with columns that say how and when. */
   changes(from: VersionSelector, to: VersionSelector | undefined, signal: AbortSignal): Promise<Scan>;

@@ -1,6 +1,7 @@
 // Every message between the editor and the server, declared once. The client imports nothing else of ours.
 // 64-bit values cross as decimal strings, because JSON numbers would round them.
 import { NotificationType, RequestType } from "vscode-jsonrpc";
+import type { Blame, Diff, GraphPage, TrendPoint } from "../format/analysis/changes/shapes";
 import type { Health } from "../format/analysis/health";
 import type { Ledger } from "../format/analysis/ledger";
 import type { JsonPath } from "../format/codec/json-node";
@@ -8,18 +9,22 @@ import type { ErrorCode, Refusal } from "../format/errors";
 import type { FileKind, SectionHeading, SectionName } from "../format/files/data-file";
 import type { Severity, Span } from "../format/finding";
 import type { Operation, VersionSelector } from "../format/operation";
+import type { VersionRange } from "../format/history";
 import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "../format/outline";
 import type { Outcome, Preview, Progress, ResultSet } from "../format/plan";
 import type { SqlProblem } from "../format/sql/script";
 import type { ChangeKind, FormatName, TableChoices, TableRef, TableVersion } from "../format/table";
+import type { Cell } from "../format/value";
 import type { ConnectionSettings, SecretName, Secrets } from "./tables/connections/schema";
 
 export type { ConnectionSettings, SecretName, Secrets } from "./tables/connections/schema";
+export type * from "../format/analysis/changes/shapes";
 export type * from "../format/analysis/health";
 export type * from "../format/analysis/ledger";
 export type * from "../format/cleanup/inventory";
 export type { ErrorCode, Refusal } from "../format/errors";
 export type { SectionHeading, SectionName } from "../format/files/data-file";
+export type { CommitDetails, FileChange, VersionRange } from "../format/history";
 export type * from "../format/operation";
 export type * from "../format/outline";
 export type { Outcome, Preview, Progress, ResultColumn, ResultSet } from "../format/plan";
@@ -241,6 +246,36 @@ export const rowCountRequest = request<RowsQuery, RowCount>("rowCount");
 
 /** What pickers may offer for a change to this table. */
 export const choicesRequest = request<TableParams, TableChoices>("choices");
+
+/** A page of every commit, newest first. Pages of different revisions do not fit together. */
+export const graphRequest = request<TableParams & PageRequest, GraphPage & { readonly revision: string }>(
+  "graph",
+);
+
+/** The totals after each commit that leads to the current version, thinned to a few hundred. Oldest first. */
+export const trendRequest = request<TableParams & ProgressParams, readonly TrendPoint[]>("trend");
+
+export interface ChangedRowsParams extends TableParams, ProgressParams {
+  /** The columns that pair a row that went with one that came. By default, the identifier fields; empty for none. */
+  readonly key?: readonly string[];
+  readonly where?: string;
+}
+
+/** `limit` is of the rows returned. The counts are of them all. */
+export const diffRequest = request<ChangedRowsParams & VersionRange & { readonly limit: number }, Diff>(
+  "diff",
+);
+
+export interface BlameParams extends ChangedRowsParams {
+  /** The version that the search goes back from. By default, the current one. */
+  readonly at?: VersionSelector;
+  /** In place of `where`: a whole row of that version, as `rowsRequest` gave it. */
+  readonly row?: readonly Cell[];
+  /** The most commits to find. */
+  readonly limit: number;
+}
+
+export const blameRequest = request<BlameParams, Blame>("blame");
 
 export interface PlannedChange extends Preview {
   /** Pass it to `lakescope/apply` or `lakescope/discard`, once. */

@@ -1,7 +1,7 @@
 import { childrenAt, factsOf } from "../outline";
 import { joinLocation } from "../storage/location";
 import type { Table, TableFormat } from "../table";
-import { commitDescription, operationOf, readCommits, resolveVersion, snapshotAt } from "./log/history";
+import { readCommits, resolveVersion, snapshotAt, versionOf } from "./log/history";
 import { LOG_FOLDER, isLogFile } from "./log/listing";
 import { protocolText } from "./log/protocol";
 import { type DeltaSource, loadSource } from "./log/source";
@@ -50,17 +50,10 @@ function tableOf(source: DeltaSource): Table {
         listing.commits.toReversed().slice(offset, offset + limit),
         signal,
       );
-      const items = commits.map((commit) => ({
-        id: String(commit.version),
-        timestampMs: commit.timestampMs,
-        operation: operationOf(commit),
-        description: commitDescription(commit),
-        isCurrent: commit.version === snapshot.version,
-        isAncestor: true,
-      }));
-      return { items, total: listing.commits.length };
+      return { items: commits.map((commit) => versionOf(source, commit)), total: listing.commits.length };
     },
     refs: () => [],
+    history: async () => (await import("./history")).historyOf(source),
     stateAt: async (at, signal) =>
       stateOf(source, await snapshotAt(source, await resolveVersion(source, at, signal))),
     changes: (from, to, signal) => changeFeed(source, from, to, signal),

@@ -12,8 +12,8 @@ import { memberAt, positionalNames, withSqlNames } from "./sql-text";
 import { loadRows } from "./values";
 
 export interface LiveRelation extends FileRelation {
-  /** Counts the rows that deletes remove, by a query of its own. Absent when there are no deletes. */
-  readonly deletedCountSql?: string;
+  /** The `file` and `pos` of the rows that deletes remove, by a query of its own. Absent when there are no deletes. */
+  readonly deletedSql?: string;
 }
 
 const [INT, LONG, STRING] = [{ kind: "int" }, { kind: "long" }, { kind: "string" }] as const;
@@ -153,6 +153,6 @@ export async function readLiveRows(
   return {
     sql: `SELECT ${columns} FROM (${data}) AS data WHERE ${matches.map((match) => `NOT ${match}`).join(" AND ")}`,
     isOrdered: false,
-    deletedCountSql: `SELECT count(*) FROM (${data}) AS data WHERE ${matches.join(" OR ")}`,
+    deletedSql: `SELECT file, pos FROM (${data}) AS data WHERE ${matches.join(" OR ")}`,
   };
 }

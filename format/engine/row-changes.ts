@@ -46,6 +46,8 @@ export interface RowCounts {
   readonly deleted: number;
   readonly updated: number;
   readonly inserted: number;
+  /** What the change is for, where its counts do not say: `Revert version 5`. `needless` is a whole sentence. */
+  readonly purpose?: Readonly<Record<"planned" | "done" | "needless", string>>;
 }
 
 /** Every query here has the columns `c0, c1, …` for the schema's and the carried fields, then `file` and `pos`. */
@@ -159,6 +161,12 @@ function prunedBy(
   return conditionPredicate(session, fields, alias, reachesEveryRow ? undefined : merge.on, source);
 }
 
+function targetOf(session: Session, fields: readonly Field[], alias: string, rows: string): Target {
+  const [file, pos] = [session.uniqueName("file"), session.uniqueName("pos")];
+  const from = `(SELECT ${namedColumns(fields)}, file AS ${file}, pos AS ${pos} FROM (${rows})) AS ${quoteName(alias)}`;
+  return { from, file, pos };
+}
+
 export async function findRowChanges(
   session: Session,
   subject: RowSubject,
@@ -168,7 +176,7 @@ export async function findRowChanges(
   const fields = withSqlNames([...scan.fields, ...carried]);
   keepTextOf(session, scan.fields);
   const statement = await prepareStatement(session, table, given);
-  const { alias, clauses, merge, readsTable } = statement;
+  const { alias, merge, readsTable } = statement;
   const source = merge && (await keepSource(session, merge.source));
   if (source?.alias.toLowerCase() === alias.toLowerCase())
     throw invalid(
@@ -178,15 +186,30 @@ export async function findRowChanges(
 
   const predicate = await prunedBy(session, fields.slice(0, scan.fields.length), statement, source);
   const read = await collect(scan.files(predicate, session.signal));
-  const fileAt = (index: number): ScanFile => present(read[index], "a file");
-  const [file, pos] = [session.uniqueName("file"), session.uniqueName("pos")];
-  const targetOf = (rows: string): Target => ({
-    from: `(SELECT ${namedColumns(fields)}, file AS ${file}, pos AS ${pos} FROM (${rows})) AS ${quoteName(alias)}`,
-    file,
-    pos,
-  });
   const everyRow = await readLiveRows(session, scan, read, fields);
-  const decisions = await decideRows(session, statement, targetOf(everyRow.sql), source);
+  const decisions = await decideRows(
+    session,
+    statement,
+    targetOf(session, fields, alias, everyRow.sql),
+    source,
+  );
+  return {
+    ...(await changesDecided(session, subject, { statement, source, read, decisions })),
+    reads: readsTable ? ANY_ROW : predicate,
+    dependsOnOthers: readsTable || merge !== undefined,
+  };
+}
+
+/** `decisions` is a table as `decideRows` makes it, whose files are numbered as in `read`. It ends the transaction. */
+export async function changesDecided(
+  session: Session,
+  subject: RowSubject,
+  { statement, source, read, decisions }: Omit<Decided, "target"> & { readonly read: readonly ScanFile[] },
+): Promise<Omit<RowChanges, "reads" | "dependsOnOthers">> {
+  const { scan, carried = [] } = subject;
+  const { alias, clauses } = statement;
+  const fields = withSqlNames([...scan.fields, ...carried]);
+  const fileAt = (index: number): ScanFile => present(read[index], "a file");
 
   /** The live rows of some of the files, numbered as they are in `read`. */
   async function rowsOf(indexes: readonly number[]): Promise<string> {
@@ -216,7 +239,7 @@ export async function findRowChanges(
   });
 
   const written: NewRows[] = [];
-  const context = { statement, decisions, target: targetOf(touchedSql), source };
+  const context = { statement, decisions, target: targetOf(session, fields, alias, touchedSql), source };
   for (const [index, clause] of clauses.entries())
     if (clause.action !== "delete") written.push(await newRowsOf(session, subject, context, clause, index));
   await session.run("COMMIT");
@@ -226,8 +249,6 @@ export async function findRowChanges(
     `SELECT touched.* FROM (${rows}) AS touched ${join} JOIN (${places}) AS gone USING (file, pos)`;
   const partly = touched.flatMap(({ index, keptCount }) => (keptCount > 0 ? [index] : []));
   return {
-    reads: readsTable ? ANY_ROW : predicate,
-    dependsOnOthers: readsTable || merge !== undefined,
     sourceCount: source?.rowCount,
     searched: read,
     touched,

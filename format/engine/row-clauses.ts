@@ -11,6 +11,13 @@ import type { Session } from "./session";
 import { literal, memberAt, quoteName, structOf } from "./sql-text";
 
 export type RowStatement = OperationOf<"delete" | "update" | "merge">;
+/** All that is committed as a row statement is. */
+export type RowCommand = RowStatement | OperationOf<"revert" | "restore-rows">;
+
+/** The statement whose mode, isolation and metrics it has. */
+export function statementKindOf({ kind }: RowCommand): RowStatement["kind"] {
+  return kind === "delete" || kind === "update" ? kind : "merge";
+}
 
 /** A statement whose conditions and values are in DuckDB's SQL, with every table that they read defined. */
 export interface PreparedStatement {

@@ -4,7 +4,7 @@ import { bytesText, countText } from "../display";
 import type { ResultSet } from "../plan";
 import type { Field } from "../schema";
 import type { RowChanges, RowCounts, TouchedFile } from "./row-changes";
-import type { RowStatement } from "./row-clauses";
+import { type RowCommand, statementKindOf } from "./row-clauses";
 import type { Session } from "./session";
 
 export type RowMode = "copy-on-write" | "merge-on-read";
@@ -26,23 +26,26 @@ const VERBS = [
 export function countsSentence(counts: RowCounts, tense: "planned" | "done"): string {
   const parts = VERBS.filter(([key]) => counts[key] > 0).map(([key, planned, done], index) => {
     const verb = tense === "planned" ? planned : done;
-    return `${index === 0 ? verb : verb.toLowerCase()} ${countText(counts[key], "row")}`;
+    return `${index === 0 && counts.purpose === undefined ? verb : verb.toLowerCase()} ${countText(counts[key], "row")}`;
   });
-  return new Intl.ListFormat("en-GB").format(parts);
+  return [counts.purpose?.[tense] ?? [], new Intl.ListFormat("en-GB").format(parts)].flat().join(": ");
 }
 
 /** Spark's columns for Delta. For Iceberg, Spark returns none. */
-export function countsResultOf({ kind }: RowStatement, { updated, deleted, inserted }: RowCounts): ResultSet {
+export function countsResultOf(command: RowCommand, { updated, deleted, inserted }: RowCounts): ResultSet {
   const detail = { num_updated_rows: updated, num_deleted_rows: deleted, num_inserted_rows: inserted };
-  const counts = { num_affected_rows: updated + deleted + inserted, ...(kind === "merge" ? detail : {}) };
+  const counts = {
+    num_affected_rows: updated + deleted + inserted,
+    ...(statementKindOf(command) === "merge" ? detail : {}),
+  };
   return {
     columns: Object.keys(counts).map((name) => ({ name, type: "long" })),
     rows: [Object.values(counts).map(String)],
   };
 }
 
-export function everyRowWarnings(statement: RowStatement): string[] {
-  return statement.kind !== "merge" && statement.where === undefined
+export function everyRowWarnings(statement: RowCommand): string[] {
+  return (statement.kind === "delete" || statement.kind === "update") && statement.where === undefined
     ? ["There is no WHERE, so this is every row."]
     : [];
 }

@@ -6,7 +6,7 @@ import type { Catalog } from "./catalogs/catalog";
 import { currentMetadataFiles, fileCatalog, folderCatalog } from "./catalogs/folder";
 import { METADATA_FOLDER, versionedFile } from "./catalogs/metadata-files";
 import { ancestry } from "./metadata/metadata";
-import { newestFirst, operationOf, resolveVersion, snapshotDescription } from "./metadata/versions";
+import { newestFirst, resolveVersion, versionOf } from "./metadata/versions";
 import { planChange, refusalOf } from "./operations";
 import { choicesOf } from "./operations/choices";
 import { planCreate } from "./operations/create";
@@ -40,14 +40,9 @@ function tableOf(location: string, catalog: Catalog, source: TableSource): Table
     versions(page) {
       const ancestors = new Set(ancestry(metadata, metadata.currentSnapshot));
       return Promise.resolve(
-        pageOf(newestFirst(metadata), page, (snapshot) => ({
-          id: String(snapshot.id),
-          timestampMs: snapshot.timestampMs,
-          operation: operationOf(snapshot),
-          description: snapshotDescription(snapshot),
-          isCurrent: snapshot === metadata.currentSnapshot,
-          isAncestor: ancestors.has(snapshot),
-        })),
+        pageOf(newestFirst(metadata), page, (snapshot) =>
+          versionOf(metadata, snapshot, ancestors.has(snapshot)),
+        ),
       );
     },
     refs: () =>
@@ -56,13 +51,14 @@ function tableOf(location: string, catalog: Catalog, source: TableSource): Table
         type,
         versionId: String(snapshotId),
       })),
+    history: async () => (await import("./history")).historyOf(source),
     stateAt: (at) =>
       Promise.resolve(at).then((selector) => stateOf(source, resolveVersion(metadata, selector))),
     changes: () =>
       Promise.reject(
         unsupported(
           "table_changes reads a Delta table's change data feed.",
-          "Compare two snapshots with VERSION AS OF and EXCEPT ALL.",
+          "Use lakescope diff, or compare two snapshots in the History tab.",
         ),
       ),
     inspect: (name, signal) => inspect(source, name, signal),

@@ -157,6 +157,9 @@ async function statementsOf(translator: Translator, change: Operation): Promise<
       return words("DROP TABLE", change.ifExists && "IF EXISTS", tableSql(target));
     case "upsert":
       throw notInSpark("upsert by equality deletes", "Write a MERGE INTO on the identifier fields.");
+    case "revert":
+    case "restore-rows":
+      throw notInSpark("statement that undoes some rows and keeps later commits");
     case "set-partitioning":
       throw notInSpark("statement that sets the whole partitioning", "Add and drop its fields one by one.");
     case "repartition":

@@ -10,6 +10,14 @@ function snapshotSelector(text: string): VersionSelector {
   return { kind: "version", id: snapshotId(text) };
 }
 
+/** Columns' names, separated by commas. */
+export function keyIn(text: string | undefined): string[] | undefined {
+  return text
+    ?.split(",")
+    .map((name) => name.trim())
+    .filter(Boolean);
+}
+
 const PROCEDURES = new Map<string, Procedure>(
   Object.entries<Procedure>({
     rollback_to_snapshot: {
@@ -32,6 +40,25 @@ const PROCEDURES = new Map<string, Procedure>(
         if (name !== undefined && id === undefined)
           return { kind: "roll-back", to: { kind: "ref", name }, anyVersion: true };
         throw invalid("set_current_snapshot needs either snapshot_id or ref.", "Give exactly one of them.");
+      },
+    },
+    revert: {
+      parameters: ["version", "through", "key"],
+      build({ requiredText, text }) {
+        const through = text("through");
+        const version = snapshotId(requiredText("version"));
+        return { kind: "revert", version, through: through && snapshotId(through), key: keyIn(text("key")) };
+      },
+    },
+    restore_rows: {
+      parameters: ["version", "where", "key"],
+      build({ requiredText, text }) {
+        const [version, where] = [requiredText("version"), text("where")];
+        if (where?.trim() === "") throw invalid("where is empty.", "Give a condition, or leave it out.");
+        const from = /^-?\d+$/.test(version)
+          ? snapshotSelector(version)
+          : ({ kind: "ref", name: version } as const);
+        return { kind: "restore-rows", from, where, key: keyIn(text("key")) };
       },
     },
     fast_forward: {

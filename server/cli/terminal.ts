@@ -40,7 +40,7 @@ export function printProblem({ message, remedy }: Refusal): void {
   process.stderr.write(`lakescope: ${printable(concealed(message))}\n${printable(concealed(remedy))}\n`);
 }
 
-function cellText(cell: Cell): string {
+export function cellText(cell: Cell): string {
   if (cell === null) return "NULL";
   if (Object.is(cell, -0)) return "-0";
   return printable(typeof cell === "object" ? JSON.stringify(cell) : String(cell));

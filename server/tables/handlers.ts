@@ -14,6 +14,7 @@ import { concealed } from "./connections/concealing";
 import { answerConnections } from "./connections/handlers";
 import { dottedName } from "./connections/listing";
 import { discoverTables, tableName } from "./discovery";
+import { answerHistory } from "./history";
 import { toResponseError } from "./response-error";
 import { catalogIn, scopeOf, targetLocation, withConnections } from "./scope";
 import type { TableService } from "./service";
@@ -256,6 +257,7 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
     z.object({ ...progress, folder: z.string().min(1) }),
     async ({ folder }, work) => (await import("./demo")).writeDemo(service, folder, work),
   );
+  answerHistory(answer, service);
   if (service.connections !== undefined) answerConnections(answer, service.connections);
 
   return {

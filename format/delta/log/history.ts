@@ -4,6 +4,7 @@ import { mapConcurrently } from "../../concurrency";
 import { countText, instantText } from "../../display";
 import { corrupt, notFound, unsupported } from "../../errors";
 import type { VersionSelector } from "../../operation";
+import type { TableVersion } from "../../table";
 import { timestampMsOf } from "../../time";
 import { type Action, actionsOf, isEnabled } from "./actions";
 import { logFile } from "./listing";
@@ -137,6 +138,17 @@ export function operationOf({ info }: Commit): string {
   return typeof info.operation === "string" ? info.operation : "unknown";
 }
 
+export function versionOf({ snapshot }: DeltaSource, commit: Commit): TableVersion {
+  return {
+    id: String(commit.version),
+    timestampMs: commit.timestampMs,
+    operation: operationOf(commit),
+    description: commitDescription(commit),
+    isCurrent: commit.version === snapshot.version,
+    isAncestor: true,
+  };
+}
+
 /** What a commit did: `+1,200 rows, +3 files`. Rows come from its metrics, and files from its actions. */
 export function commitDescription({ info, actions }: Commit): string {
   const metrics = isObject(info.operationMetrics) ? info.operationMetrics : {};
@@ -149,13 +161,21 @@ export function commitDescription({ info, actions }: Commit): string {
   const changes = [
     [
       "+",
-      info.operation === "MERGE"
-        ? metric("numTargetRowsInserted")
+      info.operation === "MERGE" || "numTargetRowsInserted" in metrics
+        ? metric("numTargetRowsInserted", "num_target_rows_inserted")
         : metric("numOutputRows", "num_added_rows"),
       "row",
     ],
-    ["−", metric("numDeletedRows", "num_deleted_rows", "numTargetRowsDeleted"), "row"],
-    ["", metric("numUpdatedRows", "num_updated_rows", "numTargetRowsUpdated"), "updated row"],
+    [
+      "−",
+      metric("numDeletedRows", "num_deleted_rows", "numTargetRowsDeleted", "num_target_rows_deleted"),
+      "row",
+    ],
+    [
+      "",
+      metric("numUpdatedRows", "num_updated_rows", "numTargetRowsUpdated", "num_target_rows_updated"),
+      "updated row",
+    ],
     ["+", actionsOf(actions, "add").length, "file"],
     ["−", actionsOf(actions, "remove").length, "file"],
   ] as const;

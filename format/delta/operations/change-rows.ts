@@ -1,8 +1,9 @@
-// DELETE, UPDATE and MERGE: by deletion vectors where the table has turned them on, and else by copy-on-write.
+// DELETE, UPDATE, MERGE and undoing: by deletion vectors where the table has turned them on, and else by copy-on-write.
+import { findChanges } from "../../analysis/changes/undo";
 import { printJson } from "../../codec/json";
 import { sumOf } from "../../collections";
-import { type NewRows, type RowChanges, findRowChanges } from "../../engine/row-changes";
-import type { RowStatement } from "../../engine/row-clauses";
+import type { NewRows, RowChanges } from "../../engine/row-changes";
+import { type RowCommand, statementKindOf } from "../../engine/row-clauses";
 import {
   countsResultOf,
   countsSentence,
@@ -28,7 +29,8 @@ import { generatedColumns } from "./row-rules";
 const VECTORS_PROPERTY = "delta.enableDeletionVectors";
 const VECTORS = { noun: "deletion vectors", overheadBytes: 40 };
 
-function parametersOf(statement: RowStatement): Changes["parameters"] {
+function parametersOf(statement: RowCommand, { purpose }: RowChanges): Changes["parameters"] {
+  if (statement.kind === "revert" || statement.kind === "restore-rows") return { purpose: purpose?.planned };
   if (statement.kind !== "merge")
     return { predicate: printJson(statement.where === undefined ? [] : [statement.where]) };
   const predicates = (when: string): string =>
@@ -46,7 +48,8 @@ function parametersOf(statement: RowStatement): Changes["parameters"] {
 }
 
 /** Under Spark's names, which differ for a merge. */
-function metricsOf({ kind }: RowStatement, changes: RowChanges, written: WrittenChanges): Changes["metrics"] {
+function metricsOf(statement: RowCommand, changes: RowChanges, written: WrittenChanges): Changes["metrics"] {
+  const kind = statementKindOf(statement);
   const { updated, deleted, inserted, sourceCount = 0 } = changes;
   const { copiedRows, addedFiles, removedFiles, vectors } = written;
   const [addedBytes, removedBytes] = [addedFiles, removedFiles].map(
@@ -87,7 +90,7 @@ function metricsOf({ kind }: RowStatement, changes: RowChanges, written: Written
 export function planRowChange(
   source: DeltaSource,
   table: Table,
-  statement: RowStatement,
+  statement: RowCommand,
   work: Work,
 ): Promise<Plan> {
   const { snapshot } = source;
@@ -97,7 +100,9 @@ export function planRowChange(
   const mode = isMarking ? "merge-on-read" : "copy-on-write";
   // A merge that only inserts is an append, which an append-only table allows.
   const isRemoving =
-    statement.kind !== "merge" || statement.clauses.some(({ action }) => action !== "insert");
+    statement.kind === "merge"
+      ? statement.clauses.some(({ action }) => action !== "insert")
+      : statement.kind !== "restore-rows";
   const refusal = isRemoving ? refusalOf(source, "delete") : undefined;
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
 
@@ -105,7 +110,7 @@ export function planRowChange(
     const started = performance.now();
     work.report({ message: "Finding the rows" });
     const filledLater = generatedColumns(metadata).map(({ column }) => column);
-    const found = await findRowChanges(session, { table, scan, filledLater }, statement);
+    const found = await findChanges(session, { table, scan, filledLater }, statement, work);
     const written: NewRows[] = [];
     for (const rows of found.written) {
       const set = rows.action === "update" ? { assigned: rows.assigned } : { given: rows.assigned };
@@ -113,13 +118,14 @@ export function planRowChange(
     }
     const changes = { ...found, written };
     const result = countsResultOf(statement, changes);
-    if (changes.touched.length + changes.inserted === 0) return unchangedPlan("No row matches.", result);
+    if (changes.touched.length + changes.inserted === 0)
+      return unchangedPlan(changes.purpose?.needless ?? "No row matches.", result);
 
     const staged = await stageChanges(session, source, changes, mode);
     const scanTimeMs = Math.round(performance.now() - started);
     const edit = {
-      operation: statement.kind.toUpperCase(),
-      parameters: parametersOf(statement),
+      operation: statement.kind.toUpperCase().replace("-", " "),
+      parameters: parametersOf(statement, changes),
       removed: staged.removed,
       summary: `${countsSentence(changes, "planned")}.`,
       details: [

@@ -1,6 +1,7 @@
 import { TableError } from "../../errors";
 import type { Plan, Work } from "../../plan";
 import type { Change, Table } from "../../table";
+import { resolveVersion } from "../log/history";
 import type { DeltaSource } from "../log/source";
 import { dropConstraint, planAddConstraint } from "./constraints";
 import { planEdit } from "./plans";
@@ -36,6 +37,8 @@ export async function planChange(
     case "delete":
     case "update":
     case "merge":
+    case "revert":
+    case "restore-rows":
       return (await import("./change-rows")).planRowChange(source, table, change, work);
     case "checkpoint":
       return (await import("../cleanup/checkpoint")).planCheckpoint(source, work);
@@ -52,8 +55,11 @@ export async function planChange(
       return (await import("./optimize")).planPurge(source, change, work);
     case "compact":
       return (await import("./optimize")).planOptimize(source, change, work);
-    case "roll-back":
-      return planRestore(source, change, work.signal);
+    case "roll-back": {
+      const plan = await planRestore(source, change, work.signal);
+      const targetId = String(await resolveVersion(source, change.to, work.signal));
+      return (await import("../../analysis/changes/going-back")).withLosses(plan, table, targetId, work);
+    }
     case "add-constraint":
       return planAddConstraint(source, change, work);
     case "drop-constraint":

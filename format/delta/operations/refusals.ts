@@ -59,12 +59,28 @@ const WRITES_FILES: readonly ChangeKind[] = [
   "delete",
   "update",
   "merge",
+  "revert",
+  "restore-rows",
   "compact",
   "rewrite-deletes",
   "repartition",
 ];
-const MAKES_VALUES: readonly ChangeKind[] = ["insert", "overwrite", "update", "merge"];
-const REMOVES_ROWS: readonly ChangeKind[] = ["overwrite", "delete", "update", "repartition", "roll-back"];
+const MAKES_VALUES: readonly ChangeKind[] = [
+  "insert",
+  "overwrite",
+  "update",
+  "merge",
+  "revert",
+  "restore-rows",
+];
+const REMOVES_ROWS: readonly ChangeKind[] = [
+  "overwrite",
+  "delete",
+  "update",
+  "repartition",
+  "roll-back",
+  "revert",
+];
 
 function columnRefusal({ fields }: TableMetadata, kind: ChangeKind): Refusal | undefined {
   for (const placed of allFields(fields)) {

@@ -2,6 +2,7 @@
 import { countText, instantText, listText } from "../../display";
 import { notFound } from "../../errors";
 import type { VersionSelector } from "../../operation";
+import type { TableVersion } from "../../table";
 import { timestampMsOf } from "../../time";
 import { MAIN_BRANCH, type Metadata, type Schema, type Snapshot } from "./metadata";
 
@@ -86,6 +87,17 @@ export function snapshotDescription(snapshot: Snapshot): string {
     .filter(([, amount]) => amount > 0)
     .map(([sign, amount, noun]) => `${sign}${countText(amount, noun)}`)
     .join(", ");
+}
+
+export function versionOf(metadata: Metadata, snapshot: Snapshot, isAncestor: boolean): TableVersion {
+  return {
+    id: String(snapshot.id),
+    timestampMs: snapshot.timestampMs,
+    operation: operationOf(snapshot),
+    description: snapshotDescription(snapshot),
+    isCurrent: snapshot === metadata.currentSnapshot,
+    isAncestor,
+  };
 }
 
 export function newestFirst({ snapshots }: Metadata): Snapshot[] {

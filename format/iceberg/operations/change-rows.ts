@@ -1,7 +1,8 @@
-// DELETE, UPDATE and MERGE, in the mode and at the isolation that the table's properties ask for.
+// DELETE, UPDATE, MERGE and undoing, in the mode and at the isolation that the table's properties ask for.
+import { findChanges } from "../../analysis/changes/undo";
 import { sumOf } from "../../collections";
-import { findRowChanges, unionOf } from "../../engine/row-changes";
-import type { RowStatement } from "../../engine/row-clauses";
+import { unionOf } from "../../engine/row-changes";
+import { type RowCommand, type RowStatement, statementKindOf } from "../../engine/row-clauses";
 import {
   type ModeFacts,
   type RowMode,
@@ -41,7 +42,7 @@ function choiceOf<const Choice extends string>(
 
 function modeOf(
   metadata: Metadata,
-  { kind }: RowStatement,
+  kind: RowStatement["kind"],
 ): Omit<ModeFacts, "sizeOf"> & { warnings: string[] } {
   const key = `write.${kind}.mode`;
   const asked: RowMode = choiceOf(metadata, key, ["copy-on-write", "merge-on-read"]);
@@ -55,25 +56,24 @@ function modeOf(
 export async function planRowChange(
   base: Base,
   table: Table,
-  statement: RowStatement,
+  statement: RowCommand,
   work: Work,
 ): Promise<Plan> {
   const { metadata } = base.source;
-  const facts = modeOf(metadata, statement);
-  const isolation = choiceOf(metadata, `write.${statement.kind}.isolation-level`, [
-    "serializable",
-    "snapshot",
-  ]);
-  const branch = await readBranch(base.source, statement.branch, work);
+  const kind = statementKindOf(statement);
+  const facts = modeOf(metadata, kind);
+  const isolation = choiceOf(metadata, `write.${kind}.isolation-level`, ["serializable", "snapshot"]);
+  const branch = await readBranch(base.source, "branch" in statement ? statement.branch : undefined, work);
   const carried = lineageFields(metadata);
 
   return planInSession(work, async (session) => {
     work.report({ message: "Finding the rows" });
     const subject = { table, scan: branch.scan, carried, resetByUpdate: [LAST_UPDATED] };
-    const changes = await findRowChanges(session, subject, statement);
+    const changes = await findChanges(session, subject, statement, work);
     const { touched, updated, inserted, positionsSql } = changes;
     const result = countsResultOf(statement, changes);
-    if (touched.length + inserted === 0) return unchangedPlan("No row matches.", result);
+    if (touched.length + inserted === 0)
+      return unchangedPlan(changes.purpose?.needless ?? "No row matches.", result);
 
     const isCopying = facts.mode === "copy-on-write";
     const marked = isCopying ? [] : touched.filter(({ keptCount }) => keptCount > 0);
@@ -89,6 +89,7 @@ export async function planRowChange(
 
     const plan = planRowCommit(base, session, branch, {
       operation: touched.length === 0 ? "append" : rows.rowCount === 0 ? "delete" : "overwrite",
+      snapshotSummary: changes.purpose && { "lakescope.purpose": changes.purpose.planned },
       summary: countsSentence(changes, "planned"),
       done: countsSentence(changes, "done"),
       details: [

@@ -104,7 +104,8 @@ async function rewriteGroup(
     await adopt(writeInOrder(session, rows.sql, expected, writing, order), partition);
   }
 
-  const rowsDeleted = rows.deletedCountSql === undefined ? 0 : await session.count(rows.deletedCountSql);
+  const rowsDeleted =
+    rows.deletedSql === undefined ? 0 : await session.count(`SELECT count(*) FROM (${rows.deletedSql})`);
   const rowsOut = sumOf(outputs, (file) => file.recordCount);
   if (rowsOut !== rowsIn - rowsDeleted) {
     throw new TableError({

@@ -9,7 +9,7 @@ import { setIdentifierFields } from "./identifiers";
 import { changePartitioning, setSortOrder } from "./partitioning";
 import { type Base, type Edit, planEdit } from "./plans";
 import { setProperties, unsetProperties } from "./properties";
-import { createRef, dropRef, rollBack } from "./refs";
+import { createRef, dropRef, rollBack, rollBackTarget } from "./refs";
 import { addColumns, alterColumn, dropColumns, renameColumn } from "./schema";
 
 const CONSTRAINTS = {
@@ -44,6 +44,8 @@ const WRITING_FILES = [
   "delete",
   "update",
   "merge",
+  "revert",
+  "restore-rows",
   "add-files",
   "compact",
   "rewrite-deletes",
@@ -121,6 +123,8 @@ export async function planChange(base: Base, table: Table, change: Change, work:
     case "delete":
     case "update":
     case "merge":
+    case "revert":
+    case "restore-rows":
       return (await import("./change-rows")).planRowChange(base, table, change, work);
     case "add-files":
       return (await import("./add-files")).planAddFiles(base, change, work);
@@ -139,6 +143,11 @@ export async function planChange(base: Base, table: Table, change: Change, work:
       return (await import("../cleanup/quarantine")).planQuarantine(base, change, work);
     case "maintain":
       return (await import("../../maintain")).planMaintenance(table, change, work);
+    case "roll-back": {
+      const plan = await planEdit(base, (source, signal) => editOf(source, change, signal), work.signal);
+      const targetId = String(rollBackTarget(base.source.metadata, change).id);
+      return (await import("../../analysis/changes/going-back")).withLosses(plan, table, targetId, work);
+    }
     case "cherry-pick":
       return planCherryPick(base, change, work);
     default:

@@ -115,14 +115,8 @@ export async function ensureUsable(
   }
 }
 
-export async function rollBack(
-  source: TableSource,
-  { to, anyVersion }: OperationOf<"roll-back">,
-  signal: AbortSignal,
-): Promise<Edit> {
-  const { metadata } = source;
-  const current = metadata.currentSnapshot;
-  const line = ancestry(metadata, current);
+export function rollBackTarget(metadata: Metadata, { to, anyVersion }: OperationOf<"roll-back">): Snapshot {
+  const line = ancestry(metadata, metadata.currentSnapshot);
   // As in Spark, a time means the newest ancestor that was made before it.
   const target =
     to.kind === "timestamp" && anyVersion !== true
@@ -139,6 +133,17 @@ export async function rollBack(
       `To make it current all the same, use CALL system.set_current_snapshot('t', ${target.id}).`,
     );
   }
+  return target;
+}
+
+export async function rollBack(
+  source: TableSource,
+  change: OperationOf<"roll-back">,
+  signal: AbortSignal,
+): Promise<Edit> {
+  const { metadata } = source;
+  const current = metadata.currentSnapshot;
+  const [line, target] = [ancestry(metadata, current), rollBackTarget(metadata, change)];
   const result = {
     columns: ["previous_snapshot_id", "current_snapshot_id"].map((name) => ({ name, type: "long" })),
     rows: [[current === undefined ? null : String(current.id), String(target.id)]],

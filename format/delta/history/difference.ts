@@ -1,0 +1,125 @@
+// Two versions' files, made readable in one set of columns.
+import { sumOf } from "../../collections";
+import type { Predicate } from "../../expression/predicate";
+import type { Difference, FileChange, Side } from "../../history";
+import { retypedFields } from "../../retyping";
+import {
+  type Field,
+  byName,
+  childrenOf,
+  fieldById,
+  isNested,
+  mapChildren,
+  mapFields,
+  nameOf,
+} from "../../schema";
+import type { LogFile, TableMetadata } from "../log/actions";
+import { physicalName } from "../log/schema";
+import type { DeltaSource } from "../log/source";
+import { recordCount } from "../log/values";
+import { columnIdentifier, ensureNotVacuumed, scanFileOf } from "../scan/scan";
+import { fileMightMatch } from "../scan/skipping";
+import { vectorLocation } from "../scan/vectors";
+import type { Files } from "./walk";
+
+/** Below every id that a schema or the engine gives. */
+const FIRST_SPARE_ID = -1000;
+
+/** A table that was replaced, or lost its column mapping, shares no physical name with its past. */
+function sharesPhysicalNames(own: TableMetadata, view: TableMetadata): boolean {
+  const names = new Set(view.fields.map((field) => physicalName(field, view.mapping)));
+  return own.fields.some((field) => names.has(physicalName(field, own.mapping)));
+}
+
+/** One version's fields under the ids that the same columns have in another, since without mapping ids do not last. */
+export function alignedFields(own: TableMetadata, view: TableMetadata): Field[] {
+  const isPhysical = sharesPhysicalNames(own, view);
+  const lastingName = (field: Field, { mapping }: TableMetadata): string =>
+    isPhysical ? physicalName(field, mapping) : field.name;
+  let spare = FIRST_SPARE_ID;
+  function aligned(field: Field, others: readonly Field[]): Field {
+    const named = others.map((other) => ({ name: lastingName(other, view), other }));
+    const match = byName(named, lastingName(field, own))?.other;
+    const inner = match?.type.kind === field.type.kind ? childrenOf(match.type) : [];
+    return {
+      ...field,
+      id: match?.id ?? spare--,
+      type: mapChildren(field.type, (child) => aligned(child, inner)),
+    };
+  }
+  return own.fields.map((field) => aligned(field, view.fields));
+}
+
+async function sideOf(
+  source: DeltaSource,
+  { version, metadata: own, files: all }: Files,
+  view: TableMetadata,
+  filter: Predicate,
+  signal: AbortSignal,
+): Promise<{ side: Side; kept: LogFile[]; retyped: string[] }> {
+  const aligned = alignedFields(own, view);
+  const retyped = retypedFields(aligned, view.fields);
+  const fields = mapFields(aligned, (field) => {
+    if (retyped.some((placed) => placed.field.id === field.id))
+      return { ...field, id: 2 * FIRST_SPARE_ID - field.id };
+    const wanted = fieldById(view.fields, field.id)?.field.type;
+    return wanted === undefined || isNested(wanted) ? field : { ...field, type: wanted };
+  });
+  const mapping = own.mapping === "id" && !sharesPhysicalNames(own, view) ? "name" : own.mapping;
+  const partitionFields = own.partitionFields.flatMap((field) => fields[own.fields.indexOf(field)] ?? []);
+  const metadata = { ...own, fields, partitionFields, mapping };
+
+  const kept = all.filter((file) => fileMightMatch(file, filter, metadata));
+  await ensureNotVacuumed(source, version, kept, signal);
+  return {
+    side: {
+      storage: source.storage,
+      identify: columnIdentifier(fields, mapping),
+      files: kept.map((file) => scanFileOf(source, file, metadata)),
+    },
+    kept,
+    retyped: kept.length === 0 ? [] : retyped.map(nameOf),
+  };
+}
+
+function changesOf(
+  root: string,
+  change: FileChange["change"],
+  own: readonly LogFile[],
+  other: readonly LogFile[],
+): FileChange[] {
+  const staying = new Set(other.map(({ location }) => location));
+  return own.flatMap((file): FileChange[] => {
+    const { location, sizeBytes, vector } = file;
+    const data = { change, content: "data", location, recordCount: recordCount(file), sizeBytes } as const;
+    const deletes = vector && {
+      ...data,
+      content: "deletes" as const,
+      location: vectorLocation(root, file) ?? location,
+      recordCount: vector.cardinality,
+      sizeBytes: vector.sizeInBytes,
+    };
+    return [...(staying.has(location) ? [] : [data]), ...(deletes === undefined ? [] : [deletes])];
+  });
+}
+
+export async function differenceOf(
+  source: DeltaSource,
+  [from, to]: readonly [Files, Files],
+  view: TableMetadata,
+  filter: Predicate,
+  signal: AbortSignal,
+): Promise<Difference> {
+  const before = await sideOf(source, from, view, filter, signal);
+  const after = await sideOf(source, to, view, filter, signal);
+  return {
+    before: before.side,
+    after: after.side,
+    changes: [
+      ...changesOf(source.root, "added", after.kept, before.kept),
+      ...changesOf(source.root, "removed", before.kept, after.kept),
+    ],
+    bytes: sumOf([...before.kept, ...after.kept], ({ sizeBytes }) => sizeBytes),
+    retyped: [...new Set([...before.retyped, ...after.retyped])],
+  };
+}

@@ -1,0 +1,178 @@
+import { type Json, isObject, printJson } from "../../codec/json";
+import { sumOf } from "../../collections";
+import { asTableError } from "../../errors";
+import type { CommitDetails, Definition, History, Step, Totals } from "../../history";
+import type { Work } from "../../plan";
+import { type LogFile, type TableMetadata, actionsOf } from "../log/actions";
+import { type Commit, readCommits, resolveVersion, snapshotAt, versionOf } from "../log/history";
+import { protocolText } from "../log/protocol";
+import { type Snapshot, replay } from "../log/replay";
+import type { DeltaSource } from "../log/source";
+import { recordCount } from "../log/values";
+import { alignedFields, differenceOf } from "./difference";
+import { type Files, baseAt, earliestStart, walkLog } from "./walk";
+
+function partitioningOf({ partitionFields }: TableMetadata): string {
+  return partitionFields.map(({ name }) => name).join(", ") || "unpartitioned";
+}
+
+function definitionOf({ metadata, protocol }: Snapshot, view: TableMetadata): Definition {
+  return {
+    fields: alignedFields(metadata, view),
+    settings: new Map([
+      ["partitioning", partitioningOf(metadata)],
+      ["protocol", protocolText(protocol)],
+    ]),
+    properties: metadata.configuration,
+  };
+}
+
+function onlyIn(own: Snapshot, other: Snapshot | undefined): Files {
+  const files = [...own.files.values()].filter(
+    ({ location, vectorId }) => other?.files.get(location)?.vectorId !== vectorId,
+  );
+  return { version: own.version, metadata: own.metadata, files };
+}
+
+function factsOf({ info }: Commit): [string, string][] {
+  const text = (value: Json | undefined): string =>
+    typeof value === "string" ? value : printJson(value ?? null);
+  return Object.entries(info).flatMap(([name, value]): [string, string][] => {
+    if (["operation", "timestamp", "inCommitTimestamp", "engineInfo", "userName"].includes(name)) return [];
+    if (!isObject(value)) return [[name, text(value)]];
+    const prefix = name.startsWith("operation") ? "" : `${name}.`;
+    return Object.entries(value).map(([key, inner]) => [prefix + key, text(inner)]);
+  });
+}
+
+/** Only a commit with a `metaData` action can have any, and only the log before it says which. */
+async function marksIn(
+  source: DeltaSource,
+  commits: readonly Commit[],
+  signal: AbortSignal,
+): Promise<Map<number, CommitDetails["marks"]>> {
+  const start = Math.max(0, earliestStart(source));
+  const versions = commits
+    .filter(({ version, actions }) => version > start && actionsOf(actions, "metaData").length > 0)
+    .map(({ version }) => version);
+  const marks = new Map<number, CommitDetails["marks"]>();
+  if (versions.length === 0) return marks;
+  try {
+    const base = await baseAt(source, Math.min(...versions) - 1);
+    const quietly = { signal, report: () => undefined };
+    for await (const { before, after } of walkLog(source, base, Math.max(...versions), quietly)) {
+      const [was, is] = [before.metadata, after.metadata];
+      if (was === is) continue;
+      const shapeOf = ({ fields }: TableMetadata): string =>
+        JSON.stringify(fields, (key, value: unknown) =>
+          key === "native" || key === "id" ? undefined : value,
+        );
+      const aligned = alignedFields(was, is);
+      const sources = was.partitionFields.map((field) => aligned[was.fields.indexOf(field)]?.id);
+      marks.set(after.version, [
+        ...(shapeOf(was) === shapeOf(is) ? [] : (["schema"] as const)),
+        ...(sources.join() === is.partitionFields.map(({ id }) => id).join()
+          ? []
+          : (["partitioning"] as const)),
+      ]);
+    }
+  } catch (error) {
+    // The history of a damaged table is needed most of all.
+    if (!["not-found", "corrupt"].includes(asTableError(error).code)) throw error;
+  }
+  return marks;
+}
+
+async function totalsOf(source: DeltaSource, work: Work): Promise<Totals[]> {
+  const base = await baseAt(source, earliestStart(source));
+  const sums = { rows: 0, uncounted: 0, files: 0, deleteFiles: 0, bytes: 0 };
+  function count(files: readonly LogFile[], sign: number): void {
+    const counts = files.map(recordCount);
+    sums.rows +=
+      sign * (sumOf(counts, (rows) => rows ?? 0) - sumOf(files, ({ vector }) => vector?.cardinality ?? 0));
+    sums.uncounted += sign * counts.filter((rows) => rows === undefined).length;
+    sums.files += sign * files.length;
+    sums.deleteFiles += sign * files.filter(({ vector }) => vector !== undefined).length;
+    sums.bytes += sign * sumOf(files, ({ sizeBytes }) => sizeBytes);
+  }
+  count([...(base?.files.values() ?? [])], 1);
+  const totals: Totals[] = [];
+  for await (const { commit, before, after } of walkLog(source, base, source.snapshot.version, work)) {
+    count(before.files, -1);
+    count(after.files, 1);
+    const { rows, uncounted, ...rest } = sums;
+    const { version, timestampMs } = commit;
+    totals.push({ id: String(version), timestampMs, rows: uncounted > 0 ? undefined : rows, ...rest });
+  }
+  return totals;
+}
+
+export function historyOf(source: DeltaSource): History {
+  return {
+    async compare({ from, includesFrom = false, to }, columns, signal) {
+      const first = (await resolveVersion(source, from, signal)) - (includesFrom ? 1 : 0);
+      const last = await resolveVersion(source, to, signal);
+      const start = await baseAt(source, first);
+      const end = last === source.snapshot.version ? source.snapshot : await replay(source, last, start);
+      const newer = start !== undefined && first > last ? start : end;
+      const view = (columns === "current" ? source.snapshot : newer).metadata;
+      const ends = [
+        start === undefined ? { version: first, metadata: end.metadata, files: [] } : onlyIn(start, end),
+        onlyIn(end, start),
+      ] as const;
+      return {
+        fields: view.fields,
+        keyIds: [],
+        fromId: start && String(first),
+        toId: String(last),
+        differ: (filter, differing) => differenceOf(source, ends, view, filter, differing),
+        definitions: () => Promise.resolve([start && definitionOf(start, view), definitionOf(end, view)]),
+      };
+    },
+
+    async line(at, since, work) {
+      const head = await snapshotAt(source, await resolveVersion(source, at, work.signal));
+      const [asked, earliest] = [since === undefined ? -1 : Number(since), earliestStart(source)];
+      const start = Math.max(asked, earliest);
+      const base = start < head.version ? await baseAt(source, start) : head;
+      const steps: Step[] = [];
+      for await (const { commit, before, after } of walkLog(source, base, head.version, work)) {
+        const actions = [...actionsOf(commit.actions, "add"), ...actionsOf(commit.actions, "remove")];
+        steps.push({
+          version: versionOf(source, commit),
+          changesRows: actions.some(({ dataChange }) => dataChange !== false),
+          differ: (filter, signal) => differenceOf(source, [before, after], head.metadata, filter, signal),
+        });
+      }
+      return { fields: head.metadata.fields, keyIds: [], steps, isCut: asked < earliest };
+    },
+
+    graph: () =>
+      source.listing.commits
+        .map((version) => ({
+          id: String(version),
+          parentId: version === 0 ? undefined : String(version - 1),
+          isAncestor: true,
+        }))
+        .reverse(),
+
+    async details(ids, signal) {
+      const versions: number[] = [];
+      for (const id of ids) versions.push(await resolveVersion(source, { kind: "version", id }, signal));
+      const commits = await readCommits(source, versions, signal);
+      const marks = await marksIn(source, commits, signal);
+      const textOf = (value: Json | undefined): string | undefined =>
+        typeof value === "string" ? value : undefined;
+      return commits.map((commit) => ({
+        ...versionOf(source, commit),
+        parentId: commit.version === 0 ? undefined : String(commit.version - 1),
+        marks: marks.get(commit.version) ?? [],
+        engine: textOf(commit.info.engineInfo) ?? textOf(commit.info.clientVersion),
+        user: textOf(commit.info.userName),
+        facts: factsOf(commit),
+      }));
+    },
+
+    totals: (work) => totalsOf(source, work),
+  };
+}

@@ -1,0 +1,86 @@
+// The log read forwards, with the files that each commit really took out and put in.
+import { decoding } from "../../errors";
+import type { Work } from "../../plan";
+import { type LogFile, type TableMetadata, actionsOf, logFileFrom } from "../log/actions";
+import { type Commit, readCommits, snapshotAt } from "../log/history";
+import { logFile } from "../log/listing";
+import { type Snapshot, applyBatches } from "../log/replay";
+import type { DeltaSource } from "../log/source";
+
+const COMMITS_AT_ONCE = 256;
+
+/** Some of a version's files, and the definition that they are read by. */
+export interface Files {
+  readonly version: number;
+  readonly metadata: TableMetadata;
+  readonly files: readonly LogFile[];
+}
+
+export interface Passed {
+  readonly commit: Commit;
+  /** As they were added, since a `remove` need not repeat a file's partition values or statistics. */
+  readonly before: Files;
+  readonly after: Files;
+}
+
+/** The earliest version from which every commit is still there. It is -1 when that is all of them. */
+export function earliestStart({ listing }: DeltaSource): number {
+  const present = new Set(listing.commits);
+  let start = listing.latest;
+  while (present.has(start)) start--;
+  if (start < 0) return -1;
+  return listing.checkpoints.findLast(({ version }) => version >= start)?.version ?? listing.latest;
+}
+
+/** The commits after `base`, up to `last`. */
+export async function* walkLog(
+  source: DeltaSource,
+  base: Snapshot | undefined,
+  last: number,
+  { signal, report }: Work,
+): AsyncGenerator<Passed> {
+  const first = (base?.version ?? -1) + 1;
+  const live = new Map(base?.files);
+  // The files are kept apart, because applying a batch copies them all.
+  let defined: Snapshot | undefined = base && { ...base, files: new Map(), tombstones: new Map() };
+
+  for (let from = first; from <= last; from += COMMITS_AT_ONCE) {
+    report({ message: "Reading the log", fraction: (from - first) / (last - first + 1) });
+    const versions = Array.from({ length: Math.min(COMMITS_AT_ONCE, last - from + 1) }, (_, at) => from + at);
+    for (const commit of await readCommits(source, versions, signal)) {
+      const { version, actions } = commit;
+      const location = logFile(source.root, version, "json");
+      const definitions = actions.filter((action) => "metaData" in action || "protocol" in action);
+      const earlier = defined;
+      if (defined === undefined || definitions.length > 0)
+        defined = applyBatches(source.root, defined, [{ location, actions: definitions }], version);
+
+      const filesOf = (kind: string): LogFile[] =>
+        decoding(location, () => actionsOf(actions, kind).map((native) => logFileFrom(source.root, native)));
+      const [removed, added] = [filesOf("remove"), filesOf("add")];
+      const was = new Map([...removed, ...added].map((file) => [file.location, live.get(file.location)]));
+      for (const file of removed)
+        if (live.get(file.location)?.vectorId === file.vectorId) live.delete(file.location);
+      for (const file of added) live.set(file.location, file);
+      const changed = [...was].filter(([path, file]) => live.get(path)?.vectorId !== file?.vectorId);
+      yield {
+        commit,
+        before: {
+          version: version - 1,
+          metadata: (earlier ?? defined).metadata,
+          files: changed.flatMap(([, file]) => file ?? []),
+        },
+        after: {
+          version,
+          metadata: defined.metadata,
+          files: changed.flatMap(([path]) => live.get(path) ?? []),
+        },
+      };
+    }
+  }
+}
+
+/** Undefined before the first version. */
+export async function baseAt(source: DeltaSource, version: number): Promise<Snapshot | undefined> {
+  return version < 0 ? undefined : snapshotAt(source, version);
+}

@@ -1,0 +1,77 @@
+// A snapshot names its schema, and nothing else of the table's definition. The metadata log may still have the rest.
+import { asTableError } from "../../errors";
+import type { Definition } from "../../history";
+import { fieldById, nameOf } from "../../schema";
+import { readManifestList } from "../manifests/read";
+import { type Metadata, type PartitionSpec, type Snapshot, parseMetadata } from "../metadata/metadata";
+import { sortOrderText, specText } from "../metadata/partitioning";
+import { newestFirst } from "../metadata/versions";
+import type { TableSource } from "../source";
+
+/** Several versions can share a millisecond, and a commit that was tried again is later than its snapshot. */
+const VERSIONS_TRIED = 5;
+
+export function definitionIn(metadata: Metadata, schema = metadata.schema): Definition {
+  const identifiers = schema.identifierIds.flatMap((id) => fieldById(schema.fields, id) ?? []).map(nameOf);
+  return {
+    fields: schema.fields,
+    settings: new Map([
+      ["partitioning", specText(metadata, metadata.spec)],
+      ["sort order", sortOrderText(metadata, metadata.sortOrder) || "unsorted"],
+      ["identifier fields", identifiers.join(", ") || "none"],
+      ["format version", String(metadata.formatVersion)],
+    ]),
+    properties: metadata.properties,
+  };
+}
+
+/** The spec under which the newest of its data files were written. */
+export async function specAt(
+  source: TableSource,
+  snapshot: Snapshot,
+  signal: AbortSignal,
+): Promise<PartitionSpec | undefined> {
+  const { specs } = source.metadata;
+  if (specs.length === 1) return specs[0];
+  const data = (await readManifestList(source, snapshot, signal)).filter(({ content }) => content === "data");
+  const newest = data.find(({ files }) => files.added !== 0) ?? data[0];
+  return specs.find(({ id }) => id === newest?.specId);
+}
+
+/** The version of the metadata that committed the snapshot, if it is still there. */
+async function committedIn(source: TableSource, snapshot: Snapshot): Promise<Metadata | undefined> {
+  const { metadata, storage } = source;
+  const logged = metadata.metadataLog.filter(({ timestampMs }) => timestampMs >= snapshot.timestampMs);
+  for (const entry of [...logged, undefined].slice(0, VERSIONS_TRIED)) {
+    let version = metadata;
+    try {
+      const location = entry && source.resolve(entry.file);
+      if (location !== undefined) version = parseMetadata(await storage.read(location), location);
+    } catch (error) {
+      if (["not-found", "corrupt"].includes(asTableError(error).code)) return undefined;
+      throw error;
+    }
+    if (!version.snapshots.has(snapshot.id)) continue;
+    const isFirstWithIt =
+      entry === undefined ? metadata.metadataLog.length > 0 : entry !== metadata.metadataLog[0];
+    const isItsOwn = isFirstWithIt || version.lastUpdatedMs === snapshot.timestampMs;
+    return isItsOwn && newestFirst(version)[0]?.id === snapshot.id ? version : undefined;
+  }
+  return undefined;
+}
+
+export async function definitionAt(
+  source: TableSource,
+  snapshot: Snapshot,
+  signal: AbortSignal,
+): Promise<Definition> {
+  const { metadata } = source;
+  const schema = metadata.schemas.find(({ id }) => id === snapshot.schemaId);
+  const version = await committedIn(source, snapshot);
+  if (version !== undefined) return definitionIn(version, schema);
+  const spec = await specAt(source, snapshot, signal);
+  return {
+    fields: (schema ?? metadata.schema).fields,
+    settings: new Map(spec === undefined ? [] : [["partitioning", specText(metadata, spec)]]),
+  };
+}

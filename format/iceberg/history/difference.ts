@@ -1,0 +1,165 @@
+// The files in which two snapshots differ. A manifest that both have is read only if their deletes differ.
+import { groupBy, sumOf } from "../../collections";
+import { mapConcurrently } from "../../concurrency";
+import { notFound } from "../../errors";
+import { ANY_ROW, type Predicate } from "../../expression/predicate";
+import type { Difference, FileChange, Side } from "../../history";
+import { retypedFields } from "../../retyping";
+import { type Field, NO_FIELD_ID, type PlacedField, mapFields, nameOf } from "../../schema";
+import { type Manifest, type ManifestEntry, fileKey } from "../manifests/model";
+import { readLiveEntries, readManifestList } from "../manifests/read";
+import type { Snapshot } from "../metadata/metadata";
+import { columnIdentifier } from "../metadata/name-mapping";
+import { operationOf } from "../metadata/versions";
+import { type DeleteIndex, allDeletes, indexDeletes } from "../scan/delete-index";
+import { prunerFor } from "../scan/pruning";
+import { scanFileMaker } from "../scan/scan";
+import type { TableSource } from "../source";
+
+/** `expired-parent` stands for the snapshot before the other end, of which only that end's own entries tell. */
+export type Start = Snapshot | undefined | "expired-parent";
+
+interface Listed {
+  readonly data: readonly ManifestEntry[];
+  readonly deletes: readonly ManifestEntry[];
+}
+
+/** As multisets, since an import can list a file twice. */
+function without<Item>(
+  items: readonly Item[],
+  others: readonly Item[],
+  keyOf: (item: Item) => string,
+): Item[] {
+  const spare = groupBy(others, keyOf);
+  return items.filter((item) => spare.get(keyOf(item))?.pop() === undefined);
+}
+
+async function listedAtEnds(
+  source: TableSource,
+  start: Start,
+  end: Snapshot | undefined,
+  { keepsManifest, keepsPartition, keepsColumns }: ReturnType<typeof prunerFor>,
+  signal: AbortSignal,
+): Promise<[Listed, Listed]> {
+  const listOf = async (snapshot: Snapshot | undefined): Promise<Manifest[]> =>
+    snapshot === undefined ? [] : (await readManifestList(source, snapshot, signal)).filter(keepsManifest);
+  const read = new Map<string, Promise<ManifestEntry[]>>();
+  async function entriesOf(manifests: readonly Manifest[]): Promise<ManifestEntry[]> {
+    const lists = await mapConcurrently(manifests.toReversed(), signal, (manifest) => {
+      const entries =
+        read.get(manifest.path) ??
+        readLiveEntries(source, manifest).then((all) =>
+          all.filter(({ file }) => file.content !== "data" || (keepsPartition(file) && keepsColumns(file))),
+        );
+      read.set(manifest.path, entries);
+      return entries;
+    });
+    return lists.flat();
+  }
+
+  const newer = await listOf(end);
+  if (start === "expired-parent") {
+    if (end === undefined || operationOf(end) !== "append")
+      throw notFound(
+        `The snapshot before ${end?.id ?? ""} has expired, so what that one changed is no longer known.`,
+        "Start from a later snapshot.",
+      );
+    const own = await entriesOf(newer.filter(({ addedSnapshotId }) => addedSnapshotId === end.id));
+    const added = own.filter(({ status, snapshotId }) => status === "added" && snapshotId === end.id);
+    return [
+      { data: [], deletes: [] },
+      { data: added, deletes: [] },
+    ];
+  }
+
+  const older = await listOf(start);
+  const pathOf = ({ path }: Manifest): string => path;
+  const [onlyOlder, onlyNewer] = [without(older, newer, pathOf), without(newer, older, pathOf)];
+  const isDeletes = ({ content }: Manifest): boolean => content === "deletes";
+  const hasOtherDeletes = [...onlyOlder, ...onlyNewer].some(isDeletes);
+  async function listed(all: readonly Manifest[], own: readonly Manifest[]): Promise<Listed> {
+    const data = await entriesOf((hasOtherDeletes ? all : own).filter((manifest) => !isDeletes(manifest)));
+    const needsDeletes = hasOtherDeletes || data.length > 0;
+    return { data, deletes: needsDeletes ? await entriesOf(all.filter(isDeletes)) : [] };
+  }
+  const ends: [Listed, Listed] = [await listed(older, onlyOlder), await listed(newer, onlyNewer)];
+  if (hasOtherDeletes) return ends;
+  const deletes = ends[0].deletes.length > 0 ? ends[0].deletes : ends[1].deletes;
+  return [
+    { data: ends[0].data, deletes },
+    { data: ends[1].data, deletes },
+  ];
+}
+
+function changesOf(
+  source: TableSource,
+  change: FileChange["change"],
+  own: Listed,
+  other: Listed,
+): FileChange[] {
+  const all = ({ data, deletes }: Listed): ManifestEntry[] => [...data, ...deletes];
+  return without(all(own), all(other), ({ file }) => fileKey(file)).map(({ file }) => ({
+    change,
+    content: file.content === "data" ? "data" : "deletes",
+    location: source.resolve(file.path),
+    recordCount: file.recordCount < 0 ? undefined : file.recordCount,
+    sizeBytes: file.contentSize ?? file.sizeBytes,
+  }));
+}
+
+function sideOf(
+  source: TableSource,
+  entries: readonly ManifestEntry[],
+  index: DeleteIndex,
+  retyped: readonly PlacedField[],
+): Side {
+  const [identify, files] = [columnIdentifier(source.metadata), entries.map(scanFileMaker(source, index))];
+  if (retyped.length === 0) return { storage: source.storage, identify, files };
+  const isRetyped = (id: number): boolean => retyped.some(({ field }) => field.id === id);
+  return {
+    storage: source.storage,
+    identify: (stored, file) =>
+      mapFields(identify(stored, file), (field) =>
+        isRetyped(field.id) ? { ...field, id: NO_FIELD_ID } : field,
+      ),
+    files: files.map((file) => ({
+      ...file,
+      constants: new Map([...file.constants].filter(([id]) => !isRetyped(id))),
+    })),
+  };
+}
+
+export async function differenceOf(
+  source: TableSource,
+  [start, end]: readonly [Start, Snapshot | undefined],
+  fields: readonly Field[],
+  filter: Predicate,
+  signal: AbortSignal,
+): Promise<Difference> {
+  const { metadata } = source;
+  const retypedAt = (snapshot: Start): PlacedField[] => {
+    const id = typeof snapshot === "object" ? snapshot.schemaId : undefined;
+    return retypedFields(metadata.schemas.find((schema) => schema.id === id)?.fields ?? fields, fields);
+  };
+  const retyped = [...retypedAt(start), ...retypedAt(end)];
+  const pruner = prunerFor(metadata, fields, retyped.length > 0 ? ANY_ROW : filter);
+  const [older, newer] = await listedAtEnds(source, start, end, pruner, signal);
+
+  const [olderIndex, newerIndex] = [indexDeletes(source, older.deletes), indexDeletes(source, newer.deletes)];
+  const keyed = ({ data }: Listed, index: DeleteIndex): { entry: ManifestEntry; key: string }[] =>
+    data.map((entry) => {
+      const deletes = allDeletes(index.deletesFor(entry)).map(({ file }) => fileKey(file));
+      return { entry, key: [entry.file.path, ...deletes.sort()].join("\n") };
+    });
+  const [was, is] = [keyed(older, olderIndex), keyed(newer, newerIndex)];
+  const only = (own: typeof was, other: typeof was): ManifestEntry[] =>
+    without(own, other, ({ key }) => key).map(({ entry }) => entry);
+  const [before, after] = [only(was, is), only(is, was)];
+  return {
+    before: sideOf(source, before, olderIndex, retypedAt(start)),
+    after: sideOf(source, after, newerIndex, retypedAt(end)),
+    changes: [...changesOf(source, "added", newer, older), ...changesOf(source, "removed", older, newer)],
+    bytes: sumOf([...before, ...after], ({ file }) => file.sizeBytes),
+    retyped: [...new Set(retyped.map(nameOf))],
+  };
+}

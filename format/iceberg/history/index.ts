@@ -1,0 +1,152 @@
+import { mapConcurrently } from "../../concurrency";
+import { asTableError, notFound } from "../../errors";
+import type { Columns, CommitDetails, Definition, History, Totals } from "../../history";
+import type { VersionSelector } from "../../operation";
+import type { TableVersion } from "../../table";
+import { MAIN_BRANCH, type Schema, type Snapshot, ancestry } from "../metadata/metadata";
+import { newestFirst, operationOf, resolveVersion, summaryCount, versionOf } from "../metadata/versions";
+import type { TableSource } from "../source";
+import { definitionAt, definitionIn, specAt } from "./definition";
+import { type Start, differenceOf } from "./difference";
+
+function columnsOf({ fields, identifierIds }: Schema): Columns {
+  return { fields, keyIds: identifierIds };
+}
+
+function engineOf({ summary }: Snapshot): string | undefined {
+  const name = summary.get("engine-name") ?? (summary.has("spark.app.id") ? "spark" : undefined);
+  const trino = summary.has("trino_query_id") ? "trino" : undefined;
+  const flink = summary.has("flink.job-id") ? "flink" : undefined;
+  return [name ?? trino ?? flink, summary.get("engine-version")].filter(Boolean).join(" ") || undefined;
+}
+
+function totalsOf(snapshot: Snapshot): Totals {
+  const total = (name: string): number | undefined => summaryCount(snapshot, `total-${name}`);
+  const records = total("records");
+  return {
+    id: String(snapshot.id),
+    timestampMs: snapshot.timestampMs,
+    rows: records === undefined ? undefined : Math.max(0, records - (total("position-deletes") ?? 0)),
+    files: total("data-files"),
+    deleteFiles: total("delete-files"),
+    bytes: total("files-size"),
+  };
+}
+
+export function historyOf(source: TableSource): History {
+  const { metadata } = source;
+  const main = new Set(ancestry(metadata, metadata.currentSnapshot));
+  const described = (snapshot: Snapshot): TableVersion => versionOf(metadata, snapshot, main.has(snapshot));
+  const parentOf = ({ parentId }: Snapshot): Start =>
+    parentId === undefined ? undefined : (metadata.snapshots.get(parentId) ?? "expired-parent");
+  /** A branch has the table's definition as it is now, whenever its last snapshot was made. */
+  const isBranch = (at: VersionSelector | undefined): boolean =>
+    at === undefined ||
+    (at.kind === "ref" && (at.name === MAIN_BRANCH || metadata.refs.get(at.name)?.type === "branch"));
+
+  async function marksOf(snapshot: Snapshot, signal: AbortSignal): Promise<CommitDetails["marks"]> {
+    const parent = parentOf(snapshot);
+    if (typeof parent !== "object") return [];
+    const [was, is] = await Promise.all([
+      specAt(source, parent, signal),
+      specAt(source, snapshot, signal),
+    ]).catch((error: unknown) => {
+      // The history of a damaged table is needed most of all.
+      if (["not-found", "corrupt"].includes(asTableError(error).code)) return [];
+      throw error;
+    });
+    const differ = (left?: number, right?: number): boolean =>
+      left !== undefined && right !== undefined && left !== right;
+    return [
+      ...(differ(parent.schemaId, snapshot.schemaId) ? (["schema"] as const) : []),
+      ...(differ(was?.id, is?.id) ? (["partitioning"] as const) : []),
+    ];
+  }
+
+  return {
+    async compare({ from, includesFrom = false, to }, columns) {
+      const [first, last] = await Promise.all(
+        [from, to].map((at) => Promise.resolve(at).then((each) => resolveVersion(metadata, each))),
+      );
+      const end = last?.snapshot;
+      const start = includesFrom && first?.snapshot ? parentOf(first.snapshot) : first?.snapshot;
+      if (start === "expired-parent" && first?.snapshot !== end)
+        throw notFound(
+          `The snapshot before ${first?.snapshot?.id ?? ""} has expired.`,
+          "Start from a later snapshot, or take this one by itself.",
+        );
+      const newest = newestFirst(metadata).find((snapshot) => snapshot === start || snapshot === end);
+      const isCurrent = columns === "current" || isBranch(to) || (isBranch(from) && !includesFrom);
+      const own = metadata.schemas.find(({ id }) => id === newest?.schemaId);
+      const schema = (isCurrent ? undefined : own) ?? metadata.schema;
+      const definitionOf = async (
+        snapshot: Start,
+        isNow: boolean,
+        signal: AbortSignal,
+      ): Promise<Definition | undefined> =>
+        isNow
+          ? definitionIn(metadata)
+          : typeof snapshot === "object"
+            ? definitionAt(source, snapshot, signal)
+            : undefined;
+      return {
+        ...columnsOf(schema),
+        // A key that was declared later identifies earlier rows too.
+        ...(schema.identifierIds.length === 0 && { keyIds: metadata.schema.identifierIds }),
+        fromId: (includesFrom ? first?.snapshot?.parentId : first?.snapshot?.id)?.toString(),
+        toId: end?.id.toString(),
+        differ: (filter, signal) => differenceOf(source, [start, end], schema.fields, filter, signal),
+        definitions: async (signal) => [
+          await definitionOf(start, isBranch(from) && !includesFrom, signal),
+          (await definitionOf(end, isBranch(to) && !includesFrom, signal)) ?? definitionIn(metadata),
+        ],
+      };
+    },
+
+    async line(at, since) {
+      const { snapshot: head, schema } = await Promise.resolve(at).then((each) =>
+        resolveVersion(metadata, each),
+      );
+      const earlier = new Set(
+        ancestry(metadata, since === undefined ? undefined : metadata.snapshots.get(BigInt(since))),
+      );
+      const snapshots = ancestry(metadata, head)
+        .filter((snapshot) => !earlier.has(snapshot))
+        .reverse();
+      const [oldest] = snapshots;
+      return {
+        ...columnsOf(schema),
+        steps: snapshots.map((snapshot) => ({
+          version: described(snapshot),
+          changesRows: operationOf(snapshot) !== "replace",
+          differ: (filter, signal) =>
+            differenceOf(source, [parentOf(snapshot), snapshot], schema.fields, filter, signal),
+        })),
+        isCut: oldest !== undefined && parentOf(oldest) === "expired-parent",
+      };
+    },
+
+    graph: () =>
+      newestFirst(metadata).map((snapshot) => ({
+        id: String(snapshot.id),
+        parentId: snapshot.parentId?.toString(),
+        isAncestor: main.has(snapshot),
+      })),
+
+    details: (ids, signal) =>
+      mapConcurrently(
+        ids.flatMap((id) => resolveVersion(metadata, { kind: "version", id }).snapshot ?? []),
+        signal,
+        async (snapshot) => ({
+          ...described(snapshot),
+          parentId: snapshot.parentId?.toString(),
+          marks: await marksOf(snapshot, signal),
+          engine: engineOf(snapshot),
+          user: snapshot.summary.get("trino_user"),
+          facts: [...snapshot.summary].filter(([name]) => name !== "operation"),
+        }),
+      ),
+
+    totals: () => Promise.resolve([...main].reverse().map(totalsOf)),
+  };
+}

@@ -1,0 +1,51 @@
+// lakescope blame
+import { blameOf } from "../../format/analysis/changes/blame";
+import type { Blame } from "../../format/analysis/changes/shapes";
+import { countText, instantText } from "../../format/display";
+import type { Work } from "../../format/plan";
+import { keyIn } from "../../format/sql/procedures";
+import type { TableService } from "../tables/service";
+import { countsText, rowLines, rowsJson } from "./changes-shown";
+import { selectorOf } from "./diff";
+import { EXIT, printJsonLine, printLines, showProgress } from "./terminal";
+
+export interface BlameOptions {
+  readonly key?: string;
+  readonly at?: string;
+  readonly limit: number;
+  readonly json?: boolean;
+}
+
+function blameLines({ commits, columns, searched: { passed, ruledOut, read }, warnings }: Blame): string[] {
+  return [
+    ...commits.flatMap((found) => {
+      const { id, timestampMs, operation, engine, user } = found.commit;
+      const heading = [id, instantText(timestampMs), operation, user, engine].filter(Boolean).join("  ");
+      return [`${heading}: ${countsText(found)}`, ...rowLines(columns, found).map((line) => `  ${line}`), ""];
+    }),
+    `${commits.length === 0 ? "No commit" : countText(commits.length, "commit")} changed such rows. Of ${countText(passed + ruledOut + read, "commit")}, ${passed} changed no row, statistics ruled out ${ruledOut}, and ${read} had to be read.`,
+    ...warnings.map((warning) => `Warning: ${warning}`),
+  ];
+}
+
+export async function runBlame(
+  service: TableService,
+  given: string,
+  where: string,
+  { key, at, limit, json }: BlameOptions,
+  work: Work,
+): Promise<number> {
+  const options = { where, key: keyIn(key), at: at === undefined ? undefined : selectorOf(at), limit };
+  const blame = await blameOf(await service.open(given), options, work);
+  showProgress();
+  if (json !== true) printLines(blameLines(blame));
+  else {
+    const { columns, commits, ...rest } = blame;
+    const listed = commits.map(({ commit: { id, timestampMs, operation, engine, user }, ...found }) => ({
+      ...{ version: id, timestamp: new Date(timestampMs).toISOString(), operation, engine, user },
+      ...rowsJson(columns, found),
+    }));
+    printJsonLine({ commits: listed, ...rest });
+  }
+  return EXIT.done;
+}

@@ -1,0 +1,70 @@
+// lakescope diff
+import { diffOf } from "../../format/analysis/changes/diff";
+import type { DefinitionChange, Diff, FileTally } from "../../format/analysis/changes/shapes";
+import { bytesText, countText, listText } from "../../format/display";
+import type { VersionSelector } from "../../format/operation";
+import type { Work } from "../../format/plan";
+import { keyIn } from "../../format/sql/procedures";
+import type { TableService } from "../tables/service";
+import { countsText, rowLines, rowsJson } from "./changes-shown";
+import { EXIT, printJsonLine, printLines, showProgress } from "./terminal";
+
+export interface DiffOptions {
+  readonly key?: string;
+  readonly where?: string;
+  readonly limit?: number;
+  readonly json?: boolean;
+}
+
+const [ROWS_FOR_PEOPLE, ROWS_IN_JSON] = [50, 100_000];
+
+/** A name that is a number stands for that version, unless a ref has it. */
+export function selectorOf(text: string): VersionSelector {
+  return /^\d{4}-\d\d-\d\d[ T]\d/.test(text)
+    ? { kind: "timestamp", timestamp: text }
+    : { kind: "ref", name: text };
+}
+
+function definitionLine({ subject, name, before, after }: DefinitionChange): string {
+  const sign = before === undefined ? "+" : after === undefined ? "-" : "~";
+  const values = [before, after].filter((value) => value !== undefined).join(" → ");
+  return `${sign} ${subject === "setting" ? name : `${subject} ${name}`}: ${values}`;
+}
+
+function tallyText({ dataFiles, deleteFiles, bytes }: FileTally, verb: string): string[] {
+  const kinds = [
+    ...(dataFiles > 0 ? [countText(dataFiles, "data file")] : []),
+    ...(deleteFiles > 0 ? [countText(deleteFiles, "delete file")] : []),
+  ];
+  return kinds.length === 0 ? [] : [`${kinds.join(" and ")} ${verb} (${bytesText(bytes)})`];
+}
+
+function diffLines(diff: Diff): string[] {
+  const { from, to, files, key, inserted, deleted } = diff;
+  const tallies = [...tallyText(files.added, "added"), ...tallyText(files.removed, "removed")];
+  const hint = key.length === 0 && inserted > 0 && deleted > 0 ? " To pair updates, give --key." : "";
+  return [
+    `From ${from ?? "the empty table"} to ${to ?? "the empty table"}`,
+    ...diff.definition.map(definitionLine),
+    `Files: ${tallies.join(", ") || "no change"}.`,
+    `Rows${key.length === 0 ? "" : `, by ${listText(key)}`}: ${countsText(diff)}.${hint}`,
+    ...diff.warnings.map((warning) => `Warning: ${warning}`),
+    ...(diff.rows.length === 0 ? [] : ["", ...rowLines(diff.columns, diff)]),
+  ];
+}
+
+/** With one version, it shows that commit's own change. */
+export async function runDiff(
+  service: TableService,
+  given: string,
+  [from, to]: readonly [string, string | undefined],
+  { key, where, json = false, limit = json ? ROWS_IN_JSON : ROWS_FOR_PEOPLE }: DiffOptions,
+  work: Work,
+): Promise<number> {
+  const range = { from: selectorOf(from), includesFrom: to === undefined, to: selectorOf(to ?? from) };
+  const diff = await diffOf(await service.open(given), range, { key: keyIn(key), where, limit }, work);
+  showProgress();
+  if (json) printJsonLine({ ...diff, ...rowsJson(diff.columns, diff) });
+  else printLines(diffLines(diff));
+  return EXIT.done;
+}
