@@ -4,6 +4,7 @@ import { crc32, deflateRawSync, inflateRawSync } from "node:zlib";
 import avro from "avsc";
 import { decompress as decompressZstd } from "fzstd";
 import { uncompress as decompressSnappy } from "snappyjs";
+import { RecentMap } from "../collections";
 import { decoding, unsupported } from "../errors";
 import type { Field } from "../schema";
 import { type Value, asBuffer } from "../value";
@@ -20,6 +21,7 @@ const [SNAPPY_BEST_RATIO, ZSTD_BEST_RATIO] = [32, 2 ** 15];
 /** 128 MB, the most that zstd's own decoder accepts unasked. */
 const ZSTD_MAX_WINDOW_LOG = 27;
 
+const SCHEMAS_KEPT = 32;
 const HEADER = compileAvroSchema({ type: "map", values: "bytes" });
 const COUNT = avro.Type.forSchema("long");
 
@@ -84,6 +86,25 @@ function decodeAt(codec: avro.Type, bytes: Buffer, offset: number): { value: unk
   return decoded;
 }
 
+interface Compiled {
+  readonly recordName: string | undefined;
+  readonly schema: ReturnType<typeof compileAvroSchema>;
+}
+
+const compilations = new RecentMap<string, Compiled>(SCHEMAS_KEPT);
+
+/** A table's manifests share a few schemas, and compiling one takes longer than reading a small manifest. */
+function compiled(text: string, options?: AvroOptions): Compiled {
+  const key = `${[...(options?.deferred ?? [])].join()} ${text}`;
+  const known = compilations.get(key);
+  if (known !== undefined) return known;
+  const json = parseJson(text);
+  const recordName = isObject(json) && typeof json.name === "string" ? json.name.split(".").at(-1) : undefined;
+  const made = { recordName, schema: compileAvroSchema(json, options) };
+  compilations.set(key, made);
+  return made;
+}
+
 export function openAvro(bytes: Buffer, location: string, options?: AvroOptions): AvroFile {
   const { header, recordName, schema, sync, start } = decoding(location, () => {
     if (!bytes.subarray(0, MAGIC.length).equals(MAGIC)) throw new Error("it is not an Avro file");
@@ -91,11 +112,9 @@ export function openAvro(bytes: Buffer, location: string, options?: AvroOptions)
     const pairs = HEADER.toValue(value) as readonly [string, Buffer][];
     const header = new Map(pairs.map(([key, text]) => [key, text.toString("utf8")]));
     if (offset + SYNC_LENGTH > bytes.length) throw new Error("it ends too early");
-    const json = parseJson(header.get("avro.schema") ?? "null");
     return {
       header,
-      recordName: isObject(json) && typeof json.name === "string" ? json.name.split(".").at(-1) : undefined,
-      schema: compileAvroSchema(json, options),
+      ...compiled(header.get("avro.schema") ?? "null", options),
       sync: bytes.subarray(offset, offset + SYNC_LENGTH),
       start: offset + SYNC_LENGTH,
     };
@@ -147,8 +166,9 @@ export function writeAvro(
   metadata: Readonly<Record<string, string>>,
   records: readonly (readonly Value[])[],
 ): Buffer {
-  const { codec, toRaw } = compileAvroSchema(schema);
-  const header = Object.entries({ ...metadata, "avro.schema": printJson(schema), "avro.codec": "deflate" });
+  const text = printJson(schema);
+  const { codec, toRaw } = compiled(text).schema;
+  const header = Object.entries({ ...metadata, "avro.schema": text, "avro.codec": "deflate" });
   const sync = randomBytes(SYNC_LENGTH);
   const parts = [
     MAGIC,
