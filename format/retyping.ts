@@ -12,7 +12,7 @@ const WIDENINGS: readonly (readonly DataType["kind"][])[] = [
 
 const DIGITS: Partial<Record<DataType["kind"], number>> = { byte: 3, short: 5, int: 10, long: 19 };
 
-function holds(wanted: DataType, own: DataType): boolean {
+export function holds(wanted: DataType, own: DataType): boolean {
   if (wanted.kind === "decimal") {
     const [whole, scale] =
       own.kind === "decimal" ? [own.precision - own.scale, own.scale] : [DIGITS[own.kind], 0];

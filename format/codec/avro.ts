@@ -99,7 +99,8 @@ function compiled(text: string, options?: AvroOptions): Compiled {
   const known = compilations.get(key);
   if (known !== undefined) return known;
   const json = parseJson(text);
-  const recordName = isObject(json) && typeof json.name === "string" ? json.name.split(".").at(-1) : undefined;
+  const recordName =
+    isObject(json) && typeof json.name === "string" ? json.name.split(".").at(-1) : undefined;
   const made = { recordName, schema: compileAvroSchema(json, options) };
   compilations.set(key, made);
   return made;

@@ -1,5 +1,6 @@
 // The suites share one file so that Spark starts once. Choose among them with `-t`.
 import { describe } from "vitest";
+import { expectRows } from "./delta/agreement";
 import { cleanUpTests } from "./delta/clean-up";
 import { compactionTests } from "./delta/compaction";
 import { concurrencyTests } from "./delta/concurrency";
@@ -13,6 +14,7 @@ import { repairTests } from "./delta/repairs";
 import { rowChangeTests } from "./delta/row-changes";
 import { schemaTests } from "./delta/schema";
 import { typeTests } from "./delta/types";
+import { undoTests } from "./rig/undo";
 
 const lake = useLake();
 
@@ -27,4 +29,5 @@ describe("expressions", () => expressionTests(lake));
 describe("concurrency", () => concurrencyTests(lake));
 describe("compaction", () => compactionTests(lake));
 describe("clean-up", () => cleanUpTests(lake));
+describe("undo", () => undoTests(lake, "delta", expectRows));
 describe("limits of other engines", () => limitTests(lake));

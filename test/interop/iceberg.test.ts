@@ -1,5 +1,6 @@
 // The suites share one file so that Spark starts once. Choose among them with `-t`.
 import { describe } from "vitest";
+import { expectRows } from "./iceberg/agreement";
 import { branchTests } from "./iceberg/branches";
 import { cleanUpTests } from "./iceberg/clean-up";
 import { compactionTests } from "./iceberg/compaction";
@@ -15,6 +16,7 @@ import { schemaTests } from "./iceberg/schema";
 import { transformTests } from "./iceberg/transforms";
 import { typeTests } from "./iceberg/types";
 import { v3Tests } from "./iceberg/v3";
+import { undoTests } from "./rig/undo";
 
 const lake = useLake();
 
@@ -34,4 +36,5 @@ describe("adoption", () => adoptionTests(lake));
 describe("foreign files", () => foreignTests(lake));
 describe("compaction", () => compactionTests(lake));
 describe("clean-up", () => cleanUpTests(lake));
+describe("undo", () => undoTests(lake, "iceberg", expectRows));
 describe("limits of other engines", () => limitTests(lake));

@@ -165,7 +165,9 @@ describe("demo and lint", () => {
   test("a folder's tables are clean, and its broken file is not", async () => {
     expect(await lakescope(["lint", path.join(folder, "sales")])).toMatchObject({
       status: 0,
-      stdout: "0 errors and 0 warnings in 2 tables.\n",
+      stdout: expect.stringMatching(
+        /^.* info: .*\[maintenance-due\]\n0 errors and 0 warnings in 2 tables.\n$/,
+      ),
     });
     const { status, lines } = await lakescope(["lint", folder, "--json"]);
     const [{ findings }] = lines();

@@ -2,7 +2,7 @@
 import { sumOf } from "../../collections";
 import type { Predicate } from "../../expression/predicate";
 import type { Difference, FileChange, Side } from "../../history";
-import { retypedFields } from "../../retyping";
+import { holds, retypedFields } from "../../retyping";
 import {
   type Field,
   byName,
@@ -48,6 +48,16 @@ export function alignedFields(own: TableMetadata, view: TableMetadata): Field[] 
     };
   }
   return own.fields.map((field) => aligned(field, view.fields));
+}
+
+/** A RESTORE can narrow a type again, and the values from before it still have to be shown. */
+export function widenedFor(view: TableMetadata, other: TableMetadata): TableMetadata {
+  const others = alignedFields(other, view);
+  const fields = mapFields(view.fields, (field) => {
+    const type = fieldById(others, field.id)?.field.type;
+    return type !== undefined && !isNested(type) && holds(type, field.type) ? { ...field, type } : field;
+  });
+  return { ...view, fields };
 }
 
 async function sideOf(

@@ -9,7 +9,7 @@ import { protocolText } from "../log/protocol";
 import { type Snapshot, replay } from "../log/replay";
 import type { DeltaSource } from "../log/source";
 import { recordCount } from "../log/values";
-import { alignedFields, differenceOf } from "./difference";
+import { alignedFields, differenceOf, widenedFor } from "./difference";
 import { type Files, baseAt, earliestStart, walkLog } from "./walk";
 
 function partitioningOf({ partitionFields }: TableMetadata): string {
@@ -114,8 +114,9 @@ export function historyOf(source: DeltaSource): History {
       const last = await resolveVersion(source, to, signal);
       const start = await baseAt(source, first);
       const end = last === source.snapshot.version ? source.snapshot : await replay(source, last, start);
-      const newer = start !== undefined && first > last ? start : end;
-      const view = (columns === "current" ? source.snapshot : newer).metadata;
+      const [older = end, newer = end] = first > last ? [end, start] : [start, end];
+      const view =
+        columns === "current" ? source.snapshot.metadata : widenedFor(newer.metadata, older.metadata);
       const ends = [
         start === undefined ? { version: first, metadata: end.metadata, files: [] } : onlyIn(start, end),
         onlyIn(end, start),

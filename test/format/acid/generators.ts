@@ -1,5 +1,6 @@
 // Each generator gives a random step for a model, or several, or false where it has none. A run draws on them all.
 // A step's `refusal` is an error that it may meet for a reason that the model cannot see.
+import { revert, revertible } from "./changes";
 import { PARTITIONINGS, retainedOf, rowsOf } from "./model";
 import * as steps from "./steps";
 
@@ -59,6 +60,8 @@ export const ROW_GENERATORS = {
     steps.merge(keyedRows(), { deleteUnmatched: pick([undefined, where.amountOver(80)]), branch }),
   upsert: ({ model, keyedRows, branch }) => model.formatVersion > 1 && steps.upsert(keyedRows(), branch),
   compact: steps.compact,
+  revert: ({ model, pick }) =>
+    revertible(model).length > 2 && revert(model, pick(revertible(model).slice(0, 6))),
 };
 
 export const OTHER_GENERATORS = {

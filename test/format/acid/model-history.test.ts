@@ -1,11 +1,15 @@
 // After a seeded run of every operation, each version that a table retains equals the model's.
 import { describe, expect, test } from "vitest";
+import { diff } from "../../support/changes";
 import { faultsOf } from "../../support/faults";
 import { KINDS } from "../../support/kinds";
+import { changeTexts, changesBetween, isReadableIn } from "./changes";
 import { OTHER_GENERATORS, ROW_GENERATORS, drawing } from "./generators";
 import { refView, retainedOf, versionView } from "./model";
 import { NO_RETENTION, ROUNDS, newRig, randomFrom, readView } from "./rig";
 import * as steps from "./steps";
+
+const PAIRS_COMPARED = 8;
 
 const MAPPED = [
   ["delta.columnMapping.mode", "name"],
@@ -28,7 +32,14 @@ async function runAtRandom(rig, random) {
     if (!drawn) continue;
     waiting.splice(index, 1);
     index = -1;
-    if (drawn.deletes) await checkHistory(rig);
+    if (drawn.deletes) await checkHistory(rig, random);
+    if (drawn.clashing !== undefined) {
+      await expect(rig.take(drawn)).rejects.toThrow(
+        new RegExp(`^The later \\w+ ${rig.ids[drawn.clashing]} `),
+      );
+      taken.push("refused revert");
+      continue;
+    }
     try {
       for (const step of [drawn].flat()) await rig.take(step);
       taken.push(name);
@@ -68,14 +79,37 @@ async function checkLineage({ table, model, ids }) {
   }
 }
 
-async function checkHistory(rig) {
+/** Pairs of versions at random: in either order, on any branch, and across any change of the definition. */
+async function checkDiffs({ table, model, ids }, random) {
+  for (let count = 0; count < PAIRS_COMPARED; count++) {
+    const ends = [random.pick(retainedOf(model)), random.pick(retainedOf(model))];
+    const { columns } = model.versions[Math.max(...ends)];
+    if (!isReadableIn(model, Math.min(...ends), columns)) continue;
+    const found = await diff(
+      table,
+      ends.map((at) => ids[at]),
+      { key: ["serial"] },
+    );
+    const texts = found.rows.map(({ change, cells, before = [] }) =>
+      (change === "deleted" ? [cells, []] : [before, cells])
+        .map((row) => row.map(String).join(" "))
+        .join(" > "),
+    );
+    const changes = changesBetween(...ends.map((at) => model.versions[at]), columns);
+    expect(texts.sort(), `from ${ends.join(" to ")}`).toEqual(changeTexts(changes, columns));
+    expect(found.inserted + found.updated + found.deleted).toBe(changes.length);
+  }
+}
+
+async function checkHistory(rig, random) {
   const { table, model, ids } = rig;
+  await checkDiffs(rig, random);
   expect(await readView(table)).toEqual(refView(model));
   for (const at of retainedOf(model))
     expect(await readView(table, `t VERSION AS OF ${ids[at]}`), `version ${at}`).toEqual(
       versionView(model.versions[at]),
     );
-  expect(await faultsOf(table)).toEqual([]);
+  expect(await faultsOf(table)).toEqual(model.format === "delta" ? ["delta-retention-unsafe"] : []);
   if (model.format === "delta") {
     expect(table.files()).toContainEqual(expect.stringContaining(".checkpoint."));
     return;
@@ -101,8 +135,9 @@ describe.each(ROUNDS)("round %i", (round) => {
     ];
     const rig = await newRig(kind, kind.format === "delta" ? deltaProperties : []);
     try {
-      taken.push(...(await runAtRandom(rig, randomFrom(`${kind.name} ${round}`))));
-      await checkHistory(rig);
+      const random = randomFrom(`${kind.name} ${round}`);
+      taken.push(...(await runAtRandom(rig, random)));
+      await checkHistory(rig, random);
     } catch (error) {
       error.message += `\nAfter:\n${rig.script.join(";\n")}`;
       throw error;
@@ -110,6 +145,8 @@ describe.each(ROUNDS)("round %i", (round) => {
   });
 
   test("the runs above took every kind of step", () => {
-    expect(new Set(taken)).toEqual(new Set(Object.keys({ ...ROW_GENERATORS, ...OTHER_GENERATORS })));
+    expect(new Set(taken)).toEqual(
+      new Set([...Object.keys({ ...ROW_GENERATORS, ...OTHER_GENERATORS }), "refused revert"]),
+    );
   });
 });

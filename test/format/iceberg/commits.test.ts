@@ -135,7 +135,7 @@ describe("storage fails", () => {
     "CALL system.rewrite_data_files('t', options => map('rewrite-all', 'true'))",
   ])("at each write of %s, and the table is as it was or as it should be", async (statement) => {
     const outcomes = [];
-    for (let failAt = 0, calls = Infinity; failAt < calls; failAt++) {
+    for (let failAt = 0, calls = Infinity; failAt <= calls; failAt++) {
       const table = await oneRow();
       const files = table.files();
       calls = 0;
@@ -148,7 +148,7 @@ describe("storage fails", () => {
       const faulty = {
         ...localStorage,
         ...Object.fromEntries(
-          ["create", "adopt", "overwrite", "delete"].map((name) => [name, failing(name)]),
+          ["create", "adopt", "overwrite", "delete", "deleteAll"].map((name) => [name, failing(name)]),
         ),
       };
       const outcome = await tableAt(table.location, faulty)
@@ -163,8 +163,8 @@ describe("storage fails", () => {
         outcome === "committed" && statement.startsWith("INSERT") ? [1, 2] : [1],
       );
     }
-    // Failing to write the version hint, which comes last, does not fail the commit.
-    expect(outcomes.join()).toMatch(/^(io,){4,}committed$/);
+    // Failing to write the version hint, which comes last, does not fail the commit. The last run meets no fault.
+    expect(outcomes.join()).toMatch(/^(io,){4,}committed,committed$/);
   });
 
   test("a commit whose reply is lost is found again, and not repeated", async () => {

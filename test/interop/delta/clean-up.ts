@@ -20,6 +20,9 @@ function backdate(table, versions) {
   }
 }
 
+/** Spark refuses a version whose commit is older than the retention, even if all its files are there. */
+const allowTimeTravel = (table) => age(table, table.files(), 1);
+
 export function cleanUpTests(lake) {
   it("vacuums the same files as Spark", async () => {
     const original = await lake.sparks(
@@ -51,6 +54,7 @@ export function cleanUpTests(lake) {
     expect(await goneAfter(table, () => table.spark.run("VACUUM t"))).toEqual([]);
     await table.run("CALL system.restore_quarantine('t')");
     expect(await goneAfter(table, "VACUUM t")).toEqual(bySpark);
+    allowTimeTravel(table);
     await expectRows(table, rows(4, 7, 9), { version: 4 });
     await expectRows(table, rows(11));
   });
@@ -74,7 +78,9 @@ export function cleanUpTests(lake) {
           .filter((name) => /^\d+\.json$/.test(name))
           .map((name) => parseInt(name)),
       ).toEqual([4, 5]);
+      allowTimeTravel(table);
       await expectRows(table, rows(1, 2, 3, 4), { version: 4 });
+      age(table, table.files(), 40);
 
       await table.run("CALL system.checkpoint('t'); CALL system.clean_log('t')");
       expect(table.logFiles().filter((name) => /^\d+\.json$/.test(name))).toHaveLength(1);
