@@ -1,5 +1,7 @@
 import * as vscode from "vscode";
 import { registerCommands } from "./commands/register";
+import { ConnectionList } from "./connections/list";
+import { watchConnections } from "./connections/watch";
 import { Server } from "./server";
 import { TableList } from "./tables/list";
 import { watchTables } from "./tables/watch";
@@ -8,6 +10,7 @@ import { FileEditor } from "./views/file-editor";
 import { HealthView } from "./views/health";
 import { Previews } from "./views/previews";
 import { ResultTabs } from "./views/result-tabs";
+import { registerSparkLenses } from "./views/spark-lenses";
 import { TableTabs } from "./views/table-tabs";
 import { TableTree } from "./views/tree";
 
@@ -17,8 +20,9 @@ let running: Server | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const server: Server = (running = new Server(context, () => tables.entries()));
   const tables = new TableList(server, context.workspaceState);
+  const connections = new ConnectionList(server, context.secrets);
   const views = {
-    tree: new TableTree(server, tables),
+    tree: new TableTree(server, tables, connections),
     health: new HealthView(server, tables),
     documents: new Documents(server),
     tabs: new TableTabs(server, tables, context.extensionUri),
@@ -31,10 +35,15 @@ export function activate(context: vscode.ExtensionContext): void {
     watchTables(tables),
     tables.onDidChangeList(() => server.tablesChanged()),
     tables.onDidChangeTable(() => server.tablesChanged()),
-    registerCommands({ server, tables, ...views }),
+    watchConnections(connections),
+    // What a table allows, and whether it can be reached at all, depends on its connection.
+    connections.onDidChange(() => Promise.all([tables.recheck(), server.tablesChanged()])),
+    tables.onDidChangeCatalog(() => connections.relist()),
+    registerSparkLenses(server, connections),
+    registerCommands({ server, tables, connections, ...views }),
     vscode.workspace.onDidGrantWorkspaceTrust(async () => {
       await server.grantTrust();
-      await tables.recheck();
+      await Promise.all([tables.recheck(), connections.reload()]);
       views.tree.redraw();
     }),
   );

@@ -9,8 +9,9 @@ export interface Failure extends Refusal {
 const REQUEST_CANCELLED = -32800;
 
 /** Has the shape of a failed request, so that the client's own refusals take the same road. */
-export function refused(code: ErrorCode, { message, remedy, offer }: Refusal): Error & { data: ErrorData } {
-  return Object.assign(new Error(message), { data: { code, remedy, offer } });
+export function refused(code: ErrorCode, refusal: Refusal): Error & { data: ErrorData } {
+  const { message, remedy, offer, unlock, isLimit } = refusal;
+  return Object.assign(new Error(message), { data: { code, remedy, offer, unlock, isLimit } });
 }
 
 /** A button beside a failure's message. */
@@ -36,8 +37,10 @@ export function failureOf(error: unknown): Failure {
     code?: unknown;
     data?: Partial<ErrorData> | null;
   };
-  if (data?.code !== undefined)
-    return { code: data.code, message, remedy: data.remedy ?? "", offer: data.offer };
+  if (data?.code !== undefined) {
+    const { remedy = "", offer, unlock, isLimit } = data;
+    return { code: data.code, message, remedy, offer, unlock, isLimit };
+  }
   if (code === REQUEST_CANCELLED) return failureOf(cancelled());
   return {
     code: "internal",

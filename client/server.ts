@@ -5,6 +5,7 @@ import {
   SQL_LANGUAGE,
   VIEW_SCHEME,
   listedRequest,
+  secretsRequest,
   tablesChangedNotification,
   type TableEntry,
   progressNotification,
@@ -46,6 +47,10 @@ export class Server {
     };
     vscode.workspace.textDocuments.forEach(startFor);
     context.subscriptions.push(vscode.workspace.onDidOpenTextDocument(startFor));
+  }
+
+  get hasStarted(): boolean {
+    return this.client !== undefined;
   }
 
   async request<Params, Result>(
@@ -132,6 +137,9 @@ export class Server {
       this.progressListeners.get(progress.progressId)?.(progress),
     );
     client.onRequest(listedRequest.method, this.listTables);
+    client.onRequest(secretsRequest, ({ keys }) =>
+      Promise.all(keys.map(async (key) => (await this.context.secrets.get(key)) ?? null)),
+    );
     await client.start();
     return client;
   }

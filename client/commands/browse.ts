@@ -38,8 +38,11 @@ export const copy: Command<{ readonly text?: string }> = async ({ tree: { select
   return { kind: "copied", text };
 };
 
-export const refresh: Command<unknown> = async ({ tables, tree }) => {
-  await Promise.all([tables.rediscover(), tables.recheckFiles()]);
-  tree.redraw();
+export const refresh: Command<unknown> = async ({ tables, connections }) => {
+  const rechecking = tables.recheckFiles();
+  await Promise.all([tables.rediscover(), connections.reload()]);
+  // This redraws the tree, which must not wait for a catalog that has stopped answering.
+  connections.relist();
+  await rechecking;
   return { kind: "listed", tables: await tables.entries() };
 };

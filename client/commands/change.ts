@@ -1,14 +1,28 @@
+import * as vscode from "vscode";
 import { choicesRequest } from "../../server/protocol";
+import { refused } from "../failure";
 import { ensureAllowed, refusalOf } from "../tables/refusals";
 import type { ChangeCommand, Command, ReviewArguments, TableArguments } from "./command";
-import { runOperation } from "./operation";
+import { offering, runOperation, type Attempt } from "./operation";
 import { targetTable } from "./target";
 
+/** The Explorer's menu passes a Uri, of which a copy would be none. */
+function explorerArguments(args: object): object {
+  return args instanceof vscode.Uri && args.scheme === "file" ? { location: args.fsPath } : args;
+}
+
 export function changeCommand(change: ChangeCommand): Command<TableArguments & ReviewArguments> {
-  return async (services, args) => {
+  const command: Command<TableArguments & ReviewArguments> = async (services, args) => {
     const { server } = services;
     const table = await targetTable(services, change.title, args);
     ensureAllowed(refusalOf(table, change.kind));
+    // What is left does not hold for every engine, nor for a dry run, and the server decides those.
+    const refusal = table.refusals[change.kind];
+    if (refusal !== undefined && args.engine !== "spark" && args.dryRun !== true) {
+      const again: Attempt["again"] = ({ engine }) =>
+        command(services, { ...explorerArguments(args), table: table.location, confirm: true, engine });
+      await offering(services, { table, again }, refused("read-only", refusal));
+    }
 
     const choices = await server.request(choicesRequest, { table: table.location });
     const title = `${change.title}: ${table.name}`;
@@ -19,4 +33,5 @@ export function changeCommand(change: ChangeCommand): Command<TableArguments & R
       services.results.showReport({ ...outcome, title: `${table.name}: ${change.report}` });
     return outcome;
   };
+  return command;
 }

@@ -2,11 +2,13 @@
 import type {
   ChangeKind,
   ColumnChoices,
+  Engine,
   Operation,
   OutlineSubject,
   TableChoices,
   TableSummary,
 } from "../../server/protocol";
+import type { ConnectionList } from "../connections/list";
 import type { Server } from "../server";
 import type { TableList } from "../tables/list";
 import type { Documents } from "../views/documents";
@@ -19,6 +21,7 @@ import type { TableTree } from "../views/tree";
 export interface Services {
   readonly server: Server;
   readonly tables: TableList;
+  readonly connections: ConnectionList;
   readonly tree: TableTree;
   readonly health: HealthView;
   readonly documents: Documents;
@@ -31,8 +34,13 @@ export interface Services {
 export type Command<Args> = (services: Services, args: Args) => Promise<{ readonly kind: string }>;
 
 export interface TableArguments {
-  /** A name from the Tables view, or an absolute path. */
+  /** A name from the Tables view, `connection.namespace.table`, an absolute path or an `s3://` URL. */
   readonly table?: string;
+}
+
+export interface NamespaceArguments {
+  /** A connection's name, and after it any levels of a namespace: `prod.sales`. */
+  readonly namespace?: string;
 }
 
 export interface ReviewArguments {
@@ -40,6 +48,7 @@ export interface ReviewArguments {
   readonly confirm?: boolean;
   /** True returns the preview and changes nothing. */
   readonly dryRun?: boolean;
+  readonly engine?: Engine;
 }
 
 export interface ChangeContext {

@@ -6,11 +6,15 @@ import { browse } from "../prompts/ask";
 import { FILE_EDITOR } from "../views/file-editor";
 import type { Command, Services } from "./command";
 
-/** The server knows the other spellings of a location, and refuses those that are not on this machine. */
-async function uriOf({ server }: Services, location: string): Promise<vscode.Uri> {
-  return vscode.Uri.file(
-    path.isAbsolute(location) ? location : (await server.request(fileRequest, { location })).location,
-  );
+/** The server knows the other spellings of a location, and refuses those that it cannot reach. */
+async function uriOf({ server }: Services, given: string): Promise<vscode.Uri> {
+  if (path.isAbsolute(given)) return vscode.Uri.file(given);
+  const { location } = await server.request(fileRequest, { location: given });
+  // A key is not escaped, so it cannot be parsed as a URI.
+  const [, authority, key] = /^s3:\/\/([^/]+)(.*)$/s.exec(location) ?? [];
+  return authority === undefined
+    ? vscode.Uri.file(location)
+    : vscode.Uri.from({ scheme: "s3", authority, path: key });
 }
 
 /** What is wrong with a file is told in its tab, which shows the file once it has been mended. */

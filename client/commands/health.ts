@@ -9,7 +9,7 @@ import {
   lintRequest,
 } from "../../server/protocol";
 import { DEFAULT_FORMAT, FORMATS } from "../formats";
-import { isSamePath } from "../tables/paths";
+import { isRemote, isSamePath, nameOf } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import { withoutLinks } from "../text";
 import type { Command, ReviewArguments, Services, TableArguments } from "./command";
@@ -20,8 +20,9 @@ async function targetEntry(services: Services, title: string, args: TableArgumen
   const location = await targetLocation(services, title, args);
   const listed = services.tables.listed(location);
   if (listed !== undefined) return listed;
+  const unlisted = { location, name: nameOf(location), format: DEFAULT_FORMAT };
+  if (isRemote(location)) return services.tables.describe(location).catch(() => unlisted);
   const found = await services.server.request(discoverRequest, { folders: [location] });
-  const unlisted = { location, name: path.basename(location), format: DEFAULT_FORMAT };
   return found.find((table) => isSamePath(table.location, location)) ?? unlisted;
 }
 
@@ -60,7 +61,7 @@ async function showRepaired(
   const summary = await tables.describe(table.location);
   const current = new Map(summary.facts).get(FORMATS[summary.format].currentFileFact ?? "");
   if (current === undefined) return;
-  if (shown.scheme === "file" && !/\.gz\b/.test(path.basename(current)))
+  if (shown.scheme === "file" && !isRemote(current) && !/\.gz\b/.test(path.basename(current)))
     await vscode.commands.executeCommand("vscode.open", vscode.Uri.file(current));
   else await documents.open(summary, { kind: "metadata", location: current });
 }

@@ -1,8 +1,9 @@
 // What a node of the tree offers, and what it passes to the command that is chosen.
 import type { OutlineSubject, TableSummary } from "../../server/protocol";
 import { FORMATS, MAIN_BRANCH } from "../formats";
+import { isCatalog } from "../prompts/place";
 import { refusalOf, trustRefusal } from "../tables/refusals";
-import { copyTextOf, type ParentNode, type TreeNode } from "../views/tree-nodes";
+import { copyTextOf, type ParentNode, type PlaceNode, type TreeNode } from "../views/tree-nodes";
 import { CHANGES } from "./changes";
 
 /** A node's `contextValue`: its kind, then the commands that it offers, which package.json looks for by name. */
@@ -21,10 +22,33 @@ export function menuOf(node: ParentNode, table: TableSummary | undefined): strin
     .map(([name]) => name)
     .filter((name) => name !== pointlessOn(outline?.subject, rollBack));
   if (kind === "table" && trustRefusal() === undefined) names.push("runSql", "repairTable");
+  if (kind === "table" && table?.hasSpark === true) names.push("runSqlOnSpark");
+  if (node.nodeType === "table" && node.connection !== undefined && isCatalog(node.connection))
+    names.push("renameTable", "dropTable");
   if (kind === "table") names.push("verifyTable", "showHealth", "showStorage");
   if (kind === "table" || kind === "version" || kind === "branch" || kind === "tag") names.push("viewRows");
   if (outline?.document !== undefined) names.push("openDocument");
   return [`lakescope:${kind ?? "part"}`, ...names, "copy"].join(" ");
+}
+
+/** As `menuOf`, for a connection or a namespace. */
+export function placeMenuOf({ connection, address }: PlaceNode): string {
+  const { origin, file, settingsFile, problem, isWritable } = connection;
+  const isTop = address === connection.address;
+  const offers = {
+    createNamespace: isCatalog(connection),
+    createTable: problem === undefined && !(isTop && isCatalog(connection)),
+    registerTable: !isTop && isCatalog(connection),
+    dropNamespace: !isTop && isCatalog(connection),
+    markWritable: isTop && problem === undefined && !isWritable,
+    markReadOnly: isTop && isWritable,
+    testConnection: isTop,
+    editConnection: isTop && problem === undefined,
+    openConnectionSettings: isTop && origin !== "found" && (file ?? settingsFile) !== undefined,
+    removeConnection: isTop && settingsFile !== undefined,
+  };
+  const names = Object.entries(offers).flatMap(([name, isOffered]) => (isOffered ? name : []));
+  return [`lakescope:${isTop ? "connection" : "namespace"}`, ...names, "copy"].join(" ");
 }
 
 function pointlessOn(subject: OutlineSubject | undefined, rollBack: string): string | undefined {
@@ -36,6 +60,7 @@ function pointlessOn(subject: OutlineSubject | undefined, rollBack: string): str
 export function argumentsOf(node: TreeNode): object {
   const text = copyTextOf(node);
   if (node.nodeType === "table") return { text, table: node.table.location };
+  if (node.nodeType === "place") return { text, connection: node.connection.name, namespace: node.address };
   if (node.nodeType !== "part") return { text };
   const { subject, document } = node.outline;
   return { text, table: node.table.location, document, ...subjectArguments(subject) };

@@ -3,11 +3,14 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import * as vscode from "vscode";
-import type { FormatName, TableEntry } from "../../server/protocol";
+import { pathOfAddress, type FormatName, type TableEntry } from "../../server/protocol";
+import type { ConnectionList } from "../connections/list";
 import { refused } from "../failure";
 import { FORMATS } from "../formats";
 import { ask, browse, pick } from "../prompts/ask";
-import type { Services } from "./command";
+import { addressNamed, connectionChoice, isCatalog, pickNamespaceIn } from "../prompts/place";
+import { addressIn, isAddress, isRemote, nameOf, ownName } from "../tables/paths";
+import type { NamespaceArguments, Services } from "./command";
 
 export function ensureFormat(format: FormatName): void {
   if (!Object.hasOwn(FORMATS, format)) {
@@ -30,7 +33,10 @@ export async function list(
 ): Promise<{ kind: "listed"; tables: readonly TableEntry[] }> {
   await tables.add(added);
   const locations = new Set(added.map(({ location }) => location));
-  const listed = (await tables.entries()).filter(({ location }) => locations.has(location));
+  const listed = [
+    ...(await tables.entries()).filter(({ location }) => locations.has(location)),
+    ...added.filter(({ location }) => isAddress(location)),
+  ];
   if (listed[0] !== undefined) await tree.reveal(listed[0]);
   return { kind: "listed", tables: listed };
 }
@@ -64,7 +70,71 @@ export async function askNewFolder(
   return path.join(parent, name.trim());
 }
 
-export function askTableFolder({ tables }: Services, title: string, name?: string): Promise<string> {
+export async function locateNamespace(connections: ConnectionList, namespace: string): Promise<string> {
+  const address = await addressNamed(connections, namespace);
+  if (address !== undefined) return address;
+  throw refused("not-found", {
+    message: `${namespace} does not start with the name of a connection.`,
+    remedy: "Write it as connection.namespace.",
+  });
+}
+
+export async function askNameIn(
+  { connections }: Services,
+  title: string,
+  parent: string,
+  noun: string,
+  value?: string,
+): Promise<string> {
+  const { namespaces, tables } = await connections.contents(parent);
+  const taken = new Set([...namespaces, ...tables].map(({ location }) => ownName(location)));
+  const check = (text: string): string | undefined =>
+    taken.has(text.trim()) ? `${nameOf(parent)} has something of that name.` : undefined;
+  return (await ask({ title, prompt: `The name of the ${noun} in ${nameOf(parent)}`, value, check })).trim();
+}
+
+/** Undefined for a folder on this machine. */
+async function pickHome({ connections }: Services, title: string): Promise<string | undefined> {
+  const usable = await connections.usable();
+  if (usable.length === 0) return undefined;
+  const choices = [
+    { value: undefined, label: "In a Folder…", icon: "folder" },
+    ...usable.map(connectionChoice),
+  ];
+  const home = await pick({ title, prompt: "Choose where to create the table", choices });
+  return home && pickNamespaceIn(connections, title, home.address, !isCatalog(home));
+}
+
+export interface NewTableArguments extends NamespaceArguments {
+  /** An absolute path, or an `s3://` URL. In a connection, give `namespace` and `name` instead. */
+  readonly location?: string;
+  readonly name?: string;
+  readonly format?: FormatName;
+}
+
+export async function newTableLocation(
+  services: Services,
+  title: string,
+  { location, namespace, name }: NewTableArguments,
+  suggestion?: string,
+): Promise<string> {
+  if (location !== undefined) return location;
+  const { tables, connections } = services;
+  const home = await (namespace === undefined
+    ? pickHome(services, title)
+    : locateNamespace(connections, namespace));
+  if (home !== undefined)
+    return addressIn(home, name ?? (await askNameIn(services, title, home, "table", suggestion)));
   const neighbours = tables.found().map((table) => path.dirname(table.location));
-  return askNewFolder(title, [...workspaceFolders(), ...neighbours], "table", name);
+  return askNewFolder(title, [...workspaceFolders(), ...neighbours], "table", name ?? suggestion);
+}
+
+/** A catalog holds only Iceberg tables, and on S3 without one only Delta can be written. */
+export async function onlyFormatAt(
+  { connections }: Services,
+  location: string,
+): Promise<FormatName | undefined> {
+  if (!isRemote(location)) return undefined;
+  const connection = await connections.find(pathOfAddress(location)?.[0] ?? "");
+  return connection !== undefined && isCatalog(connection) ? "iceberg" : "delta";
 }

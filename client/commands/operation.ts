@@ -1,10 +1,27 @@
 // Takes an operation from its plan to its commit, and lets the user take up what a refusal offers.
-import { planRequest, type ErrorData, type Operation, type PlannedChange } from "../../server/protocol";
+import {
+  planRequest,
+  type Engine,
+  type ErrorData,
+  type Operation,
+  type PlannedChange,
+} from "../../server/protocol";
 import { failureOf, withAction } from "../failure";
 import type { ReviewArguments, Services } from "./command";
 import { review, type ChangeResult, type Proposal } from "./review";
 
-type Reviewer = Pick<Services, "server" | "previews" | "tables">;
+type Reviewer = Pick<Services, "server" | "previews" | "tables" | "connections">;
+
+const UNLOCK_TITLES = { writable: "Mark Writable", conditionalPuts: "Every Writer Uses Conditional Puts" };
+
+/** A change that may be refused. */
+export interface Attempt {
+  /** Absent for a statement, whose table only the server knows. */
+  readonly table?: Proposal["table"];
+  readonly engine?: Engine;
+  /** Starts it anew. Whatever the command was told, it then shows its preview. */
+  readonly again: (args: Pick<ReviewArguments, "engine">) => Promise<unknown>;
+}
 
 export async function runOperation(
   services: Reviewer,
@@ -13,33 +30,41 @@ export async function runOperation(
   args: ReviewArguments,
   step?: string,
 ): Promise<ChangeResult> {
-  const params = { table: table.location, operation };
-  const replan = (): Promise<PlannedChange> =>
-    offering(
-      services,
-      table,
-      services.server.requestWithProgress(`Planning a change to ${table.name}`, planRequest, params),
-    );
+  const params = { table: table.location, operation, dryRun: args.dryRun };
+  const again: Attempt["again"] = (changed) => runOperation(services, table, operation, changed, step);
+  const replan = (engine?: Engine): Promise<PlannedChange> =>
+    services.server
+      .requestWithProgress(`Planning a change to ${table.name}`, planRequest, { ...params, engine })
+      .catch((error: unknown) => offering(services, { table, engine, again }, error));
   const takeOffer = (operations: readonly Operation[]): Promise<boolean> =>
     runInTurn(services, table, operations);
-  return review(services, { table, planned: await replan(), replan, takeOffer, step }, args);
+  return review(services, { table, planned: await replan(args.engine), replan, takeOffer, step }, args);
 }
 
-/** If planning fails with an offer, the failure gets a button that carries the offer out. */
-export async function offering<Result>(
-  services: Reviewer,
-  known: Proposal["table"] | undefined,
-  planning: Promise<Result>,
-): Promise<Result> {
-  try {
-    return await planning;
-  } catch (error) {
-    const failure = failureOf(error);
-    const table = known ?? (error as { data?: ErrorData }).data?.table;
-    if (failure.offer === undefined || table === undefined) throw error;
-    const { title, operations } = failure.offer;
-    throw withAction(failure, { title, run: () => runInTurn(services, table, operations) });
+/** Throws a failure, with a button for the way round it, if there is one. */
+export async function offering(services: Reviewer, attempt: Attempt, error: unknown): Promise<never> {
+  const { tables, connections } = services;
+  const { engine, again, table = (error as { data?: ErrorData }).data?.table } = attempt;
+  const failure = failureOf(error);
+  const { offer, unlock, isLimit } = failure;
+  if (offer !== undefined && table !== undefined)
+    throw withAction(failure, {
+      title: offer.title,
+      run: () => runInTurn(services, table, offer.operations),
+    });
+  if (unlock !== undefined) {
+    const run = async (): Promise<unknown> => {
+      await connections.amend(unlock.connection, { [unlock.setting]: true });
+      return again({ engine });
+    };
+    throw withAction(failure, { title: UNLOCK_TITLES[unlock.setting], run });
   }
+  if (isLimit !== true || engine === "spark") throw error;
+  const hasSpark =
+    (table && tables.status(table.location)?.summary?.hasSpark) ?? (await connections.hasSpark());
+  throw hasSpark
+    ? withAction(failure, { title: "Run on Spark", run: () => again({ engine: "spark" }) })
+    : error;
 }
 
 /** Nobody asked for these operations by name, so each shows its preview whatever the command was told. */

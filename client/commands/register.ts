@@ -1,10 +1,12 @@
 import * as vscode from "vscode";
 import { isTreeNode } from "../views/tree-nodes";
 import * as browse from "./browse";
+import * as catalog from "./catalog";
 import { changeCommand } from "./change";
 import { CHANGES } from "./changes";
 import type { Command, Services } from "./command";
 import * as compare from "./compare";
+import * as connections from "./connections";
 import * as files from "./files";
 import * as findings from "./findings";
 import * as health from "./health";
@@ -17,7 +19,9 @@ import * as transfer from "./transfer";
 /** Every command, by the name that follows `lakescope.` in its id. */
 const COMMANDS: Readonly<Record<string, Command<never>>> = {
   ...browse,
+  ...catalog,
   ...compare,
+  ...connections,
   ...files,
   ...findings,
   ...health,

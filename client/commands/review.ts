@@ -2,6 +2,7 @@
 import {
   applyRequest,
   discardRequest,
+  type Engine,
   type Operation,
   type Outcome,
   type PlannedChange,
@@ -20,7 +21,7 @@ export interface Proposal {
   readonly planned: PlannedChange;
   readonly step?: string;
   /** Plans the same change against the table as it stands now. */
-  readonly replan: () => Promise<PlannedChange>;
+  readonly replan: (engine?: Engine) => Promise<PlannedChange>;
   /** Previews and applies what a preview offers, and says whether all of it is now done. */
   readonly takeOffer: (operations: readonly Operation[]) => Promise<boolean>;
 }
@@ -36,7 +37,11 @@ export async function review(
   const { planId, ...preview } = planned;
 
   // Files that go with no commit leave no version to go back to, so their list is always shown first.
-  const mustAsk = confirm || (preview.listing !== undefined && preview.diff === undefined);
+  // Spark may remove some without there being a list.
+  const mayRemove = preview.listing !== undefined || preview.engine === "spark";
+  const mustAsk = confirm || (mayRemove && preview.diff === undefined);
+  const anew = async (engine = preview.engine, reason?: string): Promise<ChangeResult> =>
+    review(services, { ...proposal, planned: await proposal.replan(engine) }, {}, reason);
   let decision: Decision = false;
   try {
     if (dryRun) return { kind: "planned", preview };
@@ -45,17 +50,19 @@ export async function review(
   } finally {
     if (decision !== true) await server.request(discardRequest, { planId });
   }
-  if (decision === "offer" && (await proposal.takeOffer(preview.offer?.operations ?? [])))
-    return review(services, { ...proposal, planned: await proposal.replan() }, {});
+  if (decision === "offer" && (await proposal.takeOffer(preview.offer?.operations ?? []))) return anew();
+  if (decision === "spark") return anew("spark");
   if (decision !== true) throw cancelled();
 
   const outcome = await server
-    .requestWithProgress(`Changing ${table.name}`, applyRequest, { planId })
+    .requestWithProgress(
+      `Changing ${table.name}${preview.engine === "spark" ? " on Spark" : ""}`,
+      applyRequest,
+      { planId },
+    )
     .catch(lostReply)
     .finally(() => tables.recheckFiles([table.location]));
-  if (outcome.kind === "stale" && mustAsk) {
-    return review(services, { ...proposal, planned: await proposal.replan() }, {}, outcome.reason);
-  }
+  if (outcome.kind === "stale" && mustAsk) return anew(preview.engine, outcome.reason);
   showOutcome(outcome);
   return outcome;
 }

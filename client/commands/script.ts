@@ -62,7 +62,7 @@ export async function runScript(
       const number = outcomes.filter(({ kind }) => kind === "rows").length;
       const title = `${name}: Result${number > 1 ? ` ${number}` : ""}`;
       await showingApart(table ? undefined : document, () =>
-        services.results.show(title, outcome, { ...scope, statement }),
+        services.results.show(title, { ...outcome, engine: args.engine }, { ...scope, statement }),
       );
     }
   }

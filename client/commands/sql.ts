@@ -19,14 +19,16 @@ export const runSql: Command<TableArguments & ReviewArguments & { readonly sql?:
   args,
 ) => {
   ensureAllowed(trustRefusal());
-  const table = await targetTable(services, "Run SQL", args);
+  const isSpark = args.engine === "spark";
+  const title = isSpark ? "Run SQL on Spark" : "Run SQL";
+  const table = await targetTable(services, title, args);
   const selected = args.sql === undefined ? selectedSql() : undefined;
   const text =
     args.sql ??
     selected?.text ??
     (lastTyped = await ask({
-      title: `Run SQL: ${table.name}`,
-      prompt: "The table is called t. A change shows its preview first",
+      title: `${title}: ${table.name}`,
+      prompt: `The table is called t. ${isSpark ? "A query is in Spark SQL, and a" : "A"} change shows its preview first`,
       value: lastTyped,
       check: (typed) => syntaxProblem(services.server, typed),
     }));
@@ -42,6 +44,25 @@ export const runStatement: Command<FileArguments & { readonly offset?: number }>
   const range =
     args.offset === undefined && editor?.document === document ? editor.selection : new vscode.Range(at, at);
   return runScript(services, { text: await statementsAt(services.server, document, range), document }, args);
+};
+
+export const runSqlOnSpark: typeof runSql = (services, args) =>
+  runSql(services, { ...args, engine: "spark" });
+
+export const runStatementOnSpark: typeof runStatement = (services, args) =>
+  runStatement(services, { ...args, engine: "spark" });
+
+/** Plans the waiting change again, for Spark, and shows that preview. */
+export const runOnSpark: Command<unknown> = ({ previews }) => {
+  const { waiting } = previews;
+  if (waiting !== undefined && waiting.canRunOnSpark !== true) {
+    const message = waiting.engine === "spark" ? "This preview is Spark's already." : waiting.sparkRefusal;
+    throw refused("unsupported", {
+      message: message ?? "No Spark Connect endpoint is known for this change.",
+      remedy: "The preview is still waiting.",
+    });
+  }
+  return Promise.resolve({ kind: previews.decide("spark") ? "decided" : "cancelled" });
 };
 
 /** The button in an editor's title passes that editor's URI. */

@@ -1,12 +1,13 @@
 import {
   statementRequest,
+  type Engine,
   type PlannedChange,
   type StatementResult,
   type StatementScope,
   type TableEntry,
 } from "../../server/protocol";
 import type { ReviewArguments, Services } from "./command";
-import { offering, runInTurn } from "./operation";
+import { offering, runInTurn, type Attempt } from "./operation";
 import { review, type ChangeResult, type Proposal } from "./review";
 
 /** A query's result is held whole, so it has a bound. A table's own tab has none. */
@@ -23,19 +24,22 @@ export async function runInScope(
   args: ReviewArguments,
 ): Promise<StatementOutcome> {
   const { server, tables } = services;
-  const params = { ...scope, statement, limit: RESULT_ROWS };
-  const run = (): Promise<StatementResult> =>
-    offering(
-      services,
-      undefined,
-      server.requestWithProgress(`Running SQL ${subject}`, statementRequest, params),
-    );
-  const result = await run();
+  const params = { ...scope, statement, limit: RESULT_ROWS, dryRun: args.dryRun };
+  const again: Attempt["again"] = (changed) => runInScope(services, subject, scope, statement, changed);
+  const run = (engine?: Engine): Promise<StatementResult> =>
+    server
+      .requestWithProgress(
+        `Running ${engine === "spark" ? "Spark SQL" : "SQL"} ${subject}`,
+        statementRequest,
+        { ...params, engine },
+      )
+      .catch((error: unknown) => offering(services, { engine, again }, error));
+  const result = await run(args.engine);
   if (result.kind === "rows") return result;
   const { table, ...planned } = result;
   const listed = tables.listed(table.location);
   // A statement that is a change once is a change every time.
-  const replan = run as () => Promise<PlannedChange>;
+  const replan = run as (engine?: Engine) => Promise<PlannedChange>;
   const entry = listed ?? table;
   const takeOffer: Proposal["takeOffer"] = (operations) => runInTurn(services, entry, operations);
   const outcome = await review(services, { table: entry, planned, replan, takeOffer }, args);

@@ -1,54 +1,79 @@
 // Commands that add tables to the list, or take them off it.
 import { statSync } from "node:fs";
-import path from "node:path";
+import * as vscode from "vscode";
 import { demoRequest, describeRequest, discoverRequest, type FormatName } from "../../server/protocol";
 import { refused } from "../failure";
 import { DEFAULT_FORMAT, FORMATS } from "../formats";
 import { ask, browse, pick } from "../prompts/ask";
 import { syntaxProblem } from "../prompts/sql";
 import { locateTable } from "../prompts/table";
+import { isRemote, nameOf } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import type { Command, ReviewArguments, TableArguments } from "./command";
-import { askNewFolder, askTableFolder, ensureFormat, list, pickFormat, workspaceFolders } from "./new-table";
+import {
+  askNewFolder,
+  ensureFormat,
+  list,
+  newTableLocation,
+  onlyFormatAt,
+  pickFormat,
+  workspaceFolders,
+  type NewTableArguments,
+} from "./new-table";
 import { runStatement } from "./statement";
 
 /** A bare name and then a parenthesis, at the start of an item in a list. */
 const CALLS_FUNCTION = /(^|,)\s*\w+\s*\(/;
 
+const OPENING = { location: { viewId: "lakescope.tables" } };
+
 interface LocationArguments {
-  /** An absolute path. */
+  /** An absolute path, or to open a table, an `s3://` URL. */
   readonly location?: string;
+}
+
+async function askLocation(title: string): Promise<string> {
+  // On Linux and Windows, one dialog cannot choose both files and folders.
+  const kind = await pick<"folder" | "file" | "url">({
+    title,
+    prompt: "Choose what to open",
+    choices: [
+      { value: "folder", label: "Folder…", description: "a table, or a warehouse of them", icon: "folder" },
+      { value: "file", label: "Metadata File…", description: "one Iceberg version, read-only", icon: "json" },
+      { value: "url", label: "S3 URL…", description: "one table, by its s3:// address", icon: "cloud" },
+    ],
+  });
+  if (kind !== "url") return browse(title, kind);
+  const url = await ask({
+    title,
+    prompt:
+      "The table's folder or metadata file. An S3 connection that holds it gives the credentials, or else AWS's settings do",
+    example: "s3://bucket/warehouse/orders",
+    check: (text) => (isRemote(text.trim()) ? undefined : "It must start with s3://"),
+  });
+  return url.trim();
 }
 
 export const openTable: Command<LocationArguments> = async (services, { location }) => {
   const { server } = services;
-  const title = "Open Table";
-  // On Linux and Windows, one dialog cannot choose both files and folders.
-  location ??= await browse(
-    title,
-    await pick<"folder" | "file">({
-      title,
-      prompt: "Choose what to open",
-      choices: [
-        { value: "folder", label: "Folder…", description: "a table, or a warehouse of them", icon: "folder" },
-        {
-          value: "file",
-          label: "Metadata File…",
-          description: "one Iceberg version, read-only",
-          icon: "json",
-        },
-      ],
-    }),
-  );
-  const isFolder = statSync(location, { throwIfNoEntry: false })?.isDirectory() === true;
+  location ??= await askLocation("Open Table");
+  const isFolder =
+    !isRemote(location) && statSync(location, { throwIfNoEntry: false })?.isDirectory() === true;
   const found = isFolder ? await server.request(discoverRequest, { folders: [location] }) : [];
   return list(
     services,
-    found.length > 0 ? found : [await server.request(describeRequest, { table: location })],
+    found.length > 0
+      ? found
+      : [
+          await vscode.window.withProgress(OPENING, () =>
+            server.request(describeRequest, { table: location }),
+          ),
+        ],
   );
 };
 
-export const removeTable: Command<TableArguments> = async ({ tables }, { table }) => {
+export const removeTable: Command<TableArguments> = async (services, { table }) => {
+  const { tables } = services;
   const location =
     table === undefined
       ? await pick({
@@ -59,7 +84,7 @@ export const removeTable: Command<TableArguments> = async ({ tables }, { table }
             .map((entry) => ({ value: entry.location, label: entry.name, description: entry.location })),
           whenEmpty: "No table has been opened from outside the workspace.",
         })
-      : await locateTable(tables, table);
+      : await locateTable(services, table);
   if (!tables.opened().some((entry) => entry.location === location)) {
     throw refused("invalid", {
       message: `${location} was not added with Open Table.`,
@@ -80,8 +105,7 @@ export const createDemoWarehouse: Command<LocationArguments> = async (services, 
   );
 };
 
-interface CreateArguments extends LocationArguments, ReviewArguments {
-  readonly format?: FormatName;
+interface CreateArguments extends NewTableArguments, ReviewArguments {
   /** As between the parentheses of CREATE TABLE, and of its PARTITIONED BY. */
   readonly columns?: string;
   readonly partitionedBy?: string;
@@ -91,8 +115,11 @@ export const createTable: Command<CreateArguments> = async (services, args) => {
   const { server, tables } = services;
   ensureAllowed(trustRefusal());
   const title = "Create Table";
-  const location = args.location ?? (await askTableFolder(services, title));
-  const format = args.format ?? (args.columns === undefined ? await pickFormat(title) : DEFAULT_FORMAT);
+  const location = await newTableLocation(services, title, args);
+  const format =
+    args.format ??
+    (await onlyFormatAt(services, location)) ??
+    (args.columns === undefined ? await pickFormat(title) : DEFAULT_FORMAT);
   ensureFormat(format);
   const columns =
     args.columns ??
@@ -116,7 +143,7 @@ export const createTable: Command<CreateArguments> = async (services, args) => {
           : syntaxProblem(server, createStatement(format, columns, text)),
     });
   }
-  const table = { location, name: path.basename(location), format };
+  const table = { location, name: nameOf(location), format };
   const result = await runStatement(services, table, createStatement(format, columns, partitionedBy), args);
   if (result.kind === "committed") await list(services, [await tables.describe(location)]);
   return result;

@@ -4,14 +4,16 @@ import type { Services, TableArguments } from "./command";
 
 /** Where the table that a command acts on is. */
 export async function targetLocation(
-  { tables, tabs, tree }: Services,
+  services: Services,
   title: string,
   { table }: TableArguments,
 ): Promise<string> {
-  if (table !== undefined) return locateTable(tables, table);
+  const { tables, tabs, tree } = services;
+  if (table !== undefined) return locateTable(services, table);
   const { selected } = tree;
+  if (selected !== undefined && "table" in selected) tables.visit(selected.table);
   const likely = tabs.activeTable ?? (selected && "table" in selected ? selected.table.location : undefined);
-  return pickTable(await tables.entries(), title, likely);
+  return pickTable(services, title, likely);
 }
 
 /** That table as it stands now. */
@@ -20,5 +22,7 @@ export async function targetTable(
   title: string,
   args: TableArguments,
 ): Promise<TableSummary> {
-  return services.tables.describe(await targetLocation(services, title, args));
+  const table = await services.tables.describe(await targetLocation(services, title, args));
+  services.tables.visit(table);
+  return table;
 }

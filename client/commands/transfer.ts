@@ -3,7 +3,6 @@ import path from "node:path";
 import * as vscode from "vscode";
 import {
   type ExportParams,
-  type FormatName,
   type Operation,
   type RowsParams,
   type TableEntry,
@@ -13,10 +12,19 @@ import { cancelled } from "../failure";
 import { DEFAULT_FORMAT } from "../formats";
 import { pick } from "../prompts/ask";
 import { ensureAbsolute, fileQuery, sourcePath } from "../prompts/source";
+import { isRemote, nameOf, ownName } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import { countText, withoutLinks } from "../text";
 import type { Command, ReviewArguments, Services, TableArguments } from "./command";
-import { askTableFolder, ensureFormat, list, pickFormat, workspaceFolders } from "./new-table";
+import {
+  ensureFormat,
+  list,
+  newTableLocation,
+  onlyFormatAt,
+  pickFormat,
+  workspaceFolders,
+  type NewTableArguments,
+} from "./new-table";
 import { runOperation } from "./operation";
 import type { ChangeResult } from "./review";
 import { targetLocation } from "./target";
@@ -34,20 +42,13 @@ async function makeTable(
   operation: Operation,
   args: ReviewArguments,
 ): Promise<ChangeResult> {
-  const result = await runOperation(
-    services,
-    { location, format, name: path.basename(location) },
-    operation,
-    args,
-  );
+  const result = await runOperation(services, { location, format, name: nameOf(location) }, operation, args);
   if (result.kind === "committed") await list(services, [await services.tables.describe(location)]);
   return result;
 }
 
-interface CreateArguments extends ReviewArguments {
+interface CreateArguments extends NewTableArguments, ReviewArguments {
   readonly source?: string;
-  readonly location?: string;
-  readonly format?: FormatName;
 }
 
 export const createTableFromFile: Command<CreateArguments> = async (services, args) => {
@@ -55,9 +56,12 @@ export const createTableFromFile: Command<CreateArguments> = async (services, ar
   const title = "Create Table from File";
   const source = await sourcePath(title, "file", args, args.source);
   const name = path.parse(source).name.replace(/[^\p{L}\p{N}_]+/gu, "_");
-  const location = args.location ?? (await askTableFolder(services, title, name));
-  ensureAbsolute(location);
-  const format = args.format ?? (args.location === undefined ? await pickFormat(title) : DEFAULT_FORMAT);
+  const location = await newTableLocation(services, title, args, name);
+  if (!isRemote(location)) ensureAbsolute(location);
+  const format =
+    args.format ??
+    (await onlyFormatAt(services, location)) ??
+    (args.location === undefined ? await pickFormat(title) : DEFAULT_FORMAT);
   ensureFormat(format);
   return makeTable(
     services,
@@ -102,7 +106,7 @@ async function askFile(title: string, rows: ExportParams["rows"]): Promise<strin
     "statement" in rows
       ? "result"
       : "table" in rows
-        ? path.basename(rows.table)
+        ? ownName(rows.table)
         : `${path.parse(rows.location).name}-${rows.section}`;
   const defaultUri = vscode.Uri.file(path.join(workspaceFolders()[0] ?? "", `${name}.${extension}`));
   const chosen = await vscode.window.showSaveDialog({

@@ -54,6 +54,7 @@ export interface TextQuestion {
   readonly value?: string;
   readonly example?: string;
   readonly mayBeEmpty?: boolean;
+  readonly isSecret?: boolean;
   /** Says what is wrong with an answer, if anything is. */
   readonly check?: (text: string) => string | undefined | Promise<string | undefined>;
 }
@@ -64,6 +65,7 @@ export async function ask({
   value,
   example,
   mayBeEmpty,
+  isSecret,
   check,
 }: TextQuestion): Promise<string> {
   const answer = await vscode.window.showInputBox({
@@ -71,6 +73,7 @@ export async function ask({
     prompt: withoutLinks(prompt),
     value,
     placeHolder: example,
+    password: isSecret,
     ignoreFocusOut: true,
     async validateInput(text) {
       if (text.trim() === "") return mayBeEmpty === true ? undefined : "This cannot be empty.";

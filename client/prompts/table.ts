@@ -1,36 +1,61 @@
 import path from "node:path";
-import type { TableEntry } from "../../server/protocol";
+import type { ConnectionList } from "../connections/list";
 import { refused } from "../failure";
 import type { TableList } from "../tables/list";
+import { isAddress, isRemote } from "../tables/paths";
 import { pick } from "./ask";
+import { addressNamed, connectionChoice, pickTableIn } from "./place";
 
-/** The location of the table that an argument means: its name in the Tables view, or its path. */
-export async function locateTable(tables: TableList, table: string): Promise<string> {
-  if (path.isAbsolute(table)) return tables.listed(table)?.location ?? table;
+interface Lists {
+  readonly tables: TableList;
+  readonly connections: ConnectionList;
+}
+
+/** The location of the table that an argument means: its name in the Tables view, its path, or its URL. */
+export async function locateTable({ tables, connections }: Lists, table: string): Promise<string> {
+  if (path.isAbsolute(table) || isRemote(table)) return tables.listed(table)?.location ?? table;
   const entry = (await tables.entries()).find(({ name }) => name === table);
-  if (entry !== undefined) return entry.location;
+  const location = entry?.location ?? (await addressNamed(connections, table));
+  if (location !== undefined) return location;
   throw refused("not-found", {
     message: `No table is called ${table}.`,
-    remedy: "Give a name from the Tables view, or an absolute path.",
+    remedy: "Give a name from the Tables view, connection.namespace.table, or an absolute path.",
   });
 }
 
 /** Asks only when there is a choice. The table at `likely` comes first, so that Enter takes it. */
 export async function pickTable(
-  entries: readonly TableEntry[],
+  { tables, connections }: Lists,
   title: string,
   likely?: string,
 ): Promise<string> {
+  const entries = [...(await tables.entries()), ...tables.visited()];
+  const usable = await connections.usable();
   const [first, second] = entries;
-  if (first === undefined) {
+  if (usable.length === 0 && first === undefined) {
     throw refused("not-found", {
       message: "There are no tables in this workspace.",
-      remedy: "Run Lakescope: Open Table, or Lakescope: Create Demo Warehouse.",
+      remedy: "Run Lakescope: Open Table, Lakescope: Add Connection, or Lakescope: Create Demo Warehouse.",
     });
   }
-  if (second === undefined) return first.location;
-  const choices = entries
+  if (usable.length === 0 && first !== undefined && second === undefined) return first.location;
+  const known = entries
     .toSorted((left, right) => Number(right.location === likely) - Number(left.location === likely))
-    .map(({ name, location }) => ({ value: location, label: name, description: location, icon: "table" }));
-  return pick({ title, prompt: "Choose a table", choices });
+    .map(({ name, location }) => ({
+      value: { location, isTable: true },
+      label: name,
+      description: isAddress(location) ? undefined : location,
+      icon: "table",
+    }));
+  const inside = usable.map((entry) => ({
+    ...connectionChoice(entry),
+    value: { location: entry.address, isTable: false },
+    section: "Look in a connection",
+  }));
+  const { location, isTable } = await pick({
+    title,
+    prompt: "Choose a table",
+    choices: [...known, ...inside],
+  });
+  return isTable ? location : pickTableIn(connections, title, location);
 }

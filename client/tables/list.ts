@@ -4,7 +4,7 @@ import { describeRequest, discoverRequest, type TableEntry, type TableSummary } 
 import { failureOf, type Failure } from "../failure";
 import { FORMATS } from "../formats";
 import type { Server } from "../server";
-import { isSamePath } from "./paths";
+import { isAddress, isSamePath } from "./paths";
 
 const OPENED_KEY = "openedTables";
 
@@ -23,12 +23,18 @@ export class TableList {
   private lastFound: readonly TableEntry[] = [];
   private readonly statuses = new Map<string, TableStatus>();
   private readonly sweeps = new Map<string, number>();
+  private readonly visits = new Map<string, TableEntry>();
+  private readonly visitsChanged = new vscode.EventEmitter<void>();
+  private readonly catalogChanged = new vscode.EventEmitter<void>();
   private readonly listChanged = new vscode.EventEmitter<void>();
   private readonly tableChanged = new vscode.EventEmitter<string>();
 
   readonly onDidChangeList = this.listChanged.event;
   /** Gives the location of a table whose status is new. */
   readonly onDidChangeTable = this.tableChanged.event;
+  readonly onDidChangeVisited = this.visitsChanged.event;
+  /** Fires after a change that may have made, renamed or dropped something in a connection. */
+  readonly onDidChangeCatalog = this.catalogChanged.event;
 
   constructor(
     private readonly server: Server,
@@ -50,16 +56,27 @@ export class TableList {
     return this.memento.get(OPENED_KEY, []);
   }
 
+  /** The tables of connections that have been used in this window. A catalog may hold thousands more. */
+  visited(): readonly TableEntry[] {
+    return [...this.visits.values()];
+  }
+
+  visit({ location, name, format }: TableEntry): void {
+    if (!isAddress(location) || this.visits.has(location)) return;
+    this.visits.set(location, { location, name, format });
+    this.visitsChanged.fire();
+  }
+
   listed(location: string): TableEntry | undefined {
     return [...this.lastFound, ...this.opened()].find((table) => isSamePath(table.location, location));
   }
 
-  /** Remembers, for this workspace, those of the tables that are not listed yet. */
+  /** Remembers, for this workspace, those of the tables that are not listed yet, here or by a connection. */
   async add(tables: readonly TableEntry[]): Promise<void> {
     await this.rediscover();
     const listed = new Set((await this.entries()).map(({ location }) => location));
     const added = tables
-      .filter(({ location }) => !listed.has(location))
+      .filter(({ location }) => !listed.has(location) && !isAddress(location))
       .map(({ location, name, format }) => ({ location, name, format }));
     await this.remember([...this.opened(), ...added]);
   }
@@ -93,7 +110,9 @@ export class TableList {
       this.record(summary.location, { summary, isTrusted: vscode.workspace.isTrusted });
       return summary;
     } catch (error) {
-      this.record(location, { failure: failureOf(error) });
+      const failure = failureOf(error);
+      this.record(location, { failure });
+      if (failure.code === "not-found" && this.visits.delete(location)) this.visitsChanged.fire();
       throw error;
     }
   }
@@ -104,9 +123,12 @@ export class TableList {
   }
 
   /** As `recheck`, but tells the views even if there is no new commit, since clean-up need not make one. */
-  recheckFiles(locations = this.followed()): Promise<void> {
+  async recheckFiles(locations = this.followed()): Promise<void> {
+    const isUnread = (location: string): boolean => isAddress(location) && !this.status(location)?.summary;
+    const wasUnread = locations.some(isUnread);
     for (const location of locations) this.sweeps.set(location, (this.sweeps.get(location) ?? 0) + 1);
-    return this.recheck(locations);
+    await this.recheck(locations);
+    if (wasUnread || locations.some(isUnread)) this.catalogChanged.fire();
   }
 
   /** Searches the workspace again, unless nothing has asked for its tables yet. */
@@ -135,6 +157,7 @@ export class TableList {
     const essence = ({ summary, ...rest }: TableStatus = {}): unknown => [
       summary?.revision,
       summary?.refusals,
+      summary?.hasSpark,
       rest,
     ];
     const isNews = !isDeepStrictEqual(essence(this.statuses.get(location)), essence(status));

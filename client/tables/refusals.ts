@@ -11,9 +11,15 @@ export function trustRefusal(): Refusal | undefined {
   };
 }
 
-/** A table that has not been read yet is taken to allow everything: the command itself finds out. */
+/**
+ * What takes a change out of menus. A refusal with a button to get round it does not, or nobody would find that
+ * button. A table that has not been read yet is taken to allow everything: the command itself finds out.
+ */
 export function refusalOf(table: TableSummary | undefined, kind: ChangeKind): Refusal | undefined {
-  return trustRefusal() ?? table?.refusals[kind];
+  const refusal = table?.refusals[kind];
+  const hasWayRound =
+    refusal?.unlock !== undefined || (refusal?.isLimit === true && table?.hasSpark === true);
+  return trustRefusal() ?? (hasWayRound ? undefined : refusal);
 }
 
 export function refusalsOf(table: TableSummary, kinds: readonly ChangeKind[]): TableSummary["refusals"] {

@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import type { TableEntry } from "../../server/protocol";
 import { FORMATS } from "../formats";
 import type { TableList } from "./list";
-import { isSamePath, isWithin } from "./paths";
+import { isAddress, isRemote, isSamePath, isWithin } from "./paths";
 
 const SETTLE_MS = 300;
 
@@ -49,7 +49,7 @@ export function watchTables(tables: TableList): vscode.Disposable {
   // The watcher is made anew after each change, since the folder itself may have been replaced.
   const followCommits = (location: string): void => {
     const folder = tables.status(location)?.summary?.commitFolder;
-    if (folder === undefined) return;
+    if (folder === undefined || isRemote(folder)) return;
     commitWatchers.get(location)?.close();
     commitWatchers.set(
       location,
@@ -78,9 +78,11 @@ export function watchTables(tables: TableList): vscode.Disposable {
     tables.onDidChangeTable(followCommits),
     tables.onDidChangeList(dropUnfollowed),
     vscode.workspace.onDidChangeWorkspaceFolders(() => tables.rediscover()),
-    // Network disks send no events, so coming back to the window checks too.
+    // Network disks, catalogs and S3 send no events, so coming back to the window checks too.
     vscode.window.onDidChangeWindowState(({ focused }) => {
-      if (focused) tables.followed().forEach(recheck.add);
+      if (!focused) return;
+      const visited = tables.visited().map(({ location }) => location);
+      [...tables.followed().filter((table) => !isAddress(table)), ...visited].forEach(recheck.add);
     }),
     new vscode.Disposable(() => {
       for (const watcher of commitWatchers.values()) watcher?.close();
@@ -101,7 +103,10 @@ function watchFolder(folder: string, listener: () => void): fs.FSWatcher | undef
   }
 }
 
-function watchPattern(pattern: vscode.GlobPattern, listener: (uri: vscode.Uri) => void): vscode.Disposable {
+export function watchPattern(
+  pattern: vscode.GlobPattern,
+  listener: (uri: vscode.Uri) => void,
+): vscode.Disposable {
   const watcher = vscode.workspace.createFileSystemWatcher(pattern);
   watcher.onDidCreate(listener);
   watcher.onDidChange(listener);
@@ -115,7 +120,7 @@ interface Batch {
 }
 
 /** Gathers a burst of events. Later events do not put the handling off, so a busy writer cannot starve it. */
-function batched(handle: (locations: readonly string[]) => Promise<void>): Batch {
+export function batched(handle: (locations: readonly string[]) => Promise<void>): Batch {
   const waiting = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
   const flush = async (): Promise<void> => {

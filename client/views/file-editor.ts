@@ -47,8 +47,8 @@ export class FileEditor implements vscode.CustomReadonlyEditorProvider, vscode.D
 
   private handlers(uri: vscode.Uri): Handlers {
     const { server } = this;
-    const location = uri.fsPath;
-    if (uri.scheme !== "file") {
+    const location = uri.scheme === "s3" ? `s3://${uri.authority}${uri.path}` : uri.fsPath;
+    if (uri.scheme !== "file" && uri.scheme !== "s3") {
       // A `git:` URI has the path of the working copy, which may hold other rows.
       const message = `This is a ${uri.scheme}: resource, and Lakescope reads only files on disk.`;
       return {
@@ -67,6 +67,7 @@ export class FileEditor implements vscode.CustomReadonlyEditorProvider, vscode.D
 }
 
 function watchFile(uri: vscode.Uri, onChange: () => void): vscode.Disposable {
+  if (uri.scheme !== "file") return vscode.Disposable.from();
   // The file's own name may hold signs that a pattern would take for wildcards.
   const siblings = new vscode.RelativePattern(vscode.Uri.joinPath(uri, ".."), "*");
   const watcher = vscode.workspace.createFileSystemWatcher(siblings);

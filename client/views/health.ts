@@ -33,6 +33,7 @@ export class HealthView implements vscode.TreeDataProvider<HealthRow>, vscode.Di
       this.view,
       this.view.onDidChangeVisibility(() => this.checkAhead()),
       tables.onDidChangeList(() => this.changed.fire(undefined)),
+      tables.onDidChangeVisited(() => this.changed.fire(undefined)),
       tables.onDidChangeTable((table) => {
         if (this.view.visible && this.checks.has(table)) void this.check(table);
       }),
@@ -59,14 +60,18 @@ export class HealthView implements vscode.TreeDataProvider<HealthRow>, vscode.Di
   async getChildren(row?: HealthRow): Promise<HealthRow[]> {
     if (row?.entry !== undefined) return findingRows(row.table, await this.check(row.table));
     if (row !== undefined) return row.children;
-    // The Tables view tells of a search that failed.
-    const entries = await this.tables.entries().catch(() => []);
+    const entries = await this.entries();
     void this.checkAhead();
     return entries.map((entry) => this.rootOf(entry));
   }
 
   dispose(): void {
     this.registrations.dispose();
+  }
+
+  /** The Tables view tells of a search that failed. */
+  private async entries(): Promise<readonly TableEntry[]> {
+    return [...(await this.tables.entries().catch(() => [])), ...this.tables.visited()];
   }
 
   private rootOf(entry: TableEntry): HealthRow {
@@ -78,7 +83,7 @@ export class HealthView implements vscode.TreeDataProvider<HealthRow>, vscode.Di
 
   /** Also catches up with the tables that changed while the view was hidden. */
   private async checkAhead(): Promise<void> {
-    const entries = this.view.visible ? await this.tables.entries().catch(() => []) : [];
+    const entries = this.view.visible ? await this.entries() : [];
     for (const [index, { location }] of entries.entries()) {
       if (this.view.visible && (index < CHECK_AHEAD || this.checks.has(location))) await this.check(location);
     }

@@ -1,5 +1,6 @@
 // Every message between the extension and its webviews. Both sides import this file.
 import type {
+  Engine,
   FileQuery,
   FileRowsParams,
   FileSummary,
@@ -70,6 +71,7 @@ export interface ResultScreen extends ResultSet {
   readonly kind: "result";
   readonly statement: string;
   readonly truncated: boolean;
+  readonly engine?: Engine;
 }
 
 /** What a run of several steps did. */
@@ -81,8 +83,8 @@ export interface ReportScreen {
   readonly unfinished?: Refusal;
 }
 
-/** Whether to apply a change, or to take up its preview's offer first. */
-export type Decision = boolean | "offer";
+/** Whether to apply a change, to take up its preview's offer first, or to plan it for Spark. */
+export type Decision = boolean | "offer" | "spark";
 
 export interface PreviewScreen extends Omit<Preview, "diff"> {
   readonly kind: "preview";

@@ -53,7 +53,8 @@ export class Previews implements vscode.Disposable {
     staleReason?: string,
   ): Promise<Decision> {
     this.decide(false);
-    const { summary, details, warnings, changesTable, diff, listing, offer, step } = preview;
+    const { summary, details, warnings, changesTable, diff, listing, offer, step, canRunOnSpark, engine } =
+      preview;
     const screen = {
       kind: "preview",
       tableName: table.name,
@@ -64,6 +65,8 @@ export class Previews implements vscode.Disposable {
       listing,
       offer,
       step,
+      canRunOnSpark,
+      engine,
       staleReason,
     } as const;
     const id = String(++this.shown);

@@ -76,6 +76,8 @@ export class TableTabs implements vscode.Disposable {
     }
     this.adopt(panel, view);
     await this.tables.recheck([view.table]);
+    const { summary } = this.tables.status(view.table) ?? {};
+    if (summary !== undefined) this.tables.visit(summary);
     this.draw(view.table);
   }
 

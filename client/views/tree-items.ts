@@ -1,8 +1,16 @@
 // How each row of the Tables view looks.
 import * as vscode from "vscode";
-import { menuOf } from "../commands/menus";
+import { menuOf, placeMenuOf } from "../commands/menus";
 import type { TableList } from "../tables/list";
-import { idOf, type PartNode, type ProblemNode, type TableNode, type TreeNode } from "./tree-nodes";
+import { nameOf, ownName } from "../tables/paths";
+import {
+  idOf,
+  type PartNode,
+  type PlaceNode,
+  type ProblemNode,
+  type TableNode,
+  type TreeNode,
+} from "./tree-nodes";
 
 export const SHOW_MORE_COMMAND = "lakescope.showMore";
 
@@ -16,6 +24,8 @@ export function treeItem(node: TreeNode, tables: TableList): vscode.TreeItem {
 
 function lookOf(node: TreeNode, tables: TableList): Look {
   switch (node.nodeType) {
+    case "place":
+      return placeLook(node);
     case "table":
       return tableLook(node, tables);
     case "part":
@@ -33,17 +43,46 @@ function lookOf(node: TreeNode, tables: TableList): Look {
   }
 }
 
+function placeLook(node: PlaceNode): Look {
+  const { connection, address } = node;
+  const look = {
+    id: idOf(node),
+    label: ownName(address),
+    collapsibleState: Collapsed,
+    contextValue: placeMenuOf(node),
+  };
+  if (address !== connection.address) {
+    const iconPath = new vscode.ThemeIcon(connection.settings?.type === "s3" ? "folder" : "symbol-namespace");
+    return { ...look, iconPath, tooltip: nameOf(address), accessibilityInformation: { label: look.label } };
+  }
+  const { name, kind = "", target, origin, file, isWritable, settings, problem } = connection;
+  const description = problem ? "cannot be used" : `${kind} · ${isWritable ? "writable" : "read-only"}`;
+  const facts = Object.entries({
+    At: target,
+    Spark: settings?.spark?.url,
+    "Defined in": origin === "found" ? undefined : (file ?? "PyIceberg's variables"),
+  }).filter((fact): fact is [string, string] => fact[1] !== undefined);
+  return {
+    ...look,
+    description,
+    tooltip: problem ? `${problem.message}\n${problem.remedy}` : factsTooltip(name, facts),
+    accessibilityInformation: { label: `${name} ${description}` },
+    iconPath: problem ? errorIcon() : new vscode.ThemeIcon("plug"),
+  };
+}
+
 function tableLook(node: TableNode, tables: TableList): Look {
   const { name, location } = node.table;
   const { summary, failure } = tables.status(location) ?? {};
   const description = failure === undefined ? summary?.description : "cannot be read";
   const isOpened = tables.opened().some((table) => table.location === location);
+  const label = node.connection === undefined ? name : ownName(location);
   return {
     id: idOf(node),
-    label: name,
+    label,
     description,
     tooltip: failure ? `${failure.message}\n${failure.remedy}` : factsTooltip(name, summary?.facts ?? []),
-    accessibilityInformation: { label: `${name} ${description ?? ""}`.trim() },
+    accessibilityInformation: { label: `${label} ${description ?? ""}`.trim() },
     iconPath: failure === undefined ? new vscode.ThemeIcon("table") : errorIcon(),
     collapsibleState: Collapsed,
     contextValue: menuOf(node, summary) + (isOpened ? " removeTable" : ""),

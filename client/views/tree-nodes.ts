@@ -1,10 +1,20 @@
 // The rows of the Tables view, as data.
-import type { ColumnChoices, OutlineNode, TableEntry } from "../../server/protocol";
+import type { ColumnChoices, ConnectionEntry, OutlineNode, TableEntry } from "../../server/protocol";
 import type { Failure } from "../failure";
+import { nameOf } from "../tables/paths";
+
+/** A connection, or a namespace or folder in one. */
+export interface PlaceNode {
+  readonly nodeType: "place";
+  readonly connection: ConnectionEntry;
+  readonly address: string;
+}
 
 export interface TableNode {
   readonly nodeType: "table";
   readonly table: TableEntry;
+  /** The connection that lists it, if one does. */
+  readonly connection?: ConnectionEntry;
 }
 
 export interface PartNode {
@@ -20,7 +30,7 @@ export type ParentNode = TableNode | PartNode;
 
 export interface MoreNode {
   readonly nodeType: "more";
-  readonly parent: ParentNode;
+  readonly parent: ParentNode | PlaceNode;
   readonly shown: number;
   readonly total: number;
 }
@@ -34,7 +44,7 @@ export interface ProblemNode {
   readonly location?: string;
 }
 
-export type TreeNode = ParentNode | MoreNode | ProblemNode;
+export type TreeNode = ParentNode | PlaceNode | MoreNode | ProblemNode;
 
 export function isTreeNode(value: unknown): value is TreeNode {
   return typeof value === "object" && value !== null && "nodeType" in value;
@@ -45,14 +55,17 @@ export function pathOf(node: ParentNode): readonly string[] {
 }
 
 /** The same across commits, so that the view keeps what is expanded and selected. */
-export function idOf(node: ParentNode): string {
+export function idOf(node: ParentNode | PlaceNode): string {
+  if (node.nodeType === "place") return node.address;
   return JSON.stringify([node.table.location, ...pathOf(node)]);
 }
 
 export function copyTextOf(node: TreeNode): string | undefined {
   switch (node.nodeType) {
+    case "place":
+      return nameOf(node.address);
     case "table":
-      return node.table.location;
+      return node.connection === undefined ? node.table.location : node.table.name;
     case "part":
       return node.outline.copyText ?? node.outline.label;
     case "problem":

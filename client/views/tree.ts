@@ -1,11 +1,27 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
-import { childrenRequest, choicesRequest, type TableEntry } from "../../server/protocol";
-import { failureOf } from "../failure";
+import {
+  addressOf,
+  childrenRequest,
+  choicesRequest,
+  pathOfAddress,
+  type ConnectionEntry,
+  type TableEntry,
+} from "../../server/protocol";
+import type { ConnectionList } from "../connections/list";
+import { failureOf, refused } from "../failure";
 import type { Server } from "../server";
 import type { TableList } from "../tables/list";
 import { SHOW_MORE_COMMAND, treeItem } from "./tree-items";
-import { idOf, pathOf, type MoreNode, type ParentNode, type TableNode, type TreeNode } from "./tree-nodes";
+import {
+  idOf,
+  pathOf,
+  type MoreNode,
+  type ParentNode,
+  type PlaceNode,
+  type TableNode,
+  type TreeNode,
+} from "./tree-nodes";
 
 const PAGE_SIZE = 100;
 
@@ -22,20 +38,24 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     showCollapseAll: true,
   });
   private readonly registrations: vscode.Disposable;
-  private roots = new Map<string, TableNode>();
+  /** The row that was last drawn for each table. */
+  private readonly tableNodes = new Map<string, TableNode>();
   /** How many children to show, for the nodes where Show More was used. */
   private readonly limits = new Map<string, number>();
 
   constructor(
     private readonly server: Server,
     private readonly tables: TableList,
+    private readonly connections: ConnectionList,
   ) {
     this.registrations = vscode.Disposable.from(
       this.view,
       tables.onDidChangeList(() => this.redraw()),
+      connections.onDidChange(() => this.redraw()),
+      connections.onDidRelist(() => this.redraw()),
       tables.onDidChangeTable((location) => {
-        const root = this.roots.get(location);
-        if (root !== undefined) this.changed.fire(root);
+        const node = this.tableNodes.get(location);
+        if (node !== undefined) this.changed.fire(node);
       }),
       vscode.commands.registerCommand(SHOW_MORE_COMMAND, ({ parent, shown }: MoreNode) => {
         this.limits.set(idOf(parent), shown + PAGE_SIZE);
@@ -53,31 +73,38 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
   }
 
   async reveal(table: TableEntry): Promise<void> {
-    await this.view.reveal(this.roots.get(table.location) ?? { nodeType: "table", table }, { expand: true });
+    const connection = await this.connectionOf(table.location);
+    await this.show(this.tableNodes.get(table.location) ?? { nodeType: "table", table, connection });
+  }
+
+  async revealPlace(address: string): Promise<void> {
+    const connection = await this.connectionOf(address);
+    if (connection !== undefined) await this.show({ nodeType: "place", connection, address });
   }
 
   getTreeItem(node: TreeNode): vscode.TreeItem {
     return treeItem(node, this.tables);
   }
 
-  /** Only tables are ever revealed, and they have no parent. */
-  getParent(): undefined {
-    return undefined;
+  /** Only tables, connections and namespaces are ever revealed. */
+  getParent(node: TreeNode): PlaceNode | undefined {
+    if ((node.nodeType !== "place" && node.nodeType !== "table") || node.connection === undefined)
+      return undefined;
+    const path = pathOfAddress(node.nodeType === "place" ? node.address : node.table.location) ?? [];
+    // An S3 prefix may itself be a table, which then lies under its connection.
+    const outer = node.nodeType === "table" && path.length === 1 ? path : path.slice(0, -1);
+    return outer.length === 0
+      ? undefined
+      : { nodeType: "place", connection: node.connection, address: addressOf(outer) };
   }
 
   async getChildren(node?: TreeNode): Promise<TreeNode[]> {
     try {
-      if (node === undefined) return await this.tableNodes();
+      if (node === undefined) return await this.rootNodes();
+      if (node.nodeType === "place") return await this.nodesIn(node);
       return node.nodeType === "table" || node.nodeType === "part" ? await this.partNodes(node) : [];
     } catch (error) {
-      const failure = failureOf(error);
-      const location = node && "table" in node ? node.table.location : undefined;
-      return (["message", "remedy"] as const).map((line) => ({
-        nodeType: "problem",
-        failure,
-        line,
-        location,
-      }));
+      return problemNodes(error, node && "table" in node ? node.table.location : undefined);
     }
   }
 
@@ -85,17 +112,58 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     this.registrations.dispose();
   }
 
-  private async tableNodes(): Promise<TreeNode[]> {
+  private async connectionOf(location: string): Promise<ConnectionEntry | undefined> {
+    const [name] = pathOfAddress(location) ?? [];
+    return name === undefined ? undefined : this.connections.find(name);
+  }
+
+  private async show(node: TreeNode): Promise<void> {
+    try {
+      await this.view.reveal(node, { expand: true });
+    } catch {
+      // It lies behind Show More, which does not undo the work that made it.
+    }
+  }
+
+  /** Settings that cannot be read must not hide the workspace's tables. */
+  private async rootNodes(): Promise<TreeNode[]> {
     const entries = await this.tables.entries();
-    this.roots = new Map(entries.map((table) => [table.location, { nodeType: "table", table }]));
-    await vscode.commands.executeCommand("setContext", "lakescope.searched", entries.length === 0);
+    const places = await this.connections
+      .entries()
+      .then(
+        (all) =>
+          all.map((connection): TreeNode => ({ nodeType: "place", connection, address: connection.address })),
+        problemNodes,
+      );
+    const nodes = [...places, ...this.nodesOf(entries)];
+    await vscode.commands.executeCommand("setContext", "lakescope.searched", nodes.length === 0);
+    return nodes;
+  }
+
+  private async nodesIn(parent: PlaceNode): Promise<TreeNode[]> {
+    const { connection } = parent;
+    if (connection.problem !== undefined) throw refused("invalid", connection.problem);
+    const { namespaces, tables } = await this.connections.contents(parent.address);
+    const limit = this.limits.get(idOf(parent)) ?? PAGE_SIZE;
+    const places = namespaces
+      .slice(0, limit)
+      .map(({ location }): TreeNode => ({ ...parent, address: location }));
+    const nodes = [...places, ...this.nodesOf(tables.slice(0, limit - places.length), connection)];
+    return paged(parent, nodes, namespaces.length + tables.length);
+  }
+
+  private nodesOf(entries: readonly TableEntry[], connection?: ConnectionEntry): TableNode[] {
+    const nodes = entries.map((table): TableNode => ({ nodeType: "table", table, connection }));
+    for (const node of nodes) this.tableNodes.set(node.table.location, node);
     void this.readAhead(entries.slice(0, READ_AHEAD));
-    return [...this.roots.values()];
+    return nodes;
   }
 
   private async readAhead(entries: readonly TableEntry[]): Promise<void> {
     for (const { location } of entries) {
-      if (this.view.visible && this.tables.status(location) === undefined)
+      const status = this.tables.status(location);
+      // A table that is listed again, after it was dropped or renamed, is no longer missing.
+      if (this.view.visible && (status === undefined || status.failure?.code === "not-found"))
         await this.tables.recheck([location]);
     }
   }
@@ -103,6 +171,7 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
   private async partNodes(parent: ParentNode): Promise<TreeNode[]> {
     const table = parent.table.location;
     if (this.tables.status(table) === undefined) await this.tables.describe(table);
+    this.tables.visit(parent.table);
     const path = pathOf(parent);
     const limit = this.limits.get(idOf(parent)) ?? PAGE_SIZE;
     const { items, total } = await this.server.request(childrenRequest, { table, path, offset: 0, limit });
@@ -116,8 +185,15 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
       );
       return { nodeType: "part", table: parent.table, path: [...path, key], outline, column };
     });
-    return total > items.length
-      ? [...nodes, { nodeType: "more", parent, shown: items.length, total }]
-      : nodes;
+    return paged(parent, nodes, total);
   }
+}
+
+function paged(parent: MoreNode["parent"], nodes: TreeNode[], total: number): TreeNode[] {
+  return total > nodes.length ? [...nodes, { nodeType: "more", parent, shown: nodes.length, total }] : nodes;
+}
+
+function problemNodes(error: unknown, location?: string): TreeNode[] {
+  const failure = failureOf(error);
+  return (["message", "remedy"] as const).map((line) => ({ nodeType: "problem", failure, line, location }));
 }

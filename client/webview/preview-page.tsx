@@ -50,11 +50,20 @@ export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX
           title="Commit this change (Ctrl+Enter)"
           onClick={() => send("decide", { apply: true })}
         >
-          Apply
+          {screen.engine === "spark" ? "Apply on Spark" : "Apply"}
         </button>
         <button title="Leave the table as it is (Escape)" onClick={() => send("decide", { apply: false })}>
           Discard
         </button>
+        {screen.canRunOnSpark === true && (
+          <button
+            class="offer"
+            title="Preview the same change as Spark would make it"
+            onClick={() => send("decide", { apply: "spark" })}
+          >
+            Run on Spark…
+          </button>
+        )}
         {screen.offer !== undefined && (
           <button
             class="offer"

@@ -10,20 +10,28 @@ import { Sheet } from "./grid/sheet";
 export function ResultPage({ screen }: { readonly screen: ResultScreen }): JSX.Element {
   const rows = useMemo(() => fixedRows(screen), [screen]);
   const count = countText(screen.rows.length, "row");
+  // An export runs the query again here, where the same text may mean something else.
+  const isSpark = screen.engine === "spark";
   return (
     <main class="page">
       <header class="toolbar">
         <code class="statement" title={screen.statement}>
           {screen.statement}
         </code>
-        <ExportButton onClick={() => send("exportResult", null)} />
+        {!isSpark && <ExportButton onClick={() => send("exportResult", null)} />}
       </header>
       {screen.truncated && (
         <Notice severity="warning">
-          These are only the first {count}. Narrow the query to see the rest, or export them all.
+          These are only the first {count}. Narrow the query to see the rest
+          {isSpark ? "" : ", or export them all"}.
         </Notice>
       )}
-      <Sheet rows={rows} subject={screen} status={count} whenEmpty="The query gave no rows." />
+      <Sheet
+        rows={rows}
+        subject={screen}
+        status={isSpark ? `${count}, from Spark` : count}
+        whenEmpty="The query gave no rows."
+      />
     </main>
   );
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { CHANGES } from "../../client/commands/changes";
-import { argumentsOf, menuOf } from "../../client/commands/menus";
+import { argumentsOf, menuOf, placeMenuOf } from "../../client/commands/menus";
 import { FORMATS } from "../../client/formats";
 import { operationSchema } from "../../format/operation";
 import { manifest } from "../../scripts/project.mjs";
@@ -26,6 +26,7 @@ test("every kind of change has a command, but for the rewrite that a refusal off
     "convert-to-delta",
     "repartition",
     "repair",
+    ...["create-namespace", "drop-namespace", "register-table", "rename-table", "drop-table"],
     ...Object.values(CHANGES).map(({ kind }) => kind),
   ]);
   expect(covered).toEqual(new Set(kinds));
@@ -71,6 +72,33 @@ test("a menu leaves out the changes that the table refuses", () => {
   expect(offers(node, { compact: { message: "No.", remedy: "" } })).toEqual(
     offers(node).filter((name) => CHANGES[name]?.kind !== "compact"),
   );
+});
+
+test("a menu keeps a change whose refusal has a way round it", () => {
+  const hasCompact = (compact, hasSpark?) =>
+    menuOf({ nodeType: "table", table }, { refusals: { compact }, hasSpark }).includes(" compact ");
+  expect(hasCompact({ unlock: { connection: "prod", setting: "writable" } })).toBe(true);
+  expect(hasCompact({ isLimit: true }, true)).toBe(true);
+  expect(hasCompact({ isLimit: true }, false)).toBe(false);
+  expect(hasCompact({}, true)).toBe(false);
+});
+
+test("only a catalog has namespaces and renames, and only what a file names can be removed", () => {
+  const connection = (type, more = {}) => ({ address: "catalog://c", settings: { type }, ...more });
+  const at = (entry, address = entry.address) => placeMenuOf({ connection: entry, address }).split(" ").slice(1);
+  expect(at(connection("rest"), "catalog://c/sales")).toEqual([
+    "createNamespace",
+    "createTable",
+    "registerTable",
+    "dropNamespace",
+    "copy",
+  ]);
+  expect(at(connection("s3"), "catalog://c/sales")).toEqual(["createTable", "copy"]);
+  expect(at(connection("rest"))).not.toContain("removeConnection");
+  expect(at(connection("rest", { settingsFile: "/lakescope.json" }))).toContain("removeConnection");
+  expect(offers({ nodeType: "table", table, connection: connection("rest") })).toContain("dropTable");
+  expect(offers({ nodeType: "table", table, connection: connection("s3") })).not.toContain("dropTable");
+  expect(offers({ nodeType: "table", table })).not.toContain("dropTable");
 });
 
 test("a column offers only what is legal for it", () => {

@@ -36,3 +36,38 @@ test.each(["committed", "unchanged"])(
 test.each([{ approves: false }, { outcome: "unknown" }])("an offer stops at a step with %o", async (step) => {
   expect(await takeOffer(step)).toEqual(["upgrade"]);
 });
+
+/** Has a change refused until its button is pressed. Gives that button's title, and what followed. */
+async function getRound(refusal, { hasSpark = false, engine } = {}) {
+  const steps = [];
+  let isRefused = true;
+  const requestWithProgress = async (_title, _type, params) => {
+    if (isRefused) throw refused("read-only", { message: "No.", remedy: "", ...refusal });
+    return { planId: "plan", engine: params.engine, changesTable: true, diff: {} };
+  };
+  const services = {
+    server: { request: vi.fn(), requestWithProgress },
+    previews: { confirm: async (_table, preview) => void steps.push(`preview ${preview.engine ?? "here"}`) },
+    tables: { status: () => ({ summary: { hasSpark } }) },
+    connections: { amend: async (...args) => steps.push(args) },
+  };
+  const error = await runOperation(services, table, { kind: "compact" }, { confirm: false, engine }).catch((e) => e);
+  isRefused = false;
+  await Promise.allSettled([actionOf(error)?.run()]);
+  return [actionOf(error)?.title, ...steps];
+}
+
+test("unlocking a connection leads to the change's preview, on the engine that was asked for", async () => {
+  expect(await getRound({ unlock: { connection: "prod", setting: "writable" } }, { engine: "spark" })).toEqual([
+    "Mark Writable",
+    ["prod", { writable: true }],
+    "preview spark",
+  ]);
+});
+
+test("what only Lakescope cannot write is offered on Spark, if there is one that has not refused it", async () => {
+  expect(await getRound({ isLimit: true }, { hasSpark: true })).toEqual(["Run on Spark", "preview spark"]);
+  expect(await getRound({ isLimit: true })).toEqual([undefined]);
+  expect(await getRound({ isLimit: true }, { hasSpark: true, engine: "spark" })).toEqual([undefined]);
+  expect(await getRound({}, { hasSpark: true })).toEqual([undefined]);
+});

@@ -15,7 +15,7 @@ function reviewing({ answers = [true], apply = vi.fn(), args = {}, preview = {},
     table: { location: "/t", name: "t" },
     planned: { ...planned("first"), ...preview },
     takeOffer,
-    replan: async () => planned("second"),
+    replan: async (engine) => ({ ...planned("second"), engine }),
   };
   const result = review({ server, previews, tables: { recheckFiles: vi.fn() } }, proposal, args);
   const discarded = () => server.request.mock.calls.map(([type, { planId }]) => `${type.method} ${planId}`);
@@ -39,6 +39,14 @@ test("a stale plan is shown again with the reason, and discarded when declined",
   );
   expect(apply).toHaveBeenCalledOnce();
   expect(discarded()).toEqual(["lakescope/discard second"]);
+});
+
+test("a change that is sent to Spark gets a preview of its own, and stays there when it is stale", async () => {
+  const apply = vi.fn(async () => ({ kind: "stale", reason: "The schema has changed." }));
+  const { result, previews } = reviewing({ answers: ["spark", true, false], apply });
+  await expect(result).rejects.toThrow("Cancelled.");
+  expect(previews.confirm.mock.calls.map(([, { engine }]) => engine)).toEqual([undefined, "spark", "spark"]);
+  expect(apply.mock.calls.map(([, , { planId }]) => planId)).toEqual(["second"]);
 });
 
 test("an unknown outcome is told, and never sent again", async () => {
@@ -79,13 +87,13 @@ test.each([true, false])(
   },
 );
 
-test("a list of files to remove is shown even to a command that was told not to ask", async () => {
+test.each([{ listing: {} }, { engine: "spark" }])("what may remove files is shown even to a command that was told not to ask: %o", async (preview) => {
   const apply = vi.fn();
   const { result } = reviewing({
     answers: [false],
     apply,
     args: { confirm: false },
-    preview: { listing: {} },
+    preview,
   });
   await expect(result).rejects.toThrow("Cancelled.");
   expect(apply).not.toHaveBeenCalled();

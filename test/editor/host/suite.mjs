@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import * as vscode from "vscode";
 import { browsing } from "./browsing.mjs";
 import { changes } from "./changes.mjs";
+import { connections } from "./connections.mjs";
 import { delta } from "./delta.mjs";
 import { maintenance } from "./maintenance.mjs";
 import { previews } from "./previews.mjs";
@@ -14,6 +15,7 @@ const CASES = {
   ...delta,
   ...maintenance,
   ...previews,
+  ...connections,
   "has run every command"() {
     const declared = extension.packageJSON.contributes.commands.map(({ command }) => command.split(".")[1]);
     assert.deepEqual(

@@ -5,9 +5,9 @@ import { promisify } from "node:util";
 /** Inside desktop VS Code, the running program is Electron, which this makes act as Node. */
 const env = { ...process.env, ELECTRON_RUN_AS_NODE: "1" };
 
-export function commandLine(script) {
+export function commandLine(script, variables = {}) {
   const run = async (...args) =>
-    (await promisify(execFile)(process.execPath, [script, ...args], { env })).stdout;
+    (await promisify(execFile)(process.execPath, [script, ...args], { env: { ...env, ...variables } })).stdout;
   return {
     demo: (folder) => run("demo", folder),
 

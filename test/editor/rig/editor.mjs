@@ -1,5 +1,5 @@
 // Real VS Code for tests: code-server with the VSIX installed, shown in Chromium.
-import { mkdtemp, realpath, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { chromium } from "playwright-core";
@@ -26,6 +26,12 @@ function find(variable, ...names) {
   return found;
 }
 
+/** Keeps the connections, the credentials and the Spark of whoever runs the tests out of the editor. */
+function apartFromUser(home) {
+  const own = Object.keys(process.env).filter((name) => /^(AWS_|PYICEBERG_|SPARK_REMOTE$|XDG_\w+_HOME$)/i.test(name));
+  return { ...Object.fromEntries(own.map((name) => [name, undefined])), HOME: home, AWS_EC2_METADATA_DISABLED: "true" };
+}
+
 export function launchBrowser() {
   return chromium.launch({
     executablePath: find("LAKESCOPE_CHROMIUM", "chromium", "chromium-browser", "google-chrome"),
@@ -43,11 +49,14 @@ export async function startEditor({ settings = {}, flags = ["--disable-workspace
   const browser = await launchBrowser();
   const scratch = await realpath(await mkdtemp(path.join(tmpdir(), "lakescope-editor-")));
   const profile = path.join(scratch, "profile");
+  const home = path.join(scratch, "home");
+  await mkdir(home);
   const server = await startCodeServer({
     executable,
     profile,
     settings: { ...SETTINGS, ...settings },
     flags,
+    variables: apartFromUser(home),
   });
 
   return {

@@ -1,0 +1,110 @@
+// Commands that change what a catalog lists. None of them writes or deletes a file.
+import { addressOf, pathOfAddress, type Operation } from "../../server/protocol";
+import { refused } from "../failure";
+import { DEFAULT_FORMAT } from "../formats";
+import { ask } from "../prompts/ask";
+import { isCatalog, pickConnection, pickNamespaceIn, pickTableIn } from "../prompts/place";
+import { locateTable } from "../prompts/table";
+import { addressIn, nameOf } from "../tables/paths";
+import { ensureAllowed, trustRefusal } from "../tables/refusals";
+import type { Command, NamespaceArguments, ReviewArguments, Services, TableArguments } from "./command";
+import { askNameIn, locateNamespace } from "./new-table";
+import { runOperation } from "./operation";
+import type { ChangeResult } from "./review";
+
+type Naming = ReviewArguments & { readonly name?: string };
+
+function run(
+  services: Services,
+  location: string,
+  operation: Operation,
+  args: ReviewArguments,
+): Promise<ChangeResult> {
+  return runOperation(
+    services,
+    { location, name: nameOf(location), format: DEFAULT_FORMAT },
+    operation,
+    args,
+  );
+}
+
+async function targetNamespace(
+  { connections }: Services,
+  title: string,
+  { namespace }: NamespaceArguments,
+  mayBeTop = false,
+): Promise<string> {
+  ensureAllowed(trustRefusal());
+  if (namespace !== undefined) return locateNamespace(connections, namespace);
+  const { address } = await pickConnection(connections, title, isCatalog);
+  return pickNamespaceIn(connections, title, address, mayBeTop);
+}
+
+/** The table is not opened, since one whose metadata is lost must still be droppable. */
+async function targetEntry(services: Services, title: string, { table }: TableArguments): Promise<string> {
+  const { connections } = services;
+  ensureAllowed(trustRefusal());
+  if (table === undefined)
+    return pickTableIn(connections, title, (await pickConnection(connections, title, isCatalog)).address);
+  const location = await locateTable(services, table);
+  if (pathOfAddress(location) !== undefined) return location;
+  throw refused("invalid", {
+    message: `${table} is not a table's name in a catalog.`,
+    remedy: "Write it as connection.namespace.table.",
+  });
+}
+
+export const createNamespace: Command<NamespaceArguments & Naming> = async (services, args) => {
+  const title = "Create Namespace";
+  const parent = await targetNamespace(services, title, args, true);
+  const address = addressIn(parent, args.name ?? (await askNameIn(services, title, parent, "namespace")));
+  const result = await run(services, address, { kind: "create-namespace" }, args);
+  if (result.kind === "committed") await services.tree.revealPlace(address);
+  return result;
+};
+
+export const dropNamespace: Command<NamespaceArguments & ReviewArguments> = async (services, args) =>
+  run(services, await targetNamespace(services, "Drop Namespace", args), { kind: "drop-namespace" }, args);
+
+export const registerTable: Command<
+  NamespaceArguments & Naming & { readonly metadataFile?: string }
+> = async (services, args) => {
+  const title = "Register Table";
+  const parent = await targetNamespace(services, title, args);
+  const prompt = "The table's newest metadata file, as an s3:// URL or an absolute path";
+  const example = "s3://bucket/orders/metadata/00042-….metadata.json";
+  const metadataFile = args.metadataFile ?? (await ask({ title, prompt, example })).trim();
+  const folder = /([^/\\]+)[/\\]metadata[/\\][^/\\]+$/.exec(metadataFile)?.[1];
+  const location = addressIn(
+    parent,
+    args.name ?? (await askNameIn(services, title, parent, "table", folder)),
+  );
+  const result = await run(services, location, { kind: "register-table", metadataFile }, args);
+  if (result.kind === "committed")
+    await services.tree.reveal({ location, name: nameOf(location), format: DEFAULT_FORMAT });
+  return result;
+};
+
+export const renameTable: Command<TableArguments & NamespaceArguments & Naming> = async (services, args) => {
+  const { connections } = services;
+  const title = "Rename Table";
+  const location = await targetEntry(services, title, args);
+  const path = pathOfAddress(location) ?? [];
+  const parent =
+    args.namespace === undefined
+      ? addressOf(path.slice(0, -1))
+      : await locateNamespace(connections, args.namespace);
+  const [connection = "", ...namespace] = pathOfAddress(parent) ?? [];
+  if (connection !== path[0]) {
+    throw refused("invalid", {
+      message: "A rename cannot move a table to another connection.",
+      remedy: "Drop it from this one, and then register it in the other.",
+    });
+  }
+  const name =
+    args.name ?? (await askNameIn(services, `${title}: ${nameOf(location)}`, parent, "table", path.at(-1)));
+  return run(services, location, { kind: "rename-table", to: [connection, ...namespace, name] }, args);
+};
+
+export const dropTable: Command<TableArguments & ReviewArguments> = async (services, args) =>
+  run(services, await targetEntry(services, "Drop Table", args), { kind: "drop-table" }, args);
