@@ -12,7 +12,11 @@ import { review, type ChangeResult, type Proposal } from "./review";
 
 type Reviewer = Pick<Services, "server" | "previews" | "tables" | "connections">;
 
-const UNLOCK_TITLES = { writable: "Mark Writable", conditionalPuts: "Every Writer Uses Conditional Puts" };
+/** The server's remedies tell which file to edit, and here a button does that. */
+const UNLOCKS = {
+  writable: { title: "Mark Writable", remedy: "Mark it writable to go on to this change's preview." },
+  conditionalPuts: { title: "Every Writer Uses Conditional Puts", remedy: "Go on only if you know that every writer of these tables uses conditional puts." },
+};
 
 /** A change that may be refused. */
 export interface Attempt {
@@ -57,7 +61,8 @@ export async function offering(services: Reviewer, attempt: Attempt, error: unkn
       await connections.amend(unlock.connection, { [unlock.setting]: true });
       return again({ engine });
     };
-    throw withAction(failure, { title: UNLOCK_TITLES[unlock.setting], run });
+    const { title, remedy } = UNLOCKS[unlock.setting];
+    throw withAction({ ...failure, remedy }, { title, run });
   }
   if (isLimit !== true || engine === "spark") throw error;
   const hasSpark =

@@ -1,9 +1,9 @@
 // A connection that is being added or edited, up to the moment that it is saved.
+import * as vscode from "vscode";
 import { testConnectionRequest, type Secrets, type TestConnectionParams } from "../../server/protocol";
-import { failureOf, refused } from "../failure";
+import { cancelled, failureOf, refused } from "../failure";
 import { pick, type Choice } from "../prompts/ask";
 import type { Server } from "../server";
-import { showFailure } from "../views/notices";
 import type { DraftSettings, Topic } from "./topics";
 
 export interface Draft {
@@ -43,13 +43,18 @@ export async function tested(form: Form, draft: Draft): Promise<Settled> {
   try {
     return { ...draft, summary: await test(form.server, draft) };
   } catch (error) {
-    const failure = failureOf(error);
-    if (failure.code !== "cancelled") showFailure(failure);
-    return revised(form, draft, "The test did not pass. Choose what to change");
+    const { code, message, remedy } = failureOf(error);
+    if (code === "cancelled") return revised(form, draft);
+    // A notification would show only the first words of the cause.
+    const options = { modal: true, detail: `${message}\n\n${remedy}` };
+    const verdict = `${draft.name} did not pass its test.`;
+    const chosen = await vscode.window.showErrorMessage(verdict, options, "Change an Answer", "Save Anyway");
+    if (chosen === undefined) throw cancelled();
+    return chosen === "Save Anyway" ? draft : revised(form, draft);
   }
 }
 
-export async function revised(form: Form, draft: Draft, prompt = "Choose what to change"): Promise<Settled> {
+export async function revised(form: Form, draft: Draft): Promise<Settled> {
   const choices: Choice<() => Promise<Settled>>[] = [
     { label: "Test and Save", icon: "check", value: () => tested(form, draft) },
     { label: "Save Without Testing", icon: "save", value: () => Promise.resolve(draft) },
@@ -61,5 +66,5 @@ export async function revised(form: Form, draft: Draft, prompt = "Choose what to
       value: async () => revised(form, await answered(form, draft, topic)),
     })),
   ];
-  return (await pick({ title: form.title, prompt, choices }))();
+  return (await pick({ title: form.title, prompt: "Choose what to change", choices }))();
 }

@@ -220,7 +220,7 @@ const conditionalPuts: Topic = {
 export const SPARK: Topic = {
   label: "Spark",
   isExtra: true,
-  shown: ({ spark }) => spark?.url ?? "none",
+  shown: ({ spark }) => spark?.url ?? "None",
   async ask({ title, settings: { spark } }) {
     const prompt = "The Spark Connect endpoint. Leave it empty to have none";
     const shape = shaped(/^sc:\/\/[^/\s]+\S*$/, "sc://host:15002/;use_ssl=true");

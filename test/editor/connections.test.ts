@@ -76,9 +76,9 @@ test("adds a connection, whose test catches a wrong key, and writes no secret to
   await ui.answer("The warehouse", "");
   await ui.pick("Choose how to sign in", "None");
   await giveStorage("a-mistyped-key");
-  await ui.page.locator(".notification-toast", { hasText: "The catalog answers, but the files" }).waitFor();
-  await picture("x-failed");
-  await ui.pick("The test did not pass", "Storage");
+  await ui.page.getByRole("dialog").getByText("The catalog answers, but the files").waitFor();
+  await ui.page.getByRole("button", { name: "Change an Answer" }).click();
+  await ui.pick("Choose what to change", "Storage");
   await giveStorage(minio.credentials.secretAccessKey);
   await ui.pick("Choose what to change", "Test and Save");
   await ui.pick("Choose where to keep it", "This Workspace");
@@ -86,7 +86,6 @@ test("adds a connection, whose test catches a wrong key, and writes no secret to
   await ui.node(/^prod REST · read-only/).waitFor();
   expect(saved()).toEqual({ prod: { type: "rest", uri: rest.uri, s3: { endpoint: minio.endpoint } } });
   expect(readFileSync(settingsFile, "utf8")).not.toContain(minio.credentials.secretAccessKey);
-  await ui.command("Notifications: Clear All Notifications");
 });
 
 test("browses it down to rows and a manifest", async () => {
@@ -105,12 +104,9 @@ test("browses it down to rows and a manifest", async () => {
 test("is refused a write, marks the connection writable from the refusal, and compacts", async () => {
   await ui.choose(ui.node(/^orders/), "Compact Data Files");
   await ui.page.getByRole("button", { name: "Mark Writable" }).waitFor();
-  await picture("x-refused");
   expect(await operations()).not.toContain("replace");
   expect(await ui.takeOffer("Mark Writable")).toContain("The connection prod is read-only.");
 
-  await ui.preview.getByRole("button", { name: "Apply" }).waitFor();
-  await picture("x-preview");
   expect(await ui.apply()).toMatch(/Downloads up to/);
   await ui.node(/^Snapshots 6/).waitFor();
   await ui.node(/^prod REST · writable/).waitFor();
@@ -121,6 +117,8 @@ test("is refused a write, marks the connection writable from the refusal, and co
   await ui.menuOf(ui.node(/^prod/));
   await picture("connections");
   await ui.page.keyboard.press("Escape");
+  // The row's tooltip would cover those below it.
+  await ui.cell(1, 1).click();
 });
 
 test("shows the table's storage and health", async () => {
@@ -128,7 +126,6 @@ test("shows the table's storage and health", async () => {
   await ui.tab.getByRole("row", { name: "The whole folder" }).waitFor();
   await ui.choose(ui.node(/^orders/), "Show Health");
   await ui.finding(/^prod\.sales\.orders (healthy|\d+ finding)/).waitFor();
-  await picture("x-storage");
 });
 
 test("follows a rename and a new namespace, and shows a dead catalog in place", async () => {
@@ -147,5 +144,4 @@ test("follows a rename and a new namespace, and shows a dead catalog in place", 
   await rest.stop();
   await ui.command("Lakescope: Refresh Tables");
   await ui.node(new URL(rest.uri).host, 2).waitFor();
-  await picture("x-dead");
 });

@@ -1,6 +1,7 @@
 // Takes the pictures in docs/images/ from the packaged extension and the demo warehouse.
 // Arguments, if any, name the pictures to take.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { cli, root } from "../../scripts/project.mjs";
@@ -155,4 +156,11 @@ try {
   }
 } finally {
   await editor.stop();
+}
+
+// This one needs a catalog and a store, which its test starts.
+if (only.length === 0 || only.includes("connections")) {
+  const vitest = path.join(root, "node_modules", "vitest", "vitest.mjs");
+  const env = { ...process.env, LAKESCOPE_PICTURES: path.join(root, "docs", "images") };
+  execFileSync(process.execPath, [vitest, "run", "--project", "editor", "connections"], { cwd: root, env, stdio: "inherit" });
 }
