@@ -38,6 +38,8 @@ export function activate(context: vscode.ExtensionContext): void {
     watchConnections(connections),
     // What a table allows, and whether it can be reached at all, depends on its connection.
     connections.onDidChange(() => Promise.all([tables.recheck(), server.tablesChanged()])),
+    // A SQLite catalog cannot be told from any other database until it has a table.
+    tables.onDidChangeList(() => connections.reload()),
     tables.onDidChangeCatalog(() => connections.relist()),
     registerSparkLenses(server, connections),
     registerCommands({ server, tables, connections, ...views }),

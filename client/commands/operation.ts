@@ -15,7 +15,10 @@ type Reviewer = Pick<Services, "server" | "previews" | "tables" | "connections">
 /** The server's remedies tell which file to edit, and here a button does that. */
 const UNLOCKS = {
   writable: { title: "Mark Writable", remedy: "Mark it writable to go on to this change's preview." },
-  conditionalPuts: { title: "Every Writer Uses Conditional Puts", remedy: "Go on only if you know that every writer of these tables uses conditional puts." },
+  conditionalPuts: {
+    title: "Every Writer Uses Conditional Puts",
+    remedy: "Go on only if you know that every writer of these tables uses conditional puts.",
+  },
 };
 
 /** A change that may be refused. */

@@ -9,7 +9,7 @@ import { DATABASES, PYICEBERG_FILE } from "./signs";
 export function watchConnections(connections: ConnectionList): vscode.Disposable {
   const reload = batched(() => connections.reload());
   const note = ({ fsPath }: vscode.Uri): void => reload.add(fsPath);
-  // Any program's database matches, and may be written all day. A new catalog is empty until its first table.
+  // Any program's database matches, and may be written all day.
   const databases = vscode.workspace.createFileSystemWatcher(DATABASES, false, true, false);
   databases.onDidCreate(note);
   databases.onDidDelete(note);

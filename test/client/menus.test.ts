@@ -85,7 +85,8 @@ test("a menu keeps a change whose refusal has a way round it", () => {
 
 test("only a catalog has namespaces and renames, and only what a file names can be removed", () => {
   const connection = (type, more = {}) => ({ address: "catalog://c", settings: { type }, ...more });
-  const at = (entry, address = entry.address) => placeMenuOf({ connection: entry, address }).split(" ").slice(1);
+  const at = (entry, address = entry.address) =>
+    placeMenuOf({ connection: entry, address }).split(" ").slice(1);
   expect(at(connection("rest"), "catalog://c/sales")).toEqual([
     "createNamespace",
     "createTable",

@@ -51,18 +51,18 @@ async function getRound(refusal, { hasSpark = false, engine } = {}) {
     tables: { status: () => ({ summary: { hasSpark } }) },
     connections: { amend: async (...args) => steps.push(args) },
   };
-  const error = await runOperation(services, table, { kind: "compact" }, { confirm: false, engine }).catch((e) => e);
+  const error = await runOperation(services, table, { kind: "compact" }, { confirm: false, engine }).catch(
+    (e) => e,
+  );
   isRefused = false;
   await Promise.allSettled([actionOf(error)?.run()]);
   return [actionOf(error)?.title, ...steps];
 }
 
 test("unlocking a connection leads to the change's preview, on the engine that was asked for", async () => {
-  expect(await getRound({ unlock: { connection: "prod", setting: "writable" } }, { engine: "spark" })).toEqual([
-    "Mark Writable",
-    ["prod", { writable: true }],
-    "preview spark",
-  ]);
+  expect(
+    await getRound({ unlock: { connection: "prod", setting: "writable" } }, { engine: "spark" }),
+  ).toEqual(["Mark Writable", ["prod", { writable: true }], "preview spark"]);
 });
 
 test("what only Lakescope cannot write is offered on Spark, if there is one that has not refused it", async () => {

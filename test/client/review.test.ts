@@ -87,14 +87,17 @@ test.each([true, false])(
   },
 );
 
-test.each([{ listing: {} }, { engine: "spark" }])("what may remove files is shown even to a command that was told not to ask: %o", async (preview) => {
-  const apply = vi.fn();
-  const { result } = reviewing({
-    answers: [false],
-    apply,
-    args: { confirm: false },
-    preview,
-  });
-  await expect(result).rejects.toThrow("Cancelled.");
-  expect(apply).not.toHaveBeenCalled();
-});
+test.each([{ listing: {} }, { engine: "spark" }])(
+  "what may remove files is shown even to a command that was told not to ask: %o",
+  async (preview) => {
+    const apply = vi.fn();
+    const { result } = reviewing({
+      answers: [false],
+      apply,
+      args: { confirm: false },
+      preview,
+    });
+    await expect(result).rejects.toThrow("Cancelled.");
+    expect(apply).not.toHaveBeenCalled();
+  },
+);

@@ -104,6 +104,7 @@ test("browses it down to rows and a manifest", async () => {
 test("is refused a write, marks the connection writable from the refusal, and compacts", async () => {
   await ui.choose(ui.node(/^orders/), "Compact Data Files");
   await ui.page.getByRole("button", { name: "Mark Writable" }).waitFor();
+  await picture("connections");
   expect(await operations()).not.toContain("replace");
   expect(await ui.takeOffer("Mark Writable")).toContain("The connection prod is read-only.");
 
@@ -114,11 +115,6 @@ test("is refused a write, marks the connection writable from the refusal, and co
   expect((await operations()).at(-1)).toBe("replace");
   expect(await cli.sql("witness.sales.orders", "SELECT count(*)::INT FROM t.files")).toEqual([[1]]);
   await ui.tab.getByText(/^40 rows/).waitFor();
-  await ui.menuOf(ui.node(/^prod/));
-  await picture("connections");
-  await ui.page.keyboard.press("Escape");
-  // The row's tooltip would cover those below it.
-  await ui.cell(1, 1).click();
 });
 
 test("shows the table's storage and health", async () => {

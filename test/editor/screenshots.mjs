@@ -162,5 +162,9 @@ try {
 if (only.length === 0 || only.includes("connections")) {
   const vitest = path.join(root, "node_modules", "vitest", "vitest.mjs");
   const env = { ...process.env, LAKESCOPE_PICTURES: path.join(root, "docs", "images") };
-  execFileSync(process.execPath, [vitest, "run", "--project", "editor", "connections"], { cwd: root, env, stdio: "inherit" });
+  execFileSync(process.execPath, [vitest, "run", "--project", "editor", "connections"], {
+    cwd: root,
+    env,
+    stdio: "inherit",
+  });
 }

@@ -7,7 +7,8 @@ const env = { ...process.env, ELECTRON_RUN_AS_NODE: "1" };
 
 export function commandLine(script, variables = {}) {
   const run = async (...args) =>
-    (await promisify(execFile)(process.execPath, [script, ...args], { env: { ...env, ...variables } })).stdout;
+    (await promisify(execFile)(process.execPath, [script, ...args], { env: { ...env, ...variables } }))
+      .stdout;
   return {
     demo: (folder) => run("demo", folder),
 

@@ -28,8 +28,14 @@ function find(variable, ...names) {
 
 /** Keeps the connections, the credentials and the Spark of whoever runs the tests out of the editor. */
 function apartFromUser(home) {
-  const own = Object.keys(process.env).filter((name) => /^(AWS_|PYICEBERG_|SPARK_REMOTE$|XDG_\w+_HOME$)/i.test(name));
-  return { ...Object.fromEntries(own.map((name) => [name, undefined])), HOME: home, AWS_EC2_METADATA_DISABLED: "true" };
+  const own = Object.keys(process.env).filter((name) =>
+    /^(AWS_|PYICEBERG_|SPARK_REMOTE$|XDG_\w+_HOME$)/i.test(name),
+  );
+  return {
+    ...Object.fromEntries(own.map((name) => [name, undefined])),
+    HOME: home,
+    AWS_EC2_METADATA_DISABLED: "true",
+  };
 }
 
 export function launchBrowser() {

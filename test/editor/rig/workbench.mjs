@@ -113,6 +113,8 @@ export class Workbench {
     // A menu ignores clicks for a moment after it opens, but not keys.
     await this.page.getByRole("menuitem", { name: title }).hover();
     await this.page.keyboard.press("Enter");
+    // Left there, it would raise the tooltip of a row, which covers the rows below.
+    await this.page.mouse.move(0, 0);
   }
 
   /** The page of the table or result whose tab is in front. */
