@@ -1,4 +1,7 @@
+import type { FeatureUse } from "./analysis/engines/features";
+import type { Survey } from "./analysis/explain/survey";
 import type { Vitals } from "./analysis/vitals";
+import type { Proposal, Rearrangement } from "./analysis/what-if/proposal";
 import type { Inventory } from "./cleanup/inventory";
 import type { Session } from "./engine/session";
 import type { Refusal } from "./errors";
@@ -168,6 +171,12 @@ export interface Table {
   inventory(work: Work): Promise<Inventory>;
   /** What its health is judged by. It reads metadata only, and lists no folder of data. */
   vitals(work: Work): Promise<Vitals>;
+  /** A version's data files, with what pruning makes of each. It reads metadata only. */
+  survey(at: VersionSelector | undefined, work: Work): Promise<Survey>;
+  /** How a full rewrite would lay out its rows. Throws, with the reason, for a layout that it cannot have. */
+  rearrangement(proposal: Proposal): Promise<Rearrangement>;
+  /** What it asks of the engines that read it or write to it. */
+  features(work: Work): Promise<readonly FeatureUse[]>;
 
   /** Why no change of this kind can be made, or undefined if one can. Menus follow this. */
   refusal(kind: ChangeKind): Refusal | undefined;

@@ -62,6 +62,13 @@ function tableOf(source: DeltaSource): Table {
     document: (ref) => renderDocument(source.storage, ref),
     inventory: async (work) => (await import("./cleanup/inventory")).inventoryOf(source, work),
     vitals: async (work) => (await import("./views/vitals")).vitalsOf(source, work),
+    async survey(at, work) {
+      const chosen = await snapshotAt(source, await resolveVersion(source, at, work.signal));
+      return (await import("./scan/survey")).surveyOf(source, chosen, work);
+    },
+    rearrangement: async (proposal) =>
+      (await import("./scan/rearrangement")).rearrangementOf(snapshot, proposal),
+    features: async () => (await import("./scan/features")).featuresOf(snapshot),
 
     refusal: (kind) => refusalOf(source, kind),
     choices: () => choicesOf(snapshot.metadata),

@@ -40,3 +40,12 @@ export function mapTests(
   const terms = predicate.terms.map((term) => mapTests(term, replace));
   return predicate.op === "and" ? allOf(terms) : anyOf(terms);
 }
+
+/** Every field's test, at any depth. */
+export function testsOf(predicate: Predicate): (FieldTest & { readonly fieldId: number })[] {
+  return "terms" in predicate ? predicate.terms.flatMap(testsOf) : [predicate];
+}
+
+export function fieldIdsOf(predicate: Predicate): number[] {
+  return [...new Set(testsOf(predicate).map(({ fieldId }) => fieldId))];
+}

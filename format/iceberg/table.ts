@@ -66,6 +66,11 @@ function tableOf(location: string, catalog: Catalog, source: TableSource): Table
     document: (ref, signal) => renderDocument(source, ref, signal),
     inventory: async (work) => (await import("./cleanup/inventory")).inventoryOf(source, work),
     vitals: async (work) => (await import("./views/vitals")).vitalsOf(source, work),
+    survey: async (at, work) =>
+      (await import("./scan/survey")).surveyOf(source, resolveVersion(metadata, at), work),
+    rearrangement: async (proposal) =>
+      (await import("./scan/rearrangement")).rearrangementOf(metadata, proposal),
+    features: async (work) => (await import("./scan/features")).featuresOf(source, work),
 
     refusal: (kind) => refusalOf(source, kind),
     choices: () => choicesOf(metadata),

@@ -2,6 +2,7 @@
 import { isObject } from "../../codec/json";
 import { mapConcurrently } from "../../concurrency";
 import { TableError, notFound, unsupported } from "../../errors";
+import type { Predicate } from "../../expression/predicate";
 import type { Scan, ScanFile } from "../../scan";
 import { type Field, NO_FIELD_ID, byName, childrenOf, mapChildren } from "../../schema";
 import type { TableState } from "../../table";
@@ -106,7 +107,23 @@ export async function ensureNotVacuumed(
   );
 }
 
-export function stateOf(source: DeltaSource, { version, metadata, files }: Snapshot): TableState {
+/** Throws if the files that the log lists for this filter cannot be trusted, or are gone. */
+export async function ensureScannable(
+  source: DeltaSource,
+  { version, metadata, files }: Snapshot,
+  filter: Predicate,
+  signal: AbortSignal,
+): Promise<void> {
+  if (version !== source.snapshot.version) {
+    const wanted = [...files.values()].filter((file) => fileMightMatch(file, filter, metadata));
+    return ensureNotVacuumed(source, version, wanted, signal);
+  }
+  const doubt = checksumRefusal(source);
+  if (doubt !== undefined) throw new TableError({ code: "corrupt", ...doubt });
+}
+
+export function stateOf(source: DeltaSource, snapshot: Snapshot): TableState {
+  const { version, metadata, files } = snapshot;
   return {
     storage: source.storage,
     versionId: String(version),
@@ -114,12 +131,9 @@ export function stateOf(source: DeltaSource, { version, metadata, files }: Snaps
     identify: columnIdentifier(metadata.fields, metadata.mapping),
     fileCount: files.size,
     async *files(filter, signal) {
-      const doubt = version === source.snapshot.version ? checksumRefusal(source) : undefined;
-      if (doubt !== undefined) throw new TableError({ code: "corrupt", ...doubt });
-      const matches = (file: LogFile): boolean => fileMightMatch(file, filter, metadata);
-      if (version !== source.snapshot.version)
-        await ensureNotVacuumed(source, version, [...files.values()].filter(matches), signal);
-      for (const file of files.values()) if (matches(file)) yield scanFileOf(source, file, metadata);
+      await ensureScannable(source, snapshot, filter, signal);
+      for (const file of files.values())
+        if (fileMightMatch(file, filter, metadata)) yield scanFileOf(source, file, metadata);
     },
   };
 }

@@ -56,14 +56,21 @@ export function columnRange(
   };
 }
 
-export function fileMightMatch(file: LogFile, filter: Predicate, metadata: TableMetadata): boolean {
-  if (isAnyRow(filter)) return true;
+/** What the log says of each field of a file. Its statistics are parsed once, and only if they are needed. */
+export function rangesOf(
+  file: LogFile,
+  metadata: TableMetadata,
+): (fieldId: number) => FieldRange | undefined {
   let statistics: JsonObject | undefined;
-  return mightMatch(filter, (fieldId) => {
+  return (fieldId) => {
     const placed = fieldById(metadata.fields, fieldId);
     if (placed === undefined) return undefined;
     if (metadata.partitionFields.includes(placed.field))
       return rangeOfValue(partitionValue(file, placed.field, metadata) ?? null);
     return columnRange((statistics ??= statisticsOf(file)), placed, metadata);
-  });
+  };
+}
+
+export function fileMightMatch(file: LogFile, filter: Predicate, metadata: TableMetadata): boolean {
+  return isAnyRow(filter) || mightMatch(filter, rangesOf(file, metadata));
 }

@@ -80,7 +80,7 @@ function boundsOf(
   return { lower: lower && decodeBound(type, lower), upper: upper && decodeBound(type, upper) };
 }
 
-function summaryRange(summary: PartitionSummary, type: DataType): FieldRange {
+export function summaryRange(summary: PartitionSummary, type: DataType): FieldRange {
   const mayHaveNaN = isFloating(type) && summary.containsNaN !== false;
   return {
     mayHaveNull: summary.containsNull,
@@ -108,10 +108,23 @@ function columnRange(metrics: Metrics, { id, type }: Field): FieldRange {
   };
 }
 
+/** What a file's statistics say of one field of `fields`. */
+export function fieldRange(
+  metrics: Metrics,
+  fields: readonly Field[],
+  fieldId: number,
+): FieldRange | undefined {
+  const placed = fieldById(fields, fieldId);
+  if (placed === undefined) return undefined;
+  const range = columnRange(metrics, placed.field);
+  // Writers differ on whether a member of a null struct is counted as null.
+  return placed.ancestors.every(({ required }) => required) ? range : { ...range, mayHaveNull: true };
+}
+
 export interface Pruner {
   readonly keepsManifest: (manifest: Manifest) => boolean;
-  readonly keepsPartition: (file: ContentFile) => boolean;
-  readonly keepsColumns: (file: ContentFile) => boolean;
+  readonly keepsPartition: (file: Pick<ContentFile, "specId" | "partition">) => boolean;
+  readonly keepsColumns: (file: Pick<ContentFile, "metrics">) => boolean;
 }
 
 /** `fields` is the schema that the filter was bound to. */
@@ -153,13 +166,17 @@ export function prunerFor(metadata: Metadata, fields: readonly Field[], filter: 
     keepsColumns(file) {
       if (isAnyRow(filter)) return true;
       const metrics = file.metrics();
-      return mightMatch(filter, (fieldId) => {
-        const placed = fieldById(fields, fieldId);
-        if (placed === undefined) return undefined;
-        const range = columnRange(metrics, placed.field);
-        // Writers differ on whether a member of a null struct is counted as null.
-        return placed.ancestors.every(({ required }) => required) ? range : { ...range, mayHaveNull: true };
-      });
+      return mightMatch(filter, (fieldId) => fieldRange(metrics, fields, fieldId));
     },
+  };
+}
+
+/** For judging many files by each of several filters. */
+export function prunersFor(metadata: Metadata, fields: readonly Field[]): (filter: Predicate) => Pruner {
+  const pruners = new WeakMap<Predicate, Pruner>();
+  return (filter) => {
+    const pruner = pruners.get(filter) ?? prunerFor(metadata, fields, filter);
+    pruners.set(filter, pruner);
+    return pruner;
   };
 }

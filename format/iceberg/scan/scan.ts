@@ -95,6 +95,23 @@ export function scanFileMaker(source: TableSource, index: DeleteIndex): (data: M
   };
 }
 
+export async function readDeletes(
+  source: TableSource,
+  manifests: readonly Manifest[],
+  signal: AbortSignal,
+): Promise<DeleteIndex> {
+  const deleteManifests = manifests.filter(({ content }) => content === "deletes");
+  const deletes = await mapConcurrently(deleteManifests, signal, (manifest) =>
+    readLiveEntries(source, manifest),
+  );
+  return indexDeletes(source, deletes.flat());
+}
+
+/** Lists put the newest manifest first, and people expect rows in the order that they were added. */
+export function dataManifests(manifests: readonly Manifest[]): Manifest[] {
+  return manifests.filter(({ content }) => content === "data").reverse();
+}
+
 async function* planFiles(
   source: TableSource,
   { snapshot, schema }: ResolvedVersion,
@@ -105,19 +122,12 @@ async function* planFiles(
   const pruner = prunerFor(source.metadata, schema.fields, filter);
   const manifests = (await readManifestList(source, snapshot, signal)).filter(pruner.keepsManifest);
 
-  const deleteManifests = manifests.filter(({ content }) => content === "deletes");
-  const deletes = await mapConcurrently(deleteManifests, signal, (manifest) =>
-    readLiveEntries(source, manifest),
-  );
-  const toScanFile = scanFileMaker(source, indexDeletes(source, deletes.flat()));
-
-  // Lists put the newest manifest first, and people expect rows in the order that they were added.
-  const data = manifests.filter(({ content }) => content === "data").reverse();
+  const toScanFile = scanFileMaker(source, await readDeletes(source, manifests, signal));
   const kept = async (manifest: Manifest): Promise<ManifestEntry[]> =>
     (await readLiveEntries(source, manifest)).filter(
       ({ file }) => pruner.keepsPartition(file) && pruner.keepsColumns(file),
     );
-  for await (const entries of mapAhead(data, signal, kept))
+  for await (const entries of mapAhead(dataManifests(manifests), signal, kept))
     for (const entry of entries) yield toScanFile(entry);
 }
 

@@ -1,0 +1,29 @@
+// What the protocol asks of engines. They go by that, whether or not any file uses a feature.
+import type { FeatureUse } from "../../analysis/engines/features";
+import { countText } from "../../display";
+import { FIRST_PROTOCOL, LISTING, protocolText } from "../log/protocol";
+import type { Snapshot } from "../log/replay";
+
+export function featuresOf({ protocol, metadata, files }: Snapshot): FeatureUse[] {
+  const { readerFeatures, writerFeatures, writerVersion } = protocol;
+  function detailOf(id: string): string {
+    if (id === "columnMapping") return `mode ${metadata.mapping}`;
+    if (id === "deletionVectors")
+      return countText([...files.values()].filter(({ vector }) => vector).length, "vector");
+    return writerVersion < LISTING.writer
+      ? `implied by writer version ${writerVersion}`
+      : "listed in the protocol";
+  }
+  const ids = [...new Set([...readerFeatures, ...writerFeatures])].filter(
+    (id) => !FIRST_PROTOCOL.writerFeatures.includes(id),
+  );
+  const future = writerVersion > LISTING.writer ? [`writer version ${writerVersion}`] : [];
+  return [
+    { id: "delta", detail: protocolText(protocol), concerns: ["read", "write"] },
+    ...[...ids, ...future].map((id): FeatureUse => ({
+      id,
+      detail: detailOf(id),
+      concerns: readerFeatures.includes(id) ? ["read", "write"] : ["write"],
+    })),
+  ];
+}

@@ -1,0 +1,68 @@
+// What the current snapshot and schema really use, as against what the format version allows.
+import type { FEATURE_TITLES, FeatureUse } from "../../analysis/engines/features";
+import { mapAhead } from "../../concurrency";
+import { countText, listText } from "../../display";
+import type { Work } from "../../plan";
+import { type Field, allFields, nameOf } from "../../schema";
+import { type ContentFile, isDeletionVector } from "../manifests/model";
+import { readLiveEntries, readManifestList } from "../manifests/read";
+import type { Metadata } from "../metadata/metadata";
+import type { TableSource } from "../source";
+
+type FeatureId = keyof typeof FEATURE_TITLES;
+
+function fileFeatures(file: ContentFile): string[] {
+  if (isDeletionVector(file)) return ["deletion-vectors" satisfies FeatureId];
+  return [
+    ...(file.content === "data" ? [] : [file.content]),
+    ...(file.format === "parquet" ? [] : [file.format]),
+  ];
+}
+
+function columnFeatures({ schema, specs }: Metadata): FeatureUse[] {
+  const isNanos = ({ type }: Field): boolean => type.kind.endsWith("_ns");
+  const isPartition = ({ id }: Field): boolean =>
+    specs.some(({ fields }) =>
+      fields.some(({ sourceId, transform }) => sourceId === id && transform.kind === "identity"),
+    );
+  const tests: readonly (readonly [FeatureId, (field: Field) => boolean, "special"?])[] = [
+    ["defaults", ({ initialDefault, writeDefault }) => (initialDefault ?? writeDefault ?? null) !== null],
+    ["nanoseconds", isNanos],
+    ["nanosecond-partitions", (field) => isNanos(field) && isPartition(field), "special"],
+    ...(["time", "variant", "geometry", "geography", "unknown"] as const).map(
+      (kind) => [kind, ({ type }: Field) => type.kind === kind] as const,
+    ),
+    ["geometry-crs", ({ type }) => type.kind === "geometry" && type.parameters !== undefined, "special"],
+  ];
+  return tests.flatMap(([id, has, special]): FeatureUse[] => {
+    const names = allFields(schema.fields)
+      .filter(({ field }) => has(field))
+      .map(nameOf);
+    if (names.length === 0) return [];
+    return [
+      { id, detail: listText(names, 5), concerns: ["read", "write"], isSpecialCase: special !== undefined },
+    ];
+  });
+}
+
+export async function featuresOf(source: TableSource, { signal, report }: Work): Promise<FeatureUse[]> {
+  const { metadata } = source;
+  report({ message: "Reading manifests" });
+  const manifests = metadata.currentSnapshot
+    ? await readManifestList(source, metadata.currentSnapshot, signal)
+    : [];
+  const counts = new Map<string, number>();
+  for await (const entries of mapAhead(manifests, signal, (manifest) => readLiveEntries(source, manifest)))
+    for (const id of entries.flatMap(({ file }) => fileFeatures(file)))
+      counts.set(id, (counts.get(id) ?? 0) + 1);
+  return [
+    { id: `v${metadata.formatVersion}`, detail: "", concerns: ["read", "write"] },
+    ...columnFeatures(metadata),
+    // Appending opens none of the files that are there.
+    ...[...counts].map(([id, count]): FeatureUse => ({
+      id,
+      detail: countText(count, id === "deletion-vectors" ? "vector" : "file"),
+      concerns: ["read"],
+    })),
+  ];
+}

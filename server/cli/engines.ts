@@ -1,0 +1,41 @@
+// lakescope engines
+import type { Command } from "commander";
+import type { Compatibility } from "../../format/analysis/engines/engines";
+import type { Work } from "../../format/plan";
+import type { TableService } from "../tables/service";
+import { printJsonLine, printLines, showProgress, tableLines } from "./terminal";
+
+function compatibilityLines({ features, engines }: Compatibility): string[] {
+  const columns = ["engine", "read", "write", "release"].map((name) => ({ name, type: "string" }));
+  const rows = engines.map(({ name, version, read, write }) => [name, read.answer, write.answer, version]);
+  const reasons = engines.flatMap(({ name, read, write }) =>
+    [read, write].flatMap(({ answer, reason, sources }) => {
+      const cited = answer === "no" ? sources.map(({ title, date }) => ` (${title}, ${date})`).join("") : "";
+      return reason === "" ? [] : [`${name}: ${reason}${cited}`];
+    }),
+  );
+  return [
+    "The table has:",
+    ...features.map(({ title, detail }) => `  ${title}${detail === "" ? "" : `: ${detail}`}`),
+    "",
+    ...tableLines({ columns, rows }).slice(0, -1),
+    "",
+    ...new Set(reasons),
+    "Writing means appending rows. --json gives the source and date of every answer.",
+  ];
+}
+
+export function addEnginesCommand(program: Command, service: TableService, newWork: () => Work): void {
+  program
+    .command("engines")
+    .description("say which engines can read a table, and which can write to it")
+    .argument("<table>", "a table's folder, an s3:// URL, or connection.namespace.table")
+    .option("--json", "print the features, the answers and their sources as JSON")
+    .action(async (table: string, options: { readonly json?: boolean }) => {
+      const { enginesFor } = await import("../../format/analysis/engines/engines");
+      const compatibility = await enginesFor(await service.open(table), newWork());
+      showProgress();
+      if (options.json === true) printJsonLine(compatibility);
+      else printLines(compatibilityLines(compatibility));
+    });
+}

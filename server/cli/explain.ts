@@ -1,0 +1,156 @@
+// lakescope explain
+import { type Command, Option } from "commander";
+import type { Example, Explanation, Load, MustRead, Step } from "../../format/analysis/explain/explain";
+import type { ProposalText } from "../../format/analysis/what-if/spelling";
+import type { WhatIf } from "../../format/analysis/what-if/what-if";
+import { bytesText, countText, numberText } from "../../format/display";
+import type { VersionSelector } from "../../format/operation";
+import type { Work } from "../../format/plan";
+import type { TableService } from "../tables/service";
+import { printJsonLine, printLines, showProgress, tableLines } from "./terminal";
+
+interface ExplainOptions extends ProposalText {
+  readonly at?: string;
+  readonly json?: boolean;
+}
+
+const PROPOSING = ["partitionBy", "sortBy", "zorderBy", "targetSize"] as const;
+const EXAMPLES_SHOWN = 3;
+
+function selectorOf(text: string): VersionSelector {
+  if (/^-?\d+$/.test(text)) return { kind: "version", id: text };
+  return /^\d{4}-\d\d-\d\d([ T]|$)/.test(text)
+    ? { kind: "timestamp", timestamp: text }
+    : { kind: "ref", name: text };
+}
+
+function loadText({ files, bytes }: Load): string {
+  return `${countText(files, "file")} (${bytesText(bytes)})`;
+}
+
+function exampleLines(examples: readonly Example[]): string[] {
+  return examples
+    .slice(0, EXAMPLES_SHOWN)
+    .flatMap(({ path, evidence }) => (evidence === "" ? [] : [`      ${evidence}  ${path}`]));
+}
+
+function stepLines({ title, before, after, ruledOut }: Step): string[] {
+  return [
+    `${title}: ${ruledOut.length === 0 ? "nothing ruled out" : `${loadText(before)} to ${loadText(after)}`}`,
+    ...ruledOut.flatMap((each) => [
+      `  ${each.term} rules out ${loadText(each)}${each.manifests === undefined ? "" : ` in ${countText(each.manifests, "manifest")}`}`,
+      ...exampleLines(each.examples),
+    ]),
+  ];
+}
+
+function mustReadLines(group: MustRead): string[] {
+  const cause = group.term === undefined ? "" : `, for ${group.term}`;
+  return [`  ${loadText(group)}${cause}. ${group.message}`, ...exampleLines(group.examples)];
+}
+
+function explanationLines({
+  filter,
+  manifests,
+  files,
+  bytes,
+  deletes,
+  terms,
+  steps,
+  mustRead,
+}: Explanation): string[] {
+  const listed = manifests && `${numberText(manifests.read)} of ${countText(manifests.total, "manifest")}, `;
+  const blind = terms.flatMap(({ text, obstacle }) =>
+    obstacle === undefined ? [] : [`${text} rules nothing out. ${obstacle}`],
+  );
+  return [
+    `${filter.trim() || "With no filter, a scan"} reads ${listed ?? ""}${numberText(files.read)} of ${countText(files.total, "data file")}, ${bytesText(bytes.read)} of ${bytesText(bytes.total)}.`,
+    "",
+    ...steps.flatMap(stepLines),
+    ...(mustRead.length === 0 ? [] : ["", "Why the rest must be read:", ...mustRead.flatMap(mustReadLines)]),
+    ...(deletes.files === 0
+      ? []
+      : [`  Their deletes take ${loadText(deletes)} more. Compaction applies them.`]),
+    ...(blind.length === 0 ? [] : ["", ...blind]),
+  ];
+}
+
+function whatIfLines({ table, filters, sample, warnings, changes, targetFileBytes }: WhatIf): string[] {
+  const names = ["filter", "files now", "size now", "files after", "size after", "change"];
+  const columns = names.map((name) => ({ name, type: /^(files|size)/.test(name) ? "long" : "string" }));
+  const rows = [...filters, { ...table, filter: "(the whole table)", verdict: "" }].map(
+    ({ filter, now, after, verdict }) => [
+      filter,
+      ...[now, after].flatMap(({ files, bytes }) => [numberText(files), bytesText(bytes)]),
+      verdict === "worse" ? "WORSE" : verdict,
+    ],
+  );
+  const basis = `${sample.isWhole ? "all" : "a sample of"} ${countText(sample.rows, "row")} in ${countText(sample.files, "file")}`;
+  return [
+    `After a full rewrite into files of ${bytesText(targetFileBytes)}, estimated from ${basis}:`,
+    "",
+    ...tableLines({ columns, rows }).slice(0, -1),
+    "",
+    ...warnings.map((warning) => `Warning: ${warning}`),
+    "Nothing was changed. To do it, give these to lakescope sql:",
+    ...changes.map(({ sql }) => `  ${sql};`),
+  ];
+}
+
+async function runExplain(
+  service: TableService,
+  given: string,
+  filters: readonly string[],
+  options: ExplainOptions,
+  work: Work,
+): Promise<void> {
+  const table = await service.open(given);
+  const { explain } = await import("../../format/analysis/explain/explain");
+  const at = options.at === undefined ? undefined : selectorOf(options.at);
+  let estimate: WhatIf | undefined;
+  if (PROPOSING.some((name) => options[name] !== undefined)) {
+    const { parseProposal } = await import("../../format/analysis/what-if/spelling");
+    const { whatIf } = await import("../../format/analysis/what-if/what-if");
+    estimate = await whatIf(table, { proposal: parseProposal(options), filters }, work);
+  }
+  // People get the estimate alone. JSON keeps its shape, and gains a key.
+  const explanations: Explanation[] = [];
+  for (const filter of estimate === undefined || options.json === true ? filters : [])
+    explanations.push(await explain(table, { filter, at }, work));
+  showProgress();
+
+  if (options.json === true) {
+    for (const [index, explanation] of explanations.entries())
+      printJsonLine({ ...explanation, whatIf: index === 0 ? estimate : undefined });
+  } else if (estimate !== undefined) printLines(whatIfLines(estimate));
+  else
+    printLines(
+      explanations.flatMap((each, index) => [...(index === 0 ? [] : [""]), ...explanationLines(each)]),
+    );
+}
+
+export function addExplainCommand(program: Command, service: TableService, newWork: () => Work): void {
+  program
+    .command("explain")
+    .description(
+      "show which files a filter reads and why, or estimate that for another partitioning or order",
+    )
+    .argument("<table>", "a table's folder, an s3:// URL, or connection.namespace.table")
+    .argument("<predicates...>", "each a condition, as after WHERE")
+    .addOption(
+      new Option("--at <version>", "a snapshot id, a Delta version, a branch, a tag or a time").conflicts([
+        ...PROPOSING,
+      ]),
+    )
+    .option(
+      "--partition-by <fields>",
+      "what if it were partitioned so, as in 'day(ts), region'; '' for not at all",
+    )
+    .option("--sort-by <fields>", "what if it were sorted so, as in 'city, ts DESC'")
+    .addOption(new Option("--zorder-by <columns>", "what if it were Z-ordered by these").conflicts("sortBy"))
+    .option("--target-size <size>", "what if its files were of this size, as in 128MB")
+    .option("--json", "print a line of JSON for each predicate")
+    .action((table: string, filters: string[], options: ExplainOptions) =>
+      runExplain(service, table, filters, options, newWork()),
+    );
+}
