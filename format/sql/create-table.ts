@@ -19,7 +19,10 @@ export function readCreateTable(cursor: Cursor, ifNotExists: boolean): Operation
     else if (cursor.accept("COMMENT")) create = withProperties([["comment", cursor.string()]]);
     else if (cursor.accept("AS")) create = { ...create, source: cursor.expression() };
     else if (cursor.sees("LOCATION"))
-      throw invalid("The table is created in the folder that was given.", "Leave out LOCATION.");
+      throw invalid(
+        "The table is created in the folder that was given, or where its catalog puts it.",
+        "Leave out LOCATION.",
+      );
     else throw cursor.unexpected("USING, PARTITIONED BY, TBLPROPERTIES, COMMENT or AS");
   }
   return create;

@@ -39,8 +39,8 @@ export async function attempt<T>(verb: string, location: string, operation: () =
   const scheme = remoteScheme(location);
   if (scheme !== undefined) {
     throw unsupported(
-      `${location} is on ${scheme} storage, and Lakescope reads only local disks.`,
-      "Copy the table's whole folder to this machine and open the copy.",
+      `${location} is on ${scheme} storage, which is not reached from a local folder.`,
+      "Open the table through a connection, or copy its whole folder to this machine and open the copy.",
     );
   }
   try {

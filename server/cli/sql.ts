@@ -130,6 +130,8 @@ export async function runExport(
   { json, output = "" }: SqlOptions,
   work: Work,
 ): Promise<number> {
+  if (/^\w{2,}:\/\//.test(output))
+    throw invalid(`${output} is not a path on this machine.`, "Write the file here, and then upload it.");
   const { exportRows } = await import("../tables/export");
   const file = path.resolve(output);
   const exported = await exportRows(

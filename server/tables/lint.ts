@@ -1,12 +1,13 @@
 // Lints files, tables, folders and catalogs.
 import { decodeText } from "../../format/codec/text";
-import { invalid, messageOf, notFound } from "../../format/errors";
+import { asTableError, invalid, messageOf, notFound } from "../../format/errors";
 import { identifierAt } from "../../format/iceberg/operations/catalog-changes";
 import { checkSource } from "../../format/iceberg/rules/catalog-check";
 import { jsonInvalid } from "../../format/iceberg/rules/json-invalid";
+import type { TableSource } from "../../format/iceberg/source";
 import { LINTERS } from "../../format/linters";
 import type { Work } from "../../format/plan";
-import { fileName, remoteScheme } from "../../format/storage/location";
+import { fileName, normalizeLocation, parentLocation, remoteScheme } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
 import type { FormatName } from "../../format/table";
 import { formatOfText, homeOf, standingOf } from "../../format/table-files";
@@ -39,16 +40,27 @@ export async function lintTable(
   return placeFindings(storage, linter, await linter.checkTable(storage, root, depth, work));
 }
 
+/** A damaged metadata file is a finding, and must not stop the check of a catalog's other tables. */
+async function lintUnloadable(entry: NonNullable<Route["entry"]>, error: unknown): Promise<TableFindings> {
+  const pointer = entry.warehouse.pointer?.(identifierAt(entry));
+  if (pointer === undefined || asTableError(error).code !== "corrupt") throw error;
+  const file = normalizeLocation((await pointer.read()).current);
+  const findings = (await lintFile(pointer.storage, file, true)) ?? [];
+  if (!findings.some(({ severity }) => severity === "error")) throw error;
+  return { root: parentLocation(parentLocation(file)), format: "iceberg", findings };
+}
+
 export async function lintRoute(route: Route, depth: Depth, work: Work): Promise<TableFindings> {
   const { storage, location, entry } = route;
   const address = remoteScheme(route.address) === undefined ? undefined : route.address;
   // A folder is checked even if its catalog cannot load it, since the findings say why.
-  const source = await entry?.warehouse
-    .table(identifierAt(entry))
-    .load()
-    .catch((error: unknown) => {
-      if (address !== undefined) throw error;
-    });
+  let source: TableSource | undefined;
+  try {
+    source = await entry?.warehouse.table(identifierAt(entry)).load();
+  } catch (error) {
+    if (entry !== undefined && address !== undefined)
+      return { address, ...(await lintUnloadable(entry, error)) };
+  }
   if (source === undefined) {
     const { format, root } = await locateTable(storage, location);
     return {

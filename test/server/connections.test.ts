@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import path from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parseStatements } from "../../format/sql/statements";
 import { localStorage } from "../../format/storage/local";
 import { addressOf, pathOfAddress } from "../../server/protocol";
@@ -153,6 +153,18 @@ describe("settings", () => {
     });
     await editConnection(given, { name: "a" });
     expect(parseSettings("f", read(WORKSPACE_FILE)).connections).toEqual({});
+  });
+
+  test("a SQLite catalog says which Node it needs, where there is no node:sqlite", async () => {
+    const { list } = surroundings({
+      [WORKSPACE_FILE]: { local: { type: "sql", uri: "sqlite:///catalog.db" } },
+    });
+    const real = process.getBuiltinModule;
+    const spy = vi
+      .spyOn(process, "getBuiltinModule")
+      .mockImplementation((id) => (id === "node:sqlite" ? undefined : real(id)));
+    onTestFinished(() => spy.mockRestore());
+    expect(await failure(list("local"))).toMatch(/catalog.db needs Node 22.13 or later/);
   });
 
   test("AWS profiles are listed from both files", async () => {

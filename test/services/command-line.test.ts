@@ -13,6 +13,7 @@ import { startRest } from "./rig/rest";
 let minio;
 let rest;
 let bucket;
+const compiled = temporaryFolder();
 
 beforeAll(async () => {
   minio = await startMinio();
@@ -29,7 +30,7 @@ afterAll(async () => {
 /** A working folder, with a home of its own and only the given variables. */
 function shell(variables = {}) {
   const [cwd, home] = [temporaryFolder(), temporaryFolder()];
-  const env = { HOME: home, AWS_EC2_METADATA_DISABLED: "true", ...variables };
+  const env = { HOME: home, AWS_EC2_METADATA_DISABLED: "true", NODE_COMPILE_CACHE: compiled, ...variables };
   const run = (...args) => spawnSync(process.execPath, [CLI, ...args], { cwd, env, encoding: "utf8" });
   return {
     cwd,
@@ -138,12 +139,15 @@ test("Delta on S3 is written only under a writable prefix whose writers all use 
   expect(await filesUnder(prefix)).toEqual([]);
 
   json(...create);
+  expect(refusal("sql", "lake.web.visits", "FROM t", "--output", `${prefix}/a.csv`)).toMatch(
+    /on this machine/,
+  );
   expect(json("list", "lake.web")[0].tables).toEqual([{ name: "lake.web.visits", format: "delta" }]);
   expect(json("sql", "lake.web.visits", "UPDATE t SET id = 8; SELECT * FROM t")[1].rows).toEqual([[8]]);
 });
 
 test("a table of PyIceberg's SQLite catalog is written through it when opened by its folder, unless two list it", () => {
-  const { cwd, json, refusal } = shell();
+  const { cwd, run, json, refusal } = shell();
   mkdirSync(path.join(cwd, "warehouse"));
   const pyiceberg = (code) =>
     execFileSync(
@@ -178,6 +182,10 @@ table = catalog.create_table("sales.orders", rows.schema); table.append(rows); p
     },
   ] = json("sql", folder, "DESCRIBE DETAIL t");
   truncateSync(detail[columns.indexOf("metadataFile")], 200);
+  expect(run("lint", "local")).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("[json-invalid]"),
+  });
   expect(json("sql", folder, "CALL system.repair_table('t'); FROM local.sales.orders")[1].rows).toEqual([
     ["1"],
   ]);

@@ -1,25 +1,36 @@
 // Queries and changes on a real Spark Connect server with two executors.
-import { renameSync, rmSync } from "node:fs";
+import { execFile } from "node:child_process";
+import { renameSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { planOnSpark, querySpark } from "../../format/spark/engine";
 import { parseScript } from "../../format/sql/statements";
-import { newTable, tableAt, temporaryFolder, work } from "../support/tables";
+import { localStorage } from "../../format/storage/local";
+import { Connections } from "../../server/tables/connections/connections";
+import { TableService } from "../../server/tables/service";
+import { CLI } from "../support/bundles";
+import { newTable, signal, tableAt, temporaryFolder, work } from "../support/tables";
+import { startRest } from "./rig/rest";
 import { startSparkConnect } from "./rig/spark-connect";
 
 const TOKEN = "a-token-for-tests";
 
-let warehouse, server, endpoint;
+let warehouse, server, endpoint, rest;
 
 beforeAll(async () => {
   const folder = temporaryFolder();
   warehouse = path.join(folder, "warehouse");
+  rest = await startRest(temporaryFolder());
   server = await startSparkConnect(folder, {
     "spark.connect.authenticate.token": TOKEN,
     "spark.connect.progress.reportInterval": "100ms",
     "spark.sql.catalog.lake": "org.apache.iceberg.spark.SparkCatalog",
     "spark.sql.catalog.lake.type": "hadoop",
     "spark.sql.catalog.lake.warehouse": warehouse,
+    "spark.sql.catalog.shared": "org.apache.iceberg.spark.SparkCatalog",
+    "spark.sql.catalog.shared.type": "rest",
+    "spark.sql.catalog.shared.uri": rest.uri,
+    "spark.sql.catalog.shared.io-impl": "org.apache.iceberg.hadoop.HadoopFileIO",
     // Each of these would change what a statement means, if the session did not undo it.
     "spark.sql.session.timeZone": "Asia/Seoul",
     "spark.sql.sources.partitionOverwriteMode": "dynamic",
@@ -28,7 +39,7 @@ beforeAll(async () => {
   });
   endpoint = { url: server.url, token: TOKEN, catalog: "lake" };
 });
-afterAll(() => server?.stop());
+afterAll(() => Promise.all([server?.stop(), rest?.stop()]));
 
 /** A table with its statements run on Spark. Only one in the catalog has a `name`. */
 function onSpark(table, name, where = endpoint) {
@@ -271,15 +282,59 @@ describe("refusals", () => {
 });
 
 describe("what only Spark can do", () => {
-  test("ORC rows are read and changed, with no estimate", async () => {
-    const table = await newTable("CREATE TABLE t (id INT) TBLPROPERTIES ('write.format.default' = 'orc')");
-    const spark = onSpark(table);
-    await spark.run("INSERT INTO t VALUES (1), (2), (3)");
-    await expect(table.rows("FROM t")).rejects.toThrow("ORC");
-    const { preview } = await spark.run("DELETE FROM t WHERE id % 2 = 0");
-    expect(preview).toMatchObject({ summary: expect.stringContaining("no estimate") });
-    const page = await spark.query("SELECT id FROM t.branch_main ORDER BY id, _file, _pos LIMIT 5 OFFSET 1");
-    expect(page.rows).toEqual([[3]]);
+  test("ORC rows are changed and paged through a connection, once it is writable", async () => {
+    const home = temporaryFolder();
+    const variables = { HOME: home, LAKESCOPE_PROD_SPARK_TOKEN: TOKEN, LAKESCOPE_PROD_HOSTS: "127.0.0.1" };
+    const spark = { url: server.url, catalog: "shared" };
+    const declare = (writable) =>
+      writeFileSync(
+        path.join(home, "lakescope.json"),
+        JSON.stringify({ connections: { prod: { type: "rest", uri: rest.uri, spark, writable } } }),
+      );
+    // Spark stops when nothing reads its log, so this process must not block.
+    const sql = (...args) =>
+      new Promise((resolve) =>
+        execFile(process.execPath, [CLI, "sql", ...args], { cwd: home, env: variables }, (_, stdout, stderr) => resolve({ stdout, stderr })),
+      );
+
+    declare(true);
+    await sql(
+      "prod",
+      "CREATE NAMESPACE db; CREATE TABLE db.t (id INT) TBLPROPERTIES ('write.format.default' = 'orc')",
+    );
+    const { stdout, stderr } = await sql(
+      "prod.db.t",
+      "INSERT INTO t VALUES (1), (2), (3), (5); DELETE FROM t WHERE id % 2 = 0; SELECT sum(id) FROM db.t",
+      ...["--engine", "spark", "--json"],
+    );
+    expect(stderr).toBe("");
+    const [, deleted, summed] = stdout
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    expect(deleted).toMatchObject({
+      applied: true,
+      details: [expect.stringContaining("ORC"), expect.stringContaining("shared.db.t")],
+    });
+    expect(summed.rows).toEqual([["9"]]);
+
+    declare(false);
+    expect((await sql("prod.db.t", "DELETE FROM t", "--engine", "spark")).stderr).toMatch(/prod is read-only/);
+    await using connections = new Connections({
+      storage: localStorage,
+      isTrusted: true,
+      folders: [home],
+      home,
+      variables,
+    });
+    const service = new TableService(localStorage, connections);
+    await expect(service.query("prod.db.t", "FROM t", signal)).rejects.toThrow("ORC");
+    const query = { table: "prod.db.t", filter: '"id" > 1' };
+    const page = await service.rows(
+      { ...query, sort: [{ column: 0, descending: true }], offset: 1, limit: 5 },
+      signal,
+    );
+    expect([page.rows, (await service.rowCount(query, signal)).rows]).toEqual([[[3]], 2]);
   });
 
   test("a Delta table with row tracking is changed", async () => {

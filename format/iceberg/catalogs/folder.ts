@@ -30,7 +30,7 @@ interface Choice {
 export function catalogRefusal(root: string): Refusal {
   return {
     message: `${root} belongs to a catalog, which would not see a commit made in the folder.`,
-    remedy: "Change it with an engine that is connected to its catalog.",
+    remedy: "Add a connection to its catalog, and change it there.",
   };
 }
 

@@ -40,6 +40,7 @@ export function costCases(rig) {
         expect((await countRows(state, undefined, signal)).rows).toBe(files * 80);
         counts.push(rig.proxy.requests.length);
       }
+      console.info(`${format}: ${counts.join(" and ")} requests`);
       expect(counts[1]).toBe(counts[0]);
     });
 
@@ -54,6 +55,7 @@ export function costCases(rig) {
 
       rig.proxy.reset();
       expect(await table.rows("SELECT bit_xor(c4) FROM t")).toEqual(expected);
+      console.info(`${format}: ${rig.proxy.replyBytes()} of ${dataBytes} bytes`);
       expect(rig.proxy.replyBytes()).toBeGreaterThan(dataBytes / 11);
       expect(rig.proxy.replyBytes()).toBeLessThan(dataBytes / 5);
 
