@@ -294,7 +294,12 @@ describe("what only Spark can do", () => {
     // Spark stops when nothing reads its log, so this process must not block.
     const sql = (...args) =>
       new Promise((resolve) =>
-        execFile(process.execPath, [CLI, "sql", ...args], { cwd: home, env: variables }, (_, stdout, stderr) => resolve({ stdout, stderr })),
+        execFile(
+          process.execPath,
+          [CLI, "sql", ...args],
+          { cwd: home, env: variables },
+          (_, stdout, stderr) => resolve({ stdout, stderr }),
+        ),
       );
 
     declare(true);
@@ -319,7 +324,9 @@ describe("what only Spark can do", () => {
     expect(summed.rows).toEqual([["9"]]);
 
     declare(false);
-    expect((await sql("prod.db.t", "DELETE FROM t", "--engine", "spark")).stderr).toMatch(/prod is read-only/);
+    expect((await sql("prod.db.t", "DELETE FROM t", "--engine", "spark")).stderr).toMatch(
+      /prod is read-only/,
+    );
     await using connections = new Connections({
       storage: localStorage,
       isTrusted: true,

@@ -30,7 +30,7 @@ export async function startRest(folder, { s3, properties } = {}) {
   const server = await startListening(
     "java",
     [
-      ...["-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-BytecodeVerificationRemote", "-cp", path.join(jars, "*")],
+      ...["-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", path.join(jars, "*")],
       path.join(import.meta.dirname, "RestServer.java"),
       ...Object.entries(settings).map((pair) => pair.join("=")),
     ],

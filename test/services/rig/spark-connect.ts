@@ -9,7 +9,8 @@ import { requiredSetting } from "../../interop/rig/python";
 const LOG_LINES = 40;
 
 // The tables are tiny, so verifying, compiling and adapting would take longer than the work that they save.
-const JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -XX:-BytecodeVerificationRemote";
+const JAVA_OPTIONS =
+  "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
 
 const SETTINGS = {
   "spark.connect.grpc.binding.address": "127.0.0.1",
