@@ -2,8 +2,11 @@
 // 64-bit values cross as decimal strings, because JSON numbers would round them.
 import { NotificationType, RequestType } from "vscode-jsonrpc";
 import type { Blame, Diff, GraphPage, TrendPoint } from "../format/analysis/changes/shapes";
+import type { Compatibility } from "../format/analysis/engines/engines";
+import type { ExplainRequest, Explanation } from "../format/analysis/explain/shapes";
 import type { Health } from "../format/analysis/health";
 import type { Ledger } from "../format/analysis/ledger";
+import type { ProposalText, WhatIf } from "../format/analysis/what-if/shapes";
 import type { JsonPath } from "../format/codec/json-node";
 import type { ErrorCode, Refusal } from "../format/errors";
 import type { FileKind, SectionHeading, SectionName } from "../format/files/data-file";
@@ -19,8 +22,11 @@ import type { ConnectionSettings, SecretName, Secrets } from "./tables/connectio
 
 export type { ConnectionSettings, SecretName, Secrets } from "./tables/connections/schema";
 export type * from "../format/analysis/changes/shapes";
+export type { Compatibility, EngineVerdicts, Verdict } from "../format/analysis/engines/engines";
+export type * from "../format/analysis/explain/shapes";
 export type * from "../format/analysis/health";
 export type * from "../format/analysis/ledger";
+export type * from "../format/analysis/what-if/shapes";
 export type * from "../format/cleanup/inventory";
 export type { ErrorCode, Refusal } from "../format/errors";
 export type { SectionHeading, SectionName } from "../format/files/data-file";
@@ -86,6 +92,8 @@ export interface PlanParams {
   readonly engine?: Engine;
   /** Says that the plan will not be applied, so that a read-only connection need not refuse to make it. */
   readonly dryRun?: boolean;
+  /** Conditions that people query by. A preview of a new layout estimates what they would read. */
+  readonly filters?: readonly string[];
 }
 
 export interface TableParams {
@@ -276,6 +284,16 @@ export interface BlameParams extends ChangedRowsParams {
 }
 
 export const blameRequest = request<BlameParams, Blame>("blame");
+
+export const explainRequest = request<TableParams & ProgressParams & ExplainRequest, Explanation>("explain");
+
+export const whatIfRequest = request<
+  TableParams & ProgressParams & { readonly proposal: ProposalText; readonly filters: readonly string[] },
+  WhatIf
+>("whatIf");
+
+/** Which engines can read the table, and write to it. */
+export const enginesRequest = request<TableParams & ProgressParams, Compatibility>("engines");
 
 export interface PlannedChange extends Preview {
   /** Pass it to `lakescope/apply` or `lakescope/discard`, once. */

@@ -5,8 +5,8 @@ import { countText, instantText } from "../../format/display";
 import type { Work } from "../../format/plan";
 import { keyIn } from "../../format/sql/procedures";
 import type { TableService } from "../tables/service";
+import { selectorOf } from "./arguments";
 import { countsText, rowLines, rowsJson } from "./changes-shown";
-import { selectorOf } from "./diff";
 import { EXIT, printJsonLine, printLines, showProgress } from "./terminal";
 
 export interface BlameOptions {

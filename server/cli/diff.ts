@@ -2,10 +2,10 @@
 import { diffOf } from "../../format/analysis/changes/diff";
 import type { DefinitionChange, Diff, FileTally } from "../../format/analysis/changes/shapes";
 import { bytesText, countText, listText } from "../../format/display";
-import type { VersionSelector } from "../../format/operation";
 import type { Work } from "../../format/plan";
 import { keyIn } from "../../format/sql/procedures";
 import type { TableService } from "../tables/service";
+import { selectorOf } from "./arguments";
 import { countsText, rowLines, rowsJson } from "./changes-shown";
 import { EXIT, printJsonLine, printLines, showProgress } from "./terminal";
 
@@ -17,13 +17,6 @@ export interface DiffOptions {
 }
 
 const [ROWS_FOR_PEOPLE, ROWS_IN_JSON] = [50, 100_000];
-
-/** A name that is a number stands for that version, unless a ref has it. */
-export function selectorOf(text: string): VersionSelector {
-  return /^\d{4}-\d\d-\d\d[ T]\d/.test(text)
-    ? { kind: "timestamp", timestamp: text }
-    : { kind: "ref", name: text };
-}
 
 function definitionLine({ subject, name, before, after }: DefinitionChange): string {
   const sign = before === undefined ? "+" : after === undefined ? "-" : "~";

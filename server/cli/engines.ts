@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import type { Compatibility } from "../../format/analysis/engines/engines";
 import type { Work } from "../../format/plan";
 import type { TableService } from "../tables/service";
+import { TABLE_FORMS } from "./arguments";
 import { printJsonLine, printLines, showProgress, tableLines } from "./terminal";
 
 function compatibilityLines({ features, engines }: Compatibility): string[] {
@@ -29,7 +30,7 @@ export function addEnginesCommand(program: Command, service: TableService, newWo
   program
     .command("engines")
     .description("say which engines can read a table, and which can write to it")
-    .argument("<table>", "a table's folder, an s3:// URL, or connection.namespace.table")
+    .argument("<table>", TABLE_FORMS)
     .option("--json", "print the features, the answers and their sources as JSON")
     .action(async (table: string, options: { readonly json?: boolean }) => {
       const { enginesFor } = await import("../../format/analysis/engines/engines");

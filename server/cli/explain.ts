@@ -1,12 +1,11 @@
 // lakescope explain
 import { type Command, Option } from "commander";
-import type { Example, Explanation, Load, MustRead, Step } from "../../format/analysis/explain/explain";
-import type { ProposalText } from "../../format/analysis/what-if/spelling";
-import type { WhatIf } from "../../format/analysis/what-if/what-if";
+import type { Example, Explanation, Load, MustRead, Step } from "../../format/analysis/explain/shapes";
+import type { ProposalText, WhatIf } from "../../format/analysis/what-if/shapes";
 import { bytesText, countText, numberText } from "../../format/display";
-import type { VersionSelector } from "../../format/operation";
 import type { Work } from "../../format/plan";
 import type { TableService } from "../tables/service";
+import { TABLE_FORMS, VERSION_FORMS, selectorOf } from "./arguments";
 import { printJsonLine, printLines, showProgress, tableLines } from "./terminal";
 
 interface ExplainOptions extends ProposalText {
@@ -16,13 +15,6 @@ interface ExplainOptions extends ProposalText {
 
 const PROPOSING = ["partitionBy", "sortBy", "zorderBy", "targetSize"] as const;
 const EXAMPLES_SHOWN = 3;
-
-function selectorOf(text: string): VersionSelector {
-  if (/^-?\d+$/.test(text)) return { kind: "version", id: text };
-  return /^\d{4}-\d\d-\d\d([ T]|$)/.test(text)
-    ? { kind: "timestamp", timestamp: text }
-    : { kind: "ref", name: text };
-}
 
 function loadText({ files, bytes }: Load): string {
   return `${countText(files, "file")} (${bytesText(bytes)})`;
@@ -135,13 +127,9 @@ export function addExplainCommand(program: Command, service: TableService, newWo
     .description(
       "show which files a filter reads and why, or estimate that for another partitioning or order",
     )
-    .argument("<table>", "a table's folder, an s3:// URL, or connection.namespace.table")
+    .argument("<table>", TABLE_FORMS)
     .argument("<predicates...>", "each a condition, as after WHERE")
-    .addOption(
-      new Option("--at <version>", "a snapshot id, a Delta version, a branch, a tag or a time").conflicts([
-        ...PROPOSING,
-      ]),
-    )
+    .addOption(new Option("--at <version>", VERSION_FORMS).conflicts([...PROPOSING]))
     .option(
       "--partition-by <fields>",
       "what if it were partitioned so, as in 'day(ts), region'; '' for not at all",

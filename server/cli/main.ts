@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { homedir } from "node:os";
 import { text as readAll } from "node:stream/consumers";
-import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { asTableError } from "../../format/errors";
 import type { Work } from "../../format/plan";
@@ -9,6 +9,11 @@ import { localStorage } from "../../format/storage/local";
 import { absoluteLocation } from "../../format/storage/location";
 import { Connections } from "../tables/connections/connections";
 import { TableService } from "../tables/service";
+import { TABLE_FORMS, VERSION_FORMS, wholeNumber } from "./arguments";
+import type { BlameOptions } from "./blame";
+import type { DiffOptions } from "./diff";
+import { addEnginesCommand } from "./engines";
+import { addExplainCommand } from "./explain";
 import type { HealthOptions } from "./health";
 import { type InspectOptions, runInspect } from "./inspect";
 import type { LintOptions } from "./lint";
@@ -26,18 +31,11 @@ const connections = new Connections({
 });
 const service = new TableService(localStorage, connections);
 
-const TABLE_FORMS = "a table's folder, an s3:// URL, or connection.namespace.table";
-
 /** The first Ctrl+C stops the work tidily, unless it is already committing. The second ends the process. */
 function interruptibleWork(): Work {
   const controller = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => controller.abort());
   return { signal: controller.signal, report: showProgress };
-}
-
-function wholeNumber(text: string): number {
-  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("Give a whole number, 0 or more.");
-  return Number(text);
 }
 
 const program = new Command("lakescope")
@@ -63,6 +61,10 @@ program
       .choices(["local", "spark"])
       .conflicts("output"),
   )
+  .option(
+    "--filter <conditions...>",
+    "estimate what these would read, in a preview of a new layout or a compaction",
+  )
   .option("--json", "print a line of JSON for each statement")
   .addOption(
     new Option(
@@ -75,6 +77,40 @@ program
     const run = options.output === undefined ? runSql : runExport;
     process.exitCode = await run(service, table, script, options, interruptibleWork());
   });
+
+const KEY = "the columns that say which rows are the same row, as a,b; by default, the identifier fields";
+
+program
+  .command("diff")
+  .description("show what changed between two versions, or in one commit: definition, files and rows")
+  .argument("<table>", TABLE_FORMS)
+  .argument("<from>", VERSION_FORMS)
+  .argument("[to]", "without it, the commit <from> is compared with the one before")
+  .option("--key <columns>", KEY)
+  .option("--where <condition>", "show only the rows that meet it")
+  .option("--limit <rows>", "the most rows to print; by default 50, or 100000 as JSON", wholeNumber)
+  .option("--json", "print the diff as JSON")
+  .action(async (table: string, from: string, to: string | undefined, options: DiffOptions) => {
+    const { runDiff } = await import("./diff");
+    process.exitCode = await runDiff(service, table, [from, to], options, interruptibleWork());
+  });
+
+program
+  .command("blame")
+  .description("find the commits that inserted, changed or deleted the rows that meet a condition")
+  .argument("<table>", TABLE_FORMS)
+  .argument("<condition>", "as after WHERE")
+  .option("--key <columns>", KEY)
+  .option("--at <version>", `where to go back from: ${VERSION_FORMS}`)
+  .option("--limit <commits>", "stop after finding this many", wholeNumber, 100)
+  .option("--json", "print the commits as JSON")
+  .action(async (table: string, condition: string, options: BlameOptions) => {
+    const { runBlame } = await import("./blame");
+    process.exitCode = await runBlame(service, table, condition, options, interruptibleWork());
+  });
+
+addExplainCommand(program, service, interruptibleWork);
+addEnginesCommand(program, service, interruptibleWork);
 
 program
   .command("health")

@@ -13,6 +13,7 @@ import { asksFirst, confirm, ensureCanAsk } from "./confirm";
 import { EXIT, printJsonLine, printLines, printProblem, showProgress, tableLines } from "./terminal";
 
 export interface SqlOptions extends ChangeOptions {
+  readonly filter?: readonly string[];
   readonly output?: string;
   readonly engine?: Engine;
 }
@@ -47,7 +48,10 @@ async function runChange(
 ): Promise<Outcome | undefined> {
   const { engine } = options;
   if (options.dryRun !== true) await service.ensureWritable(table, operation, engine);
-  await using plan = await service.plan(table, withQuarantine(operation, options), work, { engine });
+  await using plan = await service.plan(table, withQuarantine(operation, options), work, {
+    engine,
+    filters: options.filter,
+  });
   if (options.dryRun === true) {
     printPlanned(plan, options);
     return undefined;

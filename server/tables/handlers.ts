@@ -14,6 +14,7 @@ import { concealed } from "./connections/concealing";
 import { answerConnections } from "./connections/handlers";
 import { dottedName } from "./connections/listing";
 import { discoverTables, tableName } from "./discovery";
+import { MOST_FILTERS, answerExplain } from "./explain";
 import { answerHistory } from "./history";
 import { toResponseError } from "./response-error";
 import { catalogIn, scopeOf, targetLocation, withConnections } from "./scope";
@@ -27,7 +28,11 @@ const limit = z.number().int().min(1).max(MOST_ITEMS);
 const table = { table: z.string().min(1) };
 const page = { offset: z.number().int().min(0), limit };
 const progress = { progressId: z.string().optional() };
-const planning = { engine: z.enum(["local", "spark"]).optional(), dryRun: z.boolean().optional() };
+const planning = {
+  engine: z.enum(["local", "spark"]).optional(),
+  dryRun: z.boolean().optional(),
+  filters: z.array(z.string()).max(MOST_FILTERS).optional(),
+};
 const rowsQuery = { ...table, at: versionSelectorSchema.optional(), filter: z.string().optional() };
 const scope = {
   table: table.table.optional(),
@@ -115,11 +120,11 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
     location: string,
     operation: Operation,
     work: Work,
-    { engine, dryRun }: protocol.PlanParams,
+    { engine, dryRun, filters }: protocol.PlanParams,
     name?: readonly string[],
   ): Promise<protocol.PlannedChange> {
     if (dryRun !== true) await service.ensureWritable(location, operation, engine);
-    const plan = await service.plan(location, operation, work, { name, engine });
+    const plan = await service.plan(location, operation, work, { name, engine, filters });
     const planId = randomUUID();
     plans.set(planId, plan);
     // A client that forgets its plans must not pile up their staged rows.
@@ -258,6 +263,7 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
     async ({ folder }, work) => (await import("./demo")).writeDemo(service, folder, work),
   );
   answerHistory(answer, service);
+  answerExplain(answer, service);
   if (service.connections !== undefined) answerConnections(answer, service.connections);
 
   return {

@@ -24,6 +24,8 @@ export interface PlanOptions {
   /** The table's name in the statement, if there was one. */
   readonly name?: readonly string[];
   readonly engine?: Engine;
+  /** Conditions that people query by. A preview of a new layout estimates what they would read. */
+  readonly filters?: readonly string[];
 }
 
 /** What is to be changed. It has no table when that is yet to be made, or may not open. */
@@ -178,6 +180,17 @@ export async function planChange(
     const warnings = isForSpark ? await sparkAdvice(service, plan.preview, canRunOnSpark) : [];
     plan = withNotes(plan, { details: routeNotes(subject, plan.preview), warnings });
     plan = { ...plan, preview: { ...plan.preview, ...forSpark, ...(canRunOnSpark && { canRunOnSpark }) } };
+  }
+  if (table !== undefined && options.filters?.length && plan.preview.changesTable) {
+    const { estimateLines } = await import("../../format/analysis/what-if/preview");
+    const estimated = plan;
+    const notes = await estimateLines(table, operation, options.filters, work).catch(
+      async (error: unknown) => {
+        await estimated[Symbol.asyncDispose]();
+        throw error;
+      },
+    );
+    plan = withNotes(plan, notes);
   }
   if (route.connection === undefined) return plan;
 

@@ -3,79 +3,14 @@ import { sumOf } from "../../collections";
 import { prepareFilter } from "../../engine/paging";
 import { openSession } from "../../engine/session";
 import { type Predicate, fieldIdsOf } from "../../expression/predicate";
-import type { VersionSelector } from "../../operation";
 import type { Work } from "../../plan";
 import type { Scan } from "../../scan";
 import { relativeLocation } from "../../storage/location";
 import type { Table } from "../../table";
-import { REASONS, type Reason, evidenceOf, reasonFor } from "./reasons";
+import { REASONS, evidenceOf, reasonFor } from "./reasons";
+import type { Example, ExplainRequest, Explanation, Load, Reason, Step } from "./shapes";
 import type { Stage, SurveyedManifest } from "./survey";
 import { type FilterTerm, termsOf } from "./terms";
-
-export interface Share {
-  readonly total: number;
-  readonly read: number;
-}
-
-/** Data files. */
-export interface Load {
-  readonly files: number;
-  readonly bytes: number;
-}
-
-export interface Example {
-  /** Of a file, or at the stage `manifests` of a manifest. Relative to the table if it lies inside. */
-  readonly path: string;
-  /** Such as `day(event_ts) is 2026-03-01`. Empty when no value played a part. */
-  readonly evidence: string;
-}
-
-export interface RuledOut extends Load {
-  /** Each file counts once, under the first term that rules it out. */
-  readonly term: string;
-  /** Data manifests, at that stage only. */
-  readonly manifests?: number;
-  readonly examples: readonly Example[];
-}
-
-export interface Step {
-  readonly stage: Stage;
-  readonly title: string;
-  readonly before: Load;
-  readonly after: Load;
-  readonly ruledOut: readonly RuledOut[];
-}
-
-export interface MustRead extends Load {
-  readonly reason: Reason;
-  readonly term?: string;
-  /** Sentences about these files, with the remedy where there is one. */
-  readonly message: string;
-  readonly examples: readonly Example[];
-}
-
-export interface Explanation {
-  readonly filter: string;
-  readonly versionId?: string;
-  /** Data and delete manifests. Absent for Delta. */
-  readonly manifests?: Share;
-  /** Data files, and their whole sizes. */
-  readonly files: Share;
-  readonly bytes: Share;
-  /** The delete files and files of deletion vectors that must be opened as well. */
-  readonly deletes: Load;
-  /** `obstacle` says why a term rules nothing out. */
-  readonly terms: readonly { readonly text: string; readonly obstacle?: string }[];
-  readonly steps: readonly Step[];
-  /** The files that are read, each under one reason, the most bytes first. */
-  readonly mustRead: readonly MustRead[];
-}
-
-export interface ExplainRequest {
-  /** A condition in the grid's SQL. It may be empty. */
-  readonly filter: string;
-  readonly at?: VersionSelector;
-}
 
 const MOST_EXAMPLES = 5;
 

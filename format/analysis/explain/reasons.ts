@@ -2,10 +2,11 @@
 import { mightMatch } from "../../expression/statistics";
 import { type Field, fieldById, nameOf } from "../../schema";
 import { scalarText } from "../../value";
+import type { Reason } from "./shapes";
 import { type PartitionClue, type Stage, type SurveyedFile, rangeText } from "./survey";
 import type { FilterTerm } from "./terms";
 
-export const REASONS = {
+export const REASONS: Readonly<Record<Reason, string>> = {
   matches: "Every row in them matches.",
   "old-spec": "They were written under an earlier partitioning. Compaction moves them to the current one.",
   "no-statistics": "They have no bounds for the column. Rewriting them with statistics on would add those.",
@@ -14,9 +15,7 @@ export const REASONS = {
   overlap:
     "Their ranges take in both wanted and unwanted values. Sorting or partitioning by the column would narrow them.",
   "cannot-prune": "The term cannot be answered from metadata.",
-} as const;
-
-export type Reason = keyof typeof REASONS;
+};
 
 const LONGEST_VALUE = 80;
 

@@ -6,10 +6,11 @@ import { prepareFilter } from "../../engine/paging";
 import { openSession } from "../../engine/session";
 import type { Preview, Work } from "../../plan";
 import type { Table } from "../../table";
-import type { Load } from "../explain/explain";
+import type { Load } from "../explain/shapes";
 import type { Proposal } from "./proposal";
 import { partitioningSql } from "./spelling";
-import { type FilterForecast, whatIf } from "./what-if";
+import type { FilterForecast } from "./shapes";
+import { whatIf } from "./what-if";
 
 function partitioningWithout(table: Table, dropped?: Term): PartitionFieldDefinition[] {
   const spelled = ({ column, transform, size }: Term): string =>

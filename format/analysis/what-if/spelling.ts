@@ -5,15 +5,7 @@ import { Cursor } from "../../sql/cursor";
 import { readPartitionField, readSortField } from "../../sql/definitions";
 import { spelledName } from "../../sql/tokens";
 import type { Proposal } from "./proposal";
-
-/** Each list is as SQL writes it: `day(ts), region`. An empty one means none, and an absent one the table's own. */
-export interface ProposalText {
-  readonly partitionBy?: string;
-  readonly sortBy?: string;
-  readonly zorderBy?: string;
-  /** Such as `128MB`. */
-  readonly targetSize?: string;
-}
+import type { ProposalText } from "./shapes";
 
 function readList<Item>(text: string | undefined, read: (cursor: Cursor) => Item): Item[] | undefined {
   if (text === undefined) return undefined;

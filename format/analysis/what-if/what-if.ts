@@ -5,41 +5,17 @@ import { prepareFilter } from "../../engine/paging";
 import { openSession } from "../../engine/session";
 import { invalid } from "../../errors";
 import { ANY_ROW, type Predicate, fieldIdsOf } from "../../expression/predicate";
-import type { Operation } from "../../operation";
 import type { Work } from "../../plan";
 import type { Scan } from "../../scan";
 import { parseScript } from "../../sql/statements";
 import type { Table } from "../../table";
-import type { Load } from "../explain/explain";
+import type { Load } from "../explain/shapes";
 import type { Survey } from "../explain/survey";
 import { type Arranged, arrange } from "./arrange";
 import { type EstimatedFile, estimateFiles } from "./files";
 import type { Proposal } from "./proposal";
 import { type Candidate, SAMPLE_LIMITS, type SampleLimits, takeSample } from "./sample";
-
-export interface Forecast {
-  /** Exact. */
-  readonly now: Load;
-  /** Estimated. */
-  readonly after: Load;
-}
-
-export interface FilterForecast extends Forecast {
-  readonly filter: string;
-  readonly verdict: "better" | "same" | "worse";
-}
-
-export interface WhatIf {
-  readonly versionId?: string;
-  readonly targetFileBytes: number;
-  /** The whole table. */
-  readonly table: Forecast;
-  readonly filters: readonly FilterForecast[];
-  readonly sample: { readonly rows: number; readonly files: number; readonly isWhole: boolean };
-  readonly warnings: readonly string[];
-  /** What would do it, in order. `sql` calls the table `t`. */
-  readonly changes: readonly { readonly operation: Operation; readonly sql: string }[];
-}
+import type { FilterForecast, Forecast, WhatIf } from "./shapes";
 
 export interface WhatIfRequest {
   readonly proposal: Proposal;

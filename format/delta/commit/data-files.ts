@@ -63,22 +63,20 @@ export function indexedFieldIds(metadata: TableMetadata): Set<number> {
   );
 }
 
-function statisticsText(metadata: TableMetadata, written: WrittenFile): string {
-  const { fields } = writeOptions(metadata, "data");
-  const indexed = indexedFieldIds(metadata);
-
+/** The `stats` of an `add` action. `statisticsOf` is undefined for a column that is to have none. */
+export function statisticsText(
+  fields: readonly Field[],
+  rowCount: number,
+  statisticsOf: (field: Field) => ColumnStatistics | undefined,
+): string {
   function mirror(
     members: readonly Field[],
     figureOf: (field: Field, statistics: ColumnStatistics) => Json | undefined,
   ): JsonObject {
     const entries = members.map((field) => {
-      const statistics = indexed.has(field.id) ? written.statistics.get(field.id) : undefined;
-      return [
-        field.name,
-        field.type.kind === "struct"
-          ? mirror(field.type.fields, figureOf)
-          : statistics && figureOf(field, statistics),
-      ] as const;
+      if (field.type.kind === "struct") return [field.name, mirror(field.type.fields, figureOf)] as const;
+      const statistics = statisticsOf(field);
+      return [field.name, statistics && figureOf(field, statistics)] as const;
     });
     return Object.fromEntries(
       entries.filter(([, figure]) => figure !== undefined && printJson(figure) !== "{}"),
@@ -92,11 +90,18 @@ function statisticsText(metadata: TableMetadata, written: WrittenFile): string {
       return bound === undefined || nanCount > 0 || !isFinite ? undefined : boundToJson(type, bound, side);
     });
   return printJson({
-    numRecords: written.rowCount,
+    numRecords: rowCount,
     minValues: bounds("lower"),
     maxValues: bounds("upper"),
     nullCount: mirror(fields, (_, { nullCount }) => nullCount),
   });
+}
+
+function writtenStatistics(metadata: TableMetadata, { rowCount, statistics }: WrittenFile): string {
+  const indexed = indexedFieldIds(metadata);
+  return statisticsText(writeOptions(metadata, "data").fields, rowCount, ({ id }) =>
+    indexed.has(id) ? statistics.get(id) : undefined,
+  );
 }
 
 /** `partition` has the log's text for each partition column, in order. */
@@ -127,7 +132,7 @@ export async function adoptFile(
     ...file,
     modificationTime: Date.now(),
     dataChange: role === "data",
-    stats: statisticsText(metadata, written),
+    stats: writtenStatistics(metadata, written),
   };
   return { action: { add }, rowCount, sizeBytes };
 }

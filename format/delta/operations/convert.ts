@@ -1,8 +1,6 @@
 // Makes a folder of Parquet files a Delta table, by writing a log beside them.
-import { type Json, type JsonObject, printJson } from "../../codec/json";
 import { sumOf } from "../../collections";
 import { bytesText, countText, listText } from "../../display";
-import type { ColumnStatistics } from "../../engine/column-statistics";
 import { invalid, present, unsupported } from "../../errors";
 import type { ColumnDefinition, OperationOf } from "../../operation";
 import type { Plan, Work } from "../../plan";
@@ -20,9 +18,10 @@ import {
   readFooters,
 } from "../../transfer/parquet-folder";
 import { parseScalar, scalarText } from "../../value";
+import { statisticsText } from "../commit/data-files";
 import type { Action } from "../log/actions";
 import { listLog } from "../log/listing";
-import { boundToJson, partitionValueText } from "../log/values";
+import { partitionValueText } from "../log/values";
 import { firstCommit, planFirstCommit, withNeededMapping } from "./create";
 
 const NOT_IN_DELTA = ["time", "uuid", "fixed", "timestamp_ns", "timestamptz_ns", "geometry", "geography"];
@@ -99,33 +98,6 @@ function partitionFields(
   );
 }
 
-function statisticsText(file: FolderFile, fields: readonly Field[]): string {
-  const mirror = (
-    members: readonly Field[],
-    figureOf: (field: Field, statistics: ColumnStatistics) => Json | undefined,
-  ): JsonObject => {
-    const entries = members.map((field) => {
-      if (field.type.kind === "struct") return [field.name, mirror(field.type.fields, figureOf)] as const;
-      const column = isNested(field.type) ? undefined : file.columns.get(field);
-      const statistics = column && trustedStatistics(column, field.type);
-      return [field.name, statistics && figureOf(field, statistics)] as const;
-    });
-    return Object.fromEntries(
-      entries.filter(([, figure]) => figure !== undefined && printJson(figure) !== "{}"),
-    );
-  };
-  const bounds = (side: "lower" | "upper"): JsonObject =>
-    mirror(fields, ({ type }, { [side]: bound }) =>
-      bound === undefined ? undefined : boundToJson(type, bound, side),
-    );
-  return printJson({
-    numRecords: file.footer.rowCount,
-    minValues: bounds("lower"),
-    maxValues: bounds("upper"),
-    nullCount: mirror(fields, (_, { nullCount }) => nullCount),
-  });
-}
-
 function addAction(file: FolderFile, partitioning: readonly Field[]): Action {
   const values = partitioning.map((field, index) => {
     const value = folderValue(file, field, file.partition[index]?.text || null);
@@ -143,8 +115,12 @@ function addAction(file: FolderFile, partitioning: readonly Field[]): Action {
       modificationTime: Math.floor(file.modifiedMs),
       dataChange: true,
       stats: statisticsText(
-        file,
         file.fields.filter(({ name }) => byName(partitioning, name) === undefined),
+        file.footer.rowCount,
+        (field) => {
+          const column = isNested(field.type) ? undefined : file.columns.get(field);
+          return column && trustedStatistics(column, field.type);
+        },
       ),
     },
   };

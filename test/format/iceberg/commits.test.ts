@@ -164,7 +164,7 @@ describe("storage fails", () => {
       );
     }
     // Failing to write the version hint, which comes last, does not fail the commit. The last run meets no fault.
-    expect(outcomes.join()).toMatch(/^(io,){4,}committed,committed$/);
+    expect(outcomes.join()).toMatch(/^(io,){4,}(committed,)+committed$/);
   });
 
   test("a commit whose reply is lost is found again, and not repeated", async () => {

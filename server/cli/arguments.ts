@@ -1,0 +1,18 @@
+// What several commands take.
+import { InvalidArgumentError } from "commander";
+import type { VersionSelector } from "../../format/operation";
+
+export const TABLE_FORMS = "a table's folder, an s3:// URL, or connection.namespace.table";
+export const VERSION_FORMS = "a snapshot id, a Delta version, a branch, a tag or a time";
+
+export function selectorOf(text: string): VersionSelector {
+  if (/^-?\d+$/.test(text)) return { kind: "version", id: text };
+  return /^\d{4}-\d\d-\d\d([ T]|$)/.test(text)
+    ? { kind: "timestamp", timestamp: text }
+    : { kind: "ref", name: text };
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("Give a whole number, 0 or more.");
+  return Number(text);
+}
