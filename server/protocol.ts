@@ -151,9 +151,12 @@ export type ViewParams = TableParams & DocumentRef;
 /** A metadata file, manifest list or manifest as formatted text. */
 export const documentRequest = request<ViewParams, TableDocument>("document");
 
-/** The version before a metadata file or a commit, and that file, as two documents to compare. */
+/**
+ * The version before a metadata file or a commit, and that file, as two documents to compare. A file that is not on
+ * this machine is reached through its `table`.
+ */
 export const comparisonRequest = request<
-  { readonly location: string },
+  Partial<TableParams> & { readonly location: string },
   { readonly before: ViewParams; readonly after: ViewParams; readonly title: string }
 >("comparison");
 

@@ -1,19 +1,19 @@
 // Finds the version before a file, for "Compare with Previous Version".
-import type { ServerCapabilities } from "vscode-languageserver/node";
+import type { CancellationToken, ServerCapabilities } from "vscode-languageserver/node";
 import { z } from "zod";
 import { invalid, notFound } from "../../format/errors";
 import type { Comparison } from "../../format/language/reading";
 import { LANGUAGES } from "../../format/languages";
-import { absoluteLocation, fileName } from "../../format/storage/location";
+import { absoluteLocation, fileName, remoteScheme } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
 import { homeOf } from "../../format/table-files";
 import { comparisonRequest } from "../protocol";
 import { toResponseError } from "../tables/response-error";
 import type { LanguageContext } from "./context";
 
-const paramsSchema = z.object({ location: z.string().min(1) });
+const paramsSchema = z.object({ location: z.string().min(1), table: z.string().optional() });
 
-async function comparisonOf(storage: Storage, params: unknown): Promise<Comparison> {
+export async function comparisonOf(storage: Storage, params: unknown): Promise<Comparison> {
   const given = paramsSchema.safeParse(params).data?.location;
   if (given === undefined) throw invalid("The argument location is wrong.", "Give the path of a file.");
   const file = absoluteLocation(given);
@@ -25,9 +25,13 @@ async function comparisonOf(storage: Storage, params: unknown): Promise<Comparis
   return LANGUAGES[format].comparison(storage, file, home?.root);
 }
 
-export function registerComparison({ connection, storage }: LanguageContext): ServerCapabilities {
-  connection.onRequest(comparisonRequest.method, (params: unknown) =>
-    comparisonOf(storage, params).catch(toResponseError),
-  );
+export function registerComparison({ connection, storage, send }: LanguageContext): ServerCapabilities {
+  connection.onRequest(comparisonRequest.method, (params: unknown, token: CancellationToken) => {
+    const { location = "", table } = paramsSchema.safeParse(params).data ?? {};
+    // Only the table process has connections.
+    return table !== undefined && remoteScheme(location) !== undefined
+      ? send(comparisonRequest.method, params, token)
+      : comparisonOf(storage, params).catch(toResponseError);
+  });
   return {};
 }

@@ -9,6 +9,7 @@ import {
 } from "vscode-languageserver/node";
 import { groupBy } from "../../format/collections";
 import type { VersionMark } from "../../format/language/reading";
+import { remoteScheme } from "../../format/storage/location";
 import {
   type ErrorData,
   type FormatName,
@@ -79,18 +80,20 @@ async function lensesOf(
 ): Promise<CodeLens[]> {
   const { file, root, format, view } = subject;
   if (!context.editor.hasViews || file === undefined || root === undefined) return [];
+  // A remote folder alone does not say which store holds it, or with which credentials.
+  const address = view !== undefined && remoteScheme(view.table) !== undefined ? view.table : root;
   const top = rangeOf(document, { start: 0, end: 0 });
   const lenses: CodeLens[] = [];
   if (reading.hasPrevious)
     lenses.push({
       range: top,
-      command: command("Compare with Previous Version", "compareWithPrevious", { location: file }),
+      command: command("Compare with Previous Version", "compareWithPrevious", { location: file, table: view?.table }),
     });
 
   const marks = (await reading.versions()).slice(-MOST_VERSIONS);
   const isDense = view === undefined && (language.isLines || document.lineCount <= 2);
   const table =
-    marks.length > 0 || isDense ? await ask(context, describeRequest, { table: root }) : undefined;
+    marks.length > 0 || isDense ? await ask(context, describeRequest, { table: address }) : undefined;
   // The Iceberg mirror of a Delta table has a folder that opens as the Delta table.
   if (table?.format !== format) return lenses;
   if (isDense) {
@@ -101,7 +104,7 @@ async function lensesOf(
     });
   }
   const lines = groupBy(
-    await keptBy(context, root, marks),
+    await keptBy(context, address, marks),
     ({ span }) => document.positionAt(span.start).line,
   );
   for (const [line, alike] of [...lines].reverse()) {

@@ -147,6 +147,11 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
     z.object({ ...table, kind: z.string(), location: z.string() }),
     async (params, { signal }) => (await service.open(params.table)).document(params, signal),
   );
+  answer(protocol.comparisonRequest, z.object({ ...table, ...file }), async ({ table = "", location }) => {
+    const { comparisonOf } = await import("../language/comparison");
+    const { before, after, title } = await comparisonOf((await service.open(table)).storage, { location });
+    return { before: { ...before, table }, after: { ...after, table }, title };
+  });
   answer(protocol.lintRequest, z.object({ ...table, ...progress, deep: z.boolean() }), (params, work) =>
     service.lint(params.table, params.deep ? "rows" : "files", work),
   );

@@ -18,7 +18,7 @@ import type { Engine } from "../protocol";
 import { lastingRefusal, lockOf } from "./connections/permission";
 import type { Route } from "./connections/routes";
 import type { TableService } from "./service";
-import { endpointFor, requiredEndpoint, sparkAdvice, sparkTableOf } from "./spark";
+import { endpointFor, isForSpark, requiredEndpoint, sparkAdvice, sparkTableOf } from "./spark";
 
 export interface PlanOptions {
   /** The table's name in the statement, if there was one. */
@@ -173,11 +173,14 @@ export async function planChange(
     plan = await planOnSpark(endpoint, sparkTableOf(route, table), operation, planLocally, work);
     plan = { ...plan, preview: { ...plan.preview, engine } };
   } else {
-    plan = await planLocally();
+    plan = await planLocally().catch((cause: unknown) => {
+      if (!isForSpark(cause)) throw cause;
+      throw new TableError({ code: cause.code, message: cause.message, remedy: cause.remedy, isLimit: true });
+    });
     const forSpark = await printedForSpark(subject, operation, options, work);
-    const isForSpark = forSpark.sparkSql !== undefined && table !== undefined && plan.preview.changesTable;
-    const canRunOnSpark = isForSpark && endpointFor(service, route) !== undefined;
-    const warnings = isForSpark ? await sparkAdvice(service, plan.preview, canRunOnSpark) : [];
+    const suitsSpark = forSpark.sparkSql !== undefined && table !== undefined && plan.preview.changesTable;
+    const canRunOnSpark = suitsSpark && endpointFor(service, route) !== undefined;
+    const warnings = suitsSpark ? await sparkAdvice(service, plan.preview, canRunOnSpark) : [];
     plan = withNotes(plan, { details: routeNotes(subject, plan.preview), warnings });
     plan = { ...plan, preview: { ...plan.preview, ...forSpark, ...(canRunOnSpark && { canRunOnSpark }) } };
   }

@@ -117,6 +117,13 @@ test("is refused a write, marks the connection writable from the refusal, and co
   await ui.tab.getByText(/^40 rows/).waitFor();
 });
 
+test("compares two of its metadata files, which only the connection can reach", async () => {
+  await ui.expand(/^Metadata Files/);
+  await ui.choose(ui.node(/\.metadata\.json/, 5), "Open File");
+  await ui.page.getByText("Compare with Previous Version").click();
+  await ui.page.locator(".monaco-diff-editor .view-line", { hasText: "last-sequence-number" }).last().waitFor();
+});
+
 test("shows the table's storage and health", async () => {
   await ui.choose(ui.node(/^orders/), "Show Storage");
   await ui.tab.getByRole("row", { name: "The whole folder" }).waitFor();
