@@ -87,7 +87,10 @@ async function lensesOf(
   if (reading.hasPrevious)
     lenses.push({
       range: top,
-      command: command("Compare with Previous Version", "compareWithPrevious", { location: file, table: view?.table }),
+      command: command("Compare with Previous Version", "compareWithPrevious", {
+        location: file,
+        table: view?.table,
+      }),
     });
 
   const marks = (await reading.versions()).slice(-MOST_VERSIONS);

@@ -121,7 +121,10 @@ test("compares two of its metadata files, which only the connection can reach", 
   await ui.expand(/^Metadata Files/);
   await ui.choose(ui.node(/\.metadata\.json/, 5), "Open File");
   await ui.page.getByText("Compare with Previous Version").click();
-  await ui.page.locator(".monaco-diff-editor .view-line", { hasText: "last-sequence-number" }).last().waitFor();
+  await ui.page
+    .locator(".monaco-diff-editor .view-line", { hasText: "last-sequence-number" })
+    .last()
+    .waitFor();
 });
 
 test("shows the table's storage and health", async () => {
