@@ -67,7 +67,7 @@ test("Restricted Mode offers no change and gives its reason, until the workspace
 });
 
 test("creates a table by answering questions", async () => {
-  await ui.command("Lakescope: Create Table");
+  await ui.command("Lakescope: Create Table…");
   await ui.pick("Choose the folder", "lake");
   await ui.answer("The name of the table", "clicks");
   await ui.pick("Choose the table's format", "Iceberg");
