@@ -3,12 +3,14 @@ import { registerCommands } from "./commands/register";
 import { ConnectionList } from "./connections/list";
 import { watchConnections } from "./connections/watch";
 import { Server } from "./server";
+import { Habits } from "./tables/habits";
 import { TableList } from "./tables/list";
 import { watchTables } from "./tables/watch";
 import { Documents } from "./views/documents";
 import { FileEditor } from "./views/file-editor";
 import { HealthView } from "./views/health";
 import { Previews } from "./views/previews";
+import { QuestionTabs } from "./views/question-tabs";
 import { ResultTabs } from "./views/result-tabs";
 import { registerSparkLenses } from "./views/spark-lenses";
 import { TableTabs } from "./views/table-tabs";
@@ -21,11 +23,13 @@ export function activate(context: vscode.ExtensionContext): void {
   const server: Server = (running = new Server(context, () => tables.entries()));
   const tables = new TableList(server, context.workspaceState);
   const connections = new ConnectionList(server, context.secrets);
+  const habits = new Habits(context.workspaceState);
   const views = {
     tree: new TableTree(server, tables, connections),
     health: new HealthView(server, tables),
     documents: new Documents(server),
-    tabs: new TableTabs(server, tables, context.extensionUri),
+    tabs: new TableTabs(server, tables, habits, context.extensionUri),
+    questions: new QuestionTabs(server, tables, habits, context.extensionUri),
     results: new ResultTabs(context.extensionUri),
     previews: new Previews(context.extensionUri),
   };
@@ -42,7 +46,7 @@ export function activate(context: vscode.ExtensionContext): void {
     tables.onDidChangeList(() => connections.reload()),
     tables.onDidChangeCatalog(() => connections.relist()),
     registerSparkLenses(server, connections),
-    registerCommands({ server, tables, connections, ...views }),
+    registerCommands({ server, tables, connections, habits, ...views }),
     vscode.workspace.onDidGrantWorkspaceTrust(async () => {
       await server.grantTrust();
       await Promise.all([tables.recheck(), connections.reload()]);

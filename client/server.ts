@@ -62,6 +62,22 @@ export class Server {
     return client.sendRequest<Result>(type.method, params, ...(token === undefined ? [] : [token]));
   }
 
+  /** Sends a request that may take long, for a page that shows its progress itself. */
+  async requestReporting<Params extends ProgressParams, Result>(
+    type: RequestType<Params, Result, ErrorData>,
+    params: NoInfer<Params>,
+    token: vscode.CancellationToken,
+    report: (progress: Progress) => void,
+  ): Promise<Result> {
+    const progressId = randomUUID();
+    this.progressListeners.set(progressId, report);
+    try {
+      return await this.request(type, { ...params, progressId }, token);
+    } finally {
+      this.progressListeners.delete(progressId);
+    }
+  }
+
   /** Sends a request that may take long, with a notification that shows its progress and can cancel it. */
   async requestWithProgress<Params extends ProgressParams, Result>(
     title: string,

@@ -14,6 +14,12 @@ export const viewRows: Command<
   return { kind: "shown", table: location };
 };
 
+export const showHistory: Command<TableArguments> = async (services, args) => {
+  const { name, location } = await targetTable(services, "Show History", args);
+  services.tabs.show(name, { table: location, panel: "history" });
+  return { kind: "shown", table: location };
+};
+
 export const showStorage: Command<TableArguments> = async (services, args) => {
   const { name, location } = await targetTable(services, "Show Storage", args);
   services.tabs.show(name, { table: location, panel: "storage" });

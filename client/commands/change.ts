@@ -26,8 +26,9 @@ export function changeCommand(change: ChangeCommand): Command<TableArguments & R
 
     const choices = await server.request(choicesRequest, { table: table.location });
     const title = `${change.title}: ${table.name}`;
+    const rowKey = services.habits.keyOf(table.location);
     // Arguments come from outside untyped. The server checks the operation that they make.
-    const operation = await change.build({ server, table, choices, title }, args as never);
+    const operation = await change.build({ server, table, choices, rowKey, title }, args as never);
     const outcome = await runOperation(services, table, operation, args);
     if (change.report !== undefined && "result" in outcome)
       services.results.showReport({ ...outcome, title: `${table.name}: ${change.report}` });

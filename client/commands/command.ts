@@ -10,10 +10,12 @@ import type {
 } from "../../server/protocol";
 import type { ConnectionList } from "../connections/list";
 import type { Server } from "../server";
+import type { Habits } from "../tables/habits";
 import type { TableList } from "../tables/list";
 import type { Documents } from "../views/documents";
 import type { HealthView } from "../views/health";
 import type { Previews } from "../views/previews";
+import type { QuestionTabs } from "../views/question-tabs";
 import type { ResultTabs } from "../views/result-tabs";
 import type { TableTabs } from "../views/table-tabs";
 import type { TableTree } from "../views/tree";
@@ -22,10 +24,12 @@ export interface Services {
   readonly server: Server;
   readonly tables: TableList;
   readonly connections: ConnectionList;
+  readonly habits: Habits;
   readonly tree: TableTree;
   readonly health: HealthView;
   readonly documents: Documents;
   readonly tabs: TableTabs;
+  readonly questions: QuestionTabs;
   readonly results: ResultTabs;
   readonly previews: Previews;
 }
@@ -55,6 +59,8 @@ export interface ChangeContext {
   readonly server: Server;
   readonly table: TableSummary;
   readonly choices: TableChoices;
+  /** The columns that the user has chosen to pair rows by. */
+  readonly rowKey?: readonly string[];
   /** For the command's questions. */
   readonly title: string;
 }

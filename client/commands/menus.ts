@@ -20,13 +20,17 @@ export function menuOf(node: ParentNode, table: TableSummary | undefined): strin
     .filter(([, change]) => change.kind !== "adopt-copy" || table !== undefined)
     .filter(([name, change]) => change.kind !== "roll-back" || name === rollBack)
     .map(([name]) => name)
-    .filter((name) => name !== pointlessOn(outline?.subject, rollBack));
+    .filter((name) => !pointlessOn(outline?.subject, rollBack).includes(name));
   if (kind === "table" && trustRefusal() === undefined) names.push("runSql", "repairTable");
   if (kind === "table" && table?.hasSpark === true) names.push("runSqlOnSpark");
   if (node.nodeType === "table" && node.connection !== undefined && isCatalog(node.connection))
     names.push("renameTable", "dropTable");
   if (kind === "table") names.push("verifyTable", "showHealth", "showStorage");
-  if (kind === "table" || kind === "version" || kind === "branch" || kind === "tag") names.push("viewRows");
+  if (kind === "table") names.push("blameRows", "explainFilter", "whoCanRead");
+  if (kind === "table" || kind === "versions") names.push("showHistory");
+  if (kind === "version") names.push("showChanges");
+  if (kind === "table" || kind === "version" || kind === "branch" || kind === "tag")
+    names.push("viewRows", "compareVersions");
   if (outline?.document !== undefined) names.push("openDocument");
   return [`lakescope:${kind ?? "part"}`, ...names, "copy"].join(" ");
 }
@@ -51,9 +55,9 @@ export function placeMenuOf({ connection, address }: PlaceNode): string {
   return [`lakescope:${isTop ? "connection" : "namespace"}`, ...names, "copy"].join(" ");
 }
 
-function pointlessOn(subject: OutlineSubject | undefined, rollBack: string): string | undefined {
-  if (subject?.kind === "version" && subject.isCurrent) return rollBack;
-  return subject?.kind === "branch" && subject.name === MAIN_BRANCH ? "dropBranch" : undefined;
+function pointlessOn(subject: OutlineSubject | undefined, rollBack: string): string[] {
+  if (subject?.kind === "version" && subject.isCurrent) return [rollBack, "bringBackRows"];
+  return subject?.kind === "branch" && subject.name === MAIN_BRANCH ? ["dropBranch"] : [];
 }
 
 /** The arguments that a node stands for, as a keybinding would give them. */

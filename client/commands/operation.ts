@@ -10,7 +10,7 @@ import { failureOf, withAction } from "../failure";
 import type { ReviewArguments, Services } from "./command";
 import { review, type ChangeResult, type Proposal } from "./review";
 
-type Reviewer = Pick<Services, "server" | "previews" | "tables" | "connections">;
+type Reviewer = Pick<Services, "server" | "previews" | "tables" | "connections" | "habits">;
 
 /** The server's remedies tell which file to edit, and here a button does that. */
 const UNLOCKS = {
@@ -37,7 +37,8 @@ export async function runOperation(
   args: ReviewArguments,
   step?: string,
 ): Promise<ChangeResult> {
-  const params = { table: table.location, operation, dryRun: args.dryRun };
+  const filters = services.habits.filtersOf(table.location);
+  const params = { table: table.location, operation, dryRun: args.dryRun, filters };
   const again: Attempt["again"] = (changed) => runOperation(services, table, operation, changed, step);
   const replan = (engine?: Engine): Promise<PlannedChange> =>
     services.server

@@ -11,6 +11,7 @@ import * as files from "./files";
 import * as findings from "./findings";
 import * as health from "./health";
 import { argumentsOf } from "./menus";
+import * as questions from "./questions";
 import { settle } from "./settle";
 import * as sql from "./sql";
 import * as tables from "./tables";
@@ -25,6 +26,7 @@ const COMMANDS: Readonly<Record<string, Command<never>>> = {
   ...files,
   ...findings,
   ...health,
+  ...questions,
   ...tables,
   ...transfer,
   ...sql,

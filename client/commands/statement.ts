@@ -24,7 +24,8 @@ export async function runInScope(
   args: ReviewArguments,
 ): Promise<StatementOutcome> {
   const { server, tables } = services;
-  const params = { ...scope, statement, limit: RESULT_ROWS, dryRun: args.dryRun };
+  const filters = scope.table === undefined ? undefined : services.habits.filtersOf(scope.table);
+  const params = { ...scope, statement, limit: RESULT_ROWS, dryRun: args.dryRun, filters };
   const again: Attempt["again"] = (changed) => runInScope(services, subject, scope, statement, changed);
   const run = (engine?: Engine): Promise<StatementResult> =>
     server

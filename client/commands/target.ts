@@ -8,11 +8,14 @@ export async function targetLocation(
   title: string,
   { table }: TableArguments,
 ): Promise<string> {
-  const { tables, tabs, tree } = services;
+  const { tables, tabs, questions, tree } = services;
   if (table !== undefined) return locateTable(services, table);
   const { selected } = tree;
   if (selected !== undefined && "table" in selected) tables.visit(selected.table);
-  const likely = tabs.activeTable ?? (selected && "table" in selected ? selected.table.location : undefined);
+  const likely =
+    tabs.activeTable ??
+    questions.activeTable ??
+    (selected && "table" in selected ? selected.table.location : undefined);
   return pickTable(services, title, likely);
 }
 

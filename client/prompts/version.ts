@@ -1,4 +1,5 @@
 import { versionsRequest, type TableEntry, type VersionSelector } from "../../server/protocol";
+import { cancelled } from "../failure";
 import { FORMATS } from "../formats";
 import type { Server } from "../server";
 import type { ListedVersion } from "../tables/versions";
@@ -8,22 +9,23 @@ const PAGE_SIZE = 200;
 
 type Answer = VersionSelector | "current" | "timestamp" | "older";
 
-/** Resolves to undefined for the current version, which `offer: "past"` leaves out. */
+/** Resolves to undefined for the current version, which `offer: "past"` leaves out. `"commits"` offers only commits, by their ids. */
 export async function pickVersion(
   server: Server,
   table: TableEntry,
   title: string,
-  offer: "all" | "past" = "all",
+  offer: "all" | "past" | "commits" = "all",
 ): Promise<VersionSelector | undefined> {
   for (let offset = 0; ; offset += PAGE_SIZE) {
     const page = await server.request(versionsRequest, { table: table.location, offset, limit: PAGE_SIZE });
     const currentId = page.items.find(({ isCurrent }) => isCurrent)?.id;
-    const isOffered = (id: string): boolean => offer === "all" || id !== currentId;
+    const isOffered = (id: string): boolean => offer !== "past" || id !== currentId;
 
     const choices: Choice<Answer>[] = [];
     if (offer === "all") choices.push({ value: "current", label: "Current", icon: "check" });
-    choices.push({ value: "timestamp", label: "As of a Time…", icon: "calendar" });
-    for (const { name, type, versionId } of page.refs.filter((ref) => isOffered(ref.versionId))) {
+    if (offer !== "commits") choices.push({ value: "timestamp", label: "As of a Time…", icon: "calendar" });
+    const refs = offer === "commits" ? [] : page.refs.filter((ref) => isOffered(ref.versionId));
+    for (const { name, type, versionId } of refs) {
       choices.push({
         value: { kind: "ref", name },
         label: name,
@@ -40,6 +42,12 @@ export async function pickVersion(
     if (answer === "timestamp") return askTimestamp(title);
     if (answer !== "older") return answer;
   }
+}
+
+export async function pickCommit(server: Server, table: TableEntry, title: string): Promise<VersionSelector> {
+  const commit = await pickVersion(server, table, title, "commits");
+  if (commit === undefined) throw cancelled();
+  return commit;
 }
 
 function versionChoice(version: ListedVersion, { format }: TableEntry): Choice<Answer> {

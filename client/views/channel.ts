@@ -1,9 +1,14 @@
 // The extension's end of a webview: its page, and the calls that it may make.
 import * as vscode from "vscode";
+import type { Progress } from "../../server/protocol";
 import { failureOf } from "../failure";
 import type { Calls, ExtensionMessage, Screen, WebviewMessage } from "./messages";
 
-type Handler<Params, Result> = (params: Params, token: vscode.CancellationToken) => Result | Thenable<Result>;
+type Handler<Params, Result> = (
+  params: Params,
+  token: vscode.CancellationToken,
+  report: (progress: Progress) => void,
+) => Result | Thenable<Result>;
 
 export type Handlers = { readonly [Name in keyof Calls]?: Handler<Calls[Name][0], Calls[Name][1]> };
 
@@ -32,7 +37,8 @@ export function openChannel(
     running.set(id, cancellation);
     try {
       const handler = handlers[name] as Handler<unknown, unknown>;
-      post({ type: "reply", id, result: await handler(params, cancellation.token) });
+      const report = (progress: Progress): void => post({ type: "progress", id, progress });
+      post({ type: "reply", id, result: await handler(params, cancellation.token, report) });
     } catch (error) {
       post({ type: "reply", id, failure: failureOf(error) });
     } finally {

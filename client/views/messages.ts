@@ -1,12 +1,23 @@
 // Every message between the extension and its webviews. Both sides import this file.
 import type {
+  Blame,
+  BlameParams,
+  Compatibility,
+  Diff,
   Engine,
+  ExplainRequest,
+  Explanation,
   FileQuery,
   FileRowsParams,
   FileSummary,
   FormatName,
+  GraphPage,
   Ledger,
+  Operation,
+  PageRequest,
   Preview,
+  Progress,
+  ProposalText,
   Refusal,
   ResultSet,
   RowCount,
@@ -15,8 +26,11 @@ import type {
   RowsQuery,
   SectionName,
   TableSummary,
+  TrendPoint,
+  VersionRange,
   VersionSelector,
   VersionsPage,
+  WhatIf,
 } from "../../server/protocol";
 import type { Failure } from "../failure";
 
@@ -25,7 +39,7 @@ export interface TableView {
   readonly table: string;
   readonly at?: VersionSelector;
   readonly filter?: string;
-  readonly panel?: "rows" | "storage";
+  readonly panel?: "rows" | "history" | "storage";
 }
 
 export interface StorageTraits {
@@ -41,11 +55,48 @@ export type Maintenance =
   | { readonly name: "dropTag" | "dropBranch"; readonly ref: string }
   | { readonly name: "restoreQuarantine" | "purgeQuarantine"; readonly batch: string };
 
-export interface TableScreen extends TableView {
+export type BlameQuestion = Pick<BlameParams, "at" | "where" | "row">;
+
+/** A command about the table that a page starts, with its arguments. */
+export type Inquiry =
+  | { readonly name: "viewRows" | "revertCommit"; readonly at: VersionSelector }
+  | { readonly name: "showChanges"; readonly at: VersionSelector }
+  | { readonly name: "bringBackRows"; readonly at: VersionSelector; readonly suggestion?: string }
+  | ({ readonly name: "compareVersions"; readonly where?: string } & VersionRange)
+  | ({ readonly name: "blameRows" } & BlameQuestion)
+  | ({ readonly name: "explainFilter" } & ExplainRequest);
+
+/** What a page that shows commits needs to know of their table. */
+export interface PastTraits {
+  readonly versionNoun: string;
+  /** The columns that the user has chosen to pair rows by. */
+  readonly rowKey?: readonly string[];
+  readonly canRevert: boolean;
+  readonly canBringBack: boolean;
+}
+
+export type Question =
+  | { readonly kind: "diff"; readonly range: VersionRange; readonly where?: string }
+  | ({ readonly kind: "blame" } & BlameQuestion)
+  | ({
+      readonly kind: "explain";
+      readonly layout: Pick<ProposalText, "partitionBy" | "sortBy">;
+    } & ExplainRequest)
+  | { readonly kind: "engines" };
+
+export type QuestionScreen<Kind = Question["kind"]> = Extract<Question, { kind: Kind }> &
+  PastTraits & {
+    readonly tableName: string;
+    /** Grows whenever it is asked anew. Commits alone do not do that, or a busy table would never get an answer. */
+    readonly asking: number;
+    /** The table's recent filters, the latest first. */
+    readonly filters: readonly string[];
+  };
+
+export interface TableScreen extends TableView, PastTraits {
   readonly kind: "table";
   /** Differs whenever the rows must be read again. */
   readonly revision: string;
-  readonly versionNoun: string;
   /** What the format calls going back to a version. Absent when the table refuses that. */
   readonly rollBackTitle?: string;
   readonly canTag: boolean;
@@ -95,7 +146,7 @@ export interface PreviewScreen extends Omit<Preview, "diff"> {
   readonly staleReason?: string;
 }
 
-export type Screen = TableScreen | FileScreen | ResultScreen | ReportScreen | PreviewScreen;
+export type Screen = TableScreen | FileScreen | ResultScreen | ReportScreen | PreviewScreen | QuestionScreen;
 
 /** What a webview may ask of the extension, as `[parameters, result]`. */
 export interface Calls {
@@ -109,6 +160,18 @@ export interface Calls {
   setPanel: [Pick<TableView, "panel">, unknown];
   ledger: [null, Ledger];
   maintain: [Maintenance, unknown];
+  graph: [PageRequest, GraphPage & { readonly revision: string }];
+  trend: [null, readonly TrendPoint[]];
+  diff: [VersionRange & { readonly where?: string; readonly limit: number }, Diff];
+  blame: [BlameQuestion, Blame];
+  explain: [ExplainRequest, Explanation];
+  whatIf: [{ readonly proposal: ProposalText; readonly filters: readonly string[] }, WhatIf];
+  engines: [null, Compatibility];
+  inquire: [Inquiry, unknown];
+  pickKey: [null, unknown];
+  forgetFilter: [{ readonly filter: string }, unknown];
+  previewChanges: [{ readonly operations: readonly Operation[] }, unknown];
+  showLosses: [null, unknown];
   pickVersion: [null, unknown];
   showCurrent: [null, unknown];
   rollBack: [{ readonly id: string }, unknown];
@@ -128,4 +191,5 @@ export type WebviewMessage =
 
 export type ExtensionMessage =
   | { readonly type: "show"; readonly screen: Screen }
+  | { readonly type: "progress"; readonly id: number; readonly progress: Progress }
   | { readonly type: "reply"; readonly id: number; readonly result?: unknown; readonly failure?: Failure };

@@ -10,6 +10,7 @@ const VIEW_ID = "lakescope.preview";
 
 interface Pending {
   readonly id: string;
+  readonly table: string;
   readonly screen: PreviewScreen;
   readonly preview: Preview;
   readonly resolve: (apply: Decision) => void;
@@ -34,7 +35,10 @@ export class Previews implements vscode.Disposable {
       }),
       vscode.window.registerWebviewViewProvider(VIEW_ID, {
         resolveWebviewView: (view) => {
-          this.channel = openChannel(view, extensionUri, { decide: ({ apply }) => this.decide(apply) });
+          this.channel = openChannel(view, extensionUri, {
+            decide: ({ apply }) => this.decide(apply),
+            showLosses: () => this.showLosses(),
+          });
           if (this.pending !== undefined) this.channel.show(this.pending.screen);
         },
       }),
@@ -63,6 +67,7 @@ export class Previews implements vscode.Disposable {
       warnings,
       changesTable,
       listing,
+      compare: preview.compare,
       offer,
       step,
       canRunOnSpark,
@@ -70,7 +75,9 @@ export class Previews implements vscode.Disposable {
       staleReason,
     } as const;
     const id = String(++this.shown);
-    const decision = new Promise<Decision>((resolve) => (this.pending = { id, screen, preview, resolve }));
+    const decision = new Promise<Decision>(
+      (resolve) => (this.pending = { id, table: table.location, screen, preview, resolve }),
+    );
     try {
       this.channel?.show(screen);
       await vscode.commands.executeCommand("setContext", "lakescope.previewing", true);
@@ -100,6 +107,12 @@ export class Previews implements vscode.Disposable {
   dispose(): void {
     this.decide(false);
     this.registrations.dispose();
+  }
+
+  private async showLosses(): Promise<void> {
+    const { table, preview } = this.pending ?? {};
+    if (preview?.compare !== undefined)
+      await vscode.commands.executeCommand("lakescope.compareVersions", { table, ...preview.compare });
   }
 }
 

@@ -1,13 +1,21 @@
 import * as vscode from "vscode";
-import { ledgerRequest, rowCountRequest, rowsRequest } from "../../server/protocol";
+import {
+  graphRequest,
+  ledgerRequest,
+  rowCountRequest,
+  rowsRequest,
+  trendRequest,
+} from "../../server/protocol";
 import { FORMATS } from "../formats";
 import { pickVersion } from "../prompts/version";
 import type { Server } from "../server";
+import type { Habits } from "../tables/habits";
 import type { TableList } from "../tables/list";
 import { refusalOf, refusalsOf } from "../tables/refusals";
 import { findVersion } from "../tables/versions";
 import { openChannel, tabIcon, type Channel, type Handlers } from "./channel";
 import type { TableView } from "./messages";
+import { pastHandlers, pastTraits } from "./past";
 
 const VIEW_TYPE = "lakescope.table";
 
@@ -28,7 +36,7 @@ interface Tab {
   view: TableView;
 }
 
-/** The tabs that show tables' rows and storage, one for each table. */
+/** The tabs that show tables' rows, history and storage, one for each table. */
 export class TableTabs implements vscode.Disposable {
   private readonly tabs = new Map<string, Tab>();
   private readonly registrations: vscode.Disposable;
@@ -36,10 +44,12 @@ export class TableTabs implements vscode.Disposable {
   constructor(
     private readonly server: Server,
     private readonly tables: TableList,
+    private readonly habits: Habits,
     private readonly extensionUri: vscode.Uri,
   ) {
     this.registrations = vscode.Disposable.from(
       tables.onDidChangeTable((location) => this.draw(location)),
+      habits.onDidChange((location) => this.draw(location)),
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
         deserializeWebviewPanel: (panel, view: TableView | undefined) => this.restore(panel, view),
       }),
@@ -51,14 +61,14 @@ export class TableTabs implements vscode.Disposable {
     return [...this.tabs.values()].find(({ panel }) => panel.active)?.view.table;
   }
 
-  /** Without a filter of its own, the view keeps that of the tab. A look at storage keeps the version too. */
+  /** Without a filter of its own, the view keeps that of the tab. A look at history or storage keeps the version too. */
   show(name: string, view: TableView): void {
     const tab = this.tabs.get(view.table);
     if (tab === undefined) {
       const options = { retainContextWhenHidden: true };
       this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, name, vscode.ViewColumn.Active, options), view);
     } else {
-      const at = view.panel === "storage" ? tab.view.at : view.at;
+      const at = (view.panel ?? "rows") === "rows" ? view.at : tab.view.at;
       tab.view = { ...view, at, filter: view.filter ?? tab.view.filter };
       tab.panel.reveal();
     }
@@ -90,12 +100,20 @@ export class TableTabs implements vscode.Disposable {
   }
 
   private handlers(table: string): Handlers {
-    const { server } = this;
+    const { server, habits } = this;
     const run = (command: string, args: object): Thenable<unknown> =>
       vscode.commands.executeCommand(command, { table, ...args });
     return {
+      ...pastHandlers(server, habits, table),
       rows: (params, token) => server.request(rowsRequest, { ...params, table }, token),
-      count: (params, token) => server.request(rowCountRequest, { ...params, table }, token),
+      count: async (params, token) => {
+        const count = await server.request(rowCountRequest, { ...params, table }, token);
+        // Only a filter that has worked is worth remembering.
+        await habits.noteFilter(table, params.filter);
+        return count;
+      },
+      graph: (page, token) => server.request(graphRequest, { ...page, table }, token),
+      trend: (_none, token, report) => server.requestReporting(trendRequest, { table }, token, report),
       version: ({ id }) => findVersion(server, table, id),
       setFilter: ({ filter }) => this.update(table, { filter }),
       setPanel: ({ panel }) => this.update(table, { panel }),
@@ -135,7 +153,7 @@ export class TableTabs implements vscode.Disposable {
       ...tab.view,
       kind: "table",
       revision: summary?.revision ?? "",
-      versionNoun: traits?.versionNoun ?? "Version",
+      ...pastTraits(summary, this.habits.keyOf(table)),
       rollBackTitle: refusalOf(summary, "roll-back") === undefined ? traits?.rollBack.title : undefined,
       canTag: summary !== undefined && refusalOf(summary, "create-ref") === undefined,
       stamp: this.tables.stamp(table),

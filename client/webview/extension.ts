@@ -1,4 +1,5 @@
 // The webview's end of its channel to the extension.
+import type { Progress } from "../../server/protocol";
 import { cancelled, refused } from "../failure";
 import type { Calls, ExtensionMessage, FileView, Screen, TableView, WebviewMessage } from "../views/messages";
 
@@ -10,11 +11,13 @@ declare function acquireVsCodeApi(): {
 
 const editor = acquireVsCodeApi();
 const waiting = new Map<number, (reply: Extract<ExtensionMessage, { type: "reply" }>) => void>();
+const listeners = new Map<number, (progress: Progress) => void>();
 let lastId = 0;
 
 export function connect(show: (screen: Screen) => void): void {
   window.addEventListener("message", ({ data }: MessageEvent<ExtensionMessage>) => {
     if (data.type === "show") show(data.screen);
+    else if (data.type === "progress") listeners.get(data.id)?.(data.progress);
     else waiting.get(data.id)?.(data);
   });
   editor.postMessage({ type: "ready" });
@@ -24,9 +27,12 @@ export function call<Name extends keyof Calls>(
   name: Name,
   params: Calls[Name][0],
   signal?: AbortSignal,
+  report?: (progress: Progress) => void,
 ): Promise<Calls[Name][1]> {
+  if (signal?.aborted === true) return Promise.reject(cancelled());
   const id = ++lastId;
-  return new Promise((resolve, reject) => {
+  if (report !== undefined) listeners.set(id, report);
+  return new Promise<Calls[Name][1]>((resolve, reject) => {
     waiting.set(id, ({ result, failure }) => {
       waiting.delete(id);
       if (failure === undefined) resolve(result);
@@ -37,7 +43,7 @@ export function call<Name extends keyof Calls>(
       reject(cancelled());
     });
     editor.postMessage({ type: "call", id, name, params });
-  });
+  }).finally(() => listeners.delete(id));
 }
 
 /** For a call whose answer is of no use: the extension tells the user itself how it went. */

@@ -1,7 +1,11 @@
 import { render, type JSX } from "preact";
 import type { Screen } from "../views/messages";
+import { EnginesPage } from "./engines-page";
+import { ExplainPage } from "./explain/explain-page";
 import { connect } from "./extension";
 import { FilePage } from "./file-page";
+import { BlamePage } from "./history/blame-page";
+import { DiffPage } from "./history/diff-page";
 import { PreviewPage } from "./preview-page";
 import { ReportPage } from "./report-page";
 import { ResultPage } from "./result-page";
@@ -17,6 +21,14 @@ function page(screen: Screen): JSX.Element {
       return <ResultPage screen={screen} />;
     case "report":
       return <ReportPage screen={screen} />;
+    case "diff":
+      return <DiffPage screen={screen} />;
+    case "blame":
+      return <BlamePage screen={screen} />;
+    case "explain":
+      return <ExplainPage screen={screen} />;
+    case "engines":
+      return <EnginesPage screen={screen} />;
     case "preview":
       return <PreviewPage screen={screen} />;
   }

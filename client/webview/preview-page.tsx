@@ -55,6 +55,15 @@ export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX
         <button title="Leave the table as it is (Escape)" onClick={() => send("decide", { apply: false })}>
           Discard
         </button>
+        {screen.compare !== undefined && (
+          <button
+            class="offer"
+            title="Open the diff of everything that this change gives up"
+            onClick={() => send("showLosses", null)}
+          >
+            Show What Is Undone
+          </button>
+        )}
         {screen.canRunOnSpark === true && (
           <button
             class="offer"

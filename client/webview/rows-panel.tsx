@@ -38,6 +38,16 @@ export function RowsPanel({ screen, isHidden }: RowsPanelProps): JSX.Element {
           failure={failure}
           onApply={(text) => send("setFilter", { filter: text })}
         />
+        <IconButton
+          icon="git-commit"
+          label="Blame: Find the Commits That Changed Such Rows"
+          onClick={() => send("inquire", { name: "blameRows", at, where: query.filter })}
+        />
+        <IconButton
+          icon="dashboard"
+          label="Explain Which Files Are Read"
+          onClick={() => send("inquire", { name: "explainFilter", at, filter })}
+        />
         <IconButton icon="play" label="Run SQL" onClick={() => send("runSql", null)} />
         <ExportButton onClick={() => send("exportRows", { ...query, sort: sheet.sort })} />
       </header>
@@ -45,6 +55,7 @@ export function RowsPanel({ screen, isHidden }: RowsPanelProps): JSX.Element {
       {failure !== undefined && <FailureNotice failure={failure} onRetry={retry} />}
       <Sheet
         {...sheet}
+        onBlame={(row) => send("inquire", { name: "blameRows", at, row })}
         status={failure === undefined ? statusText(count) : ""}
         whenEmpty={
           failure !== undefined ? "" : filter === "" ? "There are no rows." : "No rows match the filter."

@@ -2,21 +2,25 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { TableScreen } from "../views/messages";
 import { remember, send } from "./extension";
+import { HistoryPanel } from "./history/history-panel";
 import { RowsPanel } from "./rows-panel";
 import { StoragePanel } from "./storage/storage-panel";
 import { Tabs } from "./tabs";
 
 const PANELS = [
   { name: "rows", title: "Rows" },
+  { name: "history", title: "History" },
   { name: "storage", title: "Storage" },
 ] as const;
 
 export function TablePage({ screen }: { readonly screen: TableScreen }): JSX.Element {
   const { table, at, filter, panel = "rows" } = screen;
   useEffect(() => remember({ table, at, filter, panel }), [screen]);
-  // Out of sight, the rows keep their sort and selection, and hear of no commits.
+  // Out of sight, the rows and the history keep their place and selection, and hear of no commits.
   const rows = useRef<TableScreen | undefined>(undefined);
   if (panel === "rows") rows.current = screen;
+  const history = useRef<TableScreen | undefined>(undefined);
+  if (panel === "history") history.current = screen;
 
   return (
     <main class="page">
@@ -25,6 +29,9 @@ export function TablePage({ screen }: { readonly screen: TableScreen }): JSX.Ele
       </header>
       <div class="stack">
         {rows.current !== undefined && <RowsPanel screen={rows.current} isHidden={panel !== "rows"} />}
+        {history.current !== undefined && (
+          <HistoryPanel screen={history.current} isHidden={panel !== "history"} />
+        )}
         {panel === "storage" && <StoragePanel screen={screen} />}
       </div>
     </main>

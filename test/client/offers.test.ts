@@ -16,6 +16,7 @@ async function takeOffer({ approves = true, outcome = "committed" }) {
     return { planId: "plan", summary: operation.kind, changesTable: true };
   };
   const services = {
+    habits: { filtersOf: () => [] },
     server: { request: vi.fn(), requestWithProgress },
     previews: { confirm: async (_table, { summary }) => previewed.push(summary) && approves },
     tables: { recheckFiles: vi.fn() },
@@ -46,6 +47,7 @@ async function getRound(refusal, { hasSpark = false, engine } = {}) {
     return { planId: "plan", engine: params.engine, changesTable: true, diff: {} };
   };
   const services = {
+    habits: { filtersOf: () => [] },
     server: { request: vi.fn(), requestWithProgress },
     previews: { confirm: async (_table, preview) => void steps.push(`preview ${preview.engine ?? "here"}`) },
     tables: { status: () => ({ summary: { hasSpark } }) },

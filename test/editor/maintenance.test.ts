@@ -62,7 +62,7 @@ test("compacts from the Health view: one live file, the same rows, and more byte
 });
 
 test("the Storage tab explains why the disk holds more than the snapshot", async () => {
-  await ui.tab.getByRole("tab", { name: "Rows" }).press("ArrowRight");
+  await ui.tab.getByRole("tab", { name: "Rows" }).press("End");
   await filesIn("Live data", 1);
   await filesIn("Held only by history", 20);
   await filesIn("Held only by a tag or branch", 10);

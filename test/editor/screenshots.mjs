@@ -7,14 +7,18 @@ import path from "node:path";
 import { cli, root } from "../../scripts/project.mjs";
 import { commandLine } from "./rig/cli.mjs";
 import { startEditor } from "./rig/editor.mjs";
+import { writePayments } from "./rig/payments.mjs";
 import { Workbench } from "./rig/workbench.mjs";
 
-const WINDOW = { viewport: { width: 1360, height: 760 }, deviceScaleFactor: 1.5 };
+const WINDOW = { viewport: { width: 1360, height: 760 }, deviceScaleFactor: 1.5, colorScheme: "dark" };
 
 const SETTINGS = {
   "breadcrumbs.enabled": false,
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
+  "window.autoDetectColorScheme": true,
+  "workbench.preferredDarkColorTheme": "Dark Modern",
+  "workbench.preferredLightColorTheme": "Light Modern",
   "workbench.statusBar.visible": false,
 };
 
@@ -140,18 +144,80 @@ const SCENES = {
   },
 };
 
+async function showBadCommit(ui) {
+  await ui.showTables();
+  await ui.expand(/^payments/);
+  await ui.expand(/^Schema/);
+  await ui.expand(/^Branches and Tags/);
+  await ui.choose(ui.node(/^payments/), "Show History");
+  await ui.tab.getByRole("option", { name: /overwrite/ }).click();
+  await ui.tab.getByText("20 updated").waitFor();
+}
+
+/** These show the table of `writePayments`, in the light theme. History and diff also get a dark picture. */
+const PAYMENT_SCENES = {
+  history: showBadCommit,
+
+  async diff(ui) {
+    await showBadCommit(ui);
+    await ui.tab.getByRole("button", { name: "Open the Diff in a Tab" }).click();
+    await ui.inFront("payments: Diff");
+    await ui.tab.getByText("20 updated").waitFor();
+  },
+
+  async explain(ui) {
+    await ui.showTables();
+    await ui.node(/^payments/).click();
+    for (const [filter, status] of [
+      ["country = 'JP'", /^3\d,\d+ rows/],
+      ["paid_at >= '2026-03-08'", /^20,030 rows/],
+      ["paid_at >= '2026-03-06' AND country = 'DE' AND amount > 0", /^1\d,\d+ rows/],
+    ]) {
+      await ui.filter(filter);
+      await ui.tab.getByText(status).waitFor();
+    }
+    await ui.tab.getByRole("button", { name: "Explain Which Files Are Read" }).click();
+    await ui.inFront("payments: Explain");
+    await ui.tab.getByLabel("Partition by").fill("country");
+    await ui.tab.getByRole("button", { name: "Estimate" }).click();
+    await ui.tab.getByRole("button", { name: "Preview the Change…" }).waitFor();
+  },
+};
+
+async function takePicture(ui, name) {
+  const shown = await ui.page.locator("body").innerText();
+  assert.ok(!shown.includes(editor.scratch), `${name}.png would show a local path.`);
+  await ui.page.screenshot({ path: path.join(root, "docs", "images", `${name}.png`) });
+}
+
 const only = process.argv.slice(2);
+const wanted = (scenes) =>
+  Object.entries(scenes).filter(([name]) => only.length === 0 || only.includes(name));
 const editor = await startEditor({ settings: SETTINGS });
 try {
   const warehouse = path.join(editor.scratch, "demo-warehouse");
-  await commandLine(cli).demo(warehouse);
-  for (const [name, arrange] of Object.entries(SCENES)) {
-    if (only.length > 0 && !only.includes(name)) continue;
+  if (wanted(SCENES).length > 0) await commandLine(cli).demo(warehouse);
+  for (const [name, arrange] of wanted(SCENES)) {
     const ui = await Workbench.open(editor, warehouse, WINDOW);
     await arrange(ui, warehouse);
-    const shown = await ui.page.locator("body").innerText();
-    assert.ok(!shown.includes(editor.scratch), `${name}.png would show a local path.`);
-    await ui.page.screenshot({ path: path.join(root, "docs", "images", `${name}.png`) });
+    await takePicture(ui, name);
+    await ui.page.context().close();
+  }
+
+  const lake = path.join(editor.scratch, "lake");
+  const scenes = wanted(PAYMENT_SCENES);
+  if (scenes.length > 0) await writePayments(path.join(lake, "payments"));
+  for (const [name, arrange] of scenes) {
+    const ui = await Workbench.open(editor, lake, { ...WINDOW, colorScheme: "light" });
+    await arrange(ui);
+    await ui.page.mouse.move(0, 0);
+    await ui.tab.locator("body.vscode-light").waitFor();
+    await takePicture(ui, name);
+    if (name !== "explain") {
+      await ui.page.emulateMedia({ colorScheme: "dark" });
+      await ui.tab.locator("body.vscode-dark").waitFor();
+      await takePicture(ui, `${name}-dark`);
+    }
     await ui.page.context().close();
   }
 } finally {

@@ -8,6 +8,7 @@ import * as layout from "./layout";
 import * as location from "./location";
 import * as maintenance from "./maintenance";
 import * as properties from "./properties";
+import * as undo from "./undo";
 import * as versions from "./versions";
 
 /** Every command that changes a table, by the name that follows `lakescope.` in its id. */
@@ -21,5 +22,6 @@ export const CHANGES: Readonly<Record<string, ChangeCommand>> = {
   ...location,
   ...maintenance,
   ...properties,
+  ...undo,
   ...versions,
 };

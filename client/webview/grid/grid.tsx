@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import type { Cell } from "../../../server/protocol";
 import { cellText, isNumeric } from "./cells";
 import { HEADER_HEIGHT, ROW_HEIGHT, columnBoxes, columnsInView, offsetShowing, rowsInView } from "./geometry";
 import { HeaderCell } from "./header-cell";
-import type { Rows } from "./rows";
+import { cellBefore, type Rows } from "./rows";
 import { HEADER_ROW, boundsOf, moved, single, type Position, type Selection } from "./selection";
 import type { SortKey } from "./sort";
 import { useViewport } from "./use-viewport";
@@ -12,6 +13,7 @@ import { useWidths } from "./use-widths";
 const FOCUSED_ID = "focused-cell";
 const RESIZE_STEP = 24;
 const GUTTER_PADDING = 20;
+const SIGNS = { inserted: "+", deleted: "−", updated: "~" };
 
 export interface GridProps {
   readonly rows: Rows;
@@ -26,6 +28,10 @@ export interface GridProps {
   readonly onDetail: (show: boolean) => void;
 }
 
+function drawValue(cell: Cell | undefined, type: string | undefined): JSX.Element | string {
+  return cell === null ? <span class="null">NULL</span> : cellText(cell ?? "", type);
+}
+
 /** Draws only the cells in view, on a layer that stays put while an empty box of the full size scrolls. */
 export function Grid(props: GridProps): JSX.Element {
   const { rows, sort = [], onSort, selection, onSelect } = props;
@@ -33,7 +39,8 @@ export function Grid(props: GridProps): JSX.Element {
   const { widths, characterWidth, resize } = useWidths(rows);
   const isDragging = useRef(false);
 
-  const gutter = Math.ceil(Math.max(3, String(rows.length).length) * characterWidth) + GUTTER_PADDING;
+  const gutterCharacters = Math.max(3, String(rows.length).length) + (rows.changeAt === undefined ? 0 : 2);
+  const gutter = Math.ceil(gutterCharacters * characterWidth) + GUTTER_PADDING;
   const allBoxes = columnBoxes(widths, gutter);
   const boxes = columnsInView(allBoxes, view.left, view.width);
   const visible = rowsInView(view.top, view.height, rows.length);
@@ -100,6 +107,7 @@ export function Grid(props: GridProps): JSX.Element {
 
   const drawRow = (row: number): JSX.Element => {
     const cells = rows.at(row);
+    const change = rows.changeAt?.(row)?.change;
     const isSelected = row >= bounds.top && row <= bounds.bottom;
     const top = `${HEADER_HEIGHT + row * ROW_HEIGHT - view.top}px`;
     return (
@@ -108,20 +116,24 @@ export function Grid(props: GridProps): JSX.Element {
         role="row"
         aria-rowindex={row + 2}
         aria-busy={!cells}
-        class="row"
+        class={change === undefined ? "row" : `row ${change}`}
         style={{ top, height: `${ROW_HEIGHT}px` }}
       >
         <div
           role="rowheader"
           class="gutter"
           style={gutterStyle}
+          title={change}
+          aria-label={change && `${row + 1}, ${change}`}
           {...pointing({ row, column: 0 }, { row, column: widths.length - 1 })}
         >
           {row + 1}
+          {change && <span class="sign"> {SIGNS[change]}</span>}
         </div>
         {boxes.map(({ index, left, width }) => {
           const cell = cells?.[index];
           const column = rows.columns[index];
+          const before = cellBefore(rows, row, index);
           return (
             <div
               key={index}
@@ -134,7 +146,13 @@ export function Grid(props: GridProps): JSX.Element {
               onDblClick={() => props.onDetail(true)}
               {...pointing({ row, column: index })}
             >
-              {cell === null ? <span class="null">NULL</span> : cellText(cell ?? "", column?.type)}
+              {before === undefined ? (
+                drawValue(cell, column?.type)
+              ) : (
+                <>
+                  <del>{drawValue(before, column?.type)}</del> → <ins>{drawValue(cell, column?.type)}</ins>
+                </>
+              )}
             </div>
           );
         })}

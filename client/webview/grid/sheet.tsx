@@ -6,7 +6,7 @@ import { IconButton } from "../controls";
 import { call, send } from "../extension";
 import { fullText, tabSeparated } from "./cells";
 import { Grid, type GridProps } from "./grid";
-import type { Rows } from "./rows";
+import { cellBefore, type Row, type Rows } from "./rows";
 import { HEADER_ROW, boundsOf, single, within, type Position, type Selection } from "./selection";
 
 const MOST_COPIED_ROWS = 10_000;
@@ -15,10 +15,11 @@ interface SheetProps extends Pick<GridProps, "rows" | "subject" | "sort" | "onSo
   readonly isLoading?: boolean;
   readonly status: string;
   readonly whenEmpty: string;
+  readonly onBlame?: (row: Row) => void;
 }
 
 /** The grid with its selection, its detail pane and its status line. */
-export function Sheet({ isLoading = false, status, whenEmpty, ...grid }: SheetProps): JSX.Element {
+export function Sheet({ isLoading = false, status, whenEmpty, onBlame, ...grid }: SheetProps): JSX.Element {
   const { rows, subject } = grid;
   const [chosen, setChosen] = useState(single({ row: 0, column: 0 }));
   const [showsDetail, setShowsDetail] = useState(false);
@@ -26,6 +27,7 @@ export function Sheet({ isLoading = false, status, whenEmpty, ...grid }: SheetPr
 
   const extent = { rows: rows.length, columns: rows.columns.length };
   const selection = { anchor: within(chosen.anchor, extent), focus: within(chosen.focus, extent) };
+  const focused = selection.focus.row === HEADER_ROW ? undefined : rows.at(selection.focus.row);
   const select = (next: Selection): void => {
     setChosen(next);
     setNote("");
@@ -68,6 +70,15 @@ export function Sheet({ isLoading = false, status, whenEmpty, ...grid }: SheetPr
         <span role="status" class="note">
           {note}
         </span>
+        {onBlame !== undefined && (
+          <button
+            title="Find the commits that wrote the selected row"
+            disabled={focused === undefined || isLoading}
+            onClick={() => focused && onBlame(focused)}
+          >
+            Blame Row
+          </button>
+        )}
         <IconButton icon="copy" label="Copy Selection with Headers" onClick={() => copy(true)} />
         <IconButton
           icon="layout-sidebar-right"
@@ -106,6 +117,7 @@ function Detail({ rows, at, onClose }: DetailProps): JSX.Element {
   const column = rows.columns[at.column];
   const cell = at.row === HEADER_ROW ? undefined : rows.at(at.row)?.[at.column];
   const text = cell === undefined ? "" : fullText(cell);
+  const before = cellBefore(rows, at.row, at.column);
   return (
     <aside class="detail" aria-label="Value">
       <header>
@@ -114,7 +126,15 @@ function Detail({ rows, at, onClose }: DetailProps): JSX.Element {
         <IconButton icon="close" label="Close (Escape)" onClick={onClose} />
       </header>
       <p class="detail-type">{column?.type}</p>
-      <pre tabIndex={0}>{cell === null ? <span class="null">{text}</span> : text}</pre>
+      <pre tabIndex={0}>
+        {before !== undefined && (
+          <>
+            <del>{fullText(before)}</del>
+            {"\n→\n"}
+          </>
+        )}
+        {cell === null ? <span class="null">{text}</span> : text}
+      </pre>
     </aside>
   );
 }

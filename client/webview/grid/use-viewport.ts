@@ -17,7 +17,7 @@ export interface Viewport {
   readonly onWheel: (event: WheelEvent) => void;
 }
 
-export function useViewport(rows: number): Viewport {
+export function useViewport(rows: number, headerHeight = HEADER_HEIGHT): Viewport {
   const scroller = useRef<HTMLDivElement>(null);
   const [size, setSize] = useState({ width: 0, height: 0 });
   const [offset, setOffset] = useState({ top: 0, left: 0 });
@@ -27,7 +27,7 @@ export function useViewport(rows: number): Viewport {
   useLayoutEffect(() => {
     const observer = new ResizeObserver(([entry]) => {
       const { clientWidth = 0, clientHeight = 0 } = entry?.target ?? {};
-      setSize({ width: clientWidth, height: Math.max(0, clientHeight - HEADER_HEIGHT) });
+      setSize({ width: clientWidth, height: Math.max(0, clientHeight - headerHeight) });
     });
     if (scroller.current !== null) observer.observe(scroller.current);
     return () => observer.disconnect();

@@ -1,7 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
 import type { ResultColumn } from "../../../server/protocol";
 import { cellText } from "./cells";
-import type { Rows } from "./rows";
+import { cellBefore, type Rows } from "./rows";
 import { clamp } from "./selection";
 
 const SAMPLE_ROWS = 100;
@@ -43,10 +43,12 @@ export function useWidths(rows: Rows): Widths {
 
 function fittingWidth(rows: Rows, column: number, characterWidth: number): number {
   const { name = "", type = "" } = rows.columns[column] ?? {};
-  const lengths = Array.from(
-    { length: SAMPLE_ROWS },
-    (_, row) => cellText(rows.at(row)?.[column] ?? "", type).length,
-  );
+  const lengths = Array.from({ length: SAMPLE_ROWS }, (_, row) => {
+    const before = cellBefore(rows, row, column);
+    const lead = before === undefined ? "" : `${cellText(before, type)} →  `;
+    const cell = rows.at(row)?.[column];
+    return lead.length + (cell === undefined ? 0 : cellText(cell, type).length);
+  });
   const content = Math.max(...lengths, type.length * 0.8) * characterWidth;
   const width = Math.max(content, name.length * characterWidth + ARROW) + PADDING;
   return Math.ceil(

@@ -1,5 +1,7 @@
 // What a user does in a window of VS Code. Every step waits for a condition, never for a time.
 
+const TAB_FRAME = 'iframe.webview:not([src*="purpose=webviewView"]):visible';
+
 export class Workbench {
   static async open(editor, folder, options) {
     const page = await editor.newPage(options);
@@ -119,7 +121,7 @@ export class Workbench {
 
   /** The page of the table or result whose tab is in front. */
   get tab() {
-    return this.webview('iframe.webview:not([src*="purpose=webviewView"]):visible');
+    return this.webview(TAB_FRAME);
   }
 
   get preview() {
@@ -157,6 +159,27 @@ export class Workbench {
   async pickVersion(text) {
     await this.tab.getByTitle("Choose a version to view").click();
     await this.pick("Choose a version", text);
+  }
+
+  editorTab(title) {
+    return this.page.locator(".tabs-container .tab", { has: this.page.getByText(title, { exact: true }) });
+  }
+
+  /** Waits until `tab` is the page of that title. */
+  async inFront(title) {
+    await this.editorTab(title).and(this.page.locator(".active")).waitFor();
+    await this.page.locator(TAB_FRAME).nth(1).waitFor({ state: "hidden" });
+  }
+
+  async switchTo(title) {
+    await this.editorTab(title).click();
+    await this.inFront(title);
+  }
+
+  async pickKey(column) {
+    await this.tab.getByRole("button", { name: /^Key: / }).click();
+    await this.quickInput.getByText(column, { exact: true }).click();
+    await this.quickInput.getByRole("button", { name: "OK" }).click();
   }
 
   async filter(condition) {

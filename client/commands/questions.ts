@@ -1,0 +1,81 @@
+// Commands that answer a question about a table, each in a tab.
+import {
+  choicesRequest,
+  type ExplainRequest,
+  type VersionRange,
+  type VersionSelector,
+} from "../../server/protocol";
+import { cancelled } from "../failure";
+import { ask } from "../prompts/ask";
+import { askCondition } from "../prompts/sql";
+import { pickCommit, pickVersion } from "../prompts/version";
+import type { BlameQuestion } from "../views/messages";
+import type { Command, TableArguments } from "./command";
+import { runInTurn } from "./operation";
+import { settle } from "./settle";
+import { targetTable } from "./target";
+
+export const showChanges: Command<TableArguments & { readonly at?: VersionSelector }> = async (
+  services,
+  args,
+) => {
+  const table = await targetTable(services, "Show Commit's Changes", args);
+  const at = args.at ?? (await pickCommit(services.server, table, `Show Commit's Changes: ${table.name}`));
+  services.questions.show(table, { kind: "diff", range: { from: at, to: at, includesFrom: true } });
+  return { kind: "shown", table: table.location };
+};
+
+export const compareVersions: Command<
+  TableArguments & Partial<VersionRange> & { readonly at?: VersionSelector; readonly where?: string }
+> = async (services, args) => {
+  const { server } = services;
+  const table = await targetTable(services, "Compare Versions", args);
+  const from = args.from ?? args.at ?? (await pickVersion(server, table, "Compare Versions: From", "past"));
+  if (from === undefined) throw cancelled();
+  const to =
+    args.to ??
+    (args.from === undefined ? await pickVersion(server, table, "Compare Versions: To") : undefined);
+  const range = { from, to, includesFrom: args.includesFrom };
+  services.questions.show(table, { kind: "diff", range, where: args.where });
+  return { kind: "shown", table: table.location };
+};
+
+export const blameRows: Command<TableArguments & BlameQuestion> = async (services, args) => {
+  const table = await targetTable(services, "Blame Rows", args);
+  const { at, row } = args;
+  let { where } = args;
+  if (row === undefined && where === undefined) {
+    const choices = await services.server.request(choicesRequest, { table: table.location });
+    const prompt = "Find the commits that inserted, updated or deleted the rows where…";
+    where = await askCondition(`Blame Rows: ${table.name}`, prompt, choices);
+  }
+  services.questions.show(table, { kind: "blame", at, where, row });
+  return { kind: "shown", table: table.location };
+};
+
+export const explainFilter: Command<TableArguments & Partial<ExplainRequest>> = async (services, args) => {
+  const { server, habits, questions } = services;
+  const table = await targetTable(services, "Explain Filter", args);
+  const filter =
+    args.filter ??
+    (await ask({
+      title: `Explain Filter: ${table.name}`,
+      prompt: "The SQL condition whose reading of files to explain",
+      value: habits.filtersOf(table.location)[0],
+      mayBeEmpty: true,
+    }));
+  const { partitioning, sortOrder } = await server.request(choicesRequest, { table: table.location });
+  const layout = { partitionBy: partitioning.map(({ text }) => text).join(", "), sortBy: sortOrder };
+  questions.show(
+    table,
+    { kind: "explain", filter: filter.trim(), at: args.at, layout },
+    { previewChanges: ({ operations }) => settle(() => runInTurn(services, table, operations)) },
+  );
+  return { kind: "shown", table: table.location };
+};
+
+export const whoCanRead: Command<TableArguments> = async (services, args) => {
+  const table = await targetTable(services, "Who Can Read This?", args);
+  services.questions.show(table, { kind: "engines" });
+  return { kind: "shown", table: table.location };
+};

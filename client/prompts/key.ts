@@ -1,0 +1,24 @@
+import * as vscode from "vscode";
+import type { TableChoices } from "../../server/protocol";
+import { withoutIcons } from "../text";
+import { columnsUnder } from "./column";
+
+/** Resolves to undefined when the question is dismissed. */
+export async function pickKey(
+  choices: TableChoices,
+  now: readonly string[] = [],
+): Promise<string[] | undefined> {
+  const items = columnsUnder(choices, []).map(({ path: [name = ""], type }) => ({
+    name,
+    label: withoutIcons(name),
+    description: withoutIcons(type),
+    picked: now.includes(name),
+  }));
+  const picked = await vscode.window.showQuickPick(items, {
+    title: "Key for Diff, Blame and Revert",
+    placeHolder: "Choose the columns that identify a row. With none, any identifier fields do",
+    canPickMany: true,
+    ignoreFocusOut: true,
+  });
+  return picked?.map(({ name }) => name);
+}

@@ -1,0 +1,33 @@
+// What the History tab shares with the tabs of diff and blame.
+import * as vscode from "vscode";
+import { choicesRequest, diffRequest, type TableSummary } from "../../server/protocol";
+import { settle } from "../commands/settle";
+import { FORMATS } from "../formats";
+import { pickKey } from "../prompts/key";
+import type { Server } from "../server";
+import type { Habits } from "../tables/habits";
+import { refusalOf } from "../tables/refusals";
+import type { Handlers } from "./channel";
+import type { PastTraits } from "./messages";
+
+export function pastTraits(table: TableSummary | undefined, rowKey: PastTraits["rowKey"]): PastTraits {
+  return {
+    versionNoun: table === undefined ? "Version" : FORMATS[table.format].versionNoun,
+    rowKey,
+    canRevert: refusalOf(table, "revert") === undefined,
+    canBringBack: refusalOf(table, "restore-rows") === undefined,
+  };
+}
+
+export function pastHandlers(server: Server, habits: Habits, table: string): Handlers {
+  return {
+    diff: (params, token, report) =>
+      server.requestReporting(diffRequest, { ...params, table, key: habits.keyOf(table) }, token, report),
+    inquire: ({ name, ...args }) => vscode.commands.executeCommand(`lakescope.${name}`, { ...args, table }),
+    pickKey: () =>
+      settle(async () => {
+        const key = await pickKey(await server.request(choicesRequest, { table }), habits.keyOf(table));
+        if (key !== undefined) await habits.setKey(table, key);
+      }),
+  };
+}

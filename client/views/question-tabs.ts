@@ -1,0 +1,114 @@
+import * as vscode from "vscode";
+import {
+  blameRequest,
+  enginesRequest,
+  explainRequest,
+  whatIfRequest,
+  type TableSummary,
+} from "../../server/protocol";
+import type { Server } from "../server";
+import type { Habits } from "../tables/habits";
+import type { TableList } from "../tables/list";
+import { openChannel, tabIcon, type Channel, type Handlers } from "./channel";
+import type { Question } from "./messages";
+import { pastHandlers, pastTraits } from "./past";
+
+const TITLES = { diff: "Diff", blame: "Blame", explain: "Explain", engines: "Engines" };
+const MOST_BLAMED = 100;
+
+interface Tab {
+  readonly panel: vscode.WebviewPanel;
+  readonly channel: Channel;
+  readonly table: TableSummary;
+  readonly question: Question;
+  readonly asking: number;
+}
+
+/** The tabs that answer a question about a table. Each is reused by the next question of its kind. */
+export class QuestionTabs implements vscode.Disposable {
+  private readonly tabs = new Map<string, Tab>();
+  private readonly registrations: vscode.Disposable;
+
+  constructor(
+    private readonly server: Server,
+    private readonly tables: TableList,
+    private readonly habits: Habits,
+    private readonly extensionUri: vscode.Uri,
+  ) {
+    const redraw = (location: string): void => {
+      for (const tab of this.tabs.values()) if (tab.table.location === location) this.draw(tab);
+    };
+    this.registrations = vscode.Disposable.from(habits.onDidChange(redraw), tables.onDidChangeTable(redraw));
+  }
+
+  /** The location of the table that the active editor is about. */
+  get activeTable(): string | undefined {
+    return [...this.tabs.values()].find(({ panel }) => panel.active)?.table.location;
+  }
+
+  show(table: TableSummary, question: Question, handlers: Handlers = {}): void {
+    const id = `${question.kind}:${table.location}`;
+    const title = `${table.name}: ${TITLES[question.kind]}`;
+    const known = this.tabs.get(id);
+    const { panel, channel } =
+      known ?? this.open(id, title, { ...this.handlers(table.location), ...handlers });
+    const tab = { panel, channel, table, question, asking: (known?.asking ?? 0) + 1 };
+    this.tabs.set(id, tab);
+    panel.reveal();
+    this.draw(tab);
+  }
+
+  dispose(): void {
+    this.registrations.dispose();
+    for (const { panel } of this.tabs.values()) panel.dispose();
+  }
+
+  private open(id: string, title: string, handlers: Handlers): Pick<Tab, "panel" | "channel"> {
+    const options = { retainContextWhenHidden: true };
+    const panel = vscode.window.createWebviewPanel(
+      "lakescope.question",
+      title,
+      vscode.ViewColumn.Active,
+      options,
+    );
+    panel.iconPath = tabIcon(this.extensionUri);
+    panel.onDidDispose(() => this.tabs.delete(id));
+    return { panel, channel: openChannel(panel, this.extensionUri, handlers) };
+  }
+
+  private handlers(table: string): Handlers {
+    const { server, habits } = this;
+    return {
+      ...pastHandlers(server, habits, table),
+      blame: (question, token, report) => {
+        const params = { ...question, table, key: habits.keyOf(table), limit: MOST_BLAMED };
+        return server.requestReporting(blameRequest, params, token, report);
+      },
+      explain: async (params, token, report) => {
+        const explanation = await server.requestReporting(
+          explainRequest,
+          { ...params, table },
+          token,
+          report,
+        );
+        await habits.noteFilter(table, params.filter);
+        return explanation;
+      },
+      whatIf: (params, token, report) =>
+        server.requestReporting(whatIfRequest, { ...params, table }, token, report),
+      engines: (_none, token, report) => server.requestReporting(enginesRequest, { table }, token, report),
+      forgetFilter: ({ filter }) => habits.forgetFilter(table, filter),
+    };
+  }
+
+  private draw({ channel, table, question, asking }: Tab): void {
+    const { location, name } = table;
+    channel.show({
+      ...question,
+      ...pastTraits(this.tables.status(location)?.summary ?? table, this.habits.keyOf(location)),
+      tableName: name,
+      asking,
+      filters: this.habits.filtersOf(location),
+    });
+  }
+}

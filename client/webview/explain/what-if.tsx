@@ -1,0 +1,176 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { ProposalText, WhatIf } from "../../../server/protocol";
+import { bytesText, countText } from "../../text";
+import { IconButton } from "../controls";
+import { call, send } from "../extension";
+import { Warnings } from "../history/changes";
+import { useWork } from "../use-work";
+import { loadText } from "./funnel";
+
+const FIELDS = [
+  { name: "partitionBy", title: "Partition by", whenEmpty: "none" },
+  { name: "sortBy", title: "Sort by", whenEmpty: "none" },
+  { name: "zorderBy", title: "Or Z-order by", whenEmpty: "none" },
+  { name: "targetSize", title: "File size", whenEmpty: "the table's, or such as 128MB" },
+] as const;
+
+interface WhatIfProps {
+  /** The table's own. */
+  readonly layout: ProposalText;
+  readonly filters: readonly string[];
+  readonly onChanged: () => void;
+}
+
+function Forecasts({
+  filters,
+  estimate,
+}: {
+  readonly filters: readonly string[];
+  readonly estimate?: WhatIf;
+}): JSX.Element {
+  return (
+    <table aria-label="Your filters">
+      <thead>
+        <tr>
+          <th scope="col">Your recent filters</th>
+          <th scope="col" class="number">
+            {estimate && "Reads now"}
+          </th>
+          <th scope="col" class="number">
+            {estimate && "Would read about"}
+          </th>
+          <td colSpan={2} />
+        </tr>
+      </thead>
+      <tbody>
+        {filters.map((filter) => {
+          const forecast = estimate?.filters.find((each) => each.filter === filter);
+          return (
+            <tr key={filter}>
+              <th scope="row">
+                <code>{filter}</code>
+              </th>
+              <td class="number">{forecast && loadText(forecast.now)}</td>
+              <td class="number">{forecast && loadText(forecast.after)}</td>
+              <td class="number">
+                {forecast && <span class={`chip ${forecast.verdict}`}>{forecast.verdict}</span>}
+              </td>
+              <td class="forget">
+                <IconButton
+                  icon="close"
+                  label="Forget This Filter"
+                  onClick={() => send("forgetFilter", { filter })}
+                />
+              </td>
+            </tr>
+          );
+        })}
+        {estimate && (
+          <tr class="muted">
+            <th scope="row">The whole table</th>
+            <td class="number">{loadText(estimate.table.now)}</td>
+            <td class="number">{loadText(estimate.table.after)}</td>
+          </tr>
+        )}
+      </tbody>
+    </table>
+  );
+}
+
+function Estimate({
+  proposal,
+  filters,
+  onChanged,
+}: Omit<WhatIfProps, "layout"> & { readonly proposal: ProposalText }): JSX.Element {
+  const { value, status } = useWork(
+    "Estimating",
+    (signal, report) => call("whatIf", { proposal, filters }, signal, report),
+    [proposal, JSON.stringify(filters.toSorted())],
+  );
+  const preview = async ({ changes }: WhatIf): Promise<void> => {
+    const isDone = await call("previewChanges", { operations: changes.map(({ operation }) => operation) });
+    if (isDone === true) onChanged();
+  };
+  return (
+    <>
+      <Forecasts filters={filters} estimate={value} />
+      {status}
+      {value && (
+        <>
+          <Warnings warnings={value.warnings} />
+          <div class="handover">
+            <pre>{value.changes.map(({ sql }) => `${sql};`).join("\n")}</pre>
+            {value.changes.length > 0 && (
+              <button class="primary" onClick={() => void preview(value)}>
+                Preview the Change…
+              </button>
+            )}
+          </div>
+          <p class="muted">
+            Estimated from {countText(value.sample.rows, "row")} of {countText(value.sample.files, "file")},
+            for files of up to {bytesText(value.targetFileBytes)}.
+          </p>
+        </>
+      )}
+    </>
+  );
+}
+
+export function WhatIfForm({ layout, filters, onChanged }: WhatIfProps): JSX.Element {
+  const [draft, setDraft] = useState(layout);
+  const [proposal, setProposal] = useState<ProposalText>();
+  // What is left as it was is left out, which means the table's own.
+  const estimate = (): void =>
+    setProposal(
+      Object.fromEntries(
+        FIELDS.map(({ name }) => [name, (draft[name] ?? "").trim()] as const).filter(
+          ([name, text]) => text !== (layout[name] ?? ""),
+        ),
+      ),
+    );
+  return (
+    <section class="what-if" aria-label="What if">
+      <h1>What if the table were laid out differently?</h1>
+      <div class="proposal">
+        {FIELDS.map(({ name, title, whenEmpty }) => (
+          <label>
+            <span class="muted">{title}</span>
+            <span class="filter">
+              <input
+                placeholder={whenEmpty}
+                spellcheck={false}
+                autocomplete="off"
+                value={draft[name] ?? ""}
+                onInput={({ currentTarget: { value } }) => {
+                  setDraft({ ...draft, [name]: value });
+                  // The estimate, and the change that it offers, must be of what the fields say.
+                  setProposal(undefined);
+                }}
+                onKeyDown={({ key, isComposing }) => key === "Enter" && !isComposing && estimate()}
+              />
+            </span>
+          </label>
+        ))}
+        <button onClick={estimate}>Estimate</button>
+      </div>
+      {proposal === undefined ? (
+        filters.length > 0 && <Forecasts filters={filters} />
+      ) : (
+        <Estimate
+          proposal={proposal}
+          filters={filters}
+          onChanged={() => {
+            setProposal(undefined);
+            onChanged();
+          }}
+        />
+      )}
+      {filters.length === 0 && (
+        <p class="muted">
+          The filters that you use here or in the grid are remembered, and each gets an estimate.
+        </p>
+      )}
+    </section>
+  );
+}

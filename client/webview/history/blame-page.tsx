@@ -1,0 +1,101 @@
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import type { Blame, BlamedCommit } from "../../../server/protocol";
+import { countText, instantText, numberText, selectorText } from "../../text";
+import type { QuestionScreen } from "../../views/messages";
+import { Icon, IconButton } from "../controls";
+import { call, send } from "../extension";
+import { FilterBox } from "../filter-box";
+import { changedRows, type Rows } from "../grid/rows";
+import { Sheet } from "../grid/sheet";
+import { useWork } from "../use-work";
+import { KeyButton, Tally, Warnings, totalOf } from "./changes";
+
+/** The rows of all the commits, each after its commit's id. */
+function rowsOf({ columns, commits }: Blame, versionNoun: string): Rows {
+  return changedRows({
+    columns: [{ name: versionNoun, type: "commit" }, ...columns],
+    rows: commits.flatMap(({ commit: { id }, rows }) =>
+      rows.map(({ change, cells, before, changed }) => ({
+        change,
+        cells: [id, ...cells],
+        before: before && [id, ...before],
+        changed: changed?.map((column) => column + 1),
+      })),
+    ),
+  });
+}
+
+function statusText({ commits, searched: { passed, ruledOut, read } }: Blame, shown: number): string {
+  const total = commits.reduce((sum, found) => sum + totalOf(found), 0);
+  const rows = `${shown < total ? `${numberText(shown)} of ` : ""}${countText(total, "changed row")}`;
+  return `${rows} · Commits: ${numberText(read)} read, ${numberText(ruledOut)} ruled out by statistics, ${numberText(passed)} with no changed rows`;
+}
+
+function Found({
+  found,
+  canRevert,
+}: {
+  readonly found: BlamedCommit;
+  readonly canRevert: boolean;
+}): JSX.Element {
+  const { id, operation, timestampMs, engine, user } = found.commit;
+  const at = { kind: "version", id } as const;
+  return (
+    <li>
+      <Icon name="git-commit" />
+      <strong>{operation}</strong>
+      <span class="listing-name">{id}</span>
+      <Tally counts={found} />
+      <span class="muted spacer">{[instantText(timestampMs), engine, user].filter(Boolean).join(" · ")}</span>
+      <button onClick={() => send("inquire", { name: "showChanges", at })}>Show Diff</button>
+      {canRevert && <button onClick={() => send("inquire", { name: "revertCommit", at })}>Revert…</button>}
+    </li>
+  );
+}
+
+export function BlamePage({ screen }: { readonly screen: QuestionScreen<"blame"> }): JSX.Element {
+  const { at, where, row, rowKey, versionNoun } = screen;
+  const {
+    value: blame,
+    failure,
+    status,
+    retry,
+  } = useWork(
+    "Searching the commits",
+    (signal, report) => call("blame", { at, where, row }, signal, report),
+    [screen.asking, JSON.stringify(rowKey)],
+  );
+  const rows = useMemo(() => blame && rowsOf(blame, versionNoun), [blame]);
+  return (
+    <main class="page">
+      <header class="toolbar">
+        <h1 class="question">Blame{at && ` up to ${selectorText(at, versionNoun)}`}</h1>
+        <FilterBox
+          filter={where ?? blame?.where ?? ""}
+          failure={failure}
+          onApply={(text) => text !== "" && send("inquire", { name: "blameRows", at, where: text })}
+        />
+        <KeyButton columns={blame?.key ?? rowKey} />
+        <IconButton icon="refresh" label="Search Again" onClick={retry} />
+      </header>
+      {status}
+      <Warnings warnings={blame?.warnings} />
+      {blame && rows && (
+        <>
+          <ol class="blamed" aria-label="Commits">
+            {blame.commits.map((found) => (
+              <Found key={found.commit.id} found={found} canRevert={screen.canRevert} />
+            ))}
+          </ol>
+          <Sheet
+            rows={rows}
+            subject={rows}
+            status={statusText(blame, rows.length)}
+            whenEmpty="No commit that was searched changed such a row."
+          />
+        </>
+      )}
+    </main>
+  );
+}

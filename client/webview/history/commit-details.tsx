@@ -1,0 +1,64 @@
+import type { JSX } from "preact";
+import type { GraphRow } from "../../../server/protocol";
+import { instantText } from "../../text";
+import type { TableScreen } from "../../views/messages";
+import { send } from "../extension";
+import { figureText } from "../listing";
+import { Chips } from "./graph";
+
+export function CommitDetails({
+  commit,
+  screen,
+}: {
+  readonly commit: GraphRow;
+  readonly screen: TableScreen;
+}): JSX.Element {
+  const { id, isAncestor, isCurrent } = commit;
+  const at = { kind: "version", id } as const;
+  const facts = [
+    [screen.versionNoun, id],
+    ["Time", instantText(commit.timestampMs)],
+    ["Engine", commit.engine],
+    ["User", commit.user],
+    ["Parent", commit.parentId],
+    ...commit.facts,
+  ] as const;
+  return (
+    <section>
+      <h2>
+        <Chips commit={commit} />
+        {commit.operation}
+      </h2>
+      <div class="commit-actions">
+        <button onClick={() => send("inquire", { name: "viewRows", at })}>View Rows</button>
+        {screen.canRevert && isAncestor && (
+          <button
+            title="Undo this commit's rows, and keep later commits"
+            onClick={() => send("inquire", { name: "revertCommit", at })}
+          >
+            Revert…
+          </button>
+        )}
+        {screen.rollBackTitle !== undefined && !isCurrent && (
+          <button
+            title="Go back to this commit, and give up later ones"
+            onClick={() => send("rollBack", { id })}
+          >
+            {screen.rollBackTitle}…
+          </button>
+        )}
+      </div>
+      <dl>
+        {facts.map(
+          ([name, value]) =>
+            value !== undefined && (
+              <>
+                <dt>{name}</dt>
+                <dd title={value}>{figureText(value, /(bytes|size)$/i.test(name) ? "size" : "")}</dd>
+              </>
+            ),
+        )}
+      </dl>
+    </section>
+  );
+}

@@ -1,0 +1,40 @@
+import type { JSX } from "preact";
+import { selectorText } from "../../text";
+import type { QuestionScreen } from "../../views/messages";
+import { Icon } from "../controls";
+import { send } from "../extension";
+import { FilterBox } from "../filter-box";
+import { DiffView } from "./diff-view";
+
+/** They are held whole, so they have a bound. The counts are of them all. */
+const DIFF_ROWS = 10_000;
+
+export function DiffPage({ screen }: { readonly screen: QuestionScreen<"diff"> }): JSX.Element {
+  const { range, where, versionNoun, asking } = screen;
+  const [from, to] = [selectorText(range.from, versionNoun), selectorText(range.to, versionNoun)];
+  const isOneCommit = range.includesFrom === true && from === to;
+  return (
+    <main class="page">
+      <header class="toolbar">
+        <h1 class="question">
+          <Icon name={isOneCommit ? "git-commit" : "git-compare"} />
+          {isOneCommit ? from : `${range.includesFrom === true ? "Before " : ""}${from} → ${to}`}
+        </h1>
+        <FilterBox
+          filter={where ?? ""}
+          failure={undefined}
+          onApply={(text) => send("inquire", { name: "compareVersions", ...range, where: text || undefined })}
+        />
+        {isOneCommit && screen.canRevert && (
+          <button
+            title="Undo all of this commit's rows, and keep later commits"
+            onClick={() => send("inquire", { name: "revertCommit", at: range.from })}
+          >
+            Revert Commit…
+          </button>
+        )}
+      </header>
+      <DiffView traits={screen} range={range} where={where} limit={DIFF_ROWS} asking={asking} />
+    </main>
+  );
+}

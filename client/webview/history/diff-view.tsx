@@ -1,0 +1,154 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { Diff, FileTally, VersionRange } from "../../../server/protocol";
+import { bytesText, countText, numberText } from "../../text";
+import type { PastTraits } from "../../views/messages";
+import { call, send } from "../extension";
+import { changedRows, type Rows } from "../grid/rows";
+import { Sheet } from "../grid/sheet";
+import { Tabs } from "../tabs";
+import { useWork } from "../use-work";
+import { KeyButton, Tally, Warnings, totalOf } from "./changes";
+
+/** Holding an arrow key passes commits faster than this, and so reads none of them. */
+const SETTLE_MS = 120;
+
+type Part = "rows" | "files" | "definition";
+
+interface DiffViewProps {
+  readonly traits: PastTraits;
+  readonly range: VersionRange;
+  readonly where?: string;
+  readonly limit: number;
+  /** When this changes, the same diff is read again. */
+  readonly asking?: number;
+  /** Further buttons. */
+  readonly children?: ComponentChildren;
+}
+
+interface Contents {
+  readonly title: string;
+  readonly total: number;
+  readonly rows: Rows;
+  readonly note: string;
+  readonly whenEmpty: string;
+}
+
+function filesText({ dataFiles, deleteFiles, bytes }: FileTally): string {
+  const deletes = deleteFiles === 0 ? "" : ` and ${countText(deleteFiles, "delete file")}`;
+  return `${countText(dataFiles, "data file")}${deletes} (${bytesText(bytes)})`;
+}
+
+function contentsOf(diff: Diff): Record<Part, Contents> {
+  const { added, removed, read, list } = diff.files;
+  const texts = (...names: string[]): Diff["columns"] => names.map((name) => ({ name, type: "string" }));
+  const isUnpaired = diff.key.length === 0 && diff.inserted > 0 && diff.deleted > 0;
+  return {
+    rows: {
+      title: "Changed Rows",
+      total: totalOf(diff),
+      rows: changedRows(diff),
+      note: `${countText(read, "file")} read${isUnpaired ? " · Choose a key to see updates as updates" : ""}`,
+      whenEmpty: "No rows differ.",
+    },
+    files: {
+      title: "Files",
+      total: added.dataFiles + added.deleteFiles + removed.dataFiles + removed.deleteFiles,
+      rows: changedRows({
+        columns: [
+          ...texts("content"),
+          ...["records", "bytes"].map((name) => ({ name, type: "long" })),
+          ...texts("file"),
+        ],
+        rows: list.map(({ change, content, recordCount = null, sizeBytes, location }) => ({
+          change: change === "added" ? "inserted" : "deleted",
+          cells: [content, recordCount, sizeBytes, location],
+        })),
+      }),
+      note: `Added ${filesText(added)} · Removed ${filesText(removed)}`,
+      whenEmpty: "No files differ.",
+    },
+    definition: {
+      title: "Definition",
+      total: diff.definition.length,
+      rows: changedRows({
+        columns: texts("subject", "name", "value"),
+        rows: diff.definition.map(({ subject, name, before, after }) =>
+          before !== undefined && after !== undefined
+            ? {
+                change: "updated",
+                cells: [subject, name, after],
+                before: [subject, name, before],
+                changed: [2],
+              }
+            : {
+                change: after === undefined ? "deleted" : "inserted",
+                cells: [subject, name, after ?? before ?? ""],
+              },
+        ),
+      }),
+      note: "Schema, partitioning and properties",
+      whenEmpty: "The definition is the same.",
+    },
+  };
+}
+
+export function DiffView({ traits, range, where, limit, asking, children }: DiffViewProps): JSX.Element {
+  const question = JSON.stringify([range, where, traits.rowKey, asking]);
+  const { value: diff, status } = useWork(
+    "Comparing",
+    async (signal, report) => {
+      await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+      return call("diff", { ...range, where, limit }, signal, report);
+    },
+    [question],
+  );
+  const contents = useMemo(() => diff && contentsOf(diff), [diff]);
+  const [chosen, setChosen] = useState<Part>();
+  const part =
+    chosen ?? (contents?.rows.total === 0 && contents.definition.total > 0 ? "definition" : "rows");
+  const shown = contents?.[part];
+  const from = diff?.from;
+
+  return (
+    <section class="panel diff" aria-label="Diff">
+      <header class="diff-header">
+        {contents && (
+          <Tabs
+            tabs={(["rows", "files", "definition"] as const).map((name) => ({
+              name,
+              title: `${contents[name].title} (${numberText(contents[name].total)})`,
+            }))}
+            chosen={part}
+            onChoose={setChosen}
+          />
+        )}
+        {diff && <Tally counts={diff} />}
+        <span class="spacer" />
+        {traits.canBringBack && from !== undefined && diff !== undefined && diff.deleted > 0 && (
+          <button
+            title="Insert deleted rows again"
+            onClick={() =>
+              send("inquire", { name: "bringBackRows", at: { kind: "version", id: from }, suggestion: where })
+            }
+          >
+            Bring Back…
+          </button>
+        )}
+        <KeyButton columns={diff?.key ?? traits.rowKey} />
+        {children}
+      </header>
+      {status}
+      <Warnings warnings={diff?.warnings} />
+      {shown && (
+        <Sheet
+          key={part}
+          rows={shown.rows}
+          subject={shown}
+          status={`${shown.rows.length < shown.total ? `The first ${numberText(shown.rows.length)} of ${numberText(shown.total)} · ` : ""}${shown.note}`}
+          whenEmpty={shown.whenEmpty}
+        />
+      )}
+    </section>
+  );
+}

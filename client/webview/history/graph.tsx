@@ -1,0 +1,151 @@
+import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import type { GraphRow } from "../../../server/protocol";
+import { instantText } from "../../text";
+import { Icon } from "../controls";
+import { ROW_HEIGHT, offsetShowing, rowsInView } from "../grid/geometry";
+import { clamp } from "../grid/selection";
+import { useViewport } from "../grid/use-viewport";
+import { PAGE_COMMITS, pagesOf, type CommitPages } from "./commit-pages";
+import { Lanes, laneClass, lanesWidth } from "./lanes";
+
+const FOCUSED_ID = "focused-commit";
+
+interface GraphProps {
+  readonly pages: CommitPages;
+  /** The rows that are picked: none, one or two. The keys move the last. */
+  readonly picked: readonly number[];
+  /** When this changes, the last of them comes into view. */
+  readonly picking: number;
+  readonly onPick: (row: number | undefined, isSecond: boolean) => void;
+}
+
+export function Chips({ commit }: { readonly commit: GraphRow }): JSX.Element {
+  return (
+    <>
+      {commit.refs.map(({ name, type }) => (
+        <span class={`chip ${type === "tag" ? "tag" : laneClass(commit.lane)}`} title={`${type} ${name}`}>
+          <Icon name={type === "tag" ? "tag" : "git-branch"} />
+          {name}
+        </span>
+      ))}
+      {commit.marks.map((mark) => (
+        <span class="chip mark" title={`The ${mark} differs from that of the commit before`}>
+          <Icon name={mark === "schema" ? "symbol-structure" : "layers"} />
+          {mark}
+        </span>
+      ))}
+    </>
+  );
+}
+
+/** Draws only the commits in view, as the grid does its rows. */
+export function Graph({ pages, picked, picking, onPick }: GraphProps): JSX.Element {
+  const { total = 0, laneCount = 1 } = pages.latest ?? {};
+  const view = useViewport(total, 0);
+  const visible = rowsInView(view.top, view.height, total);
+  const [first, last] = [visible[0] ?? 0, visible.at(-1) ?? 0];
+  const focus = picked.at(-1);
+
+  useEffect(() => pages.want(first, last), [pages, first, last]);
+  // The panes that a pick opens take room from the graph, and must not cover that commit.
+  useLayoutEffect(() => {
+    if (focus !== undefined)
+      view.scrollTo(offsetShowing(view.top, view.height, focus * ROW_HEIGHT, ROW_HEIGHT), 0);
+  }, [picking, view.height]);
+  // New commits come in at the top, and push nothing away from someone who is reading further down.
+  const known = useRef(total);
+  useLayoutEffect(() => {
+    if (view.top > 0 && total > known.current)
+      view.scrollTo(view.top + (total - known.current) * ROW_HEIGHT, 0);
+    known.current = total;
+  }, [total]);
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const [at, page] = [focus ?? first - 1, Math.floor(view.height / ROW_HEIGHT)];
+    const targets: Partial<Record<string, number>> = {
+      ArrowUp: at - 1,
+      ArrowDown: at + 1,
+      PageUp: at - page,
+      PageDown: at + page,
+      Home: 0,
+      End: total - 1,
+    };
+    const target = targets[event.key];
+    if (total === 0 || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (target === undefined && event.key !== "Escape") return;
+    event.preventDefault();
+    event.stopPropagation();
+    onPick(target === undefined ? undefined : clamp(target, 0, total - 1), event.shiftKey);
+  };
+
+  const drawCommit = (row: number): JSX.Element => {
+    const commit = pages.at(row);
+    return (
+      <div
+        key={row}
+        id={row === focus ? FOCUSED_ID : undefined}
+        role="option"
+        class={`commit ${commit?.isAncestor === false ? "aside" : ""}`}
+        aria-selected={picked.includes(row)}
+        aria-busy={commit === undefined}
+        aria-posinset={row + 1}
+        aria-setsize={total}
+        style={{
+          top: `${row * ROW_HEIGHT - view.top}px`,
+          height: `${ROW_HEIGHT}px`,
+          paddingLeft: `${lanesWidth(laneCount)}px`,
+        }}
+        onClick={({ shiftKey, ctrlKey, metaKey }) => onPick(row, shiftKey || ctrlKey || metaKey)}
+      >
+        {commit !== undefined && (
+          <>
+            <span class="commit-text" title={commit.description}>
+              <Chips commit={commit} />
+              <strong>{commit.operation}</strong> <span class="muted">{commit.description}</span>
+            </span>
+            <span class="commit-engine muted">{commit.engine}</span>
+            <span class="commit-time muted">{instantText(commit.timestampMs).replace(" UTC", "")}</span>
+            <span class="commit-id muted" title={commit.id}>
+              {commit.id}
+            </span>
+          </>
+        )}
+      </div>
+    );
+  };
+
+  return (
+    <div
+      ref={view.scroller}
+      class="graph"
+      role="listbox"
+      tabIndex={0}
+      aria-label="Commits"
+      aria-multiselectable="true"
+      aria-activedescendant={focus === undefined ? undefined : FOCUSED_ID}
+      onScroll={view.onScroll}
+      onWheel={view.onWheel}
+      onKeyDown={onKeyDown}
+    >
+      <div style={{ height: `${view.contentHeight}px` }}>
+        <div class="grid-layer" style={{ height: `${Math.min(view.height, view.contentHeight)}px` }}>
+          {visible.map(drawCommit)}
+          {pagesOf(first, last).map((number) => {
+            const [page, offset] = [pages.page(number), number * PAGE_COMMITS];
+            return (
+              <div
+                key={`lanes ${number}`}
+                class="lanes"
+                aria-hidden="true"
+                style={{ top: `${offset * ROW_HEIGHT - view.top}px` }}
+              >
+                {page && <Lanes page={page} offset={offset} />}
+              </div>
+            );
+          })}
+        </div>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,122 @@
+import type { JSX } from "preact";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { GraphRow, TrendPoint, VersionRange } from "../../../server/protocol";
+import { countText } from "../../text";
+import type { TableScreen } from "../../views/messages";
+import { FailureNotice, IconButton } from "../controls";
+import { call, send } from "../extension";
+import { useWork } from "../use-work";
+import { CommitDetails } from "./commit-details";
+import { CommitPages } from "./commit-pages";
+import { DiffView } from "./diff-view";
+import { Graph } from "./graph";
+import { Trends } from "./trends";
+
+const DIFF_ROWS = 500;
+
+/** Known by its row until its page has come, and then by its commit, since new commits shift the rows. */
+interface Picked {
+  row: number;
+  commit?: GraphRow;
+}
+
+function follow(pick: Picked, pages: CommitPages): void {
+  const row = pick.commit === undefined ? pick.row : pages.rowOf(pick.commit.id);
+  if (row !== undefined) Object.assign(pick, { row, commit: pages.at(row) });
+}
+
+function rangeOf([newer, older]: readonly GraphRow[]): VersionRange | undefined {
+  if (newer === undefined) return undefined;
+  return {
+    from: { kind: "version", id: (older ?? newer).id },
+    to: { kind: "version", id: newer.id },
+    includesFrom: older === undefined,
+  };
+}
+
+export function HistoryPanel({
+  screen,
+  isHidden,
+}: {
+  readonly screen: TableScreen;
+  readonly isHidden: boolean;
+}): JSX.Element {
+  const [, setLoads] = useState(0);
+  const pages = useMemo(
+    () =>
+      new CommitPages(
+        (page) => call("graph", page),
+        () => setLoads((loads) => loads + 1),
+      ),
+    [],
+  );
+  useEffect(() => pages.refresh(), [screen.revision]);
+
+  const trend = useWork("Adding up the commits", (signal, report) => call("trend", null, signal, report), [
+    screen.revision,
+  ]);
+  // The old charts stay while those with a new commit are on their way.
+  const points = useRef<readonly TrendPoint[] | undefined>(undefined);
+  if (trend.value !== undefined || trend.failure !== undefined) points.current = trend.value;
+
+  const [{ picks, picking }, setPicks] = useState({ picks: [] as Picked[], picking: 0 });
+  for (const pick of picks) follow(pick, pages);
+  const onPick = (row: number | undefined, isSecond = false): void => {
+    const kept = picks.slice(0, isSecond ? 1 : 0).filter((pick) => pick.row !== row);
+    setPicks({ picks: row === undefined ? [] : [...kept, { row }], picking: picking + 1 });
+  };
+  const commits = picks.toSorted((left, right) => left.row - right.row).flatMap(({ commit }) => commit ?? []);
+  const range = commits.length === picks.length ? rangeOf(commits) : undefined;
+  const total = pages.latest?.total;
+
+  return (
+    <section role="tabpanel" aria-label="History" class="page history-panel" inert={isHidden}>
+      {points.current === undefined
+        ? pages.failure === undefined && <div class="trends-status">{trend.status}</div>
+        : points.current.length > 0 && (
+            <Trends points={points.current} pickedId={picks.at(-1)?.commit?.id} onPick={onPick} />
+          )}
+      {pages.failure !== undefined && (
+        <FailureNotice
+          failure={pages.failure}
+          onRetry={() => {
+            pages.refresh();
+            trend.retry();
+          }}
+        />
+      )}
+      <div class="commits">
+        <div class="sheet-grid">
+          <Graph pages={pages} picked={picks.map(({ row }) => row)} picking={picking} onPick={onPick} />
+          {total === 0 && <p class="empty">The table has no commits yet.</p>}
+        </div>
+        {picks.length > 0 && (
+          <aside class="commit-details" aria-label="Commit" tabIndex={0}>
+            <IconButton icon="close" label="Close (Escape)" onClick={() => onPick(undefined)} />
+            {commits.map((commit) => (
+              <CommitDetails key={commit.id} commit={commit} screen={screen} />
+            ))}
+          </aside>
+        )}
+      </div>
+      {picks.length > 0 ? (
+        <div class="commit-diff">
+          {range !== undefined && (
+            <DiffView traits={screen} range={range} limit={DIFF_ROWS}>
+              <IconButton
+                icon="link-external"
+                label="Open the Diff in a Tab"
+                onClick={() => send("inquire", { name: "compareVersions", ...range })}
+              />
+            </DiffView>
+          )}
+        </div>
+      ) : (
+        <footer class="status">
+          {total !== undefined &&
+            `${countText(total, "commit")} · Times are in UTC · Pick one for its diff, and a second with Shift to compare them`}
+        </footer>
+      )}
+    </section>
+  );
+}
