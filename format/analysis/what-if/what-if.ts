@@ -28,6 +28,12 @@ const OPENING_BYTES = 16 * 1024;
 /** A smaller difference is within the estimate's error. */
 const NOTICEABLE = 1.25;
 
+/**
+ * A small error in a sample's sizes can tip every partition from three files to four. So it is cut at each of these
+ * multiples of the target size, and the estimate is the mean.
+ */
+const SIZE_DOUBTS = [0.95, 1, 1.05];
+
 function verdictOf({ now, after }: Forecast): FilterForecast["verdict"] {
   const [before, later] = [now, after].map(({ files, bytes }) => bytes + files * OPENING_BYTES) as [
     number,
@@ -38,7 +44,7 @@ function verdictOf({ now, after }: Forecast): FilterForecast["verdict"] {
 }
 
 function loadOf(files: readonly Load[]): Load {
-  return { files: sumOf(files, (each) => each.files), bytes: Math.round(sumOf(files, ({ bytes }) => bytes)) };
+  return { files: Math.max(Math.sign(files.length), Math.round(sumOf(files, (each) => each.files))), bytes: Math.round(sumOf(files, ({ bytes }) => bytes)) };
 }
 
 async function predicateFor(scan: Scan, filter: string, signal: AbortSignal): Promise<Predicate> {
@@ -112,12 +118,14 @@ export async function whatIf(
   const sample = await takeSample(session, survey.state, fields, candidates, limits);
   work.report({ message: "Laying out the sample" });
   const arranged = await arrange(session, sample.table, rearrangement);
-  const files = await estimateFiles(
-    session,
-    arranged,
-    rearrangement,
-    fieldIdsOf({ op: "and", terms: predicates }),
-  );
+  const fieldIds = fieldIdsOf({ op: "and", terms: predicates });
+  const scales = sample.isWhole ? [1] : SIZE_DOUBTS;
+  const files: EstimatedFile[] = [];
+  for (const scale of scales) {
+    const scaled = { ...rearrangement, targetBytes: targetBytes * scale };
+    for (const file of await estimateFiles(session, arranged, scaled, fieldIds))
+      files.push({ ...file, files: file.files / scales.length, bytes: file.bytes / scales.length });
+  }
 
   const whole = {
     now: { files: candidates.length, bytes: sumOf(candidates, ({ sizeBytes }) => sizeBytes) },
