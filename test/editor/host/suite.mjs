@@ -7,11 +7,13 @@ import { connections } from "./connections.mjs";
 import { delta } from "./delta.mjs";
 import { maintenance } from "./maintenance.mjs";
 import { previews } from "./previews.mjs";
+import { rowsInAndOut } from "./rows.mjs";
 import { exercised, extension } from "./support.mjs";
 
 const CASES = {
   ...browsing,
   ...changes,
+  ...rowsInAndOut,
   ...delta,
   ...maintenance,
   ...previews,

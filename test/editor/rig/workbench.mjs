@@ -45,7 +45,11 @@ export class Workbench {
     // A key that is pressed in a webview reaches the workbench late, so this goes by mouse.
     await this.page.locator(".command-center-quick-pick").click();
     await this.quickInput.getByRole("textbox").fill(query);
-    await this.option(text).click();
+    await this.option(text).waitFor();
+    // One command's title may be the start of another's.
+    const label = this.quickInput.locator(".label-name");
+    const exact = label.getByText(text, { exact: true }).or(label.getByText(`${text}…`, { exact: true }));
+    await ((await exact.count()) > 0 ? exact.first() : this.option(text)).click();
   }
 
   /** Chooses a folder in the file dialog. */
