@@ -5,9 +5,13 @@ import path from "node:path";
 import { chromium } from "playwright-core";
 import which from "which";
 import { startCodeServer } from "../../../scripts/code-server.mjs";
+import { root } from "../../../scripts/project.mjs";
 
 /** A busy machine may need more. */
 export const PATIENCE_MS = Number(process.env.LAKESCOPE_PATIENCE_MS ?? 30_000);
+
+/** Each file starts the editor anew, and all can share its compiled code. */
+const COMPILED = path.join(root, ".vscode-test", "compiled");
 
 const SETTINGS = {
   "extensions.ignoreRecommendations": true,
@@ -43,6 +47,8 @@ export function launchBrowser() {
     executablePath: find("LAKESCOPE_CHROMIUM", "chromium", "chromium-browser", "google-chrome"),
     args: [
       "--disable-background-networking",
+      // With no graphics card, emulating one costs more than drawing without.
+      "--disable-gpu",
       "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
     ],
     ignoreDefaultArgs: ["--hide-scrollbars"],
@@ -62,7 +68,7 @@ export async function startEditor({ settings = {}, flags = ["--disable-workspace
     profile,
     settings: { ...SETTINGS, ...settings },
     flags,
-    variables: apartFromUser(home),
+    variables: { ...apartFromUser(home), NODE_COMPILE_CACHE: COMPILED },
   });
 
   return {
