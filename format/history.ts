@@ -60,6 +60,8 @@ export interface Comparison extends Columns {
   /** Absent before the first commit. */
   readonly fromId?: string;
   readonly toId?: string;
+  /** Whether it starts from no rows though the table has an earlier past, as after Iceberg's REPLACE TABLE. */
+  readonly startsAfresh?: boolean;
   readonly differ: Differ;
   /** Undefined for an end of which nothing is known, or before the table was made. */
   definitions(signal: AbortSignal): Promise<readonly [Definition | undefined, Definition]>;
@@ -112,6 +114,8 @@ export interface History {
   compare(range: VersionRange, columns: "newer" | "current", signal: AbortSignal): Promise<Comparison>;
   /** The commits that lead to `at` and not to the version `since`, in the columns of `at`. */
   line(at: VersionSelector | undefined, since: string | undefined, work: Work): Promise<Line>;
+  /** The versions that were committed as one with this one, itself among them, oldest first. */
+  transaction(id: string): Promise<string[]>;
   /** Every commit, newest first. */
   graph(): readonly GraphNode[];
   details(ids: readonly string[], signal: AbortSignal): Promise<CommitDetails[]>;

@@ -37,7 +37,7 @@ function diffLines(diff: Diff): string[] {
   const tallies = [...tallyText(files.added, "added"), ...tallyText(files.removed, "removed")];
   const hint = key.length === 0 && inserted > 0 && deleted > 0 ? " To pair updates, give --key." : "";
   return [
-    `From ${from ?? "the empty table"} to ${to ?? "the empty table"}`,
+    from === undefined ? `Up to ${to ?? "the empty table"}` : `From ${from} to ${to ?? "the empty table"}`,
     ...diff.definition.map(definitionLine),
     `Files: ${tallies.join(", ") || "no change"}.`,
     `Rows${key.length === 0 ? "" : `, by ${listText(key)}`}: ${countsText(diff)}.${hint}`,

@@ -10,7 +10,15 @@ import type { Table } from "../../table";
 import type { Cell } from "../../value";
 import { compareRows } from "./diff";
 import { conditionFor } from "./row-condition";
-import { filterOn, headingOf, keyIdsOf, pairingWarnings, retypedWarnings, totalOf } from "./rows";
+import {
+  filterOn,
+  headingOf,
+  keyIdsOf,
+  pairingWarnings,
+  retypedWarnings,
+  totalOf,
+  transactionWarnings,
+} from "./rows";
 import type { Blame, BlamedCommit } from "./shapes";
 
 const ROWS_A_COMMIT = 20;
@@ -29,6 +37,7 @@ export interface BlameOptions {
 
 export async function blameOf(table: Table, options: BlameOptions, work: Work): Promise<Blame> {
   const { signal, report } = work;
+  if (options.limit < 1) throw invalid("With a limit of 0, no commit is searched.", "Give 1 or more.");
   const history = await table.history();
   const line = await history.line(options.at, undefined, work);
   const keyIds = keyIdsOf(line, options.key);
@@ -57,6 +66,7 @@ export async function blameOf(table: Table, options: BlameOptions, work: Work): 
     for (const warning of [
       ...pairingWarnings(heading.key, found.hasSharedKeys),
       ...retypedWarnings(pruned.retyped),
+      ...transactionWarnings(await history.transaction(step.version.id)),
     ])
       warnings.add(warning);
     const { inserted, deleted, updated, rows } = found;

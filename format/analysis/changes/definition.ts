@@ -1,6 +1,15 @@
 // How two versions' schemas, layouts and properties differ.
 import type { Definition } from "../../history";
-import { type PlacedField, allFields, childrenOf, fieldById, isNested, nameOf, typeText } from "../../schema";
+import {
+  type Field,
+  type PlacedField,
+  allFields,
+  childrenOf,
+  fieldById,
+  isNested,
+  nameOf,
+  typeText,
+} from "../../schema";
 import type { DefinitionChange } from "./shapes";
 
 /** Without `whole`, a nested type is only its kind, since its members are compared by themselves. */
@@ -11,13 +20,16 @@ function columnText({ field: { name, type, required, doc } }: PlacedField, whole
     .join(" ");
 }
 
+/** The columns of `was` that `is` lacks, without their members. */
+export function droppedColumns(was: readonly Field[], is: readonly Field[]): PlacedField[] {
+  const isKept = ({ id }: Field): boolean => fieldById(is, id) !== undefined;
+  return allFields(was).filter(({ field, ancestors }) => !isKept(field) && ancestors.every(isKept));
+}
+
 function columnChanges({ fields: was }: Definition, { fields: is }: Definition): DefinitionChange[] {
   const subject = "column";
   const isOutermost = ({ ancestors }: PlacedField, other: typeof was): boolean =>
     ancestors.every(({ id }) => fieldById(other, id) !== undefined);
-  const dropped = allFields(was).filter(
-    (placed) => !fieldById(is, placed.field.id) && isOutermost(placed, is),
-  );
   const orderOf = (own: typeof was, other: typeof was): PlacedField[] =>
     allFields(own).filter(({ field }) => fieldById(other, field.id) !== undefined);
   const [oldOrder, newOrder] = [orderOf(was, is), orderOf(is, was)];
@@ -35,7 +47,7 @@ function columnChanges({ fields: was }: Definition, { fields: is }: Definition):
       const [before, after] = [columnText(old, false), columnText(placed, false)];
       return before === after ? [] : [{ subject, name, before, after }];
     }),
-    ...dropped.map(
+    ...droppedColumns(was, is).map(
       (placed) => ({ subject, name: nameOf(placed), before: columnText(placed, true) }) as const,
     ),
     ...(isMoved

@@ -1,4 +1,5 @@
 // What changed from one version to another: the definition, the files and the rows.
+import { isDeepStrictEqual } from "node:util";
 import { sumOf } from "../../collections";
 import { type PairCounts, changedRows, countPairs, pairedRows } from "../../engine/row-diff";
 import { type Session, openSession } from "../../engine/session";
@@ -8,7 +9,15 @@ import type { Work } from "../../plan";
 import { hasDeletes } from "../../scan";
 import type { Table } from "../../table";
 import { definitionChanges } from "./definition";
-import { filterOn, firstRows, headingOf, keyIdsOf, pairingWarnings, retypedWarnings } from "./rows";
+import {
+  filterOn,
+  firstRows,
+  headingOf,
+  keyIdsOf,
+  pairingWarnings,
+  retypedWarnings,
+  transactionWarnings,
+} from "./rows";
 import type { ChangedRow, Diff, FileTally } from "./shapes";
 
 const FILES_LISTED = 1000;
@@ -85,7 +94,8 @@ export async function diffOf(
   { signal, report }: Work,
 ): Promise<Diff> {
   report({ message: "Comparing files" });
-  const comparison = await (await table.history()).compare(range, "newer", signal);
+  const history = await table.history();
+  const comparison = await history.compare(range, "newer", signal);
   const keyIds = keyIdsOf(comparison, key);
   await using session = await openSession(signal);
   const filter = await filterOn(session, table.storage, comparison, where);
@@ -101,6 +111,12 @@ export async function diffOf(
     limit,
   });
   const heading = headingOf(comparison, keyIds);
+  const isOneCommit = range.includesFrom === true && isDeepStrictEqual(range.from, range.to);
+  const together =
+    isOneCommit && comparison.toId !== undefined ? await history.transaction(comparison.toId) : [];
+  const [opening] = together.length > 1 ? await history.details(together.slice(0, 1), signal) : [];
+  const remedy =
+    opening?.parentId && ` For all of it, compare ${opening.parentId} with ${together.at(-1) ?? ""}.`;
   const isForgotten = was !== undefined && (was.properties === undefined || is.properties === undefined);
   return {
     from: comparison.fromId,
@@ -117,6 +133,12 @@ export async function diffOf(
     warnings: [
       ...pairingWarnings(heading.key, hasSharedKeys),
       ...retypedWarnings(whole.retyped),
+      ...transactionWarnings(together).map((warning) => warning + (remedy ?? "")),
+      ...(comparison.startsAfresh === true
+        ? [
+            "The snapshot has no parent, as after REPLACE TABLE, so the rows that it took the place of are not shown.",
+          ]
+        : []),
       ...(isForgotten
         ? [
             "Properties and sort order are not compared: the metadata file of that time is no longer on record.",

@@ -1,14 +1,16 @@
 // What a rollback or a RESTORE gives up: the later commits, and their rows.
-import { bytesText, countText, instantText } from "../../display";
+import { bytesText, countText, instantText, listText } from "../../display";
 import { openSession } from "../../engine/session";
 import { asTableError } from "../../errors";
 import { ANY_ROW } from "../../expression/predicate";
 import type { VersionRange } from "../../history";
 import type { Plan, Preview, Work } from "../../plan";
+import { nameOf } from "../../schema";
 import type { Table } from "../../table";
 import { type Notes, withNotes } from "../../transfer/notes";
+import { droppedColumns } from "./definition";
 import { compareRows, countedByMetadata } from "./diff";
-import { keyIdsOf, rowText, totalOf } from "./rows";
+import { keyIdsOf, retypedWarnings, rowText, totalOf } from "./rows";
 
 /** Going back is often urgent, so its preview reads no more than this. */
 const MOST_BYTES_COMPARED = 512 * 1024 ** 2;
@@ -29,7 +31,19 @@ async function rowNotes(table: Table, range: VersionRange, { signal, report }: W
   await using session = await openSession(signal);
   const keyIds = keyIdsOf(comparison, undefined);
   const found = await compareRows(session, comparison, difference, { keyIds, limit: ROWS_SHOWN });
-  if (totalOf(found) === 0) return { details: ["The rows stay the same."] };
+  // Unlike a rollback, a RESTORE takes the schema back too.
+  const [was] = table.format === "delta" ? await comparison.definitions(signal) : [];
+  const regained = droppedColumns(was?.fields ?? [], comparison.fields).map(nameOf);
+  const caveats = [
+    ...retypedWarnings(difference.retyped),
+    ...(regained.length > 0
+      ? [
+          `Rows are compared and shown in the columns that the table has now. They also get back their values of ${listText(regained)}.`,
+        ]
+      : []),
+  ];
+  if (totalOf(found) === 0)
+    return caveats.length > 0 ? { warnings: caveats } : { details: ["The rows stay the same."] };
   const effects = [
     found.inserted > 0 && `loses ${countText(found.inserted, "row")} written since`,
     found.updated > 0 && `undoes the updates to ${countText(found.updated, "row")}`,
@@ -37,7 +51,7 @@ async function rowNotes(table: Table, range: VersionRange, { signal, report }: W
   ].filter((effect) => effect !== false);
   return {
     details: found.rows.map((row) => `${VERBS[row.change]} ${rowText(comparison, row)}`),
-    warnings: [`The table ${new Intl.ListFormat("en-GB").format(effects)}.`],
+    warnings: [`The table ${new Intl.ListFormat("en-GB").format(effects)}.`, ...caveats],
   };
 }
 

@@ -103,6 +103,15 @@ export function pairingWarnings(key: readonly string[], hasSharedKeys: boolean):
     : [];
 }
 
+/** `ids` are from `History.transaction`. */
+export function transactionWarnings(ids: readonly string[]): string[] {
+  return ids.length < 2
+    ? []
+    : [
+        `The snapshots ${listText(ids, 5)} were committed as one, so each holds only a part of that change. One may delete the rows that the next adds again.`,
+      ];
+}
+
 export function retypedWarnings(retyped: readonly string[]): string[] {
   return retyped.length === 0
     ? []

@@ -7,15 +7,25 @@ import { boundsOf, findSwaps } from "../../engine/row-swaps";
 import type { Session } from "../../engine/session";
 import { positionalNames, withSqlNames } from "../../engine/sql-text";
 import { ensureVariantsSurvive } from "../../engine/variants";
-import { invalid, present, unsupported } from "../../errors";
+import { TableError, invalid, present, unsupported } from "../../errors";
 import { ANY_ROW, type Predicate } from "../../expression/predicate";
-import type { Columns, Difference, Step } from "../../history";
+import type { Columns, Comparison, Definition, Difference, History, Step } from "../../history";
 import type { OperationOf } from "../../operation";
 import type { Work } from "../../plan";
+import { nameOf } from "../../schema";
 import type { Table, TableVersion } from "../../table";
 import { addNotes } from "../../transfer/notes";
-import { definitionChanges } from "./definition";
-import { filterOn, firstRows, headingOf, keyIdsOf, pairingWarnings, rowText, totalOf } from "./rows";
+import { definitionChanges, droppedColumns } from "./definition";
+import {
+  filterOn,
+  firstRows,
+  headingOf,
+  keyIdsOf,
+  pairingWarnings,
+  rowText,
+  totalOf,
+  transactionWarnings,
+} from "./rows";
 
 const ROWS_SHOWN = 3;
 
@@ -39,6 +49,37 @@ async function ensureFaithful(
       "Copy the rows that you need with INSERT … SELECT … FROM t VERSION AS OF, and a CAST.",
     );
   await ensureVariantsSurvive(session, before, before.files, fields);
+}
+
+/** For rows that come back from a version with columns that the table has lost since. */
+function droppedWarnings(was: Definition | undefined, { fields }: Columns): string[] {
+  const dropped = droppedColumns(was?.fields ?? [], fields);
+  return dropped.length === 0
+    ? []
+    : [
+        `Rows come back without ${listText(dropped.map(nameOf))}, which the table no longer has. Columns added since get no value from them.`,
+      ];
+}
+
+/** Undoing the append of an upsert, and not its delete, would leave neither the old rows nor the new. */
+async function ensureWhole(history: History, revert: OperationOf<"revert">): Promise<void> {
+  const ids = revert.through === undefined ? await history.transaction(revert.version) : [];
+  if (ids.length < 2) return;
+  const [version, through] = [present(ids[0], "a version"), present(ids.at(-1), "a version")];
+  throw new TableError({
+    code: "invalid",
+    message: `The snapshot ${revert.version} is one of ${ids.length} that were committed as one, and reverting it alone could lose or double rows.`,
+    remedy: `Revert them all with version => ${version}, through => ${through}. For this one alone, give its own id as through.`,
+    offer: { title: "Revert Them All…", operations: [{ ...revert, version, through }] },
+  });
+}
+
+function ensureReversible({ startsAfresh }: Comparison, version: string): void {
+  if (startsAfresh === true)
+    throw invalid(
+      `The snapshot ${version} has no parent, as after REPLACE TABLE, so reverting it would delete its rows and bring none back.`,
+      "Go back with system.set_current_snapshot, or bring rows back with system.restore_rows. Nothing was changed.",
+    );
 }
 
 interface Undone {
@@ -78,9 +119,10 @@ async function ensureUntouched(session: Session, table: Table, undone: Undone, s
 async function findRevert(
   session: Session,
   subject: RowSubject,
-  { version, through = version, key }: OperationOf<"revert">,
+  revert: OperationOf<"revert">,
   work: Work,
 ): Promise<RowChanges> {
+  const { version, through = version, key } = revert;
   const { table } = subject;
   const [history, noun] = [await table.history(), versionNoun(table)];
   const [first, last] = await history.details([version, through], work.signal);
@@ -95,12 +137,17 @@ async function findRevert(
     );
   if (end < start)
     throw invalid(`The ${noun} ${through} is earlier than ${version}.`, "Give the earlier one first.");
+  await ensureWhole(history, revert);
   const run = steps.slice(start, end + 1).map((step) => step.version);
+  const split = [await history.transaction(version), await history.transaction(through)].filter((ids) =>
+    ids.some((id) => !run.some((commit) => commit.id === id)),
+  );
   const title = run.length === 1 ? `${noun} ${version}` : `${noun}s ${version} to ${through}`;
 
   const [from, to] = [version, through].map((id) => ({ kind: "version", id }) as const);
   const range = { from: present(from, "a version"), includesFrom: true, to };
   const columns = await history.compare(range, "current", work.signal);
+  ensureReversible(columns, version);
   const keyIds = keyIdsOf(columns, key);
   const difference = await columns.differ(ANY_ROW, work.signal);
   await ensureFaithful(session, columns, difference);
@@ -131,6 +178,8 @@ async function findRevert(
     ],
     warnings: [
       ...pairingWarnings(names, counts.hasSharedKeys),
+      ...split.flatMap(transactionWarnings),
+      ...(counts.deleted + counts.updated > 0 ? droppedWarnings(was, columns) : []),
       ...(keyIds.length === 0 && counts.deleted > 0 && later.some((step) => step.changesRows)
         ? [
             "With no key, a row comes back even if a later commit added a newer form of it. Give key => 'column' to rule that out.",
@@ -165,6 +214,7 @@ async function findRestoredRows(
   const counts = await countPairs(session, pairs);
 
   const { key: names } = headingOf(columns, keyIds);
+  const [was] = await columns.definitions(signal);
   const title = `${versionNoun(table)} ${columns.fromId ?? ""}`;
   addNotes(session.scope, {
     details:
@@ -175,6 +225,7 @@ async function findRestoredRows(
           ],
     warnings: [
       ...pairingWarnings(names, counts.hasSharedKeys),
+      ...(counts.deleted > 0 ? droppedWarnings(was, columns) : []),
       ...(keyIds.length === 0 && counts.deleted > 0 && (counts.inserted > 0 || where !== undefined)
         ? [
             "With no key, a row that was updated comes back beside its newer form. Give key => 'column' to leave such rows alone.",

@@ -25,7 +25,7 @@ export interface Compatibility {
   readonly engines: readonly EngineVerdicts[];
 }
 
-function verdictOf({ claims }: Engine, features: readonly FeatureUse[], access: Access): Verdict {
+function verdictOf({ claims, format }: Engine, features: readonly FeatureUse[], access: Access): Verdict {
   const judged = features
     .filter(({ concerns }) => concerns.includes(access))
     .map((use) => ({
@@ -42,12 +42,17 @@ function verdictOf({ claims }: Engine, features: readonly FeatureUse[], access: 
   };
   const titles = listText(grounds.features.map(featureTitle));
   const verb = access === "read" ? "read" : "write to";
+  const origins = obstacles.flatMap(({ use }) => (use.id === "delta" ? [] : `${use.id}: ${use.detail}`));
+  const caveat =
+    format === "delta" && origins.length > 0
+      ? ` The protocol asks for that whether or not the table uses it (${origins.join("; ")}).`
+      : "";
   if (refused.length > 0)
-    return { answer: "no", reason: `It cannot ${verb} a table with ${titles}.`, ...grounds };
+    return { answer: "no", reason: `It cannot ${verb} a table with ${titles}.${caveat}`, ...grounds };
   if (uncovered.length > 0)
     return {
       answer: "unknown",
-      reason: `No source says whether it can ${verb} a table with ${titles}.`,
+      reason: `No source says whether it can ${verb} a table with ${titles}.${caveat}`,
       ...grounds,
     };
   return {

@@ -1,10 +1,10 @@
 import { type Json, isObject, printJson } from "../../codec/json";
 import { sumOf } from "../../collections";
-import { asTableError } from "../../errors";
+import { asTableError, notFound } from "../../errors";
 import type { CommitDetails, Definition, History, Step, Totals } from "../../history";
 import type { Work } from "../../plan";
 import { type LogFile, type TableMetadata, actionsOf } from "../log/actions";
-import { type Commit, readCommits, resolveVersion, snapshotAt, versionOf } from "../log/history";
+import { type Commit, commitTimes, readCommits, resolveVersion, snapshotAt, versionOf } from "../log/history";
 import { protocolText } from "../log/protocol";
 import { type Snapshot, replay } from "../log/replay";
 import type { DeltaSource } from "../log/source";
@@ -148,6 +148,8 @@ export function historyOf(source: DeltaSource): History {
       return { fields: head.metadata.fields, keyIds: [], steps, isCut: asked < earliest };
     },
 
+    transaction: (id) => Promise.resolve([id]),
+
     graph: () =>
       source.listing.commits
         .map((version) => ({
@@ -160,6 +162,13 @@ export function historyOf(source: DeltaSource): History {
     async details(ids, signal) {
       const versions: number[] = [];
       for (const id of ids) versions.push(await resolveVersion(source, { kind: "version", id }, signal));
+      const times = await commitTimes(source, signal);
+      const gone = versions.find((version) => !times.has(version));
+      if (gone !== undefined)
+        throw notFound(
+          `The commit of version ${gone} has been cleaned out of the log, so what it changed is no longer known.`,
+          "Choose a later version. DESCRIBE HISTORY t lists those that remain.",
+        );
       const commits = await readCommits(source, versions, signal);
       const marks = await marksIn(source, commits, signal);
       const textOf = (value: Json | undefined): string | undefined =>

@@ -3,11 +3,13 @@ import { asTableError, notFound } from "../../errors";
 import type { Columns, CommitDetails, Definition, History, Totals } from "../../history";
 import type { VersionSelector } from "../../operation";
 import type { TableVersion } from "../../table";
+import { readManifestList } from "../manifests/read";
 import { MAIN_BRANCH, type Schema, type Snapshot, ancestry } from "../metadata/metadata";
 import { newestFirst, operationOf, resolveVersion, summaryCount, versionOf } from "../metadata/versions";
 import type { TableSource } from "../source";
 import { definitionAt, definitionIn, specAt } from "./definition";
 import { type Start, differenceOf } from "./difference";
+import { transactionOf } from "./transaction";
 
 function columnsOf({ fields, identifierIds }: Schema): Columns {
   return { fields, keyIds: identifierIds };
@@ -18,6 +20,11 @@ function engineOf({ summary }: Snapshot): string | undefined {
   const trino = summary.has("trino_query_id") ? "trino" : undefined;
   const flink = summary.has("flink.job-id") ? "flink" : undefined;
   return [name ?? trino ?? flink, summary.get("engine-version")].filter(Boolean).join(" ") || undefined;
+}
+
+/** The history of a damaged table is needed most of all. */
+function unlessDamaged(error: unknown): undefined {
+  if (!["not-found", "corrupt"].includes(asTableError(error).code)) throw error;
 }
 
 function totalsOf(snapshot: Snapshot): Totals {
@@ -37,24 +44,26 @@ export function historyOf(source: TableSource): History {
   const { metadata } = source;
   const main = new Set(ancestry(metadata, metadata.currentSnapshot));
   const described = (snapshot: Snapshot): TableVersion => versionOf(metadata, snapshot, main.has(snapshot));
-  const parentOf = ({ parentId }: Snapshot): Start =>
-    parentId === undefined ? undefined : (metadata.snapshots.get(parentId) ?? "expired-parent");
+  /** PyIceberg erases the id of a parent that it expires. Only the files that came from it then tell of it. */
+  async function parentOf(snapshot: Snapshot, signal: AbortSignal): Promise<Start> {
+    const { id, parentId } = snapshot;
+    if (parentId !== undefined) return metadata.snapshots.get(parentId) ?? "expired-parent";
+    const inherits = (await readManifestList(source, snapshot, signal)).some(
+      ({ addedSnapshotId, files: { existing = 0, deleted = 0 } }) =>
+        addedSnapshotId !== id || existing + deleted > 0,
+    );
+    return inherits ? "expired-parent" : undefined;
+  }
   /** A branch has the table's definition as it is now, whenever its last snapshot was made. */
   const isBranch = (at: VersionSelector | undefined): boolean =>
     at === undefined ||
     (at.kind === "ref" && (at.name === MAIN_BRANCH || metadata.refs.get(at.name)?.type === "branch"));
 
   async function marksOf(snapshot: Snapshot, signal: AbortSignal): Promise<CommitDetails["marks"]> {
-    const parent = parentOf(snapshot);
-    if (typeof parent !== "object") return [];
-    const [was, is] = await Promise.all([
-      specAt(source, parent, signal),
-      specAt(source, snapshot, signal),
-    ]).catch((error: unknown) => {
-      // The history of a damaged table is needed most of all.
-      if (["not-found", "corrupt"].includes(asTableError(error).code)) return [];
-      throw error;
-    });
+    const parent = snapshot.parentId === undefined ? undefined : metadata.snapshots.get(snapshot.parentId);
+    if (parent === undefined) return [];
+    const specs = Promise.all([specAt(source, parent, signal), specAt(source, snapshot, signal)]);
+    const [was, is] = (await specs.catch(unlessDamaged)) ?? [];
     const differ = (left?: number, right?: number): boolean =>
       left !== undefined && right !== undefined && left !== right;
     return [
@@ -64,12 +73,13 @@ export function historyOf(source: TableSource): History {
   }
 
   return {
-    async compare({ from, includesFrom = false, to }, columns) {
+    async compare({ from, includesFrom = false, to }, columns, comparing) {
       const [first, last] = await Promise.all(
         [from, to].map((at) => Promise.resolve(at).then((each) => resolveVersion(metadata, each))),
       );
       const end = last?.snapshot;
-      const start = includesFrom && first?.snapshot ? parentOf(first.snapshot) : first?.snapshot;
+      const start =
+        includesFrom && first?.snapshot ? await parentOf(first.snapshot, comparing) : first?.snapshot;
       if (start === "expired-parent" && first?.snapshot !== end)
         throw notFound(
           `The snapshot before ${first?.snapshot?.id ?? ""} has expired.`,
@@ -95,6 +105,7 @@ export function historyOf(source: TableSource): History {
         ...(schema.identifierIds.length === 0 && { keyIds: metadata.schema.identifierIds }),
         fromId: (includesFrom ? first?.snapshot?.parentId : first?.snapshot?.id)?.toString(),
         toId: end?.id.toString(),
+        startsAfresh: includesFrom && start === undefined && first?.snapshot !== newestFirst(metadata).at(-1),
         differ: (filter, signal) => differenceOf(source, [start, end], schema.fields, filter, signal),
         definitions: async (signal) => [
           await definitionOf(start, isBranch(from) && !includesFrom, signal),
@@ -103,7 +114,7 @@ export function historyOf(source: TableSource): History {
       };
     },
 
-    async line(at, since) {
+    async line(at, since, work) {
       const { snapshot: head, schema } = await Promise.resolve(at).then((each) =>
         resolveVersion(metadata, each),
       );
@@ -119,11 +130,20 @@ export function historyOf(source: TableSource): History {
         steps: snapshots.map((snapshot) => ({
           version: described(snapshot),
           changesRows: operationOf(snapshot) !== "replace",
-          differ: (filter, signal) =>
-            differenceOf(source, [parentOf(snapshot), snapshot], schema.fields, filter, signal),
+          differ: async (filter, signal) =>
+            differenceOf(source, [await parentOf(snapshot, signal), snapshot], schema.fields, filter, signal),
         })),
-        isCut: oldest !== undefined && parentOf(oldest) === "expired-parent",
+        isCut:
+          oldest !== undefined &&
+          (await parentOf(oldest, work.signal).catch(unlessDamaged)) === "expired-parent",
       };
+    },
+
+    async transaction(id) {
+      const { snapshot } = resolveVersion(metadata, { kind: "version", id });
+      return snapshot === undefined
+        ? []
+        : (await transactionOf(source, snapshot)).map((each) => String(each.id));
     },
 
     graph: () =>

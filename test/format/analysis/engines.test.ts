@@ -64,6 +64,17 @@ test("Delta: the answers follow the protocol, and no source means unknown", asyn
   expect(await answers(table)).toMatchObject({ Spark: "yes yes", "delta-rs": "no no" });
 });
 
+test("Delta: an answer that rests on an implied feature says so", async () => {
+  const table = await newTable(
+    "CREATE TABLE t (id INT) USING delta TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true')",
+  );
+  const { engines } = await enginesFor(await table.open(), work);
+  expect(engines.find(({ name }) => name === "Trino").write).toMatchObject({
+    answer: "unknown",
+    reason: expect.stringContaining("the table uses it (generatedColumns: implied by writer version 4)"),
+  });
+});
+
 test("no claim contradicts another, or cites a test that is gone", () => {
   for (const { claims } of ENGINES) {
     const said = claims.flatMap((claim) =>
