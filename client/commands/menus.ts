@@ -29,8 +29,9 @@ export function menuOf(node: ParentNode, table: TableSummary | undefined): strin
   if (kind === "table") names.push("blameRows", "explainFilter", "whoCanRead");
   if (kind === "table" || kind === "versions") names.push("showHistory");
   if (kind === "version") names.push("showChanges");
-  if (kind === "table" || kind === "version" || kind === "branch" || kind === "tag")
-    names.push("viewRows", "compareVersions");
+  const isVersion = kind === "version" || kind === "branch" || kind === "tag";
+  if (kind === "table" || isVersion) names.push("viewRows");
+  if (kind === "versions" || isVersion) names.push("compareVersions");
   if (outline?.document !== undefined) names.push("openDocument");
   return [`lakescope:${kind ?? "part"}`, ...names, "copy"].join(" ");
 }

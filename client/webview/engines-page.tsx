@@ -61,7 +61,7 @@ export function EnginesPage({ screen }: { readonly screen: QuestionScreen<"engin
                 <tr>
                   <th scope="row">
                     <strong>{name}</strong>
-                    <div class="source muted">{version}</div>
+                    <div class="source muted">Release: {version}</div>
                   </th>
                   <VerdictCell verdict={read} />
                   <VerdictCell verdict={write} />

@@ -168,10 +168,12 @@ const PAYMENT_SCENES = {
   async explain(ui) {
     await ui.showTables();
     await ui.node(/^payments/).click();
+    await ui.expand(/^payments/);
+    await ui.expand(/^Schema/);
     for (const [filter, status] of [
       ["country = 'JP'", /^3\d,\d+ rows/],
-      ["paid_at >= '2026-03-08'", /^20,030 rows/],
-      ["paid_at >= '2026-03-06' AND country = 'DE' AND amount > 0", /^1\d,\d+ rows/],
+      ["paid_at >= '2026-03-08'", /^20,000 rows/],
+      ["paid_at >= '2026-03-05' AND country = 'DE' AND payment_id < 840000", /^1\d,\d+ rows/],
     ]) {
       await ui.filter(filter);
       await ui.tab.getByText(status).waitFor();

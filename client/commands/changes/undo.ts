@@ -14,7 +14,7 @@ interface UndoArguments {
 export const revertCommit: ChangeCommand<UndoArguments & { readonly through?: VersionSelector }> = {
   title: "Revert Commit",
   kind: "revert",
-  offeredOn: ["table", "versions", "version"],
+  offeredOn: ["versions", "version"],
   async build(context, { at, through, key = context.rowKey }) {
     at ??= await pickCommit(context.server, context.table, context.title);
     const version = await commitIdOf(context, at);
@@ -27,7 +27,7 @@ export const bringBackRows: ChangeCommand<
 > = {
   title: "Bring Back Rows",
   kind: "restore-rows",
-  offeredOn: ["table", "version", "tag"],
+  offeredOn: ["versions", "version", "tag"],
   async build({ server, table, title, rowKey }, { at, where, suggestion, key = rowKey }) {
     const from = at ?? (await pickVersion(server, table, title, "past"));
     if (from === undefined) throw cancelled();

@@ -71,9 +71,16 @@ export function Funnel({ explanation }: { readonly explanation: Explanation }): 
         </>
       ))}
       {mustRead.length > 0 && <h2>Why the rest is read</h2>}
-      {mustRead.map(({ message, examples, ...load }) => (
+      {mustRead.map(({ term, message, examples, ...load }) => (
         <Evidence examples={examples}>
-          <strong>{loadText(load)}.</strong> {message}
+          <strong>{loadText(load)}</strong>
+          {term !== undefined && (
+            <>
+              {" "}
+              for <code>{term}</code>
+            </>
+          )}
+          . {message}
         </Evidence>
       ))}
     </section>

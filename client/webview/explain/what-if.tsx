@@ -12,7 +12,7 @@ const FIELDS = [
   { name: "partitionBy", title: "Partition by", whenEmpty: "none" },
   { name: "sortBy", title: "Sort by", whenEmpty: "none" },
   { name: "zorderBy", title: "Or Z-order by", whenEmpty: "none" },
-  { name: "targetSize", title: "File size", whenEmpty: "the table's, or such as 128MB" },
+  { name: "targetSize", title: "File size, such as 128MB", whenEmpty: "the table's" },
 ] as const;
 
 interface WhatIfProps {

@@ -47,7 +47,8 @@ function fittingWidth(rows: Rows, column: number, characterWidth: number): numbe
     const before = cellBefore(rows, row, column);
     const lead = before === undefined ? "" : `${cellText(before, type)} →  `;
     const cell = rows.at(row)?.[column];
-    return lead.length + (cell === undefined ? 0 : cellText(cell, type).length);
+    // NULL is drawn in a box, which takes a character more.
+    return lead.length + cellText(cell ?? "", type).length + (cell === null ? "NULL ".length : 0);
   });
   const content = Math.max(...lengths, type.length * 0.8) * characterWidth;
   const width = Math.max(content, name.length * characterWidth + ARROW) + PADDING;

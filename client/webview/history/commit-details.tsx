@@ -6,6 +6,26 @@ import { send } from "../extension";
 import { figureText } from "../listing";
 import { Chips } from "./graph";
 
+function Facts({
+  facts,
+}: {
+  readonly facts: readonly (readonly [string, string | undefined])[];
+}): JSX.Element {
+  return (
+    <dl>
+      {facts.map(
+        ([name, value]) =>
+          value !== undefined && (
+            <>
+              <dt>{name}</dt>
+              <dd title={value}>{figureText(value, /(bytes|size)$/i.test(name) ? "size" : "")}</dd>
+            </>
+          ),
+      )}
+    </dl>
+  );
+}
+
 export function CommitDetails({
   commit,
   screen,
@@ -15,13 +35,12 @@ export function CommitDetails({
 }): JSX.Element {
   const { id, isAncestor, isCurrent } = commit;
   const at = { kind: "version", id } as const;
-  const facts = [
+  const identity = [
     [screen.versionNoun, id],
     ["Time", instantText(commit.timestampMs)],
     ["Engine", commit.engine],
     ["User", commit.user],
     ["Parent", commit.parentId],
-    ...commit.facts,
   ] as const;
   return (
     <section>
@@ -48,17 +67,8 @@ export function CommitDetails({
           </button>
         )}
       </div>
-      <dl>
-        {facts.map(
-          ([name, value]) =>
-            value !== undefined && (
-              <>
-                <dt>{name}</dt>
-                <dd title={value}>{figureText(value, /(bytes|size)$/i.test(name) ? "size" : "")}</dd>
-              </>
-            ),
-        )}
-      </dl>
+      <Facts facts={identity} />
+      <Facts facts={commit.facts} />
     </section>
   );
 }

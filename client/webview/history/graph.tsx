@@ -50,8 +50,11 @@ export function Graph({ pages, picked, picking, onPick }: GraphProps): JSX.Eleme
   useEffect(() => pages.want(first, last), [pages, first, last]);
   // The panes that a pick opens take room from the graph, and must not cover that commit.
   useLayoutEffect(() => {
-    if (focus !== undefined)
-      view.scrollTo(offsetShowing(view.top, view.height, focus * ROW_HEIGHT, ROW_HEIGHT), 0);
+    if (focus === undefined) return;
+    const nearest = offsetShowing(view.top, view.height, focus * ROW_HEIGHT, ROW_HEIGHT);
+    // After a long jump, the commits on both sides matter.
+    const isFar = Math.abs(nearest - view.top) > view.height;
+    view.scrollTo(isFar ? focus * ROW_HEIGHT - Math.round(view.height / 2) : nearest, 0);
   }, [picking, view.height]);
   // New commits come in at the top, and push nothing away from someone who is reading further down.
   const known = useRef(total);

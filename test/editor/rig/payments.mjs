@@ -4,7 +4,7 @@ import { commandLine } from "./cli.mjs";
 
 const rows = (range, amount = "round(8 + hash(i, 1) % 42000 / 100, 2)") => `
   SELECT 700000 + i AS payment_id,
-    TIMESTAMPTZ '2026-03-01 00:00:00+00' + to_seconds(i * 4.32) AS paid_at,
+    TIMESTAMPTZ '2026-03-01 00:00:00+00' + to_seconds(floor(i % 800000 * 4.32)) AS paid_at,
     ['Acme Foods', 'Birch & Co', 'Cobalt Air', 'Dune Books', 'Elm Pharmacy', 'Fjord Gear'][1 + (hash(i, 2) % 6)::INT] AS merchant,
     ['DE', 'FR', 'GB', 'JP', 'US'][1 + (hash(i, 3) % 5)::INT] AS country,
     ${amount} AS amount, 'settled' AS status
