@@ -183,7 +183,7 @@ test("offers a rewrite for new partitioning", async () => {
 });
 
 test("makes its offer for a statement too", async () => {
-  await ui.command("Lakescope: Run SQL");
+  await ui.command("Lakescope: Run SQL…");
   await ui.answer("The table is called t", "ALTER TABLE t ALTER COLUMN salary TYPE BIGINT");
   expect(await ui.takeOffer("Upgrade the Table…")).toContain("type widening");
   await ui.applyStep(/enableTypeWidening/);

@@ -147,7 +147,7 @@ test("rolls back from the banner", async () => {
 });
 
 test("shows long work in a notification, which cancels it", async () => {
-  await ui.command("Lakescope: Run SQL");
+  await ui.command("Lakescope: Run SQL…");
   await ui.answer("The table is called t", "SELECT max(hash(i)) FROM range(10000000000000) AS numbers(i)");
   const toast = ui.page.locator(".notification-toast");
   await toast.getByRole("button", { name: "Cancel" }).click();
@@ -156,7 +156,7 @@ test("shows long work in a notification, which cancels it", async () => {
 });
 
 test("shows the result of a query", async () => {
-  await ui.command("Lakescope: Run SQL");
+  await ui.command("Lakescope: Run SQL…");
   await ui.answer("The table is called t", "SELECT sum(visit_id) AS total FROM t");
   await ui.page.getByRole("tab", { name: /Result/ }).waitFor();
   await ui.header("total").waitFor();
