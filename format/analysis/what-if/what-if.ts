@@ -131,10 +131,12 @@ export async function whatIf(
     now: { files: candidates.length, bytes: sumOf(candidates, ({ sizeBytes }) => sizeBytes) },
     after: loadOf(files),
   };
-  function loadAfter(predicate: Predicate, now: Load): Load {
+  const guessed: string[] = [];
+  function loadAfter(filter: string, predicate: Predicate, now: Load): Load {
     const read: readonly EstimatedFile[] = files.filter((file) => rearrangement.reads(file, predicate));
     if (read.length > 0 || sample.isWhole || now.files === 0 || files.length === 0) return loadOf(read);
     // The wanted rows may lie between those of the sample.
+    guessed.push(`No file of the sample has rows for ${filter}, so it is taken to read one file.`);
     return { files: 1, bytes: Math.round(whole.after.bytes / whole.after.files) };
   }
   return {
@@ -143,11 +145,11 @@ export async function whatIf(
     table: whole,
     filters: filters.map((filter, index) => {
       const now = loads[index] ?? whole.now;
-      const forecast = { now, after: loadAfter(predicates[index] ?? ANY_ROW, now) };
+      const forecast = { now, after: loadAfter(filter, predicates[index] ?? ANY_ROW, now) };
       return { filter, ...forecast, verdict: verdictOf(forecast) };
     }),
     sample: { rows: arranged.changes.length, files: sample.files, isWhole: sample.isWhole },
-    warnings: warningsOf(whole, sample.files, arranged, targetBytes),
+    warnings: [...warningsOf(whole, sample.files, arranged, targetBytes), ...guessed],
     changes: parseScript(statements.join(";\n")).flatMap((statement) =>
       statement.kind === "change" ? [{ operation: statement.operation, sql: statement.text }] : [],
     ),

@@ -32,6 +32,8 @@ export interface Changes {
 export interface Intent {
   /** The rows that the change depends on. Any commit that may add or remove such a row makes it stale. */
   readonly reads?: Predicate;
+  /** Whether any row that arrives among those spoils it, whatever isolation the table asks for. */
+  readonly isStrict?: boolean;
   /** Writes data files, once. */
   prepare(
     files: NewFiles,
@@ -174,7 +176,8 @@ export async function applyIntent(base: DeltaSource, intent: Intent, work: Work)
   let current = base;
   async function reloadAndCheck({ removed = [], metadata }: Partial<Changes>): Promise<Outcome | undefined> {
     current = await loadSource(base.storage, base.root, current);
-    const read = { reads: intent.reads, removed, changesDefinition: metadata !== undefined };
+    // Rows that were written for the old constraints or partitioning cannot be taken to have come after the new.
+    const read = { reads: intent.reads, removed, isStrict: intent.isStrict === true || metadata !== undefined };
     const reason = current === base ? undefined : await conflictOf(base.snapshot, current, read, work.signal);
     return reason === undefined ? undefined : { kind: "stale", reason };
   }

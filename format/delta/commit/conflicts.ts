@@ -21,7 +21,8 @@ export function isolationLevel({ configuration }: TableMetadata): (typeof LEVELS
 export interface Footprint {
   readonly reads?: Predicate;
   readonly removed: readonly LogFile[];
-  readonly changesDefinition: boolean;
+  /** Asks for serializable isolation, whatever the table does. */
+  readonly isStrict: boolean;
 }
 
 function definitionOf({ metadata }: Snapshot): string {
@@ -42,7 +43,7 @@ function commitText(commit: Commit | undefined): string {
 export async function conflictOf(
   base: Snapshot,
   source: DeltaSource,
-  { reads, removed, changesDefinition }: Footprint,
+  { reads, removed, isStrict }: Footprint,
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const current = source.snapshot;
@@ -79,8 +80,7 @@ export async function conflictOf(
   if (gone !== undefined)
     return `${commitText((await commitsBy("remove")).get(gone.location))} removed or changed ${fileName(gone.location)}.`;
 
-  // Rows that were written for the old constraints or partitioning cannot be taken to have come after the new.
-  const level = changesDefinition ? "Serializable" : isolationLevel(base.metadata);
+  const level = isStrict ? "Serializable" : isolationLevel(base.metadata);
   const arrived = [...current.files.values()].filter((file) => !isIn(base, file) && isRead(file));
   if (arrived.length === 0 || level === "SnapshotIsolation") return undefined;
   const adders = await commitsBy("add");

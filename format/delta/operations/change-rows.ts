@@ -143,6 +143,8 @@ export function planRowChange(
 
     const plan = planOf(source, edit, {
       reads: changes.reads,
+      // Two undos that did not see each other's rows would both put them back.
+      isStrict: changes.purpose !== undefined,
       async prepare(files, writing) {
         const writingFrom = performance.now();
         const done = await staged.write(files, writing);

@@ -100,7 +100,8 @@ export async function planRowChange(
       result,
       reads: {
         touched: touched.map(({ file }) => branch.entryOf(file)),
-        covers: isolation === "serializable" ? covering(metadata, changes.reads) : undefined,
+        // Two undos that did not see each other's rows would both put them back.
+        covers: isolation === "serializable" || changes.purpose !== undefined ? covering(metadata, changes.reads) : undefined,
         dependsOnOthers: changes.dependsOnOthers,
       },
       rows,

@@ -5,6 +5,7 @@ import { browsing } from "./browsing.mjs";
 import { changes } from "./changes.mjs";
 import { connections } from "./connections.mjs";
 import { delta } from "./delta.mjs";
+import { history } from "./history.mjs";
 import { maintenance } from "./maintenance.mjs";
 import { previews } from "./previews.mjs";
 import { rowsInAndOut } from "./rows.mjs";
@@ -14,6 +15,7 @@ const CASES = {
   ...browsing,
   ...changes,
   ...rowsInAndOut,
+  ...history,
   ...delta,
   ...maintenance,
   ...previews,

@@ -11,6 +11,7 @@ import {
   diff,
   rowTexts,
 } from "../../../support/changes";
+import { commitOf, writeCommit } from "../../../support/delta";
 import { KINDS } from "../../../support/kinds";
 import { newTable, signal, work } from "../../../support/tables";
 
@@ -143,6 +144,20 @@ describe.each(FORMATS)("%s", (format) => {
     expect((await sound.apply(work)).kind).toBe("committed");
     expect((await spoilt.apply(work)).kind).toBe("stale");
     expect(await rowsOf(table)).toEqual(["1 a", "2 b", "3 c", "50 far"]);
+  });
+
+  test("of two reverts of one delete only the first lands, however loose the table's isolation", async () => {
+    const table = await people(format, "TBLPROPERTIES ('write.merge.isolation-level' = 'snapshot')");
+    if (format === "delta") {
+      // Only another writer can set this level.
+      const [metaData] = commitOf(table, 0).metaData;
+      writeCommit(table, 2, { metaData: { ...metaData, configuration: { "delta.isolationLevel": "SnapshotIsolation" } } });
+    }
+    const removal = await commit(table, "DELETE FROM t WHERE id = 1");
+    await using first = await table.plan(revert(removal));
+    await using second = await table.plan(revert(removal));
+    expect([(await first.apply(work)).kind, (await second.apply(work)).kind]).toEqual(["committed", "stale"]);
+    expect(await rowsOf(table)).toEqual(["1 a", "2 b", "3 c"]);
   });
 
   test("deleted rows come back from an older version, once, and updated ones stay", async () => {
