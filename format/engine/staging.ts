@@ -27,6 +27,7 @@ export type RowOrder = Omit<Layout, "partitionBy">;
 export interface StagedPartition {
   readonly values: readonly (Scalar | null)[];
   readonly rowCount: number;
+  readonly isZOrder?: boolean;
   /** A query for some of its rows, in order, with the columns `c0, c1, …`. */
   readonly slice: (offset: number, count: number) => string;
   /**
@@ -116,6 +117,7 @@ export async function stageRows(
       const end = Math.min(start + length, Number(first) + Number(count));
       return `SELECT ${columns.join(", ")} FROM ${table} WHERE rowid >= ${start} AND rowid < ${end}`;
     },
+    isZOrder: curve !== undefined,
     async breakNear(wanted, least, most) {
       const start = Number(first);
       const ids = [start + wanted, start + least, start + most] as const;

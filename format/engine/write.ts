@@ -9,6 +9,7 @@ import { localStorage } from "../storage/local";
 import { type ColumnStatistics, measureColumns } from "./column-statistics";
 import type { ParquetCodec } from "./exact-parquet";
 import { projectField } from "./projection";
+import { PROBED_ROWS, SMALLEST_ROW_GROUP, nextCut } from "./file-cuts";
 import type { Session } from "./session";
 import { quoteName, quoteText, withSqlNames } from "./sql-text";
 import type { StagedPartition } from "./staging";
@@ -37,11 +38,7 @@ export interface WrittenFile {
   readonly statistics: ReadonlyMap<number, ColumnStatistics>;
 }
 
-const SMALLEST_ROW_GROUP = 2048;
 const LARGEST_ROW_GROUP = 122_880;
-const SAMPLE_ROWS = 20_000;
-/** How far a file may stray from its share of the rows, in order to end where the sort keys change. */
-const [SHORTEST_FILE, LONGEST_FILE] = [0.8, 1.6];
 /** A file that comes out this many times the target is written again, in parts. */
 const OVERSIZED = 1.8;
 
@@ -172,10 +169,8 @@ async function nextFileRows(
 ): Promise<number> {
   const left = partition.rowCount - offset;
   const fitting = (last.rowCount * targetBytes) / last.sizeBytes;
-  const share = Math.max(SMALLEST_ROW_GROUP, Math.ceil(left / Math.max(1, Math.round(left / fitting))));
+  const { share, least, most } = nextCut(left, fitting, partition.isZOrder === true);
   if (share >= left) return left;
-  const least = Math.ceil(share * SHORTEST_FILE);
-  const most = Math.min(left, Math.max(share, Math.floor(fitting * LONGEST_FILE)));
   const end = await partition.breakNear?.(offset + share, offset + least, offset + most);
   return end === undefined ? share : end - offset;
 }
@@ -195,7 +190,7 @@ export async function* writePartition(
     nextFileRows(partition, offset, last, options.targetBytes);
 
   if (partition.rowCount === 0) return;
-  let file = await write(0, SAMPLE_ROWS);
+  let file = await write(0, PROBED_ROWS);
   const firstRows = await rowsAt(0, file);
   if (firstRows !== file.rowCount) {
     await rm(file.localPath);

@@ -15,6 +15,7 @@ export interface Arranged {
   /** For each row, the first key in which it differs from the row before. 0 is the partition, and Infinity none. */
   readonly changes: readonly number[];
   readonly isSorted: boolean;
+  readonly isZOrder: boolean;
 }
 
 export async function arrange(
@@ -78,5 +79,5 @@ export async function arrange(
     starts.push((starts.at(-1) ?? 0) + Number(weight));
     changes.push(change === null ? Infinity : Number(change));
   }
-  return { table, starts, changes, isSorted: sortKeys.length > 0 };
+  return { table, starts, changes, isSorted: sortKeys.length > 0, isZOrder: layout.isZOrder === true };
 }

@@ -1,5 +1,6 @@
 // The files that a rewrite would cut the arranged rows into, with their statistics.
 import type { ColumnStatistics } from "../../engine/column-statistics";
+import { PROBED_ROWS, SMALLEST_ROW_GROUP, nextCut } from "../../engine/file-cuts";
 import type { Session } from "../../engine/session";
 import { fieldSql, positionalNames } from "../../engine/sql-text";
 import { loadRows, scalarFromEngine } from "../../engine/values";
@@ -8,10 +9,6 @@ import { fieldById, isFloating } from "../../schema";
 import type { Arranged } from "./arrange";
 import type { ImaginedFile, Rearrangement } from "./proposal";
 import { type Sizer, sizerOf } from "./sizes";
-
-// These follow `writePartition` in engine/write.ts, and the accuracy tests fail if the two drift apart.
-const [FEWEST_ROWS, FIRST_ROWS] = [2048, 20_000];
-const [SHORTEST_FILE, LONGEST_FILE] = [0.8, 1.6];
 
 interface Cut {
   /** Its first row in the sample. */
@@ -25,23 +22,21 @@ export type EstimatedFile = ImaginedFile & Omit<Cut, "from">;
 
 /** The row in `from + 1 … to` at which the next file starts: where the earliest key changes, near the even share. */
 function cutAfter(
-  { starts, changes, isSorted }: Arranged,
+  { starts, changes, isSorted, isZOrder }: Arranged,
   from: number,
   to: number,
   fitting: number,
 ): number {
   const rowsTo = (row: number): number => (starts[row] ?? 0) - (starts[from] ?? 0);
   const left = rowsTo(to);
-  const share = Math.max(FEWEST_ROWS, left / Math.max(1, Math.round(left / fitting)));
+  const { share, least, most } = nextCut(Math.ceil(left), fitting, isZOrder);
   if (share >= left) return to;
-  const most = Math.max(share, fitting * LONGEST_FILE);
   // The end of a partition counts as a change of the first sort key.
   const ending = isSorted ? 1 : Infinity;
   let best = { row: to, change: Infinity, distance: Infinity };
   for (let row = from + 1; row <= to; row++) {
     const rows = rowsTo(row);
-    const change =
-      rows < share * SHORTEST_FILE || rows > most ? Infinity : row === to ? ending : (changes[row] ?? 0);
+    const change = rows < least || rows > most ? Infinity : row === to ? ending : (changes[row] ?? 0);
     const distance = Math.abs(rows - share);
     if (change < best.change || (change === best.change && distance < best.distance))
       best = { row, change, distance };
@@ -58,13 +53,13 @@ async function cutsOf(arranged: Arranged, sizeOf: Sizer, targetBytes: number): P
     const next = changes.indexOf(0, from + 1);
     const end = next < 0 ? changes.length : next;
     let probed = from + 1;
-    while (probed < end && rowsBetween(from, probed) < FIRST_ROWS) probed++;
+    while (probed < end && rowsBetween(from, probed) < PROBED_ROWS) probed++;
     const firstRows = rowsBetween(from, probed);
     let fitting = (firstRows * targetBytes) / (await sizeOf(from, probed, firstRows));
     while (from < end) {
       const to = cutAfter(arranged, from, end, fitting);
       const rows = rowsBetween(from, to);
-      const files = to - from > 1 ? 1 : Math.max(1, Math.round(rows / Math.max(FEWEST_ROWS, fitting)));
+      const files = to - from > 1 ? 1 : Math.max(1, Math.round(rows / Math.max(SMALLEST_ROW_GROUP, fitting)));
       const bytes = files * (await sizeOf(from, to, rows / files));
       cuts.push({ from, files, bytes });
       fitting = (rows * targetBytes) / bytes;

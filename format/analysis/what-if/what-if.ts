@@ -30,7 +30,7 @@ const NOTICEABLE = 1.25;
 
 /**
  * A small error in a sample's sizes can tip every partition from three files to four. So it is cut at each of these
- * multiples of the target size, and the estimate is the mean.
+ * multiples of the target size, and the estimate is the mean. Not so along a curve, whose cells come in powers of two.
  */
 const SIZE_DOUBTS = [0.95, 1, 1.05];
 
@@ -44,7 +44,10 @@ function verdictOf({ now, after }: Forecast): FilterForecast["verdict"] {
 }
 
 function loadOf(files: readonly Load[]): Load {
-  return { files: Math.max(Math.sign(files.length), Math.round(sumOf(files, (each) => each.files))), bytes: Math.round(sumOf(files, ({ bytes }) => bytes)) };
+  return {
+    files: Math.max(Math.sign(files.length), Math.round(sumOf(files, (each) => each.files))),
+    bytes: Math.round(sumOf(files, ({ bytes }) => bytes)),
+  };
 }
 
 async function predicateFor(scan: Scan, filter: string, signal: AbortSignal): Promise<Predicate> {
@@ -119,7 +122,7 @@ export async function whatIf(
   work.report({ message: "Laying out the sample" });
   const arranged = await arrange(session, sample.table, rearrangement);
   const fieldIds = fieldIdsOf({ op: "and", terms: predicates });
-  const scales = sample.isWhole ? [1] : SIZE_DOUBTS;
+  const scales = sample.isWhole || arranged.isZOrder ? [1] : SIZE_DOUBTS;
   const files: EstimatedFile[] = [];
   for (const scale of scales) {
     const scaled = { ...rearrangement, targetBytes: targetBytes * scale };

@@ -177,7 +177,11 @@ export async function applyIntent(base: DeltaSource, intent: Intent, work: Work)
   async function reloadAndCheck({ removed = [], metadata }: Partial<Changes>): Promise<Outcome | undefined> {
     current = await loadSource(base.storage, base.root, current);
     // Rows that were written for the old constraints or partitioning cannot be taken to have come after the new.
-    const read = { reads: intent.reads, removed, isStrict: intent.isStrict === true || metadata !== undefined };
+    const read = {
+      reads: intent.reads,
+      removed,
+      isStrict: intent.isStrict === true || metadata !== undefined,
+    };
     const reason = current === base ? undefined : await conflictOf(base.snapshot, current, read, work.signal);
     return reason === undefined ? undefined : { kind: "stale", reason };
   }

@@ -101,7 +101,10 @@ export async function planRowChange(
       reads: {
         touched: touched.map(({ file }) => branch.entryOf(file)),
         // Two undos that did not see each other's rows would both put them back.
-        covers: isolation === "serializable" || changes.purpose !== undefined ? covering(metadata, changes.reads) : undefined,
+        covers:
+          isolation === "serializable" || changes.purpose !== undefined
+            ? covering(metadata, changes.reads)
+            : undefined,
         dependsOnOthers: changes.dependsOnOthers,
       },
       rows,

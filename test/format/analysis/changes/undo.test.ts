@@ -151,7 +151,9 @@ describe.each(FORMATS)("%s", (format) => {
     if (format === "delta") {
       // Only another writer can set this level.
       const [metaData] = commitOf(table, 0).metaData;
-      writeCommit(table, 2, { metaData: { ...metaData, configuration: { "delta.isolationLevel": "SnapshotIsolation" } } });
+      writeCommit(table, 2, {
+        metaData: { ...metaData, configuration: { "delta.isolationLevel": "SnapshotIsolation" } },
+      });
     }
     const removal = await commit(table, "DELETE FROM t WHERE id = 1");
     await using first = await table.plan(revert(removal));
