@@ -16,6 +16,7 @@ export interface Database {
   readonly connection: DuckDBConnection;
   readonly scratch: string;
   readonly memoryLimit: string;
+  readonly threads?: string;
 }
 
 let idle: { readonly database: Database; readonly timer: NodeJS.Timeout } | undefined;
@@ -29,6 +30,14 @@ function memoryLimit(): string {
   if (amount === undefined || unit === undefined)
     throw invalid(`LAKESCOPE_MEMORY_LIMIT cannot be ${asked}.`, "Give a size such as 512MB or 4GB.");
   return `${amount}${unit}iB`;
+}
+
+/** By default, DuckDB takes every core. */
+function threadSetting(): { threads?: string } {
+  const asked = process.env.LAKESCOPE_THREADS?.trim() ?? "";
+  if (asked === "") return {};
+  if (/^[1-9]\d{0,2}$/.test(asked)) return { threads: asked };
+  throw invalid(`LAKESCOPE_THREADS cannot be ${asked}.`, "Give a whole number from 1 to 999.");
 }
 
 function takeIdle(): Database | undefined {
@@ -52,9 +61,9 @@ async function closeIdle(): Promise<void> {
 process.once("exit", () => idle && rmSync(idle.database.scratch, { recursive: true, force: true }));
 
 export async function borrowDatabase(): Promise<Database> {
-  const limit = memoryLimit();
+  const [limit, threads] = [memoryLimit(), threadSetting()];
   const kept = takeIdle();
-  if (kept?.memoryLimit === limit) return kept;
+  if (kept?.memoryLimit === limit && kept.threads === threads.threads) return kept;
   if (kept !== undefined) await closeDatabase(kept);
 
   const scratch = await mkdtemp(path.join(tmpdir(), "lakescope-"));
@@ -66,6 +75,7 @@ export async function borrowDatabase(): Promise<Database> {
     // A file may have changed by the next request, and a partial copy may have been filled in.
     enable_external_file_cache: "false",
     memory_limit: limit,
+    ...threads,
     temp_directory: path.join(scratch, "spill"),
   });
   const connection = await instance.connect();
@@ -73,7 +83,7 @@ export async function borrowDatabase(): Promise<Database> {
     `${FRESH_CATALOG}; SET TimeZone = 'UTC'; SET Calendar = 'gregorian';
      SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET lock_configuration = true`,
   );
-  return { instance, connection, scratch, memoryLimit: limit };
+  return { instance, connection, scratch, memoryLimit: limit, ...threads };
 }
 
 /** Returns false if it has spilled, and so has grown too large to be worth keeping. */

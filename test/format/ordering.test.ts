@@ -196,3 +196,12 @@ test("the engine takes its memory limit from the environment", async ({ onTestFi
   vi.stubEnv("LAKESCOPE_MEMORY_LIMIT", "lots");
   await expect(openSession(signal)).rejects.toThrow("cannot be lots");
 });
+
+test("the engine takes its threads from the environment", async ({ onTestFinished }) => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv("LAKESCOPE_THREADS", "3");
+  await using session = await openSession(signal);
+  expect(await session.count("SELECT current_setting('threads')")).toBe(3);
+  vi.stubEnv("LAKESCOPE_THREADS", "0");
+  await expect(openSession(signal)).rejects.toThrow("cannot be 0");
+});
