@@ -16,6 +16,8 @@ export interface Claim {
   readonly read?: boolean;
   readonly write?: boolean;
   readonly note?: string;
+  /** Whether the note has no bearing on reading. */
+  readonly isNoteOnWriting?: boolean;
   readonly source: Source;
 }
 
@@ -149,6 +151,7 @@ export const ENGINES: readonly Engine[] = [
         features: ["v2"],
         ...BOTH,
         note: "It writes through a REST catalog.",
+        isNoteOnWriting: true,
         source: duckIceberg("README.md"),
       },
       { features: ["v1"], read: true, source: duckIceberg("src/core/metadata/iceberg_table_metadata.cpp") },
@@ -156,6 +159,7 @@ export const ENGINES: readonly Engine[] = [
         features: ["v3"],
         ...BOTH,
         note: "It writes through a REST catalog.",
+        isNoteOnWriting: true,
         source: duckTest("insert/test_insert_to_v3_tables"),
       },
       {
@@ -259,7 +263,13 @@ export const ENGINES: readonly Engine[] = [
     format: "delta",
     version: "main branch of its delta extension",
     claims: [
-      { features: ["delta"], ...BOTH, note: "Its only write is INSERT.", source: duckDelta("README.md") },
+      {
+        features: ["delta"],
+        ...BOTH,
+        note: "Its only write is INSERT.",
+        isNoteOnWriting: true,
+        source: duckDelta("README.md"),
+      },
       { features: ["deletionVectors", "variantType"], read: true, source: duckDelta("README.md") },
       {
         features: ["columnMapping"],

@@ -57,7 +57,13 @@ function verdictOf({ claims, format }: Engine, features: readonly FeatureUse[], 
     };
   return {
     answer: "yes",
-    reason: [...new Set(relied.flatMap(({ note }) => note ?? []))].join(" "),
+    reason: [
+      ...new Set(
+        relied.flatMap(({ note, isNoteOnWriting }) =>
+          access === "read" && isNoteOnWriting === true ? [] : (note ?? []),
+        ),
+      ),
+    ].join(" "),
     ...grounds,
   };
 }
