@@ -21,7 +21,11 @@ export default defineConfig(
   { ignores: ["dist/", ".vscode-test/", "demo-warehouse/"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: "error" } },
-  { files: ["test/**/*.ts"], extends: [typescript.configs.recommended] },
+  {
+    files: ["test/**/*.ts"],
+    extends: [typescript.configs.recommended],
+    rules: { "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }] },
+  },
   {
     files: ["{client,server,format}/**/*.{ts,tsx}"],
     extends: [typescript.configs.strictTypeChecked],

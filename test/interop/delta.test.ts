@@ -1,5 +1,6 @@
 // The suites share one file so that Spark starts once. Choose among them with `-t`.
 import { describe } from "vitest";
+import { IS_BRIEF } from "../support/brief";
 import { expectRows } from "./delta/agreement";
 import { cleanUpTests } from "./delta/clean-up";
 import { compactionTests } from "./delta/compaction";
@@ -30,4 +31,4 @@ describe("concurrency", () => concurrencyTests(lake));
 describe("compaction", () => compactionTests(lake));
 describe("clean-up", () => cleanUpTests(lake));
 describe("undo", () => undoTests(lake, "delta", expectRows));
-describe("limits of other engines", () => limitTests(lake));
+describe.skipIf(IS_BRIEF)("limits of other engines", () => limitTests(lake));

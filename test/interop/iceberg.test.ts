@@ -1,5 +1,6 @@
 // The suites share one file so that Spark starts once. Choose among them with `-t`.
 import { describe } from "vitest";
+import { IS_BRIEF } from "../support/brief";
 import { expectRows } from "./iceberg/agreement";
 import { branchTests } from "./iceberg/branches";
 import { cleanUpTests } from "./iceberg/clean-up";
@@ -21,12 +22,13 @@ import { undoTests } from "./rig/undo";
 const lake = useLake();
 
 describe.each([1, 2])("format version %i", (version) => {
-  describe("types", () => typeTests(lake, version));
-  describe("transforms", () => transformTests(lake, version));
+  const isSpared = IS_BRIEF && version === 1;
+  describe.skipIf(isSpared)("types", () => typeTests(lake, version));
+  describe.skipIf(isSpared)("transforms", () => transformTests(lake, version));
   describe("schema", () => schemaTests(lake, version));
-  describe("layout", () => layoutTests(lake, version));
+  describe.skipIf(isSpared)("layout", () => layoutTests(lake, version));
   describe("history", () => historyTests(lake, version));
-  describe("repairs", () => repairTests(lake, version));
+  describe.skipIf(isSpared)("repairs", () => repairTests(lake, version));
 });
 describe("deletes", () => deleteTests(lake));
 describe("row changes", () => rowChangeTests(lake));
@@ -37,4 +39,4 @@ describe("foreign files", () => foreignTests(lake));
 describe("compaction", () => compactionTests(lake));
 describe("clean-up", () => cleanUpTests(lake));
 describe("undo", () => undoTests(lake, "iceberg", expectRows));
-describe("limits of other engines", () => limitTests(lake));
+describe.skipIf(IS_BRIEF)("limits of other engines", () => limitTests(lake));

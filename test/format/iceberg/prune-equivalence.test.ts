@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { thinned } from "../../support/brief";
 import { collect } from "../../../format/collections";
 import { prepareFilter } from "../../../format/engine/paging";
 import { namedColumns } from "../../../format/engine/query";
@@ -173,7 +174,8 @@ describe.each([1, 2])("format version %i", (version) => {
     expect(await session.count("SELECT count(*) FROM unpruned")).toBe(STAGES.length * 10);
 
     const kept = [];
-    for (const text of fc.sample(condition, { seed: version, numRuns: 250 })) {
+    const texts = thinned(fc.sample(condition, { seed: version, numRuns: 250 }), 2);
+    for (const text of texts) {
       try {
         const filter = await prepareFilter(session, state, text);
         const needed = await session.rows(`SELECT DISTINCT file FROM unpruned AS t WHERE ${filter.sql}`);
@@ -192,8 +194,8 @@ describe.each([1, 2])("format version %i", (version) => {
         await session.run("ROLLBACK").catch(() => undefined);
       }
     }
-    expect(kept.length).toBeGreaterThan(220);
-    expect(kept.filter((share) => share < 1).length).toBeGreaterThan(150);
+    expect(kept.length).toBeGreaterThan(texts.length * 0.88);
+    expect(kept.filter((share) => share < 1).length).toBeGreaterThan(texts.length * 0.6);
 
     // The same through whole queries, where DuckDB also skips row groups.
     for (const text of [

@@ -1,6 +1,7 @@
 // VACUUM against Spark's on a twin, and other engines on a table whose log has been cleaned up.
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, it } from "vitest";
+import { thinned } from "../../support/brief";
 import { DAY_MS, age, goneAfter, plant } from "../../format/cleanup/support";
 import { logPath } from "../../support/delta";
 import { expectRows } from "./agreement";
@@ -59,7 +60,7 @@ export function cleanUpTests(lake) {
     await expectRows(table, rows(11));
   });
 
-  it.each(["classic", "v2"])(
+  it.each(thinned(["classic", "v2"], 2))(
     "cleans up a log with %s checkpoints, which others go on with",
     async (policy) => {
       const original = await lake.sparks(

@@ -1,5 +1,6 @@
 // Tables that Spark made with its own features, which Lakescope reads and then changes.
 import { expect, it } from "vitest";
+import { thinned } from "../../support/brief";
 import { ADOPTED, IMPORTED, hiveFolder, importsInto } from "../rig/transfer";
 import { where } from "../rig/values";
 import { expectChecksum, expectFeed, expectRows, expectSameDescriptions } from "./agreement";
@@ -50,7 +51,7 @@ export function foreignTests(lake) {
     await expectRows(table, [...numbered(2, 4, 5), updated], { step: "with Spark's vector on our file" });
   });
 
-  it.each(["name", "id"])("changes a table that maps its columns by %s", async (mode) => {
+  it.each(thinned(["name", "id"], 2))("changes a table that maps its columns by %s", async (mode) => {
     const table = await lake.sparks(
       `CREATE TABLE t (id INT, \`the part\` STRING, items ARRAY<STRUCT<x: INT>>, lookup MAP<STRING, STRUCT<y: INT>>)
        USING delta PARTITIONED BY (\`the part\`)

@@ -1,12 +1,13 @@
 // After each repair, other engines read the right rows, and Spark can go on writing.
 import { expect, it } from "vitest";
+import { thinned } from "../../support/brief";
 import { DELTA_FAULTS, DELTA_SCRIPT, faultsOf, repairOf } from "../../support/faults";
 import { expectRows } from "./agreement";
 
 const rowsOf = (ids) => ids.map((id) => ({ id, part: "aabcz"[id - 1] }));
 
 export function repairTests(lake) {
-  it.each(DELTA_FAULTS)("repairs $name", async ({ cause, ids, stays, needsWish }) => {
+  it.each(thinned(DELTA_FAULTS, 3))("repairs $name", async ({ cause, ids, stays, needsWish }) => {
     const table = await lake.ours(DELTA_SCRIPT);
     await cause(table);
     table.breaks(...stays);

@@ -1,5 +1,6 @@
 // Every type, written by Lakescope and read by the others, from commits and from a checkpoint.
 import { expect, it } from "vitest";
+import { thinned } from "../../support/brief";
 import { NESTED, PRIMITIVES, REQUIRED, pick, sampleFilters, sampleTable } from "../rig/samples";
 import { definitions, insertInto, where } from "../rig/values";
 import { expectRows, sparing } from "./agreement";
@@ -106,11 +107,16 @@ export function typeTests(lake) {
     await expectRows(table, rows);
   });
 
-  it.each([
-    ["Spark", "partitions", PARTITIONS],
-    ["delta-rs", "partitions", DELTA_RS_PARTITIONS],
-    ["delta-rs", "columns", DELTA_PRIMITIVES],
-  ])("reads what %s rewrites of every type in %s", async (engine, place, samples) => {
+  it.each(
+    thinned(
+      [
+        ["Spark", "partitions", PARTITIONS],
+        ["delta-rs", "partitions", DELTA_RS_PARTITIONS],
+        ["delta-rs", "columns", DELTA_PRIMITIVES],
+      ],
+      3,
+    ),
+  )("reads what %s rewrites of every type in %s", async (engine, place, samples) => {
     const { table, rows, last } = await written(
       samples,
       place === "columns" ? "" : `PARTITIONED BY (${Object.keys(samples)})`,

@@ -1,5 +1,6 @@
 // Tables with delete files that Spark and Iceberg's Java library wrote.
 import { expect, it } from "vitest";
+import { thinned } from "../../support/brief";
 import { work } from "../../support/tables";
 import { where } from "../rig/values";
 import { COMPACT_ALL, expectRows, expectSameInspection, expectSameSnapshots, sparing } from "./agreement";
@@ -13,12 +14,17 @@ const deleteFileCount = async (table) =>
   (await table.spark.records("SELECT file_path FROM t.delete_files")).length;
 
 export function deleteTests(lake) {
-  it.each([
-    ["file", "parquet", 5, 2],
-    ["partition", "parquet", 3, 2],
-    // An Avro delete file has no bounds to say which data files it is for, so it is needed for longer.
-    ["partition", "avro", 3, 3],
-  ])(
+  it.each(
+    thinned(
+      [
+        ["file", "parquet", 5, 2],
+        ["partition", "parquet", 3, 2],
+        // An Avro delete file has no bounds to say which data files it is for, so it is needed for longer.
+        ["partition", "avro", 3, 3],
+      ],
+      3,
+    ),
+  )(
     "reads, evolves and compacts position deletes of %s scope in %s",
     async (granularity, format, fileCount, keptCount) => {
       const properties = {

@@ -1,5 +1,6 @@
 // Reverts as other engines read them, and diffs of what Spark wrote.
 import { expect, it } from "vitest";
+import { thinned } from "../../support/brief";
 import {
   BAD_UPSERT_COLUMNS,
   GOOD_ROWS,
@@ -16,7 +17,7 @@ import { COLUMNS, FIRST_ROWS, STEPS } from "./row-changes";
 export function undoTests(lake, format, expectRows) {
   const kinds = KINDS.filter((kind) => kind.format === format && /v2|Delta/.test(kind.name));
 
-  it.each(kinds)("$name: reverting a bad upsert leaves just the good loads", async (kind) => {
+  it.each(thinned(kinds, 2))("$name: reverting a bad upsert leaves just the good loads", async (kind) => {
     const table = await lake.ours(kind.create(BAD_UPSERT_COLUMNS));
     const { bad } = await badUpsert(table, format);
     const { commits } = await blame(table, { where: "amount < 0", key: ["id"] });
