@@ -174,9 +174,9 @@ describe("demo and lint", () => {
     const broken = path.join(folder, "broken/orders.metadata.json");
     expect([status, findings.map(({ rule }) => rule)]).toEqual([
       1,
-      ["id-counter-low", "property-invalid", "ref-invalid"],
+      ["maintenance-due", "id-counter-low", "property-invalid", "ref-invalid"],
     ]);
-    expect(findings[0]).toEqual({
+    expect(findings[1]).toEqual({
       rule: "id-counter-low",
       severity: "error",
       path: broken,

@@ -61,7 +61,10 @@ test("a rollback can be seen, travelled through and undone", async () => {
   const table = await newTable(HISTORY);
   const ids = await table.snapshotIds();
   await using plan = await table.plan(`CALL system.rollback_to_snapshot('t', ${ids[0]})`);
-  expect(plan.preview.warnings).toEqual([expect.stringContaining("2 commits will be undone")]);
+  expect(plan.preview.warnings).toEqual([
+    expect.stringContaining("2 commits will be undone"),
+    "The table loses 2 rows written since.",
+  ]);
 
   expect((await plan.apply({ signal, report() {} })).result.rows).toEqual([[ids[2], ids[0]]]);
   expect(await read(table, "t")).toBe("key,note: 1");
