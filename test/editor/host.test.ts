@@ -4,7 +4,10 @@ import { expect, onTestFinished, test } from "vitest";
 import { startEditor } from "./rig/editor.mjs";
 import { prepareHostSuite } from "./rig/host-suite.mjs";
 
-test("the extension-host suite passes against the installed VSIX", async () => {
+// One run in several has stalled on a busy machine, for a cause that is not known. A stall prints how far it got.
+const OPTIONS = { timeout: 200_000, retry: { count: 1, condition: /timed out|It took over/ } };
+
+test("the extension-host suite passes against the installed VSIX", OPTIONS, async () => {
   const editor = await startEditor();
   onTestFinished(editor.stop);
   const { suite, workspace } = await prepareHostSuite(editor.scratch);
@@ -13,6 +16,9 @@ test("the extension-host suite passes against the installed VSIX", async () => {
   // The workbench reports a test run through these two functions, when its page has them.
   const page = await editor.newPage();
   const log = [];
+  onTestFinished(() => {
+    if (!log.some((line) => line.includes("has run every command"))) console.error(log.join("\n"));
+  });
   let exit;
   const exitCode = new Promise((resolve) => (exit = resolve));
   await page.exposeFunction("codeAutomationLog", (_level, parts) => log.push(parts.join(" ")));

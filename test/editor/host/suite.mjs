@@ -1,5 +1,6 @@
 // The extension-host suite. VS Code calls `run` in a window whose workspace is an empty folder.
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { browsing } from "./browsing.mjs";
 import { changes } from "./changes.mjs";
@@ -10,6 +11,8 @@ import { maintenance } from "./maintenance.mjs";
 import { previews } from "./previews.mjs";
 import { rowsInAndOut } from "./rows.mjs";
 import { exercised, extension } from "./support.mjs";
+
+const CASE_LIMIT_MS = 60_000;
 
 const CASES = {
   ...browsing,
@@ -29,12 +32,19 @@ const CASES = {
   },
 };
 
+/** A case that hangs must be named, and must not take the others with it. */
+async function overdue() {
+  await sleep(CASE_LIMIT_MS, undefined, { ref: false });
+  throw new Error(`It took over ${CASE_LIMIT_MS} ms.`);
+}
+
 export async function run() {
   const failures = [];
   for (const [name, check] of Object.entries(CASES)) {
     try {
-      await check();
-      console.log(`passed: ${name}`);
+      const started = Date.now();
+      await Promise.race([check(), overdue()]);
+      console.log(`passed: ${name}, in ${Date.now() - started} ms`);
     } catch (error) {
       failures.push(`failed: ${name}\n${error.stack}`);
     }
