@@ -3,7 +3,10 @@ import { defineConfig } from "vitest/config";
 const MINUTE = 60_000;
 
 /** Whole files that a brief run leaves out: see test/support/brief.ts. Other suites cover the same code in part. */
-const LEFT_OUT_WHEN_BRIEF = ["test/interop/spark-sql.test.ts", "test/editor/{files,workspace}.test.ts"];
+const LEFT_OUT_WHEN_BRIEF = [
+  "test/interop/spark-sql.test.ts",
+  "test/editor/{files,grid,language,maintenance,repairs,sql,transfer,workspace}.test.ts",
+];
 
 function project(name, include, options = {}) {
   return {

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { TableError } from "../../../format/errors";
+import { IS_BRIEF } from "../../support/brief";
 import {
   eventsAvro,
   fileAt,
@@ -63,7 +64,8 @@ async function readAll(bytes, skipped = undefined) {
 }
 
 /** Also fails if the damage was too mild ever to be noticed. */
-async function survives(arbitrary, numRuns, skipped = undefined) {
+async function survives(arbitrary, allRuns, skipped = undefined) {
+  const numRuns = IS_BRIEF ? Math.ceil(allRuns / 2) : allRuns;
   let refused = 0;
   const property = fc.asyncProperty(arbitrary, async (bytes) => {
     const start = Date.now();

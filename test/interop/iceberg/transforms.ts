@@ -1,5 +1,6 @@
 // Hidden partitioning: Lakescope must put each row in the partition that Spark would.
 import { expect, it } from "vitest";
+import { thinned } from "../../support/brief";
 import { PRIMITIVES, pick, sampleFilters, sampleTable } from "../rig/samples";
 import { definitions, insertInto, linesOf } from "../rig/values";
 import { expectRows } from "./agreement";
@@ -23,7 +24,7 @@ const CASES = [
 ];
 
 export function transformTests(lake, version) {
-  it.each(CASES)("partitions by %s as Spark does", async (transform, names, partition) => {
+  it.each(thinned(CASES, 2))("partitions by %s as Spark does", async (transform, names, partition) => {
     const samples = pick(PRIMITIVES, ...names);
     // The lowest value of a number type truncates to one that the type cannot hold.
     if (transform === "truncate(10, %)")
