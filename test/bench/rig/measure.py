@@ -1,0 +1,23 @@
+"""Runs a command, and writes its elapsed time, processor time and peak memory to a file. Node cannot read a child's usage."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+report, *command = sys.argv[1:]
+started = time.perf_counter()
+child = subprocess.Popen(command)
+_, status, usage = os.wait4(child.pid, 0)
+seconds = time.perf_counter() - started
+with open(report, "w") as file:
+    json.dump(
+        {
+            "seconds": seconds,
+            "cpuSeconds": usage.ru_utime + usage.ru_stime,
+            "peakBytes": usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024),
+        },
+        file,
+    )
+sys.exit(os.waitstatus_to_exitcode(status))
