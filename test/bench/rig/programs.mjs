@@ -21,7 +21,7 @@ export function python(script, ...args) {
 
 /** A script under test/bench that may import the source. It is bundled into dist/, where the WebAssembly is. */
 export function node(script, ...args) {
-  const outfile = path.join(dist, `bench-${path.parse(script).name}.js`);
+  const outfile = path.join(dist, `bench-${path.parse(script).name}.cjs`);
   buildSync({
     entryPoints: [path.join(bench, script)],
     outfile,
