@@ -79,7 +79,7 @@ test("the keys compare two commits, and a rollback's preview leads to what it gi
   await ui.preview.getByRole("button", { name: "Show What Is Undone" }).click();
   await ui.inFront("events: Diff");
   await tally("6,000 inserted");
-  await ui.preview.getByRole("button", { name: "Discard" }).click();
+  await ui.discard();
 });
 
 test("a row of the grid is blamed, and deleted rows come back from their diff", async () => {
@@ -113,7 +113,7 @@ test("explain counts the files that the grid reads, and a what-if leads to its p
   await ui.tab.getByRole("row", { name: /id = 5000.* 7 files.*worse/ }).waitFor();
   await button("Preview the Change…").click();
   await ui.preview.getByText("id = 5000").first().waitFor();
-  await ui.preview.getByRole("button", { name: "Discard" }).click();
+  await ui.discard();
 });
 
 test("each engine has its verdict, with a dated source", async () => {

@@ -1,6 +1,8 @@
 // What a user does in a window of VS Code. Every step waits for a condition, never for a time.
 
 const TAB_FRAME = 'iframe.webview:not([src*="purpose=webviewView"]):visible';
+const ATTEMPTS = 3;
+const ATTEMPT_MS = 8000;
 
 export class Workbench {
   static async open(editor, folder, options) {
@@ -41,15 +43,27 @@ export class Workbench {
     await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
   }
 
+  /** A webview takes the focus some time after it comes to the front, which closes the box. A user opens it again. */
   async quickOpen(query, text) {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.chooseInQuickOpen(query, text, attempt < ATTEMPTS ? { timeout: ATTEMPT_MS } : {});
+      } catch (error) {
+        if (attempt === ATTEMPTS) throw error;
+        if (await this.quickInput.isVisible()) await this.page.keyboard.press("Escape");
+      }
+    }
+  }
+
+  async chooseInQuickOpen(query, text, within) {
     // A key that is pressed in a webview reaches the workbench late, so this goes by mouse.
-    await this.page.locator(".command-center-quick-pick").click();
-    await this.quickInput.getByRole("textbox").fill(query);
-    await this.option(text).waitFor();
+    await this.page.locator(".command-center-quick-pick").click(within);
+    await this.quickInput.getByRole("textbox").fill(query, within);
+    await this.option(text).waitFor(within);
     // One command's title may be the start of another's.
     const label = this.quickInput.locator(".label-name");
     const exact = label.getByText(text, { exact: true }).or(label.getByText(`${text}…`, { exact: true }));
-    await ((await exact.count()) > 0 ? exact.first() : this.option(text)).click();
+    await ((await exact.count()) > 0 ? exact.first() : this.option(text)).click(within);
   }
 
   /** Chooses a folder in the file dialog. */
@@ -139,9 +153,19 @@ export class Workbench {
   /** Waits for the preview of a change, applies it, and returns what the preview said. */
   async apply() {
     const text = await this.preview.locator(".preview-text").innerText();
-    await this.preview.getByRole("button", { name: "Apply" }).click();
-    await this.tree.waitFor();
+    await this.decide("Apply");
     return text;
+  }
+
+  async discard() {
+    await this.decide("Discard");
+  }
+
+  /** Closing a preview's diff moves the focus, which would close a menu or a box that was opened before then. */
+  async decide(button) {
+    await this.preview.getByRole("button", { name: button }).click();
+    await this.tree.waitFor();
+    await this.page.getByRole("tab", { name: /: Pending Change/ }).waitFor({ state: "hidden" });
   }
 
   /** As `apply`, for one of several previews in a row, between which the tree need not return. */
