@@ -27,6 +27,7 @@ export function node(script, ...args) {
     outfile,
     bundle: true,
     platform: "node",
+    target: "node20",
     mainFields: ["module", "main"],
     external: ["@duckdb/node-bindings-*"],
     logLevel: "error",
