@@ -1,0 +1,98 @@
+// One table's tree, documents, versions and rows.
+import type { Refusal } from "../../format/errors";
+import type { VersionSelector } from "../../format/operation";
+import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "../../format/outline";
+import type { ResultSet } from "../../format/plan";
+import type { ChangeKind, TableRef, TableVersion } from "../../format/table";
+import { request, type TableEntry, type TableParams } from "./request";
+
+export interface TableSummary extends TableEntry {
+  /** Differs whenever the table has changed. */
+  readonly revision: string;
+  readonly description: string;
+  readonly facts: readonly (readonly [string, string])[];
+  /** A commit by any writer makes a file appear in this folder. */
+  readonly commitFolder: string;
+  /** The kinds of change that are refused, each with its reason. Empty when all are allowed. */
+  readonly refusals: Readonly<Partial<Record<ChangeKind, Refusal>>>;
+  /** Whether a Spark endpoint is known for it. Spark can make a change whose refusal `isLimit`. */
+  readonly hasSpark: boolean;
+}
+
+/** Opens a table as it stands now. Every other request about a table sees the newest commit too. */
+export const describeRequest = request<TableParams, TableSummary>("describe");
+
+/** One page of a tree node's children. `path` holds the keys from the table down, and is empty for the table. */
+export const childrenRequest = request<
+  TableParams & PageRequest & { readonly path: readonly string[] },
+  Page<OutlineNode>
+>("children");
+
+export type ViewParams = TableParams & DocumentRef;
+
+/** A metadata file, manifest list or manifest as formatted text. */
+export const documentRequest = request<ViewParams, TableDocument>("document");
+
+/**
+ * The version before a metadata file or a commit, and that file, as two documents to compare. A file that is not on
+ * this machine is reached through its `table`.
+ */
+export const comparisonRequest = request<
+  Partial<TableParams> & { readonly location: string },
+  { readonly before: ViewParams; readonly after: ViewParams; readonly title: string }
+>("comparison");
+
+/** The scheme of a table's files as read-only documents. */
+export const VIEW_SCHEME = "lakescope";
+
+/** The parts of such a document's URI, which holds its whole request so as to outlive a reload. */
+export function viewAddress({
+  table,
+  kind,
+  location,
+}: ViewParams): Record<"scheme" | "path" | "query", string> {
+  const names = [table, location].map((path) => path.split(/[\\/]/).at(-1));
+  return {
+    scheme: VIEW_SCHEME,
+    path: `/${names.join("/")}`,
+    query: JSON.stringify({ table, kind, location }),
+  };
+}
+
+export interface VersionsPage extends Page<TableVersion & { readonly when: string; readonly ago: string }> {
+  readonly refs: readonly TableRef[];
+}
+
+/** One page of history, newest first, and all branches and tags. */
+export const versionsRequest = request<TableParams & PageRequest, VersionsPage>("versions");
+
+export interface RowsQuery extends TableParams {
+  readonly at?: VersionSelector;
+  /** A SQL predicate, as after WHERE. */
+  readonly filter?: string;
+}
+
+export interface RowsParams extends RowsQuery, PageRequest {
+  /** `column` is an index into the result's columns. */
+  readonly sort?: readonly { readonly column: number; readonly descending: boolean }[];
+}
+
+export interface RowsPage extends ResultSet {
+  /** Pages of different revisions do not line up: on a change, drop those already read. */
+  readonly revision: string;
+  /** The version that was read. Absent for a table with no commits. */
+  readonly versionId?: string;
+}
+
+/** One page of rows, in a stable order. A page shorter than `limit` is the last. */
+export const rowsRequest = request<RowsParams, RowsPage>("rows");
+
+export interface RowCount {
+  readonly rows: number;
+  /** How many data files are left after pruning, and how many the version has, if its metadata says. */
+  readonly filesRead: number;
+  readonly filesTotal?: number;
+}
+
+/** Counts the matching rows. It may take much longer than a page, so ask for it separately. */
+export const rowCountRequest = request<RowsQuery, RowCount>("rowCount");

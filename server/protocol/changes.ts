@@ -1,0 +1,34 @@
+// A change is planned, shown, and then applied or discarded.
+import type { Operation } from "../../format/operation";
+import type { Outcome, Preview } from "../../format/plan";
+import type { TableChoices } from "../../format/table";
+import { type ProgressParams, request, type TableParams } from "./request";
+
+export type Engine = "local" | "spark";
+
+export interface PlanParams {
+  readonly engine?: Engine;
+  /** Says that the plan will not be applied, so that a read-only connection need not refuse to make it. */
+  readonly dryRun?: boolean;
+  /** Conditions that people query by. A preview of a new layout estimates what they would read. */
+  readonly filters?: readonly string[];
+}
+
+/** What pickers may offer for a change to this table. */
+export const choicesRequest = request<TableParams, TableChoices>("choices");
+
+export interface PlannedChange extends Preview {
+  /** Pass it to `lakescope/apply` or `lakescope/discard`, once. */
+  readonly planId: string;
+}
+
+/** Plans a change and writes nothing. For `create-table`, `table` is the folder to create it in. */
+export const planRequest = request<
+  TableParams & ProgressParams & PlanParams & { readonly operation: Operation },
+  PlannedChange
+>("plan");
+
+/** Carries out a plan. After cancelling, still await the reply: a commit that has begun is not abandoned. */
+export const applyRequest = request<ProgressParams & { readonly planId: string }, Outcome>("apply");
+
+export const discardRequest = request<{ readonly planId: string }, null>("discard");

@@ -1,0 +1,92 @@
+// Connections to catalogs and object stores, and the addresses of what is in them.
+import type { Refusal } from "../../format/errors";
+import type { ConnectionSettings, SecretName, Secrets } from "../tables/connections/schema";
+import { type ProgressParams, request, type TableEntry } from "./request";
+
+const ADDRESS_START = "catalog://";
+
+/** The address of a connection, or of a namespace or table in it: `catalog://prod/sales/orders`. */
+export function addressOf(path: readonly string[]): string {
+  return ADDRESS_START + path.map(encodeURIComponent).join("/");
+}
+
+/** An address that was typed may have a bare percent sign. */
+function decoded(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
+}
+
+/** Undefined for a path or a URL. */
+export function pathOfAddress(location: string): string[] | undefined {
+  if (!location.startsWith(ADDRESS_START)) return undefined;
+  return location.slice(ADDRESS_START.length).split("/").filter(Boolean).map(decoded);
+}
+
+export interface ConnectionEntry {
+  readonly name: string;
+  readonly address: string;
+  /** `found` is a SQLite catalog in the workspace that no settings name. */
+  readonly origin: "user" | "workspace" | "pyiceberg" | "found" | "url";
+  /** The file that defines it, and the lakescope.json that names it. */
+  readonly file?: string;
+  readonly settingsFile?: string;
+  readonly isWritable: boolean;
+  /** Why it cannot be used. It then has none of what follows. */
+  readonly problem?: Refusal;
+  /** For people: `REST`, and where it leads. */
+  readonly kind?: string;
+  readonly target?: string;
+  readonly settings?: ConnectionSettings;
+  /** Where the editor keeps each secret. A key changes with the address that its secret is sent to. */
+  readonly secretKeys?: Readonly<Record<SecretName, string>>;
+}
+
+/** Reads the settings afresh, and contacts nothing. An untrusted workspace has none. */
+export const connectionsRequest = request<object, readonly ConnectionEntry[]>("connections");
+
+export interface Contents {
+  readonly namespaces: readonly Pick<TableEntry, "name" | "location">[];
+  readonly tables: readonly TableEntry[];
+}
+
+/** What lies directly in a connection or a namespace. Names are in full, as a statement writes them. */
+export const contentsRequest = request<{ readonly address: string }, Contents>("contents");
+
+export interface TestConnectionParams extends ProgressParams {
+  readonly name: string;
+  /** Without them, the connection is tested as it is defined. */
+  readonly settings?: object;
+  /** In place of those that are stored. */
+  readonly secrets?: Secrets;
+}
+
+export interface Trial {
+  readonly summary: string;
+  /** Set when the catalog answers, but a table's files cannot be read. */
+  readonly problem?: Refusal;
+}
+
+export const testConnectionRequest = request<TestConnectionParams, Trial>("testConnection");
+
+export interface EditConnectionParams {
+  readonly name: string;
+  /** Whose lakescope.json takes it, if none names it yet. By default, the user's. */
+  readonly scope?: "user" | "workspace";
+  /** The settings to set, or with null to remove. Without any, the connection is removed. */
+  readonly changes?: Readonly<Record<string, unknown>>;
+}
+
+/** Gives the connections as they then are. */
+export const editConnectionRequest = request<EditConnectionParams, readonly ConnectionEntry[]>(
+  "editConnection",
+);
+
+export const awsProfilesRequest = request<object, readonly string[]>("awsProfiles");
+
+/** Table process to server to extension: what SecretStorage holds under these keys. */
+export const secretsRequest = request<{ readonly keys: readonly string[] }, readonly (string | null)[]>(
+  "secrets",
+);

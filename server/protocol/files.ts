@@ -1,0 +1,39 @@
+// One Parquet, Avro or Puffin file.
+import type { FileKind, SectionHeading, SectionName } from "../../format/files/data-file";
+import type { PageRequest } from "../../format/outline";
+import type { RowsQuery, RowsParams, RowsPage, RowCount } from "./browsing";
+import { request } from "./request";
+
+export interface FileParams {
+  /** The path of one Parquet, Avro or Puffin file. */
+  readonly location: string;
+}
+
+export interface FileSummary extends FileParams {
+  readonly kind: FileKind;
+  /** Differs whenever the file has changed. */
+  readonly revision: string;
+  readonly description: string;
+  readonly sections: readonly SectionHeading[];
+}
+
+/** Opens a file by its header or footer alone. */
+export const fileRequest = request<FileParams, FileSummary>("file");
+
+export interface FileQuery extends FileParams, Pick<RowsQuery, "filter"> {
+  readonly section: SectionName;
+}
+
+export type FileRowsParams = FileQuery & PageRequest & Pick<RowsParams, "sort">;
+
+/** One page of a section, as `lakescope/rows` gives one of a table. */
+export const fileRowsRequest = request<FileRowsParams, RowsPage>("fileRows");
+
+export const fileCountRequest = request<FileQuery, Pick<RowCount, "rows">>("fileCount");
+
+/** The requests about a single data file. They only read. */
+export const FILE_REQUESTS: readonly { readonly method: string }[] = [
+  fileRequest,
+  fileRowsRequest,
+  fileCountRequest,
+];

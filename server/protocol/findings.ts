@@ -1,0 +1,48 @@
+// What is wrong with a table, and what maintenance it is due.
+import type { Health } from "../../format/analysis/health";
+import type { Ledger } from "../../format/analysis/ledger";
+import type { JsonPath } from "../../format/codec/json-node";
+import type { Severity } from "../../format/finding";
+import type { DocumentRef } from "../../format/outline";
+import type { FormatName } from "../../format/table";
+import { type ProgressParams, request, type TableParams } from "./request";
+
+/** All four start at 1, and the end is exclusive. */
+export type FileRange = Readonly<Record<"line" | "column" | "endLine" | "endColumn", number>>;
+
+export interface FileFinding extends FileRange {
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly path: string;
+  readonly message: string;
+  /** For a table rule's finding, the entry that it is shown on, however the file is formatted. */
+  readonly entry?: JsonPath;
+  readonly related?: readonly (Partial<FileRange> & {
+    readonly path: string;
+    readonly message: string;
+    readonly document?: DocumentRef;
+  })[];
+}
+
+export interface TableFindings {
+  /** The table's folder. */
+  readonly root: string;
+  /** What to ask for it by, when its folder is not on this machine. */
+  readonly address?: string;
+  readonly format: FormatName;
+  readonly findings: readonly FileFinding[];
+}
+
+/**
+ * Checks a table's current version, which may be too damaged to open, and publishes the findings as diagnostics.
+ * `deep` adds the rules that scan rows.
+ */
+export const lintRequest = request<TableParams & ProgressParams & { readonly deep: boolean }, TableFindings>(
+  "lint",
+);
+
+/** What maintenance the table is due, judged from its metadata. */
+export const healthRequest = request<TableParams & ProgressParams, Health>("health");
+
+/** Where every byte under the table goes. It lists the whole folder, and reads the metadata of every version. */
+export const ledgerRequest = request<TableParams & ProgressParams, Ledger>("ledger");

@@ -1,0 +1,50 @@
+// What changed, who changed it, why a query is slow, and who can read the table.
+import type { Blame, Diff, GraphPage, TrendPoint } from "../../format/analysis/changes/shapes";
+import type { Compatibility } from "../../format/analysis/engines/engines";
+import type { ExplainRequest, Explanation } from "../../format/analysis/explain/shapes";
+import type { ProposalText, WhatIf } from "../../format/analysis/what-if/shapes";
+import type { VersionSelector } from "../../format/operation";
+import type { VersionRange } from "../../format/history";
+import type { PageRequest } from "../../format/outline";
+import type { Cell } from "../../format/value";
+import { type ProgressParams, request, type TableParams } from "./request";
+
+/** A page of every commit, newest first. Pages of different revisions do not fit together. */
+export const graphRequest = request<TableParams & PageRequest, GraphPage & { readonly revision: string }>(
+  "graph",
+);
+
+/** The totals after each commit that leads to the current version, thinned to a few hundred. Oldest first. */
+export const trendRequest = request<TableParams & ProgressParams, readonly TrendPoint[]>("trend");
+
+export interface ChangedRowsParams extends TableParams, ProgressParams {
+  /** The columns that pair a row that went with one that came. By default, the identifier fields; empty for none. */
+  readonly key?: readonly string[];
+  readonly where?: string;
+}
+
+/** `limit` is of the rows returned. The counts are of them all. */
+export const diffRequest = request<ChangedRowsParams & VersionRange & { readonly limit: number }, Diff>(
+  "diff",
+);
+
+export interface BlameParams extends ChangedRowsParams {
+  /** The version that the search goes back from. By default, the current one. */
+  readonly at?: VersionSelector;
+  /** In place of `where`: a whole row of that version, as `rowsRequest` gave it. */
+  readonly row?: readonly Cell[];
+  /** The most commits to find. */
+  readonly limit: number;
+}
+
+export const blameRequest = request<BlameParams, Blame>("blame");
+
+export const explainRequest = request<TableParams & ProgressParams & ExplainRequest, Explanation>("explain");
+
+export const whatIfRequest = request<
+  TableParams & ProgressParams & { readonly proposal: ProposalText; readonly filters: readonly string[] },
+  WhatIf
+>("whatIf");
+
+/** Which engines can read the table, and write to it. */
+export const enginesRequest = request<TableParams & ProgressParams, Compatibility>("engines");

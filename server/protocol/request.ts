@@ -1,0 +1,42 @@
+// What every request shares. Each can be cancelled.
+import { NotificationType, RequestType } from "vscode-jsonrpc";
+import type { ErrorCode, Refusal } from "../../format/errors";
+import type { Progress } from "../../format/plan";
+import type { FormatName } from "../../format/table";
+
+/** The `data` of every failed request. The error's own message gives the cause. */
+export interface ErrorData {
+  readonly code: ErrorCode;
+  readonly remedy: string;
+  readonly offer?: Refusal["offer"];
+  readonly unlock?: Refusal["unlock"];
+  readonly isLimit?: Refusal["isLimit"];
+  /** For a statement, the table that the offer is about. */
+  readonly table?: TableEntry;
+}
+
+export interface TableParams {
+  /** A table's folder or one of its metadata files, by absolute path or `s3://` URL; or an address. */
+  readonly table: string;
+}
+
+export interface ProgressParams {
+  /** Any text. The server sends `lakescope/progress` under it while the request runs. */
+  readonly progressId?: string;
+}
+
+export function request<Params, Result>(name: string): RequestType<Params, Result, ErrorData> {
+  return new RequestType(`lakescope/${name}`);
+}
+
+export interface TableEntry {
+  readonly location: string;
+  /** The folder's name, with as many parent folders as make it unique: `orders`, or `sales.orders`. */
+  readonly name: string;
+  readonly format: FormatName;
+}
+
+/** Server to client. */
+export const progressNotification = new NotificationType<Progress & { readonly progressId: string }>(
+  "lakescope/progress",
+);

@@ -1,0 +1,87 @@
+// Statements and scripts, and exports of their rows.
+import type { Span } from "../../format/finding";
+import type { PageRequest } from "../../format/outline";
+import type { ResultSet } from "../../format/plan";
+import type { SqlProblem } from "../../format/sql/script";
+import type { RowsParams } from "./browsing";
+import type { PlanParams, PlannedChange } from "./changes";
+import type { FileRowsParams } from "./files";
+import { type ProgressParams, request, type TableEntry } from "./request";
+
+/** Checks the syntax of a script and splits it into statements. */
+export const splitRequest = request<{ readonly script: string }, readonly string[]>("split");
+
+export type StatementResult =
+  /** `truncated` says that there were more than `limit` rows. */
+  | (ResultSet & { readonly kind: "rows"; readonly truncated: boolean })
+  /** `table` is the one that would change, or be made. */
+  | (PlannedChange & { readonly kind: "change"; readonly table: TableEntry });
+
+/** What a statement may name. */
+export interface StatementScope {
+  /** The table that it calls `t`. */
+  readonly table?: string;
+  /** The tables that it may call by their names. */
+  readonly tables?: readonly Pick<TableEntry, "name" | "location">[];
+  /** Where a relative path starts. */
+  readonly folder?: string;
+}
+
+export interface StatementParams extends StatementScope {
+  readonly statement: string;
+}
+
+/** The editor language of `*.lake.sql`. */
+export const SQL_LANGUAGE = "lake-sql";
+
+export interface ScriptParams extends StatementScope {
+  readonly script: string;
+}
+
+/** Where a script's statements are, as offsets. One that cannot be parsed has a place too. */
+export const statementSpansRequest = request<Pick<ScriptParams, "script">, readonly Span[]>("statementSpans");
+
+/** Server to table process: what is wrong with a script. It reads no rows, and writes nothing. */
+export const checkScriptRequest = request<ScriptParams, readonly SqlProblem[]>("checkScript");
+
+export interface SqlSuggestion {
+  readonly kind: "table" | "column" | "ref" | "version" | "procedure" | "argument" | "keyword";
+  readonly label: string;
+  /** What to insert, with any quotes that it needs. */
+  readonly text: string;
+  readonly detail?: string;
+}
+
+export interface SqlCompletion {
+  /** What each item replaces. */
+  readonly span: Span;
+  readonly items: readonly SqlSuggestion[];
+}
+
+/** Server to table process. */
+export const completeScriptRequest = request<ScriptParams & { readonly offset: number }, SqlCompletion>(
+  "completeScript",
+);
+
+export interface ExportParams extends ProgressParams {
+  /** An absolute path, whose extension gives the format. An existing file is replaced. */
+  readonly file: string;
+  /** A query, what a table's grid shows, or a section of a single file. */
+  readonly rows:
+    StatementParams | Omit<RowsParams, keyof PageRequest> | Omit<FileRowsParams, keyof PageRequest>;
+}
+
+export interface Exported {
+  readonly rowCount: number;
+  readonly sizeBytes: number;
+  readonly warnings: readonly string[];
+}
+
+/** Writes every row, however few a grid has shown, as CSV, JSON or Parquet. */
+export const exportRequest = request<ExportParams, Exported>("export");
+
+/** Runs one query, or plans one change. */
+export const statementRequest = request<
+  StatementParams & ProgressParams & PlanParams & { readonly limit: number },
+  StatementResult
+>("statement");
