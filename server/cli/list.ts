@@ -1,9 +1,12 @@
 // lakescope list
+import { stat } from "node:fs/promises";
 import type { Work } from "../../format/plan";
 import { pathIn } from "../../format/sql/tokens";
+import { localStorage } from "../../format/storage/local";
 import { type ConnectionEntry, pathOfAddress } from "../protocol";
 import type { Connections } from "../tables/connections/connections";
 import { contentsOf, entryOf } from "../tables/connections/listing";
+import { discoverTables } from "../tables/discovery";
 import { EXIT, printJsonLine, printLines, shownPath, tableLines } from "./terminal";
 
 export interface ListOptions {
@@ -44,6 +47,18 @@ function printConnections(entries: readonly ConnectionEntry[], { json }: ListOpt
   );
 }
 
+async function printFolder(folder: string, { json }: ListOptions, signal: AbortSignal): Promise<void> {
+  const tables = await discoverTables(localStorage, [folder], signal);
+  if (json === true) printJsonLine({ namespaces: [], tables });
+  else if (tables.length === 0) printLines([`There is no table under ${folder}.`]);
+  else {
+    printRows(
+      ["folder", "kind"],
+      tables.map(({ location, format }) => [shownPath(location) || ".", `${format} table`]),
+    );
+  }
+}
+
 export async function runList(
   connections: Connections,
   given: string | undefined,
@@ -52,6 +67,11 @@ export async function runList(
 ): Promise<number> {
   if (given === undefined) {
     printConnections((await connections.all()).map(entryOf), options);
+    return EXIT.done;
+  }
+  const isFolder = (await stat(given).catch(() => undefined))?.isDirectory() === true;
+  if (isFolder && (await connections.find(given)) === undefined) {
+    await printFolder(given, options, signal);
     return EXIT.done;
   }
   const [name = "", ...inner] = pathOfAddress(given) ?? pathIn(given);

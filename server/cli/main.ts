@@ -155,8 +155,8 @@ program
 
 program
   .command("list")
-  .description("list the connections, or the namespaces and tables in one")
-  .argument("[name]", "a connection, or connection.namespace")
+  .description("list the tables under a folder, the connections, or what lies in one")
+  .argument("[name]", "a folder, a connection, or connection.namespace")
   .option("--json", "print the list as JSON")
   .action(async (name: string | undefined, options: ListOptions) => {
     const { runList } = await import("./list");

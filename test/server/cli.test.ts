@@ -145,6 +145,18 @@ describe("sql", () => {
   });
 });
 
+test("list finds the tables under a folder", async () => {
+  const cwd = temporaryFolder();
+  await tableAt(path.join(cwd, "lake", "hr", "pay")).run("CREATE TABLE t (id INT) USING delta");
+  await tableAt(path.join(cwd, "lake", "visits")).run("CREATE TABLE t (id INT)");
+  const { stdout } = await lakescope(["list", "lake"], { cwd });
+  expect(stdout).toMatch(/^lake.hr.pay +delta table *\nlake.visits +iceberg table *\n$/m);
+  const { lines } = await lakescope(["list", path.join("lake", "hr"), "--json"], { cwd });
+  expect(lines()[0].tables).toEqual([
+    { name: "pay", format: "delta", location: expect.stringMatching(/hr\/pay$/) },
+  ]);
+});
+
 describe("demo and lint", () => {
   const folder = path.join(temporaryFolder(), "warehouse");
   beforeAll(async () => expect((await lakescope(["demo", folder])).status).toBe(0));
