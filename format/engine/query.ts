@@ -9,6 +9,7 @@ import { toEngineSql } from "../sql/dialect";
 import { type NamedRows, isFileName, noSuchTable, rowsNamed } from "../sql/table-names";
 import type { Table } from "../table";
 import { readResult } from "./cells";
+import { firstFiles, rowsNeeded } from "./first-rows";
 import { predicateOf } from "./pushdown";
 import { readLiveRows } from "./relation";
 import { type Session, openSession } from "./session";
@@ -50,6 +51,7 @@ async function viewOf(
   { source, inspection, at, changesFrom }: NamedRows,
   use: TableUse,
   mentioned: ReadonlySet<string>,
+  enoughRows: number,
 ): Promise<View> {
   if (inspection !== undefined) {
     const { fields: declared, rows } = await source.inspect(inspection, session.signal);
@@ -64,7 +66,9 @@ async function viewOf(
     ({ name }) => mentioned.has(name) && !visible.some((field) => field.name.toLowerCase() === name),
   );
   const fields = [...(use.needsEveryColumn ? visible : neededFields(visible, mentioned)), ...hidden];
-  const files = await collect(state.files(await predicateOf(session, visible, use), session.signal));
+  const files = await (enoughRows < Infinity
+    ? firstFiles(session, state, enoughRows)
+    : collect(state.files(await predicateOf(session, visible, use), session.signal)));
   return {
     sql: `SELECT ${namedColumns(fields)} FROM (${(await readLiveRows(session, state, files, fields)).sql})`,
     hidden: hidden.map(({ name }) => name),
@@ -104,12 +108,14 @@ async function isSameTable(left: QueryTable, right: QueryTable): Promise<boolean
 /**
  * Checks a query, defines what it reads, and returns it in DuckDB's SQL. Only that SQL can reach the views, whose
  * names are new each time, so one session can prepare many queries. It leaves a transaction open, so that the query
- * sees the same `now()` as its pruning did. `readsTable` says whether it reads `table`, under any name.
+ * sees the same `now()` as its pruning did. `readsTable` says whether it reads `table`, under any name. A caller that takes
+ * only `taken` of the rows says so, and may not get the rest.
  */
 export async function prepareQuery(
   session: Session,
   table: Table | undefined,
   query: string,
+  taken = Infinity,
 ): Promise<{ sql: string; readsTable: boolean }> {
   const { sql, versions } = toEngineSql(query);
   const root = await parseQuery(session, sql);
@@ -129,7 +135,8 @@ export async function prepareQuery(
       readsTable ||= table !== undefined && (await isSameTable(named.source, table));
       // A change must read its target at the version that it is planned on.
       const source = named.source.location === table?.location ? table : named.source;
-      view = await viewOf(session, { ...named, source }, use, mentioned);
+      const enoughRows = rowsNeeded(use, use.select === root ? taken : Infinity);
+      view = await viewOf(session, { ...named, source }, use, mentioned, enoughRows);
     } else if (second === undefined && isFileName(first)) view = { sql: await sourceFileSql(session, first) };
     else throw noSuchTable(asked.table, session.scope.tableNames);
     defined.push({ use, view, schema: session.uniqueName("rows") });
@@ -154,7 +161,7 @@ export async function runQuery(
   scope?: Scope,
 ): Promise<ResultSet & { readonly truncated: boolean }> {
   await using session = await openSession(signal, scope);
-  const { sql } = await prepareQuery(session, table, query);
+  const { sql } = await prepareQuery(session, table, query, (limit ?? Infinity) + 1);
   const { columns, rows } = await readResult(
     await session.stream(limit === undefined ? sql : `SELECT * FROM (${sql}) LIMIT ${limit + 1}`),
   );
