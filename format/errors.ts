@@ -51,6 +51,23 @@ export class TableError extends Error implements Refusal {
   }
 }
 
+/** Made by `pastLimit`. It is not `corrupt`, because the file may be sound, and a repair must not give it up. */
+export class LimitError extends TableError {
+  constructor(
+    readonly excess: string,
+    remedy: string,
+    readonly subject?: string,
+  ) {
+    super({ code: "unsupported", message: `${subject ?? "The input"} ${excess}.`, remedy });
+  }
+}
+
+/** For code that goes on past a file that it cannot decode: one that is only too large must not pass for damaged. */
+export function rethrowLimit(error: unknown, location?: string): void {
+  if (error instanceof LimitError)
+    throw new LimitError(error.excess, error.remedy, error.subject ?? location);
+}
+
 export function invalid(message: string, remedy: string): TableError {
   return new TableError({ code: "invalid", message, remedy });
 }
@@ -81,6 +98,7 @@ export function decoding<T>(location: string, decode: () => T): T {
   try {
     return decode();
   } catch (error) {
+    rethrowLimit(error, location);
     throw error instanceof TableError ? error : corrupt(location, messageOf(error), error);
   }
 }
@@ -91,6 +109,9 @@ export function asTableError(error: unknown): TableError {
   if (error instanceof Error && error.name === "AbortError") {
     return new TableError({ code: "cancelled", message: "Cancelled.", remedy: "Nothing was changed." });
   }
+  // Brackets are counted as SQL is read, but a chain of operators nests without them.
+  if (error instanceof RangeError && error.message.includes("call stack"))
+    return new LimitError("is nested too deeply for Lakescope", "Simplify it, or split it into parts.");
   return new TableError({
     code: "internal",
     message: `Unexpected failure: ${messageOf(error)}`,

@@ -1,25 +1,19 @@
 // The Avro container. avsc's own returns half of a truncated file without an error, and drops field ids.
 import { randomBytes } from "node:crypto";
-import { crc32, deflateRawSync, inflateRawSync } from "node:zlib";
+import { deflateRawSync } from "node:zlib";
 import avro from "avsc";
-import { decompress as decompressZstd } from "fzstd";
-import { uncompress as decompressSnappy } from "snappyjs";
 import { RecentMap } from "../collections";
 import { decoding, unsupported } from "../errors";
+import { ensureWithin } from "../limits";
 import type { Field } from "../schema";
 import { type Value, asBuffer } from "../value";
 import { type AvroOptions, compileAvroSchema } from "./avro-schema";
+import { inflate, unsnappy, unzstd } from "./compression";
 import { type Json, isObject, parseJson, printJson } from "./json";
 
 const MAGIC = Buffer.from("Obj\x01", "latin1");
 const SYNC_LENGTH = 16;
-const MAX_BLOCK_BYTES = 1024 ** 3;
 const RECORDS_PER_BLOCK = 256;
-
-/** No valid block expands further, so a block that claims to is refused before memory is set aside for it. */
-const [SNAPPY_BEST_RATIO, ZSTD_BEST_RATIO] = [32, 2 ** 15];
-/** 128 MB, the most that zstd's own decoder accepts unasked. */
-const ZSTD_MAX_WINDOW_LOG = 27;
 
 const SCHEMAS_KEPT = 32;
 const HEADER = compileAvroSchema({ type: "map", values: "bytes" });
@@ -35,43 +29,16 @@ export interface AvroFile {
   records(): Generator<readonly Value[]>;
 }
 
-/** fzstd allocates whatever a frame's header asks for. */
-function ensureModestFrame(block: Buffer): void {
-  const flags = block.readUInt8(4);
-  const hasWindow = (flags & 0x20) === 0;
-  const sizeAt = 5 + Number(hasWindow) + ((1 << (flags & 3)) >> 1);
-  const size = flags >> 6 >= 2 ? block.readUInt32LE(sizeAt) : 0;
-  const windowLog = hasWindow ? 10 + (block.readUInt8(5) >> 3) : 0;
-  if (windowLog > ZSTD_MAX_WINDOW_LOG || size > Math.min(MAX_BLOCK_BYTES, block.length * ZSTD_BEST_RATIO))
-    throw new Error("a block claims an impossible size");
-}
-
 function decompressor(codec: string, location: string): (block: Buffer) => Uint8Array {
   switch (codec) {
     case "null":
       return (block) => block;
     case "deflate":
-      // Some writers deflate each record alone, and the default 16 KB of output for each adds up.
-      return (block) =>
-        inflateRawSync(block, {
-          chunkSize: Math.max(256, block.length * 4),
-          maxOutputLength: MAX_BLOCK_BYTES,
-        });
+      return (block) => inflate(block, "avroBlockBytes");
     case "zstandard":
-      return (block) => {
-        ensureModestFrame(block);
-        return decompressZstd(block);
-      };
+      return (block) => unzstd(block, "avroBlockBytes");
     case "snappy":
-      return (block) => {
-        const bytes = decompressSnappy(
-          block.subarray(0, -4),
-          Math.min(MAX_BLOCK_BYTES, block.length * SNAPPY_BEST_RATIO),
-        );
-        if (crc32(bytes) !== block.readUInt32BE(block.length - 4))
-          throw new Error("a block's checksum is wrong");
-        return bytes;
-      };
+      return (block) => unsnappy(block, "avroBlockBytes");
     default:
       throw unsupported(
         `${location} is compressed with ${codec}, which Lakescope cannot read.`,
@@ -122,7 +89,7 @@ export function openAvro(bytes: Buffer, location: string, options?: AvroOptions)
   });
   const decompress = decompressor(header.get("avro.codec") ?? "null", location);
 
-  function readBlock(offset: number): { records: (readonly Value[])[]; end: number } {
+  function readBlock(offset: number): { records: (readonly Value[])[]; end: number; size: number } {
     const count = decodeAt(COUNT, bytes, offset);
     const size = decodeAt(COUNT, bytes, count.offset);
     const end = size.offset + Number(size.value);
@@ -132,16 +99,19 @@ export function openAvro(bytes: Buffer, location: string, options?: AvroOptions)
       );
     }
     const block = asBuffer(decompress(bytes.subarray(size.offset, end)));
+    ensureWithin("avroBlockBytes", block.length);
+    if (Number(count.value) > block.length) throw new Error("a block's count is wrong");
+    ensureWithin("avroBlockRecords", Number(count.value));
     const records: (readonly Value[])[] = [];
     let position = 0;
-    while (records.length < Math.min(Number(count.value), block.length)) {
+    while (records.length < Number(count.value)) {
       const decoded = decodeAt(schema.codec, block, position);
       records.push(schema.toValue(decoded.value) as readonly Value[]);
       position = decoded.offset;
     }
     if (position !== block.length || records.length !== count.value)
       throw new Error("a block's count is wrong");
-    return { records, end: end + SYNC_LENGTH };
+    return { records, end: end + SYNC_LENGTH, size: block.length };
   }
 
   return {
@@ -152,8 +122,9 @@ export function openAvro(bytes: Buffer, location: string, options?: AvroOptions)
       return schema.type.fields;
     }),
     *records() {
-      for (let offset = start; offset < bytes.length;) {
-        const { records, end } = decoding(location, () => readBlock(offset));
+      for (let [offset, unpacked] = [start, 0]; offset < bytes.length;) {
+        const { records, end, size } = decoding(location, () => readBlock(offset));
+        ensureWithin("unpackedBytes", (unpacked += size), location);
         yield* records;
         offset = end;
       }

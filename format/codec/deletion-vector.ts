@@ -1,17 +1,13 @@
 // Deletion vectors, which both formats store alike: a length, a magic number, a 64-bit Roaring bitmap, a checksum.
 import { crc32 } from "node:zlib";
 import { groupBy } from "../collections";
-import { numberText } from "../display";
-import { unsupported } from "../errors";
+import { ensureWithin } from "../limits";
 import { measureBitmap } from "./roaring-layout";
 
 const MAGIC = 1681511377;
 
 /** Early Delta writers stored big-endian counts, and a length in place of each key. */
 const EARLY_MAGIC = 1681511376;
-
-/** A few bytes can stand for 65,536 positions, each of which takes eight bytes once listed. */
-const MOST_POSITIONS = 100_000_000;
 
 /** Checks the length and checksum around a stored vector, and returns what they cover. Throws a plain Error. */
 export function unframeVector(stored: Buffer): Buffer {
@@ -52,12 +48,7 @@ export async function loadVectorDecoder(): Promise<(body: Buffer, cardinality: n
   const { RoaringBitmap32 } = await import("roaring-wasm");
   return (body, cardinality) => {
     const bitmaps = soundBitmaps(body, cardinality);
-    if (cardinality > MOST_POSITIONS) {
-      throw unsupported(
-        `A deletion vector marks ${numberText(cardinality)} rows of one file, and Lakescope applies at most ${numberText(MOST_POSITIONS)}.`,
-        "Have another engine rewrite the file without its deleted rows.",
-      );
-    }
+    ensureWithin("vectorPositions", cardinality);
     const positions = new BigInt64Array(cardinality);
     let found = 0;
     for (const { high, bytes } of bitmaps) {

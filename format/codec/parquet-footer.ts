@@ -1,6 +1,7 @@
 // A Parquet file's schema and statistics, without the engine. The numbers are field ids in parquet.thrift.
 import { sumOf } from "../collections";
 import { corrupt, decoding, notFound, present, unsupported } from "../errors";
+import { ensureWithin } from "../limits";
 import { type DataType, type Field, type LeafType, NO_FIELD_ID } from "../schema";
 import type { ByteRange, RangeReader } from "../storage/storage";
 import { type Struct, readThrift } from "./thrift";
@@ -53,10 +54,12 @@ interface Element {
 }
 
 /** The schema is stored flat, depth first. */
-function treeOf(flat: Iterator<Struct, undefined>): Element {
+function treeOf(flat: Iterator<Struct, undefined>, depth = 0): Element {
+  // A list or a map takes two levels here.
+  ensureWithin("schemaDepth", Math.floor(depth / 2));
   const thrift = present(flat.next().value, "part of the schema");
   const children: Element[] = [];
-  while (children.length < (thrift.number(5) ?? 0)) children.push(treeOf(flat));
+  while (children.length < (thrift.number(5) ?? 0)) children.push(treeOf(flat, depth + 1));
   return { thrift, name: thrift.bytes(4)?.toString("utf8") ?? "", children };
 }
 
@@ -206,6 +209,27 @@ function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
   };
 }
 
+/** For a reader that decodes all of a file at once: refuses one whose footer says that it would not fit. */
+export function ensureDecodableWhole(file: Buffer): void {
+  const end = file.length - 8;
+  const length = end < 4 ? Infinity : file.readUInt32LE(end);
+  if (length > end || file.toString("latin1", end + 4) !== "PAR1")
+    throw new Error("it does not end as a Parquet file does");
+  ensureWithin("footerBytes", length);
+  const thrift = readThrift(file.subarray(end - length, end));
+  treeOf(thrift.structs(2).values());
+  const groups = thrift.structs(4);
+  const chunks = groups.flatMap((group) => group.structs(1));
+  ensureWithin(
+    "checkpointRows",
+    sumOf(groups, (group) => Math.abs(group.number(3) ?? 0)),
+  );
+  ensureWithin(
+    "unpackedBytes",
+    sumOf(chunks, (chunk) => Math.abs(chunk.struct(3)?.number(6) ?? 0)),
+  );
+}
+
 /** Finds the footer by the file's real length, because the length in a manifest can be wrong. */
 export async function readParquetFooter(storage: RangeReader, location: string): Promise<ParquetFooter> {
   const size = (await storage.stat(location))?.size;
@@ -223,6 +247,7 @@ export async function readParquetFooter(storage: RangeReader, location: string):
 
   const length = tail.readUInt32LE(tail.length - 8);
   if (length + 12 > size) throw corrupt(location, "its footer is longer than the file");
+  ensureWithin("footerBytes", length, location);
   const stored =
     length + 8 <= tail.length
       ? tail.subarray(-length - 8, -8)

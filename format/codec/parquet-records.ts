@@ -4,8 +4,9 @@ import * as arrow from "apache-arrow";
 import * as bundled from "parquet-wasm/node";
 import { decoding } from "../errors";
 import { dateText, timestampText } from "../time";
-import { decimalText, signedFromBytes } from "../value";
+import { asBuffer, decimalText, signedFromBytes } from "../value";
 import { type Json, JsonDecimal, type JsonObject } from "./json";
+import { ensureDecodableWhole } from "./parquet-footer";
 
 type Reader = (row: number) => Json | undefined;
 
@@ -88,6 +89,7 @@ function restartLibrary(): void {
 }
 
 function arrowStreamOf(bytes: Uint8Array): Uint8Array {
+  ensureDecodableWhole(asBuffer(bytes));
   try {
     return library.readParquet(bytes).intoIPCStream();
   } catch (error) {

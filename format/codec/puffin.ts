@@ -1,5 +1,6 @@
 // Puffin files: blobs, and a footer that lists them.
 import { corrupt, decoding, unsupported } from "../errors";
+import { ensureWithin } from "../limits";
 import type { Storage } from "../storage/storage";
 import {
   type JsonObject,
@@ -87,6 +88,7 @@ export async function readPuffinFooter(
     );
   }
 
+  ensureWithin("footerBytes", length, location);
   const payload = await storage.readRange(location, footerOffset + PUFFIN_MAGIC.length, length);
   return decoding(location, () => {
     const json = asObject(parseJson(payload.toString("utf8")), "its footer");

@@ -1,12 +1,11 @@
-import { gunzipSync } from "node:zlib";
+import { ensureWithin } from "../limits";
 import { asBuffer } from "../value";
-
-/** The longest string that V8 can hold, with room to spare. */
-const MAX_TEXT_BYTES = 500 * 1024 * 1024;
+import { gunzip } from "./compression";
 
 function unpacked(stored: Uint8Array): Buffer {
   const isGzip = stored[0] === 0x1f && stored[1] === 0x8b;
-  return asBuffer(isGzip ? gunzipSync(stored, { maxOutputLength: MAX_TEXT_BYTES }) : stored);
+  ensureWithin("documentBytes", stored.length);
+  return isGzip ? gunzip(stored, "documentBytes") : asBuffer(stored);
 }
 
 /** Text as people and engines save it: gzipped or not, UTF-8 or UTF-16, with or without a byte-order mark. */

@@ -1,4 +1,5 @@
 // Thrift's compact protocol. Other readers allocate whatever length a list claims: 800 MB for 28 bytes.
+import { ensureWithin } from "../limits";
 
 const TYPE = {
   stop: 0,
@@ -14,7 +15,6 @@ const TYPE = {
   struct: 12,
 };
 const LONG_LIST = 15;
-const DEEPEST = 32;
 
 type Item = boolean | number | bigint | Buffer | Struct | readonly Item[];
 
@@ -81,6 +81,7 @@ function fingerprintOf(item: Item | undefined): string {
 /** Every item uses up a byte, so time and memory follow the input's real length. Throws a plain Error. */
 export function readThrift(bytes: Buffer): Struct {
   let offset = 0;
+  let values = 0;
 
   function advance(length: number): number {
     if (offset + length > bytes.length) throw new Error("its footer ends too early");
@@ -114,6 +115,7 @@ export function readThrift(bytes: Buffer): Struct {
     const head = bytes.readUInt8(advance(1));
     const length = head >> 4 === LONG_LIST ? varint() : head >> 4;
     if (length > bytes.length - offset) throw new Error("a list in its footer is longer than the footer");
+    ensureWithin("footerValues", values + Number(length));
     const items: Item[] = [];
     while (items.length < length) items.push(item(head & 15, depth));
     return items;
@@ -132,7 +134,8 @@ export function readThrift(bytes: Buffer): Struct {
   }
 
   function item(type: number, depth: number): Item {
-    if (depth > DEEPEST) throw new Error("its footer is nested too deeply");
+    ensureWithin("footerDepth", depth);
+    ensureWithin("footerValues", ++values);
     switch (type) {
       case TYPE.true:
       case TYPE.false:

@@ -1,5 +1,6 @@
 // Results as JSON, with nothing rounded: see "Values in JSON" in docs/command-line.md.
 import * as duck from "@duckdb/node-api";
+import { ensureWithin } from "../limits";
 import type { ResultSet } from "../plan";
 import { MICROS_PER_SECOND, NANOS_PER_SECOND, dateText, timeText, timestampText } from "../time";
 import { type Cell, asBuffer, decimalText, shortestFloat } from "../value";
@@ -69,28 +70,55 @@ function cellOf(value: duck.DuckDBValue, type?: duck.DuckDBType): Cell {
   return temporalText(value) ?? value.toString();
 }
 
+/** Told of each value's size before it is read, so that it can refuse one that is too large. */
+type Meter = (bytes: number) => void;
+
+/** What a value costs apart from its text. */
+const VALUE_BYTES = 8;
+
+function textBytes(vector: duck.DuckDBVector, row: number): number {
+  if (!(vector instanceof duck.DuckDBVarCharVector || vector instanceof duck.DuckDBBlobVector)) return 0;
+  // DuckDB gives each string 16 bytes, which start with its length.
+  const { dataView, validity } = vector as unknown as {
+    dataView: DataView;
+    validity: { itemValid(row: number): boolean };
+  };
+  return validity.itemValid(row) ? dataView.getUint32(row * 16, true) : 0;
+}
+
 /** Walks the vectors, because the library's own values lose member types and a member named `__proto__`. */
-function cellAt(vector: duck.DuckDBVector, row: number): Cell {
+function cellAt(vector: duck.DuckDBVector, row: number, meter?: Meter): Cell {
+  meter?.(VALUE_BYTES + textBytes(vector, row));
   if (vector instanceof duck.DuckDBStructVector) {
     if (!vector.isItemValid(row)) return null;
     return Object.fromEntries(
-      vector.type.entryNames.map((name, index) => [name, cellAt(vector.entryVectorAt(index), row)]),
+      vector.type.entryNames.map((name, index) => [name, cellAt(vector.entryVectorAt(index), row, meter)]),
     );
   }
   if (vector instanceof duck.DuckDBMapVector)
-    return cellAt(vector["listVector"] as duck.DuckDBListVector, row);
+    return cellAt(vector["listVector"] as duck.DuckDBListVector, row, meter);
   if (vector instanceof duck.DuckDBListVector) {
     const items = vector.getItemVector(row);
-    return items && Array.from({ length: items.itemCount }, (_, index) => cellAt(items, index));
+    if (meter !== undefined) ensureWithin("resultBytes", (items?.itemCount ?? 0) * VALUE_BYTES, "The result");
+    return items && Array.from({ length: items.itemCount }, (_, index) => cellAt(items, index, meter));
   }
   return cellOf(vector.getItem(row), vector.type);
 }
 
+export function rowsOf(chunk: duck.DuckDBDataChunk, meter?: Meter): Cell[][] {
+  const vectors = Array.from({ length: chunk.columnCount }, (_, column) => chunk.getColumnVector(column));
+  return Array.from({ length: chunk.rowCount }, (_, row) =>
+    vectors.map((vector) => cellAt(vector, row, meter)),
+  );
+}
+
+/** All of a result at once, which is refused as soon as it passes the limits. */
 export async function readResult({ names, types, chunks }: StreamedResult): Promise<ResultSet> {
   const rows: Cell[][] = [];
+  let total = 0;
   for await (const chunk of chunks) {
-    const vectors = types.map((_, column) => chunk.getColumnVector(column));
-    for (let row = 0; row < chunk.rowCount; row++) rows.push(vectors.map((vector) => cellAt(vector, row)));
+    ensureWithin("resultRows", rows.length + chunk.rowCount, "The result");
+    rows.push(...rowsOf(chunk, (bytes) => ensureWithin("resultBytes", (total += bytes), "The result")));
   }
   return { columns: types.map((type, index) => ({ name: names[index] ?? "", type: typeName(type) })), rows };
 }

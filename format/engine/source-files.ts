@@ -1,8 +1,8 @@
 // A CSV, JSON Lines or Parquet file that a statement names in place of a table.
-import { gunzipSync } from "node:zlib";
+import { gunzip } from "../codec/compression";
 import { readParquetFooter } from "../codec/parquet-footer";
-import { bytesText } from "../display";
-import { decoding, notFound, unsupported } from "../errors";
+import { decoding, notFound } from "../errors";
+import { ensureWithin } from "../limits";
 import type { Scope } from "../plan";
 import type { Field } from "../schema";
 import { localStorage } from "../storage/local";
@@ -18,9 +18,6 @@ import { typedRows } from "../transfer/typed-rows";
 import type { Session } from "./session";
 import { quoteName, quotePath, withSqlNames } from "./sql-text";
 import { loadRows } from "./values";
-
-/** A text file is held in memory whole. */
-const MOST_TEXT_BYTES = 256 * 1024 * 1024;
 
 const textColumns = new WeakMap<Session, readonly Field[]>();
 
@@ -46,17 +43,10 @@ async function readText(
   const location = sourceLocation(scope, given);
   // A whole path would push the row and the cause out of a notification.
   const name = fileName(location);
-  if (size > MOST_TEXT_BYTES) {
-    throw unsupported(
-      `${name} is ${bytesText(size)}, and Lakescope reads text files of up to ${bytesText(MOST_TEXT_BYTES)}.`,
-      "Split it, or read it with DuckDB's read_csv(…) or read_json(…), which guess at types.",
-    );
-  }
+  ensureWithin("importBytes", size, name);
   const stored = await localStorage.read(location);
   const isGzip = stored[0] === 0x1f && stored[1] === 0x8b;
-  const bytes = isGzip
-    ? decoding(name, () => gunzipSync(stored, { maxOutputLength: MOST_TEXT_BYTES }))
-    : stored;
+  const bytes = isGzip ? decoding(name, () => gunzip(stored, "importBytes")) : stored;
   const { text, encoding, isInferred } = decodeSaved(bytes, name);
   const file = /\.(json|jsonl|ndjson)(\.gz)?$/i.test(name)
     ? readJsonLines(name, text)

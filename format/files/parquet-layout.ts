@@ -2,6 +2,7 @@
 import { Struct, readThrift } from "../codec/thrift";
 import { sumOf } from "../collections";
 import { corrupt, decoding, present } from "../errors";
+import { ensureWithin } from "../limits";
 import type { FileSource } from "./data-file";
 import { textOrHex } from "./listing";
 import { type Annotation, annotationOf } from "./parquet-types";
@@ -85,6 +86,7 @@ function descendants(
   rest: Iterator<Struct, undefined>,
   above: readonly string[],
 ): SchemaNode[] {
+  ensureWithin("schemaDepth", Math.floor(above.length / 2));
   const nodes: SchemaNode[][] = [];
   while (nodes.length < (parent.number(5) ?? 0)) {
     const element = present(rest.next().value, "part of the schema");
@@ -169,6 +171,7 @@ export async function readParquetLayout({ storage, location, size }: FileSource)
   const length = decoding(location, () => trailer.readUInt32LE());
   const start = size - TRAILER_BYTES - length;
   if (start < MAGIC_BYTES) throw corrupt(location, "its footer is longer than the file");
+  ensureWithin("footerBytes", length, location);
   const stored = await storage.readRange(location, start, length);
   return decoding(location, () => parseLayout(stored, start));
 }

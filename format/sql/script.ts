@@ -3,7 +3,7 @@ import { type Refusal, asTableError, invalid } from "../errors";
 import type { Span } from "../finding";
 import { SqlError } from "./cursor";
 import { type Statement, parseStatement, statementTokens } from "./statements";
-import { type Token, isStray, spanOf, tokenize, tokenizeDamaged } from "./tokens";
+import { type Token, ensureShallow, isStray, spanOf, tokenize, tokenizeDamaged } from "./tokens";
 
 export interface SqlProblem {
   readonly span: Span;
@@ -45,6 +45,7 @@ function readPart(script: string, tokens: readonly Token[]): ScriptPart {
     return { ...part, problem: problemOf("sql-syntax", error, spanOf([stray])) };
   }
   try {
+    ensureShallow(tokens);
     return { ...part, statement: parseStatement(script, tokens) };
   } catch (error) {
     const failure = asTableError(error);

@@ -1,5 +1,6 @@
 import { invalid } from "../errors";
 import type { Span } from "../finding";
+import { ensureWithin } from "../limits";
 
 export interface Token {
   /** A `word` is a keyword or a bare name; a `name` is a quoted one. */
@@ -56,7 +57,17 @@ function unquote(text: string): string {
 }
 
 export function tokenize(source: string): Token[] {
-  return readTokens(source, false);
+  const tokens = readTokens(source, false);
+  ensureShallow(tokens);
+  return tokens;
+}
+
+export function ensureShallow(tokens: readonly Token[]): void {
+  let depth = 0;
+  for (const token of tokens) {
+    depth = token.text === ";" ? 0 : depth + nesting(token);
+    ensureWithin("sqlDepth", depth, "The statement");
+  }
 }
 
 /** For text in which something is never closed. A quote then ends with its line, or is a stray symbol. */

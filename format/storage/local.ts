@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs/promises";
 import { UNCANCELLABLE, mapConcurrently } from "../concurrency";
 import { TableError, asTableError, messageOf, unsupported } from "../errors";
+import { ensureReadableWhole } from "../limits";
 import { joinLocation, parentLocation, remoteScheme } from "./location";
 import type { Storage } from "./storage";
 
@@ -146,7 +147,13 @@ async function linkIfAbsent(temporary: string, location: string): Promise<boolea
 }
 
 export const localStorage: Storage = {
-  read: (location) => attempt("read", location, () => withRegularFile(location, (file) => file.readFile())),
+  read: (location) =>
+    attempt("read", location, () =>
+      withRegularFile(location, (file, size) => {
+        ensureReadableWhole(location, size);
+        return file.readFile();
+      }),
+    ),
 
   readRange: (location, offset, length) =>
     attempt("read", location, () =>

@@ -3,6 +3,7 @@ import { setMaxListeners } from "node:events";
 import { readFile } from "node:fs/promises";
 import type { GetObjectCommandOutput } from "@aws-sdk/client-s3";
 import { present } from "../errors";
+import { ensureReadableWhole } from "../limits";
 import { type CachedFile, FileCache, type Version } from "./cache";
 import { localStorage, missingFile } from "./local";
 import { fileName } from "./location";
@@ -121,6 +122,7 @@ export function s3Reading(
       location,
       async send(s3, name, options) {
         const reply = await s3.getObject({ ...name, IfNoneMatch }, options);
+        ensureReadableWhole(location, reply.ContentLength ?? 0);
         return { bytes: await bodyOf(reply), tag: reply.ETag };
       },
       recover: ({ status }) => (status === 304 ? { result: undefined } : undefined),

@@ -1,8 +1,8 @@
 // A result as CSV, JSON or JSON Lines, with every digit.
-import { type DuckDBDataChunk, type DuckDBType, DuckDBTypeId as TypeId } from "@duckdb/node-api";
+import { type DuckDBType, DuckDBTypeId as TypeId } from "@duckdb/node-api";
 import { type Json, JsonDecimal, isArray, isObject, numberDigits, parseJson, printJson } from "../codec/json";
 import { countText } from "../display";
-import { readResult } from "../engine/cells";
+import { rowsOf } from "../engine/cells";
 import type { StreamedResult } from "../engine/session";
 import { memberOf } from "./json-lines";
 
@@ -36,14 +36,8 @@ function jsonOf(cell: Json, type: DuckDBType | undefined): Json {
 
 async function* batchesOf(result: StreamedResult): AsyncGenerator<Json[][]> {
   for await (const chunk of result.chunks) {
-    const chunks = { [Symbol.asyncIterator]: () => only(chunk) };
-    const { rows } = await readResult({ ...result, chunks });
-    yield rows.map((row) => row.map((cell, index) => jsonOf(cell, result.types[index])));
+    yield rowsOf(chunk).map((row) => row.map((cell, index) => jsonOf(cell, result.types[index])));
   }
-}
-
-async function* only(chunk: DuckDBDataChunk): AsyncGenerator<DuckDBDataChunk> {
-  yield await Promise.resolve(chunk);
 }
 
 export async function writeText(

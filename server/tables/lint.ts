@@ -1,6 +1,6 @@
 // Lints files, tables, folders and catalogs.
 import { decodeText } from "../../format/codec/text";
-import { asTableError, invalid, messageOf, notFound } from "../../format/errors";
+import { asTableError, invalid, messageOf, notFound, rethrowLimit } from "../../format/errors";
 import { identifierAt } from "../../format/iceberg/operations/catalog-changes";
 import { checkSource } from "../../format/iceberg/rules/catalog-check";
 import { jsonInvalid } from "../../format/iceberg/rules/json-invalid";
@@ -112,6 +112,7 @@ async function lintFile(
   try {
     text = decodeText(bytes);
   } catch (error) {
+    rethrowLimit(error, path);
     const message = `The file cannot be decoded (${messageOf(error)}), so no engine can load it. Restore it from a backup.`;
     const range = { line: 1, column: 1, endLine: 1, endColumn: 1 };
     return [{ rule: jsonInvalid.code, severity: "error", path, ...range, message }];

@@ -11,6 +11,7 @@ import {
   required,
 } from "../../codec/json";
 import { maxOf } from "../../collections";
+import { ensureWithin } from "../../limits";
 import {
   type DataType,
   type Field,
@@ -57,31 +58,32 @@ function leafFrom(name: string): LeafType {
   return type;
 }
 
-function typeFrom(json: Json | undefined): DataType {
+function typeFrom(json: Json | undefined, depth = 0): DataType {
   if (typeof json === "string") return leafFrom(json);
+  ensureWithin("schemaDepth", depth);
   const object = asObject(json, "a column's type");
   const member = (name: string, isNullable: Json | undefined): Field => ({
     id: NO_FIELD_ID,
     name,
-    type: typeFrom(object[`${name}Type`]),
+    type: typeFrom(object[`${name}Type`], depth + 1),
     required: isNullable === false,
   });
-  if (object.type === "struct") return { kind: "struct", fields: fieldsFrom(object) };
+  if (object.type === "struct") return { kind: "struct", fields: fieldsFrom(object, depth) };
   if (object.type === "array") return { kind: "list", element: member("element", object.containsNull) };
   if (object.type === "map")
     return { kind: "map", key: member("key", false), value: member("value", object.valueContainsNull) };
   // Spark stores its user-defined types as the plain type that they name.
-  if (object.type === "udt") return typeFrom(object.sqlType);
+  if (object.type === "udt") return typeFrom(object.sqlType, depth + 1);
   throw new Error("a nested type is not a struct, an array or a map");
 }
 
-function fieldsFrom(struct: JsonObject): Field[] {
+function fieldsFrom(struct: JsonObject, depth = 0): Field[] {
   return required(struct, "fields", asObjects).map((native) => {
     const comment = optional(native, "metadata", asObject)?.comment;
     return {
       id: NO_FIELD_ID,
       name: required(native, "name", asString),
-      type: typeFrom(native.type),
+      type: typeFrom(native.type, depth + 1),
       required: native.nullable === false,
       doc: typeof comment === "string" ? comment : undefined,
       native,

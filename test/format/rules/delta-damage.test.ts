@@ -152,7 +152,7 @@ test("a huge cardinality allocates nothing, whether or not the bitmap bears it o
     expect(() => decode(vectorBody([1]), cardinality)).toThrow("holds 1 positions");
   const everything = vectorBody(RoaringBitmap32.fromRange(0, 2 ** 32));
   expect(soundBitmaps(everything, 2 ** 32)).toHaveLength(1);
-  expect(() => decode(everything, 2 ** 32)).toThrow("at most 100,000,000");
+  expect(() => decode(everything, 2 ** 32)).toThrow("limit of 100,000,000 rows");
 });
 
 test("a vector's file: any change after its version byte is one finding", async () => {

@@ -140,12 +140,14 @@ describe("a claimed size is not trusted", () => {
     const read = (...codec) => [...openAvro(reblocked(file, ...codec), file).records()];
     expect(read("zstandard", (block) => zstd(block))).toEqual(read());
     expect(() => read("zstandard", (block) => zstd(block, 2e9))).toThrow(/impossible size/);
-    expect(() => read("snappy", () => Buffer.from("8080808002000000000000", "hex"))).toThrow(/too big/);
+    expect(() => read("snappy", () => Buffer.from("8080808002000000000000", "hex"))).toThrow(
+      /impossible size/,
+    );
   });
 
   test("in a Parquet footer", () => {
     expect(() => readThrift(Buffer.from("19fcffffff0f00", "hex"))).toThrow(/longer than the footer/);
-    expect(() => readThrift(Buffer.alloc(100, 0x1c))).toThrow(/too deeply/);
+    expect(() => readThrift(Buffer.alloc(100, 0x1c))).toThrow(/limit of 32 levels/);
   });
 });
 

@@ -1,13 +1,13 @@
 // One commit or compacted log, read for a replay and checked by the document rules.
 import { asObject, parseJson } from "../../../codec/json";
 import { decodeText } from "../../../codec/text";
+import { rethrowLimit } from "../../../errors";
 import { messageOf } from "../../../errors";
 import { type Finding, runRules } from "../../../finding";
 import { fileName } from "../../../storage/location";
 import type { Log } from "../../log/replay";
 import { actionInvalid } from "../delta-action-invalid";
 import { type DeltaRule, type LogDocument, encodingOf, isSound, readLogDocument } from "../document/document";
-import { unlessMalformed } from "./definition";
 import { type Entry, entriesOf } from "./state";
 
 export interface CommitFinding extends Finding {
@@ -25,7 +25,12 @@ export interface CheckedCommit {
 
 /** Bytes that cannot be decoded are left to the rules, which name the cause. */
 export function textOf(bytes: Buffer): string {
-  return unlessMalformed(() => decodeText(bytes)) ?? bytes.toString("utf8", 0, 4);
+  try {
+    return decodeText(bytes);
+  } catch (error) {
+    rethrowLimit(error);
+    return bytes.toString("utf8", 0, 4);
+  }
 }
 
 function withSubjects(findings: readonly Finding[], { actions, lines }: LogDocument): CommitFinding[] {

@@ -1,0 +1,88 @@
+// Decompression that stops at a limit, however far its input would expand. Damage throws a plain Error.
+import { crc32, gunzipSync, inflateRawSync } from "node:zlib";
+import { decompress as decompressZstd } from "fzstd";
+import { uncompress as decompressSnappy } from "snappyjs";
+import { LIMITS, type LimitName, ensureWithin, pastLimit } from "../limits";
+
+/** No valid block expands further, so a block that claims to is damaged. */
+const SNAPPY_BEST_RATIO = 32;
+
+const ZSTD_MAGIC = 0xfd2fb528;
+const ZSTD_SKIPPABLE = 0x184d2a5;
+const [ZSTD_RUN, ZSTD_COMPRESSED] = [1, 2];
+const ZSTD_BLOCK_LOG = 17;
+
+function withinZlib(limit: LimitName, run: (maxOutputLength: number) => Buffer): Buffer {
+  try {
+    return run(LIMITS[limit].most);
+  } catch (error) {
+    const isPast = error instanceof Error && "code" in error && error.code === "ERR_BUFFER_TOO_LARGE";
+    throw isPast ? pastLimit(limit) : error;
+  }
+}
+
+export function gunzip(stored: Uint8Array, limit: LimitName): Buffer {
+  return withinZlib(limit, (maxOutputLength) => gunzipSync(stored, { maxOutputLength }));
+}
+
+export function inflate(block: Buffer, limit: LimitName): Buffer {
+  // Some writers deflate each record alone, and the default 16 KB of output for each adds up.
+  const chunkSize = Math.min(Math.max(256, block.length * 4), 1024 ** 2);
+  return withinZlib(limit, (maxOutputLength) => inflateRawSync(block, { chunkSize, maxOutputLength }));
+}
+
+/** As Avro stores it, with a checksum after it. */
+export function unsnappy(block: Buffer, limit: LimitName): Uint8Array {
+  let claimed = 0;
+  for (let at = 0, byte = 0x80; byte >= 0x80 && at < 5; at++) {
+    byte = block[at] ?? 0;
+    claimed += (byte & 0x7f) * 128 ** at;
+  }
+  if (claimed > block.length * SNAPPY_BEST_RATIO) throw new Error("a block claims an impossible size");
+  ensureWithin(limit, claimed);
+  const bytes = decompressSnappy(block.subarray(0, -4), claimed);
+  if (crc32(bytes) !== block.readUInt32BE(block.length - 4)) throw new Error("a block's checksum is wrong");
+  return bytes;
+}
+
+/** Where the zstd frame at `start` ends, and the most that it can expand to, from its headers alone. */
+function measureFrame(bytes: Buffer, start: number): { end: number; most: number; windowAt?: number } {
+  const ensureHolds = (end: number): void => {
+    if (end > bytes.length) throw new Error("a block ends too early");
+  };
+  ensureHolds(start + 8);
+  const magic = bytes.readUInt32LE(start);
+  if (magic >>> 4 === ZSTD_SKIPPABLE) return { end: start + 8 + bytes.readUInt32LE(start + 4), most: 0 };
+  if (magic !== ZSTD_MAGIC) throw new Error("a block is not zstd");
+
+  const flags = bytes.readUInt8(start + 4);
+  const hasWindow = (flags & 0x20) === 0;
+  const sizeAt = start + 5 + Number(hasWindow) + ((1 << (flags & 3)) >> 1);
+  const sizeLength = flags >> 6 === 0 ? Number(!hasWindow) : 1 << (flags >> 6);
+  let [end, most] = [sizeAt + sizeLength, 0];
+  for (let isLast = false; !isLast;) {
+    ensureHolds(end + 3);
+    const header = bytes.readUIntLE(end, 3);
+    const [kind, length] = [(header >> 1) & 3, header >> 3];
+    most += kind === ZSTD_COMPRESSED ? 2 ** ZSTD_BLOCK_LOG : length;
+    end += 3 + (kind === ZSTD_RUN ? 1 : length);
+    isLast = (header & 1) === 1;
+  }
+  const claimed = bytes.subarray(sizeAt, sizeAt + sizeLength).reduceRight((sum, byte) => sum * 256 + byte, 0);
+  if (claimed > most) throw new Error("a block claims an impossible size");
+  return { end: end + (flags & 4), most, windowAt: hasWindow ? start + 5 : undefined };
+}
+
+/** fzstd has no limit of its own, and allocates whatever window a frame asks for and moves it after every block. */
+export function unzstd(block: Buffer, limit: LimitName): Uint8Array {
+  const bytes = Buffer.from(block);
+  for (let [start, total] = [0, 0]; start < bytes.length;) {
+    const { end, most, windowAt } = measureFrame(bytes, start);
+    ensureWithin(limit, (total += most));
+    // A frame cannot refer further back than its own start, so a window of its size gives the same bytes.
+    const enough = (Math.max(10, Math.ceil(Math.log2(most))) - 10) << 3;
+    if (windowAt !== undefined) bytes[windowAt] = Math.min(bytes.readUInt8(windowAt), enough);
+    start = end;
+  }
+  return decompressZstd(bytes);
+}
