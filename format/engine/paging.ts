@@ -16,7 +16,7 @@ import { readLiveRows } from "./relation";
 import { type Session, openSession } from "./session";
 import { type SortKey, sortSql } from "./sort";
 import { positionalNames, quoteName, withSqlNames } from "./sql-text";
-import { parseQuery } from "./syntax";
+import { parseQuery, sourceCount } from "./syntax";
 import { type TableUse, mentionedNames, tableUses } from "./table-uses";
 
 export interface Filter {
@@ -35,10 +35,12 @@ export async function checkedExpression(
   text: string,
 ): Promise<{ sql: string; use: TableUse }> {
   const sql = toEngineCondition(text) ?? "()";
-  const [use, other] = tableUses(await parseQuery(session, `SELECT 1 FROM ${TABLE_NAME} WHERE ${sql}`));
-  if (use === undefined || other !== undefined) {
+  const root = await parseQuery(session, `SELECT 1 FROM ${TABLE_NAME} WHERE ${sql}`);
+  const [use] = tableUses(root);
+  // Filters run in untrusted workspaces too.
+  if (use === undefined || sourceCount(root) > 1) {
     throw invalid(
-      "A condition or a value cannot read from a table.",
+      "A condition or a value cannot read from a table or a file.",
       "Run that query first, and use its result.",
     );
   }

@@ -2,6 +2,7 @@
 import { realpath } from "node:fs/promises";
 import { type Json, type JsonObject, isArray } from "../codec/json";
 import { collect } from "../collections";
+import { LIMITS } from "../limits";
 import type { QueryTable, ResultSet, Scope } from "../plan";
 import type { Field } from "../schema";
 import { isWithinEdits } from "../spelling";
@@ -162,11 +163,16 @@ export async function runQuery(
 ): Promise<ResultSet & { readonly truncated: boolean }> {
   await using session = await openSession(signal, scope);
   const { sql } = await prepareQuery(session, table, query, (limit ?? Infinity) + 1);
-  const { columns, rows } = await readResult(
-    await session.stream(limit === undefined ? sql : `SELECT * FROM (${sql}) LIMIT ${limit + 1}`),
-  );
+  // DuckDB holds a whole result before it gives any of it, so it must stop where reading would.
+  const most = Math.min(limit ?? Infinity, LIMITS.resultRows.most) + 1;
+  const { columns, rows } = await readResult(await session.stream(`SELECT * FROM (${sql}) LIMIT ${most}`));
+  // A subquery numbers the names that repeat.
+  const mayBeRenamed = limit === undefined && columns.some(({ name }) => /[_:]\d+$/.test(name));
+  const own = mayBeRenamed ? await session.connection.prepare(sql) : undefined;
+  const names = columns.map(({ name }, index) => (own?.columnName(index) ?? name).replace(VIEW_SCHEMA, ""));
+  own?.destroySync();
   return {
-    columns: columns.map((column) => ({ ...column, name: column.name.replace(VIEW_SCHEMA, "") })),
+    columns: columns.map((column, index) => ({ ...column, name: names[index] ?? "" })),
     rows: rows.slice(0, limit),
     truncated: rows.length > (limit ?? Infinity),
   };

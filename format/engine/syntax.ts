@@ -13,10 +13,19 @@ const DIALECT = "Queries and expressions use DuckDB's SQL.";
 /** A query can hide COPY or DELETE in a WITH clause, so every kind of node must be one that only reads. */
 const READING_NODES = new Set(["SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"]);
 
+const FILE_FUNCTIONS = [
+  "read_parquet",
+  "read_csv",
+  "read_csv_auto",
+  "read_json",
+  "read_json_auto",
+  "read_ndjson",
+];
+
 /** Others run text as SQL, or write log files. */
 const READING_TABLE_FUNCTIONS = new Set([
   ...["range", "generate_series", "unnest", "repeat", "json_each", "json_tree"],
-  ...["read_parquet", "read_csv", "read_csv_auto", "read_json", "read_json_auto", "read_ndjson"],
+  ...FILE_FUNCTIONS,
 ]);
 
 /** `offset` is where in `sql` the parser stopped. */
@@ -30,12 +39,24 @@ export class QuerySyntaxError extends TableError {
   }
 }
 
+function functionOf(node: JsonObject): string {
+  return isObject(node.function) ? textOf(node.function.function_name).toLowerCase() : "";
+}
+
+/** How many places in a query could read a file. DuckDB takes any name that it does not know for a path. */
+export function sourceCount(root: JsonObject): number {
+  return nodesOf(root).filter(
+    (node) =>
+      ["BASE_TABLE", "SHOW_REF"].includes(textOf(node.type)) || FILE_FUNCTIONS.includes(functionOf(node)),
+  ).length;
+}
+
 function ensureReadOnly(node: JsonObject): void {
   const type = textOf(node.type);
   if (type.endsWith("_NODE") && !READING_NODES.has(type)) {
     throw invalid("A query can only read.", "Make each change a statement of its own.");
   }
-  const name = isObject(node.function) ? textOf(node.function.function_name).toLowerCase() : "";
+  const name = functionOf(node);
   if (type === "TABLE_FUNCTION" && !READING_TABLE_FUNCTIONS.has(name)) {
     throw invalid(
       `The table function ${name} is not available.`,

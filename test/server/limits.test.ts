@@ -91,8 +91,11 @@ describe("footers", () => {
   test.each([
     ["footerDepth", () => parquetOf(Buffer.alloc(MB, 0x1c))],
     ["footerValues", () => parquetOf(hex("19fc"), varint(25 * MB), Buffer.alloc(25 * MB + 1))],
-    // Each element of the schema has a name and one child.
-    ["schemaDepth", () => parquetOf(hex("29fc"), varint(50_000), hex(`${"480161150200".repeat(50_000)}00`))],
+    // Each element of the schema has a repetition, a name and one child.
+    [
+      "schemaDepth",
+      () => parquetOf(hex("29fc"), varint(50_000), hex(`${"3500180161150200".repeat(50_000)}00`)),
+    ],
   ])("%s", async (limit, make) => {
     const file = make();
     await expectRefusal(["inspect", file], limit, file);
@@ -133,12 +136,19 @@ describe("SQL", () => {
   });
 
   test.each([
-    ["many rows", "resultRows", "SELECT 1 FROM range(10_000_000_000)"],
-    ["wide rows", "resultBytes", "SELECT repeat('x', 10_000) FROM range(500_000)"],
+    ["many rows", "resultRows", "SELECT 1 FROM range(50_000_000)"],
+    ["wide rows", "resultBytes", "SELECT repeat('x', 10_000) FROM range(15_000)"],
     ["one long text", "resultBytes", "SELECT [repeat('x', 140_000_000)]"],
-    ["one long list", "resultBytes", "SELECT range(20_000_000)"],
+    ["one long list", "resultBytes", "SELECT list(true) FROM range(17_000_000)"],
   ])("a result of %s", async (_, limit, input) => {
     await expectRefusal(await run(), limit, "The result", { input, peakMb: 1000 });
+  });
+
+  test("a result within the limits keeps names that repeat", async () => {
+    const { lines } = await lakescope([...(await run()), "--json"], {
+      input: "SELECT 1 AS a, 2 AS a, 3 AS a_1",
+    });
+    expect(lines()).toEqual([{ columns: ["a", "a", "a_1"], rows: [[1, 2, 3]] }]);
   });
 
   test("a gzipped file of rows", async () => {

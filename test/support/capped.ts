@@ -20,7 +20,7 @@ export async function expectRefusal(args, limit, subject, { peakMb = 300, second
     `process.on("exit", () => require("fs").writeFileSync(${JSON.stringify(report)}, JSON.stringify(process.resourceUsage())));`,
   );
   const nodeArgs = ["--max-old-space-size=256", "--require", `${report}.cjs`];
-  const { status, stderr } = await lakescope(args, { nodeArgs, input });
+  const { status, stderr } = await lakescope(args, { nodeArgs, input, timeout: 60_000 });
   expect(stderr).toContain(`${subject} is past Lakescope's limit of ${limitText(limit)}`);
   expect(stderr.trimEnd().split("\n")).toHaveLength(2);
   expect(status).toBe(2);

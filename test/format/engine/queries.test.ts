@@ -62,6 +62,8 @@ describe("pages of rows", () => {
     ["true) UNION ALL (SELECT 1", "brackets"],
     ["true; SELECT 1", "syntax error"],
     ["id IN (SELECT id FROM t)", "cannot read from a table"],
+    ["EXISTS (FROM read_csv('a.csv'))", "cannot read from a table or a file"],
+    ["EXISTS (SUMMARIZE 'a.csv')", "cannot read from a table or a file"],
   ])("the filter %s is refused", (filter, reason) =>
     expect(everyPage({ filter }, 5)).rejects.toThrow(reason),
   );
