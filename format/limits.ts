@@ -29,6 +29,11 @@ export const LIMITS = {
   unpackedBytes: { most: 2048 * MB, of: "an Avro file or a checkpoint, once decompressed", remedy: REWRITE },
   avroBlockBytes: { most: 128 * MB, of: "an Avro block, once decompressed", remedy: REWRITE },
   avroBlockRecords: { most: 4_000_000, unit: "records", of: "an Avro block", remedy: REWRITE },
+  avroBlockValues: { most: 20_000_000, unit: "values", of: "the records of an Avro block", remedy: REWRITE },
+  avroSchemaTypes: { most: 200_000, unit: "types", of: "an Avro schema", remedy: FLATTEN },
+  /** `JSON.stringify` goes little deeper. It cannot be much lower, as a query's syntax tree is JSON too. */
+  jsonDepth: { most: 2000, unit: "levels", of: "nesting in JSON", remedy: FLATTEN },
+  jsonValues: { most: 20_000_000, unit: "values", of: "a JSON document", remedy: REWRITE },
   checkpointRows: { most: 20_000_000, unit: "rows", of: "one file of a checkpoint", remedy: REWRITE },
   footerBytes: { most: 256 * MB, of: "a Parquet or Puffin footer", remedy: REWRITE },
   footerValues: { most: 20_000_000, unit: "values", of: "a Parquet footer", remedy: REWRITE },

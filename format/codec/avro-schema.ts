@@ -1,25 +1,25 @@
 // Between Avro schemas and our fields. avsc compiles a stripped twin of each schema, because it refuses
 // names that other writers use, rounds longs, and knows nothing of field ids.
 import avro from "avsc";
+import { maxOf, sumOf } from "../collections";
+import { ensureWithin } from "../limits";
 import { type DataType, type Field, NO_FIELD_ID } from "../schema";
 import { type Value, isComposite, signedFromBytes, signedToBytes } from "../value";
+import {
+  BYTES,
+  type Cursor,
+  INT,
+  LONG,
+  boundedArray,
+  countValues,
+  cursorAt,
+  hooksOf,
+  listedRecord,
+  lookUpInt,
+  passIntMap,
+  withHooks,
+} from "./avro-readers";
 import { type Json, type JsonObject, asArray, asInt, asObject, asObjects, asString, isArray } from "./json";
-
-/** avsc's cursor over a block. */
-interface Tap {
-  readonly buf: Buffer;
-  pos: number;
-  readLong(): number;
-}
-
-/** The hooks by which avsc's compiled records call their members. */
-interface Hooks {
-  _read(tap: Tap): unknown;
-  _skip(tap: Tap): void;
-}
-
-/** A record as avsc holds it, with its members named `f0`, `f1` and so on. */
-export type RawRecord = Readonly<Record<string, unknown>>;
 
 /** One Avro type: what it means, how avsc handles it, and the conversions between the two. */
 export interface AvroNode {
@@ -28,73 +28,17 @@ export interface AvroNode {
   readonly codec: avro.Type;
   readonly toValue: (raw: unknown) => Value;
   readonly toRaw: (value: Value) => unknown;
+  /** How many types it holds, itself included. A name counts in full at each use, as a few can stand for billions. */
+  readonly size: number;
+  /** The levels of nesting inside it. */
+  readonly depth: number;
+  /** A record's members. */
+  readonly members?: readonly AvroNode[];
+  /** The values of an array of pairs that `passIntMap` can pass. */
+  readonly intMapOf?: AvroNode;
 }
 
-function withHooks(base: avro.Type, hooks: Partial<Hooks>): avro.Type {
-  const descriptors = Object.entries(hooks).map(([name, value]) => [name, { value }] as const);
-  return Object.create(base, Object.fromEntries(descriptors)) as avro.Type;
-}
-
-function readLong(tap: Tap): bigint {
-  let small = 0;
-  for (let scale = 1; scale < 2 ** 49; scale *= 128) {
-    const byte = tap.buf[tap.pos++] ?? 0;
-    small += (byte & 0x7f) * scale;
-    if (byte < 0x80) return BigInt(small % 2 === 0 ? small / 2 : -(small + 1) / 2);
-  }
-  let zigzag = BigInt(small);
-  for (let shift = 49n; shift < 70n; shift += 7n) {
-    const byte = tap.buf[tap.pos++] ?? 0;
-    zigzag |= BigInt(byte & 0x7f) << shift;
-    if (byte < 0x80) return BigInt.asIntN(64, (zigzag >> 1n) ^ -(zigzag & 1n));
-  }
-  throw new Error("an integer is longer than 64 bits");
-}
-
-export const LONG: avro.Type = withHooks(
-  avro.types.LongType.__with({
-    fromBuffer: (bytes: Buffer) => bytes.readBigInt64LE(),
-    toBuffer(value: bigint) {
-      const bytes = Buffer.alloc(8);
-      bytes.writeBigInt64LE(value);
-      return bytes;
-    },
-    fromJSON: BigInt,
-    toJSON: String,
-    isValid: (value: unknown) => typeof value === "bigint",
-    compare: (left: bigint, right: bigint) => Number(left - right),
-  }),
-  { _read: readLong },
-);
-
-/**
- * avsc trusts an array's counts: it allocates what a damaged one claims, and a negative byte count sends it
- * backwards for ever.
- */
-function boundedArray(items: avro.Type): avro.Type {
-  const item = items as unknown as Hooks;
-  function walk(tap: Tap, values?: unknown[]): void {
-    let room = tap.buf.length - tap.pos;
-    for (let count = tap.readLong(); count !== 0; count = tap.readLong()) {
-      // A negative count is followed by the size of its items in bytes.
-      if (count < 0) tap.readLong();
-      room -= Math.abs(count);
-      if (!(room >= 0)) throw new Error("a collection runs past the end of its block");
-      for (let left = Math.abs(count); left > 0; left--) {
-        if (values === undefined) item._skip(tap);
-        else values.push(item._read(tap));
-      }
-    }
-  }
-  return withHooks(avro.Type.forSchema({ type: "array", items }), {
-    _read(tap) {
-      const values: unknown[] = [];
-      walk(tap, values);
-      return values;
-    },
-    _skip: (tap) => walk(tap),
-  });
-}
+const asRead = (raw: unknown): Value => raw as Value;
 
 function leaf(
   type: DataType,
@@ -105,7 +49,9 @@ function leaf(
     type,
     nullable: false,
     codec: avro.Type.forSchema(schema),
-    toValue: (raw) => raw as Value,
+    toValue: asRead,
+    size: 1,
+    depth: 0,
     toRaw: (value) => (value instanceof Uint8Array ? Buffer.from(value) : value),
     ...conversions,
   };
@@ -113,8 +59,7 @@ function leaf(
 
 function longNode(schema: JsonObject): AvroNode {
   const [, unit, precision] = /^(time|timestamp|local-timestamp)-(\w+)$/.exec(logicalTypeOf(schema)) ?? [];
-  const toValue = (raw: unknown): Value =>
-    precision === "millis" ? (raw as bigint) * 1000n : (raw as bigint);
+  const toValue = precision === "millis" ? (raw: unknown): Value => (raw as bigint) * 1000n : asRead;
   if (unit === undefined || unit === "time") return leaf({ kind: unit ?? "long" }, LONG);
   const zone = schema["adjust-to-utc"] === true ? "timestamptz" : "timestamp";
   return leaf({ kind: precision === "nanos" ? `${zone}_ns` : zone }, LONG, { toValue });
@@ -122,7 +67,7 @@ function longNode(schema: JsonObject): AvroNode {
 
 function bytesNode(schema: JsonObject): AvroNode {
   const size = schema.type === "fixed" ? asInt(schema.size, "the size of a fixed type") : undefined;
-  const codec: avro.Schema = size === undefined ? "bytes" : { type: "fixed", name: "Fixed", size };
+  const codec: avro.Type | avro.Schema = size === undefined ? BYTES : { type: "fixed", name: "Fixed", size };
   if (logicalTypeOf(schema) === "decimal") {
     const [precision, scale] = [asInt(schema.precision, "a precision"), asInt(schema.scale ?? 0, "a scale")];
     return leaf({ kind: "decimal", precision, scale }, codec, {
@@ -151,33 +96,90 @@ export interface AvroOptions {
   readonly deferred?: ReadonlySet<number>;
 }
 
-/** Stands in a record for a deferred field. It is an empty list, so that it can pass as a `Value`. */
-class Deferred extends Array<Value> {
-  load: () => Value = () => null;
+/** Stands in a record for a deferred field. */
+class Deferred {
+  constructor(
+    readonly node: AvroNode,
+    readonly block: Buffer,
+    readonly position: number,
+  ) {}
+
+  read(): Value {
+    return this.node.toValue(hooksOf(this.node.codec)._read(cursorAt(this.block, this.position)));
+  }
+
+  /** A repeated key keeps its last value, as it would in a `Map`. */
+  get(key: number): Value | undefined {
+    const { intMapOf } = this.node;
+    return intMapOf && lookUpInt(cursorAt(this.block, this.position), intMapOf.codec, key);
+  }
 }
 
 export function deferredValue(value: Value): Value {
-  return value instanceof Deferred ? value.load() : value;
+  return value instanceof Deferred ? value.read() : value;
+}
+
+/** Undefined unless the value is a deferred map from ints to values of this kind, none of them null. */
+export function deferredLookup(
+  value: Value,
+  kind: DataType["kind"],
+): Pick<ReadonlyMap<number, Value>, "get"> | undefined {
+  return value instanceof Deferred && value.node.intMapOf?.type.kind === kind ? value : undefined;
 }
 
 function deferredNode(node: AvroNode): AvroNode {
-  const inner = node.codec as unknown as Hooks;
-  const _read = (tap: Tap): Deferred => {
-    const { buf, pos } = tap;
-    inner._skip(tap);
-    const deferred = new Deferred();
-    deferred.load = () => node.toValue(node.codec.decode(buf, pos).value);
+  const [inner, values] = [hooksOf(node.codec), node.intMapOf?.codec];
+  const _read = (cursor: Cursor): Deferred => {
+    const deferred = new Deferred(node, cursor.buf, cursor.pos);
+    if (values === undefined) inner._skip(cursor);
+    else passIntMap(cursor, values, 0);
     return deferred;
   };
-  return { ...node, codec: withHooks(node.codec, { _read }), toValue: (raw) => raw as Deferred };
+  return { ...node, codec: withHooks(node.codec, { _read }), toValue: asRead };
+}
+
+/** The records of one block, which must fill it exactly. */
+export function readRecords(
+  { codec, toValue, size }: AvroNode,
+  block: Buffer,
+  count: number,
+): (readonly Value[])[] {
+  const cursor = cursorAt(block, 0);
+  countValues(cursor, count * size);
+  const records: (readonly Value[])[] = [];
+  while (records.length < count) {
+    const raw = hooksOf(codec)._read(cursor);
+    if (cursor.pos > block.length) throw new Error("it ends too early");
+    records.push(toValue(raw) as readonly Value[]);
+  }
+  if (cursor.pos !== block.length || records.length !== count) throw new Error("a block's count is wrong");
+  return records;
+}
+
+function intMapValues({ members = [] }: AvroNode): AvroNode | undefined {
+  const [key, value] = members;
+  return members.length === 2 && key?.codec === INT && (value?.codec === LONG || value?.codec === BYTES)
+    ? value
+    : undefined;
 }
 
 /** Throws a plain Error for a schema that is malformed or has no meaning as table data. */
 export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNode {
   const named = new Map<string, AvroNode>();
 
-  function compile(json: Json | undefined): AvroNode {
-    if (isArray(json)) return union(json);
+  let open = 0;
+
+  function compile(json: Json | undefined, isDeferred = false): AvroNode {
+    // A level of the schema is up to three here: a union, an array and the record of a map's pair.
+    ensureWithin("schemaDepth", Math.floor(open++ / 3) - 1);
+    const node = isArray(json) ? union(json, isDeferred) : resolve(json);
+    open--;
+    ensureWithin("schemaDepth", node.depth - 1);
+    ensureWithin("avroSchemaTypes", node.size);
+    return isDeferred && !isArray(json) && !node.nullable ? deferredNode(node) : node;
+  }
+
+  function resolve(json: Json | undefined): AvroNode {
     if (typeof json === "string")
       return named.get(json.slice(json.lastIndexOf(".") + 1)) ?? build({ type: json });
     const schema = asObject(json, "an Avro type");
@@ -196,7 +198,7 @@ export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNo
       case "string":
         return leaf({ kind: schema.type }, schema.type);
       case "int":
-        return leaf({ kind: logicalTypeOf(schema) === "date" ? "date" : "int" }, "int");
+        return leaf({ kind: logicalTypeOf(schema) === "date" ? "date" : "int" }, INT);
       case "long":
         return longNode(schema);
       case "bytes":
@@ -219,8 +221,8 @@ export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNo
     }
   }
 
-  function union(branches: readonly Json[]): AvroNode {
-    const nodes = branches.map(compile);
+  function union(branches: readonly Json[], isDeferred: boolean): AvroNode {
+    const nodes = branches.map((branch) => compile(branch, isDeferred));
     const [node, ...others] = nodes.filter(({ type }) => type.kind !== "unknown");
     if (node === undefined || others.length > 0) throw new Error("an Avro union is not one type or null");
     return {
@@ -229,26 +231,38 @@ export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNo
       codec: avro.Type.forSchema(nodes.map(({ codec }) => codec) as unknown as avro.Schema, {
         wrapUnions: false,
       }),
-      toValue: (raw) => (raw === null ? null : node.toValue(raw)),
+      size: node.size,
+      depth: node.depth,
+      toValue: node.toValue === asRead ? asRead : (raw) => (raw === null ? null : node.toValue(raw)),
       toRaw: (value) => (value === null ? null : node.toRaw(value)),
     };
   }
 
   function record(schemas: readonly JsonObject[]): AvroNode {
-    const members = schemas.map((schema, index) => {
-      const node = compile(schema.type);
-      const field = fieldOf(asString(schema.name, "a field's name"), schema["field-id"], node);
-      return { key: `f${index}`, field, node: options.deferred?.has(field.id) ? deferredNode(node) : node };
+    const members = schemas.map((schema) => {
+      const id = schema["field-id"];
+      const node = compile(schema.type, typeof id === "number" && options.deferred?.has(id));
+      return { field: fieldOf(asString(schema.name, "a field's name"), id, node), node };
     });
-    const fields = members.map(({ key, node }) => ({ name: key, type: node.codec }));
+    const nodes = members.map(({ node }) => node);
     return {
       type: { kind: "struct", fields: members.map(({ field }) => field) },
       nullable: false,
-      codec: avro.Type.forSchema({ type: "record", name: "Record", fields }),
-      toValue: (raw) => members.map(({ key, node }) => node.toValue((raw as RawRecord)[key])),
+      codec: listedRecord(nodes.map(({ codec }) => codec)),
+      size: 1 + sumOf(nodes, ({ size }) => size),
+      depth:
+        1 +
+        maxOf(
+          nodes.map(({ depth }) => depth),
+          0,
+        ),
+      members: nodes,
+      toValue: nodes.every(({ toValue }) => toValue === asRead)
+        ? asRead
+        : (raw) => nodes.map(({ toValue }, index) => toValue((raw as unknown[])[index])),
       toRaw: (value) =>
         Object.fromEntries(
-          members.map(({ key, node }, index) => [key, node.toRaw(itemsOf(value)[index] ?? null)]),
+          nodes.map(({ toRaw }, index) => [`f${index}`, toRaw(itemsOf(value)[index] ?? null)]),
         ),
     };
   }
@@ -261,8 +275,11 @@ export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNo
         ? { kind: "map", key, value }
         : { kind: "list", element: fieldOf("element", schema["element-id"], item) },
       nullable: false,
-      codec: boundedArray(item.codec),
-      toValue: (raw) => (raw as unknown[]).map(item.toValue),
+      codec: boundedArray(item.codec, item.size),
+      intMapOf: intMapValues(item),
+      size: 1 + item.size,
+      depth: item.depth + Number(!isMap),
+      toValue: item.toValue === asRead ? asRead : (raw) => (raw as unknown[]).map(item.toValue),
       toRaw: (items) => itemsOf(items).map(item.toRaw),
     };
   }

@@ -7,7 +7,7 @@ import { decoding, unsupported } from "../errors";
 import { ensureWithin } from "../limits";
 import type { Field } from "../schema";
 import { type Value, asBuffer } from "../value";
-import { type AvroOptions, compileAvroSchema } from "./avro-schema";
+import { type AvroOptions, compileAvroSchema, readRecords } from "./avro-schema";
 import { inflate, unsnappy, unzstd } from "./compression";
 import { type Json, isObject, parseJson, printJson } from "./json";
 
@@ -102,15 +102,7 @@ export function openAvro(bytes: Buffer, location: string, options?: AvroOptions)
     ensureWithin("avroBlockBytes", block.length);
     if (Number(count.value) > block.length) throw new Error("a block's count is wrong");
     ensureWithin("avroBlockRecords", Number(count.value));
-    const records: (readonly Value[])[] = [];
-    let position = 0;
-    while (records.length < Number(count.value)) {
-      const decoded = decodeAt(schema.codec, block, position);
-      records.push(schema.toValue(decoded.value) as readonly Value[]);
-      position = decoded.offset;
-    }
-    if (position !== block.length || records.length !== count.value)
-      throw new Error("a block's count is wrong");
+    const records = readRecords(schema, block, Number(count.value));
     return { records, end: end + SYNC_LENGTH, size: block.length };
   }
 

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { ensureWithin } from "../limits";
 
 /** A number with a fraction or an exponent, kept as written so that a rewrite changes no digit. */
 export class JsonDecimal {
@@ -12,17 +13,54 @@ export interface JsonObject {
   readonly [key: string]: Json | undefined;
 }
 
-const STRING_OR_FRAGILE_NUMBER =
-  /"[^"\\]*(?:\\.[^"\\]*)*"|(?<![\d.eE+-])-?(?:(?:0|[1-9]\d*)(?:\.\d+(?:[eE][+-]?\d+)?|[eE][+-]?\d+)|[1-9]\d{15,})(?![\d.eE]|\s*:)/g;
+/** A number that a double might not hold. One before a colon is left as the fault that it is. */
+const FRAGILE_NUMBER =
+  /-?(?:(?:0|[1-9]\d*)(?:\.\d+(?:[eE][+-]?\d+)?|[eE][+-]?\d+)|[1-9]\d{15,})(?![\d.eE]|\s*:)/y;
+const NUMBER_CHARACTERS = /[\d.eE+-]+/y;
 
 // Fragile numbers pass through JSON.parse as strings. No document can guess this prefix.
 const MARK = `${randomUUID().slice(0, 18)}#`;
 
-/** `JSON.parse` that rounds nothing. Throws `SyntaxError`. */
+/** The place of the closing quote, or the end of the text. */
+function closingQuote(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text[at - 1 - backslashes] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
+}
+
+/** Also holds the text to the limits, since `JSON.parse` would end the process on running out of memory. */
+function withMarkedNumbers(text: string): string {
+  let marked = "";
+  let copied = 0;
+  let depth = 0;
+  let values = 1;
+  for (let at = 0; at < text.length; at++) {
+    const character = text.charAt(at);
+    if (character === '"') at = closingQuote(text, at);
+    else if (character === ",") ensureWithin("jsonValues", ++values);
+    else if (character === "{" || character === "[") {
+      ensureWithin("jsonDepth", ++depth);
+      values++;
+    } else if (character === "}" || character === "]") depth--;
+    else if (character === "-" || (character >= "0" && character <= "9")) {
+      FRAGILE_NUMBER.lastIndex = NUMBER_CHARACTERS.lastIndex = at;
+      if (FRAGILE_NUMBER.test(text)) {
+        marked += `${text.slice(copied, at)}"${MARK}${text.slice(at, FRAGILE_NUMBER.lastIndex)}"`;
+        copied = FRAGILE_NUMBER.lastIndex;
+      }
+      NUMBER_CHARACTERS.test(text);
+      at = NUMBER_CHARACTERS.lastIndex - 1;
+    }
+  }
+  return marked + text.slice(copied);
+}
+
+/** `JSON.parse` that rounds nothing. Throws `SyntaxError`, or `LimitError`. */
 export function parseJson(text: string): Json {
-  const marked = text.replace(STRING_OR_FRAGILE_NUMBER, (token) =>
-    token.startsWith('"') ? token : `"${MARK}${token}"`,
-  );
+  const marked = withMarkedNumbers(text);
   let parsed: unknown;
   try {
     parsed = JSON.parse(marked);

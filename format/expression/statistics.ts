@@ -33,13 +33,13 @@ export function mightMatch(
   if (range === undefined) return true;
   if (predicate.op === "is-null") return range.mayHaveNull;
   if (range.mayHaveNaN && mightMatchBetween(predicate, NaN, NaN)) return true;
-  if (!range.mayHaveValues) return false;
 
   const { lower, upper } = range;
   const inverted = lower !== undefined && upper !== undefined && compareScalars(lower, upper) > 0;
   // Old writers let NaN into bounds, and then neither bound means anything.
-  if (inverted || Number.isNaN(lower) || Number.isNaN(upper)) return true;
-  return mightMatchBetween(predicate, lower, upper);
+  const areUseless = inverted || Number.isNaN(lower) || Number.isNaN(upper);
+  // Bounds come first, because they rule out most files, and a range may look up its counts only when asked.
+  return (areUseless || mightMatchBetween(predicate, lower, upper)) && range.mayHaveValues;
 }
 
 function mightMatchBetween(test: FieldTest, lower: Scalar | undefined, upper: Scalar | undefined): boolean {

@@ -10,7 +10,8 @@ import {
   numberDigits,
   parseJson,
 } from "../codec/json";
-import { decoding, messageOf, present, unsupported } from "../errors";
+import { decoding, messageOf, present, rethrowLimit, unsupported } from "../errors";
+import { ensureWithin } from "../limits";
 import type { Field } from "../schema";
 import { type AvroHeader, avroRecords, readAvroHeader } from "./avro-blocks";
 import { type FileContents, type FileSource, ROWS, SCHEMA, type SectionLines } from "./data-file";
@@ -79,7 +80,8 @@ function membersOf(schema: JsonObject): Member[] {
 }
 
 /** From the schema's own JSON, so that it shows even what cannot be read as rows. */
-function schemaLines(parent: JsonObject, prefix = ""): Line[] {
+function schemaLines(parent: JsonObject, prefix = "", depth = 0): Line[] {
+  ensureWithin("schemaDepth", depth - 1);
   return membersOf(parent).flatMap(({ name, id, type, doc }) => {
     const branches = (isArray(type) ? type : [type]).map(asSchema);
     const others = branches.filter((branch) => branch.type !== "null");
@@ -91,7 +93,7 @@ function schemaLines(parent: JsonObject, prefix = ""): Line[] {
       others.length < branches.length,
       typeof doc === "string" ? doc : null,
     ];
-    return [line, ...others.flatMap((branch) => schemaLines(branch, `${prefix}${name}.`))];
+    return [line, ...others.flatMap((branch) => schemaLines(branch, `${prefix}${name}.`, depth + 1))];
   });
 }
 
@@ -106,6 +108,7 @@ function rowsOf(source: FileSource, header: AvroHeader, schema: Json): SectionLi
   try {
     return linesOf({ ...records, fields: fieldsOf(schema) });
   } catch (error) {
+    rethrowLimit(error, source.location);
     const refusal = unsupported(
       `The rows of ${source.location} cannot be shown as a table: ${messageOf(error)}.`,
       "Read them with an Avro library. The file's schema and metadata can still be viewed.",

@@ -1,24 +1,22 @@
 // From the records of a manifest or a manifest list to the model.
 import type { AvroFile } from "../../codec/avro";
-import { deferredValue } from "../../codec/avro-schema";
 import { corrupt, decoding, present } from "../../errors";
 import { type DataType, type Field, NO_FIELD_ID, childrenOf } from "../../schema";
 import { type Scalar, type Value, compareScalars, isComposite } from "../../value";
 import type { PartitionField, PartitionSpec, Snapshot } from "../metadata/metadata";
 import { type PartitionTuple, partitionFieldType } from "../metadata/partitioning";
 import type { TableSource } from "../source";
-import { type Members, type Row, membersOf } from "./members";
+import { type Row, membersOf } from "./members";
 import {
+  type ContentFile,
   ENTRY_STATUSES,
   FILE_CONTENTS,
   MANIFEST_CONTENTS,
   type Manifest,
   type ManifestEntry,
   ManifestFault,
-  type Metrics,
 } from "./model";
-
-export const METRIC_IDS: ReadonlySet<number> = new Set([108, 109, 110, 137, 111, 125, 128]);
+import { metricLookupsOf, metricsOf } from "./statistics";
 
 /** A manifest or a manifest list, with only its header decoded. */
 export interface ManifestFile {
@@ -119,57 +117,35 @@ function partitionReader(
   return (row) => readers.map((read) => read(row));
 }
 
-function metricsOf(data: Members, row: Row): Metrics {
-  function map<T extends Value>(id: number, isValue: (value: Value) => value is T): Map<number, T> {
-    const pairs = deferredValue(data.value(row, id)) ?? [];
-    const isPair = (pair: Value): pair is readonly [number, T] =>
-      isComposite(pair) && typeof pair[0] === "number" && isValue(pair[1] ?? null);
-    if (!isComposite(pairs) || !pairs.every(isPair))
-      throw new Error(`field ${id} is not a map of statistics`);
-    return new Map(pairs);
-  }
-  const isCount = (value: Value): value is bigint => typeof value === "bigint";
-  const isBound = (value: Value): value is Uint8Array => value instanceof Uint8Array;
-  return {
-    columnSizes: map(108, isCount),
-    valueCounts: map(109, isCount),
-    nullCounts: map(110, isCount),
-    nanCounts: map(137, isCount),
-    lowerBounds: map(125, isBound),
-    upperBounds: map(128, isBound),
-  };
-}
-
 /**
  * Iceberg's Java library puts a length before a `fixed` partition value, where Avro has none. Such an entry can
  * still parse, with its partition and row count shifted, and then only the list's summary gives it away.
  */
-function ensureFixedPartitionsFit(
+function strayFieldFinder(
   source: TableSource,
   { specId, partitions }: Manifest,
-  entries: readonly ManifestEntry[],
-): void {
-  for (const [index, field] of specWithId(source, specId).fields.entries()) {
+): (entry: ManifestEntry) => PartitionField | undefined {
+  const ranges = specWithId(source, specId).fields.flatMap((field, index) => {
     const { lower, upper } = partitions?.[index] ?? {};
-    if (partitionFieldType(source.metadata, field).kind !== "fixed" || !lower || !upper) continue;
-    const isStray = ({ status, file: { partition } }: ManifestEntry): boolean => {
+    const isFixed = partitionFieldType(source.metadata, field).kind === "fixed";
+    return isFixed && lower && upper ? [{ field, index, lower, upper }] : [];
+  });
+  return ({ status, file: { partition } }) =>
+    ranges.find(({ index, lower, upper }) => {
       const value = status === "deleted" ? null : (partition[index] ?? null);
       return value !== null && (compareScalars(value, lower) < 0 || compareScalars(value, upper) > 0);
-    };
-    if (entries.some(isStray))
-      throw new ManifestFault(
-        "summary",
-        `a value of ${field.name} is outside the range that the manifest list gives`,
-      );
-  }
+    })?.field;
 }
 
-/** Every entry, those marked deleted included. */
-export function decodeManifest(
+/**
+ * Every entry, those marked deleted included, one at a time so that the unwanted ones never pile up. Some damage shows
+ * only after the last, so none may be used before then.
+ */
+export function* decodeManifest(
   source: TableSource,
   manifest: Manifest,
   { file, location, size }: ManifestFile,
-): ManifestEntry[] {
+): Generator<ManifestEntry> {
   const spec = specWithId(source, manifest.specId);
   const entry = membersOf(file.fields);
   const data = membersOf(entry.inside(2));
@@ -210,7 +186,10 @@ export function decodeManifest(
         partition: readPartition(data.row(stored, 102) ?? []),
         recordCount,
         sizeBytes: present(data.number(stored, 104), "file_size_in_bytes"),
-        metrics: () => decoding(location, () => metricsOf(data, stored)),
+        metrics: ((use) =>
+          decoding(location, () =>
+            (use === "lookups" ? metricLookupsOf : metricsOf)(data, stored),
+          )) as ContentFile["metrics"],
         keyMetadata: data.bytes(stored, 131),
         splitOffsets: data.row(stored, 132) as readonly bigint[] | undefined,
         equalityIds: data.row(stored, 135)?.map(Number),
@@ -222,13 +201,24 @@ export function decodeManifest(
       },
     };
   };
-  const entries = decoding(location, () => Array.from(file.records(), entryFrom));
-  decoding(location, () => ensureFixedPartitionsFit(source, manifest, entries));
+
+  const strayFieldOf = strayFieldFinder(source, manifest);
+  let stray: PartitionField | undefined;
+  let count = 0;
+  for (const row of file.records()) {
+    const decoded = decoding(location, () => entryFrom(row));
+    stray ??= decoding(location, () => strayFieldOf(decoded));
+    count++;
+    yield decoded;
+  }
+  if (stray !== undefined) {
+    const problem = `a value of ${stray.name} is outside the range that the manifest list gives`;
+    throw corrupt(location, problem, new ManifestFault("summary", problem));
+  }
 
   // A file cut off between two blocks is valid Avro. Only the list can tell that entries are gone.
   const { added = Infinity, existing = Infinity, deleted = Infinity } = manifest.files;
-  if (size < manifest.sizeBytes && entries.length < added + existing + deleted) {
+  if (size < manifest.sizeBytes && count < added + existing + deleted) {
     throw corrupt(location, `it has ${size} bytes, and the manifest list says ${manifest.sizeBytes}`);
   }
-  return entries;
 }

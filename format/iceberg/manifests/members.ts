@@ -17,12 +17,17 @@ export interface Members {
 
 export function membersOf(fields: readonly Field[]): Members {
   const positions = new Map(fields.map(({ id }, position) => [id, position]));
-  const value = (row: Row, id: number): Value => row[positions.get(id) ?? -1] ?? null;
+  const value = (row: Row, id: number): Value => {
+    const position = positions.get(id);
+    return position === undefined ? null : (row[position] ?? null);
+  };
   const typed =
     <T>(convert: (stored: Value) => T | undefined) =>
     (row: Row, id: number): T | undefined => {
       const stored = value(row, id);
-      return stored === null ? undefined : present(convert(stored), `a usable value for field ${id}`);
+      return stored === null
+        ? undefined
+        : (convert(stored) ?? present<T>(undefined, `a usable value for field ${id}`));
     };
   const isInteger = (stored: Value): stored is number | bigint =>
     typeof stored === "bigint" || Number.isInteger(stored);

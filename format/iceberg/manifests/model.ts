@@ -40,6 +40,9 @@ export interface Metrics {
   readonly upperBounds: ReadonlyMap<number, Uint8Array>;
 }
 
+/** Enough for whoever wants a few fields of many files. */
+export type MetricLookups = { readonly [Name in keyof Metrics]: Pick<Metrics[Name], "get"> };
+
 /** A data file, a delete file or a deletion vector. */
 export interface ContentFile {
   readonly content: (typeof FILE_CONTENTS)[number];
@@ -51,7 +54,7 @@ export interface ContentFile {
   readonly recordCount: number;
   readonly sizeBytes: number;
   /** Decoded on each call. Statistics are most of a manifest, and most reads never look at them. */
-  readonly metrics: () => Metrics;
+  readonly metrics: { (use: "lookups"): MetricLookups; (): Metrics };
   readonly keyMetadata?: Uint8Array;
   readonly splitOffsets?: readonly bigint[];
   readonly equalityIds?: readonly number[];

@@ -4,14 +4,9 @@ import { corrupt, unsupported } from "../../errors";
 import type { Snapshot } from "../metadata/metadata";
 import type { TableSource } from "../source";
 import { type Tally, listedTally, shortfallOf, tallyOf } from "./completeness";
-import {
-  METRIC_IDS,
-  type ManifestFile,
-  decodeManifest,
-  decodeManifestList,
-  describeInlineManifest,
-} from "./decode";
-import { type Manifest, type ManifestEntry, mayHaveLiveFiles } from "./model";
+import { type ManifestFile, decodeManifest, decodeManifestList, describeInlineManifest } from "./decode";
+import { type ContentFile, type Manifest, type ManifestEntry, mayHaveLiveFiles } from "./model";
+import { METRIC_IDS } from "./statistics";
 
 export { specWithId } from "./decode";
 
@@ -102,12 +97,20 @@ export async function readManifest(
   manifest: Manifest,
 ): Promise<{ entries: ManifestEntry[]; header: ReadonlyMap<string, string> }> {
   const opened = await openManifestFile(source, manifest.path);
-  return { entries: decodeManifest(source, manifest, opened), header: opened.file.metadata };
+  return { entries: [...decodeManifest(source, manifest, opened)], header: opened.file.metadata };
 }
 
-export async function readLiveEntries(source: TableSource, manifest: Manifest): Promise<ManifestEntry[]> {
+export async function readLiveEntries(
+  source: TableSource,
+  manifest: Manifest,
+  keeps: (file: ContentFile) => boolean = () => true,
+): Promise<ManifestEntry[]> {
   if (!mayHaveLiveFiles(manifest)) return [];
-  return (await readManifest(source, manifest)).entries.filter(({ status }) => status !== "deleted");
+  const opened = await openManifestFile(source, manifest.path);
+  const kept: ManifestEntry[] = [];
+  for (const entry of decodeManifest(source, manifest, opened))
+    if (entry.status !== "deleted" && keeps(entry.file)) kept.push(entry);
+  return kept;
 }
 
 /** Every data file and delete file of a snapshot. */

@@ -14,7 +14,7 @@ import {
 } from "../../codec/json";
 import { decodeText } from "../../codec/text";
 import { maxOf } from "../../collections";
-import { TableError, messageOf, present, unsupported } from "../../errors";
+import { TableError, messageOf, rethrowLimit, present, unsupported } from "../../errors";
 import { type Field, type PlacedField, allFields, fieldById } from "../../schema";
 import { type Transform, parseTransform } from "./transforms";
 import { fieldsFromJson } from "./types";
@@ -276,6 +276,7 @@ export function parseMetadata(bytes: Uint8Array, location: string): Metadata {
     }
     return metadataFrom(document);
   } catch (error) {
+    rethrowLimit(error, location);
     if (error instanceof TableError) throw error;
     throw new TableError({
       code: "corrupt",

@@ -9,6 +9,7 @@ import {
   optional,
   required,
 } from "../../codec/json";
+import { ensureWithin } from "../../limits";
 import {
   type DataType,
   type Field,
@@ -68,7 +69,7 @@ export function isPromotion(from: DataType, to: DataType, formatVersion: number)
   }
 }
 
-function typeFromJson(json: Json | undefined): DataType {
+function typeFromJson(json: Json | undefined, depth: number): DataType {
   if (typeof json === "string") {
     const type = parseLeafType(json);
     const isTooWide =
@@ -76,22 +77,23 @@ function typeFromJson(json: Json | undefined): DataType {
     if (type === undefined || isTooWide) throw new Error(`"${json}" is not an Iceberg type`);
     return type;
   }
+  ensureWithin("schemaDepth", depth);
   const object = asObject(json, "a field's type");
   const member = (name: string): Field => ({
     id: required(object, `${name}-id`, asInt),
     name,
-    type: typeFromJson(object[name]),
+    type: typeFromJson(object[name], depth + 1),
     required: name === "key" || required(object, `${name}-required`, asBoolean),
   });
-  if (object.type === "struct") return { kind: "struct", fields: fieldsFromJson(object) };
+  if (object.type === "struct") return { kind: "struct", fields: fieldsFromJson(object, depth) };
   if (object.type === "list") return { kind: "list", element: member("element") };
   if (object.type === "map") return { kind: "map", key: member("key"), value: member("value") };
   throw new Error("a nested type is not a struct, a list or a map");
 }
 
-export function fieldsFromJson(struct: JsonObject): Field[] {
+export function fieldsFromJson(struct: JsonObject, depth = 0): Field[] {
   return required(struct, "fields", asObjects).map((native) => {
-    const type = typeFromJson(native.type);
+    const type = typeFromJson(native.type, depth + 1);
     const name = required(native, "name", asString);
     const readDefault = (json: Json | undefined, what: string): Value => {
       const value = valueFromJson(type, json);

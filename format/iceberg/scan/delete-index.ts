@@ -51,7 +51,7 @@ export function onlyPathIn({ lower, upper }: PathRange = {}): string | undefined
 export function pathRangeOf({ file }: ManifestEntry): PathRange {
   if (file.referencedDataFile !== undefined)
     return { lower: file.referencedDataFile, upper: file.referencedDataFile };
-  const { lowerBounds, upperBounds } = file.metrics();
+  const { lowerBounds, upperBounds } = file.metrics("lookups");
   const [lower, upper] = [lowerBounds, upperBounds].map((bounds) => {
     const bound = bounds.get(DELETED_PATH.id);
     return bound && decodeBound({ kind: "string" }, bound);

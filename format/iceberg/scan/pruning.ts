@@ -8,9 +8,9 @@ import {
   mapTests,
 } from "../../expression/predicate";
 import { type FieldRange, mightMatch, rangeOfValue } from "../../expression/statistics";
-import { type DataType, type Field, fieldById, isFloating } from "../../schema";
+import { type DataType, type Field, type PlacedField, fieldById, isFloating } from "../../schema";
 import type { Scalar } from "../../value";
-import type { ContentFile, Manifest, Metrics, PartitionSummary } from "../manifests/model";
+import type { ContentFile, Manifest, MetricLookups, PartitionSummary } from "../manifests/model";
 import type { Metadata, PartitionField, PartitionSpec } from "../metadata/metadata";
 import { partitionFieldType } from "../metadata/partitioning";
 import { applyTransform, suits } from "../metadata/transforms";
@@ -92,33 +92,58 @@ export function summaryRange(summary: PartitionSummary, type: DataType): FieldRa
   };
 }
 
-function columnRange(metrics: Metrics, { id, type }: Field): FieldRange {
-  const [values, nulls, nans] = [
-    metrics.valueCounts.get(id),
-    metrics.nullCounts.get(id),
-    metrics.nanCounts.get(id),
-  ];
-  const isAll = (count: bigint | undefined): boolean =>
-    values !== undefined && values > 0n && count === values;
-  return {
-    mayHaveNull: nulls !== 0n,
-    mayHaveNaN: isFloating(type) && nans !== 0n && !isAll(nulls),
-    mayHaveValues: !isAll((nulls ?? 0n) + (nans ?? 0n)),
-    ...boundsOf(type, metrics.lowerBounds.get(id), metrics.upperBounds.get(id)),
-  };
+/** Each count is looked up only if it is asked for. A spread would lose them, so this stays in the file. */
+class ColumnRange implements FieldRange {
+  readonly lower: Scalar | undefined;
+  readonly upper: Scalar | undefined;
+
+  constructor(
+    private readonly metrics: MetricLookups,
+    readonly placed: PlacedField,
+  ) {
+    const { id, type } = placed.field;
+    const bounds = boundsOf(type, metrics.lowerBounds.get(id), metrics.upperBounds.get(id));
+    this.lower = bounds.lower;
+    this.upper = bounds.upper;
+  }
+
+  get mayHaveNull(): boolean {
+    // Writers differ on whether a member of a null struct is counted as null.
+    return this.count("nullCounts") !== 0n || this.placed.ancestors.some(({ required }) => !required);
+  }
+
+  get mayHaveNaN(): boolean {
+    return (
+      isFloating(this.placed.field.type) &&
+      this.count("nanCounts") !== 0n &&
+      !this.isAll(this.count("nullCounts"))
+    );
+  }
+
+  get mayHaveValues(): boolean {
+    return !this.isAll((this.count("nullCounts") ?? 0n) + (this.count("nanCounts") ?? 0n));
+  }
+
+  private count(name: "valueCounts" | "nullCounts" | "nanCounts"): bigint | undefined {
+    return this.metrics[name].get(this.placed.field.id);
+  }
+
+  private isAll(count: bigint | undefined): boolean {
+    const values = this.count("valueCounts");
+    return values !== undefined && values > 0n && count === values;
+  }
 }
 
 /** What a file's statistics say of one field of `fields`. */
 export function fieldRange(
-  metrics: Metrics,
+  metrics: MetricLookups,
   fields: readonly Field[],
   fieldId: number,
 ): FieldRange | undefined {
   const placed = fieldById(fields, fieldId);
   if (placed === undefined) return undefined;
-  const range = columnRange(metrics, placed.field);
-  // Writers differ on whether a member of a null struct is counted as null.
-  return placed.ancestors.every(({ required }) => required) ? range : { ...range, mayHaveNull: true };
+  const { mayHaveNull, mayHaveNaN, mayHaveValues, lower, upper } = new ColumnRange(metrics, placed);
+  return { mayHaveNull, mayHaveNaN, mayHaveValues, lower, upper };
 }
 
 export interface Pruner {
@@ -165,8 +190,14 @@ export function prunerFor(metadata: Metadata, fields: readonly Field[], filter: 
 
     keepsColumns(file) {
       if (isAnyRow(filter)) return true;
-      const metrics = file.metrics();
-      return mightMatch(filter, (fieldId) => fieldRange(metrics, fields, fieldId));
+      const metrics = file.metrics("lookups");
+      // A long run of tests is usually on one field.
+      let last: ColumnRange | undefined;
+      return mightMatch(filter, (fieldId) => {
+        const placed = fieldById(fields, fieldId);
+        if (last?.placed !== placed) last = placed && new ColumnRange(metrics, placed);
+        return last;
+      });
     },
   };
 }

@@ -123,10 +123,8 @@ async function* planFiles(
   const manifests = (await readManifestList(source, snapshot, signal)).filter(pruner.keepsManifest);
 
   const toScanFile = scanFileMaker(source, await readDeletes(source, manifests, signal));
-  const kept = async (manifest: Manifest): Promise<ManifestEntry[]> =>
-    (await readLiveEntries(source, manifest)).filter(
-      ({ file }) => pruner.keepsPartition(file) && pruner.keepsColumns(file),
-    );
+  const kept = (manifest: Manifest): Promise<ManifestEntry[]> =>
+    readLiveEntries(source, manifest, (file) => pruner.keepsPartition(file) && pruner.keepsColumns(file));
   for await (const entries of mapAhead(dataManifests(manifests), signal, kept))
     for (const entry of entries) yield toScanFile(entry);
 }

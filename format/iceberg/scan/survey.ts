@@ -11,7 +11,7 @@ import { mapAhead } from "../../concurrency";
 import type { Predicate } from "../../expression/predicate";
 import type { Work } from "../../plan";
 import type { Scalar } from "../../value";
-import { type Manifest, type ManifestEntry, type Metrics, mayHaveLiveFiles } from "../manifests/model";
+import { type Manifest, type ManifestEntry, mayHaveLiveFiles } from "../manifests/model";
 import { readLiveEntries, readManifestList, specWithId } from "../manifests/read";
 import type { PartitionField } from "../metadata/metadata";
 import { activeFields, partitionFieldType, sourceTermText, specText } from "../metadata/partitioning";
@@ -78,15 +78,8 @@ async function walk(
   const index = await readDeletes(source, manifests.filter(keepsManifest), signal);
   const toScanFile = scanFileMaker(source, index);
 
-  // Questions come about one file after another, and the statistics of them all would not fit in memory.
-  let decoded: { entry: ManifestEntry; metrics: Metrics } | undefined;
-
   function surveyedFile(manifest: Manifest, entry: ManifestEntry): SurveyedFile {
     const { file } = entry;
-    function metrics(): Metrics {
-      if (decoded?.entry !== entry) decoded = { entry, metrics: file.metrics() };
-      return decoded.metrics;
-    }
     return {
       location: source.resolve(file.path),
       sizeBytes: file.sizeBytes,
@@ -95,7 +88,7 @@ async function walk(
         const pruner = prunerOf(predicate);
         if (!pruner.keepsManifest(manifest)) return "manifests";
         if (!pruner.keepsPartition(file)) return "partitions";
-        return pruner.keepsColumns({ metrics }) ? undefined : "bounds";
+        return pruner.keepsColumns(file) ? undefined : "bounds";
       },
       partitionsOf: (fieldId) =>
         cluesOf(
@@ -104,7 +97,7 @@ async function walk(
           fieldId,
           (field, at) => `is ${valueText(source, field, file.partition[at] ?? null)}`,
         ),
-      rangeOf: (fieldId) => fieldRange(metrics(), schema.fields, fieldId),
+      rangeOf: (fieldId) => fieldRange(file.metrics("lookups"), schema.fields, fieldId),
       olderPartitioning: (fieldId) => olderPartitioning(source, file.specId, fieldId),
       deletes: () =>
         allDeletes(index.deletesFor(entry)).map(

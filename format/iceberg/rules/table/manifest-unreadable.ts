@@ -1,6 +1,6 @@
 import type { AvroFile } from "../../../codec/avro";
 import { type Field, NO_FIELD_ID, allFields, fieldById, nameOf } from "../../../schema";
-import { METRIC_IDS } from "../../manifests/decode";
+import { METRIC_IDS } from "../../manifests/statistics";
 import {
   REWRITE_MANIFESTS,
   type Site,
