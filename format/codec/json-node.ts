@@ -23,6 +23,7 @@ export interface ArrayNode extends Container {
   readonly items: readonly JsonNode[];
 }
 
+/** Two nodes for one scalar need not be the same object. */
 export interface ScalarNode extends Placed {
   /** A `damaged` value has been reported by the parser, and means nothing. */
   readonly kind: "string" | "number" | "boolean" | "null" | "damaged";
@@ -59,10 +60,17 @@ export function booleanOf(node: JsonNode | undefined): boolean | undefined {
   return node?.kind === "boolean" ? node.text === "true" : undefined;
 }
 
+/** Nearly every 64-bit integer, by its digits alone. */
+const PLAINLY_LONG = /^-?(?:\d{1,18}|[1-8]\d{18})$/;
+
+export function isLong(node: JsonNode | undefined): node is ScalarNode {
+  return (
+    node?.kind === "number" && (PLAINLY_LONG.test(node.text) || parseInteger(node.text, 64) !== undefined)
+  );
+}
+
 export function longOf(node: JsonNode | undefined): Located<bigint> | undefined {
-  if (node?.kind !== "number") return undefined;
-  const value = parseInteger(node.text, 64);
-  return value === undefined ? undefined : { value, span: node };
+  return isLong(node) ? { value: BigInt(node.text), span: node } : undefined;
 }
 
 export function intOf(node: JsonNode | undefined): Located<number> | undefined {

@@ -3,6 +3,7 @@
 // This parser steps over a fault only when its meaning is plain, such as a lost comma, and otherwise stops.
 import { type JSONScanner, createScanner } from "jsonc-parser";
 import { type Span, quoted } from "../finding";
+import { indexedTree, skipSpace } from "./json-index";
 import type { ArrayNode, JsonNode, ObjectNode, ScalarNode } from "./json-node";
 
 export interface JsonFault {
@@ -45,6 +46,12 @@ type Token = "{" | "}" | "[" | "]" | ":" | "," | "string" | "word" | "end";
 
 /** Never throws. Text that follows a fault of unclear meaning is left out of the tree. */
 export function parseJsonTree(text: string): JsonTree {
+  const root = indexedTree(text, { depth: MAX_DEPTH, values: MAX_VALUES });
+  return root === undefined ? parseDamagedJson(text) : { root, faults: [] };
+}
+
+/** The same tree, for any text, with every node made at once. */
+export function parseDamagedJson(text: string): JsonTree {
   return new Parser(text, 0, text.length).document();
 }
 
@@ -247,8 +254,7 @@ class Parser {
 
   private scan(): void {
     // The scanner would build a string out of every run of indentation.
-    let start = this.end;
-    while (start < this.to && isSpace(this.text.charCodeAt(start))) start++;
+    const start = skipSpace(this.text, this.end, this.to);
     this.scanner.setPosition(start);
     this.scanner.scan();
     this.start = start;
@@ -310,10 +316,6 @@ class Parser {
     this.stopped = true;
     this.token = "end";
   }
-}
-
-function isSpace(code: number): boolean {
-  return code === 0x20 || code === 0x0a || code === 0x0d || code === 0x09;
 }
 
 function tokenStartingWith(character: string | undefined): Token {

@@ -1,5 +1,4 @@
 // From findings as rules give them to lines and columns in the stored files.
-import { TextDocument } from "vscode-languageserver-textdocument";
 import type { JsonPath } from "../../format/codec/json-node";
 import { decodeText } from "../../format/codec/text";
 import type { Span } from "../../format/finding";
@@ -9,18 +8,38 @@ import type { FileFinding, FileRange } from "../protocol";
 
 export type Locate = (target: Span | JsonPath) => FileRange;
 
+/** Where each line starts. The editor's own documents look at every character, which is slow on 50 MB. */
+function lineStarts(text: string): number[] {
+  const starts = [0];
+  const unified = text.includes("\r") ? text.replace(/\r(?!\n)/g, "\n") : text;
+  for (let at = unified.indexOf("\n"); at >= 0; at = unified.indexOf("\n", at + 1)) starts.push(at + 1);
+  return starts;
+}
+
+function positionAt(
+  text: string,
+  starts: readonly number[],
+  wanted: number,
+): { line: number; column: number } {
+  const isInsideBreak = wanted > 0 && text.startsWith("\r\n", wanted - 1);
+  const offset = Math.min(wanted, text.length) - Number(isInsideBreak);
+  let [low, high] = [1, starts.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((starts[middle] ?? 0) <= offset) low = middle + 1;
+    else high = middle;
+  }
+  return { line: low, column: offset - (starts[low - 1] ?? 0) + 1 };
+}
+
 export function rangeFinder(linter: Linter, text: string): Locate {
-  const document = TextDocument.create("", "json", 0, text);
+  let starts: readonly number[] | undefined;
   let locator: ReturnType<Linter["locator"]> | undefined;
   return (target) => {
     const span = "start" in target ? target : (locator ??= linter.locator(text))(target);
-    const [start, end] = [document.positionAt(span.start), document.positionAt(span.end)];
-    return {
-      line: start.line + 1,
-      column: start.character + 1,
-      endLine: end.line + 1,
-      endColumn: end.character + 1,
-    };
+    starts ??= lineStarts(text);
+    const end = positionAt(text, starts, span.end);
+    return { ...positionAt(text, starts, span.start), endLine: end.line, endColumn: end.column };
   };
 }
 

@@ -1,7 +1,6 @@
 import { removing, replacing } from "../../codec/json-edits";
-import { type JsonNode, type ScalarNode, markOf } from "../../codec/json-node";
+import { type JsonNode, type ScalarNode, intOf, isLong, markOf } from "../../codec/json-node";
 import { type Fix, type Problem, quoted } from "../../finding";
-import { parseInteger } from "../../value";
 import type { IcebergRule } from "./document/document";
 import { type Shape, walkShapes } from "./document/shape";
 import { columns, field, snapshot, snapshots, table } from "./examples";
@@ -80,8 +79,9 @@ const EXPECTED: Readonly<Record<Shape["kind"], string>> = {
 function fits(node: JsonNode, { kind }: Shape): boolean {
   switch (kind) {
     case "int":
+      return intOf(node) !== undefined;
     case "long":
-      return node.kind === "number" && parseInteger(node.text, kind === "int" ? 32 : 64) !== undefined;
+      return isLong(node);
     case "string":
     case "type":
       return node.kind === "string";

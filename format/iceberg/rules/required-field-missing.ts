@@ -2,7 +2,7 @@ import { type ObjectNode, headOf, isUnset, lacksKey, markOf } from "../../codec/
 import type { Problem } from "../../finding";
 import { addingCounters } from "./document/counters";
 import type { IcebergDocument, IcebergRule } from "./document/document";
-import { type Key, type RecordShape, isRequired, walkShapes } from "./document/shape";
+import { type Key, type RecordShape, isRequired, walkRecords } from "./document/shape";
 import { partition, table } from "./examples";
 
 const COMMON = `"location": "t", "last-updated-ms": 1, "last-column-id": 0`;
@@ -39,8 +39,7 @@ export const requiredFieldMissing: IcebergRule = {
 
   *check(document) {
     const problems: Problem[] = [];
-    walkShapes(document, (node, shape) => {
-      if (shape.kind !== "record" || node.kind !== "object") return;
+    walkRecords(document, (node, shape) => {
       const missing = missingKeys(node, shape, document.version);
       if (missing.length === 0) return;
       const names = missing.map(([name, { unless }]) =>
@@ -102,9 +101,12 @@ function missingKeys(
   { keys }: RecordShape,
   version: number | undefined,
 ): [string, Key][] {
-  return Object.entries(keys).filter(
-    ([name, key]) => lacksKey(object, name) && isRequired(key, object, version),
-  );
+  const missing: [string, Key][] = [];
+  keys.forEach((key, name) => {
+    if (key.since !== undefined && lacksKey(object, name) && isRequired(key, object, version))
+      missing.push([name, key]);
+  });
+  return missing;
 }
 
 function lacks(object: ObjectNode, subject: string, keys: readonly string[]): Problem {

@@ -2,7 +2,7 @@ import { type Located, headOf, isUnset, longOf } from "../../codec/json-node";
 import type { Problem } from "../../finding";
 import type { IcebergRule } from "./document/document";
 import { raising } from "./document/fixes";
-import { type SnapshotEntry, parentOf, snapshotText } from "./document/history";
+import { type SnapshotEntry, snapshotText } from "./document/history";
 import { highest } from "./document/listing";
 import { snapshot, snapshots, table } from "./examples";
 
@@ -27,7 +27,7 @@ export const rowLineageInvalid: IcebergRule = {
     for (const entry of snapshots.byId.values()) {
       const range = rangeOf(entry);
       if (range !== undefined) ranges.push(range);
-      else yield* gapProblems(entry, parentOf(snapshots, entry));
+      else yield* gapProblems(entry, entry.parent);
     }
 
     const next = longOf(root.members.get("next-row-id"));

@@ -5,7 +5,7 @@ import { type DataType, isNested, typeText } from "../../schema";
 import { isPromotion } from "../metadata/types";
 import { valueFromJson } from "../metadata/values";
 import type { IcebergDocument, IcebergRule } from "./document/document";
-import { type SnapshotEntry, parentOf } from "./document/history";
+import { type SnapshotEntry } from "./document/history";
 import { type FieldEntry, type SchemaEntry, defaultOf, labelOf } from "./document/schemas";
 import { field, list, schemas, snapshot, snapshots, struct, table } from "./examples";
 
@@ -78,7 +78,7 @@ function schemasInHistory({ schemas, snapshots, currentSnapshotId }: IcebergDocu
   const used = new Set<SchemaEntry>();
   const visited = new Set<SnapshotEntry>();
   let next = currentSnapshotId && snapshots.byId.get(currentSnapshotId.value);
-  for (; next !== undefined && !visited.has(next); next = parentOf(snapshots, next)) {
+  for (; next !== undefined && !visited.has(next); next = next.parent) {
     visited.add(next);
     const id = intOf(next.node.members.get("schema-id"));
     const schema = id && schemas.byId.get(id.value);

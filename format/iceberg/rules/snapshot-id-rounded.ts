@@ -26,7 +26,7 @@ export const snapshotIdRounded: IcebergRule = {
     const blamed = new Set<SnapshotEntry>();
     const restoring = restorer(document);
     for (const { reference, holder } of references(document)) {
-      if (!lacksId(snapshots, reference.value)) continue;
+      if (holder?.parent !== undefined || !lacksId(snapshots, reference.value)) continue;
       const target = snapshots.byRoundedId.get(Number(reference.value));
       if (!target?.id || target === holder || blamed.has(target)) continue;
       if (couldBeRounded(target.id.value) && !couldBeRounded(reference.value)) {

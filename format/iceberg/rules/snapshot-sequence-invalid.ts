@@ -2,7 +2,7 @@ import { longOf } from "../../codec/json-node";
 import type { Problem } from "../../finding";
 import type { IcebergDocument, IcebergRule } from "./document/document";
 import { raising } from "./document/fixes";
-import { type SnapshotEntry, type Snapshots, parentOf, snapshotText } from "./document/history";
+import { type SnapshotEntry, type Snapshots, snapshotText } from "./document/history";
 import { highest } from "./document/listing";
 import { snapshot, snapshots, table } from "./examples";
 
@@ -37,7 +37,7 @@ export const snapshotSequenceInvalid: IcebergRule = {
     if (version === 1) return;
     for (const child of snapshots.byId.values()) {
       const { sequence } = child;
-      const before = parentOf(snapshots, child)?.sequence?.value;
+      const before = child.parent?.sequence?.value;
       if (!sequence || before === undefined || sequence.value === 0n || cyclic.has(child)) continue;
       if (sequence.value > before) continue;
       yield {
@@ -88,7 +88,7 @@ function* cyclesOf(snapshots: Snapshots): Generator<SnapshotEntry[]> {
   for (const start of snapshots.byId.values()) {
     const path: SnapshotEntry[] = [];
     let next: SnapshotEntry | undefined = start;
-    for (; next !== undefined && !visited.has(next); next = parentOf(snapshots, next)) {
+    for (; next !== undefined && !visited.has(next); next = next.parent) {
       visited.add(next);
       path.push(next);
     }

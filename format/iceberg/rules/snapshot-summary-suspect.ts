@@ -2,7 +2,7 @@ import { type ObjectNode, headOf, lacksKey, objectOf, stringOf } from "../../cod
 import { type Problem, quoted } from "../../finding";
 import { parseInteger } from "../../value";
 import type { IcebergRule } from "./document/document";
-import { type SnapshotEntry, parentOf } from "./document/history";
+import { type SnapshotEntry } from "./document/history";
 import { snapshot, snapshots, table } from "./examples";
 
 const OPERATIONS = ["append", "replace", "overwrite", "delete"];
@@ -47,7 +47,7 @@ export const snapshotSummarySuspect: IcebergRule = {
           message: `This snapshot's operation ${quoted(operation.value)} is unknown, ${ADVICE}`,
         };
       } else if (summary !== undefined && operation?.value === "replace") {
-        yield* replaceProblems(summary, summaryOf(parentOf(snapshots, entry)));
+        yield* replaceProblems(summary, summaryOf(entry.parent));
       }
     }
   },

@@ -1,5 +1,6 @@
 // Snapshots, and everything that names one.
 import {
+  type JsonNode,
   type Located,
   type ObjectNode,
   headOf,
@@ -15,6 +16,8 @@ export interface SnapshotEntry {
   readonly node: ObjectNode;
   readonly id: Located<bigint> | undefined;
   readonly parentId: Located<bigint> | undefined;
+  /** The first listed snapshot with that id. */
+  readonly parent: SnapshotEntry | undefined;
   /** 0 for a snapshot that has none. Undefined when it cannot be read. */
   readonly sequence: Located<bigint> | undefined;
 }
@@ -42,12 +45,14 @@ export function readSnapshots(root: ObjectNode): Snapshots {
     node,
     id: longOf(node.members.get("snapshot-id")),
     parentId: longOf(node.members.get("parent-snapshot-id")),
+    parent: undefined as SnapshotEntry | undefined,
     sequence: lacksKey(node, "sequence-number")
       ? { value: 0n, span: headOf(node) }
       : longOf(node.members.get("sequence-number")),
   }));
   const complete = lacksKey(root, "snapshots") || isWholeObjectList(list);
   const listing = listingOf<bigint, SnapshotEntry>(items, { complete });
+  for (const item of items) item.parent = item.parentId && listing.byId.get(item.parentId.value);
   const byRoundedId = new Map<number, SnapshotEntry>();
   for (const [id, snapshot] of listing.byId) {
     if (!Number.isSafeInteger(Number(id))) byRoundedId.set(Number(id), snapshot);
@@ -61,9 +66,19 @@ export function readRefs(root: ObjectNode): RefEntry[] {
   );
 }
 
-/** The snapshot ids in one of the `SNAPSHOT_RECORD_LISTS`. */
-export function recordedIds(root: ObjectNode, list: string): Located<bigint>[] {
-  return objectsOf(root.members.get(list)).flatMap(({ members }) => longOf(members.get("snapshot-id")) ?? []);
+const recorded = new WeakMap<JsonNode, readonly Located<bigint>[]>();
+
+/** The snapshot ids in one of the `SNAPSHOT_RECORD_LISTS`. Several rules ask, and the log is as long as the history. */
+export function recordedIds(root: ObjectNode, key: string): readonly Located<bigint>[] {
+  const list = root.members.get(key);
+  if (list === undefined) return [];
+  const ids =
+    recorded.get(list) ??
+    objectsOf(list)
+      .map(({ members }) => longOf(members.get("snapshot-id")))
+      .filter((id) => id !== undefined);
+  recorded.set(list, ids);
+  return ids;
 }
 
 /** The snapshot that an id names, or named before one of the two was rounded. */
@@ -74,10 +89,6 @@ export function intendedSnapshot(snapshots: Snapshots, id: bigint): SnapshotEntr
 /** Whether the id certainly names no snapshot, and rounding is not the reason. */
 export function isDangling(snapshots: Snapshots, id: bigint): boolean {
   return lacksId(snapshots, id) && !snapshots.byRoundedId.has(Number(id));
-}
-
-export function parentOf(snapshots: Snapshots, { parentId }: SnapshotEntry): SnapshotEntry | undefined {
-  return parentId && snapshots.byId.get(parentId.value);
 }
 
 export function snapshotText({ id }: SnapshotEntry): string {

@@ -1,4 +1,5 @@
 // The keys of table metadata: the JSON type of each, and when it must be there.
+import { holdsOnlyStrings } from "../../../codec/json-index";
 import type { JsonNode, ObjectNode } from "../../../codec/json-node";
 import type { IcebergDocument } from "./document";
 import { nestedKind } from "./schemas";
@@ -14,8 +15,12 @@ export interface RecordShape {
   readonly kind: "record";
   /** The subject of a sentence about it. */
   readonly noun: string;
-  readonly keys: Readonly<Record<string, Key>>;
+  readonly keys: ReadonlyMap<string, Key>;
+  /** Whether there may be other records inside it. */
+  readonly holdsRecords: boolean;
 }
+
+type Keys = Readonly<Record<string, Key>>;
 
 export interface Key {
   readonly shape: Shape;
@@ -34,8 +39,15 @@ const LONG: Shape = { kind: "long" };
 const TYPE: Shape = { kind: "type" };
 const STRINGS: Shape = { kind: "map", of: STRING };
 
+const leadsToRecord = (shape: Shape): boolean =>
+  "of" in shape ? leadsToRecord(shape.of) : shape.kind === "record" || shape.kind === "type";
 const listOf = (of: Shape): Shape => ({ kind: "list", of });
-const record = (noun: string, keys: RecordShape["keys"]): RecordShape => ({ kind: "record", noun, keys });
+const record = (noun: string, keys: Keys): RecordShape => ({
+  kind: "record",
+  noun,
+  keys: new Map(Object.entries(keys)),
+  holdsRecords: Object.values(keys).some(({ shape }) => leadsToRecord(shape)),
+});
 const required = (shape: Shape, since = 1): Key => ({ shape, since });
 const optional = (shape: Shape): Key => ({ shape });
 const neverNull = (shape: Shape): Key => ({ shape, neverNull: true });
@@ -74,7 +86,7 @@ const SCHEMA = record("This schema", {
   fields: required(listOf(FIELD)),
 });
 
-const TERM: RecordShape["keys"] = {
+const TERM: Keys = {
   transform: required(STRING),
   "source-id": { ...required(INT), unless: "source-ids" },
   "source-ids": optional(listOf(INT)),
@@ -119,7 +131,7 @@ const REF = record("This ref", {
 const logOf = (key: string, shape: Shape): Shape =>
   listOf(record("This log entry", { "timestamp-ms": required(LONG), [key]: required(shape) }));
 
-const STATISTICS_FILE: RecordShape["keys"] = {
+const STATISTICS_FILE: Keys = {
   "snapshot-id": required(LONG),
   "statistics-path": required(STRING),
   "file-size-in-bytes": required(LONG),
@@ -147,7 +159,7 @@ const ENCRYPTION_KEY = record("This encryption key", {
   properties: optional(STRINGS),
 });
 
-const TABLE_KEYS: RecordShape["keys"] = {
+const TABLE_KEYS: Keys = {
   "table-uuid": required(STRING, 2),
   location: required(STRING),
   "last-sequence-number": required(LONG, 2),
@@ -192,22 +204,45 @@ export function isRequired({ since = Infinity, unless }: Key, object: ObjectNode
 /** `name` is the key that the value stands under, or that its list does. */
 export type Visitor = (node: JsonNode, shape: Shape, name: string) => void;
 
-/** Visits every value of a known key with the shape that it should have, except the nulls that are legal. */
-export function walkShapes({ root, version }: IcebergDocument, visit: Visitor): void {
+/**
+ * Visits every value of a known key with the shape that it should have, except the nulls that are legal, and
+ * the members of a map of strings that has nothing else.
+ */
+export function walkShapes(document: IcebergDocument, visit: Visitor): void {
+  walkFromRoot(document, visit, () => true);
+}
+
+/** Visits every object that should be a record, without a look at each value of each snapshot. */
+export function walkRecords(
+  document: IcebergDocument,
+  visit: (node: ObjectNode, shape: RecordShape) => void,
+): void {
+  const visitRecord: Visitor = (node, shape) => {
+    if (shape.kind === "record" && node.kind === "object") visit(node, shape);
+  };
+  walkFromRoot(document, visitRecord, ({ holdsRecords }) => holdsRecords);
+}
+
+function walkFromRoot(
+  { root, version }: IcebergDocument,
+  visit: Visitor,
+  enters: (shape: RecordShape) => boolean,
+): void {
   function walk(node: JsonNode, declared: Shape, name: string): void {
     const shape = declared.kind === "type" && node.kind === "object" ? nestedShape(node) : declared;
     visit(node, shape, name);
     if (shape.kind === "list" && node.kind === "array") {
       for (const item of node.items) walk(item, shape.of, name);
     } else if (shape.kind === "map" && node.kind === "object") {
-      for (const [key, value] of node.members) walk(value, shape.of, key);
-    } else if (shape.kind === "record" && node.kind === "object") {
-      for (const [key, value] of node.members) {
-        const known = Object.hasOwn(shape.keys, key) ? shape.keys[key] : undefined;
-        if (known === undefined) continue;
-        const mustHaveValue = known.neverNull === true || isRequired(known, node, version);
-        if (value.kind !== "null" || mustHaveValue) walk(value, known.shape, key);
-      }
+      if (shape.of === STRING && holdsOnlyStrings(node)) return;
+      node.members.forEach((value, key) => walk(value, shape.of, key));
+    } else if (shape.kind === "record" && node.kind === "object" && enters(shape)) {
+      node.members.forEach((value, key) => {
+        const known = shape.keys.get(key);
+        if (known === undefined) return;
+        if (value.kind !== "null" || known.neverNull === true || isRequired(known, node, version))
+          walk(value, known.shape, key);
+      });
     }
   }
   walk(root, (version ?? 1) === 1 ? V1_TABLE : TABLE, "");
