@@ -14,9 +14,9 @@ import {
   type InitializationOptions,
   type Progress,
   type ProgressParams,
+  withoutLinks,
 } from "../server/protocol";
 import { FORMATS } from "./formats";
-import { withoutLinks } from "./text";
 
 const DOCUMENT_SELECTOR = [
   { scheme: VIEW_SCHEME },

@@ -38,13 +38,3 @@ export function selectorText(at: VersionSelector | undefined, versionNoun: strin
       return `As of ${at.timestamp}`;
   }
 }
-
-/** Notifications and input boxes turn `[label](command:…)` into a link, which a table's text must not do. */
-export function withoutLinks(text: string): string {
-  return text.replaceAll("](", "]\u200b(");
-}
-
-/** Quick picks draw `$(name)` as an icon. */
-export function withoutIcons(text: string): string {
-  return text.replaceAll("$(", "$\u200b(");
-}

@@ -58,7 +58,14 @@ export class RecentMap<Key, Item> {
   set(key: Key, item: Item): void {
     this.#entries.delete(key);
     this.#entries.set(key, item);
-    const [oldest] = this.#entries.keys();
-    if (this.#entries.size > this.capacity && oldest !== undefined) this.#entries.delete(oldest);
+    this.trim(this.capacity);
+  }
+
+  /** Forgets all but the `count` most recent. */
+  trim(count: number): void {
+    for (const key of this.#entries.keys()) {
+      if (this.#entries.size <= count) return;
+      this.#entries.delete(key);
+    }
   }
 }

@@ -5,6 +5,7 @@ export * from "./protocol/changes";
 export * from "./protocol/connections";
 export * from "./protocol/files";
 export * from "./protocol/findings";
+export * from "./protocol/plain-text";
 export * from "./protocol/questions";
 export * from "./protocol/request";
 export * from "./protocol/sql";

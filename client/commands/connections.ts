@@ -1,7 +1,13 @@
 // Commands on connections themselves. What lies in them is in catalog.ts.
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
-import { SETTINGS_FILE, type ConnectionEntry, type Secrets } from "../../server/protocol";
+import {
+  SETTINGS_FILE,
+  type ConnectionEntry,
+  type Secrets,
+  withoutIcons,
+  withoutLinks,
+} from "../../server/protocol";
 import { answered, revised, test, tested, type Draft, type Settled } from "../connections/draft";
 import type { ConnectionList } from "../connections/list";
 import { CONNECTION_TYPES, SPARK, type DraftSettings } from "../connections/topics";
@@ -9,7 +15,6 @@ import { cancelled, refused } from "../failure";
 import { ask, pick } from "../prompts/ask";
 import { pickConnection } from "../prompts/place";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
-import { withoutIcons, withoutLinks } from "../text";
 import type { Command, Services } from "./command";
 
 const STATUS_MS = 8000;

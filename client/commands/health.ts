@@ -7,11 +7,11 @@ import {
   type TableEntry,
   discoverRequest,
   lintRequest,
+  withoutLinks,
 } from "../../server/protocol";
 import { DEFAULT_FORMAT, FORMATS } from "../formats";
 import { isRemote, isSamePath, nameOf } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
-import { withoutLinks } from "../text";
 import type { Command, ReviewArguments, Services, TableArguments } from "./command";
 import { runOperation } from "./operation";
 import { targetLocation } from "./target";

@@ -7,6 +7,7 @@ import {
   type RowsParams,
   type TableEntry,
   exportRequest,
+  withoutLinks,
 } from "../../server/protocol";
 import { cancelled } from "../failure";
 import { DEFAULT_FORMAT } from "../formats";
@@ -14,7 +15,7 @@ import { pick } from "../prompts/ask";
 import { ensureAbsolute, fileQuery, sourcePath } from "../prompts/source";
 import { isRemote, nameOf, ownName } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
-import { countText, withoutLinks } from "../text";
+import { countText } from "../text";
 import type { Command, ReviewArguments, Services, TableArguments } from "./command";
 import {
   ensureFormat,

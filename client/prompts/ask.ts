@@ -1,7 +1,7 @@
 // The two kinds of question. Escape throws a cancellation, so that a command reads as a straight line.
 import * as vscode from "vscode";
+import { withoutIcons, withoutLinks } from "../../server/protocol";
 import { cancelled, refused } from "../failure";
-import { withoutIcons, withoutLinks } from "../text";
 
 export interface Choice<Value> {
   readonly value: Value;
@@ -40,7 +40,7 @@ export async function pick<Value>({
       iconPath: choice.icon === undefined ? undefined : new vscode.ThemeIcon(choice.icon),
     };
     if (choice.section === undefined || choice.section === choices[index - 1]?.section) return [item];
-    return [{ choice, label: choice.section, kind: vscode.QuickPickItemKind.Separator }, item];
+    return [{ choice, label: withoutIcons(choice.section), kind: vscode.QuickPickItemKind.Separator }, item];
   });
   const options = { title, placeHolder: prompt, matchOnDescription: true, ignoreFocusOut: true };
   const picked = await vscode.window.showQuickPick(items, options);

@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import type { TableChoices } from "../../server/protocol";
-import { withoutIcons } from "../text";
+import { type TableChoices, withoutIcons } from "../../server/protocol";
 import { columnsUnder } from "./column";
 
 /** Resolves to undefined when the question is dismissed. */

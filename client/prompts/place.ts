@@ -1,6 +1,12 @@
 // Choosing in connections, one level at a time, so that nothing is listed that is not looked at.
 import * as vscode from "vscode";
-import { addressOf, pathOfAddress, type ConnectionEntry, type Contents } from "../../server/protocol";
+import {
+  addressOf,
+  pathOfAddress,
+  type ConnectionEntry,
+  type Contents,
+  withoutMarkup,
+} from "../../server/protocol";
 import type { ConnectionList } from "../connections/list";
 import { ownName } from "../tables/paths";
 import { pick, type Choice } from "./ask";
@@ -36,7 +42,10 @@ export async function addressNamed(connections: ConnectionList, given: string): 
 }
 
 function listed(connections: ConnectionList, address: string): Thenable<Contents> {
-  const progress = { location: vscode.ProgressLocation.Window, title: `Listing ${ownName(address)}` };
+  const progress = {
+    location: vscode.ProgressLocation.Window,
+    title: withoutMarkup(`Listing ${ownName(address)}`),
+  };
   return vscode.window.withProgress(progress, () => connections.contents(address));
 }
 

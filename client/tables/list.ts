@@ -8,6 +8,9 @@ import { isAddress, isSamePath } from "./paths";
 
 const OPENED_KEY = "openedTables";
 
+/** Every table that was ever shown is read again when the window gets the focus, and all would not fit in memory. */
+const READ_AT_ONCE = 4;
+
 /** What was last learned about a table. */
 export interface TableStatus {
   readonly summary?: TableSummary;
@@ -119,7 +122,11 @@ export class TableList {
 
   /** As `describe`, for callers that leave it to the views to show a failure. */
   async recheck(locations = this.followed()): Promise<void> {
-    await Promise.allSettled(locations.map((location) => this.describe(location)));
+    const waiting = locations.values();
+    const work = async (): Promise<void> => {
+      for (const location of waiting) await this.describe(location).catch(() => undefined);
+    };
+    await Promise.all(Array.from({ length: READ_AT_ONCE }, work));
   }
 
   /** As `recheck`, but tells the views even if there is no new commit, since clean-up need not make one. */

@@ -1,8 +1,7 @@
 // Notifications. None is awaited, since a command must not wait for one to be dismissed.
 import * as vscode from "vscode";
-import type { Outcome, Refusal } from "../../server/protocol";
+import { type Outcome, type Refusal, withoutIcons, withoutLinks } from "../../server/protocol";
 import type { Action } from "../failure";
-import { withoutIcons, withoutLinks } from "../text";
 
 const STATUS_MS = 8000;
 

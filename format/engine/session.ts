@@ -49,7 +49,7 @@ function engineError(error: unknown): TableError {
     messageOf(error)
       .split(/\n\s*\n|\nLINE \d+:/)[0]
       ?.split("\n") ?? [];
-  const [, kind = "", cause = first] = /^(?:.*?: )??([\w ]+) Error: (.*)$/.exec(first) ?? [];
+  const [, kind = "", cause = first] = /^(?:.*?: )??([\w ]+) Error: (.*)$/s.exec(first) ?? [];
   const message = cause.replace(/ when casting from source column \S+$/, "").replace(/[.!]?$/, ".");
   if (cause.startsWith("No files found"))
     return new TableError({ code: "not-found", message, remedy: "Check the path.", cause: error });

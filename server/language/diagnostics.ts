@@ -15,7 +15,7 @@ import { isGzipText } from "../../format/iceberg/rules/json-invalid";
 import { LINTERS } from "../../format/linters";
 import { fileName, normalizeLocation, relativeLocation, remoteScheme } from "../../format/storage/location";
 import { standingOf } from "../../format/table-files";
-import { SETTINGS_FILE } from "../protocol";
+import { SETTINGS_FILE, withoutLinks } from "../protocol";
 import { type Settings, settingsNear, withSeverities } from "../tables/settings";
 import type { LanguageContext } from "./context";
 import { type Shown, diagnosticOf, rangeOfSpan, shownTableFindings } from "./diagnostic-of";
@@ -94,7 +94,7 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
       return await settingsNear(storage, [...(location === undefined ? [] : [location]), ...editor.folders]);
     } catch (error) {
       const { message, remedy } = asTableError(error);
-      if (message !== lastComplaint) connection.window.showErrorMessage(`${message} ${remedy}`);
+      if (message !== lastComplaint) connection.window.showErrorMessage(withoutLinks(`${message} ${remedy}`));
       lastComplaint = message;
       return {};
     }

@@ -7,6 +7,7 @@ import {
   applyRequest,
   discardRequest,
   planRequest,
+  withoutLinks,
 } from "../protocol";
 import type { SendToTables } from "../tables/table-process";
 import type { LanguageContext } from "./context";
@@ -23,7 +24,7 @@ export function registerRepairCommand({ connection }: LanguageContext, send: Sen
     const reply = await send(method, params, CancellationToken.None);
     if (!(reply instanceof ResponseError)) return reply as Result;
     const { message, data } = reply as ResponseError<ErrorData | undefined>;
-    throw new ResponseError(reply.code, `${message} ${data?.remedy ?? ""}`, data);
+    throw new ResponseError(reply.code, withoutLinks(`${message} ${data?.remedy ?? ""}`), data);
   }
 
   connection.onExecuteCommand(async ({ arguments: given }): Promise<Outcome | null> => {
@@ -36,14 +37,15 @@ export function registerRepairCommand({ connection }: LanguageContext, send: Sen
       ...preview.warnings.map((text) => `Warning: ${text}`),
     ];
     const answer = preview.changesTable
-      ? await window.showWarningMessage(lines.join("\n"), APPLY, { title: "Discard" })
+      ? await window.showWarningMessage(withoutLinks(lines.join("\n")), APPLY, { title: "Discard" })
       : APPLY;
     if (answer?.title !== APPLY.title) return ask<null>(discardRequest.method, { planId });
 
     const outcome = await ask<Outcome>(applyRequest.method, { planId });
-    if ("summary" in outcome) window.showInformationMessage(outcome.summary);
-    else if (outcome.kind === "stale") window.showErrorMessage(`Nothing was committed. ${outcome.reason}`);
-    else window.showErrorMessage(`${outcome.reason} ${outcome.remedy}`);
+    if ("summary" in outcome) window.showInformationMessage(withoutLinks(outcome.summary));
+    else if (outcome.kind === "stale")
+      window.showErrorMessage(withoutLinks(`Nothing was committed. ${outcome.reason}`));
+    else window.showErrorMessage(withoutLinks(`${outcome.reason} ${outcome.remedy}`));
     return outcome;
   });
 }

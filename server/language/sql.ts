@@ -11,6 +11,7 @@ import {
 } from "vscode-languageserver/node";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
+import { RecentMap } from "../../format/collections";
 import { messageOf } from "../../format/errors";
 import { type SqlProblem, readScript } from "../../format/sql/script";
 import { normalizeLocation, parentLocation } from "../../format/storage/location";
@@ -21,6 +22,7 @@ import { rangeOf } from "./readings";
 const TYPING_PAUSE_MS = 300;
 
 /** Other editors have no list of tables, so the folders are searched, though not at every key. */
+const SEARCHES_KEPT = 8;
 const SEARCH_KEPT_MS = 5000;
 
 const ITEM_KINDS: Readonly<Record<protocol.SqlSuggestion["kind"], CompletionItemKind>> = {
@@ -35,7 +37,9 @@ const ITEM_KINDS: Readonly<Record<protocol.SqlSuggestion["kind"], CompletionItem
 
 type Tables = protocol.StatementScope["tables"];
 
-const searches = new Map<string, { readonly at: number; readonly tables: Promise<unknown> }>();
+const searches = new RecentMap<string, { readonly at: number; readonly tables: Promise<unknown> }>(
+  SEARCHES_KEPT,
+);
 
 /** The open document at an address, if it is a script. */
 export function scriptAt({ documents }: LanguageContext, uri: string): TextDocument | undefined {
@@ -166,7 +170,7 @@ export function registerScripts(context: LanguageContext): () => void {
   }
 
   function recheck(): void {
-    searches.clear();
+    searches.trim(0);
     documents.all().forEach(schedule);
   }
 

@@ -3,7 +3,13 @@ import { CancellationTokenSource, type CancellationToken, ResponseError } from "
 import { LINTERS } from "../../format/linters";
 import { fileName, relativeLocation } from "../../format/storage/location";
 import { notChecked } from "../../format/table-rule";
-import { type ErrorData, type FileFinding, type TableFindings, lintRequest } from "../protocol";
+import {
+  type ErrorData,
+  type FileFinding,
+  type TableFindings,
+  lintRequest,
+  withoutMarkup,
+} from "../protocol";
 import type { LanguageContext } from "./context";
 import { subjectOf } from "./subject";
 
@@ -189,7 +195,7 @@ export class TableChecks {
 
   async #showProgress(root: string, checking: Promise<unknown>): Promise<void> {
     const progress = await this.context.connection.window.createWorkDoneProgress();
-    progress.begin("Lakescope", undefined, `Checking the files of ${fileName(root)}`);
+    progress.begin("Lakescope", undefined, withoutMarkup(`Checking the files of ${fileName(root)}`));
     await checking;
     progress.done();
   }

@@ -1,4 +1,5 @@
 // Everything that can be done with tables. The editor reaches it through the worker; the command line calls it.
+import { getHeapStatistics } from "node:v8";
 import { RecentMap } from "../../format/collections";
 import { agoText, instantText } from "../../format/display";
 import { unsupported } from "../../format/errors";
@@ -49,6 +50,15 @@ import { endpointFor, isForSpark, requiredEndpoint, sparkTableOf } from "./spark
 const TABLES_KEPT = 32;
 const FILES_KEPT = 8;
 
+/** One table can take a gigabyte, so past this much memory only the last few are kept. */
+const CROWDED_BYTES = 512 * 1024 ** 2;
+const KEPT_WHEN_CROWDED = 2;
+
+function isCrowded(): boolean {
+  const { used_heap_size: heap, external_memory: buffers } = getHeapStatistics();
+  return heap + buffers > CROWDED_BYTES;
+}
+
 export class TableService {
   readonly #opened = new RecentMap<string, { table: Table; live?: Live }>(TABLES_KEPT);
   readonly #files = new RecentMap<string, DataFile>(FILES_KEPT);
@@ -79,6 +89,7 @@ export class TableService {
         ? await openTable(storage, location, previous)
         : await openThrough(entry.warehouse.table(identifierAt(entry)), location, previous);
     this.#opened.set(address, { table, live: connection?.live });
+    if (table !== previous && isCrowded()) this.#opened.trim(KEPT_WHEN_CROWDED);
     return table;
   }
 
@@ -136,6 +147,7 @@ export class TableService {
     const { storage, location } = isRemote ? await this.route(given) : folderRoute(this.storage, given);
     const file = await openDataFile(storage, location, this.#files.get(location));
     this.#files.set(location, file);
+    if (isCrowded()) this.#files.trim(KEPT_WHEN_CROWDED);
     return file;
   }
 

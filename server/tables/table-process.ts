@@ -1,5 +1,9 @@
 // The server's side of the table process: it starts on first use, and again after a crash.
-import { fork } from "node:child_process";
+import { type ChildProcess, fork } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { rm } from "node:fs/promises";
+import { constants, getPriority, setPriority, tmpdir } from "node:os";
+import path from "node:path";
 import {
   type CancellationToken,
   IPCMessageReader,
@@ -29,6 +33,22 @@ export interface TableProcessEvents {
 
 export type SendToTables = (method: string, params: unknown, token: CancellationToken) => Promise<unknown>;
 
+function forkWorker(modulePath: string): ChildProcess {
+  const scratch = path.join(tmpdir(), `lakescope-${randomUUID()}`);
+  // The server's own standard output may be carrying the protocol, and its debugger port is taken.
+  const child = fork(modulePath, [scratch], { stdio: ["ignore", "pipe", "pipe", "ipc"], execArgv: [] });
+  // A process that is killed for want of memory has often spilled gigabytes.
+  child.once("exit", () => void rm(scratch, { recursive: true, force: true }).catch(() => undefined));
+  try {
+    // DuckDB takes every core, and typing must not wait for one.
+    if (child.pid !== undefined)
+      setPriority(child.pid, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+  } catch {
+    // A sandbox may forbid it, which costs only speed.
+  }
+  return child;
+}
+
 export function tableProcess(modulePath: string, events: TableProcessEvents): SendToTables {
   const { onProgress, onLog, workspace, secrets } = events;
   let running: MessageConnection | undefined;
@@ -36,8 +56,7 @@ export function tableProcess(modulePath: string, events: TableProcessEvents): Se
   let told = "";
 
   function start(): MessageConnection {
-    // The server's own standard output may be carrying the protocol, and its debugger port is taken.
-    const child = fork(modulePath, { stdio: ["ignore", "pipe", "pipe", "ipc"], execArgv: [] });
+    const child = forkWorker(modulePath);
     for (const stream of [child.stdout, child.stderr])
       stream?.on("data", (text: Buffer) => onLog(text.toString().trimEnd()));
     const connection = createMessageConnection(new IPCMessageReader(child), new IPCMessageWriter(child));

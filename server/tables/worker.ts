@@ -1,4 +1,5 @@
 // The table process. All table work and DuckDB run here, so that neither a long scan nor a crash reaches the server.
+import { mkdirSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { IPCMessageReader, IPCMessageWriter, createMessageConnection } from "vscode-jsonrpc/node";
 import { localStorage } from "../../format/storage/local";
@@ -6,6 +7,20 @@ import { secretsRequest, workspaceNotification } from "../protocol";
 import { Connections } from "./connections/connections";
 import { registerTableHandlers } from "./handlers";
 import { TableService } from "./service";
+
+/** Keeps all temporary files in one folder, which the server deletes if this process cannot. */
+function useScratch(folder: string): void {
+  try {
+    mkdirSync(folder, { mode: 0o700 });
+  } catch {
+    // Browsing needs no temporary files, and what does will say why it cannot have them.
+    return;
+  }
+  Object.assign(process.env, { TMPDIR: folder, TEMP: folder });
+  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+}
+
+process.argv.slice(2, 3).forEach(useScratch);
 
 const connection = createMessageConnection(new IPCMessageReader(process), new IPCMessageWriter(process));
 const connections = new Connections({

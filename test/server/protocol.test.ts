@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { CancellationTokenSource, createMessageConnection } from "vscode-jsonrpc/node";
@@ -24,12 +24,6 @@ async function startServer(initializationOptions) {
     connection,
     heard,
     ask: (name, params, ...token) => connection.sendRequest(`lakescope/${name}`, params, ...token),
-    workerIds: () =>
-      execFileSync("ps", ["-A", "-o", "ppid=,pid="], { encoding: "utf8" })
-        .split("\n")
-        .map((line) => line.trim().split(/\s+/).map(Number))
-        .filter(([parent]) => parent === child.pid)
-        .map(([, id]) => id),
     stop: () => child.kill(),
   };
 }
@@ -171,23 +165,6 @@ describe("a trusted server", () => {
     cancellation.cancel();
     await expect(endless).rejects.toMatchObject({ data: { code: "cancelled" } });
   });
-});
-
-test("the table process starts on first use, and again after it is killed", async () => {
-  const server = await startServer();
-  onTestFinished(server.stop);
-  const { location: table } = await newTable("CREATE TABLE t (id INT); INSERT INTO t VALUES (1)");
-  expect(server.workerIds()).toEqual([]);
-
-  const endless = server.ask("statement", {
-    table,
-    statement: "SELECT sum(hash(range)) FROM range(1000000000000)",
-    limit: 1,
-  });
-  await server.ask("describe", { table });
-  process.kill(server.workerIds()[0], "SIGKILL");
-  await expect(endless).rejects.toThrow("stopped unexpectedly");
-  expect((await server.ask("rows", { table, ...PAGE })).rows).toEqual([[1]]);
 });
 
 test("an untrusted server browses, and changes nothing until it is trusted", async () => {

@@ -1,5 +1,5 @@
 // An editor other than the extension, talking to `lakescope lsp --stdio`.
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { createMessageConnection } from "vscode-jsonrpc/node";
@@ -8,8 +8,10 @@ import { CLI } from "./bundles";
 
 export const uriOf = (file) => pathToFileURL(file).href;
 
-export async function startLspEditor(initializationOptions = {}) {
-  const child = spawn(process.execPath, [CLI, "lsp", "--stdio"], { stdio: ["pipe", "pipe", "inherit"] });
+/** `launcher` is a command that the server is run by. */
+export async function startLspEditor(initializationOptions = {}, { launcher = [], env = {} } = {}) {
+  const [program, ...args] = [...launcher, process.execPath, CLI, "lsp", "--stdio"];
+  const child = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"], env: { ...process.env, ...env } });
   onTestFinished(() => void child.kill());
   const connection = createMessageConnection(child.stdout, child.stdin);
   const published = [];
@@ -19,6 +21,13 @@ export async function startLspEditor(initializationOptions = {}) {
     published,
     questions,
     answer: undefined,
+    ask: (name, params) => connection.sendRequest(`lakescope/${name}`, params),
+    workerIds: () =>
+      execFileSync("ps", ["-A", "-o", "ppid=,pid="], { encoding: "utf8" })
+        .split("\n")
+        .map((line) => line.trim().split(/\s+/).map(Number))
+        .filter(([parent]) => parent === child.pid)
+        .map(([, id]) => id),
     diagnosticsOf: (uri) => published.findLast((params) => params.uri === uri)?.diagnostics,
     notify: (method, params) => connection.sendNotification(method, params),
     open: (uri, text, languageId = "json") =>
