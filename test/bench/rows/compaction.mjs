@@ -22,7 +22,7 @@ function filesUnder(folder) {
 }
 
 /** The table's first state is noted beside it, so that even a run which was cut short can be undone. */
-function undoing(table) {
+export function undoing(table) {
   const [note, hint] = [`${table}.json`, path.join(table, "metadata", "version-hint.text")];
   if (!existsSync(note)) {
     const version = existsSync(hint) ? readFileSync(hint, "utf8") : undefined;
