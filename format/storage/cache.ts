@@ -11,13 +11,13 @@ import { homedir, hostname } from "node:os";
 import path from "node:path";
 import { sumOf } from "../collections";
 import { UNCANCELLABLE, mapConcurrently } from "../concurrency";
-import { TableError } from "../errors";
+import { TableError, invalid } from "../errors";
 import { attempt, codeOf, unlessAbsent, withFile } from "./local";
 import { mergeRanges, missingRanges, splitRange } from "./ranges";
 import type { S3Options } from "./s3-options";
 import type { ByteRange } from "./storage";
 
-const DEFAULT_MAX_BYTES = 5 * 2 ** 30;
+const DEFAULT_MAX_GB = 5;
 const PART_BYTES = 8 * 2 ** 20;
 /** A gap this small costs less than another request. */
 const GAP_BYTES = 8 * 2 ** 10;
@@ -54,6 +54,13 @@ function defaultFolder(): string {
   );
 }
 
+function defaultMaxBytes(): number {
+  const asked = process.env.LAKESCOPE_CACHE_GB?.trim() ?? "";
+  if (asked === "") return DEFAULT_MAX_GB * 2 ** 30;
+  if (/^\d{1,6}(\.\d+)?$/.test(asked)) return Number(asked) * 2 ** 30;
+  throw invalid(`LAKESCOPE_CACHE_GB cannot be ${asked}.`, "Give a number of gigabytes, such as 0.5 or 20.");
+}
+
 function isAbandoned(pin: string, changedMs: number): boolean {
   const [host, pid] = pin.split(".");
   if (host !== HOST) return Date.now() - changedMs > FOREIGN_PIN_MS;
@@ -72,7 +79,7 @@ export class FileCache {
   #allowance = 0;
   #trimming = Promise.resolve();
 
-  constructor({ folder = defaultFolder(), maxBytes = DEFAULT_MAX_BYTES }: S3Options["cache"] = {}) {
+  constructor({ folder = defaultFolder(), maxBytes = defaultMaxBytes() }: S3Options["cache"] = {}) {
     this.#folder = path.resolve(folder, "objects");
     this.#maxBytes = maxBytes;
   }
@@ -98,6 +105,9 @@ export class FileCache {
         copy = randomUUID();
         await fs.writeFile(pin, "", { flag: "wx", mode: 0o600 });
         await fs.truncate(pin, version.size);
+        // On Windows, and on any disk without sparse files, it takes all its room at once.
+        const { blocks } = await fs.stat(pin);
+        this.#allowance -= blocks * 512;
         await fs.link(pin, this.#path(`${key}.${copy}.data`));
       }
       const held = lines.flatMap((line) => (line.copy === copy ? line.ranges : []));

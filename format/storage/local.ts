@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { UNCANCELLABLE, mapConcurrently } from "../concurrency";
 import { TableError, asTableError, messageOf, unsupported } from "../errors";
 import { ensureReadableWhole } from "../limits";
@@ -7,13 +8,19 @@ import { joinLocation, parentLocation, remoteScheme } from "./location";
 import type { Storage } from "./storage";
 
 const ABSENT = ["ENOENT", "ENOTDIR"];
-/** A network disk may have done the work before it failed like this. */
-const UNANSWERED = ["EIO", "ETIMEDOUT", "ESTALE", "EINTR"];
-const NO_HARD_LINKS = ["EPERM", "ENOTSUP", "EOPNOTSUPP", "ENOSYS"];
+/** A network disk may have done the work before it failed like this. Most of Windows' network errors are UNKNOWN. */
+const UNANSWERED = /^(EIO|ETIMEDOUT|ESTALE|EINTR|ENXIO|ENOTCONN|E(CONN|HOST|NET)\w+|UNKNOWN)$/;
+/** EISDIR is what Windows says on FAT and exFAT. */
+const NO_HARD_LINKS = ["EPERM", "ENOTSUP", "EOPNOTSUPP", "ENOSYS", "EISDIR"];
+/** How Windows refuses a file that another program, such as a virus scanner, has open. */
+const IN_USE = ["EPERM", "EACCES", "EBUSY"];
+const IN_USE_WAITS_MS = [10, 40, 150, 400];
 
 const EXPLANATIONS: Readonly<Record<string, readonly [cause: string, remedy: string]>> = {
   EACCES: ["permission is denied", "Check the permissions of the file and its folder."],
   EPERM: ["permission is denied", "Check the permissions of the file and its folder."],
+  EBUSY: ["another program has it open", "Close that program and try again."],
+  ENAMETOOLONG: ["its path is too long for this disk", "Use a folder with a shorter path."],
   EROFS: ["the disk is read-only", "Work on a disk that can be written."],
   ENOSPC: ["the disk is full", "Free some space and try again."],
   EDQUOT: ["the disk quota is used up", "Free some space and try again."],
@@ -71,6 +78,23 @@ export async function unlessAbsent<T>(operation: Promise<T>): Promise<T | undefi
   }
 }
 
+/** On Windows, waits a moment for other programs to let go of a file. Each refusal means that nothing was done. */
+export async function onceFree(operation: () => Promise<void>): Promise<void> {
+  for (const waitMs of process.platform === "win32" ? IN_USE_WAITS_MS : []) {
+    try {
+      return await operation();
+    } catch (error) {
+      if (!IN_USE.includes(codeOf(error))) throw error;
+      await sleep(waitMs);
+    }
+  }
+  return operation();
+}
+
+function remove(path: string): Promise<void> {
+  return onceFree(() => fs.rm(path, { force: true }));
+}
+
 export async function withFile<T>(
   path: string,
   flags: string | number,
@@ -119,18 +143,18 @@ async function viaTemporary<T>(
     return result;
   } finally {
     // Failing to tidy up must not make a published file look like a failure.
-    await fs.rm(temporary, { force: true }).catch(() => undefined);
+    await remove(temporary).catch(() => undefined);
   }
 }
 
 /** A hard link is the one way to name a finished file that fails when the name is taken: rename overwrites. */
 async function linkIfAbsent(temporary: string, location: string): Promise<boolean> {
   try {
-    await fs.link(temporary, location);
+    await onceFree(() => fs.link(temporary, location));
     return true;
   } catch (error) {
     if (codeOf(error) === "EEXIST") return false;
-    if (UNANSWERED.includes(codeOf(error))) {
+    if (UNANSWERED.test(codeOf(error))) {
       throw new TableError({
         code: "uncertain",
         message: `The disk did not confirm writing ${location}: ${messageOf(error)}.`,
@@ -209,10 +233,10 @@ export const localStorage: Storage = {
 
   overwrite: (location, bytes) =>
     attempt("write", location, () =>
-      viaTemporary(location, bytes, (temporary) => fs.rename(temporary, location)),
+      viaTemporary(location, bytes, (temporary) => onceFree(() => fs.rename(temporary, location))),
     ),
 
-  delete: (location) => attempt("delete", location, () => fs.rm(location, { force: true })),
+  delete: (location) => attempt("delete", location, () => remove(location)),
 
   async deleteAll(locations) {
     const failures = new Map<string, Error>();
@@ -227,7 +251,7 @@ export const localStorage: Storage = {
       await fs.mkdir(parentLocation(to), { recursive: true });
       if (!(await linkIfAbsent(from, to))) return false;
       await syncFolderOf(to);
-      await fs.rm(from);
+      await remove(from);
       return true;
     }),
 
@@ -237,13 +261,13 @@ export const localStorage: Storage = {
     attempt("write", location, async () => {
       await fs.mkdir(parentLocation(location), { recursive: true });
       try {
-        await fs.rename(localPath, location);
+        await onceFree(() => fs.rename(localPath, location));
       } catch (error) {
         if (codeOf(error) !== "EXDEV") throw error;
         await fs.copyFile(localPath, location, fs.constants.COPYFILE_EXCL);
-        await fs.rm(localPath);
+        await remove(localPath);
       }
-      await withFile(location, "r+", (file) => file.sync());
+      await onceFree(() => withFile(location, "r+", (file) => file.sync()));
       await syncFolderOf(location);
     }),
 };

@@ -2,6 +2,8 @@
 import path from "node:path";
 
 const SCHEME = /^([a-z][a-z0-9+.-]+):/i;
+const DRIVE = /^[a-z]:[/\\]/i;
+const ON_WINDOWS = path.sep === "\\";
 
 /** The scheme of a location on another system, such as `s3`. Undefined for this machine's disks. */
 export function remoteScheme(location: string): string | undefined {
@@ -11,7 +13,7 @@ export function remoteScheme(location: string): string | undefined {
 
 /**
  * One spelling for each place: `file:/x`, `file:///x` and `/x` are `/x`; `s3a` and `s3n` are `s3`; separators
- * are forward slashes, with none at the end. A relative path stays relative.
+ * are forward slashes, with none at the end. Windows has `C:/x` and `//server/share/x`. A relative path stays relative.
  */
 export function normalizeLocation(location: string): string {
   const scheme = remoteScheme(location);
@@ -19,9 +21,23 @@ export function normalizeLocation(location: string): string {
     // An object's key may really hold "//" or "..", so the rest stays as it is.
     return `${scheme.replace(/^s3[an]$/, "s3")}${location.slice(scheme.length)}`.replace(/\/+$/, "");
   }
-  const local = location.replace(/^file:(\/\/(localhost(?=\/))?)?/i, "").replace(/^\/(?=[a-z]:[/\\])/i, "");
-  const slashed = path.normalize(local).replaceAll(path.sep, "/");
-  return slashed.replace(/^[a-z]:/, (drive) => drive.toUpperCase()).replace(/(?<=.)\/$/, "");
+  const local = withoutFileScheme(location).replace(/^\/(?=[a-z]:[/\\])/i, "");
+  // A table that was written on Windows may be read anywhere.
+  if (!ON_WINDOWS && !DRIVE.test(local)) return path.normalize(local).replace(/(?<=.)\/$/, "");
+  const slashed = path.win32
+    .normalize(local)
+    .replaceAll("\\", "/")
+    .replace(/^\/\/\?\/UNC\//i, "//")
+    .replace(/^(?:\/\/\?\/)?([a-z]:)/i, (_, drive: string) => drive.toUpperCase());
+  // A drive keeps its slash, since `C:` alone is that drive's working folder.
+  return slashed.replace(/(?<=.)(?<!^[A-Z]:)\/$/, "");
+}
+
+function withoutFileScheme(location: string): string {
+  // On Windows, file://server/share is a network disk. Elsewhere, PyIceberg means a relative path by it.
+  if (ON_WINDOWS && /^file:\/\/(?!localhost\/)\w[^/\\:]*\//i.test(location))
+    return location.slice("file:".length);
+  return location.replace(/^file:(\/\/(localhost(?=\/))?)?/i, "");
 }
 
 /** For what a person typed: a relative path starts from the working folder. */
@@ -38,11 +54,12 @@ export function fileName(location: string): string {
   return location.slice(location.lastIndexOf("/") + 1);
 }
 
-/** The top of a disk, or a bucket, is its own parent. */
+/** The top of a disk, a network share or a bucket is its own parent. */
 export function parentLocation(location: string): string {
   if (/^[a-z][a-z0-9+.-]+:\/\/[^/]*$/i.test(location) && remoteScheme(location) !== undefined)
     return location;
-  return location.slice(0, Math.max(location.lastIndexOf("/"), 1));
+  if (/^\/\/[^/]+\/[^/]+$/.test(location)) return location;
+  return location.slice(0, Math.max(location.lastIndexOf("/"), DRIVE.test(location) ? "C:/".length : 1));
 }
 
 /** The part of `location` below `folder`, or undefined if it lies elsewhere. Both must be normalised. */
@@ -71,6 +88,7 @@ export function partitionFolder(pair: readonly string[]): string {
       .slice(0, LONGEST_FOLDER_NAME)
       // Clean-up jobs skip a folder whose name starts like a hidden one.
       .replace(/^(?=[_.])/, "p")
-      .replace(/\.$/, "_")
+      // Windows drops a last dot, and takes `aux.id` for the device AUX.
+      .replace(/\.$|(?<=^(?:con|prn|aux|nul|com\d|lpt\d))\./gi, "_")
   );
 }

@@ -1,12 +1,12 @@
 // Writes a query's rows to a file, which appears whole or not at all.
 import { randomUUID } from "node:crypto";
-import { open, realpath, rename, rm, stat } from "node:fs/promises";
+import { realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import path from "node:path";
 import type { Session } from "../engine/session";
 import { cast, quoteName, quoteText } from "../engine/sql-text";
 import { tableType } from "../engine/table-types";
 import { TableError, invalid, messageOf, notFound } from "../errors";
-import { localStorage } from "../storage/local";
+import { localStorage, onceFree, withFile } from "../storage/local";
 import { normalizeLocation } from "../storage/location";
 import { enclosingTable } from "../tables";
 import { type TextFormat, writeText } from "./export-text";
@@ -69,18 +69,18 @@ export async function exportQuery(
   const sql = `SELECT * FROM (${query})`;
   const draft = path.join(path.dirname(file), `.lakescope-${randomUUID()}.tmp`);
   try {
-    const handle = await open(draft, "wx");
-    const written = await (async () => {
-      const outcome =
-        format === "parquet"
-          ? { rowCount: await writeParquet(session, sql, draft), warnings: [] }
-          : await writeText(await session.stream(sql), format, (text) => handle.appendFile(text));
-      await handle.sync();
-      return outcome;
-    })().finally(() => handle.close());
+    // On Windows, DuckDB may not be able to write a file that is open here.
+    await writeFile(draft, "", { flag: "wx" });
+    const written =
+      format === "parquet"
+        ? { rowCount: await writeParquet(session, sql, draft), warnings: [] }
+        : await withFile(draft, "a", async (handle) =>
+            writeText(await session.stream(sql), format, (text) => handle.appendFile(text)),
+          );
+    await withFile(draft, "r+", (handle) => handle.sync());
     const { size } = await stat(draft);
     session.signal.throwIfAborted();
-    await rename(draft, file);
+    await onceFree(() => rename(draft, file));
     return { ...written, sizeBytes: size };
   } catch (error) {
     await rm(draft, { force: true }).catch(() => undefined);

@@ -6,6 +6,7 @@ import { afterAll } from "vitest";
 import { parseJson, printJson } from "../../format/codec/json";
 import { parseScript } from "../../format/sql/statements";
 import { localStorage } from "../../format/storage/local";
+import { normalizeLocation } from "../../format/storage/location";
 import { TableService } from "../../server/tables/service";
 
 export const signal = new AbortController().signal;
@@ -15,7 +16,7 @@ const folders = [];
 afterAll(() => folders.splice(0).forEach((folder) => rmSync(folder, { recursive: true, force: true })));
 
 export function temporaryFolder() {
-  const folder = realpathSync(mkdtempSync(path.join(tmpdir(), "lakescope-test-")));
+  const folder = normalizeLocation(realpathSync.native(mkdtempSync(path.join(tmpdir(), "lakescope-test-"))));
   folders.push(folder);
   return folder;
 }
