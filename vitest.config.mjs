@@ -33,6 +33,7 @@ export default defineConfig({
       project("interop", ["test/interop/**/*.test.ts"], heavy),
       project("services", ["test/services/**/*.test.ts"], heavy),
       project("editor", ["test/editor/**/*.test.ts"], heavy),
+      project("install", ["test/install/**/*.test.ts"], heavy),
     ],
   },
 });

@@ -1,17 +1,29 @@
 // Bundles everything into dist/. With --watch it keeps rebuilding.
-import { copyFile, mkdir } from "node:fs/promises";
+import { copyFile, mkdir, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { context } from "esbuild";
+import { fromLibraryFiles, libraryBundles, libraryFiles, withoutTranslations } from "./libraries.mjs";
+import { thirdPartyNotices } from "./notices.mjs";
 import { dist, root } from "./project.mjs";
 
 const watch = process.argv.includes("--watch");
 
-const shared = { absWorkingDir: root, outdir: dist, bundle: true, sourcemap: true, logLevel: "warning" };
+const shared = {
+  absWorkingDir: root,
+  outdir: dist,
+  bundle: true,
+  sourcemap: true,
+  metafile: true,
+  logLevel: "warning",
+  // Less text starts sooner. Names stay, and lines are short, so that a stack trace still says where it is.
+  minifyWhitespace: true,
+  lineLimit: 160,
+  legalComments: "eof",
+};
 
 const node = {
   ...shared,
-  entryPoints: { server: "server/main.ts", worker: "server/tables/worker.ts", cli: "server/cli/main.ts" },
   platform: "node",
   target: "node20",
   format: "cjs",
@@ -19,6 +31,15 @@ const node = {
   mainFields: ["module", "main"],
   // DuckDB's native library cannot be bundled. Packaging adds the one for the target platform.
   external: ["vscode", "@duckdb/node-bindings-*"],
+};
+
+const libraries = { ...node, ...libraryBundles };
+
+const programs = {
+  ...node,
+  entryPoints: { server: "server/main.ts", worker: "server/tables/worker.ts", cli: "server/cli/main.ts" },
+  external: [...node.external, ...libraryFiles],
+  plugins: [fromLibraryFiles, withoutTranslations],
 };
 
 const extension = { ...node, entryPoints: { extension: "client/extension.ts" } };
@@ -45,11 +66,14 @@ for (const [library, module] of [
   await copyFile(path.join(folder, module), path.join(dist, module));
 }
 
+/** Returns the files that went into it. */
 async function bundle(options) {
   const build = await context(options);
   // esbuild has printed the errors, and a watch must outlive them.
-  await build.rebuild().catch(() => (process.exitCode = 1));
+  const result = await build.rebuild().catch(() => void (process.exitCode = 1));
   await (watch ? build.watch() : build.dispose());
+  return Object.keys(result?.metafile.inputs ?? {});
 }
 
-await Promise.all([node, extension, webview].map(bundle));
+const inputs = await Promise.all([programs, libraries, extension, webview].map(bundle));
+await writeFile(path.join(dist, "ThirdPartyNotices.txt"), await thirdPartyNotices(inputs.flat()));

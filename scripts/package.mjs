@@ -1,47 +1,54 @@
-// Packs the build into a VSIX for this platform.
-import { cp, mkdtemp, readFile, readdir, rm, writeFile } from "node:fs/promises";
+// Packs the build into a VSIX for each platform that is named, for every one with --all, or else for this one.
+import { cp, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import vsce from "@vscode/vsce";
-import { duckdbBinding, manifest, readJson, root, target, vsix } from "./project.mjs";
+import { addBinding } from "./binding.mjs";
+import { bindings, manifest, ownTarget, root, vsixFor } from "./project.mjs";
 
-/** Bundling leaves the libraries' licence files behind, and their terms ask that these travel along. */
-async function thirdPartyNotices() {
-  const notices = [];
-  for (const [folder, { dev, optional, version, license }] of Object.entries(
-    readJson("package-lock.json").packages,
-  )) {
-    if (folder === "" || dev || optional) continue;
-    const files = (await readdir(path.join(root, folder))).filter((name) =>
-      /^(licen[cs]e|notice)/i.test(name),
-    );
-    const texts = await Promise.all(files.map((name) => readFile(path.join(root, folder, name), "utf8")));
-    notices.push([`${folder.split("node_modules/").at(-1)} ${version} (${license})`, ...texts].join("\n\n"));
-  }
-  return notices.join(`\n\n${"-".repeat(80)}\n\n`);
+/** An extension's page can show a picture or follow a link only on the web, where vsce looks in the repository. */
+function withoutRelativeLinks(readme) {
+  return readme
+    .replace(/^## Screenshots\n[^]*?(?=^## )/m, "")
+    .replace(/\[([^\]]*)\]\((?!https:)[^)]*\)/g, "$1");
 }
 
-// vsce takes either every dependency or none, so the files are gathered in a folder of their own.
-const stage = await mkdtemp(path.join(tmpdir(), "lakescope-package-"));
-try {
-  for (const file of await vsce.listFiles({ cwd: root, packageManager: vsce.PackageManager.None })) {
-    await cp(path.join(root, file), path.join(stage, file));
-  }
-  const binding = path.join("node_modules", duckdbBinding);
-  await cp(path.join(root, binding), path.join(stage, "dist", binding), { recursive: true });
-  await writeFile(path.join(stage, "ThirdPartyNotices.txt"), await thirdPartyNotices());
-  await writeFile(path.join(stage, ".vscodeignore"), ".vscodeignore\n");
-  const shipped = { ...manifest, scripts: undefined, dependencies: undefined, devDependencies: undefined };
-  await writeFile(path.join(stage, "package.json"), JSON.stringify(shipped, undefined, 2));
+async function pack(target) {
+  // vsce takes either every dependency or none, so the files are gathered in a folder of their own.
+  const stage = await mkdtemp(path.join(tmpdir(), "lakescope-package-"));
+  const write = (file, text) => writeFile(path.join(stage, file), text);
+  try {
+    for (const file of await vsce.listFiles({ cwd: root, packageManager: vsce.PackageManager.None })) {
+      await cp(path.join(root, file), path.join(stage, file));
+    }
+    await addBinding(target, path.join(stage, "dist"));
+    await write(".vscodeignore", ".vscodeignore\n");
+    const forNpm = ["bin", "files", "scripts", "dependencies", "devDependencies"];
+    const shipped = Object.entries(manifest).filter(([key]) => !forNpm.includes(key));
+    await write("package.json", JSON.stringify(Object.fromEntries(shipped), undefined, 2));
+    const isHosted = manifest.repository !== undefined;
+    if (!isHosted)
+      await write("README.md", withoutRelativeLinks(await readFile(path.join(root, "README.md"), "utf8")));
 
-  await vsce.createVSIX({
-    cwd: stage,
-    packagePath: vsix,
-    target,
-    dependencies: false,
-    allowMissingRepository: true,
-    rewriteRelativeLinks: false,
-  });
-} finally {
-  await rm(stage, { recursive: true, force: true });
+    await vsce.createVSIX({
+      cwd: stage,
+      packagePath: vsixFor(target),
+      target,
+      dependencies: false,
+      allowMissingRepository: true,
+      rewriteRelativeLinks: isHosted,
+    });
+  } finally {
+    await rm(stage, { recursive: true, force: true });
+  }
 }
+
+const known = [...bindings.keys()];
+const named = process.argv.slice(2).flatMap((word) => (word === "--all" ? known : word));
+const targets = named.length === 0 ? [ownTarget] : named;
+const unknown = targets.find((target) => !known.includes(target));
+if (unknown !== undefined) {
+  console.error(`DuckDB has no library for ${unknown}. Give --all, or any of ${known.join(", ")}.`);
+  process.exit(2);
+}
+for (const target of targets) await pack(target);

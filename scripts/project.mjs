@@ -15,9 +15,18 @@ export const manifest = readJson("package.json");
 const isMusl = process.platform === "linux" && !process.report.getReport().header.glibcVersionRuntime;
 
 /** This platform, as VS Code names it. */
-export const target = `${isMusl ? "alpine" : process.platform}-${process.arch}`;
+export const ownTarget = `${isMusl ? "alpine" : process.platform}-${process.arch}`;
 
-/** The package that holds DuckDB's native library for this platform. */
-export const duckdbBinding = `@duckdb/node-bindings-${process.platform}-${process.arch}${isMusl ? "-musl" : ""}`;
+/** The package that holds DuckDB's native library, by each platform that has one. */
+export const bindings = new Map(
+  Object.keys(readJson("package-lock.json").packages).flatMap((folder) => {
+    const [name, system, arch, musl] = /@duckdb\/node-bindings-(\w+)-(\w+)(-musl)?$/.exec(folder) ?? [];
+    return name === undefined ? [] : [[`${musl === undefined ? system : "alpine"}-${arch}`, name]];
+  }),
+);
 
-export const vsix = path.join(root, `${manifest.name}-${target}-${manifest.version}.vsix`);
+export function vsixFor(target) {
+  return path.join(root, `${manifest.name}-${target}-${manifest.version}.vsix`);
+}
+
+export const vsix = vsixFor(ownTarget);
