@@ -45,6 +45,6 @@ export function failureOf(error: unknown): Failure {
   return {
     code: "internal",
     message: `Unexpected failure: ${message.replace(/\.$/, "")}.`,
-    remedy: "The Lakescope output channel may say more. Reload the window if it happens again.",
+    remedy: "Lakescope: Show Log may say more. Reload the window if it happens again.",
   };
 }

@@ -17,6 +17,8 @@ import {
   withoutLinks,
 } from "../server/protocol";
 import { FORMATS } from "./formats";
+import { Log } from "./log";
+import { offerReloadOnChange, settingsAsVariables } from "./settings";
 
 const DOCUMENT_SELECTOR = [
   { scheme: VIEW_SCHEME },
@@ -34,6 +36,7 @@ const QUIET_MS = 400;
 
 /** The language server. It starts with the first request, or the first document that it serves. */
 export class Server {
+  readonly log = new Log();
   private client: Promise<LanguageClient> | undefined;
   private readonly progressListeners = new Map<string, (progress: Progress) => void>();
 
@@ -46,7 +49,10 @@ export class Server {
       if (vscode.languages.match(DOCUMENT_SELECTOR, document) > 0) this.started().catch(() => undefined);
     };
     vscode.workspace.textDocuments.forEach(startFor);
-    context.subscriptions.push(vscode.workspace.onDidOpenTextDocument(startFor));
+    context.subscriptions.push(
+      vscode.workspace.onDidOpenTextDocument(startFor),
+      offerReloadOnChange(() => this.hasStarted),
+    );
   }
 
   get hasStarted(): boolean {
@@ -59,7 +65,12 @@ export class Server {
     token?: vscode.CancellationToken,
   ): Promise<Result> {
     const client = await this.started();
-    return client.sendRequest<Result>(type.method, params, ...(token === undefined ? [] : [token]));
+    try {
+      return await client.sendRequest<Result>(type.method, params, ...(token === undefined ? [] : [token]));
+    } catch (error) {
+      this.log.failed(type.method, error);
+      throw error;
+    }
   }
 
   /** Sends a request that may take long, for a page that shows its progress itself. */
@@ -86,6 +97,7 @@ export class Server {
   ): Promise<Result> {
     const progressId = randomUUID();
     const cancellation = new vscode.CancellationTokenSource();
+    const startedMs = Date.now();
     const reply = this.request(type, { ...params, progressId }, cancellation.token);
     const options = {
       location: vscode.ProgressLocation.Notification,
@@ -105,7 +117,9 @@ export class Server {
       });
     }, QUIET_MS);
     try {
-      return await reply;
+      const result = await reply;
+      this.log.finished(title, result, Date.now() - startedMs);
+      return result;
     } finally {
       clearTimeout(timer);
       cancellation.dispose();
@@ -134,14 +148,26 @@ export class Server {
   private async start(): Promise<LanguageClient> {
     // Most of the extension's code is this library, which a workspace without tables never needs.
     const { LanguageClient, TransportKind } = await import("vscode-languageclient/node");
-    const run = { module: this.context.asAbsolutePath("dist/server.js"), transport: TransportKind.ipc };
-    const debug = { ...run, options: { execArgv: ["--inspect=127.0.0.1:6009"] } };
+    const variables = settingsAsVariables();
+    const { version } = this.context.extension.packageJSON as { version: string };
+    const settings = Object.entries(variables).map(([name, value]) => `, ${name}=${value}`);
+    this.log.channel.info(
+      `Starting the server: Lakescope ${version}, ${process.platform}-${process.arch}, Node ${process.versions.node}${settings.join("")}.`,
+    );
+    const options = { env: { ...process.env, ...variables } };
+    const run = {
+      module: this.context.asAbsolutePath("dist/server.js"),
+      transport: TransportKind.ipc,
+      options,
+    };
+    const debug = { ...run, options: { ...options, execArgv: ["--inspect=127.0.0.1:6009"] } };
     const client = new LanguageClient(
       "lakescope",
       "Lakescope",
       { run, debug },
       {
         documentSelector: DOCUMENT_SELECTOR,
+        outputChannel: this.log.channel,
         // A function, so that a server that restarts learns of trust granted since.
         initializationOptions: (): InitializationOptions => ({
           trusted: vscode.workspace.isTrusted,

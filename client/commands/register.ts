@@ -10,6 +10,7 @@ import * as connections from "./connections";
 import * as files from "./files";
 import * as findings from "./findings";
 import * as health from "./health";
+import * as help from "./help";
 import { argumentsOf } from "./menus";
 import * as questions from "./questions";
 import { settle } from "./settle";
@@ -26,6 +27,7 @@ const COMMANDS: Readonly<Record<string, Command<never>>> = {
   ...files,
   ...findings,
   ...health,
+  ...help,
   ...questions,
   ...tables,
   ...transfer,

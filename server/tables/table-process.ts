@@ -57,6 +57,7 @@ export function tableProcess(modulePath: string, events: TableProcessEvents): Se
 
   function start(): MessageConnection {
     const child = forkWorker(modulePath);
+    onLog(`The table process started, as process ${child.pid ?? "unknown"}.`);
     for (const stream of [child.stdout, child.stderr])
       stream?.on("data", (text: Buffer) => onLog(text.toString().trimEnd()));
     const connection = createMessageConnection(new IPCMessageReader(child), new IPCMessageWriter(child));

@@ -8,7 +8,7 @@ import { manifest } from "../../scripts/project.mjs";
 
 vi.mock("vscode", () => ({ workspace: { isTrusted: true } }));
 
-const { commands, menus, languages } = manifest.contributes;
+const { commands, configuration, menus, languages } = manifest.contributes;
 const table = { location: "/t", name: "t", format: "iceberg" };
 const part = (subject, column?) => ({
   nodeType: "part",
@@ -43,10 +43,14 @@ test.each(Object.entries(CHANGES))(
   },
 );
 
-test("the documentation lists exactly the commands that exist", () => {
+test.each([
+  ["Commands", commands.map(({ command }) => command)],
+  ["Settings", Object.keys(configuration.properties)],
+])("the documentation lists exactly the %s that exist", (heading, declared) => {
   const page = readFileSync(new URL("../../docs/editor.md", import.meta.url), "utf8");
-  const listed = [...page.matchAll(/^\| `(lakescope\.\w+)`/gm)].map(([, id]) => id);
-  expect(listed.toSorted()).toEqual(commands.map(({ command }) => command).toSorted());
+  const section = page.split(/^## /m).find((text) => text.startsWith(`${heading}\n`));
+  const listed = [...section.matchAll(/^\| `(lakescope\.\w+)`/gm)].map(([, id]) => id);
+  expect(listed.toSorted()).toEqual(declared.toSorted());
 });
 
 test("each format's language claims files only in the folder that marks its tables", () => {

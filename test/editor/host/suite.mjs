@@ -6,6 +6,7 @@ import { browsing } from "./browsing.mjs";
 import { changes } from "./changes.mjs";
 import { connections } from "./connections.mjs";
 import { delta } from "./delta.mjs";
+import { help } from "./help.mjs";
 import { history } from "./history.mjs";
 import { maintenance } from "./maintenance.mjs";
 import { previews } from "./previews.mjs";
@@ -16,6 +17,7 @@ const CASE_LIMIT_MS = 60_000;
 
 const CASES = {
   ...browsing,
+  ...help,
   ...changes,
   ...rowsInAndOut,
   ...history,
