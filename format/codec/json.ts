@@ -110,6 +110,12 @@ export function isObject(value: Json | undefined): value is JsonObject {
   return typeof value === "object" && value !== null && !isArray(value) && !(value instanceof JsonDecimal);
 }
 
+/** Undefined for NaN and the infinities, which JSON lacks. */
+export function jsonNumber(value: number): Json | undefined {
+  if (Number.isSafeInteger(value)) return value;
+  return Number.isFinite(value) ? new JsonDecimal(String(value)) : undefined;
+}
+
 /** The digits of a JSON number, exactly. */
 export function numberDigits(value: Json | undefined): string | undefined {
   if (value instanceof JsonDecimal) return value.text;

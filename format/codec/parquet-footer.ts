@@ -41,20 +41,20 @@ export interface ParquetFooter {
 const PHYSICAL_TYPES = ["boolean", "int32", "int64", "int96", "float", "double", "bytes", "fixed"] as const;
 export type PhysicalType = (typeof PHYSICAL_TYPES)[number];
 
-const [REQUIRED, REPEATED] = [0, 2];
+export const [REQUIRED, REPEATED] = [0, 2];
 const CONVERTED = { utf8: 0, map: 1, mapKeyValue: 2, list: 3, enum: 4, decimal: 5, date: 6, json: 19 };
 const TAIL_GUESS = 16 * 1024;
 /** Early releases of parquet-mr left the dictionary page's header out of a chunk's size. */
 const UNCOUNTED_HEADER = 100;
 
-interface Element {
+export interface Element {
   readonly thrift: Struct;
   readonly name: string;
   readonly children: readonly Element[];
 }
 
 /** The schema is stored flat, depth first. */
-function treeOf(flat: Iterator<Struct, undefined>, depth = 0): Element {
+export function treeOf(flat: Iterator<Struct, undefined>, depth = 0): Element {
   // A list or a map takes two levels here.
   ensureWithin("schemaDepth", Math.floor(depth / 2));
   const thrift = present(flat.next().value, "part of the schema");
@@ -63,11 +63,11 @@ function treeOf(flat: Iterator<Struct, undefined>, depth = 0): Element {
   return { thrift, name: thrift.bytes(4)?.toString("utf8") ?? "", children };
 }
 
-function physicalTypeOf(thrift: Struct): PhysicalType {
+export function physicalTypeOf(thrift: Struct): PhysicalType {
   return present(PHYSICAL_TYPES[thrift.number(1) ?? -1], "a column's physical type");
 }
 
-function leafType(thrift: Struct): LeafType {
+export function leafType(thrift: Struct): LeafType {
   const logical = thrift.struct(10);
   const converted = thrift.number(6);
   const decimal = logical?.struct(5);
@@ -139,7 +139,7 @@ function leafTypesOf({ thrift, children }: Element): PhysicalType[] {
   return children.length > 0 ? children.flatMap(leafTypesOf) : [physicalTypeOf(thrift)];
 }
 
-function firstPageOf(column: Struct | undefined): number {
+export function firstPageOf(column: Struct | undefined): number {
   const [dictionaryOffset = 0, dataOffset = 0] = [column?.number(11), column?.number(9)];
   return dictionaryOffset > 0 ? Math.min(dictionaryOffset, dataOffset) : dataOffset;
 }

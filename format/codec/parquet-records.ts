@@ -5,7 +5,7 @@ import * as bundled from "parquet-wasm/node";
 import { decoding } from "../errors";
 import { dateText, timestampText } from "../time";
 import { asBuffer, decimalText, signedFromBytes } from "../value";
-import { type Json, JsonDecimal, type JsonObject } from "./json";
+import { type Json, JsonDecimal, type JsonObject, jsonNumber } from "./json";
 import { ensureDecodableWhole } from "./parquet-footer";
 
 type Reader = (row: number) => Json | undefined;
@@ -40,8 +40,7 @@ function leafReader(data: arrow.Data): Reader {
   return (row) => {
     const value: unknown = vector.get(row);
     if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : value;
-    if (typeof value === "number" && !Number.isSafeInteger(value))
-      return Number.isFinite(value) ? new JsonDecimal(String(value)) : undefined;
+    if (typeof value === "number") return jsonNumber(value);
     return typeof value === "object" ? undefined : (value as Json);
   };
 }

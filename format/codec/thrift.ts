@@ -20,7 +20,8 @@ type Item = boolean | number | bigint | Buffer | Struct | readonly Item[];
 
 /** Fields by their ids. As in Thrift's own readers, a field of the wrong type counts as absent. */
 export class Struct {
-  constructor(private readonly fields: Readonly<Partial<Record<number, Item>>> = {}) {}
+  /** `end` is how many bytes had been read once this struct was. */
+  constructor(private readonly fields: Readonly<Partial<Record<number, Item>>> = {}, readonly end = 0) {}
 
   has(id: number): boolean {
     return this.fields[id] !== undefined;
@@ -126,7 +127,7 @@ export function readThrift(bytes: Buffer): Struct {
     for (let id = 0; ;) {
       const head = bytes.readUInt8(advance(1));
       const type = head & 15;
-      if (type === TYPE.stop) return new Struct(fields);
+      if (type === TYPE.stop) return new Struct(fields, offset);
       id = head >> 4 === 0 ? Number(signed()) : id + (head >> 4);
       // A boolean field has its value in its type.
       fields[id] = type <= TYPE.false ? type === TYPE.true : item(type, depth);

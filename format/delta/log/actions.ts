@@ -1,5 +1,6 @@
 // The actions of the log. Each keeps the JSON that it came from, so that what we do not know survives.
 import {
+  type Json,
   type JsonObject,
   asArray,
   asInt,
@@ -36,7 +37,14 @@ export interface LogFile {
   readonly vectorId: string;
   readonly vector?: VectorDescriptor;
   readonly sizeBytes: number;
+  /** For a file of a checkpoint this is built each time, and a spread leaves it out. See `memberOf`. */
   readonly native: JsonObject;
+  member?(name: string): Json | undefined;
+}
+
+/** One member of the action, without building the rest. */
+export function memberOf(file: LogFile, name: string): Json | undefined {
+  return file.member === undefined ? file.native[name] : file.member(name);
 }
 
 export interface TableMetadata {
@@ -49,6 +57,7 @@ export interface TableMetadata {
 
 /** Log paths are URIs: decoded exactly once, and `+` is only a plus. A stray `%` stands for itself. */
 export function decodeLogPath(path: string): string {
+  if (!path.includes("%")) return path;
   return path.replace(/(%[0-9a-f]{2})+/gi, (escapes) =>
     Buffer.from(escapes.replaceAll("%", ""), "hex").toString("utf8"),
   );

@@ -39,12 +39,17 @@ export interface Snapshot {
 export interface Batch {
   readonly location: string;
   readonly actions: readonly Action[];
+  /** Files that it adds, besides those of its `add` actions. */
+  readonly added?: readonly LogFile[];
 }
 
 const NEVER = new AbortController().signal;
 
 export async function readActions(storage: Storage, location: string): Promise<Action[]> {
-  const bytes = await storage.read(location);
+  return actionsIn(await storage.read(location), location);
+}
+
+async function actionsIn(bytes: Buffer, location: string): Promise<Action[]> {
   if (!location.endsWith(".parquet")) return parseActions(bytes, location);
   return (await import("../../codec/parquet-records")).readParquetRecords(bytes, location);
 }
@@ -54,13 +59,10 @@ export async function readCheckpointFiles(
   { storage, root }: Log,
   checkpoint: Checkpoint,
   signal: AbortSignal,
+  read = async (location: string): Promise<Batch> => ({ location, actions: await readActions(storage, location) }),
 ): Promise<Batch[]> {
   const folder = joinLocation(root, LOG_FOLDER);
-  const readAll = (locations: readonly string[]): Promise<Batch[]> =>
-    mapConcurrently(locations, signal, async (location) => ({
-      location,
-      actions: await readActions(storage, location),
-    }));
+  const readAll = (locations: readonly string[]): Promise<Batch[]> => mapConcurrently(locations, signal, read);
   const own = await readAll(checkpoint.names.map((name) => joinLocation(folder, name)));
   const sidecars = own.flatMap(({ location, actions }) =>
     decoding(location, () =>
@@ -73,8 +75,17 @@ export async function readCheckpointFiles(
 }
 
 async function readCheckpoint(log: Log, checkpoint: Checkpoint): Promise<Batch> {
-  const files = await readCheckpointFiles(log, checkpoint, NEVER);
-  return { location: files[0]?.location ?? log.root, actions: files.flatMap(({ actions }) => actions) };
+  const { readCheckpointColumns } = await import("./checkpoint-file");
+  const parts = await readCheckpointFiles(log, checkpoint, NEVER, async (location) => {
+    const bytes = await log.storage.read(location);
+    const columns = location.endsWith(".parquet") ? readCheckpointColumns(bytes, log.root, location) : undefined;
+    return { location, ...(columns ?? { actions: await actionsIn(bytes, location) }) };
+  });
+  return {
+    location: parts[0]?.location ?? log.root,
+    actions: parts.flatMap(({ actions }) => actions),
+    added: ([] as LogFile[]).concat(...parts.map(({ added = [] }) => added)),
+  };
 }
 
 function keyOf({ location, vectorId }: LogFile): string {
@@ -93,7 +104,10 @@ export function applyBatches(
   let protocol = base?.protocol;
   let metadata = base && { native: base.metadata.native, location: root };
 
-  for (const { location, actions } of batches) {
+  // Few of the files that are added have a tombstone, and a key takes time to build.
+  const everRemoved = new Set(Array.from(tombstones.values(), ({ location }) => location));
+
+  for (const { location, actions, added = [] } of batches) {
     decoding(location, () => {
       const filesOf = (kind: string): LogFile[] =>
         actionsOf(actions, kind).map((native) => logFileFrom(root, native));
@@ -102,14 +116,16 @@ export function applyBatches(
       for (const [key, file] of removed) {
         if (files.get(file.location)?.vectorId === file.vectorId) files.delete(file.location);
         tombstones.set(key, file);
+        everRemoved.add(file.location);
       }
-      for (const file of filesOf("add")) {
+      for (const file of added.concat(filesOf("add"))) {
+        files.set(file.location, file);
+        if (!everRemoved.has(file.location)) continue;
         if (removed.has(keyOf(file)) && location.endsWith(".compacted.json")) {
           throw new Error(
             `it both adds and removes ${file.location}, and the commits that would say which came last are gone`,
           );
         }
-        files.set(file.location, file);
         tombstones.delete(keyOf(file));
       }
       for (const action of actionsOf(actions, "txn"))

@@ -4,13 +4,14 @@ import { corrupt, unsupported } from "../../errors";
 import { type DataType, type Field, type PlacedField, isFloating, typeText } from "../../schema";
 import { floorDiv, timestampText } from "../../time";
 import { type Scalar, asBuffer, parseScalar, scalarText, truncateUpper } from "../../value";
-import type { LogFile, TableMetadata } from "./actions";
+import { type LogFile, type TableMetadata, memberOf } from "./actions";
 import { physicalName } from "./schema";
 
 const STRING_PREFIX = 32;
 
-function storedValue({ native }: LogFile, field: Field, { mapping }: TableMetadata): Json | undefined {
-  const values = Object.entries(isObject(native.partitionValues) ? native.partitionValues : {});
+function storedValue(file: LogFile, field: Field, { mapping }: TableMetadata): Json | undefined {
+  const stored = memberOf(file, "partitionValues");
+  const values = Object.entries(isObject(stored) ? stored : {});
   const key = physicalName(field, mapping).toLowerCase();
   return values.find(([name]) => name.toLowerCase() === key)?.[1];
 }
@@ -73,13 +74,19 @@ export function zonelessText(file: LogFile, field: Field, metadata: TableMetadat
 }
 
 /** Empty when there are none, or they do not parse: statistics are never needed. */
-export function statisticsOf({ native }: LogFile): JsonObject {
+export function statisticsOf(file: LogFile, parse: (text: string) => Json = parseJson): JsonObject {
   try {
-    const statistics = typeof native.stats === "string" ? parseJson(native.stats) : native.stats_parsed;
+    const text = memberOf(file, "stats");
+    const statistics = typeof text === "string" ? parse(text) : memberOf(file, "stats_parsed");
     return isObject(statistics) ? statistics : {};
   } catch {
     return {};
   }
+}
+
+/** Several times as fast to get, but every number in them has passed through a double. */
+export function roundedStatisticsOf(file: LogFile): JsonObject {
+  return statisticsOf(file, (text) => JSON.parse(text) as Json);
 }
 
 export function recordCount(file: LogFile): number | undefined {

@@ -1,11 +1,11 @@
 // Which files can hold a matching row, by partition values and by statistics that are known to be inexact.
 import { type Predicate, isAnyRow } from "../../expression/predicate";
 import { type FieldRange, mightMatch, rangeOfValue } from "../../expression/statistics";
-import type { JsonObject } from "../../codec/json";
+import type { Json, JsonObject } from "../../codec/json";
 import { type DataType, type PlacedField, fieldById, isFloating } from "../../schema";
 import { type Scalar, truncateUpper } from "../../value";
 import type { LogFile, TableMetadata } from "../log/actions";
-import { boundFromJson, partitionValue, statisticAt, statisticsOf } from "../log/values";
+import { boundFromJson, partitionValue, roundedStatisticsOf, statisticAt, statisticsOf } from "../log/values";
 
 /** Until 1973 some zones were offset by seconds, which writers dropped from the text. */
 const LAST_ODD_OFFSET_MICROS = 94_694_400_000_000n;
@@ -35,6 +35,13 @@ function widened(type: DataType, bound: Scalar | undefined, direction: -1 | 1): 
   );
 }
 
+/** Whether a statistic that has passed through a double still says what its text said. */
+function survivesRounding(type: DataType, statistic: Json | undefined): boolean {
+  if (typeof statistic !== "number") return true;
+  if (Object.is(statistic, -0)) return false;
+  return isFloating(type) ? Number.isFinite(statistic) : type.kind !== "decimal" && Number.isSafeInteger(statistic);
+}
+
 export function columnRange(
   statistics: JsonObject,
   placed: PlacedField,
@@ -56,18 +63,23 @@ export function columnRange(
   };
 }
 
-/** What the log says of each field of a file. Its statistics are parsed once, and only if they are needed. */
+/** What the log says of each field of a file. Its statistics are parsed only if they are needed. */
 export function rangesOf(
   file: LogFile,
   metadata: TableMetadata,
 ): (fieldId: number) => FieldRange | undefined {
-  let statistics: JsonObject | undefined;
+  let rounded: JsonObject | undefined;
+  let exact: JsonObject | undefined;
   return (fieldId) => {
     const placed = fieldById(metadata.fields, fieldId);
     if (placed === undefined) return undefined;
     if (metadata.partitionFields.includes(placed.field))
       return rangeOfValue(partitionValue(file, placed.field, metadata) ?? null);
-    return columnRange((statistics ??= statisticsOf(file)), placed, metadata);
+    rounded ??= roundedStatisticsOf(file);
+    const isExact = [rounded.minValues, rounded.maxValues].every((section) =>
+      survivesRounding(placed.field.type, statisticAt(section, placed, metadata)),
+    );
+    return columnRange(isExact ? rounded : (exact ??= statisticsOf(file)), placed, metadata);
   };
 }
 

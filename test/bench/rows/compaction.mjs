@@ -52,7 +52,7 @@ export async function compactors(format, scale) {
   }
   const shared = { before: undo, answer };
   const peer = { ...shared, peer: true, warmSeconds: (stdout) => JSON.parse(stdout).seconds };
-  const data = format === "iceberg" ? `${table}/data` : table;
+  const data = format === "iceberg" ? `${table}-files` : table;
   const copy = `COPY (FROM read_parquet('${data}/*.parquet')) TO '${table}/copy.parquet' (COMPRESSION zstd)`;
   return [
     {

@@ -62,8 +62,8 @@ export async function eventTable(name, format, { fileCount = 1000, copies = 1, s
     const sql = (statements) => run(lakescope("sql", table, statements));
     if (format === "iceberg") {
       sql(`CREATE TABLE t (${Object.entries(COLUMNS).map(([column, [type]]) => `${column} ${type}`)})`);
-      link(data, path.join(table, "data"), copies);
-      sql(`CALL system.add_files('t', '${table}/data')`);
+      link(data, `${table}-files`, copies);
+      sql(`CALL system.add_files('t', '${table}-files')`);
     } else {
       link(data, table, copies);
       sql("CONVERT TO DELTA t");

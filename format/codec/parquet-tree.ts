@@ -1,0 +1,170 @@
+// A Parquet file's members, each read on its own and only when asked, for checkpoints too large to turn into records.
+// It gives what parquet-records.ts gives, but only for the shapes and encodings that checkpoints commonly have.
+import { sumOf } from "../collections";
+import { present } from "../errors";
+import { MICROS_PER_SECOND, dateText, timestampText } from "../time";
+import { decimalText, signedFromBytes } from "../value";
+import { type Json, JsonDecimal, jsonNumber } from "./json";
+import { Column } from "./parquet-column";
+import { type Element, REPEATED, REQUIRED, firstPageOf, leafType, physicalTypeOf, treeOf } from "./parquet-footer";
+import { type Leaf, pagesOf } from "./parquet-pages";
+import { type Struct, readThrift } from "./thrift";
+
+export interface Member {
+  /** Empty unless it is a struct. */
+  readonly members: ReadonlyMap<string, Member>;
+  readonly isPresent: (row: number) => boolean;
+  /** Undefined for null. */
+  readonly read: (row: number) => Json | undefined;
+}
+
+export interface ParquetTree extends Member {
+  readonly rowCount: number;
+}
+
+const WIDTHS = { boolean: "bit", int32: 4, int64: 8, int96: 12, float: 4, double: 8, bytes: "bytes" } as const;
+const CONVERTED = { map: 1, mapKeyValue: 2, list: 3, millis: 9, micros: 10, int32: 17, int64: 18 };
+const MOST_ROWS = 20_000_000;
+const MOST_BYTES = 2048 * 1024 ** 2;
+
+function longAt(bytes: Buffer, start: number): number | bigint {
+  const rounded = bytes.readInt32LE(start + 4) * 2 ** 32 + bytes.readUInt32LE(start);
+  return Number.isSafeInteger(rounded) ? rounded : bytes.readBigInt64LE(start);
+}
+
+function encodingOf(thrift: Struct): Pick<Leaf, "width" | "decode"> {
+  const [type, physical] = [leafType(thrift), physicalTypeOf(thrift)];
+  const width = physical === "fixed" ? (thrift.number(2) ?? 0) : WIDTHS[physical];
+  const [converted, unit] = [thrift.number(6), thrift.struct(10)?.struct(8)?.struct(2)?.choice];
+  const isSigned = thrift.struct(10)?.struct(10)?.boolean(2) === true || !thrift.has(10);
+  const isPlain = isSigned && (converted === undefined || (converted >= 15 && converted <= CONVERTED.int64));
+  const integerAt = (bytes: Buffer, start: number): number | bigint =>
+    physical === "int32" ? bytes.readInt32LE(start) : longAt(bytes, start);
+
+  if (type.kind === "string" && physical === "bytes")
+    return { width: "text", decode: (bytes, start, end) => bytes.toString("utf8", start, end) };
+  if ((type.kind === "int" || type.kind === "long" || type.kind === "boolean") && isPlain)
+    return { width, decode: integerAt };
+  if (type.kind === "float") return { width, decode: (bytes, start) => jsonNumber(bytes.readFloatLE(start)) };
+  if (type.kind === "double") return { width, decode: (bytes, start) => jsonNumber(bytes.readDoubleLE(start)) };
+  if (type.kind === "date" && physical === "int32")
+    return { width, decode: (bytes, start) => dateText(bytes.readInt32LE(start)) };
+  if (type.kind === "decimal") {
+    const unscaledAt = (bytes: Buffer, start: number, end: number): bigint =>
+      physical.startsWith("int") ? BigInt(integerAt(bytes, start)) : signedFromBytes(bytes.subarray(start, end));
+    return { width, decode: (...place) => new JsonDecimal(decimalText(unscaledAt(...place), type.scale)) };
+  }
+  if (physical === "int96" || type.kind === "binary") return { width, decode: () => undefined };
+  if ((type.kind === "timestamp" || type.kind === "timestamptz") && physical === "int64") {
+    const ticks = (unit === undefined ? converted === CONVERTED.millis : unit === 1) ? 1000n : MICROS_PER_SECOND;
+    return { width, decode: (bytes, start) => `${timestampText(bytes.readBigInt64LE(start), ticks)}Z` };
+  }
+  throw new Error(`a column is of the rare type ${type.kind}`);
+}
+
+/** The item of a list, or the key and value of a map, if it has the standard three levels and holds only leaves. */
+function repeatedLeaves({ thrift, name, children: [only, other] }: Element): readonly Element[] | undefined {
+  const [logical, converted] = [thrift.struct(10), thrift.number(6)];
+  const isMap = logical?.has(2) === true || converted === CONVERTED.map || converted === CONVERTED.mapKeyValue;
+  if (!isMap && logical?.has(3) !== true && converted !== CONVERTED.list) return undefined;
+  const isStandard =
+    only?.thrift.number(3) === REPEATED &&
+    other === undefined &&
+    only.children.length === (isMap ? 2 : 1) &&
+    !["array", `${name}_tuple`].includes(only.name);
+  if (isStandard && only.children.every(({ children }) => children.length === 0)) return only.children;
+  throw new Error("a list or a map has a rare shape");
+}
+
+function depthOf({ thrift }: Element, outer: number): number {
+  if (thrift.number(3) === REPEATED) throw new Error("a list has a rare shape");
+  return thrift.number(3) === REQUIRED ? outer : outer + 1;
+}
+
+function structReader(members: ReadonlyMap<string, Member>): Member["read"] {
+  return (row) =>
+    Object.fromEntries(
+      Array.from(members, ([name, { read }]) => [name, read(row)] as const).filter(([, value]) => value !== undefined),
+    );
+}
+
+function itemsReader(items: Column, values: Column | undefined, depth: number): Member["read"] {
+  return (row) => {
+    const first = items.firstSlot(row);
+    const length = items.depthAt(first) > depth ? items.firstSlot(row + 1) - first : 0;
+    const slots = Array.from({ length }, (_, index) => first + index);
+    if (values === undefined) return slots.map((slot) => items.valueAt(slot) ?? null);
+    return Object.fromEntries(slots.map((slot) => [items.valueAt(slot) as string, values.valueAt(slot) ?? null]));
+  };
+}
+
+/**
+ * Throws a plain Error for a file that is damaged or uncommon. Damage in a column that `isDeferred` picks by its path
+ * is thrown only when that column is read.
+ */
+export function openParquetTree(
+  file: Buffer,
+  isDeferred: (path: readonly string[], rowCount: number) => boolean,
+): ParquetTree {
+  const footerStart = file.length - 8 - file.readUInt32LE(file.length - 8);
+  if (footerStart < 4 || file.toString("latin1", file.length - 4) !== "PAR1")
+    throw new Error("it does not end as a Parquet file does");
+  const footer = readThrift(file.subarray(footerStart, -8));
+  const rowCount = footer.number(3) ?? -1;
+  const groups = footer.structs(4).map((group) => ({
+    rows: group.number(3) ?? -1,
+    chunks: group.structs(1).map((chunk) => present(chunk.struct(3), "a column chunk")),
+  }));
+  const unpacked = sumOf(groups, ({ chunks }) => sumOf(chunks, (chunk) => Math.abs(chunk.number(6) ?? 0)));
+  if (rowCount !== sumOf(groups, ({ rows }) => rows) || rowCount > MOST_ROWS || unpacked > MOST_BYTES)
+    throw new Error("its size is wrong, or too great");
+
+  const columns: { column: Column; isDecoded: boolean }[] = [];
+  function nextColumn(element: Element, outer: number, isRepeated: boolean, path: readonly string[]): Column {
+    const leaf = { ...encodingOf(element.thrift), depth: depthOf(element, outer), isRepeated };
+    const pages = groups.flatMap(({ rows, chunks }) => {
+      const chunk = present(chunks[columns.length], "a column chunk");
+      const start = firstPageOf(chunk);
+      const own = pagesOf(file.subarray(start, start + (chunk.number(7) ?? 0)), chunk.number(4) ?? -1, leaf);
+      const slots = sumOf(own, ({ slotCount }) => slotCount);
+      if (chunk.number(1) === element.thrift.number(1) && (isRepeated ? slots <= MOST_ROWS : slots === rows)) return own;
+      throw new Error("a column chunk does not fit its row group");
+    });
+    const column = new Column(pages);
+    const isDecoded = isRepeated || !isDeferred(path, rowCount);
+    if (isDecoded) column.decodeAll(rowCount);
+    columns.push({ column, isDecoded });
+    return column;
+  }
+
+  const membersOf = ({ children }: Element, depth: number, path: readonly string[]): Map<string, Member> =>
+    new Map(children.map((child) => [child.name, memberOf(child, depth, [...path, child.name])]));
+
+  function memberOf(element: Element, outer: number, path: readonly string[]): Member {
+    const [depth, firstLeaf] = [depthOf(element, outer), columns.length];
+    let members = new Map<string, Member>();
+    let read: Member["read"];
+    const leaves = repeatedLeaves(element);
+    if (leaves !== undefined) {
+      const [items, values] = leaves.map((leaf) => nextColumn(leaf, depth + 1, true, path));
+      if (values !== undefined && values.slotCount !== items?.slotCount) throw new Error("a map lacks values");
+      read = itemsReader(present(items, "a list's items"), values, depth);
+    } else if (element.children.length > 0) {
+      members = membersOf(element, depth, path);
+      read = structReader(members);
+    } else {
+      const column = nextColumn(element, outer, false, path);
+      read = (row) => column.valueAt(row);
+    }
+    // Any leaf below a member says whether it is there.
+    const below = columns.slice(firstLeaf);
+    const { column } = present(below.find(({ isDecoded }) => isDecoded) ?? below[0], "a leaf");
+    const isPresent = (row: number): boolean => column.depthAt(column.firstSlot(row)) >= depth;
+    return { members, isPresent, read: (row) => (isPresent(row) ? read(row) : undefined) };
+  }
+
+  const members = membersOf(treeOf(footer.structs(2).values()), 0, []);
+  if (groups.some(({ chunks }) => chunks.length !== columns.length))
+    throw new Error("a row group does not have the schema's columns");
+  return { rowCount, members, isPresent: () => true, read: structReader(members) };
+}

@@ -1,0 +1,79 @@
+// One file of a checkpoint, for a replay. Its `add` actions stay in their columns, and are built when they are asked for.
+import { type Json, type JsonObject, asObject } from "../../codec/json";
+import { type Member, type ParquetTree, openParquetTree } from "../../codec/parquet-tree";
+import { decoding } from "../../errors";
+import { type Action, type LogFile, type VectorDescriptor, logFileFrom } from "./actions";
+
+/** Up to here the statistics are decoded at once too, so that damage in them sends a replay to an earlier start. */
+const FEW_ROWS = 10_000;
+
+interface Adds {
+  readonly location: string;
+  readonly column: Member;
+}
+
+class CheckpointedFile implements LogFile {
+  readonly location: string;
+  readonly vectorId: string;
+  readonly vector?: VectorDescriptor;
+  readonly sizeBytes: number;
+
+  constructor(
+    file: LogFile,
+    private readonly adds: Adds,
+    private readonly row: number,
+  ) {
+    this.location = file.location;
+    this.vectorId = file.vectorId;
+    this.vector = file.vector;
+    this.sizeBytes = file.sizeBytes;
+  }
+
+  get native(): JsonObject {
+    return decoding(this.adds.location, () => asObject(this.adds.column.read(this.row), "an action"));
+  }
+
+  member(name: string): Json | undefined {
+    return this.adds.column.members.get(name)?.read(this.row);
+  }
+}
+
+function filesIn({ members, rowCount }: ParquetTree, root: string, location: string): LogFile[] {
+  const column = members.get("add");
+  if (column === undefined) return [];
+  const adds = { location, column };
+  const [path, size, vector] = ["path", "size", "deletionVector"].map((name) => column.members.get(name));
+  const files: LogFile[] = [];
+  for (let row = 0; row < rowCount; row++) {
+    if (!column.isPresent(row)) continue;
+    const identity = { path: path?.read(row), size: size?.read(row), deletionVector: vector?.read(row) };
+    files.push(new CheckpointedFile(logFileFrom(root, identity), adds, row));
+  }
+  return files;
+}
+
+function otherActionsIn({ members, rowCount }: ParquetTree): Action[] {
+  const actions: Action[] = [];
+  for (const [kind, { isPresent, read }] of members) {
+    if (kind === "add") continue;
+    for (let row = 0; row < rowCount; row++) if (isPresent(row)) actions.push({ [kind]: read(row) });
+  }
+  return actions;
+}
+
+/** Undefined for a file that is damaged or uncommon, which the reader of records then reads or refuses. */
+export function readCheckpointColumns(
+  bytes: Buffer,
+  root: string,
+  location: string,
+): { actions: Action[]; added: LogFile[] } | undefined {
+  try {
+    const tree = openParquetTree(
+      bytes,
+      ([kind, name], rows) => rows > FEW_ROWS && kind === "add" && (name === "stats" || name === "stats_parsed"),
+    );
+    return { actions: otherActionsIn(tree), added: filesIn(tree, root, location) };
+  } catch {
+    return undefined;
+  }
+}
