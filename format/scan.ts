@@ -59,7 +59,7 @@ export interface ScanFile extends StoredFile {
   readonly firstRowId?: bigint;
 
   /** Loads the positions of deleted rows. Vectors are decoded only when needed. */
-  readonly deletionVector?: () => Promise<Iterable<bigint>>;
+  readonly deletionVector?: () => Promise<BigInt64Array>;
   /** Files of `file_path` and `pos`, which may name other data files too. */
   readonly positionDeletes: readonly StoredFile[];
   readonly equalityDeletes: readonly EqualityDelete[];

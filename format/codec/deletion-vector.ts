@@ -49,18 +49,21 @@ export async function loadVectorDecoder(): Promise<(body: Buffer, cardinality: n
   return (body, cardinality) => {
     const bitmaps = soundBitmaps(body, cardinality);
     ensureWithin("vectorPositions", cardinality);
-    const positions = new BigInt64Array(cardinality);
+    // Each position is written as its two halves, low first, which is faster than making a bigint of it.
+    const halves = new Uint32Array(cardinality * 2);
     let found = 0;
     for (const { high, bytes } of bitmaps) {
-      const upper = BigInt(high) << 32n;
       const bitmap = RoaringBitmap32.deserialize(bytes, "portable");
       try {
-        for (const low of bitmap.toUint32Array()) positions[found++] = upper | BigInt(low);
+        for (const low of bitmap.toUint32Array()) {
+          halves[found++] = low;
+          halves[found++] = high;
+        }
       } finally {
         bitmap.dispose();
       }
     }
-    return positions;
+    return new BigInt64Array(halves.buffer);
   };
 }
 

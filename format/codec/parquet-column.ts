@@ -40,7 +40,8 @@ export class Column {
         for (let at = 0; at < repeats.length; at++, slot++) if (repeats[at] === 0) starts[rows++] = slot;
       this.rowStarts = starts;
     }
-    if (rows !== rowCount || this.firstSlot(0) !== 0) throw new Error("a column does not have the file's rows");
+    if (rows !== rowCount || this.firstSlot(0) !== 0)
+      throw new Error("a column does not have the file's rows");
   }
 
   firstSlot(row: number): number {

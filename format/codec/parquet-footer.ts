@@ -156,22 +156,32 @@ function rangesOf(chunk: Struct): ByteRange[] {
   return places.flatMap(([offset, length = 0]) => (offset === undefined ? [] : [{ offset, length }]));
 }
 
-function rowGroupOf(group: Struct): RowGroup {
-  const chunks = group.structs(1);
+function compressedBytesOf(chunk: Struct): number {
+  return chunk.struct(3)?.number(7) ?? 0;
+}
+
+function chunkOf(chunk: Struct): ColumnChunk {
+  const column = chunk.struct(3);
   return {
-    offset: firstPageOf(chunks[0]?.struct(3)),
+    compressedBytes: compressedBytesOf(chunk),
+    ranges: rangesOf(chunk),
+    valueCount: column?.number(5) ?? 0,
+    nullCount: column?.struct(12)?.number(3),
+    max: column?.struct(12)?.bytes(5),
+    min: column?.struct(12)?.bytes(6),
+  };
+}
+
+function rowGroupOf(group: Struct): RowGroup {
+  const stored = group.structs(1);
+  let chunks: ColumnChunk[] | undefined;
+  return {
+    offset: firstPageOf(stored[0]?.struct(3)),
     rowCount: group.number(3) ?? -1,
-    chunks: chunks.map((chunk) => {
-      const column = chunk.struct(3);
-      return {
-        compressedBytes: column?.number(7) ?? 0,
-        ranges: rangesOf(chunk),
-        valueCount: column?.number(5) ?? 0,
-        nullCount: column?.struct(12)?.number(3),
-        max: column?.struct(12)?.bytes(5),
-        min: column?.struct(12)?.bytes(6),
-      };
-    }),
+    // A scan of local files needs none of them.
+    get chunks() {
+      return (chunks ??= stored.map(chunkOf));
+    },
   };
 }
 
@@ -181,36 +191,47 @@ function signatureOf(elements: readonly Struct[]): string {
     .join();
 }
 
+type FileSchema = Pick<ParquetFooter, "fields" | "signature" | "physicalTypes" | "leafOwners">;
+
+/** With the footer's bytes up to the schema's end. The files of one scan mostly have the same. */
+let lastSchema: { readonly stored: Buffer; readonly schema: FileSchema } | undefined;
+
+function schemaOf(elements: readonly Struct[], footer: Buffer): FileSchema {
+  const stored = footer.subarray(0, elements.at(-1)?.end ?? 0);
+  if (lastSchema?.stored.equals(stored) === true) return lastSchema.schema;
+  const { children } = treeOf(elements.values());
+  const schema = {
+    physicalTypes: children.flatMap(leafTypesOf),
+    fields: children.map((column) => fieldOf(column)),
+    signature: signatureOf(elements.slice(1)),
+    leafOwners: children.flatMap((column, index) => leafTypesOf(column).map(() => index)),
+  };
+  lastSchema = { stored: Buffer.from(stored), schema };
+  return schema;
+}
+
 function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
   const thrift = readThrift(stored);
-  const root = treeOf(thrift.structs(2).values());
+  const schema = schemaOf(thrift.structs(2), stored);
   const rowCount = present(thrift.number(3), "the row count");
-  const physicalTypes = root.children.flatMap(leafTypesOf);
   const rowGroups = thrift.structs(4).map(rowGroupOf);
 
   // The engine goes by the row groups alone, and sets memory aside by their sizes.
   const groupCounts = rowGroups.map((group) => group.rowCount);
   if (groupCounts.some((count) => count < 0) || sumOf(groupCounts, (count) => count) !== rowCount)
     throw new Error("its row groups do not add up to its row count");
-  for (const { chunks } of rowGroups) {
-    if (chunks.length !== physicalTypes.length)
+  for (const group of thrift.structs(4)) {
+    const sizes = group.structs(1).map(compressedBytesOf);
+    if (sizes.length !== schema.physicalTypes.length)
       throw new Error("a row group does not have the schema's columns");
-    if (!chunks.every(({ compressedBytes }) => compressedBytes >= 0 && compressedBytes <= sizeBytes))
+    if (!sizes.every((size) => size >= 0 && size <= sizeBytes))
       throw new Error("a column chunk is larger than the file");
   }
-  return {
-    sizeBytes,
-    rowCount,
-    fields: root.children.map((column) => fieldOf(column)),
-    signature: signatureOf(thrift.structs(2).slice(1)),
-    physicalTypes,
-    leafOwners: root.children.flatMap((column, index) => leafTypesOf(column).map(() => index)),
-    rowGroups,
-  };
+  return { ...schema, sizeBytes, rowCount, rowGroups };
 }
 
 /** For a reader that decodes all of a file at once: refuses one whose footer says that it would not fit. */
-export function ensureDecodableWhole(file: Buffer): void {
+export function decodableFooter(file: Buffer): Struct {
   const end = file.length - 8;
   const length = end < 4 ? Infinity : file.readUInt32LE(end);
   if (length > end || file.toString("latin1", end + 4) !== "PAR1")
@@ -228,6 +249,7 @@ export function ensureDecodableWhole(file: Buffer): void {
     "unpackedBytes",
     sumOf(chunks, (chunk) => Math.abs(chunk.struct(3)?.number(6) ?? 0)),
   );
+  return thrift;
 }
 
 /** Finds the footer by the file's real length, because the length in a manifest can be wrong. */

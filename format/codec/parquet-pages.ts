@@ -1,9 +1,10 @@
 // The pages of a Parquet column chunk, in the plain and dictionary encodings. The numbers are ids in parquet.thrift.
 import { isUtf8 } from "node:buffer";
-import { gunzipSync } from "node:zlib";
-import { decompress as decompressZstd } from "fzstd";
 import { present } from "../errors";
+import { asBuffer } from "../value";
+import { gunzip, unzstd } from "./compression";
 import type { Json } from "./json";
+import { firstPageOf } from "./parquet-footer";
 import { decodeSnappy } from "./snappy";
 import { type Struct, readThrift } from "./thrift";
 
@@ -34,14 +35,12 @@ type Values = (index: number) => Json | undefined;
 
 const PAGE = { data: 0, dictionary: 2, dataV2: 3 };
 const ENCODING = { plain: 0, plainDictionary: 2, runs: 3, dictionary: 8 };
-const LARGEST_PAGE = 256 * 1024 ** 2;
-const MOST_SLOTS = 20_000_000;
 
 const CODECS: Partial<Record<number, (stored: Buffer, size: number) => Buffer>> = {
   0: (stored) => Buffer.from(stored),
   1: decodeSnappy,
-  2: (stored, size) => gunzipSync(stored, { maxOutputLength: size }),
-  6: (stored) => Buffer.from(decompressZstd(stored)),
+  2: (stored) => gunzip(stored, "unpackedBytes"),
+  6: (stored) => asBuffer(unzstd(stored, "unpackedBytes")),
 };
 
 function ensure(holds: boolean, fault: string): asserts holds {
@@ -49,10 +48,15 @@ function ensure(holds: boolean, fault: string): asserts holds {
 }
 
 /** Fills `into` from Parquet's mix of repeated and bit-packed runs, whose numbers must be below `bound`. */
-function readRuns<Into extends Uint8Array | Int32Array>(bytes: Buffer, bits: number, into: Into, bound: number): Into {
+function readRuns<Into extends Uint8Array | Int32Array>(
+  bytes: Buffer,
+  bits: number,
+  into: Into,
+  bound: number,
+): Into {
   ensure(bits <= 24, "has too wide an index");
   const mask = (1 << bits) - 1;
-  for (let [at, filled] = [0, 0]; filled < into.length; ) {
+  for (let [at, filled] = [0, 0]; filled < into.length;) {
     let header = 0;
     for (let [scale, byte] = [1, 0x80]; byte >= 0x80; scale *= 128) {
       byte = bytes.readUInt8(at++);
@@ -105,7 +109,13 @@ interface Dictionary {
   readonly values: () => Values;
 }
 
-function valuesOf(bytes: Buffer, count: number, leaf: Leaf, encoding: number, dictionary?: Dictionary): Values {
+function valuesOf(
+  bytes: Buffer,
+  count: number,
+  leaf: Leaf,
+  encoding: number,
+  dictionary?: Dictionary,
+): Values {
   if (encoding === ENCODING.plain) return plainValues(bytes, count, leaf);
   if (encoding === ENCODING.runs) {
     const flags = readRuns(bytes.subarray(4), 1, new Uint8Array(count), 2);
@@ -126,7 +136,11 @@ function partsOf(header: Struct, stored: Buffer, leaf: Leaf, expand: Expand): [B
     const end = middle + (v2.number(5) ?? 0);
     const rest = stored.subarray(end);
     const isPlain = v2.boolean(7) === false || end === size;
-    return [stored.subarray(0, middle), stored.subarray(middle, end), isPlain ? Buffer.from(rest) : expand(rest, size - end)];
+    return [
+      stored.subarray(0, middle),
+      stored.subarray(middle, end),
+      isPlain ? Buffer.from(rest) : expand(rest, size - end),
+    ];
   }
   const bytes = expand(stored, size);
   let at = 0;
@@ -142,7 +156,7 @@ function dataPage(header: Struct, stored: Buffer, leaf: Leaf, expand: Expand, di
   const slotCount = (v2 ?? v1)?.number(1) ?? -1;
   const encoding = v2?.number(4) ?? v1?.number(2) ?? -1;
   const hasRuns = (field: number): boolean => v2 !== undefined || v1?.number(field) === ENCODING.runs;
-  ensure(slotCount >= 0 && slotCount <= MOST_SLOTS, "has an impossible count");
+  ensure(slotCount >= 0, "has an impossible count");
   ensure(
     Object.values(ENCODING).includes(encoding) &&
       (encoding !== ENCODING.runs || leaf.width === "bit") &&
@@ -171,8 +185,12 @@ function dataPage(header: Struct, stored: Buffer, leaf: Leaf, expand: Expand, di
 }
 
 /** Reads only their headers. Throws a plain Error for damage, and for an encoding or a codec that it lacks. */
-export function pagesOf(chunk: Buffer, codec: number, leaf: Leaf): Page[] {
-  const decompress = present(CODECS[codec], "a decompressor");
+export function pagesOf(file: Buffer, column: Struct, leaf: Leaf): Page[] {
+  const start = firstPageOf(column);
+  const chunk = file.subarray(start, start + (column.number(7) ?? 0));
+  // The footer's sizes have been held to the limits, so the pages are held to the footer's.
+  let room = column.number(6) ?? 0;
+  const decompress = present(CODECS[column.number(4) ?? -1], "a decompressor");
   const expand: Expand = (stored, size) => {
     const bytes = decompress(stored, size);
     ensure(bytes.length === size, "is not of the size that it claims");
@@ -180,11 +198,11 @@ export function pagesOf(chunk: Buffer, codec: number, leaf: Leaf): Page[] {
   };
   const pages: Page[] = [];
   let dictionary: Dictionary | undefined;
-  for (let at = 0; at < chunk.length; ) {
+  for (let at = 0; at < chunk.length;) {
     const header = readThrift(chunk.subarray(at));
     const [kind, size = -1, length = -1] = [header.number(1), header.number(2), header.number(3)];
     const stored = chunk.subarray(at + header.end, (at += header.end + length));
-    ensure(stored.length === length && size >= 0 && size <= LARGEST_PAGE, "has an impossible size");
+    ensure(stored.length === length && size >= 0 && (room -= size) >= 0, "has an impossible size");
     if (kind === PAGE.dictionary) {
       const [count = -1, encoding] = [header.struct(7)?.number(1), header.struct(7)?.number(2)];
       ensure(encoding === ENCODING.plain || encoding === ENCODING.plainDictionary, "has a rare encoding");

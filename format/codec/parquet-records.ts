@@ -6,7 +6,7 @@ import { decoding } from "../errors";
 import { dateText, timestampText } from "../time";
 import { asBuffer, decimalText, signedFromBytes } from "../value";
 import { type Json, JsonDecimal, type JsonObject, jsonNumber } from "./json";
-import { ensureDecodableWhole } from "./parquet-footer";
+import { decodableFooter } from "./parquet-footer";
 
 type Reader = (row: number) => Json | undefined;
 
@@ -88,7 +88,7 @@ function restartLibrary(): void {
 }
 
 function arrowStreamOf(bytes: Uint8Array): Uint8Array {
-  ensureDecodableWhole(asBuffer(bytes));
+  decodableFooter(asBuffer(bytes));
   try {
     return library.readParquet(bytes).intoIPCStream();
   } catch (error) {

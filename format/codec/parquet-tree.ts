@@ -2,13 +2,22 @@
 // It gives what parquet-records.ts gives, but only for the shapes and encodings that checkpoints commonly have.
 import { sumOf } from "../collections";
 import { present } from "../errors";
+import { ensureWithin } from "../limits";
 import { MICROS_PER_SECOND, dateText, timestampText } from "../time";
 import { decimalText, signedFromBytes } from "../value";
 import { type Json, JsonDecimal, jsonNumber } from "./json";
 import { Column } from "./parquet-column";
-import { type Element, REPEATED, REQUIRED, firstPageOf, leafType, physicalTypeOf, treeOf } from "./parquet-footer";
+import {
+  type Element,
+  REPEATED,
+  REQUIRED,
+  decodableFooter,
+  leafType,
+  physicalTypeOf,
+  treeOf,
+} from "./parquet-footer";
 import { type Leaf, pagesOf } from "./parquet-pages";
-import { type Struct, readThrift } from "./thrift";
+import type { Struct } from "./thrift";
 
 export interface Member {
   /** Empty unless it is a struct. */
@@ -22,10 +31,16 @@ export interface ParquetTree extends Member {
   readonly rowCount: number;
 }
 
-const WIDTHS = { boolean: "bit", int32: 4, int64: 8, int96: 12, float: 4, double: 8, bytes: "bytes" } as const;
+const WIDTHS = {
+  boolean: "bit",
+  int32: 4,
+  int64: 8,
+  int96: 12,
+  float: 4,
+  double: 8,
+  bytes: "bytes",
+} as const;
 const CONVERTED = { map: 1, mapKeyValue: 2, list: 3, millis: 9, micros: 10, int32: 17, int64: 18 };
-const MOST_ROWS = 20_000_000;
-const MOST_BYTES = 2048 * 1024 ** 2;
 
 function longAt(bytes: Buffer, start: number): number | bigint {
   const rounded = bytes.readInt32LE(start + 4) * 2 ** 32 + bytes.readUInt32LE(start);
@@ -46,17 +61,22 @@ function encodingOf(thrift: Struct): Pick<Leaf, "width" | "decode"> {
   if ((type.kind === "int" || type.kind === "long" || type.kind === "boolean") && isPlain)
     return { width, decode: integerAt };
   if (type.kind === "float") return { width, decode: (bytes, start) => jsonNumber(bytes.readFloatLE(start)) };
-  if (type.kind === "double") return { width, decode: (bytes, start) => jsonNumber(bytes.readDoubleLE(start)) };
+  if (type.kind === "double")
+    return { width, decode: (bytes, start) => jsonNumber(bytes.readDoubleLE(start)) };
   if (type.kind === "date" && physical === "int32")
     return { width, decode: (bytes, start) => dateText(bytes.readInt32LE(start)) };
   if (type.kind === "decimal") {
     const unscaledAt = (bytes: Buffer, start: number, end: number): bigint =>
-      physical.startsWith("int") ? BigInt(integerAt(bytes, start)) : signedFromBytes(bytes.subarray(start, end));
+      physical.startsWith("int")
+        ? BigInt(integerAt(bytes, start))
+        : signedFromBytes(bytes.subarray(start, end));
     return { width, decode: (...place) => new JsonDecimal(decimalText(unscaledAt(...place), type.scale)) };
   }
   if (physical === "int96" || type.kind === "binary") return { width, decode: () => undefined };
   if ((type.kind === "timestamp" || type.kind === "timestamptz") && physical === "int64") {
-    const ticks = (unit === undefined ? converted === CONVERTED.millis : unit === 1) ? 1000n : MICROS_PER_SECOND;
+    const ticks = (unit === undefined ? converted === CONVERTED.millis : unit === 1)
+      ? 1000n
+      : MICROS_PER_SECOND;
     return { width, decode: (bytes, start) => `${timestampText(bytes.readBigInt64LE(start), ticks)}Z` };
   }
   throw new Error(`a column is of the rare type ${type.kind}`);
@@ -65,7 +85,8 @@ function encodingOf(thrift: Struct): Pick<Leaf, "width" | "decode"> {
 /** The item of a list, or the key and value of a map, if it has the standard three levels and holds only leaves. */
 function repeatedLeaves({ thrift, name, children: [only, other] }: Element): readonly Element[] | undefined {
   const [logical, converted] = [thrift.struct(10), thrift.number(6)];
-  const isMap = logical?.has(2) === true || converted === CONVERTED.map || converted === CONVERTED.mapKeyValue;
+  const isMap =
+    logical?.has(2) === true || converted === CONVERTED.map || converted === CONVERTED.mapKeyValue;
   if (!isMap && logical?.has(3) !== true && converted !== CONVERTED.list) return undefined;
   const isStandard =
     only?.thrift.number(3) === REPEATED &&
@@ -84,7 +105,9 @@ function depthOf({ thrift }: Element, outer: number): number {
 function structReader(members: ReadonlyMap<string, Member>): Member["read"] {
   return (row) =>
     Object.fromEntries(
-      Array.from(members, ([name, { read }]) => [name, read(row)] as const).filter(([, value]) => value !== undefined),
+      Array.from(members, ([name, { read }]) => [name, read(row)] as const).filter(
+        ([, value]) => value !== undefined,
+      ),
     );
 }
 
@@ -94,7 +117,9 @@ function itemsReader(items: Column, values: Column | undefined, depth: number): 
     const length = items.depthAt(first) > depth ? items.firstSlot(row + 1) - first : 0;
     const slots = Array.from({ length }, (_, index) => first + index);
     if (values === undefined) return slots.map((slot) => items.valueAt(slot) ?? null);
-    return Object.fromEntries(slots.map((slot) => [items.valueAt(slot) as string, values.valueAt(slot) ?? null]));
+    return Object.fromEntries(
+      slots.map((slot) => [items.valueAt(slot) as string, values.valueAt(slot) ?? null]),
+    );
   };
 }
 
@@ -106,31 +131,27 @@ export function openParquetTree(
   file: Buffer,
   isDeferred: (path: readonly string[], rowCount: number) => boolean,
 ): ParquetTree {
-  const footerStart = file.length - 8 - file.readUInt32LE(file.length - 8);
-  if (footerStart < 4 || file.toString("latin1", file.length - 4) !== "PAR1")
-    throw new Error("it does not end as a Parquet file does");
-  const footer = readThrift(file.subarray(footerStart, -8));
+  const footer = decodableFooter(file);
   const rowCount = footer.number(3) ?? -1;
   const groups = footer.structs(4).map((group) => ({
     rows: group.number(3) ?? -1,
     chunks: group.structs(1).map((chunk) => present(chunk.struct(3), "a column chunk")),
   }));
-  const unpacked = sumOf(groups, ({ chunks }) => sumOf(chunks, (chunk) => Math.abs(chunk.number(6) ?? 0)));
-  if (rowCount !== sumOf(groups, ({ rows }) => rows) || rowCount > MOST_ROWS || unpacked > MOST_BYTES)
-    throw new Error("its size is wrong, or too great");
+  if (rowCount !== sumOf(groups, ({ rows }) => rows)) throw new Error("its row groups do not add up");
 
   const columns: { column: Column; isDecoded: boolean }[] = [];
   function nextColumn(element: Element, outer: number, isRepeated: boolean, path: readonly string[]): Column {
     const leaf = { ...encodingOf(element.thrift), depth: depthOf(element, outer), isRepeated };
     const pages = groups.flatMap(({ rows, chunks }) => {
       const chunk = present(chunks[columns.length], "a column chunk");
-      const start = firstPageOf(chunk);
-      const own = pagesOf(file.subarray(start, start + (chunk.number(7) ?? 0)), chunk.number(4) ?? -1, leaf);
+      const own = pagesOf(file, chunk, leaf);
       const slots = sumOf(own, ({ slotCount }) => slotCount);
-      if (chunk.number(1) === element.thrift.number(1) && (isRepeated ? slots <= MOST_ROWS : slots === rows)) return own;
+      if (chunk.number(1) === element.thrift.number(1) && (isRepeated || slots === rows)) return own;
       throw new Error("a column chunk does not fit its row group");
     });
     const column = new Column(pages);
+    // A few bytes can stand for any number of empty slots, and each takes memory.
+    ensureWithin("checkpointRows", column.slotCount);
     const isDecoded = isRepeated || !isDeferred(path, rowCount);
     if (isDecoded) column.decodeAll(rowCount);
     columns.push({ column, isDecoded });
@@ -147,7 +168,8 @@ export function openParquetTree(
     const leaves = repeatedLeaves(element);
     if (leaves !== undefined) {
       const [items, values] = leaves.map((leaf) => nextColumn(leaf, depth + 1, true, path));
-      if (values !== undefined && values.slotCount !== items?.slotCount) throw new Error("a map lacks values");
+      if (values !== undefined && values.slotCount !== items?.slotCount)
+        throw new Error("a map lacks values");
       read = itemsReader(present(items, "a list's items"), values, depth);
     } else if (element.children.length > 0) {
       members = membersOf(element, depth, path);

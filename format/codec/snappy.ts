@@ -26,7 +26,8 @@ export function decodeSnappy(block: Buffer, size: number): Buffer {
       }
       if (at + length > end || written + length > size) throw new Error("a Snappy block is too long");
       if (length > 64 || at + length + OVERRUN > end) block.copy(output, written, at, at + length);
-      else for (let n = 0; n < length; n += 4) target.setInt32(written + n, source.getInt32(at + n, true), true);
+      else
+        for (let n = 0; n < length; n += 4) target.setInt32(written + n, source.getInt32(at + n, true), true);
       at += length;
     } else {
       let back: number;
@@ -41,10 +42,13 @@ export function decodeSnappy(block: Buffer, size: number): Buffer {
         throw new Error("a Snappy block refers outside itself");
       const last = written + length;
       if (back < 4) for (let to = written; to < last; to++) target.setUint8(to, target.getUint8(to - back));
-      else for (let to = written; to < last; to += 4) target.setInt32(to, target.getInt32(to - back, true), true);
+      else
+        for (let to = written; to < last; to += 4)
+          target.setInt32(to, target.getInt32(to - back, true), true);
     }
     written += length;
   }
-  if (written !== size || claimed !== size) throw new Error("a Snappy block is not of the size that it claims");
+  if (written !== size || claimed !== size)
+    throw new Error("a Snappy block is not of the size that it claims");
   return output.subarray(0, size);
 }

@@ -21,7 +21,10 @@ type Item = boolean | number | bigint | Buffer | Struct | readonly Item[];
 /** Fields by their ids. As in Thrift's own readers, a field of the wrong type counts as absent. */
 export class Struct {
   /** `end` is how many bytes had been read once this struct was. */
-  constructor(private readonly fields: Readonly<Partial<Record<number, Item>>> = {}, readonly end = 0) {}
+  constructor(
+    private readonly fields: Readonly<Partial<Record<number, Item>>> = {},
+    readonly end = 0,
+  ) {}
 
   has(id: number): boolean {
     return this.fields[id] !== undefined;

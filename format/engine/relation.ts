@@ -9,7 +9,7 @@ import { type FileContext, type FileRelation, readFiles } from "./files";
 import { readPositionDeletes } from "./position-deletes";
 import type { Session } from "./session";
 import { memberAt, positionalNames, withSqlNames } from "./sql-text";
-import { loadRows } from "./values";
+import { loadPositions, loadRows } from "./values";
 
 export interface LiveRelation extends FileRelation {
   /** The `file` and `pos` of the rows that deletes remove, by a query of its own. Absent when there are no deletes. */
@@ -47,10 +47,7 @@ export async function deletedPositions(
     async ({ index, read }) => [index, await read()] as const,
   );
   if (vectors.length > 0) {
-    function* rows(): Generator<Value[]> {
-      for (const [index, positions] of vectors) for (const position of positions) yield [index, position];
-    }
-    queries.push(`SELECT c0 AS file, c1 AS pos FROM ${await load(session, [INT, LONG], rows())}`);
+    queries.push(`SELECT file, pos FROM ${await loadPositions(session, vectors)}`);
   }
 
   const deleteFiles = distinctByLocation(files.flatMap(({ positionDeletes }) => positionDeletes));

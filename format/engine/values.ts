@@ -99,6 +99,34 @@ export async function loadRows(
   return table;
 }
 
+/** Copies each file's positions into a new table with the columns `file` and `pos`, and returns its name. */
+export async function loadPositions(
+  session: Session,
+  files: readonly (readonly [index: number, positions: BigInt64Array])[],
+): Promise<string> {
+  const table = session.uniqueName("positions");
+  await session.run(`CREATE TABLE ${table} (file INTEGER, pos BIGINT)`);
+  const appender = await session.connection.createAppender(table);
+  try {
+    for (const [index, positions] of files) {
+      for (let start = 0; start < positions.length; start += CHUNK_ROWS) {
+        const part = positions.subarray(start, start + CHUNK_ROWS);
+        const chunk = duck.DuckDBDataChunk.create([duck.INTEGER, duck.BIGINT], part.length);
+        // The library sets only one value at a time, which takes ten times as long as filling its arrays.
+        const [file, pos] = [chunk.getColumnVector(0), chunk.getColumnVector(1)];
+        ((file as duck.DuckDBIntegerVector)["items"] as Int32Array).fill(index);
+        ((pos as duck.DuckDBBigIntVector)["items"] as BigInt64Array).set(part);
+        file.flush();
+        pos.flush();
+        appender.appendDataChunk(chunk);
+      }
+    }
+  } finally {
+    appender.closeSync();
+  }
+  return table;
+}
+
 /** Makes a function of one value callable from SQL, and returns its name. Null gives null. */
 export async function defineFunction(
   session: Session,

@@ -5,6 +5,7 @@ import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { asTableError } from "../../format/errors";
 import type { Work } from "../../format/plan";
+import { withBurstReads } from "../../format/storage/bursts";
 import { localStorage } from "../../format/storage/local";
 import { absoluteLocation } from "../../format/storage/location";
 import { Connections } from "../tables/connections/connections";
@@ -22,14 +23,15 @@ import type { MaintainOptions } from "./maintain";
 import { type SqlOptions, runExport, runSql } from "./sql";
 import { EXIT, printJsonLine, printLines, printProblem, showProgress } from "./terminal";
 
+const storage = withBurstReads(localStorage);
 const connections = new Connections({
-  storage: localStorage,
+  storage,
   isTrusted: true,
   folders: [absoluteLocation(".")],
   home: homedir(),
   variables: process.env,
 });
-const service = new TableService(localStorage, connections);
+const service = new TableService(storage, connections);
 
 /** The first Ctrl+C stops the work tidily, unless it is already committing. The second ends the process. */
 function interruptibleWork(): Work {

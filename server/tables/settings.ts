@@ -6,12 +6,9 @@ import { decoding, invalid } from "../../format/errors";
 import { type Severity, quoted } from "../../format/finding";
 import { ALL_RULES } from "../../format/linters";
 import { nearest } from "../../format/spelling";
-import { joinLocation, parentLocation } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
-import { SETTINGS_FILE } from "../protocol";
 import { CONNECTION_NAME, connectionIssue, connectionSchema } from "./connections/schema";
-
-export const SPARK_ABOVE_GB = 10;
+import { SPARK_ABOVE_GB, settingsFileNear } from "./settings-file";
 
 const LEVELS = ["error", "warning", "info", "off"] as const;
 
@@ -89,20 +86,6 @@ export function parseSettings(file: string, text: string): Settings {
   if (issue === undefined) return data ?? {};
   const { cause, remedy } = issueText(issue, json);
   throw invalid(`${file} cannot be used: ${cause}.`, remedy);
-}
-
-/** The nearest settings in or above the first of the folders that has any. */
-export async function settingsFileNear(
-  storage: Storage,
-  folders: readonly string[],
-): Promise<string | undefined> {
-  for (let folder of folders) {
-    for (let inner = ""; folder !== inner; [inner, folder] = [folder, parentLocation(folder)]) {
-      const file = joinLocation(folder, SETTINGS_FILE);
-      if ((await storage.stat(file).catch(() => undefined)) !== undefined) return file;
-    }
-  }
-  return undefined;
 }
 
 export async function settingsNear(storage: Storage, folders: readonly string[]): Promise<Settings> {

@@ -8,7 +8,7 @@ import { conceal } from "./connections/concealing";
 import { settingsFiles } from "./connections/declared";
 import type { Route } from "./connections/routes";
 import type { TableService } from "./service";
-import { SPARK_ABOVE_GB } from "./settings";
+import { SPARK_ABOVE_GB } from "./settings-file";
 
 /** Spark's own variable serves the tables whose connection names no endpoint, and those that have none. */
 export function endpointFor({ connections }: TableService, route?: Route): SparkEndpoint | undefined {

@@ -2,6 +2,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { IPCMessageReader, IPCMessageWriter, createMessageConnection } from "vscode-jsonrpc/node";
+import { withBurstReads } from "../../format/storage/bursts";
 import { localStorage } from "../../format/storage/local";
 import { secretsRequest, workspaceNotification } from "../protocol";
 import { Connections } from "./connections/connections";
@@ -23,15 +24,16 @@ function useScratch(folder: string): void {
 process.argv.slice(2, 3).forEach(useScratch);
 
 const connection = createMessageConnection(new IPCMessageReader(process), new IPCMessageWriter(process));
+const storage = withBurstReads(localStorage);
 const connections = new Connections({
-  storage: localStorage,
+  storage,
   isTrusted: false,
   folders: [],
   home: homedir(),
   variables: process.env,
   storedSecrets: (keys) => connection.sendRequest(secretsRequest, { keys }),
 });
-const handlers = registerTableHandlers(connection, new TableService(localStorage, connections));
+const handlers = registerTableHandlers(connection, new TableService(storage, connections));
 connection.onNotification(workspaceNotification, (workspace) => connections.refresh(workspace));
 connection.listen();
 

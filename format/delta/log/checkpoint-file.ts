@@ -70,7 +70,8 @@ export function readCheckpointColumns(
   try {
     const tree = openParquetTree(
       bytes,
-      ([kind, name], rows) => rows > FEW_ROWS && kind === "add" && (name === "stats" || name === "stats_parsed"),
+      ([kind, name], rows) =>
+        rows > FEW_ROWS && kind === "add" && (name === "stats" || name === "stats_parsed"),
     );
     return { actions: otherActionsIn(tree), added: filesIn(tree, root, location) };
   } catch {

@@ -59,10 +59,14 @@ export async function readCheckpointFiles(
   { storage, root }: Log,
   checkpoint: Checkpoint,
   signal: AbortSignal,
-  read = async (location: string): Promise<Batch> => ({ location, actions: await readActions(storage, location) }),
+  read = async (location: string): Promise<Batch> => ({
+    location,
+    actions: await readActions(storage, location),
+  }),
 ): Promise<Batch[]> {
   const folder = joinLocation(root, LOG_FOLDER);
-  const readAll = (locations: readonly string[]): Promise<Batch[]> => mapConcurrently(locations, signal, read);
+  const readAll = (locations: readonly string[]): Promise<Batch[]> =>
+    mapConcurrently(locations, signal, read);
   const own = await readAll(checkpoint.names.map((name) => joinLocation(folder, name)));
   const sidecars = own.flatMap(({ location, actions }) =>
     decoding(location, () =>
@@ -78,7 +82,9 @@ async function readCheckpoint(log: Log, checkpoint: Checkpoint): Promise<Batch> 
   const { readCheckpointColumns } = await import("./checkpoint-file");
   const parts = await readCheckpointFiles(log, checkpoint, NEVER, async (location) => {
     const bytes = await log.storage.read(location);
-    const columns = location.endsWith(".parquet") ? readCheckpointColumns(bytes, log.root, location) : undefined;
+    const columns = location.endsWith(".parquet")
+      ? readCheckpointColumns(bytes, log.root, location)
+      : undefined;
     return { location, ...(columns ?? { actions: await actionsIn(bytes, location) }) };
   });
   return {

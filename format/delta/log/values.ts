@@ -90,8 +90,8 @@ export function roundedStatisticsOf(file: LogFile): JsonObject {
 }
 
 export function recordCount(file: LogFile): number | undefined {
-  const count = statisticsOf(file).numRecords;
-  return typeof count === "number" && count >= 0 ? count : undefined;
+  const count = roundedStatisticsOf(file).numRecords;
+  return typeof count === "number" && Number.isSafeInteger(count) && count >= 0 ? count : undefined;
 }
 
 export function statisticAt(

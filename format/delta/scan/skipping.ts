@@ -39,7 +39,9 @@ function widened(type: DataType, bound: Scalar | undefined, direction: -1 | 1): 
 function survivesRounding(type: DataType, statistic: Json | undefined): boolean {
   if (typeof statistic !== "number") return true;
   if (Object.is(statistic, -0)) return false;
-  return isFloating(type) ? Number.isFinite(statistic) : type.kind !== "decimal" && Number.isSafeInteger(statistic);
+  return isFloating(type)
+    ? Number.isFinite(statistic)
+    : type.kind !== "decimal" && Number.isSafeInteger(statistic);
 }
 
 export function columnRange(

@@ -8,7 +8,8 @@ import {
   remoteScheme,
 } from "../../../format/storage/location";
 import { SETTINGS_FILE } from "../../protocol";
-import { type Settings, readSettings, settingsFileNear } from "../settings";
+import type { Settings } from "../settings";
+import { settingsFileNear } from "../settings-file";
 import { type Definition, type Surroundings, type Unusable, sqliteFile } from "./definition";
 import { pyicebergCatalogs } from "./pyiceberg";
 import type { ConnectionSettings } from "./schema";
@@ -35,7 +36,7 @@ export async function settingsFiles(surroundings: Surroundings): Promise<Setting
     [...files].map(async (file) => ({
       file,
       origin: file === user ? "user" : "workspace",
-      settings: await readSettings(storage, file),
+      settings: await (await import("../settings")).readSettings(storage, file),
     })),
   );
 }

@@ -2,6 +2,21 @@ import type { Refusal } from "../../../format/errors";
 import type { Storage } from "../../../format/storage/storage";
 import type { ConnectionSettings, Secrets } from "./schema";
 
+export const NO_HIVE: Refusal = {
+  message: "Lakescope does not speak Thrift to a Hive Metastore.",
+  remedy: "Put an Iceberg REST catalog in front of it and connect to that, or read a table by its s3:// URL.",
+};
+
+export const SECRET_NAMES = [
+  "token",
+  "credential",
+  "password",
+  "accessKeyId",
+  "secretAccessKey",
+  "sessionToken",
+  "sparkToken",
+] as const;
+
 /** Where connections are looked for. */
 export interface Surroundings {
   /** This machine's disks. */

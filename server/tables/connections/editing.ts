@@ -5,7 +5,8 @@ import { decodeText } from "../../../format/codec/text";
 import { invalid } from "../../../format/errors";
 import { joinLocation, normalizeLocation, parentLocation } from "../../../format/storage/location";
 import { type EditConnectionParams, SETTINGS_FILE } from "../../protocol";
-import { parseSettings, settingsFileNear } from "../settings";
+import { parseSettings } from "../settings";
+import { settingsFileNear } from "../settings-file";
 import { declaredConnections, userSettingsFile } from "./declared";
 import type { Surroundings } from "./definition";
 

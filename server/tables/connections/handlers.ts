@@ -5,7 +5,8 @@ import * as protocol from "../../protocol";
 import type { Answer } from "../handlers";
 import type { Connections } from "./connections";
 import { contentsOf, entryOf } from "./listing";
-import { CONNECTION_NAME, SECRET_NAMES } from "./schema";
+import { SECRET_NAMES } from "./definition";
+import { CONNECTION_NAME } from "./schema";
 
 const name = z.string().regex(CONNECTION_NAME, "Use letters, digits, underscores and hyphens");
 

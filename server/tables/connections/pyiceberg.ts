@@ -3,8 +3,8 @@ import { unescape } from "node:querystring";
 import { type Refusal, asTableError, invalid } from "../../../format/errors";
 import { joinLocation, normalizeLocation } from "../../../format/storage/location";
 import { conceal } from "./concealing";
-import type { Definition, Surroundings, Unusable } from "./definition";
-import { type ConnectionSettings, NO_HIVE, type SecretName, type Secrets } from "./schema";
+import { type Definition, NO_HIVE, type Surroundings, type Unusable } from "./definition";
+import type { ConnectionSettings, SecretName, Secrets } from "./schema";
 import { ensureMeantFor } from "./secrets";
 
 const FILE_NAME = ".pyiceberg.yaml";

@@ -1,13 +1,8 @@
 // A connection as lakescope.json holds it. No key takes a secret.
 import { z } from "zod";
-import type { Refusal } from "../../../format/errors";
+import { NO_HIVE, type SECRET_NAMES } from "./definition";
 
 export const CONNECTION_NAME = /^[A-Za-z_][\w-]*$/;
-
-export const NO_HIVE: Refusal = {
-  message: "Lakescope does not speak Thrift to a Hive Metastore.",
-  remedy: "Put an Iceberg REST catalog in front of it and connect to that, or read a table by its s3:// URL.",
-};
 
 const SECRET_IN_ADDRESS = /^[^/]*\/\/[^/@]*:[^/]*@|[?&;](password|token|access_token|authorization)=/i;
 const SECRET_HEADER = /authorization|cookie|token|secret|key|password/i;
@@ -104,16 +99,6 @@ export const connectionSchema = z.discriminatedUnion("type", [
 
 export type DeclaredSettings = z.infer<typeof connectionSchema>;
 export type ConnectionSettings = Exclude<DeclaredSettings, { type: "pyiceberg" }>;
-
-export const SECRET_NAMES = [
-  "token",
-  "credential",
-  "password",
-  "accessKeyId",
-  "secretAccessKey",
-  "sessionToken",
-  "sparkToken",
-] as const;
 
 export type SecretName = (typeof SECRET_NAMES)[number];
 export type Secrets = Readonly<Partial<Record<SecretName, string>>>;

@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import { TableError, invalid } from "../../../format/errors";
 import { conceal } from "./concealing";
-import { type Definition, type Surroundings, sqliteFile } from "./definition";
-import { type ConnectionSettings, SECRET_NAMES, type SecretName, type Secrets } from "./schema";
+import { type Definition, SECRET_NAMES, type Surroundings, sqliteFile } from "./definition";
+import type { ConnectionSettings, SecretName, Secrets } from "./schema";
 
 /** The store counts for a catalog's secret too, since what the catalog vends in return is sent there. */
 function destinations(settings: ConnectionSettings, secret: SecretName): string[] {

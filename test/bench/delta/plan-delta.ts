@@ -2,13 +2,16 @@
 import { collect } from "../../../format/collections";
 import { prepareFilter } from "../../../format/engine/paging";
 import { openSession } from "../../../format/engine/session";
+import { withBurstReads } from "../../../format/storage/bursts";
 import { localStorage } from "../../../format/storage/local";
 import { TableService } from "../../../server/tables/service";
 
 async function plan(location, condition) {
   const started = performance.now();
   const { signal } = new AbortController();
-  const state = await (await new TableService(localStorage).open(location)).stateAt(undefined, signal);
+  const state = await (
+    await new TableService(withBurstReads(localStorage)).open(location)
+  ).stateAt(undefined, signal);
   await using session = await openSession(signal);
   const { predicate } = await prepareFilter(session, state, condition);
   const files = (await collect(state.files(predicate, signal))).map((file) => file.location);

@@ -1,11 +1,12 @@
 // Times a diff of the last commit, or a query, in a process that has loaded the engine, as the editor's has.
 import { diffOf } from "../../../format/analysis/changes/diff";
+import { withBurstReads } from "../../../format/storage/bursts";
 import { localStorage } from "../../../format/storage/local";
 import { TableService } from "../../../server/tables/service";
 
 async function main(table, commit, query) {
   const work = { signal: new AbortController().signal, report() {} };
-  const service = new TableService(localStorage);
+  const service = new TableService(withBurstReads(localStorage));
   await service.query(table, "SELECT * FROM t LIMIT 1", work.signal);
   const started = performance.now();
   const at = { kind: "version", id: commit };
