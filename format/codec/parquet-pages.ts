@@ -99,8 +99,8 @@ function plainValues(bytes: Buffer, count: number, { width, decode }: Leaf): Val
     view.setUint32(at, 0);
     starts[index] = at += 4 + length;
   }
-  ensure(at <= bytes.length, "ends too early");
-  ensure(width === "bytes" || isUtf8(bytes.subarray(0, at)), "holds text that is not UTF-8");
+  ensure(at === bytes.length, "does not end with its values");
+  ensure(width === "bytes" || isUtf8(bytes), "holds text that is not UTF-8");
   return (index) => decode(bytes, (starts[index] ?? 0) + 4, starts[index + 1] ?? 0);
 }
 

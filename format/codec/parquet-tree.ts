@@ -162,6 +162,7 @@ export function openParquetTree(
     new Map(children.map((child) => [child.name, memberOf(child, depth, [...path, child.name])]));
 
   function memberOf(element: Element, outer: number, path: readonly string[]): Member {
+    if (!/^[^\ufffd]+$/.test(element.name)) throw new Error("a column's name is damaged");
     const [depth, firstLeaf] = [depthOf(element, outer), columns.length];
     let members = new Map<string, Member>();
     let read: Member["read"];

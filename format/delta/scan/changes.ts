@@ -93,7 +93,7 @@ function feedFile(
   ]);
   if (type !== undefined) constants.set(CHANGE_TYPE.id, type);
 
-  async function unchangedRows(other: LogFile): Promise<bigint[]> {
+  async function unchangedRows(other: LogFile): Promise<BigInt64Array> {
     const count = recordCount(file) ?? recordCount(other);
     if (count === undefined)
       throw unsupported(
@@ -102,7 +102,7 @@ function feedFile(
       );
     const changed = new Set(await readVector(source, other));
     for (const position of await readVector(source, file)) changed.delete(position);
-    return Array.from({ length: count }, (_, position) => BigInt(position)).filter(
+    return BigInt64Array.from({ length: count }, (_, position) => BigInt(position)).filter(
       (position) => !changed.has(position),
     );
   }

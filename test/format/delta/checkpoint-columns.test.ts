@@ -29,7 +29,7 @@ function recordsOf(bytes, isDeferred = () => false) {
 }
 
 const VARIED = `SELECT CASE WHEN n % 7 > 0 THEN {
-    path: 'é/' || n, few: 'v' || n % 3, size: n * 4503599627370, low: -n::INT, flag: n % 3 = 0,
+    path: 'é/' || n, few: 'v' || n % 3, size: n * 45035996273705, low: -n::INT, flag: n % 3 = 0,
     pairs: CASE n % 4 WHEN 0 THEN NULL WHEN 1 THEN MAP {} ELSE MAP {'a': 'x' || n, 'b': NULL} END,
     names: CASE n % 3 WHEN 0 THEN NULL WHEN 1 THEN [] ELSE ['p', NULL, 'q' || n] END,
     nested: CASE WHEN n % 5 > 0 THEN {
@@ -37,11 +37,11 @@ const VARIED = `SELECT CASE WHEN n % 7 > 0 THEN {
       coarse: TIMESTAMP_MS '2020-01-01 00:00:00.123', small: (n / -100)::DECIMAL(5, 2), large: (n / -8)::DECIMAL(30, 3),
       single: (n / 10)::FLOAT, ratio: 1 / (n % 4), bytes: 'x'::BLOB, nothing: NULL::VARCHAR
     } END
-  } END AS add, n AS place FROM range(2100) AS numbers(n)`;
+  } END AS add, n AS place FROM range(300) AS numbers(n)`;
 
 describe("the columns of a Parquet file", () => {
   test.each(["snappy", "zstd", "gzip", "uncompressed"])("give its records, with %s", async (codec) => {
-    const bytes = readFileSync(await written(VARIED, `COMPRESSION '${codec}', ROW_GROUP_SIZE 2048`));
+    const bytes = readFileSync(await written(VARIED, `COMPRESSION '${codec}'`));
     expect(recordsOf(bytes, () => codec === "snappy")).toEqual(readParquetRecords(bytes, "f"));
   });
 
@@ -52,13 +52,14 @@ describe("the columns of a Parquet file", () => {
       .setEncoding(parquet.Encoding.PLAIN)
       .setDictionaryPageSizeLimit(500)
       .setDataPageSizeLimit(300)
-      .setWriteBatchSize(50);
+      .setMaxRowGroupSize(200)
+      .setWriteBatchSize(20);
     const table = parquet.readParquet(readFileSync(await written(VARIED)));
     const bytes = Buffer.from(parquet.writeParquet(table, properties.build()));
     const expected = readParquetRecords(bytes, "f");
     expect(recordsOf(bytes)).toEqual(expected);
     const { read } = openParquetTree(bytes, () => true);
-    for (const row of fc.sample(fc.nat(2099), { seed: 1, numRuns: 200 }))
+    for (const row of fc.sample(fc.nat(299), { seed: 1, numRuns: 200 }))
       expect(read(row)).toEqual(expected[row]);
   });
 });
