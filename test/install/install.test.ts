@@ -1,6 +1,16 @@
 // Each way of getting Lakescope, used outside the checkout, where none of its node_modules can be found.
 import { exec } from "node:child_process";
-import { cp, mkdtemp, readFile, readdir, realpath, rm, symlink, writeFile } from "node:fs/promises";
+import {
+  appendFile,
+  cp,
+  mkdtemp,
+  readFile,
+  readdir,
+  realpath,
+  rm,
+  symlink,
+  writeFile,
+} from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
@@ -127,6 +137,8 @@ test("the tarball of npm pack", async () => {
 
 test("a git URL, from which npm builds it", async () => {
   const source = await copyOfSource();
+  // The build needs no install script of a tool, and that of vsce's key store would download or compile a binary.
+  await appendFile(path.join(source, ".npmrc"), "ignore-scripts=true\n");
   const commit =
     "git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm source";
   await run(source, `git init -q && git add -A && ${commit}`);

@@ -5,7 +5,7 @@ import { dataFiles, deletePositions } from "./deletes";
 import { commitOf, logPath, writeCommit } from "./delta";
 import { work } from "./tables";
 
-export const localPath = (recorded) => recorded.replace(/^file:(\/\/)?/, "");
+export const localPath = (recorded) => recorded.replace(/^file:(\/\/)?(\/(?=[A-Z]:))?/, "");
 
 /** The rules of the errors and warnings that lint finds, rows included. */
 export async function faultsOf(table, severities = ["error", "warning"]) {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import * as vscode from "vscode";
-import { metadataOf, newTable, run, tabs, until, workspace } from "./support.mjs";
+import { locationOf, metadataOf, newTable, run, tabs, until, workspace } from "./support.mjs";
 
 const listed = async () => (await run("refresh")).tables.map(({ location }) => location);
 
@@ -9,7 +9,7 @@ export const browsing = {
   async "creates the demo warehouse, and opens one tab for a table"() {
     const location = path.join(workspace, "demo");
     const { tables } = await run("createDemoWarehouse", { location });
-    const orders = tables.find((table) => table.location === path.join(location, "sales", "orders"));
+    const orders = tables.find((table) => table.location === locationOf(location, "sales", "orders"));
     assert.equal((await run("viewRows", { table: orders.name })).kind, "shown");
     assert.equal((await run("viewRows", { table: orders.location, filter: "true" })).kind, "shown");
     await until("the table's tab", () => tabs().some(({ label }) => label === orders.name));

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
+import { normalizeLocation } from "../../../format/storage/location";
 import { commandLine } from "../rig/cli.mjs";
 
 const PATIENCE_MS = 30_000;
@@ -11,6 +12,9 @@ const POLL_MS = 50;
 export const extension = vscode.extensions.getExtension("lakescope.lakescope");
 export const cli = commandLine(path.join(extension.extensionPath, "dist", "cli.js"));
 export const workspace = vscode.workspace.workspaceFolders[0].uri.fsPath;
+
+/** A path as commands return it, which on Windows is not as Node spells it. */
+export const locationOf = (...segments) => normalizeLocation(path.join(...segments));
 
 /** The names of the commands that the suite has run. */
 export const exercised = new Set();
@@ -38,7 +42,7 @@ export async function rows(table, sql) {
 
 /** A new table with two commits, of one row each. */
 export async function newTable(name, folder = workspace) {
-  const table = path.join(folder, name);
+  const table = locationOf(folder, name);
   const columns = "id INT NOT NULL, ts TIMESTAMP, place STRUCT<city: STRING>";
   await commit("createTable", { location: table, columns, partitionedBy: "month(ts)" });
   for (const id of [1, 2]) {
@@ -57,7 +61,7 @@ export async function metadataOf(table) {
   const version = Math.max(...names.map((name) => Number(/^v(\d+)\./.exec(name)?.[1] ?? 0)));
   const file = vscode.Uri.joinPath(folder, `v${version}.metadata.json`);
   return {
-    file: file.fsPath,
+    file: locationOf(file.fsPath),
     ...JSON.parse(Buffer.from(await vscode.workspace.fs.readFile(file)).toString()),
   };
 }

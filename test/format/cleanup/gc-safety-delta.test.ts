@@ -11,6 +11,7 @@ import {
 } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { qualifiedLocation } from "../../../format/storage/location";
 import { commitOf, logPath, writeCommit, writerFeatures } from "../../support/delta";
 import { faultsOf } from "../../support/faults";
 import { tableAt, work } from "../../support/tables";
@@ -63,7 +64,7 @@ describe("VACUUM", () => {
     expect(gone).toEqual(removedLongAgo(table));
     expect(dry).toMatchObject({
       kind: "unchanged",
-      result: { rows: gone.map((file) => [`file://${at(table, file)}`]) },
+      result: { rows: gone.map((file) => [qualifiedLocation(at(table, file))]) },
     });
     expect(await table.column("FROM t UNION ALL FROM t VERSION AS OF 4 ORDER BY 1")).toEqual([4, 5, 5]);
     await expect(table.rows("FROM t VERSION AS OF 2")).rejects.toThrow("its files have been vacuumed");

@@ -15,6 +15,7 @@ import { describe, expect, test } from "vitest";
 import { requirementsFor } from "../../../format/iceberg/commit/requirements";
 import { metadataFrom } from "../../../format/iceberg/metadata/metadata";
 import { localStorage } from "../../../format/storage/local";
+import { qualifiedLocation } from "../../../format/storage/location";
 import { faultsOf, localPath } from "../../support/faults";
 import { newTable, tableAt, work } from "../../support/tables";
 import {
@@ -317,7 +318,7 @@ describe("orphan removal", () => {
     };
     const gone = await goneAfter(table, async () => {
       const { result } = await applyAfter(table, ORPHANS, meanwhile);
-      expect(result.rows).toEqual([[`file://${at(table, "data/stale")}`]]);
+      expect(result.rows).toEqual([[qualifiedLocation(at(table, "data/stale"))]]);
     });
     expect(gone).toEqual(["data/stale"]);
     expect(existsSync(at(table, "data/unseen"))).toBe(true);

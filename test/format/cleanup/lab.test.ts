@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
+import { qualifiedLocation } from "../../../format/storage/location";
 import { faultsOf, localPath } from "../../support/faults";
 import { newTable, work } from "../../support/tables";
 import { EXPIRE, bytesOnDisk, plant, sizesOf } from "./support";
@@ -36,7 +37,7 @@ test("30 commits, a tag, compaction, expiry and orphan removal", async () => {
   const [old, fresh] = [plant(table, "data/old.parquet", 4), plant(table, "data/fresh.parquet", 0)];
   const files = table.files();
   const dry = await table.run("CALL system.remove_orphan_files('t', dry_run => true)");
-  expect(dry).toMatchObject({ kind: "unchanged", result: { rows: [[`file://${old}`]] } });
+  expect(dry).toMatchObject({ kind: "unchanged", result: { rows: [[qualifiedLocation(old)]] } });
   expect(table.files()).toEqual(files);
   expect((await table.run("CALL system.remove_orphan_files('t')")).result).toEqual(dry.result);
   expect(table.files()).toEqual(files.filter((file) => file !== "data/old.parquet"));

@@ -8,7 +8,7 @@ export const DAY_MS = 86_400_000;
 export const EXPIRE = "CALL system.expire_snapshots('t', older_than => TIMESTAMP '2999-01-01 00:00:00')";
 export const ORPHANS = "CALL system.remove_orphan_files('t')";
 
-export const at = (table, file) => path.join(table.location, file);
+export const at = (table, file) => path.posix.join(table.location, file);
 export const timestamp = (timeMs) => `TIMESTAMP '${new Date(timeMs).toISOString()}'`;
 
 export function age(table, files, days) {

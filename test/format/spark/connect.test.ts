@@ -8,6 +8,7 @@ import { addressOf } from "../../../format/spark/address";
 import { planOnSpark, querySpark } from "../../../format/spark/engine";
 import { boundQuery, ensureQuery, splitStatements } from "../../../format/spark/script";
 import { parseScript } from "../../../format/sql/statements";
+import { qualifiedLocation } from "../../../format/storage/location";
 import { newTable, tableAt, temporaryFolder, work } from "../../support/tables";
 import { answer, fail, selfSigned, startMock } from "./mock";
 
@@ -251,7 +252,7 @@ describe("changes", () => {
     const linked = tableAt(path.join(temporaryFolder(), "linked"));
     symlinkSync(source.location, linked.location);
     const { plan } = await planned(linked, "CALL system.remove_orphan_files('t', location => 'data')");
-    expect(plan.preview.sparkSql).toContain(`location => 'file://${source.location}/data'`);
+    expect(plan.preview.sparkSql).toContain(`location => '${qualifiedLocation(source.location)}/data'`);
     expect(plan.preview.sparkSql).not.toContain(path.dirname(linked.location));
   });
 
