@@ -1,4 +1,4 @@
-// How avsc reads longs, records and arrays, where its own way rounds, trusts a count, or is slow on a manifest's statistics.
+// How avsc reads longs, unions, records and arrays, where its own way rounds, trusts a count, or is slow on a manifest's statistics.
 import avro from "avsc";
 import utils, { type Tap } from "avsc/lib/utils.js";
 import { LIMITS, pastLimit } from "../limits";
@@ -38,7 +38,15 @@ export function countValues(cursor: Cursor, count: number): void {
 const LONGEST_LONG = 10;
 const OVERLONG = "an integer is longer than 64 bits";
 
+/** By their one byte. Making a bigint is slow, and most counts of nulls are 0. */
+const SMALL_LONGS = Array.from({ length: 0x80 }, (_, byte) => BigInt((byte >> 1) ^ -(byte & 1)));
+
 function readLong(cursor: Cursor): bigint {
+  const first = cursor.buf[cursor.pos] ?? 0;
+  if (first < 0x80) {
+    cursor.pos++;
+    return SMALL_LONGS[first] ?? 0n;
+  }
   let small = 0;
   for (let scale = 1; scale < 2 ** 49; scale *= 128) {
     const byte = cursor.buf[cursor.pos++] ?? 0;
@@ -83,6 +91,20 @@ export const LONG: avro.Type = withHooks(
     },
   },
 );
+
+/** avsc looks up the branch's reader for each value, among too many kinds of type for V8 to do that quickly. */
+export function unionOf(branches: readonly avro.Type[]): avro.Type {
+  const union = avro.Type.forSchema(branches as unknown as avro.Schema, { wrapUnions: false });
+  const readers = branches.map((branch) => hooksOf(branch)._read.bind(branch));
+  return withHooks(union, {
+    _read(cursor) {
+      const index = cursor.readLong();
+      const read = readers[index];
+      if (read === undefined) throw new Error(`invalid union index: ${index}`);
+      return read(cursor);
+    },
+  });
+}
 
 /** avsc generates a record's reader, which passes the members to this constructor. */
 interface RecordInternals {

@@ -17,6 +17,7 @@ import {
   listedRecord,
   lookUpInt,
   passIntMap,
+  unionOf,
   withHooks,
 } from "./avro-readers";
 import { type Json, type JsonObject, asArray, asInt, asObject, asObjects, asString, isArray } from "./json";
@@ -228,9 +229,7 @@ export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNo
     return {
       type: node.type,
       nullable: nodes.length > 1,
-      codec: avro.Type.forSchema(nodes.map(({ codec }) => codec) as unknown as avro.Schema, {
-        wrapUnions: false,
-      }),
+      codec: unionOf(nodes.map(({ codec }) => codec)),
       size: node.size,
       depth: node.depth,
       toValue: node.toValue === asRead ? asRead : (raw) => (raw === null ? null : node.toValue(raw)),

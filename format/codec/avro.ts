@@ -8,7 +8,7 @@ import { ensureWithin } from "../limits";
 import type { Field } from "../schema";
 import { type Value, asBuffer } from "../value";
 import { type AvroOptions, compileAvroSchema, readRecords } from "./avro-schema";
-import { inflate, unsnappy, unzstd } from "./compression";
+import { inflate, inflateAside, unsnappy, unzstd } from "./compression";
 import { type Json, isObject, parseJson, printJson } from "./json";
 
 const MAGIC = Buffer.from("Obj\x01", "latin1");
@@ -27,6 +27,8 @@ export interface AvroFile {
   readonly fields: readonly Field[];
   /** Each record as its members in order. Throws on reaching damage, so a short result is never silent. */
   records(): Generator<readonly Value[]>;
+  /** The same records a block at a time, decompressed on another thread where that is quicker. */
+  batches(): AsyncGenerator<(readonly Value[])[]>;
 }
 
 function decompressor(codec: string, location: string): (block: Buffer) => Uint8Array {
@@ -51,6 +53,13 @@ function decodeAt(codec: avro.Type, bytes: Buffer, offset: number): { value: unk
   const decoded = codec.decode(bytes, offset);
   if (decoded.offset < offset) throw new Error("it ends too early");
   return decoded;
+}
+
+interface StoredBlock {
+  readonly count: number;
+  readonly stored: Buffer;
+  /** Where the next block starts. */
+  readonly end: number;
 }
 
 interface Compiled {
@@ -87,9 +96,10 @@ export function openAvro(bytes: Buffer, location: string, options?: AvroOptions)
       start: offset + SYNC_LENGTH,
     };
   });
-  const decompress = decompressor(header.get("avro.codec") ?? "null", location);
+  const codec = header.get("avro.codec") ?? "null";
+  const decompress = decompressor(codec, location);
 
-  function readBlock(offset: number): { records: (readonly Value[])[]; end: number; size: number } {
+  function blockAt(offset: number): StoredBlock {
     const count = decodeAt(COUNT, bytes, offset);
     const size = decodeAt(COUNT, bytes, count.offset);
     const end = size.offset + Number(size.value);
@@ -98,12 +108,29 @@ export function openAvro(bytes: Buffer, location: string, options?: AvroOptions)
         end + SYNC_LENGTH > bytes.length ? "it ends too early" : "a block's end marker is wrong",
       );
     }
-    const block = asBuffer(decompress(bytes.subarray(size.offset, end)));
-    ensureWithin("avroBlockBytes", block.length);
-    if (Number(count.value) > block.length) throw new Error("a block's count is wrong");
-    ensureWithin("avroBlockRecords", Number(count.value));
-    const records = readRecords(schema, block, Number(count.value));
-    return { records, end: end + SYNC_LENGTH, size: block.length };
+    return { count: Number(count.value), stored: bytes.subarray(size.offset, end), end: end + SYNC_LENGTH };
+  }
+
+  function* storedBlocks(): Generator<StoredBlock> {
+    for (let offset = start; offset < bytes.length;) {
+      const block = decoding(location, () => blockAt(offset));
+      yield block;
+      offset = block.end;
+    }
+  }
+
+  /** For one pass over the file. */
+  function blockReader(): (block: StoredBlock, decompressed?: Buffer) => (readonly Value[])[] {
+    let unpacked = 0;
+    return ({ count, stored }, decompressed) =>
+      decoding(location, () => {
+        const block = decompressed ?? asBuffer(decompress(stored));
+        ensureWithin("avroBlockBytes", block.length);
+        ensureWithin("unpackedBytes", (unpacked += block.length));
+        if (count > block.length) throw new Error("a block's count is wrong");
+        ensureWithin("avroBlockRecords", count);
+        return readRecords(schema, block, count);
+      });
   }
 
   return {
@@ -114,12 +141,13 @@ export function openAvro(bytes: Buffer, location: string, options?: AvroOptions)
       return schema.type.fields;
     }),
     *records() {
-      for (let [offset, unpacked] = [start, 0]; offset < bytes.length;) {
-        const { records, end, size } = decoding(location, () => readBlock(offset));
-        ensureWithin("unpackedBytes", (unpacked += size), location);
-        yield* records;
-        offset = end;
-      }
+      const read = blockReader();
+      for (const block of storedBlocks()) yield* read(block);
+    },
+    async *batches() {
+      const read = blockReader();
+      for (const block of storedBlocks())
+        yield read(block, codec === "deflate" ? await inflateAside(block.stored) : undefined);
     },
   };
 }

@@ -1,5 +1,5 @@
 // Decompression that stops at a limit, however far its input would expand. Damage throws a plain Error.
-import { crc32, gunzipSync, inflateRawSync } from "node:zlib";
+import { crc32, gunzipSync, inflateRaw, inflateRawSync } from "node:zlib";
 import { decompress as decompressZstd } from "fzstd";
 import { uncompress as decompressSnappy } from "snappyjs";
 import { LIMITS, type LimitName, ensureWithin, pastLimit } from "../limits";
@@ -29,6 +29,25 @@ export function inflate(block: Buffer, limit: LimitName): Buffer {
   // Some writers deflate each record alone, and the default 16 KB of output for each adds up.
   const chunkSize = Math.min(Math.max(256, block.length * 4), 1024 ** 2);
   return withinZlib(limit, (maxOutputLength) => inflateRawSync(block, { chunkSize, maxOutputLength }));
+}
+
+/** Avro's Java library ends a block just past 64,000 bytes. */
+const USUAL_BLOCK_BYTES = 72 * 1024;
+/** Below this, handing a block to another thread costs more than inflating it. */
+const LEAST_INFLATED_ASIDE = 4 * 1024;
+/** Many blocks are under way at once, so each must be small. */
+const MOST_INFLATED_ASIDE = 1024 ** 2;
+
+/** On another thread. Undefined for a block that is tiny, large or damaged, which is left to `inflate`. */
+export function inflateAside(block: Buffer): Promise<Buffer | undefined> | undefined {
+  if (block.length < LEAST_INFLATED_ASIDE || block.length > MOST_INFLATED_ASIDE / 4) return undefined;
+  const options = {
+    chunkSize: Math.max(block.length * 4, USUAL_BLOCK_BYTES),
+    maxOutputLength: MOST_INFLATED_ASIDE,
+  };
+  return new Promise((resolve) =>
+    inflateRaw(block, options, (error, bytes) => resolve(error ? undefined : bytes)),
+  );
 }
 
 /** As Avro stores it, with a checksum after it. */

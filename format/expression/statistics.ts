@@ -26,8 +26,9 @@ export function mightMatch(
   rangeOf: (fieldId: number) => FieldRange | undefined,
 ): boolean {
   if ("terms" in predicate) {
-    const matches = (term: Predicate): boolean => mightMatch(term, rangeOf);
-    return predicate.op === "and" ? predicate.terms.every(matches) : predicate.terms.some(matches);
+    const decisive = predicate.op === "or";
+    for (const term of predicate.terms) if (mightMatch(term, rangeOf) === decisive) return decisive;
+    return !decisive;
   }
   const range = rangeOf(predicate.fieldId);
   if (range === undefined) return true;
@@ -42,29 +43,34 @@ export function mightMatch(
   return (areUseless || mightMatchBetween(predicate, lower, upper)) && range.mayHaveValues;
 }
 
+const lowerVersus = (lower: Scalar | undefined, value: Scalar): number =>
+  lower === undefined ? -1 : compareScalars(lower, value);
+const upperVersus = (upper: Scalar | undefined, value: Scalar): number =>
+  upper === undefined ? 1 : compareScalars(upper, value);
+
 function mightMatchBetween(test: FieldTest, lower: Scalar | undefined, upper: Scalar | undefined): boolean {
-  const lowerVersus = (value: Scalar): number => (lower === undefined ? -1 : compareScalars(lower, value));
-  const upperVersus = (value: Scalar): number => (upper === undefined ? 1 : compareScalars(upper, value));
   switch (test.op) {
     case "is-null":
       return false;
     case "not-null":
       return true;
     case "<":
-      return lowerVersus(test.value) < 0;
+      return lowerVersus(lower, test.value) < 0;
     case "<=":
-      return lowerVersus(test.value) <= 0;
+      return lowerVersus(lower, test.value) <= 0;
     case ">":
-      return upperVersus(test.value) > 0;
+      return upperVersus(upper, test.value) > 0;
     case ">=":
-      return upperVersus(test.value) >= 0;
+      return upperVersus(upper, test.value) >= 0;
     case "in":
-      return test.values.some((value) => lowerVersus(value) <= 0 && upperVersus(value) >= 0);
+      return test.values.some((value) => lowerVersus(lower, value) <= 0 && upperVersus(upper, value) >= 0);
     case "not-in":
       // Equal bounds leave room for one value only, even if they were truncated.
-      return !test.values.some((value) => lowerVersus(value) === 0 && upperVersus(value) === 0);
+      return !test.values.some((value) => lowerVersus(lower, value) === 0 && upperVersus(upper, value) === 0);
     case "starts-with":
-      if (upperVersus(test.prefix) < 0) return false;
-      return lowerVersus(test.prefix) <= 0 || (typeof lower === "string" && lower.startsWith(test.prefix));
+      if (upperVersus(upper, test.prefix) < 0) return false;
+      return (
+        lowerVersus(lower, test.prefix) <= 0 || (typeof lower === "string" && lower.startsWith(test.prefix))
+      );
   }
 }

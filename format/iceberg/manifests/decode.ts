@@ -124,28 +124,28 @@ function partitionReader(
 function strayFieldFinder(
   source: TableSource,
   { specId, partitions }: Manifest,
-): (entry: ManifestEntry) => PartitionField | undefined {
+): (entries: readonly ManifestEntry[]) => PartitionField | undefined {
   const ranges = specWithId(source, specId).fields.flatMap((field, index) => {
     const { lower, upper } = partitions?.[index] ?? {};
     const isFixed = partitionFieldType(source.metadata, field).kind === "fixed";
     return isFixed && lower && upper ? [{ field, index, lower, upper }] : [];
   });
-  return ({ status, file: { partition } }) =>
-    ranges.find(({ index, lower, upper }) => {
-      const value = status === "deleted" ? null : (partition[index] ?? null);
-      return value !== null && (compareScalars(value, lower) < 0 || compareScalars(value, upper) > 0);
-    })?.field;
+  return (entries) =>
+    ranges.find(({ index, lower, upper }) =>
+      entries.some(({ status, file: { partition } }) => {
+        const value = status === "deleted" ? null : (partition[index] ?? null);
+        return value !== null && (compareScalars(value, lower) < 0 || compareScalars(value, upper) > 0);
+      }),
+    )?.field;
 }
 
-/**
- * Every entry, those marked deleted included, one at a time so that the unwanted ones never pile up. Some damage shows
- * only after the last, so none may be used before then.
- */
-export function* decodeManifest(
+/** Every entry that `keeps` accepts, those marked deleted included. The rest are checked too, and never pile up. */
+export async function decodeManifest(
   source: TableSource,
   manifest: Manifest,
   { file, location, size }: ManifestFile,
-): Generator<ManifestEntry> {
+  keeps: (entry: ManifestEntry) => boolean = () => true,
+): Promise<ManifestEntry[]> {
   const spec = specWithId(source, manifest.specId);
   const entry = membersOf(file.fields);
   const data = membersOf(entry.inside(2));
@@ -205,11 +205,12 @@ export function* decodeManifest(
   const strayFieldOf = strayFieldFinder(source, manifest);
   let stray: PartitionField | undefined;
   let count = 0;
-  for (const row of file.records()) {
-    const decoded = decoding(location, () => entryFrom(row));
-    stray ??= decoding(location, () => strayFieldOf(decoded));
-    count++;
-    yield decoded;
+  const kept: ManifestEntry[] = [];
+  for await (const rows of file.batches()) {
+    const entries = decoding(location, () => rows.map(entryFrom));
+    stray ??= decoding(location, () => strayFieldOf(entries));
+    count += entries.length;
+    for (const decoded of entries) if (keeps(decoded)) kept.push(decoded);
   }
   if (stray !== undefined) {
     const problem = `a value of ${stray.name} is outside the range that the manifest list gives`;
@@ -221,4 +222,5 @@ export function* decodeManifest(
   if (size < manifest.sizeBytes && count < added + existing + deleted) {
     throw corrupt(location, `it has ${size} bytes, and the manifest list says ${manifest.sizeBytes}`);
   }
+  return kept;
 }

@@ -1,4 +1,3 @@
-import { present } from "../../errors";
 import { type Field, childrenOf } from "../../schema";
 import { type Value, isComposite } from "../../value";
 
@@ -15,29 +14,46 @@ export interface Members {
   readonly inside: (id: number) => readonly Field[];
 }
 
+/** Every member of a manifest or a list has an id below this. A table of positions is quicker than a map. */
+const ID_LIMIT = 1000;
+
+function absent(stored: Value, id: number): undefined {
+  if (stored !== null) throw new Error(`a usable value for field ${id} is missing`);
+}
+
+function isInteger(stored: Value): stored is number | bigint {
+  return typeof stored === "bigint" || Number.isInteger(stored);
+}
+
 export function membersOf(fields: readonly Field[]): Members {
-  const positions = new Map(fields.map(({ id }, position) => [id, position]));
-  const value = (row: Row, id: number): Value => {
-    const position = positions.get(id);
-    return position === undefined ? null : (row[position] ?? null);
-  };
-  const typed =
-    <T>(convert: (stored: Value) => T | undefined) =>
-    (row: Row, id: number): T | undefined => {
-      const stored = value(row, id);
-      return stored === null
-        ? undefined
-        : (convert(stored) ?? present<T>(undefined, `a usable value for field ${id}`));
-    };
-  const isInteger = (stored: Value): stored is number | bigint =>
-    typeof stored === "bigint" || Number.isInteger(stored);
+  const positions = new Int32Array(ID_LIMIT).fill(-1);
+  fields.forEach(({ id }, position) => (positions[id] = position));
+  function value(row: Row, id: number): Value {
+    const position = positions[id] ?? -1;
+    return position < 0 ? null : (row[position] ?? null);
+  }
   return {
     value,
-    row: typed((stored) => (isComposite(stored) ? stored : undefined)),
-    number: typed((stored) => (isInteger(stored) ? Number(stored) : undefined)),
-    long: typed((stored) => (isInteger(stored) ? BigInt(stored) : undefined)),
-    text: typed((stored) => (typeof stored === "string" ? stored : undefined)),
-    bytes: typed((stored) => (stored instanceof Uint8Array ? stored : undefined)),
+    row(row, id) {
+      const stored = value(row, id);
+      return isComposite(stored) ? stored : absent(stored, id);
+    },
+    number(row, id) {
+      const stored = value(row, id);
+      return isInteger(stored) ? Number(stored) : absent(stored, id);
+    },
+    long(row, id) {
+      const stored = value(row, id);
+      return isInteger(stored) ? BigInt(stored) : absent(stored, id);
+    },
+    text(row, id) {
+      const stored = value(row, id);
+      return typeof stored === "string" ? stored : absent(stored, id);
+    },
+    bytes(row, id) {
+      const stored = value(row, id);
+      return stored instanceof Uint8Array ? stored : absent(stored, id);
+    },
     inside: (id) => childrenOf(fields.find((field) => field.id === id)?.type ?? { kind: "unknown" }),
   };
 }

@@ -97,7 +97,7 @@ export async function readManifest(
   manifest: Manifest,
 ): Promise<{ entries: ManifestEntry[]; header: ReadonlyMap<string, string> }> {
   const opened = await openManifestFile(source, manifest.path);
-  return { entries: [...decodeManifest(source, manifest, opened)], header: opened.file.metadata };
+  return { entries: await decodeManifest(source, manifest, opened), header: opened.file.metadata };
 }
 
 export async function readLiveEntries(
@@ -107,10 +107,7 @@ export async function readLiveEntries(
 ): Promise<ManifestEntry[]> {
   if (!mayHaveLiveFiles(manifest)) return [];
   const opened = await openManifestFile(source, manifest.path);
-  const kept: ManifestEntry[] = [];
-  for (const entry of decodeManifest(source, manifest, opened))
-    if (entry.status !== "deleted" && keeps(entry.file)) kept.push(entry);
-  return kept;
+  return decodeManifest(source, manifest, opened, ({ status, file }) => status !== "deleted" && keeps(file));
 }
 
 /** Every data file and delete file of a snapshot. */

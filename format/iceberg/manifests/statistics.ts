@@ -29,19 +29,19 @@ export function metricsOf(data: Members, row: Row): Metrics {
 
 const NONE: ReadonlyMap<number, never> = new Map<number, never>();
 
+function lookup(stored: Value, kind: "long" | "binary"): unknown {
+  return stored === null ? NONE : deferredLookup(stored, kind);
+}
+
 /** Statistics of any other types than the usual ones are decoded whole, which refuses those that make no sense. */
 export function metricLookupsOf(data: Members, row: Row): MetricLookups {
-  const lookup = (id: number, kind: "long" | "binary"): unknown => {
-    const stored = data.value(row, id);
-    return stored === null ? NONE : deferredLookup(stored, kind);
-  };
   const all = {
-    columnSizes: lookup(108, "long"),
-    valueCounts: lookup(109, "long"),
-    nullCounts: lookup(110, "long"),
-    nanCounts: lookup(137, "long"),
-    lowerBounds: lookup(125, "binary"),
-    upperBounds: lookup(128, "binary"),
+    columnSizes: lookup(data.value(row, 108), "long"),
+    valueCounts: lookup(data.value(row, 109), "long"),
+    nullCounts: lookup(data.value(row, 110), "long"),
+    nanCounts: lookup(data.value(row, 137), "long"),
+    lowerBounds: lookup(data.value(row, 125), "binary"),
+    upperBounds: lookup(data.value(row, 128), "binary"),
   };
   const areUsual =
     all.columnSizes &&

@@ -74,6 +74,14 @@ function allDefined(values: readonly (Value | undefined)[]): Value[] | undefined
   return defined.length === values.length ? defined : undefined;
 }
 
+const scratch = new DataView(new ArrayBuffer(8));
+
+/** `readBigInt64LE` builds a long out of three others, and a scan reads two bounds of every file. */
+function longFrom(bytes: Buffer): bigint {
+  for (let at = 0; at < 8; at++) scratch.setUint8(at, bytes[at] ?? 0);
+  return scratch.getBigInt64(0, true);
+}
+
 const strictUtf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 /**
@@ -83,7 +91,7 @@ const strictUtf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 export function decodeBound(type: DataType, stored: Uint8Array): Scalar | undefined {
   const bytes = asBuffer(stored);
   const int = bytes.length === 4 ? bytes.readInt32LE() : undefined;
-  const long = bytes.length === 8 ? bytes.readBigInt64LE() : undefined;
+  const long = bytes.length === 8 ? longFrom(bytes) : undefined;
   switch (type.kind) {
     case "boolean":
       return bytes.length === 1 ? bytes[0] !== 0 : undefined;

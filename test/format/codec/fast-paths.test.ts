@@ -1,6 +1,8 @@
 // Each shortcut in decoding, held against the general way, on sound input and on damaged.
+import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { openAvro, writeAvro } from "../../../format/codec/avro";
 import {
   compileAvroSchema,
   deferredLookup,
@@ -10,6 +12,7 @@ import {
 import { parseJson } from "../../../format/codec/json";
 import { indexedTree } from "../../../format/codec/json-index";
 import { parseDamagedJson } from "../../../format/codec/json-tree";
+import { collect } from "../../../format/collections";
 import { intMapSchema } from "../../../format/iceberg/manifests/avro-schemas";
 
 const RUNS = { seed: 1, numRuns: 800 };
@@ -151,4 +154,31 @@ describe.each([
       RUNS,
     );
   });
+});
+
+test("blocks that are inflated on another thread give the same records, and the same refusals", async () => {
+  const schema = { type: "record", name: "r", fields: [{ name: "a", type: "bytes" }] };
+  const noise = (index) => createHash("sha256").update(String(index)).digest();
+  // An ordinary block, one that inflates to more than is done aside, and a tiny one.
+  const records = Array.from({ length: 513 }, (_, index) => [
+    Buffer.concat([noise(index), Buffer.alloc(index >> 8 === 1 ? 5000 : 0)]),
+  ]);
+  const sound = writeAvro(schema, {}, records);
+  const digest = (rows) => createHash("sha256").update(Buffer.concat(rows.flat())).digest("hex");
+  const inBatches = (bytes) =>
+    collect(openAvro(bytes, "f").batches()).then(
+      (all) => digest(all.flat()),
+      (error) => error.message,
+    );
+  expect(await inBatches(sound)).toBe(digest(records));
+
+  const firstBlock = sound.indexOf(sound.subarray(-16)) + 16;
+  const outcomes = [];
+  for (const offset of [0, 2, 5, 6, 7, 4000, 9000, 12_000]) {
+    const damaged = Buffer.from(sound);
+    damaged[firstBlock + offset] ^= 0xff;
+    outcomes.push(outcomeOf(() => digest([...openAvro(damaged, "f").records()])));
+    expect(await inBatches(damaged)).toBe(outcomes.at(-1));
+  }
+  expect(outcomes.join()).toContain("f is damaged: invalid");
 });

@@ -89,7 +89,7 @@ async function visitManifest(
       const problem = `it uses partition spec ${manifest.specId}, which the table does not list`;
       throw corrupt(site.location, problem, new ManifestFault("tuple", problem));
     }
-    const entries = [...decodeManifest(source, manifest, opened)];
+    const entries = await decodeManifest(source, manifest, opened);
     const live = entries.filter(({ status }) => status !== "deleted");
     // Only a manifest that decodes can be shown as text.
     site = { ...site, document: manifestDocument(source, snapshot, manifest) };
