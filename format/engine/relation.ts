@@ -7,6 +7,7 @@ import type { DataType, Field, PlacedField } from "../schema";
 import type { Value } from "../value";
 import { type FileContext, type FileRelation, readFiles } from "./files";
 import { readPositionDeletes } from "./position-deletes";
+import { maskedRows } from "./position-masks";
 import type { Session } from "./session";
 import { memberAt, positionalNames, withSqlNames } from "./sql-text";
 import { loadPositions, loadRows } from "./values";
@@ -123,12 +124,12 @@ export async function readLiveRows(
   let data = (await readFiles(session, context, files, [...fields, ...withSqlNames(keys.map(keyColumn))]))
     .sql;
 
-  const matches: string[] = [];
-  for (const positions of await deletedPositions(session, context, files)) {
-    matches.push(
-      `EXISTS (SELECT 1 FROM (${positions}) AS gone WHERE gone.file = data.file AND gone.pos = data.pos)`,
-    );
-  }
+  const positions = await deletedPositions(session, context, files);
+  const byPosition = positions.map(
+    (query) =>
+      `EXISTS (SELECT 1 FROM (${query}) AS gone WHERE gone.file = data.file AND gone.pos = data.pos)`,
+  );
+  const byEquality: string[] = [];
   if (equalities.length > 0) {
     const ages = await load(
       session,
@@ -143,12 +144,15 @@ export async function readLiveRows(
       (file) => `${file.partitionKey === undefined} ${file.keys.map(({ field }) => field.id).join()}`,
     );
     for (const group of alike.values())
-      matches.push(await equalityMatch(session, context, group, dataColumnOf));
+      byEquality.push(await equalityMatch(session, context, group, dataColumnOf));
   }
 
   const columns = [...positionalNames(fields.length), "file", "pos"].join(", ");
+  const matches = [...byPosition, ...byEquality];
+  const masked = maskedRows(data, files, positions);
+  const kept = (masked === undefined ? matches : byEquality).map((match) => `NOT ${match}`);
   return {
-    sql: `SELECT ${columns} FROM (${data}) AS data WHERE ${matches.map((match) => `NOT ${match}`).join(" AND ")}`,
+    sql: `SELECT ${columns} FROM (${masked ?? data}) AS data WHERE ${kept.join(" AND ") || "true"}`,
     isOrdered: false,
     deletedSql: `SELECT file, pos FROM (${data}) AS data WHERE ${matches.join(" OR ")}`,
   };
