@@ -11,7 +11,7 @@ import {
 } from "../storage/location";
 import type { Storage, StoredFile } from "../storage/storage";
 import { type AccountedFile, type Inventory, type RetentionStep, STORAGE_CATEGORIES } from "./inventory";
-import { QUARANTINE_FOLDER, isPlainPath } from "./records";
+import { QUARANTINE_FOLDER, isPlainPath } from "./paths";
 
 /** Why the metadata names a file. */
 export interface Use {

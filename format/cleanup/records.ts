@@ -7,16 +7,10 @@ import { TableError, messageOf, unsupported } from "../errors";
 import { joinLocation } from "../storage/location";
 import type { Storage, StoredFile } from "../storage/storage";
 import type { QuarantineBatch } from "./inventory";
+import { QUARANTINE_FOLDER, isPlainPath } from "./paths";
 
-/** Every engine's clean-up skips a folder whose name starts with a dot. */
-export const QUARANTINE_FOLDER = ".lakescope/quarantine";
 const RECORD_VERSION = 1;
 const RECORD_NAME = /^(\w[\w-]*)\.json$/;
-
-/** A record comes with the table, so it is not trusted to name a place outside it. */
-export function isPlainPath(path: string): boolean {
-  return !path.includes("\0") && path.split(/[/\\]/).every((name) => !["", ".", ".."].includes(name));
-}
 
 const recordSchema = z.object({
   version: z.literal(RECORD_VERSION),

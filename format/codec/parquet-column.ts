@@ -44,6 +44,22 @@ export class Column {
       throw new Error("a column does not have the file's rows");
   }
 
+  /** The rows whose first slot is at least that deep. */
+  rowsAtDepth(least: number): number[] {
+    const rows: number[] = [];
+    for (let slot = 0, row = 0; slot < this.slotCount; slot += this.slots.depths.length) {
+      this.turnTo(slot);
+      const { depths, repeats } = this.slots;
+      const isRepeated = repeats.length > 0;
+      for (let at = 0; at < depths.length; at++) {
+        if (isRepeated && repeats[at] !== 0) continue;
+        if ((depths[at] ?? 0) >= least) rows.push(row);
+        row++;
+      }
+    }
+    return rows;
+  }
+
   firstSlot(row: number): number {
     return this.rowStarts === undefined ? row : (this.rowStarts[row] ?? 0);
   }

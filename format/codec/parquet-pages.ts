@@ -1,5 +1,5 @@
 // The pages of a Parquet column chunk, in the plain and dictionary encodings. The numbers are ids in parquet.thrift.
-import { isUtf8 } from "node:buffer";
+import { isAscii, isUtf8 } from "node:buffer";
 import { present } from "../errors";
 import { asBuffer } from "../value";
 import { gunzip, unzstd } from "./compression";
@@ -35,6 +35,7 @@ type Values = (index: number) => Json | undefined;
 
 const PAGE = { data: 0, dictionary: 2, dataV2: 3 };
 const ENCODING = { plain: 0, plainDictionary: 2, runs: 3, dictionary: 8 };
+const LONGEST_SHARED_TEXT = 256 * 1024 ** 2;
 
 const CODECS: Partial<Record<number, (stored: Buffer, size: number) => Buffer>> = {
   0: (stored) => Buffer.from(stored),
@@ -83,6 +84,11 @@ function readRuns<Into extends Uint8Array | Int32Array>(
   return into;
 }
 
+/** A slice of one string costs far less to make than a string of its own. */
+function slicesOf(text: string, starts: Uint32Array): Values {
+  return (index) => text.slice((starts[index] ?? 0) + 4, starts[index + 1]);
+}
+
 /** It writes over `bytes`. */
 function plainValues(bytes: Buffer, count: number, { width, decode }: Leaf): Values {
   const least = typeof width === "number" ? width : width === "bit" ? 1 / 8 : 4;
@@ -100,6 +106,8 @@ function plainValues(bytes: Buffer, count: number, { width, decode }: Leaf): Val
     starts[index] = at += 4 + length;
   }
   ensure(at === bytes.length, "does not end with its values");
+  if (width === "text" && bytes.length <= LONGEST_SHARED_TEXT && isAscii(bytes))
+    return slicesOf(bytes.toString("latin1"), starts);
   ensure(width === "bytes" || isUtf8(bytes), "holds text that is not UTF-8");
   return (index) => decode(bytes, (starts[index] ?? 0) + 4, starts[index + 1] ?? 0);
 }
@@ -173,6 +181,8 @@ function dataPage(header: Struct, stored: Buffer, leaf: Leaf, expand: Expand, di
     if (depth > 0) readRuns(depthRuns, 32 - Math.clz32(depth), depths, depth + 1);
     if (!depths.includes(depth)) return { depths, repeats, valueAt: () => undefined };
 
+    if (Buffer.alloc(slotCount, depth).equals(depths))
+      return { depths, repeats, valueAt: valuesOf(bytes, slotCount, leaf, encoding, dictionary) };
     const indexes = new Int32Array(slotCount);
     let count = 0;
     for (let slot = 0; slot < slotCount; slot++) indexes[slot] = depths[slot] === depth ? count++ : -1;

@@ -22,12 +22,13 @@ import type { Struct } from "./thrift";
 export interface Member {
   /** Empty unless it is a struct. */
   readonly members: ReadonlyMap<string, Member>;
-  readonly isPresent: (row: number) => boolean;
+  /** The rows in which it is not null. */
+  readonly rows: () => number[];
   /** Undefined for null. */
   readonly read: (row: number) => Json | undefined;
 }
 
-export interface ParquetTree extends Member {
+export interface ParquetTree extends Omit<Member, "rows"> {
   readonly rowCount: number;
 }
 
@@ -177,17 +178,21 @@ export function openParquetTree(
       read = structReader(members);
     } else {
       const column = nextColumn(element, outer, false, path);
-      read = (row) => column.valueAt(row);
+      return { members, rows: () => column.rowsAtDepth(depth), read: (row) => column.valueAt(row) };
     }
     // Any leaf below a member says whether it is there.
     const below = columns.slice(firstLeaf);
     const { column } = present(below.find(({ isDecoded }) => isDecoded) ?? below[0], "a leaf");
     const isPresent = (row: number): boolean => column.depthAt(column.firstSlot(row)) >= depth;
-    return { members, isPresent, read: (row) => (isPresent(row) ? read(row) : undefined) };
+    return {
+      members,
+      rows: () => column.rowsAtDepth(depth),
+      read: (row) => (isPresent(row) ? read(row) : undefined),
+    };
   }
 
   const members = membersOf(treeOf(footer.structs(2).values()), 0, []);
   if (groups.some(({ chunks }) => chunks.length !== columns.length))
     throw new Error("a row group does not have the schema's columns");
-  return { rowCount, members, isPresent: () => true, read: structReader(members) };
+  return { rowCount, members, read: structReader(members) };
 }

@@ -92,17 +92,23 @@ export function readThrift(bytes: Buffer): Struct {
     return (offset += length) - length;
   }
 
+  function nextByte(): number {
+    const byte = bytes[offset++];
+    if (byte === undefined) throw new Error("its footer ends too early");
+    return byte;
+  }
+
   /** A `number` while that is exact. */
   function varint(): number | bigint {
     let small = 0;
     for (let scale = 1; scale < 2 ** 49; scale *= 128) {
-      const byte = bytes.readUInt8(advance(1));
+      const byte = nextByte();
       small += (byte & 0x7f) * scale;
       if (byte < 0x80) return small;
     }
     let large = BigInt(small);
     for (const shift of [49n, 56n, 63n]) {
-      const byte = bytes.readUInt8(advance(1));
+      const byte = nextByte();
       large |= BigInt(byte & 0x7f) << shift;
       if (byte < 0x80) return BigInt.asUintN(64, large);
     }
@@ -116,7 +122,7 @@ export function readThrift(bytes: Buffer): Struct {
   }
 
   function list(depth: number): Item[] {
-    const head = bytes.readUInt8(advance(1));
+    const head = nextByte();
     const length = head >> 4 === LONG_LIST ? varint() : head >> 4;
     if (length > bytes.length - offset) throw new Error("a list in its footer is longer than the footer");
     ensureWithin("footerValues", values + Number(length));
@@ -128,7 +134,7 @@ export function readThrift(bytes: Buffer): Struct {
   function struct(depth: number): Struct {
     const fields: Record<number, Item> = {};
     for (let id = 0; ;) {
-      const head = bytes.readUInt8(advance(1));
+      const head = nextByte();
       const type = head & 15;
       if (type === TYPE.stop) return new Struct(fields, offset);
       id = head >> 4 === 0 ? Number(signed()) : id + (head >> 4);

@@ -57,7 +57,6 @@ export interface TableMetadata {
 
 /** Log paths are URIs: decoded exactly once, and `+` is only a plus. A stray `%` stands for itself. */
 export function decodeLogPath(path: string): string {
-  if (!path.includes("%")) return path;
   return path.replace(/(%[0-9a-f]{2})+/gi, (escapes) =>
     Buffer.from(escapes.replaceAll("%", ""), "hex").toString("utf8"),
   );
@@ -68,6 +67,9 @@ export function isAbsoluteLogPath(path: string): boolean {
 }
 
 export function resolveLogPath(folder: string, path: string): string {
+  // Nearly every path is of this kind, and a table may have a million.
+  if (!path.startsWith("/") && !path.includes(":") && !path.includes("%") && !folder.endsWith("/"))
+    return `${folder}/${path}`;
   const decoded = decodeLogPath(path);
   return isAbsoluteLogPath(path) ? normalizeLocation(decoded) : joinLocation(folder, decoded);
 }

@@ -38,27 +38,21 @@ class CheckpointedFile implements LogFile {
   }
 }
 
-function filesIn({ members, rowCount }: ParquetTree, root: string, location: string): LogFile[] {
+function filesIn({ members }: ParquetTree, root: string, location: string): LogFile[] {
   const column = members.get("add");
   if (column === undefined) return [];
   const adds = { location, column };
   const [path, size, vector] = ["path", "size", "deletionVector"].map((name) => column.members.get(name));
-  const files: LogFile[] = [];
-  for (let row = 0; row < rowCount; row++) {
-    if (!column.isPresent(row)) continue;
+  return column.rows().map((row) => {
     const identity = { path: path?.read(row), size: size?.read(row), deletionVector: vector?.read(row) };
-    files.push(new CheckpointedFile(logFileFrom(root, identity), adds, row));
-  }
-  return files;
+    return new CheckpointedFile(logFileFrom(root, identity), adds, row);
+  });
 }
 
-function otherActionsIn({ members, rowCount }: ParquetTree): Action[] {
-  const actions: Action[] = [];
-  for (const [kind, { isPresent, read }] of members) {
-    if (kind === "add") continue;
-    for (let row = 0; row < rowCount; row++) if (isPresent(row)) actions.push({ [kind]: read(row) });
-  }
-  return actions;
+function otherActionsIn({ members }: ParquetTree): Action[] {
+  return [...members].flatMap(([kind, { rows, read }]) =>
+    kind === "add" ? [] : rows().map((row) => ({ [kind]: read(row) })),
+  );
 }
 
 /** Undefined for a file that is damaged or uncommon, which the reader of records then reads or refuses. */

@@ -84,9 +84,17 @@ export function statisticsOf(file: LogFile, parse: (text: string) => Json = pars
   }
 }
 
+/** Pruning a file and then counting its rows read the same text. */
+let lastParsed: { readonly text: string; readonly json: Json } | undefined;
+
+function parseRounded(text: string): Json {
+  if (lastParsed?.text !== text) lastParsed = { text, json: JSON.parse(text) as Json };
+  return lastParsed.json;
+}
+
 /** Several times as fast to get, but every number in them has passed through a double. */
 export function roundedStatisticsOf(file: LogFile): JsonObject {
-  return statisticsOf(file, (text) => JSON.parse(text) as Json);
+  return statisticsOf(file, parseRounded);
 }
 
 export function recordCount(file: LogFile): number | undefined {
