@@ -246,20 +246,6 @@ export type Operation = Readonly<z.infer<typeof operationSchema>>;
 export type OperationKind = Operation["kind"];
 export type OperationOf<Kind extends OperationKind> = Extract<Operation, { kind: Kind }>;
 
-const CATALOG_KINDS = [
-  "create-namespace",
-  "drop-namespace",
-  "register-table",
-  "rename-table",
-  "drop-table",
-] as const;
-
-export type CatalogChange = OperationOf<(typeof CATALOG_KINDS)[number]>;
-
-export function isCatalogChange(operation: Operation): operation is CatalogChange {
-  return CATALOG_KINDS.some((name) => name === operation.kind);
-}
-
 export type VersionSelector = Readonly<z.infer<typeof versionSelectorSchema>>;
 export type ColumnDefinition = z.infer<typeof columnDefinition>;
 export type ColumnPosition = z.infer<typeof position>;

@@ -2,7 +2,8 @@
 import { delta } from "./delta/table";
 import { type TableError, invalid, notFound, unsupported } from "./errors";
 import { iceberg } from "./iceberg/table";
-import { type Operation, type OperationOf, isCatalogChange } from "./operation";
+import { isCatalogChange } from "./catalog-change";
+import type { Operation, OperationOf } from "./operation";
 import { type Plan, type Work, unchangedPlan } from "./plan";
 import { fileName, joinLocation, parentLocation } from "./storage/location";
 import type { Storage } from "./storage/storage";

@@ -6,7 +6,8 @@ import {
   planCatalogChange,
   renamedPath,
 } from "../../format/iceberg/operations/catalog-changes";
-import { type Operation, isCatalogChange } from "../../format/operation";
+import { isCatalogChange } from "../../format/catalog-change";
+import type { Operation } from "../../format/operation";
 import type { Plan, Preview, Work } from "../../format/plan";
 import { TABLE_NAME } from "../../format/sql/dialect";
 import { spelledName } from "../../format/sql/tokens";

@@ -1,7 +1,8 @@
 // Changes to what a catalog lists. None of them writes or deletes a file.
 import { countText, listText } from "../../display";
 import { invalid, notFound } from "../../errors";
-import type { CatalogChange, OperationOf } from "../../operation";
+import type { CatalogChange } from "../../catalog-change";
+import type { OperationOf } from "../../operation";
 import { NO_RESULT, type Plan, type Preview, type Work, unchangedPlan } from "../../plan";
 import { absoluteLocation, normalizeLocation, remoteScheme } from "../../storage/location";
 import type { CommitResult } from "../../storage/publish";

@@ -2,12 +2,8 @@
 import { quoteName } from "../../../format/engine/sql-text";
 import { type Refusal, TableError, asTableError, invalid, notFound } from "../../../format/errors";
 import type { Span } from "../../../format/finding";
-import {
-  type Assignment,
-  type Operation,
-  type OperationKind,
-  isCatalogChange,
-} from "../../../format/operation";
+import { isCatalogChange } from "../../../format/catalog-change";
+import type { Assignment, Operation, OperationKind } from "../../../format/operation";
 import type { Work } from "../../../format/plan";
 import { type Field, fieldByPath } from "../../../format/schema";
 import { findField } from "../../../format/schema-edits";

@@ -1,11 +1,7 @@
 // The tables as a script's earlier statements will have left them, with no rows in them.
 import { renamedPath } from "../../../format/iceberg/operations/catalog-changes";
-import {
-  type CatalogChange,
-  type Operation,
-  type VersionSelector,
-  isCatalogChange,
-} from "../../../format/operation";
+import { type CatalogChange, isCatalogChange } from "../../../format/catalog-change";
+import type { Operation, VersionSelector } from "../../../format/operation";
 import type { QueryTable, Scope } from "../../../format/plan";
 import type { Scan } from "../../../format/scan";
 import type { Field } from "../../../format/schema";
