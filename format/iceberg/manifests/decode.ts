@@ -186,7 +186,7 @@ export async function decodeManifest(
         partition: readPartition(data.row(stored, 102) ?? []),
         recordCount,
         sizeBytes: present(data.number(stored, 104), "file_size_in_bytes"),
-        metrics: ((use) =>
+        metrics: ((use?: "lookups") =>
           decoding(location, () =>
             (use === "lookups" ? metricLookupsOf : metricsOf)(data, stored),
           )) as ContentFile["metrics"],

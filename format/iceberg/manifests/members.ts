@@ -17,8 +17,8 @@ export interface Members {
 /** Every member of a manifest or a list has an id below this. A table of positions is quicker than a map. */
 const ID_LIMIT = 1000;
 
-function absent(stored: Value, id: number): undefined {
-  if (stored !== null) throw new Error(`a usable value for field ${id} is missing`);
+function unusable(id: number): never {
+  throw new Error(`a usable value for field ${id} is missing`);
 }
 
 function isInteger(stored: Value): stored is number | bigint {
@@ -36,23 +36,28 @@ export function membersOf(fields: readonly Field[]): Members {
     value,
     row(row, id) {
       const stored = value(row, id);
-      return isComposite(stored) ? stored : absent(stored, id);
+      if (stored === null) return undefined;
+      return isComposite(stored) ? stored : unusable(id);
     },
     number(row, id) {
       const stored = value(row, id);
-      return isInteger(stored) ? Number(stored) : absent(stored, id);
+      if (stored === null) return undefined;
+      return isInteger(stored) ? Number(stored) : unusable(id);
     },
     long(row, id) {
       const stored = value(row, id);
-      return isInteger(stored) ? BigInt(stored) : absent(stored, id);
+      if (stored === null) return undefined;
+      return isInteger(stored) ? BigInt(stored) : unusable(id);
     },
     text(row, id) {
       const stored = value(row, id);
-      return typeof stored === "string" ? stored : absent(stored, id);
+      if (stored === null) return undefined;
+      return typeof stored === "string" ? stored : unusable(id);
     },
     bytes(row, id) {
       const stored = value(row, id);
-      return stored instanceof Uint8Array ? stored : absent(stored, id);
+      if (stored === null) return undefined;
+      return stored instanceof Uint8Array ? stored : unusable(id);
     },
     inside: (id) => childrenOf(fields.find((field) => field.id === id)?.type ?? { kind: "unknown" }),
   };
