@@ -49,7 +49,11 @@ export class Column {
     const rows: number[] = [];
     for (let slot = 0, row = 0; slot < this.slotCount; slot += this.slots.depths.length) {
       this.turnTo(slot);
-      const { depths, repeats } = this.slots;
+      const { depths, evenDepth = least, repeats } = this.slots;
+      if (evenDepth < least && this.rowStarts === undefined) {
+        row += depths.length;
+        continue;
+      }
       const isRepeated = repeats.length > 0;
       for (let at = 0; at < depths.length; at++) {
         if (isRepeated && repeats[at] !== 0) continue;

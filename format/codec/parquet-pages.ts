@@ -21,6 +21,8 @@ export interface Leaf {
 /** A slot is a value or a null. A row has one, or in a repeated column one or more. */
 export interface Slots {
   readonly depths: Uint8Array;
+  /** The depth of every slot, if they all have the same. */
+  readonly evenDepth?: number;
   /** 0 for a slot that starts a row. Empty for a column that is not repeated. */
   readonly repeats: Uint8Array;
   readonly valueAt: (slot: number) => Json | undefined;
@@ -67,8 +69,9 @@ function readRuns<Into extends Uint8Array | Int32Array>(
     const isPacked = (header & 1) === 1;
     const end = Math.min(into.length, filled + (header >> 1) * (isPacked ? 8 : 1));
     if (isPacked) {
+      ensure(at + ((end - filled) * bits) / 8 <= bytes.length, "ends too early");
       for (let held = 0, heldBits = 0, next = at; filled < end; held >>>= bits, heldBits -= bits) {
-        for (; heldBits < bits; heldBits += 8) held |= bytes.readUInt8(next++) << heldBits;
+        for (; heldBits < bits; heldBits += 8) held |= (bytes[next++] ?? 0) << heldBits;
         ensure((held & mask) < bound, "has a number out of range");
         into[filled++] = held & mask;
       }
@@ -89,6 +92,16 @@ function slicesOf(text: string, starts: Uint32Array): Values {
   return (index) => text.slice((starts[index] ?? 0) + 4, starts[index + 1]);
 }
 
+/** Notes where each value ends, and zeroes its length, so that all of the page's text can be checked at once. */
+function takeLengths(view: DataView, ends: Uint32Array): void {
+  for (let index = 1, at = 0; index < ends.length; index++) {
+    const length = view.getUint32(at, true);
+    ensure(length < view.byteLength, "has too long a value");
+    view.setUint32(at, 0);
+    ends[index] = at += 4 + length;
+  }
+}
+
 /** It writes over `bytes`. */
 function plainValues(bytes: Buffer, count: number, { width, decode }: Leaf): Values {
   const least = typeof width === "number" ? width : width === "bit" ? 1 / 8 : 4;
@@ -96,16 +109,9 @@ function plainValues(bytes: Buffer, count: number, { width, decode }: Leaf): Val
   if (width === "bit") return (index) => ((bytes.readUInt8(index >> 3) >> (index & 7)) & 1) === 1;
   if (typeof width === "number") return (index) => decode(bytes, index * width, (index + 1) * width);
 
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const starts = new Uint32Array(count + 1);
-  let at = 0;
-  for (let index = 1; index <= count; index++) {
-    const length = view.getUint32(at, true);
-    // With zeros in place of the lengths, all of the page's text can be checked at once.
-    view.setUint32(at, 0);
-    starts[index] = at += 4 + length;
-  }
-  ensure(at === bytes.length, "does not end with its values");
+  takeLengths(new DataView(bytes.buffer, bytes.byteOffset, bytes.length), starts);
+  ensure(starts[count] === bytes.length, "does not end with its values");
   if (width === "text" && bytes.length <= LONGEST_SHARED_TEXT && isAscii(bytes))
     return slicesOf(bytes.toString("latin1"), starts);
   ensure(width === "bytes" || isUtf8(bytes), "holds text that is not UTF-8");
@@ -159,6 +165,16 @@ function partsOf(header: Struct, stored: Buffer, leaf: Leaf, expand: Expand): [B
 
 type Expand = (stored: Buffer, size: number) => Buffer;
 
+/** Notes how many values come before each slot, and returns how many there are. */
+function numberValues(depths: Uint8Array, depth: number, indexes: Int32Array): number {
+  let count = 0;
+  for (let slot = 0; slot < depths.length; slot++) {
+    indexes[slot] = count;
+    count += Number(depths[slot] === depth);
+  }
+  return count;
+}
+
 function dataPage(header: Struct, stored: Buffer, leaf: Leaf, expand: Expand, dictionary?: Dictionary): Page {
   const [v1, v2] = [header.struct(5), header.struct(8)];
   const slotCount = (v2 ?? v1)?.number(1) ?? -1;
@@ -173,23 +189,25 @@ function dataPage(header: Struct, stored: Buffer, leaf: Leaf, expand: Expand, di
     "has a rare encoding",
   );
 
+  function slotValues(bytes: Buffer, depths: Uint8Array, evenDepth: number | undefined): Values {
+    const { depth } = leaf;
+    if (evenDepth === depth) return valuesOf(bytes, slotCount, leaf, encoding, dictionary);
+    if (evenDepth !== undefined) return () => undefined;
+    const indexes = new Int32Array(slotCount);
+    const count = numberValues(depths, depth, indexes);
+    if (count === 0) return () => undefined;
+    const values = valuesOf(bytes, count, leaf, encoding, dictionary);
+    return (slot) => (depths[slot] === depth ? values(indexes[slot] ?? 0) : undefined);
+  }
+
   function decode(): Slots {
     const { depth, isRepeated } = leaf;
     const [repeatRuns, depthRuns, bytes] = partsOf(header, stored, leaf, expand);
     const repeats = readRuns(repeatRuns, 1, new Uint8Array(isRepeated ? slotCount : 0), 2);
     const depths = new Uint8Array(slotCount);
     if (depth > 0) readRuns(depthRuns, 32 - Math.clz32(depth), depths, depth + 1);
-    if (!depths.includes(depth)) return { depths, repeats, valueAt: () => undefined };
-
-    if (Buffer.alloc(slotCount, depth).equals(depths))
-      return { depths, repeats, valueAt: valuesOf(bytes, slotCount, leaf, encoding, dictionary) };
-    const indexes = new Int32Array(slotCount);
-    let count = 0;
-    for (let slot = 0; slot < slotCount; slot++) indexes[slot] = depths[slot] === depth ? count++ : -1;
-    const values = valuesOf(bytes, count, leaf, encoding, dictionary);
-    const valueAt = (slot: number): Json | undefined =>
-      depths[slot] === depth ? values(indexes[slot] ?? 0) : undefined;
-    return { depths, repeats, valueAt };
+    const evenDepth = Buffer.alloc(slotCount, depths[0]).equals(depths) ? depths[0] : undefined;
+    return { depths, evenDepth, repeats, valueAt: slotValues(bytes, depths, evenDepth) };
   }
   return { slotCount, decode };
 }

@@ -1,54 +1,65 @@
 // Snappy's raw format. snappyjs copies byte by byte, and takes a block that gives too few bytes or too many.
 
-/** Copies move four bytes at a time, and so may write this far past their end. */
+/** Copies move four bytes at a time, and so may pass their end by this much. */
 const OVERRUN = 3;
+/** V8 optimises a function that is called often much sooner than one long loop. */
+const STEP_BYTES = 2048;
 
-/** Throws a plain Error unless the block gives exactly `size` bytes. */
-export function decodeSnappy(block: Buffer, size: number): Buffer {
-  const output = Buffer.allocUnsafe(size + OVERRUN);
-  const source = new DataView(block.buffer, block.byteOffset, block.length);
-  const target = new DataView(output.buffer, output.byteOffset, output.length);
-  const end = block.length;
-  let [at, written, claimed] = [0, 0, 0];
-  for (let byte = 0x80; byte >= 0x80 && at < 5; at++) {
-    byte = source.getUint8(at);
-    claimed += (byte & 0x7f) * 128 ** at;
-  }
-  while (at < end) {
-    const tag = source.getUint8(at++);
+interface Progress {
+  read: number;
+  written: number;
+}
+
+/** Decodes elements until it has read as far as `stop`. A view throws on any access beyond it. */
+function decodeStep(source: DataView, target: DataView, progress: Progress, stop: number): void {
+  let { read, written } = progress;
+  while (read < stop) {
+    const tag = source.getUint8(read++);
     const kind = tag & 3;
     let length = (tag >> 2) + 1;
     if (kind === 0) {
-      if (length > 60) {
-        const width = length - 60;
-        length = block.readUIntLE(at, width) + 1;
-        at += width;
-      }
-      if (at + length > end || written + length > size) throw new Error("a Snappy block is too long");
-      if (length > 64 || at + length + OVERRUN > end) block.copy(output, written, at, at + length);
-      else
-        for (let n = 0; n < length; n += 4) target.setInt32(written + n, source.getInt32(at + n, true), true);
-      at += length;
+      const width = length > 60 ? length - 60 : 0;
+      const stored = source.getInt32(read, true) & (width === 4 ? -1 : (1 << (8 * width)) - 1);
+      length = (width === 0 ? length - 1 : stored) + 1;
+      read += width;
+      if (length <= 0) throw new Error("a Snappy block is too long");
+      for (let at = 0; at < length; at += 4) target.setInt32(written + at, source.getInt32(read + at, true), true);
+      read += length;
     } else {
-      let back: number;
-      if (kind === 1) {
-        length = ((tag >> 2) & 7) + 4;
-        back = ((tag >> 5) << 8) | source.getUint8(at++);
-      } else {
-        back = kind === 2 ? source.getUint16(at, true) : source.getInt32(at, true);
-        at += kind === 2 ? 2 : 4;
-      }
-      if (back <= 0 || back > written || written + length > size)
-        throw new Error("a Snappy block refers outside itself");
-      const last = written + length;
-      if (back < 4) for (let to = written; to < last; to++) target.setUint8(to, target.getUint8(to - back));
-      else
-        for (let to = written; to < last; to += 4)
-          target.setInt32(to, target.getInt32(to - back, true), true);
+      const word = source.getInt32(read, true);
+      const near = ((tag >> 5) << 8) | (word & 0xff);
+      const back = kind === 1 ? near : kind === 2 ? word & 0xffff : word;
+      if (kind === 1) length = ((tag >> 2) & 7) + 4;
+      read += 1 << (kind - 1);
+      if (back <= 0) throw new Error("a Snappy block refers outside itself");
+      // Where the copy overlaps itself, only the first bytes of each word are right, so the steps are shorter.
+      const step = Math.min(back, 4);
+      for (let to = written; to < written + length; to += step)
+        target.setInt32(to, target.getInt32(to - back, true), true);
     }
     written += length;
   }
-  if (written !== size || claimed !== size)
+  progress.read = read;
+  progress.written = written;
+}
+
+function viewOf(bytes: Buffer): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** Throws an Error unless the block gives exactly `size` bytes. */
+export function decodeSnappy(block: Buffer, size: number): Buffer {
+  const output = Buffer.allocUnsafe(size + OVERRUN);
+  const [source, target] = [viewOf(Buffer.concat([block], block.length + OVERRUN)), viewOf(output)];
+  const progress = { read: 0, written: 0 };
+  let claimed = 0;
+  for (let byte = 0x80; byte >= 0x80 && progress.read < 5; progress.read++) {
+    byte = block.readUInt8(progress.read);
+    claimed += (byte & 0x7f) * 128 ** progress.read;
+  }
+  while (progress.read < block.length)
+    decodeStep(source, target, progress, Math.min(block.length, progress.read + STEP_BYTES));
+  if (progress.read !== block.length || progress.written !== size || claimed !== size)
     throw new Error("a Snappy block is not of the size that it claims");
   return output.subarray(0, size);
 }

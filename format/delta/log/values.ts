@@ -107,10 +107,12 @@ export function statisticAt(
   { field, ancestors }: PlacedField,
   { mapping }: TableMetadata,
 ): Json | undefined {
-  return [...ancestors, field].reduce<Json | undefined>((level, step) => {
-    const name = physicalName(step, mapping);
-    return isObject(level) && Object.hasOwn(level, name) ? level[name] : undefined;
-  }, section);
+  let level = section;
+  for (let depth = 0; depth <= ancestors.length; depth++) {
+    const name = physicalName(ancestors[depth] ?? field, mapping);
+    level = isObject(level) && Object.hasOwn(level, name) ? level[name] : undefined;
+  }
+  return level;
 }
 
 export function boundFromJson(type: DataType, json: Json | undefined): Scalar | undefined {
