@@ -62,6 +62,11 @@ export class LimitError extends TableError {
   }
 }
 
+/** Brackets are counted as SQL is read, but a chain of operators nests without them, until a parser gives up. */
+export function tooDeep(subject?: string): LimitError {
+  return new LimitError("is nested too deeply for Lakescope", "Simplify it, or split it into parts.", subject);
+}
+
 /** For code that goes on past a file that it cannot decode: one that is only too large must not pass for damaged. */
 export function rethrowLimit(error: unknown, location?: string): void {
   if (error instanceof LimitError)
@@ -109,9 +114,7 @@ export function asTableError(error: unknown): TableError {
   if (error instanceof Error && error.name === "AbortError") {
     return new TableError({ code: "cancelled", message: "Cancelled.", remedy: "Nothing was changed." });
   }
-  // Brackets are counted as SQL is read, but a chain of operators nests without them.
-  if (error instanceof RangeError && error.message.includes("call stack"))
-    return new LimitError("is nested too deeply for Lakescope", "Simplify it, or split it into parts.");
+  if (error instanceof RangeError && error.message.includes("call stack")) return tooDeep();
   return new TableError({
     code: "internal",
     message: `Unexpected failure: ${messageOf(error)}`,

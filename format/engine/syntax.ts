@@ -1,6 +1,6 @@
 // DuckDB's own syntax tree of a query: checked to be read-only, and turned back into SQL.
 import { type JsonObject, asObject, asObjects, isObject, parseJson, printJson } from "../codec/json";
-import { TableError, invalid } from "../errors";
+import { TableError, invalid, tooDeep } from "../errors";
 import type { Session } from "./session";
 import { quoteText } from "./sql-text";
 import { nodesOf, textOf } from "./tree";
@@ -74,6 +74,7 @@ export async function parseQuery(session: Pick<Session, "rows">, sql: string): P
   if (parsed.error === true) {
     if (parsed.error_type !== "parser") throw invalid("This is not a query.", DIALECT);
     const cause = textOf(parsed.error_message).split("\n")[0] ?? "";
+    if (cause.startsWith("Max expression depth")) throw tooDeep("The statement");
     // DuckDB counts in bytes.
     const read = Buffer.from(sql)
       .subarray(0, Number(textOf(parsed.position)))

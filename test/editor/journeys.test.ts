@@ -155,7 +155,18 @@ test("shows long work in a notification, which cancels it", async () => {
   expect(await ui.page.getByRole("tab", { name: /Result/ }).count()).toBe(0);
 });
 
-test("shows the result of a query", async () => {
+test("tells of a table process that is killed at work", async () => {
+  await ui.command("Lakescope: Run SQL…");
+  await ui.answer("The table is called t", "SELECT min(hash(i)) FROM range(10000000000000) AS numbers(i)");
+  const toast = ui.page.locator(".notification-toast");
+  await toast.getByRole("button", { name: "Cancel" }).waitFor();
+  process.kill(editor.processesOf("worker.js")[0], "SIGKILL");
+  const failure = toast.filter({ hasText: "stopped unexpectedly" });
+  await failure.hover();
+  await failure.getByRole("button", { name: /^Clear Notification/ }).click();
+});
+
+test("then shows the result of a query", async () => {
   await ui.command("Lakescope: Run SQL…");
   await ui.answer("The table is called t", "SELECT sum(visit_id) AS total FROM t");
   await ui.page.getByRole("tab", { name: /Result/ }).waitFor();

@@ -1,5 +1,4 @@
 // Which tables are listed, and what may be done to them, as the workspace changes.
-import { execFileSync } from "node:child_process";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
@@ -16,10 +15,7 @@ let editor;
 let ui;
 let workspace;
 
-function isServerRunning() {
-  const processes = execFileSync("ps", ["-A", "-ww", "-o", "args"], { encoding: "utf8" }).split("\n");
-  return processes.some((line) => line.includes(editor.extensions) && line.includes("server.js"));
-}
+const isServerRunning = () => editor.processesOf("server.js").length > 0;
 
 beforeAll(async () => {
   editor = await startEditor({

@@ -131,7 +131,7 @@ describe("SQL", () => {
     ["operators", `SELECT * FROM t WHERE ${"NOT ".repeat(20_000)} id = 1`],
   ])("nesting without brackets: %s", async (_, input) => {
     const { status, stderr } = await lakescope(await run(), { input });
-    expect(stderr).toMatch(/nested too deeply|limit of/);
+    expect(stderr).toMatch(/nested too deeply for Lakescope|past Lakescope's limit/);
     expect(status).toBe(2);
   });
 

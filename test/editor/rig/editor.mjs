@@ -1,4 +1,5 @@
 // Real VS Code for tests: code-server with the VSIX installed, shown in Chromium.
+import { execFileSync } from "node:child_process";
 import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -75,6 +76,14 @@ export async function startEditor({ settings = {}, flags = ["--disable-workspace
     scratch,
     url: server.url,
     extensions: server.extensions,
+
+    /** The ids of the processes that run this script of this editor's copy of the extension. */
+    processesOf(script) {
+      return execFileSync("ps", ["-A", "-ww", "-o", "pid=,args="], { encoding: "utf8" })
+        .split("\n")
+        .filter((line) => line.includes(server.extensions) && line.includes(script))
+        .map((line) => parseInt(line));
+    },
 
     /** A window that has not loaded anything yet. */
     async newPage(options = {}) {
