@@ -64,7 +64,11 @@ export class LimitError extends TableError {
 
 /** Brackets are counted as SQL is read, but a chain of operators nests without them, until a parser gives up. */
 export function tooDeep(subject?: string): LimitError {
-  return new LimitError("is nested too deeply for Lakescope", "Simplify it, or split it into parts.", subject);
+  return new LimitError(
+    "is nested too deeply for Lakescope",
+    "Simplify it, or split it into parts.",
+    subject,
+  );
 }
 
 /** For code that goes on past a file that it cannot decode: one that is only too large must not pass for damaged. */

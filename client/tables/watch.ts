@@ -9,11 +9,14 @@ import { isAddress, isRemote, isSamePath, isWithin } from "./paths";
 
 const SETTLE_MS = 300;
 
+/** A build makes folders for minutes on end, so a search of the workspace is followed by a rest this many times as long. */
+const SEARCH_REST = 2;
+
 export function watchTables(tables: TableList): vscode.Disposable {
   const commitWatchers = new Map<string, fs.FSWatcher | undefined>();
 
   const recheck = batched((locations) => tables.recheck(locations));
-  const rediscover = batched(() => tables.rediscover());
+  const rediscover = batched(() => tables.rediscover(), SEARCH_REST);
   // A folder that is moved or deleted makes one event, and none for the files in it.
   const noteCreated = batched(async (locations) => {
     for (const location of locations) {
@@ -120,18 +123,19 @@ interface Batch {
 }
 
 /** Gathers a burst of events. Later events do not put the handling off, so a busy writer cannot starve it. */
-export function batched(handle: (locations: readonly string[]) => Promise<void>): Batch {
+export function batched(handle: (locations: readonly string[]) => Promise<void>, restFactor = 0): Batch {
   const waiting = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
   const flush = async (): Promise<void> => {
     const locations = [...waiting];
     waiting.clear();
+    const started = performance.now();
     await handle(locations);
     timer = undefined;
-    if (waiting.size > 0) schedule();
+    if (waiting.size > 0) schedule(Math.max(SETTLE_MS, restFactor * (performance.now() - started)));
   };
-  const schedule = (): void => {
-    timer ??= setTimeout(() => void flush(), SETTLE_MS);
+  const schedule = (delayMs = SETTLE_MS): void => {
+    timer ??= setTimeout(() => void flush(), delayMs);
   };
   return {
     add(location) {

@@ -127,15 +127,16 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
 
   /** Settings that cannot be read must not hide the workspace's tables. */
   private async rootNodes(): Promise<TreeNode[]> {
-    const entries = await this.tables.entries();
-    const places = await this.connections
+    // Each searches the whole workspace, so both start at once.
+    const places = this.connections
       .entries()
       .then(
         (all) =>
           all.map((connection): TreeNode => ({ nodeType: "place", connection, address: connection.address })),
         problemNodes,
       );
-    const nodes = [...places, ...this.nodesOf(entries)];
+    const entries = await this.tables.entries();
+    const nodes = [...(await places), ...this.nodesOf(entries)];
     await vscode.commands.executeCommand("setContext", "lakescope.searched", nodes.length === 0);
     return nodes;
   }

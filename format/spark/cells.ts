@@ -1,6 +1,7 @@
 // Arrow batches as JSON, with nothing rounded: see "Values in JSON" in docs/command-line.md.
 import { type Data, DataType as Arrow, Precision, RecordBatchReader, Vector } from "apache-arrow";
 import { present, unsupported } from "../errors";
+import { ensureWithin } from "../limits";
 import type { ResultSet } from "../plan";
 import { MICROS_PER_SECOND, dateText, timeText, timestampText } from "../time";
 import { type Cell, asBuffer, decimalText } from "../value";
@@ -123,6 +124,7 @@ export function readBatches(streams: readonly Uint8Array[]): ResultSet {
   const rows: Cell[][] = [];
   for (const stream of streams) {
     for (const { data, numRows } of RecordBatchReader.from(stream)) {
+      ensureWithin("resultRows", rows.length + numRows, "The result");
       const members = membersOf(data);
       columns = members.map(({ name, type }) => ({ name, type }));
       for (let row = 0; row < numRows; row++) rows.push(members.map(({ at }) => at(row)));

@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { Client, Metadata, type ServiceError, connectivityState, credentials } from "@grpc/grpc-js";
 import { sumOf } from "../collections";
 import { countText, numberText } from "../display";
+import { ensureWithin } from "../limits";
 import { NO_RESULT, type Progress, type ResultSet, type Work } from "../plan";
 import { type Address, addressOf } from "./address";
 import { readBatches } from "./cells";
@@ -102,9 +103,11 @@ export class SparkClient implements AsyncDisposable {
     signal.addEventListener("abort", interrupt);
 
     const batches: Uint8Array[] = [];
+    let received = 0;
     try {
       for await (const { batch, progress } of call as AsyncIterable<Messages["ExecutePlanReply"]>) {
         if (batch?.data !== undefined) batches.push(batch.data);
+        ensureWithin("resultBytes", (received += batch?.data?.length ?? 0), "The result");
         if (progress !== undefined) report(progressOf(progress.stages ?? []));
       }
     } catch (error) {
