@@ -7,9 +7,7 @@ export const title = "Hover, 95th percentile, while a table of 1,000 files and 1
 const WORK = { idle: "idle", compaction: "during a compaction", lint: "during a deep lint" };
 
 export async function contenders() {
-  const table = await eventTable("hover", "iceberg", {
-    script: "ALTER TABLE t ALTER COLUMN id SET NOT NULL; ALTER TABLE t SET IDENTIFIER FIELDS id",
-  });
+  const table = await eventTable("hover", "iceberg");
   return Object.entries(WORK).map(([work, name]) => ({
     name: `Lakescope, ${name}`,
     command: editorScript("hover.mjs", table, work),
