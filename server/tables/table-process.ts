@@ -1,6 +1,7 @@
 // The server's side of the table process: it starts on first use, and again after a crash.
 import { type ChildProcess, fork } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { readdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { constants, getPriority, setPriority, tmpdir } from "node:os";
 import path from "node:path";
@@ -18,11 +19,14 @@ import {
   type Progress,
   type Workspace,
   applyRequest,
+  lintRequest,
   progressNotification,
   secretsRequest,
   workspaceNotification,
 } from "../protocol";
 import { REQUEST_FAILED, toResponseError } from "./response-error";
+
+const LONG_JOB_MS = 1000;
 
 export interface TableProcessEvents {
   readonly onProgress: (progress: Progress & { readonly progressId: string }) => void;
@@ -33,29 +37,48 @@ export interface TableProcessEvents {
 
 export type SendToTables = (method: string, params: unknown, token: CancellationToken) => Promise<unknown>;
 
+interface Running {
+  readonly connection: MessageConnection;
+  readonly child: ChildProcess;
+}
+
 function forkWorker(modulePath: string): ChildProcess {
   const scratch = path.join(tmpdir(), `lakescope-${randomUUID()}`);
   // The server's own standard output may be carrying the protocol, and its debugger port is taken.
   const child = fork(modulePath, [scratch], { stdio: ["ignore", "pipe", "pipe", "ipc"], execArgv: [] });
   // A process that is killed for want of memory has often spilled gigabytes.
   child.once("exit", () => void rm(scratch, { recursive: true, force: true }).catch(() => undefined));
-  try {
-    // DuckDB takes every core, and typing must not wait for one.
-    if (child.pid !== undefined)
-      setPriority(child.pid, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
-  } catch {
-    // A sandbox may forbid it, which costs only speed.
-  }
   return child;
+}
+
+/**
+ * DuckDB takes every core, and typing must not wait for one. This cannot be undone, and on a busy machine it slows
+ * browsing down, so it is left until a job has shown itself to be long.
+ */
+function lowerPriority({ pid, exitCode, signalCode }: ChildProcess): void {
+  if (pid === undefined || exitCode !== null || signalCode !== null) return;
+  try {
+    // Linux gives each thread a priority of its own.
+    const threads = process.platform === "linux" ? readdirSync(`/proc/${pid}/task`).map(Number) : [pid];
+    for (const id of threads)
+      setPriority(id, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+  } catch {
+    // A sandbox may forbid it, or a thread may have ended, which costs only speed.
+  }
+}
+
+function scansRows(method: string, params: unknown): boolean {
+  if (method !== lintRequest.method) return method === applyRequest.method;
+  return (params as { deep?: unknown } | undefined)?.deep === true;
 }
 
 export function tableProcess(modulePath: string, events: TableProcessEvents): SendToTables {
   const { onProgress, onLog, workspace, secrets } = events;
-  let running: MessageConnection | undefined;
+  let running: Running | undefined;
   /** What the running process knows of the workspace. */
   let told = "";
 
-  function start(): MessageConnection {
+  function start(): Running {
     const child = forkWorker(modulePath);
     onLog(`The table process started, as process ${child.pid ?? "unknown"}.`);
     for (const stream of [child.stdout, child.stderr])
@@ -63,7 +86,7 @@ export function tableProcess(modulePath: string, events: TableProcessEvents): Se
     const connection = createMessageConnection(new IPCMessageReader(child), new IPCMessageWriter(child));
     const forget = (cause: string): void => {
       onLog(`The table process stopped: ${cause}.`);
-      if (running === connection) running = undefined;
+      if (running?.child === child) running = undefined;
       connection.dispose();
     };
     child.once("exit", (status, signal) => forget(signal ?? `status ${status ?? 0}`));
@@ -72,12 +95,14 @@ export function tableProcess(modulePath: string, events: TableProcessEvents): Se
     connection.onRequest(secretsRequest, ({ keys }) => secrets(keys));
     connection.listen();
     told = "";
-    return connection;
+    return { connection, child };
   }
 
   return async (method, params, token) => {
+    let timer: NodeJS.Timeout | undefined;
     try {
-      const [connection, now] = [(running ??= start()), workspace()];
+      const [{ connection, child }, now] = [(running ??= start()), workspace()];
+      if (scansRows(method, params)) timer = setTimeout(lowerPriority, LONG_JOB_MS, child);
       // Messages arrive in order, so this needs no waiting for.
       if (told !== JSON.stringify(now))
         connection.sendNotification(workspaceNotification, now).catch(() => undefined);
@@ -101,6 +126,8 @@ export function tableProcess(modulePath: string, events: TableProcessEvents): Se
       }
       const remedy = "Try again: it restarts by itself. The Lakescope output channel may say why it stopped.";
       return toResponseError(new TableError({ code: "internal", message, remedy, cause: error }));
+    } finally {
+      clearTimeout(timer);
     }
   };
 }

@@ -23,7 +23,6 @@ test.skipIf(isWindows)("the table process starts on first use, and again after i
   const endless = editor.ask("statement", { table, statement, limit: 1 });
   await editor.ask("describe", { table });
   const [worker] = editor.workerIds();
-  expect(getPriority(worker)).toBeGreaterThan(0);
   expect(readdirSync(scratch)).toHaveLength(1);
 
   process.kill(worker, "SIGKILL");
@@ -35,6 +34,26 @@ test.skipIf(isWindows)("the table process starts on first use, and again after i
   expect(await editor.ask("apply", { planId })).toMatchObject({ kind: "stale" });
   expect((await editor.ask("rows", { table, ...PAGE })).rows).toEqual([[1]]);
 });
+
+test.skipIf(isWindows)(
+  "a long commit yields to the editor, and its outcome is unknown if it is killed",
+  async () => {
+    const editor = await startLspEditor();
+    const { location: table } = await oneRow("delta");
+    const { planId } = await editor.ask("statement", { table, ...INSERT });
+    const [worker] = editor.workerIds();
+    expect(getPriority(worker)).toBe(getPriority());
+
+    process.kill(worker, "SIGSTOP");
+    const outcome = editor.ask("apply", { planId });
+    try {
+      await vi.waitFor(() => expect(getPriority(worker)).toBeGreaterThanOrEqual(10), { timeout: 30_000 });
+    } finally {
+      process.kill(worker, "SIGKILL");
+    }
+    expect(await outcome).toMatchObject({ kind: "unknown", remedy: expect.stringContaining("history") });
+  },
+);
 
 describe.each(["iceberg", "delta"])("%s", (format) => {
   test("a table that is deleted while open is said to be gone, and no pending change brings it back", async () => {
