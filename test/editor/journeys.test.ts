@@ -161,9 +161,7 @@ test("tells of a table process that is killed at work", async () => {
   const toast = ui.page.locator(".notification-toast");
   await toast.getByRole("button", { name: "Cancel" }).waitFor();
   process.kill(editor.processesOf("worker.js")[0], "SIGKILL");
-  const failure = toast.filter({ hasText: "stopped unexpectedly" });
-  await failure.hover();
-  await failure.getByRole("button", { name: /^Clear Notification/ }).click();
+  await toast.filter({ hasText: "stopped unexpectedly" }).waitFor();
 });
 
 test("then shows the result of a query", async () => {
