@@ -3,10 +3,16 @@ import { readFile, readdir } from "node:fs/promises";
 import path from "node:path";
 import { readJson, root } from "./project.mjs";
 
+async function licenceInReadme(folder) {
+  const readme = await readFile(path.join(root, folder, "README.md"), "utf8").catch(() => "");
+  return /^#+ licen[cs]e[^]*/im.exec(readme) ?? [];
+}
+
 async function noticeOf(folder) {
   const { name, version, license } = readJson(folder, "package.json");
   const files = (await readdir(path.join(root, folder))).filter((file) => /^(licen[cs]e|notice)/i.test(file));
   const texts = await Promise.all(files.map((file) => readFile(path.join(root, folder, file), "utf8")));
+  if (texts.length === 0) texts.push(...(await licenceInReadme(folder)));
   return [`${name} ${version} (${license})`, ...texts].join("\n\n");
 }
 

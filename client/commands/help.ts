@@ -7,6 +7,7 @@ import { isSamePath } from "../tables/paths";
 import type { Command, Services } from "./command";
 import { createDemoWarehouse } from "./tables";
 
+const WALKTHROUGH = "lakescope.lakescope#getStarted";
 const ORDERS = "sales/orders";
 const SALARIES = "hr/salaries";
 const BROKEN_FILE = "broken/orders.metadata.json";
@@ -53,10 +54,7 @@ async function listedDemo({ tables }: Services): Promise<string | undefined> {
 
 export const getStarted: Command<{ readonly step?: string }> = async (services, { step }) => {
   if (step === undefined) {
-    await vscode.commands.executeCommand(
-      "workbench.action.openWalkthrough",
-      "lakescope.lakescope#getStarted",
-    );
+    await vscode.commands.executeCommand("workbench.action.openWalkthrough", WALKTHROUGH);
     return { kind: "shown" };
   }
   const take = Object.hasOwn(STEPS, step) ? STEPS[step] : undefined;
@@ -66,6 +64,8 @@ export const getStarted: Command<{ readonly step?: string }> = async (services, 
       remedy: `Give one of ${Object.keys(STEPS).join(", ")}.`,
     });
   }
+  // The walkthrough opens in a preview tab, which the next file to open would replace.
+  await vscode.commands.executeCommand("workbench.action.keepEditor");
   if ((await listedDemo(services)) === undefined) await createDemoWarehouse(services, {});
   const demo = await listedDemo(services);
   if (demo === undefined) {

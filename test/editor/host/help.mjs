@@ -15,6 +15,7 @@ export const help = {
   // An earlier case has written the demo warehouse.
   async "takes the steps of the walkthrough"() {
     assert.equal((await run("getStarted")).kind, "shown");
+    await until("the walkthrough", () => tabs().some(({ label }) => /^Walkthrough: Lakescope/.test(label)));
     for (const id of ["demo", "rows", "history", "lint"]) assert.equal((await press(id)).kind, "shown", id);
     for (const name of ["orders", "salaries", "orders.metadata.json"])
       await until(name, () => tabs().some(({ label }) => label.endsWith(name)));
