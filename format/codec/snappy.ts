@@ -23,7 +23,8 @@ function decodeStep(source: DataView, target: DataView, progress: Progress, stop
       length = (width === 0 ? length - 1 : stored) + 1;
       read += width;
       if (length <= 0) throw new Error("a Snappy block is too long");
-      for (let at = 0; at < length; at += 4) target.setInt32(written + at, source.getInt32(read + at, true), true);
+      for (let at = 0; at < length; at += 4)
+        target.setInt32(written + at, source.getInt32(read + at, true), true);
       read += length;
     } else {
       const word = source.getInt32(read, true);
