@@ -2,8 +2,23 @@
 import * as vscode from "vscode";
 import { failureOf } from "./failure";
 
+const TRACE_HEADING = /^(Sending|Received) \w+ '[^'\n]*'( in \d+ms|\. Processing request took \d+ms)?/;
+
 export class Log {
   readonly channel = vscode.window.createOutputChannel("Lakescope", { log: true });
+
+  /**
+   * The same channel, for the language client's trace. With `lakescope.trace.server` set to `verbose`, which a
+   * workspace can do, that has every message whole, so only each one's name and time are let through.
+   */
+  readonly traceChannel = Object.create(this.channel, {
+    trace: {
+      value: (text: string): void => {
+        const [heading] = TRACE_HEADING.exec(text) ?? [];
+        if (heading !== undefined) this.channel.trace(`${heading}.`);
+      },
+    },
+  }) as vscode.LogOutputChannel;
 
   /** Its summary is left out, because that of a change to properties has their values. */
   finished(title: string, result: unknown, elapsedMs: number): void {

@@ -168,6 +168,7 @@ export class Server {
       {
         documentSelector: DOCUMENT_SELECTOR,
         outputChannel: this.log.channel,
+        traceOutputChannel: this.log.traceChannel,
         // A function, so that a server that restarts learns of trust granted since.
         initializationOptions: (): InitializationOptions => ({
           trusted: vscode.workspace.isTrusted,
