@@ -8,7 +8,7 @@ import {
 } from "../../server/protocol";
 import { failureOf, withAction } from "../failure";
 import type { ReviewArguments, Services } from "./command";
-import { review, type ChangeResult, type Proposal } from "./review";
+import { isDone, review, type ChangeResult, type Proposal } from "./review";
 
 type Reviewer = Pick<Services, "server" | "previews" | "tables" | "connections" | "habits">;
 
@@ -84,9 +84,7 @@ export async function runInTurn(
 ): Promise<boolean> {
   for (const [index, operation] of operations.entries()) {
     const step = operations.length > 1 ? `Step ${index + 1} of ${operations.length}` : undefined;
-    const { kind } = await runOperation(services, table, operation, {}, step);
-    // A step that someone else has made in the meantime is as good as one made here.
-    if (kind !== "committed" && kind !== "unchanged") return false;
+    if (!isDone(await runOperation(services, table, operation, {}, step))) return false;
   }
   return true;
 }

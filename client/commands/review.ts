@@ -7,6 +7,7 @@ import {
   type Outcome,
   type PlannedChange,
   type Preview,
+  type Refusal,
   type TableEntry,
 } from "../../server/protocol";
 import { cancelled, failureOf } from "../failure";
@@ -24,6 +25,11 @@ export interface Proposal {
   readonly replan: (engine?: Engine) => Promise<PlannedChange>;
   /** Previews and applies what a preview offers, and says whether all of it is now done. */
   readonly takeOffer: (operations: readonly Operation[]) => Promise<boolean>;
+}
+
+/** Whether what comes next may build on a change. One that someone else has made meanwhile is as good as one made here. */
+export function isDone(result: { readonly kind: string; readonly unfinished?: Refusal }): boolean {
+  return result.kind === "unchanged" || (result.kind === "committed" && result.unfinished === undefined);
 }
 
 export async function review(

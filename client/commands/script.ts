@@ -5,10 +5,9 @@ import { SQL_LANGUAGE, splitRequest, statementSpansRequest, type TableEntry } fr
 import { refused } from "../failure";
 import type { Server } from "../server";
 import type { ReviewArguments, Services } from "./command";
+import { isDone } from "./review";
 import { settle, type Unfinished } from "./settle";
 import { runInScope, type StatementOutcome } from "./statement";
-
-const STOPS_SCRIPT = new Set(["failed", "cancelled", "stale", "unknown"]);
 
 export interface Script {
   readonly text: string;
@@ -57,7 +56,7 @@ export async function runScript(
       runInScope(services, `${table ? "on" : "from"} ${name}`, scope, statement, args),
     );
     outcomes.push(outcome);
-    if (STOPS_SCRIPT.has(outcome.kind)) break;
+    if (outcome.kind !== "rows" && outcome.kind !== "planned" && !isDone(outcome)) break;
     if (outcome.kind === "rows") {
       const number = outcomes.filter(({ kind }) => kind === "rows").length;
       const title = `${name}: Result${number > 1 ? ` ${number}` : ""}`;

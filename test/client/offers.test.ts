@@ -8,10 +8,10 @@ const table = { location: "/t", name: "t", format: "delta" };
 const offer = { title: "Upgrade", operations: [{ kind: "upgrade" }, { kind: "rename" }] };
 
 /** Has a change refused with an offer, and presses the offer's button. */
-async function takeOffer({ approves = true, outcome = "committed" }) {
+async function takeOffer({ approves = true, outcome = "committed", unfinished }) {
   const previewed = [];
   const requestWithProgress = async (_title, _type, { operation }) => {
-    if (operation === undefined) return { kind: outcome };
+    if (operation === undefined) return { kind: outcome, unfinished };
     if (operation.kind === "refused") throw refused("invalid", { message: "No.", remedy: "Upgrade.", offer });
     return { planId: "plan", summary: operation.kind, changesTable: true };
   };
@@ -34,9 +34,12 @@ test.each(["committed", "unchanged"])(
   },
 );
 
-test.each([{ approves: false }, { outcome: "unknown" }])("an offer stops at a step with %o", async (step) => {
-  expect(await takeOffer(step)).toEqual(["upgrade"]);
-});
+test.each([{ approves: false }, { outcome: "unknown" }, { unfinished: { message: "Denied." } }])(
+  "an offer stops at a step with %o",
+  async (step) => {
+    expect(await takeOffer(step)).toEqual(["upgrade"]);
+  },
+);
 
 /** Has a change refused until its button is pressed. Gives that button's title, and what followed. */
 async function getRound(refusal, { hasSpark = false, engine } = {}) {
