@@ -32,18 +32,24 @@ export function call<Name extends keyof Calls>(
   if (signal?.aborted === true) return Promise.reject(cancelled());
   const id = ++lastId;
   if (report !== undefined) listeners.set(id, report);
+  const answered = new AbortController();
   return new Promise<Calls[Name][1]>((resolve, reject) => {
     waiting.set(id, ({ result, failure }) => {
-      waiting.delete(id);
       if (failure === undefined) resolve(result);
       else reject(refused(failure.code, failure));
     });
-    signal?.addEventListener("abort", () => {
-      if (waiting.delete(id)) editor.postMessage({ type: "cancel", id });
+    const cancel = (): void => {
+      editor.postMessage({ type: "cancel", id });
       reject(cancelled());
-    });
+    };
+    // A grid has one signal for all its pages, and a listener left on it would keep each page in memory.
+    signal?.addEventListener("abort", cancel, { signal: answered.signal });
     editor.postMessage({ type: "call", id, name, params });
-  }).finally(() => listeners.delete(id));
+  }).finally(() => {
+    answered.abort();
+    waiting.delete(id);
+    listeners.delete(id);
+  });
 }
 
 /** For a call whose answer is of no use: the extension tells the user itself how it went. */
