@@ -209,8 +209,8 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
-// A script may start with a comment, which would be taken for an option. No option holds a space.
-const words = process.argv.map((word) => (/^--.*\s/s.test(word) ? ` ${word}` : word));
+// A script may start with a comment, which would be taken for an option. No option's name holds a space.
+const words = process.argv.map((word) => (/^--(?![a-z][a-z-]*=).*\s/s.test(word) ? ` ${word}` : word));
 
 program
   .parseAsync(words)

@@ -23,6 +23,14 @@ describe("sql", () => {
     ]);
   });
 
+  test("an option's value may follow an equals sign, and hold spaces", async () => {
+    const { location } = await newTable("CREATE TABLE t (id INT)");
+    const file = path.join(temporaryFolder(), "my rows.csv");
+    const { stderr } = await lakescope(["sql", location, "SELECT 7 AS id", `--output=${file}`]);
+    expect(stderr).toBe("");
+    expect(readFileSync(file, "utf8")).toMatch(/^id\s+7\s*$/);
+  });
+
   test("aligns tables for people, and keeps a table's text from acting on the terminal", async () => {
     const table = await newTable(
       "CREATE TABLE t (name STRING, n INT); INSERT INTO t VALUES ('서울', 5), (chr(27) || '[2J', 100), (NULL, NULL)",
