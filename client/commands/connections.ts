@@ -1,5 +1,4 @@
 // Commands on connections themselves. What lies in them is in catalog.ts.
-import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import {
   SETTINGS_FILE,
@@ -8,6 +7,7 @@ import {
   withoutIcons,
   withoutLinks,
 } from "../../server/protocol";
+import { changesToSave } from "../connections/changes";
 import { answered, revised, test, tested, type Draft, type Settled } from "../connections/draft";
 import type { ConnectionList } from "../connections/list";
 import { CONNECTION_TYPES, SPARK, type DraftSettings } from "../connections/topics";
@@ -111,12 +111,6 @@ export const addConnection: Command<
   return { kind: "saved", connection, summary };
 };
 
-function changesBetween(before: object, after: object): Record<string, unknown> {
-  const [old, now] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
-  const changed = [...now].filter(([key, value]) => !isDeepStrictEqual(old.get(key), value));
-  return Object.fromEntries(changed.map(([key, value]) => [key, value ?? null]));
-}
-
 async function askEdit(services: Services, entry: ConnectionEntry, draft: Draft): Promise<Settled> {
   const { topics = [] } = CONNECTION_TYPES[entry.kind ?? ""] ?? {};
   const form = { server: services.server, title: `Edit Connection: ${entry.name}`, topics };
@@ -136,10 +130,7 @@ export const editConnection: Command<ConnectionArguments & SettingsArguments> = 
   const { settings, secrets, summary } = await ((args.settings ?? args.secrets)
     ? settled(services, draft, entry.origin === "pyiceberg" ? { test: false } : args)
     : askEdit(services, entry, draft));
-  const changes = changesBetween(before, settings);
-  // Leave to write was given for the tables at the old address.
-  const locks = "uri" in changes && !("writable" in (args.settings ?? {})) && before.writable === true;
-  await services.connections.amend(name, locks ? { ...changes, writable: null } : changes, secrets);
+  await services.connections.amend(name, changesToSave(name, before, settings, args.settings), secrets);
   const connection = await services.connections.named(name);
   tell(
     `Saved ${name}${entry.isWritable && !connection.isWritable ? ", which is now read-only" : ""}. ${summary ?? ""}`,

@@ -14,11 +14,14 @@ export interface DraftSettings extends Aws {
   readonly uri?: string;
   readonly warehouse?: string;
   readonly catalog?: string;
+  readonly catalogId?: string;
+  readonly endpoint?: string;
   readonly auth?: string;
   readonly oauth2?: { readonly serverUri?: string; readonly scope?: string };
   readonly sigv4?: Aws & { readonly service?: string };
   readonly s3?: Aws & { readonly endpoint?: string };
   readonly spark?: { readonly url: string; readonly catalog?: string };
+  readonly writable?: boolean;
   readonly conditionalPuts?: boolean;
 }
 
