@@ -9,7 +9,7 @@ import { addressOf, pathOfAddress } from "../../server/protocol";
 import { Connections } from "../../server/tables/connections/connections";
 import { editConnection } from "../../server/tables/connections/editing";
 import { contentsOf, entryOf } from "../../server/tables/connections/listing";
-import { awsProfiles } from "../../server/tables/connections/trial";
+import { awsProfiles, testConnection } from "../../server/tables/connections/trial";
 import { toResponseError } from "../../server/tables/response-error";
 import { openNamed, targetLocation } from "../../server/tables/scope";
 import { TableService } from "../../server/tables/service";
@@ -222,6 +222,22 @@ describe("a secret", () => {
       expect(new Set(heard.map(({ authorization }) => authorization))).toEqual(new Set([`Bearer ${SECRET}`]));
     },
   );
+
+  test("in a variable serves the test of the user's own settings, and not of a workspace's", async () => {
+    const { uri, heard } = await listener();
+    const settings = { type: "rest", uri };
+    const tried = (files) => {
+      const { connections } = surroundings(files, { variables: { LAKESCOPE_PROD_TOKEN: SECRET } });
+      return testConnection(connections, { name: "prod", settings }, signal);
+    };
+    expect(await failure(tried({ [WORKSPACE_FILE]: { prod: settings } }))).toMatch(
+      /lakescope.json would send the secret/,
+    );
+    expect(heard).toEqual([]);
+    await tried({});
+    await tried({ [USER_FILE]: { prod: settings } });
+    expect(new Set(heard.map(({ authorization }) => authorization))).toEqual(new Set([`Bearer ${SECRET}`]));
+  });
 
   test("in PGPASSWORD does not follow a workspace's file either", async () => {
     const { uri, heard } = await listener();

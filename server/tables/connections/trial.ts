@@ -13,7 +13,7 @@ import { connectionIssue, connectionSchema } from "./schema";
 /** How many namespaces are searched for a table whose files can be tried. */
 const NAMESPACES_TRIED = 3;
 
-function connectionOf(
+async function connectionOf(
   connections: Connections,
   { name, settings: given, secrets }: TestConnectionParams,
 ): Promise<Connection> {
@@ -28,7 +28,10 @@ function connectionOf(
     throw invalid("PyIceberg's catalogs are listed as they are.", "Change it in .pyiceberg.yaml.");
   const { folders, home } = connections.surroundings;
   const settings = anchored(data, folders[0] ?? home);
-  return connections.connect({ name, origin: "user", isSteered: true, settings }, secrets);
+  // The user has typed the settings of a new connection. An edit keeps some of those of the file that defines it.
+  const known = await connections.find(name);
+  const isSteered = known !== undefined && (!("isSteered" in known) || known.isSteered);
+  return connections.connect({ name, origin: "user", file: known?.file, isSteered, settings }, secrets);
 }
 
 export async function testConnection(
