@@ -94,7 +94,17 @@ export async function askNameIn(
 }
 
 /** Undefined for a folder on this machine. */
-async function pickHome({ connections }: Services, title: string): Promise<string | undefined> {
+async function pickHome(
+  { connections }: Services,
+  title: string,
+  namespace: string | undefined,
+): Promise<string | undefined> {
+  if (namespace !== undefined) {
+    const address = await locateNamespace(connections, namespace);
+    // The view's own button passes the row that has the focus, and a catalog holds tables only in namespaces.
+    const isTop = (await connections.usable()).some((entry) => entry.address === address && isCatalog(entry));
+    return isTop ? pickNamespaceIn(connections, title, address, false) : address;
+  }
   const usable = await connections.usable();
   if (usable.length === 0) return undefined;
   const choices = [
@@ -119,13 +129,10 @@ export async function newTableLocation(
   suggestion?: string,
 ): Promise<string> {
   if (location !== undefined) return location;
-  const { tables, connections } = services;
-  const home = await (namespace === undefined
-    ? pickHome(services, title)
-    : locateNamespace(connections, namespace));
+  const home = await pickHome(services, title, namespace);
   if (home !== undefined)
     return addressIn(home, name ?? (await askNameIn(services, title, home, "table", suggestion)));
-  const neighbours = tables.found().map((table) => path.dirname(table.location));
+  const neighbours = services.tables.found().map((table) => path.dirname(table.location));
   return askNewFolder(title, [...workspaceFolders(), ...neighbours], "table", name ?? suggestion);
 }
 

@@ -1,0 +1,23 @@
+import { expect, test, vi } from "vitest";
+import { newTableLocation } from "../../client/commands/new-table";
+
+vi.mock("vscode", () => ({
+  ProgressLocation: {},
+  ThemeIcon: class {},
+  window: { withProgress: (_options, work) => work(), showQuickPick: async (items) => items[0] },
+}));
+
+test.each([
+  ["rest", "lake", "catalog://lake/sales/orders"],
+  ["rest", "lake.hr", "catalog://lake/hr/orders"],
+  ["s3", "lake", "catalog://lake/orders"],
+])("a table that is made in the %s connection's %s goes to %s", async (type, namespace, expected) => {
+  const entry = { name: "lake", address: "catalog://lake", settings: { type } };
+  const sales = { name: "lake.sales", location: "catalog://lake/sales" };
+  const connections = {
+    find: async () => entry,
+    usable: async () => [entry],
+    contents: async (address) => ({ namespaces: address === entry.address ? [sales] : [], tables: [] }),
+  };
+  expect(await newTableLocation({ connections }, "Create", { namespace, name: "orders" })).toBe(expected);
+});
