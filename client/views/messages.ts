@@ -59,8 +59,8 @@ export type BlameQuestion = Pick<BlameParams, "at" | "where" | "row">;
 
 /** A command about the table that a page starts, with its arguments. */
 export type Inquiry =
-  | { readonly name: "viewRows" | "revertCommit"; readonly at: VersionSelector }
-  | { readonly name: "showChanges"; readonly at: VersionSelector }
+  | { readonly name: "viewRows" | "showChanges"; readonly at: VersionSelector }
+  | { readonly name: "revertCommit"; readonly at: VersionSelector; readonly through?: VersionSelector }
   | { readonly name: "bringBackRows"; readonly at: VersionSelector; readonly suggestion?: string }
   | ({ readonly name: "compareVersions"; readonly where?: string } & VersionRange)
   | ({ readonly name: "blameRows" } & BlameQuestion)

@@ -28,9 +28,12 @@ function Facts({
 
 export function CommitDetails({
   commit,
+  older,
   screen,
 }: {
   readonly commit: GraphRow;
+  /** For the newer of two picked commits, the other. */
+  readonly older?: GraphRow;
   readonly screen: TableScreen;
 }): JSX.Element {
   const { id, isAncestor, isCurrent } = commit;
@@ -56,6 +59,16 @@ export function CommitDetails({
             onClick={() => send("inquire", { name: "revertCommit", at })}
           >
             Revert…
+          </button>
+        )}
+        {screen.canRevert && isAncestor && older?.isAncestor === true && (
+          <button
+            title="Undo the rows of both picked commits and of those between them, and keep later commits"
+            onClick={() =>
+              send("inquire", { name: "revertCommit", at: { kind: "version", id: older.id }, through: at })
+            }
+          >
+            Revert the Run…
           </button>
         )}
         {screen.rollBackTitle !== undefined && !isCurrent && (

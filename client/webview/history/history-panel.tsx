@@ -93,8 +93,8 @@ export function HistoryPanel({
         {picks.length > 0 && (
           <aside class="commit-details" aria-label="Commit" tabIndex={0}>
             <IconButton icon="close" label="Close (Escape)" onClick={() => onPick(undefined)} />
-            {commits.map((commit) => (
-              <CommitDetails key={commit.id} commit={commit} screen={screen} />
+            {commits.map((commit, index) => (
+              <CommitDetails key={commit.id} commit={commit} older={commits[index + 1]} screen={screen} />
             ))}
           </aside>
         )}
