@@ -1,11 +1,28 @@
 // Notifications. None is awaited, since a command must not wait for one to be dismissed.
+import path from "node:path";
 import * as vscode from "vscode";
-import { type Outcome, type Refusal, withoutIcons, withoutLinks } from "../../server/protocol";
+import { MANUAL_PAGE, type Outcome, type Refusal, withoutIcons, withoutLinks } from "../../server/protocol";
 import type { Action } from "../failure";
 
 const STATUS_MS = 8000;
 
-export function showFailure({ message, remedy }: Refusal, action?: Action): void {
+function manualAction(remedy: string): Action | undefined {
+  const [page] = MANUAL_PAGE.exec(remedy) ?? [];
+  if (page === undefined) return undefined;
+  // The bundle is in dist/, beside the manual's folder.
+  const uri = vscode.Uri.file(path.join(__dirname, "..", page));
+  return {
+    title: "Open the Manual",
+    run: async () => vscode.commands.executeCommand("markdown.showPreview", uri),
+  };
+}
+
+/** Tells in the status bar of something that went well. */
+export function showDone(text: string): void {
+  vscode.window.setStatusBarMessage(`$(check) ${withoutIcons(text)}`, STATUS_MS);
+}
+
+export function showFailure({ message, remedy }: Refusal, action = manualAction(remedy)): void {
   const buttons = action === undefined ? [] : [action.title];
   void vscode.window
     .showErrorMessage(withoutLinks(`${message} ${remedy}`), ...buttons)
@@ -21,7 +38,7 @@ export function showOutcome(outcome: Outcome): void {
         void vscode.window.showWarningMessage(withoutLinks(text));
         break;
       }
-      vscode.window.setStatusBarMessage(`$(check) Committed: ${withoutIcons(outcome.summary)}`, STATUS_MS);
+      showDone(`Committed: ${outcome.summary}`);
       break;
     case "unchanged":
       void vscode.window.showInformationMessage(withoutLinks(`Nothing to commit. ${outcome.summary}`));

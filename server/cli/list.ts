@@ -3,6 +3,7 @@ import { stat } from "node:fs/promises";
 import type { Work } from "../../format/plan";
 import { pathIn } from "../../format/sql/tokens";
 import { localStorage } from "../../format/storage/local";
+import { manualFile } from "../manual";
 import { type ConnectionEntry, pathOfAddress } from "../protocol";
 import type { Connections } from "../tables/connections/connections";
 import { contentsOf, entryOf } from "../tables/connections/listing";
@@ -28,7 +29,7 @@ function printConnections(entries: readonly ConnectionEntry[], { json }: ListOpt
   }
   if (entries.length === 0) {
     printLines([
-      "There are no connections. Add one to lakescope.json or .pyiceberg.yaml: see docs/connections.md.",
+      `There are no connections. Add one to lakescope.json or .pyiceberg.yaml: see ${manualFile("docs/connections.md")}.`,
     ]);
     return;
   }

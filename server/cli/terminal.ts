@@ -5,6 +5,7 @@ import { countText } from "../../format/display";
 import type { Refusal } from "../../format/errors";
 import type { Progress, ResultSet } from "../../format/plan";
 import type { Cell } from "../../format/value";
+import { withManualPath } from "../manual";
 import { concealed } from "../tables/connections/concealing";
 
 export const EXIT = { done: 0, lintErrors: 1, failed: 2, unknown: 3, partlyDone: 4 } as const;
@@ -37,7 +38,9 @@ export function printJsonLine(value: unknown): void {
 }
 
 export function printProblem({ message, remedy }: Refusal): void {
-  process.stderr.write(`lakescope: ${printable(concealed(message))}\n${printable(concealed(remedy))}\n`);
+  process.stderr.write(
+    `lakescope: ${printable(concealed(message))}\n${printable(withManualPath(concealed(remedy)))}\n`,
+  );
 }
 
 export function cellText(cell: Cell): string {

@@ -1,10 +1,7 @@
 // Where each rule's entry is, in the reference that ships beside the server.
 import { readFileSync } from "node:fs";
-import path from "node:path";
 import { URI } from "vscode-uri";
-
-// The bundles are in dist/, and tests run this file from where it is.
-const PAGES = ["..", "../.."].map((up) => path.join(__dirname, up, "docs", "rules.md"));
+import { manualFile } from "../manual";
 
 let links: ReadonlyMap<string, string> | undefined;
 
@@ -23,5 +20,5 @@ function linksInto(page: string): [code: string, href: string][] {
 }
 
 export function ruleLink(code: string): string | undefined {
-  return (links ??= new Map(PAGES.toReversed().flatMap(linksInto))).get(code);
+  return (links ??= new Map(linksInto(manualFile("docs/rules.md")))).get(code);
 }

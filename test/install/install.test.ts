@@ -81,6 +81,9 @@ async function expectMainJob(program) {
   );
   expect(codes.at(-1)).toEqual(["0BFF", "PUFFIN"]);
 
+  const { stderr } = await lakescope('sql lake/codes "DROP VIEW v"').catch((error) => error);
+  expect(await readFile(/^(.*sql\.md) lists/m.exec(stderr)[1], "utf8")).toMatch(/^# SQL/);
+
   const { code, stdout } = await lakescope("lint lake --deep --json").catch((error) => error);
   const errors = JSON.parse(stdout).findings.filter(({ severity }) => severity === "error");
   expect(code).toBe(1);
@@ -101,7 +104,8 @@ async function expectWhole(installed) {
   const notices = await readFile(path.join(installed, "dist", "ThirdPartyNotices.txt"), "utf8");
   for (const name of ["@duckdb/node-api", "@aws-sdk/client-s3", "parquet-wasm", "roaring-wasm", "preact"])
     expect(notices).toMatch(new RegExp(`^${name} \\d`, "m"));
-  expect(await readdir(path.join(installed, "docs"))).toEqual(["rules.md"]);
+  const pages = (await readdir(path.join(root, "docs"))).filter((name) => name.endsWith(".md"));
+  expect(await readdir(path.join(installed, "docs"))).toEqual(pages);
 }
 
 async function expectInstallOf(source) {

@@ -31,6 +31,11 @@ describe("sql", () => {
     expect(readFileSync(file, "utf8")).toMatch(/^id\s+7\s*$/);
   });
 
+  test("a remedy names a page of the manual by a path that works from any folder", async () => {
+    const { stderr } = await lakescope(["sql", "t", "DROP VIEW v"], { cwd: temporaryFolder() });
+    expect(/^(.*sql\.md) lists/m.exec(stderr)?.[1]).toBe(path.join(import.meta.dirname, "../../docs/sql.md"));
+  });
+
   test("aligns tables for people, and keeps a table's text from acting on the terminal", async () => {
     const table = await newTable(
       "CREATE TABLE t (name STRING, n INT); INSERT INTO t VALUES ('서울', 5), (chr(27) || '[2J', 100), (NULL, NULL)",
