@@ -3,7 +3,6 @@ import path from "node:path";
 import {
   type CancellationToken,
   CodeActionKind,
-  CodeLensRefreshRequest,
   type Connection,
   TextDocumentSyncKind,
   TextDocuments,
@@ -134,7 +133,7 @@ export function startServer(connection: Connection): void {
   connection.onNotification(protocol.trustNotification.method, () => {
     editor.isTrusted = true;
     recheckScripts();
-    if (editor.hasViews) connection.sendRequest(CodeLensRefreshRequest.type).catch(() => undefined);
+    diagnostics.refreshLenses();
   });
 
   for (const [requests, forward] of [

@@ -1,12 +1,6 @@
 // Commands on connections themselves. What lies in them is in catalog.ts.
 import * as vscode from "vscode";
-import {
-  SETTINGS_FILE,
-  type ConnectionEntry,
-  type Secrets,
-  withoutIcons,
-  withoutLinks,
-} from "../../server/protocol";
+import { SETTINGS_FILE, type ConnectionEntry, type Secrets, withoutLinks } from "../../server/protocol";
 import { changesToSave } from "../connections/changes";
 import { answered, revised, test, tested, type Draft, type Settled } from "../connections/draft";
 import type { ConnectionList } from "../connections/list";
@@ -15,9 +9,8 @@ import { cancelled, refused } from "../failure";
 import { ask, pick } from "../prompts/ask";
 import { pickConnection } from "../prompts/place";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
+import { showDone } from "../views/notices";
 import type { Command, Services } from "./command";
-
-const STATUS_MS = 8000;
 
 type Scope = "user" | "workspace";
 
@@ -82,10 +75,6 @@ async function settled({ server }: Services, draft: Draft, args: SettingsArgumen
   return args.test === false ? draft : { ...draft, summary: await test(server, draft) };
 }
 
-function tell(text: string): void {
-  vscode.window.setStatusBarMessage(`$(check) ${withoutIcons(text)}`, STATUS_MS);
-}
-
 export const addConnection: Command<
   SettingsArguments & { readonly name?: string; readonly scope?: Scope }
 > = async (services, args) => {
@@ -106,7 +95,7 @@ export const addConnection: Command<
   const scope = args.scope ?? (args.settings === undefined ? await pickScope(`${title}: ${name}`) : "user");
   await connections.edit({ name, scope, changes: { ...settings } }, secrets);
   const connection = await connections.named(name);
-  tell(`Added ${name}. ${summary ?? ""}`);
+  showDone(`Added ${name}. ${summary ?? ""}`);
   await tree.revealPlace(connection.address);
   return { kind: "saved", connection, summary };
 };
@@ -132,7 +121,7 @@ export const editConnection: Command<ConnectionArguments & SettingsArguments> = 
     : askEdit(services, entry, draft));
   await services.connections.amend(name, changesToSave(name, before, settings, args.settings), secrets);
   const connection = await services.connections.named(name);
-  tell(
+  showDone(
     `Saved ${name}${entry.isWritable && !connection.isWritable ? ", which is now read-only" : ""}. ${summary ?? ""}`,
   );
   return { kind: "saved", connection, summary };
@@ -188,7 +177,9 @@ function marking(title: string, writable: boolean): Command<ConnectionArguments>
     const suits = (entry: ConnectionEntry): boolean => !entry.problem && entry.isWritable !== writable;
     const { name } = await targetConnection(services, title, args, suits);
     await services.connections.amend(name, { writable });
-    tell(writable ? `${name} is writable. Each change still shows its preview.` : `${name} is read-only.`);
+    showDone(
+      writable ? `${name} is writable. Each change still shows its preview.` : `${name} is read-only.`,
+    );
     return { kind: "saved", connection: await services.connections.named(name) };
   };
 }

@@ -8,11 +8,11 @@ import type { Command, Services } from "./command";
 import * as compare from "./compare";
 import * as connections from "./connections";
 import * as files from "./files";
-import * as findings from "./findings";
 import * as health from "./health";
 import * as help from "./help";
 import { argumentsOf } from "./menus";
 import * as questions from "./questions";
+import * as repair from "./repair";
 import { settle } from "./settle";
 import * as sql from "./sql";
 import * as tables from "./tables";
@@ -25,10 +25,10 @@ const COMMANDS: Readonly<Record<string, Command<never>>> = {
   ...compare,
   ...connections,
   ...files,
-  ...findings,
   ...health,
   ...help,
   ...questions,
+  ...repair,
   ...tables,
   ...transfer,
   ...sql,

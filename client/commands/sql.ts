@@ -4,11 +4,11 @@ import { refused } from "../failure";
 import { ask } from "../prompts/ask";
 import { syntaxProblem } from "../prompts/sql";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
+import { showDone } from "../views/notices";
 import type { Command, ReviewArguments, TableArguments } from "./command";
-import { runScript, scriptDocument, statementsAt } from "./script";
+import { runScript } from "./script";
+import { scriptDocument, statementsAt } from "./script-text";
 import { targetTable } from "./target";
-
-const STATUS_MS = 5000;
 
 type FileArguments = ReviewArguments & { readonly uri?: string };
 
@@ -78,7 +78,7 @@ export const copySparkSql: Command<unknown> = async ({ previews }) => {
   if (sparkSql === undefined)
     throw refused("unsupported", { message: sparkRefusal, remedy: "Nothing was copied." });
   await vscode.env.clipboard.writeText(sparkSql);
-  vscode.window.setStatusBarMessage("$(check) Copied as Spark SQL", STATUS_MS);
+  showDone("Copied as Spark SQL");
   return { kind: "copied", text: sparkSql };
 };
 

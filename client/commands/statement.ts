@@ -4,7 +4,6 @@ import {
   type PlannedChange,
   type StatementResult,
   type StatementScope,
-  type TableEntry,
 } from "../../server/protocol";
 import type { ReviewArguments, Services } from "./command";
 import { offering, runInTurn, type Attempt } from "./operation";
@@ -51,14 +50,4 @@ export async function runInScope(
   if (outcome.kind === "committed" && listed === undefined && table.location !== scope.table)
     await tables.add([table]);
   return outcome;
-}
-
-/** For a statement that calls the table `t`. */
-export function runStatement(
-  services: Services,
-  table: TableEntry,
-  statement: string,
-  args: ReviewArguments,
-): Promise<StatementOutcome> {
-  return runInScope(services, `on ${table.name}`, { table: table.location }, statement, args);
 }

@@ -20,7 +20,7 @@ import {
   workspaceFolders,
   type NewTableArguments,
 } from "./new-table";
-import { runStatement } from "./statement";
+import { runInScope } from "./statement";
 
 /** A bare name and then a parenthesis, at the start of an item in a list. */
 const CALLS_FUNCTION = /(^|,)\s*\w+\s*\(/;
@@ -143,8 +143,8 @@ export const createTable: Command<CreateArguments> = async (services, args) => {
           : syntaxProblem(server, createStatement(format, columns, text)),
     });
   }
-  const table = { location, name: nameOf(location), format };
-  const result = await runStatement(services, table, createStatement(format, columns, partitionedBy), args);
+  const statement = createStatement(format, columns, partitionedBy);
+  const result = await runInScope(services, `on ${nameOf(location)}`, { table: location }, statement, args);
   if (result.kind === "committed") await list(services, [await tables.describe(location)]);
   return result;
 };

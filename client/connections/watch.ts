@@ -2,7 +2,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import { SETTINGS_FILE } from "../../server/protocol";
-import { batched, watchPattern } from "../tables/watch";
+import { batched, watchPattern } from "../watching";
 import type { ConnectionList } from "./list";
 import { DATABASES, PYICEBERG_FILE } from "./signs";
 

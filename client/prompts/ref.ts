@@ -1,9 +1,16 @@
-import { versionsRequest, type TableRef } from "../../server/protocol";
+import { versionsRequest, type TableRef, type VersionSelector } from "../../server/protocol";
 import type { ChangeContext } from "../commands/command";
 import { ask } from "./ask";
 
 export async function refsOf({ server, table }: ChangeContext): Promise<readonly TableRef[]> {
   return (await server.request(versionsRequest, { table: table.location, offset: 0, limit: 1 })).refs;
+}
+
+/** Undefined for a time, and for a ref that the table lacks. */
+export async function versionIdOf(context: ChangeContext, at: VersionSelector): Promise<string | undefined> {
+  if (at.kind === "timestamp") return undefined;
+  if (at.kind === "version") return at.id;
+  return (await refsOf(context)).find(({ name }) => name === at.name)?.versionId;
 }
 
 /** Takes no name that is in use. */

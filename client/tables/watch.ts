@@ -4,10 +4,9 @@ import path from "node:path";
 import * as vscode from "vscode";
 import type { TableEntry } from "../../server/protocol";
 import { FORMATS } from "../formats";
+import { batched, watchPattern } from "../watching";
 import type { TableList } from "./list";
 import { isAddress, isRemote, isSamePath, isWithin } from "./paths";
-
-const SETTLE_MS = 300;
 
 /** A build makes folders for minutes on end, so a search of the workspace is followed by a rest this many times as long. */
 const SEARCH_REST = 2;
@@ -104,46 +103,6 @@ function watchFolder(folder: string, listener: () => void): fs.FSWatcher | undef
     // The folder has gone, or the system has no watchers left. Refresh and the window's focus still check.
     return undefined;
   }
-}
-
-export function watchPattern(
-  pattern: vscode.GlobPattern,
-  listener: (uri: vscode.Uri) => void,
-): vscode.Disposable {
-  const watcher = vscode.workspace.createFileSystemWatcher(pattern);
-  watcher.onDidCreate(listener);
-  watcher.onDidChange(listener);
-  watcher.onDidDelete(listener);
-  return watcher;
-}
-
-interface Batch {
-  readonly add: (location: string) => void;
-  readonly dispose: () => void;
-}
-
-/** Gathers a burst of events. Later events do not put the handling off, so a busy writer cannot starve it. */
-export function batched(handle: (locations: readonly string[]) => Promise<void>, restFactor = 0): Batch {
-  const waiting = new Set<string>();
-  let timer: NodeJS.Timeout | undefined;
-  const flush = async (): Promise<void> => {
-    const locations = [...waiting];
-    waiting.clear();
-    const started = performance.now();
-    await handle(locations);
-    timer = undefined;
-    if (waiting.size > 0) schedule(Math.max(SETTLE_MS, restFactor * (performance.now() - started)));
-  };
-  const schedule = (delayMs = SETTLE_MS): void => {
-    timer ??= setTimeout(() => void flush(), delayMs);
-  };
-  return {
-    add(location) {
-      waiting.add(location);
-      schedule();
-    },
-    dispose: () => clearTimeout(timer),
-  };
 }
 
 async function isFolder(location: string): Promise<boolean> {

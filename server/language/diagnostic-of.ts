@@ -1,7 +1,7 @@
 // Findings in the protocol's terms.
 import { type Diagnostic, DiagnosticSeverity, type Range } from "vscode-languageserver/node";
 import type { TextDocument } from "vscode-languageserver-textdocument";
-import type { Finding, Severity, Span } from "../../format/finding";
+import type { Finding, Severity } from "../../format/finding";
 import { LINTERS } from "../../format/linters";
 import { remoteScheme } from "../../format/storage/location";
 import type { FileFinding, FileRange, TableFindings } from "../protocol";
@@ -23,11 +23,12 @@ export interface Shown extends Pick<Finding, "rule" | "severity" | "message"> {
   readonly relatedInformation?: Diagnostic["relatedInformation"];
 }
 
-export function rangeOfSpan(document: TextDocument, { start, end }: Span): Range {
-  return { start: document.positionAt(start), end: document.positionAt(end) };
-}
-
-function rangeOf({ line = 1, column = 1, endLine = line, endColumn = column }: Partial<FileRange>): Range {
+function protocolRange({
+  line = 1,
+  column = 1,
+  endLine = line,
+  endColumn = column,
+}: Partial<FileRange>): Range {
   return {
     start: { line: line - 1, character: column - 1 },
     end: { line: endLine - 1, character: endColumn - 1 },
@@ -82,8 +83,8 @@ export function shownTableFindings(
           hasViews && file.document
             ? viewUri(table.address ?? table.root, file.document)
             : fileUri(file.path);
-        return { location: { uri, range: rangeOf(file) }, message: file.message };
+        return { location: { uri, range: protocolRange(file) }, message: file.message };
       });
-    return range === undefined ? [] : [{ ...finding, range: rangeOf(range), relatedInformation }];
+    return range === undefined ? [] : [{ ...finding, range: protocolRange(range), relatedInformation }];
   });
 }

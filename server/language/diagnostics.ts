@@ -18,7 +18,8 @@ import { standingOf } from "../../format/table-files";
 import { SETTINGS_FILE, withoutLinks } from "../protocol";
 import { type Settings, settingsNear, withSeverities } from "../tables/settings";
 import type { LanguageContext } from "./context";
-import { type Shown, diagnosticOf, rangeOfSpan, shownTableFindings } from "./diagnostic-of";
+import { type Shown, diagnosticOf, shownTableFindings } from "./diagnostic-of";
+import { rangeOf } from "./readings";
 import { fileUri, subjectOf, viewUri } from "./subject";
 import { TableChecks } from "./table-checks";
 
@@ -106,7 +107,7 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
     const tables =
       file === undefined || (!document && showing(file).length > 0) ? [] : checks.findingsIn(file);
     const own = document
-      ? findingsOf(document).map((finding) => ({ ...finding, range: rangeOfSpan(document, finding.span) }))
+      ? findingsOf(document).map((finding) => ({ ...finding, range: rangeOf(document, finding.span) }))
       : [];
     return [...own, ...tables.flatMap((table) => shownTableFindings(table, document, editor.hasViews))];
   }

@@ -7,15 +7,16 @@ import type { RepairRequest } from "../../format/repair";
 import { type Standing, standingOf } from "../../format/table-files";
 import { formatNamed } from "../../format/tables";
 import type { LanguageContext } from "./context";
-import { SOURCE, rangeOfSpan } from "./diagnostic-of";
+import { SOURCE } from "./diagnostic-of";
 import type { Diagnostics } from "./diagnostics";
+import { rangeOf } from "./readings";
 import { REPAIR_COMMAND } from "./repair-command";
 import { type Subject, subjectOf } from "./subject";
 
 const NOT_CURRENT = "This is an earlier version of its table, and committed files are never edited.";
 
 function editing(document: TextDocument, { title, changes }: Fix): CodeAction {
-  const edits = changes.map(({ span, text }) => ({ range: rangeOfSpan(document, span), newText: text }));
+  const edits = changes.map(({ span, text }) => ({ range: rangeOf(document, span), newText: text }));
   return { title, isPreferred: true, edit: { changes: { [document.uri]: edits } } };
 }
 

@@ -17,6 +17,7 @@ import { type SqlProblem, readScript } from "../../format/sql/script";
 import { normalizeLocation, parentLocation } from "../../format/storage/location";
 import * as protocol from "../protocol";
 import type { LanguageContext } from "./context";
+import { SOURCE } from "./diagnostic-of";
 import { rangeOf } from "./readings";
 
 const TYPING_PAUSE_MS = 300;
@@ -146,7 +147,7 @@ export function registerScripts(context: LanguageContext): () => void {
     const diagnostics = problems.map(({ span, code, severity, message }) => ({
       range: rangeOf(document, span),
       severity: severity === "error" ? DiagnosticSeverity.Error : DiagnosticSeverity.Warning,
-      source: "lakescope",
+      source: SOURCE,
       code,
       message,
     }));

@@ -29,7 +29,7 @@ export interface Checked {
   readonly findings: readonly FileFinding[];
 }
 
-export async function lintTable(
+async function lintTable(
   storage: Storage,
   format: FormatName,
   root: string,

@@ -3,10 +3,10 @@ import type { TableRef, VersionSelector } from "../../../server/protocol";
 import { cancelled } from "../../failure";
 import { FORMATS, MAIN_BRANCH } from "../../formats";
 import { pick } from "../../prompts/ask";
-import { askRefName, refsOf } from "../../prompts/ref";
+import { askRefName, refsOf, versionIdOf } from "../../prompts/ref";
 import { pickVersion } from "../../prompts/version";
 import { findVersion } from "../../tables/versions";
-import type { ChangeCommand, ChangeContext } from "../command";
+import type { ChangeCommand } from "../command";
 
 export const createTag = createRef("tag", "Create Tag");
 export const createBranch = createRef("branch", "Create Branch");
@@ -70,11 +70,4 @@ function dropRef(type: TableRef["type"], commandTitle: string): ChangeCommand<{ 
       return { kind: "drop-ref", type, name: ref };
     },
   };
-}
-
-async function versionIdOf(context: ChangeContext, at: VersionSelector): Promise<string | undefined> {
-  if (at.kind === "timestamp") return undefined;
-  return at.kind === "version"
-    ? at.id
-    : (await refsOf(context)).find(({ name }) => name === at.name)?.versionId;
 }

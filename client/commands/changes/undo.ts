@@ -2,7 +2,7 @@
 import type { VersionSelector } from "../../../server/protocol";
 import { cancelled, refused } from "../../failure";
 import { ask } from "../../prompts/ask";
-import { refsOf } from "../../prompts/ref";
+import { versionIdOf } from "../../prompts/ref";
 import { pickCommit, pickVersion } from "../../prompts/version";
 import type { ChangeCommand, ChangeContext } from "../command";
 
@@ -43,9 +43,8 @@ export const bringBackRows: ChangeCommand<
 };
 
 async function commitIdOf(context: ChangeContext, at: VersionSelector): Promise<string> {
-  if (at.kind === "version") return at.id;
-  const ref = (await refsOf(context)).find(({ name }) => at.kind === "ref" && name === at.name);
-  if (ref !== undefined) return ref.versionId;
+  const id = await versionIdOf(context, at);
+  if (id !== undefined) return id;
   throw refused("invalid", {
     message:
       at.kind === "ref" ? `There is no branch or tag named ${at.name}.` : "A time does not name a commit.",

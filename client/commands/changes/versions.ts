@@ -1,14 +1,10 @@
 // What newer format versions add, and publishing a branch.
-import {
-  versionsRequest,
-  type ColumnChoices,
-  type TableRef,
-  type VersionSelector,
-} from "../../../server/protocol";
+import { type ColumnChoices, type TableRef, type VersionSelector } from "../../../server/protocol";
 import { cancelled, refused } from "../../failure";
 import { MAIN_BRANCH } from "../../formats";
 import { ask, pick } from "../../prompts/ask";
 import { type ColumnArgument, columnChoice, findColumn } from "../../prompts/column";
+import { refsOf, versionIdOf } from "../../prompts/ref";
 import { pickVersion } from "../../prompts/version";
 import type { ChangeCommand, ChangeContext } from "../command";
 import { onColumn } from "./on-column";
@@ -106,9 +102,8 @@ export const cherryPick: ChangeCommand<{ readonly at?: VersionSelector }> = {
   async build(context, { at }) {
     const source = at ?? (await pickVersion(context.server, context.table, context.title, "past"));
     if (source === undefined) throw cancelled();
-    if (source.kind === "version") return { kind: "cherry-pick", snapshotId: source.id };
-    const ref = (await refsOf(context)).find(({ name }) => source.kind === "ref" && name === source.name);
-    if (ref !== undefined) return { kind: "cherry-pick", snapshotId: ref.versionId };
+    const snapshotId = await versionIdOf(context, source);
+    if (snapshotId !== undefined) return { kind: "cherry-pick", snapshotId };
     throw refused("invalid", {
       message:
         source.kind === "ref"
@@ -118,10 +113,6 @@ export const cherryPick: ChangeCommand<{ readonly at?: VersionSelector }> = {
     });
   },
 };
-
-async function refsOf({ server, table }: ChangeContext): Promise<readonly TableRef[]> {
-  return (await server.request(versionsRequest, { table: table.location, offset: 0, limit: 1 })).refs;
-}
 
 async function pickIdentifiers({ choices, title }: ChangeContext): Promise<ColumnChoices[]> {
   const suitable = choices.columns.filter(

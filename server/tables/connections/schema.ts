@@ -97,7 +97,7 @@ export const connectionSchema = z.discriminatedUnion("type", [
   }),
 ]);
 
-export type DeclaredSettings = z.infer<typeof connectionSchema>;
+type DeclaredSettings = z.infer<typeof connectionSchema>;
 export type ConnectionSettings = Exclude<DeclaredSettings, { type: "pyiceberg" }>;
 
 export type SecretName = (typeof SECRET_NAMES)[number];

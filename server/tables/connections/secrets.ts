@@ -28,7 +28,7 @@ export function secretKeys(name: string, settings: ConnectionSettings): Record<S
 }
 
 /** `LAKESCOPE_PROD_SPARK_TOKEN` */
-export function variableFor(name: string, what: SecretName | "hosts"): string {
+function variableFor(name: string, what: SecretName | "hosts"): string {
   const words = what.replace(/[A-Z]/g, "_$&");
   return `LAKESCOPE_${name.replace(/\W/g, "_")}_${words}`.toUpperCase();
 }

@@ -1,0 +1,82 @@
+// Verifying and repairing. Both take a table that may be too damaged to open.
+import path from "node:path";
+import * as vscode from "vscode";
+import {
+  type FileFinding,
+  type OperationOf,
+  type TableEntry,
+  discoverRequest,
+  lintRequest,
+  withoutLinks,
+} from "../../server/protocol";
+import { DEFAULT_FORMAT, FORMATS } from "../formats";
+import { isRemote, isSamePath, nameOf } from "../tables/paths";
+import { ensureAllowed, trustRefusal } from "../tables/refusals";
+import { countText } from "../text";
+import type { Command, ReviewArguments, Services, TableArguments } from "./command";
+import { runOperation } from "./operation";
+import { targetLocation } from "./target";
+
+async function targetEntry(services: Services, title: string, args: TableArguments): Promise<TableEntry> {
+  const location = await targetLocation(services, title, args);
+  const listed = services.tables.listed(location);
+  if (listed !== undefined) return listed;
+  const unlisted = { location, name: nameOf(location), format: DEFAULT_FORMAT };
+  if (isRemote(location)) return services.tables.describe(location).catch(() => unlisted);
+  const found = await services.server.request(discoverRequest, { folders: [location] });
+  return found.find((table) => isSamePath(table.location, location)) ?? unlisted;
+}
+
+function verdict(name: string, findings: readonly FileFinding[]): string {
+  const counted = (noun: string, matches: (finding: FileFinding) => boolean): string[] => {
+    const { length } = findings.filter(matches);
+    return length === 0 ? [] : [countText(length, noun)];
+  };
+  const faults = ["error", "warning"].flatMap((level) =>
+    counted(level, ({ severity }) => severity === level),
+  );
+  const [skipped] = counted("check", ({ rule }) => rule === "not-checked");
+  if (faults.length === 0 && skipped === undefined)
+    return `${name} is sound: its metadata, files and rows agree.`;
+  const found = faults.length === 0 ? "no errors in what was checked" : faults.join(" and ");
+  return `${name} has ${found}.${skipped === undefined ? "" : ` ${skipped} could not run.`}`;
+}
+
+export const verifyTable: Command<TableArguments> = async (services, args) => {
+  const { name, location } = await targetEntry(services, "Verify Table", args);
+  const params = { table: location, deep: true };
+  const { findings } = await services.server.requestWithProgress(`Verifying ${name}`, lintRequest, params);
+  const isFaulty = findings.some(({ severity }) => severity !== "info");
+  const show = isFaulty ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
+  void show(withoutLinks(verdict(name, findings)));
+  if (findings.length > 0) await vscode.commands.executeCommand("workbench.panel.markers.view.focus");
+  return { kind: "verified", findings };
+};
+
+/** The file that was being looked at is now an earlier version, with its faults intact. */
+async function showRepaired(
+  { tables, documents }: Services,
+  table: TableEntry,
+  shown: vscode.Uri,
+): Promise<void> {
+  const summary = await tables.describe(table.location);
+  const current = new Map(summary.facts).get(FORMATS[summary.format].currentFileFact ?? "");
+  if (current === undefined) return;
+  if (shown.scheme === "file" && !isRemote(current) && !/\.gz\b/.test(path.basename(current)))
+    await vscode.commands.executeCommand("vscode.open", vscode.Uri.file(current));
+  else await documents.open(summary, { kind: "metadata", location: current });
+}
+
+export const repairTable: Command<
+  TableArguments & ReviewArguments & Omit<OperationOf<"repair">, "kind">
+> = async (services, args) => {
+  ensureAllowed(trustRefusal());
+  const shown = vscode.window.activeTextEditor?.document;
+  const table = await targetEntry(services, "Repair Table", args);
+  const { rules, fix, acceptLoss } = args;
+  const result = await runOperation(services, table, { kind: "repair", rules, fix, acceptLoss }, args);
+  const isOfTable = shown?.uri.path.includes(`/${path.basename(table.location)}/`) === true;
+  if (result.kind === "committed" && isOfTable && shown.languageId === FORMATS[table.format].language)
+    await showRepaired(services, table, shown.uri);
+  return result;
+};
