@@ -14,6 +14,11 @@ export async function syntaxProblem(server: Server, script: string): Promise<str
   }
 }
 
+/** For a suggested answer, in which a column's name must not be read as SQL. */
+export function sqlName(name: string): string {
+  return /^[A-Za-z_]\w*$/.test(name) ? name : `\`${name.replaceAll("`", "``")}\``;
+}
+
 /** An empty answer is not accepted. */
 export function askCondition(title: string, prompt: string, choices: TableChoices): Promise<string> {
   const names = columnsUnder(choices, []).map(({ path }) => path.join("."));

@@ -2,7 +2,7 @@
 import type { ColumnChoices, MergeClause, OperationOf } from "../../../server/protocol";
 import { ask, pick } from "../../prompts/ask";
 import { columnChoice, columnsUnder, findColumn, type ColumnArgument } from "../../prompts/column";
-import { askCondition } from "../../prompts/sql";
+import { askCondition, sqlName } from "../../prompts/sql";
 import type { ChangeCommand, ChangeContext } from "../command";
 
 type Assignment = OperationOf<"update">["assignments"][number];
@@ -39,7 +39,7 @@ export const mergeRows: ChangeCommand<Partial<Pick<OperationOf<"merge">, "source
       prompt: "The rows to merge in: a table, a file, or a query in brackets",
       example: "sales.customers   or   '/data/changes.csv'   or   (SELECT …)",
     });
-    const key = choices.columns[0]?.path.join(".") ?? "id";
+    const key = sqlName(choices.columns[0]?.path[0] ?? "id");
     on ??= await ask({
       title,
       prompt: "When a row of the table, t, matches one of the source, s",
