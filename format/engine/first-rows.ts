@@ -1,6 +1,7 @@
 // A query that only shows some of a table's rows needs only the files that hold that many.
 import { type Json, isObject } from "../codec/json";
 import { ANY_ROW } from "../expression/predicate";
+import { LIMITS } from "../limits";
 import { type Scan, type ScanFile, hasDeletes } from "../scan";
 import { readLiveRows } from "./relation";
 import type { Session } from "./session";
@@ -55,4 +56,12 @@ export async function firstFiles(session: Session, scan: Scan, rows: number): Pr
     if (found >= rows) break;
   }
   return files;
+}
+
+/**
+ * Files are read in groups, so one more file can move the rows of the others, and pages taken with OFFSET would
+ * repeat some rows and skip others. More rows than a result can hold are no page, and are not worth sorting.
+ */
+export function inFileOrder(sql: string, rows: number): string {
+  return rows > LIMITS.resultRows.most ? sql : `SELECT * FROM (${sql}) ORDER BY file, pos LIMIT ${rows}`;
 }

@@ -10,7 +10,7 @@ import { toEngineSql } from "../sql/dialect";
 import { type NamedRows, isFileName, noSuchTable, rowsNamed } from "../sql/table-names";
 import type { Table } from "../table";
 import { readResult } from "./cells";
-import { firstFiles, rowsNeeded } from "./first-rows";
+import { firstFiles, inFileOrder, rowsNeeded } from "./first-rows";
 import { predicateOf } from "./pushdown";
 import { readLiveRows } from "./relation";
 import { type Session, openSession } from "./session";
@@ -70,8 +70,10 @@ async function viewOf(
   const files = await (enoughRows < Infinity
     ? firstFiles(session, state, enoughRows)
     : collect(state.files(await predicateOf(session, visible, use), session.signal)));
+  const live = await readLiveRows(session, state, files, fields);
+  const rows = files.length > 1 && !live.isOrdered ? inFileOrder(live.sql, enoughRows) : live.sql;
   return {
-    sql: `SELECT ${namedColumns(fields)} FROM (${(await readLiveRows(session, state, files, fields)).sql})`,
+    sql: `SELECT ${namedColumns(fields)} FROM (${rows})`,
     hidden: hidden.map(({ name }) => name),
   };
 }

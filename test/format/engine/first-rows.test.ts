@@ -56,3 +56,15 @@ describe.each([
       expect((await rowsAndFiles(`SELECT * FROM t LIMIT ${limit}`))[0]).toBe(limit);
   });
 });
+
+test("pages taken with OFFSET give each row once, from files of different schemas", async () => {
+  const table = await newTable(
+    `CREATE TABLE t (pos INT); INSERT INTO t VALUES (3);
+     ALTER TABLE t ADD COLUMN note STRING; INSERT INTO t VALUES (2, 'x');
+     ALTER TABLE t DROP COLUMN note; INSERT INTO t VALUES (1)`,
+  );
+  const pages = [];
+  for (const offset of [0, 1, 2, 3]) pages.push(...(await table.rows(`FROM t LIMIT 1 OFFSET ${offset}`)));
+  expect(pages.flat().toSorted()).toEqual([1, 2, 3]);
+  expect(await table.rows("FROM t LIMIT 3")).toEqual(pages);
+});
