@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { parseJson, printJson } from "../../format/codec/json";
+import { parseActions } from "../../format/delta/log/actions";
 import { LIMITS } from "../../format/limits";
 import { avroOf, expectRefusal, fileOf, zigzag } from "../support/capped";
 
@@ -35,6 +36,11 @@ describe("Iceberg metadata", () => {
     const text = JSON.stringify({ "format-version": 1, location: "t", schema, "partition-spec": [] });
     return expectRefused("v1.metadata.json", text, "schemaDepth");
   });
+});
+
+test("a Delta commit that is past a limit does not count as damaged", () => {
+  const commit = Buffer.from(`{"commitInfo": ${brackets(LIMITS.jsonDepth.most)}}`);
+  expect(() => parseActions(commit, "1.json")).toThrow(/^1\.json is past Lakescope's limit of 2,000 levels/);
 });
 
 describe("Avro records", () => {

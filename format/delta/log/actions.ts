@@ -13,7 +13,7 @@ import {
   required,
 } from "../../codec/json";
 import { decodeText } from "../../codec/text";
-import { corrupt, decoding, messageOf } from "../../errors";
+import { corrupt, decoding, messageOf, rethrowLimit } from "../../errors";
 import { type Field, byName } from "../../schema";
 import { joinLocation, normalizeLocation } from "../../storage/location";
 import type { Protocol } from "./protocol";
@@ -126,6 +126,7 @@ export function parseActions(bytes: Uint8Array, location: string): Action[] {
     try {
       return line.trim() === "" ? [] : [asObject(parseJson(line), "it")];
     } catch (error) {
+      rethrowLimit(error, location);
       throw corrupt(location, `line ${index + 1} is not an action (${messageOf(error)})`, error);
     }
   });

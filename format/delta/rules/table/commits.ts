@@ -1,8 +1,7 @@
 // One commit or compacted log, read for a replay and checked by the document rules.
 import { asObject, parseJson } from "../../../codec/json";
 import { decodeText } from "../../../codec/text";
-import { rethrowLimit } from "../../../errors";
-import { messageOf } from "../../../errors";
+import { messageOf, rethrowLimit } from "../../../errors";
 import { type Finding, runRules } from "../../../finding";
 import { fileName } from "../../../storage/location";
 import type { Log } from "../../log/replay";
