@@ -1,5 +1,6 @@
 // The pages of a Parquet column chunk, in the plain and dictionary encodings. The numbers are ids in parquet.thrift.
 import { isAscii, isUtf8 } from "node:buffer";
+import { crc32 } from "node:zlib";
 import { present } from "../errors";
 import { asBuffer } from "../value";
 import { gunzip, unzstd } from "./compression";
@@ -212,10 +213,26 @@ function dataPage(header: Struct, stored: Buffer, leaf: Leaf, expand: Expand, di
   return { slotCount, decode };
 }
 
-/** Reads only their headers. Throws a plain Error for damage, and for an encoding or a codec that it lacks. */
-export function pagesOf(file: Buffer, column: Struct, leaf: Leaf): Page[] {
+/** In any encoding. Throws a plain Error for a page that overruns its chunk, or fails the checksum that it has. */
+export function storedPages(file: Buffer, column: Struct): { header: Struct; stored: Buffer }[] {
+  // Arrow gives a chunk with no values the offset 0.
+  if (column.number(5) === 0) return [];
   const start = firstPageOf(column);
   const chunk = file.subarray(start, start + (column.number(7) ?? 0));
+  const pages = [];
+  for (let at = 0; at < chunk.length;) {
+    const header = readThrift(chunk.subarray(at));
+    const [length = -1, checksum] = [header.number(3), header.number(4)];
+    const stored = chunk.subarray(at + header.end, (at += header.end + length));
+    ensure(stored.length === length, "has an impossible size");
+    ensure(checksum === undefined || checksum >>> 0 === crc32(stored), "fails its checksum");
+    pages.push({ header, stored });
+  }
+  return pages;
+}
+
+/** Decodes none of them. Throws a plain Error for damage, and for an encoding or a codec that it lacks. */
+export function pagesOf(file: Buffer, column: Struct, leaf: Leaf): Page[] {
   // The footer's sizes have been held to the limits, so the pages are held to the footer's.
   let room = column.number(6) ?? 0;
   const decompress = present(CODECS[column.number(4) ?? -1], "a decompressor");
@@ -226,11 +243,9 @@ export function pagesOf(file: Buffer, column: Struct, leaf: Leaf): Page[] {
   };
   const pages: Page[] = [];
   let dictionary: Dictionary | undefined;
-  for (let at = 0; at < chunk.length;) {
-    const header = readThrift(chunk.subarray(at));
-    const [kind, size = -1, length = -1] = [header.number(1), header.number(2), header.number(3)];
-    const stored = chunk.subarray(at + header.end, (at += header.end + length));
-    ensure(stored.length === length && size >= 0 && (room -= size) >= 0, "has an impossible size");
+  for (const { header, stored } of storedPages(file, column)) {
+    const [kind, size = -1] = [header.number(1), header.number(2)];
+    ensure(size >= 0 && (room -= size) >= 0, "has an impossible size");
     if (kind === PAGE.dictionary) {
       const [count = -1, encoding] = [header.struct(7)?.number(1), header.struct(7)?.number(2)];
       ensure(encoding === ENCODING.plain || encoding === ENCODING.plainDictionary, "has a rare encoding");

@@ -2,11 +2,12 @@
 import { createRequire } from "node:module";
 import * as arrow from "apache-arrow";
 import * as bundled from "parquet-wasm/node";
-import { decoding } from "../errors";
+import { decoding, present } from "../errors";
 import { dateText, timestampText } from "../time";
 import { asBuffer, decimalText, signedFromBytes } from "../value";
 import { type Json, JsonDecimal, type JsonObject, jsonNumber } from "./json";
 import { decodableFooter } from "./parquet-footer";
+import { storedPages } from "./parquet-pages";
 
 type Reader = (row: number) => Json | undefined;
 
@@ -35,6 +36,14 @@ function leafReader(data: arrow.Data): Reader {
     const unscaled = (row: number): bigint =>
       signedFromBytes(new Uint8Array(buffer, byteOffset + row * width, width).toReversed());
     return (row) => new JsonDecimal(decimalText(unscaled(row), type.scale));
+  }
+  if (arrow.DataType.isUtf8(type) || arrow.DataType.isLargeUtf8(type)) {
+    // Arrow's own decoder drops a U+FEFF that starts a string.
+    const [text, offsets] = [
+      asBuffer(data.values as Uint8Array),
+      data.valueOffsets as Int32Array | BigInt64Array,
+    ];
+    return (row) => text.toString("utf8", Number(offsets[row]), Number(offsets[row + 1]));
   }
   const vector = new arrow.Vector([data]);
   return (row) => {
@@ -88,7 +97,10 @@ function restartLibrary(): void {
 }
 
 function arrowStreamOf(bytes: Uint8Array): Uint8Array {
-  decodableFooter(asBuffer(bytes));
+  const file = asBuffer(bytes);
+  // The library reads a page without looking at its checksum.
+  for (const group of decodableFooter(file).structs(4))
+    for (const chunk of group.structs(1)) storedPages(file, present(chunk.struct(3), "a column chunk"));
   try {
     return library.readParquet(bytes).intoIPCStream();
   } catch (error) {

@@ -59,8 +59,8 @@ export function varint(value) {
   return Buffer.of(...bytes, value);
 }
 
-/** A positive number as Avro and Thrift write it. */
-export const zigzag = (value) => varint(value * 2);
+/** A number as Avro and Thrift write it. */
+export const zigzag = (value) => varint(value < 0 ? -2 * value - 1 : 2 * value);
 
 /** An Avro file of one block, whose records have one field of this type. */
 export function avroOf(type, codec, count, block) {

@@ -1,7 +1,7 @@
 // One file of a checkpoint, for a replay. Its `add` actions stay in their columns, and are built when they are asked for.
 import { type Json, type JsonObject, asObject } from "../../codec/json";
 import { type Member, type ParquetTree, openParquetTree } from "../../codec/parquet-tree";
-import { decoding } from "../../errors";
+import { TableError, corrupt, decoding } from "../../errors";
 import { type Action, type LogFile, type VectorDescriptor, logFileFrom } from "./actions";
 
 /** Up to here the statistics are decoded at once too, so that damage in them sends a replay to an earlier start. */
@@ -43,7 +43,14 @@ function filesIn({ members }: ParquetTree, root: string, location: string): LogF
   if (column === undefined) return [];
   const adds = { location, column };
   const [path, size, vector] = ["path", "size", "deletionVector"].map((name) => column.members.get(name));
-  return column.rows().map((row) => {
+  const rows = column.rows();
+  // Each column says which rows are there, and a reader that believes a damaged one loses files without an error.
+  let next = 0;
+  for (const row of size?.rows() ?? []) {
+    while ((rows[next] ?? Infinity) < row) next++;
+    if (rows[next] !== row) throw corrupt(location, "its columns disagree on which rows add a file");
+  }
+  return rows.map((row) => {
     const identity = { path: path?.read(row), size: size?.read(row), deletionVector: vector?.read(row) };
     return new CheckpointedFile(logFileFrom(root, identity), adds, row);
   });
@@ -55,7 +62,10 @@ function otherActionsIn({ members }: ParquetTree): Action[] {
   );
 }
 
-/** Undefined for a file that is damaged or uncommon, which the reader of records then reads or refuses. */
+/**
+ * Undefined for a file that is damaged or uncommon, which the reader of records then reads or refuses.
+ * Throws only for damage that the reader of records would miss.
+ */
 export function readCheckpointColumns(
   bytes: Buffer,
   root: string,
@@ -68,7 +78,8 @@ export function readCheckpointColumns(
         rows > FEW_ROWS && kind === "add" && (name === "stats" || name === "stats_parsed"),
     );
     return { actions: otherActionsIn(tree), added: filesIn(tree, root, location) };
-  } catch {
+  } catch (error) {
+    if (error instanceof TableError && error.code === "corrupt") throw error;
     return undefined;
   }
 }

@@ -45,6 +45,12 @@ describe("the columns of a Parquet file", () => {
     expect(recordsOf(bytes, () => codec === "snappy")).toEqual(readParquetRecords(bytes, "f"));
   });
 
+  test("keep a U+FEFF that starts a value, as its records do", async () => {
+    const bytes = readFileSync(await written("SELECT MAP {'city': chr(65279) || 'Oslo'} AS pairs"));
+    const expected = [{ pairs: { city: "\uFEFFOslo" } }];
+    expect([recordsOf(bytes), readParquetRecords(bytes, "f")]).toEqual([expected, expected]);
+  });
+
   test.each(["V1", "V2"])("give its records from many pages of %s", async (version) => {
     const properties = new parquet.WriterPropertiesBuilder()
       .setWriterVersion(parquet.WriterVersion[version])
