@@ -54,16 +54,21 @@ async function actionsIn(bytes: Buffer, location: string): Promise<Action[]> {
   return (await import("../../codec/parquet-records")).readParquetRecords(bytes, location);
 }
 
-/** One batch for each of a checkpoint's parts, then one for each of its sidecars. */
+/** One batch for each of a checkpoint's parts, then one for each of its sidecars. In `columns`, files are under `added`. */
 export async function readCheckpointFiles(
   { storage, root }: Log,
   checkpoint: Checkpoint,
   signal: AbortSignal,
-  read = async (location: string): Promise<Batch> => ({
-    location,
-    actions: await readActions(storage, location),
-  }),
+  form: "records" | "columns" = "records",
 ): Promise<Batch[]> {
+  const { readCheckpointColumns } = await import("./checkpoint-file");
+  async function read(location: string): Promise<Batch> {
+    const bytes = await storage.read(location);
+    // The columns are read in either form, so that lint and clean-up refuse whatever a replay does.
+    const columns = location.endsWith(".parquet") ? readCheckpointColumns(bytes, root, location) : undefined;
+    if (form === "columns" && columns !== undefined) return { location, ...columns };
+    return { location, actions: await actionsIn(bytes, location) };
+  }
   const folder = joinLocation(root, LOG_FOLDER);
   const readAll = (locations: readonly string[]): Promise<Batch[]> =>
     mapConcurrently(locations, signal, read);
@@ -79,14 +84,7 @@ export async function readCheckpointFiles(
 }
 
 async function readCheckpoint(log: Log, checkpoint: Checkpoint): Promise<Batch> {
-  const { readCheckpointColumns } = await import("./checkpoint-file");
-  const parts = await readCheckpointFiles(log, checkpoint, NEVER, async (location) => {
-    const bytes = await log.storage.read(location);
-    const columns = location.endsWith(".parquet")
-      ? readCheckpointColumns(bytes, log.root, location)
-      : undefined;
-    return { location, ...(columns ?? { actions: await actionsIn(bytes, location) }) };
-  });
+  const parts = await readCheckpointFiles(log, checkpoint, NEVER, "columns");
   return {
     location: parts[0]?.location ?? log.root,
     actions: parts.flatMap(({ actions }) => actions),

@@ -3,7 +3,9 @@ import { crc32 } from "node:zlib";
 import { expect, test } from "vitest";
 import { readParquetRecords } from "../../../format/codec/parquet-records";
 import { readCheckpointColumns } from "../../../format/delta/log/checkpoint-file";
+import { readCheckpointFiles } from "../../../format/delta/log/replay";
 import { zigzag } from "../../support/capped";
+import { signal } from "../../support/tables";
 
 /** Thrift's type and bytes for a value: a number is an i32, a bigint an i64, and an object a struct by field id. */
 function thrift(value) {
@@ -67,8 +69,11 @@ test.each([
   [2, 0],
   [0, 2],
   [0, 0],
-])("a file that has a size and has lost its path is not left out (depths %i and %i)", (...depths) => {
-  expect(() => readCheckpointColumns(checkpoint(depths), "/t", "c")).toThrow(
-    "c is damaged: its columns disagree on which rows add a file.",
-  );
+])("a file that has a size and has lost its path is not left out (depths %i and %i)", async (...depths) => {
+  const log = { root: "/t", storage: { read: () => Promise.resolve(checkpoint(depths)) } };
+  for (const form of ["records", "columns"]) {
+    await expect(readCheckpointFiles(log, { names: ["c.parquet"] }, signal, form)).rejects.toThrow(
+      "c.parquet is damaged: its columns disagree on which rows add a file.",
+    );
+  }
 });
