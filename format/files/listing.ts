@@ -18,7 +18,7 @@ export interface LineSource {
 const SEARCHES_KEPT = 2;
 
 /** A value as JSON: see "Values in JSON" in docs/command-line.md. */
-export function cellOfValue(type: DataType, value: Value): Cell {
+function cellOfValue(type: DataType, value: Value): Cell {
   if (value === null) return null;
   if (isComposite(value)) {
     if (type.kind === "list") return value.map((item) => cellOfValue(type.element.type, item));

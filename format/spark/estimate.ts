@@ -9,7 +9,7 @@ import { removesFiles } from "./guards";
 export type Estimate = Pick<Plan, "preview" | "expected">;
 
 /** Up to this size, working a change out here takes seconds. */
-export const MOST_ESTIMATED_BYTES = 256 * 1024 ** 2;
+const MOST_ESTIMATED_BYTES = 256 * 1024 ** 2;
 
 /** To plan these is to read the target's rows. */
 const SCANNING: readonly Change["kind"][] = ["overwrite", "delete", "update", "merge", "add-constraint"];

@@ -56,7 +56,7 @@ export function objectName(location: string): ObjectName {
   throw invalid(`${location} is not an S3 location.`, "Write it as s3://bucket/path.");
 }
 
-export const md5Of = (bytes: Uint8Array | string): string => createHash("md5").update(bytes).digest("base64");
+const md5Of = (bytes: Uint8Array | string): string => createHash("md5").update(bytes).digest("base64");
 
 /** Fills in what the AWS variables and profile files say. */
 async function settle(options: S3Options): Promise<{ endpoint?: string; region: string }> {

@@ -21,7 +21,7 @@ export async function parquetFile(query, options = "", location = path.join(temp
   return location;
 }
 
-export const EVENT_SCHEMA = {
+const EVENT_SCHEMA = {
   type: "record",
   name: "event",
   fields: [
@@ -41,7 +41,7 @@ export function eventsAvro(count) {
 const bigEndian = (value) => Buffer.from(value.toString(16).padStart(8, "0"), "hex");
 const littleEndian = (value) => bigEndian(value).reverse();
 
-export function framedVector(body) {
+function framedVector(body) {
   return Buffer.concat([bigEndian(body.length), body, bigEndian(crc32(body))]);
 }
 

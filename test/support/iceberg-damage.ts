@@ -34,7 +34,7 @@ function fromNamed(type, value = null) {
 }
 
 /** The schema, the header's other keys, and the records as objects. */
-export function readAvro(file) {
+function readAvro(file) {
   const bytes = readFileSync(file);
   const opened = openAvro(bytes, file);
   return {
@@ -94,7 +94,7 @@ export function reblocked(file, codec = "null", compress = (block) => block) {
 }
 
 /** Snapshots go by their index, and -1 is the newest. A list's first manifest is its newest. */
-export function damageable(location) {
+function damageable(location) {
   const folder = path.join(location, "metadata");
   const metadataFile = path.join(
     folder,
@@ -191,7 +191,7 @@ export const withPositions = (positions, overrides = {}) =>
 export const positions = withPositions([0, 2]);
 
 /** A framed deletion vector of ascending positions below 65,536. */
-export function vectorBytes(deleted) {
+function vectorBytes(deleted) {
   const body = Buffer.alloc(32 + deleted.length * 2);
   body.writeUInt32LE(1681511377, 0);
   body.writeBigUInt64LE(1n, 4);

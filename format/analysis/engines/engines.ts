@@ -68,7 +68,7 @@ function verdictOf({ claims, format }: Engine, features: readonly FeatureUse[], 
   };
 }
 
-export function compatibilityOf(format: FormatName, features: readonly FeatureUse[]): Compatibility {
+function compatibilityOf(format: FormatName, features: readonly FeatureUse[]): Compatibility {
   return {
     format,
     features: features.map(({ id, detail, concerns }) => ({ id, title: featureTitle(id), detail, concerns })),

@@ -27,7 +27,7 @@ function partitioningWithout(table: Table, dropped?: Term): PartitionFieldDefini
 }
 
 /** Undefined for an operation that does not lay out the whole table. */
-export function proposalOf(table: Table, operation: Operation): Proposal | undefined {
+function proposalOf(table: Table, operation: Operation): Proposal | undefined {
   switch (operation.kind) {
     case "set-partitioning":
     case "repartition":

@@ -39,7 +39,7 @@ export function emptyValueWarnings(metadata: TableMetadata, { partitions }: Stag
   });
 }
 
-export function planWrite(
+function planWrite(
   source: DeltaSource,
   session: Session,
   metadata: TableMetadata,

@@ -43,7 +43,7 @@ export function isUncertain(error: unknown): error is TableError {
 }
 
 /** `whether` completes "It is not known whether", and `check` says where to look. */
-export function unknownResult(whether: string, check: string, cause: TableError): CommitResult {
+function unknownResult(whether: string, check: string, cause: TableError): CommitResult {
   return {
     kind: "unknown",
     reason: `It is not known whether ${whether}. ${cause.message}`,

@@ -86,7 +86,7 @@ export async function stageFor(
   return { fields, partitions, rowCount: sumOf(partitions, ({ rowCount }) => rowCount) };
 }
 
-export async function writeDataFiles(
+async function writeDataFiles(
   session: Session,
   source: TableSource,
   files: NewFiles,

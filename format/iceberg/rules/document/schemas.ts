@@ -38,7 +38,7 @@ export interface SchemaEntry {
   readonly fields: Listing<number, FieldEntry>;
 }
 
-export const COLLECTION_ROLES = { list: ["element"], map: ["key", "value"] } as const;
+const COLLECTION_ROLES = { list: ["element"], map: ["key", "value"] } as const;
 
 export function readSchema(node: ObjectNode): SchemaEntry {
   const entries: FieldEntry[] = [];
