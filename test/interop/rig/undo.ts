@@ -15,7 +15,7 @@ import { KINDS } from "../../support/kinds";
 import { COLUMNS, FIRST_ROWS, STEPS } from "./row-changes";
 
 export function undoTests(lake, format, expectRows) {
-  const kinds = KINDS.filter((kind) => kind.format === format && /v2|Delta/.test(kind.name));
+  const kinds = KINDS.filter((kind) => kind.format === format);
 
   it.each(thinned(kinds, 2))("$name: reverting a bad upsert leaves just the good loads", async (kind) => {
     const table = await lake.ours(kind.create(BAD_UPSERT_COLUMNS));
@@ -31,8 +31,9 @@ export function undoTests(lake, format, expectRows) {
     );
   });
 
-  it("Spark's update is shown and reverted, and the rows that it deleted come back", async () => {
-    const table = await lake.ours(kinds.at(-1).create(COLUMNS, "PARTITIONED BY (part)"), FIRST_ROWS);
+  const sparksKinds = thinned(kinds.toReversed(), kinds.length);
+  it.each(sparksKinds)("$name: Spark's update is shown and reverted, and its deleted rows come back", async (kind) => {
+    const table = await lake.ours(kind.create(COLUMNS, "PARTITIONED BY (part)"), FIRST_ROWS);
     const [first, rows] = [await headOf(table), await table.records("SELECT * FROM t")];
     await table.spark.run(STEPS[0].statement, STEPS[1].statement);
     const update = await headOf(table);
