@@ -80,9 +80,8 @@ export class Previews implements vscode.Disposable {
     );
     try {
       this.channel?.show(screen);
-      await vscode.commands.executeCommand("setContext", "lakescope.previewing", true);
-      if (diff !== undefined) await openDiff(table, id);
-      if (this.pending?.id === id) await vscode.commands.executeCommand(`${VIEW_ID}.focus`);
+      // A diff that is closed while it opens may never say that it has opened.
+      await Promise.race([this.reveal(table, id, diff !== undefined), decision]);
       return await decision;
     } finally {
       if (this.pending?.id === id) this.decide(false);
@@ -107,6 +106,14 @@ export class Previews implements vscode.Disposable {
   dispose(): void {
     this.decide(false);
     this.registrations.dispose();
+  }
+
+  private async reveal(table: TableEntry, id: string, hasDiff: boolean): Promise<void> {
+    await vscode.commands.executeCommand("setContext", "lakescope.previewing", true);
+    if (hasDiff && this.pending?.id === id) await openDiff(table, id);
+    await (this.pending?.id === id
+      ? vscode.commands.executeCommand(`${VIEW_ID}.focus`)
+      : vscode.window.tabGroups.close(diffTabs(id)));
   }
 
   private async showLosses(): Promise<void> {

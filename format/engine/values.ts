@@ -114,8 +114,10 @@ export async function loadPositions(
         const chunk = duck.DuckDBDataChunk.create([duck.INTEGER, duck.BIGINT], part.length);
         // The library sets only one value at a time, which takes ten times as long as filling its arrays.
         const [file, pos] = [chunk.getColumnVector(0), chunk.getColumnVector(1)];
-        ((file as duck.DuckDBIntegerVector)["items"] as Int32Array).fill(index);
-        ((pos as duck.DuckDBBigIntVector)["items"] as BigInt64Array).set(part);
+        if (!(file instanceof duck.DuckDBIntegerVector && pos instanceof duck.DuckDBBigIntVector))
+          throw new Error("DuckDB gave vectors of other types");
+        (file["items"] as Int32Array).fill(index);
+        (pos["items"] as BigInt64Array).set(part);
         file.flush();
         pos.flush();
         appender.appendDataChunk(chunk);

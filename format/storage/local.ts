@@ -82,7 +82,8 @@ export async function unlessAbsent<T>(operation: Promise<T>): Promise<T | undefi
 export async function onceFree(operation: () => Promise<void>): Promise<void> {
   for (const waitMs of process.platform === "win32" ? IN_USE_WAITS_MS : []) {
     try {
-      return await operation();
+      await operation();
+      return;
     } catch (error) {
       if (!IN_USE.includes(codeOf(error))) throw error;
       await sleep(waitMs);

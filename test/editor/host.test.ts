@@ -4,10 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { startEditor } from "./rig/editor.mjs";
 import { prepareHostSuite } from "./rig/host-suite.mjs";
 
-// One run in several has stalled on a busy machine, for a cause that is not known. A stall prints how far it got.
-const OPTIONS = { timeout: 200_000, retry: { count: 1, condition: /timed out|It took over/ } };
-
-test("the extension-host suite passes against the installed VSIX", OPTIONS, async () => {
+test("the extension-host suite passes against the installed VSIX", async () => {
   const editor = await startEditor();
   onTestFinished(editor.stop);
   const { suite, workspace } = await prepareHostSuite(editor.scratch);

@@ -15,7 +15,8 @@ export const help = {
   // An earlier case has written the demo warehouse.
   async "takes the steps of the walkthrough"() {
     assert.equal((await run("getStarted")).kind, "shown");
-    await until("the walkthrough", () => tabs().some(({ label }) => /^Walkthrough: Lakescope/.test(label)));
+    // Extensions are told only the tab's first title. journeys.test.ts looks at the page.
+    await until("the walkthrough", () => tabs().some(({ label }) => /^(Welcome|Walkthrough)/.test(label)));
     for (const id of ["demo", "rows", "history", "lint"]) assert.equal((await press(id)).kind, "shown", id);
     for (const name of ["orders", "salaries", "orders.metadata.json"])
       await until(name, () => tabs().some(({ label }) => label.endsWith(name)));
