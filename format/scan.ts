@@ -1,5 +1,5 @@
 // What a format hands to the engine: files, their deletes, and how their columns meet the schema.
-import { unsupported } from "./errors";
+import { TableError } from "./errors";
 import type { Predicate } from "./expression/predicate";
 import type { Field, PlacedField } from "./schema";
 import type { Storage } from "./storage/storage";
@@ -91,12 +91,17 @@ export function hasDeletes(file: ScanFile): boolean {
   return file.deletionVector !== undefined || file.positionDeletes.length + file.equalityDeletes.length > 0;
 }
 
+/** A data file's format is one that only another engine reads. */
+export class ForeignFormatError extends TableError {}
+
 export function ensureReadable({ location, format }: StoredFile): void {
   if (format === "parquet" || format === "avro") return;
-  throw unsupported(
-    `${location} is in the ${format.toUpperCase()} format, and Lakescope reads rows only from Parquet and Avro.`,
-    "The table's metadata can still be browsed. To read its rows, use Spark or Trino, or have them rewrite it as Parquet.",
-  );
+  throw new ForeignFormatError({
+    code: "unsupported",
+    message: `${location} is in the ${format.toUpperCase()} format, and Lakescope reads rows only from Parquet and Avro.`,
+    remedy:
+      "The table's metadata can still be browsed. To read its rows, use Spark or Trino, or have them rewrite it as Parquet.",
+  });
 }
 
 /** A statement's rows, with a name for each column, before they are held to the table's types. */

@@ -37,7 +37,12 @@ const libraries = { ...node, ...libraryBundles };
 
 const programs = {
   ...node,
-  entryPoints: { server: "server/main.ts", worker: "server/tables/worker.ts", cli: "server/cli/main.ts" },
+  entryPoints: {
+    server: "server/main.ts",
+    worker: "server/tables/worker.ts",
+    cli: "server/cli/launch.ts",
+    "cli-main": "server/cli/main.ts",
+  },
   external: [...node.external, ...libraryFiles],
   plugins: [fromLibraryFiles, withoutTranslations],
 };

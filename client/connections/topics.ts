@@ -234,7 +234,7 @@ export const SPARK: Topic = {
       mayBeEmpty: true,
     };
     const catalog = await askText(title, naming, spark?.catalog);
-    const sparkToken = (await askSecret(title, "Spark's token, if one is needed", true)).trim();
+    const sparkToken = (await askSecret(title, "Spark's token. Leave it empty to use none", true)).trim();
     return { settings: { spark: { url, catalog } }, secrets: { sparkToken } };
   },
 };

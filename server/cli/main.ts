@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { homedir } from "node:os";
 import { text as readAll } from "node:stream/consumers";
 import { Command, CommanderError, Option } from "commander";

@@ -9,6 +9,7 @@ import {
 import { isCatalogChange } from "../../format/catalog-change";
 import type { Operation } from "../../format/operation";
 import type { Plan, Preview, Work } from "../../format/plan";
+import { ForeignFormatError } from "../../format/scan";
 import { TABLE_NAME } from "../../format/sql/dialect";
 import { spelledName } from "../../format/sql/tokens";
 import { remoteScheme } from "../../format/storage/location";
@@ -19,7 +20,7 @@ import type { Engine } from "../protocol";
 import { lastingRefusal, lockOf } from "./connections/permission";
 import type { Route } from "./connections/routes";
 import type { TableService } from "./service";
-import { endpointFor, isForSpark, requiredEndpoint, sparkAdvice, sparkTableOf } from "./spark";
+import { endpointFor, requiredEndpoint, sparkAdvice, sparkTableOf } from "./spark";
 
 export interface PlanOptions {
   /** The table's name in the statement, if there was one. */
@@ -175,7 +176,7 @@ export async function planChange(
     plan = { ...plan, preview: { ...plan.preview, engine } };
   } else {
     plan = await planLocally().catch((cause: unknown) => {
-      if (!isForSpark(cause)) throw cause;
+      if (!(cause instanceof ForeignFormatError)) throw cause;
       throw new TableError({ code: cause.code, message: cause.message, remedy: cause.remedy, isLimit: true });
     });
     const forSpark = await printedForSpark(subject, operation, options, work);

@@ -9,6 +9,7 @@ import { openThrough } from "../../format/iceberg/table";
 import type { Operation } from "../../format/operation";
 import type { PageRequest } from "../../format/outline";
 import type { Plan, ResultSet, Scope, Work } from "../../format/plan";
+import { ForeignFormatError } from "../../format/scan";
 import { remoteScheme } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
 import { CHANGE_KINDS, type Table } from "../../format/table";
@@ -45,7 +46,7 @@ import {
   rootIn,
 } from "./planning";
 import type { NamingScope } from "./scope";
-import { endpointFor, isForSpark, requiredEndpoint, sparkTableOf } from "./spark";
+import { endpointFor, requiredEndpoint, sparkTableOf } from "./spark";
 
 const TABLES_KEPT = 32;
 const FILES_KEPT = 8;
@@ -173,7 +174,7 @@ export class TableService {
     const state = await table.stateAt(params.at, signal);
     const { readPage } = await import("../../format/engine/paging");
     const page = await readPage(state, params, signal).catch(async (cause: unknown) => {
-      if (!isForSpark(cause)) throw cause;
+      if (!(cause instanceof ForeignFormatError)) throw cause;
       return (await import("./spark-rows")).pageOnSpark(
         { service: this, table, state, cause, signal },
         params,
@@ -187,7 +188,7 @@ export class TableService {
     const state = await table.stateAt(query.at, signal);
     const { countRows } = await import("../../format/engine/paging");
     const count = await countRows(state, query.filter, signal).catch(async (cause: unknown) => {
-      if (!isForSpark(cause)) throw cause;
+      if (!(cause instanceof ForeignFormatError)) throw cause;
       const read = { service: this, table, state, cause, signal };
       return {
         rows: await (await import("./spark-rows")).countOnSpark(read, query),
@@ -208,7 +209,7 @@ export class TableService {
     const table = given === undefined ? undefined : await this.open(given);
     const { runQuery } = await import("../../format/engine/query");
     return runQuery(table, query, signal, limit, scope).catch((cause: unknown) => {
-      if (!isForSpark(cause)) throw cause;
+      if (!(cause instanceof ForeignFormatError)) throw cause;
       throw unsupported(
         cause.message,
         "Run the query on Spark: with --engine spark, or with Run on Spark in the editor.",

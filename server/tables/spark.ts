@@ -1,6 +1,6 @@
 // When Spark is the engine, and which Spark.
 import { bytesText } from "../../format/display";
-import { TableError, invalid } from "../../format/errors";
+import { invalid } from "../../format/errors";
 import type { Preview } from "../../format/plan";
 import type { SparkEndpoint, SparkTable } from "../../format/spark/engine";
 import type { Table } from "../../format/table";
@@ -32,15 +32,6 @@ export function requiredEndpoint(service: TableService, route?: Route): SparkEnd
         `The connection ${name} names no Spark Connect endpoint.`,
         'Give it one with Edit Connection in the editor, or as "spark": {"url": "sc://host:15002"} in lakescope.json.',
       );
-}
-
-/** Whether rows could not be read because their files are ORC. */
-export function isForSpark(error: unknown): error is TableError {
-  return (
-    error instanceof TableError &&
-    error.code === "unsupported" &&
-    error.message.includes(" is in the ORC format,")
-  );
 }
 
 export function sparkTableOf({ entry }: Route, table: Table): SparkTable {

@@ -191,5 +191,7 @@ test("shows a diagnostic as a mistake is typed, and clears it when that is undon
 test("opens the walkthrough at its first step", async () => {
   await ui.command("Lakescope: Get Started");
   await ui.page.getByRole("button", { name: "Create Demo Warehouse" }).waitFor();
-  expect(await ui.page.locator(".getting-started-step .step-title").allInnerTexts()).toContain("Preview a change");
+  expect(await ui.page.locator(".getting-started-step .step-title").allInnerTexts()).toContain(
+    "Preview a change",
+  );
 });

@@ -119,7 +119,9 @@ const SCENES = {
     await ui.finding(/small files/).waitFor();
     await ui.choose(ui.node(/^orders/), "Show Storage");
     await ui.tab.getByRole("slider", { name: "Retention" }).press("End");
-    await ui.tab.getByText(/loses \d+ snapshots/).hover();
+    await ui.tab.getByText(/loses \d+ snapshots/).waitFor();
+    await ui.page.mouse.move(0, 0);
+    await ui.page.locator(".monaco-hover:visible").waitFor({ state: "hidden" });
   },
 
   async repair(ui, warehouse) {

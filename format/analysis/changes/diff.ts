@@ -69,7 +69,13 @@ export async function compareRows(
   // An update may meet the condition at only one of its ends.
   const [early, late] = pairedBy.length > 0 ? [undefined, condition] : [condition, undefined];
   const changed = await changedRows(session, columns.fields, { before, after }, early);
-  const pairs = pairedRows(session, columns.fields, changed, pairedBy, late);
+  let pairs = pairedRows(session, columns.fields, changed, pairedBy, late);
+  if (pairedBy.length > 0 && limit > 0) {
+    // They are both counted and shown, and pairing is the costly part.
+    const table = session.uniqueName("pairs");
+    await session.run(`CREATE TABLE ${table} AS ${pairs}`);
+    pairs = `FROM ${table}`;
+  }
   return {
     ...(known === undefined ? await countPairs(session, pairs) : { ...known.counts, hasSharedKeys: false }),
     rows: limit === 0 ? [] : await firstRows(session, columns, pairs, limit),

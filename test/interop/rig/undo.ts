@@ -32,24 +32,27 @@ export function undoTests(lake, format, expectRows) {
   });
 
   const sparksKinds = thinned(kinds.toReversed(), kinds.length);
-  it.each(sparksKinds)("$name: Spark's update is shown and reverted, and its deleted rows come back", async (kind) => {
-    const table = await lake.ours(kind.create(COLUMNS, "PARTITIONED BY (part)"), FIRST_ROWS);
-    const [first, rows] = [await headOf(table), await table.records("SELECT * FROM t")];
-    await table.spark.run(STEPS[0].statement, STEPS[1].statement);
-    const update = await headOf(table);
-    expect(rowTexts(await diff(table, update, { key: ["id"] })).sort()).toEqual([
-      "~2 a>c 20>21",
-      "~6 b>c 60>61",
-    ]);
-    const { commits } = await blame(table, { where: "id = 7" });
-    expect(commits.map(({ commit, deleted }) => [deleted, /spark/i.test(commit.engine)])).toEqual([
-      [1, true],
-      [0, false],
-    ]);
+  it.each(sparksKinds)(
+    "$name: Spark's update is shown and reverted, and its deleted rows come back",
+    async (kind) => {
+      const table = await lake.ours(kind.create(COLUMNS, "PARTITIONED BY (part)"), FIRST_ROWS);
+      const [first, rows] = [await headOf(table), await table.records("SELECT * FROM t")];
+      await table.spark.run(STEPS[0].statement, STEPS[1].statement);
+      const update = await headOf(table);
+      expect(rowTexts(await diff(table, update, { key: ["id"] })).sort()).toEqual([
+        "~2 a>c 20>21",
+        "~6 b>c 60>61",
+      ]);
+      const { commits } = await blame(table, { where: "id = 7" });
+      expect(commits.map(({ commit, deleted }) => [deleted, /spark/i.test(commit.engine)])).toEqual([
+        [1, true],
+        [0, false],
+      ]);
 
-    await table.run(`CALL system.revert('t', ${update}, key => 'id')`);
-    await expectRows(table, STEPS[0].rows, { step: "after the revert" });
-    await table.run(`CALL system.restore_rows('t', ${first})`);
-    await expectRows(table, rows, { step: "with the rows back" });
-  });
+      await table.run(`CALL system.revert('t', ${update}, key => 'id')`);
+      await expectRows(table, STEPS[0].rows, { step: "after the revert" });
+      await table.run(`CALL system.restore_rows('t', ${first})`);
+      await expectRows(table, rows, { step: "with the rows back" });
+    },
+  );
 }
