@@ -52,9 +52,16 @@ async function listedDemo({ tables }: Services): Promise<string | undefined> {
     );
 }
 
+async function openWalkthrough(): Promise<void> {
+  // VS Code lists the walkthroughs of extensions only just after it first needs one, and until then opens its own.
+  // Asking about a step that does not exist makes it need them, and changes nothing.
+  await Promise.allSettled([vscode.commands.executeCommand("welcome.markStepIncomplete", `${WALKTHROUGH}#none`)]);
+  await vscode.commands.executeCommand("workbench.action.openWalkthrough", WALKTHROUGH);
+}
+
 export const getStarted: Command<{ readonly step?: string }> = async (services, { step }) => {
   if (step === undefined) {
-    await vscode.commands.executeCommand("workbench.action.openWalkthrough", WALKTHROUGH);
+    await openWalkthrough();
     return { kind: "shown" };
   }
   const take = Object.hasOwn(STEPS, step) ? STEPS[step] : undefined;

@@ -82,6 +82,16 @@ test("the keys compare two commits, and a rollback's preview leads to what it gi
   await ui.discard();
 });
 
+test("two picked commits are reverted as a run", async () => {
+  await showPanel("History");
+  await commits().nth(2).click();
+  await commits().nth(3).click({ modifiers: ["Shift"] });
+  await tally("1,000 inserted");
+  await button("Revert the Run…").click();
+  expect(await ui.preview.locator(".preview-text").innerText()).toMatch(/2,000 rows/);
+  await ui.discard();
+});
+
 test("a row of the grid is blamed, and deleted rows come back from their diff", async () => {
   await table.run("DELETE FROM t WHERE id IN (7, 8)");
   await showPanel("Rows");

@@ -125,13 +125,14 @@ const SCENES = {
   },
 
   async repair(ui, warehouse) {
-    const orders = path.join(warehouse, "sales/orders");
-    const [[file]] = await commandLine(cli).sql(orders, "SELECT max(file_path) FROM t.files");
-    rmSync(file.replace(/^file:/, ""));
+    // A Delta commit names its files by relative paths.
+    const salaries = path.join(warehouse, "hr/salaries");
+    const [[file]] = await commandLine(cli).sql(salaries, "SELECT max(file_path) FROM t.files");
+    rmSync(path.resolve(salaries, file));
     await ui.showTables();
-    await ui.choose(ui.node(/^orders Iceberg/), "Repair Table");
+    await ui.choose(ui.node(/^salaries Delta/), "Repair Table");
     await ui.preview.getByRole("button", { name: "Apply" }).waitFor();
-    await ui.page.locator(".view-line", { hasText: "last-sequence-number" }).last().waitFor();
+    await ui.page.locator(".view-line", { hasText: "filesThatGo" }).last().waitFor();
   },
 
   async diagnostics(ui) {
