@@ -55,7 +55,9 @@ async function listedDemo({ tables }: Services): Promise<string | undefined> {
 async function openWalkthrough(): Promise<void> {
   // VS Code lists the walkthroughs of extensions only just after it first needs one, and until then opens its own.
   // Asking about a step that does not exist makes it need them, and changes nothing.
-  await Promise.allSettled([vscode.commands.executeCommand("welcome.markStepIncomplete", `${WALKTHROUGH}#none`)]);
+  await Promise.allSettled([
+    vscode.commands.executeCommand("welcome.markStepIncomplete", `${WALKTHROUGH}#none`),
+  ]);
   await vscode.commands.executeCommand("workbench.action.openWalkthrough", WALKTHROUGH);
 }
 

@@ -128,7 +128,9 @@ export function modeLines(changes: RowChanges, { mode, sizeOf, marker, switchHin
       ? `Merge-on-read would write ${marking}`
       : `Copy-on-write would write ${copying}`;
   return [
-    whole > 0 && `Drops ${countText(whole, "file")} in which every row matches.`,
+    whole > 0 &&
+      `${updated > 0 ? "Replaces" : "Drops"} ${countText(whole, "file")} in which every row matches.`,
+    partly.length === 0 && updated + inserted > 0 && `Either mode writes ${copying}.`,
     partly.length > 0 && chosen,
     partly.length > 0 && `${other}: ${switchHint}.`,
     `No file is deleted: earlier versions keep the ${countText(touched.length, "file")} touched (${bytesText(touchedBytes)}).`,

@@ -85,7 +85,9 @@ test("the keys compare two commits, and a rollback's preview leads to what it gi
 test("two picked commits are reverted as a run", async () => {
   await showPanel("History");
   await commits().nth(2).click();
-  await commits().nth(3).click({ modifiers: ["Shift"] });
+  await commits()
+    .nth(3)
+    .click({ modifiers: ["Shift"] });
   await tally("1,000 inserted");
   await button("Revert the Run…").click();
   expect(await ui.preview.locator(".preview-text").innerText()).toMatch(/2,000 rows/);

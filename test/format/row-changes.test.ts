@@ -79,12 +79,17 @@ describe.each(KINDS.filter(({ name }) => /v2 merge|Delta copy/.test(name)))("$na
     expect(plan.preview.details).toEqual(
       expect.arrayContaining([
         "Updates { id: 1, part: a, amount: 10 → 11 }",
-        "Drops 1 file in which every row matches.",
+        "Replaces 1 file in which every row matches.",
         expect.stringMatching(/^Copy-on-write.* about \d/),
         expect.stringMatching(/^Merge-on-read.* about \d/),
       ]),
     );
     expect(table.files()).toEqual(before);
+  });
+
+  test("an update of whole files says what it writes", async () => {
+    await using plan = await (await filled()).plan("UPDATE t SET amount = 0 WHERE id = 6");
+    expect(plan.preview.details).toContainEqual(expect.stringMatching(/^Either mode writes about [1-9]/));
   });
 
   test("what was previewed is what is committed, even under random()", async () => {
