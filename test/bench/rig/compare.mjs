@@ -13,13 +13,25 @@ import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { python, run } from "./programs.mjs";
 
-async function runOnce(contender) {
+const LIMIT_SECONDS = Number(process.env.LAKESCOPE_BENCH_LIMIT ?? 150);
+
+/** delta-rs now and then never ends, so a peer that hangs has a second try. */
+async function runOnce(contender, mayRetry = contender.peer) {
   await contender.before?.();
   const folder = mkdtempSync(path.join(tmpdir(), "lakescope-usage-"));
   try {
     const report = path.join(folder, "usage.json");
-    const stdout = run(python("rig/measure.py", report, ...contender.command), contender.env);
+    const stdout = run(
+      python("rig/measure.py", report, String(LIMIT_SECONDS), ...contender.command),
+      contender.env,
+    );
     const usage = JSON.parse(readFileSync(report, "utf8"));
+    if (usage.hasHung) {
+      const hung = `${contender.name} did not end in ${LIMIT_SECONDS} seconds.`;
+      if (!mayRetry) throw new Error(hung);
+      console.error(`${hung} Running it again.`);
+      return await runOnce(contender, false);
+    }
     return {
       ...usage,
       seconds: contender.seconds?.(stdout) ?? usage.seconds,

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { lakescope, node } from "../rig/programs.mjs";
 
 const ROADS = {
-  grid: (table) => node("delta/first-page.ts", table),
+  grid: (table) => node("rows/first-page.ts", table),
   LIMIT: (table) => lakescope("sql", table, "SELECT * FROM t LIMIT 200", "--json"),
 };
 
