@@ -15,8 +15,8 @@ import { python, run } from "./programs.mjs";
 
 const LIMIT_SECONDS = Number(process.env.LAKESCOPE_BENCH_LIMIT ?? 150);
 
-/** delta-rs now and then never ends, so a peer that hangs has a second try. */
-async function runOnce(contender, mayRetry = contender.peer) {
+/** Undefined for a peer that hangs, as delta-rs often does on 1,000 deletion vectors. */
+async function runOnce(contender) {
   await contender.before?.();
   const folder = mkdtempSync(path.join(tmpdir(), "lakescope-usage-"));
   try {
@@ -28,9 +28,9 @@ async function runOnce(contender, mayRetry = contender.peer) {
     const usage = JSON.parse(readFileSync(report, "utf8"));
     if (usage.hasHung) {
       const hung = `${contender.name} did not end in ${LIMIT_SECONDS} seconds.`;
-      if (!mayRetry) throw new Error(hung);
-      console.error(`${hung} Running it again.`);
-      return await runOnce(contender, false);
+      if (!contender.peer) throw new Error(hung);
+      console.error(`${hung} It is left out.`);
+      return undefined;
     }
     return {
       ...usage,
@@ -53,8 +53,12 @@ export async function compare(contenders, rounds) {
   const samples = new Map(contenders.map(({ name }) => [name, []]));
   let first;
   for (let round = 0; round < rounds; round++) {
-    for (const contender of contenders) {
+    for (const contender of contenders.filter(({ name }) => samples.has(name))) {
       const sample = await runOnce(contender);
+      if (sample === undefined) {
+        samples.delete(contender.name);
+        continue;
+      }
       first ??= { name: contender.name, answer: sample.answer };
       if (sample.answer === undefined || !isDeepStrictEqual(sample.answer, first.answer)) {
         throw new Error(
