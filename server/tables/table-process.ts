@@ -53,7 +53,7 @@ function forkWorker(modulePath: string): ChildProcess {
 
 /**
  * DuckDB takes every core, and typing must not wait for one. This cannot be undone, and on a busy machine it slows
- * browsing down, so it is left until a job has shown itself to be long.
+ * browsing down, so it is left for jobs that are long.
  */
 function lowerPriority({ pid, exitCode, signalCode }: ChildProcess): void {
   if (pid === undefined || exitCode !== null || signalCode !== null) return;
@@ -102,7 +102,9 @@ export function tableProcess(modulePath: string, events: TableProcessEvents): Se
     let timer: NodeJS.Timeout | undefined;
     try {
       const [{ connection, child }, now] = [(running ??= start()), workspace()];
-      if (scansRows(method, params)) timer = setTimeout(lowerPriority, LONG_JOB_MS, child);
+      // Most changes are over in a moment, and a deep lint seldom is.
+      const graceMs = method === lintRequest.method ? 0 : LONG_JOB_MS;
+      if (scansRows(method, params)) timer = setTimeout(lowerPriority, graceMs, child);
       // Messages arrive in order, so this needs no waiting for.
       if (told !== JSON.stringify(now))
         connection.sendNotification(workspaceNotification, now).catch(() => undefined);
