@@ -67,9 +67,11 @@ function lowerPriority({ pid, exitCode, signalCode }: ChildProcess): void {
   }
 }
 
-function scansRows(method: string, params: unknown): boolean {
-  if (method !== lintRequest.method) return method === applyRequest.method;
-  return (params as { deep?: unknown } | undefined)?.deep === true;
+/** How long a job that scans rows runs before it counts as long. Most changes are over in a moment, and a deep lint seldom is. */
+function graceMsOf(method: string, params: unknown): number | undefined {
+  if (method === applyRequest.method) return LONG_JOB_MS;
+  const isDeep = (params as { deep?: unknown } | undefined)?.deep === true;
+  return method === lintRequest.method && isDeep ? 0 : undefined;
 }
 
 export function tableProcess(modulePath: string, events: TableProcessEvents): SendToTables {
@@ -102,9 +104,8 @@ export function tableProcess(modulePath: string, events: TableProcessEvents): Se
     let timer: NodeJS.Timeout | undefined;
     try {
       const [{ connection, child }, now] = [(running ??= start()), workspace()];
-      // Most changes are over in a moment, and a deep lint seldom is.
-      const graceMs = method === lintRequest.method ? 0 : LONG_JOB_MS;
-      if (scansRows(method, params)) timer = setTimeout(lowerPriority, graceMs, child);
+      const graceMs = graceMsOf(method, params);
+      if (graceMs !== undefined) timer = setTimeout(lowerPriority, graceMs, child);
       // Messages arrive in order, so this needs no waiting for.
       if (told !== JSON.stringify(now))
         connection.sendNotification(workspaceNotification, now).catch(() => undefined);
