@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { createReadStream } from "node:fs";
 import fs from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UNCANCELLABLE, mapConcurrently } from "../concurrency";
@@ -15,6 +16,7 @@ const NO_HARD_LINKS = ["EPERM", "ENOTSUP", "EOPNOTSUPP", "ENOSYS", "EISDIR"];
 /** How Windows refuses a file that another program, such as a virus scanner, has open. */
 const IN_USE = ["EPERM", "EACCES", "EBUSY"];
 const IN_USE_WAITS_MS = [10, 40, 150, 400];
+const COPY_BUFFER_BYTES = 1024 * 1024;
 
 const EXPLANATIONS: Readonly<Record<string, readonly [cause: string, remedy: string]>> = {
   EACCES: ["permission is denied", "Check the permissions of the file and its folder."],
@@ -261,14 +263,13 @@ export const localStorage: Storage = {
   adopt: (localPath, location) =>
     attempt("write", location, async () => {
       await fs.mkdir(parentLocation(location), { recursive: true });
-      try {
-        await onceFree(() => fs.rename(localPath, location));
-      } catch (error) {
-        if (codeOf(error) !== "EXDEV") throw error;
-        await fs.copyFile(localPath, location, fs.constants.COPYFILE_EXCL);
-        await remove(localPath);
-      }
-      await onceFree(() => withFile(location, "r+", (file) => file.sync()));
+      // Only a file that is created in a folder gets that folder's group and default ACL. Both `rename` and
+      // `copyFile` would bring along the permissions that it had in the temporary folder.
+      await withFile(location, "wx", async (file) => {
+        await fs.writeFile(file, createReadStream(localPath, { highWaterMark: COPY_BUFFER_BYTES }));
+        await file.sync();
+      });
       await syncFolderOf(location);
+      await remove(localPath);
     }),
 };
