@@ -10,12 +10,14 @@ import { type Account, type Folder, type ListedFile, type Use, accountsOf, loose
 /** The log folders of Delta Lake and Hudi, and the file that marks an Iceberg table. */
 const TABLE_MARK =
   /(?:^|\/)(?:(?:_delta_log|\.hoodie)\/|(?:metadata\/)?(?!\.)[^/]*\.metadata\.json(?:\.gz)?$)/;
+/** A listing does not follow links, so a link by one of these names hides the files that would mark a table. */
+const LINKED_MARK = /(?:^|\/)(?:_delta_log|\.hoodie|metadata)$/;
 
 /** A table's folder and its metadata. The folder is listed first, so that no listed file has a commit that is unknown. */
 export interface Look extends Folder {
   /** It differs once another table has taken this one's place. */
   readonly tableId: string | undefined;
-  /** Those of the files that mark a table which are not this table's. */
+  /** Those of the files and links that mark a table which are not this table's. */
   readonly strangersAmong: (marks: readonly ListedFile[]) => Promise<readonly ListedFile[]>;
 }
 
@@ -31,8 +33,8 @@ export function linksIn({ files }: Folder): Set<string> {
 }
 
 async function ensureAlone({ storage, root, files, isOffLimits, strangersAmong }: Look): Promise<void> {
-  const marks = files.filter(({ path }) => {
-    const start = TABLE_MARK.exec(path)?.index;
+  const marks = files.filter(({ path, isLink }) => {
+    const start = (TABLE_MARK.exec(path) ?? (isLink === true ? LINKED_MARK.exec(path) : null))?.index;
     // A table in a hidden folder is out of reach anyway.
     return start !== undefined && (start === 0 || !isOffLimits(path.slice(0, start)));
   });

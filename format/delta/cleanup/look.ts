@@ -29,7 +29,7 @@ export function lookOver(source: DeltaSource, files: readonly ListedFile[]): Loo
     ...folderOf(source, files),
     tableId: tableIdOf(source),
     strangersAmong: (marks) =>
-      Promise.resolve(marks.filter(({ path }) => !own.some((name) => path.startsWith(`${name}/`)))),
+      Promise.resolve(marks.filter(({ path }) => !own.includes(path.split("/")[0] ?? ""))),
   };
 }
 

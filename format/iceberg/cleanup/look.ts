@@ -24,7 +24,7 @@ async function strangersAmong(
   const current = versionedFile(fileName(metadataFile));
 
   async function isStranger({ location }: ListedFile): Promise<boolean> {
-    if (own.has(location)) return false;
+    if (own.has(location) || location === parentLocation(metadataFile)) return false;
     if (!isMetadataFile(fileName(location)) || !folders.has(parentLocation(location))) return true;
     // A failed commit is one version ahead at most. Any further, and a second registration is committing here.
     const file = versionedFile(fileName(location));

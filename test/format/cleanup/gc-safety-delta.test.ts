@@ -221,6 +221,14 @@ describe("VACUUM", () => {
     ],
     ["a nested Delta table", (table) => plant(table, `inner/${logName(0)}`), "another table"],
     ["a nested Iceberg table", (table) => plant(table, "inner/metadata/v1.metadata.json"), "another table"],
+    ...["inner/_delta_log", "inner/metadata", "inner/.hoodie", "metadata"].map((log) => [
+      `a table whose ${log} is a link`,
+      (table) => {
+        plant(table, "inner/data/x.parquet");
+        symlinkSync(path.dirname(plant(table, "../elsewhere/log")), at(table, log));
+      },
+      "another table",
+    ]),
     ["an Iceberg table in its folder", (table) => plant(table, "metadata/v1.metadata.json"), "another table"],
     ["a table around it", (table) => plant(table, `../${logName(0)}`), "is inside the table"],
     ["an empty commit", (table) => truncateSync(logPath(table, 1), 0), "is damaged"],

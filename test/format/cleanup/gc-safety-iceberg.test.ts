@@ -385,6 +385,22 @@ describe.each([EXPIRE, ORPHANS])("%s", (statement) => {
       (table) => plant(table, `data/d/_delta_log/${"0".repeat(20)}.json`),
       "another table",
     ],
+    ...["inner/_delta_log", "inner/metadata", "_delta_log"].map((log) => [
+      `a table whose ${log} is a link`,
+      (table) => {
+        plant(table, "inner/data/x.parquet");
+        symlinkSync(path.dirname(plant(table, "../elsewhere/log")), at(table, log));
+      },
+      "another table",
+    ]),
+    [
+      "its own metadata behind a link",
+      (table) => {
+        renameSync(at(table, "metadata"), at(table, "../real"));
+        symlinkSync("../real", at(table, "metadata"));
+      },
+      "through the link",
+    ],
     [
       "another table's metadata",
       (table) => plant(table, "metadata/x.metadata.json", 40, foreign(table)),
