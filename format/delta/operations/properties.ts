@@ -2,6 +2,7 @@
 import { printJson } from "../../codec/json";
 import { listText } from "../../display";
 import { invalid, unsupported } from "../../errors";
+import { ensurePropertyOf } from "../../foreign-properties";
 import type { OperationOf } from "../../operation";
 import type { Field } from "../../schema";
 import { byteSize } from "../commit/settings";
@@ -124,6 +125,7 @@ function withProperty(definition: Definition, key: string, value: string, isNewT
   if (upgraded !== undefined) return { ...definition, protocol: upgraded };
   if (definition.configuration.get(key) === value) return definition;
   ensureOwnProperty(key);
+  ensurePropertyOf("delta", key);
   const configuration = new Map(definition.configuration).set(key, value);
   if (!/^delta\./i.test(key)) return { ...definition, configuration };
 

@@ -1,5 +1,6 @@
 import { listText } from "../../display";
 import { invalid } from "../../errors";
+import { ensurePropertyOf } from "../../foreign-properties";
 import type { OperationOf } from "../../operation";
 import { type Field, allFields, nameOf } from "../../schema";
 import { RESERVED_PROPERTIES, propertyProblem } from "../metadata/known-properties";
@@ -16,6 +17,7 @@ const REFUSED = new Map([
 export const COLUMN_PROPERTY = /^(write\.(?:metadata\.metrics|parquet\.[\w-]+)\.column\.)(.+)$/s;
 
 export function ensureSettable(key: string, value: string, fields: readonly Field[]): void {
+  ensurePropertyOf("iceberg", key);
   const column = COLUMN_PROPERTY.exec(key)?.[2];
   if (column !== undefined && !allFields(fields).some((placed) => nameOf(placed) === column)) {
     throw invalid(
