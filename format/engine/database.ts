@@ -4,7 +4,8 @@ import { mkdtemp, readdir, rm } from "node:fs/promises";
 import { tmpdir, totalmem } from "node:os";
 import path from "node:path";
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
-import { invalid } from "../errors";
+import { TableError, invalid, messageOf } from "../errors";
+import { codeOf } from "../storage/local";
 
 const IDLE_MS = 10_000;
 /** Everything that a session makes goes in here, so that it can all be dropped at once. */
@@ -60,13 +61,27 @@ async function closeIdle(): Promise<void> {
 
 process.once("exit", () => idle && rmSync(idle.database.scratch, { recursive: true, force: true }));
 
+async function newScratchFolder(): Promise<string> {
+  try {
+    return await mkdtemp(path.join(tmpdir(), "lakescope-"));
+  } catch (error) {
+    const cause = codeOf(error) === "ENOENT" ? "it does not exist" : messageOf(error).split(",")[0];
+    throw new TableError({
+      code: "io",
+      message: `The temporary folder ${tmpdir()} cannot be used: ${cause ?? ""}.`,
+      remedy: `Set ${process.platform === "win32" ? "TEMP" : "TMPDIR"} to a folder that exists and can be written.`,
+      cause: error,
+    });
+  }
+}
+
 export async function borrowDatabase(): Promise<Database> {
   const [limit, threads] = [memoryLimit(), threadSetting()];
   const kept = takeIdle();
   if (kept?.memoryLimit === limit && kept.threads === threads.threads) return kept;
   if (kept !== undefined) await closeDatabase(kept);
 
-  const scratch = await mkdtemp(path.join(tmpdir(), "lakescope-"));
+  const scratch = await newScratchFolder();
   const instance = await DuckDBInstance.create(":memory:", {
     // With these threads, a Parquet COPY that fails or is interrupted now and then never returns.
     async_threads: "0",

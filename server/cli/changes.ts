@@ -1,7 +1,15 @@
 // How a change, planned or made, is told on the command line.
 import { TableError } from "../../format/errors";
 import type { Outcome, Plan, Preview, ResultSet } from "../../format/plan";
-import { EXIT, printJsonLine, printLines, printProblem, showProgress, tableLines } from "./terminal";
+import {
+  EXIT,
+  noteChange,
+  printJsonLine,
+  printLines,
+  printProblem,
+  showProgress,
+  tableLines,
+} from "./terminal";
 
 export interface ChangeOptions {
   readonly json?: boolean;
@@ -22,6 +30,7 @@ export function printChange(
   showProgress();
   const { details, warnings, changesTable, listing, sparkSql, sparkRefusal } = preview;
   const applied = outcome.kind === "committed";
+  if (applied) noteChange();
   if (options.json === true) {
     const forSpark = options.dryRun === true ? { sparkSql, sparkRefusal } : {};
     printJsonLine({

@@ -19,8 +19,17 @@ import { type InspectOptions, runInspect } from "./inspect";
 import type { LintOptions } from "./lint";
 import type { ListOptions } from "./list";
 import type { MaintainOptions } from "./maintain";
+import { watchOutput } from "./output";
 import { type SqlOptions, runExport, runSql } from "./sql";
-import { EXIT, printJsonLine, printLines, printProblem, showProgress } from "./terminal";
+import {
+  EXIT,
+  noteChange,
+  printJsonLine,
+  printLines,
+  printProblem,
+  reportLostOutput,
+  showProgress,
+} from "./terminal";
 
 const storage = withBurstReads(localStorage);
 const connections = new Connections({
@@ -32,11 +41,14 @@ const connections = new Connections({
 });
 const service = new TableService(storage, connections);
 
+const interruption = new AbortController();
+
 /** The first Ctrl+C stops the work tidily, unless it is already committing. The second ends the process. */
 function interruptibleWork(): Work {
-  const controller = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => controller.abort());
-  return { signal: controller.signal, report: showProgress };
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interruption.abort());
+  // A terminal that closes may send this twice, by the kernel and by the shell.
+  process.on("SIGHUP", () => interruption.abort());
+  return { signal: interruption.signal, report: showProgress };
 }
 
 const program = new Command("lakescope")
@@ -182,6 +194,7 @@ program
   .action(async (folder: string, options: { json?: boolean }) => {
     const { writeDemo } = await import("../tables/demo");
     const tables = await writeDemo(service, folder, interruptibleWork());
+    noteChange();
     showProgress();
     if (options.json === true) printJsonLine({ tables });
     else
@@ -203,9 +216,10 @@ program
     startServer(createConnection(process.stdin, process.stdout));
   });
 
-// A reader such as `head` may close the pipe early, which must not stop a script between its commits.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
+watchOutput((message) => {
+  // A script must not go on to delete the rows that it failed to print.
+  interruption.abort();
+  process.once("exit", (status) => reportLostOutput(message, status));
 });
 
 // A script may start with a comment, which would be taken for an option. No option's name holds a space.

@@ -10,7 +10,15 @@ import { type NamingScope, scopeOf, targetLocation, withConnections } from "../t
 import type { TableService } from "../tables/service";
 import { type ChangeOptions, exitAfter, printChange, printPlanned, resultJson } from "./changes";
 import { asksFirst, confirm, ensureCanAsk } from "./confirm";
-import { EXIT, printJsonLine, printLines, printProblem, showProgress, tableLines } from "./terminal";
+import {
+  EXIT,
+  noteChange,
+  printJsonLine,
+  printLines,
+  printProblem,
+  showProgress,
+  tableLines,
+} from "./terminal";
 
 export interface SqlOptions extends ChangeOptions {
   readonly filter?: readonly string[];
@@ -88,6 +96,7 @@ export async function runSql(
   let commits = 0;
   for (const [index, statement] of statements.entries()) {
     try {
+      work.signal.throwIfAborted();
       const scope = scopeOf(service, names);
       if (statement.kind === "query") {
         const result =
@@ -143,6 +152,7 @@ export async function runExport(
     { file, rows: { ...(await namesAt(service, table)), statement } },
     work,
   );
+  noteChange();
   showProgress();
   if (json === true) printJsonLine({ file, ...exported });
   else {

@@ -7,6 +7,7 @@ import type { Progress, ResultSet } from "../../format/plan";
 import type { Cell } from "../../format/value";
 import { withManualPath } from "../manual";
 import { concealed } from "../tables/connections/concealing";
+import { write } from "./output";
 
 export const EXIT = { done: 0, lintErrors: 1, failed: 2, unknown: 3, partlyDone: 4 } as const;
 
@@ -27,7 +28,7 @@ export function shownPath(location: string): string {
 }
 
 export function printLines(lines: readonly string[]): void {
-  process.stdout.write(lines.map((line) => `${printable(line)}\n`).join(""));
+  write(process.stdout, lines.map((line) => `${printable(line)}\n`).join(""));
 }
 
 /** `JSON.stringify` would print -0 as 0, and leave some control characters raw. */
@@ -38,9 +39,26 @@ export function printJsonLine(value: unknown): void {
 }
 
 export function printProblem({ message, remedy }: Refusal): void {
-  process.stderr.write(
+  write(
+    process.stderr,
     `lakescope: ${printable(concealed(message))}\n${printable(withManualPath(concealed(remedy)))}\n`,
   );
+}
+
+let hasChanged = false;
+
+/** Call it once a table or a file has been changed, so that a failure to print cannot say that nothing was. */
+export function noteChange(): void {
+  hasChanged = true;
+}
+
+/** Has the last word, as the process exits with `status`. */
+export function reportLostOutput(message: string, status: number): void {
+  const remedy = hasChanged
+    ? "Changes were made, and they stand. See what they were before running the command again."
+    : "Send it somewhere that can be written, and run the command again.";
+  printProblem({ message, remedy });
+  if (status !== EXIT.unknown) process.exitCode = hasChanged ? EXIT.partlyDone : EXIT.failed;
 }
 
 export function cellText(cell: Cell): string {

@@ -64,9 +64,9 @@ export type Answer = <Params extends object, Result>(
 
 export function registerTableHandlers(connection: MessageConnection, service: TableService): AsyncDisposable {
   const plans = new Map<string, Plan>();
+  const underWay = new Map<AbortController, unknown>();
 
-  function workFor(token: CancellationToken, progressId: unknown): Work {
-    const controller = new AbortController();
+  function workFor(controller: AbortController, token: CancellationToken, progressId: unknown): Work {
     if (token.isCancellationRequested) controller.abort();
     token.onCancellationRequested(() => controller.abort());
     let last = { message: "", at: 0 };
@@ -88,6 +88,7 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
 
   const answer: Answer = (type, schema, respond) => {
     connection.onRequest(type.method, async (sent: unknown, token: CancellationToken) => {
+      const controller = new AbortController();
       try {
         const parsed = schema.safeParse(sent);
         if (!parsed.success) {
@@ -97,15 +98,19 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
             "Check the command's arguments.",
           );
         }
-        return await respond(
+        const response = respond(
           parsed.data,
-          workFor(token, "progressId" in parsed.data && parsed.data.progressId),
+          workFor(controller, token, "progressId" in parsed.data && parsed.data.progressId),
         );
+        underWay.set(controller, response);
+        return await response;
       } catch (error) {
         if (asTableError(error).code === "internal") console.error(concealed(inspect(error)));
         const failure = toResponseError(error);
         if (error instanceof OfferOnTable) Object.assign(failure.data ?? {}, { table: error.table });
         return failure;
+      } finally {
+        underWay.delete(controller);
       }
     });
   };
@@ -273,6 +278,9 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
 
   return {
     async [Symbol.asyncDispose]() {
+      // A change that is cancelled removes the files that it has written.
+      for (const controller of underWay.keys()) controller.abort();
+      await Promise.allSettled(underWay.values());
       for (const planId of [...plans.keys()]) await take(planId)?.[Symbol.asyncDispose]();
     },
   };

@@ -9,6 +9,8 @@ import { Connections } from "./connections/connections";
 import { registerTableHandlers } from "./handlers";
 import { TableService } from "./service";
 
+const TIDYING_MS = 10_000;
+
 /** Keeps all temporary files in one folder, which the server deletes if this process cannot. */
 function useScratch(folder: string): void {
   try {
@@ -37,7 +39,11 @@ const handlers = registerTableHandlers(connection, new TableService(storage, con
 connection.onNotification(workspaceNotification, (workspace) => connections.refresh(workspace));
 connection.listen();
 
-// Commits are atomic, so stopping midway leaves at worst some files that nothing lists.
-process.on("disconnect", () => {
+function stop(): void {
+  // Commits are atomic, so work that does not stop in time leaves at worst some files that nothing lists.
+  setTimeout(() => process.exit(), TIDYING_MS);
   void Promise.resolve(handlers[Symbol.asyncDispose]()).finally(() => process.exit());
-});
+}
+
+// A terminal sends its signals to the editor in it and to this process alike.
+for (const event of ["disconnect", "SIGINT", "SIGTERM", "SIGHUP"]) process.on(event, stop);
