@@ -1,22 +1,42 @@
 // Every rule of every format.
-import { withMaintenance } from "./analysis/maintenance-due";
+import { withMaintenance, withMaintenanceDue } from "./analysis/maintenance-due";
 import { listLog } from "./delta/log/listing";
 import { deltaLinter } from "./delta/rules/linter";
 import { fallbackPlace } from "./delta/rules/table/sites";
 import type { RuleInfo } from "./finding";
+import { checkSource } from "./iceberg/rules/catalog-check";
 import { icebergLinter } from "./iceberg/rules/linter";
-import type { FormatName } from "./table";
-import { type Linter, notChecked } from "./table-rule";
+import type { TableSource } from "./iceberg/source";
+import type { Work } from "./plan";
+import type { FormatName, Table } from "./table";
+import { type Depth, type Linter, type Place, type TableFinding, notChecked } from "./table-rule";
+
+function currentSnapshotIn(table: Table): Place {
+  return { file: new Map(table.facts).get("Metadata file") ?? table.location, path: ["current-snapshot-id"] };
+}
 
 export const LINTERS: Readonly<Record<FormatName, Linter>> = {
-  iceberg: withMaintenance(icebergLinter, (table) => ({
-    file: new Map(table.facts).get("Metadata file") ?? table.location,
-    path: ["current-snapshot-id"],
-  })),
+  iceberg: withMaintenance(icebergLinter, currentSnapshotIn),
   delta: withMaintenance(deltaLinter, async ({ location: root }, storage) =>
     fallbackPlace({ storage, root, listing: await listLog(storage, root) }),
   ),
 };
+
+/** The rules of `LINTERS.iceberg`, on the version that a catalog names. `open` goes through that catalog too. */
+export async function checkCatalogTable(
+  source: TableSource,
+  open: () => Promise<Table>,
+  depth: Depth,
+  work: Work,
+): Promise<TableFinding[]> {
+  const findings = await checkSource(source, depth, work);
+  return withMaintenanceDue(
+    findings,
+    () => open().then((table) => ({ table, at: currentSnapshotIn(table) })),
+    depth,
+    work,
+  );
+}
 
 export const ALL_RULES: readonly RuleInfo[] = [
   ...new Set(

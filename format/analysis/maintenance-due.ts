@@ -3,7 +3,14 @@ import { bytesText, countText, numberText } from "../display";
 import type { Work } from "../plan";
 import type { Storage } from "../storage/storage";
 import type { Table } from "../table";
-import { type Depth, type Linter, type Place, type TableRule, runTableRules } from "../table-rule";
+import {
+  type Depth,
+  type Linter,
+  type Place,
+  type TableFinding,
+  type TableRule,
+  runTableRules,
+} from "../table-rule";
 import { concernsOf } from "./concerns";
 
 const LINTED = ["small-files", "deleted-rows", "delete-files", "many-manifests"];
@@ -44,7 +51,23 @@ const maintenanceDue: TableRule<Subject> = {
   },
 };
 
-/** A damaged table needs repair first, so it is told nothing of maintenance. */
+/** Adds to the findings of the other rules. A damaged table needs repair first, so it is told nothing of maintenance. */
+export async function withMaintenanceDue(
+  findings: TableFinding[],
+  open: () => Promise<Pick<Subject, "table" | "at">>,
+  depth: Depth,
+  work: Work,
+): Promise<TableFinding[]> {
+  if (findings.some(({ rule, severity }) => severity === "error" || rule === "not-checked")) return findings;
+  // It may have been changed or moved since it was checked, which starts another check.
+  const opened = await open().catch(() => undefined);
+  if (opened === undefined) return findings;
+  const isWhole = findings.every(({ severity }) => severity === "info");
+  const subject = { ...opened, depth, isWhole, work: { ...work, report: () => undefined } };
+  const options = { depth, fallback: opened.at, signal: work.signal };
+  return [...findings, ...(await runTableRules([maintenanceDue], subject, options))];
+}
+
 export function withMaintenance(
   linter: Linter,
   placeIn: (table: Table, storage: Storage) => Place | Promise<Place>,
@@ -53,19 +76,11 @@ export function withMaintenance(
     ...linter,
     tableRules: [...linter.tableRules, maintenanceDue],
     async checkTable(storage, root, depth, work) {
-      const findings = await linter.checkTable(storage, root, depth, work);
-      if (findings.some(({ rule, severity }) => severity === "error" || rule === "not-checked"))
-        return findings;
-      const { openTable } = await import("../tables");
-      // It may have been changed or moved since it was checked, which starts another check.
-      const table = await openTable(storage, root).catch(() => undefined);
-      if (table === undefined) return findings;
-      const at = await placeIn(table, storage);
-      const isWhole = findings.every(({ severity }) => severity === "info");
-      const quiet = { ...work, report: () => undefined };
-      const options = { depth, fallback: at, signal: work.signal };
-      const due = await runTableRules([maintenanceDue], { table, at, depth, isWhole, work: quiet }, options);
-      return [...findings, ...due];
+      async function open(): Promise<Pick<Subject, "table" | "at">> {
+        const table = await (await import("../tables")).openTable(storage, root);
+        return { table, at: await placeIn(table, storage) };
+      }
+      return withMaintenanceDue(await linter.checkTable(storage, root, depth, work), open, depth, work);
     },
   };
 }

@@ -1,11 +1,12 @@
 // Lints files, tables, folders and catalogs.
 import { decodeText } from "../../format/codec/text";
 import { asTableError, invalid, messageOf, notFound, rethrowLimit } from "../../format/errors";
+import type { Catalog } from "../../format/iceberg/catalogs/catalog";
 import { identifierAt } from "../../format/iceberg/operations/catalog-changes";
-import { checkSource } from "../../format/iceberg/rules/catalog-check";
 import { jsonInvalid } from "../../format/iceberg/rules/json-invalid";
 import type { TableSource } from "../../format/iceberg/source";
-import { LINTERS } from "../../format/linters";
+import { openThrough } from "../../format/iceberg/table";
+import { LINTERS, checkCatalogTable } from "../../format/linters";
 import type { Work } from "../../format/plan";
 import { fileName, normalizeLocation, parentLocation, remoteScheme } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
@@ -13,10 +14,11 @@ import type { FormatName } from "../../format/table";
 import { formatOfText, homeOf, standingOf } from "../../format/table-files";
 import { type Depth, notCheckedFinding } from "../../format/table-rule";
 import { FORMATS, locateTable } from "../../format/tables";
-import { type FileFinding, type TableFindings, pathOfAddress } from "../protocol";
-import type { Connections } from "./connections/connections";
-import { contentsOf } from "./connections/listing";
-import { type Route, folderRoute, routeIn, routeTo } from "./connections/routes";
+import { type FileFinding, type TableFindings, addressOf } from "../protocol";
+import type { Connection, Connections } from "./connections/connections";
+import { contentsOf, innerPath } from "./connections/listing";
+import { ownerFinder } from "./connections/owners";
+import { type Route, folderRoute, routeIn, routeThrough, routeTo } from "./connections/routes";
 import { walk } from "./discovery";
 import { placeFindings, rangeFinder } from "./findings";
 
@@ -26,6 +28,8 @@ const BINARY_FILE = /^(PAR1|Obj.|PFA1|ORC)/s;
 export interface Checked {
   readonly location: string;
   readonly kind: "table" | "file";
+  /** Where it is in a catalog. Two entries may share one location. */
+  readonly address?: string;
   readonly findings: readonly FileFinding[];
 }
 
@@ -54,14 +58,16 @@ export async function lintRoute(route: Route, depth: Depth, work: Work): Promise
   const { storage, location, entry } = route;
   const address = remoteScheme(route.address) === undefined ? undefined : route.address;
   // A folder is checked even if its catalog cannot load it, since the findings say why.
+  let catalog: Catalog | undefined;
   let source: TableSource | undefined;
   try {
-    source = await entry?.warehouse.table(identifierAt(entry)).load();
+    catalog = entry?.warehouse.table(identifierAt(entry));
+    source = await catalog?.load();
   } catch (error) {
     if (entry !== undefined && address !== undefined)
       return { address, ...(await lintUnloadable(entry, error)) };
   }
-  if (source === undefined) {
+  if (catalog === undefined || source === undefined) {
     const { format, root } = await locateTable(storage, location);
     return {
       root,
@@ -75,9 +81,28 @@ export async function lintRoute(route: Route, depth: Depth, work: Work): Promise
   const findings = await placeFindings(
     source.storage,
     LINTERS.iceberg,
-    await checkSource(source, depth, work),
+    await checkCatalogTable(source, () => openThrough(catalog, location), depth, work),
   );
   return { root: source.root, address, format: "iceberg", findings };
+}
+
+async function lintEntry(route: Route, depth: Depth, work: Work): Promise<Checked> {
+  const { root, findings } = await lintRoute(route, depth, work);
+  const address = route.entry && addressOf([route.entry.catalog, ...route.entry.path]);
+  return { location: root, kind: "table", address, findings };
+}
+
+/** A table and a namespace may share a name, so each is taken as the catalog lists it. */
+async function* lintNamespace(
+  connection: Connection,
+  path: readonly string[],
+  depth: Depth,
+  work: Work,
+): AsyncGenerator<Checked> {
+  const { namespaces, tables } = await contentsOf(connection, path, work.signal);
+  for (const { location } of tables)
+    yield await lintEntry(await routeIn(connection, innerPath(location)), depth, work);
+  for (const { location } of namespaces) yield* lintNamespace(connection, innerPath(location), depth, work);
 }
 
 /** Every table at or under a name in a catalog. */
@@ -85,14 +110,9 @@ async function* lintEntries(route: Route, depth: Depth, work: Work): AsyncGenera
   const { entry, connection } = route;
   if (entry === undefined || connection === undefined) return;
   const { warehouse, path } = entry;
-  if (path.length > 1 && (await warehouse.hasTable(identifierAt(entry)))) {
-    const { root, findings } = await lintRoute(route, depth, work);
-    yield { location: root, kind: "table", findings };
-    return;
-  }
-  const { namespaces, tables } = await contentsOf(connection, path, work.signal);
-  for (const { location } of [...tables, ...namespaces])
-    yield* lintEntries(await routeIn(connection, pathOfAddress(location)?.slice(1) ?? []), depth, work);
+  if (path.length > 1 && (await warehouse.hasTable(identifierAt(entry))))
+    yield await lintEntry(route, depth, work);
+  else yield* lintNamespace(connection, path, depth, work);
 }
 
 /** Undefined for a file that was not asked for by name, and turns out to be no metadata. */
@@ -153,6 +173,7 @@ async function* lintFolder(
   given: string,
   depth: Depth,
   work: Work,
+  connections?: Connections,
 ): AsyncGenerator<Checked> {
   // The table's own marker folder stands for the table.
   const own = await locateTable(storage, given).catch(() => undefined);
@@ -160,8 +181,18 @@ async function* lintFolder(
     own === undefined
       ? await walk(storage, [given], work.signal, (name) => /metadata\.json(\.gz)?$/.test(name))
       : { tables: [{ location: own.root, format: own.format }], files: [] };
+  const ownerOf = connections && remoteScheme(given) === undefined ? ownerFinder(connections) : undefined;
   for (const { location, format } of tables.toSorted((a, b) => a.location.localeCompare(b.location))) {
-    yield { location, kind: "table", findings: await lintTable(storage, format.name, location, depth, work) };
+    // The newest file in the folder of a catalog's table may be a commit that failed.
+    const owner = format.name === "iceberg" ? await ownerOf?.(location) : undefined;
+    if (owner !== undefined && "connection" in owner)
+      yield await lintEntry(await routeThrough(owner), depth, work);
+    else
+      yield {
+        location,
+        kind: "table",
+        findings: await lintTable(storage, format.name, location, depth, work),
+      };
   }
   for (const location of files.toSorted()) {
     work.signal.throwIfAborted();
@@ -186,9 +217,9 @@ export async function lintPaths(
     for await (const checked of isFile
       ? [await lintNamedFile(storage, location, depth, work)]
       : entry === undefined
-        ? lintFolder(storage, location, depth, work)
+        ? lintFolder(storage, location, depth, work, connections)
         : lintEntries(route, depth, work)) {
-      all.set(checked.location, checked);
+      all.set(checked.address ?? checked.location, checked);
       isEmpty = false;
     }
     // A mistyped path must not pass for a clean table.

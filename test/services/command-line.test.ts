@@ -1,6 +1,6 @@
 // Connections, through the built command line, on real servers.
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, truncateSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, truncateSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { collect } from "../../format/collections";
@@ -192,6 +192,53 @@ table = catalog.create_table("sales.orders", rows.schema); table.append(rows); p
 
   cpSync(path.join(cwd, "warehouse/catalog.db"), path.join(cwd, "backup.db"));
   expect(refusal("sql", folder, "DELETE FROM t")).toMatch(/listed more than once/);
+});
+
+test("lint finds the same by a catalog's name, by a table's folder and by a folder above it", () => {
+  const { cwd, run, json } = shell();
+  const connections = { lake: { type: "sql", uri: "sqlite:///catalog.db", warehouse: "tables" } };
+  writeFileSync(
+    path.join(cwd, "lakescope.json"),
+    JSON.stringify({ connections, rules: { "maintenance-due": "error" } }),
+  );
+  const fragmented = (table) =>
+    `CREATE TABLE ${table} (id INT); ${`INSERT INTO ${table} VALUES (1);`.repeat(5)}`;
+  // The table a.t shares its name with a namespace.
+  json(
+    "sql",
+    "lake",
+    `CREATE NAMESPACE a; CREATE NAMESPACE a.t; ${fragmented("a.t")} ${fragmented("a.t.u")}`,
+  );
+  // A commit that failed has left a file with a higher number, which the catalog does not name.
+  const metadata = path.join(cwd, "tables/a/t/metadata");
+  const empty = readdirSync(metadata).find((name) => name.startsWith("00000-"));
+  cpSync(path.join(metadata, empty), path.join(metadata, empty.replace("00000", "00006")));
+
+  function found(...paths) {
+    const { status, stdout } = run("lint", ...paths, "--json");
+    const findings = JSON.parse(stdout).findings.map((finding) => {
+      const [, table, version] = /tables\/(.*)\/metadata\/(\d+)/.exec(finding.path);
+      return `${finding.rule} in ${table} ${version}`;
+    });
+    return [status, ...findings.sort()];
+  }
+  const expected = [1, "maintenance-due in a.t/u 00005", "maintenance-due in a/t 00005"];
+  expect(found("lake")).toEqual(expected);
+  expect(found("tables")).toEqual(expected);
+  expect(found("tables/a/t", "lake.a.t.u")).toEqual(expected);
+  expect(run("lint", "lake", "tables").stdout).toContain("2 errors and 0 warnings in 2 tables.");
+});
+
+test("lint through a catalog sees the stale hint of a table that was registered from a folder", () => {
+  const { cwd, json, declare } = shell();
+  declare({ lake: { type: "sql", uri: "sqlite:///catalog.db" } });
+  json("sql", "./t", "CREATE TABLE t (id INT); INSERT INTO t VALUES (1)");
+  writeFileSync(path.join(cwd, "t/metadata/version-hint.text"), "1");
+  const before = json("lint", "t");
+  expect(before[0].findings).toMatchObject([{ rule: "metadata-pointer-suspect" }]);
+  const file = `${cwd}/t/metadata/v2.metadata.json`;
+  json("sql", "lake", `CREATE NAMESPACE a; CALL system.register_table('a.t', '${file}')`);
+  expect(json("lint", "lake")).toEqual(before);
 });
 
 test("a SQLite catalog takes changes to local tables unasked, and none to S3, wherever its warehouse is", async () => {

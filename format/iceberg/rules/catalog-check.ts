@@ -6,21 +6,26 @@ import { type Depth, type TableFinding, inStoredFile } from "../../table-rule";
 import type { TableSource } from "../source";
 import { lintMetadata } from ".";
 import { ICEBERG_TABLE_RULES } from "./table";
-import { visitStatistics, visitStrangers } from "./table/walk/folder";
+import { visitMetadataFolder, visitStatistics, visitStrangers } from "./table/walk/folder";
 import { judgeBy } from "./table/walk/judge";
 import { visitSnapshots } from "./table/walk/snapshots";
 
 export async function checkSource(source: TableSource, depth: Depth, work: Work): Promise<TableFinding[]> {
   const { storage, metadataFile: file } = source;
-  const judge = judgeBy(ICEBERG_TABLE_RULES, { file, path: [] });
+  const whole = { file, path: [] };
+  const judge = judgeBy(ICEBERG_TABLE_RULES, whole);
   const findings: TableFinding[] = [];
   try {
     const bytes = await storage.read(file);
     for (const finding of lintMetadata(decodeText(bytes), fileName(file), bytes))
       findings.push(inStoredFile(file, finding));
   } catch (error) {
-    judge.skip({ file, path: [] }, "The metadata file's text", error);
+    judge.skip(whole, "The metadata file's text", error);
   }
+  // A table that was registered from a folder may still be read by its version hint.
+  await visitMetadataFolder(storage, source.root, source, whole, judge).catch((error: unknown) => {
+    judge.skip(whole, "The metadata folder", error);
+  });
   await visitSnapshots(source, judge, depth, work);
   await visitStatistics(source, judge, work.signal);
   await visitStrangers(source, judge, work.signal);

@@ -3,7 +3,13 @@ import { mapConcurrently } from "../../../format/concurrency";
 import { spelledName } from "../../../format/sql/tokens";
 import { joinLocation } from "../../../format/storage/location";
 import { formatOfFolder } from "../../../format/tables";
-import { type ConnectionEntry, type Contents, type TableEntry, addressOf } from "../../protocol";
+import {
+  type ConnectionEntry,
+  type Contents,
+  type TableEntry,
+  addressOf,
+  pathOfAddress,
+} from "../../protocol";
 import type { Connection } from "./connections";
 import { type Definition, type Unusable, sqliteFile } from "./definition";
 import { isWritable } from "./permission";
@@ -42,6 +48,11 @@ export function entryOf(definition: Definition | Unusable): ConnectionEntry {
 /** As a statement writes it. */
 export function dottedName(path: readonly string[]): string {
   return path.map((part, at) => (at > 0 && /^[A-Za-z_]\w*$/.test(part) ? part : spelledName(part))).join(".");
+}
+
+/** An address in a connection, without the connection's name. */
+export function innerPath(address: string): string[] {
+  return pathOfAddress(address)?.slice(1) ?? [];
 }
 
 export async function contentsOf(

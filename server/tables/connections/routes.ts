@@ -12,7 +12,7 @@ import {
 import type { Storage } from "../../../format/storage/storage";
 import { addressOf, pathOfAddress } from "../../protocol";
 import type { Connection, Connections } from "./connections";
-import { ownerOf } from "./owners";
+import { type Owner, ownerFinder } from "./owners";
 
 export interface Route {
   /** What the table is known by: a path, a URL, or an address in a connection. */
@@ -50,6 +50,12 @@ export async function routeIn(connection: Connection, inner: readonly string[]):
   return { address, location, storage: live.s3, connection };
 }
 
+/** A folder's table, by way of the catalog that holds it. */
+export async function routeThrough({ connection, path: inner, root }: Owner): Promise<Route> {
+  const location = absoluteLocation(root);
+  return { ...(await routeIn(connection, inner)), address: location, location };
+}
+
 /** `prod.sales.orders` is a name, unless a file or folder here has it. */
 async function pathOfName(connections: Connections, given: string): Promise<string[] | undefined> {
   const { storage } = connections.surroundings;
@@ -67,7 +73,7 @@ async function pathOfName(connections: Connections, given: string): Promise<stri
 }
 
 export async function routeTo(connections: Connections, given: string): Promise<Route> {
-  const { storage, isTrusted } = connections.surroundings;
+  const { storage } = connections.surroundings;
   const scheme = remoteScheme(normalizeLocation(given));
   const parts = scheme === undefined ? await pathOfName(connections, given) : pathOfAddress(given);
   if (parts !== undefined) return routeIn(await connections.named(parts[0] ?? ""), parts.slice(1));
@@ -77,9 +83,7 @@ export async function routeTo(connections: Connections, given: string): Promise<
     const connection = await connections.holding(plain.location);
     return { ...plain, storage: scheme === "s3" ? connection.live.s3 : connection.live.storage, connection };
   }
-  const owner = isTrusted ? await ownerOf(connections, plain.location) : undefined;
+  const owner = await ownerFinder(connections)(plain.location);
   if (owner === undefined) return plain;
-  if ("message" in owner) return { ...plain, doubt: owner };
-  const { address, location } = folderRoute(storage, owner.root);
-  return { ...(await routeIn(owner.connection, owner.path)), address, location };
+  return "message" in owner ? { ...plain, doubt: owner } : routeThrough(owner);
 }

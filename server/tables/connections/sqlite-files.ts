@@ -36,10 +36,11 @@ export async function catalogFilesUnder(storage: Storage, folders: readonly stri
   return catalogsAmong(storage, found?.files ?? []);
 }
 
-export async function catalogFilesAbove(storage: Storage, root: string): Promise<string[]> {
+/** `parent` holds a table's folder. */
+export async function catalogFilesAround(storage: Storage, parent: string): Promise<string[]> {
   const folders = new Set<string>();
-  for (let count = 0, folder = root; count < FOLDERS_ABOVE; count++)
-    folders.add((folder = parentLocation(folder)));
+  for (let count = 0, folder = parent; count < FOLDERS_ABOVE; count++, folder = parentLocation(folder))
+    folders.add(folder);
   const found = await walk(storage, [...folders], NEVER, isDatabaseName, folders.size).catch(() => undefined);
   return catalogsAmong(storage, found?.files ?? []);
 }
