@@ -2,9 +2,20 @@
 import { sumOf } from "../collections";
 import { corrupt, decoding, notFound, present, unsupported } from "../errors";
 import { ensureWithin } from "../limits";
-import { type DataType, type Field, type LeafType, NO_FIELD_ID } from "../schema";
+import type { Field } from "../schema";
 import type { ByteRange, RangeReader } from "../storage/storage";
-import { type Struct, readThrift } from "./thrift";
+import { type LegacyCalendar, legacyCalendarOf } from "./parquet-calendar";
+import {
+  type Element,
+  type ParquetColumn,
+  REPEATED,
+  columnOf,
+  leavesOf,
+  physicalTypeOf,
+  treeOf,
+} from "./parquet-schema";
+import { type BoundsOrigin, areBoundsSound } from "./parquet-statistics";
+import { Struct, readThrift } from "./thrift";
 
 export interface ColumnChunk {
   readonly compressedBytes: number;
@@ -31,113 +42,23 @@ export interface ParquetFooter {
   readonly fields: readonly Field[];
   /** Equal for files whose schemas differ at most in which fields are required. */
   readonly signature: string;
-  /** Of each leaf column, in order. */
-  readonly physicalTypes: readonly PhysicalType[];
-  /** Of each leaf column, the index of the field that it is part of. */
+  /** One for each field. */
+  readonly columns: readonly ParquetColumn[];
+  readonly leaves: readonly Element[];
+  /** Of each leaf, the index of the field that it is part of. */
   readonly leafOwners: readonly number[];
   readonly rowGroups: readonly RowGroup[];
+  readonly calendar?: LegacyCalendar;
+  /** Whether the minimums and maximums of the leaf at this index can be believed, in every row group. */
+  readonly hasSoundBounds: (leaf: number) => boolean;
+  /** The footer as it is stored, decoded and not. */
+  readonly thrift: Struct;
+  readonly stored: Buffer;
 }
 
-const PHYSICAL_TYPES = ["boolean", "int32", "int64", "int96", "float", "double", "bytes", "fixed"] as const;
-export type PhysicalType = (typeof PHYSICAL_TYPES)[number];
-
-export const [REQUIRED, REPEATED] = [0, 2];
-const CONVERTED = { utf8: 0, map: 1, mapKeyValue: 2, list: 3, enum: 4, decimal: 5, date: 6, json: 19 };
 const TAIL_GUESS = 16 * 1024;
 /** Early releases of parquet-mr left the dictionary page's header out of a chunk's size. */
 const UNCOUNTED_HEADER = 100;
-
-export interface Element {
-  readonly thrift: Struct;
-  readonly name: string;
-  readonly children: readonly Element[];
-}
-
-/** The schema is stored flat, depth first. */
-export function treeOf(flat: Iterator<Struct, undefined>, depth = 0): Element {
-  // A list or a map takes two levels here.
-  ensureWithin("schemaDepth", Math.floor(depth / 2));
-  const thrift = present(flat.next().value, "part of the schema");
-  const children: Element[] = [];
-  while (children.length < (thrift.number(5) ?? 0)) children.push(treeOf(flat, depth + 1));
-  return { thrift, name: thrift.bytes(4)?.toString("utf8") ?? "", children };
-}
-
-export function physicalTypeOf(thrift: Struct): PhysicalType {
-  return present(PHYSICAL_TYPES[thrift.number(1) ?? -1], "a column's physical type");
-}
-
-export function leafType(thrift: Struct): LeafType {
-  const logical = thrift.struct(10);
-  const converted = thrift.number(6);
-  const decimal = logical?.struct(5);
-  if (decimal !== undefined || converted === CONVERTED.decimal) {
-    const precision = decimal?.number(2) ?? thrift.number(8) ?? 0;
-    return { kind: "decimal", precision, scale: decimal?.number(1) ?? thrift.number(7) ?? 0 };
-  }
-  const timestamp = logical?.struct(8);
-  if (timestamp !== undefined) {
-    const zone = timestamp.boolean(1) === true ? "timestamptz" : "timestamp";
-    return { kind: timestamp.struct(2)?.struct(3) === undefined ? zone : `${zone}_ns` };
-  }
-  if (converted === 9 || converted === 10) return { kind: "timestamptz" };
-  if (logical?.struct(7) ?? (converted === 7 || converted === 8)) return { kind: "time" };
-  if (logical?.struct(6) ?? converted === CONVERTED.date) return { kind: "date" };
-  if (logical?.struct(11)) return { kind: "unknown" };
-  if (logical?.struct(14)) return { kind: "uuid" };
-  if (logical?.struct(17) ?? logical?.struct(18)) return { kind: "geometry" };
-  const isText = [CONVERTED.utf8, CONVERTED.enum, CONVERTED.json].includes(converted ?? -1);
-  if (logical?.struct(1) ?? isText) return { kind: "string" };
-
-  const physical = physicalTypeOf(thrift);
-  if (physical === "fixed") return { kind: "fixed", length: thrift.number(2) ?? 0 };
-  const kinds = { int32: "int", int64: "long", int96: "timestamp", bytes: "binary" } as const;
-  return {
-    kind:
-      physical === "boolean" || physical === "float" || physical === "double" ? physical : kinds[physical],
-  };
-}
-
-/** Follows Parquet's rules for lists and maps, the legacy two-level ones included. */
-function groupType({ thrift, name, children }: Element): DataType {
-  const logical = thrift.struct(10);
-  const converted = thrift.number(6);
-  if (logical?.struct(16)) return { kind: "variant" };
-
-  const [only] = children;
-  if (only !== undefined && children.length === 1 && only.thrift.number(3) === REPEATED) {
-    const [first, second] = only.children;
-    const isMap = logical?.struct(2) ?? (converted === CONVERTED.map || converted === CONVERTED.mapKeyValue);
-    if (isMap && first !== undefined && second !== undefined) {
-      return { kind: "map", key: fieldOf(first, "key"), value: fieldOf(second, "value") };
-    }
-    if (logical?.struct(3) ?? converted === CONVERTED.list) {
-      const isWrapper =
-        first !== undefined && second === undefined && !["array", `${name}_tuple`].includes(only.name);
-      return { kind: "list", element: isWrapper ? fieldOf(first, "element") : singleField(only, "element") };
-    }
-  }
-  return { kind: "struct", fields: children.map((member) => fieldOf(member)) };
-}
-
-function singleField(element: Element, name: string): Field {
-  return {
-    id: element.thrift.number(9) ?? NO_FIELD_ID,
-    name,
-    type: element.children.length > 0 ? groupType(element) : leafType(element.thrift),
-    required: element.thrift.number(3) === REQUIRED,
-  };
-}
-
-function fieldOf(element: Element, name = element.name): Field {
-  const field = singleField(element, name);
-  if (element.thrift.number(3) !== REPEATED) return field;
-  return { ...field, type: { kind: "list", element: { ...field, id: NO_FIELD_ID, name: "element" } } };
-}
-
-function leafTypesOf({ thrift, children }: Element): PhysicalType[] {
-  return children.length > 0 ? children.flatMap(leafTypesOf) : [physicalTypeOf(thrift)];
-}
 
 export function firstPageOf(column: Struct | undefined): number {
   const [dictionaryOffset = 0, dataOffset = 0] = [column?.number(11), column?.number(9)];
@@ -191,7 +112,7 @@ function signatureOf(elements: readonly Struct[]): string {
     .join();
 }
 
-type FileSchema = Pick<ParquetFooter, "fields" | "signature" | "physicalTypes" | "leafOwners">;
+type FileSchema = Pick<ParquetFooter, "fields" | "signature" | "columns" | "leaves" | "leafOwners">;
 
 /** With the footer's bytes up to the schema's end. The files of one scan mostly have the same. */
 let lastSchema: { readonly stored: Buffer; readonly schema: FileSchema } | undefined;
@@ -200,14 +121,41 @@ function schemaOf(elements: readonly Struct[], footer: Buffer): FileSchema {
   const stored = footer.subarray(0, elements.at(-1)?.end ?? 0);
   if (lastSchema?.stored.equals(stored) === true) return lastSchema.schema;
   const { children } = treeOf(elements.values());
+  const columns = children.map((element) => columnOf(element));
   const schema = {
-    physicalTypes: children.flatMap(leafTypesOf),
-    fields: children.map((column) => fieldOf(column)),
+    columns,
+    fields: columns.map(({ field }) => field),
+    leaves: children.flatMap(leavesOf),
     signature: signatureOf(elements.slice(1)),
-    leafOwners: children.flatMap((column, index) => leafTypesOf(column).map(() => index)),
+    leafOwners: children.flatMap((column, index) => leavesOf(column).map(() => index)),
   };
+  // A leaf with no physical type is damage, and is found here and not by each user of the footer.
+  for (const { thrift } of schema.leaves) physicalTypeOf(thrift);
   lastSchema = { stored: Buffer.from(stored), schema };
   return schema;
+}
+
+export function calendarOf(footer: Struct): LegacyCalendar | undefined {
+  const keys = new Map<string, string>();
+  for (const pair of footer.structs(5)) {
+    const key = pair.bytes(1)?.toString() ?? "";
+    // Other values, such as a whole schema, may be long.
+    if (/^org\.apache\.spark\.\w+$/.test(key)) keys.set(key, pair.bytes(2)?.toString() ?? "");
+  }
+  return legacyCalendarOf(keys);
+}
+
+export function boundsOriginOf(footer: Struct, leaf: number): BoundsOrigin {
+  const order = footer.list(7)[leaf];
+  return { writer: footer.bytes(6)?.toString() ?? "", isTypeOrder: order instanceof Struct && order.has(1) };
+}
+
+/** The `ColumnMetaData` of one leaf, in each row group. */
+export function chunksOf(footer: Struct, leaf: number): Struct[] {
+  return footer.structs(4).flatMap((group) => {
+    const chunk = group.list(1)[leaf];
+    return (chunk instanceof Struct ? chunk.struct(3) : undefined) ?? [];
+  });
 }
 
 function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
@@ -222,12 +170,25 @@ function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
     throw new Error("its row groups do not add up to its row count");
   for (const group of thrift.structs(4)) {
     const sizes = group.structs(1).map(compressedBytesOf);
-    if (sizes.length !== schema.physicalTypes.length)
+    if (sizes.length !== schema.leaves.length)
       throw new Error("a row group does not have the schema's columns");
     if (!sizes.every((size) => size >= 0 && size <= sizeBytes))
       throw new Error("a column chunk is larger than the file");
   }
-  return { ...schema, sizeBytes, rowCount, rowGroups };
+  const hasSoundBounds = (index: number): boolean => {
+    const [leaf, origin] = [present(schema.leaves[index], "a leaf"), boundsOriginOf(thrift, index)];
+    return chunksOf(thrift, index).every((chunk) => areBoundsSound(leaf, chunk.struct(12), origin));
+  };
+  return {
+    ...schema,
+    sizeBytes,
+    rowCount,
+    rowGroups,
+    calendar: calendarOf(thrift),
+    hasSoundBounds,
+    thrift,
+    stored,
+  };
 }
 
 /** For a reader that decodes all of a file at once: refuses one whose footer says that it would not fit. */

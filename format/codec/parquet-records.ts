@@ -3,11 +3,13 @@ import { createRequire } from "node:module";
 import * as arrow from "apache-arrow";
 import * as bundled from "parquet-wasm/node";
 import { decoding, present } from "../errors";
-import { dateText, timestampText } from "../time";
+import { MICROS_PER_SECOND, dateText, timestampText } from "../time";
 import { asBuffer, decimalText, signedFromBytes } from "../value";
 import { type Json, JsonDecimal, type JsonObject, jsonNumber } from "./json";
-import { decodableFooter } from "./parquet-footer";
+import { FIRST_AGREED_INSTANT, FIRST_GREGORIAN_DAY } from "./parquet-calendar";
+import { calendarOf, decodableFooter } from "./parquet-footer";
 import { storedPages } from "./parquet-pages";
+import type { Struct } from "./thrift";
 
 type Reader = (row: number) => Json | undefined;
 
@@ -21,15 +23,24 @@ function itemsOf(data: arrow.Data, row: number): number[] {
   return Array.from({ length: end - start }, (_, index) => start + index);
 }
 
-function leafReader(data: arrow.Data): Reader {
+function leafReader(data: arrow.Data, isLegacy: boolean): Reader {
   const { type } = data;
   if (arrow.DataType.isTimestamp(type)) {
     // INT96 arrives as nanoseconds, which wrap around outside three centuries of 1970, and so are left out.
     const unit = TICKS_PER_SECOND.get(type.unit);
-    return (row) =>
-      unit === undefined ? undefined : `${timestampText((data.values as BigInt64Array)[row] ?? 0n, unit)}Z`;
+    return (row) => {
+      const ticks = (data.values as BigInt64Array)[row] ?? 0n;
+      if (unit === undefined || (isLegacy && (ticks * MICROS_PER_SECOND) / unit < FIRST_AGREED_INSTANT))
+        return undefined;
+      return `${timestampText(ticks, unit)}Z`;
+    };
   }
-  if (arrow.DataType.isDate(type)) return (row) => dateText((data.values as Int32Array)[row] ?? 0);
+  if (arrow.DataType.isDate(type)) {
+    return (row) => {
+      const day = (data.values as Int32Array)[row] ?? 0;
+      return isLegacy && day < FIRST_GREGORIAN_DAY ? undefined : dateText(day);
+    };
+  }
   if (arrow.DataType.isDecimal(type)) {
     const { buffer, byteOffset } = data.values as Uint32Array;
     const width = type.bitWidth / 8;
@@ -54,20 +65,20 @@ function leafReader(data: arrow.Data): Reader {
   };
 }
 
-function presentReader(data: arrow.Data): Reader {
+function presentReader(data: arrow.Data, isLegacy: boolean): Reader {
   const [child] = data.children;
-  if (child === undefined) return leafReader(data);
+  if (child === undefined) return leafReader(data, isLegacy);
   if (arrow.DataType.isMap(data.type)) {
-    const [key, value] = child.children.map(reader);
+    const [key, value] = child.children.map((part) => reader(part, isLegacy));
     return (row) =>
       Object.fromEntries(itemsOf(data, row).map((item) => [key?.(item) as string, value?.(item) ?? null]));
   }
   if (arrow.DataType.isList(data.type)) {
-    const element = reader(child);
+    const element = reader(child, isLegacy);
     return (row) => itemsOf(data, row).map((item) => element(item) ?? null);
   }
   const members = data.children.map(
-    (member, index) => [data.type.children[index]?.name ?? "", reader(member)] as const,
+    (member, index) => [data.type.children[index]?.name ?? "", reader(member, isLegacy)] as const,
   );
   return (row) =>
     Object.fromEntries(
@@ -75,8 +86,8 @@ function presentReader(data: arrow.Data): Reader {
     );
 }
 
-function reader(data: arrow.Data): Reader {
-  const read = presentReader(data);
+function reader(data: arrow.Data, isLegacy: boolean): Reader {
+  const read = presentReader(data, isLegacy);
   return (row) => (data.getValid(row) ? read(row) : undefined);
 }
 
@@ -96,10 +107,10 @@ function restartLibrary(): void {
   }
 }
 
-function arrowStreamOf(bytes: Uint8Array): Uint8Array {
+function arrowStreamOf(bytes: Uint8Array, footer: Struct): Uint8Array {
   const file = asBuffer(bytes);
   // The library reads a page without looking at its checksum.
-  for (const group of decodableFooter(file).structs(4))
+  for (const group of footer.structs(4))
     for (const chunk of group.structs(1)) storedPages(file, present(chunk.struct(3), "a column chunk"));
   try {
     return library.readParquet(bytes).intoIPCStream();
@@ -111,12 +122,17 @@ function arrowStreamOf(bytes: Uint8Array): Uint8Array {
   }
 }
 
-/** Null members are left out. Dates and timestamps become ISO 8601, and binary values are not read. */
+/**
+ * Null members are left out. Dates and timestamps become ISO 8601, and binary values are not read. Nor are times that
+ * Spark's legacy calendar has shifted: in a checkpoint they are only statistics, or copies of partition values.
+ */
 export function readParquetRecords(bytes: Uint8Array, location: string): JsonObject[] {
-  return decoding(location, () =>
-    arrow.tableFromIPC(arrowStreamOf(bytes)).batches.flatMap(({ data, numRows }) => {
-      const read = presentReader(data);
+  return decoding(location, () => {
+    const footer = decodableFooter(asBuffer(bytes));
+    const isLegacy = calendarOf(footer)?.dates === true;
+    return arrow.tableFromIPC(arrowStreamOf(bytes, footer)).batches.flatMap(({ data, numRows }) => {
+      const read = presentReader(data, isLegacy);
       return Array.from({ length: numRows }, (_, row) => read(row) as JsonObject);
-    }),
-  );
+    });
+  });
 }

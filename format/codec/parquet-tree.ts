@@ -7,16 +7,9 @@ import { MICROS_PER_SECOND, dateText, timestampText } from "../time";
 import { decimalText, signedFromBytes } from "../value";
 import { type Json, JsonDecimal, jsonNumber } from "./json";
 import { Column } from "./parquet-column";
-import {
-  type Element,
-  REPEATED,
-  REQUIRED,
-  decodableFooter,
-  leafType,
-  physicalTypeOf,
-  treeOf,
-} from "./parquet-footer";
+import { calendarOf, decodableFooter } from "./parquet-footer";
 import { type Leaf, pagesOf } from "./parquet-pages";
+import { type Element, REPEATED, REQUIRED, leafType, physicalTypeOf, treeOf } from "./parquet-schema";
 import type { Struct } from "./thrift";
 
 export interface Member {
@@ -133,6 +126,7 @@ export function openParquetTree(
   isDeferred: (path: readonly string[], rowCount: number) => boolean,
 ): ParquetTree {
   const footer = decodableFooter(file);
+  if (calendarOf(footer)?.dates === true) throw new Error("it is in the legacy calendar");
   const rowCount = footer.number(3) ?? -1;
   const groups = footer.structs(4).map((group) => ({
     rows: group.number(3) ?? -1,

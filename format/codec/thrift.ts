@@ -20,9 +20,10 @@ type Item = boolean | number | bigint | Buffer | Struct | readonly Item[];
 
 /** Fields by their ids. As in Thrift's own readers, a field of the wrong type counts as absent. */
 export class Struct {
-  /** `end` is how many bytes had been read once this struct was. */
+  /** `start` and `end` are its place among the bytes that it was read from. */
   constructor(
     private readonly fields: Readonly<Partial<Record<number, Item>>> = {},
+    readonly start = 0,
     readonly end = 0,
   ) {}
 
@@ -133,10 +134,11 @@ export function readThrift(bytes: Buffer): Struct {
 
   function struct(depth: number): Struct {
     const fields: Record<number, Item> = {};
+    const start = offset;
     for (let id = 0; ;) {
       const head = nextByte();
       const type = head & 15;
-      if (type === TYPE.stop) return new Struct(fields, offset);
+      if (type === TYPE.stop) return new Struct(fields, start, offset);
       id = head >> 4 === 0 ? Number(signed()) : id + (head >> 4);
       // A boolean field has its value in its type.
       fields[id] = type <= TYPE.false ? type === TYPE.true : item(type, depth);

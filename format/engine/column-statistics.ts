@@ -1,5 +1,6 @@
 // Exact statistics of a Parquet file that the engine has just written.
-import type { ColumnChunk, ParquetFooter, PhysicalType } from "../codec/parquet-footer";
+import type { ColumnChunk, ParquetFooter } from "../codec/parquet-footer";
+import { type PhysicalType, physicalTypeOf } from "../codec/parquet-schema";
 import { sumOf } from "../collections";
 import { type DataType, type Field, isFloating, isRepeated } from "../schema";
 import { type Scalar, compareScalars, signedFromBytes } from "../value";
@@ -83,14 +84,14 @@ export async function measureColumns(
   const statistics = new Map<number, ColumnStatistics>();
   for (const placed of storedLeaves(fields)) {
     const { field, index } = placed;
-    const physicalType = footer.physicalTypes[index];
-    if (physicalType === undefined || isRepeated(placed)) continue;
+    const leaf = footer.leaves[index];
+    if (leaf === undefined || isRepeated(placed)) continue;
     const chunks = footer.rowGroups.flatMap((group) => group.chunks[index] ?? []);
     const mustScan = wholeBounds && (field.type.kind === "string" || field.type.kind === "binary");
     const isUnordered = field.type.kind === "variant" || field.type.kind === "geometry";
     const bounds = isUnordered
       ? {}
-      : ((mustScan ? undefined : footerBounds(field.type, physicalType, chunks)) ??
+      : ((mustScan ? undefined : footerBounds(field.type, physicalTypeOf(leaf.thrift), chunks)) ??
         (await scannedBounds(session, path, fields, field)));
     const hasNullCounts = chunks.every(({ nullCount }) => nullCount !== undefined);
     statistics.set(field.id, {

@@ -1,11 +1,14 @@
 // All that a Parquet footer says, in Parquet's own terms. The numbers are field ids in parquet.thrift.
+import { type Annotation, annotationOf } from "../codec/parquet-annotations";
+import { boundsOriginOf } from "../codec/parquet-footer";
+import { leavesOf, treeOf } from "../codec/parquet-schema";
+import { areBoundsSound } from "../codec/parquet-statistics";
 import { Struct, readThrift } from "../codec/thrift";
 import { sumOf } from "../collections";
 import { corrupt, decoding, present } from "../errors";
 import { ensureWithin } from "../limits";
 import type { FileSource } from "./data-file";
 import { textOrHex } from "./listing";
-import { type Annotation, annotationOf } from "./parquet-types";
 
 // Each name stands at its number in parquet.thrift.
 const PHYSICAL_TYPES = [
@@ -52,10 +55,9 @@ export interface ChunkDetails {
   readonly compressedBytes: bigint;
   readonly uncompressedBytes: bigint;
   readonly nulls?: bigint;
+  /** Absent too where they are not true bounds, since showing or using those would mislead. */
   readonly min?: Buffer;
   readonly max?: Buffer;
-  /** Whether they come from the old fields, which every writer compared as signed. */
-  readonly areBoundsLegacy: boolean;
   /** False when the writer says that it shortened either. */
   readonly areBoundsExact?: boolean;
 }
@@ -105,9 +107,8 @@ function descendants(
   return nodes.flat();
 }
 
-function detailsOf(column: Struct): ChunkDetails {
+function detailsOf(column: Struct, hasBounds: boolean): ChunkDetails {
   const statistics = column.struct(12) ?? new Struct();
-  const areBoundsLegacy = !statistics.has(5) && !statistics.has(6);
   const exactness = [statistics.boolean(7), statistics.boolean(8)];
   return {
     codec: named(CODECS, column.number(4), "a codec"),
@@ -116,9 +117,8 @@ function detailsOf(column: Struct): ChunkDetails {
     uncompressedBytes: present(column.long(6), "a size"),
     compressedBytes: present(column.long(7), "a size"),
     nulls: statistics.long(3),
-    max: statistics.bytes(areBoundsLegacy ? 1 : 5),
-    min: statistics.bytes(areBoundsLegacy ? 2 : 6),
-    areBoundsLegacy,
+    max: hasBounds ? (statistics.bytes(5) ?? statistics.bytes(1)) : undefined,
+    min: hasBounds ? (statistics.bytes(6) ?? statistics.bytes(2)) : undefined,
     areBoundsExact: exactness.includes(false) ? false : exactness.includes(undefined) ? undefined : true,
   };
 }
@@ -133,18 +133,28 @@ function ensureInside(chunk: Struct, dataEnd: number): void {
     throw new Error("its footer lists data past the end of the file");
 }
 
-function parseLayout(stored: Buffer, dataEnd: number): ParquetLayout {
-  const footer = readThrift(stored);
+function parseLayout(bytes: Buffer, dataEnd: number): ParquetLayout {
+  const footer = readThrift(bytes);
   const elements = footer.structs(2).values();
   const schema = descendants(present(elements.next().value, "the schema"), elements, []);
   const leaves = schema.filter(({ physicalType }) => physicalType !== undefined);
+  const stored = leavesOf(treeOf(footer.structs(2).values())).filter(({ thrift }) => thrift.has(1));
+  const hasBounds = (column: Struct, index: number): boolean =>
+    areBoundsSound(
+      present(stored[index], "a chunk's column"),
+      column.struct(12),
+      boundsOriginOf(footer, index),
+    );
 
   const rowGroups = footer.structs(4).map((group) => ({
     rowCount: present(group.number(3), "a row group's count of rows"),
     chunks: group.structs(1).map((chunk, index) => {
       ensureInside(chunk, dataEnd);
       const column = chunk.struct(3);
-      return { column: present(leaves[index], "a chunk's column"), details: column && detailsOf(column) };
+      return {
+        column: present(leaves[index], "a chunk's column"),
+        details: column && detailsOf(column, hasBounds(column, index)),
+      };
     }),
   }));
   if (rowGroups.some(({ chunks }) => chunks.length !== leaves.length))
@@ -158,7 +168,7 @@ function parseLayout(stored: Buffer, dataEnd: number): ParquetLayout {
     version: footer.number(1),
     writer: textOf(footer.bytes(6)),
     rowCount,
-    footerBytes: stored.length,
+    footerBytes: bytes.length,
     isEncrypted: footer.has(8),
     schema,
     rowGroups,

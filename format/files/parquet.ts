@@ -1,4 +1,5 @@
 // A Parquet file's sections. Only its rows need the engine.
+import { annotationText } from "../codec/parquet-annotations";
 import { countText } from "../display";
 import type { ParquetSource } from "../engine/single-file";
 import { corrupt } from "../errors";
@@ -6,7 +7,7 @@ import { MAX_DECIMAL_PRECISION } from "../schema";
 import { type FileContents, type FileSource, ROWS, SCHEMA, type SectionLines, encrypted } from "./data-file";
 import { BOOLEAN, INT, LONG, type Line, STRING, listing, metadataSection } from "./listing";
 import { type Chunk, type ParquetLayout, type SchemaNode, readParquetLayout } from "./parquet-layout";
-import { annotationText, boundOf, isSignedOrder } from "./parquet-types";
+import { boundOf } from "./parquet-types";
 
 const SCHEMA_COLUMNS = {
   name: STRING,
@@ -50,12 +51,9 @@ function chunkLine({ column, details }: Chunk, groupBytes: bigint): Line {
   const name = column.path.join(".");
   if (details === undefined) return [name, ...Array<null>(10).fill(null)];
   const { min, max } = details;
-  // Readers ignore old bounds that were found in the wrong order, and showing them would mislead.
-  const areSound =
-    !details.areBoundsLegacy || isSignedOrder(column) || (max !== undefined && min?.equals(max));
   return [
     name,
-    ...[min, max].map((bytes) => (bytes !== undefined && areSound === true ? boundOf(column, bytes) : null)),
+    ...[min, max].map((bytes) => (bytes === undefined ? null : boundOf(column, bytes))),
     details.nulls ?? null,
     details.values,
     details.compressedBytes,

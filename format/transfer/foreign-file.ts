@@ -1,12 +1,13 @@
 // What can be relied on in the footer of a Parquet file that someone else wrote.
 import { isUtf8 } from "node:buffer";
+import { annotationText } from "../codec/parquet-annotations";
 import { type ParquetFooter, readParquetFooter } from "../codec/parquet-footer";
 import { sumOf } from "../collections";
 import type { ColumnStatistics } from "../engine/column-statistics";
 import { invalid, unsupported } from "../errors";
 import type { FileSource } from "../files/data-file";
 import { type ChunkDetails, type SchemaNode, readParquetLayout } from "../files/parquet-layout";
-import { annotationText, boundOf, isSignedOrder } from "../files/parquet-types";
+import { boundOf } from "../files/parquet-types";
 import {
   type DataType,
   type Field,
@@ -87,9 +88,8 @@ function trustedBounds({ node, chunks }: ForeignColumn, type: DataType): Scalar[
   if (isFloating(type) || node.physicalType === "INT96" || ["binary", "fixed", "uuid"].includes(type.kind))
     return [];
   const bounds: Scalar[] = [];
-  for (const { min, max, nulls, values, areBoundsLegacy } of chunks) {
+  for (const { min, max, nulls, values } of chunks) {
     if (nulls === values) continue;
-    if (areBoundsLegacy && !isSignedOrder(node)) return [];
     const [lower, upper] = [min, max].map((bytes) => {
       if (bytes === undefined) return undefined;
       if (type.kind === "string") return isUtf8(bytes) ? bytes.toString("utf8") : undefined;

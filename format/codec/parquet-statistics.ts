@@ -1,0 +1,40 @@
+// Which minimums and maximums in a Parquet footer are true bounds. The numbers are field ids in parquet.thrift.
+import { type Element, physicalTypeOf } from "./parquet-schema";
+import type { Struct } from "./thrift";
+
+/** What a footer says of how a column's bounds were found. */
+export interface BoundsOrigin {
+  /** The footer's `created_by`. */
+  readonly writer: string;
+  /** Whether its `column_orders` gives this column the order of its type. */
+  readonly isTypeOrder: boolean;
+}
+
+/** Until Arrow 4, and in other libraries for longer, negative decimals in bytes were put in the wrong order. */
+const ORDERS_DECIMAL_BYTES = /^(parquet-mr|DuckDB) |^parquet-cpp-arrow version ([4-9]|\d\d)/;
+
+function isNaNBound(physical: "float" | "double", bytes: Buffer): boolean {
+  return physical === "float"
+    ? bytes.length !== 4 || Number.isNaN(bytes.readFloatLE())
+    : bytes.length !== 8 || Number.isNaN(bytes.readDoubleLE());
+}
+
+/** Whether a reader may skip rows by the bounds in a chunk's `Statistics`. With no bounds, there is no harm. */
+export function areBoundsSound(leaf: Element, statistics: Struct | undefined, origin: BoundsOrigin): boolean {
+  if (statistics === undefined) return true;
+  // The fields 1 and 2 are deprecated, and a reader falls back on them.
+  const [max, min] = [statistics.bytes(5) ?? statistics.bytes(1), statistics.bytes(6) ?? statistics.bytes(2)];
+  if (min === undefined && max === undefined) return true;
+  const isDeprecated = (statistics.has(1) && !statistics.has(5)) || (statistics.has(2) && !statistics.has(6));
+  const { annotation } = leaf;
+  const physical = physicalTypeOf(leaf.thrift);
+
+  if (physical === "float" || physical === "double")
+    if ([min, max].some((bound) => bound !== undefined && isNaNBound(physical, bound))) return false;
+  const isBytes = physical === "bytes" || physical === "fixed" || physical === "int96";
+  // The deprecated bounds compare everything as signed. Before parquet-mr 1.8, those of bytes could be any garbage.
+  if (isDeprecated) return !isBytes && !(annotation?.name === "INT" && !annotation.isSigned);
+  if (min !== undefined && max?.equals(min) === true) return true;
+  if (!origin.isTypeOrder || physical === "int96" || annotation?.name === "INTERVAL") return false;
+  return !(isBytes && annotation?.name === "DECIMAL") || ORDERS_DECIMAL_BYTES.test(origin.writer);
+}
