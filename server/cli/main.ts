@@ -19,7 +19,7 @@ import { type InspectOptions, runInspect } from "./inspect";
 import type { LintOptions } from "./lint";
 import type { ListOptions } from "./list";
 import type { MaintainOptions } from "./maintain";
-import { watchOutput } from "./output";
+import { releaseTerminalOnExit, watchOutput } from "./output";
 import { type SqlOptions, runExport, runSql } from "./sql";
 import {
   EXIT,
@@ -48,6 +48,7 @@ function interruptibleWork(): Work {
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interruption.abort());
   // A terminal that closes may send this twice, by the kernel and by the shell.
   process.on("SIGHUP", () => interruption.abort());
+  process.once("SIGHUP", releaseTerminalOnExit);
   return { signal: interruption.signal, report: showProgress };
 }
 
@@ -219,7 +220,7 @@ program
 watchOutput((message) => {
   // A script must not go on to delete the rows that it failed to print.
   interruption.abort();
-  process.once("exit", (status) => reportLostOutput(message, status));
+  process.prependOnceListener("exit", (status) => reportLostOutput(message, status));
 });
 
 // A script may start with a comment, which would be taken for an option. No option's name holds a space.

@@ -1,5 +1,5 @@
 // Standard output and error, either of which may fail: on a full disk, or when the terminal has closed.
-import { fstatSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, writeFileSync } from "node:fs";
 import { messageOf } from "../../format/errors";
 
 type Stream = typeof process.stdout | typeof process.stderr;
@@ -29,4 +29,9 @@ export function watchOutput(onFailure: (message: string) => void): void {
       onFailure(`Standard ${name} could not be written: ${messageOf(error).split(",")[0] ?? ""}.`);
     });
   }
+}
+
+/** As it exits, Node restores the settings of each terminal that is still open, and aborts if that one has hung up. */
+export function releaseTerminalOnExit(): void {
+  process.once("exit", () => [0, 1, 2].forEach((descriptor) => closeSync(descriptor)));
 }
