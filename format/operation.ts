@@ -202,6 +202,8 @@ export const operationSchema = z.discriminatedUnion("kind", [
   kind("rewrite-deletes", rewriting),
   kind("rewrite-manifests", { specId: z.number().int().min(0).optional() }),
   kind("checkpoint", {}),
+  /** Delta's symlink manifests: lists of the current data files, for engines that do not read the log. */
+  kind("generate-manifests", {}),
 
   kind("expire-snapshots", {
     olderThan: timestamp.optional(),

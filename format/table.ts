@@ -124,6 +124,7 @@ export const CHANGE_KINDS = Object.keys({
   "rewrite-deletes": true,
   "rewrite-manifests": true,
   checkpoint: true,
+  "generate-manifests": true,
   "expire-snapshots": true,
   "remove-orphans": true,
   vacuum: true,

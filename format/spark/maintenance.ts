@@ -13,7 +13,7 @@ type Maintenance =
   | OperationOf<
       "rewrite-manifests" | "checkpoint" | "expire-snapshots" | "remove-orphans" | "vacuum" | "clean-log"
     >
-  | OperationOf<"restore-quarantine" | "purge-quarantine" | "maintain">;
+  | OperationOf<"generate-manifests" | "restore-quarantine" | "purge-quarantine" | "maintain">;
 
 function orderSql(order: Exclude<OperationOf<"compact">["order"], "table" | undefined>): string {
   if ("zorderBy" in order) return `zorder(${order.zorderBy.map(sparkPath).join(", ")})`;
@@ -90,6 +90,8 @@ export function maintenanceSql(translator: Translator, change: Maintenance): str
         change.retainHours !== undefined && `RETAIN ${change.retainHours} HOURS`,
         change.dryRun && "DRY RUN",
       );
+    case "generate-manifests":
+      return `GENERATE symlink_format_manifest FOR TABLE ${tableSql(translator.target)}`;
     case "checkpoint":
     case "clean-log":
       throw notInSpark("statement for checkpoints and log clean-up, which it does as it commits");

@@ -137,6 +137,7 @@ async function statementsOf(translator: Translator, change: Operation): Promise<
     case "rewrite-deletes":
     case "rewrite-manifests":
     case "checkpoint":
+    case "generate-manifests":
     case "expire-snapshots":
     case "remove-orphans":
     case "vacuum":

@@ -54,6 +54,7 @@ const ON_TABLE: readonly (readonly [
   [["OPTIMIZE"], readOptimize],
   [["REORG TABLE"], readReorg],
   [["VACUUM"], readVacuum],
+  [["GENERATE SYMLINK_FORMAT_MANIFEST FOR TABLE"], () => ({ kind: "generate-manifests" })],
   [["FSCK REPAIR TABLE"], () => ({ kind: "repair" })],
   [["REPLACE TABLE", "CREATE OR REPLACE TABLE"], readReplaceTable],
 ];
@@ -93,6 +94,7 @@ function readChange(cursor: Cursor): Targeted {
       "Lakescope drops only tables and namespaces.",
       "docs/sql.md lists the statements that it runs.",
     );
+  if (cursor.accept("GENERATE")) throw cursor.unexpected("symlink_format_manifest FOR TABLE");
   if (!cursor.accept("CALL"))
     throw cursor.unexpected(
       "a statement such as SELECT, INSERT INTO, CREATE TABLE, ALTER TABLE, CALL or DESCRIBE",

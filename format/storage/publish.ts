@@ -29,8 +29,8 @@ export async function publishCommit(storage: Storage, file: string, bytes: Buffe
   }
 }
 
-export async function replaceHint(storage: Storage, file: string, text: string): Promise<void> {
-  // Hadoop keeps a checksum beside each file, and refuses a hint that no longer matches it.
+export async function overwriteFile(storage: Storage, file: string, text: string): Promise<void> {
+  // Hadoop keeps a checksum beside each file, and refuses a file that no longer matches it.
   await storage.delete(joinLocation(parentLocation(file), `.${fileName(file)}.crc`));
   await storage.overwrite(file, Buffer.from(text));
 }

@@ -56,7 +56,7 @@ export interface Storage {
    * after a failure, and a throw, which is never `uncertain`, may leave it behind.
    */
   create(location: string, bytes: Uint8Array, naming?: "unique"): Promise<boolean>;
-  /** Replaces a file atomically. Only for hints: committed files are never edited. */
+  /** Replaces a file atomically. Only for hints and symlink manifests: committed files are never edited. */
   overwrite(location: string, bytes: Uint8Array): Promise<void>;
   /** Succeeds when the file is already gone. */
   delete(location: string): Promise<void>;

@@ -14,6 +14,7 @@ import { limitTests } from "./delta/limits";
 import { repairTests } from "./delta/repairs";
 import { rowChangeTests } from "./delta/row-changes";
 import { schemaTests } from "./delta/schema";
+import { symlinkManifestTests } from "./delta/symlink-manifests";
 import { typeTests } from "./delta/types";
 import { undoTests } from "./rig/undo";
 
@@ -30,5 +31,6 @@ describe("expressions", () => expressionTests(lake));
 describe("concurrency", () => concurrencyTests(lake));
 describe("compaction", () => compactionTests(lake));
 describe("clean-up", () => cleanUpTests(lake));
+describe("symlink manifests", () => symlinkManifestTests(lake));
 describe("undo", () => undoTests(lake, "delta", expectRows));
 describe.skipIf(IS_BRIEF)("limits of other engines", () => limitTests(lake));

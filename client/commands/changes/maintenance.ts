@@ -88,9 +88,13 @@ function rewritingDeletes(title: string, format: ChangeCommand["format"]): Chang
 
 export const rewriteManifests = plain("Rewrite Manifests", "rewrite-manifests");
 export const writeCheckpoint = plain("Write Checkpoint", "checkpoint");
+export const generateSymlinkManifests = plain("Generate Symlink Manifests", "generate-manifests");
 export const cleanLog = plain("Clean Log", "clean-log");
 
-function plain(title: string, kind: "rewrite-manifests" | "checkpoint" | "clean-log"): ChangeCommand<object> {
+function plain(
+  title: string,
+  kind: "rewrite-manifests" | "checkpoint" | "generate-manifests" | "clean-log",
+): ChangeCommand<object> {
   return { title, kind, offeredOn: ["table", "versions"], build: () => ({ kind }) };
 }
 

@@ -1,6 +1,7 @@
 // The one commit loop. An operation says only what is its own: what it read, and what it commits.
 import { randomUUID } from "node:crypto";
 import { type JsonObject, asObject, optional, printJson } from "../../codec/json";
+import type { Refusal } from "../../errors";
 import type { Predicate } from "../../expression/predicate";
 import type { Outcome, ResultSet, Work } from "../../plan";
 import { DEFAULT_RETRY, attempts } from "../../retry";
@@ -13,6 +14,7 @@ import { type Protocol, protocolToJson } from "../log/protocol";
 import { type Log, type Snapshot, applyBatches } from "../log/replay";
 import { type DeltaSource, liveBytes, loadSource } from "../log/source";
 import { conflictOf, isolationLevel } from "./conflicts";
+import { updateMirrors } from "./mirrors";
 import { checkpointInterval } from "./settings";
 
 /** What a commit changes, and what its `commitInfo` says, in Spark's words. */
@@ -141,7 +143,7 @@ export async function commitOnce(
   attempt: Attempt,
   changes: Changes,
   signal: AbortSignal,
-): Promise<CommitResult> {
+): Promise<CommitResult & { readonly unfinished?: Refusal }> {
   const { storage, root } = attempt.log;
   const version = (attempt.current?.snapshot.version ?? -1) + 1;
   const location = logFile(root, version, "json");
@@ -158,6 +160,7 @@ export async function commitOnce(
   );
   if (result.kind !== "committed") return result;
 
+  const unfinished = await updateMirrors(attempt.log, attempt.current, snapshot);
   const writeChecksum = async (): Promise<unknown> =>
     storage.create(
       logFile(root, version, "crc"),
@@ -169,7 +172,7 @@ export async function commitOnce(
       .then(({ writeCheckpoint }) => writeCheckpoint(attempt.log, snapshot))
       .catch(() => undefined);
   }
-  return result;
+  return { ...result, ...(unfinished && { unfinished }) };
 }
 
 export async function applyIntent(base: DeltaSource, intent: Intent, work: Work): Promise<Outcome> {
@@ -206,6 +209,7 @@ export async function applyIntent(base: DeltaSource, intent: Intent, work: Work)
       if (outcome.kind === "unknown") return outcome;
       if (outcome.kind === "committed")
         return {
+          ...outcome,
           kind: "committed",
           summary: `${summary.replace(/\.$/, "")}, as version ${current.snapshot.version + 1}.`,
           result,

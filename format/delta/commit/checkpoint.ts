@@ -8,7 +8,7 @@ import { copyRows } from "../../engine/write";
 import { type DataType, type Field, childrenOf, isNested } from "../../schema";
 import { withFreshIds } from "../../schema-edits";
 import { joinLocation } from "../../storage/location";
-import { replaceHint } from "../../storage/publish";
+import { overwriteFile } from "../../storage/publish";
 import type { Value } from "../../value";
 import type { Action, LogFile, TableMetadata } from "../log/actions";
 import { CHECKPOINT_HINT, LOG_FOLDER, logFile } from "../log/listing";
@@ -204,7 +204,7 @@ export async function writeCheckpoint(
     numOfAddFiles: snapshot.files.size,
   };
   // Readers find a checkpoint without the hint.
-  await replaceHint(storage, joinLocation(root, LOG_FOLDER, CHECKPOINT_HINT), `${printJson(hint)}\n`).catch(
+  await overwriteFile(storage, joinLocation(root, LOG_FOLDER, CHECKPOINT_HINT), `${printJson(hint)}\n`).catch(
     () => undefined,
   );
   return true;

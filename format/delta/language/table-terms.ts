@@ -124,6 +124,10 @@ const PROPERTIES: Terms<Facts> = {
   "delta.enableIcebergCompatV1": property("Whether writers obey the `icebergCompatV1` feature.", FLAG),
   "delta.enableIcebergCompatV2": property("Whether writers obey the `icebergCompatV2` feature.", FLAG),
   "delta.universalFormat.enabledFormats": text("The other formats whose metadata is written beside the log."),
+  "delta.compatibility.symlinkFormatManifest.enabled": property(
+    "Whether each commit updates the lists of files in `_symlink_format_manifest`.",
+    FLAG,
+  ),
   "delta.parquet.compression.codec": property("The codec of new Parquet files.", [
     "zstd",
     "snappy",

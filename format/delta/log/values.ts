@@ -16,6 +16,12 @@ function storedValue(file: LogFile, field: Field, { mapping }: TableMetadata): J
   return values.find(([name]) => name.toLowerCase() === key)?.[1];
 }
 
+/** As the log spells it. Empty for null. */
+export function storedPartitionText(file: LogFile, field: Field, metadata: TableMetadata): string {
+  const stored = storedValue(file, field, metadata);
+  return typeof stored === "string" ? stored : (numberDigits(stored) ?? "");
+}
+
 /** Undefined when the action has no value for the column. A zoneless timestamp is taken as UTC. */
 export function partitionValue(
   file: LogFile,

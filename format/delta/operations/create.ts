@@ -9,6 +9,7 @@ import { ensureDistinctNames, ensurePlainColumns, withFreshIds } from "../../sch
 import { NewFiles } from "../../storage/new-files";
 import type { Storage } from "../../storage/storage";
 import { type Changes, commitOnce } from "../commit/apply";
+import { ensureManifestsPossible, keepsManifests } from "../commit/symlink-manifests";
 import { listLog } from "../log/listing";
 import { FIRST_PROTOCOL, protocolText, withFeature } from "../log/protocol";
 import { printSchema } from "../log/schema";
@@ -44,6 +45,7 @@ export function firstCommit(
     properties,
     columns === "new",
   );
+  if (keepsManifests(configuration)) ensureManifestsPossible(configuration, []);
   const awkward = awkwardName(fields);
   if (awkward !== undefined && (configuration.get(MAPPING_MODE) ?? "none") === "none") {
     throw invalid(
@@ -118,7 +120,7 @@ export function planFirstCommit(
           work.signal,
         );
         if (outcome.kind === "unknown") return outcome;
-        return outcome.kind === "committed" ? { kind: "committed", summary, result } : taken;
+        return outcome.kind === "committed" ? { ...outcome, kind: "committed", summary, result } : taken;
       }),
     [Symbol.asyncDispose]: () => Promise.resolve(),
   };

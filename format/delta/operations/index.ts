@@ -42,6 +42,8 @@ export async function planChange(
       return (await import("./change-rows")).planRowChange(source, table, change, work);
     case "checkpoint":
       return (await import("../cleanup/checkpoint")).planCheckpoint(source, work);
+    case "generate-manifests":
+      return (await import("./generate")).planManifests(source);
     case "vacuum":
       return (await import("../cleanup/vacuum")).planVacuum(source, change, work);
     case "clean-log":

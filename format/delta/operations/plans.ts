@@ -1,8 +1,9 @@
 // From what an operation intends to the Plan that a person approves.
-import { type JsonObject, isObject, parseJson, printJson } from "../../codec/json";
+import { type JsonObject, asStringMap, isObject, optional, parseJson, printJson } from "../../codec/json";
 import { NO_RESULT, type Plan, type Preview, type ResultSet, unchangedPlan } from "../../plan";
 import type { Field } from "../../schema";
 import { type Changes, type Intent, applyIntent } from "../commit/apply";
+import { ensureManifestsPossible, keepsManifests } from "../commit/symlink-manifests";
 import type { LogFile, TableMetadata } from "../log/actions";
 import { protocolToJson, upgradeWarnings } from "../log/protocol";
 import type { Snapshot } from "../log/replay";
@@ -73,8 +74,20 @@ export function diffOf(before: Snapshot | undefined, edit: Edit): Preview["diff"
   };
 }
 
+/** New properties may turn on symlink manifests, or what they cannot describe. */
+function ensureManifestsAllow({ files }: Snapshot, { metadata, removed }: Edit): void {
+  const configuration = metadata && optional(metadata, "configuration", asStringMap);
+  if (configuration === undefined || !keepsManifests(configuration)) return;
+  const gone = new Set(removed);
+  ensureManifestsPossible(
+    configuration,
+    [...files.values()].filter((file) => !gone.has(file)),
+  );
+}
+
 export function planOf(source: DeltaSource, edit: Edit, intent: Intent): Plan {
   const { snapshot } = source;
+  ensureManifestsAllow(snapshot, edit);
   const { summary, details = [], warnings = [], result = NO_RESULT } = edit;
   const upgrade = upgradeWarnings(snapshot.protocol, edit.protocol ?? snapshot.protocol);
   return {

@@ -6,6 +6,7 @@ import { ensurePropertyOf } from "../../foreign-properties";
 import type { OperationOf } from "../../operation";
 import type { Field } from "../../schema";
 import { byteSize } from "../commit/settings";
+import { SYMLINK_MANIFESTS } from "../commit/symlink-manifests";
 import { COMMIT_TIMESTAMPS } from "../log/history";
 import { type Protocol, WRITABLE, protocolToJson, withFeature, withVersions } from "../log/protocol";
 import type { Snapshot } from "../log/replay";
@@ -79,6 +80,7 @@ const ROWS: readonly (readonly [key: string, domain: Domain, description: string
   ["delta.logRetentionDuration", INTERVAL, "How long commits are kept"],
   ["delta.setTransactionRetentionDuration", INTERVAL, "How long a streaming writer's progress is kept"],
   ["delta.enableExpiredLogCleanup", FLAG, "Whether other engines delete old commits"],
+  [SYMLINK_MANIFESTS, FLAG, "Keeps symlink manifests current, for Presto, Athena and Redshift"],
   ["delta.isolationLevel", oneOf("Serializable"), "How strictly commits are checked against each other"],
 ];
 

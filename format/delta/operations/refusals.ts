@@ -3,6 +3,7 @@ import { type Refusal, TableError } from "../../errors";
 import type { OperationOf, PartitionFieldDefinition, Term } from "../../operation";
 import { allFields, nameOf } from "../../schema";
 import type { ChangeKind } from "../../table";
+import { mirrorRefusal } from "../commit/mirrors";
 import { logRetentionMs, tombstoneRetentionMs } from "../commit/settings";
 import { type TableMetadata, isEnabled } from "../log/actions";
 import { protocolRefusal } from "../log/protocol";
@@ -138,7 +139,9 @@ export function refusalOf(source: DeltaSource, kind: ChangeKind): Refusal | unde
       remedy: "Set the property delta.appendOnly to false first.",
     };
   }
-  return retentionRefusal(metadata, kind) ?? columnRefusal(metadata, kind);
+  return (
+    mirrorRefusal(source.snapshot, kind) ?? retentionRefusal(metadata, kind) ?? columnRefusal(metadata, kind)
+  );
 }
 
 type PartitionChange = OperationOf<

@@ -3,7 +3,7 @@ import { type JsonObject, asObject, parseJson, printJson } from "../../codec/jso
 import { sumOf } from "../../collections";
 import { type RepairStep, damageOf } from "../../repair";
 import { joinLocation } from "../../storage/location";
-import { replaceHint } from "../../storage/publish";
+import { overwriteFile } from "../../storage/publish";
 import { LOG_FOLDER } from "../log/listing";
 import { type Log, readActions } from "../log/replay";
 
@@ -50,7 +50,7 @@ export async function repairHint({ storage, root, listing }: Log): Promise<HintR
     };
     return {
       step: { rule, title: `Point ${HINT_FILE} at the checkpoint of version ${hint.version}`, warning },
-      write: () => replaceHint(storage, file, `${printJson(hint)}\n`),
+      write: () => overwriteFile(storage, file, `${printJson(hint)}\n`),
     };
   }
   return {

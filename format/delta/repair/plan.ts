@@ -178,6 +178,7 @@ async function workOut(storage: Storage, root: string, request: RepairRequest, w
       );
       if (outcome.kind !== "committed") return outcome.kind === "unknown" ? outcome : TABLE_CHANGED;
       return {
+        ...outcome,
         kind: "committed",
         summary: summary + (checkpoint ? await checkpointNewest(log) : ""),
         result,

@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { type JsonObject, printJson } from "../../codec/json";
 import { type Refusal, TableError, notFound } from "../../errors";
 import { fileName, joinLocation, normalizeLocation, parentLocation } from "../../storage/location";
-import { type CommitResult, publishCommit, replaceHint } from "../../storage/publish";
+import { type CommitResult, publishCommit, overwriteFile } from "../../storage/publish";
 import type { Storage } from "../../storage/storage";
 import { applyUpdates } from "../commit/updates";
 import { type Metadata, metadataFrom, parseMetadata } from "../metadata/metadata";
@@ -119,7 +119,7 @@ async function readMetadata(
 
 /** Best effort: readers probe upwards from the hint, so a stale one costs nothing but time. */
 export async function updateHint(storage: Storage, folder: string, version: number): Promise<void> {
-  await replaceHint(storage, joinLocation(folder, HINT_FILE), String(version));
+  await overwriteFile(storage, joinLocation(folder, HINT_FILE), String(version));
   // A faster writer's hint may just have been overwritten, and some readers trust the hint alone.
   const [newest] = await listVersionedFiles(storage, folder);
   if (newest !== undefined && newest.version > version) await updateHint(storage, folder, newest.version);

@@ -25,6 +25,10 @@ const NOT_OFFERED = {
     remedy: "Use CALL system.expire_snapshots('t'), then CALL system.remove_orphan_files('t').",
   },
   checkpoint: { message: "Iceberg has no checkpoints.", remedy: "Use CALL system.rewrite_manifests('t')." },
+  "generate-manifests": {
+    message: "Only Delta tables have symlink manifests.",
+    remedy: "Read the table with the engine's own Iceberg connector.",
+  },
   "clean-log": {
     message: "Iceberg has no log to clean.",
     remedy: "Set write.metadata.delete-after-commit.enabled to delete old metadata files at each commit.",

@@ -58,6 +58,8 @@ export const maintenance = {
     const table = await smallFiles("delta");
     await commit("zOrderFiles", { table, columns: ["id", "n"] });
     await commit("writeCheckpoint", { table });
+    await commit("generateSymlinkManifests", { table });
+    assert.ok(existsSync(path.join(table, "_symlink_format_manifest", "manifest")));
     await assertPlans(table, ["purgeDeletionVectors", "cleanLog"]);
 
     const orphan = oldOrphan(table);

@@ -1,0 +1,59 @@
+// What a table keeps beside its log for readers that do not know Delta. A commit must not leave them behind.
+import { type Refusal, asTableError } from "../../errors";
+import type { ChangeKind } from "../../table";
+import type { Log, Snapshot } from "../log/replay";
+import type { DeltaSource } from "../log/source";
+import { keepsManifests, manifestRefusal, updateManifests } from "./symlink-manifests";
+
+export const UNIFORM_FORMATS = "delta.universalFormat.enabledFormats";
+
+/** These change no file or column of any version. Properties are among them, so that a mirror can be turned off. */
+const HARMLESS: readonly ChangeKind[] = [
+  "set-properties",
+  "unset-properties",
+  "checkpoint",
+  "vacuum",
+  "clean-log",
+  "restore-quarantine",
+  "purge-quarantine",
+  "maintain",
+];
+
+function uniFormRefusal({ metadata }: Snapshot): Refusal | undefined {
+  const formats = metadata.configuration.get(UNIFORM_FORMATS)?.trim() ?? "";
+  if (formats === "") return undefined;
+  return {
+    message: `The table is also read as ${formats}, through UniForm. Lakescope cannot write that metadata, so those readers would keep seeing the old rows.`,
+    remedy: `Make the change with Spark, or unset ${UNIFORM_FORMATS} if nobody reads the table that way.`,
+    isLimit: true,
+  };
+}
+
+export function mirrorRefusal(snapshot: Snapshot, kind: ChangeKind): Refusal | undefined {
+  if (HARMLESS.includes(kind)) return undefined;
+  const { configuration } = snapshot.metadata;
+  if (kind === "generate-manifests") return manifestRefusal(configuration, snapshot.files.values());
+  return (
+    uniFormRefusal(snapshot) ??
+    (keepsManifests(configuration) ? manifestRefusal(configuration, snapshot.files.values()) : undefined)
+  );
+}
+
+/** Runs once `after` is committed, and so never throws. It returns what is left undone, if anything. */
+export async function updateMirrors(
+  log: Pick<Log, "storage" | "root">,
+  before: DeltaSource | undefined,
+  after: Snapshot,
+): Promise<Refusal | undefined> {
+  if (!keepsManifests(after.metadata.configuration)) return undefined;
+  try {
+    await updateManifests(log, before);
+    return undefined;
+  } catch (error) {
+    const { message, remedy } = asTableError(error);
+    return {
+      message: `Version ${after.version} is committed, but its symlink manifests were not all written, so their readers may see old rows. ${message}`,
+      remedy: `${remedy} Then run GENERATE symlink_format_manifest FOR TABLE t.`,
+    };
+  }
+}
