@@ -3,7 +3,7 @@ import { type JsonObject, asObject, asObjects, isObject, parseJson, printJson } 
 import { TableError, invalid, tooDeep } from "../errors";
 import type { Session } from "./session";
 import { quoteText } from "./sql-text";
-import { nodesOf, textOf } from "./tree";
+import { childrenAt, nodesOf, textOf } from "./tree";
 
 export { namesOf, nodesOf, textOf } from "./tree";
 export { type TableUse, tableUses } from "./table-uses";
@@ -108,8 +108,34 @@ export async function expressionsSql(
   return rows.map(([sql]) => `(${String(sql).replace(/^SELECT /, "")})`);
 }
 
-/** The SQL of a whole tree. */
+const MODIFIER_ORDER = ["DISTINCT_MODIFIER", "ORDER_MODIFIER", "LIMIT_MODIFIER"];
+
+/**
+ * DuckDB parses `(SELECT … LIMIT 3) OFFSET 1` as one query with two modifiers, and prints it without the brackets,
+ * which changes its rows. This moves the bracketed part into a subquery.
+ */
+function nestModifiers(node: JsonObject): void {
+  const modifiers = childrenAt(node, "modifiers");
+  const ranks = modifiers.map(({ type }) => MODIFIER_ORDER.indexOf(textOf(type)));
+  const split = ranks.findLastIndex((rank, index) => index > 0 && rank <= (ranks[index - 1] ?? 0));
+  if (split < 0) return;
+  const inner = { ...node, cte_map: {}, modifiers: modifiers.slice(0, split) };
+  nestModifiers(inner);
+  const outer = {
+    type: "SELECT_NODE",
+    modifiers: modifiers.slice(split),
+    cte_map: node.cte_map,
+    select_list: [{ class: "STAR", type: "STAR" }],
+    from_table: { type: "SUBQUERY", subquery: { node: inner } },
+    aggregate_handling: "STANDARD_HANDLING",
+  };
+  for (const key of Object.keys(node)) Reflect.deleteProperty(node, key);
+  Object.assign(node, outer);
+}
+
+/** The SQL of a whole tree, which this may edit. */
 export async function querySql(session: Session, node: JsonObject): Promise<string> {
+  nodesOf(node).forEach(nestModifiers);
   const tree = quoteText(printJson({ error: false, statements: [{ node }] }));
   return String((await session.rows(`SELECT json_deserialize_sql(${tree})`))[0]?.[0]);
 }
