@@ -1,6 +1,6 @@
 // Rules that look beyond one file's text: at a table's other files, or at its rows.
 import type { JsonPath } from "./codec/json-node";
-import { asTableError } from "./errors";
+import { LimitError, type TableError, asTableError, corrupt } from "./errors";
 import { type Finding, type Rule, type RuleInfo, type Severity, type Span, cappedFindings } from "./finding";
 import type { DocumentRef } from "./outline";
 import type { Work } from "./plan";
@@ -65,6 +65,16 @@ export const notChecked: RuleInfo = {
     "A check could not run: access was denied, or a file is remote, encrypted, or in a form that Lakescope " +
     "cannot read. This is neither a pass nor an error.",
 };
+
+/**
+ * For a failure to read the rows of a file whose footer is sound: an error that starts with the file's location if the
+ * file is at fault. Undefined if storage or a limit of Lakescope's is, so that the file was not checked.
+ */
+export function rowsFault(location: string, error: TableError): TableError | undefined {
+  const isLimit = error instanceof LimitError || error.isLimit === true;
+  if (isLimit || !["corrupt", "invalid", "unsupported"].includes(error.code)) return undefined;
+  return error.message.startsWith(location) ? error : corrupt(location, error.message);
+}
 
 /** `what` is a noun phrase, such as `The manifest a.avro`. */
 export function notCheckedFinding(at: Place, what: string, cause: unknown): TableFinding {

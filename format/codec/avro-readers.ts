@@ -1,4 +1,5 @@
 // How avsc reads longs, unions, records and arrays, where its own way rounds, trusts a count, or is slow on a manifest's statistics.
+import { isUtf8 } from "node:buffer";
 import avro from "avsc";
 import utils, { type Tap } from "avsc/lib/utils.js";
 import { LIMITS, pastLimit } from "../limits";
@@ -70,6 +71,21 @@ function endOfLong(block: Buffer, start: number): number {
 
 export const INT: avro.Type = avro.Type.forSchema("int");
 export const BYTES: avro.Type = avro.Type.forSchema("bytes");
+
+const STRING = avro.Type.forSchema("string");
+
+/** avsc replaces bytes that are not UTF-8, and a rewrite would make that permanent. `column` is for the message. */
+export function checkedString(column: string): avro.Type {
+  return withHooks(STRING, {
+    _read(cursor) {
+      const start = cursor.pos;
+      const text = hooksOf(STRING)._read(cursor) as string | undefined;
+      if (text?.includes("\uFFFD") && !isUtf8(hooksOf(BYTES)._read(cursorAt(cursor.buf, start)) as Buffer))
+        throw new Error(`its column ${column} holds text that is not valid UTF-8`);
+      return text;
+    },
+  });
+}
 
 export const LONG: avro.Type = withHooks(
   avro.types.LongType.__with({

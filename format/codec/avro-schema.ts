@@ -11,6 +11,7 @@ import {
   INT,
   LONG,
   boundedArray,
+  checkedString,
   countValues,
   cursorAt,
   hooksOf,
@@ -168,6 +169,8 @@ function intMapValues({ members = [] }: AvroNode): AvroNode | undefined {
 export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNode {
   const named = new Map<string, AvroNode>();
 
+  /** The names of the fields that lead to the type being compiled. */
+  const path: string[] = [];
   let open = 0;
 
   function compile(json: Json | undefined, isDeferred = false): AvroNode {
@@ -196,8 +199,9 @@ export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNo
       case "boolean":
       case "float":
       case "double":
-      case "string":
         return leaf({ kind: schema.type }, schema.type);
+      case "string":
+        return leaf({ kind: "string" }, checkedString(path.join(".")));
       case "int":
         return leaf({ kind: logicalTypeOf(schema) === "date" ? "date" : "int" }, INT);
       case "long":
@@ -240,8 +244,11 @@ export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNo
   function record(schemas: readonly JsonObject[]): AvroNode {
     const members = schemas.map((schema) => {
       const id = schema["field-id"];
+      const name = asString(schema.name, "a field's name");
+      path.push(name);
       const node = compile(schema.type, typeof id === "number" && options.deferred?.has(id));
-      return { field: fieldOf(asString(schema.name, "a field's name"), id, node), node };
+      path.pop();
+      return { field: fieldOf(name, id, node), node };
     });
     const nodes = members.map(({ node }) => node);
     return {

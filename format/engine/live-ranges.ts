@@ -19,15 +19,6 @@ export interface RangeRequest extends FileContext {
   readonly signal: AbortSignal;
 }
 
-/** The schema cut down to these leaves, so that no other column is read. */
-function narrowed(fields: readonly Field[], leaves: ReadonlySet<Field>): Field[] {
-  return fields.flatMap((field): Field[] => {
-    if (field.type.kind !== "struct") return leaves.has(field) ? [field] : [];
-    const members = narrowed(field.type.fields, leaves);
-    return members.length === 0 ? [] : [{ ...field, type: { kind: "struct", fields: members } }];
-  });
-}
-
 async function rangesAfterDeletes(request: RangeRequest, files: readonly ScanFile[]): Promise<Ranges[]> {
   const { leaves, signal } = request;
   const fields = withSqlNames(request.fields);
@@ -50,16 +41,15 @@ async function rangesAfterDeletes(request: RangeRequest, files: readonly ScanFil
 }
 
 /**
- * For each file, its ranges or why it cannot be read. Deletes only narrow a range, so they are loaded and applied
- * only for a file whose stored rows are not acceptable.
+ * For each file, its ranges or why it cannot be read. Every column is decoded. Deletes only narrow a range, so they
+ * are loaded and applied only for a file whose stored rows are not acceptable.
  */
 export async function measureLiveRanges(
-  whole: RangeRequest,
+  request: RangeRequest,
   files: readonly ScanFile[],
   isAcceptable: (ranges: Ranges, index: number) => boolean,
 ): Promise<(Ranges | TableError)[]> {
-  const { leaves, signal } = whole;
-  const request = { ...whole, fields: narrowed(whole.fields, new Set(leaves)) };
+  const { leaves, signal } = request;
   const measured = leaves.map(({ id, type }) => ({ fieldId: id, type }));
   const stored = (await measureFiles(request, files, request.fields, measured, signal)).map((result) =>
     result instanceof TableError ? result : new Map(leaves.map(({ id }, index) => [id, result[index] ?? {}])),

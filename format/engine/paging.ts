@@ -9,7 +9,6 @@ import { type Field, typeText } from "../schema";
 import { TABLE_NAME, toEngineCondition } from "../sql/dialect";
 import type { Cell } from "../value";
 import { readResult } from "./cells";
-import { readFiles } from "./files";
 import { predicateOf } from "./pushdown";
 import { namedColumns } from "./query";
 import { readLiveRows } from "./relation";
@@ -18,6 +17,7 @@ import { type SortKey, sortSql } from "./sort";
 import { positionalNames, quoteName, withSqlNames } from "./sql-text";
 import { parseQuery, sourceCount } from "./syntax";
 import { type TableUse, mentionedNames, tableUses } from "./table-uses";
+import { readTableFiles } from "./unreadable";
 
 export interface Filter {
   /** In DuckDB's SQL, over the fields' names. Absent when every row is wanted. */
@@ -155,7 +155,7 @@ async function pageInFileOrder(
   /** The page's rows are at known positions, so only their row groups are fetched. */
   async function readWindow(file: ScanFile): Promise<void> {
     const window = { from: toSkip, to: toSkip + page.limit - rows.length };
-    const { sql } = await readFiles(session, scan, [file], withSqlNames(scan.fields), window);
+    const { sql } = await readTableFiles(session, scan, [file], withSqlNames(scan.fields), window);
     // No LIMIT: DuckDB's optimizer fails on one above a condition on the position.
     rows.push(...(await select(session, scan.fields, sql, [])));
     toSkip = 0;

@@ -5,21 +5,25 @@ import { DELETED_PATH, DELETED_POSITION } from "../scan";
 import { type Field, byName } from "../schema";
 import type { Storage } from "../storage/storage";
 import type { ParquetCodec } from "./exact-parquet";
-import { type FileRelation, type ReadableFile, readFiles } from "./files";
+import type { FileRelation, ReadableFile } from "./files";
 import type { Session } from "./session";
+import { readTableFiles } from "./unreadable";
 import { type WrittenFile, writeRows } from "./write";
 
 const FIELDS = [DELETED_PATH, DELETED_POSITION];
 
-/** A query with the data file's path as `c0` and the row's position as `c1`. Some writers leave out the ids. */
+/** The columns go by name, as some writers leave out the ids. */
+export function identifyPositions(stored: readonly Field[]): Field[] {
+  return stored.map((field) => ({ ...field, id: byName(FIELDS, field.name)?.id ?? field.id }));
+}
+
+/** A query with the data file's path as `c0` and the row's position as `c1`. */
 export function readPositionDeletes(
   session: Session,
   storage: Storage,
   files: readonly ReadableFile[],
 ): Promise<FileRelation> {
-  const identify = (stored: readonly Field[]): Field[] =>
-    stored.map((field) => ({ ...field, id: byName(FIELDS, field.name)?.id ?? field.id }));
-  return readFiles(session, { storage, identify }, files, FIELDS);
+  return readTableFiles(session, { storage, identify: identifyPositions }, files, FIELDS);
 }
 
 /** Writes a query of that shape, which must have rows, as one file in the order that readers rely on. */

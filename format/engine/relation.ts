@@ -5,11 +5,12 @@ import { present } from "../errors";
 import { type EqualityDelete, type ScanFile, type StoredFile, hasDeletes } from "../scan";
 import type { DataType, Field, PlacedField } from "../schema";
 import type { Value } from "../value";
-import { type FileContext, type FileRelation, readFiles } from "./files";
+import type { FileContext, FileRelation } from "./files";
 import { readPositionDeletes } from "./position-deletes";
 import { maskedRows } from "./position-masks";
 import type { Session } from "./session";
 import { memberAt, positionalNames, withSqlNames } from "./sql-text";
+import { readTableFiles } from "./unreadable";
 import { loadPositions, loadRows } from "./values";
 
 export interface LiveRelation extends FileRelation {
@@ -67,7 +68,7 @@ export async function deletedPositions(
 }
 
 /** A top-level column cut down to the one member that is the key. */
-function keyColumn({ field, ancestors }: PlacedField): Field {
+export function keyColumn({ field, ancestors }: PlacedField): Field {
   return ancestors.reduceRight(
     (member, parent) => ({
       ...parent,
@@ -90,7 +91,7 @@ async function equalityMatch(
   dataColumnOf: (key: PlacedField) => string,
 ): Promise<string> {
   const { keys, partitionKey } = present(deletes[0], "a delete file");
-  const rows = await readFiles(session, context, deletes, withSqlNames(keys.map(keyColumn)));
+  const rows = await readTableFiles(session, context, deletes, withSqlNames(keys.map(keyColumn)));
   const scopes = await load(
     session,
     [INT, LONG, STRING],
@@ -114,15 +115,16 @@ export async function readLiveRows(
   files: readonly ScanFile[],
   fields: readonly Field[],
 ): Promise<LiveRelation> {
-  if (!files.some(hasDeletes)) return readFiles(session, context, files, fields);
+  if (!files.some(hasDeletes)) return readTableFiles(session, context, files, fields);
 
   // Key columns are read on their own, because they may no longer be in the schema.
   const equalities = [...new Set(files.flatMap(({ equalityDeletes }) => equalityDeletes))];
   const keys = [
     ...new Map(equalities.flatMap((file) => file.keys).map((key) => [key.field.id, key])).values(),
   ];
-  let data = (await readFiles(session, context, files, [...fields, ...withSqlNames(keys.map(keyColumn))]))
-    .sql;
+  let data = (
+    await readTableFiles(session, context, files, [...fields, ...withSqlNames(keys.map(keyColumn))])
+  ).sql;
 
   const positions = await deletedPositions(session, context, files);
   const byPosition = positions.map(

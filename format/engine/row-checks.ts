@@ -2,11 +2,14 @@
 import { type TableError, asTableError, present } from "../errors";
 import { DELETED_PATH, DELETED_POSITION } from "../scan";
 import { type Field, fieldById, isFloating } from "../schema";
+import type { Storage } from "../storage/storage";
 import type { Scalar } from "../value";
 import { type FileContext, type ReadableFile, readFiles } from "./files";
+import { identifyPositions } from "./position-deletes";
 import { type Session, openSession } from "./session";
 import { fieldSql, withSqlNames } from "./sql-text";
 import type { Derived } from "./staging";
+import { type FileRead, decodingAll, findUnreadable } from "./unreadable";
 import { defineFunction, scalarFromEngine } from "./values";
 
 export interface Measure {
@@ -27,16 +30,20 @@ export interface DeletedPositions {
 
 const AGGREGATES_PER_MEASURE = 5;
 
-/** One result for each file. When the query fails, its files are halved until the failure is one file's own. */
+/**
+ * One result for each file, from a query of them all. When that fails, the files are halved until the failure is one
+ * file's own.
+ */
 async function readEach<Result>(
-  files: readonly ReadableFile[],
+  whole: FileRead,
   signal: AbortSignal,
-  read: (session: Session, files: readonly ReadableFile[]) => Promise<Result[]>,
+  read: (session: Session, rows: string, files: readonly ReadableFile[]) => Promise<Result[]>,
 ): Promise<(Result | TableError)[]> {
   let session = await openSession(signal);
-  async function attempt(some: readonly ReadableFile[]): Promise<(Result | TableError)[]> {
+  async function attempt(files: readonly ReadableFile[]): Promise<(Result | TableError)[]> {
     try {
-      return await read(session, some);
+      const { sql } = await readFiles(session, whole.context, files, whole.fields);
+      return await read(session, sql, files);
     } catch (error) {
       signal.throwIfAborted();
       // After some failures DuckDB refuses every statement.
@@ -45,13 +52,14 @@ async function readEach<Result>(
         session = await openSession(signal);
         await spent[Symbol.asyncDispose]();
       });
-      if (some.length === 1) return [asTableError(error)];
-      const half = Math.ceil(some.length / 2);
-      return [...(await attempt(some.slice(0, half))), ...(await attempt(some.slice(half)))];
+      if (files.length === 1)
+        return [(await findUnreadable({ ...whole, files }, signal)) ?? asTableError(error)];
+      const half = Math.ceil(files.length / 2);
+      return [...(await attempt(files.slice(0, half))), ...(await attempt(files.slice(half)))];
     }
   }
   try {
-    return await attempt(files);
+    return await attempt(whole.files);
   } finally {
     await session[Symbol.asyncDispose]();
   }
@@ -85,13 +93,11 @@ export function measureFiles(
 ): Promise<(Measure[] | TableError)[]> {
   const fields = withSqlNames(schema);
   const measuredIds = new Set(measured.map(({ fieldId }) => fieldId));
-  // The engine does not decode a column that nothing uses.
-  const others = fields.flatMap(({ id }, index) => (measuredIds.has(id) ? [] : [`max(hash(c${index}))`]));
+  const others = decodingAll(fields.flatMap(({ id }, index) => (measuredIds.has(id) ? [] : [index])));
 
-  return readEach(files, signal, async (session, some) => {
+  return readEach({ context, files, fields }, signal, async (session, sql, some) => {
     const aggregates: string[] = [];
     for (const derived of measured) aggregates.push(...(await aggregatesOf(session, fields, derived)));
-    const { sql } = await readFiles(session, context, some, fields);
     const rows = await session.rows(
       `SELECT ${["file", ...aggregates, ...others].join(", ")} FROM (${sql}) GROUP BY file`,
     );
@@ -115,12 +121,13 @@ export function measureFiles(
 
 /** For each file of `file_path` and `pos`, what it names, or why it cannot be read. */
 export function readDeletedPositions(
-  context: FileContext,
+  storage: Storage,
   files: readonly ReadableFile[],
   signal: AbortSignal,
 ): Promise<(DeletedPositions | TableError)[]> {
-  return readEach(files, signal, async (session, some) => {
-    const { sql } = await readFiles(session, context, some, [DELETED_PATH, DELETED_POSITION]);
+  const context = { storage, identify: identifyPositions };
+  const read = { context, files, fields: [DELETED_PATH, DELETED_POSITION] };
+  return readEach(read, signal, async (session, sql, some) => {
     const rows = await session.rows(
       `SELECT file, c0, bool_or(is_early) FROM (
          SELECT file, c0, c0 < lag(c0) OVER earlier OR (c0 = lag(c0) OVER earlier AND c1 < lag(c1) OVER earlier) AS is_early

@@ -5,12 +5,12 @@ import type { Difference, Side } from "../history";
 import type { ScanFile } from "../scan";
 import { type DataType, type Field, allFields, fieldById, isFloating } from "../schema";
 import { TABLE_NAME } from "../sql/dialect";
-import { readFiles } from "./files";
 import { namedColumns } from "./query";
 import { readLiveRows } from "./relation";
 import { unionOf } from "./row-changes";
 import type { Session } from "./session";
 import { fieldSql, literal, positionalNames, quoteName, withSqlNames } from "./sql-text";
+import { readTableFiles } from "./unreadable";
 import { loadRows } from "./values";
 
 export interface PairCounts {
@@ -79,7 +79,7 @@ async function flippedRows(
   const files = indexes.map((index) => present(own.files[index], "a file"));
   const int = { type: { kind: "int" } } as const;
   const numbers = await loadRows(session, [int, int], indexes.entries());
-  const { sql } = await readFiles(session, own, files, fields);
+  const { sql } = await readTableFiles(session, own, files, fields);
   return `SELECT * FROM (${sql}) SEMI JOIN (SELECT c0 AS file, pos FROM ${places} JOIN ${numbers} ON c1 = file) USING (file, pos)`;
 }
 
@@ -114,7 +114,7 @@ export async function changedRows(
   }
   const went = await rowsOf(-1, before, [sharedBefore, sharedAfter]);
   const came = await rowsOf(1, after, [sharedAfter, sharedBefore]);
-  const none = `SELECT ${values}, 1 AS sign, file, pos FROM (${(await readFiles(session, after, [], fields)).sql})`;
+  const none = `SELECT ${values}, 1 AS sign, file, pos FROM (${(await readTableFiles(session, after, [], fields)).sql})`;
   const every = unionOf([...went, ...came]) ?? none;
   const rows =
     condition === undefined

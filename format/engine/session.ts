@@ -29,6 +29,8 @@ export interface Session extends AsyncDisposable {
   signal: AbortSignal;
   /** Told, while a statement runs, how much of that statement is done, from 0 to 1. */
   onProgress?: (fraction: number) => void;
+  /** Gives a clearer error for a statement that has failed, or the same one. */
+  explain?: (failure: TableError) => Promise<TableError>;
   /** Opens a transaction, unless one is open. */
   begin(): Promise<void>;
   run(sql: string): Promise<void>;
@@ -103,7 +105,9 @@ export async function openSession(signal: AbortSignal, scope: Scope = {}): Promi
     } catch (error) {
       isReusable = false;
       signal.throwIfAborted();
-      throw error instanceof TableError ? error : engineError(error);
+      if (error instanceof TableError) throw error;
+      const failure = engineError(error);
+      throw (await session.explain?.(failure)) ?? failure;
     } finally {
       clearInterval(watcher);
       running--;

@@ -94,7 +94,7 @@ export function reblocked(file, codec = "null", compress = (block) => block) {
 }
 
 /** Snapshots go by their index, and -1 is the newest. A list's first manifest is its newest. */
-function damageable(location) {
+export function damageable(location) {
   const folder = path.join(location, "metadata");
   const metadataFile = path.join(
     folder,

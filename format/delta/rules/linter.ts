@@ -17,6 +17,7 @@ import { appendOnlyViolated } from "./delta-append-only-violated";
 import { checkpointInvalid } from "./delta-checkpoint-invalid";
 import { columnMappingInvalid } from "./delta-column-mapping-invalid";
 import { commitTimestampInvalid } from "./delta-commit-timestamp-invalid";
+import { dataUnreadable } from "./delta-data-unreadable";
 import { duplicateLiveFile } from "./delta-duplicate-live-file";
 import { dvCorrupt } from "./delta-dv-corrupt";
 import { featureUndeclared } from "./delta-feature-undeclared";
@@ -34,6 +35,7 @@ import { readLogDocument } from "./document/document";
 import { type CurrentTable, currentTable } from "./table/current";
 import { inspectFiles } from "./table/data-files";
 import { type History, readHistory } from "./table/history";
+import { scanRows } from "./table/rows";
 import { isFromCheckpoint } from "./table/state";
 
 /** These run however damaged the log is. */
@@ -51,7 +53,7 @@ const STATE_RULES = [
   rowTrackingInvalid,
 ];
 
-const DATA_RULES = [fileMissing, dvCorrupt, statsExcludeData];
+const DATA_RULES = [fileMissing, dvCorrupt, dataUnreadable, statsExcludeData];
 
 function pathAt(node: JsonNode, offset: number): JsonPath {
   const children =
@@ -110,7 +112,7 @@ async function currentFindings(
   if (metadataFault !== undefined && !isAmbiguous && !hasError(all, actionInvalid, partitionInvalid))
     findings.push(notCheckedFinding(sites.of(metadataEntry).at, "What depends on the schema", metadataFault));
   const inspected = await inspectFiles(isAmbiguous ? { ...table, metadata: undefined } : table);
-  return [...findings, ...(await runTableRules(DATA_RULES, inspected, options))];
+  return [...findings, ...(await runTableRules(DATA_RULES, await scanRows(inspected, depth), options))];
 }
 
 export const deltaLinter: Linter = {

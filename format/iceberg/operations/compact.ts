@@ -15,7 +15,7 @@ import type { Plan, ResultSet, Work } from "../../plan";
 import type { NewFiles } from "../../storage/new-files";
 import { adoptDataFile, formatWarnings, layoutOf, tupleOf, writeOptions } from "../commit/data-files";
 import { dataRefusal } from "../commit/writability";
-import type { ContentFile, ManifestEntry } from "../manifests/model";
+import { type ContentFile, type ManifestEntry, fileKey } from "../manifests/model";
 import { lineageFields } from "../metadata/lineage";
 import { specText } from "../metadata/partitioning";
 import { resolveVersion } from "../metadata/versions";
@@ -35,6 +35,7 @@ import {
 import { type FileGroup, bytesOf, chooseGroups } from "./compaction-groups";
 import { type CompactionOptions, compactionOptions } from "./compaction-options";
 import { type CompactionOrder, bindOrder } from "./compaction-order";
+import { findMisspelt, misspellingWarnings } from "./misspelt-deletes";
 import type { Base, Edit } from "./plans";
 import { figuresResult } from "./rewrite-result";
 import { type Rewrite, entriesOf, planRewrite } from "./rewrite-steps";
@@ -191,6 +192,29 @@ function describe(
   };
 }
 
+/** The keys of the misspelt deletes that must stay, and a warning of those whose data files are rewritten. */
+async function misspeltAround(
+  live: LiveFiles,
+  inputs: readonly ManifestEntry[],
+  { removeDanglingDeletes }: CompactionOptions,
+  signal: AbortSignal,
+): Promise<{ kept: ReadonlySet<string>; warnings: string[] }> {
+  const [rewritten, partitions] = [new Set(inputs), new Set(inputs.map(partitionKeyOf))];
+  const nearby = live.deletes.filter(
+    (entry) => removeDanglingDeletes || partitions.has(partitionKeyOf(entry)),
+  );
+  const misspelt = [...(await findMisspelt(live, nearby, signal))];
+  const kept = misspelt.filter(([, targets]) => targets.some((data) => !rewritten.has(data)));
+  const moving = misspelt.filter(([, targets]) => targets.some((data) => rewritten.has(data)));
+  return {
+    kept: new Set(kept.map(([{ file }]) => fileKey(file))),
+    warnings: misspellingWarnings(
+      new Map(moving),
+      "They stay in the new files. If they should be gone, delete them again.",
+    ),
+  };
+}
+
 function outputOf(source: TableSource, compact: OperationOf<"compact">): Output {
   const options = compactionOptions(source.metadata, compact.options, compact.order);
   const metadata = { ...source.metadata, spec: specNumbered(source.metadata, options.outputSpecId) };
@@ -215,6 +239,7 @@ export async function planCompaction(
   ensureRewritable(planned, entriesOf(groups));
   const inputFiles = entriesOf(groups).map(scanFileMaker(base.source, planned.index));
   await ensureColumnsMapped(base.source, inputFiles, signal);
+  const misspelt = await misspeltAround(planned, entriesOf(groups), options, signal);
 
   const removedWith = (
     live: LiveFiles,
@@ -222,7 +247,9 @@ export async function planCompaction(
     outputs: readonly ManifestEntry[],
   ): ContentFile[] => [
     ...inputs.map(({ file }) => file),
-    ...spentDeletes(live, inputs, outputs, options.removeDanglingDeletes ? "all" : "of-inputs"),
+    ...spentDeletes(live, inputs, outputs, options.removeDanglingDeletes ? "all" : "of-inputs").filter(
+      (file) => !misspelt.kept.has(fileKey(file)),
+    ),
   ];
   const rewrite: Rewrite = {
     planned,
@@ -261,5 +288,9 @@ export async function planCompaction(
     },
   };
   const removed = removedWith(planned, entriesOf(groups), []);
-  return planRewrite(base, rewrite, removed, describe(planned, groups, removed, output));
+  const told = describe(planned, groups, removed, output);
+  return planRewrite(base, rewrite, removed, {
+    ...told,
+    warnings: [...(told.warnings ?? []), ...misspelt.warnings],
+  });
 }

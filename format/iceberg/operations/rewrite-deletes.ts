@@ -26,6 +26,7 @@ import {
 import { type FileGroup, bytesOf, groupsBySize, scheduled } from "./compaction-groups";
 import { type RewriteOptions, deleteRewriteOptions } from "./compaction-options";
 import { writeMarks } from "./marking";
+import { findMisspelt, misspellingWarnings } from "./misspelt-deletes";
 import type { Base, Edit } from "./plans";
 import { figuresResult } from "./rewrite-result";
 import { type Rewrite, entriesOf, planRewrite } from "./rewrite-steps";
@@ -236,9 +237,13 @@ export async function planDeleteRewrite(
     ({ file }) => file.content === "position-deletes" && pruner.keepsPartition(file),
   );
   ensureListedOnce(planned);
-  const groups = chooseGroups(planned, selected, options);
+  const chosen = chooseGroups(planned, selected, options);
+  ensureMergeable(planned, entriesOf(chosen));
+  const misspelt = await findMisspelt(planned, entriesOf(chosen), signal);
+  const groups = chosen
+    .map((group) => ({ ...group, entries: group.entries.filter((entry) => !misspelt.has(entry)) }))
+    .filter(({ entries }) => entries.length > 0);
   const inputs = entriesOf(groups);
-  ensureMergeable(planned, inputs);
 
   const rewrite: Rewrite = {
     planned,
@@ -270,6 +275,9 @@ export async function planDeleteRewrite(
     base,
     rewrite,
     inputs.map(({ file }) => file),
-    describe(planned, inputs, options),
+    {
+      ...describe(planned, inputs, options),
+      warnings: misspellingWarnings(misspelt, "It is left as it is."),
+    },
   );
 }

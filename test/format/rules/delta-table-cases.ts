@@ -474,6 +474,36 @@ export const CASES = {
     ),
   ],
 
+  "delta-data-unreadable": [
+    plain(
+      "pages that do not decode",
+      (t) => editFile(t.dataPath(1), (bytes) => bytes.fill(0xff, 4, 40)),
+      "error 1.json 1.add.path",
+    ),
+    plain(
+      "the same in a file with no statistics",
+      (t) => {
+        editFile(t.dataPath(1), (bytes) => bytes.fill(0xff, 4, 40));
+        t.commit(3, { add: { ...t.added(1), stats: undefined } });
+      },
+      "error 3.json 0.add.path",
+    ),
+    plain(
+      "a column of another type, once for all of its files",
+      (t) => {
+        const list = { type: "array", elementType: "string", containsNull: true };
+        const bare = [1, 2].map((version) => ({ add: { ...t.added(version), stats: undefined } }));
+        t.commit(
+          3,
+          editedSchema(t, ([, s]) => (s.type = list)),
+        );
+        t.commit(4, ...bare);
+      },
+      "error 4.json 0.add.path",
+    ),
+    plain("a column that the files lack", (t) => t.commit(3, withColumn(t, "string"))),
+  ],
+
   "delta-stats-exclude-data": [
     ...[
       ["a high minimum", { minValues: { id: 2 } }],

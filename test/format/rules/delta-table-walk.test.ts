@@ -202,8 +202,8 @@ describe("what is not checked", () => {
     editFile(table.dataPath(1), (bytes) => bytes.fill(0xff, 4, 40));
     table.commit(3, withStats(table.added(2), { minValues: { id: 5 }, maxValues: {} }));
     expect(await found(table)).toEqual([
+      "delta-data-unreadable error 1.json 1.add.path",
       "delta-stats-exclude-data warning 3.json 0.add.stats",
-      "not-checked info 1.json 1.add.path",
     ]);
   });
 });

@@ -2,7 +2,7 @@
 import { isObject } from "../../../codec/json";
 import { readParquetFooter } from "../../../codec/parquet-footer";
 import { mapConcurrently } from "../../../concurrency";
-import { type TableError, asTableError } from "../../../errors";
+import { type TableError, asTableError, unsupported } from "../../../errors";
 import { vectorLocation, verifyVector } from "../../scan/vectors";
 import type { CurrentTable } from "./current";
 import { unlessMalformed } from "./definition";
@@ -31,21 +31,23 @@ async function inspectData(table: CurrentTable, entry: FileEntry): Promise<Parti
   const { storage } = table.log;
   const { location } = entry.file;
   const { format } = table.metadataEntry.body;
-  const isParquet = !isObject(format) || (format.provider ?? "parquet") === "parquet";
-  let fault: TableError | undefined;
+  const provider = isObject(format) && typeof format.provider === "string" ? format.provider : "parquet";
+  let fault: TableError;
   try {
+    if (provider !== "parquet")
+      throw unsupported(`The table's files are ${provider}.`, "Lakescope checks only Parquet files.");
     // A footer comes with its file's length, which spares asking for it.
-    const footer = isParquet ? await readParquetFooter(storage, location) : undefined;
-    if (footer !== undefined) return { size: footer.sizeBytes, rowCount: footer.rowCount };
+    const footer = await readParquetFooter(storage, location);
+    return { size: footer.sizeBytes, rowCount: footer.rowCount };
   } catch (error) {
     fault = asTableError(error);
   }
-  if (fault?.code === "not-found") return { size: "missing" };
+  if (fault.code === "not-found") return { size: "missing" };
   const size = await storage.stat(location).then(
     (info) => info?.size ?? ("missing" as const),
     (error: unknown) => void (fault = asTableError(error)),
   );
-  if (fault === undefined || fault.code === "corrupt") return { size, footerFault: fault };
+  if (fault.code === "corrupt") return { size, footerFault: fault };
   table.unchecked.add("data file", location, fault, table.sites.of(entry, "path").at);
   return { size };
 }

@@ -3,7 +3,7 @@ import { specWithId } from "../../manifests/decode";
 import { activeFields } from "../../metadata/partitioning";
 import { isInRange } from "../../scan/delete-index";
 import { chainTo, likewise, named } from "./walk/site";
-import { targetingOf } from "./walk/targets";
+import { misspeltIn, targetingOf } from "./walk/targets";
 import type { IcebergTableRule, LiveFile, Visit } from "./walk/visit";
 
 export const danglingDelete: IcebergTableRule = {
@@ -36,7 +36,10 @@ function danglingIn(head: Visit<"head">): LiveFile[] {
     .sort((left, right) => Number(left.sequenceNumber - right.sequenceNumber));
   const byPartition = groupBy(oldestFirst, ({ partitionKey }) => partitionKey);
 
+  // These have a finding of their own, since removing them is no remedy.
+  const misspelt = new Set(misspeltIn(head).map(({ deletes }) => deletes));
   const positions = targetingOf(head).filter(({ deletes, targets }) => {
+    if (misspelt.has(deletes)) return false;
     if (targets !== undefined) return targets.length === 0;
     const first = byPartition
       .get(deletes.partitionKey)

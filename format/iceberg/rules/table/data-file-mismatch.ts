@@ -16,8 +16,8 @@ export const dataFileMismatch: IcebergTableRule = {
   explanation:
     "A data or delete file must have a readable footer, hold `record_count` rows, and store each column in a " +
     "type that can be read as the table's. A required column must come from the file, its partition or a default. " +
-    "A check of rows also decodes every value, and counts the rows of Avro files. Files with no field ids in a " +
-    "table with no name mapping are a warning. Columns that have since been dropped may remain.",
+    "A check of rows also decodes every value, requires text to be UTF-8, and counts the rows of Avro files. " +
+    "Files with no field ids in a table with no name mapping are a warning. Columns that have since been dropped may remain.",
 
   *check(visit) {
     if (visit.kind === "damaged" && (visit.site.role === "data file" || visit.site.role === "delete file")) {

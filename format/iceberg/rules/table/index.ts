@@ -2,6 +2,7 @@ import { boundsExcludeData } from "./bounds-exclude-data";
 import { danglingDelete } from "./dangling-delete";
 import { dataFileMismatch } from "./data-file-mismatch";
 import { deleteFileInvalid } from "./delete-file-invalid";
+import { deletePathMismatch } from "./delete-path-mismatch";
 import { deleteScopeMismatch } from "./delete-scope-mismatch";
 import { deletionVectorCorrupt } from "./deletion-vector-corrupt";
 import { deletionVectorDuplicate } from "./deletion-vector-duplicate";
@@ -36,6 +37,7 @@ export const ICEBERG_TABLE_RULES: readonly IcebergTableRule[] = [
   metricsInvalid,
   deletionVectorDuplicate,
   deleteScopeMismatch,
+  deletePathMismatch,
   deletionVectorCorrupt,
   dataFileMismatch,
   partitionValueWrong,

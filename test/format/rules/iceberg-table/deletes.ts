@@ -1,5 +1,5 @@
 // Cases for the rules on delete files and deletion vectors.
-import { deleteKeys } from "../../../support/deletes";
+import { dataFiles, deleteKeys, deletePositions } from "../../../support/deletes";
 import {
   ORDERS,
   editBytes,
@@ -15,6 +15,13 @@ import { accepts, error, info, set, warning } from "./case";
 
 const ROWS = { depth: "rows" };
 const keys = template(ORDERS, (table) => deleteKeys(table, 1, "3", { partition: ["us"] }));
+
+/** A position delete file, with no bounds, whose one row spells its data file's path as `respell` does. */
+const misspelt = (respell) =>
+  template(ORDERS, async (table) => {
+    const file = (await dataFiles(table)).at(-1);
+    await deletePositions(table, [[{ ...file, path: respell(file.path) }, 0]]);
+  });
 
 const referTo = (path) => (t) =>
   t.editEntry(set({ referenced_data_file: path(t).replace(t.location, t.recorded) }));
@@ -110,6 +117,32 @@ export const DELETE_CASES = {
       positions,
       referTo((t) => t.file(1)),
     ),
+  ],
+
+  "delete-path-mismatch": [
+    ...[
+      ["no scheme", (path) => path.replace("file://", "")],
+      ["one slash after the scheme", (path) => path.replace("file://", "file:")],
+      ["a host", (path) => path.replace("file://", "file://localhost")],
+      ["another root", (path) => path.replace("/t/data/", "/old/data/")],
+      ["escapes", (path) => path.replace("region=", "region%3D")],
+      ["a doubled slash", (path) => path.replace("=us/", "=us//")],
+    ].map(([title, respell]) =>
+      warning(
+        title,
+        misspelt(respell),
+        () => {},
+        /names \S+, but the table spells that data file file:/,
+        ROWS,
+      ),
+    ),
+    warning(
+      "a vector whose entry has another spelling",
+      vectors,
+      referTo((t) => t.file(1).replace("/region=", "//region=")),
+      /Its deletes do not apply/,
+    ),
+    accepts("the same spelling", positions),
   ],
 
   "deletion-vector-duplicate": [

@@ -1,18 +1,21 @@
 // Scans the rows of many files in few queries.
 import { groupBy } from "../../../../collections";
+import { mapConcurrently } from "../../../../concurrency";
 import type { Measure } from "../../../../engine/row-checks";
 import type { Derived } from "../../../../engine/staging";
 import { TableError, corrupt, present } from "../../../../errors";
-import { type Field, fieldById, isRepeated } from "../../../../schema";
+import { type Field, type PlacedField, allFields, fieldById, isRepeated } from "../../../../schema";
+import { rowsFault } from "../../../../table-rule";
 import { fileKey } from "../../../manifests/model";
-import { specWithId } from "../../../manifests/read";
+import { readLiveEntries, readManifestList, specWithId } from "../../../manifests/read";
+import { lineageFields } from "../../../metadata/lineage";
+import { type Snapshot, lastKnownField } from "../../../metadata/metadata";
 import { columnIdentifier } from "../../../metadata/name-mapping";
 import { applyTransform, suits } from "../../../metadata/transforms";
 import { readableFile } from "../../../scan/scan";
 import { boundedFields } from "./columns";
 import type { Walk } from "./files";
 import type { Site } from "./site";
-import { identifyPositions } from "./stored-files";
 import type { LiveEntry } from "./visit";
 
 export interface ScannedFile extends LiveEntry {
@@ -31,16 +34,40 @@ const BATCH_BYTES = 1024 ** 3;
 /** Avro rows pass through memory, where Parquet rows stream. */
 const AVRO_WEIGHT = 32;
 
-/** The engine calls a failed cast or a page that does not decode `invalid`, since it blames the statement. */
 function fail({ judge }: Walk, site: Site, error: TableError): void {
-  judge.fail(site, error.code === "invalid" ? corrupt(site.location, error.message) : error);
+  const fault = rowsFault(site.location, error);
+  if (fault === undefined || fault.code === "corrupt") judge.fail(site, fault ?? error);
+  else judge.fail(site, corrupt(site.location, `it${fault.message.slice(site.location.length)}`));
+}
+
+/** Columns that have been dropped, and that queries still read because an equality delete goes by them. */
+async function droppedKeys(
+  { source, work }: Walk,
+  snapshot: Snapshot,
+  fields: readonly Field[],
+): Promise<PlacedField[]> {
+  const { metadata } = source;
+  const live = new Set(allFields(fields).map(({ field }) => field.id));
+  const hasDropped = metadata.schemas.some((schema) =>
+    allFields(schema.fields).some(({ field }) => !live.has(field.id)),
+  );
+  if (!hasDropped) return [];
+  // The walk reports a manifest that cannot be read.
+  const manifests = await readManifestList(source, snapshot, work.signal).catch(() => []);
+  const entries = await mapConcurrently(
+    manifests.filter(({ content }) => content === "deletes"),
+    work.signal,
+    (manifest) => readLiveEntries(source, manifest).catch(() => []),
+  );
+  const ids = new Set(entries.flat().flatMap(({ file }) => file.equalityIds ?? []));
+  return [...ids].filter((id) => !live.has(id)).flatMap((id) => lastKnownField(metadata, id) ?? []);
 }
 
 async function scanPositions(walk: Walk, files: readonly ScannedFile[]): Promise<void> {
   const { source, judge, work, contents } = walk;
   const { readDeletedPositions } = await import("../../../../engine/row-checks");
   const results = await readDeletedPositions(
-    { storage: source.storage, identify: identifyPositions },
+    source.storage,
     files.map(({ entry }) => ({ ...readableFile(source, entry.file), constants: undefined })),
     work.signal,
   );
@@ -55,7 +82,11 @@ async function scanPositions(walk: Walk, files: readonly ScannedFile[]): Promise
 }
 
 /** The files have one spec and are read in one schema. */
-async function scanColumns(walk: Walk, files: readonly ScannedFile[]): Promise<void> {
+async function scanColumns(
+  walk: Walk,
+  files: readonly ScannedFile[],
+  keys: readonly PlacedField[],
+): Promise<void> {
   const { source, judge, work } = walk;
   const { fields, entry: first } = present(files[0], "a file");
   const sources = specWithId(source, first.file.specId).fields.flatMap((partition) => {
@@ -76,10 +107,11 @@ async function scanColumns(walk: Walk, files: readonly ScannedFile[]): Promise<v
     })),
   ];
   const { measureFiles } = await import("../../../../engine/row-checks");
+  const { keyColumn } = await import("../../../../engine/relation");
   const results = await measureFiles(
     { storage: source.storage, identify: columnIdentifier(source.metadata) },
     files.map(({ entry }) => readableFile(source, entry.file)),
-    fields,
+    [...fields, ...lineageFields(source.metadata), ...keys.map(keyColumn)],
     measured,
     work.signal,
   );
@@ -105,7 +137,8 @@ async function scanColumns(walk: Walk, files: readonly ScannedFile[]): Promise<v
 }
 
 /** A scanner serves one snapshot, and so one schema. */
-export function rowScanner(walk: Walk): RowScanner {
+export function rowScanner(walk: Walk, snapshot: Snapshot): RowScanner {
+  let keys: readonly PlacedField[] | undefined;
   let waiting: ScannedFile[] = [];
   let bytes = 0;
 
@@ -116,7 +149,8 @@ export function rowScanner(walk: Walk): RowScanner {
     [waiting, bytes] = [[], 0];
     for (const [specId, files] of groups) {
       try {
-        await (specId === undefined ? scanPositions : scanColumns)(walk, files);
+        keys ??= await droppedKeys(walk, snapshot, present(files[0], "a file").fields);
+        await (specId === undefined ? scanPositions(walk, files) : scanColumns(walk, files, keys));
       } catch (error) {
         // The engine did not start, which says nothing of any file.
         walk.work.signal.throwIfAborted();

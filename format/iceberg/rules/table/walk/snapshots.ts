@@ -161,7 +161,7 @@ async function visitSnapshot(
   const list = await visitList(walk, stop);
   if (list === undefined) return;
   const { site, named } = list;
-  const reading = fields && { fields, scanner: depth === "rows" ? rowScanner(walk) : undefined };
+  const reading = fields && { fields, scanner: depth === "rows" ? rowScanner(walk, snapshot) : undefined };
 
   const manifests: KnownManifest[] = [];
   for (const [index, each] of named.entries()) {

@@ -29,7 +29,7 @@ export function ensureUnencrypted({ location }: Site, { keyMetadata }: ContentFi
 }
 
 /** The columns of a position delete file go by name, as some writers give them no ids. */
-export const identifyPositions: Scan["identify"] = (stored) =>
+const identifyPositions: Scan["identify"] = (stored) =>
   stored.map((field) => ({ ...field, id: byName(POSITION_FIELDS, field.name)?.id ?? field.id }));
 
 async function avroFields({ holder: { source }, location }: Site): Promise<readonly Field[]> {

@@ -1,0 +1,127 @@
+// Reads every column of every live data file once, for the rules that need rows.
+import { inBins } from "../../../collections";
+import type { Ranges } from "../../../engine/live-ranges";
+import { TableError, present } from "../../../errors";
+import { quoted } from "../../../finding";
+import type { ScanFile } from "../../../scan";
+import { type PlacedField, isNested, nameOf } from "../../../schema";
+import { type Depth, rowsFault } from "../../../table-rule";
+import { type Scalar, compareScalars, scalarText } from "../../../value";
+import type { TableMetadata } from "../../log/actions";
+import { statisticsOf } from "../../log/values";
+import { columnIdentifier, scanFileOf } from "../../scan/scan";
+import { columnRange } from "../../scan/skipping";
+import { isIntact } from "../delta-file-missing";
+import { statisticsJudge } from "../delta-stats-invalid";
+import type { DataFile, InspectedTable } from "./data-files";
+import { unlessMalformed } from "./definition";
+import type { FileEntry } from "./state";
+import { describedColumns, isAbove } from "./statistics";
+
+export interface ScannedTable extends InspectedTable {
+  /** Each error starts with the file's location. */
+  readonly unreadable: { readonly entry: FileEntry; readonly error: TableError }[];
+  /** Files with a value outside their statistics. `breach` is a phrase that gives the value. */
+  readonly breaches: { readonly entry: FileEntry; readonly breach: string }[];
+}
+
+const FILES_PER_QUERY = 500;
+/** A query holds all its files' deleted positions in memory, so each counts as part of a file. */
+const POSITIONS_PER_FILE = 10_000;
+
+/** A file, and the bounds that its statistics give. */
+interface Claim {
+  readonly entry: FileEntry;
+  readonly file: ScanFile;
+  readonly bounds: readonly {
+    readonly column: PlacedField;
+    readonly lower?: Scalar;
+    readonly upper?: Scalar;
+  }[];
+}
+
+function claimsOf({ log }: InspectedTable, metadata: TableMetadata): (data: DataFile) => Claim[] {
+  const [columnsOf, faultOf] = [describedColumns(metadata), statisticsJudge(metadata)];
+  return ({ entry, rowCount }) => {
+    // A partition value that does not parse has been reported.
+    const file = unlessMalformed(() => scanFileOf(log, entry.file, metadata));
+    if (file === undefined) return [];
+    // So have statistics that contradict themselves or the footer.
+    const isSound = faultOf(entry.file) === undefined && (file.recordCount ?? rowCount) === rowCount;
+    const statistics = isSound ? statisticsOf(entry.file) : {};
+    const bounds = columnsOf(statistics)
+      .filter(({ field }) => !isNested(field.type))
+      .map((column) => ({ column, ...columnRange(statistics, column, metadata) }))
+      .filter(({ lower, upper }) => (lower ?? upper) !== undefined);
+    return [{ entry, file: { ...file, recordCount: rowCount }, bounds }];
+  };
+}
+
+function breachOf(claim: Claim | undefined, ranges: Ranges): string | undefined {
+  for (const { column, lower, upper } of claim?.bounds ?? []) {
+    const { lower: least, upper: greatest } = ranges.get(column.field.id) ?? {};
+    if (least === undefined || greatest === undefined) continue;
+    const held = (value: Scalar): string =>
+      `${quoted(scalarText(column.field.type, value))} in ${quoted(nameOf(column))}`;
+    if (lower !== undefined && !Number.isNaN(lower) && compareScalars(least, lower) < 0)
+      return `${held(least)}, below the minimum`;
+    if (upper !== undefined && isAbove(greatest, upper)) return `${held(greatest)}, above the maximum`;
+  }
+  return undefined;
+}
+
+async function scanBatch(
+  table: ScannedTable,
+  metadata: TableMetadata,
+  claims: readonly Claim[],
+): Promise<void> {
+  const { log, sites, work, unchecked } = table;
+  const { fields, mapping } = metadata;
+  const leaves = [...new Set(claims.flatMap(({ bounds }) => bounds.map(({ column }) => column.field)))];
+  const { measureLiveRanges } = await import("../../../engine/live-ranges");
+  const results = await measureLiveRanges(
+    {
+      storage: log.storage,
+      identify: columnIdentifier(fields, mapping),
+      fields,
+      leaves,
+      signal: work.signal,
+    },
+    claims.map(({ file }) => file),
+    (ranges, index) => breachOf(claims[index], ranges) === undefined,
+  );
+  for (const [index, claim] of claims.entries()) {
+    const { entry, file } = claim;
+    const result = present(results[index], "a file's ranges");
+    if (result instanceof TableError) {
+      const error = rowsFault(file.location, result);
+      if (error !== undefined) table.unreadable.push({ entry, error });
+      else unchecked.add("content of", file.location, result, sites.of(entry, "path").at);
+      continue;
+    }
+    const breach = breachOf(claim, result);
+    if (breach !== undefined) table.breaches.push({ entry, breach });
+  }
+}
+
+export async function scanRows(inspected: InspectedTable, depth: Depth): Promise<ScannedTable> {
+  const table: ScannedTable = { ...inspected, unreadable: [], breaches: [] };
+  const { dataFiles, metadata, work, unchecked } = table;
+  if (depth !== "rows" || metadata === undefined) return table;
+  const claimOf = claimsOf(table, metadata);
+  const batches = inBins(
+    dataFiles.filter(isIntact),
+    FILES_PER_QUERY,
+    ({ entry }) => 1 + (entry.file.vector?.cardinality ?? 0) / POSITIONS_PER_FILE,
+  );
+  for (const [done, batch] of batches.entries()) {
+    work.report({ message: "Reading rows", fraction: done / batches.length });
+    const claims = batch.flatMap(claimOf);
+    if (claims.length === 0) continue;
+    await scanBatch(table, metadata, claims).catch((error: unknown) => {
+      // The engine did not start, which says nothing of any file.
+      for (const { file } of claims) unchecked.add("content of", file.location, error);
+    });
+  }
+  return table;
+}

@@ -1,0 +1,28 @@
+import { blaming, chainTo, named, plain } from "./walk/site";
+import { misspeltIn } from "./walk/targets";
+import type { IcebergTableRule } from "./walk/visit";
+
+export const deletePathMismatch: IcebergTableRule = {
+  code: "delete-path-mismatch",
+  severity: "warning",
+  depth: "files",
+  explanation:
+    "A position delete or deletion vector applies only to the data file whose path it spells exactly. One that " +
+    "names a live file with another scheme, host, root or escaping deletes nothing, so rows that a writer meant " +
+    "to delete are still read. Where its entry does not give the path, that is known only from a check of rows.",
+
+  *check(visit) {
+    if (visit.kind !== "head") return;
+    for (const { deletes, spelled, data } of misspeltIn(visit)) {
+      yield {
+        ...blaming(deletes.site),
+        at: visit.site.at,
+        related: [
+          ...chainTo(deletes.site),
+          { location: data.site.location, message: "The data file that it misses" },
+        ],
+        message: `The ${named(deletes.site)} names ${plain(spelled)}, but the table spells that data file ${plain(data.path)}. Its deletes do not apply, and queries return those rows. If they should be gone, delete them again. Then compact the data file, with the option rewrite-all.`,
+      };
+    }
+  },
+};
