@@ -1,4 +1,7 @@
 // Maintain Table: every routine step, planned together and run in the order that is safe.
+import { concernsOf } from "./analysis/concerns";
+import { MOST_MANIFESTS, hasManyManifests } from "./analysis/thresholds";
+import type { Vitals } from "./analysis/vitals";
 import type { StorageCategory } from "./cleanup/inventory";
 import { sumOf } from "./collections";
 import { bytesText } from "./display";
@@ -18,23 +21,63 @@ export interface Steps extends AsyncDisposable {
 
 export type Finished = Extract<Outcome, { summary: string }>;
 
-function changesOf(table: Table, { tag, quarantine }: OperationOf<"maintain">): [string, Change][] {
-  const tagging: [string, Change][] =
-    tag === undefined ? [] : [["Tag", { kind: "create-ref", type: "tag", name: tag }]];
-  if (table.format === "delta") {
-    return [
-      ...tagging,
-      ["Optimize", { kind: "compact" }],
-      ["Checkpoint", { kind: "checkpoint" }],
-      ["Vacuum", { kind: "vacuum", quarantine }],
-    ];
-  }
-  return [
-    ...tagging,
-    ["Compact", { kind: "compact" }],
-    ["Expire", { kind: "expire-snapshots" }],
-    ["Orphans", { kind: "remove-orphans", quarantine }],
-  ];
+/** A compaction that leaves nothing for Health to report of the table's files. */
+function compactionFor(vitals: Vitals, findings: ReadonlySet<string>): OperationOf<"compact"> {
+  const options: [string, string][] = [];
+  if (findings.has("dangling-deletes")) options.push(["remove-dangling-deletes", "true"]);
+  // Moved rows add a small file to each partition that they land in, which could bring it up to the limit.
+  if (findings.has("old-spec-files")) options.push(["min-input-files", "2"]);
+  const isRising = findings.has("delete-files-rising") || findings.has("files-to-open-rising");
+  return {
+    kind: "compact",
+    options: options.length === 0 ? undefined : options,
+    applyDeletes: vitals.whole.deleteFiles === 0 ? undefined : isRising ? "all" : "due",
+  };
+}
+
+function changesOf(
+  table: Table,
+  vitals: Vitals,
+  { tag, quarantine }: OperationOf<"maintain">,
+): [string, Change][] {
+  const findings = new Set(concernsOf(vitals).map(({ rule }) => rule));
+  const compact = compactionFor(vitals, findings);
+  // A compaction adds a manifest, and so may take a table at the limit over it.
+  const mayNeedManifests = (vitals.manifests?.count ?? 0) >= MOST_MANIFESTS;
+  const steps: ([string, Change] | false)[] =
+    table.format === "delta"
+      ? [
+          ["Optimize", compact],
+          ["Checkpoint", { kind: "checkpoint" }],
+          ["Vacuum", { kind: "vacuum", quarantine }],
+          findings.has("stale-metadata-files") && ["Clean log", { kind: "clean-log" }],
+        ]
+      : [
+          ["Compact", compact],
+          mayNeedManifests && ["Manifests", { kind: "rewrite-manifests" }],
+          ["Expire", { kind: "expire-snapshots", afterCompaction: compact }],
+          ["Orphans", { kind: "remove-orphans", quarantine }],
+        ];
+  if (tag !== undefined) steps.unshift(["Tag", { kind: "create-ref", type: "tag", name: tag }]);
+  return steps.filter((step) => step !== false);
+}
+
+const FEW_MANIFESTS = "The manifests are few enough.";
+
+/** Which manifests there are is known only once the compaction has committed, so the rewrite is planned then. */
+function laterManifestRewrite(table: Table): Plan {
+  const plan = unchangedPlan(FEW_MANIFESTS);
+  const summary = "Rewrite the manifests, if the compaction leaves too many. No data file changes.";
+  return {
+    ...plan,
+    preview: { ...plan.preview, summary, changesTable: true },
+    async apply(work) {
+      const compacted = await table.reopen();
+      if (!hasManyManifests(await compacted.vitals(work))) return plan.apply(work);
+      await using rewrite = await compacted.plan({ kind: "rewrite-manifests" }, work);
+      return await rewrite.apply(work);
+    },
+  };
 }
 
 function skipped({ message, remedy }: Refusal): Plan {
@@ -53,8 +96,10 @@ function inContext(plan: Plan, change: Change, followsCommit: boolean, hasQuaran
       expected: { ...plan.expected, rows: [[null]] },
     };
   }
-  if (change.kind !== "expire-snapshots" || !hasQuarantine || !preview.changesTable) return plan;
-  const warning = "Expiry deletes its files for good. Only orphans go to the quarantine.";
+  const deletesForGood = change.kind === "expire-snapshots" || change.kind === "clean-log";
+  if (!deletesForGood || !hasQuarantine || !preview.changesTable) return plan;
+  const warning =
+    "This step deletes its files for good. Only orphans and vacuumed files go to the quarantine.";
   return { ...plan, preview: { ...preview, warnings: [...preview.warnings, warning] } };
 }
 
@@ -62,28 +107,33 @@ function inContext(plan: Plan, change: Change, followsCommit: boolean, hasQuaran
 export async function planSteps(
   table: Table,
   maintain: OperationOf<"maintain">,
+  work: Work,
   plan: (change: Change) => Promise<Plan>,
 ): Promise<Steps> {
   const refusal = table.refusal("maintain");
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+  const vitals = await table.vitals(work);
   const steps: Step[] = [];
+
+  async function planStep(asked: Change): Promise<Plan> {
+    // A table that forbids one job still needs the others, but none may run without a tag that was asked for.
+    const forbidden = asked.kind === "create-ref" ? undefined : table.refusal(asked.kind);
+    if (forbidden !== undefined) return skipped(forbidden);
+    const followsCommit = steps.some((step) => step.title !== "Tag" && step.plan.preview.changesTable);
+    if (asked.kind === "rewrite-manifests" && followsCommit) return laterManifestRewrite(table);
+    if (asked.kind === "rewrite-manifests" && !hasManyManifests(vitals)) return unchangedPlan(FEW_MANIFESTS);
+    // A tag, which the expiry cannot see yet, keeps what the compaction would let go.
+    const freesNothing = asked.kind === "expire-snapshots" && (!followsCommit || maintain.tag !== undefined);
+    const change = freesNothing ? { ...asked, afterCompaction: undefined } : asked;
+    return inContext(await plan(change), change, followsCommit, maintain.quarantine === true);
+  }
+
   const dispose = async (): Promise<void> => {
     for (const step of steps) await step.plan[Symbol.asyncDispose]();
   };
   try {
-    for (const [title, asked] of changesOf(table, maintain)) {
-      const followsCommit = steps.at(-1)?.plan.preview.changesTable === true;
-      // A tag, which the expiry cannot see yet, keeps what the compaction would let go.
-      const afterCompaction = maintain.tag === undefined && followsCommit;
-      const change = asked.kind === "expire-snapshots" ? { ...asked, afterCompaction } : asked;
-      // A table that forbids one job still needs the others, but none may run without a tag that was asked for.
-      const forbidden = change.kind === "create-ref" ? undefined : table.refusal(change.kind);
-      const planned =
-        forbidden === undefined
-          ? inContext(await plan(change), change, followsCommit, maintain.quarantine === true)
-          : skipped(forbidden);
-      steps.push({ title, plan: planned });
-    }
+    for (const [title, change] of changesOf(table, vitals, maintain))
+      steps.push({ title, plan: await planStep(change) });
   } catch (error) {
     await dispose();
     throw error;
@@ -191,7 +241,7 @@ export async function planMaintenance(
   maintain: OperationOf<"maintain">,
   work: Work,
 ): Promise<Plan> {
-  const planned = await planSteps(table, maintain, (change) => table.plan(change, work));
+  const planned = await planSteps(table, maintain, work, (change) => table.plan(change, work));
   const { steps } = planned;
   const active = steps.filter(({ plan }) => plan.preview.changesTable);
   const listings = active.flatMap(({ title, plan: { preview } }) =>

@@ -79,6 +79,9 @@ const mergeClause = z.object({
 /** `where` is a predicate that chooses files; `options` are those of Spark's procedure. */
 const rewriting = { where: z.string().optional(), options: entries.optional() };
 
+/** Makes a compaction also apply every delete, or those of the partitions that would be left over Health's limits. */
+const applyDeletes = z.enum(["due", "all"]).optional();
+
 /** `dryRun` only lists the files. `quarantine` moves them to a hidden folder, from which they can be restored. */
 const sweeping = { dryRun: z.boolean().optional(), quarantine: z.boolean().optional() };
 
@@ -190,6 +193,7 @@ export const operationSchema = z.discriminatedUnion("kind", [
   /** `order` is the table's own sort order if it is `"table"`. Without one, files are only packed together. */
   kind("compact", {
     ...rewriting,
+    applyDeletes,
     order: z
       .union([
         z.literal("table"),
@@ -209,8 +213,8 @@ export const operationSchema = z.discriminatedUnion("kind", [
     olderThan: timestamp.optional(),
     retainLast: positive.optional(),
     snapshotIds: z.array(snapshotId).readonly().optional(),
-    /** Also previews what a default compaction that commits first would let go. */
-    afterCompaction: z.boolean().optional(),
+    /** Also previews what this compaction, which commits first, would let go. */
+    afterCompaction: z.object({ options: rewriting.options, applyDeletes }).optional(),
   }),
   /** `location` is a folder under the table, to look only there. */
   kind("remove-orphans", { ...sweeping, olderThan: timestamp.optional(), location: z.string().optional() }),

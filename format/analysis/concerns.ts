@@ -2,14 +2,18 @@
 import { sumOf } from "../collections";
 import { bytesText, countText, listText, numberText } from "../display";
 import { historyConcerns } from "./history";
+import {
+  FEWEST_SMALL_FILES,
+  deleteFileShare,
+  deletedRowShare,
+  hasManyDeleteFiles,
+  hasManyDeletedRows,
+  hasManyManifests,
+} from "./thresholds";
 import type { Extent, PartitionVitals, Vitals } from "./vitals";
 
-const FEWEST_SMALL_FILES = 5;
 /** Five small files are worth merging, but it takes many more to slow a query. */
 const MANY_SMALL_FILES = 25;
-const MOST_DELETED_ROWS = 0.1;
-const MOST_DELETE_FILES = 0.2;
-const MOST_MANIFESTS = 100;
 const PARTITIONS_SHOWN = 20;
 
 interface Advice {
@@ -78,38 +82,37 @@ function smallFiles(vitals: Vitals): Concern[] {
 }
 
 function deletedRows(vitals: Vitals): Concern[] {
-  const shareOf = (extent: Extent): number => extent.deletedRows / Math.max(1, extent.rows);
   const about = vitals.isDeletedEstimate ? "About " : "";
   return byPartition(vitals, {
     rule: "deleted-rows",
-    weigh: (partition) => (shareOf(partition) > MOST_DELETED_ROWS ? partition.deletedRows : 0),
-    isSerious: () => shareOf(vitals.whole) > MOST_DELETED_ROWS,
+    weigh: (partition) => (hasManyDeletedRows(partition) ? partition.deletedRows : 0),
+    isSerious: () => hasManyDeletedRows(vitals.whole),
     describe: (_flagged, extent) => ({
-      title: `${about}${percentText(shareOf(extent))} of rows deleted`,
-      message: `${about}${numberText(extent.deletedRows)} of ${countText(extent.rows, "stored row")} (${percentText(shareOf(extent))}) are deleted. Every query reads them and then drops them.`,
+      title: `${about}${percentText(deletedRowShare(extent))} of rows deleted`,
+      message: `${about}${numberText(extent.deletedRows)} of ${countText(extent.rows, "stored row")} (${percentText(deletedRowShare(extent))}) are deleted. Every query reads them and then drops them.`,
     }),
     fix: vitals.applyDeletes,
   });
 }
 
 function deleteFiles(vitals: Vitals): Concern[] {
-  const shareOf = (extent: Extent): number => extent.deleteFiles / Math.max(1, extent.dataFiles);
   return byPartition(vitals, {
     rule: "delete-files",
-    weigh: (partition) => (shareOf(partition) > MOST_DELETE_FILES ? partition.deleteFiles : 0),
-    isSerious: () => shareOf(vitals.whole) > MOST_DELETE_FILES,
+    weigh: (partition) => (hasManyDeleteFiles(partition) ? partition.deleteFiles : 0),
+    isSerious: () => hasManyDeleteFiles(vitals.whole),
     describe(_flagged, extent) {
       const title = `${countText(extent.deleteFiles, vitals.deleteNoun)} for ${countText(extent.dataFiles, "data file")}`;
       return {
         title,
-        message: `${title} (${percentText(shareOf(extent))}). Every query opens and merges them.`,
+        message: `${title} (${percentText(deleteFileShare(extent))}). Every query opens and merges them.`,
       };
     },
     fix: vitals.applyDeletes,
   });
 }
 
-function* leftovers({ danglingDeletes, oldSpecFiles, manifests, whole }: Vitals): Generator<Concern> {
+function* leftovers(vitals: Vitals): Generator<Concern> {
+  const { danglingDeletes, oldSpecFiles, manifests, whole } = vitals;
   if (danglingDeletes !== undefined && danglingDeletes.count > 0) {
     yield {
       rule: "dangling-deletes",
@@ -128,8 +131,7 @@ function* leftovers({ danglingDeletes, oldSpecFiles, manifests, whole }: Vitals)
       fix: oldSpecFiles.fix,
     };
   }
-  // A table can be so large that it needs many.
-  if (manifests !== undefined && manifests.count > Math.max(MOST_MANIFESTS, manifests.needed * 2)) {
+  if (manifests !== undefined && hasManyManifests(vitals)) {
     yield {
       rule: "many-manifests",
       severity: "warning",

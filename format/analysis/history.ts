@@ -85,7 +85,8 @@ function* snapshotCount({ snapshots }: Vitals): Generator<Concern> {
   const beyond = ` ${numberText(young)} are within the table's retention, so the fix goes further, and keeps the newest ${keep}.`;
   yield {
     rule: "many-snapshots",
-    severity: "warning",
+    // Maintenance keeps to the table's retention. Going beyond it is for the owner to choose.
+    severity: young > MOST_SNAPSHOTS ? "info" : "warning",
     title: countText(times.length, "earlier snapshot"),
     message: `The table keeps ${countText(times.length, "snapshot")} that no tag or branch needs. Every query reads the list, and every commit rewrites it.${young > MOST_SNAPSHOTS ? beyond : ""}`,
     fix: young > MOST_SNAPSHOTS ? expire(times[keep - 1]) : expire(),

@@ -29,6 +29,8 @@ function orderSql(order: Exclude<OperationOf<"compact">["order"], "table" | unde
 }
 
 async function rewriteSql(translator: Translator, change: Rewrite): Promise<string> {
+  if (change.kind === "compact" && change.applyDeletes !== undefined)
+    throw notInSpark("compaction that goes by Health's limits", "Run the fixes that Health prints.");
   const where = change.where && (await translator.expression(change.where));
   const options = mapSql(change.options);
   const order = change.kind === "compact" ? change.order : undefined;

@@ -22,7 +22,7 @@ export async function runMaintain(
     throw new TableError({ code: "invalid", message: "--tag is empty.", remedy: "Give the tag a name." });
   const table = await service.open(given);
   if (!dryRun && !yes) ensureCanAsk("Maintenance");
-  await using planned = await planSteps(table, { kind: "maintain", tag, quarantine }, (change) =>
+  await using planned = await planSteps(table, { kind: "maintain", tag, quarantine }, work, (change) =>
     service.plan(given, change, work),
   );
   const { steps } = planned;

@@ -22,7 +22,7 @@ import { partitionOf, recordCount } from "../log/values";
 import { CHANGE_TYPE } from "../scan/changes";
 import { columnIdentifier, scanFileOf, stateOf } from "../scan/scan";
 import { fileMightMatch } from "../scan/skipping";
-import { byPartition, chooseBins, packed } from "./optimize-bins";
+import { byPartition, chooseBins, liveBytesOf, packed } from "./optimize-bins";
 import { bindOrder } from "./optimize-order";
 import { type Edit, countsResult, planOf } from "./plans";
 
@@ -96,7 +96,7 @@ function planRewrite(
   const removed = bins.flat();
   const vectors = removed.filter(({ vector }) => vector !== undefined).length;
   const size = `${countText(removed.length, "file")} (${bytesText(bytesOf(removed))})`;
-  const expectedFiles = sumOf(bins, (bin) => Math.ceil(bytesOf(bin) / targetFileBytes(metadata)));
+  const expectedFiles = sumOf(bins, (bin) => Math.ceil(sumOf(bin, liveBytesOf) / targetFileBytes(metadata)));
   const edit = {
     ...told,
     removed,
@@ -159,7 +159,7 @@ function predicateText(where: string | undefined): string {
 
 export async function planOptimize(
   source: DeltaSource,
-  { where, options, order: asked }: OperationOf<"compact">,
+  { where, options, order: asked, applyDeletes }: OperationOf<"compact">,
   { signal }: Work,
 ): Promise<Plan> {
   ensureNoOptions("OPTIMIZE", options);
@@ -167,7 +167,8 @@ export async function planOptimize(
   const order = asked && bindOrder(metadata, asked);
   const selected = await selectedFiles(source, where, signal);
   // As in Spark, ordering takes every file, since one that was left out would overlap all the others.
-  const bins = order === undefined ? chooseBins(selected, metadata) : byPartition(selected, metadata);
+  const bins =
+    order === undefined ? chooseBins(selected, metadata, applyDeletes) : byPartition(selected, metadata);
   if (bins.length === 0) {
     const reason =
       order === undefined ? "no partition has small files to merge" : "there are no files to order";

@@ -24,7 +24,7 @@ import { partitionOf, partitionValue, recordCount, zonelessText } from "../log/v
 const VECTORS = "delta.enableDeletionVectors";
 const DAY_MS = 86_400_000;
 
-function extentOf(files: readonly LogFile[]): Extent {
+export function extentOf(files: readonly LogFile[]): Extent {
   return {
     dataFiles: files.length,
     deleteFiles: files.filter(({ vector }) => vector !== undefined).length,

@@ -9,7 +9,7 @@ import type { OperationOf } from "../../operation";
 import { type Outcome, type Plan, type Work, unchangedPlan } from "../../plan";
 import { type Attempt, applyIntent } from "../commit/apply";
 import { readLiveFiles } from "../operations/compaction-checks";
-import { chooseGroups } from "../operations/compaction-groups";
+import { chooseGroups, compactionOptions } from "../operations/compaction-groups";
 import type { Base } from "../operations/plans";
 import type { TableSource } from "../source";
 import { type Expiry, ensureExpirable, expiryOf, updatesOf } from "./expiring";
@@ -37,9 +37,14 @@ async function reachDespiteDamage(
   }
 }
 
-async function leftByCompaction(source: TableSource, { signal }: Work): Promise<Set<string>> {
+async function leftByCompaction(
+  source: TableSource,
+  compact: Omit<OperationOf<"compact">, "kind">,
+  { signal }: Work,
+): Promise<Set<string>> {
   const { data, index } = await readLiveFiles(source, signal);
-  const rewritten = new Set(chooseGroups(source.metadata, data, index).flatMap(({ entries }) => entries));
+  const groups = chooseGroups(source.metadata, data, index, compactionOptions(source.metadata, compact));
+  const rewritten = new Set(groups.flatMap(({ entries }) => entries));
   return new Set(data.filter((entry) => !rewritten.has(entry)).map(({ file }) => source.resolve(file.path)));
 }
 
@@ -71,7 +76,11 @@ export async function planExpiry(opened: Base, change: OperationOf<typeof KIND>,
   const nowMs = Date.now();
   const policy = { nowMs, retainLast: change.retainLast, droppedRefs: agedRefs(source.metadata, nowMs) };
   ensureExpirable(source.metadata, change.snapshotIds ?? [], policy.droppedRefs);
-  const expiry = expiryOf(source.metadata, change, { ...policy, awaitsCommit: change.afterCompaction });
+  const { afterCompaction } = change;
+  const expiry = expiryOf(source.metadata, change, {
+    ...policy,
+    awaitsCommit: afterCompaction !== undefined,
+  });
   if (updatesOf(source, expiry).length === 0) {
     const summary = `No snapshot can expire: each is from ${instantText(expiry.cutoffMs)} or later, or is kept by a branch or tag.`;
     return unchangedPlan(summary, resultOf([], new Map()));
@@ -80,7 +89,7 @@ export async function planExpiry(opened: Base, change: OperationOf<typeof KIND>,
   const { damage, ...reach } = await reachDespiteDamage(source, expiry, work);
   const { roles } = reach;
   const { accounts, warnings } = await guardedAccounts(look, reach.uses, expiry.cutoffMs);
-  const staying = change.afterCompaction === true ? await leftByCompaction(source, work) : undefined;
+  const staying = afterCompaction && (await leftByCompaction(source, afterCompaction, work));
   const isFreed = (file: Account): boolean =>
     expiryKeepsUntil(file) < expiry.cutoffMs && staying?.has(file.location) !== true;
   const files = damage === undefined ? accounts.filter(isFreed) : [];

@@ -128,6 +128,10 @@ function withRowIds(
   return { manifests, firstRowId: nextRowId, addedRows };
 }
 
+function contentOf({ content }: ContentFile): Manifest["content"] {
+  return content === "data" ? "data" : "deletes";
+}
+
 /** Writes the snapshot's metadata files on top of `current`, and returns the updates that commit it. */
 export async function writeSnapshot(
   current: TableSource,
@@ -165,9 +169,22 @@ export async function writeSnapshot(
     });
   }
 
+  /** Of any specs and contents. The last entries come first, as a list runs from new to old. */
+  async function writeManifests(entries: readonly EntryToWrite[]): Promise<Manifest[]> {
+    const alike = groupBy(entries, ({ file }) => `${file.specId} ${contentOf(file)}`);
+    const written: Manifest[] = [];
+    for (const group of [...alike.values()].flatMap((each) => inBins(each, ENTRIES_PER_MANIFEST, () => 1))) {
+      const { file } = present(group[0], "a file");
+      written.unshift(await writeManifest(file.specId, contentOf(file), group));
+    }
+    return written;
+  }
+
   const toRemove = new Set(change.removed.map(fileKey));
   const found = new Set<string>();
-  async function carryOver(manifest: Manifest): Promise<Manifest> {
+  /** The entries of the manifests that lose all their files. They are pooled, or each would stay as a manifest. */
+  const emptied: EntryToWrite[][] = [];
+  async function carryOver(manifest: Manifest): Promise<Manifest | undefined> {
     const live = toRemove.size === 0 ? [] : await readLiveEntries(current, manifest);
     if (live.some(({ file }) => toRemove.has(fileKey(file)))) {
       const entries = live.map((entry): EntryToWrite => {
@@ -175,7 +192,10 @@ export async function writeSnapshot(
         found.add(fileKey(entry.file));
         return { ...entry, status: "deleted", snapshotId: id };
       });
-      return writeManifest(manifest.specId, manifest.content, entries);
+      if (entries.some(({ status }) => status === "existing"))
+        return writeManifest(manifest.specId, manifest.content, entries);
+      emptied.push(entries);
+      return undefined;
     }
     // v1 let counts be unknown, and v2 does not.
     const isCounted = [...Object.values(manifest.files), ...Object.values(manifest.rows)].every(
@@ -186,26 +206,22 @@ export async function writeSnapshot(
       : { ...manifest, ...countEntries((await readManifest(current, manifest)).entries) };
   }
 
-  const added: Manifest[] = [];
-  const contentOf = ({ content }: ContentFile): Manifest["content"] =>
-    content === "data" ? "data" : "deletes";
-  const alike = groupBy(change.added, (file) => `${file.specId} ${contentOf(file)}`);
-  for (const group of [...alike.values()].flatMap((each) => inBins(each, ENTRIES_PER_MANIFEST, () => 1))) {
-    const first = present(group[0], "a file");
-    const entries = group.map((file): EntryToWrite => ({
+  const added = await writeManifests(
+    change.added.map((file) => ({
       status: "added",
       snapshotId: id,
       sequenceNumber: change.sequenceNumberOf?.(file),
       // A file that comes from another snapshot takes new row ids, as its rows are new to this branch.
       file: { ...file, firstRowId: undefined },
-    }));
-    added.unshift(await writeManifest(first.specId, contentOf(first), entries));
-  }
+    })),
+  );
   const inherited =
     parent === undefined ? [] : (await readManifestList(current, parent, signal)).filter(mayHaveLiveFiles);
   const replaced = new Set(change.regrouping?.replaced.map(({ path }) => path));
   const kept = inherited.filter(({ path }) => !replaced.has(path));
-  const carried = await mapConcurrently(kept, signal, carryOver);
+  const carried = (await mapConcurrently(kept, signal, carryOver)).filter(
+    (manifest) => manifest !== undefined,
+  );
   const regrouped: Manifest[] = [];
   for (const group of change.regrouping?.groups ?? []) {
     signal.throwIfAborted();
@@ -220,6 +236,7 @@ export async function writeSnapshot(
   const { manifests, firstRowId, addedRows } = withRowIds(metadata, [
     ...added,
     ...carried.toSpliced(place, 0, ...regrouped),
+    ...(await writeManifests(emptied.flat())),
   ]);
   const list = encodeManifestList(
     metadata.formatVersion,

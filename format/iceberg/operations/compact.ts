@@ -216,7 +216,7 @@ async function misspeltAround(
 }
 
 function outputOf(source: TableSource, compact: OperationOf<"compact">): Output {
-  const options = compactionOptions(source.metadata, compact.options, compact.order);
+  const options = compactionOptions(source.metadata, compact);
   const metadata = { ...source.metadata, spec: specNumbered(source.metadata, options.outputSpecId) };
   const target = { ...source, metadata };
   const refusal = dataRefusal(target);

@@ -1,8 +1,10 @@
 // Which files a compaction rewrites, by the options and defaults of Spark's rewrite_data_files.
+import { areDeletesDue } from "../../analysis/thresholds";
 import { groupBy, inBins, sumOf } from "../../collections";
 import type { ManifestEntry } from "../manifests/model";
 import type { Metadata } from "../metadata/metadata";
 import { type DeleteIndex, allDeletes, partitionKeyOf } from "../scan/delete-index";
+import { extentOf, rowsIn } from "../scan/extent";
 import { type CompactionOptions, type RewriteOptions, compactionOptions } from "./compaction-options";
 
 export { type CompactionOptions, compactionOptions };
@@ -84,11 +86,27 @@ export function chooseGroups(
     );
   }
   const isMoving = ({ file }: ManifestEntry): boolean => file.specId !== options.outputSpecId;
-  const inPlace = groupsBySize(
-    data.filter((entry) => !isMoving(entry)),
-    options,
-    hasManyDeletes,
-  );
+  const staying = data.filter((entry) => !isMoving(entry));
+  let inPlace = groupsBySize(staying, options, hasManyDeletes);
+  if (options.applyDeletes !== undefined) {
+    // Merging changes a partition's share of deletes, so it is the files that would be left that are judged.
+    const rewritten = new Set(inPlace.flatMap(({ entries }) => entries));
+    const left = groupBy(
+      staying.filter((entry) => !rewritten.has(entry)),
+      partitionKeyOf,
+    );
+    const tableRows = rowsIn(data);
+    const due = new Set(
+      [...left.values()]
+        .filter(
+          (files) =>
+            options.applyDeletes === "all" || areDeletesDue(extentOf(files, index, tableRows).extent),
+        )
+        .flat()
+        .filter((entry) => allDeletes(index.deletesFor(entry)).length > 0),
+    );
+    inPlace = groupsBySize(staying, options, (entry) => rewritten.has(entry) || due.has(entry));
+  }
   const moving = oldestFirst(data.filter(isMoving));
   // Moved rows may land in any partition, where they would overlap files that were sorted apart from them.
   const isTogether = options.isOrdering && moving.length > 0;

@@ -1,4 +1,5 @@
 // The options of Spark's rewrite_data_files and rewrite_position_delete_files, with their defaults.
+import { FEWEST_SMALL_FILES, SMALL_FILE_SHARE } from "../../analysis/thresholds";
 import { invalid } from "../../errors";
 import type { OperationOf } from "../../operation";
 import type { Metadata } from "../metadata/metadata";
@@ -31,6 +32,7 @@ export interface CompactionOptions extends RewriteOptions {
   readonly keepsSequenceNumber: boolean;
   readonly outputSpecId: number;
   readonly isOrdering: boolean;
+  readonly applyDeletes: OperationOf<"compact">["applyDeletes"];
 }
 
 class OptionReader {
@@ -79,7 +81,7 @@ class OptionReader {
 
 function sharedOptions(read: OptionReader, defaultTargetBytes: number): RewriteOptions {
   const targetBytes = read.positive("target-file-size-bytes", defaultTargetBytes);
-  const minBytes = read.whole("min-file-size-bytes", targetBytes * 0.75);
+  const minBytes = read.whole("min-file-size-bytes", targetBytes * SMALL_FILE_SHARE);
   const maxBytes = read.positive("max-file-size-bytes", targetBytes * 1.8);
   if (minBytes >= targetBytes || maxBytes <= targetBytes) {
     throw invalid(
@@ -100,7 +102,7 @@ function sharedOptions(read: OptionReader, defaultTargetBytes: number): RewriteO
     targetBytes,
     minBytes,
     maxBytes,
-    minInputFiles: read.positive("min-input-files", 5),
+    minInputFiles: read.positive("min-input-files", FEWEST_SMALL_FILES),
     maxGroupBytes: read.positive("max-file-group-size-bytes", 100 * 1024 ** 3),
     maxFiles: read.positive("max-files-to-rewrite", Infinity),
     rewriteAll: read.flag("rewrite-all"),
@@ -112,8 +114,7 @@ function sharedOptions(read: OptionReader, defaultTargetBytes: number): RewriteO
 
 export function compactionOptions(
   metadata: Metadata,
-  given?: Given,
-  order?: OperationOf<"compact">["order"],
+  { options: given, order, applyDeletes }: Omit<OperationOf<"compact">, "kind"> = {},
 ): CompactionOptions {
   const read = new OptionReader(given);
   const isZOrder = typeof order === "object" && "zorderBy" in order;
@@ -131,6 +132,7 @@ export function compactionOptions(
     keepsSequenceNumber: read.flag("use-starting-sequence-number", "true"),
     outputSpecId: read.whole("output-spec-id", metadata.spec.id),
     isOrdering: order !== undefined,
+    applyDeletes,
   };
   read.ensureAllRead(`${order === undefined ? "binpack" : isZOrder ? "Z-order" : "sort"} compaction`);
   return options;

@@ -1,6 +1,6 @@
+import { SMALL_FILE_SHARE } from "../../analysis/thresholds";
 import {
   type CommitVitals,
-  type Extent,
   type PartitionVitals,
   RECENT_COMMITS,
   type RowChange,
@@ -20,7 +20,8 @@ import { type Metadata, type Snapshot, ancestry } from "../metadata/metadata";
 import { partitionText } from "../metadata/partitioning";
 import { integerProperty, targetFileBytes } from "../metadata/settings";
 import { summaryCount } from "../metadata/versions";
-import { type DeleteIndex, allDeletes, indexDeletes, partitionKeyOf } from "../scan/delete-index";
+import { type DeleteIndex, indexDeletes, partitionKeyOf } from "../scan/delete-index";
+import { extentOf, rowsIn } from "../scan/extent";
 import type { TableSource } from "../source";
 import { partitionCondition } from "./partition-condition";
 
@@ -45,39 +46,20 @@ function setting(properties: readonly (readonly [string, string])[]): string {
   return `ALTER TABLE t SET TBLPROPERTIES (${pairs.join(", ")})`;
 }
 
-function rowsIn(entries: readonly ManifestEntry[]): number {
-  return sumOf(entries, ({ file }) => Math.max(0, file.recordCount));
-}
-
-function extentOf(
-  data: readonly ManifestEntry[],
-  deletes: readonly ManifestEntry[],
-  deleted: number,
-): Extent {
-  const rows = rowsIn(data);
-  return { dataFiles: data.length, deleteFiles: deletes.length, rows, deletedRows: Math.min(rows, deleted) };
-}
-
 function partitionsOf(
   source: TableSource,
   data: readonly ManifestEntry[],
   index: DeleteIndex,
 ): { partitions: PartitionVitals[]; applied: ManifestEntry[] } {
   const applied = new Set<ManifestEntry>();
-  const tableRows = Math.max(1, rowsIn(data));
+  const tableRows = rowsIn(data);
   const partitions = [...groupBy(data, partitionKeyOf).values()].map((entries) => {
-    const deletes = new Set<ManifestEntry>();
-    for (const entry of entries) for (const each of allDeletes(index.deletesFor(entry))) deletes.add(each);
+    const { extent, deletes } = extentOf(entries, index, tableRows);
     for (const each of deletes) applied.add(each);
-    // Nothing says where the keys of a table-wide delete fall, so they are shared out by size.
-    const share = rowsIn(entries) / tableRows;
-    const isShared = (each: ManifestEntry): boolean =>
-      each.file.content === "equality-deletes" && index.isGlobal(each);
-    const deleted = sumOf([...deletes], (each) => each.file.recordCount * (isShared(each) ? share : 1));
     const { specId, partition } = present(entries[0], "a file").file;
     const spec = specWithId(source, specId);
     return {
-      ...extentOf(entries, [...deletes], Math.round(deleted)),
+      ...extent,
       name: partitionText(source.metadata, spec, partition),
       where: partitionCondition(source.metadata, spec, partition),
       fileSizes: entries.map(({ file }) => file.sizeBytes),
@@ -180,10 +162,15 @@ export async function vitalsOf(source: TableSource, { signal, report }: Work): P
 
   return {
     targetFileBytes: targetFileBytes(metadata),
-    smallFileBytes: targetFileBytes(metadata) * 0.75,
+    smallFileBytes: targetFileBytes(metadata) * SMALL_FILE_SHARE,
     deleteNoun: "delete file",
     isDeletedEstimate: applied.some((each) => index.targetOf(each) === undefined),
-    whole: extentOf(data, applied, rowsIn(applied)),
+    whole: {
+      dataFiles: data.length,
+      deleteFiles: applied.length,
+      rows: rowsIn(data),
+      deletedRows: Math.min(rowsIn(data), rowsIn(applied)),
+    },
     partitions,
     recent: ancestry(metadata, snapshot).slice(0, RECENT_COMMITS).map(commitVitals),
     writeMode: writeModeOf(metadata),

@@ -31,6 +31,20 @@ export function compactionTests(lake) {
     });
   });
 
+  it("reads what maintenance leaves, with the emptied manifests as one", async () => {
+    const inserts = [0, 6, 12, 18, 24].map((first) => insertOrders(first, first + 6));
+    const table = await lake.ours(createOrders(2, "region", MERGE_ON_READ), ...inserts);
+    await table.spark.run("DELETE FROM t WHERE id = 0");
+    const files = await table.column("SELECT file_path FROM t.files ORDER BY 1");
+    await table.run("CALL system.maintain('t')");
+    await expectRows(table, orders(1, 30), { step: "after maintenance" });
+    expect(await table.spark.records("SELECT path FROM t.manifests")).toHaveLength(3);
+    const gone = await table.spark.records(
+      "SELECT data_file.file_path FROM t.entries WHERE status = 2 ORDER BY 1",
+    );
+    expect(gone.map(({ file_path }) => file_path)).toEqual(files);
+  });
+
   it("merges Spark's position deletes, and after an upgrade turns them into vectors that Spark adds to", async () => {
     const properties = { ...MERGE_ON_READ, "write.delete.granularity": "partition" };
     const table = await lake.ours(
