@@ -53,6 +53,11 @@ export interface ScanFile extends StoredFile {
   readonly recordCount?: number;
   /** By field id: the value, for every row, of a column that the file itself lacks. */
   readonly constants: ReadonlyMap<number, Value>;
+  /**
+   * Whether its footer is believed if it names Spark's legacy calendar. Delta's readers do so. Iceberg's take every file
+   * to be Gregorian, and its bounds, partitions and equality deletes are of the values that they see.
+   */
+  readonly followsCalendar?: boolean;
   readonly sequenceNumber: bigint;
   readonly partitionKey: string;
   /** Rows with no stored lineage inherit this plus their position, and `sequenceNumber`. Without it they have none. */

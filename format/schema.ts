@@ -24,7 +24,13 @@ export const SIMPLE_KINDS = [
 
 /** A type with no fields inside it. `timestamp` has no zone; `timestamptz` is an instant. */
 export type LeafType =
-  | { readonly kind: (typeof SIMPLE_KINDS)[number] }
+  | {
+      readonly kind: (typeof SIMPLE_KINDS)[number];
+      /** For text that is `CHAR(n)`: the length to which spaces pad it. */
+      readonly paddedLength?: number;
+      /** For text that is not compared by its bytes. */
+      readonly collation?: string;
+    }
   | { readonly kind: "decimal"; readonly precision: number; readonly scale: number }
   | { readonly kind: "fixed"; readonly length: number }
   | { readonly kind: "geometry" | "geography"; readonly parameters?: string };
@@ -41,6 +47,8 @@ export interface Field {
   /** Identifies the field across renames. Unique within a schema. */
   readonly id: number;
   readonly name: string;
+  /** The table's name for it, where the engine has had to give it another. */
+  readonly declaredName?: string;
   readonly type: DataType;
   readonly required: boolean;
   readonly doc?: string;

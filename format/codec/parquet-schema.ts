@@ -26,6 +26,36 @@ export interface ParquetColumn {
   readonly children: readonly ParquetColumn[];
 }
 
+/** The physical types that an annotation can go with. */
+function carriersOf(annotation: Annotation): readonly PhysicalType[] {
+  switch (annotation.name) {
+    case "UNKNOWN":
+      return PHYSICAL_TYPES;
+    case "DECIMAL":
+      return ["int32", "int64", "bytes", "fixed"];
+    case "INT":
+      return [annotation.bits === 64 ? "int64" : "int32"];
+    case "TIME":
+      return [annotation.unit === "MILLIS" ? "int32" : "int64"];
+    case "DATE":
+      return ["int32"];
+    case "TIMESTAMP":
+      return ["int64"];
+    case "UUID":
+    case "FLOAT16":
+    case "INTERVAL":
+      return ["fixed"];
+    default:
+      return ["bytes", "fixed"];
+  }
+}
+
+/** One that cannot go with the leaf's physical type says nothing. */
+function leafAnnotation(thrift: Struct): Annotation | undefined {
+  const [annotation, physical] = [annotationOf(thrift), PHYSICAL_TYPES[thrift.number(1) ?? -1]];
+  return annotation && physical && carriersOf(annotation).includes(physical) ? annotation : undefined;
+}
+
 /** The schema is stored flat, depth first. */
 export function treeOf(flat: Iterator<Struct, undefined>, depth = 0): Element {
   // A list or a map takes two levels here.
@@ -34,7 +64,12 @@ export function treeOf(flat: Iterator<Struct, undefined>, depth = 0): Element {
   const children: Element[] = [];
   while (children.length < (thrift.number(5) ?? 0)) children.push(treeOf(flat, depth + 1));
   const name = thrift.bytes(4)?.toString("utf8") ?? "";
-  return { thrift, name, annotation: annotationOf(thrift), children };
+  return {
+    thrift,
+    name,
+    annotation: (children.length > 0 ? annotationOf : leafAnnotation)(thrift),
+    children,
+  };
 }
 
 export function physicalTypeOf(thrift: Struct): PhysicalType {
@@ -62,7 +97,7 @@ export function plainType(thrift: Struct): LeafType {
 }
 
 export function leafType(thrift: Struct): LeafType {
-  const annotation = annotationOf(thrift);
+  const annotation = leafAnnotation(thrift);
   switch (annotation?.name) {
     case "DECIMAL":
       return { kind: "decimal", precision: annotation.precision, scale: annotation.scale };

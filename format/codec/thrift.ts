@@ -20,10 +20,9 @@ type Item = boolean | number | bigint | Buffer | Struct | readonly Item[];
 
 /** Fields by their ids. As in Thrift's own readers, a field of the wrong type counts as absent. */
 export class Struct {
-  /** `start` and `end` are its place among the bytes that it was read from. */
+  /** `end` is how many bytes had been read once this struct was. */
   constructor(
-    private readonly fields: Readonly<Partial<Record<number, Item>>> = {},
-    readonly start = 0,
+    readonly fields: Readonly<Partial<Record<number, Item>>> = {},
     readonly end = 0,
   ) {}
 
@@ -134,11 +133,10 @@ export function readThrift(bytes: Buffer): Struct {
 
   function struct(depth: number): Struct {
     const fields: Record<number, Item> = {};
-    const start = offset;
     for (let id = 0; ;) {
       const head = nextByte();
       const type = head & 15;
-      if (type === TYPE.stop) return new Struct(fields, start, offset);
+      if (type === TYPE.stop) return new Struct(fields, offset);
       id = head >> 4 === 0 ? Number(signed()) : id + (head >> 4);
       // A boolean field has its value in its type.
       fields[id] = type <= TYPE.false ? type === TYPE.true : item(type, depth);
@@ -172,4 +170,31 @@ export function readThrift(bytes: Buffer): Struct {
   }
 
   return struct(0);
+}
+
+function varintBytes(value: number): number[] {
+  return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...varintBytes(value >>> 7)];
+}
+
+const zigzagBytes = (value: number): number[] => varintBytes(((value << 1) ^ (value >> 31)) >>> 0);
+
+function encoded(item: Item): readonly [type: number, bytes: Buffer] {
+  const after = (head: readonly number[], ...parts: Buffer[]): Buffer =>
+    Buffer.concat([Buffer.from(head), ...parts]);
+  if (item instanceof Struct) return [TYPE.struct, writeThrift(item)];
+  if (Buffer.isBuffer(item)) return [TYPE.binary, after(varintBytes(item.length), item)];
+  if (typeof item === "boolean") return [item ? TYPE.true : TYPE.false, after([])];
+  if (typeof item !== "object") return [TYPE.i32, after(zigzagBytes(Number(item)))];
+  const head = [(LONG_LIST << 4) | TYPE.struct, ...varintBytes(item.length)];
+  return [TYPE.list, after(head, Buffer.concat(item.map((each) => encoded(each)[1])))];
+}
+
+/** Enough for a Parquet schema: every number is written as an i32, and every list as one of structs. */
+export function writeThrift({ fields }: Struct): Buffer {
+  const parts = Object.entries(fields).flatMap(([id, item]) => {
+    if (item === undefined) return [];
+    const [type, bytes] = encoded(item);
+    return [Buffer.from([type, ...zigzagBytes(Number(id))]), bytes];
+  });
+  return Buffer.concat([...parts, Buffer.from([TYPE.stop])]);
 }

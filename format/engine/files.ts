@@ -1,5 +1,6 @@
 // Parquet and Avro files as one relation, in the columns of a schema.
 import { openAvro } from "../codec/avro";
+import type { ParquetFooter } from "../codec/parquet-footer";
 import { groupBy } from "../collections";
 import { mapConcurrently } from "../concurrency";
 import { countText } from "../display";
@@ -7,15 +8,17 @@ import { corrupt, present } from "../errors";
 import { LAST_UPDATED, ROW_ID, type Scan, type ScanFile, type StoredFile, ensureReadable } from "../scan";
 import { type Field, NO_FIELD_ID, mapChildren } from "../schema";
 import type { Value } from "../value";
-import { type RowWindow, openParquet } from "./parquet-copy";
+import type { RowWindow } from "./parquet-copy";
+import { type ParquetInput, openParquet, parquetFrom } from "./parquet-input";
+import { type Reading, readingOf } from "./parquet-reading";
 import { projectField } from "./projection";
 import type { Session } from "./session";
-import { literal, positionalNames, quotePath } from "./sql-text";
+import { literal, positionalNames } from "./sql-text";
 import { loadRows } from "./values";
 
 export type FileContext = Pick<Scan, "storage" | "identify">;
 export type ReadableFile = StoredFile &
-  Partial<Pick<ScanFile, "constants" | "recordCount" | "firstRowId" | "sequenceNumber">>;
+  Partial<Pick<ScanFile, "constants" | "followsCalendar" | "recordCount" | "firstRowId" | "sequenceNumber">>;
 
 export interface FileRelation {
   /** A query with the columns `c0, c1, …`, then `file` (the index in the list of files) and `pos`. */
@@ -29,8 +32,9 @@ interface OpenedFile {
   readonly index: number;
   /** Files with one signature are read together. */
   readonly signature: string;
+  /** With the ids of the table's fields. */
   readonly fields: readonly Field[];
-  readonly localPath?: string;
+  readonly parquet?: ParquetInput;
   readonly avroRecords?: () => Iterable<readonly Value[]>;
 }
 
@@ -47,20 +51,45 @@ function ensureRowCount({ location, recordCount }: ReadableFile, found: number):
   }
 }
 
+function constantsKey({ constants }: ReadableFile): string {
+  return [...(constants?.keys() ?? [])].join();
+}
+
+/** Returns a function that says how a file is read, and works that out once for files that are alike. */
+function readings(
+  { identify }: FileContext,
+  wanted: readonly Field[],
+): (file: ReadableFile, footer: ParquetFooter) => Reading {
+  const known = new Map<string, Reading>();
+  return (file, footer) => {
+    const key = `${constantsKey(file)} ${footer.signature}`;
+    const reading =
+      known.get(key) ??
+      readingOf(file.location, footer, identify(footer.fields, file), wanted, file.followsCalendar === true);
+    known.set(key, reading);
+    return reading;
+  };
+}
+
 async function openFile(
   session: Session,
   { storage, identify }: FileContext,
   [index, file]: readonly [number, ReadableFile],
-  wanted: readonly Field[],
+  readingFor: ReturnType<typeof readings>,
   window?: RowWindow,
 ): Promise<OpenedFile> {
   ensureReadable(file);
   if (file.format === "parquet") {
-    const columnsOf = (stored: readonly Field[]): boolean[] =>
-      identify(stored, file).map((column) => wanted.some(({ id }) => id === column.id));
-    const { footer, localPath } = await openParquet(session, storage, file.location, columnsOf, window);
+    const parquet = await openParquet(
+      session,
+      storage,
+      file.location,
+      (footer) => readingFor(file, footer),
+      window,
+    );
+    const { footer, reading, calendarKey } = parquet;
     ensureRowCount(file, footer.rowCount);
-    return { file, index, signature: footer.signature, fields: footer.fields, localPath };
+    return { file, index, signature: `${calendarKey} ${footer.signature}`, fields: reading.fields, parquet };
   }
   const avro = openAvro(await storage.read(file.location), file.location);
   function* avroRecords(): Generator<readonly Value[]> {
@@ -69,7 +98,8 @@ async function openFile(
     // A file cut off between two blocks is still valid Avro.
     ensureRowCount(file, position);
   }
-  return { file, index, signature: `avro${JSON.stringify(avro.fields)}`, fields: avro.fields, avroRecords };
+  const signature = `avro${JSON.stringify(avro.fields)}`;
+  return { file, index, signature, fields: identify(avro.fields, file), avroRecords };
 }
 
 function withPositionalMembers(field: Field, name: string): Field {
@@ -90,8 +120,8 @@ async function sourceOf(
   group: readonly OpenedFile[],
   stored: readonly Field[],
 ): Promise<{ from: string; fileSql: string; posSql: string; stored: readonly Field[] }> {
-  const columns = positionalNames(stored.length, "s").join(", ");
   if (group[0]?.avroRecords !== undefined) {
+    const columns = positionalNames(stored.length, "s").join(", ");
     const loadable = stored.map((field) => withPositionalMembers(field, field.name));
     function* records(): Generator<readonly Value[]> {
       for (const { avroRecords } of group) yield* avroRecords?.() ?? [];
@@ -108,12 +138,10 @@ async function sourceOf(
       stored: loadable,
     };
   }
-  const paths = group.map(({ localPath }) => present(localPath, "a local copy"));
   const first = group[0]?.index ?? 0;
   const isRun = group.every(({ index }, offset) => index === first + offset);
   return {
-    // Renaming the columns also keeps one called file_row_number from hiding DuckDB's own.
-    from: `read_parquet([${paths.map(quotePath).join(", ")}], hive_partitioning = false, can_have_nan = true) AS stored(${columns})`,
+    from: parquetFrom(group.map(({ parquet }) => present(parquet, "a Parquet file"))),
     fileSql: isRun
       ? `CAST(file_index AS INTEGER) + ${first}`
       : `[${group.map(({ index }) => index).join(", ")}][CAST(file_index AS INTEGER) + 1]`,
@@ -124,19 +152,17 @@ async function sourceOf(
 
 async function groupSql(
   session: Session,
-  context: FileContext,
   group: readonly OpenedFile[],
   fields: readonly Field[],
   window?: RowWindow,
 ): Promise<string> {
   const first = present(group[0], "a file");
-  const { from, fileSql, posSql, stored } = await sourceOf(
-    session,
-    group,
-    context.identify(first.fields, first.file),
-  );
+  const { from, fileSql, posSql, stored } = await sourceOf(session, group, first.fields);
 
-  const perFile = ({ type }: Field, valueOf: (file: ReadableFile) => Value | undefined): string => {
+  const perFile = (
+    { type }: Pick<Field, "type">,
+    valueOf: (file: ReadableFile) => Value | undefined,
+  ): string => {
     const values = group.map(({ file }) => literal(type, valueOf(file) ?? null));
     if (new Set(values).size === 1) return present(values[0], "a file");
     const offset = first.avroRecords
@@ -148,8 +174,12 @@ async function groupSql(
     first.file.constants?.has(field.id) === true
       ? perFile(field, ({ constants }) => constants?.get(field.id))
       : undefined;
+  const locationSql = first.avroRecords
+    ? perFile({ type: { kind: "string" } }, ({ location }) => location)
+    : "filename";
+  const context = { location: first.file.location, locationSql, constantSql };
   const columnSql = (field: Field): string => {
-    const own = projectField(field, stored, (at) => `s${at}`, { location: first.file.location, constantSql });
+    const own = projectField(field, stored, (at) => `s${at}`, context);
     if (field.id !== ROW_ID.id && field.id !== LAST_UPDATED.id) return own;
     const firstRowId = perFile(ROW_ID, (file) => file.firstRowId);
     const inherited =
@@ -183,15 +213,16 @@ export async function readFiles(
       isOrdered: true,
     };
   }
+  const readingFor = readings(context, fields);
   const opened = await mapConcurrently([...files.entries()], session.signal, (entry) =>
-    openFile(session, context, entry, fields, window),
+    openFile(session, context, entry, readingFor, window),
   );
   const parts: string[] = [];
   for (const group of groupBy(
     opened,
-    ({ signature, file }) => `${[...(file.constants?.keys() ?? [])].join()} ${signature}`,
+    ({ signature, file }) => `${constantsKey(file)} ${signature}`,
   ).values()) {
-    parts.push(await groupSql(session, context, group, fields, window));
+    parts.push(await groupSql(session, group, fields, window));
   }
   return { sql: unionAll(parts), isOrdered: parts.length === 1 };
 }

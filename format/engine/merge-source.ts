@@ -2,6 +2,7 @@
 import { type JsonObject, isObject } from "../codec/json";
 import { ANY_ROW, type Predicate, allOf } from "../expression/predicate";
 import { type Field, byName, isIntegral } from "../schema";
+import { hasOwnOrder } from "./comparisons";
 import { predicateOf } from "./pushdown";
 import type { Session } from "./session";
 import { quoteName, sqlType } from "./sql-text";
@@ -67,7 +68,10 @@ async function keyRange(
   const { type } = field;
   const isAlike = isIntegral(type)
     ? /^(TINYINT|SMALLINT|INTEGER|BIGINT)$/.test(source.types[index] ?? "")
-    : type.kind === "string" && source.types[index] === sqlType(type) && !source.mayCollate;
+    : type.kind === "string" &&
+      source.types[index] === sqlType(type) &&
+      !source.mayCollate &&
+      !hasOwnOrder(type);
   if (!isAlike) return ANY_ROW;
   const key = quoteName(source.columns[index] ?? "");
   const bounds = ["min", "max"].map((end) => `TRY_CAST(${end}(${key}) AS ${sqlType(type)})`);

@@ -40,8 +40,9 @@ export async function ensureWithin(
   rows: string,
   condition: string,
 ): Promise<void> {
-  const { sql } = await checkedExpression(session, condition);
-  const from = `(SELECT ${namedColumns(withSqlNames(fields))} FROM (${rows})) AS ${TABLE_NAME}`;
+  const named = withSqlNames(fields);
+  const { sql } = await checkedExpression(session, condition, named);
+  const from = `(SELECT ${namedColumns(named)} FROM (${rows})) AS ${TABLE_NAME}`;
   const outside = await session.count(`SELECT count(*) FROM ${from} WHERE ${sql} IS NOT TRUE`);
   if (outside === 0) return;
   throw invalid(

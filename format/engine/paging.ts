@@ -1,4 +1,5 @@
 // Rows for the grid: a page at a time, in a stable order, opening as few files as it can.
+import { isObject } from "../codec/json";
 import { collect, sumOf } from "../collections";
 import { invalid, present } from "../errors";
 import { ANY_ROW, type Predicate, isAnyRow } from "../expression/predicate";
@@ -9,13 +10,14 @@ import { type Field, typeText } from "../schema";
 import { TABLE_NAME, toEngineCondition } from "../sql/dialect";
 import type { Cell } from "../value";
 import { readResult } from "./cells";
+import { settleComparisons } from "./comparisons";
 import { predicateOf } from "./pushdown";
 import { namedColumns } from "./query";
 import { readLiveRows } from "./relation";
 import { type Session, openSession } from "./session";
 import { type SortKey, sortSql } from "./sort";
 import { positionalNames, quoteName, withSqlNames } from "./sql-text";
-import { parseQuery, sourceCount } from "./syntax";
+import { expressionsSql, parseQuery, sourceCount } from "./syntax";
 import { type TableUse, mentionedNames, tableUses } from "./table-uses";
 import { readTableFiles } from "./unreadable";
 
@@ -29,10 +31,11 @@ export interface Filter {
 
 const LARGEST_BATCH = 256;
 
-/** An expression on one row, in DuckDB's SQL, checked to read nothing else and to write nothing. */
+/** An expression on one row, in DuckDB's SQL, checked to read nothing else and to write nothing. `fields` are the row's, under their names in SQL. */
 export async function checkedExpression(
   session: Session,
   text: string,
+  fields: readonly Field[] = [],
 ): Promise<{ sql: string; use: TableUse }> {
   const sql = toEngineCondition(text) ?? "()";
   const root = await parseQuery(session, `SELECT 1 FROM ${TABLE_NAME} WHERE ${sql}`);
@@ -44,7 +47,9 @@ export async function checkedExpression(
       "Run that query first, and use its result.",
     );
   }
-  return { sql, use };
+  const { isEdited } = await settleComparisons(session, root, new Map([[use.node, fields]]));
+  const [edited = sql] = isEdited ? await expressionsSql(session, [root.where_clause].filter(isObject)) : [];
+  return { sql: edited, use };
 }
 
 /** DuckDB would take any number but 0 for true, so that `WHERE id` matched nearly every row. */
@@ -60,8 +65,8 @@ export async function ensureBoolean(session: Session, query: string, subject: st
 /** Checks a condition against the schema. Unless it is empty, this opens a transaction, as `prepareQuery` does. */
 export async function prepareFilter(session: Session, scan: Scan, condition = ""): Promise<Filter> {
   if (toEngineCondition(condition) === undefined) return { predicate: ANY_ROW, fields: [] };
-  const { sql, use } = await checkedExpression(session, condition);
   const fields = withSqlNames(scan.fields);
+  const { sql, use } = await checkedExpression(session, condition, fields);
   const noRows = await readLiveRows(session, scan, [], fields);
   const from = `(SELECT ${namedColumns(fields)} FROM (${noRows.sql})) AS ${TABLE_NAME}`;
   await session.run(`BEGIN; SELECT 1 FROM ${from} WHERE ${sql}`);
@@ -182,7 +187,7 @@ export async function readPage(
   await using session = await openSession(signal);
   const filter = await prepareFilter(session, scan, request.filter);
   const columns = scan.fields.map(({ name, type }) => ({ name, type: typeText(type) }));
-  const keys = sortSql(request.sort, columns.length);
+  const keys = sortSql(request.sort, scan.fields);
   if (keys.length === 0) return { columns, rows: await pageInFileOrder(session, scan, filter, request) };
 
   const { sql } = await matchingRows(

@@ -1,23 +1,38 @@
 // SQL that turns a file's columns into the table's, matching by field id at every depth.
-import { unsupported } from "../errors";
+import { type TableError, unsupported } from "../errors";
 import { type DataType, type Field, childrenOf, isNested, typeText } from "../schema";
-import { cast, literal, memberAt, structOf } from "./sql-text";
+import { conversionOf } from "./conversions";
+import { eachElement, eachEntry, failure, literal, memberAt, quoteText, structUnlessNull } from "./sql-text";
 
 export interface ProjectionContext {
   /** For messages. */
   readonly location: string;
+  /** SQL for the location of a row's own file, among several. */
+  readonly locationSql?: string;
   /** SQL for the value of a field that the file lacks, when its partition gives one. */
   readonly constantSql: (field: Field) => string | undefined;
   /** Has the last word on each geometry, at any depth. */
   readonly geometrySql?: (sql: string, crs: string | undefined) => string;
 }
 
+const MISMATCH_REMEDY =
+  "The file does not match the table's schema. Have the engine that wrote it rewrite it.";
+
+export function mismatch(location: string, column: string, stored: string, wanted: DataType): TableError {
+  return unsupported(
+    `${location} stores ${column} as ${stored}, which cannot be read as ${typeText(wanted)}.`,
+    MISMATCH_REMEDY,
+  );
+}
+
 /** Whether a value needs nothing done to it. Identical nested columns are then not taken apart and rebuilt. */
 function isIdentical(wanted: DataType, stored: DataType): boolean {
-  if (!isNested(wanted))
-    return (
-      wanted.kind !== "geometry" && !wanted.kind.startsWith("time") && typeText(wanted) === typeText(stored)
-    );
+  if (!isNested(wanted)) {
+    const isPadded = wanted.kind === "string" && wanted.paddedLength !== undefined;
+    const isAltered =
+      isPadded || wanted.kind === "geometry" || wanted.kind === "unknown" || wanted.kind.startsWith("time");
+    return !isAltered && typeText(wanted) === typeText(stored);
+  }
   const storedChildren = childrenOf(stored);
   return (
     wanted.kind === stored.kind &&
@@ -29,13 +44,34 @@ function isIdentical(wanted: DataType, stored: DataType): boolean {
   );
 }
 
-function leafSql(wanted: DataType, stored: DataType, sql: string): string {
-  if (wanted.kind === "unknown") return literal(wanted, null);
-  if (stored.kind === "geometry" && wanted.kind === "binary") return `st_aswkb(${sql})`;
-  // Hive and Impala store text without saying that it is text.
-  if (wanted.kind === "string" && stored.kind === "binary") return `decode(${sql})`;
-  if (wanted.kind === "binary" && stored.kind === "string") return `encode(${sql})`;
-  return cast(sql, wanted);
+/** Spark pads `CHAR(n)` as it reads, since other writers do not. */
+function padded(type: DataType, sql: string): string {
+  if (type.kind !== "string" || type.paddedLength === undefined) return sql;
+  return `(${sql} || repeat(' ', ${type.paddedLength} - length(${sql})))`;
+}
+
+function leafSql(
+  type: DataType,
+  stored: DataType,
+  sql: string,
+  context: ProjectionContext,
+  path: readonly string[],
+): string {
+  const conversion = isNested(type) || isNested(stored) ? undefined : conversionOf(stored, type, sql);
+  if (conversion === undefined) throw mismatch(context.location, path.join("."), typeText(stored), type);
+  let value = conversion.sql;
+  if (conversion.fits !== undefined) {
+    const { locationSql = quoteText(context.location) } = context;
+    const words = quoteText(` has a value in ${path.join(".")} that ${typeText(type)} cannot hold: `);
+    const refusal = failure(
+      `${locationSql} || ${words} || left(CAST(${sql} AS VARCHAR), 80) || '.'`,
+      MISMATCH_REMEDY,
+    );
+    value = `CASE WHEN ${sql} IS NULL OR ${conversion.fits} THEN ${value} ELSE ${refusal} END`;
+  }
+  return type.kind === "geometry"
+    ? (context.geometrySql?.(value, type.parameters) ?? value)
+    : padded(type, value);
 }
 
 function convert(
@@ -43,41 +79,31 @@ function convert(
   stored: DataType,
   sql: string,
   context: ProjectionContext,
-  depth: number,
+  above: readonly string[],
 ): string {
   const { type } = wanted;
   if (isIdentical(type, stored)) return sql;
-  const item = `item${depth}`;
+  if (type.kind === "unknown" || stored.kind === "unknown") return literal(type, null);
+  const path = [...above, wanted.name];
+  const item = `item${above.length}`;
   const inner = (field: Field, from: Field, at: string): string =>
-    convert(field, from.type, at, context, depth + 1);
+    convert(field, from.type, at, context, path);
 
   if (type.kind === "struct" && stored.kind === "struct") {
-    const members = structOf(type.fields, (field) =>
-      projectField(field, stored.fields, (index) => memberAt(sql, index), context, depth),
+    return structUnlessNull(sql, type.fields, (field) =>
+      projectField(field, stored.fields, (index) => memberAt(sql, index), context, path),
     );
-    return `CASE WHEN ${sql} IS NULL THEN NULL ELSE ${members} END`;
   }
-  if (type.kind === "list" && stored.kind === "list") {
-    return `list_transform(${sql}, lambda ${item}: ${inner(type.element, stored.element, item)})`;
-  }
+  if (type.kind === "list" && stored.kind === "list")
+    return eachElement(sql, item, inner(type.element, stored.element, item));
   if (type.kind === "map" && stored.kind === "map") {
-    const [key, value] = [
-      inner(type.key, stored.key, memberAt(item, 0)),
-      inner(type.value, stored.value, memberAt(item, 1)),
-    ];
-    return `map_from_entries(list_transform(map_entries(${sql}), lambda ${item}: struct_pack(key := ${key}, value := ${value})))`;
+    const key = inner(type.key, stored.key, memberAt(item, 0));
+    return eachEntry(sql, item, key, inner(type.value, stored.value, memberAt(item, 1)));
   }
   if (type.kind === "variant" && stored.kind === "struct" && stored.fields.length === 2) {
     return `variant_bytes_to_variant(struct_extract(${sql}, 'metadata') || struct_extract(${sql}, 'value'))`;
   }
-  if (isNested(type) || isNested(stored)) {
-    throw unsupported(
-      `${context.location} stores ${wanted.name} as ${typeText(stored)}, which cannot be read as ${typeText(type)}.`,
-      "The file does not match the table's schema. Have the engine that wrote it rewrite it.",
-    );
-  }
-  const leaf = leafSql(type, stored, sql);
-  return type.kind === "geometry" ? (context.geometrySql?.(leaf, type.parameters) ?? leaf) : leaf;
+  return leafSql(type, stored, sql, context, path);
 }
 
 /** A field that the file lacks takes its partition's value, else its initial default, else null. */
@@ -86,10 +112,19 @@ export function projectField(
   stored: readonly Field[],
   storedSql: (index: number) => string,
   context: ProjectionContext,
-  depth = 0,
+  above: readonly string[] = [],
 ): string {
-  const index = stored.findIndex(({ id }) => id === wanted.id);
-  const match = stored[index];
-  if (match !== undefined) return convert(wanted, match.type, storedSql(index), context, depth);
-  return context.constantSql(wanted) ?? literal(wanted.type, wanted.initialDefault ?? null);
+  const [match, rival] = stored.filter(({ id }) => id === wanted.id);
+  if (match === undefined)
+    return padded(
+      wanted.type,
+      context.constantSql(wanted) ?? literal(wanted.type, wanted.initialDefault ?? null),
+    );
+  if (rival !== undefined) {
+    throw unsupported(
+      `${context.location} has the columns ${match.name} and ${rival.name}, and either could be ${[...above, wanted.name].join(".")}.`,
+      MISMATCH_REMEDY,
+    );
+  }
+  return convert(wanted, match.type, storedSql(stored.indexOf(match)), context, above);
 }

@@ -4,6 +4,7 @@ import { type Json, type JsonObject, isObject } from "../codec/json";
 import { ANY_ROW, type Comparison, type Predicate, allOf, anyOf } from "../expression/predicate";
 import { type DataType, type Field, fieldByPath, isFloating, isNested, isRepeated } from "../schema";
 import type { Scalar } from "../value";
+import { hasOwnOrder } from "./comparisons";
 import type { Session } from "./session";
 import { sqlType } from "./sql-text";
 import { expressionsSql } from "./syntax";
@@ -69,7 +70,9 @@ export async function predicateOf(
     const placed = qualified ?? fieldByPath(fields, [first, ...rest]);
     if (placed === undefined || isRepeated(placed)) return undefined;
     const { type } = placed.field;
-    return isNested(type) || ["variant", "unknown", "geometry", "geography"].includes(type.kind)
+    return isNested(type) ||
+      hasOwnOrder(type) ||
+      ["variant", "unknown", "geometry", "geography"].includes(type.kind)
       ? undefined
       : placed.field;
   }

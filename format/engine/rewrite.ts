@@ -1,6 +1,7 @@
 // Groups of files rewritten one after another, so that only one group is ever in memory or in the scratch folder.
 import { sumOf } from "../collections";
 import type { Work } from "../plan";
+import { dropCopies } from "./parquet-copy";
 import { type Session, openSession } from "./session";
 import { type RowOrder, stageRows } from "./staging";
 import { type WriteOptions, type WrittenFile, writePartition, writeRows } from "./write";
@@ -28,6 +29,7 @@ export async function rewriteGroups<Group, Result>(
     results.push(await rewrite(session, group));
     for (const [table] of await session.rows("SELECT table_name FROM duckdb_tables()"))
       await session.run(`DROP TABLE ${String(table)}`);
+    await dropCopies(session);
     before += size;
   }
   return results;

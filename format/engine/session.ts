@@ -7,9 +7,10 @@ import type {
   DuckDBType,
   DuckDBValue,
 } from "@duckdb/node-api";
-import { TableError, messageOf } from "../errors";
+import { TableError, messageOf, unsupported } from "../errors";
 import type { Plan, Scope, Work } from "../plan";
 import { borrowDatabase, closeDatabase, returnDatabase } from "./database";
+import { REMEDY_MARK } from "./sql-text";
 
 const INTERRUPT_INTERVAL_MS = 50;
 
@@ -47,6 +48,9 @@ export interface Session extends AsyncDisposable {
 
 /** DuckDB's messages go on to quote the statement, which is ours and would only confuse. */
 function engineError(error: unknown): TableError {
+  const [ours = "", ourRemedy] = messageOf(error).split(REMEDY_MARK);
+  if (ourRemedy !== undefined)
+    return unsupported(ours.replace(/^.*?Error: /, ""), ourRemedy.split("\n")[0] ?? "");
   const [first = "", ...rest] =
     messageOf(error)
       .split(/\n\s*\n|\nLINE \d+:/)[0]

@@ -4,13 +4,15 @@ import type { PageRequest } from "../outline";
 import type { ResultSet } from "../plan";
 import { type Field, NO_FIELD_ID, mapFields } from "../schema";
 import { TABLE_NAME, toEngineCondition } from "../sql/dialect";
+import type { Storage } from "../storage/storage";
 import type { Value } from "../value";
 import { readResult } from "./cells";
 import { checkedExpression, ensureBoolean } from "./paging";
+import { openLooseParquet } from "./parquet-input";
 import { namedColumns } from "./query";
 import { type Session, openSession } from "./session";
 import { type SortKey, sortSql } from "./sort";
-import { positionalNames, quotePath, withSqlNames } from "./sql-text";
+import { positionalNames, withSqlNames } from "./sql-text";
 import { loadRows } from "./values";
 
 const BATCH_LINES = 8192;
@@ -32,7 +34,7 @@ async function matching(
   search: Search,
 ): Promise<string> {
   if (!hasFilter(search)) return relation;
-  const { sql } = await checkedExpression(session, search.filter ?? "");
+  const { sql } = await checkedExpression(session, search.filter ?? "", withSqlNames(fields));
   const named = namedColumns(withSqlNames(fields));
   const bare = `(SELECT ${named} FROM (${relation})) AS ${TABLE_NAME}`;
   await session.run(`SELECT 1 FROM ${bare} WHERE ${sql} LIMIT 0`);
@@ -43,22 +45,19 @@ async function matching(
 }
 
 export interface ParquetSource {
+  readonly storage: Storage;
   readonly location: string;
-  readonly localPath: string;
-  /** The top-level columns. DuckDB decides their types, as it knows some that no table format has. */
-  readonly names: readonly string[];
 }
 
-function parquetMatches(session: Session, file: ParquetSource, search: Search): Promise<string> {
-  const columns = positionalNames(file.names.length).join(", ");
-  const stored = `read_parquet(${quotePath(file.localPath)}, hive_partitioning = false, can_have_nan = true)`;
-  const fields = file.names.map((name) => untyped(name));
-  return matching(
-    session,
-    `SELECT ${columns}, file_row_number AS pos FROM ${stored} AS stored(${columns})`,
-    fields,
-    search,
-  );
+async function parquetMatches(
+  session: Session,
+  { storage, location }: ParquetSource,
+  search: Search,
+): Promise<{ sql: string; fields: readonly Field[] }> {
+  const { fields, from } = await openLooseParquet(session, storage, location);
+  const columns = fields.map((_, index) => `s${index} AS c${index}`);
+  const stored = `SELECT ${columns.join(", ")}, file_row_number AS pos FROM ${from}`;
+  return { sql: await matching(session, stored, fields, search), fields };
 }
 
 function untyped(name: string): Field {
@@ -83,18 +82,18 @@ export async function readParquetPage(
   signal: AbortSignal,
 ): Promise<ResultSet> {
   const { offset, limit } = query;
-  const keys = sortSql(query.sort, file.names.length);
+  await using session = await openSession(signal);
+  const { sql: from, fields } = await parquetMatches(session, file, query);
+  const keys = sortSql(query.sort, fields);
   const window = `LIMIT ${limit} OFFSET ${offset}`;
   // A range of positions lets DuckDB skip whole row groups, which OFFSET does not.
   const range = `WHERE pos >= ${offset} AND pos < ${offset + limit}`;
   const tail =
     keys.length > 0 ? `ORDER BY ${keys.join(", ")}, pos ${window}` : hasFilter(query) ? window : range;
 
-  await using session = await openSession(signal);
-  const from = await parquetMatches(session, file, query);
-  const sql = `SELECT ${positionalNames(file.names.length).join(", ")} FROM (${from}) ${tail}`;
+  const sql = `SELECT ${positionalNames(fields.length).join(", ")} FROM (${from}) ${tail}`;
   const { columns, rows } = await blamingFile(file, query, session.stream(sql).then(readResult));
-  return { columns: columns.map(({ type }, index) => ({ name: file.names[index] ?? "", type })), rows };
+  return { columns: columns.map(({ type }, index) => ({ name: fields[index]?.name ?? "", type })), rows };
 }
 
 export async function countParquetRows(
@@ -103,7 +102,7 @@ export async function countParquetRows(
   signal: AbortSignal,
 ): Promise<number> {
   await using session = await openSession(signal);
-  const from = await parquetMatches(session, file, { filter });
+  const { sql: from } = await parquetMatches(session, file, { filter });
   return await blamingFile(file, { filter }, session.count(`SELECT count(*) FROM (${from})`));
 }
 
@@ -127,7 +126,7 @@ export async function searchLines(
   signal: AbortSignal,
 ): Promise<Float64Array> {
   const { fields } = source;
-  const order = [...sortSql(search.sort, fields.length), "pos"].join(", ");
+  const order = [...sortSql(search.sort, fields), "pos"].join(", ");
   const types = [...withSqlNames(mapFields(fields, loadable)), { type: { kind: "double" } } as const];
   const asLoaded = (value: Value, column: number): Value =>
     fields[column]?.type.kind === "variant" && value !== null ? String(value) : value;

@@ -1,4 +1,6 @@
 import { invalid } from "../errors";
+import { ensureUncollated } from "./collations";
+import type { Column } from "./column-origins";
 
 export interface SortKey {
   readonly column: number;
@@ -6,10 +8,12 @@ export interface SortKey {
 }
 
 /** The terms of an ORDER BY over the columns `c0, c1, …`. */
-export function sortSql(sort: readonly SortKey[] | undefined, columnCount: number): string[] {
+export function sortSql(sort: readonly SortKey[] | undefined, columns: readonly Column[]): string[] {
   return (sort ?? []).map(({ column, descending }) => {
-    if (column >= columnCount)
+    const sorted = columns[column];
+    if (sorted === undefined)
       throw invalid(`There is no column ${column + 1} to sort by.`, "Clear the sort.");
+    ensureUncollated([sorted]);
     return `c${column} ${descending ? "DESC" : "ASC"} NULLS LAST`;
   });
 }

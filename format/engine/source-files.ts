@@ -1,6 +1,5 @@
 // A CSV, JSON Lines or Parquet file that a statement names in place of a table.
 import { gunzip } from "../codec/compression";
-import { readParquetFooter } from "../codec/parquet-footer";
 import { decoding, notFound } from "../errors";
 import { ensureWithin } from "../limits";
 import type { Scope } from "../plan";
@@ -15,8 +14,9 @@ import { addNotes } from "../transfer/notes";
 import { sourceLocation } from "../transfer/source-location";
 import type { TextRows } from "../transfer/text-rows";
 import { typedRows } from "../transfer/typed-rows";
+import { openLooseParquet } from "./parquet-input";
 import type { Session } from "./session";
-import { quoteName, quotePath, withSqlNames } from "./sql-text";
+import { quoteName, withSqlNames } from "./sql-text";
 import { loadRows } from "./values";
 
 const textColumns = new WeakMap<Session, readonly Field[]>();
@@ -84,9 +84,7 @@ export async function sourceFileSql(
     /\.parquet$/i.test(name) ||
     (await localStorage.readRange(location, 0, 5)).toString("latin1") === "PAR1\x15"
   ) {
-    // This names the file and its fault, which DuckDB does not always do.
-    await readParquetFooter(localStorage, location);
-    return `FROM read_parquet(${quotePath(location)}, hive_partitioning = false, can_have_nan = true)`;
+    return (await openLooseParquet(session, localStorage, location)).sql;
   }
   const file = await readText(session.scope, name, info.size, fields ?? []);
   const typed = typedRows(file, fields ?? textColumns.get(session) ?? []);

@@ -33,7 +33,8 @@ export function withSqlNames(fields: readonly Field[]): Field[] {
       name = `${base}_${suffix}`;
     }
     taken.add(name.toLowerCase());
-    return { ...field, name, type: typeWithSqlNames(field.type) };
+    const renamed = name === field.name ? {} : { declaredName: field.name };
+    return { ...field, ...renamed, name, type: typeWithSqlNames(field.type) };
   });
 }
 
@@ -128,6 +129,32 @@ export function structOf(
   memberSql: (field: Field, index: number) => string,
 ): string {
   return `struct_pack(${fields.map((field, index) => `${quoteName(field.name)} := ${memberSql(field, index)}`).join(", ")})`;
+}
+
+/** A struct that is built from the members of `struct`, and is null where that is. */
+export function structUnlessNull(
+  struct: string,
+  fields: readonly Field[],
+  memberSql: (field: Field, index: number) => string,
+): string {
+  return `CASE WHEN ${struct} IS NULL THEN NULL ELSE ${structOf(fields, memberSql)} END`;
+}
+
+/** A list of `element` for each of the list's, which `element` calls `item`. */
+export function eachElement(list: string, item: string, element: string): string {
+  return `list_transform(${list}, lambda ${item}: ${element})`;
+}
+
+/** A map of `key` and `value` for each of the map's entries, which they call `item`. */
+export function eachEntry(map: string, item: string, key: string, value: string): string {
+  return `map_from_entries(${eachElement(`map_entries(${map})`, item, `struct_pack(key := ${key}, value := ${value})`)})`;
+}
+
+export const REMEDY_MARK = "\nLakescope's remedy: ";
+
+/** An expression that fails the statement, in our words and not DuckDB's, if a row reaches it. */
+export function failure(messageSql: string, remedy: string): string {
+  return `error(${messageSql} || ${quoteText(REMEDY_MARK + remedy)})`;
 }
 
 /** By position, which no name can confuse. */

@@ -3,7 +3,7 @@ import { sumOf } from "../collections";
 import { unsupported } from "../errors";
 import type { Field } from "../schema";
 import { type FileContext, type ReadableFile, readFiles } from "./files";
-import { openParquet } from "./parquet-copy";
+import { localParquet } from "./parquet-copy";
 import type { Session } from "./session";
 import { quotePath, quoteText } from "./sql-text";
 
@@ -17,7 +17,7 @@ export async function ensureVariantsSurvive(
   const variants = fields.filter(({ type }) => type.kind === "variant");
   if (variants.length === 0) return;
   for (const file of files.filter(({ format }) => format === "parquet")) {
-    const { footer, localPath } = await openParquet(session, context.storage, file.location, () => []);
+    const { footer, localPath } = await localParquet(session, context.storage, file.location, () => []);
     const stored = context.identify(footer.fields, file);
     const path = quotePath(localPath);
     for (const variant of variants) {

@@ -8,6 +8,7 @@ import { type Field, allFields, childrenOf } from "../schema";
 import { localStorage } from "../storage/local";
 import { type ColumnStatistics, measureColumns } from "./column-statistics";
 import type { ParquetCodec } from "./exact-parquet";
+import { ensureMatchesSchema } from "./new-file-check";
 import { projectField } from "./projection";
 import { PROBED_ROWS, SMALLEST_ROW_GROUP, nextCut } from "./file-cuts";
 import type { Session } from "./session";
@@ -100,7 +101,7 @@ export async function copyRows(
 async function finish(
   session: Session,
   written: string,
-  { fields: declared, codec, wholeBounds = false }: WriteOptions,
+  { fields: declared, storesId, codec, wholeBounds = false }: WriteOptions,
 ): Promise<WrittenFile | undefined> {
   const fields = storedFields(declared);
   let footer = await readParquetFooter(localStorage, written);
@@ -115,6 +116,7 @@ async function finish(
     await rm(written);
     footer = await readParquetFooter(localStorage, localPath);
   }
+  ensureMatchesSchema(footer, fields, storesId);
   const { rowCount, sizeBytes, rowGroups } = footer;
   const bytesOf = ({ index, width }: StoredLeaf): number =>
     sumOf(

@@ -1,7 +1,6 @@
 // A Parquet file's sections. Only its rows need the engine.
 import { annotationText } from "../codec/parquet-annotations";
 import { countText } from "../display";
-import type { ParquetSource } from "../engine/single-file";
 import { corrupt } from "../errors";
 import { MAX_DECIMAL_PRECISION } from "../schema";
 import { type FileContents, type FileSource, ROWS, SCHEMA, type SectionLines, encrypted } from "./data-file";
@@ -78,27 +77,19 @@ function rowsOf(
   { storage, location }: FileSource,
   { schema, rowCount, isEncrypted }: ParquetLayout,
 ): SectionLines {
-  const names = schema.flatMap(({ path }) => (path.length === 1 ? path : []));
-  async function withCopy<T>(signal: AbortSignal, use: (copy: ParquetSource) => Promise<T>): Promise<T> {
-    if (isEncrypted) throw encrypted(location);
-    const reading = new AbortController();
-    try {
-      const localPath = await storage.localCopy(location, { signal, until: reading.signal });
-      return await use({ location, names, localPath });
-    } finally {
-      reading.abort();
-    }
-  }
+  const file = { storage, location };
   return {
     async count(filter = "", signal) {
       if (filter === "") return rowCount;
+      if (isEncrypted) throw encrypted(location);
       const { countParquetRows } = await import("../engine/single-file");
-      return withCopy(signal, (copy) => countParquetRows(copy, filter, signal));
+      return countParquetRows(file, filter, signal);
     },
     async page(query, signal) {
-      if (names.length === 0) return { columns: [], rows: [] };
+      if (schema.length === 0) return { columns: [], rows: [] };
+      if (isEncrypted) throw encrypted(location);
       const { readParquetPage } = await import("../engine/single-file");
-      const page = await withCopy(signal, (copy) => readParquetPage(copy, query, signal));
+      const page = await readParquetPage(file, query, signal);
       const expected = Math.max(0, Math.min(query.limit, rowCount - query.offset));
       if ((query.filter ?? "") === "" && page.rows.length !== expected)
         throw corrupt(location, `it does not hold the ${countText(rowCount, "row")} that its footer counts`);

@@ -1,10 +1,11 @@
 // Queries for all that a grid shows: a table's rows, or a section of one file.
 import { collect } from "../collections";
 import { checkedExpression, matchingRows, prepareFilter } from "../engine/paging";
+import { openLooseParquet } from "../engine/parquet-input";
 import { namedColumns } from "../engine/query";
 import type { Session } from "../engine/session";
 import { type SortKey, sortSql } from "../engine/sort";
-import { positionalNames, quoteName, quotePath, withSqlNames } from "../engine/sql-text";
+import { positionalNames, quoteName, withSqlNames } from "../engine/sql-text";
 import { loadRows } from "../engine/values";
 import { present } from "../errors";
 import type { Section } from "../files/data-file";
@@ -12,6 +13,7 @@ import type { Scan } from "../scan";
 import { type DataType, SIMPLE_KINDS } from "../schema";
 import { TABLE_NAME, toEngineCondition } from "../sql/dialect";
 import { parseType } from "../sql/types";
+import type { Storage } from "../storage/storage";
 import { type Cell, type Value, parseScalar } from "../value";
 import { cellText } from "./cell-values";
 import { optionalField } from "./inference";
@@ -27,7 +29,7 @@ export async function scanSql(session: Session, scan: Scan, search: Search): Pro
   const filter = await prepareFilter(session, scan, search.filter);
   const files = await collect(scan.files(filter.predicate, session.signal));
   const { sql, isOrdered } = await matchingRows(session, scan, files, filter);
-  const keys = sortSql(search.sort, scan.fields.length);
+  const keys = sortSql(search.sort, scan.fields);
   // Columns are named last, because one of them may be called `file` or `c0`.
   const order = keys.length === 0 && isOrdered ? "" : `ORDER BY ${[...keys, "file", "pos"].join(", ")}`;
   return `SELECT ${namedColumns(withSqlNames(scan.fields))} FROM (SELECT * FROM (${sql}) ${order})`;
@@ -35,17 +37,21 @@ export async function scanSql(session: Session, scan: Scan, search: Search): Pro
 
 export async function parquetSql(
   session: Session,
-  localPath: string,
+  storage: Storage,
+  location: string,
   { filter = "", sort }: Search,
 ): Promise<string> {
+  const file = await openLooseParquet(session, storage, location);
+  const fields = withSqlNames(file.fields);
   const where =
-    toEngineCondition(filter) === undefined ? "" : `WHERE ${(await checkedExpression(session, filter)).sql}`;
-  const matching = `FROM read_parquet(${quotePath(localPath)}, hive_partitioning = false, can_have_nan = true) AS ${TABLE_NAME} ${where}`;
-  const { names } = await session.stream(`${matching} LIMIT 0`);
-  const keys = sortSql(sort, names.length);
+    toEngineCondition(filter) === undefined
+      ? ""
+      : `WHERE ${(await checkedExpression(session, filter, fields)).sql}`;
+  const matching = `FROM (${file.sql}) AS ${TABLE_NAME} ${where}`;
+  const keys = sortSql(sort, fields);
   if (keys.length === 0) return matching;
-  const sorted = `FROM (${matching}) AS matching(${positionalNames(names.length).join(", ")}) ORDER BY ${keys.join(", ")}`;
-  return `FROM (${sorted}) AS sorted(${names.map(quoteName).join(", ")})`;
+  const sorted = `FROM (${matching}) AS matching(${positionalNames(fields.length).join(", ")}) ORDER BY ${keys.join(", ")}`;
+  return `SELECT ${namedColumns(fields)} FROM (${sorted})`;
 }
 
 /** Undefined for a nested type, or one whose values are of several. */

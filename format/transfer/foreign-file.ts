@@ -1,6 +1,7 @@
 // What can be relied on in the footer of a Parquet file that someone else wrote.
 import { isUtf8 } from "node:buffer";
 import { annotationText } from "../codec/parquet-annotations";
+import { FIRST_AGREED_INSTANT, FIRST_GREGORIAN_DAY, isLegacyLeaf } from "../codec/parquet-calendar";
 import { type ParquetFooter, readParquetFooter } from "../codec/parquet-footer";
 import { sumOf } from "../collections";
 import type { ColumnStatistics } from "../engine/column-statistics";
@@ -23,6 +24,8 @@ export interface ForeignColumn {
   readonly node: SchemaNode;
   readonly chunks: readonly ChunkDetails[];
   readonly isRepeated: boolean;
+  /** Whether it is in Spark's legacy calendar. */
+  readonly isLegacy: boolean;
 }
 
 export interface ForeignFile {
@@ -74,8 +77,11 @@ export async function readForeignFile(source: FileSource): Promise<ForeignFile> 
     );
   const columnOf = (placed: PlacedField, index: number): [Field, ForeignColumn][] => {
     const chunks = layout.rowGroups.flatMap((group) => group.chunks[index]?.details ?? []);
-    const node = nodes[index];
-    return node === undefined ? [] : [[placed.field, { node, chunks, isRepeated: isRepeated(placed) }]];
+    const [node, leaf] = [nodes[index], footer.leaves[index]];
+    const isLegacy = leaf !== undefined && isLegacyLeaf(footer.calendar, leaf);
+    return node === undefined
+      ? []
+      : [[placed.field, { node, chunks, isRepeated: isRepeated(placed), isLegacy }]];
   };
   return { footer, fields, columns: new Map(leaves.flatMap(columnOf)) };
 }
@@ -84,7 +90,7 @@ export async function readForeignFile(source: FileSource): Promise<ForeignFile> 
  * None for floats, as a footer does not say whether there is a NaN, nor for INT96 and bytes, which writers have
  * ordered in different ways. A text may have been cut short, and is then still a bound unless the cut split a letter.
  */
-function trustedBounds({ node, chunks }: ForeignColumn, type: DataType): Scalar[] {
+function trustedBounds({ node, chunks, isLegacy }: ForeignColumn, type: DataType): Scalar[] {
   if (isFloating(type) || node.physicalType === "INT96" || ["binary", "fixed", "uuid"].includes(type.kind))
     return [];
   const bounds: Scalar[] = [];
@@ -96,6 +102,9 @@ function trustedBounds({ node, chunks }: ForeignColumn, type: DataType): Scalar[
       return parseScalar(type, String(boundOf(node, bytes)));
     });
     if (lower === undefined || upper === undefined || compareScalars(lower, upper) > 0) return [];
+    // The footer's days are not those that the rows are read with.
+    if (isLegacy && Number(lower) < (type.kind === "date" ? FIRST_GREGORIAN_DAY : FIRST_AGREED_INSTANT))
+      return [];
     bounds.push(lower, upper);
   }
   return bounds.sort(compareScalars);

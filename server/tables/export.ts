@@ -29,11 +29,7 @@ async function rowsSql(
   if (source.location === absoluteLocation(file))
     throw invalid(`${file} is the file that the rows come from.`, "Choose another name.");
   return source.kind === "parquet" && rows.section === "rows"
-    ? parquetSql(
-        session,
-        await (await service.route(source.location)).storage.localCopy(source.location),
-        rows,
-      )
+    ? parquetSql(session, (await service.route(source.location)).storage, source.location, rows)
     : sectionSql(session, sectionOf(source, rows.section), rows);
 }
 

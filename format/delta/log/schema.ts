@@ -22,6 +22,7 @@ import {
   mapFields,
   typeText,
 } from "../../schema";
+import { withTextTypes } from "./text-types";
 
 export const MAPPING_ID = "delta.columnMapping.id";
 export const PHYSICAL_NAME = "delta.columnMapping.physicalName";
@@ -79,8 +80,9 @@ function typeFrom(json: Json | undefined, depth = 0): DataType {
 
 function fieldsFrom(struct: JsonObject, depth = 0): Field[] {
   return required(struct, "fields", asObjects).map((native) => {
-    const comment = optional(native, "metadata", asObject)?.comment;
-    return {
+    const metadata = optional(native, "metadata", asObject) ?? {};
+    const { comment } = metadata;
+    const field = {
       id: NO_FIELD_ID,
       name: required(native, "name", asString),
       type: typeFrom(native.type, depth + 1),
@@ -88,6 +90,7 @@ function fieldsFrom(struct: JsonObject, depth = 0): Field[] {
       doc: typeof comment === "string" ? comment : undefined,
       native,
     };
+    return withTextTypes(field, metadata);
   });
 }
 

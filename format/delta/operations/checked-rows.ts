@@ -1,11 +1,12 @@
 // Holds new rows to the table's rules.
 import { countText } from "../../display";
+import { hasOwnOrder } from "../../engine/comparisons";
 import { ensureBoolean } from "../../engine/paging";
 import { namedColumns } from "../../engine/query";
 import type { Session } from "../../engine/session";
 import { cast, positionalNames, quoteName, withSqlNames } from "../../engine/sql-text";
 import { TableError, invalid, unsupported } from "../../errors";
-import { type Field, byName, isIntegral } from "../../schema";
+import { type Field, byName, fieldByPath, isIntegral } from "../../schema";
 import { type Translation, translateSparkExpression } from "../../sql/spark-expression";
 import type { TableMetadata } from "../log/actions";
 import { type RowRule, conditionsOf, ensureColumnsExist, generatedColumns } from "./row-rules";
@@ -13,6 +14,15 @@ import { type RowRule, conditionsOf, ensureColumnsExist, generatedColumns } from
 function translated(metadata: TableMetadata, { owner, expression }: RowRule): Translation {
   const translation = translateSparkExpression(expression, owner, metadata.fields);
   ensureColumnsExist(metadata, owner, translation.columns);
+  const padded = translation.columns
+    .map((path) => fieldByPath(metadata.fields, path)?.field)
+    .find((field) => field !== undefined && hasOwnOrder(field.type));
+  if (padded !== undefined) {
+    throw unsupported(
+      `${owner} reads ${padded.name}, whose padding or collation Lakescope cannot apply in a stored expression.`,
+      "Make the change with Spark. Nothing was written.",
+    );
+  }
   return translation;
 }
 

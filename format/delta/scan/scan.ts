@@ -76,6 +76,7 @@ export function scanFileOf(log: Log, file: LogFile, metadata: TableMetadata): Sc
     constants: new Map(
       metadata.partitionFields.map((field) => [field.id, partitionValue(file, field, metadata) ?? null]),
     ),
+    followsCalendar: true,
     sequenceNumber: 0n,
     partitionKey: "",
     deletionVector: file.vector && (() => readVector(log, file)),

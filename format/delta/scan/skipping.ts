@@ -2,6 +2,7 @@
 import { type Predicate, isAnyRow } from "../../expression/predicate";
 import { type FieldRange, mightMatch, rangeOfValue } from "../../expression/statistics";
 import type { Json, JsonObject } from "../../codec/json";
+import { FIRST_AGREED_INSTANT, FIRST_GREGORIAN_DAY } from "../../codec/parquet-calendar";
 import { type DataType, type PlacedField, fieldById, isFloating } from "../../schema";
 import { type Scalar, truncateUpper } from "../../value";
 import type { LogFile, TableMetadata } from "../log/actions";
@@ -19,6 +20,15 @@ function widened(type: DataType, bound: Scalar | undefined, direction: -1 | 1): 
     const prefix = bound.replace(/[\x7f\ufffd\u{10ffff}]+$/u, "");
     return truncateUpper(`${prefix}x`, Array.from(prefix).length);
   }
+  // Spark 2, and checkpoints in its calendar, give early times days away from those of the rows.
+  const agreed =
+    type.kind === "date"
+      ? FIRST_GREGORIAN_DAY
+      : type.kind === "timestamptz"
+        ? FIRST_AGREED_INSTANT
+        : undefined;
+  if (agreed !== undefined && typeof bound === typeof agreed && Number(bound) < agreed)
+    return direction < 0 ? undefined : agreed;
   // A column that is a double now may have been a float when this was written.
   if (typeof bound === "number" && type.kind === "double")
     return Math[direction < 0 ? "min" : "max"](bound, Math.fround(bound));

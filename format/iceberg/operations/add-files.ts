@@ -84,6 +84,23 @@ function lackWarnings({ schema }: Metadata, files: readonly FolderFile[]): strin
   });
 }
 
+/** Iceberg's readers take every file to be in the Gregorian calendar. */
+async function ensureGregorian(
+  source: TableSource,
+  files: readonly FolderFile[],
+  signal: AbortSignal,
+): Promise<void> {
+  for (const { location } of files.filter(({ footer }) => footer.calendar !== undefined)) {
+    const { shiftedColumn } = await import("../../engine/shifted-times");
+    const column = await shiftedColumn(source.storage, location, signal);
+    if (column === undefined) continue;
+    throw invalid(
+      `${location} has early times in ${column} in Spark's legacy calendar, and Iceberg's readers would show them shifted.`,
+      "Import the file instead, which converts its values.",
+    );
+  }
+}
+
 export async function planAddFiles(base: Base, change: OperationOf<"add-files">, work: Work): Promise<Plan> {
   const { storage, metadata } = base.source;
   const folder = sourceLocation(work.scope ?? {}, change.source);
@@ -97,6 +114,7 @@ export async function planAddFiles(base: Base, change: OperationOf<"add-files">,
   }
   const files = (await readFooters(storage, listed, work)).filter(({ footer }) => footer.rowCount > 0);
   const added = files.map((file) => describeForeignFile(metadata, file));
+  await ensureGregorian(base.source, files, work.signal);
   const partitions = [
     ...new Set(added.map(({ partition }) => partitionText(metadata, metadata.spec, partition))),
   ];

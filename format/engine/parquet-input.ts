@@ -1,0 +1,178 @@
+// The one way in which DuckDB is given a Parquet file, so that nothing in a footer is left to its judgement.
+//
+// DuckDB would                                       So here
+// - misread old lists, and skip some annotations     it reads a copy whose schema is restated in the common form
+// - follow an annotation against the table's type    that copy has no annotation there
+// - believe every minimum and maximum                a column with unsound ones is hidden from its optimizer
+// - take Spark's legacy calendar for the Gregorian   dates and instants are rebased
+// - give narrow, unsigned and JSON types of its own  they are cast
+//
+// Two more are settings: GeoParquet's key is ignored (database.ts), and no float is taken to be free of NaN.
+import { isLegacyLeaf } from "../codec/parquet-calendar";
+import { type ParquetFooter, chunksOf } from "../codec/parquet-footer";
+import { isCommonForm, restatedTail } from "../codec/parquet-restate";
+import { type Element, type ParquetColumn, physicalTypeOf } from "../codec/parquet-schema";
+import { present, unsupported } from "../errors";
+import { type Field, isNested } from "../schema";
+import type { ByteRange, Storage } from "../storage/storage";
+import { rebasedDate, rebasedInstant } from "./legacy-calendar";
+import { EVERY_ROW, copyWithTail, localParquet, rangesOf } from "./parquet-copy";
+import { type Reading, engineTypeOf, wholeReading } from "./parquet-reading";
+import type { Session } from "./session";
+import {
+  cast,
+  eachElement,
+  eachEntry,
+  failure,
+  memberAt,
+  positionalNames,
+  quoteName,
+  quotePath,
+  quoteText,
+  structUnlessNull,
+  withSqlNames,
+} from "./sql-text";
+
+export interface ParquetInput {
+  readonly footer: ParquetFooter;
+  readonly reading: Reading;
+  readonly localPath: string;
+  /** Files whose schemas and readings are alike can be read together if this is equal too. */
+  readonly calendarKey: string;
+  /** The top-level columns whose bounds must not be believed, by index. */
+  readonly unbounded: readonly number[];
+}
+
+/** By their numbers in parquet.thrift. */
+const UNREAD_CODECS: Readonly<Partial<Record<number, string>>> = { 3: "LZO", 5: "Hadoop's LZ4" };
+const BYTE_STREAM_SPLIT = 9;
+
+function ensureDecodable(location: string, footer: ParquetFooter, leaf: number): void {
+  const isFixed = physicalTypeOf(present(footer.leaves[leaf], "a leaf").thrift) === "fixed";
+  for (const chunk of chunksOf(footer.thrift, leaf)) {
+    const isSplit = isFixed && chunk.list(2).includes(BYTE_STREAM_SPLIT);
+    const form =
+      UNREAD_CODECS[chunk.number(4) ?? 0] ?? (isSplit && "BYTE_STREAM_SPLIT on fixed-length bytes");
+    if (form === false) continue;
+    throw unsupported(
+      `${location} stores ${footer.fields[footer.leafOwners[leaf] ?? -1]?.name ?? ""} with ${form}, which Lakescope cannot decode.`,
+      "Have the engine that wrote it rewrite it with its default codec and encodings.",
+    );
+  }
+}
+
+/** The path lasts as long as the session. */
+export async function openParquet(
+  session: Session,
+  storage: Storage,
+  location: string,
+  readingFor: (footer: ParquetFooter) => Reading,
+  window = EVERY_ROW,
+): Promise<ParquetInput> {
+  const wantedRanges = (footer: ParquetFooter): ByteRange[] =>
+    rangesOf(footer, readingFor(footer).isRead, window);
+  const local = await localParquet(session, storage, location, wantedRanges);
+  const { footer } = local;
+  const reading = readingFor(footer);
+  for (const leaf of reading.leaves) ensureDecodable(location, footer, leaf);
+
+  const plain = new Set(footer.leaves.filter((_, leaf) => reading.plainLeaves.has(leaf)));
+  const isCommon = footer.columns.every((column) => isCommonForm(column, plain));
+  return {
+    footer,
+    reading,
+    localPath: isCommon
+      ? local.localPath
+      : await copyWithTail(session, local, wantedRanges(footer), restatedTail(footer, plain)),
+    calendarKey: reading.followsCalendar ? JSON.stringify(footer.calendar ?? null) : "",
+    unbounded: reading.leaves.flatMap((leaf) =>
+      footer.hasSoundBounds(leaf) ? [] : (footer.leafOwners[leaf] ?? []),
+    ),
+  };
+}
+
+function leafSql({ footer, reading }: ParquetInput, leaf: Element, sql: string, column: string): string {
+  const index = footer.leaves.indexOf(leaf);
+  if (reading.plainLeaves.has(index)) return sql;
+  const wanted = reading.wantedTypes.get(index);
+  const { calendar } = footer;
+  if (reading.followsCalendar && calendar !== undefined && isLegacyLeaf(calendar, leaf)) {
+    if (leaf.annotation?.name === "DATE") return rebasedDate(sql);
+    // Spark does not rebase what it reads as a timestamp with no zone.
+    if (wanted?.kind === "timestamp") return sql;
+    const refusal = failure(
+      `filename || ${quoteText(` holds a time before 1900 in ${column}, in Spark's legacy calendar and the zone ${calendar.zone}, whose early offsets Lakescope does not know.`)}`,
+      "Have Spark rewrite the file with spark.sql.parquet.datetimeRebaseModeInWrite and int96RebaseModeInWrite set to CORRECTED.",
+    );
+    const rebased = rebasedInstant(sql, calendar.zone, refusal);
+    return leaf.annotation === undefined ? rebased : cast(rebased, { kind: "timestamptz" });
+  }
+  const { annotation } = leaf;
+  const hasOwnType = annotation?.name === "JSON" || (annotation?.name === "INT" && !annotation.isSigned);
+  return wanted !== undefined && hasOwnType ? cast(sql, engineTypeOf(leaf)) : sql;
+}
+
+/** A nested value is taken apart and rebuilt only if one of its leaves changes. */
+function mapLeaves(
+  { field: { type }, element, children }: ParquetColumn,
+  sql: string,
+  change: (leaf: Element, sql: string) => string,
+  depth = 0,
+): string {
+  if (type.kind === "variant") return sql;
+  if (!isNested(type)) return change(element, sql);
+  const item = `stored${depth}`;
+  const partOf = (index: number): string =>
+    type.kind === "list" ? item : memberAt(type.kind === "map" ? item : sql, index);
+  const parts = children.map((child, index) => mapLeaves(child, partOf(index), change, depth + 1));
+  if (parts.every((part, index) => part === partOf(index))) return sql;
+  const [first = "", second = ""] = parts;
+  if (type.kind === "list") return eachElement(sql, item, first);
+  if (type.kind === "map") return eachEntry(sql, item, first, second);
+  return structUnlessNull(sql, withSqlNames(type.fields), (_, index) => parts[index] ?? "");
+}
+
+/** DuckDB knows nothing of what a lambda returns, so it skips no rows and assumes no values by the column's bounds. */
+function withoutBounds(sql: string): string {
+  return `${eachElement(`[${sql}]`, "unbounded", "unbounded")}[1]`;
+}
+
+/**
+ * A FROM item named `stored`, over files that can be read together. It has the columns `s0, s1, …`, in the types of
+ * the reading's fields, and `file_index`, `file_row_number` and `filename`.
+ */
+export function parquetFrom(inputs: readonly ParquetInput[]): string {
+  const first = present(inputs[0], "a file");
+  const names = positionalNames(first.footer.columns.length, "s");
+  const paths = inputs.map(({ localPath }) => quotePath(localPath));
+  // Renaming the columns also keeps one called file_row_number from hiding DuckDB's own.
+  const from = `read_parquet([${paths.join(", ")}], hive_partitioning = false, can_have_nan = true) AS stored(${names.join(", ")})`;
+
+  const unbounded = new Set(inputs.flatMap((input) => input.unbounded));
+  const columns = first.footer.columns.map((column, index) => {
+    const name = `s${index}`;
+    if (first.reading.isRead[index] !== true) return name;
+    const stored = unbounded.has(index) ? withoutBounds(name) : name;
+    return mapLeaves(column, stored, (leaf, sql) => leafSql(first, leaf, sql, column.field.name));
+  });
+  if (columns.every((sql, index) => sql === names[index])) return from;
+  const settled = columns.map((sql, index) => `${sql} AS s${index}`);
+  return `(SELECT ${settled.join(", ")}, file_index, file_row_number, filename FROM ${from}) AS stored`;
+}
+
+/**
+ * A file that is read on its own, outside any table, in DuckDB's types: it knows some that no table has. `from` is as
+ * `parquetFrom` gives it, and `sql` is a query for the columns under their names.
+ */
+export async function openLooseParquet(
+  session: Session,
+  storage: Storage,
+  location: string,
+): Promise<{ fields: readonly Field[]; from: string; sql: string }> {
+  const input = await openParquet(session, storage, location, wholeReading);
+  const { fields } = input.footer;
+  if (fields.length === 0) throw unsupported(`${location} has no columns.`, "Choose another file.");
+  const from = parquetFrom([input]);
+  const columns = withSqlNames(fields).map(({ name }, index) => `s${index} AS ${quoteName(name)}`);
+  return { fields, from, sql: `SELECT ${columns.join(", ")} FROM ${from}` };
+}
