@@ -14,17 +14,21 @@ import { isElsewhere, isRelative, withWayOut } from "./damage";
 import {
   HINT_FILE,
   METADATA_FOLDER,
+  type VersionedFile,
   listVersionedFiles,
   versionByHint,
   versionedFile,
 } from "./metadata-files";
 import { settleCommit } from "./old-versions";
+import { rivalry } from "./rival-files";
 
 interface Choice {
   /** More than one when only their contents can tell which is newest. */
   readonly candidates: readonly string[];
   readonly provenance: string;
   readonly readOnly?: Refusal;
+  /** The files among which the candidates may have a rival, newest first. */
+  readonly family: readonly VersionedFile[];
 }
 
 export function catalogRefusal(root: string): Refusal {
@@ -51,6 +55,7 @@ async function chooseCurrent(storage: Storage, root: string): Promise<Choice> {
   if (newest("catalog").length > 0) {
     return {
       candidates: [...newest("catalog"), ...newest("folder")],
+      family: files.filter(({ naming }) => naming === "catalog"),
       provenance:
         "The highest-numbered file. Only the table's catalog knows for sure: this could be a commit that failed.",
       readOnly: catalogRefusal(root),
@@ -60,13 +65,14 @@ async function chooseCurrent(storage: Storage, root: string): Promise<Choice> {
   const version = (await versionByHint(storage, folder, files)) ?? highest.version;
   const candidates = files.filter((file) => file.version === version).map(({ name }) => name);
   if (version === highest.version && candidates.length === 1)
-    return { candidates, provenance: "The highest-numbered file." };
+    return { candidates, family: [], provenance: "The highest-numbered file." };
   const doubt =
     candidates.length > 1
       ? `${candidates.join(" and ")} claim one version`
       : `${HINT_FILE} leads to v${version}, but ${highest.name} exists`;
   return {
     candidates,
+    family: files.filter((file) => file.version === version),
     provenance: `Uncertain: ${doubt}.`,
     readOnly: {
       message: `It is unclear which version of ${root} is current: ${doubt}.`,
@@ -92,7 +98,7 @@ export async function sourceFrom(
   storage: Storage,
   loaded: Pick<
     TableSource,
-    "metadata" | "metadataFile" | "revision" | "provenance" | "readOnly" | "root" | "isPinned"
+    "metadata" | "metadataFile" | "revision" | "provenance" | "readOnly" | "root" | "isPinned" | "doubt"
   >,
 ): Promise<TableSource> {
   const { location } = loaded.metadata;
@@ -149,9 +155,10 @@ export async function publishVersion(
 }
 
 async function loadFolder(storage: Storage, root: string, previous?: TableSource): Promise<TableSource> {
-  const { candidates, ...choice } = await chooseCurrent(storage, root);
+  const { candidates, family, ...choice } = await chooseCurrent(storage, root);
   const files = candidates.map((name) => joinLocation(root, METADATA_FOLDER, name));
-  const revision = `${await revisionOf(storage, files)} ${choice.provenance}`;
+  const doubt = await rivalry(storage, joinLocation(root, METADATA_FOLDER), family);
+  const revision = `${await revisionOf(storage, files)} ${choice.provenance}${doubt?.message ?? ""}`;
   if (previous?.revision === revision) return previous;
   let loaded: Awaited<ReturnType<typeof readMetadata>>[];
   try {
@@ -166,7 +173,7 @@ async function loadFolder(storage: Storage, root: string, previous?: TableSource
   const latest = loaded.reduce((best, next) =>
     next.metadata.lastUpdatedMs > best.metadata.lastUpdatedMs ? next : best,
   );
-  return sourceFrom(storage, { ...latest, ...choice, revision, root });
+  return sourceFrom(storage, { ...latest, ...choice, doubt, revision, root });
 }
 
 export function folderCatalog(storage: Storage, root: string): Catalog {

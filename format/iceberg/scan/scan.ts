@@ -1,7 +1,7 @@
 // Scan planning: from a snapshot to the files that the engine must read.
 import { loadVectorDecoder, unframeVector } from "../../codec/deletion-vector";
 import { mapAhead, mapConcurrently } from "../../concurrency";
-import { corrupt, decoding, present } from "../../errors";
+import { TableError, corrupt, decoding, present } from "../../errors";
 import type { Predicate } from "../../expression/predicate";
 import type { EqualityDelete, ScanFile, StoredFile } from "../../scan";
 import type { TableState } from "../../table";
@@ -118,6 +118,7 @@ async function* planFiles(
   filter: Predicate,
   signal: AbortSignal,
 ): AsyncGenerator<ScanFile> {
+  if (source.doubt !== undefined) throw new TableError({ code: "invalid", ...source.doubt });
   if (snapshot === undefined) return;
   const pruner = prunerFor(source.metadata, schema.fields, filter);
   const manifests = (await readManifestList(source, snapshot, signal)).filter(pruner.keepsManifest);
