@@ -9,12 +9,7 @@ import type { NewFiles } from "../../storage/new-files";
 import { type Scalar, parseScalar, scalarText } from "../../value";
 import type { ContentFile } from "../manifests/model";
 import type { Metadata, PartitionField, SortField } from "../metadata/metadata";
-import {
-  type PartitionTuple,
-  activeFields,
-  partitionFieldType,
-  partitionPairs,
-} from "../metadata/partitioning";
+import { type PartitionTuple, activeFields, partitionPairs } from "../metadata/partitioning";
 import { parquetCodec, targetFileBytes } from "../metadata/settings";
 import { applyTransform, resultType, suits, transformText } from "../metadata/transforms";
 import { type TableSource, recordedPath } from "../source";
@@ -33,15 +28,9 @@ export function writeOptions(metadata: Metadata, fields = metadata.schema.fields
 
 export function formatWarnings(metadata: Metadata): string[] {
   const format = metadata.properties.get("write.format.default")?.toLowerCase() ?? "parquet";
-  const fixed = activeFields(metadata.spec).find(
-    (field) => partitionFieldType(metadata, field).kind === "fixed",
-  );
-  return [
-    format !== "parquet" &&
-      `The table prefers ${format} files. These will be Parquet, which a table may mix with any format.`,
-    fixed !== undefined &&
-      `Spark will fail to read these files: Iceberg's Java library misreads partition values of a fixed type, such as ${fixed.name}. Partition by a bucket of the column instead.`,
-  ].filter((warning) => warning !== false);
+  return format === "parquet"
+    ? []
+    : [`The table prefers ${format} files. These will be Parquet, which a table may mix with any format.`];
 }
 
 function derived(

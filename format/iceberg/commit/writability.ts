@@ -2,9 +2,10 @@
 import { isArray } from "../../codec/json";
 import { storageRefusal } from "../../engine/storable";
 import type { Refusal } from "../../errors";
-import { fieldById } from "../../schema";
+import { type Field, fieldById, nameOf } from "../../schema";
 import { fileName, joinLocation, relativeLocation } from "../../storage/location";
 import { versionedFile } from "../catalogs/metadata-files";
+import type { PartitionField } from "../metadata/metadata";
 import { activeFields } from "../metadata/partitioning";
 import { suits, transformText } from "../metadata/transforms";
 import type { TableSource } from "../source";
@@ -43,6 +44,23 @@ export function dataFolder({ metadata, resolve, root }: TableSource): string | u
   return relativeLocation(root, resolve(configured)) === undefined ? undefined : resolve(configured);
 }
 
+/** Iceberg's Java library takes the first byte of such a partition value for its length. */
+export function fixedPartitionRefusal(
+  fields: readonly Field[],
+  partitioning: readonly PartitionField[],
+): Refusal | undefined {
+  const [column] = partitioning
+    .filter(({ transform }) => transform.kind === "identity")
+    .flatMap(({ sourceId }) => fieldById(fields, sourceId) ?? [])
+    .filter(({ field }) => field.type.kind === "fixed")
+    .map(nameOf);
+  if (column === undefined) return undefined;
+  return {
+    message: `${column} is of a fixed type, and Spark would read wrong values from files that are partitioned by it.`,
+    remedy: `Partition by bucket(16, ${column}) instead.`,
+  };
+}
+
 /** Applies to changes that write data files. */
 export function dataRefusal(source: TableSource): Refusal | undefined {
   const { metadata, root } = source;
@@ -64,7 +82,8 @@ export function dataRefusal(source: TableSource): Refusal | undefined {
       isLimit: true,
     };
   }
-  return storageRefusal(metadata.schema.fields);
+  const { fields } = metadata.schema;
+  return fixedPartitionRefusal(fields, metadata.spec.fields) ?? storageRefusal(fields);
 }
 
 /** A catalog's files beside a numbered one may be what an interrupted adoption left, which planning finds out. */

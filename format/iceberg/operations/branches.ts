@@ -9,7 +9,7 @@ import { summaryOf } from "../commit/summary";
 import { moveBranch, moveMain } from "../commit/updates";
 import { MAIN_BRANCH, type Metadata, ancestry } from "../metadata/metadata";
 import type { TableSource } from "../source";
-import { type CherryPick, historyWarnings, resolvePick } from "./cherry-pick";
+import { type CherryPick, resolvePick } from "./cherry-pick";
 import { type Base, type Edit, planOf } from "./plans";
 import { snapshotText } from "./refs";
 
@@ -70,7 +70,6 @@ function describePick({ metadata }: TableSource, pick: CherryPick, id: bigint): 
         ? "It builds on the current snapshot, so main simply moves to it."
         : `A new snapshot adds its ${countText(change.added.length, "data file")} and removes ${countText(change.removed.length, "file")}. No rows are copied.`,
     ],
-    warnings: historyWarnings(metadata, snapshot),
     result: pickResult(pick, id),
   };
 }

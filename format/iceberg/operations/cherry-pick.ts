@@ -41,11 +41,16 @@ function ensureUnpublished(line: readonly Snapshot[], snapshot: Snapshot): void 
   );
 }
 
-export function historyWarnings(metadata: Metadata, snapshot: Snapshot): string[] {
-  const oldest = ancestry(metadata, metadata.currentSnapshot).at(-1);
-  return oldest?.parentId !== undefined && oldest.timestampMs > snapshot.timestampMs
-    ? ["Later snapshots of main have expired, so its history cannot show whether it already has this change."]
-    : [];
+/** A pick that has been compacted and has expired leaves no trace, so main must be known back to the snapshot's time. */
+function ensureTraceable(metadata: Metadata, line: readonly Snapshot[], snapshot: Snapshot): void {
+  const oldest = line.at(-1);
+  if (oldest?.parentId === undefined || oldest.timestampMs <= snapshot.timestampMs) return;
+  // What has expired then came before the snapshot's own line left main.
+  if (ancestry(metadata, snapshot).some(({ parentId }) => parentId === oldest.parentId)) return;
+  throw invalid(
+    `Snapshots of main from after ${snapshot.id} have expired, so nothing shows whether main already has its rows.`,
+    `If it does not, run the statement that made it again, on main, or copy them with INSERT INTO t SELECT … FROM t VERSION AS OF ${snapshot.id}.`,
+  );
 }
 
 /** The data files that the snapshot itself added and removed. */
@@ -124,6 +129,7 @@ export async function resolvePick(source: TableSource, id: string, signal: Abort
       "Picking it again would repeat its rows. Choose another snapshot.",
     );
   }
+  ensureTraceable(metadata, line, snapshot);
   const replaced = operation === "append" ? [] : replacedEntries(live, snapshot, changes);
   await ensureUsable(source, snapshot, signal, added);
   return {

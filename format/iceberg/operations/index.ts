@@ -88,7 +88,7 @@ function editOf(
     case "drop-columns":
       return dropColumns(source, change, signal);
     case "alter-column":
-      return alterColumn(metadata, change);
+      return alterColumn(source, change, signal);
     case "add-partition-field":
     case "drop-partition-field":
     case "replace-partition-field":

@@ -2,10 +2,11 @@
 import { printJson } from "../../codec/json";
 import { maxOf } from "../../collections";
 import { listText } from "../../display";
-import { invalid } from "../../errors";
+import { TableError, invalid } from "../../errors";
 import type { OperationOf, PartitionFieldDefinition, Term } from "../../operation";
 import { allFields, byName, fieldByPath, nameOf } from "../../schema";
 import type { Update } from "../commit/updates";
+import { fixedPartitionRefusal } from "../commit/writability";
 import type { Metadata, PartitionField } from "../metadata/metadata";
 import {
   activeFields,
@@ -48,6 +49,8 @@ function ensureCoherent(
   fields: readonly PartitionField[],
   added: readonly PartitionField[],
 ): void {
+  const refusal = fixedPartitionRefusal(context.schema.fields, added);
+  if (refusal !== undefined) throw new TableError({ code: "unsupported", ...refusal });
   for (const field of added) {
     const others = fields.filter((other) => other !== field);
     if (others.some((other) => isSameTerm(other, field))) {

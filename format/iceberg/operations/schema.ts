@@ -28,13 +28,11 @@ import { mayHaveLiveFiles } from "../manifests/model";
 import { readManifestList } from "../manifests/read";
 import type { Metadata, PartitionSpec } from "../metadata/metadata";
 import { activeFields, specText } from "../metadata/partitioning";
+import { isPromotion } from "../metadata/types";
 import type { TableSource } from "../source";
 import { defaultValue, icebergField, promoted, typeWarnings, withDefault } from "./columns";
 import type { Edit } from "./plans";
 import { schemaEdit } from "./schema-update";
-
-const PROMOTED_DATE =
-  "Until the existing files are rewritten, Spark with Iceberg 1.12 will fail to read this column and miss rows when it filters on it, and PyIceberg 0.12 will fail. Compact with rewrite-all next.";
 
 export function addColumns(metadata: Metadata, change: OperationOf<"add-columns">): Edit {
   let { fields } = metadata.schema;
@@ -116,13 +114,15 @@ export function dropRefusal(metadata: Metadata, target: PlacedField): Refusal | 
   return undefined;
 }
 
-/** Specs with live files on any branch or tag. */
-async function specsInUse(source: TableSource, signal: AbortSignal): Promise<PartitionSpec[]> {
-  const { refs, snapshots, specs } = source.metadata;
+/** Specs with live files on any of these refs. */
+async function specsInUse(
+  source: TableSource,
+  signal: AbortSignal,
+  refs = [...source.metadata.refs.values()],
+): Promise<PartitionSpec[]> {
+  const { snapshots, specs } = source.metadata;
   const ids = new Set<number>();
-  for (const head of new Set(
-    [...refs.values()].flatMap(({ snapshotId }) => snapshots.get(snapshotId) ?? []),
-  )) {
+  for (const head of new Set(refs.flatMap(({ snapshotId }) => snapshots.get(snapshotId) ?? []))) {
     for (const manifest of (await readManifestList(source, head, signal)).filter(mayHaveLiveFiles))
       ids.add(manifest.specId);
   }
@@ -168,7 +168,23 @@ export async function dropColumns(
   });
 }
 
-export function alterColumn(metadata: Metadata, change: OperationOf<"alter-column">): Edit {
+/** The specification allows it, but Iceberg's Java library then takes the old files' days for microseconds. */
+async function ensureNoStoredDates(source: TableSource, name: string, signal: AbortSignal): Promise<void> {
+  // A tag is read in the schema that it had.
+  const branches = [...source.metadata.refs.values()].filter(({ type }) => type === "branch");
+  if ((await specsInUse(source, signal, branches)).length === 0) return;
+  throw invalid(
+    `${name} cannot become a timestamp while the table has data files, because Spark's filters on it would miss their rows.`,
+    `Add a timestamp column, fill it from ${name} with UPDATE, then drop ${name} and give the new column its name.`,
+  );
+}
+
+export async function alterColumn(
+  source: TableSource,
+  change: OperationOf<"alter-column">,
+  signal: AbortSignal,
+): Promise<Edit> {
+  const { metadata } = source;
   const target = findField(metadata.schema.fields, change.column);
   const name = nameOf(target);
   const steps: string[] = [];
@@ -182,7 +198,9 @@ export function alterColumn(metadata: Metadata, change: OperationOf<"alter-colum
       : icebergField(metadata.formatVersion, { path: change.column, type: change.type }, change);
   if (typeText(type) !== typeText(field.type)) {
     steps.push(`Widen ${name} from ${typeText(field.type)} to ${typeText(type)}.`);
-    if (field.type.kind === "date") warnings.push(PROMOTED_DATE);
+    // Asked before an upgrade to v3 is offered, which could not be undone.
+    if (field.type.kind === "date" && isPromotion(field.type, type, 3))
+      await ensureNoStoredDates(source, name, signal);
     warnings.push(
       ...typeWarnings(
         replaceField(metadata.schema.fields, field.id, (old) => ({ ...old, type })),

@@ -7,10 +7,10 @@ import { type Session, planInSession } from "../../engine/session";
 import { fieldSql } from "../../engine/sql-text";
 import type { StagedPartition } from "../../engine/staging";
 import { writePartition } from "../../engine/write";
-import { TableError, invalid, present } from "../../errors";
+import { TableError, invalid, present, unsupported } from "../../errors";
 import type { OperationOf } from "../../operation";
 import { type Plan, type Work, unchangedPlan } from "../../plan";
-import { type Field, fieldById, nameOf } from "../../schema";
+import { fieldById, nameOf } from "../../schema";
 import { joinLocation } from "../../storage/location";
 import type { NewFiles } from "../../storage/new-files";
 import type { Table } from "../../table";
@@ -24,15 +24,6 @@ import { folderOf } from "./marking";
 import type { Base } from "./plans";
 import { planRowCommit, readBranch, stageFor } from "./row-plans";
 
-/** The schema cut down to its identifier fields. */
-function keyFields(fields: readonly Field[], ids: readonly number[]): Field[] {
-  return fields.flatMap((field) => {
-    if (ids.includes(field.id)) return [field];
-    const members = field.type.kind === "struct" ? keyFields(field.type.fields, ids) : [];
-    return members.length === 0 ? [] : [{ ...field, type: { kind: "struct", fields: members } }];
-  });
-}
-
 function ensureUpsertable({ formatVersion, schema }: Metadata): void {
   if (formatVersion === 1) {
     throw new TableError({
@@ -44,6 +35,15 @@ function ensureUpsertable({ formatVersion, schema }: Metadata): void {
         operations: [{ kind: "set-properties", properties: [["format-version", "2"]] }],
       },
     });
+  }
+  const nested = schema.identifierIds
+    .flatMap((id) => fieldById(schema.fields, id) ?? [])
+    .find(({ ancestors }) => ancestors.length > 0);
+  if (nested !== undefined) {
+    throw unsupported(
+      `The identifier field ${nameOf(nested)} is inside a struct, and Spark fails or loses rows on equality deletes by such a field.`,
+      "Use MERGE INTO, which writes none.",
+    );
   }
   if (schema.identifierIds.length > 0) return;
   throw invalid(
@@ -82,7 +82,8 @@ async function writeKeys(
 ): Promise<ContentFile[]> {
   const { metadata } = source;
   const { fields, identifierIds } = metadata.schema;
-  const options = { ...writeOptions(metadata), fields: keyFields(fields, identifierIds), rowFields: fields };
+  const keys = fields.filter(({ id }) => identifierIds.includes(id));
+  const options = { ...writeOptions(metadata), fields: keys, rowFields: fields };
   const added: ContentFile[] = [];
   for await (const written of writePartition(session, rows, options)) {
     const location = joinLocation(folderOf(source, placement), `${randomUUID()}-deletes.parquet`);

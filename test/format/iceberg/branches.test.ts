@@ -65,6 +65,23 @@ describe("cherrypick_snapshot", () => {
     expect(await ids(table)).toEqual([1, 3]);
   });
 
+  const EXPIRE = "CALL system.expire_snapshots('t', older_than => TIMESTAMP '2200-01-01 00:00:00')";
+
+  it("refuses a snapshot whose earlier pick could have been compacted and expired", async () => {
+    const [table, , , third] = await branched();
+    await table.run(`${pick(third)}; ${COMPACT}; ${EXPIRE}`);
+    await expect(table.run(pick(third))).rejects.toThrow("nothing shows whether main already has its rows");
+    expect(await ids(table)).toEqual([1, 3]);
+  });
+
+  it("takes one when only what came before it has expired", async () => {
+    const [table] = await branched();
+    await table.run(`ALTER TABLE t CREATE BRANCH late; INSERT INTO t.branch_late VALUES (4)`);
+    const late = (await table.snapshotIds()).at(-1);
+    await table.run(`INSERT INTO t VALUES (9); ${EXPIRE}; ${pick(late)}`);
+    expect(await ids(table)).toEqual([1, 4, 9]);
+  });
+
   it("only moves main to its own child, and gives new ids to rows that it repeats", async () => {
     const [table, , second, third] = await branched();
     expect((await table.run(pick(second))).result.rows).toEqual([[second, second]]);

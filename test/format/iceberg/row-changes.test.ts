@@ -103,20 +103,20 @@ test("a dynamic overwrite does not leave rows of an earlier partitioning behind"
 
 describe("an upsert", () => {
   const keyed = (partitioning) =>
-    newTable(`CREATE TABLE t (k STRUCT<id: INT NOT NULL, note: STRING> NOT NULL, part STRING) ${partitioning};
-      ALTER TABLE t SET IDENTIFIER FIELDS k.id; INSERT INTO t VALUES ({id: 1}, 'a'), ({id: 2}, 'a')`);
+    newTable(`CREATE TABLE t (id INT NOT NULL, part STRING) ${partitioning};
+      ALTER TABLE t SET IDENTIFIER FIELDS id; INSERT INTO t VALUES (1, 'a'), (2, 'a')`);
 
   test.each([
     ["no partitions", "", 1],
-    ["partitions by its key", "PARTITIONED BY (bucket(4, k.id))", 1],
+    ["partitions by its key", "PARTITIONED BY (bucket(4, id))", 1],
     ["partitions that a row can move between", "PARTITIONED BY (part)", 2],
   ])("replaces rows by key in a table with %s", async (_, partitioning, specCount) => {
     const table = await keyed(partitioning);
-    await using plan = await table.plan("UPSERT INTO t VALUES ({id: 2}, 'b'), ({id: 3}, 'b')");
+    await using plan = await table.plan("UPSERT INTO t VALUES (2, 'b'), (3, 'b')");
     expect(plan.preview.warnings).toEqual([expect.stringContaining("PyIceberg cannot read")]);
     await plan.apply(work);
-    await table.run("UPSERT INTO t VALUES ({id: 3}, 'c')");
-    expect(await table.rows("SELECT k.id, part FROM t ORDER BY 1")).toEqual([
+    await table.run("UPSERT INTO t VALUES (3, 'c')");
+    expect(await table.rows("SELECT id, part FROM t ORDER BY 1")).toEqual([
       [1, "a"],
       [2, "b"],
       [3, "c"],
@@ -129,10 +129,14 @@ describe("an upsert", () => {
 
   test("needs identifier fields, and each key once", async () => {
     const table = await keyed("");
-    await expect(table.plan("UPSERT INTO t VALUES ({id: 2}, 'b'), ({id: 2}, 'c')")).rejects.toThrow(
-      /has the key 2/,
-    );
-    await table.run("ALTER TABLE t DROP IDENTIFIER FIELDS k.id");
-    await expect(table.plan("UPSERT INTO t VALUES ({id: 2}, 'b')")).rejects.toThrow(/it has none/);
+    await expect(table.plan("UPSERT INTO t VALUES (2, 'b'), (2, 'c')")).rejects.toThrow(/has the key 2/);
+    await table.run("ALTER TABLE t DROP IDENTIFIER FIELDS id");
+    await expect(table.plan("UPSERT INTO t VALUES (2, 'b')")).rejects.toThrow(/it has none/);
+  });
+
+  test("is refused by a key inside a struct, whose deletes Spark misapplies", async () => {
+    const table = await newTable(`CREATE TABLE t (k STRUCT<id: INT NOT NULL> NOT NULL);
+      ALTER TABLE t SET IDENTIFIER FIELDS k.id`);
+    await expect(table.plan("UPSERT INTO t VALUES ({id: 2})")).rejects.toThrow("k.id is inside a struct");
   });
 });

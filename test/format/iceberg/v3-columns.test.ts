@@ -166,9 +166,13 @@ describe("the types of v3", () => {
   it("are promoted with their values, bounds and defaults", async () => {
     const table =
       await newTable(`CREATE TABLE t (d DATE, u UNKNOWN, w UNKNOWN) ${V3} PARTITIONED BY (month(d));
-      INSERT INTO t (d) VALUES ('2026-03-02');
-      ALTER TABLE t ADD COLUMN e DATE DEFAULT DATE '2026-01-01';
-      ALTER TABLE t ALTER COLUMN d TYPE TIMESTAMP_NTZ; ALTER TABLE t ALTER COLUMN e TYPE TIMESTAMP_NS;
+      INSERT INTO t (d) VALUES ('2026-03-02')`);
+    const [dated] = await table.snapshotIds();
+    const promotion = "ALTER TABLE t ALTER COLUMN d TYPE TIMESTAMP_NTZ";
+    await expect(table.run(promotion)).rejects.toThrow("while the table has data files");
+    // Going back leaves the table as another engine's promotion would.
+    await table.run(`DELETE FROM t; ALTER TABLE t ADD COLUMN e DATE DEFAULT DATE '2026-01-01';
+      ${promotion}; ALTER TABLE t ALTER COLUMN e TYPE TIMESTAMP_NS; CALL system.rollback_to_snapshot('t', ${dated});
       ALTER TABLE t ALTER COLUMN u TYPE STRING; ALTER TABLE t ALTER COLUMN w TYPE ARRAY<INT>;
       INSERT INTO t (d, u, w) VALUES ('2026-03-02 01:00', 'a', [1])`);
     const e = "2026-01-01T00:00:00.000000000";

@@ -1,6 +1,8 @@
 // Tables with delete files that Spark and Iceberg's Java library wrote.
 import { expect, it } from "vitest";
 import { thinned } from "../../support/brief";
+import { rewriteDeletes } from "../../support/compaction";
+import { dataFiles, deletePositions } from "../../support/deletes";
 import { work } from "../../support/tables";
 import { where } from "../rig/values";
 import { COMPACT_ALL, expectRows, expectSameInspection, expectSameSnapshots, sparing } from "./agreement";
@@ -14,6 +16,20 @@ const deleteFileCount = async (table) =>
   (await table.spark.records("SELECT file_path FROM t.delete_files")).length;
 
 export function deleteTests(lake) {
+  it("a delete that misspells its data file's path removes no row, before or after maintenance", async () => {
+    const table = await lake.ours("CREATE TABLE t (id INT); INSERT INTO t VALUES (1), (2), (3)");
+    const [file] = await dataFiles(table);
+    await deletePositions(table, [[{ ...file, path: file.path.replace("file://", "file:") }, 1]]);
+    await deletePositions(table, [[file, 0]]);
+    const rows = [{ id: 2 }, { id: 3 }];
+    expect(await table.spark.records("SELECT id FROM t ORDER BY id")).toEqual(rows);
+    for (const statement of [rewriteDeletes({ "rewrite-all": true }), COMPACT_ALL]) {
+      expect((await table.run(statement)).kind).toBe("committed");
+      expect(await table.spark.records("SELECT id FROM t ORDER BY id")).toEqual(rows);
+      expect(await table.records("SELECT id FROM t ORDER BY id")).toEqual(rows);
+    }
+  });
+
   it.each(
     thinned(
       [

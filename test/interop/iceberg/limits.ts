@@ -146,14 +146,14 @@ export function limitTests(lake) {
   it.each(["010203", "ffffff"])(
     "Spark writes the fixed partition %s so that only Spark reads it",
     async (hex) => {
-      const table = await holding("FIXED(3)", "PARTITIONED BY (v)", `X'${hex}'`);
+      const table = await holding("FIXED(3)", "");
+      await table.spark.run("ALTER TABLE t ADD PARTITION FIELD v", `INSERT INTO t VALUES (0, X'${hex}')`);
       table.allowedRules.push(hex === "010203" ? "manifest-unreadable" : "partition-summary-wrong");
       const filter = where("v", "FIXED(3)", "=", hex);
       expect(await table.spark.records("SELECT v FROM t")).toEqual([{ v: hex }]);
       expect(await table.pyIceberg("matching_ids", { filters: [filter] })).not.toEqual([[0]]);
       await expect(table.rows(`SELECT id FROM t WHERE ${filter.sql}`)).rejects.toThrow(/is damaged/);
-      await using plan = await table.plan("INSERT INTO t VALUES (1, X'000000')");
-      expect(plan.preview.warnings).toEqual([expect.stringMatching(/Spark/)]);
+      await expect(table.plan("INSERT INTO t VALUES (1, X'000000')")).rejects.toThrow("v is of a fixed type");
     },
   );
 }

@@ -32,7 +32,6 @@ const isRange = ({ operator }) => operator === "<";
 const ICEBERG_CASES = [
   ["code", "nothing", []],
   ["code", "bucket(7, code)", []],
-  ["code", "code", ["Spark"]],
   ["token", "nothing", [], { Spark: isRange }],
   ["token", "bucket(7, token)", [], { Spark: isRange }],
   ["token", "token", [], { Spark: isRange, PyIceberg: ({ value }) => value !== undefined }],

@@ -1,6 +1,5 @@
 // Format version 3: row lineage, upgrades, defaults and the new types.
 import { expect, it } from "vitest";
-import { work } from "../../support/tables";
 import { upgradeTo, versioned } from "../../support/v3";
 import { COMPACT_ALL, expectRows } from "./agreement";
 import { ORDER_FILTERS, createOrders, insertOrders, orders } from "./orders";
@@ -138,15 +137,16 @@ export function v3Tests(lake) {
     }
   });
 
-  it("warns that other engines misread a promoted date, which a compaction mends", async () => {
+  it("promotes a date only in an empty table, since Spark misses the rows of older files", async () => {
     const table = await lake.ours(
       `CREATE TABLE t (id INT, d DATE, u UNKNOWN) ${versioned(3)}`,
       "INSERT INTO t VALUES (1, '2026-03-01', NULL); ALTER TABLE t ALTER COLUMN u TYPE INT",
     );
     await expectRows(table, [{ id: 1, d: "2026-03-01", u: null }]);
-    await using plan = await table.plan("ALTER TABLE t ALTER COLUMN d TYPE TIMESTAMP_NTZ");
-    expect(plan.preview.warnings.join()).toContain("miss rows");
-    await plan.apply(work);
+    const promotion = "ALTER TABLE t ALTER COLUMN d TYPE TIMESTAMP_NTZ";
+    await expect(table.run(promotion)).rejects.toThrow("would miss their rows");
+    const [dated] = await table.snapshotIds();
+    await table.run(`DELETE FROM t; ${promotion}; CALL system.rollback_to_snapshot('t', ${dated})`);
     const filtered = () => table.spark.records("SELECT id FROM t WHERE d > '2026-01-01'");
     expect(await filtered()).toEqual([]);
     await table.run(COMPACT_ALL);
