@@ -1,6 +1,7 @@
 // Names, strings and types as Spark reads them.
 import { type TableError, unsupported } from "../errors";
 import { type DataType, typeText } from "../schema";
+import { sizedTextOf } from "../sql/types";
 import { spelledName } from "../sql/tokens";
 
 const TYPE_NAMES: Readonly<Partial<Record<DataType["kind"], string>>> = {
@@ -61,7 +62,7 @@ export function sparkType(type: DataType): string {
     );
     return `STRUCT<${members.join(", ")}>`;
   }
-  const name = TYPE_NAMES[type.kind];
+  const name = sizedTextOf(type)?.toUpperCase() ?? TYPE_NAMES[type.kind];
   if (name === undefined) throw notInSpark(`type like ${typeText(type)}`);
   return name;
 }

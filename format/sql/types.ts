@@ -12,6 +12,11 @@ import { Cursor } from "./cursor";
 
 type SimpleKind = (typeof SIMPLE_KINDS)[number];
 
+interface SizedText {
+  readonly kind: "string";
+  readonly sized: string;
+}
+
 /** In Spark, and so here, TIMESTAMP is an instant. */
 const ALIASES = new Map<string, SimpleKind>([
   ["bool", "boolean"],
@@ -129,9 +134,15 @@ export function readType(cursor: Cursor): DataType {
       "Use one such as STRING, INT, BIGINT, DOUBLE, DECIMAL(9, 2), DATE or TIMESTAMP.",
     );
   }
-  // Neither format stores a string's length.
-  if (kind === "string" && cursor.sees("(")) cursor.enclosedList(() => cursor.integer());
-  return { kind };
+  if (kind !== "string" || !cursor.sees("(")) return { kind };
+  const length = cursor.enclosedList(() => cursor.integer()).join();
+  const type: SizedText = { kind, sized: `${name === "char" ? name : "varchar"}(${length})` };
+  return type;
+}
+
+/** `varchar(n)` or `char(n)`, for a string that was written so. Delta keeps the length. Iceberg has none. */
+export function sizedTextOf(type: DataType): string | undefined {
+  return (type as Partial<SizedText>).sized;
 }
 
 export function parseType(text: string): DataType {

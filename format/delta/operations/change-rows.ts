@@ -25,6 +25,7 @@ import { planOf } from "./plans";
 import { refusalOf } from "./refusals";
 import { type WrittenChanges, logFileOf, stageChanges } from "./rewriting";
 import { generatedColumns } from "./row-rules";
+import { ensureGeneratedInUtc } from "./time-zone";
 
 const VECTORS_PROPERTY = "delta.enableDeletionVectors";
 const VECTORS = { noun: "deletion vectors", overheadBytes: 40 };
@@ -114,6 +115,7 @@ export function planRowChange(
     const written: NewRows[] = [];
     for (const rows of found.written) {
       const set = rows.action === "update" ? { assigned: rows.assigned } : { given: rows.assigned };
+      await ensureGeneratedInUtc(snapshot, work.signal, set.assigned);
       written.push({ ...rows, sql: await checkedRows(session, metadata, rows.sql, set) });
     }
     const changes = { ...found, written };

@@ -14,6 +14,7 @@ import {
   withColumnMetadata,
 } from "../log/schema";
 import { FEED_FIELDS } from "../scan/changes";
+import { withDeclaredLength } from "./text-lengths";
 
 export const MAPPING_MODE = "delta.columnMapping.mode";
 export const MAX_COLUMN_ID = "delta.columnMapping.maxColumnId";
@@ -41,7 +42,7 @@ export function deltaField(column: ColumnDefinition): Field {
       "Choose another type, such as STRING or BINARY.",
     );
   }
-  return field;
+  return withDeclaredLength(field, column.path);
 }
 
 export function hasZonelessTimestamp(fields: readonly Field[]): boolean {

@@ -27,6 +27,8 @@ export async function planChange(
 ): Promise<Plan> {
   ensureAllowed(source, change);
   const { snapshot } = source;
+  if (change.kind === "insert" || change.kind === "overwrite")
+    await (await import("./time-zone")).ensureGeneratedInUtc(snapshot, work.signal);
   switch (change.kind) {
     case "overwrite":
       return (await import("./overwrite")).planOverwrite(source, table, change, work);

@@ -1,18 +1,11 @@
 // What every row must satisfy: constraints, invariants, lengths and generated columns, as the table stores them.
 import { asObject, asString, parseJson } from "../../codec/json";
 import { decoding, unsupported } from "../../errors";
-import {
-  type Field,
-  type PlacedField,
-  allFields,
-  fieldByPath,
-  isRepeated,
-  nameOf,
-  pathOf,
-} from "../../schema";
+import { type Field, type PlacedField, allFields, fieldByPath, nameOf, pathOf } from "../../schema";
 import { tokenize } from "../../sql/tokens";
 import type { TableMetadata } from "../log/actions";
 import { columnMetadata } from "../log/schema";
+import { lengthLimits } from "./text-lengths";
 
 export const CONSTRAINT_PREFIX = "delta.constraints.";
 
@@ -52,24 +45,16 @@ function invariantsOf({ fields }: TableMetadata): RowRule[] {
   });
 }
 
-/** Spark keeps VARCHAR(n) as a string, with its length in the column's metadata. */
-function lengthRule(placed: PlacedField): RowRule[] {
-  const declared = columnMetadata(placed.field).__CHAR_VARCHAR_TYPE_STRING;
-  if (typeof declared !== "string" || placed.field.type.kind === "struct") return [];
-  const length = /^varchar\((\d+)\)$/i.exec(declared)?.[1];
-  if (length === undefined || isRepeated(placed)) {
-    throw unsupported(
-      `${nameOf(placed)} is ${declared}, whose length Lakescope cannot enforce as Spark does.`,
-      "Write these rows with Spark.",
-    );
-  }
-  const name = sparkPath(pathOf(placed));
-  return [
-    {
-      owner: `The length of ${nameOf(placed)}`,
-      expression: `${name} IS NULL OR length(${name}) <= ${length}`,
-    },
-  ];
+function lengthRules({ fields }: TableMetadata): RowRule[] {
+  return allFields(fields)
+    .flatMap(lengthLimits)
+    .map(({ text, length }) => {
+      const name = sparkPath(pathOf(text));
+      return {
+        owner: `The length of ${nameOf(text)}`,
+        expression: `${name} IS NULL OR length(${name}) <= ${length}`,
+      };
+    });
 }
 
 function constraintRules(metadata: TableMetadata): RowRule[] {
@@ -81,11 +66,7 @@ function constraintRules(metadata: TableMetadata): RowRule[] {
 
 /** Conditions that must be true, not false or null, for each new row. */
 export function conditionsOf(metadata: TableMetadata): RowRule[] {
-  return [
-    ...constraintRules(metadata),
-    ...invariantsOf(metadata),
-    ...allFields(metadata.fields).flatMap(lengthRule),
-  ];
+  return [...constraintRules(metadata), ...invariantsOf(metadata), ...lengthRules(metadata)];
 }
 
 export function generatedColumns({ fields }: TableMetadata): (RowRule & { readonly column: Field })[] {

@@ -27,7 +27,7 @@ import {
   replaceField,
   withFreshIds,
 } from "../../schema-edits";
-import { parseType } from "../../sql/types";
+import { parseType, sizedTextOf } from "../../sql/types";
 import { type TableMetadata, isEnabled } from "../log/actions";
 import { supports, upgradeWarnings } from "../log/protocol";
 import type { Snapshot } from "../log/replay";
@@ -45,6 +45,7 @@ import {
 import { type Edit, metadataWith } from "./plans";
 import { TYPE_WIDENING, withProperties } from "./properties";
 import { generatedColumns, ruleUsing } from "./row-rules";
+import { ensureDeclaredShapes, withLongerText } from "./text-lengths";
 
 const UPGRADES = {
   mapping: ["column mapping", MAPPING_MODE, "name"],
@@ -82,6 +83,7 @@ function schemaEdit(
 ): Edit | string {
   const { metadata, protocol } = snapshot;
   if (printSchema(fields) === printSchema(metadata.fields)) return "The schema is already as asked.";
+  ensureDeclaredShapes(metadata.fields, fields);
   if (isEnabled(metadata, CHANGE_FEED)) ensureNoFeedNames(fields);
   if (hasZonelessTimestamp(fields) && !supports(protocol, "timestampNtz"))
     throw needsUpgrade(snapshot, "zoneless", "TIMESTAMP_NTZ", change);
@@ -263,6 +265,12 @@ export function alterColumn(snapshot: Snapshot, change: OperationOf<"alter-colum
       throw needsUpgrade(snapshot, "widening", "Changing a column's type", change);
     steps.push(`Widen ${name} from ${typeText(field.type)} to ${typeText(type)}.`);
     fields = widen(fields, target, type);
+  } else if (change.type !== undefined && type.kind === "string") {
+    const longer = withLongerText(target, type);
+    if (longer !== undefined) {
+      steps.push(`Widen ${name} to ${sizedTextOf(type) ?? "string"}.`);
+      fields = replaceField(fields, field.id, () => longer);
+    }
   }
   if (change.required === true && !field.required) {
     throw invalid(

@@ -148,12 +148,13 @@ describe("rules on rows", () => {
     await expect(table.run("INSERT INTO t VALUES ('2026-03-01', '2026-03-05')")).rejects.toThrow(
       "The generated column day",
     );
+    await expect(table.run("INSERT INTO t (ts) VALUES (NULL)")).rejects.toThrow("The generated column day");
     // A writer in another zone may have made it another day, which an update of something else leaves alone.
     const [add] = commitOf(table, 3).add;
     writeCommit(table, 4, { add: { ...add, partitionValues: { day: "2026-03-01" } } });
     await table.run("ALTER TABLE t ADD COLUMN note STRING; UPDATE t SET note = 'x'");
     expect(await table.rows("SELECT day, note FROM t")).toEqual([["2026-03-01", "x"]]);
-    await expect(table.run("INSERT INTO t (ts) VALUES (NULL)")).rejects.toThrow("The generated column day");
+    await expect(table.run("UPDATE t SET ts = ts")).rejects.toThrow("a time zone other than UTC");
   });
 
   test("an append-only table takes inserts and OPTIMIZE, and nothing that removes rows", async () => {

@@ -1,5 +1,5 @@
 // States at the edges of the protocol, where a log can look right and still be misread.
-import { it } from "vitest";
+import { expect, it } from "vitest";
 import { where } from "../rig/values";
 import { expectChecksum, expectFeed, expectRows, expectSameDescriptions } from "./agreement";
 
@@ -38,5 +38,55 @@ export function edgeTests(lake) {
     ]);
     await table.run("RESTORE t TO VERSION AS OF 1");
     await expectRows(table, [row], { filters: [where("b", "INT", "=", 10)] });
+  });
+
+  it("keeps the length of a VARCHAR, which Spark enforces too", async () => {
+    const table = await lake.ours(
+      "CREATE TABLE t (v VARCHAR(3)) USING delta; ALTER TABLE t ADD COLUMN w VARCHAR(1)",
+      "INSERT INTO t VALUES ('가나다', 'a')",
+    );
+    for (const values of ["('four', 'a')", "('a', 'bc')"]) {
+      await expect(table.run(`INSERT INTO t VALUES ${values}`)).rejects.toThrow("The length of");
+      await expect(table.spark.run(`INSERT INTO t VALUES ${values}`)).rejects.toThrow("VARCHAR_LIMIT");
+    }
+    await table.run("ALTER TABLE t ALTER COLUMN v TYPE VARCHAR(4); ALTER TABLE t ALTER COLUMN w TYPE STRING");
+    await table.spark.run("INSERT INTO t VALUES ('four', 'any')");
+    await expect(table.spark.run("INSERT INTO t VALUES ('five!', '')")).rejects.toThrow("VARCHAR_LIMIT");
+    await expectRows(table, [
+      { v: "가나다", w: "a" },
+      { v: "four", w: "any" },
+    ]);
+  });
+
+  it("holds rows to a VARCHAR that Spark declared inside a struct", async () => {
+    const table = await lake.sparks("CREATE TABLE t (s STRUCT<n: INT, v: VARCHAR(2)>) USING delta");
+    await expect(table.run("INSERT INTO t VALUES ({n: 1, v: 'abc'})")).rejects.toThrow("The length of s.v");
+    await expect(table.run("ALTER TABLE t ADD COLUMN s.x INT")).rejects.toThrow("holds a CHAR or VARCHAR");
+    await table.run("INSERT INTO t VALUES ({n: 1, v: 'ab'}), (NULL)");
+    await expectRows(table, [{ s: { n: 1, v: "ab" } }, { s: null }]);
+  });
+
+  it.each([
+    ["UTC", true],
+    ["Asia/Seoul", false],
+    ["America/Los_Angeles", false],
+  ])("with a partition column generated in %s, Spark's filters find every row", async (zone, isWritten) => {
+    const table = lake.unborn();
+    await table.scala("create_generated", {
+      columns: { id: "INT", ts: "TIMESTAMP", day: "DATE" },
+      generated: { day: "CAST(ts AS DATE)" },
+      partitioning: ["day"],
+    });
+    const insert = (id, ...times) =>
+      `INSERT INTO t (id, ts) VALUES ${times.map((time) => `(${id}, CAST('2026-03-01 ${time}Z' AS TIMESTAMP))`)}`;
+    try {
+      await table.spark.run(`SET TIME ZONE '${zone}'`, insert(1, "01:00:00", "12:00:00", "23:59:59.9995"));
+      const ours = table.run(insert(2, "23:59:59.9995")).then(() => table.run(insert(2, "20:00:00")));
+      await (isWritten ? ours : expect(ours).rejects.toThrow("a time zone other than UTC"));
+      const query = "SELECT id FROM t WHERE ts >= CAST('2026-03-01 19:00:00Z' AS TIMESTAMP) ORDER BY id";
+      expect(await table.spark.records(query)).toEqual(await table.records(query));
+    } finally {
+      await table.spark.run("SET TIME ZONE 'UTC'");
+    }
   });
 }
