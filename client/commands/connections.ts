@@ -141,7 +141,7 @@ export const openConnectionSettings: Command<ConnectionArguments> = async (servi
         : "comes from PYICEBERG_CATALOG__ variables";
     throw refused("not-found", {
       message: `${name} ${from}, and has no settings file.`,
-      remedy: "Test Connection says whether it works.",
+      remedy: "Test Connection says what it reaches.",
     });
   }
   await vscode.window.showTextDocument(vscode.Uri.file(source));
@@ -152,7 +152,7 @@ export const testConnection: Command<ConnectionArguments> = async (services, arg
   const { name } = await targetConnection(services, "Test Connection", args);
   const summary = await test(services.server, { name });
   services.connections.relist();
-  void vscode.window.showInformationMessage(withoutLinks(`${name} works. ${summary}`));
+  void vscode.window.showInformationMessage(withoutLinks(`Tested ${name}. ${summary}`));
   return { kind: "tested", summary };
 };
 

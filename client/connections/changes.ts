@@ -7,9 +7,10 @@ const CONSENTS = ["writable", "conditionalPuts"] as const;
 
 /** The settings that decide which tables a connection leads to. */
 function destinationOf(name: string, settings: DraftSettings): (string | undefined)[] {
-  const { type, uri, warehouse, catalog = name, profile, region, catalogId, endpoint, s3 } = settings;
+  const { type, uri, warehouse, prefix, catalog = name, profile, region, catalogId, endpoint, s3 } = settings;
   if (type === "glue") return [profile, region, catalogId, endpoint];
-  return [uri, type === "rest" ? warehouse : type === "sql" ? catalog : s3?.endpoint];
+  if (type === "rest") return [uri, warehouse, prefix];
+  return [uri, type === "sql" ? catalog : s3?.endpoint];
 }
 
 /** Null removes a setting. `stated` are those that a command's arguments gave outright. */

@@ -13,13 +13,17 @@ export interface DraftSettings extends Aws {
   readonly type: string;
   readonly uri?: string;
   readonly warehouse?: string;
+  readonly prefix?: string;
   readonly catalog?: string;
   readonly catalogId?: string;
   readonly endpoint?: string;
   readonly auth?: string;
   readonly oauth2?: { readonly serverUri?: string; readonly scope?: string };
   readonly sigv4?: Aws & { readonly service?: string };
-  readonly s3?: Aws & { readonly endpoint?: string };
+  readonly s3?: Aws & {
+    readonly endpoint?: string;
+    readonly sse?: { readonly type: string; readonly key?: string };
+  };
   readonly spark?: { readonly url: string; readonly catalog?: string };
   readonly writable?: boolean;
   readonly conditionalPuts?: boolean;
@@ -50,6 +54,9 @@ type Wording = Omit<TextQuestion, "title" | "value">;
 
 const NO_KEYS = { accessKeyId: "", secretAccessKey: "", sessionToken: "" };
 
+/** Stored once the user has seen an address and chosen who signs for it. Only its presence counts. */
+const CONSENT = "yes";
+
 function shaped(shape: RegExp, example: string): Pick<Wording, "example" | "check"> {
   const check = (text: string): string | undefined =>
     /\/\/[^/@]*:[^/]*@|[?&;](password|token)=/i.test(text)
@@ -70,7 +77,11 @@ function askSecret(title: string, prompt: string, mayBeEmpty = false): Promise<s
   return ask({ title, prompt, mayBeEmpty, isSecret: true });
 }
 
-function text(label: string, key: "uri" | "warehouse" | "catalog" | "region", wording: Wording): Topic {
+function text(
+  label: string,
+  key: "uri" | "warehouse" | "prefix" | "catalog" | "region",
+  wording: Wording,
+): Topic {
   return {
     label,
     shown: (settings) => settings[key],
@@ -104,6 +115,16 @@ async function askAws(
 }
 
 const AWS_USUAL = "AWS's usual variables and files";
+
+async function askCatalogAws(asking: Asking, address: string | undefined): ReturnType<typeof askAws> {
+  const { profile, secrets } = await askAws(
+    asking,
+    `Choose the credentials for ${address ?? "AWS"}`,
+    AWS_USUAL,
+  );
+  return { profile, secrets: { ...secrets, catalogConsent: CONSENT } };
+}
+
 const REGION = {
   prompt: "The AWS region. Leave it empty for the profile's",
   example: "us-east-1",
@@ -130,7 +151,7 @@ const SIGN_INS: Readonly<Record<string, Omit<Topic, "shown">>> = {
         mayBeEmpty: true,
       };
       const scope = await askText(title, scoping, oauth2?.scope);
-      return { settings: { oauth2: { serverUri, scope } }, secrets: { credential } };
+      return { settings: { oauth2: { ...oauth2, serverUri, scope } }, secrets: { credential } };
     },
   },
   sigv4: {
@@ -141,7 +162,7 @@ const SIGN_INS: Readonly<Record<string, Omit<Topic, "shown">>> = {
       const naming = { prompt: "The service to sign for", example: "s3tables, glue or execute-api" };
       const service = await askText(title, naming, settings.sigv4?.service ?? ownService);
       const region = await askText(title, REGION, settings.sigv4?.region ?? ownRegion);
-      const { profile, secrets } = await askAws(asking, "Choose the credentials", AWS_USUAL);
+      const { profile, secrets } = await askCatalogAws(asking, settings.uri);
       return { settings: { sigv4: { service, region, profile } }, secrets };
     },
   },
@@ -176,18 +197,58 @@ const store: Topic = {
     const endpoint = await askText(title, wording, settings.s3?.endpoint);
     // A connection has one access key, and this one has been asked for it.
     if (settings.auth === "sigv4" || settings.type === "glue")
-      return { settings: { s3: { ...settings.s3, endpoint } } };
+      return { settings: { s3: { ...settings.s3, endpoint } }, secrets: { storageConsent: CONSENT } };
     const usual = settings.type === "rest" ? `those that the catalog gives, or ${AWS_USUAL}` : AWS_USUAL;
     const { profile, secrets } = await askAws(asking, "Choose the credentials for the tables' files", usual);
-    return { settings: { s3: { ...settings.s3, endpoint, profile } }, secrets };
+    return {
+      settings: { s3: { ...settings.s3, endpoint, profile } },
+      secrets: { ...secrets, storageConsent: CONSENT },
+    };
   },
+};
+
+const SSE_CHOICES = [
+  { value: undefined, label: "Default", description: "as the catalog or the bucket says" },
+  { value: "s3", label: "SSE-S3", description: "with keys that the store manages" },
+  { value: "kms", label: "SSE-KMS", description: "with a key in KMS" },
+  { value: "dsse-kms", label: "DSSE-KMS", description: "in two layers, with a key in KMS" },
+  { value: "custom", label: "SSE-C", description: "with a key of yours, which reads need too" },
+];
+
+const encryption: Topic = {
+  label: "Encryption",
+  isExtra: true,
+  shown: ({ s3 }) => SSE_CHOICES.find(({ value }) => value === s3?.sse?.type)?.label,
+  async ask({ title, settings: { s3 } }) {
+    const type = await pick({
+      title,
+      prompt: "Choose how the store encrypts new files",
+      choices: SSE_CHOICES,
+    });
+    const naming = { prompt: "The KMS key's id or ARN. Leave it empty for AWS's own", mayBeEmpty: true };
+    const key = type?.endsWith("kms") ? await askText(title, naming, s3?.sse?.key) : undefined;
+    const sseKey = type === "custom" ? (await askSecret(title, "The 256-bit key, in Base64")).trim() : "";
+    return {
+      settings: { s3: { ...s3, sse: type === undefined ? undefined : { type, key } } },
+      secrets: { sseKey },
+    };
+  },
+};
+
+const prefix: Topic = {
+  ...text("Prefix", "prefix", {
+    prompt:
+      "The prefix of the catalog's routes, such as Nessie's branch. Leave it empty for the catalog's own",
+    mayBeEmpty: true,
+  }),
+  isExtra: true,
 };
 
 const glueCredentials: Topic = {
   label: "Credentials",
   shown: ({ profile }) => profile,
   async ask(asking) {
-    const { profile, secrets } = await askAws(asking, "Choose the credentials", AWS_USUAL);
+    const { profile, secrets } = await askCatalogAws(asking, asking.settings.endpoint);
     return { settings: { profile }, secrets };
   },
 };
@@ -266,8 +327,10 @@ export const CONNECTION_TYPES: Readonly<Record<string, ConnectionType>> = {
     topics: [
       text("Address", "uri", { prompt: "The catalog's address", ...web("https://host/api/catalog") }),
       text("Warehouse", "warehouse", { prompt: "The warehouse, if the catalog needs one", mayBeEmpty: true }),
+      prefix,
       signIn,
       store,
+      encryption,
       SPARK,
     ],
   },
@@ -280,6 +343,7 @@ export const CONNECTION_TYPES: Readonly<Record<string, ConnectionType>> = {
       text("Region", "region", REGION),
       { ...newTables, isExtra: true },
       { ...store, isExtra: true },
+      encryption,
       SPARK,
     ],
   },
@@ -293,6 +357,7 @@ export const CONNECTION_TYPES: Readonly<Record<string, ConnectionType>> = {
         ...shaped(/^s3[an]?:\/\/[^/\s]+/, "s3://bucket/prefix"),
       }),
       store,
+      encryption,
       conditionalPuts,
       SPARK,
     ],
@@ -310,6 +375,7 @@ export const CONNECTION_TYPES: Readonly<Record<string, ConnectionType>> = {
       catalogName,
       newTables,
       store,
+      encryption,
       SPARK,
     ],
   },
@@ -317,6 +383,6 @@ export const CONNECTION_TYPES: Readonly<Record<string, ConnectionType>> = {
     type: "sql",
     label: "SQLite Catalog",
     description: "one in the workspace is found without this",
-    topics: [databaseFile, catalogName, newTables, { ...store, isExtra: true }, SPARK],
+    topics: [databaseFile, catalogName, newTables, { ...store, isExtra: true }, encryption, SPARK],
   },
 };

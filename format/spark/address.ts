@@ -1,6 +1,6 @@
 // Spark Connect's URLs. One may hold secrets, so no message repeats it.
-import { isIPv4 } from "node:net";
 import { type TableError, invalid } from "../errors";
+import { isLoopback } from "../loopback";
 import type { SparkEndpoint } from "./engine";
 
 export interface Address {
@@ -36,10 +36,6 @@ function parameterOf(text: string): [string, string] {
   }
 }
 
-function isThisMachine(host: string): boolean {
-  return host === "localhost" || host === "[::1]" || (isIPv4(host) && host.startsWith("127."));
-}
-
 export function addressOf(endpoint: SparkEndpoint): Address {
   const [, host, port = DEFAULT_PORT, rest = ""] = SHAPE.exec(endpoint.url.trim()) ?? [];
   if (host === undefined || Number(port) > 0xffff) throw malformed("is malformed");
@@ -56,7 +52,7 @@ export function addressOf(endpoint: SparkEndpoint): Address {
   if (tls !== undefined && tls !== "true" && tls !== "false")
     throw malformed("has a use_ssl that is neither true nor false");
   const hasSecret = token !== undefined || parameters.has("authorization");
-  const needsTls = hasSecret && !isThisMachine(host.toLowerCase());
+  const needsTls = hasSecret && !isLoopback(host.toLowerCase());
   if (needsTls && tls === "false") {
     throw invalid(
       `The token would reach ${authority} in clear text, since the Spark URL has use_ssl=false.`,

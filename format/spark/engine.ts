@@ -1,8 +1,10 @@
 // Spark as the engine of a query or a change, through Spark Connect.
 import { unsupported } from "../errors";
+import type { Prefix } from "../iceberg/catalogs/warehouse";
 import type { Operation } from "../operation";
 import type { Plan, ResultSet, Work } from "../plan";
 import { TABLE_NAME } from "../sql/dialect";
+import type { Sse } from "../storage/s3-encryption";
 import { CHANGE_KINDS, type Change, type Table } from "../table";
 import { planChange } from "./plan";
 import { follow, routeTo } from "./reach";
@@ -16,6 +18,9 @@ export interface SparkEndpoint {
   readonly token?: string;
   /** What Spark calls the connection's catalog. */
   readonly catalog?: string;
+  /** What the connection has, and Spark's own settings must agree with. */
+  readonly prefix?: Prefix;
+  readonly sse?: Sse;
 }
 
 export interface SparkTable {

@@ -3,7 +3,9 @@ import { sumOf } from "../collections";
 import type { Plan, Work } from "../plan";
 import { TABLE_NAME } from "../sql/dialect";
 import { localStorage } from "../storage/local";
+import { remoteScheme } from "../storage/location";
 import type { Change } from "../table";
+import { ensureSameEncryption } from "./agreement";
 import { applyOnSpark, isDryRun } from "./apply";
 import type { SparkEndpoint, SparkTable } from "./engine";
 import { estimateOf } from "./estimate";
@@ -31,6 +33,8 @@ async function scriptOf(
   const { table } = target;
   await using session = await openSession(endpoint, work, "change");
   const route = await routeTo(session, target);
+  if (endpoint.sse !== undefined && remoteScheme(table.root) !== undefined)
+    await ensureSameEncryption(session, table.format, endpoint.sse);
   const sources = new Map<string, Route>();
   const files = new Set<string>();
   const cluster: Cluster = {

@@ -1,5 +1,6 @@
 // A session in which Spark means what Lakescope means, whatever the server's own settings are.
 import type { Work } from "../plan";
+import { ensureSamePrefix } from "./agreement";
 import { SparkClient } from "./client";
 import type { SparkEndpoint } from "./engine";
 
@@ -48,7 +49,9 @@ export async function openSession(
     const catalog = endpoint.catalog ?? (await client.setting(DEFAULT_CATALOG)) ?? OWN_CATALOG;
     await client.set(purpose === "change" ? { ...ALWAYS, ...FOR_CHANGES } : ALWAYS);
     await client.unset(DIVERSIONS);
-    return { client, catalog, [Symbol.asyncDispose]: () => client[Symbol.asyncDispose]() };
+    const session = { client, catalog, [Symbol.asyncDispose]: () => client[Symbol.asyncDispose]() };
+    if (endpoint.prefix !== undefined) await ensureSamePrefix(session, endpoint.prefix);
+    return session;
   } catch (error) {
     await client[Symbol.asyncDispose]();
     throw error;

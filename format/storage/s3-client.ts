@@ -3,7 +3,9 @@ import { createHash } from "node:crypto";
 import { S3 } from "@aws-sdk/client-s3";
 import { AT_ONCE, UNCANCELLABLE, limiter } from "../concurrency";
 import { TableError, invalid, present } from "../errors";
+import { isLoopback } from "../loopback";
 import { type RetryPolicy, attempts } from "../retry";
+import { sseHeaders } from "./s3-encryption";
 import {
   type Failure,
   failureError,
@@ -58,14 +60,34 @@ export function objectName(location: string): ObjectName {
 
 const md5Of = (bytes: Uint8Array | string): string => createHash("md5").update(bytes).digest("base64");
 
+const AWS_ENDPOINT = /^https?:\/\/[\w.-]+\.amazonaws\.com(\.cn)?(:443)?\/?$/i;
+
+function ensureFit(endpoint: string | undefined, { catalogEndpoint, sse }: S3Options): void {
+  if (endpoint === undefined) {
+    if (catalogEndpoint === undefined || AWS_ENDPOINT.test(catalogEndpoint)) return;
+    // A bucket of the same name on AWS may be anyone's.
+    throw invalid(
+      `The catalog keeps this table's files at ${catalogEndpoint}, and your own keys go only to a store that you name.`,
+      "If they belong there, give the connection that address as its S3 endpoint.",
+    );
+  }
+  if (!(/^https?:\/\//i.test(endpoint) && URL.canParse(endpoint)))
+    throw invalid("The S3 endpoint is not a web address.", "Write it as https://host or http://host:port.");
+  const { protocol, hostname, origin } = new URL(endpoint);
+  if (sse?.type === "custom" && protocol === "http:" && !isLoopback(hostname))
+    throw invalid(
+      `The encryption key would reach ${origin} in clear text.`,
+      "Use the store's https address.",
+    );
+}
+
 /** Fills in what the AWS variables and profile files say. */
 async function settle(options: S3Options): Promise<{ endpoint?: string; region: string }> {
   // The notice is for those who choose the SDK's version, which is bundled.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   const { config } = new S3({ profile: options.profile });
   const endpoint = options.endpoint ?? (await config.serviceConfiguredEndpoint?.());
-  if (endpoint !== undefined && !(/^https?:\/\//i.test(endpoint) && URL.canParse(endpoint)))
-    throw invalid("The S3 endpoint is not a web address.", "Write it as https://host or http://host:port.");
+  ensureFit(endpoint, options);
   return { endpoint, region: options.region ?? (await config.region().catch(() => "us-east-1")) };
 }
 
@@ -84,12 +106,14 @@ function sdkClient(options: S3Options, endpoint: string | undefined, region: str
     requestHandler: { connectionTimeout: CONNECT_MS, socketTimeout: IDLE_MS, throwOnRequestTimeout: true },
     logger: { debug: quiet, info: quiet, warn: quiet, error: quiet },
   });
+  const encryptionOf = sseHeaders(options.sse);
   s3.middlewareStack.add(
-    (next, { commandName }) =>
+    (next, { commandName = "" }) =>
       (args) => {
         const request = args.request as { headers: Record<string, string>; body: string | Uint8Array };
-        if (/^(DeleteObjects|PutObject|UploadPart)Command$/.test(commandName ?? ""))
+        if (/^(DeleteObjects|PutObject|UploadPart)Command$/.test(commandName))
           request.headers["content-md5"] = md5Of(request.body);
+        Object.assign(request.headers, encryptionOf(commandName));
         return next(args);
       },
     { step: "build" },
@@ -157,7 +181,7 @@ export function s3Client(options: S3Options): S3Client {
       mayHaveLanded ||= isUncertain(failure);
       last = failureError(
         failure,
-        { verb, location, bucket: name.Bucket, server, region },
+        { verb, location, bucket: name.Bucket, server, region, sse: options.sse?.type },
         isCommit && mayHaveLanded,
       );
 

@@ -17,6 +17,7 @@ const BAD_TLS = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|^ERR_(SSL|TLS)_|^EPROTO$/;
 const TIMEOUT = /^(ETIMEDOUT|TimeoutError)$/;
 const EXPIRED = /^(ExpiredToken|TokenRefreshRequired)/;
 const BAD_KEYS = /^(InvalidAccessKeyId|SignatureDoesNotMatch|InvalidToken|InvalidClientTokenId)/;
+const KEY_SERVICE = /^kms[.:]/i;
 const MISPLACED = /^(PermanentRedirect|AuthorizationHeaderMalformed|IllegalLocationConstraint|InvalidRegion)/;
 
 interface SdkError {
@@ -34,7 +35,7 @@ export function failureOf(error: unknown): Failure {
   return {
     // A success that broke off, or that turned into an error midway, says nothing.
     status: status !== undefined && status >= 300 ? status : undefined,
-    code: /^[A-Za-z_]{1,50}$/.test(code ?? "") ? String(code) : "Unknown",
+    code: /^[A-Za-z_.:]{1,50}$/.test(code ?? "") ? String(code) : "Unknown",
     region: /^[a-z0-9-]{1,40}$/.test(region ?? "") ? region : undefined,
   };
 }
@@ -53,7 +54,8 @@ export function isPassing({ status, code }: Failure): boolean {
 export const isTimeout = ({ code }: Failure): boolean => TIMEOUT.test(code);
 export const isExpired = ({ code }: Failure): boolean => EXPIRED.test(code);
 export const isMisplaced = ({ status, code }: Failure): boolean => status === 301 || MISPLACED.test(code);
-export const isAbsent = ({ status, code }: Failure): boolean => status === 404 && code !== "NoSuchBucket";
+export const isAbsent = ({ status, code }: Failure): boolean =>
+  status === 404 && code !== "NoSuchBucket" && !KEY_SERVICE.test(code);
 
 export interface Target {
   readonly verb: string;
@@ -62,6 +64,8 @@ export interface Target {
   /** The server, for people. */
   readonly server: string;
   readonly region: string;
+  /** The type of encryption that was asked for. */
+  readonly sse?: string;
 }
 
 type Explanation = readonly [cause: string, remedy: string];
@@ -82,7 +86,7 @@ function explainSilence({ code }: Failure, { server }: Target): Explanation {
 
 function explain(failure: Failure, target: Target): Explanation {
   const { status, code, region } = failure;
-  const { bucket, server, verb } = target;
+  const { bucket, server, verb, sse } = target;
   if (status === undefined) return explainSilence(failure, target);
   if (isExpired(failure))
     return ["the credentials have expired", "Sign in again or renew the token, and try again."];
@@ -102,6 +106,12 @@ function explain(failure: Failure, target: Target): Explanation {
     return [`this machine's clock is too far from that of ${server}`, "Set the clock."];
   if (code === "InvalidObjectState")
     return ["it is in archive storage", "Restore it from the archive first."];
+  if (sse !== undefined && (KEY_SERVICE.test(code) || [400, 403, 501].includes(status))) {
+    return [
+      `${server} refused the request, with the encryption ${sse} (HTTP ${status}, ${code})`,
+      `Check s3.sse's type and key, that the store offers that encryption, and that the credentials may ${verb} there.`,
+    ];
+  }
   if (status === 401 || status === 403) {
     return [
       `access to the bucket ${bucket} is denied`,

@@ -1,3 +1,5 @@
+import type { Sse } from "./s3-encryption";
+
 export interface AwsCredentials {
   readonly accessKeyId: string;
   readonly secretAccessKey: string;
@@ -17,6 +19,9 @@ export interface AwsOptions {
 export interface S3Options extends AwsOptions {
   /** By default, true when there is an endpoint. */
   readonly pathStyle?: boolean;
+  /** Where a catalog says that the files are. Nothing is sent there, but AWS is then not taken for the store. */
+  readonly catalogEndpoint?: string;
+  readonly sse?: Sse;
   /** How long a read waits for its reply to start. It is tried once more, for twice as long. */
   readonly timeoutMs?: number;
   /** Where immutable files are kept between reads, and how much of them. */

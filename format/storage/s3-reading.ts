@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { readFile } from "node:fs/promises";
-import type { GetObjectCommandOutput } from "@aws-sdk/client-s3";
+import type { GetObjectCommandOutput, HeadObjectOutput } from "@aws-sdk/client-s3";
 import { present } from "../errors";
 import { ensureReadableWhole } from "../limits";
 import { type CachedFile, FileCache, type Version } from "./cache";
@@ -19,7 +19,10 @@ const NOTHING = Buffer.alloc(0);
 
 export interface ObjectInfo extends FileInfo {
   readonly etag?: string;
+  readonly encryption: Encryption;
 }
+
+export type Encryption = Pick<HeadObjectOutput, "ServerSideEncryption" | "SSEKMSKeyId">;
 
 export const rangeHeader = ({ offset, length }: ByteRange): string =>
   `bytes=${offset}-${offset + length - 1}`;
@@ -57,7 +60,13 @@ export async function headObject(
         throw error;
       });
       const modifiedMs = head.LastModified?.getTime() ?? Date.now();
-      return { size: present(head.ContentLength, "the length"), modifiedMs, etag: head.ETag };
+      const { ServerSideEncryption, SSEKMSKeyId } = head;
+      return {
+        size: present(head.ContentLength, "the length"),
+        modifiedMs,
+        etag: head.ETag,
+        encryption: { ServerSideEncryption, SSEKMSKeyId },
+      };
     },
     recover: (failure) => (isAbsent(failure) ? { result: undefined } : undefined),
   });

@@ -7,5 +7,5 @@ import type { Storage } from "./storage";
 
 export function s3Store(options: S3Options): Storage {
   const client = s3Client(options);
-  return { ...s3Reading(client, options.cache), ...s3Listing(client), ...s3Writing(client) };
+  return { ...s3Reading(client, options.cache), ...s3Listing(client), ...s3Writing(client, options.sse) };
 }

@@ -8,8 +8,9 @@ import { localStorage, missingFile } from "./local";
 import { joinLocation, parentLocation } from "./location";
 import { splitRange } from "./ranges";
 import { type ObjectName, type S3Client, objectName } from "./s3-client";
+import type { Sse } from "./s3-encryption";
 import { isAbsent } from "./s3-failures";
-import { headObject, rangeHeader } from "./s3-reading";
+import { type Encryption, headObject, rangeHeader } from "./s3-reading";
 import type { ByteRange, Storage } from "./storage";
 
 const PART_BYTES = 8 * 2 ** 20;
@@ -26,6 +27,7 @@ type SendPart = (
 
 export function s3Writing(
   client: S3Client,
+  sse: Sse | undefined,
 ): Pick<Storage, "create" | "overwrite" | "delete" | "deleteAll" | "move" | "adopt"> {
   const conditionalBuckets = new Set<string>();
   const inTurn = limiter(PARTS_AT_ONCE);
@@ -93,11 +95,12 @@ export function s3Writing(
     size: number,
     partBytes: number,
     prepare: (range: ByteRange) => Promise<SendPart>,
+    encryption: Encryption = {},
   ): Promise<void> {
     const write = <Result>(send: (s3: S3, name: ObjectName) => Promise<Result>): Promise<Result> =>
       client.request({ verb: "write", location, send });
     const UploadId = await write(async (s3, name) =>
-      present((await s3.createMultipartUpload(name)).UploadId, "an id"),
+      present((await s3.createMultipartUpload({ ...name, ...encryption })).UploadId, "an id"),
     );
     try {
       const ranges = splitRange(
@@ -180,22 +183,29 @@ export function s3Writing(
       if (existing !== undefined) return false;
       const { Bucket, Key } = objectName(from);
       const copied = { CopySource: `${Bucket}/${Key}`.split("/").map(encodeURIComponent).join("/") };
+      // Left to itself, S3 gives a copy the bucket's default encryption, and not that of its source.
+      const encryption = sse === undefined ? source.encryption : {};
       if (source.size > COPIED_PART_BYTES) {
-        await putInParts(to, source.size, COPIED_PART_BYTES, (range) =>
-          Promise.resolve(async (s3, part) => {
-            const reply = await s3.uploadPartCopy({
-              ...part,
-              ...copied,
-              CopySourceRange: rangeHeader(range),
-            });
-            return reply.CopyPartResult?.ETag;
-          }),
+        await putInParts(
+          to,
+          source.size,
+          COPIED_PART_BYTES,
+          (range) =>
+            Promise.resolve(async (s3, part) => {
+              const reply = await s3.uploadPartCopy({
+                ...part,
+                ...copied,
+                CopySourceRange: rangeHeader(range),
+              });
+              return reply.CopyPartResult?.ETag;
+            }),
+          encryption,
         );
       } else
         await client.request({
           verb: "write",
           location: to,
-          send: (s3, name) => s3.copyObject({ ...name, ...copied }),
+          send: (s3, name) => s3.copyObject({ ...name, ...copied, ...encryption }),
         });
       if ((await headObject(client, to))?.size !== source.size) {
         throw new TableError({

@@ -64,6 +64,7 @@ export interface TestConnectionParams extends ProgressParams {
 }
 
 export interface Trial {
+  /** What was tried, and what was not. */
   readonly summary: string;
   /** Set when the catalog answers, but a table's files cannot be read. */
   readonly problem?: Refusal;

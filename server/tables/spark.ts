@@ -15,7 +15,9 @@ export function endpointFor({ connections }: TableService, route?: Route): Spark
   const { isTrusted = false, variables } = connections?.surroundings ?? {};
   const url = isTrusted ? variables?.SPARK_REMOTE : undefined;
   conceal(/;token=([^;]+)/.exec(url ?? "")?.[1] ?? "");
-  return route?.connection?.live.spark ?? (url ? { url, catalog: route?.entry?.catalog } : undefined);
+  const { connection, entry } = route ?? {};
+  const endpoint = connection?.live.spark ?? (url ? { url, catalog: entry?.catalog } : undefined);
+  return endpoint && { ...endpoint, prefix: entry?.warehouse.prefix, sse: connection?.settings.s3?.sse };
 }
 
 export function requiredEndpoint(service: TableService, route?: Route): SparkEndpoint {

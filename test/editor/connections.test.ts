@@ -151,3 +151,36 @@ test("follows a rename and a new namespace, and shows a dead catalog in place", 
   await ui.command("Lakescope: Refresh Tables");
   await ui.node(new URL(rest.uri).host, 2).waitFor();
 });
+
+test("signs for a host in the workspace's file only once the user has chosen to, and keeps a customer key secret", async () => {
+  // This spelling of 127.0.0.1 counts as another machine.
+  const endpoint = minio.endpoint.replace("127.0.0.1", "[::ffff:7f00:1]");
+  const raw = { type: "s3", uri: "s3://lake", s3: { endpoint } };
+  writeFileSync(settingsFile, JSON.stringify({ connections: { ...saved(), raw } }));
+  const dialog = ui.page.getByRole("dialog");
+  // By the palette, since each save redraws the tree, and a menu that is open then loses its row.
+  async function editAndTest() {
+    await ui.command("Lakescope: Edit Connection");
+    await ui.pick("Choose a connection", "raw");
+    await ui.pick("Choose what to change", "Test and Save");
+  }
+  await ui.node(/^raw/).waitFor();
+  await editAndTest();
+  await dialog.getByText("would have your AWS credentials sign requests").waitFor();
+  await ui.page.getByRole("button", { name: "Change an Answer" }).click();
+  await ui.pick("Choose what to change", "Storage");
+  await ui.answer("The S3 endpoint", endpoint);
+  await ui.pick("Choose the credentials", "Default");
+  await ui.pick("Choose what to change", "Save Without Testing");
+  await ui.page.locator(".statusbar").getByText("Saved raw").waitFor();
+
+  // The editor has no AWS credentials, and that it looks for them shows that the choice was kept.
+  await editAndTest();
+  await dialog.getByText("No AWS credentials were found").waitFor();
+  await ui.page.getByRole("button", { name: "Change an Answer" }).click();
+  await ui.pick("Choose what to change", "Encryption");
+  await ui.pick("Choose how the store encrypts", "SSE-C");
+  await ui.answer("The 256-bit key", Buffer.alloc(32, 7).toString("base64"));
+  await ui.pick("Choose what to change", "Save Without Testing");
+  await eventually(() => saved().raw).toEqual({ ...raw, s3: { endpoint, sse: { type: "custom" } } });
+});

@@ -1,76 +1,15 @@
-import { once } from "node:events";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import path from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parseStatements } from "../../format/sql/statements";
-import { localStorage } from "../../format/storage/local";
 import { addressOf, pathOfAddress } from "../../server/protocol";
-import { Connections } from "../../server/tables/connections/connections";
+import { awsProfiles } from "../../server/tables/connections/aws";
 import { editConnection } from "../../server/tables/connections/editing";
-import { contentsOf, entryOf } from "../../server/tables/connections/listing";
-import { awsProfiles, testConnection } from "../../server/tables/connections/trial";
+import { testConnection } from "../../server/tables/connections/trial";
 import { toResponseError } from "../../server/tables/response-error";
 import { openNamed, targetLocation } from "../../server/tables/scope";
-import { TableService } from "../../server/tables/service";
 import { parseSettings } from "../../server/tables/settings";
+import { SECRET, USER_FILE, WORKSPACE_FILE, failure, listener, surroundings } from "../support/connections";
 import { startLspEditor } from "../support/lsp-editor";
-import { newTable, signal, temporaryFolder, work } from "../support/tables";
-
-const SECRET = "s3cr3t-of-the-user";
-const USER_FILE = "home/.config/lakescope/lakescope.json";
-const WORKSPACE_FILE = "work/lakescope.json";
-
-/** A home and a workspace. A file that is not text is a settings file's connections. */
-function surroundings(files = {}, rest = {}) {
-  const root = temporaryFolder();
-  for (const folder of ["home", "work"]) mkdirSync(path.join(root, folder));
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
-    writeFileSync(
-      path.join(root, name),
-      typeof content === "string" ? content : JSON.stringify({ connections: content }),
-    );
-  }
-  const given = {
-    storage: localStorage,
-    isTrusted: true,
-    folders: [`${root}/work`],
-    home: `${root}/home`,
-    variables: {},
-    ...rest,
-  };
-  const connections = new Connections(given);
-  onTestFinished(() => connections[Symbol.asyncDispose]());
-  return {
-    root,
-    given,
-    connections,
-    service: new TableService(localStorage, connections),
-    entries: async () => (await connections.all()).map(entryOf),
-    list: async (name) => contentsOf(await connections.named(name), [], signal),
-    read: (name) => readFileSync(path.join(root, name), "utf8"),
-  };
-}
-
-/** An empty catalog that notes what it is sent. `answer` may give a status and a body for a request. */
-async function listener(answer = () => undefined) {
-  const heard = [];
-  const server = createServer((request, response) => {
-    heard.push({ method: request.method, url: request.url, authorization: request.headers.authorization });
-    const [status, body] = answer(request) ?? [200, { defaults: {}, overrides: {}, namespaces: [] }];
-    response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
-  return { heard, uri: `http://127.0.0.1:${server.address().port}` };
-}
-
-const failure = (promise) =>
-  promise.then(
-    () => "It did not fail.",
-    ({ message, remedy }) => `${message} ${remedy}`,
-  );
+import { newTable, signal, work } from "../support/tables";
 
 describe("settings", () => {
   test.each([
@@ -80,6 +19,7 @@ describe("settings", () => {
     [{ type: "glue", s3: { secretAccessKey: SECRET } }, /is a secret/],
     [{ type: "glue", spark: { url: `sc://c.test/;token=${SECRET}` } }, /holds a password or a token/],
     [{ type: "glue", spark: { url: `sc://c.test/;authorization=${SECRET}` } }, /holds a password or a token/],
+    [{ type: "glue", s3: { sse: { type: "custom", key: SECRET } } }, /customer key is a secret/],
     [{ type: "hive", uri: "thrift://c.test:9083" }, /Hive Metastore.*REST catalog in front/],
     [{ type: "rest", uri: "thrift://c.test:9083" }, /Hive Metastore/],
     [{ type: "s3", uri: "gs://bucket" }, /must look like s3:/],

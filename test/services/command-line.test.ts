@@ -127,6 +127,19 @@ test("a REST catalog of .pyiceberg.yaml is read-only until marked, and then take
   );
 });
 
+test("the user's AWS credentials follow a workspace's file only to this machine, or to a host that is listed", () => {
+  // This spelling of 127.0.0.1 counts as another machine.
+  const host = "[::ffff:7f00:1]";
+  const s3 = { endpoint: minio.endpoint.replace("127.0.0.1", host) };
+  const signed = { type: "rest", uri: rest.uri, auth: "sigv4" };
+  const connections = { raw: { type: "s3", uri: bucket, s3 }, near: signed, prod: { ...signed, s3 } };
+  const [plain, listing] = [shell(minio.env), shell({ ...minio.env, LAKESCOPE_PROD_HOSTS: host })];
+  for (const { declare } of [plain, listing]) declare(connections);
+  expect(plain.refusal("sql", `${bucket}/t`, "FROM t")).toContain(`LAKESCOPE_RAW_HOSTS=${host}`);
+  expect(plain.refusal("list", "prod")).toContain(`LAKESCOPE_PROD_HOSTS=${host}`);
+  expect([listing.run("list", "prod").status, plain.run("list", "near").status]).toEqual([0, 0]);
+});
+
 test("Delta on S3 is written only under a writable prefix whose writers all use conditional puts", async () => {
   const prefix = `${await minio.bucket()}/lake`;
   const { json, refusal, declare } = shell(minio.env);

@@ -51,7 +51,8 @@ function explained(
 
 export async function glueClient({
   endpoint,
-  region,
+  // AWS's other tools read the second variable too, and put it before a profile's region.
+  region = process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || undefined,
   profile,
   credentials,
 }: OptionsOf<"glue">): Promise<Glue> {

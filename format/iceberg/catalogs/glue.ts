@@ -116,7 +116,7 @@ export async function glueWarehouse(options: OptionsOf<"glue">, storage: Storage
       ...within(table.namespace),
       TableInput: input,
       VersionId,
-      SkipArchive: true,
+      SkipArchive: options.skipArchive ?? true,
     });
     const answer = await glue.change((client) => client.send(command));
     if (answer === "absent") throw noSuchTable(table);

@@ -7,6 +7,9 @@ const CONNECT_MS = 10_000;
 const STATEMENT_MS = 30_000;
 const NO_SUCH_TABLE = "42P01";
 
+/** To libpq or JDBC, each chooses a server, a database or a schema. The driver would pass over them. */
+const IGNORED_PARAMETERS = ["hostaddr", "service", "dbname", "currentSchema"];
+
 /** By the start of the error's SQLSTATE. */
 const REMEDIES = [
   ["28", "Check the user and the password."],
@@ -25,6 +28,13 @@ export function postgresDatabase(uri: string, password: string | undefined): Dat
   if (!URL.canParse(address))
     throw invalid("The catalog's URI is malformed.", "Write it as postgresql://user@host:5432/database.");
   const url = new URL(address);
+  const ignored = IGNORED_PARAMETERS.find((name) => url.searchParams.has(name));
+  if (ignored !== undefined) {
+    throw invalid(
+      `The parameter ${ignored} in the catalog's URI is not supported.`,
+      "Write it as postgresql://user@host:5432/database, with ?options=-csearch_path=name for a schema.",
+    );
+  }
   const server = `PostgreSQL at ${url.host || "this machine"}${url.pathname}`;
   if (password !== undefined) url.searchParams.set("password", password);
   // So that sslmode means what it means to psql and PyIceberg.

@@ -13,14 +13,29 @@ export interface Identifier {
   readonly name: string;
 }
 
+export interface OAuth2Options {
+  /** `client-id:secret` */
+  readonly credential: string;
+  readonly serverUri?: string;
+  readonly scope?: string;
+  readonly audience?: string;
+  readonly resource?: string;
+  /** For a token server that knows nothing of Iceberg: HTTP Basic, no default scope, and none of the catalog's headers. */
+  readonly basic?: boolean;
+}
+
 export type WarehouseOptions =
   | {
       readonly type: "rest";
       readonly uri: string;
       readonly warehouse?: string;
+      /** These two come after the server's defaults, and before its overrides. Both are already encoded. */
+      readonly prefix?: string;
+      readonly namespaceSeparator?: string;
+      /** Whether the connection chooses an encryption, which the server's defaults then do not. */
+      readonly hasOwnSse?: boolean;
       readonly token?: string;
-      /** `credential` is `client-id:secret`. */
-      readonly oauth2?: { readonly credential: string; readonly serverUri?: string; readonly scope?: string };
+      readonly oauth2?: OAuth2Options;
       readonly sigv4?: AwsOptions & { readonly service?: string };
       readonly headers?: Readonly<Record<string, string>>;
       /** How long the catalog may stay silent. A change is given four times as long. */
@@ -34,10 +49,18 @@ export type WarehouseOptions =
       readonly password?: string;
       readonly warehouse?: string;
     }
-  | (AwsOptions & { readonly type: "glue"; readonly catalogId?: string; readonly warehouse?: string });
+  | (AwsOptions & {
+      readonly type: "glue";
+      readonly catalogId?: string;
+      readonly warehouse?: string;
+      readonly skipArchive?: boolean;
+    });
 
-/** The storage of the connection's tables. `vended` is what the catalog gave for one of them. */
-export type StorageFor = (vended?: S3Options) => Storage;
+/**
+ * The storage of the connection's tables. `vended` is what the catalog gave for one of them. An endpoint that came
+ * without credentials is no part of that, since the user's own never go to a host of the catalog's choosing.
+ */
+export type StorageFor = (vended?: S3Options, keylessEndpoint?: string) => Storage;
 
 export interface Place {
   readonly location: string;
@@ -47,8 +70,17 @@ export interface Place {
   readonly document: JsonObject;
 }
 
+/** What a REST catalog's routes start with. In some it chooses a branch. */
+export interface Prefix {
+  readonly value: string;
+  /** Whether the server gives it to any client that comes by `uri` and names none. */
+  readonly isDefault: boolean;
+  readonly uri: string;
+}
+
 /** Changes throw only when they definitely did not happen, and are never sent twice. */
 export interface Warehouse extends AsyncDisposable {
+  readonly prefix?: Prefix;
   /** The direct children of `parent`, each in full. The empty namespace is the top. */
   namespaces(parent: Namespace, signal: AbortSignal): Promise<Namespace[]>;
   /** The names of the Iceberg tables directly in a namespace. */

@@ -1,10 +1,12 @@
 // Changes to what a catalog lists. None of them writes or deletes a file.
+import { mapConcurrently } from "../../concurrency";
 import { countText, listText } from "../../display";
 import { invalid, notFound } from "../../errors";
 import type { CatalogChange } from "../../catalog-change";
 import type { OperationOf } from "../../operation";
 import { NO_RESULT, type Plan, type Preview, type Work, unchangedPlan } from "../../plan";
-import { absoluteLocation, normalizeLocation, remoteScheme } from "../../storage/location";
+import { localStorage } from "../../storage/local";
+import { absoluteLocation, normalizeLocation, parentLocation, remoteScheme } from "../../storage/location";
 import type { CommitResult } from "../../storage/publish";
 import type { Storage } from "../../storage/storage";
 import type { Identifier, Namespace, Warehouse } from "../catalogs/warehouse";
@@ -98,6 +100,40 @@ async function planNamespace(
   );
 }
 
+/** The first table at or under `namespace` whose metadata lies in `folder`. What the catalog will not show is passed over. */
+async function holderOf(
+  warehouse: Warehouse,
+  folder: string,
+  namespace: Namespace,
+  work: Work,
+): Promise<Namespace | undefined> {
+  const { signal } = work;
+  work.report({ message: "Checking that the catalog does not hold it already" });
+  const names = await warehouse.tables(namespace, signal).catch(() => []);
+  const held = await mapConcurrently(names, signal, async (name) => {
+    const table = { namespace, name };
+    const file = await (
+      warehouse
+        .pointer?.(table)
+        .read()
+        .then(({ current }) => current) ??
+      warehouse
+        .table(table)
+        .load()
+        .then(({ metadataFile }) => metadataFile)
+    ).catch(() => undefined);
+    return file !== undefined && localStorage.isSameFolder(parentLocation(normalizeLocation(file)), folder);
+  });
+  const name = names[held.indexOf(true)];
+  if (name !== undefined) return [...namespace, name];
+  for (const inner of await warehouse.namespaces(namespace, signal).catch(() => [])) {
+    const holder = await holderOf(warehouse, folder, inner, work);
+    if (holder !== undefined) return holder;
+  }
+  signal.throwIfAborted();
+  return undefined;
+}
+
 async function planRegistration(
   place: CatalogPlace,
   change: OperationOf<"register-table">,
@@ -111,6 +147,13 @@ async function planRegistration(
       `${file} is not an absolute path.`,
       "Give the metadata file's whole path, or its s3:// URL.",
     );
+  const holder = await holderOf(place.warehouse, parentLocation(file), [], work);
+  if (holder !== undefined) {
+    throw invalid(
+      `${nameOf(place, holder)} has its metadata in that folder already, and a clean-up of either table would delete the other's files.`,
+      "Rename that table, or drop it first.",
+    );
+  }
   const summary = `Register ${file} as ${nameOf(place)}.`;
   const warnings = [
     "Register only a table that no other catalog holds, and that nothing changes by its folder. Two owners would " +

@@ -3,9 +3,10 @@ import { listText } from "../../../format/display";
 import { TableError, invalid, notFound } from "../../../format/errors";
 import { nearest } from "../../../format/spelling";
 import { normalizeLocation, relativeLocation } from "../../../format/storage/location";
+import { awsIdentity } from "./aws";
 import { declaredConnections } from "./declared";
-import type { Definition, Surroundings, Unusable } from "./definition";
-import type { Live } from "./live";
+import type { Definition, Side, Surroundings, Unusable } from "./definition";
+import type { Access, Live } from "./live";
 import type { Secrets } from "./schema";
 import { secretsOf } from "./secrets";
 import { catalogFilesUnder, foundConnections } from "./sqlite-files";
@@ -116,10 +117,15 @@ export class Connections implements AsyncDisposable {
       throw invalid(`The connection ${definition.name} cannot be used. ${message}`, remedy);
     }
     const secrets = await secretsOf(this.surroundings, definition, given);
+    const accessTo = async (side: Side): Promise<Access> => ({
+      secrets: secrets[side],
+      aws: await awsIdentity(this.surroundings, definition, side, secrets[side]),
+    });
+    const access = { catalog: await accessTo("catalog"), storage: await accessTo("storage") };
     const { goLive } = await import("./live");
     const { name, origin, settings } = definition;
-    const key = JSON.stringify([name, origin, { ...settings, writable: undefined }, secrets]);
-    const live = this.#lives.get(key) ?? goLive(definition, secrets, this.surroundings.storage);
+    const key = JSON.stringify([name, origin, { ...settings, writable: undefined }, access]);
+    const live = this.#lives.get(key) ?? goLive(definition, access, this.surroundings.storage);
     this.#lives.set(key, live);
     return { ...definition, live };
   }

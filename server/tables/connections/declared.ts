@@ -88,7 +88,7 @@ export async function declaredConnections(surroundings: Surroundings): Promise<(
         all.set(key, {
           ...base,
           settingsFile: file,
-          isSteered: base.isSteered || isSteered,
+          isSparkSteered: isSteered,
           settings: { ...base.settings, writable, spark },
         });
       }

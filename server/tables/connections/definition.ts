@@ -15,7 +15,15 @@ export const SECRET_NAMES = [
   "secretAccessKey",
   "sessionToken",
   "sparkToken",
+  "sseKey",
+  // These two say that the user chose, in the editor, to have their own AWS credentials sign for that side. They are
+  // kept as secrets are, so that they lapse when an address changes, and so that no file can hold them.
+  "catalogConsent",
+  "storageConsent",
 ] as const;
+
+/** A catalog and its tables' files may be reached as different users. */
+export type Side = "catalog" | "storage";
 
 /** Where connections are looked for. */
 export interface Surroundings {
@@ -44,9 +52,11 @@ interface Origin {
 export interface Definition extends Origin {
   readonly settings: ConnectionSettings;
   /** Those of PyIceberg's configuration. */
-  readonly secrets?: Secrets;
+  readonly secrets?: Readonly<Record<Side, Secrets>>;
   /** Whether a file of the workspace, which someone else may have written, says where it leads. */
   readonly isSteered: boolean;
+  /** Whether such a file names its Spark, if that differs: it may add one to a catalog of the user's own. */
+  readonly isSparkSteered?: boolean;
 }
 
 /** It is listed, so that nobody wonders where it went. */

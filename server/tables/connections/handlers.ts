@@ -3,6 +3,7 @@ import { z } from "zod";
 import { invalid } from "../../../format/errors";
 import * as protocol from "../../protocol";
 import type { Answer } from "../handlers";
+import { awsProfiles } from "./aws";
 import type { Connections } from "./connections";
 import { contentsOf, entryOf } from "./listing";
 import { SECRET_NAMES } from "./definition";
@@ -45,8 +46,8 @@ export function answerConnections(answer: Answer, connections: Connections): voi
       return listed();
     },
   );
-  answer(protocol.awsProfilesRequest, z.object({}), async () => {
+  answer(protocol.awsProfilesRequest, z.object({}), () => {
     connections.ensureTrusted();
-    return (await import("./trial")).awsProfiles(connections.surroundings);
+    return awsProfiles(connections.surroundings);
   });
 }

@@ -1,4 +1,5 @@
 // A connection in use: its catalog, its storage and its Spark, each opened when first needed.
+import { invalid } from "../../../format/errors";
 import type { Catalog } from "../../../format/iceberg/catalogs/catalog";
 import type { Warehouse, WarehouseOptions } from "../../../format/iceberg/catalogs/warehouse";
 import type { TableSource } from "../../../format/iceberg/source";
@@ -8,7 +9,8 @@ import { routedStorage } from "../../../format/storage/routed";
 import { s3Storage } from "../../../format/storage/s3";
 import type { AwsOptions, S3Options } from "../../../format/storage/s3-options";
 import type { Storage } from "../../../format/storage/storage";
-import type { Definition } from "./definition";
+import { type AwsIdentity, awsSettings } from "./aws";
+import type { Definition, Side } from "./definition";
 import type { Secrets } from "./schema";
 import { missingSecret } from "./secrets";
 
@@ -21,27 +23,64 @@ export interface Live extends AsyncDisposable {
   readonly spark?: SparkEndpoint;
 }
 
-function keysIn(name: string, { accessKeyId, secretAccessKey, sessionToken }: Secrets): AwsOptions {
-  if (accessKeyId === undefined && secretAccessKey === undefined) return {};
-  if (accessKeyId === undefined) throw missingSecret(name, "accessKeyId", "an access key id");
-  if (secretAccessKey === undefined) throw missingSecret(name, "secretAccessKey", "a secret access key");
-  return { credentials: () => Promise.resolve({ accessKeyId, secretAccessKey, sessionToken }) };
+export interface Access {
+  readonly secrets: Secrets;
+  readonly aws: AwsIdentity;
 }
 
-function warehouseOptions({ name, settings }: Definition, secrets: Secrets): WarehouseOptions | undefined {
+function credentialsOf({ keys, refusal }: AwsIdentity): AwsOptions["credentials"] {
+  if (refusal !== undefined) return () => Promise.reject(invalid(refusal.message, refusal.remedy));
+  // The SDK adds to the object that it is given.
+  return keys && (() => Promise.resolve({ ...keys }));
+}
+
+function storageOptions(definition: Definition, { secrets, aws }: Access): S3Options {
+  const { pathStyle, sse } = definition.settings.s3 ?? {};
+  return {
+    ...awsSettings(definition, "storage"),
+    pathStyle,
+    credentials: credentialsOf(aws),
+    sse: sse?.type === "custom" ? { ...sse, key: secrets.sseKey } : sse,
+  };
+}
+
+/** What a REST catalog says of a table's storage, laid over the connection's own settings. */
+export function withVended(own: S3Options, vended: S3Options): S3Options {
+  const { type, key } = vended.sse ?? own.sse ?? {};
+  const sse = type && { type, key: key ?? (type === own.sse?.type ? own.sse.key : undefined) };
+  const isOwnKey = type === "custom" && vended.sse?.key === undefined && sse?.key !== undefined;
+  return {
+    ...own,
+    // A catalog often knows its store by a name that only its own network resolves.
+    endpoint: own.endpoint ?? (isOwnKey ? undefined : vended.endpoint),
+    // The user's own secrets never go to a host of the catalog's choosing.
+    catalogEndpoint: vended.catalogEndpoint ?? vended.endpoint,
+    pathStyle: own.pathStyle ?? vended.pathStyle,
+    region: vended.region ?? own.region,
+    credentials: vended.credentials ?? own.credentials,
+    sse,
+  };
+}
+
+function warehouseOptions(
+  { name, settings }: Definition,
+  { secrets, aws }: Access,
+): WarehouseOptions | undefined {
   const { token, credential, password } = secrets;
+  const credentials = credentialsOf(aws);
   switch (settings.type) {
     case "rest": {
-      const { type, uri, warehouse, headers, auth } = settings;
+      const { type, uri, warehouse, prefix, namespaceSeparator, headers, auth } = settings;
       if (auth === "token" && token === undefined) throw missingSecret(name, "token", "a token");
       if (auth === "oauth2" && credential === undefined)
         throw missingSecret(name, "credential", "a client id and secret");
       const usesOauth = credential !== undefined && auth !== "token";
       return {
-        ...{ type, uri, warehouse, headers },
+        ...{ type, uri, warehouse, prefix, namespaceSeparator, headers },
+        hasOwnSse: settings.s3?.sse !== undefined,
         token: usesOauth ? undefined : token,
         oauth2: usesOauth ? { ...settings.oauth2, credential } : undefined,
-        sigv4: auth === "sigv4" ? { ...settings.sigv4, ...keysIn(name, secrets) } : undefined,
+        sigv4: auth === "sigv4" ? { ...settings.sigv4, credentials } : undefined,
       };
     }
     case "sql": {
@@ -49,8 +88,8 @@ function warehouseOptions({ name, settings }: Definition, secrets: Secrets): War
       return { type, uri, warehouse, name: catalog, password };
     }
     case "glue": {
-      const { type, region, profile, catalogId, endpoint, warehouse } = settings;
-      return { type, region, profile, catalogId, endpoint, warehouse, ...keysIn(name, secrets) };
+      const { type, region, profile, catalogId, endpoint, warehouse, skipArchive } = settings;
+      return { type, region, profile, catalogId, endpoint, warehouse, skipArchive, credentials };
     }
     case "s3":
       return undefined;
@@ -77,32 +116,17 @@ function confined(catalog: Catalog, storageOf: (source: TableSource) => Storage)
   };
 }
 
-export function goLive(definition: Definition, secrets: Secrets, disks: Storage): Live {
+export function goLive(definition: Definition, access: Record<Side, Access>, disks: Storage): Live {
   const { name, settings, origin } = definition;
-  const [aws] = settings.type === "glue" ? [settings] : settings.type === "rest" ? [settings.sigv4] : [];
-  const own: S3Options = {
-    ...settings.s3,
-    region: settings.s3?.region ?? aws?.region,
-    profile: settings.s3?.profile ?? aws?.profile,
-    ...keysIn(name, secrets),
-  };
+  const own = storageOptions(definition, access.storage);
   // Nobody has asked for a catalog that was merely found to reach the network.
   const s3 = origin === "found" ? disks : s3Storage(own);
   const remotes = new WeakMap<Storage, Storage>();
 
-  function storageFor(vended?: S3Options): Storage {
+  function storageFor(vended?: S3Options, catalogEndpoint?: string): Storage {
     if (origin === "found") return disks;
-    const remote =
-      vended === undefined
-        ? s3
-        : s3Storage({
-            ...own,
-            // A catalog often knows its store by a name that only its own network resolves.
-            endpoint: own.endpoint ?? vended.endpoint,
-            pathStyle: own.pathStyle ?? vended.pathStyle,
-            region: vended.region ?? own.region,
-            credentials: vended.credentials ?? own.credentials,
-          });
+    const isPlain = vended === undefined && catalogEndpoint === undefined;
+    const remote = isPlain ? s3 : s3Storage(withVended(own, { ...vended, catalogEndpoint }));
     const routed = routedStorage(() => remote);
     remotes.set(routed, remote);
     return routed;
@@ -110,7 +134,7 @@ export function goLive(definition: Definition, secrets: Secrets, disks: Storage)
   const storageOf = ({ root, storage }: TableSource): Storage =>
     remoteScheme(root) === undefined ? disks : (remotes.get(storage) ?? storage);
 
-  const options = warehouseOptions(definition, secrets);
+  const options = warehouseOptions(definition, access.catalog);
   let opening: Promise<Warehouse> | undefined;
   async function open(given: WarehouseOptions): Promise<Warehouse> {
     const { openWarehouse } = await import("../../../format/iceberg/catalogs/warehouse");
@@ -127,7 +151,7 @@ export function goLive(definition: Definition, secrets: Secrets, disks: Storage)
     spark: settings.spark && {
       url: settings.spark.url,
       catalog: settings.spark.catalog ?? name,
-      token: secrets.sparkToken,
+      token: access.catalog.secrets.sparkToken,
     },
     async [Symbol.asyncDispose]() {
       await (await opening?.catch(() => undefined))?.[Symbol.asyncDispose]();

@@ -1,5 +1,6 @@
 // A connection as lakescope.json holds it. No key takes a secret.
 import { z } from "zod";
+import { SSE_TYPES } from "../../../format/storage/s3-encryption";
 import { NO_HIVE, type SECRET_NAMES } from "./definition";
 
 export const CONNECTION_NAME = /^[A-Za-z_][\w-]*$/;
@@ -43,6 +44,19 @@ const stored = {
       endpoint: http.optional().describe("For MinIO and other stores that are not AWS."),
       ...aws,
       pathStyle: z.boolean().optional().describe("By default, true when there is an endpoint."),
+      sse: z
+        .strictObject({
+          type: z.enum(SSE_TYPES).describe("For custom, the key is the connection's secret sseKey."),
+          key: text
+            .optional()
+            .describe("For kms and dsse-kms, the key's id or ARN. By default, AWS's own for S3."),
+        })
+        .refine(
+          ({ type, key }) => key === undefined || type.endsWith("kms"),
+          "takes a key only for KMS, and a customer key is a secret, which no settings file may hold",
+        )
+        .optional()
+        .describe("The server-side encryption of every file that is written."),
     })
     .optional()
     .describe("How to reach the tables' files."),
@@ -55,8 +69,23 @@ export const connectionSchema = z.discriminatedUnion("type", [
     type: z.literal("rest").describe("An Iceberg REST catalog."),
     uri: http,
     warehouse: text.optional().describe("The warehouse to ask the catalog for."),
+    prefix: text.optional().describe("What follows /v1/ in each route, such as Nessie's branch."),
+    namespaceSeparator: text
+      .optional()
+      .describe("What joins a namespace's levels in a route. By default, %1F."),
     auth: z.enum(["token", "oauth2", "sigv4"]).optional().describe("How to sign in, if at all."),
-    oauth2: z.strictObject({ serverUri: http.optional(), scope: text.optional() }).optional(),
+    oauth2: z
+      .strictObject({
+        serverUri: http.optional(),
+        scope: text.optional(),
+        audience: text.optional(),
+        resource: text.optional(),
+        basic: z
+          .boolean()
+          .optional()
+          .describe("Sends the credential by HTTP Basic, and no default scope or header."),
+      })
+      .optional(),
     sigv4: z.strictObject({ service: text.optional(), ...aws }).optional(),
     headers: z
       .record(z.string(), z.string())
@@ -79,6 +108,7 @@ export const connectionSchema = z.discriminatedUnion("type", [
     ...aws,
     catalogId: text.optional(),
     endpoint: http.optional(),
+    skipArchive: z.boolean().optional().describe("False has Glue archive each version of an entry."),
     warehouse,
     ...stored,
   }),

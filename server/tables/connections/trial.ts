@@ -1,17 +1,15 @@
-// What "Add Connection" needs: whether settings work before they are saved, and which AWS profiles there are.
+// Tries a connection, saved or not, and says only what was tried.
 import { countText } from "../../../format/display";
-import { asTableError, invalid } from "../../../format/errors";
+import { type Refusal, asTableError, invalid, present } from "../../../format/errors";
 import { identifierAt } from "../../../format/iceberg/operations/catalog-changes";
-import { joinLocation, normalizeLocation } from "../../../format/storage/location";
-import { type TestConnectionParams, type Trial, pathOfAddress } from "../../protocol";
+import { joinLocation, normalizeLocation, remoteScheme } from "../../../format/storage/location";
+import { locateTable } from "../../../format/tables";
+import type { Contents, TableEntry, TestConnectionParams, Trial } from "../../protocol";
 import type { Connection, Connections } from "./connections";
 import { anchored } from "./declared";
-import type { Surroundings } from "./definition";
-import { contentsOf } from "./listing";
+import { contentsOf, innerPath } from "./listing";
+import { routeIn } from "./routes";
 import { connectionIssue, connectionSchema } from "./schema";
-
-/** How many namespaces are searched for a table whose files can be tried. */
-const NAMESPACES_TRIED = 3;
 
 async function connectionOf(
   connections: Connections,
@@ -34,55 +32,101 @@ async function connectionOf(
   return connections.connect({ name, origin: "user", file: known?.file, isSteered, settings }, secrets);
 }
 
+/** A catalog may have thousands of empty namespaces. */
+const MOST_LISTINGS = 200;
+
+/** Reads a byte of the table's metadata from storage, and says where that is. */
+async function readTable(connection: Connection, { location: address }: TableEntry): Promise<string> {
+  const { entry, storage, location } = await routeIn(connection, innerPath(address));
+  if (entry !== undefined) {
+    const source = await entry.warehouse.table(identifierAt(entry)).load();
+    await source.storage.readRange(source.metadataFile, 0, 1);
+    return source.root;
+  }
+  const { format, root } = await locateTable(storage, location);
+  const folder = joinLocation(root, format.markerFolder);
+  const commit = (await storage.list(folder)).find(({ name }) => format.isCommitFile(name));
+  await storage.readRange(joinLocation(folder, present(commit, "a commit").name), 0, 1);
+  return root;
+}
+
+/** The first table of each namespace, level by level. `unlisted` takes why a namespace was passed over. */
+async function* sampleTables(
+  connection: Connection,
+  top: Contents,
+  unlisted: Refusal[],
+  signal: AbortSignal,
+): AsyncGenerator<TableEntry> {
+  yield* top.tables.slice(0, 1);
+  const queue = [...top.namespaces];
+  for (const [index, { name, location }] of queue.entries()) {
+    if (index === MOST_LISTINGS) return;
+    try {
+      const { namespaces, tables } = await contentsOf(connection, innerPath(location), signal);
+      queue.push(...namespaces.slice(0, MOST_LISTINGS));
+      yield* tables.slice(0, 1);
+    } catch (error) {
+      signal.throwIfAborted();
+      unlisted.push(failed(`${name} cannot be listed.`, error));
+    }
+  }
+}
+
+function failed(what: string, error: unknown): Refusal {
+  const { message, remedy } = asTableError(error);
+  return { message: `${what} ${message}`, remedy };
+}
+
+/** A catalog that answers says nothing of whether its files can be read. Gives what was done, if anything could be. */
+async function tryStorage(
+  connection: Connection,
+  top: Contents,
+  signal: AbortSignal,
+): Promise<string | Refusal | undefined> {
+  const unlisted: Refusal[] = [];
+  let done: string | undefined;
+  for await (const table of sampleTables(connection, top, unlisted, signal)) {
+    try {
+      const root = await readTable(connection, table);
+      done = `The metadata of ${table.name} was read from ${root}.`;
+      // A table on this machine says nothing of those on S3.
+      if (remoteScheme(root) !== undefined) return done;
+    } catch (error) {
+      return failed(`the files of ${table.name} cannot be read.`, error);
+    }
+  }
+  const { settings, live } = connection;
+  const warehouse = settings.type === "sql" || settings.type === "glue" ? settings.warehouse : undefined;
+  if (warehouse === undefined || remoteScheme(warehouse) === undefined) return done ?? unlisted[0];
+  return live.storage.list(normalizeLocation(warehouse)).then(
+    () => `The warehouse ${warehouse} was listed.`,
+    (error: unknown) => failed("its warehouse cannot be listed.", error),
+  );
+}
+
 export async function testConnection(
   connections: Connections,
   params: TestConnectionParams,
   signal: AbortSignal,
 ): Promise<Trial> {
   const connection = await connectionOf(connections, params);
-  const { name } = connection;
-  const { namespaces, tables } = await contentsOf(connection, [], signal);
-  const warehouse = await connection.live.warehouse?.();
-  if (warehouse === undefined)
-    return {
-      summary: `It holds ${countText(tables.length, "table")} and ${countText(namespaces.length, "other folder")}.`,
-    };
-
-  const summary = `It holds ${countText(namespaces.length, "namespace")}.`;
-  // A catalog that answers says nothing of whether its files can be read.
-  for (const { location } of namespaces.slice(0, NAMESPACES_TRIED)) {
-    const namespace = pathOfAddress(location)?.slice(1) ?? [];
-    const [table] = await warehouse.tables(namespace, signal).catch(() => []);
-    if (table === undefined) continue;
-    try {
-      const source = await warehouse
-        .table(identifierAt({ catalog: name, path: [...namespace, table] }))
-        .load();
-      await source.storage.readRange(source.metadataFile, 0, 1);
-      break;
-    } catch (failure) {
-      const { message, remedy } = asTableError(failure);
-      return {
-        summary,
-        problem: {
-          message: `The catalog answers, but the files of ${table} cannot be read. ${message}`,
-          remedy,
-        },
-      };
-    }
-  }
-  return { summary };
-}
-
-export async function awsProfiles({ storage, home, variables }: Surroundings): Promise<string[]> {
-  const sections = async (named: string | undefined, usual: string): Promise<string[]> => {
-    const file = normalizeLocation(named ?? joinLocation(home, ".aws", usual));
-    const text = (await storage.read(file).catch(() => "")).toString();
-    return [...text.matchAll(/^\s*\[\s*(?:profile\s+)?([^\]\s]+)\s*\]/gm)].map(([, name = ""]) => name);
-  };
-  const names = [
-    ...(await sections(variables.AWS_CONFIG_FILE, "config")),
-    ...(await sections(variables.AWS_SHARED_CREDENTIALS_FILE, "credentials")),
+  const top = await contentsOf(connection, [], signal);
+  const { namespaces, tables } = top;
+  const [answers, holds] =
+    connection.settings.type === "s3"
+      ? [
+          "The store answers",
+          `${countText(tables.length, "table")} and ${countText(namespaces.length, "other folder")}`,
+        ]
+      : ["The catalog answers", countText(namespaces.length, "namespace")];
+  const listed = `${answers}, and holds ${holds}.`;
+  const tried = await tryStorage(connection, top, signal);
+  if (typeof tried === "object")
+    return { summary: listed, problem: { ...tried, message: `${answers}, but ${tried.message}` } };
+  const untried = [
+    ...(tried === undefined ? ["reading files, since no table was found"] : []),
+    "writing",
+    ...(connection.live.spark === undefined ? [] : ["Spark"]),
   ];
-  return [...new Set(names)].sort();
+  return { summary: [listed, tried, `Not tried: ${untried.join("; ")}.`].filter(Boolean).join(" ") };
 }

@@ -54,7 +54,7 @@ export function fail(call, reason, details) {
 }
 
 /** It describes `table` as itself, and gives every other statement to `onStatement`. */
-export async function startMock({ table, certificate, onStatement, onConfig } = {}) {
+export async function startMock({ table, certificate, onStatement, onConfig, settings = {} } = {}) {
   const server = new Server();
   const mock = { statements: [], calls: [], headers: [], drop: () => server.forceShutdown() };
   let running;
@@ -76,7 +76,10 @@ export async function startMock({ table, certificate, onStatement, onConfig } = 
 
   const handlers = {
     ExecutePlan: execute,
-    Config: (_, reply) => reply(onConfig?.() ?? null, {}),
+    Config({ request }, reply) {
+      const pairs = request.setting.get?.keys.map((key) => ({ key, value: settings[key] }));
+      reply(onConfig?.() ?? null, { pairs });
+    },
     Interrupt(_, reply) {
       reply(null, {});
       if (mock.finishesAnyway) answer(running, { a: ["1"] });

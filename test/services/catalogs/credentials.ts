@@ -103,8 +103,8 @@ describe("REST credentials", () => {
       isConfig,
       json({ defaults: { "s3.endpoint": stranger.endpoint, "client.region": "eu-west-1" } }),
     );
-    await (await through({}, (vended) => given.push(vended))).table(table.identifier).load();
-    expect(given).toEqual([{ region: "eu-west-1" }]);
+    await (await through({}, (...args) => given.push(args))).table(table.identifier).load();
+    expect(given).toEqual([[{ region: "eu-west-1" }, stranger.endpoint]]);
   });
 
   test("reads and writes S3 with the keys that come with a table, and renews them", async ({

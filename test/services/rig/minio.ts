@@ -1,8 +1,8 @@
 // A real S3 server on 127.0.0.1, with a folder and keys of its own.
 import { spawn } from "node:child_process";
-import { randomUUID } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -21,13 +21,22 @@ export async function freePort() {
   return port;
 }
 
-export async function startMinio() {
+/** The one key of its key service. */
+export const KMS_KEY = "lake-key";
+
+/** With a `certificate`, as `selfSigned` makes one, it speaks TLS. It takes customer keys only then. */
+export async function startMinio({ certificate } = {}) {
   const executable = process.env.LAKESCOPE_MINIO;
   if (!executable) throw new Error("These tests need LAKESCOPE_MINIO. Set it to the path of a MinIO server.");
   const folder = await mkdtemp(path.join(tmpdir(), "lakescope-minio-"));
   const credentials = { accessKeyId: "lakescope", secretAccessKey: randomUUID() };
   const address = `127.0.0.1:${await freePort()}`;
-  const endpoint = `http://${address}`;
+  const endpoint = `${certificate ? "https" : "http"}://${address}`;
+  if (certificate) {
+    await mkdir(path.join(folder, "certs"));
+    await writeFile(path.join(folder, "certs", "public.crt"), certificate.cert_chain);
+    await writeFile(path.join(folder, "certs", "private.key"), certificate.private_key);
+  }
   const child = spawn(
     executable,
     ["server", "data", "--address", address, "--certs-dir", "certs", "--quiet"],
@@ -40,6 +49,7 @@ export async function startMinio() {
         MINIO_ROOT_USER: credentials.accessKeyId,
         MINIO_ROOT_PASSWORD: credentials.secretAccessKey,
         MINIO_SITE_REGION: REGION,
+        MINIO_KMS_SECRET_KEY: `${KMS_KEY}:${randomBytes(32).toString("base64")}`,
         MINIO_UPDATE: "off",
         MINIO_BROWSER: "off",
         // It otherwise sizes its buffers for a machine of its own, and refuses to use the system's disk.
@@ -64,7 +74,10 @@ export async function startMinio() {
     forcePathStyle: true,
     maxAttempts: 1,
     // A test that blocks on a child process would not see the server close an idle connection.
-    requestHandler: { httpAgent: { keepAlive: false } },
+    requestHandler: {
+      httpAgent: { keepAlive: false },
+      httpsAgent: { keepAlive: false, ca: certificate?.cert_chain },
+    },
   });
   while (!(await client.listBuckets({}).catch(() => undefined))) {
     if (hasEnded) throw new Error(`MinIO ended before it listened:\n${log}`);

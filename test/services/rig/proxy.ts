@@ -1,6 +1,7 @@
 // An HTTP proxy on 127.0.0.1, in front of one test server. It counts what passes, and injects faults.
 import { once } from "node:events";
 import http from "node:http";
+import https from "node:https";
 import { buffer } from "node:stream/consumers";
 
 /**
@@ -11,18 +12,20 @@ import { buffer } from "node:stream/consumers";
  * - `{ cut: true }`: send half of the reply's body, then hang up;
  * - `{ stall: true }`: never answer;
  * - `{ before }`: await `before(request)`, which may change the request, and then go on.
+ * `ca` is the certificate of a target that speaks TLS.
  * It returns an object whose `hits` counts the requests that it was applied to.
  */
-export async function startProxy(target) {
-  const { hostname, port } = new URL(target);
-  const agent = new http.Agent({ keepAlive: true });
+export async function startProxy(target, { ca } = {}) {
+  const { protocol, hostname, port } = new URL(target);
+  const client = protocol === "https:" ? https : http;
+  const agent = new client.Agent({ keepAlive: true, ca });
   /** Each has `method`, `url`, `headers` and `body`, and once answered `status` and `replyBytes`. */
   const requests = [];
   let rules = [];
 
   async function forward({ method, url, headers, body }) {
     // The Host header goes on as it came, because signatures cover it.
-    const outgoing = http.request({ hostname, port, method, path: url, headers, agent });
+    const outgoing = client.request({ hostname, port, method, path: url, headers, agent });
     // A server that refuses a request may hang up before all of it is sent.
     outgoing.on("error", () => undefined).end(body);
     const [reply] = await once(outgoing, "response");

@@ -66,7 +66,7 @@ export async function restClient(options: OptionsOf<"rest">): Promise<RestClient
       : [],
   );
   const line: Line = { timeoutMs: options.timeoutMs ?? DEFAULT_TIMEOUT_MS, secrets: new Set(secretHeaders) };
-  const token = options.oauth2 && oauthToken(line, base, options.oauth2);
+  const token = options.oauth2 && oauthToken(line, base, options.oauth2, headers);
   const sign = options.sigv4 && (await import("./sigv4")).sigv4Signer(line, address, options.sigv4);
 
   async function requestOf(method: HttpRequest["method"], call: Call): Promise<HttpRequest> {

@@ -1,29 +1,42 @@
 // The OAuth2 client-credentials grant. A token is renewed by asking again, which every token server allows.
 import { TableError } from "../../../errors";
-import type { OptionsOf } from "../warehouse";
+import type { OAuth2Options } from "../warehouse";
 import { type Line, exchange, failureOf, httpUrl, replyText } from "./http";
 import { Renewing } from "./renewing";
-
-type OAuth2 = NonNullable<OptionsOf<"rest">["oauth2"]>;
 
 export function oauthToken(
   line: Line,
   base: string,
-  { credential, serverUri, scope }: OAuth2,
+  { credential, serverUri, scope, audience, resource, basic = false }: OAuth2Options,
+  catalogHeaders: Readonly<Record<string, string>>,
 ): Renewing<string> {
   const url = httpUrl(serverUri ?? `${base}/v1/oauth/tokens`, "The OAuth2 server's URI");
   const colon = credential.indexOf(":");
   const secret = credential.slice(colon + 1);
   const form = new URLSearchParams({
     grant_type: "client_credentials",
-    ...(colon >= 0 && { client_id: credential.slice(0, colon) }),
-    client_secret: secret,
-    scope: scope ?? "catalog",
+    ...(!basic && {
+      ...(colon >= 0 && { client_id: credential.slice(0, colon) }),
+      client_secret: secret,
+      scope: "catalog",
+    }),
+    ...(scope && { scope }),
+    ...(audience && { audience }),
+    ...(resource && { resource }),
   });
-  line.secrets.add(secret).add(new URLSearchParams({ "": secret }).toString().slice(1));
+  const encoded = Buffer.from(credential).toString("base64");
+  const headers = {
+    // A header may choose the realm or tenant whose token this is.
+    ...(basic ? { authorization: `Basic ${encoded}` } : catalogHeaders),
+    "content-type": "application/x-www-form-urlencoded",
+    accept: "application/json",
+  };
+  line.secrets
+    .add(encoded)
+    .add(secret)
+    .add(new URLSearchParams({ "": secret }).toString().slice(1));
 
   return new Renewing(async () => {
-    const headers = { "content-type": "application/x-www-form-urlencoded", accept: "application/json" };
     const reply = await exchange(line, { method: "POST", url, headers, body: form.toString() });
     const token = reply.body?.access_token;
     if (reply.status === 200 && typeof token === "string") {

@@ -1,13 +1,15 @@
 // The catalog's configuration, and the addresses that follow from it.
-import { asArray, asStringMap, optional } from "../../../codec/json";
+import { type JsonObject, asArray, asStringMap, optional } from "../../../codec/json";
 import { invalid, notFound } from "../../../errors";
-import type { Identifier, Namespace } from "../warehouse";
+import { SSE_PROPERTY } from "../../../storage/s3-encryption";
+import type { Identifier, Namespace, OptionsOf, Prefix } from "../warehouse";
 import type { RestClient } from "./client";
 import { replyText } from "./http";
 
 export interface Routes {
-  /** The server's defaults and overrides. */
+  /** The server's defaults, then the connection's settings, then the server's overrides. */
   readonly config: ReadonlyMap<string, string>;
+  readonly prefix?: Prefix;
   readonly hasCredentialsRoute: boolean;
   /** What every route starts with. */
   readonly root: string;
@@ -30,7 +32,19 @@ function baseOf({ base }: RestClient, offered: string | undefined): string {
   return isOwn ? offered.replace(/\/+$/, "") : base;
 }
 
-export async function readRoutes(client: RestClient, warehouse: string | undefined): Promise<Routes> {
+function configOf(
+  body: JsonObject,
+  { prefix, namespaceSeparator, hasOwnSse }: OptionsOf<"rest">,
+): Map<string, string> {
+  const sent = (key: string): [string, string][] => [...(optional(body, key, asStringMap) ?? [])];
+  const config = new Map(sent("defaults").filter(([key]) => !(hasOwnSse === true && SSE_PROPERTY.test(key))));
+  if (prefix !== undefined) config.set("prefix", prefix);
+  if (namespaceSeparator !== undefined) config.set("namespace-separator", namespaceSeparator);
+  return new Map([...config, ...sent("overrides")]);
+}
+
+export async function readRoutes(client: RestClient, options: OptionsOf<"rest">): Promise<Routes> {
+  const { warehouse } = options;
   const reply = await client.read({ url: `${client.base}/v1/config`, query: { warehouse }, expected: [404] });
   if (reply.status === 404) {
     throw notFound(
@@ -38,10 +52,9 @@ export async function readRoutes(client: RestClient, warehouse: string | undefin
       "Check the warehouse's name, and the URI, which ends before /v1.",
     );
   }
-  const { config, endpoints } = client.decode(reply, (body) => ({
-    config: new Map(
-      ["defaults", "overrides"].flatMap((key) => [...(optional(body, key, asStringMap) ?? [])]),
-    ),
+  const { config, usualPrefix, endpoints } = client.decode(reply, (body) => ({
+    config: configOf(body, options),
+    usualPrefix: configOf(body, { ...options, prefix: undefined }).get("prefix"),
     endpoints: optional(body, "endpoints", asArray) ?? [],
   }));
   // The prefix and the separator come already encoded.
@@ -64,6 +77,9 @@ export async function readRoutes(client: RestClient, warehouse: string | undefin
   return {
     config,
     root,
+    prefix: prefix
+      ? { value: prefix, isDefault: usualPrefix === config.get("prefix"), uri: client.base }
+      : undefined,
     hasCredentialsRoute: endpoints.includes(
       "GET /v1/{prefix}/namespaces/{namespace}/tables/{table}/credentials",
     ),

@@ -2,6 +2,7 @@
 import { type JsonObject, asObjects, asString, asStringMap, optional, required } from "../../../codec/json";
 import { TableError } from "../../../errors";
 import { normalizeLocation } from "../../../storage/location";
+import { sseIn } from "../../../storage/s3-encryption";
 import type { AwsCredentials } from "../../../storage/s3-options";
 import type { Storage } from "../../../storage/storage";
 import type { StorageFor } from "../warehouse";
@@ -62,19 +63,25 @@ export function vendedStorage(
     const lease = leaseIn(settings);
     if (lease !== undefined) credentials.set(lease);
     const region = settings.get("client.region") ?? settings.get("s3.region");
-    const [endpoint, pathStyle] = [settings.get("s3.endpoint"), settings.get("s3.path-style-access")];
+    const [endpoint, pathStyle] = [
+      settings.get("s3.endpoint") || undefined,
+      settings.get("s3.path-style-access"),
+    ];
+    const sse = sseIn(settings);
     const vended = {
+      ...(sse && { sse }),
       ...(region !== undefined && { region }),
-      // The user's own credentials never go to a host of the catalog's choosing.
       ...(lease && {
         credentials: () => credentials.get(),
         ...(endpoint !== undefined && { endpoint }),
         ...(pathStyle !== undefined && { pathStyle: pathStyle.toLowerCase() === "true" }),
       }),
     };
-    const key = JSON.stringify([vended, lease !== undefined]);
-    if (held?.key !== key)
-      held = { key, storage: storageFor(Object.keys(vended).length > 0 ? vended : undefined) };
+    const key = JSON.stringify([vended, endpoint, lease !== undefined]);
+    if (held?.key !== key) {
+      const given = Object.keys(vended).length > 0 ? vended : undefined;
+      held = { key, storage: storageFor(given, lease === undefined ? endpoint : undefined) };
+    }
     return held.storage;
   };
 }

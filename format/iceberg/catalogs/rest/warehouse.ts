@@ -20,7 +20,7 @@ import { type RestTable, restTable } from "./table";
 
 export async function restWarehouse(options: OptionsOf<"rest">, storageFor: StorageFor): Promise<Warehouse> {
   const client = await restClient(options);
-  const routes = await readRoutes(client, options.warehouse);
+  const routes = await readRoutes(client, options);
   const tables = new Map<string, RestTable>();
 
   /** One object a table, so that its storage and credentials last from load to load. */
@@ -68,6 +68,7 @@ export async function restWarehouse(options: OptionsOf<"rest">, storageFor: Stor
   }
 
   return {
+    prefix: routes.prefix,
     async namespaces(parent, signal) {
       const query = { parent: parent.length === 0 ? undefined : routes.joined(parent) };
       const listed = await listAll(
