@@ -32,9 +32,11 @@ export function areBoundsSound(leaf: Element, statistics: Struct | undefined, or
   if (physical === "float" || physical === "double")
     if ([min, max].some((bound) => bound !== undefined && isNaNBound(physical, bound))) return false;
   const isBytes = physical === "bytes" || physical === "fixed" || physical === "int96";
+  const isSignedOrder = !isBytes && !(annotation?.name === "INT" && !annotation.isSigned);
+  if (isSignedOrder) return true;
   // The deprecated bounds compare everything as signed. Before parquet-mr 1.8, those of bytes could be any garbage.
-  if (isDeprecated) return !isBytes && !(annotation?.name === "INT" && !annotation.isSigned);
+  if (isDeprecated) return false;
   if (min !== undefined && max?.equals(min) === true) return true;
   if (!origin.isTypeOrder || physical === "int96" || annotation?.name === "INTERVAL") return false;
-  return !(isBytes && annotation?.name === "DECIMAL") || ORDERS_DECIMAL_BYTES.test(origin.writer);
+  return annotation?.name !== "DECIMAL" || ORDERS_DECIMAL_BYTES.test(origin.writer);
 }

@@ -34,14 +34,21 @@ export function rebasedDate(date: string): string {
   return `(${date} + ${shiftSql(daySql(date))})`;
 }
 
+function isKnownZone(timeZone: string): boolean {
+  try {
+    return new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone !== "";
+  } catch {
+    return false;
+  }
+}
+
 /** Null where the instant cannot be worked out. The result has no zone, and is in UTC. */
 function earlyInstant(micros: string, zone: string): string {
   const moved = (local: string): string =>
     `make_timestamp(${local} + ${shiftSql(daySql(`make_timestamp(${local})`))} * ${MICROS_PER_DAY})`;
-  if (zone === "UTC") return moved(micros);
   // Java's old classes know a zone by its place, and take a bare offset for UTC.
-  if (/^(Z|[+-][\d:]+)$/.test(zone)) return moved(micros);
-  if (REVISED_ZONES.has(zone) || /^(UTC|UT|GMT)[+-]/.test(zone)) return "NULL";
+  if (/^(UTC|Z|[+-][\d:]+)$/.test(zone)) return moved(micros);
+  if (REVISED_ZONES.has(zone) || !isKnownZone(zone)) return "NULL";
 
   // They gave every early instant the zone's standard offset, and the new ones give it the local mean time.
   const name = quoteText(zone);
@@ -49,7 +56,7 @@ function earlyInstant(micros: string, zone: string): string {
     const time = `'${OFFSET_YEAR}-${month}-15'`;
     return `epoch_us(timezone(${name}, TIMESTAMPTZ ${time})) - epoch_us(TIMESTAMP ${time})`;
   });
-  return `TRY(make_timestamp(epoch_us(timezone(${name}, ${moved(`(${micros} + least(${offsets.join(", ")}))`)}))))`;
+  return `make_timestamp(epoch_us(timezone(${name}, ${moved(`(${micros} + least(${offsets.join(", ")}))`)})))`;
 }
 
 /** `refusal` is SQL that fails, for an instant that cannot be worked out. */

@@ -5,7 +5,7 @@
 // - follow an annotation against the table's type    that copy has no annotation there
 // - believe every minimum and maximum                a column with unsound ones is hidden from its optimizer
 // - take Spark's legacy calendar for the Gregorian   dates and instants are rebased
-// - give narrow, unsigned and JSON types of its own  they are cast
+// - give unsigned types, which no table has          they are cast
 //
 // Two more are settings: GeoParquet's key is ignored (database.ts), and no float is taken to be free of NaN.
 import { isLegacyLeaf } from "../codec/parquet-calendar";
@@ -107,9 +107,8 @@ function leafSql({ footer, reading }: ParquetInput, leaf: Element, sql: string, 
     const rebased = rebasedInstant(sql, calendar.zone, refusal);
     return leaf.annotation === undefined ? rebased : cast(rebased, { kind: "timestamptz" });
   }
-  const { annotation } = leaf;
-  const hasOwnType = annotation?.name === "JSON" || (annotation?.name === "INT" && !annotation.isSigned);
-  return wanted !== undefined && hasOwnType ? cast(sql, engineTypeOf(leaf)) : sql;
+  const isUnsigned = leaf.annotation?.name === "INT" && !leaf.annotation.isSigned;
+  return wanted !== undefined && isUnsigned ? cast(sql, engineTypeOf(leaf)) : sql;
 }
 
 /** A nested value is taken apart and rebuilt only if one of its leaves changes. */

@@ -56,8 +56,12 @@ function isOverruled({ annotation }: Element, wanted: DataType): boolean {
     case "TIME":
     case "TIMESTAMP":
       return wanted.kind === "int" || wanted.kind === "long";
+    // DuckDB would refuse text that is not JSON, and make an interval of twelve bytes.
+    case "JSON":
+    case "INTERVAL":
+      return true;
     default:
-      return wanted.kind === "binary" || wanted.kind === "fixed" || annotation.name === "INTERVAL";
+      return wanted.kind === "binary" || wanted.kind === "fixed";
   }
 }
 

@@ -1,5 +1,6 @@
 """Spark, and the parts of Delta's Scala library that Spark SQL does not reach."""
 
+import parquet_forms
 import spark
 from pyspark.sql import SparkSession
 from serve import serve
@@ -33,4 +34,4 @@ def checksum_holds(location):
     return snapshot.checksumOpt().isDefined() and snapshot.validateChecksum(no_context)
 
 
-serve(*spark.CALLS, create_generated, append_once, checksum_holds)
+serve(*spark.CALLS, *parquet_forms.CALLS, create_generated, append_once, checksum_holds)

@@ -2,6 +2,7 @@
 
 import uuid
 
+import parquet_forms
 import spark
 from pyspark.sql import SparkSession
 from serve import serve
@@ -62,4 +63,4 @@ def java_text(location):
     return sorted(record.toString() for record in records)
 
 
-serve(*spark.CALLS, delete_equal, java_text)
+serve(*spark.CALLS, *parquet_forms.CALLS, delete_equal, java_text)

@@ -12,6 +12,7 @@ export function sharedTable(location, spark, named) {
       return recordsOf({ columns: columns.map(({ name }) => name), rows });
     },
     spark: {
+      call: (name, given) => spark.call(name, given),
       run: (...statements) => spark.run(...statements.map(named)),
       records: async (query) => recordsOf(await spark.query(named(query))),
     },

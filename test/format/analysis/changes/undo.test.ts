@@ -147,7 +147,8 @@ describe.each(FORMATS)("%s", (format) => {
   });
 
   test("of two reverts of one delete only the first lands, however loose the table's isolation", async () => {
-    const table = await people(format, "TBLPROPERTIES ('write.merge.isolation-level' = 'snapshot')");
+    const loose = "TBLPROPERTIES ('write.merge.isolation-level' = 'snapshot')";
+    const table = await people(format, format === "iceberg" ? loose : "");
     if (format === "delta") {
       // Only another writer can set this level.
       const [metaData] = commitOf(table, 0).metaData;
