@@ -10,8 +10,8 @@ const REQUEST_CANCELLED = -32800;
 
 /** Has the shape of a failed request, so that the client's own refusals take the same road. */
 export function refused(code: ErrorCode, refusal: Refusal): Error & { data: ErrorData } {
-  const { message, remedy, offer, unlock, isLimit } = refusal;
-  return Object.assign(new Error(message), { data: { code, remedy, offer, unlock, isLimit } });
+  const { message, remedy, offer, unlock, isLimit, question } = refusal;
+  return Object.assign(new Error(message), { data: { code, remedy, offer, unlock, isLimit, question } });
 }
 
 /** A button beside a failure's message. */
@@ -38,8 +38,8 @@ export function failureOf(error: unknown): Failure {
     data?: Partial<ErrorData> | null;
   };
   if (data?.code !== undefined) {
-    const { remedy = "", offer, unlock, isLimit } = data;
-    return { code: data.code, message, remedy, offer, unlock, isLimit };
+    const { remedy = "", offer, unlock, isLimit, question } = data;
+    return { code: data.code, message, remedy, offer, unlock, isLimit, question };
   }
   if (code === REQUEST_CANCELLED) return failureOf(cancelled());
   return {

@@ -20,6 +20,24 @@ export type ErrorCode =
   | "cancelled"
   | "internal";
 
+/** One answer to a `FileQuestion`, beside what the file would then give. */
+export interface FileChoice {
+  readonly value: string;
+  readonly label: string;
+  readonly sample: string;
+  /** The statement, or the operation's source, with this answer in it. The server adds it. */
+  readonly sql?: string;
+}
+
+/** What a file leaves in doubt, and an option of it can settle. */
+export interface FileQuestion {
+  readonly title: string;
+  /** As the statement spells it. */
+  readonly file: string;
+  readonly option: string;
+  readonly choices: readonly FileChoice[];
+}
+
 /** Why something cannot be done, and what to do instead. Both are whole sentences. */
 export interface Refusal {
   readonly message: string;
@@ -30,6 +48,7 @@ export interface Refusal {
   readonly offer?: { readonly title: string; readonly operations: readonly Operation[] };
   /** The setting of a connection that would lift it. */
   readonly unlock?: { readonly connection: string; readonly setting: "writable" | "conditionalPuts" };
+  readonly question?: FileQuestion;
 }
 
 /** Code branches on `code`; people read `message` and `remedy`. */
@@ -40,6 +59,7 @@ export class TableError extends Error implements Refusal {
   readonly offer: Refusal["offer"];
   readonly unlock: Refusal["unlock"];
   readonly isLimit: Refusal["isLimit"];
+  readonly question: Refusal["question"];
 
   constructor(details: Refusal & { code: ErrorCode; cause?: unknown }) {
     super(details.message, { cause: details.cause });
@@ -48,6 +68,7 @@ export class TableError extends Error implements Refusal {
     this.offer = details.offer;
     this.unlock = details.unlock;
     this.isLimit = details.isLimit;
+    this.question = details.question;
   }
 }
 

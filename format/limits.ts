@@ -20,10 +20,10 @@ const NARROW = "Select fewer rows or columns, or write the result to a file with
 export const LIMITS = {
   /** V8 holds no string much longer. */
   documentBytes: { most: 500 * MB, of: "a text document, once decompressed", remedy: REWRITE },
-  importBytes: {
-    most: 256 * MB,
-    of: "a CSV or JSON file of rows, once decompressed",
-    remedy: "Split it, or read it with DuckDB's read_csv(…) or read_json(…), which guess at types.",
+  importRowBytes: {
+    most: 32 * MB,
+    of: "one row of a CSV or JSON file",
+    remedy: "Check that each row ends, and that its quotes close. If it is sound, import it from Parquet.",
   },
   wholeFileBytes: { most: 1024 * MB, of: "a file that is read whole", remedy: REWRITE },
   unpackedBytes: { most: 2048 * MB, of: "an Avro file or a checkpoint, once decompressed", remedy: REWRITE },

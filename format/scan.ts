@@ -118,4 +118,14 @@ export interface SourceRows {
   readonly readsTable: boolean;
   /** The file, when the rows are all of one and nothing else. */
   readonly file?: string;
+  /** Whether the query reads any file, whose values may then not be rounded. */
+  readonly readsFile: boolean;
+  /** Given when the file's rows have been checked to fit the columns of their names. */
+  readonly checked?: RowExtent;
+}
+
+/** Of rows that are in a CSV or JSON file. */
+export interface RowExtent {
+  readonly rowCount: number;
+  readonly sizeBytes: number;
 }

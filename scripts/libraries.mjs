@@ -15,6 +15,7 @@ const LIBRARIES = {
   ],
   duckdb: ["@duckdb/node-api"],
   grpc: ["@grpc/grpc-js", "protobufjs"],
+  iconv: ["iconv-lite"],
   postgres: ["pg"],
   yaml: ["yaml"],
 };

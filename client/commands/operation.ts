@@ -7,6 +7,7 @@ import {
   type PlannedChange,
 } from "../../server/protocol";
 import { failureOf, withAction } from "../failure";
+import { pick } from "../prompts/ask";
 import type { ReviewArguments, Services } from "./command";
 import { isDone, review, type ChangeResult, type Proposal } from "./review";
 
@@ -28,6 +29,8 @@ export interface Attempt {
   readonly engine?: Engine;
   /** Starts it anew. Whatever the command was told, it then shows its preview. */
   readonly again: (args: Pick<ReviewArguments, "engine">) => Promise<unknown>;
+  /** The same, with other SQL for its statement or its source. */
+  readonly againWith?: (sql: string) => Promise<unknown>;
 }
 
 export async function runOperation(
@@ -40,10 +43,14 @@ export async function runOperation(
   const filters = services.habits.filtersOf(table.location);
   const params = { table: table.location, operation, dryRun: args.dryRun, filters };
   const again: Attempt["again"] = (changed) => runOperation(services, table, operation, changed, step);
+  const againWith: Attempt["againWith"] =
+    "source" in operation
+      ? (source) => runOperation(services, table, { ...operation, source }, {}, step)
+      : undefined;
   const replan = (engine?: Engine): Promise<PlannedChange> =>
     services.server
       .requestWithProgress(`Planning a change to ${table.name}`, planRequest, { ...params, engine })
-      .catch((error: unknown) => offering(services, { table, engine, again }, error));
+      .catch((error: unknown) => offering(services, { table, engine, again, againWith }, error));
   const takeOffer = (operations: readonly Operation[]): Promise<boolean> =>
     runInTurn(services, table, operations);
   return review(services, { table, planned: await replan(args.engine), replan, takeOffer, step }, args);
@@ -52,9 +59,19 @@ export async function runOperation(
 /** Throws a failure, with a button for the way round it, if there is one. */
 export async function offering(services: Reviewer, attempt: Attempt, error: unknown): Promise<never> {
   const { tables, connections } = services;
-  const { engine, again, table = (error as { data?: ErrorData }).data?.table } = attempt;
+  const { engine, again, againWith, table = (error as { data?: ErrorData }).data?.table } = attempt;
   const failure = failureOf(error);
-  const { offer, unlock, isLimit } = failure;
+  const { offer, unlock, isLimit, question } = failure;
+  if (question !== undefined && againWith !== undefined) {
+    const { title } = question;
+    const choices = question.choices.map(({ label, sample, sql = "" }) => ({
+      value: sql,
+      label,
+      description: sample,
+    }));
+    const asked = { title: title.replace("…", ""), prompt: "Choose the one that reads rightly", choices };
+    throw withAction(failure, { title, run: async () => againWith(await pick(asked)) });
+  }
   if (offer !== undefined && table !== undefined)
     throw withAction(failure, {
       title: offer.title,

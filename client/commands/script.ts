@@ -51,7 +51,9 @@ export async function runScript(
     });
     const scope = { table: table?.location, tables, folder: folderOf(document) };
     const outcome = await settle(() =>
-      runInScope(services, `${table ? "on" : "from"} ${name}`, scope, statement, args),
+      runInScope(services, `${table ? "on" : "from"} ${name}`, scope, statement, args, (sql) =>
+        runScript(services, { text: sql, table, document }, {}),
+      ),
     );
     outcomes.push(outcome);
     if (outcome.kind !== "rows" && outcome.kind !== "planned" && !isDone(outcome)) break;

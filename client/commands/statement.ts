@@ -21,11 +21,13 @@ export async function runInScope(
   scope: StatementScope,
   statement: string,
   args: ReviewArguments,
+  againWith?: Attempt["againWith"],
 ): Promise<StatementOutcome> {
   const { server, tables } = services;
   const filters = scope.table === undefined ? undefined : services.habits.filtersOf(scope.table);
   const params = { ...scope, statement, limit: RESULT_ROWS, dryRun: args.dryRun, filters };
-  const again: Attempt["again"] = (changed) => runInScope(services, subject, scope, statement, changed);
+  const again: Attempt["again"] = (changed) =>
+    runInScope(services, subject, scope, statement, changed, againWith);
   const run = (engine?: Engine): Promise<StatementResult> =>
     server
       .requestWithProgress(
@@ -33,7 +35,7 @@ export async function runInScope(
         statementRequest,
         { ...params, engine },
       )
-      .catch((error: unknown) => offering(services, { engine, again }, error));
+      .catch((error: unknown) => offering(services, { engine, again, againWith }, error));
   const result = await run(args.engine);
   if (result.kind === "rows") return result;
   const { table, ...planned } = result;

@@ -110,6 +110,11 @@ export function isObject(value: Json | undefined): value is JsonObject {
   return typeof value === "object" && value !== null && !isArray(value) && !(value instanceof JsonDecimal);
 }
 
+/** Null for a key that the object lacks, even one such as `constructor`. */
+export function memberOf(object: JsonObject, key: string): Json {
+  return Object.hasOwn(object, key) ? (object[key] ?? null) : null;
+}
+
 /** Undefined for NaN and the infinities, which JSON lacks. */
 export function jsonNumber(value: number): Json | undefined {
   if (Number.isSafeInteger(value)) return value;

@@ -3,19 +3,19 @@ import path from "node:path";
 import { countText, listText } from "../display";
 import { TableError, invalid } from "../errors";
 import type { OperationOf } from "../operation";
-import type { SourceRows } from "../scan";
+import type { RowExtent, SourceRows } from "../scan";
 import { type Field, byName, isNested } from "../schema";
 import { valuesRows } from "../sql/dialect";
 import type { Table } from "../table";
 import { optionalField } from "../transfer/inference";
 import { addNotes } from "../transfer/notes";
 import { starredFile } from "../transfer/starred-file";
-import { prepareQuery } from "./query";
+import { type PreparedQuery, prepareQuery } from "./query";
 import type { Session } from "./session";
-import { keepTextOf, sourceFileSql } from "./source-files";
+import { readFilesFor, sourceFile } from "./source-files";
 import { cast, literal, positionalNames, withSqlNames } from "./sql-text";
 import { tableType } from "./table-types";
-import { firstOf, fit } from "./value-fit";
+import { type Fit, firstOf, fit } from "./value-fit";
 
 function targetsOf(fields: readonly Field[], columns: readonly string[] | undefined): readonly Field[] {
   const targets = columns?.map((name) => {
@@ -68,6 +68,8 @@ export interface FittedRows {
   /** The columns that the statement gave values for. */
   readonly targets: readonly Field[];
   readonly readsTable: boolean;
+  /** Known for rows that are still in their file. */
+  readonly extent?: RowExtent;
 }
 
 type NewRows = Pick<OperationOf<"insert">, "source" | "columns" | "byName" | "partition" | "mergeSchema"> & {
@@ -117,13 +119,14 @@ export async function readSource(
   );
   const listed =
     columns === undefined ? fields.filter((field) => !constant.includes(field)) : targetsOf(fields, columns);
-  keepTextOf(session, fields);
+  readFilesFor(session, fields);
   await session.begin();
+  const whole = file === undefined ? undefined : await sourceFile(session, file, starred?.options, listed);
   const query =
-    file === undefined
+    whole === undefined
       ? await prepareQuery(session, table, sourceQuery(source, listed))
-      : { sql: await sourceFileSql(session, file, listed), readsTable: false };
-  const constants: (typeof query)[] = [];
+      : { sql: whole.sql, readsTable: false, readsFile: true };
+  const constants: PreparedQuery[] = [];
   for (const [index, field] of constant.entries())
     constants.push(
       await prepareQuery(session, table, `SELECT ${cellSql(field, partition[index]?.value ?? "")}`),
@@ -141,14 +144,16 @@ export async function readSource(
     names: [...(isByName ? given : listed), ...constant].map(({ name }) => name),
     added,
     readsTable,
+    readsFile: query.readsFile,
     file,
+    checked: constants.length === 0 ? whole?.checked : undefined,
   };
 }
 
 /** `fields` include any that were added. `filledLater` are columns that the caller works out. */
 export async function fitSource(
   session: Session,
-  { sql, names, added, readsTable, file }: SourceRows,
+  { sql, names, added, readsTable, readsFile, file, checked }: SourceRows,
   fields: readonly Field[],
   filledLater: readonly Field[] = [],
 ): Promise<FittedRows> {
@@ -166,10 +171,13 @@ export async function fitSource(
   const lenient = fields.map((field) =>
     filledLater.includes(field) && !targets.includes(field) ? { ...field, required: false } : field,
   );
-  const exact = (file === undefined ? added : targets).map(({ name }) => name);
-  const fitted = await fitQuery(session, sql, lenient, targets, { file, exact });
+  const exact = (readsFile ? targets : added).map(({ name }) => name);
+  const fitted =
+    checked === undefined
+      ? await fitQuery(session, sql, lenient, targets, { file, exact })
+      : await arrangeChecked(session, sql, lenient, targets);
   await session.run("COMMIT");
-  return { sql: fitted, targets, readsTable };
+  return { sql: fitted, targets, readsTable, extent: checked };
 }
 
 /** `filledLater` are columns that the caller works out, so that leaving them out is no fault. */
@@ -181,6 +189,34 @@ export async function fitRows(
   filledLater: readonly Field[] = [],
 ): Promise<FittedRows> {
   return fitSource(session, await readSource(session, table, fields, insert), fields, filledLater);
+}
+
+/** `rows` is a FROM item with the columns `s0, s1, …`, one for each target. */
+async function fitsOf(
+  session: Session,
+  rows: string,
+  fields: readonly Field[],
+  targets: readonly Field[],
+  exact: readonly string[] = [],
+): Promise<Fit[]> {
+  const { types } = await session.stream(`SELECT * FROM ${rows} LIMIT 0`);
+  return withSqlNames(fields).map((field, at) => {
+    const index = targets.findIndex(({ id }) => id === field.id);
+    const isExact = exact.includes(fields[at]?.name ?? "");
+    return fit(field, types[index], `s${index}`, { name: field.name, depth: 0, isExact });
+  });
+}
+
+/** As `fitQuery`, for rows that are known to fit and cannot change, so that they need not be held. */
+async function arrangeChecked(
+  session: Session,
+  query: string,
+  fields: readonly Field[],
+  targets: readonly Field[],
+): Promise<string> {
+  const rows = `(${query}) AS source(${positionalNames(targets.length, "s").join(", ")})`;
+  const fits = await fitsOf(session, rows, fields, targets);
+  return `SELECT ${fits.map(({ value }, index) => `${value} AS c${index}`).join(", ")}, 0 AS file, row_number() OVER () AS pos FROM ${rows}`;
 }
 
 /**
@@ -198,15 +234,7 @@ export async function fitQuery(
   await session.run(
     `CREATE TABLE ${rows} AS SELECT * FROM (${query}) AS source(${positionalNames(targets.length, "s").join(", ")})`,
   );
-  const { types } = await session.stream(`SELECT * FROM ${rows} LIMIT 0`);
-  const fits = withSqlNames(fields).map((field) => {
-    const index = targets.findIndex(({ id }) => id === field.id);
-    return fit(field, types[index], `s${index}`, {
-      name: field.name,
-      depth: 0,
-      isExact: exact.includes(field.name),
-    });
-  });
+  const fits = await fitsOf(session, rows, fields, targets, exact);
 
   const [[position, problem] = []] = await session.rows(
     `SELECT rowid - (SELECT min(rowid) FROM ${rows}), ${firstOf(fits.map((each) => each.problem))} AS problem FROM ${rows} WHERE problem IS NOT NULL ORDER BY rowid LIMIT 1`,
@@ -214,7 +242,7 @@ export async function fitQuery(
   if (typeof problem === "string") {
     throw invalid(
       `${file === undefined ? "Row" : `${file}, row`} ${Number(position) + 1}: ${problem}.`,
-      "Correct the value, or change the column. Nothing was written.",
+      `Correct the value, or change the column.${file === undefined && exact.length > 0 ? " What comes from a file is rounded only where the statement says so, with round() or CAST." : ""} Nothing was written.`,
     );
   }
   return `SELECT ${fits.map(({ value }, index) => `${value} AS c${index}`).join(", ")}, 0 AS file, rowid AS pos FROM ${rows}`;

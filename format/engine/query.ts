@@ -2,6 +2,7 @@
 import { realpath } from "node:fs/promises";
 import { type Json, type JsonObject, isArray } from "../codec/json";
 import { collect } from "../collections";
+import { invalid } from "../errors";
 import { LIMITS } from "../limits";
 import type { QueryTable, ResultSet, Scope } from "../plan";
 import type { Field } from "../schema";
@@ -14,9 +15,9 @@ import { firstFiles, inFileOrder, rowsNeeded } from "./first-rows";
 import { predicateOf } from "./pushdown";
 import { readLiveRows } from "./relation";
 import { type Session, openSession } from "./session";
-import { sourceFileSql } from "./source-files";
+import { sourceFile } from "./source-files";
 import { quoteName, withSqlNames } from "./sql-text";
-import { parseQuery, querySql } from "./syntax";
+import { parseQuery, querySql, sourceCount } from "./syntax";
 import { type TableUse, mentionedNames, tableUses } from "./table-uses";
 import { namesOf, nodesOf } from "./tree";
 import { loadRows } from "./values";
@@ -28,6 +29,12 @@ interface View {
   readonly sql: string;
   /** Its columns that `*` must leave out. */
   readonly hidden?: readonly string[];
+}
+
+export interface PreparedQuery {
+  readonly sql: string;
+  readonly readsTable: boolean;
+  readonly readsFile: boolean;
 }
 
 /** A select list that gives the positional columns their names. */
@@ -111,7 +118,8 @@ async function isSameTable(left: QueryTable, right: QueryTable): Promise<boolean
 /**
  * Checks a query, defines what it reads, and returns it in DuckDB's SQL. Only that SQL can reach the views, whose
  * names are new each time, so one session can prepare many queries. It leaves a transaction open, so that the query
- * sees the same `now()` as its pruning did. `readsTable` says whether it reads `table`, under any name. A caller that takes
+ * sees the same `now()` as its pruning did. `readsTable` says whether it reads `table`, under any name, and
+ * `readsFile` whether it reads a file in a table's place. A caller that takes
  * only `taken` of the rows says so, and may not get the rest.
  */
 export async function prepareQuery(
@@ -119,29 +127,34 @@ export async function prepareQuery(
   table: Table | undefined,
   query: string,
   taken = Infinity,
-): Promise<{ sql: string; readsTable: boolean }> {
+): Promise<PreparedQuery> {
   const { sql, versions } = toEngineSql(query);
   const root = await parseQuery(session, sql);
   await session.begin();
   const uses = tableUses(root);
-  if (uses.length === 0) return { sql, readsTable: false };
+  let readsFile = nodesOf(root).some((node) => node.type === "TABLE_FUNCTION" && sourceCount(node) > 0);
+  if (uses.length === 0) return { sql, readsTable: false, readsFile };
 
   const mentioned = mentionedNames(root);
   let readsTable = false;
   const defined: { use: TableUse; schema: string; view: View }[] = [];
   for (const use of uses) {
-    const [first = "", second] = use.path;
-    const asked = versions.get(first) ?? { table: use.path };
+    const asked = versions.get(use.path[0] ?? "") ?? { table: use.path };
+    const [first = "", second] = asked.table;
     const named = await rowsNamed(session.scope, table, asked);
     let view: View;
     if (named !== undefined) {
+      if (asked.options !== undefined)
+        throw invalid(`${first} is a table, and only a file takes options.`, "Leave out WITH (…).");
       readsTable ||= table !== undefined && (await isSameTable(named.source, table));
       // A change must read its target at the version that it is planned on.
       const source = named.source.location === table?.location ? table : named.source;
       const enoughRows = rowsNeeded(use, use.select === root ? taken : Infinity);
       view = await viewOf(session, { ...named, source }, use, mentioned, enoughRows);
-    } else if (second === undefined && isFileName(first)) view = { sql: await sourceFileSql(session, first) };
-    else throw noSuchTable(asked.table, session.scope.tableNames);
+    } else if (second === undefined && isFileName(first) && !asked.at && !asked.changesFrom) {
+      view = await sourceFile(session, first, asked.options);
+      readsFile = true;
+    } else throw noSuchTable(asked.table, session.scope.tableNames);
     defined.push({ use, view, schema: session.uniqueName("rows") });
   }
 
@@ -152,7 +165,7 @@ export async function prepareQuery(
     await hideFromStars(session, use, view.hidden ?? []);
     redirect(use, schema, name);
   }
-  return { sql: await querySql(session, root), readsTable };
+  return { sql: await querySql(session, root), readsTable, readsFile };
 }
 
 /** With a limit, `truncated` says that there were more rows. */

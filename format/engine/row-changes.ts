@@ -15,12 +15,13 @@ import {
   type RowStatement,
   assignedFields,
   ensureOneValueEach,
+  isFromFile,
   newValues,
   prepareStatement,
   starAssignments,
 } from "./row-clauses";
 import { type Target, decideRows } from "./row-decisions";
-import { keepTextOf } from "./source-files";
+import { readFilesFor } from "./source-files";
 import type { Session } from "./session";
 import { literal, positionalNames, quoteName, withSqlNames } from "./sql-text";
 import { loadRows } from "./values";
@@ -97,10 +98,11 @@ interface Decided {
 async function newRowsOf(
   session: Session,
   { scan, carried = [], resetByUpdate = [], filledLater = [] }: RowSubject,
-  { statement: { alias }, decisions, target, source }: Decided,
+  { statement, decisions, target, source }: Decided,
   clause: MergeClause,
   index: number,
 ): Promise<NewRows> {
+  const { alias } = statement;
   const isUpdate = clause.action === "update";
   const assignments =
     clause.assignments ?? starAssignments(scan.fields, present(source, "a source"), filledLater);
@@ -110,7 +112,11 @@ async function newRowsOf(
     const { name, type } = present(named[all.indexOf(field)], "a column");
     return isUpdate ? `${quoteName(alias)}.${quoteName(name)}` : literal(type, null);
   };
-  const given = newValues(scan.fields, assignedFields(scan.fields, assignments, alias), assignments, oldOf);
+  const assigned = assignedFields(scan.fields, assignments, alias);
+  const given = newValues(scan.fields, assigned, assignments, oldOf);
+  const exact = assigned
+    .filter((_, at) => isFromFile(statement, source, assignments[at]?.value ?? ""))
+    .map(({ field, ancestors }) => (ancestors[0] ?? field).name);
   const kept = isUpdate ? all.filter((field) => !given.has(field) && !resetByUpdate.includes(field)) : [];
 
   const [file, pos, row] = ["file", "pos", "row"].map((purpose) => session.uniqueName(purpose));
@@ -136,6 +142,7 @@ async function newRowsOf(
     `SELECT ${columns.join(", ")} FROM ${joins.join(" ")} ORDER BY ${file}, ${pos}, ${row}`,
     [...lenient, ...PLACE],
     [...given.keys(), ...kept, ...PLACE],
+    { exact },
   );
   const [values, { length }] = [positionalNames(all.length).join(", "), all];
   return {
@@ -174,7 +181,7 @@ export async function findRowChanges(
 ): Promise<RowChanges> {
   const { table, scan, carried = [] } = subject;
   const fields = withSqlNames([...scan.fields, ...carried]);
-  keepTextOf(session, scan.fields);
+  readFilesFor(session, scan.fields);
   const statement = await prepareStatement(session, table, given);
   const { alias, merge, readsTable } = statement;
   const source = merge && (await keepSource(session, merge.source));

@@ -5,7 +5,9 @@ import type { Assignment, MergeClause, OperationOf } from "../operation";
 import { type Field, type PlacedField, byName, isRepeated, nameOf } from "../schema";
 import { findField } from "../schema-edits";
 import { TABLE_NAME, toEngineCondition } from "../sql/dialect";
+import { isName, isToken, tokenize } from "../sql/tokens";
 import type { Table } from "../table";
+import type { MergeSource } from "./merge-source";
 import { prepareQuery } from "./query";
 import type { Session } from "./session";
 import { literal, memberAt, quoteName, structOf } from "./sql-text";
@@ -27,6 +29,8 @@ export interface PreparedStatement {
   readonly merge?: { readonly source: string; readonly on: string };
   /** Whether the source or a subquery reads the table that is being changed. */
   readonly readsTable: boolean;
+  /** The source, and those of the values, that read a file in a table's place. */
+  readonly fileReaders?: ReadonlySet<string>;
 }
 
 const DEFAULT = /^default$/i;
@@ -62,17 +66,22 @@ export async function prepareStatement(
   statement: RowStatement,
 ): Promise<PreparedStatement> {
   let readsTable = false;
-  async function query(text: string): Promise<string> {
+  const fileReaders = new Set<string>();
+  async function query(text: string, finish = (sql: string): string => sql): Promise<string> {
     const prepared = await prepareQuery(session, table, text);
     readsTable ||= prepared.readsTable;
-    return prepared.sql;
+    const sql = finish(prepared.sql);
+    if (prepared.readsFile) fileReaders.add(sql);
+    return sql;
   }
   async function expression(text: string): Promise<string> {
     // This also refuses text that closes a bracket which it did not open.
     if (toEngineCondition(text) === undefined)
       throw invalid("A condition or a value is empty.", "Give one. For every row, leave out WHERE.");
-    const sql = await query(`SELECT (${text.replace(/^\s*WHERE\b/i, "")}\n)`);
-    return `(${sql.replace(/^SELECT /, "")})`;
+    return query(
+      `SELECT (${text.replace(/^\s*WHERE\b/i, "")}\n)`,
+      (sql) => `(${sql.replace(/^SELECT /, "")})`,
+    );
   }
 
   const given = clausesOf(statement);
@@ -93,7 +102,7 @@ export async function prepareStatement(
     statement.kind === "merge"
       ? { source: await query(`SELECT * FROM ${statement.source}`), on: await expression(statement.on) }
       : undefined;
-  return { alias: statement.alias ?? TABLE_NAME, clauses, merge, readsTable };
+  return { alias: statement.alias ?? TABLE_NAME, clauses, merge, readsTable, fileReaders };
 }
 
 /** The fields that assignments set, in their order. */
@@ -139,6 +148,21 @@ export function starAssignments(
       "Add the column to the source, or name the columns to set.",
     );
   });
+}
+
+/** Whether a value comes from a file, by a subquery or by a column of the merge's source. It is then never rounded. */
+export function isFromFile(
+  { merge, fileReaders }: PreparedStatement,
+  source: MergeSource | undefined,
+  value: string,
+): boolean {
+  if (fileReaders?.has(value) === true) return true;
+  if (merge === undefined || source === undefined || fileReaders?.has(merge.source) !== true) return false;
+  const names = new Set([source.alias, ...source.columns].map((name) => name.toLowerCase()));
+  const tokens = tokenize(value);
+  return tokens.some(
+    (token, at) => isName(token) && !isToken(tokens[at - 1], ".") && names.has(token.value.toLowerCase()),
+  );
 }
 
 /** A value that spreads over rows or columns would double one row and drop another. WHERE allows none that spans rows. */

@@ -32,6 +32,8 @@ export interface Session extends AsyncDisposable {
   onProgress?: (fraction: number) => void;
   /** Gives a clearer error for a statement that has failed, or the same one. */
   explain?: (failure: TableError) => Promise<TableError>;
+  /** Run after each statement. One throws if a file that the session's queries read has changed. */
+  readonly fileChecks: (() => Promise<void>)[];
   /** Opens a transaction, unless one is open. */
   begin(): Promise<void>;
   run(sql: string): Promise<void>;
@@ -105,7 +107,7 @@ export async function openSession(signal: AbortSignal, scope: Scope = {}): Promi
     }, INTERRUPT_INTERVAL_MS);
     running++;
     try {
-      return await work();
+      return await work().finally(() => Promise.all(session.fileChecks.map((check) => check())));
     } catch (error) {
       isReusable = false;
       signal.throwIfAborted();
@@ -123,6 +125,7 @@ export async function openSession(signal: AbortSignal, scope: Scope = {}): Promi
     scope,
     closed: closing.signal,
     signal,
+    fileChecks: [],
     async begin() {
       // A second BEGIN would spoil the open transaction. Outside one, each statement has an id of its own.
       const transaction = (): Promise<number> => session.count("SELECT txid_current()");

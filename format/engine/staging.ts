@@ -1,6 +1,7 @@
 // Rows held in the session, arranged by partition and sort order, ready to be cut into files.
 import { present } from "../errors";
 import { type DataType, type Field, isFloating } from "../schema";
+import type { RowExtent } from "../scan";
 import type { Scalar } from "../value";
 import type { Session } from "./session";
 import { fieldSql, positionalNames } from "./sql-text";
@@ -30,6 +31,8 @@ export interface StagedPartition {
   readonly isZOrder?: boolean;
   /** A query for some of its rows, in order, with the columns `c0, c1, …`. */
   readonly slice: (offset: number, count: number) => string;
+  /** All its rows, if they are not held but can be streamed from where they are. A slice of them is then slow. */
+  readonly streamed?: RowExtent & { readonly sql: string };
   /**
    * Where a file should end that ought to end at `wanted`: an offset from `least` to `most` at which the sort keys
    * change, so that no value is in two files. It is `wanted` if there is none.
@@ -68,13 +71,20 @@ async function keyChange(
   return wanted;
 }
 
-/** `source` has the columns `c0, c1, …`, then `file` and `pos`, whose order breaks ties. */
+/** `source` has the columns `c0, c1, …`, then `file` and `pos`, whose order breaks ties. `extent` is given if it can be run again for the same rows. */
 export async function stageRows(
   session: Session,
   source: string,
   fields: readonly Field[],
   layout: Layout,
+  extent?: RowExtent,
 ): Promise<StagedPartition[]> {
+  const columns = positionalNames(fields.length);
+  if (extent !== undefined && extent.rowCount > 0 && layout.partitionBy.length + layout.sortBy.length === 0) {
+    const sql = `SELECT ${columns.join(", ")} FROM (${source})`;
+    const slice = (offset: number, count: number): string => `${sql} LIMIT ${count} OFFSET ${offset}`;
+    return [{ values: [], rowCount: extent.rowCount, slice, streamed: { ...extent, sql } }];
+  }
   const keys: string[] = [];
   for (const derived of layout.partitionBy) {
     const sql = await derivedSql(session, fields, derived);
@@ -96,7 +106,6 @@ export async function stageRows(
   const place = curve === undefined ? [] : ["z"];
 
   const table = session.uniqueName("staged");
-  const columns = positionalNames(fields.length);
   const selected = [...columns, ...keys.map((sql, index) => `(${sql}) AS k${index}`), ...place].join(", ");
   await session.run(
     `CREATE TABLE ${table} AS SELECT ${selected} FROM (${curve?.sql ?? source})

@@ -7,7 +7,7 @@ import { cast, literal, memberAt, quoteText, sqlType, structOf } from "./sql-tex
 
 const { DuckDBTypeId: TypeId } = duck;
 
-interface Fit {
+export interface Fit {
   /** The value in the column's type. */
   readonly value: string;
   /** Null, or text that says why the value does not fit. */
@@ -46,7 +46,15 @@ function losses(type: DataType, source: duck.DuckDBType, sql: string, converted:
   const beyond = (places: number): string[] => [
     `regexp_matches(CAST(${sql} AS VARCHAR), '\\.\\d{${places}}\\d*[1-9]')`,
   ];
-  if (type.kind === "decimal") return beyond(type.scale);
+  if (type.kind === "decimal") {
+    // With an exponent, the places that are written do not tell.
+    const text = `CAST(${sql} AS VARCHAR)`;
+    const differs = `CAST(CAST(${converted} AS VARCHAR) AS DOUBLE) <> TRY_CAST(${text} AS DOUBLE)`;
+    return [`CASE WHEN ${text} ILIKE '%e%' THEN ${differs} ELSE ${beyond(type.scale).join()} END`];
+  }
+  // SQL would drop the offset of a text.
+  if (type.kind === "timestamp" && source.typeId === TypeId.VARCHAR)
+    return [...beyond(6), `regexp_matches(${sql}, ':.*[+-][0:]*[1-9]')`];
   if (type.kind === "date") return [`regexp_matches(CAST(${sql} AS VARCHAR), '[T ][0:.]*[1-9]')`];
   if (["time", "timestamp", "timestamptz"].includes(type.kind)) return beyond(6);
   const isCounted = [TypeId.INTEGER, TypeId.BIGINT, TypeId.UBIGINT, TypeId.DECIMAL].includes(source.typeId);

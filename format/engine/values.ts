@@ -70,7 +70,7 @@ export function scalarFromEngine(value: duck.DuckDBValue): Scalar | null {
 export async function loadRows(
   session: Session,
   fields: readonly Pick<Field, "type">[],
-  rows: Iterable<readonly Value[]>,
+  rows: Iterable<readonly Value[]> | AsyncIterable<readonly Value[]>,
 ): Promise<string> {
   const table = session.uniqueName("rows");
   const names = positionalNames(fields.length);
@@ -88,7 +88,7 @@ export async function loadRows(
     batch = [];
   };
   try {
-    for (const row of rows) {
+    for await (const row of rows) {
       batch.push(fields.map(({ type }, index) => toEngine(type, row[index] ?? null)));
       if (batch.length === CHUNK_ROWS) flush();
     }
@@ -133,7 +133,7 @@ export async function loadPositions(
 export async function defineFunction(
   session: Session,
   resultType: DataType,
-  compute: (value: Scalar) => Scalar | null,
+  compute: (value: Scalar) => Value,
 ): Promise<string> {
   const name = session.uniqueName("function");
   const { types } = await session.stream(`SELECT ${literal(resultType, null)}`);

@@ -192,6 +192,10 @@ export async function* writePartition(
     nextFileRows(partition, offset, last, options.targetBytes);
 
   if (partition.rowCount === 0) return;
+  if (partition.streamed !== undefined) {
+    yield* writeRows(session, partition.streamed.sql, partition.streamed, options);
+    return;
+  }
   let file = await write(0, PROBED_ROWS);
   const firstRows = await rowsAt(0, file);
   if (firstRows !== file.rowCount) {

@@ -1,6 +1,7 @@
 // Queries are DuckDB's. These few rewrites admit what Spark users type, and time travel.
 import { invalid } from "../errors";
 import type { VersionSelector } from "../operation";
+import { type FileOptions, fileAt } from "./file-options";
 import {
   type Token,
   closingIndex,
@@ -22,11 +23,13 @@ export interface TableView {
   readonly table: readonly string[];
   readonly at?: VersionSelector;
   readonly changesFrom?: VersionSelector;
+  /** For a file in a table's place. */
+  readonly options?: FileOptions;
 }
 
 export interface EngineSql {
   readonly sql: string;
-  /** Each past version that the query reads stands in a schema of its own, named here. */
+  /** Each past version that the query reads, and each file with options, stands in a schema of its own, named here. */
   readonly versions: ReadonlyMap<string, TableView>;
 }
 
@@ -91,6 +94,16 @@ function viewName(versions: Map<string, TableView>, view: TableView): string {
   const schema = `lakescope_version_${versions.size}`;
   versions.set(schema, view);
   return `${schema}.${quoted(view.table.at(-1) ?? "")}`;
+}
+
+function fileWithOptions(
+  tokens: readonly Token[],
+  at: number,
+  versions: Map<string, TableView>,
+): Rewrite | undefined {
+  const file = fileAt(tokens, at);
+  if (file === undefined || file.length === 1) return undefined;
+  return { text: viewName(versions, { table: [file.name], options: file.options }), length: file.length };
 }
 
 /** Delta's `table_changes('t', from, to)`, where each end is a version or a timestamp. */
@@ -190,6 +203,7 @@ function rewriteTokens(tokens: readonly Token[], versions: Map<string, TableView
     const rewrite =
       timeTravel(tokens, at, versions) ??
       tableChanges(tokens, at, versions) ??
+      fileWithOptions(tokens, at, versions) ??
       timestampType(tokens, at) ??
       constructor(tokens, at, (inner) => rewriteTokens(inner, versions));
     const text = token.kind === "name" ? quoted(token.value) : token.text;

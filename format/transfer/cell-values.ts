@@ -1,5 +1,5 @@
 // A cell of a CSV or JSON file as a value of a column's type. Nothing is rounded to make it fit.
-import { type Json, isArray, isObject, numberDigits, parseJson, printJson } from "../codec/json";
+import { type Json, isArray, isObject, memberOf, numberDigits, parseJson, printJson } from "../codec/json";
 import {
   type DataType,
   type Field,
@@ -11,7 +11,6 @@ import {
   typeText,
 } from "../schema";
 import { type Scalar, type Value, parseInteger, parseScalar } from "../value";
-import { memberOf } from "./json-lines";
 import { type ColumnSpelling, DATES, NUMBERS } from "./spellings";
 
 /** Why a cell cannot be taken. Whoever reads the file adds where it is. */
@@ -25,7 +24,7 @@ export class Misfit extends Error {
 }
 
 /** How exports write null. In a column of text, these are text. */
-export const NULL_WORDS = /^(|NULL|null|\\N)$/;
+export const NULL_TEXTS = ["", "NULL", "null", "\\N"];
 
 const BOOLEANS = new Map([
   ...["true", "t", "yes", "y", "1"].map((word) => [word, true] as const),
@@ -130,7 +129,10 @@ function nestedValue(type: NestedType, cell: Json, name: string, spelling: Colum
 
 export function cellValue(field: Field, cell: Json, spelling: ColumnSpelling, name = field.name): Value {
   const { type } = field;
-  if (cell === null || (typeof cell === "string" && type.kind !== "string" && NULL_WORDS.test(cell.trim()))) {
+  if (
+    cell === null ||
+    (typeof cell === "string" && type.kind !== "string" && NULL_TEXTS.includes(cell.trim()))
+  ) {
     if (cell === "" && type.kind === "binary") return new Uint8Array();
     if (field.required) throw new Misfit(`${name} is required, and cannot be null`);
     return null;

@@ -1,5 +1,8 @@
-// CSV text as records of cells.
-import { invalid } from "../errors";
+// CSV as records of cells, each with its place. DuckDB reads faster, but only rows of one width, and tells no places.
+import { createReadStream } from "node:fs";
+import { CsvError, parse } from "csv-parse";
+import { type TableError, invalid } from "../errors";
+import { LIMITS, pastLimit } from "../limits";
 
 export interface CsvRecord {
   /** As a spreadsheet numbers it. */
@@ -11,47 +14,86 @@ export interface CsvRecord {
   readonly quoted: readonly boolean[];
 }
 
-export function placeOf({ row, line }: Pick<CsvRecord, "row" | "line">): string {
+type Place = Pick<CsvRecord, "row" | "line">;
+
+interface Parsed {
+  readonly record: readonly string[];
+  /** The offset in the file of the byte after it. */
+  readonly end: number;
+}
+
+export function placeOf({ row, line }: Place): string {
   return row === line ? `row ${row}` : `row ${row} (line ${line})`;
 }
 
-function closingQuote(text: string, from: number): number {
-  let at = text.indexOf('"', from);
-  while (at >= 0 && text[at + 1] === '"') at = text.indexOf('"', at + 2);
-  return at;
+export function quotedCell(cell: string): string {
+  return `"${cell.replaceAll('"', '""')}"`;
 }
 
-export function* csvRecords(text: string, delimiter: string, name: string): Generator<CsvRecord> {
-  const cellEnd = new RegExp(`[\\r\\n\\u{${delimiter.charCodeAt(0).toString(16)}}]|$`, "gu");
-  const endFrom = (from: number): number => {
-    cellEnd.lastIndex = from;
-    return cellEnd.exec(text)?.index ?? text.length;
-  };
-  for (let at = 0, row = 1, line = 1; at < text.length; row++, line++) {
-    const record = { row, line, cells: [] as (string | null)[], quoted: [] as boolean[] };
-    do {
-      let start = at;
-      while (text[start] === " ") start++;
-      record.quoted.push(text[start] === '"');
-      if (text[start] === '"') {
-        const close = closingQuote(text, start + 1);
-        at = endFrom(close + 1);
-        if (close < 0 || text.slice(close + 1, at).trim() !== "") {
-          throw invalid(
-            `${name}, ${placeOf(record)}: the quotes of cell ${record.cells.length + 1} do not close at its end.`,
-            'Close them, and write a quote inside a cell as "".',
-          );
-        }
-        const cell = text.slice(start + 1, close);
-        line += cell.match(/\r\n?|\n/g)?.length ?? 0;
-        record.cells.push(cell.replaceAll('""', '"'));
-      } else {
-        const end = endFrom(at);
-        record.cells.push(end === at ? null : text.slice(at, end));
-        at = end;
-      }
-    } while (text[at++] === delimiter);
-    if (text[at - 1] === "\r" && text[at] === "\n") at++;
-    yield record;
+function unclosed(name: string, place: Place, index: number): TableError {
+  return invalid(
+    `${name}, ${placeOf(place)}: the quotes of cell ${index + 1} do not close at its end.`,
+    'Close them, and write a quote inside a cell as "".',
+  );
+}
+
+/** The parser does not say which cells had quotes, or a space before them, so the record's own text is consulted. */
+function recordOf(record: readonly string[], raw: string, place: Place, name: string): CsvRecord {
+  const quoted: boolean[] = [];
+  let at = 0;
+  const cells = record.map((parsed, index) => {
+    const space = index > 0 && raw[at] === " " ? " " : "";
+    at += space.length;
+    quoted.push(raw[at] === '"');
+    if (raw[at] !== '"') {
+      at += parsed.length + 1;
+      return space + parsed || null;
+    }
+    // Where anything follows the closing quote, the parser leaves the quotes in the cell. Only spaces may.
+    const isClean = raw.startsWith(quotedCell(parsed), at);
+    const [, cell, padding = ""] = isClean ? ["", parsed] : (/^"(.*)"( +)$/s.exec(parsed) ?? []);
+    if (cell === undefined || !raw.startsWith(quotedCell(cell), at)) throw unclosed(name, place, index);
+    at += quotedCell(cell).length + padding.length + 1;
+    return cell;
+  });
+  return { row: place.row, line: place.line, cells, quoted };
+}
+
+/** `path` holds UTF-8, and `name` is for messages. */
+export async function* csvRecords(path: string, delimiter: string, name: string): AsyncGenerator<CsvRecord> {
+  const waiting: Parsed[] = [];
+  const parser = parse({
+    delimiter: delimiter === " " ? delimiter : [`${delimiter} `, delimiter],
+    record_delimiter: ["\r\n", "\n", "\r"],
+    relax_column_count: true,
+    // A quote inside a cell, as in 5" disk, is text.
+    relax_quotes: true,
+    max_record_size: LIMITS.importRowBytes.most,
+    // Read as a stream, it would drop the records just before a fault.
+    on_record: (record, { bytes }) => void waiting.push({ record, end: bytes }),
+  }).on("error", () => undefined);
+
+  const place = { row: 1, line: 1 };
+  /** The bytes from `start` on, which no record has taken yet. */
+  let [unread, start] = [[] as Buffer[], 0];
+  function* taken(error: unknown): Generator<CsvRecord> {
+    for (const parsed of waiting.splice(0)) {
+      const bytes = unread.length === 1 ? (unread[0] as Buffer) : Buffer.concat(unread);
+      const record = recordOf(parsed.record, bytes.toString("utf8", 0, parsed.end - start), place, name);
+      [unread, start] = [[bytes.subarray(parsed.end - start)], parsed.end];
+      yield record;
+      place.row++;
+      place.line +=
+        1 + (record.quoted.includes(true) ? (parsed.record.join().match(/\r\n?|\n/g)?.length ?? 0) : 0);
+    }
+    if (error instanceof CsvError && error.code === "CSV_MAX_RECORD_SIZE")
+      throw pastLimit("importRowBytes", `${name}, ${placeOf(place)}`);
+    if (error instanceof CsvError) throw unclosed(name, place, Number(error.index));
+    if (error instanceof Error) throw error;
   }
+  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 14 })) {
+    unread.push(chunk as Buffer);
+    yield* taken(await new Promise((resolve) => parser.write(chunk, resolve)));
+  }
+  yield* taken(await new Promise((resolve) => parser.end(resolve)));
 }

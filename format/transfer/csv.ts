@@ -1,154 +1,175 @@
-// Finds the table in a CSV file as people save it: its delimiter, its header, and the rows that are only spacing.
-import { groupBy } from "../collections";
+// A CSV file as a query, with every cell checked first.
 import { countText, listText } from "../display";
-import { TableError, invalid } from "../errors";
-import { type CsvRecord, csvRecords, placeOf } from "./csv-records";
-import type { TextRow, TextRows } from "./text-rows";
+import type { Session } from "../engine/session";
+import { quoteText } from "../engine/sql-text";
+import { type TableError, present } from "../errors";
+import { byName } from "../schema";
+import { type CsvBody, type CsvText, lineEndWatcher, placeOfRow, rowReader, scanBody } from "./csv-body";
+import { type ColumnReading, oddCellSql, plainReading, readByText } from "./csv-columns";
+import { DELIMITERS, INDEX_COLUMN, csvLayout, filledCells } from "./csv-header";
+import { placeOf } from "./csv-records";
+import { utf8Text } from "./encoding";
+import { FileColumn, ensureReadable, misfitAt } from "./file-column";
+import { GUARDED_FORMULA } from "./formulas";
+import { addNotes } from "./notes";
+import { type Destination, type FileRows, type TextFile, inDoubt } from "./text-file";
 
-const DELIMITERS = new Map([
-  [",", "commas"],
-  [";", "semicolons"],
-  ["\t", "tabs"],
-  ["|", "bars"],
-]);
-const SAMPLE_RECORDS = 200;
-
-function isFilled(cell: string | null | undefined): cell is string {
-  return typeof cell === "string" && cell.trim() !== "";
+interface ReadColumn extends ColumnReading {
+  readonly column: FileColumn;
+  /** Its name in the body's query. */
+  readonly cell: string;
 }
 
-function filledCells({ cells }: CsvRecord): string[] {
-  return cells.filter(isFilled).map((cell) => cell.trim());
+function isGuardedSql(cell: string): string {
+  return `CASE WHEN starts_with(${cell}, '''') THEN regexp_matches(${cell}, ${quoteText(GUARDED_FORMULA)}) END`;
 }
 
-/** The first records that hold something, as far as they can be read with this delimiter. */
-function sampleOf(text: string, delimiter: string): CsvRecord[] {
-  const sample: CsvRecord[] = [];
-  try {
-    for (const record of csvRecords(text, delimiter, ""))
-      if (record.cells.some(isFilled) && sample.push(record) === SAMPLE_RECORDS) break;
-  } catch (error) {
-    if (!(error instanceof TableError)) throw error;
-  }
-  return sample;
-}
-
-function commonest(widths: readonly number[]): { width: number; count: number } {
-  const tallies = [...groupBy(widths, (width) => width)].map(([width, all]) => ({
-    width,
-    count: all.length,
-  }));
-  return tallies.sort((a, b) => b.count - a.count || b.width - a.width)[0] ?? { width: 0, count: 0 };
-}
-
-/** The one that splits the most records alike. In a tie, commas are the likeliest to be part of the text. */
-function delimiterOf(text: string): string {
-  const scores = [...DELIMITERS.keys()].map((delimiter) => {
-    const { width, count } = commonest(sampleOf(text, delimiter).map(({ cells }) => cells.length));
-    return { delimiter, width, count: width > 1 ? count : 0 };
+/** Only the file's owner knows whether an export put the apostrophe there, or it belongs to the text. */
+function whoseApostrophe(file: TextFile, name: string, text: string): TableError {
+  const sample = text.slice(0, 80);
+  return inDoubt(file, {
+    message: `${file.name}: ${name} has ${sample}, whose apostrophe an export may have added to keep a spreadsheet from running it.`,
+    remedy: "Say whether to remove or keep such apostrophes",
+    option: "formula-apostrophes",
+    example: "remove",
+    title: "Choose the Text…",
+    choices: [
+      { value: "remove", label: "Remove the apostrophe", sample: sample.slice(1) },
+      { value: "keep", label: "Keep it", sample },
+    ],
   });
-  const [best] = scores.reverse().sort((a, b) => b.count - a.count || b.width - a.width);
-  return best === undefined || best.count === 0 ? "," : best.delimiter;
 }
 
-/** A title or a note fills a cell or two. The names that are expected, if any are, tell more surely. */
-function headerOf(sample: readonly CsvRecord[], expected: readonly string[]): CsvRecord | undefined {
-  const names = new Set(expected.map((name) => name.toLowerCase()));
-  const knownIn = (record: CsvRecord): number =>
-    filledCells(record).filter((cell) => names.has(cell.toLowerCase())).length;
-  // A title may be the name of one column.
-  const [named] = sample
-    .filter((record) => knownIn(record) * 2 > filledCells(record).length)
-    .sort((a, b) => knownIn(b) - knownIn(a));
-  const { width } = commonest(sample.map(({ cells }) => cells.findLastIndex(isFilled) + 1));
-  // pandas and R leave the first column, the index, with no name.
-  const isIndexed = ({ cells }: CsvRecord): boolean =>
-    width === 3 && cells.slice(1, 3).filter(isFilled).length === 2;
-  const wide = sample.find((record) => filledCells(record).length >= Math.min(width, 3) || isIndexed(record));
-  const isWideKnown = wide !== undefined && knownIn(wide) > 0;
-  return isWideKnown && wide.row < (named?.row ?? 0) ? wide : (named ?? wide);
+function show(column: FileColumn, texts: readonly string[]): void {
+  for (const text of texts) column.spelling.see(text);
+  for (const text of texts) column.survey(text);
+  // Reading is what notes a decimal comma for the preview.
+  for (const text of texts) column.misfit(text);
 }
 
-function ensureHeader(name: string, header: CsvRecord, titles: readonly CsvRecord[]): void {
-  const names = filledCells(header);
-  const values = names.filter((cell) => /^[-+]?\d[\d.,:/ -]*$/.test(cell));
-  // Years may head columns, but not after rows that might themselves have been the header.
-  if (values.some((cell) => titles.length > 0 || !/^(19|20)\d\d(-\d\d)?$/.test(cell))) {
-    throw invalid(
-      `${name} seems to have no header: its ${placeOf(header)} holds ${listText(values, 3)}.`,
-      "Start the file with a row that names every column.",
-    );
-  }
-  const [repeated] =
-    [...groupBy(names, (cell) => cell.toLowerCase()).values()].find(({ length }) => length > 1) ?? [];
-  if (repeated !== undefined)
-    throw invalid(`${name}, ${placeOf(header)}: two columns are named ${repeated}.`, "Rename one of them.");
+/** Whether all of a column's cells are plain. An `odd` one may only call for a wider type, in which they are. */
+async function isPlain(
+  session: Session,
+  body: CsvBody,
+  column: FileColumn,
+  cell: string,
+  odd: unknown,
+): Promise<boolean> {
+  const before = plainReading(column, cell);
+  if (typeof odd !== "string") return before !== undefined;
+  show(column, [odd]);
+  const after = plainReading(column, cell);
+  if (after === undefined || after.test === before?.test) return false;
+  const [[next] = []] = await session.rows(`SELECT ${oddCellSql(after, cell)} FROM (${body.sql})`);
+  return isPlain(session, body, column, cell, next);
 }
 
-function withoutLeadingSpace({ cells, quoted }: CsvRecord): CsvRecord["cells"] {
-  return cells.map((cell, index) =>
-    index === 0 || quoted[index] === true ? cell : cell?.replace(/^ /, "") || null,
+async function ensureFit(
+  session: Session,
+  csv: CsvText,
+  body: CsvBody,
+  columns: readonly ReadColumn[],
+): Promise<void> {
+  const suspects = columns.filter(({ isMisfit }) => isMisfit !== undefined);
+  if (suspects.length === 0) return;
+  const [[number, ...texts] = []] = await session.rows(
+    `SELECT number, ${suspects.map(({ cell }) => cell).join(", ")} FROM (SELECT *, row_number() OVER () AS number FROM (${body.sql}))
+     WHERE ${suspects.map(({ isMisfit }) => isMisfit).join(" OR ")} LIMIT 1`,
+  );
+  const misfit = suspects.map(({ column }, at) => column.misfit(texts[at] as string | null)).find(Boolean);
+  throw misfitAt(
+    csv.name,
+    await placeOfRow(csv, body, Number(number), session.signal),
+    present(misfit, "a misfit"),
   );
 }
 
-function* bodyRows(name: string, records: Iterable<CsvRecord>, header: CsvRecord): Generator<TextRow> {
-  const named = header.cells.flatMap((cell, index) => (isFilled(cell) ? [index] : []));
-  const width = (named.at(-1) ?? 0) + 1;
-  const isAllQuoted = named.every((index) => header.quoted[index]);
-  // Where everything has quotes, they cannot be what tells empty text from null.
-  const valueOf = (cell: string | null = null): string | null => (cell === "" && isAllQuoted ? null : cell);
-  // A header of `a, b, c` shows that the space belongs to the delimiter.
-  const isSpaced = width > 1 && header.cells.slice(1, width).every((cell) => cell?.startsWith(" ") === true);
-  for (const record of records) {
-    const { row } = record;
-    const cells = isSpaced ? withoutLeadingSpace(record) : record.cells;
-    if (row <= header.row || cells.every((cell) => !isFilled(cell) && valueOf(cell) !== "")) continue;
-    const place = placeOf(record);
-    const stray = cells.findIndex((cell, index) => isFilled(cell) && !isFilled(header.cells[index]));
-    if (stray >= 0) {
-      throw invalid(
-        `${name}, ${place}: cell ${stray + 1} holds ${cells[stray]?.slice(0, 80) ?? ""}, and the header has no name for it.`,
-        "Name that column, or put quotes around a value that holds the delimiter.",
-      );
-    }
-    if (cells.length < width) {
-      throw invalid(
-        `${name}, ${place} has ${countText(cells.length, "cell")}, and the header has ${width}.`,
-        "Complete the row, or remove it if it is a note.",
-      );
-    }
-    if (width > 1 && named.every((index) => record.cells[index] === header.cells[index]))
-      throw invalid(`${name}, ${place} repeats the header.`, "Remove that row.");
-    yield { place, cells: named.map((index) => valueOf(cells[index])) };
-  }
+/** Whether the first column is an index that only counts the rows, from 0 or 1, and so holds nothing of its own. */
+async function countsRows(session: Session, body: CsvBody): Promise<boolean> {
+  const [[isCount] = []] = await session.rows(
+    `SELECT bool_and(c0 IS NOT DISTINCT FROM CAST(number - 1 AS VARCHAR)) OR bool_and(c0 IS NOT DISTINCT FROM CAST(number AS VARCHAR))
+     FROM (SELECT c0, row_number() OVER () AS number FROM (${body.sql}))`,
+  );
+  return isCount === true;
 }
 
-/** `expected` are the names of the columns that the rows are for, if those are known. */
-export function readCsv(name: string, whole: string, expected: readonly string[]): TextRows {
-  const [hint = "", declared] = /^"?sep=(.)"?[,;\t]*(?=[\r\n])/i.exec(whole) ?? [];
-  const text = whole.slice(hint.length);
-  const delimiter = declared ?? delimiterOf(text);
-  const sample = sampleOf(text, delimiter);
-  const header = headerOf(sample, expected);
-  if (header === undefined) {
-    // Quotes that never close are the other way to find no record, and this reports them.
-    Array.from(csvRecords(text, delimiter, name));
-    throw invalid(`${name} is empty.`, "Give a file with a header and rows.");
+export async function readCsv(session: Session, file: TextFile, destination: Destination): Promise<FileRows> {
+  const { name } = file;
+  const { inspect, lineEnd } = lineEndWatcher(name);
+  let hasApostrophes = false as boolean;
+  const { path, sizeBytes, encoding } = await utf8Text(session, file, (chunk) => {
+    inspect(chunk);
+    hasApostrophes ||= chunk.includes("'");
+  });
+  const expected = destination.fields.map((field) => field.name);
+  const csv: CsvText = { name, path, ...(await csvLayout(file, path, expected)) };
+  const { delimiter, header, titles } = csv;
+
+  const sample = csv.sample.map(rowReader(csv));
+  const sampled = csv.columns.map((each, index) => {
+    const column = new FileColumn(each.name, destination, delimiter);
+    ensureReadable(name, [column]);
+    show(
+      column,
+      sample.flatMap((cells) => cells?.[index] ?? []),
+    );
+    return { column, cell: `c${index}` };
+  });
+  const body = await scanBody(
+    session,
+    csv,
+    lineEnd(),
+    sampled.flatMap(({ column, cell }) => [
+      oddCellSql(plainReading(column, cell), cell),
+      column.field().required ? `count(${cell})` : "NULL",
+      hasApostrophes ? `min(CASE WHEN ${isGuardedSql(cell)} THEN ${cell} END)` : "NULL",
+    ]),
+  );
+
+  const apostrophes = file.options["formula-apostrophes"];
+  const columns: ReadColumn[] = [];
+  for (const [index, { column: shown, cell }] of sampled.entries()) {
+    const [odd, valueCount, guarded] = body.totals.slice(index * 3);
+    const plain = (await isPlain(session, body, shown, cell, odd)) ? plainReading(shown, cell) : undefined;
+    const column = plain === undefined ? new FileColumn(shown.name, destination, delimiter) : shown;
+    let { value, isMisfit }: ColumnReading = plain ?? (await readByText(session, body, column, cell));
+    if (column.field().required && Number(valueCount) < body.rowCount)
+      isMisfit = `${cell} IS NULL OR ${isMisfit ?? "false"}`;
+    if (typeof guarded === "string" && column.field().type.kind === "string") {
+      if (apostrophes === undefined) throw whoseApostrophe(file, column.name, guarded);
+      if (apostrophes === "remove")
+        value = `CASE WHEN ${isGuardedSql(cell)} THEN substr(${cell}, 2) ELSE ${cell} END`;
+    }
+    columns.push({ column, cell, value, isMisfit });
   }
-  const titles = sample.slice(0, sample.indexOf(header));
-  ensureHeader(name, header, titles);
+  await ensureFit(session, csv, body, columns);
+
+  const hasSpareIndex =
+    destination.isDirect &&
+    expected.length > 0 &&
+    csv.columns[0]?.name === INDEX_COLUMN &&
+    header.cells[0] !== INDEX_COLUMN &&
+    byName(destination.fields, INDEX_COLUMN) === undefined &&
+    (await countsRows(session, body));
+  const kept = columns.slice(hasSpareIndex ? 1 : 0);
   const skipped = titles.map((title) => `"${filledCells(title).join(" ").slice(0, 60)}"`);
-  return {
-    name,
-    columns: filledCells(header),
-    delimiter,
-    description: `separated by ${DELIMITERS.get(delimiter) ?? delimiter}, with the header in ${placeOf(header)}`,
+  addNotes(session.scope, {
+    details: [
+      `Read ${name} as ${encoding}, separated by ${DELIMITERS.get(delimiter) ?? delimiter}, with the header in ${placeOf(header)}.`,
+      ...(hasSpareIndex ? ["Left out its first column, which has no name and only numbers the rows."] : []),
+    ],
     warnings:
       titles.length === 0
         ? []
         : [
             `Left out of ${name}: ${countText(titles.length, "row")} above the header, ${listText(skipped, 3)}.`,
           ],
-    rows: () => bodyRows(name, csvRecords(text, delimiter, name), header),
+  });
+  for (const { column } of kept) addNotes(session.scope, column.notes());
+  return {
+    sql: `SELECT * FROM (SELECT ${kept.map(({ value }) => value).join(", ")} FROM (${body.sql})) AS typed(${kept.map((_, index) => `c${index}`).join(", ")})`,
+    fields: kept.map(({ column }) => column.field()),
+    rowCount: body.rowCount,
+    sizeBytes,
   };
 }

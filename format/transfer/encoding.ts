@@ -1,100 +1,246 @@
-// The text of a file that a person saved, in whichever encoding their spreadsheet chose.
+// A file's text as UTF-8. It is in the encoding that its byte-order mark says, or that the statement names, or UTF-8.
 import { isUtf8 } from "node:buffer";
-import { decodeText } from "../codec/text";
-import { invalid } from "../errors";
+import { createReadStream, createWriteStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { Readable, pipeline as connect } from "node:stream";
+import { finished, pipeline } from "node:stream/promises";
+import { createGunzip } from "node:zlib";
+import type { Session } from "../engine/session";
+import { type FileChoice, TableError, invalid, messageOf } from "../errors";
+import { ensureWithin } from "../limits";
+import { localStorage } from "../storage/local";
+import { type TextFile, inDoubt } from "./text-file";
 
-export interface DecodedText {
-  readonly text: string;
+export interface Utf8Text {
+  readonly path: string;
+  readonly sizeBytes: number;
+  /** That of the original. */
   readonly encoding: string;
-  /** True when nothing in the file declares the encoding, so that only its look told. */
-  readonly isInferred: boolean;
 }
 
-const [FIRST_SYLLABLE, LAST_SYLLABLE] = [0xac00, 0xd7a3];
+const UTF8 = "UTF-8";
+const CHUNK_BYTES = 1 << 20;
+const UNFINISHED = new Set(Buffer.from('\r" '));
+const SAMPLE_CHARACTERS = 80;
 
-function range(first: number, last: number): number[] {
-  return Array.from({ length: last - first + 1 }, (_, index) => first + index);
+const MARKS = [
+  ["efbbbf", UTF8],
+  ["fffe0000", "UTF-32LE"],
+  ["0000feff", "UTF-32BE"],
+  ["fffe", "UTF-16LE"],
+  ["feff", "UTF-16BE"],
+] as const;
+
+/** What the editor offers. A statement can name any that iconv-lite has. */
+const LEGACY = {
+  "windows-1252": "Western European",
+  "windows-1250": "Central European",
+  "windows-1251": "Cyrillic",
+  gbk: "Simplified Chinese",
+  big5: "Traditional Chinese",
+  shift_jis: "Japanese",
+  cp949: "Korean",
+  "windows-1253": "Greek",
+  "windows-1254": "Turkish",
+  "windows-1255": "Hebrew",
+  "windows-1256": "Arabic",
+  "windows-1257": "Baltic",
+  "windows-1258": "Vietnamese",
+  "windows-874": "Thai",
+  "iso-8859-2": "Central European, ISO",
+  "iso-8859-15": "Western European, ISO",
+  "euc-jp": "Japanese, Unix",
+  "koi8-r": "Cyrillic, Unix",
+  macintosh: "Western European, Mac",
+  cp850: "Western European, DOS",
+};
+const WIDE = { "utf-16le": "Unicode", "utf-16be": "Unicode, big-endian" };
+
+/** Raised where the line is not known, since counting lines would slow the reading of every sound file. */
+class NotText extends Error {}
+
+async function isGzip({ location }: TextFile): Promise<boolean> {
+  return (await localStorage.readRange(location, 0, 2)).toString("hex") === "1f8b";
 }
 
-let koreanPairs: ReadonlyMap<number, string> | undefined;
+async function* bytesOf(file: TextFile): AsyncGenerator<Buffer> {
+  const isPacked = await isGzip(file);
+  const stored = createReadStream(file.location, { highWaterMark: CHUNK_BYTES });
+  try {
+    yield* isPacked ? connect(stored, createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined) : stored;
+  } catch (error) {
+    if (!(error as NodeJS.ErrnoException).code?.startsWith("Z_")) throw error;
+    throw invalid(`${file.name} cannot be decompressed: ${messageOf(error)}.`, "Copy or compress it again.");
+  }
+}
 
-/** Node knows only EUC-KR. CP949 adds the syllables that it lacks, in their order, in the codes that it leaves free. */
-function cp949Pairs(): ReadonlyMap<number, string> {
-  const decoder = new TextDecoder("euc-kr");
-  const pairs = new Map<number, string>();
-  for (const lead of range(0xa1, 0xfe)) {
-    for (const trail of range(0xa1, 0xfe)) {
-      const character = decoder.decode(Uint8Array.of(lead, trail));
-      if (!/[\uFFFD\p{Co}]/u.test(character)) pairs.set(lead * 256 + trail, character);
+async function headOf(file: TextFile): Promise<Buffer> {
+  for await (const chunk of bytesOf(file)) return chunk;
+  return Buffer.alloc(0);
+}
+
+/** Node's own decoders get Windows-1252 and Korean wrong. This one gives undefined for bytes that are not text. */
+async function decoderFor(encoding: string): Promise<(bytes?: Buffer) => string | undefined> {
+  const { encodingExists, getDecoder } = await import("iconv-lite");
+  if (!encodingExists(encoding))
+    throw invalid(
+      `There is no encoding ${encoding as string}.`,
+      `Name one such as ${Object.keys(LEGACY).slice(0, 7).join(", ")}.`,
+    );
+  const decoder = getDecoder(encoding, { fatal: true });
+  return (bytes) => {
+    try {
+      return bytes === undefined ? (decoder.end() ?? "") : decoder.write(bytes);
+    } catch {
+      return undefined;
+    }
+  };
+}
+
+async function* transcoded(chunks: AsyncIterable<Buffer>, encoding: string): AsyncGenerator<Buffer> {
+  const decode = await decoderFor(encoding);
+  const utf8 = (text: string | undefined): Buffer => {
+    if (text === undefined) throw new NotText();
+    return Buffer.from(text);
+  };
+  for await (const chunk of chunks) yield utf8(decode(chunk));
+  yield utf8(decode());
+}
+
+/** Each chunk ends where no character, line end or run of quotes and spaces can go on, so it can be judged alone. */
+async function* checked(chunks: AsyncIterable<Buffer>, name: string): AsyncGenerator<Buffer> {
+  const sound = (bytes: Buffer): Buffer => {
+    if (!isUtf8(bytes) || bytes.includes(0)) throw new NotText();
+    return bytes;
+  };
+  let rest: Buffer = Buffer.alloc(0);
+  for await (const chunk of chunks) {
+    const bytes = rest.length === 0 ? chunk : Buffer.concat([rest, chunk]);
+    const last = chunk.findLastIndex((byte) => byte < 0x80 && !UNFINISHED.has(byte));
+    const end = last < 0 ? 0 : rest.length + last + 1;
+    rest = bytes.subarray(end);
+    ensureWithin("importRowBytes", rest.length, name);
+    yield sound(bytes.subarray(0, end));
+  }
+  yield sound(rest);
+}
+
+/** The first line that is not text in this encoding, and the bytes from its start on. */
+async function firstBadLine(
+  file: TextFile,
+  encoding: string,
+  signal: AbortSignal,
+): Promise<{ line: number; bytes: Buffer; hasZero: boolean }> {
+  const decode = await decoderFor(encoding);
+  let [line, previous] = [1, ""];
+  for await (const chunk of bytesOf(file)) {
+    signal.throwIfAborted();
+    for (const { 0: piece, index } of chunk.toString("latin1").matchAll(/[^\r\n]+|[\r\n]/g)) {
+      const text = decode(chunk.subarray(index, index + piece.length));
+      if (text === undefined || text.includes("\0"))
+        return { line, bytes: chunk.subarray(index), hasZero: piece.includes("\0") };
+      for (const end of text.match(/[^\r\n]+|[\r\n]/g) ?? []) {
+        if (end === "\r" || (end === "\n" && previous !== "\r")) line++;
+        previous = end;
+      }
     }
   }
-  const known = new Set(pairs.values());
-  const free = range(0x81, 0xc6).flatMap((lead) =>
-    [...range(0x41, 0x5a), ...range(0x61, 0x7a), ...range(0x81, lead < 0xa1 ? 0xfe : 0xa0)].map(
-      (trail) => lead * 256 + trail,
-    ),
-  );
-  range(FIRST_SYLLABLE, LAST_SYLLABLE)
-    .map((code) => String.fromCharCode(code))
-    .filter((syllable) => !known.has(syllable))
-    .forEach((syllable, index) => pairs.set(free[index] ?? 0, syllable));
-  return pairs.set(0xa2e6, "€").set(0xa2e7, "®");
+  return { line, bytes: Buffer.alloc(0), hasZero: false };
 }
 
-/** Chinese and Western text may also be valid CP949, but as rare syllables and ideographs. */
-function asKorean(bytes: string): string | undefined {
-  const pairs = (koreanPairs ??= cp949Pairs());
-  const seen = { common: 0, rare: 0, invalid: 0 };
-  const text = bytes.replace(/[\x80-\xff].?/gs, (pair) => {
-    const [lead, trail] = [pair.charCodeAt(0), pair.charCodeAt(1)];
-    const character = pairs.get(lead * 256 + trail);
-    if (character === undefined) seen.invalid++;
-    else if (lead < 0xa1 || trail < 0xa1 || lead > 0xc8) seen.rare++;
-    else if (lead >= 0xb0) seen.common++;
-    return character ?? "";
-  });
-  return seen.invalid === 0 && seen.common > 0 && seen.common >= seen.rare * 4 ? text : undefined;
-}
-
-/** Western text has an accent here and there. Other alphabets fill whole words, and so does UTF-8 that is damaged. */
-function asWestern(stored: Buffer, bytes: string): string | undefined {
-  if (/[\x81\x83\x8d\x8f\x90\x9d]|[\x80-\xff]{4}|[\xc2\xc3][\x80-\xbf]/.test(bytes)) return undefined;
-  // Unless it streams, Node takes this encoding for Latin-1, which has no € and no curly quotes.
-  return new TextDecoder("windows-1252").decode(stored, { stream: true });
-}
-
-/** Without its mark, UTF-16 shows by the zero half of each delimiter and digit. */
-function asUtf16(stored: Buffer): string | undefined {
-  if (stored.length % 2 === 1) return undefined;
-  if (/^(fffe|feff)/.test(stored.toString("hex", 0, 2))) return decodeText(stored);
-  const zeros = [0, 1].map(
-    (half) => stored.subarray(0, 400).filter((byte, at) => byte === 0 && at % 2 === half).length,
-  );
-  const [even = 0, odd = 0] = zeros;
-  if (Math.max(even, odd) * 8 < Math.min(stored.length, 400) || stored.length === 0) return undefined;
-  return (odd > even ? stored : Buffer.from(stored).swap16()).toString("utf16le");
-}
-
-export function decodeSaved(stored: Buffer, name: string): DecodedText {
-  const remedy = 'Save it as UTF-8, which a spreadsheet calls "CSV UTF-8".';
-  if (/^(504b0304|d0cf11e0)/.test(stored.toString("hex", 0, 4)))
-    throw invalid(`${name} is a workbook or an archive, and not text.`, remedy);
-  const wide = asUtf16(stored);
-  if (wide === undefined ? stored.includes(0) : wide.includes("\0"))
-    throw invalid(`${name} holds zero bytes, so it is not text in UTF-8 or UTF-16.`, remedy);
-  if (wide !== undefined) return { text: wide, encoding: "UTF-16", isInferred: false };
-  if (isUtf8(stored)) return { text: decodeText(stored), encoding: "UTF-8", isInferred: false };
-
-  const bytes = stored.toString("latin1");
-  if (!bytes.startsWith("\xef\xbb\xbf")) {
-    const korean = asKorean(bytes);
-    if (korean !== undefined) return { text: korean, encoding: "CP949 (Korean)", isInferred: true };
-    const western = asWestern(stored, bytes);
-    if (western !== undefined) return { text: western, encoding: "Windows-1252", isInferred: true };
+/** Each encoding in which the bytes are text, with the part of their first line that tells the encodings apart. */
+async function choicesFor(bytes: Buffer, encodings: Readonly<Record<string, string>>): Promise<FileChoice[]> {
+  const choices: FileChoice[] = [];
+  for (const [value, label] of Object.entries(encodings)) {
+    const text = (await decoderFor(value))(bytes.subarray(0, 4096));
+    if (text === undefined || /[\0\x80-\x9f]/.test(text)) continue;
+    const [line = ""] = text.split(/[\r\n]/, 1);
+    const start = Math.max(0, line.search(/\P{ASCII}/u) - SAMPLE_CHARACTERS / 4);
+    choices.push({
+      value,
+      label: `${label} (${value})`,
+      sample: line.slice(start, start + SAMPLE_CHARACTERS),
+    });
   }
-  const line = bytes.split("\n").findIndex((text) => !isUtf8(Buffer.from(text, "latin1"))) + 1;
-  throw invalid(
-    `Line ${line} of ${name} is not UTF-8, and the file does not look like CP949 or Windows-1252.`,
-    remedy,
-  );
+  return choices;
+}
+
+async function notText(
+  file: TextFile,
+  encoding: string,
+  isMarked: boolean,
+  signal: AbortSignal,
+): Promise<TableError> {
+  const { line, bytes, hasZero } = await firstBadLine(file, encoding, signal);
+  const message = `Line ${line} of ${file.name} ${hasZero ? "holds zero bytes, and " : ""}is not ${encoding} text.`;
+  if (isMarked || (hasZero && line > 1))
+    return invalid(message, "Correct that line, or export the file again.");
+  return inDoubt(file, {
+    message,
+    remedy: "Save the file as UTF-8, or name its encoding",
+    option: "encoding",
+    example: hasZero ? "utf-16le" : "windows-1252",
+    title: "Choose the Encoding…",
+    choices: await choicesFor(bytes, hasZero ? WIDE : LEGACY),
+  });
+}
+
+/** The file is read more than once, and what was checked and previewed must be what is committed. */
+async function watch(session: Session, { location, name }: TextFile): Promise<void> {
+  const stamp = async (): Promise<string | undefined> => {
+    const info = await stat(location, { bigint: true }).catch(() => undefined);
+    return info && [info.ino, info.size, info.mtimeNs, info.ctimeNs].join();
+  };
+  const first = await stamp();
+  session.fileChecks.push(async () => {
+    if ((await stamp()) !== first)
+      throw invalid(
+        `${name} has changed since Lakescope began to read it.`,
+        "Run the statement again. Nothing was written.",
+      );
+  });
+}
+
+/** The file itself if it is plain UTF-8, or else a copy that is. `inspect` sees each chunk of the text. */
+export async function utf8Text(
+  session: Session,
+  file: TextFile,
+  inspect?: (chunk: Buffer) => void,
+): Promise<Utf8Text> {
+  const { signal } = session;
+  await watch(session, file);
+  const head = (await headOf(file)).toString("hex", 0, 4);
+  if (/^(504b0304|d0cf11e0)/.test(head))
+    throw invalid(`${file.name} is a workbook or an archive, and not text.`, 'Save it as "CSV UTF-8".');
+  const [, marked] = MARKS.find(([mark]) => head.startsWith(mark)) ?? [];
+  const encoding = marked ?? file.options.encoding ?? UTF8;
+  const isPlain = marked === undefined && encoding === UTF8;
+  const path = isPlain && !(await isGzip(file)) ? file.location : session.scratchPath();
+  let sizeBytes = 0;
+  async function* chunks(): AsyncGenerator<Buffer> {
+    for await (const chunk of checked(
+      isPlain ? bytesOf(file) : transcoded(bytesOf(file), encoding),
+      file.name,
+    )) {
+      inspect?.(chunk);
+      sizeBytes += chunk.length;
+      signal.throwIfAborted();
+      yield chunk;
+    }
+  }
+  try {
+    await (path === file.location
+      ? finished(Readable.from(chunks()).resume())
+      : pipeline(chunks, createWriteStream(path)));
+  } catch (error) {
+    if (error instanceof NotText) throw await notText(file, encoding, marked !== undefined, signal);
+    if (!(error instanceof Error) || !("syscall" in error)) throw error;
+    throw new TableError({
+      code: "io",
+      message: `${file.name} could not be read: ${messageOf(error).split(",")[0] ?? ""}.`,
+      remedy: "Check the file, and that the temporary folder has room for its text.",
+      cause: error,
+    });
+  }
+  return { path, sizeBytes, encoding };
 }

@@ -1,10 +1,9 @@
 // The type for a column of a CSV or JSON file: one that gives every value back as it was, or else text.
-import { type Json, isArray, isObject, numberDigits } from "../codec/json";
+import { type Json, isArray, isObject, memberOf, numberDigits } from "../codec/json";
 import { type DataType, type Field, MAX_DECIMAL_PRECISION, NO_FIELD_ID } from "../schema";
 import { MICROS_PER_SECOND, parseDate, parseTimestamp } from "../time";
 import { parseInteger } from "../value";
-import { NULL_WORDS } from "./cell-values";
-import { memberOf } from "./json-lines";
+import { NULL_TEXTS } from "./cell-values";
 import { type ColumnSpelling, DATES, NUMBERS } from "./spellings";
 
 /** More places than this come from measuring or dividing, not from money. */
@@ -45,7 +44,7 @@ export class TypeSurvey {
     if (cell === null || this.#kinds.has("string")) return;
     if (typeof cell === "string") {
       if (!this.isAllText) this.#kinds.add(/^\d{4}-\d\d-\d\d/.test(cell) ? temporalKind(cell) : "string");
-      else if (!NULL_WORDS.test(cell.trim())) this.#kinds.add(this.#textKind(cell.trim()));
+      else if (!NULL_TEXTS.includes(cell.trim())) this.#kinds.add(this.#textKind(cell.trim()));
     } else if (typeof cell === "boolean") this.#kinds.add("boolean");
     else if (isArray(cell)) {
       this.#kinds.add("list");
@@ -54,6 +53,11 @@ export class TypeSurvey {
       this.#kinds.add("struct");
       for (const key of Object.keys(cell)) this.#child(key).add(memberOf(cell, key));
     } else this.#kinds.add(this.#numberKind(numberDigits(cell) ?? ""));
+  }
+
+  /** Whether it has met plain text, which no other value can outweigh. */
+  isText(): boolean {
+    return this.#kinds.has("string") && this.ambiguous === undefined;
   }
 
   type(): DataType {

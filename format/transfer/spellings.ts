@@ -44,41 +44,41 @@ export const DATES: Notation = {
 export type Reading = { readonly text: string } | { readonly either: readonly [string, string] };
 
 export interface ColumnSpelling {
+  /** Notes which conventions a text of the column follows. */
+  see(text: string): void;
+  /** The convention for a text in doubt, unless the column shows both or neither. */
+  sideOf(notation: Notation, text?: string): 0 | 1 | undefined;
   /** A text that follows neither convention comes back as it is. */
   read(notation: Notation, text: string): Reading;
   /** The conventions that were met and are not the usual ones. */
   readonly found: ReadonlySet<string>;
 }
 
-/** `texts` gives the whole column, and is called only once a value is in doubt. */
-export function columnSpelling(texts: () => Iterable<string>, delimiter: string | undefined): ColumnSpelling {
+export function columnSpelling(delimiter: string | undefined): ColumnSpelling {
   const found = new Set<string>();
-  const shown = new Map<Notation, ReadonlySet<0 | 1>>();
+  const shown = new Map([NUMBERS, DATES].map((notation) => [notation, new Set<0 | 1>()]));
 
-  function conventionsShown(notation: Notation): ReadonlySet<0 | 1> {
-    const sides = new Set<0 | 1>();
-    for (const text of texts()) {
-      const [first, second] = notation.readings(text.trim());
-      if ((first === undefined) !== (second === undefined)) sides.add(first === undefined ? 1 : 0);
-    }
-    shown.set(notation, sides);
-    return sides;
-  }
-
-  function settle(notation: Notation, text: string): 0 | 1 | undefined {
-    const sides = shown.get(notation) ?? conventionsShown(notation);
-    if (sides.size > 0) return sides.size === 1 ? [...sides][0] : undefined;
+  function sideOf(notation: Notation, text = ""): 0 | 1 | undefined {
+    const [side, other] = shown.get(notation) ?? [];
+    if (side !== undefined) return other === undefined ? side : undefined;
     // 1.234 is an ordinary number, except among semicolons, which is how places with a decimal comma save CSV.
     return notation === NUMBERS && delimiter !== ";" && !text.includes(",") ? 0 : undefined;
   }
 
   return {
     found,
+    sideOf,
+    see(text) {
+      for (const [notation, sides] of shown) {
+        const [first, second] = notation.readings(text.trim());
+        if ((first === undefined) !== (second === undefined)) sides.add(first === undefined ? 1 : 0);
+      }
+    },
     read(notation, text) {
       const readings = notation.readings(text);
       const [first, second] = readings;
       if (first === second) return { text: first ?? text };
-      const side = first === undefined ? 1 : second === undefined ? 0 : settle(notation, text);
+      const side = first === undefined ? 1 : second === undefined ? 0 : sideOf(notation, text);
       if (side === undefined) return { either: [first ?? "", second ?? ""] };
       if (readings[side] !== text) found.add(notation.names[side]);
       return { text: readings[side] ?? text };

@@ -1,10 +1,12 @@
 // `SELECT * FROM 'file'`, the one query whose columns go into a table by name without its saying so.
 import type { Scope } from "../plan";
+import { type FileOptions, fileAt } from "../sql/file-options";
 import { rowsNamed } from "../sql/table-names";
 import { type Token, isToken, tokenize } from "../sql/tokens";
 
 export interface StarredFile {
   readonly name: string;
+  readonly options: FileOptions;
   /** Whether no WHERE, ORDER BY or LIMIT follows it. */
   readonly isWhole: boolean;
 }
@@ -19,11 +21,11 @@ export async function starredFile(scope: Scope, source: string): Promise<Starred
   const start = [["SELECT", "*", "FROM"], ["FROM"]].find((words) =>
     words.every((word, index) => isToken(tokens[index], word)),
   );
-  const [file, ...rest] = start === undefined ? [] : tokens.slice(start.length);
-  if (file === undefined || !["string", "name"].includes(file.kind) || !file.value.includes("."))
-    return undefined;
+  const file = start && fileAt(tokens, start.length);
+  if (start === undefined || file === undefined) return undefined;
+  const rest = tokens.slice(start.length + file.length);
   const next = rest[isToken(rest[0], "AS") ? 2 : startsClause(rest[0]) ? 0 : 1];
   if (next !== undefined && !startsClause(next)) return undefined;
-  const isTable = (await rowsNamed(scope, undefined, { table: [file.value] })) !== undefined;
-  return isTable ? undefined : { name: file.value, isWhole: next === undefined };
+  const isTable = (await rowsNamed(scope, undefined, { table: [file.name] })) !== undefined;
+  return isTable ? undefined : { name: file.name, options: file.options, isWhole: next === undefined };
 }

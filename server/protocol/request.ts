@@ -11,6 +11,7 @@ export interface ErrorData {
   readonly offer?: Refusal["offer"];
   readonly unlock?: Refusal["unlock"];
   readonly isLimit?: Refusal["isLimit"];
+  readonly question?: Refusal["question"];
   /** For a statement, the table that the offer is about. */
   readonly table?: TableEntry;
 }

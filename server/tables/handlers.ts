@@ -16,6 +16,7 @@ import { dottedName } from "./connections/listing";
 import { discoverTables, tableName } from "./discovery";
 import { MOST_FILTERS, answerExplain } from "./explain";
 import { answerHistory } from "./history";
+import { withAnswers } from "./file-answers";
 import { toResponseError } from "./response-error";
 import { catalogIn, scopeOf, targetLocation, withConnections } from "./scope";
 import type { TableService } from "./service";
@@ -106,7 +107,7 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
         return await response;
       } catch (error) {
         if (asTableError(error).code === "internal") console.error(concealed(inspect(error)));
-        const failure = toResponseError(error);
+        const failure = toResponseError(withAnswers(error, sent));
         if (error instanceof OfferOnTable) Object.assign(failure.data ?? {}, { table: error.table });
         return failure;
       } finally {

@@ -7,12 +7,13 @@ import { concealed } from "./connections/concealing";
 export const REQUEST_FAILED = -32803;
 
 export function toResponseError(error: unknown): ResponseError<ErrorData> {
-  const { message, code, remedy, offer, unlock, isLimit } = asTableError(error);
+  const { message, code, remedy, offer, unlock, isLimit, question } = asTableError(error);
   return new ResponseError(REQUEST_FAILED, concealed(message), {
     code,
     remedy: concealed(remedy),
     offer,
     unlock,
     isLimit,
+    question,
   });
 }

@@ -45,6 +45,7 @@ beforeAll(async () => {
   await cli.sql(inLake("customers"), "CREATE TABLE t (id BIGINT)");
   saved(MARCH, "march.csv", workspace);
   saved("id,amount\n3,1\n4,much\n", "april.csv", workspace);
+  saved(Buffer.from("id,code\n5,\xa3\xf3d\x9f\n", "latin1"), "may.csv", workspace);
   await parquetFile("SELECT range AS n FROM range(3)", "", inLake("numbers.parquet"));
   ui = await Workbench.open(editor, workspace);
   await ui.showTables();
@@ -89,6 +90,26 @@ test("a value that does not fit is named, and nothing is committed", async () =>
   await ui.pick("Choose a table", "orders");
   await toast("april.csv, row 3: amount is decimal(9, 2), and cannot hold much").waitFor();
   expect(await cli.sql(inLake("orders"), "SELECT count(*) FROM t")).toEqual([["2"]]);
+});
+
+test("a file that is not UTF-8 is imported once its encoding is chosen, by a sample", async () => {
+  await chooseOnFile("may.csv", "Import File…");
+  await ui.pick("Choose a table", "orders");
+  await toast("Line 2 of may.csv is not UTF-8").getByRole("button", { name: "Choose the Encoding…" }).click();
+  await ui.quickInput.getByRole("option", { name: /windows-1252.*£ódŸ/ }).waitFor();
+  await ui.pick("Choose the one that reads rightly", "Łódź");
+  expect(await ui.applyStep("Insert 1 row")).toContain("Read may.csv as windows-1250");
+  await eventually(() => cli.sql(inLake("orders"), "SELECT code FROM t WHERE id = 5")).toEqual([["Łódź"]]);
+});
+
+test("a query is run again with the encoding that is chosen", async () => {
+  await ui.command("View: Close All Editors");
+  await ui.command("Lakescope: Run SQL");
+  await ui.pick("Choose a table", "orders");
+  await ui.answer("The table is called t", "SELECT code FROM 'may.csv'");
+  await toast("Line 2 of may.csv is not UTF-8").getByRole("button", { name: "Choose the Encoding…" }).click();
+  await ui.pick("Choose the one that reads rightly", "Łódź");
+  await shows(1, 1, "Łódź");
 });
 
 test("a Delta table is created from a file", async () => {

@@ -53,9 +53,27 @@ def read_export(path):
         return texts(json.loads(line, parse_float=Decimal) for line in file)
 
 
-def korean_sample():
-    text = "서울" * 20000 + "".join(map(chr, range(0xAC00, 0xD7A4))) + "€"
-    return {"text": text, "hex": text.encode("cp949").hex()}
+def write_encoded(path, encoding, first, last):
+    """A row for each of these characters that the encoding has. Returns the characters."""
+    known = [text for text in map(chr, range(first, last + 1)) if text.encode(encoding, "ignore")]
+    with open(path, "w", encoding=encoding, newline="") as file:
+        csv.writer(file).writerows([("id", "text"), *enumerate(known)])
+    return known
 
 
-serve(write_hive, read_iceberg, read_delta, read_export, korean_sample)
+def write_with_pandas(path):
+    import pandas
+
+    frame = pandas.DataFrame(
+        {
+            "id": [1, 2, 3],
+            "note": ['a,"b"\r\nc', None, " Łódź"],
+            "score": [0.1 + 0.2, 1e-300, None],
+            "seen": pandas.to_datetime(["2024-02-29 23:59:59.123456", None, "2026-03-01 00:00:00.000000"], utc=True),
+        }
+    )
+    frame.to_csv(path)
+    return texts(pa.Table.from_pandas(frame).to_pylist())
+
+
+serve(write_hive, read_iceberg, read_delta, read_export, write_encoded, write_with_pandas)

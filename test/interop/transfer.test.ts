@@ -1,7 +1,6 @@
 // PyIceberg and delta-rs read the tables that we fill from files, and Python reads what we export.
 import path from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { decodeSaved } from "../../format/transfer/encoding";
 import { exportRows } from "../../server/tables/export";
 import { saved } from "../support/data-files";
 import { faultsOf } from "../support/faults";
@@ -41,6 +40,18 @@ describe.each(["iceberg", "delta"])("in %s", (format) => {
     ]);
     expect(await ids(table, "note = 'new'")).toBe("1");
     expect(await ids(table, "id > 9007199254740992")).toBe("9007199254740993");
+  });
+
+  test("what pandas saves with its index reads back", async () => {
+    const file = path.join(temporaryFolder(), "in.csv");
+    const written = await python.call("write_with_pandas", { path: file });
+    const source = `USING ${format} AS SELECT * FROM '${file}'`;
+    const declared = await newTable(
+      `CREATE TABLE t (id INT, note STRING, score DOUBLE, seen TIMESTAMP) ${source}`,
+    );
+    expect((await read(declared)).rows).toEqual(written);
+    const inferred = await newTable(`CREATE TABLE t ${source}`);
+    expect((await read(inferred)).rows).toEqual(written.map((row, at) => ({ _c0: String(at), ...row })));
   });
 
   test("a folder that pyarrow wrote is adopted, with statistics that hide no row", async () => {
@@ -101,7 +112,16 @@ test.each(["csv", "json", "jsonl", "parquet"])(
   },
 );
 
-test("every Korean syllable is read as Python wrote it in CP949", async () => {
-  const { text, hex } = await python.call("korean_sample");
-  expect(decodeSaved(Buffer.from(hex, "hex"), "korean.csv").text).toBe(text);
+test.each([
+  ["cp949", 0xac00, 0xd7a3],
+  ["gbk", 0x4e00, 0x9fa5],
+  ["cp932", 0x3041, 0x9fa5],
+  ["cp1250", 0xa1, 0x2122],
+  ["cp1251", 0xa1, 0x2122],
+  ["cp1252", 0xa1, 0x2122],
+])("each character is read as Python wrote it in %s", async (encoding, first, last) => {
+  const file = path.join(temporaryFolder(), "in.csv");
+  const written = await python.call("write_encoded", { path: file, encoding, first, last });
+  const table = await newTable(`CREATE TABLE t AS SELECT * FROM '${file}' WITH ('encoding' = '${encoding}')`);
+  expect((await read(table)).rows.map(({ text }) => text)).toEqual(written);
 });

@@ -153,6 +153,6 @@ describe("SQL", () => {
 
   test("a gzipped file of rows", async () => {
     const input = `SELECT * FROM '${fileOf("a.csv.gz", gzipBomb(4000))}'`;
-    await expectRefusal(await run(), "importBytes", "a.csv.gz", { input, peakMb: 600 });
+    await expectRefusal(await run(), "importRowBytes", "a.csv.gz", { input, peakMb: 600 });
   });
 });

@@ -8,6 +8,7 @@ import { type StagedPartition, stageRows } from "../../engine/staging";
 import { type WriteOptions, type WrittenFile, writePartition } from "../../engine/write";
 import { unsupported } from "../../errors";
 import type { Work } from "../../plan";
+import type { RowExtent } from "../../scan";
 import { type Field, leafFields, mapFields } from "../../schema";
 import { joinLocation, partitionFolder } from "../../storage/location";
 import type { NewFiles } from "../../storage/new-files";
@@ -166,7 +167,7 @@ function spellerOf(
 
 /**
  * `rows` has the table's columns, then for change files the change type, then `file` and `pos`. `origins` are the files
- * that the rows come from, if any.
+ * that the rows come from, if any. `extent` is as for `stageRows`.
  */
 export async function stage(
   session: Session,
@@ -174,13 +175,20 @@ export async function stage(
   rows: string,
   role: FileRole,
   origins: readonly LogFile[] = [],
+  extent?: RowExtent,
 ): Promise<Staged> {
   const spellers = metadata.partitionFields.map((field) => spellerOf(metadata, origins, field));
   const partitionBy = metadata.partitionFields.map(({ id, type }) => ({ fieldId: id, type }));
-  const staged = await stageRows(session, rows, writeOptions(metadata, role).rowFields ?? [], {
-    partitionBy,
-    sortBy: [],
-  });
+  const staged = await stageRows(
+    session,
+    rows,
+    writeOptions(metadata, role).rowFields ?? [],
+    {
+      partitionBy,
+      sortBy: [],
+    },
+    extent,
+  );
   const partitions = staged.map((partition) => ({
     ...partition,
     texts: spellers.map((spell, index) => spell(partition.values[index] ?? null)),

@@ -33,6 +33,8 @@ export async function planCreateFilled(
     metadata,
     await checkedRows(session, metadata, fitted.sql, { given: fitted.targets }),
     "data",
+    [],
+    fitted.extent,
   );
   const { summary, columns } = filledText(first.summary, staged.rowCount, metadata.fields);
   const edit = {

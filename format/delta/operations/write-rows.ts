@@ -135,6 +135,8 @@ export function planInsert(
       metadata,
       await checkedRows(session, metadata, rows.sql, { given: rows.targets }),
       "data",
+      [],
+      rows.extent,
     );
     if (staged.rowCount === 0)
       return unchangedPlan("The query gives no rows to insert.", countsResult({ num_inserted_rows: 0 }));

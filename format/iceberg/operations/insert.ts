@@ -75,12 +75,8 @@ export async function planAppend(
   const { source, edit: widening } = widened(base.source, rows);
   const { metadata } = source;
   const { fields } = metadata.schema;
-  const partitions = await stageRows(
-    session,
-    (await fitSource(session, rows, fields)).sql,
-    fields,
-    layoutOf(metadata),
-  );
+  const { sql, extent } = await fitSource(session, rows, fields);
+  const partitions = await stageRows(session, sql, fields, layoutOf(metadata), extent);
   const id = newSnapshotId(metadata);
   const rowCount = sumOf(partitions, (partition) => partition.rowCount);
   const result = insertedRows(rowCount);

@@ -15,7 +15,7 @@ export const targets = [
   { of: "Lakescope", beside: "delta-rs" },
 ];
 
-function filesUnder(folder) {
+export function filesUnder(folder) {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => path.join(entry.parentPath, entry.name));

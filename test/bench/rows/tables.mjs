@@ -7,7 +7,7 @@ import { generated, lakescope, run } from "../rig/programs.mjs";
 const ROWS = 10_000_000;
 
 /** Each column's type, and its value for the row `n`. */
-const COLUMNS = {
+export const COLUMNS = {
   id: ["BIGINT", "n"],
   event_ts: ["TIMESTAMP", "to_timestamp(1767225600 + n // 4)"],
   user_id: ["BIGINT", "(hash(n, 1) % 1000000)::BIGINT"],

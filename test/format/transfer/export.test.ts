@@ -38,6 +38,34 @@ test("one column of text with bars comes back as one column", async () => {
   expect(await table.rows(`FROM '${file}'`)).toEqual([["a|b"], ["c|d"]]);
 });
 
+test("a row of nulls, a date before year 1 and a header that needs quotes come back from CSV", async () => {
+  const create = "CREATE TABLE t (s STRING, d DATE)";
+  const own = await newTable(
+    `${create}; INSERT INTO t VALUES (NULL, NULL), (' ', NULL), ('', '0100-01-01'::DATE - 50000)`,
+  );
+  const { file, warnings } = await exported({ table: own.location }, "out.csv");
+  const copy = await newTable(`${create}; INSERT INTO t SELECT * FROM '${file}'`);
+  expect([await copy.rows("FROM t"), warnings]).toEqual([await own.rows("FROM t"), []]);
+  const quoted = await exported(query(`SELECT '' AS "a,b"`), "out.csv");
+  expect(await table.rows(`FROM '${quoted.file}'`)).toEqual([[""]]);
+  expect((await exported(query("SELECT NULL::STRING AS s"), "out.csv")).warnings.join()).toContain(
+    "1 row of only null",
+  );
+});
+
+test("an import asks whose the apostrophes before formulas are, and gives the exported text back", async () => {
+  const texts = ["=1+1", "+82 10", "'@x", "'quoted'", "-5", "'-5"];
+  const list = texts.map((text) => `'${text.replaceAll("'", "''")}'`);
+  const { file } = await exported(query(`SELECT unnest([${list}]) AS s`), "out.csv");
+  await expect(table.rows(`FROM '${file}'`)).rejects.toMatchObject({
+    question: { option: "formula-apostrophes" },
+  });
+  expect(await table.column(`FROM '${file}' WITH ('formula-apostrophes' = 'remove')`)).toEqual(texts);
+  expect(await table.column(`FROM '${file}' WITH ('formula-apostrophes' = 'keep') LIMIT 1`)).toEqual([
+    "'=1+1",
+  ]);
+});
+
 test("in CSV a formula stays text, and a negative number stays a number", async () => {
   const { text, warnings } = await exported(
     query(`SELECT unnest(['=1+1', '+A1', '-1+1', '@x', ' =1', 'a;=1', '-5']) AS "=h", -1.5 AS n`),

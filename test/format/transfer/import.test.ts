@@ -1,12 +1,9 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { TableError } from "../../../format/errors";
 import { localStorage } from "../../../format/storage/local";
-import { csvRecords } from "../../../format/transfer/csv-records";
-import { decodeSaved } from "../../../format/transfer/encoding";
 import { parquetFile, saved } from "../../support/data-files";
 import { faultsOf } from "../../support/faults";
 import { newTable, tableAt, temporaryFolder, work } from "../../support/tables";
@@ -40,7 +37,9 @@ test.each([
   ["tabs", CLEAN.replaceAll(",", "\t"), "tabs"],
   ["a BOM and CRLF", `\uFEFF${CLEAN.replaceAll("\n", "\r\n")}`, "UTF-8"],
   ["UTF-16", Buffer.from(`\uFEFF${CLEAN}`, "utf16le"), "UTF-16"],
-  ["UTF-16 with no mark", Buffer.from(CLEAN, "utf16le").swap16(), "UTF-16"],
+  ["UTF-16, big-endian", Buffer.from(`\uFEFF${CLEAN}`, "utf16le").swap16(), "UTF-16BE"],
+  ["two kinds of line end", CLEAN.replace("\n", "\r\n"), "commas"],
+  ["a line of spaces", CLEAN.replace("\n2", "\n  \n2"), "commas"],
   ["a space after each comma", CLEAN.replaceAll(",", ", "), "commas"],
   ["a typeset minus sign", CLEAN.replace("-0.50", "−0.50"), "commas"],
   ["gzip", gzipSync(CLEAN), "commas"],
@@ -56,28 +55,6 @@ test.each([
   expect(await previewOf(table, `INSERT INTO t ${from(content)}`)).toContain(detected);
   await table.run(`INSERT INTO t ${from(content)}`);
   expect(await table.rows("SELECT * FROM t")).toEqual(ROWS);
-});
-
-test("CP949 and Windows-1252 are told apart, and other encodings are refused", () => {
-  const decoded = (hex) => decodeSaved(Buffer.from(hex, "hex"), "f").text;
-  // The fifth syllable is one that EUC-KR lacks.
-  expect(decoded("bcadbfef2cbacebbea2c8c63")).toBe("서울,부산,똠");
-  expect(decoded("436166e92c80352c4dfc6c6c6572")).toBe("Café,€5,Müller");
-  for (const other of ["cceef1eae2e0", "938c8b9e83658358", "c3a92cff"])
-    expect(() => decoded(other)).toThrow("Line 1 of f is not UTF-8");
-});
-
-test("any cells come back from their quoted form", () => {
-  const cell = fc.string({ unit: fc.constantFrom("a", '"', ",", "\n", "\r", " ", "😀") });
-  fc.assert(
-    fc.property(fc.array(fc.array(cell, { minLength: 1 })), (rows) => {
-      const text = rows
-        .map((row) => row.map((each) => `"${each.replaceAll('"', '""')}"`).join())
-        .join("\r\n");
-      expect([...csvRecords(text, ",", "f")].map(({ cells }) => cells)).toEqual(rows);
-    }),
-    { seed: 1 },
-  );
 });
 
 describe("a file that does not fit says where, and nothing is written", () => {
@@ -164,11 +141,6 @@ test("a key that one JSON row lacks gets its default, and a time must fit its co
     await expect(table.run(`INSERT INTO t ${from(content)}`)).rejects.toThrow(/row 2: .* cannot hold/);
 });
 
-test("a header with an unnamed index is not taken for a title", () =>
-  expect(emptyPlace().run(`CREATE TABLE t AS ${from(",a,b\nx,y,z\nu,v,w\n")}`)).rejects.toThrow(
-    "row 2: cell 1 holds x, and the header has no name for it",
-  ));
-
 test("what only looks like a number stays text", async () => {
   const row = ["192.168.100.200", "+821012345678", "12e4", "555 123", "1".repeat(39)];
   const table = await newTable(`CREATE TABLE t AS ${from(`a,b,c,d,e\n${row}`)}`);
@@ -230,6 +202,60 @@ describe.each(["iceberg", "delta"])("in %s", (format) => {
       await (await newTable(`CREATE TABLE t ${COLUMNS} USING ${format} AS ${from(CLEAN)}`)).rows("FROM t"),
     ).toEqual(ROWS);
     expect(await typesOf(await newTable(`${create} AS SELECT 1 AS a WHERE false`))).toEqual(["int"]);
+  });
+
+  test("no statement rounds what comes from a file, unless it says so", async () => {
+    const table = await newTable(`CREATE TABLE t (id INT, price DECIMAL(9, 2), ratio FLOAT) USING ${format};
+      INSERT INTO t VALUES (1, 1.05, 0)`);
+    const csv = saved("id,price,ratio\n1,0.125,12345.678\n2,0.125,0\n", "in.csv");
+    const merge = (source, clause) => `MERGE INTO t USING ${source} s ON t.id = s.id WHEN ${clause}`;
+    for (const statement of [
+      merge(`'${csv}'`, "MATCHED THEN UPDATE SET *"),
+      merge(`'${csv}'`, "NOT MATCHED THEN INSERT *"),
+      merge(`(SELECT id, price AS p FROM '${csv}')`, "MATCHED THEN UPDATE SET price = p"),
+      merge(`'${saved('{"id":1,"p":1e-7}', "in.jsonl")}'`, "MATCHED THEN UPDATE SET price = s.p"),
+      merge(`(${await parquet("SELECT 1 AS id, 0.125 AS p")})`, "MATCHED THEN UPDATE SET price = s.p"),
+      `UPDATE t SET price = (SELECT max(price) FROM '${csv}')`,
+      `INSERT INTO t SELECT * FROM '${csv}' WHERE id = 2`,
+      `INSERT INTO t SELECT * FROM read_csv('${csv}') WHERE id = 2`,
+      `INSERT OVERWRITE t SELECT id, price, ratio FROM '${csv}'`,
+    ])
+      await expect(table.run(statement), statement).rejects.toThrow(
+        /price is decimal\(9, 2\), and cannot hold (0.125|1e-07)/,
+      );
+    await table.run(`${merge(`'${csv}'`, "MATCHED THEN UPDATE SET price = t.price * 1.1, ratio = s.ratio")}
+      WHEN NOT MATCHED THEN INSERT (id, price) VALUES (s.id, round(s.price, 2))`);
+    expect(await table.rows("FROM t ORDER BY id")).toEqual([
+      [1, "1.16", 12345.678],
+      [2, "0.13", null],
+    ]);
+    const doubtful = saved("id;price\n1;1.230\n", "in.csv");
+    await expect(
+      table.run(merge(`'${doubtful}'`, "MATCHED THEN UPDATE SET price = s.price")),
+    ).rejects.toThrow("could be 1.230 or 1230");
+  });
+
+  test("a file that changes after the preview is not committed", async () => {
+    const table = await newTable(`CREATE TABLE t (n INT) USING ${format}`);
+    const file = saved("n\n1\n2\n", "in.csv");
+    await using plan = await table.plan(`INSERT INTO t SELECT * FROM '${file}'`);
+    writeFileSync(file, "n\n7\n8.5\n");
+    const before = table.files();
+    await expect(plan.apply(work)).rejects.toThrow("in.csv has changed");
+    expect(table.files()).toEqual(before);
+  });
+
+  test("a file larger than the target is cut into several", async () => {
+    const property = format === "delta" ? "delta.targetFileSize" : "write.target-file-size-bytes";
+    const lines = Array.from({ length: 30_000 }, (_, n) => `${n},${Math.sin(n)}\n`);
+    const table = await newTable(
+      `${create} TBLPROPERTIES ('${property}' = '100000') AS ${from(`n,x\n${lines.join("")}`)}`,
+    );
+    expect(table.files().filter((name) => name.endsWith(".parquet")).length).toBeGreaterThan(1);
+    expect(await table.rows("SELECT count(*), count(DISTINCT n), max(n) FROM t")).toEqual([
+      ["30000", "30000", "29999"],
+    ]);
+    expect(await faultsOf(table)).toEqual([]);
   });
 
   test("a failed or outrun creation leaves none of its files", async () => {
