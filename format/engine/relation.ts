@@ -6,12 +6,14 @@ import { type EqualityDelete, type ScanFile, type StoredFile, hasDeletes } from 
 import type { DataType, Field, PlacedField } from "../schema";
 import type { Value } from "../value";
 import type { FileContext, FileRelation } from "./files";
+import { nullTestedNames } from "./null-tests";
 import { readPositionDeletes } from "./position-deletes";
 import { maskedRows } from "./position-masks";
 import type { Session } from "./session";
 import { memberAt, positionalNames, withSqlNames } from "./sql-text";
 import { readTableFiles } from "./unreadable";
 import { loadPositions, loadRows } from "./values";
+import { ensureVariantsSurvive } from "./variants";
 
 export interface LiveRelation extends FileRelation {
   /** The `file` and `pos` of the rows that deletes remove, by a query of its own. Absent when there are no deletes. */
@@ -115,6 +117,13 @@ export async function readLiveRows(
   files: readonly ScanFile[],
   fields: readonly Field[],
 ): Promise<LiveRelation> {
+  const tested = nullTestedNames(session);
+  await ensureVariantsSurvive(
+    session,
+    context,
+    files,
+    fields.filter(({ name }) => tested.has(name.toLowerCase())),
+  );
   if (!files.some(hasDeletes)) return readTableFiles(session, context, files, fields);
 
   // Key columns are read on their own, because they may no longer be in the schema.

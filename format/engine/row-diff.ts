@@ -27,9 +27,9 @@ function holdsAny(type: DataType, test: (type: DataType) => boolean): boolean {
 export function identitySql(values: readonly (readonly [DataType, string])[]): string {
   const parts = values.flatMap(([type, sql]) => {
     const text = `CAST(${sql} AS VARCHAR)`;
-    // As text, 1 and '1' look alike inside an object.
+    // As text, 1 and '1' look alike inside an object. Parquet's encoding has the type of every value.
     if (holdsAny(type, ({ kind }) => kind === "variant"))
-      return [text, `CAST(CAST(${sql} AS VARIANT) AS JSON)`, `variant_typeof(CAST(${sql} AS VARIANT))`];
+      return [text, `variant_to_parquet_variant(variant_normalize(CAST(${sql} AS VARIANT)))`];
     if (holdsAny(type, ({ kind }) => kind === "geometry" || kind === "geography")) return [text];
     if (isFloating(type)) return [sql, `(${sql} = 0 AND signbit(${sql}))`];
     return holdsAny(type, isFloating) ? [sql, `replace(${text}, '-nan', 'nan')`] : [sql];

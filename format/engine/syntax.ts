@@ -1,6 +1,7 @@
 // DuckDB's own syntax tree of a query: checked to be read-only, and turned back into SQL.
 import { type JsonObject, asObject, asObjects, isObject, parseJson, printJson } from "../codec/json";
 import { TableError, invalid, tooDeep } from "../errors";
+import { noteNullTests } from "./null-tests";
 import type { Session } from "./session";
 import { quoteText } from "./sql-text";
 import { childrenAt, nodesOf, textOf } from "./tree";
@@ -86,6 +87,7 @@ export async function parseQuery(session: Pick<Session, "rows">, sql: string): P
     throw invalid("This is not exactly one query.", "Give one query.");
   const root = asObject(statement.node, "a query");
   nodesOf(root).forEach(ensureReadOnly);
+  noteNullTests(session, root);
   return root;
 }
 

@@ -1,4 +1,5 @@
-// DuckDB reads a variant that holds JSON's null as SQL's NULL, so rewriting its file would change the row.
+// DuckDB reads a variant that holds JSON's null as SQL's NULL, so copying it would change the row, and a test for null
+// would take the wrong rows.
 import { sumOf } from "../collections";
 import { unsupported } from "../errors";
 import type { Field } from "../schema";
@@ -7,7 +8,7 @@ import { localParquet } from "./parquet-copy";
 import type { Session } from "./session";
 import { quotePath, quoteText } from "./sql-text";
 
-/** Whatever copies rows from these files into new ones must ask this first. */
+/** Whatever copies these fields into new files, or tests them for null, must ask this first. */
 export async function ensureVariantsSurvive(
   session: Session,
   context: FileContext,
@@ -31,8 +32,8 @@ export async function ensureVariantsSurvive(
       );
       if (readAsNull <= sumOf(absent, ([count]) => Number(count ?? 0))) continue;
       throw unsupported(
-        `${file.location} may hold a JSON null in ${variant.name} (variant), which Lakescope would rewrite as NULL.`,
-        "Rewrite this file with Spark. Nothing was changed.",
+        `${file.location} may hold a JSON null in ${variant.name} (variant), which Lakescope cannot tell from NULL.`,
+        "Run the statement with Spark. Nothing was changed.",
       );
     }
   }

@@ -1,6 +1,7 @@
 import { cpSync, rmSync } from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
+import { countRows } from "../../../format/engine/paging";
 import { icebergLinter } from "../../../format/iceberg/rules/linter";
 import { localStorage } from "../../../format/storage/local";
 import { newTable, tableAt, temporaryFolder, work } from "../../support/tables";
@@ -26,6 +27,24 @@ it.each([
   const table = await newTable(`CREATE TABLE t (id INT, v VARIANT) ${V3};
       INSERT INTO t VALUES (1, variant_bytes_to_variant(unhex('01000000'))), (2, 1)`);
   await expect(table.run(statement)).rejects.toThrow("JSON null in v");
+});
+
+it("a JSON null is not taken for NULL by a query, a filter or a change", async () => {
+  const table = await newTable(`CREATE TABLE t (id INT, v VARIANT) ${V3};
+    ALTER TABLE t SET TBLPROPERTIES ('write.delete.mode' = 'merge-on-read'); INSERT INTO t VALUES (1, NULL), (2, 1)`);
+  expect(await table.column("SELECT id FROM t WHERE v IS NULL")).toEqual([1]);
+  await table.run("INSERT INTO t VALUES (3, variant_bytes_to_variant(unhex('01000000'))), (4, 1)");
+  for (const query of [
+    "SELECT id FROM t WHERE t.v IS NULL",
+    "SELECT count(v) FROM t",
+    "SELECT coalesce(V, 0) FROM t",
+  ])
+    await expect(table.rows(query)).rejects.toThrow("JSON null in v");
+  const scan = await (await table.open()).stateAt(undefined, work.signal);
+  await expect(countRows(scan, "v IS NOT NULL", work.signal)).rejects.toThrow("JSON null in v");
+  await expect(table.run("DELETE FROM t WHERE v IS NULL")).rejects.toThrow("JSON null in v");
+  await table.run("DELETE FROM t WHERE id = 4");
+  expect(await table.column("SELECT v FROM t WHERE id IS NOT NULL ORDER BY id")).toEqual([null, 1, null]);
 });
 
 it("an adopted copy keeps its row ids and its deletion vectors", async () => {

@@ -150,6 +150,8 @@ describe("iceberg alone", () => {
     );
     for (const assignment of [
       "v = '1'::VARIANT WHERE id = 1",
+      "v = {'on': '2026-03-01'}::VARIANT WHERE id = 0",
+      "v = {'on': DATE '2026-03-01'}::VARIANT WHERE id = 0",
       "g = 'POINT (1 2.0000000000000004)'::GEOMETRY WHERE id = 2",
     ])
       expect(
