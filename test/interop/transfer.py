@@ -61,19 +61,17 @@ def write_encoded(path, encoding, first, last):
     return known
 
 
-def write_with_pandas(path):
-    import pandas
-
-    frame = pandas.DataFrame(
-        {
-            "id": [1, 2, 3],
-            "note": ['a,"b"\r\nc', None, " Łódź"],
-            "score": [0.1 + 0.2, 1e-300, None],
-            "seen": pandas.to_datetime(["2024-02-29 23:59:59.123456", None, "2026-03-01 00:00:00.000000"], utc=True),
-        }
-    )
-    frame.to_csv(path)
-    return texts(pa.Table.from_pandas(frame).to_pylist())
+def write_indexed(path):
+    """As pandas lays a frame out, with its index in a first column that has no name."""
+    leap_day = dt.datetime(2024, 2, 29, 23, 59, 59, 123456, dt.timezone.utc)
+    rows = [
+        {"id": 1, "note": 'a,"b"\r\nc', "score": 0.1 + 0.2, "seen": leap_day},
+        {"id": 2, "note": None, "score": 1e-300, "seen": None},
+        {"id": 3, "note": " Łódź", "score": None, "seen": leap_day + dt.timedelta(1)},
+    ]
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([["", *rows[0]], *([index, *row.values()] for index, row in enumerate(rows))])
+    return texts(rows)
 
 
-serve(write_hive, read_iceberg, read_delta, read_export, write_encoded, write_with_pandas)
+serve(write_hive, read_iceberg, read_delta, read_export, write_encoded, write_indexed)

@@ -42,9 +42,9 @@ describe.each(["iceberg", "delta"])("in %s", (format) => {
     expect(await ids(table, "id > 9007199254740992")).toBe("9007199254740993");
   });
 
-  test("what pandas saves with its index reads back", async () => {
+  test("what Python saves with an unnamed index reads back", async () => {
     const file = path.join(temporaryFolder(), "in.csv");
-    const written = await python.call("write_with_pandas", { path: file });
+    const written = await python.call("write_indexed", { path: file });
     const source = `USING ${format} AS SELECT * FROM '${file}'`;
     const declared = await newTable(
       `CREATE TABLE t (id INT, note STRING, score DOUBLE, seen TIMESTAMP) ${source}`,
