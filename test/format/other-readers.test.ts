@@ -43,6 +43,18 @@ it.each([
   expect(await table.value("SELECT count(*)::INT FROM t")).toBe(isWritten ? 2 : 1);
 });
 
+it("only the columns that a Delta table lists for statistics have their values in its log", async () => {
+  const table =
+    await newTable(`CREATE TABLE t (id INT, ssn STRING, a STRUCT<x: INT, y: INT>, \`b,c\` STRUCT<z: INT>)
+    USING delta TBLPROPERTIES ('delta.columnMapping.mode' = 'name')`);
+  const [metaData] = commitOf(table, 0).metaData;
+  metaData.configuration["delta.dataSkippingStatsColumns"] = "ID, a.y, `b,c`";
+  writeCommit(table, 1, { metaData });
+  await table.run("INSERT INTO t VALUES (1, 'secret', {x: 2, y: 3}, {z: 4})");
+  const leaves = (json) => (typeof json === "object" ? Object.values(json).flatMap(leaves) : [json]);
+  expect(leaves(JSON.parse(commitOf(table, 2).add[0].stats).minValues)).toEqual([1, 3, 4]);
+});
+
 describe("the length of text in Delta", () => {
   it("is kept and enforced, and can only grow", async () => {
     const table = await newTable("CREATE TABLE t (v VARCHAR(2), s STRING) USING delta");

@@ -9,7 +9,8 @@ import { type WriteOptions, type WrittenFile, writePartition } from "../../engin
 import { unsupported } from "../../errors";
 import type { Work } from "../../plan";
 import type { RowExtent } from "../../scan";
-import { type Field, leafFields, mapFields } from "../../schema";
+import { type Field, fieldByPath, leafFields, mapFields } from "../../schema";
+import { pathIn } from "../../sql/tokens";
 import { joinLocation, partitionFolder } from "../../storage/location";
 import type { NewFiles } from "../../storage/new-files";
 import type { Scalar } from "../../value";
@@ -55,13 +56,20 @@ export function writeOptions(metadata: TableMetadata, role: FileRole): WriteOpti
 
 /** The ids of the fields that files have statistics for. */
 export function indexedFieldIds(metadata: TableMetadata): Set<number> {
+  const stored = leafFields(writeOptions(metadata, "data").fields);
+  // An owner may list columns to keep the others' values out of the log.
+  const listed = metadata.configuration.get("delta.dataSkippingStatsColumns");
+  if (listed !== undefined) {
+    const names = listed.match(/(?:`[^`]*`|[^,])+/g) ?? [];
+    const ids = names.map((name) => fieldByPath(metadata.fields, pathIn(name.trim()))?.field.id);
+    const chosen = stored.filter(({ field, ancestors }) =>
+      [field, ...ancestors].some(({ id }) => ids.includes(id)),
+    );
+    return new Set(chosen.map(({ field }) => field.id));
+  }
   // Without a limit every column is measured: it costs nothing, as the figures come from the file's footer.
   const limit = Number(metadata.configuration.get("delta.dataSkippingNumIndexedCols") ?? -1);
-  return new Set(
-    leafFields(writeOptions(metadata, "data").fields)
-      .slice(0, limit < 0 || metadata.configuration.has("delta.dataSkippingStatsColumns") ? undefined : limit)
-      .map(({ field }) => field.id),
-  );
+  return new Set(stored.slice(0, limit < 0 ? undefined : limit).map(({ field }) => field.id));
 }
 
 /** The `stats` of an `add` action. `statisticsOf` is undefined for a column that is to have none. */

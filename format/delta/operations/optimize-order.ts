@@ -18,7 +18,7 @@ function ensureSkippable(metadata: TableMetadata, placed: PlacedField): void {
   if (!indexedFieldIds(metadata).has(id)) {
     throw invalid(
       `The table keeps no statistics for ${nameOf(placed)}, so ordering by it would skip no files.`,
-      "Raise the property delta.dataSkippingNumIndexedCols first.",
+      "Add it to the property delta.dataSkippingStatsColumns, or without that, raise delta.dataSkippingNumIndexedCols.",
     );
   }
 }

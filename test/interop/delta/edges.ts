@@ -58,6 +58,18 @@ export function edgeTests(lake) {
     ]);
   });
 
+  it("gives statistics to the columns that Spark gives them", async () => {
+    const insert = "INSERT INTO t VALUES (1, 'secret', named_struct('x', 2, 'y', 3))";
+    const table = await lake.sparks(
+      `CREATE TABLE t (id INT, ssn STRING, a STRUCT<x: INT, y: INT>) USING delta
+       TBLPROPERTIES ('delta.dataSkippingStatsColumns' = 'id, a.y')`,
+      insert,
+    );
+    await table.run(insert);
+    const [theirs, ours] = [1, 2].map((version) => JSON.parse(table.actions(version, "add")[0].stats));
+    expect(ours).toEqual(theirs);
+  });
+
   it("holds rows to a VARCHAR that Spark declared inside a struct", async () => {
     const table = await lake.sparks("CREATE TABLE t (s STRUCT<n: INT, v: VARCHAR(2)>) USING delta");
     await expect(table.run("INSERT INTO t VALUES ({n: 1, v: 'abc'})")).rejects.toThrow("The length of s.v");
