@@ -21,6 +21,7 @@ import { parseQuery, querySql, sourceCount } from "./syntax";
 import { type TableUse, mentionedNames, tableUses } from "./table-uses";
 import { namesOf, nodesOf } from "./tree";
 import { loadRows } from "./values";
+import { ensureVariantsSurvive } from "./variants";
 
 /** The schemas that hold the views, as DuckDB writes them into the name of a column that is a subquery. */
 const VIEW_SCHEMA = /\blakescope_rows_\d+\./g;
@@ -59,7 +60,7 @@ async function viewOf(
   { source, inspection, at, changesFrom }: NamedRows,
   use: TableUse,
   mentioned: ReadonlySet<string>,
-  enoughRows: number,
+  { enoughRows, isCopied }: { readonly enoughRows: number; readonly isCopied: boolean },
 ): Promise<View> {
   if (inspection !== undefined) {
     const { fields: declared, rows } = await source.inspect(inspection, session.signal);
@@ -77,6 +78,8 @@ async function viewOf(
   const files = await (enoughRows < Infinity
     ? firstFiles(session, state, enoughRows)
     : collect(state.files(await predicateOf(session, visible, use), session.signal)));
+  const used = fields.filter(({ name }) => use.needsEveryColumn || mentioned.has(name.toLowerCase()));
+  if (isCopied) await ensureVariantsSurvive(session, state, files, used);
   const live = await readLiveRows(session, state, files, fields);
   const rows = files.length > 1 && !live.isOrdered ? inFileOrder(live.sql, enoughRows) : live.sql;
   return {
@@ -119,14 +122,14 @@ async function isSameTable(left: QueryTable, right: QueryTable): Promise<boolean
  * Checks a query, defines what it reads, and returns it in DuckDB's SQL. Only that SQL can reach the views, whose
  * names are new each time, so one session can prepare many queries. It leaves a transaction open, so that the query
  * sees the same `now()` as its pruning did. `readsTable` says whether it reads `table`, under any name, and
- * `readsFile` whether it reads a file in a table's place. A caller that takes
- * only `taken` of the rows says so, and may not get the rest.
+ * `readsFile` whether it reads a file in a table's place. A caller that only shows
+ * the rows says how many it has `taken`, and may not get the rest. Any other may store them.
  */
 export async function prepareQuery(
   session: Session,
   table: Table | undefined,
   query: string,
-  taken = Infinity,
+  taken?: number,
 ): Promise<PreparedQuery> {
   const { sql, versions } = toEngineSql(query);
   const root = await parseQuery(session, sql);
@@ -149,8 +152,11 @@ export async function prepareQuery(
       readsTable ||= table !== undefined && (await isSameTable(named.source, table));
       // A change must read its target at the version that it is planned on.
       const source = named.source.location === table?.location ? table : named.source;
-      const enoughRows = rowsNeeded(use, use.select === root ? taken : Infinity);
-      view = await viewOf(session, { ...named, source }, use, mentioned, enoughRows);
+      const enoughRows = rowsNeeded(use, (use.select === root ? taken : undefined) ?? Infinity);
+      view = await viewOf(session, { ...named, source }, use, mentioned, {
+        enoughRows,
+        isCopied: taken === undefined,
+      });
     } else if (second === undefined && isFileName(first) && !asked.at && !asked.changesFrom) {
       view = await sourceFile(session, first, asked.options);
       readsFile = true;

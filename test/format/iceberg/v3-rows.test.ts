@@ -21,6 +21,8 @@ it("a variant keeps the type of each value, and an unknown column takes none", a
 
 it.each([
   "DELETE FROM t WHERE id = 2",
+  "INSERT INTO t SELECT * FROM t",
+  "MERGE INTO t USING (SELECT id + 2 AS id, v FROM t) AS s ON t.id = s.id WHEN NOT MATCHED THEN INSERT *",
   "UPDATE t SET id = 3 WHERE id = 1",
   "INSERT INTO t REPLACE WHERE id = 2 VALUES (2, 1)",
 ])("%s does not turn a JSON null into NULL", async (statement) => {
