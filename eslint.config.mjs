@@ -42,6 +42,18 @@ export default defineConfig(
       ],
     },
   },
+  {
+    files: ["format/codec/**"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: "NewExpression[callee.name='Error']",
+          message: "Only a DecodeError says that a file is damaged.",
+        },
+      ],
+    },
+  },
   boundary(["client/**"], {
     regex: "(^|/)(format/|server/(?!protocol$))",
     message: "The client imports only server/protocol.",

@@ -123,13 +123,60 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** Runs a decoder, and blames the file for whatever plain error it throws. */
+/**
+ * A decoder's verdict that its input does not follow the format. No other error says that a file is damaged: a fault
+ * in this program or its runtime must not make Repair give up a good commit.
+ */
+export class DecodeError extends Error {}
+
+/** For a value that the format requires of a file. */
+export function stated<T>(value: T | undefined | null, what: string): T {
+  if (value === undefined || value === null) throw new DecodeError(`${what} is missing`);
+  return value;
+}
+
+/** Libraries reject input with a SyntaxError or a plain Error. Buffers refuse a read past their end. */
+function isRejection(error: unknown): error is Error {
+  if (error instanceof SyntaxError) return true;
+  if (error instanceof RangeError) return /bounds|out of range/.test(error.message);
+  if (!(error instanceof Error) || error.constructor !== Error) return false;
+  // A code that is text comes from Node or the system. Only these of zlib's are about the input.
+  const { code } = error as { code?: unknown };
+  return typeof code !== "string" || /^Z_(DATA|BUF|NEED)/.test(code);
+}
+
+/** Runs a library's decoder, or a loop that leaves bounds to its buffer, and makes a rejection a `DecodeError`. */
+export function rejecting<T>(decode: () => T): T {
+  try {
+    return decode();
+  } catch (error) {
+    throw isRejection(error) ? new DecodeError(error.message, { cause: error }) : error;
+  }
+}
+
+/** What a decoder found wrong with the file. Any other error is thrown again. */
+export function problemOf(error: unknown, location?: string): string {
+  if (error instanceof DecodeError) return error.message;
+  rethrowLimit(error, location);
+  throw error;
+}
+
+/** Runs a decoder, and blames the file for what it rejects. */
 export function decoding<T>(location: string, decode: () => T): T {
   try {
     return decode();
   } catch (error) {
-    rethrowLimit(error, location);
-    throw error instanceof TableError ? error : corrupt(location, messageOf(error), error);
+    throw corrupt(location, problemOf(error, location), error);
+  }
+}
+
+/** Undefined for input that is rejected or refused, where something else reports that. */
+export function unlessMalformed<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof DecodeError || error instanceof TableError) return undefined;
+    throw error;
   }
 }
 

@@ -2,6 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import avro from "avsc";
 import utils, { type Tap } from "avsc/lib/utils.js";
+import { DecodeError } from "../errors";
 import { LIMITS, pastLimit } from "../limits";
 
 /** avsc's cursor over a block. */
@@ -60,12 +61,12 @@ function readLong(cursor: Cursor): bigint {
     zigzag |= BigInt(byte & 0x7f) << shift;
     if (byte < 0x80) return BigInt.asIntN(64, (zigzag >> 1n) ^ -(zigzag & 1n));
   }
-  throw new Error(OVERLONG);
+  throw new DecodeError(OVERLONG);
 }
 
 function endOfLong(block: Buffer, start: number): number {
   let at = start;
-  while ((block[at++] ?? 0) >= 0x80) if (at - start === LONGEST_LONG) throw new Error(OVERLONG);
+  while ((block[at++] ?? 0) >= 0x80) if (at - start === LONGEST_LONG) throw new DecodeError(OVERLONG);
   return at;
 }
 
@@ -81,7 +82,7 @@ export function checkedString(column: string): avro.Type {
       const start = cursor.pos;
       const text = hooksOf(STRING)._read(cursor) as string | undefined;
       if (text?.includes("\uFFFD") && !isUtf8(hooksOf(BYTES)._read(cursorAt(cursor.buf, start)) as Buffer))
-        throw new Error(`its column ${column} holds text that is not valid UTF-8`);
+        throw new DecodeError(`its column ${column} holds text that is not valid UTF-8`);
       return text;
     },
   });
@@ -116,7 +117,7 @@ export function unionOf(branches: readonly avro.Type[]): avro.Type {
     _read(cursor) {
       const index = cursor.readLong();
       const read = readers[index];
-      if (read === undefined) throw new Error(`invalid union index: ${index}`);
+      if (read === undefined) throw new DecodeError(`invalid union index: ${index}`);
       return read(cursor);
     },
   });
@@ -149,7 +150,7 @@ function nextCount(cursor: Cursor, room: number): number {
   // A negative count is followed by the size of its items in bytes.
   if (count < 0) cursor.readLong();
   if (count !== 0 && !(Math.abs(count) <= room))
-    throw new Error("a collection runs past the end of its block");
+    throw new DecodeError("a collection runs past the end of its block");
   return Math.abs(count);
 }
 

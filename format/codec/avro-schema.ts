@@ -2,6 +2,7 @@
 // names that other writers use, rounds longs, and knows nothing of field ids.
 import avro from "avsc";
 import { maxOf, sumOf } from "../collections";
+import { DecodeError, rejecting } from "../errors";
 import { ensureWithin } from "../limits";
 import { type DataType, type Field, NO_FIELD_ID } from "../schema";
 import { type Value, isComposite, signedFromBytes, signedToBytes } from "../value";
@@ -107,7 +108,8 @@ class Deferred {
   ) {}
 
   read(): Value {
-    return this.node.toValue(hooksOf(this.node.codec)._read(cursorAt(this.block, this.position)));
+    const cursor = cursorAt(this.block, this.position);
+    return this.node.toValue(rejecting(() => hooksOf(this.node.codec)._read(cursor)));
   }
 
   /** A repeated key keeps its last value, as it would in a `Map`. */
@@ -151,10 +153,11 @@ export function readRecords(
   const records: (readonly Value[])[] = [];
   while (records.length < count) {
     const raw = hooksOf(codec)._read(cursor);
-    if (cursor.pos > block.length) throw new Error("it ends too early");
+    if (cursor.pos > block.length) throw new DecodeError("it ends too early");
     records.push(toValue(raw) as readonly Value[]);
   }
-  if (cursor.pos !== block.length || records.length !== count) throw new Error("a block's count is wrong");
+  if (cursor.pos !== block.length || records.length !== count)
+    throw new DecodeError("a block's count is wrong");
   return records;
 }
 
@@ -165,7 +168,7 @@ function intMapValues({ members = [] }: AvroNode): AvroNode | undefined {
     : undefined;
 }
 
-/** Throws a plain Error for a schema that is malformed or has no meaning as table data. */
+/** Throws a `DecodeError` for a schema that is malformed or has no meaning as table data. */
 export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNode {
   const named = new Map<string, AvroNode>();
 
@@ -222,14 +225,15 @@ export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNo
       case "map":
         return stringMap(schema);
       default:
-        throw new Error(`the Avro type ${asString(schema.type, "a type")} is not defined`);
+        throw new DecodeError(`the Avro type ${asString(schema.type, "a type")} is not defined`);
     }
   }
 
   function union(branches: readonly Json[], isDeferred: boolean): AvroNode {
     const nodes = branches.map((branch) => compile(branch, isDeferred));
     const [node, ...others] = nodes.filter(({ type }) => type.kind !== "unknown");
-    if (node === undefined || others.length > 0) throw new Error("an Avro union is not one type or null");
+    if (node === undefined || others.length > 0)
+      throw new DecodeError("an Avro union is not one type or null");
     return {
       type: node.type,
       nullable: nodes.length > 1,
@@ -299,5 +303,5 @@ export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNo
     return array({ logicalType: "map" }, pair);
   }
 
-  return compile(root);
+  return rejecting(() => compile(root));
 }

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { deflateRawSync } from "node:zlib";
 import avro from "avsc";
 import { RecentMap } from "../collections";
-import { decoding, unsupported } from "../errors";
+import { DecodeError, decoding, rejecting, unsupported } from "../errors";
 import { ensureWithin } from "../limits";
 import type { Field } from "../schema";
 import { type Value, asBuffer } from "../value";
@@ -50,8 +50,8 @@ function decompressor(codec: string, location: string): (block: Buffer) => Uint8
 }
 
 function decodeAt(codec: avro.Type, bytes: Buffer, offset: number): { value: unknown; offset: number } {
-  const decoded = codec.decode(bytes, offset);
-  if (decoded.offset < offset) throw new Error("it ends too early");
+  const decoded = rejecting(() => codec.decode(bytes, offset));
+  if (decoded.offset < offset) throw new DecodeError("it ends too early");
   return decoded;
 }
 
@@ -84,11 +84,11 @@ function compiled(text: string, options?: AvroOptions): Compiled {
 
 export function openAvro(bytes: Buffer, location: string, options?: AvroOptions): AvroFile {
   const { header, recordName, schema, sync, start } = decoding(location, () => {
-    if (!bytes.subarray(0, MAGIC.length).equals(MAGIC)) throw new Error("it is not an Avro file");
+    if (!bytes.subarray(0, MAGIC.length).equals(MAGIC)) throw new DecodeError("it is not an Avro file");
     const { value, offset } = decodeAt(HEADER.codec, bytes, MAGIC.length);
     const pairs = HEADER.toValue(value) as readonly [string, Buffer][];
     const header = new Map(pairs.map(([key, text]) => [key, text.toString("utf8")]));
-    if (offset + SYNC_LENGTH > bytes.length) throw new Error("it ends too early");
+    if (offset + SYNC_LENGTH > bytes.length) throw new DecodeError("it ends too early");
     return {
       header,
       ...compiled(header.get("avro.schema") ?? "null", options),
@@ -104,7 +104,7 @@ export function openAvro(bytes: Buffer, location: string, options?: AvroOptions)
     const size = decodeAt(COUNT, bytes, count.offset);
     const end = size.offset + Number(size.value);
     if (end < size.offset || !bytes.subarray(end, end + SYNC_LENGTH).equals(sync)) {
-      throw new Error(
+      throw new DecodeError(
         end + SYNC_LENGTH > bytes.length ? "it ends too early" : "a block's end marker is wrong",
       );
     }
@@ -127,9 +127,9 @@ export function openAvro(bytes: Buffer, location: string, options?: AvroOptions)
         const block = decompressed ?? asBuffer(decompress(stored));
         ensureWithin("avroBlockBytes", block.length);
         ensureWithin("unpackedBytes", (unpacked += block.length));
-        if (count > block.length) throw new Error("a block's count is wrong");
+        if (count > block.length) throw new DecodeError("a block's count is wrong");
         ensureWithin("avroBlockRecords", count);
-        return readRecords(schema, block, count);
+        return rejecting(() => readRecords(schema, block, count));
       });
   }
 
@@ -137,7 +137,7 @@ export function openAvro(bytes: Buffer, location: string, options?: AvroOptions)
     metadata: new Map([...header].filter(([key]) => !key.startsWith("avro."))),
     recordName,
     fields: decoding(location, () => {
-      if (schema.type.kind !== "struct") throw new Error("it does not hold records");
+      if (schema.type.kind !== "struct") throw new DecodeError("it does not hold records");
       return schema.type.fields;
     }),
     *records() {

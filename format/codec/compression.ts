@@ -1,7 +1,8 @@
-// Decompression that stops at a limit, however far its input would expand. Damage throws a plain Error.
+// Decompression that stops at a limit, however far its input would expand. Damage throws a `DecodeError`.
 import { crc32, gunzipSync, inflateRaw, inflateRawSync } from "node:zlib";
 import { decompress as decompressZstd } from "fzstd";
 import { uncompress as decompressSnappy } from "snappyjs";
+import { DecodeError, rejecting } from "../errors";
 import { LIMITS, type LimitName, ensureWithin, pastLimit } from "../limits";
 
 /** No valid block expands further, so a block that claims to is damaged. */
@@ -14,7 +15,7 @@ const ZSTD_BLOCK_LOG = 17;
 
 function withinZlib(limit: LimitName, run: (maxOutputLength: number) => Buffer): Buffer {
   try {
-    return run(LIMITS[limit].most);
+    return rejecting(() => run(LIMITS[limit].most));
   } catch (error) {
     const isPast = error instanceof Error && "code" in error && error.code === "ERR_BUFFER_TOO_LARGE";
     throw isPast ? pastLimit(limit) : error;
@@ -57,22 +58,24 @@ export function unsnappy(block: Buffer, limit: LimitName): Uint8Array {
     byte = block[at] ?? 0;
     claimed += (byte & 0x7f) * 128 ** at;
   }
-  if (claimed > block.length * SNAPPY_BEST_RATIO) throw new Error("a block claims an impossible size");
+  if (claimed > block.length * SNAPPY_BEST_RATIO) throw new DecodeError("a block claims an impossible size");
   ensureWithin(limit, claimed);
-  const bytes = decompressSnappy(block.subarray(0, -4), claimed);
-  if (crc32(bytes) !== block.readUInt32BE(block.length - 4)) throw new Error("a block's checksum is wrong");
+  if (block.length < 4) throw new DecodeError("a block ends too early");
+  const bytes = rejecting(() => decompressSnappy(block.subarray(0, -4), claimed));
+  if (crc32(bytes) !== block.readUInt32BE(block.length - 4))
+    throw new DecodeError("a block's checksum is wrong");
   return bytes;
 }
 
 /** Where the zstd frame at `start` ends, and the most that it can expand to, from its headers alone. */
 function measureFrame(bytes: Buffer, start: number): { end: number; most: number; windowAt?: number } {
   const ensureHolds = (end: number): void => {
-    if (end > bytes.length) throw new Error("a block ends too early");
+    if (end > bytes.length) throw new DecodeError("a block ends too early");
   };
   ensureHolds(start + 8);
   const magic = bytes.readUInt32LE(start);
   if (magic >>> 4 === ZSTD_SKIPPABLE) return { end: start + 8 + bytes.readUInt32LE(start + 4), most: 0 };
-  if (magic !== ZSTD_MAGIC) throw new Error("a block is not zstd");
+  if (magic !== ZSTD_MAGIC) throw new DecodeError("a block is not zstd");
 
   const flags = bytes.readUInt8(start + 4);
   const hasWindow = (flags & 0x20) === 0;
@@ -88,7 +91,7 @@ function measureFrame(bytes: Buffer, start: number): { end: number; most: number
     isLast = (header & 1) === 1;
   }
   const claimed = bytes.subarray(sizeAt, sizeAt + sizeLength).reduceRight((sum, byte) => sum * 256 + byte, 0);
-  if (claimed > most) throw new Error("a block claims an impossible size");
+  if (claimed > most) throw new DecodeError("a block claims an impossible size");
   return { end: end + (flags & 4), most, windowAt: hasWindow ? start + 5 : undefined };
 }
 
@@ -103,5 +106,5 @@ export function unzstd(block: Buffer, limit: LimitName): Uint8Array {
     if (windowAt !== undefined) bytes[windowAt] = Math.min(bytes.readUInt8(windowAt), enough);
     start = end;
   }
-  return decompressZstd(bytes);
+  return rejecting(() => decompressZstd(bytes));
 }

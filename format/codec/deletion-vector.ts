@@ -1,6 +1,7 @@
 // Deletion vectors, which both formats store alike: a length, a magic number, a 64-bit Roaring bitmap, a checksum.
 import { crc32 } from "node:zlib";
 import { groupBy } from "../collections";
+import { DecodeError } from "../errors";
 import { ensureWithin } from "../limits";
 import { measureBitmap } from "./roaring-layout";
 
@@ -9,22 +10,22 @@ const MAGIC = 1681511377;
 /** Early Delta writers stored big-endian counts, and a length in place of each key. */
 const EARLY_MAGIC = 1681511376;
 
-/** Checks the length and checksum around a stored vector, and returns what they cover. Throws a plain Error. */
+/** Checks the length and checksum around a stored vector, and returns what they cover. Throws a `DecodeError`. */
 export function unframeVector(stored: Buffer): Buffer {
   if (stored.length < 12 || stored.readUInt32BE(0) !== stored.length - 8) {
-    throw new Error("a deletion vector's length is wrong");
+    throw new DecodeError("a deletion vector's length is wrong");
   }
   const body = stored.subarray(4, -4);
   if (crc32(body) !== stored.readUInt32BE(stored.length - 4))
-    throw new Error("a deletion vector's checksum is wrong");
+    throw new DecodeError("a deletion vector's checksum is wrong");
   return body;
 }
 
-/** The 32-bit bitmaps of a vector's body, each under the upper half of its positions. Throws a plain Error. */
+/** The 32-bit bitmaps of a vector's body, each under the upper half of its positions. Throws a `DecodeError`. */
 export function soundBitmaps(body: Buffer, cardinality: number): { high: number; bytes: Buffer }[] {
   const isEarly = body.length >= 8 && body.readUInt32BE(0) === EARLY_MAGIC;
   if (!isEarly && (body.length < 12 || body.readUInt32LE(0) !== MAGIC))
-    throw new Error("a deletion vector's magic number is wrong");
+    throw new DecodeError("a deletion vector's magic number is wrong");
   const count = isEarly ? body.readUInt32BE(4) : Number(body.readBigUInt64LE(4));
   const bitmaps: { high: number; bytes: Buffer }[] = [];
   let found = 0;
@@ -33,13 +34,14 @@ export function soundBitmaps(body: Buffer, cardinality: number): { high: number;
     const rest = body.subarray(offset + 4);
     const { length, size } = measureBitmap(rest);
     const high = isEarly ? bitmaps.length : body.readInt32LE(offset);
-    if (high <= (bitmaps.at(-1)?.high ?? -1)) throw new Error("a deletion vector's bitmaps are out of order");
+    if (high <= (bitmaps.at(-1)?.high ?? -1))
+      throw new DecodeError("a deletion vector's bitmaps are out of order");
     bitmaps.push({ high, bytes: rest.subarray(0, length) });
     found += size;
     offset += 4 + length;
   }
   if (found !== cardinality)
-    throw new Error(`a deletion vector holds ${found} positions, not ${cardinality}`);
+    throw new DecodeError(`a deletion vector holds ${found} positions, not ${cardinality}`);
   return bitmaps;
 }
 

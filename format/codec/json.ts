@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { DecodeError, rejecting } from "../errors";
 import { ensureWithin } from "../limits";
 
 /** A number with a fraction or an exponent, kept as written so that a rewrite changes no digit. */
@@ -58,7 +59,7 @@ function withMarkedNumbers(text: string): string {
   return marked + text.slice(copied);
 }
 
-/** `JSON.parse` that rounds nothing. Throws `SyntaxError`, or `LimitError`. */
+/** `JSON.parse` that rounds nothing. Throws `DecodeError`, or `LimitError`. */
 export function parseJson(text: string): Json {
   const marked = withMarkedNumbers(text);
   let parsed: unknown;
@@ -66,7 +67,7 @@ export function parseJson(text: string): Json {
     parsed = JSON.parse(marked);
   } catch (error) {
     // The marks shift positions, so let the original text raise the error.
-    JSON.parse(text);
+    rejecting((): unknown => JSON.parse(text));
     throw error;
   }
   return (marked.length === text.length ? parsed : restoreNumbers(parsed)) as Json;
@@ -127,10 +128,10 @@ export function numberDigits(value: Json | undefined): string | undefined {
   return typeof value === "number" || typeof value === "bigint" ? String(value) : undefined;
 }
 
-// The readers below throw a plain Error naming `what`. Callers add the file's name with `decoding`.
+// The readers below throw a `DecodeError` naming `what`. Callers add the file's name with `decoding`.
 
 function mistyped(what: string, value: Json | undefined, expected: string): Error {
-  return new Error(value === undefined ? `${what} is missing` : `${what} is not ${expected}`);
+  return new DecodeError(value === undefined ? `${what} is missing` : `${what} is not ${expected}`);
 }
 
 export function asObject(value: Json | undefined, what: string): JsonObject {

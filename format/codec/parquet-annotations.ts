@@ -1,5 +1,6 @@
 // Parquet's logical types, and the converted types that came before them. The numbers are from parquet.thrift.
 import { isDeepStrictEqual } from "node:util";
+import { DecodeError } from "../errors";
 import type { Struct } from "./thrift";
 
 export type Unit = "MILLIS" | "MICROS" | "NANOS";
@@ -46,7 +47,7 @@ const CONVERTED_DECIMAL = 5;
 const MOST_SCALE = 1000;
 
 function decimal(precision = 0, scale = 0): Annotation {
-  if (scale < 0 || scale > MOST_SCALE) throw new Error(`a decimal has the scale ${scale}`);
+  if (scale < 0 || scale > MOST_SCALE) throw new DecodeError(`a decimal has the scale ${scale}`);
   return { name: "DECIMAL", precision, scale };
 }
 

@@ -1,5 +1,5 @@
 // One leaf column of a Parquet file, by slot, with its pages decoded as they are needed.
-import { present } from "../errors";
+import { DecodeError, present, rejecting } from "../errors";
 import type { Json } from "./json";
 import type { Page, Slots } from "./parquet-pages";
 
@@ -41,7 +41,7 @@ export class Column {
       this.rowStarts = starts;
     }
     if (rows !== rowCount || this.firstSlot(0) !== 0)
-      throw new Error("a column does not have the file's rows");
+      throw new DecodeError("a column does not have the file's rows");
   }
 
   /** The rows whose first slot is at least that deep. */
@@ -89,7 +89,7 @@ export class Column {
     const page = present(this.pages[low], "a page");
     if (page.kept instanceof Error) throw page.kept;
     try {
-      this.slots = page.kept ?? page.decode();
+      this.slots = page.kept ?? rejecting(() => page.decode());
     } catch (error) {
       page.kept = error as Error;
       throw error;

@@ -1,6 +1,6 @@
 // A Parquet file's schema and statistics, without the engine. The numbers are field ids in parquet.thrift.
 import { sumOf } from "../collections";
-import { corrupt, decoding, notFound, present, unsupported } from "../errors";
+import { DecodeError, corrupt, decoding, notFound, stated, unsupported } from "../errors";
 import { ensureWithin } from "../limits";
 import type { Field } from "../schema";
 import type { ByteRange, RangeReader } from "../storage/storage";
@@ -161,22 +161,22 @@ export function chunksOf(footer: Struct, leaf: number): Struct[] {
 function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
   const thrift = readThrift(stored);
   const schema = schemaOf(thrift.structs(2), stored);
-  const rowCount = present(thrift.number(3), "the row count");
+  const rowCount = stated(thrift.number(3), "the row count");
   const rowGroups = thrift.structs(4).map(rowGroupOf);
 
   // The engine goes by the row groups alone, and sets memory aside by their sizes.
   const groupCounts = rowGroups.map((group) => group.rowCount);
   if (groupCounts.some((count) => count < 0) || sumOf(groupCounts, (count) => count) !== rowCount)
-    throw new Error("its row groups do not add up to its row count");
+    throw new DecodeError("its row groups do not add up to its row count");
   for (const group of thrift.structs(4)) {
     const sizes = group.structs(1).map(compressedBytesOf);
     if (sizes.length !== schema.leaves.length)
-      throw new Error("a row group does not have the schema's columns");
+      throw new DecodeError("a row group does not have the schema's columns");
     if (!sizes.every((size) => size >= 0 && size <= sizeBytes))
-      throw new Error("a column chunk is larger than the file");
+      throw new DecodeError("a column chunk is larger than the file");
   }
   const hasSoundBounds = (index: number): boolean => {
-    const [leaf, origin] = [present(schema.leaves[index], "a leaf"), boundsOriginOf(thrift, index)];
+    const [leaf, origin] = [stated(schema.leaves[index], "a leaf"), boundsOriginOf(thrift, index)];
     return chunksOf(thrift, index).every((chunk) => areBoundsSound(leaf, chunk.struct(12), origin));
   };
   return {
@@ -196,7 +196,7 @@ export function decodableFooter(file: Buffer): Struct {
   const end = file.length - 8;
   const length = end < 4 ? Infinity : file.readUInt32LE(end);
   if (length > end || file.toString("latin1", end + 4) !== "PAR1")
-    throw new Error("it does not end as a Parquet file does");
+    throw new DecodeError("it does not end as a Parquet file does");
   ensureWithin("footerBytes", length);
   const thrift = readThrift(file.subarray(end - length, end));
   treeOf(thrift.structs(2).values());

@@ -1,7 +1,7 @@
 // The pages of a Parquet column chunk, in the plain and dictionary encodings. The numbers are ids in parquet.thrift.
 import { isAscii, isUtf8 } from "node:buffer";
 import { crc32 } from "node:zlib";
-import { present } from "../errors";
+import { DecodeError, stated } from "../errors";
 import { asBuffer } from "../value";
 import { gunzip, unzstd } from "./compression";
 import type { Json } from "./json";
@@ -48,7 +48,7 @@ const CODECS: Partial<Record<number, (stored: Buffer, size: number) => Buffer>> 
 };
 
 function ensure(holds: boolean, fault: string): asserts holds {
-  if (!holds) throw new Error(`a page ${fault}`);
+  if (!holds) throw new DecodeError(`a page ${fault}`);
 }
 
 /** Fills `into` from Parquet's mix of repeated and bit-packed runs, whose numbers must be below `bound`. */
@@ -136,7 +136,7 @@ function valuesOf(
     const flags = readRuns(bytes.subarray(4), 1, new Uint8Array(count), 2);
     return (index) => flags[index] === 1;
   }
-  const { count: bound, values } = present(dictionary, "a page's dictionary");
+  const { count: bound, values } = stated(dictionary, "a page's dictionary");
   const indexes = readRuns(bytes.subarray(1), bytes.readUInt8(0), new Int32Array(count), bound);
   const entryAt = values();
   return (index) => entryAt(indexes[index] ?? 0);
@@ -213,7 +213,7 @@ function dataPage(header: Struct, stored: Buffer, leaf: Leaf, expand: Expand, di
   return { slotCount, decode };
 }
 
-/** In any encoding. Throws a plain Error for a page that overruns its chunk, or fails the checksum that it has. */
+/** In any encoding. Throws a `DecodeError` for a page that overruns its chunk, or fails the checksum that it has. */
 export function storedPages(file: Buffer, column: Struct): { header: Struct; stored: Buffer }[] {
   // Arrow gives a chunk with no values the offset 0.
   if (column.number(5) === 0) return [];
@@ -231,11 +231,11 @@ export function storedPages(file: Buffer, column: Struct): { header: Struct; sto
   return pages;
 }
 
-/** Decodes none of them. Throws a plain Error for damage, and for an encoding or a codec that it lacks. */
+/** Decodes none of them. Throws a `DecodeError` for damage, and for an encoding or a codec that it lacks. */
 export function pagesOf(file: Buffer, column: Struct, leaf: Leaf): Page[] {
   // The footer's sizes have been held to the limits, so the pages are held to the footer's.
   let room = column.number(6) ?? 0;
-  const decompress = present(CODECS[column.number(4) ?? -1], "a decompressor");
+  const decompress = stated(CODECS[column.number(4) ?? -1], "a decompressor");
   const expand: Expand = (stored, size) => {
     const bytes = decompress(stored, size);
     ensure(bytes.length === size, "is not of the size that it claims");

@@ -2,7 +2,7 @@
 import { createRequire } from "node:module";
 import * as arrow from "apache-arrow";
 import * as bundled from "parquet-wasm/node";
-import { decoding, present } from "../errors";
+import { DecodeError, decoding, rejecting, stated } from "../errors";
 import { MICROS_PER_SECOND, dateText, timestampText } from "../time";
 import { asBuffer, decimalText, signedFromBytes } from "../value";
 import { type Json, JsonDecimal, type JsonObject, jsonNumber } from "./json";
@@ -111,14 +111,14 @@ function arrowStreamOf(bytes: Uint8Array, footer: Struct): Uint8Array {
   const file = asBuffer(bytes);
   // The library reads a page without looking at its checksum.
   for (const group of footer.structs(4))
-    for (const chunk of group.structs(1)) storedPages(file, present(chunk.struct(3), "a column chunk"));
+    for (const chunk of group.structs(1)) storedPages(file, stated(chunk.struct(3), "a column chunk"));
   try {
-    return library.readParquet(bytes).intoIPCStream();
+    return rejecting(() => library.readParquet(bytes).intoIPCStream());
   } catch (error) {
-    if (!(error instanceof Error) || error.name === "Error") throw error;
+    if (!(error instanceof Error) || error.name !== "RuntimeError") throw error;
     // A trap gives back neither the stack nor the heap that the call took, and after enough of them good files fail.
     restartLibrary();
-    throw new Error("its Parquet data cannot be decoded", { cause: error });
+    throw new DecodeError("its Parquet data cannot be decoded", { cause: error });
   }
 }
 

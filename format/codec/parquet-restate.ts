@@ -1,7 +1,7 @@
 // A footer whose schema says the same in its most common form, for a reader that misreads the other forms.
 // A required group adds no level to a value, so the pages stay as they are. The numbers are from parquet.thrift.
 import { isDeepStrictEqual } from "node:util";
-import { present } from "../errors";
+import { stated } from "../errors";
 import { type Annotation, convertedAnnotationOf, convertedTypeOf } from "./parquet-annotations";
 import type { ParquetFooter } from "./parquet-footer";
 import { type Element, type ParquetColumn, REPEATED, REQUIRED, isRepeatedElement } from "./parquet-schema";
@@ -98,7 +98,7 @@ export function restatedTail({ columns, thrift, stored }: ParquetFooter, plain: 
   ];
   // The version and the schema come first. Without the byte that would end them, the other fields follow as they were.
   const head = writeThrift(new Struct({ 1: thrift.number(1) ?? 1, 2: schema })).subarray(0, -1);
-  const rest = stored.subarray(present(thrift.structs(2).at(-1), "the schema").end);
+  const rest = stored.subarray(stated(thrift.structs(2).at(-1), "the schema").end);
   const length = Buffer.alloc(4);
   length.writeUInt32LE(head.length + rest.length);
   return Buffer.concat([head, rest, length, Buffer.from("PAR1")]);

@@ -1,7 +1,7 @@
 // A Parquet file's members, each read on its own and only when asked, for checkpoints too large to turn into records.
 // It gives what parquet-records.ts gives, but only for the shapes and encodings that checkpoints commonly have.
 import { sumOf } from "../collections";
-import { present } from "../errors";
+import { DecodeError, stated } from "../errors";
 import { ensureWithin } from "../limits";
 import { MICROS_PER_SECOND, dateText, timestampText } from "../time";
 import { decimalText, signedFromBytes } from "../value";
@@ -73,7 +73,7 @@ function encodingOf(thrift: Struct): Pick<Leaf, "width" | "decode"> {
       : MICROS_PER_SECOND;
     return { width, decode: (bytes, start) => `${timestampText(bytes.readBigInt64LE(start), ticks)}Z` };
   }
-  throw new Error(`a column is of the rare type ${type.kind}`);
+  throw new DecodeError(`a column is of the rare type ${type.kind}`);
 }
 
 /** The item of a list, or the key and value of a map, if it has the standard three levels and holds only leaves. */
@@ -88,11 +88,11 @@ function repeatedLeaves({ thrift, name, children: [only, other] }: Element): rea
     only.children.length === (isMap ? 2 : 1) &&
     !["array", `${name}_tuple`].includes(only.name);
   if (isStandard && only.children.every(({ children }) => children.length === 0)) return only.children;
-  throw new Error("a list or a map has a rare shape");
+  throw new DecodeError("a list or a map has a rare shape");
 }
 
 function depthOf({ thrift }: Element, outer: number): number {
-  if (thrift.number(3) === REPEATED) throw new Error("a list has a rare shape");
+  if (thrift.number(3) === REPEATED) throw new DecodeError("a list has a rare shape");
   return thrift.number(3) === REQUIRED ? outer : outer + 1;
 }
 
@@ -118,7 +118,7 @@ function itemsReader(items: Column, values: Column | undefined, depth: number): 
 }
 
 /**
- * Throws a plain Error for a file that is damaged or uncommon. Damage in a column that `isDeferred` picks by its path
+ * Throws a `DecodeError` for a file that is damaged or uncommon. Damage in a column that `isDeferred` picks by its path
  * is thrown only when that column is read.
  */
 export function openParquetTree(
@@ -126,23 +126,23 @@ export function openParquetTree(
   isDeferred: (path: readonly string[], rowCount: number) => boolean,
 ): ParquetTree {
   const footer = decodableFooter(file);
-  if (calendarOf(footer)?.dates === true) throw new Error("it is in the legacy calendar");
+  if (calendarOf(footer)?.dates === true) throw new DecodeError("it is in the legacy calendar");
   const rowCount = footer.number(3) ?? -1;
   const groups = footer.structs(4).map((group) => ({
     rows: group.number(3) ?? -1,
-    chunks: group.structs(1).map((chunk) => present(chunk.struct(3), "a column chunk")),
+    chunks: group.structs(1).map((chunk) => stated(chunk.struct(3), "a column chunk")),
   }));
-  if (rowCount !== sumOf(groups, ({ rows }) => rows)) throw new Error("its row groups do not add up");
+  if (rowCount !== sumOf(groups, ({ rows }) => rows)) throw new DecodeError("its row groups do not add up");
 
   const columns: { column: Column; isDecoded: boolean }[] = [];
   function nextColumn(element: Element, outer: number, isRepeated: boolean, path: readonly string[]): Column {
     const leaf = { ...encodingOf(element.thrift), depth: depthOf(element, outer), isRepeated };
     const pages = groups.flatMap(({ rows, chunks }) => {
-      const chunk = present(chunks[columns.length], "a column chunk");
+      const chunk = stated(chunks[columns.length], "a column chunk");
       const own = pagesOf(file, chunk, leaf);
       const slots = sumOf(own, ({ slotCount }) => slotCount);
       if (chunk.number(1) === element.thrift.number(1) && (isRepeated || slots === rows)) return own;
-      throw new Error("a column chunk does not fit its row group");
+      throw new DecodeError("a column chunk does not fit its row group");
     });
     const column = new Column(pages);
     // A few bytes can stand for any number of empty slots, and each takes memory.
@@ -157,7 +157,7 @@ export function openParquetTree(
     new Map(children.map((child) => [child.name, memberOf(child, depth, [...path, child.name])]));
 
   function memberOf(element: Element, outer: number, path: readonly string[]): Member {
-    if (!/^[^\ufffd]+$/.test(element.name)) throw new Error("a column's name is damaged");
+    if (!/^[^\ufffd]+$/.test(element.name)) throw new DecodeError("a column's name is damaged");
     const [depth, firstLeaf] = [depthOf(element, outer), columns.length];
     let members = new Map<string, Member>();
     let read: Member["read"];
@@ -165,8 +165,8 @@ export function openParquetTree(
     if (leaves !== undefined) {
       const [items, values] = leaves.map((leaf) => nextColumn(leaf, depth + 1, true, path));
       if (values !== undefined && values.slotCount !== items?.slotCount)
-        throw new Error("a map lacks values");
-      read = itemsReader(present(items, "a list's items"), values, depth);
+        throw new DecodeError("a map lacks values");
+      read = itemsReader(stated(items, "a list's items"), values, depth);
     } else if (element.children.length > 0) {
       members = membersOf(element, depth, path);
       read = structReader(members);
@@ -176,7 +176,7 @@ export function openParquetTree(
     }
     // Any leaf below a member says whether it is there.
     const below = columns.slice(firstLeaf);
-    const { column } = present(below.find(({ isDecoded }) => isDecoded) ?? below[0], "a leaf");
+    const { column } = stated(below.find(({ isDecoded }) => isDecoded) ?? below[0], "a leaf");
     const isPresent = (row: number): boolean => column.depthAt(column.firstSlot(row)) >= depth;
     return {
       members,
@@ -187,6 +187,6 @@ export function openParquetTree(
 
   const members = membersOf(treeOf(footer.structs(2).values()), 0, []);
   if (groups.some(({ chunks }) => chunks.length !== columns.length))
-    throw new Error("a row group does not have the schema's columns");
+    throw new DecodeError("a row group does not have the schema's columns");
   return { rowCount, members, read: structReader(members) };
 }

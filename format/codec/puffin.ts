@@ -1,5 +1,5 @@
 // Puffin files: blobs, and a footer that lists them.
-import { corrupt, decoding, unsupported } from "../errors";
+import { DecodeError, corrupt, decoding, unsupported } from "../errors";
 import { ensureWithin } from "../limits";
 import type { Storage } from "../storage/storage";
 import {
@@ -48,7 +48,7 @@ function propertiesOf(json: JsonObject): ReadonlyMap<string, string> {
 function blobOf(json: JsonObject, footerOffset: number): PuffinBlob {
   const [offset, length] = [required(json, "offset", asInt), required(json, "length", asInt)];
   if (offset < PUFFIN_MAGIC.length || length < 0 || offset + length > footerOffset)
-    throw new Error(`it has no room for the blob of ${length} bytes that it lists at offset ${offset}`);
+    throw new DecodeError(`it has no room for the blob of ${length} bytes that it lists at offset ${offset}`);
   return {
     type: required(json, "type", asString),
     fields: required(json, "fields", asArray).map((id) => asInt(id, "a field id")),

@@ -1,5 +1,6 @@
 // The structure of a portable 32-bit Roaring bitmap. The bitmap library trusts the counts and the order of what it
 // reads, and writes past its buffers when they are wrong, so nothing reaches it unchecked.
+import { DecodeError } from "../errors";
 
 const [COOKIE_WITHOUT_RUNS, COOKIE_WITH_RUNS] = [12346, 12347];
 const CONTAINER_RANGE = 65_536;
@@ -8,7 +9,7 @@ const LARGEST_ARRAY = 4096;
 const OFFSETS_FROM = 4;
 
 function ensure(isSound: boolean): void {
-  if (!isSound) throw new Error("a deletion vector's bitmap is malformed");
+  if (!isSound) throw new DecodeError("a deletion vector's bitmap is malformed");
 }
 
 function word(bytes: Buffer, offset: number): number {
@@ -46,7 +47,7 @@ function runsEnd(bytes: Buffer, start: number, size: number): number {
   return end;
 }
 
-/** The length in bytes of the bitmap that `bytes` starts with, and how many values it holds. Throws a plain Error. */
+/** The length in bytes of the bitmap that `bytes` starts with, and how many values it holds. Throws a `DecodeError`. */
 export function measureBitmap(bytes: Buffer): { length: number; size: number } {
   const hasRuns = word(bytes, 0) === COOKIE_WITH_RUNS;
   ensure(hasRuns || (bytes.length >= 8 && bytes.readUInt32LE(0) === COOKIE_WITHOUT_RUNS));

@@ -1,4 +1,5 @@
 // Snappy's raw format. snappyjs copies byte by byte, and takes a block that gives too few bytes or too many.
+import { DecodeError } from "../errors";
 
 /** Copies move four bytes at a time, and so may pass their end by this much. */
 const OVERRUN = 3;
@@ -22,7 +23,7 @@ function decodeStep(source: DataView, target: DataView, progress: Progress, stop
       const stored = source.getInt32(read, true) & (width === 4 ? -1 : (1 << (8 * width)) - 1);
       length = (width === 0 ? length - 1 : stored) + 1;
       read += width;
-      if (length <= 0) throw new Error("a Snappy block is too long");
+      if (length <= 0) throw new DecodeError("a Snappy block is too long");
       for (let at = 0; at < length; at += 4)
         target.setInt32(written + at, source.getInt32(read + at, true), true);
       read += length;
@@ -32,7 +33,7 @@ function decodeStep(source: DataView, target: DataView, progress: Progress, stop
       const back = kind === 1 ? near : kind === 2 ? word & 0xffff : word;
       if (kind === 1) length = ((tag >> 2) & 7) + 4;
       read += 1 << (kind - 1);
-      if (back <= 0) throw new Error("a Snappy block refers outside itself");
+      if (back <= 0) throw new DecodeError("a Snappy block refers outside itself");
       // Where the copy overlaps itself, only the first bytes of each word are right, so the steps are shorter.
       const step = Math.min(back, 4);
       for (let to = written; to < written + length; to += step)
@@ -48,7 +49,7 @@ function viewOf(bytes: Buffer): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
-/** Throws an Error unless the block gives exactly `size` bytes. */
+/** Throws a `DecodeError` unless the block gives exactly `size` bytes. */
 export function decodeSnappy(block: Buffer, size: number): Buffer {
   const output = Buffer.allocUnsafe(size + OVERRUN);
   const [source, target] = [viewOf(Buffer.concat([block], block.length + OVERRUN)), viewOf(output)];
@@ -61,6 +62,6 @@ export function decodeSnappy(block: Buffer, size: number): Buffer {
   while (progress.read < block.length)
     decodeStep(source, target, progress, Math.min(block.length, progress.read + STEP_BYTES));
   if (progress.read !== block.length || progress.written !== size || claimed !== size)
-    throw new Error("a Snappy block is not of the size that it claims");
+    throw new DecodeError("a Snappy block is not of the size that it claims");
   return output.subarray(0, size);
 }

@@ -1,3 +1,4 @@
+import { DecodeError } from "../errors";
 import { ensureWithin } from "../limits";
 import { asBuffer } from "../value";
 import { gunzip } from "./compression";
@@ -12,7 +13,10 @@ function unpacked(stored: Uint8Array): Buffer {
 export function decodeText(stored: Uint8Array): string {
   const bytes = unpacked(stored);
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return bytes.toString("utf16le", 2);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return Buffer.from(bytes).swap16().toString("utf16le", 2);
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) {
+    if (bytes.length % 2 !== 0) throw new DecodeError("it ends in half a UTF-16 character");
+    return Buffer.from(bytes).swap16().toString("utf16le", 2);
+  }
   return bytes.toString("utf8").replace(/^\uFEFF/, "");
 }
 

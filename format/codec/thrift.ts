@@ -1,4 +1,5 @@
 // Thrift's compact protocol. Other readers allocate whatever length a list claims: 800 MB for 28 bytes.
+import { DecodeError } from "../errors";
 import { ensureWithin } from "../limits";
 
 const TYPE = {
@@ -82,19 +83,19 @@ function fingerprintOf(item: Item | undefined): string {
   return typeof item === "object" ? `[${item.map(fingerprintOf).join()}]` : String(item);
 }
 
-/** Every item uses up a byte, so time and memory follow the input's real length. Throws a plain Error. */
+/** Every item uses up a byte, so time and memory follow the input's real length. Throws a `DecodeError`. */
 export function readThrift(bytes: Buffer): Struct {
   let offset = 0;
   let values = 0;
 
   function advance(length: number): number {
-    if (offset + length > bytes.length) throw new Error("its footer ends too early");
+    if (offset + length > bytes.length) throw new DecodeError("its footer ends too early");
     return (offset += length) - length;
   }
 
   function nextByte(): number {
     const byte = bytes[offset++];
-    if (byte === undefined) throw new Error("its footer ends too early");
+    if (byte === undefined) throw new DecodeError("its footer ends too early");
     return byte;
   }
 
@@ -112,7 +113,7 @@ export function readThrift(bytes: Buffer): Struct {
       large |= BigInt(byte & 0x7f) << shift;
       if (byte < 0x80) return BigInt.asUintN(64, large);
     }
-    throw new Error("an integer is longer than 64 bits");
+    throw new DecodeError("an integer is longer than 64 bits");
   }
 
   function signed(): number | bigint {
@@ -124,7 +125,8 @@ export function readThrift(bytes: Buffer): Struct {
   function list(depth: number): Item[] {
     const head = nextByte();
     const length = head >> 4 === LONG_LIST ? varint() : head >> 4;
-    if (length > bytes.length - offset) throw new Error("a list in its footer is longer than the footer");
+    if (length > bytes.length - offset)
+      throw new DecodeError("a list in its footer is longer than the footer");
     ensureWithin("footerValues", values + Number(length));
     const items: Item[] = [];
     while (items.length < length) items.push(item(head & 15, depth));
@@ -165,7 +167,7 @@ export function readThrift(bytes: Buffer): Struct {
       case TYPE.struct:
         return struct(depth + 1);
       default:
-        throw new Error(`its footer holds a value of the unknown type ${type}`);
+        throw new DecodeError(`its footer holds a value of the unknown type ${type}`);
     }
   }
 

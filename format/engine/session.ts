@@ -7,7 +7,7 @@ import type {
   DuckDBType,
   DuckDBValue,
 } from "@duckdb/node-api";
-import { TableError, messageOf, unsupported } from "../errors";
+import { TableError, asTableError, messageOf, unsupported } from "../errors";
 import type { Plan, Scope, Work } from "../plan";
 import { borrowDatabase, closeDatabase, returnDatabase } from "./database";
 import { REMEDY_MARK } from "./sql-text";
@@ -50,6 +50,8 @@ export interface Session extends AsyncDisposable {
 
 /** DuckDB's messages go on to quote the statement, which is ours and would only confuse. */
 function engineError(error: unknown): TableError {
+  // DuckDB throws only plain errors. Any other is the program's, whatever its message mentions.
+  if (error instanceof Error && error.name !== "Error") return asTableError(error);
   const [ours = "", ourRemedy] = messageOf(error).split(REMEDY_MARK);
   if (ourRemedy !== undefined)
     return unsupported(ours.replace(/^.*?Error: /, ""), ourRemedy.split("\n")[0] ?? "");
@@ -71,7 +73,7 @@ function engineError(error: unknown): TableError {
   }
   if (
     /parquet|thrift|decompress/i.test(first) &&
-    !["Parser", "Binder", "Catalog", "Conversion"].includes(kind)
+    !["Parser", "Binder", "Catalog", "Conversion", "Permission"].includes(kind)
   ) {
     return new TableError({
       code: "corrupt",

@@ -1,5 +1,5 @@
 // Filtering, sorting and paging for one file that is read on its own, outside any table.
-import { TableError, corrupt } from "../errors";
+import { TableError, corrupt, messageOf } from "../errors";
 import type { PageRequest } from "../outline";
 import type { ResultSet } from "../plan";
 import { type Field, NO_FIELD_ID, mapFields } from "../schema";
@@ -64,13 +64,14 @@ function untyped(name: string): Field {
   return { id: NO_FIELD_ID, name, type: { kind: "unknown" }, required: false };
 }
 
-/** Without a filter the statement is all ours, so what DuckDB finds invalid can only be the file. */
+/** Without a filter the statement is all ours, so a value that DuckDB finds invalid can only be the file's. */
 async function blamingFile<T>({ location }: ParquetSource, search: Search, work: Promise<T>): Promise<T> {
   try {
     return await work;
   } catch (error) {
     const isFile =
       error instanceof TableError &&
+      !/(Parser|Binder|Catalog) Error/.test(messageOf(error.cause)) &&
       (error.code === "corrupt" || (error.code === "invalid" && !hasFilter(search)));
     throw isFile ? corrupt(location, `its rows cannot be decoded. ${error.message}`, error) : error;
   }

@@ -1,7 +1,7 @@
 // An Avro file read in parts, so that its first rows cost the same however long it is.
 import { openAvro } from "../codec/avro";
 import { RecentMap } from "../collections";
-import { corrupt, decoding } from "../errors";
+import { DecodeError, corrupt, decoding } from "../errors";
 import { type FileSource, cutShort } from "./data-file";
 import type { Line, LineSource } from "./listing";
 
@@ -26,7 +26,12 @@ interface Part {
   readonly endRow: number;
 }
 
-/** Throws a RangeError at the end of its bytes. */
+class EndOfBytes extends DecodeError {
+  constructor() {
+    super("it ends too early");
+  }
+}
+
 class Cursor {
   constructor(
     readonly bytes: Buffer,
@@ -37,21 +42,23 @@ class Cursor {
   long(): number {
     let zigzag = 0;
     for (let index = 0; index < LONGEST_LONG; index++) {
-      const byte = this.bytes.readUInt8(this.offset++);
+      const byte = this.bytes[this.offset++];
+      if (byte === undefined) throw new EndOfBytes();
       zigzag += (byte & 0x7f) * 128 ** index;
       if (byte < 0x80) return zigzag % 2 === 0 ? zigzag / 2 : -(zigzag + 1) / 2;
     }
-    throw new Error("an integer is longer than 64 bits");
+    throw new DecodeError("an integer is longer than 64 bits");
   }
 
   length(): number {
     const length = this.long();
-    if (length < 0 || !Number.isSafeInteger(length)) throw new Error("a count or a length is impossible");
+    if (length < 0 || !Number.isSafeInteger(length))
+      throw new DecodeError("a count or a length is impossible");
     return length;
   }
 
   take(length: number): Buffer {
-    if (this.offset + length > this.bytes.length) throw new RangeError("it ends too early");
+    if (this.offset + length > this.bytes.length) throw new EndOfBytes();
     return this.bytes.subarray(this.offset, (this.offset += length));
   }
 }
@@ -69,7 +76,7 @@ function parseHeader(bytes: Buffer): AvroHeader | undefined {
     }
     cursor.take(SYNC_BYTES);
   } catch (error) {
-    if (error instanceof RangeError) return undefined;
+    if (error instanceof EndOfBytes) return undefined;
     throw error;
   }
   return { entries, bytes: bytes.subarray(0, cursor.offset) };
@@ -117,12 +124,12 @@ export function avroRecords(source: FileSource, header: AvroHeader): Pick<LineSo
     let endRow = firstRow;
     decoding(location, () => {
       while (cursor.offset < lastStart) {
-        if (!cursor.take(SYNC_BYTES).equals(sync)) throw new Error("a block's end marker is wrong");
+        if (!cursor.take(SYNC_BYTES).equals(sync)) throw new DecodeError("a block's end marker is wrong");
         endRow += cursor.length();
         const length = cursor.length();
         cursor.offset += length;
       }
-      if (start + cursor.offset > size) throw new Error("a block runs past the end of the file");
+      if (start + cursor.offset > size) throw new DecodeError("a block runs past the end of the file");
     });
     const part = { start, end: start + cursor.offset, firstRow, endRow };
     // No row would ever lead here, to show that a count of 0 is wrong.

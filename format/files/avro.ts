@@ -10,7 +10,7 @@ import {
   numberDigits,
   parseJson,
 } from "../codec/json";
-import { decoding, messageOf, present, rethrowLimit, unsupported } from "../errors";
+import { DecodeError, decoding, problemOf, stated, unsupported } from "../errors";
 import { ensureWithin } from "../limits";
 import type { Field } from "../schema";
 import { type AvroHeader, avroRecords, readAvroHeader } from "./avro-blocks";
@@ -99,7 +99,7 @@ function schemaLines(parent: JsonObject, prefix = "", depth = 0): Line[] {
 
 function fieldsOf(schema: Json): readonly Field[] {
   const { type } = compileAvroSchema(schema);
-  if (type.kind !== "struct" || type.fields.length === 0) throw new Error("it does not hold records");
+  if (type.kind !== "struct" || type.fields.length === 0) throw new DecodeError("it does not hold records");
   return type.fields;
 }
 
@@ -108,9 +108,8 @@ function rowsOf(source: FileSource, header: AvroHeader, schema: Json): SectionLi
   try {
     return linesOf({ ...records, fields: fieldsOf(schema) });
   } catch (error) {
-    rethrowLimit(error, source.location);
     const refusal = unsupported(
-      `The rows of ${source.location} cannot be shown as a table: ${messageOf(error)}.`,
+      `The rows of ${source.location} cannot be shown as a table: ${problemOf(error, source.location)}.`,
       "Read them with an Avro library. The file's schema and metadata can still be viewed.",
     );
     return { count: (_filter, signal) => records.count(signal), page: () => Promise.reject(refusal) };
@@ -121,7 +120,7 @@ export async function openAvroFile(source: FileSource): Promise<FileContents> {
   const header = await readAvroHeader(source);
   const entries = new Map([...header.entries].map(([key, bytes]) => [key, textOrHex(bytes)]));
   const { schema, lines } = decoding(source.location, () => {
-    const schema = parseJson(present(entries.get("avro.schema"), "its schema"));
+    const schema = parseJson(stated(entries.get("avro.schema"), "its schema"));
     return { schema, lines: isObject(schema) ? schemaLines(schema) : [] };
   });
   const codec = entries.get("avro.codec") ?? "null";

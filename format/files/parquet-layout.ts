@@ -5,7 +5,7 @@ import { leavesOf, treeOf } from "../codec/parquet-schema";
 import { areBoundsSound } from "../codec/parquet-statistics";
 import { Struct, readThrift } from "../codec/thrift";
 import { sumOf } from "../collections";
-import { corrupt, decoding, present } from "../errors";
+import { DecodeError, corrupt, decoding, stated } from "../errors";
 import { ensureWithin } from "../limits";
 import type { FileSource } from "./data-file";
 import { textOrHex } from "./listing";
@@ -79,7 +79,7 @@ function textOf(bytes: Uint8Array | undefined): string | undefined {
 }
 
 function named(names: readonly string[], code: number | undefined, what: string): string {
-  return names[present(code, what)] ?? `unknown (${code ?? ""})`;
+  return names[stated(code, what)] ?? `unknown (${code ?? ""})`;
 }
 
 /** The schema is stored flat, depth first. */
@@ -91,8 +91,8 @@ function descendants(
   ensureWithin("schemaDepth", Math.floor(above.length / 2));
   const nodes: SchemaNode[][] = [];
   while (nodes.length < (parent.number(5) ?? 0)) {
-    const element = present(rest.next().value, "part of the schema");
-    const path = [...above, present(textOf(element.bytes(4)), "a field's name")];
+    const element = stated(rest.next().value, "part of the schema");
+    const path = [...above, stated(textOf(element.bytes(4)), "a field's name")];
     const isLeaf = (element.number(5) ?? 0) === 0 && element.has(1);
     const node = {
       path,
@@ -113,9 +113,9 @@ function detailsOf(column: Struct, hasBounds: boolean): ChunkDetails {
   return {
     codec: named(CODECS, column.number(4), "a codec"),
     encodings: column.list(2).map((code) => named(ENCODINGS, Number(code), "an encoding")),
-    values: present(column.long(5), "a count of values"),
-    uncompressedBytes: present(column.long(6), "a size"),
-    compressedBytes: present(column.long(7), "a size"),
+    values: stated(column.long(5), "a count of values"),
+    uncompressedBytes: stated(column.long(6), "a size"),
+    compressedBytes: stated(column.long(7), "a size"),
     nulls: statistics.long(3),
     max: hasBounds ? (statistics.bytes(5) ?? statistics.bytes(1)) : undefined,
     min: hasBounds ? (statistics.bytes(6) ?? statistics.bytes(2)) : undefined,
@@ -130,39 +130,39 @@ function ensureInside(chunk: Struct, dataEnd: number): void {
   if (column === undefined || chunk.has(1)) return;
   const starts = [column.number(9) ?? 0, column.number(11) ?? 0].filter((offset) => offset > 0);
   if (starts.length > 0 && Math.min(...starts) + (column.number(7) ?? 0) > dataEnd)
-    throw new Error("its footer lists data past the end of the file");
+    throw new DecodeError("its footer lists data past the end of the file");
 }
 
 function parseLayout(bytes: Buffer, dataEnd: number): ParquetLayout {
   const footer = readThrift(bytes);
   const elements = footer.structs(2).values();
-  const schema = descendants(present(elements.next().value, "the schema"), elements, []);
+  const schema = descendants(stated(elements.next().value, "the schema"), elements, []);
   const leaves = schema.filter(({ physicalType }) => physicalType !== undefined);
   const stored = leavesOf(treeOf(footer.structs(2).values())).filter(({ thrift }) => thrift.has(1));
   const hasBounds = (column: Struct, index: number): boolean =>
     areBoundsSound(
-      present(stored[index], "a chunk's column"),
+      stated(stored[index], "a chunk's column"),
       column.struct(12),
       boundsOriginOf(footer, index),
     );
 
   const rowGroups = footer.structs(4).map((group) => ({
-    rowCount: present(group.number(3), "a row group's count of rows"),
+    rowCount: stated(group.number(3), "a row group's count of rows"),
     chunks: group.structs(1).map((chunk, index) => {
       ensureInside(chunk, dataEnd);
       const column = chunk.struct(3);
       return {
-        column: present(leaves[index], "a chunk's column"),
+        column: stated(leaves[index], "a chunk's column"),
         details: column && detailsOf(column, hasBounds(column, index)),
       };
     }),
   }));
   if (rowGroups.some(({ chunks }) => chunks.length !== leaves.length))
-    throw new Error("a row group lacks some columns");
-  const rowCount = present(footer.number(3), "the row count");
+    throw new DecodeError("a row group lacks some columns");
+  const rowCount = stated(footer.number(3), "the row count");
   const grouped = sumOf(rowGroups, (group) => group.rowCount);
   if (grouped !== rowCount || rowCount < 0)
-    throw new Error(`its footer counts ${rowCount} rows, and its row groups ${grouped}`);
+    throw new DecodeError(`its footer counts ${rowCount} rows, and its row groups ${grouped}`);
 
   return {
     version: footer.number(1),

@@ -1,6 +1,7 @@
 // A deletion vector as ranges. Its positions are never listed one by one: a few bytes can hold billions.
 import type { RoaringBitmap32 } from "roaring-wasm";
 import { numberText } from "../display";
+import { DecodeError } from "../errors";
 
 const MAGIC = Buffer.from([0xd1, 0xd3, 0x39, 0x64]);
 const MOST_RANGES = 1000;
@@ -28,12 +29,12 @@ function* runsOf(bitmap: RoaringBitmap32): Generator<readonly [number, number]> 
   }
 }
 
-/** Loads the bitmap library. The reader takes what `unframeVector` returns, and throws a plain Error. */
+/** Loads the bitmap library. The reader takes what `unframeVector` returns, and throws a `DecodeError`. */
 export async function loadRangeReader(): Promise<(body: Buffer) => VectorRanges> {
   const { RoaringBitmap32 } = await import("roaring-wasm");
   return (body) => {
     if (!body.subarray(0, MAGIC.length).equals(MAGIC))
-      throw new Error("a deletion vector's magic number is wrong");
+      throw new DecodeError("a deletion vector's magic number is wrong");
     const ranges: [first: bigint, last: bigint][] = [];
     let cardinality = 0n;
     let offset = MAGIC.length + 8;

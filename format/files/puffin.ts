@@ -2,7 +2,7 @@
 import { unframeVector } from "../codec/deletion-vector";
 import { DELETION_VECTOR_BLOB, type PuffinBlob, readPuffinFooter } from "../codec/puffin";
 import { countText } from "../display";
-import { corrupt, messageOf } from "../errors";
+import { corrupt, problemOf, rejecting } from "../errors";
 import { type DataType, NO_FIELD_ID } from "../schema";
 import type { FileContents, FileSource } from "./data-file";
 import { INT, LONG, type Line, STRING, listing, metadataSection } from "./listing";
@@ -40,10 +40,10 @@ async function vectorLine({ storage, location }: FileSource, blob: PuffinBlob): 
     loadRangeReader(),
   ]);
   try {
-    const { cardinality, text } = readRanges(unframeVector(stored));
+    const { cardinality, text } = rejecting(() => readRanges(unframeVector(stored)));
     return [blob.properties.get("referenced-data-file") ?? null, cardinality, text];
   } catch (error) {
-    throw corrupt(location, `at offset ${blob.offset}, ${messageOf(error)}`, error);
+    throw corrupt(location, `at offset ${blob.offset}, ${problemOf(error, location)}`, error);
   }
 }
 

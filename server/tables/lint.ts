@@ -1,6 +1,6 @@
 // Lints files, tables, folders and catalogs.
 import { decodeText } from "../../format/codec/text";
-import { asTableError, invalid, messageOf, notFound, rethrowLimit } from "../../format/errors";
+import { asTableError, invalid, notFound, problemOf } from "../../format/errors";
 import type { Catalog } from "../../format/iceberg/catalogs/catalog";
 import { identifierAt } from "../../format/iceberg/operations/catalog-changes";
 import { jsonInvalid } from "../../format/iceberg/rules/json-invalid";
@@ -132,8 +132,7 @@ async function lintFile(
   try {
     text = decodeText(bytes);
   } catch (error) {
-    rethrowLimit(error, path);
-    const message = `The file cannot be decoded (${messageOf(error)}), so no engine can load it. Restore it from a backup.`;
+    const message = `The file cannot be decoded (${problemOf(error, path)}), so no engine can load it. Restore it from a backup.`;
     const range = { line: 1, column: 1, endLine: 1, endColumn: 1 };
     return [{ rule: jsonInvalid.code, severity: "error", path, ...range, message }];
   }

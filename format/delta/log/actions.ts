@@ -13,7 +13,7 @@ import {
   required,
 } from "../../codec/json";
 import { decodeText } from "../../codec/text";
-import { corrupt, decoding, messageOf, rethrowLimit } from "../../errors";
+import { DecodeError, corrupt, decoding, problemOf } from "../../errors";
 import { type Field, byName } from "../../schema";
 import { joinLocation, normalizeLocation } from "../../storage/location";
 import type { Protocol } from "./protocol";
@@ -99,13 +99,13 @@ export function metadataFrom(native: JsonObject, protocol: Protocol): TableMetad
     ? configuration.get("delta.columnMapping.mode")?.toLowerCase()
     : "none";
   if (mode !== undefined && mode !== "none" && mode !== "name" && mode !== "id")
-    throw new Error(`the column mapping mode is ${mode}`);
+    throw new DecodeError(`the column mapping mode is ${mode}`);
   const mapping = mode ?? "none";
   const fields = parseSchema(required(native, "schemaString", asString), mapping);
   const partitionFields = (optional(native, "partitionColumns", asArray) ?? []).map((json) => {
     const name = asString(json, "a partition column");
     const field = byName(fields, name);
-    if (field === undefined) throw new Error(`the partition column ${name} is not in the schema`);
+    if (field === undefined) throw new DecodeError(`the partition column ${name} is not in the schema`);
     return field;
   });
   return { native, fields, partitionFields, configuration, mapping };
@@ -126,8 +126,7 @@ export function parseActions(bytes: Uint8Array, location: string): Action[] {
     try {
       return line.trim() === "" ? [] : [asObject(parseJson(line), "it")];
     } catch (error) {
-      rethrowLimit(error, location);
-      throw corrupt(location, `line ${index + 1} is not an action (${messageOf(error)})`, error);
+      throw corrupt(location, `line ${index + 1} is not an action (${problemOf(error, location)})`, error);
     }
   });
   // An empty file is what a crashed copy leaves, and would pass for a commit that changed nothing.

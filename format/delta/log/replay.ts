@@ -1,7 +1,7 @@
 // From the log to the state of the table at one version.
 import { type JsonObject, asString, required } from "../../codec/json";
 import { mapConcurrently } from "../../concurrency";
-import { TableError, corrupt, decoding, notFound } from "../../errors";
+import { DecodeError, TableError, corrupt, decoding, notFound } from "../../errors";
 import { joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import {
@@ -126,7 +126,7 @@ export function applyBatches(
         files.set(file.location, file);
         if (!everRemoved.has(file.location)) continue;
         if (removed.has(keyOf(file)) && location.endsWith(".compacted.json")) {
-          throw new Error(
+          throw new DecodeError(
             `it both adds and removes ${file.location}, and the commits that would say which came last are gone`,
           );
         }

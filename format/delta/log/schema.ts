@@ -11,6 +11,7 @@ import {
   required,
 } from "../../codec/json";
 import { maxOf } from "../../collections";
+import { DecodeError } from "../../errors";
 import { ensureWithin } from "../../limits";
 import {
   type DataType,
@@ -55,7 +56,7 @@ export function leafTypeNamed(name: string): LeafType | undefined {
 
 function leafFrom(name: string): LeafType {
   const type = leafTypeNamed(name);
-  if (type === undefined) throw new Error(`"${name}" is not a Delta type`);
+  if (type === undefined) throw new DecodeError(`"${name}" is not a Delta type`);
   return type;
 }
 
@@ -75,7 +76,7 @@ function typeFrom(json: Json | undefined, depth = 0): DataType {
     return { kind: "map", key: member("key", false), value: member("value", object.valueContainsNull) };
   // Spark stores its user-defined types as the plain type that they name.
   if (object.type === "udt") return typeFrom(object.sqlType, depth + 1);
-  throw new Error("a nested type is not a struct, an array or a map");
+  throw new DecodeError("a nested type is not a struct, an array or a map");
 }
 
 function fieldsFrom(struct: JsonObject, depth = 0): Field[] {
@@ -121,7 +122,7 @@ export function parseSchema(schemaString: string, mode: MappingMode): Field[] {
   return mapFields(fields, (field) => {
     const isMapped = mode !== "none" && field.native !== undefined;
     if (isMapped && typeof columnMetadata(field)[PHYSICAL_NAME] !== "string")
-      throw new Error(`the mapped column ${field.name} has no physical name`);
+      throw new DecodeError(`the mapped column ${field.name} has no physical name`);
     return { ...field, id: (isMapped ? mappingIdOf(field) : undefined) ?? ++lastId };
   });
 }

@@ -1,5 +1,5 @@
 // What can still be told of the commits that a repair gives up because the log cannot be read through them.
-import { TableError } from "../../errors";
+import { TableError, unlessMalformed } from "../../errors";
 import { isWreck } from "../../losses";
 import { actionsOf, parseActions } from "../log/actions";
 import { logFile } from "../log/listing";
@@ -7,7 +7,6 @@ import type { Log } from "../log/replay";
 import { readLogDocument } from "../rules/document/document";
 import { savingProblem } from "../rules/document/saving";
 import { textOf } from "../rules/table/commits";
-import { unlessMalformed } from "../rules/table/definition";
 
 export interface GivenUp {
   /** Undefined when they are all the newest commits, and wrecks. */

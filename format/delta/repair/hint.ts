@@ -1,6 +1,7 @@
 // `_last_checkpoint`, which is the one file of a log that is ever replaced.
 import { type JsonObject, asObject, parseJson, printJson } from "../../codec/json";
 import { sumOf } from "../../collections";
+import { unlessMalformed } from "../../errors";
 import { type RepairStep, damageOf } from "../../repair";
 import { joinLocation } from "../../storage/location";
 import { overwriteFile } from "../../storage/publish";
@@ -15,11 +16,7 @@ export interface HintRepair {
 }
 
 function parsed(text: string): JsonObject {
-  try {
-    return asObject(parseJson(text), "the hint");
-  } catch {
-    return {};
-  }
+  return unlessMalformed(() => asObject(parseJson(text), "the hint")) ?? {};
 }
 
 /** A hint that is absent, or trails the newest checkpoint, is normal. */

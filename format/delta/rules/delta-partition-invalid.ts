@@ -1,6 +1,7 @@
 import { isArray, isObject } from "../../codec/json";
 import { groupBy } from "../../collections";
 import { listText } from "../../display";
+import { unlessMalformed } from "../../errors";
 import { quoted } from "../../finding";
 import { typeText } from "../../schema";
 import type { TableProblem, TableRule } from "../../table-rule";
@@ -8,7 +9,7 @@ import type { TableMetadata } from "../log/actions";
 import { physicalName } from "../log/schema";
 import { partitionValue } from "../log/values";
 import { type CurrentTable, othersText } from "./table/current";
-import { embeddedObject, unlessMalformed } from "./table/definition";
+import { embeddedObject } from "./table/definition";
 import { type FileEntry, fileText } from "./table/state";
 
 export const partitionInvalid: TableRule<CurrentTable> = {

@@ -1,5 +1,5 @@
 import { loadVectorDecoder, soundBitmaps, unframeVector } from "../../codec/deletion-vector";
-import { corrupt, decoding } from "../../errors";
+import { DecodeError, corrupt, decoding } from "../../errors";
 import { joinLocation } from "../../storage/location";
 import { scalarText } from "../../value";
 import { type LogFile, type VectorDescriptor, resolveLogPath } from "../log/actions";
@@ -13,7 +13,7 @@ function decodeZ85(text: string): Buffer {
     const digits = Array.from(group, (char) => Z85.indexOf(char));
     const value = digits.reduce((sum, digit) => sum * 85 + digit, 0);
     if (digits.length < 5 || digits.includes(-1) || value >= 2 ** 32)
-      throw new Error("its deletion vector is not valid Z85");
+      throw new DecodeError("its deletion vector is not valid Z85");
     return value.toString(16).padStart(8, "0");
   });
   return Buffer.from(words.join(""), "hex");
@@ -34,7 +34,7 @@ export function vectorLocation(root: string, { vector, location }: LogFile): str
   if (storageType === "p") return resolveLogPath(root, pathOrInlineDv);
   return decoding(location, () => {
     if (storageType !== "u")
-      throw new Error(`its deletion vector has the unknown storage type ${storageType}`);
+      throw new DecodeError(`its deletion vector has the unknown storage type ${storageType}`);
     const uuid = scalarText({ kind: "uuid" }, decodeZ85(pathOrInlineDv.slice(-ENCODED_UUID_LENGTH)));
     const prefix = pathOrInlineDv.slice(0, -ENCODED_UUID_LENGTH);
     return joinLocation(root, ...(prefix === "" ? [] : [prefix]), `deletion_vector_${uuid}.bin`);
@@ -55,7 +55,7 @@ async function withVectorBody<T>(
     return decoding(file.location, () => {
       const padded = decodeZ85(pathOrInlineDv);
       if (padded.length !== Math.ceil(sizeInBytes / 4) * 4)
-        throw new Error(`its deletion vector's length is not ${sizeInBytes}`);
+        throw new DecodeError(`its deletion vector's length is not ${sizeInBytes}`);
       return use(padded.subarray(0, sizeInBytes), cardinality);
     });
   }

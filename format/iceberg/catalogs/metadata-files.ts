@@ -1,5 +1,6 @@
 // The names of metadata files, and which of those in a folder is the current one.
 import { decodeText } from "../../codec/text";
+import { DecodeError, TableError } from "../../errors";
 import { joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 
@@ -61,7 +62,8 @@ export async function uuidIn(storage: Storage, location: string): Promise<string
   try {
     const head = await storage.readRange(location, 0, HEAD_LENGTH);
     return find(head.toString("latin1")) ?? find(decodeText(await storage.read(location)));
-  } catch {
-    return undefined;
+  } catch (error) {
+    if (error instanceof DecodeError || error instanceof TableError) return undefined;
+    throw error;
   }
 }

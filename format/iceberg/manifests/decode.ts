@@ -1,6 +1,6 @@
 // From the records of a manifest or a manifest list to the model.
 import type { AvroFile } from "../../codec/avro";
-import { corrupt, decoding, present } from "../../errors";
+import { corrupt, decoding, stated } from "../../errors";
 import { type DataType, type Field, NO_FIELD_ID, childrenOf } from "../../schema";
 import { type Scalar, type Value, compareScalars, isComposite } from "../../value";
 import type { PartitionField, PartitionSpec, Snapshot } from "../metadata/metadata";
@@ -30,10 +30,10 @@ export function decodeManifestList({ file, location }: ManifestFile, snapshot: S
   const summary = membersOf(childrenOf(list.inside(507)[0]?.type ?? { kind: "unknown" }));
   return decoding(location, () =>
     Array.from(file.records(), (row): Manifest => ({
-      path: present(list.text(row, 500), "manifest_path"),
-      sizeBytes: present(list.number(row, 501), "manifest_length"),
-      specId: present(list.number(row, 502), "partition_spec_id"),
-      content: present(MANIFEST_CONTENTS[list.number(row, 517) ?? 0], "a known content"),
+      path: stated(list.text(row, 500), "manifest_path"),
+      sizeBytes: stated(list.number(row, 501), "manifest_length"),
+      specId: stated(list.number(row, 502), "partition_spec_id"),
+      content: stated(MANIFEST_CONTENTS[list.number(row, 517) ?? 0], "a known content"),
       sequenceNumber: list.long(row, 515) ?? 0n,
       minSequenceNumber: list.long(row, 516) ?? 0n,
       addedSnapshotId: list.long(row, 503) ?? snapshot.id,
@@ -161,18 +161,18 @@ export async function decodeManifest(
   }
 
   const entryFrom = (row: Row): ManifestEntry => {
-    const status = present(ENTRY_STATUSES[entry.number(row, 0) ?? -1], "a known status");
+    const status = stated(ENTRY_STATUSES[entry.number(row, 0) ?? -1], "a known status");
     const inherited =
       status === "added" || manifest.sequenceNumber === 0n ? manifest.sequenceNumber : undefined;
-    const stored = present(entry.row(row, 2), "data_file");
-    const content = present(FILE_CONTENTS[data.number(stored, 134) ?? 0], "a known content");
+    const stored = stated(entry.row(row, 2), "data_file");
+    const content = stated(FILE_CONTENTS[data.number(stored, 134) ?? 0], "a known content");
     if ((content === "data") !== (manifest.content === "data"))
       throw new ManifestFault("content", "it mixes data files with deletes");
     // Early v2 writers left the number off deleted entries, which no scan uses.
     const sequenceNumber = entry.long(row, 3) ?? (status === "deleted" ? 0n : inherited);
     if (sequenceNumber === undefined)
       throw new ManifestFault("sequence", "an existing entry has no sequence number");
-    const recordCount = present(data.number(stored, 103), "record_count");
+    const recordCount = stated(data.number(stored, 103), "record_count");
     return {
       status,
       snapshotId: entry.long(row, 1) ?? manifest.addedSnapshotId,
@@ -180,12 +180,12 @@ export async function decodeManifest(
       fileSequenceNumber: entry.long(row, 4) ?? inherited,
       file: {
         content,
-        path: present(data.text(stored, 100), "file_path"),
-        format: present(data.text(stored, 101), "file_format").toLowerCase(),
+        path: stated(data.text(stored, 100), "file_path"),
+        format: stated(data.text(stored, 101), "file_format").toLowerCase(),
         specId: spec.id,
         partition: readPartition(data.row(stored, 102) ?? []),
         recordCount,
-        sizeBytes: present(data.number(stored, 104), "file_size_in_bytes"),
+        sizeBytes: stated(data.number(stored, 104), "file_size_in_bytes"),
         metrics: ((use?: "lookups") =>
           decoding(location, () =>
             (use === "lookups" ? metricLookupsOf : metricsOf)(data, stored),

@@ -1,3 +1,4 @@
+import { DecodeError } from "../../errors";
 import { type Field, childrenOf } from "../../schema";
 import { type Value, isComposite } from "../../value";
 
@@ -18,7 +19,7 @@ export interface Members {
 const ID_LIMIT = 1000;
 
 function unusable(id: number): never {
-  throw new Error(`a usable value for field ${id} is missing`);
+  throw new DecodeError(`a usable value for field ${id} is missing`);
 }
 
 function isInteger(stored: Value): stored is number | bigint {

@@ -1,3 +1,4 @@
+import { DecodeError } from "../../errors";
 import type { PartitionTuple } from "../metadata/partitioning";
 
 export const ENTRY_STATUSES = ["existing", "added", "deleted"] as const;
@@ -76,7 +77,7 @@ export interface ManifestEntry {
 }
 
 /** A manifest that is sound Avro, and still cannot be read. `aspect` lets the linter choose the rule. */
-export class ManifestFault extends Error {
+export class ManifestFault extends DecodeError {
   constructor(
     readonly aspect: "tuple" | "summary" | "content" | "sequence",
     problem: string,

@@ -1,5 +1,6 @@
 // A file's statistics, which stay as bytes in its entry until they are wanted.
 import { deferredLookup, deferredValue } from "../../codec/avro-schema";
+import { DecodeError } from "../../errors";
 import { type Value, isComposite } from "../../value";
 import type { Members, Row } from "./members";
 import type { MetricLookups, Metrics } from "./model";
@@ -12,7 +13,7 @@ export function metricsOf(data: Members, row: Row): Metrics {
     const isPair = (pair: Value): pair is readonly [number, T] =>
       isComposite(pair) && typeof pair[0] === "number" && isValue(pair[1] ?? null);
     if (!isComposite(pairs) || !pairs.every(isPair))
-      throw new Error(`field ${id} is not a map of statistics`);
+      throw new DecodeError(`field ${id} is not a map of statistics`);
     return new Map(pairs);
   }
   const isCount = (value: Value): value is bigint => typeof value === "bigint";

@@ -1,5 +1,6 @@
 // The table properties that engines act on, and the values that each one takes.
 import { type Json, isArray, isObject, parseJson } from "../../codec/json";
+import { unlessMalformed } from "../../errors";
 import { quoted } from "../../finding";
 import { parseInteger } from "../../value";
 
@@ -232,12 +233,8 @@ export function propertyProblem(key: string, value: string): string | undefined 
 }
 
 function nameMappingFault(text: string): string | undefined {
-  let levels: Json[];
-  try {
-    levels = [parseJson(text)];
-  } catch {
-    return "is not JSON";
-  }
+  const levels = unlessMalformed((): Json[] => [parseJson(text)]);
+  if (levels === undefined) return "is not JSON";
   for (const level of levels) {
     if (!isArray(level)) return "has fields that are not a list";
     const idsByName = new Map<string, number>();

@@ -14,7 +14,7 @@ import {
 } from "../../codec/json";
 import { decodeText } from "../../codec/text";
 import { maxOf } from "../../collections";
-import { TableError, messageOf, rethrowLimit, present, unsupported } from "../../errors";
+import { DecodeError, TableError, problemOf, stated, unsupported } from "../../errors";
 import { type Field, type PlacedField, allFields, fieldById } from "../../schema";
 import { type Transform, parseTransform } from "./transforms";
 import { fieldsFromJson } from "./types";
@@ -182,18 +182,18 @@ function refsFrom(document: JsonObject, current: Snapshot | undefined): Map<stri
   if (main === undefined && current !== undefined)
     refs.set(MAIN_BRANCH, { type: "branch", snapshotId: current.id });
   if (main !== undefined && main.snapshotId !== current?.id) {
-    throw new Error(`the branch main and "current-snapshot-id" name different snapshots`);
+    throw new DecodeError(`the branch main and "current-snapshot-id" name different snapshots`);
   }
   return refs;
 }
 
 function chosen<Item extends { readonly id: number }>(items: readonly Item[], id: number, key: string): Item {
   const item = items.find((candidate) => candidate.id === id);
-  if (item === undefined) throw new Error(`"${key}" is ${id}, which is not listed`);
+  if (item === undefined) throw new DecodeError(`"${key}" is ${id}, which is not listed`);
   return item;
 }
 
-/** Throws a plain Error when the document cannot be trusted to say what the table holds. */
+/** Throws a `DecodeError` when the document cannot be trusted to say what the table holds. */
 export function metadataFrom(document: JsonObject): Metadata {
   const formatVersion = required(document, "format-version", asInt);
   const entries = (key: string): JsonObject[] => optional(document, key, asObjects) ?? [];
@@ -215,11 +215,11 @@ export function metadataFrom(document: JsonObject): Metadata {
 
   const snapshotList = entries("snapshots").map(snapshotFrom);
   const snapshots = new Map(snapshotList.map((snapshot) => [snapshot.id, snapshot]));
-  if (snapshots.size < snapshotList.length) throw new Error("two snapshots share an id");
+  if (snapshots.size < snapshotList.length) throw new DecodeError("two snapshots share an id");
   const currentId = optional(document, "current-snapshot-id", asLong) ?? -1n;
   const currentSnapshot = snapshots.get(currentId);
   if (currentId !== -1n && currentSnapshot === undefined) {
-    throw new Error(`"current-snapshot-id" is ${currentId}, which is not listed`);
+    throw new DecodeError(`"current-snapshot-id" is ${currentId}, which is not listed`);
   }
 
   const columnIds = schemas.flatMap(({ fields }) => allFields(fields).map(({ field }) => field.id));
@@ -243,7 +243,7 @@ export function metadataFrom(document: JsonObject): Metadata {
     ),
     schemas,
     schema: usesLegacySchema
-      ? present(schemas[0], "the schema")
+      ? stated(schemas[0], "the schema")
       : chosen(schemas, required(document, "current-schema-id", asInt), "current-schema-id"),
     specs,
     spec: chosen(specs, usesLegacySpec ? 0 : required(document, "default-spec-id", asInt), "default-spec-id"),
@@ -276,11 +276,9 @@ export function parseMetadata(bytes: Uint8Array, location: string): Metadata {
     }
     return metadataFrom(document);
   } catch (error) {
-    rethrowLimit(error, location);
-    if (error instanceof TableError) throw error;
     throw new TableError({
       code: "corrupt",
-      message: `${location} is not valid Iceberg metadata: ${messageOf(error)}.`,
+      message: `${location} is not valid Iceberg metadata: ${problemOf(error, location)}.`,
       remedy:
         'Open it in the editor or run "lakescope lint" on it to see each fault. Repair Table may mend it.',
       cause: error,

@@ -9,7 +9,7 @@ import {
   parseJson,
   printJson,
 } from "../../codec/json";
-import { invalid, messageOf, unsupported } from "../../errors";
+import { invalid, problemOf, unsupported } from "../../errors";
 import type { Scan } from "../../scan";
 import { type Field, NO_FIELD_ID, childrenOf, mapChildren, mapFields } from "../../schema";
 import { NAME_MAPPING_PROPERTY } from "./known-properties";
@@ -36,7 +36,7 @@ export function declaredMapping(metadata: Metadata): MappedName[] | undefined {
     return text === undefined ? undefined : mappingFrom(parseJson(text));
   } catch (error) {
     throw invalid(
-      `The table property ${NAME_MAPPING_PROPERTY} is malformed: ${messageOf(error)}.`,
+      `The table property ${NAME_MAPPING_PROPERTY} is malformed: ${problemOf(error)}.`,
       "Correct it with SET TBLPROPERTIES.",
     );
   }

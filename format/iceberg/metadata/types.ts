@@ -9,6 +9,7 @@ import {
   optional,
   required,
 } from "../../codec/json";
+import { DecodeError } from "../../errors";
 import { ensureWithin } from "../../limits";
 import {
   type DataType,
@@ -74,7 +75,7 @@ function typeFromJson(json: Json | undefined, depth: number): DataType {
     const type = parseLeafType(json);
     const isTooWide =
       type?.kind === "decimal" && Math.max(type.precision, type.scale) > MAX_DECIMAL_PRECISION;
-    if (type === undefined || isTooWide) throw new Error(`"${json}" is not an Iceberg type`);
+    if (type === undefined || isTooWide) throw new DecodeError(`"${json}" is not an Iceberg type`);
     return type;
   }
   ensureWithin("schemaDepth", depth);
@@ -88,7 +89,7 @@ function typeFromJson(json: Json | undefined, depth: number): DataType {
   if (object.type === "struct") return { kind: "struct", fields: fieldsFromJson(object, depth) };
   if (object.type === "list") return { kind: "list", element: member("element") };
   if (object.type === "map") return { kind: "map", key: member("key"), value: member("value") };
-  throw new Error("a nested type is not a struct, a list or a map");
+  throw new DecodeError("a nested type is not a struct, a list or a map");
 }
 
 export function fieldsFromJson(struct: JsonObject, depth = 0): Field[] {
@@ -97,7 +98,7 @@ export function fieldsFromJson(struct: JsonObject, depth = 0): Field[] {
     const name = required(native, "name", asString);
     const readDefault = (json: Json | undefined, what: string): Value => {
       const value = valueFromJson(type, json);
-      if (value === undefined) throw new Error(`the ${what} of "${name}" is not a ${typeText(type)}`);
+      if (value === undefined) throw new DecodeError(`the ${what} of "${name}" is not a ${typeText(type)}`);
       return value;
     };
     return {

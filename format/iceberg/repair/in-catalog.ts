@@ -2,7 +2,7 @@
 import { asObjects, asString, optional, required } from "../../codec/json";
 import { decodeText } from "../../codec/text";
 import { UNCANCELLABLE, mapConcurrently } from "../../concurrency";
-import { unsupported } from "../../errors";
+import { unlessMalformed, unsupported } from "../../errors";
 import type { Plan, Work } from "../../plan";
 import { type RepairRequest, damageOf } from "../../repair";
 import { fileName, normalizeLocation } from "../../storage/location";
@@ -25,12 +25,11 @@ import { type Lineage, planRepairOf } from "./plan";
 async function loggedIn(storage: Storage, file: string): Promise<string[]> {
   const version = await mendVersion(storage, file, { rules: [] }).catch(damageOf);
   const document = typeof version === "string" ? undefined : storedDocument(version);
-  try {
+  const files = unlessMalformed(() => {
     const log = optional(document ?? {}, "metadata-log", asObjects) ?? [];
     return log.map((entry) => normalizeLocation(required(entry, "metadata-file", asString))).reverse();
-  } catch {
-    return [];
-  }
+  });
+  return files ?? [];
 }
 
 /** Only files that are known to have been current: the folder may also hold commits that failed. */

@@ -2,7 +2,7 @@
 import { type JsonObject, asObject, parseJson } from "../../codec/json";
 import { decodeText, markedEncoding } from "../../codec/text";
 import { countText } from "../../display";
-import { TableError, decoding } from "../../errors";
+import { TableError, decoding, unlessMalformed } from "../../errors";
 import type { Finding } from "../../finding";
 import { isWreck } from "../../losses";
 import { mend } from "../../mending";
@@ -55,11 +55,7 @@ export async function mendVersion(
 }
 
 export function storedDocument({ original }: MendedVersion): JsonObject | undefined {
-  try {
-    return asObject(parseJson(original), "the document");
-  } catch {
-    return undefined;
-  }
+  return unlessMalformed(() => asObject(parseJson(original), "the document"));
 }
 
 /** The highest value under any of the keys. It searches the text, since the JSON may be broken. */

@@ -1,7 +1,7 @@
 import { markOf, nodeToward } from "../../codec/json-node";
 import { parseJsonTree } from "../../codec/json-tree";
 import { decodeText } from "../../codec/text";
-import { asTableError, messageOf, rethrowLimit } from "../../errors";
+import { asTableError, problemOf } from "../../errors";
 import { fileName, joinLocation } from "../../storage/location";
 import { type Linter, type TableFinding, inStoredFile, notCheckedFinding } from "../../table-rule";
 import { currentMetadataFiles, folderCatalog } from "../catalogs/folder";
@@ -21,8 +21,7 @@ function lintStored(file: string, bytes: Buffer): TableFinding[] {
   try {
     text = decodeText(bytes);
   } catch (error) {
-    rethrowLimit(error, file);
-    const message = `The file starts as gzip but cannot be unpacked (${messageOf(error)}), so no engine can load it. Restore it from a backup.`;
+    const message = `The file starts as gzip but cannot be unpacked (${problemOf(error, file)}), so no engine can load it. Restore it from a backup.`;
     return [{ rule: jsonInvalid.code, severity: jsonInvalid.severity, message, at: { file, span: START } }];
   }
   return lintMetadata(text, fileName(file), bytes).map((finding) => inStoredFile(file, finding));

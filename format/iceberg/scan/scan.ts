@@ -1,7 +1,7 @@
 // Scan planning: from a snapshot to the files that the engine must read.
 import { loadVectorDecoder, unframeVector } from "../../codec/deletion-vector";
 import { mapAhead, mapConcurrently } from "../../concurrency";
-import { TableError, corrupt, decoding, present } from "../../errors";
+import { TableError, corrupt, decoding, stated } from "../../errors";
 import type { Predicate } from "../../expression/predicate";
 import type { EqualityDelete, ScanFile, StoredFile } from "../../scan";
 import type { TableState } from "../../table";
@@ -39,8 +39,8 @@ export function readableFile(
 export async function readVector(source: TableSource, file: ContentFile): Promise<BigInt64Array> {
   const location = source.resolve(file.path);
   const [offset, length] = decoding(source.metadataFile, () => [
-    present(file.contentOffset, "a deletion vector's offset"),
-    present(file.contentSize, "a deletion vector's size"),
+    stated(file.contentOffset, "a deletion vector's offset"),
+    stated(file.contentSize, "a deletion vector's size"),
   ]);
   const stored =
     offset < 0 || !Number.isSafeInteger(offset)

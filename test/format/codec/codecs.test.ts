@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { openAvro, writeAvro } from "../../../format/codec/avro";
 import { loadVectorDecoder, unframeVector } from "../../../format/codec/deletion-vector";
 import { parseJson, printJson } from "../../../format/codec/json";
-import { TableError } from "../../../format/errors";
+import { DecodeError, TableError } from "../../../format/errors";
 import { normalizeLocation, relativeLocation } from "../../../format/storage/location";
 
 describe("JSON", () => {
@@ -30,7 +30,7 @@ describe("JSON", () => {
   test.each(["{12345678901234567: 1}", "[012345678901234567]", "[1.5.5]", "[--1.5]", "[1.5"])(
     "%s is refused",
     (text) => {
-      expect(() => parseJson(text)).toThrow(SyntaxError);
+      expect(() => parseJson(text)).toThrow(DecodeError);
     },
   );
 });

@@ -1,12 +1,12 @@
 // Checkpoints as states, and how one differs from what its commits add up to.
 import { countText } from "../../../display";
-import { type TableError, asTableError, corrupt, decoding } from "../../../errors";
+import { type TableError, asTableError, corrupt, decoding, unlessMalformed } from "../../../errors";
 import { joinLocation } from "../../../storage/location";
 import { metadataFrom } from "../../log/actions";
 import { type Checkpoint, LOG_FOLDER } from "../../log/listing";
 import { ensureReadable } from "../../log/protocol";
 import { type Log, readCheckpointFiles } from "../../log/replay";
-import { differingDefinition, protocolOf, unlessMalformed } from "./definition";
+import { differingDefinition, protocolOf } from "./definition";
 import { LogState, entriesOf, fileText } from "./state";
 
 export function checkpointLocation({ root }: Log, { names }: Checkpoint): string {

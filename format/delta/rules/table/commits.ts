@@ -1,7 +1,7 @@
 // One commit or compacted log, read for a replay and checked by the document rules.
 import { asObject, parseJson } from "../../../codec/json";
 import { decodeText } from "../../../codec/text";
-import { messageOf, rethrowLimit } from "../../../errors";
+import { DecodeError, TableError, problemOf } from "../../../errors";
 import { type Finding, runRules } from "../../../finding";
 import { fileName } from "../../../storage/location";
 import type { Log } from "../../log/replay";
@@ -27,7 +27,7 @@ export function textOf(bytes: Buffer): string {
   try {
     return decodeText(bytes);
   } catch (error) {
-    rethrowLimit(error);
+    if (!(error instanceof DecodeError)) throw error;
     return bytes.toString("utf8", 0, 4);
   }
 }
@@ -44,7 +44,7 @@ function withSubjects(findings: readonly Finding[], { actions, lines }: LogDocum
   });
 }
 
-/** Throws only when storage does. */
+/** Damage is a finding, and never throws. */
 export async function checkCommit(
   { storage, root }: Log,
   location: string,
@@ -62,8 +62,10 @@ export async function checkCommit(
       if (isSound(tree))
         return entriesOf(root, location, asObject(parseJson(document.text.slice(start, end)), "it"), line);
     } catch (error) {
+      const problem =
+        error instanceof TableError && error.code === "corrupt" ? error.message : problemOf(error, location);
       if (isWhole && !findings.some(({ severity, about }) => severity === "error" && about === undefined)) {
-        const message = `This action cannot be read: ${messageOf(error)}. Engines may refuse the table. Restore the line.`;
+        const message = `This action cannot be read: ${problem}. Engines may refuse the table. Restore the line.`;
         findings.push({ rule: actionInvalid.code, severity: "error", span: { start, end }, message });
       }
     }

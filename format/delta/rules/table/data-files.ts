@@ -2,10 +2,9 @@
 import { isObject } from "../../../codec/json";
 import { readParquetFooter } from "../../../codec/parquet-footer";
 import { mapConcurrently } from "../../../concurrency";
-import { type TableError, asTableError, unsupported } from "../../../errors";
+import { type TableError, asTableError, unlessMalformed, unsupported } from "../../../errors";
 import { vectorLocation, verifyVector } from "../../scan/vectors";
 import type { CurrentTable } from "./current";
-import { unlessMalformed } from "./definition";
 import type { FileEntry } from "./state";
 
 export interface DataFile {

@@ -1,17 +1,9 @@
 // The protocol and the metadata of a version, read without trusting them.
 import { isDeepStrictEqual } from "node:util";
 import { type Json, type JsonObject, asObject, asStringMap, isObject, parseJson } from "../../../codec/json";
+import { unlessMalformed } from "../../../errors";
 import { type Protocol, protocolFrom, supports } from "../../log/protocol";
 import type { Entry, Summary } from "./state";
-
-/** For what a document rule has already reported if it does not parse. */
-export function unlessMalformed<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
 
 /** The object that a JSON string holds. */
 export function embeddedObject(json: Json | undefined): JsonObject | undefined {

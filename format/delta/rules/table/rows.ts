@@ -1,7 +1,7 @@
 // Reads every column of every live data file once, for the rules that need rows.
 import { inBins } from "../../../collections";
 import type { Ranges } from "../../../engine/live-ranges";
-import { TableError, present } from "../../../errors";
+import { TableError, present, unlessMalformed } from "../../../errors";
 import { quoted } from "../../../finding";
 import type { ScanFile } from "../../../scan";
 import { type PlacedField, isNested, nameOf } from "../../../schema";
@@ -14,7 +14,6 @@ import { columnRange } from "../../scan/skipping";
 import { isIntact } from "../delta-file-missing";
 import { statisticsJudge } from "../delta-stats-invalid";
 import type { DataFile, InspectedTable } from "./data-files";
-import { unlessMalformed } from "./definition";
 import type { FileEntry } from "./state";
 import { describedColumns, isAbove } from "./statistics";
 

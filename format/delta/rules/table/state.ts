@@ -49,7 +49,7 @@ export function fileText({ name }: FileEntry): string {
   return JSON.stringify(name.length > LONGEST_PATH_SHOWN ? `…${name.slice(-LONGEST_PATH_SHOWN)}` : name);
 }
 
-/** Throws a plain Error for an action that cannot be replayed. */
+/** Throws a `DecodeError` for an action that cannot be replayed. */
 export function entriesOf(root: string, source: string, action: Action, line: number): Entry[] {
   return Object.entries(action).flatMap(([kind, body]): Entry[] | FileEntry[] => {
     if (!isObject(body)) return [];

@@ -1,5 +1,5 @@
 import { type Json, asInt, asObject, asObjects, asString, parseJson, required } from "../../../codec/json";
-import { messageOf } from "../../../errors";
+import { problemOf } from "../../../errors";
 import { quoted } from "../../../finding";
 import type { Manifest } from "../../manifests/model";
 import { fieldsFromJson } from "../../metadata/types";
@@ -49,7 +49,7 @@ function headerProblem(
     try {
       read(parseJson(text));
     } catch (error) {
-      return `has a "${key}" that is not Iceberg JSON (${plain(messageOf(error))})`;
+      return `has a "${key}" that is not Iceberg JSON (${plain(problemOf(error))})`;
     }
   }
   for (const [key, listed] of Object.entries({ "partition-spec-id": String(specId), content })) {
