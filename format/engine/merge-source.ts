@@ -24,9 +24,14 @@ export interface MergeSource {
   readonly rowNumber: string;
 }
 
-export async function keepSource(session: Session, query: string): Promise<MergeSource> {
+/** `query` selects everything from the source. */
+export async function sourceAlias(session: Session, query: string): Promise<string> {
   const { from_table: named } = await parseQuery(session, query);
-  const alias = (isObject(named) && (textOf(named.alias) || textOf(named.table_name))) || "source";
+  return (isObject(named) && (textOf(named.alias) || textOf(named.table_name))) || "source";
+}
+
+export async function keepSource(session: Session, query: string): Promise<MergeSource> {
+  const alias = await sourceAlias(session, query);
   const [table, rowNumber] = [session.uniqueName("source"), session.uniqueName("row")];
   await session.run(
     `CREATE TABLE ${table} AS SELECT *, row_number() OVER () AS ${rowNumber} FROM (${query})`,

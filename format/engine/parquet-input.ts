@@ -132,7 +132,7 @@ function mapLeaves(
 }
 
 /** DuckDB knows nothing of what a lambda returns, so it skips no rows and assumes no values by the column's bounds. */
-function withoutBounds(sql: string): string {
+export function withoutBounds(sql: string): string {
   return `${eachElement(`[${sql}]`, "unbounded", "unbounded")}[1]`;
 }
 

@@ -11,7 +11,10 @@ import { toEngineSql } from "../sql/dialect";
 import { type NamedRows, isFileName, noSuchTable, rowsNamed } from "../sql/table-names";
 import type { Table } from "../table";
 import { readResult } from "./cells";
+import type { Column } from "./column-origins";
+import { type Surroundings, settleComparisons } from "./comparisons";
 import { firstFiles, inFileOrder, rowsNeeded } from "./first-rows";
+import { settleParquetCalls } from "./parquet-function";
 import { predicateOf } from "./pushdown";
 import { readLiveRows } from "./relation";
 import { type Session, openSession } from "./session";
@@ -30,12 +33,16 @@ interface View {
   readonly sql: string;
   /** Its columns that `*` must leave out. */
   readonly hidden?: readonly string[];
+  /** All those of the table that it shows, under their names in SQL. */
+  readonly fields?: readonly Field[];
 }
 
 export interface PreparedQuery {
   readonly sql: string;
   readonly readsTable: boolean;
   readonly readsFile: boolean;
+  /** Its columns, where any table that it reads has text with an order of its own. */
+  readonly columns: readonly Column[];
 }
 
 /** A select list that gives the positional columns their names. */
@@ -85,6 +92,7 @@ async function viewOf(
   return {
     sql: `SELECT ${namedColumns(fields)} FROM (${rows})`,
     hidden: hidden.map(({ name }) => name),
+    fields: visible,
   };
 }
 
@@ -129,14 +137,13 @@ export async function prepareQuery(
   session: Session,
   table: Table | undefined,
   query: string,
-  taken?: number,
+  { taken, around }: { readonly taken?: number; readonly around?: Surroundings } = {},
 ): Promise<PreparedQuery> {
   const { sql, versions } = toEngineSql(query);
   const root = await parseQuery(session, sql);
   await session.begin();
   const uses = tableUses(root);
   let readsFile = nodesOf(root).some((node) => node.type === "TABLE_FUNCTION" && sourceCount(node) > 0);
-  if (uses.length === 0) return { sql, readsTable: false, readsFile };
 
   const mentioned = mentionedNames(root);
   let readsTable = false;
@@ -164,14 +171,21 @@ export async function prepareQuery(
     defined.push({ use, view, schema: session.uniqueName("rows") });
   }
 
-  // The tree is edited only now that the pruning has read it, and an inner query's names hide an outer one's.
+  // The tree is edited only now that the pruning has read it.
+  const tables = new Map(
+    defined.flatMap(({ use, view }) => (view.fields ? [[use.node, view.fields] as const] : [])),
+  );
+  const { isEdited, columns } = await settleComparisons(session, root, tables, around);
+  const hasCalls = await settleParquetCalls(session, root);
+  if (uses.length === 0 && !isEdited && !hasCalls) return { sql, readsTable, readsFile, columns };
+  // An inner query's names hide an outer one's.
   for (const { use, schema, view } of defined.reverse()) {
     const name = use.path.at(-1) ?? "";
     await session.run(`CREATE SCHEMA ${schema}; CREATE VIEW ${schema}.${quoteName(name)} AS ${view.sql}`);
     await hideFromStars(session, use, view.hidden ?? []);
     redirect(use, schema, name);
   }
-  return { sql: await querySql(session, root), readsTable, readsFile };
+  return { sql: await querySql(session, root), readsTable, readsFile, columns };
 }
 
 /** With a limit, `truncated` says that there were more rows. */
@@ -183,7 +197,7 @@ export async function runQuery(
   scope?: Scope,
 ): Promise<ResultSet & { readonly truncated: boolean }> {
   await using session = await openSession(signal, scope);
-  const { sql } = await prepareQuery(session, table, query, (limit ?? Infinity) + 1);
+  const { sql } = await prepareQuery(session, table, query, { taken: (limit ?? Infinity) + 1 });
   // DuckDB holds a whole result before it gives any of it, so it must stop where reading would.
   const most = Math.min(limit ?? Infinity, LIMITS.resultRows.most) + 1;
   const { columns, rows } = await readResult(await session.stream(`SELECT * FROM (${sql}) LIMIT ${most}`));

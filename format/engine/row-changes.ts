@@ -182,7 +182,7 @@ export async function findRowChanges(
   const { table, scan, carried = [] } = subject;
   const fields = withSqlNames([...scan.fields, ...carried]);
   readFilesFor(session, scan.fields);
-  const statement = await prepareStatement(session, table, given);
+  const statement = await prepareStatement(session, table, scan.fields, given);
   const { alias, merge, readsTable } = statement;
   const source = merge && (await keepSource(session, merge.source));
   if (source?.alias.toLowerCase() === alias.toLowerCase())

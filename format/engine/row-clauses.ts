@@ -7,10 +7,11 @@ import { findField } from "../schema-edits";
 import { TABLE_NAME, toEngineCondition } from "../sql/dialect";
 import { isName, isToken, tokenize } from "../sql/tokens";
 import type { Table } from "../table";
-import type { MergeSource } from "./merge-source";
-import { prepareQuery } from "./query";
+import type { Surroundings } from "./comparisons";
+import { type MergeSource, sourceAlias } from "./merge-source";
+import { type PreparedQuery, prepareQuery } from "./query";
 import type { Session } from "./session";
-import { literal, memberAt, quoteName, structOf } from "./sql-text";
+import { literal, memberAt, quoteName, structOf, withSqlNames } from "./sql-text";
 
 export type RowStatement = OperationOf<"delete" | "update" | "merge">;
 /** All that is committed as a row statement is. */
@@ -63,30 +64,47 @@ function ensureSound(clauses: readonly MergeClause[]): void {
 export async function prepareStatement(
   session: Session,
   table: Table,
+  fields: readonly Field[],
   statement: RowStatement,
 ): Promise<PreparedStatement> {
   let readsTable = false;
   const fileReaders = new Set<string>();
-  async function query(text: string, finish = (sql: string): string => sql): Promise<string> {
-    const prepared = await prepareQuery(session, table, text);
+  const alias = statement.alias ?? TABLE_NAME;
+  async function query(
+    text: string,
+    around?: Surroundings,
+    finish = (sql: string): string => sql,
+  ): Promise<PreparedQuery> {
+    const prepared = await prepareQuery(session, table, text, { around });
     readsTable ||= prepared.readsTable;
     const sql = finish(prepared.sql);
     if (prepared.readsFile) fileReaders.add(sql);
-    return sql;
+    return { ...prepared, sql };
   }
   async function expression(text: string): Promise<string> {
     // This also refuses text that closes a bracket which it did not open.
     if (toEngineCondition(text) === undefined)
       throw invalid("A condition or a value is empty.", "Give one. For every row, leave out WHERE.");
-    return query(
+    const { sql } = await query(
       `SELECT (${text.replace(/^\s*WHERE\b/i, "")}\n)`,
-      (sql) => `(${sql.replace(/^SELECT /, "")})`,
+      surroundings,
+      (whole) => `(${whole.replace(/^SELECT /, "")})`,
     );
+    return sql;
   }
 
   const given = clausesOf(statement);
   ensureSound(given);
   await session.begin();
+  const source = statement.kind === "merge" ? await query(`SELECT * FROM ${statement.source}`) : undefined;
+  const surroundings = {
+    target: { alias, fields: withSqlNames(fields) },
+    source: source && {
+      alias: await sourceAlias(session, source.sql),
+      columns: source.columns,
+      isOpen: true,
+    },
+  };
   const clauses: MergeClause[] = [];
   for (const { condition, assignments, ...clause } of given) {
     const values: Assignment[] = [];
@@ -99,10 +117,10 @@ export async function prepareStatement(
     });
   }
   const merge =
-    statement.kind === "merge"
-      ? { source: await query(`SELECT * FROM ${statement.source}`), on: await expression(statement.on) }
+    statement.kind === "merge" && source !== undefined
+      ? { source: source.sql, on: await expression(statement.on) }
       : undefined;
-  return { alias: statement.alias ?? TABLE_NAME, clauses, merge, readsTable, fileReaders };
+  return { alias, clauses, merge, readsTable, fileReaders };
 }
 
 /** The fields that assignments set, in their order. */
@@ -138,13 +156,16 @@ export function starAssignments(
   optional: readonly Field[],
 ): Assignment[] {
   const columns = source.columns.map((name) => ({ name }));
-  return fields.flatMap((field) => {
-    const name = byName(columns, field.name)?.name;
+  // Of two names that differ only in case, the source too has the second under another.
+  const named = withSqlNames(fields);
+  return fields.flatMap((field, index) => {
+    const sought = named[index]?.name ?? field.name;
+    const name = byName(columns, sought)?.name;
     if (name !== undefined)
       return [{ column: [field.name], value: `${quoteName(source.alias)}.${quoteName(name)}` }];
     if (optional.includes(field)) return [];
     throw invalid(
-      `* needs every column of the table, and the source has no ${field.name}. It has ${listText(source.columns)}.`,
+      `* needs every column of the table, and the source has no ${sought}. It has ${listText(source.columns)}.`,
       "Add the column to the source, or name the columns to set.",
     );
   });

@@ -3,6 +3,7 @@ import * as duck from "@duckdb/node-api";
 import { listText } from "../display";
 import { invalid } from "../errors";
 import { type DataType, type Field, byName, isFloating, isIntegral, isNested, typeText } from "../schema";
+import { ensureNoTwin } from "./case-twins";
 import { cast, literal, memberAt, quoteText, sqlType, structOf } from "./sql-text";
 
 const { DuckDBTypeId: TypeId } = duck;
@@ -95,6 +96,7 @@ function leafFit({ type }: Field, source: duck.DuckDBType, sql: string, { name, 
 
 function structFit(members: readonly Field[], source: duck.DuckDBStructType, sql: string, walk: Walk): Fit {
   const { name } = walk;
+  for (const entry of source.entryNames) ensureNoTwin(members, entry);
   // DuckDB would drop members that it has no place for.
   const places = source.entryNames.map((entry, index) =>
     entry === "" ? members[index] : byName(members, entry),

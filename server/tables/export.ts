@@ -20,7 +20,7 @@ async function rowsSql(
     const [statement, second] = parseStatements(rows.statement);
     if (statement?.kind !== "query" || second !== undefined)
       throw invalid("Only the rows of one query can be exported.", "Give one query, and nothing else.");
-    return (await prepareQuery(session, undefined, statement.query, Infinity)).sql;
+    return (await prepareQuery(session, undefined, statement.query, { taken: Infinity })).sql;
   }
   if ("table" in rows)
     return scanSql(session, await (await service.open(rows.table)).stateAt(rows.at, session.signal), rows);

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { fileAt } from "../../support/data-files";
 import { commitOf, writeCommit } from "../../support/delta";
 import { LEGACY_KEYS, ODD_FILES, oddTable, valuesQuery } from "../../support/odd-parquet";
-import { deltaOver, editedParquet, i32 } from "../../support/parquet-footers";
+import { bytes, deltaOver, editedParquet, i32 } from "../../support/parquet-footers";
 import { newTable, tableAt, temporaryFolder } from "../../support/tables";
 
 const unborn = () => tableAt(path.join(temporaryFolder(), "t"));
@@ -136,6 +136,25 @@ describe("a file outside any table", () => {
     expect(await cellsOf(table)).toEqual(cells);
   });
 
+  test("gives the right rows through read_parquet, or is refused", async () => {
+    const table = await newTable("CREATE TABLE t (id INT)");
+    const idsIn = async (file, filter) =>
+      table.column(
+        `SELECT f.id FROM read_parquet('${path.dirname(await fileOf(file))}/*.parquet') AS f WHERE ${filter}`,
+      );
+    expect(await idsIn(ODD_FILES["text bounded as signed bytes"], "v = 'mz'")).toEqual([2]);
+    const five = bytes("0000000000001440", "hex");
+    const withNaN = {
+      values: ["5::DOUBLE", "'NaN'"],
+      edit: ({ statistics }) => statistics("v", { 5: five, 6: five }),
+    };
+    expect(await idsIn(withNaN, "v > 5")).toEqual([2]);
+    for (const name of ["a two-level list named array", "dates in the legacy calendar"])
+      await expect(idsIn(ODD_FILES[name], "true")).rejects.toThrow(
+        "f.parquet stores v in an old form or calendar",
+      );
+  });
+
   test("is not added to an Iceberg table whose readers would shift its days", async () => {
     const table = await newTable("CREATE TABLE t (id INT, v DATE)");
     const addFiles = async (file) =>
@@ -153,7 +172,7 @@ describe("a file outside any table", () => {
     async (name) => {
       const table = tableAt(path.dirname(await fileOf(ODD_FILES[name])));
       await table.run("CONVERT TO DELTA t");
-      expect(JSON.parse(commitOf(table, 0).add[0].stats).minValues).toEqual({ id: 1 });
+      expect(JSON.parse(commitOf(table, 0).add[0].stats).minValues).toStrictEqual({ id: 1 });
       expect(await cellsOf(table)).toEqual(ODD_FILES[name].cells);
     },
   );
