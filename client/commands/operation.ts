@@ -69,7 +69,7 @@ export async function offering(services: Reviewer, attempt: Attempt, error: unkn
       label,
       description: sample,
     }));
-    const asked = { title: title.replace("…", ""), prompt: "Choose the one that reads rightly", choices };
+    const asked = { title: title.replace("…", ""), prompt: "Choose the one that reads correctly", choices };
     throw withAction(failure, { title, run: async () => againWith(await pick(asked)) });
   }
   if (offer !== undefined && table !== undefined)

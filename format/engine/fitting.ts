@@ -242,7 +242,7 @@ export async function fitQuery(
   if (typeof problem === "string") {
     throw invalid(
       `${file === undefined ? "Row" : `${file}, row`} ${Number(position) + 1}: ${problem}.`,
-      `Correct the value, or change the column.${file === undefined && exact.length > 0 ? " What comes from a file is rounded only where the statement says so, with round() or CAST." : ""} Nothing was written.`,
+      `Correct the value, ${file === undefined && exact.length > 0 ? "round or CAST it in the statement, " : ""}or change the column. Nothing was written.`,
     );
   }
   return `SELECT ${fits.map(({ value }, index) => `${value} AS c${index}`).join(", ")}, 0 AS file, rowid AS pos FROM ${rows}`;

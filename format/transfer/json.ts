@@ -24,7 +24,7 @@ const EDGE_BYTES = 1 << 16;
 
 function notJson(where: string, cause: string): TableError {
   return invalid(
-    `${where} is not JSON: ${cause.replace(/\.?\s*$/, "")}.`,
+    `${where} is not JSON: ${cause.replace(/[.\s]+$/, "")}.`,
     "Write one whole object on each line, or one array of objects.",
   );
 }
@@ -47,8 +47,9 @@ async function asLines(session: Session, name: string, { path, sizeBytes }: Utf8
        (FORMAT csv, HEADER false, QUOTE '', ESCAPE '')`,
     )
     .catch((error: unknown) => {
-      const [, cause] = /^Malformed JSON.* in record\/value \d+: (.*)/.exec(messageOf(error)) ?? [];
-      throw cause === undefined ? error : notJson(name, cause);
+      const [, number, cause] = /^Malformed JSON.* in record\/value (\d+): (.*)/.exec(messageOf(error)) ?? [];
+      // DuckDB calls the first item 2.
+      throw cause === undefined ? error : notJson(`${name}, item ${Number(number) - 1}`, cause);
     });
   return { path: lines, unit: "item" };
 }

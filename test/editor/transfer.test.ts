@@ -97,18 +97,18 @@ test("a file that is not UTF-8 is imported once its encoding is chosen, by a sam
   await ui.pick("Choose a table", "orders");
   await toast("Line 2 of may.csv is not UTF-8").getByRole("button", { name: "Choose the Encoding…" }).click();
   await ui.quickInput.getByRole("option", { name: /windows-1252.*£ódŸ/ }).waitFor();
-  await ui.pick("Choose the one that reads rightly", "Łódź");
+  await ui.pick("Choose the one that reads correctly", "Łódź");
   expect(await ui.applyStep("Insert 1 row")).toContain("Read may.csv as windows-1250");
   await eventually(() => cli.sql(inLake("orders"), "SELECT code FROM t WHERE id = 5")).toEqual([["Łódź"]]);
 });
 
 test("a query is run again with the encoding that is chosen", async () => {
   await ui.command("View: Close All Editors");
-  await ui.command("Lakescope: Run SQL");
+  await ui.command("Lakescope: Run SQL…");
   await ui.pick("Choose a table", "orders");
   await ui.answer("The table is called t", "SELECT code FROM 'may.csv'");
   await toast("Line 2 of may.csv is not UTF-8").getByRole("button", { name: "Choose the Encoding…" }).click();
-  await ui.pick("Choose the one that reads rightly", "Łódź");
+  await ui.pick("Choose the one that reads correctly", "Łódź");
   await shows(1, 1, "Łódź");
 });
 

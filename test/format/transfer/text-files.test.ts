@@ -280,8 +280,8 @@ describe("JSON", () => {
 
   test.each([
     ['[{"a":1},', "in.json is not JSON: its array is never closed"],
-    ['[{"a":1},{"a":[2]', "in.json is not JSON"],
-    ['[{"a":1} {"a":2}]', "in.json is not JSON"],
+    ['[{"a":1},{"a":[2]', "in.json, item 2 is not JSON"],
+    ['[{"a":1} {"a":2}]', "in.json, item 2 is not JSON"],
     ['[{"a":1},{"a":NaN}]', "in.json, item 2 is not JSON"],
     ['[{"a":1},null]', "in.json, item 2 is not an object"],
     ["[]", "in.json is empty"],
