@@ -1,6 +1,7 @@
 import path from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { startPython } from "../../interop/rig/python";
+import { MANIFESTS_ON } from "../../support/symlink-manifests";
 import { temporaryFolder } from "../../support/tables";
 import { matching, refusal, tableOn } from "./support";
 
@@ -126,5 +127,20 @@ export function tableCases(rig) {
     } finally {
       await deltaRs.stop();
     }
+  });
+
+  test("symlink manifests follow the commits, under names that need escaping", async () => {
+    const storage = rig.storage();
+    const table = await tableOn(storage, `${rig.folder()}/a t`).run(
+      `CREATE TABLE t (id INT, part STRING) USING delta TBLPROPERTIES (${MANIFESTS_ON});
+       REPLACE TABLE t PARTITIONED BY (part) AS SELECT * FROM t;
+       INSERT INTO t VALUES (1, 'a b/c'), (2, 'gone'); DELETE FROM t WHERE id = 2`,
+    );
+    const manifests = (await table.files()).filter((name) => name.startsWith("_symlink"));
+    expect(manifests).toEqual(["_symlink_format_manifest/part=a b%2Fc/manifest"]);
+    const [file] = (await dataFiles(table)).filter((name) => !name.includes("gone"));
+    expect(String(await storage.read(`${table.location}/${manifests[0]}`))).toBe(
+      `${table.location}/${file}\n`,
+    );
   });
 }
