@@ -2,10 +2,10 @@
 // gone through record by record, to say where it is wrong, or else to write it again as a regular one.
 import { createReadStream, createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import type { Session } from "../engine/session";
+import { type Session, openSession } from "../engine/session";
 import { positionalNames, quotePath, quoteText } from "../engine/sql-text";
 import { countText } from "../display";
-import { invalid } from "../errors";
+import { TableError, invalid } from "../errors";
 import { LIMITS, ensureWithin } from "../limits";
 import { type CsvLayout, isFilled } from "./csv-header";
 import { type CsvRecord, csvRecords, placeOf, quotedCell } from "./csv-records";
@@ -137,25 +137,22 @@ async function scanRegular(
       columns.some((column) => column.index === index) ? [] : [`NOT ${isUnfilledSql(`cells.${cell}`)}`],
     ),
   ];
-  const rows = (extra: readonly string[], more: readonly string[]): string =>
-    `SELECT ${[selected, ...extra].join(", ")} FROM ${readCsvSql(csv.path, cells.length, [...settings, ...more])} AS cells WHERE NOT (${isBlank})`;
+  const from = `FROM ${readCsvSql(csv.path, cells.length, settings)} AS cells WHERE NOT (${isBlank})`;
 
-  // An error would end the statement's transaction, so DuckDB is asked to note the first bad line instead.
-  const [rejects, scans] = [session.uniqueName("rejects"), session.uniqueName("scans")];
-  const noting = [
-    "store_rejects = true",
-    "rejects_limit = 1",
-    `rejects_table = '${rejects}'`,
-    `rejects_scan = '${scans}'`,
-  ];
-  const [[rowCount, isFaulty, ...totals] = []] = await session.rows(
-    `SELECT ${["count(*)", "bool_or(is_faulty)", ...aggregates].join(", ")} FROM (${rows([`${faults.join(" OR ")} AS is_faulty`], noting)})`,
-  );
-  const rejected = await session.count(`SELECT count(*) FROM ${rejects}`);
-  await session.run(`DROP TABLE ${rejects}; DROP TABLE ${scans}`);
-  return rejected > 0 || isFaulty === true
-    ? undefined
-    : { sql: rows([], []), rowCount: Number(rowCount), totals };
+  // A bad line is an error, which would end the statement's transaction. Asked to note them, DuckDB holds them all.
+  await using trial = await openSession(session.signal);
+  try {
+    const [[rowCount, isFaulty, ...totals] = []] = await trial.rows(
+      `SELECT ${["count(*)", "bool_or(is_faulty)", ...aggregates].join(", ")}
+       FROM (SELECT ${selected}, ${faults.join(" OR ")} AS is_faulty ${from})`,
+    );
+    return isFaulty === true
+      ? undefined
+      : { sql: `SELECT ${selected} ${from}`, rowCount: Number(rowCount), totals };
+  } catch (error) {
+    if (error instanceof TableError && /CSV/.test(error.message)) return undefined;
+    throw error;
+  }
 }
 
 async function scanRewritten(

@@ -41,10 +41,11 @@ async function asLines(session: Session, name: string, { path, sizeBytes }: Utf8
   const lines = session.scratchPath();
   const items = `read_json_objects(${quotePath(path)}, format = '${opening === "[" ? "array" : "unstructured"}',
     hive_partitioning = false, compression = 'none', maximum_object_size = ${LIMITS.importRowBytes.most})`;
+  // One thread reads the items, in order. Asked to preserve that, DuckDB would hold them all.
   await session
     .run(
       `COPY (SELECT replace(replace(CAST(json AS VARCHAR), chr(10), ' '), chr(13), ' ') FROM ${items}) TO ${quoteText(lines)}
-       (FORMAT csv, HEADER false, QUOTE '', ESCAPE '')`,
+       (FORMAT csv, HEADER false, QUOTE '', ESCAPE '', PRESERVE_ORDER false)`,
     )
     .catch((error: unknown) => {
       const [, number, cause] = /^Malformed JSON.* in record\/value (\d+): (.*)/.exec(messageOf(error)) ?? [];
