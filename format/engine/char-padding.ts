@@ -34,7 +34,7 @@ async function constantLengths(
   constants: readonly JsonObject[],
 ): Promise<(number | undefined)[]> {
   const probes = (await expressionsSql(session, constants)).map(
-    (sql) => `(CASE WHEN typeof(${sql}) = 'VARCHAR' THEN length(CAST(${sql} AS VARCHAR)) END)`,
+    (sql) => `(CASE WHEN typeof(${sql}) = 'VARCHAR' THEN coalesce(length(CAST(${sql} AS VARCHAR)), 0) END)`,
   );
   const rows = await session.rows(`VALUES ${probes.join(", ")}`);
   return rows.map(([length = null]) => (length === null ? undefined : Number(length)));
@@ -61,6 +61,8 @@ async function operandLengths(
   if (others.length === 0) return padded;
   if (padded.length !== 1 || (isList && others[0] === operands[0]) || !others.every(isConstant)) return [];
   const lengths = await constantLengths(session, others);
+  // Beside a constant of another type, a bare NULL included, Spark casts the column and forgets its length.
+  if (lengths.includes(undefined)) return [];
   return [
     ...padded,
     ...others.map((other, index): [JsonObject, number | undefined] => [other, lengths[index]]),

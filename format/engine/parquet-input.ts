@@ -12,8 +12,8 @@ import { isLegacyLeaf } from "../codec/parquet-calendar";
 import { type ParquetFooter, chunksOf } from "../codec/parquet-footer";
 import { isCommonForm, restatedTail } from "../codec/parquet-restate";
 import { type Element, type ParquetColumn, physicalTypeOf } from "../codec/parquet-schema";
-import { present, unsupported } from "../errors";
-import { type Field, isNested } from "../schema";
+import { TableError, present, unsupported } from "../errors";
+import { type Field, MAX_DECIMAL_PRECISION, isNested, leafFields, nameOf, typeText } from "../schema";
 import type { ByteRange, Storage } from "../storage/storage";
 import { rebasedDate, rebasedInstant } from "./legacy-calendar";
 import { EVERY_ROW, copyWithTail, localParquet, rangesOf } from "./parquet-copy";
@@ -54,10 +54,12 @@ function ensureDecodable(location: string, footer: ParquetFooter, leaf: number):
     const form =
       UNREAD_CODECS[chunk.number(4) ?? 0] ?? (isSplit && "BYTE_STREAM_SPLIT on fixed-length bytes");
     if (form === false) continue;
-    throw unsupported(
-      `${location} stores ${footer.fields[footer.leafOwners[leaf] ?? -1]?.name ?? ""} with ${form}, which Lakescope cannot decode.`,
-      "Have the engine that wrote it rewrite it with its default codec and encodings.",
-    );
+    throw new TableError({
+      code: "unsupported",
+      message: `${location} stores ${footer.fields[footer.leafOwners[leaf] ?? -1]?.name ?? ""} with ${form}, which Lakescope cannot decode.`,
+      remedy: "Have the engine that wrote it rewrite it with its default codec and encodings.",
+      isLimit: true,
+    });
   }
 }
 
@@ -102,7 +104,11 @@ function leafSql({ footer, reading }: ParquetInput, leaf: Element, sql: string, 
     if (wanted?.kind === "timestamp") return sql;
     const refusal = failure(
       `filename || ${quoteText(` holds a time before 1900 in ${column}, in Spark's legacy calendar and the zone ${calendar.zone}, whose early offsets Lakescope does not know.`)}`,
-      "Have Spark rewrite the file with spark.sql.parquet.datetimeRebaseModeInWrite and int96RebaseModeInWrite set to CORRECTED.",
+      {
+        remedy:
+          "Have Spark rewrite the file with spark.sql.parquet.datetimeRebaseModeInWrite and int96RebaseModeInWrite set to CORRECTED.",
+        isLimit: true,
+      },
     );
     const rebased = rebasedInstant(sql, calendar.zone, refusal);
     return leaf.annotation === undefined ? rebased : cast(rebased, { kind: "timestamptz" });
@@ -159,6 +165,17 @@ export function parquetFrom(inputs: readonly ParquetInput[]): string {
   return `(SELECT ${settled.join(", ")}, file_index, file_row_number, filename FROM ${from}) AS stored`;
 }
 
+/** DuckDB reads a decimal that is too wide for it as a double, which may be shown but not copied. */
+function unrounded(location: string, column: Field, sql: string): string {
+  const wide = leafFields([column]).find(
+    ({ field: { type } }) => type.kind === "decimal" && type.precision > MAX_DECIMAL_PRECISION,
+  );
+  if (wide === undefined) return sql;
+  const message = `${location} stores ${nameOf(wide)} as ${typeText(wide.field.type)}, and Lakescope keeps only ${MAX_DECIMAL_PRECISION} digits.`;
+  const remedy = "Leave the column out, or have the file's writer cast it to a narrower decimal or to text.";
+  return `CASE WHEN ${sql} IS NULL THEN ${sql} ELSE ${failure(quoteText(message), { remedy })} END`;
+}
+
 /**
  * A file that is read on its own, outside any table, in DuckDB's types: it knows some that no table has. `from` is as
  * `parquetFrom` gives it, and `sql` is a query for the columns under their names.
@@ -172,6 +189,8 @@ export async function openLooseParquet(
   const { fields } = input.footer;
   if (fields.length === 0) throw unsupported(`${location} has no columns.`, "Choose another file.");
   const from = parquetFrom([input]);
-  const columns = withSqlNames(fields).map(({ name }, index) => `s${index} AS ${quoteName(name)}`);
+  const columns = withSqlNames(fields).map(
+    (field, index) => `${unrounded(location, field, `s${index}`)} AS ${quoteName(field.name)}`,
+  );
   return { fields, from, sql: `SELECT ${columns.join(", ")} FROM ${from}` };
 }

@@ -63,10 +63,9 @@ function leafSql(
   if (conversion.fits !== undefined) {
     const { locationSql = quoteText(context.location) } = context;
     const words = quoteText(` has a value in ${path.join(".")} that ${typeText(type)} cannot hold: `);
-    const refusal = failure(
-      `${locationSql} || ${words} || left(CAST(${sql} AS VARCHAR), 80) || '.'`,
-      MISMATCH_REMEDY,
-    );
+    const refusal = failure(`${locationSql} || ${words} || left(CAST(${sql} AS VARCHAR), 80) || '.'`, {
+      remedy: MISMATCH_REMEDY,
+    });
     value = `CASE WHEN ${sql} IS NULL OR ${conversion.fits} THEN ${value} ELSE ${refusal} END`;
   }
   return type.kind === "geometry"

@@ -7,10 +7,10 @@ import type {
   DuckDBType,
   DuckDBValue,
 } from "@duckdb/node-api";
-import { TableError, asTableError, messageOf, unsupported } from "../errors";
+import { TableError, asTableError, messageOf } from "../errors";
 import type { Plan, Scope, Work } from "../plan";
 import { borrowDatabase, closeDatabase, returnDatabase } from "./database";
-import { REMEDY_MARK } from "./sql-text";
+import { refusalIn } from "./sql-text";
 
 const INTERRUPT_INTERVAL_MS = 50;
 
@@ -52,9 +52,8 @@ export interface Session extends AsyncDisposable {
 function engineError(error: unknown): TableError {
   // DuckDB throws only plain errors. Any other is the program's, whatever its message mentions.
   if (error instanceof Error && error.name !== "Error") return asTableError(error);
-  const [ours = "", ourRemedy] = messageOf(error).split(REMEDY_MARK);
-  if (ourRemedy !== undefined)
-    return unsupported(ours.replace(/^.*?Error: /, ""), ourRemedy.split("\n")[0] ?? "");
+  const refusal = refusalIn(messageOf(error));
+  if (refusal !== undefined) return new TableError({ code: "unsupported", ...refusal });
   const [first = "", ...rest] =
     messageOf(error)
       .split(/\n\s*\n|\nLINE \d+:/)[0]

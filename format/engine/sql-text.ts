@@ -1,5 +1,5 @@
 // Names, values and types as DuckDB's SQL. Everything from a table reaches a query through here.
-import { unsupported } from "../errors";
+import { type Refusal, unsupported } from "../errors";
 import { type DataType, type Field, mapChildren } from "../schema";
 import { type Scalar, type Value, asBuffer, isComposite, scalarText } from "../value";
 
@@ -150,11 +150,19 @@ export function eachEntry(map: string, item: string, key: string, value: string)
   return `map_from_entries(${eachElement(`map_entries(${map})`, item, `struct_pack(key := ${key}, value := ${value})`)})`;
 }
 
-export const REMEDY_MARK = "\nLakescope's remedy: ";
+const ADVICE_MARK = "\nLakescope's advice: ";
 
 /** An expression that fails the statement, in our words and not DuckDB's, if a row reaches it. */
-export function failure(messageSql: string, remedy: string): string {
-  return `error(${messageSql} || ${quoteText(REMEDY_MARK + remedy)})`;
+export function failure(messageSql: string, advice: Pick<Refusal, "remedy" | "isLimit">): string {
+  return `error(${messageSql} || ${quoteText(ADVICE_MARK + JSON.stringify(advice))})`;
+}
+
+/** What `failure` said, if it is the cause of this message of DuckDB's. */
+export function refusalIn(text: string): Refusal | undefined {
+  const at = text.lastIndexOf(ADVICE_MARK);
+  const advice = /^\{"remedy":"[^"\\]*"(,"isLimit":true)?\}/.exec(text.slice(at + ADVICE_MARK.length))?.[0];
+  if (at < 0 || advice === undefined) return undefined;
+  return { ...(JSON.parse(advice) as Refusal), message: text.slice(0, at).replace(/^.*?Error: /, "") };
 }
 
 /** By position, which no name can confuse. */

@@ -155,6 +155,17 @@ describe("a file outside any table", () => {
       );
   });
 
+  test("gives no rounded copy of a decimal that is too wide", async () => {
+    const edit = ({ change }) => change("v", { 6: i32(5), 7: i32(0), 8: i32(50), 10: undefined });
+    const location = await fileOf({ values: ["unhex('01' || repeat('11', 20))"], edit });
+    await expect(newTable(`CREATE TABLE t AS SELECT * FROM '${location}'`)).rejects.toThrow(
+      "f.parquet stores v as decimal(50, 0)",
+    );
+    expect(await (await newTable(`CREATE TABLE t AS SELECT id FROM '${location}'`)).rows("FROM t")).toEqual([
+      [1],
+    ]);
+  });
+
   test("is not added to an Iceberg table whose readers would shift its days", async () => {
     const table = await newTable("CREATE TABLE t (id INT, v DATE)");
     const addFiles = async (file) =>

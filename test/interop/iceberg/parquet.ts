@@ -9,7 +9,9 @@ const COMPACT_ALL = "CALL system.rewrite_data_files(table => 't', options => map
 export function parquetTests(lake) {
   test.each(Object.entries(FORMS))("%s", async (_, form) => {
     const [table, folder] = [lake.unborn(), temporaryFolder()];
-    const { columns, filters } = await writeForm(table.spark.call, folder, form);
+    // Iceberg's Java reader fails on a map or a list that is the element of a two-level list.
+    const leftOut = form.settings?.["spark.sql.parquet.writeLegacyFormat"] ? ["maps", "grid"] : [];
+    const { columns, filters } = await writeForm(table.spark.call, folder, form, leftOut);
     // With no metrics, only the footers can mislead.
     await table.spark.run(
       `CREATE TABLE t (${definitions(columns)}) USING iceberg TBLPROPERTIES ('write.metadata.metrics.default' = 'none')`,

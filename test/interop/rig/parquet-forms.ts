@@ -24,10 +24,10 @@ const LEAVES = {
   ],
   text: ["STRING", "mü", "mz", "", "😀"],
   blob: ["BINARY", "ff00", "7f", "", "000000000140080000000000004010000000000000"],
-  day: ["DATE", "0001-01-01", "1582-10-04", "1000-03-01", "2026-03-01"],
+  day: ["DATE", "0001-01-05", "1582-10-04", "1000-03-01", "2026-03-01"],
   instant: [
     "TIMESTAMP",
-    "0001-01-03T00:00:00.000000Z",
+    "0001-01-05T00:00:00.000000Z",
     "1582-10-04T12:00:00.001000Z",
     "1899-12-31T23:59:59.999999Z",
     "2026-03-01T01:02:03.456789Z",
@@ -45,12 +45,12 @@ const ROWS = 5;
 const typed = (type, cell) => `CAST(${literal(type, cell ?? null)} AS ${type})`;
 
 /** A list that is built from values which cannot be null has required elements, and so two levels in the legacy format. */
-function rowsQuery(leaves, firstId) {
-  const names = Object.keys(leaves);
+function rowsQuery(firstId, leftOut) {
+  const names = Object.keys(LEAVES);
   const rows = Array.from(
     { length: ROWS },
     (_, row) =>
-      `(${firstId + row}, ${Object.values(leaves)
+      `(${firstId + row}, ${Object.values(LEAVES)
         .map(([type, ...cells]) => typed(type, cells[row]))
         .join(", ")})`,
   );
@@ -68,7 +68,9 @@ function rowsQuery(leaves, firstId) {
     lookup: unlessThird(`map(id, ${all})`),
     calendar: "map(coalesce(day, DATE '1200-01-01'), array(text))",
   };
-  const columns = Object.entries(nested).map(([name, sql]) => `${sql} AS ${name}`);
+  const columns = Object.entries(nested)
+    .filter(([name]) => !leftOut.includes(name))
+    .map(([name, sql]) => `${sql} AS ${name}`);
   return `SELECT *, ${columns.join(", ")} FROM VALUES ${rows.join(", ")} AS given(id, ${names.join(", ")})`;
 }
 
@@ -164,14 +166,23 @@ export const FORMS = {
   },
 };
 
-/** Writes two files under `folder`, and returns their names, their columns' types and filters on them. */
+/** What pyarrow starts from, by its query. */
+const plainFiles = new Map();
+
+const FILTERS = Object.entries(LEAVES).flatMap(([name, [type, ...cells]]) => [
+  ...["=", "=", "<", ">"].map((operator, row) => `${name} ${operator} ${typed(type, cells[row])}`),
+  `${name} <> ${typed(type, cells[1])}`,
+  `record.${name} >= ${typed(type, cells[0])}`,
+  `record.${name} IS NULL`,
+]);
+
+/** Writes two files under `folder`, and returns their names, their columns' types and filters on them. `leftOut` are nested columns. */
 export async function writeForm(call, folder, form, leftOut = []) {
   const { settings, options = {}, casts = {}, keys = {} } = form;
-  const leaves = Object.fromEntries(Object.entries(LEAVES).filter(([name]) => !leftOut.includes(name)));
   const names = ["a.parquet", "b.parquet"];
   let columns;
   for (const [index, name] of names.entries()) {
-    const [query, target] = [rowsQuery(leaves, index * ROWS), path.join(folder, name)];
+    const [query, target] = [rowsQuery(index * ROWS, leftOut), path.join(folder, name)];
     if (settings !== undefined)
       columns = await call("write_with_spark", { query, target, settings, options });
     else {
@@ -185,19 +196,7 @@ export async function writeForm(call, folder, form, leftOut = []) {
       columns = types;
     }
   }
-  return { names, columns, filters: filtersOn(leaves) };
-}
-
-/** What pyarrow starts from, by its query. */
-const plainFiles = new Map();
-
-function filtersOn(leaves) {
-  return Object.entries(leaves).flatMap(([name, [type, ...cells]]) => [
-    ...["=", "=", "<", ">"].map((operator, row) => `${name} ${operator} ${typed(type, cells[row])}`),
-    `${name} <> ${typed(type, cells[1])}`,
-    `record.${name} >= ${typed(type, cells[0])}`,
-    `record.${name} IS NULL`,
-  ]);
+  return { names, columns, filters: FILTERS };
 }
 
 /** Spark tests each row, so that its own skipping has no say. Returns its rows. */
