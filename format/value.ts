@@ -192,3 +192,9 @@ export function truncateUpper(value: string | Uint8Array, length: number): Scala
   const raised = [...units.slice(0, last), next === 0xd800 ? 0xe000 : next];
   return isText ? String.fromCodePoint(...raised) : Uint8Array.from(raised);
 }
+
+/** Text as a `CHAR(n)` column has it. */
+export function paddedText(type: DataType, text: string): string {
+  const length = type.kind === "string" ? type.paddedLength : undefined;
+  return length === undefined ? text : text + " ".repeat(Math.max(0, length - Array.from(text).length));
+}

@@ -7,7 +7,7 @@ import { ensureCollationsUnused } from "./collations";
 import { type Column, type Relation, originsOf } from "./column-origins";
 import type { Session } from "./session";
 
-/** Whether it is text that does not compare as its stored bytes do, so that its files' bounds say nothing. */
+/** Whether it is text that does not compare as its stored bytes do. */
 export function hasOwnOrder(type: DataType): boolean {
   return type.kind === "string" && (type.paddedLength !== undefined || type.collation !== undefined);
 }

@@ -2,7 +2,16 @@
 import { type TableError, unsupported } from "../errors";
 import { type DataType, type Field, childrenOf, isNested, typeText } from "../schema";
 import { conversionOf } from "./conversions";
-import { eachElement, eachEntry, failure, literal, memberAt, quoteText, structUnlessNull } from "./sql-text";
+import {
+  eachElement,
+  eachEntry,
+  failure,
+  literal,
+  memberAt,
+  padded,
+  quoteText,
+  structUnlessNull,
+} from "./sql-text";
 
 export interface ProjectionContext {
   /** For messages. */
@@ -42,12 +51,6 @@ function isIdentical(wanted: DataType, stored: DataType): boolean {
       return other?.id === child.id && other.name === child.name && isIdentical(child.type, other.type);
     })
   );
-}
-
-/** Spark pads `CHAR(n)` as it reads, since other writers do not. */
-function padded(type: DataType, sql: string): string {
-  if (type.kind !== "string" || type.paddedLength === undefined) return sql;
-  return `(${sql} || repeat(' ', ${type.paddedLength} - length(${sql})))`;
 }
 
 function leafSql(

@@ -3,8 +3,7 @@
 import { type Json, type JsonObject, isObject } from "../codec/json";
 import { ANY_ROW, type Comparison, type Predicate, allOf, anyOf } from "../expression/predicate";
 import { type DataType, type Field, fieldByPath, isFloating, isNested, isRepeated } from "../schema";
-import type { Scalar } from "../value";
-import { hasOwnOrder } from "./comparisons";
+import { type Scalar, paddedText } from "../value";
 import type { Session } from "./session";
 import { sqlType } from "./sql-text";
 import { expressionsSql } from "./syntax";
@@ -27,7 +26,7 @@ const MIRRORED = { "=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "
 
 /** Functions that give one answer throughout a transaction, which is how long a query and its pruning take. */
 const STABLE_FUNCTION =
-  /^([-+*]|\|\||now|today|trunc|date_trunc|unhex|lower|upper|make_(date|timestamp|timestamptz)|to_(years|months|weeks|days|hours|minutes|seconds|timestamp))$/;
+  /^([-+*]|\|\||now|today|trunc|date_trunc|unhex|lower|upper|rpad|make_(date|timestamp|timestamptz)|to_(years|months|weeks|days|hours|minutes|seconds|timestamp))$/;
 const CLOCKS = ["current_date", "current_timestamp"];
 
 const EXACT_NUMBER = /^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DECIMAL)/;
@@ -70,9 +69,7 @@ export async function predicateOf(
     const placed = qualified ?? fieldByPath(fields, [first, ...rest]);
     if (placed === undefined || isRepeated(placed)) return undefined;
     const { type } = placed.field;
-    return isNested(type) ||
-      hasOwnOrder(type) ||
-      ["variant", "unknown", "geometry", "geography"].includes(type.kind)
+    return isNested(type) || ["variant", "unknown", "geometry", "geography"].includes(type.kind)
       ? undefined
       : placed.field;
   }
@@ -113,6 +110,20 @@ export async function predicateOf(
     return isSafeMix ? values : undefined;
   }
 
+  /** The constants as `=`, `<` and IN compare them with a CHAR(n) column: see char-padding.ts. */
+  async function comparedValues(
+    field: Field,
+    nodes: readonly (Json | undefined)[],
+  ): Promise<Scalar[] | undefined> {
+    const [values, { type }] = [await valuesOf(field, nodes), field];
+    if (type.kind !== "string" || type.paddedLength === undefined) return values;
+    const padded = values?.map((value) => paddedText(type, String(value)));
+    // Beside a longer constant, it is the column that is padded.
+    return padded?.every((text) => Array.from(text).length === type.paddedLength) === true
+      ? padded
+      : undefined;
+  }
+
   function test(fieldId: number, operator: Operator, value: Scalar): Predicate {
     if (operator === "=" || operator === "<>")
       return { op: operator === "=" ? "in" : "not-in", fieldId, values: [value] };
@@ -122,7 +133,8 @@ export async function predicateOf(
   async function comparison(node: JsonObject, written: Operator): Promise<Predicate> {
     const left = columnOf(node.left);
     const field = left ?? columnOf(node.right);
-    const [value] = (field && (await valuesOf(field, [left === undefined ? node.left : node.right]))) ?? [];
+    const [value] =
+      (field && (await comparedValues(field, [left === undefined ? node.left : node.right]))) ?? [];
     if (field === undefined || value === undefined) return ANY_ROW;
     return test(field.id, left === undefined ? MIRRORED[written] : written, value);
   }
@@ -182,7 +194,7 @@ export async function predicateOf(
         };
       case "COMPARE_IN":
       case "COMPARE_NOT_IN": {
-        const values = field && (await valuesOf(field, children.slice(1)));
+        const values = field && (await comparedValues(field, children.slice(1)));
         if (field === undefined || values === undefined) return ANY_ROW;
         return { op: (type === "COMPARE_IN") === isNegated ? "not-in" : "in", fieldId: field.id, values };
       }

@@ -93,6 +93,12 @@ export function cast(expression: string, type: DataType): string {
   return `CAST(${expression} AS ${sqlType(type)})`;
 }
 
+/** A value as a `CHAR(n)` column has it. Spark pads as it reads too, since not every writer does. */
+export function padded(type: DataType, sql: string): string {
+  if (type.kind !== "string" || type.paddedLength === undefined) return sql;
+  return `(${sql} || repeat(' ', ${type.paddedLength} - length(${sql})))`;
+}
+
 /** Times go in as numbers, because the text of a year before 1 or after 9999 does not read back. */
 function scalarSql(type: DataType, value: Scalar): string {
   if (value instanceof Uint8Array) return `unhex('${asBuffer(value).toString("hex")}')`;

@@ -4,7 +4,7 @@ import { listText } from "../display";
 import { invalid } from "../errors";
 import { type DataType, type Field, byName, isFloating, isIntegral, isNested, typeText } from "../schema";
 import { ensureNoTwin } from "./case-twins";
-import { cast, literal, memberAt, quoteText, sqlType, structOf } from "./sql-text";
+import { cast, literal, memberAt, padded, quoteText, sqlType, structOf } from "./sql-text";
 
 const { DuckDBTypeId: TypeId } = duck;
 
@@ -91,7 +91,7 @@ function leafFit({ type }: Field, source: duck.DuckDBType, sql: string, { name, 
       "needs more digits than are reliable in a floating-point number. Read it as text, or CAST it to accept";
     cases.push(`WHEN ${converted} IS DISTINCT FROM ${rounded} THEN ${saying(words)}`);
   }
-  return { value: cast(input, type), problem: `CASE ${cases.join(" ")} END` };
+  return { value: padded(type, cast(input, type)), problem: `CASE ${cases.join(" ")} END` };
 }
 
 function structFit(members: readonly Field[], source: duck.DuckDBStructType, sql: string, walk: Walk): Fit {

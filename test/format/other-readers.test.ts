@@ -72,12 +72,11 @@ describe("the length of text in Delta", () => {
     expect(await table.column("SELECT v FROM t ORDER BY v")).toEqual(["abc", "abcd"]);
   });
 
-  it.each(["CHAR(2)", "ARRAY<VARCHAR(2)>", "STRUCT<a: VARCHAR(2)>"])(
-    "is not dropped from %s",
-    async (type) => {
-      await expect(newTable(`CREATE TABLE t (v ${type}) USING delta`)).rejects.toThrow("top-level VARCHAR");
-    },
-  );
+  it.each(["ARRAY<VARCHAR(2)>", "STRUCT<a: VARCHAR(2)>"])("is not dropped from %s", async (type) => {
+    await expect(newTable(`CREATE TABLE t (v ${type}) USING delta`)).rejects.toThrow(
+      "top-level CHAR or VARCHAR",
+    );
+  });
 
   it("is enforced inside a struct, where Spark records it on the column", async () => {
     const table = await newTable("CREATE TABLE t (s STRUCT<a: STRING, b: STRING>) USING delta");

@@ -3,7 +3,7 @@ import { type Json, type JsonObject, JsonDecimal, isObject, numberDigits, parseJ
 import { corrupt, unsupported } from "../../errors";
 import { type DataType, type Field, type PlacedField, isFloating, typeText } from "../../schema";
 import { floorDiv, timestampText } from "../../time";
-import { type Scalar, asBuffer, parseScalar, scalarText, truncateUpper } from "../../value";
+import { type Scalar, asBuffer, paddedText, parseScalar, scalarText, truncateUpper } from "../../value";
 import { type LogFile, type TableMetadata, memberOf } from "./actions";
 import { physicalName } from "./schema";
 
@@ -33,6 +33,8 @@ export function partitionValue(
     return stored === undefined ? undefined : null;
   const text = typeof stored === "string" ? stored : (numberDigits(stored) ?? "");
   if (field.type.kind === "binary") return Buffer.from(text, "utf8");
+  // Spark records a CHAR(n) with its padding or without, and both are one partition.
+  if (field.type.kind === "string") return paddedText(field.type, text);
   const value = parseScalar(field.type, isFloating(field.type) ? text.replace(/inf$/i, "Infinity") : text);
   if (value === undefined)
     throw corrupt(

@@ -11,13 +11,13 @@ import { type Translation, translateSparkExpression } from "../../sql/spark-expr
 import type { TableMetadata } from "../log/actions";
 import { type RowRule, conditionsOf, ensureColumnsExist, generatedColumns } from "./row-rules";
 
-function translated(metadata: TableMetadata, { owner, expression }: RowRule): Translation {
+function translated(metadata: TableMetadata, { owner, expression, isLength }: RowRule): Translation {
   const translation = translateSparkExpression(expression, owner, metadata.fields);
   ensureColumnsExist(metadata, owner, translation.columns);
   const padded = translation.columns
     .map((path) => fieldByPath(metadata.fields, path)?.field)
     .find((field) => field !== undefined && hasOwnOrder(field.type));
-  if (padded !== undefined) {
+  if (padded !== undefined && isLength !== true) {
     throw unsupported(
       `${owner} reads ${padded.name}, whose padding or collation Lakescope cannot apply in a stored expression.`,
       "Make the change with Spark. Nothing was written.",

@@ -16,6 +16,8 @@ export interface RowRule {
   readonly expression: string;
   /** The column that it belongs to, if any. */
   readonly column?: Field;
+  /** Whether it only counts characters, and compares no text. */
+  readonly isLength?: boolean;
 }
 
 export function constraintsOf({ configuration }: TableMetadata): [name: string, condition: string][] {
@@ -53,6 +55,7 @@ function lengthRules({ fields }: TableMetadata): RowRule[] {
       return {
         owner: `The length of ${nameOf(text)}`,
         expression: `${name} IS NULL OR length(${name}) <= ${length}`,
+        isLength: true,
       };
     });
 }

@@ -45,9 +45,8 @@ export function lengthLimits(placed: PlacedField): { text: PlacedField; length: 
     const sized = sizedTextOf(field.type);
     if (sized === undefined) return [];
     const text = { field, ancestors: [...placed.ancestors, ...ancestors] };
-    const length = varcharLength(sized);
-    if (length === undefined || isRepeated(text)) throw refusal();
-    return [{ text, length }];
+    if (isRepeated(text)) throw refusal();
+    return [{ text, length: Number(/\d+/.exec(sized)?.[0]) }];
   });
 }
 
@@ -55,10 +54,10 @@ export function lengthLimits(placed: PlacedField): { text: PlacedField; length: 
 export function withDeclaredLength(field: Field, path: readonly string[]): Field {
   const [sized] = leafFields([field]).flatMap((leaf) => sizedTextOf(leaf.field.type) ?? []);
   if (sized === undefined) return field;
-  if (path.length === 1 && varcharLength(sizedTextOf(field.type)) !== undefined)
+  if (path.length === 1 && field.type.kind === "string")
     return withColumnMetadata(field, { [DECLARED_TYPE]: sized });
   throw unsupported(
-    `Lakescope cannot give ${path.join(".")} the type ${sized}: in a Delta table it keeps a length only for a top-level VARCHAR.`,
+    `Lakescope cannot give ${path.join(".")} the type ${sized}: in a Delta table it keeps a length only for a top-level CHAR or VARCHAR.`,
     "Use STRING, or declare the column with Spark.",
   );
 }

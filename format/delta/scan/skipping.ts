@@ -16,6 +16,8 @@ const MINUTE_MICROS = 60_000_000n;
 function widened(type: DataType, bound: Scalar | undefined, direction: -1 | 1): Scalar | undefined {
   if (typeof bound === "string") {
     if (direction < 0) return bound;
+    // It may be that of values with no padding, which can put them in another order.
+    if (type.kind === "string" && type.paddedLength !== undefined) return undefined;
     // A maximum is a prefix, to which writers add a high character that is not always high enough.
     const prefix = bound.replace(/[\x7f\ufffd\u{10ffff}]+$/u, "");
     return truncateUpper(`${prefix}x`, Array.from(prefix).length);

@@ -51,6 +51,50 @@ describe("CHAR(n)", () => {
     await expect((await paddedTable(unborn())).rows(query)).rejects.toThrow(words);
   });
 
+  test("is declared, padded as it is written, and held to its length", async () => {
+    const table =
+      await newTable(`CREATE TABLE t (id INT, c CHAR(3)) USING delta; INSERT INTO t VALUES (1, 'a'), (2, 'b');
+      UPDATE t SET c = 'é' WHERE c = 'a'; INSERT INTO t REPLACE WHERE c = 'b' VALUES (3, 'b')`);
+    expect(await table.rows("SELECT * FROM t ORDER BY id")).toEqual([
+      [1, "é  "],
+      [3, "b  "],
+    ]);
+    expect(JSON.parse(commitOf(table, 1).add[0].stats).minValues.c).toBe("a  ");
+    await expect(table.run("INSERT INTO t VALUES (4, 'long')")).rejects.toThrow("The length of c");
+  });
+
+  test("is one partition with its padding and without", async () => {
+    const table = await newTable(
+      "CREATE TABLE t (id INT, c CHAR(3)) USING delta PARTITIONED BY (c); INSERT INTO t VALUES (1, 'a'), (2, 'b')",
+    );
+    writeCommit(
+      table,
+      2,
+      ...commitOf(table, 1).add.map((add) => ({
+        add: { ...add, partitionValues: { c: add.partitionValues.c.trim() } },
+      })),
+    );
+    await table.run(
+      "INSERT OVERWRITE t PARTITION (c) VALUES (3, 'a'); INSERT OVERWRITE t PARTITION (c = 'b') VALUES (4); INSERT INTO t VALUES (5, 'b'); OPTIMIZE t WHERE c = 'b'",
+    );
+    expect(await table.rows("SELECT * FROM t ORDER BY id")).toEqual([
+      [3, "a  "],
+      [4, "b  "],
+      [5, "b  "],
+    ]);
+    expect(await table.value("SELECT count(*) FROM t.files")).toBe("2");
+    for (const filter of [
+      "c = 'a'",
+      "c IN ('a', 'z')",
+      "c <= 'a'",
+      "c = 'a     '",
+      "c BETWEEN 'a' AND 'b'",
+      "c LIKE 'a %'",
+    ])
+      expect(await table.column(`SELECT id FROM t WHERE ${filter}`), filter).toEqual([3]);
+    expect(await countRows(await scanOf(table), "c = 'a'", signal)).toEqual({ rows: 1, filesRead: 1 });
+  });
+
   test("is not held to a constraint that would compare it without padding", async () => {
     const statement = "ALTER TABLE t ADD CONSTRAINT other CHECK (c IS NULL OR c <> 'ab')";
     await expect((await paddedTable(unborn())).run(statement)).rejects.toThrow("reads c, whose padding");

@@ -3,6 +3,14 @@ import { expect, test } from "vitest";
 import { FIRST_PADDED_ROW, PADDED_FILTERS, PADDED_QUERIES, paddedTable } from "../../support/padded-text";
 
 export function paddedTextTests(lake) {
+  test("Spark finds the rows of a CHAR column that we declared and wrote", async () => {
+    const table = await lake.ours(
+      "CREATE TABLE t (id INT, c CHAR(3)) USING delta",
+      "INSERT INTO t VALUES (1, 'é'), (2, 'b')",
+    );
+    expect(await table.spark.records("SELECT * FROM t WHERE c = 'é'")).toEqual([{ id: 1, c: "é  " }]);
+  });
+
   test("Spark pads and compares as we do, and reads the same rows after our DELETE", async () => {
     const table = await paddedTable(lake.unborn());
     const filters = Object.keys(PADDED_FILTERS);

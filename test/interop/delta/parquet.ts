@@ -22,7 +22,9 @@ export function parquetTests(lake) {
     const { names, columns, filters } = await writeForm(table.spark.call, table.location, form);
     deltaOver(table, names, columns, { protocol: NTZ });
     await table.spark.run(vectorized(form.isUnvectorized !== true));
-    await expectRewriteToKeep(table, filters, "OPTIMIZE t", () => table.spark.run(vectorized(true)));
+    await expectRewriteToKeep(table, filters, "OPTIMIZE t", {
+      beforeRewrite: () => table.spark.run(vectorized(true)),
+    });
     expect(table.actions(2, "remove")).toHaveLength(2);
   });
 

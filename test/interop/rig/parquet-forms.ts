@@ -200,8 +200,8 @@ export async function writeForm(call, folder, form, leftOut = []) {
 }
 
 /** Spark tests each row, so that its own skipping has no say. Returns its rows. */
-export async function expectSparksRows(table, filters, step) {
-  const found = await table.spark.records(`SELECT *, array(${filters.join(", ")}) AS met FROM t`);
+async function expectSparksRows(table, filters, step, from = "t") {
+  const found = await table.spark.records(`SELECT *, array(${filters.join(", ")}) AS met FROM ${from}`);
   const rows = found.map(({ met, ...row }) => row);
   expect.soft(linesOf(await table.records("SELECT * FROM t")), `rows ${step}`).toEqual(linesOf(rows));
 
@@ -219,9 +219,14 @@ export async function expectSparksRows(table, filters, step) {
   return rows;
 }
 
-/** The DELETE rewrites one of the files, and the compaction the other. */
-export async function expectRewriteToKeep(table, filters, compaction, beforeRewrite = () => undefined) {
-  const before = await expectSparksRows(table, filters, "as written");
+/** The DELETE rewrites one of the files, and the compaction the other. `writtenAs` is what Spark reads before. */
+export async function expectRewriteToKeep(
+  table,
+  filters,
+  compaction,
+  { writtenAs = "t", beforeRewrite = () => undefined } = {},
+) {
+  const before = await expectSparksRows(table, filters, "as written", writtenAs);
   expect(before).toHaveLength(2 * ROWS);
   await beforeRewrite();
   await table.run(`DELETE FROM t WHERE id = 1; ${compaction}`);
