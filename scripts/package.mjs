@@ -7,8 +7,8 @@ import { addBinding } from "./binding.mjs";
 import { bindings, manifest, ownTarget, root, vsixFor } from "./project.mjs";
 
 /** An extension's page can show a picture or follow a link only on the web, where vsce looks in the repository. */
-function withoutRelativeLinks(readme) {
-  return readme
+function withoutRelativeLinks(page) {
+  return page
     .replace(/^## Screenshots\n[^]*?(?=^## )/m, "")
     .replace(/\[([^\]]*)\]\((?!https:)[^)]*\)/g, "$1");
 }
@@ -27,8 +27,8 @@ async function pack(target) {
     const shipped = Object.entries(manifest).filter(([key]) => !forNpm.includes(key));
     await write("package.json", JSON.stringify(Object.fromEntries(shipped), undefined, 2));
     const isHosted = manifest.repository !== undefined;
-    if (!isHosted)
-      await write("README.md", withoutRelativeLinks(await readFile(path.join(root, "README.md"), "utf8")));
+    for (const page of isHosted ? [] : ["README.md", "CHANGELOG.md"])
+      await write(page, withoutRelativeLinks(await readFile(path.join(root, page), "utf8")));
 
     await vsce.createVSIX({
       cwd: stage,
