@@ -22,6 +22,9 @@ export interface CsvBody {
   readonly rowCount: number;
 }
 
+/** DuckDB's buffers must hold a whole row, and are faster at this size than at the limit's. */
+const REGULAR_ROW_BYTES = 8_000_000;
+
 /** Looks out for what DuckDB would fail on or misread: two kinds of line end, and quotes that close and open again. */
 export function lineEndWatcher(name: string): {
   inspect: (chunk: Buffer) => void;
@@ -93,11 +96,10 @@ export function rowReader(csv: CsvText): (record: CsvRecord) => (string | null)[
   };
 }
 
-function readCsvSql(path: string, width: number, settings: readonly string[]): string {
+function readCsvSql(path: string, width: number, rowBytes: number, settings: readonly string[]): string {
   const columns = positionalNames(width).map((name) => `${name}: 'VARCHAR'`);
-  const { most } = LIMITS.importRowBytes;
   return `read_csv(${quotePath(path)}, auto_detect = false, hive_partitioning = false, compression = 'none', header = false, quote = '"', escape = '"',
-    max_line_size = ${most}, buffer_size = ${most}, columns = {${columns.join(", ")}}, ${settings.join(", ")})`;
+    max_line_size = ${rowBytes}, buffer_size = ${rowBytes}, columns = {${columns.join(", ")}}, ${settings.join(", ")})`;
 }
 
 function isUnfilledSql(cell: string): string {
@@ -137,7 +139,7 @@ async function scanRegular(
       columns.some((column) => column.index === index) ? [] : [`NOT ${isUnfilledSql(`cells.${cell}`)}`],
     ),
   ];
-  const from = `FROM ${readCsvSql(csv.path, cells.length, settings)} AS cells WHERE NOT (${isBlank})`;
+  const from = `FROM ${readCsvSql(csv.path, cells.length, REGULAR_ROW_BYTES, settings)} AS cells WHERE NOT (${isBlank})`;
 
   // A bad line is an error, which would end the statement's transaction. Asked to note them, DuckDB holds them all.
   await using trial = await openSession(session.signal);
@@ -174,7 +176,7 @@ async function scanRewritten(
     yield text;
   }
   await pipeline(lines, createWriteStream(path), { signal: session.signal });
-  const sql = `FROM ${readCsvSql(path, csv.columns.length, ["delim = ','", "new_line = '\\n'", "allow_quoted_nulls = false"])}`;
+  const sql = `FROM ${readCsvSql(path, csv.columns.length, LIMITS.importRowBytes.most, ["delim = ','", "new_line = '\\n'", "allow_quoted_nulls = false"])}`;
   const [[rowCount, ...totals] = []] = await session.rows(
     `SELECT ${["count(*)", ...aggregates].join(", ")} FROM (${sql})`,
   );

@@ -173,6 +173,13 @@ describe("cells", () => {
     );
   });
 
+  test("a row may be longer than DuckDB's usual buffer", async () => {
+    const source = from(`k,s\n${"a,b\n".repeat(300)}c,"${"x\n".repeat(4_500_000)}"\nd,e\n`);
+    expect(await table.rows(`SELECT count(*), max(length(s)) FROM (${source})`)).toEqual([
+      ["302", "9000000"],
+    ]);
+  });
+
   const MANY = 300;
   const late = (usual, last) => from(`k;v\n${`r;${usual}\n`.repeat(MANY)}r;${last}\n`);
 
