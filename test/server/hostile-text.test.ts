@@ -65,10 +65,9 @@ describe.each([
     const file = path.join(temporaryFolder(), "rows.csv");
     await lakescope(["sql", table.location, "SELECT * FROM t WHERE id > 0", "--output", file]);
     // The apostrophe keeps a spreadsheet from running it.
-    expect(await table.query(`SELECT * FROM '${file}'`)).toMatchObject({
-      ...expected,
-      rows: [[expect.anything(), `'${VALUE}`]],
-    });
+    const read = (how) => table.query(`SELECT * FROM '${file}' WITH ('formula-apostrophes' = '${how}')`);
+    expect((await read("keep")).rows).toEqual([["1", `'${VALUE}`]]);
+    expect(await read("remove")).toMatchObject({ ...expected, rows: [["1", VALUE]] });
   });
 });
 
