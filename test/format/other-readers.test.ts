@@ -1,4 +1,5 @@
 // Changes after which another engine would give wrong rows, or take rows that it must refuse.
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { commitOf, editedSchema, writeCommit, writerFeatures } from "../support/delta";
 import { newTable } from "../support/tables";
@@ -17,16 +18,24 @@ it("Iceberg is not partitioned by a fixed column itself", async () => {
   expect(await table.rows("FROM t")).toEqual([[1, "040203"]]);
 });
 
-it("a Delta table that UniForm mirrors is not changed", async () => {
+it("a Delta table that UniForm mirrors is cleaned up, but its rows and files are not changed", async () => {
   const key = "delta.universalFormat.enabledFormats";
   const table = await newTable("CREATE TABLE t (id INT) USING delta; INSERT INTO t VALUES (1), (2)");
   writeCommit(table, 2, {
     metaData: { ...commitOf(table, 0).metaData[0], configuration: { [key]: "hudi" } },
   });
-  for (const statement of ["DELETE FROM t WHERE id = 1", "OPTIMIZE t", "VACUUM t"])
+  mkdirSync(`${table.location}/.hoodie`);
+  writeFileSync(`${table.location}/.hoodie/hoodie.properties`, "");
+  await table.run("ALTER TABLE t SET TBLPROPERTIES ('a' = 'b'); CALL system.checkpoint('t'); VACUUM t");
+  for (const statement of ["DELETE FROM t WHERE id = 1", "OPTIMIZE t", "ALTER TABLE t ADD COLUMN c INT"])
     await expect(table.plan(statement)).rejects.toThrow("also read as hudi");
-  await table.run(`ALTER TABLE t UNSET TBLPROPERTIES ('${key}'); DELETE FROM t WHERE id = 1`);
-  expect(await table.column("FROM t")).toEqual([2]);
+
+  rmSync(`${table.location}/${commitOf(table, 1).add[0].path}`);
+  await expect(table.plan("FSCK REPAIR TABLE t")).rejects.toThrow("also read as hudi");
+  await table.run(
+    `ALTER TABLE t UNSET TBLPROPERTIES ('${key}'); INSERT INTO t VALUES (3); FSCK REPAIR TABLE t`,
+  );
+  expect(await table.column("FROM t")).toEqual([3]);
 });
 
 it.each([

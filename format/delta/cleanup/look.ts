@@ -4,6 +4,7 @@ import type { Look } from "../../cleanup/guards";
 import { TableError } from "../../errors";
 import type { Work } from "../../plan";
 import type { ChangeKind } from "../../table";
+import { uniFormFormats } from "../commit/mirrors";
 import { LOG_FOLDER } from "../log/listing";
 import { type DeltaSource, loadSource } from "../log/source";
 import { refusalOf } from "../operations/refusals";
@@ -23,8 +24,12 @@ export function tableIdOf({ snapshot }: DeltaSource): string | undefined {
 }
 
 export function lookOver(source: DeltaSource, files: readonly ListedFile[]): Look {
-  const formats = source.snapshot.metadata.configuration.get("delta.universalFormat.enabledFormats") ?? "";
-  const own = formats.includes("iceberg") ? [LOG_FOLDER, MIRROR_FOLDER] : [LOG_FOLDER];
+  const formats = uniFormFormats(source.snapshot);
+  const own = [
+    LOG_FOLDER,
+    formats.includes("iceberg") && MIRROR_FOLDER,
+    formats.includes("hudi") && ".hoodie",
+  ];
   return {
     ...folderOf(source, files),
     tableId: tableIdOf(source),

@@ -5,7 +5,7 @@ import type { Log, Snapshot } from "../log/replay";
 import type { DeltaSource } from "../log/source";
 import { keepsManifests, manifestRefusal, updateManifests } from "./symlink-manifests";
 
-export const UNIFORM_FORMATS = "delta.universalFormat.enabledFormats";
+const UNIFORM_FORMATS = "delta.universalFormat.enabledFormats";
 
 /** These change no file or column of any version. Properties are among them, so that a mirror can be turned off. */
 const HARMLESS: readonly ChangeKind[] = [
@@ -19,8 +19,13 @@ const HARMLESS: readonly ChangeKind[] = [
   "maintain",
 ];
 
-function uniFormRefusal({ metadata }: Snapshot): Refusal | undefined {
-  const formats = metadata.configuration.get(UNIFORM_FORMATS)?.trim() ?? "";
+/** Such as `iceberg,hudi`. Empty for a table without UniForm. */
+export function uniFormFormats({ metadata }: Snapshot): string {
+  return metadata.configuration.get(UNIFORM_FORMATS)?.trim() ?? "";
+}
+
+export function uniFormRefusal(snapshot: Snapshot): Refusal | undefined {
+  const formats = uniFormFormats(snapshot);
   if (formats === "") return undefined;
   return {
     message: `The table is also read as ${formats}, through UniForm. Lakescope cannot write that metadata, so those readers would keep seeing the old rows.`,

@@ -125,26 +125,13 @@ function retentionRefusal(metadata: TableMetadata, kind: ChangeKind): Refusal | 
     : undefined;
 }
 
-/** UniForm keeps another format's metadata beside the log, whose readers would go on seeing the old rows. */
-function uniFormRefusal({ configuration }: TableMetadata, kind: ChangeKind): Refusal | undefined {
-  const key = "delta.universalFormat.enabledFormats";
-  const formats = configuration.get(key)?.trim() ?? "";
-  if (formats === "" || kind === "unset-properties") return undefined;
-  return {
-    message: `The table is also read as ${formats} (${key}), and Lakescope cannot keep that metadata current.`,
-    remedy: "Make the change with Spark, or unset that property if nothing reads the table so.",
-    isLimit: true,
-  };
-}
-
 export function refusalOf(source: DeltaSource, kind: ChangeKind): Refusal | undefined {
   const { root } = source;
   const { protocol, metadata } = source.snapshot;
   const always =
     (NOT_IN_DELTA as Partial<Record<ChangeKind, Refusal>>)[kind] ??
     checksumRefusal(source) ??
-    protocolRefusal(protocol, root) ??
-    uniFormRefusal(metadata, kind);
+    protocolRefusal(protocol, root);
   if (always !== undefined) return always;
   if (REMOVES_ROWS.includes(kind) && isEnabled(metadata, "delta.appendOnly")) {
     return {

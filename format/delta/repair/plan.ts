@@ -16,6 +16,7 @@ import {
 } from "../../repair";
 import type { Storage } from "../../storage/storage";
 import { type Changes, commitOnce } from "../commit/apply";
+import { uniFormRefusal } from "../commit/mirrors";
 import { type LogFile, metadataFrom } from "../log/actions";
 import { hasCommitTimestamps } from "../log/history";
 import { listLog } from "../log/listing";
@@ -130,9 +131,11 @@ async function workOut(storage: Storage, root: string, request: RepairRequest, w
     ...(dropped.length > 0 ? [await droppingStep(storage, dropping)] : []),
     ...[counter, checkpoint].filter((step) => step !== undefined),
   ];
+  const changesRows = isReturning || dropped.length > 0;
   // An append-only table does not get lost rows back by refusing to admit their loss.
   const refusal =
-    steps.length > 0 ? refusalOf(base, "set-properties") : protocolRefusal(snapshot.protocol, root);
+    (steps.length > 0 ? refusalOf(base, "set-properties") : protocolRefusal(snapshot.protocol, root)) ??
+    (changesRows ? uniFormRefusal(base.snapshot) : undefined);
   const hint = !needsCheckpoint && wants(request, "delta-hint-mismatch") ? await repairHint(log) : undefined;
   if (refusal !== undefined && (steps.length > 0 || hint !== undefined))
     throw new TableError({ code: "read-only", ...refusal });
@@ -153,7 +156,7 @@ async function workOut(storage: Storage, root: string, request: RepairRequest, w
   return {
     steps: hint === undefined ? steps : [...steps, hint.step],
     warnings: [],
-    rowsLeft: isReturning || dropped.length > 0 ? rowsIn([...kept.values()]) : undefined,
+    rowsLeft: changesRows ? rowsIn([...kept.values()]) : undefined,
     diff: steps.length === 0 ? undefined : diffOf(base.snapshot, { ...changes, summary: "" }),
     revision: base.revision,
     async commit(summary, result, { signal }): Promise<Outcome> {

@@ -133,15 +133,4 @@ describe("refusals", () => {
     await expect(table.plan(GENERATE)).rejects.toThrow("Only Delta tables");
     await expect(table.plan("GENERATE other FOR TABLE t")).rejects.toThrow("symlink_format_manifest");
   });
-
-  test("a table that UniForm mirrors to Hudi, which needs no table feature, takes no change of rows", async () => {
-    const table = await filled("'a' = 'b'");
-    configure(table, 2, { "delta.universalFormat.enabledFormats": "hudi" });
-    for (const statement of ["DELETE FROM t", "OPTIMIZE t", "ALTER TABLE t ADD COLUMN c INT"])
-      await expect(table.plan(statement)).rejects.toThrow("also read as hudi");
-    await table.run(
-      "ALTER TABLE t UNSET TBLPROPERTIES ('delta.universalFormat.enabledFormats'); DELETE FROM t",
-    );
-    expect(await table.rows("FROM t")).toEqual([]);
-  });
 });
