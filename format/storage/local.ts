@@ -173,6 +173,14 @@ async function linkIfAbsent(temporary: string, location: string): Promise<boolea
   }
 }
 
+/** For a file that cannot be linked. Unlike a link, this would replace a file that arrives between its two steps. */
+async function renameIfAbsent(from: string, to: string): Promise<boolean> {
+  if ((await unlessAbsent(fs.lstat(to))) !== undefined) return false;
+  await onceFree(() => fs.rename(from, to));
+  await syncFolderOf(to);
+  return true;
+}
+
 export const localStorage: Storage = {
   read: (location) =>
     attempt("read", location, () =>
@@ -252,7 +260,13 @@ export const localStorage: Storage = {
   move: (from, to) =>
     attempt("move", from, async () => {
       await fs.mkdir(parentLocation(to), { recursive: true });
-      if (!(await linkIfAbsent(from, to))) return false;
+      try {
+        if (!(await linkIfAbsent(from, to))) return false;
+      } catch (error) {
+        // Linux lets nobody link a teammate's file that they cannot write, though they may rename it.
+        if (error instanceof TableError && error.code === "unsupported") return renameIfAbsent(from, to);
+        throw error;
+      }
       await syncFolderOf(to);
       await remove(from);
       return true;

@@ -33,6 +33,18 @@ test.each(["EISDIR", "ENOTSUP"])("a disk that answers a hard link with %s is ref
   expect(await fs.readdir(folder)).toEqual([]);
 });
 
+test("a teammate's file, which Linux refuses to link, is still moved, and replaces nothing", async () => {
+  const folder = temporaryFolder();
+  await fs.writeFile(`${folder}/file`, BYTES);
+  await fs.writeFile(`${folder}/taken`, "another");
+  vi.spyOn(fs, "link").mockRejectedValue(failure("EPERM"));
+  expect(await localStorage.move(`${folder}/file`, `${folder}/taken`)).toBe(false);
+  expect(await localStorage.move(`${folder}/file`, `${folder}/held/file`)).toBe(true);
+  expect(await fs.readdir(folder)).toEqual(["held", "taken"]);
+  expect(await fs.readFile(`${folder}/held/file`)).toEqual(BYTES);
+  expect(await fs.readFile(`${folder}/taken`, "utf8")).toBe("another");
+});
+
 test("on Windows, a file that another program has open is waited for, but not for ever", async () => {
   const file = `${temporaryFolder()}/version-hint.text`;
   onWindows();
