@@ -1,12 +1,13 @@
 // Writes a query's rows to a file, which appears whole or not at all.
 import { randomUUID } from "node:crypto";
-import { realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import type { Stats } from "node:fs";
+import { type FileHandle, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import path from "node:path";
 import type { Session } from "../engine/session";
 import { cast, quoteName, quoteText } from "../engine/sql-text";
 import { tableType } from "../engine/table-types";
 import { TableError, invalid, messageOf, notFound } from "../errors";
-import { localStorage, onceFree, withFile } from "../storage/local";
+import { localStorage, onceFree, unlessAbsent, withFile } from "../storage/local";
 import { normalizeLocation } from "../storage/location";
 import { enclosingTable } from "../tables";
 import { type TextFormat, writeText } from "./export-text";
@@ -60,6 +61,18 @@ async function writeParquet(session: Session, sql: string, file: string): Promis
   );
 }
 
+/** Only root can give a file away, and only a group's members can give it to that group. */
+async function takePermissions(draft: FileHandle, { uid, gid, mode }: Stats): Promise<void> {
+  await draft
+    .chown(uid, gid)
+    .catch(() => draft.chown(-1, gid))
+    .catch(() => undefined);
+  // What was granted to one group must not pass to another.
+  const kept = (await draft.stat()).gid === gid ? 0o777 : 0o707;
+  // Some disks, such as FAT, have no permissions to set.
+  await draft.chmod(mode & kept).catch(() => undefined);
+}
+
 export async function exportQuery(
   session: Session,
   query: string,
@@ -69,15 +82,20 @@ export async function exportQuery(
   const sql = `SELECT * FROM (${query})`;
   const draft = path.join(path.dirname(file), `.lakescope-${randomUUID()}.tmp`);
   try {
+    // The file that is replaced may be private, so its successor starts out so.
+    const replaced = await unlessAbsent(stat(file));
     // On Windows, DuckDB may not be able to write a file that is open here.
-    await writeFile(draft, "", { flag: "wx" });
+    await writeFile(draft, "", { flag: "wx", mode: replaced && 0o600 });
     const written =
       format === "parquet"
         ? { rowCount: await writeParquet(session, sql, draft), warnings: [] }
         : await withFile(draft, "a", async (handle) =>
             writeText(await session.stream(sql), format, (text) => handle.appendFile(text)),
           );
-    await withFile(draft, "r+", (handle) => handle.sync());
+    await withFile(draft, "r+", async (handle) => {
+      if (replaced !== undefined) await takePermissions(handle, replaced);
+      await handle.sync();
+    });
     const { size } = await stat(draft);
     session.signal.throwIfAborted();
     await onceFree(() => rename(draft, file));

@@ -1,4 +1,4 @@
-import { readFileSync, readdirSync, symlinkSync } from "node:fs";
+import { chmodSync, readFileSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { exportRows } from "../../../server/tables/export";
@@ -102,6 +102,19 @@ test.each(["csv", "parquet"])(
     const failing = query("SELECT IF(range < 200000, range, error('late')) FROM range(300000)");
     await expect(exported(failing, `out.${format}`, folder)).rejects.toThrow("late");
     expect([readdirSync(folder), readFileSync(file, "utf8")]).toEqual([[`out.${format}`], text]);
+  },
+);
+
+test.skipIf(process.platform === "win32").each(["csv", "parquet"])(
+  "an export to %s keeps the mode of the file that it replaces",
+  async (format) => {
+    const folder = temporaryFolder();
+    const { file } = await exported(query("SELECT 1 AS a"), `out.${format}`, folder);
+    for (const mode of [0o600, 0o660, 0o400]) {
+      chmodSync(file, mode);
+      const { text } = await exported(query(`SELECT 'mode ${mode}' AS a`), `out.${format}`, folder);
+      expect([statSync(file).mode & 0o777, text]).toEqual([mode, expect.stringContaining(`mode ${mode}`)]);
+    }
   },
 );
 
