@@ -70,8 +70,12 @@ function engineError(error: unknown): TableError {
       cause: error,
     });
   }
+  // A failed assertion of DuckDB's says nothing of the file that it was reading.
+  if (kind === "INTERNAL" || kind === "FATAL") return asTableError(new Error(first, { cause: error }));
+  // Quoted text that does not name a file is a value, which may be any word.
+  const words = first.replace(/(file:? )?(["']).*?\2/gi, (quoted, file?: string) => (file ? quoted : ""));
   if (
-    /parquet|thrift|decompress/i.test(first) &&
+    /parquet|thrift|decompress/i.test(words) &&
     !["Parser", "Binder", "Catalog", "Conversion", "Permission"].includes(kind)
   ) {
     return new TableError({

@@ -1,5 +1,6 @@
 // A fault in the program or its runtime says nothing of a file. Each is played by a mock of a decoder's library call.
 import zlib from "node:zlib";
+import { DuckDBConnection } from "@duckdb/node-api";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { asTableError } from "../../../format/errors";
 import { LINTERS } from "../../../format/linters";
@@ -74,3 +75,24 @@ describe.each(KINDS.filter(({ name }) => /(v3|Delta) merge-on-read/.test(name)))
     });
   },
 );
+
+test.each(["iceberg", "delta"])("an internal error of DuckDB's is no damage to %s", async (format) => {
+  const table = await newTable(`CREATE TABLE t USING ${format} AS SELECT 1 AS id`);
+  for (const name of ["run", "runAndReadAll"]) {
+    const real = DuckDBConnection.prototype[name];
+    vi.spyOn(DuckDBConnection.prototype, name).mockImplementation(function (sql) {
+      if (!sql.includes("read_parquet")) return real.call(this, sql);
+      return Promise.reject(new Error("INTERNAL Error: Unsupported type in the Parquet reader"));
+    });
+  }
+  await expect(table.rows("FROM t")).rejects.toMatchObject({ code: "internal" });
+  const findings = await LINTERS[format]
+    .checkTable(localStorage, table.location, "rows", work)
+    .catch(() => []);
+  expect(findings.filter(({ severity }) => severity === "error")).toEqual([]);
+});
+
+test("a value that mentions Parquet does not make a statement's mistake into damage", async () => {
+  const table = await newTable("CREATE TABLE t AS SELECT 'a.parquet' AS name");
+  await expect(table.rows("SELECT strptime(name, '%Y') FROM t")).rejects.toMatchObject({ code: "invalid" });
+});
