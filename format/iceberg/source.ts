@@ -28,6 +28,8 @@ export interface TableSource {
   readonly isPinned?: boolean;
   /** Why nothing may be committed on top of this version, if that is so. */
   readonly readOnly?: Refusal;
+  /** Why clean-up may delete none of its files, if its catalog says so. */
+  readonly deleteRefusal?: Refusal;
   /** Why this may not be the table's current version. It can be browsed, but its rows are refused. */
   readonly doubt?: Refusal;
   /** Where storage finds a path that the metadata records. */

@@ -5,7 +5,7 @@ import { AT_ONCE, UNCANCELLABLE, limiter } from "../concurrency";
 import { TableError, invalid, present } from "../errors";
 import { isLoopback } from "../loopback";
 import { type RetryPolicy, attempts } from "../retry";
-import { sseHeaders } from "./s3-encryption";
+import { CREATES_OBJECT, sseHeaders } from "./s3-encryption";
 import {
   type Failure,
   failureError,
@@ -113,6 +113,8 @@ function sdkClient(options: S3Options, endpoint: string | undefined, region: str
         const request = args.request as { headers: Record<string, string>; body: string | Uint8Array };
         if (/^(DeleteObjects|PutObject|UploadPart)Command$/.test(commandName))
           request.headers["content-md5"] = md5Of(request.body);
+        if (options.acl !== undefined && CREATES_OBJECT.test(commandName))
+          request.headers["x-amz-acl"] = options.acl;
         Object.assign(request.headers, encryptionOf(commandName));
         return next(args);
       },

@@ -16,7 +16,7 @@ export const SSE_ALGORITHMS = { s3: "AES256", kms: "aws:kms", "dsse-kms": "aws:k
 export const SSE_PROPERTY = /^s3\.(sse[.-]|server-side-encryption$)/;
 
 const PREFIX = "x-amz-server-side-encryption";
-const CREATES_OBJECT = /^(PutObject|CreateMultipartUpload|CopyObject)Command$/;
+export const CREATES_OBJECT = /^(PutObject|CreateMultipartUpload|CopyObject)Command$/;
 const USES_OBJECT = /^(GetObject|HeadObject|UploadPart|UploadPartCopy|CompleteMultipartUpload)Command$/;
 const COPIES = /^(CopyObject|UploadPartCopy)Command$/;
 

@@ -22,6 +22,8 @@ export interface S3Options extends AwsOptions {
   /** Where a catalog says that the files are. Nothing is sent there, but AWS is then not taken for the store. */
   readonly catalogEndpoint?: string;
   readonly sse?: Sse;
+  /** A canned ACL for each new object, such as `bucket-owner-full-control`. */
+  readonly acl?: string;
   /** How long a read waits for its reply to start. It is tried once more, for twice as long. */
   readonly timeoutMs?: number;
   /** Where immutable files are kept between reads, and how much of them. */

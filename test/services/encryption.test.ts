@@ -120,7 +120,8 @@ describe.each(TYPES)("$type", (sse, expected) => {
   });
 });
 
-test("from a catalog covers every file that is written here", async () => {
+/** Iceberg's server, behind a proxy that adds settings to its configuration. */
+async function restCatalog() {
   const location = await minio.bucket();
   const rest = await startRest(temporaryFolder(), {
     s3: { location, endpoint: proxy.endpoint, ...minio.credentials },
@@ -128,12 +129,36 @@ test("from a catalog covers every file that is written here", async () => {
   onTestFinished(rest.stop);
   const front = await startProxy(rest.uri);
   onTestFinished(front.stop);
+  function connectedWith(overrides) {
+    front.inject(({ url }) => url === "/v1/config", json({ overrides }));
+    return connected({ type: "rest", uri: front.endpoint });
+  }
+  return { location, connectedWith };
+}
+
+test("a catalog's s3.acl is on every new file, and its s3.delete-enabled stops clean-up", async () => {
+  const { connectedWith } = await restCatalog();
+  const acl = "bucket-owner-full-control";
+  const prod = connectedWith({ "s3.acl": acl, "s3.delete-enabled": "false" });
+  await prod.run("prod.web", "CREATE NAMESPACE t");
+  await prod.run("prod.web.t", `CREATE TABLE t ${SCRIPT}`);
+  // MinIO keeps no ACLs, so only the requests show it.
+  const puts = proxy.requests.filter(({ method, url }) => method === "PUT" && /\.(avro|parquet)/.test(url));
+  expect([...new Set(puts.map(({ headers }) => headers["x-amz-acl"]))]).toEqual([acl]);
+
+  for (const job of ["expire_snapshots", "remove_orphan_files"])
+    expect(await failure(prod.plan("prod.web.t", `CALL system.${job}('t')`))).toContain("s3.delete-enabled");
+  const allowed = connectedWith({ "s3.delete-enabled": "true" });
+  await allowed.run(
+    "prod.web.t",
+    "CALL system.expire_snapshots('t', older_than => TIMESTAMP '2100-01-01 00:00:00')",
+  );
+});
+
+test("from a catalog covers every file that is written here", async () => {
+  const { location, connectedWith } = await restCatalog();
   for (const [{ type, key }, expected] of TYPES) {
-    front.inject(
-      ({ url }) => url === "/v1/config",
-      json({ overrides: { "s3.sse.type": type, "s3.sse.key": key } }),
-    );
-    const prod = connected({ type: "rest", uri: front.endpoint });
+    const prod = connectedWith({ "s3.sse.type": type, "s3.sse.key": key });
     await prod.run(`prod.${type}`, "CREATE NAMESPACE t");
     await prod.run(`prod.${type}.t`, `CREATE TABLE t ${SCRIPT}`);
     expect(await prod.ids(`prod.${type}.t`)).toEqual([1, 3]);

@@ -28,8 +28,12 @@ function policyRefusal(metadata: Metadata): Refusal | undefined {
   );
 }
 
-export function cleanUpRefusal({ metadata }: TableSource, kind: ChangeKind): Refusal | undefined {
+export function cleanUpRefusal(
+  { metadata, deleteRefusal }: TableSource,
+  kind: ChangeKind,
+): Refusal | undefined {
   const deletes = kind === "expire-snapshots" || kind === "remove-orphans" || kind === "purge-quarantine";
+  if (deletes && deleteRefusal !== undefined) return deleteRefusal;
   if (deletes && (metadata.properties.get("gc.enabled") ?? "true").toLowerCase() !== "true") {
     return {
       message: "The table has gc.enabled off, which says that other tables may use its files.",

@@ -58,6 +58,7 @@ export function withVended(own: S3Options, vended: S3Options): S3Options {
     pathStyle: own.pathStyle ?? vended.pathStyle,
     region: vended.region ?? own.region,
     credentials: vended.credentials ?? own.credentials,
+    acl: vended.acl,
     sse,
   };
 }

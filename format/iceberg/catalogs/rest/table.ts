@@ -30,7 +30,7 @@ import { commitBody, createBody, firstCommitBody } from "./bodies";
 import type { RestClient } from "./client";
 import { type Reply, failureOf } from "./http";
 import type { Routes } from "./routes";
-import { type Settings, settingsIn, vendedStorage } from "./vending";
+import { type Settings, deleteRefusalIn, settingsIn, vendedStorage } from "./vending";
 
 export interface RestTable extends Catalog {
   stage(document: JsonObject): Promise<Place>;
@@ -99,8 +99,14 @@ export function restTable(
       const revision = `${pointer} ${required(document, "last-updated-ms", asLong)}`;
       known &&= { ...known, revision, etag: reply.headers.get("etag") ?? undefined };
       const storage = storageOf(settings);
-      if (previous?.revision === revision && previous.storage === storage) return previous;
-      return catalogSource(storage, metadataOfDocument(document, pointer), pointer, revision);
+      const deleteRefusal = pointer.startsWith("s3") ? deleteRefusalIn(settings) : undefined;
+      const isSame =
+        previous?.storage === storage && previous.deleteRefusal?.message === deleteRefusal?.message;
+      if (isSame && previous.revision === revision) return previous;
+      return {
+        ...catalogSource(storage, metadataOfDocument(document, pointer), pointer, revision),
+        deleteRefusal,
+      };
     });
   }
 

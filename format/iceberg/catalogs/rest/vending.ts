@@ -1,6 +1,6 @@
 // The storage of one table, with the credentials that its catalog hands out for it.
 import { type JsonObject, asObjects, asString, asStringMap, optional, required } from "../../../codec/json";
-import { TableError } from "../../../errors";
+import { type Refusal, TableError } from "../../../errors";
 import { normalizeLocation } from "../../../storage/location";
 import { sseIn } from "../../../storage/s3-encryption";
 import type { AwsCredentials } from "../../../storage/s3-options";
@@ -26,6 +26,16 @@ export function settingsIn(body: JsonObject, location: string): Settings {
     ...general.filter(([key]) => !key.startsWith("s3.session-token")),
     ...required(closest.entry, "config", asStringMap),
   ]);
+}
+
+/** Such a catalog's engines leave each file for the bucket's lifecycle rules, so that it can be had back until then. */
+export function deleteRefusalIn(settings: Settings): Refusal | undefined {
+  if ((settings.get("s3.delete-enabled") ?? "true").toLowerCase() === "true") return undefined;
+  return {
+    message: "The catalog has s3.delete-enabled off, which says that the table's files must not be deleted.",
+    remedy: "Clean the table up with Spark, which can tag them for the bucket's lifecycle rules.",
+    isLimit: true,
+  };
 }
 
 function leaseIn(settings: Settings): Lease<AwsCredentials> | undefined {
@@ -67,9 +77,10 @@ export function vendedStorage(
       settings.get("s3.endpoint") || undefined,
       settings.get("s3.path-style-access"),
     ];
-    const sse = sseIn(settings);
+    const [sse, acl] = [sseIn(settings), settings.get("s3.acl")];
     const vended = {
       ...(sse && { sse }),
+      ...(acl && { acl }),
       ...(region !== undefined && { region }),
       ...(lease && {
         credentials: () => credentials.get(),
