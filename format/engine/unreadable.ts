@@ -14,6 +14,8 @@ export interface FileRead {
 }
 
 const NOT_UTF8 = /UTF-?8/i;
+/** The page decoders often mention neither Parquet nor a file, and DuckDB passes their errors on as merely invalid. */
+const MAYBE_A_PAGE = /^Invalid Error:|Failed to read file|might be corrupted/;
 
 const readsBySession = new WeakMap<Session, readonly FileRead[]>();
 
@@ -69,9 +71,10 @@ async function explain(
   failure: TableError,
   signal: AbortSignal,
 ): Promise<TableError> {
-  // Reading again is slow, so a mistake in the statement itself must not lead to it.
-  if (failure.code !== "corrupt" && !NOT_UTF8.test(failure.message)) return failure;
   const text = messageOf(failure.cause);
+  // Reading again is slow, so a mistake in the statement itself must not lead to it.
+  if (failure.code !== "corrupt" && !NOT_UTF8.test(failure.message) && !MAYBE_A_PAGE.test(text))
+    return failure;
   const named = reads
     .map((read) => ({ ...read, files: read.files.filter(({ location }) => text.includes(location)) }))
     .filter(({ files }) => files.length > 0);

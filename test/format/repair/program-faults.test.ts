@@ -1,4 +1,6 @@
 // A fault in the program or its runtime says nothing of a file. Each is played by a mock of a decoder's library call.
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+import path from "node:path";
 import zlib from "node:zlib";
 import { DuckDBConnection } from "@duckdb/node-api";
 import { afterEach, describe, expect, test, vi } from "vitest";
@@ -96,3 +98,16 @@ test("a value that mentions Parquet does not make a statement's mistake into dam
   const table = await newTable("CREATE TABLE t AS SELECT 'a.parquet' AS name");
   await expect(table.rows("SELECT strptime(name, '%Y') FROM t")).rejects.toMatchObject({ code: "invalid" });
 });
+
+test.each(["iceberg", "delta"])(
+  "a page's header that %s cannot decode is damage, and no mistake",
+  async (format) => {
+    const table = await newTable(`CREATE TABLE t USING ${format} AS SELECT range AS id FROM range(100)`);
+    const name = readdirSync(table.location, { recursive: true }).find((each) => each.endsWith(".parquet"));
+    const file = path.join(table.location, name);
+    writeFileSync(file, readFileSync(file).fill(0xff, 4, 8));
+    await expect(tableAt(table.location).rows("SELECT sum(id) FROM t")).rejects.toThrow(
+      `${path.basename(file)} is damaged: its column id cannot be decoded`,
+    );
+  },
+);
