@@ -19,24 +19,25 @@ function isNaNBound(physical: "float" | "double", bytes: Buffer): boolean {
     : bytes.length !== 8 || Number.isNaN(bytes.readDoubleLE());
 }
 
-/** Whether a reader may skip rows by the bounds in a chunk's `Statistics`. With no bounds, there is no harm. */
+/** Whether a reader may skip rows by the bounds in a chunk's `Statistics`, and by those in its pages' headers. */
 export function areBoundsSound(leaf: Element, statistics: Struct | undefined, origin: BoundsOrigin): boolean {
-  if (statistics === undefined) return true;
   // The fields 1 and 2 are deprecated, and a reader falls back on them.
-  const [max, min] = [statistics.bytes(5) ?? statistics.bytes(1), statistics.bytes(6) ?? statistics.bytes(2)];
-  if (min === undefined && max === undefined) return true;
-  const isDeprecated = (statistics.has(1) && !statistics.has(5)) || (statistics.has(2) && !statistics.has(6));
+  const [max, min] = [5, 6].map((id) => statistics?.bytes(id) ?? statistics?.bytes(id - 4));
+  const isDeprecated = [5, 6].some((id) => statistics?.has(id - 4) === true && !statistics.has(id));
   const { annotation } = leaf;
   const physical = physicalTypeOf(leaf.thrift);
 
+  // Writers of the deprecated bounds left out every page that starts with a NaN.
   if (physical === "float" || physical === "double")
-    if ([min, max].some((bound) => bound !== undefined && isNaNBound(physical, bound))) return false;
+    return !isDeprecated && ![min, max].some((bound) => bound !== undefined && isNaNBound(physical, bound));
   const isBytes = physical === "bytes" || physical === "fixed" || physical === "int96";
   const isSignedOrder = !isBytes && !(annotation?.name === "INT" && !annotation.isSigned);
   if (isSignedOrder) return true;
   // The deprecated bounds compare everything as signed. Before parquet-mr 1.8, those of bytes could be any garbage.
   if (isDeprecated) return false;
   if (min !== undefined && max?.equals(min) === true) return true;
-  if (!origin.isTypeOrder || physical === "int96" || annotation?.name === "INTERVAL") return false;
+  // A chunk with no bounds, as when they are too long, may still have pages with some.
+  if (!origin.isTypeOrder) return false;
+  if (physical === "int96" || annotation?.name === "INTERVAL") return min === undefined && max === undefined;
   return annotation?.name !== "DECIMAL" || ORDERS_DECIMAL_BYTES.test(origin.writer);
 }

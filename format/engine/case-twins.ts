@@ -12,7 +12,7 @@ export function ensureNoTwin(siblings: readonly Field[], name: string): void {
   if (twins.length < 2 || twins[0]?.name === name) return;
   const declared = twins.map((field) => field.declaredName ?? field.name);
   throw invalid(
-    `The table has ${declared.join(" and ")}, which differ only in case, and SQL cannot tell them apart by ${name}.`,
+    `The names ${declared.join(" and ")} differ only in case, and SQL cannot tell them apart by ${name}.`,
     `Write ${twins.map((field, index) => `${field.name} for ${declared[index] ?? ""}`).join(", and ")}. Or rename one of them.`,
   );
 }
@@ -35,7 +35,7 @@ function namesIn(node: JsonObject): string[] {
   ];
 }
 
-/** `fields` are one table's, under their names in SQL. */
+/** `fields` are one table's or file's, under their names in SQL. */
 export function ensureNoTwinsNamed(root: JsonObject, fields: readonly Field[]): void {
   const families = [fields, ...allFields(fields).map(({ field }) => childrenOf(field.type))].filter(
     (siblings) => siblings.some(({ declaredName }) => declaredName !== undefined),

@@ -24,10 +24,24 @@ export function ensureUncollated(columns: readonly Column[] = []): void {
   }
 }
 
+/** DuckDB parses the ALL of ORDER BY ALL as a star, though it stands for the query's own columns. */
+function isAll(key: JsonObject): boolean {
+  return key.class === "STAR" && !isObject(key.expr);
+}
+
+function sortKeysOf(node: JsonObject): JsonObject[] {
+  return childrenAt(node, "modifiers")
+    .flatMap((modifier) => childrenAt(modifier, "orders").map(({ expression }) => expression))
+    .filter(isObject);
+}
+
 /** The expressions under a node that are only passed on, tested for null, counted, or given another collation. */
 function harmlessUses(node: JsonObject): unknown[] {
   if (node.type === "SELECT_NODE")
-    return childrenAt(node, "select_list").filter((item) => item.class !== "FUNCTION");
+    return [
+      ...childrenAt(node, "select_list").filter((item) => item.class !== "FUNCTION"),
+      ...sortKeysOf(node).filter(isAll),
+    ];
   if (node.class === "COLLATE") return [node.child];
   if (node.type === "OPERATOR_IS_NULL" || node.type === "OPERATOR_IS_NOT_NULL")
     return childrenAt(node, "children");
@@ -41,6 +55,7 @@ function comparedColumns(node: JsonObject, { outputs }: Origins): readonly Colum
   if (node.class === "SUBQUERY")
     return node.subquery_type === "EXISTS" || !isObject(node.subquery) ? [] : outputOf(node.subquery.node);
   if (node.type === "PIVOT") return outputOf(node);
+  if (node.show_type === "SUMMARY") return outputOf(node.query);
   if (node.type === "JOIN") {
     const [left, right] = [outputOf(node.left), outputOf(node.right)];
     const shared =
@@ -56,14 +71,13 @@ function comparedColumns(node: JsonObject, { outputs }: Origins): readonly Colum
   const isDistinct = modifiers.some(
     (each) => each.type === "DISTINCT_MODIFIER" && childrenAt(each, "distinct_on_targets").length === 0,
   );
-  if (isDistinct || node.aggregate_handling === "FORCE_AGGREGATES") return own;
+  if (isDistinct || node.aggregate_handling === "FORCE_AGGREGATES" || sortKeysOf(node).some(isAll))
+    return own;
   const keys = [
     ...childrenAt(node, "group_expressions"),
-    ...modifiers.flatMap((each) => [
-      ...childrenAt(each, "distinct_on_targets"),
-      ...childrenAt(each, "orders").map(({ expression }) => expression),
-    ]),
-  ].filter(isObject);
+    ...modifiers.flatMap((each) => childrenAt(each, "distinct_on_targets")),
+    ...sortKeysOf(node),
+  ];
   // A key may be a column's number, or a name that the query gave it.
   return keys.flatMap((key) => {
     const position = isObject(key.literal) ? Number(textOf(key.literal.text)) : Number(key.index);

@@ -1,7 +1,7 @@
 // Which table's field each name in a query stands for, through aliases, subqueries and WITH clauses.
 import { type Json, type JsonObject, isArray, isObject } from "../codec/json";
 import { type DataType, type Field, byName } from "../schema";
-import { childrenAt, namesOf, textOf } from "./tree";
+import { childrenAt, namesOf, nodesOf, textOf } from "./tree";
 
 /** `type` is that of a table's field which the column passes on unchanged. */
 export interface Column {
@@ -130,6 +130,14 @@ export function originsOf(
     if (isArray(tree)) for (const child of tree) visit(child, scopes, clauses);
     if (!isObject(tree)) return;
     if (textOf(tree.type).endsWith("_NODE")) return void query(tree, scopes, clauses);
+    // An arrow may also be JSON's, whose left side is a column.
+    if (tree.class === "LAMBDA" && tree.syntax_type === "LAMBDA_KEYWORD") {
+      const columns = nodesOf(tree.lhs).flatMap((node) =>
+        namesOf(node.column_names).map((name) => ({ name })),
+      );
+      visit(tree.expr, [[{ alias: "", columns }], ...scopes], clauses);
+      return;
+    }
     const reference = referenceOf(tree, scopes);
     if (reference !== undefined) references.set(tree, reference);
     for (const child of Object.values(tree)) visit(child, scopes, clauses);

@@ -15,7 +15,7 @@ export function hasOwnOrder(type: DataType): boolean {
 /** What a statement's expressions can read without a FROM clause. */
 export interface Surroundings {
   readonly target: { readonly alias: string; readonly fields: readonly Field[] };
-  readonly source?: Relation;
+  readonly source?: Relation & { readonly schemas: readonly (readonly Field[])[] };
 }
 
 /**
@@ -29,7 +29,7 @@ export async function settleComparisons(
   around?: Surroundings,
 ): Promise<{ isEdited: boolean; columns: readonly Column[] }> {
   const schemas = [...tables.values(), around?.target.fields ?? []];
-  for (const fields of schemas) ensureNoTwinsNamed(root, fields);
+  for (const fields of [...schemas, ...(around?.source?.schemas ?? [])]) ensureNoTwinsNamed(root, fields);
   const isPlain = schemas
     .flatMap((fields) => leafFields(fields))
     .every(({ field }) => !hasOwnOrder(field.type));

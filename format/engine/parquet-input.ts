@@ -4,6 +4,7 @@
 // - misread old lists, and skip some annotations     it reads a copy whose schema is restated in the common form
 // - follow an annotation against the table's type    that copy has no annotation there
 // - believe every minimum and maximum                a column with unsound ones is hidden from its optimizer
+// - answer max() of a float from the footer, as NaN  it is multiplied by one, so that the rows are read
 // - take Spark's legacy calendar for the Gregorian   dates and instants are rebased
 // - give unsigned types, which no table has          they are cast
 //
@@ -13,7 +14,15 @@ import { type ParquetFooter, chunksOf } from "../codec/parquet-footer";
 import { isCommonForm, restatedTail } from "../codec/parquet-restate";
 import { type Element, type ParquetColumn, physicalTypeOf } from "../codec/parquet-schema";
 import { TableError, present, unsupported } from "../errors";
-import { type Field, MAX_DECIMAL_PRECISION, isNested, leafFields, nameOf, typeText } from "../schema";
+import {
+  type Field,
+  MAX_DECIMAL_PRECISION,
+  isFloating,
+  isNested,
+  leafFields,
+  nameOf,
+  typeText,
+} from "../schema";
 import type { ByteRange, Storage } from "../storage/storage";
 import { rebasedDate, rebasedInstant } from "./legacy-calendar";
 import { EVERY_ROW, copyWithTail, localParquet, rangesOf } from "./parquet-copy";
@@ -46,6 +55,7 @@ export interface ParquetInput {
 /** By their numbers in parquet.thrift. */
 const UNREAD_CODECS: Readonly<Partial<Record<number, string>>> = { 3: "LZO", 5: "Hadoop's LZ4" };
 const BYTE_STREAM_SPLIT = 9;
+const [IS_MAX_EXACT, NAN_COUNT] = [7, 9];
 
 function ensureDecodable(location: string, footer: ParquetFooter, leaf: number): void {
   const isFixed = physicalTypeOf(present(footer.leaves[leaf], "a leaf").thrift) === "fixed";
@@ -61,6 +71,30 @@ function ensureDecodable(location: string, footer: ParquetFooter, leaf: number):
       isLimit: true,
     });
   }
+}
+
+/** Whether DuckDB must not skip rows by what the file says of this leaf. */
+export function isMisleading(footer: ParquetFooter, leaf: number): boolean {
+  // It looks in a half float's bloom filter for the hash of a whole one.
+  return footer.leaves[leaf]?.annotation?.name === "FLOAT16" || !footer.hasSoundBounds(leaf);
+}
+
+function floatsOutsideLists({ field, element, children }: ParquetColumn): Element[] {
+  if (field.type.kind === "struct") return children.flatMap(floatsOutsideLists);
+  return isFloating(field.type) ? [element] : [];
+}
+
+/**
+ * The floats whose min() and max() DuckDB would get wrong. When it reads a single file, it takes them from bounds that
+ * are marked as exact. But their least zero is always -0, and unless they count the NaNs it puts NaN for the greatest.
+ */
+export function floatsAnsweredByFooter(footer: ParquetFooter): Element[] {
+  return footer.columns.flatMap(floatsOutsideLists).filter((leaf) =>
+    chunksOf(footer.thrift, footer.leaves.indexOf(leaf)).some((chunk) => {
+      const statistics = chunk.struct(12);
+      return statistics?.boolean(IS_MAX_EXACT) === true && !statistics.has(NAN_COUNT);
+    }),
+  );
 }
 
 /** The path lasts as long as the session. */
@@ -88,7 +122,7 @@ export async function openParquet(
       : await copyWithTail(session, local, wantedRanges(footer), restatedTail(footer, plain)),
     calendarKey: reading.followsCalendar ? JSON.stringify(footer.calendar ?? null) : "",
     unbounded: reading.leaves.flatMap((leaf) =>
-      footer.hasSoundBounds(leaf) ? [] : (footer.leafOwners[leaf] ?? []),
+      isMisleading(footer, leaf) ? (footer.leafOwners[leaf] ?? []) : [],
     ),
   };
 }
@@ -117,7 +151,7 @@ function leafSql({ footer, reading }: ParquetInput, leaf: Element, sql: string, 
   return wanted !== undefined && isUnsigned ? cast(sql, engineTypeOf(leaf)) : sql;
 }
 
-/** A nested value is taken apart and rebuilt only if one of its leaves changes. */
+/** A nested value is taken apart and rebuilt only if one of its leaves or names changes. */
 function mapLeaves(
   { field: { type }, element, children }: ParquetColumn,
   sql: string,
@@ -130,11 +164,14 @@ function mapLeaves(
   const partOf = (index: number): string =>
     type.kind === "list" ? item : memberAt(type.kind === "map" ? item : sql, index);
   const parts = children.map((child, index) => mapLeaves(child, partOf(index), change, depth + 1));
-  if (parts.every((part, index) => part === partOf(index))) return sql;
+  // DuckDB has its own way to tell `a` from `A`, which may take a third member's name.
+  const members = type.kind === "struct" ? withSqlNames(type.fields) : [];
+  const isRenamed = members.some(({ declaredName }) => declaredName !== undefined);
+  if (!isRenamed && parts.every((part, index) => part === partOf(index))) return sql;
   const [first = "", second = ""] = parts;
   if (type.kind === "list") return eachElement(sql, item, first);
   if (type.kind === "map") return eachEntry(sql, item, first, second);
-  return structUnlessNull(sql, withSqlNames(type.fields), (_, index) => parts[index] ?? "");
+  return structUnlessNull(sql, members, (_, index) => parts[index] ?? "");
 }
 
 /** DuckDB knows nothing of what a lambda returns, so it skips no rows and assumes no values by the column's bounds. */
@@ -154,11 +191,14 @@ export function parquetFrom(inputs: readonly ParquetInput[]): string {
   const from = `read_parquet([${paths.join(", ")}], hive_partitioning = false, can_have_nan = true) AS stored(${names.join(", ")})`;
 
   const unbounded = new Set(inputs.flatMap((input) => input.unbounded));
+  const floats = inputs.length === 1 ? floatsAnsweredByFooter(first.footer) : [];
   const columns = first.footer.columns.map((column, index) => {
     const name = `s${index}`;
     if (first.reading.isRead[index] !== true) return name;
     const stored = unbounded.has(index) ? withoutBounds(name) : name;
-    return mapLeaves(column, stored, (leaf, sql) => leafSql(first, leaf, sql, column.field.name));
+    return mapLeaves(column, stored, (leaf, sql) =>
+      floats.includes(leaf) ? `(${sql} * 1)` : leafSql(first, leaf, sql, column.field.name),
+    );
   });
   if (columns.every((sql, index) => sql === names[index])) return from;
   const settled = columns.map((sql, index) => `${sql} AS s${index}`);

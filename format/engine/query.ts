@@ -1,6 +1,5 @@
 // Queries over tables: each use of one becomes a view, cut down to the files and columns that it can need.
 import { realpath } from "node:fs/promises";
-import { type Json, type JsonObject, isArray } from "../codec/json";
 import { collect } from "../collections";
 import { invalid } from "../errors";
 import { LIMITS } from "../limits";
@@ -10,10 +9,12 @@ import { isWithinEdits } from "../spelling";
 import { toEngineSql } from "../sql/dialect";
 import { type NamedRows, isFileName, noSuchTable, rowsNamed } from "../sql/table-names";
 import type { Table } from "../table";
+import { ensureNoTwinsNamed } from "./case-twins";
 import { readResult } from "./cells";
 import type { Column } from "./column-origins";
 import { type Surroundings, settleComparisons } from "./comparisons";
 import { firstFiles, inFileOrder, rowsNeeded } from "./first-rows";
+import { hideFromStars } from "./hidden-columns";
 import { settleParquetCalls } from "./parquet-function";
 import { predicateOf } from "./pushdown";
 import { readLiveRows } from "./relation";
@@ -43,6 +44,8 @@ export interface PreparedQuery {
   readonly readsFile: boolean;
   /** Its columns, where any table that it reads has text with an order of its own. */
   readonly columns: readonly Column[];
+  /** The fields of each table and file that it reads, under their names in SQL. */
+  readonly schemas: readonly (readonly Field[])[];
 }
 
 /** A select list that gives the positional columns their names. */
@@ -96,16 +99,6 @@ async function viewOf(
   };
 }
 
-async function hideFromStars(session: Session, use: TableUse, hidden: readonly string[]): Promise<void> {
-  if (hidden.length === 0) return;
-  const names = hidden.map((name) => `${quoteName(use.alias)}.${quoteName(name)}`);
-  const model = nodesOf(await parseQuery(session, `SELECT * EXCLUDE (${names.join(", ")})`));
-  const listOf = (star: JsonObject | undefined): readonly Json[] =>
-    isArray(star?.qualified_exclude_list) ? star.qualified_exclude_list : [];
-  const added = listOf(model.find((node) => node.class === "STAR"));
-  for (const star of use.stars) Object.assign(star, { qualified_exclude_list: [...listOf(star), ...added] });
-}
-
 /** Points a use at its view, along with the columns that spell out its whole name. */
 function redirect({ node, path, select }: TableUse, schema: string, name: string): void {
   Object.assign(node, { catalog_name: "", schema_name: schema, qualified_name: { path: [schema, name] } });
@@ -147,6 +140,7 @@ export async function prepareQuery(
 
   const mentioned = mentionedNames(root);
   let readsTable = false;
+  const fileSchemas: (readonly Field[])[] = [];
   const defined: { use: TableUse; schema: string; view: View }[] = [];
   for (const use of uses) {
     const asked = versions.get(use.path[0] ?? "") ?? { table: use.path };
@@ -165,7 +159,9 @@ export async function prepareQuery(
         isCopied: taken === undefined,
       });
     } else if (second === undefined && isFileName(first) && !asked.at && !asked.changesFrom) {
-      view = await sourceFile(session, first, asked.options);
+      const file = await sourceFile(session, first, asked.options);
+      view = { sql: file.sql };
+      fileSchemas.push(file.fields);
       readsFile = true;
     } else throw noSuchTable(asked.table, session.scope.tableNames);
     defined.push({ use, view, schema: session.uniqueName("rows") });
@@ -175,9 +171,11 @@ export async function prepareQuery(
   const tables = new Map(
     defined.flatMap(({ use, view }) => (view.fields ? [[use.node, view.fields] as const] : [])),
   );
+  for (const fields of fileSchemas) ensureNoTwinsNamed(root, fields);
   const { isEdited, columns } = await settleComparisons(session, root, tables, around);
   const hasCalls = await settleParquetCalls(session, root);
-  if (uses.length === 0 && !isEdited && !hasCalls) return { sql, readsTable, readsFile, columns };
+  const found = { readsTable, readsFile, columns, schemas: [...tables.values(), ...fileSchemas] };
+  if (uses.length === 0 && !isEdited && !hasCalls) return { sql, ...found };
   // An inner query's names hide an outer one's.
   for (const { use, schema, view } of defined.reverse()) {
     const name = use.path.at(-1) ?? "";
@@ -185,7 +183,7 @@ export async function prepareQuery(
     await hideFromStars(session, use, view.hidden ?? []);
     redirect(use, schema, name);
   }
-  return { sql: await querySql(session, root), readsTable, readsFile, columns };
+  return { sql: await querySql(session, root), ...found };
 }
 
 /** With a limit, `truncated` says that there were more rows. */

@@ -102,6 +102,7 @@ export async function prepareStatement(
     source: source && {
       alias: await sourceAlias(session, source.sql),
       columns: source.columns,
+      schemas: source.schemas,
       isOpen: true,
     },
   };

@@ -31,7 +31,7 @@ export async function sourceFile(
   given: string,
   options: FileOptions = {},
   fields?: readonly Field[],
-): Promise<{ sql: string; checked?: RowExtent }> {
+): Promise<{ sql: string; fields: readonly Field[]; checked?: RowExtent }> {
   const location = sourceLocation(session.scope, given);
   const name = fileName(location);
   if ((await localStorage.stat(location)) === undefined)
@@ -41,7 +41,8 @@ export async function sourceFile(
     (await localStorage.readRange(location, 0, 5)).toString("latin1") === "PAR1\x15"
   ) {
     ensureOnly(name, options);
-    return { sql: (await openLooseParquet(session, localStorage, location)).sql };
+    const file = await openLooseParquet(session, localStorage, location);
+    return { sql: file.sql, fields: withSqlNames(file.fields) };
   }
   const isJson = /\.(json|jsonl|ndjson)(\.gz)?$/i.test(name);
   if (isJson) ensureOnly(name, options, "encoding");
@@ -54,6 +55,7 @@ export async function sourceFile(
     fields: found,
     ...checked
   } = await read(session, { given, location, name, options }, destination);
-  const columns = withSqlNames(found).map((field, index) => `c${index} AS ${quoteName(field.name)}`);
-  return { sql: `SELECT ${columns.join(", ")} FROM (${sql})`, checked };
+  const named = withSqlNames(found);
+  const columns = named.map((field, index) => `c${index} AS ${quoteName(field.name)}`);
+  return { sql: `SELECT ${columns.join(", ")} FROM (${sql})`, fields: named, checked };
 }

@@ -81,7 +81,8 @@ function aliasOf(item: JsonObject): string {
   return textOf(item.alias) || textOf(item.table_name);
 }
 
-function useOf(node: JsonObject, select: JsonObject | undefined): TableUse {
+/** `node` is an item of the FROM clause of `select`. */
+export function useOf(node: JsonObject, select: JsonObject | undefined): TableUse {
   const where = isObject(select?.where_clause) && !select.sample ? [select.where_clause] : [];
   const items = fromItems(select?.from_table, { ...UNFILTERED, conditions: where });
   const reach = items.find(([item]) => item === node)?.[1];

@@ -1,4 +1,5 @@
 // From a row of the grid to a condition that finds it again.
+import { collationOf } from "../../engine/collations";
 import { quoteName, quoteText, sqlType, withSqlNames } from "../../engine/sql-text";
 import { invalid } from "../../errors";
 import {
@@ -43,7 +44,9 @@ export function conditionFor(
       );
     const name = path.map(quoteName).join(".");
     if (cell === undefined || cell === null) return `${name} IS NULL`;
-    return typeof cell === "object" ? [] : `${name} = ${valueSql(field.type, String(cell))}`;
+    // A comparison by a collation is refused, and would find other rows too.
+    const order = collationOf(field.type) === undefined ? "" : " COLLATE C";
+    return typeof cell === "object" ? [] : `${name}${order} = ${valueSql(field.type, String(cell))}`;
   });
   if (terms.length > 0) return terms.join(" AND ");
   throw invalid("The row has no plain value by which to find it.", "Give a condition instead.");

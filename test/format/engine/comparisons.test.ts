@@ -1,6 +1,7 @@
 // Where a schema changes what a comparison or a name means. Spark judges CHAR in test/interop/delta/padded-text.ts.
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { conditionFor } from "../../../format/analysis/changes/row-condition";
 import { countRows, readPage } from "../../../format/engine/paging";
 import { commitOf, writeCommit, writerFeatures } from "../../support/delta";
 import { FIRST_PADDED_ROW, PADDED_FILTERS, PADDED_QUERIES, paddedTable } from "../../support/padded-text";
@@ -49,6 +50,12 @@ describe("CHAR(n)", () => {
     ["SELECT (SELECT 1 FROM range(1) WHERE c = 'ab') FROM t", "c may be a CHAR(5) column of the outer query"],
   ])("%s is refused", async (query, words) => {
     await expect((await paddedTable(unborn())).rows(query)).rejects.toThrow(words);
+  });
+
+  test("is not a lambda's parameter of the same name", async () => {
+    const query =
+      "SELECT list_filter(['ab'], lambda c: c = 'ab'), list_filter([1], lambda n: c = 'ab') FROM t WHERE id = 1";
+    expect(await (await paddedTable(unborn())).rows(query)).toEqual([[["ab"], [1]]]);
   });
 
   test("is declared, padded as it is written, and held to its length", async () => {
@@ -126,6 +133,7 @@ describe("a collation", () => {
       "SELECT v FROM t ORDER BY 1",
       "SELECT v AS id FROM t ORDER BY id",
       "SELECT v FROM t ORDER BY ALL",
+      "SUMMARIZE t",
       "SELECT v, count(*) FROM t GROUP BY ALL",
       "SELECT w FROM (SELECT v AS w FROM t) GROUP BY w",
       "WITH w(a, c) AS (FROM t) SELECT a FROM w WHERE c = 'A'",
@@ -147,11 +155,18 @@ describe("a collation", () => {
     );
   });
 
+  test("does not keep a row of the grid from being found again", async () => {
+    const table = await collatedTable();
+    const condition = conditionFor((await scanOf(table)).fields, [], [2, "A", null, "A"]);
+    expect(await table.column(`SELECT id FROM t WHERE ${condition}`)).toEqual([2]);
+  });
+
   test("leaves the column to be shown, counted, and compared in a way that the query names", async () => {
     const table = await collatedTable();
     expect(await table.rows("SELECT * FROM t WHERE b = 'a' AND v IS NOT NULL ORDER BY id")).toEqual([
       [1, "a", ["a"], "a"],
     ]);
+    expect(await table.column("SELECT id FROM t ORDER BY ALL")).toEqual([1, 2]);
     expect(await table.rows("SELECT count(v), count(*) FROM t")).toEqual([["2", "2"]]);
     expect(await table.column("SELECT id FROM t WHERE v COLLATE NOCASE = 'A' ORDER BY id")).toEqual([1, 2]);
     expect(await table.column("SELECT id FROM t WHERE v COLLATE C = 'A'")).toEqual([2]);

@@ -1,10 +1,11 @@
 // The table decides what a value is. Spark judges the same files in test/interop/delta/odd-files.ts.
+import { cpSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { fileAt } from "../../support/data-files";
 import { commitOf, writeCommit } from "../../support/delta";
-import { LEGACY_KEYS, ODD_FILES, oddTable, valuesQuery } from "../../support/odd-parquet";
-import { bytes, deltaOver, editedParquet, i32 } from "../../support/parquet-footers";
+import { LEGACY_KEYS, ODD_FILES, deprecatedBounds, oddTable, valuesQuery } from "../../support/odd-parquet";
+import { bool, bytes, deltaOver, editedParquet, i32, i64 } from "../../support/parquet-footers";
 import { newTable, tableAt, temporaryFolder } from "../../support/tables";
 
 const unborn = () => tableAt(path.join(temporaryFolder(), "t"));
@@ -34,6 +35,50 @@ test("a DELETE by unsound bounds takes only its own rows", async () => {
   expect(await table.column("SELECT v FROM t ORDER BY v LIMIT 1")).toEqual(["mz"]);
   await table.run("DELETE FROM t WHERE v <> 'mz'");
   expect(await table.rows("SELECT * FROM t")).toEqual([[2, "mz"]]);
+});
+
+const double = (value) => bytes(Buffer.from(Float64Array.of(value).buffer));
+
+test("a float's least and greatest are among its values, in a footer as Arrow writes it", async () => {
+  const edit = ({ statistics }) =>
+    statistics("v", { 3: i64(0), 5: double(5), 6: double(-0), 7: bool(true), 8: bool(true) });
+  const table = await oddTable(unborn(), { type: "DOUBLE", values: ["0::DOUBLE", "5"], edit });
+  const file = `'${table.location}/0.parquet'`;
+  for (const from of ["t", file, `read_parquet(${file})`])
+    expect(await table.rows(`SELECT min(v), max(v) FROM ${from}`), from).toEqual([[0, 5]]);
+
+  const folder = temporaryFolder();
+  for (const part of ["k=1", "k=2"]) cpSync(table.location, path.join(folder, part), { recursive: true });
+  expect(await table.value(`SELECT max(v) FROM read_parquet('${folder}/*/*.parquet') WHERE k = 1`)).toBe(5);
+});
+
+test("no row is skipped by an old writer's bounds of floats, which miss a page that starts with NaN", async () => {
+  const edit = deprecatedBounds(double(5), double(5));
+  const table = await oddTable(unborn(), { type: "DOUBLE", values: ["5::DOUBLE", "'NaN'", "1"], edit });
+  expect(await table.column("SELECT id FROM t WHERE v < 2")).toEqual([3]);
+});
+
+// Both were written by pyarrow. The first was then given the page header and the footer of parquet-mr 1.8.
+test.each([
+  [
+    "a page's signed bounds, in a chunk that has none",
+    "STRING",
+    "v = 'mz'",
+    "mz",
+    "UEFSMQUCAAUEMAUGMAwKBQIGBQQABQYGBQgGDAoIAgFuCAQDbcO8AAAAAgAAAAYBAwAAAG3DvAIAAABtegEAAABuBQIECQQsBQYACAgGc2NoZW1hBQoCAAUCDAUGAggIAXYFDAAMFAwCAAAABgYGCQgcCQIcBgQADAYFAgwJBCUGAAkGGAF2BQgABgoGBgx8Bg58BhIIAAAGBGwGBgYGCggGDGwACAwYcGFycXVldC1tciB2ZXJzaW9uIDEuOC4zAH8AAABQQVIx",
+  ],
+  [
+    "the bloom filter of half floats",
+    "FLOAT",
+    "v = 1",
+    1,
+    "UEFSMRUGFQwVDFwVBBUAFQQVABUEFQASHAAAAAQBADwAQBVAHBwAABwcAAAcHAAAAAAABBAAgAACgAAAgAAiAAABAAAIAggAAAAABBAEABAABQIECQQsBQYACAgGc2NoZW1hBQoCAAUCDgUEBAUGAggIAXYMFAweAAAABgYECQgcCQIcBgQADAYFAg4JBCUGAAkGGAF2BQgABgoEBgw8Bg48BhIICRocBQIABQQABQYCAAYcRAUeXgwgCQQGCQYmAAQAAAAGBDwGBgQGCggGDDwACAwgcGFycXVldC1jcHAtYXJyb3cgdmVyc2lvbiAyNy4wLjAJDhwMAgAAAKwAAABQQVIx",
+  ],
+])("no row is skipped by %s", async (_, type, filter, cell, base64) => {
+  const table = tableAt(temporaryFolder());
+  writeFileSync(path.join(table.location, "a"), base64, "base64");
+  deltaOver(table, ["a"], { v: type });
+  expect(await table.column(`SELECT v FROM t WHERE ${filter}`)).toEqual([cell]);
 });
 
 test("files in different calendars are each read in their own", async () => {
@@ -153,6 +198,36 @@ describe("a file outside any table", () => {
       await expect(idsIn(ODD_FILES[name], "true")).rejects.toThrow(
         "f.parquet stores v in an old form or calendar",
       );
+  });
+
+  test("is checked in a folder that read_parquet is given, and keeps that function's own columns", async () => {
+    const table = await newTable("CREATE TABLE t (id INT)");
+    const location = await fileOf(ODD_FILES["text bounded as signed bytes"]);
+    const from = `read_parquet('${path.dirname(location)}')`;
+    expect(await table.rows(`SELECT filename, file_row_number, * FROM ${from} WHERE v = 'mz'`)).toEqual([
+      [location, "1", 2, "mz"],
+    ]);
+    expect(await table.rows(`FROM ${from} WITH ORDINALITY WHERE v = 'mz'`)).toEqual([[2, "mz", "2"]]);
+    expect(await table.rows(`FROM read_parquet(['${location}.none'], allow_empty = true)`)).toEqual([]);
+    const early = path.dirname(await fileOf(ODD_FILES["dates in the legacy calendar"]));
+    await expect(table.rows(`FROM read_parquet('${early}')`)).rejects.toThrow("in an old form or calendar");
+  });
+
+  test("has no name taken for another that differs only in case", async () => {
+    const location = await editedParquet(
+      path.join(temporaryFolder(), "f.parquet"),
+      "SELECT 1 AS a, 2 AS b, {'x': 1, 'y': 2, 'x_1': 3} AS s",
+      ({ rename }) => [rename("b", "A"), rename("y", "X")],
+    );
+    const table = await newTable("CREATE TABLE t (id INT); INSERT INTO t VALUES (1), (2)");
+    expect(await table.rows(`SELECT a, A_1, s.x, s.X_2, s.x_1 FROM '${location}'`)).toEqual([
+      [1, 2, 1, 2, 3],
+    ]);
+    for (const statement of [
+      `DELETE FROM t WHERE id IN (SELECT A FROM '${location}')`,
+      `MERGE INTO t USING '${location}' AS f ON t.id = f.A WHEN MATCHED THEN DELETE`,
+    ])
+      await expect(table.run(statement), statement).rejects.toThrow("a and A differ only in case");
   });
 
   test("gives no rounded copy of a decimal that is too wide", async () => {
