@@ -2,6 +2,7 @@ import { expect, test, vi } from "vitest";
 import { runOperation } from "../../client/commands/operation";
 import { actionOf, refused } from "../../client/failure";
 
+vi.mock("../../client/prompts/ask", () => ({ pick: vi.fn() }));
 vi.mock("../../client/views/notices", () => ({ showOutcome: vi.fn() }));
 
 const table = { location: "/t", name: "t", format: "delta" };

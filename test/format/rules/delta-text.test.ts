@@ -79,5 +79,5 @@ test.each(["/*\n", "{\n", "[", '"\\', '{"a":', '{"protocol":{}}\n', '{"a" '])(
 
 test("the linter offers each rule once", () => {
   const codes = [...DELTA_RULES, ...deltaLinter.tableRules].map(({ code }) => code);
-  expect(new Set(codes).size).toBe(22);
+  expect(new Set(codes).size).toBe(codes.length);
 });
