@@ -13,7 +13,7 @@ const LIBRARIES = {
     "@smithy/node-http-handler",
     "@smithy/signature-v4",
   ],
-  duckdb: ["@duckdb/node-api"],
+  duckdb: ["@duckdb/node-api", "@duckdb/node-api/lib/vectors/dataAccessors.js"],
   grpc: ["@grpc/grpc-js", "protobufjs"],
   iconv: ["iconv-lite"],
   postgres: ["pg"],

@@ -4,12 +4,17 @@ import { mkdtemp, readdir, rm } from "node:fs/promises";
 import { tmpdir, totalmem } from "node:os";
 import path from "node:path";
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
+import { textDecoder } from "@duckdb/node-api/lib/vectors/dataAccessors.js";
 import { TableError, invalid, messageOf } from "../errors";
 import { codeOf } from "../storage/local";
 
 const IDLE_MS = 10_000;
 /** Everything that a session makes goes in here, so that it can all be dropped at once. */
 const FRESH_CATALOG = "ATTACH ':memory:' AS lakescope; USE lakescope";
+
+// The library would drop a U+FEFF that starts a string, from results, partition values and statistics alike.
+const exactDecoder = new TextDecoder("utf-8", { ignoreBOM: true });
+textDecoder.decode = exactDecoder.decode.bind(exactDecoder);
 
 /** In memory, and used by one session at a time. */
 export interface Database {
