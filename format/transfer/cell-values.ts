@@ -61,7 +61,15 @@ function cannotHold(name: string, type: DataType, cell: Json, remedy?: string): 
 }
 
 function leafValue(type: DataType, cell: Json, name: string, spelling: ColumnSpelling): Scalar {
-  if (type.kind === "string") return cellText(cell);
+  if (type.kind === "string") {
+    // JSON can spell half of a surrogate pair, which UTF-8 would replace with U+FFFD.
+    if (typeof cell === "string" && /\p{Surrogate}/u.test(cell))
+      throw new Misfit(
+        `${name} has half of a character, in ${printJson(cell.slice(0, 80))}`,
+        "Correct the value.",
+      );
+    return cellText(cell);
+  }
   const text = cellText(cell).trim().replace(/^−/, "-");
   const isNumeric = isIntegral(type) || isFloating(type) || type.kind === "decimal";
   const notation = isTemporal(type) ? DATES : isNumeric && typeof cell === "string" ? NUMBERS : undefined;

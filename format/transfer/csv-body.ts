@@ -66,6 +66,12 @@ function isSpaced(layout: CsvLayout): boolean {
   return later.length > 0 && later.every((cell) => cell?.startsWith(" ") === true);
 }
 
+/** What a cell holds where the header comes again. Files that were joined may each bring a byte-order mark. */
+function repeatsOf({ cells }: CsvRecord, index: number): (string | null)[] {
+  const name = cells[index] ?? null;
+  return index > 0 ? [name] : [name, `\uFEFF${name ?? ""}`, `\uFEFF${quotedCell(name ?? "")}`];
+}
+
 /** Gives a record's cells in the named columns, or undefined for one that is only spacing. */
 export function rowReader(csv: CsvText): (record: CsvRecord) => (string | null)[] | undefined {
   const { name, header, columns } = csv;
@@ -90,7 +96,10 @@ export function rowReader(csv: CsvText): (record: CsvRecord) => (string | null)[
         "Complete the row, or remove it if it is a note.",
       );
     }
-    if (width > 1 && columns.every(({ index }) => record.cells[index] === header.cells[index]))
+    if (
+      width > 1 &&
+      columns.every(({ index }) => repeatsOf(header, index).includes(record.cells[index] ?? null))
+    )
       throw invalid(`${name}, ${placeOf(record)} repeats the header.`, "Remove that row.");
     return columns.map(({ index }) => cells[index] ?? null);
   };
@@ -130,8 +139,10 @@ async function scanRegular(
   // The first test spares nearly every row the others.
   const isBlank = `CASE WHEN cells.c0 BETWEEN '!' AND '~' THEN false ELSE ${cells.map((cell) => isUnfilledSql(`cells.${cell}`)).join(" AND ")} END`;
   const isHeader = columns.map(({ index }) => {
-    const name = header.cells[index] ?? null;
-    return `cells.c${index} ${name === null ? "IS NULL" : `= ${quoteText(name)}`}`;
+    const tests = repeatsOf(header, index).map(
+      (name) => `cells.c${index} ${name === null ? "IS NULL" : `= ${quoteText(name)}`}`,
+    );
+    return `(${tests.join(" OR ")})`;
   });
   const faults = [
     cells.length > 1 ? `CASE WHEN ${isHeader.join(" AND ")} THEN true END` : "false",
@@ -176,7 +187,9 @@ async function scanRewritten(
     yield text;
   }
   await pipeline(lines, createWriteStream(path), { signal: session.signal });
-  const sql = `FROM ${readCsvSql(path, csv.columns.length, LIMITS.importRowBytes.most, ["delim = ','", "new_line = '\\n'", "allow_quoted_nulls = false"])}`;
+  // Threads that start in the middle of a file can take the lines of a cell for rows, and DuckDB then gives up.
+  const settings = ["delim = ','", "new_line = '\\n'", "allow_quoted_nulls = false", "parallel = false"];
+  const sql = `FROM ${readCsvSql(path, csv.columns.length, LIMITS.importRowBytes.most, settings)}`;
   const [[rowCount, ...totals] = []] = await session.rows(
     `SELECT ${["count(*)", ...aggregates].join(", ")} FROM (${sql})`,
   );

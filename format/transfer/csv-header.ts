@@ -119,6 +119,11 @@ function headsValues(header: CsvRecord, below: readonly CsvRecord[]): boolean {
   return !filledCells(header).some(isValue) && heads.length > 0 && heads.every(isWord);
 }
 
+/** Whether a row starts with two words, as a header that lacks its last names would. */
+function startsWithNames({ cells }: CsvRecord): boolean {
+  return [cells[0], cells[1]].every((cell) => isFilled(cell) && !isValue(cell));
+}
+
 /** A short header looks just like a title, and the row below it then like a header. So something more must show it. */
 function isCertain(
   records: readonly CsvRecord[],
@@ -144,7 +149,9 @@ function isCertain(
   const width = filledCells(header).length;
   if (titles.some((title) => filledCells(title).length >= width + Number(isSetApart(at)))) return false;
   if (titles.some((title) => knownIn(title) > 0 && knownIn(title) >= knownIn(header))) return false;
-  return knownIn(header) * 2 > width || isSetApart(at) || headsValues(header, below);
+  if (knownIn(header) * 2 > width) return true;
+  const signs = [isSetApart(at), headsValues(header, below)];
+  return titles.some(startsWithNames) ? signs.every(Boolean) : signs.some(Boolean);
 }
 
 function whichHeader(

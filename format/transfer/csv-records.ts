@@ -37,12 +37,17 @@ function unclosed(name: string, place: Place, index: number): TableError {
   );
 }
 
+/** DuckDB lets one space come before an opening quote. To do the same, the parser takes it as part of a separator. */
+function withSpace(separator: string): string[] {
+  return [`${separator} `, separator];
+}
+
 /** The parser does not say which cells had quotes, or a space before them, so the record's own text is consulted. */
 function recordOf(record: readonly string[], raw: string, place: Place, name: string): CsvRecord {
   const quoted: boolean[] = [];
   let at = 0;
   const cells = record.map((parsed, index) => {
-    const space = index > 0 && raw[at] === " " ? " " : "";
+    const space = (index > 0 || place.row > 1) && raw[at] === " " ? " " : "";
     at += space.length;
     quoted.push(raw[at] === '"');
     if (raw[at] !== '"') {
@@ -63,8 +68,8 @@ function recordOf(record: readonly string[], raw: string, place: Place, name: st
 export async function* csvRecords(path: string, delimiter: string, name: string): AsyncGenerator<CsvRecord> {
   const waiting: Parsed[] = [];
   const parser = parse({
-    delimiter: delimiter === " " ? delimiter : [`${delimiter} `, delimiter],
-    record_delimiter: ["\r\n", "\n", "\r"],
+    delimiter: delimiter === " " ? delimiter : withSpace(delimiter),
+    record_delimiter: ["\r\n", "\n", "\r"].flatMap(withSpace),
     relax_column_count: true,
     // A quote inside a cell, as in 5" disk, is text.
     relax_quotes: true,
@@ -79,8 +84,11 @@ export async function* csvRecords(path: string, delimiter: string, name: string)
   function* taken(error: unknown): Generator<CsvRecord> {
     for (const parsed of waiting.splice(0)) {
       const bytes = unread.length === 1 ? (unread[0] as Buffer) : Buffer.concat(unread);
-      const record = recordOf(parsed.record, bytes.toString("utf8", 0, parsed.end - start), place, name);
-      [unread, start] = [[bytes.subarray(parsed.end - start)], parsed.end];
+      const raw = bytes.toString("utf8", 0, parsed.end - start);
+      const record = recordOf(parsed.record, raw, place, name);
+      // A space after the line's end belongs to the next record.
+      const end = parsed.end - Number(raw.endsWith("\n ") || raw.endsWith("\r "));
+      [unread, start] = [[bytes.subarray(end - start)], end];
       yield record;
       place.row++;
       place.line +=

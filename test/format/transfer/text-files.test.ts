@@ -100,6 +100,10 @@ describe("headers", () => {
     ["an empty row", `Staff,,\n,,\n${PEOPLE}`],
     ["a comment sign", `# Exported: today\n# By: Kim\n${PEOPLE}`],
     ["a column of numbers", "Staff\nname,city,team\nAnn,Seoul,1\nBob,Paris,2\nCy,Rome,1\n"],
+    [
+      "an empty row and a column of numbers",
+      "By,Kim\n\nname,city,team\nAnn,Seoul,1\nBob,Paris,2\nCy,Rome,1\n",
+    ],
     ["an empty row, below quotes and a line break", `"The ""staff"",\nall"\n\n${PEOPLE}`],
   ])("a title is certain by %s", async (_, content) => {
     const [names, ...rows] = await read(from(content));
@@ -114,6 +118,8 @@ describe("headers", () => {
     "name,city,\nAnn,Seoul,red\nBob,Paris,blue\nCy,Rome,red\n",
     "name,city\n\nAnn,Seoul,red\n\nBob,Paris,blue\n\nCy,Rome,red\n",
     "name,age\nAnn,n/a,red\nBob,31,blue\nCy,40,red\n",
+    "name,age\nAnn,unknown,red\nBob,31,blue\nCy,40,red\n",
+    "name,city\n\nAnn,Seoul,red\nBob,Paris,blue\n",
     "note\na;b\nc;d\n",
     "Staff\n\nname\nAnn\nBob\n",
   ])("%j has a title or a short header, and is refused", async (content) => {
@@ -180,6 +186,33 @@ describe("cells", () => {
     ]);
   });
 
+  test("cells whose lines look like rows may lie across DuckDB's buffers", async () => {
+    const cell = `${`1,${"x".repeat(100)}\n`.repeat(10_000)}9,`;
+    const source = from(`k,s\r\n${`r,"${cell}"\n`.repeat(34)}`);
+    expect(await table.rows(`SELECT count(*), min(length(s)) FROM (${source})`)).toEqual([
+      ["34", String(cell.length)],
+    ]);
+  });
+
+  test.each(["\n", "\r\n"])(
+    "a space may come before a row's first quote, below a header and %j",
+    async (end) =>
+      expect(await table.rows(from(`a,b${end} "p,q",r\n s, "t"\n  u,v\n `))).toEqual([
+        ["p,q", "r"],
+        [" s", "t"],
+        ["  u", "v"],
+      ]),
+  );
+
+  test.each(["iceberg", "delta"])(
+    "U+FEFF that starts a value stays, in a partition of %s too",
+    async (format) => {
+      const source = from("k,v\n\uFEFFa,\uFEFFb\n");
+      const own = await newTable(`CREATE TABLE t USING ${format} PARTITIONED BY (k) AS ${source}`);
+      expect(await own.rows("FROM t WHERE k > 'z' AND v > 'z'")).toEqual([["\uFEFFa", "\uFEFFb"]]);
+    },
+  );
+
   const MANY = 300;
   const late = (usual, last) => from(`k;v\n${`r;${usual}\n`.repeat(MANY)}r;${last}\n`);
 
@@ -211,6 +244,8 @@ describe("cells", () => {
     ["1", "row 302 has 1 cell"],
     ["1,2,3", "row 302: cell 3 holds 3"],
     ["id,n", "row 302 repeats the header"],
+    ["\uFEFFid,n", "row 302 repeats the header"],
+    ['\uFEFF"id","n"', "row 302 repeats the header"],
     ['1,"2', "row 302: the quotes of cell 2"],
     ['1,"2" "3"', "row 302: the quotes of cell 2"],
   ])("%j is found after many sound rows", (last, reason) =>
@@ -291,6 +326,7 @@ describe("JSON", () => {
     ['[{"a":1} {"a":2}]', "in.json, item 2 is not JSON"],
     ['[{"a":1},{"a":NaN}]', "in.json, item 2 is not JSON"],
     ['[{"a":1},null]', "in.json, item 2 is not an object"],
+    ['{"a":"\\ud83d\\ude00"}\n{"a":"x\\ud83d"}', 'in.json, line 2: a has half of a character, in "x\\ud83d"'],
     ["[]", "in.json is empty"],
   ])("%s is refused", (content, reason) => expect(table.rows(json(content))).rejects.toThrow(reason));
 });
