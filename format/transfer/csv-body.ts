@@ -145,7 +145,7 @@ async function scanRegular(
     return `(${tests.join(" OR ")})`;
   });
   const faults = [
-    cells.length > 1 ? `CASE WHEN ${isHeader.join(" AND ")} THEN true END` : "false",
+    `CASE WHEN ${isHeader.join(" AND ")} THEN true END`,
     ...cells.flatMap((cell, index) =>
       columns.some((column) => column.index === index) ? [] : [`NOT ${isUnfilledSql(`cells.${cell}`)}`],
     ),
@@ -207,7 +207,9 @@ export async function scanBody(
   const isHeadPlain = [...csv.titles, csv.header].every(
     ({ row, line, cells }) => row === line && !/["\r\n]/.test(cells.join()),
   );
-  const isRegular = lineEnd !== undefined && isHeadPlain && !isSpaced(csv) && csv.delimiter !== " ";
+  // With no delimiter to show where a row starts, DuckDB can repeat or lose rows at the edge of a buffer.
+  const isWide = widthOf(csv) > 1;
+  const isRegular = lineEnd !== undefined && isHeadPlain && isWide && !isSpaced(csv) && csv.delimiter !== " ";
   return (
     (isRegular && (await scanRegular(session, csv, lineEnd, aggregates))) ||
     scanRewritten(session, csv, aggregates)

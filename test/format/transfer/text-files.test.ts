@@ -186,6 +186,13 @@ describe("cells", () => {
     ]);
   });
 
+  test("a row is read once where an empty line follows the end of DuckDB's buffer", async () => {
+    const filler = `${"x".repeat(9_998)}\r\n`.repeat(799);
+    const head = `k\r\n${filler}`.padEnd(7_999_999, "x");
+    const source = from(`${head}\r\n\r\nv\r\nw\r\n`);
+    expect(await table.column(`${source} WHERE length(k) = 1`)).toEqual(["v", "w"]);
+  });
+
   test("cells whose lines look like rows may lie across DuckDB's buffers", async () => {
     const cell = `${`1,${"x".repeat(100)}\n`.repeat(10_000)}9,`;
     const source = from(`k,s\r\n${`r,"${cell}"\n`.repeat(34)}`);
