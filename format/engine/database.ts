@@ -14,7 +14,7 @@ const FRESH_CATALOG = "ATTACH ':memory:' AS lakescope; USE lakescope";
 
 // The library would drop a U+FEFF that starts a string, from results, partition values and statistics alike.
 const exactDecoder = new TextDecoder("utf-8", { ignoreBOM: true });
-textDecoder.decode = exactDecoder.decode.bind(exactDecoder);
+Object.assign(textDecoder, { decode: exactDecoder.decode.bind(exactDecoder) });
 
 /** In memory, and used by one session at a time. */
 export interface Database {

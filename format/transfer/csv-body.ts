@@ -115,12 +115,40 @@ function isUnfilledSql(cell: string): string {
   return String.raw`coalesce(regexp_full_match(${cell}, '[\s\v\pZ\x{feff}]+'), true)`;
 }
 
+/** How many lines below the header are not empty. `lineEnd` is the file's only kind. */
+async function bodyLineCount(
+  { path, header }: CsvText,
+  lineEnd: string,
+  signal: AbortSignal,
+): Promise<number> {
+  const [lastByte, endBytes] = [lineEnd === "\\r" ? 0x0d : 0x0a, lineEnd === "\\r\\n" ? 2 : 1];
+  let [count, line] = [0, 1];
+  /** Where the line starts, counted from the start of the chunk. */
+  let start = 0;
+  for await (const chunk of createReadStream(path, {
+    highWaterMark: 1 << 20,
+    signal,
+  }) as AsyncIterable<Buffer>) {
+    for (let at = chunk.indexOf(lastByte); at >= 0; at = chunk.indexOf(lastByte, start)) {
+      if (line++ > header.line && at + 1 - start > endBytes) count++;
+      start = at + 1;
+    }
+    start -= chunk.length;
+  }
+  return count + Number(line > header.line && start < 0);
+}
+
+/** An aggregate for the lines, other than empty ones, that rows with these cells take in their file. */
+function lineCountSql(cells: readonly string[]): string {
+  return String.raw`count(*) + coalesce(sum(len(regexp_extract_all(concat_ws(',', ${cells.join(", ")}), '[\r\n]+'))), 0)`;
+}
+
 /** Works out aggregates over the columns `c0, c1, …`, in the pass that checks the rows. */
 export interface Scanned extends CsvBody {
   readonly totals: readonly unknown[];
 }
 
-/** Undefined unless every row is as wide as the header, and has values only below its names. */
+/** Undefined unless every row is as wide as the header, has values only below its names, and was read. */
 async function scanRegular(
   session: Session,
   csv: CsvText,
@@ -150,18 +178,25 @@ async function scanRegular(
       columns.some((column) => column.index === index) ? [] : [`NOT ${isUnfilledSql(`cells.${cell}`)}`],
     ),
   ];
-  const from = `FROM ${readCsvSql(csv.path, cells.length, REGULAR_ROW_BYTES, settings)} AS cells WHERE NOT (${isBlank})`;
+  const allRows = readCsvSql(csv.path, cells.length, REGULAR_ROW_BYTES, settings);
+  const from = `FROM ${allRows} AS cells WHERE NOT (${isBlank})`;
 
   // A bad line is an error, which would end the statement's transaction. Asked to note them, DuckDB holds them all.
   await using trial = await openSession(session.signal);
   try {
-    const [[rowCount, isFaulty, ...totals] = []] = await trial.rows(
-      `SELECT ${["count(*)", "bool_or(is_faulty)", ...aggregates].join(", ")}
+    const [[[rowCount, isFaulty, ...totals] = []], lines] = await Promise.all([
+      trial.rows(
+        `SELECT ${["count(*)", "bool_or(is_faulty)", ...aggregates].join(", ")}
        FROM (SELECT ${selected}, ${faults.join(" OR ")} AS is_faulty ${from})`,
-    );
-    return isFaulty === true
-      ? undefined
-      : { sql: `SELECT ${selected} ${from}`, rowCount: Number(rowCount), totals };
+      ),
+      bodyLineCount(csv, lineEnd, session.signal),
+    ]);
+    if (isFaulty === true) return undefined;
+    // Each of DuckDB's threads guesses where its first row starts, and a wrong guess can lose rows with no error.
+    const isComplete =
+      lines === Number(rowCount) ||
+      lines === (await trial.count(`SELECT ${lineCountSql(cells)} FROM ${allRows}`));
+    return isComplete ? { sql: `SELECT ${selected} ${from}`, rowCount: Number(rowCount), totals } : undefined;
   } catch (error) {
     if (error instanceof TableError && /CSV/.test(error.message)) return undefined;
     throw error;

@@ -186,12 +186,17 @@ describe("cells", () => {
     ]);
   });
 
-  test("a row is read once where an empty line follows the end of DuckDB's buffer", async () => {
-    const filler = `${"x".repeat(9_998)}\r\n`.repeat(799);
-    const head = `k\r\n${filler}`.padEnd(7_999_999, "x");
-    const source = from(`${head}\r\n\r\nv\r\nw\r\n`);
-    expect(await table.column(`${source} WHERE length(k) = 1`)).toEqual(["v", "w"]);
-  });
+  test.each([
+    ["k", "", "\r\nv\r\nw\r\n", ["v", "w"]],
+    ["k,s", ",x", '",","q"\r\nv,r\r\nw,r\r\n', [",", "v", "w"]],
+  ])(
+    "each row of %s is read once where DuckDB's buffer ends inside a line's end",
+    async (names, rest, tail, keys) => {
+      const filler = `${"x".repeat(9_990)}${rest}\r\n`.repeat(799);
+      const head = `${names}\r\n${filler}`.padEnd(7_999_999 - rest.length, "x") + rest;
+      expect(await table.column(`${from(`${head}\r\n${tail}`)} WHERE length(k) = 1`)).toEqual(keys);
+    },
+  );
 
   test("cells whose lines look like rows may lie across DuckDB's buffers", async () => {
     const cell = `${`1,${"x".repeat(100)}\n`.repeat(10_000)}9,`;
