@@ -3,7 +3,8 @@ import { describe, expect, test } from "vitest";
 import { readParquetFooter } from "../../../format/codec/parquet-footer";
 import { collect, sumOf } from "../../../format/collections";
 import { countRows, readPage } from "../../../format/engine/paging";
-import { openParquet } from "../../../format/engine/parquet-copy";
+import { openParquet } from "../../../format/engine/parquet-input";
+import { wholeReading } from "../../../format/engine/parquet-reading";
 import { openSession } from "../../../format/engine/session";
 import { signal, temporaryFolder } from "../../support/tables";
 import { tableOn } from "./support";
@@ -102,8 +103,11 @@ export function costCases(rig) {
       ["nested", "SELECT bit_xor(nested.a), bit_xor(nested.b[1]) FROM @"],
       ["few", "SELECT count(*) FROM @ WHERE few = 'v' || hash(CAST(7 AS BIGINT))"],
     ]) {
-      const { localPath } = await openParquet(session, rig.storage(), location, (stored) =>
-        stored.map(({ name }) => name === column),
+      const { localPath } = await openParquet(session, rig.storage(), location, (footer) =>
+        wholeReading(
+          footer,
+          footer.fields.map(({ name }) => name === column),
+        ),
       );
       const from = (file, sql) => session.rows(sql.replace("@", `read_parquet('${file}')`));
       expect(await from(localPath, select)).toEqual(await from(local, select));
