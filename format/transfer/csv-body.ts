@@ -23,7 +23,7 @@ export interface CsvBody {
 }
 
 /** DuckDB's buffers must hold a whole row, and are faster at this size than at the limit's. */
-const REGULAR_ROW_BYTES = 8_000_000;
+const REGULAR_ROW_BYTES = 2_000_000;
 
 /** Looks out for what DuckDB would fail on or misread: two kinds of line end, and quotes that close and open again. */
 export function lineEndWatcher(name: string): {
@@ -193,9 +193,10 @@ async function scanRegular(
     ]);
     if (isFaulty === true) return undefined;
     // Each of DuckDB's threads guesses where its first row starts, and a wrong guess can lose rows with no error.
-    const isComplete =
-      lines === Number(rowCount) ||
-      lines === (await trial.count(`SELECT ${lineCountSql(cells)} FROM ${allRows}`));
+    // With a row for every line, none is lost. None is blank either, so the query needs no filter.
+    if (lines === Number(rowCount))
+      return { sql: `SELECT ${selected} FROM ${allRows} AS cells`, rowCount: lines, totals };
+    const isComplete = lines === (await trial.count(`SELECT ${lineCountSql(cells)} FROM ${allRows}`));
     return isComplete ? { sql: `SELECT ${selected} ${from}`, rowCount: Number(rowCount), totals } : undefined;
   } catch (error) {
     if (error instanceof TableError && /CSV/.test(error.message)) return undefined;
