@@ -1,11 +1,11 @@
-// Rows into Parquet files in the session's scratch folder. The format decides where they go from there.
+// Rows into Parquet files in a temporary folder. The format decides where they go from there.
 import { readdir, rm } from "node:fs/promises";
 import path from "node:path";
 import { readParquetFooter } from "../codec/parquet-footer";
 import { sumOf } from "../collections";
 import { present } from "../errors";
 import { type Field, allFields, childrenOf } from "../schema";
-import { localStorage } from "../storage/local";
+import { localStorage, stagingFolderIn } from "../storage/local";
 import { type ColumnStatistics, measureColumns } from "./column-statistics";
 import type { ParquetCodec } from "./exact-parquet";
 import { ensureMatchesSchema } from "./new-file-check";
@@ -27,6 +27,8 @@ export interface WriteOptions {
   readonly targetBytes: number;
   /** Whether the bounds of long text and bytes must be actual values, which takes a second pass. */
   readonly wholeBounds?: boolean;
+  /** The folder that every file will go into, if one is known. Streamed rows are then written there, and not copied. */
+  readonly folder?: string;
 }
 
 export interface WrittenFile {
@@ -65,11 +67,16 @@ function geometrySql(sql: string, crs: string | undefined): string {
 export async function copyRows(
   session: Session,
   rows: string,
-  options: WriteOptions,
+  options: WriteOptions & { readonly target?: string },
   ...extra: string[]
 ): Promise<string> {
-  const { fields, rowFields = fields, storesId = () => true, codec } = options;
-  const target = session.scratchPath();
+  const {
+    fields,
+    rowFields = fields,
+    storesId = () => true,
+    codec,
+    target = session.scratchPath(),
+  } = options;
   const [named, available] = [withSqlNames(storedFields(fields)), withSqlNames(rowFields)];
   const context = { location: "A row", constantSql: () => undefined, geometrySql };
   const columns = named.map((field) => {
@@ -140,9 +147,11 @@ export async function* writeRows(
   expected: { readonly rowCount: number; readonly sizeBytes: number },
   options: WriteOptions,
 ): AsyncGenerator<WrittenFile> {
+  await using staging = options.folder === undefined ? undefined : await stagingFolderIn(options.folder);
+  const placed = { ...options, target: staging && path.join(staging.path, "rows") };
   let paths: string[];
   if (expected.sizeBytes <= options.targetBytes) {
-    paths = [await copyRows(session, rows, options)];
+    paths = [await copyRows(session, rows, placed)];
   } else {
     // A file can end only where a row group does, so a small target needs small groups.
     const rowsPerFile = (expected.rowCount * options.targetBytes) / expected.sizeBytes;
@@ -150,7 +159,7 @@ export async function* writeRows(
     const folder = await copyRows(
       session,
       rows,
-      options,
+      placed,
       `FILE_SIZE_BYTES ${options.targetBytes}`,
       `ROW_GROUP_SIZE ${groupRows}`,
     );

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { UNCANCELLABLE, mapConcurrently } from "../concurrency";
 import { TableError, asTableError, messageOf, unsupported } from "../errors";
 import { ensureReadableWhole } from "../limits";
-import { joinLocation, parentLocation, remoteScheme } from "./location";
+import { joinLocation, normalizeLocation, parentLocation, remoteScheme } from "./location";
 import type { Storage } from "./storage";
 
 const ABSENT = ["ENOENT", "ENOTDIR"];
@@ -16,6 +16,7 @@ const NO_HARD_LINKS = ["EPERM", "ENOTSUP", "EOPNOTSUPP", "ENOSYS", "EISDIR"];
 /** How Windows refuses a file that another program, such as a virus scanner, has open. */
 const IN_USE = ["EPERM", "EACCES", "EBUSY"];
 const IN_USE_WAITS_MS = [10, 40, 150, 400];
+const STAGING_PREFIX = "lakescope-staging-";
 const COPY_BUFFER_BYTES = 1024 * 1024;
 
 const EXPLANATIONS: Readonly<Record<string, readonly [cause: string, remedy: string]>> = {
@@ -277,13 +278,34 @@ export const localStorage: Storage = {
   adopt: (localPath, location) =>
     attempt("write", location, async () => {
       await fs.mkdir(parentLocation(location), { recursive: true });
-      // Only a file that is created in a folder gets that folder's group and default ACL. Both `rename` and
-      // `copyFile` would bring along the permissions that it had in the temporary folder.
-      await withFile(location, "wx", async (file) => {
-        await fs.writeFile(file, createReadStream(localPath, { highWaterMark: COPY_BUFFER_BYTES }));
-        await file.sync();
-      });
+      // Only a file that is created under a folder gets that folder's group and default ACL. From elsewhere, both
+      // `rename` and `copyFile` would bring along the permissions that it had there.
+      if (normalizeLocation(localPath).startsWith(joinLocation(parentLocation(location), STAGING_PREFIX))) {
+        await onceFree(() => fs.rename(localPath, location));
+        await onceFree(() => withFile(location, "r+", (file) => file.sync()));
+      } else {
+        await withFile(location, "wx", async (file) => {
+          await fs.writeFile(file, createReadStream(localPath, { highWaterMark: COPY_BUFFER_BYTES }));
+          await file.sync();
+        });
+        await remove(localPath);
+      }
       await syncFolderOf(location);
-      await remove(localPath);
     }),
 };
+
+/**
+ * A new folder for files on their way into `folder`, which `adopt` then need not copy. Undefined if that is remote.
+ * It is not hidden, so that clean-up finds what a killed process leaves in it.
+ */
+export async function stagingFolderIn(
+  folder: string,
+): Promise<(AsyncDisposable & { readonly path: string }) | undefined> {
+  if (remoteScheme(folder) !== undefined) return undefined;
+  const path = joinLocation(folder, `${STAGING_PREFIX}${randomUUID()}`);
+  await attempt("write", folder, () => fs.mkdir(path, { recursive: true }));
+  return {
+    path,
+    [Symbol.asyncDispose]: () => fs.rm(path, { recursive: true, force: true }).catch(() => undefined),
+  };
+}

@@ -204,6 +204,12 @@ export async function stage(
   return { role, partitions, rowCount: sumOf(partitions, ({ rowCount }) => rowCount) };
 }
 
+/** Names the folder too, where every file of this role goes into one. */
+export function writeOptionsAt({ root, metadata }: Destination, role: FileRole): WriteOptions {
+  const isInRoot = role !== "change" && metadata.partitionFields.length === 0;
+  return { ...writeOptions(metadata, role), folder: isInRoot ? root : undefined };
+}
+
 export async function writeStaged(
   session: Session,
   destination: Destination,
@@ -211,7 +217,7 @@ export async function writeStaged(
   work: Work,
 ): Promise<NewFile[]> {
   session.signal = work.signal;
-  const options = writeOptions(destination.metadata, staged.role);
+  const options = writeOptionsAt(destination, staged.role);
   const added: NewFile[] = [];
   let done = 0;
   for (const partition of staged.partitions) {

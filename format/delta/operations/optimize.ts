@@ -14,7 +14,7 @@ import { TableError, invalid, present } from "../../errors";
 import type { OperationOf } from "../../operation";
 import { type Plan, type Work, unchangedPlan, withBytesRead } from "../../plan";
 import { NO_FIELD_ID, allFields } from "../../schema";
-import { type Destination, type NewFile, adoptFile, writeOptions } from "../commit/data-files";
+import { type Destination, type NewFile, adoptFile, writeOptionsAt } from "../commit/data-files";
 import { targetFileBytes } from "../commit/settings";
 import type { LogFile } from "../log/actions";
 import type { DeltaSource } from "../log/source";
@@ -58,7 +58,7 @@ async function rewrite(
     session,
     rows.sql,
     expected,
-    writeOptions(metadata, "moved"),
+    writeOptionsAt(destination, "moved"),
     order,
   )) {
     added.push(await adoptFile(destination, written, partitionOf(first, metadata), "moved"));

@@ -77,6 +77,11 @@ export function tupleOf(metadata: Metadata, values: PartitionTuple): PartitionTu
   return metadata.spec.fields.map((field) => values[active.indexOf(field)] ?? null);
 }
 
+/** The folder of every new data file, if the table has no partitions. */
+export function soleDataFolder(source: TableSource): string | undefined {
+  return source.metadata.spec.fields.length === 0 ? dataFolder(source) : undefined;
+}
+
 export async function adoptDataFile(
   source: TableSource,
   files: NewFiles,

@@ -13,7 +13,14 @@ import { TableError, present } from "../../errors";
 import type { OperationOf } from "../../operation";
 import type { Plan, ResultSet, Work } from "../../plan";
 import type { NewFiles } from "../../storage/new-files";
-import { adoptDataFile, formatWarnings, layoutOf, tupleOf, writeOptions } from "../commit/data-files";
+import {
+  adoptDataFile,
+  formatWarnings,
+  layoutOf,
+  soleDataFolder,
+  tupleOf,
+  writeOptions,
+} from "../commit/data-files";
 import { dataRefusal } from "../commit/writability";
 import { type ContentFile, type ManifestEntry, fileKey } from "../manifests/model";
 import { lineageFields } from "../metadata/lineage";
@@ -78,7 +85,11 @@ async function rewriteGroup(
   const inputs = group.entries.map(scanFileMaker(source, live.index));
   await ensureVariantsSurvive(session, scan, inputs, fields);
   const rows = await readLiveRows(session, scan, inputs, withSqlNames(fields));
-  const writing = { ...writeOptions(metadata, fields), targetBytes: options.targetBytes };
+  const writing = {
+    ...writeOptions(metadata, fields),
+    targetBytes: options.targetBytes,
+    folder: soleDataFolder(target),
+  };
   const rowsIn = sumOf(group.entries, ({ file }) => file.recordCount);
 
   const outputs: ContentFile[] = [];

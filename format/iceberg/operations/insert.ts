@@ -11,7 +11,14 @@ import type { NewFiles } from "../../storage/new-files";
 import type { Table } from "../../table";
 import { definitionsOf } from "../../transfer/column-types";
 import type { Intent } from "../commit/apply";
-import { adoptDataFile, formatWarnings, layoutOf, tupleOf, writeOptions } from "../commit/data-files";
+import {
+  adoptDataFile,
+  formatWarnings,
+  layoutOf,
+  soleDataFolder,
+  tupleOf,
+  writeOptions,
+} from "../commit/data-files";
 import { type Requirement, requirementsFor, sameLayout } from "../commit/requirements";
 import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../commit/snapshot";
 import { applyUpdates } from "../commit/updates";
@@ -47,10 +54,11 @@ async function writeFiles(
   session.signal = work.signal;
   const added: ContentFile[] = [];
   let done = 0;
+  const options = { ...writeOptions(metadata), folder: soleDataFolder(source) };
   for (const staged of partitions) {
     work.report({ message: "Writing data files", fraction: done / rowCount });
     const partition = tupleOf(metadata, staged.values);
-    for await (const written of writePartition(session, staged, writeOptions(metadata))) {
+    for await (const written of writePartition(session, staged, options)) {
       added.push(await adoptDataFile(source, files, written, { partition, sortOrderId }));
       done += written.rowCount;
     }

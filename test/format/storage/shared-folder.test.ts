@@ -13,6 +13,11 @@ const hasAcls = spawnSync("setfacl", ["--version"]).status === 0;
 
 /** Writes every kind of file that ends up in a user's folder, and lists them with their folders. */
 async function filesWrittenIn(folder, { format, create }) {
+  // Without partitions, a compaction's files take another way into the table.
+  const compacted = await tableAt(path.join(folder, "flat")).run(
+    `${create("(id INT)")}; ${"INSERT INTO t VALUES (1);".repeat(5)} OPTIMIZE t`,
+  );
+  expect(compacted.kind).toBe("committed");
   const table = tableAt(path.join(folder, "t"));
   const feed = format === "delta" ? [["delta.enableChangeDataFeed", true]] : [];
   await table.run(
