@@ -92,6 +92,8 @@ export async function borrowDatabase(): Promise<Database> {
     async_threads: "0",
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
+    // It hands a cast to the CSV reader, where a TRY_CAST fails in place of giving null.
+    disabled_optimizers: "type_pushdown",
     // A file may have changed by the next request, and a partial copy may have been filled in.
     enable_external_file_cache: "false",
     memory_limit: limit,

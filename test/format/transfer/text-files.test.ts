@@ -250,6 +250,17 @@ describe("cells", () => {
   });
 
   test.each([
+    ["a regular file", "k,v\n1,1\nNULL,x\n"],
+    ["one with spaces", "k, v\n1, 1\nNULL, x\n"],
+  ])("TRY_CAST gives null for a cell of %s that does not fit", async (_, text) => {
+    const sql = from(text).replace("*", "CAST(k AS INT), TRY_CAST(v AS INT)");
+    expect(await table.rows(sql)).toEqual([
+      [1, 1],
+      [null, null],
+    ]);
+  });
+
+  test.each([
     ["x,1", "row 302: id is int, and cannot hold x"],
     ["\n1.5,1", "row 303: id is int, and cannot hold 1.5"],
     [",1", "row 302: id is required"],
