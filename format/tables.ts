@@ -5,6 +5,7 @@ import { iceberg } from "./iceberg/table";
 import { isCatalogChange } from "./catalog-change";
 import type { Operation, OperationOf } from "./operation";
 import { type Plan, type Work, unchangedPlan } from "./plan";
+import { STAGING_PREFIX } from "./storage/local";
 import { fileName, joinLocation, parentLocation } from "./storage/location";
 import type { Storage } from "./storage/storage";
 import type { FormatName, Table, TableFormat } from "./table";
@@ -104,9 +105,9 @@ async function planCreate(
   await ensureOutsideTables(storage, location);
   // Cleaning a table up deletes what it does not list, so it must not move in with other files.
   const isOccupied = async (folder: string): Promise<boolean> => {
-    for (const { name, kind } of (await storage.list(folder)).filter(
-      (entry) => !entry.name.startsWith("."),
-    )) {
+    for (const { name, kind } of await storage.list(folder)) {
+      // A staging folder is what the same statement leaves when it is killed.
+      if (name.startsWith(".") || name.startsWith(STAGING_PREFIX)) continue;
       if (kind !== "folder" || (await isOccupied(joinLocation(folder, name)))) return true;
     }
     return false;

@@ -3,7 +3,7 @@ import { readdir, rm } from "node:fs/promises";
 import path from "node:path";
 import { readParquetFooter } from "../codec/parquet-footer";
 import { sumOf } from "../collections";
-import { present } from "../errors";
+import { notFound, present } from "../errors";
 import { type Field, allFields, childrenOf } from "../schema";
 import { localStorage, stagingFolderIn } from "../storage/local";
 import { type ColumnStatistics, measureColumns } from "./column-statistics";
@@ -111,6 +111,12 @@ async function finish(
   { fields: declared, storesId, codec, wholeBounds = false }: WriteOptions,
 ): Promise<WrittenFile | undefined> {
   const fields = storedFields(declared);
+  if ((await localStorage.stat(written)) === undefined) {
+    throw notFound(
+      `${written} was deleted while it was being written, perhaps by a clean-up.`,
+      "Run the statement again. Nothing was committed.",
+    );
+  }
   let footer = await readParquetFooter(localStorage, written);
   if (footer.rowCount === 0) return undefined;
   const statistics = await measureColumns(session, written, footer, fields, wholeBounds);

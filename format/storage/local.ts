@@ -16,7 +16,7 @@ const NO_HARD_LINKS = ["EPERM", "ENOTSUP", "EOPNOTSUPP", "ENOSYS", "EISDIR"];
 /** How Windows refuses a file that another program, such as a virus scanner, has open. */
 const IN_USE = ["EPERM", "EACCES", "EBUSY"];
 const IN_USE_WAITS_MS = [10, 40, 150, 400];
-const STAGING_PREFIX = "lakescope-staging-";
+export const STAGING_PREFIX = "lakescope-staging-";
 const COPY_BUFFER_BYTES = 1024 * 1024;
 
 const EXPLANATIONS: Readonly<Record<string, readonly [cause: string, remedy: string]>> = {

@@ -1,5 +1,5 @@
 // Rows that stream into a local table with no partitions are written inside its folder, and then renamed.
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { DuckDBConnection } from "@duckdb/node-api";
 import { afterEach, describe, expect, test, vi } from "vitest";
@@ -49,25 +49,35 @@ describe.each(["iceberg", "delta"])("%s", (format) => {
   );
 
   test.each([
-    ["fails", () => expect.fail("The disk is full")],
-    ["is cancelled", (stop) => stop.abort()],
-  ])("a write that %s leaves nothing", async (_, spoil) => {
+    ["fails", () => expect.fail("The disk is full"), "disk is full"],
+    ["loses its file", (_, target) => rmSync(target), "was deleted while it was being written"],
+    ["is cancelled", (stop) => stop.abort(), "aborted"],
+  ])("a write that %s leaves nothing", async (_, spoil, words) => {
     const { table, statements } = await imported();
     const before = entriesOf(table);
     let stop;
-    afterEachCopy(() => spoil(stop));
+    afterEachCopy((target) => spoil(stop, target));
     for (const statement of statements) {
       stop = new AbortController();
       await using plan = await table.plan(statement);
-      await expect(plan.apply({ ...work, signal: stop.signal })).rejects.toThrow(/disk is full|aborted/);
+      await expect(plan.apply({ ...work, signal: stop.signal })).rejects.toThrow(words);
       expect(entriesOf(table)).toEqual(before);
     }
+  });
+
+  const LEFT_OVER = `${format === "delta" ? "" : "data/"}lakescope-staging-1/rows`;
+
+  test("a table can be created where a killed process had begun to", async () => {
+    const table = tableAt(path.join(temporaryFolder(), "t"));
+    plant(table, LEFT_OVER);
+    await table.run(`CREATE TABLE t USING ${format} AS SELECT 1 AS id`);
+    expect(await table.rows("SELECT * FROM t")).toEqual([[1]]);
   });
 
   test("clean-up removes what a killed process left", async () => {
     const { table } = await imported();
     const before = table.files();
-    plant(table, `${format === "delta" ? "" : "data/"}lakescope-staging-1/rows`);
+    plant(table, LEFT_OVER);
     await table.run(format === "delta" ? "VACUUM t" : "CALL system.remove_orphan_files(table => 't')");
     expect(table.files().filter((file) => !before.includes(file) && !file.includes("_delta_log"))).toEqual(
       [],
