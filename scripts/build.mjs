@@ -38,8 +38,8 @@ const libraries = { ...node, ...libraryBundles };
 const programs = {
   ...node,
   entryPoints: {
-    server: "server/main.ts",
-    worker: "server/tables/worker.ts",
+    server: "server/lsp/main.ts",
+    worker: "server/lsp/worker.ts",
     cli: "server/cli/launch.ts",
     "cli-main": "server/cli/main.ts",
   },

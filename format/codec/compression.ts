@@ -2,8 +2,8 @@
 import { crc32, gunzipSync, inflateRaw, inflateRawSync } from "node:zlib";
 import { decompress as decompressZstd } from "fzstd";
 import { uncompress as decompressSnappy } from "snappyjs";
-import { DecodeError, rejecting } from "../errors";
-import { LIMITS, type LimitName, ensureWithin, pastLimit } from "../limits";
+import { DecodeError, rejecting } from "../base/errors";
+import { LIMITS, type LimitName, ensureWithin, pastLimit } from "../base/limits";
 
 /** No valid block expands further, so a block that claims to is damaged. */
 const SNAPPY_BEST_RATIO = 32;

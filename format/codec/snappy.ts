@@ -1,5 +1,5 @@
 // Snappy's raw format. snappyjs copies byte by byte, and takes a block that gives too few bytes or too many.
-import { DecodeError } from "../errors";
+import { DecodeError } from "../base/errors";
 
 /** Copies move four bytes at a time, and so may pass their end by this much. */
 const OVERRUN = 3;

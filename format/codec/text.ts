@@ -1,6 +1,6 @@
-import { DecodeError } from "../errors";
-import { ensureWithin } from "../limits";
-import { asBuffer } from "../value";
+import { DecodeError } from "../base/errors";
+import { ensureWithin } from "../base/limits";
+import { asBuffer } from "../model/value";
 import { gunzip } from "./compression";
 
 function unpacked(stored: Uint8Array): Buffer {

@@ -1,14 +1,14 @@
-import { childrenAt, factsOf } from "../outline";
+import { childrenAt, factsOf } from "../model/outline";
 import { joinLocation } from "../storage/location";
-import type { Table, TableFormat } from "../table";
+import type { Table, TableFormat } from "../model/table";
 import { readCommits, resolveVersion, snapshotAt, versionOf } from "./log/history";
 import { LOG_FOLDER, isLogFile } from "./log/listing";
 import { protocolText } from "./log/protocol";
 import { type DeltaSource, loadSource } from "./log/source";
 import { planChange } from "./operations";
-import { choicesOf } from "./operations/choices";
-import { planCreate } from "./operations/create";
-import { refusalOf } from "./operations/refusals";
+import { choicesOf } from "./operations/schema/choices";
+import { planCreate } from "./operations/create/create";
+import { refusalOf } from "./commit/refusals";
 import { changeFeed } from "./scan/changes";
 import { stateOf } from "./scan/scan";
 import { renderDocument } from "./views/documents";
@@ -60,14 +60,14 @@ function tableOf(source: DeltaSource): Table {
     inspect: (name, signal) => inspect(source, name, signal),
     outline: (path, page, signal) => childrenAt(outlineOf(source, signal), path, page),
     document: (ref) => renderDocument(source.storage, ref),
-    inventory: async (work) => (await import("./cleanup/inventory")).inventoryOf(source, work),
-    vitals: async (work) => (await import("./views/vitals")).vitalsOf(source, work),
+    inventory: async (work) => (await import("./operations/cleanup/inventory")).inventoryOf(source, work),
+    vitals: async (work) => (await import("./views/health-metrics")).vitalsOf(source, work),
     async survey(at, work) {
       const chosen = await snapshotAt(source, await resolveVersion(source, at, work.signal));
-      return (await import("./scan/survey")).surveyOf(source, chosen, work);
+      return (await import("./scan/pruning-report")).surveyOf(source, chosen, work);
     },
     rearrangement: async (proposal) =>
-      (await import("./scan/rearrangement")).rearrangementOf(snapshot, proposal),
+      (await import("./operations/compaction/proposed-layout")).rearrangementOf(snapshot, proposal),
     features: async () => (await import("./scan/features")).featuresOf(snapshot),
 
     refusal: (kind) => refusalOf(source, kind),
@@ -90,7 +90,8 @@ export const delta: TableFormat = {
     return previous !== undefined && source === known ? previous : tableOf(source);
   },
   planCreate,
-  planCreateFilled: async (...args) => (await import("./operations/create-filled")).planCreateFilled(...args),
+  planCreateFilled: async (...args) =>
+    (await import("./operations/create/create-filled")).planCreateFilled(...args),
   planRepair: async (...args) => (await import("./repair/plan")).planRepair(...args),
   appliesFixes: false,
   repairedRules: {

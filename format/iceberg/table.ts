@@ -1,17 +1,17 @@
-import { unsupported } from "../errors";
-import { childrenAt, factsOf, pageOf } from "../outline";
+import { unsupported } from "../base/errors";
+import { childrenAt, factsOf, pageOf } from "../model/outline";
 import { parentLocation } from "../storage/location";
-import type { Table, TableFormat } from "../table";
-import type { Catalog } from "./catalogs/catalog";
-import { currentMetadataFiles, fileCatalog, folderCatalog } from "./catalogs/folder";
-import { METADATA_FOLDER, versionedFile } from "./catalogs/metadata-files";
+import type { Table, TableFormat } from "../model/table";
+import type { Catalog } from "./commit/table-operations";
+import { currentMetadataFiles, fileCatalog, folderCatalog } from "./folder/folder";
+import { METADATA_FOLDER, versionedFile } from "./metadata/file-names";
 import { ancestry } from "./metadata/metadata";
 import { newestFirst, resolveVersion, versionOf } from "./metadata/versions";
 import { planChange, refusalOf } from "./operations";
-import { choicesOf } from "./operations/choices";
-import { planCreate } from "./operations/create";
+import { choicesOf } from "./operations/schema/choices";
+import { planCreate } from "./operations/create/create";
 import { stateOf } from "./scan/scan";
-import type { TableSource } from "./source";
+import type { TableSource } from "./metadata/source";
 import { renderDocument } from "./views/documents";
 import { inspect } from "./views/inspections";
 import { outlineOf } from "./views/outline";
@@ -64,12 +64,12 @@ function tableOf(location: string, catalog: Catalog, source: TableSource): Table
     inspect: (name, signal) => inspect(source, name, signal),
     outline: (path, page, signal) => childrenAt(outlineOf(source, signal), path, page),
     document: (ref, signal) => renderDocument(source, ref, signal),
-    inventory: async (work) => (await import("./cleanup/inventory")).inventoryOf(source, work),
-    vitals: async (work) => (await import("./views/vitals")).vitalsOf(source, work),
+    inventory: async (work) => (await import("./operations/cleanup/inventory")).inventoryOf(source, work),
+    vitals: async (work) => (await import("./views/health-metrics")).vitalsOf(source, work),
     survey: async (at, work) =>
-      (await import("./scan/survey")).surveyOf(source, resolveVersion(metadata, at), work),
+      (await import("./scan/pruning-report")).surveyOf(source, resolveVersion(metadata, at), work),
     rearrangement: async (proposal) =>
-      (await import("./scan/rearrangement")).rearrangementOf(metadata, proposal),
+      (await import("./operations/compaction/proposed-layout")).rearrangementOf(metadata, proposal),
     features: async (work) => (await import("./scan/features")).featuresOf(source, work),
 
     refusal: (kind) => refusalOf(source, kind),
@@ -99,7 +99,8 @@ export const iceberg: TableFormat = {
     return openThrough(catalog, location, previous);
   },
   planCreate,
-  planCreateFilled: async (...args) => (await import("./operations/create-filled")).planCreateFilled(...args),
+  planCreateFilled: async (...args) =>
+    (await import("./operations/create/create-filled")).planCreateFilled(...args),
   planRepair: async (...args) => (await import("./repair/in-folder")).planRepair(...args),
   appliesFixes: true,
   repairedRules: {

@@ -1,6 +1,6 @@
 // Spark Connect's URLs. One may hold secrets, so no message repeats it.
-import { type TableError, invalid } from "../errors";
-import { isLoopback } from "../loopback";
+import { type TableError, invalid } from "../base/errors";
+import { isLoopback } from "../base/loopback";
 import type { SparkEndpoint } from "./engine";
 
 export interface Address {

@@ -1,9 +1,9 @@
 // Spark reaches a table by settings of its own. These check the ones that the table's identity cannot show.
 import { unescape } from "node:querystring";
-import { invalid } from "../errors";
-import type { Prefix } from "../iceberg/catalogs/warehouse";
-import type { Sse } from "../storage/s3-encryption";
-import type { FormatName } from "../table";
+import { invalid } from "../base/errors";
+import type { Prefix } from "../catalogs/catalog";
+import type { Sse } from "../storage/s3/encryption";
+import type { FormatName } from "../model/table";
 import type { SparkSession } from "./session";
 
 const HADOOP_ALGORITHMS = { s3: "AES256", kms: "SSE-KMS", "dsse-kms": "DSSE-KMS", custom: "SSE-C" } as const;

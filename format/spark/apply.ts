@@ -1,9 +1,9 @@
 // Sends a planned change to Spark, and tells what became of it.
-import { countText } from "../display";
-import { asTableError } from "../errors";
-import { NO_RESULT, type Outcome, type ResultSet, type Work } from "../plan";
-import { allFields, nameOf, typeText } from "../schema";
-import type { Change, Table } from "../table";
+import { countText } from "../base/display";
+import { asTableError } from "../base/errors";
+import { NO_RESULT, type Outcome, type ResultSet, type Work } from "../model/plan";
+import { allFields, nameOf, typeText } from "../model/schema";
+import type { Change, Table } from "../model/table";
 import type { SparkEndpoint, SparkTable } from "./engine";
 import { SparkError } from "./failures";
 import { ensureAllowed } from "./guards";

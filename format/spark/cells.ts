@@ -1,10 +1,10 @@
 // Arrow batches as JSON, with nothing rounded: see "Values in JSON" in docs/command-line.md.
 import { type Data, DataType as Arrow, Precision, RecordBatchReader, Vector } from "apache-arrow";
-import { present, unsupported } from "../errors";
-import { ensureWithin } from "../limits";
-import type { ResultSet } from "../plan";
-import { MICROS_PER_SECOND, dateText, timeText, timestampText } from "../time";
-import { type Cell, asBuffer, decimalText } from "../value";
+import { present, unsupported } from "../base/errors";
+import { ensureWithin } from "../base/limits";
+import type { ResultSet } from "../model/plan";
+import { MICROS_PER_SECOND, dateText, timeText, timestampText } from "../base/time";
+import { type Cell, asBuffer, decimalText } from "../model/value";
 import { floatCell, littleEndian, variantCell } from "./variant";
 
 interface Column {

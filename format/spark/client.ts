@@ -1,10 +1,10 @@
 // The calls of Spark Connect, within one session of the server's.
 import { randomUUID } from "node:crypto";
 import { Client, Metadata, type ServiceError, connectivityState, credentials } from "@grpc/grpc-js";
-import { sumOf } from "../collections";
-import { countText, numberText } from "../display";
-import { ensureWithin } from "../limits";
-import { NO_RESULT, type Progress, type ResultSet, type Work } from "../plan";
+import { sumOf } from "../base/collections";
+import { countText, numberText } from "../base/display";
+import { ensureWithin } from "../base/limits";
+import { NO_RESULT, type Progress, type ResultSet, type Work } from "../model/plan";
 import { type Address, addressOf } from "./address";
 import { readBatches } from "./cells";
 import type { SparkEndpoint } from "./engine";

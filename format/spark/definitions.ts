@@ -5,7 +5,7 @@ import type {
   OperationOf,
   PartitionFieldDefinition,
   Term,
-} from "../operation";
+} from "../model/operation";
 import { parseType } from "../sql/types";
 import { notInSpark, sparkName, sparkPath, sparkText, sparkType, untranslatable, words } from "./text";
 import { type Translator, tableSql } from "./translator";

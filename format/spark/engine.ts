@@ -1,11 +1,11 @@
 // Spark as the engine of a query or a change, through Spark Connect.
-import { unsupported } from "../errors";
-import type { Prefix } from "../iceberg/catalogs/warehouse";
-import type { Operation } from "../operation";
-import type { Plan, ResultSet, Work } from "../plan";
+import { unsupported } from "../base/errors";
+import type { Prefix } from "../catalogs/catalog";
+import type { Operation } from "../model/operation";
+import type { Plan, ResultSet, Work } from "../model/plan";
 import { TABLE_NAME } from "../sql/dialect";
-import type { Sse } from "../storage/s3-encryption";
-import { CHANGE_KINDS, type Change, type Table } from "../table";
+import type { Sse } from "../storage/s3/encryption";
+import { CHANGE_KINDS, type Change, type Table } from "../model/table";
 import { planChange } from "./plan";
 import { follow, routeTo } from "./reach";
 import { type OwnTable, boundQuery, ensureQuery } from "./script";
@@ -49,7 +49,7 @@ export async function querySpark(
 ): Promise<ResultSet & { truncated: boolean }> {
   const checked = ensureQuery(query);
   if (target !== undefined && DESCRIPTION.test(checked))
-    return (await import("../engine/query")).runQuery(target.table, checked, work.signal, limit);
+    return (await import("../engine/query/query")).runQuery(target.table, checked, work.signal, limit);
 
   await using session = await openSession(endpoint, work);
   let own: OwnTable | undefined;

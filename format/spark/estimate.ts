@@ -1,9 +1,9 @@
 // The preview of a change that Spark will make: Lakescope's own, where it can be had cheaply.
-import { bytesText } from "../display";
-import { everyRowWarnings } from "../engine/row-preview";
-import { TableError } from "../errors";
-import { NO_RESULT, type Plan } from "../plan";
-import type { Change } from "../table";
+import { bytesText } from "../base/display";
+import { everyRowWarnings } from "../common/rows/preview";
+import { TableError } from "../base/errors";
+import { NO_RESULT, type Plan } from "../model/plan";
+import type { Change } from "../model/table";
 import { removesFiles } from "./guards";
 
 export type Estimate = Pick<Plan, "preview" | "expected">;

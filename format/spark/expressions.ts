@@ -1,7 +1,7 @@
 // DuckDB's parsed expressions as Spark SQL. Whatever is not known to mean the same in both is refused.
-import { type Json, type JsonObject, asObject, isObject } from "../codec/json";
-import { childrenAt, namesOf, textOf } from "../engine/tree";
-import { type DataType, childrenOf, isFloating, isIntegral, isNested } from "../schema";
+import { type Json, type JsonObject, asObject, isObject } from "../codec/json/json";
+import { childrenAt, namesOf, textOf } from "../sql/duckdb/tree";
+import { type DataType, childrenOf, isFloating, isIntegral, isNested } from "../model/schema";
 import { parseType } from "../sql/types";
 import { callSql } from "./functions";
 import { sparkPath, sparkText, sparkType, untranslatable, words } from "./text";

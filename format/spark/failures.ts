@@ -1,6 +1,6 @@
 // A failed call to Spark, in words, and what it proves about the statement that was sent.
 import { type ServiceError, status } from "@grpc/grpc-js";
-import { type ErrorCode, type Refusal, TableError } from "../errors";
+import { type ErrorCode, type Refusal, TableError } from "../base/errors";
 import type { Address } from "./address";
 import { decode } from "./messages";
 

@@ -1,9 +1,9 @@
 // What Lakescope refuses whichever engine would do it.
-import type { Inventory } from "../cleanup/inventory";
-import { countText } from "../display";
-import { TableError, invalid } from "../errors";
-import { isRelative } from "../iceberg/catalogs/damage";
-import type { Work } from "../plan";
+import type { Inventory } from "../model/inventory";
+import { countText } from "../base/display";
+import { TableError, invalid } from "../base/errors";
+import { isRelative } from "../iceberg/folder/damage";
+import type { Work } from "../model/plan";
 import {
   fileName,
   joinLocation,
@@ -11,8 +11,8 @@ import {
   parentLocation,
   relativeLocation,
 } from "../storage/location";
-import type { Change, Table } from "../table";
-import { FORMATS, enclosingTable } from "../tables";
+import type { Change, Table } from "../model/table";
+import { FORMATS, enclosingTable } from "../index";
 import { type Identity, hadoopLocation } from "./reach";
 
 const HOUR_MS = 3_600_000;

@@ -1,6 +1,6 @@
 // Compaction and clean-up, as Spark SQL.
-import { isRelative } from "../iceberg/catalogs/damage";
-import type { OperationOf } from "../operation";
+import { isRelative } from "../iceberg/folder/damage";
+import type { OperationOf } from "../model/operation";
 import { callSql, mapSql } from "./calls";
 import { termSql } from "./definitions";
 import { notInSpark, sparkPath, sparkText, untranslatable, words } from "./text";

@@ -1,10 +1,10 @@
 // A change that Spark makes: checked and previewed here, then sent there once.
-import { sumOf } from "../collections";
-import type { Plan, Work } from "../plan";
+import { sumOf } from "../base/collections";
+import type { Plan, Work } from "../model/plan";
 import { TABLE_NAME } from "../sql/dialect";
-import { localStorage } from "../storage/local";
+import { localStorage } from "../storage/local/local";
 import { remoteScheme } from "../storage/location";
-import type { Change } from "../table";
+import type { Change } from "../model/table";
 import { ensureSameEncryption } from "./agreement";
 import { applyOnSpark, isDryRun } from "./apply";
 import type { SparkEndpoint, SparkTable } from "./engine";

@@ -1,8 +1,8 @@
 // An Operation as the Spark SQL that makes the same change to a table of the same format.
 import path from "node:path";
-import { TableError } from "../errors";
-import type { Operation, OperationOf } from "../operation";
-import type { Work } from "../plan";
+import { TableError } from "../base/errors";
+import type { Operation, OperationOf } from "../model/operation";
+import type { Work } from "../model/plan";
 import { TABLE_NAME } from "../sql/dialect";
 import { toSparkExpression, translateSparkExpression } from "../sql/spark-expression";
 import { callSql, mapSql } from "./calls";

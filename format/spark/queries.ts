@@ -1,7 +1,7 @@
 // DuckDB's parsed queries as Spark SQL.
-import { type Json, type JsonObject, asObject, isArray, isObject } from "../codec/json";
-import { childrenAt, namesOf, nodesOf, textOf } from "../engine/tree";
-import type { DataType } from "../schema";
+import { type Json, type JsonObject, asObject, isArray, isObject } from "../codec/json/json";
+import { childrenAt, namesOf, nodesOf, textOf } from "../sql/duckdb/tree";
+import type { DataType } from "../model/schema";
 import { type Printer, expressionSql, stored } from "./expressions";
 import { sparkName, untranslatable, words } from "./text";
 

@@ -1,11 +1,11 @@
 // What Spark calls a table, and the check that this name leads to the same table there.
 import { createHash } from "node:crypto";
-import { TableError, invalid, notFound, unsupported } from "../errors";
-import { isElsewhere } from "../iceberg/catalogs/damage";
-import type { QueryTable, ResultSet } from "../plan";
-import { localStorage } from "../storage/local";
+import { TableError, invalid, notFound, unsupported } from "../base/errors";
+import { isElsewhere } from "../iceberg/folder/damage";
+import type { QueryTable, ResultSet } from "../model/plan";
+import { localStorage } from "../storage/local/local";
 import { fileName, normalizeLocation, parentLocation, qualifiedLocation } from "../storage/location";
-import type { FormatName } from "../table";
+import type { FormatName } from "../model/table";
 import type { SparkTable } from "./engine";
 import { SparkError } from "./failures";
 import type { SparkSession } from "./session";

@@ -1,7 +1,7 @@
 // INSERT, DELETE, UPDATE and MERGE as Spark SQL.
-import type { Assignment, MergeClause, OperationOf } from "../operation";
-import { byName, fieldByPath } from "../schema";
-import { starredFile } from "../transfer/starred-file";
+import type { Assignment, MergeClause, OperationOf } from "../model/operation";
+import { byName, fieldByPath } from "../model/schema";
+import { starredFile } from "../sql/starred-file";
 import { notInSpark, sparkName, sparkPath, words } from "./text";
 import { type Translator, tableSql } from "./translator";
 

@@ -1,5 +1,5 @@
 // Text that is already Spark SQL, in which a backslash escapes and "x" is a string.
-import { invalid } from "../errors";
+import { invalid } from "../base/errors";
 import { TABLE_NAME } from "../sql/dialect";
 
 const LEXEME =

@@ -1,5 +1,5 @@
 // A session in which Spark means what Lakescope means, whatever the server's own settings are.
-import type { Work } from "../plan";
+import type { Work } from "../model/plan";
 import { ensureSamePrefix } from "./agreement";
 import { SparkClient } from "./client";
 import type { SparkEndpoint } from "./engine";

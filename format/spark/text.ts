@@ -1,6 +1,6 @@
 // Names, strings and types as Spark reads them.
-import { type TableError, unsupported } from "../errors";
-import { type DataType, typeText } from "../schema";
+import { type TableError, unsupported } from "../base/errors";
+import { type DataType, typeText } from "../model/schema";
 import { sizedTextOf } from "../sql/types";
 import { spelledName } from "../sql/tokens";
 

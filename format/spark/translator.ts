@@ -1,16 +1,16 @@
 // Parses the pieces of one statement, finds the tables that they read, and prints them for Spark.
 import path from "node:path";
-import { type JsonObject, asObject } from "../codec/json";
-import { readParquetFooter } from "../codec/parquet-footer";
-import { tableUses } from "../engine/table-uses";
-import { childrenAt, namesOf, nodesOf, textOf } from "../engine/tree";
-import { present } from "../errors";
-import type { VersionSelector } from "../operation";
-import type { QueryTable, Scope } from "../plan";
-import { type DataType, type Field, allFields, fieldByPath, typeText } from "../schema";
+import { type JsonObject, asObject } from "../codec/json/json";
+import { readParquetFooter } from "../codec/parquet/footer";
+import { tableUses } from "../sql/duckdb/table-uses";
+import { childrenAt, namesOf, nodesOf, textOf } from "../sql/duckdb/tree";
+import { present } from "../base/errors";
+import type { VersionSelector } from "../model/operation";
+import type { QueryTable, Scope } from "../model/plan";
+import { type DataType, type Field, allFields, fieldByPath, typeText } from "../model/schema";
 import { type TableView, toEngineSql } from "../sql/dialect";
 import { isOwnName, rowsNamed } from "../sql/table-names";
-import { localStorage } from "../storage/local";
+import { localStorage } from "../storage/local/local";
 import { fileName, qualifiedLocation } from "../storage/location";
 import { expressionSql, stored } from "./expressions";
 import { type QueryPrinter, fromSql, querySql } from "./queries";

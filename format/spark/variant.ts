@@ -1,7 +1,7 @@
 // A value in Parquet's variant encoding, as a cell.
-import { unsupported } from "../errors";
-import type { SIMPLE_KINDS } from "../schema";
-import { type Cell, decimalText, scalarText, shortestFloat, signedFromBytes } from "../value";
+import { unsupported } from "../base/errors";
+import type { SIMPLE_KINDS } from "../model/schema";
+import { type Cell, decimalText, scalarText, shortestFloat, signedFromBytes } from "../model/value";
 
 /** By type id, the primitives that are an integer of this many bytes, shown as text. */
 const COUNTED = new Map<number, readonly [(typeof SIMPLE_KINDS)[number], number]>([

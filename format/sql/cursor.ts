@@ -1,5 +1,5 @@
-import { TableError, invalid } from "../errors";
-import type { Span } from "../finding";
+import { TableError, invalid } from "../base/errors";
+import type { Span } from "../model/finding";
 import { type Token, isToken, joinTokens, nesting, positionText, spanOf, tokenize } from "./tokens";
 
 /** An error that knows which part of the script it is about. */

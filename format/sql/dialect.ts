@@ -1,6 +1,6 @@
 // Queries are DuckDB's. These few rewrites admit what Spark users type, and time travel.
-import { invalid } from "../errors";
-import type { VersionSelector } from "../operation";
+import { invalid } from "../base/errors";
+import type { VersionSelector } from "../model/operation";
 import { type FileOptions, fileAt } from "./file-options";
 import {
   type Token,

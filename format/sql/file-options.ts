@@ -1,5 +1,5 @@
 // `'orders.csv' WITH ('encoding' = 'windows-1250')`: what a statement says of a file that the file cannot say itself.
-import { invalid } from "../errors";
+import { invalid } from "../base/errors";
 import { type Token, closingIndex, isToken, spanOf, splitTokens, tokenize } from "./tokens";
 
 const ALLOWED = {

@@ -1,7 +1,7 @@
 // Constraints and generated columns are stored as Spark SQL, and must mean here what they mean there.
 // This translates the part of that language on which Spark and DuckDB can be made to agree, and refuses the rest.
-import { TableError, unsupported } from "../errors";
-import { type Field, fieldByPath } from "../schema";
+import { TableError, unsupported } from "../base/errors";
+import { type Field, fieldByPath } from "../model/schema";
 import { Cursor } from "./cursor";
 import { joinTokens, tokenize } from "./tokens";
 

@@ -1,8 +1,8 @@
 // From a name in a statement to the table, version or inspection that it stands for.
-import { listText } from "../display";
-import { type TableError, notFound } from "../errors";
-import type { QueryTable, Scope } from "../plan";
-import { nearest } from "../spelling";
+import { listText } from "../base/display";
+import { type TableError, notFound } from "../base/errors";
+import type { QueryTable, Scope } from "../model/plan";
+import { nearest } from "../base/spelling";
 import { TABLE_NAME, type TableView } from "./dialect";
 
 export interface NamedRows extends TableView {

@@ -1,6 +1,6 @@
-import { invalid } from "../errors";
-import type { Span } from "../finding";
-import { ensureWithin } from "../limits";
+import { invalid } from "../base/errors";
+import type { Span } from "../model/finding";
+import { ensureWithin } from "../base/limits";
 
 export interface Token {
   /** A `word` is a keyword or a bare name; a `name` is a quoted one. */

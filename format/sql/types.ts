@@ -1,5 +1,5 @@
 // Column types as SQL writes them: Spark's names, and Iceberg's own.
-import { invalid } from "../errors";
+import { invalid } from "../base/errors";
 import {
   type DataType,
   type Field,
@@ -7,7 +7,7 @@ import {
   MAX_DECIMAL_PRECISION,
   NO_FIELD_ID,
   SIMPLE_KINDS,
-} from "../schema";
+} from "../model/schema";
 import { Cursor } from "./cursor";
 
 type SimpleKind = (typeof SIMPLE_KINDS)[number];

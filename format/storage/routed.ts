@@ -1,6 +1,6 @@
-import { groupBy } from "../collections";
-import { type TableError, asTableError, unsupported } from "../errors";
-import { localStorage } from "./local";
+import { groupBy } from "../base/collections";
+import { type TableError, asTableError, unsupported } from "../base/errors";
+import { localStorage } from "./local/local";
 import { remoteScheme } from "./location";
 import type { Storage } from "./storage";
 

@@ -1,6 +1,6 @@
 // What several commands take.
 import { InvalidArgumentError } from "commander";
-import type { VersionSelector } from "../../format/operation";
+import type { VersionSelector } from "../../format/model/operation";
 
 export const TABLE_FORMS = "a table's folder, an s3:// URL, or connection.namespace.table";
 export const VERSION_FORMS = "a snapshot id, a Delta version, a branch, a tag or a time";

@@ -1,10 +1,10 @@
 // lakescope blame
-import { blameOf } from "../../format/analysis/changes/blame";
-import type { Blame } from "../../format/analysis/changes/shapes";
-import { countText, instantText } from "../../format/display";
-import type { Work } from "../../format/plan";
-import { keyIn } from "../../format/sql/procedures";
-import type { TableService } from "../tables/service";
+import { blameOf } from "../../format/features/history/blame";
+import type { Blame } from "../../format/common/diff/types";
+import { countText, instantText } from "../../format/base/display";
+import type { Work } from "../../format/model/plan";
+import { keyIn } from "../../format/sql/statements/procedures";
+import type { TableService } from "../service/service";
 import { selectorOf } from "./arguments";
 import { countsText, rowLines, rowsJson } from "./changes-shown";
 import { EXIT, printJsonLine, printLines, showProgress } from "./terminal";

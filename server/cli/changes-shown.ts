@@ -1,8 +1,8 @@
 // Changed rows, for a terminal and as JSON.
-import type { ChangedRow, ChangedRows } from "../../format/analysis/changes/shapes";
-import { numberText } from "../../format/display";
-import type { ResultColumn } from "../../format/plan";
-import type { Cell } from "../../format/value";
+import type { ChangedRow, ChangedRows } from "../../format/common/diff/types";
+import { numberText } from "../../format/base/display";
+import type { ResultColumn } from "../../format/model/plan";
+import type { Cell } from "../../format/model/value";
 import { cellText, tableLines } from "./terminal";
 
 type Counted = Omit<ChangedRows, "key" | "columns">;

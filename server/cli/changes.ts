@@ -1,6 +1,6 @@
 // How a change, planned or made, is told on the command line.
-import { TableError } from "../../format/errors";
-import type { Outcome, Plan, Preview, ResultSet } from "../../format/plan";
+import { TableError } from "../../format/base/errors";
+import type { Outcome, Plan, Preview, ResultSet } from "../../format/model/plan";
 import {
   EXIT,
   noteChange,

@@ -1,8 +1,8 @@
 // What cannot be undone is asked about first.
 import { createInterface } from "node:readline/promises";
-import { TableError } from "../../format/errors";
-import type { OperationKind } from "../../format/operation";
-import type { Preview, Work } from "../../format/plan";
+import { TableError } from "../../format/base/errors";
+import type { OperationKind } from "../../format/model/operation";
+import type { Preview, Work } from "../../format/model/plan";
 import { printable, showProgress } from "./terminal";
 
 const ASKING: readonly OperationKind[] = [

@@ -1,10 +1,10 @@
 // lakescope diff
-import { diffOf } from "../../format/analysis/changes/diff";
-import type { DefinitionChange, Diff, FileTally } from "../../format/analysis/changes/shapes";
-import { bytesText, countText, listText } from "../../format/display";
-import type { Work } from "../../format/plan";
-import { keyIn } from "../../format/sql/procedures";
-import type { TableService } from "../tables/service";
+import { diffOf } from "../../format/features/history/diff";
+import type { DefinitionChange, Diff, FileTally } from "../../format/common/diff/types";
+import { bytesText, countText, listText } from "../../format/base/display";
+import type { Work } from "../../format/model/plan";
+import { keyIn } from "../../format/sql/statements/procedures";
+import type { TableService } from "../service/service";
 import { selectorOf } from "./arguments";
 import { countsText, rowLines, rowsJson } from "./changes-shown";
 import { EXIT, printJsonLine, printLines, showProgress } from "./terminal";

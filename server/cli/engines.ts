@@ -1,8 +1,8 @@
 // lakescope engines
 import type { Command } from "commander";
-import type { Compatibility } from "../../format/analysis/engines/engines";
-import type { Work } from "../../format/plan";
-import type { TableService } from "../tables/service";
+import type { Compatibility } from "../../format/features/engines/engines";
+import type { Work } from "../../format/model/plan";
+import type { TableService } from "../service/service";
 import { TABLE_FORMS } from "./arguments";
 import { printJsonLine, printLines, showProgress, tableLines } from "./terminal";
 
@@ -33,7 +33,7 @@ export function addEnginesCommand(program: Command, service: TableService, newWo
     .argument("<table>", TABLE_FORMS)
     .option("--json", "print the features, the answers and their sources as JSON")
     .action(async (table: string, options: { readonly json?: boolean }) => {
-      const { enginesFor } = await import("../../format/analysis/engines/engines");
+      const { enginesFor } = await import("../../format/features/engines/engines");
       const compatibility = await enginesFor(await service.open(table), newWork());
       showProgress();
       if (options.json === true) printJsonLine(compatibility);

@@ -1,10 +1,10 @@
 // lakescope explain
 import { type Command, Option } from "commander";
-import type { Example, Explanation, Load, MustRead, Step } from "../../format/analysis/explain/shapes";
-import type { ProposalText, WhatIf } from "../../format/analysis/what-if/shapes";
-import { bytesText, countText, numberText } from "../../format/display";
-import type { Work } from "../../format/plan";
-import type { TableService } from "../tables/service";
+import type { Example, Explanation, Load, MustRead, Step } from "../../format/features/explain/types";
+import type { ProposalText, WhatIf } from "../../format/features/what-if/types";
+import { bytesText, countText, numberText } from "../../format/base/display";
+import type { Work } from "../../format/model/plan";
+import type { TableService } from "../service/service";
 import { TABLE_FORMS, VERSION_FORMS, selectorOf } from "./arguments";
 import { printJsonLine, printLines, showProgress, tableLines } from "./terminal";
 
@@ -97,12 +97,12 @@ async function runExplain(
   work: Work,
 ): Promise<void> {
   const table = await service.open(given);
-  const { explain } = await import("../../format/analysis/explain/explain");
+  const { explain } = await import("../../format/features/explain/explain");
   const at = options.at === undefined ? undefined : selectorOf(options.at);
   let estimate: WhatIf | undefined;
   if (PROPOSING.some((name) => options[name] !== undefined)) {
-    const { parseProposal } = await import("../../format/analysis/what-if/spelling");
-    const { whatIf } = await import("../../format/analysis/what-if/what-if");
+    const { parseProposal } = await import("../../format/common/layout-sql");
+    const { whatIf } = await import("../../format/features/what-if/what-if");
     estimate = await whatIf(table, { proposal: parseProposal(options), filters }, work);
   }
   // People get the estimate alone. JSON keeps its shape, and gains a key.

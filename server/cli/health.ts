@@ -1,9 +1,9 @@
 // lakescope health
-import { bytesText, countText } from "../../format/display";
-import { type TableError, asTableError } from "../../format/errors";
-import type { Work } from "../../format/plan";
+import { bytesText, countText } from "../../format/base/display";
+import { type TableError, asTableError } from "../../format/base/errors";
+import type { Work } from "../../format/model/plan";
 import type { HealthFinding, Ledger, StorageCategory } from "../protocol";
-import type { TableService } from "../tables/service";
+import type { TableService } from "../service/service";
 import { EXIT, printJsonLine, printLines, printProblem, showProgress, tableLines } from "./terminal";
 
 export interface HealthOptions {

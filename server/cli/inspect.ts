@@ -1,9 +1,9 @@
 // lakescope inspect
-import { countText, numberText } from "../../format/display";
-import { TableError } from "../../format/errors";
-import type { Section } from "../../format/files/data-file";
-import type { ResultSet, Work } from "../../format/plan";
-import type { TableService } from "../tables/service";
+import { countText, numberText } from "../../format/base/display";
+import { TableError } from "../../format/base/errors";
+import type { Section } from "../../format/features/files/data-file";
+import type { ResultSet, Work } from "../../format/model/plan";
+import type { TableService } from "../service/service";
 import { EXIT, printJsonLine, printLines, printProblem, shownPath, tableLines } from "./terminal";
 
 export interface InspectOptions {

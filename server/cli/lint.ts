@@ -1,11 +1,11 @@
 // lakescope lint
-import { countText } from "../../format/display";
-import type { Work } from "../../format/plan";
+import { countText } from "../../format/base/display";
+import type { Work } from "../../format/model/plan";
 import { absoluteLocation, remoteScheme } from "../../format/storage/location";
 import type { FileFinding } from "../protocol";
-import { type Checked, lintPaths } from "../tables/lint";
-import type { TableService } from "../tables/service";
-import { readSettings, settingsNear, withSeverities } from "../tables/settings";
+import { type Checked, lintPaths } from "../service/lint";
+import type { TableService } from "../service/service";
+import { readSettings, settingsNear, withSeverities } from "../service/settings";
 import { sarifOf } from "./sarif";
 import { EXIT, printJsonLine, printLines, showProgress, shownPath } from "./terminal";
 

@@ -2,13 +2,13 @@ import { homedir } from "node:os";
 import { text as readAll } from "node:stream/consumers";
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
-import { asTableError } from "../../format/errors";
-import type { Work } from "../../format/plan";
-import { withBurstReads } from "../../format/storage/bursts";
-import { localStorage } from "../../format/storage/local";
+import { asTableError } from "../../format/base/errors";
+import type { Work } from "../../format/model/plan";
+import { withBurstReads } from "../../format/storage/local/bursts";
+import { localStorage } from "../../format/storage/local/local";
 import { absoluteLocation } from "../../format/storage/location";
-import { Connections } from "../tables/connections/connections";
-import { TableService } from "../tables/service";
+import { Connections } from "../connections/connections";
+import { TableService } from "../service/service";
 import { TABLE_FORMS, VERSION_FORMS, wholeNumber } from "./arguments";
 import type { BlameOptions } from "./blame";
 import type { DiffOptions } from "./diff";
@@ -193,7 +193,7 @@ program
   .argument("<folder>", "a folder that is empty or does not exist yet")
   .option("--json", "print the tables as JSON")
   .action(async (folder: string, options: { json?: boolean }) => {
-    const { writeDemo } = await import("../tables/demo");
+    const { writeDemo } = await import("../service/demo");
     const tables = await writeDemo(service, folder, interruptibleWork());
     noteChange();
     showProgress();
@@ -212,7 +212,7 @@ program
   .action(async () => {
     const [{ createConnection }, { startServer }] = await Promise.all([
       import("vscode-languageserver/node"),
-      import("../server"),
+      import("../lsp/server"),
     ]);
     startServer(createConnection(process.stdin, process.stdout));
   });

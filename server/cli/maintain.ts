@@ -1,8 +1,8 @@
 // lakescope maintain
-import { TableError } from "../../format/errors";
-import { measure, planSteps, reportSince, runSteps } from "../../format/maintain";
-import type { Work } from "../../format/plan";
-import type { TableService } from "../tables/service";
+import { TableError } from "../../format/base/errors";
+import { measure, planSteps, reportSince, runSteps } from "../../format/features/health/maintain";
+import type { Work } from "../../format/model/plan";
+import type { TableService } from "../service/service";
 import { type ChangeOptions, exitAfter, printChange, printPlanned, resultJson } from "./changes";
 import { confirm, ensureCanAsk } from "./confirm";
 import { EXIT, printJsonLine, printLines, showProgress, tableLines } from "./terminal";

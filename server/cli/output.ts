@@ -1,6 +1,6 @@
 // Standard output and error, either of which may fail: on a full disk, or when the terminal has closed.
 import { closeSync, fstatSync, writeFileSync } from "node:fs";
-import { messageOf } from "../../format/errors";
+import { messageOf } from "../../format/base/errors";
 
 type Stream = typeof process.stdout | typeof process.stderr;
 

@@ -2,8 +2,8 @@
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { version } from "../../package.json";
-import type { Severity } from "../../format/finding";
-import { ALL_RULES } from "../../format/linters";
+import type { Severity } from "../../format/model/finding";
+import { ALL_RULES } from "../../format/features/lint/linters";
 import { remoteScheme } from "../../format/storage/location";
 import type { FileFinding, FileRange } from "../protocol";
 import { shownPath } from "./terminal";

@@ -1,13 +1,13 @@
 // lakescope sql
 import path from "node:path";
-import { bytesText, countText } from "../../format/display";
-import { asTableError, invalid } from "../../format/errors";
-import type { Operation } from "../../format/operation";
-import type { Outcome, Work } from "../../format/plan";
-import { parseStatements } from "../../format/sql/statements";
+import { bytesText, countText } from "../../format/base/display";
+import { asTableError, invalid } from "../../format/base/errors";
+import type { Operation } from "../../format/model/operation";
+import type { Outcome, Work } from "../../format/model/plan";
+import { parseStatements } from "../../format/sql/statements/statements";
 import { type Engine, addressOf } from "../protocol";
-import { type NamingScope, scopeOf, targetLocation, withConnections } from "../tables/scope";
-import type { TableService } from "../tables/service";
+import { type NamingScope, scopeOf, targetLocation, withConnections } from "../service/scope";
+import type { TableService } from "../service/service";
 import { type ChangeOptions, exitAfter, printChange, printPlanned, resultJson } from "./changes";
 import { asksFirst, confirm, ensureCanAsk } from "./confirm";
 import {
@@ -145,7 +145,7 @@ export async function runExport(
 ): Promise<number> {
   if (/^\w{2,}:\/\//.test(output))
     throw invalid(`${output} is not a path on this machine.`, "Write the file here, and then upload it.");
-  const { exportRows } = await import("../tables/export");
+  const { exportRows } = await import("../service/export");
   const file = path.resolve(output);
   const exported = await exportRows(
     service,

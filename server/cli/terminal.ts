@@ -1,12 +1,12 @@
 // Output for people.
 import path from "node:path";
 import stringWidth from "string-width";
-import { countText } from "../../format/display";
-import type { Refusal } from "../../format/errors";
-import type { Progress, ResultSet } from "../../format/plan";
-import type { Cell } from "../../format/value";
-import { withManualPath } from "../manual";
-import { concealed } from "../tables/connections/concealing";
+import { countText } from "../../format/base/display";
+import type { Refusal } from "../../format/base/errors";
+import type { Progress, ResultSet } from "../../format/model/plan";
+import type { Cell } from "../../format/model/value";
+import { withManualPath } from "../service/manual";
+import { concealed } from "../connections/concealing";
 import { write } from "./output";
 
 export const EXIT = { done: 0, lintErrors: 1, failed: 2, unknown: 3, partlyDone: 4 } as const;

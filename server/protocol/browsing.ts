@@ -1,9 +1,9 @@
 // One table's tree, documents, versions and rows.
-import type { Refusal } from "../../format/errors";
-import type { VersionSelector } from "../../format/operation";
-import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "../../format/outline";
-import type { ResultSet } from "../../format/plan";
-import type { ChangeKind, TableRef, TableVersion } from "../../format/table";
+import type { Refusal } from "../../format/base/errors";
+import type { VersionSelector } from "../../format/model/operation";
+import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "../../format/model/outline";
+import type { ResultSet } from "../../format/model/plan";
+import type { ChangeKind, TableRef, TableVersion } from "../../format/model/table";
 import { request, type TableEntry, type TableParams } from "./request";
 
 export interface TableSummary extends TableEntry {

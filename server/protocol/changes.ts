@@ -1,7 +1,7 @@
 // A change is planned, shown, and then applied or discarded.
-import type { Operation } from "../../format/operation";
-import type { Outcome, Preview } from "../../format/plan";
-import type { TableChoices } from "../../format/table";
+import type { Operation } from "../../format/model/operation";
+import type { Outcome, Preview } from "../../format/model/plan";
+import type { TableChoices } from "../../format/model/table";
 import { type ProgressParams, request, type TableParams } from "./request";
 
 export type Engine = "local" | "spark";

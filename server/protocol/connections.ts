@@ -1,6 +1,6 @@
 // Connections to catalogs and object stores, and the addresses of what is in them.
-import type { Refusal } from "../../format/errors";
-import type { ConnectionSettings, SecretName, Secrets } from "../tables/connections/schema";
+import type { Refusal } from "../../format/base/errors";
+import type { ConnectionSettings, SecretName, Secrets } from "../connections/schema";
 import { type ProgressParams, request, type TableEntry } from "./request";
 
 const ADDRESS_START = "catalog://";

@@ -1,6 +1,6 @@
 // One Parquet, Avro or Puffin file.
-import type { FileKind, SectionHeading, SectionName } from "../../format/files/data-file";
-import type { PageRequest } from "../../format/outline";
+import type { FileKind, SectionHeading, SectionName } from "../../format/features/files/data-file";
+import type { PageRequest } from "../../format/model/outline";
 import type { RowsQuery, RowsParams, RowsPage, RowCount } from "./browsing";
 import { request } from "./request";
 

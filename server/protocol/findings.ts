@@ -1,10 +1,10 @@
 // What is wrong with a table, and what maintenance it is due.
-import type { Health } from "../../format/analysis/health";
-import type { Ledger } from "../../format/analysis/ledger";
-import type { JsonPath } from "../../format/codec/json-node";
-import type { Severity } from "../../format/finding";
-import type { DocumentRef } from "../../format/outline";
-import type { FormatName } from "../../format/table";
+import type { Health } from "../../format/features/health/health";
+import type { Ledger } from "../../format/features/health/ledger";
+import type { JsonPath } from "../../format/codec/json/node";
+import type { Severity } from "../../format/model/finding";
+import type { DocumentRef } from "../../format/model/outline";
+import type { FormatName } from "../../format/model/table";
 import { type ProgressParams, request, type TableParams } from "./request";
 
 /** All four start at 1, and the end is exclusive. */

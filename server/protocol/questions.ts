@@ -1,12 +1,12 @@
 // What changed, who changed it, why a query is slow, and who can read the table.
-import type { Blame, Diff, GraphPage, TrendPoint } from "../../format/analysis/changes/shapes";
-import type { Compatibility } from "../../format/analysis/engines/engines";
-import type { ExplainRequest, Explanation } from "../../format/analysis/explain/shapes";
-import type { ProposalText, WhatIf } from "../../format/analysis/what-if/shapes";
-import type { VersionSelector } from "../../format/operation";
-import type { VersionRange } from "../../format/history";
-import type { PageRequest } from "../../format/outline";
-import type { Cell } from "../../format/value";
+import type { Blame, Diff, GraphPage, TrendPoint } from "../../format/common/diff/types";
+import type { Compatibility } from "../../format/features/engines/engines";
+import type { ExplainRequest, Explanation } from "../../format/features/explain/types";
+import type { ProposalText, WhatIf } from "../../format/features/what-if/types";
+import type { VersionSelector } from "../../format/model/operation";
+import type { VersionRange } from "../../format/model/history";
+import type { PageRequest } from "../../format/model/outline";
+import type { Cell } from "../../format/model/value";
 import { type ProgressParams, request, type TableParams } from "./request";
 
 /** A page of every commit, newest first. Pages of different revisions do not fit together. */

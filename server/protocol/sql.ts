@@ -1,8 +1,8 @@
 // Statements and scripts, and exports of their rows.
-import type { Span } from "../../format/finding";
-import type { PageRequest } from "../../format/outline";
-import type { ResultSet } from "../../format/plan";
-import type { SqlProblem } from "../../format/sql/script";
+import type { Span } from "../../format/model/finding";
+import type { PageRequest } from "../../format/model/outline";
+import type { ResultSet } from "../../format/model/plan";
+import type { SqlProblem } from "../../format/sql/statements/script";
 import type { RowsParams } from "./browsing";
 import type { PlanParams, PlannedChange } from "./changes";
 import type { FileRowsParams } from "./files";

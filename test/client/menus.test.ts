@@ -3,7 +3,7 @@ import { expect, test, vi } from "vitest";
 import { CHANGES } from "../../client/commands/changes";
 import { argumentsOf, menuOf, placeMenuOf } from "../../client/commands/menus";
 import { FORMATS } from "../../client/formats";
-import { operationSchema } from "../../format/operation";
+import { operationSchema } from "../../format/model/operation";
 import { manifest } from "../../scripts/project.mjs";
 
 vi.mock("vscode", () => ({ workspace: { isTrusted: true } }));

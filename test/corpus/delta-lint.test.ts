@@ -3,7 +3,7 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { decodeText } from "../../format/codec/text";
 import { deltaLinter } from "../../format/delta/rules/linter";
-import { localStorage } from "../../format/storage/local";
+import { localStorage } from "../../format/storage/local/local";
 import { work } from "../support/tables";
 import { corpusFolder, expected } from "./corpus";
 

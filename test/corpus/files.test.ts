@@ -3,9 +3,9 @@ import { readFileSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { thinned } from "../support/brief";
-import { openAvro } from "../../format/codec/avro";
-import { readParquetFooter } from "../../format/codec/parquet-footer";
-import { localStorage } from "../../format/storage/local";
+import { openAvro } from "../../format/codec/avro/container";
+import { readParquetFooter } from "../../format/codec/parquet/footer";
+import { localStorage } from "../../format/storage/local/local";
 import { fileAt } from "../support/data-files";
 import { corpusFolder } from "./corpus";
 

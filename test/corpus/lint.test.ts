@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { decodeText } from "../../format/codec/text";
 import { lintMetadata, looksLikeIcebergMetadata } from "../../format/iceberg/rules";
 import { icebergLinter } from "../../format/iceberg/rules/linter";
-import { localStorage } from "../../format/storage/local";
+import { localStorage } from "../../format/storage/local/local";
 import { work } from "../support/tables";
 import { corpusFolder, expected } from "./corpus";
 

@@ -2,7 +2,7 @@
 import { readFileSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { openAvro } from "../../format/codec/avro";
+import { openAvro } from "../../format/codec/avro/container";
 import { membersOf } from "../../format/iceberg/manifests/members";
 import { METRIC_IDS, metricLookupsOf, metricsOf } from "../../format/iceberg/manifests/statistics";
 import { corpusFolder } from "./corpus";

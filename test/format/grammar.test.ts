@@ -5,7 +5,7 @@ import oniguruma from "vscode-oniguruma";
 import textmate from "vscode-textmate";
 import { beforeAll, expect, test } from "vitest";
 import { parseLeafType } from "../../format/iceberg/metadata/types";
-import { SIMPLE_KINDS } from "../../format/schema";
+import { SIMPLE_KINDS } from "../../format/model/schema";
 import { healthyText } from "./rules/documents";
 
 const syntax = (language: string, name: string) =>

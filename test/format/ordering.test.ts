@@ -1,10 +1,10 @@
 // Compaction that sorts or Z-orders, in both formats, and Delta's purge.
 import { describe, expect, test, vi } from "vitest";
-import { readParquetFooter } from "../../format/codec/parquet-footer";
-import { collect } from "../../format/collections";
-import { filePredicate } from "../../format/engine/paging";
-import { openSession } from "../../format/engine/session";
-import { localStorage } from "../../format/storage/local";
+import { readParquetFooter } from "../../format/codec/parquet/footer";
+import { collect } from "../../format/base/collections";
+import { filePredicate } from "../../format/engine/query/paging";
+import { openSession } from "../../format/engine/session/session";
+import { localStorage } from "../../format/storage/local/local";
 import { ALL, liveEntries, sortData } from "../support/compaction";
 import { newTable, signal, work } from "../support/tables";
 

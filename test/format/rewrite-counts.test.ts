@@ -2,7 +2,7 @@
 import { expect, test, vi } from "vitest";
 import { newTable } from "../support/tables";
 
-vi.mock("../../format/engine/rewrite", async (original) => {
+vi.mock("../../format/engine/write/rewrite", async (original) => {
   const real = await original();
   return {
     ...real,

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
-import { withBurstReads } from "../../format/storage/bursts";
-import { localStorage } from "../../format/storage/local";
+import { withBurstReads } from "../../format/storage/local/bursts";
+import { localStorage } from "../../format/storage/local/local";
 import { temporaryFolder } from "../support/tables";
 
 afterEach(() => vi.restoreAllMocks());

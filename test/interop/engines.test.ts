@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { ENGINES } from "../../format/analysis/engines/claims";
+import { ENGINES } from "../../format/features/engines/claims";
 import { requiredSetting } from "./rig/python";
 
 test("delta-rs takes and refuses the protocol features that it is claimed to", () => {

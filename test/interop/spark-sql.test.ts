@@ -1,7 +1,7 @@
 // Each statement is applied here to one table, and its Spark SQL is run by Spark on a twin. Their rows must agree.
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { parseScript } from "../../format/sql/statements";
+import { parseScript } from "../../format/sql/statements/statements";
 import { parquetFile } from "../support/data-files";
 import { tableAt, temporaryFolder, work } from "../support/tables";
 import { startSpark } from "./rig/spark";

@@ -1,7 +1,7 @@
 // PyIceberg and delta-rs read the tables that we fill from files, and Python reads what we export.
 import path from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { exportRows } from "../../server/tables/export";
+import { exportRows } from "../../server/service/export";
 import { saved } from "../support/data-files";
 import { faultsOf } from "../support/faults";
 import { newTable, tableAt, temporaryFolder, work } from "../support/tables";

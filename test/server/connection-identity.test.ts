@@ -1,10 +1,10 @@
 // Where a connection's requests go, and as whom.
 import { readFileSync } from "node:fs";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { isLoopback } from "../../format/loopback";
-import { s3Client } from "../../format/storage/s3-client";
-import { withVended } from "../../server/tables/connections/live";
-import { testConnection } from "../../server/tables/connections/trial";
+import { isLoopback } from "../../format/base/loopback";
+import { s3Client } from "../../format/storage/s3/client";
+import { withVended } from "../../server/connections/live";
+import { testConnection } from "../../server/connections/trial";
 import { startMock } from "../format/spark/mock";
 import { SECRET, USER_FILE, WORKSPACE_FILE, failure, listener, surroundings } from "../support/connections";
 import { newTable, signal, temporaryFolder, work } from "../support/tables";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { TextDocument } from "vscode-languageserver-textdocument";
-import { rangeFinder } from "../../server/tables/findings";
+import { rangeFinder } from "../../server/service/findings";
 
 test("a finding's lines and columns are the editor's, whatever ends the lines", () => {
   const texts = fc.string({ unit: fc.constantFrom("a", "\r", "\n", "\r\n") });

@@ -1,8 +1,8 @@
 // Every feature on text that is damaged, unfriendly or very large.
 import fc from "fast-check";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { printJson } from "../../format/codec/json";
-import { viewUri } from "../../server/language/subject";
+import { printJson } from "../../format/codec/json/json";
+import { viewUri } from "../../server/lsp/language/subject";
 import { healthyMetadata, snapshotId } from "../format/rules/documents";
 import { startLanguageServer } from "../support/language";
 

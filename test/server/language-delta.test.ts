@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { viewUri } from "../../server/language/subject";
+import { viewUri } from "../../server/lsp/language/subject";
 import { logPath, writeCommit } from "../support/delta";
 import { dataFileOf, fileUri, startLanguageServer } from "../support/language";
 import { temporaryFolder } from "../support/tables";

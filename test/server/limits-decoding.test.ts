@@ -1,8 +1,8 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { parseJson, printJson } from "../../format/codec/json";
+import { parseJson, printJson } from "../../format/codec/json/json";
 import { parseActions } from "../../format/delta/log/actions";
-import { LIMITS } from "../../format/limits";
+import { LIMITS } from "../../format/base/limits";
 import { avroOf, expectRefusal, fileOf, zigzag } from "../support/capped";
 
 const nested = (levels, inner, wrap) => Array.from({ length: levels }).reduce(wrap, inner);

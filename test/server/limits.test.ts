@@ -1,7 +1,7 @@
 import { copyFileSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { LIMITS, limitText } from "../../format/limits";
+import { LIMITS, limitText } from "../../format/base/limits";
 import { lakescope } from "../support/bundles";
 import {
   MB,

@@ -5,8 +5,8 @@ import { utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import which from "which";
-import { TableError } from "../../format/errors";
-import { localStorage } from "../../format/storage/local";
+import { TableError } from "../../format/base/errors";
+import { localStorage } from "../../format/storage/local/local";
 import { CLI, lakescope } from "../support/bundles";
 import { newTable, tableAt, work } from "../support/tables";
 

@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, truncateSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { collect } from "../../format/collections";
+import { collect } from "../../format/base/collections";
 import { requiredSetting } from "../interop/rig/python";
 import { CLI } from "../support/bundles";
 import { signal, temporaryFolder } from "../support/tables";

@@ -4,8 +4,8 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "no
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { collect } from "../../format/collections";
-import { localStorage } from "../../format/storage/local";
+import { collect } from "../../format/base/collections";
+import { localStorage } from "../../format/storage/local/local";
 import { routedStorage } from "../../format/storage/routed";
 import { startMinio } from "./rig/minio";
 

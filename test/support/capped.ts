@@ -3,7 +3,7 @@ import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { constants, deflateRawSync } from "node:zlib";
 import { expect } from "vitest";
-import { limitText } from "../../format/limits";
+import { limitText } from "../../format/base/limits";
 import { lakescope } from "./bundles";
 import { temporaryFolder } from "./tables";
 

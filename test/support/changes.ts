@@ -1,5 +1,5 @@
-import { blameOf } from "../../format/analysis/changes/blame";
-import { diffOf } from "../../format/analysis/changes/diff";
+import { blameOf } from "../../format/features/history/blame";
+import { diffOf } from "../../format/features/history/diff";
 import { signal, work } from "./tables";
 
 const version = (id) => ({ kind: "version", id: String(id) });

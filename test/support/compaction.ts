@@ -1,7 +1,7 @@
 // Calls of the rewriting procedures, and what they must leave as it was.
-import { folderCatalog } from "../../format/iceberg/catalogs/folder";
+import { folderCatalog } from "../../format/iceberg/folder/folder";
 import { readSnapshotEntries } from "../../format/iceberg/manifests/read";
-import { localStorage } from "../../format/storage/local";
+import { localStorage } from "../../format/storage/local/local";
 import { signal } from "./tables";
 
 export const ALL = { "rewrite-all": true };

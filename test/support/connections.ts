@@ -5,10 +5,10 @@ import { createServer } from "node:http";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { localStorage } from "../../format/storage/local";
-import { Connections } from "../../server/tables/connections/connections";
-import { contentsOf, entryOf } from "../../server/tables/connections/listing";
-import { TableService } from "../../server/tables/service";
+import { localStorage } from "../../format/storage/local/local";
+import { Connections } from "../../server/connections/connections";
+import { contentsOf, entryOf } from "../../server/connections/listing";
+import { TableService } from "../../server/service/service";
 import { signal, temporaryFolder } from "./tables";
 
 export const SECRET = "s3cr3t-of-the-user";

@@ -3,11 +3,11 @@ import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { crc32 } from "node:zlib";
 import { RoaringBitmap32 } from "roaring-wasm";
-import { writeAvro } from "../../format/codec/avro";
-import { printJson } from "../../format/codec/json";
-import { openSession } from "../../format/engine/session";
-import { localStorage } from "../../format/storage/local";
-import { TableService } from "../../server/tables/service";
+import { writeAvro } from "../../format/codec/avro/container";
+import { printJson } from "../../format/codec/json/json";
+import { openSession } from "../../format/engine/session/session";
+import { localStorage } from "../../format/storage/local/local";
+import { TableService } from "../../server/service/service";
 import { signal, temporaryFolder } from "./tables";
 
 export function saved(bytes, name = "file", folder = temporaryFolder()) {

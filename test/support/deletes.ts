@@ -1,14 +1,14 @@
 // Commits delete files as Spark and Flink do, since Lakescope itself only reads and compacts them.
 import { randomUUID } from "node:crypto";
 import { statSync, writeFileSync } from "node:fs";
-import { openSession } from "../../format/engine/session";
-import { folderCatalog } from "../../format/iceberg/catalogs/folder";
+import { openSession } from "../../format/engine/session/session";
+import { folderCatalog } from "../../format/iceberg/folder/folder";
 import { newSnapshotId } from "../../format/iceberg/commit/snapshot";
 import { commitTime, moveMain } from "../../format/iceberg/commit/updates";
 import { readManifestList, readSnapshotEntries } from "../../format/iceberg/manifests/read";
 import { describeManifest, encodeManifest, encodeManifestList } from "../../format/iceberg/manifests/write";
-import { recordedPath } from "../../format/iceberg/source";
-import { localStorage } from "../../format/storage/local";
+import { recordedPath } from "../../format/iceberg/metadata/source";
+import { localStorage } from "../../format/storage/local/local";
 import { signal } from "./tables";
 
 const NO_METRICS = Object.fromEntries(

@@ -3,11 +3,11 @@ import { cpSync, readFileSync, readdirSync, statSync, writeFileSync } from "node
 import path from "node:path";
 import { crc32 } from "node:zlib";
 import avro from "avsc";
-import { openAvro, writeAvro } from "../../format/codec/avro";
-import { compileAvroSchema } from "../../format/codec/avro-schema";
-import { parseJson, printJson } from "../../format/codec/json";
+import { openAvro, writeAvro } from "../../format/codec/avro/container";
+import { compileAvroSchema } from "../../format/codec/avro/schema";
+import { parseJson, printJson } from "../../format/codec/json/json";
 import { icebergLinter } from "../../format/iceberg/rules/linter";
-import { localStorage } from "../../format/storage/local";
+import { localStorage } from "../../format/storage/local/local";
 import { dataFiles, deletePositions } from "./deletes";
 import { newTable, tableAt, temporaryFolder, work } from "./tables";
 

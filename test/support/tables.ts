@@ -3,11 +3,11 @@ import { mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFile
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { afterAll } from "vitest";
-import { parseJson, printJson } from "../../format/codec/json";
-import { parseScript } from "../../format/sql/statements";
-import { localStorage } from "../../format/storage/local";
+import { parseJson, printJson } from "../../format/codec/json/json";
+import { parseScript } from "../../format/sql/statements/statements";
+import { localStorage } from "../../format/storage/local/local";
 import { normalizeLocation } from "../../format/storage/location";
-import { TableService } from "../../server/tables/service";
+import { TableService } from "../../server/service/service";
 
 export const signal = new AbortController().signal;
 export const work = { signal, report() {} };

@@ -1,8 +1,8 @@
 // What the tests of Iceberg's format versions share.
-import { collect } from "../../format/collections";
-import { readLiveRows } from "../../format/engine/relation";
-import { openSession } from "../../format/engine/session";
-import { ANY_ROW } from "../../format/expression/predicate";
+import { collect } from "../../format/base/collections";
+import { readLiveRows } from "../../format/engine/read/relation";
+import { openSession } from "../../format/engine/session/session";
+import { ANY_ROW } from "../../format/model/expression/predicate";
 import { signal } from "./tables";
 
 export const versioned = (version) => `USING iceberg TBLPROPERTIES ('format-version' = '${version}')`;

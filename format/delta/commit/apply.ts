@@ -1,12 +1,12 @@
 // The one commit loop. An operation says only what is its own: what it read, and what it commits.
 import { randomUUID } from "node:crypto";
-import { type JsonObject, asObject, optional, printJson } from "../../codec/json";
-import type { Refusal } from "../../errors";
-import type { Predicate } from "../../expression/predicate";
-import type { Outcome, ResultSet, Work } from "../../plan";
-import { DEFAULT_RETRY, attempts } from "../../retry";
-import { NewFiles } from "../../storage/new-files";
-import { type CommitResult, publishCommit } from "../../storage/publish";
+import { type JsonObject, asObject, optional, printJson } from "../../codec/json/json";
+import type { Refusal } from "../../base/errors";
+import type { Predicate } from "../../model/expression/predicate";
+import type { Outcome, ResultSet, Work } from "../../model/plan";
+import { DEFAULT_RETRY, attempts } from "../../base/retry";
+import { NewFiles } from "../../common/commit/new-files";
+import { type CommitResult, publishCommit } from "../../common/commit/publish";
 import { type Action, type LogFile, metadataFrom } from "../log/actions";
 import { hasCommitTimestamps, rawCommitTime } from "../log/history";
 import { logFile } from "../log/listing";
@@ -15,7 +15,7 @@ import { type Log, type Snapshot, applyBatches } from "../log/replay";
 import { type DeltaSource, liveBytes, loadSource } from "../log/source";
 import { conflictOf, isolationLevel } from "./conflicts";
 import { updateMirrors } from "./mirrors";
-import { checkpointInterval } from "./settings";
+import { checkpointInterval } from "../log/settings";
 
 /** What a commit changes, and what its `commitInfo` says, in Spark's words. */
 export interface Changes {

@@ -1,22 +1,22 @@
 // A classic checkpoint, which every table allows. DuckDB writes it.
 import { readFile } from "node:fs/promises";
-import { type Json, type JsonObject, isArray, isObject, printJson } from "../../codec/json";
-import { BOOLEAN, INT, LONG, STRING, listOf, mapOf, structOf } from "../../common-views";
-import { openSession } from "../../engine/session";
-import { loadRows } from "../../engine/values";
-import { copyRows } from "../../engine/write";
-import { type DataType, type Field, childrenOf, isNested } from "../../schema";
-import { withFreshIds } from "../../schema-edits";
+import { type Json, type JsonObject, isArray, isObject, printJson } from "../../codec/json/json";
+import { BOOLEAN, INT, LONG, STRING, listOf, mapOf, structOf } from "../../common/views";
+import { openSession } from "../../engine/session/session";
+import { loadRows } from "../../engine/session/values";
+import { copyRows } from "../../engine/write/write";
+import { type DataType, type Field, childrenOf, isNested } from "../../model/schema";
+import { withFreshIds } from "../../common/schema/edits";
 import { joinLocation } from "../../storage/location";
-import { overwriteFile } from "../../storage/publish";
-import type { Value } from "../../value";
+import { overwriteFile } from "../../common/commit/publish";
+import type { Value } from "../../model/value";
 import type { Action, LogFile, TableMetadata } from "../log/actions";
 import { CHECKPOINT_HINT, LOG_FOLDER, logFile } from "../log/listing";
 import { protocolToJson } from "../log/protocol";
 import type { Log, Snapshot } from "../log/replay";
 import { physicalName } from "../log/schema";
 import { boundFromJson, partitionValue, statisticsOf } from "../log/values";
-import { tombstoneRetentionMs } from "./settings";
+import { tombstoneRetentionMs } from "../log/settings";
 
 type Members = Readonly<Record<string, DataType | undefined>>;
 

@@ -1,24 +1,24 @@
 // Rows into data files and change files, and the actions that add them.
 import { randomUUID } from "node:crypto";
-import { type Json, type JsonObject, printJson } from "../../codec/json";
-import { sumOf } from "../../collections";
-import type { ColumnStatistics } from "../../engine/column-statistics";
-import type { Session } from "../../engine/session";
-import { type StagedPartition, stageRows } from "../../engine/staging";
-import { type WriteOptions, type WrittenFile, writePartition } from "../../engine/write";
-import { unsupported } from "../../errors";
-import type { Work } from "../../plan";
-import type { RowExtent } from "../../scan";
-import { type Field, fieldByPath, leafFields, mapFields } from "../../schema";
+import { type Json, type JsonObject, printJson } from "../../codec/json/json";
+import { sumOf } from "../../base/collections";
+import type { ColumnStatistics } from "../../engine/write/column-statistics";
+import type { Session } from "../../engine/session/session";
+import { type StagedPartition, stageRows } from "../../engine/write/staging";
+import { type WriteOptions, type WrittenFile, writePartition } from "../../engine/write/write";
+import { unsupported } from "../../base/errors";
+import type { Work } from "../../model/plan";
+import type { RowExtent } from "../../model/scan";
+import { type Field, fieldByPath, leafFields, mapFields } from "../../model/schema";
 import { pathIn } from "../../sql/tokens";
 import { joinLocation, partitionFolder } from "../../storage/location";
-import type { NewFiles } from "../../storage/new-files";
-import type { Scalar } from "../../value";
+import type { NewFiles } from "../../common/commit/new-files";
+import type { Scalar } from "../../model/value";
 import type { Action, LogFile, TableMetadata } from "../log/actions";
 import { mappingIdOf, physicalName } from "../log/schema";
 import { boundToJson, partitionValue, partitionValueText, zonelessText } from "../log/values";
 import { CHANGE_TYPE } from "../scan/changes";
-import { targetFileBytes } from "./settings";
+import { targetFileBytes } from "../log/settings";
 
 /** Where new files go, and under which definition of the table. */
 export interface Destination {

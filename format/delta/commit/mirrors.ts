@@ -1,6 +1,6 @@
 // What a table keeps beside its log for readers that do not know Delta. A commit must not leave them behind.
-import { type Refusal, asTableError } from "../../errors";
-import type { ChangeKind } from "../../table";
+import { type Refusal, asTableError } from "../../base/errors";
+import type { ChangeKind } from "../../model/table";
 import type { Log, Snapshot } from "../log/replay";
 import type { DeltaSource } from "../log/source";
 import { keepsManifests, manifestRefusal, updateManifests } from "./symlink-manifests";

@@ -1,9 +1,9 @@
 // Symlink manifests: a text file for each partition that lists its data files, for Presto, Athena, Redshift and Hive.
-import { collect, groupBy } from "../../collections";
-import { UNCANCELLABLE, mapConcurrently } from "../../concurrency";
-import { type Refusal, TableError, invalid } from "../../errors";
+import { collect, groupBy } from "../../base/collections";
+import { UNCANCELLABLE, mapConcurrently } from "../../base/concurrency";
+import { type Refusal, TableError, invalid } from "../../base/errors";
 import { joinLocation, parentLocation, remoteScheme } from "../../storage/location";
-import { overwriteFile } from "../../storage/publish";
+import { overwriteFile } from "../../common/commit/publish";
 import type { LogFile, TableMetadata } from "../log/actions";
 import type { Log, Snapshot } from "../log/replay";
 import { type DeltaSource, loadSource } from "../log/source";

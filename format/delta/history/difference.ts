@@ -1,8 +1,8 @@
 // Two versions' files, made readable in one set of columns.
-import { sumOf } from "../../collections";
-import type { Predicate } from "../../expression/predicate";
-import type { Difference, FileChange, Side } from "../../history";
-import { holds, retypedFields } from "../../retyping";
+import { sumOf } from "../../base/collections";
+import type { Predicate } from "../../model/expression/predicate";
+import type { Difference, FileChange, Side } from "../../model/history";
+import { holds, retypedFields } from "../../common/diff/retyping";
 import {
   type Field,
   byName,
@@ -12,7 +12,7 @@ import {
   mapChildren,
   mapFields,
   nameOf,
-} from "../../schema";
+} from "../../model/schema";
 import type { LogFile, TableMetadata } from "../log/actions";
 import { physicalName } from "../log/schema";
 import type { DeltaSource } from "../log/source";

@@ -1,9 +1,9 @@
 // The schema, and the places that name its columns: partitioning and statistics.
-import type { JsonNode } from "../../codec/json-node";
-import { countText } from "../../display";
-import type { Span } from "../../finding";
-import { code, grid, paragraphs } from "../../language/markdown";
-import type { Place, Term } from "../../language/reading";
+import type { JsonNode } from "../../codec/json/node";
+import { countText } from "../../base/display";
+import type { Span } from "../../model/finding";
+import { code, grid, paragraphs } from "../../common/language/markdown";
+import type { Place, Term } from "../../common/language/reading";
 import {
   type Terms,
   flag,
@@ -17,7 +17,7 @@ import {
   scalarOf,
   text,
   textAt,
-} from "../../language/terms";
+} from "../../common/language/terms";
 import { MAPPING_ID, PHYSICAL_NAME } from "../log/schema";
 import { type Column, expanded, isRenamed, pathKey, schemaGrid, schemaIn, topColumns } from "./columns";
 import type { Facts } from "./nearby";

@@ -1,10 +1,10 @@
 // The columns of a schema as it is written, with their places in the text.
-import { type JsonNode, objectsOf } from "../../codec/json-node";
-import type { Span } from "../../finding";
-import { code, grid } from "../../language/markdown";
-import type { Source } from "../../language/reading";
-import { memberOf, scalarOf, textAt } from "../../language/terms";
-import { embeddedTree } from "../../language/trees";
+import { type JsonNode, objectsOf } from "../../codec/json/node";
+import type { Span } from "../../model/finding";
+import { code, grid } from "../../common/language/markdown";
+import type { Source } from "../../common/language/reading";
+import { memberOf, scalarOf, textAt } from "../../common/language/terms";
+import { embeddedTree } from "../../common/language/trees";
 import { PHYSICAL_NAME } from "../log/schema";
 
 export interface Column {

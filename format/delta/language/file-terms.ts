@@ -1,8 +1,8 @@
 // The actions that name files: `add`, `remove`, `cdc` and `sidecar`.
-import type { JsonNode } from "../../codec/json-node";
-import { bytesText, countText } from "../../display";
-import { bullets, code, paragraphs } from "../../language/markdown";
-import type { Link, Place, Term } from "../../language/reading";
+import type { JsonNode } from "../../codec/json/node";
+import { bytesText, countText } from "../../base/display";
+import { bullets, code, paragraphs } from "../../common/language/markdown";
+import type { Link, Place, Term } from "../../common/language/reading";
 import {
   filePath,
   flag,
@@ -19,7 +19,7 @@ import {
   textAt,
   time,
   unoffered,
-} from "../../language/terms";
+} from "../../common/language/terms";
 import { joinLocation } from "../../storage/location";
 import { resolveLogPath } from "../log/actions";
 import { LOG_FOLDER } from "../log/listing";

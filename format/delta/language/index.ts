@@ -1,8 +1,8 @@
-import { parseJsonLines } from "../../codec/json-tree";
-import { notFound } from "../../errors";
-import { rootPlaces } from "../../language/places";
-import type { Language, Surroundings, Term, VersionMark } from "../../language/reading";
-import { recovered } from "../../language/trees";
+import { parseJsonLines } from "../../codec/json/tree";
+import { notFound } from "../../base/errors";
+import { rootPlaces } from "../../common/language/places";
+import type { Language, Surroundings, Term, VersionMark } from "../../common/language/reading";
+import { recovered } from "../../common/language/trees";
 import { fileName } from "../../storage/location";
 import { listLog, logFile } from "../log/listing";
 import { logDocument } from "../views/documents";

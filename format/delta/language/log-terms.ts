@@ -1,7 +1,7 @@
 // The top level of each kind of file in the log: an action, a checksum, and `_last_checkpoint`.
-import type { JsonNode } from "../../codec/json-node";
-import { bytesText } from "../../display";
-import type { Heading, Term } from "../../language/reading";
+import type { JsonNode } from "../../codec/json/node";
+import { bytesText } from "../../base/display";
+import type { Heading, Term } from "../../common/language/reading";
 import {
   duration,
   filePath,
@@ -21,7 +21,7 @@ import {
   textAt,
   time,
   unoffered,
-} from "../../language/terms";
+} from "../../common/language/terms";
 import { fileName } from "../../storage/location";
 import { type } from "./column-terms";
 import { ADD, CDC, CLEANED, REMOVE, SIDECAR, logLink } from "./file-terms";

@@ -1,9 +1,9 @@
 // What the log just before a file tells cheaply. Replaying it is work for the table process.
-import type { JsonNode } from "../../codec/json-node";
-import { parseJsonLines } from "../../codec/json-tree";
+import type { JsonNode } from "../../codec/json/node";
+import { parseJsonLines } from "../../codec/json/tree";
 import { decodeText } from "../../codec/text";
-import type { Source, Surroundings, Target } from "../../language/reading";
-import { memberOf, textAt } from "../../language/terms";
+import type { Source, Surroundings, Target } from "../../common/language/reading";
+import { memberOf, textAt } from "../../common/language/terms";
 import { logFile } from "../log/listing";
 import { type Schema, schemaIn } from "./columns";
 

@@ -1,6 +1,6 @@
 // The actions that define a table: `protocol` and `metaData`.
-import { choicesOf } from "../../language/completion";
-import type { Term } from "../../language/reading";
+import { choicesOf } from "../../common/language/completion";
+import type { Term } from "../../common/language/reading";
 import {
   type Terms,
   list,
@@ -12,8 +12,8 @@ import {
   text,
   time,
   unoffered,
-} from "../../language/terms";
-import { KNOWN_PROPERTIES } from "../operations/properties";
+} from "../../common/language/terms";
+import { KNOWN_PROPERTIES } from "../operations/schema/properties";
 import { PARTITION_COLUMNS, SCHEMA_STRING } from "./column-terms";
 import type { Facts } from "./nearby";
 

@@ -11,10 +11,10 @@ import {
   optional,
   parseJson,
   required,
-} from "../../codec/json";
+} from "../../codec/json/json";
 import { decodeText } from "../../codec/text";
-import { DecodeError, corrupt, decoding, problemOf } from "../../errors";
-import { type Field, byName } from "../../schema";
+import { DecodeError, corrupt, decoding, problemOf } from "../../base/errors";
+import { type Field, byName } from "../../model/schema";
 import { joinLocation, normalizeLocation } from "../../storage/location";
 import type { Protocol } from "./protocol";
 import { type MappingMode, parseSchema } from "./schema";

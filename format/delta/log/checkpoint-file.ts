@@ -1,7 +1,7 @@
 // One file of a checkpoint, for a replay. Its `add` actions stay in their columns, and are built when they are asked for.
-import { type Json, type JsonObject, asObject } from "../../codec/json";
-import { type Member, type ParquetTree, openParquetTree } from "../../codec/parquet-tree";
-import { TableError, corrupt, decoding } from "../../errors";
+import { type Json, type JsonObject, asObject } from "../../codec/json/json";
+import { type Member, type ParquetTree, openParquetTree } from "../../codec/parquet/tree";
+import { TableError, corrupt, decoding } from "../../base/errors";
 import { type Action, type LogFile, type VectorDescriptor, logFileFrom } from "./actions";
 
 /** Up to here the statistics are decoded at once too, so that damage in them sends a replay to an earlier start. */

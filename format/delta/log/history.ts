@@ -1,11 +1,11 @@
 // When each version was committed, and what its commit says about itself.
-import { type JsonObject, isObject, numberDigits } from "../../codec/json";
-import { mapConcurrently } from "../../concurrency";
-import { countText, instantText } from "../../display";
-import { corrupt, notFound, unsupported } from "../../errors";
-import type { VersionSelector } from "../../operation";
-import type { TableVersion } from "../../table";
-import { timestampMsOf } from "../../time";
+import { type JsonObject, isObject, numberDigits } from "../../codec/json/json";
+import { mapConcurrently } from "../../base/concurrency";
+import { countText, instantText } from "../../base/display";
+import { corrupt, notFound, unsupported } from "../../base/errors";
+import type { VersionSelector } from "../../model/operation";
+import type { TableVersion } from "../../model/table";
+import { timestampMsOf } from "../../base/time";
 import { type Action, actionsOf, isEnabled } from "./actions";
 import { logFile } from "./listing";
 import { supports } from "./protocol";

@@ -1,8 +1,8 @@
 // What the log folder holds. A full listing is taken, so `_last_checkpoint`, which is only a hint, is not needed.
-import { groupBy } from "../../collections";
+import { groupBy } from "../../base/collections";
 import { joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
-import { pad } from "../../time";
+import { pad } from "../../base/time";
 
 export const LOG_FOLDER = "_delta_log";
 export const CHECKPOINT_HINT = "_last_checkpoint";

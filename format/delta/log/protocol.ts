@@ -1,6 +1,6 @@
 // Protocol versions and table features: what a table demands, and what Lakescope can honour.
-import { type JsonObject, asArray, asInt, asString, optional, required } from "../../codec/json";
-import { type Refusal, unsupported } from "../../errors";
+import { type JsonObject, asArray, asInt, asString, optional, required } from "../../codec/json/json";
+import { type Refusal, unsupported } from "../../base/errors";
 
 export interface Protocol {
   readonly readerVersion: number;

@@ -1,7 +1,7 @@
 // From the log to the state of the table at one version.
-import { type JsonObject, asString, required } from "../../codec/json";
-import { mapConcurrently } from "../../concurrency";
-import { DecodeError, TableError, corrupt, decoding, notFound } from "../../errors";
+import { type JsonObject, asString, required } from "../../codec/json/json";
+import { mapConcurrently } from "../../base/concurrency";
+import { DecodeError, TableError, corrupt, decoding, notFound } from "../../base/errors";
 import { joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import {
@@ -51,7 +51,7 @@ export async function readActions(storage: Storage, location: string): Promise<A
 
 async function actionsIn(bytes: Buffer, location: string): Promise<Action[]> {
   if (!location.endsWith(".parquet")) return parseActions(bytes, location);
-  return (await import("../../codec/parquet-records")).readParquetRecords(bytes, location);
+  return (await import("../../codec/parquet/records")).readParquetRecords(bytes, location);
 }
 
 /** One batch for each of a checkpoint's parts, then one for each of its sidecars. In `columns`, files are under `added`. */

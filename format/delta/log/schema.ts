@@ -9,10 +9,10 @@ import {
   parseJson,
   printJson,
   required,
-} from "../../codec/json";
-import { maxOf } from "../../collections";
-import { DecodeError } from "../../errors";
-import { ensureWithin } from "../../limits";
+} from "../../codec/json/json";
+import { maxOf } from "../../base/collections";
+import { DecodeError } from "../../base/errors";
+import { ensureWithin } from "../../base/limits";
 import {
   type DataType,
   type Field,
@@ -22,7 +22,7 @@ import {
   allFields,
   mapFields,
   typeText,
-} from "../../schema";
+} from "../../model/schema";
 import { withTextTypes } from "./text-types";
 
 export const MAPPING_ID = "delta.columnMapping.id";

@@ -1,6 +1,6 @@
-import { asObject, parseJson } from "../../codec/json";
-import { sumOf } from "../../collections";
-import { type Refusal, notFound } from "../../errors";
+import { asObject, parseJson } from "../../codec/json/json";
+import { sumOf } from "../../base/collections";
+import { type Refusal, notFound } from "../../base/errors";
 import type { Storage } from "../../storage/storage";
 import { LOG_FOLDER, listLog, logFile } from "./listing";
 import { type Log, type Snapshot, replay } from "./replay";

@@ -1,6 +1,6 @@
 // Delta calls every kind of text a string, and says in a column's metadata if it is `CHAR(n)` or has a collation.
-import { type JsonObject, isObject } from "../../codec/json";
-import { type DataType, type Field, leafFields, mapChildren, mapFields } from "../../schema";
+import { type JsonObject, isObject } from "../../codec/json/json";
+import { type DataType, type Field, leafFields, mapChildren, mapFields } from "../../model/schema";
 
 /** Each text type in a type as Spark spells it, such as `struct<code:char(2),tags:array<string>>`. */
 const TEXT_TYPE = /(?<=^|[<:,] ?)(?:string|varchar\(\d+\)|char\((\d+)\))(?: collate \w+)?(?=$|[>,])/gi;

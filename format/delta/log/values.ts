@@ -1,9 +1,16 @@
 // Partition values and file statistics: how the log spells values.
-import { type Json, type JsonObject, JsonDecimal, isObject, numberDigits, parseJson } from "../../codec/json";
-import { corrupt, unsupported } from "../../errors";
-import { type DataType, type Field, type PlacedField, isFloating, typeText } from "../../schema";
-import { floorDiv, timestampText } from "../../time";
-import { type Scalar, asBuffer, paddedText, parseScalar, scalarText, truncateUpper } from "../../value";
+import {
+  type Json,
+  type JsonObject,
+  JsonDecimal,
+  isObject,
+  numberDigits,
+  parseJson,
+} from "../../codec/json/json";
+import { corrupt, unsupported } from "../../base/errors";
+import { type DataType, type Field, type PlacedField, isFloating, typeText } from "../../model/schema";
+import { floorDiv, timestampText } from "../../base/time";
+import { type Scalar, asBuffer, paddedText, parseScalar, scalarText, truncateUpper } from "../../model/value";
 import { type LogFile, type TableMetadata, memberOf } from "./actions";
 import { physicalName } from "./schema";
 

@@ -1,14 +1,14 @@
-import { TableError } from "../../errors";
-import type { Plan, Work } from "../../plan";
-import type { Change, Table } from "../../table";
+import { TableError } from "../../base/errors";
+import type { Plan, Work } from "../../model/plan";
+import type { Change, Table } from "../../model/table";
 import { resolveVersion } from "../log/history";
 import type { DeltaSource } from "../log/source";
-import { dropConstraint, planAddConstraint } from "./constraints";
-import { planEdit } from "./plans";
-import { setProperties, unsetProperties } from "./properties";
-import { type NOT_IN_DELTA, REFS, noPartitionEvolution, refusalOf } from "./refusals";
-import { planRestore } from "./restore";
-import { addColumns, alterColumn, dropColumns, renameColumn } from "./schema";
+import { dropConstraint, planAddConstraint } from "./schema/constraints";
+import { planEdit } from "../commit/plans";
+import { setProperties, unsetProperties } from "./schema/properties";
+import { type NOT_IN_DELTA, REFS, noPartitionEvolution, refusalOf } from "../commit/refusals";
+import { planRestore } from "./rows/restore";
+import { addColumns, alterColumn, dropColumns, renameColumn } from "./schema/schema";
 
 function ensureAllowed(
   source: DeltaSource,
@@ -28,41 +28,41 @@ export async function planChange(
   ensureAllowed(source, change);
   const { snapshot } = source;
   if (change.kind === "insert" || change.kind === "overwrite")
-    await (await import("./time-zone")).ensureGeneratedInUtc(snapshot, work.signal);
+    await (await import("../constraints/time-zone")).ensureGeneratedInUtc(snapshot, work.signal);
   switch (change.kind) {
     case "overwrite":
-      return (await import("./overwrite")).planOverwrite(source, table, change, work);
+      return (await import("./rows/overwrite")).planOverwrite(source, table, change, work);
     case "insert":
-      return (await import("./write-rows")).planInsert(source, table, change, work);
+      return (await import("./rows/write-rows")).planInsert(source, table, change, work);
     case "repartition":
-      return (await import("./write-rows")).planRepartition(source, change, work);
+      return (await import("./rows/write-rows")).planRepartition(source, change, work);
     case "delete":
     case "update":
     case "merge":
     case "revert":
     case "restore-rows":
-      return (await import("./change-rows")).planRowChange(source, table, change, work);
+      return (await import("./rows/change-rows")).planRowChange(source, table, change, work);
     case "checkpoint":
-      return (await import("../cleanup/checkpoint")).planCheckpoint(source, work);
+      return (await import("./cleanup/checkpoint")).planCheckpoint(source, work);
     case "generate-manifests":
-      return (await import("./generate")).planManifests(source);
+      return (await import("./cleanup/generate")).planManifests(source);
     case "vacuum":
-      return (await import("../cleanup/vacuum")).planVacuum(source, change, work);
+      return (await import("./cleanup/vacuum")).planVacuum(source, change, work);
     case "clean-log":
-      return (await import("../cleanup/log")).planLogCleanUp(source, change, work);
+      return (await import("./cleanup/log")).planLogCleanUp(source, change, work);
     case "restore-quarantine":
     case "purge-quarantine":
-      return (await import("../cleanup/quarantine")).planQuarantine(source, change, work);
+      return (await import("./cleanup/quarantine")).planQuarantine(source, change, work);
     case "maintain":
-      return (await import("../../maintain")).planMaintenance(table, change, work);
+      return (await import("../../features/health/maintain")).planMaintenance(table, change, work);
     case "rewrite-deletes":
-      return (await import("./optimize")).planPurge(source, change, work);
+      return (await import("./compaction/optimize")).planPurge(source, change, work);
     case "compact":
-      return (await import("./optimize")).planOptimize(source, change, work);
+      return (await import("./compaction/optimize")).planOptimize(source, change, work);
     case "roll-back": {
       const plan = await planRestore(source, change, work.signal);
       const targetId = String(await resolveVersion(source, change.to, work.signal));
-      return (await import("../../analysis/changes/going-back")).withLosses(plan, table, targetId, work);
+      return (await import("../../features/history/going-back")).withLosses(plan, table, targetId, work);
     }
     case "add-constraint":
       return planAddConstraint(source, change, work);

@@ -1,6 +1,6 @@
 // A checkpoint that cannot be read stays where it is. A later one takes its place for readers.
-import { TableError, asTableError } from "../../errors";
-import type { RepairStep } from "../../repair";
+import { TableError, asTableError } from "../../base/errors";
+import type { RepairStep } from "../../common/repair/repair";
 import type { Log } from "../log/replay";
 import { loadSource } from "../log/source";
 import { openCheckpoint } from "../rules/table/checkpoints";

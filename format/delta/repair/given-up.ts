@@ -1,6 +1,6 @@
 // What can still be told of the commits that a repair gives up because the log cannot be read through them.
-import { TableError, unlessMalformed } from "../../errors";
-import { isWreck } from "../../losses";
+import { TableError, unlessMalformed } from "../../base/errors";
+import { isWreck } from "../../common/repair/losses";
 import { actionsOf, parseActions } from "../log/actions";
 import { logFile } from "../log/listing";
 import type { Log } from "../log/replay";

@@ -1,10 +1,10 @@
 // `_last_checkpoint`, which is the one file of a log that is ever replaced.
-import { type JsonObject, asObject, parseJson, printJson } from "../../codec/json";
-import { sumOf } from "../../collections";
-import { unlessMalformed } from "../../errors";
-import { type RepairStep, damageOf } from "../../repair";
+import { type JsonObject, asObject, parseJson, printJson } from "../../codec/json/json";
+import { sumOf } from "../../base/collections";
+import { unlessMalformed } from "../../base/errors";
+import { type RepairStep, damageOf } from "../../common/repair/repair";
 import { joinLocation } from "../../storage/location";
-import { overwriteFile } from "../../storage/publish";
+import { overwriteFile } from "../../common/commit/publish";
 import { LOG_FOLDER } from "../log/listing";
 import { type Log, readActions } from "../log/replay";
 

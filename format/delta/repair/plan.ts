@@ -1,8 +1,8 @@
 // Repair Table: one commit that drops missing data files or returns to the last good version, and the hint.
-import { sumOf } from "../../collections";
-import { TableError } from "../../errors";
-import { droppingStep, rowsText } from "../../losses";
-import type { Outcome, Plan, Work } from "../../plan";
+import { sumOf } from "../../base/collections";
+import { TableError } from "../../base/errors";
+import { droppingStep, rowsText } from "../../common/repair/losses";
+import type { Outcome, Plan, Work } from "../../model/plan";
 import {
   type Repair,
   type RepairRequest,
@@ -13,7 +13,7 @@ import {
   needsWholeRepair,
   planOfRepair,
   wants,
-} from "../../repair";
+} from "../../common/repair/repair";
 import type { Storage } from "../../storage/storage";
 import { type Changes, commitOnce } from "../commit/apply";
 import { uniFormRefusal } from "../commit/mirrors";
@@ -25,10 +25,10 @@ import { type Log, type Snapshot, replay } from "../log/replay";
 import { highestMappingId } from "../log/schema";
 import { type DeltaSource, loadSource } from "../log/source";
 import { recordCount } from "../log/values";
-import { MAX_COLUMN_ID } from "../operations/definition";
-import { diffOf, metadataWith } from "../operations/plans";
-import { refusalOf } from "../operations/refusals";
-import { restoringChanges } from "../operations/restore";
+import { MAX_COLUMN_ID } from "../operations/schema/definition";
+import { diffOf, metadataWith } from "../commit/plans";
+import { refusalOf } from "../commit/refusals";
+import { restoringChanges } from "../operations/rows/restore";
 import { deltaLinter } from "../rules/linter";
 import { checkpointNewest, checkpointStep } from "./checkpoint";
 import { type GivenUp, surveyGivenUp } from "./given-up";

@@ -1,5 +1,5 @@
-import { type JsonNode, headOf, stringOf } from "../../codec/json-node";
-import { type Fix, type Problem, quoted } from "../../finding";
+import { type JsonNode, headOf, stringOf } from "../../codec/json/node";
+import { type Fix, type Problem, quoted } from "../../model/finding";
 import { decodeLogPath } from "../log/actions";
 import { type ActionNode, type DeltaRule, memberOf } from "./document/document";
 import { add, lines, protocol, remove, vector } from "./examples";

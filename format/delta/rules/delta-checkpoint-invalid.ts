@@ -1,4 +1,4 @@
-import type { TableRule } from "../../table-rule";
+import type { TableRule } from "../../common/lint/table-rule";
 import { checkpointLocation } from "./table/checkpoints";
 import type { History } from "./table/history";
 import { relatedLogFile } from "./table/sites";

@@ -1,8 +1,8 @@
-import { intOf, stringOf } from "../../codec/json-node";
-import { maxOf } from "../../collections";
-import { listText } from "../../display";
-import { quoted } from "../../finding";
-import type { TableRule } from "../../table-rule";
+import { intOf, stringOf } from "../../codec/json/node";
+import { maxOf } from "../../base/collections";
+import { listText } from "../../base/display";
+import { quoted } from "../../model/finding";
+import type { TableRule } from "../../common/lint/table-rule";
 import { MAPPING_ID, PHYSICAL_NAME } from "../log/schema";
 import { memberOf } from "./document/document";
 import type { Column } from "./document/schema";

@@ -1,5 +1,5 @@
-import { instantText } from "../../display";
-import type { TableRule } from "../../table-rule";
+import { instantText } from "../../base/display";
+import type { TableRule } from "../../common/lint/table-rule";
 import { COMMIT_TIMESTAMPS } from "../log/history";
 import type { CurrentTable } from "./table/current";
 import { isActive } from "./table/definition";

@@ -1,6 +1,6 @@
-import { groupBy } from "../../collections";
-import { present } from "../../errors";
-import type { TableRule } from "../../table-rule";
+import { groupBy } from "../../base/collections";
+import { present } from "../../base/errors";
+import type { TableRule } from "../../common/lint/table-rule";
 import { othersText } from "./table/current";
 import type { ScannedTable } from "./table/rows";
 

@@ -1,6 +1,6 @@
-import { groupBy } from "../../collections";
-import { messageOf } from "../../errors";
-import type { TableRule } from "../../table-rule";
+import { groupBy } from "../../base/collections";
+import { messageOf } from "../../base/errors";
+import type { TableRule } from "../../common/lint/table-rule";
 import { REPAIR, othersText } from "./table/current";
 import type { InspectedTable } from "./table/data-files";
 import { fileText } from "./table/state";

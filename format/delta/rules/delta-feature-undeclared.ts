@@ -1,6 +1,6 @@
-import { objectOf, stringOf } from "../../codec/json-node";
-import { quoted } from "../../finding";
-import type { TableRule } from "../../table-rule";
+import { objectOf, stringOf } from "../../codec/json/node";
+import { quoted } from "../../model/finding";
+import type { TableRule } from "../../common/lint/table-rule";
 import { supports } from "../log/protocol";
 import type { CurrentTable } from "./table/current";
 import { protocolOf } from "./table/definition";

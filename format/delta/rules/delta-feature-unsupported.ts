@@ -1,5 +1,5 @@
-import { type JsonNode, type Located, intOf, itemsOf, stringOf } from "../../codec/json-node";
-import { quoted } from "../../finding";
+import { type JsonNode, type Located, intOf, itemsOf, stringOf } from "../../codec/json/node";
+import { quoted } from "../../model/finding";
 import { LISTING, READABLE, WRITABLE } from "../log/protocol";
 import { type DeltaRule, bodiesOf } from "./document/document";
 import { protocol } from "./examples";

@@ -1,6 +1,6 @@
-import { groupBy } from "../../collections";
-import { countText } from "../../display";
-import type { TableRule } from "../../table-rule";
+import { groupBy } from "../../base/collections";
+import { countText } from "../../base/display";
+import type { TableRule } from "../../common/lint/table-rule";
 import { REPAIR, othersText } from "./table/current";
 import type { DataFile, InspectedTable } from "./table/data-files";
 import { fileText } from "./table/state";

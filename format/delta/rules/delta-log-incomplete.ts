@@ -1,4 +1,4 @@
-import type { TableRule } from "../../table-rule";
+import type { TableRule } from "../../common/lint/table-rule";
 import { logFile } from "../log/listing";
 import { REPAIR } from "./table/current";
 import type { History } from "./table/history";

@@ -1,10 +1,10 @@
-import { isArray, isObject } from "../../codec/json";
-import { groupBy } from "../../collections";
-import { listText } from "../../display";
-import { unlessMalformed } from "../../errors";
-import { quoted } from "../../finding";
-import { typeText } from "../../schema";
-import type { TableProblem, TableRule } from "../../table-rule";
+import { isArray, isObject } from "../../codec/json/json";
+import { groupBy } from "../../base/collections";
+import { listText } from "../../base/display";
+import { unlessMalformed } from "../../base/errors";
+import { quoted } from "../../model/finding";
+import { typeText } from "../../model/schema";
+import type { TableProblem, TableRule } from "../../common/lint/table-rule";
 import type { TableMetadata } from "../log/actions";
 import { physicalName } from "../log/schema";
 import { partitionValue } from "../log/values";

@@ -1,5 +1,5 @@
-import { stringOf } from "../../codec/json-node";
-import { quoted } from "../../finding";
+import { stringOf } from "../../codec/json/node";
+import { quoted } from "../../model/finding";
 import { type DeltaRule, memberOf } from "./document/document";
 import { add, remove } from "./examples";
 

@@ -6,8 +6,8 @@ import {
   isUnset,
   itemsOf,
   stringOf,
-} from "../../codec/json-node";
-import { type Fix, type Problem, quoted } from "../../finding";
+} from "../../codec/json/node";
+import { type Fix, type Problem, quoted } from "../../model/finding";
 import { LISTING } from "../log/protocol";
 import { type DeltaRule, bodiesOf } from "./document/document";
 import { protocol } from "./examples";

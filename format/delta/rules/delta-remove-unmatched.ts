@@ -1,4 +1,4 @@
-import type { TableRule } from "../../table-rule";
+import type { TableRule } from "../../common/lint/table-rule";
 import type { CurrentTable } from "./table/current";
 import { fileText } from "./table/state";
 

@@ -1,6 +1,6 @@
-import { stringOf } from "../../codec/json-node";
-import { quoted } from "../../finding";
-import { intervalMs } from "../commit/settings";
+import { stringOf } from "../../codec/json/node";
+import { quoted } from "../../model/finding";
+import { intervalMs } from "../log/settings";
 import { type DeltaRule, bodiesOf, memberOf } from "./document/document";
 import { properties } from "./examples";
 

@@ -1,6 +1,6 @@
-import type { Json } from "../../codec/json";
-import type { TableRule } from "../../table-rule";
-import { compareScalars } from "../../value";
+import type { Json } from "../../codec/json/json";
+import type { TableRule } from "../../common/lint/table-rule";
+import { compareScalars } from "../../model/value";
 import { recordCount } from "../log/values";
 import { type CurrentTable, othersText } from "./table/current";
 import { embeddedObject, isActive } from "./table/definition";

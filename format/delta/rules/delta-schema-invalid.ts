@@ -1,7 +1,7 @@
-import { type JsonNode, headOf, isWholeObjectList, markOf, stringOf } from "../../codec/json-node";
-import { parseJsonTree } from "../../codec/json-tree";
-import { type Problem, quoted } from "../../finding";
-import { MAX_DECIMAL_PRECISION } from "../../schema";
+import { type JsonNode, headOf, isWholeObjectList, markOf, stringOf } from "../../codec/json/node";
+import { parseJsonTree } from "../../codec/json/tree";
+import { type Problem, quoted } from "../../model/finding";
+import { MAX_DECIMAL_PRECISION } from "../../model/schema";
 import { leafTypeNamed } from "../log/schema";
 import { type DeltaRule, bodiesOf, memberOf } from "./document/document";
 import { type Column, INNER_TYPES, nestedKindOf, partsOf, spanMapper } from "./document/schema";

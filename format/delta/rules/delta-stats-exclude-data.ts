@@ -1,5 +1,5 @@
-import { countText } from "../../display";
-import type { TableRule } from "../../table-rule";
+import { countText } from "../../base/display";
+import type { TableRule } from "../../common/lint/table-rule";
 import { recordCount } from "../log/values";
 import { isIntact } from "./delta-file-missing";
 import { statisticsJudge } from "./delta-stats-invalid";

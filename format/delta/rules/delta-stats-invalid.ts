@@ -1,8 +1,8 @@
-import { type JsonObject, isObject } from "../../codec/json";
-import { countText } from "../../display";
-import { quoted } from "../../finding";
-import { type PlacedField, nameOf } from "../../schema";
-import type { TableRule } from "../../table-rule";
+import { type JsonObject, isObject } from "../../codec/json/json";
+import { countText } from "../../base/display";
+import { quoted } from "../../model/finding";
+import { type PlacedField, nameOf } from "../../model/schema";
+import type { TableRule } from "../../common/lint/table-rule";
 import type { LogFile, TableMetadata } from "../log/actions";
 import { statisticAt } from "../log/values";
 import { columnRange } from "../scan/skipping";

@@ -1,4 +1,4 @@
-import { type Finding, runRules } from "../../finding";
+import { type Finding, runRules } from "../../model/finding";
 import { fileName } from "../../storage/location";
 import { logFileKind } from "../log/listing";
 import { actionConflict } from "./delta-action-conflict";

@@ -1,14 +1,14 @@
-import { printJson } from "../../codec/json";
-import { type JsonNode, type JsonPath, markOf, nodeToward } from "../../codec/json-node";
-import { groupBy } from "../../collections";
-import { type RuleInfo, cappedFindings, runRules } from "../../finding";
+import { printJson } from "../../codec/json/json";
+import { type JsonNode, type JsonPath, markOf, nodeToward } from "../../codec/json/node";
+import { groupBy } from "../../base/collections";
+import { type RuleInfo, cappedFindings, runRules } from "../../model/finding";
 import {
   type Depth,
   type Linter,
   type TableFinding,
   notCheckedFinding,
   runTableRules,
-} from "../../table-rule";
+} from "../../common/lint/table-rule";
 import { listLog } from "../log/listing";
 import { ensureReadable } from "../log/protocol";
 import { DELTA_RULES, lintLogText } from ".";

@@ -1,9 +1,9 @@
 // The change data feed: table_changes.
-import { decoding, invalid, notFound, unsupported } from "../../errors";
-import type { VersionSelector } from "../../operation";
-import type { Scan, ScanFile } from "../../scan";
-import type { Field } from "../../schema";
-import type { Value } from "../../value";
+import { decoding, invalid, notFound, unsupported } from "../../base/errors";
+import type { VersionSelector } from "../../model/operation";
+import type { Scan, ScanFile } from "../../model/scan";
+import type { Field } from "../../model/schema";
+import type { Value } from "../../model/value";
 import {
   type LogFile,
   type TableMetadata,

@@ -1,6 +1,6 @@
 // What the protocol asks of engines. They go by that, whether or not any file uses a feature.
-import type { FeatureUse } from "../../analysis/engines/features";
-import { countText } from "../../display";
+import type { FeatureUse } from "../../model/feature-use";
+import { countText } from "../../base/display";
 import { FIRST_PROTOCOL, LISTING, protocolText } from "../log/protocol";
 import type { Snapshot } from "../log/replay";
 

@@ -1,11 +1,11 @@
 // Scan planning: from a snapshot to the files that the engine must read.
-import { isObject } from "../../codec/json";
-import { mapConcurrently } from "../../concurrency";
-import { TableError, notFound, unsupported } from "../../errors";
-import type { Predicate } from "../../expression/predicate";
-import type { Scan, ScanFile } from "../../scan";
-import { type Field, NO_FIELD_ID, byName, childrenOf, mapChildren } from "../../schema";
-import type { TableState } from "../../table";
+import { isObject } from "../../codec/json/json";
+import { mapConcurrently } from "../../base/concurrency";
+import { TableError, notFound, unsupported } from "../../base/errors";
+import type { Predicate } from "../../model/expression/predicate";
+import type { Scan, ScanFile } from "../../model/scan";
+import { type Field, NO_FIELD_ID, byName, childrenOf, mapChildren } from "../../model/schema";
+import type { TableState } from "../../model/table";
 import type { LogFile, TableMetadata } from "../log/actions";
 import type { Log, Snapshot } from "../log/replay";
 import { type MappingMode, mappingIdOf, physicalName } from "../log/schema";

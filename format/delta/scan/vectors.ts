@@ -1,7 +1,7 @@
-import { loadVectorDecoder, soundBitmaps, unframeVector } from "../../codec/deletion-vector";
-import { DecodeError, corrupt, decoding } from "../../errors";
+import { loadVectorDecoder, soundBitmaps, unframeVector } from "../../codec/puffin/deletion-vector";
+import { DecodeError, corrupt, decoding } from "../../base/errors";
 import { joinLocation } from "../../storage/location";
-import { scalarText } from "../../value";
+import { scalarText } from "../../model/value";
 import { type LogFile, type VectorDescriptor, resolveLogPath } from "../log/actions";
 import type { Log } from "../log/replay";
 

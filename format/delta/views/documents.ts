@@ -1,10 +1,10 @@
 // Commits, checkpoints and checksums as formatted JSON, one object for each action.
-import { type JsonObject, isObject, printJson } from "../../codec/json";
-import { countText } from "../../display";
-import type { DocumentRef, TableDocument } from "../../outline";
+import { type JsonObject, isObject, printJson } from "../../codec/json/json";
+import { countText } from "../../base/display";
+import type { DocumentRef, TableDocument } from "../../model/outline";
 import type { Storage } from "../../storage/storage";
 import { readActions } from "../log/replay";
-import { readableAction } from "../operations/plans";
+import { readableAction } from "../commit/plans";
 
 /** An editor stops colouring a document at 20 MB, which this many actions stay under. */
 const MOST_ACTIONS = 2000;

@@ -1,6 +1,6 @@
 // DESCRIBE HISTORY, DESCRIBE DETAIL and the rest, with the columns that Spark gives them.
-import { type Json, isArray, isObject, parseJson, printJson } from "../../codec/json";
-import { groupBy, sumOf } from "../../collections";
+import { type Json, isArray, isObject, parseJson, printJson } from "../../codec/json/json";
+import { groupBy, sumOf } from "../../base/collections";
 import {
   BOOLEAN,
   INSTANT,
@@ -15,12 +15,12 @@ import {
   listOf,
   mapOf,
   structOf,
-} from "../../common-views";
-import { notFound } from "../../errors";
-import { allFields, nameOf } from "../../schema";
+} from "../../common/views";
+import { notFound } from "../../base/errors";
+import { allFields, nameOf } from "../../model/schema";
 import { qualifiedLocation } from "../../storage/location";
-import type { Inspection } from "../../table";
-import type { Value } from "../../value";
+import type { Inspection } from "../../model/table";
+import type { Value } from "../../model/value";
 import type { LogFile } from "../log/actions";
 import { type Commit, rawCommitTime, readCommits } from "../log/history";
 import type { Snapshot } from "../log/replay";

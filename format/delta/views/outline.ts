@@ -1,8 +1,8 @@
 // The top of a Delta table's tree.
-import { propertiesNode, schemaNode } from "../../common-views";
-import { bytesText, countText, numberText } from "../../display";
-import { type LazyNode, type Listing, describing, fixedListing, listing } from "../../outline";
-import { typeText } from "../../schema";
+import { propertiesNode, schemaNode } from "../../common/views";
+import { bytesText, countText, numberText } from "../../base/display";
+import { type LazyNode, type Listing, describing, fixedListing, listing } from "../../model/outline";
+import { typeText } from "../../model/schema";
 import { joinLocation } from "../../storage/location";
 import { actionsOf, resolveLogPath } from "../log/actions";
 import { type Checkpoint, LOG_FOLDER } from "../log/listing";
@@ -10,7 +10,7 @@ import { WRITABLE, protocolText } from "../log/protocol";
 import { readActions } from "../log/replay";
 import { mappingIdOf } from "../log/schema";
 import { type DeltaSource, liveBytes } from "../log/source";
-import { CONSTRAINT_PREFIX, constraintsOf } from "../operations/row-rules";
+import { CONSTRAINT_PREFIX, constraintsOf } from "../constraints/row-rules";
 import { logDocument } from "./documents";
 import { fileNode, textOf, transactionNode, versionListing } from "./version-nodes";
 

@@ -1,9 +1,9 @@
 // The tree below Versions and Files: commits, their actions, files and column statistics.
-import { type Json, type JsonObject, isObject, printJson } from "../../codec/json";
-import { shortName } from "../../common-views";
-import { agoText, bytesText, countText, instantText } from "../../display";
-import { type LazyNode, type Listing, describing, factsOf, listing } from "../../outline";
-import { leafFields, nameOf } from "../../schema";
+import { type Json, type JsonObject, isObject, printJson } from "../../codec/json/json";
+import { shortName } from "../../common/views";
+import { agoText, bytesText, countText, instantText } from "../../base/display";
+import { type LazyNode, type Listing, describing, factsOf, listing } from "../../model/outline";
+import { leafFields, nameOf } from "../../model/schema";
 import { fileName } from "../../storage/location";
 import { type LogFile, type TableMetadata, logFileFrom } from "../log/actions";
 import { type Commit, commitDescription, operationOf, readCommits } from "../log/history";

@@ -1,14 +1,14 @@
 // Whether the commits since a change read its rows have made it wrong.
-import { mapConcurrently } from "../../concurrency";
-import { listText } from "../../display";
+import { mapConcurrently } from "../../base/concurrency";
+import { listText } from "../../base/display";
 import { fileName } from "../../storage/location";
 import { type ContentFile, type ManifestEntry, fileKey } from "../manifests/model";
 import { readManifest, readManifestList } from "../manifests/read";
 import { type Snapshot, ancestry } from "../metadata/metadata";
 import { operationOf } from "../metadata/versions";
-import type { LiveFiles } from "../operations/compaction-checks";
+import type { LiveFiles } from "../operations/compaction/checks";
 import { allDeletes } from "../scan/delete-index";
-import type { TableSource } from "../source";
+import type { TableSource } from "../metadata/source";
 
 const UNNAMED = "Another commit";
 

@@ -1,18 +1,18 @@
 // Files that the engine wrote, moved into the table and described for a manifest.
 import { randomUUID } from "node:crypto";
-import type { Derived, Layout } from "../../engine/staging";
-import type { WriteOptions, WrittenFile } from "../../engine/write";
-import { present } from "../../errors";
-import { fieldById } from "../../schema";
+import type { Derived, Layout } from "../../engine/write/staging";
+import type { WriteOptions, WrittenFile } from "../../engine/write/write";
+import { present } from "../../base/errors";
+import { fieldById } from "../../model/schema";
 import { joinLocation, partitionFolder } from "../../storage/location";
-import type { NewFiles } from "../../storage/new-files";
-import { type Scalar, parseScalar, scalarText } from "../../value";
+import type { NewFiles } from "../../common/commit/new-files";
+import { type Scalar, parseScalar, scalarText } from "../../model/value";
 import type { ContentFile } from "../manifests/model";
 import type { Metadata, PartitionField, SortField } from "../metadata/metadata";
 import { type PartitionTuple, activeFields, partitionPairs } from "../metadata/partitioning";
 import { parquetCodec, targetFileBytes } from "../metadata/settings";
 import { applyTransform, resultType, suits, transformText } from "../metadata/transforms";
-import { type TableSource, recordedPath } from "../source";
+import { type TableSource, recordedPath } from "../metadata/source";
 import { keepsWholeBounds, metricsOf } from "./metrics";
 import { dataFolder } from "./writability";
 

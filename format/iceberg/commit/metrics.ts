@@ -1,7 +1,7 @@
 // A new file's statistics as a manifest holds them, following the table's metrics settings.
-import type { WrittenFile } from "../../engine/write";
-import { leafFields, nameOf } from "../../schema";
-import { truncateUpper } from "../../value";
+import type { WrittenFile } from "../../engine/write/write";
+import { leafFields, nameOf } from "../../model/schema";
+import { truncateUpper } from "../../model/value";
 import type { Metrics } from "../manifests/model";
 import type { Metadata } from "../metadata/metadata";
 import { integerProperty } from "../metadata/settings";

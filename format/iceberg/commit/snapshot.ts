@@ -1,12 +1,12 @@
 // A new snapshot on a branch: its manifests and its manifest list.
 import { randomBytes, randomUUID } from "node:crypto";
-import type { JsonObject } from "../../codec/json";
-import { groupBy, inBins } from "../../collections";
-import { mapConcurrently } from "../../concurrency";
-import { invalid, notFound, present } from "../../errors";
+import type { JsonObject } from "../../codec/json/json";
+import { groupBy, inBins } from "../../base/collections";
+import { mapConcurrently } from "../../base/concurrency";
+import { invalid, notFound, present } from "../../base/errors";
 import { joinLocation } from "../../storage/location";
-import type { NewFiles } from "../../storage/new-files";
-import { METADATA_FOLDER } from "../catalogs/metadata-files";
+import type { NewFiles } from "../../common/commit/new-files";
+import { METADATA_FOLDER } from "../metadata/file-names";
 import {
   type ContentFile,
   type Manifest,
@@ -23,7 +23,7 @@ import {
   encodeManifestList,
 } from "../manifests/write";
 import { MAIN_BRANCH, type Metadata, type Snapshot } from "../metadata/metadata";
-import { type TableSource, recordedPath } from "../source";
+import { type TableSource, recordedPath } from "../metadata/source";
 import { summaryOf } from "./summary";
 import { type Update, commitTime, moveBranch } from "./updates";
 

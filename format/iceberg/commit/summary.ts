@@ -1,6 +1,6 @@
 // A snapshot's summary, under the keys that Iceberg's own library writes.
-import type { JsonObject } from "../../codec/json";
-import { sumOf } from "../../collections";
+import type { JsonObject } from "../../codec/json/json";
+import { sumOf } from "../../base/collections";
 import { type ContentFile, isDeletionVector } from "../manifests/model";
 import type { Snapshot } from "../metadata/metadata";
 import { partitionKey } from "../metadata/partitioning";

@@ -1,14 +1,14 @@
 // Why a table may not be changed.
-import { isArray } from "../../codec/json";
-import { storageRefusal } from "../../engine/storable";
-import type { Refusal } from "../../errors";
-import { type Field, fieldById, nameOf } from "../../schema";
+import { isArray } from "../../codec/json/json";
+import { storageRefusal } from "../../engine/write/storable";
+import type { Refusal } from "../../base/errors";
+import { type Field, fieldById, nameOf } from "../../model/schema";
 import { fileName, joinLocation, relativeLocation } from "../../storage/location";
-import { versionedFile } from "../catalogs/metadata-files";
+import { versionedFile } from "../metadata/file-names";
 import type { PartitionField } from "../metadata/metadata";
 import { activeFields } from "../metadata/partitioning";
 import { suits, transformText } from "../metadata/transforms";
-import type { TableSource } from "../source";
+import type { TableSource } from "../metadata/source";
 
 export const NEWEST_WRITABLE_VERSION = 3;
 

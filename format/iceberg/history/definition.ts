@@ -1,12 +1,12 @@
 // A snapshot names its schema, and nothing else of the table's definition. The metadata log may still have the rest.
-import { asTableError } from "../../errors";
-import type { Definition } from "../../history";
-import { fieldById, nameOf } from "../../schema";
+import { asTableError } from "../../base/errors";
+import type { Definition } from "../../model/history";
+import { fieldById, nameOf } from "../../model/schema";
 import { readManifestList } from "../manifests/read";
 import { type Metadata, type PartitionSpec, type Snapshot, parseMetadata } from "../metadata/metadata";
 import { sortOrderText, specText } from "../metadata/partitioning";
 import { newestFirst } from "../metadata/versions";
-import type { TableSource } from "../source";
+import type { TableSource } from "../metadata/source";
 
 /** Several versions can share a millisecond, and a commit that was tried again is later than its snapshot. */
 const VERSIONS_TRIED = 5;

@@ -1,11 +1,11 @@
 // The files in which two snapshots differ. A manifest that both have is read only if their deletes differ.
-import { groupBy, sumOf } from "../../collections";
-import { mapConcurrently } from "../../concurrency";
-import { notFound } from "../../errors";
-import { ANY_ROW, type Predicate } from "../../expression/predicate";
-import type { Difference, FileChange, Side } from "../../history";
-import { retypedFields } from "../../retyping";
-import { type Field, NO_FIELD_ID, type PlacedField, mapFields, nameOf } from "../../schema";
+import { groupBy, sumOf } from "../../base/collections";
+import { mapConcurrently } from "../../base/concurrency";
+import { notFound } from "../../base/errors";
+import { ANY_ROW, type Predicate } from "../../model/expression/predicate";
+import type { Difference, FileChange, Side } from "../../model/history";
+import { retypedFields } from "../../common/diff/retyping";
+import { type Field, NO_FIELD_ID, type PlacedField, mapFields, nameOf } from "../../model/schema";
 import { type Manifest, type ManifestEntry, fileKey } from "../manifests/model";
 import { readLiveEntries, readManifestList } from "../manifests/read";
 import type { Snapshot } from "../metadata/metadata";
@@ -14,7 +14,7 @@ import { operationOf } from "../metadata/versions";
 import { type DeleteIndex, allDeletes, indexDeletes } from "../scan/delete-index";
 import { prunerFor } from "../scan/pruning";
 import { scanFileMaker } from "../scan/scan";
-import type { TableSource } from "../source";
+import type { TableSource } from "../metadata/source";
 
 /** `expired-parent` stands for the snapshot before the other end, of which only that end's own entries tell. */
 export type Start = Snapshot | undefined | "expired-parent";

@@ -1,12 +1,12 @@
-import { mapConcurrently } from "../../concurrency";
-import { asTableError, notFound } from "../../errors";
-import type { Columns, CommitDetails, Definition, History, Totals } from "../../history";
-import type { VersionSelector } from "../../operation";
-import type { TableVersion } from "../../table";
+import { mapConcurrently } from "../../base/concurrency";
+import { asTableError, notFound } from "../../base/errors";
+import type { Columns, CommitDetails, Definition, History, Totals } from "../../model/history";
+import type { VersionSelector } from "../../model/operation";
+import type { TableVersion } from "../../model/table";
 import { readManifestList } from "../manifests/read";
 import { MAIN_BRANCH, type Schema, type Snapshot, ancestry } from "../metadata/metadata";
 import { newestFirst, operationOf, resolveVersion, summaryCount, versionOf } from "../metadata/versions";
-import type { TableSource } from "../source";
+import type { TableSource } from "../metadata/source";
 import { definitionAt, definitionIn, specAt } from "./definition";
 import { type Start, differenceOf } from "./difference";
 import { transactionOf } from "./transaction";

@@ -1,8 +1,8 @@
 // One commit can add several snapshots: PyIceberg's upsert deletes in one, and appends in two more.
-import { asTableError } from "../../errors";
+import { asTableError } from "../../base/errors";
 import { type Metadata, type Snapshot, ancestry, parseMetadata } from "../metadata/metadata";
 import { newestFirst, operationOf } from "../metadata/versions";
-import type { TableSource } from "../source";
+import type { TableSource } from "../metadata/source";
 
 /** The snapshots that first appear in the same metadata file, oldest first. Without the files, it is taken to be alone. */
 export async function transactionOf(source: TableSource, snapshot: Snapshot): Promise<Snapshot[]> {

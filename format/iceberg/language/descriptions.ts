@@ -1,9 +1,17 @@
 // Snapshots, columns, schemas, specs and sort orders in words: a line for hints and lists, and Markdown for hovers.
-import { type JsonNode, itemsOf, objectsOf } from "../../codec/json-node";
-import { bytesText, countText, numberText } from "../../display";
-import { bullets, code, grid, paragraphs } from "../../language/markdown";
-import { integerOf, joined, longTime, memberOf, scalarOf, shortTime, textAt } from "../../language/terms";
-import { typeText } from "../../schema";
+import { type JsonNode, itemsOf, objectsOf } from "../../codec/json/node";
+import { bytesText, countText, numberText } from "../../base/display";
+import { bullets, code, grid, paragraphs } from "../../common/language/markdown";
+import {
+  integerOf,
+  joined,
+  longTime,
+  memberOf,
+  scalarOf,
+  shortTime,
+  textAt,
+} from "../../common/language/terms";
+import { typeText } from "../../model/schema";
 import { parseTransform, termText } from "../metadata/transforms";
 import { type FieldEntry, type SchemaEntry, lineOf } from "../rules/document/schemas";
 import type { Facts } from "./facts";

@@ -1,19 +1,19 @@
 // What a metadata file says, as far as it can be read, for the features of that file and of its manifests.
-import { type JsonNode, type ObjectNode, intOf, objectOf, objectsOf } from "../../codec/json-node";
-import { type JsonTree, parseJsonTree } from "../../codec/json-tree";
+import { type JsonNode, type ObjectNode, intOf, objectOf, objectsOf } from "../../codec/json/node";
+import { type JsonTree, parseJsonTree } from "../../codec/json/tree";
 import { decodeText } from "../../codec/text";
-import { RecentMap, groupBy } from "../../collections";
-import type { Source } from "../../language/reading";
-import { localFile, memberOf, textAt } from "../../language/terms";
-import { recovered } from "../../language/trees";
+import { RecentMap, groupBy } from "../../base/collections";
+import type { Source } from "../../common/language/reading";
+import { localFile, memberOf, textAt } from "../../common/language/terms";
+import { recovered } from "../../common/language/trees";
 import { fileName, normalizeLocation, parentLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
-import { METADATA_FOLDER } from "../catalogs/metadata-files";
+import { METADATA_FOLDER } from "../metadata/file-names";
 import { metadataObject } from "../rules/document/document";
 import { type RefEntry, readRefs } from "../rules/document/history";
 import { type PartitionTerm, readPartitionTerms } from "../rules/document/layout";
 import { type FieldEntry, type SchemaEntry, readSchema } from "../rules/document/schemas";
-import { pathResolver } from "../source";
+import { pathResolver } from "../metadata/source";
 
 /** Each map is by an id's digits, which are exact at any size. What is in force, or else newest, comes last. */
 export interface Facts {

@@ -1,8 +1,8 @@
 // The six kinds of id. Each counts on its own, so field 1000 is not partition field 1000.
-import type { Span } from "../../finding";
-import { code, paragraphs } from "../../language/markdown";
-import type { Place, Term } from "../../language/reading";
-import { integerOf, joined, memberOf } from "../../language/terms";
+import type { Span } from "../../model/finding";
+import { code, paragraphs } from "../../common/language/markdown";
+import type { Place, Term } from "../../common/language/reading";
+import { integerOf, joined, memberOf } from "../../common/language/terms";
 import { NO_SNAPSHOT } from "../rules/document/history";
 import * as describe from "./descriptions";
 import type { Facts } from "./facts";

@@ -1,8 +1,8 @@
 // The views of a manifest list and of a manifest. Their keys are those of ../views/documents.ts.
-import { countText } from "../../display";
-import { bullets, code, grid, paragraphs } from "../../language/markdown";
-import type { Place, Term } from "../../language/reading";
-import { objectsOf } from "../../codec/json-node";
+import { countText } from "../../base/display";
+import { bullets, code, grid, paragraphs } from "../../common/language/markdown";
+import type { Place, Term } from "../../common/language/reading";
+import { objectsOf } from "../../codec/json/node";
 import {
   filePath,
   flag,
@@ -17,7 +17,7 @@ import {
   size,
   text,
   textAt,
-} from "../../language/terms";
+} from "../../common/language/terms";
 import { fileName } from "../../storage/location";
 import { columnType } from "./descriptions";
 import type { Facts } from "./facts";

@@ -1,8 +1,8 @@
 // The top level of a metadata file, and of a REST catalog's reply that holds one.
-import { choicesOf } from "../../language/completion";
-import { paragraphs } from "../../language/markdown";
-import type { Term } from "../../language/reading";
-import { plainHeading } from "../../language/structure";
+import { choicesOf } from "../../common/language/completion";
+import { paragraphs } from "../../common/language/markdown";
+import type { Term } from "../../common/language/reading";
+import { plainHeading } from "../../common/language/structure";
 import {
   type Terms,
   duration,
@@ -17,7 +17,7 @@ import {
   text,
   time,
   unoffered,
-} from "../../language/terms";
+} from "../../common/language/terms";
 import { KNOWN_PROPERTIES, type KnownProperty, knownProperty } from "../metadata/known-properties";
 import { metadataDocument } from "../views/documents";
 import { columnPath } from "./descriptions";

@@ -1,9 +1,9 @@
 // Schemas, partition specs and sort orders.
-import { objectOf } from "../../codec/json-node";
-import { maxOf } from "../../collections";
-import { choicesOf } from "../../language/completion";
-import { code } from "../../language/markdown";
-import type { Place, Suggestion, Term } from "../../language/reading";
+import { objectOf } from "../../codec/json/node";
+import { maxOf } from "../../base/collections";
+import { choicesOf } from "../../common/language/completion";
+import { code } from "../../common/language/markdown";
+import type { Place, Suggestion, Term } from "../../common/language/reading";
 import {
   type Terms,
   flag,
@@ -17,7 +17,7 @@ import {
   scalarOf,
   text,
   textAt,
-} from "../../language/terms";
+} from "../../common/language/terms";
 import { parseTransform, suits } from "../metadata/transforms";
 import { needsV3, parseLeafType } from "../metadata/types";
 import { nestedKind } from "../rules/document/schemas";

@@ -1,5 +1,5 @@
 // Snapshots, their summaries, and the branches and tags that point at them.
-import type { Term } from "../../language/reading";
+import type { Term } from "../../common/language/reading";
 import {
   type Terms,
   duration,
@@ -18,7 +18,7 @@ import {
   textAt,
   time,
   unoffered,
-} from "../../language/terms";
+} from "../../common/language/terms";
 import { snapshotLine, snapshotNames } from "./descriptions";
 import type { Facts } from "./facts";
 import { SCHEMA, SNAPSHOT, defines, names } from "./ids";

@@ -1,7 +1,7 @@
 // A manifest list cut off between two blocks is valid Avro, and nothing records its length. Only the snapshot's
 // summary can tell that manifests are gone. Writers also get summaries wrong, which must not make a table unreadable.
-import { sumOf } from "../../collections";
-import { countText, numberText } from "../../display";
+import { sumOf } from "../../base/collections";
+import { countText, numberText } from "../../base/display";
 import type { Snapshot } from "../metadata/metadata";
 import { summaryCount } from "../metadata/versions";
 import { type ContentFile, MANIFEST_CONTENTS, type Manifest, type StatusCounts } from "./model";

@@ -1,11 +1,11 @@
 // From the records of a manifest or a manifest list to the model.
-import type { AvroFile } from "../../codec/avro";
-import { corrupt, decoding, stated } from "../../errors";
-import { type DataType, type Field, NO_FIELD_ID, childrenOf } from "../../schema";
-import { type Scalar, type Value, compareScalars, isComposite } from "../../value";
+import type { AvroFile } from "../../codec/avro/container";
+import { corrupt, decoding, stated } from "../../base/errors";
+import { type DataType, type Field, NO_FIELD_ID, childrenOf } from "../../model/schema";
+import { type Scalar, type Value, compareScalars, isComposite } from "../../model/value";
 import type { PartitionField, PartitionSpec, Snapshot } from "../metadata/metadata";
 import { type PartitionTuple, partitionFieldType } from "../metadata/partitioning";
-import type { TableSource } from "../source";
+import type { TableSource } from "../metadata/source";
 import { type Row, membersOf } from "./members";
 import {
   type ContentFile,

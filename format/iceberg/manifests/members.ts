@@ -1,6 +1,6 @@
-import { DecodeError } from "../../errors";
-import { type Field, childrenOf } from "../../schema";
-import { type Value, isComposite } from "../../value";
+import { DecodeError } from "../../base/errors";
+import { type Field, childrenOf } from "../../model/schema";
+import { type Value, isComposite } from "../../model/value";
 
 export type Row = readonly Value[];
 

@@ -1,4 +1,4 @@
-import { DecodeError } from "../../errors";
+import { DecodeError } from "../../base/errors";
 import type { PartitionTuple } from "../metadata/partitioning";
 
 export const ENTRY_STATUSES = ["existing", "added", "deleted"] as const;

@@ -1,8 +1,8 @@
-import { openAvro } from "../../codec/avro";
-import { mapConcurrently } from "../../concurrency";
-import { corrupt, unsupported } from "../../errors";
+import { openAvro } from "../../codec/avro/container";
+import { mapConcurrently } from "../../base/concurrency";
+import { corrupt, unsupported } from "../../base/errors";
 import type { Snapshot } from "../metadata/metadata";
-import type { TableSource } from "../source";
+import type { TableSource } from "../metadata/source";
 import { type Tally, listedTally, shortfallOf, tallyOf } from "./completeness";
 import { type ManifestFile, decodeManifest, decodeManifestList, describeInlineManifest } from "./decode";
 import { type ContentFile, type Manifest, type ManifestEntry, mayHaveLiveFiles } from "./model";

@@ -1,7 +1,7 @@
 // A file's statistics, which stay as bytes in its entry until they are wanted.
-import { deferredLookup, deferredValue } from "../../codec/avro-schema";
-import { DecodeError } from "../../errors";
-import { type Value, isComposite } from "../../value";
+import { deferredLookup, deferredValue } from "../../codec/avro/schema";
+import { DecodeError } from "../../base/errors";
+import { type Value, isComposite } from "../../model/value";
 import type { Members, Row } from "./members";
 import type { MetricLookups, Metrics } from "./model";
 

@@ -1,8 +1,8 @@
 // Manifests and manifest lists as bytes.
-import { writeAvro } from "../../codec/avro";
-import { printJson } from "../../codec/json";
-import { sumOf } from "../../collections";
-import { type Scalar, type Value, compareScalars } from "../../value";
+import { writeAvro } from "../../codec/avro/container";
+import { printJson } from "../../codec/json/json";
+import { sumOf } from "../../base/collections";
+import { type Scalar, type Value, compareScalars } from "../../model/value";
 import type { Metadata, PartitionSpec } from "../metadata/metadata";
 import { partitionFieldType, partitionFieldsToJson } from "../metadata/partitioning";
 import { encodeBound } from "../metadata/values";

@@ -1,8 +1,8 @@
 // The table properties that engines act on, and the values that each one takes.
-import { type Json, isArray, isObject, parseJson } from "../../codec/json";
-import { unlessMalformed } from "../../errors";
-import { quoted } from "../../finding";
-import { parseInteger } from "../../value";
+import { type Json, isArray, isObject, parseJson } from "../../codec/json/json";
+import { unlessMalformed } from "../../base/errors";
+import { quoted } from "../../model/finding";
+import { parseInteger } from "../../model/value";
 
 interface Domain {
   /** Completes the sentence "The property must be …". */

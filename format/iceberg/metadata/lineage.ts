@@ -1,6 +1,6 @@
 // Row lineage: the two columns by which v3 follows a row through rewrites.
-import { LAST_UPDATED, ROW_ID } from "../../scan";
-import type { Field } from "../../schema";
+import { LAST_UPDATED, ROW_ID } from "../../model/scan";
+import type { Field } from "../../model/schema";
 import type { Metadata } from "./metadata";
 
 export { LAST_UPDATED, ROW_ID };

@@ -11,11 +11,11 @@ import {
   optional,
   parseJson,
   required,
-} from "../../codec/json";
+} from "../../codec/json/json";
 import { decodeText } from "../../codec/text";
-import { maxOf } from "../../collections";
-import { DecodeError, TableError, problemOf, stated, unsupported } from "../../errors";
-import { type Field, type PlacedField, allFields, fieldById } from "../../schema";
+import { maxOf } from "../../base/collections";
+import { DecodeError, TableError, problemOf, stated, unsupported } from "../../base/errors";
+import { type Field, type PlacedField, allFields, fieldById } from "../../model/schema";
 import { type Transform, parseTransform } from "./transforms";
 import { fieldsFromJson } from "./types";
 

@@ -8,10 +8,10 @@ import {
   optional,
   parseJson,
   printJson,
-} from "../../codec/json";
-import { invalid, problemOf, unsupported } from "../../errors";
-import type { Scan } from "../../scan";
-import { type Field, NO_FIELD_ID, childrenOf, mapChildren, mapFields } from "../../schema";
+} from "../../codec/json/json";
+import { invalid, problemOf, unsupported } from "../../base/errors";
+import type { Scan } from "../../model/scan";
+import { type Field, NO_FIELD_ID, childrenOf, mapChildren, mapFields } from "../../model/schema";
 import { NAME_MAPPING_PROPERTY } from "./known-properties";
 import type { Metadata } from "./metadata";
 

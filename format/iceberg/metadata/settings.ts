@@ -1,5 +1,5 @@
 // Table properties that steer writing.
-import { invalid } from "../../errors";
+import { invalid } from "../../base/errors";
 import type { Metadata } from "./metadata";
 
 const DEFAULT_TARGET_FILE_BYTES = 512 * 1024 * 1024;

@@ -8,9 +8,9 @@ import {
   asString,
   optional,
   required,
-} from "../../codec/json";
-import { DecodeError } from "../../errors";
-import { ensureWithin } from "../../limits";
+} from "../../codec/json/json";
+import { DecodeError } from "../../base/errors";
+import { ensureWithin } from "../../base/limits";
 import {
   type DataType,
   type Field,
@@ -19,8 +19,8 @@ import {
   SIMPLE_KINDS,
   mapChildren,
   typeText,
-} from "../../schema";
-import type { Value } from "../../value";
+} from "../../model/schema";
+import type { Value } from "../../model/value";
 import { valueFromJson } from "./values";
 
 const V3_KINDS = new Set(["variant", "unknown", "timestamp_ns", "timestamptz_ns", "geometry", "geography"]);

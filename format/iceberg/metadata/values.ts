@@ -1,7 +1,7 @@
 // Iceberg's single-value serialisations: JSON for defaults, binary for bounds.
-import { type Json, JsonDecimal, isArray, isObject, numberDigits } from "../../codec/json";
-import type { DataType } from "../../schema";
-import { SECONDS_PER_DAY } from "../../time";
+import { type Json, JsonDecimal, isArray, isObject, numberDigits } from "../../codec/json/json";
+import type { DataType } from "../../model/schema";
+import { SECONDS_PER_DAY } from "../../base/time";
 import {
   type Scalar,
   type Value,
@@ -11,7 +11,7 @@ import {
   signedFromBytes,
   signedToBytes,
   ticksPerSecond,
-} from "../../value";
+} from "../../model/value";
 
 /** Undefined when the JSON is not a value of the type. */
 export function valueFromJson(type: DataType, json: Json | undefined): Value | undefined {

@@ -1,16 +1,16 @@
-import { type Refusal, TableError } from "../../errors";
-import type { Plan, Work } from "../../plan";
-import type { Change, ChangeKind, Table } from "../../table";
-import { type CleanUpKind, cleanUpRefusal } from "../cleanup/refusals";
+import { type Refusal, TableError } from "../../base/errors";
+import type { Plan, Work } from "../../model/plan";
+import type { Change, ChangeKind, Table } from "../../model/table";
+import { type CleanUpKind, cleanUpRefusal } from "./cleanup/refusals";
 import { adoptionRefusal, dataRefusal, writeRefusal } from "../commit/writability";
-import type { TableSource } from "../source";
-import { fastForward, planCherryPick } from "./branches";
-import { setIdentifierFields } from "./identifiers";
-import { changePartitioning, setSortOrder } from "./partitioning";
-import { type Base, type Edit, planEdit } from "./plans";
-import { setProperties, unsetProperties } from "./properties";
-import { createRef, dropRef, rollBack, rollBackTarget } from "./refs";
-import { addColumns, alterColumn, dropColumns, renameColumn } from "./schema";
+import type { TableSource } from "../metadata/source";
+import { fastForward, planCherryPick } from "./refs/branches";
+import { setIdentifierFields } from "./schema/identifiers";
+import { changePartitioning, setSortOrder } from "./schema/partitioning";
+import { type Base, type Edit, planEdit } from "../commit/plans";
+import { setProperties, unsetProperties } from "./schema/properties";
+import { createRef, dropRef, rollBack, rollBackTarget } from "./refs/refs";
+import { addColumns, alterColumn, dropColumns, renameColumn } from "./schema/schema";
 
 const CONSTRAINTS = {
   message: "Iceberg has no CHECK constraints.",
@@ -114,43 +114,43 @@ function editOf(
 }
 
 export async function planChange(base: Base, table: Table, change: Change, work: Work): Promise<Plan> {
-  if (change.kind === "adopt-copy") return (await import("../adoption/plan")).planAdoption(base.source, work);
+  if (change.kind === "adopt-copy") return (await import("./adoption/plan")).planAdoption(base.source, work);
   ensureAllowed(base.source, change);
   // Changes that move rows are imported where they are needed, because they load the engine.
   switch (change.kind) {
     case "insert":
-      return (await import("./insert")).planInsert(base, table, change, work);
+      return (await import("./rows/insert")).planInsert(base, table, change, work);
     case "overwrite":
-      return (await import("./overwrite")).planOverwrite(base, table, change, work);
+      return (await import("./rows/overwrite")).planOverwrite(base, table, change, work);
     case "upsert":
-      return (await import("./upsert")).planUpsert(base, table, change, work);
+      return (await import("./rows/upsert")).planUpsert(base, table, change, work);
     case "delete":
     case "update":
     case "merge":
     case "revert":
     case "restore-rows":
-      return (await import("./change-rows")).planRowChange(base, table, change, work);
+      return (await import("./rows/change-rows")).planRowChange(base, table, change, work);
     case "add-files":
-      return (await import("./add-files")).planAddFiles(base, change, work);
+      return (await import("./rows/add-files")).planAddFiles(base, change, work);
     case "compact":
-      return (await import("./compact")).planCompaction(base, change, work);
+      return (await import("./compaction/compact")).planCompaction(base, change, work);
     case "rewrite-deletes":
-      return (await import("./rewrite-deletes")).planDeleteRewrite(base, change, work);
+      return (await import("./compaction/rewrite-deletes")).planDeleteRewrite(base, change, work);
     case "rewrite-manifests":
-      return (await import("./rewrite-manifests")).planManifestRewrite(base, change, work);
+      return (await import("./compaction/rewrite-manifests")).planManifestRewrite(base, change, work);
     case "expire-snapshots":
-      return (await import("../cleanup/expiry")).planExpiry(base, change, work);
+      return (await import("./cleanup/expiry")).planExpiry(base, change, work);
     case "remove-orphans":
-      return (await import("../cleanup/orphans")).planOrphanRemoval(base, change, work);
+      return (await import("./cleanup/orphans")).planOrphanRemoval(base, change, work);
     case "restore-quarantine":
     case "purge-quarantine":
-      return (await import("../cleanup/quarantine")).planQuarantine(base, change, work);
+      return (await import("./cleanup/quarantine")).planQuarantine(base, change, work);
     case "maintain":
-      return (await import("../../maintain")).planMaintenance(table, change, work);
+      return (await import("../../features/health/maintain")).planMaintenance(table, change, work);
     case "roll-back": {
       const plan = await planEdit(base, (source, signal) => editOf(source, change, signal), work.signal);
       const targetId = String(rollBackTarget(base.source.metadata, change).id);
-      return (await import("../../analysis/changes/going-back")).withLosses(plan, table, targetId, work);
+      return (await import("../../features/history/going-back")).withLosses(plan, table, targetId, work);
     }
     case "cherry-pick":
       return planCherryPick(base, change, work);

@@ -1,7 +1,7 @@
 // Repair Table for a folder that holds its own pointer.
-import { TableError, present } from "../../errors";
-import type { Plan, Work } from "../../plan";
-import type { RepairRequest } from "../../repair";
+import { TableError, present } from "../../base/errors";
+import type { Plan, Work } from "../../model/plan";
+import type { RepairRequest } from "../../common/repair/repair";
 import { joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import {
@@ -11,8 +11,8 @@ import {
   revisionOf,
   sourceFrom,
   updateHint,
-} from "../catalogs/folder";
-import { METADATA_FOLDER, type VersionedFile, listVersionedFiles } from "../catalogs/metadata-files";
+} from "../folder/folder";
+import { METADATA_FOLDER, type VersionedFile, listVersionedFiles } from "../metadata/file-names";
 import { hasGzippedMetadata } from "../metadata/settings";
 import { icebergLinter } from "../rules/linter";
 import { repairHint } from "./hint";

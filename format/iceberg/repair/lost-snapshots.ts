@@ -1,10 +1,10 @@
 // The manifest lists of snapshots that a repair gives up outlive their metadata, and tell what numbers they took.
-import { damageOf } from "../../repair";
+import { damageOf } from "../../common/repair/repair";
 import { fileName, joinLocation } from "../../storage/location";
-import { METADATA_FOLDER } from "../catalogs/metadata-files";
+import { METADATA_FOLDER } from "../metadata/file-names";
 import { readManifestList } from "../manifests/read";
 import { metadataFrom } from "../metadata/metadata";
-import { type TableSource, recordedPath } from "../source";
+import { type TableSource, recordedPath } from "../metadata/source";
 
 /** Raises the sequence and row id counters past every manifest list in the folder that the metadata does not name. */
 export async function pastLostSnapshots(source: TableSource, signal: AbortSignal): Promise<TableSource> {

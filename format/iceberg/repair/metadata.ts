@@ -1,12 +1,12 @@
 // Repairs of the metadata document: the rules' fixes, or else the last version that is sound.
-import { type JsonObject, asObject, parseJson } from "../../codec/json";
+import { type JsonObject, asObject, parseJson } from "../../codec/json/json";
 import { decodeText, markedEncoding } from "../../codec/text";
-import { countText } from "../../display";
-import { TableError, decoding, unlessMalformed } from "../../errors";
-import type { Finding } from "../../finding";
-import { isWreck } from "../../losses";
-import { mend } from "../../mending";
-import { type RepairRequest, type RepairStep, damageOf, namesText } from "../../repair";
+import { countText } from "../../base/display";
+import { TableError, decoding, unlessMalformed } from "../../base/errors";
+import type { Finding } from "../../model/finding";
+import { isWreck } from "../../common/repair/losses";
+import { mend } from "../../common/lint/apply-fixes";
+import { type RepairRequest, type RepairStep, damageOf, namesText } from "../../common/repair/repair";
 import { fileName } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import { type Metadata, metadataFrom, parseMetadata } from "../metadata/metadata";

@@ -1,8 +1,8 @@
 // Repair Table: one new version that mends the document, the current snapshot and the version hint.
-import { type JsonObject, printJson } from "../../codec/json";
-import { countText } from "../../display";
-import { TableError } from "../../errors";
-import type { Outcome, Plan, Preview, Work } from "../../plan";
+import { type JsonObject, printJson } from "../../codec/json/json";
+import { countText } from "../../base/display";
+import { TableError } from "../../base/errors";
+import type { Outcome, Plan, Preview, Work } from "../../model/plan";
 import {
   type Repair,
   type RepairRequest,
@@ -14,16 +14,16 @@ import {
   needsWholeRepair,
   planOfRepair,
   wants,
-} from "../../repair";
-import { NewFiles } from "../../storage/new-files";
-import type { CommitResult } from "../../storage/publish";
+} from "../../common/repair/repair";
+import { NewFiles } from "../../common/commit/new-files";
+import type { CommitResult } from "../../common/commit/publish";
 import type { Storage } from "../../storage/storage";
 import { newSnapshotId, previewUpdates, writeSnapshot } from "../commit/snapshot";
 import { type Update, applyUpdates, moveMain } from "../commit/updates";
 import { writeRefusal } from "../commit/writability";
-import { diffOf } from "../operations/plans";
+import { diffOf } from "../commit/plans";
 import { icebergLinter } from "../rules/linter";
-import { type TableSource, recordedPath } from "../source";
+import { type TableSource, recordedPath } from "../metadata/source";
 import { type FileRepair, repairFiles } from "./files";
 import { pastLostSnapshots } from "./lost-snapshots";
 import {

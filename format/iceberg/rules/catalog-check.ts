@@ -1,9 +1,9 @@
 // The check of a table whose catalog, and not its folder, says which metadata is current.
 import { decodeText } from "../../codec/text";
-import type { Work } from "../../plan";
+import type { Work } from "../../model/plan";
 import { fileName } from "../../storage/location";
-import { type Depth, type TableFinding, inStoredFile } from "../../table-rule";
-import type { TableSource } from "../source";
+import { type Depth, type TableFinding, inStoredFile } from "../../common/lint/table-rule";
+import type { TableSource } from "../metadata/source";
 import { lintMetadata } from ".";
 import { ICEBERG_TABLE_RULES } from "./table";
 import { visitMetadataFolder, visitStatistics, visitStrangers } from "./table/walk/folder";

@@ -1,6 +1,6 @@
-import { prepending, replacing } from "../../codec/json-edits";
-import { type Located, intOf, objectOf } from "../../codec/json-node";
-import type { Fix } from "../../finding";
+import { prepending, replacing } from "../../codec/json/edits";
+import { type Located, intOf, objectOf } from "../../codec/json/node";
+import type { Fix } from "../../model/finding";
 import type { Choice, IcebergDocument, IcebergRule } from "./document/document";
 import { mainSnapshotId, makingCurrent } from "./document/fixes";
 import { isDangling, recordedIds } from "./document/history";

@@ -1,7 +1,7 @@
-import { type Json, isObject } from "../../codec/json";
-import { markOf } from "../../codec/json-node";
-import type { Problem } from "../../finding";
-import { type DataType, isNested, typeText } from "../../schema";
+import { type Json, isObject } from "../../codec/json/json";
+import { markOf } from "../../codec/json/node";
+import type { Problem } from "../../model/finding";
+import { type DataType, isNested, typeText } from "../../model/schema";
 import { valueFromJson } from "../metadata/values";
 import type { IcebergRule } from "./document/document";
 import { defaultOf, labelOf } from "./document/schemas";

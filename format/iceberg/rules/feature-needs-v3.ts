@@ -1,4 +1,4 @@
-import { markOf } from "../../codec/json-node";
+import { markOf } from "../../codec/json/node";
 import { needsV3 } from "../metadata/types";
 import type { IcebergRule } from "./document/document";
 import { defaultOf, labelOf } from "./document/schemas";

@@ -1,4 +1,4 @@
-import { headOf, lacksKey } from "../../codec/json-node";
+import { headOf, lacksKey } from "../../codec/json/node";
 import type { IcebergRule } from "./document/document";
 import { labelOf } from "./document/schemas";
 import { columns, field, list, schemas, table } from "./examples";

@@ -1,5 +1,5 @@
-import { stringOf } from "../../codec/json-node";
-import { quoted } from "../../finding";
+import { stringOf } from "../../codec/json/node";
+import { quoted } from "../../model/finding";
 import type { IcebergRule } from "./document/document";
 import type { FieldEntry } from "./document/schemas";
 import { columns, field, struct } from "./examples";

@@ -1,6 +1,6 @@
-import { removing, replacing } from "../../codec/json-edits";
-import { type JsonNode, type ScalarNode, intOf, isLong, markOf } from "../../codec/json-node";
-import { type Fix, type Problem, quoted } from "../../finding";
+import { removing, replacing } from "../../codec/json/edits";
+import { type JsonNode, type ScalarNode, intOf, isLong, markOf } from "../../codec/json/node";
+import { type Fix, type Problem, quoted } from "../../model/finding";
 import type { IcebergRule } from "./document/document";
 import { type Shape, walkShapes } from "./document/shape";
 import { columns, field, snapshot, snapshots, table } from "./examples";

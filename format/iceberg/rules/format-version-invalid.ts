@@ -1,5 +1,5 @@
-import { type ObjectNode, headOf, intOf, lacksKey, markOf } from "../../codec/json-node";
-import type { Problem, Span } from "../../finding";
+import { type ObjectNode, headOf, intOf, lacksKey, markOf } from "../../codec/json/node";
+import type { Problem, Span } from "../../model/finding";
 import type { IcebergDocument, IcebergRule } from "./document/document";
 
 const DRAFT_VERSION = 4;

@@ -1,5 +1,5 @@
-import { headOf } from "../../codec/json-node";
-import { countText, numberText } from "../../display";
+import { headOf } from "../../codec/json/node";
+import { countText, numberText } from "../../base/display";
 import type { IcebergRule } from "./document/document";
 import { SNAPSHOT_RECORD_LISTS, isDangling, recordedIds } from "./document/history";
 import { snapshot, snapshots, table } from "./examples";

@@ -1,4 +1,4 @@
-import { intOf } from "../../codec/json-node";
+import { intOf } from "../../codec/json/node";
 import { columnIds, partitionIds } from "./document/counters";
 import type { IcebergRule } from "./document/document";
 import { raising } from "./document/fixes";

@@ -1,5 +1,5 @@
-import { intOf, itemsOf } from "../../codec/json-node";
-import { isFloating, isNested } from "../../schema";
+import { intOf, itemsOf } from "../../codec/json/node";
+import { isFloating, isNested } from "../../model/schema";
 import type { IcebergRule } from "./document/document";
 import { lacksId } from "./document/listing";
 import { type FieldEntry, isInCollection, labelOf, lineOf } from "./document/schemas";

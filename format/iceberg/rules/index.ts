@@ -1,5 +1,5 @@
-import { type Finding, runRules } from "../../finding";
-import type { RuleFix } from "../../mending";
+import { type Finding, runRules } from "../../model/finding";
+import type { RuleFix } from "../../common/lint/apply-fixes";
 import { currentIdUnresolved } from "./current-id-unresolved";
 import { defaultValueInvalid } from "./default-value-invalid";
 import { type IcebergDocument, type IcebergRule, readDocument } from "./document/document";

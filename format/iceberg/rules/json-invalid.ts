@@ -1,7 +1,7 @@
-import { replacing } from "../../codec/json-edits";
-import { markOf } from "../../codec/json-node";
-import type { JsonFault } from "../../codec/json-tree";
-import type { Fix, Problem } from "../../finding";
+import { replacing } from "../../codec/json/edits";
+import { markOf } from "../../codec/json/node";
+import type { JsonFault } from "../../codec/json/tree";
+import type { Fix, Problem } from "../../model/finding";
 import type { IcebergRule } from "./document/document";
 
 export const jsonInvalid: IcebergRule = {

@@ -1,12 +1,17 @@
-import { markOf, nodeToward } from "../../codec/json-node";
-import { parseJsonTree } from "../../codec/json-tree";
+import { markOf, nodeToward } from "../../codec/json/node";
+import { parseJsonTree } from "../../codec/json/tree";
 import { decodeText } from "../../codec/text";
-import { asTableError, problemOf } from "../../errors";
+import { asTableError, problemOf } from "../../base/errors";
 import { fileName, joinLocation } from "../../storage/location";
-import { type Linter, type TableFinding, inStoredFile, notCheckedFinding } from "../../table-rule";
-import { currentMetadataFiles, folderCatalog } from "../catalogs/folder";
-import { METADATA_FOLDER } from "../catalogs/metadata-files";
-import type { TableSource } from "../source";
+import {
+  type Linter,
+  type TableFinding,
+  inStoredFile,
+  notCheckedFinding,
+} from "../../common/lint/table-rule";
+import { currentMetadataFiles, folderCatalog } from "../folder/folder";
+import { METADATA_FOLDER } from "../metadata/file-names";
+import type { TableSource } from "../metadata/source";
 import { ICEBERG_RULES, lintMetadata } from ".";
 import { jsonInvalid } from "./json-invalid";
 import { ICEBERG_TABLE_RULES } from "./table";

@@ -1,6 +1,6 @@
-import { type Located, itemsOf, longOf, objectOf } from "../../codec/json-node";
-import { numberText } from "../../display";
-import type { Problem } from "../../finding";
+import { type Located, itemsOf, longOf, objectOf } from "../../codec/json/node";
+import { numberText } from "../../base/display";
+import type { Problem } from "../../model/finding";
 import type { IcebergRule } from "./document/document";
 import { raising } from "./document/fixes";
 import { table } from "./examples";

@@ -1,4 +1,4 @@
-import { type Problem, quoted } from "../../finding";
+import { type Problem, quoted } from "../../model/finding";
 import { transformText } from "../metadata/transforms";
 import type { IcebergRule } from "./document/document";
 import { type PartitionTerm, type SpecEntry, readsItsSource } from "./document/layout";

@@ -1,4 +1,4 @@
-import type { Located } from "../../codec/json-node";
+import type { Located } from "../../codec/json/node";
 import type { IcebergRule } from "./document/document";
 import { type Term, bindingFault, readsItsSource } from "./document/layout";
 import { type SchemaEntry, isInCollection, labelOf } from "./document/schemas";

@@ -1,7 +1,7 @@
-import { removing, replacing } from "../../codec/json-edits";
-import { type JsonNode, headOf, objectOf } from "../../codec/json-node";
-import { type Fix, quoted } from "../../finding";
-import { isWithinEdits, nearest } from "../../spelling";
+import { removing, replacing } from "../../codec/json/edits";
+import { type JsonNode, headOf, objectOf } from "../../codec/json/node";
+import { type Fix, quoted } from "../../model/finding";
+import { isWithinEdits, nearest } from "../../base/spelling";
 import {
   KNOWN_PROPERTIES,
   NAME_MAPPING_PROPERTY,

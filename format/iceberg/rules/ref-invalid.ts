@@ -1,6 +1,6 @@
-import { prepending, removing, replacing } from "../../codec/json-edits";
-import { headOf, isUnset, lacksKey, longOf, objectOf, stringOf } from "../../codec/json-node";
-import { type Fix, type Problem, quoted } from "../../finding";
+import { prepending, removing, replacing } from "../../codec/json/edits";
+import { headOf, isUnset, lacksKey, longOf, objectOf, stringOf } from "../../codec/json/node";
+import { type Fix, type Problem, quoted } from "../../model/finding";
 import type { IcebergDocument, IcebergRule } from "./document/document";
 import { lastLoggedId, makingCurrent } from "./document/fixes";
 import { NO_SNAPSHOT, type RefEntry, intendedSnapshot, isDangling } from "./document/history";

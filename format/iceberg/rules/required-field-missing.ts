@@ -1,5 +1,5 @@
-import { type ObjectNode, headOf, isUnset, lacksKey, markOf } from "../../codec/json-node";
-import type { Problem } from "../../finding";
+import { type ObjectNode, headOf, isUnset, lacksKey, markOf } from "../../codec/json/node";
+import type { Problem } from "../../model/finding";
 import { addingCounters } from "./document/counters";
 import type { IcebergDocument, IcebergRule } from "./document/document";
 import { type Key, type RecordShape, isRequired, walkRecords } from "./document/shape";

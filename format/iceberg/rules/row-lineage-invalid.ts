@@ -1,5 +1,5 @@
-import { type Located, headOf, isUnset, longOf } from "../../codec/json-node";
-import type { Problem } from "../../finding";
+import { type Located, headOf, isUnset, longOf } from "../../codec/json/node";
+import type { Problem } from "../../model/finding";
 import type { IcebergRule } from "./document/document";
 import { raising } from "./document/fixes";
 import { type SnapshotEntry, snapshotText } from "./document/history";

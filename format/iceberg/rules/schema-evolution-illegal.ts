@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { intOf, markOf } from "../../codec/json-node";
-import type { Problem } from "../../finding";
-import { type DataType, isNested, typeText } from "../../schema";
+import { intOf, markOf } from "../../codec/json/node";
+import type { Problem } from "../../model/finding";
+import { type DataType, isNested, typeText } from "../../model/schema";
 import { isPromotion } from "../metadata/types";
 import { valueFromJson } from "../metadata/values";
 import type { IcebergDocument, IcebergRule } from "./document/document";

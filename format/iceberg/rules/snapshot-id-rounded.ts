@@ -1,7 +1,7 @@
-import { replacing } from "../../codec/json-edits";
-import { type Located, stringOf } from "../../codec/json-node";
-import { groupBy } from "../../collections";
-import type { Fix, Problem } from "../../finding";
+import { replacing } from "../../codec/json/edits";
+import { type Located, stringOf } from "../../codec/json/node";
+import { groupBy } from "../../base/collections";
+import type { Fix, Problem } from "../../model/finding";
 import type { IcebergDocument, IcebergRule } from "./document/document";
 import { SNAPSHOT_RECORD_LISTS, type SnapshotEntry, recordedIds } from "./document/history";
 import { lacksId } from "./document/listing";

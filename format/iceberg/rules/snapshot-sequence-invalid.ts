@@ -1,5 +1,5 @@
-import { longOf } from "../../codec/json-node";
-import type { Problem } from "../../finding";
+import { longOf } from "../../codec/json/node";
+import type { Problem } from "../../model/finding";
 import type { IcebergDocument, IcebergRule } from "./document/document";
 import { raising } from "./document/fixes";
 import { type SnapshotEntry, type Snapshots, snapshotText } from "./document/history";

@@ -1,6 +1,6 @@
-import { type ObjectNode, headOf, lacksKey, objectOf, stringOf } from "../../codec/json-node";
-import { type Problem, quoted } from "../../finding";
-import { parseInteger } from "../../value";
+import { type ObjectNode, headOf, lacksKey, objectOf, stringOf } from "../../codec/json/node";
+import { type Problem, quoted } from "../../model/finding";
+import { parseInteger } from "../../model/value";
 import type { IcebergRule } from "./document/document";
 import { type SnapshotEntry } from "./document/history";
 import { snapshot, snapshots, table } from "./examples";

@@ -1,5 +1,5 @@
-import { headOf, stringOf } from "../../codec/json-node";
-import { type Problem, quoted } from "../../finding";
+import { headOf, stringOf } from "../../codec/json/node";
+import { type Problem, quoted } from "../../model/finding";
 import type { IcebergRule } from "./document/document";
 import { type OrderEntry, type Term, bindingFault } from "./document/layout";
 import { field, orders, schemas, struct, table } from "./examples";

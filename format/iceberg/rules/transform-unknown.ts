@@ -1,4 +1,4 @@
-import { quoted } from "../../finding";
+import { quoted } from "../../model/finding";
 import type { IcebergRule } from "./document/document";
 import type { Term } from "./document/layout";
 import { orders, partition, specs, table } from "./examples";

@@ -1,11 +1,11 @@
-import { type JsonNode, headOf, lacksKey, stringOf } from "../../codec/json-node";
-import { type Problem, quoted } from "../../finding";
-import { SIMPLE_KINDS, MAX_DECIMAL_PRECISION } from "../../schema";
+import { type JsonNode, headOf, lacksKey, stringOf } from "../../codec/json/node";
+import { type Problem, quoted } from "../../model/finding";
+import { SIMPLE_KINDS, MAX_DECIMAL_PRECISION } from "../../model/schema";
 import { parseLeafType } from "../metadata/types";
 import type { IcebergRule } from "./document/document";
 import { hasTooManyDigits, nestedKind } from "./document/schemas";
 import { columns, field, list, map, table } from "./examples";
-import { nearest } from "../../spelling";
+import { nearest } from "../../base/spelling";
 
 const REFUSAL = "so engines refuse to load the table";
 

@@ -1,13 +1,13 @@
 // Which deletes apply to which data file.
-import { groupBy } from "../../collections";
-import { corrupt } from "../../errors";
-import { DELETED_PATH } from "../../scan";
-import { type Scalar, compareScalars } from "../../value";
+import { groupBy } from "../../base/collections";
+import { corrupt } from "../../base/errors";
+import { DELETED_PATH } from "../../model/scan";
+import { type Scalar, compareScalars } from "../../model/value";
 import { type ManifestEntry, isDeletionVector } from "../manifests/model";
 import { specWithId } from "../manifests/read";
 import { activeFields, partitionKey } from "../metadata/partitioning";
 import { decodeBound } from "../metadata/values";
-import type { TableSource } from "../source";
+import type { TableSource } from "../metadata/source";
 
 export interface Deletes {
   /** When there is a vector, it already holds every earlier position delete. */

@@ -1,6 +1,6 @@
 // How many files and rows a set of data files has, and how many of those rows are deleted.
-import type { Extent } from "../../analysis/vitals";
-import { sumOf } from "../../collections";
+import type { Extent } from "../../model/health-metrics";
+import { sumOf } from "../../base/collections";
 import type { ManifestEntry } from "../manifests/model";
 import { type DeleteIndex, allDeletes } from "./delete-index";
 

@@ -1,13 +1,13 @@
 // What the current snapshot and schema really use, as against what the format version allows.
-import type { FEATURE_TITLES, FeatureUse } from "../../analysis/engines/features";
-import { mapAhead } from "../../concurrency";
-import { countText, listText } from "../../display";
-import type { Work } from "../../plan";
-import { type Field, allFields, nameOf } from "../../schema";
+import type { FEATURE_TITLES, FeatureUse } from "../../model/feature-use";
+import { mapAhead } from "../../base/concurrency";
+import { countText, listText } from "../../base/display";
+import type { Work } from "../../model/plan";
+import { type Field, allFields, nameOf } from "../../model/schema";
 import { type ContentFile, isDeletionVector } from "../manifests/model";
 import { readLiveEntries, readManifestList } from "../manifests/read";
 import type { Metadata } from "../metadata/metadata";
-import type { TableSource } from "../source";
+import type { TableSource } from "../metadata/source";
 
 type FeatureId = keyof typeof FEATURE_TITLES;
 

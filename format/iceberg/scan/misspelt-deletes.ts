@@ -1,7 +1,7 @@
 // A position delete applies only to the path that it spells exactly. These find the file that one was meant for.
 import { posix } from "node:path";
 import { unescape } from "node:querystring";
-import { groupBy } from "../../collections";
+import { groupBy } from "../../base/collections";
 import type { PathRange } from "./delete-index";
 
 /** What decides whether a delete could apply to a data file, if it spelled the path alike. */

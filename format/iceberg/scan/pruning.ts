@@ -6,10 +6,10 @@ import {
   allOf,
   isAnyRow,
   mapTests,
-} from "../../expression/predicate";
-import { type FieldRange, mightMatch, rangeOfValue } from "../../expression/statistics";
-import { type DataType, type Field, type PlacedField, fieldById, isFloating } from "../../schema";
-import type { Scalar } from "../../value";
+} from "../../model/expression/predicate";
+import { type FieldRange, mightMatch, rangeOfValue } from "../../model/expression/statistics";
+import { type DataType, type Field, type PlacedField, fieldById, isFloating } from "../../model/schema";
+import type { Scalar } from "../../model/value";
 import type { ContentFile, Manifest, MetricLookups, PartitionSummary } from "../manifests/model";
 import type { Metadata, PartitionField, PartitionSpec } from "../metadata/metadata";
 import { partitionFieldType } from "../metadata/partitioning";

@@ -1,18 +1,18 @@
 // Scan planning: from a snapshot to the files that the engine must read.
-import { loadVectorDecoder, unframeVector } from "../../codec/deletion-vector";
-import { mapAhead, mapConcurrently } from "../../concurrency";
-import { TableError, corrupt, decoding, stated } from "../../errors";
-import type { Predicate } from "../../expression/predicate";
-import type { EqualityDelete, ScanFile, StoredFile } from "../../scan";
-import type { TableState } from "../../table";
-import type { Value } from "../../value";
+import { loadVectorDecoder, unframeVector } from "../../codec/puffin/deletion-vector";
+import { mapAhead, mapConcurrently } from "../../base/concurrency";
+import { TableError, corrupt, decoding, stated } from "../../base/errors";
+import type { Predicate } from "../../model/expression/predicate";
+import type { EqualityDelete, ScanFile, StoredFile } from "../../model/scan";
+import type { TableState } from "../../model/table";
+import type { Value } from "../../model/value";
 import type { ContentFile, Manifest, ManifestEntry } from "../manifests/model";
 import { readLiveEntries, readManifestList, specWithId } from "../manifests/read";
 import { lineageFields } from "../metadata/lineage";
 import { lastKnownField } from "../metadata/metadata";
 import { columnIdentifier } from "../metadata/name-mapping";
 import { type ResolvedVersion, summaryCount } from "../metadata/versions";
-import type { TableSource } from "../source";
+import type { TableSource } from "../metadata/source";
 import { type DeleteIndex, indexDeletes, partitionKeyOf } from "./delete-index";
 import { prunerFor } from "./pruning";
 

@@ -1,15 +1,15 @@
 // Metadata files, manifest lists and manifests as formatted JSON.
-import { type Json, type JsonObject, parseJson, printJson } from "../../codec/json";
+import { type Json, type JsonObject, parseJson, printJson } from "../../codec/json/json";
 import { decodeText } from "../../codec/text";
-import { countText } from "../../display";
-import { decoding, notFound } from "../../errors";
-import type { DocumentRef, TableDocument } from "../../outline";
-import { asBuffer } from "../../value";
+import { countText } from "../../base/display";
+import { decoding, notFound } from "../../base/errors";
+import type { DocumentRef, TableDocument } from "../../model/outline";
+import { asBuffer } from "../../model/value";
 import type { Manifest, ManifestEntry } from "../manifests/model";
 import { readManifest, readManifestList, specWithId } from "../manifests/read";
 import type { Snapshot } from "../metadata/metadata";
 import { partitionPairs } from "../metadata/partitioning";
-import type { TableSource } from "../source";
+import type { TableSource } from "../metadata/source";
 import { readableRanges, readableStatistics } from "./statistics";
 
 /** An editor stops colouring a document at 20 MB, which this many entries stay under. */

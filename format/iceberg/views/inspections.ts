@@ -1,5 +1,5 @@
 // t.snapshots, t.files and the rest, with the columns that Spark gives them.
-import { groupBy, sumOf } from "../../collections";
+import { groupBy, sumOf } from "../../base/collections";
 import {
   BOOLEAN,
   INSTANT,
@@ -14,10 +14,10 @@ import {
   listOf,
   mapOf,
   structOf,
-} from "../../common-views";
-import { notFound } from "../../errors";
-import type { DataType } from "../../schema";
-import type { Inspection } from "../../table";
+} from "../../common/views";
+import { notFound } from "../../base/errors";
+import type { DataType } from "../../model/schema";
+import type { Inspection } from "../../model/table";
 import {
   type ContentFile,
   FILE_CONTENTS,
@@ -31,7 +31,7 @@ import { type Snapshot, ancestry } from "../metadata/metadata";
 import { activeFields, partitionFieldType, sortOrderText, sourceTermText } from "../metadata/partitioning";
 import { summaryCount } from "../metadata/versions";
 import { partitionKeyOf } from "../scan/delete-index";
-import type { TableSource } from "../source";
+import type { TableSource } from "../metadata/source";
 import { readableRanges } from "./statistics";
 
 const BINARY: DataType = { kind: "binary" };

@@ -1,9 +1,9 @@
 // The top of an Iceberg table's tree.
-import { propertiesNode, schemaNode } from "../../common-views";
-import { agoText, countText, instantText, numberText } from "../../display";
-import { type LazyNode, type Listing, describing, factsOf, fixedListing, listing } from "../../outline";
+import { propertiesNode, schemaNode } from "../../common/views";
+import { agoText, countText, instantText, numberText } from "../../base/display";
+import { type LazyNode, type Listing, describing, factsOf, fixedListing, listing } from "../../model/outline";
 import { fileName, joinLocation, parentLocation } from "../../storage/location";
-import { isMetadataFile, versionedFile } from "../catalogs/metadata-files";
+import { isMetadataFile, versionedFile } from "../metadata/file-names";
 import type { Metadata, PartitionField, PartitionSpec, SnapshotRef } from "../metadata/metadata";
 import {
   activeFields,
@@ -14,7 +14,7 @@ import {
 } from "../metadata/partitioning";
 import { transformText } from "../metadata/transforms";
 import { newestFirst } from "../metadata/versions";
-import type { TableSource } from "../source";
+import type { TableSource } from "../metadata/source";
 import { metadataDocument } from "./documents";
 import { snapshotChildren, snapshotNode } from "./snapshot-nodes";
 

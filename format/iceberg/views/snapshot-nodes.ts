@@ -1,14 +1,14 @@
 // The tree below a snapshot: manifest list, manifests, files, column statistics.
-import { RecentMap } from "../../collections";
-import { shortName } from "../../common-views";
-import { agoText, bytesText, countText, instantText, numberText } from "../../display";
-import { type LazyNode, type Listing, describing, factsOf, fixedListing, listing } from "../../outline";
+import { RecentMap } from "../../base/collections";
+import { shortName } from "../../common/views";
+import { agoText, bytesText, countText, instantText, numberText } from "../../base/display";
+import { type LazyNode, type Listing, describing, factsOf, fixedListing, listing } from "../../model/outline";
 import { type Manifest, type ManifestEntry, isDeletionVector } from "../manifests/model";
 import { readManifest, readManifestList, specWithId } from "../manifests/read";
 import type { Snapshot } from "../metadata/metadata";
 import { partitionText, specText } from "../metadata/partitioning";
 import { operationOf, snapshotDescription } from "../metadata/versions";
-import type { TableSource } from "../source";
+import type { TableSource } from "../metadata/source";
 import { listDocument, manifestDocument } from "./documents";
 import { type ReadableStatistics, rangeText, readableRanges, readableStatistics } from "./statistics";
 

@@ -1,7 +1,7 @@
 // A file's column statistics, and a manifest's partition ranges, decoded for people.
-import { DELETED_PATH, DELETED_POSITION } from "../../scan";
-import { nameOf } from "../../schema";
-import { asBuffer, scalarText } from "../../value";
+import { DELETED_PATH, DELETED_POSITION } from "../../model/scan";
+import { nameOf } from "../../model/schema";
+import { asBuffer, scalarText } from "../../model/value";
 import type { ContentFile, Manifest } from "../manifests/model";
 import { type Metadata, lastKnownField } from "../metadata/metadata";
 import { partitionFieldType } from "../metadata/partitioning";

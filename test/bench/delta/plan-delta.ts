@@ -1,10 +1,10 @@
 // Prints the files that a query with a condition would read, chosen as the grid and queries choose them.
-import { collect } from "../../../format/collections";
-import { prepareFilter } from "../../../format/engine/paging";
-import { openSession } from "../../../format/engine/session";
-import { withBurstReads } from "../../../format/storage/bursts";
-import { localStorage } from "../../../format/storage/local";
-import { TableService } from "../../../server/tables/service";
+import { collect } from "../../../format/base/collections";
+import { prepareFilter } from "../../../format/engine/query/paging";
+import { openSession } from "../../../format/engine/session/session";
+import { withBurstReads } from "../../../format/storage/local/bursts";
+import { localStorage } from "../../../format/storage/local/local";
+import { TableService } from "../../../server/service/service";
 
 async function plan(location, condition) {
   const started = performance.now();

@@ -1,8 +1,8 @@
 // Plans a filtered scan as a query does, from the text of its condition, and prints the files that it would read.
-import { collect } from "../../../format/collections";
-import { filePredicate } from "../../../format/engine/paging";
+import { collect } from "../../../format/base/collections";
+import { filePredicate } from "../../../format/engine/query/paging";
 import { iceberg } from "../../../format/iceberg/table";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 
 async function main(location, condition) {
   const { signal } = new AbortController();

@@ -1,8 +1,8 @@
 // Times a diff of the last commit, or a query, in a process that has loaded the engine, as the editor's has.
-import { diffOf } from "../../../format/analysis/changes/diff";
-import { withBurstReads } from "../../../format/storage/bursts";
-import { localStorage } from "../../../format/storage/local";
-import { TableService } from "../../../server/tables/service";
+import { diffOf } from "../../../format/features/history/diff";
+import { withBurstReads } from "../../../format/storage/local/bursts";
+import { localStorage } from "../../../format/storage/local/local";
+import { TableService } from "../../../server/service/service";
 
 async function main(table, commit, query) {
   const work = { signal: new AbortController().signal, report() {} };

@@ -1,7 +1,7 @@
 // Prints the first page of a table, asked for as the grid asks.
-import { withBurstReads } from "../../../format/storage/bursts";
-import { localStorage } from "../../../format/storage/local";
-import { TableService } from "../../../server/tables/service";
+import { withBurstReads } from "../../../format/storage/local/bursts";
+import { localStorage } from "../../../format/storage/local/local";
+import { TableService } from "../../../server/service/service";
 
 async function firstPage(table) {
   const service = new TableService(withBurstReads(localStorage));

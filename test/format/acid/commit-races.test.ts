@@ -2,8 +2,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { runQuery } from "../../../format/engine/query";
-import { localStorage } from "../../../format/storage/local";
+import { runQuery } from "../../../format/engine/query/query";
+import { localStorage } from "../../../format/storage/local/local";
 import { thinned } from "../../support/brief";
 import { logPath } from "../../support/delta";
 import { faultsOf } from "../../support/faults";

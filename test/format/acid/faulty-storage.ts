@@ -1,6 +1,6 @@
 // Local storage in which one chosen call goes wrong.
-import { TableError } from "../../../format/errors";
-import { localStorage } from "../../../format/storage/local";
+import { TableError } from "../../../format/base/errors";
+import { localStorage } from "../../../format/storage/local/local";
 import { isCommitFile } from "./rig";
 
 const failure = (code) => new TableError({ code, message: "The disk failed.", remedy: "Try again." });

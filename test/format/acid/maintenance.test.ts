@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 import { thinned } from "../../support/brief";
 import { KINDS } from "../../support/kinds";
 import { tableAt, work } from "../../support/tables";

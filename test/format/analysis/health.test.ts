@@ -1,10 +1,10 @@
 import { copyFileSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { folderCatalog } from "../../../format/iceberg/catalogs/folder";
+import { folderCatalog } from "../../../format/iceberg/folder/folder";
 import { newSnapshotId, writeSnapshot } from "../../../format/iceberg/commit/snapshot";
-import { localStorage } from "../../../format/storage/local";
-import { NewFiles } from "../../../format/storage/new-files";
+import { localStorage } from "../../../format/storage/local/local";
+import { NewFiles } from "../../../format/common/commit/new-files";
 import { dataFiles, deleteKeys, deletePositions } from "../../support/deletes";
 import { newTable, work } from "../../support/tables";
 import { reusable } from "../cleanup/support";

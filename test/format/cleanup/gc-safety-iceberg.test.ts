@@ -14,7 +14,7 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { requirementsFor } from "../../../format/iceberg/commit/requirements";
 import { metadataFrom } from "../../../format/iceberg/metadata/metadata";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 import { qualifiedLocation } from "../../../format/storage/location";
 import { faultsOf, localPath } from "../../support/faults";
 import { newTable, tableAt, work } from "../../support/tables";

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { quarantineBatches } from "../../../format/cleanup/records";
-import { localStorage } from "../../../format/storage/local";
+import { quarantineBatches } from "../../../format/common/cleanup/records";
+import { localStorage } from "../../../format/storage/local/local";
 import { faultsOf } from "../../support/faults";
 import { tableAt, work } from "../../support/tables";
 import { ORPHANS, age, applyAfter, at, diskFault, goneAfter, plant, reusable } from "./support";

@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { TableError } from "../../../format/errors";
-import { localStorage } from "../../../format/storage/local";
+import { TableError } from "../../../format/base/errors";
+import { localStorage } from "../../../format/storage/local/local";
 import { newTable, tableAt, temporaryFolder, work } from "../../support/tables";
 
 export const DAY_MS = 86_400_000;

@@ -3,10 +3,10 @@ import avro from "avsc";
 import fc from "fast-check";
 import { RoaringBitmap32 } from "roaring-wasm";
 import { describe, expect, test } from "vitest";
-import { openAvro, writeAvro } from "../../../format/codec/avro";
-import { loadVectorDecoder, unframeVector } from "../../../format/codec/deletion-vector";
-import { parseJson, printJson } from "../../../format/codec/json";
-import { DecodeError, TableError } from "../../../format/errors";
+import { openAvro, writeAvro } from "../../../format/codec/avro/container";
+import { loadVectorDecoder, unframeVector } from "../../../format/codec/puffin/deletion-vector";
+import { parseJson, printJson } from "../../../format/codec/json/json";
+import { DecodeError, TableError } from "../../../format/base/errors";
 import { normalizeLocation, relativeLocation } from "../../../format/storage/location";
 
 describe("JSON", () => {

@@ -2,17 +2,17 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { openAvro, writeAvro } from "../../../format/codec/avro";
+import { openAvro, writeAvro } from "../../../format/codec/avro/container";
 import {
   compileAvroSchema,
   deferredLookup,
   deferredValue,
   readRecords,
-} from "../../../format/codec/avro-schema";
-import { parseJson } from "../../../format/codec/json";
-import { indexedTree } from "../../../format/codec/json-index";
-import { parseDamagedJson } from "../../../format/codec/json-tree";
-import { collect } from "../../../format/collections";
+} from "../../../format/codec/avro/schema";
+import { parseJson } from "../../../format/codec/json/json";
+import { indexedTree } from "../../../format/codec/json/lazy-tree";
+import { parseDamagedJson } from "../../../format/codec/json/tree";
+import { collect } from "../../../format/base/collections";
 import { intMapSchema } from "../../../format/iceberg/manifests/avro-schemas";
 
 const RUNS = { seed: 1, numRuns: 800 };

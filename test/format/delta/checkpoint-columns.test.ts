@@ -6,13 +6,13 @@ import fc from "fast-check";
 import * as parquet from "parquet-wasm/node";
 import { compress } from "snappyjs";
 import { describe, expect, test } from "vitest";
-import { readParquetFooter } from "../../../format/codec/parquet-footer";
-import { readParquetRecords } from "../../../format/codec/parquet-records";
-import { openParquetTree } from "../../../format/codec/parquet-tree";
+import { readParquetFooter } from "../../../format/codec/parquet/footer";
+import { readParquetRecords } from "../../../format/codec/parquet/records";
+import { openParquetTree } from "../../../format/codec/parquet/tree";
 import { decodeSnappy } from "../../../format/codec/snappy";
 import { readCheckpointColumns } from "../../../format/delta/log/checkpoint-file";
 import { recordCount } from "../../../format/delta/log/values";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 import { temporaryFolder } from "../../support/tables";
 
 async function written(query, options = "COMPRESSION snappy") {

@@ -1,7 +1,7 @@
 // Damage after which a checkpoint still decodes, and would list other files than were committed.
 import { crc32 } from "node:zlib";
 import { expect, test } from "vitest";
-import { readParquetRecords } from "../../../format/codec/parquet-records";
+import { readParquetRecords } from "../../../format/codec/parquet/records";
 import { readCheckpointColumns } from "../../../format/delta/log/checkpoint-file";
 import { readCheckpointFiles } from "../../../format/delta/log/replay";
 import { zigzag } from "../../support/capped";

@@ -4,8 +4,8 @@ import { describe, expect, test } from "vitest";
 import { resolveVersion } from "../../../format/delta/log/history";
 import { readActions } from "../../../format/delta/log/replay";
 import { loadSource } from "../../../format/delta/log/source";
-import { TableError } from "../../../format/errors";
-import { localStorage } from "../../../format/storage/local";
+import { TableError } from "../../../format/base/errors";
+import { localStorage } from "../../../format/storage/local/local";
 import { commitOf, logPath, writeCommit } from "../../support/delta";
 import { newTable, signal, tableAt, temporaryFolder, work } from "../../support/tables";
 

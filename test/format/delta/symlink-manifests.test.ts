@@ -1,7 +1,7 @@
 // test/interop compares the manifests themselves with Spark's.
 import { renameSync, rmSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 import { commitOf, writeCommit } from "../../support/delta";
 import { GENERATE, MANIFESTS_ON, manifestsOf } from "../../support/symlink-manifests";
 import { newTable, tableAt } from "../../support/tables";

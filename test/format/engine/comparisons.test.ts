@@ -1,8 +1,8 @@
 // Where a schema changes what a comparison or a name means. Spark judges CHAR in test/interop/delta/padded-text.ts.
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { conditionFor } from "../../../format/analysis/changes/row-condition";
-import { countRows, readPage } from "../../../format/engine/paging";
+import { conditionFor } from "../../../format/features/history/row-condition";
+import { countRows, readPage } from "../../../format/engine/query/paging";
 import { commitOf, writeCommit, writerFeatures } from "../../support/delta";
 import { FIRST_PADDED_ROW, PADDED_FILTERS, PADDED_QUERIES, paddedTable } from "../../support/padded-text";
 import { deltaOver, editedParquet } from "../../support/parquet-footers";

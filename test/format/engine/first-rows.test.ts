@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 import { newTable, signal, tableAt } from "../../support/tables";
 
 describe.each([

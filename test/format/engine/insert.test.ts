@@ -1,8 +1,8 @@
 import path from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { readParquetFooter } from "../../../format/codec/parquet-footer";
-import { allFields, typeText } from "../../../format/schema";
-import { localStorage } from "../../../format/storage/local";
+import { readParquetFooter } from "../../../format/codec/parquet/footer";
+import { allFields, typeText } from "../../../format/model/schema";
+import { localStorage } from "../../../format/storage/local/local";
 import { newTable, signal, work } from "../../support/tables";
 
 const CASES = [

@@ -1,9 +1,9 @@
 // Text that is not UTF-8 is refused by file and column, by queries, changes and lint alike.
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { writeAvro } from "../../../format/codec/avro";
+import { writeAvro } from "../../../format/codec/avro/container";
 import { deltaLinter } from "../../../format/delta/rules/linter";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 import { ALL, rewriteData } from "../../support/compaction";
 import { parquetFile } from "../../support/data-files";
 import { commitOf, writeCommit } from "../../support/delta";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { openSession } from "../../../format/engine/session";
-import { maskedRows } from "../../../format/engine/position-masks";
+import { openSession } from "../../../format/engine/session/session";
+import { maskedRows } from "../../../format/engine/read/position-masks";
 import { newTable, signal } from "../../support/tables";
 
 test.each([

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
-import { openSession } from "../../../format/engine/session";
-import { localStorage } from "../../../format/storage/local";
+import { openSession } from "../../../format/engine/session/session";
+import { localStorage } from "../../../format/storage/local/local";
 import { dataFiles, deletePositions } from "../../support/deletes";
 import { newTable, signal, tableAt, temporaryFolder } from "../../support/tables";
 

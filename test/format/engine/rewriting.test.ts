@@ -1,7 +1,7 @@
 // A query reaches the engine as its tree printed again, over views cut down to its needs. Neither may change its answer.
 import { beforeAll, expect, test } from "vitest";
-import { readResult } from "../../../format/engine/cells";
-import { openSession } from "../../../format/engine/session";
+import { readResult } from "../../../format/engine/session/cells";
+import { openSession } from "../../../format/engine/session/session";
 import { newTable, signal } from "../../support/tables";
 
 const ROWS = "VALUES (1, 'a', 1.5, {'x': 1}, [1, 2]), (2, 'B', NULL, {'x': 2}, []), (3, 'a', -2, NULL, NULL)";

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
-import { TableError } from "../../../format/errors";
+import { TableError } from "../../../format/base/errors";
 import { IS_BRIEF } from "../../support/brief";
 import {
   eventsAvro,

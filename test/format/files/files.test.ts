@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { writeAvro } from "../../../format/codec/avro";
-import { localStorage } from "../../../format/storage/local";
+import { writeAvro } from "../../../format/codec/avro/container";
+import { localStorage } from "../../../format/storage/local/local";
 import {
   eventsAvro,
   fileAt,

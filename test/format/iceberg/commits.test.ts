@@ -13,8 +13,8 @@ import {
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { TableError } from "../../../format/errors";
-import { localStorage } from "../../../format/storage/local";
+import { TableError } from "../../../format/base/errors";
+import { localStorage } from "../../../format/storage/local/local";
 import { deletePositions, dataFiles } from "../../support/deletes";
 import { newTable, tableAt, temporaryFolder, work } from "../../support/tables";
 

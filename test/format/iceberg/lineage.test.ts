@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 import { newTable, tableAt } from "../../support/tables";
 import { COMPACT, lineage, versioned } from "../../support/v3";
 

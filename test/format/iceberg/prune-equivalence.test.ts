@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { thinned } from "../../support/brief";
-import { collect } from "../../../format/collections";
-import { prepareFilter } from "../../../format/engine/paging";
-import { namedColumns } from "../../../format/engine/query";
-import { readLiveRows } from "../../../format/engine/relation";
-import { openSession } from "../../../format/engine/session";
-import { ANY_ROW } from "../../../format/expression/predicate";
+import { collect } from "../../../format/base/collections";
+import { prepareFilter } from "../../../format/engine/query/paging";
+import { namedColumns } from "../../../format/engine/query/query";
+import { readLiveRows } from "../../../format/engine/read/relation";
+import { openSession } from "../../../format/engine/session/session";
+import { ANY_ROW } from "../../../format/model/expression/predicate";
 import { newTable, signal } from "../../support/tables";
 
 const texts = (...values) => values.map((value) => `'${value}'`);

@@ -1,10 +1,10 @@
 import { rmSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { openSession } from "../../../format/engine/session";
+import { openSession } from "../../../format/engine/session/session";
 import { metadataFrom } from "../../../format/iceberg/metadata/metadata";
 import { prunerFor } from "../../../format/iceberg/scan/pruning";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 import { newTable, signal, tableAt } from "../../support/tables";
 
 let table;

@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { icebergLinter } from "../../../format/iceberg/rules/linter";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 import {
   ALL,
   MERGE_ON_READ,

@@ -9,7 +9,7 @@ import {
 } from "../../../format/iceberg/metadata/transforms";
 import { parseLeafType } from "../../../format/iceberg/metadata/types";
 import { decodeBound, encodeBound } from "../../../format/iceberg/metadata/values";
-import { compareScalars, parseScalar, scalarText, truncateUpper } from "../../../format/value";
+import { compareScalars, parseScalar, scalarText, truncateUpper } from "../../../format/model/value";
 
 // The values that Iceberg's specification requires of the hash.
 test.each([

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { printJson } from "../../../format/codec/json";
-import { readParquetFooter } from "../../../format/codec/parquet-footer";
-import { localStorage } from "../../../format/storage/local";
+import { printJson } from "../../../format/codec/json/json";
+import { readParquetFooter } from "../../../format/codec/parquet/footer";
+import { localStorage } from "../../../format/storage/local/local";
 import { newTable, work } from "../../support/tables";
 import { COMPACT, versioned } from "../../support/v3";
 

@@ -1,9 +1,9 @@
 import { cpSync, rmSync } from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
-import { countRows } from "../../../format/engine/paging";
+import { countRows } from "../../../format/engine/query/paging";
 import { icebergLinter } from "../../../format/iceberg/rules/linter";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 import { newTable, tableAt, temporaryFolder, work } from "../../support/tables";
 import { lineage, versioned } from "../../support/v3";
 

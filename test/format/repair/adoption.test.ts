@@ -1,10 +1,10 @@
 import { cpSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { TableError } from "../../../format/errors";
-import { folderCatalog } from "../../../format/iceberg/catalogs/folder";
+import { TableError } from "../../../format/base/errors";
+import { folderCatalog } from "../../../format/iceberg/folder/folder";
 import { readSnapshotEntries } from "../../../format/iceberg/manifests/read";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 import { dataFiles, deleteKeys, deletePositions } from "../../support/deletes";
 import { faultsOf, icebergScript, localPath } from "../../support/faults";
 import { newTable, tableAt, temporaryFolder, work } from "../../support/tables";

@@ -1,13 +1,13 @@
 // The rules' fixes, as changes to text.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { applyChanges, prepending, removing } from "../../../format/codec/json-edits";
-import { parseJsonTree } from "../../../format/codec/json-tree";
-import { parseJson, printJson } from "../../../format/codec/json";
-import { readCase } from "../../../format/finding";
+import { applyChanges, prepending, removing } from "../../../format/codec/json/edits";
+import { parseJsonTree } from "../../../format/codec/json/tree";
+import { parseJson, printJson } from "../../../format/codec/json/json";
+import { readCase } from "../../../format/model/finding";
 import { lintMetadata, metadataFixes } from "../../../format/iceberg/rules";
-import { LINTERS } from "../../../format/linters";
-import { mend } from "../../../format/mending";
+import { LINTERS } from "../../../format/features/lint/linters";
+import { mend } from "../../../format/common/lint/apply-fixes";
 import { healthyMetadata, healthyText } from "../rules/documents";
 
 const fixable = Object.values(LINTERS).flatMap((linter) =>

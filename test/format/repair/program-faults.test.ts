@@ -4,9 +4,9 @@ import path from "node:path";
 import zlib from "node:zlib";
 import { DuckDBConnection } from "@duckdb/node-api";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { asTableError } from "../../../format/errors";
-import { LINTERS } from "../../../format/linters";
-import { localStorage } from "../../../format/storage/local";
+import { asTableError } from "../../../format/base/errors";
+import { LINTERS } from "../../../format/features/lint/linters";
+import { localStorage } from "../../../format/storage/local/local";
 import { KINDS } from "../../support/kinds";
 import { newTable, tableAt, work } from "../../support/tables";
 

@@ -1,8 +1,8 @@
 import { cpSync, readFileSync, renameSync, rmSync, truncateSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { TableError } from "../../../format/errors";
-import { localStorage } from "../../../format/storage/local";
+import { TableError } from "../../../format/base/errors";
+import { localStorage } from "../../../format/storage/local/local";
 import { thinned } from "../../support/brief";
 import { dataFiles, deletePositions } from "../../support/deletes";
 import { commitOf, logPath, writeCommit } from "../../support/delta";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { DELTA_RULES } from "../../../format/delta/rules";
 import { readLogDocument } from "../../../format/delta/rules/document/document";
-import { readCase, runRules } from "../../../format/finding";
+import { readCase, runRules } from "../../../format/model/finding";
 import { ICEBERG_RULES } from "../../../format/iceberg/rules";
 import { readDocument } from "../../../format/iceberg/rules/document/document";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseJson, printJson } from "../../../format/codec/json";
-import { parseJsonTree } from "../../../format/codec/json-tree";
+import { parseJson, printJson } from "../../../format/codec/json/json";
+import { parseJsonTree } from "../../../format/codec/json/tree";
 import { lintMetadata } from "../../../format/iceberg/rules";
 import { healthyMetadata, healthyText } from "./documents";
 

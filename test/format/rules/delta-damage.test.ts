@@ -3,11 +3,11 @@ import { readFileSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { RoaringBitmap32 } from "roaring-wasm";
 import { expect, test } from "vitest";
-import { loadVectorDecoder, soundBitmaps } from "../../../format/codec/deletion-vector";
-import { readParquetRecords } from "../../../format/codec/parquet-records";
+import { loadVectorDecoder, soundBitmaps } from "../../../format/codec/puffin/deletion-vector";
+import { readParquetRecords } from "../../../format/codec/parquet/records";
 import { loadSource } from "../../../format/delta/log/source";
 import { deltaLinter } from "../../../format/delta/rules/linter";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 import { commitVector, healthyTable, removal, storedVector, vectorBody, vectorPath } from "./delta-tables";
 
 /** Flips a bit, cuts the end off, splices in a piece from elsewhere, or writes a huge count. */

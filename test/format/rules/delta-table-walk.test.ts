@@ -4,10 +4,10 @@ import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
 import { deltaLinter } from "../../../format/delta/rules/linter";
-import { openSession } from "../../../format/engine/session";
-import { TableError } from "../../../format/errors";
-import { MOST_FINDINGS_SHOWN } from "../../../format/finding";
-import { localStorage } from "../../../format/storage/local";
+import { openSession } from "../../../format/engine/session/session";
+import { TableError } from "../../../format/base/errors";
+import { MOST_FINDINGS_SHOWN } from "../../../format/model/finding";
+import { localStorage } from "../../../format/storage/local/local";
 import { editedSchema } from "../../support/delta";
 import { signal } from "../../support/tables";
 import {
@@ -22,7 +22,7 @@ import {
   withStats,
 } from "./delta-tables";
 
-vi.mock("../../../format/engine/session", { spy: true });
+vi.mock("../../../format/engine/session/session", { spy: true });
 
 const found = async (table, ...options) =>
   (await table.lint(...options)).map((each) => `${each.rule} ${shorthand(each)}`);

@@ -6,7 +6,7 @@ import { RoaringBitmap32 } from "roaring-wasm";
 import { writeCheckpoint } from "../../../format/delta/commit/checkpoint";
 import { loadSource } from "../../../format/delta/log/source";
 import { deltaLinter } from "../../../format/delta/rules/linter";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 import { commitOf, logPath, writeCommit } from "../../support/delta";
 import { newTable, tableAt, temporaryFolder, work } from "../../support/tables";
 

@@ -4,13 +4,13 @@ import { crc32 } from "node:zlib";
 import fc from "fast-check";
 import { compress } from "snappyjs";
 import { describe, expect, test } from "vitest";
-import { openAvro } from "../../../format/codec/avro";
-import { compileAvroSchema } from "../../../format/codec/avro-schema";
-import { readThrift } from "../../../format/codec/thrift";
-import { TableError } from "../../../format/errors";
-import { folderCatalog } from "../../../format/iceberg/catalogs/folder";
+import { openAvro } from "../../../format/codec/avro/container";
+import { compileAvroSchema } from "../../../format/codec/avro/schema";
+import { readThrift } from "../../../format/codec/parquet/thrift";
+import { TableError } from "../../../format/base/errors";
+import { folderCatalog } from "../../../format/iceberg/folder/folder";
 import { readManifest, readManifestList } from "../../../format/iceberg/manifests/read";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 import {
   blockEnds,
   frameVector,

@@ -2,14 +2,14 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
-import { TableError } from "../../../format/errors";
+import { TableError } from "../../../format/base/errors";
 import { icebergLinter } from "../../../format/iceberg/rules/linter";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 import { editBytes, orders, positions, template } from "../../support/iceberg-damage";
 import { signal, tableAt } from "../../support/tables";
 
 const sessions = vi.hoisted(() => ({ opened: 0 }));
-vi.mock("../../../format/engine/session", async (original) => {
+vi.mock("../../../format/engine/session/session", async (original) => {
   const real = await original();
   return { ...real, openSession: (given) => (sessions.opened++, real.openSession(given)) };
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { printJson } from "../../../format/codec/json";
-import { MOST_FINDINGS_SHOWN } from "../../../format/finding";
+import { printJson } from "../../../format/codec/json/json";
+import { MOST_FINDINGS_SHOWN } from "../../../format/model/finding";
 import { lintMetadata, looksLikeIcebergMetadata } from "../../../format/iceberg/rules";
 import { healthyMetadata, healthyText, snapshotId } from "./documents";
 

@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 
 import { addressOf } from "../../../format/spark/address";
 import { planOnSpark, querySpark } from "../../../format/spark/engine";
 import { boundQuery, ensureQuery, splitStatements } from "../../../format/spark/script";
-import { parseScript } from "../../../format/sql/statements";
+import { parseScript } from "../../../format/sql/statements/statements";
 import { qualifiedLocation } from "../../../format/storage/location";
 import { newTable, tableAt, temporaryFolder, work } from "../../support/tables";
 import { answer, fail, selfSigned, startMock } from "./mock";

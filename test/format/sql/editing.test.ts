@@ -1,11 +1,11 @@
 import { readdirSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { localStorage } from "../../../format/storage/local";
-import { discoverTables } from "../../../server/tables/discovery";
-import { TableService } from "../../../server/tables/service";
-import { checkScript } from "../../../server/tables/sql/check";
-import { completeScript } from "../../../server/tables/sql/complete";
+import { localStorage } from "../../../format/storage/local/local";
+import { discoverTables } from "../../../server/service/discovery";
+import { TableService } from "../../../server/service/service";
+import { checkScript } from "../../../server/service/sql/check";
+import { completeScript } from "../../../server/service/sql/complete";
 import { signal, tableAt, temporaryFolder, work } from "../../support/tables";
 
 const dataRead = [];

@@ -1,13 +1,13 @@
 import { symlinkSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { prepareQuery, runQuery } from "../../../format/engine/query";
-import { openSession } from "../../../format/engine/session";
-import { parseStatements } from "../../../format/sql/statements";
-import { localStorage } from "../../../format/storage/local";
-import { discoverTables } from "../../../server/tables/discovery";
-import { scopeOf, targetLocation } from "../../../server/tables/scope";
-import { TableService } from "../../../server/tables/service";
+import { prepareQuery, runQuery } from "../../../format/engine/query/query";
+import { openSession } from "../../../format/engine/session/session";
+import { parseStatements } from "../../../format/sql/statements/statements";
+import { localStorage } from "../../../format/storage/local/local";
+import { discoverTables } from "../../../server/service/discovery";
+import { scopeOf, targetLocation } from "../../../server/service/scope";
+import { TableService } from "../../../server/service/service";
 import { signal, tableAt, temporaryFolder } from "../../support/tables";
 
 const opened = new Set();

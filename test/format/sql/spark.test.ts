@@ -1,7 +1,7 @@
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { sparkSql } from "../../../format/spark/print";
-import { parseScript } from "../../../format/sql/statements";
+import { parseScript } from "../../../format/sql/statements/statements";
 import { newTable, work } from "../../support/tables";
 
 let orders, target;

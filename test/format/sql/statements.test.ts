@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { TableError } from "../../../format/errors";
-import { operationSchema } from "../../../format/operation";
-import { typeText } from "../../../format/schema";
+import { TableError } from "../../../format/base/errors";
+import { operationSchema } from "../../../format/model/operation";
+import { typeText } from "../../../format/model/schema";
 import { toEngineSql } from "../../../format/sql/dialect";
-import { parseScript, parseStatements } from "../../../format/sql/statements";
+import { parseScript, parseStatements } from "../../../format/sql/statements/statements";
 import { parseType } from "../../../format/sql/types";
 
 const STATEMENTS = [

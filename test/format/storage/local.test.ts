@@ -1,10 +1,10 @@
 // How the disks of other systems fail, played by a mock.
 import fs from "node:fs/promises";
 import { afterEach, expect, test, vi } from "vitest";
-import { FileCache } from "../../../format/storage/cache";
-import { localStorage } from "../../../format/storage/local";
+import { FileCache } from "../../../format/storage/remote/cache";
+import { localStorage } from "../../../format/storage/local/local";
 import { normalizeLocation } from "../../../format/storage/location";
-import { publishCommit } from "../../../format/storage/publish";
+import { publishCommit } from "../../../format/common/commit/publish";
 import { temporaryFolder } from "../../support/tables";
 
 const BYTES = Buffer.from("a commit");

@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync, chownSync, readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { exportRows } from "../../../server/tables/export";
+import { exportRows } from "../../../server/service/export";
 import { KINDS } from "../../support/kinds";
 import { tableAt, temporaryFolder, work } from "../../support/tables";
 import { plant } from "../cleanup/support";

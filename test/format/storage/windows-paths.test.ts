@@ -2,7 +2,7 @@
 import { expect, test, vi } from "vitest";
 import { isSamePath, isWithin } from "../../../client/tables/paths";
 import { resolveLogPath } from "../../../format/delta/log/actions";
-import { isRelative } from "../../../format/iceberg/catalogs/damage";
+import { isRelative } from "../../../format/iceberg/folder/damage";
 import {
   joinLocation,
   normalizeLocation,

@@ -1,7 +1,7 @@
 import { chmodSync, readFileSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { exportRows } from "../../../server/tables/export";
+import { exportRows } from "../../../server/service/export";
 import { lakescope } from "../../support/bundles";
 import { eventsAvro, parquetFile, saved } from "../../support/data-files";
 import { newTable, temporaryFolder, work } from "../../support/tables";

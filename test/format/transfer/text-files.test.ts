@@ -2,14 +2,14 @@
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
-import { openSession } from "../../../format/engine/session";
-import { quoteText } from "../../../format/engine/sql-text";
-import { scalarFromEngine } from "../../../format/engine/values";
+import { openSession } from "../../../format/engine/session/session";
+import { quoteText } from "../../../format/sql/duckdb/sql-text";
+import { scalarFromEngine } from "../../../format/engine/session/values";
 import { withFileOptions } from "../../../format/sql/file-options";
 import { parseType } from "../../../format/sql/types";
-import { FileColumn } from "../../../format/transfer/file-column";
-import { optionalField } from "../../../format/transfer/inference";
-import { plainCells } from "../../../format/transfer/plain-cells";
+import { FileColumn } from "../../../format/engine/import/file-column";
+import { optionalField } from "../../../format/engine/import/inference";
+import { plainCells } from "../../../format/engine/import/plain-cells";
 import { saved } from "../../support/data-files";
 import { newTable, work } from "../../support/tables";
 

@@ -3,7 +3,7 @@ import { cpSync, existsSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { deltaLinter } from "../../../format/delta/rules/linter";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 import { temporaryFolder, work } from "../../support/tables";
 import { startPython } from "../rig/python";
 import { startSpark } from "../rig/spark";

@@ -1,7 +1,7 @@
 // Parquet as others have written it. Spark says what the rows are.
 import { expect, test } from "vitest";
-import { rebasedInstant } from "../../../format/engine/legacy-calendar";
-import { openSession } from "../../../format/engine/session";
+import { rebasedInstant } from "../../../format/engine/read/legacy-calendar";
+import { openSession } from "../../../format/engine/session/session";
 import { ODD_FILES, oddTable } from "../../support/odd-parquet";
 import { deltaOver } from "../../support/parquet-footers";
 import { signal } from "../../support/tables";

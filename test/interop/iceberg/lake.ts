@@ -5,7 +5,7 @@ import { gunzipSync } from "node:zlib";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { lintMetadata } from "../../../format/iceberg/rules";
 import { icebergLinter } from "../../../format/iceberg/rules/linter";
-import { localStorage } from "../../../format/storage/local";
+import { localStorage } from "../../../format/storage/local/local";
 import { temporaryFolder, work } from "../../support/tables";
 import { startPython } from "../rig/python";
 import { startSpark } from "../rig/spark";

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
-import { s3Storage } from "../../../format/storage/s3";
+import { s3Storage } from "../../../format/storage/s3/index";
 import { signal, temporaryFolder } from "../../support/tables";
 import { startMinio } from "../rig/minio";
 import { startProxy } from "../rig/proxy";

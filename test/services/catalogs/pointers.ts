@@ -5,7 +5,7 @@ import { once } from "node:events";
 import path from "node:path";
 import { CreateTableCommand, GetTableCommand, UpdateTableCommand } from "@aws-sdk/client-glue";
 import { describe, expect, test } from "vitest";
-import { sqliteCatalogNames, sqliteTables } from "../../../format/iceberg/catalogs/sqlite";
+import { sqliteCatalogNames, sqliteTables } from "../../../format/catalogs/sql/sqlite";
 import { signal, temporaryFolder, work } from "../../support/tables";
 import { freePort } from "../rig/minio";
 import { OPTIONS, connect, rigs, sqliteOptions } from "./rigs";

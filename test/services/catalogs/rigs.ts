@@ -1,8 +1,8 @@
 // The servers of the catalog tests. Each starts once, and all of them at the same time.
 import path from "node:path";
 import { afterAll, beforeAll } from "vitest";
-import { openWarehouse } from "../../../format/iceberg/catalogs/warehouse";
-import { localStorage } from "../../../format/storage/local";
+import { openWarehouse } from "../../../format/catalogs/catalog";
+import { localStorage } from "../../../format/storage/local/local";
 import { startPython } from "../../interop/rig/python";
 import { temporaryFolder } from "../../support/tables";
 import { startGlue } from "../rig/glue";

@@ -1,11 +1,11 @@
 // Statements on a table of a catalog.
 import { randomUUID } from "node:crypto";
 import { readdirSync } from "node:fs";
-import { runQuery } from "../../../format/engine/query";
-import { planCreateIn } from "../../../format/iceberg/operations/create-in";
-import { planRepairIn } from "../../../format/iceberg/repair/in-catalog";
+import { runQuery } from "../../../format/engine/query/query";
+import { planCreateIn } from "../../../format/catalogs/operations/create-table";
+import { planRepairIn } from "../../../format/catalogs/operations/repair";
 import { openThrough } from "../../../format/iceberg/table";
-import { parseScript } from "../../../format/sql/statements";
+import { parseScript } from "../../../format/sql/statements/statements";
 import { signal, work } from "../../support/tables";
 
 export function tableIn(warehouse, identifier) {

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { readParquetFooter } from "../../../format/codec/parquet-footer";
-import { collect, sumOf } from "../../../format/collections";
-import { countRows, readPage } from "../../../format/engine/paging";
-import { openParquet } from "../../../format/engine/parquet-input";
-import { wholeReading } from "../../../format/engine/parquet-reading";
-import { openSession } from "../../../format/engine/session";
+import { readParquetFooter } from "../../../format/codec/parquet/footer";
+import { collect, sumOf } from "../../../format/base/collections";
+import { countRows, readPage } from "../../../format/engine/query/paging";
+import { openParquet } from "../../../format/engine/read/parquet-input";
+import { wholeReading } from "../../../format/engine/read/parquet-reading";
+import { openSession } from "../../../format/engine/session/session";
 import { signal, temporaryFolder } from "../../support/tables";
 import { tableOn } from "./support";
 

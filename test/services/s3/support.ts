@@ -1,7 +1,7 @@
-import { collect } from "../../../format/collections";
-import { runQuery } from "../../../format/engine/query";
-import { parseScript } from "../../../format/sql/statements";
-import { openTable, planOperation } from "../../../format/tables";
+import { collect } from "../../../format/base/collections";
+import { runQuery } from "../../../format/engine/query/query";
+import { parseScript } from "../../../format/sql/statements/statements";
+import { openTable, planOperation } from "../../../format";
 import { signal, work } from "../../support/tables";
 
 export const matching =

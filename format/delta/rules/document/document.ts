@@ -1,8 +1,8 @@
 // One log file as the rules see it: its actions with their positions, and how it was saved.
-import { type JsonNode, type ObjectNode, itemsOf, objectOf } from "../../../codec/json-node";
-import { type JsonTree, parseJsonLines, parseJsonSequence } from "../../../codec/json-tree";
+import { type JsonNode, type ObjectNode, itemsOf, objectOf } from "../../../codec/json/node";
+import { type JsonTree, parseJsonLines, parseJsonSequence } from "../../../codec/json/tree";
 import { markedEncoding } from "../../../codec/text";
-import type { Rule } from "../../../finding";
+import type { Rule } from "../../../model/finding";
 import { logFileKind } from "../../log/listing";
 
 /** What decoding a file's bytes hides from its text. */

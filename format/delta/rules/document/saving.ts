@@ -1,5 +1,5 @@
 // Faults in how a whole file was saved. However many it has, they make one finding.
-import type { Fix, Problem } from "../../../finding";
+import type { Fix, Problem } from "../../../model/finding";
 import { type Encoding, type LogDocument, isSound } from "./document";
 
 const CAUSES: Readonly<

@@ -1,6 +1,6 @@
 // The JSON inside `schemaString`, read as far as it goes.
-import { type JsonNode, type ObjectNode, objectsOf, stringOf } from "../../../codec/json-node";
-import type { Span } from "../../../finding";
+import { type JsonNode, type ObjectNode, objectsOf, stringOf } from "../../../codec/json/node";
+import type { Span } from "../../../model/finding";
 import { memberOf } from "./document";
 
 export interface Column {

@@ -1,6 +1,6 @@
 // Checkpoints as states, and how one differs from what its commits add up to.
-import { countText } from "../../../display";
-import { type TableError, asTableError, corrupt, decoding, unlessMalformed } from "../../../errors";
+import { countText } from "../../../base/display";
+import { type TableError, asTableError, corrupt, decoding, unlessMalformed } from "../../../base/errors";
 import { joinLocation } from "../../../storage/location";
 import { metadataFrom } from "../../log/actions";
 import { type Checkpoint, LOG_FOLDER } from "../../log/listing";

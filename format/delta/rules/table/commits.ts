@@ -1,8 +1,8 @@
 // One commit or compacted log, read for a replay and checked by the document rules.
-import { asObject, parseJson } from "../../../codec/json";
+import { asObject, parseJson } from "../../../codec/json/json";
 import { decodeText } from "../../../codec/text";
-import { DecodeError, TableError, problemOf } from "../../../errors";
-import { type Finding, runRules } from "../../../finding";
+import { DecodeError, TableError, problemOf } from "../../../base/errors";
+import { type Finding, runRules } from "../../../model/finding";
 import { fileName } from "../../../storage/location";
 import type { Log } from "../../log/replay";
 import { actionInvalid } from "../delta-action-invalid";

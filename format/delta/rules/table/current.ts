@@ -1,8 +1,8 @@
 // The newest version, as the rules about its files and its definition see it.
-import { parseJsonTree } from "../../../codec/json-tree";
-import { groupBy } from "../../../collections";
-import { countText } from "../../../display";
-import { type TableError, asTableError, decoding } from "../../../errors";
+import { parseJsonTree } from "../../../codec/json/tree";
+import { groupBy } from "../../../base/collections";
+import { countText } from "../../../base/display";
+import { type TableError, asTableError, decoding } from "../../../base/errors";
 import { type TableMetadata, metadataFrom } from "../../log/actions";
 import type { Protocol } from "../../log/protocol";
 import { type SchemaParts, partsOf } from "../document/schema";

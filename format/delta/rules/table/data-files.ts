@@ -1,8 +1,8 @@
 // What storage holds of the live files: their lengths, their footers and their deletion vectors.
-import { isObject } from "../../../codec/json";
-import { readParquetFooter } from "../../../codec/parquet-footer";
-import { mapConcurrently } from "../../../concurrency";
-import { type TableError, asTableError, unlessMalformed, unsupported } from "../../../errors";
+import { isObject } from "../../../codec/json/json";
+import { readParquetFooter } from "../../../codec/parquet/footer";
+import { mapConcurrently } from "../../../base/concurrency";
+import { type TableError, asTableError, unlessMalformed, unsupported } from "../../../base/errors";
 import { vectorLocation, verifyVector } from "../../scan/vectors";
 import type { CurrentTable } from "./current";
 import type { FileEntry } from "./state";

@@ -1,7 +1,14 @@
 // The protocol and the metadata of a version, read without trusting them.
 import { isDeepStrictEqual } from "node:util";
-import { type Json, type JsonObject, asObject, asStringMap, isObject, parseJson } from "../../../codec/json";
-import { unlessMalformed } from "../../../errors";
+import {
+  type Json,
+  type JsonObject,
+  asObject,
+  asStringMap,
+  isObject,
+  parseJson,
+} from "../../../codec/json/json";
+import { unlessMalformed } from "../../../base/errors";
 import { type Protocol, protocolFrom, supports } from "../../log/protocol";
 import type { Entry, Summary } from "./state";
 

@@ -1,10 +1,10 @@
 // One pass over a log, however damaged, that gathers what the rules need. Each file is read once.
-import { groupBy } from "../../../collections";
-import { countText } from "../../../display";
-import { TableError, unsupported } from "../../../errors";
-import type { Work } from "../../../plan";
+import { groupBy } from "../../../base/collections";
+import { countText } from "../../../base/display";
+import { TableError, unsupported } from "../../../base/errors";
+import type { Work } from "../../../model/plan";
 import { fileName } from "../../../storage/location";
-import { type TableFinding, inStoredFile } from "../../../table-rule";
+import { type TableFinding, inStoredFile } from "../../../common/lint/table-rule";
 import { type Checkpoint, logFile } from "../../log/listing";
 import { type Log, commitFiles } from "../../log/replay";
 import { actionConflict } from "../delta-action-conflict";

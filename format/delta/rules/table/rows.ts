@@ -1,12 +1,12 @@
 // Reads every column of every live data file once, for the rules that need rows.
-import { inBins } from "../../../collections";
-import type { Ranges } from "../../../engine/live-ranges";
-import { TableError, present, unlessMalformed } from "../../../errors";
-import { quoted } from "../../../finding";
-import type { ScanFile } from "../../../scan";
-import { type PlacedField, isNested, nameOf } from "../../../schema";
-import { type Depth, rowsFault } from "../../../table-rule";
-import { type Scalar, compareScalars, scalarText } from "../../../value";
+import { inBins } from "../../../base/collections";
+import type { Ranges } from "../../../engine/measure/live-ranges";
+import { TableError, present, unlessMalformed } from "../../../base/errors";
+import { quoted } from "../../../model/finding";
+import type { ScanFile } from "../../../model/scan";
+import { type PlacedField, isNested, nameOf } from "../../../model/schema";
+import { type Depth, rowsFault } from "../../../common/lint/table-rule";
+import { type Scalar, compareScalars, scalarText } from "../../../model/value";
 import type { TableMetadata } from "../../log/actions";
 import { statisticsOf } from "../../log/values";
 import { columnIdentifier, scanFileOf } from "../../scan/scan";
@@ -77,7 +77,7 @@ async function scanBatch(
   const { log, sites, work, unchecked } = table;
   const { fields, mapping } = metadata;
   const leaves = [...new Set(claims.flatMap(({ bounds }) => bounds.map(({ column }) => column.field)))];
-  const { measureLiveRanges } = await import("../../../engine/live-ranges");
+  const { measureLiveRanges } = await import("../../../engine/measure/live-ranges");
   const results = await measureLiveRanges(
     {
       storage: log.storage,

@@ -1,7 +1,7 @@
 // Where a finding about an action is shown, even when the action is known only from a Parquet checkpoint.
-import type { JsonPath } from "../../../codec/json-node";
+import type { JsonPath } from "../../../codec/json/node";
 import { joinLocation } from "../../../storage/location";
-import type { Place, RelatedFile, TableProblem } from "../../../table-rule";
+import type { Place, RelatedFile, TableProblem } from "../../../common/lint/table-rule";
 import { CHECKPOINT_HINT, LOG_FOLDER, logFile } from "../../log/listing";
 import type { Log } from "../../log/replay";
 import { logDocument } from "../../views/documents";

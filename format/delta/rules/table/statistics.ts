@@ -1,7 +1,7 @@
-import { type JsonObject, isObject } from "../../../codec/json";
-import { groupBy } from "../../../collections";
-import { type PlacedField, allFields, isRepeated } from "../../../schema";
-import { type Scalar, compareScalars } from "../../../value";
+import { type JsonObject, isObject } from "../../../codec/json/json";
+import { groupBy } from "../../../base/collections";
+import { type PlacedField, allFields, isRepeated } from "../../../model/schema";
+import { type Scalar, compareScalars } from "../../../model/value";
 import type { TableMetadata } from "../../log/actions";
 import { physicalName } from "../../log/schema";
 

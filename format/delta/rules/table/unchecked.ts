@@ -1,7 +1,7 @@
-import { countText } from "../../../display";
-import { type TableError, asTableError } from "../../../errors";
+import { countText } from "../../../base/display";
+import { type TableError, asTableError } from "../../../base/errors";
 import { fileName, remoteScheme } from "../../../storage/location";
-import { type Place, type TableFinding, notCheckedFinding } from "../../../table-rule";
+import { type Place, type TableFinding, notCheckedFinding } from "../../../common/lint/table-rule";
 
 /** Files that could not be checked. Those of one kind with one cause make one finding, however many they are. */
 export class Unchecked {

@@ -1,8 +1,8 @@
 // The least that each of a table's counters may be, going by the ids and numbers that the document uses.
-import { prepending } from "../../../codec/json-edits";
-import { longOf, objectsOf } from "../../../codec/json-node";
-import { maxOf } from "../../../collections";
-import type { Fix } from "../../../finding";
+import { prepending } from "../../../codec/json/edits";
+import { longOf, objectsOf } from "../../../codec/json/node";
+import { maxOf } from "../../../base/collections";
+import type { Fix } from "../../../model/finding";
 import { MAX_FIELD_ID } from "../field-id-invalid";
 import type { IcebergDocument } from "./document";
 

@@ -1,8 +1,8 @@
 // Fixes that several rules share.
-import { prepending, replacing } from "../../../codec/json-edits";
-import { type Located, longOf } from "../../../codec/json-node";
-import type { Fix } from "../../../finding";
-import type { DoubtedFix } from "../../../mending";
+import { prepending, replacing } from "../../../codec/json/edits";
+import { type Located, longOf } from "../../../codec/json/node";
+import type { Fix } from "../../../model/finding";
+import type { DoubtedFix } from "../../../common/lint/apply-fixes";
 import type { IcebergDocument } from "./document";
 import { recordedIds } from "./history";
 

@@ -9,7 +9,7 @@ import {
   longOf,
   objectOf,
   objectsOf,
-} from "../../../codec/json-node";
+} from "../../../codec/json/node";
 import { type Listing, lacksId, listingOf } from "./listing";
 
 export interface SnapshotEntry {

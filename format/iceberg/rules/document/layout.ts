@@ -9,9 +9,9 @@ import {
   lacksKey,
   objectsOf,
   stringOf,
-} from "../../../codec/json-node";
-import { quoted } from "../../../finding";
-import { isNested, typeText } from "../../../schema";
+} from "../../../codec/json/node";
+import { quoted } from "../../../model/finding";
+import { isNested, typeText } from "../../../model/schema";
 import { type Transform, parseTransform, suits, transformText } from "../../metadata/transforms";
 import { lacksId } from "./listing";
 import { type SchemaEntry, labelOf } from "./schemas";

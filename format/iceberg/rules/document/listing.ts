@@ -1,5 +1,5 @@
-import type { Located } from "../../../codec/json-node";
-import { listText } from "../../../display";
+import type { Located } from "../../../codec/json/node";
+import { listText } from "../../../base/display";
 
 export interface Identified<Id> {
   /** Undefined when it cannot be read. */

@@ -1,5 +1,5 @@
-import { MAX_DECIMAL_PRECISION } from "../../../schema";
-import { type Json, parseJson } from "../../../codec/json";
+import { MAX_DECIMAL_PRECISION } from "../../../model/schema";
+import { type Json, parseJson } from "../../../codec/json/json";
 import {
   type JsonNode,
   type Located,
@@ -11,9 +11,9 @@ import {
   isWholeObjectList,
   objectsOf,
   stringOf,
-} from "../../../codec/json-node";
-import { quoted } from "../../../finding";
-import type { DataType, Field } from "../../../schema";
+} from "../../../codec/json/node";
+import { quoted } from "../../../model/finding";
+import type { DataType, Field } from "../../../model/schema";
 import { parseLeafType } from "../../metadata/types";
 import { type Listing, listingOf } from "./listing";
 

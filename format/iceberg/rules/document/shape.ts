@@ -1,6 +1,6 @@
 // The keys of table metadata: the JSON type of each, and when it must be there.
-import { holdsOnlyStrings } from "../../../codec/json-index";
-import type { JsonNode, ObjectNode } from "../../../codec/json-node";
+import { holdsOnlyStrings } from "../../../codec/json/lazy-tree";
+import type { JsonNode, ObjectNode } from "../../../codec/json/node";
 import type { IcebergDocument } from "./document";
 import { nestedKind } from "./schemas";
 

@@ -1,7 +1,7 @@
-import { countText } from "../../../display";
-import type { Measure } from "../../../engine/row-checks";
-import { type Field, nameOf } from "../../../schema";
-import { compareScalars } from "../../../value";
+import { countText } from "../../../base/display";
+import type { Measure } from "../../../engine/measure/row-checks";
+import { type Field, nameOf } from "../../../model/schema";
+import { compareScalars } from "../../../model/value";
 import type { Metrics } from "../../manifests/model";
 import { decodeBound } from "../../metadata/values";
 import { boundedFields, valueText } from "./walk/columns";

@@ -1,4 +1,4 @@
-import { groupBy } from "../../../collections";
+import { groupBy } from "../../../base/collections";
 import { specWithId } from "../../manifests/decode";
 import { activeFields } from "../../metadata/partitioning";
 import { isInRange } from "../../scan/delete-index";

@@ -1,5 +1,5 @@
-import { countText, numberText } from "../../../display";
-import { type Field, childrenOf, fieldById, nameOf, typeText } from "../../../schema";
+import { countText, numberText } from "../../../base/display";
+import { type Field, childrenOf, fieldById, nameOf, typeText } from "../../../model/schema";
 import { specWithId } from "../../manifests/decode";
 import { NAME_MAPPING_PROPERTY } from "../../metadata/known-properties";
 import { lastKnownField } from "../../metadata/metadata";

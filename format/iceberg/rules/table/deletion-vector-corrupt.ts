@@ -1,4 +1,4 @@
-import { countText } from "../../../display";
+import { countText } from "../../../base/display";
 import { COMPACT, blaming, named, plain, remedyForLoss } from "./walk/site";
 import { targetingOf } from "./walk/targets";
 import type { IcebergTableRule } from "./walk/visit";

@@ -1,4 +1,4 @@
-import { groupBy } from "../../../collections";
+import { groupBy } from "../../../base/collections";
 import { blaming, chainTo, likewise, named } from "./walk/site";
 import type { IcebergTableRule, LiveFile } from "./walk/visit";
 

@@ -1,4 +1,4 @@
-import { countText, numberText } from "../../../display";
+import { countText, numberText } from "../../../base/display";
 import {
   REWRITE_MANIFESTS,
   type Site,

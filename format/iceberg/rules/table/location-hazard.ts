@@ -1,4 +1,4 @@
-import { groupBy } from "../../../collections";
+import { groupBy } from "../../../base/collections";
 import { normalizeLocation, relativeLocation } from "../../../storage/location";
 import type { Metadata } from "../../metadata/metadata";
 import { chainTo, likewise, plain, shortPath } from "./walk/site";

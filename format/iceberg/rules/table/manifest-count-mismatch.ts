@@ -1,5 +1,5 @@
-import { sumOf } from "../../../collections";
-import { countText, numberText } from "../../../display";
+import { sumOf } from "../../../base/collections";
+import { countText, numberText } from "../../../base/display";
 import { ENTRY_STATUSES, mayHaveLiveFiles } from "../../manifests/model";
 import { REWRITE_MANIFESTS, ROLL_BACK, blaming, named } from "./walk/site";
 import type { IcebergTableRule } from "./walk/visit";

@@ -1,6 +1,14 @@
-import { type Json, asInt, asObject, asObjects, asString, parseJson, required } from "../../../codec/json";
-import { problemOf } from "../../../errors";
-import { quoted } from "../../../finding";
+import {
+  type Json,
+  asInt,
+  asObject,
+  asObjects,
+  asString,
+  parseJson,
+  required,
+} from "../../../codec/json/json";
+import { problemOf } from "../../../base/errors";
+import { quoted } from "../../../model/finding";
 import type { Manifest } from "../../manifests/model";
 import { fieldsFromJson } from "../../metadata/types";
 import { REWRITE_MANIFESTS, blaming, named, plain } from "./walk/site";

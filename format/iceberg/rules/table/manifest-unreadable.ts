@@ -1,5 +1,5 @@
-import type { AvroFile } from "../../../codec/avro";
-import { type Field, NO_FIELD_ID, allFields, fieldById, nameOf } from "../../../schema";
+import type { AvroFile } from "../../../codec/avro/container";
+import { type Field, NO_FIELD_ID, allFields, fieldById, nameOf } from "../../../model/schema";
 import { METRIC_IDS } from "../../manifests/statistics";
 import {
   REWRITE_MANIFESTS,

@@ -1,7 +1,7 @@
-import { listText } from "../../../display";
-import { quoted } from "../../../finding";
+import { listText } from "../../../base/display";
+import { quoted } from "../../../model/finding";
 import { joinLocation } from "../../../storage/location";
-import { HINT_FILE, type VersionedFile } from "../../catalogs/metadata-files";
+import { HINT_FILE, type VersionedFile } from "../../metadata/file-names";
 import { REPAIR } from "./walk/site";
 import type { IcebergTableRule } from "./walk/visit";
 

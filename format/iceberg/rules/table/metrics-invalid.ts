@@ -1,6 +1,6 @@
-import { countText } from "../../../display";
-import { type DataType, type PlacedField, nameOf, typeText } from "../../../schema";
-import { compareScalars } from "../../../value";
+import { countText } from "../../../base/display";
+import { type DataType, type PlacedField, nameOf, typeText } from "../../../model/schema";
+import { compareScalars } from "../../../model/value";
 import type { ContentFile, Metrics } from "../../manifests/model";
 import { decodeBound } from "../../metadata/values";
 import { boundedFields, valueText } from "./walk/columns";

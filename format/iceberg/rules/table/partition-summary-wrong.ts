@@ -1,6 +1,6 @@
-import { countText } from "../../../display";
-import type { DataType } from "../../../schema";
-import { type Scalar, compareScalars } from "../../../value";
+import { countText } from "../../../base/display";
+import type { DataType } from "../../../model/schema";
+import { type Scalar, compareScalars } from "../../../model/value";
 import { specWithId } from "../../manifests/decode";
 import type { PartitionSummary } from "../../manifests/model";
 import { partitionFieldType } from "../../metadata/partitioning";

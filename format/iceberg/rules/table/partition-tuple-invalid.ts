@@ -1,4 +1,4 @@
-import { childrenOf, fieldById, typeText } from "../../../schema";
+import { childrenOf, fieldById, typeText } from "../../../model/schema";
 import { specWithId, tuplePosition } from "../../manifests/decode";
 import { partitionFieldType } from "../../metadata/partitioning";
 import { resultType } from "../../metadata/transforms";

@@ -1,7 +1,7 @@
-import type { Measure } from "../../../engine/row-checks";
-import { quoted } from "../../../finding";
-import { fieldById } from "../../../schema";
-import { type Scalar, compareScalars } from "../../../value";
+import type { Measure } from "../../../engine/measure/row-checks";
+import { quoted } from "../../../model/finding";
+import { fieldById } from "../../../model/schema";
+import { type Scalar, compareScalars } from "../../../model/value";
 import { specWithId } from "../../manifests/decode";
 import {
   type Transform,

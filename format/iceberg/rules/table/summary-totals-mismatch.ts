@@ -1,5 +1,5 @@
-import { numberText } from "../../../display";
-import { quoted } from "../../../finding";
+import { numberText } from "../../../base/display";
+import { quoted } from "../../../model/finding";
 import { tallyOf } from "../../manifests/completeness";
 import { chainTo } from "./walk/site";
 import type { IcebergTableRule } from "./walk/visit";

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { localStorage } from "../../../../format/storage/local";
+import { localStorage } from "../../../../format/storage/local/local";
 import { commit, countsOf, diff, headOf, rowTexts } from "../../../support/changes";
 import { KINDS } from "../../../support/kinds";
 import { newTable, tableAt } from "../../../support/tables";

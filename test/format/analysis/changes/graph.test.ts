@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { graphPage, layOut, thinned, trendOf } from "../../../../format/analysis/changes/graph";
+import { graphPage, layOut, thinned, trendOf } from "../../../../format/features/history/graph";
 import { commit } from "../../../support/changes";
 import { newTable, signal, work } from "../../../support/tables";
 

@@ -1,7 +1,7 @@
 // Cases for the rules on data files, their statistics and their rows.
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { writeAvro } from "../../../../format/codec/avro";
-import { openSession } from "../../../../format/engine/session";
+import { writeAvro } from "../../../../format/codec/avro/container";
+import { openSession } from "../../../../format/engine/session/session";
 import { blockEnds, editBytes, orders, positions, template, vectors } from "../../../support/iceberg-damage";
 import { signal, temporaryFolder } from "../../../support/tables";
 import { LIST, accepts, double, error, int, set, tag, warning } from "./case";

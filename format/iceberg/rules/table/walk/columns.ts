@@ -1,7 +1,13 @@
 // What the rules on statistics and on stored columns share.
-import { type DataType, type Field, type PlacedField, isRepeated, leafFields } from "../../../../schema";
-import { type Scalar, scalarText } from "../../../../value";
-import { quoted } from "../../../../finding";
+import {
+  type DataType,
+  type Field,
+  type PlacedField,
+  isRepeated,
+  leafFields,
+} from "../../../../model/schema";
+import { type Scalar, scalarText } from "../../../../model/value";
+import { quoted } from "../../../../model/finding";
 
 /** Engines disagree on the order of uuids, and the others have no bounds of the usual kind. */
 const UNORDERED = ["uuid", "variant", "geometry", "geography", "unknown"];

@@ -1,13 +1,13 @@
 // Visits the files that one manifest lists.
-import { groupBy, inBins } from "../../../../collections";
-import { mapConcurrently } from "../../../../concurrency";
-import { present } from "../../../../errors";
-import type { Work } from "../../../../plan";
-import type { Field } from "../../../../schema";
+import { groupBy, inBins } from "../../../../base/collections";
+import { mapConcurrently } from "../../../../base/concurrency";
+import { present } from "../../../../base/errors";
+import type { Work } from "../../../../model/plan";
+import type { Field } from "../../../../model/schema";
 import { type ContentFile, type ManifestEntry, fileKey, isDeletionVector } from "../../../manifests/model";
 import { partitionKeyOf, pathRangeOf } from "../../../scan/delete-index";
 import { readVector } from "../../../scan/scan";
-import type { TableSource } from "../../../source";
+import type { TableSource } from "../../../metadata/source";
 import type { Judge } from "./judge";
 import type { RowScanner } from "./rows";
 import type { Site } from "./site";

@@ -1,19 +1,19 @@
 // What lies in a table's folder besides the files that its snapshots name.
-import { isArray, isObject, numberDigits } from "../../../../codec/json";
-import { mapConcurrently } from "../../../../concurrency";
+import { isArray, isObject, numberDigits } from "../../../../codec/json/json";
+import { mapConcurrently } from "../../../../base/concurrency";
 import { fileName, joinLocation } from "../../../../storage/location";
 import type { Storage } from "../../../../storage/storage";
-import type { Place } from "../../../../table-rule";
-import { parseInteger } from "../../../../value";
-import { newestLoadable } from "../../../catalogs/damage";
+import type { Place } from "../../../../common/lint/table-rule";
+import { parseInteger } from "../../../../model/value";
+import { newestLoadable } from "../../../folder/damage";
 import {
   HINT_FILE,
   METADATA_FOLDER,
   isMetadataFile,
   listVersionedFiles,
   uuidIn,
-} from "../../../catalogs/metadata-files";
-import type { TableSource } from "../../../source";
+} from "../../../metadata/file-names";
+import type { TableSource } from "../../../metadata/source";
 import { storedSize } from "./stored-files";
 import type { Judge } from "./judge";
 import type { Site } from "./site";

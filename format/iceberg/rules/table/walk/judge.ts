@@ -1,7 +1,7 @@
 // Shows each visit to the rules, and keeps one finding for each fault.
-import { asTableError } from "../../../../errors";
-import { cappedFindings } from "../../../../finding";
-import { type Place, type TableFinding, notCheckedFinding } from "../../../../table-rule";
+import { asTableError } from "../../../../base/errors";
+import { cappedFindings } from "../../../../model/finding";
+import { type Place, type TableFinding, notCheckedFinding } from "../../../../common/lint/table-rule";
 import { ManifestFault } from "../../../manifests/model";
 import { type Site, chainTo, likewise, named } from "./site";
 import type { IcebergTableRule, Problem, Visit } from "./visit";

@@ -1,11 +1,11 @@
 // Where a file stands in a table, and how findings speak of it.
-import { countText } from "../../../../display";
-import type { DocumentRef } from "../../../../outline";
+import { countText } from "../../../../base/display";
+import type { DocumentRef } from "../../../../model/outline";
 import { fileName, relativeLocation } from "../../../../storage/location";
-import type { Place, RelatedFile } from "../../../../table-rule";
-import { versionedFile } from "../../../catalogs/metadata-files";
+import type { Place, RelatedFile } from "../../../../common/lint/table-rule";
+import { versionedFile } from "../../../metadata/file-names";
 import { featureRefusal } from "../../../commit/writability";
-import type { TableSource } from "../../../source";
+import type { TableSource } from "../../../metadata/source";
 
 export type Role =
   "manifest list" | "manifest" | "data file" | "delete file" | "Puffin file" | "statistics file";

@@ -1,17 +1,17 @@
 // Visits every snapshot: the current one, the heads of refs, and then the past. A file belongs to the first to reach it.
 import { isDeepStrictEqual } from "node:util";
-import { countText } from "../../../../display";
-import { corrupt } from "../../../../errors";
-import { quoted } from "../../../../finding";
-import type { Work } from "../../../../plan";
-import type { Field } from "../../../../schema";
-import type { Depth, Place } from "../../../../table-rule";
+import { countText } from "../../../../base/display";
+import { corrupt } from "../../../../base/errors";
+import { quoted } from "../../../../model/finding";
+import type { Work } from "../../../../model/plan";
+import type { Field } from "../../../../model/schema";
+import type { Depth, Place } from "../../../../common/lint/table-rule";
 import { listedTally, tallyOf } from "../../../manifests/completeness";
 import { decodeManifest, decodeManifestList, describeInlineManifest } from "../../../manifests/decode";
 import { type Manifest, ManifestFault } from "../../../manifests/model";
 import { lostFilesOf, openManifestFile } from "../../../manifests/read";
 import type { Snapshot } from "../../../metadata/metadata";
-import type { TableSource } from "../../../source";
+import type { TableSource } from "../../../metadata/source";
 import { listDocument, manifestDocument } from "../../../views/documents";
 import { type Reading, type Walk, liveFileOf, visitFiles } from "./files";
 import type { Judge } from "./judge";

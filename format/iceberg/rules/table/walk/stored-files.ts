@@ -1,9 +1,9 @@
 // Opens data files, delete files and Puffin files, as far as can be done without the engine.
-import { openAvro } from "../../../../codec/avro";
-import { readParquetFooter } from "../../../../codec/parquet-footer";
-import { notFound, unsupported } from "../../../../errors";
-import { DELETED_PATH, DELETED_POSITION, type Scan, ensureReadable } from "../../../../scan";
-import { type Field, NO_FIELD_ID, byName } from "../../../../schema";
+import { openAvro } from "../../../../codec/avro/container";
+import { readParquetFooter } from "../../../../codec/parquet/footer";
+import { notFound, unsupported } from "../../../../base/errors";
+import { DELETED_PATH, DELETED_POSITION, type Scan, ensureReadable } from "../../../../model/scan";
+import { type Field, NO_FIELD_ID, byName } from "../../../../model/schema";
 import type { ContentFile } from "../../../manifests/model";
 import { NAME_MAPPING_PROPERTY } from "../../../metadata/known-properties";
 import { columnIdentifier } from "../../../metadata/name-mapping";

@@ -1,0 +1,114 @@
+// Requests to AWS Glue. The SDK tries reads again, and never a change, whose second try could conflict with its first.
+import { GlueClient } from "@aws-sdk/client-glue";
+import { TableError, invalid, messageOf } from "../../base/errors";
+import { failureOf, isExpired, isTimeout, isUncertain } from "../../storage/s3/failures";
+import { httpUrl } from "../rest/http";
+import { noAwsCredentials, quoted, uncertain } from "../service";
+import type { OptionsOf } from "../catalog";
+
+const CONNECT_MS = 5000;
+const READ = { maxAttempts: 3, requestTimeout: 8000 };
+const CHANGE = { maxAttempts: 1, requestTimeout: 60_000 };
+
+/** Glue's answers that are no failures. */
+export type Answer = "absent" | "conflict";
+
+export interface Glue extends Disposable {
+  /** Undefined when Glue has no such thing. */
+  read<Result>(send: (client: GlueClient) => Promise<Result>): Promise<Result | undefined>;
+  change(send: (client: GlueClient) => Promise<unknown>): Promise<Answer | "done">;
+}
+
+const ANSWERS: ReadonlyMap<string, Answer> = new Map([
+  ["EntityNotFoundException", "absent"],
+  ["AlreadyExistsException", "conflict"],
+  ["ConcurrentModificationException", "conflict"],
+]);
+
+function explained(
+  error: unknown,
+  secrets: readonly (string | undefined)[],
+): readonly [problem: string, remedy: string] {
+  const failure = failureOf(error);
+  const { status, code } = failure;
+  const check = "Check the region, the endpoint and the network.";
+  if (status === undefined)
+    return [isTimeout(failure) ? "did not answer in time" : `cannot be reached (${code})`, check];
+  if (isExpired(failure))
+    return ["says that the credentials have expired", "Sign in again, or renew the token."];
+  // Its words about a bad signature quote the request's headers.
+  if (/UnrecognizedClient|Signature|InvalidClientToken/.test(code))
+    return [`does not accept the credentials (${code})`, "Check the access key, the secret and the token."];
+  const said = `${code}: ${quoted(messageOf(error), secrets)}`;
+  if (code.startsWith("AccessDenied") || status === 403)
+    return [`denied access (${said})`, "Ask the account's owner for the permission."];
+  if (code.startsWith("Throttling") || status === 429)
+    return ["is getting too many requests", "Try again later. Nothing was changed."];
+  return status >= 500
+    ? [`failed (HTTP ${status})`, "Try again later."]
+    : [`refused the request (${said})`, check];
+}
+
+export async function glueClient({
+  endpoint,
+  // AWS's other tools read the second variable too, and put it before a profile's region.
+  region = process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || undefined,
+  profile,
+  credentials,
+}: OptionsOf<"glue">): Promise<Glue> {
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+  const origin = endpoint === undefined ? undefined : httpUrl(endpoint, "Glue's endpoint").origin;
+  const clientFor = ({ maxAttempts, requestTimeout }: typeof READ): GlueClient =>
+    new GlueClient({
+      ...{ endpoint, region, profile, credentials, maxAttempts },
+      requestHandler: {
+        connectionTimeout: CONNECT_MS,
+        requestTimeout,
+        socketTimeout: requestTimeout,
+        throwOnRequestTimeout: true,
+      },
+    });
+  const [reader, writer] = [clientFor(READ), clientFor(CHANGE)];
+  const chosenRegion = await reader.config.region().catch(() => {
+    throw invalid("A Glue catalog needs a region.", "Give the connection one, or set AWS_REGION.");
+  });
+  const server = `Glue ${origin === undefined ? `in ${chosenRegion}` : `at ${origin}`}`;
+
+  async function request<Result>(
+    client: GlueClient,
+    send: (client: GlueClient) => Promise<Result>,
+  ): Promise<{ result: Result } | Answer> {
+    // Asked apart from the request, so that a failure here is known to have sent nothing.
+    const keys = await client.config.credentials().catch((error: unknown) => {
+      throw error instanceof TableError ? error : noAwsCredentials(server, error);
+    });
+    try {
+      return { result: await send(client) };
+    } catch (error) {
+      if (error instanceof Error && error.name === "AbortError") throw error;
+      const failure = failureOf(error);
+      const answer = ANSWERS.get(failure.code);
+      if (answer === "absent" || (answer !== undefined && client === writer)) return answer;
+      const [problem, remedy] = explained(error, [keys.secretAccessKey, keys.sessionToken]);
+      const message = `${server} ${problem}.`;
+      const isOpen =
+        client === writer && (isUncertain(failure) || /Timeout|InternalService/.test(failure.code));
+      throw isOpen ? uncertain(message) : new TableError({ code: "io", message, remedy });
+    }
+  }
+
+  return {
+    async read(send) {
+      const reply = await request(reader, send);
+      return typeof reply === "string" ? undefined : reply.result;
+    },
+    async change(send) {
+      const reply = await request(writer, send);
+      return typeof reply === "string" ? reply : "done";
+    },
+    [Symbol.dispose]() {
+      reader.destroy();
+      writer.destroy();
+    },
+  };
+}

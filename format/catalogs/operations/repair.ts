@@ -1,0 +1,79 @@
+// Repair Table through a catalog, which is pointed at a whole new document.
+import { asObjects, asString, optional, required } from "../../codec/json/json";
+import { decodeText } from "../../codec/text";
+import { UNCANCELLABLE, mapConcurrently } from "../../base/concurrency";
+import { unlessMalformed, unsupported } from "../../base/errors";
+import type { Plan, Work } from "../../model/plan";
+import { type RepairRequest, damageOf } from "../../common/repair/repair";
+import { fileName, normalizeLocation } from "../../storage/location";
+import type { Storage } from "../../storage/storage";
+import { type TableFinding, inStoredFile } from "../../common/lint/table-rule";
+import { revisionOf } from "../../iceberg/folder/folder";
+import type { Pointer } from "../pointer";
+import { catalogSource, identifierText } from "../service";
+import type { Identifier, Warehouse } from "../catalog";
+import { lintMetadata } from "../../iceberg/rules";
+import { ICEBERG_TABLE_RULES } from "../../iceberg/rules/table";
+import { visitStatistics } from "../../iceberg/rules/table/walk/folder";
+import { judgeBy } from "../../iceberg/rules/table/walk/judge";
+import { visitSnapshots } from "../../iceberg/rules/table/walk/snapshots";
+import type { TableSource } from "../../iceberg/metadata/source";
+import { mendVersion, storedDocument } from "../../iceberg/repair/metadata";
+import { type Lineage, planRepairOf } from "../../iceberg/repair/plan";
+
+/** Newest first. Empty when the file is gone, or its log cannot be read. */
+async function loggedIn(storage: Storage, file: string): Promise<string[]> {
+  const version = await mendVersion(storage, file, { rules: [] }).catch(damageOf);
+  const document = typeof version === "string" ? undefined : storedDocument(version);
+  const files = unlessMalformed(() => {
+    const log = optional(document ?? {}, "metadata-log", asObjects) ?? [];
+    return log.map((entry) => normalizeLocation(required(entry, "metadata-file", asString))).reverse();
+  });
+  return files ?? [];
+}
+
+/** Only files that are known to have been current: the folder may also hold commits that failed. */
+async function lineageOf(pointer: Pointer): Promise<Lineage> {
+  const { storage } = pointer;
+  const { current, previous } = await pointer.read();
+  const [newest, before] = [normalizeLocation(current), previous ? normalizeLocation(previous) : undefined];
+  const named = [...(before === undefined ? [] : [before]), ...(await loggedIn(storage, before ?? newest))];
+  const gone = (await mapConcurrently(named, UNCANCELLABLE, (file) => storage.stat(file))).indexOf(undefined);
+  const revision = await revisionOf(storage, [newest]);
+  return {
+    storage,
+    newest,
+    earlier: gone < 0 ? named : named.slice(0, gone),
+    revision,
+    sourceOf: ({ metadata, file }) => Promise.resolve(catalogSource(storage, metadata, file, revision)),
+    publish: (document) => pointer.replace(current, document),
+  };
+}
+
+async function findingsOf(source: TableSource, work: Work): Promise<TableFinding[]> {
+  const file = source.metadataFile;
+  const bytes = await source.storage.read(file);
+  const judge = judgeBy(ICEBERG_TABLE_RULES, { file, path: [] });
+  await visitSnapshots(source, judge, "files", work);
+  await visitStatistics(source, judge, work.signal);
+  const inText = lintMetadata(decodeText(bytes), fileName(file), bytes);
+  return [...inText.map((finding) => inStoredFile(file, finding)), ...judge.findings()];
+}
+
+export async function planRepairIn(
+  warehouse: Warehouse,
+  table: Identifier,
+  request: RepairRequest,
+  work: Work,
+): Promise<Plan> {
+  const pointer = warehouse.pointer?.(table);
+  if (pointer === undefined) {
+    throw unsupported(
+      `A REST catalog writes the metadata of ${identifierText(table)} itself, and takes no repaired document.`,
+      "Roll back to a sound snapshot, or restore the damaged files. To return to an earlier metadata file, register it as a table.",
+    );
+  }
+  const check = async (current: Work): Promise<TableFinding[]> =>
+    findingsOf(await warehouse.table(table).load(), current);
+  return planRepairOf(() => lineageOf(pointer), check, request, work);
+}

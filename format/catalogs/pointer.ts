@@ -1,0 +1,209 @@
+// Catalogs that hold only the name of each table's current metadata file, and leave writing it to their clients.
+import { randomUUID } from "node:crypto";
+import { gzipSync } from "node:zlib";
+import { checksumLocation } from "../common/cleanup/file-usage";
+import { type JsonObject, asString, optional, printJson } from "../codec/json/json";
+import { invalid, present } from "../base/errors";
+import {
+  absoluteLocation,
+  fileName,
+  joinLocation,
+  normalizeLocation,
+  parentLocation,
+  remoteScheme,
+} from "../storage/location";
+import { NewFiles } from "../common/commit/new-files";
+import type { CommitResult } from "../common/commit/publish";
+import type { Storage } from "../storage/storage";
+import { applyUpdates } from "../iceberg/commit/updates";
+import { type Metadata, metadataFrom, parseMetadata } from "../iceberg/metadata/metadata";
+import { deletesOldMetadata, hasGzippedMetadata } from "../iceberg/metadata/settings";
+import { type TableSource, recordedRoot } from "../iceberg/metadata/source";
+import type { Catalog } from "../iceberg/commit/table-operations";
+import { isRelative } from "../iceberg/folder/damage";
+import { revisionOf, sourceFrom } from "../iceberg/folder/folder";
+import { METADATA_FOLDER, versionedFile } from "../iceberg/metadata/file-names";
+import { catalogSource, changeOfNames, identifierText, noSuchTable, settle } from "./service";
+import type { Identifier, Namespace, Warehouse } from "./catalog";
+
+/** File names as the catalog spells them. */
+export interface Entry {
+  readonly current: string;
+  readonly previous?: string;
+}
+
+/** What differs between such catalogs. A change throws with the code `uncertain` when it may have happened. */
+export interface Registry {
+  /** A folder on this machine near which a relative file name is looked for. */
+  readonly home?: string;
+  entry(table: Identifier): Promise<Entry | undefined>;
+  /** A conflict unless the table still points to `from`. */
+  swap(table: Identifier, from: string, to: string, metadata: Metadata): Promise<CommitResult>;
+  insert(table: Identifier, file: string, metadata: Metadata): Promise<CommitResult>;
+  /** Where a new table's folder goes, if anything says. It throws for a name that the catalog cannot take. */
+  folderOf(table: Identifier): Promise<string | undefined>;
+}
+
+/** One table's entry, for those who replace its whole document. */
+export interface Pointer {
+  readonly storage: Storage;
+  read(): Promise<Entry>;
+  /** Writes `document` as the version after the file `from`, and points to it if nobody came first. */
+  replace(from: string, document: JsonObject): Promise<CommitResult>;
+}
+
+/** A name as one folder, so that no table lands inside another or outside the warehouse. */
+export function folderName(parts: Namespace): string {
+  return parts.join(".").replace(/[^\p{L}\p{N}._-]|^\./gu, "_");
+}
+
+/** A relative name started from its writer's working folder, which usually holds the catalog's file at some depth. */
+async function located(storage: Storage, file: string, folder: string | undefined): Promise<string> {
+  if (folder === undefined || !isRelative(file)) return file;
+  const candidate = normalizeLocation(joinLocation(folder, file));
+  if ((await storage.stat(candidate)) !== undefined) return candidate;
+  const outer = parentLocation(folder);
+  return located(storage, file, outer.length < folder.length ? outer : undefined);
+}
+
+async function deleteOldVersions(base: TableSource, next: Metadata): Promise<void> {
+  if (!deletesOldMetadata(next)) return;
+  const { storage, metadata, metadataFile, root, resolve } = base;
+  const kept = new Set([metadataFile, ...next.metadataLog.map(({ file }) => resolve(file))]);
+  const newest = versionedFile(fileName(metadataFile))?.version ?? 0;
+  // The log is not trusted to name anything but an earlier version in the table's own folder.
+  const old = metadata.metadataLog
+    .map(({ file }) => resolve(file))
+    .filter((file) => !kept.has(file) && parentLocation(file) === joinLocation(root, METADATA_FOLDER))
+    .filter((file) => (versionedFile(fileName(file))?.version ?? newest) < newest);
+  await storage.deleteAll(remoteScheme(root) === undefined ? [...old, ...old.map(checksumLocation)] : old);
+}
+
+function tableIn(
+  registry: Registry,
+  storage: Storage,
+  table: Identifier,
+): Catalog &
+  Pointer & {
+    create(document: JsonObject): Promise<CommitResult>;
+  } {
+  const name = identifierText(table);
+
+  async function read(): Promise<Entry> {
+    const entry = await registry.entry(table);
+    if (entry === undefined) throw noSuchTable(table);
+    return entry;
+  }
+
+  async function load(previous?: TableSource): Promise<TableSource> {
+    const { current } = await read();
+    const metadataFile = await located(storage, normalizeLocation(current), registry.home);
+    // People edit local files in place.
+    const edition = remoteScheme(metadataFile) === undefined ? await revisionOf(storage, [metadataFile]) : "";
+    const revision = `${current} ${edition}`;
+    if (previous?.revision === revision) return previous;
+    const bytes = await storage.read(metadataFile).catch(async (error: unknown) => {
+      // Later commits may have deleted the file since the pointer was read.
+      if ((await read()).current === current) throw error;
+    });
+    if (bytes === undefined) return load(previous);
+    const source = catalogSource(storage, parseMetadata(bytes, metadataFile), current, revision);
+    if (!isRelative(source.root)) return source;
+    return sourceFrom(storage, {
+      ...source,
+      metadataFile,
+      root: parentLocation(parentLocation(metadataFile)),
+    });
+  }
+
+  async function hasLanded(file: string): Promise<boolean> {
+    if ((await read()).current === file) return true;
+    return (await load()).metadata.metadataLog.some((entry) => fileName(entry.file) === fileName(file));
+  }
+
+  async function publish(from: string | undefined, document: JsonObject): Promise<CommitResult> {
+    const metadata = metadataFrom(document);
+    const version = from === undefined ? 0 : (versionedFile(fileName(from))?.version ?? -1) + 1;
+    const isGzipped = hasGzippedMetadata(metadata);
+    const file = joinLocation(
+      recordedRoot(metadata.location),
+      METADATA_FOLDER,
+      `${String(version).padStart(5, "0")}-${randomUUID()}${isGzipped ? ".gz" : ""}.metadata.json`,
+    );
+    const text = Buffer.from(printJson(document, 2));
+    const written = new NewFiles(storage);
+    let result: CommitResult | undefined;
+    try {
+      await written.create(normalizeLocation(file), isGzipped ? gzipSync(text) : text);
+      result = await settle({
+        send: () =>
+          from === undefined
+            ? registry.insert(table, file, metadata)
+            : registry.swap(table, from, file, metadata),
+        hasLanded: () => hasLanded(file),
+        whether: from === undefined ? `${name} was created` : `the change to ${name} was committed`,
+        check: `look for ${fileName(file)} among the table's metadata files`,
+      });
+      return result;
+    } finally {
+      if (result === undefined || result.kind === "conflict") await written.discard();
+    }
+  }
+
+  return {
+    storage,
+    read,
+    load,
+    replace: publish,
+    create: (document) => publish(undefined, document),
+    // The swap succeeds only on `base` itself, which is stricter than any requirement.
+    async commit(base, { updates }) {
+      const from = present(base.pointer, "the catalog's pointer");
+      const document = applyUpdates(base.metadata, from, updates);
+      const result = await publish(from, document);
+      // A file that stays is only an orphan.
+      if (result.kind === "committed")
+        await deleteOldVersions(base, metadataFrom(document)).catch(() => undefined);
+      return result;
+    },
+  };
+}
+
+type Tables = Pick<
+  Warehouse,
+  "hasTable" | "table" | "pointer" | "placeFor" | "createTable" | "registerTable"
+>;
+
+export function pointedTables(registry: Registry, storage: Storage): Tables {
+  const placeFor: Tables["placeFor"] = async (table, document) => {
+    const folder = await registry.folderOf(table);
+    const chosen =
+      optional(document, "location", asString) ?? (folder && joinLocation(folder, folderName([table.name])));
+    if (chosen === undefined || isRelative(chosen)) {
+      throw invalid(
+        `Nothing says where the files of ${identifierText(table)} should go.`,
+        'Give the connection a "warehouse", as an absolute path or an s3:// location.',
+      );
+    }
+    const location = recordedRoot(chosen);
+    return { location, storage, document: { ...document, location } };
+  };
+
+  return {
+    hasTable: async (table) => (await registry.entry(table)) !== undefined,
+    table: (table) => tableIn(registry, storage, table),
+    pointer: (table) => tableIn(registry, storage, table),
+    placeFor,
+    createTable: async (table, document) =>
+      tableIn(registry, storage, table).create((await placeFor(table, document)).document),
+    async registerTable(table, metadataFile) {
+      await registry.folderOf(table);
+      const file = absoluteLocation(metadataFile);
+      const metadata = parseMetadata(await storage.read(file), file);
+      const recorded = recordedRoot(remoteScheme(file) === undefined ? file : metadataFile);
+      return changeOfNames(`${identifierText(table)} was registered`, () =>
+        registry.insert(table, recorded, metadata),
+      );
+    },
+  };
+}

@@ -1,0 +1,154 @@
+// Authenticated requests to one REST catalog. Reads are tried again; a change is sent once.
+import { setTimeout as sleep } from "node:timers/promises";
+import { type JsonObject, printJson } from "../../codec/json/json";
+import { TableError, invalid, messageOf } from "../../base/errors";
+import { type RetryPolicy, attempts } from "../../base/retry";
+import { quoted, uncertain } from "../service";
+import type { OptionsOf } from "../catalog";
+import { type HttpRequest, type Line, type Reply, Silence, exchange, failureOf, httpUrl } from "./http";
+import { oauthToken } from "./oauth";
+
+const DEFAULT_TIMEOUT_MS = 15_000;
+const CHANGE_PATIENCE = 4;
+const READ_RETRY: RetryPolicy = { retries: 4, minWaitMs: 100, maxWaitMs: 1000, totalMs: 10_000 };
+const LONGEST_PAUSE_MS = 5000;
+const PASSING_STATUSES = [408, 429, 500, 502, 503, 504];
+
+export interface Call {
+  readonly url: string;
+  readonly query?: Readonly<Record<string, string | undefined>>;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: JsonObject;
+  /** The statuses beside success that the caller makes sense of. Any other throws. */
+  readonly expected?: readonly number[];
+  readonly signal?: AbortSignal;
+}
+
+export interface RestClient {
+  /** The catalog's address, with no slash at the end. */
+  readonly base: string;
+  readonly line: Line;
+  read(call: Call): Promise<Reply>;
+  /** Throws with the code `uncertain` when the change may have happened. */
+  change(method: "POST" | "DELETE", call: Call): Promise<Reply>;
+  /** Reads a reply's body, and blames the catalog for a wrong shape. */
+  decode<Result>(reply: Reply, read: (body: JsonObject) => Result): Result;
+}
+
+function urlOf({ url, query = {} }: Call): URL {
+  const pairs = Object.entries(query).flatMap(([key, value]) =>
+    value === undefined ? [] : `${key}=${encodeURIComponent(value)}`,
+  );
+  return new URL(pairs.length === 0 ? url : `${url}?${pairs.join("&")}`);
+}
+
+function ownHeaders({ headers = {}, token }: OptionsOf<"rest">): Record<string, string> {
+  try {
+    const all = new Headers(headers);
+    if (token !== undefined) all.set("authorization", `Bearer ${token.trim()}`);
+    return Object.fromEntries(all);
+  } catch {
+    throw invalid(
+      "The connection's token or one of its headers has a character that HTTP forbids.",
+      "Enter it again.",
+    );
+  }
+}
+
+export async function restClient(options: OptionsOf<"rest">): Promise<RestClient> {
+  const address = httpUrl(options.uri, "The catalog's URI");
+  const base = `${address.origin}${address.pathname}`.replace(/\/+$/, "");
+  const headers = ownHeaders(options);
+  // Short values, such as a realm's name, are no secrets, and hiding them would garble a message.
+  const secretHeaders = Object.entries(headers).flatMap(([name, value]) =>
+    /auth|key|token|secret|cookie/.test(name) || value.length > 20
+      ? value.replace(/^(Bearer|Basic) /i, "")
+      : [],
+  );
+  const line: Line = { timeoutMs: options.timeoutMs ?? DEFAULT_TIMEOUT_MS, secrets: new Set(secretHeaders) };
+  const token = options.oauth2 && oauthToken(line, base, options.oauth2, headers);
+  const sign = options.sigv4 && (await import("./sigv4")).sigv4Signer(line, address, options.sigv4);
+
+  async function requestOf(method: HttpRequest["method"], call: Call): Promise<HttpRequest> {
+    const request = {
+      method,
+      url: urlOf(call),
+      body: call.body && printJson(call.body),
+      headers: {
+        accept: "application/json",
+        "user-agent": "Lakescope",
+        "x-iceberg-access-delegation": "vended-credentials",
+        ...(call.body && { "content-type": "application/json" }),
+        ...headers,
+        ...(token && { authorization: `Bearer ${await token.get()}` }),
+        ...call.headers,
+      },
+    };
+    return sign === undefined ? request : sign(request);
+  }
+
+  const isAnswer = ({ status }: Reply, { expected = [] }: Call): boolean =>
+    (status >= 200 && status < 300) || expected.includes(status);
+  const isTokenRefused = ({ status }: Reply): boolean => token !== undefined && [401, 419].includes(status);
+
+  return {
+    base,
+    line,
+
+    async read(call) {
+      const { signal = new AbortController().signal } = call;
+      let failure: unknown;
+      let hasRenewed = false;
+      for await (const retry of attempts(READ_RETRY, signal)) {
+        const request = await requestOf("GET", call);
+        const reply = await exchange(line, request, signal).catch((error: unknown) => {
+          if (error instanceof Silence && error.stage === "cut") return error;
+          throw error;
+        });
+        if (reply instanceof Silence) {
+          failure = reply;
+          continue;
+        }
+        if (isAnswer(reply, call)) return reply;
+        failure = failureOf(reply, address, line);
+        if (isTokenRefused(reply) && !hasRenewed) {
+          hasRenewed = true;
+          token?.forget();
+          continue;
+        }
+        const pauseMs = 1000 * Number(reply.headers.get("retry-after")) || 0;
+        if (!PASSING_STATUSES.includes(reply.status) || pauseMs > LONGEST_PAUSE_MS) break;
+        if (retry < READ_RETRY.retries) await sleep(pauseMs, undefined, { signal });
+      }
+      throw failure;
+    },
+
+    async change(method, call) {
+      const request = await requestOf(method, call);
+      const patient = { ...line, timeoutMs: line.timeoutMs * CHANGE_PATIENCE };
+      const reply = await exchange(patient, request).catch((error: unknown) => {
+        throw error instanceof Silence ? error.ofChange() : error;
+      });
+      if (isAnswer(reply, call)) return reply;
+      if (isTokenRefused(reply)) token?.forget();
+      const failure = failureOf(reply, address, line);
+      // "See other" may follow a change that was made.
+      const isOpen = [302, 303, 408].includes(reply.status) || reply.status >= 500;
+      throw isOpen ? uncertain(failure.message) : failure;
+    },
+
+    decode({ body }, read) {
+      try {
+        if (body === undefined) throw new Error("the reply is not a JSON object");
+        return read(body);
+      } catch (error) {
+        if (error instanceof TableError) throw error;
+        throw new TableError({
+          code: "io",
+          message: `${base} does not answer as an Iceberg REST catalog does: ${quoted(messageOf(error), line.secrets)}.`,
+          remedy: "Check the catalog's URI.",
+        });
+      }
+    },
+  };
+}

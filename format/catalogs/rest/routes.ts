@@ -1,0 +1,90 @@
+// The catalog's configuration, and the addresses that follow from it.
+import { type JsonObject, asArray, asStringMap, optional } from "../../codec/json/json";
+import { invalid, notFound } from "../../base/errors";
+import { SSE_PROPERTY } from "../../storage/s3/encryption";
+import type { Identifier, Namespace, OptionsOf, Prefix } from "../catalog";
+import type { RestClient } from "./client";
+import { replyText } from "./http";
+
+export interface Routes {
+  /** The server's defaults, then the connection's settings, then the server's overrides. */
+  readonly config: ReadonlyMap<string, string>;
+  readonly prefix?: Prefix;
+  readonly hasCredentialsRoute: boolean;
+  /** What every route starts with. */
+  readonly root: string;
+  /** A namespace as one string, for a query. */
+  joined(namespace: Namespace): string;
+  namespace(namespace: Namespace): string;
+  table(table: Identifier): string;
+}
+
+function segment(name: string): string {
+  // A URL takes these for steps along its path, and would reach something else.
+  if (/^\.{0,2}$/.test(name)) throw invalid(`A REST catalog cannot address "${name}".`, "Use another name.");
+  return encodeURIComponent(name);
+}
+
+/** The server may move its clients along its own host. The credentials were not given for any other. */
+function baseOf({ base }: RestClient, offered: string | undefined): string {
+  const isOwn =
+    offered !== undefined && URL.canParse(offered) && new URL(offered).origin === new URL(base).origin;
+  return isOwn ? offered.replace(/\/+$/, "") : base;
+}
+
+function configOf(
+  body: JsonObject,
+  { prefix, namespaceSeparator, hasOwnSse }: OptionsOf<"rest">,
+): Map<string, string> {
+  const sent = (key: string): [string, string][] => [...(optional(body, key, asStringMap) ?? [])];
+  const config = new Map(sent("defaults").filter(([key]) => !(hasOwnSse === true && SSE_PROPERTY.test(key))));
+  if (prefix !== undefined) config.set("prefix", prefix);
+  if (namespaceSeparator !== undefined) config.set("namespace-separator", namespaceSeparator);
+  return new Map([...config, ...sent("overrides")]);
+}
+
+export async function readRoutes(client: RestClient, options: OptionsOf<"rest">): Promise<Routes> {
+  const { warehouse } = options;
+  const reply = await client.read({ url: `${client.base}/v1/config`, query: { warehouse }, expected: [404] });
+  if (reply.status === 404) {
+    throw notFound(
+      `${client.base} has no Iceberg REST catalog${warehouse === undefined ? "" : ` for the warehouse ${warehouse}`} (${replyText(reply, client.line)}).`,
+      "Check the warehouse's name, and the URI, which ends before /v1.",
+    );
+  }
+  const { config, usualPrefix, endpoints } = client.decode(reply, (body) => ({
+    config: configOf(body, options),
+    usualPrefix: configOf(body, { ...options, prefix: undefined }).get("prefix"),
+    endpoints: optional(body, "endpoints", asArray) ?? [],
+  }));
+  // The prefix and the separator come already encoded.
+  const prefix = config.get("prefix")?.replace(/^\/+|\/+$/g, "");
+  const root = `${baseOf(client, config.get("uri"))}/v1${prefix ? `/${prefix}` : ""}`;
+  const separator = config.get("namespace-separator") ?? "%1F";
+  const plainSeparator = client.decode(reply, () => decodeURIComponent(separator));
+
+  function parts(namespace: Namespace): Namespace {
+    if (namespace.length === 0) throw invalid("A table needs a namespace.", "Name it as namespace.table.");
+    const ambiguous = namespace.find((part) => part.includes(plainSeparator));
+    if (ambiguous === undefined) return namespace;
+    throw invalid(
+      `This catalog takes ${JSON.stringify(ambiguous)} for a namespace of several levels.`,
+      `Use a name without ${JSON.stringify(plainSeparator)}.`,
+    );
+  }
+  const namespace = (name: Namespace): string =>
+    `${root}/namespaces/${parts(name).map(segment).join(separator)}`;
+  return {
+    config,
+    root,
+    prefix: prefix
+      ? { value: prefix, isDefault: usualPrefix === config.get("prefix"), uri: client.base }
+      : undefined,
+    hasCredentialsRoute: endpoints.includes(
+      "GET /v1/{prefix}/namespaces/{namespace}/tables/{table}/credentials",
+    ),
+    joined: (name) => parts(name).join(plainSeparator),
+    namespace,
+    table: (table) => `${namespace(table.namespace)}/tables/${segment(table.name)}`,
+  };
+}

@@ -1,0 +1,53 @@
+// AWS's request signature, which S3 Tables, Glue's REST endpoint and API Gateway ask for.
+import { defaultProvider } from "@aws-sdk/credential-provider-node";
+import { Hash } from "@smithy/hash-node";
+import { SignatureV4 } from "@smithy/signature-v4";
+import { TableError, invalid } from "../../base/errors";
+import { noAwsCredentials } from "../service";
+import type { OptionsOf } from "../catalog";
+import type { HttpRequest, Line } from "./http";
+
+export type Signer = (request: HttpRequest) => Promise<HttpRequest>;
+
+export function sigv4Signer(
+  line: Line,
+  { hostname }: URL,
+  options: NonNullable<OptionsOf<"rest">["sigv4"]>,
+): Signer {
+  const [, hostService, hostRegion] =
+    /([a-z0-9-]+)\.([a-z0-9-]+)\.amazonaws\.com(\.cn)?$/.exec(hostname) ?? [];
+  const region = options.region ?? hostRegion ?? process.env.AWS_REGION ?? process.env.AWS_DEFAULT_REGION;
+  if (region === undefined)
+    throw invalid(
+      `Signing requests to ${hostname} needs a region.`,
+      "Give the connection one, or set AWS_REGION.",
+    );
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+  const provider = options.credentials ?? defaultProvider({ profile: options.profile });
+  const service = options.service ?? hostService ?? "execute-api";
+
+  return async (request) => {
+    const credentials = await provider().catch((error: unknown) => {
+      throw error instanceof TableError ? error : noAwsCredentials(hostname, error);
+    });
+    line.secrets.add(credentials.secretAccessKey).add(credentials.sessionToken ?? "");
+    const { url, method, body } = request;
+    // The signature takes the Authorization header, so a bearer token moves to where Iceberg's servers look next.
+    const { authorization, ...others } = request.headers;
+    const signer = new SignatureV4({ credentials, region, service, sha256: Hash.bind(null, "sha256") });
+    const signed = await signer.sign({
+      method,
+      protocol: url.protocol,
+      hostname: url.hostname,
+      path: url.pathname,
+      query: Object.fromEntries(url.searchParams),
+      headers: {
+        ...others,
+        ...(authorization && { "original-authorization": authorization }),
+        host: url.host,
+      },
+      body,
+    });
+    return { ...request, headers: signed.headers };
+  };
+}

@@ -1,0 +1,33 @@
+// Spark 2 counted days before October 1582 in the Julian calendar, and later releases can be told to. Footers say which.
+import { type Element, physicalTypeOf } from "./schema";
+
+/** 1582-10-15, in days since 1970. From here on, the two calendars agree on dates. */
+export const FIRST_GREGORIAN_DAY = -141_427;
+/** 1900-01-01, in microseconds since 1970. From here on they agree on instants, in every zone. */
+export const FIRST_AGREED_INSTANT = -2_208_988_800_000_000n;
+
+export interface LegacyCalendar {
+  /** Whether it is that of dates and INT64 timestamps, and whether that of INT96 ones. */
+  readonly dates: boolean;
+  readonly int96: boolean;
+  /** The writer's. Spark records it from 3.2 on. */
+  readonly zone: string;
+}
+
+/** From a footer's key-value pairs. Undefined for a file in the proleptic Gregorian calendar, which tables use. */
+export function legacyCalendarOf(keys: ReadonlyMap<string, string>): LegacyCalendar | undefined {
+  const version = keys.get("org.apache.spark.version");
+  if (version === undefined) return undefined;
+  const [major = 0, minor = 0] = version.split(".").map((part) => Number.parseInt(part));
+  const dates = major < 3 || keys.has("org.apache.spark.legacyDateTime");
+  const int96 = major < 3 || (major === 3 && minor < 1) || keys.has("org.apache.spark.legacyINT96");
+  return dates || int96 ? { dates, int96, zone: keys.get("org.apache.spark.timeZone") ?? "UTC" } : undefined;
+}
+
+/** Whether the leaf's values are in the legacy calendar. Timestamps with no zone came later, and never are. */
+export function isLegacyLeaf(calendar: LegacyCalendar | undefined, { thrift, annotation }: Element): boolean {
+  if (calendar === undefined) return false;
+  if (physicalTypeOf(thrift) === "int96") return calendar.int96;
+  const isInstant = annotation?.name === "TIMESTAMP" && annotation.isUtc && annotation.unit !== "NANOS";
+  return calendar.dates && (isInstant || annotation?.name === "DATE");
+}

@@ -1,0 +1,192 @@
+// A Parquet file's members, each read on its own and only when asked, for checkpoints too large to turn into records.
+// It gives what parquet-records.ts gives, but only for the shapes and encodings that checkpoints commonly have.
+import { sumOf } from "../../base/collections";
+import { DecodeError, stated } from "../../base/errors";
+import { ensureWithin } from "../../base/limits";
+import { MICROS_PER_SECOND, dateText, timestampText } from "../../base/time";
+import { decimalText, signedFromBytes } from "../../model/value";
+import { type Json, JsonDecimal, jsonNumber } from "../json/json";
+import { Column } from "./column";
+import { calendarOf, decodableFooter } from "./footer";
+import { type Leaf, pagesOf } from "./pages";
+import { type Element, REPEATED, REQUIRED, leafType, physicalTypeOf, treeOf } from "./schema";
+import type { Struct } from "./thrift";
+
+export interface Member {
+  /** Empty unless it is a struct. */
+  readonly members: ReadonlyMap<string, Member>;
+  /** The rows in which it is not null. */
+  readonly rows: () => number[];
+  /** Undefined for null. */
+  readonly read: (row: number) => Json | undefined;
+}
+
+export interface ParquetTree extends Omit<Member, "rows"> {
+  readonly rowCount: number;
+}
+
+const WIDTHS = {
+  boolean: "bit",
+  int32: 4,
+  int64: 8,
+  int96: 12,
+  float: 4,
+  double: 8,
+  bytes: "bytes",
+} as const;
+const CONVERTED = { map: 1, mapKeyValue: 2, list: 3, millis: 9, micros: 10, int32: 17, int64: 18 };
+
+function longAt(bytes: Buffer, start: number): number | bigint {
+  const rounded = bytes.readInt32LE(start + 4) * 2 ** 32 + bytes.readUInt32LE(start);
+  return Number.isSafeInteger(rounded) ? rounded : bytes.readBigInt64LE(start);
+}
+
+function encodingOf(thrift: Struct): Pick<Leaf, "width" | "decode"> {
+  const [type, physical] = [leafType(thrift), physicalTypeOf(thrift)];
+  const width = physical === "fixed" ? (thrift.number(2) ?? 0) : WIDTHS[physical];
+  const [converted, unit] = [thrift.number(6), thrift.struct(10)?.struct(8)?.struct(2)?.choice];
+  const isSigned = thrift.struct(10)?.struct(10)?.boolean(2) === true || !thrift.has(10);
+  const isPlain = isSigned && (converted === undefined || (converted >= 15 && converted <= CONVERTED.int64));
+  const integerAt = (bytes: Buffer, start: number): number | bigint =>
+    physical === "int32" ? bytes.readInt32LE(start) : longAt(bytes, start);
+
+  if (type.kind === "string" && physical === "bytes")
+    return { width: "text", decode: (bytes, start, end) => bytes.toString("utf8", start, end) };
+  if ((type.kind === "int" || type.kind === "long" || type.kind === "boolean") && isPlain)
+    return { width, decode: integerAt };
+  if (type.kind === "float") return { width, decode: (bytes, start) => jsonNumber(bytes.readFloatLE(start)) };
+  if (type.kind === "double")
+    return { width, decode: (bytes, start) => jsonNumber(bytes.readDoubleLE(start)) };
+  if (type.kind === "date" && physical === "int32")
+    return { width, decode: (bytes, start) => dateText(bytes.readInt32LE(start)) };
+  if (type.kind === "decimal") {
+    const unscaledAt = (bytes: Buffer, start: number, end: number): bigint =>
+      physical.startsWith("int")
+        ? BigInt(integerAt(bytes, start))
+        : signedFromBytes(bytes.subarray(start, end));
+    return { width, decode: (...place) => new JsonDecimal(decimalText(unscaledAt(...place), type.scale)) };
+  }
+  if (physical === "int96" || type.kind === "binary") return { width, decode: () => undefined };
+  if ((type.kind === "timestamp" || type.kind === "timestamptz") && physical === "int64") {
+    const ticks = (unit === undefined ? converted === CONVERTED.millis : unit === 1)
+      ? 1000n
+      : MICROS_PER_SECOND;
+    return { width, decode: (bytes, start) => `${timestampText(bytes.readBigInt64LE(start), ticks)}Z` };
+  }
+  throw new DecodeError(`a column is of the rare type ${type.kind}`);
+}
+
+/** The item of a list, or the key and value of a map, if it has the standard three levels and holds only leaves. */
+function repeatedLeaves({ thrift, name, children: [only, other] }: Element): readonly Element[] | undefined {
+  const [logical, converted] = [thrift.struct(10), thrift.number(6)];
+  const isMap =
+    logical?.has(2) === true || converted === CONVERTED.map || converted === CONVERTED.mapKeyValue;
+  if (!isMap && logical?.has(3) !== true && converted !== CONVERTED.list) return undefined;
+  const isStandard =
+    only?.thrift.number(3) === REPEATED &&
+    other === undefined &&
+    only.children.length === (isMap ? 2 : 1) &&
+    !["array", `${name}_tuple`].includes(only.name);
+  if (isStandard && only.children.every(({ children }) => children.length === 0)) return only.children;
+  throw new DecodeError("a list or a map has a rare shape");
+}
+
+function depthOf({ thrift }: Element, outer: number): number {
+  if (thrift.number(3) === REPEATED) throw new DecodeError("a list has a rare shape");
+  return thrift.number(3) === REQUIRED ? outer : outer + 1;
+}
+
+function structReader(members: ReadonlyMap<string, Member>): Member["read"] {
+  return (row) =>
+    Object.fromEntries(
+      Array.from(members, ([name, { read }]) => [name, read(row)] as const).filter(
+        ([, value]) => value !== undefined,
+      ),
+    );
+}
+
+function itemsReader(items: Column, values: Column | undefined, depth: number): Member["read"] {
+  return (row) => {
+    const first = items.firstSlot(row);
+    const length = items.depthAt(first) > depth ? items.firstSlot(row + 1) - first : 0;
+    const slots = Array.from({ length }, (_, index) => first + index);
+    if (values === undefined) return slots.map((slot) => items.valueAt(slot) ?? null);
+    return Object.fromEntries(
+      slots.map((slot) => [items.valueAt(slot) as string, values.valueAt(slot) ?? null]),
+    );
+  };
+}
+
+/**
+ * Throws a `DecodeError` for a file that is damaged or uncommon. Damage in a column that `isDeferred` picks by its path
+ * is thrown only when that column is read.
+ */
+export function openParquetTree(
+  file: Buffer,
+  isDeferred: (path: readonly string[], rowCount: number) => boolean,
+): ParquetTree {
+  const footer = decodableFooter(file);
+  if (calendarOf(footer)?.dates === true) throw new DecodeError("it is in the legacy calendar");
+  const rowCount = footer.number(3) ?? -1;
+  const groups = footer.structs(4).map((group) => ({
+    rows: group.number(3) ?? -1,
+    chunks: group.structs(1).map((chunk) => stated(chunk.struct(3), "a column chunk")),
+  }));
+  if (rowCount !== sumOf(groups, ({ rows }) => rows)) throw new DecodeError("its row groups do not add up");
+
+  const columns: { column: Column; isDecoded: boolean }[] = [];
+  function nextColumn(element: Element, outer: number, isRepeated: boolean, path: readonly string[]): Column {
+    const leaf = { ...encodingOf(element.thrift), depth: depthOf(element, outer), isRepeated };
+    const pages = groups.flatMap(({ rows, chunks }) => {
+      const chunk = stated(chunks[columns.length], "a column chunk");
+      const own = pagesOf(file, chunk, leaf);
+      const slots = sumOf(own, ({ slotCount }) => slotCount);
+      if (chunk.number(1) === element.thrift.number(1) && (isRepeated || slots === rows)) return own;
+      throw new DecodeError("a column chunk does not fit its row group");
+    });
+    const column = new Column(pages);
+    // A few bytes can stand for any number of empty slots, and each takes memory.
+    ensureWithin("checkpointRows", column.slotCount);
+    const isDecoded = isRepeated || !isDeferred(path, rowCount);
+    if (isDecoded) column.decodeAll(rowCount);
+    columns.push({ column, isDecoded });
+    return column;
+  }
+
+  const membersOf = ({ children }: Element, depth: number, path: readonly string[]): Map<string, Member> =>
+    new Map(children.map((child) => [child.name, memberOf(child, depth, [...path, child.name])]));
+
+  function memberOf(element: Element, outer: number, path: readonly string[]): Member {
+    if (!/^[^\ufffd]+$/.test(element.name)) throw new DecodeError("a column's name is damaged");
+    const [depth, firstLeaf] = [depthOf(element, outer), columns.length];
+    let members = new Map<string, Member>();
+    let read: Member["read"];
+    const leaves = repeatedLeaves(element);
+    if (leaves !== undefined) {
+      const [items, values] = leaves.map((leaf) => nextColumn(leaf, depth + 1, true, path));
+      if (values !== undefined && values.slotCount !== items?.slotCount)
+        throw new DecodeError("a map lacks values");
+      read = itemsReader(stated(items, "a list's items"), values, depth);
+    } else if (element.children.length > 0) {
+      members = membersOf(element, depth, path);
+      read = structReader(members);
+    } else {
+      const column = nextColumn(element, outer, false, path);
+      return { members, rows: () => column.rowsAtDepth(depth), read: (row) => column.valueAt(row) };
+    }
+    // Any leaf below a member says whether it is there.
+    const below = columns.slice(firstLeaf);
+    const { column } = stated(below.find(({ isDecoded }) => isDecoded) ?? below[0], "a leaf");
+    const isPresent = (row: number): boolean => column.depthAt(column.firstSlot(row)) >= depth;
+    return {
+      members,
+      rows: () => column.rowsAtDepth(depth),
+      read: (row) => (isPresent(row) ? read(row) : undefined),
+    };
+  }
+
+  const members = membersOf(treeOf(footer.structs(2).values()), 0, []);
+  if (groups.some(({ chunks }) => chunks.length !== columns.length))
+    throw new DecodeError("a row group does not have the schema's columns");
+  return { rowCount, members, read: structReader(members) };
+}

@@ -1,0 +1,137 @@
+// Deleting and moving files. These tell what happened and do not throw, since part of the work may be done.
+import { inBins } from "../../base/collections";
+import { countText } from "../../base/display";
+import { type Refusal, TableError, asTableError } from "../../base/errors";
+import type { Outcome, ResultSet, Work } from "../../model/plan";
+import { joinLocation } from "../../storage/location";
+import type { Storage, StoredFile } from "../../storage/storage";
+import type { Account, Folder } from "./file-usage";
+import { heldLocation, newRecord, recordLocation } from "./records";
+
+const DELETES_AT_ONCE = 1000;
+const MOVES_AT_ONCE = 16;
+
+export interface Handled<File> {
+  readonly done: readonly File[];
+  /** The first failure, if any file is not done. */
+  readonly failure?: TableError;
+}
+
+export type Removable = Pick<Account, "location" | "path" | "size" | "checksum">;
+
+/** `handle` gives the failures of one round by location. */
+async function inRounds<File extends Pick<StoredFile, "location">>(
+  rounds: readonly (readonly File[])[],
+  message: string,
+  work: Work,
+  handle: (round: readonly File[]) => Promise<ReadonlyMap<string, unknown>>,
+): Promise<Handled<File>> {
+  const done: File[] = [];
+  let failure: unknown;
+  try {
+    for (const [index, round] of rounds.entries()) {
+      work.signal.throwIfAborted();
+      work.report({ message, fraction: index / rounds.length });
+      const failures = await handle(round);
+      failure ??= [...failures.values()][0];
+      done.push(...round.filter(({ location }) => !failures.has(location)));
+    }
+  } catch (error) {
+    failure = error;
+  }
+  return { done, failure: failure === undefined ? undefined : asTableError(failure) };
+}
+
+export function eachFile<File extends Pick<StoredFile, "location">>(
+  files: readonly File[],
+  message: string,
+  work: Work,
+  handle: (file: File) => Promise<void>,
+): Promise<Handled<File>> {
+  return inRounds(
+    inBins(files, MOVES_AT_ONCE, () => 1),
+    message,
+    work,
+    async (round) => {
+      const failures = new Map<string, unknown>();
+      await Promise.all(
+        round.map((file) => handle(file).catch((error: unknown) => failures.set(file.location, error))),
+      );
+      return failures;
+    },
+  );
+}
+
+export async function deleteFiles<File extends Removable>(
+  storage: Storage,
+  files: readonly File[],
+  work: Work,
+): Promise<Handled<File>> {
+  const rounds = inBins(files, DELETES_AT_ONCE, () => 1);
+  const deleted = await inRounds(rounds, "Deleting files", work, (round) =>
+    storage.deleteAll(round.map(({ location }) => location)),
+  );
+  const checksums = deleted.done.flatMap(({ checksum }) => checksum?.location ?? []);
+  const left = checksums.length === 0 ? new Map() : await storage.deleteAll(checksums).catch(() => undefined);
+  // A checksum that stays harms nothing, but its bytes were not freed.
+  const done = deleted.done.map((file) =>
+    left?.has(file.checksum?.location ?? "") === false ? file : { ...file, checksum: undefined },
+  );
+  return { ...deleted, done };
+}
+
+function nameTaken(location: string): TableError {
+  return new TableError({ code: "io", message: `${location} already exists.`, remedy: "Run it again." });
+}
+
+/** The record comes first, so that wherever this stops, each file is in its place or can be restored to it. */
+export async function quarantineFiles<File extends Removable>(
+  { storage, root }: Folder,
+  operation: string,
+  files: readonly File[],
+  work: Work,
+): Promise<Handled<File> & { batch: string }> {
+  const { id, bytes } = newRecord(
+    operation,
+    files.flatMap((file) => (file.checksum === undefined ? [file] : [file, file.checksum])),
+  );
+  work.signal.throwIfAborted();
+  const record = recordLocation(root, id);
+  if (!(await storage.create(record, bytes, "unique"))) throw nameTaken(record);
+  const move = async (path: string): Promise<void> => {
+    const held = heldLocation(root, id, path);
+    if (!(await storage.move(joinLocation(root, path), held))) throw nameTaken(held);
+  };
+  const moved = await eachFile(files, "Moving files to the quarantine", work, async ({ path, checksum }) => {
+    await move(path);
+    if (checksum !== undefined) await move(checksum.path).catch(() => undefined);
+  });
+  // A Purge in the meantime may have found the batch empty, and deleted its record.
+  await storage.create(record, bytes, "unique").catch(() => undefined);
+  return { ...moved, batch: id };
+}
+
+export function unfinishedBy(
+  failure: TableError | undefined,
+  left: number,
+  remedy?: string,
+): Refusal | undefined {
+  if (failure === undefined) return undefined;
+  const again = remedy ?? "Run it again to finish.";
+  return {
+    message: `${failure.message} That leaves ${countText(left, "file")}.`,
+    remedy: failure.code === "cancelled" ? again : `${failure.remedy} ${again}`,
+  };
+}
+
+/** For work that commits nothing: if no file was handled, its failure is thrown, as nothing has changed. */
+export function outcomeOf(
+  { done, failure }: Handled<unknown>,
+  wanted: number,
+  summary: string,
+  result: ResultSet,
+): Outcome {
+  if (done.length === 0 && failure !== undefined) throw failure;
+  const unfinished = unfinishedBy(failure, wanted - done.length);
+  return { kind: "committed", summary, result, ...(unfinished && { unfinished }) };
+}

@@ -1,0 +1,92 @@
+// How two versions' schemas, layouts and properties differ.
+import type { Definition } from "../../model/history";
+import {
+  type Field,
+  type PlacedField,
+  allFields,
+  childrenOf,
+  fieldById,
+  isNested,
+  nameOf,
+  typeText,
+} from "../../model/schema";
+import type { DefinitionChange } from "./types";
+
+/** Without `whole`, a nested type is only its kind, since its members are compared by themselves. */
+function columnText({ field: { name, type, required, doc } }: PlacedField, whole: boolean): string {
+  const spelled = isNested(type) && !whole ? type.kind : typeText(type);
+  return [name, spelled, required && "not null", doc && `comment ${JSON.stringify(doc)}`]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** The columns of `was` that `is` lacks, without their members. */
+export function droppedColumns(was: readonly Field[], is: readonly Field[]): PlacedField[] {
+  const isKept = ({ id }: Field): boolean => fieldById(is, id) !== undefined;
+  return allFields(was).filter(({ field, ancestors }) => !isKept(field) && ancestors.every(isKept));
+}
+
+function columnChanges({ fields: was }: Definition, { fields: is }: Definition): DefinitionChange[] {
+  const subject = "column";
+  const isOutermost = ({ ancestors }: PlacedField, other: typeof was): boolean =>
+    ancestors.every(({ id }) => fieldById(other, id) !== undefined);
+  const orderOf = (own: typeof was, other: typeof was): PlacedField[] =>
+    allFields(own).filter(({ field }) => fieldById(other, field.id) !== undefined);
+  const [oldOrder, newOrder] = [orderOf(was, is), orderOf(is, was)];
+  const isMoved = oldOrder.some(({ field }, at) => field.id !== newOrder[at]?.field.id);
+  const orderText = (order: readonly PlacedField[]): string =>
+    order
+      .filter(({ field }) => childrenOf(field.type).length === 0)
+      .map(nameOf)
+      .join(", ");
+  return [
+    ...allFields(is).flatMap((placed): DefinitionChange[] => {
+      const [name, old] = [nameOf(placed), fieldById(was, placed.field.id)];
+      if (old === undefined)
+        return isOutermost(placed, was) ? [{ subject, name, after: columnText(placed, true) }] : [];
+      const [before, after] = [columnText(old, false), columnText(placed, false)];
+      return before === after ? [] : [{ subject, name, before, after }];
+    }),
+    ...droppedColumns(was, is).map(
+      (placed) => ({ subject, name: nameOf(placed), before: columnText(placed, true) }) as const,
+    ),
+    ...(isMoved
+      ? [
+          {
+            subject: "setting",
+            name: "column order",
+            before: orderText(oldOrder),
+            after: orderText(newOrder),
+          } as const,
+        ]
+      : []),
+  ];
+}
+
+function entryChanges(
+  subject: DefinitionChange["subject"],
+  names: readonly string[],
+  was: ReadonlyMap<string, string>,
+  is: ReadonlyMap<string, string>,
+): DefinitionChange[] {
+  return [...new Set(names)]
+    .map((name) => ({ subject, name, before: was.get(name), after: is.get(name) }))
+    .filter(({ before, after }) => before !== after);
+}
+
+/** What is on record at only one end is left out. */
+export function definitionChanges(was: Definition, is: Definition): DefinitionChange[] {
+  const known = [...is.settings.keys()].filter((name) => was.settings.has(name));
+  return [
+    ...columnChanges(was, is),
+    ...entryChanges("setting", known, was.settings, is.settings),
+    ...(was.properties && is.properties
+      ? entryChanges(
+          "property",
+          [...was.properties.keys(), ...is.properties.keys()].sort(),
+          was.properties,
+          is.properties,
+        )
+      : []),
+  ];
+}

@@ -1,0 +1,121 @@
+// Changed rows as people see them, and the key by which an update is told from a delete and an insert.
+import { isDeepStrictEqual } from "node:util";
+import { countText, listText } from "../../base/display";
+import { readResult } from "../../engine/session/cells";
+import { type Filter, prepareFilter } from "../../engine/query/paging";
+import type { PairCounts } from "../../engine/dml/row-diff";
+import type { Session } from "../../engine/session/session";
+import { positionalNames } from "../../sql/duckdb/sql-text";
+import { invalid } from "../../base/errors";
+import type { Columns } from "../../model/history";
+import { fieldById, fieldByPath, isRepeated, nameOf, typeText } from "../../model/schema";
+import { findField } from "../schema/edits";
+import { pathIn } from "../../sql/tokens";
+import type { Storage } from "../../storage/storage";
+import type { Cell } from "../../model/value";
+import type { ChangedRow, ChangedRows } from "./types";
+
+const SAMPLE_COLUMNS = 5;
+const LONGEST_CELL = 40;
+
+/** The columns asked for, or else the table's identifier fields. An empty list asks for no key. */
+export function keyIdsOf(
+  { fields, keyIds }: Columns,
+  asked: readonly string[] | undefined,
+): readonly number[] {
+  if (asked === undefined) return keyIds.every((id) => fieldById(fields, id)) ? keyIds : [];
+  return asked.map((name) => {
+    const placed = fieldByPath(fields, [name]) ?? findField(fields, pathIn(name));
+    if (!isRepeated(placed)) return placed.field.id;
+    throw invalid(
+      `${nameOf(placed)} is inside a list or a map, and cannot be a key.`,
+      "Choose another column.",
+    );
+  });
+}
+
+export function headingOf(
+  { fields }: Columns,
+  keyIds: readonly number[],
+): Pick<ChangedRows, "columns" | "key"> {
+  return {
+    columns: fields.map(({ name, type }) => ({ name, type: typeText(type) })),
+    key: keyIds.flatMap((id) => fieldById(fields, id) ?? []).map(nameOf),
+  };
+}
+
+export function filterOn(
+  session: Session,
+  storage: Storage,
+  { fields }: Columns,
+  where?: string,
+): Promise<Filter> {
+  const empty = { storage, fields, identify: () => [], files: async function* () {} };
+  return prepareFilter(session, empty, where);
+}
+
+/** The first of `pairs`, a query from `pairedRows`: the updates, then the deletes, then the inserts. */
+export async function firstRows(
+  session: Session,
+  { fields }: Columns,
+  pairs: string,
+  limit: number,
+): Promise<ChangedRow[]> {
+  const width = fields.length;
+  const images = [...positionalNames(width, "b"), ...positionalNames(width)].join(", ");
+  const { rows } = await readResult(
+    await session.stream(
+      `SELECT change, ${images} FROM (${pairs}) ORDER BY change <> 'updated', change, file, pos LIMIT ${limit}`,
+    ),
+  );
+  return rows.map(([change, ...cells]) => {
+    const [before, after] = [cells.slice(0, width), cells.slice(width)];
+    if (change !== "updated")
+      return change === "deleted" ? { change, cells: before } : { change: "inserted", cells: after };
+    const changed = [...after.keys()].filter((at) => !isDeepStrictEqual(before[at], after[at]));
+    return { change, cells: after, before, changed };
+  });
+}
+
+function cellText(cell: Cell | undefined): string {
+  const text = cell === null ? "NULL" : typeof cell === "object" ? JSON.stringify(cell) : String(cell);
+  return text.length > LONGEST_CELL ? `${Array.from(text).slice(0, LONGEST_CELL).join("")}…` : text;
+}
+
+/** Such as `{ id: 7, amount: 10 → 12 }`. */
+export function rowText({ fields }: Columns, { cells, before, changed = [] }: ChangedRow): string {
+  const shown = fields.flatMap(({ name }, at) => {
+    if (changed.includes(at)) return `${name}: ${cellText(before?.[at])} → ${cellText(cells[at])}`;
+    return at < SAMPLE_COLUMNS ? `${name}: ${cellText(cells[at])}` : [];
+  });
+  return `{ ${[...shown, ...(shown.length < fields.length ? ["…"] : [])].join(", ")} }`;
+}
+
+export function totalOf({ inserted, deleted, updated }: PairCounts): number {
+  return inserted + deleted + updated;
+}
+
+export function pairingWarnings(key: readonly string[], hasSharedKeys: boolean): string[] {
+  return hasSharedKeys
+    ? [
+        `Several changed rows have the same ${listText(key)}, so they are paired in the order in which they are stored.`,
+      ]
+    : [];
+}
+
+/** `ids` are from `History.transaction`. */
+export function transactionWarnings(ids: readonly string[]): string[] {
+  return ids.length < 2
+    ? []
+    : [
+        `The snapshots ${listText(ids, 5)} were committed as one, so each holds only a part of that change. One may delete the rows that the next adds again.`,
+      ];
+}
+
+export function retypedWarnings(retyped: readonly string[]): string[] {
+  return retyped.length === 0
+    ? []
+    : [
+        `The type of ${countText(retyped.length, "column")} was replaced, so its earlier values are shown as null: ${listText(retyped)}.`,
+      ];
+}

@@ -1,0 +1,56 @@
+// CREATE TABLE … AS SELECT, as far as the formats do it alike.
+import { countText } from "../../base/display";
+import { readSource } from "../../engine/dml/fitting";
+import { type Session, planInSession } from "../../engine/session/session";
+import type { OperationOf } from "../../model/operation";
+import type { Plan, Work } from "../../model/plan";
+import type { SourceRows } from "../../model/scan";
+import { fieldFromDefinition, withFreshIds } from "../schema/edits";
+import type { Storage } from "../../storage/storage";
+import type { TableFormat } from "../../model/table";
+import { columnsText } from "./column-types";
+import type { Field } from "../../model/schema";
+
+/** How a preview of a new table says what it will hold. */
+export function filledText(
+  creation: string,
+  rowCount: number,
+  fields: readonly Field[],
+): { summary: string; columns: string } {
+  return {
+    summary: `${creation.replace(/\.$/, "")}, and insert ${countText(rowCount, "row")}.`,
+    columns: `Columns: ${columnsText(fields)}.`,
+  };
+}
+
+type FilledCreation = OperationOf<"create-table"> & { readonly source: string };
+
+/** `planWith` plans the new table, once its rows are staged. */
+export function planFromRows(
+  create: FilledCreation,
+  work: Work,
+  planWith: (session: Session, rows: SourceRows) => Promise<Plan>,
+): Promise<Plan> {
+  let lastId = 0;
+  const declared = withFreshIds(create.columns.map(fieldFromDefinition), () => ++lastId);
+  return planInSession(work, async (session) => {
+    work.report({ message: "Reading the rows" });
+    const rows = await readSource(session, undefined, declared, {
+      source: create.source,
+      mergeSchema: declared.length === 0,
+    });
+    return planWith(session, rows);
+  });
+}
+
+export function planCreateFilled(
+  format: TableFormat,
+  storage: Storage,
+  location: string,
+  create: FilledCreation,
+  work: Work,
+): Promise<Plan> {
+  return planFromRows(create, work, (session, rows) =>
+    format.planCreateFilled(storage, location, create, session, rows),
+  );
+}

@@ -1,0 +1,186 @@
+// What repairs of both formats share.
+import { countText, listText } from "../../base/display";
+import { type ErrorCode, TableError, invalid } from "../../base/errors";
+import type { OperationOf } from "../../model/operation";
+import {
+  type Outcome,
+  type Plan,
+  type Preview,
+  type ResultSet,
+  type Work,
+  unchangedPlan,
+} from "../../model/plan";
+import { fileName } from "../../storage/location";
+import type { TableFinding } from "../lint/table-rule";
+
+export type RepairRequest = OperationOf<"repair">;
+
+/** One thing that a repair does. */
+export interface RepairStep {
+  /** The rule whose finding it mends. */
+  readonly rule: string;
+  /** Imperative, with no full stop. */
+  readonly title: string;
+  readonly details?: readonly string[];
+  /** What it gives up. */
+  readonly warning?: string;
+  /** Why that might be kept. A step with a doubt is taken only on the wish `acceptLoss`. */
+  readonly doubt?: string;
+}
+
+export interface Repair {
+  /** Empty when there is nothing to repair. */
+  readonly steps: readonly RepairStep[];
+  /** About faults that stay. */
+  readonly warnings: readonly string[];
+  /** Such as `3 rows`, if the repair gives any up. */
+  readonly rowsLeft?: string;
+  readonly diff?: Preview["diff"];
+  /** Differs whenever the table does. */
+  readonly revision: string;
+  /** Tries once. A repair is never built again on another writer's commit, which may itself be a repair. */
+  commit(summary: string, result: ResultSet, work: Work): Promise<Outcome>;
+}
+
+export const TABLE_CHANGED = { kind: "stale", reason: "The table has changed since the preview." } as const;
+
+const STEPS_SHOWN = 12;
+const ERRORS_SHOWN = 3;
+
+/** Whether the request covers the findings of any of these table rules. */
+export function wants({ rules, fix }: RepairRequest, ...codes: readonly string[]): boolean {
+  return fix === undefined && (rules === undefined || codes.some((code) => rules.includes(code)));
+}
+
+export function isWhole({ rules, fix }: RepairRequest): boolean {
+  return rules === undefined && fix === undefined;
+}
+
+/** Only a definite answer counts as damage. A denied or failed read says nothing of the file, and stops the repair. */
+export function damageOf(error: unknown): string {
+  const damage: readonly ErrorCode[] = ["not-found", "corrupt"];
+  if (error instanceof TableError && damage.includes(error.code)) return error.message;
+  throw error;
+}
+
+/** For a partial repair of a table that has more wrong with it. */
+export function needsWholeRepair(cause: string): TableError {
+  return new TableError({
+    code: "invalid",
+    message: `This repair alone would not make the table loadable. ${cause}`,
+    remedy: "Repair everything together, with FSCK REPAIR TABLE t.",
+    offer: { title: "Repair Table…", operations: [{ kind: "repair" }] },
+  });
+}
+
+export function ensureKnownRules({ rules = [] }: RepairRequest, known: readonly { code: string }[]): void {
+  const unknown = rules.find((rule) => !known.some(({ code }) => code === rule));
+  if (unknown !== undefined)
+    throw invalid(`This table's format has no rule ${unknown}.`, "Give a code that lakescope lint prints.");
+}
+
+export function namesText(names: readonly string[]): string {
+  return listText(names, 5);
+}
+
+function lossesOf({ steps, rowsLeft }: Repair): string[] {
+  return [
+    ...new Set(steps.flatMap(({ warning }) => warning ?? [])),
+    ...(rowsLeft === undefined ? [] : [`The table is left with ${rowsLeft}.`]),
+  ];
+}
+
+function previewOf(repair: Repair): Preview {
+  const { steps, warnings, diff } = repair;
+  const titles = [...new Set(steps.map(({ title }) => `${title}.`))];
+  const [only] = titles.length === 1 ? titles : [];
+  const hidden = titles.length - STEPS_SHOWN;
+  return {
+    summary: only ?? `Make ${titles.length} repairs.`,
+    details: [
+      ...(only === undefined ? titles.slice(0, STEPS_SHOWN) : []),
+      ...(hidden > 0 ? [`And ${hidden} more, which the diff shows.`] : []),
+      ...steps.flatMap(({ details = [] }) => details),
+      "No committed file is edited or deleted.",
+    ],
+    warnings: [...lossesOf(repair), ...warnings],
+    diff,
+    changesTable: true,
+  };
+}
+
+/** What a format brings to a repair. */
+export interface Repairer {
+  readonly workOut: (request: RepairRequest, work: Work) => Promise<Repair>;
+  /** What lint finds, short of scanning rows. */
+  readonly check: (work: Work) => Promise<TableFinding[]>;
+}
+
+/** `wished` is the very repair that the wish would make, so that the refusal names all that it would lose. */
+function needsWish(cause: string, request: RepairRequest, wished: Repair): TableError {
+  const rule = request.rules?.length === 1 ? `rule => '${request.rules.join()}', ` : "";
+  return new TableError({
+    code: "corrupt",
+    message: `${cause} A repair would lose data. ${lossesOf(wished).join(" ")}`,
+    remedy: `Mend or restore the files if you can. To accept the loss instead, run CALL system.repair_table('t', ${rule}accept_loss => true).`,
+    offer: { title: "Repair with Loss…", operations: [{ ...request, acceptLoss: true }] },
+  });
+}
+
+/** "Nothing to repair" must not pass for a clean bill of health. */
+async function ensureNoErrors(
+  { workOut, check }: Repairer,
+  request: RepairRequest,
+  work: Work,
+): Promise<void> {
+  const errors = (await check(work)).filter(
+    ({ rule, severity }) => severity === "error" && wants(request, rule),
+  );
+  if (errors.length === 0) return;
+  const cause = [
+    `The table has ${countText(errors.length, "error")} (${namesText([...new Set(errors.map(({ rule }) => rule))])}) with no certain repair.`,
+    ...errors.slice(0, ERRORS_SHOWN).map(({ at, message }) => `${fileName(at.file)}: ${message}`),
+  ].join(" ");
+  const wished = await workOut({ ...request, acceptLoss: true }, work).catch(damageOf);
+  if (typeof wished !== "string" && wished.steps.length > 0) throw needsWish(cause, request, wished);
+  throw new TableError({
+    code: "corrupt",
+    message: cause,
+    remedy: "Verify Table and lakescope lint give each error's place and remedy.",
+  });
+}
+
+/** Applying works the repair out again, since a missing file can come back with no commit to show for it. */
+export async function planOfRepair(repairer: Repairer, request: RepairRequest, work: Work): Promise<Plan> {
+  const { workOut } = repairer;
+  const planned = await workOut(request, work);
+  if (planned.steps.length === 0) {
+    await ensureNoErrors(repairer, request, work);
+    return unchangedPlan(
+      "There is nothing to repair. Rows were not scanned: Verify Table and lint --deep do that.",
+    );
+  }
+  const doubts = planned.steps.flatMap(({ doubt }) => doubt ?? []);
+  if (doubts.length > 0 && request.acceptLoss !== true)
+    throw needsWish(doubts.join(" "), request, await workOut({ ...request, acceptLoss: true }, work));
+  const preview = previewOf(planned);
+  const essence = ({ revision, steps }: Repair): string =>
+    JSON.stringify([
+      revision,
+      steps.map(({ title, details, warning, doubt }) => [title, details, warning, doubt]),
+    ]);
+  const expected = {
+    columns: ["rule", "repair"].map((name) => ({ name, type: "string" })),
+    rows: [...new Map(planned.steps.map(({ rule, title }) => [title, [rule, title]])).values()],
+  };
+  const done = `Repaired: ${namesText(expected.rows.map(([, title]) => String(title)))}.`;
+  return {
+    preview,
+    expected,
+    async apply(applying) {
+      const repair = await workOut(request, applying);
+      return essence(repair) === essence(planned) ? repair.commit(done, expected, applying) : TABLE_CHANGED;
+    },
+    [Symbol.asyncDispose]: () => Promise.resolve(),
+  };
+}

@@ -1,0 +1,261 @@
+// Revert, and bringing deleted rows back. Both go by the rows' values, so that a compaction does not hide them.
+import { countText, instantText, listText } from "../../base/display";
+import { type RowChanges, type RowSubject, findRowChanges } from "../../engine/dml/row-changes";
+import type { RowCommand } from "../../engine/dml/row-clauses";
+import { changedRows, countPairs, keyIdentity, pairedRows, rowIdentity } from "../../engine/dml/row-diff";
+import { boundsOf, findSwaps } from "../../engine/dml/row-swaps";
+import type { Session } from "../../engine/session/session";
+import { positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
+import { ensureVariantsSurvive } from "../../engine/read/variants";
+import { TableError, invalid, present, unsupported } from "../../base/errors";
+import { ANY_ROW, type Predicate } from "../../model/expression/predicate";
+import type { Columns, Comparison, Definition, Difference, History, Step } from "../../model/history";
+import type { OperationOf } from "../../model/operation";
+import type { Work } from "../../model/plan";
+import { nameOf } from "../../model/schema";
+import type { Table, TableVersion } from "../../model/table";
+import { addNotes } from "../../model/preview-notes";
+import { definitionChanges, droppedColumns } from "../diff/definition";
+import {
+  filterOn,
+  firstRows,
+  headingOf,
+  keyIdsOf,
+  pairingWarnings,
+  rowText,
+  totalOf,
+  transactionWarnings,
+} from "../diff/rows";
+
+const ROWS_SHOWN = 3;
+
+export function versionNoun({ format }: Pick<Table, "format">): string {
+  return format === "iceberg" ? "snapshot" : "version";
+}
+
+function commitText({ id, operation, description, timestampMs }: TableVersion): string {
+  return `${id} (${[operation, description, instantText(timestampMs)].filter(Boolean).join(", ")})`;
+}
+
+/** Refuses rows that could not be put back as they were. */
+async function ensureFaithful(
+  session: Session,
+  { fields }: Columns,
+  { before, retyped }: Difference,
+): Promise<void> {
+  if (retyped.length > 0)
+    throw unsupported(
+      `The type of ${listText(retyped)} has been replaced since, and cannot hold the earlier values.`,
+      "Copy the rows that you need with INSERT … SELECT … FROM t VERSION AS OF, and a CAST.",
+    );
+  await ensureVariantsSurvive(session, before, before.files, fields);
+}
+
+/** For rows that come back from a version with columns that the table has lost since. */
+function droppedWarnings(was: Definition | undefined, { fields }: Columns): string[] {
+  const dropped = droppedColumns(was?.fields ?? [], fields);
+  return dropped.length === 0
+    ? []
+    : [
+        `Rows come back without ${listText(dropped.map(nameOf))}, which the table no longer has. Columns added since get no value from them.`,
+      ];
+}
+
+/** Undoing the append of an upsert, and not its delete, would leave neither the old rows nor the new. */
+async function ensureWhole(history: History, revert: OperationOf<"revert">): Promise<void> {
+  const ids = revert.through === undefined ? await history.transaction(revert.version) : [];
+  if (ids.length < 2) return;
+  const [version, through] = [present(ids[0], "a version"), present(ids.at(-1), "a version")];
+  throw new TableError({
+    code: "invalid",
+    message: `The snapshot ${revert.version} is one of ${ids.length} that were committed as one, and reverting it alone could lose or double rows.`,
+    remedy: `Revert them all with version => ${version}, through => ${through}. For this one alone, give its own id as through.`,
+    offer: { title: "Revert Them All…", operations: [{ ...revert, version, through }] },
+  });
+}
+
+function ensureReversible({ startsAfresh }: Comparison, version: string): void {
+  if (startsAfresh === true)
+    throw invalid(
+      `The snapshot ${version} has no parent, as after REPLACE TABLE, so reverting it would delete its rows and bring none back.`,
+      "Go back with system.set_current_snapshot, or bring rows back with system.restore_rows. Nothing was changed.",
+    );
+}
+
+interface Undone {
+  readonly title: string;
+  readonly columns: Columns;
+  readonly keyIds: readonly number[];
+  /** A query from `changedRows`, and what all of its rows meet. */
+  readonly rows: string;
+  readonly bounds: Predicate;
+}
+
+async function ensureUntouched(session: Session, table: Table, undone: Undone, step: Step): Promise<void> {
+  const { columns, keyIds, rows, bounds } = undone;
+  const difference = await step.differ(bounds, session.signal);
+  if (difference.before.files.length + difference.after.files.length === 0) return;
+  const fields = withSqlNames(columns.fields);
+  const [row, key] = [
+    rowIdentity(fields),
+    keyIds.length > 0 ? keyIdentity(fields, keyIds) : rowIdentity(fields),
+  ];
+  // Another copy of a row that was added, as from a job that ran twice, is no change to it.
+  const clashing = `SELECT * FROM (${await changedRows(session, fields, difference)})
+    WHERE ${key} IN (SELECT ${key} FROM (${rows}))
+    AND NOT (sign > 0 AND ${row} IN (SELECT ${row} FROM (${rows}) WHERE sign > 0))`;
+  const pairs = pairedRows(session, fields, clashing, keyIds);
+  const count = totalOf(await countPairs(session, pairs));
+  if (count === 0) return;
+  const shown = (await firstRows(session, columns, pairs, ROWS_SHOWN)).map(
+    (each) => `${each.change} ${rowText(columns, each)}`,
+  );
+  throw invalid(
+    `The later ${versionNoun(table)} ${commitText(step.version)} changed ${countText(count, "row")} of those that ${undone.title} did: it ${shown.join("; ")}${count > shown.length ? "; …" : ""}.`,
+    `Nothing was changed. See them all in the diff of ${step.version.id}. Revert that commit along with this one, or correct the rows with UPDATE or MERGE.`,
+  );
+}
+
+async function findRevert(
+  session: Session,
+  subject: RowSubject,
+  revert: OperationOf<"revert">,
+  work: Work,
+): Promise<RowChanges> {
+  const { version, through = version, key } = revert;
+  const { table } = subject;
+  const [history, noun] = [await table.history(), versionNoun(table)];
+  const [first, last] = await history.details([version, through], work.signal);
+  const { steps } = await history.line(undefined, first?.parentId, work);
+  const [start = -1, end = -1] = [first, last].map((wanted) =>
+    steps.findIndex((step) => step.version.id === wanted?.id),
+  );
+  if (start < 0 || (end < 0 && last?.isAncestor === false))
+    throw invalid(
+      `The table as it is now cannot be traced back to ${noun} ${start < 0 ? version : through}.`,
+      "It is on another branch or was rolled back, or the commits around it have been cleaned up. Nothing was changed.",
+    );
+  if (end < start)
+    throw invalid(`The ${noun} ${through} is earlier than ${version}.`, "Give the earlier one first.");
+  await ensureWhole(history, revert);
+  const run = steps.slice(start, end + 1).map((step) => step.version);
+  const split = [await history.transaction(version), await history.transaction(through)].filter((ids) =>
+    ids.some((id) => !run.some((commit) => commit.id === id)),
+  );
+  const title = run.length === 1 ? `${noun} ${version}` : `${noun}s ${version} to ${through}`;
+
+  const [from, to] = [version, through].map((id) => ({ kind: "version", id }) as const);
+  const range = { from: present(from, "a version"), includesFrom: true, to };
+  const columns = await history.compare(range, "current", work.signal);
+  ensureReversible(columns, version);
+  const keyIds = keyIdsOf(columns, key);
+  const difference = await columns.differ(ANY_ROW, work.signal);
+  await ensureFaithful(session, columns, difference);
+  const kept = session.uniqueName("undone");
+  await session.run(`CREATE TABLE ${kept} AS ${await changedRows(session, columns.fields, difference)}`);
+  const rows = `FROM ${kept}`;
+  const pairs = pairedRows(session, columns.fields, rows, keyIds);
+  const counts = await countPairs(session, pairs);
+  const bounds = await boundsOf(session, withSqlNames(columns.fields), rows, keyIds);
+
+  const later = steps.slice(end + 1);
+  for (const [index, step] of (totalOf(counts) === 0 ? [] : later).entries()) {
+    work.report({ message: "Checking the later commits", fraction: index / later.length });
+    if (step.changesRows)
+      await ensureUntouched(session, table, { title, columns, keyIds, rows, bounds }, step);
+  }
+
+  const { key: names } = headingOf(columns, keyIds);
+  const [was, is] = await columns.definitions(work.signal);
+  const redefined = was === undefined ? [] : definitionChanges(was, is).map(({ name }) => name);
+  addNotes(session.scope, {
+    details: [
+      `Undoes ${listText(run.map(commitText), 5)}.`,
+      `Keeps ${countText(later.length, "later commit")}. Rows are matched by ${listText(names) || "all their values"}.`,
+      ...(redefined.length > 0
+        ? [`Only rows go back. These stay as they are now: ${listText(redefined)}.`]
+        : []),
+    ],
+    warnings: [
+      ...pairingWarnings(names, counts.hasSharedKeys),
+      ...split.flatMap(transactionWarnings),
+      ...(counts.deleted + counts.updated > 0 ? droppedWarnings(was, columns) : []),
+      ...(keyIds.length === 0 && counts.deleted > 0 && later.some((step) => step.changesRows)
+        ? [
+            "With no key, a row comes back even if a later commit added a newer form of it. Give key => 'column' to rule that out.",
+          ]
+        : []),
+    ],
+  });
+  const purpose = {
+    planned: `Revert ${title}`,
+    done: `Reverted ${title}`,
+    needless: `There is nothing to revert: ${title} changed no row.`,
+  };
+  return { ...(await findSwaps(session, subject, pairs, bounds)), purpose };
+}
+
+async function findRestoredRows(
+  session: Session,
+  subject: RowSubject,
+  { from, where, key }: OperationOf<"restore-rows">,
+  { signal }: Work,
+): Promise<RowChanges> {
+  const { table } = subject;
+  const columns = await (await table.history()).compare({ from }, "current", signal);
+  const keyIds = keyIdsOf(columns, key);
+  const filter = await filterOn(session, table.storage, columns, where);
+  // With a key, a row that has been updated so that it no longer meets the condition must still be found.
+  const [early, late] = keyIds.length === 0 ? [filter.sql, undefined] : [undefined, filter.sql];
+  const difference = await columns.differ(early === undefined ? ANY_ROW : filter.predicate, signal);
+  await ensureFaithful(session, columns, difference);
+  const changed = await changedRows(session, columns.fields, difference, early);
+  const pairs = pairedRows(session, columns.fields, changed, keyIds, late);
+  const counts = await countPairs(session, pairs);
+
+  const { key: names } = headingOf(columns, keyIds);
+  const [was] = await columns.definitions(signal);
+  const title = `${versionNoun(table)} ${columns.fromId ?? ""}`;
+  addNotes(session.scope, {
+    details:
+      counts.updated === 0
+        ? []
+        : [
+            `Leaves alone ${countText(counts.updated, "row")} whose ${listText(names)} the table has, with other values.`,
+          ],
+    warnings: [
+      ...pairingWarnings(names, counts.hasSharedKeys),
+      ...(counts.deleted > 0 ? droppedWarnings(was, columns) : []),
+      ...(keyIds.length === 0 && counts.deleted > 0 && (counts.inserted > 0 || where !== undefined)
+        ? [
+            "With no key, a row that was updated comes back beside its newer form. Give key => 'column' to leave such rows alone.",
+          ]
+        : []),
+    ],
+  });
+  const gone = `SELECT * FROM (${pairs}) WHERE change = 'deleted'`;
+  const images = positionalNames(columns.fields.length).map((name, at) => `b${at} AS ${name}`);
+  const bounds = await boundsOf(
+    session,
+    withSqlNames(columns.fields),
+    `SELECT ${images.join(", ")} FROM (${gone})`,
+    keyIds,
+  );
+  const purpose = {
+    planned: `Bring back rows of ${title}`,
+    done: `Brought back rows of ${title}`,
+    needless: `No ${where === undefined ? "" : "such "}row of ${title} is missing.`,
+  };
+  return { ...(await findSwaps(session, subject, gone, bounds)), purpose };
+}
+
+export function findChanges(
+  session: Session,
+  subject: RowSubject,
+  command: RowCommand,
+  work: Work,
+): Promise<RowChanges> {
+  if (command.kind === "revert") return findRevert(session, subject, command, work);
+  if (command.kind === "restore-rows") return findRestoredRows(session, subject, command, work);
+  return findRowChanges(session, subject, command);
+}

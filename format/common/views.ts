@@ -1,0 +1,164 @@
+// The parts of a table's tree, and of its inspection tables, that look the same in every format.
+import { countText } from "../base/display";
+import { type LazyNode, type Listing, describing, factsOf, listing } from "../model/outline";
+import {
+  type DataType,
+  type Field,
+  type LeafType,
+  type PlacedField,
+  childrenOf,
+  isNested,
+  pathOf,
+  typeText,
+} from "../model/schema";
+import { fileName } from "../storage/location";
+import type { Inspection } from "../model/table";
+import { type Value, isComposite, scalarText } from "../model/value";
+
+export const BOOLEAN: LeafType = { kind: "boolean" };
+export const INT: LeafType = { kind: "int" };
+export const LONG: LeafType = { kind: "long" };
+export const STRING: LeafType = { kind: "string" };
+export const INSTANT: LeafType = { kind: "timestamptz" };
+
+function member(name: string, type: DataType): Field {
+  return { id: 0, name, type, required: false };
+}
+
+export function listOf(element: DataType): DataType {
+  return { kind: "list", element: member("element", element) };
+}
+
+export function mapOf(key: DataType, value: DataType): DataType {
+  return { kind: "map", key: member("key", key), value: member("value", value) };
+}
+
+export function structOf(members: readonly (readonly [string, DataType])[]): DataType {
+  return { kind: "struct", fields: members.map(([name, type]) => member(name, type)) };
+}
+
+export function instant(timestampMs: number | undefined): bigint | undefined {
+  return timestampMs === undefined ? undefined : BigInt(timestampMs) * 1000n;
+}
+
+export type InspectionColumn<Item> = readonly [
+  name: string,
+  type: DataType,
+  valueOf: (item: Item) => Value | undefined,
+];
+
+export function inspection<Item>(
+  items: readonly Item[],
+  columns: readonly InspectionColumn<Item>[],
+): Inspection {
+  return {
+    fields: columns.map(([name, type]) => member(name, type)),
+    rows: items.map((item) =>
+      columns.map(([, type, valueOf]) => {
+        const value = valueOf(item) ?? null;
+        return type.kind === "long" && typeof value === "number" ? BigInt(value) : value;
+      }),
+    ),
+  };
+}
+
+export function inspectColumns(fields: readonly Field[]): Inspection {
+  return inspection(fields, [
+    ["col_name", STRING, (field) => field.name],
+    ["data_type", STRING, (field) => typeText(field.type)],
+    ["nullable", BOOLEAN, (field) => !field.required],
+    ["comment", STRING, (field) => field.doc],
+  ]);
+}
+
+function sorted(properties: ReadonlyMap<string, string>): [string, string][] {
+  return [...properties].sort(([left], [right]) => (left < right ? -1 : 1));
+}
+
+export function inspectProperties(properties: ReadonlyMap<string, string>): Inspection {
+  return inspection(sorted(properties), [
+    ["key", STRING, ([key]) => key],
+    ["value", STRING, ([, value]) => value],
+  ]);
+}
+
+function iconOf({ kind }: DataType): string {
+  if (kind === "struct" || kind === "map" || kind === "variant") return "symbol-object";
+  if (kind === "list") return "symbol-array";
+  if (kind === "boolean") return "symbol-boolean";
+  if (kind === "date" || kind.startsWith("time")) return "calendar";
+  if (kind === "binary" || kind === "fixed") return "file-binary";
+  return ["byte", "short", "int", "long", "float", "double", "decimal"].includes(kind)
+    ? "symbol-numeric"
+    : "symbol-key";
+}
+
+/** Undefined for a field whose id Lakescope made up. */
+type IdReader = (field: Field) => number | undefined;
+
+function fieldListing(
+  fields: readonly Field[],
+  ancestors: PlacedField["ancestors"],
+  storedIdOf: IdReader,
+): Listing {
+  return listing(
+    fields,
+    ({ id }) => String(id),
+    (field) => {
+      const { name, type, required, doc, initialDefault = null } = field;
+      const path = pathOf({ field, ancestors });
+      const shownDefault =
+        initialDefault === null || isComposite(initialDefault) ? undefined : scalarText(type, initialDefault);
+      return {
+        label: name,
+        description: describing(isNested(type) ? type.kind : typeText(type), required && "required", doc),
+        facts: factsOf({
+          Type: typeText(type),
+          "Field id": storedIdOf(field),
+          Required: required,
+          Default: shownDefault,
+          Comment: doc,
+        }),
+        copyText: path.join("."),
+        icon: iconOf(type),
+        subject: { kind: "column", path },
+        children: isNested(type)
+          ? () => fieldListing(childrenOf(type), [...ancestors, field], storedIdOf)
+          : undefined,
+      };
+    },
+  );
+}
+
+export function schemaNode(fields: readonly Field[], storedIdOf: IdReader = ({ id }) => id): LazyNode {
+  return {
+    label: "Schema",
+    description: countText(fields.length, "column"),
+    icon: "symbol-structure",
+    subject: { kind: "schema" },
+    children: () => fieldListing(fields, [], storedIdOf),
+  };
+}
+
+export function propertiesNode(properties: ReadonlyMap<string, string>): LazyNode {
+  const nodeOf = ([key, value]: [string, string]): LazyNode => ({
+    label: key,
+    description: value,
+    facts: [["Value", value]],
+    copyText: `${key}=${value}`,
+    icon: "symbol-property",
+    subject: { kind: "property", key, value },
+  });
+  return {
+    label: "Properties",
+    description: String(properties.size),
+    icon: "settings",
+    subject: { kind: "properties" },
+    children: properties.size === 0 ? undefined : () => listing(sorted(properties), ([key]) => key, nodeOf),
+  };
+}
+
+/** File names are mostly a UUID, which pushes everything useful out of a narrow view. */
+export function shortName(path: string): string {
+  return fileName(path).replace(/([0-9a-f]{8})(-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi, "$1");
+}

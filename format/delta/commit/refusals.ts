@@ -1,0 +1,183 @@
+// Why a table does not allow a kind of change.
+import { type Refusal, TableError } from "../../base/errors";
+import type { OperationOf, PartitionFieldDefinition, Term } from "../../model/operation";
+import { allFields, nameOf } from "../../model/schema";
+import type { ChangeKind } from "../../model/table";
+import { mirrorRefusal } from "./mirrors";
+import { logRetentionMs, tombstoneRetentionMs } from "../log/settings";
+import { type TableMetadata, isEnabled } from "../log/actions";
+import { protocolRefusal } from "../log/protocol";
+import { columnMetadata } from "../log/schema";
+import { type DeltaSource, checksumRefusal } from "../log/source";
+import { partitionColumnsFor } from "../operations/schema/definition";
+import { sparkPath } from "../constraints/row-rules";
+
+const IDENTIFIERS = {
+  message: "A Delta table has no identifier fields.",
+  remedy: "Use MERGE INTO, with the key in its ON condition.",
+};
+
+export const REFS = {
+  message: "A Delta table has no branches or tags.",
+  remedy: "Note the version's number, and read it with VERSION AS OF.",
+};
+
+const VACUUM = {
+  message: "A Delta table has one job for old files and orphans alike.",
+  remedy: "Use VACUUM t.",
+};
+
+export const NOT_IN_DELTA = {
+  "create-ref": REFS,
+  "drop-ref": REFS,
+  "fast-forward": REFS,
+  "cherry-pick": REFS,
+  upsert: IDENTIFIERS,
+  "set-identifier-fields": IDENTIFIERS,
+  "add-files": {
+    message: "Files cannot be added to a Delta table as they are.",
+    remedy: "Copy their rows with INSERT … SELECT, or make their folder a table with CONVERT TO DELTA.",
+  },
+  "adopt-copy": {
+    message: "A copy of a Delta table needs no adopting, since its log does not record a location.",
+    remedy: "Change the copy as you would any table.",
+  },
+  "expire-snapshots": VACUUM,
+  "remove-orphans": VACUUM,
+  "rewrite-manifests": {
+    message: "A Delta table has no manifests.",
+    remedy: "Use CALL system.checkpoint('t').",
+  },
+  "set-sort-order": {
+    message: "A Delta table has no sort order.",
+    remedy: "Sort the rows in the query that inserts them.",
+  },
+} as const satisfies Partial<Record<ChangeKind, Refusal>>;
+
+const WRITES_FILES: readonly ChangeKind[] = [
+  "insert",
+  "overwrite",
+  "delete",
+  "update",
+  "merge",
+  "revert",
+  "restore-rows",
+  "compact",
+  "rewrite-deletes",
+  "repartition",
+];
+const MAKES_VALUES: readonly ChangeKind[] = [
+  "insert",
+  "overwrite",
+  "update",
+  "merge",
+  "revert",
+  "restore-rows",
+];
+const REMOVES_ROWS: readonly ChangeKind[] = [
+  "overwrite",
+  "delete",
+  "update",
+  "repartition",
+  "roll-back",
+  "revert",
+];
+
+function columnRefusal({ fields }: TableMetadata, kind: ChangeKind): Refusal | undefined {
+  for (const placed of allFields(fields)) {
+    const { type } = placed.field;
+    const keys = Object.keys(columnMetadata(placed.field));
+    const obstacle = [
+      WRITES_FILES.includes(kind) && type.kind === "variant" && "variantType",
+      WRITES_FILES.includes(kind) &&
+        type.kind === "unknown" &&
+        placed.ancestors.length > 0 &&
+        "a nested void type",
+      // Restoring would also lower the highest identity value that has been given out.
+      (MAKES_VALUES.includes(kind) || kind === "roll-back") &&
+        keys.some((key) => key.startsWith("delta.identity.")) &&
+        "identityColumns",
+      MAKES_VALUES.includes(kind) && keys.includes("CURRENT_DEFAULT") && "allowColumnDefaults",
+    ].find((name) => name !== false);
+    if (obstacle !== undefined) {
+      return {
+        message: `The column ${nameOf(placed)} uses ${obstacle}, which Lakescope cannot honour in this change.`,
+        remedy: "Make the change with Spark.",
+        isLimit: true,
+      };
+    }
+  }
+  return undefined;
+}
+
+function retentionRefusal(metadata: TableMetadata, kind: ChangeKind): Refusal | undefined {
+  const unreadable = (key: string): Refusal => ({
+    message: `${key} is "${metadata.configuration.get(key) ?? ""}", so it is unclear how long files must be kept.`,
+    remedy: "Set it to an interval such as '30 days'.",
+  });
+  if (kind === "vacuum" && tombstoneRetentionMs(metadata) === Infinity)
+    return unreadable("delta.deletedFileRetentionDuration");
+  if (kind !== "clean-log") return undefined;
+  if (logRetentionMs(metadata) === Infinity) return unreadable("delta.logRetentionDuration");
+  const key = "delta.enableExpiredLogCleanup";
+  return metadata.configuration.has(key) && !isEnabled(metadata, key)
+    ? { message: `The table has ${key} off, and so keeps its whole log.`, remedy: "Set it to true first." }
+    : undefined;
+}
+
+export function refusalOf(source: DeltaSource, kind: ChangeKind): Refusal | undefined {
+  const { root } = source;
+  const { protocol, metadata } = source.snapshot;
+  const always =
+    (NOT_IN_DELTA as Partial<Record<ChangeKind, Refusal>>)[kind] ??
+    checksumRefusal(source) ??
+    protocolRefusal(protocol, root);
+  if (always !== undefined) return always;
+  if (REMOVES_ROWS.includes(kind) && isEnabled(metadata, "delta.appendOnly")) {
+    return {
+      message: "The table is append-only, so its rows cannot be changed or removed.",
+      remedy: "Set the property delta.appendOnly to false first.",
+    };
+  }
+  return (
+    mirrorRefusal(source.snapshot, kind) ?? retentionRefusal(metadata, kind) ?? columnRefusal(metadata, kind)
+  );
+}
+
+type PartitionChange = OperationOf<
+  "add-partition-field" | "drop-partition-field" | "replace-partition-field" | "set-partitioning"
+>;
+
+function wantedPartitioning(
+  { partitionFields }: TableMetadata,
+  change: PartitionChange,
+): readonly PartitionFieldDefinition[] {
+  const current = partitionFields.map(({ name }): Term => ({ column: [name], transform: "identity" }));
+  if (change.kind === "set-partitioning") return change.fields;
+  if (change.kind === "add-partition-field") return [...current, change.field];
+  const index = partitionFields.findIndex(
+    ({ name }) => name.toLowerCase() === change.field.column.join(".").toLowerCase(),
+  );
+  if (index < 0)
+    throw new TableError({
+      code: "invalid",
+      message: `The table is not partitioned by ${change.field.column.join(".")}.`,
+      remedy: "DESCRIBE DETAIL t lists its partition columns.",
+    });
+  return current.toSpliced(
+    index,
+    1,
+    ...(change.kind === "replace-partition-field" ? [change.replacement] : []),
+  );
+}
+
+export function noPartitionEvolution(metadata: TableMetadata, change: PartitionChange): TableError {
+  const fields = wantedPartitioning(metadata, change);
+  const columns = partitionColumnsFor(metadata.fields, fields).map((name) => sparkPath([name]));
+  return new TableError({
+    code: "unsupported",
+    message: "Delta has no partition evolution: new partition columns mean rewriting every row.",
+    remedy: `To do that, run REPLACE TABLE t ${columns.length === 0 ? "" : `PARTITIONED BY (${columns.join(", ")}) `}AS SELECT * FROM t.`,
+    offer: { title: "Rewrite the Table…", operations: [{ kind: "repartition", fields }] },
+  });
+}

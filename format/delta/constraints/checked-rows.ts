@@ -1,0 +1,120 @@
+// Holds new rows to the table's rules.
+import { countText } from "../../base/display";
+import { hasOwnOrder } from "../../engine/query/comparisons";
+import { ensureBoolean } from "../../engine/query/paging";
+import { namedColumns } from "../../engine/query/query";
+import type { Session } from "../../engine/session/session";
+import { cast, positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
+import { TableError, invalid, unsupported } from "../../base/errors";
+import { type Field, byName, fieldByPath, isIntegral } from "../../model/schema";
+import { type Translation, translateSparkExpression } from "../../sql/spark-expression";
+import type { TableMetadata } from "../log/actions";
+import { type RowRule, conditionsOf, ensureColumnsExist, generatedColumns } from "./row-rules";
+
+function translated(metadata: TableMetadata, { owner, expression, isLength }: RowRule): Translation {
+  const translation = translateSparkExpression(expression, owner, metadata.fields);
+  ensureColumnsExist(metadata, owner, translation.columns);
+  const padded = translation.columns
+    .map((path) => fieldByPath(metadata.fields, path)?.field)
+    .find((field) => field !== undefined && hasOwnOrder(field.type));
+  if (padded !== undefined && isLength !== true) {
+    throw unsupported(
+      `${owner} reads ${padded.name}, whose padding or collation Lakescope cannot apply in a stored expression.`,
+      "Make the change with Spark. Nothing was written.",
+    );
+  }
+  return translation;
+}
+
+/** `rows` has the columns `c0, c1, …`. Throws, with one such row, if the condition is not true of them all. */
+export async function ensureHolds(
+  session: Session,
+  metadata: TableMetadata,
+  rows: string,
+  rule: RowRule,
+  sql = translated(metadata, rule).sql,
+): Promise<void> {
+  const name = `${rule.owner} (${rule.expression})`;
+  const from = `(SELECT ${namedColumns(withSqlNames(metadata.fields))} FROM (${rows})) AS lakescope_row`;
+  let found: unknown[];
+  try {
+    await ensureBoolean(session, `SELECT ${sql} FROM ${from}`, "It");
+    [found = []] = await session.rows(
+      `SELECT count(*), left(CAST(any_value(lakescope_row) AS VARCHAR), 200) FROM ${from} WHERE (${sql}) IS NOT TRUE`,
+    );
+  } catch (error) {
+    if (!(error instanceof TableError) || error.code !== "invalid") throw error;
+    throw unsupported(
+      `${name} cannot be evaluated. ${error.message}`,
+      "Correct it, or make the change with Spark. Nothing was written.",
+    );
+  }
+  const [count, example] = found;
+  if (Number(count) === 0) return;
+  throw invalid(
+    `${name} does not hold for ${countText(Number(count), "row")}, such as ${String(example)}.`,
+    "Correct the rows. A condition that is null does not hold either. Nothing was written.",
+  );
+}
+
+/** Holds rows to the constraints as they will read back, which for an empty partition value is as null. */
+export async function ensureConditions(
+  session: Session,
+  metadata: TableMetadata,
+  rows: string,
+): Promise<void> {
+  const columns = metadata.fields.map((field, index) => {
+    const mayBeEmpty =
+      metadata.partitionFields.includes(field) &&
+      (field.type.kind === "string" || field.type.kind === "binary");
+    return mayBeEmpty ? `nullif(c${index}, '') AS c${index}` : `c${index}`;
+  });
+  for (const rule of conditionsOf(metadata))
+    await ensureHolds(session, metadata, `SELECT ${columns.join(", ")} FROM (${rows})`, rule);
+}
+
+/**
+ * Works out generated columns, and checks every rule. An insert has `given` some columns, and an update has `assigned`
+ * some. Both queries have the columns `c0, c1, …`, then `file` and `pos`.
+ */
+export async function checkedRows(
+  session: Session,
+  metadata: TableMetadata,
+  rows: string,
+  {
+    assigned,
+    given = assigned ?? [],
+  }: { readonly given?: readonly Field[]; readonly assigned?: readonly Field[] },
+): Promise<string> {
+  const fields = withSqlNames(metadata.fields);
+  const generated = generatedColumns(metadata).flatMap((rule) => {
+    const { sql, columns } = translated(metadata, rule);
+    // A value whose inputs have not changed stays, since its writer may have worked it out in another time zone.
+    const inputs = [rule.column, ...columns.map(([name = ""]) => byName(metadata.fields, name))];
+    if (assigned !== undefined && !assigned.some((field) => inputs.includes(field))) return [];
+    return [{ rule, value: cast(isIntegral(rule.column.type) ? `trunc(${sql})` : sql, rule.column.type) }];
+  });
+  const columns = fields.map(
+    ({ id, name }) =>
+      generated.find(({ rule }) => rule.column.id === id && !given.includes(rule.column))?.value ??
+      quoteName(name),
+  );
+  const named = `SELECT ${namedColumns(fields)}, file AS lakescope_file, pos AS lakescope_pos FROM (${rows})`;
+  const filled =
+    generated.length === 0
+      ? rows
+      : `SELECT * FROM (SELECT ${columns.join(", ")}, lakescope_file, lakescope_pos FROM (${named})) AS filled(${positionalNames(fields.length).join(", ")}, file, pos)`;
+
+  for (const { rule, value } of generated) {
+    const name = quoteName(rule.column.name);
+    await ensureHolds(
+      session,
+      metadata,
+      filled,
+      rule,
+      `${name} IS NOT DISTINCT FROM ${value}${rule.column.required ? ` AND ${name} IS NOT NULL` : ""}`,
+    );
+  }
+  await ensureConditions(session, metadata, filled);
+  return filled;
+}

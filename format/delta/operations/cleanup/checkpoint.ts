@@ -1,0 +1,58 @@
+import { TABLE_REPLACED } from "../../../common/cleanup/sweep";
+import { countText } from "../../../base/display";
+import type { Outcome, Plan, ResultSet, Work } from "../../../model/plan";
+import type { DeltaSource } from "../../log/source";
+import { countsResult } from "../../commit/plans";
+import { reload, tableIdOf } from "./listing";
+
+function isCheckpointed({ listing }: DeltaSource): boolean {
+  return listing.checkpoints[0]?.version === listing.latest;
+}
+
+function alreadyText({ snapshot }: DeltaSource): string {
+  return `Version ${snapshot.version} already has a checkpoint.`;
+}
+
+function resultOf({ snapshot }: DeltaSource): ResultSet {
+  return countsResult({ version: snapshot.version });
+}
+
+/** A checkpoint changes no row, so it is of whichever version is the newest when the plan is applied. */
+export function planCheckpoint(source: DeltaSource, work: Work): Promise<Plan> {
+  work.signal.throwIfAborted();
+  async function apply(applying: Work): Promise<Outcome> {
+    const current = await reload(source, "checkpoint");
+    if (tableIdOf(current) !== tableIdOf(source)) return TABLE_REPLACED;
+    const result = resultOf(current);
+    if (!isCheckpointed(current)) {
+      const { writeCheckpoint } = await import("../../commit/checkpoint");
+      applying.signal.throwIfAborted();
+      applying.report({ message: "Writing the checkpoint" });
+      if (await writeCheckpoint(current, current.snapshot))
+        return {
+          kind: "committed",
+          summary: `Wrote a checkpoint of version ${current.snapshot.version}.`,
+          result,
+        };
+    }
+    return { kind: "unchanged", summary: alreadyText(current), result };
+  }
+
+  const { listing } = source;
+  const spared = listing.latest - (listing.checkpoints[0]?.version ?? -1);
+  return Promise.resolve({
+    preview: isCheckpointed(source)
+      ? { summary: alreadyText(source), details: [], warnings: [], changesTable: false }
+      : {
+          summary: "Write a checkpoint of the newest version.",
+          details: [
+            `Readers are then spared ${countText(spared, "commit")}, up to version ${listing.latest}.`,
+          ],
+          warnings: [],
+          changesTable: true,
+        },
+    expected: resultOf(source),
+    apply,
+    [Symbol.asyncDispose]: () => Promise.resolve(),
+  });
+}

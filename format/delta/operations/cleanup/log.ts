@@ -1,0 +1,175 @@
+// Deletes the log from before the newest checkpoint that is past the table's log retention.
+import {
+  type Account,
+  accountsOf,
+  checksumLocation,
+  listFiles,
+  looseName,
+  writtenMs,
+} from "../../../common/cleanup/file-usage";
+import type { Look } from "../../../common/cleanup/guards";
+import { type Handled, deleteFiles } from "../../../common/cleanup/removal";
+import { type Finding, planSweep } from "../../../common/cleanup/sweep";
+import { instantText } from "../../../base/display";
+import { TableError, asTableError, invalid } from "../../../base/errors";
+import type { OperationOf } from "../../../model/operation";
+import type { Plan, Work } from "../../../model/plan";
+import { joinLocation, normalizeLocation } from "../../../storage/location";
+import { logRetentionMs } from "../../log/settings";
+import { commitTimes } from "../../log/history";
+import { CHECKPOINT_HINT, type Checkpoint, LOG_FOLDER, isLogFile } from "../../log/listing";
+import { type Snapshot, applyBatches, readCheckpointFiles, replay } from "../../log/replay";
+import type { DeltaSource } from "../../log/source";
+import { lookOver, reload } from "./listing";
+
+const DAY_MS = 86_400_000;
+const SIDECARS = "_sidecars/";
+
+function midnightBefore(timeMs: number): number {
+  return Math.floor(timeMs / DAY_MS) * DAY_MS;
+}
+
+function unlessDamaged(error: unknown): undefined {
+  if (error instanceof TableError && ["corrupt", "not-found"].includes(error.code)) return undefined;
+  throw error;
+}
+
+function contentOf({ files }: Snapshot): string {
+  return Array.from(files.values(), ({ location, vectorId }) => `${normalizeLocation(location)}\0${vectorId}`)
+    .sort()
+    .join("\n");
+}
+
+/** It is about to be the only record of what came before, so it must say what the earlier log does. */
+async function isSound(source: DeltaSource, checkpoint: Checkpoint, work: Work): Promise<boolean> {
+  const { root, listing } = source;
+  const { version } = checkpoint;
+  const state = await readCheckpointFiles(source, checkpoint, work.signal)
+    .then((batches) => applyBatches(root, undefined, batches, version))
+    .catch(unlessDamaged);
+  if (state === undefined) return false;
+  const checkpoints = listing.checkpoints.filter((each) => each.version < version);
+  const earlier = await replay({ ...source, listing: { ...listing, checkpoints } }, version).catch(
+    unlessDamaged,
+  );
+  return earlier === undefined || contentOf(earlier) === contentOf(state);
+}
+
+/** The version of the checkpoint with which the log will start. */
+async function firstKept(source: DeltaSource, cutoffMs: number, work: Work): Promise<number | undefined> {
+  const { commits, checkpoints, latest } = source.listing;
+  const times = [...(await commitTimes(source, work.signal))];
+  // A time of 0 is that of a file which storage could not tell about.
+  const firstYoung = times.find(([, time]) => time > cutoffMs || time <= 0)?.[0] ?? Infinity;
+  for (const checkpoint of checkpoints.filter(({ version }) => version < firstYoung)) {
+    const { version } = checkpoint;
+    if (commits.filter((each) => each >= version).length !== latest - version + 1) return undefined;
+    if (await isSound(source, checkpoint, work)) return version;
+  }
+  return undefined;
+}
+
+/** The names of the files that the checkpoints from `first` on consist of. It throws if one cannot be read. */
+async function checkpointParts(source: DeltaSource, first: number, work: Work): Promise<Set<string>> {
+  const names = new Set<string>();
+  for (const checkpoint of source.listing.checkpoints.filter(({ version }) => version >= first)) {
+    for (const { location } of await readCheckpointFiles(source, checkpoint, work.signal))
+      names.add(looseName(location));
+  }
+  return names;
+}
+
+function isBefore(name: string, first: number): boolean {
+  const version = Number(name.slice(0, 20));
+  if (/^\d{20}\.\d{20}\.compacted\.json$/.test(name)) return version <= first;
+  return (isLogFile(name) || /^\d{20}\.crc$/.test(name)) && version < first;
+}
+
+/** With no hint, readers list the folder. With one that names a deleted checkpoint, some fail. */
+async function dropHintTo({ storage, root }: Look, files: readonly Account[]): Promise<void> {
+  const hint = joinLocation(root, LOG_FOLDER, CHECKPOINT_HINT);
+  if ((await storage.stat(hint)) === undefined) return;
+  const version = /"version"\s*:\s*(\d+)/.exec(String(await storage.read(hint)))?.[1]?.padStart(20, "0");
+  if (
+    version === undefined ||
+    !files.some(({ path }) => path.startsWith(`${LOG_FOLDER}/${version}.checkpoint`))
+  )
+    return;
+  await storage.delete(checksumLocation(hint));
+  await storage.delete(hint);
+}
+
+/** One by one and oldest first, so that wherever it stops the log has no gap. Sidecars sort last. */
+async function deleteInOrder(look: Look, files: readonly Account[], work: Work): Promise<Handled<Account>> {
+  const done: Account[] = [];
+  try {
+    work.signal.throwIfAborted();
+    await dropHintTo(look, files);
+    for (const file of files) {
+      const report = (): void =>
+        work.report({ message: "Deleting log files", fraction: done.length / files.length });
+      const deleted = await deleteFiles(look.storage, [file], { ...work, report });
+      if (deleted.failure !== undefined) throw deleted.failure;
+      done.push(...deleted.done);
+    }
+    return { done };
+  } catch (error) {
+    return { done, failure: asTableError(error) };
+  }
+}
+
+export function planLogCleanUp(
+  opened: DeltaSource,
+  change: OperationOf<"clean-log">,
+  work: Work,
+): Promise<Plan> {
+  const { storage, root } = opened;
+  const nowMs = Date.now();
+
+  async function find(finding: Work): Promise<Finding> {
+    const folder = joinLocation(root, LOG_FOLDER);
+    if ((await storage.list(root)).some(({ name, kind }) => name === LOG_FOLDER && kind === "link"))
+      throw invalid(
+        `${folder} is a link, and may lead into another table.`,
+        "Replace the link with what it leads to.",
+      );
+    const listed = (await listFiles(storage, folder, finding)).map((file) => ({
+      ...file,
+      path: `${LOG_FOLDER}/${file.path}`,
+    }));
+    const source = await reload(opened, change.kind);
+    const look = lookOver(source, listed);
+    const cutoffMs = midnightBefore(nowMs - logRetentionMs(source.snapshot.metadata));
+    const first = await firstKept(source, cutoffMs, finding);
+    if (first === undefined) {
+      const details = [
+        `The log must start with a checkpoint, and has no sound one from before ${instantText(cutoffMs)}.`,
+      ];
+      return { look, files: [], details, warnings: [] };
+    }
+
+    const accounts = accountsOf({ ...look, isOffLimits: () => false }, new Map()).filter(
+      ({ isRemovable }) => isRemovable,
+    );
+    const nameOf = ({ path }: Account): string => path.slice(LOG_FOLDER.length + 1);
+    const old = accounts.filter((file) => isBefore(nameOf(file), first));
+    // A younger sidecar may belong to a checkpoint that is being written.
+    const sidecars = accounts.filter(
+      (file) =>
+        nameOf(file).startsWith(SIDECARS) &&
+        file.path.endsWith(".parquet") &&
+        writtenMs(file) < midnightBefore(nowMs - DAY_MS),
+    );
+    const used = sidecars.length === 0 ? new Set() : await checkpointParts(source, first, finding);
+    return {
+      look,
+      files: [...old, ...sidecars.filter(({ location }) => !used.has(looseName(location)))],
+      details: [
+        `The log keeps the checkpoint of version ${first}, its commit and all later ones. No data file is touched.`,
+      ],
+      warnings:
+        old.length === 0 ? [] : [`The versions before ${first} can then no longer be read or restored.`],
+    };
+  }
+  return planSweep({ noun: "log file", change, column: "path", find, remove: deleteInOrder }, work);
+}

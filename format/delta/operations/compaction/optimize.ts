@@ -1,0 +1,221 @@
+// OPTIMIZE and REORG: the same rows in new files, with deletion vectors applied.
+import { printJson } from "../../../codec/json/json";
+import { readParquetFooter } from "../../../codec/parquet/footer";
+import { sumOf } from "../../../base/collections";
+import { mapConcurrently } from "../../../base/concurrency";
+import { bytesText, countText } from "../../../base/display";
+import { filePredicate } from "../../../engine/query/paging";
+import { readLiveRows } from "../../../engine/read/relation";
+import { rewriteGroups, writeInOrder } from "../../../engine/write/rewrite";
+import type { Session } from "../../../engine/session/session";
+import { withSqlNames } from "../../../sql/duckdb/sql-text";
+import type { RowOrder } from "../../../engine/write/staging";
+import { TableError, invalid, present } from "../../../base/errors";
+import type { OperationOf } from "../../../model/operation";
+import { type Plan, type Work, unchangedPlan, withBytesRead } from "../../../model/plan";
+import { NO_FIELD_ID, allFields } from "../../../model/schema";
+import { type Destination, type NewFile, adoptFile, writeOptionsAt } from "../../commit/data-files";
+import { targetFileBytes } from "../../log/settings";
+import type { LogFile } from "../../log/actions";
+import type { DeltaSource } from "../../log/source";
+import { partitionOf, recordCount } from "../../log/values";
+import { CHANGE_TYPE } from "../../scan/changes";
+import { columnIdentifier, scanFileOf, stateOf } from "../../scan/scan";
+import { fileMightMatch } from "../../scan/skipping";
+import { byPartition, chooseBins, liveBytesOf, packed } from "./bins";
+import { bindOrder } from "./order";
+import { type Edit, countsResult, planOf } from "../../commit/plans";
+
+const NOTHING_REWRITTEN = countsResult({ numFilesAdded: 0, numFilesRemoved: 0 });
+
+function bytesOf(files: readonly { readonly sizeBytes: number }[]): number {
+  return sumOf(files, ({ sizeBytes }) => sizeBytes);
+}
+
+async function rewrite(
+  session: Session,
+  source: DeltaSource,
+  bin: readonly LogFile[],
+  destination: Destination,
+  order: RowOrder | undefined,
+): Promise<NewFile[]> {
+  const { metadata } = destination;
+  const scan = stateOf(source, source.snapshot);
+  const rows = await readLiveRows(
+    session,
+    scan,
+    bin.map((file) => scanFileOf(source, file, metadata)),
+    withSqlNames(scan.fields),
+  );
+  let rowsIn = 0;
+  for (const file of bin)
+    rowsIn += recordCount(file) ?? (await readParquetFooter(source.storage, file.location)).rowCount;
+
+  const first = present(bin[0], "a file");
+  const added: NewFile[] = [];
+  const expected = { rowCount: rowsIn, sizeBytes: bytesOf(bin) };
+  for await (const written of writeInOrder(
+    session,
+    rows.sql,
+    expected,
+    writeOptionsAt(destination, "moved"),
+    order,
+  )) {
+    added.push(await adoptFile(destination, written, partitionOf(first, metadata), "moved"));
+  }
+  const [rowsDeleted, rowsOut] = [
+    sumOf(bin, ({ vector }) => vector?.cardinality ?? 0),
+    sumOf(added, ({ rowCount }) => rowCount),
+  ];
+  if (rowsOut === rowsIn - rowsDeleted) return added;
+  throw new TableError({
+    code: "corrupt",
+    message: `Compaction wrote ${rowsOut} rows from files that the log says hold ${rowsIn}, of which ${rowsDeleted} are deleted.`,
+    remedy: `Nothing was committed. Check the files around ${first.location} against the log.`,
+  });
+}
+
+async function selectedFiles(
+  source: DeltaSource,
+  where: string | undefined,
+  signal: AbortSignal,
+): Promise<LogFile[]> {
+  const { files, metadata } = source.snapshot;
+  const predicate = await filePredicate(stateOf(source, source.snapshot), where, signal);
+  return [...files.values()].filter((file) => fileMightMatch(file, predicate, metadata));
+}
+
+/** `told` is what the commit and the preview say of this kind of rewrite. */
+function planRewrite(
+  source: DeltaSource,
+  bins: readonly (readonly LogFile[])[],
+  told: Pick<Edit, "operation" | "parameters" | "details">,
+  order?: RowOrder,
+): Plan {
+  const { metadata, files: live } = source.snapshot;
+  const removed = bins.flat();
+  const vectors = removed.filter(({ vector }) => vector !== undefined).length;
+  const size = `${countText(removed.length, "file")} (${bytesText(bytesOf(removed))})`;
+  const expectedFiles = sumOf(bins, (bin) => Math.ceil(sumOf(bin, liveBytesOf) / targetFileBytes(metadata)));
+  const edit = {
+    ...told,
+    removed,
+    isRearranging: true,
+    summary: `Rewrite ${removed.length} of ${countText(live.size, "data file")} (${bytesText(bytesOf(removed))}) into ${expectedFiles > bins.length ? "about " : ""}${expectedFiles}.`,
+    details: [
+      ...(told.details ?? []),
+      ...(vectors === 0 ? [] : [`Applies ${countText(vectors, "deletion vector")}.`]),
+      "The rows do not change. Earlier versions keep the old files, so disk use grows until they are vacuumed.",
+    ],
+    result: countsResult({ numFilesAdded: null, numFilesRemoved: removed.length }),
+  };
+  const plan = planOf(source, edit, {
+    async prepare(files, work) {
+      const destination = { root: source.root, metadata, files };
+      const written = await rewriteGroups(bins, bytesOf, work, (session, bin) =>
+        rewrite(session, source, bin, destination, order),
+      );
+      const added = written.flat();
+      const sizes = added.map(({ sizeBytes }) => sizeBytes).sort((left, right) => left - right);
+      const quantile = (share: number): number =>
+        sizes[Math.min(sizes.length - 1, Math.floor(sizes.length * share))] ?? 0;
+      const spread = {
+        minFileSize: quantile(0),
+        p25FileSize: quantile(0.25),
+        p50FileSize: quantile(0.5),
+        p75FileSize: quantile(0.75),
+        maxFileSize: quantile(1),
+      };
+      return {
+        ...edit,
+        added: added.map(({ action }) => action),
+        metrics: {
+          numAddedFiles: added.length,
+          numAddedBytes: bytesOf(added),
+          numRemovedFiles: removed.length,
+          numRemovedBytes: bytesOf(removed),
+          numDeletionVectorsRemoved: vectors,
+          ...spread,
+        },
+        summary: `Rewrote ${size} into ${added.length} (${bytesText(bytesOf(added))}).`,
+        result: countsResult({ numFilesAdded: added.length, numFilesRemoved: removed.length }),
+      };
+    },
+  });
+  return withBytesRead(plan, bytesOf(removed));
+}
+
+function ensureNoOptions(statement: string, options: readonly unknown[] = []): void {
+  if (options.length === 0) return;
+  throw invalid(
+    `${statement} takes no options.`,
+    "To change the size of files, set the property delta.targetFileSize.",
+  );
+}
+
+function predicateText(where: string | undefined): string {
+  return printJson(where === undefined ? [] : [where]);
+}
+
+export async function planOptimize(
+  source: DeltaSource,
+  { where, options, order: asked, applyDeletes }: OperationOf<"compact">,
+  { signal }: Work,
+): Promise<Plan> {
+  ensureNoOptions("OPTIMIZE", options);
+  const { metadata } = source.snapshot;
+  const order = asked && bindOrder(metadata, asked);
+  const selected = await selectedFiles(source, where, signal);
+  // As in Spark, ordering takes every file, since one that was left out would overlap all the others.
+  const bins =
+    order === undefined ? chooseBins(selected, metadata, applyDeletes) : byPartition(selected, metadata);
+  if (bins.length === 0) {
+    const reason =
+      order === undefined ? "no partition has small files to merge" : "there are no files to order";
+    return unchangedPlan(`There is nothing to compact: ${reason}.`, NOTHING_REWRITTEN);
+  }
+  const parameters = {
+    predicate: predicateText(where),
+    zOrderBy: printJson(order?.isZOrder === true ? order.names : []),
+    clusterBy: "[]",
+    auto: "false",
+  };
+  const details = order && [
+    `${order.isZOrder === true ? "Z-orders" : "Sorts"} the rows by ${order.names.join(", ")}.`,
+  ];
+  return planRewrite(source, bins, { operation: "OPTIMIZE", parameters, details }, order);
+}
+
+/** Only under column mapping can a column be dropped while the files keep its values. */
+async function hasDroppedColumns(source: DeltaSource, { location }: LogFile): Promise<boolean> {
+  const { fields, mapping } = source.snapshot.metadata;
+  if (mapping === "none") return false;
+  const stored = (await readParquetFooter(source.storage, location)).fields;
+  return allFields(columnIdentifier(fields, mapping)(stored, { location, format: "parquet" })).some(
+    ({ field }) => field.id === NO_FIELD_ID && field.name !== CHANGE_TYPE.name,
+  );
+}
+
+/** Rewrites the files that still hold what the table no longer shows: deleted rows, and dropped columns. */
+export async function planPurge(
+  source: DeltaSource,
+  { where, options }: OperationOf<"rewrite-deletes">,
+  { signal }: Work,
+): Promise<Plan> {
+  ensureNoOptions("REORG", options);
+  const selected = await selectedFiles(source, where, signal);
+  const wide = await mapConcurrently(selected, signal, (file) => hasDroppedColumns(source, file));
+  const chosen = selected.filter(({ vector }, index) => vector !== undefined || wide[index]);
+  if (chosen.length === 0) {
+    return unchangedPlan(
+      "There is nothing to purge: no file has a deletion vector or a dropped column.",
+      NOTHING_REWRITTEN,
+    );
+  }
+  const wideCount = wide.filter(Boolean).length;
+  return planRewrite(source, packed(chosen, source.snapshot.metadata), {
+    operation: "REORG",
+    parameters: { predicate: predicateText(where), applyPurge: "true" },
+    details: wideCount === 0 ? [] : [`Leaves out the dropped columns of ${countText(wideCount, "file")}.`],
+  });
+}

@@ -1,0 +1,91 @@
+// The table as a full rewrite under other partition columns or another order would leave it.
+import { sqlString } from "../../../model/health-metrics";
+import type { Proposal, Rearrangement } from "../../../model/layout-proposal";
+import { columnsSql, partitioningSql, sortOrderSql } from "../../../common/layout-sql";
+import type { Json } from "../../../codec/json/json";
+import type { ColumnStatistics } from "../../../engine/write/column-statistics";
+import { copyRows } from "../../../engine/write/write";
+import { type FieldRange, mightMatch, rangeOfValue } from "../../../model/expression/statistics";
+import { type PlacedField, fieldById } from "../../../model/schema";
+import { indexedFieldIds, writeOptions } from "../../commit/data-files";
+import { type TableMetadata, metadataFrom } from "../../log/actions";
+import type { Snapshot } from "../../log/replay";
+import { physicalName } from "../../log/schema";
+import { boundToJson } from "../../log/values";
+import { partitionColumnsFor } from "../schema/definition";
+import { bindOrder } from "./order";
+import { columnRange } from "../../scan/skipping";
+
+/** Through the log's own spelling, which cuts some bounds short and has none for some types. */
+function storedRange(metadata: TableMetadata, placed: PlacedField, statistics: ColumnStatistics): FieldRange {
+  const nested = (figure: Json | undefined): Json | undefined =>
+    [...placed.ancestors, placed.field].reduceRight<Json | undefined>(
+      (inner, field) => ({ [physicalName(field, metadata.mapping)]: inner }),
+      figure,
+    );
+  const [minValues, maxValues] = (["lower", "upper"] as const).map((side) => {
+    const bound = statistics.nanCount ? undefined : statistics[side];
+    const isStorable = bound !== undefined && (typeof bound !== "number" || Number.isFinite(bound));
+    return nested(isStorable ? boundToJson(placed.field.type, bound, side) : undefined);
+  });
+  const stored = {
+    numRecords: statistics.valueCount,
+    nullCount: nested(statistics.nullCount),
+    minValues,
+    maxValues,
+  };
+  return columnRange(stored, placed, metadata);
+}
+
+function statementsOf(
+  { partitionBy, sortBy = [], zorderBy, targetFileBytes }: Proposal,
+  isMoved: boolean,
+): string[] {
+  const columns = partitionBy?.length ? ` PARTITIONED BY (${partitioningSql(partitionBy)})` : "";
+  return [
+    targetFileBytes !== undefined &&
+      `ALTER TABLE t SET TBLPROPERTIES ('delta.targetFileSize' = '${targetFileBytes}')`,
+    isMoved && `REPLACE TABLE t${columns} AS SELECT * FROM t`,
+    zorderBy !== undefined && `OPTIMIZE t ZORDER BY (${columnsSql(zorderBy)})`,
+    sortBy.length > 0 &&
+      `CALL system.rewrite_data_files(table => 't', sort_order => ${sqlString(sortOrderSql(sortBy))})`,
+    !isMoved && zorderBy === undefined && sortBy.length === 0 && "OPTIMIZE t",
+  ].filter((statement) => statement !== false);
+}
+
+export function rearrangementOf(
+  { metadata: current, protocol }: Snapshot,
+  proposal: Proposal,
+): Rearrangement {
+  const { partitionBy, sortBy = [], zorderBy, targetFileBytes } = proposal;
+  const before = current.partitionFields.map(({ name }) => name);
+  const partitionColumns =
+    partitionBy === undefined ? before : partitionColumnsFor(current.fields, partitionBy);
+  const isMoved = JSON.stringify(partitionColumns) !== JSON.stringify(before);
+  const metadata = isMoved ? metadataFrom({ ...current.native, partitionColumns }, protocol) : current;
+  const asked = zorderBy === undefined ? sortBy.length > 0 && { sortBy } : { zorderBy };
+  const order = asked === false ? undefined : bindOrder(metadata, asked);
+  const writing = writeOptions(metadata, "moved");
+  const indexed = indexedFieldIds(metadata);
+  return {
+    layout: {
+      partitionBy: metadata.partitionFields.map(({ id, type }) => ({ fieldId: id, type })),
+      sortBy: order?.sortBy ?? [],
+      isZOrder: order?.isZOrder,
+    },
+    ranksByPartition: true,
+    fields: metadata.fields,
+    targetBytes: targetFileBytes ?? writing.targetBytes,
+    write: (session, rows) => copyRows(session, rows, writing),
+    statements: statementsOf(proposal, isMoved),
+    reads: ({ partition, statistics }, filter) =>
+      mightMatch(filter, (fieldId) => {
+        const index = metadata.partitionFields.findIndex(({ id }) => id === fieldId);
+        if (index >= 0) return rangeOfValue(partition[index] ?? null);
+        const [placed, measured] = [fieldById(metadata.fields, fieldId), statistics.get(fieldId)];
+        return placed && measured && indexed.has(fieldId)
+          ? storedRange(metadata, placed, measured)
+          : undefined;
+      }),
+  };
+}

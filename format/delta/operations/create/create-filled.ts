@@ -1,0 +1,56 @@
+// A new table whose version 0 holds its first rows.
+import { sumOf } from "../../../base/collections";
+import { fitSource } from "../../../engine/dml/fitting";
+import type { Session } from "../../../engine/session/session";
+import type { OperationOf } from "../../../model/operation";
+import type { Plan } from "../../../model/plan";
+import type { SourceRows } from "../../../model/scan";
+import type { Storage } from "../../../storage/storage";
+import { filledText } from "../../../common/import/create-filled";
+import { stage, writeStaged } from "../../commit/data-files";
+import { metadataFrom } from "../../log/actions";
+import { checkedRows } from "../../constraints/checked-rows";
+import { firstCommit, planFirstCommit, withNeededMapping } from "./create";
+import { countsResult } from "../../commit/plans";
+import { deltaColumns, emptyValueWarnings } from "../rows/write-rows";
+
+export async function planCreateFilled(
+  storage: Storage,
+  root: string,
+  given: OperationOf<"create-table">,
+  session: Session,
+  rows: SourceRows,
+): Promise<Plan> {
+  const { create, warnings } = withNeededMapping(
+    { ...given, columns: [...given.columns, ...deltaColumns(rows.added)] },
+    rows.added,
+  );
+  const first = firstCommit(root, create);
+  const metadata = metadataFrom(first.metadata, first.protocol);
+  const fitted = await fitSource(session, rows, metadata.fields);
+  const staged = await stage(
+    session,
+    metadata,
+    await checkedRows(session, metadata, fitted.sql, { given: fitted.targets }),
+    "data",
+    [],
+    fitted.extent,
+  );
+  const { summary, columns } = filledText(first.summary, staged.rowCount, metadata.fields);
+  const edit = {
+    ...first,
+    operation: "CREATE TABLE AS SELECT",
+    summary,
+    details: [columns, ...(first.details ?? [])],
+    warnings: [...warnings, ...emptyValueWarnings(metadata, staged)],
+    result: countsResult({ num_inserted_rows: staged.rowCount }),
+  };
+  return planFirstCommit(storage, root, edit, async (files, work) => {
+    const added = await writeStaged(session, { root, metadata, files }, staged, work);
+    const numOutputBytes = sumOf(added, ({ sizeBytes }) => sizeBytes);
+    return {
+      added: added.map(({ action }) => action),
+      metrics: { numFiles: added.length, numOutputRows: staged.rowCount, numOutputBytes },
+    };
+  });
+}

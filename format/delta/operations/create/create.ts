@@ -1,0 +1,131 @@
+import { randomUUID } from "node:crypto";
+import { printJson } from "../../../codec/json/json";
+import { countText } from "../../../base/display";
+import { invalid } from "../../../base/errors";
+import type { OperationOf } from "../../../model/operation";
+import { NO_RESULT, type Outcome, type Plan, type Work } from "../../../model/plan";
+import type { Field } from "../../../model/schema";
+import { ensureDistinctNames, ensurePlainColumns, withFreshIds } from "../../../common/schema/edits";
+import { NewFiles } from "../../../common/commit/new-files";
+import type { Storage } from "../../../storage/storage";
+import { type Changes, commitOnce } from "../../commit/apply";
+import { ensureManifestsPossible, keepsManifests } from "../../commit/symlink-manifests";
+import { listLog } from "../../log/listing";
+import { FIRST_PROTOCOL, protocolText, withFeature } from "../../log/protocol";
+import { printSchema } from "../../log/schema";
+import {
+  MAPPING_MODE,
+  awkwardName,
+  deltaField,
+  hasZonelessTimestamp,
+  partitionColumnsFor,
+} from "../schema/definition";
+import { type Edit, diffOf } from "../../commit/plans";
+import { withProperties } from "../schema/properties";
+
+export type FirstCommit = Edit & Required<Pick<Edit, "protocol" | "metadata">>;
+
+/** With `existing` columns, files hold them already, under the names that they have now. */
+export function firstCommit(
+  root: string,
+  create: OperationOf<"create-table">,
+  columns: "existing" | "new" = "new",
+): FirstCommit {
+  ensurePlainColumns(create.columns);
+  let lastId = 0;
+  const declared = withFreshIds(create.columns.map(deltaField), () => ++lastId);
+  ensureDistinctNames(declared);
+  const partitionColumns = partitionColumnsFor(declared, create.partitioning ?? []);
+  const description = new Map(create.properties).get("comment");
+  const properties = (create.properties ?? []).filter(([key]) => key !== "comment");
+
+  const start = hasZonelessTimestamp(declared) ? withFeature(FIRST_PROTOCOL, "timestampNtz") : FIRST_PROTOCOL;
+  const { protocol, fields, configuration } = withProperties(
+    { protocol: start, fields: declared, configuration: new Map() },
+    properties,
+    columns === "new",
+  );
+  if (keepsManifests(configuration)) ensureManifestsPossible(configuration, []);
+  const awkward = awkwardName(fields);
+  if (awkward !== undefined && (configuration.get(MAPPING_MODE) ?? "none") === "none") {
+    throw invalid(
+      `The name "${awkward}" needs column mapping.`,
+      `Choose another, or add TBLPROPERTIES ('${MAPPING_MODE}' = 'name').`,
+    );
+  }
+  return {
+    operation: "CREATE TABLE",
+    parameters: {
+      partitionBy: printJson(partitionColumns),
+      clusterBy: "[]",
+      description,
+      isManaged: "false",
+      properties: printJson(Object.fromEntries(configuration)),
+    },
+    protocol,
+    metadata: {
+      id: randomUUID(),
+      description,
+      format: { provider: "parquet", options: {} },
+      schemaString: printSchema(fields),
+      partitionColumns,
+      configuration: Object.fromEntries(configuration),
+      createdTime: Date.now(),
+    },
+    summary: `Create a Delta table with ${countText(fields.length, "column")} in ${root}.`,
+    details: [
+      `Partitioning: ${partitionColumns.join(", ") || "unpartitioned"}.`,
+      `Protocol: ${protocolText(protocol)}.`,
+    ],
+  };
+}
+
+/** For columns whose names nobody chose, as a file's: those that Parquet cannot hold turn column mapping on. */
+export function withNeededMapping(
+  create: OperationOf<"create-table">,
+  fields: readonly Field[],
+): { create: OperationOf<"create-table">; warnings: string[] } {
+  const { properties = [] } = create;
+  const awkward = awkwardName(fields);
+  if (awkward === undefined || new Map(properties).has(MAPPING_MODE)) return { create, warnings: [] };
+  return {
+    create: { ...create, properties: [...properties, [MAPPING_MODE, "name"]] },
+    warnings: [
+      `The name "${awkward}" needs column mapping, so the table has it on. Some readers do not support it.`,
+    ],
+  };
+}
+
+/** `prepare` gives what is known only when the plan is applied, or the reason that it no longer holds. */
+export function planFirstCommit(
+  storage: Storage,
+  root: string,
+  edit: FirstCommit,
+  prepare: (files: NewFiles, work: Work) => Promise<Partial<Changes> | string> = () => Promise.resolve({}),
+): Plan {
+  const { summary, details = [], warnings = [], result = NO_RESULT } = edit;
+  const taken = { kind: "stale", reason: `Another writer has created a table in ${root}.` } as const;
+  return {
+    preview: { summary, details, warnings, changesTable: true, diff: diffOf(undefined, edit) },
+    expected: result,
+    apply: (work) =>
+      NewFiles.during(storage, async (files): Promise<Outcome> => {
+        const prepared = await prepare(files, work);
+        if (typeof prepared === "string") return { kind: "stale", reason: prepared };
+        // Version 0 is also absent from a table whose log has been cleaned up.
+        if ((await listLog(storage, root)).latest >= 0) return taken;
+        const outcome = await commitOnce(
+          { log: { storage, root }, isBlindAppend: true },
+          { ...edit, ...prepared },
+          work.signal,
+        );
+        if (outcome.kind === "unknown") return outcome;
+        return outcome.kind === "committed" ? { ...outcome, kind: "committed", summary, result } : taken;
+      }),
+    [Symbol.asyncDispose]: () => Promise.resolve(),
+  };
+}
+
+export function planCreate(storage: Storage, root: string, create: OperationOf<"create-table">): Plan {
+  return planFirstCommit(storage, root, firstCommit(root, create));
+}

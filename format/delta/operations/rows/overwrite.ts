@@ -1,0 +1,173 @@
+// INSERT OVERWRITE: of the table, of the rows that a condition chooses, or of the partitions that get new rows.
+import { printJson } from "../../../codec/json/json";
+import { sumOf } from "../../../base/collections";
+import { bytesText, countText, listText } from "../../../base/display";
+import { fitRows } from "../../../engine/dml/fitting";
+import { ensureWithin, replacedCondition } from "../../../engine/dml/overwriting";
+import { findRowChanges } from "../../../engine/dml/row-changes";
+import { sampleLines } from "../../../common/rows/preview";
+import { type Session, planInSession } from "../../../engine/session/session";
+import { ANY_ROW, type Predicate, allOf, anyOf } from "../../../model/expression/predicate";
+import type { OperationOf } from "../../../model/operation";
+import { type Plan, type Work, unchangedPlan } from "../../../model/plan";
+import type { NewFiles } from "../../../common/commit/new-files";
+import type { Table } from "../../../model/table";
+import { type NewFile, type Staged, stage, writeStaged } from "../../commit/data-files";
+import type { Action, LogFile, TableMetadata } from "../../log/actions";
+import type { DeltaSource } from "../../log/source";
+import { partitionValue, partitionValueText } from "../../log/values";
+import { stateOf } from "../../scan/scan";
+import { checkedRows } from "../../constraints/checked-rows";
+import { countsResult, planOf } from "../../commit/plans";
+import { stageChanges } from "./rewriting";
+import { generatedColumns } from "../../constraints/row-rules";
+import { emptyValueWarnings } from "./write-rows";
+
+/** What an overwrite takes out, and how it writes the rest. */
+interface Replacement {
+  /** A noun phrase: `every row of the table`. */
+  readonly what: string;
+  readonly removed: readonly LogFile[];
+  readonly reads: Predicate;
+  readonly details: readonly string[];
+  readonly warnings: readonly string[];
+  write(files: NewFiles, work: Work): Promise<{ actions: readonly Action[]; addedFiles: readonly NewFile[] }>;
+}
+
+/** A value that is stored as null, as empty text is, lies in the null partition. */
+function partitionsPredicate({ partitionFields }: TableMetadata, { partitions }: Staged): Predicate {
+  return anyOf(
+    partitions.map(({ values, texts }) =>
+      allOf(
+        partitionFields.map(({ id: fieldId }, index): Predicate => {
+          const value = texts[index] === null ? null : (values[index] ?? null);
+          return value === null ? { op: "is-null", fieldId } : { op: "in", fieldId, values: [value] };
+        }),
+      ),
+    ),
+  );
+}
+
+async function ofWholeFiles(
+  session: Session,
+  source: DeltaSource,
+  rows: string,
+  isDynamic: boolean,
+): Promise<Replacement> {
+  const { root, snapshot } = source;
+  const { metadata } = snapshot;
+  const { partitionFields } = metadata;
+  const staged = await stage(session, metadata, rows, "data");
+  const keys = new Set(staged.partitions.map(({ texts }) => printJson(texts)));
+  // Writers spell one value in several ways, so each is read and spelled again.
+  const isReplaced = (file: LogFile): boolean =>
+    keys.has(
+      printJson(
+        partitionFields.map((field) =>
+          partitionValueText(field, partitionValue(file, field, metadata) ?? null),
+        ),
+      ),
+    );
+  const isPartial = isDynamic && partitionFields.length > 0;
+  const names = staged.partitions.map(({ texts }) =>
+    partitionFields.map(({ name }, index) => `${name}=${texts[index] ?? "null"}`).join("/"),
+  );
+  return {
+    what: isPartial ? countText(keys.size, "partition") : "every row of the table",
+    removed: [...snapshot.files.values()].filter((file) => !isDynamic || isReplaced(file)),
+    reads: isPartial ? partitionsPredicate(metadata, staged) : ANY_ROW,
+    details: isPartial ? [`Replaces ${listText(names, 5)}. The other partitions stay.`] : [],
+    warnings: emptyValueWarnings(metadata, staged),
+    async write(files, work) {
+      const addedFiles = await writeStaged(session, { root, metadata, files }, staged, work);
+      return { actions: addedFiles.map(({ action }) => action), addedFiles };
+    },
+  };
+}
+
+/** The rows as they will be read back, when an empty partition value has become null. */
+function asStored({ fields, partitionFields }: TableMetadata, rows: string): string {
+  const columns = fields.map(({ id, type }, index) =>
+    ["string", "binary"].includes(type.kind) && partitionFields.some((field) => field.id === id)
+      ? `nullif(c${index}, '') AS c${index}`
+      : `c${index}`,
+  );
+  return `SELECT ${columns.join(", ")} FROM (${rows})`;
+}
+
+async function ofMatchingRows(
+  session: Session,
+  source: DeltaSource,
+  table: Table,
+  where: string,
+  { sql, count }: { readonly sql: string; readonly count: number },
+): Promise<Replacement> {
+  const { fields } = source.snapshot.metadata;
+  await ensureWithin(session, fields, asStored(source.snapshot.metadata, sql), where);
+  const scan = stateOf(source, source.snapshot);
+  const found = await findRowChanges(session, { table, scan }, { kind: "delete", where });
+  const changes = {
+    ...found,
+    inserted: count,
+    written: [{ action: "insert", sql, assigned: fields } as const],
+  };
+  return {
+    ...(await stageChanges(session, source, changes, "copy-on-write")),
+    what: countText(found.deleted, "row"),
+    reads: found.reads,
+    details: await sampleLines(session, fields, found),
+  };
+}
+
+export function planOverwrite(
+  source: DeltaSource,
+  table: Table,
+  overwrite: OperationOf<"overwrite">,
+  work: Work,
+): Promise<Plan> {
+  const { metadata } = source.snapshot;
+  const where = replacedCondition(overwrite, metadata.partitionFields);
+  return planInSession(work, async (session) => {
+    work.report({ message: "Reading the new rows" });
+    const filledLater = generatedColumns(metadata).map(({ column }) => column);
+    const fitted = await fitRows(session, table, metadata.fields, overwrite, filledLater);
+    const sql = await checkedRows(session, metadata, fitted.sql, { given: fitted.targets });
+    const count = await session.count(`SELECT count(*) FROM (${sql})`);
+    const result = countsResult({ num_inserted_rows: count });
+    const replacement = await (where === undefined
+      ? ofWholeFiles(session, source, sql, overwrite.dynamic === true)
+      : ofMatchingRows(session, source, table, where, { sql, count }));
+    const { what, removed, reads, details, warnings } = replacement;
+    if (count + removed.length === 0)
+      return unchangedPlan("There are no rows to write, and none to replace.", result);
+
+    const removedBytes = sumOf(removed, ({ sizeBytes }) => sizeBytes);
+    const change = `${what} with ${countText(count, "row")}.`;
+    const edit = {
+      operation: "WRITE",
+      parameters: { mode: "Overwrite", partitionBy: "[]", predicate: where && printJson([where]) },
+      removed,
+      summary: `Replace ${change}`,
+      details: [
+        ...details,
+        `Removes ${countText(removed.length, "file")} (${bytesText(removedBytes)}), which earlier versions keep.`,
+      ],
+      warnings,
+      result,
+    };
+    return planOf(source, edit, {
+      reads: fitted.readsTable ? ANY_ROW : reads,
+      async prepare(files, writing) {
+        const { actions, addedFiles } = await replacement.write(files, writing);
+        const metrics = {
+          numFiles: addedFiles.length,
+          numOutputRows: count,
+          numOutputBytes: sumOf(addedFiles, ({ sizeBytes }) => sizeBytes),
+          numRemovedFiles: removed.length,
+          numRemovedBytes: removedBytes,
+        };
+        return { ...edit, metrics, added: actions, summary: `Replaced ${change}` };
+      },
+    });
+  });
+}

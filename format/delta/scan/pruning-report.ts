@@ -1,0 +1,57 @@
+// Every data file of a version, with what the scan's skipping makes of it.
+import { type Survey, type SurveyedFile, rangeText } from "../../model/pruning-report";
+import { mightMatch } from "../../model/expression/statistics";
+import type { Work } from "../../model/plan";
+import { scalarText } from "../../model/value";
+import type { LogFile, TableMetadata } from "../log/actions";
+import type { Snapshot } from "../log/replay";
+import type { DeltaSource } from "../log/source";
+import { ensureScannable, scanFileOf, stateOf } from "./scan";
+import { rangesOf } from "./skipping";
+import { vectorLocation } from "./vectors";
+
+function surveyedFile(source: DeltaSource, file: LogFile, metadata: TableMetadata): SurveyedFile {
+  const rangeOf = rangesOf(file, metadata);
+  const isPartition = (fieldId: number): boolean => metadata.partitionFields.some(({ id }) => id === fieldId);
+  return {
+    location: file.location,
+    sizeBytes: file.sizeBytes,
+    ruledOutAt(filter) {
+      if (mightMatch(filter, rangeOf)) return undefined;
+      return mightMatch(filter, (id) => (isPartition(id) ? rangeOf(id) : undefined))
+        ? "bounds"
+        : "partitions";
+    },
+    partitionsOf: (fieldId) =>
+      metadata.partitionFields.flatMap(({ id, name, type }) => {
+        const range = id === fieldId ? rangeOf(id) : undefined;
+        if (range === undefined) return [];
+        const text = rangeText(range, (value) =>
+          typeof value === "string" ? `'${value}'` : scalarText(type, value),
+        );
+        return [{ name, text }];
+      }),
+    rangeOf,
+    olderPartitioning: () => undefined,
+    deletes() {
+      // A small vector may be in the log itself.
+      const location = vectorLocation(source.root, file);
+      if (location === undefined || file.vector === undefined) return [];
+      return [{ location, offset: file.vector.offset, sizeBytes: file.vector.sizeInBytes }];
+    },
+    scanFile: () => scanFileOf(source, file, metadata),
+  };
+}
+
+export function surveyOf(source: DeltaSource, snapshot: Snapshot, { signal }: Work): Survey {
+  function* files(): Generator<SurveyedFile> {
+    for (const file of snapshot.files.values()) yield surveyedFile(source, file, snapshot.metadata);
+  }
+  return {
+    state: stateOf(source, snapshot),
+    async walk(filter) {
+      await ensureScannable(source, snapshot, filter, signal);
+      return { files: files() };
+    },
+  };
+}

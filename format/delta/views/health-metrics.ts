@@ -1,0 +1,148 @@
+import {
+  type CommitVitals,
+  type Extent,
+  type FileCounts,
+  type PartitionVitals,
+  RECENT_COMMITS,
+  type RowChange,
+  type Vitals,
+  comparisonSql,
+} from "../../model/health-metrics";
+import { isObject, numberDigits, printJson } from "../../codec/json/json";
+import { groupBy, sumOf } from "../../base/collections";
+import { mapConcurrently } from "../../base/concurrency";
+import { present } from "../../base/errors";
+import type { Work } from "../../model/plan";
+import { checkpointInterval, logRetentionMs, targetFileBytes } from "../log/settings";
+import { type Action, type LogFile, type TableMetadata, actionsOf, isEnabled } from "../log/actions";
+import { logFile } from "../log/listing";
+import { supports } from "../log/protocol";
+import { readActions } from "../log/replay";
+import type { DeltaSource } from "../log/source";
+import { partitionOf, partitionValue, recordCount, zonelessText } from "../log/values";
+
+const VECTORS = "delta.enableDeletionVectors";
+const DAY_MS = 86_400_000;
+
+export function extentOf(files: readonly LogFile[]): Extent {
+  return {
+    dataFiles: files.length,
+    deleteFiles: files.filter(({ vector }) => vector !== undefined).length,
+    rows: sumOf(files, (file) => recordCount(file) ?? file.vector?.cardinality ?? 0),
+    deletedRows: sumOf(files, ({ vector }) => vector?.cardinality ?? 0),
+  };
+}
+
+function partitionVitals(files: readonly LogFile[], metadata: TableMetadata): PartitionVitals {
+  const first = present(files[0], "a file");
+  const texts = partitionOf(first, metadata);
+  const tests = metadata.partitionFields.flatMap((field) =>
+    zonelessText(first, field, metadata) === undefined
+      ? comparisonSql([field.name], field.type, "=", partitionValue(first, field, metadata) ?? null)
+      : [],
+  );
+  return {
+    ...extentOf(files),
+    name: metadata.partitionFields.map(({ name }, index) => `${name}=${texts[index] ?? "null"}`).join("/"),
+    where: tests.join(" AND "),
+    fileSizes: files.map(({ sizeBytes }) => sizeBytes),
+  };
+}
+
+function countsIn(actions: readonly Action[], kind: string): FileCounts {
+  const files = actionsOf(actions, kind);
+  return {
+    dataFiles: files.length,
+    deleteFiles: files.filter((file) => isObject(file.deletionVector)).length,
+  };
+}
+
+function rowChangeIn(actions: readonly Action[]): RowChange | undefined {
+  const metrics = actionsOf(actions, "commitInfo")[0]?.operationMetrics;
+  // Spark writes numTargetRowsCopied, and delta-rs num_copied_rows.
+  const total = (name: RegExp): number =>
+    sumOf(
+      Object.entries(isObject(metrics) ? metrics : {}).filter(([key]) => name.test(key.replaceAll("_", ""))),
+      ([, value]) => Number(typeof value === "string" ? value : numberDigits(value)) || 0,
+    );
+  const changedRows = total(/^num((deleted|updated)rows|targetrows(deleted|updated))$/i);
+  const copiedRows = total(/^num(copiedrows|targetrowscopied)$/i);
+  if (countsIn(actions, "add").deleteFiles > 0) return { mode: "merge-on-read", changedRows, copiedRows };
+  return changedRows > 0 ? { mode: "copy-on-write", changedRows, copiedRows } : undefined;
+}
+
+/** The log has no totals, so they are worked back from today's. */
+async function recentCommits(
+  source: DeltaSource,
+  now: FileCounts,
+  { signal }: Work,
+): Promise<CommitVitals[]> {
+  const { storage, root, listing, snapshot } = source;
+  const versions = listing.commits
+    .slice(-RECENT_COMMITS)
+    .reverse()
+    .filter((version, index) => version === snapshot.version - index);
+  const commits = await mapConcurrently(versions, signal, async (version) => {
+    const actions = await readActions(storage, logFile(root, version, "json"));
+    return {
+      added: countsIn(actions, "add"),
+      removed: countsIn(actions, "remove"),
+      change: rowChangeIn(actions),
+    };
+  });
+  let before = now;
+  return commits.map(({ added, removed, change }) => {
+    const totals = before;
+    before = {
+      dataFiles: totals.dataFiles - added.dataFiles + removed.dataFiles,
+      deleteFiles: totals.deleteFiles - added.deleteFiles + removed.deleteFiles,
+    };
+    return { totals, change };
+  });
+}
+
+/** The commits before the newest checkpoint that is past the log's retention. */
+async function staleCommits({ storage, root, listing, snapshot }: DeltaSource): Promise<number> {
+  // Clean-up rounds its cutoff down to a whole day.
+  const cutoffMs = Date.now() - logRetentionMs(snapshot.metadata) - DAY_MS;
+  let start = 0;
+  for (const { version } of listing.checkpoints.toReversed()) {
+    if (((await storage.stat(logFile(root, version, "json")))?.modifiedMs ?? 0) > cutoffMs) break;
+    start = version;
+  }
+  return listing.commits.filter((version) => version < start).length;
+}
+
+export async function vitalsOf(source: DeltaSource, work: Work): Promise<Vitals> {
+  const { metadata, protocol, files, version } = source.snapshot;
+  const partitions = [
+    ...groupBy(files.values(), (file) => printJson(partitionOf(file, metadata))).values(),
+  ].map((inside) => partitionVitals(inside, metadata));
+  const total = (figure: keyof Extent): number => sumOf(partitions, (partition) => partition[figure]);
+  const counts = { dataFiles: total("dataFiles"), deleteFiles: total("deleteFiles") };
+  const isMarking = isEnabled(metadata, VECTORS) && supports(protocol, "deletionVectors");
+  const clause = (where: string): string => (where === "" ? "" : ` WHERE ${where}`);
+  return {
+    targetFileBytes: targetFileBytes(metadata),
+    // OPTIMIZE never splits a file, so it can merge two only if they fit in one.
+    smallFileBytes: targetFileBytes(metadata) / 2,
+    deleteNoun: "deletion vector",
+    isDeletedEstimate: [...files.values()].some((file) => file.vector && recordCount(file) === undefined),
+    whole: { ...counts, rows: total("rows"), deletedRows: total("deletedRows") },
+    partitions,
+    recent: await recentCommits(source, counts, work),
+    writeMode: {
+      mode: isMarking ? "merge-on-read" : "copy-on-write",
+      fix: `ALTER TABLE t SET TBLPROPERTIES ('${VECTORS}' = '${String(!isMarking)}')`,
+    },
+    compact: (where) => `OPTIMIZE t${clause(where)}`,
+    applyDeletes: (where) => `REORG TABLE t${clause(where)} APPLY (PURGE)`,
+    removeOrphans: "VACUUM t",
+    staleMetadataFiles: { count: await staleCommits(source), fix: "CALL system.clean_log('t')" },
+    commitsSinceCheckpoint: {
+      count: version - (source.listing.checkpoints[0]?.version ?? 0),
+      interval: checkpointInterval(metadata),
+      fix: "CALL system.checkpoint('t')",
+    },
+  };
+}

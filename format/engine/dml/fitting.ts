@@ -1,0 +1,249 @@
+// Rows for INSERT: run the source once, check that every value fits its column, and convert.
+import path from "node:path";
+import { countText, listText } from "../../base/display";
+import { TableError, invalid } from "../../base/errors";
+import type { OperationOf } from "../../model/operation";
+import type { RowExtent, SourceRows } from "../../model/scan";
+import { type Field, byName, isNested } from "../../model/schema";
+import { valuesRows } from "../../sql/dialect";
+import type { Table } from "../../model/table";
+import { optionalField } from "../import/inference";
+import { addNotes } from "../../model/preview-notes";
+import { starredFile } from "../../sql/starred-file";
+import { type PreparedQuery, prepareQuery } from "../query/query";
+import type { Session } from "../session/session";
+import { readFilesFor, sourceFile } from "../import/source-files";
+import { cast, literal, positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
+import { tableType } from "../session/table-types";
+import { type Fit, firstOf, fit } from "./value-fit";
+
+function targetsOf(fields: readonly Field[], columns: readonly string[] | undefined): readonly Field[] {
+  const targets = columns?.map((name) => {
+    const field = byName(fields, name);
+    if (field === undefined)
+      throw invalid(
+        `The table has no column ${name}.`,
+        `It has ${listText(fields.map((other) => other.name))}.`,
+      );
+    return field;
+  });
+  const repeated = targets?.find((field, index) => targets.indexOf(field) < index);
+  if (repeated !== undefined) throw invalid(`The column ${repeated.name} is listed twice.`, "List it once.");
+  return targets ?? fields;
+}
+
+function ensureWidth(what: string, width: number, targets: readonly Field[]): void {
+  if (width === targets.length) return;
+  throw invalid(
+    `${what} has ${countText(width, "value")}, for ${countText(targets.length, "column")}: ${listText(targets.map(({ name }) => name))}.`,
+    "Give one value for each column, or name the columns: INSERT INTO t (a, b) ….",
+  );
+}
+
+/** As text, a cell keeps its own value, where DuckDB would bring a column's cells to one type and round some. */
+function cellSql({ type, writeDefault = null }: Field, given: string): string {
+  const cell = /^default$/i.test(given) ? literal(type, writeDefault) : given;
+  if (type.kind === "variant") return cast(`(${cell})`, type);
+  // Plain literals need no cast, which keeps a list of thousands of rows cheap to parse.
+  if (/^-?\d+(\.\d+)?$/.test(cell) && !isNested(type)) return `'${cell}'`;
+  return isNested(type) || /^('[^']*'|NULL)$/i.test(cell) ? cell : `CAST((${cell}) AS VARCHAR)`;
+}
+
+function sourceQuery(source: string, targets: readonly Field[]): string {
+  const rows = valuesRows(source)?.map((cells, index) => {
+    ensureWidth(`Row ${index + 1}`, cells.length, targets);
+    if (cells.includes(""))
+      throw invalid(
+        `Row ${index + 1} has an empty place among its values.`,
+        "Write NULL for a missing value.",
+      );
+    return `(${targets.map((target, column) => cellSql(target, cells[column] ?? "")).join(", ")})`;
+  });
+  return rows === undefined ? source : `VALUES ${rows.join(", ")}`;
+}
+
+export interface FittedRows {
+  /** A query with the table's columns as `c0, c1, …`, then `file` and `pos` for the order that the rows came in. */
+  readonly sql: string;
+  /** The columns that the statement gave values for. */
+  readonly targets: readonly Field[];
+  readonly readsTable: boolean;
+  /** Known for rows that are still in their file. */
+  readonly extent?: RowExtent;
+}
+
+type NewRows = Pick<OperationOf<"insert">, "source" | "columns" | "byName" | "partition" | "mergeSchema"> & {
+  readonly kind?: string;
+};
+
+function unknownColumns(
+  added: readonly Field[],
+  fields: readonly Field[],
+  rows: NewRows,
+  file: string | undefined,
+): TableError {
+  const canMerge = rows.kind === "insert";
+  const how = canMerge ? "write INSERT INTO t WITH ('merge-schema' = 'true') …" : "declare them first.";
+  return new TableError({
+    code: "invalid",
+    message: `The table has no column ${listText(added.map(({ name }) => name))}, which ${file ?? "the query"} has.`,
+    remedy: `It has ${listText(fields.map(({ name }) => name))}. To add columns, ${how}`,
+    // An offer is planned without the statement's folder and its names for tables.
+    offer:
+      canMerge && file !== undefined && path.isAbsolute(file)
+        ? { title: "Add the Columns Too…", operations: [{ ...rows, kind: "insert", mergeSchema: true }] }
+        : undefined,
+  });
+}
+
+/** It opens a transaction, which `fitSource` ends. */
+export async function readSource(
+  session: Session,
+  table: Table | undefined,
+  fields: readonly Field[],
+  insert: NewRows,
+): Promise<SourceRows> {
+  const { partition = [], columns, source, mergeSchema = false } = insert;
+  const starred = columns === undefined ? await starredFile(session.scope, source) : undefined;
+  const file = starred?.isWhole === true ? starred.name : undefined;
+  const isByName = insert.byName === true || mergeSchema || starred !== undefined;
+  if (isByName && (columns !== undefined || valuesRows(source) !== undefined)) {
+    throw invalid(
+      "The columns' names must come from a query or a file here, not from a list or VALUES.",
+      "Name them in a query: SELECT 1 AS id, ….",
+    );
+  }
+  const constant = targetsOf(
+    fields,
+    partition.map(({ column }) => column),
+  );
+  const listed =
+    columns === undefined ? fields.filter((field) => !constant.includes(field)) : targetsOf(fields, columns);
+  readFilesFor(session, fields);
+  await session.begin();
+  const whole = file === undefined ? undefined : await sourceFile(session, file, starred?.options, listed);
+  const query =
+    whole === undefined
+      ? await prepareQuery(session, table, sourceQuery(source, listed))
+      : { sql: whole.sql, readsTable: false, readsFile: true };
+  const constants: PreparedQuery[] = [];
+  for (const [index, field] of constant.entries())
+    constants.push(
+      await prepareQuery(session, table, `SELECT ${cellSql(field, partition[index]?.value ?? "")}`),
+    );
+  const sql = `SELECT ${["*", ...constants.map((each) => `(${each.sql})`)].join(", ")} FROM (${query.sql})`;
+  const readsTable = [query, ...constants].some((each) => each.readsTable);
+
+  const { names, types } = await session.stream(`SELECT * FROM (${query.sql}) LIMIT 0`);
+  const given = types.map((type, index) => optionalField(names[index] ?? "", tableType(type)));
+  if (!isByName) ensureWidth("The query", given.length, listed);
+  const added = isByName ? given.filter(({ name }) => byName(fields, name) === undefined) : [];
+  if (!mergeSchema && added.length > 0) throw unknownColumns(added, fields, insert, file);
+  return {
+    sql,
+    names: [...(isByName ? given : listed), ...constant].map(({ name }) => name),
+    added,
+    readsTable,
+    readsFile: query.readsFile,
+    file,
+    checked: constants.length === 0 ? whole?.checked : undefined,
+  };
+}
+
+/** `fields` include any that were added. `filledLater` are columns that the caller works out. */
+export async function fitSource(
+  session: Session,
+  { sql, names, added, readsTable, readsFile, file, checked }: SourceRows,
+  fields: readonly Field[],
+  filledLater: readonly Field[] = [],
+): Promise<FittedRows> {
+  const targets = targetsOf(fields, names);
+  const absent = fields.filter((field) => !targets.includes(field) && !filledLater.includes(field));
+  if (file !== undefined && absent.length > 0) {
+    const needed = absent.find(({ required, writeDefault = null }) => required && writeDefault === null);
+    if (needed !== undefined)
+      throw invalid(`${file} has no column ${needed.name}, which is required.`, "Add it to the file.");
+    const lacked = listText(absent.map(({ name }) => name));
+    addNotes(session.scope, {
+      warnings: [`${file} has no column ${lacked}, so its rows get the default there, or null.`],
+    });
+  }
+  const lenient = fields.map((field) =>
+    filledLater.includes(field) && !targets.includes(field) ? { ...field, required: false } : field,
+  );
+  const exact = (readsFile ? targets : added).map(({ name }) => name);
+  const fitted =
+    checked === undefined
+      ? await fitQuery(session, sql, lenient, targets, { file, exact })
+      : await arrangeChecked(session, sql, lenient, targets);
+  await session.run("COMMIT");
+  return { sql: fitted, targets, readsTable, extent: checked };
+}
+
+/** `filledLater` are columns that the caller works out, so that leaving them out is no fault. */
+export async function fitRows(
+  session: Session,
+  table: Table,
+  fields: readonly Field[],
+  insert: OperationOf<"insert" | "overwrite" | "upsert">,
+  filledLater: readonly Field[] = [],
+): Promise<FittedRows> {
+  return fitSource(session, await readSource(session, table, fields, insert), fields, filledLater);
+}
+
+/** `rows` is a FROM item with the columns `s0, s1, …`, one for each target. */
+async function fitsOf(
+  session: Session,
+  rows: string,
+  fields: readonly Field[],
+  targets: readonly Field[],
+  exact: readonly string[] = [],
+): Promise<Fit[]> {
+  const { types } = await session.stream(`SELECT * FROM ${rows} LIMIT 0`);
+  return withSqlNames(fields).map((field, at) => {
+    const index = targets.findIndex(({ id }) => id === field.id);
+    const isExact = exact.includes(fields[at]?.name ?? "");
+    return fit(field, types[index], `s${index}`, { name: field.name, depth: 0, isExact });
+  });
+}
+
+/** As `fitQuery`, for rows that are known to fit and cannot change, so that they need not be held. */
+async function arrangeChecked(
+  session: Session,
+  query: string,
+  fields: readonly Field[],
+  targets: readonly Field[],
+): Promise<string> {
+  const rows = `(${query}) AS source(${positionalNames(targets.length, "s").join(", ")})`;
+  const fits = await fitsOf(session, rows, fields, targets);
+  return `SELECT ${fits.map(({ value }, index) => `${value} AS c${index}`).join(", ")}, 0 AS file, row_number() OVER () AS pos FROM ${rows}`;
+}
+
+/**
+ * Runs a query that has a column for each target, and returns one like that of `FittedRows`. `file` is what the query
+ * reads, for messages, and `exact` names the columns in which nothing may be rounded.
+ */
+export async function fitQuery(
+  session: Session,
+  query: string,
+  fields: readonly Field[],
+  targets = fields,
+  { file, exact = [] }: { readonly file?: string; readonly exact?: readonly string[] } = {},
+): Promise<string> {
+  const rows = session.uniqueName("source");
+  await session.run(
+    `CREATE TABLE ${rows} AS SELECT * FROM (${query}) AS source(${positionalNames(targets.length, "s").join(", ")})`,
+  );
+  const fits = await fitsOf(session, rows, fields, targets, exact);
+
+  const [[position, problem] = []] = await session.rows(
+    `SELECT rowid - (SELECT min(rowid) FROM ${rows}), ${firstOf(fits.map((each) => each.problem))} AS problem FROM ${rows} WHERE problem IS NOT NULL ORDER BY rowid LIMIT 1`,
+  );
+  if (typeof problem === "string") {
+    throw invalid(
+      `${file === undefined ? "Row" : `${file}, row`} ${Number(position) + 1}: ${problem}.`,
+      `Correct the value, ${file === undefined && exact.length > 0 ? "round or CAST it in the statement, " : ""}or change the column. Nothing was written.`,
+    );
+  }
+  return `SELECT ${fits.map(({ value }, index) => `${value} AS c${index}`).join(", ")}, 0 AS file, rowid AS pos FROM ${rows}`;
+}

@@ -1,0 +1,111 @@
+// A merge's source, run once and kept, and the files of the table that it could match.
+import { type JsonObject, isObject } from "../../codec/json/json";
+import { ANY_ROW, type Predicate, allOf } from "../../model/expression/predicate";
+import { type Field, byName, isIntegral } from "../../model/schema";
+import { hasOwnOrder } from "../query/comparisons";
+import { predicateOf } from "../query/pushdown";
+import type { Session } from "../session/session";
+import { quoteName, sqlType } from "../../sql/duckdb/sql-text";
+import { parseQuery } from "../session/syntax";
+import { tableUses } from "../../sql/duckdb/table-uses";
+import { childrenAt, namesOf, textOf } from "../../sql/duckdb/tree";
+import { scalarFromEngine } from "../session/values";
+
+export interface MergeSource {
+  readonly alias: string;
+  readonly columns: readonly string[];
+  /** DuckDB's name for the type of each. */
+  readonly types: readonly string[];
+  /** A collation makes texts equal that are far apart. */
+  readonly mayCollate: boolean;
+  readonly rowCount: number;
+  /** A FROM item under the alias, with `rowNumber` as one more column. */
+  readonly from: string;
+  readonly rowNumber: string;
+}
+
+/** `query` selects everything from the source. */
+export async function sourceAlias(session: Session, query: string): Promise<string> {
+  const { from_table: named } = await parseQuery(session, query);
+  return (isObject(named) && (textOf(named.alias) || textOf(named.table_name))) || "source";
+}
+
+export async function keepSource(session: Session, query: string): Promise<MergeSource> {
+  const alias = await sourceAlias(session, query);
+  const [table, rowNumber] = [session.uniqueName("source"), session.uniqueName("row")];
+  await session.run(
+    `CREATE TABLE ${table} AS SELECT *, row_number() OVER () AS ${rowNumber} FROM (${query})`,
+  );
+  const { names, types } = await session.stream(`FROM ${table} LIMIT 0`);
+  return {
+    alias,
+    columns: names.slice(0, -1),
+    types: types.map(String),
+    mayCollate: /\bCOLLATE\b/i.test(query),
+    rowCount: await session.count(`SELECT count(*) FROM ${table}`),
+    from: `${table} AS ${quoteName(alias)}`,
+    rowNumber,
+  };
+}
+
+function termsOf(tree: JsonObject): JsonObject[] {
+  return tree.type === "CONJUNCTION_AND" ? childrenAt(tree, "children").flatMap(termsOf) : [tree];
+}
+
+/** For `t.key = s.key`: that the table's key lies between the least and the greatest of the source's. */
+async function keyRange(
+  session: Session,
+  fields: readonly Field[],
+  alias: string,
+  source: MergeSource,
+  term: JsonObject,
+): Promise<Predicate> {
+  const sides = [term.left, term.right].map((side) => (isObject(side) ? namesOf(side.column_names) : []));
+  const columnOf = (table: string): string =>
+    sides.find((path) => path.length === 2 && path[0]?.toLowerCase() === table.toLowerCase())?.[1] ?? "";
+  const field = byName(fields, columnOf(alias));
+  const index = source.columns.findIndex(
+    (name) => name.toLowerCase() === columnOf(source.alias).toLowerCase(),
+  );
+  if (term.type !== "COMPARE_EQUAL" || field === undefined || index < 0) return ANY_ROW;
+
+  // Across other types, values that are equal need not be in the same order.
+  const { type } = field;
+  const isAlike = isIntegral(type)
+    ? /^(TINYINT|SMALLINT|INTEGER|BIGINT)$/.test(source.types[index] ?? "")
+    : type.kind === "string" &&
+      source.types[index] === sqlType(type) &&
+      !source.mayCollate &&
+      !hasOwnOrder(type);
+  if (!isAlike) return ANY_ROW;
+  const key = quoteName(source.columns[index] ?? "");
+  const bounds = ["min", "max"].map((end) => `TRY_CAST(${end}(${key}) AS ${sqlType(type)})`);
+  const [[least = null, greatest = null] = []] = await session.rows(
+    `SELECT ${bounds.join(", ")} FROM ${source.from}`,
+  );
+  const [lower, upper] = [scalarFromEngine(least), scalarFromEngine(greatest)];
+  if (lower === null || upper === null) return ANY_ROW;
+  return allOf([
+    { op: ">=", fieldId: field.id, value: lower },
+    { op: "<=", fieldId: field.id, value: upper },
+  ]);
+}
+
+/** What a row of the table must meet for the condition to be true of it, with any row of the source. */
+export async function conditionPredicate(
+  session: Session,
+  fields: readonly Field[],
+  alias: string,
+  condition: string | undefined,
+  source?: MergeSource,
+): Promise<Predicate> {
+  if (condition === undefined) return ANY_ROW;
+  const names = [alias, ...(source === undefined ? [] : [source.alias])].map(quoteName);
+  const root = await parseQuery(session, `SELECT 1 FROM ${names.join(", ")} WHERE ${condition}`);
+  const use = tableUses(root).find(({ path, select }) => select === root && path[0] === alias);
+  if (use === undefined) return ANY_ROW;
+  const terms = [await predicateOf(session, fields, use)];
+  for (const term of use.conditions.flatMap(termsOf))
+    if (source !== undefined) terms.push(await keyRange(session, fields, alias, source, term));
+  return allOf(terms);
+}

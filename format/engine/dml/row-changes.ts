@@ -1,0 +1,276 @@
+// DELETE, UPDATE and MERGE for any format and mode: which rows go from which files, and the rows that come.
+import { collect, sumOf } from "../../base/collections";
+import { invalid, present } from "../../base/errors";
+import { ANY_ROW, type Predicate } from "../../model/expression/predicate";
+import type { MergeClause } from "../../model/operation";
+import type { Scan, ScanFile } from "../../model/scan";
+import type { Field } from "../../model/schema";
+import type { Table } from "../../model/table";
+import { fitQuery } from "./fitting";
+import { type MergeSource, conditionPredicate, keepSource } from "./merge-source";
+import { namedColumns } from "../query/query";
+import { readLiveRows } from "../read/relation";
+import {
+  type PreparedStatement,
+  type RowStatement,
+  assignedFields,
+  ensureOneValueEach,
+  isFromFile,
+  newValues,
+  prepareStatement,
+  starAssignments,
+} from "./row-clauses";
+import { type Target, decideRows } from "./row-decisions";
+import { readFilesFor } from "../import/source-files";
+import type { Session } from "../session/session";
+import { literal, positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
+import { loadRows } from "../session/values";
+
+export interface TouchedFile {
+  readonly file: ScanFile;
+  /** Its number in the `file` column of every query. */
+  readonly index: number;
+  /** Its live rows that are deleted or updated, and the others. */
+  readonly goneCount: number;
+  readonly keptCount: number;
+}
+
+/** The rows that one clause writes, checked to fit. An updated row has the `file` and `pos` of the one it replaces. */
+export interface NewRows {
+  readonly action: "update" | "insert";
+  readonly sql: string;
+  /** The top-level columns that the statement gave values for. */
+  readonly assigned: readonly Field[];
+}
+
+export interface RowCounts {
+  readonly deleted: number;
+  readonly updated: number;
+  readonly inserted: number;
+  /** What the change is for, where its counts do not say: `Revert version 5`. `needless` is a whole sentence. */
+  readonly purpose?: Readonly<Record<"planned" | "done" | "needless", string>>;
+}
+
+/** Every query here has the columns `c0, c1, …` for the schema's and the carried fields, then `file` and `pos`. */
+export interface RowChanges extends RowCounts {
+  /** A row that does not meet this had no bearing on the change. */
+  readonly reads: Predicate;
+  /** Whether rows that stay as they are had one, as a merge's matches do, so that their going would matter too. */
+  readonly dependsOnOthers: boolean;
+  readonly sourceCount?: number;
+  /** The files that were searched. */
+  readonly searched: readonly ScanFile[];
+  readonly touched: readonly TouchedFile[];
+  /** The rows that go, as they were. */
+  readonly deletedSql: string;
+  readonly replacedSql: string;
+  /** The other rows of the touched files. */
+  readonly keptSql: string;
+  /** Only `file` and `pos`, of the rows that go. */
+  readonly positionsSql: string;
+  readonly written: readonly NewRows[];
+}
+
+export interface RowSubject {
+  readonly table: Table;
+  readonly scan: Scan;
+  /** Fields beside the schema's that a copied row keeps. A new row has null in them all. */
+  readonly carried?: readonly Field[];
+  /** Those of them in which an updated row has null too. */
+  readonly resetByUpdate?: readonly Field[];
+  /** Columns that the format works out, so that leaving them out is no fault. */
+  readonly filledLater?: readonly Field[];
+}
+
+const PLACE: readonly Field[] = [
+  { id: -101, name: "lakescope_file", type: { kind: "int" }, required: false },
+  { id: -102, name: "lakescope_pos", type: { kind: "long" }, required: false },
+];
+
+interface Decided {
+  readonly statement: PreparedStatement;
+  readonly decisions: string;
+  /** Only the touched files. */
+  readonly target: Target;
+  readonly source: MergeSource | undefined;
+}
+
+async function newRowsOf(
+  session: Session,
+  { scan, carried = [], resetByUpdate = [], filledLater = [] }: RowSubject,
+  { statement, decisions, target, source }: Decided,
+  clause: MergeClause,
+  index: number,
+): Promise<NewRows> {
+  const { alias } = statement;
+  const isUpdate = clause.action === "update";
+  const assignments =
+    clause.assignments ?? starAssignments(scan.fields, present(source, "a source"), filledLater);
+  const all = [...scan.fields, ...carried];
+  const named = withSqlNames(all);
+  const oldOf = (field: Field): string => {
+    const { name, type } = present(named[all.indexOf(field)], "a column");
+    return isUpdate ? `${quoteName(alias)}.${quoteName(name)}` : literal(type, null);
+  };
+  const assigned = assignedFields(scan.fields, assignments, alias);
+  const given = newValues(scan.fields, assigned, assignments, oldOf);
+  const exact = assigned
+    .filter((_, at) => isFromFile(statement, source, assignments[at]?.value ?? ""))
+    .map(({ field, ancestors }) => (ancestors[0] ?? field).name);
+  const kept = isUpdate ? all.filter((field) => !given.has(field) && !resetByUpdate.includes(field)) : [];
+
+  const [file, pos, row] = ["file", "pos", "row"].map((purpose) => session.uniqueName(purpose));
+  const joins = [
+    `(SELECT file AS ${file}, pos AS ${pos}, source_row AS ${row} FROM ${decisions} WHERE clause = ${index})`,
+    ...(isUpdate ? [`JOIN ${target.from} ON ${target.file} = ${file} AND ${target.pos} = ${pos}`] : []),
+    ...(source && clause.when !== "not-matched-by-source"
+      ? [`JOIN ${source.from} ON ${source.rowNumber} = ${row}`]
+      : []),
+  ];
+  await ensureOneValueEach(session, [...given.values()], joins.join(" "));
+  const columns = [
+    ...given.values(),
+    ...kept.map(oldOf),
+    `coalesce(${file}, -1)`,
+    `coalesce(${pos}, ${row})`,
+  ];
+  const lenient = all.map((field) =>
+    !isUpdate && filledLater.includes(field) && !given.has(field) ? { ...field, required: false } : field,
+  );
+  const fitted = await fitQuery(
+    session,
+    `SELECT ${columns.join(", ")} FROM ${joins.join(" ")} ORDER BY ${file}, ${pos}, ${row}`,
+    [...lenient, ...PLACE],
+    [...given.keys(), ...kept, ...PLACE],
+    { exact },
+  );
+  const [values, { length }] = [positionalNames(all.length).join(", "), all];
+  return {
+    action: isUpdate ? "update" : "insert",
+    sql: `SELECT ${values}, c${length} AS file, c${length + 1} AS pos FROM (${fitted})`,
+    assigned: [...given.keys()],
+  };
+}
+
+async function countsByFile(session: Session, rows: string): Promise<Map<number, number>> {
+  const counts = await session.rows(`SELECT file, count(*) FROM (${rows}) GROUP BY file ORDER BY file`);
+  return new Map(counts.map(([file, count]) => [Number(file), Number(count)]));
+}
+
+function prunedBy(
+  session: Session,
+  fields: readonly Field[],
+  { alias, clauses, merge }: PreparedStatement,
+  source: MergeSource | undefined,
+): Promise<Predicate> {
+  if (merge === undefined) return conditionPredicate(session, fields, alias, clauses[0]?.condition);
+  const reachesEveryRow = clauses.some(({ when }) => when === "not-matched-by-source");
+  return conditionPredicate(session, fields, alias, reachesEveryRow ? undefined : merge.on, source);
+}
+
+function targetOf(session: Session, fields: readonly Field[], alias: string, rows: string): Target {
+  const [file, pos] = [session.uniqueName("file"), session.uniqueName("pos")];
+  const from = `(SELECT ${namedColumns(fields)}, file AS ${file}, pos AS ${pos} FROM (${rows})) AS ${quoteName(alias)}`;
+  return { from, file, pos };
+}
+
+export async function findRowChanges(
+  session: Session,
+  subject: RowSubject,
+  given: RowStatement,
+): Promise<RowChanges> {
+  const { table, scan, carried = [] } = subject;
+  const fields = withSqlNames([...scan.fields, ...carried]);
+  readFilesFor(session, scan.fields);
+  const statement = await prepareStatement(session, table, scan.fields, given);
+  const { alias, merge, readsTable } = statement;
+  const source = merge && (await keepSource(session, merge.source));
+  if (source?.alias.toLowerCase() === alias.toLowerCase())
+    throw invalid(
+      `The table and the source are both called ${alias}.`,
+      "Give the source an alias: USING … AS s.",
+    );
+
+  const predicate = await prunedBy(session, fields.slice(0, scan.fields.length), statement, source);
+  const read = await collect(scan.files(predicate, session.signal));
+  const everyRow = await readLiveRows(session, scan, read, fields);
+  const decisions = await decideRows(
+    session,
+    statement,
+    targetOf(session, fields, alias, everyRow.sql),
+    source,
+  );
+  return {
+    ...(await changesDecided(session, subject, { statement, source, read, decisions })),
+    reads: readsTable ? ANY_ROW : predicate,
+    dependsOnOthers: readsTable || merge !== undefined,
+  };
+}
+
+/** `decisions` is a table as `decideRows` makes it, whose files are numbered as in `read`. It ends the transaction. */
+export async function changesDecided(
+  session: Session,
+  subject: RowSubject,
+  { statement, source, read, decisions }: Omit<Decided, "target"> & { readonly read: readonly ScanFile[] },
+): Promise<Omit<RowChanges, "reads" | "dependsOnOthers">> {
+  const { scan, carried = [] } = subject;
+  const { alias, clauses } = statement;
+  const fields = withSqlNames([...scan.fields, ...carried]);
+  const fileAt = (index: number): ScanFile => present(read[index], "a file");
+
+  /** The live rows of some of the files, numbered as they are in `read`. */
+  async function rowsOf(indexes: readonly number[]): Promise<string> {
+    const { sql } = await readLiveRows(session, scan, indexes.map(fileAt), fields);
+    const numbers = await loadRows(
+      session,
+      [{ type: { kind: "int" } }, { type: { kind: "int" } }],
+      indexes.entries(),
+    );
+    const columns = positionalNames(fields.length).map((name) => `live.${name}`);
+    return `SELECT ${columns.join(", ")}, numbers.c1 AS file, live.pos FROM (${sql}) AS live JOIN ${numbers} AS numbers ON numbers.c0 = live.file`;
+  }
+  const decided = (...actions: readonly MergeClause["action"][]): string => {
+    const indexes = clauses.flatMap(({ action }, index) => (actions.includes(action) ? [index] : []));
+    return `FROM ${decisions} WHERE clause IN (${[-1, ...indexes].join(", ")})`;
+  };
+  const placesOf = (...actions: readonly MergeClause["action"][]): string =>
+    `SELECT DISTINCT file, pos ${decided(...actions)}`;
+
+  const positionsSql = placesOf("delete", "update");
+  const goneCounts = await countsByFile(session, positionsSql);
+  const touchedSql = await rowsOf([...goneCounts.keys()]);
+  const liveCounts = await countsByFile(session, touchedSql);
+  const touched = [...goneCounts].map(([index, goneCount]) => {
+    const keptCount = (liveCounts.get(index) ?? 0) - goneCount;
+    return { file: fileAt(index), index, goneCount, keptCount };
+  });
+
+  const written: NewRows[] = [];
+  const context = { statement, decisions, target: targetOf(session, fields, alias, touchedSql), source };
+  for (const [index, clause] of clauses.entries())
+    if (clause.action !== "delete") written.push(await newRowsOf(session, subject, context, clause, index));
+  await session.run("COMMIT");
+
+  const updated = await session.count(`SELECT count(*) ${decided("update")}`);
+  const among = (rows: string, join: string, places: string): string =>
+    `SELECT touched.* FROM (${rows}) AS touched ${join} JOIN (${places}) AS gone USING (file, pos)`;
+  const partly = touched.flatMap(({ index, keptCount }) => (keptCount > 0 ? [index] : []));
+  return {
+    sourceCount: source?.rowCount,
+    searched: read,
+    touched,
+    deleted: sumOf(touched, ({ goneCount }) => goneCount) - updated,
+    updated,
+    inserted: await session.count(`SELECT count(*) ${decided("insert")}`),
+    deletedSql: among(touchedSql, "SEMI", placesOf("delete")),
+    replacedSql: among(touchedSql, "SEMI", placesOf("update")),
+    keptSql: among(await rowsOf(partly), "ANTI", positionsSql),
+    positionsSql,
+    written,
+  };
+}
+
+/** Undefined for no queries. */
+export function unionOf(queries: readonly string[]): string | undefined {
+  return queries.length === 0 ? undefined : queries.map((query) => `(${query})`).join(" UNION ALL ");
+}

@@ -1,0 +1,230 @@
+// DELETE, UPDATE and MERGE in one shape: clauses, of which the first that fits a row decides what becomes of it.
+import { listText } from "../../base/display";
+import { invalid, messageOf } from "../../base/errors";
+import type { Assignment, MergeClause, OperationOf } from "../../model/operation";
+import { type Field, type PlacedField, byName, isRepeated, nameOf } from "../../model/schema";
+import { findField } from "../../common/schema/edits";
+import { TABLE_NAME, toEngineCondition } from "../../sql/dialect";
+import { isName, isToken, tokenize } from "../../sql/tokens";
+import type { Table } from "../../model/table";
+import type { Surroundings } from "../query/comparisons";
+import { type MergeSource, sourceAlias } from "./merge-source";
+import { type PreparedQuery, prepareQuery } from "../query/query";
+import type { Session } from "../session/session";
+import { literal, memberAt, quoteName, structOf, withSqlNames } from "../../sql/duckdb/sql-text";
+
+export type RowStatement = OperationOf<"delete" | "update" | "merge">;
+/** All that is committed as a row statement is. */
+export type RowCommand = RowStatement | OperationOf<"revert" | "restore-rows">;
+
+/** The statement whose mode, isolation and metrics it has. */
+export function statementKindOf({ kind }: RowCommand): RowStatement["kind"] {
+  return kind === "delete" || kind === "update" ? kind : "merge";
+}
+
+/** A statement whose conditions and values are in DuckDB's SQL, with every table that they read defined. */
+export interface PreparedStatement {
+  readonly alias: string;
+  readonly clauses: readonly MergeClause[];
+  /** For a merge: a query for the source's rows, and the condition that pairs them with the table's. */
+  readonly merge?: { readonly source: string; readonly on: string };
+  /** Whether the source or a subquery reads the table that is being changed. */
+  readonly readsTable: boolean;
+  /** The source, and those of the values, that read a file in a table's place. */
+  readonly fileReaders?: ReadonlySet<string>;
+}
+
+const DEFAULT = /^default$/i;
+
+/** With no source, every row of the table is one that the source does not match. */
+function clausesOf(statement: RowStatement): readonly MergeClause[] {
+  if (statement.kind === "merge") return statement.clauses;
+  const assignments = statement.kind === "update" ? statement.assignments : undefined;
+  return [{ when: "not-matched-by-source", action: statement.kind, condition: statement.where, assignments }];
+}
+
+function ensureSound(clauses: readonly MergeClause[]): void {
+  for (const [index, { when, action, condition, assignments }] of clauses.entries()) {
+    const name = `WHEN ${when.replaceAll("-", " ").toUpperCase()}`;
+    const isLegal = (when === "not-matched") === (action === "insert");
+    if (!isLegal || (when === "not-matched-by-source" && action === "update" && assignments === undefined))
+      throw invalid(
+        `${name} cannot ${action} so.`,
+        "Only a source row with no match is inserted, and only a matched row takes SET *.",
+      );
+    if (condition === undefined && clauses.slice(index + 1).some((later) => later.when === when))
+      throw invalid(
+        `A ${name} with no condition leaves no row for those after it.`,
+        "Give it a condition, or put it last.",
+      );
+  }
+}
+
+/** Opens a transaction, as `prepareQuery` does. */
+export async function prepareStatement(
+  session: Session,
+  table: Table,
+  fields: readonly Field[],
+  statement: RowStatement,
+): Promise<PreparedStatement> {
+  let readsTable = false;
+  const fileReaders = new Set<string>();
+  const alias = statement.alias ?? TABLE_NAME;
+  async function query(
+    text: string,
+    around?: Surroundings,
+    finish = (sql: string): string => sql,
+  ): Promise<PreparedQuery> {
+    const prepared = await prepareQuery(session, table, text, { around });
+    readsTable ||= prepared.readsTable;
+    const sql = finish(prepared.sql);
+    if (prepared.readsFile) fileReaders.add(sql);
+    return { ...prepared, sql };
+  }
+  async function expression(text: string): Promise<string> {
+    // This also refuses text that closes a bracket which it did not open.
+    if (toEngineCondition(text) === undefined)
+      throw invalid("A condition or a value is empty.", "Give one. For every row, leave out WHERE.");
+    const { sql } = await query(
+      `SELECT (${text.replace(/^\s*WHERE\b/i, "")}\n)`,
+      surroundings,
+      (whole) => `(${whole.replace(/^SELECT /, "")})`,
+    );
+    return sql;
+  }
+
+  const given = clausesOf(statement);
+  ensureSound(given);
+  await session.begin();
+  const source = statement.kind === "merge" ? await query(`SELECT * FROM ${statement.source}`) : undefined;
+  const surroundings = {
+    target: { alias, fields: withSqlNames(fields) },
+    source: source && {
+      alias: await sourceAlias(session, source.sql),
+      columns: source.columns,
+      schemas: source.schemas,
+      isOpen: true,
+    },
+  };
+  const clauses: MergeClause[] = [];
+  for (const { condition, assignments, ...clause } of given) {
+    const values: Assignment[] = [];
+    for (const { column, value } of assignments ?? [])
+      values.push({ column, value: DEFAULT.test(value) ? value : await expression(value) });
+    clauses.push({
+      ...clause,
+      condition: condition === undefined ? undefined : await expression(condition),
+      assignments: assignments && values,
+    });
+  }
+  const merge =
+    statement.kind === "merge" && source !== undefined
+      ? { source: source.sql, on: await expression(statement.on) }
+      : undefined;
+  return { alias, clauses, merge, readsTable, fileReaders };
+}
+
+/** The fields that assignments set, in their order. */
+export function assignedFields(
+  fields: readonly Field[],
+  assignments: readonly Assignment[],
+  alias: string,
+): PlacedField[] {
+  const isQualified = ([first = "", second]: readonly string[]): boolean =>
+    first.toLowerCase() === alias.toLowerCase() &&
+    second !== undefined &&
+    byName(fields, first) === undefined;
+  const targets = assignments.map(({ column }) =>
+    findField(fields, isQualified(column) ? column.slice(1) : column),
+  );
+  for (const target of targets) {
+    if (isRepeated(target))
+      throw invalid(
+        `${nameOf(target)} is inside a list or a map, and cannot be set.`,
+        "Set the whole column.",
+      );
+    const line = [...target.ancestors, target.field];
+    if (targets.some((other) => other !== target && line.includes(other.field)))
+      throw invalid(`${nameOf(target)} is set twice.`, "Set each column once.");
+  }
+  return targets;
+}
+
+/** What `SET *` and `INSERT *` stand for. The columns in `optional` may be missing from the source. */
+export function starAssignments(
+  fields: readonly Field[],
+  source: { readonly alias: string; readonly columns: readonly string[] },
+  optional: readonly Field[],
+): Assignment[] {
+  const columns = source.columns.map((name) => ({ name }));
+  // Of two names that differ only in case, the source too has the second under another.
+  const named = withSqlNames(fields);
+  return fields.flatMap((field, index) => {
+    const sought = named[index]?.name ?? field.name;
+    const name = byName(columns, sought)?.name;
+    if (name !== undefined)
+      return [{ column: [field.name], value: `${quoteName(source.alias)}.${quoteName(name)}` }];
+    if (optional.includes(field)) return [];
+    throw invalid(
+      `* needs every column of the table, and the source has no ${sought}. It has ${listText(source.columns)}.`,
+      "Add the column to the source, or name the columns to set.",
+    );
+  });
+}
+
+/** Whether a value comes from a file, by a subquery or by a column of the merge's source. It is then never rounded. */
+export function isFromFile(
+  { merge, fileReaders }: PreparedStatement,
+  source: MergeSource | undefined,
+  value: string,
+): boolean {
+  if (fileReaders?.has(value) === true) return true;
+  if (merge === undefined || source === undefined || fileReaders?.has(merge.source) !== true) return false;
+  const names = new Set([source.alias, ...source.columns].map((name) => name.toLowerCase()));
+  const tokens = tokenize(value);
+  return tokens.some(
+    (token, at) => isName(token) && !isToken(tokens[at - 1], ".") && names.has(token.value.toLowerCase()),
+  );
+}
+
+/** A value that spreads over rows or columns would double one row and drop another. WHERE allows none that spans rows. */
+export async function ensureOneValueEach(
+  session: Session,
+  values: readonly string[],
+  from: string,
+): Promise<void> {
+  const spreading = invalid(
+    "Each new value must be one value, worked out from its own row.",
+    "Put an aggregate, a window function, unnest or COLUMNS in a subquery, or in the source of a MERGE.",
+  );
+  const tests = values.map((value) => `(${value}) IS NULL`);
+  const columns = await session
+    .rows(`DESCRIBE SELECT ${tests.join(", ")} FROM ${from} WHERE ${tests.join(" AND ")}`)
+    .catch((error: unknown) => {
+      throw /^(WHERE clause cannot contain|UNNEST not supported)/.test(messageOf(error)) ? spreading : error;
+    });
+  if (columns.length !== values.length) throw spreading;
+}
+
+/** SQL for each top-level column that is set, in the table's order. `oldOf` gives a column's value before. */
+export function newValues(
+  fields: readonly Field[],
+  targets: readonly PlacedField[],
+  assignments: readonly Assignment[],
+  oldOf: (field: Field) => string,
+): Map<Field, string> {
+  const values = new Map(
+    targets.map(({ field }, index) => {
+      const text = assignments[index]?.value ?? "";
+      return [field.id, DEFAULT.test(text) ? literal(field.type, field.writeDefault ?? null) : text];
+    }),
+  );
+  const parents = new Set(targets.flatMap(({ ancestors }) => ancestors.map(({ id }) => id)));
+  const valueOf = ({ id, type }: Field, old: string): string =>
+    values.get(id) ??
+    (type.kind === "struct" && parents.has(id)
+      ? structOf(type.fields, (member, index) => valueOf(member, memberAt(old, index)))
+      : old);
+  const changed = fields.filter(({ id }) => values.has(id) || parents.has(id));
+  return new Map(changed.map((field) => [field, valueOf(field, oldOf(field))]));
+}

@@ -1,0 +1,93 @@
+// The columns of a CSV file as values, each in the type of its table's column or in one inferred. One pass in DuckDB
+// shows which have only plain cells. The others go through JavaScript, which reads each different text in them.
+import type { Session } from "../session/session";
+import { defineFunction } from "../session/values";
+import type { DataType } from "../../model/schema";
+import type { Value } from "../../model/value";
+import { NULL_TEXTS } from "./cell-values";
+import type { CsvBody } from "./csv-body";
+import type { FileColumn } from "./file-column";
+import { type DecimalSign, type PlainCells, plainCells } from "./plain-cells";
+import { quoteText } from "../../sql/duckdb/sql-text";
+import { NUMBERS } from "./spellings";
+
+const BOOLEAN: DataType = { kind: "boolean" };
+const REMEMBERED_TEXTS = 100_000;
+
+function decimalSign({ spelling }: FileColumn): DecimalSign {
+  const side = spelling.sideOf(NUMBERS);
+  return side === undefined ? undefined : side === 0 ? "." : ",";
+}
+
+/** How the column reads if the cells that it has been shown are like the rest. */
+export function plainReading(column: FileColumn, cell: string): PlainCells | undefined {
+  const { type, required } = column.field();
+  if (column.isText()) return { test: "true", value: cell };
+  const plain = plainCells(type, cell, decimalSign(column), column.isInferred());
+  // Until a column has shown a value, nothing but null is plain in it.
+  if (plain === undefined && type.kind !== "string") return undefined;
+  const isNull = required ? "false" : `${cell} IN (${NULL_TEXTS.map(quoteText).join(", ")})`;
+  return {
+    test: `CASE WHEN ${plain?.test ?? "false"} THEN true ELSE ${isNull} END`,
+    value: plain?.value ?? cell,
+  };
+}
+
+/** An aggregate for a cell that is not plain, if there is one. */
+export function oddCellSql(reading: PlainCells | undefined, cell: string): string {
+  if (reading === undefined || reading.test === "true") return "NULL";
+  // The longest is the likeliest to need the widest type.
+  return `substr(max(CASE WHEN ${cell} IS NULL THEN NULL WHEN ${reading.test} THEN NULL ELSE printf('%09d', strlen(${cell})) || ${cell} END), 10)`;
+}
+
+/** Runs `visit` on each text of a table whose one column is `text`. */
+async function forEachText(session: Session, table: string, visit: (text: string) => void): Promise<void> {
+  const visitor = await defineFunction(session, BOOLEAN, (text) => {
+    visit(String(text));
+    return true;
+  });
+  await session.run(`SELECT count(${visitor}(text)) FROM ${table}`);
+}
+
+export interface ColumnReading {
+  readonly value: string;
+  /** True of the cells that do not fit. Absent when all do. */
+  readonly isMisfit?: string;
+}
+
+/** `column` has been shown no cell yet. */
+export async function readByText(
+  session: Session,
+  body: CsvBody,
+  column: FileColumn,
+  cell: string,
+): Promise<ColumnReading> {
+  const texts = session.uniqueName("texts");
+  await session.run(
+    `CREATE TABLE ${texts} AS SELECT DISTINCT ${cell} AS text FROM (${body.sql}) WHERE ${cell} IS NOT NULL`,
+  );
+  await forEachText(session, texts, (text) => column.spelling.see(text));
+  if (column.isInferred()) await forEachText(session, texts, (text) => column.survey(text));
+  const { type } = column.field();
+  let fitsAll = true as boolean;
+  if (type.kind !== "string")
+    await forEachText(session, texts, (text) => (fitsAll &&= column.misfit(text) === undefined));
+  await session.run(`DROP TABLE ${texts}`);
+  if (type.kind === "string") return { value: cell };
+  if (!fitsAll) {
+    const isMisfit = await defineFunction(
+      session,
+      BOOLEAN,
+      (text) => column.misfit(String(text)) !== undefined,
+    );
+    return { value: "NULL", isMisfit: `${isMisfit}(${cell})` };
+  }
+  const remembered = new Map<string, Value>();
+  const convert = await defineFunction(session, type, (given) => {
+    const text = String(given);
+    const value = remembered.get(text) ?? column.value(text);
+    if (remembered.size < REMEMBERED_TEXTS && text.length < 64) remembered.set(text, value);
+    return value;
+  });
+  return { value: `${convert}(${cell})` };
+}

@@ -1,0 +1,117 @@
+// One column of a CSV or JSON file, in the type of its table's column or in one inferred from its cells.
+import type { Json } from "../../codec/json/json";
+import { type TableError, invalid, unsupported } from "../../base/errors";
+import { type Field, allFields, byName, isFloating, isIntegral, nameOf } from "../../model/schema";
+import type { Value } from "../../model/value";
+import { Misfit, cellValue } from "./cell-values";
+import { TypeSurvey, optionalField } from "./inference";
+import type { Notes } from "../../model/preview-notes";
+import { type ColumnSpelling, columnSpelling } from "./spellings";
+import type { Destination } from "./text-file";
+
+export class FileColumn {
+  /** It must see every text before any is surveyed or read. */
+  readonly spelling: ColumnSpelling;
+  readonly #survey: TypeSurvey;
+  readonly #target: Field | undefined;
+  readonly #declared: Field | undefined;
+  #field: Field | undefined;
+
+  /** `delimiter` is absent for JSON, whose values say themselves whether they are numbers. */
+  constructor(
+    readonly name: string,
+    { fields, isDirect }: Destination,
+    delimiter?: string,
+  ) {
+    this.spelling = columnSpelling(delimiter);
+    this.#survey = new TypeSurvey(this.spelling, delimiter !== undefined);
+    this.#target = byName(fields, name);
+    // Text stays text in any query, where by way of an inferred decimal 1.1 would arrive as 1.10. The query may yet
+    // leave out the rows that have nulls.
+    const asText =
+      this.#target?.type.kind === "string" ? optionalField(this.#target.name, this.#target.type) : undefined;
+    this.#declared = isDirect ? this.#target : asText;
+  }
+
+  isInferred(): boolean {
+    return this.#declared === undefined;
+  }
+
+  /** Whether it is text, whatever other cells it has. */
+  isText(): boolean {
+    return this.isInferred() ? this.#survey.isText() : this.field().type.kind === "string";
+  }
+
+  survey(cell: Json): void {
+    if (!this.isInferred()) return;
+    this.#survey.add(cell);
+    this.#field = undefined;
+  }
+
+  field(): Field {
+    return (this.#field ??= this.#declared ?? this.#inferred());
+  }
+
+  #inferred(): Field {
+    const [type, wanted] = [this.#survey.type(), this.#target?.type];
+    const isNumeric =
+      wanted !== undefined && (isIntegral(wanted) || isFloating(wanted) || wanted.kind === "decimal");
+    // As text, a 1.234 that is in doubt would be cast without a word. As a number, it is refused.
+    const isDoubtful = isNumeric && /^[-+]?\d+\.\d+$/.test(this.#survey.ambiguous ?? "");
+    // A decimal would have to fit a float exactly, and text need not.
+    const isMeasure = isNumeric && isFloating(wanted) && type.kind === "decimal";
+    return optionalField(this.name, isDoubtful || isMeasure ? wanted : type);
+  }
+
+  /** Undefined is a key that a JSON row lacks. Throws `Misfit`. */
+  value(cell: Json | undefined): Value {
+    const field = this.field();
+    return (cell === undefined ? field.writeDefault : null) ?? cellValue(field, cell ?? null, this.spelling);
+  }
+
+  misfit(cell: Json): Misfit | undefined {
+    try {
+      this.value(cell);
+      return undefined;
+    } catch (error) {
+      if (error instanceof Misfit) return error;
+      throw error;
+    }
+  }
+
+  /** Complete once the cells have been read. */
+  notes(): Notes {
+    const [{ found }, { ambiguous }] = [this.spelling, this.#survey];
+    if (this.field().type.kind !== "string")
+      return {
+        details: found.size === 0 ? [] : [`Read ${this.name} with ${[...found].join(", and with ")}.`],
+      };
+    return {
+      warnings:
+        ambiguous === undefined
+          ? []
+          : [`${this.name} stays text, because ${ambiguous} could be read in two ways.`],
+    };
+  }
+}
+
+export function misfitAt(name: string, place: string, { message, remedy }: Misfit): TableError {
+  return invalid(`${name}, ${place}: ${message}.`, `${remedy} Nothing was written.`);
+}
+
+export function ensureReadable(name: string, columns: readonly FileColumn[]): void {
+  const fields = columns.map((column) => column.field());
+  const opaque = allFields(fields).find(({ field }) =>
+    ["variant", "geometry", "geography"].includes(field.type.kind),
+  );
+  if (opaque !== undefined) {
+    throw unsupported(
+      `${nameOf(opaque)} is ${opaque.field.type.kind}, which cannot be read from the text of ${name}.`,
+      "Select the file's columns by name, and convert that one in the query.",
+    );
+  }
+  const names = fields.map((field) => field.name);
+  const repeated = names.find((each, index) => names.indexOf(each) < index);
+  if (repeated !== undefined)
+    throw invalid(`${name} spells the column ${repeated} in two ways.`, "Spell it alike in every row.");
+}

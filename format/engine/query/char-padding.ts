@@ -1,0 +1,107 @@
+// Spark compares a CHAR(n) column with a constant, or with another such column, after padding the shorter with spaces.
+// It pads for nothing else: not for BETWEEN or LIKE, a plain text column, or a member of a struct.
+import { type JsonObject, isObject } from "../../codec/json/json";
+import { invalid, present } from "../../base/errors";
+import { type Column, type Origins, columnNamed } from "../../sql/duckdb/column-origins";
+import type { Session } from "../session/session";
+import { expressionsSql, parseQuery } from "../session/syntax";
+import { childrenAt, namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
+
+function paddedLengthOf(column: Column | undefined): number | undefined {
+  return column?.type?.kind === "string" ? column.type.paddedLength : undefined;
+}
+
+function columnLength(node: JsonObject, { references }: Origins): number | undefined {
+  const reference = node.class === "COLUMN_REF" ? references.get(node) : undefined;
+  const length = reference?.isMember === true ? undefined : paddedLengthOf(reference?.columns[0]);
+  if (length === undefined || reference?.isDoubtful !== true) return length;
+  const name = namesOf(node.column_names).join(".");
+  throw invalid(
+    `${name} may be a CHAR(${length}) column of the outer query, or a column of this one.`,
+    "Put its table's alias before it.",
+  );
+}
+
+function isConstant(expression: JsonObject): boolean {
+  return nodesOf(expression).every(
+    (node) => !["COLUMN_REF", "SUBQUERY", "STAR", "WINDOW"].includes(textOf(node.class)),
+  );
+}
+
+/** The length of each constant that is text. */
+async function constantLengths(
+  session: Session,
+  constants: readonly JsonObject[],
+): Promise<(number | undefined)[]> {
+  const probes = (await expressionsSql(session, constants)).map(
+    (sql) => `(CASE WHEN typeof(${sql}) = 'VARCHAR' THEN coalesce(length(CAST(${sql} AS VARCHAR)), 0) END)`,
+  );
+  const rows = await session.rows(`VALUES ${probes.join(", ")}`);
+  return rows.map(([length = null]) => (length === null ? undefined : Number(length)));
+}
+
+/** The length of each operand that is to be padded to the longest. */
+async function operandLengths(
+  session: Session,
+  node: JsonObject,
+  origins: Origins,
+): Promise<[JsonObject, number | undefined][]> {
+  const isList = node.type === "COMPARE_IN" || node.type === "COMPARE_NOT_IN";
+  const operands = isList
+    ? childrenAt(node, "children")
+    : node.class === "COMPARISON"
+      ? [node.left, node.right].filter(isObject)
+      : [];
+  const columns = operands.map((operand): [JsonObject, number | undefined] => [
+    operand,
+    columnLength(operand, origins),
+  ]);
+  const padded = columns.filter(([, length]) => length !== undefined);
+  const others = operands.filter((_, index) => columns[index]?.[1] === undefined);
+  if (others.length === 0) return padded;
+  if (padded.length !== 1 || (isList && others[0] === operands[0]) || !others.every(isConstant)) return [];
+  const lengths = await constantLengths(session, others);
+  // Beside a constant of another type, a bare NULL included, Spark casts the column and forgets its length.
+  if (lengths.includes(undefined)) return [];
+  return [
+    ...padded,
+    ...others.map((other, index): [JsonObject, number | undefined] => [other, lengths[index]]),
+  ];
+}
+
+/** The join's condition is not in the tree, and so cannot be padded. */
+function ensureJoinable(join: JsonObject, { outputs }: Origins): void {
+  const [left = [], right = []] = [join.left, join.right].map((side) =>
+    isObject(side) ? outputs.get(side) : [],
+  );
+  for (const name of join.ref_type === "NATURAL"
+    ? left.map((column) => column.name)
+    : namesOf(join.using_columns)) {
+    const [one, other] = [left, right].map((side) => paddedLengthOf(columnNamed(side, name)));
+    if (one !== undefined && other !== undefined && one !== other)
+      throw invalid(
+        `${name} is CHAR(${one}) on one side of a join, and CHAR(${other}) on the other.`,
+        "Join them with ON.",
+      );
+  }
+}
+
+/** Edits the tree, and returns whether it did. */
+export async function padComparisons(session: Session, root: JsonObject, origins: Origins): Promise<boolean> {
+  let isEdited = false;
+  for (const node of nodesOf(root)) {
+    if (node.type === "JOIN") ensureJoinable(node, origins);
+    const operands = await operandLengths(session, node, origins);
+    const longest = operands.reduce((most, [, length = 0]) => Math.max(most, length), 0);
+    const shorter = operands.filter(([, length = longest]) => length < longest).map(([operand]) => operand);
+    if (shorter.length === 0) continue;
+    const padded = (await expressionsSql(session, shorter)).map((sql) => `rpad(${sql}, ${longest}, ' ')`);
+    const replacements = childrenAt(await parseQuery(session, `SELECT ${padded.join(", ")}`), "select_list");
+    for (const [index, operand] of shorter.entries()) {
+      for (const key of Object.keys(operand)) Reflect.deleteProperty(operand, key);
+      Object.assign(operand, present(replacements[index], "an operand"));
+    }
+    isEdited = true;
+  }
+  return isEdited;
+}

@@ -1,0 +1,152 @@
+// Filtering, sorting and paging for one file that is read on its own, outside any table.
+import { TableError, corrupt, messageOf } from "../../base/errors";
+import type { PageRequest } from "../../model/outline";
+import type { ResultSet } from "../../model/plan";
+import { type Field, NO_FIELD_ID, mapFields } from "../../model/schema";
+import { TABLE_NAME, toEngineCondition } from "../../sql/dialect";
+import type { Storage } from "../../storage/storage";
+import type { Value } from "../../model/value";
+import { readResult } from "../session/cells";
+import { checkedExpression, ensureBoolean } from "./paging";
+import { openLooseParquet } from "../read/parquet-input";
+import { namedColumns } from "./query";
+import { type Session, openSession } from "../session/session";
+import { type SortKey, sortSql } from "../../sql/duckdb/sort";
+import { positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
+import { loadRows } from "../session/values";
+
+const BATCH_LINES = 8192;
+
+interface Search {
+  readonly filter?: string;
+  readonly sort?: readonly SortKey[];
+}
+
+function hasFilter({ filter = "" }: Search): boolean {
+  return toEngineCondition(filter) !== undefined;
+}
+
+/** `relation` and the result have the columns `c0, c1, …`, then `pos`. The filter is checked as a table's is. */
+async function matching(
+  session: Session,
+  relation: string,
+  fields: readonly Field[],
+  search: Search,
+): Promise<string> {
+  if (!hasFilter(search)) return relation;
+  const { sql } = await checkedExpression(session, search.filter ?? "", withSqlNames(fields));
+  const named = namedColumns(withSqlNames(fields));
+  const bare = `(SELECT ${named} FROM (${relation})) AS ${TABLE_NAME}`;
+  await session.run(`SELECT 1 FROM ${bare} WHERE ${sql} LIMIT 0`);
+  await ensureBoolean(session, `SELECT ${sql} FROM ${bare}`, "The condition");
+  const from = `(SELECT ${named}, pos AS ${session.uniqueName("pos")} FROM (${relation})) AS ${TABLE_NAME}`;
+  const columns = [...positionalNames(fields.length), "pos"].join(", ");
+  return `SELECT * FROM (SELECT * FROM ${from} WHERE ${sql}) AS matching(${columns})`;
+}
+
+export interface ParquetSource {
+  readonly storage: Storage;
+  readonly location: string;
+}
+
+async function parquetMatches(
+  session: Session,
+  { storage, location }: ParquetSource,
+  search: Search,
+): Promise<{ sql: string; fields: readonly Field[] }> {
+  const { fields, from } = await openLooseParquet(session, storage, location);
+  const columns = fields.map((_, index) => `s${index} AS c${index}`);
+  const stored = `SELECT ${columns.join(", ")}, file_row_number AS pos FROM ${from}`;
+  return { sql: await matching(session, stored, fields, search), fields };
+}
+
+function untyped(name: string): Field {
+  return { id: NO_FIELD_ID, name, type: { kind: "unknown" }, required: false };
+}
+
+/** Without a filter the statement is all ours, so a value that DuckDB finds invalid can only be the file's. */
+async function blamingFile<T>({ location }: ParquetSource, search: Search, work: Promise<T>): Promise<T> {
+  try {
+    return await work;
+  } catch (error) {
+    const isFile =
+      error instanceof TableError &&
+      !/(Parser|Binder|Catalog) Error/.test(messageOf(error.cause)) &&
+      (error.code === "corrupt" || (error.code === "invalid" && !hasFilter(search)));
+    throw isFile ? corrupt(location, `its rows cannot be decoded. ${error.message}`, error) : error;
+  }
+}
+
+export async function readParquetPage(
+  file: ParquetSource,
+  query: Search & PageRequest,
+  signal: AbortSignal,
+): Promise<ResultSet> {
+  const { offset, limit } = query;
+  await using session = await openSession(signal);
+  const { sql: from, fields } = await parquetMatches(session, file, query);
+  const keys = sortSql(query.sort, fields);
+  const window = `LIMIT ${limit} OFFSET ${offset}`;
+  // A range of positions lets DuckDB skip whole row groups, which OFFSET does not.
+  const range = `WHERE pos >= ${offset} AND pos < ${offset + limit}`;
+  const tail =
+    keys.length > 0 ? `ORDER BY ${keys.join(", ")}, pos ${window}` : hasFilter(query) ? window : range;
+
+  const sql = `SELECT ${positionalNames(fields.length).join(", ")} FROM (${from}) ${tail}`;
+  const { columns, rows } = await blamingFile(file, query, session.stream(sql).then(readResult));
+  return { columns: columns.map(({ type }, index) => ({ name: fields[index]?.name ?? "", type })), rows };
+}
+
+export async function countParquetRows(
+  file: ParquetSource,
+  filter: string,
+  signal: AbortSignal,
+): Promise<number> {
+  await using session = await openSession(signal);
+  const { sql: from } = await parquetMatches(session, file, { filter });
+  return await blamingFile(file, { filter }, session.count(`SELECT count(*) FROM (${from})`));
+}
+
+/** DuckDB has no struct without members, which is what an unpartitioned table's manifests hold. */
+function loadable(field: Field): Field {
+  const { type } = field;
+  if (type.kind === "variant") return { ...field, type: { kind: "string" } };
+  if (type.kind !== "struct" || type.fields.length > 0) return field;
+  return { ...field, type: { kind: "struct", fields: [untyped("_")] } };
+}
+
+export interface Searchable {
+  readonly fields: readonly Field[];
+  slice(offset: number, limit: number, signal: AbortSignal): Promise<readonly (readonly Value[])[]>;
+}
+
+/** The positions of the lines that match, in the order asked for. A `variant` is compared as text. */
+export async function searchLines(
+  source: Searchable,
+  search: Search,
+  signal: AbortSignal,
+): Promise<Float64Array> {
+  const { fields } = source;
+  const order = [...sortSql(search.sort, fields), "pos"].join(", ");
+  const types = [...withSqlNames(mapFields(fields, loadable)), { type: { kind: "double" } } as const];
+  const asLoaded = (value: Value, column: number): Value =>
+    fields[column]?.type.kind === "variant" && value !== null ? String(value) : value;
+
+  await using session = await openSession(signal);
+  const table = await loadRows(session, types, []);
+  const relation = `SELECT * FROM ${table} AS stored(${[...positionalNames(fields.length), "pos"].join(", ")})`;
+  // This comes first, so that a mistake in the filter is told at once.
+  const from = await matching(session, relation, fields, search);
+  for (let offset = 0, isFull = true; isFull; offset += BATCH_LINES) {
+    const lines = await source.slice(offset, BATCH_LINES, signal);
+    const numbered = lines.map((line, index) => [...line.map(asLoaded), offset + index]);
+    const batch = await loadRows(session, types, numbered);
+    await session.run(`INSERT INTO ${table} FROM ${batch}; DROP TABLE ${batch}`);
+    isFull = lines.length === BATCH_LINES;
+  }
+
+  const positions: number[] = [];
+  for await (const chunk of (await session.stream(`SELECT pos FROM (${from}) ORDER BY ${order}`)).chunks)
+    positions.push(...chunk.getColumnValues(0).map(Number));
+  return Float64Array.from(positions);
+}

@@ -1,0 +1,236 @@
+// The one way in which DuckDB is given a Parquet file, so that nothing in a footer is left to its judgement.
+//
+// DuckDB would                                       So here
+// - misread old lists, and skip some annotations     it reads a copy whose schema is restated in the common form
+// - follow an annotation against the table's type    that copy has no annotation there
+// - believe every minimum and maximum                a column with unsound ones is hidden from its optimizer
+// - answer max() of a float from the footer, as NaN  it is multiplied by one, so that the rows are read
+// - take Spark's legacy calendar for the Gregorian   dates and instants are rebased
+// - give unsigned types, which no table has          they are cast
+//
+// Two more are settings: GeoParquet's key is ignored (database.ts), and no float is taken to be free of NaN.
+import { isLegacyLeaf } from "../../codec/parquet/calendar";
+import { type ParquetFooter, chunksOf } from "../../codec/parquet/footer";
+import { isCommonForm, restatedTail } from "../../codec/parquet/rewrite-footer";
+import { type Element, type ParquetColumn, physicalTypeOf } from "../../codec/parquet/schema";
+import { TableError, present, unsupported } from "../../base/errors";
+import {
+  type Field,
+  MAX_DECIMAL_PRECISION,
+  isFloating,
+  isNested,
+  leafFields,
+  nameOf,
+  typeText,
+} from "../../model/schema";
+import type { ByteRange, Storage } from "../../storage/storage";
+import { rebasedDate, rebasedInstant } from "./legacy-calendar";
+import { EVERY_ROW, copyWithTail, localParquet, rangesOf } from "./parquet-copy";
+import { type Reading, engineTypeOf, wholeReading } from "./parquet-reading";
+import type { Session } from "../session/session";
+import {
+  cast,
+  eachElement,
+  eachEntry,
+  failure,
+  memberAt,
+  positionalNames,
+  quoteName,
+  quotePath,
+  quoteText,
+  structUnlessNull,
+  withSqlNames,
+} from "../../sql/duckdb/sql-text";
+
+export interface ParquetInput {
+  readonly footer: ParquetFooter;
+  readonly reading: Reading;
+  readonly localPath: string;
+  /** Files whose schemas and readings are alike can be read together if this is equal too. */
+  readonly calendarKey: string;
+  /** The top-level columns whose bounds must not be believed, by index. */
+  readonly unbounded: readonly number[];
+}
+
+/** By their numbers in parquet.thrift. */
+const UNREAD_CODECS: Readonly<Partial<Record<number, string>>> = { 3: "LZO", 5: "Hadoop's LZ4" };
+const BYTE_STREAM_SPLIT = 9;
+const [IS_MAX_EXACT, NAN_COUNT] = [7, 9];
+
+function ensureDecodable(location: string, footer: ParquetFooter, leaf: number): void {
+  const isFixed = physicalTypeOf(present(footer.leaves[leaf], "a leaf").thrift) === "fixed";
+  for (const chunk of chunksOf(footer.thrift, leaf)) {
+    const isSplit = isFixed && chunk.list(2).includes(BYTE_STREAM_SPLIT);
+    const form =
+      UNREAD_CODECS[chunk.number(4) ?? 0] ?? (isSplit && "BYTE_STREAM_SPLIT on fixed-length bytes");
+    if (form === false) continue;
+    throw new TableError({
+      code: "unsupported",
+      message: `${location} stores ${footer.fields[footer.leafOwners[leaf] ?? -1]?.name ?? ""} with ${form}, which Lakescope cannot decode.`,
+      remedy: "Have the engine that wrote it rewrite it with its default codec and encodings.",
+      isLimit: true,
+    });
+  }
+}
+
+/** Whether DuckDB must not skip rows by what the file says of this leaf. */
+export function isMisleading(footer: ParquetFooter, leaf: number): boolean {
+  // It looks in a half float's bloom filter for the hash of a whole one.
+  return footer.leaves[leaf]?.annotation?.name === "FLOAT16" || !footer.hasSoundBounds(leaf);
+}
+
+function floatsOutsideLists({ field, element, children }: ParquetColumn): Element[] {
+  if (field.type.kind === "struct") return children.flatMap(floatsOutsideLists);
+  return isFloating(field.type) ? [element] : [];
+}
+
+/**
+ * The floats whose min() and max() DuckDB would get wrong. When it reads a single file, it takes them from bounds that
+ * are marked as exact. But their least zero is always -0, and unless they count the NaNs it puts NaN for the greatest.
+ */
+export function floatsAnsweredByFooter(footer: ParquetFooter): Element[] {
+  return footer.columns.flatMap(floatsOutsideLists).filter((leaf) =>
+    chunksOf(footer.thrift, footer.leaves.indexOf(leaf)).some((chunk) => {
+      const statistics = chunk.struct(12);
+      return statistics?.boolean(IS_MAX_EXACT) === true && !statistics.has(NAN_COUNT);
+    }),
+  );
+}
+
+/** The path lasts as long as the session. */
+export async function openParquet(
+  session: Session,
+  storage: Storage,
+  location: string,
+  readingFor: (footer: ParquetFooter) => Reading,
+  window = EVERY_ROW,
+): Promise<ParquetInput> {
+  const wantedRanges = (footer: ParquetFooter): ByteRange[] =>
+    rangesOf(footer, readingFor(footer).isRead, window);
+  const local = await localParquet(session, storage, location, wantedRanges);
+  const { footer } = local;
+  const reading = readingFor(footer);
+  for (const leaf of reading.leaves) ensureDecodable(location, footer, leaf);
+
+  const plain = new Set(footer.leaves.filter((_, leaf) => reading.plainLeaves.has(leaf)));
+  const isCommon = footer.columns.every((column) => isCommonForm(column, plain));
+  return {
+    footer,
+    reading,
+    localPath: isCommon
+      ? local.localPath
+      : await copyWithTail(session, local, wantedRanges(footer), restatedTail(footer, plain)),
+    calendarKey: reading.followsCalendar ? JSON.stringify(footer.calendar ?? null) : "",
+    unbounded: reading.leaves.flatMap((leaf) =>
+      isMisleading(footer, leaf) ? (footer.leafOwners[leaf] ?? []) : [],
+    ),
+  };
+}
+
+function leafSql({ footer, reading }: ParquetInput, leaf: Element, sql: string, column: string): string {
+  const index = footer.leaves.indexOf(leaf);
+  if (reading.plainLeaves.has(index)) return sql;
+  const wanted = reading.wantedTypes.get(index);
+  const { calendar } = footer;
+  if (reading.followsCalendar && calendar !== undefined && isLegacyLeaf(calendar, leaf)) {
+    if (leaf.annotation?.name === "DATE") return rebasedDate(sql);
+    // Spark does not rebase what it reads as a timestamp with no zone.
+    if (wanted?.kind === "timestamp") return sql;
+    const refusal = failure(
+      `filename || ${quoteText(` holds a time before 1900 in ${column}, in Spark's legacy calendar and the zone ${calendar.zone}, whose early offsets Lakescope does not know.`)}`,
+      {
+        remedy:
+          "Have Spark rewrite the file with spark.sql.parquet.datetimeRebaseModeInWrite and int96RebaseModeInWrite set to CORRECTED.",
+        isLimit: true,
+      },
+    );
+    const rebased = rebasedInstant(sql, calendar.zone, refusal);
+    return leaf.annotation === undefined ? rebased : cast(rebased, { kind: "timestamptz" });
+  }
+  const isUnsigned = leaf.annotation?.name === "INT" && !leaf.annotation.isSigned;
+  return wanted !== undefined && isUnsigned ? cast(sql, engineTypeOf(leaf)) : sql;
+}
+
+/** A nested value is taken apart and rebuilt only if one of its leaves or names changes. */
+function mapLeaves(
+  { field: { type }, element, children }: ParquetColumn,
+  sql: string,
+  change: (leaf: Element, sql: string) => string,
+  depth = 0,
+): string {
+  if (type.kind === "variant") return sql;
+  if (!isNested(type)) return change(element, sql);
+  const item = `stored${depth}`;
+  const partOf = (index: number): string =>
+    type.kind === "list" ? item : memberAt(type.kind === "map" ? item : sql, index);
+  const parts = children.map((child, index) => mapLeaves(child, partOf(index), change, depth + 1));
+  // DuckDB has its own way to tell `a` from `A`, which may take a third member's name.
+  const members = type.kind === "struct" ? withSqlNames(type.fields) : [];
+  const isRenamed = members.some(({ declaredName }) => declaredName !== undefined);
+  if (!isRenamed && parts.every((part, index) => part === partOf(index))) return sql;
+  const [first = "", second = ""] = parts;
+  if (type.kind === "list") return eachElement(sql, item, first);
+  if (type.kind === "map") return eachEntry(sql, item, first, second);
+  return structUnlessNull(sql, members, (_, index) => parts[index] ?? "");
+}
+
+/** DuckDB knows nothing of what a lambda returns, so it skips no rows and assumes no values by the column's bounds. */
+export function withoutBounds(sql: string): string {
+  return `${eachElement(`[${sql}]`, "unbounded", "unbounded")}[1]`;
+}
+
+/**
+ * A FROM item named `stored`, over files that can be read together. It has the columns `s0, s1, …`, in the types of
+ * the reading's fields, and `file_index`, `file_row_number` and `filename`.
+ */
+export function parquetFrom(inputs: readonly ParquetInput[]): string {
+  const first = present(inputs[0], "a file");
+  const names = positionalNames(first.footer.columns.length, "s");
+  const paths = inputs.map(({ localPath }) => quotePath(localPath));
+  // Renaming the columns also keeps one called file_row_number from hiding DuckDB's own.
+  const from = `read_parquet([${paths.join(", ")}], hive_partitioning = false, can_have_nan = true) AS stored(${names.join(", ")})`;
+
+  const unbounded = new Set(inputs.flatMap((input) => input.unbounded));
+  const floats = inputs.length === 1 ? floatsAnsweredByFooter(first.footer) : [];
+  const columns = first.footer.columns.map((column, index) => {
+    const name = `s${index}`;
+    if (first.reading.isRead[index] !== true) return name;
+    const stored = unbounded.has(index) ? withoutBounds(name) : name;
+    return mapLeaves(column, stored, (leaf, sql) =>
+      floats.includes(leaf) ? `(${sql} * 1)` : leafSql(first, leaf, sql, column.field.name),
+    );
+  });
+  if (columns.every((sql, index) => sql === names[index])) return from;
+  const settled = columns.map((sql, index) => `${sql} AS s${index}`);
+  return `(SELECT ${settled.join(", ")}, file_index, file_row_number, filename FROM ${from}) AS stored`;
+}
+
+/** DuckDB reads a decimal that is too wide for it as a double, which may be shown but not copied. */
+function unrounded(location: string, column: Field, sql: string): string {
+  const wide = leafFields([column]).find(
+    ({ field: { type } }) => type.kind === "decimal" && type.precision > MAX_DECIMAL_PRECISION,
+  );
+  if (wide === undefined) return sql;
+  const message = `${location} stores ${nameOf(wide)} as ${typeText(wide.field.type)}, and Lakescope keeps only ${MAX_DECIMAL_PRECISION} digits.`;
+  const remedy = "Leave the column out, or have the file's writer cast it to a narrower decimal or to text.";
+  return `CASE WHEN ${sql} IS NULL THEN ${sql} ELSE ${failure(quoteText(message), { remedy })} END`;
+}
+
+/**
+ * A file that is read on its own, outside any table, in DuckDB's types: it knows some that no table has. `from` is as
+ * `parquetFrom` gives it, and `sql` is a query for the columns under their names.
+ */
+export async function openLooseParquet(
+  session: Session,
+  storage: Storage,
+  location: string,
+): Promise<{ fields: readonly Field[]; from: string; sql: string }> {
+  const input = await openParquet(session, storage, location, wholeReading);
+  const { fields } = input.footer;
+  if (fields.length === 0) throw unsupported(`${location} has no columns.`, "Choose another file.");
+  const from = parquetFrom([input]);
+  const columns = withSqlNames(fields).map(
+    (field, index) => `${unrounded(location, field, `s${index}`)} AS ${quoteName(field.name)}`,
+  );
+  return { fields, from, sql: `SELECT ${columns.join(", ")} FROM ${from}` };
+}

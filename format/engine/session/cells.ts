@@ -1,0 +1,124 @@
+// Results as JSON, with nothing rounded: see "Values in JSON" in docs/command-line.md.
+import * as duck from "@duckdb/node-api";
+import { ensureWithin } from "../../base/limits";
+import type { ResultSet } from "../../model/plan";
+import { MICROS_PER_SECOND, NANOS_PER_SECOND, dateText, timeText, timestampText } from "../../base/time";
+import { type Cell, asBuffer, decimalText, shortestFloat } from "../../model/value";
+import type { StreamedResult } from "./session";
+
+const { DuckDBTypeId: TypeId } = duck;
+
+const TYPE_NAMES: Partial<Record<duck.DuckDBTypeId, string>> = {
+  [TypeId.TINYINT]: "byte",
+  [TypeId.SMALLINT]: "short",
+  [TypeId.INTEGER]: "int",
+  [TypeId.BIGINT]: "long",
+  [TypeId.VARCHAR]: "string",
+  [TypeId.BLOB]: "binary",
+  [TypeId.TIMESTAMP_TZ]: "timestamptz",
+};
+
+/** In the words that table schemas use, where there are some. */
+function typeName(type: duck.DuckDBType): string {
+  switch (type.typeId) {
+    case TypeId.STRUCT:
+      return `struct<${type.entryTypes.map((entry, index) => `${type.entryNames[index] ?? ""}: ${typeName(entry)}`).join(", ")}>`;
+    case TypeId.LIST:
+      return `list<${typeName(type.valueType)}>`;
+    case TypeId.MAP:
+      return `map<${typeName(type.keyType)}, ${typeName(type.valueType)}>`;
+    case TypeId.DECIMAL:
+      return `decimal(${type.width}, ${type.scale})`;
+    default:
+      return TYPE_NAMES[type.typeId] ?? type.toString().toLowerCase();
+  }
+}
+
+function temporalText(value: object): string | undefined {
+  if ("isFinite" in value && value.isFinite === false) return undefined;
+  if (value instanceof duck.DuckDBDateValue) return dateText(value.days);
+  if (value instanceof duck.DuckDBTimeValue) return timeText(value.micros, MICROS_PER_SECOND);
+  if (value instanceof duck.DuckDBTimestampValue) return timestampText(value.micros, MICROS_PER_SECOND);
+  if (value instanceof duck.DuckDBTimestampTZValue)
+    return `${timestampText(value.micros, MICROS_PER_SECOND)}Z`;
+  if (value instanceof duck.DuckDBTimestampNanosecondsValue)
+    return timestampText(value.nanos, NANOS_PER_SECOND);
+  if (value instanceof duck.DuckDBTimestampTZNanosecondsValue)
+    return `${timestampText(value.nanos, NANOS_PER_SECOND)}Z`;
+  if (value instanceof duck.DuckDBTimestampMillisecondsValue) return timestampText(value.millis, 1000n);
+  return value instanceof duck.DuckDBTimestampSecondsValue ? timestampText(value.seconds, 1n) : undefined;
+}
+
+function cellOf(value: duck.DuckDBValue, type?: duck.DuckDBType): Cell {
+  if (typeof value === "bigint") return String(value);
+  if (typeof value === "number") {
+    if (!Number.isFinite(value)) return String(value);
+    return type?.typeId === TypeId.FLOAT ? shortestFloat(value) : value;
+  }
+  if (typeof value !== "object" || value === null) return value;
+  if (value instanceof duck.DuckDBDecimalValue) return decimalText(value.value, value.scale);
+  if (value instanceof duck.DuckDBVariantValue) return cellOf(value.value, value.type);
+  if (value instanceof duck.DuckDBUnionValue) return cellOf(value.value);
+  if ("bytes" in value) return asBuffer(value.bytes).toString("hex");
+  if ("items" in value) return value.items.map((item) => cellOf(item));
+  if (value instanceof duck.DuckDBStructValue) {
+    return Object.fromEntries(Object.entries(value.entries).map(([name, member]) => [name, cellOf(member)]));
+  }
+  if (value instanceof duck.DuckDBMapValue) {
+    return value.entries.map((entry) => ({ key: cellOf(entry.key), value: cellOf(entry.value) }));
+  }
+  return temporalText(value) ?? value.toString();
+}
+
+/** Told of each value's size before it is read, so that it can refuse one that is too large. */
+type Meter = (bytes: number) => void;
+
+/** What a value costs apart from its text. */
+const VALUE_BYTES = 8;
+
+function textBytes(vector: duck.DuckDBVector, row: number): number {
+  if (!(vector instanceof duck.DuckDBVarCharVector || vector instanceof duck.DuckDBBlobVector)) return 0;
+  // DuckDB gives each string 16 bytes, which start with its length.
+  const { dataView, validity } = vector as unknown as {
+    dataView: DataView;
+    validity: { itemValid(row: number): boolean };
+  };
+  return validity.itemValid(row) ? dataView.getUint32(row * 16, true) : 0;
+}
+
+/** Walks the vectors, because the library's own values lose member types and a member named `__proto__`. */
+function cellAt(vector: duck.DuckDBVector, row: number, meter?: Meter): Cell {
+  meter?.(VALUE_BYTES + textBytes(vector, row));
+  if (vector instanceof duck.DuckDBStructVector) {
+    if (!vector.isItemValid(row)) return null;
+    return Object.fromEntries(
+      vector.type.entryNames.map((name, index) => [name, cellAt(vector.entryVectorAt(index), row, meter)]),
+    );
+  }
+  if (vector instanceof duck.DuckDBMapVector)
+    return cellAt(vector["listVector"] as duck.DuckDBListVector, row, meter);
+  if (vector instanceof duck.DuckDBListVector) {
+    const items = vector.getItemVector(row);
+    if (meter !== undefined) ensureWithin("resultBytes", (items?.itemCount ?? 0) * VALUE_BYTES, "The result");
+    return items && Array.from({ length: items.itemCount }, (_, index) => cellAt(items, index, meter));
+  }
+  return cellOf(vector.getItem(row), vector.type);
+}
+
+export function rowsOf(chunk: duck.DuckDBDataChunk, meter?: Meter): Cell[][] {
+  const vectors = Array.from({ length: chunk.columnCount }, (_, column) => chunk.getColumnVector(column));
+  return Array.from({ length: chunk.rowCount }, (_, row) =>
+    vectors.map((vector) => cellAt(vector, row, meter)),
+  );
+}
+
+/** All of a result at once, which is refused as soon as it passes the limits. */
+export async function readResult({ names, types, chunks }: StreamedResult): Promise<ResultSet> {
+  const rows: Cell[][] = [];
+  let total = 0;
+  for await (const chunk of chunks) {
+    ensureWithin("resultRows", rows.length + chunk.rowCount, "The result");
+    rows.push(...rowsOf(chunk, (bytes) => ensureWithin("resultBytes", (total += bytes), "The result")));
+  }
+  return { columns: types.map((type, index) => ({ name: names[index] ?? "", type: typeName(type) })), rows };
+}

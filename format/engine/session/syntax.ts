@@ -1,0 +1,143 @@
+// DuckDB's own syntax tree of a query: checked to be read-only, and turned back into SQL.
+import { type JsonObject, asObject, asObjects, isObject, parseJson, printJson } from "../../codec/json/json";
+import { TableError, invalid, tooDeep } from "../../base/errors";
+import { noteNullTests } from "./null-tests";
+import type { Session } from "./session";
+import { quoteText } from "../../sql/duckdb/sql-text";
+import { childrenAt, nodesOf, textOf } from "../../sql/duckdb/tree";
+
+export { namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
+export { type TableUse, tableUses } from "../../sql/duckdb/table-uses";
+
+const DIALECT = "Queries and expressions use DuckDB's SQL.";
+
+/** A query can hide COPY or DELETE in a WITH clause, so every kind of node must be one that only reads. */
+const READING_NODES = new Set(["SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"]);
+
+const FILE_FUNCTIONS = [
+  "read_parquet",
+  "read_csv",
+  "read_csv_auto",
+  "read_json",
+  "read_json_auto",
+  "read_ndjson",
+];
+
+/** Others run text as SQL, or write log files. */
+const READING_TABLE_FUNCTIONS = new Set([
+  ...["range", "generate_series", "unnest", "repeat", "json_each", "json_tree"],
+  ...FILE_FUNCTIONS,
+]);
+
+/** `offset` is where in `sql` the parser stopped. */
+export class QuerySyntaxError extends TableError {
+  constructor(
+    message: string,
+    readonly sql: string,
+    readonly offset: number,
+  ) {
+    super({ code: "invalid", message, remedy: DIALECT });
+  }
+}
+
+function functionOf(node: JsonObject): string {
+  return isObject(node.function) ? textOf(node.function.function_name).toLowerCase() : "";
+}
+
+/** How many places in a query could read a file. DuckDB takes any name that it does not know for a path. */
+export function sourceCount(root: JsonObject): number {
+  return nodesOf(root).filter(
+    (node) =>
+      ["BASE_TABLE", "SHOW_REF"].includes(textOf(node.type)) || FILE_FUNCTIONS.includes(functionOf(node)),
+  ).length;
+}
+
+function ensureReadOnly(node: JsonObject): void {
+  const type = textOf(node.type);
+  if (type.endsWith("_NODE") && !READING_NODES.has(type)) {
+    throw invalid("A query can only read.", "Make each change a statement of its own.");
+  }
+  const name = functionOf(node);
+  if (type === "TABLE_FUNCTION" && !READING_TABLE_FUNCTIONS.has(name)) {
+    throw invalid(
+      `The table function ${name} is not available.`,
+      `Those that are: ${[...READING_TABLE_FUNCTIONS].join(", ")}.`,
+    );
+  }
+}
+
+/** Throws unless the text is exactly one query that cannot write anything. */
+export async function parseQuery(session: Pick<Session, "rows">, sql: string): Promise<JsonObject> {
+  const [[serialized] = []] = await session.rows(
+    `SELECT json_serialize_sql(${quoteText(sql)}, skip_null := true)`,
+  );
+  const parsed = asObject(parseJson(String(serialized)), "a syntax tree");
+  if (parsed.error === true) {
+    if (parsed.error_type !== "parser") throw invalid("This is not a query.", DIALECT);
+    const cause = textOf(parsed.error_message).split("\n")[0] ?? "";
+    if (cause.startsWith("Max expression depth")) throw tooDeep("The statement");
+    // DuckDB counts in bytes.
+    const read = Buffer.from(sql)
+      .subarray(0, Number(textOf(parsed.position)))
+      .toString();
+    throw new QuerySyntaxError(`The query has a ${cause}.`, sql, read.length);
+  }
+  const [statement, second] = asObjects(parsed.statements, "statements");
+  if (statement === undefined || second !== undefined)
+    throw invalid("This is not exactly one query.", "Give one query.");
+  const root = asObject(statement.node, "a query");
+  nodesOf(root).forEach(ensureReadOnly);
+  noteNullTests(session, root);
+  return root;
+}
+
+/** The SQL of each of some expressions from a tree. */
+export async function expressionsSql(
+  session: Session,
+  expressions: readonly JsonObject[],
+): Promise<string[]> {
+  const trees = expressions.map((expression) => {
+    const node = {
+      type: "SELECT_NODE",
+      cte_map: {},
+      select_list: [expression],
+      from_table: { type: "EMPTY" },
+      aggregate_handling: "STANDARD_HANDLING",
+    };
+    return quoteText(printJson({ error: false, statements: [{ node }] }));
+  });
+  const rows = await session.rows(`SELECT json_deserialize_sql(unnest([${trees.join(", ")}]))`);
+  return rows.map(([sql]) => `(${String(sql).replace(/^SELECT /, "")})`);
+}
+
+const MODIFIER_ORDER = ["DISTINCT_MODIFIER", "ORDER_MODIFIER", "LIMIT_MODIFIER"];
+
+/**
+ * DuckDB parses `(SELECT … LIMIT 3) OFFSET 1` as one query with two modifiers, and prints it without the brackets,
+ * which changes its rows. This moves the bracketed part into a subquery.
+ */
+function nestModifiers(node: JsonObject): void {
+  const modifiers = childrenAt(node, "modifiers");
+  const ranks = modifiers.map(({ type }) => MODIFIER_ORDER.indexOf(textOf(type)));
+  const split = ranks.findLastIndex((rank, index) => index > 0 && rank <= (ranks[index - 1] ?? 0));
+  if (split < 0) return;
+  const inner = { ...node, cte_map: {}, modifiers: modifiers.slice(0, split) };
+  nestModifiers(inner);
+  const outer = {
+    type: "SELECT_NODE",
+    modifiers: modifiers.slice(split),
+    cte_map: node.cte_map,
+    select_list: [{ class: "STAR", type: "STAR" }],
+    from_table: { type: "SUBQUERY", subquery: { node: inner } },
+    aggregate_handling: "STANDARD_HANDLING",
+  };
+  for (const key of Object.keys(node)) Reflect.deleteProperty(node, key);
+  Object.assign(node, outer);
+}
+
+/** The SQL of a whole tree, which this may edit. */
+export async function querySql(session: Session, node: JsonObject): Promise<string> {
+  nodesOf(node).forEach(nestModifiers);
+  const tree = quoteText(printJson({ error: false, statements: [{ node }] }));
+  return String((await session.rows(`SELECT json_deserialize_sql(${tree})`))[0]?.[0]);
+}

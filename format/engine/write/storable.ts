@@ -1,0 +1,70 @@
+// Which columns a Parquet file gets, and which the engine cannot write as the formats define them.
+import type { Refusal } from "../../base/errors";
+import {
+  type Field,
+  type PlacedField,
+  allFields,
+  childrenOf,
+  leafFields,
+  mapFields,
+  nameOf,
+  typeText,
+} from "../../model/schema";
+
+const isKnown = ({ type }: Field): boolean => type.kind !== "unknown";
+
+/** A column of the type `unknown` is always null, and files leave it out. */
+export function storedFields(fields: readonly Field[]): Field[] {
+  return mapFields(fields.filter(isKnown), (field) =>
+    field.type.kind === "struct"
+      ? { ...field, type: { ...field.type, fields: field.type.fields.filter(isKnown) } }
+      : field,
+  );
+}
+
+/** A field that holds values, and where its chunks are in each row group. */
+export interface StoredLeaf extends PlacedField {
+  readonly index: number;
+  readonly width: number;
+}
+
+export function storedLeaves(fields: readonly Field[]): StoredLeaf[] {
+  let next = 0;
+  return leafFields(fields).map((placed) => {
+    // A variant is stored as its metadata and its value.
+    const leaf = { ...placed, index: next, width: placed.field.type.kind === "variant" ? 2 : 1 };
+    next += leaf.width;
+    return leaf;
+  });
+}
+
+function faultOf({ field: { type }, ancestors }: PlacedField, hasFixed: boolean): string | false {
+  const children = childrenOf(type);
+  if (type.kind === "geography") return "which its Parquet writer would label as geometry";
+  if (type.kind === "variant" && ancestors.length > 0) return "which it writes only as a top-level column";
+  // The rewrite that makes fixed columns exact drops these types' labels.
+  if (type.kind === "variant" || type.kind === "geometry")
+    return hasFixed && "which it cannot write in one file with a fixed column";
+  const isHollow = type.kind === "struct" ? !children.some(isKnown) : !children.every(isKnown);
+  return children.length > 0 && isHollow && "which has no form in Parquet";
+}
+
+export function storageRefusal(fields: readonly Field[]): Refusal | undefined {
+  if (!fields.some(isKnown))
+    return {
+      message: "Every column is unknown, so a file would have none.",
+      remedy: "Give a column a type.",
+    };
+  const all = allFields(fields);
+  const hasFixed = all.some(({ field }) => field.type.kind === "fixed");
+  for (const placed of all) {
+    const fault = faultOf(placed, hasFixed);
+    if (fault === false) continue;
+    return {
+      message: `Lakescope cannot write rows with ${nameOf(placed)} (${typeText(placed.field.type)}), ${fault}.`,
+      remedy: "Write this table's rows with another engine, or drop the column.",
+      isLimit: true,
+    };
+  }
+  return undefined;
+}

@@ -1,0 +1,233 @@
+// Rows into Parquet files in a temporary folder. The format decides where they go from there.
+import { readdir, rm } from "node:fs/promises";
+import path from "node:path";
+import { readParquetFooter } from "../../codec/parquet/footer";
+import { sumOf } from "../../base/collections";
+import { notFound, present } from "../../base/errors";
+import { type Field, allFields, childrenOf } from "../../model/schema";
+import { localStorage, stagingFolderIn } from "../../storage/local/local";
+import { type ColumnStatistics, measureColumns } from "./column-statistics";
+import type { ParquetCodec } from "./exact-parquet";
+import { ensureMatchesSchema } from "./new-file-check";
+import { projectField } from "../read/projection";
+import { PROBED_ROWS, SMALLEST_ROW_GROUP, nextCut } from "./file-cuts";
+import type { Session } from "../session/session";
+import { quoteName, quoteText, withSqlNames } from "../../sql/duckdb/sql-text";
+import type { StagedPartition } from "./staging";
+import { type StoredLeaf, storedFields, storedLeaves } from "./storable";
+
+export interface WriteOptions {
+  /** What the files hold, under the names that they store. */
+  readonly fields: readonly Field[];
+  /** What the rows have, if that is more, or has other names. Fields are matched by id. */
+  readonly rowFields?: readonly Field[];
+  /** Which fields have their ids stored. By default, all. */
+  readonly storesId?: (field: Field) => boolean;
+  readonly codec: ParquetCodec;
+  readonly targetBytes: number;
+  /** Whether the bounds of long text and bytes must be actual values, which takes a second pass. */
+  readonly wholeBounds?: boolean;
+  /** The folder that every file will go into, if one is known. Streamed rows are then written there, and not copied. */
+  readonly folder?: string;
+}
+
+export interface WrittenFile {
+  readonly localPath: string;
+  readonly rowCount: number;
+  readonly sizeBytes: number;
+  readonly rowGroupOffsets: readonly number[];
+  /** By field id. */
+  readonly columnBytes: ReadonlyMap<number, number>;
+  readonly statistics: ReadonlyMap<number, ColumnStatistics>;
+}
+
+const LARGEST_ROW_GROUP = 122_880;
+/** A file that comes out this many times the target is written again, in parts. */
+const OVERSIZED = 1.8;
+
+function fieldIds(fields: readonly Field[], storesId: (field: Field) => boolean): string {
+  const entries = fields.flatMap((field) => {
+    const parts = [
+      storesId(field) ? `__duckdb_field_id: ${field.id}` : "",
+      fieldIds(childrenOf(field.type), storesId),
+    ].filter(Boolean);
+    return parts.length === 0 ? [] : [`${quoteName(field.name)}: {${parts.join(", ")}}`];
+  });
+  return entries.join(", ");
+}
+
+/** No label means the default system, which DuckDB would spell out at length. */
+function geometrySql(sql: string, crs: string | undefined): string {
+  return crs === undefined || crs.toUpperCase() === "OGC:CRS84"
+    ? sql
+    : `st_setcrs(${sql}, ${quoteText(crs)})`;
+}
+
+/** Writes one file, and returns its path. */
+export async function copyRows(
+  session: Session,
+  rows: string,
+  options: WriteOptions & { readonly target?: string },
+  ...extra: string[]
+): Promise<string> {
+  const {
+    fields,
+    rowFields = fields,
+    storesId = () => true,
+    codec,
+    target = session.scratchPath(),
+  } = options;
+  const [named, available] = [withSqlNames(storedFields(fields)), withSqlNames(rowFields)];
+  const context = { location: "A row", constantSql: () => undefined, geometrySql };
+  const columns = named.map((field) => {
+    const sql = projectField(field, available, (at) => `c${at}`, context);
+    // Readers find an object's keys by bisection, and DuckDB sorts them only when asked.
+    return `${field.type.kind === "variant" ? `variant_normalize(${sql})` : sql} AS ${quoteName(field.name)}`;
+  });
+  const variants = named.filter(({ type }) => type.kind === "variant");
+  const ids = fieldIds(named, storesId);
+  const settings = [
+    "FORMAT parquet",
+    `COMPRESSION '${codec}'`,
+    ...(ids === "" ? [] : [`FIELD_IDS {${ids}}`]),
+    // Not every engine reads shredded variants.
+    ...(variants.length === 0
+      ? []
+      : [`SHREDDING {${variants.map(({ name }) => `${quoteName(name)}: 'NULL'`).join(", ")}}`]),
+    // This is how DuckDB is asked for Parquet's own geometry type.
+    "GEOPARQUET_VERSION 'NONE'",
+    ...extra,
+  ];
+  await session.run(
+    `COPY (SELECT ${columns.join(", ")} FROM (${rows})) TO ${quoteText(target)} (${settings.join(", ")})`,
+  );
+  return target;
+}
+
+/** Undefined for a file with no rows, which is not worth keeping. */
+async function finish(
+  session: Session,
+  written: string,
+  { fields: declared, storesId, codec, wholeBounds = false }: WriteOptions,
+): Promise<WrittenFile | undefined> {
+  const fields = storedFields(declared);
+  if ((await localStorage.stat(written)) === undefined) {
+    throw notFound(
+      `${written} was deleted while it was being written, perhaps by a clean-up.`,
+      "Run the statement again. Nothing was committed.",
+    );
+  }
+  let footer = await readParquetFooter(localStorage, written);
+  if (footer.rowCount === 0) return undefined;
+  const statistics = await measureColumns(session, written, footer, fields, wholeBounds);
+
+  let localPath = written;
+  if (allFields(fields).some(({ field }) => field.type.kind === "fixed")) {
+    const { rewriteExactly } = await import("./exact-parquet");
+    localPath = session.scratchPath();
+    await rewriteExactly(written, localPath, fields, codec, session.signal);
+    await rm(written);
+    footer = await readParquetFooter(localStorage, localPath);
+  }
+  ensureMatchesSchema(footer, fields, storesId);
+  const { rowCount, sizeBytes, rowGroups } = footer;
+  const bytesOf = ({ index, width }: StoredLeaf): number =>
+    sumOf(
+      rowGroups.flatMap(({ chunks }) => chunks.slice(index, index + width)),
+      (chunk) => chunk.compressedBytes,
+    );
+  return {
+    localPath,
+    rowCount,
+    sizeBytes,
+    rowGroupOffsets: rowGroups.map(({ offset }) => offset),
+    columnBytes: new Map(storedLeaves(fields).map((leaf) => [leaf.field.id, bytesOf(leaf)])),
+    statistics,
+  };
+}
+
+/** Streams a query with the columns `c0, c1, …` into files. `expected` is what the same rows take today. */
+export async function* writeRows(
+  session: Session,
+  rows: string,
+  expected: { readonly rowCount: number; readonly sizeBytes: number },
+  options: WriteOptions,
+): AsyncGenerator<WrittenFile> {
+  await using staging = options.folder === undefined ? undefined : await stagingFolderIn(options.folder);
+  const placed = { ...options, target: staging && path.join(staging.path, "rows") };
+  let paths: string[];
+  if (expected.sizeBytes <= options.targetBytes) {
+    paths = [await copyRows(session, rows, placed)];
+  } else {
+    // A file can end only where a row group does, so a small target needs small groups.
+    const rowsPerFile = (expected.rowCount * options.targetBytes) / expected.sizeBytes;
+    const groupRows = Math.round(Math.min(LARGEST_ROW_GROUP, Math.max(SMALLEST_ROW_GROUP, rowsPerFile / 8)));
+    const folder = await copyRows(
+      session,
+      rows,
+      placed,
+      `FILE_SIZE_BYTES ${options.targetBytes}`,
+      `ROW_GROUP_SIZE ${groupRows}`,
+    );
+    paths = (await readdir(folder)).map((name) => path.join(folder, name));
+  }
+  for (const written of paths) {
+    const file = await finish(session, written, options);
+    if (file !== undefined) yield file;
+  }
+}
+
+/** How many rows the file that starts at `offset` should take, judging their size by the last file written. */
+async function nextFileRows(
+  partition: StagedPartition,
+  offset: number,
+  last: WrittenFile,
+  targetBytes: number,
+): Promise<number> {
+  const left = partition.rowCount - offset;
+  const fitting = (last.rowCount * targetBytes) / last.sizeBytes;
+  const { share, least, most } = nextCut(left, fitting, partition.isZOrder === true);
+  if (share >= left) return left;
+  const end = await partition.breakNear?.(offset + share, offset + least, offset + most);
+  return end === undefined ? share : end - offset;
+}
+
+/** One COPY for each file, because DuckDB loses the order of rows when it splits them among files itself. */
+export async function* writePartition(
+  session: Session,
+  partition: StagedPartition,
+  options: WriteOptions,
+): AsyncGenerator<WrittenFile> {
+  const write = async (offset: number, count: number): Promise<WrittenFile> =>
+    present(
+      await finish(session, await copyRows(session, partition.slice(offset, count), options), options),
+      "a file with rows",
+    );
+  const rowsAt = (offset: number, last: WrittenFile): Promise<number> =>
+    nextFileRows(partition, offset, last, options.targetBytes);
+
+  if (partition.rowCount === 0) return;
+  if (partition.streamed !== undefined) {
+    yield* writeRows(session, partition.streamed.sql, partition.streamed, options);
+    return;
+  }
+  let file = await write(0, PROBED_ROWS);
+  const firstRows = await rowsAt(0, file);
+  if (firstRows !== file.rowCount) {
+    await rm(file.localPath);
+    file = await write(0, firstRows);
+  }
+  for (let offset = 0; ;) {
+    // Sorted rows can be unlike those before them, as when the nulls come first.
+    const count = file.sizeBytes > OVERSIZED * options.targetBytes ? await rowsAt(offset, file) : Infinity;
+    if (count < file.rowCount) {
+      await rm(file.localPath);
+      file = await write(offset, count);
+      continue;
+    }
+    yield file;
+    offset += file.rowCount;
+    if (offset >= partition.rowCount) return;
+    file = await write(offset, await rowsAt(offset, file));
+  }
+}

@@ -1,0 +1,86 @@
+// Who can read a table, and who can append to it.
+import { listText } from "../../base/display";
+import type { Work } from "../../model/plan";
+import type { FormatName, Table } from "../../model/table";
+import { ENGINES, type Engine, type Source } from "./claims";
+import { type Access, type FeatureUse, featureTitle } from "../../model/feature-use";
+
+export interface Verdict {
+  readonly answer: "yes" | "no" | "unknown";
+  /** Whole sentences. It is empty for a yes with no conditions. */
+  readonly reason: string;
+  /** The ids of the features that stand in the way, or that no source covers. */
+  readonly features: readonly string[];
+  readonly sources: readonly Source[];
+}
+
+export interface EngineVerdicts extends Readonly<Record<Access, Verdict>> {
+  readonly name: string;
+  readonly version: string;
+}
+
+export interface Compatibility {
+  readonly format: FormatName;
+  readonly features: readonly (Omit<FeatureUse, "isSpecialCase"> & { readonly title: string })[];
+  readonly engines: readonly EngineVerdicts[];
+}
+
+function verdictOf({ claims, format }: Engine, features: readonly FeatureUse[], access: Access): Verdict {
+  const judged = features
+    .filter(({ concerns }) => concerns.includes(access))
+    .map((use) => ({
+      use,
+      claim: claims.find((claim) => claim.features.includes(use.id) && claim[access] !== undefined),
+    }));
+  const refused = judged.filter(({ claim }) => claim?.[access] === false);
+  const uncovered = judged.filter(({ use, claim }) => claim === undefined && use.isSpecialCase !== true);
+  const obstacles = refused.length > 0 ? refused : uncovered;
+  const relied = (obstacles.length > 0 ? obstacles : judged).flatMap(({ claim }) => claim ?? []);
+  const grounds = {
+    features: obstacles.map(({ use }) => use.id),
+    sources: [...new Map(relied.map(({ source }) => [source.address, source])).values()],
+  };
+  const titles = listText(grounds.features.map(featureTitle));
+  const verb = access === "read" ? "read" : "write to";
+  const origins = obstacles.flatMap(({ use }) => (use.id === "delta" ? [] : `${use.id}: ${use.detail}`));
+  const caveat =
+    format === "delta" && origins.length > 0
+      ? ` The protocol asks for that whether or not the table uses it (${origins.join("; ")}).`
+      : "";
+  if (refused.length > 0)
+    return { answer: "no", reason: `It cannot ${verb} a table with ${titles}.${caveat}`, ...grounds };
+  if (uncovered.length > 0)
+    return {
+      answer: "unknown",
+      reason: `No source says whether it can ${verb} a table with ${titles}.${caveat}`,
+      ...grounds,
+    };
+  return {
+    answer: "yes",
+    reason: [
+      ...new Set(
+        relied.flatMap(({ note, isNoteOnWriting }) =>
+          access === "read" && isNoteOnWriting === true ? [] : (note ?? []),
+        ),
+      ),
+    ].join(" "),
+    ...grounds,
+  };
+}
+
+function compatibilityOf(format: FormatName, features: readonly FeatureUse[]): Compatibility {
+  return {
+    format,
+    features: features.map(({ id, detail, concerns }) => ({ id, title: featureTitle(id), detail, concerns })),
+    engines: ENGINES.filter((engine) => engine.format === format).map((engine) => ({
+      name: engine.name,
+      version: engine.version,
+      read: verdictOf(engine, features, "read"),
+      write: verdictOf(engine, features, "write"),
+    })),
+  };
+}
+
+export async function enginesFor(table: Table, work: Work): Promise<Compatibility> {
+  return compatibilityOf(table.format, await table.features(work));
+}

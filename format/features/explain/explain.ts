@@ -1,0 +1,148 @@
+// What a filter reads, and why: a funnel from manifests to files to bytes. It opens no data file.
+import { sumOf } from "../../base/collections";
+import { prepareFilter } from "../../engine/query/paging";
+import { openSession } from "../../engine/session/session";
+import { type Predicate, fieldIdsOf } from "../../model/expression/predicate";
+import type { Work } from "../../model/plan";
+import type { Scan } from "../../model/scan";
+import { relativeLocation } from "../../storage/location";
+import type { Table } from "../../model/table";
+import { REASONS, evidenceOf, reasonFor } from "./reasons";
+import type { Example, ExplainRequest, Explanation, Load, Reason, Step } from "./types";
+import type { Stage, SurveyedManifest } from "../../model/pruning-report";
+import { type FilterTerm, termsOf } from "./terms";
+
+const MOST_EXAMPLES = 5;
+
+const TITLES: Readonly<Record<Stage, string>> = {
+  manifests: "Partition ranges of manifests",
+  partitions: "Partition values",
+  bounds: "Column bounds",
+};
+
+/** Files with one fate, on account of one term. */
+interface Tally<Fate> {
+  readonly fate: Fate;
+  readonly term: FilterTerm | undefined;
+  files: number;
+  bytes: number;
+  readonly manifests: Set<SurveyedManifest | undefined>;
+  readonly examples: Example[];
+}
+
+function count<Fate>(
+  tallies: Tally<Fate>[],
+  fate: Fate,
+  term: FilterTerm | undefined,
+  bytes: number,
+): Tally<Fate> {
+  let tally = tallies.find((each) => each.fate === fate && each.term === term);
+  if (tally === undefined)
+    tallies.push((tally = { fate, term, files: 0, bytes: 0, manifests: new Set(), examples: [] }));
+  tally.files++;
+  tally.bytes += bytes;
+  return tally;
+}
+
+function loadOf(loads: readonly Load[]): Load {
+  return { files: sumOf(loads, ({ files }) => files), bytes: sumOf(loads, ({ bytes }) => bytes) };
+}
+
+function stepsOf(
+  stages: readonly Stage[],
+  total: Load,
+  skipped: readonly Tally<Stage>[],
+  filter: string,
+): Step[] {
+  let after = total;
+  return stages.map((stage) => {
+    const own = skipped.filter(({ fate }) => fate === stage);
+    const [before, gone] = [after, loadOf(own)];
+    after = { files: before.files - gone.files, bytes: before.bytes - gone.bytes };
+    const ruledOut = own.map(({ term, files, bytes, manifests, examples }) => ({
+      term: term?.text ?? filter,
+      manifests: stage === "manifests" ? manifests.size : undefined,
+      files,
+      bytes,
+      examples,
+    }));
+    return { stage, title: TITLES[stage], before, after, ruledOut };
+  });
+}
+
+async function bindFilter(
+  scan: Scan,
+  filter: string,
+  signal: AbortSignal,
+): Promise<{ predicate: Predicate; terms: FilterTerm[] }> {
+  await using session = await openSession(signal);
+  const { predicate } = await prepareFilter(session, scan, filter);
+  return { predicate, terms: await termsOf(session, scan.fields, filter) };
+}
+
+export async function explain(
+  table: Table,
+  { filter, at }: ExplainRequest,
+  work: Work,
+): Promise<Explanation> {
+  const survey = await table.survey(at, work);
+  const { fields, versionId } = survey.state;
+  const { predicate, terms } = await bindFilter(survey.state, filter, work.signal);
+  const { manifests, files } = await survey.walk(predicate);
+
+  const skipped: Tally<Stage>[] = [];
+  const kept: Tally<Reason>[] = [];
+  const deleteFiles = new Set<string>();
+  const deleteSizes = new Map<string, number>();
+  for await (const file of files) {
+    work.signal.throwIfAborted();
+    const stage = file.ruledOutAt(predicate);
+    let tally: Tally<unknown>;
+    if (stage === undefined) {
+      const { reason, term } = reasonFor(file, terms);
+      tally = count(kept, reason, term, file.sizeBytes);
+      for (const { location, offset = 0, sizeBytes } of file.deletes()) {
+        deleteFiles.add(location);
+        deleteSizes.set(`${offset} ${location}`, sizeBytes);
+      }
+    } else {
+      const term = terms.find((each) => file.ruledOutAt(each.predicate) === stage);
+      tally = count(skipped, stage, term, file.sizeBytes);
+    }
+    const manifest = stage === "manifests" ? file.manifest : undefined;
+    if (manifest !== undefined && tally.manifests.has(manifest)) continue;
+    tally.manifests.add(manifest);
+    if (tally.examples.length === MOST_EXAMPLES) continue;
+    const { location } = manifest ?? file;
+    tally.examples.push({
+      path: relativeLocation(table.root, location) ?? location,
+      evidence: evidenceOf(file, fields, tally.term?.fieldIds ?? fieldIdsOf(predicate), stage ?? "read"),
+    });
+  }
+
+  const [total, read] = [loadOf([...skipped, ...kept]), loadOf(kept)];
+  const stages: Stage[] = ["partitions", "bounds"];
+  return {
+    filter,
+    versionId,
+    manifests: manifests && {
+      total: manifests.length,
+      read: manifests.filter(({ isRead }) => isRead).length,
+    },
+    files: { total: total.files, read: read.files },
+    bytes: { total: total.bytes, read: read.bytes },
+    deletes: { files: deleteFiles.size, bytes: sumOf([...deleteSizes.values()], (bytes) => bytes) },
+    terms: terms.map(({ text, obstacle }) => ({ text, obstacle })),
+    steps: stepsOf(manifests === undefined ? stages : ["manifests", ...stages], total, skipped, filter),
+    mustRead: kept
+      .sort((left, right) => right.bytes - left.bytes)
+      .map(({ fate: reason, term, files, bytes, examples }) => ({
+        reason,
+        term: term?.text,
+        message: REASONS[reason],
+        files,
+        bytes,
+        examples,
+      })),
+  };
+}

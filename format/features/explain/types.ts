@@ -1,0 +1,70 @@
+// What Explain answers, as plain data. This file loads nothing, so that views can share it.
+import type { VersionSelector } from "../../model/operation";
+import type { Stage } from "../../model/pruning-report";
+
+export type Reason = "matches" | "old-spec" | "no-statistics" | "may-hold-nan" | "overlap" | "cannot-prune";
+
+export interface Share {
+  readonly total: number;
+  readonly read: number;
+}
+
+/** Data files. */
+export interface Load {
+  readonly files: number;
+  readonly bytes: number;
+}
+
+export interface Example {
+  /** Of a file, or at the stage `manifests` of a manifest. Relative to the table if it lies inside. */
+  readonly path: string;
+  /** Such as `day(event_ts) is 2026-03-01`. Empty when no value played a part. */
+  readonly evidence: string;
+}
+
+export interface RuledOut extends Load {
+  /** Each file counts once, under the first term that rules it out. */
+  readonly term: string;
+  /** Data manifests, at that stage only. */
+  readonly manifests?: number;
+  readonly examples: readonly Example[];
+}
+
+export interface Step {
+  readonly stage: Stage;
+  readonly title: string;
+  readonly before: Load;
+  readonly after: Load;
+  readonly ruledOut: readonly RuledOut[];
+}
+
+export interface MustRead extends Load {
+  readonly reason: Reason;
+  readonly term?: string;
+  /** Sentences about these files, with the remedy where there is one. */
+  readonly message: string;
+  readonly examples: readonly Example[];
+}
+
+export interface Explanation {
+  readonly filter: string;
+  readonly versionId?: string;
+  /** Data and delete manifests. Absent for Delta. */
+  readonly manifests?: Share;
+  /** Data files, and their whole sizes. */
+  readonly files: Share;
+  readonly bytes: Share;
+  /** The delete files and files of deletion vectors that must be opened as well. */
+  readonly deletes: Load;
+  /** `obstacle` says why a term rules nothing out. */
+  readonly terms: readonly { readonly text: string; readonly obstacle?: string }[];
+  readonly steps: readonly Step[];
+  /** The files that are read, each under one reason, the most bytes first. */
+  readonly mustRead: readonly MustRead[];
+}
+
+export interface ExplainRequest {
+  /** A condition in the grid's SQL. It may be empty. */
+  readonly filter: string;
+  readonly at?: VersionSelector;
+}

@@ -1,0 +1,93 @@
+// Queries for all that a grid shows: a table's rows, or a section of one file.
+import { collect } from "../../base/collections";
+import { checkedExpression, matchingRows, prepareFilter } from "../../engine/query/paging";
+import { openLooseParquet } from "../../engine/read/parquet-input";
+import { namedColumns } from "../../engine/query/query";
+import type { Session } from "../../engine/session/session";
+import { type SortKey, sortSql } from "../../sql/duckdb/sort";
+import { positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
+import { loadRows } from "../../engine/session/values";
+import { present } from "../../base/errors";
+import type { Section } from "../files/data-file";
+import type { Scan } from "../../model/scan";
+import { type DataType, SIMPLE_KINDS } from "../../model/schema";
+import { TABLE_NAME, toEngineCondition } from "../../sql/dialect";
+import { parseType } from "../../sql/types";
+import type { Storage } from "../../storage/storage";
+import { type Cell, type Value, parseScalar } from "../../model/value";
+import { cellText } from "../../engine/import/cell-values";
+import { optionalField } from "../../engine/import/inference";
+
+const PAGE_ROWS = 50_000;
+
+interface Search {
+  readonly filter?: string;
+  readonly sort?: readonly SortKey[];
+}
+
+export async function scanSql(session: Session, scan: Scan, search: Search): Promise<string> {
+  const filter = await prepareFilter(session, scan, search.filter);
+  const files = await collect(scan.files(filter.predicate, session.signal));
+  const { sql, isOrdered } = await matchingRows(session, scan, files, filter);
+  const keys = sortSql(search.sort, scan.fields);
+  // Columns are named last, because one of them may be called `file` or `c0`.
+  const order = keys.length === 0 && isOrdered ? "" : `ORDER BY ${[...keys, "file", "pos"].join(", ")}`;
+  return `SELECT ${namedColumns(withSqlNames(scan.fields))} FROM (SELECT * FROM (${sql}) ${order})`;
+}
+
+export async function parquetSql(
+  session: Session,
+  storage: Storage,
+  location: string,
+  { filter = "", sort }: Search,
+): Promise<string> {
+  const file = await openLooseParquet(session, storage, location);
+  const fields = withSqlNames(file.fields);
+  const where =
+    toEngineCondition(filter) === undefined
+      ? ""
+      : `WHERE ${(await checkedExpression(session, filter, fields)).sql}`;
+  const matching = `FROM (${file.sql}) AS ${TABLE_NAME} ${where}`;
+  const keys = sortSql(sort, fields);
+  if (keys.length === 0) return matching;
+  const sorted = `FROM (${matching}) AS matching(${positionalNames(fields.length).join(", ")}) ORDER BY ${keys.join(", ")}`;
+  return `SELECT ${namedColumns(fields)} FROM (${sorted})`;
+}
+
+/** Undefined for a nested type, or one whose values are of several. */
+function plainType(text: string): DataType | undefined {
+  if (/^(decimal\(|fixed\[)/.test(text)) return parseType(text);
+  const kind = SIMPLE_KINDS.find((simple) => simple === text && simple !== "variant");
+  return kind && { kind };
+}
+
+/** For lines that do not come from the engine. Their nested values become JSON. */
+export async function sectionSql(session: Session, section: Section, search: Search): Promise<string> {
+  const first = await section.page({ ...search, offset: 0, limit: PAGE_ROWS }, session.signal);
+  const types = first.columns.map(({ type }) => plainType(type));
+  const fields = withSqlNames(
+    first.columns.map(({ name }, index) => optionalField(name, types[index] ?? { kind: "string" })),
+  );
+  const valueOf = (cell: Cell, index: number): Value => {
+    const type = types[index];
+    if (cell === null || type === undefined) return cell === null ? null : JSON.stringify(cell);
+    return present(parseScalar(type, cellText(cell)), `the ${type.kind} ${cellText(cell)}`);
+  };
+  const table = await loadRows(session, fields, []);
+  for (let { rows } = first, offset = PAGE_ROWS; rows.length > 0; offset += PAGE_ROWS) {
+    const batch = await loadRows(
+      session,
+      fields,
+      rows.map((row) => row.map(valueOf)),
+    );
+    await session.run(`INSERT INTO ${table} FROM ${batch}; DROP TABLE ${batch}`);
+    rows =
+      rows.length < PAGE_ROWS
+        ? []
+        : (await section.page({ ...search, offset, limit: PAGE_ROWS }, session.signal)).rows;
+  }
+  const columns = fields.map(
+    ({ name }, index) => `c${index}${types[index] === undefined ? "::JSON" : ""} AS ${quoteName(name)}`,
+  );
+  return `SELECT ${columns.join(", ")} FROM ${table}`;
+}

@@ -1,0 +1,109 @@
+// A result as CSV, JSON or JSON Lines, with every digit.
+import { type DuckDBType, DuckDBTypeId as TypeId } from "@duckdb/node-api";
+import {
+  type Json,
+  JsonDecimal,
+  isArray,
+  isObject,
+  memberOf,
+  numberDigits,
+  parseJson,
+  printJson,
+} from "../../codec/json/json";
+import { countText } from "../../base/display";
+import { rowsOf } from "../../engine/session/cells";
+import type { StreamedResult } from "../../engine/session/session";
+import { needsApostrophe } from "../../engine/import/formulas";
+
+export type TextFormat = "csv" | "tsv" | "json" | "jsonl";
+
+const LONG_NUMBERS = [TypeId.BIGINT, TypeId.UBIGINT, TypeId.HUGEINT, TypeId.UHUGEINT, TypeId.DECIMAL];
+
+/** Their text may start with a sign, and is no formula. */
+const SIGNED = /^(FLOAT|DOUBLE|DATE|TIMESTAMP.*)$/;
+/** An import reads `""` as null in these, since they have no empty value. */
+const NEVER_EMPTY = /^(BOOLEAN|.*INT|INTEGER|DECIMAL\([^()]*\)|FLOAT|DOUBLE|DATE|TIME.*|UUID)$/;
+
+/** Cells carry long numbers as text. A file can hold them as numbers. */
+function jsonOf(cell: Json, type: DuckDBType | undefined): Json {
+  if (type === undefined) return cell;
+  if (typeof cell === "string")
+    return LONG_NUMBERS.includes(type.typeId)
+      ? new JsonDecimal(cell)
+      : type.alias === "JSON"
+        ? parseJson(cell)
+        : cell;
+  if (isObject(cell) && type.typeId === TypeId.STRUCT)
+    return Object.fromEntries(
+      type.entryNames.map((name, index) => [name, jsonOf(memberOf(cell, name), type.entryTypes[index])]),
+    );
+  if (!isArray(cell) || !("valueType" in type)) return cell;
+  if (type.typeId !== TypeId.MAP) return cell.map((item) => jsonOf(item, type.valueType));
+  return cell.filter(isObject).map(({ key = null, value = null }) => ({
+    key: jsonOf(key, type.keyType),
+    value: jsonOf(value, type.valueType),
+  }));
+}
+
+async function* batchesOf(result: StreamedResult): AsyncGenerator<Json[][]> {
+  for await (const chunk of result.chunks) {
+    yield rowsOf(chunk).map((row) => row.map((cell, index) => jsonOf(cell, result.types[index])));
+  }
+}
+
+export async function writeText(
+  result: StreamedResult,
+  format: TextFormat,
+  write: (text: string) => Promise<void>,
+): Promise<{ rowCount: number; warnings: string[] }> {
+  const { names, types } = result;
+  const delimiter = format === "tsv" ? "\t" : ",";
+  let [rowCount, formulas, blanks] = [0, 0, 0];
+
+  function csvCell(cell: Json, isSigned: boolean): string {
+    if (cell === null) return "";
+    let text =
+      typeof cell === "string"
+        ? cell
+        : Object.is(cell, -0)
+          ? "-0.0"
+          : (numberDigits(cell) ?? printJson(cell));
+    if (typeof cell === "string" && !isSigned && needsApostrophe(text)) {
+      formulas++;
+      text = `'${text}`;
+    }
+    // Quotes tell empty text from null. Some spreadsheets split at semicolons, where a formula could then start.
+    return /^$|[",;|\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  }
+  const signed = types.map((type) => SIGNED.test(type.toString()));
+  const neverEmpty = types.findIndex((type) => NEVER_EMPTY.test(type.toString()));
+  function csvLine(cells: string[]): string {
+    // A row with nothing in it passes for spacing, which readers skip.
+    if (cells.every((cell) => /^"?\s*"?$/.test(cell) && cell !== '""')) {
+      if (neverEmpty >= 0) cells[neverEmpty] = '""';
+      else if (rowCount > 0) blanks++;
+    }
+    return `${cells.join(delimiter) || '""'}\n`;
+  }
+
+  function line(row: readonly Json[]): string {
+    const isFirst = rowCount++ === 0;
+    if (format === "csv" || format === "tsv")
+      return csvLine(row.map((cell, index) => csvCell(cell, signed[index] === true)));
+    // Written member by member, because an object would put names that are numbers first.
+    const object = `{${names.map((name, index) => `${JSON.stringify(name)}:${printJson(row[index] ?? null)}`).join(",")}}`;
+    return format === "jsonl" ? `${object}\n` : `${isFirst ? "" : ","}\n${object}`;
+  }
+
+  if (format !== "jsonl")
+    await write(format === "json" ? "[" : csvLine(names.map((name) => csvCell(name, false))));
+  for await (const batch of batchesOf(result)) await write(batch.map(line).join(""));
+  if (format === "json") await write("\n]\n");
+  const warnings = [
+    formulas > 0 &&
+      `An apostrophe was put before ${countText(formulas, "text")} that a spreadsheet would take for a formula. JSON and Parquet keep text as it is.`,
+    blanks > 0 &&
+      `CSV has no way to write ${countText(blanks, "row")} of only null or blank text so that an import gives it back. JSON and Parquet do.`,
+  ];
+  return { rowCount, warnings: warnings.filter((warning) => warning !== false) };
+}

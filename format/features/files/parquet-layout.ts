@@ -1,0 +1,187 @@
+// All that a Parquet footer says, in Parquet's own terms. The numbers are field ids in parquet.thrift.
+import { type Annotation, annotationOf } from "../../codec/parquet/annotations";
+import { boundsOriginOf } from "../../codec/parquet/footer";
+import { leavesOf, treeOf } from "../../codec/parquet/schema";
+import { areBoundsSound } from "../../codec/parquet/statistics";
+import { Struct, readThrift } from "../../codec/parquet/thrift";
+import { sumOf } from "../../base/collections";
+import { DecodeError, corrupt, decoding, stated } from "../../base/errors";
+import { ensureWithin } from "../../base/limits";
+import type { FileSource } from "./data-file";
+import { textOrHex } from "./listing";
+
+// Each name stands at its number in parquet.thrift.
+const PHYSICAL_TYPES = [
+  "BOOLEAN",
+  "INT32",
+  "INT64",
+  "INT96",
+  "FLOAT",
+  "DOUBLE",
+  "BYTE_ARRAY",
+  "FIXED_LEN_BYTE_ARRAY",
+];
+const REPETITIONS = ["REQUIRED", "OPTIONAL", "REPEATED"];
+const CODECS = ["UNCOMPRESSED", "SNAPPY", "GZIP", "LZO", "BROTLI", "LZ4", "ZSTD", "LZ4_RAW"];
+const ENCODINGS = [
+  ...["PLAIN", "GROUP_VAR_INT", "PLAIN_DICTIONARY", "RLE", "BIT_PACKED", "DELTA_BINARY_PACKED"],
+  ...["DELTA_LENGTH_BYTE_ARRAY", "DELTA_BYTE_ARRAY", "RLE_DICTIONARY", "BYTE_STREAM_SPLIT", "ALP"],
+];
+
+const MAGIC_BYTES = 4;
+/** The footer's length, and the magic. */
+const TRAILER_BYTES = 8;
+
+export interface SchemaNode {
+  readonly path: readonly string[];
+  readonly fieldId?: number;
+  /** Absent for a group. */
+  readonly physicalType?: string;
+  readonly typeLength?: number;
+  readonly annotation?: Annotation;
+  readonly repetition: string;
+}
+
+export interface Chunk {
+  readonly column: SchemaNode;
+  /** Absent when it is encrypted. */
+  readonly details?: ChunkDetails;
+}
+
+export interface ChunkDetails {
+  readonly codec: string;
+  readonly encodings: readonly string[];
+  readonly values: bigint;
+  readonly compressedBytes: bigint;
+  readonly uncompressedBytes: bigint;
+  readonly nulls?: bigint;
+  /** Absent too where they are not true bounds, since showing or using those would mislead. */
+  readonly min?: Buffer;
+  readonly max?: Buffer;
+  /** False when the writer says that it shortened either. */
+  readonly areBoundsExact?: boolean;
+}
+
+export interface ParquetLayout {
+  readonly version?: number;
+  readonly writer?: string;
+  readonly rowCount: number;
+  readonly footerBytes: number;
+  readonly isEncrypted: boolean;
+  /** Parents before their children, without the root. */
+  readonly schema: readonly SchemaNode[];
+  readonly rowGroups: readonly { readonly rowCount: number; readonly chunks: readonly Chunk[] }[];
+  readonly properties: readonly (readonly [string, string | undefined])[];
+}
+
+function textOf(bytes: Uint8Array | undefined): string | undefined {
+  return bytes && textOrHex(bytes);
+}
+
+function named(names: readonly string[], code: number | undefined, what: string): string {
+  return names[stated(code, what)] ?? `unknown (${code ?? ""})`;
+}
+
+/** The schema is stored flat, depth first. */
+function descendants(
+  parent: Struct,
+  rest: Iterator<Struct, undefined>,
+  above: readonly string[],
+): SchemaNode[] {
+  ensureWithin("schemaDepth", Math.floor(above.length / 2));
+  const nodes: SchemaNode[][] = [];
+  while (nodes.length < (parent.number(5) ?? 0)) {
+    const element = stated(rest.next().value, "part of the schema");
+    const path = [...above, stated(textOf(element.bytes(4)), "a field's name")];
+    const isLeaf = (element.number(5) ?? 0) === 0 && element.has(1);
+    const node = {
+      path,
+      fieldId: element.number(9),
+      physicalType: isLeaf ? named(PHYSICAL_TYPES, element.number(1), "a type") : undefined,
+      typeLength: element.number(2),
+      annotation: annotationOf(element),
+      repetition: named(REPETITIONS, element.number(3), "a field's repetition").toLowerCase(),
+    };
+    nodes.push([node, ...descendants(element, rest, path)]);
+  }
+  return nodes.flat();
+}
+
+function detailsOf(column: Struct, hasBounds: boolean): ChunkDetails {
+  const statistics = column.struct(12) ?? new Struct();
+  const exactness = [statistics.boolean(7), statistics.boolean(8)];
+  return {
+    codec: named(CODECS, column.number(4), "a codec"),
+    encodings: column.list(2).map((code) => named(ENCODINGS, Number(code), "an encoding")),
+    values: stated(column.long(5), "a count of values"),
+    uncompressedBytes: stated(column.long(6), "a size"),
+    compressedBytes: stated(column.long(7), "a size"),
+    nulls: statistics.long(3),
+    max: hasBounds ? (statistics.bytes(5) ?? statistics.bytes(1)) : undefined,
+    min: hasBounds ? (statistics.bytes(6) ?? statistics.bytes(2)) : undefined,
+    areBoundsExact: exactness.includes(false) ? false : exactness.includes(undefined) ? undefined : true,
+  };
+}
+
+/** A file that has lost bytes from its middle still has its footer. */
+function ensureInside(chunk: Struct, dataEnd: number): void {
+  const column = chunk.struct(3);
+  // A summary file, such as `_metadata`, describes chunks that lie in other files.
+  if (column === undefined || chunk.has(1)) return;
+  const starts = [column.number(9) ?? 0, column.number(11) ?? 0].filter((offset) => offset > 0);
+  if (starts.length > 0 && Math.min(...starts) + (column.number(7) ?? 0) > dataEnd)
+    throw new DecodeError("its footer lists data past the end of the file");
+}
+
+function parseLayout(bytes: Buffer, dataEnd: number): ParquetLayout {
+  const footer = readThrift(bytes);
+  const elements = footer.structs(2).values();
+  const schema = descendants(stated(elements.next().value, "the schema"), elements, []);
+  const leaves = schema.filter(({ physicalType }) => physicalType !== undefined);
+  const stored = leavesOf(treeOf(footer.structs(2).values())).filter(({ thrift }) => thrift.has(1));
+  const hasBounds = (column: Struct, index: number): boolean =>
+    areBoundsSound(
+      stated(stored[index], "a chunk's column"),
+      column.struct(12),
+      boundsOriginOf(footer, index),
+    );
+
+  const rowGroups = footer.structs(4).map((group) => ({
+    rowCount: stated(group.number(3), "a row group's count of rows"),
+    chunks: group.structs(1).map((chunk, index) => {
+      ensureInside(chunk, dataEnd);
+      const column = chunk.struct(3);
+      return {
+        column: stated(leaves[index], "a chunk's column"),
+        details: column && detailsOf(column, hasBounds(column, index)),
+      };
+    }),
+  }));
+  if (rowGroups.some(({ chunks }) => chunks.length !== leaves.length))
+    throw new DecodeError("a row group lacks some columns");
+  const rowCount = stated(footer.number(3), "the row count");
+  const grouped = sumOf(rowGroups, (group) => group.rowCount);
+  if (grouped !== rowCount || rowCount < 0)
+    throw new DecodeError(`its footer counts ${rowCount} rows, and its row groups ${grouped}`);
+
+  return {
+    version: footer.number(1),
+    writer: textOf(footer.bytes(6)),
+    rowCount,
+    footerBytes: bytes.length,
+    isEncrypted: footer.has(8),
+    schema,
+    rowGroups,
+    properties: footer.structs(5).map((pair) => [textOf(pair.bytes(1)) ?? "", textOf(pair.bytes(2))]),
+  };
+}
+
+export async function readParquetLayout({ storage, location, size }: FileSource): Promise<ParquetLayout> {
+  const trailer = await storage.readRange(location, size - TRAILER_BYTES, TRAILER_BYTES);
+  const length = decoding(location, () => trailer.readUInt32LE());
+  const start = size - TRAILER_BYTES - length;
+  if (start < MAGIC_BYTES) throw corrupt(location, "its footer is longer than the file");
+  ensureWithin("footerBytes", length, location);
+  const stored = await storage.readRange(location, start, length);
+  return decoding(location, () => parseLayout(stored, start));
+}

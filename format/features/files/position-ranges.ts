@@ -1,0 +1,63 @@
+// A deletion vector as ranges. Its positions are never listed one by one: a few bytes can hold billions.
+import type { RoaringBitmap32 } from "roaring-wasm";
+import { numberText } from "../../base/display";
+import { DecodeError } from "../../base/errors";
+
+const MAGIC = Buffer.from([0xd1, 0xd3, 0x39, 0x64]);
+const MOST_RANGES = 1000;
+
+export interface VectorRanges {
+  /** Counted in the bitmap, whatever the file's properties claim. */
+  readonly cardinality: bigint;
+  /** Such as `0-4, 7`. After very many ranges it says how many positions are left. */
+  readonly text: string;
+}
+
+/** Each run's first and last value. Within a run, value minus rank is constant, so bisection finds its end. */
+function* runsOf(bitmap: RoaringBitmap32): Generator<readonly [number, number]> {
+  const { size } = bitmap;
+  for (let rank = 0; rank < size;) {
+    const first = bitmap.at(rank) ?? 0;
+    let [inside, outside] = [rank, bitmap.has(first + 1) ? size : rank + 1];
+    while (outside - inside > 1) {
+      const middle = Math.floor((inside + outside) / 2);
+      if (bitmap.at(middle) === first + middle - rank) inside = middle;
+      else outside = middle;
+    }
+    yield [first, first + inside - rank];
+    rank = outside;
+  }
+}
+
+/** Loads the bitmap library. The reader takes what `unframeVector` returns, and throws a `DecodeError`. */
+export async function loadRangeReader(): Promise<(body: Buffer) => VectorRanges> {
+  const { RoaringBitmap32 } = await import("roaring-wasm");
+  return (body) => {
+    if (!body.subarray(0, MAGIC.length).equals(MAGIC))
+      throw new DecodeError("a deletion vector's magic number is wrong");
+    const ranges: [first: bigint, last: bigint][] = [];
+    let cardinality = 0n;
+    let offset = MAGIC.length + 8;
+    for (let left = body.readBigUInt64LE(MAGIC.length); left > 0n; left--) {
+      const high = BigInt(body.readUInt32LE(offset)) << 32n;
+      const bitmap = RoaringBitmap32.deserialize(body.subarray(offset + 4), "portable");
+      try {
+        for (const [first, last] of runsOf(bitmap)) {
+          const previous = ranges.at(-1);
+          if (previous?.[1] === high + BigInt(first) - 1n) previous[1] = high + BigInt(last);
+          else if (ranges.length < MOST_RANGES) ranges.push([high + BigInt(first), high + BigInt(last)]);
+          else break;
+        }
+        cardinality += BigInt(bitmap.size);
+        offset += 4 + bitmap.getSerializationSizeInBytes("portable");
+      } finally {
+        bitmap.dispose();
+      }
+    }
+    const unlisted = ranges.reduce((rest, [first, last]) => rest - (last - first + 1n), cardinality);
+    const listed = ranges
+      .map(([first, last]) => (first === last ? `${first}` : `${first}-${last}`))
+      .join(", ");
+    return { cardinality, text: unlisted === 0n ? listed : `${listed} and ${numberText(unlisted)} more` };
+  };
+}

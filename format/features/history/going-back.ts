@@ -1,0 +1,87 @@
+// What a rollback or a RESTORE gives up: the later commits, and their rows.
+import { bytesText, countText, instantText, listText } from "../../base/display";
+import { openSession } from "../../engine/session/session";
+import { asTableError } from "../../base/errors";
+import { ANY_ROW } from "../../model/expression/predicate";
+import type { VersionRange } from "../../model/history";
+import type { Plan, Preview, Work } from "../../model/plan";
+import { nameOf } from "../../model/schema";
+import type { Table } from "../../model/table";
+import { type Notes, withNotes } from "../../model/preview-notes";
+import { droppedColumns } from "../../common/diff/definition";
+import { compareRows, countedByMetadata } from "./diff";
+import { keyIdsOf, retypedWarnings, rowText, totalOf } from "../../common/diff/rows";
+
+/** Going back is often urgent, so its preview reads no more than this. */
+const MOST_BYTES_COMPARED = 512 * 1024 ** 2;
+const COMMITS_LISTED = 1000;
+const ROWS_SHOWN = 5;
+const VERBS = { inserted: "Loses", deleted: "Brings back", updated: "Undoes" };
+
+async function rowNotes(table: Table, range: VersionRange, { signal, report }: Work): Promise<Notes> {
+  report({ message: "Finding the rows that would be lost" });
+  const comparison = await (await table.history()).compare(range, "current", signal);
+  const difference = await comparison.differ(ANY_ROW, signal);
+  if (difference.bytes > MOST_BYTES_COMPARED && countedByMetadata(difference, ROWS_SHOWN) === undefined)
+    return {
+      warnings: [
+        `Rows in ${countText(difference.after.files.length, "file")} may be lost. Telling which means reading ${bytesText(difference.bytes)}: see the diff of the two versions.`,
+      ],
+    };
+  await using session = await openSession(signal);
+  const keyIds = keyIdsOf(comparison, undefined);
+  const found = await compareRows(session, comparison, difference, { keyIds, limit: ROWS_SHOWN });
+  // Unlike a rollback, a RESTORE takes the schema back too.
+  const [was] = table.format === "delta" ? await comparison.definitions(signal) : [];
+  const regained = droppedColumns(was?.fields ?? [], comparison.fields).map(nameOf);
+  const caveats = [
+    ...retypedWarnings(difference.retyped),
+    ...(regained.length > 0
+      ? [
+          `Rows are compared and shown in the columns that the table has now. They also get back their values of ${listText(regained)}.`,
+        ]
+      : []),
+  ];
+  if (totalOf(found) === 0)
+    return caveats.length > 0 ? { warnings: caveats } : { details: ["The rows stay the same."] };
+  const effects = [
+    found.inserted > 0 && `loses ${countText(found.inserted, "row")} written since`,
+    found.updated > 0 && `undoes the updates to ${countText(found.updated, "row")}`,
+    found.deleted > 0 && `brings back ${countText(found.deleted, "row")} removed since`,
+  ].filter((effect) => effect !== false);
+  return {
+    details: found.rows.map((row) => `${VERBS[row.change]} ${rowText(comparison, row)}`),
+    warnings: [`The table ${new Intl.ListFormat("en-GB").format(effects)}.`, ...caveats],
+  };
+}
+
+async function commitListing(table: Table, targetId: string, work: Work): Promise<Preview["listing"]> {
+  const { steps } = await (await table.history()).line(undefined, targetId, work);
+  if (steps.length === 0) return undefined;
+  const newest = steps.slice(-COMMITS_LISTED).reverse();
+  return {
+    title: `Commits that are undone${newest.length < steps.length ? `: the newest ${COMMITS_LISTED} of ${steps.length}` : ""}`,
+    columns: ["commit", "time", "operation", "change"].map((name) => ({ name, type: "string" })),
+    rows: newest.map(({ version }) => [
+      version.id,
+      instantText(version.timestampMs),
+      version.operation,
+      version.description,
+    ]),
+  };
+}
+
+/** Damage in what is being left behind is a reason to go back, and so must not stop the plan. */
+export async function withLosses(plan: Plan, table: Table, targetId: string, work: Work): Promise<Plan> {
+  if (!plan.preview.changesTable) return plan;
+  const compare = { from: { kind: "version", id: targetId } } as const;
+  const excused = (error: unknown): Notes => {
+    work.signal.throwIfAborted();
+    return { warnings: [`The rows that would be lost cannot be listed. ${asTableError(error).message}`] };
+  };
+  const listing = await commitListing(table, targetId, work).catch(() => undefined);
+  const notes = await rowNotes(table, compare, work).catch(excused);
+  const keeping = (listing?.rows.length ?? 0) > 1 && table.refusal("revert") === undefined;
+  const hint = { details: keeping ? ["To undo one commit and keep the later ones, revert it instead."] : [] };
+  return withNotes({ ...plan, preview: { ...plan.preview, listing, compare } }, notes, hint);
+}

@@ -1,0 +1,53 @@
+// From a row of the grid to a condition that finds it again.
+import { collationOf } from "../../sql/duckdb/collations";
+import { quoteName, quoteText, sqlType, withSqlNames } from "../../sql/duckdb/sql-text";
+import { invalid } from "../../base/errors";
+import {
+  type DataType,
+  type Field,
+  isFloating,
+  isIntegral,
+  isRepeated,
+  leafFields,
+  pathOf,
+} from "../../model/schema";
+import type { Cell } from "../../model/value";
+
+const UNCOMPARED: readonly DataType["kind"][] = ["variant", "geometry", "geography", "unknown"];
+
+function valueSql(type: DataType, text: string): string {
+  if ((isIntegral(type) || type.kind === "decimal") && /^-?\d+(\.\d+)?$/.test(text)) return text;
+  if (type.kind === "boolean") return String(text === "true");
+  if (type.kind === "binary" || type.kind === "fixed") return `unhex(${quoteText(text)})`;
+  return isFloating(type) ? `CAST(${quoteText(text)} AS ${sqlType(type)})` : quoteText(text);
+}
+
+/** It compares the key, or with none every plain value. Lists, maps and variants are left out. */
+export function conditionFor(
+  columns: readonly Field[],
+  keyIds: readonly number[],
+  row: readonly Cell[],
+): string {
+  if (row.length !== columns.length)
+    throw invalid("The row does not have the table's columns, which may have changed.", "Refresh the rows.");
+  const fields = withSqlNames(columns);
+  const terms = leafFields(fields).flatMap((placed) => {
+    const { field, ancestors } = placed;
+    const isKey = keyIds.length === 0 || [...ancestors, field].some(({ id }) => keyIds.includes(id));
+    if (!isKey || isRepeated(placed) || UNCOMPARED.includes(field.type.kind)) return [];
+    const path = pathOf(placed);
+    const cell = path
+      .slice(1)
+      .reduce<Cell | undefined>(
+        (parent, name) => (parent as Readonly<Record<string, Cell>> | null | undefined)?.[name],
+        row[fields.indexOf(ancestors[0] ?? field)],
+      );
+    const name = path.map(quoteName).join(".");
+    if (cell === undefined || cell === null) return `${name} IS NULL`;
+    // A comparison by a collation is refused, and would find other rows too.
+    const order = collationOf(field.type) === undefined ? "" : " COLLATE C";
+    return typeof cell === "object" ? [] : `${name}${order} = ${valueSql(field.type, String(cell))}`;
+  });
+  if (terms.length > 0) return terms.join(" AND ");
+  throw invalid("The row has no plain value by which to find it.", "Give a condition instead.");
+}

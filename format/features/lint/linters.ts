@@ -1,0 +1,52 @@
+// Every rule of every format.
+import { withMaintenance, withMaintenanceDue } from "../health/maintenance-due";
+import { listLog } from "../../delta/log/listing";
+import { deltaLinter } from "../../delta/rules/linter";
+import { fallbackPlace } from "../../delta/rules/table/sites";
+import type { RuleInfo } from "../../model/finding";
+import { checkSource } from "../../iceberg/rules/catalog-check";
+import { icebergLinter } from "../../iceberg/rules/linter";
+import type { TableSource } from "../../iceberg/metadata/source";
+import type { Work } from "../../model/plan";
+import type { FormatName, Table } from "../../model/table";
+import {
+  type Depth,
+  type Linter,
+  type Place,
+  type TableFinding,
+  notChecked,
+} from "../../common/lint/table-rule";
+
+function currentSnapshotIn(table: Table): Place {
+  return { file: new Map(table.facts).get("Metadata file") ?? table.location, path: ["current-snapshot-id"] };
+}
+
+export const LINTERS: Readonly<Record<FormatName, Linter>> = {
+  iceberg: withMaintenance(icebergLinter, currentSnapshotIn),
+  delta: withMaintenance(deltaLinter, async ({ location: root }, storage) =>
+    fallbackPlace({ storage, root, listing: await listLog(storage, root) }),
+  ),
+};
+
+/** The rules of `LINTERS.iceberg`, on the version that a catalog names. `open` goes through that catalog too. */
+export async function checkCatalogTable(
+  source: TableSource,
+  open: () => Promise<Table>,
+  depth: Depth,
+  work: Work,
+): Promise<TableFinding[]> {
+  const findings = await checkSource(source, depth, work);
+  return withMaintenanceDue(
+    findings,
+    () => open().then((table) => ({ table, at: currentSnapshotIn(table) })),
+    depth,
+    work,
+  );
+}
+
+export const ALL_RULES: readonly RuleInfo[] = [
+  ...new Set(
+    Object.values(LINTERS).flatMap(({ documentRules, tableRules }) => [...documentRules, ...tableRules]),
+  ),
+  notChecked,
+];

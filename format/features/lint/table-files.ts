@@ -1,0 +1,39 @@
+// What a JSON file is to a table, judged by its path or its first and last pages.
+import { LOG_FOLDER } from "../../delta/log/listing";
+import { METADATA_FOLDER, isMetadataFile } from "../../iceberg/metadata/file-names";
+import { looksLikeIcebergMetadata } from "../../iceberg/rules";
+import { fileName, parentLocation } from "../../storage/location";
+import type { Storage } from "../../storage/storage";
+import type { FormatName } from "../../model/table";
+import { formatNamed, formatOfFolder } from "../../index";
+
+const DELTA_ACTION = /^\W{0,20}(commitInfo|protocol|metaData|add|remove|txn|cdc|domainMetadata)"\s*:\s*\{/;
+
+/** The format whose folder a file lies in, and the folder of the table that it would belong to. */
+export function homeOf(file: string): { format: FormatName; root: string } | undefined {
+  const folder = parentLocation(file);
+  if (fileName(folder) === METADATA_FOLDER && isMetadataFile(fileName(file)))
+    return { format: "iceberg", root: parentLocation(folder) };
+  // Staged commits and sidecars lie in subfolders of the log.
+  const log = [folder, parentLocation(folder)].find((candidate) => fileName(candidate) === LOG_FOLDER);
+  return log === undefined ? undefined : { format: "delta", root: parentLocation(log) };
+}
+
+export function formatOfText(text: string): FormatName | undefined {
+  if (looksLikeIcebergMetadata(text)) return "iceberg";
+  return DELTA_ACTION.test(text.slice(0, 100)) ? "delta" : undefined;
+}
+
+/**
+ * - `loose`: outside any table, so that editing it harms nothing.
+ * - `current`: the table's current version rests on it. Every file of a Delta log counts.
+ * - `earlier`: committed, and since superseded.
+ */
+export type Standing = "loose" | "current" | "earlier";
+
+export async function standingOf(storage: Storage, file: string): Promise<Standing> {
+  const home = homeOf(file);
+  const format = home && (await formatOfFolder(storage, home.root, [formatNamed(home.format)]));
+  if (home === undefined || format === undefined) return "loose";
+  return (await format.isCurrentFile(storage, home.root, file)) ? "current" : "earlier";
+}

@@ -1,0 +1,113 @@
+// The estimate, as lines for the preview of a change of partitioning or order, or of a compaction.
+import { bytesText, countText } from "../../base/display";
+import { TableError } from "../../base/errors";
+import type { Operation, PartitionFieldDefinition, Term } from "../../model/operation";
+import { prepareFilter } from "../../engine/query/paging";
+import { openSession } from "../../engine/session/session";
+import type { Preview, Work } from "../../model/plan";
+import type { Table } from "../../model/table";
+import type { Load } from "../explain/types";
+import type { Proposal } from "../../model/layout-proposal";
+import { partitioningSql } from "../../common/layout-sql";
+import type { FilterForecast } from "./types";
+import { whatIf } from "./what-if";
+
+function partitioningWithout(table: Table, dropped?: Term): PartitionFieldDefinition[] {
+  const spelled = ({ column, transform, size }: Term): string =>
+    partitioningSql([{ column, transform, size }]).toLowerCase();
+  const isDropped = ({ name, term }: { name: string; term: Term }): boolean =>
+    dropped !== undefined &&
+    [term, { column: [name], transform: "identity" } as const].some(
+      (each) => spelled(each) === spelled(dropped),
+    );
+  return table
+    .choices()
+    .partitioning.filter((field) => !isDropped(field))
+    .map(({ name, term }) => ({ ...term, name }));
+}
+
+/** Undefined for an operation that does not lay out the whole table. */
+function proposalOf(table: Table, operation: Operation): Proposal | undefined {
+  switch (operation.kind) {
+    case "set-partitioning":
+    case "repartition":
+      return { partitionBy: operation.fields };
+    case "add-partition-field":
+      return { partitionBy: [...partitioningWithout(table), operation.field] };
+    case "drop-partition-field":
+      return { partitionBy: partitioningWithout(table, operation.field) };
+    case "replace-partition-field":
+      return { partitionBy: [...partitioningWithout(table, operation.field), operation.replacement] };
+    case "set-sort-order":
+      return { sortBy: operation.fields };
+    case "compact": {
+      const options = new Map(operation.options);
+      if (operation.where !== undefined || options.has("output-spec-id")) return undefined;
+      const { order = { sortBy: [] } } = operation;
+      return {
+        ...(order === "table" ? {} : order),
+        targetFileBytes: Number(options.get("target-file-size-bytes")) || undefined,
+      };
+    }
+    default:
+      return undefined;
+  }
+}
+
+function loadText({ files, bytes }: Load): string {
+  return `${countText(files, "file")} (${bytesText(bytes)})`;
+}
+
+function forecastText({ filter, now, after }: FilterForecast): string {
+  return `${filter} reads ${loadText(now)} now, and would read about ${loadText(after)}.`;
+}
+
+/** A remembered filter may name a column that has gone since. */
+async function usableFilters(
+  table: Table,
+  filters: readonly string[],
+  signal: AbortSignal,
+): Promise<string[]> {
+  const state = await table.stateAt(undefined, signal);
+  const usable: string[] = [];
+  for (const filter of new Set(filters)) {
+    await using session = await openSession(signal);
+    try {
+      if ((await prepareFilter(session, state, filter)).sql !== undefined) usable.push(filter);
+    } catch (error) {
+      if (!(error instanceof TableError && error.code === "invalid")) throw error;
+    }
+  }
+  return usable;
+}
+
+/** Lines to add to a plan's preview. There are none without filters, and an estimate that fails never stops the change. */
+export async function estimateLines(
+  table: Table,
+  operation: Operation,
+  filters: readonly string[],
+  work: Work,
+): Promise<Pick<Preview, "details" | "warnings">> {
+  const none = { details: [], warnings: [] };
+  const proposal = filters.length === 0 ? undefined : proposalOf(table, operation);
+  if (proposal === undefined) return none;
+  try {
+    const usable = await usableFilters(table, filters, work.signal);
+    if (usable.length === 0) return none;
+    const estimate = await whatIf(table, { proposal, filters: usable }, work);
+    const worse = estimate.filters.filter(({ verdict }) => verdict === "worse");
+    return {
+      details: [
+        `Once every file is rewritten, the table would have about ${loadText(estimate.table.after)}.`,
+        ...estimate.filters.filter((forecast) => !worse.includes(forecast)).map(forecastText),
+      ],
+      warnings: [
+        ...worse.map((forecast) => `A filter gets worse: ${forecastText(forecast)}`),
+        ...estimate.warnings,
+      ],
+    };
+  } catch (error) {
+    if (!(error instanceof TableError) || error.code === "cancelled") throw error;
+    return { details: [`What filters would read could not be estimated: ${error.message}`], warnings: [] };
+  }
+}

@@ -1,0 +1,36 @@
+// What a what-if is asked and answers, as plain data. This file loads nothing, so that views can share it.
+import type { Operation } from "../../model/operation";
+import type { Load } from "../explain/types";
+
+/** Each list is as SQL writes it: `day(ts), region`. An empty one means none, and an absent one the table's own. */
+export interface ProposalText {
+  readonly partitionBy?: string;
+  readonly sortBy?: string;
+  readonly zorderBy?: string;
+  /** Such as `128MB`. */
+  readonly targetSize?: string;
+}
+
+export interface Forecast {
+  /** Exact. */
+  readonly now: Load;
+  /** Estimated. */
+  readonly after: Load;
+}
+
+export interface FilterForecast extends Forecast {
+  readonly filter: string;
+  readonly verdict: "better" | "same" | "worse";
+}
+
+export interface WhatIf {
+  readonly versionId?: string;
+  readonly targetFileBytes: number;
+  /** The whole table. */
+  readonly table: Forecast;
+  readonly filters: readonly FilterForecast[];
+  readonly sample: { readonly rows: number; readonly files: number; readonly isWhole: boolean };
+  readonly warnings: readonly string[];
+  /** What would do it, in order. `sql` calls the table `t`. */
+  readonly changes: readonly { readonly operation: Operation; readonly sql: string }[];
+}

@@ -1,0 +1,160 @@
+// What some filters read now, and would read if every row were rewritten in another layout. It changes nothing.
+import { sumOf } from "../../base/collections";
+import { bytesText, countText, numberText } from "../../base/display";
+import { prepareFilter } from "../../engine/query/paging";
+import { openSession } from "../../engine/session/session";
+import { invalid } from "../../base/errors";
+import { ANY_ROW, type Predicate, fieldIdsOf } from "../../model/expression/predicate";
+import type { Work } from "../../model/plan";
+import type { Scan } from "../../model/scan";
+import { parseScript } from "../../sql/statements/statements";
+import type { Table } from "../../model/table";
+import type { Load } from "../explain/types";
+import type { Survey } from "../../model/pruning-report";
+import { type Arranged, arrange } from "../../engine/estimate/arrange";
+import { type EstimatedFile, estimateFiles } from "../../engine/estimate/files";
+import type { Proposal } from "../../model/layout-proposal";
+import { type Candidate, SAMPLE_LIMITS, type SampleLimits, takeSample } from "../../engine/estimate/sample";
+import type { FilterForecast, Forecast, WhatIf } from "./types";
+
+export interface WhatIfRequest {
+  readonly proposal: Proposal;
+  /** Conditions in the grid's SQL. */
+  readonly filters: readonly string[];
+}
+
+/** Opening a file is taken to cost as much as reading this many bytes, so that many tiny files count as worse. */
+const OPENING_BYTES = 16 * 1024;
+/** A smaller difference is within the estimate's error. */
+const NOTICEABLE = 1.25;
+
+/**
+ * A small error in a sample's sizes can tip every partition from three files to four. So it is cut at each of these
+ * multiples of the target size, and the estimate is the mean. Not so along a curve, whose cells come in powers of two.
+ */
+const SIZE_DOUBTS = [0.95, 1, 1.05];
+
+function verdictOf({ now, after }: Forecast): FilterForecast["verdict"] {
+  const [before, later] = [now, after].map(({ files, bytes }) => bytes + files * OPENING_BYTES) as [
+    number,
+    number,
+  ];
+  if (later > before * NOTICEABLE) return "worse";
+  return later * NOTICEABLE < before ? "better" : "same";
+}
+
+function loadOf(files: readonly Load[]): Load {
+  return {
+    files: Math.max(Math.sign(files.length), Math.round(sumOf(files, (each) => each.files))),
+    bytes: Math.round(sumOf(files, ({ bytes }) => bytes)),
+  };
+}
+
+async function predicateFor(scan: Scan, filter: string, signal: AbortSignal): Promise<Predicate> {
+  await using session = await openSession(signal);
+  return (await prepareFilter(session, scan, filter)).predicate;
+}
+
+/** What each filter reads now, and the files to sample from, each under the narrowest filter that reads it. */
+async function readNow(
+  survey: Survey,
+  predicates: readonly Predicate[],
+): Promise<{ loads: Load[]; candidates: Candidate[] }> {
+  const loads = predicates.map(() => ({ files: 0, bytes: 0 }));
+  const found = [];
+  for await (const surveyed of (await survey.walk(ANY_ROW)).files) {
+    const readers = predicates.flatMap((predicate, index) => (surveyed.ruledOutAt(predicate) ? [] : [index]));
+    for (const load of readers.flatMap((index) => loads[index] ?? [])) {
+      load.files++;
+      load.bytes += surveyed.sizeBytes;
+    }
+    found.push({ readers, sizeBytes: surveyed.sizeBytes, file: surveyed.scanFile() });
+  }
+  const breadth = (index: number): number => loads[index]?.bytes ?? 0;
+  const candidates = found.map(({ readers, ...rest }) => ({
+    ...rest,
+    stratum: readers.sort((left, right) => breadth(left) - breadth(right))[0] ?? -1,
+  }));
+  return { loads, candidates };
+}
+
+/** Partitions that the sample met only once are a sign of more that it never met. */
+function hasUnseenPartitions({ changes, starts }: Arranged): boolean {
+  const isLone = (change: number, row: number): boolean =>
+    change === 0 && (changes[row + 1] ?? 0) === 0 && (starts[row + 1] ?? 0) - (starts[row] ?? 0) > 1.5;
+  return changes.filter(isLone).length > changes.filter((change) => change === 0).length / 10;
+}
+
+function warningsOf(table: Forecast, opened: number, arranged: Arranged, targetBytes: number): string[] {
+  const { now, after } = table;
+  const typical = after.bytes / after.files;
+  return [
+    opened < now.files &&
+      `The sample comes from ${numberText(opened)} of ${countText(now.files, "file")}, so the estimate is rough wherever the others hold other values.`,
+    hasUnseenPartitions(arranged) &&
+      "There would be more partitions than the sample can count, and so more files than estimated.",
+    after.files > Math.max(100, now.files) &&
+      typical < targetBytes / 100 &&
+      `The table would have ${countText(after.files, "file")} of about ${bytesText(Math.round(typical))} each. Coarser partitions would give fewer.`,
+  ].filter((warning) => warning !== false);
+}
+
+export async function whatIf(
+  table: Table,
+  { proposal, filters }: WhatIfRequest,
+  work: Work,
+  limits: SampleLimits = SAMPLE_LIMITS,
+): Promise<WhatIf> {
+  if (proposal.zorderBy?.length === 0)
+    throw invalid("The Z-order has no columns.", "Name the columns that queries filter on.");
+  if (proposal.zorderBy !== undefined && proposal.sortBy !== undefined)
+    throw invalid("Rows cannot be both sorted and Z-ordered.", "Propose one order at a time.");
+  const rearrangement = await table.rearrangement(proposal);
+  const { fields, targetBytes, statements } = rearrangement;
+  const survey = await table.survey(undefined, work);
+  const predicates: Predicate[] = [];
+  for (const filter of filters) predicates.push(await predicateFor(survey.state, filter, work.signal));
+  const { loads, candidates } = await readNow(survey, predicates);
+
+  await using session = await openSession(work.signal);
+  work.report({ message: "Sampling rows" });
+  const sample = await takeSample(session, survey.state, fields, candidates, limits);
+  work.report({ message: "Laying out the sample" });
+  const arranged = await arrange(session, sample.table, rearrangement);
+  const fieldIds = fieldIdsOf({ op: "and", terms: predicates });
+  const scales = sample.isWhole || arranged.isZOrder ? [1] : SIZE_DOUBTS;
+  const files: EstimatedFile[] = [];
+  for (const scale of scales) {
+    const scaled = { ...rearrangement, targetBytes: targetBytes * scale };
+    for (const file of await estimateFiles(session, arranged, scaled, fieldIds))
+      files.push({ ...file, files: file.files / scales.length, bytes: file.bytes / scales.length });
+  }
+
+  const whole = {
+    now: { files: candidates.length, bytes: sumOf(candidates, ({ sizeBytes }) => sizeBytes) },
+    after: loadOf(files),
+  };
+  const guessed: string[] = [];
+  function loadAfter(filter: string, predicate: Predicate, now: Load): Load {
+    const read: readonly EstimatedFile[] = files.filter((file) => rearrangement.reads(file, predicate));
+    if (read.length > 0 || sample.isWhole || now.files === 0 || files.length === 0) return loadOf(read);
+    // The wanted rows may lie between those of the sample.
+    guessed.push(`No file of the sample has rows for ${filter}, so it is taken to read one file.`);
+    return { files: 1, bytes: Math.round(whole.after.bytes / whole.after.files) };
+  }
+  return {
+    versionId: survey.state.versionId,
+    targetFileBytes: targetBytes,
+    table: whole,
+    filters: filters.map((filter, index) => {
+      const now = loads[index] ?? whole.now;
+      const forecast = { now, after: loadAfter(filter, predicates[index] ?? ANY_ROW, now) };
+      return { filter, ...forecast, verdict: verdictOf(forecast) };
+    }),
+    sample: { rows: arranged.changes.length, files: sample.files, isWhole: sample.isWhole },
+    warnings: [...warningsOf(whole, sample.files, arranged, targetBytes), ...guessed],
+    changes: parseScript(statements.join(";\n")).flatMap((statement) =>
+      statement.kind === "change" ? [{ operation: statement.operation, sql: statement.text }] : [],
+    ),
+  };
+}

@@ -1,0 +1,61 @@
+// The way out for a folder whose newest metadata does not load, where Repair Table is none.
+import { TableError } from "../../base/errors";
+import { damageOf, namesText } from "../../common/repair/repair";
+import { absoluteLocation, joinLocation, normalizeLocation } from "../../storage/location";
+import type { Storage } from "../../storage/storage";
+import { parseMetadata } from "../metadata/metadata";
+import { METADATA_FOLDER, type VersionedFile, listVersionedFiles } from "../metadata/file-names";
+
+/** A relative location names whatever the working folder makes it name, so no new path could be recorded under it. */
+export function isRelative(location: string): boolean {
+  return absoluteLocation(normalizeLocation(location)) !== normalizeLocation(location);
+}
+
+export async function isElsewhere(storage: Storage, location: string, root: string): Promise<boolean> {
+  return isRelative(location) || !(await storage.isSameFolder(normalizeLocation(location), root));
+}
+
+interface Loadable {
+  readonly file: VersionedFile;
+  readonly isCopy: boolean;
+  /** The names of the later files, which do not load. */
+  readonly damaged: readonly string[];
+}
+
+export async function newestLoadable(storage: Storage, root: string): Promise<Loadable | undefined> {
+  const folder = joinLocation(root, METADATA_FOLDER);
+  const damaged: string[] = [];
+  for (const file of await listVersionedFiles(storage, folder)) {
+    const path = joinLocation(folder, file.name);
+    const metadata = await storage
+      .read(path)
+      .then((bytes) => parseMetadata(bytes, path))
+      .catch(damageOf);
+    if (typeof metadata !== "string")
+      return { file, damaged, isCopy: await isElsewhere(storage, metadata.location, root) };
+    damaged.push(file.name);
+  }
+  return undefined;
+}
+
+function withRemedy(error: TableError, remedy: string): TableError {
+  return new TableError({ code: error.code, message: error.message, remedy, cause: error });
+}
+
+/** Gives a failure to load a copy, or a catalog's table, a remedy that works there. */
+export async function withWayOut(storage: Storage, root: string, error: unknown): Promise<unknown> {
+  if (!(error instanceof TableError) || error.code !== "corrupt") return error;
+  const loadable = await newestLoadable(storage, root).catch(() => undefined);
+  if (loadable === undefined || loadable.damaged.length === 0) {
+    const files = await listVersionedFiles(storage, joinLocation(root, METADATA_FOLDER));
+    return files.some(({ naming }) => naming === "catalog")
+      ? withRemedy(error, "Restore it from a backup.")
+      : error;
+  }
+  const { file, isCopy, damaged } = loadable;
+  if (!isCopy && file.naming === "folder") return error;
+  const remedy = isCopy
+    ? `This folder is a copy: copy the file again, or correct what "lakescope lint" shows in it. To go on from ${file.name} and lose what came after, move ${namesText(damaged)} out of the folder. Then run CALL system.adopt_copy('t').`
+    : `Restore it from a backup. To lose what came after ${file.name} instead, register that file with the table's catalog.`;
+  return withRemedy(error, remedy);
+}

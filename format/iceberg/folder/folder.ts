@@ -1,0 +1,224 @@
+// A table with no catalog: the folder itself says which metadata file is current.
+import { gzipSync } from "node:zlib";
+import { type JsonObject, printJson } from "../../codec/json/json";
+import { type Refusal, TableError, notFound } from "../../base/errors";
+import { fileName, joinLocation, normalizeLocation, parentLocation } from "../../storage/location";
+import { type CommitResult, publishCommit, overwriteFile } from "../../common/commit/publish";
+import type { Storage } from "../../storage/storage";
+import { applyUpdates } from "../commit/updates";
+import { type Metadata, metadataFrom, parseMetadata } from "../metadata/metadata";
+import { hasGzippedMetadata } from "../metadata/settings";
+import { type TableSource, pathResolver, recordedPath } from "../metadata/source";
+import type { Catalog } from "../commit/table-operations";
+import { isElsewhere, isRelative, withWayOut } from "./damage";
+import {
+  HINT_FILE,
+  METADATA_FOLDER,
+  type VersionedFile,
+  listVersionedFiles,
+  versionByHint,
+  versionedFile,
+} from "../metadata/file-names";
+import { settleCommit } from "./old-versions";
+import { rivalry } from "./rival-files";
+
+interface Choice {
+  /** More than one when only their contents can tell which is newest. */
+  readonly candidates: readonly string[];
+  readonly provenance: string;
+  readonly readOnly?: Refusal;
+  /** The files among which the candidates may have a rival, newest first. */
+  readonly family: readonly VersionedFile[];
+}
+
+export function catalogRefusal(root: string): Refusal {
+  return {
+    message: `${root} belongs to a catalog, which would not see a commit made in the folder.`,
+    remedy: "Add a connection to its catalog, and change it there.",
+  };
+}
+
+async function chooseCurrent(storage: Storage, root: string): Promise<Choice> {
+  const folder = joinLocation(root, METADATA_FOLDER);
+  const files = await listVersionedFiles(storage, folder);
+  const newest = (naming: string): string[] => {
+    const family = files.filter((file) => file.naming === naming);
+    return family.filter(({ version }) => version === family[0]?.version).map(({ name }) => name);
+  };
+  const [highest] = files;
+  if (highest === undefined) {
+    throw notFound(
+      `${folder} has no numbered metadata file.`,
+      "Give the table's folder, or the path of one metadata file.",
+    );
+  }
+  if (newest("catalog").length > 0) {
+    return {
+      candidates: [...newest("catalog"), ...newest("folder")],
+      family: files.filter(({ naming }) => naming === "catalog"),
+      provenance:
+        "The highest-numbered file. Only the table's catalog knows for sure: this could be a commit that failed.",
+      readOnly: catalogRefusal(root),
+    };
+  }
+
+  const version = (await versionByHint(storage, folder, files)) ?? highest.version;
+  const candidates = files.filter((file) => file.version === version).map(({ name }) => name);
+  if (version === highest.version && candidates.length === 1)
+    return { candidates, family: [], provenance: "The highest-numbered file." };
+  const doubt =
+    candidates.length > 1
+      ? `${candidates.join(" and ")} claim one version`
+      : `${HINT_FILE} leads to v${version}, but ${highest.name} exists`;
+  return {
+    candidates,
+    family: files.filter((file) => file.version === version),
+    provenance: `Uncertain: ${doubt}.`,
+    readOnly: {
+      message: `It is unclear which version of ${root} is current: ${doubt}.`,
+      remedy: `Move the stray file out of the folder, or run Repair Table to correct ${HINT_FILE}.`,
+    },
+  };
+}
+
+export async function currentMetadataFiles(storage: Storage, root: string): Promise<string[]> {
+  return (await chooseCurrent(storage, root)).candidates.map((name) =>
+    joinLocation(root, METADATA_FOLDER, name),
+  );
+}
+
+export async function revisionOf(storage: Storage, files: readonly string[]): Promise<string> {
+  const stats = await Promise.all(files.map((file) => storage.stat(file)));
+  return files
+    .map((file, index) => `${fileName(file)}:${stats[index]?.size ?? 0}:${stats[index]?.modifiedMs ?? 0}`)
+    .join();
+}
+
+export async function sourceFrom(
+  storage: Storage,
+  loaded: Pick<
+    TableSource,
+    "metadata" | "metadataFile" | "revision" | "provenance" | "readOnly" | "root" | "isPinned" | "doubt"
+  >,
+): Promise<TableSource> {
+  const { location } = loaded.metadata;
+  const isMoved = await isElsewhere(storage, location, loaded.root);
+  const moved = {
+    message: isRelative(location)
+      ? `${loaded.root} records its location as ${location}, which is not an absolute path.`
+      : `${loaded.root} was moved or copied from ${location}, and its metadata still names that place.`,
+    remedy:
+      "Change the table at its own location, or make this copy a table of its own with CALL system.adopt_copy('t').",
+    offer: { title: "Adopt This Copy…", operations: [{ kind: "adopt-copy" }] },
+  } as const;
+  // A copy belongs to no catalog, whatever its files are called. One of its files alone is still only a version.
+  const readOnly = isMoved && !loaded.isPinned ? moved : loaded.readOnly;
+  return { ...loaded, storage, readOnly, isMoved, resolve: pathResolver(location, loaded.root, isMoved) };
+}
+
+async function readMetadata(
+  storage: Storage,
+  metadataFile: string,
+): Promise<{ metadataFile: string; metadata: Metadata }> {
+  return { metadataFile, metadata: parseMetadata(await storage.read(metadataFile), metadataFile) };
+}
+
+/** Best effort: readers probe upwards from the hint, so a stale one costs nothing but time. */
+export async function updateHint(storage: Storage, folder: string, version: number): Promise<void> {
+  await overwriteFile(storage, joinLocation(folder, HINT_FILE), String(version));
+  // A faster writer's hint may just have been overwritten, and some readers trust the hint alone.
+  const [newest] = await listVersionedFiles(storage, folder);
+  if (newest !== undefined && newest.version > version) await updateHint(storage, folder, newest.version);
+}
+
+/** Publishes `document` as `version`, if the folder's newest is the one before. */
+export async function publishVersion(
+  storage: Storage,
+  root: string,
+  version: number,
+  document: JsonObject,
+  isGzipped: boolean,
+): Promise<CommitResult> {
+  const folder = joinLocation(root, METADATA_FOLDER);
+  const text = Buffer.from(printJson(document, 2));
+  const bytes = isGzipped ? gzipSync(text) : text;
+  const file = joinLocation(folder, `v${version}${isGzipped ? ".gz" : ""}.metadata.json`);
+
+  // Creating the file guards only its own name. This also sees other spellings, and a version long since deleted.
+  const existing = await listVersionedFiles(storage, folder);
+  if ((existing[0]?.version ?? 0) !== version - 1 || existing.some(({ naming }) => naming === "catalog"))
+    return { kind: "conflict" };
+
+  const result = await publishCommit(storage, file, bytes);
+  if (result.kind === "committed") await updateHint(storage, folder, version).catch(() => undefined);
+  return result;
+}
+
+async function loadFolder(storage: Storage, root: string, previous?: TableSource): Promise<TableSource> {
+  const { candidates, family, ...choice } = await chooseCurrent(storage, root);
+  const files = candidates.map((name) => joinLocation(root, METADATA_FOLDER, name));
+  const doubt = await rivalry(storage, joinLocation(root, METADATA_FOLDER), family);
+  const revision = `${await revisionOf(storage, files)} ${choice.provenance}${doubt?.message ?? ""}`;
+  if (previous?.revision === revision) return previous;
+  let loaded: Awaited<ReturnType<typeof readMetadata>>[];
+  try {
+    loaded = await Promise.all(files.map((file) => readMetadata(storage, file)));
+  } catch (error) {
+    // Later commits may have deleted the file since it was chosen.
+    const isGone = error instanceof TableError && error.code === "not-found";
+    if (isGone && (await currentMetadataFiles(storage, root))[0] !== files[0])
+      return loadFolder(storage, root, previous);
+    throw await withWayOut(storage, root, error);
+  }
+  const latest = loaded.reduce((best, next) =>
+    next.metadata.lastUpdatedMs > best.metadata.lastUpdatedMs ? next : best,
+  );
+  return sourceFrom(storage, { ...latest, ...choice, doubt, revision, root });
+}
+
+export function folderCatalog(storage: Storage, root: string): Catalog {
+  return {
+    load: (previous) => loadFolder(storage, root, previous),
+
+    // The swap succeeds only on `base` itself, which is stricter than any requirement.
+    async commit(base, { updates }) {
+      const { metadata, metadataFile } = base;
+      const version = (versionedFile(fileName(metadataFile))?.version ?? NaN) + 1;
+      // The base decides the spelling, so that writers racing from one base race for one name.
+      const isGzipped = hasGzippedMetadata(metadata);
+      const document = applyUpdates(metadata, recordedPath(base, metadataFile), updates);
+      const next = metadataFrom(document);
+      const result = await publishVersion(storage, root, version, document, isGzipped);
+      return result.kind === "committed" ? settleCommit(base, version, next) : result;
+    },
+  };
+}
+
+/** One version of a table, opened by its metadata file. */
+export function fileCatalog(storage: Storage, metadataFile: string): Catalog {
+  const readOnly = {
+    message: `${metadataFile} is one version of a table, and later ones may exist.`,
+    remedy: "To change the table, open its folder.",
+  };
+  return {
+    async load(previous) {
+      const revision = await revisionOf(storage, [metadataFile]);
+      if (previous?.revision === revision) return previous;
+      const loaded = await readMetadata(storage, metadataFile);
+      const folder = parentLocation(metadataFile);
+      const root =
+        fileName(folder) === METADATA_FOLDER
+          ? parentLocation(folder)
+          : normalizeLocation(loaded.metadata.location);
+      return sourceFrom(storage, {
+        ...loaded,
+        revision,
+        root,
+        readOnly,
+        isPinned: true,
+        provenance: "The file that was opened.",
+      });
+    },
+    commit: () => Promise.reject(new TableError({ code: "read-only", ...readOnly })),
+  };
+}

@@ -1,0 +1,69 @@
+// The names of metadata files, and which of those in a folder is the current one.
+import { decodeText } from "../../codec/text";
+import { DecodeError, TableError } from "../../base/errors";
+import { joinLocation } from "../../storage/location";
+import type { Storage } from "../../storage/storage";
+
+export const METADATA_FOLDER = "metadata";
+export const HINT_FILE = "version-hint.text";
+
+export interface VersionedFile {
+  readonly name: string;
+  readonly version: number;
+  /** A `catalog` name has a UUID in it, and means that a catalog holds the pointer. */
+  readonly naming: "folder" | "catalog";
+}
+
+const NAMINGS = [
+  ["folder", /^v(\d{1,15})(\.gz)?\.metadata\.json(\.gz)?$/],
+  ["catalog", /^(\d{1,15})-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(\.gz)?\.metadata\.json(\.gz)?$/i],
+] as const;
+
+export function isMetadataFile(name: string): boolean {
+  return !name.startsWith(".") && /\.metadata\.json(\.gz)?$/.test(name);
+}
+
+export function versionedFile(name: string): VersionedFile | undefined {
+  for (const [naming, pattern] of NAMINGS) {
+    const version = pattern.exec(name)?.[1];
+    if (version !== undefined) return { name, version: Number(version), naming };
+  }
+  return undefined;
+}
+
+/** Newest first. */
+export async function listVersionedFiles(storage: Storage, folder: string): Promise<VersionedFile[]> {
+  return (await storage.list(folder))
+    .flatMap(({ name }) => versionedFile(name) ?? [])
+    .sort((left, right) => right.version - left.version || left.name.localeCompare(right.name));
+}
+
+/** The version that Hadoop-style readers take as current: from the hint, upwards as far as files exist. */
+export async function versionByHint(
+  storage: Storage,
+  folder: string,
+  files: readonly VersionedFile[],
+): Promise<number | undefined> {
+  const hint = await storage.read(joinLocation(folder, HINT_FILE)).catch(() => undefined);
+  const versions = new Set(files.map(({ version }) => version));
+  let version = Number(/^\s*(\d+)\s*$/.exec(hint?.toString("utf8") ?? "")?.[1]);
+  if (!versions.has(version)) return undefined;
+  while (versions.has(version + 1)) version++;
+  return version;
+}
+
+/** Most writers put the UUID among the first keys. */
+const HEAD_LENGTH = 1024;
+
+/** Undefined for a file that cannot be read, which then is nobody's metadata. */
+export async function uuidIn(storage: Storage, location: string): Promise<string | undefined> {
+  const find = (text: string): string | undefined =>
+    /"table-uuid"\s*:\s*"([\w-]+)"/.exec(text)?.[1]?.toLowerCase();
+  try {
+    const head = await storage.readRange(location, 0, HEAD_LENGTH);
+    return find(head.toString("latin1")) ?? find(decodeText(await storage.read(location)));
+  } catch (error) {
+    if (error instanceof DecodeError || error instanceof TableError) return undefined;
+    throw error;
+  }
+}

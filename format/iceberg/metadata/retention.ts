@@ -1,0 +1,63 @@
+// Which snapshots and refs the retention settings keep.
+import { MAIN_BRANCH, type Metadata, ancestry } from "./metadata";
+import { integerProperty } from "./settings";
+
+const DAY_MS = 86_400_000;
+export const ORPHAN_AGE_MS = 3 * DAY_MS;
+export const LEAST_ORPHAN_AGE_MS = DAY_MS;
+
+export const MAX_SNAPSHOT_AGE = "history.expire.max-snapshot-age-ms";
+export const MIN_SNAPSHOTS = "history.expire.min-snapshots-to-keep";
+export const MAX_REF_AGE = "history.expire.max-ref-age-ms";
+
+export interface Policy {
+  readonly nowMs: number;
+  /** In place of the table's own minimum. A branch's own still outranks it. */
+  readonly retainLast?: number;
+  readonly droppedRefs: readonly string[];
+  /** Judges as if the main branch had one more snapshot, made now. */
+  readonly awaitsCommit?: boolean;
+}
+
+export function snapshotAgeMs(metadata: Metadata, nowMs: number): number {
+  return Math.min(nowMs, integerProperty(metadata, MAX_SNAPSHOT_AGE) ?? 5 * DAY_MS);
+}
+
+/** A ref is as old as its snapshot. */
+export function agedRefs(metadata: Metadata, nowMs: number): string[] {
+  const byDefault = integerProperty(metadata, MAX_REF_AGE) ?? Infinity;
+  return [...metadata.refs].flatMap(([name, { snapshotId, maxRefAgeMs = byDefault }]) => {
+    const ageMs = nowMs - (metadata.snapshots.get(snapshotId)?.timestampMs ?? nowMs);
+    return name !== MAIN_BRANCH && ageMs > maxRefAgeMs ? [name] : [];
+  });
+}
+
+/** For each snapshot, the latest `older_than` that keeps it. Infinite where that makes no difference. */
+export function keptUntilOf(
+  metadata: Metadata,
+  { nowMs, retainLast, droppedRefs, awaitsCommit }: Policy,
+): Map<bigint, number> {
+  const keptUntil = new Map<bigint, number>();
+  const keep = (id: bigint, until: number): unknown =>
+    keptUntil.set(id, Math.max(until, keptUntil.get(id) ?? until));
+
+  for (const [name, ref] of metadata.refs) {
+    const head = metadata.snapshots.get(ref.snapshotId);
+    if (head === undefined || droppedRefs.includes(name)) continue;
+    const ahead = awaitsCommit === true && name === MAIN_BRANCH ? 1 : 0;
+    if (ahead === 0) keep(head.id, Infinity);
+    if (ref.type === "tag") continue;
+    const least = ref.minSnapshotsToKeep ?? retainLast ?? integerProperty(metadata, MIN_SNAPSHOTS) ?? 1;
+    const ownCutoff = ref.maxSnapshotAgeMs === undefined ? undefined : nowMs - Number(ref.maxSnapshotAgeMs);
+    // A branch's history ends at the first snapshot that goes, even if a clock made an earlier one look younger.
+    let oldest = Infinity;
+    for (const [position, { id, timestampMs }] of ancestry(metadata, head).entries()) {
+      if (position + ahead >= least) oldest = Math.min(oldest, timestampMs);
+      keep(id, ownCutoff === undefined ? oldest : oldest >= ownCutoff ? Infinity : -Infinity);
+    }
+  }
+  // What no ref leads to, such as a staged snapshot, goes by its age alone.
+  for (const { id, timestampMs } of metadata.snapshots.values())
+    if (!keptUntil.has(id)) keptUntil.set(id, timestampMs);
+  return keptUntil;
+}

@@ -1,0 +1,151 @@
+// Adopt This Copy: a moved or copied folder becomes a table of its own, with its history.
+import { randomUUID } from "node:crypto";
+import { printJson } from "../../../codec/json/json";
+import { countText } from "../../../base/display";
+import { TableError, asTableError, invalid } from "../../../base/errors";
+import { NO_RESULT, type Outcome, type Plan, type Preview, type Work } from "../../../model/plan";
+import { TABLE_CHANGED, namesText } from "../../../common/repair/repair";
+import { fileName, joinLocation, qualifiedLocation } from "../../../storage/location";
+import { NewFiles } from "../../../common/commit/new-files";
+import { publishCommit } from "../../../common/commit/publish";
+import { folderCatalog, updateHint } from "../../folder/folder";
+import { METADATA_FOLDER, listVersionedFiles } from "../../metadata/file-names";
+import { featureRefusal, notACopy } from "../../commit/writability";
+import { diffOf } from "../../commit/plans";
+import type { TableSource } from "../../metadata/source";
+import { backUp, backupFolder, leftovers, metadataFileNames, removeLeftovers } from "./backup";
+import { PATH_PROPERTIES, adoptedDocument, copiedStatistics } from "./document";
+import { ensureNoLinks, ensureOneVersion, hintWarnings } from "./guards";
+import { type Move, rewriteSnapshots } from "./rewrite";
+import { surveyCopy } from "./survey";
+
+function planWith(preview: Omit<Preview, "changesTable">, apply: Plan["apply"]): Plan {
+  const dispose = (): Promise<void> => Promise.resolve();
+  return {
+    preview: { ...preview, changesTable: true },
+    expected: NO_RESULT,
+    apply,
+    [Symbol.asyncDispose]: dispose,
+  };
+}
+
+async function finish(table: TableSource, uuid: string): Promise<void> {
+  const folder = joinLocation(table.root, METADATA_FOLDER);
+  const [newest] = await listVersionedFiles(table.storage, folder);
+  await updateHint(table.storage, folder, newest?.version ?? 1);
+  await removeLeftovers(table, uuid);
+}
+
+async function planFinishing(source: TableSource): Promise<Plan> {
+  const { uuid = "" } = source.metadata;
+  const { length } = await leftovers(source, uuid);
+  if (length === 0) throw new TableError({ code: "read-only", ...notACopy(source) });
+  const details = [`${countText(length, "old metadata file")} will go. ${backupFolder(uuid)} has them all.`];
+  return planWith(
+    { summary: "Finish an adoption that was interrupted.", details, warnings: [] },
+    async () => {
+      await finish(source, uuid);
+      return { kind: "committed", summary: "Finished the adoption.", result: NO_RESULT };
+    },
+  );
+}
+
+function lossWarnings({ from: { metadata }, survey: { lost, missing } }: Move): string[] {
+  const lostIds = new Set([...lost.keys()].map(({ id }) => id));
+  const refs = [...metadata.refs].flatMap(([name, { snapshotId }]) =>
+    lostIds.has(snapshotId) ? [name] : [],
+  );
+  const [firstCause] = lost.values();
+  return [
+    lost.size > 0 &&
+      `${countText(lost.size, "snapshot")} cannot be read in this copy, and will be left out of its history. ${firstCause ?? ""}`,
+    refs.length > 0 && `These refs go with them: ${namesText(refs)}.`,
+    missing.length > 0 &&
+      `The copy lacks ${countText(missing.length, "data file")} of the current snapshot (${namesText(missing.map(fileName))}). Copy what is missing, or run Repair Table afterwards to drop those rows.`,
+  ].filter((warning) => warning !== false);
+}
+
+async function adopt(move: Move, uuid: string, files: NewFiles, work: Work): Promise<Outcome> {
+  const { from, survey } = move;
+  const { storage, root } = from;
+  const isUnchanged = async (): Promise<boolean> => (await folderCatalog(storage, root).load(from)) === from;
+  if (!(await isUnchanged())) return TABLE_CHANGED;
+  await ensureOneVersion(from, work.signal);
+
+  const statistics = await copiedStatistics(move);
+  const inUse = new Set([...survey.paths, ...statistics].map(from.resolve));
+  const folder = joinLocation(root, METADATA_FOLDER);
+  const old = (await metadataFileNames(from)).filter((name) => !inUse.has(joinLocation(folder, name)));
+  const document = adoptedDocument(move, uuid, await rewriteSnapshots(move, files, work), statistics);
+  work.report({ message: "Keeping the old metadata" });
+  await backUp(from, uuid, old, files, work.signal);
+
+  const version = ((await listVersionedFiles(storage, folder))[0]?.version ?? 0) + 1;
+  if (!(await isUnchanged())) return TABLE_CHANGED;
+  work.signal.throwIfAborted();
+  const file = joinLocation(folder, `v${version}.metadata.json`);
+  const outcome = await publishCommit(storage, file, Buffer.from(printJson(document, 2)));
+  if (outcome.kind !== "committed") return outcome.kind === "unknown" ? outcome : TABLE_CHANGED;
+
+  // The commit has landed, so nothing that fails from here on may pass for its failure.
+  const unfinished = await finish(from, uuid).then(
+    () => "",
+    (error: unknown) =>
+      ` Some old metadata is still in place: ${asTableError(error).message} To finish, run CALL system.adopt_copy('t') again.`,
+  );
+  return {
+    kind: "committed",
+    summary: `Adopted the copy, at ${fileName(from.metadataFile)}, as a table of its own, with the UUID ${uuid}.${unfinished}`,
+    result: NO_RESULT,
+  };
+}
+
+export async function planAdoption(from: TableSource, work: Work): Promise<Plan> {
+  if (!from.isMoved && from.isPinned !== true) return planFinishing(from);
+  const refusal = from.isPinned === true ? from.readOnly : featureRefusal(from);
+  if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+  const { metadata, root } = from;
+  await ensureNoLinks(from, work.signal);
+  await ensureOneVersion(from, work.signal);
+  const survey = await surveyCopy(from, work);
+  const incomplete = metadata.currentSnapshot && survey.lost.get(metadata.currentSnapshot);
+  if (incomplete !== undefined) {
+    throw invalid(
+      `The copy lacks part of the current snapshot. ${incomplete}`,
+      "Copy the table's whole folder. Files that lie elsewhere must first be compacted into it, at the original.",
+    );
+  }
+  const move = {
+    from,
+    to: { ...from, metadata: { ...metadata, location: qualifiedLocation(root) } },
+    survey,
+  };
+  const uuid = randomUUID();
+  const lists = [...survey.kept.keys()].map(({ id }) => {
+    const manifestList = joinLocation(move.to.metadata.location, METADATA_FOLDER, `snap-${id}-….avro`);
+    return [id, { manifestList, growth: 0 }] as const;
+  });
+  const manifestCount = new Set([...survey.kept.values()].flat().map(({ path }) => path)).size;
+  const unset = PATH_PROPERTIES.filter((key) => metadata.properties.has(key));
+  const preview = {
+    summary: `Make ${root} a table of its own, apart from ${metadata.location}.`,
+    details: [
+      `Adopts the version in ${fileName(from.metadataFile)}.`,
+      `Writes ${countText(manifestCount, "manifest")} and ${countText(survey.positionDeletes.size, "position delete file")} anew, for ${countText(survey.kept.size, "snapshot")}. Data files stay as they are.`,
+      `The table gets a new UUID. The old metadata moves to ${backupFolder(uuid)}.`,
+      ...(unset.length === 0 ? [] : [`Unsets ${unset.join(" and ")}.`]),
+    ],
+    warnings: [
+      "If this folder is the table itself, seen through a mount or from another working folder, do not adopt it: the engines and catalogs that use it would lose it.",
+      ...(await hintWarnings(from)),
+      ...lossWarnings(move),
+    ],
+    diff: diffOf(
+      metadata.document,
+      adoptedDocument(move, uuid, new Map(lists), await copiedStatistics(move)),
+    ),
+  };
+  return planWith(preview, (applying) =>
+    NewFiles.during(from.storage, (files) => adopt(move, uuid, files, applying)),
+  );
+}

@@ -1,0 +1,32 @@
+// What clean-up may touch in an Iceberg table's folder.
+import { type Account, type Folder, type ListedFile, isHidden } from "../../../common/cleanup/file-usage";
+import { fileName } from "../../../storage/location";
+import { HINT_FILE, METADATA_FOLDER, versionedFile } from "../../metadata/file-names";
+import type { TableSource } from "../../metadata/source";
+
+export async function folderOf(source: TableSource, files: readonly ListedFile[]): Promise<Folder> {
+  const { storage, root, metadata, metadataFile } = source;
+  const partitions = metadata.specs.flatMap(({ fields }) => fields.map(({ name }) => `${name}=`));
+  const current = versionedFile(fileName(metadataFile));
+  const hint = files.find(({ path }) => path === `${METADATA_FOLDER}/${HINT_FILE}`);
+  const hinted = hint && /^\s*(\d+)\s*$/.exec(String(await storage.read(hint.location)))?.[1];
+  // Readers count upwards from the hint, so a gap after a stale one would hide every later commit.
+  const firstNeeded = Math.min(Number(hinted ?? Infinity), current?.version ?? Infinity);
+
+  function decidesVersion(name: string): boolean {
+    const file = versionedFile(name);
+    if (file === undefined) return name === HINT_FILE;
+    return file.naming === "folder" ? file.version >= firstNeeded : current?.naming === "folder";
+  }
+  return {
+    storage,
+    root,
+    files,
+    isOffLimits: (path) => isHidden(path, partitions) || decidesVersion(fileName(path)),
+  };
+}
+
+/** The latest cutoff under which expiry leaves the file. It takes only what the metadata names. */
+export function expiryKeepsUntil({ use, isNamed, isRemovable }: Account): number {
+  return use !== undefined && isNamed && isRemovable ? use.keptUntil : Infinity;
+}

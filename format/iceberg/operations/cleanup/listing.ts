@@ -1,0 +1,76 @@
+// A fresh look at an Iceberg table, which each clean-up takes to plan and again before it removes anything.
+import { type ListedFile, type Use, addUse, listFiles } from "../../../common/cleanup/file-usage";
+import type { Look } from "../../../common/cleanup/guards";
+import { mapConcurrently } from "../../../base/concurrency";
+import { TableError } from "../../../base/errors";
+import type { Work } from "../../../model/plan";
+import { fileName, joinLocation, parentLocation } from "../../../storage/location";
+import { METADATA_FOLDER, isMetadataFile, uuidIn, versionedFile } from "../../metadata/file-names";
+import { writeRefusal } from "../../commit/writability";
+import type { Base } from "../../commit/plans";
+import type { TableSource } from "../../metadata/source";
+import { folderOf } from "./folder";
+import { reachOf } from "./reachable-files";
+import { type CleanUpKind, cleanUpRefusal } from "./refusals";
+
+async function strangersAmong(
+  source: TableSource,
+  marks: readonly ListedFile[],
+  work: Work,
+): Promise<ListedFile[]> {
+  const { storage, root, metadata, metadataFile, resolve } = source;
+  const own = new Set([metadataFile, ...metadata.metadataLog.map(({ file }) => resolve(file))]);
+  const folders = new Set([joinLocation(root, METADATA_FOLDER), ...Array.from(own, parentLocation)]);
+  const current = versionedFile(fileName(metadataFile));
+
+  async function isStranger({ location }: ListedFile): Promise<boolean> {
+    if (own.has(location) || location === parentLocation(metadataFile)) return false;
+    if (!isMetadataFile(fileName(location)) || !folders.has(parentLocation(location))) return true;
+    // A failed commit is one version ahead at most. Any further, and a second registration is committing here.
+    const file = versionedFile(fileName(location));
+    if (file !== undefined && file.naming === current?.naming && file.version > current.version + 1)
+      return true;
+    // A file that cannot be read must fail here, and not pass for one that has no UUID.
+    const uuid =
+      (await uuidIn(storage, location)) ??
+      (await storage.read(location).then(() => uuidIn(storage, location)));
+    return uuid !== undefined && uuid !== metadata.uuid?.toLowerCase();
+  }
+  const verdicts = await mapConcurrently(marks, work.signal, isStranger);
+  return marks.filter((_, index) => verdicts[index]);
+}
+
+export function ensureMayClean(source: TableSource, kind: CleanUpKind): void {
+  const refusal = writeRefusal(source) ?? cleanUpRefusal(source, kind);
+  if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+}
+
+export async function lookAt(base: Base, kind: CleanUpKind, work: Work): Promise<Base & { look: Look }> {
+  const { catalog } = base;
+  const files = await listFiles(base.source.storage, base.source.root, work);
+  const source = await catalog.load(base.source);
+  if (source.root !== base.source.root) {
+    throw new TableError({
+      code: "stale",
+      message: `The table has moved to ${source.root}.`,
+      remedy: "Run it again.",
+    });
+  }
+  ensureMayClean(source, kind);
+  const look: Look = {
+    ...(await folderOf(source, files)),
+    tableId: source.metadata.uuid,
+    strangersAmong: (marks) => strangersAmong(source, marks, work),
+  };
+  return { catalog, source, look };
+}
+
+/** Reading every manifest may take minutes, so it ends with those of the snapshots that came meanwhile. */
+export async function usesOf({ catalog, source }: Base, work: Work): Promise<ReadonlyMap<string, Use>> {
+  const uses = new Map((await reachOf(source, work)).uses);
+  const later = await catalog.load(source);
+  const added = [...later.metadata.snapshots.values()].filter(({ id }) => !source.metadata.snapshots.has(id));
+  for (const [location, use] of (await reachOf(later, work, new Map(), added)).uses)
+    addUse(uses, location, use);
+  return uses;
+}

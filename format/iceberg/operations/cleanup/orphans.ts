@@ -1,0 +1,68 @@
+import { writtenMs } from "../../../common/cleanup/file-usage";
+import { guardedAccounts } from "../../../common/cleanup/guards";
+import { type Finding, SHARED_FILES, amountText, planSweep } from "../../../common/cleanup/sweep";
+import { instantText } from "../../../base/display";
+import { invalid } from "../../../base/errors";
+import type { OperationOf } from "../../../model/operation";
+import type { Plan, Work } from "../../../model/plan";
+import { joinLocation, normalizeLocation, relativeLocation } from "../../../storage/location";
+import { timestampMsOf } from "../../../base/time";
+import { isRelative } from "../../folder/damage";
+import type { Base } from "../../commit/plans";
+import type { TableSource } from "../../metadata/source";
+import { lookAt, usesOf } from "./listing";
+import { LEAST_ORPHAN_AGE_MS, ORPHAN_AGE_MS } from "../../metadata/retention";
+
+function cutoffOf(olderThan: string | undefined): number {
+  if (olderThan === undefined) return Date.now() - ORPHAN_AGE_MS;
+  const cutoffMs = timestampMsOf(olderThan);
+  if (cutoffMs <= Date.now() - LEAST_ORPHAN_AGE_MS) return cutoffMs;
+  throw invalid(
+    `older_than is ${instantText(cutoffMs)}, and a file less than 24 hours old may belong to a write that has yet to commit.`,
+    "Give a time at least 24 hours ago, or leave it out for 3 days.",
+  );
+}
+
+/** A relative location starts from the table's folder. */
+function scopeOf({ root, metadata, resolve }: TableSource, location: string | undefined): string {
+  if (location === undefined || normalizeLocation(location) === normalizeLocation(metadata.location))
+    return root;
+  const scope = isRelative(location) ? normalizeLocation(joinLocation(root, location)) : resolve(location);
+  if (scope === root || relativeLocation(root, scope) !== undefined) return scope;
+  throw invalid(
+    `${location} is outside ${root}, and clean-up stays inside a table's folder.`,
+    "Give a folder under the table, or leave location out.",
+  );
+}
+
+export function planOrphanRemoval(
+  base: Base,
+  change: OperationOf<"remove-orphans">,
+  work: Work,
+): Promise<Plan> {
+  const cutoffMs = cutoffOf(change.olderThan);
+  const scope = scopeOf(base.source, change.location);
+
+  async function find(finding: Work): Promise<Finding> {
+    const now = await lookAt(base, change.kind, finding);
+    const { accounts, warnings } = await guardedAccounts(now.look, await usesOf(now, finding), cutoffMs);
+    const orphans = accounts.filter(
+      ({ use, isRemovable, location }) =>
+        use === undefined && isRemovable && relativeLocation(scope, location) !== undefined,
+    );
+    const files = orphans.filter((file) => writtenMs(file) < cutoffMs);
+    const young = orphans.filter((file) => writtenMs(file) >= cutoffMs);
+    return {
+      look: now.look,
+      files,
+      details: [
+        `It takes the files that no snapshot uses and that were written before ${instantText(cutoffMs)}.`,
+        ...(young.length === 0
+          ? []
+          : [`Too young to go: ${amountText(young)}, which a write may yet commit.`]),
+      ],
+      warnings: files.length === 0 ? warnings : [...warnings, SHARED_FILES],
+    };
+  }
+  return planSweep({ noun: "orphan file", change, column: "orphan_file_location", find }, work);
+}

@@ -1,0 +1,12 @@
+import { type Looker, type QuarantineChange, planOnBatches } from "../../../common/cleanup/quarantine";
+import type { Plan, Work } from "../../../model/plan";
+import type { Base } from "../../commit/plans";
+import { lookAt, usesOf } from "./listing";
+
+export function planQuarantine(base: Base, change: QuarantineChange, work: Work): Promise<Plan> {
+  const looker: Looker = async (looking) => {
+    const now = await lookAt(base, change.kind, looking);
+    return { look: now.look, needs: async () => ({ uses: await usesOf(now, looking), cutoffMs: 0 }) };
+  };
+  return planOnBatches(looker, change, work);
+}

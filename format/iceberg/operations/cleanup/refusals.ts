@@ -1,0 +1,44 @@
+import type { Refusal } from "../../../base/errors";
+import type { ChangeKind } from "../../../model/table";
+import type { Metadata } from "../../metadata/metadata";
+import { integerProperty } from "../../metadata/settings";
+import type { TableSource } from "../../metadata/source";
+import { MAX_REF_AGE, MAX_SNAPSHOT_AGE, MIN_SNAPSHOTS } from "../../metadata/retention";
+
+export type CleanUpKind = "expire-snapshots" | "remove-orphans" | "restore-quarantine" | "purge-quarantine";
+
+/** Falling back on a default, or ignoring a ref, could expire what was meant to be kept. */
+function policyRefusal(metadata: Metadata): Refusal | undefined {
+  const key = [MAX_SNAPSHOT_AGE, MIN_SNAPSHOTS, MAX_REF_AGE].find(
+    (each) => metadata.properties.has(each) && integerProperty(metadata, each) === undefined,
+  );
+  if (key !== undefined) {
+    return {
+      message: `${key} is "${metadata.properties.get(key) ?? ""}", so it is unclear which snapshots must be kept.`,
+      remedy: "Set it to a whole number, or unset it.",
+    };
+  }
+  const [name, ref] =
+    [...metadata.refs].find(([, { snapshotId }]) => !metadata.snapshots.has(snapshotId)) ?? [];
+  return (
+    ref && {
+      message: `The ${ref.type} ${name ?? ""} names snapshot ${ref.snapshotId}, which is not listed, so it is unclear what it keeps.`,
+      remedy: `Run Repair Table, or drop the ${ref.type}.`,
+    }
+  );
+}
+
+export function cleanUpRefusal(
+  { metadata, deleteRefusal }: TableSource,
+  kind: ChangeKind,
+): Refusal | undefined {
+  const deletes = kind === "expire-snapshots" || kind === "remove-orphans" || kind === "purge-quarantine";
+  if (deletes && deleteRefusal !== undefined) return deleteRefusal;
+  if (deletes && (metadata.properties.get("gc.enabled") ?? "true").toLowerCase() !== "true") {
+    return {
+      message: "The table has gc.enabled off, which says that other tables may use its files.",
+      remedy: "If none does, set gc.enabled to true first.",
+    };
+  }
+  return kind === "expire-snapshots" ? policyRefusal(metadata) : undefined;
+}

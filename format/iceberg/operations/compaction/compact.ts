@@ -1,0 +1,307 @@
+// Compaction: the same rows in better files, with deletes applied, under one spec.
+import { sumOf } from "../../../base/collections";
+import { bytesText, countText } from "../../../base/display";
+import { filePredicate } from "../../../engine/query/paging";
+import { readLiveRows } from "../../../engine/read/relation";
+import { writeInOrder } from "../../../engine/write/rewrite";
+import type { Session } from "../../../engine/session/session";
+import { withSqlNames } from "../../../sql/duckdb/sql-text";
+import { stageRows } from "../../../engine/write/staging";
+import { ensureVariantsSurvive } from "../../../engine/read/variants";
+import { type WrittenFile, writePartition } from "../../../engine/write/write";
+import { TableError, present } from "../../../base/errors";
+import type { OperationOf } from "../../../model/operation";
+import type { Plan, ResultSet, Work } from "../../../model/plan";
+import type { NewFiles } from "../../../common/commit/new-files";
+import {
+  adoptDataFile,
+  formatWarnings,
+  layoutOf,
+  soleDataFolder,
+  tupleOf,
+  writeOptions,
+} from "../../commit/data-files";
+import { dataRefusal } from "../../commit/writability";
+import { type ContentFile, type ManifestEntry, fileKey } from "../../manifests/model";
+import { lineageFields } from "../../metadata/lineage";
+import { specText } from "../../metadata/partitioning";
+import { resolveVersion } from "../../metadata/versions";
+import { allDeletes, partitionKeyOf } from "../../scan/delete-index";
+import { prunerFor } from "../../scan/pruning";
+import { scanFileMaker, stateOf } from "../../scan/scan";
+import type { TableSource } from "../../metadata/source";
+import {
+  type LiveFiles,
+  conflictOf,
+  ensureListedOnce,
+  ensureRewritable,
+  readLiveFiles,
+  specNumbered,
+  spentDeletes,
+} from "./checks";
+import { type FileGroup, bytesOf, chooseGroups } from "./groups";
+import { type CompactionOptions, compactionOptions } from "./options";
+import { type CompactionOrder, bindOrder } from "./order";
+import { findMisspelt, misspellingWarnings } from "./misspelt-deletes";
+import type { Base, Edit } from "../../commit/plans";
+import { figuresResult } from "./rewrite-result";
+import { type Rewrite, entriesOf, planRewrite } from "./rewrite-steps";
+import { ensureColumnsMapped } from "../rows/unmapped-columns";
+
+/** How the new files are written. */
+interface Output {
+  /** The table, as if the spec to write were its current one. */
+  readonly target: TableSource;
+  readonly options: CompactionOptions;
+  readonly order: CompactionOrder | undefined;
+}
+
+const isData = ({ content }: ContentFile): boolean => content === "data";
+const sizeOf = (files: readonly ContentFile[]): number => sumOf(files, ({ sizeBytes }) => sizeBytes);
+
+function resultOf(removed: readonly ContentFile[], addedFiles: number | null, failedFiles = 0): ResultSet {
+  const inputs = removed.filter(isData);
+  return figuresResult({
+    rewritten_data_files_count: inputs.length,
+    added_data_files_count: addedFiles,
+    rewritten_bytes_count: sizeOf(inputs),
+    failed_data_files_count: failedFiles,
+    removed_delete_files_count: removed.length - inputs.length,
+  });
+}
+
+async function rewriteGroup(
+  session: Session,
+  live: LiveFiles,
+  group: FileGroup,
+  { target, options, order }: Output,
+  files: NewFiles,
+): Promise<ContentFile[]> {
+  ensureRewritable(live, group.entries);
+  const { source } = live;
+  const { metadata } = target;
+  const scan = stateOf(source, resolveVersion(source.metadata, undefined));
+  const fields = [...scan.fields, ...lineageFields(source.metadata)];
+  const inputs = group.entries.map(scanFileMaker(source, live.index));
+  await ensureVariantsSurvive(session, scan, inputs, fields);
+  const rows = await readLiveRows(session, scan, inputs, withSqlNames(fields));
+  const writing = {
+    ...writeOptions(metadata, fields),
+    targetBytes: options.targetBytes,
+    folder: soleDataFolder(target),
+  };
+  const rowsIn = sumOf(group.entries, ({ file }) => file.recordCount);
+
+  const outputs: ContentFile[] = [];
+  async function adopt(
+    written: AsyncIterable<WrittenFile>,
+    partition: ContentFile["partition"],
+  ): Promise<void> {
+    for await (const file of written)
+      outputs.push(
+        await adoptDataFile(target, files, file, { partition, sortOrderId: order?.sortOrderId ?? 0 }),
+      );
+  }
+  if (group.changesSpec) {
+    const staged = await stageRows(session, rows.sql, fields, {
+      ...layoutOf(metadata),
+      sortBy: [],
+      ...order,
+    });
+    for (const partition of staged)
+      await adopt(writePartition(session, partition, writing), tupleOf(metadata, partition.values));
+  } else {
+    const expected = { rowCount: rowsIn, sizeBytes: bytesOf(group.entries) };
+    const { partition } = present(group.entries[0], "a file").file;
+    await adopt(writeInOrder(session, rows.sql, expected, writing, order), partition);
+  }
+
+  const rowsDeleted =
+    rows.deletedSql === undefined ? 0 : await session.count(`SELECT count(*) FROM (${rows.deletedSql})`);
+  const rowsOut = sumOf(outputs, (file) => file.recordCount);
+  if (rowsOut !== rowsIn - rowsDeleted) {
+    throw new TableError({
+      code: "corrupt",
+      message: `Compaction wrote ${rowsOut} rows from files that the manifests say hold ${rowsIn}, of which ${rowsDeleted} are deleted.`,
+      remedy: `They were not committed. Check the files around ${group.entries[0]?.file.path ?? ""} against their manifests.`,
+    });
+  }
+  return outputs;
+}
+
+async function selectedFiles(
+  live: LiveFiles,
+  where: string | undefined,
+  signal: AbortSignal,
+): Promise<readonly ManifestEntry[]> {
+  const scan = stateOf(live.source, resolveVersion(live.source.metadata, undefined));
+  const pruner = prunerFor(live.source.metadata, scan.fields, await filePredicate(scan, where, signal));
+  return live.data.filter(({ file }) => pruner.keepsPartition(file) && pruner.keepsColumns(file));
+}
+
+/** What keeps an ordered partition from being one run of files that do not overlap. */
+function overlapWarnings(live: LiveFiles, groups: readonly FileGroup[], { options }: Output): string[] {
+  const inputs = new Set(entriesOf(groups));
+  const partitions = new Set([...inputs].map(partitionKeyOf));
+  const isMoving = groups.some(({ changesSpec }) => changesSpec);
+  const left = live.data.filter(
+    (entry) => !inputs.has(entry) && (isMoving || partitions.has(partitionKeyOf(entry))),
+  );
+  return [
+    left.length > 0 &&
+      `The new files may overlap ${countText(left.length, "file")} that this leaves alone. To order whole partitions, set the option rewrite-all.`,
+    groups.length > (isMoving ? 1 : partitions.size) &&
+      `Each group of ${bytesText(options.maxGroupBytes)} is ordered by itself, so groups may overlap. To avoid that, raise max-file-group-size-bytes.`,
+  ].filter((warning) => warning !== false);
+}
+
+function describe(
+  live: LiveFiles,
+  groups: readonly FileGroup[],
+  removed: readonly ContentFile[],
+  output: Output,
+): Omit<Edit, "updates"> {
+  const { target, options, order } = output;
+  const { metadata } = target;
+  if (removed.length === 0) {
+    return {
+      summary: "There is nothing to compact.",
+      details: [
+        `A partition is compacted when it has ${Math.max(2, options.minInputFiles)} files under ${bytesText(options.minBytes)}, a file with many deleted rows, or files of an earlier spec.`,
+        "To rewrite more, set the option min-input-files or rewrite-all.",
+      ],
+      result: resultOf([], 0),
+    };
+  }
+  const inputs = entriesOf(groups);
+  const moving = entriesOf(groups.filter(({ changesSpec }) => changesSpec));
+  const merging = groups.filter(({ changesSpec }) => !changesSpec);
+  const expectedFiles = sumOf(merging, ({ entries }) => Math.ceil(bytesOf(entries) / options.targetBytes));
+  const applied = new Set(inputs.flatMap((entry) => allDeletes(live.index.deletesFor(entry))));
+  const spent = removed.length - inputs.length;
+  const isCurrent = metadata.spec.id === live.source.metadata.spec.id;
+  const details = [
+    merging.length > 0 &&
+      `Merges ${countText(inputs.length - moving.length, "file")} into about ${countText(expectedFiles, "file")}, aiming at ${bytesText(options.targetBytes)} each.`,
+    moving.length > 0 &&
+      `Moves the rows of ${countText(moving.length, "file")} to ${isCurrent ? "the current partitioning" : `spec ${metadata.spec.id}`}: ${specText(metadata, metadata.spec)}.`,
+    applied.size + spent > 0 &&
+      `Applies ${countText(applied.size, "delete file")}, and drops ${spent} that no data file will need.`,
+    order?.sentence ??
+      (metadata.sortOrder.fields.length > 0 &&
+        "The new files are not sorted by the table's sort order. The sort strategy sorts them."),
+    "The rows do not change. Earlier snapshots keep the old files, so disk use grows until they expire.",
+  ];
+  return {
+    summary: `Rewrite ${inputs.length} of ${countText(live.data.length, "data file")} (${bytesText(bytesOf(inputs))}).`,
+    details: details.filter((detail) => detail !== false),
+    warnings: [
+      ...formatWarnings(metadata),
+      ...(order === undefined ? [] : overlapWarnings(live, groups, output)),
+    ],
+    result: resultOf(removed, null),
+  };
+}
+
+/** The keys of the misspelt deletes that must stay, and a warning of those whose data files are rewritten. */
+async function misspeltAround(
+  live: LiveFiles,
+  inputs: readonly ManifestEntry[],
+  { removeDanglingDeletes }: CompactionOptions,
+  signal: AbortSignal,
+): Promise<{ kept: ReadonlySet<string>; warnings: string[] }> {
+  const [rewritten, partitions] = [new Set(inputs), new Set(inputs.map(partitionKeyOf))];
+  const nearby = live.deletes.filter(
+    (entry) => removeDanglingDeletes || partitions.has(partitionKeyOf(entry)),
+  );
+  const misspelt = [...(await findMisspelt(live, nearby, signal))];
+  const kept = misspelt.filter(([, targets]) => targets.some((data) => !rewritten.has(data)));
+  const moving = misspelt.filter(([, targets]) => targets.some((data) => rewritten.has(data)));
+  return {
+    kept: new Set(kept.map(([{ file }]) => fileKey(file))),
+    warnings: misspellingWarnings(
+      new Map(moving),
+      "They stay in the new files. If they should be gone, delete them again.",
+    ),
+  };
+}
+
+function outputOf(source: TableSource, compact: OperationOf<"compact">): Output {
+  const options = compactionOptions(source.metadata, compact);
+  const metadata = { ...source.metadata, spec: specNumbered(source.metadata, options.outputSpecId) };
+  const target = { ...source, metadata };
+  const refusal = dataRefusal(target);
+  if (refusal !== undefined) throw new TableError({ code: "unsupported", ...refusal });
+  return { target, options, order: compact.order && bindOrder(metadata, compact.order) };
+}
+
+export async function planCompaction(
+  base: Base,
+  compact: OperationOf<"compact">,
+  { signal, report }: Work,
+): Promise<Plan> {
+  const output = outputOf(base.source, compact);
+  const { options } = output;
+  report({ message: "Reading manifests" });
+  const planned = await readLiveFiles(base.source, signal);
+  const selected = await selectedFiles(planned, compact.where, signal);
+  const groups = chooseGroups(base.source.metadata, selected, planned.index, options);
+  ensureListedOnce(planned);
+  ensureRewritable(planned, entriesOf(groups));
+  const inputFiles = entriesOf(groups).map(scanFileMaker(base.source, planned.index));
+  await ensureColumnsMapped(base.source, inputFiles, signal);
+  const misspelt = await misspeltAround(planned, entriesOf(groups), options, signal);
+
+  const removedWith = (
+    live: LiveFiles,
+    inputs: readonly ManifestEntry[],
+    outputs: readonly ManifestEntry[],
+  ): ContentFile[] => [
+    ...inputs.map(({ file }) => file),
+    ...spentDeletes(live, inputs, outputs, options.removeDanglingDeletes ? "all" : "of-inputs").filter(
+      (file) => !misspelt.kept.has(fileKey(file)),
+    ),
+  ];
+  const rewrite: Rewrite = {
+    planned,
+    groups,
+    options,
+    write: (session, live, group, files) => rewriteGroup(session, live, group, output, files),
+    changeOn(live, current, rewritten) {
+      const inputs = entriesOf(rewritten);
+      const reason = conflictOf(live, current, inputs, options);
+      if (reason !== undefined) return reason;
+      const added = rewritten.flatMap((group) => group.added);
+      // Files that take the commit's own number are newer than every delete.
+      if (!options.keepsSequenceNumber) return { added, removed: removedWith(current, inputs, []) };
+      const { sequenceNumber } = live;
+      const outputs = added.map((file): ManifestEntry => ({
+        status: "added",
+        snapshotId: 0n,
+        sequenceNumber,
+        file,
+      }));
+      return {
+        added,
+        sequenceNumberOf: () => sequenceNumber,
+        removed: removedWith(current, inputs, outputs),
+      };
+    },
+    conclude({ snapshots, added, removed, failedFiles }) {
+      const inputs = removed.filter(isData);
+      return {
+        summary:
+          inputs.length === 0
+            ? `Dropped ${countText(removed.length, "dangling delete file")}, as ${snapshots}.`
+            : `Rewrote ${countText(inputs.length, "file")} (${bytesText(sizeOf(inputs))}) into ${added.length} (${bytesText(sizeOf(added))}), as ${snapshots}.`,
+        result: resultOf(removed, added.length, failedFiles),
+      };
+    },
+  };
+  const removed = removedWith(planned, entriesOf(groups), []);
+  const told = describe(planned, groups, removed, output);
+  return planRewrite(base, rewrite, removed, {
+    ...told,
+    warnings: [...(told.warnings ?? []), ...misspelt.warnings],
+  });
+}

@@ -1,0 +1,80 @@
+// The order that a compaction is asked to put rows in, held to the table's schema.
+import type { RowOrder } from "../../../engine/write/staging";
+import { orderableColumn, zOrderOf } from "../../../engine/write/z-order";
+import { invalid, unsupported } from "../../../base/errors";
+import type { OperationOf } from "../../../model/operation";
+import { nameOf } from "../../../model/schema";
+import { layoutOf } from "../../commit/data-files";
+import type { Metadata, SortField } from "../../metadata/metadata";
+import { activeFields, sortOrderText } from "../../metadata/partitioning";
+import { transformText } from "../../metadata/transforms";
+import { bindTerm } from "../schema/terms";
+
+export interface CompactionOrder extends RowOrder {
+  /** One of the table's sort orders that the files will follow, or 0. */
+  readonly sortOrderId: number;
+  /** For the preview. */
+  readonly sentence: string;
+}
+
+function spelling(fields: readonly SortField[]): string {
+  return fields
+    .map(({ sourceId, transform, descending, nullsFirst }) => [
+      sourceId,
+      transformText(transform),
+      descending,
+      nullsFirst,
+    ])
+    .join(";");
+}
+
+function sortedBy(metadata: Metadata, fields: readonly SortField[]): CompactionOrder {
+  const sortOrder = { id: 0, fields };
+  const text = sortOrderText(metadata, sortOrder);
+  const { sortBy } = layoutOf({ ...metadata, sortOrder });
+  if (sortBy.length === 0)
+    throw unsupported(`Lakescope cannot work out the sort order ${text}.`, "Give another one as sort_order.");
+  const same = [metadata.sortOrder, ...metadata.sortOrders].find(
+    (order) => spelling(order.fields) === spelling(fields),
+  );
+  // Engines order uuids differently, so no order of them is sorted for all.
+  const isDisputed = sortBy.some(({ type }) => type.kind === "uuid");
+  return { sortBy, sortOrderId: isDisputed ? 0 : (same?.id ?? 0), sentence: `Sorts the rows by ${text}.` };
+}
+
+function zOrderedBy(metadata: Metadata, paths: readonly (readonly string[])[]): CompactionOrder {
+  const constant = activeFields(metadata.spec).filter(({ transform }) => transform.kind === "identity");
+  const columns = paths
+    .map((path) => orderableColumn(metadata.schema.fields, path))
+    .filter(({ field }) => !constant.some(({ sourceId }) => sourceId === field.id));
+  if (columns.length === 0) {
+    throw invalid(
+      "The Z-order has only partition columns, which have one value in each file already.",
+      "Order by other columns.",
+    );
+  }
+  return {
+    ...zOrderOf(columns),
+    sortOrderId: 0,
+    sentence: `Z-orders the rows by ${columns.map(nameOf).join(", ")}.`,
+  };
+}
+
+export function bindOrder(
+  metadata: Metadata,
+  order: NonNullable<OperationOf<"compact">["order"]>,
+): CompactionOrder {
+  if (order === "table") {
+    if (metadata.sortOrder.fields.length > 0) return sortedBy(metadata, metadata.sortOrder.fields);
+    throw invalid(
+      "The table has no sort order.",
+      "Give one, as in sort_order => 'id', or set one with ALTER TABLE t WRITE ORDERED BY.",
+    );
+  }
+  if ("zorderBy" in order) return zOrderedBy(metadata, order.zorderBy);
+  const fields = order.sortBy.map(({ descending = false, nullsFirst = !descending, ...term }) => {
+    const { source, transform } = bindTerm(metadata.schema.fields, term);
+    return { sourceId: source.field.id, transform, descending, nullsFirst };
+  });
+  return sortedBy(metadata, fields);
+}

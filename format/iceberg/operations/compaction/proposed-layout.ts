@@ -1,0 +1,83 @@
+// The table as a full rewrite under another spec or order would leave it.
+import { sqlString } from "../../../model/health-metrics";
+import type { Proposal, Rearrangement } from "../../../model/layout-proposal";
+import { columnsSql, partitioningSql, sortOrderSql } from "../../../common/layout-sql";
+import { maxOf } from "../../../base/collections";
+import { copyRows } from "../../../engine/write/write";
+import type { OperationOf } from "../../../model/operation";
+import { layoutOf, tupleOf, writeOptions } from "../../commit/data-files";
+import { metricsOf } from "../../commit/metrics";
+import { lineageFields } from "../../metadata/lineage";
+import type { Metadata, PartitionSpec } from "../../metadata/metadata";
+import { specText } from "../../metadata/partitioning";
+import { bindOrder } from "./order";
+import { specFields } from "../schema/partitioning";
+import { prunersFor } from "../../scan/pruning";
+
+type Order = OperationOf<"compact">["order"];
+
+function specOf(metadata: Metadata, { partitionBy }: Proposal): PartitionSpec {
+  if (partitionBy === undefined) return metadata.spec;
+  const id =
+    maxOf(
+      metadata.specs.map((spec) => spec.id),
+      -1,
+    ) + 1;
+  const spec = { id, fields: specFields(metadata, partitionBy) };
+  return specText(metadata, spec) === specText(metadata, metadata.spec) ? metadata.spec : spec;
+}
+
+function orderOf(metadata: Metadata, { sortBy, zorderBy }: Proposal): Order {
+  if (zorderBy !== undefined) return { zorderBy };
+  if (sortBy !== undefined) return sortBy.length === 0 ? undefined : { sortBy };
+  return metadata.sortOrder.fields.length === 0 ? undefined : "table";
+}
+
+function statementsOf({ partitionBy, sortBy, zorderBy, targetFileBytes }: Proposal, order: Order): string[] {
+  const size = targetFileBytes === undefined ? "" : `, 'target-file-size-bytes', '${targetFileBytes}'`;
+  const compaction = [
+    "table => 't'",
+    order && "strategy => 'sort'",
+    zorderBy && `sort_order => ${sqlString(`zorder(${columnsSql(zorderBy)})`)}`,
+    `options => map('rewrite-all', 'true'${size})`,
+  ];
+  return [
+    partitionBy && `ALTER TABLE t SET PARTITION SPEC (${partitioningSql(partitionBy)})`,
+    sortBy &&
+      `ALTER TABLE t WRITE ${sortBy.length === 0 ? "UNORDERED" : `ORDERED BY ${sortOrderSql(sortBy)}`}`,
+    `CALL system.rewrite_data_files(${compaction.filter(Boolean).join(", ")})`,
+  ].filter((statement) => statement !== undefined);
+}
+
+export function rearrangementOf(current: Metadata, proposal: Proposal): Rearrangement {
+  const spec = specOf(current, proposal);
+  const metadata = { ...current, spec, specs: [spec] };
+  const order = orderOf(metadata, proposal);
+  const { sortBy = [], isZOrder } = order === undefined ? {} : bindOrder(metadata, order);
+  const writing = writeOptions(metadata, [...metadata.schema.fields, ...lineageFields(metadata)]);
+  const prunerOf = prunersFor(metadata, metadata.schema.fields);
+  return {
+    layout: { partitionBy: layoutOf(metadata).partitionBy, sortBy, isZOrder },
+    // Rows that move to another spec are ordered all at once.
+    ranksByPartition: spec === current.spec,
+    fields: writing.fields,
+    targetBytes: proposal.targetFileBytes ?? writing.targetBytes,
+    write: (session, rows) => copyRows(session, rows, writing),
+    statements: statementsOf(proposal, order),
+    reads({ partition, statistics }, filter) {
+      const { keepsPartition, keepsColumns } = prunerOf(filter);
+      const written = {
+        localPath: "",
+        rowCount: 0,
+        sizeBytes: 0,
+        rowGroupOffsets: [],
+        columnBytes: new Map(),
+        statistics,
+      };
+      return (
+        keepsPartition({ specId: spec.id, partition: tupleOf(metadata, partition) }) &&
+        keepsColumns({ metrics: () => metricsOf(metadata, written) })
+      );
+    },
+  };
+}

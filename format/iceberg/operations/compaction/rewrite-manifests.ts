@@ -1,0 +1,162 @@
+// The same entries in fewer manifests, arranged by partition so that a filter can skip whole manifests.
+import { groupBy, sumOf } from "../../../base/collections";
+import { mapConcurrently } from "../../../base/concurrency";
+import { bytesText, countText } from "../../../base/display";
+import type { OperationOf } from "../../../model/operation";
+import type { Plan, Work } from "../../../model/plan";
+import { fileName } from "../../../storage/location";
+import { compareScalars } from "../../../model/value";
+import type { Intent } from "../../commit/apply";
+import { type Regrouping, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
+import {
+  MANIFEST_CONTENTS,
+  type Manifest,
+  type ManifestEntry,
+  fileKey,
+  mayHaveLiveFiles,
+} from "../../manifests/model";
+import { readLiveEntries, readManifestList } from "../../manifests/read";
+import { integerProperty } from "../../metadata/settings";
+import { partitionKeyOf } from "../../scan/delete-index";
+import type { TableSource } from "../../metadata/source";
+import { ensureKnownSpec, specNumbered } from "./checks";
+import { type Base, planOf } from "../../commit/plans";
+import { figuresResult } from "./rewrite-result";
+
+const DEFAULT_TARGET_BYTES = 8 * 1024 ** 2;
+const UNCHANGED: Regrouping = { replaced: [], groups: [] };
+
+async function currentManifests(source: TableSource, signal: AbortSignal): Promise<Manifest[]> {
+  const snapshot = source.metadata.currentSnapshot;
+  return snapshot === undefined ? [] : readManifestList(source, snapshot, signal);
+}
+
+function comparePartitions(left: ManifestEntry, right: ManifestEntry): number {
+  for (const [index, value] of left.file.partition.entries()) {
+    const other = right.file.partition[index] ?? null;
+    const order =
+      value === null || other === null
+        ? Number(other === null) - Number(value === null)
+        : compareScalars(value, other);
+    if (order !== 0) return order;
+  }
+  return 0;
+}
+
+/** About `count` runs in the order of partitions. A partition is divided only if it is more than one run's share. */
+function sharedOut(entries: readonly ManifestEntry[], count: number): ManifestEntry[][] {
+  const share = Math.ceil(entries.length / count);
+  const runs: ManifestEntry[][] = [];
+  for (const partition of groupBy(entries.toSorted(comparePartitions), partitionKeyOf).values()) {
+    for (const [index, entry] of partition.entries()) {
+      const run = runs.at(-1);
+      const mayBreak = index === 0 || partition.length > share;
+      if (run === undefined || (mayBreak && run.length >= share)) runs.push([entry]);
+      else run.push(entry);
+    }
+  }
+  return runs;
+}
+
+/** `manifests` have one spec and one kind of content. */
+async function regroup(
+  source: TableSource,
+  manifests: readonly Manifest[],
+  targetBytes: number,
+  signal: AbortSignal,
+): Promise<Regrouping> {
+  const count = Math.ceil(sumOf(manifests, ({ sizeBytes }) => sizeBytes) / targetBytes);
+  if (manifests.length <= 1 && count <= 1) return UNCHANGED;
+  const before = await mapConcurrently(manifests.toReversed(), signal, (manifest) =>
+    readLiveEntries(source, manifest),
+  );
+  const groups = sharedOut(before.flat(), Math.max(1, count));
+  const spelling = (runs: readonly (readonly ManifestEntry[])[]): string =>
+    JSON.stringify(runs.map((run) => run.map(({ file }) => fileKey(file))));
+  return spelling(groups) === spelling(before) ? UNCHANGED : { replaced: manifests, groups };
+}
+
+/** A manifest never changes, so its entries still hold as long as it is listed with the same row ids. */
+function conflictOf(replaced: readonly Manifest[], current: readonly Manifest[]): string | undefined {
+  const listed = new Map(current.map((manifest) => [manifest.path, manifest]));
+  for (const { path, firstRowId } of replaced.filter(mayHaveLiveFiles)) {
+    const now = listed.get(path);
+    if (now === undefined) return `Another commit replaced ${fileName(path)}.`;
+    if (now.firstRowId !== firstRowId)
+      return `Another commit gave row ids to the files of ${fileName(path)}.`;
+  }
+  return undefined;
+}
+
+export async function planManifestRewrite(
+  base: Base,
+  change: OperationOf<"rewrite-manifests">,
+  { signal, report }: Work,
+): Promise<Plan> {
+  const { metadata } = base.source;
+  const spec = specNumbered(metadata, change.specId ?? metadata.spec.id);
+  const targetBytes = integerProperty(metadata, "commit.manifest.target-size-bytes") || DEFAULT_TARGET_BYTES;
+  report({ message: "Reading manifests" });
+  const all = await currentManifests(base.source, signal);
+  const own = all.filter(({ specId }) => specId === spec.id);
+  if (own[0] !== undefined) ensureKnownSpec(base.source, spec.id, own[0].path);
+  const parts = await mapConcurrently(MANIFEST_CONTENTS, signal, (kind) =>
+    regroup(
+      base.source,
+      own.filter(({ content }) => content === kind),
+      targetBytes,
+      signal,
+    ),
+  );
+  const regrouping = {
+    replaced: parts.flatMap((part) => part.replaced),
+    groups: parts.flatMap((part) => part.groups),
+  };
+  const { replaced, groups } = regrouping;
+
+  const id = newSnapshotId(metadata);
+  const result = figuresResult({
+    rewritten_manifests_count: replaced.length,
+    added_manifests_count: groups.length,
+  });
+  const figures = {
+    "manifests-created": String(groups.length),
+    "manifests-replaced": String(replaced.length),
+    "entries-processed": String(sumOf(groups, (group) => group.length)),
+  };
+  const intent: Intent = {
+    requirements: [],
+    prepare: (_files, work) =>
+      Promise.resolve(async (current, files) => {
+        const listed = await currentManifests(current, work.signal);
+        const reason = conflictOf(replaced, listed);
+        if (reason !== undefined) return { kind: "stale", reason };
+        const kept = listed.filter(mayHaveLiveFiles).length - replaced.filter(mayHaveLiveFiles).length;
+        const summary = { ...figures, "manifests-kept": String(kept) };
+        const snapshot = { operation: "replace", summary, added: [], removed: [], regrouping } as const;
+        return {
+          kind: "ready",
+          updates: await writeSnapshot(current, id, snapshot, files, work.signal),
+          summary: `Rewrote ${countText(replaced.length, "manifest")} into ${groups.length}, as snapshot ${id}.`,
+          result,
+        };
+      }),
+  };
+
+  const others = all.length - own.length;
+  const details =
+    others === 0 ? [] : [`Leaves ${countText(others, "manifest")} of other specs, which spec_id chooses.`];
+  if (replaced.length === 0)
+    return planOf(
+      base,
+      { updates: [], summary: "There are no manifests to rewrite.", details, result },
+      intent,
+    );
+  const edit = {
+    updates: previewUpdates(metadata, id, { operation: "replace", ...figures }),
+    summary: `Rewrite ${replaced.length} of ${countText(all.length, "manifest")} (${bytesText(sumOf(replaced, ({ sizeBytes }) => sizeBytes))}) into ${groups.length}.`,
+    details: [...details, "No data file or delete file changes."],
+    result,
+  };
+  return planOf(base, edit, intent);
+}

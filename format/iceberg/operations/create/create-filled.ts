@@ -1,0 +1,97 @@
+// A new table with its first rows: an append to a version that is never published on its own.
+import type { JsonObject } from "../../../codec/json/json";
+import type { Session } from "../../../engine/session/session";
+import type { OperationOf } from "../../../model/operation";
+import type { Plan } from "../../../model/plan";
+import type { SourceRows } from "../../../model/scan";
+import { joinLocation } from "../../../storage/location";
+import type { Storage } from "../../../storage/storage";
+import { definitionsOf } from "../../../common/import/column-types";
+import { filledText } from "../../../common/import/create-filled";
+import type { Catalog } from "../../commit/table-operations";
+import { folderCatalog } from "../../folder/folder";
+import { METADATA_FOLDER, listVersionedFiles } from "../../metadata/file-names";
+import { applyUpdates } from "../../commit/updates";
+import { type Metadata, metadataFrom } from "../../metadata/metadata";
+import { type TableSource, pathResolver } from "../../metadata/source";
+import { type Destination, firstDocument, inFolder, planFirstVersion } from "./create";
+import { planAppend } from "../rows/insert";
+import type { Base } from "../../commit/plans";
+
+/** A table that is about to be created. */
+export interface Unborn extends Destination {
+  readonly storage: Storage;
+  readonly root: string;
+  readonly document: JsonObject;
+  /** The table that another writer has put in its place, if one has. */
+  rival(): Promise<TableSource | undefined>;
+}
+
+/** Its first commit is the table's first version. If another table comes first, the commit loop sees that one. */
+function unpublished(table: Unborn, metadata: Metadata): Base {
+  const { storage, root } = table;
+  const source: TableSource = {
+    storage,
+    metadata,
+    root,
+    metadataFile: joinLocation(root, METADATA_FOLDER, "v0.metadata.json"),
+    revision: "",
+    provenance: "The table does not exist yet.",
+    isMoved: false,
+    resolve: pathResolver(metadata.location, root, false),
+  };
+  const catalog: Catalog = {
+    load: async () => (await table.rival()) ?? source,
+    commit: (_base, { updates }) =>
+      table.publish({ ...applyUpdates(metadata, source.metadataFile, updates), "metadata-log": [] }),
+  };
+  return { catalog, source };
+}
+
+/** The declared columns, and those that the rows bring. */
+export function withColumnsOf(
+  create: OperationOf<"create-table">,
+  rows: SourceRows,
+): OperationOf<"create-table"> {
+  return { ...create, columns: [...create.columns, ...definitionsOf(rows.added)] };
+}
+
+export async function planFirstRows(table: Unborn, session: Session, rows: SourceRows): Promise<Plan> {
+  const [empty, metadata] = [planFirstVersion(table.document, table), metadataFrom(table.document)];
+  const append = await planAppend(unpublished(table, metadata), session, { ...rows, added: [] });
+  const rowCount = Number(append.expected.rows[0]?.[0]);
+  const { summary, columns } = filledText(empty.preview.summary, rowCount, metadata.schema.fields);
+  const plan = rowCount === 0 ? empty : append;
+  return {
+    ...plan,
+    preview: {
+      ...plan.preview,
+      summary,
+      details: [columns, ...empty.preview.details, ...append.preview.details],
+      diff: {
+        before: "",
+        after: plan.preview.diff?.after.replace(/("metadata-log": \[)[^]*?\n {2}\]/, "$1]") ?? "",
+      },
+    },
+    async apply(work) {
+      const outcome = await plan.apply(work);
+      return outcome.kind === "committed" ? { ...outcome, summary, result: append.expected } : outcome;
+    },
+    expected: append.expected,
+  };
+}
+
+export function planCreateFilled(
+  storage: Storage,
+  root: string,
+  create: OperationOf<"create-table">,
+  session: Session,
+  rows: SourceRows,
+): Promise<Plan> {
+  const document = firstDocument(root, withColumnsOf(create, rows));
+  const rival = async (): Promise<TableSource | undefined> =>
+    (await listVersionedFiles(storage, joinLocation(root, METADATA_FOLDER))).length === 0
+      ? undefined
+      : folderCatalog(storage, root).load();
+  return planFirstRows({ ...inFolder(storage, root), storage, root, document, rival }, session, rows);
+}

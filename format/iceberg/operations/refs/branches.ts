@@ -1,0 +1,109 @@
+// Publishing a branch: moving another up to it, or making one of its changes again on main.
+import { countText, listText } from "../../../base/display";
+import { TableError, invalid, notFound } from "../../../base/errors";
+import type { OperationOf } from "../../../model/operation";
+import type { Plan, ResultSet, Work } from "../../../model/plan";
+import type { AttemptBuilder } from "../../commit/apply";
+import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
+import { summaryOf } from "../../commit/summary";
+import { moveBranch, moveMain } from "../../commit/updates";
+import { MAIN_BRANCH, type Metadata, ancestry } from "../../metadata/metadata";
+import type { TableSource } from "../../metadata/source";
+import { type CherryPick, resolvePick } from "./cherry-pick";
+import { type Base, type Edit, planOf } from "../../commit/plans";
+import { snapshotText } from "./refs";
+
+export function fastForward(metadata: Metadata, { branch, to }: OperationOf<"fast-forward">): Edit {
+  const ref = metadata.refs.get(to);
+  const target = ref && metadata.snapshots.get(ref.snapshotId);
+  if (target === undefined)
+    throw notFound(`There is no branch or tag named ${to}.`, "SELECT * FROM t.refs lists them.");
+  if (branch.trim() === "") throw invalid("A branch's name cannot be blank.", "Give it a name.");
+  // As in Spark, a branch that does not exist is created.
+  const head = metadata.refs.has(branch) ? headOf(metadata, branch) : undefined;
+  const result = {
+    columns: [
+      { name: "branch_updated", type: "string" },
+      { name: "previous_ref", type: "long" },
+      { name: "updated_ref", type: "long" },
+    ],
+    rows: [[branch, head === undefined ? null : String(head.id), String(target.id)]],
+  };
+  if (head === target) return { updates: [], summary: `${branch} is already at ${to}.`, result };
+
+  const line = ancestry(metadata, target);
+  if (head !== undefined && !line.includes(head)) {
+    throw invalid(
+      `${branch} cannot be fast-forwarded to ${to}, whose history does not include its snapshot ${head.id}.`,
+      branch === MAIN_BRANCH
+        ? "Bring the changes over one at a time, with CALL system.cherrypick_snapshot('t', id)."
+        : "To give up its own commits, use ALTER TABLE t REPLACE BRANCH.",
+    );
+  }
+  const gained = head === undefined ? line : line.slice(0, line.indexOf(head));
+  return {
+    updates: [moveBranch(metadata, branch, target.id)],
+    summary: `${head === undefined ? `Create the branch ${branch} at` : `Fast-forward ${branch} to`} ${to}, snapshot ${target.id}.`,
+    details: [`It gains ${countText(gained.length, "commit")}: ${listText(gained.map(snapshotText), 5)}.`],
+    result,
+  };
+}
+
+function pickResult({ snapshot, change }: CherryPick, newId: bigint): ResultSet {
+  return {
+    columns: ["source_snapshot_id", "current_snapshot_id"].map((name) => ({ name, type: "long" })),
+    rows: [[String(snapshot.id), String(change === undefined ? snapshot.id : newId)]],
+  };
+}
+
+function describePick({ metadata }: TableSource, pick: CherryPick, id: bigint): Edit {
+  const { snapshot, change } = pick;
+  return {
+    updates:
+      change === undefined
+        ? [moveMain(metadata, snapshot.id)]
+        : previewUpdates(metadata, id, summaryOf(metadata.currentSnapshot, change)),
+    summary: `Cherry-pick snapshot ${snapshot.id} onto main.`,
+    details: [
+      `It is ${snapshotText(snapshot)}.`,
+      change === undefined
+        ? "It builds on the current snapshot, so main simply moves to it."
+        : `A new snapshot adds its ${countText(change.added.length, "data file")} and removes ${countText(change.removed.length, "file")}. No rows are copied.`,
+    ],
+    result: pickResult(pick, id),
+  };
+}
+
+export async function planCherryPick(
+  base: Base,
+  { snapshotId }: OperationOf<"cherry-pick">,
+  { signal }: Work,
+): Promise<Plan> {
+  const planned = await resolvePick(base.source, snapshotId, signal);
+  const id = newSnapshotId(base.source.metadata);
+  const builder =
+    (work: Work): AttemptBuilder =>
+    async (current, files) => {
+      let pick: CherryPick;
+      try {
+        pick = current === base.source ? planned : await resolvePick(current, snapshotId, work.signal);
+      } catch (error) {
+        if (!(error instanceof TableError) || !["invalid", "not-found"].includes(error.code)) throw error;
+        return { kind: "stale", reason: error.message };
+      }
+      const { snapshot, change } = pick;
+      return {
+        kind: "ready",
+        updates:
+          change === undefined
+            ? [moveMain(current.metadata, snapshot.id)]
+            : await writeSnapshot(current, id, change, files, work.signal),
+        summary: `Cherry-picked snapshot ${snapshot.id} onto main${change === undefined ? "" : `, as snapshot ${id}`}.`,
+        result: pickResult(pick, id),
+      };
+    };
+  return planOf(base, describePick(base.source, planned, id), {
+    requirements: [],
+    prepare: (_files, work) => Promise.resolve(builder(work)),
+  });
+}

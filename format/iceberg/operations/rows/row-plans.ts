@@ -1,0 +1,188 @@
+// What every change to an Iceberg table's rows shares: the branch as it was read, new data files, and the commit.
+import type { JsonObject } from "../../../codec/json/json";
+import { sumOf } from "../../../base/collections";
+import type { Session } from "../../../engine/session/session";
+import { type StagedPartition, stageRows } from "../../../engine/write/staging";
+import { writePartition } from "../../../engine/write/write";
+import { corrupt, present } from "../../../base/errors";
+import type { Predicate } from "../../../model/expression/predicate";
+import type { Plan, Work } from "../../../model/plan";
+import type { Scan, ScanFile } from "../../../model/scan";
+import type { Field } from "../../../model/schema";
+import type { NewFiles } from "../../../common/commit/new-files";
+import { type ReadSet, rowConflict } from "../../commit/conflicts";
+import { adoptDataFile, formatWarnings, layoutOf, tupleOf, writeOptions } from "../../commit/data-files";
+import { sameLayout } from "../../commit/requirements";
+import {
+  type SnapshotChange,
+  headOf,
+  newSnapshotId,
+  previewUpdates,
+  writeSnapshot,
+} from "../../commit/snapshot";
+import type { Update } from "../../commit/updates";
+import type { ContentFile, ManifestEntry } from "../../manifests/model";
+import type { Metadata, PartitionSpec } from "../../metadata/metadata";
+import { prunerFor } from "../../scan/pruning";
+import { stateOf } from "../../scan/scan";
+import type { TableSource } from "../../metadata/source";
+import { type LiveFiles, readLiveFiles, spentDeletes } from "../compaction/checks";
+import { type Base, type Edit, planOf } from "../../commit/plans";
+
+/** A branch as a change reads it. */
+export interface Branch {
+  readonly name: string | undefined;
+  readonly live: LiveFiles;
+  readonly scan: Scan;
+  readonly entryOf: (file: ScanFile) => ManifestEntry;
+}
+
+function liveFilesOn(
+  source: TableSource,
+  branch: string | undefined,
+  signal: AbortSignal,
+): Promise<LiveFiles> {
+  const metadata = { ...source.metadata, currentSnapshot: headOf(source.metadata, branch) };
+  return readLiveFiles({ ...source, metadata }, signal);
+}
+
+export async function readBranch(source: TableSource, name: string | undefined, work: Work): Promise<Branch> {
+  work.report({ message: "Reading manifests" });
+  const live = await liveFilesOn(source, name, work.signal);
+  const entries = new Map(live.data.map((entry) => [entry.file.path, entry]));
+  if (entries.size < live.data.length)
+    throw corrupt(source.metadataFile, "a snapshot lists a data file twice");
+  const { currentSnapshot: snapshot, schema } = live.source.metadata;
+  function entryOf({ recordedPath }: ScanFile): ManifestEntry {
+    const entry = present(entries.get(recordedPath), recordedPath);
+    const [misplaced] = live.index.misplacedFor(entry);
+    if (misplaced === undefined) return entry;
+    const problem = `it deletes from ${recordedPath} but is in another partition, and engines disagree on whether it applies`;
+    throw corrupt(misplaced.file.path, problem);
+  }
+  return { name, live, scan: stateOf(source, { snapshot, schema }), entryOf };
+}
+
+/** A delete file's bounds describe its keys or paths, so only its partition can rule it out. */
+export function covering(metadata: Metadata, predicate: Predicate): NonNullable<ReadSet["covers"]> {
+  const { keepsPartition, keepsColumns } = prunerFor(metadata, metadata.schema.fields, predicate);
+  return (file) => keepsPartition(file) && (file.content !== "data" || keepsColumns(file));
+}
+
+export interface StagedRows {
+  readonly fields: readonly Field[];
+  readonly partitions: readonly StagedPartition[];
+  readonly rowCount: number;
+}
+
+/** `rows` has a column for each of `fields`, then `file` and `pos`. */
+export async function stageFor(
+  session: Session,
+  metadata: Metadata,
+  rows: string | undefined,
+  fields: readonly Field[] = metadata.schema.fields,
+): Promise<StagedRows> {
+  const partitions = rows === undefined ? [] : await stageRows(session, rows, fields, layoutOf(metadata));
+  return { fields, partitions, rowCount: sumOf(partitions, ({ rowCount }) => rowCount) };
+}
+
+async function writeDataFiles(
+  session: Session,
+  source: TableSource,
+  files: NewFiles,
+  { fields, partitions, rowCount }: StagedRows,
+  work: Work,
+): Promise<ContentFile[]> {
+  const { metadata } = source;
+  const options = { ...writeOptions(metadata), fields };
+  const sortOrderId = layoutOf(metadata).sortBy.length === 0 ? 0 : metadata.sortOrder.id;
+  const added: ContentFile[] = [];
+  let done = 0;
+  for (const staged of partitions) {
+    work.report({ message: "Writing data files", fraction: done / rowCount });
+    const placement = { partition: tupleOf(metadata, staged.values), sortOrderId };
+    for await (const written of writePartition(session, staged, options)) {
+      added.push(await adoptDataFile(source, files, written, placement));
+      done += written.rowCount;
+    }
+  }
+  if (done !== rowCount) throw new Error(`${done} rows were written of ${rowCount}`);
+  return added;
+}
+
+export interface RowCommit extends Required<Omit<Edit, "updates">> {
+  /** What was done, with no full stop. */
+  readonly done: string;
+  readonly operation: SnapshotChange["operation"];
+  readonly snapshotSummary?: JsonObject;
+  readonly reads: ReadSet;
+  readonly rows: StagedRows;
+  /** The data files that go, which must be among those touched. */
+  readonly dropped: readonly ManifestEntry[];
+  /** A spec that the delete files are written under, and that the table does not list yet. */
+  readonly newSpec?: PartitionSpec;
+  /** Writes delete files, once, and says which earlier ones they replace. */
+  readonly writeDeletes?: (
+    files: NewFiles,
+    work: Work,
+  ) => Promise<{ added: ContentFile[]; replaced: ContentFile[] }>;
+}
+
+export function planRowCommit(base: Base, session: Session, branch: Branch, commit: RowCommit): Plan {
+  const { source } = base;
+  const { metadata } = source;
+  const { operation, snapshotSummary, dropped, rows, result, newSpec } = commit;
+  const specUpdates: Update[] = newSpec
+    ? [{ action: "add-spec", spec: { "spec-id": newSpec.id, fields: [] } }]
+    : [];
+  const id = newSnapshotId(metadata);
+  const onBranch = branch.name === undefined ? "" : ` on the branch ${branch.name}`;
+  const edit = {
+    ...commit,
+    updates: [
+      ...specUpdates,
+      ...previewUpdates(metadata, id, { operation, ...snapshotSummary }, branch.name),
+    ],
+    summary: `${commit.summary}${onBranch}.`,
+    warnings: [...commit.warnings, ...(rows.rowCount > 0 ? formatWarnings(metadata) : [])],
+  };
+
+  return planOf(base, edit, {
+    requirements: sameLayout(metadata),
+    async prepare(files, work) {
+      session.signal = work.signal;
+      const data = await writeDataFiles(session, source, files, rows, work);
+      const deletes = (await commit.writeDeletes?.(files, work)) ?? { added: [], replaced: [] };
+
+      return async (now, attemptFiles) => {
+        if (branch.name !== undefined && now.metadata.refs.get(branch.name)?.type !== "branch")
+          return { kind: "stale", reason: `The branch ${branch.name} has been dropped.` };
+        // Another upsert may have added the very same spec.
+        const rivalSpec = now.metadata.specs.find((spec) => spec.id === newSpec?.id);
+        if (rivalSpec !== undefined && rivalSpec.fields.length > 0)
+          return { kind: "stale", reason: "Another commit added a partition spec." };
+        let current = branch.live;
+        if (headOf(now.metadata, branch.name)?.id !== current.source.metadata.currentSnapshot?.id) {
+          current = await liveFilesOn(now, branch.name, work.signal);
+          const reason = await rowConflict(branch.live, current, commit.reads, work.signal);
+          if (reason !== undefined) return { kind: "stale", reason };
+        }
+        const spent = spentDeletes(current, dropped, [], "of-inputs");
+        const change = {
+          operation,
+          branch: branch.name,
+          summary: snapshotSummary,
+          added: [...data, ...deletes.added],
+          removed: [...dropped.map(({ file }) => file), ...spent, ...deletes.replaced],
+        };
+        const specs = [...now.metadata.specs, ...(newSpec ? [newSpec] : [])];
+        const target = { ...now, metadata: { ...now.metadata, specs } };
+        const updates = [
+          ...(rivalSpec === undefined ? specUpdates : []),
+          ...(await writeSnapshot(target, id, change, attemptFiles, work.signal)),
+        ];
+        return { kind: "ready", updates, summary: `${commit.done}${onBranch}, as snapshot ${id}.`, result };
+      };
+    },
+  });
+}

@@ -1,0 +1,175 @@
+// UPSERT: new rows, and equality deletes for the earlier rows that have the same identifier fields.
+import { randomUUID } from "node:crypto";
+import { maxOf } from "../../../base/collections";
+import { countText } from "../../../base/display";
+import { fitRows } from "../../../engine/dml/fitting";
+import { type Session, planInSession } from "../../../engine/session/session";
+import { fieldSql } from "../../../sql/duckdb/sql-text";
+import type { StagedPartition } from "../../../engine/write/staging";
+import { writePartition } from "../../../engine/write/write";
+import { TableError, invalid, present, unsupported } from "../../../base/errors";
+import type { OperationOf } from "../../../model/operation";
+import { type Plan, type Work, unchangedPlan } from "../../../model/plan";
+import { fieldById, nameOf } from "../../../model/schema";
+import { joinLocation } from "../../../storage/location";
+import type { NewFiles } from "../../../common/commit/new-files";
+import type { Table } from "../../../model/table";
+import { tupleOf, writeOptions } from "../../commit/data-files";
+import { metricsOf } from "../../commit/metrics";
+import type { ContentFile } from "../../manifests/model";
+import type { Metadata, PartitionSpec } from "../../metadata/metadata";
+import { activeFields } from "../../metadata/partitioning";
+import { type TableSource, recordedPath } from "../../metadata/source";
+import { folderOf } from "./write-deletes";
+import type { Base } from "../../commit/plans";
+import { planRowCommit, readBranch, stageFor } from "./row-plans";
+
+function ensureUpsertable({ formatVersion, schema }: Metadata): void {
+  if (formatVersion === 1) {
+    throw new TableError({
+      code: "unsupported",
+      message: "An upsert writes delete files, which a v1 table cannot have.",
+      remedy: "Use MERGE INTO, or set the property format-version to 2.",
+      offer: {
+        title: "Upgrade the Table…",
+        operations: [{ kind: "set-properties", properties: [["format-version", "2"]] }],
+      },
+    });
+  }
+  const nested = schema.identifierIds
+    .flatMap((id) => fieldById(schema.fields, id) ?? [])
+    .find(({ ancestors }) => ancestors.length > 0);
+  if (nested !== undefined) {
+    throw unsupported(
+      `The identifier field ${nameOf(nested)} is inside a struct, and Spark fails or loses rows on equality deletes by such a field.`,
+      "Use MERGE INTO, which writes none.",
+    );
+  }
+  if (schema.identifierIds.length > 0) return;
+  throw invalid(
+    "An upsert matches rows by the table's identifier fields, and it has none.",
+    "Name them with ALTER TABLE t SET IDENTIFIER FIELDS …, or use MERGE INTO.",
+  );
+}
+
+/** A delete spares the rows of its own commit, so both of two rows with one key would stay. */
+async function ensureDistinctKeys(session: Session, { schema }: Metadata, rows: string): Promise<void> {
+  const keys = schema.identifierIds
+    .map((id) => present(fieldSql(schema.fields, id), `field ${id}`))
+    .join(", ");
+  const [[key] = []] = await session.rows(
+    `SELECT concat_ws(', ', ${keys}) FROM (${rows}) GROUP BY ${keys} HAVING count(*) > 1 ORDER BY min(pos) LIMIT 1`,
+  );
+  if (key === undefined) return;
+  throw invalid(
+    `More than one of the rows has the key ${String(key)}.`,
+    "Leave one for each key. Nothing was written.",
+  );
+}
+
+/** Only a delete under a spec with no fields reaches every partition. The table may need to be given one. */
+function globalSpec({ specs }: Metadata): PartitionSpec {
+  const ids = specs.map(({ id }) => id);
+  return specs.find(({ fields }) => fields.length === 0) ?? { id: maxOf(ids, 0) + 1, fields: [] };
+}
+
+async function writeKeys(
+  session: Session,
+  source: TableSource,
+  files: NewFiles,
+  rows: StagedPartition,
+  placement: Pick<ContentFile, "specId" | "partition">,
+): Promise<ContentFile[]> {
+  const { metadata } = source;
+  const { fields, identifierIds } = metadata.schema;
+  const keys = fields.filter(({ id }) => identifierIds.includes(id));
+  const options = { ...writeOptions(metadata), fields: keys, rowFields: fields };
+  const added: ContentFile[] = [];
+  for await (const written of writePartition(session, rows, options)) {
+    const location = joinLocation(folderOf(source, placement), `${randomUUID()}-deletes.parquet`);
+    await files.adopt(written.localPath, location);
+    const metrics = metricsOf(metadata, written);
+    added.push({
+      ...placement,
+      content: "equality-deletes",
+      path: recordedPath(source, location),
+      format: "parquet",
+      recordCount: written.rowCount,
+      sizeBytes: written.sizeBytes,
+      metrics: () => metrics,
+      equalityIds: identifierIds,
+    });
+  }
+  return added;
+}
+
+export async function planUpsert(
+  base: Base,
+  table: Table,
+  upsert: OperationOf<"upsert">,
+  work: Work,
+): Promise<Plan> {
+  const { metadata } = base.source;
+  const { spec, schema } = metadata;
+  ensureUpsertable(metadata);
+  const branch = await readBranch(base.source, upsert.branch, work);
+  // A key stays in one partition only if the partition is worked out from the key, and always has been.
+  const isLocal =
+    activeFields(spec).every(({ sourceId }) => schema.identifierIds.includes(sourceId)) &&
+    branch.live.data.every(({ file }) => file.specId === spec.id);
+  const deleteSpec = isLocal ? spec : globalSpec(metadata);
+  const newSpec = metadata.specs.includes(deleteSpec) ? undefined : deleteSpec;
+  const source = { ...base.source, metadata: { ...metadata, specs: [...metadata.specs, deleteSpec] } };
+
+  return planInSession(work, async (session) => {
+    work.report({ message: "Reading the new rows" });
+    const { sql, readsTable } = await fitRows(session, table, schema.fields, upsert);
+    await ensureDistinctKeys(session, metadata, sql);
+    const rows = await stageFor(session, metadata, sql);
+    const result = {
+      columns: [{ name: "num_affected_rows", type: "long" }],
+      rows: [[String(rows.rowCount)]],
+    };
+    if (rows.rowCount === 0) return unchangedPlan("The query gives no rows.", result);
+
+    const names = schema.identifierIds.map((id) => nameOf(present(fieldById(schema.fields, id), "a key")));
+    const change = `${countText(rows.rowCount, "row")} by ${names.join(", ")}`;
+    const slice = (offset: number, count: number): string =>
+      `FROM (${sql}) ORDER BY pos LIMIT ${count} OFFSET ${offset}`;
+    const groups = isLocal ? rows.partitions : [{ values: [], rowCount: rows.rowCount, slice }];
+    return planRowCommit(base, session, branch, {
+      operation: "overwrite",
+      summary: `Upsert ${change}`,
+      done: `Upserted ${change}`,
+      details: [
+        `Writes the rows, and equality deletes for their keys ${isLocal ? "in their own partitions" : "that apply to every partition"}. It reads no data file.`,
+        ...(newSpec === undefined
+          ? []
+          : ["Adds a partition spec with no fields for those deletes. New rows are partitioned as before."]),
+      ],
+      warnings: [
+        "PyIceberg cannot read a table that has equality deletes, and readers that can are slowed by them. Compaction removes them, and MERGE INTO writes none.",
+      ],
+      result,
+      // Its deletes reach whatever was committed before it, unless that is outside the partitioning that they follow.
+      reads: {
+        touched: [],
+        covers: (file) => readsTable || (isLocal && file.specId !== spec.id),
+        dependsOnOthers: readsTable,
+      },
+      rows,
+      dropped: [],
+      newSpec,
+      async writeDeletes(files) {
+        const added: ContentFile[] = [];
+        for (const group of groups) {
+          const partition = isLocal ? tupleOf(metadata, group.values) : [];
+          added.push(
+            ...(await writeKeys(session, source, files, group, { specId: deleteSpec.id, partition })),
+          );
+        }
+        return { added, replaced: [] };
+      },
+    });
+  });
+}

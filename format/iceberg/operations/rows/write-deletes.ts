@@ -1,0 +1,134 @@
+// Merge-on-read: rows marked as deleted, in position delete files (v2) or deletion vectors (v3).
+import { randomUUID } from "node:crypto";
+import { DELETION_VECTOR_BLOB, writePuffin } from "../../../codec/puffin/puffin";
+import { groupBy, sumOf } from "../../../base/collections";
+import { writePositionDeletes } from "../../../engine/read/position-deletes";
+import type { TouchedFile } from "../../../engine/dml/row-changes";
+import type { Session } from "../../../engine/session/session";
+import { loadRows } from "../../../engine/session/values";
+import { vectorsFor } from "../../../engine/dml/vectors";
+import { present } from "../../../base/errors";
+import type { Work } from "../../../model/plan";
+import { joinLocation, partitionFolder } from "../../../storage/location";
+import type { NewFiles } from "../../../common/commit/new-files";
+import { NO_METRICS, adoptPositionDeletes } from "../../commit/delete-files";
+import { dataFolder } from "../../commit/writability";
+import type { ContentFile } from "../../manifests/model";
+import { specWithId } from "../../manifests/read";
+import { partitionPairs } from "../../metadata/partitioning";
+import { parquetCodec } from "../../metadata/settings";
+import { partitionKeyOf } from "../../scan/delete-index";
+import { type TableSource, recordedPath } from "../../metadata/source";
+import type { Branch } from "./row-plans";
+
+/** The id that the specification reserves for a row's position, which a vector's blob names as its field. */
+const ROW_POSITION_ID = 2147483645;
+
+export interface Marks {
+  readonly session: Session;
+  readonly branch: Branch;
+  readonly marked: readonly TouchedFile[];
+  readonly positionsSql: string;
+}
+
+interface WrittenDeletes {
+  readonly added: ContentFile[];
+  readonly replaced: ContentFile[];
+}
+
+export function folderOf(
+  source: TableSource,
+  { specId, partition }: Pick<ContentFile, "specId" | "partition">,
+): string {
+  const pairs = partitionPairs(source.metadata, specWithId(source, specId), partition);
+  return joinLocation(present(dataFolder(source), "the data folder"), ...pairs.map(partitionFolder));
+}
+
+/** A delete applies only within its own spec and partition, so it takes those of its data file. */
+async function writePositions(
+  { session, branch, marked, positionsSql }: Marks,
+  files: NewFiles,
+  work: Work,
+): Promise<WrittenDeletes> {
+  const { source } = branch.live;
+  const isPerPartition =
+    source.metadata.properties.get("write.delete.granularity")?.toLowerCase() === "partition";
+  const groups = groupBy(marked, ({ file, index }) =>
+    isPerPartition ? partitionKeyOf(branch.entryOf(file)) : index,
+  );
+  const added: ContentFile[] = [];
+  for (const group of groups.values()) {
+    work.report({ message: "Writing delete files", fraction: added.length / groups.size });
+    const paths = await loadRows(
+      session,
+      [{ type: { kind: "int" } }, { type: { kind: "string" } }],
+      group.map(({ index, file }) => [index, file.recordedPath]),
+    );
+    const rows = `SELECT paths.c1 AS c0, gone.pos AS c1 FROM (${positionsSql}) AS gone JOIN ${paths} AS paths ON paths.c0 = gone.file`;
+    const written = await writePositionDeletes(session, rows, parquetCodec(source.metadata));
+    if (written.rowCount !== sumOf(group, ({ goneCount }) => goneCount))
+      throw new Error("the deletes do not add up");
+    const { file: data } = branch.entryOf(present(group[0], "a file").file);
+    added.push({
+      ...(await adoptPositionDeletes(source, files, written, folderOf(source, data))),
+      specId: data.specId,
+      partition: data.partition,
+      referencedDataFile: group.length === 1 ? data.path : undefined,
+    });
+  }
+  return { added, replaced: [] };
+}
+
+/** A file has at most one vector, so the new one replaces the old, and the delete files that were for that file alone. */
+async function writeVectors(
+  { session, branch, marked, positionsSql }: Marks,
+  files: NewFiles,
+): Promise<WrittenDeletes> {
+  const { source, index } = branch.live;
+  const entries = marked.map(({ file }) => branch.entryOf(file));
+  const vectors = await vectorsFor(session, branch.scan, marked, positionsSql);
+  const pairs = vectors.map((vector, at) => ({ ...vector, data: present(entries[at], "a file").file }));
+  const { bytes, offsets } = writePuffin(
+    pairs.map(({ framed, cardinality, data }) => ({
+      type: DELETION_VECTOR_BLOB,
+      fields: [ROW_POSITION_ID],
+      snapshotId: -1n,
+      sequenceNumber: -1n,
+      properties: new Map([
+        ["referenced-data-file", data.path],
+        ["cardinality", String(cardinality)],
+      ]),
+      bytes: framed,
+    })),
+  );
+  const location = joinLocation(
+    present(dataFolder(source), "the data folder"),
+    `${randomUUID()}-deletes.puffin`,
+  );
+  await files.create(location, bytes);
+
+  const added = pairs.map(({ framed, cardinality, data }, at): ContentFile => ({
+    content: "position-deletes",
+    path: recordedPath(source, location),
+    format: "puffin",
+    specId: data.specId,
+    partition: data.partition,
+    recordCount: cardinality,
+    sizeBytes: bytes.length,
+    metrics: () => NO_METRICS,
+    referencedDataFile: data.path,
+    contentOffset: offsets[at],
+    contentSize: framed.length,
+  }));
+  const replaced = entries.flatMap((entry) => {
+    const { vector, positions } = index.deletesFor(entry);
+    return vector ? [vector] : positions.filter((deletes) => index.targetOf(deletes) === entry.file.path);
+  });
+  return { added, replaced: replaced.map(({ file }) => file) };
+}
+
+export function writeMarks(marks: Marks, files: NewFiles, work: Work): Promise<WrittenDeletes> {
+  if (marks.marked.length === 0) return Promise.resolve({ added: [], replaced: [] });
+  const { formatVersion } = marks.branch.live.source.metadata;
+  return formatVersion >= 3 ? writeVectors(marks, files) : writePositions(marks, files, work);
+}

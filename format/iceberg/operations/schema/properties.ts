@@ -1,0 +1,89 @@
+import { listText } from "../../../base/display";
+import { invalid } from "../../../base/errors";
+import { ensurePropertyOf } from "../../../common/foreign-properties";
+import type { OperationOf } from "../../../model/operation";
+import { type Field, allFields, nameOf } from "../../../model/schema";
+import { RESERVED_PROPERTIES, propertyProblem } from "../../metadata/known-properties";
+import type { Metadata } from "../../metadata/metadata";
+import type { Edit } from "../../commit/plans";
+import { FORMAT_VERSION, parseFormatVersion, upgradeFormat } from "./upgrade";
+
+/** Each would leave a table in a folder unusable, here or in Spark. */
+const REFUSED = new Map([
+  ["write.metadata.path", "A table with no catalog keeps its metadata in its own folder."],
+  ["encryption.key-id", "Lakescope does not write encrypted tables."],
+]);
+
+export const COLUMN_PROPERTY = /^(write\.(?:metadata\.metrics|parquet\.[\w-]+)\.column\.)(.+)$/s;
+
+export function ensureSettable(key: string, value: string, fields: readonly Field[]): void {
+  ensurePropertyOf("iceberg", key);
+  const column = COLUMN_PROPERTY.exec(key)?.[2];
+  if (column !== undefined && !allFields(fields).some((placed) => nameOf(placed) === column)) {
+    throw invalid(
+      `${key} names no column, and Spark refuses such a property.`,
+      "Spell the column's name as the schema does.",
+    );
+  }
+  if (key.trim() === "") throw invalid("A property's name cannot be blank.", "Give it a name.");
+  const reason = RESERVED_PROPERTIES.has(key)
+    ? "It is part of the table's metadata, not a property."
+    : REFUSED.get(key);
+  if (reason !== undefined) throw invalid(`${key} cannot be set.`, reason);
+  const problem = propertyProblem(key, value);
+  if (problem !== undefined) throw invalid(problem, "Correct the value. Nothing was changed.");
+}
+
+function plainEdit({ properties, schema }: Metadata, wanted: ReadonlyMap<string, string>): Edit {
+  const changed = [...wanted].filter(([key, value]) => value !== properties.get(key));
+  for (const [key, value] of changed) ensureSettable(key, value, schema.fields);
+  if (changed.length === 0) return { updates: [], summary: "The properties are already as asked." };
+  return {
+    updates: [{ action: "set-properties", updates: Object.fromEntries(changed) }],
+    summary: `Set ${listText(changed.map(([key, value]) => `${key} to ${value}`))}.`,
+    details: changed.flatMap(([key]) =>
+      properties.has(key) ? [`${key} was ${properties.get(key) ?? ""}.`] : [],
+    ),
+  };
+}
+
+/** As in Spark, the format version is set as if it were a property. */
+export function setProperties(metadata: Metadata, change: OperationOf<"set-properties">): Edit {
+  const wanted = new Map(change.properties);
+  const version = parseFormatVersion(wanted.get(FORMAT_VERSION) ?? String(metadata.formatVersion));
+  wanted.delete(FORMAT_VERSION);
+  const plain = plainEdit(metadata, wanted);
+  if (version === metadata.formatVersion) return plain;
+  const upgrade = upgradeFormat(metadata, version);
+  if (plain.updates.length === 0) return upgrade;
+  return {
+    ...upgrade,
+    updates: [...upgrade.updates, ...plain.updates],
+    summary: `${upgrade.summary} ${plain.summary}`,
+    details: [...(upgrade.details ?? []), ...(plain.details ?? [])],
+  };
+}
+
+export function unsetProperties(
+  { properties }: Metadata,
+  { keys, ifExists }: OperationOf<"unset-properties">,
+): Edit {
+  const absent = keys.find((key) => !properties.has(key));
+  if (absent !== undefined && ifExists !== true) {
+    throw invalid(
+      `The table has no property ${absent}.`,
+      "SHOW TBLPROPERTIES t lists them. To ignore absent ones, add IF EXISTS.",
+    );
+  }
+  const removals = [...new Set(keys)].filter((key) => properties.has(key));
+  if (removals.length === 0) return { updates: [], summary: "The properties are already as asked." };
+  return {
+    updates: [{ action: "remove-properties", removals }],
+    summary: `Unset ${listText(removals)}.`,
+    details: removals.map((key) => `${key} was ${properties.get(key) ?? ""}.`),
+  };
+}
+
+export function isSettable(key: string): boolean {
+  return !RESERVED_PROPERTIES.has(key) && !REFUSED.has(key);
+}

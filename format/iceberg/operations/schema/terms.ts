@@ -1,0 +1,49 @@
+// From the terms that people write, such as `day(event_ts)`, to transforms on field ids.
+import { invalid } from "../../../base/errors";
+import type { Term } from "../../../model/operation";
+import { type Field, type PlacedField, isRepeated, nameOf, typeText } from "../../../model/schema";
+import { findField } from "../../../common/schema/edits";
+import { type Transform, suits, termText } from "../../metadata/transforms";
+
+export interface BoundTerm {
+  readonly source: PlacedField;
+  readonly transform: Transform;
+}
+
+const OFFERED = ["identity", "year", "month", "day", "hour", "bucket", "truncate"] as const;
+
+export function transformOf({ transform: kind, size = 0 }: Pick<Term, "transform" | "size">): Transform {
+  return kind === "bucket" || kind === "truncate" ? { kind, size } : { kind };
+}
+
+export function transformsFor(source: PlacedField): Term["transform"][] {
+  return isRepeated(source)
+    ? []
+    : OFFERED.filter((transform) => suits(transformOf({ transform, size: 1 }), source.field.type));
+}
+
+export function bindTerm(fields: readonly Field[], term: Term): BoundTerm {
+  const source = findField(fields, term.column);
+  const transform = transformOf(term);
+  const [name, possible] = [nameOf(source), transformsFor(source)];
+  if (possible.length === 0) {
+    const reason = isRepeated(source) ? "is inside a list or a map" : `is ${typeText(source.field.type)}`;
+    throw invalid(
+      `${name} ${reason}, so rows cannot be partitioned or sorted by it.`,
+      "Choose a column with one plain value in each row.",
+    );
+  }
+  if (!possible.includes(term.transform)) {
+    throw invalid(
+      `${termText(transform, name)} is not possible on a ${typeText(source.field.type)}.`,
+      `It allows ${possible.join(", ")}.`,
+    );
+  }
+  if (!suits(transform, source.field.type)) {
+    throw invalid(
+      `${termText(transform, name)} has a size that is out of range.`,
+      "Give a size from 1 to 2147483647.",
+    );
+  }
+  return { source, transform };
+}

@@ -1,0 +1,130 @@
+// Every data file of a snapshot, with what the scan's pruning makes of it.
+import {
+  type PartitionClue,
+  type Survey,
+  type SurveyedFile,
+  type SurveyedManifest,
+  type Walk,
+  rangeText,
+} from "../../model/pruning-report";
+import { mapAhead } from "../../base/concurrency";
+import type { Predicate } from "../../model/expression/predicate";
+import type { Work } from "../../model/plan";
+import type { Scalar } from "../../model/value";
+import { type Manifest, type ManifestEntry, mayHaveLiveFiles } from "../manifests/model";
+import { readLiveEntries, readManifestList, specWithId } from "../manifests/read";
+import type { PartitionField } from "../metadata/metadata";
+import { activeFields, partitionFieldType, sourceTermText, specText } from "../metadata/partitioning";
+import { partitionValueText } from "../metadata/transforms";
+import type { ResolvedVersion } from "../metadata/versions";
+import type { TableSource } from "../metadata/source";
+import { allDeletes } from "./delete-index";
+import { fieldRange, prunersFor, summaryRange } from "./pruning";
+import { dataManifests, readDeletes, scanFileMaker, stateOf } from "./scan";
+
+function valueText({ metadata }: TableSource, field: PartitionField, value: Scalar | null): string {
+  const text = partitionValueText(field.transform, partitionFieldType(metadata, field), value);
+  return typeof value === "string" ? `'${text}'` : text;
+}
+
+function cluesOf(
+  source: TableSource,
+  specId: number,
+  fieldId: number,
+  textOf: (field: PartitionField, index: number) => string,
+): PartitionClue[] {
+  return specWithId(source, specId).fields.flatMap((field, index) =>
+    field.sourceId === fieldId && field.transform.kind !== "void"
+      ? [{ name: sourceTermText(source.metadata, field), text: textOf(field, index) }]
+      : [],
+  );
+}
+
+function surveyedManifest(source: TableSource, manifest: Manifest, isKept: boolean): SurveyedManifest {
+  return {
+    location: source.resolve(manifest.path),
+    isRead: isKept && mayHaveLiveFiles(manifest),
+    partitionsOf: (fieldId) =>
+      cluesOf(source, manifest.specId, fieldId, (field, index) => {
+        const summary = manifest.partitions?.[index];
+        if (summary === undefined) return "has no summary";
+        const range = summaryRange(summary, partitionFieldType(source.metadata, field));
+        return rangeText(range, (value) => valueText(source, field, value));
+      }),
+  };
+}
+
+function olderPartitioning(source: TableSource, specId: number, fieldId: number): string | undefined {
+  const { metadata } = source;
+  const spec = specWithId(source, specId);
+  const isLacking = activeFields(metadata.spec).some(
+    ({ id, sourceId }) => sourceId === fieldId && !activeFields(spec).some((field) => field.id === id),
+  );
+  return isLacking ? specText(metadata, spec) : undefined;
+}
+
+async function walk(
+  source: TableSource,
+  { snapshot, schema }: ResolvedVersion,
+  filter: Predicate,
+  { signal, report }: Work,
+): Promise<Walk> {
+  const prunerOf = prunersFor(source.metadata, schema.fields);
+  const { keepsManifest } = prunerOf(filter);
+  const manifests = snapshot === undefined ? [] : await readManifestList(source, snapshot, signal);
+  const surveyed = new Map(
+    manifests.map((each) => [each, surveyedManifest(source, each, keepsManifest(each))]),
+  );
+  const index = await readDeletes(source, manifests.filter(keepsManifest), signal);
+  const toScanFile = scanFileMaker(source, index);
+
+  function surveyedFile(manifest: Manifest, entry: ManifestEntry): SurveyedFile {
+    const { file } = entry;
+    return {
+      location: source.resolve(file.path),
+      sizeBytes: file.sizeBytes,
+      manifest: surveyed.get(manifest),
+      ruledOutAt(predicate) {
+        const pruner = prunerOf(predicate);
+        if (!pruner.keepsManifest(manifest)) return "manifests";
+        if (!pruner.keepsPartition(file)) return "partitions";
+        return pruner.keepsColumns(file) ? undefined : "bounds";
+      },
+      partitionsOf: (fieldId) =>
+        cluesOf(
+          source,
+          file.specId,
+          fieldId,
+          (field, at) => `is ${valueText(source, field, file.partition[at] ?? null)}`,
+        ),
+      rangeOf: (fieldId) => fieldRange(file.metrics("lookups"), schema.fields, fieldId),
+      olderPartitioning: (fieldId) => olderPartitioning(source, file.specId, fieldId),
+      deletes: () =>
+        allDeletes(index.deletesFor(entry)).map(
+          ({ file: { path, contentOffset, contentSize, sizeBytes } }) => ({
+            location: source.resolve(path),
+            offset: contentOffset,
+            sizeBytes: contentSize ?? sizeBytes,
+          }),
+        ),
+      scanFile: () => toScanFile(entry),
+    };
+  }
+
+  // Manifests that the scan skips are read too, since only they know the sizes of their files.
+  async function* files(): AsyncGenerator<SurveyedFile> {
+    const data = dataManifests(manifests);
+    const read = async (manifest: Manifest): Promise<SurveyedFile[]> =>
+      (await readLiveEntries(source, manifest)).map((entry) => surveyedFile(manifest, entry));
+    let done = 0;
+    for await (const batch of mapAhead(data, signal, read)) {
+      report({ message: "Reading manifests", fraction: done++ / data.length });
+      yield* batch;
+    }
+  }
+  return { manifests: [...surveyed.values()], files: files() };
+}
+
+export function surveyOf(source: TableSource, version: ResolvedVersion, work: Work): Survey {
+  return { state: stateOf(source, version), walk: (filter) => walk(source, version, filter, work) };
+}

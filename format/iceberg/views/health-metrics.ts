@@ -1,0 +1,196 @@
+import { SMALL_FILE_SHARE } from "../../common/health/thresholds";
+import {
+  type CommitVitals,
+  type PartitionVitals,
+  RECENT_COMMITS,
+  type RowChange,
+  type Vitals,
+  sqlString,
+} from "../../model/health-metrics";
+import { groupBy, sumOf } from "../../base/collections";
+import { mapConcurrently } from "../../base/concurrency";
+import { present } from "../../base/errors";
+import type { Work } from "../../model/plan";
+import { fileName, joinLocation, parentLocation } from "../../storage/location";
+import { listVersionedFiles } from "../metadata/file-names";
+import { ORPHAN_AGE_MS, keptUntilOf, snapshotAgeMs } from "../metadata/retention";
+import type { Manifest, ManifestEntry } from "../manifests/model";
+import { readLiveEntries, readManifestList, specWithId } from "../manifests/read";
+import { type Metadata, type Snapshot, ancestry } from "../metadata/metadata";
+import { partitionText } from "../metadata/partitioning";
+import { integerProperty, targetFileBytes } from "../metadata/settings";
+import { summaryCount } from "../metadata/versions";
+import { type DeleteIndex, indexDeletes, partitionKeyOf } from "../scan/delete-index";
+import { extentOf, rowsIn } from "../scan/extent";
+import type { TableSource } from "../metadata/source";
+import { partitionCondition } from "./partition-condition";
+
+const MANIFEST_BYTES = 8 * 1024 ** 2;
+const DELETE_AFTER_COMMIT = "write.metadata.delete-after-commit.enabled";
+const MODES = ["delete", "update", "merge"].map((command) => `write.${command}.mode`);
+
+function call(procedure: string, ...named: readonly (string | false)[]): string {
+  return `CALL system.${procedure}(${["table => 't'", ...named.filter(Boolean)].join(", ")})`;
+}
+
+function rewrite(where: string, option?: string): string {
+  return call(
+    "rewrite_data_files",
+    option !== undefined && `options => map(${option})`,
+    where !== "" && `where => ${sqlString(where)}`,
+  );
+}
+
+function setting(properties: readonly (readonly [string, string])[]): string {
+  const pairs = properties.map(([key, value]) => `'${key}' = '${value}'`);
+  return `ALTER TABLE t SET TBLPROPERTIES (${pairs.join(", ")})`;
+}
+
+function partitionsOf(
+  source: TableSource,
+  data: readonly ManifestEntry[],
+  index: DeleteIndex,
+): { partitions: PartitionVitals[]; applied: ManifestEntry[] } {
+  const applied = new Set<ManifestEntry>();
+  const tableRows = rowsIn(data);
+  const partitions = [...groupBy(data, partitionKeyOf).values()].map((entries) => {
+    const { extent, deletes } = extentOf(entries, index, tableRows);
+    for (const each of deletes) applied.add(each);
+    const { specId, partition } = present(entries[0], "a file").file;
+    const spec = specWithId(source, specId);
+    return {
+      ...extent,
+      name: partitionText(source.metadata, spec, partition),
+      where: partitionCondition(source.metadata, spec, partition),
+      fileSizes: entries.map(({ file }) => file.sizeBytes),
+    };
+  });
+  return { partitions, applied: [...applied] };
+}
+
+function rowChangeOf(snapshot: Snapshot): RowChange | undefined {
+  const count = (key: string): number => summaryCount(snapshot, key) ?? 0;
+  if (!["overwrite", "delete"].includes(snapshot.summary.get("operation") ?? "")) return undefined;
+  // A new deletion vector repeats the one that it replaces.
+  const marked = count("added-position-deletes") - count("removed-position-deletes");
+  if (marked > 0) return { mode: "merge-on-read", changedRows: marked, copiedRows: 0 };
+  const isReload =
+    snapshot.summary.get("replace-partitions") === "true" ||
+    (count("deleted-data-files") > 1 && count("added-data-files") === count("total-data-files"));
+  const [added, deleted] = [count("added-records"), count("deleted-records")];
+  if (isReload || added === 0 || deleted === 0) return undefined;
+  return {
+    mode: "copy-on-write",
+    changedRows: Math.abs(deleted - added),
+    copiedRows: Math.min(added, deleted),
+  };
+}
+
+function commitVitals(snapshot: Snapshot): CommitVitals {
+  const dataFiles = summaryCount(snapshot, "total-data-files");
+  const deleteFiles = summaryCount(snapshot, "total-delete-files") ?? 0;
+  return {
+    totals: dataFiles === undefined ? undefined : { dataFiles, deleteFiles },
+    change: rowChangeOf(snapshot),
+  };
+}
+
+function writeModeOf({ properties, formatVersion }: Metadata): Vitals["writeMode"] {
+  const marking = MODES.filter((key) => properties.get(key)?.toLowerCase() === "merge-on-read");
+  // Whoever set the three apart has already thought about it.
+  if (formatVersion < 2 || (marking.length > 0 && marking.length < MODES.length)) return undefined;
+  const [mode, other] =
+    marking.length > 0
+      ? (["merge-on-read", "copy-on-write"] as const)
+      : (["copy-on-write", "merge-on-read"] as const);
+  return { mode, fix: setting(MODES.map((key) => [key, other])) };
+}
+
+function manifestsNeeded({ metadata }: TableSource, manifests: readonly Manifest[]): number {
+  const target = integerProperty(metadata, "commit.manifest.target-size-bytes") || MANIFEST_BYTES;
+  const kinds = [...groupBy(manifests, ({ specId, content }) => `${specId} ${content}`).values()];
+  return sumOf(kinds, (alike) => Math.ceil(sumOf(alike, ({ sizeBytes }) => sizeBytes) / target));
+}
+
+function snapshotsOf(metadata: Metadata): Vitals["snapshots"] {
+  const nowMs = Date.now();
+  const keptUntil = keptUntilOf(metadata, { nowMs, droppedRefs: [] });
+  const timestamp = (ms: number): string => new Date(ms).toISOString().replace(/T(.*)Z/, " $1");
+  return {
+    times: [...keptUntil.values()].filter((time) => time < Infinity).sort((left, right) => right - left),
+    keptSinceMs: nowMs - snapshotAgeMs(metadata, nowMs),
+    expire: (ms) =>
+      call("expire_snapshots", ms !== undefined && `older_than => TIMESTAMP '${timestamp(ms)}'`),
+  };
+}
+
+/** Those that the metadata log has let go of, once they are old enough to be taken as orphans. */
+async function metadataFilesOf(
+  { storage, metadata, metadataFile }: TableSource,
+  signal: AbortSignal,
+): Promise<Pick<Vitals, "keptMetadataFiles" | "staleMetadataFiles">> {
+  const folder = parentLocation(metadataFile);
+  const files = await listVersionedFiles(storage, folder);
+  const logged = new Set([metadataFile, ...metadata.metadataLog.map(({ file }) => file)].map(fileName));
+  const unlogged = await mapConcurrently(
+    files.filter(({ name }) => !logged.has(name)),
+    signal,
+    ({ name }) => storage.stat(joinLocation(folder, name)),
+  );
+  const stale = unlogged.filter((info) => info !== undefined && info.modifiedMs < Date.now() - ORPHAN_AGE_MS);
+  const isPruned = metadata.properties.get(DELETE_AFTER_COMMIT)?.toLowerCase() === "true";
+  return {
+    keptMetadataFiles: isPruned
+      ? undefined
+      : { count: files.length, fix: setting([[DELETE_AFTER_COMMIT, "true"]]) },
+    staleMetadataFiles: { count: stale.length, fix: call("remove_orphan_files") },
+  };
+}
+
+export async function vitalsOf(source: TableSource, { signal, report }: Work): Promise<Vitals> {
+  const { metadata } = source;
+  const snapshot = metadata.currentSnapshot;
+  report({ message: "Reading manifests" });
+  const manifests = snapshot === undefined ? [] : await readManifestList(source, snapshot, signal);
+  const entries = (await mapConcurrently(manifests, signal, (each) => readLiveEntries(source, each))).flat();
+  const data = entries.filter(({ file }) => file.content === "data");
+  const deletes = entries.filter(({ file }) => file.content !== "data");
+  const index = indexDeletes(source, deletes);
+  const { partitions, applied } = partitionsOf(source, data, index);
+  // These are a fault for the linter to report, and compaction will not drop them.
+  const misplaced = deletes.length === 0 ? [] : data.flatMap(index.misplacedFor);
+
+  return {
+    targetFileBytes: targetFileBytes(metadata),
+    smallFileBytes: targetFileBytes(metadata) * SMALL_FILE_SHARE,
+    deleteNoun: "delete file",
+    isDeletedEstimate: applied.some((each) => index.targetOf(each) === undefined),
+    whole: {
+      dataFiles: data.length,
+      deleteFiles: applied.length,
+      rows: rowsIn(data),
+      deletedRows: Math.min(rowsIn(data), rowsIn(applied)),
+    },
+    partitions,
+    recent: ancestry(metadata, snapshot).slice(0, RECENT_COMMITS).map(commitVitals),
+    writeMode: writeModeOf(metadata),
+    compact: (where) => rewrite(where),
+    applyDeletes: (where) => rewrite(where, "'delete-file-threshold', '1'"),
+    removeOrphans: call("remove_orphan_files"),
+    danglingDeletes: {
+      count: deletes.length - new Set([...applied, ...misplaced]).size,
+      fix: rewrite("", "'remove-dangling-deletes', 'true'"),
+    },
+    oldSpecFiles: {
+      count: data.filter(({ file }) => file.specId !== metadata.spec.id).length,
+      fix: rewrite(""),
+    },
+    manifests: {
+      count: manifests.length,
+      needed: manifestsNeeded(source, manifests),
+      fix: call("rewrite_manifests"),
+    },
+    snapshots: snapshotsOf(metadata),
+    ...(await metadataFilesOf(source, signal)),
+  };
+}

@@ -1,0 +1,42 @@
+// A layout that a table might have, and what a format makes of it.
+import type { ColumnStatistics } from "../engine/write/column-statistics";
+import type { Session } from "../engine/session/session";
+import type { Layout } from "../engine/write/staging";
+import type { Predicate } from "./expression/predicate";
+import type { PartitionFieldDefinition, SortFieldDefinition } from "./operation";
+import type { Field } from "./schema";
+import type { Scalar } from "./value";
+
+export interface Proposal {
+  /** Absent for the table's own. Empty for none. */
+  readonly partitionBy?: readonly PartitionFieldDefinition[];
+  /** Absent for the table's own, unless there is a Z-order. Empty for none. */
+  readonly sortBy?: readonly SortFieldDefinition[];
+  readonly zorderBy?: readonly (readonly string[])[];
+  /** Absent for the table's own. */
+  readonly targetFileBytes?: number;
+}
+
+/** A file that a rewrite would write. */
+export interface ImaginedFile {
+  /** One value for each of the layout's partition keys. */
+  readonly partition: readonly (Scalar | null)[];
+  /** By field id, for the columns that the filters name. */
+  readonly statistics: ReadonlyMap<number, ColumnStatistics>;
+}
+
+/** A proposal held to one table. */
+export interface Rearrangement {
+  readonly layout: Layout;
+  /** Whether a Z-order ranks values within each partition, and not over the whole table. */
+  readonly ranksByPartition: boolean;
+  /** What a rewrite reads of each row. */
+  readonly fields: readonly Field[];
+  readonly targetBytes: number;
+  /** Writes rows of those fields to a scratch file as the rewrite would, and returns its path. */
+  readonly write: (session: Session, rows: string) => Promise<string>;
+  /** Statements that would do it, on the table as `t`. */
+  readonly statements: readonly string[];
+  /** Whether a scan would read the file, given the statistics that the table keeps. */
+  reads(file: ImaginedFile, filter: Predicate): boolean;
+}

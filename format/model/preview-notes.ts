@@ -1,0 +1,27 @@
+// What was found out about a statement's files, on its way to the preview of whichever change read them.
+import type { Plan, Preview, Scope, Work } from "./plan";
+
+export type Notes = Partial<Pick<Preview, "details" | "warnings">>;
+
+const gathered = new WeakMap<Scope, Notes[]>();
+
+export function addNotes(scope: Scope, notes: Notes): void {
+  gathered.get(scope)?.push(notes);
+}
+
+export function withNotes(plan: Plan, ...notes: readonly Notes[]): Plan {
+  const { preview } = plan;
+  const lines = (key: keyof Notes): string[] => [
+    ...preview[key],
+    ...new Set(notes.flatMap((each) => each[key] ?? [])),
+  ];
+  return { ...plan, preview: { ...preview, details: lines("details"), warnings: lines("warnings") } };
+}
+
+export async function planWithNotes(work: Work, build: (work: Work) => Promise<Plan>): Promise<Plan> {
+  const scope = { ...work.scope };
+  const notes: Notes[] = [];
+  gathered.set(scope, notes);
+  const plan = await build({ ...work, scope });
+  return notes.length === 0 ? plan : withNotes(plan, ...notes);
+}

@@ -1,0 +1,67 @@
+// What a format tells of a version's files, so that its pruning can be explained without being written twice.
+import type { Predicate } from "./expression/predicate";
+import type { FieldRange } from "./expression/statistics";
+import type { ScanFile } from "./scan";
+import type { TableState } from "./table";
+
+/** In the order in which a scan tries them. */
+export type Stage = "manifests" | "partitions" | "bounds";
+
+/** A partition field's values in a file, or in all the files of a manifest. */
+export interface PartitionClue {
+  /** As SQL writes it: `day(event_ts)`. */
+  readonly name: string;
+  /** Such as `is 2026-03-01`. */
+  readonly text: string;
+}
+
+export interface SurveyedManifest {
+  readonly location: string;
+  /** Whether the scan opens it. */
+  readonly isRead: boolean;
+  /** The partition fields that come from a column. */
+  partitionsOf(fieldId: number): PartitionClue[];
+}
+
+export interface SurveyedFile {
+  readonly location: string;
+  readonly sizeBytes: number;
+  readonly manifest?: SurveyedManifest;
+  /** The answer of the scan's own pruning, for any filter. Undefined when the file must be read. */
+  ruledOutAt(filter: Predicate): Stage | undefined;
+  partitionsOf(fieldId: number): PartitionClue[];
+  /** What the file's statistics say of a column. */
+  rangeOf(fieldId: number): FieldRange | undefined;
+  /** Its partitioning, if that lacks a field on this column which the table has now. */
+  olderPartitioning(fieldId: number): string | undefined;
+  /** These two hold only for a file that the walk's filter keeps. A vector counts its own bytes, not its file's. */
+  deletes(): { readonly location: string; readonly offset?: number; readonly sizeBytes: number }[];
+  scanFile(): ScanFile;
+}
+
+export interface Walk {
+  /** Data and delete manifests alike. Absent from a format that has none. */
+  readonly manifests?: readonly SurveyedManifest[];
+  /** Every data file, read or not, in the scan's order. */
+  readonly files: AsyncIterable<SurveyedFile> | Iterable<SurveyedFile>;
+}
+
+export interface Survey {
+  readonly state: TableState;
+  walk(filter: Predicate): Promise<Walk>;
+}
+
+/** Such as `is 3 to 9, or null`. */
+export function rangeText(
+  { lower, upper, mayHaveValues, mayHaveNull }: FieldRange,
+  textOf: (value: NonNullable<FieldRange["lower"]>) => string,
+): string {
+  if (!mayHaveValues) return mayHaveNull ? "is always null" : "is always NaN";
+  const [from = "", to = ""] = [lower, upper].map((bound) => (bound === undefined ? "" : textOf(bound)));
+  if (lower === undefined && upper === undefined)
+    return mayHaveNull ? "has no bounds" : "has no bounds, and no nulls";
+  let span = from === to ? from : `${from} to ${to}`;
+  if (lower === undefined || upper === undefined)
+    span = lower === undefined ? `at most ${to}` : `at least ${from}`;
+  return `is ${span}${mayHaveNull ? ", or null" : ""}`;
+}

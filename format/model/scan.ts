@@ -1,0 +1,131 @@
+// What a format hands to the engine: files, their deletes, and how their columns meet the schema.
+import { TableError } from "../base/errors";
+import type { Predicate } from "./expression/predicate";
+import type { Field, PlacedField } from "./schema";
+import type { Storage } from "../storage/storage";
+import type { Value } from "./value";
+
+/** The columns of a position delete file, under the ids that Iceberg reserves for them. */
+export const DELETED_PATH: Field = {
+  id: 2147483546,
+  name: "file_path",
+  type: { kind: "string" },
+  required: true,
+};
+export const DELETED_POSITION: Field = {
+  id: 2147483545,
+  name: "pos",
+  type: { kind: "long" },
+  required: true,
+};
+
+/** Iceberg's row lineage. The engine fills in what a file leaves null: see `ScanFile.firstRowId`. */
+export const ROW_ID: Field = { id: 2147483540, name: "_row_id", type: { kind: "long" }, required: false };
+
+export const LAST_UPDATED: Field = {
+  id: 2147483539,
+  name: "_last_updated_sequence_number",
+  type: { kind: "long" },
+  required: false,
+};
+
+export interface StoredFile {
+  /** Where storage finds it, which for a moved table is not what the metadata says. */
+  readonly location: string;
+  /** In lower case. The engine reads `parquet` and `avro`, and refuses the rest by name. */
+  readonly format: string;
+}
+
+/** Deletes each row whose key columns equal one of its rows, null matching null. */
+export interface EqualityDelete extends StoredFile {
+  /** They may have been dropped from the schema since. */
+  readonly keys: readonly PlacedField[];
+  /** It applies only to data files with a lower number. */
+  readonly sequenceNumber: bigint;
+  /** It applies only to data files with this key. Undefined means all of them. */
+  readonly partitionKey?: string;
+}
+
+export interface ScanFile extends StoredFile {
+  /** The path as the metadata spells it, which is how position delete files refer to it. */
+  readonly recordedPath: string;
+  /** Before deletes. Undefined when the metadata does not say. */
+  readonly recordCount?: number;
+  /** By field id: the value, for every row, of a column that the file itself lacks. */
+  readonly constants: ReadonlyMap<number, Value>;
+  /**
+   * Whether its footer is believed if it names Spark's legacy calendar. Delta's readers do so. Iceberg's take every file
+   * to be Gregorian, and its bounds, partitions and equality deletes are of the values that they see.
+   */
+  readonly followsCalendar?: boolean;
+  readonly sequenceNumber: bigint;
+  readonly partitionKey: string;
+  /** Rows with no stored lineage inherit this plus their position, and `sequenceNumber`. Without it they have none. */
+  readonly firstRowId?: bigint;
+
+  /** Loads the positions of deleted rows. Vectors are decoded only when needed. */
+  readonly deletionVector?: () => Promise<BigInt64Array>;
+  /** Files of `file_path` and `pos`, which may name other data files too. */
+  readonly positionDeletes: readonly StoredFile[];
+  readonly equalityDeletes: readonly EqualityDelete[];
+}
+
+export interface Scan {
+  readonly storage: Storage;
+  readonly fields: readonly Field[];
+  /** Columns that a query may name, and that `SELECT *` leaves out. A filter on them prunes nothing. */
+  readonly hiddenFields?: readonly Field[];
+  /**
+   * Says which field each column of a file is, by giving it that field's id, or `NO_FIELD_ID` to leave it unread.
+   * Files with one schema, and constants for the same fields, must get one answer.
+   */
+  readonly identify: (
+    stored: readonly Field[],
+    file: StoredFile & Partial<Pick<ScanFile, "constants">>,
+  ) => readonly Field[];
+  /** How many data files there are before pruning, if the metadata says. */
+  readonly fileCount?: number;
+  /**
+   * Every file that may hold a matching row, in a stable order, read lazily so that a first page is cheap.
+   * The filter only prunes: the rows must still be tested.
+   */
+  files(filter: Predicate, signal: AbortSignal): AsyncIterable<ScanFile>;
+}
+
+export function hasDeletes(file: ScanFile): boolean {
+  return file.deletionVector !== undefined || file.positionDeletes.length + file.equalityDeletes.length > 0;
+}
+
+/** A data file's format is one that only another engine reads. */
+export class ForeignFormatError extends TableError {}
+
+export function ensureReadable({ location, format }: StoredFile): void {
+  if (format === "parquet" || format === "avro") return;
+  throw new ForeignFormatError({
+    code: "unsupported",
+    message: `${location} is in the ${format.toUpperCase()} format, and Lakescope reads rows only from Parquet and Avro.`,
+    remedy:
+      "The table's metadata can still be browsed. To read its rows, use Spark or Trino, or have them rewrite it as Parquet.",
+  });
+}
+
+/** A statement's rows, with a name for each column, before they are held to the table's types. */
+export interface SourceRows {
+  readonly sql: string;
+  readonly names: readonly string[];
+  /** The columns that the table lacks, which only `mergeSchema` allows. They have no ids. */
+  readonly added: readonly Field[];
+  readonly readsTable: boolean;
+  /** The file, when the rows are all of one and nothing else. */
+  readonly file?: string;
+  /** Whether the query reads any file, whose values may then not be rounded. */
+  readonly readsFile: boolean;
+  /** Given when the file's rows have been checked to fit the columns of their names. */
+  readonly checked?: RowExtent;
+}
+
+/** Of rows that are in a CSV or JSON file. */
+export interface RowExtent {
+  readonly rowCount: number;
+  readonly sizeBytes: number;
+}

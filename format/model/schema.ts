@@ -1,0 +1,183 @@
+import type { JsonObject } from "../codec/json/json";
+import type { Value } from "./value";
+
+export const SIMPLE_KINDS = [
+  "boolean",
+  "byte",
+  "short",
+  "int",
+  "long",
+  "float",
+  "double",
+  "date",
+  "time",
+  "timestamp",
+  "timestamptz",
+  "timestamp_ns",
+  "timestamptz_ns",
+  "string",
+  "uuid",
+  "binary",
+  "unknown",
+  "variant",
+] as const;
+
+/** A type with no fields inside it. `timestamp` has no zone; `timestamptz` is an instant. */
+export type LeafType =
+  | {
+      readonly kind: (typeof SIMPLE_KINDS)[number];
+      /** For text that is `CHAR(n)`: the length to which spaces pad it. */
+      readonly paddedLength?: number;
+      /** For text that is not compared by its bytes. */
+      readonly collation?: string;
+    }
+  | { readonly kind: "decimal"; readonly precision: number; readonly scale: number }
+  | { readonly kind: "fixed"; readonly length: number }
+  | { readonly kind: "geometry" | "geography"; readonly parameters?: string };
+
+export type NestedType =
+  | { readonly kind: "struct"; readonly fields: readonly Field[] }
+  | { readonly kind: "list"; readonly element: Field }
+  | { readonly kind: "map"; readonly key: Field; readonly value: Field };
+
+export type DataType = LeafType | NestedType;
+
+/** A column, a struct member, or the `element`, `key` or `value` of a collection. */
+export interface Field {
+  /** Identifies the field across renames. Unique within a schema. */
+  readonly id: number;
+  readonly name: string;
+  /** The table's name for it, where the engine has had to give it another. */
+  readonly declaredName?: string;
+  readonly type: DataType;
+  readonly required: boolean;
+  readonly doc?: string;
+  /** What rows written before the field existed read as. */
+  readonly initialDefault?: Value;
+  /** What new rows get when the writer leaves the field out. */
+  readonly writeDefault?: Value;
+  /** The field as its format stores it, so that keys we do not know survive a rewrite. */
+  readonly native?: JsonObject;
+}
+
+export const MAX_DECIMAL_PRECISION = 38;
+
+/** The id of a field in a file that stores none, or of one that is about to be given its id. */
+export const NO_FIELD_ID = -1;
+
+export interface PlacedField {
+  readonly field: Field;
+  /** Outermost first. Empty for a top-level column. */
+  readonly ancestors: readonly Field[];
+}
+
+export function isNested(type: DataType): type is NestedType {
+  return type.kind === "struct" || type.kind === "list" || type.kind === "map";
+}
+
+export function isIntegral({ kind }: DataType): boolean {
+  return kind === "byte" || kind === "short" || kind === "int" || kind === "long";
+}
+
+export function isFloating(type: DataType): boolean {
+  return type.kind === "float" || type.kind === "double";
+}
+
+export function childrenOf(type: DataType): readonly Field[] {
+  if (type.kind === "struct") return type.fields;
+  if (type.kind === "list") return [type.element];
+  return type.kind === "map" ? [type.key, type.value] : [];
+}
+
+/** The same type with each direct child replaced. */
+export function mapChildren(type: DataType, change: (child: Field) => Field): DataType {
+  if (type.kind === "struct") return { ...type, fields: type.fields.map((field) => change(field)) };
+  if (type.kind === "list") return { ...type, element: change(type.element) };
+  return type.kind === "map" ? { ...type, key: change(type.key), value: change(type.value) } : type;
+}
+
+/** Changes every field at every depth, children before their parents. */
+export function mapFields(fields: readonly Field[], change: (field: Field) => Field): Field[] {
+  const visit = (field: Field): Field => change({ ...field, type: mapChildren(field.type, visit) });
+  return fields.map(visit);
+}
+
+/** Every field at every depth, parents before their children. */
+export function allFields(fields: readonly Field[], ancestors: readonly Field[] = []): PlacedField[] {
+  return fields.flatMap((field) => [
+    { field, ancestors },
+    ...allFields(childrenOf(field.type), [...ancestors, field]),
+  ]);
+}
+
+/** The fields that hold values, in the order in which Parquet stores them. */
+export function leafFields(fields: readonly Field[]): PlacedField[] {
+  return allFields(fields).filter(({ field }) => !isNested(field.type));
+}
+
+const indexes = new WeakMap<readonly Field[], ReadonlyMap<number, PlacedField>>();
+
+export function fieldById(fields: readonly Field[], id: number): PlacedField | undefined {
+  let index = indexes.get(fields);
+  if (index === undefined) {
+    index = new Map(allFields(fields).map((placed) => [placed.field.id, placed]));
+    indexes.set(fields, index);
+  }
+  return index.get(id);
+}
+
+/** Names match as in SQL: exactly, or else ignoring case when that leaves one candidate. */
+export function byName<T extends { readonly name: string }>(
+  items: readonly T[],
+  name: string,
+): T | undefined {
+  const exact = items.find((item) => item.name === name);
+  if (exact !== undefined) return exact;
+  const alike = items.filter((item) => item.name.toLowerCase() === name.toLowerCase());
+  return alike.length === 1 ? alike[0] : undefined;
+}
+
+export function fieldByPath(fields: readonly Field[], path: readonly string[]): PlacedField | undefined {
+  let placed: PlacedField | undefined;
+  for (const name of path) {
+    const field = byName(placed === undefined ? fields : childrenOf(placed.field.type), name);
+    if (field === undefined) return undefined;
+    placed = { field, ancestors: placed === undefined ? [] : [...placed.ancestors, placed.field] };
+  }
+  return placed;
+}
+
+export function pathOf({ field, ancestors }: PlacedField): string[] {
+  return [...ancestors, field].map(({ name }) => name);
+}
+
+/** The dotted name that people know a field by. */
+export function nameOf(placed: PlacedField): string {
+  return pathOf(placed).join(".");
+}
+
+/** Whether the field sits under a list or a map, and so has many values in a row. */
+export function isRepeated({ ancestors }: PlacedField): boolean {
+  return ancestors.some(({ type }) => type.kind !== "struct");
+}
+
+/** A type as people read it, such as `map<string, decimal(9, 2)>`. */
+export function typeText(type: DataType): string {
+  switch (type.kind) {
+    case "struct":
+      return `struct<${type.fields.map((field) => `${field.name}: ${typeText(field.type)}`).join(", ")}>`;
+    case "list":
+      return `list<${typeText(type.element.type)}>`;
+    case "map":
+      return `map<${typeText(type.key.type)}, ${typeText(type.value.type)}>`;
+    case "decimal":
+      return `decimal(${type.precision}, ${type.scale})`;
+    case "fixed":
+      return `fixed[${type.length}]`;
+    case "geometry":
+    case "geography":
+      return type.parameters === undefined ? type.kind : `${type.kind}(${type.parameters})`;
+    default:
+      return type.kind;
+  }
+}

@@ -1,0 +1,193 @@
+// Names, values and types as DuckDB's SQL. Everything from a table reaches a query through here.
+import { type Refusal, unsupported } from "../../base/errors";
+import { type DataType, type Field, mapChildren } from "../../model/schema";
+import { type Scalar, type Value, asBuffer, isComposite, scalarText } from "../../model/value";
+
+export function quoteName(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
+export function quoteText(text: string): string {
+  // A NUL would end the statement early.
+  if (text.includes("\0")) return `decode(unhex('${Buffer.from(text).toString("hex")}'))`;
+  return `'${text.replaceAll("'", "''")}'`;
+}
+
+/** DuckDB treats a path as a pattern, and would read other files in place of one named `[a].parquet`. */
+export function quotePath(path: string): string {
+  return quoteText(path.replace(/[*?[]/g, "[$&]"));
+}
+
+/** DuckDB ignores case in names, so of siblings `a` and `A` the second becomes `A_1`, at every depth. */
+export function withSqlNames(fields: readonly Field[]): Field[] {
+  const taken = new Set<string>();
+  const declared = new Set(fields.map(({ name }) => name.toLowerCase()));
+  return fields.map((field) => {
+    const base = field.name.replaceAll("\0", " ") || "_";
+    let name = base;
+    for (
+      let suffix = 1;
+      taken.has(name.toLowerCase()) || (name !== base && declared.has(name.toLowerCase()));
+      suffix++
+    ) {
+      name = `${base}_${suffix}`;
+    }
+    taken.add(name.toLowerCase());
+    const renamed = name === field.name ? {} : { declaredName: field.name };
+    return { ...field, ...renamed, name, type: typeWithSqlNames(field.type) };
+  });
+}
+
+function typeWithSqlNames(type: DataType): DataType {
+  if (type.kind === "struct") return { ...type, fields: withSqlNames(type.fields) };
+  return mapChildren(type, (child) => ({ ...child, type: typeWithSqlNames(child.type) }));
+}
+
+const SQL_TYPES = {
+  boolean: "BOOLEAN",
+  byte: "TINYINT",
+  short: "SMALLINT",
+  int: "INTEGER",
+  long: "BIGINT",
+  float: "FLOAT",
+  double: "DOUBLE",
+  date: "DATE",
+  time: "TIME",
+  timestamp: "TIMESTAMP",
+  timestamptz: "TIMESTAMPTZ",
+  timestamp_ns: "TIMESTAMP_NS",
+  timestamptz_ns: "TIMESTAMPTZ_NS",
+  string: "VARCHAR",
+  uuid: "UUID",
+  binary: "BLOB",
+  fixed: "BLOB",
+  geometry: "GEOMETRY",
+  geography: "GEOMETRY",
+  variant: "VARIANT",
+  // Always null, so any type will do.
+  unknown: "INTEGER",
+} as const;
+
+export function sqlType(type: DataType): string {
+  switch (type.kind) {
+    case "struct":
+      if (type.fields.length === 0) {
+        throw unsupported(
+          "A struct with no fields cannot be read or written.",
+          "Add a field to it, or drop it.",
+        );
+      }
+      return `STRUCT(${type.fields.map((field) => `${quoteName(field.name)} ${sqlType(field.type)}`).join(", ")})`;
+    case "list":
+      return `${sqlType(type.element.type)}[]`;
+    case "map":
+      return `MAP(${sqlType(type.key.type)}, ${sqlType(type.value.type)})`;
+    case "decimal":
+      return `DECIMAL(${type.precision}, ${type.scale})`;
+    default:
+      return SQL_TYPES[type.kind];
+  }
+}
+
+export function cast(expression: string, type: DataType): string {
+  return `CAST(${expression} AS ${sqlType(type)})`;
+}
+
+/** A value as a `CHAR(n)` column has it. Spark pads as it reads too, since not every writer does. */
+export function padded(type: DataType, sql: string): string {
+  if (type.kind !== "string" || type.paddedLength === undefined) return sql;
+  return `(${sql} || repeat(' ', ${type.paddedLength} - length(${sql})))`;
+}
+
+/** Times go in as numbers, because the text of a year before 1 or after 9999 does not read back. */
+function scalarSql(type: DataType, value: Scalar): string {
+  if (value instanceof Uint8Array) return `unhex('${asBuffer(value).toString("hex")}')`;
+  switch (type.kind) {
+    case "date":
+      return `DATE '1970-01-01' + CAST(${Number(value)} AS INTEGER)`;
+    case "timestamp":
+    case "timestamptz":
+      return `make_timestamp(CAST('${BigInt(value)}' AS BIGINT))`;
+    case "timestamp_ns":
+    case "timestamptz_ns":
+      return `make_timestamp_ns(CAST('${BigInt(value)}' AS BIGINT))`;
+    default:
+      return quoteText(scalarText(type, value));
+  }
+}
+
+export function literal(type: DataType, value: Value): string {
+  if (value === null) return cast("NULL", type);
+  if (!isComposite(value)) return cast(scalarSql(type, value), type);
+  if (type.kind === "list")
+    return cast(`[${value.map((item) => literal(type.element.type, item)).join(", ")}]`, type);
+  if (type.kind === "struct")
+    return structOf(type.fields, (field, index) => literal(field.type, value[index] ?? null));
+  if (type.kind !== "map") throw new Error(`a ${type.kind} cannot hold a nested value`);
+  const pairs = value
+    .filter(isComposite)
+    .map(([key = null, item = null]) => `${literal(type.key.type, key)}: ${literal(type.value.type, item)}`);
+  return cast(`MAP {${pairs.join(", ")}}`, type);
+}
+
+export function structOf(
+  fields: readonly Field[],
+  memberSql: (field: Field, index: number) => string,
+): string {
+  return `struct_pack(${fields.map((field, index) => `${quoteName(field.name)} := ${memberSql(field, index)}`).join(", ")})`;
+}
+
+/** A struct that is built from the members of `struct`, and is null where that is. */
+export function structUnlessNull(
+  struct: string,
+  fields: readonly Field[],
+  memberSql: (field: Field, index: number) => string,
+): string {
+  return `CASE WHEN ${struct} IS NULL THEN NULL ELSE ${structOf(fields, memberSql)} END`;
+}
+
+/** A list of `element` for each of the list's, which `element` calls `item`. */
+export function eachElement(list: string, item: string, element: string): string {
+  return `list_transform(${list}, lambda ${item}: ${element})`;
+}
+
+/** A map of `key` and `value` for each of the map's entries, which they call `item`. */
+export function eachEntry(map: string, item: string, key: string, value: string): string {
+  return `map_from_entries(${eachElement(`map_entries(${map})`, item, `struct_pack(key := ${key}, value := ${value})`)})`;
+}
+
+const ADVICE_MARK = "\nLakescope's advice: ";
+
+/** An expression that fails the statement, in our words and not DuckDB's, if a row reaches it. */
+export function failure(messageSql: string, advice: Pick<Refusal, "remedy" | "isLimit">): string {
+  return `error(${messageSql} || ${quoteText(ADVICE_MARK + JSON.stringify(advice))})`;
+}
+
+/** What `failure` said, if it is the cause of this message of DuckDB's. */
+export function refusalIn(text: string): Refusal | undefined {
+  const at = text.lastIndexOf(ADVICE_MARK);
+  const advice = /^\{"remedy":"[^"\\]*"(,"isLimit":true)?\}/.exec(text.slice(at + ADVICE_MARK.length))?.[0];
+  if (at < 0 || advice === undefined) return undefined;
+  return { ...(JSON.parse(advice) as Refusal), message: text.slice(0, at).replace(/^.*?Error: /, "") };
+}
+
+/** By position, which no name can confuse. */
+export function memberAt(struct: string, index: number): string {
+  return `struct_extract_at(${struct}, ${index + 1})`;
+}
+
+/** `c0, c1, …`: inside the engine's own queries columns go by position. */
+export function positionalNames(count: number, prefix = "c"): string[] {
+  return Array.from({ length: count }, (_, index) => `${prefix}${index}`);
+}
+
+/** The field with this id, reached through structs from the positional columns of `fields`. */
+export function fieldSql(fields: readonly Field[], id: number, parent?: string): string | undefined {
+  for (const [index, field] of fields.entries()) {
+    const sql = parent === undefined ? `c${index}` : memberAt(parent, index);
+    const found =
+      field.id === id ? sql : field.type.kind === "struct" ? fieldSql(field.type.fields, id, sql) : undefined;
+    if (found !== undefined) return found;
+  }
+  return undefined;
+}

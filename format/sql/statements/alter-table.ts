@@ -1,0 +1,189 @@
+// What follows ALTER TABLE t.
+import { invalid } from "../../base/errors";
+import type { Operation, OperationOf } from "../../model/operation";
+import type { Cursor } from "../cursor";
+import {
+  readColumn,
+  readPartitionField,
+  readPosition,
+  readProperties,
+  readPropertyKey,
+  readSortField,
+  readTerm,
+} from "./definitions";
+import { readLiteral } from "../literals";
+import { readType } from "../types";
+
+const DURATION_UNITS = [
+  ["DAY", 86_400_000],
+  ["HOUR", 3_600_000],
+  ["MINUTE", 60_000],
+] as const;
+
+function readPositive(cursor: Cursor): number {
+  const amount = Number(cursor.integer());
+  if (amount < 1 || amount > 1e8)
+    throw invalid(`A retention of ${amount} is out of range.`, "Give a number from 1 to 100000000.");
+  return amount;
+}
+
+function readDuration(cursor: Cursor): number {
+  const amount = readPositive(cursor);
+  const unit = DURATION_UNITS.find(([name]) => cursor.accept(name, `${name}S`));
+  if (unit === undefined) throw cursor.unexpected("DAYS, HOURS or MINUTES");
+  return amount * unit[1];
+}
+
+function readRefType(cursor: Cursor): "branch" | "tag" {
+  const type = cursor.sees("TAG") ? "tag" : "branch";
+  cursor.expect("BRANCH", "TAG");
+  return type;
+}
+
+function readCreateRef(cursor: Cursor, whenExists?: OperationOf<"create-ref">["whenExists"]): Operation {
+  const type = readRefType(cursor);
+  const ifNotExists = whenExists === undefined && cursor.accept("IF NOT EXISTS");
+  const name = cursor.take(`the ${type}'s name`, "word", "name", "string");
+  const at = cursor.accept("AS OF VERSION")
+    ? ({ kind: "version", id: cursor.integer("a snapshot id") } as const)
+    : undefined;
+  const maxRefAgeMs = cursor.accept("RETAIN") ? readDuration(cursor) : undefined;
+
+  let minSnapshotsToKeep: number | undefined;
+  let maxSnapshotAgeMs: number | undefined;
+  if (cursor.accept("WITH SNAPSHOT RETENTION")) {
+    if (cursor.peek(1)?.text.toUpperCase() === "SNAPSHOTS") {
+      minSnapshotsToKeep = readPositive(cursor);
+      cursor.expect("SNAPSHOTS");
+    }
+    if (minSnapshotsToKeep === undefined || cursor.peek() !== undefined)
+      maxSnapshotAgeMs = readDuration(cursor);
+  }
+  return {
+    kind: "create-ref",
+    type,
+    name,
+    at,
+    whenExists: ifNotExists ? "keep" : whenExists,
+    maxRefAgeMs,
+    minSnapshotsToKeep,
+    maxSnapshotAgeMs,
+  };
+}
+
+function readAlterColumn(cursor: Cursor): Operation {
+  cursor.accept("COLUMN");
+  let change: OperationOf<"alter-column"> = { kind: "alter-column", column: cursor.path() };
+  do {
+    if (cursor.accept("TYPE", "SET DATA TYPE"))
+      change = { ...change, type: cursor.textOf(() => readType(cursor)) };
+    else if (cursor.accept("COMMENT")) change = { ...change, comment: cursor.string() };
+    else if (cursor.accept("DROP NOT NULL")) change = { ...change, required: false };
+    else if (cursor.accept("SET NOT NULL")) change = { ...change, required: true };
+    else if (cursor.accept("SET DEFAULT"))
+      change = { ...change, default: cursor.textOf(() => readLiteral(cursor)) };
+    else if (cursor.accept("DROP DEFAULT")) change = { ...change, default: null };
+    else if (cursor.sees("FIRST") || cursor.sees("AFTER"))
+      change = { ...change, position: readPosition(cursor) };
+    else throw cursor.unexpected("TYPE, COMMENT, DROP NOT NULL, SET DEFAULT, DROP DEFAULT, FIRST or AFTER");
+  } while (cursor.peek() !== undefined);
+  return change;
+}
+
+function readIdentifierDrop(cursor: Cursor): Operation {
+  if (cursor.peek() === undefined) return { kind: "set-identifier-fields", columns: [] };
+  return { kind: "set-identifier-fields", columns: cursor.looseList(() => cursor.path()), drop: true };
+}
+
+/** The modes are those that Spark sets for each spelling. */
+function readWriteOrder(cursor: Cursor): Operation {
+  const isDistributed = cursor.accept("DISTRIBUTED BY PARTITION");
+  const isLocal = cursor.accept("LOCALLY");
+  if (cursor.accept("UNORDERED") || (isDistributed && cursor.peek() === undefined)) {
+    return { kind: "set-sort-order", fields: [], distribution: isDistributed ? "hash" : "none" };
+  }
+  cursor.expect("ORDERED BY");
+  const fields = cursor.looseList(() => readSortField(cursor));
+  return {
+    kind: "set-sort-order",
+    fields,
+    distribution: isDistributed ? "hash" : isLocal ? undefined : "range",
+  };
+}
+
+export function readAlteration(cursor: Cursor): Operation {
+  if (cursor.accept("ADD PARTITION FIELD"))
+    return { kind: "add-partition-field", field: readPartitionField(cursor) };
+  if (cursor.accept("DROP PARTITION FIELD")) return { kind: "drop-partition-field", field: readTerm(cursor) };
+  if (cursor.accept("REPLACE PARTITION FIELD")) {
+    const field = readTerm(cursor);
+    cursor.expect("WITH");
+    return { kind: "replace-partition-field", field, replacement: readPartitionField(cursor) };
+  }
+  if (cursor.accept("SET PARTITION SPEC"))
+    return { kind: "set-partitioning", fields: cursor.enclosedList(() => readPartitionField(cursor)) };
+  if (cursor.accept("WRITE")) return readWriteOrder(cursor);
+
+  if (cursor.accept("ADD COLUMNS", "ADD COLUMN"))
+    return { kind: "add-columns", columns: cursor.looseList(() => readColumn(cursor)) };
+  if (cursor.accept("DROP COLUMNS", "DROP COLUMN")) {
+    return {
+      kind: "drop-columns",
+      ifExists: cursor.accept("IF EXISTS"),
+      columns: cursor.looseList(() => cursor.path()),
+    };
+  }
+  if (cursor.accept("RENAME TO")) return { kind: "rename-table", to: cursor.path("the new name") };
+  if (cursor.accept("RENAME COLUMN")) {
+    const column = cursor.path();
+    cursor.expect("TO");
+    return { kind: "rename-column", column, name: cursor.name("the new name") };
+  }
+  if (cursor.accept("ALTER", "CHANGE")) return readAlterColumn(cursor);
+
+  if (cursor.accept("SET IDENTIFIER FIELDS"))
+    return { kind: "set-identifier-fields", columns: cursor.looseList(() => cursor.path()) };
+  if (cursor.accept("DROP IDENTIFIER FIELDS")) return readIdentifierDrop(cursor);
+
+  if (cursor.accept("ADD CONSTRAINT")) {
+    const name = cursor.name("the constraint's name");
+    cursor.expect("CHECK (");
+    const condition = cursor.expression();
+    cursor.expect(")");
+    return { kind: "add-constraint", name, condition };
+  }
+  if (cursor.accept("DROP CONSTRAINT")) {
+    return {
+      kind: "drop-constraint",
+      ifExists: cursor.accept("IF EXISTS"),
+      name: cursor.name("the constraint's name"),
+    };
+  }
+
+  if (cursor.accept("SET TBLPROPERTIES"))
+    return { kind: "set-properties", properties: readProperties(cursor) };
+  if (cursor.accept("UNSET TBLPROPERTIES")) {
+    return {
+      kind: "unset-properties",
+      ifExists: cursor.accept("IF EXISTS"),
+      keys: cursor.enclosedList(() => readPropertyKey(cursor)),
+    };
+  }
+
+  if (cursor.accept("CREATE OR REPLACE")) return readCreateRef(cursor, "create-or-replace");
+  if (cursor.accept("CREATE")) return readCreateRef(cursor);
+  if (cursor.accept("REPLACE")) return readCreateRef(cursor, "replace");
+  if (cursor.sees("DROP BRANCH") || cursor.sees("DROP TAG")) {
+    cursor.expect("DROP");
+    const [type, ifExists] = [readRefType(cursor), cursor.accept("IF EXISTS")];
+    return {
+      kind: "drop-ref",
+      type,
+      ifExists,
+      name: cursor.take(`the ${type}'s name`, "word", "name", "string"),
+    };
+  }
+  throw cursor.unexpected(
+    "a change such as ADD COLUMN, RENAME COLUMN, ADD PARTITION FIELD, SET TBLPROPERTIES or CREATE TAG",
+  );
+}

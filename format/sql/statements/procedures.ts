@@ -1,0 +1,126 @@
+// CALL system.…, with the names and arguments of Iceberg's Spark procedures.
+import { invalid, notFound, unsupported } from "../../base/errors";
+import type { Operation, VersionSelector } from "../../model/operation";
+import { nearest } from "../../base/spelling";
+import { type Procedure, readArguments, snapshotId } from "./arguments";
+import type { Cursor } from "../cursor";
+import { MAINTENANCE_PROCEDURES } from "./maintenance";
+
+function snapshotSelector(text: string): VersionSelector {
+  return { kind: "version", id: snapshotId(text) };
+}
+
+/** Columns' names, separated by commas. */
+export function keyIn(text: string | undefined): string[] | undefined {
+  return text
+    ?.split(",")
+    .map((name) => name.trim())
+    .filter(Boolean);
+}
+
+const PROCEDURES = new Map<string, Procedure>(
+  Object.entries<Procedure>({
+    rollback_to_snapshot: {
+      parameters: ["snapshot_id"],
+      build: ({ requiredText }) => ({ kind: "roll-back", to: snapshotSelector(requiredText("snapshot_id")) }),
+    },
+    rollback_to_timestamp: {
+      parameters: ["timestamp"],
+      build: ({ requiredText }) => ({
+        kind: "roll-back",
+        to: { kind: "timestamp", timestamp: requiredText("timestamp") },
+      }),
+    },
+    set_current_snapshot: {
+      parameters: ["snapshot_id", "ref"],
+      build({ text }) {
+        const [id, name] = [text("snapshot_id"), text("ref")];
+        if (id !== undefined && name === undefined)
+          return { kind: "roll-back", to: snapshotSelector(id), anyVersion: true };
+        if (name !== undefined && id === undefined)
+          return { kind: "roll-back", to: { kind: "ref", name }, anyVersion: true };
+        throw invalid("set_current_snapshot needs either snapshot_id or ref.", "Give exactly one of them.");
+      },
+    },
+    revert: {
+      parameters: ["version", "through", "key"],
+      build({ requiredText, text }) {
+        const through = text("through");
+        const version = snapshotId(requiredText("version"));
+        return { kind: "revert", version, through: through && snapshotId(through), key: keyIn(text("key")) };
+      },
+    },
+    restore_rows: {
+      parameters: ["version", "where", "key"],
+      build({ requiredText, text }) {
+        const [version, where] = [requiredText("version"), text("where")];
+        if (where?.trim() === "") throw invalid("where is empty.", "Give a condition, or leave it out.");
+        const from = /^-?\d+$/.test(version)
+          ? snapshotSelector(version)
+          : ({ kind: "ref", name: version } as const);
+        return { kind: "restore-rows", from, where, key: keyIn(text("key")) };
+      },
+    },
+    fast_forward: {
+      parameters: ["branch", "to"],
+      build: ({ requiredText }) => ({
+        kind: "fast-forward",
+        branch: requiredText("branch"),
+        to: requiredText("to"),
+      }),
+    },
+    cherrypick_snapshot: {
+      parameters: ["snapshot_id"],
+      build: ({ requiredText }) => ({
+        kind: "cherry-pick",
+        snapshotId: snapshotId(requiredText("snapshot_id")),
+      }),
+    },
+    add_files: {
+      parameters: ["source_table", "partition_filter"],
+      build: ({ requiredText, pairs }) => ({
+        kind: "add-files",
+        // Spark names a folder as `parquet`.`path`.
+        source: requiredText("source_table").replace(/^`?parquet`?\.`(.*)`$/is, "$1"),
+        partitionFilter: pairs("partition_filter"),
+      }),
+    },
+    repair_table: {
+      parameters: ["rule", "accept_loss"],
+      build({ text, flag }) {
+        const rule = text("rule");
+        return {
+          kind: "repair",
+          rules: rule === undefined ? undefined : [rule],
+          acceptLoss: flag("accept_loss") === true,
+        };
+      },
+    },
+    register_table: {
+      parameters: ["metadata_file"],
+      build: ({ requiredText }) => ({ kind: "register-table", metadataFile: requiredText("metadata_file") }),
+    },
+    adopt_copy: { parameters: [], build: () => ({ kind: "adopt-copy" }) },
+    ...MAINTENANCE_PROCEDURES,
+  }),
+);
+
+/** Each procedure's parameters, in positional order. */
+export const PROCEDURE_PARAMETERS: ReadonlyMap<string, readonly string[]> = new Map(
+  [...PROCEDURES].map(([name, { parameters }]) => [name, ["table", ...parameters]]),
+);
+
+export function readCall(cursor: Cursor): { table: string; catalog?: string; operation: Operation } {
+  const path = cursor.path("a procedure");
+  const name = path.at(-1)?.toLowerCase() ?? "";
+  const procedure = PROCEDURES.get(name);
+  if (procedure === undefined) {
+    const guess = nearest(name, [...PROCEDURES.keys()]);
+    throw (guess === undefined ? unsupported : notFound)(
+      `Lakescope has no procedure named ${name}.`,
+      guess === undefined ? `It has ${[...PROCEDURES.keys()].join(", ")}.` : `Did you mean ${guess}?`,
+    );
+  }
+  const given = readArguments(cursor, name, ["table", ...procedure.parameters]);
+  return { table: given.requiredText("table"), catalog: path.at(-3), operation: procedure.build(given) };
+}

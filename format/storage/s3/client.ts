@@ -1,0 +1,202 @@
+// One request to S3: who signs it, where it goes, and when it is sent again. The SDK itself never retries.
+import { createHash } from "node:crypto";
+import { S3 } from "@aws-sdk/client-s3";
+import { AT_ONCE, UNCANCELLABLE, limiter } from "../../base/concurrency";
+import { TableError, invalid, present } from "../../base/errors";
+import { isLoopback } from "../../base/loopback";
+import { type RetryPolicy, attempts } from "../../base/retry";
+import { CREATES_OBJECT, sseHeaders } from "./encryption";
+import {
+  type Failure,
+  failureError,
+  failureOf,
+  isExpired,
+  isMisplaced,
+  isPassing,
+  isTimeout,
+  isUncertain,
+} from "./failures";
+import type { S3Options } from "./options";
+
+/** Waits for two or three seconds in all. */
+const RETRY: RetryPolicy = { retries: 5, minWaitMs: 100, maxWaitMs: 2000, totalMs: Infinity };
+const CONNECT_MS = 5000;
+const IDLE_MS = 30_000;
+const FIRST_BYTE_MS = 4000;
+
+export interface ObjectName {
+  readonly Bucket: string;
+  readonly Key: string;
+}
+
+export interface SendOptions {
+  readonly abortSignal?: AbortSignal;
+  readonly requestTimeout?: number;
+}
+
+export interface S3Request<Result> {
+  readonly verb: "read" | "list" | "write" | "delete";
+  readonly location: string;
+  readonly signal?: AbortSignal;
+  /** A commit is sent once: a second try could conflict with the first one's success. */
+  readonly isCommit?: boolean;
+  /** It reads the reply to its end, so that one which breaks off is tried again too. */
+  send(s3: S3, name: ObjectName, options: SendOptions): Promise<Result>;
+  /** Turns a failure into an answer. `mayHaveLanded` says that an earlier try got no clear reply. */
+  recover?(failure: Failure, mayHaveLanded: boolean): { readonly result: Result } | undefined;
+}
+
+export interface S3Client {
+  request<Result>(request: S3Request<Result>): Promise<Result>;
+  /** Tells this store from others that have a bucket of the same name. Empty for AWS. */
+  endpoint(): Promise<string>;
+}
+
+export function objectName(location: string): ObjectName {
+  const [, Bucket, Key = ""] = /^s3:\/\/([\w.-]+)(?:\/(.*))?$/s.exec(location) ?? [];
+  if (Bucket !== undefined && /\w/.test(Bucket)) return { Bucket, Key };
+  throw invalid(`${location} is not an S3 location.`, "Write it as s3://bucket/path.");
+}
+
+const md5Of = (bytes: Uint8Array | string): string => createHash("md5").update(bytes).digest("base64");
+
+const AWS_ENDPOINT = /^https?:\/\/[\w.-]+\.amazonaws\.com(\.cn)?(:443)?\/?$/i;
+
+function ensureFit(endpoint: string | undefined, { catalogEndpoint, sse }: S3Options): void {
+  if (endpoint === undefined) {
+    if (catalogEndpoint === undefined || AWS_ENDPOINT.test(catalogEndpoint)) return;
+    // A bucket of the same name on AWS may be anyone's.
+    throw invalid(
+      `The catalog keeps this table's files at ${catalogEndpoint}, and your own keys go only to a store that you name.`,
+      "If they belong there, give the connection that address as its S3 endpoint.",
+    );
+  }
+  if (!(/^https?:\/\//i.test(endpoint) && URL.canParse(endpoint)))
+    throw invalid("The S3 endpoint is not a web address.", "Write it as https://host or http://host:port.");
+  const { protocol, hostname, origin } = new URL(endpoint);
+  if (sse?.type === "custom" && protocol === "http:" && !isLoopback(hostname))
+    throw invalid(
+      `The encryption key would reach ${origin} in clear text.`,
+      "Use the store's https address.",
+    );
+}
+
+/** Fills in what the AWS variables and profile files say. */
+async function settle(options: S3Options): Promise<{ endpoint?: string; region: string }> {
+  // The notice is for those who choose the SDK's version, which is bundled.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+  const { config } = new S3({ profile: options.profile });
+  const endpoint = options.endpoint ?? (await config.serviceConfiguredEndpoint?.());
+  ensureFit(endpoint, options);
+  return { endpoint, region: options.region ?? (await config.region().catch(() => "us-east-1")) };
+}
+
+function sdkClient(options: S3Options, endpoint: string | undefined, region: string): S3 {
+  const s3 = new S3({
+    endpoint,
+    region,
+    profile: options.profile,
+    credentials: options.credentials,
+    forcePathStyle: options.pathStyle ?? endpoint !== undefined,
+    maxAttempts: 1,
+    // Many compatible stores refuse the newer checksums, and all of them check Content-MD5.
+    requestChecksumCalculation: "WHEN_REQUIRED",
+    responseChecksumValidation: "WHEN_REQUIRED",
+    expectContinueHeader: false,
+    requestHandler: { connectionTimeout: CONNECT_MS, socketTimeout: IDLE_MS, throwOnRequestTimeout: true },
+    logger: { debug: quiet, info: quiet, warn: quiet, error: quiet },
+  });
+  const encryptionOf = sseHeaders(options.sse);
+  s3.middlewareStack.add(
+    (next, { commandName = "" }) =>
+      (args) => {
+        const request = args.request as { headers: Record<string, string>; body: string | Uint8Array };
+        if (/^(DeleteObjects|PutObject|UploadPart)Command$/.test(commandName))
+          request.headers["content-md5"] = md5Of(request.body);
+        if (options.acl !== undefined && CREATES_OBJECT.test(commandName))
+          request.headers["x-amz-acl"] = options.acl;
+        Object.assign(request.headers, encryptionOf(commandName));
+        return next(args);
+      },
+    { step: "build" },
+  );
+  return s3;
+}
+
+function quiet(): void {
+  // The SDK would write to the terminal.
+}
+
+/** Asked apart from the request, so that a failure here is known to have sent nothing. */
+async function ensureCredentials(s3: S3, { profile }: S3Options, location: string): Promise<void> {
+  try {
+    await s3.config.credentials();
+  } catch (error) {
+    if (error instanceof TableError) throw error;
+    const whose = profile === undefined ? "" : ` in the profile ${profile}`;
+    const hasExpired = error instanceof Error && /expired/i.test(error.message);
+    throw new TableError({
+      code: "io",
+      message: hasExpired
+        ? `The AWS sign-in${whose} has expired, so ${location} cannot be reached.`
+        : `No AWS credentials were found${whose} for ${location}.`,
+      remedy: "Sign in (aws sso login), set AWS_PROFILE, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.",
+    });
+  }
+}
+
+export function s3Client(options: S3Options): S3Client {
+  let settled: ReturnType<typeof settle> | undefined;
+  const settings = (): ReturnType<typeof settle> => (settled ??= settle(options));
+  const clients = new Map<string, S3>();
+  const bucketRegions = new Map<string, string>();
+  // The SDK's own queue counts waiting as time spent connecting.
+  const inTurn = limiter(2 * AT_ONCE);
+
+  async function request<Result>(request: S3Request<Result>): Promise<Result> {
+    const { verb, location, signal = UNCANCELLABLE, isCommit = false } = request;
+    const name = objectName(location);
+    const { endpoint, region: usual } = await settings();
+    const server = endpoint === undefined ? "Amazon S3" : new URL(endpoint).origin;
+    let [timeouts, mayHaveLanded, wasRenewed] = [0, false, false];
+    let last: TableError | undefined;
+
+    for await (const attempt of attempts(RETRY, signal)) {
+      const region = bucketRegions.get(name.Bucket) ?? usual;
+      const s3 = clients.get(region) ?? sdkClient(options, endpoint, region);
+      clients.set(region, s3);
+      await ensureCredentials(s3, options, location);
+      const requestTimeout =
+        verb === "write" || verb === "delete"
+          ? undefined
+          : (options.timeoutMs ?? FIRST_BYTE_MS) * (attempt === 0 ? 1 : 2);
+      let failure: Failure;
+      try {
+        return await inTurn(() => request.send(s3, name, { abortSignal: request.signal, requestTimeout }));
+      } catch (error) {
+        signal.throwIfAborted();
+        if (error instanceof TableError) throw error;
+        failure = failureOf(error);
+      }
+      const recovered = request.recover?.(failure, mayHaveLanded);
+      if (recovered !== undefined) return recovered.result;
+      mayHaveLanded ||= isUncertain(failure);
+      last = failureError(
+        failure,
+        { verb, location, bucket: name.Bucket, server, region, sse: options.sse?.type },
+        isCommit && mayHaveLanded,
+      );
+
+      // A new client asks for credentials anew.
+      if (isExpired(failure) && clients.get(region) === s3) clients.delete(region);
+      if (isCommit) break;
+      if (isExpired(failure) && !wasRenewed) wasRenewed = true;
+      else if (isMisplaced(failure) && options.region === undefined && (failure.region ?? region) !== region)
+        bucketRegions.set(name.Bucket, failure.region ?? region);
+      else if (!isPassing(failure) || (isTimeout(failure) && ++timeouts === 2)) break;
+    }
+    throw present(last, "a failure");
+  }
+
+  return { request, endpoint: async () => (await settings()).endpoint ?? "" };
+}

@@ -1,0 +1,93 @@
+// The connections that settings name: the user's, the workspace's and PyIceberg's.
+import path from "node:path";
+import { invalid } from "../../format/base/errors";
+import { joinLocation, normalizeLocation, parentLocation, remoteScheme } from "../../format/storage/location";
+import { SETTINGS_FILE } from "../protocol";
+import type { Settings } from "../service/settings";
+import { settingsFileNear } from "../service/settings-file";
+import { type Definition, type Surroundings, type Unusable, sqliteFile } from "./definition";
+import { pyicebergCatalogs } from "./pyiceberg";
+import type { ConnectionSettings } from "./schema";
+
+export interface SettingsFile {
+  readonly file: string;
+  readonly origin: "user" | "workspace";
+  readonly settings: Settings;
+}
+
+export function userSettingsFile({ variables, home }: Surroundings): string {
+  const usual = process.platform === "win32" ? variables.APPDATA : variables.XDG_CONFIG_HOME;
+  return joinLocation(normalizeLocation(usual || path.join(home, ".config")), "lakescope", SETTINGS_FILE);
+}
+
+/** Those that exist, the workspace's first. */
+export async function settingsFiles(surroundings: Surroundings): Promise<SettingsFile[]> {
+  const { storage, folders } = surroundings;
+  const user = userSettingsFile(surroundings);
+  const near = await Promise.all(folders.map((folder) => settingsFileNear(storage, [folder])));
+  const isThere = (await storage.stat(user).catch(() => undefined)) !== undefined;
+  const files = new Set([...near, isThere ? user : undefined].filter((file) => file !== undefined));
+  return Promise.all(
+    [...files].map(async (file) => ({
+      file,
+      origin: file === user ? "user" : "workspace",
+      settings: await (await import("../service/settings")).readSettings(storage, file),
+    })),
+  );
+}
+
+/** Paths on this machine start from `folder`. */
+export function anchored(settings: ConnectionSettings, folder: string): ConnectionSettings {
+  const file = sqliteFile(settings);
+  if (settings.type !== "sql" || file === undefined) return settings;
+  const absolute = (given: string): string =>
+    remoteScheme(given) === undefined
+      ? normalizeLocation(path.resolve(folder, normalizeLocation(given)))
+      : given;
+  const { warehouse } = settings;
+  return { ...settings, uri: `sqlite:///${absolute(file)}`, warehouse: warehouse && absolute(warehouse) };
+}
+
+export async function declaredConnections(surroundings: Surroundings): Promise<(Definition | Unusable)[]> {
+  const [files, catalogs] = await Promise.all([settingsFiles(surroundings), pyicebergCatalogs(surroundings)]);
+  const start = surroundings.folders[0] ?? surroundings.home;
+  const inherited = new Map(
+    catalogs.map((each) => [
+      each.name,
+      "settings" in each ? { ...each, settings: anchored(each.settings, start) } : each,
+    ]),
+  );
+  const all = new Map(inherited);
+  for (const { file, origin, settings } of files) {
+    for (const [name, declared] of Object.entries(settings.connections ?? {})) {
+      const key = name.toLowerCase();
+      const [rival, base] = [all.get(key)?.settingsFile, inherited.get(key)];
+      const own = { name, origin, file, settingsFile: file };
+      const isSteered = origin === "workspace";
+      if (rival !== undefined) {
+        // Either choice could send a change to a table that was not meant.
+        const problem = invalid(`Both ${rival} and ${file} define ${name}.`, "Rename or remove one of them.");
+        all.set(key, { ...own, problem });
+      } else if (declared.type !== "pyiceberg") {
+        all.set(key, { ...own, isSteered, settings: anchored(declared, parentLocation(file)) });
+      } else if (base === undefined) {
+        const message = `PyIceberg's configuration has no catalog named ${name}.`;
+        all.set(key, {
+          ...own,
+          problem: { message, remedy: "Add it to .pyiceberg.yaml, or remove it here." },
+        });
+      } else if ("problem" in base) {
+        all.set(key, { ...base, settingsFile: file });
+      } else {
+        const { writable, spark } = declared;
+        all.set(key, {
+          ...base,
+          settingsFile: file,
+          isSparkSteered: isSteered,
+          settings: { ...base.settings, writable, spark },
+        });
+      }
+    }
+  }
+  return [...all.values()];
+}

@@ -1,0 +1,56 @@
+// Changes one connection in lakescope.json, and keeps the rest of the file as it was written.
+import { mkdir, realpath } from "node:fs/promises";
+import { applyEdits, modify, parse } from "jsonc-parser";
+import { decodeText } from "../../format/codec/text";
+import { invalid } from "../../format/base/errors";
+import { joinLocation, normalizeLocation, parentLocation } from "../../format/storage/location";
+import { type EditConnectionParams, SETTINGS_FILE } from "../protocol";
+import { parseSettings } from "../service/settings";
+import { settingsFileNear } from "../service/settings-file";
+import { declaredConnections, userSettingsFile } from "./declared";
+import type { Surroundings } from "./definition";
+
+async function newHome(surroundings: Surroundings, scope: EditConnectionParams["scope"]): Promise<string> {
+  const { storage, folders } = surroundings;
+  if (scope !== "workspace") return userSettingsFile(surroundings);
+  if (folders[0] === undefined)
+    throw invalid("No folder is open.", "Keep the connection in your own settings.");
+  return (await settingsFileNear(storage, [folders[0]])) ?? joinLocation(folders[0], SETTINGS_FILE);
+}
+
+export async function editConnection(
+  surroundings: Surroundings,
+  { name, scope, changes }: EditConnectionParams,
+): Promise<void> {
+  const { storage } = surroundings;
+  const known = (await declaredConnections(surroundings)).find(
+    (each) => each.name.toLowerCase() === name.toLowerCase(),
+  );
+  if (changes === undefined && known?.settingsFile === undefined) {
+    throw invalid(
+      `No ${SETTINGS_FILE} defines ${name}.`,
+      known === undefined
+        ? "Check its name."
+        : `It comes from ${known.file ?? "variables"}: remove it there.`,
+    );
+  }
+  const file = known?.settingsFile ?? (await newHome(surroundings, scope));
+  const isThere = (await storage.stat(file)) !== undefined;
+  let text = isThere ? decodeText(await storage.read(file)) : "{}\n";
+  const keys = Object.keys((parse(text) as { connections?: object } | undefined)?.connections ?? {});
+  const at = ["connections", keys.find((key) => key.toLowerCase() === name.toLowerCase()) ?? name];
+  const set = (path: string[], value: unknown): void => {
+    const formattingOptions = { insertSpaces: true, tabSize: 2 };
+    text = applyEdits(text, modify(text, path, value ?? undefined, { formattingOptions }));
+  };
+  if (changes === undefined) set(at, undefined);
+  else {
+    if (known?.settingsFile === undefined) set(at, { type: changes.type ?? "pyiceberg" });
+    for (const [key, value] of Object.entries(changes)) set([...at, key], value);
+  }
+  // What cannot be read back, or holds a secret, is never written.
+  parseSettings(file, text);
+  await mkdir(parentLocation(file), { recursive: true });
+  // Settings are often a link into a folder of dotfiles.
+  await storage.overwrite(isThere ? normalizeLocation(await realpath(file)) : file, Buffer.from(text));
+}

@@ -1,0 +1,98 @@
+// What there is to connect to, and what each connection holds, one level at a time.
+import { mapConcurrently } from "../../format/base/concurrency";
+import { spelledName } from "../../format/sql/tokens";
+import { joinLocation } from "../../format/storage/location";
+import { formatOfFolder } from "../../format";
+import { type ConnectionEntry, type Contents, type TableEntry, addressOf, pathOfAddress } from "../protocol";
+import type { Connection } from "./connections";
+import { type Definition, type Unusable, sqliteFile } from "./definition";
+import { isWritable } from "./permission";
+import { routeIn } from "./routes";
+import type { ConnectionSettings } from "./schema";
+import { secretKeys } from "./secrets";
+
+function kindOf(settings: ConnectionSettings): string {
+  if (settings.type === "sql") return sqliteFile(settings) === undefined ? "PostgreSQL" : "SQLite";
+  return { rest: "REST", glue: "Glue", s3: "S3" }[settings.type];
+}
+
+export function entryOf(definition: Definition | Unusable): ConnectionEntry {
+  const { name, origin, file, settingsFile } = definition;
+  const entry = { name, origin, file, settingsFile, address: addressOf([name]) };
+  if ("problem" in definition) {
+    const { message, remedy } = definition.problem;
+    return { ...entry, isWritable: false, problem: { message, remedy } };
+  }
+  const { settings } = definition;
+  return {
+    ...entry,
+    kind: kindOf(settings),
+    target:
+      settings.type === "glue"
+        ? (settings.endpoint ?? settings.region)
+        : (sqliteFile(settings) ?? settings.uri),
+    isWritable: isWritable(definition),
+    // PyIceberg's headers may hold secrets.
+    settings:
+      origin === "pyiceberg" && settings.type === "rest" ? { ...settings, headers: undefined } : settings,
+    secretKeys: secretKeys(name, settings),
+  };
+}
+
+/** As a statement writes it. */
+export function dottedName(path: readonly string[]): string {
+  return path.map((part, at) => (at > 0 && /^[A-Za-z_]\w*$/.test(part) ? part : spelledName(part))).join(".");
+}
+
+/** An address in a connection, without the connection's name. */
+export function innerPath(address: string): string[] {
+  return pathOfAddress(address)?.slice(1) ?? [];
+}
+
+export async function contentsOf(
+  connection: Connection,
+  inner: readonly string[],
+  signal: AbortSignal,
+): Promise<Contents> {
+  const { entry, storage, location } = await routeIn(connection, inner);
+  let children: { name: string; format?: TableEntry["format"] }[];
+  if (entry === undefined) {
+    const own = inner.length === 0 ? await formatOfFolder(storage, location) : undefined;
+    if (own !== undefined) {
+      const { name } = connection;
+      return {
+        namespaces: [],
+        tables: [{ name: dottedName([name]), location: addressOf([name]), format: own.name }],
+      };
+    }
+    const folders = (await storage.list(location)).filter(
+      ({ kind, name }) => kind === "folder" && /^[^._]/.test(name),
+    );
+    children = await mapConcurrently(folders, signal, async ({ name }) => ({
+      name,
+      // One folder that is denied should not hide the others. Opening it says why.
+      format: (await formatOfFolder(storage, joinLocation(location, name)).catch(() => undefined))?.name,
+    }));
+  } else {
+    const [namespaces, tables] = await Promise.all([
+      entry.warehouse.namespaces(inner, signal),
+      inner.length === 0 ? [] : entry.warehouse.tables(inner, signal),
+    ]);
+    children = [
+      ...namespaces.map((namespace) => ({ name: namespace.at(-1) ?? "" })),
+      ...tables.map((name) => ({ name, format: "iceberg" as const })),
+    ];
+  }
+  const placed = children
+    .sort((left, right) => left.name.localeCompare(right.name))
+    .map(({ name, format }) => {
+      const path = [connection.name, ...inner, name];
+      return { name: dottedName(path), location: addressOf(path), format };
+    });
+  return {
+    namespaces: placed
+      .filter(({ format }) => format === undefined)
+      .map(({ name, location }) => ({ name, location })),
+    tables: placed.flatMap(({ format, ...rest }) => (format === undefined ? [] : [{ ...rest, format }])),
+  };
+}

@@ -1,0 +1,105 @@
+// Which SQLite catalog holds a table that was opened by its folder.
+import { realpath } from "node:fs/promises";
+import { listText } from "../../format/base/display";
+import { type Refusal, asTableError } from "../../format/base/errors";
+import { listVersionedFiles } from "../../format/iceberg/metadata/file-names";
+import { joinLocation, parentLocation } from "../../format/storage/location";
+import { locateTable } from "../../format";
+import type { Connection, Connections } from "./connections";
+import { type Definition, sqliteFile } from "./definition";
+import { catalogFilesAround, distinctFiles, foundDefinition } from "./sqlite-files";
+
+export interface Owner {
+  readonly connection: Connection;
+  readonly path: readonly string[];
+  readonly root: string;
+}
+
+interface Claim {
+  readonly file: string;
+  readonly catalog: string;
+  readonly path: readonly string[];
+  /** The real path of the folder that holds its metadata. A copy's catalog still names the original. */
+  readonly home: string;
+}
+
+const realFolder = (folder: string): Promise<string> => realpath(folder).catch(() => folder);
+
+async function claimsIn(file: string): Promise<Claim[]> {
+  const { sqliteTables } = await import("../../format/catalogs/sql/sqlite");
+  return Promise.all(
+    (await sqliteTables(file)).map(async ({ catalog, table, metadataFile }) => ({
+      file,
+      catalog,
+      path: [...table.namespace, table.name],
+      home: await realFolder(parentLocation(metadataFile)),
+    })),
+  );
+}
+
+function once<Value>(find: (key: string) => Value): (key: string) => Value {
+  const known = new Map<string, Value>();
+  return (key) => {
+    const value = known.get(key) ?? find(key);
+    known.set(key, value);
+    return value;
+  };
+}
+
+/**
+ * The function gives a refusal when a catalog holds the table, or may, and cannot be used. It reads each catalog once,
+ * however many tables it is asked about, so make one for each request.
+ */
+export function ownerFinder(
+  connections: Connections,
+): (location: string) => Promise<Owner | Refusal | undefined> {
+  const { storage, isTrusted } = connections.surroundings;
+  let declaring: Promise<Definition[]> | undefined;
+  const declared = (): Promise<Definition[]> =>
+    (declaring ??= connections.declared().then((all) => all.filter((each) => "settings" in each)));
+  const claimsOf = once(claimsIn);
+  const claimsNear = once(async (folder) => {
+    const files = await distinctFiles([
+      ...(await declared()).flatMap(({ settings }) => sqliteFile(settings) ?? []),
+      ...(await catalogFilesAround(storage, folder)),
+      ...(await connections.catalogFiles()),
+    ]);
+    return (await Promise.all(files.map(claimsOf))).flat();
+  });
+
+  async function ownerOf(root: string, folder: string): Promise<Owner | Refusal | undefined> {
+    const real = await realFolder(folder);
+    const claims = (await claimsNear(parentLocation(root))).filter(({ home }) => home === real);
+    const [claim, rival] = claims;
+    if (claim === undefined) return undefined;
+    if (rival !== undefined) {
+      const holders = claims.map(({ file, path }) => `${path.join(".")} in ${file}`);
+      return {
+        message: `${root} is listed more than once: as ${listText(holders)}.`,
+        remedy: "Name the table by its connection, or move the catalog that is a copy out of the workspace.",
+      };
+    }
+    const { file, catalog, path } = claim;
+    const own = (await declared()).find(
+      ({ name, settings }) =>
+        settings.type === "sql" && sqliteFile(settings) === file && (settings.catalog ?? name) === catalog,
+    );
+    return { connection: await connections.connect(own ?? foundDefinition(file, catalog)), path, root };
+  }
+
+  return async (location) => {
+    const table = isTrusted ? await locateTable(storage, location).catch(() => undefined) : undefined;
+    if (table?.format.name !== "iceberg" || (await storage.stat(location)) !== undefined) return undefined;
+    const { root } = table;
+    const folder = joinLocation(root, table.format.markerFolder);
+    try {
+      return await ownerOf(root, folder);
+    } catch (error) {
+      // A catalog that cannot be read says nothing about a table that shows no sign of having one.
+      if ((await listVersionedFiles(storage, folder)).every(({ naming }) => naming !== "catalog"))
+        return undefined;
+      const { message, remedy } = asTableError(error);
+      return { message: `${root} belongs to a catalog, which could not be looked for. ${message}`, remedy };
+    }
+  };
+}

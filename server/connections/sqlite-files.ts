@@ -1,0 +1,92 @@
+// SQLite catalogs that no settings name, such as PyIceberg leaves beside its warehouse.
+import { realpath } from "node:fs/promises";
+import { asTableError } from "../../format/base/errors";
+import { fileName, parentLocation } from "../../format/storage/location";
+import type { Storage } from "../../format/storage/storage";
+import { walk } from "../service/discovery";
+import { type Definition, type Unusable, sqliteFile } from "./definition";
+
+/** A workspace may be a home folder, so the search is bounded. */
+const MOST_FOLDERS = 400;
+
+/** A catalog lies in its warehouse, which is two folders above a table, or beside it. */
+const FOLDERS_ABOVE = 3;
+
+/** SQLite keeps its schema on the first pages. */
+const HEAD_BYTES = 64 * 1024;
+
+const NEVER = new AbortController().signal;
+
+function isDatabaseName(name: string): boolean {
+  return /\.(db|sqlite3?)$/i.test(name);
+}
+
+/** Told by their bytes, so that no other database is opened, and so that it works without SQLite. */
+async function catalogsAmong(storage: Storage, files: readonly string[]): Promise<string[]> {
+  const heads = await Promise.all(
+    files.map((file) => storage.readRange(file, 0, HEAD_BYTES).catch(() => undefined)),
+  );
+  return files
+    .filter((_, at) => heads[at]?.indexOf("SQLite format 3") === 0 && heads[at].includes("iceberg_tables"))
+    .sort();
+}
+
+export async function catalogFilesUnder(storage: Storage, folders: readonly string[]): Promise<string[]> {
+  const found = await walk(storage, folders, NEVER, isDatabaseName, MOST_FOLDERS).catch(() => undefined);
+  return catalogsAmong(storage, found?.files ?? []);
+}
+
+/** `parent` holds a table's folder. */
+export async function catalogFilesAround(storage: Storage, parent: string): Promise<string[]> {
+  const folders = new Set<string>();
+  for (let count = 0, folder = parent; count < FOLDERS_ABOVE; count++, folder = parentLocation(folder))
+    folders.add(folder);
+  const found = await walk(storage, [...folders], NEVER, isDatabaseName, folders.size).catch(() => undefined);
+  return catalogsAmong(storage, found?.files ?? []);
+}
+
+/** Those that exist, each by the first of its paths. */
+export async function distinctFiles(files: readonly string[]): Promise<string[]> {
+  const real = await Promise.all(files.map((file) => realpath(file).catch(() => undefined)));
+  return files.filter((_, at) => real[at] !== undefined && real.indexOf(real[at]) === at);
+}
+
+export function foundDefinition(file: string, catalog: string): Definition {
+  const settings = {
+    type: "sql",
+    uri: `sqlite:///${file}`,
+    catalog,
+    warehouse: parentLocation(file),
+  } as const;
+  return { name: catalog, origin: "found", file, isSteered: true, settings };
+}
+
+/** Each is named as its rows name it, with its folder and file in front where that name is not its alone. */
+export async function foundConnections(
+  files: readonly string[],
+  declared: readonly (Definition | Unusable)[],
+): Promise<(Definition | Unusable)[]> {
+  const named = declared.flatMap((each) => ("settings" in each ? (sqliteFile(each.settings) ?? []) : []));
+  const unnamed = (await distinctFiles([...named, ...files])).filter((file) => !named.includes(file));
+  const stem = (file: string): string => fileName(file).replace(/\.\w+$/, "");
+  const all = await Promise.all(
+    unnamed.map(async (file): Promise<(Definition | Unusable)[]> => {
+      try {
+        const { sqliteCatalogNames } = await import("../../format/catalogs/sql/sqlite");
+        return (await sqliteCatalogNames(file)).map((catalog) => foundDefinition(file, catalog));
+      } catch (error) {
+        const { message, remedy } = asTableError(error);
+        return [{ name: stem(file), origin: "found", file, problem: { message, remedy } }];
+      }
+    }),
+  );
+  const names = [...declared, ...all.flat()].map(({ name }) => name.toLowerCase());
+  return all.flat().map((each) => {
+    const { name, file = "" } = each;
+    if (names.filter((other) => other === name.toLowerCase()).length === 1) return each;
+    return {
+      ...each,
+      name: [fileName(parentLocation(file)), stem(file), name].join("_").replace(/\W/g, "_"),
+    };
+  });
+}

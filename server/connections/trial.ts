@@ -1,0 +1,132 @@
+// Tries a connection, saved or not, and says only what was tried.
+import { countText } from "../../format/base/display";
+import { type Refusal, asTableError, invalid, present } from "../../format/base/errors";
+import { identifierAt } from "../../format/catalogs/operations/changes";
+import { joinLocation, normalizeLocation, remoteScheme } from "../../format/storage/location";
+import { locateTable } from "../../format";
+import type { Contents, TableEntry, TestConnectionParams, Trial } from "../protocol";
+import type { Connection, Connections } from "./connections";
+import { anchored } from "./declared";
+import { contentsOf, innerPath } from "./listing";
+import { routeIn } from "./routes";
+import { connectionIssue, connectionSchema } from "./schema";
+
+async function connectionOf(
+  connections: Connections,
+  { name, settings: given, secrets }: TestConnectionParams,
+): Promise<Connection> {
+  if (given === undefined) return connections.named(name);
+  const { data, error } = connectionSchema.safeParse(given);
+  const [issue] = error?.issues ?? [];
+  if (issue !== undefined) {
+    const { cause, remedy } = connectionIssue(issue, [name, ...issue.path].join("."), given);
+    throw invalid(`The connection cannot be used: ${cause}.`, remedy);
+  }
+  if (data === undefined || data.type === "pyiceberg")
+    throw invalid("PyIceberg's catalogs are listed as they are.", "Change it in .pyiceberg.yaml.");
+  const { folders, home } = connections.surroundings;
+  const settings = anchored(data, folders[0] ?? home);
+  // The user has typed the settings of a new connection. An edit keeps some of those of the file that defines it.
+  const known = await connections.find(name);
+  const isSteered = known !== undefined && (!("isSteered" in known) || known.isSteered);
+  return connections.connect({ name, origin: "user", file: known?.file, isSteered, settings }, secrets);
+}
+
+/** A catalog may have thousands of empty namespaces. */
+const MOST_LISTINGS = 200;
+
+/** Reads a byte of the table's metadata from storage, and says where that is. */
+async function readTable(connection: Connection, { location: address }: TableEntry): Promise<string> {
+  const { entry, storage, location } = await routeIn(connection, innerPath(address));
+  if (entry !== undefined) {
+    const source = await entry.warehouse.table(identifierAt(entry)).load();
+    await source.storage.readRange(source.metadataFile, 0, 1);
+    return source.root;
+  }
+  const { format, root } = await locateTable(storage, location);
+  const folder = joinLocation(root, format.markerFolder);
+  const commit = (await storage.list(folder)).find(({ name }) => format.isCommitFile(name));
+  await storage.readRange(joinLocation(folder, present(commit, "a commit").name), 0, 1);
+  return root;
+}
+
+/** The first table of each namespace, level by level. `unlisted` takes why a namespace was passed over. */
+async function* sampleTables(
+  connection: Connection,
+  top: Contents,
+  unlisted: Refusal[],
+  signal: AbortSignal,
+): AsyncGenerator<TableEntry> {
+  yield* top.tables.slice(0, 1);
+  const queue = [...top.namespaces];
+  for (const [index, { name, location }] of queue.entries()) {
+    if (index === MOST_LISTINGS) return;
+    try {
+      const { namespaces, tables } = await contentsOf(connection, innerPath(location), signal);
+      queue.push(...namespaces.slice(0, MOST_LISTINGS));
+      yield* tables.slice(0, 1);
+    } catch (error) {
+      signal.throwIfAborted();
+      unlisted.push(failed(`${name} cannot be listed.`, error));
+    }
+  }
+}
+
+function failed(what: string, error: unknown): Refusal {
+  const { message, remedy } = asTableError(error);
+  return { message: `${what} ${message}`, remedy };
+}
+
+/** A catalog that answers says nothing of whether its files can be read. Gives what was done, if anything could be. */
+async function tryStorage(
+  connection: Connection,
+  top: Contents,
+  signal: AbortSignal,
+): Promise<string | Refusal | undefined> {
+  const unlisted: Refusal[] = [];
+  let done: string | undefined;
+  for await (const table of sampleTables(connection, top, unlisted, signal)) {
+    try {
+      const root = await readTable(connection, table);
+      done = `The metadata of ${table.name} was read from ${root}.`;
+      // A table on this machine says nothing of those on S3.
+      if (remoteScheme(root) !== undefined) return done;
+    } catch (error) {
+      return failed(`the files of ${table.name} cannot be read.`, error);
+    }
+  }
+  const { settings, live } = connection;
+  const warehouse = settings.type === "sql" || settings.type === "glue" ? settings.warehouse : undefined;
+  if (warehouse === undefined || remoteScheme(warehouse) === undefined) return done ?? unlisted[0];
+  return live.storage.list(normalizeLocation(warehouse)).then(
+    () => `The warehouse ${warehouse} was listed.`,
+    (error: unknown) => failed("its warehouse cannot be listed.", error),
+  );
+}
+
+export async function testConnection(
+  connections: Connections,
+  params: TestConnectionParams,
+  signal: AbortSignal,
+): Promise<Trial> {
+  const connection = await connectionOf(connections, params);
+  const top = await contentsOf(connection, [], signal);
+  const { namespaces, tables } = top;
+  const [answers, holds] =
+    connection.settings.type === "s3"
+      ? [
+          "The store answers",
+          `${countText(tables.length, "table")} and ${countText(namespaces.length, "other folder")}`,
+        ]
+      : ["The catalog answers", countText(namespaces.length, "namespace")];
+  const listed = `${answers}, and holds ${holds}.`;
+  const tried = await tryStorage(connection, top, signal);
+  if (typeof tried === "object")
+    return { summary: listed, problem: { ...tried, message: `${answers}, but ${tried.message}` } };
+  const untried = [
+    ...(tried === undefined ? ["reading files, since no table was found"] : []),
+    "writing",
+    ...(connection.live.spark === undefined ? [] : ["Spark"]),
+  ];
+  return { summary: [listed, tried, `Not tried: ${untried.join("; ")}.`].filter(Boolean).join(" ") };
+}

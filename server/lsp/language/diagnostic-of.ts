@@ -1,0 +1,90 @@
+// Findings in the protocol's terms.
+import { type Diagnostic, DiagnosticSeverity, type Range } from "vscode-languageserver/node";
+import type { TextDocument } from "vscode-languageserver-textdocument";
+import type { Finding, Severity } from "../../../format/model/finding";
+import { LINTERS } from "../../../format/features/lint/linters";
+import { remoteScheme } from "../../../format/storage/location";
+import type { FileFinding, FileRange, TableFindings } from "../../protocol";
+import { type Locate, rangeFinder } from "../../service/findings";
+import { ruleLink } from "./rule-links";
+import { fileUri, subjectOf, viewUri } from "./subject";
+
+export const SOURCE = "Lakescope";
+
+const SEVERITIES: Readonly<Record<Severity, DiagnosticSeverity>> = {
+  error: DiagnosticSeverity.Error,
+  warning: DiagnosticSeverity.Warning,
+  info: DiagnosticSeverity.Information,
+};
+
+/** A finding with its place in one document, before the settings have had their say. */
+export interface Shown extends Pick<Finding, "rule" | "severity" | "message"> {
+  readonly range: Range;
+  readonly relatedInformation?: Diagnostic["relatedInformation"];
+}
+
+function protocolRange({
+  line = 1,
+  column = 1,
+  endLine = line,
+  endColumn = column,
+}: Partial<FileRange>): Range {
+  return {
+    start: { line: line - 1, character: column - 1 },
+    end: { line: endLine - 1, character: endColumn - 1 },
+  };
+}
+
+export function diagnosticOf({ rule, severity, range, message, relatedInformation }: Shown): Diagnostic {
+  const href = ruleLink(rule);
+  return {
+    range,
+    severity: SEVERITIES[severity],
+    source: SOURCE,
+    code: rule,
+    codeDescription: href === undefined ? undefined : { href },
+    message,
+    relatedInformation,
+  };
+}
+
+/** Where a finding about the stored file is in an open document. Undefined when the document shows it by itself. */
+function placer(
+  { format }: TableFindings,
+  document: TextDocument,
+): (finding: FileFinding) => FileRange | undefined {
+  const linter = LINTERS[format];
+  const locate: Locate = rangeFinder(linter, document.getText());
+  const isDecoded = subjectOf(document)?.form === "decoded";
+  // A view of a long file leaves entries out, and starts with a note that says so.
+  const isAbridged = isDecoded && /^\{\s*"note"/.test(document.getText().slice(0, 20));
+  return (finding) => {
+    if (isDecoded) return locate(isAbridged ? [0] : (finding.entry ?? [finding.line - 1]));
+    if (finding.entry !== undefined) return locate(finding.entry);
+    return linter.documentRules.some(({ code }) => code === finding.rule) ? undefined : finding;
+  };
+}
+
+/** `document` is the open one that shows the findings' file, if there is one. */
+export function shownTableFindings(
+  table: TableFindings,
+  document: TextDocument | undefined,
+  hasViews: boolean,
+): Shown[] {
+  const place = document === undefined ? (finding: FileFinding) => finding : placer(table, document);
+  return table.findings.flatMap((finding) => {
+    const range = place(finding);
+    const relatedInformation = finding.related
+      ?.filter(
+        (file) => remoteScheme(file.path) === undefined || (hasViews && table.address && file.document),
+      )
+      .map((file) => {
+        const uri =
+          hasViews && file.document
+            ? viewUri(table.address ?? table.root, file.document)
+            : fileUri(file.path);
+        return { location: { uri, range: protocolRange(file) }, message: file.message };
+      });
+    return range === undefined ? [] : [{ ...finding, range: protocolRange(range), relatedInformation }];
+  });
+}

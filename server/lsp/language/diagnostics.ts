@@ -1,0 +1,231 @@
+// Publishes each file's findings: those of its text as it is typed, and those of its table's last check.
+import {
+  type CancellationToken,
+  CodeLensRefreshRequest,
+  DidChangeWatchedFilesNotification,
+  ResponseError,
+  WatchKind,
+} from "vscode-languageserver/node";
+import type { TextDocument } from "vscode-languageserver-textdocument";
+import { URI } from "vscode-uri";
+import { markedEncoding } from "../../../format/codec/text";
+import { asTableError, messageOf } from "../../../format/base/errors";
+import type { Finding } from "../../../format/model/finding";
+import { isGzipText } from "../../../format/iceberg/rules/json-invalid";
+import { LINTERS } from "../../../format/features/lint/linters";
+import {
+  fileName,
+  normalizeLocation,
+  relativeLocation,
+  remoteScheme,
+} from "../../../format/storage/location";
+import { standingOf } from "../../../format/features/lint/table-files";
+import { SETTINGS_FILE, withoutLinks } from "../../protocol";
+import { type Settings, settingsNear, withSeverities } from "../../service/settings";
+import type { LanguageContext } from "./context";
+import { type Shown, diagnosticOf, shownTableFindings } from "./diagnostic-of";
+import { rangeOf } from "./readings";
+import { fileUri, subjectOf, viewUri } from "./subject";
+import { TableChecks } from "./table-checks";
+
+const TYPING_PAUSE_MS = 150;
+
+/** A document that is slow to lint waits longer, so that linting cannot take up the whole thread. */
+const LONGEST_PAUSE_MS = 2000;
+
+/** A commit writes several files, which should lead to one refresh. */
+const LENS_PAUSE_MS = 300;
+
+/** Enough for a byte-order mark. */
+const HEAD_BYTES = 4;
+
+const WATCHERS = [
+  { globPattern: `**/${SETTINGS_FILE}` },
+  { globPattern: "**/metadata/*.{metadata.json,json.gz,text}" },
+  { globPattern: "**/_delta_log/*" },
+  // These are written once, so only their coming and going matters.
+  { globPattern: "**/*.{avro,parquet,puffin,bin}", kind: WatchKind.Create | WatchKind.Delete },
+];
+
+interface Linted {
+  readonly version: number;
+  readonly findings: readonly Finding[];
+  readonly pauseMs: number;
+}
+
+export interface Diagnostics {
+  readonly checks: TableChecks;
+  /** What the document rules find in the text as it is now. */
+  readonly findingsOf: (document: TextDocument) => readonly Finding[];
+  /** Asks the editor to tell of commits and of changed settings. */
+  readonly watchFiles: () => Promise<unknown>;
+  /** Asks the extension for code lenses again, as after trust is granted. */
+  readonly refreshLenses: () => void;
+  /** Answers `lakescope/lint`, with the severities that the diagnostics have. */
+  readonly verify: (params: unknown, token: CancellationToken) => Promise<unknown>;
+}
+
+export function registerDiagnostics(context: LanguageContext): Diagnostics {
+  const { connection, documents, storage, editor } = context;
+  const linted = new WeakMap<TextDocument, Linted>();
+  const timers = new Map<string, NodeJS.Timeout>();
+  /** The first stored bytes of a table's files that are not plain UTF-8, which an editor's text does not show. */
+  const heads = new WeakMap<TextDocument, Uint8Array | undefined>();
+  const checks = new TableChecks(context, (files) => files.forEach(publishFile), refreshLensesOf);
+  const remoteViews = new Map<string, string>();
+  let lensTimer: NodeJS.Timeout | undefined;
+  let publishing = Promise.resolve();
+  let lastComplaint = "";
+
+  const showing = (file: string): TextDocument[] =>
+    documents.all().filter((document) => subjectOf(document)?.file === file);
+
+  function findingsOf(document: TextDocument): readonly Finding[] {
+    const [subject, known] = [subjectOf(document), linted.get(document)];
+    if (known?.version === document.version) return known.findings;
+    const [text, started] = [document.getText(), performance.now()];
+    // An editor that shows a gzipped file as text has mangled it, which is no fault of the table.
+    const isLintable = subject?.form === "stored" && !isGzipText(text);
+    const findings = isLintable
+      ? LINTERS[subject.format].lintText(text, subject.name, heads.get(document))
+      : [];
+    const pauseMs = Math.min(LONGEST_PAUSE_MS, Math.max(TYPING_PAUSE_MS, performance.now() - started));
+    linted.set(document, { version: document.version, findings, pauseMs });
+    return findings;
+  }
+
+  /** Faulty settings are reported, and count as none. */
+  async function settingsFor(location: string | undefined): Promise<Settings> {
+    try {
+      return await settingsNear(storage, [...(location === undefined ? [] : [location]), ...editor.folders]);
+    } catch (error) {
+      const { message, remedy } = asTableError(error);
+      if (message !== lastComplaint) connection.window.showErrorMessage(withoutLinks(`${message} ${remedy}`));
+      lastComplaint = message;
+      return {};
+    }
+  }
+
+  function shownAt(uri: string, file: string | undefined): Shown[] {
+    const document = documents.get(uri);
+    // A file that is open under another address has its findings there.
+    const tables =
+      file === undefined || (!document && showing(file).length > 0) ? [] : checks.findingsIn(file);
+    const own = document
+      ? findingsOf(document).map((finding) => ({ ...finding, range: rangeOf(document, finding.span) }))
+      : [];
+    return [...own, ...tables.flatMap((table) => shownTableFindings(table, document, editor.hasViews))];
+  }
+
+  /** One at a time, and from the state at that time, so that an older list never replaces a newer one. */
+  function publish(uri: string, file: string | undefined): void {
+    publishing = publishing
+      .then(async () => {
+        const settings = await settingsFor(file);
+        const diagnostics = withSeverities(settings, shownAt(uri, file)).map(diagnosticOf);
+        await connection.sendDiagnostics({ uri, version: documents.get(uri)?.version, diagnostics });
+      })
+      .catch((error: unknown) => connection.console.error(`Could not lint ${uri}: ${messageOf(error)}`))
+      // Logging fails too when the editor has gone, and then there is nobody to tell.
+      .catch(() => undefined);
+  }
+
+  /** A remote file can be opened only as a view, whose address is kept so that its findings can be withdrawn. */
+  function closedUris(file: string): string[] {
+    if (remoteScheme(file) === undefined) return [fileUri(file)];
+    const [{ address, format } = {}] = checks.findingsIn(file);
+    if (address !== undefined && editor.hasViews)
+      remoteViews.set(
+        file,
+        viewUri(address, { kind: format === "delta" ? "log" : "metadata", location: file }),
+      );
+    return [remoteViews.get(file) ?? []].flat();
+  }
+
+  function publishFile(file: string): void {
+    const open = showing(file).map(({ uri }) => uri);
+    const isOpenItself = open.some((uri) => uri.startsWith("file:"));
+    for (const uri of new Set(isOpenItself ? open : [...open, ...closedUris(file)])) publish(uri, file);
+  }
+
+  function refreshLenses(): void {
+    if (!editor.hasViews) return;
+    lensTimer ??= setTimeout(() => {
+      lensTimer = undefined;
+      connection.sendRequest(CodeLensRefreshRequest.type).catch(() => undefined);
+    }, LENS_PAUSE_MS);
+  }
+
+  function refreshLensesOf(changed: string | undefined): void {
+    const roots = documents.all().flatMap((document) => subjectOf(document)?.root ?? []);
+    if (roots.some((root) => changed === undefined || relativeLocation(root, changed) !== undefined))
+      refreshLenses();
+  }
+
+  async function noteEncoding(document: TextDocument, file: string): Promise<void> {
+    const head = await storage.readRange(file, 0, HEAD_BYTES).catch(() => undefined);
+    const isMarked = head !== undefined && markedEncoding(head) !== undefined;
+    if (!isMarked && heads.get(document) === undefined) return;
+    heads.set(document, isMarked ? head : undefined);
+    linted.delete(document);
+    publish(document.uri, file);
+  }
+
+  async function checkTableOf(document: TextDocument): Promise<void> {
+    const { file, root } = subjectOf(document) ?? {};
+    if (file === undefined || root === undefined) return;
+    const standing = await standingOf(storage, file).catch(() => undefined);
+    if (standing === "current" && documents.get(document.uri) !== undefined) checks.watch(root);
+    if (standing === "current") await noteEncoding(document, file);
+  }
+
+  documents.onDidOpen(({ document }) => void checkTableOf(document));
+  documents.onDidSave(({ document }) => void checkTableOf(document));
+
+  // This also fires when a document opens.
+  documents.onDidChangeContent(({ document }) => {
+    const subject = subjectOf(document);
+    if (subject === undefined) return;
+    const isOpening = !linted.has(document) && subject.file !== undefined && checks.files().has(subject.file);
+    clearTimeout(timers.get(document.uri));
+    const lint = (): void =>
+      isOpening ? publishFile(subject.file ?? "") : publish(document.uri, subject.file);
+    timers.set(document.uri, setTimeout(lint, linted.get(document)?.pauseMs ?? 0));
+  });
+
+  documents.onDidClose(({ document }) => {
+    const subject = subjectOf(document);
+    if (subject === undefined) return;
+    const { file, root } = subject;
+    clearTimeout(timers.get(document.uri));
+    timers.delete(document.uri);
+    if (root !== undefined && !documents.all().some((other) => subjectOf(other)?.root === root))
+      checks.release(root);
+    const isStored = file !== undefined && document.uri === fileUri(file);
+    publish(document.uri, isStored ? file : undefined);
+    if (file !== undefined && !isStored && checks.files().has(file)) publishFile(file);
+  });
+
+  connection.onDidChangeWatchedFiles(({ changes }) => {
+    const files = changes.map(({ uri }) => normalizeLocation(URI.parse(uri).fsPath));
+    for (const file of files) if (fileName(file) !== SETTINGS_FILE) checks.changed(file);
+    if (!files.some((file) => fileName(file) === SETTINGS_FILE)) return;
+    lastComplaint = "";
+    checks.files().forEach(publishFile);
+    for (const document of documents.all()) {
+      const subject = subjectOf(document);
+      if (subject !== undefined) publish(document.uri, subject.file);
+    }
+  });
+
+  const watchFiles = (): Promise<unknown> =>
+    connection.client.register(DidChangeWatchedFilesNotification.type, { watchers: WATCHERS });
+
+  async function verify(params: unknown, token: CancellationToken): Promise<unknown> {
+    const result = await checks.verify(params, token);
+    if (result instanceof ResponseError) return result;
+    return { ...result, findings: withSeverities(await settingsFor(result.root), result.findings) };
+  }
+
+  return { checks, findingsOf, watchFiles, refreshLenses, verify };
+}

@@ -1,0 +1,82 @@
+// Quick fixes. Committed metadata is never edited: only a file outside any table gets its text changed.
+import { type CodeAction, CodeActionKind, type Diagnostic } from "vscode-languageserver/node";
+import type { TextDocument } from "vscode-languageserver-textdocument";
+import type { Finding, Fix } from "../../../format/model/finding";
+import { LINTERS } from "../../../format/features/lint/linters";
+import type { RepairRequest } from "../../../format/common/repair/repair";
+import { type Standing, standingOf } from "../../../format/features/lint/table-files";
+import { formatNamed } from "../../../format";
+import type { LanguageContext } from "./context";
+import { SOURCE } from "./diagnostic-of";
+import type { Diagnostics } from "./diagnostics";
+import { rangeOf } from "./readings";
+import { REPAIR_COMMAND } from "./repair-command";
+import { type Subject, subjectOf } from "./subject";
+
+const NOT_CURRENT = "This is an earlier version of its table, and committed files are never edited.";
+
+function editing(document: TextDocument, { title, changes }: Fix): CodeAction {
+  const edits = changes.map(({ span, text }) => ({ range: rangeOf(document, span), newText: text }));
+  return { title, isPreferred: true, edit: { changes: { [document.uri]: edits } } };
+}
+
+export function registerFixes(context: LanguageContext, { findingsOf, checks }: Diagnostics): void {
+  const { connection, documents, storage, editor } = context;
+
+  function repairing(title: string, table: string, request: Omit<RepairRequest, "kind">): CodeAction {
+    const command = editor.hasViews ? "lakescope.repairTable" : REPAIR_COMMAND;
+    return { title, command: { title, command, arguments: [{ table, ...request }] } };
+  }
+
+  /** As its rule gave it, whatever severity the settings show it with. */
+  function findingOf(
+    document: TextDocument,
+    { file = "" }: Subject,
+    { code, range, message }: Diagnostic,
+  ): Pick<Finding, "rule" | "severity" | "fix"> | undefined {
+    const start = document.offsetAt(range.start);
+    const inTable = checks.findingsIn(file).flatMap(({ findings }) => findings);
+    return (
+      findingsOf(document).find(({ rule, span }) => rule === code && span.start === start) ??
+      inTable.find((finding) => finding.rule === code && finding.message === message)
+    );
+  }
+
+  function actionFor(
+    document: TextDocument,
+    { format, root, view }: Subject,
+    standing: Standing,
+    { rule, severity, fix }: Pick<Finding, "rule" | "severity" | "fix">,
+  ): CodeAction | undefined {
+    if (standing === "loose" || root === undefined) return view ? undefined : fix && editing(document, fix);
+    if (standing === "earlier")
+      return fix && editor.hasViews ? { title: fix.title, disabled: { reason: NOT_CURRENT } } : undefined;
+
+    const { repairedRules, appliesFixes } = formatNamed(format);
+    if (fix !== undefined && appliesFixes)
+      return { ...repairing(`${fix.title}, in a new version…`, root, { fix: fix.title }), isPreferred: true };
+    if (repairedRules[rule] === severity) return repairing("Repair the table…", root, { rules: [rule] });
+    // With no fix of its own, an error in the document may still have a good version to return to.
+    const isInText = LINTERS[format].documentRules.some(({ code }) => code === rule);
+    return appliesFixes && isInText && severity === "error"
+      ? repairing("Repair the table…", root, {})
+      : undefined;
+  }
+
+  connection.onCodeAction(async ({ textDocument, context: { diagnostics } }) => {
+    const document = documents.get(textDocument.uri);
+    const subject = document && subjectOf(document);
+    const ours = diagnostics.filter(({ source }) => source === SOURCE);
+    if (document === undefined || subject === undefined || ours.length === 0) return [];
+    // A folder that cannot be listed may be a table, so nothing in it is edited.
+    const standing =
+      subject.file === undefined ? "loose" : await standingOf(storage, subject.file).catch(() => undefined);
+    if (standing === undefined) return [];
+    const actions = ours.flatMap((diagnostic) => {
+      const finding = findingOf(document, subject, diagnostic);
+      const action = finding && actionFor(document, subject, standing, finding);
+      return action ? [{ ...action, kind: CodeActionKind.QuickFix, diagnostics: [diagnostic] }] : [];
+    });
+    return [...new Map(actions.map((action) => [action.title, action])).values()];
+  });
+}

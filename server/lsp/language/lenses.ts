@@ -1,0 +1,129 @@
+// Lenses lead to the extension's commands, and appear only where those can work.
+import {
+  CancellationToken,
+  type CodeLens,
+  type Command,
+  type RequestType,
+  ResponseError,
+  type ServerCapabilities,
+} from "vscode-languageserver/node";
+import { groupBy } from "../../../format/base/collections";
+import type { VersionMark } from "../../../format/common/language/reading";
+import { remoteScheme } from "../../../format/storage/location";
+import {
+  type ErrorData,
+  type FormatName,
+  type TableSummary,
+  describeRequest,
+  versionsRequest,
+} from "../../protocol";
+import type { LanguageContext } from "./context";
+import { type Opened, answering, rangeOf } from "./readings";
+import { scriptAt, scriptLenses } from "./sql";
+
+const MOST_VERSIONS = 200;
+
+/** How far back in a table's history a version is looked for. */
+const HISTORY_DEPTH = 5000;
+
+const GO_BACK: Readonly<Record<FormatName, readonly [title: string, name: string]>> = {
+  iceberg: ["Roll Back…", "rollBack"],
+  delta: ["Restore…", "restore"],
+};
+
+function command(title: string, name: string, argument: object): Command {
+  return { title, command: `lakescope.${name}`, arguments: [argument] };
+}
+
+/** Undefined when the table cannot be opened, which its diagnostics explain. */
+async function ask<Params, Result>(
+  { send }: LanguageContext,
+  { method }: RequestType<Params, Result, ErrorData>,
+  params: NoInfer<Params>,
+): Promise<Result | undefined> {
+  const reply = await send(method, params, CancellationToken.None);
+  return reply instanceof ResponseError ? undefined : (reply as Result);
+}
+
+/** The marks whose versions the table still keeps, each knowing whether it is the current one. */
+async function keptBy(
+  context: LanguageContext,
+  table: string,
+  marks: readonly VersionMark[],
+): Promise<readonly VersionMark[]> {
+  if (marks.every(({ isCurrent }) => isCurrent !== undefined)) return marks;
+  const page = await ask(context, versionsRequest, { table, offset: 0, limit: HISTORY_DEPTH });
+  const kept = new Map(page?.items.map(({ id, isCurrent }) => [id, isCurrent]));
+  return marks.filter(({ id }) => kept.has(id)).map((mark) => ({ ...mark, isCurrent: kept.get(mark.id) }));
+}
+
+/** For the versions on one line. Of several, the commands ask which is meant. */
+function versionCommands(
+  { location: table, format, refusals }: TableSummary,
+  marks: readonly VersionMark[],
+  isTrusted: boolean,
+): Command[] {
+  const [only] = marks.length === 1 ? marks : [];
+  const target = { table, at: only && { kind: "version", id: only.id } };
+  const canTag = isTrusted && refusals["create-ref"] === undefined;
+  const canGoBack = isTrusted && refusals["roll-back"] === undefined && only?.isCurrent !== true;
+  return [
+    command("View Rows", "viewRows", target),
+    ...(canTag ? [command("Tag…", "createTag", target)] : []),
+    ...(canGoBack ? [command(...GO_BACK[format], target)] : []),
+  ];
+}
+
+async function lensesOf(
+  context: LanguageContext,
+  { document, subject, language, reading }: Opened,
+): Promise<CodeLens[]> {
+  const { file, root, format, view } = subject;
+  if (!context.editor.hasViews || file === undefined || root === undefined) return [];
+  // A remote folder alone does not say which store holds it, or with which credentials.
+  const address = view !== undefined && remoteScheme(view.table) !== undefined ? view.table : root;
+  const top = rangeOf(document, { start: 0, end: 0 });
+  const lenses: CodeLens[] = [];
+  if (reading.hasPrevious)
+    lenses.push({
+      range: top,
+      command: command("Compare with Previous Version", "compareWithPrevious", {
+        location: file,
+        table: view?.table,
+      }),
+    });
+
+  const marks = (await reading.versions()).slice(-MOST_VERSIONS);
+  const isDense = view === undefined && (language.isLines || document.lineCount <= 2);
+  const table =
+    marks.length > 0 || isDense ? await ask(context, describeRequest, { table: address }) : undefined;
+  // The Iceberg mirror of a Delta table has a folder that opens as the Delta table.
+  if (table?.format !== format) return lenses;
+  if (isDense) {
+    const { table: owner, ...ref } = language.viewOf(file, root);
+    lenses.push({
+      range: top,
+      command: command("Open Formatted", "openDocument", { table: owner, document: ref }),
+    });
+  }
+  const lines = groupBy(
+    await keptBy(context, address, marks),
+    ({ span }) => document.positionAt(span.start).line,
+  );
+  for (const [line, alike] of [...lines].reverse()) {
+    const range = { start: { line, character: 0 }, end: { line, character: 0 } };
+    lenses.push(
+      ...versionCommands(table, alike, context.editor.isTrusted).map((each) => ({ range, command: each })),
+    );
+  }
+  return lenses;
+}
+
+export function registerLenses(context: LanguageContext): ServerCapabilities {
+  const inMetadata = answering(context, (opened) => lensesOf(context, opened));
+  context.connection.onCodeLens((params) => {
+    const script = scriptAt(context, params.textDocument.uri);
+    return script === undefined ? inMetadata(params) : scriptLenses(context, script);
+  });
+  return { codeLensProvider: { resolveProvider: false } };
+}

@@ -1,0 +1,185 @@
+// Lenses, completion and diagnostics for *.lake.sql. Whatever needs a table is asked of the table process.
+import {
+  type CancellationToken,
+  CancellationTokenSource,
+  type CodeLens,
+  type CompletionItem,
+  CompletionItemKind,
+  DiagnosticSeverity,
+  type Position,
+  ResponseError,
+} from "vscode-languageserver/node";
+import type { TextDocument } from "vscode-languageserver-textdocument";
+import { URI } from "vscode-uri";
+import { RecentMap } from "../../../format/base/collections";
+import { messageOf } from "../../../format/base/errors";
+import { type SqlProblem, readScript } from "../../../format/sql/statements/script";
+import { normalizeLocation, parentLocation } from "../../../format/storage/location";
+import * as protocol from "../../protocol";
+import type { LanguageContext } from "./context";
+import { SOURCE } from "./diagnostic-of";
+import { rangeOf } from "./readings";
+
+const TYPING_PAUSE_MS = 300;
+
+/** Other editors have no list of tables, so the folders are searched, though not at every key. */
+const SEARCHES_KEPT = 8;
+const SEARCH_KEPT_MS = 5000;
+
+const ITEM_KINDS: Readonly<Record<protocol.SqlSuggestion["kind"], CompletionItemKind>> = {
+  table: CompletionItemKind.Struct,
+  column: CompletionItemKind.Field,
+  ref: CompletionItemKind.Reference,
+  version: CompletionItemKind.Constant,
+  procedure: CompletionItemKind.Function,
+  argument: CompletionItemKind.Variable,
+  keyword: CompletionItemKind.Keyword,
+};
+
+type Tables = protocol.StatementScope["tables"];
+
+const searches = new RecentMap<string, { readonly at: number; readonly tables: Promise<unknown> }>(
+  SEARCHES_KEPT,
+);
+
+/** The open document at an address, if it is a script. */
+export function scriptAt({ documents }: LanguageContext, uri: string): TextDocument | undefined {
+  const document = documents.get(uri);
+  return document?.languageId === protocol.SQL_LANGUAGE || /\.lake\.sql$/i.test(uri) ? document : undefined;
+}
+
+async function tablesNear({ connection, editor, send }: LanguageContext, folder?: string): Promise<Tables> {
+  if (editor.hasViews) return connection.sendRequest<Tables>(protocol.listedRequest.method, {});
+  const folders = editor.folders.length > 0 || folder === undefined ? editor.folders : [folder];
+  let search = searches.get(folders.join());
+  if (search === undefined || Date.now() - search.at > SEARCH_KEPT_MS) {
+    const { token } = new CancellationTokenSource();
+    search = { at: Date.now(), tables: send(protocol.discoverRequest.method, { folders }, token) };
+    searches.set(folders.join(), search);
+  }
+  const found = await search.tables;
+  if (found instanceof ResponseError) throw found;
+  return found as Tables;
+}
+
+async function ask<Result>(
+  context: LanguageContext,
+  { method }: { readonly method: string },
+  document: TextDocument,
+  token: CancellationToken,
+  offset?: number,
+): Promise<Result | undefined> {
+  const [script, { scheme, fsPath }] = [document.getText(), URI.parse(document.uri)];
+  const folder = scheme === "file" ? parentLocation(normalizeLocation(fsPath)) : context.editor.folders[0];
+  try {
+    const reply = await context.send(
+      method,
+      { script, offset, folder, tables: await tablesNear(context, folder) },
+      token,
+    );
+    if (reply instanceof ResponseError) throw reply;
+    return reply as Result;
+  } catch (error) {
+    if (!token.isCancellationRequested)
+      context.connection.console.error(`Could not read ${document.uri}: ${messageOf(error)}`);
+    return undefined;
+  }
+}
+
+export function scriptLenses({ editor }: LanguageContext, document: TextDocument): CodeLens[] {
+  if (!editor.hasViews || !editor.isTrusted) return [];
+  const parts = readScript(document.getText());
+  const { uri } = document;
+  return parts.flatMap(({ span, statement }, index) => {
+    const range = rangeOf(document, span);
+    // A plain space after an icon is not shown.
+    const title = `$(play)\u00a0Run${statement?.kind === "change" ? "…" : ""}`;
+    const run = { title, command: "lakescope.runStatement", arguments: [{ uri, offset: span.start }] };
+    const runAll = { title: "Run All", command: "lakescope.runFile", arguments: [{ uri }] };
+    const commands = [
+      ...(statement === undefined ? [] : [run]),
+      ...(index === 0 && parts.length > 1 ? [runAll] : []),
+    ];
+    return commands.map((command) => ({ range, command }));
+  });
+}
+
+export async function scriptCompletions(
+  context: LanguageContext,
+  document: TextDocument,
+  position: Position,
+  token: CancellationToken,
+): Promise<CompletionItem[]> {
+  const offset = document.offsetAt(position);
+  const found = await ask<protocol.SqlCompletion>(
+    context,
+    protocol.completeScriptRequest,
+    document,
+    token,
+    offset,
+  );
+  if (found === undefined) return [];
+  const range = rangeOf(document, found.span);
+  const quote = /^['"`]/.exec(document.getText(range))?.[0] ?? "";
+  return found.items.map(({ kind, label, text, detail }, index) => ({
+    label,
+    kind: ITEM_KINDS[kind],
+    labelDetails: { description: detail },
+    detail,
+    filterText: quote + label + quote,
+    sortText: String(index).padStart(5, "0"),
+    textEdit: { range, newText: text },
+  }));
+}
+
+/** Returns a function that checks every open script again, for when the tables may have changed. */
+export function registerScripts(context: LanguageContext): () => void {
+  const { connection, documents, editor } = context;
+  const running = new Map<string, { timer: NodeJS.Timeout; source: CancellationTokenSource }>();
+
+  async function check(document: TextDocument, token: CancellationToken): Promise<void> {
+    const { uri, version } = document;
+    const checked = editor.isTrusted
+      ? await ask<SqlProblem[]>(context, protocol.checkScriptRequest, document, token)
+      : undefined;
+    if (token.isCancellationRequested) return;
+    const problems = checked ?? readScript(document.getText()).flatMap(({ problem }) => problem ?? []);
+    const diagnostics = problems.map(({ span, code, severity, message }) => ({
+      range: rangeOf(document, span),
+      severity: severity === "error" ? DiagnosticSeverity.Error : DiagnosticSeverity.Warning,
+      source: SOURCE,
+      code,
+      message,
+    }));
+    await connection.sendDiagnostics({ uri, version, diagnostics });
+  }
+
+  function stop(uri: string): boolean {
+    clearTimeout(running.get(uri)?.timer);
+    running.get(uri)?.source.cancel();
+    return running.delete(uri);
+  }
+
+  function schedule({ uri }: TextDocument): void {
+    const document = scriptAt(context, uri);
+    if (document === undefined) return;
+    const pauseMs = stop(uri) ? TYPING_PAUSE_MS : 0;
+    const source = new CancellationTokenSource();
+    // Sending fails when the editor has gone, and then there is nobody to tell.
+    const timer = setTimeout(() => void check(document, source.token).catch(() => undefined), pauseMs);
+    running.set(uri, { timer, source });
+  }
+
+  function recheck(): void {
+    searches.trim(0);
+    documents.all().forEach(schedule);
+  }
+
+  documents.onDidChangeContent(({ document }) => schedule(document));
+  documents.onDidSave(recheck);
+  documents.onDidClose(({ document: { uri } }) => {
+    if (stop(uri)) connection.sendDiagnostics({ uri, diagnostics: [] }).catch(() => undefined);
+  });
+  connection.onNotification(protocol.tablesChangedNotification.method, recheck);
+  return recheck;
+}

@@ -1,0 +1,74 @@
+// What an open document is, for every language feature.
+import type { TextDocument } from "vscode-languageserver-textdocument";
+import { URI } from "vscode-uri";
+import { z } from "zod";
+import { looksLikeIcebergMetadata } from "../../../format/iceberg/rules";
+import type { DocumentRef } from "../../../format/model/outline";
+import { fileName, normalizeLocation } from "../../../format/storage/location";
+import type { FormatName } from "../../../format/model/table";
+import { homeOf } from "../../../format/features/lint/table-files";
+import { VIEW_SCHEME, type ViewParams, viewAddress } from "../../protocol";
+
+export interface Subject {
+  readonly format: FormatName;
+  /**
+   * - `stored`: the JSON that engines read, perhaps formatted.
+   * - `decoded`: our own rendering of a manifest list, a manifest or a Delta log file, which no engine reads.
+   */
+  readonly form: "stored" | "decoded";
+  /** The file's name, which for a Delta log says what it holds. */
+  readonly name: string;
+  /** Where the file is stored. Absent for text that is not on this machine's disks. */
+  readonly file?: string;
+  /** The folder of the table that the file's path puts it in. There may be no table there. */
+  readonly root?: string;
+  /** For one of the extension's read-only views, what it shows. */
+  readonly view?: ViewParams;
+}
+
+const LANGUAGES: Readonly<Record<string, FormatName>> = {
+  "iceberg-metadata": "iceberg",
+  "delta-log": "delta",
+};
+
+const viewSchema = z.object({ table: z.string(), kind: z.string(), location: z.string() });
+
+/** A document stays what it was found to be while it is open, so that an edit which damages it ends nothing. */
+const known = new WeakMap<TextDocument, Subject>();
+
+/** Undefined for a document that is none of ours. */
+export function subjectOf(document: TextDocument): Subject | undefined {
+  const subject = known.get(document) ?? identify(document);
+  if (subject !== undefined) known.set(document, subject);
+  return subject;
+}
+
+function viewOf({ scheme, query }: URI): ViewParams | undefined {
+  try {
+    return scheme === VIEW_SCHEME ? viewSchema.parse(JSON.parse(query)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function identify(document: TextDocument): Subject | undefined {
+  const uri = URI.parse(document.uri);
+  const view = viewOf(uri);
+  const file = view?.location ?? (uri.scheme === "file" ? normalizeLocation(uri.fsPath) : undefined);
+  const home = homeOf(file ?? uri.path);
+  const place = { name: fileName(uri.path), file, root: file === undefined ? undefined : home?.root, view };
+  if (view !== undefined && view.kind !== "metadata")
+    return { ...place, format: view.kind === "log" ? "delta" : "iceberg", form: "decoded" };
+  const isLookalike = uri.path.endsWith("metadata.json") && looksLikeIcebergMetadata(document.getText());
+  const format = home?.format ?? LANGUAGES[document.languageId] ?? (isLookalike ? "iceberg" : undefined);
+  return format && { ...place, format, form: "stored" };
+}
+
+export function fileUri(location: string): string {
+  return URI.file(location).toString();
+}
+
+/** Only the extension can open these: see `InitializationOptions.hasViews`. */
+export function viewUri(table: string, document: DocumentRef): string {
+  return URI.from(viewAddress({ table, ...document })).toString();
+}

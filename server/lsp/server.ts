@@ -1,0 +1,154 @@
+// The language server: open documents on its own thread, and table requests passed to the table process.
+import path from "node:path";
+import {
+  type CancellationToken,
+  CodeActionKind,
+  type Connection,
+  TextDocumentSyncKind,
+  TextDocuments,
+} from "vscode-languageserver/node";
+import { TextDocument } from "vscode-languageserver-textdocument";
+import { URI } from "vscode-uri";
+import { TableError } from "../../format/base/errors";
+import { localStorage } from "../../format/storage/local/local";
+import { normalizeLocation } from "../../format/storage/location";
+import type { Editor } from "./language/context";
+import { registerDiagnostics } from "./language/diagnostics";
+import { registerFeatures } from "./language/features";
+import { registerFixes } from "./language/fixes";
+import { REPAIR_COMMAND, registerRepairCommand } from "./language/repair-command";
+import { registerScripts } from "./language/sql";
+import * as protocol from "../protocol";
+import { toResponseError } from "./response-error";
+import { type SendToTables, tableProcess } from "./worker/table-process";
+
+const BROWSING = [
+  protocol.discoverRequest,
+  protocol.describeRequest,
+  protocol.childrenRequest,
+  protocol.documentRequest,
+  protocol.healthRequest,
+  protocol.ledgerRequest,
+  protocol.versionsRequest,
+  protocol.graphRequest,
+  protocol.trendRequest,
+  protocol.diffRequest,
+  protocol.blameRequest,
+  protocol.explainRequest,
+  protocol.whatIfRequest,
+  protocol.enginesRequest,
+  protocol.rowsRequest,
+  protocol.rowCountRequest,
+  protocol.choicesRequest,
+  protocol.splitRequest,
+  protocol.statementSpansRequest,
+  protocol.discardRequest,
+  protocol.connectionsRequest,
+  ...protocol.FILE_REQUESTS,
+];
+
+const NEEDING_TRUST = [
+  protocol.planRequest,
+  protocol.applyRequest,
+  protocol.statementRequest,
+  protocol.demoRequest,
+  protocol.exportRequest,
+  protocol.contentsRequest,
+  protocol.testConnectionRequest,
+  protocol.editConnectionRequest,
+  protocol.awsProfilesRequest,
+];
+
+const UNTRUSTED = new TableError({
+  code: "read-only",
+  message: "In an untrusted workspace, Lakescope only browses and lints.",
+  remedy: 'Run "Workspaces: Manage Workspace Trust" to trust it.',
+});
+
+function folderOf({ uri }: { uri: string }): string {
+  return normalizeLocation(URI.parse(uri).fsPath);
+}
+
+export function startServer(connection: Connection): void {
+  const editor: Editor = { isTrusted: true, hasViews: false, folders: [] };
+  const send = tableProcess(path.join(__dirname, "worker.js"), {
+    onProgress: (progress) =>
+      void connection.sendNotification(protocol.progressNotification.method, progress),
+    onLog: (text) => connection.console.log(text),
+    workspace: () => ({ isTrusted: editor.isTrusted, folders: editor.folders }),
+    // Other editors have no store, and give secrets in variables.
+    secrets: async (keys) =>
+      editor.hasViews ? connection.sendRequest(protocol.secretsRequest.method, { keys }) : [],
+  });
+
+  // Hiding a command does not disable it, so trust is checked here.
+  const sendIfTrusted: SendToTables = async (method, params, token) => {
+    if (!editor.isTrusted) return toResponseError(UNTRUSTED);
+    const reply = await send(method, params, token);
+    // The editor may not be watching the table's folder.
+    if (method === protocol.applyRequest.method) {
+      diagnostics.checks.changed();
+      recheckScripts();
+    }
+    return reply;
+  };
+
+  const documents = new TextDocuments(TextDocument);
+  const context = { connection, documents, storage: localStorage, send, editor };
+  const features = registerFeatures(context);
+  const diagnostics = registerDiagnostics(context);
+  const recheckScripts = registerScripts(context);
+  registerFixes(context, diagnostics);
+  registerRepairCommand(context, sendIfTrusted);
+
+  connection.onInitialize(({ initializationOptions, workspaceFolders, capabilities }) => {
+    const options = (initializationOptions ?? {}) as protocol.InitializationOptions;
+    editor.isTrusted = options.trusted !== false;
+    editor.hasViews = options.hasViews === true;
+    editor.folders = (workspaceFolders ?? []).map(folderOf);
+    connection.onInitialized(() => {
+      const { didChangeWatchedFiles, workspaceFolders: tellsOfFolders } = capabilities.workspace ?? {};
+      if (didChangeWatchedFiles?.dynamicRegistration === true)
+        diagnostics.watchFiles().catch(() => undefined);
+      if (tellsOfFolders !== true) return;
+      connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
+        const gone = removed.map(folderOf);
+        editor.folders = [
+          ...editor.folders.filter((folder) => !gone.includes(folder)),
+          ...added.map(folderOf),
+        ];
+      });
+    });
+    return {
+      capabilities: {
+        ...features,
+        textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+        workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
+        codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
+        executeCommandProvider: editor.hasViews ? undefined : { commands: [REPAIR_COMMAND] },
+      },
+      serverInfo: { name: "Lakescope" },
+    };
+  });
+  connection.onNotification(protocol.trustNotification.method, () => {
+    editor.isTrusted = true;
+    recheckScripts();
+    diagnostics.refreshLenses();
+  });
+
+  for (const [requests, forward] of [
+    [BROWSING, send],
+    [NEEDING_TRUST, sendIfTrusted],
+  ] as const) {
+    for (const { method } of requests)
+      connection.onRequest(method, (params: unknown, token: CancellationToken) =>
+        forward(method, params, token),
+      );
+  }
+  connection.onRequest(protocol.lintRequest.method, (params: unknown, token: CancellationToken) =>
+    diagnostics.verify(params, token),
+  );
+
+  documents.listen(connection);
+  connection.listen();
+}

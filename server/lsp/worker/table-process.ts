@@ -1,0 +1,136 @@
+// The server's side of the table process: it starts on first use, and again after a crash.
+import { type ChildProcess, fork } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { readdirSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { constants, getPriority, setPriority, tmpdir } from "node:os";
+import path from "node:path";
+import {
+  type CancellationToken,
+  IPCMessageReader,
+  IPCMessageWriter,
+  type MessageConnection,
+  ResponseError,
+  createMessageConnection,
+} from "vscode-jsonrpc/node";
+import { TableError } from "../../../format/base/errors";
+import {
+  type Outcome,
+  type Progress,
+  type Workspace,
+  applyRequest,
+  lintRequest,
+  progressNotification,
+  secretsRequest,
+  workspaceNotification,
+} from "../../protocol";
+import { REQUEST_FAILED, toResponseError } from "../response-error";
+
+const LONG_JOB_MS = 1000;
+
+export interface TableProcessEvents {
+  readonly onProgress: (progress: Progress & { readonly progressId: string }) => void;
+  readonly onLog: (text: string) => void;
+  readonly workspace: () => Workspace;
+  readonly secrets: (keys: readonly string[]) => Promise<readonly (string | null)[]>;
+}
+
+export type SendToTables = (method: string, params: unknown, token: CancellationToken) => Promise<unknown>;
+
+interface Running {
+  readonly connection: MessageConnection;
+  readonly child: ChildProcess;
+}
+
+function forkWorker(modulePath: string): ChildProcess {
+  const scratch = path.join(tmpdir(), `lakescope-${randomUUID()}`);
+  // The server's own standard output may be carrying the protocol, and its debugger port is taken.
+  const child = fork(modulePath, [scratch], { stdio: ["ignore", "pipe", "pipe", "ipc"], execArgv: [] });
+  // A process that is killed for want of memory has often spilled gigabytes.
+  child.once("exit", () => void rm(scratch, { recursive: true, force: true }).catch(() => undefined));
+  return child;
+}
+
+/**
+ * DuckDB takes every core, and typing must not wait for one. This cannot be undone, and on a busy machine it slows
+ * browsing down, so it is left for jobs that are long.
+ */
+function lowerPriority({ pid, exitCode, signalCode }: ChildProcess): void {
+  if (pid === undefined || exitCode !== null || signalCode !== null) return;
+  try {
+    // Linux gives each thread a priority of its own.
+    const threads = process.platform === "linux" ? readdirSync(`/proc/${pid}/task`).map(Number) : [pid];
+    for (const id of threads)
+      setPriority(id, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+  } catch {
+    // A sandbox may forbid it, or a thread may have ended, which costs only speed.
+  }
+}
+
+/** How long a job that scans rows runs before it counts as long. Most changes are over in a moment, and a deep lint seldom is. */
+function graceMsOf(method: string, params: unknown): number | undefined {
+  if (method === applyRequest.method) return LONG_JOB_MS;
+  const isDeep = (params as { deep?: unknown } | undefined)?.deep === true;
+  return method === lintRequest.method && isDeep ? 0 : undefined;
+}
+
+export function tableProcess(modulePath: string, events: TableProcessEvents): SendToTables {
+  const { onProgress, onLog, workspace, secrets } = events;
+  let running: Running | undefined;
+  /** What the running process knows of the workspace. */
+  let told = "";
+
+  function start(): Running {
+    const child = forkWorker(modulePath);
+    onLog(`The table process started, as process ${child.pid ?? "unknown"}.`);
+    for (const stream of [child.stdout, child.stderr])
+      stream?.on("data", (text: Buffer) => onLog(text.toString().trimEnd()));
+    const connection = createMessageConnection(new IPCMessageReader(child), new IPCMessageWriter(child));
+    const forget = (cause: string): void => {
+      onLog(`The table process stopped: ${cause}.`);
+      if (running?.child === child) running = undefined;
+      connection.dispose();
+    };
+    child.once("exit", (status, signal) => forget(signal ?? `status ${status ?? 0}`));
+    child.on("error", (error) => forget(error.message));
+    connection.onNotification(progressNotification, onProgress);
+    connection.onRequest(secretsRequest, ({ keys }) => secrets(keys));
+    connection.listen();
+    told = "";
+    return { connection, child };
+  }
+
+  return async (method, params, token) => {
+    let timer: NodeJS.Timeout | undefined;
+    try {
+      const [{ connection, child }, now] = [(running ??= start()), workspace()];
+      const graceMs = graceMsOf(method, params);
+      if (graceMs !== undefined) timer = setTimeout(lowerPriority, graceMs, child);
+      // Messages arrive in order, so this needs no waiting for.
+      if (told !== JSON.stringify(now))
+        connection.sendNotification(workspaceNotification, now).catch(() => undefined);
+      told = JSON.stringify(now);
+      return await connection.sendRequest(method, params ?? {}, token);
+    } catch (error) {
+      if (
+        error instanceof ResponseError &&
+        (error.code === REQUEST_FAILED || error.message.startsWith("Unhandled method"))
+      )
+        return error;
+      const message = "The process that works on tables stopped unexpectedly.";
+      if (method === applyRequest.method) {
+        const remedy =
+          "Look at the table's history before making the change again. The table is whole either way.";
+        return {
+          kind: "unknown",
+          reason: `${message} The change may or may not have been committed.`,
+          remedy,
+        } satisfies Outcome;
+      }
+      const remedy = "Try again: it restarts by itself. The Lakescope output channel may say why it stopped.";
+      return toResponseError(new TableError({ code: "internal", message, remedy, cause: error }));
+    } finally {
+      clearTimeout(timer);
+    }
+  };
+}

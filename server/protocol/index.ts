@@ -1,0 +1,36 @@
+// Every message between the editor and the server, declared once. The client imports nothing else of ours.
+// 64-bit values cross as decimal strings, because JSON numbers would round them.
+export * from "./browsing";
+export * from "./changes";
+export * from "./connections";
+export * from "./files";
+export * from "./findings";
+export * from "./plain-text";
+export * from "./questions";
+export * from "./request";
+export * from "./sql";
+export * from "./workspace";
+
+export type { ConnectionSettings, SecretName, Secrets } from "../connections/schema";
+export type * from "../../format/common/diff/types";
+export type { Compatibility, EngineVerdicts, Verdict } from "../../format/features/engines/engines";
+export type * from "../../format/features/explain/types";
+export type * from "../../format/features/health/health";
+export type * from "../../format/features/health/ledger";
+export type * from "../../format/features/what-if/types";
+export type * from "../../format/model/inventory";
+export type { ErrorCode, Refusal } from "../../format/base/errors";
+export type { SectionHeading, SectionName } from "../../format/features/files/data-file";
+export type { CommitDetails, FileChange, VersionRange } from "../../format/model/history";
+export type * from "../../format/model/operation";
+export type * from "../../format/model/outline";
+export type { Outcome, Preview, Progress, ResultColumn, ResultSet } from "../../format/model/plan";
+export type {
+  ChangeKind,
+  ColumnChoices,
+  FormatName,
+  TableChoices,
+  TableRef,
+  TableVersion,
+} from "../../format/model/table";
+export type { Cell } from "../../format/model/value";

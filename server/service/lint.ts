@@ -1,0 +1,232 @@
+// Lints files, tables, folders and catalogs.
+import { decodeText } from "../../format/codec/text";
+import { asTableError, invalid, notFound, problemOf } from "../../format/base/errors";
+import type { Catalog } from "../../format/iceberg/commit/table-operations";
+import { identifierAt } from "../../format/catalogs/operations/changes";
+import { jsonInvalid } from "../../format/iceberg/rules/json-invalid";
+import type { TableSource } from "../../format/iceberg/metadata/source";
+import { openThrough } from "../../format/iceberg/table";
+import { LINTERS, checkCatalogTable } from "../../format/features/lint/linters";
+import type { Work } from "../../format/model/plan";
+import { fileName, normalizeLocation, parentLocation, remoteScheme } from "../../format/storage/location";
+import type { Storage } from "../../format/storage/storage";
+import type { FormatName } from "../../format/model/table";
+import { formatOfText, homeOf, standingOf } from "../../format/features/lint/table-files";
+import { type Depth, notCheckedFinding } from "../../format/common/lint/table-rule";
+import { FORMATS, locateTable } from "../../format";
+import { type FileFinding, type TableFindings, addressOf } from "../protocol";
+import type { Connection, Connections } from "../connections/connections";
+import { contentsOf, innerPath } from "../connections/listing";
+import { ownerFinder } from "../connections/owners";
+import { type Route, folderRoute, routeIn, routeThrough, routeTo } from "../connections/routes";
+import { walk } from "./discovery";
+import { placeFindings, rangeFinder } from "./findings";
+
+const BINARY_FILE = /^(PAR1|Obj.|PFA1|ORC)/s;
+
+/** A table, or a file by itself. */
+export interface Checked {
+  readonly location: string;
+  readonly kind: "table" | "file";
+  /** Where it is in a catalog. Two entries may share one location. */
+  readonly address?: string;
+  readonly findings: readonly FileFinding[];
+}
+
+async function lintTable(
+  storage: Storage,
+  format: FormatName,
+  root: string,
+  depth: Depth,
+  work: Work,
+): Promise<FileFinding[]> {
+  const linter = LINTERS[format];
+  return placeFindings(storage, linter, await linter.checkTable(storage, root, depth, work));
+}
+
+/** A damaged metadata file is a finding, and must not stop the check of a catalog's other tables. */
+async function lintUnloadable(entry: NonNullable<Route["entry"]>, error: unknown): Promise<TableFindings> {
+  const pointer = entry.warehouse.pointer?.(identifierAt(entry));
+  if (pointer === undefined || asTableError(error).code !== "corrupt") throw error;
+  const file = normalizeLocation((await pointer.read()).current);
+  const findings = (await lintFile(pointer.storage, file, true)) ?? [];
+  if (!findings.some(({ severity }) => severity === "error")) throw error;
+  return { root: parentLocation(parentLocation(file)), format: "iceberg", findings };
+}
+
+export async function lintRoute(route: Route, depth: Depth, work: Work): Promise<TableFindings> {
+  const { storage, location, entry } = route;
+  const address = remoteScheme(route.address) === undefined ? undefined : route.address;
+  // A folder is checked even if its catalog cannot load it, since the findings say why.
+  let catalog: Catalog | undefined;
+  let source: TableSource | undefined;
+  try {
+    catalog = entry?.warehouse.table(identifierAt(entry));
+    source = await catalog?.load();
+  } catch (error) {
+    if (entry !== undefined && address !== undefined)
+      return { address, ...(await lintUnloadable(entry, error)) };
+  }
+  if (catalog === undefined || source === undefined) {
+    const { format, root } = await locateTable(storage, location);
+    return {
+      root,
+      address,
+      format: format.name,
+      findings: await lintTable(storage, format.name, root, depth, work),
+    };
+  }
+  // A store that lets nothing be read must not pass for one with a clean table.
+  if (remoteScheme(source.root) !== undefined) await source.storage.stat(source.metadataFile);
+  const findings = await placeFindings(
+    source.storage,
+    LINTERS.iceberg,
+    await checkCatalogTable(source, () => openThrough(catalog, location), depth, work),
+  );
+  return { root: source.root, address, format: "iceberg", findings };
+}
+
+async function lintEntry(route: Route, depth: Depth, work: Work): Promise<Checked> {
+  const { root, findings } = await lintRoute(route, depth, work);
+  const address = route.entry && addressOf([route.entry.catalog, ...route.entry.path]);
+  return { location: root, kind: "table", address, findings };
+}
+
+/** A table and a namespace may share a name, so each is taken as the catalog lists it. */
+async function* lintNamespace(
+  connection: Connection,
+  path: readonly string[],
+  depth: Depth,
+  work: Work,
+): AsyncGenerator<Checked> {
+  const { namespaces, tables } = await contentsOf(connection, path, work.signal);
+  for (const { location } of tables)
+    yield await lintEntry(await routeIn(connection, innerPath(location)), depth, work);
+  for (const { location } of namespaces) yield* lintNamespace(connection, innerPath(location), depth, work);
+}
+
+/** Every table at or under a name in a catalog. */
+async function* lintEntries(route: Route, depth: Depth, work: Work): AsyncGenerator<Checked> {
+  const { entry, connection } = route;
+  if (entry === undefined || connection === undefined) return;
+  const { warehouse, path } = entry;
+  if (path.length > 1 && (await warehouse.hasTable(identifierAt(entry))))
+    yield await lintEntry(route, depth, work);
+  else yield* lintNamespace(connection, path, depth, work);
+}
+
+/** Undefined for a file that was not asked for by name, and turns out to be no metadata. */
+async function lintFile(
+  storage: Storage,
+  path: string,
+  isNamed: boolean,
+): Promise<FileFinding[] | undefined> {
+  const bytes = await storage.read(path);
+  if (isNamed && BINARY_FILE.test(bytes.toString("latin1", 0, 4))) {
+    throw invalid(
+      `${path} is not a JSON file, and can be checked only as part of its table.`,
+      "Give the table's folder.",
+    );
+  }
+  let text: string;
+  try {
+    text = decodeText(bytes);
+  } catch (error) {
+    const message = `The file cannot be decoded (${problemOf(error, path)}), so no engine can load it. Restore it from a backup.`;
+    const range = { line: 1, column: 1, endLine: 1, endColumn: 1 };
+    return [{ rule: jsonInvalid.code, severity: "error", path, ...range, message }];
+  }
+  const format = homeOf(path)?.format ?? formatOfText(text) ?? (isNamed ? formatOfName(path) : undefined);
+  if (format === undefined) return undefined;
+  const rangeOf = rangeFinder(LINTERS[format], text);
+  // No engine loads Iceberg metadata from outside a table, so how it was saved does not matter.
+  const isLoose = format === "iceberg" && homeOf(path) === undefined;
+  return LINTERS[format]
+    .lintText(text, fileName(path), isLoose ? undefined : bytes)
+    .map(({ rule, severity, span, message }) => ({ rule, severity, path, ...rangeOf(span), message }));
+}
+
+function formatOfName(path: string): FormatName {
+  return FORMATS.find((format) => format.isCommitFile(fileName(path)))?.name ?? "iceberg";
+}
+
+/** A file is checked by itself, unless a deep check finds it to be a table's current version. */
+async function lintNamedFile(storage: Storage, path: string, depth: Depth, work: Work): Promise<Checked> {
+  const home = homeOf(path);
+  if (depth === "rows" && home !== undefined && (await standingOf(storage, path)) === "current") {
+    const findings = await lintTable(storage, home.format, home.root, depth, work);
+    return { location: home.root, kind: "table", findings };
+  }
+  const findings = (await lintFile(storage, path, true)) ?? [];
+  if (depth === "rows") {
+    const cause = invalid("The file is not a table's current version.", "Give the table's folder.");
+    const skipped = notCheckedFinding({ file: path, span: { start: 0, end: 0 } }, "Its data", cause);
+    findings.push(...(await placeFindings(storage, LINTERS.iceberg, [skipped])));
+  }
+  return { location: path, kind: "file", findings };
+}
+
+/** Each table's current version, and the metadata files that belong to no table. */
+async function* lintFolder(
+  storage: Storage,
+  given: string,
+  depth: Depth,
+  work: Work,
+  connections?: Connections,
+): AsyncGenerator<Checked> {
+  // The table's own marker folder stands for the table.
+  const own = await locateTable(storage, given).catch(() => undefined);
+  const { tables, files } =
+    own === undefined
+      ? await walk(storage, [given], work.signal, (name) => /metadata\.json(\.gz)?$/.test(name))
+      : { tables: [{ location: own.root, format: own.format }], files: [] };
+  const ownerOf = connections && remoteScheme(given) === undefined ? ownerFinder(connections) : undefined;
+  for (const { location, format } of tables.toSorted((a, b) => a.location.localeCompare(b.location))) {
+    // The newest file in the folder of a catalog's table may be a commit that failed.
+    const owner = format.name === "iceberg" ? await ownerOf?.(location) : undefined;
+    if (owner !== undefined && "connection" in owner)
+      yield await lintEntry(await routeThrough(owner), depth, work);
+    else
+      yield {
+        location,
+        kind: "table",
+        findings: await lintTable(storage, format.name, location, depth, work),
+      };
+  }
+  for (const location of files.toSorted()) {
+    work.signal.throwIfAborted();
+    const findings = await lintFile(storage, location, false);
+    if (findings !== undefined) yield { location, kind: "file", findings };
+  }
+}
+
+export async function lintPaths(
+  disks: Storage,
+  paths: readonly string[],
+  depth: Depth,
+  work: Work,
+  connections?: Connections,
+): Promise<Checked[]> {
+  const all = new Map<string, Checked>();
+  for (const given of paths) {
+    const route = connections === undefined ? folderRoute(disks, given) : await routeTo(connections, given);
+    const { storage, location, entry } = route;
+    const isFile = entry === undefined && (await storage.stat(location)) !== undefined;
+    let isEmpty = true;
+    for await (const checked of isFile
+      ? [await lintNamedFile(storage, location, depth, work)]
+      : entry === undefined
+        ? lintFolder(storage, location, depth, work, connections)
+        : lintEntries(route, depth, work)) {
+      all.set(checked.address ?? checked.location, checked);
+      isEmpty = false;
+    }
+    // A mistyped path must not pass for a clean table.
+    if (isEmpty)
+      throw notFound(
+        `There is no table or metadata file at ${given}.`,
+        "Give a metadata file, or a folder that holds tables.",
+      );
+  }
+  return [...all.values()];
+}

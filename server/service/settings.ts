@@ -1,0 +1,110 @@
+// lakescope.json, which the editor and the command line share.
+import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { z } from "zod";
+import { decodeText } from "../../format/codec/text";
+import { decoding, invalid } from "../../format/base/errors";
+import { type Severity, quoted } from "../../format/model/finding";
+import { ALL_RULES } from "../../format/features/lint/linters";
+import { nearest } from "../../format/base/spelling";
+import type { Storage } from "../../format/storage/storage";
+import { CONNECTION_NAME, connectionIssue, connectionSchema } from "../connections/schema";
+import { SPARK_ABOVE_GB, settingsFileNear } from "./settings-file";
+
+const LEVELS = ["error", "warning", "info", "off"] as const;
+
+const settingsSchema = z.strictObject({
+  $schema: z.string().optional(),
+  connections: z
+    .record(z.string().regex(CONNECTION_NAME), connectionSchema)
+    .optional()
+    .describe("Catalogs and S3 prefixes, by the names that statements call them. No secret belongs here."),
+  recommendSparkAboveGb: z
+    .number()
+    .min(0)
+    .optional()
+    .describe(
+      `A preview recommends Spark for a change that reads more than this. Default: ${SPARK_ABOVE_GB}.`,
+    ),
+  rules: z
+    .strictObject(
+      Object.fromEntries(
+        ALL_RULES.map(({ code, severity, explanation }) => {
+          const markdownDescription = `${explanation}\n\nDefault: ${severity}.`;
+          return [code, z.enum(LEVELS).optional().meta({ markdownDescription })];
+        }),
+      ),
+    )
+    .optional()
+    .describe("The severity of every finding of a rule, or off to hide them."),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+
+function issueText(issue: z.core.$ZodIssue, json: unknown): { cause: string; remedy: string } {
+  const [section, connection = ""] = issue.path.map(String);
+  const { connections } = (json ?? {}) as Settings;
+  if (section === "connections")
+    return connectionIssue(issue, issue.path.join("."), connections?.[connection]);
+  if (section === "recommendSparkAboveGb")
+    return { cause: `"${section}" is not a size`, remedy: "Write a number." };
+  const name = quoted(issue.path.join("."));
+  if (issue.code === "invalid_value")
+    return { cause: `${name} is not a severity`, remedy: `Write one of: ${LEVELS.join(", ")}.` };
+  if (issue.code !== "unrecognized_keys") {
+    const cause = `${issue.path.length === 0 ? "it" : name} has the wrong type`;
+    return { cause, remedy: 'Write it as {"rules": {"history-bloat": "off"}}.' };
+  }
+  const [key = ""] = issue.keys;
+  const isRule = issue.path.length > 0;
+  const meant = nearest(key, isRule ? ALL_RULES.map(({ code }) => code) : Object.keys(settingsSchema.shape));
+  return {
+    cause: `there is no ${isRule ? "rule" : "setting"} ${quoted(key)}`,
+    remedy: meant === undefined ? "Remove it." : `Did you mean ${quoted(meant)}?`,
+  };
+}
+
+export async function readSettings(storage: Storage, file: string): Promise<Settings> {
+  const bytes = await storage.read(file);
+  return parseSettings(
+    file,
+    decoding(file, () => decodeText(bytes)),
+  );
+}
+
+/** Comments and trailing commas are allowed, as in VS Code's own settings. */
+export function parseSettings(file: string, text: string): Settings {
+  const faults: ParseError[] = [];
+  const json: unknown = parse(text, faults, { allowTrailingComma: true, allowEmptyContent: true });
+  const [fault] = faults;
+  if (fault !== undefined) {
+    const line = text.slice(0, fault.offset).split("\n").length;
+    const cause = printParseErrorCode(fault.error).replace(/\B[A-Z]/g, " $&");
+    throw invalid(`${file} is not valid JSON: ${cause.toLowerCase()} on line ${line}.`, "Correct that line.");
+  }
+  const { data, error } = settingsSchema.safeParse(json ?? {});
+  const [issue] = error?.issues ?? [];
+  if (issue === undefined) return data ?? {};
+  const { cause, remedy } = issueText(issue, json);
+  throw invalid(`${file} cannot be used: ${cause}.`, remedy);
+}
+
+export async function settingsNear(storage: Storage, folders: readonly string[]): Promise<Settings> {
+  const file = await settingsFileNear(storage, folders);
+  return file === undefined ? {} : readSettings(storage, file);
+}
+
+export function withSeverities<Item extends { readonly rule: string; readonly severity: Severity }>(
+  { rules }: Settings,
+  findings: readonly Item[],
+): Item[] {
+  return findings.flatMap((finding) => {
+    const severity = rules?.[finding.rule] ?? finding.severity;
+    return severity === "off" ? [] : [{ ...finding, severity }];
+  });
+}
+
+/** The text of syntaxes/lakescope.schema.json. */
+export function settingsJsonSchema(): string {
+  const schema = z.toJSONSchema(settingsSchema, { target: "draft-7" });
+  return `${JSON.stringify({ ...schema, allowComments: true, allowTrailingCommas: true }, undefined, 2)}\n`;
+}

@@ -1,0 +1,57 @@
+// The rows of a table whose files only Spark reads.
+import { type TableError, unsupported } from "../../format/base/errors";
+import type { ResultSet } from "../../format/model/plan";
+import { typeText } from "../../format/model/schema";
+import { sparkName, sparkText } from "../../format/spark/text";
+import { Translator } from "../../format/spark/translator";
+import { TABLE_NAME } from "../../format/sql/dialect";
+import type { Table, TableState } from "../../format/model/table";
+import type { RowsParams, RowsQuery } from "../protocol";
+import type { TableService } from "./service";
+import { endpointFor, sparkTableOf } from "./spark";
+
+export interface SparkRead {
+  readonly service: TableService;
+  readonly table: Table;
+  readonly state: TableState;
+  /** Why the rows could not be read here. */
+  readonly cause: TableError;
+  readonly signal: AbortSignal;
+}
+
+async function ask(read: SparkRead, query: RowsQuery, columns: string, rest = ""): Promise<ResultSet> {
+  const { service, table, state, cause, signal } = read;
+  const route = await service.route(query.table);
+  const endpoint = endpointFor(service, route);
+  if (endpoint === undefined)
+    throw unsupported(
+      cause.message,
+      "Give the table's connection a Spark Connect endpoint, to read them there.",
+    );
+  const target = { format: table.format, location: table.location, name: [TABLE_NAME], table };
+  const translator = new Translator(target, state.fields, TABLE_NAME, {}, signal);
+  const where = query.filter?.trim() ? ` WHERE ${await translator.expression(query.filter)}` : "";
+  // Only a name that Spark resolves itself has the columns _file and _pos, which the bare one does not.
+  const { at } = query;
+  const named = at?.kind === "ref" ? sparkText(at.name) : (state.versionId ?? "");
+  const version = at === undefined ? ".branch_main" : ` VERSION AS OF ${named}`;
+  const sql = `SELECT ${columns} FROM ${TABLE_NAME}${version}${where}${rest}`;
+  const { querySpark } = await import("../../format/spark/engine");
+  return querySpark(endpoint, sparkTableOf(route, table), sql, { signal, report: () => undefined });
+}
+
+export async function pageOnSpark(read: SparkRead, params: RowsParams): Promise<ResultSet> {
+  const { fields } = read.state;
+  const { sort = [], limit, offset } = params;
+  const chosen = sort.map(
+    ({ column, descending }) => `${column + 1} ${descending ? "DESC" : "ASC"} NULLS LAST`,
+  );
+  // Only a total order keeps pages apart.
+  const rest = ` ORDER BY ${[...chosen, "_file", "_pos"].join(", ")} LIMIT ${limit} OFFSET ${offset}`;
+  const { rows } = await ask(read, params, fields.map(({ name }) => sparkName(name)).join(", "), rest);
+  return { columns: fields.map(({ name, type }) => ({ name, type: typeText(type) })), rows };
+}
+
+export async function countOnSpark(read: SparkRead, query: RowsQuery): Promise<number> {
+  return Number((await ask(read, query, "count(*)")).rows[0]?.[0]);
+}

@@ -1,0 +1,58 @@
+// When Spark is the engine, and which Spark.
+import { bytesText } from "../../format/base/display";
+import { invalid } from "../../format/base/errors";
+import type { Preview } from "../../format/model/plan";
+import type { SparkEndpoint, SparkTable } from "../../format/spark/engine";
+import type { Table } from "../../format/model/table";
+import { conceal } from "../connections/concealing";
+import { settingsFiles } from "../connections/declared";
+import type { Route } from "../connections/routes";
+import type { TableService } from "./service";
+import { SPARK_ABOVE_GB } from "./settings-file";
+
+/** Spark's own variable serves the tables whose connection names no endpoint, and those that have none. */
+export function endpointFor({ connections }: TableService, route?: Route): SparkEndpoint | undefined {
+  const { isTrusted = false, variables } = connections?.surroundings ?? {};
+  const url = isTrusted ? variables?.SPARK_REMOTE : undefined;
+  conceal(/;token=([^;]+)/.exec(url ?? "")?.[1] ?? "");
+  const { connection, entry } = route ?? {};
+  const endpoint = connection?.live.spark ?? (url ? { url, catalog: entry?.catalog } : undefined);
+  return endpoint && { ...endpoint, prefix: entry?.warehouse.prefix, sse: connection?.settings.s3?.sse };
+}
+
+export function requiredEndpoint(service: TableService, route?: Route): SparkEndpoint {
+  const endpoint = endpointFor(service, route);
+  if (endpoint !== undefined) return endpoint;
+  service.connections?.ensureTrusted();
+  const name = route?.connection?.origin === "url" ? undefined : route?.connection?.name;
+  throw name === undefined
+    ? invalid(
+        "No Spark Connect endpoint is known for this table.",
+        "Set SPARK_REMOTE to one, such as sc://host:15002.",
+      )
+    : invalid(
+        `The connection ${name} names no Spark Connect endpoint.`,
+        'Give it one with Edit Connection in the editor, or as "spark": {"url": "sc://host:15002"} in lakescope.json.',
+      );
+}
+
+export function sparkTableOf({ entry }: Route, table: Table): SparkTable {
+  return { table, name: entry?.path };
+}
+
+export async function sparkAdvice(
+  { connections }: TableService,
+  { bytesRead = 0 }: Preview,
+  canRunOnSpark: boolean,
+): Promise<string[]> {
+  if (bytesRead === 0) return [];
+  const files = connections && (await settingsFiles(connections.surroundings).catch(() => undefined));
+  const chosen = files
+    ?.map(({ settings }) => settings.recommendSparkAboveGb)
+    .find((size) => size !== undefined);
+  if (bytesRead <= (chosen ?? SPARK_ABOVE_GB) * 1024 ** 3) return [];
+  const way = canRunOnSpark
+    ? "Run on Spark, or --engine spark, does it there."
+    : "Copy it as Spark SQL, or give the connection a Spark Connect endpoint.";
+  return [`This reads ${bytesText(bytesRead)} on one machine, so Spark is recommended. ${way}`];
+}

@@ -1,0 +1,233 @@
+// Checks a change against its table's definition. It reads no rows, and writes nothing.
+import { quoteName } from "../../../format/sql/duckdb/sql-text";
+import { type Refusal, TableError, asTableError, invalid, notFound } from "../../../format/base/errors";
+import type { Span } from "../../../format/model/finding";
+import { isCatalogChange } from "../../../format/model/catalog-change";
+import type { Assignment, Operation, OperationKind } from "../../../format/model/operation";
+import type { Work } from "../../../format/model/plan";
+import { type Field, fieldByPath } from "../../../format/model/schema";
+import { findField } from "../../../format/common/schema/edits";
+import { nearest } from "../../../format/base/spelling";
+import { spanOfMention, spanOfName } from "../../../format/sql/error-span";
+import { TABLE_NAME, valuesRows } from "../../../format/sql/dialect";
+import { type ScriptPart, type SqlProblem, problemOf } from "../../../format/sql/statements/script";
+import type { ChangeStatement } from "../../../format/sql/statements/statements";
+import type { Change } from "../../../format/model/table";
+import { planHere } from "../planning";
+import { targetLocation } from "../scope";
+import type { TableService } from "../service";
+import { type Draft, type Drafts, draftRefs } from "./drafts";
+
+const ROW_KINDS: readonly OperationKind[] = [
+  "insert",
+  "overwrite",
+  "upsert",
+  "delete",
+  "update",
+  "merge",
+  "compact",
+  "add-files",
+];
+const COLUMN_KINDS: readonly OperationKind[] = [
+  "add-columns",
+  "rename-column",
+  "drop-columns",
+  "alter-column",
+];
+const REF_KINDS: readonly OperationKind[] = ["create-ref", "drop-ref", "fast-forward"];
+
+/** The kinds whose plans come from the table's definition alone. */
+const PLANNED_KINDS: readonly OperationKind[] = [
+  ...COLUMN_KINDS,
+  ...REF_KINDS,
+  ...([
+    "add-partition-field",
+    "drop-partition-field",
+    "replace-partition-field",
+    "set-partitioning",
+  ] as const),
+  ...(["set-sort-order", "set-properties", "unset-properties", "drop-constraint"] as const),
+];
+
+/** Each query that a change's expressions amount to, and whether it can be bound as it stands. */
+export function queriesOf({ table, operation }: ChangeStatement): { query: string; isBound?: boolean }[] {
+  const alias = ("alias" in operation ? operation.alias : table.at(-1)) ?? TABLE_NAME;
+  const target = `${table.map(quoteName).join(".")} AS ${quoteName(alias)}`;
+  const select = (
+    from: string,
+    where?: string,
+    assignments: readonly Assignment[] = [],
+  ): { query: string } => {
+    const values = assignments
+      .filter(({ value }) => !/^default$/i.test(value))
+      .map(({ value }) => `(${value})`);
+    return { query: `SELECT ${["1", ...values].join(", ")} FROM ${from}${where ? ` WHERE ${where}` : ""}` };
+  };
+  if (operation.kind === "merge") {
+    const { source, on, clauses } = operation;
+    const joined = `${target} JOIN ${source} ON ${on}`;
+    const from = { matched: joined, "not-matched": source, "not-matched-by-source": target };
+    return [
+      select(joined),
+      ...clauses.map((each) => select(from[each.when], each.condition, each.assignments)),
+    ];
+  }
+  const where = "where" in operation ? operation.where : undefined;
+  const assignments = "assignments" in operation ? operation.assignments : undefined;
+  const source = operation.kind !== "add-files" && "source" in operation ? operation.source : undefined;
+  return [
+    ...(where === undefined && assignments === undefined ? [] : [select(target, where, assignments)]),
+    // The cells of a VALUES list take their types from the table, and may say DEFAULT.
+    ...(source === undefined ? [] : [{ query: source, isBound: !/^values\b/i.test(source) }]),
+  ];
+}
+
+/** The columns that must exist already. */
+function namedColumns(operation: Operation, fields: readonly Field[]): (readonly string[])[] {
+  const unqualified = ({ column }: Assignment): readonly string[] =>
+    column.length > 1 && fieldByPath(fields, column.slice(0, 1)) === undefined ? column.slice(1) : column;
+  switch (operation.kind) {
+    case "insert":
+    case "overwrite":
+    case "upsert":
+      if ("mergeSchema" in operation && operation.mergeSchema === true) return [];
+      return [...(operation.columns ?? []), ...(operation.partition ?? []).map(({ column }) => column)].map(
+        (name) => [name],
+      );
+    case "update":
+      return operation.assignments.map(unqualified);
+    case "merge":
+      return operation.clauses.flatMap(({ assignments = [] }) => assignments.map(unqualified));
+    case "rename-column":
+    case "alter-column":
+      return [operation.column];
+    case "drop-columns":
+      return operation.ifExists === true ? [] : [...operation.columns];
+    case "add-partition-field":
+      return [operation.field.column];
+    case "set-sort-order":
+    case "set-partitioning":
+    case "repartition":
+      return operation.fields.map(({ column }) => column);
+    default:
+      return [];
+  }
+}
+
+/** Every name and value in an operation. */
+function wordsOf(value: unknown): string[] {
+  if (typeof value === "string") return [value.toLowerCase()];
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([key, inner]) =>
+    key === "kind" || key === "type" ? [] : wordsOf(inner),
+  );
+}
+
+/** Whether the table as it is stored answers for this change as it will after the script's earlier ones. */
+function isUnaffected({ changes }: Draft, operation: Operation): boolean {
+  const words = wordsOf(operation);
+  return changes.every((earlier) => {
+    if (ROW_KINDS.includes(earlier.kind))
+      return !REF_KINDS.includes(operation.kind) && !("mergeSchema" in earlier && earlier.mergeSchema);
+    if (![...COLUMN_KINDS, ...REF_KINDS].includes(earlier.kind)) return false;
+    if (earlier.kind === "add-columns" && operation.kind === "drop-columns") return false;
+    return !wordsOf(earlier).some((word) => words.includes(word));
+  });
+}
+
+function refusalOf({ stored, changes }: Draft, { kind }: Change): Refusal | undefined {
+  const keepsRefusals = [...ROW_KINDS, ...REF_KINDS, "add-columns", "rename-column", "alter-column"];
+  return changes.every((earlier) => keepsRefusals.includes(earlier.kind)) ? stored?.refusal(kind) : undefined;
+}
+
+function ensureBranch(draft: Draft, branch: string): void {
+  const refs = [...(draft.stored?.refs() ?? []), ...draftRefs(draft)];
+  const names = refs.filter(({ type }) => type === "branch").map(({ name }) => name);
+  if (branch === "main" || names.includes(branch)) return;
+  const guess = nearest(branch, names);
+  throw notFound(
+    `The table has no branch named ${branch}.`,
+    guess === undefined ? "Make it first, with ALTER TABLE … CREATE BRANCH." : `Did you mean ${guess}?`,
+  );
+}
+
+function ensureWidths(operation: Operation, fields: readonly Field[]): void {
+  if (operation.kind !== "insert" || operation.byName || operation.mergeSchema || operation.partition) return;
+  const width = (operation.columns ?? fields).length;
+  const rows = valuesRows(operation.source) ?? [];
+  const odd = rows.findIndex((cells) => cells.length !== width);
+  if (odd >= 0)
+    throw invalid(
+      `Row ${odd + 1} must have ${width} values, and has ${rows[odd]?.length ?? 0}.`,
+      "Give one for each column.",
+    );
+}
+
+/** The first thing that is wrong with a change, apart from its expressions. */
+export async function checkChange(
+  service: TableService,
+  drafts: Drafts,
+  { tokens, span }: ScriptPart,
+  statement: ChangeStatement,
+  work: Work,
+): Promise<SqlProblem | undefined> {
+  const { table, operation } = statement;
+  const name = spanOfName(tokens.slice(1), table) ?? span;
+  const rest = tokens.filter(({ start }) => start >= name.end);
+  let blamed: { code: SqlProblem["code"]; span?: Span } = { code: "sql-unknown-name", span: name };
+  const tryPlan = async (location: string, draft?: Draft): Promise<void> => {
+    blamed = { code: "sql-illegal" };
+    const route = await service.route(location);
+    await (await planHere({ route, table: draft?.stored }, operation, work))[Symbol.asyncDispose]();
+  };
+  try {
+    const location = targetLocation(drafts.names, statement);
+    if (operation.kind === "repair" || operation.kind === "convert-to-delta" || isCatalogChange(operation))
+      return undefined;
+    if (operation.kind === "create-table") {
+      if (!(await drafts.exists(table))) {
+        if (operation.source === undefined && !drafts.hasChangedCatalog) await tryPlan(location);
+      } else if (operation.ifNotExists !== true) {
+        // Most often this very statement made it.
+        const error = invalid(`The table ${table.join(".")} exists already.`, "Add IF NOT EXISTS.");
+        return { ...problemOf("sql-illegal", error, name), severity: "warning" };
+      }
+      return undefined;
+    }
+    const draft = await drafts.at(location);
+    if (draft === undefined) return undefined;
+
+    blamed = { code: "sql-illegal", span: { start: span.start, end: name.end } };
+    const refusal = refusalOf(draft, operation);
+    if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+    if ("branch" in operation && operation.kind !== "fast-forward" && operation.branch !== undefined) {
+      blamed = { code: "sql-unknown-name", span: spanOfName(rest, [`branch_${operation.branch}`]) };
+      ensureBranch(draft, operation.branch);
+    }
+    if (draft.fields !== undefined) {
+      for (const path of namedColumns(operation, draft.fields)) {
+        blamed = { code: "sql-unknown-name", span: spanOfName(rest, path) };
+        findField(draft.fields, path);
+      }
+      blamed = { code: "sql-illegal", span };
+      ensureWidths(operation, draft.fields);
+    }
+    if (operation.kind === "roll-back" && draft.changes.length === 0) {
+      blamed = { code: "sql-unknown-name" };
+      await draft.stored?.stateAt(operation.to, work.signal);
+    }
+    // Making a column required looks for nulls in it.
+    const readsRows = operation.kind === "alter-column" && operation.required === true;
+    if (PLANNED_KINDS.includes(operation.kind) && !readsRows && isUnaffected(draft, operation))
+      await tryPlan(location, draft);
+    return undefined;
+  } catch (error) {
+    const failure = asTableError(error);
+    const code = failure.code === "not-found" ? "sql-unknown-name" : blamed.code;
+    return problemOf(
+      code,
+      failure,
+      blamed.span ?? spanOfMention(rest, wordsOf(operation), failure.message) ?? span,
+    );
+  }
+}

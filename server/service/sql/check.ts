@@ -1,0 +1,39 @@
+// What is wrong with a script, found before any of it runs.
+import { openSession } from "../../../format/engine/session/session";
+import type { Work } from "../../../format/model/plan";
+import { type SqlProblem, readScript } from "../../../format/sql/statements/script";
+import type { ScriptParams } from "../../protocol";
+import { withConnections } from "../scope";
+import type { TableService } from "../service";
+import { checkChange, queriesOf } from "./check-change";
+import { checkQuery } from "./check-query";
+import { Drafts } from "./drafts";
+
+export async function checkScript(
+  service: TableService,
+  params: ScriptParams,
+  work: Work,
+): Promise<SqlProblem[]> {
+  const names = await withConnections(service, params).catch(() => params);
+  const drafts = new Drafts(service, names, work.signal);
+  await using session = await openSession(work.signal, drafts);
+  const problems: SqlProblem[] = [];
+  for (const part of readScript(params.script)) {
+    const { statement, problem } = part;
+    const found = problem === undefined ? [] : [problem];
+    if (statement?.kind === "query") found.push(...(await checkQuery(session, part, statement.query)));
+    if (statement?.kind === "change") {
+      const own = await checkChange(service, drafts, part, statement, work);
+      if (own !== undefined) found.push(own);
+      for (const { query, isBound } of queriesOf(statement))
+        found.push(...(await checkQuery(session, part, query, isBound)));
+      await drafts.note(statement);
+    }
+    work.signal.throwIfAborted();
+    // A change's pieces share its table, and so that table's problems.
+    problems.push(
+      ...found.filter((each, at) => found.findIndex(({ message }) => message === each.message) === at),
+    );
+  }
+  return problems;
+}

@@ -1,0 +1,178 @@
+// What may be typed at a place in a script.
+import { type Field, fieldByPath } from "../../../format/model/schema";
+import { type Mention, isAnyOf, isTablePlace, mentionsIn } from "../../../format/sql/mentions";
+import { PROCEDURE_PARAMETERS } from "../../../format/sql/statements/procedures";
+import { readScript, scriptTokens } from "../../../format/sql/statements/script";
+import { rowsNamed } from "../../../format/sql/table-names";
+import {
+  type Token,
+  isName,
+  isStray,
+  isToken,
+  pathIn,
+  spanOf,
+  splitTokens,
+} from "../../../format/sql/tokens";
+import type { ScriptParams, SqlCompletion, SqlSuggestion } from "../../protocol";
+import { withConnections } from "../scope";
+import type { TableService } from "../service";
+import { type Draft, Drafts } from "./drafts";
+import * as offer from "./suggestions";
+
+interface Place {
+  readonly drafts: Drafts;
+  readonly signal: AbortSignal;
+  /** The whole statement. */
+  readonly tokens: readonly Token[];
+  /** Those before the dotted name that is being typed. */
+  readonly before: readonly Token[];
+  /** That name's finished parts. */
+  readonly qualifier: readonly string[];
+}
+
+/** The dotted name with which some tokens end. */
+function lastPath(tokens: readonly Token[]): string[] {
+  const last = tokens.at(-1);
+  if (!isName(last)) return [];
+  return [...(isToken(tokens.at(-2), ".") ? lastPath(tokens.slice(0, -2)) : []), last.value];
+}
+
+function endsWith(tokens: readonly Token[], ...phrases: readonly string[]): boolean {
+  return phrases.some((phrase) =>
+    phrase.split(" ").every((word, at, all) => isToken(tokens.at(at - all.length), word)),
+  );
+}
+
+function draftOf({ drafts }: Place, path: readonly string[] = []): Promise<Draft | undefined> {
+  return drafts.named(path).catch(() => undefined);
+}
+
+async function fieldsOf({ drafts, signal }: Place, { path }: Mention): Promise<readonly Field[]> {
+  try {
+    const rows = await rowsNamed(drafts, undefined, { table: path });
+    if (rows?.inspection !== undefined) return (await rows.source.inspect(rows.inspection, signal)).fields;
+    const state = await rows?.source.stateAt(rows.at, signal);
+    return [...(state?.fields ?? []), ...(state?.hiddenFields ?? [])];
+  } catch {
+    return (await drafts.named(path).catch(() => undefined))?.fields ?? [];
+  }
+}
+
+async function inCall(place: Place): Promise<SqlSuggestion[]> {
+  const { tokens, before, qualifier, signal } = place;
+  const open = before.findIndex((token) => isToken(token, "("));
+  if (open < 0) return offer.procedures(qualifier.length === 0 ? "system." : "");
+  const parameters = PROCEDURE_PARAMETERS.get(before[open - 1]?.value.toLowerCase() ?? "") ?? [];
+  const parameterOf = ([name, arrow]: readonly Token[], index: number): string | undefined =>
+    isToken(arrow, "=>") ? name?.value.toLowerCase() : parameters[index];
+  const typed = splitTokens(before.slice(open + 1), ",");
+  const current = typed.at(-1) ?? [];
+  const given = splitTokens(tokens.slice(open + 1, isToken(tokens.at(-1), ")") ? -1 : undefined), ",");
+  const table = given.find((argument, index) => parameterOf(argument, index) === "table")?.at(-1);
+  const draft = await draftOf(place, pathIn(table?.value ?? ""));
+
+  const isAfterNamed = current.length === 0 && typed.some(([, arrow]) => isToken(arrow, "=>"));
+  const parameter = isAfterNamed ? "" : (parameterOf(current, typed.length - 1) ?? "");
+  let values: SqlSuggestion[] = [];
+  if (parameter === "table") values = offer.tables(place.drafts).map(offer.asText);
+  if (parameter === "snapshot_id") values = await offer.versions(draft, "id", signal);
+  if (parameter === "timestamp") values = await offer.versions(draft, "time", signal);
+  if (["ref", "branch", "to"].includes(parameter)) values = offer.refs(draft).map(offer.asText);
+  const taken = given.map((argument, index) =>
+    index === typed.length - 1 ? "" : parameterOf(argument, index),
+  );
+  const names = current.length > 0 ? [] : parameters.filter((name) => !taken.includes(name));
+  return [...names.map((label) => ({ kind: "argument", label, text: `${label} => ` }) as const), ...values];
+}
+
+/** Undefined where no version or ref belongs. */
+async function inVersion(place: Place): Promise<SqlSuggestion[] | undefined> {
+  const { before, tokens, signal } = place;
+  const isById = endsWith(before, "VERSION AS OF", "SYSTEM_VERSION AS OF");
+  if (isById || endsWith(before, "TIMESTAMP AS OF", "SYSTEM_TIME AS OF")) {
+    const draft = await draftOf(
+      place,
+      lastPath(before.slice(0, isAnyOf(before.at(-4), ["FOR", "TO"]) ? -4 : -3)),
+    );
+    const versions = await offer.versions(draft, isById ? "id" : "time", signal);
+    return [...(isById ? offer.refs(draft).map(offer.asText) : []), ...versions];
+  }
+  const target = (): Promise<Draft | undefined> => draftOf(place, mentionsIn(tokens)[0]?.path);
+  if (endsWith(before, "AS OF VERSION")) return offer.versions(await target(), "id", signal);
+  if (endsWith(before, "DROP BRANCH", "REPLACE BRANCH", "DROP TAG", "REPLACE TAG"))
+    return offer.refs(await target(), before.at(-1)?.value.toLowerCase());
+  return undefined;
+}
+
+async function inExpression(place: Place): Promise<SqlSuggestion[]> {
+  const { tokens, qualifier } = place;
+  const mentions = mentionsIn(tokens);
+  const owner = mentions.find(({ alias }) => alias.toLowerCase() === qualifier[0]?.toLowerCase());
+  const path = owner === undefined ? qualifier : qualifier.slice(1);
+  const found: SqlSuggestion[] = [];
+  for (const mention of owner === undefined ? mentions : [owner]) {
+    const fields = await fieldsOf(place, mention);
+    const type =
+      path.length === 0 ? ({ kind: "struct", fields } as const) : fieldByPath(fields, path)?.field.type;
+    if (type?.kind === "struct") found.push(...offer.columns(type.fields, mention.path.join(".")));
+  }
+  if (qualifier.length > 0) return found;
+  const aliases = mentions.map(({ alias, path: table }) => offer.named("table", alias, table.join(".")));
+  return [...found, ...aliases, ...offer.keywords(offer.CLAUSES)];
+}
+
+async function suggestionsAt(place: Place): Promise<SqlSuggestion[]> {
+  const { drafts, tokens, before, qualifier, signal } = place;
+  if (before.length === 0) return offer.keywords(offer.STATEMENTS);
+  if (isToken(before[0], "CALL")) return inCall(place);
+  if (endsWith(before, "TABLE_CHANGES (")) return offer.tables(drafts).map(offer.asText);
+  if (isTablePlace(tokens, before.length)) {
+    if (isToken(before[0], "CREATE") && endsWith(before, "USING")) return offer.keywords("iceberg,delta");
+    return [
+      ...offer.tables(drafts, qualifier),
+      ...(await offer.members(await draftOf(place, qualifier), signal)),
+    ];
+  }
+  if (isToken(before[0], "ALTER") && before.length === lastPath(before).length * 2 + 1)
+    return offer.keywords(offer.ALTERATIONS);
+  return (await inVersion(place)) ?? inExpression(place);
+}
+
+/** Whether the text between two tokens leaves a comment open. */
+function endsInComment(gap: string): boolean {
+  return /--[^\n]*$/.test(gap) || gap.lastIndexOf("/*") > gap.lastIndexOf("*/");
+}
+
+export async function completeScript(
+  service: TableService,
+  params: ScriptParams & { readonly offset: number },
+  signal: AbortSignal,
+): Promise<SqlCompletion> {
+  const { script, offset } = params;
+  const all = scriptTokens(script);
+  const first = all.findLastIndex((token) => isToken(token, ";") && token.start < offset) + 1;
+  const end = all.findIndex((token) => isToken(token, ";") && token.start >= offset);
+  const tokens = all.slice(first, end < 0 ? undefined : end);
+
+  const begun = tokens.filter(({ start }) => start < offset);
+  const last = begun.at(-1);
+  const isInside =
+    last !== undefined && offset <= spanOf([last]).end && (last.kind !== "symbol" || isStray(last));
+  // What follows a quote that is still open has been read as a word.
+  const length = !isInside ? 0 : begun.slice(-2, -1).some(isStray) && !last.isSpaced ? 2 : 1;
+  const typed = begun.slice(begun.length - length);
+  const span = length === 0 ? { start: offset, end: offset } : spanOf(typed);
+  if (endsInComment(script.slice(spanOf(all.slice(0, first + begun.length)).end, offset)))
+    return { span, items: [] };
+
+  const names = await withConnections(service, params).catch(() => params);
+  const drafts = new Drafts(service, names, signal);
+  for (const { statement } of readScript(script.slice(0, spanOf(all.slice(0, first)).end)))
+    if (statement?.kind === "change") await drafts.note(statement);
+  const lead = begun.slice(0, begun.length - length);
+  const qualifier = isToken(lead.at(-1), ".") ? lastPath(lead.slice(0, -1)) : [];
+  const before = lead.slice(0, lead.length - qualifier.length * 2);
+  const items = await suggestionsAt({ drafts, signal, tokens, before, qualifier });
+  const isText = script[span.start] === "'" && length > 0;
+  return { span, items: isText ? items.filter(({ text }) => text.startsWith("'")) : items };
+}

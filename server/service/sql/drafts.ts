@@ -1,0 +1,198 @@
+// The tables as a script's earlier statements will have left them, with no rows in them.
+import { renamedPath } from "../../../format/catalogs/operations/changes";
+import { type CatalogChange, isCatalogChange } from "../../../format/model/catalog-change";
+import type { Operation, VersionSelector } from "../../../format/model/operation";
+import type { QueryTable, Scope } from "../../../format/model/plan";
+import type { Scan } from "../../../format/model/scan";
+import type { Field } from "../../../format/model/schema";
+import * as edits from "../../../format/common/schema/edits";
+import type { ChangeStatement } from "../../../format/sql/statements/statements";
+import type { Inspection, Table } from "../../../format/model/table";
+import { addressOf, pathOfAddress } from "../../protocol";
+import { tableName } from "../discovery";
+import { type NamingScope, locationNamed, namesIn, openNamed, targetLocation } from "../scope";
+import type { TableService } from "../service";
+
+/** Thrown for what only running the earlier statements would tell. It is nobody's fault. */
+export class Unknowable extends Error {}
+
+export interface Draft {
+  readonly location: string;
+  /** Absent for a table that the script creates. */
+  readonly stored?: Table;
+  /** Absent when a query or another version decides them. */
+  fields?: readonly Field[];
+  /** The earlier changes to it. */
+  readonly changes: Operation[];
+}
+
+/** Far above the ids of stored fields, and below those that Iceberg reserves. */
+const FIRST_DRAFT_ID = 1_000_000_000;
+
+/** An inspection reads manifests, which typing must not do again and again. */
+const inspectedFields = new WeakMap<Table, Map<string, readonly Field[]>>();
+
+async function emptyInspection(table: Table, name: string, signal: AbortSignal): Promise<Inspection> {
+  const known = inspectedFields.get(table) ?? new Map<string, readonly Field[]>();
+  const fields = known.get(name) ?? (await table.inspect(name, signal)).fields;
+  inspectedFields.set(table, known.set(name, fields));
+  return { fields, rows: [] };
+}
+
+/** The names of the branches and tags that the script makes. */
+export function draftRefs({ changes }: Draft): { name: string; type: "branch" | "tag" }[] {
+  return changes.flatMap((change): ReturnType<typeof draftRefs> => {
+    if (change.kind === "fast-forward") return [{ name: change.branch, type: "branch" }];
+    return change.kind === "create-ref" ? [change] : [];
+  });
+}
+
+export class Drafts implements Scope {
+  readonly #drafts = new Map<string, Draft>();
+  #nextId = FIRST_DRAFT_ID;
+  /** Whether a catalog as it stands may no longer answer for the names in it. */
+  hasChangedCatalog = false;
+
+  constructor(
+    private readonly service: TableService,
+    public names: NamingScope,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  get tableNames(): string[] {
+    return namesIn(this.names);
+  }
+
+  async tableNamed(path: readonly string[]): Promise<QueryTable | undefined> {
+    const draft = await this.named(path);
+    return draft && this.#emptyTable(draft);
+  }
+
+  async named(path: readonly string[]): Promise<Draft | undefined> {
+    return openNamed(this.names, path, (location) => this.at(location));
+  }
+
+  async at(location: string): Promise<Draft | undefined> {
+    if (!this.#drafts.has(location)) {
+      const stored = await this.service.open(location);
+      const { fields } = await stored.stateAt(undefined, this.signal);
+      this.#drafts.set(location, { location, stored, fields, changes: [] });
+    }
+    return this.#drafts.get(location);
+  }
+
+  /** Takes a statement as done. One that cannot be done, perhaps because it has been, leaves the columns alone. */
+  async note(statement: ChangeStatement): Promise<void> {
+    const { table, operation } = statement;
+    try {
+      const isMaking = operation.kind === "create-table" || operation.kind === "convert-to-delta";
+      const location = targetLocation(this.names, statement);
+      if (isCatalogChange(operation)) {
+        this.#noteCatalogChange(location, operation);
+        return;
+      }
+      if (isMaking && (await this.exists(table))) return;
+      if (isMaking) this.#add(location, table);
+      const draft = await this.at(location).catch(() => this.#add(location));
+      if (draft === undefined) return;
+      draft.changes.push(operation);
+      draft.fields = this.#fieldsAfter(draft.fields, operation);
+    } catch {
+      this.signal.throwIfAborted();
+    }
+  }
+
+  /** A name in a connection leads somewhere whether or not a table is there. */
+  async exists(path: readonly string[]): Promise<boolean> {
+    const location = locationNamed(this.names, path);
+    if (location === undefined || pathOfAddress(location) === undefined) return location !== undefined;
+    return this.at(location).then(Boolean, () => false);
+  }
+
+  /** The table that arrives under a name has columns that only running the script would tell. */
+  #noteCatalogChange(location: string, change: CatalogChange): void {
+    const [catalog = "", ...path] = pathOfAddress(location) ?? [];
+    this.hasChangedCatalog = true;
+    if (change.kind === "register-table") this.#add(location);
+    if (change.kind === "rename-table")
+      this.#add(addressOf([catalog, ...renamedPath({ catalog, path }, change.to)]));
+  }
+
+  #add(location: string, path?: readonly string[]): Draft {
+    const draft = { location, changes: [] };
+    this.#drafts.set(location, draft);
+    const added = path === undefined ? [] : [{ name: tableName(location, path.length), location }];
+    this.names = { ...this.names, tables: [...(this.names.tables ?? []), ...added] };
+    return draft;
+  }
+
+  #fieldsAfter(before: readonly Field[] | undefined, operation: Operation): readonly Field[] | undefined {
+    const numbered = (fields: readonly Field[]): Field[] => edits.withFreshIds(fields, () => this.#nextId++);
+    if (operation.kind === "create-table" && operation.columns.length > 0)
+      return numbered(operation.columns.map(edits.fieldFromDefinition));
+    if (before === undefined) return undefined;
+    switch (operation.kind) {
+      case "add-columns":
+        return operation.columns.reduce((fields, column) => {
+          const [field] = numbered([edits.fieldFromDefinition(column)]);
+          return field ? edits.addField(fields, edits.parentFor(fields, column.path)?.field, field) : fields;
+        }, before);
+      case "rename-column":
+        return edits.renameField(before, edits.findField(before, operation.column), operation.name);
+      case "drop-columns":
+        return operation.columns.reduce(
+          (fields, path) => edits.dropField(fields, edits.findField(fields, path)),
+          before,
+        );
+      case "insert":
+        return operation.mergeSchema === true ? undefined : before;
+      case "roll-back":
+      case "repair":
+        return undefined;
+      default:
+        return before;
+    }
+  }
+
+  #emptyTable(draft: Draft): QueryTable {
+    const { location, stored, fields, changes } = draft;
+    const empty = (scan: Pick<Scan, "fields" | "hiddenFields">): Scan => ({
+      storage: this.service.storage,
+      fields: scan.fields,
+      hiddenFields: scan.hiddenFields,
+      identify: (found) => found,
+      async *files() {},
+    });
+    const isKnown = (at: VersionSelector): boolean =>
+      at.kind === "ref" ? !draftRefs(draft).some(({ name }) => name === at.name) : changes.length === 0;
+    // A new format version brings hidden columns, which are not known until then.
+    const isUpgraded = changes.some((change) => JSON.stringify(change).includes('"format-version"'));
+    return {
+      format: stored?.format ?? "iceberg",
+      location,
+      commitFolder: location,
+      stateAt: async (at, signal) => {
+        if (fields === undefined || isUpgraded) throw new Unknowable();
+        if (at !== undefined && (stored === undefined || !isKnown(at))) throw new Unknowable();
+        const state = await stored?.stateAt(at, signal);
+        // A branch is read with the current schema, and a tag with its own.
+        const isTag = stored
+          ?.refs()
+          .some(({ name, type }) => at?.kind === "ref" && name === at.name && type === "tag");
+        const isPast = at !== undefined && (at.kind !== "ref" || isTag === true);
+        return empty({ ...state, fields: isPast && state !== undefined ? state.fields : fields });
+      },
+      changes: async (from, to, signal) => {
+        if (stored === undefined || changes.length > 0) throw new Unknowable();
+        return empty(await stored.changes(from, to, signal));
+      },
+      inspect: async (name, signal) => {
+        const inspection = stored && (await emptyInspection(stored, name, signal));
+        // Some have a column for each partition field.
+        if (inspection === undefined || changes.some(({ kind }) => kind.includes("partition")))
+          throw new Unknowable();
+        return inspection;
+      },
+    };
+  }
+}
