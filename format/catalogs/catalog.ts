@@ -1,5 +1,5 @@
 // A catalog service as a whole: its namespaces and tables. `Catalog` is one table's pointer in it.
-import type { JsonObject } from "../codec/json/json";
+import type { JsonObject } from "../base/json";
 import type { CommitResult } from "../common/commit/publish";
 import type { AwsOptions, S3Options } from "../storage/s3/options";
 import type { Storage } from "../storage/storage";

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { checksumLocation } from "../common/cleanup/file-usage";
-import { type JsonObject, asString, optional, printJson } from "../codec/json/json";
+import { type JsonObject, asString, optional, printJson } from "../base/json";
 import { invalid, present } from "../base/errors";
 import {
   absoluteLocation,

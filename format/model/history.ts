@@ -1,5 +1,5 @@
 // What a format knows of its past. Diff, blame, undo and the commit graph are written once, over this.
-import type { Predicate } from "./expression/predicate";
+import type { Predicate } from "./predicate";
 import type { VersionSelector } from "./operation";
 import type { Work } from "./plan";
 import type { Scan, ScanFile } from "./scan";

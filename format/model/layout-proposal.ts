@@ -2,7 +2,7 @@
 import type { ColumnStatistics } from "../engine/write/column-statistics";
 import type { Session } from "../engine/session/session";
 import type { Layout } from "../engine/write/staging";
-import type { Predicate } from "./expression/predicate";
+import type { Predicate } from "./predicate";
 import type { PartitionFieldDefinition, SortFieldDefinition } from "./operation";
 import type { Field } from "./schema";
 import type { Scalar } from "./value";

@@ -1,6 +1,6 @@
 // What a format tells of a version's files, so that its pruning can be explained without being written twice.
-import type { Predicate } from "./expression/predicate";
-import type { FieldRange } from "./expression/statistics";
+import type { Predicate } from "./predicate";
+import type { FieldRange } from "./pruning";
 import type { ScanFile } from "./scan";
 import type { TableState } from "./table";
 

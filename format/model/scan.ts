@@ -1,6 +1,6 @@
 // What a format hands to the engine: files, their deletes, and how their columns meet the schema.
 import { TableError } from "../base/errors";
-import type { Predicate } from "./expression/predicate";
+import type { Predicate } from "./predicate";
 import type { Field, PlacedField } from "./schema";
 import type { Storage } from "../storage/storage";
 import type { Value } from "./value";

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../codec/json/json";
+import type { JsonObject } from "../base/json";
 import type { Value } from "./value";
 
 export const SIMPLE_KINDS = [

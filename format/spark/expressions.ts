@@ -1,5 +1,5 @@
 // DuckDB's parsed expressions as Spark SQL. Whatever is not known to mean the same in both is refused.
-import { type Json, type JsonObject, asObject, isObject } from "../codec/json/json";
+import { type Json, type JsonObject, asObject, isObject } from "../base/json";
 import { childrenAt, namesOf, textOf } from "../sql/duckdb/tree";
 import { type DataType, childrenOf, isFloating, isIntegral, isNested } from "../model/schema";
 import { parseType } from "../sql/types";

@@ -1,5 +1,5 @@
 // The functions and operators that Spark has, or can be made to have, with DuckDB's meaning.
-import { type Json, type JsonObject, isObject } from "../codec/json/json";
+import { type Json, type JsonObject, isObject } from "../base/json";
 import { childrenAt, namesOf, nodesOf, textOf } from "../sql/duckdb/tree";
 import { type Field, NO_FIELD_ID, isIntegral } from "../model/schema";
 import { type Printed, alike, isExact, numberType, operand, sharedType } from "./expressions";

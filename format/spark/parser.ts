@@ -1,6 +1,6 @@
 // A DuckDB that only parses. It is kept, since starting one for each preview would take longer than the preview.
 import { DuckDBInstance } from "@duckdb/node-api";
-import type { JsonObject } from "../codec/json/json";
+import type { JsonObject } from "../base/json";
 import { parseQuery } from "../engine/session/syntax";
 
 let instance: Promise<DuckDBInstance> | undefined;

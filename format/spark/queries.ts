@@ -1,5 +1,5 @@
 // DuckDB's parsed queries as Spark SQL.
-import { type Json, type JsonObject, asObject, isArray, isObject } from "../codec/json/json";
+import { type Json, type JsonObject, asObject, isArray, isObject } from "../base/json";
 import { childrenAt, namesOf, nodesOf, textOf } from "../sql/duckdb/tree";
 import type { DataType } from "../model/schema";
 import { type Printer, expressionSql, stored } from "./expressions";

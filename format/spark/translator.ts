@@ -1,6 +1,6 @@
 // Parses the pieces of one statement, finds the tables that they read, and prints them for Spark.
 import path from "node:path";
-import { type JsonObject, asObject } from "../codec/json/json";
+import { type JsonObject, asObject } from "../base/json";
 import { readParquetFooter } from "../codec/parquet/footer";
 import { tableUses } from "../sql/duckdb/table-uses";
 import { childrenAt, namesOf, nodesOf, textOf } from "../sql/duckdb/tree";

@@ -1,5 +1,5 @@
 // The demo warehouse, made by the same statements that a user would run.
-import { asObject, asObjects, parseJson, printJson } from "../../format/codec/json/json";
+import { asObject, asObjects, parseJson, printJson } from "../../format/base/json";
 import { TableError, invalid, present } from "../../format/base/errors";
 import { currentMetadataFiles } from "../../format/iceberg/folder/folder";
 import type { Work } from "../../format/model/plan";

@@ -4,7 +4,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { describe, expect, test, vi } from "vitest";
-import { parseJson, printJson } from "../../format/codec/json/json";
+import { parseJson, printJson } from "../../format/base/json";
 import { healthyText } from "../format/rules/documents";
 import { dataFiles } from "../support/deletes";
 import { commitOf, logPath } from "../support/delta";

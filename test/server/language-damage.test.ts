@@ -1,7 +1,7 @@
 // Every feature on text that is damaged, unfriendly or very large.
 import fc from "fast-check";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { printJson } from "../../format/codec/json/json";
+import { printJson } from "../../format/base/json";
 import { viewUri } from "../../server/lsp/language/subject";
 import { healthyMetadata, snapshotId } from "../format/rules/documents";
 import { startLanguageServer } from "../support/language";

@@ -1,6 +1,6 @@
 // The features that need only the text of an Iceberg metadata file.
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { printJson } from "../../format/codec/json/json";
+import { printJson } from "../../format/base/json";
 import { healthyMetadata, snapshotId } from "../format/rules/documents";
 import { mark, startLanguageServer } from "../support/language";
 

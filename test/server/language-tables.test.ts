@@ -3,7 +3,7 @@ import { cpSync, existsSync, readFileSync, readdirSync, rmSync, writeFileSync } 
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { URI } from "vscode-uri";
-import { parseJson, printJson } from "../../format/codec/json/json";
+import { parseJson, printJson } from "../../format/base/json";
 import { logPath } from "../support/delta";
 import { dataFileOf, fileUri, startLanguageServer } from "../support/language";
 import { newTable, tableAt, temporaryFolder } from "../support/tables";

@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { parseJson, printJson } from "../../format/codec/json/json";
+import { parseJson, printJson } from "../../format/base/json";
 import { parseActions } from "../../format/delta/log/actions";
 import { LIMITS } from "../../format/base/limits";
 import { avroOf, expectRefusal, fileOf, zigzag } from "../support/capped";

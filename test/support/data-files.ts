@@ -4,7 +4,7 @@ import path from "node:path";
 import { crc32 } from "node:zlib";
 import { RoaringBitmap32 } from "roaring-wasm";
 import { writeAvro } from "../../format/codec/avro/container";
-import { printJson } from "../../format/codec/json/json";
+import { printJson } from "../../format/base/json";
 import { openSession } from "../../format/engine/session/session";
 import { localStorage } from "../../format/storage/local/local";
 import { TableService } from "../../server/service/service";

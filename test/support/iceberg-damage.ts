@@ -5,7 +5,7 @@ import { crc32 } from "node:zlib";
 import avro from "avsc";
 import { openAvro, writeAvro } from "../../format/codec/avro/container";
 import { compileAvroSchema } from "../../format/codec/avro/schema";
-import { parseJson, printJson } from "../../format/codec/json/json";
+import { parseJson, printJson } from "../../format/base/json";
 import { icebergLinter } from "../../format/iceberg/rules/linter";
 import { localStorage } from "../../format/storage/local/local";
 import { dataFiles, deletePositions } from "./deletes";

@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFile
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { afterAll } from "vitest";
-import { parseJson, printJson } from "../../format/codec/json/json";
+import { parseJson, printJson } from "../../format/base/json";
 import { parseScript } from "../../format/sql/statements/statements";
 import { localStorage } from "../../format/storage/local/local";
 import { normalizeLocation } from "../../format/storage/location";

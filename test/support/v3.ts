@@ -2,7 +2,7 @@
 import { collect } from "../../format/base/collections";
 import { readLiveRows } from "../../format/engine/read/relation";
 import { openSession } from "../../format/engine/session/session";
-import { ANY_ROW } from "../../format/model/expression/predicate";
+import { ANY_ROW } from "../../format/model/predicate";
 import { signal } from "./tables";
 
 export const versioned = (version) => `USING iceberg TBLPROPERTIES ('format-version' = '${version}')`;

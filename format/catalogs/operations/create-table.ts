@@ -1,6 +1,6 @@
 // A new table in a catalog, with or without its first rows.
 import { randomUUID } from "node:crypto";
-import type { JsonObject } from "../../codec/json/json";
+import type { JsonObject } from "../../base/json";
 import { TableError, invalid, unsupported } from "../../base/errors";
 import type { OperationOf } from "../../model/operation";
 import { type Plan, type Work, unchangedPlan } from "../../model/plan";

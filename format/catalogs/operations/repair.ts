@@ -1,5 +1,5 @@
 // Repair Table through a catalog, which is pointed at a whole new document.
-import { asObjects, asString, optional, required } from "../../codec/json/json";
+import { asObjects, asString, optional, required } from "../../base/json";
 import { decodeText } from "../../codec/text";
 import { UNCANCELLABLE, mapConcurrently } from "../../base/concurrency";
 import { unlessMalformed, unsupported } from "../../base/errors";

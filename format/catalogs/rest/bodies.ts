@@ -1,5 +1,5 @@
 // The bodies of commits and creations.
-import { type JsonObject, asObjects, optional, printJson } from "../../codec/json/json";
+import { type JsonObject, asObjects, optional, printJson } from "../../base/json";
 import { type Requirement, sameLayout } from "../../iceberg/commit/requirements";
 import type { Update } from "../../iceberg/commit/updates";
 import { MAIN_BRANCH, type Metadata, metadataFrom } from "../../iceberg/metadata/metadata";

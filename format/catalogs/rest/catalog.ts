@@ -1,5 +1,5 @@
 // A catalog that follows Iceberg's REST specification.
-import { type Json, asArray, asObject, asString, optional, printJson, required } from "../../codec/json/json";
+import { type Json, asArray, asObject, asString, optional, printJson, required } from "../../base/json";
 import { type TableError, notFound } from "../../base/errors";
 import type { CommitResult } from "../../common/commit/publish";
 import { recordedRoot } from "../../iceberg/metadata/source";

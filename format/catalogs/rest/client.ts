@@ -1,6 +1,6 @@
 // Authenticated requests to one REST catalog. Reads are tried again; a change is sent once.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type JsonObject, printJson } from "../../codec/json/json";
+import { type JsonObject, printJson } from "../../base/json";
 import { TableError, invalid, messageOf } from "../../base/errors";
 import { type RetryPolicy, attempts } from "../../base/retry";
 import { quoted, uncertain } from "../service";

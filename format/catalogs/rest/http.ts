@@ -1,5 +1,5 @@
 // One HTTP exchange with a catalog or its token server, and what a failure of it means.
-import { type JsonObject, isObject, parseJson } from "../../codec/json/json";
+import { type JsonObject, isObject, parseJson } from "../../base/json";
 import { TableError, invalid, messageOf } from "../../base/errors";
 import { quoted, uncertain } from "../service";
 

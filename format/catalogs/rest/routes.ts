@@ -1,5 +1,5 @@
 // The catalog's configuration, and the addresses that follow from it.
-import { type JsonObject, asArray, asStringMap, optional } from "../../codec/json/json";
+import { type JsonObject, asArray, asStringMap, optional } from "../../base/json";
 import { invalid, notFound } from "../../base/errors";
 import { SSE_PROPERTY } from "../../storage/s3/encryption";
 import type { Identifier, Namespace, OptionsOf, Prefix } from "../catalog";

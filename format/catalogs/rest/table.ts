@@ -8,7 +8,7 @@ import {
   optional,
   printJson,
   required,
-} from "../../codec/json/json";
+} from "../../base/json";
 import { TableError, unsupported } from "../../base/errors";
 import type { CommitResult } from "../../common/commit/publish";
 import { type Metadata, parseMetadata } from "../../iceberg/metadata/metadata";

@@ -1,5 +1,5 @@
 // The storage of one table, with the credentials that its catalog hands out for it.
-import { type JsonObject, asObjects, asString, asStringMap, optional, required } from "../../codec/json/json";
+import { type JsonObject, asObjects, asString, asStringMap, optional, required } from "../../base/json";
 import { type Refusal, TableError } from "../../base/errors";
 import { normalizeLocation } from "../../storage/location";
 import { sseIn } from "../../storage/s3/encryption";

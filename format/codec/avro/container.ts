@@ -9,7 +9,7 @@ import type { Field } from "../../model/schema";
 import { type Value, asBuffer } from "../../model/value";
 import { type AvroOptions, compileAvroSchema, readRecords } from "./schema";
 import { inflate, inflateAside, unsnappy, unzstd } from "../compression";
-import { type Json, isObject, parseJson, printJson } from "../json/json";
+import { type Json, isObject, parseJson, printJson } from "../../base/json";
 
 const MAGIC = Buffer.from("Obj\x01", "latin1");
 const SYNC_LENGTH = 16;

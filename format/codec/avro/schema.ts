@@ -31,7 +31,7 @@ import {
   asObjects,
   asString,
   isArray,
-} from "../json/json";
+} from "../../base/json";
 
 /** One Avro type: what it means, how avsc handles it, and the conversions between the two. */
 export interface AvroNode {

@@ -1,6 +1,6 @@
 // One leaf column of a Parquet file, by slot, with its pages decoded as they are needed.
 import { DecodeError, present, rejecting } from "../../base/errors";
-import type { Json } from "../json/json";
+import type { Json } from "../../base/json";
 import type { Page, Slots } from "./pages";
 
 interface PlacedPage extends Page {

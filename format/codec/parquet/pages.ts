@@ -4,7 +4,7 @@ import { crc32 } from "node:zlib";
 import { DecodeError, stated } from "../../base/errors";
 import { asBuffer } from "../../model/value";
 import { gunzip, unzstd } from "../compression";
-import type { Json } from "../json/json";
+import type { Json } from "../../base/json";
 import { firstPageOf } from "./footer";
 import { decodeSnappy } from "../snappy";
 import { type Struct, readThrift } from "./thrift";

@@ -5,7 +5,7 @@ import * as bundled from "parquet-wasm/node";
 import { DecodeError, decoding, rejecting, stated } from "../../base/errors";
 import { MICROS_PER_SECOND, dateText, timestampText } from "../../base/time";
 import { asBuffer, decimalText, signedFromBytes } from "../../model/value";
-import { type Json, JsonDecimal, type JsonObject, jsonNumber } from "../json/json";
+import { type Json, JsonDecimal, type JsonObject, jsonNumber } from "../../base/json";
 import { FIRST_AGREED_INSTANT, FIRST_GREGORIAN_DAY } from "./calendar";
 import { calendarOf, decodableFooter } from "./footer";
 import { storedPages } from "./pages";

@@ -5,7 +5,7 @@ import { DecodeError, stated } from "../../base/errors";
 import { ensureWithin } from "../../base/limits";
 import { MICROS_PER_SECOND, dateText, timestampText } from "../../base/time";
 import { decimalText, signedFromBytes } from "../../model/value";
-import { type Json, JsonDecimal, jsonNumber } from "../json/json";
+import { type Json, JsonDecimal, jsonNumber } from "../../base/json";
 import { Column } from "./column";
 import { calendarOf, decodableFooter } from "./footer";
 import { type Leaf, pagesOf } from "./pages";

@@ -15,7 +15,7 @@ import {
   parseJson,
   printJson,
   required,
-} from "../json/json";
+} from "../../base/json";
 
 export const PUFFIN_MAGIC = "PFA1";
 export const DELETION_VECTOR_BLOB = "deletion-vector-v1";

@@ -7,7 +7,7 @@ import { sumOf } from "../../base/collections";
 import type { ColumnStatistics } from "../../engine/write/column-statistics";
 import { invalid, unsupported } from "../../base/errors";
 import type { FileSource } from "../../features/files/data-file";
-import { type ChunkDetails, type SchemaNode, readParquetLayout } from "../../features/files/parquet-layout";
+import { type ChunkDetails, type SchemaNode, readParquetLayout } from "../../codec/parquet/layout";
 import { boundOf } from "../../codec/parquet/statistic-values";
 import {
   type DataType,

@@ -8,7 +8,7 @@ import type { Session } from "../../engine/session/session";
 import { positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
 import { ensureVariantsSurvive } from "../../engine/read/variants";
 import { TableError, invalid, present, unsupported } from "../../base/errors";
-import { ANY_ROW, type Predicate } from "../../model/expression/predicate";
+import { ANY_ROW, type Predicate } from "../../model/predicate";
 import type { Columns, Comparison, Definition, Difference, History, Step } from "../../model/history";
 import type { OperationOf } from "../../model/operation";
 import type { Work } from "../../model/plan";

@@ -1,8 +1,8 @@
 // The one commit loop. An operation says only what is its own: what it read, and what it commits.
 import { randomUUID } from "node:crypto";
-import { type JsonObject, asObject, optional, printJson } from "../../codec/json/json";
+import { type JsonObject, asObject, optional, printJson } from "../../base/json";
 import type { Refusal } from "../../base/errors";
-import type { Predicate } from "../../model/expression/predicate";
+import type { Predicate } from "../../model/predicate";
 import type { Outcome, ResultSet, Work } from "../../model/plan";
 import { DEFAULT_RETRY, attempts } from "../../base/retry";
 import { NewFiles } from "../../common/commit/new-files";

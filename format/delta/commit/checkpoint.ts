@@ -1,6 +1,6 @@
 // A classic checkpoint, which every table allows. DuckDB writes it.
 import { readFile } from "node:fs/promises";
-import { type Json, type JsonObject, isArray, isObject, printJson } from "../../codec/json/json";
+import { type Json, type JsonObject, isArray, isObject, printJson } from "../../base/json";
 import { BOOLEAN, INT, LONG, STRING, listOf, mapOf, structOf } from "../../common/views";
 import { openSession } from "../../engine/session/session";
 import { loadRows } from "../../engine/session/values";

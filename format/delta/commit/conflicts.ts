@@ -1,6 +1,6 @@
 // Whether the commits since a change read the table have made it wrong, and which of them did.
-import { printJson } from "../../codec/json/json";
-import type { Predicate } from "../../model/expression/predicate";
+import { printJson } from "../../base/json";
+import type { Predicate } from "../../model/predicate";
 import { fileName } from "../../storage/location";
 import { type LogFile, type TableMetadata, actionsOf, logFileFrom } from "../log/actions";
 import { type Commit, operationOf, readCommits } from "../log/history";

@@ -1,6 +1,6 @@
 // Rows into data files and change files, and the actions that add them.
 import { randomUUID } from "node:crypto";
-import { type Json, type JsonObject, printJson } from "../../codec/json/json";
+import { type Json, type JsonObject, printJson } from "../../base/json";
 import { sumOf } from "../../base/collections";
 import type { ColumnStatistics } from "../../engine/write/column-statistics";
 import type { Session } from "../../engine/session/session";

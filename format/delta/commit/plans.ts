@@ -6,7 +6,7 @@ import {
   optional,
   parseJson,
   printJson,
-} from "../../codec/json/json";
+} from "../../base/json";
 import { NO_RESULT, type Plan, type Preview, type ResultSet, unchangedPlan } from "../../model/plan";
 import type { Field } from "../../model/schema";
 import { type Changes, type Intent, applyIntent } from "./apply";

@@ -9,7 +9,7 @@ import { type TableMetadata, isEnabled } from "../log/actions";
 import { protocolRefusal } from "../log/protocol";
 import { columnMetadata } from "../log/schema";
 import { type DeltaSource, checksumRefusal } from "../log/source";
-import { partitionColumnsFor } from "../operations/schema/definition";
+import { partitionColumnsFor } from "../constraints/definition";
 import { sparkPath } from "../constraints/row-rules";
 
 const IDENTIFIERS = {

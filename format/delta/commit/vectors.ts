@@ -1,7 +1,7 @@
 // Deletion vectors in one new file, and the actions that add their data files again with them.
 import { randomUUID } from "node:crypto";
 import type { EncodedVector } from "../../codec/puffin/deletion-vector";
-import { printJson } from "../../codec/json/json";
+import { printJson } from "../../base/json";
 import { joinLocation } from "../../storage/location";
 import type { Action, LogFile } from "../log/actions";
 import { statisticsOf } from "../log/values";

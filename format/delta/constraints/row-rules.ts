@@ -1,5 +1,5 @@
 // What every row must satisfy: constraints, invariants, lengths and generated columns, as the table stores them.
-import { asObject, asString, parseJson } from "../../codec/json/json";
+import { asObject, asString, parseJson } from "../../base/json";
 import { decoding, unsupported } from "../../base/errors";
 import { type Field, type PlacedField, allFields, fieldByPath, nameOf, pathOf } from "../../model/schema";
 import { tokenize } from "../../sql/tokens";

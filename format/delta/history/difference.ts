@@ -1,6 +1,6 @@
 // Two versions' files, made readable in one set of columns.
 import { sumOf } from "../../base/collections";
-import type { Predicate } from "../../model/expression/predicate";
+import type { Predicate } from "../../model/predicate";
 import type { Difference, FileChange, Side } from "../../model/history";
 import { holds, retypedFields } from "../../common/diff/retyping";
 import {

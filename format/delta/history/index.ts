@@ -1,4 +1,4 @@
-import { type Json, isObject, printJson } from "../../codec/json/json";
+import { type Json, isObject, printJson } from "../../base/json";
 import { sumOf } from "../../base/collections";
 import { asTableError, notFound } from "../../base/errors";
 import type { CommitDetails, Definition, History, Step, Totals } from "../../model/history";

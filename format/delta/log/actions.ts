@@ -11,7 +11,7 @@ import {
   optional,
   parseJson,
   required,
-} from "../../codec/json/json";
+} from "../../base/json";
 import { decodeText } from "../../codec/text";
 import { DecodeError, corrupt, decoding, problemOf } from "../../base/errors";
 import { type Field, byName } from "../../model/schema";

@@ -1,5 +1,5 @@
 // One file of a checkpoint, for a replay. Its `add` actions stay in their columns, and are built when they are asked for.
-import { type Json, type JsonObject, asObject } from "../../codec/json/json";
+import { type Json, type JsonObject, asObject } from "../../base/json";
 import { type Member, type ParquetTree, openParquetTree } from "../../codec/parquet/tree";
 import { TableError, corrupt, decoding } from "../../base/errors";
 import { type Action, type LogFile, type VectorDescriptor, logFileFrom } from "./actions";

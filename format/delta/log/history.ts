@@ -1,5 +1,5 @@
 // When each version was committed, and what its commit says about itself.
-import { type JsonObject, isObject, numberDigits } from "../../codec/json/json";
+import { type JsonObject, isObject, numberDigits } from "../../base/json";
 import { mapConcurrently } from "../../base/concurrency";
 import { countText, instantText } from "../../base/display";
 import { corrupt, notFound, unsupported } from "../../base/errors";

@@ -1,5 +1,5 @@
 // Protocol versions and table features: what a table demands, and what Lakescope can honour.
-import { type JsonObject, asArray, asInt, asString, optional, required } from "../../codec/json/json";
+import { type JsonObject, asArray, asInt, asString, optional, required } from "../../base/json";
 import { type Refusal, unsupported } from "../../base/errors";
 
 export interface Protocol {

@@ -1,5 +1,5 @@
 // From the log to the state of the table at one version.
-import { type JsonObject, asString, required } from "../../codec/json/json";
+import { type JsonObject, asString, required } from "../../base/json";
 import { mapConcurrently } from "../../base/concurrency";
 import { DecodeError, TableError, corrupt, decoding, notFound } from "../../base/errors";
 import { joinLocation } from "../../storage/location";

@@ -9,7 +9,7 @@ import {
   parseJson,
   printJson,
   required,
-} from "../../codec/json/json";
+} from "../../base/json";
 import { maxOf } from "../../base/collections";
 import { DecodeError } from "../../base/errors";
 import { ensureWithin } from "../../base/limits";

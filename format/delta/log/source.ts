@@ -1,4 +1,4 @@
-import { asObject, parseJson } from "../../codec/json/json";
+import { asObject, parseJson } from "../../base/json";
 import { sumOf } from "../../base/collections";
 import { type Refusal, notFound } from "../../base/errors";
 import type { Storage } from "../../storage/storage";

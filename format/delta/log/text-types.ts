@@ -1,5 +1,5 @@
 // Delta calls every kind of text a string, and says in a column's metadata if it is `CHAR(n)` or has a collation.
-import { type JsonObject, isObject } from "../../codec/json/json";
+import { type JsonObject, isObject } from "../../base/json";
 import { type DataType, type Field, leafFields, mapChildren, mapFields } from "../../model/schema";
 
 /** Each text type in a type as Spark spells it, such as `struct<code:char(2),tags:array<string>>`. */

@@ -6,7 +6,7 @@ import {
   isObject,
   numberDigits,
   parseJson,
-} from "../../codec/json/json";
+} from "../../base/json";
 import { corrupt, unsupported } from "../../base/errors";
 import { type DataType, type Field, type PlacedField, isFloating, typeText } from "../../model/schema";
 import { floorDiv, timestampText } from "../../base/time";

@@ -1,5 +1,5 @@
 // `_last_checkpoint`, which is the one file of a log that is ever replaced.
-import { type JsonObject, asObject, parseJson, printJson } from "../../codec/json/json";
+import { type JsonObject, asObject, parseJson, printJson } from "../../base/json";
 import { sumOf } from "../../base/collections";
 import { unlessMalformed } from "../../base/errors";
 import { type RepairStep, damageOf } from "../../common/repair/repair";

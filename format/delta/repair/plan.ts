@@ -25,7 +25,7 @@ import { type Log, type Snapshot, replay } from "../log/replay";
 import { highestMappingId } from "../log/schema";
 import { type DeltaSource, loadSource } from "../log/source";
 import { recordCount } from "../log/values";
-import { MAX_COLUMN_ID } from "../operations/schema/definition";
+import { MAX_COLUMN_ID } from "../constraints/definition";
 import { diffOf, metadataWith } from "../commit/plans";
 import { refusalOf } from "../commit/refusals";
 import { restoringChanges } from "../operations/rows/restore";

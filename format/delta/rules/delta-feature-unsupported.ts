@@ -2,7 +2,7 @@ import { type JsonNode, type Located, intOf, itemsOf, stringOf } from "../../cod
 import { quoted } from "../../model/finding";
 import { LISTING, READABLE, WRITABLE } from "../log/protocol";
 import { type DeltaRule, bodiesOf } from "./document/document";
-import { protocol } from "./examples";
+import { protocol } from "./document/examples";
 
 const BLOCKS_READS = "It can neither read nor change this table. Use an engine that supports it.";
 const BLOCKS_WRITES =

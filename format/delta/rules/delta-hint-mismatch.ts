@@ -1,4 +1,4 @@
-import { type JsonObject, numberDigits } from "../../codec/json/json";
+import { type JsonObject, numberDigits } from "../../base/json";
 import { longOf, markOf } from "../../codec/json/node";
 import { parseJsonTree } from "../../codec/json/tree";
 import { mapConcurrently } from "../../base/concurrency";

@@ -1,4 +1,4 @@
-import { isArray, isObject } from "../../codec/json/json";
+import { isArray, isObject } from "../../base/json";
 import { groupBy } from "../../base/collections";
 import { listText } from "../../base/display";
 import { unlessMalformed } from "../../base/errors";

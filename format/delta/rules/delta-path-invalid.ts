@@ -1,7 +1,7 @@
 import { stringOf } from "../../codec/json/node";
 import { quoted } from "../../model/finding";
 import { type DeltaRule, memberOf } from "./document/document";
-import { add, remove } from "./examples";
+import { add, remove } from "./document/examples";
 
 const STRAY_PERCENT = /%(?![0-9a-f]{2})/gi;
 

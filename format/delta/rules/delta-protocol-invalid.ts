@@ -10,7 +10,7 @@ import {
 import { type Fix, type Problem, quoted } from "../../model/finding";
 import { LISTING } from "../log/protocol";
 import { type DeltaRule, bodiesOf } from "./document/document";
-import { protocol } from "./examples";
+import { protocol } from "./document/examples";
 
 const SIDES = [
   { side: "reader", versionKey: "minReaderVersion", listKey: "readerFeatures" },

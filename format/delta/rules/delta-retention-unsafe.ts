@@ -2,7 +2,7 @@ import { stringOf } from "../../codec/json/node";
 import { quoted } from "../../model/finding";
 import { intervalMs } from "../log/settings";
 import { type DeltaRule, bodiesOf, memberOf } from "./document/document";
-import { properties } from "./examples";
+import { properties } from "./document/examples";
 
 const [FILES, LOG] = ["delta.deletedFileRetentionDuration", "delta.logRetentionDuration"];
 const DAY_MS = 86_400_000;

@@ -1,4 +1,4 @@
-import type { Json } from "../../codec/json/json";
+import type { Json } from "../../base/json";
 import type { TableRule } from "../../common/lint/table-rule";
 import { compareScalars } from "../../model/value";
 import { recordCount } from "../log/values";

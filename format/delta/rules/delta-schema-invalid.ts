@@ -5,7 +5,7 @@ import { MAX_DECIMAL_PRECISION } from "../../model/schema";
 import { leafTypeNamed } from "../log/schema";
 import { type DeltaRule, bodiesOf, memberOf } from "./document/document";
 import { type Column, INNER_TYPES, nestedKindOf, partsOf, spanMapper } from "./document/schema";
-import { columns, field, schemaString, struct } from "./examples";
+import { columns, field, schemaString, struct } from "./document/examples";
 
 const REFUSED = "Engines cannot load the table.";
 

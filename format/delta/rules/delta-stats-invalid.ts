@@ -1,4 +1,4 @@
-import { type JsonObject, isObject } from "../../codec/json/json";
+import { type JsonObject, isObject } from "../../base/json";
 import { countText } from "../../base/display";
 import { quoted } from "../../model/finding";
 import { type PlacedField, nameOf } from "../../model/schema";

@@ -1,8 +1,8 @@
 import { type Finding, runRules } from "../../model/finding";
 import { fileName } from "../../storage/location";
 import { logFileKind } from "../log/listing";
-import { actionConflict } from "./delta-action-conflict";
-import { actionInvalid } from "./delta-action-invalid";
+import { actionConflict } from "./actions/delta-action-conflict";
+import { actionInvalid } from "./actions/delta-action-invalid";
 import { featureUnsupported } from "./delta-feature-unsupported";
 import { lintSummary } from "./delta-hint-mismatch";
 import { pathInvalid } from "./delta-path-invalid";

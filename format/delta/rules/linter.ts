@@ -1,4 +1,4 @@
-import { printJson } from "../../codec/json/json";
+import { printJson } from "../../base/json";
 import { type JsonNode, type JsonPath, markOf, nodeToward } from "../../codec/json/node";
 import { groupBy } from "../../base/collections";
 import { type RuleInfo, cappedFindings, runRules } from "../../model/finding";
@@ -12,7 +12,7 @@ import {
 import { listLog } from "../log/listing";
 import { ensureReadable } from "../log/protocol";
 import { DELTA_RULES, lintLogText } from ".";
-import { actionInvalid } from "./delta-action-invalid";
+import { actionInvalid } from "./actions/delta-action-invalid";
 import { appendOnlyViolated } from "./delta-append-only-violated";
 import { checkpointInvalid } from "./delta-checkpoint-invalid";
 import { columnMappingInvalid } from "./delta-column-mapping-invalid";

@@ -1,6 +1,6 @@
 // Every data file of a version, with what the scan's skipping makes of it.
 import { type Survey, type SurveyedFile, rangeText } from "../../model/pruning-report";
-import { mightMatch } from "../../model/expression/statistics";
+import { mightMatch } from "../../model/pruning";
 import type { Work } from "../../model/plan";
 import { scalarText } from "../../model/value";
 import type { LogFile, TableMetadata } from "../log/actions";

@@ -1,8 +1,8 @@
 // Scan planning: from a snapshot to the files that the engine must read.
-import { isObject } from "../../codec/json/json";
+import { isObject } from "../../base/json";
 import { mapConcurrently } from "../../base/concurrency";
 import { TableError, notFound, unsupported } from "../../base/errors";
-import type { Predicate } from "../../model/expression/predicate";
+import type { Predicate } from "../../model/predicate";
 import type { Scan, ScanFile } from "../../model/scan";
 import { type Field, NO_FIELD_ID, byName, childrenOf, mapChildren } from "../../model/schema";
 import type { TableState } from "../../model/table";

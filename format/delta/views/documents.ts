@@ -1,5 +1,5 @@
 // Commits, checkpoints and checksums as formatted JSON, one object for each action.
-import { type JsonObject, isObject, printJson } from "../../codec/json/json";
+import { type JsonObject, isObject, printJson } from "../../base/json";
 import { countText } from "../../base/display";
 import type { DocumentRef, TableDocument } from "../../model/outline";
 import type { Storage } from "../../storage/storage";

@@ -8,7 +8,7 @@ import {
   type Vitals,
   comparisonSql,
 } from "../../model/health-metrics";
-import { isObject, numberDigits, printJson } from "../../codec/json/json";
+import { isObject, numberDigits, printJson } from "../../base/json";
 import { groupBy, sumOf } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { present } from "../../base/errors";

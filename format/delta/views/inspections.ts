@@ -1,5 +1,5 @@
 // DESCRIBE HISTORY, DESCRIBE DETAIL and the rest, with the columns that Spark gives them.
-import { type Json, isArray, isObject, parseJson, printJson } from "../../codec/json/json";
+import { type Json, isArray, isObject, parseJson, printJson } from "../../base/json";
 import { groupBy, sumOf } from "../../base/collections";
 import {
   BOOLEAN,

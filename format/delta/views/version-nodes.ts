@@ -1,5 +1,5 @@
 // The tree below Versions and Files: commits, their actions, files and column statistics.
-import { type Json, type JsonObject, isObject, printJson } from "../../codec/json/json";
+import { type Json, type JsonObject, isObject, printJson } from "../../base/json";
 import { shortName } from "../../common/views";
 import { agoText, bytesText, countText, instantText } from "../../base/display";
 import { type LazyNode, type Listing, describing, factsOf, listing } from "../../model/outline";

@@ -1,6 +1,6 @@
 // A merge's source, run once and kept, and the files of the table that it could match.
-import { type JsonObject, isObject } from "../../codec/json/json";
-import { ANY_ROW, type Predicate, allOf } from "../../model/expression/predicate";
+import { type JsonObject, isObject } from "../../base/json";
+import { ANY_ROW, type Predicate, allOf } from "../../model/predicate";
 import { type Field, byName, isIntegral } from "../../model/schema";
 import { hasOwnOrder } from "../query/comparisons";
 import { predicateOf } from "../query/pushdown";

@@ -1,7 +1,7 @@
 // DELETE, UPDATE and MERGE for any format and mode: which rows go from which files, and the rows that come.
 import { collect, sumOf } from "../../base/collections";
 import { invalid, present } from "../../base/errors";
-import { ANY_ROW, type Predicate } from "../../model/expression/predicate";
+import { ANY_ROW, type Predicate } from "../../model/predicate";
 import type { MergeClause } from "../../model/operation";
 import type { Scan, ScanFile } from "../../model/scan";
 import type { Field } from "../../model/schema";

@@ -2,7 +2,7 @@
 import { collect } from "../../base/collections";
 import { countText } from "../../base/display";
 import { invalid } from "../../base/errors";
-import { type Predicate, allOf, anyOf } from "../../model/expression/predicate";
+import { type Predicate, allOf, anyOf } from "../../model/predicate";
 import type { Assignment, MergeClause } from "../../model/operation";
 import { type Field, type PlacedField, isIntegral, isRepeated, leafFields } from "../../model/schema";
 import { keepSource } from "./merge-source";

@@ -7,7 +7,7 @@ import {
   numberDigits,
   parseJson,
   printJson,
-} from "../../codec/json/json";
+} from "../../base/json";
 import {
   type DataType,
   type Field,

@@ -1,5 +1,5 @@
 // One column of a CSV or JSON file, in the type of its table's column or in one inferred from its cells.
-import type { Json } from "../../codec/json/json";
+import type { Json } from "../../base/json";
 import { type TableError, invalid, unsupported } from "../../base/errors";
 import { type Field, allFields, byName, isFloating, isIntegral, nameOf } from "../../model/schema";
 import type { Value } from "../../model/value";

@@ -1,5 +1,5 @@
 // The type for a column of a CSV or JSON file: one that gives every value back as it was, or else text.
-import { type Json, isArray, isObject, memberOf, numberDigits } from "../../codec/json/json";
+import { type Json, isArray, isObject, memberOf, numberDigits } from "../../base/json";
 import { type DataType, type Field, MAX_DECIMAL_PRECISION, NO_FIELD_ID } from "../../model/schema";
 import { MICROS_PER_SECOND, parseDate, parseTimestamp } from "../../base/time";
 import { parseInteger } from "../../model/value";

@@ -1,6 +1,6 @@
 // JSON Lines, or one JSON array of objects, as a query. DuckDB's reader would take each fraction through a double.
 import { createReadStream } from "node:fs";
-import { type Json, type JsonObject, isObject, parseJson } from "../../codec/json/json";
+import { type Json, type JsonObject, isObject, parseJson } from "../../base/json";
 import type { Session } from "../session/session";
 import { quotePath, quoteText, withSqlNames } from "../../sql/duckdb/sql-text";
 import { loadRows } from "../session/values";

@@ -1,6 +1,6 @@
 // Spark compares a CHAR(n) column with a constant, or with another such column, after padding the shorter with spaces.
 // It pads for nothing else: not for BETWEEN or LIKE, a plain text column, or a member of a struct.
-import { type JsonObject, isObject } from "../../codec/json/json";
+import { type JsonObject, isObject } from "../../base/json";
 import { invalid, present } from "../../base/errors";
 import { type Column, type Origins, columnNamed } from "../../sql/duckdb/column-origins";
 import type { Session } from "../session/session";

@@ -1,5 +1,5 @@
 // Where a table's schema changes what a name or a comparison means, a query is made to agree with it, or refused.
-import type { JsonObject } from "../../codec/json/json";
+import type { JsonObject } from "../../base/json";
 import { type DataType, type Field, leafFields } from "../../model/schema";
 import { ensureNoTwinsNamed } from "../../sql/duckdb/case-twins";
 import { padComparisons } from "./char-padding";

@@ -1,6 +1,6 @@
 // A query that only shows some of a table's rows needs only the files that hold that many.
-import { type Json, isObject } from "../../codec/json/json";
-import { ANY_ROW } from "../../model/expression/predicate";
+import { type Json, isObject } from "../../base/json";
+import { ANY_ROW } from "../../model/predicate";
 import { LIMITS } from "../../base/limits";
 import { type Scan, type ScanFile, hasDeletes } from "../../model/scan";
 import { readLiveRows } from "../read/relation";

@@ -1,5 +1,5 @@
 // Columns that a query may name, and that its stars must leave out.
-import { type Json, type JsonObject, isArray } from "../../codec/json/json";
+import { type Json, type JsonObject, isArray } from "../../base/json";
 import type { Session } from "../session/session";
 import { quoteName } from "../../sql/duckdb/sql-text";
 import { parseQuery } from "../session/syntax";

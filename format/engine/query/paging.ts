@@ -1,8 +1,8 @@
 // Rows for the grid: a page at a time, in a stable order, opening as few files as it can.
-import { isObject } from "../../codec/json/json";
+import { isObject } from "../../base/json";
 import { collect, sumOf } from "../../base/collections";
 import { invalid, present } from "../../base/errors";
-import { ANY_ROW, type Predicate, isAnyRow } from "../../model/expression/predicate";
+import { ANY_ROW, type Predicate, isAnyRow } from "../../model/predicate";
 import type { PageRequest } from "../../model/outline";
 import type { ResultSet } from "../../model/plan";
 import { type Scan, type ScanFile, hasDeletes } from "../../model/scan";

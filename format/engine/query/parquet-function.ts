@@ -1,5 +1,5 @@
 // A query's own call of read_parquet, whose patterns and options are DuckDB's, and so cannot go by parquet-input.ts.
-import { type JsonObject, isObject, printJson } from "../../codec/json/json";
+import { type JsonObject, isObject, printJson } from "../../base/json";
 import { type ParquetFooter, readParquetFooter } from "../../codec/parquet/footer";
 import { isCommonForm } from "../../codec/parquet/rewrite-footer";
 import { mapConcurrently } from "../../base/concurrency";

@@ -1,7 +1,7 @@
 // From a query's conditions to a Predicate. Whatever is not understood exactly allows any row.
 
-import { type Json, type JsonObject, isObject } from "../../codec/json/json";
-import { ANY_ROW, type Comparison, type Predicate, allOf, anyOf } from "../../model/expression/predicate";
+import { type Json, type JsonObject, isObject } from "../../base/json";
+import { ANY_ROW, type Comparison, type Predicate, allOf, anyOf } from "../../model/predicate";
 import { type DataType, type Field, fieldByPath, isFloating, isNested, isRepeated } from "../../model/schema";
 import { type Scalar, paddedText } from "../../model/value";
 import type { Session } from "../session/session";

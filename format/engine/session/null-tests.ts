@@ -1,5 +1,5 @@
 // The columns that a session's SQL tests for null. A variant among them must hold no JSON null: see variants.ts.
-import { type JsonObject, isObject } from "../../codec/json/json";
+import { type JsonObject, isObject } from "../../base/json";
 import { childrenAt, namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
 
 const OPERATORS = /^(OPERATOR_(IS_NULL|IS_NOT_NULL|COALESCE)|COMPARE_(NOT_)?DISTINCT_FROM)$/;

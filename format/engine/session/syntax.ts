@@ -1,5 +1,5 @@
 // DuckDB's own syntax tree of a query: checked to be read-only, and turned back into SQL.
-import { type JsonObject, asObject, asObjects, isObject, parseJson, printJson } from "../../codec/json/json";
+import { type JsonObject, asObject, asObjects, isObject, parseJson, printJson } from "../../base/json";
 import { TableError, invalid, tooDeep } from "../../base/errors";
 import { noteNullTests } from "./null-tests";
 import type { Session } from "./session";

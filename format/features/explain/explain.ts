@@ -2,7 +2,7 @@
 import { sumOf } from "../../base/collections";
 import { prepareFilter } from "../../engine/query/paging";
 import { openSession } from "../../engine/session/session";
-import { type Predicate, fieldIdsOf } from "../../model/expression/predicate";
+import { type Predicate, fieldIdsOf } from "../../model/predicate";
 import type { Work } from "../../model/plan";
 import type { Scan } from "../../model/scan";
 import { relativeLocation } from "../../storage/location";

@@ -1,5 +1,5 @@
 // Why a file that pruning kept must be read, and the values that decided a file's fate.
-import { mightMatch } from "../../model/expression/statistics";
+import { mightMatch } from "../../model/pruning";
 import { type Field, fieldById, nameOf } from "../../model/schema";
 import { scalarText } from "../../model/value";
 import type { Reason } from "./types";

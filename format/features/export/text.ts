@@ -9,7 +9,7 @@ import {
   numberDigits,
   parseJson,
   printJson,
-} from "../../codec/json/json";
+} from "../../base/json";
 import { countText } from "../../base/display";
 import { rowsOf } from "../../engine/session/cells";
 import type { StreamedResult } from "../../engine/session/session";

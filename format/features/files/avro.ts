@@ -9,7 +9,7 @@ import {
   isObject,
   numberDigits,
   parseJson,
-} from "../../codec/json/json";
+} from "../../base/json";
 import { DecodeError, decoding, problemOf, stated, unsupported } from "../../base/errors";
 import { ensureWithin } from "../../base/limits";
 import type { Field } from "../../model/schema";

@@ -5,7 +5,7 @@ import { corrupt } from "../../base/errors";
 import { MAX_DECIMAL_PRECISION } from "../../model/schema";
 import { type FileContents, type FileSource, ROWS, SCHEMA, type SectionLines, encrypted } from "./data-file";
 import { BOOLEAN, INT, LONG, type Line, STRING, listing, metadataSection } from "./listing";
-import { type Chunk, type ParquetLayout, type SchemaNode, readParquetLayout } from "./parquet-layout";
+import { type Chunk, type ParquetLayout, type SchemaNode, readParquetLayout } from "../../codec/parquet/layout";
 import { boundOf } from "../../codec/parquet/statistic-values";
 
 const SCHEMA_COLUMNS = {

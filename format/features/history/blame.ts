@@ -2,7 +2,7 @@
 import { countText, listText } from "../../base/display";
 import { openSession } from "../../engine/session/session";
 import { asTableError, invalid } from "../../base/errors";
-import { ANY_ROW } from "../../model/expression/predicate";
+import { ANY_ROW } from "../../model/predicate";
 import type { Step } from "../../model/history";
 import type { VersionSelector } from "../../model/operation";
 import type { Work } from "../../model/plan";

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { sumOf } from "../../base/collections";
 import { type PairCounts, changedRows, countPairs, pairedRows } from "../../engine/dml/row-diff";
 import { type Session, openSession } from "../../engine/session/session";
-import { ANY_ROW } from "../../model/expression/predicate";
+import { ANY_ROW } from "../../model/predicate";
 import type { Columns, Difference, FileChange, VersionRange } from "../../model/history";
 import type { Work } from "../../model/plan";
 import { hasDeletes } from "../../model/scan";

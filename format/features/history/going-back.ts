@@ -2,7 +2,7 @@
 import { bytesText, countText, instantText, listText } from "../../base/display";
 import { openSession } from "../../engine/session/session";
 import { asTableError } from "../../base/errors";
-import { ANY_ROW } from "../../model/expression/predicate";
+import { ANY_ROW } from "../../model/predicate";
 import type { VersionRange } from "../../model/history";
 import type { Plan, Preview, Work } from "../../model/plan";
 import { nameOf } from "../../model/schema";

@@ -4,7 +4,7 @@ import { bytesText, countText, numberText } from "../../base/display";
 import { prepareFilter } from "../../engine/query/paging";
 import { openSession } from "../../engine/session/session";
 import { invalid } from "../../base/errors";
-import { ANY_ROW, type Predicate, fieldIdsOf } from "../../model/expression/predicate";
+import { ANY_ROW, type Predicate, fieldIdsOf } from "../../model/predicate";
 import type { Work } from "../../model/plan";
 import type { Scan } from "../../model/scan";
 import { parseScript } from "../../sql/statements/statements";

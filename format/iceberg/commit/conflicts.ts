@@ -6,7 +6,7 @@ import { type ContentFile, type ManifestEntry, fileKey } from "../manifests/mode
 import { readManifest, readManifestList } from "../manifests/read";
 import { type Snapshot, ancestry } from "../metadata/metadata";
 import { operationOf } from "../metadata/versions";
-import type { LiveFiles } from "../operations/compaction/checks";
+import type { LiveFiles } from "../scan/live-files";
 import { allDeletes } from "../scan/delete-index";
 import type { TableSource } from "../metadata/source";
 

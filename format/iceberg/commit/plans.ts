@@ -1,5 +1,5 @@
 // From what an operation intends to the Plan that a person approves.
-import { type Json, type JsonObject, isArray, printJson } from "../../codec/json/json";
+import { type Json, type JsonObject, isArray, printJson } from "../../base/json";
 import { TableError } from "../../base/errors";
 import { NO_RESULT, type Plan, type Preview, type ResultSet } from "../../model/plan";
 import type { Catalog } from "./table-operations";

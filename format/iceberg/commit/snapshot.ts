@@ -1,6 +1,6 @@
 // A new snapshot on a branch: its manifests and its manifest list.
 import { randomBytes, randomUUID } from "node:crypto";
-import type { JsonObject } from "../../codec/json/json";
+import type { JsonObject } from "../../base/json";
 import { groupBy, inBins } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { invalid, notFound, present } from "../../base/errors";

@@ -1,5 +1,5 @@
 // A snapshot's summary, under the keys that Iceberg's own library writes.
-import type { JsonObject } from "../../codec/json/json";
+import type { JsonObject } from "../../base/json";
 import { sumOf } from "../../base/collections";
 import { type ContentFile, isDeletionVector } from "../manifests/model";
 import type { Snapshot } from "../metadata/metadata";

@@ -1,5 +1,5 @@
 // A commit's updates, in the shapes of the REST catalog specification, and what they do to a metadata document.
-import { type JsonObject, asLong, asObject, asObjects, optional, required } from "../../codec/json/json";
+import { type JsonObject, asLong, asObject, asObjects, optional, required } from "../../base/json";
 import { MAIN_BRANCH, type Metadata, metadataFrom } from "../metadata/metadata";
 import { partitionFieldsToJson } from "../metadata/partitioning";
 

@@ -1,5 +1,5 @@
 // Why a table may not be changed.
-import { isArray } from "../../codec/json/json";
+import { isArray } from "../../base/json";
 import { storageRefusal } from "../../engine/write/storable";
 import type { Refusal } from "../../base/errors";
 import { type Field, fieldById, nameOf } from "../../model/schema";

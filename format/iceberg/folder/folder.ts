@@ -1,6 +1,6 @@
 // A table with no catalog: the folder itself says which metadata file is current.
 import { gzipSync } from "node:zlib";
-import { type JsonObject, printJson } from "../../codec/json/json";
+import { type JsonObject, printJson } from "../../base/json";
 import { type Refusal, TableError, notFound } from "../../base/errors";
 import { fileName, joinLocation, normalizeLocation, parentLocation } from "../../storage/location";
 import { type CommitResult, publishCommit, overwriteFile } from "../../common/commit/publish";

@@ -2,7 +2,7 @@
 import { groupBy, sumOf } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { notFound } from "../../base/errors";
-import { ANY_ROW, type Predicate } from "../../model/expression/predicate";
+import { ANY_ROW, type Predicate } from "../../model/predicate";
 import type { Difference, FileChange, Side } from "../../model/history";
 import { retypedFields } from "../../common/diff/retyping";
 import { type Field, NO_FIELD_ID, type PlacedField, mapFields, nameOf } from "../../model/schema";

@@ -1,5 +1,5 @@
 // The Avro schemas of manifests and manifest lists.
-import type { Json, JsonObject } from "../../codec/json/json";
+import type { Json, JsonObject } from "../../base/json";
 import { type DataType, typeText } from "../../model/schema";
 import { type Value, signedToBytes } from "../../model/value";
 import type { Metadata, PartitionSpec } from "../metadata/metadata";

@@ -1,6 +1,6 @@
 // Manifests and manifest lists as bytes.
 import { writeAvro } from "../../codec/avro/container";
-import { printJson } from "../../codec/json/json";
+import { printJson } from "../../base/json";
 import { sumOf } from "../../base/collections";
 import { type Scalar, type Value, compareScalars } from "../../model/value";
 import type { Metadata, PartitionSpec } from "../metadata/metadata";

@@ -1,5 +1,5 @@
 // The table properties that engines act on, and the values that each one takes.
-import { type Json, isArray, isObject, parseJson } from "../../codec/json/json";
+import { type Json, isArray, isObject, parseJson } from "../../base/json";
 import { unlessMalformed } from "../../base/errors";
 import { quoted } from "../../model/finding";
 import { parseInteger } from "../../model/value";

@@ -11,7 +11,7 @@ import {
   optional,
   parseJson,
   required,
-} from "../../codec/json/json";
+} from "../../base/json";
 import { decodeText } from "../../codec/text";
 import { maxOf } from "../../base/collections";
 import { DecodeError, TableError, problemOf, stated, unsupported } from "../../base/errors";

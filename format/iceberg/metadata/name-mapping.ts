@@ -8,7 +8,7 @@ import {
   optional,
   parseJson,
   printJson,
-} from "../../codec/json/json";
+} from "../../base/json";
 import { invalid, problemOf, unsupported } from "../../base/errors";
 import type { Scan } from "../../model/scan";
 import { type Field, NO_FIELD_ID, childrenOf, mapChildren, mapFields } from "../../model/schema";

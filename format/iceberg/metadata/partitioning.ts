@@ -1,5 +1,5 @@
 // What a partition spec means for one table: the types of its values, and how they read.
-import type { JsonObject } from "../../codec/json/json";
+import type { JsonObject } from "../../base/json";
 import { type DataType, nameOf } from "../../model/schema";
 import { type Scalar, asBuffer } from "../../model/value";
 import {

@@ -8,7 +8,7 @@ import {
   asString,
   optional,
   required,
-} from "../../codec/json/json";
+} from "../../base/json";
 import { DecodeError } from "../../base/errors";
 import { ensureWithin } from "../../base/limits";
 import {

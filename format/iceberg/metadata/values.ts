@@ -1,5 +1,5 @@
 // Iceberg's single-value serialisations: JSON for defaults, binary for bounds.
-import { type Json, JsonDecimal, isArray, isObject, numberDigits } from "../../codec/json/json";
+import { type Json, JsonDecimal, isArray, isObject, numberDigits } from "../../base/json";
 import type { DataType } from "../../model/schema";
 import { SECONDS_PER_DAY } from "../../base/time";
 import {

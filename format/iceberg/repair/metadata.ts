@@ -1,5 +1,5 @@
 // Repairs of the metadata document: the rules' fixes, or else the last version that is sound.
-import { type JsonObject, asObject, parseJson } from "../../codec/json/json";
+import { type JsonObject, asObject, parseJson } from "../../base/json";
 import { decodeText, markedEncoding } from "../../codec/text";
 import { countText } from "../../base/display";
 import { TableError, decoding, unlessMalformed } from "../../base/errors";

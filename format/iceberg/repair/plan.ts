@@ -1,5 +1,5 @@
 // Repair Table: one new version that mends the document, the current snapshot and the version hint.
-import { type JsonObject, printJson } from "../../codec/json/json";
+import { type JsonObject, printJson } from "../../base/json";
 import { countText } from "../../base/display";
 import { TableError } from "../../base/errors";
 import type { Outcome, Plan, Preview, Work } from "../../model/plan";

@@ -1,4 +1,4 @@
-import { type Json, isObject } from "../../codec/json/json";
+import { type Json, isObject } from "../../base/json";
 import { markOf } from "../../codec/json/node";
 import type { Problem } from "../../model/finding";
 import { type DataType, isNested, typeText } from "../../model/schema";

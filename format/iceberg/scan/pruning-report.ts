@@ -8,7 +8,7 @@ import {
   rangeText,
 } from "../../model/pruning-report";
 import { mapAhead } from "../../base/concurrency";
-import type { Predicate } from "../../model/expression/predicate";
+import type { Predicate } from "../../model/predicate";
 import type { Work } from "../../model/plan";
 import type { Scalar } from "../../model/value";
 import { type Manifest, type ManifestEntry, mayHaveLiveFiles } from "../manifests/model";

@@ -6,8 +6,8 @@ import {
   allOf,
   isAnyRow,
   mapTests,
-} from "../../model/expression/predicate";
-import { type FieldRange, mightMatch, rangeOfValue } from "../../model/expression/statistics";
+} from "../../model/predicate";
+import { type FieldRange, mightMatch, rangeOfValue } from "../../model/pruning";
 import { type DataType, type Field, type PlacedField, fieldById, isFloating } from "../../model/schema";
 import type { Scalar } from "../../model/value";
 import type { ContentFile, Manifest, MetricLookups, PartitionSummary } from "../manifests/model";

@@ -2,7 +2,7 @@
 import { loadVectorDecoder, unframeVector } from "../../codec/puffin/deletion-vector";
 import { mapAhead, mapConcurrently } from "../../base/concurrency";
 import { TableError, corrupt, decoding, stated } from "../../base/errors";
-import type { Predicate } from "../../model/expression/predicate";
+import type { Predicate } from "../../model/predicate";
 import type { EqualityDelete, ScanFile, StoredFile } from "../../model/scan";
 import type { TableState } from "../../model/table";
 import type { Value } from "../../model/value";

@@ -1,5 +1,5 @@
 // Metadata files, manifest lists and manifests as formatted JSON.
-import { type Json, type JsonObject, parseJson, printJson } from "../../codec/json/json";
+import { type Json, type JsonObject, parseJson, printJson } from "../../base/json";
 import { decodeText } from "../../codec/text";
 import { countText } from "../../base/display";
 import { decoding, notFound } from "../../base/errors";

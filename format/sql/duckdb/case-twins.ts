@@ -1,5 +1,5 @@
 // DuckDB ignores case in names. Of a table's `a` and `A` it knows the second as `A_1`, and takes "A" for the first.
-import { type JsonObject, isObject } from "../../codec/json/json";
+import { type JsonObject, isObject } from "../../base/json";
 import { invalid } from "../../base/errors";
 import { type Field, allFields, childrenOf } from "../../model/schema";
 import { childrenAt, namesOf, nodesOf, textOf } from "./tree";

@@ -1,6 +1,6 @@
 // DuckDB's collations are not Spark's, and its functions ignore them. So a collated column may be shown and copied,
 // and a query whose answer could depend on the collation is refused.
-import { type JsonObject, isObject } from "../../codec/json/json";
+import { type JsonObject, isObject } from "../../base/json";
 import { unsupported } from "../../base/errors";
 import { type DataType, childrenOf } from "../../model/schema";
 import { type Column, type Origins, columnNamed, partsOf } from "./column-origins";

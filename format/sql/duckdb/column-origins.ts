@@ -1,5 +1,5 @@
 // Which table's field each name in a query stands for, through aliases, subqueries and WITH clauses.
-import { type Json, type JsonObject, isArray, isObject } from "../../codec/json/json";
+import { type Json, type JsonObject, isArray, isObject } from "../../base/json";
 import { type DataType, type Field, byName } from "../../model/schema";
 import { childrenAt, namesOf, nodesOf, textOf } from "./tree";
 

@@ -1,5 +1,5 @@
 // Where a query names tables, and which rows and columns it can need from each.
-import { type Json, type JsonObject, isArray, isObject } from "../../codec/json/json";
+import { type Json, type JsonObject, isArray, isObject } from "../../base/json";
 import { namesOf, nodesOf, textOf } from "./tree";
 
 export interface TableUse {

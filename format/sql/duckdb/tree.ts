@@ -1,5 +1,5 @@
 // Reading DuckDB's syntax tree, which needs no DuckDB.
-import { type Json, type JsonObject, isArray, isObject } from "../../codec/json/json";
+import { type Json, type JsonObject, isArray, isObject } from "../../base/json";
 
 export function textOf(value: Json | undefined): string {
   return typeof value === "string" ? value : "";

@@ -1,5 +1,5 @@
 // Checks a query's syntax and names against tables that hold no rows.
-import type { JsonObject } from "../../../format/codec/json/json";
+import type { JsonObject } from "../../../format/base/json";
 import { prepareQuery } from "../../../format/engine/query/query";
 import type { Session } from "../../../format/engine/session/session";
 import { QuerySyntaxError, parseQuery } from "../../../format/engine/session/syntax";

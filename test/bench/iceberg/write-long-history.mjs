@@ -1,6 +1,6 @@
 // write-long-history FILE SNAPSHOTS. One snapshot in 20,000 has a fault, for a linter to find.
 import { writeFileSync } from "node:fs";
-import { printJson } from "../../../format/codec/json/json";
+import { printJson } from "../../../format/base/json";
 import { metadataOf, snapshotsOf } from "./history.mjs";
 
 const [file, count] = process.argv.slice(2);

@@ -2,7 +2,7 @@
 // are hard links to one file, under bounds that are true but loose, and different for each.
 import { linkSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { DuckDBInstance } from "@duckdb/node-api";
-import { printJson } from "../../../format/codec/json/json";
+import { printJson } from "../../../format/base/json";
 import { encodeManifest, encodeManifestList } from "../../../format/iceberg/manifests/write";
 import { metadataFrom } from "../../../format/iceberg/metadata/metadata";
 import { encodeBound } from "../../../format/iceberg/metadata/values";

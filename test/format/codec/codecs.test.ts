@@ -5,7 +5,7 @@ import { RoaringBitmap32 } from "roaring-wasm";
 import { describe, expect, test } from "vitest";
 import { openAvro, writeAvro } from "../../../format/codec/avro/container";
 import { loadVectorDecoder, unframeVector } from "../../../format/codec/puffin/deletion-vector";
-import { parseJson, printJson } from "../../../format/codec/json/json";
+import { parseJson, printJson } from "../../../format/base/json";
 import { DecodeError, TableError } from "../../../format/base/errors";
 import { normalizeLocation, relativeLocation } from "../../../format/storage/location";
 

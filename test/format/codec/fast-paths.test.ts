@@ -9,7 +9,7 @@ import {
   deferredValue,
   readRecords,
 } from "../../../format/codec/avro/schema";
-import { parseJson } from "../../../format/codec/json/json";
+import { parseJson } from "../../../format/base/json";
 import { indexedTree } from "../../../format/codec/json/lazy-tree";
 import { parseDamagedJson } from "../../../format/codec/json/tree";
 import { collect } from "../../../format/base/collections";

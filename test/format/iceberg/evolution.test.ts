@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { lintMetadata } from "../../../format/iceberg/rules";
-import { printJson } from "../../../format/codec/json/json";
+import { printJson } from "../../../format/base/json";
 import { newTable, signal } from "../../support/tables";
 
 const names = (result) => result.columns.map(({ name }) => name);

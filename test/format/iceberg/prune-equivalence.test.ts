@@ -6,7 +6,7 @@ import { prepareFilter } from "../../../format/engine/query/paging";
 import { namedColumns } from "../../../format/engine/query/query";
 import { readLiveRows } from "../../../format/engine/read/relation";
 import { openSession } from "../../../format/engine/session/session";
-import { ANY_ROW } from "../../../format/model/expression/predicate";
+import { ANY_ROW } from "../../../format/model/predicate";
 import { newTable, signal } from "../../support/tables";
 
 const texts = (...values) => values.map((value) => `'${value}'`);

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { icebergLinter } from "../../../format/iceberg/rules/linter";
 import { lintMetadata } from "../../../format/iceberg/rules";
-import { printJson } from "../../../format/codec/json/json";
+import { printJson } from "../../../format/base/json";
 import { localStorage } from "../../../format/storage/local/local";
 import { newTable, work } from "../../support/tables";
 import { COMPACT, lineage, upgradeTo, versioned } from "../../support/v3";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { printJson } from "../../../format/codec/json/json";
+import { printJson } from "../../../format/base/json";
 import { readParquetFooter } from "../../../format/codec/parquet/footer";
 import { localStorage } from "../../../format/storage/local/local";
 import { newTable, work } from "../../support/tables";

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { applyChanges, prepending, removing } from "../../../format/codec/json/edits";
 import { parseJsonTree } from "../../../format/codec/json/tree";
-import { parseJson, printJson } from "../../../format/codec/json/json";
+import { parseJson, printJson } from "../../../format/base/json";
 import { readCase } from "../../../format/model/finding";
 import { lintMetadata, metadataFixes } from "../../../format/iceberg/rules";
 import { LINTERS } from "../../../format/features/lint/linters";

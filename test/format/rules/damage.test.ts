@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseJson, printJson } from "../../../format/codec/json/json";
+import { parseJson, printJson } from "../../../format/base/json";
 import { parseJsonTree } from "../../../format/codec/json/tree";
 import { lintMetadata } from "../../../format/iceberg/rules";
 import { healthyMetadata, healthyText } from "./documents";

@@ -1,6 +1,6 @@
 // For each rule: what is done to a healthy table, and every finding that must follow. None means a near miss.
 import { copyFileSync, mkdirSync, renameSync, rmSync, truncateSync, writeFileSync } from "node:fs";
-import { printJson } from "../../../format/codec/json/json";
+import { printJson } from "../../../format/base/json";
 import { readActions } from "../../../format/delta/log/replay";
 import { localStorage } from "../../../format/storage/local/local";
 import { commitOf, editedSchema, writerFeatures } from "../../support/delta";

@@ -1,5 +1,5 @@
 // Complete, healthy metadata in each format version, for tests to break.
-import { printJson } from "../../../format/codec/json/json";
+import { printJson } from "../../../format/base/json";
 
 const LOCATION = "s3://lake/sales/orders";
 const START_MS = 1_772_323_200_000;

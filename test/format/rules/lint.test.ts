@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { printJson } from "../../../format/codec/json/json";
+import { printJson } from "../../../format/base/json";
 import { MOST_FINDINGS_SHOWN } from "../../../format/model/finding";
 import { lintMetadata, looksLikeIcebergMetadata } from "../../../format/iceberg/rules";
 import { healthyMetadata, healthyText, snapshotId } from "./documents";

@@ -1,6 +1,6 @@
 // Which files OPTIMIZE rewrites together.
 import { areDeletesDue } from "../../../common/health/thresholds";
-import { printJson } from "../../../codec/json/json";
+import { printJson } from "../../../base/json";
 import { groupBy, inBins } from "../../../base/collections";
 import type { OperationOf } from "../../../model/operation";
 import { targetFileBytes } from "../../log/settings";

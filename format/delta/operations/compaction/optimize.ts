@@ -1,5 +1,5 @@
 // OPTIMIZE and REORG: the same rows in new files, with deletion vectors applied.
-import { printJson } from "../../../codec/json/json";
+import { printJson } from "../../../base/json";
 import { readParquetFooter } from "../../../codec/parquet/footer";
 import { sumOf } from "../../../base/collections";
 import { mapConcurrently } from "../../../base/concurrency";

@@ -2,17 +2,17 @@
 import { sqlString } from "../../../model/health-metrics";
 import type { Proposal, Rearrangement } from "../../../model/layout-proposal";
 import { columnsSql, partitioningSql, sortOrderSql } from "../../../common/layout-sql";
-import type { Json } from "../../../codec/json/json";
+import type { Json } from "../../../base/json";
 import type { ColumnStatistics } from "../../../engine/write/column-statistics";
 import { copyRows } from "../../../engine/write/write";
-import { type FieldRange, mightMatch, rangeOfValue } from "../../../model/expression/statistics";
+import { type FieldRange, mightMatch, rangeOfValue } from "../../../model/pruning";
 import { type PlacedField, fieldById } from "../../../model/schema";
 import { indexedFieldIds, writeOptions } from "../../commit/data-files";
 import { type TableMetadata, metadataFrom } from "../../log/actions";
 import type { Snapshot } from "../../log/replay";
 import { physicalName } from "../../log/schema";
 import { boundToJson } from "../../log/values";
-import { partitionColumnsFor } from "../schema/definition";
+import { partitionColumnsFor } from "../../constraints/definition";
 import { bindOrder } from "./order";
 import { columnRange } from "../../scan/skipping";
 

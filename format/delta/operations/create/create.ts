@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { printJson } from "../../../codec/json/json";
+import { printJson } from "../../../base/json";
 import { countText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
 import type { OperationOf } from "../../../model/operation";
@@ -19,7 +19,7 @@ import {
   deltaField,
   hasZonelessTimestamp,
   partitionColumnsFor,
-} from "../schema/definition";
+} from "../../constraints/definition";
 import { type Edit, diffOf } from "../../commit/plans";
 import { withProperties } from "../schema/properties";
 

@@ -1,6 +1,6 @@
 // DELETE, UPDATE, MERGE and undoing: by deletion vectors where the table has turned them on, and else by copy-on-write.
 import { findChanges } from "../../../common/rows/undo";
-import { printJson } from "../../../codec/json/json";
+import { printJson } from "../../../base/json";
 import { sumOf } from "../../../base/collections";
 import type { NewRows, RowChanges } from "../../../engine/dml/row-changes";
 import { type RowCommand, statementKindOf } from "../../../engine/dml/row-clauses";

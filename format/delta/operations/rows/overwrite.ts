@@ -1,5 +1,5 @@
 // INSERT OVERWRITE: of the table, of the rows that a condition chooses, or of the partitions that get new rows.
-import { printJson } from "../../../codec/json/json";
+import { printJson } from "../../../base/json";
 import { sumOf } from "../../../base/collections";
 import { bytesText, countText, listText } from "../../../base/display";
 import { fitRows } from "../../../engine/dml/fitting";
@@ -7,7 +7,7 @@ import { ensureWithin, replacedCondition } from "../../../engine/dml/overwriting
 import { findRowChanges } from "../../../engine/dml/row-changes";
 import { sampleLines } from "../../../common/rows/preview";
 import { type Session, planInSession } from "../../../engine/session/session";
-import { ANY_ROW, type Predicate, allOf, anyOf } from "../../../model/expression/predicate";
+import { ANY_ROW, type Predicate, allOf, anyOf } from "../../../model/predicate";
 import type { OperationOf } from "../../../model/operation";
 import { type Plan, type Work, unchangedPlan } from "../../../model/plan";
 import type { NewFiles } from "../../../common/commit/new-files";

@@ -1,9 +1,9 @@
 // RESTORE: a new version that has an earlier one's files, schema and properties.
-import { printJson } from "../../../codec/json/json";
+import { printJson } from "../../../base/json";
 import { sumOf } from "../../../base/collections";
 import { countText, listText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
-import { ANY_ROW } from "../../../model/expression/predicate";
+import { ANY_ROW } from "../../../model/predicate";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import type { Action, LogFile, TableMetadata } from "../../log/actions";

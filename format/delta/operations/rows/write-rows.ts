@@ -1,5 +1,5 @@
 // INSERT, and rewriting the table under new partition columns.
-import { type JsonObject, printJson } from "../../../codec/json/json";
+import { type JsonObject, printJson } from "../../../base/json";
 import { collect, sumOf } from "../../../base/collections";
 import { bytesText, countText, listText } from "../../../base/display";
 import { fitSource, readSource } from "../../../engine/dml/fitting";
@@ -7,7 +7,7 @@ import { readLiveRows } from "../../../engine/read/relation";
 import { type Session, planInSession } from "../../../engine/session/session";
 import { withSqlNames } from "../../../sql/duckdb/sql-text";
 import { invalid, unsupported } from "../../../base/errors";
-import { ANY_ROW } from "../../../model/expression/predicate";
+import { ANY_ROW } from "../../../model/predicate";
 import type { ColumnDefinition, OperationOf } from "../../../model/operation";
 import { type Plan, type Work, unchangedPlan, withBytesRead } from "../../../model/plan";
 import { type Field, mapFields } from "../../../model/schema";
@@ -21,7 +21,7 @@ import { zonelessText } from "../../log/values";
 import { CHANGE_FEED } from "../../scan/changes";
 import { stateOf } from "../../scan/scan";
 import { checkedRows, ensureConditions } from "../../constraints/checked-rows";
-import { partitionColumnsFor } from "../schema/definition";
+import { partitionColumnsFor } from "../../constraints/definition";
 import { type Edit, countsResult, planOf } from "../../commit/plans";
 import { generatedColumns } from "../../constraints/row-rules";
 import { addColumns } from "../schema/schema";

@@ -3,7 +3,7 @@ import type { DataType } from "../../../model/schema";
 import { parseType } from "../../../sql/types";
 import type { TableChoices } from "../../../model/table";
 import type { TableMetadata } from "../../log/actions";
-import { canPartitionBy } from "./definition";
+import { canPartitionBy } from "../../constraints/definition";
 import { KNOWN_PROPERTIES } from "./properties";
 import { CONSTRAINT_PREFIX, constraintsOf, ruleUsing } from "../../constraints/row-rules";
 import { dropRefusal, isWidening } from "./schema";

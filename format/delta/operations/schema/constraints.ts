@@ -1,7 +1,7 @@
 import { collect } from "../../../base/collections";
 import { listText } from "../../../base/display";
 import { invalid, notFound } from "../../../base/errors";
-import { ANY_ROW } from "../../../model/expression/predicate";
+import { ANY_ROW } from "../../../model/predicate";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan, Work } from "../../../model/plan";
 import { toSparkExpression } from "../../../sql/spark-expression";

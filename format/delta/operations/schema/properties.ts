@@ -1,5 +1,5 @@
 // Table properties. Some switch a feature on, which is the one way that a table's protocol is upgraded.
-import { printJson } from "../../../codec/json/json";
+import { printJson } from "../../../base/json";
 import { listText } from "../../../base/display";
 import { invalid, unsupported } from "../../../base/errors";
 import { ensurePropertyOf } from "../../../common/foreign-properties";
@@ -11,7 +11,7 @@ import { COMMIT_TIMESTAMPS } from "../../log/history";
 import { type Protocol, WRITABLE, protocolToJson, withFeature, withVersions } from "../../log/protocol";
 import type { Snapshot } from "../../log/replay";
 import { CHANGE_FEED } from "../../scan/changes";
-import { MAPPING_MODE, MAX_COLUMN_ID, ensureNoFeedNames, withMapping } from "./definition";
+import { MAPPING_MODE, MAX_COLUMN_ID, ensureNoFeedNames, withMapping } from "../../constraints/definition";
 import { type Edit, metadataWith } from "../../commit/plans";
 import { CONSTRAINT_PREFIX } from "../../constraints/row-rules";
 

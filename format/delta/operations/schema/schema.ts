@@ -1,5 +1,5 @@
 // Schema changes. Those that need a table feature refuse until it is on, and offer to turn it on.
-import { type Json, isArray, printJson } from "../../../codec/json/json";
+import { type Json, isArray, printJson } from "../../../base/json";
 import { maxOf } from "../../../base/collections";
 import { listText } from "../../../base/display";
 import { type Refusal, TableError, invalid, present } from "../../../base/errors";
@@ -47,7 +47,7 @@ import {
   ensureNoFeedNames,
   hasZonelessTimestamp,
   withMapping,
-} from "./definition";
+} from "../../constraints/definition";
 import { type Edit, metadataWith } from "../../commit/plans";
 import { TYPE_WIDENING, withProperties } from "./properties";
 import { generatedColumns, ruleUsing } from "../../constraints/row-rules";

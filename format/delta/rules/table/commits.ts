@@ -1,11 +1,11 @@
 // One commit or compacted log, read for a replay and checked by the document rules.
-import { asObject, parseJson } from "../../../codec/json/json";
+import { asObject, parseJson } from "../../../base/json";
 import { decodeText } from "../../../codec/text";
 import { DecodeError, TableError, problemOf } from "../../../base/errors";
 import { type Finding, runRules } from "../../../model/finding";
 import { fileName } from "../../../storage/location";
 import type { Log } from "../../log/replay";
-import { actionInvalid } from "../delta-action-invalid";
+import { actionInvalid } from "../actions/delta-action-invalid";
 import { type DeltaRule, type LogDocument, encodingOf, isSound, readLogDocument } from "../document/document";
 import { type Entry, entriesOf } from "./state";
 

@@ -1,5 +1,5 @@
 // What storage holds of the live files: their lengths, their footers and their deletion vectors.
-import { isObject } from "../../../codec/json/json";
+import { isObject } from "../../../base/json";
 import { readParquetFooter } from "../../../codec/parquet/footer";
 import { mapConcurrently } from "../../../base/concurrency";
 import { type TableError, asTableError, unlessMalformed, unsupported } from "../../../base/errors";

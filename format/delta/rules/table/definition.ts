@@ -7,7 +7,7 @@ import {
   asStringMap,
   isObject,
   parseJson,
-} from "../../../codec/json/json";
+} from "../../../base/json";
 import { unlessMalformed } from "../../../base/errors";
 import { type Protocol, protocolFrom, supports } from "../../log/protocol";
 import type { Entry, Summary } from "./state";

@@ -1,5 +1,5 @@
 // A replay for the rules. Unlike the reader's, it keys files as the protocol does, and remembers where each action was.
-import { type JsonObject, asString, isObject, required } from "../../../codec/json/json";
+import { type JsonObject, asString, isObject, required } from "../../../base/json";
 import { type Action, type LogFile, decodeLogPath, isAbsoluteLogPath, logFileFrom } from "../../log/actions";
 
 /** An action, and where it was read. */

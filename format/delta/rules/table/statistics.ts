@@ -1,4 +1,4 @@
-import { type JsonObject, isObject } from "../../../codec/json/json";
+import { type JsonObject, isObject } from "../../../base/json";
 import { groupBy } from "../../../base/collections";
 import { type PlacedField, allFields, isRepeated } from "../../../model/schema";
 import { type Scalar, compareScalars } from "../../../model/value";

@@ -7,7 +7,7 @@ import {
   asString,
   optional,
   required,
-} from "../../../codec/json/json";
+} from "../../../base/json";
 import { present } from "../../../base/errors";
 import { applyUpdates } from "../../commit/updates";
 import { type Move, type RewrittenSnapshot, movedPath } from "./rewrite";

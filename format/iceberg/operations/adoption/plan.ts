@@ -1,6 +1,6 @@
 // Adopt This Copy: a moved or copied folder becomes a table of its own, with its history.
 import { randomUUID } from "node:crypto";
-import { printJson } from "../../../codec/json/json";
+import { printJson } from "../../../base/json";
 import { countText } from "../../../base/display";
 import { TableError, asTableError, invalid } from "../../../base/errors";
 import { NO_RESULT, type Outcome, type Plan, type Preview, type Work } from "../../../model/plan";

@@ -1,6 +1,6 @@
 // A Puffin file's footer names the data file of each deletion vector, so the file is written again with a new footer.
 import { randomUUID } from "node:crypto";
-import { asObject, asObjects, optional, parseJson, printJson, required } from "../../../codec/json/json";
+import { asObject, asObjects, optional, parseJson, printJson, required } from "../../../base/json";
 import { PUFFIN_MAGIC, readPuffinFooter } from "../../../codec/puffin/puffin";
 import { joinLocation, parentLocation } from "../../../storage/location";
 import type { NewFiles } from "../../../common/commit/new-files";

@@ -8,7 +8,7 @@ import { TableError, asTableError, invalid } from "../../../base/errors";
 import type { OperationOf } from "../../../model/operation";
 import { type Outcome, type Plan, type Work, unchangedPlan } from "../../../model/plan";
 import { type Attempt, applyIntent } from "../../commit/apply";
-import { readLiveFiles } from "../compaction/checks";
+import { readLiveFiles } from "../../scan/live-files";
 import { chooseGroups, compactionOptions } from "../compaction/groups";
 import type { Base } from "../../commit/plans";
 import type { TableSource } from "../../metadata/source";

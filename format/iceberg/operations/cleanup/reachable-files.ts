@@ -1,6 +1,6 @@
 // Every file that a table's metadata leads to. Each manifest list and each distinct manifest is read once.
 import { type Use, addUse } from "../../../common/cleanup/file-usage";
-import { asLong, asObjects, asString, optional, required } from "../../../codec/json/json";
+import { asLong, asObjects, asString, optional, required } from "../../../base/json";
 import { groupBy } from "../../../base/collections";
 import { mapConcurrently } from "../../../base/concurrency";
 import { decoding } from "../../../base/errors";

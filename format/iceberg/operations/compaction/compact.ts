@@ -38,7 +38,7 @@ import {
   readLiveFiles,
   specNumbered,
   spentDeletes,
-} from "./checks";
+} from "../../scan/live-files";
 import { type FileGroup, bytesOf, chooseGroups } from "./groups";
 import { type CompactionOptions, compactionOptions } from "./options";
 import { type CompactionOrder, bindOrder } from "./order";

@@ -7,7 +7,7 @@ import type { ManifestEntry } from "../../manifests/model";
 import { partitionKeyOf, pathRangeOf } from "../../scan/delete-index";
 import { boundingPaths, misspellingsAmong } from "../../scan/misspelt-deletes";
 import { readableFile } from "../../scan/scan";
-import type { LiveFiles } from "./checks";
+import type { LiveFiles } from "../../scan/live-files";
 
 /** The data files that each misspelt delete was meant for. */
 export type MisspeltDeletes = ReadonlyMap<ManifestEntry, readonly ManifestEntry[]>;

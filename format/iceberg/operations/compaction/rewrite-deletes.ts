@@ -22,7 +22,7 @@ import {
   ensureListedOnce,
   ensureNotMisplaced,
   readLiveFiles,
-} from "./checks";
+} from "../../scan/live-files";
 import { type FileGroup, bytesOf, groupsBySize, scheduled } from "./groups";
 import { type RewriteOptions, deleteRewriteOptions } from "./options";
 import { writeMarks } from "../rows/write-deletes";

@@ -19,7 +19,7 @@ import { readLiveEntries, readManifestList } from "../../manifests/read";
 import { integerProperty } from "../../metadata/settings";
 import { partitionKeyOf } from "../../scan/delete-index";
 import type { TableSource } from "../../metadata/source";
-import { ensureKnownSpec, specNumbered } from "./checks";
+import { ensureKnownSpec, specNumbered } from "../../scan/live-files";
 import { type Base, planOf } from "../../commit/plans";
 import { figuresResult } from "./rewrite-result";
 

@@ -12,7 +12,7 @@ import { sameLayout, unmetReason } from "../../commit/requirements";
 import { type SnapshotChange, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
 import { type ContentFile, type ManifestEntry, fileKey } from "../../manifests/model";
 import { allDeletes } from "../../scan/delete-index";
-import { type LiveFiles, readLiveFiles } from "./checks";
+import { type LiveFiles, readLiveFiles } from "../../scan/live-files";
 import { type FileGroup, bytesOf } from "./groups";
 import type { RewriteOptions } from "./options";
 import { type Base, type Edit, planOf } from "../../commit/plans";

@@ -1,5 +1,5 @@
 // A new table with its first rows: an append to a version that is never published on its own.
-import type { JsonObject } from "../../../codec/json/json";
+import type { JsonObject } from "../../../base/json";
 import type { Session } from "../../../engine/session/session";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type JsonObject, printJson } from "../../../codec/json/json";
+import { type JsonObject, printJson } from "../../../base/json";
 import { countText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
 import type { OperationOf } from "../../../model/operation";

@@ -10,7 +10,7 @@ import { activeFields } from "../../metadata/partitioning";
 import { resolveVersion } from "../../metadata/versions";
 import { partitionKeyOf } from "../../scan/delete-index";
 import type { TableSource } from "../../metadata/source";
-import { type LiveFiles, readLiveFiles, spentDeletes } from "../compaction/checks";
+import { type LiveFiles, readLiveFiles, spentDeletes } from "../../scan/live-files";
 import { ensureUsable } from "./refs";
 
 const SOURCE_ID = "source-snapshot-id";

@@ -1,11 +1,11 @@
 // What every change to an Iceberg table's rows shares: the branch as it was read, new data files, and the commit.
-import type { JsonObject } from "../../../codec/json/json";
+import type { JsonObject } from "../../../base/json";
 import { sumOf } from "../../../base/collections";
 import type { Session } from "../../../engine/session/session";
 import { type StagedPartition, stageRows } from "../../../engine/write/staging";
 import { writePartition } from "../../../engine/write/write";
 import { corrupt, present } from "../../../base/errors";
-import type { Predicate } from "../../../model/expression/predicate";
+import type { Predicate } from "../../../model/predicate";
 import type { Plan, Work } from "../../../model/plan";
 import type { Scan, ScanFile } from "../../../model/scan";
 import type { Field } from "../../../model/schema";
@@ -26,7 +26,7 @@ import type { Metadata, PartitionSpec } from "../../metadata/metadata";
 import { prunerFor } from "../../scan/pruning";
 import { stateOf } from "../../scan/scan";
 import type { TableSource } from "../../metadata/source";
-import { type LiveFiles, readLiveFiles, spentDeletes } from "../compaction/checks";
+import { type LiveFiles, readLiveFiles, spentDeletes } from "../../scan/live-files";
 import { type Base, type Edit, planOf } from "../../commit/plans";
 
 /** A branch as a change reads it. */

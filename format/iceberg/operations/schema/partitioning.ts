@@ -1,5 +1,5 @@
 // Partition evolution, and sort orders. Existing files keep the layout that they were written with.
-import { printJson } from "../../../codec/json/json";
+import { printJson } from "../../../base/json";
 import { maxOf } from "../../../base/collections";
 import { listText } from "../../../base/display";
 import { TableError, invalid } from "../../../base/errors";

@@ -1,5 +1,5 @@
 // From a table's new fields to the updates that make them its schema.
-import { printJson } from "../../../codec/json/json";
+import { printJson } from "../../../base/json";
 import { groupBy, maxOf } from "../../../base/collections";
 import { invalid } from "../../../base/errors";
 import { type Field, allFields, fieldById, nameOf } from "../../../model/schema";

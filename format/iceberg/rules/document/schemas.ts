@@ -1,5 +1,5 @@
 import { MAX_DECIMAL_PRECISION } from "../../../model/schema";
-import { type Json, parseJson } from "../../../codec/json/json";
+import { type Json, parseJson } from "../../../base/json";
 import {
   type JsonNode,
   type Located,

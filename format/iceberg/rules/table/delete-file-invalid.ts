@@ -1,4 +1,4 @@
-import { isArray, isObject, numberDigits } from "../../../codec/json/json";
+import { isArray, isObject, numberDigits } from "../../../base/json";
 import { type ContentFile, isDeletionVector } from "../../manifests/model";
 import { type Metadata, lastKnownField } from "../../metadata/metadata";
 import { ROLL_BACK, type Site, blaming, named } from "./walk/site";

@@ -6,7 +6,7 @@ import {
   asString,
   parseJson,
   required,
-} from "../../../codec/json/json";
+} from "../../../base/json";
 import { problemOf } from "../../../base/errors";
 import { quoted } from "../../../model/finding";
 import type { Manifest } from "../../manifests/model";

@@ -1,7 +1,7 @@
 // Cases for the rules on where a table's files lie.
 import { copyFileSync, cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { printJson } from "../../../../format/codec/json/json";
+import { printJson } from "../../../../format/base/json";
 import { orders, ordersV1 } from "../../../support/iceberg-damage";
 import { temporaryFolder } from "../../../support/tables";
 import { accepts, info, set, warning } from "./case";

@@ -1,5 +1,5 @@
 // What lies in a table's folder besides the files that its snapshots name.
-import { isArray, isObject, numberDigits } from "../../../../codec/json/json";
+import { isArray, isObject, numberDigits } from "../../../../base/json";
 import { mapConcurrently } from "../../../../base/concurrency";
 import { fileName, joinLocation } from "../../../../storage/location";
 import type { Storage } from "../../../../storage/storage";

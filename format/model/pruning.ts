@@ -1,4 +1,4 @@
-import { type Scalar, compareScalars } from "../value";
+import { type Scalar, compareScalars } from "./value";
 import type { FieldTest, Predicate } from "./predicate";
 
 /** What is known about one field over a set of rows. Whatever is not known must allow for anything. */

@@ -1,14 +1,14 @@
 // All that a Parquet footer says, in Parquet's own terms. The numbers are field ids in parquet.thrift.
-import { type Annotation, annotationOf } from "../../codec/parquet/annotations";
-import { boundsOriginOf } from "../../codec/parquet/footer";
-import { leavesOf, treeOf } from "../../codec/parquet/schema";
-import { areBoundsSound } from "../../codec/parquet/statistics";
-import { Struct, readThrift } from "../../codec/parquet/thrift";
+import { type Annotation, annotationOf } from "./annotations";
+import { boundsOriginOf } from "./footer";
+import { leavesOf, treeOf } from "./schema";
+import { areBoundsSound } from "./statistics";
+import { Struct, readThrift } from "./thrift";
 import { sumOf } from "../../base/collections";
 import { DecodeError, corrupt, decoding, stated } from "../../base/errors";
 import { ensureWithin } from "../../base/limits";
-import type { FileSource } from "./data-file";
-import { textOrHex } from "./listing";
+import type { FileSource } from "../../features/files/data-file";
+import { textOrHex } from "../../features/files/listing";
 
 // Each name stands at its number in parquet.thrift.
 const PHYSICAL_TYPES = [

@@ -1,8 +1,8 @@
-import { type JsonNode, headOf, stringOf } from "../../codec/json/node";
-import { type Fix, type Problem, quoted } from "../../model/finding";
-import { decodeLogPath } from "../log/actions";
-import { type ActionNode, type DeltaRule, memberOf } from "./document/document";
-import { add, lines, protocol, remove, vector } from "./examples";
+import { type JsonNode, headOf, stringOf } from "../../../codec/json/node";
+import { type Fix, type Problem, quoted } from "../../../model/finding";
+import { decodeLogPath } from "../../log/actions";
+import { type ActionNode, type DeltaRule, memberOf } from "../document/document";
+import { add, lines, protocol, remove, vector } from "../document/examples";
 
 /** The member that tells two actions of a kind apart. A commit has only one of a kind that has none. */
 const IDENTITIES = new Map([

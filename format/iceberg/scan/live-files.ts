@@ -1,14 +1,14 @@
 // What a compaction may commit on top of the newest snapshot.
-import { corrupt, invalid, unsupported } from "../../../base/errors";
-import { ensureReadable } from "../../../model/scan";
-import { fileName } from "../../../storage/location";
-import { type ContentFile, type ManifestEntry, fileKey, isDeletionVector } from "../../manifests/model";
-import { readSnapshotEntries, specWithId } from "../../manifests/read";
-import type { Metadata, PartitionSpec } from "../../metadata/metadata";
-import { transformText } from "../../metadata/transforms";
-import { type DeleteIndex, allDeletes, indexDeletes } from "../../scan/delete-index";
-import type { TableSource } from "../../metadata/source";
-import type { CompactionOptions } from "./options";
+import { corrupt, invalid, unsupported } from "../../base/errors";
+import { ensureReadable } from "../../model/scan";
+import { fileName } from "../../storage/location";
+import { type ContentFile, type ManifestEntry, fileKey, isDeletionVector } from "../manifests/model";
+import { readSnapshotEntries, specWithId } from "../manifests/read";
+import type { Metadata, PartitionSpec } from "../metadata/metadata";
+import { transformText } from "../metadata/transforms";
+import { type DeleteIndex, allDeletes, indexDeletes } from "./delete-index";
+import type { TableSource } from "../metadata/source";
+import type { CompactionOptions } from "../operations/compaction/options";
 
 /** Everything that is live in a table's current snapshot. */
 export interface LiveFiles {

@@ -1,9 +1,9 @@
-import { type JsonNode, headOf, intOf, isUnset, longOf, markOf } from "../../codec/json/node";
-import type { JsonFault } from "../../codec/json/tree";
-import type { Fix, Problem } from "../../model/finding";
-import type { DeltaRule } from "./document/document";
-import { savingProblem } from "./document/saving";
-import { add, lines, protocol, remove } from "./examples";
+import { type JsonNode, headOf, intOf, isUnset, longOf, markOf } from "../../../codec/json/node";
+import type { JsonFault } from "../../../codec/json/tree";
+import type { Fix, Problem } from "../../../model/finding";
+import type { DeltaRule } from "../document/document";
+import { savingProblem } from "../document/saving";
+import { add, lines, protocol, remove } from "../document/examples";
 
 const TYPES = {
   "a string": (node: JsonNode) => node.kind === "string",

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { DecodeError, rejecting } from "../../base/errors";
-import { ensureWithin } from "../../base/limits";
+import { DecodeError, rejecting } from "./errors";
+import { ensureWithin } from "./limits";
 
 /** A number with a fraction or an exponent, kept as written so that a rewrite changes no digit. */
 export class JsonDecimal {

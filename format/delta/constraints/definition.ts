@@ -1,10 +1,10 @@
 // What a Delta table's columns and partitioning may be.
 import { randomUUID } from "node:crypto";
-import { invalid, unsupported } from "../../../base/errors";
-import type { ColumnDefinition, PartitionFieldDefinition } from "../../../model/operation";
-import { type Field, allFields, isNested, mapFields, nameOf, typeText } from "../../../model/schema";
-import { fieldFromDefinition, findField, isNamed } from "../../../common/schema/edits";
-import type { TableMetadata } from "../../log/actions";
+import { invalid, unsupported } from "../../base/errors";
+import type { ColumnDefinition, PartitionFieldDefinition } from "../../model/operation";
+import { type Field, allFields, isNested, mapFields, nameOf, typeText } from "../../model/schema";
+import { fieldFromDefinition, findField, isNamed } from "../../common/schema/edits";
+import type { TableMetadata } from "../log/actions";
 import {
   MAPPING_ID,
   PHYSICAL_NAME,
@@ -12,9 +12,9 @@ import {
   highestMappingId,
   mappingIdOf,
   withColumnMetadata,
-} from "../../log/schema";
-import { FEED_FIELDS } from "../../scan/changes";
-import { withDeclaredLength } from "../../constraints/text-lengths";
+} from "../log/schema";
+import { FEED_FIELDS } from "../scan/changes";
+import { withDeclaredLength } from "./text-lengths";
 
 export const MAPPING_MODE = "delta.columnMapping.mode";
 export const MAX_COLUMN_ID = "delta.columnMapping.maxColumnId";
