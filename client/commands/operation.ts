@@ -75,7 +75,7 @@ export async function offering(services: Reviewer, attempt: Attempt, error: unkn
   if (offer !== undefined && table !== undefined)
     throw withAction(failure, {
       title: offer.title,
-      run: () => runInTurn(services, table, offer.operations),
+      run: () => runInTurn(services, table, offer.operations as readonly Operation[]),
     });
   if (unlock !== undefined) {
     const run = async (): Promise<unknown> => {

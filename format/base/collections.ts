@@ -42,30 +42,3 @@ export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]>
   for await (const item of items) all.push(item);
   return all;
 }
-
-/** Keeps the most recently used entries. */
-export class RecentMap<Key, Item> {
-  readonly #entries = new Map<Key, Item>();
-
-  constructor(private readonly capacity: number) {}
-
-  get(key: Key): Item | undefined {
-    const item = this.#entries.get(key);
-    if (item !== undefined) this.set(key, item);
-    return item;
-  }
-
-  set(key: Key, item: Item): void {
-    this.#entries.delete(key);
-    this.#entries.set(key, item);
-    this.trim(this.capacity);
-  }
-
-  /** Forgets all but the `count` most recent. */
-  trim(count: number): void {
-    for (const key of this.#entries.keys()) {
-      if (this.#entries.size <= count) return;
-      this.#entries.delete(key);
-    }
-  }
-}

@@ -50,22 +50,3 @@ export async function* mapAhead<Item, Result>(
 
 /** For work that is short, or that must not be left half done. */
 export const UNCANCELLABLE = new AbortController().signal;
-
-export type Limiter = <Result>(work: () => Promise<Result>) => Promise<Result>;
-
-/** Makes work wait its turn, across callers that know nothing of each other. */
-export function limiter(most: number): Limiter {
-  const waiting: (() => void)[] = [];
-  let running = 0;
-  return async (work) => {
-    if (running < most) running++;
-    else await new Promise<void>((start) => waiting.push(start));
-    try {
-      return await work();
-    } finally {
-      const next = waiting.shift();
-      if (next === undefined) running--;
-      else next();
-    }
-  };
-}

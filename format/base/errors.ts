@@ -1,5 +1,3 @@
-import type { Operation } from "../model/operation";
-
 export type ErrorCode =
   /** The table, file, column or version that was asked for does not exist. */
   | "not-found"
@@ -38,14 +36,19 @@ export interface FileQuestion {
   readonly choices: readonly FileChoice[];
 }
 
+/** A remedy that an editor can offer to carry out. `offerOf` makes one. Each operation still gets its own preview. */
+export interface Offer<Operation = unknown> {
+  readonly title: string;
+  readonly operations: readonly Operation[];
+}
+
 /** Why something cannot be done, and what to do instead. Both are whole sentences. */
 export interface Refusal {
   readonly message: string;
   readonly remedy: string;
   /** True when the only obstacle is what Lakescope can write, so that Spark may be asked instead. */
   readonly isLimit?: boolean;
-  /** The remedy as something that an editor can offer to do. Each operation still gets its own preview. */
-  readonly offer?: { readonly title: string; readonly operations: readonly Operation[] };
+  readonly offer?: Offer;
   /** The setting of a connection that would lift it. */
   readonly unlock?: { readonly connection: string; readonly setting: "writable" | "conditionalPuts" };
   readonly question?: FileQuestion;

@@ -1,9 +1,19 @@
 // Catalogs that hold only the name of each table's current metadata file, and leave writing it to their clients.
 import { randomUUID } from "node:crypto";
 import { gzipSync } from "node:zlib";
-import { checksumLocation } from "../common/cleanup/file-usage";
-import { type JsonObject, asString, optional, printJson } from "../base/json";
 import { invalid, present } from "../base/errors";
+import { type JsonObject, asString, optional, printJson } from "../base/json";
+import { checksumLocation } from "../common/cleanup/file-usage";
+import { NewFiles } from "../common/commit/new-files";
+import type { CommitResult } from "../common/commit/publish";
+import { METADATA_FOLDER, versionedFile } from "../common/table-folder";
+import type { Catalog } from "../iceberg/commit/table-operations";
+import { applyUpdates } from "../iceberg/commit/updates";
+import { isRelative } from "../iceberg/folder/damage";
+import { revisionOf, sourceFrom } from "../iceberg/folder/folder";
+import { type Metadata, metadataFrom, parseMetadata } from "../iceberg/metadata/metadata";
+import { deletesOldMetadata, hasGzippedMetadata } from "../iceberg/metadata/settings";
+import { type TableSource, recordedRoot } from "../iceberg/metadata/source";
 import {
   absoluteLocation,
   fileName,
@@ -12,19 +22,9 @@ import {
   parentLocation,
   remoteScheme,
 } from "../storage/location";
-import { NewFiles } from "../common/commit/new-files";
-import type { CommitResult } from "../common/commit/publish";
 import type { Storage } from "../storage/storage";
-import { applyUpdates } from "../iceberg/commit/updates";
-import { type Metadata, metadataFrom, parseMetadata } from "../iceberg/metadata/metadata";
-import { deletesOldMetadata, hasGzippedMetadata } from "../iceberg/metadata/settings";
-import { type TableSource, recordedRoot } from "../iceberg/metadata/source";
-import type { Catalog } from "../iceberg/commit/table-operations";
-import { isRelative } from "../iceberg/folder/damage";
-import { revisionOf, sourceFrom } from "../iceberg/folder/folder";
-import { METADATA_FOLDER, versionedFile } from "../iceberg/metadata/file-names";
-import { catalogSource, changeOfNames, identifierText, noSuchTable, settle } from "./service";
 import type { Identifier, Namespace, Warehouse } from "./catalog";
+import { catalogSource, changeOfNames, identifierText, noSuchTable, settle } from "./service";
 
 /** File names as the catalog spells them. */
 export interface Entry {

@@ -31,3 +31,14 @@ export function markedEncoding(stored: Uint8Array): MarkedEncoding | undefined {
     return undefined;
   }
 }
+
+const strictUtf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
+/** Bytes that should be text. Those that are not come back as `0x…`, never with characters replaced. */
+export function textOrHex(bytes: Uint8Array): string {
+  try {
+    return strictUtf8.decode(bytes);
+  } catch {
+    return `0x${Buffer.from(bytes).toString("hex")}`;
+  }
+}

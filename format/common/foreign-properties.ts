@@ -1,6 +1,6 @@
 // A table stores any property, so one that is meant for the other format would be accepted and do nothing.
 import { invalid } from "../base/errors";
-import type { FormatName } from "../model/table";
+import type { FormatName } from "../model/version";
 
 const TITLES = { delta: "Delta", iceberg: "Iceberg" };
 

@@ -1,11 +1,10 @@
 // A proposal's parts, to and from the lists that people type.
 import { invalid } from "../base/errors";
+import type { Proposal, ProposalText } from "../model/layout-proposal";
 import type { PartitionFieldDefinition, SortFieldDefinition, Term } from "../model/operation";
 import { Cursor } from "../sql/cursor";
 import { readPartitionField, readSortField } from "../sql/statements/definitions";
 import { spelledName } from "../sql/tokens";
-import type { Proposal } from "../model/layout-proposal";
-import type { ProposalText } from "../features/what-if/types";
 
 function readList<Item>(text: string | undefined, read: (cursor: Cursor) => Item): Item[] | undefined {
   if (text === undefined) return undefined;

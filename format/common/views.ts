@@ -6,14 +6,15 @@ import {
   type Field,
   type LeafType,
   type PlacedField,
+  type Value,
   childrenOf,
   isNested,
   pathOf,
   typeText,
 } from "../model/schema";
+import { isComposite, scalarText } from "../model/value";
+import type { Inspection } from "../model/version";
 import { fileName } from "../storage/location";
-import type { Inspection } from "../model/table";
-import { type Value, isComposite, scalarText } from "../model/value";
 
 export const BOOLEAN: LeafType = { kind: "boolean" };
 export const INT: LeafType = { kind: "int" };

@@ -1,14 +1,15 @@
+import { DELTA_MARKER, LOG_FOLDER } from "../common/table-folder";
+import type { TableFormat } from "../common/table-format";
 import { childrenAt, factsOf } from "../model/outline";
+import type { Table } from "../model/table";
 import { joinLocation } from "../storage/location";
-import type { Table, TableFormat } from "../model/table";
+import { refusalOf } from "./commit/refusals";
 import { readCommits, resolveVersion, snapshotAt, versionOf } from "./log/history";
-import { LOG_FOLDER, isLogFile } from "./log/listing";
 import { protocolText } from "./log/protocol";
 import { type DeltaSource, loadSource } from "./log/source";
-import { planChange } from "./operations";
-import { choicesOf } from "./operations/schema/choices";
 import { planCreate } from "./operations/create/create";
-import { refusalOf } from "./commit/refusals";
+import { planChange } from "./operations/index";
+import { choicesOf } from "./operations/schema/choices";
 import { changeFeed } from "./scan/changes";
 import { stateOf } from "./scan/scan";
 import { renderDocument } from "./views/documents";
@@ -79,9 +80,7 @@ function tableOf(source: DeltaSource): Table {
 }
 
 export const delta: TableFormat = {
-  name: "delta",
-  markerFolder: LOG_FOLDER,
-  isCommitFile: isLogFile,
+  ...DELTA_MARKER,
   isCurrentFile: () => Promise.resolve(true),
 
   async open(storage, location, previous) {

@@ -1,17 +1,18 @@
 import { unsupported } from "../base/errors";
+import { ICEBERG_MARKER } from "../common/table-folder";
+import type { TableFormat } from "../common/table-format";
 import { childrenAt, factsOf, pageOf } from "../model/outline";
+import type { Table } from "../model/table";
 import { parentLocation } from "../storage/location";
-import type { Table, TableFormat } from "../model/table";
 import type { Catalog } from "./commit/table-operations";
 import { currentMetadataFiles, fileCatalog, folderCatalog } from "./folder/folder";
-import { METADATA_FOLDER, versionedFile } from "./metadata/file-names";
 import { ancestry } from "./metadata/metadata";
-import { newestFirst, resolveVersion, versionOf } from "./metadata/versions";
-import { planChange, refusalOf } from "./operations";
-import { choicesOf } from "./operations/schema/choices";
-import { planCreate } from "./operations/create/create";
-import { stateOf } from "./scan/scan";
 import type { TableSource } from "./metadata/source";
+import { newestFirst, resolveVersion, versionOf } from "./metadata/versions";
+import { planCreate } from "./operations/create/create";
+import { planChange, refusalOf } from "./operations/index";
+import { choicesOf } from "./operations/schema/choices";
+import { stateOf } from "./scan/scan";
 import { renderDocument } from "./views/documents";
 import { inspect } from "./views/inspections";
 import { outlineOf } from "./views/outline";
@@ -88,9 +89,7 @@ export async function openThrough(catalog: Catalog, location: string, previous?:
 }
 
 export const iceberg: TableFormat = {
-  name: "iceberg",
-  markerFolder: METADATA_FOLDER,
-  isCommitFile: (name) => versionedFile(name) !== undefined,
+  ...ICEBERG_MARKER,
   isCurrentFile: async (storage, root, file) => (await currentMetadataFiles(storage, root)).includes(file),
 
   async open(storage, location, previous) {

@@ -1,7 +1,4 @@
 // What a table's health is judged by. Each format measures itself, and spells its own fixes as statements on `t`.
-import type { DataType } from "./schema";
-import { spelledName } from "../sql/tokens";
-import { type Scalar, scalarText } from "./value";
 
 /** How far back trends and habits are read. */
 export const RECENT_COMMITS = 20;
@@ -83,25 +80,4 @@ export interface Vitals {
   /** Metadata or log files that nothing needs, and that are old enough for clean-up. */
   readonly staleMetadataFiles?: Excess;
   readonly commitsSinceCheckpoint?: Excess & { readonly interval: number };
-}
-
-export function sqlString(text: string): string {
-  return `'${text.replaceAll("'", "''")}'`;
-}
-
-/** The types whose values every dialect reads back from the same text. */
-const SPELLED = /^(boolean|byte|short|int|long|decimal|date|timestamp|timestamptz|string)$/;
-
-/** One test of a `where`, or none if the value has no safe spelling. */
-export function comparisonSql(
-  path: readonly string[],
-  type: DataType,
-  operator: string,
-  value: Scalar | null,
-): string[] {
-  const column = path.map(spelledName).join(".");
-  if (value === null) return [`${column} IS NULL`];
-  const text = scalarText(type, value);
-  if (!SPELLED.test(type.kind) || /[\p{Cc}\\]/u.test(text)) return [];
-  return [`${column} ${operator} ${/^(string|date|time)/.test(type.kind) ? sqlString(text) : text}`];
 }

@@ -1,18 +1,10 @@
 // What a format knows of its past. Diff, blame, undo and the commit graph are written once, over this.
-import type { Predicate } from "./predicate";
 import type { VersionSelector } from "./operation";
-import type { Work } from "./plan";
+import type { Predicate } from "./predicate";
 import type { Scan, ScanFile } from "./scan";
 import type { Field } from "./schema";
-import type { TableVersion } from "./table";
-
-export interface VersionRange {
-  readonly from: VersionSelector;
-  /** Starts just before `from`, so that its own change is in the range. */
-  readonly includesFrom?: boolean;
-  /** By default, the current version. */
-  readonly to?: VersionSelector;
-}
+import type { TableVersion, VersionRange } from "./version";
+import type { Work } from "./work";
 
 /** The columns in which both ends of a comparison are read. */
 export interface Columns {

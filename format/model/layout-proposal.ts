@@ -1,11 +1,8 @@
 // A layout that a table might have, and what a format makes of it.
-import type { ColumnStatistics } from "../engine/write/column-statistics";
-import type { Session } from "../engine/session/session";
-import type { Layout } from "../engine/write/staging";
-import type { Predicate } from "./predicate";
+import type { ColumnStatistics, Layout, WriteOptions } from "./file-layout";
 import type { PartitionFieldDefinition, SortFieldDefinition } from "./operation";
-import type { Field } from "./schema";
-import type { Scalar } from "./value";
+import type { Predicate } from "./predicate";
+import type { Field, Scalar } from "./schema";
 
 export interface Proposal {
   /** Absent for the table's own. Empty for none. */
@@ -33,10 +30,19 @@ export interface Rearrangement {
   /** What a rewrite reads of each row. */
   readonly fields: readonly Field[];
   readonly targetBytes: number;
-  /** Writes rows of those fields to a scratch file as the rewrite would, and returns its path. */
-  readonly write: (session: Session, rows: string) => Promise<string>;
+  /** How the rewrite would write its files. */
+  readonly writing: WriteOptions;
   /** Statements that would do it, on the table as `t`. */
   readonly statements: readonly string[];
   /** Whether a scan would read the file, given the statistics that the table keeps. */
   reads(file: ImaginedFile, filter: Predicate): boolean;
+}
+
+/** Each list is as SQL writes it: `day(ts), region`. An empty one means none, and an absent one the table's own. */
+export interface ProposalText {
+  readonly partitionBy?: string;
+  readonly sortBy?: string;
+  readonly zorderBy?: string;
+  /** Such as `128MB`. */
+  readonly targetSize?: string;
 }

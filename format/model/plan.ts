@@ -1,7 +1,8 @@
-import type { Refusal } from "../base/errors";
-import type { VersionRange } from "./history";
-import type { Table } from "./table";
+import type { Offer, Refusal } from "../base/errors";
+import type { Operation } from "./operation";
 import type { Cell } from "./value";
+import type { VersionRange } from "./version";
+import type { Work } from "./work";
 
 /** What a person approves. */
 export interface Preview {
@@ -20,7 +21,7 @@ export interface Preview {
   /** The bytes of table files that the change reads, which decide whether it is a job for Spark. */
   readonly bytesRead?: number;
   /** Something worth doing first, such as tagging what would be lost. */
-  readonly offer?: Refusal["offer"];
+  readonly offer?: Offer<Operation>;
   /** False when the table is already as asked, so that applying commits nothing. */
   readonly changesTable: boolean;
   /** The same change as statements for Spark. */
@@ -62,36 +63,6 @@ export type Outcome =
   /** The commit may have landed. Nothing was deleted, and nothing may be sent again. */
   | { readonly kind: "unknown"; readonly reason: string; readonly remedy: string };
 
-export interface Progress {
-  readonly message: string;
-  /** From 0 to 1, when known. */
-  readonly fraction?: number;
-}
-
-/** What a query needs of a table. */
-export type QueryTable = Pick<
-  Table,
-  "format" | "location" | "commitFolder" | "stateAt" | "changes" | "inspect"
->;
-
-/** What a statement may name beside its own table. */
-export interface Scope {
-  /** Where a relative path starts. By default, the working folder. */
-  readonly folder?: string;
-  /** Undefined for a name that is no table's. */
-  readonly tableNamed?: (path: readonly string[]) => Promise<QueryTable | undefined>;
-  /** For suggestions. */
-  readonly tableNames?: readonly string[];
-}
-
-/** What long work needs from whoever started it. */
-export interface Work {
-  /** Cancelled work throws, so that a partial result never looks complete. */
-  readonly signal: AbortSignal;
-  readonly report: (progress: Progress) => void;
-  readonly scope?: Scope;
-}
-
 /**
  * An Operation resolved against one version of a table. Making it writes nothing to the table. It may hold
  * staged rows, so that what is committed is what was previewed: dispose of it, applied or not.
@@ -116,4 +87,10 @@ export function unchangedPlan(summary: string, result = NO_RESULT): Plan {
     apply: () => Promise.resolve({ kind: "unchanged", summary, result }),
     [Symbol.asyncDispose]: () => Promise.resolve(),
   };
+}
+
+/** Names the version that a rollback or a RESTORE goes back to, so that its preview can show what is lost. */
+export function goingBackTo(plan: Plan, id: string): Plan {
+  if (!plan.preview.changesTable) return plan;
+  return { ...plan, preview: { ...plan.preview, compare: { from: { kind: "version", id } } } };
 }

@@ -1,4 +1,4 @@
-import type { Scalar } from "./value";
+import type { Scalar } from "./schema";
 
 export type Comparison = "<" | "<=" | ">" | ">=";
 

@@ -1,5 +1,6 @@
 // What was found out about a statement's files, on its way to the preview of whichever change read them.
-import type { Plan, Preview, Scope, Work } from "./plan";
+import type { Plan, Preview } from "./plan";
+import type { Scope, Work } from "./work";
 
 export type Notes = Partial<Pick<Preview, "details" | "warnings">>;
 

@@ -2,7 +2,7 @@
 import type { Predicate } from "./predicate";
 import type { FieldRange } from "./pruning";
 import type { ScanFile } from "./scan";
-import type { TableState } from "./table";
+import type { TableState } from "./version";
 
 /** In the order in which a scan tries them. */
 export type Stage = "manifests" | "partitions" | "bounds";

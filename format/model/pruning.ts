@@ -1,5 +1,6 @@
-import { type Scalar, compareScalars } from "./value";
 import type { FieldTest, Predicate } from "./predicate";
+import type { Scalar } from "./schema";
+import { compareScalars } from "./value";
 
 /** What is known about one field over a set of rows. Whatever is not known must allow for anything. */
 export interface FieldRange {

@@ -1,9 +1,8 @@
 // What a format hands to the engine: files, their deletes, and how their columns meet the schema.
 import { TableError } from "../base/errors";
-import type { Predicate } from "./predicate";
-import type { Field, PlacedField } from "./schema";
 import type { Storage } from "../storage/storage";
-import type { Value } from "./value";
+import type { Predicate } from "./predicate";
+import type { Field, PlacedField, Value } from "./schema";
 
 /** The columns of a position delete file, under the ids that Iceberg reserves for them. */
 export const DELETED_PATH: Field = {

@@ -1,5 +1,6 @@
+import { listText } from "../base/display";
+import { invalid } from "../base/errors";
 import type { JsonObject } from "../base/json";
-import type { Value } from "./value";
 
 export const SIMPLE_KINDS = [
   "boolean",
@@ -180,4 +181,32 @@ export function typeText(type: DataType): string {
     default:
       return type.kind;
   }
+}
+
+/**
+ * One value of a leaf type.
+ * - `number`: byte, short, int, float, double, and date as days since 1970.
+ * - `bigint`: long, time and timestamps as ticks, and decimal as its unscaled digits.
+ * - `Uint8Array`: binary, fixed, uuid, and geometry as WKB.
+ */
+export type Scalar = boolean | number | bigint | string | Uint8Array;
+
+/** A struct is its members in order, a list its elements, and a map its `[key, value]` pairs. */
+export type Value = Scalar | null | readonly Value[];
+
+export function optionalField(name: string, type: DataType): Field {
+  return { id: NO_FIELD_ID, name, type, required: false };
+}
+
+export function findField(fields: readonly Field[], path: readonly string[]): PlacedField {
+  const placed = fieldByPath(fields, path);
+  if (placed !== undefined) return placed;
+  const parent = path.length > 1 ? findField(fields, path.slice(0, -1)) : undefined;
+  const names = (parent === undefined ? fields : childrenOf(parent.field.type)).map(({ name }) => name);
+  throw invalid(
+    `The table has no column ${path.join(".")}.`,
+    names.length === 0
+      ? "That column has no fields."
+      : `${parent === undefined ? "It" : nameOf(parent)} has ${listText(names)}.`,
+  );
 }

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { unsupported } from "../base/errors";
-import type { Scope } from "./plan";
 import { absoluteLocation, normalizeLocation, remoteScheme } from "../storage/location";
+import type { Scope } from "./work";
 
 /** Where a path in a statement leads. */
 export function sourceLocation({ folder = "" }: Scope, name: string): string {

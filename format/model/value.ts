@@ -1,4 +1,3 @@
-import type { DataType } from "./schema";
 import {
   MICROS_PER_SECOND,
   NANOS_PER_SECOND,
@@ -9,17 +8,7 @@ import {
   timeText,
   timestampText,
 } from "../base/time";
-
-/**
- * One value of a leaf type.
- * - `number`: byte, short, int, float, double, and date as days since 1970.
- * - `bigint`: long, time and timestamps as ticks, and decimal as its unscaled digits.
- * - `Uint8Array`: binary, fixed, uuid, and geometry as WKB.
- */
-export type Scalar = boolean | number | bigint | string | Uint8Array;
-
-/** A struct is its members in order, a list its elements, and a map its `[key, value]` pairs. */
-export type Value = Scalar | null | readonly Value[];
+import type { DataType, Scalar, Value } from "./schema";
 
 /** A value as JSON carries it without loss: see "Values in JSON" in docs/command-line.md. */
 export type Cell = null | boolean | number | string | readonly Cell[] | { readonly [name: string]: Cell };

@@ -1,10 +1,12 @@
 // Sends a planned change to Spark, and tells what became of it.
 import { countText } from "../base/display";
 import { asTableError } from "../base/errors";
-import { NO_RESULT, type Outcome, type ResultSet, type Work } from "../model/plan";
+import type { Change } from "../model/operation-traits";
+import { NO_RESULT, type Outcome, type ResultSet } from "../model/plan";
 import { allFields, nameOf, typeText } from "../model/schema";
-import type { Change, Table } from "../model/table";
-import type { SparkEndpoint, SparkTable } from "./engine";
+import type { Table } from "../model/table";
+import type { Work } from "../model/work";
+import type { SparkEndpoint, SparkTable } from "./endpoint";
 import { SparkError } from "./failures";
 import { ensureAllowed } from "./guards";
 import { type Route, follow, identityOf, missingExtension } from "./reach";

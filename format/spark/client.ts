@@ -4,10 +4,11 @@ import { Client, Metadata, type ServiceError, connectivityState, credentials } f
 import { sumOf } from "../base/collections";
 import { countText, numberText } from "../base/display";
 import { ensureWithin } from "../base/limits";
-import { NO_RESULT, type Progress, type ResultSet, type Work } from "../model/plan";
+import { NO_RESULT, type ResultSet } from "../model/plan";
+import type { Progress, Work } from "../model/work";
 import { type Address, addressOf } from "./address";
 import { readBatches } from "./cells";
-import type { SparkEndpoint } from "./engine";
+import type { SparkEndpoint } from "./endpoint";
 import { sparkError, unreachable } from "./failures";
 import { type Messages, type Method, type Stage, decode, encode, pathOf } from "./messages";
 

@@ -1,43 +1,22 @@
 // Spark as the engine of a query or a change, through Spark Connect.
 import { unsupported } from "../base/errors";
-import type { Prefix } from "../catalogs/catalog";
 import type { Operation } from "../model/operation";
-import type { Plan, ResultSet, Work } from "../model/plan";
+import { isChange } from "../model/operation-traits";
+import type { Plan, ResultSet } from "../model/plan";
+import type { Work } from "../model/work";
 import { TABLE_NAME } from "../sql/dialect";
-import type { Sse } from "../storage/s3/encryption";
-import { CHANGE_KINDS, type Change, type Table } from "../model/table";
+import type { SparkEndpoint, SparkTable } from "./endpoint";
 import { planChange } from "./plan";
 import { follow, routeTo } from "./reach";
 import { type OwnTable, boundQuery, ensureQuery } from "./script";
 import { openSession, useCatalog } from "./session";
 import { sparkPath } from "./text";
 
-export interface SparkEndpoint {
-  /** `sc://host:port/;use_ssl=true` */
-  readonly url: string;
-  readonly token?: string;
-  /** What Spark calls the connection's catalog. */
-  readonly catalog?: string;
-  /** What the connection has, and Spark's own settings must agree with. */
-  readonly prefix?: Prefix;
-  readonly sse?: Sse;
-}
-
-export interface SparkTable {
-  readonly table: Table;
-  /** Its namespace and name, if it is in a catalog. Spark reaches any other by its location. */
-  readonly name?: readonly string[];
-}
-
 /** What DESCRIBE and SHOW become. Spark has no such tables, and they need only metadata. */
 const DESCRIPTION = new RegExp(
   `^SELECT \\* FROM ${TABLE_NAME}\\.(columns|properties|detail|history)( LIMIT \\d+)?$`,
   "i",
 );
-
-function isChange(operation: Operation): operation is Change {
-  return CHANGE_KINDS.some((kind) => kind === operation.kind);
-}
 
 /** `query` is in Spark SQL, and calls the table `t`. */
 export async function querySpark(
@@ -49,7 +28,7 @@ export async function querySpark(
 ): Promise<ResultSet & { truncated: boolean }> {
   const checked = ensureQuery(query);
   if (target !== undefined && DESCRIPTION.test(checked))
-    return (await import("../engine/query/query")).runQuery(target.table, checked, work.signal, limit);
+    return (await import("../engine")).runQuery(target.table, checked, work.signal, limit);
 
   await using session = await openSession(endpoint, work);
   let own: OwnTable | undefined;

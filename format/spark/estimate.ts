@@ -1,18 +1,15 @@
 // The preview of a change that Spark will make: Lakescope's own, where it can be had cheaply.
 import { bytesText } from "../base/display";
-import { everyRowWarnings } from "../common/rows/preview";
 import { TableError } from "../base/errors";
+import { everyRowWarnings } from "../common/rows/preview";
+import { type Change, traitsOf } from "../model/operation-traits";
 import { NO_RESULT, type Plan } from "../model/plan";
-import type { Change } from "../model/table";
 import { removesFiles } from "./guards";
 
 export type Estimate = Pick<Plan, "preview" | "expected">;
 
 /** Up to this size, working a change out here takes seconds. */
 const MOST_ESTIMATED_BYTES = 256 * 1024 ** 2;
-
-/** To plan these is to read the target's rows. */
-const SCANNING: readonly Change["kind"][] = ["overwrite", "delete", "update", "merge", "add-constraint"];
 
 export interface Load {
   /** Infinity if the metadata does not say. */
@@ -43,7 +40,7 @@ export async function estimateOf(
   planLocally: () => Promise<Plan>,
 ): Promise<Estimate> {
   if (load.limit !== undefined) return noEstimate(change, load.limit);
-  const bytes = load.sourceBytes + (SCANNING.includes(change.kind) ? load.targetBytes : 0);
+  const bytes = load.sourceBytes + (traitsOf(change.kind).planReads === "rows" ? load.targetBytes : 0);
   if (bytes > MOST_ESTIMATED_BYTES) {
     const size = Number.isFinite(bytes) ? `up to ${bytesText(bytes)} of rows` : "a table of unknown size";
     return noEstimate(change, `An estimate would mean reading ${size} here.`);

@@ -1,8 +1,8 @@
 // The functions and operators that Spark has, or can be made to have, with DuckDB's meaning.
 import { type Json, type JsonObject, isObject } from "../base/json";
-import { childrenAt, namesOf, nodesOf, textOf } from "../sql/duckdb/tree";
 import { type Field, NO_FIELD_ID, isIntegral } from "../model/schema";
-import { type Printed, alike, isExact, numberType, operand, sharedType } from "./expressions";
+import { childrenAt, namesOf, nodesOf, textOf } from "../sql/duckdb/tree";
+import { type Printed, alike, isExact, numberType, operand, sharedType } from "./printed";
 import { sparkText, untranslatable } from "./text";
 
 const [TEXT, WHOLE, FLAG] = [{ kind: "string" }, { kind: "long" }, { kind: "boolean" }] as const;

@@ -1,9 +1,12 @@
 // What Lakescope refuses whichever engine would do it.
-import type { Inventory } from "../model/inventory";
 import { countText } from "../base/display";
 import { TableError, invalid } from "../base/errors";
+import { enclosingTable } from "../common/table-folder";
 import { isRelative } from "../iceberg/folder/damage";
-import type { Work } from "../model/plan";
+import type { Inventory } from "../model/inventory";
+import { type Change, traitsOf } from "../model/operation-traits";
+import type { Table } from "../model/table";
+import type { Work } from "../model/work";
 import {
   fileName,
   joinLocation,
@@ -11,14 +14,13 @@ import {
   parentLocation,
   relativeLocation,
 } from "../storage/location";
-import type { Change, Table } from "../model/table";
-import { FORMATS, enclosingTable } from "../index";
+import { FORMATS } from "../tables/formats";
 import { type Identity, hadoopLocation } from "./reach";
 
 const HOUR_MS = 3_600_000;
 
 export function removesFiles({ kind }: Change): boolean {
-  return kind === "expire-snapshots" || kind === "remove-orphans" || kind === "vacuum";
+  return traitsOf(kind).deletesFiles !== false;
 }
 
 /** Returns why Lakescope could not make the change itself, if that is so. */

@@ -1,7 +1,7 @@
 // A DuckDB that only parses. It is kept, since starting one for each preview would take longer than the preview.
 import { DuckDBInstance } from "@duckdb/node-api";
 import type { JsonObject } from "../base/json";
-import { parseQuery } from "../engine/session/syntax";
+import { parseQuery } from "../engine";
 
 let instance: Promise<DuckDBInstance> | undefined;
 

@@ -1,13 +1,14 @@
 // A change that Spark makes: checked and previewed here, then sent there once.
 import { sumOf } from "../base/collections";
-import type { Plan, Work } from "../model/plan";
+import type { Change } from "../model/operation-traits";
+import type { Plan } from "../model/plan";
+import type { Work } from "../model/work";
 import { TABLE_NAME } from "../sql/dialect";
 import { localStorage } from "../storage/local/local";
 import { remoteScheme } from "../storage/location";
-import type { Change } from "../model/table";
 import { ensureSameEncryption } from "./agreement";
 import { applyOnSpark, isDryRun } from "./apply";
-import type { SparkEndpoint, SparkTable } from "./engine";
+import type { SparkEndpoint, SparkTable } from "./endpoint";
 import { estimateOf } from "./estimate";
 import { ensureAllowed, ensureSafeToClean, removesFiles, withRecordedLocation } from "./guards";
 import { sparkSql } from "./print";

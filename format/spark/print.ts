@@ -1,12 +1,12 @@
 // An Operation as the Spark SQL that makes the same change to a table of the same format.
 import path from "node:path";
+import * as definitions from "./definitions";
 import { TableError } from "../base/errors";
 import type { Operation, OperationOf } from "../model/operation";
-import type { Work } from "../model/plan";
+import type { Work } from "../model/work";
 import { TABLE_NAME } from "../sql/dialect";
 import { toSparkExpression, translateSparkExpression } from "../sql/spark-expression";
 import { callSql, mapSql } from "./calls";
-import * as definitions from "./definitions";
 import { maintenanceSql } from "./maintenance";
 import { deleteOrUpdateSql, insertSql, mergeSql } from "./row-changes";
 import { notInSpark, sparkName, sparkPath, sparkText, words } from "./text";

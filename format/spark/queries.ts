@@ -1,8 +1,9 @@
 // DuckDB's parsed queries as Spark SQL.
 import { type Json, type JsonObject, asObject, isArray, isObject } from "../base/json";
-import { childrenAt, namesOf, nodesOf, textOf } from "../sql/duckdb/tree";
 import type { DataType } from "../model/schema";
-import { type Printer, expressionSql, stored } from "./expressions";
+import { childrenAt, namesOf, nodesOf, textOf } from "../sql/duckdb/tree";
+import { expressionSql, stored } from "./expressions";
+import type { Printer } from "./printed";
 import { sparkName, untranslatable, words } from "./text";
 
 export interface QueryPrinter extends Printer {

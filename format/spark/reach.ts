@@ -2,11 +2,12 @@
 import { createHash } from "node:crypto";
 import { TableError, invalid, notFound, unsupported } from "../base/errors";
 import { isElsewhere } from "../iceberg/folder/damage";
-import type { QueryTable, ResultSet } from "../model/plan";
+import type { ResultSet } from "../model/plan";
+import type { FormatName } from "../model/version";
+import type { QueryTable } from "../model/work";
 import { localStorage } from "../storage/local/local";
 import { fileName, normalizeLocation, parentLocation, qualifiedLocation } from "../storage/location";
-import type { FormatName } from "../model/table";
-import type { SparkTable } from "./engine";
+import type { SparkTable } from "./endpoint";
 import { SparkError } from "./failures";
 import type { SparkSession } from "./session";
 import { sparkPath } from "./text";

@@ -1,8 +1,10 @@
 // A session in which Spark means what Lakescope means, whatever the server's own settings are.
-import type { Work } from "../model/plan";
-import { ensureSamePrefix } from "./agreement";
+import { unescape } from "node:querystring";
+import { invalid } from "../base/errors";
+import type { Prefix } from "../catalogs/catalog";
+import type { Work } from "../model/work";
 import { SparkClient } from "./client";
-import type { SparkEndpoint } from "./engine";
+import type { SparkEndpoint } from "./endpoint";
 
 export interface SparkSession extends AsyncDisposable {
   readonly client: SparkClient;
@@ -61,4 +63,24 @@ export async function openSession(
 /** So that a query can name the connection's tables without their catalog. */
 export async function useCatalog({ client, catalog }: SparkSession): Promise<void> {
   if (catalog !== OWN_CATALOG) await client.set({ [DEFAULT_CATALOG]: catalog });
+}
+
+/** Nessie's prefix is a branch, with a warehouse after a bar. */
+const branchOf = (prefix: string): string => unescape(prefix).replace(/\|.*/, "");
+
+/** Two branches of a catalog hold the same table, at the same place and snapshot, until one of them changes it. */
+export async function ensureSamePrefix({ client, catalog }: SparkSession, prefix: Prefix): Promise<void> {
+  const key = `spark.sql.catalog.${catalog}`;
+  const branch = branchOf(prefix.value);
+  const named = (await client.setting(`${key}.prefix`)) ?? (await client.setting(`${key}.ref`));
+  const endsInBranch = (uri = ""): boolean => unescape(uri).replace(/\/+$/, "").endsWith(`/${branch}`);
+  const isSame =
+    named === undefined
+      ? (prefix.isDefault && !endsInBranch(prefix.uri)) || endsInBranch(await client.setting(`${key}.uri`))
+      : branchOf(named) === branch;
+  if (isSame) return;
+  throw invalid(
+    `The connection has the prefix ${branch}, and Spark's catalog ${catalog} has ${named ?? "none"}, so it may reach another branch.`,
+    `Set ${key}.prefix to ${branch} on Spark, or give the connection the name of a catalog there that has it.`,
+  );
 }

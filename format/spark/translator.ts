@@ -1,14 +1,14 @@
 // Parses the pieces of one statement, finds the tables that they read, and prints them for Spark.
 import path from "node:path";
+import { present } from "../base/errors";
 import { type JsonObject, asObject } from "../base/json";
 import { readParquetFooter } from "../codec/parquet/footer";
+import type { VersionSelector } from "../model/operation";
+import { type DataType, type Field, allFields, fieldByPath, typeText } from "../model/schema";
+import type { QueryTable, Scope } from "../model/work";
+import { type TableView, toEngineSql } from "../sql/dialect";
 import { tableUses } from "../sql/duckdb/table-uses";
 import { childrenAt, namesOf, nodesOf, textOf } from "../sql/duckdb/tree";
-import { present } from "../base/errors";
-import type { VersionSelector } from "../model/operation";
-import type { QueryTable, Scope } from "../model/plan";
-import { type DataType, type Field, allFields, fieldByPath, typeText } from "../model/schema";
-import { type TableView, toEngineSql } from "../sql/dialect";
 import { isOwnName, rowsNamed } from "../sql/table-names";
 import { localStorage } from "../storage/local/local";
 import { fileName, qualifiedLocation } from "../storage/location";

@@ -1,7 +1,7 @@
 // Constants as SQL writes them, read without the engine.
 import { invalid } from "../base/errors";
-import { type DataType, isFloating, isIntegral, typeText } from "../model/schema";
-import { type Scalar, parseScalar, ticksPerSecond } from "../model/value";
+import { type DataType, type Scalar, isFloating, isIntegral, typeText } from "../model/schema";
+import { parseScalar, ticksPerSecond } from "../model/value";
 import { Cursor } from "./cursor";
 
 interface Literal {

@@ -1,5 +1,5 @@
 // `SELECT * FROM 'file'`, the one query whose columns go into a table by name without its saying so.
-import type { Scope } from "../model/plan";
+import type { Scope } from "../model/work";
 import { type FileOptions, fileAt } from "./file-options";
 import { rowsNamed } from "./table-names";
 import { type Token, isToken, tokenize } from "./tokens";

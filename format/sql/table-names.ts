@@ -1,8 +1,8 @@
 // From a name in a statement to the table, version or inspection that it stands for.
 import { listText } from "../base/display";
 import { type TableError, notFound } from "../base/errors";
-import type { QueryTable, Scope } from "../model/plan";
 import { nearest } from "../base/spelling";
+import type { QueryTable, Scope } from "../model/work";
 import { TABLE_NAME, type TableView } from "./dialect";
 
 export interface NamedRows extends TableView {

@@ -70,3 +70,8 @@ export interface Storage {
   /** Takes over a finished file from this machine's scratch space, durably. The name must be unique. */
   adopt(localPath: string, location: string): Promise<void>;
 }
+
+export interface FileSource extends FileInfo {
+  readonly storage: Storage;
+  readonly location: string;
+}

@@ -1,8 +1,8 @@
 // lakescope blame
-import { blameOf } from "../../format/features/history/blame";
-import type { Blame } from "../../format/common/diff/types";
 import { countText, instantText } from "../../format/base/display";
-import type { Work } from "../../format/model/plan";
+import type { Blame } from "../../format/common/diff/types";
+import { blameOf } from "../../format/features/history/blame";
+import type { Work } from "../../format/model/work";
 import { keyIn } from "../../format/sql/statements/procedures";
 import type { TableService } from "../service/service";
 import { selectorOf } from "./arguments";

@@ -1,22 +1,9 @@
 // What cannot be undone is asked about first.
 import { createInterface } from "node:readline/promises";
 import { TableError } from "../../format/base/errors";
-import type { OperationKind } from "../../format/model/operation";
-import type { Preview, Work } from "../../format/model/plan";
+import type { Preview } from "../../format/model/plan";
+import type { Work } from "../../format/model/work";
 import { printable, showProgress } from "./terminal";
-
-const ASKING: readonly OperationKind[] = [
-  "expire-snapshots",
-  "remove-orphans",
-  "vacuum",
-  "clean-log",
-  "purge-quarantine",
-  "maintain",
-];
-
-export function asksFirst(kind: OperationKind): boolean {
-  return ASKING.includes(kind);
-}
 
 function isAttended(): boolean {
   return process.stdin.isTTY && process.stderr.isTTY;

@@ -1,8 +1,8 @@
 // lakescope diff
-import { diffOf } from "../../format/features/history/diff";
-import type { DefinitionChange, Diff, FileTally } from "../../format/common/diff/types";
 import { bytesText, countText, listText } from "../../format/base/display";
-import type { Work } from "../../format/model/plan";
+import type { DefinitionChange, Diff, FileTally } from "../../format/common/diff/types";
+import { diffOf } from "../../format/features/history/diff";
+import type { Work } from "../../format/model/work";
 import { keyIn } from "../../format/sql/statements/procedures";
 import type { TableService } from "../service/service";
 import { selectorOf } from "./arguments";

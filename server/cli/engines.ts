@@ -1,7 +1,7 @@
 // lakescope engines
 import type { Command } from "commander";
 import type { Compatibility } from "../../format/features/engines/engines";
-import type { Work } from "../../format/model/plan";
+import type { Work } from "../../format/model/work";
 import type { TableService } from "../service/service";
 import { TABLE_FORMS } from "./arguments";
 import { printJsonLine, printLines, showProgress, tableLines } from "./terminal";

@@ -1,9 +1,10 @@
 // lakescope explain
 import { type Command, Option } from "commander";
-import type { Example, Explanation, Load, MustRead, Step } from "../../format/features/explain/types";
-import type { ProposalText, WhatIf } from "../../format/features/what-if/types";
 import { bytesText, countText, numberText } from "../../format/base/display";
-import type { Work } from "../../format/model/plan";
+import type { Example, Explanation, Load, MustRead, Step } from "../../format/features/explain/types";
+import type { WhatIf } from "../../format/features/what-if/types";
+import type { ProposalText } from "../../format/model/layout-proposal";
+import type { Work } from "../../format/model/work";
 import type { TableService } from "../service/service";
 import { TABLE_FORMS, VERSION_FORMS, selectorOf } from "./arguments";
 import { printJsonLine, printLines, showProgress, tableLines } from "./terminal";

@@ -1,7 +1,7 @@
 // lakescope health
 import { bytesText, countText } from "../../format/base/display";
 import { type TableError, asTableError } from "../../format/base/errors";
-import type { Work } from "../../format/model/plan";
+import type { Work } from "../../format/model/work";
 import type { HealthFinding, Ledger, StorageCategory } from "../protocol";
 import type { TableService } from "../service/service";
 import { EXIT, printJsonLine, printLines, printProblem, showProgress, tableLines } from "./terminal";

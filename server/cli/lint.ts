@@ -1,6 +1,6 @@
 // lakescope lint
 import { countText } from "../../format/base/display";
-import type { Work } from "../../format/model/plan";
+import type { Work } from "../../format/model/work";
 import { absoluteLocation, remoteScheme } from "../../format/storage/location";
 import type { FileFinding } from "../protocol";
 import { type Checked, lintPaths } from "../service/lint";

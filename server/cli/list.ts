@@ -1,13 +1,13 @@
 // lakescope list
 import { stat } from "node:fs/promises";
-import type { Work } from "../../format/model/plan";
+import type { Work } from "../../format/model/work";
 import { pathIn } from "../../format/sql/tokens";
 import { localStorage } from "../../format/storage/local/local";
-import { manualFile } from "../service/manual";
-import { type ConnectionEntry, pathOfAddress } from "../protocol";
 import type { Connections } from "../connections/connections";
 import { contentsOf, entryOf } from "../connections/listing";
+import { type ConnectionEntry, pathOfAddress } from "../protocol";
 import { discoverTables } from "../service/discovery";
+import { manualFile } from "../service/manual";
 import { EXIT, printJsonLine, printLines, shownPath, tableLines } from "./terminal";
 
 export interface ListOptions {

@@ -1,12 +1,12 @@
 import { homedir } from "node:os";
 import { text as readAll } from "node:stream/consumers";
 import { Command, CommanderError, Option } from "commander";
-import { version } from "../../package.json";
 import { asTableError } from "../../format/base/errors";
-import type { Work } from "../../format/model/plan";
+import type { Work } from "../../format/model/work";
 import { withBurstReads } from "../../format/storage/local/bursts";
 import { localStorage } from "../../format/storage/local/local";
 import { absoluteLocation } from "../../format/storage/location";
+import { version } from "../../package.json";
 import { Connections } from "../connections/connections";
 import { TableService } from "../service/service";
 import { TABLE_FORMS, VERSION_FORMS, wholeNumber } from "./arguments";

@@ -1,7 +1,7 @@
 // lakescope maintain
 import { TableError } from "../../format/base/errors";
 import { measure, planSteps, reportSince, runSteps } from "../../format/features/health/maintain";
-import type { Work } from "../../format/model/plan";
+import type { Work } from "../../format/model/work";
 import type { TableService } from "../service/service";
 import { type ChangeOptions, exitAfter, printChange, printPlanned, resultJson } from "./changes";
 import { confirm, ensureCanAsk } from "./confirm";

@@ -3,13 +3,15 @@ import path from "node:path";
 import { bytesText, countText } from "../../format/base/display";
 import { asTableError, invalid } from "../../format/base/errors";
 import type { Operation } from "../../format/model/operation";
-import type { Outcome, Work } from "../../format/model/plan";
+import { canQuarantine, traitsOf } from "../../format/model/operation-traits";
+import type { Outcome } from "../../format/model/plan";
+import type { Work } from "../../format/model/work";
 import { parseStatements } from "../../format/sql/statements/statements";
 import { type Engine, addressOf } from "../protocol";
 import { type NamingScope, scopeOf, targetLocation, withConnections } from "../service/scope";
 import type { TableService } from "../service/service";
 import { type ChangeOptions, exitAfter, printChange, printPlanned, resultJson } from "./changes";
-import { asksFirst, confirm, ensureCanAsk } from "./confirm";
+import { confirm, ensureCanAsk } from "./confirm";
 import {
   EXIT,
   noteChange,
@@ -28,13 +30,11 @@ export interface SqlOptions extends ChangeOptions {
 
 function mustAsk(operation: Operation, { dryRun, yes }: SqlOptions): boolean {
   const onlyLists = "dryRun" in operation && operation.dryRun === true;
-  return asksFirst(operation.kind) && !onlyLists && dryRun !== true && yes !== true;
+  return traitsOf(operation.kind).deletesFiles !== false && !onlyLists && dryRun !== true && yes !== true;
 }
 
 function withQuarantine(operation: Operation, { quarantine }: SqlOptions): Operation {
-  const { kind } = operation;
-  const sweeps = kind === "remove-orphans" || kind === "vacuum" || kind === "maintain";
-  return sweeps && quarantine === true ? { ...operation, quarantine } : operation;
+  return canQuarantine(operation) && quarantine === true ? { ...operation, quarantine } : operation;
 }
 
 /** A connection in a table's place is the one that the statements' names are in. */
@@ -86,7 +86,7 @@ export async function runSql(
     targetLocation(names, statement);
     if (mustAsk(operation, options)) ensureCanAsk(text);
     // These would delete for good what the flag was given to keep.
-    if (options.quarantine === true && ["expire-snapshots", "clean-log"].includes(operation.kind)) {
+    if (options.quarantine === true && traitsOf(operation.kind).deletesFiles === "always") {
       throw invalid(
         `${text} cannot use the quarantine, which is for orphan removal and VACUUM.`,
         "Run it without --quarantine. Nothing was changed.",

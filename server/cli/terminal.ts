@@ -3,10 +3,11 @@ import path from "node:path";
 import stringWidth from "string-width";
 import { countText } from "../../format/base/display";
 import type { Refusal } from "../../format/base/errors";
-import type { Progress, ResultSet } from "../../format/model/plan";
+import type { ResultSet } from "../../format/model/plan";
 import type { Cell } from "../../format/model/value";
-import { withManualPath } from "../service/manual";
+import type { Progress } from "../../format/model/work";
 import { concealed } from "../connections/concealing";
+import { withManualPath } from "../service/manual";
 import { write } from "./output";
 
 export const EXIT = { done: 0, lintErrors: 1, failed: 2, unknown: 3, partlyDone: 4 } as const;

@@ -1,8 +1,8 @@
 // What there is to connect to, and what each connection holds, one level at a time.
 import { mapConcurrently } from "../../format/base/concurrency";
+import { MARKERS, formatOfFolder } from "../../format/common/table-folder";
 import { spelledName } from "../../format/sql/tokens";
 import { joinLocation } from "../../format/storage/location";
-import { formatOfFolder } from "../../format";
 import { type ConnectionEntry, type Contents, type TableEntry, addressOf, pathOfAddress } from "../protocol";
 import type { Connection } from "./connections";
 import { type Definition, type Unusable, sqliteFile } from "./definition";
@@ -57,7 +57,7 @@ export async function contentsOf(
   const { entry, storage, location } = await routeIn(connection, inner);
   let children: { name: string; format?: TableEntry["format"] }[];
   if (entry === undefined) {
-    const own = inner.length === 0 ? await formatOfFolder(storage, location) : undefined;
+    const own = inner.length === 0 ? await formatOfFolder(storage, location, MARKERS) : undefined;
     if (own !== undefined) {
       const { name } = connection;
       return {
@@ -71,7 +71,8 @@ export async function contentsOf(
     children = await mapConcurrently(folders, signal, async ({ name }) => ({
       name,
       // One folder that is denied should not hide the others. Opening it says why.
-      format: (await formatOfFolder(storage, joinLocation(location, name)).catch(() => undefined))?.name,
+      format: (await formatOfFolder(storage, joinLocation(location, name), MARKERS).catch(() => undefined))
+        ?.name,
     }));
   } else {
     const [namespaces, tables] = await Promise.all([

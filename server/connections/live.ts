@@ -1,9 +1,9 @@
 // A connection in use: its catalog, its storage and its Spark, each opened when first needed.
 import { invalid } from "../../format/base/errors";
-import type { Catalog } from "../../format/iceberg/commit/table-operations";
 import type { Warehouse, WarehouseOptions } from "../../format/catalogs/catalog";
+import type { Catalog } from "../../format/iceberg/commit/table-operations";
 import type { TableSource } from "../../format/iceberg/metadata/source";
-import type { SparkEndpoint } from "../../format/spark/engine";
+import type { SparkEndpoint } from "../../format/spark/endpoint";
 import { remoteScheme } from "../../format/storage/location";
 import { routedStorage } from "../../format/storage/routed";
 import { s3Storage } from "../../format/storage/s3/index";

@@ -4,7 +4,7 @@ import { listText } from "../../format/base/display";
 import { type Refusal, asTableError } from "../../format/base/errors";
 import { listVersionedFiles } from "../../format/iceberg/metadata/file-names";
 import { joinLocation, parentLocation } from "../../format/storage/location";
-import { locateTable } from "../../format";
+import { locateTable } from "../../format/tables/formats";
 import type { Connection, Connections } from "./connections";
 import { type Definition, sqliteFile } from "./definition";
 import { catalogFilesAround, distinctFiles, foundDefinition } from "./sqlite-files";

@@ -1,7 +1,9 @@
 // Who may write. The formats say what a table allows, and this says what its connection does.
 import type { Refusal } from "../../format/base/errors";
+import type { ChangeKind } from "../../format/model/operation-traits";
+import type { Table } from "../../format/model/table";
+import type { FormatName } from "../../format/model/version";
 import { remoteScheme } from "../../format/storage/location";
-import type { ChangeKind, FormatName, Table } from "../../format/model/table";
 import type { Engine } from "../protocol";
 import { type Definition, sqliteFile } from "./definition";
 import type { Route } from "./routes";

@@ -3,7 +3,7 @@ import { countText } from "../../format/base/display";
 import { type Refusal, asTableError, invalid, present } from "../../format/base/errors";
 import { identifierAt } from "../../format/catalogs/operations/changes";
 import { joinLocation, normalizeLocation, remoteScheme } from "../../format/storage/location";
-import { locateTable } from "../../format";
+import { locateTable } from "../../format/tables/formats";
 import type { Contents, TableEntry, TestConnectionParams, Trial } from "../protocol";
 import type { Connection, Connections } from "./connections";
 import { anchored } from "./declared";

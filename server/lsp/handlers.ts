@@ -1,25 +1,26 @@
 // Answers the protocol's table requests from the service, checking what comes over the wire.
+import * as protocol from "../protocol";
 import { randomUUID } from "node:crypto";
 import { inspect } from "node:util";
 import type { CancellationToken, MessageConnection, RequestType } from "vscode-jsonrpc";
 import { z } from "zod";
 import { TableError, asTableError, invalid } from "../../format/base/errors";
 import { type Operation, operationSchema, versionSelectorSchema } from "../../format/model/operation";
-import type { Plan, Work } from "../../format/model/plan";
+import type { Plan } from "../../format/model/plan";
+import type { Work } from "../../format/model/work";
 import { readScript } from "../../format/sql/statements/script";
 import { parseStatements } from "../../format/sql/statements/statements";
 import { isOwnName } from "../../format/sql/table-names";
-import * as protocol from "../protocol";
 import { concealed } from "../connections/concealing";
 import { answerConnections } from "../connections/handlers";
 import { dottedName } from "../connections/listing";
 import { discoverTables, tableName } from "../service/discovery";
 import { MOST_FILTERS, answerExplain } from "../service/explain";
-import { answerHistory } from "../service/history";
 import { withAnswers } from "../service/file-answers";
-import { toResponseError } from "./response-error";
+import { answerHistory } from "../service/history";
 import { catalogIn, scopeOf, targetLocation, withConnections } from "../service/scope";
 import type { TableService } from "../service/service";
+import { toResponseError } from "./response-error";
 
 const MOST_ITEMS = 100_000;
 const MOST_WAITING_PLANS = 16;

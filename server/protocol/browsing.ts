@@ -1,10 +1,11 @@
 // One table's tree, documents, versions and rows.
 import type { Refusal } from "../../format/base/errors";
 import type { VersionSelector } from "../../format/model/operation";
+import type { ChangeKind } from "../../format/model/operation-traits";
 import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "../../format/model/outline";
 import type { ResultSet } from "../../format/model/plan";
-import type { ChangeKind, TableRef, TableVersion } from "../../format/model/table";
-import { request, type TableEntry, type TableParams } from "./request";
+import type { TableRef, TableVersion } from "../../format/model/version";
+import { type TableEntry, type TableParams, request } from "./request";
 
 export interface TableSummary extends TableEntry {
   /** Differs whenever the table has changed. */

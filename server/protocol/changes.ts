@@ -1,8 +1,8 @@
 // A change is planned, shown, and then applied or discarded.
 import type { Operation } from "../../format/model/operation";
 import type { Outcome, Preview } from "../../format/model/plan";
-import type { TableChoices } from "../../format/model/table";
-import { type ProgressParams, request, type TableParams } from "./request";
+import type { TableChoices } from "../../format/model/table-choices";
+import { type ProgressParams, type TableParams, request } from "./request";
 
 export type Engine = "local" | "spark";
 

@@ -1,11 +1,11 @@
 // What is wrong with a table, and what maintenance it is due.
+import type { JsonPath } from "../../format/codec/json/node";
 import type { Health } from "../../format/features/health/health";
 import type { Ledger } from "../../format/features/health/ledger";
-import type { JsonPath } from "../../format/codec/json/node";
 import type { Severity } from "../../format/model/finding";
 import type { DocumentRef } from "../../format/model/outline";
-import type { FormatName } from "../../format/model/table";
-import { type ProgressParams, request, type TableParams } from "./request";
+import type { FormatName } from "../../format/model/version";
+import { type ProgressParams, type TableParams, request } from "./request";
 
 /** All four start at 1, and the end is exclusive. */
 export type FileRange = Readonly<Record<"line" | "column" | "endLine" | "endColumn", number>>;

@@ -21,16 +21,13 @@ export type * from "../../format/features/what-if/types";
 export type * from "../../format/model/inventory";
 export type { ErrorCode, Refusal } from "../../format/base/errors";
 export type { SectionHeading, SectionName } from "../../format/features/files/data-file";
-export type { CommitDetails, FileChange, VersionRange } from "../../format/model/history";
+export type { CommitDetails, FileChange } from "../../format/model/history";
 export type * from "../../format/model/operation";
 export type * from "../../format/model/outline";
-export type { Outcome, Preview, Progress, ResultColumn, ResultSet } from "../../format/model/plan";
-export type {
-  ChangeKind,
-  ColumnChoices,
-  FormatName,
-  TableChoices,
-  TableRef,
-  TableVersion,
-} from "../../format/model/table";
+export type { Outcome, Preview, ResultColumn, ResultSet } from "../../format/model/plan";
+export type { ChangeKind } from "../../format/model/operation-traits";
+export type * from "../../format/model/table-choices";
+export type { FormatName, TableRef, TableVersion, VersionRange } from "../../format/model/version";
+export type { Progress } from "../../format/model/work";
 export type { Cell } from "../../format/model/value";
+export type { ProposalText } from "../../format/model/layout-proposal";

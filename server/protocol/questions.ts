@@ -2,12 +2,13 @@
 import type { Blame, Diff, GraphPage, TrendPoint } from "../../format/common/diff/types";
 import type { Compatibility } from "../../format/features/engines/engines";
 import type { ExplainRequest, Explanation } from "../../format/features/explain/types";
-import type { ProposalText, WhatIf } from "../../format/features/what-if/types";
+import type { WhatIf } from "../../format/features/what-if/types";
+import type { ProposalText } from "../../format/model/layout-proposal";
 import type { VersionSelector } from "../../format/model/operation";
-import type { VersionRange } from "../../format/model/history";
 import type { PageRequest } from "../../format/model/outline";
 import type { Cell } from "../../format/model/value";
-import { type ProgressParams, request, type TableParams } from "./request";
+import type { VersionRange } from "../../format/model/version";
+import { type ProgressParams, type TableParams, request } from "./request";
 
 /** A page of every commit, newest first. Pages of different revisions do not fit together. */
 export const graphRequest = request<TableParams & PageRequest, GraphPage & { readonly revision: string }>(

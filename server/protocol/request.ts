@@ -1,8 +1,8 @@
 // What every request shares. Each can be cancelled.
 import { NotificationType, RequestType } from "vscode-jsonrpc";
 import type { ErrorCode, Refusal } from "../../format/base/errors";
-import type { Progress } from "../../format/model/plan";
-import type { FormatName } from "../../format/model/table";
+import type { Progress } from "../../format/model/work";
+import type { FormatName } from "../../format/model/version";
 
 /** The `data` of every failed request. The error's own message gives the cause. */
 export interface ErrorData {

@@ -1,8 +1,9 @@
 import { mapConcurrently } from "../../format/base/concurrency";
+import { formatOfFolder } from "../../format/common/table-folder";
+import type { TableFormat } from "../../format/common/table-format";
 import { absoluteLocation, joinLocation } from "../../format/storage/location";
 import type { FolderEntry, Storage } from "../../format/storage/storage";
-import type { TableFormat } from "../../format/model/table";
-import { FORMATS, formatOfFolder } from "../../format";
+import { FORMATS } from "../../format/tables/formats";
 import type { TableEntry } from "../protocol";
 
 const SKIPPED_FOLDERS = new Set(["node_modules", "__pycache__", "site-packages"]);

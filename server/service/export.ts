@@ -1,12 +1,11 @@
-import { prepareQuery } from "../../format/engine/query/query";
-import { type Session, openSession } from "../../format/engine/session/session";
 import { invalid } from "../../format/base/errors";
-import { sectionOf } from "../../format/features/files/open";
-import type { Work } from "../../format/model/plan";
-import { parseStatements } from "../../format/sql/statements/statements";
-import { absoluteLocation } from "../../format/storage/location";
+import { type Session, openSession, prepareQuery } from "../../format/engine";
 import { exportQuery, exportTarget } from "../../format/features/export/file";
 import { parquetSql, scanSql, sectionSql } from "../../format/features/export/sources";
+import { sectionOf } from "../../format/features/files/open";
+import type { Work } from "../../format/model/work";
+import { parseStatements } from "../../format/sql/statements/statements";
+import { absoluteLocation } from "../../format/storage/location";
 import type { ExportParams, Exported } from "../protocol";
 import { scopeOf, withConnections } from "./scope";
 import type { TableService } from "./service";

@@ -1,24 +1,24 @@
 // Lints files, tables, folders and catalogs.
-import { decodeText } from "../../format/codec/text";
 import { asTableError, invalid, notFound, problemOf } from "../../format/base/errors";
-import type { Catalog } from "../../format/iceberg/commit/table-operations";
 import { identifierAt } from "../../format/catalogs/operations/changes";
-import { jsonInvalid } from "../../format/iceberg/rules/json-invalid";
-import type { TableSource } from "../../format/iceberg/metadata/source";
-import { openThrough } from "../../format/iceberg/table";
+import { decodeText } from "../../format/codec/text";
+import { type Depth, notCheckedFinding } from "../../format/common/lint/table-rule";
 import { LINTERS, checkCatalogTable } from "../../format/features/lint/linters";
-import type { Work } from "../../format/model/plan";
+import { formatOfText, homeOf, standingOf } from "../../format/features/lint/table-files";
+import type { Catalog } from "../../format/iceberg/commit/table-operations";
+import type { TableSource } from "../../format/iceberg/metadata/source";
+import { jsonInvalid } from "../../format/iceberg/rules/json-invalid";
+import { openThrough } from "../../format/iceberg/table";
+import type { FormatName } from "../../format/model/version";
+import type { Work } from "../../format/model/work";
 import { fileName, normalizeLocation, parentLocation, remoteScheme } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
-import type { FormatName } from "../../format/model/table";
-import { formatOfText, homeOf, standingOf } from "../../format/features/lint/table-files";
-import { type Depth, notCheckedFinding } from "../../format/common/lint/table-rule";
-import { FORMATS, locateTable } from "../../format";
-import { type FileFinding, type TableFindings, addressOf } from "../protocol";
+import { FORMATS, locateTable } from "../../format/tables/formats";
 import type { Connection, Connections } from "../connections/connections";
 import { contentsOf, innerPath } from "../connections/listing";
 import { ownerFinder } from "../connections/owners";
 import { type Route, folderRoute, routeIn, routeThrough, routeTo } from "../connections/routes";
+import { type FileFinding, type TableFindings, addressOf } from "../protocol";
 import { walk } from "./discovery";
 import { placeFindings, rangeFinder } from "./findings";
 

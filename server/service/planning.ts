@@ -1,20 +1,22 @@
 // From an Operation and a route to a Plan: by which engine, and whether it may be applied.
+import { inNoCatalog, planOperation, planChange as planTableChange } from "../../format";
 import { bytesText } from "../../format/base/display";
 import { type Refusal, TableError, asTableError, unsupported } from "../../format/base/errors";
 import { identifierAt, planCatalogChange, renamedPath } from "../../format/catalogs/operations/changes";
-import { isCatalogChange } from "../../format/model/catalog-change";
 import type { Operation } from "../../format/model/operation";
-import type { Plan, Preview, Work } from "../../format/model/plan";
+import { isCatalogChange, isChange } from "../../format/model/operation-traits";
+import type { Plan, Preview } from "../../format/model/plan";
+import { planWithNotes, withNotes } from "../../format/model/preview-notes";
 import { ForeignFormatError } from "../../format/model/scan";
+import type { Table } from "../../format/model/table";
+import type { FormatName } from "../../format/model/version";
+import type { Work } from "../../format/model/work";
 import { TABLE_NAME } from "../../format/sql/dialect";
 import { spelledName } from "../../format/sql/tokens";
 import { remoteScheme } from "../../format/storage/location";
-import type { FormatName, Table } from "../../format/model/table";
-import { inNoCatalog, planOperation } from "../../format";
-import { planWithNotes, withNotes } from "../../format/model/preview-notes";
-import type { Engine } from "../protocol";
 import { lastingRefusal, lockOf } from "../connections/permission";
 import type { Route } from "../connections/routes";
+import type { Engine } from "../protocol";
 import type { TableService } from "./service";
 import { endpointFor, requiredEndpoint, sparkAdvice, sparkTableOf } from "./spark";
 
@@ -33,12 +35,6 @@ export interface Subject {
   readonly table?: Table;
   /** Where its files are, or will be, if that is known. */
   readonly root?: string;
-}
-
-export function needsOpenTable(operation: Operation): boolean {
-  return (
-    !isCatalogChange(operation) && !["create-table", "convert-to-delta", "repair"].includes(operation.kind)
-  );
 }
 
 /** For a table that is not open. Only a SQLite catalog's leave to write depends on it. */
@@ -81,13 +77,7 @@ export async function planHere(
     if (entry === undefined) throw inNoCatalog(location);
     return planCatalogChange({ ...entry, storage }, operation, work);
   }
-  if (
-    operation.kind !== "create-table" &&
-    operation.kind !== "convert-to-delta" &&
-    operation.kind !== "repair" &&
-    table
-  )
-    return planWithNotes(work, (noted) => table.plan(operation, noted));
+  if (isChange(operation) && table) return planTableChange(table, operation, work);
   if (operation.kind === "repair" && entry !== undefined) {
     const { planRepairIn } = await import("../../format/catalogs/operations/repair");
     return planRepairIn(entry.warehouse, identifierAt(entry), operation, work);

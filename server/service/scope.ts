@@ -1,14 +1,15 @@
 // The tables that a statement may name, and where a new one goes.
 import { listText } from "../../format/base/display";
 import { invalid, notFound } from "../../format/base/errors";
-import type { Scope } from "../../format/model/plan";
+import { traitsOf } from "../../format/model/operation-traits";
+import type { Table } from "../../format/model/table";
+import type { Scope } from "../../format/model/work";
 import { TABLE_NAME } from "../../format/sql/dialect";
 import { mentionsIn } from "../../format/sql/mentions";
 import type { ChangeStatement, Statement } from "../../format/sql/statements/statements";
 import { isFileName, isOwnName, noSuchTable } from "../../format/sql/table-names";
 import { tokenize } from "../../format/sql/tokens";
 import { absoluteLocation, joinLocation, parentLocation, remoteScheme } from "../../format/storage/location";
-import type { Table } from "../../format/model/table";
 import { type StatementScope, addressOf, pathOfAddress } from "../protocol";
 import { tableName } from "./discovery";
 import type { TableService } from "./service";
@@ -171,7 +172,7 @@ export function targetLocation(scope: NamingScope, { table, catalog, operation }
         : "Add one first: see docs/connections.md.",
     );
   }
-  const isMaking = operation.kind === "create-table" || operation.kind === "convert-to-delta";
+  const isMaking = traitsOf(operation.kind).target === "folder";
   // On the command line, a statement makes no table but `t` and those of connections.
   if (!isMaking || (scope.table !== undefined && scope.tables === undefined && scope.folder === undefined))
     throw noSuchTable(table, namesIn(scope));

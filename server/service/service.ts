@@ -1,50 +1,46 @@
 // Everything that can be done with tables. The editor reaches it through the worker; the command line calls it.
 import { getHeapStatistics } from "node:v8";
-import { RecentMap } from "../../format/base/collections";
+import { LRUCache } from "lru-cache";
 import { agoText, instantText } from "../../format/base/display";
 import { unsupported } from "../../format/base/errors";
-import { type DataFile, openDataFile, sectionOf } from "../../format/features/files/open";
 import { identifierAt } from "../../format/catalogs/operations/changes";
+import type { Depth } from "../../format/common/lint/table-rule";
+import { type DataFile, openDataFile, sectionOf } from "../../format/features/files/open";
 import { openThrough } from "../../format/iceberg/table";
 import type { Operation } from "../../format/model/operation";
+import { CHANGE_KINDS, isChange } from "../../format/model/operation-traits";
 import type { PageRequest } from "../../format/model/outline";
-import type { Plan, ResultSet, Scope, Work } from "../../format/model/plan";
+import type { Plan, ResultSet } from "../../format/model/plan";
 import { ForeignFormatError } from "../../format/model/scan";
+import type { Table } from "../../format/model/table";
+import type { Scope, Work } from "../../format/model/work";
 import { remoteScheme } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
-import { CHANGE_KINDS, type Table } from "../../format/model/table";
-import type { Depth } from "../../format/common/lint/table-rule";
-import { locateTable, openTable } from "../../format";
-import type {
-  Engine,
-  FileQuery,
-  FileRowsParams,
-  FileSummary,
-  Health,
-  Ledger,
-  RowCount,
-  RowsPage,
-  RowsParams,
-  RowsQuery,
-  TableFindings,
-  TableSummary,
-  VersionsPage,
-} from "../protocol";
-import { addressOf, pathOfAddress } from "../protocol";
+import { locateTable, openTable } from "../../format/tables/formats";
 import type { Connections } from "../connections/connections";
 import { dottedName } from "../connections/listing";
 import type { Live } from "../connections/live";
 import { refusalOn } from "../connections/permission";
 import { type Route, folderRoute, routeTo } from "../connections/routes";
-import { tableName } from "./discovery";
 import {
-  type PlanOptions,
-  type Subject,
-  ensureUnlocked,
-  needsOpenTable,
-  planChange,
-  rootIn,
-} from "./planning";
+  type Engine,
+  type FileQuery,
+  type FileRowsParams,
+  type FileSummary,
+  type Health,
+  type Ledger,
+  type RowCount,
+  type RowsPage,
+  type RowsParams,
+  type RowsQuery,
+  type TableFindings,
+  type TableSummary,
+  type VersionsPage,
+  addressOf,
+  pathOfAddress,
+} from "../protocol";
+import { tableName } from "./discovery";
+import { type PlanOptions, type Subject, ensureUnlocked, planChange, rootIn } from "./planning";
 import type { NamingScope } from "./scope";
 import { endpointFor, requiredEndpoint, sparkTableOf } from "./spark";
 
@@ -61,8 +57,8 @@ function isCrowded(): boolean {
 }
 
 export class TableService {
-  readonly #opened = new RecentMap<string, { table: Table; live?: Live }>(TABLES_KEPT);
-  readonly #files = new RecentMap<string, DataFile>(FILES_KEPT);
+  readonly #opened = new LRUCache<string, { table: Table; live?: Live }>({ max: TABLES_KEPT });
+  readonly #files = new LRUCache<string, DataFile>({ max: FILES_KEPT });
 
   /** Without connections, it knows only what `storage` reaches. */
   constructor(
@@ -90,7 +86,7 @@ export class TableService {
         ? await openTable(storage, location, previous)
         : await openThrough(entry.warehouse.table(identifierAt(entry)), location, previous);
     this.#opened.set(address, { table, live: connection?.live });
-    if (table !== previous && isCrowded()) this.#opened.trim(KEPT_WHEN_CROWDED);
+    if (table !== previous && isCrowded()) while (this.#opened.size > KEPT_WHEN_CROWDED) this.#opened.pop();
     return table;
   }
 
@@ -148,7 +144,7 @@ export class TableService {
     const { storage, location } = isRemote ? await this.route(given) : folderRoute(this.storage, given);
     const file = await openDataFile(storage, location, this.#files.get(location));
     this.#files.set(location, file);
-    if (isCrowded()) this.#files.trim(KEPT_WHEN_CROWDED);
+    if (isCrowded()) while (this.#files.size > KEPT_WHEN_CROWDED) this.#files.pop();
     return file;
   }
 
@@ -172,7 +168,7 @@ export class TableService {
   async rows(params: RowsParams, signal: AbortSignal): Promise<RowsPage> {
     const table = await this.open(params.table);
     const state = await table.stateAt(params.at, signal);
-    const { readPage } = await import("../../format/engine/query/paging");
+    const { readPage } = await import("../../format/engine");
     const page = await readPage(state, params, signal).catch(async (cause: unknown) => {
       if (!(cause instanceof ForeignFormatError)) throw cause;
       return (await import("./spark-rows")).pageOnSpark(
@@ -186,7 +182,7 @@ export class TableService {
   async rowCount(query: RowsQuery, signal: AbortSignal): Promise<RowCount> {
     const table = await this.open(query.table);
     const state = await table.stateAt(query.at, signal);
-    const { countRows } = await import("../../format/engine/query/paging");
+    const { countRows } = await import("../../format/engine");
     const count = await countRows(state, query.filter, signal).catch(async (cause: unknown) => {
       if (!(cause instanceof ForeignFormatError)) throw cause;
       const read = { service: this, table, state, cause, signal };
@@ -207,7 +203,7 @@ export class TableService {
     scope?: Scope,
   ): Promise<ResultSet & { truncated: boolean }> {
     const table = given === undefined ? undefined : await this.open(given);
-    const { runQuery } = await import("../../format/engine/query/query");
+    const { runQuery } = await import("../../format/engine");
     return runQuery(table, query, signal, limit, scope).catch((cause: unknown) => {
       if (!(cause instanceof ForeignFormatError)) throw cause;
       throw unsupported(
@@ -234,7 +230,7 @@ export class TableService {
   /** What an operation is to change, with the format that it then has. The table need not exist yet, or open. */
   async subjectOf(given: string, operation: Operation): Promise<Subject> {
     const route = await this.route(given);
-    if (needsOpenTable(operation)) {
+    if (isChange(operation)) {
       const table = await this.openAt(route);
       return { route, table, format: table.format, root: table.root };
     }

@@ -2,10 +2,11 @@
 import { type TableError, unsupported } from "../../format/base/errors";
 import type { ResultSet } from "../../format/model/plan";
 import { typeText } from "../../format/model/schema";
+import type { Table } from "../../format/model/table";
+import type { TableState } from "../../format/model/version";
 import { sparkName, sparkText } from "../../format/spark/text";
 import { Translator } from "../../format/spark/translator";
 import { TABLE_NAME } from "../../format/sql/dialect";
-import type { Table, TableState } from "../../format/model/table";
 import type { RowsParams, RowsQuery } from "../protocol";
 import type { TableService } from "./service";
 import { endpointFor, sparkTableOf } from "./spark";

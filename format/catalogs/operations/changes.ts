@@ -2,15 +2,16 @@
 import { mapConcurrently } from "../../base/concurrency";
 import { countText, listText } from "../../base/display";
 import { invalid, notFound } from "../../base/errors";
-import type { CatalogChange } from "../../model/catalog-change";
+import type { CommitResult } from "../../common/commit/publish";
+import { parseMetadata } from "../../iceberg/metadata/metadata";
 import type { OperationOf } from "../../model/operation";
-import { NO_RESULT, type Plan, type Preview, type Work, unchangedPlan } from "../../model/plan";
+import type { CatalogChange } from "../../model/operation-traits";
+import { NO_RESULT, type Plan, type Preview, unchangedPlan } from "../../model/plan";
+import type { Work } from "../../model/work";
 import { localStorage } from "../../storage/local/local";
 import { absoluteLocation, normalizeLocation, parentLocation, remoteScheme } from "../../storage/location";
-import type { CommitResult } from "../../common/commit/publish";
 import type { Storage } from "../../storage/storage";
 import type { Identifier, Namespace, Warehouse } from "../catalog";
-import { parseMetadata } from "../../iceberg/metadata/metadata";
 
 export interface CatalogPlace {
   readonly warehouse: Warehouse;

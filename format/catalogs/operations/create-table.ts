@@ -1,18 +1,19 @@
 // A new table in a catalog, with or without its first rows.
 import { randomUUID } from "node:crypto";
-import type { JsonObject } from "../../base/json";
 import { TableError, invalid, unsupported } from "../../base/errors";
-import type { OperationOf } from "../../model/operation";
-import { type Plan, type Work, unchangedPlan } from "../../model/plan";
-import { normalizeLocation } from "../../storage/location";
-import { identifierText } from "../service";
-import type { Identifier, Place, Warehouse } from "../catalog";
+import type { JsonObject } from "../../base/json";
 import {
   type Destination,
   ensureAddressable,
   firstDocument,
   planFirstVersion,
 } from "../../iceberg/operations/create/create";
+import type { OperationOf } from "../../model/operation";
+import { type Plan, unchangedPlan } from "../../model/plan";
+import type { Work } from "../../model/work";
+import { normalizeLocation } from "../../storage/location";
+import type { Identifier, Place, Warehouse } from "../catalog";
+import { identifierText } from "../service";
 
 function draftOf(create: OperationOf<"create-table">): JsonObject {
   return { ...firstDocument("/", create), location: undefined };

@@ -1,25 +1,26 @@
 // Repair Table through a catalog, which is pointed at a whole new document.
-import { asObjects, asString, optional, required } from "../../base/json";
-import { decodeText } from "../../codec/text";
 import { UNCANCELLABLE, mapConcurrently } from "../../base/concurrency";
 import { unlessMalformed, unsupported } from "../../base/errors";
-import type { Plan, Work } from "../../model/plan";
-import { type RepairRequest, damageOf } from "../../common/repair/repair";
-import { fileName, normalizeLocation } from "../../storage/location";
-import type { Storage } from "../../storage/storage";
+import { asObjects, asString, optional, required } from "../../base/json";
+import { decodeText } from "../../codec/text";
 import { type TableFinding, inStoredFile } from "../../common/lint/table-rule";
+import { type RepairRequest, damageOf } from "../../common/repair/repair";
 import { revisionOf } from "../../iceberg/folder/folder";
-import type { Pointer } from "../pointer";
-import { catalogSource, identifierText } from "../service";
-import type { Identifier, Warehouse } from "../catalog";
-import { lintMetadata } from "../../iceberg/rules";
-import { ICEBERG_TABLE_RULES } from "../../iceberg/rules/table";
-import { visitStatistics } from "../../iceberg/rules/table/walk/folder";
-import { judgeBy } from "../../iceberg/rules/table/walk/judge";
-import { visitSnapshots } from "../../iceberg/rules/table/walk/snapshots";
 import type { TableSource } from "../../iceberg/metadata/source";
 import { mendVersion, storedDocument } from "../../iceberg/repair/metadata";
 import { type Lineage, planRepairOf } from "../../iceberg/repair/plan";
+import { lintMetadata } from "../../iceberg/rules/index";
+import { ICEBERG_TABLE_RULES } from "../../iceberg/rules/table/index";
+import { visitStatistics } from "../../iceberg/rules/table/walk/folder";
+import { judgeBy } from "../../iceberg/rules/table/walk/judge";
+import { visitSnapshots } from "../../iceberg/rules/table/walk/snapshots";
+import type { Plan } from "../../model/plan";
+import type { Work } from "../../model/work";
+import { fileName, normalizeLocation } from "../../storage/location";
+import type { Storage } from "../../storage/storage";
+import type { Identifier, Warehouse } from "../catalog";
+import type { Pointer } from "../pointer";
+import { catalogSource, identifierText } from "../service";
 
 /** Newest first. Empty when the file is gone, or its log cannot be read. */
 async function loggedIn(storage: Storage, file: string): Promise<string[]> {

@@ -1,15 +1,15 @@
 // The Avro container. avsc's own returns half of a truncated file without an error, and drops field ids.
+import avro from "avsc";
 import { randomBytes } from "node:crypto";
 import { deflateRawSync } from "node:zlib";
-import avro from "avsc";
-import { RecentMap } from "../../base/collections";
+import { LRUCache } from "lru-cache";
 import { DecodeError, decoding, rejecting, unsupported } from "../../base/errors";
-import { ensureWithin } from "../../base/limits";
-import type { Field } from "../../model/schema";
-import { type Value, asBuffer } from "../../model/value";
-import { type AvroOptions, compileAvroSchema, readRecords } from "./schema";
-import { inflate, inflateAside, unsnappy, unzstd } from "../compression";
 import { type Json, isObject, parseJson, printJson } from "../../base/json";
+import { ensureWithin } from "../../base/limits";
+import type { Field, Value } from "../../model/schema";
+import { asBuffer } from "../../model/value";
+import { inflate, inflateAside, unsnappy, unzstd } from "../compression";
+import { type AvroOptions, compileAvroSchema, readRecords } from "./schema";
 
 const MAGIC = Buffer.from("Obj\x01", "latin1");
 const SYNC_LENGTH = 16;
@@ -67,7 +67,7 @@ interface Compiled {
   readonly schema: ReturnType<typeof compileAvroSchema>;
 }
 
-const compilations = new RecentMap<string, Compiled>(SCHEMAS_KEPT);
+const compilations = new LRUCache<string, Compiled>({ max: SCHEMAS_KEPT });
 
 /** A table's manifests share a few schemas, and compiling one takes longer than reading a small manifest. */
 function compiled(text: string, options?: AvroOptions): Compiled {

@@ -3,9 +3,19 @@
 import avro from "avsc";
 import { maxOf, sumOf } from "../../base/collections";
 import { DecodeError, rejecting } from "../../base/errors";
+import {
+  type Json,
+  type JsonObject,
+  asArray,
+  asInt,
+  asObject,
+  asObjects,
+  asString,
+  isArray,
+} from "../../base/json";
 import { ensureWithin } from "../../base/limits";
-import { type DataType, type Field, NO_FIELD_ID } from "../../model/schema";
-import { type Value, isComposite, signedFromBytes, signedToBytes } from "../../model/value";
+import { type DataType, type Field, NO_FIELD_ID, type Value } from "../../model/schema";
+import { isComposite, signedFromBytes, signedToBytes } from "../../model/value";
 import {
   BYTES,
   type Cursor,
@@ -22,16 +32,6 @@ import {
   unionOf,
   withHooks,
 } from "./readers";
-import {
-  type Json,
-  type JsonObject,
-  asArray,
-  asInt,
-  asObject,
-  asObjects,
-  asString,
-  isArray,
-} from "../../base/json";
 
 /** One Avro type: what it means, how avsc handles it, and the conversions between the two. */
 export interface AvroNode {

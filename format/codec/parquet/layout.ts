@@ -1,14 +1,14 @@
 // All that a Parquet footer says, in Parquet's own terms. The numbers are field ids in parquet.thrift.
+import { sumOf } from "../../base/collections";
+import { DecodeError, corrupt, decoding, stated } from "../../base/errors";
+import { ensureWithin } from "../../base/limits";
+import type { FileSource } from "../../storage/storage";
+import { textOrHex } from "../text";
 import { type Annotation, annotationOf } from "./annotations";
 import { boundsOriginOf } from "./footer";
 import { leavesOf, treeOf } from "./schema";
 import { areBoundsSound } from "./statistics";
 import { Struct, readThrift } from "./thrift";
-import { sumOf } from "../../base/collections";
-import { DecodeError, corrupt, decoding, stated } from "../../base/errors";
-import { ensureWithin } from "../../base/limits";
-import type { FileSource } from "../../features/files/data-file";
-import { textOrHex } from "../../features/files/listing";
 
 // Each name stands at its number in parquet.thrift.
 const PHYSICAL_TYPES = [

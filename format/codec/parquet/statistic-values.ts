@@ -1,8 +1,8 @@
 // The values of a Parquet footer's statistics, as people read them.
-import type { Annotation } from "./annotations";
-import { SECONDS_PER_DAY, NANOS_PER_SECOND, dateText, timeText, timestampText } from "../../base/time";
+import { NANOS_PER_SECOND, SECONDS_PER_DAY, dateText, timeText, timestampText } from "../../base/time";
 import { decimalText, scalarText, shortestFloat, signedFromBytes } from "../../model/value";
-import { textOrHex } from "../../features/files/listing";
+import { textOrHex } from "../text";
+import type { Annotation } from "./annotations";
 
 const TICKS_PER_SECOND = { MILLIS: 1000n, MICROS: 1_000_000n, NANOS: NANOS_PER_SECOND };
 const JULIAN_DAY_OF_1970 = 2_440_588n;

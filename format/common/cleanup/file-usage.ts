@@ -1,7 +1,13 @@
 // Sets what a table's metadata names against what its folder holds. Every clean-up and the inventory start here.
 import { groupBy, sumOf } from "../../base/collections";
 import { countText } from "../../base/display";
-import type { Work } from "../../model/plan";
+import {
+  type AccountedFile,
+  type Inventory,
+  type RetentionStep,
+  STORAGE_CATEGORIES,
+} from "../../model/inventory";
+import type { Work } from "../../model/work";
 import {
   fileName,
   joinLocation,
@@ -10,12 +16,6 @@ import {
   relativeLocation,
 } from "../../storage/location";
 import type { Storage, StoredFile } from "../../storage/storage";
-import {
-  type AccountedFile,
-  type Inventory,
-  type RetentionStep,
-  STORAGE_CATEGORIES,
-} from "../../model/inventory";
 import { QUARANTINE_FOLDER, isPlainPath } from "./paths";
 
 /** Why the metadata names a file. */

@@ -2,9 +2,9 @@
 import { groupBy } from "../../base/collections";
 import { countText } from "../../base/display";
 import { invalid } from "../../base/errors";
-import { namesText } from "../repair/repair";
 import { joinLocation, parentLocation, relativeLocation } from "../../storage/location";
-import { enclosingTable } from "../../index";
+import { namesText } from "../repair/repair";
+import { enclosingTable } from "../table-folder";
 import { type Account, type Folder, type ListedFile, type Use, accountsOf, looseName } from "./file-usage";
 
 /** The log folders of Delta Lake and Hudi, and the file that marks an Iceberg table. */

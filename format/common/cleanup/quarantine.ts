@@ -1,13 +1,15 @@
 // Restore and Purge, which finish what a clean-up that only moved files began.
 import { collect, sumOf } from "../../base/collections";
+import { offerOf } from "../../model/offer";
 import { mapConcurrently } from "../../base/concurrency";
 import { bytesText, countText, listText } from "../../base/display";
 import { TableError, invalid, notFound } from "../../base/errors";
 import type { OperationOf } from "../../model/operation";
-import { type Outcome, type Plan, type Work, unchangedPlan } from "../../model/plan";
-import { namesText } from "../repair/repair";
+import { type Outcome, type Plan, unchangedPlan } from "../../model/plan";
+import type { Work } from "../../model/work";
 import { joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
+import { namesText } from "../repair/repair";
 import { type Use, accountsOf } from "./file-usage";
 import { type Look, linkOnWayTo, linksIn } from "./guards";
 import {
@@ -86,7 +88,7 @@ function ensureUnneeded(
       code: "invalid",
       message: `The table has come to need ${namesText(paths)}, in batch ${id} of its quarantine.`,
       remedy: `Run CALL system.restore_quarantine('t', '${id}'), then clean up again.`,
-      offer: { title: "Restore…", operations: [{ kind: "restore-quarantine", batch: id }] },
+      offer: offerOf("Restore…", { kind: "restore-quarantine", batch: id }),
     });
   }
 }

@@ -1,16 +1,10 @@
 // The plan of every clean-up that only removes files. Applying it looks again, and takes what both looks allow.
 import { bytesText, countText, numberText } from "../../base/display";
 import { invalid } from "../../base/errors";
-import {
-  type Outcome,
-  type Plan,
-  type Preview,
-  type ResultSet,
-  type Work,
-  unchangedPlan,
-} from "../../model/plan";
-import { qualifiedLocation } from "../../storage/location";
+import { type Outcome, type Plan, type Preview, type ResultSet, unchangedPlan } from "../../model/plan";
 import type { Cell } from "../../model/value";
+import type { Work } from "../../model/work";
+import { qualifiedLocation } from "../../storage/location";
 import { type Account, bytesOf } from "./file-usage";
 import { type Look, linkOnWayTo, linksIn } from "./guards";
 import { recordLocation } from "./records";

@@ -1,18 +1,14 @@
 // Changed rows as people see them, and the key by which an update is told from a delete and an insert.
 import { isDeepStrictEqual } from "node:util";
 import { countText, listText } from "../../base/display";
-import { readResult } from "../../engine/session/cells";
-import { type Filter, prepareFilter } from "../../engine/query/paging";
-import type { PairCounts } from "../../engine/dml/row-diff";
-import type { Session } from "../../engine/session/session";
-import { positionalNames } from "../../sql/duckdb/sql-text";
 import { invalid } from "../../base/errors";
+import { type Filter, type PairCounts, type Session, prepareFilter, readResult } from "../../engine";
 import type { Columns } from "../../model/history";
-import { fieldById, fieldByPath, isRepeated, nameOf, typeText } from "../../model/schema";
-import { findField } from "../schema/edits";
+import { fieldById, fieldByPath, findField, isRepeated, nameOf, typeText } from "../../model/schema";
+import type { Cell } from "../../model/value";
+import { positionalNames } from "../../sql/duckdb/sql-text";
 import { pathIn } from "../../sql/tokens";
 import type { Storage } from "../../storage/storage";
-import type { Cell } from "../../model/value";
 import type { ChangedRow, ChangedRows } from "./types";
 
 const SAMPLE_COLUMNS = 5;

@@ -1,8 +1,8 @@
 // What diff, blame and the commit graph answer, as plain data. This file loads nothing, so that views can share it.
 import type { CommitDetails, FileChange, Totals } from "../../model/history";
 import type { ResultColumn } from "../../model/plan";
-import type { TableRef } from "../../model/table";
 import type { Cell } from "../../model/value";
+import type { TableRef } from "../../model/version";
 
 export interface ChangedRow {
   readonly change: "inserted" | "deleted" | "updated";

@@ -1,15 +1,15 @@
 // CREATE TABLE … AS SELECT, as far as the formats do it alike.
 import { countText } from "../../base/display";
-import { readSource } from "../../engine/dml/fitting";
-import { type Session, planInSession } from "../../engine/session/session";
+import { type Session, planInSession, readSource } from "../../engine";
 import type { OperationOf } from "../../model/operation";
-import type { Plan, Work } from "../../model/plan";
+import type { Plan } from "../../model/plan";
 import type { SourceRows } from "../../model/scan";
-import { fieldFromDefinition, withFreshIds } from "../schema/edits";
-import type { Storage } from "../../storage/storage";
-import type { TableFormat } from "../../model/table";
-import { columnsText } from "./column-types";
 import type { Field } from "../../model/schema";
+import type { Work } from "../../model/work";
+import type { Storage } from "../../storage/storage";
+import { fieldFromDefinition, withFreshIds } from "../schema/edits";
+import type { TableFormat } from "../table-format";
+import { columnsText } from "./column-types";
 
 /** How a preview of a new table says what it will hold. */
 export function filledText(

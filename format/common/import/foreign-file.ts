@@ -1,24 +1,25 @@
 // What can be relied on in the footer of a Parquet file that someone else wrote.
 import { isUtf8 } from "node:buffer";
+import { sumOf } from "../../base/collections";
+import { invalid, unsupported } from "../../base/errors";
 import { annotationText } from "../../codec/parquet/annotations";
 import { FIRST_AGREED_INSTANT, FIRST_GREGORIAN_DAY, isLegacyLeaf } from "../../codec/parquet/calendar";
 import { type ParquetFooter, readParquetFooter } from "../../codec/parquet/footer";
-import { sumOf } from "../../base/collections";
-import type { ColumnStatistics } from "../../engine/write/column-statistics";
-import { invalid, unsupported } from "../../base/errors";
-import type { FileSource } from "../../features/files/data-file";
 import { type ChunkDetails, type SchemaNode, readParquetLayout } from "../../codec/parquet/layout";
 import { boundOf } from "../../codec/parquet/statistic-values";
+import type { ColumnStatistics } from "../../model/file-layout";
 import {
   type DataType,
   type Field,
   type PlacedField,
+  type Scalar,
   isFloating,
   isRepeated,
   leafFields,
   mapFields,
 } from "../../model/schema";
-import { type Scalar, compareScalars, parseScalar } from "../../model/value";
+import { compareScalars, parseScalar } from "../../model/value";
+import type { FileSource } from "../../storage/storage";
 
 export interface ForeignColumn {
   readonly node: SchemaNode;

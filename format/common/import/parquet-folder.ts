@@ -2,12 +2,12 @@
 import { isUtf8 } from "node:buffer";
 import { mapConcurrently } from "../../base/concurrency";
 import { invalid, notFound } from "../../base/errors";
-import type { Work } from "../../model/plan";
-import { type Field, typeText } from "../../model/schema";
+import { type Field, type Scalar, typeText } from "../../model/schema";
+import { parseScalar } from "../../model/value";
+import type { Work } from "../../model/work";
 import { joinLocation } from "../../storage/location";
 import type { FileInfo, Storage } from "../../storage/storage";
-import { enclosingTable } from "../../index";
-import { type Scalar, parseScalar } from "../../model/value";
+import { enclosingTable } from "../table-folder";
 import { type ForeignFile, readForeignFile } from "./foreign-file";
 
 const HIVE_NULL = "__HIVE_DEFAULT_PARTITION__";

@@ -1,6 +1,6 @@
 // Rules that look beyond one file's text: at a table's other files, or at its rows.
-import type { JsonPath } from "../../codec/json/node";
 import { LimitError, type TableError, asTableError, corrupt } from "../../base/errors";
+import type { JsonPath } from "../../codec/json/node";
 import {
   type Finding,
   type Rule,
@@ -10,7 +10,7 @@ import {
   cappedFindings,
 } from "../../model/finding";
 import type { DocumentRef } from "../../model/outline";
-import type { Work } from "../../model/plan";
+import type { Work } from "../../model/work";
 import type { Storage } from "../../storage/storage";
 
 /** How far a check goes. Only `rows` loads the engine. */

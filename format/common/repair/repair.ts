@@ -1,15 +1,10 @@
 // What repairs of both formats share.
 import { countText, listText } from "../../base/display";
+import { offerOf } from "../../model/offer";
 import { type ErrorCode, TableError, invalid } from "../../base/errors";
 import type { OperationOf } from "../../model/operation";
-import {
-  type Outcome,
-  type Plan,
-  type Preview,
-  type ResultSet,
-  type Work,
-  unchangedPlan,
-} from "../../model/plan";
+import { type Outcome, type Plan, type Preview, type ResultSet, unchangedPlan } from "../../model/plan";
+import type { Work } from "../../model/work";
 import { fileName } from "../../storage/location";
 import type { TableFinding } from "../lint/table-rule";
 
@@ -69,7 +64,7 @@ export function needsWholeRepair(cause: string): TableError {
     code: "invalid",
     message: `This repair alone would not make the table loadable. ${cause}`,
     remedy: "Repair everything together, with FSCK REPAIR TABLE t.",
-    offer: { title: "Repair Table…", operations: [{ kind: "repair" }] },
+    offer: offerOf("Repair Table…", { kind: "repair" }),
   });
 }
 
@@ -123,7 +118,7 @@ function needsWish(cause: string, request: RepairRequest, wished: Repair): Table
     code: "corrupt",
     message: `${cause} A repair would lose data. ${lossesOf(wished).join(" ")}`,
     remedy: `Mend or restore the files if you can. To accept the loss instead, run CALL system.repair_table('t', ${rule}accept_loss => true).`,
-    offer: { title: "Repair with Loss…", operations: [{ ...request, acceptLoss: true }] },
+    offer: offerOf("Repair with Loss…", { ...request, acceptLoss: true }),
   });
 }
 

@@ -1,11 +1,16 @@
 // What a change to rows will do, in words: its counts, a sample, and what each mode would write.
 import { sumOf } from "../../base/collections";
 import { bytesText, countText } from "../../base/display";
+import {
+  type RowChanges,
+  type RowCommand,
+  type RowCounts,
+  type Session,
+  type TouchedFile,
+  statementKindOf,
+} from "../../engine";
 import type { ResultSet } from "../../model/plan";
 import type { Field } from "../../model/schema";
-import type { RowChanges, RowCounts, TouchedFile } from "../../engine/dml/row-changes";
-import { type RowCommand, statementKindOf } from "../../engine/dml/row-clauses";
-import type { Session } from "../../engine/session/session";
 
 export type RowMode = "copy-on-write" | "merge-on-read";
 

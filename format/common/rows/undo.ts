@@ -1,20 +1,31 @@
 // Revert, and bringing deleted rows back. Both go by the rows' values, so that a compaction does not hide them.
 import { countText, instantText, listText } from "../../base/display";
-import { type RowChanges, type RowSubject, findRowChanges } from "../../engine/dml/row-changes";
-import type { RowCommand } from "../../engine/dml/row-clauses";
-import { changedRows, countPairs, keyIdentity, pairedRows, rowIdentity } from "../../engine/dml/row-diff";
-import { boundsOf, findSwaps } from "../../engine/dml/row-swaps";
-import type { Session } from "../../engine/session/session";
-import { positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
-import { ensureVariantsSurvive } from "../../engine/read/variants";
 import { TableError, invalid, present, unsupported } from "../../base/errors";
-import { ANY_ROW, type Predicate } from "../../model/predicate";
+import {
+  type RowChanges,
+  type RowCommand,
+  type RowSubject,
+  type Session,
+  boundsOf,
+  changedRows,
+  countPairs,
+  ensureVariantsSurvive,
+  findRowChanges,
+  findSwaps,
+  keyIdentity,
+  pairedRows,
+  rowIdentity,
+} from "../../engine";
 import type { Columns, Comparison, Definition, Difference, History, Step } from "../../model/history";
+import { offerOf } from "../../model/offer";
 import type { OperationOf } from "../../model/operation";
-import type { Work } from "../../model/plan";
-import { nameOf } from "../../model/schema";
-import type { Table, TableVersion } from "../../model/table";
+import { ANY_ROW, type Predicate } from "../../model/predicate";
 import { addNotes } from "../../model/preview-notes";
+import { nameOf } from "../../model/schema";
+import type { Table } from "../../model/table";
+import type { TableVersion } from "../../model/version";
+import type { Work } from "../../model/work";
+import { positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
 import { definitionChanges, droppedColumns } from "../diff/definition";
 import {
   filterOn,
@@ -70,7 +81,7 @@ async function ensureWhole(history: History, revert: OperationOf<"revert">): Pro
     code: "invalid",
     message: `The snapshot ${revert.version} is one of ${ids.length} that were committed as one, and reverting it alone could lose or double rows.`,
     remedy: `Revert them all with version => ${version}, through => ${through}. For this one alone, give its own id as through.`,
-    offer: { title: "Revert Them All…", operations: [{ ...revert, version, through }] },
+    offer: offerOf("Revert Them All…", { ...revert, version, through }),
   });
 }
 

@@ -1,7 +1,7 @@
 // The changes that are legal for each column, so that pickers offer nothing else.
 import { type Field, type PlacedField, allFields, childrenOf, pathOf, typeText } from "../../model/schema";
+import type { ColumnChoices } from "../../model/table-choices";
 import { isInMapKey, isNamed } from "./edits";
-import type { ColumnChoices } from "../../model/table";
 
 /** The types that both formats have, as SQL writes them. */
 export const COMMON_TYPES = [

@@ -9,26 +9,13 @@ import {
   allFields,
   byName,
   childrenOf,
-  fieldByPath,
+  findField,
   mapChildren,
   mapFields,
   nameOf,
   typeText,
 } from "../../model/schema";
 import { parseType } from "../../sql/types";
-
-export function findField(fields: readonly Field[], path: readonly string[]): PlacedField {
-  const placed = fieldByPath(fields, path);
-  if (placed !== undefined) return placed;
-  const parent = path.length > 1 ? findField(fields, path.slice(0, -1)) : undefined;
-  const names = (parent === undefined ? fields : childrenOf(parent.field.type)).map(({ name }) => name);
-  throw invalid(
-    `The table has no column ${path.join(".")}.`,
-    names.length === 0
-      ? "That column has no fields."
-      : `${parent === undefined ? "It" : nameOf(parent)} has ${listText(names)}.`,
-  );
-}
 
 /** False for the element, key or value of a collection. */
 export function isNamed({ ancestors }: PlacedField): boolean {
@@ -85,7 +72,11 @@ function ensureFreeName(siblings: readonly Field[], name: string): void {
     throw invalid(`There is already a column named ${taken.name}.`, "Choose another name.");
 }
 
-function placed(members: readonly Field[], field: Field, position: ColumnPosition | undefined): Field[] {
+export function placed(
+  members: readonly Field[],
+  field: Field,
+  position: ColumnPosition | undefined,
+): Field[] {
   if (position === undefined) return [...members, field];
   if (position === "first") return [field, ...members];
   const anchor = byName(members, position.after);

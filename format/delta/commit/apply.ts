@@ -1,21 +1,22 @@
 // The one commit loop. An operation says only what is its own: what it read, and what it commits.
 import { randomUUID } from "node:crypto";
-import { type JsonObject, asObject, optional, printJson } from "../../base/json";
 import type { Refusal } from "../../base/errors";
-import type { Predicate } from "../../model/predicate";
-import type { Outcome, ResultSet, Work } from "../../model/plan";
+import { type JsonObject, asObject, optional, printJson } from "../../base/json";
 import { DEFAULT_RETRY, attempts } from "../../base/retry";
 import { NewFiles } from "../../common/commit/new-files";
 import { type CommitResult, publishCommit } from "../../common/commit/publish";
+import type { Outcome, ResultSet } from "../../model/plan";
+import type { Predicate } from "../../model/predicate";
+import type { Work } from "../../model/work";
 import { type Action, type LogFile, metadataFrom } from "../log/actions";
 import { hasCommitTimestamps, rawCommitTime } from "../log/history";
 import { logFile } from "../log/listing";
 import { type Protocol, protocolToJson } from "../log/protocol";
 import { type Log, type Snapshot, applyBatches } from "../log/replay";
+import { checkpointInterval } from "../log/settings";
 import { type DeltaSource, liveBytes, loadSource } from "../log/source";
 import { conflictOf, isolationLevel } from "./conflicts";
 import { updateMirrors } from "./mirrors";
-import { checkpointInterval } from "../log/settings";
 
 /** What a commit changes, and what its `commitInfo` says, in Spark's words. */
 export interface Changes {

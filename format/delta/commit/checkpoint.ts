@@ -1,22 +1,20 @@
 // A classic checkpoint, which every table allows. DuckDB writes it.
 import { readFile } from "node:fs/promises";
 import { type Json, type JsonObject, isArray, isObject, printJson } from "../../base/json";
-import { BOOLEAN, INT, LONG, STRING, listOf, mapOf, structOf } from "../../common/views";
-import { openSession } from "../../engine/session/session";
-import { loadRows } from "../../engine/session/values";
-import { copyRows } from "../../engine/write/write";
-import { type DataType, type Field, childrenOf, isNested } from "../../model/schema";
-import { withFreshIds } from "../../common/schema/edits";
-import { joinLocation } from "../../storage/location";
 import { overwriteFile } from "../../common/commit/publish";
-import type { Value } from "../../model/value";
+import { withFreshIds } from "../../common/schema/edits";
+import { LOG_FOLDER } from "../../common/table-folder";
+import { BOOLEAN, INT, LONG, STRING, listOf, mapOf, structOf } from "../../common/views";
+import { copyRows, loadRows, openSession } from "../../engine";
+import { type DataType, type Field, type Value, childrenOf, isNested } from "../../model/schema";
+import { joinLocation } from "../../storage/location";
 import type { Action, LogFile, TableMetadata } from "../log/actions";
-import { CHECKPOINT_HINT, LOG_FOLDER, logFile } from "../log/listing";
+import { CHECKPOINT_HINT, logFile } from "../log/listing";
 import { protocolToJson } from "../log/protocol";
 import type { Log, Snapshot } from "../log/replay";
 import { physicalName } from "../log/schema";
-import { boundFromJson, partitionValue, statisticsOf } from "../log/values";
 import { tombstoneRetentionMs } from "../log/settings";
+import { boundFromJson, partitionValue, statisticsOf } from "../log/values";
 
 type Members = Readonly<Record<string, DataType | undefined>>;
 

@@ -1,24 +1,27 @@
 // Rows into data files and change files, and the actions that add them.
 import { randomUUID } from "node:crypto";
-import { type Json, type JsonObject, printJson } from "../../base/json";
 import { sumOf } from "../../base/collections";
-import type { ColumnStatistics } from "../../engine/write/column-statistics";
-import type { Session } from "../../engine/session/session";
-import { type StagedPartition, stageRows } from "../../engine/write/staging";
-import { type WriteOptions, type WrittenFile, writePartition } from "../../engine/write/write";
 import { unsupported } from "../../base/errors";
-import type { Work } from "../../model/plan";
+import { type Json, type JsonObject, printJson } from "../../base/json";
+import type { NewFiles } from "../../common/commit/new-files";
+import {
+  type Session,
+  type StagedPartition,
+  type WrittenFile,
+  stageRows,
+  writePartition,
+} from "../../engine";
+import type { ColumnStatistics, WriteOptions } from "../../model/file-layout";
 import type { RowExtent } from "../../model/scan";
-import { type Field, fieldByPath, leafFields, mapFields } from "../../model/schema";
+import { type Field, type Scalar, fieldByPath, leafFields, mapFields } from "../../model/schema";
+import type { Work } from "../../model/work";
 import { pathIn } from "../../sql/tokens";
 import { joinLocation, partitionFolder } from "../../storage/location";
-import type { NewFiles } from "../../common/commit/new-files";
-import type { Scalar } from "../../model/value";
 import type { Action, LogFile, TableMetadata } from "../log/actions";
 import { mappingIdOf, physicalName } from "../log/schema";
+import { targetFileBytes } from "../log/settings";
 import { boundToJson, partitionValue, partitionValueText, zonelessText } from "../log/values";
 import { CHANGE_TYPE } from "../scan/changes";
-import { targetFileBytes } from "../log/settings";
 
 /** Where new files go, and under which definition of the table. */
 export interface Destination {

@@ -1,23 +1,11 @@
 // What a table keeps beside its log for readers that do not know Delta. A commit must not leave them behind.
 import { type Refusal, asTableError } from "../../base/errors";
-import type { ChangeKind } from "../../model/table";
+import { type ChangeKind, traitsOf } from "../../model/operation-traits";
 import type { Log, Snapshot } from "../log/replay";
 import type { DeltaSource } from "../log/source";
 import { keepsManifests, manifestRefusal, updateManifests } from "./symlink-manifests";
 
 const UNIFORM_FORMATS = "delta.universalFormat.enabledFormats";
-
-/** These change no file or column of any version. Properties are among them, so that a mirror can be turned off. */
-const HARMLESS: readonly ChangeKind[] = [
-  "set-properties",
-  "unset-properties",
-  "checkpoint",
-  "vacuum",
-  "clean-log",
-  "restore-quarantine",
-  "purge-quarantine",
-  "maintain",
-];
 
 /** Such as `iceberg,hudi`. Empty for a table without UniForm. */
 export function uniFormFormats({ metadata }: Snapshot): string {
@@ -35,9 +23,11 @@ export function uniFormRefusal(snapshot: Snapshot): Refusal | undefined {
 }
 
 export function mirrorRefusal(snapshot: Snapshot, kind: ChangeKind): Refusal | undefined {
-  if (HARMLESS.includes(kind)) return undefined;
   const { configuration } = snapshot.metadata;
   if (kind === "generate-manifests") return manifestRefusal(configuration, snapshot.files.values());
+  // Neither changes what a mirror shows, and properties must stay settable so that a mirror can be turned off.
+  const { changes } = traitsOf(kind);
+  if (changes === "housekeeping" || changes === "properties") return undefined;
   return (
     uniFormRefusal(snapshot) ??
     (keepsManifests(configuration) ? manifestRefusal(configuration, snapshot.files.values()) : undefined)

@@ -1,12 +1,5 @@
 // From what an operation intends to the Plan that a person approves.
-import {
-  type JsonObject,
-  asStringMap,
-  isObject,
-  optional,
-  parseJson,
-  printJson,
-} from "../../base/json";
+import { type JsonObject, asStringMap, isObject, optional, parseJson, printJson } from "../../base/json";
 import { NO_RESULT, type Plan, type Preview, type ResultSet, unchangedPlan } from "../../model/plan";
 import type { Field } from "../../model/schema";
 import { type Changes, type Intent, applyIntent } from "./apply";

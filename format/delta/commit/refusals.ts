@@ -1,16 +1,17 @@
 // Why a table does not allow a kind of change.
 import { type Refusal, TableError } from "../../base/errors";
+import { offerOf } from "../../model/offer";
 import type { OperationOf, PartitionFieldDefinition, Term } from "../../model/operation";
+import { type ChangeKind, traitsOf } from "../../model/operation-traits";
 import { allFields, nameOf } from "../../model/schema";
-import type { ChangeKind } from "../../model/table";
-import { mirrorRefusal } from "./mirrors";
-import { logRetentionMs, tombstoneRetentionMs } from "../log/settings";
+import { partitionColumnsFor } from "../constraints/definition";
+import { sparkPath } from "../constraints/row-rules";
 import { type TableMetadata, isEnabled } from "../log/actions";
 import { protocolRefusal } from "../log/protocol";
 import { columnMetadata } from "../log/schema";
+import { logRetentionMs, tombstoneRetentionMs } from "../log/settings";
 import { type DeltaSource, checksumRefusal } from "../log/source";
-import { partitionColumnsFor } from "../constraints/definition";
-import { sparkPath } from "../constraints/row-rules";
+import { mirrorRefusal } from "./mirrors";
 
 const IDENTIFIERS = {
   message: "A Delta table has no identifier fields.",
@@ -54,50 +55,19 @@ export const NOT_IN_DELTA = {
   },
 } as const satisfies Partial<Record<ChangeKind, Refusal>>;
 
-const WRITES_FILES: readonly ChangeKind[] = [
-  "insert",
-  "overwrite",
-  "delete",
-  "update",
-  "merge",
-  "revert",
-  "restore-rows",
-  "compact",
-  "rewrite-deletes",
-  "repartition",
-];
-const MAKES_VALUES: readonly ChangeKind[] = [
-  "insert",
-  "overwrite",
-  "update",
-  "merge",
-  "revert",
-  "restore-rows",
-];
-const REMOVES_ROWS: readonly ChangeKind[] = [
-  "overwrite",
-  "delete",
-  "update",
-  "repartition",
-  "roll-back",
-  "revert",
-];
-
 function columnRefusal({ fields }: TableMetadata, kind: ChangeKind): Refusal | undefined {
+  const { writesFiles, writesValues } = traitsOf(kind);
   for (const placed of allFields(fields)) {
     const { type } = placed.field;
     const keys = Object.keys(columnMetadata(placed.field));
     const obstacle = [
-      WRITES_FILES.includes(kind) && type.kind === "variant" && "variantType",
-      WRITES_FILES.includes(kind) &&
-        type.kind === "unknown" &&
-        placed.ancestors.length > 0 &&
-        "a nested void type",
+      writesFiles && type.kind === "variant" && "variantType",
+      writesFiles && type.kind === "unknown" && placed.ancestors.length > 0 && "a nested void type",
       // Restoring would also lower the highest identity value that has been given out.
-      (MAKES_VALUES.includes(kind) || kind === "roll-back") &&
+      (writesValues || kind === "roll-back") &&
         keys.some((key) => key.startsWith("delta.identity.")) &&
         "identityColumns",
-      MAKES_VALUES.includes(kind) && keys.includes("CURRENT_DEFAULT") && "allowColumnDefaults",
+      writesValues && keys.includes("CURRENT_DEFAULT") && "allowColumnDefaults",
     ].find((name) => name !== false);
     if (obstacle !== undefined) {
       return {
@@ -133,7 +103,7 @@ export function refusalOf(source: DeltaSource, kind: ChangeKind): Refusal | unde
     checksumRefusal(source) ??
     protocolRefusal(protocol, root);
   if (always !== undefined) return always;
-  if (REMOVES_ROWS.includes(kind) && isEnabled(metadata, "delta.appendOnly")) {
+  if (traitsOf(kind).removesRows === true && isEnabled(metadata, "delta.appendOnly")) {
     return {
       message: "The table is append-only, so its rows cannot be changed or removed.",
       remedy: "Set the property delta.appendOnly to false first.",
@@ -178,6 +148,6 @@ export function noPartitionEvolution(metadata: TableMetadata, change: PartitionC
     code: "unsupported",
     message: "Delta has no partition evolution: new partition columns mean rewriting every row.",
     remedy: `To do that, run REPLACE TABLE t ${columns.length === 0 ? "" : `PARTITIONED BY (${columns.join(", ")}) `}AS SELECT * FROM t.`,
-    offer: { title: "Rewrite the Table…", operations: [{ kind: "repartition", fields }] },
+    offer: offerOf("Rewrite the Table…", { kind: "repartition", fields }),
   });
 }

@@ -1,12 +1,9 @@
 // Holds new rows to the table's rules.
 import { countText } from "../../base/display";
-import { hasOwnOrder } from "../../engine/query/comparisons";
-import { ensureBoolean } from "../../engine/query/paging";
-import { namedColumns } from "../../engine/query/query";
-import type { Session } from "../../engine/session/session";
-import { cast, positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
 import { TableError, invalid, unsupported } from "../../base/errors";
+import { type Session, ensureBoolean, hasOwnOrder, namedColumns } from "../../engine";
 import { type Field, byName, fieldByPath, isIntegral } from "../../model/schema";
+import { cast, positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
 import { type Translation, translateSparkExpression } from "../../sql/spark-expression";
 import type { TableMetadata } from "../log/actions";
 import { type RowRule, conditionsOf, ensureColumnsExist, generatedColumns } from "./row-rules";

@@ -1,9 +1,9 @@
 // What a Delta table's columns and partitioning may be.
 import { randomUUID } from "node:crypto";
 import { invalid, unsupported } from "../../base/errors";
+import { fieldFromDefinition, isNamed } from "../../common/schema/edits";
 import type { ColumnDefinition, PartitionFieldDefinition } from "../../model/operation";
-import { type Field, allFields, isNested, mapFields, nameOf, typeText } from "../../model/schema";
-import { fieldFromDefinition, findField, isNamed } from "../../common/schema/edits";
+import { type Field, allFields, findField, isNested, mapFields, nameOf, typeText } from "../../model/schema";
 import type { TableMetadata } from "../log/actions";
 import {
   MAPPING_ID,

@@ -1,12 +1,10 @@
 // Spark turns a filter on a timestamp into one on the partition column that is generated from it, in the session's
 // time zone. Lakescope works in UTC, so in a table that is used in another zone, such filters would miss its rows.
-import { openSession } from "../../engine/session/session";
-import { cast, quoteName } from "../../sql/duckdb/sql-text";
-import { loadRows } from "../../engine/session/values";
 import { TableError } from "../../base/errors";
-import { type Field, type PlacedField, fieldByPath, nameOf } from "../../model/schema";
+import { loadRows, openSession } from "../../engine";
+import { type Field, type PlacedField, type Value, fieldByPath, nameOf } from "../../model/schema";
+import { cast, quoteName } from "../../sql/duckdb/sql-text";
 import { translateSparkExpression } from "../../sql/spark-expression";
-import type { Value } from "../../model/value";
 import type { Snapshot } from "../log/replay";
 import { boundFromJson, partitionValue, statisticAt, statisticsOf } from "../log/values";
 import { generatedColumns } from "./row-rules";

@@ -1,8 +1,8 @@
-import { type Json, isObject, printJson } from "../../base/json";
 import { sumOf } from "../../base/collections";
 import { asTableError, notFound } from "../../base/errors";
+import { type Json, isObject, printJson } from "../../base/json";
 import type { CommitDetails, Definition, History, Step, Totals } from "../../model/history";
-import type { Work } from "../../model/plan";
+import type { Work } from "../../model/work";
 import { type LogFile, type TableMetadata, actionsOf } from "../log/actions";
 import { type Commit, commitTimes, readCommits, resolveVersion, snapshotAt, versionOf } from "../log/history";
 import { protocolText } from "../log/protocol";

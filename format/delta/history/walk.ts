@@ -1,6 +1,6 @@
 // The log read forwards, with the files that each commit really took out and put in.
 import { decoding } from "../../base/errors";
-import type { Work } from "../../model/plan";
+import type { Work } from "../../model/work";
 import { type LogFile, type TableMetadata, actionsOf, logFileFrom } from "../log/actions";
 import { type Commit, readCommits, snapshotAt } from "../log/history";
 import { logFile } from "../log/listing";

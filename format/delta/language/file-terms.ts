@@ -1,6 +1,6 @@
 // The actions that name files: `add`, `remove`, `cdc` and `sidecar`.
-import type { JsonNode } from "../../codec/json/node";
 import { bytesText, countText } from "../../base/display";
+import type { JsonNode } from "../../codec/json/node";
 import { bullets, code, paragraphs } from "../../common/language/markdown";
 import type { Link, Place, Term } from "../../common/language/reading";
 import {
@@ -20,9 +20,9 @@ import {
   time,
   unoffered,
 } from "../../common/language/terms";
+import { LOG_FOLDER } from "../../common/table-folder";
 import { joinLocation } from "../../storage/location";
 import { resolveLogPath } from "../log/actions";
-import { LOG_FOLDER } from "../log/listing";
 import { vectorLocation } from "../scan/vectors";
 import { logDocument } from "../views/documents";
 import { PARTITION_VALUES, STATISTICS } from "./column-terms";

@@ -1,11 +1,11 @@
 // When each version was committed, and what its commit says about itself.
-import { type JsonObject, isObject, numberDigits } from "../../base/json";
 import { mapConcurrently } from "../../base/concurrency";
 import { countText, instantText } from "../../base/display";
 import { corrupt, notFound, unsupported } from "../../base/errors";
-import type { VersionSelector } from "../../model/operation";
-import type { TableVersion } from "../../model/table";
+import { type JsonObject, isObject, numberDigits } from "../../base/json";
 import { timestampMsOf } from "../../base/time";
+import type { VersionSelector } from "../../model/operation";
+import type { TableVersion } from "../../model/version";
 import { type Action, actionsOf, isEnabled } from "./actions";
 import { logFile } from "./listing";
 import { supports } from "./protocol";

@@ -1,10 +1,9 @@
 // What the log folder holds. A full listing is taken, so `_last_checkpoint`, which is only a hint, is not needed.
 import { groupBy } from "../../base/collections";
+import { pad } from "../../base/time";
+import { CHECKPOINT, COMMIT, LOG_FOLDER } from "../../common/table-folder";
 import { joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
-import { pad } from "../../base/time";
-
-export const LOG_FOLDER = "_delta_log";
 export const CHECKPOINT_HINT = "_last_checkpoint";
 
 export interface Checkpoint {
@@ -27,14 +26,7 @@ export interface LogListing {
   /** -1 when there is no table. */
   readonly latest: number;
 }
-
-const COMMIT = /^\d{20}\.json$/;
-const CHECKPOINT = /^\d{20}\.checkpoint\.(?:parquet|\d{10}\.(\d{10})\.parquet|([^.]+)\.(?:json|parquet))$/;
 const COMPACTION = /^(\d{20})\.(\d{20})\.compacted\.json$/;
-
-export function isLogFile(name: string): boolean {
-  return COMMIT.test(name) || CHECKPOINT.test(name);
-}
 
 /** What a file holds, going by its name. A `summary` is a checksum or the hint, and holds no actions. */
 export function logFileKind(name: string): "commit" | "compaction" | "checkpoint" | "summary" {

@@ -1,7 +1,8 @@
 // From the log to the state of the table at one version.
-import { type JsonObject, asString, required } from "../../base/json";
 import { mapConcurrently } from "../../base/concurrency";
 import { DecodeError, TableError, corrupt, decoding, notFound } from "../../base/errors";
+import { type JsonObject, asString, required } from "../../base/json";
+import { LOG_FOLDER } from "../../common/table-folder";
 import { joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import {
@@ -14,7 +15,7 @@ import {
   parseActions,
   resolveLogPath,
 } from "./actions";
-import { type Checkpoint, LOG_FOLDER, type LogListing, logFile } from "./listing";
+import { type Checkpoint, type LogListing, logFile } from "./listing";
 import { type Protocol, ensureReadable, protocolFrom } from "./protocol";
 
 export interface Log {

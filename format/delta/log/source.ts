@@ -1,8 +1,9 @@
-import { asObject, parseJson } from "../../base/json";
 import { sumOf } from "../../base/collections";
 import { type Refusal, notFound } from "../../base/errors";
+import { asObject, parseJson } from "../../base/json";
+import { LOG_FOLDER } from "../../common/table-folder";
 import type { Storage } from "../../storage/storage";
-import { LOG_FOLDER, listLog, logFile } from "./listing";
+import { listLog, logFile } from "./listing";
 import { type Log, type Snapshot, replay } from "./replay";
 
 /** A table's log as it stood at one moment, and its newest state. */

@@ -1,16 +1,16 @@
 // Partition values and file statistics: how the log spells values.
-import {
-  type Json,
-  type JsonObject,
-  JsonDecimal,
-  isObject,
-  numberDigits,
-  parseJson,
-} from "../../base/json";
 import { corrupt, unsupported } from "../../base/errors";
-import { type DataType, type Field, type PlacedField, isFloating, typeText } from "../../model/schema";
+import { type Json, JsonDecimal, type JsonObject, isObject, numberDigits, parseJson } from "../../base/json";
 import { floorDiv, timestampText } from "../../base/time";
-import { type Scalar, asBuffer, paddedText, parseScalar, scalarText, truncateUpper } from "../../model/value";
+import {
+  type DataType,
+  type Field,
+  type PlacedField,
+  type Scalar,
+  isFloating,
+  typeText,
+} from "../../model/schema";
+import { asBuffer, paddedText, parseScalar, scalarText, truncateUpper } from "../../model/value";
 import { type LogFile, type TableMetadata, memberOf } from "./actions";
 import { physicalName } from "./schema";
 

@@ -1,19 +1,21 @@
 import { TableError } from "../../base/errors";
-import type { Plan, Work } from "../../model/plan";
-import type { Change, Table } from "../../model/table";
+import type { FormatChange } from "../../model/operation-traits";
+import { type Plan, goingBackTo } from "../../model/plan";
+import type { Table } from "../../model/table";
+import type { Work } from "../../model/work";
+import { planEdit } from "../commit/plans";
+import { type NOT_IN_DELTA, REFS, noPartitionEvolution, refusalOf } from "../commit/refusals";
 import { resolveVersion } from "../log/history";
 import type { DeltaSource } from "../log/source";
-import { dropConstraint, planAddConstraint } from "./schema/constraints";
-import { planEdit } from "../commit/plans";
-import { setProperties, unsetProperties } from "./schema/properties";
-import { type NOT_IN_DELTA, REFS, noPartitionEvolution, refusalOf } from "../commit/refusals";
 import { planRestore } from "./rows/restore";
+import { dropConstraint, planAddConstraint } from "./schema/constraints";
+import { setProperties, unsetProperties } from "./schema/properties";
 import { addColumns, alterColumn, dropColumns, renameColumn } from "./schema/schema";
 
 function ensureAllowed(
   source: DeltaSource,
-  change: Change,
-): asserts change is Exclude<Change, { kind: keyof typeof NOT_IN_DELTA }> {
+  change: FormatChange,
+): asserts change is Exclude<FormatChange, { kind: keyof typeof NOT_IN_DELTA }> {
   const refusal = "branch" in change && change.branch !== undefined ? REFS : refusalOf(source, change.kind);
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
 }
@@ -22,7 +24,7 @@ function ensureAllowed(
 export async function planChange(
   source: DeltaSource,
   table: Table,
-  change: Change,
+  change: FormatChange,
   work: Work,
 ): Promise<Plan> {
   ensureAllowed(source, change);
@@ -53,8 +55,6 @@ export async function planChange(
     case "restore-quarantine":
     case "purge-quarantine":
       return (await import("./cleanup/quarantine")).planQuarantine(source, change, work);
-    case "maintain":
-      return (await import("../../features/health/maintain")).planMaintenance(table, change, work);
     case "rewrite-deletes":
       return (await import("./compaction/optimize")).planPurge(source, change, work);
     case "compact":
@@ -62,7 +62,7 @@ export async function planChange(
     case "roll-back": {
       const plan = await planRestore(source, change, work.signal);
       const targetId = String(await resolveVersion(source, change.to, work.signal));
-      return (await import("../../features/history/going-back")).withLosses(plan, table, targetId, work);
+      return goingBackTo(plan, targetId);
     }
     case "add-constraint":
       return planAddConstraint(source, change, work);

@@ -1,11 +1,11 @@
 // `_last_checkpoint`, which is the one file of a log that is ever replaced.
-import { type JsonObject, asObject, parseJson, printJson } from "../../base/json";
 import { sumOf } from "../../base/collections";
 import { unlessMalformed } from "../../base/errors";
-import { type RepairStep, damageOf } from "../../common/repair/repair";
-import { joinLocation } from "../../storage/location";
+import { type JsonObject, asObject, parseJson, printJson } from "../../base/json";
 import { overwriteFile } from "../../common/commit/publish";
-import { LOG_FOLDER } from "../log/listing";
+import { type RepairStep, damageOf } from "../../common/repair/repair";
+import { LOG_FOLDER } from "../../common/table-folder";
+import { joinLocation } from "../../storage/location";
 import { type Log, readActions } from "../log/replay";
 
 const HINT_FILE = "_last_checkpoint";

@@ -2,7 +2,6 @@
 import { sumOf } from "../../base/collections";
 import { TableError } from "../../base/errors";
 import { droppingStep, rowsText } from "../../common/repair/losses";
-import type { Outcome, Plan, Work } from "../../model/plan";
 import {
   type Repair,
   type RepairRequest,
@@ -14,9 +13,14 @@ import {
   planOfRepair,
   wants,
 } from "../../common/repair/repair";
+import type { Outcome, Plan } from "../../model/plan";
+import type { Work } from "../../model/work";
 import type { Storage } from "../../storage/storage";
 import { type Changes, commitOnce } from "../commit/apply";
 import { uniFormRefusal } from "../commit/mirrors";
+import { diffOf, metadataWith } from "../commit/plans";
+import { refusalOf } from "../commit/refusals";
+import { MAX_COLUMN_ID } from "../constraints/definition";
 import { type LogFile, metadataFrom } from "../log/actions";
 import { hasCommitTimestamps } from "../log/history";
 import { listLog } from "../log/listing";
@@ -25,9 +29,6 @@ import { type Log, type Snapshot, replay } from "../log/replay";
 import { highestMappingId } from "../log/schema";
 import { type DeltaSource, loadSource } from "../log/source";
 import { recordCount } from "../log/values";
-import { MAX_COLUMN_ID } from "../constraints/definition";
-import { diffOf, metadataWith } from "../commit/plans";
-import { refusalOf } from "../commit/refusals";
 import { restoringChanges } from "../operations/rows/restore";
 import { deltaLinter } from "../rules/linter";
 import { checkpointNewest, checkpointStep } from "./checkpoint";

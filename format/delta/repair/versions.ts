@@ -1,8 +1,8 @@
 // Which version of a Delta table is the last that can be read correctly.
 import { mapConcurrently } from "../../base/concurrency";
 import { TableError } from "../../base/errors";
-import type { Work } from "../../model/plan";
 import { damageOf } from "../../common/repair/repair";
+import type { Work } from "../../model/work";
 import { logFile } from "../log/listing";
 import { type Log, type Snapshot, readActions, replay } from "../log/replay";
 import { readVector } from "../scan/vectors";

@@ -2,7 +2,7 @@ import { groupBy } from "../../base/collections";
 import { countText } from "../../base/display";
 import type { TableRule } from "../../common/lint/table-rule";
 import { REPAIR, othersText } from "./table/current";
-import type { DataFile, InspectedTable } from "./table/data-files";
+import type { InspectedTable } from "./table/data-files";
 import { fileText } from "./table/state";
 
 export const fileMissing: TableRule<InspectedTable> = {
@@ -45,8 +45,3 @@ export const fileMissing: TableRule<InspectedTable> = {
     }
   },
 };
-
-/** Whether the data file and its deletion vector are both there and sound. */
-export function isIntact({ entry, size, rowCount, vectorFault }: DataFile): boolean {
-  return size === entry.body.size && rowCount !== undefined && vectorFault === undefined;
-}

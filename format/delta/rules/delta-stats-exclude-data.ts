@@ -1,10 +1,10 @@
 import { countText } from "../../base/display";
 import type { TableRule } from "../../common/lint/table-rule";
 import { recordCount } from "../log/values";
-import { isIntact } from "./delta-file-missing";
-import { statisticsJudge } from "./delta-stats-invalid";
+import { isIntact } from "./table/data-files";
 import type { ScannedTable } from "./table/rows";
 import { fileText } from "./table/state";
+import { statisticsJudge } from "./table/statistics";
 
 const REMEDY = "Rewrite the file, or compute its statistics again.";
 

@@ -1,15 +1,7 @@
-import { type JsonObject, isObject } from "../../base/json";
-import { countText } from "../../base/display";
-import { quoted } from "../../model/finding";
-import { type PlacedField, nameOf } from "../../model/schema";
 import type { TableRule } from "../../common/lint/table-rule";
-import type { LogFile, TableMetadata } from "../log/actions";
-import { statisticAt } from "../log/values";
-import { columnRange } from "../scan/skipping";
 import type { CurrentTable } from "./table/current";
-import { embeddedObject } from "./table/definition";
-import { describedColumns, isAbove } from "./table/statistics";
 import { fileText } from "./table/state";
+import { statisticsJudge } from "./table/statistics";
 
 export const statsInvalid: TableRule<CurrentTable> = {
   code: "delta-stats-invalid",
@@ -32,36 +24,3 @@ export const statsInvalid: TableRule<CurrentTable> = {
     }
   },
 };
-
-/** Gives the first contradiction within a file's statistics, as the rest of a sentence about them. */
-export function statisticsJudge(metadata: TableMetadata | undefined): (file: LogFile) => string | undefined {
-  const columnsOf = metadata && describedColumns(metadata);
-  return ({ native: { stats, stats_parsed: parsed }, vector }) => {
-    const statistics = (stats ?? "") === "" ? (isObject(parsed) ? parsed : {}) : embeddedObject(stats);
-    if (statistics === undefined) return "are not a string that holds a JSON object";
-    const { numRecords } = statistics;
-    if (vector !== undefined && typeof numRecords !== "number")
-      return "lack numRecords, which a file with a deletion vector must have";
-    if (vector !== undefined && typeof numRecords === "number" && numRecords < vector.cardinality)
-      return `give ${countText(numRecords, "row")}, and its deletion vector deletes ${vector.cardinality}`;
-    for (const column of columnsOf?.(statistics) ?? []) {
-      const fault = metadata && columnFault(statistics, column, metadata);
-      if (fault !== undefined) return fault;
-    }
-    return undefined;
-  };
-}
-
-function columnFault(
-  statistics: JsonObject,
-  column: PlacedField,
-  metadata: TableMetadata,
-): string | undefined {
-  const [nulls, rows] = [statisticAt(statistics.nullCount, column, metadata), statistics.numRecords];
-  if (typeof nulls === "number" && typeof rows === "number" && nulls > rows)
-    return `give ${quoted(nameOf(column))} ${countText(nulls, "null")} in ${countText(rows, "row")}`;
-  const { lower, upper } = columnRange(statistics, column, metadata);
-  if (lower === undefined || upper === undefined || Number.isNaN(lower) || !isAbove(lower, upper))
-    return undefined;
-  return `give ${quoted(nameOf(column))} a minimum above its maximum`;
-}

@@ -2,8 +2,7 @@
 import { decoding, invalid, notFound, unsupported } from "../../base/errors";
 import type { VersionSelector } from "../../model/operation";
 import type { Scan, ScanFile } from "../../model/scan";
-import type { Field } from "../../model/schema";
-import type { Value } from "../../model/value";
+import type { Field, Value } from "../../model/schema";
 import {
   type LogFile,
   type TableMetadata,

@@ -1,8 +1,8 @@
 // Every data file of a version, with what the scan's skipping makes of it.
-import { type Survey, type SurveyedFile, rangeText } from "../../model/pruning-report";
 import { mightMatch } from "../../model/pruning";
-import type { Work } from "../../model/plan";
+import { type Survey, type SurveyedFile, rangeText } from "../../model/pruning-report";
 import { scalarText } from "../../model/value";
+import type { Work } from "../../model/work";
 import type { LogFile, TableMetadata } from "../log/actions";
 import type { Snapshot } from "../log/replay";
 import type { DeltaSource } from "../log/source";

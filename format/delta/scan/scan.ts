@@ -1,11 +1,11 @@
 // Scan planning: from a snapshot to the files that the engine must read.
-import { isObject } from "../../base/json";
 import { mapConcurrently } from "../../base/concurrency";
 import { TableError, notFound, unsupported } from "../../base/errors";
+import { isObject } from "../../base/json";
 import type { Predicate } from "../../model/predicate";
 import type { Scan, ScanFile } from "../../model/scan";
 import { type Field, NO_FIELD_ID, byName, childrenOf, mapChildren } from "../../model/schema";
-import type { TableState } from "../../model/table";
+import type { TableState } from "../../model/version";
 import type { LogFile, TableMetadata } from "../log/actions";
 import type { Log, Snapshot } from "../log/replay";
 import { type MappingMode, mappingIdOf, physicalName } from "../log/schema";

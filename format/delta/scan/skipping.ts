@@ -1,10 +1,10 @@
 // Which files can hold a matching row, by partition values and by statistics that are known to be inexact.
-import { type Predicate, isAnyRow } from "../../model/predicate";
-import { type FieldRange, mightMatch, rangeOfValue } from "../../model/pruning";
 import type { Json, JsonObject } from "../../base/json";
 import { FIRST_AGREED_INSTANT, FIRST_GREGORIAN_DAY } from "../../codec/parquet/calendar";
-import { type DataType, type PlacedField, fieldById, isFloating } from "../../model/schema";
-import { type Scalar, truncateUpper } from "../../model/value";
+import { type Predicate, isAnyRow } from "../../model/predicate";
+import { type FieldRange, mightMatch, rangeOfValue } from "../../model/pruning";
+import { type DataType, type PlacedField, type Scalar, fieldById, isFloating } from "../../model/schema";
+import { truncateUpper } from "../../model/value";
 import type { LogFile, TableMetadata } from "../log/actions";
 import { boundFromJson, partitionValue, roundedStatisticsOf, statisticAt, statisticsOf } from "../log/values";
 

@@ -1,3 +1,8 @@
+import { groupBy, sumOf } from "../../base/collections";
+import { mapConcurrently } from "../../base/concurrency";
+import { present } from "../../base/errors";
+import { isObject, numberDigits, printJson } from "../../base/json";
+import { comparisonSql } from "../../common/health/conditions";
 import {
   type CommitVitals,
   type Extent,
@@ -6,18 +11,13 @@ import {
   RECENT_COMMITS,
   type RowChange,
   type Vitals,
-  comparisonSql,
 } from "../../model/health-metrics";
-import { isObject, numberDigits, printJson } from "../../base/json";
-import { groupBy, sumOf } from "../../base/collections";
-import { mapConcurrently } from "../../base/concurrency";
-import { present } from "../../base/errors";
-import type { Work } from "../../model/plan";
-import { checkpointInterval, logRetentionMs, targetFileBytes } from "../log/settings";
+import type { Work } from "../../model/work";
 import { type Action, type LogFile, type TableMetadata, actionsOf, isEnabled } from "../log/actions";
 import { logFile } from "../log/listing";
 import { supports } from "../log/protocol";
 import { readActions } from "../log/replay";
+import { checkpointInterval, logRetentionMs, targetFileBytes } from "../log/settings";
 import type { DeltaSource } from "../log/source";
 import { partitionOf, partitionValue, recordCount, zonelessText } from "../log/values";
 

@@ -1,6 +1,7 @@
 // DESCRIBE HISTORY, DESCRIBE DETAIL and the rest, with the columns that Spark gives them.
-import { type Json, isArray, isObject, parseJson, printJson } from "../../base/json";
 import { groupBy, sumOf } from "../../base/collections";
+import { notFound } from "../../base/errors";
+import { type Json, isArray, isObject, parseJson, printJson } from "../../base/json";
 import {
   BOOLEAN,
   INSTANT,
@@ -16,11 +17,9 @@ import {
   mapOf,
   structOf,
 } from "../../common/views";
-import { notFound } from "../../base/errors";
-import { allFields, nameOf } from "../../model/schema";
+import { type Value, allFields, nameOf } from "../../model/schema";
+import type { Inspection } from "../../model/version";
 import { qualifiedLocation } from "../../storage/location";
-import type { Inspection } from "../../model/table";
-import type { Value } from "../../model/value";
 import type { LogFile } from "../log/actions";
 import { type Commit, rawCommitTime, readCommits } from "../log/history";
 import type { Snapshot } from "../log/replay";

@@ -1,16 +1,17 @@
 // The top of a Delta table's tree.
-import { propertiesNode, schemaNode } from "../../common/views";
 import { bytesText, countText, numberText } from "../../base/display";
+import { LOG_FOLDER } from "../../common/table-folder";
+import { propertiesNode, schemaNode } from "../../common/views";
 import { type LazyNode, type Listing, describing, fixedListing, listing } from "../../model/outline";
 import { typeText } from "../../model/schema";
 import { joinLocation } from "../../storage/location";
+import { CONSTRAINT_PREFIX, constraintsOf } from "../constraints/row-rules";
 import { actionsOf, resolveLogPath } from "../log/actions";
-import { type Checkpoint, LOG_FOLDER } from "../log/listing";
+import type { Checkpoint } from "../log/listing";
 import { WRITABLE, protocolText } from "../log/protocol";
 import { readActions } from "../log/replay";
 import { mappingIdOf } from "../log/schema";
 import { type DeltaSource, liveBytes } from "../log/source";
-import { CONSTRAINT_PREFIX, constraintsOf } from "../constraints/row-rules";
 import { logDocument } from "./documents";
 import { fileNode, textOf, transactionNode, versionListing } from "./version-nodes";
 

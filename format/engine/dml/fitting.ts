@@ -1,19 +1,19 @@
 // Rows for INSERT: run the source once, check that every value fits its column, and convert.
 import path from "node:path";
 import { countText, listText } from "../../base/display";
+import { offerOf } from "../../model/offer";
 import { TableError, invalid } from "../../base/errors";
 import type { OperationOf } from "../../model/operation";
-import type { RowExtent, SourceRows } from "../../model/scan";
-import { type Field, byName, isNested } from "../../model/schema";
-import { valuesRows } from "../../sql/dialect";
-import type { Table } from "../../model/table";
-import { optionalField } from "../import/inference";
 import { addNotes } from "../../model/preview-notes";
+import type { RowExtent, SourceRows } from "../../model/scan";
+import { type Field, byName, isNested, optionalField } from "../../model/schema";
+import type { Table } from "../../model/table";
+import { valuesRows } from "../../sql/dialect";
+import { cast, literal, positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
 import { starredFile } from "../../sql/starred-file";
+import { readFilesFor, sourceFile } from "../import/source-files";
 import { type PreparedQuery, prepareQuery } from "../query/query";
 import type { Session } from "../session/session";
-import { readFilesFor, sourceFile } from "../import/source-files";
-import { cast, literal, positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
 import { tableType } from "../session/table-types";
 import { type Fit, firstOf, fit } from "./value-fit";
 
@@ -91,7 +91,7 @@ function unknownColumns(
     // An offer is planned without the statement's folder and its names for tables.
     offer:
       canMerge && file !== undefined && path.isAbsolute(file)
-        ? { title: "Add the Columns Too…", operations: [{ ...rows, kind: "insert", mergeSchema: true }] }
+        ? offerOf("Add the Columns Too…", { ...rows, kind: "insert", mergeSchema: true })
         : undefined,
   });
 }

@@ -2,16 +2,15 @@
 import { listText } from "../../base/display";
 import { invalid, messageOf } from "../../base/errors";
 import type { Assignment, MergeClause, OperationOf } from "../../model/operation";
-import { type Field, type PlacedField, byName, isRepeated, nameOf } from "../../model/schema";
-import { findField } from "../../common/schema/edits";
-import { TABLE_NAME, toEngineCondition } from "../../sql/dialect";
-import { isName, isToken, tokenize } from "../../sql/tokens";
+import { type Field, type PlacedField, byName, findField, isRepeated, nameOf } from "../../model/schema";
 import type { Table } from "../../model/table";
+import { TABLE_NAME, toEngineCondition } from "../../sql/dialect";
+import { literal, memberAt, quoteName, structOf, withSqlNames } from "../../sql/duckdb/sql-text";
+import { isName, isToken, tokenize } from "../../sql/tokens";
 import type { Surroundings } from "../query/comparisons";
-import { type MergeSource, sourceAlias } from "./merge-source";
 import { type PreparedQuery, prepareQuery } from "../query/query";
 import type { Session } from "../session/session";
-import { literal, memberAt, quoteName, structOf, withSqlNames } from "../../sql/duckdb/sql-text";
+import { type MergeSource, sourceAlias } from "./merge-source";
 
 export type RowStatement = OperationOf<"delete" | "update" | "merge">;
 /** All that is committed as a row statement is. */

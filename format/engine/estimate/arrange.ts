@@ -1,11 +1,11 @@
 // The sample's rows in the order in which a rewrite would write them.
-import type { Derived } from "../write/staging";
-import type { Session } from "../session/session";
+import { present } from "../../base/errors";
+import type { Derived } from "../../model/file-layout";
+import type { Rearrangement } from "../../model/layout-proposal";
 import { fieldSql, positionalNames } from "../../sql/duckdb/sql-text";
+import type { Session } from "../session/session";
 import { defineFunction } from "../session/values";
 import { alongCurve } from "../write/z-order";
-import { present } from "../../base/errors";
-import type { Rearrangement } from "../../model/layout-proposal";
 
 export interface Arranged {
   /** In order of `rowid`. It has the sample's columns, and the partition keys as `k0, k1, …`. */

@@ -1,13 +1,13 @@
 // The files that a rewrite would cut the arranged rows into, with their statistics.
-import type { ColumnStatistics } from "../write/column-statistics";
-import { PROBED_ROWS, SMALLEST_ROW_GROUP, nextCut } from "../write/file-cuts";
-import type { Session } from "../session/session";
-import { fieldSql, positionalNames } from "../../sql/duckdb/sql-text";
-import { loadRows, scalarFromEngine } from "../session/values";
 import { present } from "../../base/errors";
-import { fieldById, isFloating } from "../../model/schema";
-import type { Arranged } from "./arrange";
+import type { ColumnStatistics } from "../../model/file-layout";
 import type { ImaginedFile, Rearrangement } from "../../model/layout-proposal";
+import { fieldById, isFloating } from "../../model/schema";
+import { fieldSql, positionalNames } from "../../sql/duckdb/sql-text";
+import type { Session } from "../session/session";
+import { loadRows, scalarFromEngine } from "../session/values";
+import { PROBED_ROWS, SMALLEST_ROW_GROUP, nextCut } from "../write/file-cuts";
+import type { Arranged } from "./arrange";
 import { type Sizer, sizerOf } from "./sizes";
 
 interface Cut {
@@ -73,10 +73,10 @@ async function cutsOf(arranged: Arranged, sizeOf: Sizer, targetBytes: number): P
 export async function estimateFiles(
   session: Session,
   arranged: Arranged,
-  { layout, fields, targetBytes, write }: Rearrangement,
+  { layout, fields, targetBytes, writing }: Rearrangement,
   fieldIds: readonly number[],
 ): Promise<EstimatedFile[]> {
-  const cuts = await cutsOf(arranged, sizerOf(session, arranged, write), targetBytes);
+  const cuts = await cutsOf(arranged, sizerOf(session, arranged, writing), targetBytes);
   const firsts = await loadRows(
     session,
     [{ type: { kind: "long" } }],

@@ -2,7 +2,8 @@
 import { rm, stat } from "node:fs/promises";
 import type { Session } from "../session/session";
 import type { Arranged } from "./arrange";
-import type { Rearrangement } from "../../model/layout-proposal";
+import type { WriteOptions } from "../../model/file-layout";
+import { copyRows } from "../write/write";
 
 /** Fewer rows than this say little about how many would compress. */
 const FEWEST_ROWS = 256;
@@ -16,11 +17,7 @@ const MOST_ROWS = 131_072;
 /** The bytes of a file of `rows` rows, of which the sample has those from `from` up to `to`. */
 export type Sizer = (from: number, to: number, rows: number) => Promise<number>;
 
-export function sizerOf(
-  session: Session,
-  { table, changes }: Arranged,
-  write: Rearrangement["write"],
-): Sizer {
+export function sizerOf(session: Session, { table, changes }: Arranged, writing: WriteOptions): Sizer {
   const sampled = changes.length;
   const top = Math.min(sampled, MOST_ROWS);
   const measured = new Map<string, number>();
@@ -30,7 +27,7 @@ export function sizerOf(
     const run = `FROM ${table} WHERE rowid >= ${from} AND rowid < ${from + count} AND rowid * ${kept} % ${count} < ${kept}`;
     let size = measured.get(run);
     if (size === undefined) {
-      const path = await write(session, run);
+      const path = await copyRows(session, run, writing);
       measured.set(run, (size = (await stat(path)).size));
       await rm(path);
     }

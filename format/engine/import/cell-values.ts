@@ -1,24 +1,18 @@
 // A cell of a CSV or JSON file as a value of a column's type. Nothing is rounded to make it fit.
-import {
-  type Json,
-  isArray,
-  isObject,
-  memberOf,
-  numberDigits,
-  parseJson,
-  printJson,
-} from "../../base/json";
+import { type Json, isArray, isObject, memberOf, numberDigits, parseJson, printJson } from "../../base/json";
 import {
   type DataType,
   type Field,
   type NestedType,
+  type Scalar,
+  type Value,
   byName,
   isFloating,
   isIntegral,
   isNested,
   typeText,
 } from "../../model/schema";
-import { type Scalar, type Value, parseInteger, parseScalar } from "../../model/value";
+import { parseInteger, parseScalar } from "../../model/value";
 import { type ColumnSpelling, DATES, NUMBERS } from "./spellings";
 
 /** Why a cell cannot be taken. Whoever reads the file adds where it is. */

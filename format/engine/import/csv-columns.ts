@@ -1,14 +1,13 @@
 // The columns of a CSV file as values, each in the type of its table's column or in one inferred. One pass in DuckDB
 // shows which have only plain cells. The others go through JavaScript, which reads each different text in them.
+import type { DataType, Value } from "../../model/schema";
+import { quoteText } from "../../sql/duckdb/sql-text";
 import type { Session } from "../session/session";
 import { defineFunction } from "../session/values";
-import type { DataType } from "../../model/schema";
-import type { Value } from "../../model/value";
 import { NULL_TEXTS } from "./cell-values";
 import type { CsvBody } from "./csv-body";
 import type { FileColumn } from "./file-column";
 import { type DecimalSign, type PlainCells, plainCells } from "./plain-cells";
-import { quoteText } from "../../sql/duckdb/sql-text";
 import { NUMBERS } from "./spellings";
 
 const BOOLEAN: DataType = { kind: "boolean" };

@@ -1,11 +1,19 @@
 // One column of a CSV or JSON file, in the type of its table's column or in one inferred from its cells.
-import type { Json } from "../../base/json";
 import { type TableError, invalid, unsupported } from "../../base/errors";
-import { type Field, allFields, byName, isFloating, isIntegral, nameOf } from "../../model/schema";
-import type { Value } from "../../model/value";
-import { Misfit, cellValue } from "./cell-values";
-import { TypeSurvey, optionalField } from "./inference";
+import type { Json } from "../../base/json";
 import type { Notes } from "../../model/preview-notes";
+import {
+  type Field,
+  type Value,
+  allFields,
+  byName,
+  isFloating,
+  isIntegral,
+  nameOf,
+  optionalField,
+} from "../../model/schema";
+import { Misfit, cellValue } from "./cell-values";
+import { TypeSurvey } from "./inference";
 import { type ColumnSpelling, columnSpelling } from "./spellings";
 import type { Destination } from "./text-file";
 

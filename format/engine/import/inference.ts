@@ -1,7 +1,7 @@
 // The type for a column of a CSV or JSON file: one that gives every value back as it was, or else text.
 import { type Json, isArray, isObject, memberOf, numberDigits } from "../../base/json";
-import { type DataType, type Field, MAX_DECIMAL_PRECISION, NO_FIELD_ID } from "../../model/schema";
 import { MICROS_PER_SECOND, parseDate, parseTimestamp } from "../../base/time";
+import { type DataType, MAX_DECIMAL_PRECISION, optionalField } from "../../model/schema";
 import { parseInteger } from "../../model/value";
 import { NULL_TEXTS } from "./cell-values";
 import { type ColumnSpelling, DATES, NUMBERS } from "./spellings";
@@ -11,10 +11,6 @@ const LONGEST_COUNTED_SCALE = 6;
 const NARROW_PRECISION = 18;
 
 type Kind = "boolean" | "number" | "date" | "timestamp" | "timestamptz" | "string" | "list" | "struct";
-
-export function optionalField(name: string, type: DataType): Field {
-  return { id: NO_FIELD_ID, name, type, required: false };
-}
 
 function significantDigits(text: string): string {
   return text.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");

@@ -1,17 +1,17 @@
 // JSON Lines, or one JSON array of objects, as a query. DuckDB's reader would take each fraction through a double.
 import { createReadStream } from "node:fs";
-import { type Json, type JsonObject, isObject, parseJson } from "../../base/json";
-import type { Session } from "../session/session";
-import { quotePath, quoteText, withSqlNames } from "../../sql/duckdb/sql-text";
-import { loadRows } from "../session/values";
 import { type TableError, invalid, messageOf } from "../../base/errors";
+import { type Json, type JsonObject, isObject, parseJson } from "../../base/json";
 import { LIMITS, ensureWithin } from "../../base/limits";
+import { addNotes } from "../../model/preview-notes";
+import type { Value } from "../../model/schema";
+import { quotePath, quoteText, withSqlNames } from "../../sql/duckdb/sql-text";
 import { localStorage } from "../../storage/local/local";
-import type { Value } from "../../model/value";
+import type { Session } from "../session/session";
+import { loadRows } from "../session/values";
 import { Misfit } from "./cell-values";
 import { type Utf8Text, utf8Text } from "./encoding";
 import { FileColumn, ensureReadable, misfitAt } from "./file-column";
-import { addNotes } from "../../model/preview-notes";
 import type { Destination, FileRows, TextFile } from "./text-file";
 
 /** A file with one value on each line, and what its owner would call such a line. */

@@ -1,15 +1,14 @@
 // Reads every stored row of some files, with no deletes applied, to hold them against what metadata says of them.
 import { type TableError, asTableError, present } from "../../base/errors";
+import type { Derived } from "../../model/file-layout";
 import { DELETED_PATH, DELETED_POSITION } from "../../model/scan";
-import { type Field, fieldById, isFloating } from "../../model/schema";
+import { type Field, type Scalar, fieldById, isFloating } from "../../model/schema";
+import { fieldSql, withSqlNames } from "../../sql/duckdb/sql-text";
 import type { Storage } from "../../storage/storage";
-import type { Scalar } from "../../model/value";
 import { type FileContext, type ReadableFile, readFiles } from "../read/files";
 import { identifyPositions } from "../read/position-deletes";
-import { type Session, openSession } from "../session/session";
-import { fieldSql, withSqlNames } from "../../sql/duckdb/sql-text";
-import type { Derived } from "../write/staging";
 import { type FileRead, decodingAll, findUnreadable } from "../read/unreadable";
+import { type Session, openSession } from "../session/session";
 import { defineFunction, scalarFromEngine } from "../session/values";
 
 export interface Measure {

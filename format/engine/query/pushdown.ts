@@ -2,13 +2,21 @@
 
 import { type Json, type JsonObject, isObject } from "../../base/json";
 import { ANY_ROW, type Comparison, type Predicate, allOf, anyOf } from "../../model/predicate";
-import { type DataType, type Field, fieldByPath, isFloating, isNested, isRepeated } from "../../model/schema";
-import { type Scalar, paddedText } from "../../model/value";
-import type { Session } from "../session/session";
+import {
+  type DataType,
+  type Field,
+  type Scalar,
+  fieldByPath,
+  isFloating,
+  isNested,
+  isRepeated,
+} from "../../model/schema";
+import { paddedText } from "../../model/value";
 import { sqlType } from "../../sql/duckdb/sql-text";
-import { expressionsSql } from "../session/syntax";
 import type { TableUse } from "../../sql/duckdb/table-uses";
 import { childrenAt, namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
+import type { Session } from "../session/session";
+import { expressionsSql } from "../session/syntax";
 import { scalarFromEngine } from "../session/values";
 
 type Operator = Comparison | "=" | "<>";

@@ -2,18 +2,17 @@
 import { TableError, corrupt, messageOf } from "../../base/errors";
 import type { PageRequest } from "../../model/outline";
 import type { ResultSet } from "../../model/plan";
-import { type Field, NO_FIELD_ID, mapFields } from "../../model/schema";
+import { type Field, NO_FIELD_ID, type Value, mapFields } from "../../model/schema";
 import { TABLE_NAME, toEngineCondition } from "../../sql/dialect";
-import type { Storage } from "../../storage/storage";
-import type { Value } from "../../model/value";
-import { readResult } from "../session/cells";
-import { checkedExpression, ensureBoolean } from "./paging";
-import { openLooseParquet } from "../read/parquet-input";
-import { namedColumns } from "./query";
-import { type Session, openSession } from "../session/session";
 import { type SortKey, sortSql } from "../../sql/duckdb/sort";
 import { positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
+import type { Storage } from "../../storage/storage";
+import { openLooseParquet } from "../read/parquet-input";
+import { readResult } from "../session/cells";
+import { type Session, openSession } from "../session/session";
 import { loadRows } from "../session/values";
+import { checkedExpression, ensureBoolean } from "./paging";
+import { namedColumns } from "./query";
 
 const BATCH_LINES = 8192;
 

@@ -1,10 +1,10 @@
 // Parquet and Avro files as one relation, in the columns of a schema.
-import { openAvro } from "../../codec/avro/container";
-import type { ParquetFooter } from "../../codec/parquet/footer";
 import { groupBy } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { countText } from "../../base/display";
 import { corrupt, present } from "../../base/errors";
+import { openAvro } from "../../codec/avro/container";
+import type { ParquetFooter } from "../../codec/parquet/footer";
 import {
   LAST_UPDATED,
   ROW_ID,
@@ -13,15 +13,14 @@ import {
   type StoredFile,
   ensureReadable,
 } from "../../model/scan";
-import { type Field, NO_FIELD_ID, mapChildren } from "../../model/schema";
-import type { Value } from "../../model/value";
+import { type Field, NO_FIELD_ID, type Value, mapChildren } from "../../model/schema";
+import { literal, positionalNames } from "../../sql/duckdb/sql-text";
+import type { Session } from "../session/session";
+import { loadRows } from "../session/values";
 import type { RowWindow } from "./parquet-copy";
 import { type ParquetInput, openParquet, parquetFrom } from "./parquet-input";
 import { type Reading, readingOf } from "./parquet-reading";
 import { projectField } from "./projection";
-import type { Session } from "../session/session";
-import { literal, positionalNames } from "../../sql/duckdb/sql-text";
-import { loadRows } from "../session/values";
 
 export type FileContext = Pick<Scan, "storage" | "identify">;
 export type ReadableFile = StoredFile &

@@ -3,16 +3,15 @@ import { groupBy } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { present } from "../../base/errors";
 import { type EqualityDelete, type ScanFile, type StoredFile, hasDeletes } from "../../model/scan";
-import type { DataType, Field, PlacedField } from "../../model/schema";
-import type { Value } from "../../model/value";
-import type { FileContext, FileRelation } from "./files";
+import type { DataType, Field, PlacedField, Value } from "../../model/schema";
+import { memberAt, positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
 import { nullTestedNames } from "../session/null-tests";
+import type { Session } from "../session/session";
+import { loadPositions, loadRows } from "../session/values";
+import type { FileContext, FileRelation } from "./files";
 import { readPositionDeletes } from "./position-deletes";
 import { maskedRows } from "./position-masks";
-import type { Session } from "../session/session";
-import { memberAt, positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
 import { readTableFiles } from "./unreadable";
-import { loadPositions, loadRows } from "../session/values";
 import { ensureVariantsSurvive } from "./variants";
 
 export interface LiveRelation extends FileRelation {

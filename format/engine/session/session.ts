@@ -1,5 +1,5 @@
-import { randomUUID } from "node:crypto";
 import path from "node:path";
+import { randomUUID } from "node:crypto";
 import type {
   DuckDBConnection,
   DuckDBDataChunk,
@@ -8,9 +8,10 @@ import type {
   DuckDBValue,
 } from "@duckdb/node-api";
 import { TableError, asTableError, messageOf } from "../../base/errors";
-import type { Plan, Scope, Work } from "../../model/plan";
-import { borrowDatabase, closeDatabase, returnDatabase } from "./database";
+import type { Plan } from "../../model/plan";
+import type { Scope, Work } from "../../model/work";
 import { refusalIn } from "../../sql/duckdb/sql-text";
+import { borrowDatabase, closeDatabase, returnDatabase } from "./database";
 
 const INTERRUPT_INTERVAL_MS = 50;
 

@@ -1,7 +1,6 @@
 // The table type that holds every value of one of DuckDB's.
 import { type DuckDBType, DuckDBTypeId as TypeId } from "@duckdb/node-api";
-import { type DataType, MAX_DECIMAL_PRECISION } from "../../model/schema";
-import { optionalField } from "../import/inference";
+import { type DataType, MAX_DECIMAL_PRECISION, optionalField } from "../../model/schema";
 
 const WIDEST: DataType = { kind: "decimal", precision: MAX_DECIMAL_PRECISION, scale: 0 };
 

@@ -1,10 +1,10 @@
 // Between our values and DuckDB's.
 import * as duck from "@duckdb/node-api";
 import { present } from "../../base/errors";
-import type { DataType, Field } from "../../model/schema";
-import { type Scalar, type Value, asBuffer, isComposite } from "../../model/value";
-import type { Session } from "./session";
+import type { DataType, Field, Scalar, Value } from "../../model/schema";
+import { asBuffer, isComposite } from "../../model/value";
 import { literal, positionalNames, sqlType } from "../../sql/duckdb/sql-text";
+import type { Session } from "./session";
 
 /** The most rows that DuckDB takes at once. */
 const CHUNK_ROWS = 2048;

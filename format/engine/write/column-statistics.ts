@@ -1,24 +1,14 @@
 // Exact statistics of a Parquet file that the engine has just written.
+import { sumOf } from "../../base/collections";
 import type { ColumnChunk, ParquetFooter } from "../../codec/parquet/footer";
 import { type PhysicalType, physicalTypeOf } from "../../codec/parquet/schema";
-import { sumOf } from "../../base/collections";
-import { type DataType, type Field, isFloating, isRepeated } from "../../model/schema";
-import { type Scalar, compareScalars, signedFromBytes } from "../../model/value";
-import type { Session } from "../session/session";
+import type { ColumnStatistics } from "../../model/file-layout";
+import { type DataType, type Field, type Scalar, isFloating, isRepeated } from "../../model/schema";
+import { compareScalars, signedFromBytes } from "../../model/value";
 import { fieldSql, positionalNames, quotePath } from "../../sql/duckdb/sql-text";
-import { storedLeaves } from "./storable";
+import type { Session } from "../session/session";
 import { scalarFromEngine } from "../session/values";
-
-export interface ColumnStatistics {
-  /** Counts nulls and NaNs too. */
-  readonly valueCount: number;
-  readonly nullCount?: number;
-  /** Only for floats and doubles. */
-  readonly nanCount?: number;
-  /** Over the values that are neither null nor NaN. Those of a long string may be cut, unless asked for whole. */
-  readonly lower?: Scalar;
-  readonly upper?: Scalar;
-}
+import { storedLeaves } from "../../model/storable";
 
 function decodePlain(type: DataType, physical: PhysicalType, bytes: Buffer): Scalar {
   switch (physical) {

@@ -1,10 +1,11 @@
 // DuckDB writes fixed-length binary as variable-length, which other readers refuse. parquet-wasm puts that right.
+import * as arrow from "apache-arrow";
+import * as parquet from "parquet-wasm/node";
 import { createWriteStream, openAsBlob } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { ReadableStream } from "node:stream/web";
-import * as arrow from "apache-arrow";
-import * as parquet from "parquet-wasm/node";
 import { present } from "../../base/errors";
+import type { ParquetCodec } from "../../model/file-layout";
 import { type Field, childrenOf } from "../../model/schema";
 
 const ROWS_PER_BATCH = 16_384;
@@ -18,8 +19,6 @@ const CODECS = {
   lz4_raw: parquet.Compression.LZ4_RAW,
   uncompressed: parquet.Compression.UNCOMPRESSED,
 } as const;
-
-export type ParquetCodec = keyof typeof CODECS;
 
 function packed(data: arrow.Data, width: number): arrow.Data {
   const offsets = data.valueOffsets as Int32Array;

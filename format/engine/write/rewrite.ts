@@ -1,10 +1,11 @@
 // Groups of files rewritten one after another, so that only one group is ever in memory or in the scratch folder.
 import { sumOf } from "../../base/collections";
-import type { Work } from "../../model/plan";
+import type { RowOrder, WriteOptions } from "../../model/file-layout";
+import type { Work } from "../../model/work";
 import { dropCopies } from "../read/parquet-copy";
 import { type Session, openSession } from "../session/session";
-import { type RowOrder, stageRows } from "./staging";
-import { type WriteOptions, type WrittenFile, writePartition, writeRows } from "./write";
+import { stageRows } from "./staging";
+import { type WrittenFile, writePartition, writeRows } from "./write";
 
 /** `rewrite` must move its files into the table before it returns. The tables that it made are then dropped. */
 export async function rewriteGroups<Group, Result>(

@@ -1,29 +1,12 @@
 // Rows held in the session, arranged by partition and sort order, ready to be cut into files.
 import { present } from "../../base/errors";
-import { type DataType, type Field, isFloating } from "../../model/schema";
+import type { Derived, Layout } from "../../model/file-layout";
 import type { RowExtent } from "../../model/scan";
-import type { Scalar } from "../../model/value";
-import type { Session } from "../session/session";
+import { type Field, type Scalar, isFloating } from "../../model/schema";
 import { fieldSql, positionalNames } from "../../sql/duckdb/sql-text";
+import type { Session } from "../session/session";
 import { defineFunction, scalarFromEngine } from "../session/values";
 import { alongCurve } from "./z-order";
-
-/** A value that is worked out from one field of each row. */
-export interface Derived {
-  readonly fieldId: number;
-  readonly type: DataType;
-  /** Absent for the field's own value. */
-  readonly compute?: (value: Scalar) => Scalar | null;
-}
-
-export interface Layout {
-  readonly partitionBy: readonly Derived[];
-  readonly sortBy: readonly (Derived & { readonly descending: boolean; readonly nullsFirst: boolean })[];
-  /** Orders the rows by all of `sortBy` at once, along a Z-order curve, and not by one key after another. */
-  readonly isZOrder?: boolean;
-}
-
-export type RowOrder = Omit<Layout, "partitionBy">;
 
 export interface StagedPartition {
   readonly values: readonly (Scalar | null)[];

@@ -1,35 +1,20 @@
 // Rows into Parquet files in a temporary folder. The format decides where they go from there.
-import { readdir, rm } from "node:fs/promises";
 import path from "node:path";
-import { readParquetFooter } from "../../codec/parquet/footer";
+import { readdir, rm } from "node:fs/promises";
 import { sumOf } from "../../base/collections";
 import { notFound, present } from "../../base/errors";
+import { readParquetFooter } from "../../codec/parquet/footer";
+import type { ColumnStatistics, WriteOptions } from "../../model/file-layout";
 import { type Field, allFields, childrenOf } from "../../model/schema";
-import { localStorage, stagingFolderIn } from "../../storage/local/local";
-import { type ColumnStatistics, measureColumns } from "./column-statistics";
-import type { ParquetCodec } from "./exact-parquet";
-import { ensureMatchesSchema } from "./new-file-check";
-import { projectField } from "../read/projection";
-import { PROBED_ROWS, SMALLEST_ROW_GROUP, nextCut } from "./file-cuts";
-import type { Session } from "../session/session";
 import { quoteName, quoteText, withSqlNames } from "../../sql/duckdb/sql-text";
+import { localStorage, stagingFolderIn } from "../../storage/local/local";
+import { projectField } from "../read/projection";
+import type { Session } from "../session/session";
+import { measureColumns } from "./column-statistics";
+import { PROBED_ROWS, SMALLEST_ROW_GROUP, nextCut } from "./file-cuts";
+import { ensureMatchesSchema } from "./new-file-check";
 import type { StagedPartition } from "./staging";
-import { type StoredLeaf, storedFields, storedLeaves } from "./storable";
-
-export interface WriteOptions {
-  /** What the files hold, under the names that they store. */
-  readonly fields: readonly Field[];
-  /** What the rows have, if that is more, or has other names. Fields are matched by id. */
-  readonly rowFields?: readonly Field[];
-  /** Which fields have their ids stored. By default, all. */
-  readonly storesId?: (field: Field) => boolean;
-  readonly codec: ParquetCodec;
-  readonly targetBytes: number;
-  /** Whether the bounds of long text and bytes must be actual values, which takes a second pass. */
-  readonly wholeBounds?: boolean;
-  /** The folder that every file will go into, if one is known. Streamed rows are then written there, and not copied. */
-  readonly folder?: string;
-}
+import { type StoredLeaf, storedFields, storedLeaves } from "../../model/storable";
 
 export interface WrittenFile {
   readonly localPath: string;

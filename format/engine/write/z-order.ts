@@ -1,9 +1,16 @@
 // A row's place along a curve that keeps rows together when they are close in each of several columns.
 import { invalid } from "../../base/errors";
-import { type Field, type PlacedField, isNested, isRepeated, nameOf, typeText } from "../../model/schema";
-import { findField } from "../../common/schema/edits";
+import type { RowOrder } from "../../model/file-layout";
+import {
+  type Field,
+  type PlacedField,
+  findField,
+  isNested,
+  isRepeated,
+  nameOf,
+  typeText,
+} from "../../model/schema";
 import type { Session } from "../session/session";
-import type { RowOrder } from "./staging";
 
 /** The curve is a BIGINT, and each column needs at least one of its bits. */
 const MOST_Z_ORDER_COLUMNS = 62;

@@ -1,5 +1,5 @@
 // What each engine is known to do, and how that is known. docs/engines.md is made from this.
-import type { FormatName } from "../../model/table";
+import type { FormatName } from "../../model/version";
 
 export interface Source {
   readonly title: string;

@@ -1,9 +1,10 @@
 // Who can read a table, and who can append to it.
 import { listText } from "../../base/display";
-import type { Work } from "../../model/plan";
-import type { FormatName, Table } from "../../model/table";
-import { ENGINES, type Engine, type Source } from "./claims";
 import { type Access, type FeatureUse, featureTitle } from "../../model/feature-use";
+import type { Table } from "../../model/table";
+import type { FormatName } from "../../model/version";
+import type { Work } from "../../model/work";
+import { ENGINES, type Engine, type Source } from "./claims";
 
 export interface Verdict {
   readonly answer: "yes" | "no" | "unknown";

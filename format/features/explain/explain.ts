@@ -1,16 +1,15 @@
 // What a filter reads, and why: a funnel from manifests to files to bytes. It opens no data file.
 import { sumOf } from "../../base/collections";
-import { prepareFilter } from "../../engine/query/paging";
-import { openSession } from "../../engine/session/session";
+import { openSession, prepareFilter } from "../../engine";
 import { type Predicate, fieldIdsOf } from "../../model/predicate";
-import type { Work } from "../../model/plan";
-import type { Scan } from "../../model/scan";
-import { relativeLocation } from "../../storage/location";
-import type { Table } from "../../model/table";
-import { REASONS, evidenceOf, reasonFor } from "./reasons";
-import type { Example, ExplainRequest, Explanation, Load, Reason, Step } from "./types";
 import type { Stage, SurveyedManifest } from "../../model/pruning-report";
+import type { Scan } from "../../model/scan";
+import type { Table } from "../../model/table";
+import type { Work } from "../../model/work";
+import { relativeLocation } from "../../storage/location";
+import { REASONS, evidenceOf, reasonFor } from "./reasons";
 import { type FilterTerm, termsOf } from "./terms";
+import type { Example, ExplainRequest, Explanation, Load, Reason, Step } from "./types";
 
 const MOST_EXAMPLES = 5;
 

@@ -1,12 +1,10 @@
 // A filter as the terms that AND joins, each in the user's own words, with what it can rule out.
 import type { JsonObject } from "../../base/json";
-import { checkedExpression } from "../../engine/query/paging";
-import { predicateOf } from "../../engine/query/pushdown";
-import type { Session } from "../../engine/session/session";
-import { withSqlNames } from "../../sql/duckdb/sql-text";
-import { namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
+import { type Session, checkedExpression, predicateOf } from "../../engine";
 import { type Predicate, anyOf, fieldIdsOf, isAnyRow, testsOf } from "../../model/predicate";
 import type { Field } from "../../model/schema";
+import { withSqlNames } from "../../sql/duckdb/sql-text";
+import { namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
 import { type Token, closingIndex, isToken, joinTokens, nesting, tokenize } from "../../sql/tokens";
 
 export interface FilterTerm {

@@ -1,15 +1,14 @@
 // Writes a query's rows to a file, which appears whole or not at all.
+import path from "node:path";
 import { randomUUID } from "node:crypto";
 import type { Stats } from "node:fs";
 import { type FileHandle, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
-import path from "node:path";
-import type { Session } from "../../engine/session/session";
-import { cast, quoteName, quoteText } from "../../sql/duckdb/sql-text";
-import { tableType } from "../../engine/session/table-types";
 import { TableError, invalid, messageOf, notFound } from "../../base/errors";
+import { enclosingTable } from "../../common/table-folder";
+import { type Session, tableType } from "../../engine";
+import { cast, quoteName, quoteText } from "../../sql/duckdb/sql-text";
 import { localStorage, onceFree, unlessAbsent, withFile } from "../../storage/local/local";
 import { normalizeLocation } from "../../storage/location";
-import { enclosingTable } from "../../index";
 import { type TextFormat, writeText } from "./text";
 
 const FORMATS = new Map<string, TextFormat | "parquet">([

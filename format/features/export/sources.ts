@@ -1,22 +1,25 @@
 // Queries for all that a grid shows: a table's rows, or a section of one file.
 import { collect } from "../../base/collections";
-import { checkedExpression, matchingRows, prepareFilter } from "../../engine/query/paging";
-import { openLooseParquet } from "../../engine/read/parquet-input";
-import { namedColumns } from "../../engine/query/query";
-import type { Session } from "../../engine/session/session";
+import { present } from "../../base/errors";
+import {
+  type Session,
+  cellText,
+  checkedExpression,
+  loadRows,
+  matchingRows,
+  namedColumns,
+  openLooseParquet,
+  prepareFilter,
+} from "../../engine";
+import type { Scan } from "../../model/scan";
+import { type DataType, SIMPLE_KINDS, type Value, optionalField } from "../../model/schema";
+import { type Cell, parseScalar } from "../../model/value";
+import { TABLE_NAME, toEngineCondition } from "../../sql/dialect";
 import { type SortKey, sortSql } from "../../sql/duckdb/sort";
 import { positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
-import { loadRows } from "../../engine/session/values";
-import { present } from "../../base/errors";
-import type { Section } from "../files/data-file";
-import type { Scan } from "../../model/scan";
-import { type DataType, SIMPLE_KINDS } from "../../model/schema";
-import { TABLE_NAME, toEngineCondition } from "../../sql/dialect";
 import { parseType } from "../../sql/types";
 import type { Storage } from "../../storage/storage";
-import { type Cell, type Value, parseScalar } from "../../model/value";
-import { cellText } from "../../engine/import/cell-values";
-import { optionalField } from "../../engine/import/inference";
+import type { Section } from "../files/data-file";
 
 const PAGE_ROWS = 50_000;
 

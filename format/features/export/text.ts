@@ -1,5 +1,6 @@
 // A result as CSV, JSON or JSON Lines, with every digit.
 import { type DuckDBType, DuckDBTypeId as TypeId } from "@duckdb/node-api";
+import { countText } from "../../base/display";
 import {
   type Json,
   JsonDecimal,
@@ -10,10 +11,7 @@ import {
   parseJson,
   printJson,
 } from "../../base/json";
-import { countText } from "../../base/display";
-import { rowsOf } from "../../engine/session/cells";
-import type { StreamedResult } from "../../engine/session/session";
-import { needsApostrophe } from "../../engine/import/formulas";
+import { type StreamedResult, needsApostrophe, rowsOf } from "../../engine";
 
 export type TextFormat = "csv" | "tsv" | "json" | "jsonl";
 

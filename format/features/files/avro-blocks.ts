@@ -1,8 +1,9 @@
 // An Avro file read in parts, so that its first rows cost the same however long it is.
-import { openAvro } from "../../codec/avro/container";
-import { RecentMap } from "../../base/collections";
+import { LRUCache } from "lru-cache";
 import { DecodeError, corrupt, decoding } from "../../base/errors";
-import { type FileSource, cutShort } from "./data-file";
+import { openAvro } from "../../codec/avro/container";
+import type { FileSource } from "../../storage/storage";
+import { cutShort } from "./data-file";
 import type { Line, LineSource } from "./listing";
 
 const MAGIC_BYTES = 4;
@@ -102,7 +103,7 @@ export function avroRecords(source: FileSource, header: AvroHeader): Pick<LineSo
   const sync = header.bytes.subarray(-SYNC_BYTES);
   /** Those found so far, from the start of the file. */
   const parts: Part[] = [];
-  const decoded = new RecentMap<Part, readonly Line[]>(PARTS_KEPT);
+  const decoded = new LRUCache<Part, readonly Line[]>({ max: PARTS_KEPT });
 
   async function recordsOf(part: Part): Promise<readonly Line[]> {
     let records = decoded.get(part);

@@ -1,5 +1,5 @@
 // An Avro file's sections: a data file, a manifest or a manifest list.
-import { compileAvroSchema } from "../../codec/avro/schema";
+import { DecodeError, decoding, problemOf, stated, unsupported } from "../../base/errors";
 import {
   type Json,
   type JsonObject,
@@ -10,12 +10,14 @@ import {
   numberDigits,
   parseJson,
 } from "../../base/json";
-import { DecodeError, decoding, problemOf, stated, unsupported } from "../../base/errors";
 import { ensureWithin } from "../../base/limits";
+import { compileAvroSchema } from "../../codec/avro/schema";
+import { textOrHex } from "../../codec/text";
 import type { Field } from "../../model/schema";
+import type { FileSource } from "../../storage/storage";
 import { type AvroHeader, avroRecords, readAvroHeader } from "./avro-blocks";
-import { type FileContents, type FileSource, ROWS, SCHEMA, type SectionLines } from "./data-file";
-import { BOOLEAN, INT, type Line, STRING, linesOf, listing, metadataSection, textOrHex } from "./listing";
+import { type FileContents, ROWS, SCHEMA, type SectionLines } from "./data-file";
+import { BOOLEAN, INT, type Line, STRING, linesOf, listing, metadataSection } from "./listing";
 
 const SCHEMA_COLUMNS = {
   name: STRING,

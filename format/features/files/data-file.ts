@@ -1,9 +1,8 @@
 // One Parquet, Avro or Puffin file on its own, as some sections that are each a table.
-import type { SortKey } from "../../sql/duckdb/sort";
 import { TableError } from "../../base/errors";
 import type { PageRequest } from "../../model/outline";
 import type { ResultSet } from "../../model/plan";
-import type { FileInfo, Storage } from "../../storage/storage";
+import type { SortKey } from "../../sql/duckdb/sort";
 
 export type FileKind = "parquet" | "avro" | "puffin";
 export type SectionName = "rows" | "schema" | "rowGroups" | "blobs" | "metadata";
@@ -36,11 +35,6 @@ export interface FileContents {
   /** The few facts that fit on one line. */
   readonly highlights: readonly string[];
   readonly sections: readonly Section[];
-}
-
-export interface FileSource extends FileInfo {
-  readonly storage: Storage;
-  readonly location: string;
 }
 
 export const ROWS: Required<SectionHeading> = {

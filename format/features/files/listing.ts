@@ -1,8 +1,16 @@
 // Sections whose lines we decode ourselves. The engine is loaded only to filter or sort them.
-import { RecentMap } from "../../base/collections";
+import { LRUCache } from "lru-cache";
+import {
+  type DataType,
+  type Field,
+  NO_FIELD_ID,
+  type Value,
+  childrenOf,
+  isFloating,
+  typeText,
+} from "../../model/schema";
+import { type Cell, isComposite, scalarText, shortestFloat } from "../../model/value";
 import type { SortKey } from "../../sql/duckdb/sort";
-import { type DataType, type Field, NO_FIELD_ID, childrenOf, isFloating, typeText } from "../../model/schema";
-import { type Cell, type Value, isComposite, scalarText, shortestFloat } from "../../model/value";
 import type { Section, SectionLines } from "./data-file";
 
 export type Line = readonly Value[];
@@ -50,7 +58,7 @@ async function linesAt(source: LineSource, positions: Float64Array, signal: Abor
 
 export function linesOf(source: LineSource): SectionLines {
   const { fields } = source;
-  const searches = new RecentMap<string, Float64Array>(SEARCHES_KEPT);
+  const searches = new LRUCache<string, Float64Array>({ max: SEARCHES_KEPT });
 
   /** The positions that match, in order. They are kept, because scrolling asks the same again and again. */
   async function search(
@@ -59,7 +67,7 @@ export function linesOf(source: LineSource): SectionLines {
     signal: AbortSignal,
   ): Promise<Float64Array> {
     const key = JSON.stringify([filter, sort]);
-    const { searchLines } = await import("../../engine/query/single-file");
+    const { searchLines } = await import("../../engine");
     const positions = searches.get(key) ?? (await searchLines(source, { filter, sort }, signal));
     searches.set(key, positions);
     return positions;
@@ -127,15 +135,4 @@ export function metadataSection(facts: readonly Pair[], properties: Iterable<Pai
       line.map((part) => part ?? null),
     ),
   };
-}
-
-const strictUtf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-
-/** Bytes that should be text. Those that are not come back as `0x…`, never with characters replaced. */
-export function textOrHex(bytes: Uint8Array): string {
-  try {
-    return strictUtf8.decode(bytes);
-  } catch {
-    return `0x${Buffer.from(bytes).toString("hex")}`;
-  }
 }

@@ -1,10 +1,10 @@
 // Tells a file's format by its magic bytes, since the files of Hive tables have no extension.
-import { PUFFIN_MAGIC } from "../../codec/puffin/puffin";
 import { bytesText } from "../../base/display";
 import { TableError, invalid, notFound, unsupported } from "../../base/errors";
-import type { Storage } from "../../storage/storage";
+import { PUFFIN_MAGIC } from "../../codec/puffin/puffin";
+import type { FileSource, Storage } from "../../storage/storage";
 import { openAvroFile } from "./avro";
-import { type FileContents, type FileSource, type Section, cutShort, encrypted } from "./data-file";
+import { type FileContents, type Section, cutShort, encrypted } from "./data-file";
 import { openParquetFile } from "./parquet";
 import { openPuffinFile } from "./puffin";
 

@@ -1,12 +1,18 @@
 // A Parquet file's sections. Only its rows need the engine.
-import { annotationText } from "../../codec/parquet/annotations";
 import { countText } from "../../base/display";
 import { corrupt } from "../../base/errors";
-import { MAX_DECIMAL_PRECISION } from "../../model/schema";
-import { type FileContents, type FileSource, ROWS, SCHEMA, type SectionLines, encrypted } from "./data-file";
-import { BOOLEAN, INT, LONG, type Line, STRING, listing, metadataSection } from "./listing";
-import { type Chunk, type ParquetLayout, type SchemaNode, readParquetLayout } from "../../codec/parquet/layout";
+import { annotationText } from "../../codec/parquet/annotations";
+import {
+  type Chunk,
+  type ParquetLayout,
+  type SchemaNode,
+  readParquetLayout,
+} from "../../codec/parquet/layout";
 import { boundOf } from "../../codec/parquet/statistic-values";
+import { MAX_DECIMAL_PRECISION } from "../../model/schema";
+import type { FileSource } from "../../storage/storage";
+import { type FileContents, ROWS, SCHEMA, type SectionLines, encrypted } from "./data-file";
+import { BOOLEAN, INT, LONG, type Line, STRING, listing, metadataSection } from "./listing";
 
 const SCHEMA_COLUMNS = {
   name: STRING,
@@ -82,13 +88,13 @@ function rowsOf(
     async count(filter = "", signal) {
       if (filter === "") return rowCount;
       if (isEncrypted) throw encrypted(location);
-      const { countParquetRows } = await import("../../engine/query/single-file");
+      const { countParquetRows } = await import("../../engine");
       return countParquetRows(file, filter, signal);
     },
     async page(query, signal) {
       if (schema.length === 0) return { columns: [], rows: [] };
       if (isEncrypted) throw encrypted(location);
-      const { readParquetPage } = await import("../../engine/query/single-file");
+      const { readParquetPage } = await import("../../engine");
       const page = await readParquetPage(file, query, signal);
       const expected = Math.max(0, Math.min(query.limit, rowCount - query.offset));
       if ((query.filter ?? "") === "" && page.rows.length !== expected)

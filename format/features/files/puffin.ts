@@ -1,10 +1,11 @@
 // A Puffin file's sections.
-import { unframeVector } from "../../codec/puffin/deletion-vector";
-import { DELETION_VECTOR_BLOB, type PuffinBlob, readPuffinFooter } from "../../codec/puffin/puffin";
 import { countText } from "../../base/display";
 import { corrupt, problemOf, rejecting } from "../../base/errors";
+import { unframeVector } from "../../codec/puffin/deletion-vector";
+import { DELETION_VECTOR_BLOB, type PuffinBlob, readPuffinFooter } from "../../codec/puffin/puffin";
 import { type DataType, NO_FIELD_ID } from "../../model/schema";
-import type { FileContents, FileSource } from "./data-file";
+import type { FileSource } from "../../storage/storage";
+import type { FileContents } from "./data-file";
 import { INT, LONG, type Line, STRING, listing, metadataSection } from "./listing";
 import { loadRangeReader } from "./position-ranges";
 

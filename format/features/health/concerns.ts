@@ -1,7 +1,6 @@
 // Judges a table's vitals. The checks of its files are here, and those of its past in history.ts.
 import { sumOf } from "../../base/collections";
 import { bytesText, countText, listText, numberText } from "../../base/display";
-import { historyConcerns } from "./history-concerns";
 import {
   FEWEST_SMALL_FILES,
   deleteFileShare,
@@ -11,22 +10,12 @@ import {
   hasManyManifests,
 } from "../../common/health/thresholds";
 import type { Extent, PartitionVitals, Vitals } from "../../model/health-metrics";
+import type { Advice, Concern } from "./concern";
+import { historyConcerns } from "./history-concerns";
 
 /** Five small files are worth merging, but it takes many more to slow a query. */
 const MANY_SMALL_FILES = 25;
 const PARTITIONS_SHOWN = 20;
-
-interface Advice {
-  readonly title: string;
-  readonly message: string;
-  readonly fix: string;
-}
-
-export interface Concern extends Advice {
-  readonly rule: string;
-  readonly severity: "warning" | "info";
-  readonly partitions?: readonly (Advice & { readonly partition: string })[];
-}
 
 interface PartitionCheck {
   readonly rule: string;

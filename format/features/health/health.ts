@@ -1,10 +1,12 @@
 // What maintenance a table is due, each finding with the statement that clears it.
 import type { Refusal } from "../../base/errors";
 import type { Operation } from "../../model/operation";
-import type { Work } from "../../model/plan";
+import type { ChangeKind } from "../../model/operation-traits";
+import type { Table } from "../../model/table";
+import type { Work } from "../../model/work";
 import { parseScript } from "../../sql/statements/statements";
-import type { ChangeKind, Table } from "../../model/table";
-import { type Concern, concernsOf } from "./concerns";
+import type { Concern } from "./concern";
+import { concernsOf } from "./concerns";
 
 export interface HealthAdvice {
   /** A few words with the main figure, for a list. */

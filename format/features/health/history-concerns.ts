@@ -1,8 +1,8 @@
 // The checks of a table's past: its trends, its habits, and what its commits have left behind.
 import { sumOf } from "../../base/collections";
 import { countText, numberText } from "../../base/display";
-import type { Concern } from "./concerns";
 import type { FileCounts, RowChange, Vitals } from "../../model/health-metrics";
+import type { Concern } from "./concern";
 
 const FEWEST_RISES = 5;
 const LEAST_GROWTH = 1.2;

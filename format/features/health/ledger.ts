@@ -1,5 +1,7 @@
 // Where the bytes under a table go: its inventory, added up.
+import { groupBy, maxOf, sumOf } from "../../base/collections";
 import { writtenMs } from "../../common/cleanup/file-usage";
+import { quarantineBatches } from "../../common/cleanup/records";
 import {
   type Inventory,
   type QuarantineBatch,
@@ -7,11 +9,10 @@ import {
   STORAGE_CATEGORIES,
   type StorageCategory,
 } from "../../model/inventory";
-import { quarantineBatches } from "../../common/cleanup/records";
-import { groupBy, maxOf, sumOf } from "../../base/collections";
-import type { Work } from "../../model/plan";
+import type { Table } from "../../model/table";
+import type { TableRef } from "../../model/version";
+import type { Work } from "../../model/work";
 import type { Storage } from "../../storage/storage";
-import type { Table, TableRef } from "../../model/table";
 
 const STEPS_KEPT = 500;
 /** The histogram's bins start here, and each is four times as wide as the one before. */

@@ -1,14 +1,16 @@
 // Maintain Table: every routine step, planned together and run in the order that is safe.
-import { concernsOf } from "./concerns";
-import { MOST_MANIFESTS, hasManyManifests } from "../../common/health/thresholds";
-import type { Vitals } from "../../model/health-metrics";
-import type { StorageCategory } from "../../model/inventory";
 import { sumOf } from "../../base/collections";
 import { bytesText } from "../../base/display";
 import { type Refusal, TableError, asTableError } from "../../base/errors";
+import { MOST_MANIFESTS, hasManyManifests } from "../../common/health/thresholds";
+import type { Vitals } from "../../model/health-metrics";
+import type { StorageCategory } from "../../model/inventory";
 import type { OperationOf } from "../../model/operation";
-import { type Outcome, type Plan, type ResultSet, type Work, unchangedPlan } from "../../model/plan";
-import type { Change, Table } from "../../model/table";
+import { type FormatChange, traitsOf } from "../../model/operation-traits";
+import { type Outcome, type Plan, type ResultSet, unchangedPlan } from "../../model/plan";
+import type { Table } from "../../model/table";
+import type { Work } from "../../model/work";
+import { concernsOf } from "./concerns";
 
 export interface Step {
   readonly title: string;
@@ -39,12 +41,12 @@ function changesOf(
   table: Table,
   vitals: Vitals,
   { tag, quarantine }: OperationOf<"maintain">,
-): [string, Change][] {
+): [string, FormatChange][] {
   const findings = new Set(concernsOf(vitals).map(({ rule }) => rule));
   const compact = compactionFor(vitals, findings);
   // A compaction adds a manifest, and so may take a table at the limit over it.
   const mayNeedManifests = (vitals.manifests?.count ?? 0) >= MOST_MANIFESTS;
-  const steps: ([string, Change] | false)[] =
+  const steps: ([string, FormatChange] | false)[] =
     table.format === "delta"
       ? [
           ["Optimize", compact],
@@ -86,7 +88,7 @@ function skipped({ message, remedy }: Refusal): Plan {
 }
 
 /** What a step's own preview cannot know: that it comes after a commit, or that a quarantine was asked for. */
-function inContext(plan: Plan, change: Change, followsCommit: boolean, hasQuarantine: boolean): Plan {
+function inContext(plan: Plan, change: FormatChange, followsCommit: boolean, hasQuarantine: boolean): Plan {
   const { preview } = plan;
   if (change.kind === "checkpoint" && followsCommit) {
     const summary = "Write a checkpoint of the optimized version.";
@@ -96,7 +98,7 @@ function inContext(plan: Plan, change: Change, followsCommit: boolean, hasQuaran
       expected: { ...plan.expected, rows: [[null]] },
     };
   }
-  const deletesForGood = change.kind === "expire-snapshots" || change.kind === "clean-log";
+  const deletesForGood = traitsOf(change.kind).deletesFiles === "always";
   if (!deletesForGood || !hasQuarantine || !preview.changesTable) return plan;
   const warning =
     "This step deletes its files for good. Only orphans and vacuumed files go to the quarantine.";
@@ -108,14 +110,14 @@ export async function planSteps(
   table: Table,
   maintain: OperationOf<"maintain">,
   work: Work,
-  plan: (change: Change) => Promise<Plan>,
+  plan: (change: FormatChange) => Promise<Plan>,
 ): Promise<Steps> {
   const refusal = table.refusal("maintain");
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
   const vitals = await table.vitals(work);
   const steps: Step[] = [];
 
-  async function planStep(asked: Change): Promise<Plan> {
+  async function planStep(asked: FormatChange): Promise<Plan> {
     // A table that forbids one job still needs the others, but none may run without a tag that was asked for.
     const forbidden = asked.kind === "create-ref" ? undefined : table.refusal(asked.kind);
     if (forbidden !== undefined) return skipped(forbidden);

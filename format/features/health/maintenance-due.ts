@@ -1,8 +1,5 @@
 // The lint rule that both formats share: the findings of Health that concern the current version's files.
 import { bytesText, countText, numberText } from "../../base/display";
-import type { Work } from "../../model/plan";
-import type { Storage } from "../../storage/storage";
-import type { Table } from "../../model/table";
 import {
   type Depth,
   type Linter,
@@ -11,6 +8,10 @@ import {
   type TableRule,
   runTableRules,
 } from "../../common/lint/table-rule";
+import type { Table } from "../../model/table";
+import type { Work } from "../../model/work";
+import type { Storage } from "../../storage/storage";
+import { openTable } from "../../tables/formats";
 import { concernsOf } from "./concerns";
 
 const LINTED = ["small-files", "deleted-rows", "delete-files", "many-manifests"];
@@ -77,7 +78,7 @@ export function withMaintenance(
     tableRules: [...linter.tableRules, maintenanceDue],
     async checkTable(storage, root, depth, work) {
       async function open(): Promise<Pick<Subject, "table" | "at">> {
-        const table = await (await import("../../index")).openTable(storage, root);
+        const table = await openTable(storage, root);
         return { table, at: await placeIn(table, storage) };
       }
       return withMaintenanceDue(await linter.checkTable(storage, root, depth, work), open, depth, work);

@@ -1,15 +1,6 @@
 // The commits that inserted, changed or deleted the rows that meet a condition.
 import { countText, listText } from "../../base/display";
-import { openSession } from "../../engine/session/session";
 import { asTableError, invalid } from "../../base/errors";
-import { ANY_ROW } from "../../model/predicate";
-import type { Step } from "../../model/history";
-import type { VersionSelector } from "../../model/operation";
-import type { Work } from "../../model/plan";
-import type { Table } from "../../model/table";
-import type { Cell } from "../../model/value";
-import { compareRows } from "./diff";
-import { conditionFor } from "./row-condition";
 import {
   filterOn,
   headingOf,
@@ -20,6 +11,15 @@ import {
   transactionWarnings,
 } from "../../common/diff/rows";
 import type { Blame, BlamedCommit } from "../../common/diff/types";
+import { openSession } from "../../engine";
+import type { Step } from "../../model/history";
+import type { VersionSelector } from "../../model/operation";
+import { ANY_ROW } from "../../model/predicate";
+import type { Table } from "../../model/table";
+import type { Cell } from "../../model/value";
+import type { Work } from "../../model/work";
+import { compareRows } from "./diff";
+import { conditionFor } from "./row-condition";
 
 const ROWS_A_COMMIT = 20;
 

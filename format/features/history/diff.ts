@@ -1,13 +1,6 @@
 // What changed from one version to another: the definition, the files and the rows.
 import { isDeepStrictEqual } from "node:util";
 import { sumOf } from "../../base/collections";
-import { type PairCounts, changedRows, countPairs, pairedRows } from "../../engine/dml/row-diff";
-import { type Session, openSession } from "../../engine/session/session";
-import { ANY_ROW } from "../../model/predicate";
-import type { Columns, Difference, FileChange, VersionRange } from "../../model/history";
-import type { Work } from "../../model/plan";
-import { hasDeletes } from "../../model/scan";
-import type { Table } from "../../model/table";
 import { definitionChanges } from "../../common/diff/definition";
 import {
   filterOn,
@@ -19,6 +12,20 @@ import {
   transactionWarnings,
 } from "../../common/diff/rows";
 import type { ChangedRow, Diff, FileTally } from "../../common/diff/types";
+import {
+  type PairCounts,
+  type Session,
+  changedRows,
+  countPairs,
+  openSession,
+  pairedRows,
+} from "../../engine";
+import type { Columns, Difference, FileChange } from "../../model/history";
+import { ANY_ROW } from "../../model/predicate";
+import { hasDeletes } from "../../model/scan";
+import type { Table } from "../../model/table";
+import type { VersionRange } from "../../model/version";
+import type { Work } from "../../model/work";
 
 const FILES_LISTED = 1000;
 

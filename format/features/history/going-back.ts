@@ -1,16 +1,17 @@
 // What a rollback or a RESTORE gives up: the later commits, and their rows.
 import { bytesText, countText, instantText, listText } from "../../base/display";
-import { openSession } from "../../engine/session/session";
 import { asTableError } from "../../base/errors";
+import { droppedColumns } from "../../common/diff/definition";
+import { keyIdsOf, retypedWarnings, rowText, totalOf } from "../../common/diff/rows";
+import { openSession } from "../../engine";
+import type { Plan, Preview } from "../../model/plan";
 import { ANY_ROW } from "../../model/predicate";
-import type { VersionRange } from "../../model/history";
-import type { Plan, Preview, Work } from "../../model/plan";
+import { type Notes, withNotes } from "../../model/preview-notes";
 import { nameOf } from "../../model/schema";
 import type { Table } from "../../model/table";
-import { type Notes, withNotes } from "../../model/preview-notes";
-import { droppedColumns } from "../../common/diff/definition";
+import type { VersionRange } from "../../model/version";
+import type { Work } from "../../model/work";
 import { compareRows, countedByMetadata } from "./diff";
-import { keyIdsOf, retypedWarnings, rowText, totalOf } from "../../common/diff/rows";
 
 /** Going back is often urgent, so its preview reads no more than this. */
 const MOST_BYTES_COMPARED = 512 * 1024 ** 2;
@@ -72,16 +73,16 @@ async function commitListing(table: Table, targetId: string, work: Work): Promis
 }
 
 /** Damage in what is being left behind is a reason to go back, and so must not stop the plan. */
-export async function withLosses(plan: Plan, table: Table, targetId: string, work: Work): Promise<Plan> {
-  if (!plan.preview.changesTable) return plan;
-  const compare = { from: { kind: "version", id: targetId } } as const;
+export async function withLosses(plan: Plan, table: Table, work: Work): Promise<Plan> {
+  const { compare } = plan.preview;
+  if (compare?.from.kind !== "version") return plan;
   const excused = (error: unknown): Notes => {
     work.signal.throwIfAborted();
     return { warnings: [`The rows that would be lost cannot be listed. ${asTableError(error).message}`] };
   };
-  const listing = await commitListing(table, targetId, work).catch(() => undefined);
+  const listing = await commitListing(table, compare.from.id, work).catch(() => undefined);
   const notes = await rowNotes(table, compare, work).catch(excused);
   const keeping = (listing?.rows.length ?? 0) > 1 && table.refusal("revert") === undefined;
   const hint = { details: keeping ? ["To undo one commit and keep the later ones, revert it instead."] : [] };
-  return withNotes({ ...plan, preview: { ...plan.preview, listing, compare } }, notes, hint);
+  return withNotes({ ...plan, preview: { ...plan.preview, listing } }, notes, hint);
 }

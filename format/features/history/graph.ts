@@ -1,10 +1,10 @@
 // The commits laid out in lanes, a page at a time, and the table's totals over time.
 import { groupBy, maxOf } from "../../base/collections";
+import type { GraphEdge, GraphPage, TrendPoint } from "../../common/diff/types";
 import type { GraphNode, History, Totals } from "../../model/history";
 import type { PageRequest } from "../../model/outline";
-import type { Work } from "../../model/plan";
 import type { Table } from "../../model/table";
-import type { GraphEdge, GraphPage, TrendPoint } from "../../common/diff/types";
+import type { Work } from "../../model/work";
 
 /** Further branches share the last lane. */
 const MOST_LANES = 12;

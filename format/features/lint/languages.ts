@@ -1,7 +1,7 @@
-import { deltaLanguage } from "../../delta/language";
-import { icebergLanguage } from "../../iceberg/language";
 import type { Language } from "../../common/language/reading";
-import type { FormatName } from "../../model/table";
+import { deltaLanguage } from "../../delta/language/index";
+import { icebergLanguage } from "../../iceberg/language/index";
+import type { FormatName } from "../../model/version";
 
 export const LANGUAGES: Readonly<Record<FormatName, Language>> = {
   iceberg: icebergLanguage,

@@ -1,14 +1,4 @@
 // Every rule of every format.
-import { withMaintenance, withMaintenanceDue } from "../health/maintenance-due";
-import { listLog } from "../../delta/log/listing";
-import { deltaLinter } from "../../delta/rules/linter";
-import { fallbackPlace } from "../../delta/rules/table/sites";
-import type { RuleInfo } from "../../model/finding";
-import { checkSource } from "../../iceberg/rules/catalog-check";
-import { icebergLinter } from "../../iceberg/rules/linter";
-import type { TableSource } from "../../iceberg/metadata/source";
-import type { Work } from "../../model/plan";
-import type { FormatName, Table } from "../../model/table";
 import {
   type Depth,
   type Linter,
@@ -16,6 +6,17 @@ import {
   type TableFinding,
   notChecked,
 } from "../../common/lint/table-rule";
+import { listLog } from "../../delta/log/listing";
+import { deltaLinter } from "../../delta/rules/linter";
+import { fallbackPlace } from "../../delta/rules/table/sites";
+import type { TableSource } from "../../iceberg/metadata/source";
+import { checkSource } from "../../iceberg/rules/catalog-check";
+import { icebergLinter } from "../../iceberg/rules/linter";
+import type { RuleInfo } from "../../model/finding";
+import type { Table } from "../../model/table";
+import type { FormatName } from "../../model/version";
+import type { Work } from "../../model/work";
+import { withMaintenance, withMaintenanceDue } from "../health/maintenance-due";
 
 function currentSnapshotIn(table: Table): Place {
   return { file: new Map(table.facts).get("Metadata file") ?? table.location, path: ["current-snapshot-id"] };

@@ -1,11 +1,11 @@
 // What a JSON file is to a table, judged by its path or its first and last pages.
-import { LOG_FOLDER } from "../../delta/log/listing";
-import { METADATA_FOLDER, isMetadataFile } from "../../iceberg/metadata/file-names";
-import { looksLikeIcebergMetadata } from "../../iceberg/rules";
+import { LOG_FOLDER, METADATA_FOLDER, formatOfFolder } from "../../common/table-folder";
+import { isMetadataFile } from "../../iceberg/metadata/file-names";
+import { looksLikeIcebergMetadata } from "../../iceberg/rules/index";
+import type { FormatName } from "../../model/version";
 import { fileName, parentLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
-import type { FormatName } from "../../model/table";
-import { formatNamed, formatOfFolder } from "../../index";
+import { formatNamed } from "../../tables/formats";
 
 const DELTA_ACTION = /^\W{0,20}(commitInfo|protocol|metaData|add|remove|txn|cdc|domainMetadata)"\s*:\s*\{/;
 

@@ -1,14 +1,14 @@
 // The estimate, as lines for the preview of a change of partitioning or order, or of a compaction.
 import { bytesText, countText } from "../../base/display";
 import { TableError } from "../../base/errors";
-import type { Operation, PartitionFieldDefinition, Term } from "../../model/operation";
-import { prepareFilter } from "../../engine/query/paging";
-import { openSession } from "../../engine/session/session";
-import type { Preview, Work } from "../../model/plan";
-import type { Table } from "../../model/table";
-import type { Load } from "../explain/types";
-import type { Proposal } from "../../model/layout-proposal";
 import { partitioningSql } from "../../common/layout-sql";
+import { openSession, prepareFilter } from "../../engine";
+import type { Proposal } from "../../model/layout-proposal";
+import type { Operation, PartitionFieldDefinition, Term } from "../../model/operation";
+import type { Preview } from "../../model/plan";
+import type { Table } from "../../model/table";
+import type { Work } from "../../model/work";
+import type { Load } from "../explain/types";
 import type { FilterForecast } from "./types";
 import { whatIf } from "./what-if";
 

@@ -2,15 +2,6 @@
 import type { Operation } from "../../model/operation";
 import type { Load } from "../explain/types";
 
-/** Each list is as SQL writes it: `day(ts), region`. An empty one means none, and an absent one the table's own. */
-export interface ProposalText {
-  readonly partitionBy?: string;
-  readonly sortBy?: string;
-  readonly zorderBy?: string;
-  /** Such as `128MB`. */
-  readonly targetSize?: string;
-}
-
 export interface Forecast {
   /** Exact. */
   readonly now: Load;

@@ -1,20 +1,27 @@
 // What some filters read now, and would read if every row were rewritten in another layout. It changes nothing.
 import { sumOf } from "../../base/collections";
 import { bytesText, countText, numberText } from "../../base/display";
-import { prepareFilter } from "../../engine/query/paging";
-import { openSession } from "../../engine/session/session";
 import { invalid } from "../../base/errors";
-import { ANY_ROW, type Predicate, fieldIdsOf } from "../../model/predicate";
-import type { Work } from "../../model/plan";
-import type { Scan } from "../../model/scan";
-import { parseScript } from "../../sql/statements/statements";
-import type { Table } from "../../model/table";
-import type { Load } from "../explain/types";
-import type { Survey } from "../../model/pruning-report";
-import { type Arranged, arrange } from "../../engine/estimate/arrange";
-import { type EstimatedFile, estimateFiles } from "../../engine/estimate/files";
+import {
+  type Arranged,
+  type Candidate,
+  type EstimatedFile,
+  SAMPLE_LIMITS,
+  type SampleLimits,
+  arrange,
+  estimateFiles,
+  openSession,
+  prepareFilter,
+  takeSample,
+} from "../../engine";
 import type { Proposal } from "../../model/layout-proposal";
-import { type Candidate, SAMPLE_LIMITS, type SampleLimits, takeSample } from "../../engine/estimate/sample";
+import { ANY_ROW, type Predicate, fieldIdsOf } from "../../model/predicate";
+import type { Survey } from "../../model/pruning-report";
+import type { Scan } from "../../model/scan";
+import type { Table } from "../../model/table";
+import type { Work } from "../../model/work";
+import { parseScript } from "../../sql/statements/statements";
+import type { Load } from "../explain/types";
 import type { FilterForecast, Forecast, WhatIf } from "./types";
 
 export interface WhatIfRequest {

@@ -1,14 +1,15 @@
 // The one commit loop. An operation says only what is its own: when it is stale, and what to commit.
 import { TableError } from "../../base/errors";
-import type { Outcome, ResultSet, Work } from "../../model/plan";
 import { DEFAULT_RETRY, type RetryPolicy, attempts } from "../../base/retry";
 import { NewFiles } from "../../common/commit/new-files";
-import type { Catalog } from "./table-operations";
+import type { Outcome, ResultSet } from "../../model/plan";
+import type { Work } from "../../model/work";
 import type { Metadata } from "../metadata/metadata";
 import { integerProperty } from "../metadata/settings";
 import type { TableSource } from "../metadata/source";
 import { withCommitNamed } from "./conflicts";
 import { type Requirement, requirementsFor, sameTable, unmetReason } from "./requirements";
+import type { Catalog } from "./table-operations";
 import type { Update } from "./updates";
 import { writeRefusal } from "./writability";
 

@@ -1,18 +1,18 @@
 // Files that the engine wrote, moved into the table and described for a manifest.
 import { randomUUID } from "node:crypto";
-import type { Derived, Layout } from "../../engine/write/staging";
-import type { WriteOptions, WrittenFile } from "../../engine/write/write";
 import { present } from "../../base/errors";
-import { fieldById } from "../../model/schema";
-import { joinLocation, partitionFolder } from "../../storage/location";
 import type { NewFiles } from "../../common/commit/new-files";
-import { type Scalar, parseScalar, scalarText } from "../../model/value";
+import type { WrittenFile } from "../../engine";
+import type { Derived, Layout, WriteOptions } from "../../model/file-layout";
+import { type Scalar, fieldById } from "../../model/schema";
+import { parseScalar, scalarText } from "../../model/value";
+import { joinLocation, partitionFolder } from "../../storage/location";
 import type { ContentFile } from "../manifests/model";
 import type { Metadata, PartitionField, SortField } from "../metadata/metadata";
 import { type PartitionTuple, activeFields, partitionPairs } from "../metadata/partitioning";
 import { parquetCodec, targetFileBytes } from "../metadata/settings";
-import { applyTransform, resultType, suits, transformText } from "../metadata/transforms";
 import { type TableSource, recordedPath } from "../metadata/source";
+import { applyTransform, resultType, suits, transformText } from "../metadata/transforms";
 import { keepsWholeBounds, metricsOf } from "./metrics";
 import { dataFolder } from "./writability";
 

@@ -1,12 +1,12 @@
 // Delete files that the engine wrote, moved into the table and described for a manifest.
 import { randomUUID } from "node:crypto";
-import type { WrittenFile } from "../../engine/write/write";
+import type { NewFiles } from "../../common/commit/new-files";
+import type { WrittenFile } from "../../engine";
 import { DELETED_PATH, DELETED_POSITION } from "../../model/scan";
 import { joinLocation } from "../../storage/location";
-import type { NewFiles } from "../../common/commit/new-files";
 import type { ContentFile, Metrics } from "../manifests/model";
-import { encodeBound } from "../metadata/values";
 import { type TableSource, recordedPath } from "../metadata/source";
+import { encodeBound } from "../metadata/values";
 
 export const NO_METRICS: Metrics = {
   columnSizes: new Map(),

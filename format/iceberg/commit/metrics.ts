@@ -1,5 +1,5 @@
 // A new file's statistics as a manifest holds them, following the table's metrics settings.
-import type { WrittenFile } from "../../engine/write/write";
+import type { WrittenFile } from "../../engine";
 import { leafFields, nameOf } from "../../model/schema";
 import { truncateUpper } from "../../model/value";
 import type { Metrics } from "../manifests/model";

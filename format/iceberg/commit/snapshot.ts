@@ -1,19 +1,13 @@
 // A new snapshot on a branch: its manifests and its manifest list.
 import { randomBytes, randomUUID } from "node:crypto";
-import type { JsonObject } from "../../base/json";
 import { groupBy, inBins } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { invalid, notFound, present } from "../../base/errors";
-import { joinLocation } from "../../storage/location";
+import type { JsonObject } from "../../base/json";
 import type { NewFiles } from "../../common/commit/new-files";
-import { METADATA_FOLDER } from "../metadata/file-names";
-import {
-  type ContentFile,
-  type Manifest,
-  type ManifestEntry,
-  fileKey,
-  mayHaveLiveFiles,
-} from "../manifests/model";
+import { METADATA_FOLDER } from "../../common/table-folder";
+import { joinLocation } from "../../storage/location";
+import { type ContentFile, type Manifest, fileKey, mayHaveLiveFiles } from "../manifests/model";
 import { readLiveEntries, readManifest, readManifestList, specWithId } from "../manifests/read";
 import {
   type EntryToWrite,
@@ -24,34 +18,11 @@ import {
 } from "../manifests/write";
 import { MAIN_BRANCH, type Metadata, type Snapshot } from "../metadata/metadata";
 import { type TableSource, recordedPath } from "../metadata/source";
-import { summaryOf } from "./summary";
+import { type SnapshotChange, summaryOf } from "./summary";
 import { type Update, commitTime, moveBranch } from "./updates";
 
 /** Keeps a manifest near the usual 8 MB. */
 const ENTRIES_PER_MANIFEST = 10_000;
-
-export interface SnapshotChange {
-  readonly operation: "append" | "replace" | "overwrite" | "delete";
-  /** By default, main. */
-  readonly branch?: string;
-  /** What the summary says beyond its figures. */
-  readonly summary?: JsonObject;
-  /** Data and delete files, of any specs. */
-  readonly added: readonly ContentFile[];
-  /** For rewritten rows, which keep their age. New rows leave this out and take the commit's number. */
-  readonly sequenceNumberOf?: (added: ContentFile) => bigint | undefined;
-  /** Data and delete files, each of which must be live. */
-  readonly removed: readonly ContentFile[];
-  /** Only for a change that adds and removes nothing. */
-  readonly regrouping?: Regrouping;
-}
-
-/** The live entries of some manifests, shared out among new ones. */
-export interface Regrouping {
-  readonly replaced: readonly Manifest[];
-  /** Each has one spec and one kind of content. */
-  readonly groups: readonly (readonly ManifestEntry[])[];
-}
 
 export function newSnapshotId(metadata: Metadata): bigint {
   for (;;) {

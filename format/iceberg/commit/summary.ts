@@ -1,11 +1,10 @@
 // A snapshot's summary, under the keys that Iceberg's own library writes.
-import type { JsonObject } from "../../base/json";
 import { sumOf } from "../../base/collections";
-import { type ContentFile, isDeletionVector } from "../manifests/model";
+import type { JsonObject } from "../../base/json";
+import { type ContentFile, type Manifest, type ManifestEntry, isDeletionVector } from "../manifests/model";
 import type { Snapshot } from "../metadata/metadata";
 import { partitionKey } from "../metadata/partitioning";
 import { summaryCount } from "../metadata/versions";
-import type { SnapshotChange } from "./snapshot";
 
 type Measure = (files: readonly ContentFile[]) => number;
 
@@ -63,4 +62,27 @@ export function summaryOf(parent: Snapshot | undefined, change: SnapshotChange):
     ...Object.fromEntries(figures.map(([key, amount]) => [key, String(amount)])),
     "engine-name": "lakescope",
   };
+}
+
+export interface SnapshotChange {
+  readonly operation: "append" | "replace" | "overwrite" | "delete";
+  /** By default, main. */
+  readonly branch?: string;
+  /** What the summary says beyond its figures. */
+  readonly summary?: JsonObject;
+  /** Data and delete files, of any specs. */
+  readonly added: readonly ContentFile[];
+  /** For rewritten rows, which keep their age. New rows leave this out and take the commit's number. */
+  readonly sequenceNumberOf?: (added: ContentFile) => bigint | undefined;
+  /** Data and delete files, each of which must be live. */
+  readonly removed: readonly ContentFile[];
+  /** Only for a change that adds and removes nothing. */
+  readonly regrouping?: Regrouping;
+}
+
+/** The live entries of some manifests, shared out among new ones. */
+export interface Regrouping {
+  readonly replaced: readonly Manifest[];
+  /** Each has one spec and one kind of content. */
+  readonly groups: readonly (readonly ManifestEntry[])[];
 }

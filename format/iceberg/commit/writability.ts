@@ -1,14 +1,14 @@
 // Why a table may not be changed.
-import { isArray } from "../../base/json";
-import { storageRefusal } from "../../engine/write/storable";
 import type { Refusal } from "../../base/errors";
+import { isArray } from "../../base/json";
+import { versionedFile } from "../../common/table-folder";
+import { storageRefusal } from "../../model/storable";
 import { type Field, fieldById, nameOf } from "../../model/schema";
 import { fileName, joinLocation, relativeLocation } from "../../storage/location";
-import { versionedFile } from "../metadata/file-names";
 import type { PartitionField } from "../metadata/metadata";
 import { activeFields } from "../metadata/partitioning";
-import { suits, transformText } from "../metadata/transforms";
 import type { TableSource } from "../metadata/source";
+import { suits, transformText } from "../metadata/transforms";
 
 export const NEWEST_WRITABLE_VERSION = 3;
 

@@ -1,10 +1,11 @@
 // The way out for a folder whose newest metadata does not load, where Repair Table is none.
 import { TableError } from "../../base/errors";
 import { damageOf, namesText } from "../../common/repair/repair";
+import { METADATA_FOLDER, type VersionedFile } from "../../common/table-folder";
 import { absoluteLocation, joinLocation, normalizeLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
+import { listVersionedFiles } from "../metadata/file-names";
 import { parseMetadata } from "../metadata/metadata";
-import { METADATA_FOLDER, type VersionedFile, listVersionedFiles } from "../metadata/file-names";
 
 /** A relative location names whatever the working folder makes it name, so no new path could be recorded under it. */
 export function isRelative(location: string): boolean {

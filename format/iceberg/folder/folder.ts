@@ -1,24 +1,19 @@
 // A table with no catalog: the folder itself says which metadata file is current.
 import { gzipSync } from "node:zlib";
-import { type JsonObject, printJson } from "../../base/json";
 import { type Refusal, TableError, notFound } from "../../base/errors";
+import { offerOf } from "../../model/offer";
+import { type JsonObject, printJson } from "../../base/json";
+import { type CommitResult, overwriteFile, publishCommit } from "../../common/commit/publish";
+import { METADATA_FOLDER, type VersionedFile, versionedFile } from "../../common/table-folder";
 import { fileName, joinLocation, normalizeLocation, parentLocation } from "../../storage/location";
-import { type CommitResult, publishCommit, overwriteFile } from "../../common/commit/publish";
 import type { Storage } from "../../storage/storage";
+import type { Catalog } from "../commit/table-operations";
 import { applyUpdates } from "../commit/updates";
+import { HINT_FILE, listVersionedFiles, versionByHint } from "../metadata/file-names";
 import { type Metadata, metadataFrom, parseMetadata } from "../metadata/metadata";
 import { hasGzippedMetadata } from "../metadata/settings";
 import { type TableSource, pathResolver, recordedPath } from "../metadata/source";
-import type { Catalog } from "../commit/table-operations";
 import { isElsewhere, isRelative, withWayOut } from "./damage";
-import {
-  HINT_FILE,
-  METADATA_FOLDER,
-  type VersionedFile,
-  listVersionedFiles,
-  versionByHint,
-  versionedFile,
-} from "../metadata/file-names";
 import { settleCommit } from "./old-versions";
 import { rivalry } from "./rival-files";
 
@@ -109,7 +104,7 @@ export async function sourceFrom(
       : `${loaded.root} was moved or copied from ${location}, and its metadata still names that place.`,
     remedy:
       "Change the table at its own location, or make this copy a table of its own with CALL system.adopt_copy('t').",
-    offer: { title: "Adopt This Copy…", operations: [{ kind: "adopt-copy" }] },
+    offer: offerOf("Adopt This Copy…", { kind: "adopt-copy" }),
   } as const;
   // A copy belongs to no catalog, whatever its files are called. One of its files alone is still only a version.
   const readOnly = isMoved && !loaded.isPinned ? moved : loaded.readOnly;

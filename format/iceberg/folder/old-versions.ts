@@ -1,11 +1,12 @@
 // What follows a commit in the folder of a table that deletes its old metadata files.
 import { checksumLocation } from "../../common/cleanup/file-usage";
-import { fileName, joinLocation, parentLocation } from "../../storage/location";
 import type { CommitResult } from "../../common/commit/publish";
+import { versionedFile } from "../../common/table-folder";
+import { fileName, joinLocation, parentLocation } from "../../storage/location";
+import { HINT_FILE, listVersionedFiles } from "../metadata/file-names";
 import { type Metadata, parseMetadata } from "../metadata/metadata";
 import { deletesOldMetadata } from "../metadata/settings";
 import type { TableSource } from "../metadata/source";
-import { HINT_FILE, listVersionedFiles, versionedFile } from "../metadata/file-names";
 
 /**
  * A name is also free once its file has been deleted, so a writer that was held up can publish a version that

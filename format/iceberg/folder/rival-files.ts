@@ -1,9 +1,10 @@
 // A catalog's table, opened by its folder, is taken to be at its highest-numbered file. Sometimes the folder itself
 // shows that this is a guess.
 import type { Refusal } from "../../base/errors";
+import type { VersionedFile } from "../../common/table-folder";
 import { joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
-import { type VersionedFile, uuidIn } from "../metadata/file-names";
+import { uuidIn } from "../metadata/file-names";
 
 const REMEDY =
   "Add a connection to the table's catalog, or open the metadata file that you mean in place of the folder.";

@@ -1,19 +1,20 @@
 // What a metadata file says, as far as it can be read, for the features of that file and of its manifests.
+import { LRUCache } from "lru-cache";
+import { groupBy } from "../../base/collections";
 import { type JsonNode, type ObjectNode, intOf, objectOf, objectsOf } from "../../codec/json/node";
 import { type JsonTree, parseJsonTree } from "../../codec/json/tree";
 import { decodeText } from "../../codec/text";
-import { RecentMap, groupBy } from "../../base/collections";
 import type { Source } from "../../common/language/reading";
 import { localFile, memberOf, textAt } from "../../common/language/terms";
 import { recovered } from "../../common/language/trees";
+import { METADATA_FOLDER } from "../../common/table-folder";
 import { fileName, normalizeLocation, parentLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
-import { METADATA_FOLDER } from "../metadata/file-names";
+import { pathResolver } from "../metadata/source";
 import { metadataObject } from "../rules/document/document";
 import { type RefEntry, readRefs } from "../rules/document/history";
 import { type PartitionTerm, readPartitionTerms } from "../rules/document/layout";
 import { type FieldEntry, type SchemaEntry, readSchema } from "../rules/document/schemas";
-import { pathResolver } from "../metadata/source";
 
 /** Each map is by an id's digits, which are exact at any size. What is in force, or else newest, comes last. */
 export interface Facts {
@@ -107,7 +108,7 @@ export function factsOf(storage: Storage, text: string, file: string | undefined
 }
 
 /** The manifests of one snapshot are opened one after another, and all ask for the same file. */
-const stored = new RecentMap<string, Facts>(1);
+const stored = new LRUCache<string, Facts>({ max: 1 });
 
 export async function storedFacts(storage: Storage, location: string): Promise<Facts> {
   const info = await storage.stat(location);

@@ -1,14 +1,15 @@
+import { notFound } from "../../base/errors";
 import { objectsOf } from "../../codec/json/node";
 import { parseJsonTree } from "../../codec/json/tree";
-import { notFound } from "../../base/errors";
 import { rootPlaces } from "../../common/language/places";
 import type { Comparison, Language, Reading, Surroundings, View } from "../../common/language/reading";
 import { integerOf, memberOf, textAt } from "../../common/language/terms";
 import { recovered } from "../../common/language/trees";
+import { versionedFile } from "../../common/table-folder";
 import { fileName, joinLocation, parentLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import { currentMetadataFiles } from "../folder/folder";
-import { listVersionedFiles, versionedFile } from "../metadata/file-names";
+import { listVersionedFiles } from "../metadata/file-names";
 import { metadataDocument } from "../views/documents";
 import { type Facts, factsOf, storedFacts } from "./facts";
 import { MANIFEST_VIEW } from "./manifest-terms";

@@ -1,7 +1,7 @@
 // The Avro schemas of manifests and manifest lists.
 import type { Json, JsonObject } from "../../base/json";
-import { type DataType, typeText } from "../../model/schema";
-import { type Value, signedToBytes } from "../../model/value";
+import { type DataType, type Value, typeText } from "../../model/schema";
+import { signedToBytes } from "../../model/value";
 import type { Metadata, PartitionSpec } from "../metadata/metadata";
 import { partitionFieldType } from "../metadata/partitioning";
 

@@ -1,8 +1,15 @@
 // From the records of a manifest or a manifest list to the model.
-import type { AvroFile } from "../../codec/avro/container";
 import { corrupt, decoding, stated } from "../../base/errors";
-import { type DataType, type Field, NO_FIELD_ID, childrenOf } from "../../model/schema";
-import { type Scalar, type Value, compareScalars, isComposite } from "../../model/value";
+import type { AvroFile } from "../../codec/avro/container";
+import {
+  type DataType,
+  type Field,
+  NO_FIELD_ID,
+  type Scalar,
+  type Value,
+  childrenOf,
+} from "../../model/schema";
+import { compareScalars, isComposite } from "../../model/value";
 import type { PartitionField, PartitionSpec, Snapshot } from "../metadata/metadata";
 import { type PartitionTuple, partitionFieldType } from "../metadata/partitioning";
 import type { TableSource } from "../metadata/source";

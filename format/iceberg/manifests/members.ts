@@ -1,6 +1,6 @@
 import { DecodeError } from "../../base/errors";
-import { type Field, childrenOf } from "../../model/schema";
-import { type Value, isComposite } from "../../model/value";
+import { type Field, type Value, childrenOf } from "../../model/schema";
+import { isComposite } from "../../model/value";
 
 export type Row = readonly Value[];
 

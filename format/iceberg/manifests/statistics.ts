@@ -1,7 +1,8 @@
 // A file's statistics, which stay as bytes in its entry until they are wanted.
-import { deferredLookup, deferredValue } from "../../codec/avro/schema";
 import { DecodeError } from "../../base/errors";
-import { type Value, isComposite } from "../../model/value";
+import { deferredLookup, deferredValue } from "../../codec/avro/schema";
+import type { Value } from "../../model/schema";
+import { isComposite } from "../../model/value";
 import type { Members, Row } from "./members";
 import type { MetricLookups, Metrics } from "./model";
 

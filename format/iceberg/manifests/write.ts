@@ -1,8 +1,9 @@
 // Manifests and manifest lists as bytes.
-import { writeAvro } from "../../codec/avro/container";
-import { printJson } from "../../base/json";
 import { sumOf } from "../../base/collections";
-import { type Scalar, type Value, compareScalars } from "../../model/value";
+import { printJson } from "../../base/json";
+import { writeAvro } from "../../codec/avro/container";
+import type { Scalar, Value } from "../../model/schema";
+import { compareScalars } from "../../model/value";
 import type { Metadata, PartitionSpec } from "../metadata/metadata";
 import { partitionFieldType, partitionFieldsToJson } from "../metadata/partitioning";
 import { encodeBound } from "../metadata/values";

@@ -1,34 +1,13 @@
 // The names of metadata files, and which of those in a folder is the current one.
-import { decodeText } from "../../codec/text";
 import { DecodeError, TableError } from "../../base/errors";
+import { decodeText } from "../../codec/text";
+import { type VersionedFile, versionedFile } from "../../common/table-folder";
 import { joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
-
-export const METADATA_FOLDER = "metadata";
 export const HINT_FILE = "version-hint.text";
-
-export interface VersionedFile {
-  readonly name: string;
-  readonly version: number;
-  /** A `catalog` name has a UUID in it, and means that a catalog holds the pointer. */
-  readonly naming: "folder" | "catalog";
-}
-
-const NAMINGS = [
-  ["folder", /^v(\d{1,15})(\.gz)?\.metadata\.json(\.gz)?$/],
-  ["catalog", /^(\d{1,15})-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(\.gz)?\.metadata\.json(\.gz)?$/i],
-] as const;
 
 export function isMetadataFile(name: string): boolean {
   return !name.startsWith(".") && /\.metadata\.json(\.gz)?$/.test(name);
-}
-
-export function versionedFile(name: string): VersionedFile | undefined {
-  for (const [naming, pattern] of NAMINGS) {
-    const version = pattern.exec(name)?.[1];
-    if (version !== undefined) return { name, version: Number(version), naming };
-  }
-  return undefined;
 }
 
 /** Newest first. */

@@ -1,7 +1,7 @@
 // What a partition spec means for one table: the types of its values, and how they read.
 import type { JsonObject } from "../../base/json";
-import { type DataType, nameOf } from "../../model/schema";
-import { type Scalar, asBuffer } from "../../model/value";
+import { type DataType, type Scalar, nameOf } from "../../model/schema";
+import { asBuffer } from "../../model/value";
 import {
   type Metadata,
   type PartitionField,

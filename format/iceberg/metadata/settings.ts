@@ -1,5 +1,6 @@
 // Table properties that steer writing.
 import { invalid } from "../../base/errors";
+import { PARQUET_CODECS, type ParquetCodec } from "../../model/file-layout";
 import type { Metadata } from "./metadata";
 
 const DEFAULT_TARGET_FILE_BYTES = 512 * 1024 * 1024;
@@ -14,16 +15,14 @@ export function targetFileBytes(metadata: Metadata): number {
   return integerProperty(metadata, "write.target-file-size-bytes") || DEFAULT_TARGET_FILE_BYTES;
 }
 
-const CODECS = ["zstd", "gzip", "snappy", "brotli", "lz4_raw", "uncompressed"] as const;
-
-export function parquetCodec({ properties }: Metadata): (typeof CODECS)[number] {
+export function parquetCodec({ properties }: Metadata): ParquetCodec {
   const key = "write.parquet.compression-codec";
   const name = properties.get(key)?.toLowerCase().replace(/^lz4$/, "lz4_raw") ?? "zstd";
-  const codec = CODECS.find((candidate) => candidate === name);
+  const codec = PARQUET_CODECS.find((candidate) => candidate === name);
   if (codec === undefined)
     throw invalid(
       `Lakescope cannot write ${name}, which ${key} asks for.`,
-      `Set it to one of ${CODECS.join(", ")}.`,
+      `Set it to one of ${PARQUET_CODECS.join(", ")}.`,
     );
   return codec;
 }

@@ -1,7 +1,7 @@
-import { murmur3 } from "../../codec/murmur3";
-import { type DataType, isNested } from "../../model/schema";
 import { SECONDS_PER_DAY, civilFromDays, dateText, floorDiv, floorMod, pad, yearText } from "../../base/time";
-import { type Scalar, scalarText, ticksPerSecond } from "../../model/value";
+import { murmur3 } from "../../codec/murmur3";
+import { type DataType, type Scalar, isNested } from "../../model/schema";
+import { scalarText, ticksPerSecond } from "../../model/value";
 import { encodeBound } from "./values";
 
 export type TimeUnit = "year" | "month" | "day" | "hour";

@@ -1,3 +1,4 @@
+import { DecodeError } from "../../base/errors";
 import {
   type Json,
   type JsonObject,
@@ -9,7 +10,6 @@ import {
   optional,
   required,
 } from "../../base/json";
-import { DecodeError } from "../../base/errors";
 import { ensureWithin } from "../../base/limits";
 import {
   type DataType,
@@ -17,10 +17,10 @@ import {
   type LeafType,
   MAX_DECIMAL_PRECISION,
   SIMPLE_KINDS,
+  type Value,
   mapChildren,
   typeText,
 } from "../../model/schema";
-import type { Value } from "../../model/value";
 import { valueFromJson } from "./values";
 
 const V3_KINDS = new Set(["variant", "unknown", "timestamp_ns", "timestamptz_ns", "geometry", "geography"]);

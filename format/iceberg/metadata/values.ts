@@ -1,10 +1,8 @@
 // Iceberg's single-value serialisations: JSON for defaults, binary for bounds.
 import { type Json, JsonDecimal, isArray, isObject, numberDigits } from "../../base/json";
-import type { DataType } from "../../model/schema";
 import { SECONDS_PER_DAY } from "../../base/time";
+import type { DataType, Scalar, Value } from "../../model/schema";
 import {
-  type Scalar,
-  type Value,
   asBuffer,
   parseScalar,
   scalarText,

@@ -1,9 +1,9 @@
 // Time travel: from what a person asked for to a snapshot and the schema to read it with.
 import { countText, instantText, listText } from "../../base/display";
 import { notFound } from "../../base/errors";
-import type { VersionSelector } from "../../model/operation";
-import type { TableVersion } from "../../model/table";
 import { timestampMsOf } from "../../base/time";
+import type { VersionSelector } from "../../model/operation";
+import type { TableVersion } from "../../model/version";
 import { MAIN_BRANCH, type Metadata, type Schema, type Snapshot } from "./metadata";
 
 export interface ResolvedVersion {

@@ -1,15 +1,22 @@
 import { type Refusal, TableError } from "../../base/errors";
-import type { Plan, Work } from "../../model/plan";
-import type { Change, ChangeKind, Table } from "../../model/table";
-import { type CleanUpKind, cleanUpRefusal } from "./cleanup/refusals";
+import {
+  type ChangeKind,
+  type FormatChange,
+  type OperationWith,
+  traitsOf,
+} from "../../model/operation-traits";
+import { type Plan, goingBackTo } from "../../model/plan";
+import type { Table } from "../../model/table";
+import type { Work } from "../../model/work";
+import { type Base, type Edit, planEdit } from "../commit/plans";
 import { adoptionRefusal, dataRefusal, writeRefusal } from "../commit/writability";
 import type { TableSource } from "../metadata/source";
+import { cleanUpRefusal } from "./cleanup/refusals";
 import { fastForward, planCherryPick } from "./refs/branches";
+import { createRef, dropRef, rollBack, rollBackTarget } from "./refs/refs";
 import { setIdentifierFields } from "./schema/identifiers";
 import { changePartitioning, setSortOrder } from "./schema/partitioning";
-import { type Base, type Edit, planEdit } from "../commit/plans";
 import { setProperties, unsetProperties } from "./schema/properties";
-import { createRef, dropRef, rollBack, rollBackTarget } from "./refs/refs";
 import { addColumns, alterColumn, dropColumns, renameColumn } from "./schema/schema";
 
 const CONSTRAINTS = {
@@ -39,24 +46,10 @@ const NOT_OFFERED = {
   },
 } as const satisfies Partial<Record<ChangeKind, Refusal>>;
 
-type Offered = Exclude<Change, { kind: keyof typeof NOT_OFFERED | "adopt-copy" }>;
+type Offered = Exclude<FormatChange, { kind: keyof typeof NOT_OFFERED | "adopt-copy" }>;
 
-const WRITING_FILES = [
-  "insert",
-  "overwrite",
-  "upsert",
-  "delete",
-  "update",
-  "merge",
-  "revert",
-  "restore-rows",
-  "add-files",
-  "compact",
-  "rewrite-deletes",
-] as const;
-
-type WithFiles =
-  (typeof WRITING_FILES)[number] | CleanUpKind | "cherry-pick" | "rewrite-manifests" | "maintain";
+/** The changes that only edit the metadata file. */
+type MetadataEdit = Exclude<Offered, OperationWith<{ changes: "data" | "housekeeping" }>>;
 
 export function refusalOf(source: TableSource, kind: ChangeKind): Refusal | undefined {
   if (kind === "adopt-copy") return adoptionRefusal(source);
@@ -65,20 +58,16 @@ export function refusalOf(source: TableSource, kind: ChangeKind): Refusal | unde
     writeRefusal(source) ??
     never ??
     cleanUpRefusal(source, kind) ??
-    (WRITING_FILES.some((writing) => writing === kind) ? dataRefusal(source) : undefined)
+    (traitsOf(kind).writesFiles ? dataRefusal(source) : undefined)
   );
 }
 
-function ensureAllowed(source: TableSource, change: Change): asserts change is Offered {
+function ensureAllowed(source: TableSource, change: FormatChange): asserts change is Offered {
   const refusal = refusalOf(source, change.kind);
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
 }
 
-function editOf(
-  source: TableSource,
-  change: Exclude<Offered, { kind: WithFiles }>,
-  signal: AbortSignal,
-): Edit | Promise<Edit> {
+function editOf(source: TableSource, change: MetadataEdit, signal: AbortSignal): Edit | Promise<Edit> {
   const { metadata } = source;
   switch (change.kind) {
     case "add-columns":
@@ -113,7 +102,7 @@ function editOf(
   }
 }
 
-export async function planChange(base: Base, table: Table, change: Change, work: Work): Promise<Plan> {
+export async function planChange(base: Base, table: Table, change: FormatChange, work: Work): Promise<Plan> {
   if (change.kind === "adopt-copy") return (await import("./adoption/plan")).planAdoption(base.source, work);
   ensureAllowed(base.source, change);
   // Changes that move rows are imported where they are needed, because they load the engine.
@@ -145,12 +134,10 @@ export async function planChange(base: Base, table: Table, change: Change, work:
     case "restore-quarantine":
     case "purge-quarantine":
       return (await import("./cleanup/quarantine")).planQuarantine(base, change, work);
-    case "maintain":
-      return (await import("../../features/health/maintain")).planMaintenance(table, change, work);
     case "roll-back": {
       const plan = await planEdit(base, (source, signal) => editOf(source, change, signal), work.signal);
       const targetId = String(rollBackTarget(base.source.metadata, change).id);
-      return (await import("../../features/history/going-back")).withLosses(plan, table, targetId, work);
+      return goingBackTo(plan, targetId);
     }
     case "cherry-pick":
       return planCherryPick(base, change, work);

@@ -1,18 +1,18 @@
 // Repairs of the current snapshot. Only a data file may be dropped: without a manifest rows would vanish
 // unaccounted for, and without a delete file they would come back.
-import { readParquetFooter } from "../../codec/parquet/footer";
 import { sumOf } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { countText } from "../../base/display";
 import { TableError } from "../../base/errors";
+import { readParquetFooter } from "../../codec/parquet/footer";
 import { droppingStep, rowsText } from "../../common/repair/losses";
-import type { Work } from "../../model/plan";
 import { type RepairStep, damageOf, namesText } from "../../common/repair/repair";
+import type { Work } from "../../model/work";
 import { type ContentFile, type Manifest, isDeletionVector } from "../manifests/model";
 import { readLiveEntries, readManifestList } from "../manifests/read";
 import { MAIN_BRANCH, type Snapshot, ancestry } from "../metadata/metadata";
-import { readVector } from "../scan/scan";
 import type { TableSource } from "../metadata/source";
+import { readVector } from "../scan/scan";
 
 interface Condition {
   /** Why the snapshot cannot be read correctly, whatever is dropped from it. */

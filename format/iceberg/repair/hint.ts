@@ -1,8 +1,9 @@
 // The version hint, which is the one file of a table that is ever replaced.
 import { TableError } from "../../base/errors";
 import { type RepairStep, damageOf } from "../../common/repair/repair";
+import type { VersionedFile } from "../../common/table-folder";
 import { fileName, joinLocation, parentLocation } from "../../storage/location";
-import { HINT_FILE, type VersionedFile, versionByHint } from "../metadata/file-names";
+import { HINT_FILE, versionByHint } from "../metadata/file-names";
 import type { TableSource } from "../metadata/source";
 
 /** `files` is newest first. Throws when readers that follow the hint may be on a history of their own. */

@@ -1,7 +1,9 @@
 // Repair Table for a folder that holds its own pointer.
 import { TableError, present } from "../../base/errors";
-import type { Plan, Work } from "../../model/plan";
 import type { RepairRequest } from "../../common/repair/repair";
+import { METADATA_FOLDER, type VersionedFile } from "../../common/table-folder";
+import type { Plan } from "../../model/plan";
+import type { Work } from "../../model/work";
 import { joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import {
@@ -12,7 +14,7 @@ import {
   sourceFrom,
   updateHint,
 } from "../folder/folder";
-import { METADATA_FOLDER, type VersionedFile, listVersionedFiles } from "../metadata/file-names";
+import { listVersionedFiles } from "../metadata/file-names";
 import { hasGzippedMetadata } from "../metadata/settings";
 import { icebergLinter } from "../rules/linter";
 import { repairHint } from "./hint";

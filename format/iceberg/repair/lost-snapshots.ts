@@ -1,7 +1,7 @@
 // The manifest lists of snapshots that a repair gives up outlive their metadata, and tell what numbers they took.
 import { damageOf } from "../../common/repair/repair";
+import { METADATA_FOLDER } from "../../common/table-folder";
 import { fileName, joinLocation } from "../../storage/location";
-import { METADATA_FOLDER } from "../metadata/file-names";
 import { readManifestList } from "../manifests/read";
 import { metadataFrom } from "../metadata/metadata";
 import { type TableSource, recordedPath } from "../metadata/source";

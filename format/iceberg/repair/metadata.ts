@@ -1,17 +1,17 @@
 // Repairs of the metadata document: the rules' fixes, or else the last version that is sound.
-import { type JsonObject, asObject, parseJson } from "../../base/json";
-import { decodeText, markedEncoding } from "../../codec/text";
 import { countText } from "../../base/display";
 import { TableError, decoding, unlessMalformed } from "../../base/errors";
-import type { Finding } from "../../model/finding";
-import { isWreck } from "../../common/repair/losses";
+import { type JsonObject, asObject, parseJson } from "../../base/json";
+import { decodeText, markedEncoding } from "../../codec/text";
 import { mend } from "../../common/lint/apply-fixes";
+import { isWreck } from "../../common/repair/losses";
 import { type RepairRequest, type RepairStep, damageOf, namesText } from "../../common/repair/repair";
+import type { Finding } from "../../model/finding";
 import { fileName } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import { type Metadata, metadataFrom, parseMetadata } from "../metadata/metadata";
-import { lintMetadata, metadataFixes } from "../rules";
-import { MAX_FIELD_ID } from "../rules/field-id-invalid";
+import { MAX_FIELD_ID } from "../rules/document/counters";
+import { lintMetadata, metadataFixes } from "../rules/index";
 import { jsonInvalid } from "../rules/json-invalid";
 import { requiredFieldMissing } from "../rules/required-field-missing";
 

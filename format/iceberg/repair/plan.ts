@@ -1,8 +1,9 @@
 // Repair Table: one new version that mends the document, the current snapshot and the version hint.
-import { type JsonObject, printJson } from "../../base/json";
 import { countText } from "../../base/display";
 import { TableError } from "../../base/errors";
-import type { Outcome, Plan, Preview, Work } from "../../model/plan";
+import { type JsonObject, printJson } from "../../base/json";
+import { NewFiles } from "../../common/commit/new-files";
+import type { CommitResult } from "../../common/commit/publish";
 import {
   type Repair,
   type RepairRequest,
@@ -15,15 +16,15 @@ import {
   planOfRepair,
   wants,
 } from "../../common/repair/repair";
-import { NewFiles } from "../../common/commit/new-files";
-import type { CommitResult } from "../../common/commit/publish";
+import type { Outcome, Plan, Preview } from "../../model/plan";
+import type { Work } from "../../model/work";
 import type { Storage } from "../../storage/storage";
+import { diffOf } from "../commit/plans";
 import { newSnapshotId, previewUpdates, writeSnapshot } from "../commit/snapshot";
 import { type Update, applyUpdates, moveMain } from "../commit/updates";
 import { writeRefusal } from "../commit/writability";
-import { diffOf } from "../commit/plans";
-import { icebergLinter } from "../rules/linter";
 import { type TableSource, recordedPath } from "../metadata/source";
+import { icebergLinter } from "../rules/linter";
 import { type FileRepair, repairFiles } from "./files";
 import { pastLostSnapshots } from "./lost-snapshots";
 import {

@@ -1,11 +1,11 @@
 // The check of a table whose catalog, and not its folder, says which metadata is current.
 import { decodeText } from "../../codec/text";
-import type { Work } from "../../model/plan";
-import { fileName } from "../../storage/location";
 import { type Depth, type TableFinding, inStoredFile } from "../../common/lint/table-rule";
+import type { Work } from "../../model/work";
+import { fileName } from "../../storage/location";
 import type { TableSource } from "../metadata/source";
-import { lintMetadata } from ".";
-import { ICEBERG_TABLE_RULES } from "./table";
+import { lintMetadata } from "./index";
+import { ICEBERG_TABLE_RULES } from "./table/index";
 import { visitMetadataFolder, visitStatistics, visitStrangers } from "./table/walk/folder";
 import { judgeBy } from "./table/walk/judge";
 import { visitSnapshots } from "./table/walk/snapshots";

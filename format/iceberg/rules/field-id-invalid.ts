@@ -1,10 +1,8 @@
 import { headOf, lacksKey } from "../../codec/json/node";
+import { MAX_FIELD_ID } from "./document/counters";
 import type { IcebergRule } from "./document/document";
 import { labelOf } from "./document/schemas";
 import { columns, field, list, schemas, table } from "./examples";
-
-/** The 200 ids above this belong to metadata columns, such as `_file`. */
-export const MAX_FIELD_ID = 2147483447;
 
 const INT = field(1, "a", '"int"');
 

@@ -1,20 +1,20 @@
+import { asTableError, problemOf } from "../../base/errors";
 import { markOf, nodeToward } from "../../codec/json/node";
 import { parseJsonTree } from "../../codec/json/tree";
 import { decodeText } from "../../codec/text";
-import { asTableError, problemOf } from "../../base/errors";
-import { fileName, joinLocation } from "../../storage/location";
 import {
   type Linter,
   type TableFinding,
   inStoredFile,
   notCheckedFinding,
 } from "../../common/lint/table-rule";
+import { METADATA_FOLDER } from "../../common/table-folder";
+import { fileName, joinLocation } from "../../storage/location";
 import { currentMetadataFiles, folderCatalog } from "../folder/folder";
-import { METADATA_FOLDER } from "../metadata/file-names";
 import type { TableSource } from "../metadata/source";
-import { ICEBERG_RULES, lintMetadata } from ".";
+import { ICEBERG_RULES, lintMetadata } from "./index";
 import { jsonInvalid } from "./json-invalid";
-import { ICEBERG_TABLE_RULES } from "./table";
+import { ICEBERG_TABLE_RULES } from "./table/index";
 import { visitMetadataFolder, visitStatistics, visitStrangers } from "./table/walk/folder";
 import { judgeBy } from "./table/walk/judge";
 import { visitSnapshots } from "./table/walk/snapshots";

@@ -2,12 +2,13 @@
 import { groupBy } from "../../base/collections";
 import { corrupt } from "../../base/errors";
 import { DELETED_PATH } from "../../model/scan";
-import { type Scalar, compareScalars } from "../../model/value";
+import type { Scalar } from "../../model/schema";
+import { compareScalars } from "../../model/value";
 import { type ManifestEntry, isDeletionVector } from "../manifests/model";
 import { specWithId } from "../manifests/read";
 import { activeFields, partitionKey } from "../metadata/partitioning";
-import { decodeBound } from "../metadata/values";
 import type { TableSource } from "../metadata/source";
+import { decodeBound } from "../metadata/values";
 
 export interface Deletes {
   /** When there is a vector, it already holds every earlier position delete. */

@@ -1,9 +1,9 @@
 // What the current snapshot and schema really use, as against what the format version allows.
-import type { FEATURE_TITLES, FeatureUse } from "../../model/feature-use";
 import { mapAhead } from "../../base/concurrency";
 import { countText, listText } from "../../base/display";
-import type { Work } from "../../model/plan";
+import type { FEATURE_TITLES, FeatureUse } from "../../model/feature-use";
 import { type Field, allFields, nameOf } from "../../model/schema";
+import type { Work } from "../../model/work";
 import { type ContentFile, isDeletionVector } from "../manifests/model";
 import { readLiveEntries, readManifestList } from "../manifests/read";
 import type { Metadata } from "../metadata/metadata";

@@ -1,4 +1,6 @@
 // Every data file of a snapshot, with what the scan's pruning makes of it.
+import { mapAhead } from "../../base/concurrency";
+import type { Predicate } from "../../model/predicate";
 import {
   type PartitionClue,
   type Survey,
@@ -7,17 +9,15 @@ import {
   type Walk,
   rangeText,
 } from "../../model/pruning-report";
-import { mapAhead } from "../../base/concurrency";
-import type { Predicate } from "../../model/predicate";
-import type { Work } from "../../model/plan";
-import type { Scalar } from "../../model/value";
+import type { Scalar } from "../../model/schema";
+import type { Work } from "../../model/work";
 import { type Manifest, type ManifestEntry, mayHaveLiveFiles } from "../manifests/model";
 import { readLiveEntries, readManifestList, specWithId } from "../manifests/read";
 import type { PartitionField } from "../metadata/metadata";
 import { activeFields, partitionFieldType, sourceTermText, specText } from "../metadata/partitioning";
+import type { TableSource } from "../metadata/source";
 import { partitionValueText } from "../metadata/transforms";
 import type { ResolvedVersion } from "../metadata/versions";
-import type { TableSource } from "../metadata/source";
 import { allDeletes } from "./delete-index";
 import { fieldRange, prunersFor, summaryRange } from "./pruning";
 import { dataManifests, readDeletes, scanFileMaker, stateOf } from "./scan";

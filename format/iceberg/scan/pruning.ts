@@ -1,15 +1,14 @@
 // Which manifests and files can hold a matching row.
-import {
-  ANY_ROW,
-  type FieldTest,
-  type Predicate,
-  allOf,
-  isAnyRow,
-  mapTests,
-} from "../../model/predicate";
+import { ANY_ROW, type FieldTest, type Predicate, allOf, isAnyRow, mapTests } from "../../model/predicate";
 import { type FieldRange, mightMatch, rangeOfValue } from "../../model/pruning";
-import { type DataType, type Field, type PlacedField, fieldById, isFloating } from "../../model/schema";
-import type { Scalar } from "../../model/value";
+import {
+  type DataType,
+  type Field,
+  type PlacedField,
+  type Scalar,
+  fieldById,
+  isFloating,
+} from "../../model/schema";
 import type { ContentFile, Manifest, MetricLookups, PartitionSummary } from "../manifests/model";
 import type { Metadata, PartitionField, PartitionSpec } from "../metadata/metadata";
 import { partitionFieldType } from "../metadata/partitioning";

@@ -1,18 +1,18 @@
 // Scan planning: from a snapshot to the files that the engine must read.
-import { loadVectorDecoder, unframeVector } from "../../codec/puffin/deletion-vector";
 import { mapAhead, mapConcurrently } from "../../base/concurrency";
 import { TableError, corrupt, decoding, stated } from "../../base/errors";
+import { loadVectorDecoder, unframeVector } from "../../codec/puffin/deletion-vector";
 import type { Predicate } from "../../model/predicate";
 import type { EqualityDelete, ScanFile, StoredFile } from "../../model/scan";
-import type { TableState } from "../../model/table";
-import type { Value } from "../../model/value";
+import type { Value } from "../../model/schema";
+import type { TableState } from "../../model/version";
 import type { ContentFile, Manifest, ManifestEntry } from "../manifests/model";
 import { readLiveEntries, readManifestList, specWithId } from "../manifests/read";
 import { lineageFields } from "../metadata/lineage";
 import { lastKnownField } from "../metadata/metadata";
 import { columnIdentifier } from "../metadata/name-mapping";
-import { type ResolvedVersion, summaryCount } from "../metadata/versions";
 import type { TableSource } from "../metadata/source";
+import { type ResolvedVersion, summaryCount } from "../metadata/versions";
 import { type DeleteIndex, indexDeletes, partitionKeyOf } from "./delete-index";
 import { prunerFor } from "./pruning";
 

@@ -1,3 +1,7 @@
+import { groupBy, sumOf } from "../../base/collections";
+import { mapConcurrently } from "../../base/concurrency";
+import { present } from "../../base/errors";
+import { sqlString } from "../../common/health/conditions";
 import { SMALL_FILE_SHARE } from "../../common/health/thresholds";
 import {
   type CommitVitals,
@@ -5,24 +9,20 @@ import {
   RECENT_COMMITS,
   type RowChange,
   type Vitals,
-  sqlString,
 } from "../../model/health-metrics";
-import { groupBy, sumOf } from "../../base/collections";
-import { mapConcurrently } from "../../base/concurrency";
-import { present } from "../../base/errors";
-import type { Work } from "../../model/plan";
+import type { Work } from "../../model/work";
 import { fileName, joinLocation, parentLocation } from "../../storage/location";
-import { listVersionedFiles } from "../metadata/file-names";
-import { ORPHAN_AGE_MS, keptUntilOf, snapshotAgeMs } from "../metadata/retention";
 import type { Manifest, ManifestEntry } from "../manifests/model";
 import { readLiveEntries, readManifestList, specWithId } from "../manifests/read";
+import { listVersionedFiles } from "../metadata/file-names";
 import { type Metadata, type Snapshot, ancestry } from "../metadata/metadata";
 import { partitionText } from "../metadata/partitioning";
+import { ORPHAN_AGE_MS, keptUntilOf, snapshotAgeMs } from "../metadata/retention";
 import { integerProperty, targetFileBytes } from "../metadata/settings";
+import type { TableSource } from "../metadata/source";
 import { summaryCount } from "../metadata/versions";
 import { type DeleteIndex, indexDeletes, partitionKeyOf } from "../scan/delete-index";
 import { extentOf, rowsIn } from "../scan/extent";
-import type { TableSource } from "../metadata/source";
 import { partitionCondition } from "./partition-condition";
 
 const MANIFEST_BYTES = 8 * 1024 ** 2;

@@ -1,5 +1,6 @@
 // t.snapshots, t.files and the rest, with the columns that Spark gives them.
 import { groupBy, sumOf } from "../../base/collections";
+import { notFound } from "../../base/errors";
 import {
   BOOLEAN,
   INSTANT,
@@ -15,9 +16,8 @@ import {
   mapOf,
   structOf,
 } from "../../common/views";
-import { notFound } from "../../base/errors";
 import type { DataType } from "../../model/schema";
-import type { Inspection } from "../../model/table";
+import type { Inspection } from "../../model/version";
 import {
   type ContentFile,
   FILE_CONTENTS,
@@ -29,9 +29,9 @@ import {
 import { readManifestList, readSnapshotEntries, specWithId } from "../manifests/read";
 import { type Snapshot, ancestry } from "../metadata/metadata";
 import { activeFields, partitionFieldType, sortOrderText, sourceTermText } from "../metadata/partitioning";
+import type { TableSource } from "../metadata/source";
 import { summaryCount } from "../metadata/versions";
 import { partitionKeyOf } from "../scan/delete-index";
-import type { TableSource } from "../metadata/source";
 import { readableRanges } from "./statistics";
 
 const BINARY: DataType = { kind: "binary" };

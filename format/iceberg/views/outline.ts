@@ -1,9 +1,10 @@
 // The top of an Iceberg table's tree.
-import { propertiesNode, schemaNode } from "../../common/views";
 import { agoText, countText, instantText, numberText } from "../../base/display";
+import { versionedFile } from "../../common/table-folder";
+import { propertiesNode, schemaNode } from "../../common/views";
 import { type LazyNode, type Listing, describing, factsOf, fixedListing, listing } from "../../model/outline";
 import { fileName, joinLocation, parentLocation } from "../../storage/location";
-import { isMetadataFile, versionedFile } from "../metadata/file-names";
+import { isMetadataFile } from "../metadata/file-names";
 import type { Metadata, PartitionField, PartitionSpec, SnapshotRef } from "../metadata/metadata";
 import {
   activeFields,
@@ -12,9 +13,9 @@ import {
   sourceTermText,
   specText,
 } from "../metadata/partitioning";
+import type { TableSource } from "../metadata/source";
 import { transformText } from "../metadata/transforms";
 import { newestFirst } from "../metadata/versions";
-import type { TableSource } from "../metadata/source";
 import { metadataDocument } from "./documents";
 import { snapshotChildren, snapshotNode } from "./snapshot-nodes";
 

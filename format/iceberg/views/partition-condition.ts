@@ -1,8 +1,8 @@
 // A SQL condition for the rows of one partition.
-import { comparisonSql } from "../../model/health-metrics";
-import { type DataType, fieldById, pathOf } from "../../model/schema";
 import { SECONDS_PER_DAY } from "../../base/time";
-import { type Scalar, ticksPerSecond } from "../../model/value";
+import { comparisonSql } from "../../common/health/conditions";
+import { type DataType, type Scalar, fieldById, pathOf } from "../../model/schema";
+import { ticksPerSecond } from "../../model/value";
 import type { Metadata, PartitionField, PartitionSpec } from "../metadata/metadata";
 import type { PartitionTuple } from "../metadata/partitioning";
 import { type TimeUnit, suits } from "../metadata/transforms";

@@ -1,14 +1,14 @@
 // The tree below a snapshot: manifest list, manifests, files, column statistics.
-import { RecentMap } from "../../base/collections";
-import { shortName } from "../../common/views";
+import { LRUCache } from "lru-cache";
 import { agoText, bytesText, countText, instantText, numberText } from "../../base/display";
+import { shortName } from "../../common/views";
 import { type LazyNode, type Listing, describing, factsOf, fixedListing, listing } from "../../model/outline";
 import { type Manifest, type ManifestEntry, isDeletionVector } from "../manifests/model";
 import { readManifest, readManifestList, specWithId } from "../manifests/read";
 import type { Snapshot } from "../metadata/metadata";
 import { partitionText, specText } from "../metadata/partitioning";
-import { operationOf, snapshotDescription } from "../metadata/versions";
 import type { TableSource } from "../metadata/source";
+import { operationOf, snapshotDescription } from "../metadata/versions";
 import { listDocument, manifestDocument } from "./documents";
 import { type ReadableStatistics, rangeText, readableRanges, readableStatistics } from "./statistics";
 
@@ -20,7 +20,7 @@ const OPERATION_ICONS = new Map([
 ]);
 
 /** Paging through a manifest, or opening its files one by one, would otherwise decode it every time. */
-const recentManifests = new RecentMap<string, readonly ManifestEntry[]>(4);
+const recentManifests = new LRUCache<string, readonly ManifestEntry[]>({ max: 4 });
 
 function statisticsNode(column: ReadableStatistics): LazyNode {
   const { nulls = 0n, nans = 0n } = column;

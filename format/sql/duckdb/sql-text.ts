@@ -1,7 +1,7 @@
 // Names, values and types as DuckDB's SQL. Everything from a table reaches a query through here.
 import { type Refusal, unsupported } from "../../base/errors";
-import { type DataType, type Field, mapChildren } from "../../model/schema";
-import { type Scalar, type Value, asBuffer, isComposite, scalarText } from "../../model/value";
+import { type DataType, type Field, type Scalar, type Value, mapChildren } from "../../model/schema";
+import { asBuffer, isComposite, scalarText } from "../../model/value";
 
 export function quoteName(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;

@@ -1,7 +1,8 @@
 // One request to S3: who signs it, where it goes, and when it is sent again. The SDK itself never retries.
+import pLimit from "p-limit";
 import { createHash } from "node:crypto";
 import { S3 } from "@aws-sdk/client-s3";
-import { AT_ONCE, UNCANCELLABLE, limiter } from "../../base/concurrency";
+import { AT_ONCE, UNCANCELLABLE } from "../../base/concurrency";
 import { TableError, invalid, present } from "../../base/errors";
 import { isLoopback } from "../../base/loopback";
 import { type RetryPolicy, attempts } from "../../base/retry";
@@ -151,7 +152,7 @@ export function s3Client(options: S3Options): S3Client {
   const clients = new Map<string, S3>();
   const bucketRegions = new Map<string, string>();
   // The SDK's own queue counts waiting as time spent connecting.
-  const inTurn = limiter(2 * AT_ONCE);
+  const inTurn = pLimit(2 * AT_ONCE);
 
   async function request<Result>(request: S3Request<Result>): Promise<Result> {
     const { verb, location, signal = UNCANCELLABLE, isCommit = false } = request;

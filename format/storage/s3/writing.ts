@@ -1,17 +1,18 @@
+import pLimit from "p-limit";
 import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import type { DeleteObjectsOutput, S3 } from "@aws-sdk/client-s3";
 import { groupBy } from "../../base/collections";
-import { UNCANCELLABLE, limiter, mapConcurrently } from "../../base/concurrency";
+import { UNCANCELLABLE, mapConcurrently } from "../../base/concurrency";
 import { TableError, asTableError, present, unsupported } from "../../base/errors";
 import { localStorage, missingFile } from "../local/local";
 import { joinLocation, parentLocation } from "../location";
 import { splitRange } from "../ranges";
+import type { ByteRange, Storage } from "../storage";
 import { type ObjectName, type S3Client, objectName } from "./client";
 import type { Sse } from "./encryption";
 import { isAbsent } from "./failures";
 import { type Encryption, headObject, rangeHeader } from "./reading";
-import type { ByteRange, Storage } from "../storage";
 
 const PART_BYTES = 8 * 2 ** 20;
 const COPIED_PART_BYTES = 128 * 2 ** 20;
@@ -30,7 +31,7 @@ export function s3Writing(
   sse: Sse | undefined,
 ): Pick<Storage, "create" | "overwrite" | "delete" | "deleteAll" | "move" | "adopt"> {
   const conditionalBuckets = new Set<string>();
-  const inTurn = limiter(PARTS_AT_ONCE);
+  const inTurn = pLimit(PARTS_AT_ONCE);
 
   const overwrite = async (location: string, Body: Uint8Array): Promise<void> => {
     await client.request({ verb: "write", location, send: (s3, name) => s3.putObject({ ...name, Body }) });

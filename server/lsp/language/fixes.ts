@@ -1,11 +1,11 @@
 // Quick fixes. Committed metadata is never edited: only a file outside any table gets its text changed.
-import { type CodeAction, CodeActionKind, type Diagnostic } from "vscode-languageserver/node";
 import type { TextDocument } from "vscode-languageserver-textdocument";
-import type { Finding, Fix } from "../../../format/model/finding";
-import { LINTERS } from "../../../format/features/lint/linters";
+import { type CodeAction, CodeActionKind, type Diagnostic } from "vscode-languageserver/node";
 import type { RepairRequest } from "../../../format/common/repair/repair";
+import { LINTERS } from "../../../format/features/lint/linters";
 import { type Standing, standingOf } from "../../../format/features/lint/table-files";
-import { formatNamed } from "../../../format";
+import type { Finding, Fix } from "../../../format/model/finding";
+import { formatNamed } from "../../../format/tables/formats";
 import type { LanguageContext } from "./context";
 import { SOURCE } from "./diagnostic-of";
 import type { Diagnostics } from "./diagnostics";

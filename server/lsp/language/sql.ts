@@ -1,4 +1,7 @@
 // Lenses, completion and diagnostics for *.lake.sql. Whatever needs a table is asked of the table process.
+import * as protocol from "../../protocol";
+import { LRUCache } from "lru-cache";
+import type { TextDocument } from "vscode-languageserver-textdocument";
 import {
   type CancellationToken,
   CancellationTokenSource,
@@ -9,13 +12,10 @@ import {
   type Position,
   ResponseError,
 } from "vscode-languageserver/node";
-import type { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
-import { RecentMap } from "../../../format/base/collections";
 import { messageOf } from "../../../format/base/errors";
 import { type SqlProblem, readScript } from "../../../format/sql/statements/script";
 import { normalizeLocation, parentLocation } from "../../../format/storage/location";
-import * as protocol from "../../protocol";
 import type { LanguageContext } from "./context";
 import { SOURCE } from "./diagnostic-of";
 import { rangeOf } from "./readings";
@@ -38,9 +38,9 @@ const ITEM_KINDS: Readonly<Record<protocol.SqlSuggestion["kind"], CompletionItem
 
 type Tables = protocol.StatementScope["tables"];
 
-const searches = new RecentMap<string, { readonly at: number; readonly tables: Promise<unknown> }>(
-  SEARCHES_KEPT,
-);
+const searches = new LRUCache<string, { readonly at: number; readonly tables: Promise<unknown> }>({
+  max: SEARCHES_KEPT,
+});
 
 /** The open document at an address, if it is a script. */
 export function scriptAt({ documents }: LanguageContext, uri: string): TextDocument | undefined {
@@ -171,7 +171,7 @@ export function registerScripts(context: LanguageContext): () => void {
   }
 
   function recheck(): void {
-    searches.trim(0);
+    searches.clear();
     documents.all().forEach(schedule);
   }
 

@@ -2,11 +2,11 @@
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
 import { z } from "zod";
-import { looksLikeIcebergMetadata } from "../../../format/iceberg/rules";
-import type { DocumentRef } from "../../../format/model/outline";
-import { fileName, normalizeLocation } from "../../../format/storage/location";
-import type { FormatName } from "../../../format/model/table";
 import { homeOf } from "../../../format/features/lint/table-files";
+import { looksLikeIcebergMetadata } from "../../../format/iceberg/rules/index";
+import type { DocumentRef } from "../../../format/model/outline";
+import type { FormatName } from "../../../format/model/version";
+import { fileName, normalizeLocation } from "../../../format/storage/location";
 import { VIEW_SCHEME, type ViewParams, viewAddress } from "../../protocol";
 
 export interface Subject {

@@ -1,53 +1,20 @@
 // Checks a change against its table's definition. It reads no rows, and writes nothing.
-import { quoteName } from "../../../format/sql/duckdb/sql-text";
 import { type Refusal, TableError, asTableError, invalid, notFound } from "../../../format/base/errors";
-import type { Span } from "../../../format/model/finding";
-import { isCatalogChange } from "../../../format/model/catalog-change";
-import type { Assignment, Operation, OperationKind } from "../../../format/model/operation";
-import type { Work } from "../../../format/model/plan";
-import { type Field, fieldByPath } from "../../../format/model/schema";
-import { findField } from "../../../format/common/schema/edits";
 import { nearest } from "../../../format/base/spelling";
-import { spanOfMention, spanOfName } from "../../../format/sql/error-span";
+import type { Span } from "../../../format/model/finding";
+import type { Assignment, Operation } from "../../../format/model/operation";
+import { type Change, isCatalogChange, traitsOf } from "../../../format/model/operation-traits";
+import { type Field, fieldByPath, findField } from "../../../format/model/schema";
+import type { Work } from "../../../format/model/work";
 import { TABLE_NAME, valuesRows } from "../../../format/sql/dialect";
+import { quoteName } from "../../../format/sql/duckdb/sql-text";
+import { spanOfMention, spanOfName } from "../../../format/sql/error-span";
 import { type ScriptPart, type SqlProblem, problemOf } from "../../../format/sql/statements/script";
 import type { ChangeStatement } from "../../../format/sql/statements/statements";
-import type { Change } from "../../../format/model/table";
 import { planHere } from "../planning";
 import { targetLocation } from "../scope";
 import type { TableService } from "../service";
 import { type Draft, type Drafts, draftRefs } from "./drafts";
-
-const ROW_KINDS: readonly OperationKind[] = [
-  "insert",
-  "overwrite",
-  "upsert",
-  "delete",
-  "update",
-  "merge",
-  "compact",
-  "add-files",
-];
-const COLUMN_KINDS: readonly OperationKind[] = [
-  "add-columns",
-  "rename-column",
-  "drop-columns",
-  "alter-column",
-];
-const REF_KINDS: readonly OperationKind[] = ["create-ref", "drop-ref", "fast-forward"];
-
-/** The kinds whose plans come from the table's definition alone. */
-const PLANNED_KINDS: readonly OperationKind[] = [
-  ...COLUMN_KINDS,
-  ...REF_KINDS,
-  ...([
-    "add-partition-field",
-    "drop-partition-field",
-    "replace-partition-field",
-    "set-partitioning",
-  ] as const),
-  ...(["set-sort-order", "set-properties", "unset-properties", "drop-constraint"] as const),
-];
 
 /** Each query that a change's expressions amount to, and whether it can be bound as it stands. */
 export function queriesOf({ table, operation }: ChangeStatement): { query: string; isBound?: boolean }[] {
@@ -127,17 +94,21 @@ function wordsOf(value: unknown): string[] {
 function isUnaffected({ changes }: Draft, operation: Operation): boolean {
   const words = wordsOf(operation);
   return changes.every((earlier) => {
-    if (ROW_KINDS.includes(earlier.kind))
-      return !REF_KINDS.includes(operation.kind) && !("mergeSchema" in earlier && earlier.mergeSchema);
-    if (![...COLUMN_KINDS, ...REF_KINDS].includes(earlier.kind)) return false;
+    const changed = traitsOf(earlier.kind).changes;
+    if (changed === "data")
+      return (
+        traitsOf(operation.kind).changes !== "refs" && !("mergeSchema" in earlier && earlier.mergeSchema)
+      );
+    if (changed !== "columns" && changed !== "refs") return false;
     if (earlier.kind === "add-columns" && operation.kind === "drop-columns") return false;
     return !wordsOf(earlier).some((word) => words.includes(word));
   });
 }
 
 function refusalOf({ stored, changes }: Draft, { kind }: Change): Refusal | undefined {
-  const keepsRefusals = [...ROW_KINDS, ...REF_KINDS, "add-columns", "rename-column", "alter-column"];
-  return changes.every((earlier) => keepsRefusals.includes(earlier.kind)) ? stored?.refusal(kind) : undefined;
+  const keepsRefusals = ({ kind: earlier }: Operation): boolean =>
+    ["data", "refs", "columns"].includes(traitsOf(earlier).changes) && earlier !== "drop-columns";
+  return changes.every(keepsRefusals) ? stored?.refusal(kind) : undefined;
 }
 
 function ensureBranch(draft: Draft, branch: string): void {
@@ -218,7 +189,7 @@ export async function checkChange(
     }
     // Making a column required looks for nulls in it.
     const readsRows = operation.kind === "alter-column" && operation.required === true;
-    if (PLANNED_KINDS.includes(operation.kind) && !readsRows && isUnaffected(draft, operation))
+    if (traitsOf(operation.kind).planReads === "definition" && !readsRows && isUnaffected(draft, operation))
       await tryPlan(location, draft);
     return undefined;
   } catch (error) {

@@ -1,14 +1,12 @@
 // Checks a query's syntax and names against tables that hold no rows.
+import { asTableError } from "../../../format/base/errors";
 import type { JsonObject } from "../../../format/base/json";
-import { prepareQuery } from "../../../format/engine/query/query";
-import type { Session } from "../../../format/engine/session/session";
-import { QuerySyntaxError, parseQuery } from "../../../format/engine/session/syntax";
+import { QuerySyntaxError, type Session, parseQuery, prepareQuery } from "../../../format/engine";
+import type { Span } from "../../../format/model/finding";
+import { type EngineSql, type TableView, toEngineSql } from "../../../format/sql/dialect";
 import { tableUses } from "../../../format/sql/duckdb/table-uses";
 import { nodesOf, textOf } from "../../../format/sql/duckdb/tree";
-import { asTableError } from "../../../format/base/errors";
-import type { Span } from "../../../format/model/finding";
 import { spanOfEngineName, spanOfName, spanOfRewritten, spanOfTable } from "../../../format/sql/error-span";
-import { type EngineSql, type TableView, toEngineSql } from "../../../format/sql/dialect";
 import {
   type ScriptPart,
   type SqlProblem,

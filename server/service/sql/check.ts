@@ -1,6 +1,6 @@
 // What is wrong with a script, found before any of it runs.
-import { openSession } from "../../../format/engine/session/session";
-import type { Work } from "../../../format/model/plan";
+import { openSession } from "../../../format/engine";
+import type { Work } from "../../../format/model/work";
 import { type SqlProblem, readScript } from "../../../format/sql/statements/script";
 import type { ScriptParams } from "../../protocol";
 import { withConnections } from "../scope";

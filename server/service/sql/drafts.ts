@@ -1,13 +1,14 @@
 // The tables as a script's earlier statements will have left them, with no rows in them.
-import { renamedPath } from "../../../format/catalogs/operations/changes";
-import { type CatalogChange, isCatalogChange } from "../../../format/model/catalog-change";
-import type { Operation, VersionSelector } from "../../../format/model/operation";
-import type { QueryTable, Scope } from "../../../format/model/plan";
-import type { Scan } from "../../../format/model/scan";
-import type { Field } from "../../../format/model/schema";
 import * as edits from "../../../format/common/schema/edits";
+import { renamedPath } from "../../../format/catalogs/operations/changes";
+import type { Operation, VersionSelector } from "../../../format/model/operation";
+import { type CatalogChange, isCatalogChange, traitsOf } from "../../../format/model/operation-traits";
+import type { Scan } from "../../../format/model/scan";
+import { type Field, findField } from "../../../format/model/schema";
+import type { Table } from "../../../format/model/table";
+import type { Inspection } from "../../../format/model/version";
+import type { QueryTable, Scope } from "../../../format/model/work";
 import type { ChangeStatement } from "../../../format/sql/statements/statements";
-import type { Inspection, Table } from "../../../format/model/table";
 import { addressOf, pathOfAddress } from "../../protocol";
 import { tableName } from "../discovery";
 import { type NamingScope, locationNamed, namesIn, openNamed, targetLocation } from "../scope";
@@ -85,7 +86,7 @@ export class Drafts implements Scope {
   async note(statement: ChangeStatement): Promise<void> {
     const { table, operation } = statement;
     try {
-      const isMaking = operation.kind === "create-table" || operation.kind === "convert-to-delta";
+      const isMaking = traitsOf(operation.kind).target === "folder";
       const location = targetLocation(this.names, statement);
       if (isCatalogChange(operation)) {
         this.#noteCatalogChange(location, operation);
@@ -138,10 +139,10 @@ export class Drafts implements Scope {
           return field ? edits.addField(fields, edits.parentFor(fields, column.path)?.field, field) : fields;
         }, before);
       case "rename-column":
-        return edits.renameField(before, edits.findField(before, operation.column), operation.name);
+        return edits.renameField(before, findField(before, operation.column), operation.name);
       case "drop-columns":
         return operation.columns.reduce(
-          (fields, path) => edits.dropField(fields, edits.findField(fields, path)),
+          (fields, path) => edits.dropField(fields, findField(fields, path)),
           before,
         );
       case "insert":

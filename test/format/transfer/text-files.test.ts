@@ -1,15 +1,15 @@
 // What is read from the bytes of a CSV or JSON file: its encoding, its header and its cells.
-import { gzipSync } from "node:zlib";
 import fc from "fast-check";
+import { gzipSync } from "node:zlib";
 import { beforeAll, describe, expect, test } from "vitest";
+import { FileColumn } from "../../../format/engine/import/file-column";
+import { plainCells } from "../../../format/engine/import/plain-cells";
 import { openSession } from "../../../format/engine/session/session";
-import { quoteText } from "../../../format/sql/duckdb/sql-text";
 import { scalarFromEngine } from "../../../format/engine/session/values";
+import { optionalField } from "../../../format/model/schema";
+import { quoteText } from "../../../format/sql/duckdb/sql-text";
 import { withFileOptions } from "../../../format/sql/file-options";
 import { parseType } from "../../../format/sql/types";
-import { FileColumn } from "../../../format/engine/import/file-column";
-import { optionalField } from "../../../format/engine/import/inference";
-import { plainCells } from "../../../format/engine/import/plain-cells";
 import { saved } from "../../support/data-files";
 import { newTable, work } from "../../support/tables";
 

@@ -1,6 +1,7 @@
 // Statements on a table of a catalog.
 import { randomUUID } from "node:crypto";
 import { readdirSync } from "node:fs";
+import { planChange } from "../../../format";
 import { runQuery } from "../../../format/engine/query/query";
 import { planCreateIn } from "../../../format/catalogs/operations/create-table";
 import { planRepairIn } from "../../../format/catalogs/operations/repair";
@@ -28,7 +29,7 @@ export function tableIn(warehouse, identifier) {
       if (operation.kind === "repair") return planRepairIn(warehouse, identifier, operation, work);
       return operation.kind === "create-table"
         ? planCreateIn(warehouse, identifier, operation, work)
-        : (await table.open()).plan(operation, work);
+        : planChange(await table.open(), operation, work);
     },
     async attempt(statement) {
       await using plan = await table.plan(statement);

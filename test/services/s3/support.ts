@@ -1,7 +1,8 @@
+import { planOperation } from "../../../format";
 import { collect } from "../../../format/base/collections";
 import { runQuery } from "../../../format/engine/query/query";
 import { parseScript } from "../../../format/sql/statements/statements";
-import { openTable, planOperation } from "../../../format";
+import { openTable } from "../../../format/tables/formats";
 import { signal, work } from "../../support/tables";
 
 export const matching =

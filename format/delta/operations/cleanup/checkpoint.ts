@@ -1,8 +1,9 @@
-import { TABLE_REPLACED } from "../../../common/cleanup/sweep";
 import { countText } from "../../../base/display";
-import type { Outcome, Plan, ResultSet, Work } from "../../../model/plan";
-import type { DeltaSource } from "../../log/source";
+import { TABLE_REPLACED } from "../../../common/cleanup/sweep";
+import type { Outcome, Plan, ResultSet } from "../../../model/plan";
+import type { Work } from "../../../model/work";
 import { countsResult } from "../../commit/plans";
+import type { DeltaSource } from "../../log/source";
 import { reload, tableIdOf } from "./listing";
 
 function isCheckpointed({ listing }: DeltaSource): boolean {

@@ -1,8 +1,8 @@
 // GENERATE symlink_format_manifest. It commits nothing, so it is of whichever version is the newest when applied.
-import { TABLE_REPLACED } from "../../../common/cleanup/sweep";
 import { countText } from "../../../base/display";
-import { NO_RESULT, type Outcome, type Plan, type Work } from "../../../model/plan";
-import { reload, tableIdOf } from "./listing";
+import { TABLE_REPLACED } from "../../../common/cleanup/sweep";
+import { NO_RESULT, type Outcome, type Plan } from "../../../model/plan";
+import type { Work } from "../../../model/work";
 import {
   MANIFEST_FOLDER,
   SYMLINK_MANIFESTS,
@@ -12,6 +12,7 @@ import {
   updateManifests,
 } from "../../commit/symlink-manifests";
 import type { DeltaSource } from "../../log/source";
+import { reload, tableIdOf } from "./listing";
 
 function amountText({ root, snapshot }: DeltaSource): string {
   const manifests = countText(manifestsOf(root, snapshot).size, "symlink manifest");

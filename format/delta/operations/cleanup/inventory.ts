@@ -1,6 +1,6 @@
 import { accountedFiles, accountsOf, listFiles, retentionSteps } from "../../../common/cleanup/file-usage";
 import type { Inventory } from "../../../model/inventory";
-import type { Work } from "../../../model/plan";
+import type { Work } from "../../../model/work";
 import { tombstoneRetentionMs } from "../../log/settings";
 import type { DeltaSource } from "../../log/source";
 import { folderOf, reachOf, vacuumKeepsUntil, versionsKeptUntil } from "./reachable-files";

@@ -1,13 +1,13 @@
 // A fresh look at a Delta table, which each clean-up takes to plan and again before it removes anything.
+import { TableError } from "../../../base/errors";
 import { type ListedFile, listFiles } from "../../../common/cleanup/file-usage";
 import type { Look } from "../../../common/cleanup/guards";
-import { TableError } from "../../../base/errors";
-import type { Work } from "../../../model/plan";
-import type { ChangeKind } from "../../../model/table";
+import { LOG_FOLDER } from "../../../common/table-folder";
+import type { ChangeKind } from "../../../model/operation-traits";
+import type { Work } from "../../../model/work";
 import { uniFormFormats } from "../../commit/mirrors";
-import { LOG_FOLDER } from "../../log/listing";
-import { type DeltaSource, loadSource } from "../../log/source";
 import { refusalOf } from "../../commit/refusals";
+import { type DeltaSource, loadSource } from "../../log/source";
 import { MIRROR_FOLDER, type Reach, addLiveFiles, folderOf, reachOf } from "./reachable-files";
 
 /** The log is read from scratch, so that no deletion rests on what was read earlier. */

@@ -1,4 +1,6 @@
 // Deletes the log from before the newest checkpoint that is past the table's log retention.
+import { instantText } from "../../../base/display";
+import { TableError, asTableError, invalid } from "../../../base/errors";
 import {
   type Account,
   accountsOf,
@@ -10,15 +12,15 @@ import {
 import type { Look } from "../../../common/cleanup/guards";
 import { type Handled, deleteFiles } from "../../../common/cleanup/removal";
 import { type Finding, planSweep } from "../../../common/cleanup/sweep";
-import { instantText } from "../../../base/display";
-import { TableError, asTableError, invalid } from "../../../base/errors";
+import { LOG_FOLDER, isLogFile } from "../../../common/table-folder";
 import type { OperationOf } from "../../../model/operation";
-import type { Plan, Work } from "../../../model/plan";
+import type { Plan } from "../../../model/plan";
+import type { Work } from "../../../model/work";
 import { joinLocation, normalizeLocation } from "../../../storage/location";
-import { logRetentionMs } from "../../log/settings";
 import { commitTimes } from "../../log/history";
-import { CHECKPOINT_HINT, type Checkpoint, LOG_FOLDER, isLogFile } from "../../log/listing";
+import { CHECKPOINT_HINT, type Checkpoint } from "../../log/listing";
 import { type Snapshot, applyBatches, readCheckpointFiles, replay } from "../../log/replay";
+import { logRetentionMs } from "../../log/settings";
 import type { DeltaSource } from "../../log/source";
 import { lookOver, reload } from "./listing";
 

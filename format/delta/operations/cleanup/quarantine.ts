@@ -1,5 +1,6 @@
 import { type Looker, type QuarantineChange, planOnBatches } from "../../../common/cleanup/quarantine";
-import type { Plan, Work } from "../../../model/plan";
+import type { Plan } from "../../../model/plan";
+import type { Work } from "../../../model/work";
 import { tombstoneRetentionMs } from "../../log/settings";
 import type { DeltaSource } from "../../log/source";
 import { latestReachOf, lookAt } from "./listing";

@@ -1,4 +1,6 @@
 // Every file that a Delta log names, and the versions that need it.
+import { inBins } from "../../../base/collections";
+import { decoding } from "../../../base/errors";
 import {
   type Account,
   type Folder,
@@ -8,9 +10,7 @@ import {
   isHidden,
   writtenMs,
 } from "../../../common/cleanup/file-usage";
-import { inBins } from "../../../base/collections";
-import { decoding } from "../../../base/errors";
-import type { Work } from "../../../model/plan";
+import type { Work } from "../../../model/work";
 import { normalizeLocation, relativeLocation } from "../../../storage/location";
 import { type LogFile, actionsOf, logFileFrom } from "../../log/actions";
 import { readCommits } from "../../log/history";

@@ -1,10 +1,11 @@
-import { guardedAccounts } from "../../../common/cleanup/guards";
-import { type Finding, SHARED_FILES, amountText, planSweep } from "../../../common/cleanup/sweep";
 import { countText, instantText, listText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
-import type { OperationOf } from "../../../model/operation";
-import type { Plan, Work } from "../../../model/plan";
+import { guardedAccounts } from "../../../common/cleanup/guards";
+import { type Finding, SHARED_FILES, amountText, planSweep } from "../../../common/cleanup/sweep";
 import { namesText } from "../../../common/repair/repair";
+import type { OperationOf } from "../../../model/operation";
+import type { Plan } from "../../../model/plan";
+import type { Work } from "../../../model/work";
 import { fileName } from "../../../storage/location";
 import { tombstoneRetentionMs } from "../../log/settings";
 import type { DeltaSource } from "../../log/source";

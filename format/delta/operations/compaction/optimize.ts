@@ -1,22 +1,21 @@
 // OPTIMIZE and REORG: the same rows in new files, with deletion vectors applied.
-import { printJson } from "../../../base/json";
-import { readParquetFooter } from "../../../codec/parquet/footer";
 import { sumOf } from "../../../base/collections";
 import { mapConcurrently } from "../../../base/concurrency";
 import { bytesText, countText } from "../../../base/display";
-import { filePredicate } from "../../../engine/query/paging";
-import { readLiveRows } from "../../../engine/read/relation";
-import { rewriteGroups, writeInOrder } from "../../../engine/write/rewrite";
-import type { Session } from "../../../engine/session/session";
-import { withSqlNames } from "../../../sql/duckdb/sql-text";
-import type { RowOrder } from "../../../engine/write/staging";
 import { TableError, invalid, present } from "../../../base/errors";
+import { printJson } from "../../../base/json";
+import { readParquetFooter } from "../../../codec/parquet/footer";
+import { type Session, filePredicate, readLiveRows, rewriteGroups, writeInOrder } from "../../../engine";
+import type { RowOrder } from "../../../model/file-layout";
 import type { OperationOf } from "../../../model/operation";
-import { type Plan, type Work, unchangedPlan, withBytesRead } from "../../../model/plan";
+import { type Plan, unchangedPlan, withBytesRead } from "../../../model/plan";
 import { NO_FIELD_ID, allFields } from "../../../model/schema";
+import type { Work } from "../../../model/work";
+import { withSqlNames } from "../../../sql/duckdb/sql-text";
 import { type Destination, type NewFile, adoptFile, writeOptionsAt } from "../../commit/data-files";
-import { targetFileBytes } from "../../log/settings";
+import { type Edit, countsResult, planOf } from "../../commit/plans";
 import type { LogFile } from "../../log/actions";
+import { targetFileBytes } from "../../log/settings";
 import type { DeltaSource } from "../../log/source";
 import { partitionOf, recordCount } from "../../log/values";
 import { CHANGE_TYPE } from "../../scan/changes";
@@ -24,7 +23,6 @@ import { columnIdentifier, scanFileOf, stateOf } from "../../scan/scan";
 import { fileMightMatch } from "../../scan/skipping";
 import { byPartition, chooseBins, liveBytesOf, packed } from "./bins";
 import { bindOrder } from "./order";
-import { type Edit, countsResult, planOf } from "../../commit/plans";
 
 const NOTHING_REWRITTEN = countsResult({ numFilesAdded: 0, numFilesRemoved: 0 });
 

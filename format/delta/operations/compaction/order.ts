@@ -1,7 +1,7 @@
 // The order that OPTIMIZE is asked to put rows in, held to the table's columns.
-import type { RowOrder } from "../../../engine/write/staging";
-import { orderableColumn, zOrderOf } from "../../../engine/write/z-order";
 import { invalid } from "../../../base/errors";
+import { orderableColumn, zOrderOf } from "../../../engine";
+import type { RowOrder } from "../../../model/file-layout";
 import type { OperationOf } from "../../../model/operation";
 import { type PlacedField, nameOf } from "../../../model/schema";
 import { indexedFieldIds } from "../../commit/data-files";

@@ -1,20 +1,19 @@
 // The table as a full rewrite under other partition columns or another order would leave it.
-import { sqlString } from "../../../model/health-metrics";
-import type { Proposal, Rearrangement } from "../../../model/layout-proposal";
-import { columnsSql, partitioningSql, sortOrderSql } from "../../../common/layout-sql";
 import type { Json } from "../../../base/json";
-import type { ColumnStatistics } from "../../../engine/write/column-statistics";
-import { copyRows } from "../../../engine/write/write";
+import { sqlString } from "../../../common/health/conditions";
+import { columnsSql, partitioningSql, sortOrderSql } from "../../../common/layout-sql";
+import type { ColumnStatistics } from "../../../model/file-layout";
+import type { Proposal, Rearrangement } from "../../../model/layout-proposal";
 import { type FieldRange, mightMatch, rangeOfValue } from "../../../model/pruning";
 import { type PlacedField, fieldById } from "../../../model/schema";
 import { indexedFieldIds, writeOptions } from "../../commit/data-files";
+import { partitionColumnsFor } from "../../constraints/definition";
 import { type TableMetadata, metadataFrom } from "../../log/actions";
 import type { Snapshot } from "../../log/replay";
 import { physicalName } from "../../log/schema";
 import { boundToJson } from "../../log/values";
-import { partitionColumnsFor } from "../../constraints/definition";
-import { bindOrder } from "./order";
 import { columnRange } from "../../scan/skipping";
+import { bindOrder } from "./order";
 
 /** Through the log's own spelling, which cuts some bounds short and has none for some types. */
 function storedRange(metadata: TableMetadata, placed: PlacedField, statistics: ColumnStatistics): FieldRange {
@@ -76,7 +75,7 @@ export function rearrangementOf(
     ranksByPartition: true,
     fields: metadata.fields,
     targetBytes: targetFileBytes ?? writing.targetBytes,
-    write: (session, rows) => copyRows(session, rows, writing),
+    writing,
     statements: statementsOf(proposal, isMoved),
     reads: ({ partition, statistics }, filter) =>
       mightMatch(filter, (fieldId) => {

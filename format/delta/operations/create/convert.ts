@@ -2,14 +2,8 @@
 import { sumOf } from "../../../base/collections";
 import { bytesText, countText, listText } from "../../../base/display";
 import { invalid, present, unsupported } from "../../../base/errors";
-import type { ColumnDefinition, OperationOf } from "../../../model/operation";
-import type { Plan, Work } from "../../../model/plan";
-import { type Field, byName, isNested, leafFields, nameOf, typeText } from "../../../model/schema";
-import { fieldFromDefinition } from "../../../common/schema/edits";
-import type { Storage } from "../../../storage/storage";
 import { columnsText, definitionsOf } from "../../../common/import/column-types";
 import { ensureAgrees, trustedStatistics } from "../../../common/import/foreign-file";
-import { optionalField } from "../../../engine/import/inference";
 import {
   type FolderFile,
   changedReason,
@@ -17,7 +11,21 @@ import {
   listParquetFolder,
   readFooters,
 } from "../../../common/import/parquet-folder";
+import { fieldFromDefinition } from "../../../common/schema/edits";
+import type { ColumnDefinition, OperationOf } from "../../../model/operation";
+import type { Plan } from "../../../model/plan";
+import {
+  type Field,
+  byName,
+  isNested,
+  leafFields,
+  nameOf,
+  optionalField,
+  typeText,
+} from "../../../model/schema";
 import { parseScalar, scalarText } from "../../../model/value";
+import type { Work } from "../../../model/work";
+import type { Storage } from "../../../storage/storage";
 import { statisticsText } from "../../commit/data-files";
 import type { Action } from "../../log/actions";
 import { listLog } from "../../log/listing";

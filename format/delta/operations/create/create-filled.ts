@@ -1,18 +1,17 @@
 // A new table whose version 0 holds its first rows.
 import { sumOf } from "../../../base/collections";
-import { fitSource } from "../../../engine/dml/fitting";
-import type { Session } from "../../../engine/session/session";
+import { filledText } from "../../../common/import/create-filled";
+import { type Session, fitSource } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import type { SourceRows } from "../../../model/scan";
 import type { Storage } from "../../../storage/storage";
-import { filledText } from "../../../common/import/create-filled";
 import { stage, writeStaged } from "../../commit/data-files";
-import { metadataFrom } from "../../log/actions";
-import { checkedRows } from "../../constraints/checked-rows";
-import { firstCommit, planFirstCommit, withNeededMapping } from "./create";
 import { countsResult } from "../../commit/plans";
+import { checkedRows } from "../../constraints/checked-rows";
+import { metadataFrom } from "../../log/actions";
 import { deltaColumns, emptyValueWarnings } from "../rows/write-rows";
+import { firstCommit, planFirstCommit, withNeededMapping } from "./create";
 
 export async function planCreateFilled(
   storage: Storage,

@@ -1,18 +1,17 @@
 import { randomUUID } from "node:crypto";
-import { printJson } from "../../../base/json";
 import { countText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
-import type { OperationOf } from "../../../model/operation";
-import { NO_RESULT, type Outcome, type Plan, type Work } from "../../../model/plan";
-import type { Field } from "../../../model/schema";
-import { ensureDistinctNames, ensurePlainColumns, withFreshIds } from "../../../common/schema/edits";
+import { printJson } from "../../../base/json";
 import { NewFiles } from "../../../common/commit/new-files";
+import { ensureDistinctNames, ensurePlainColumns, withFreshIds } from "../../../common/schema/edits";
+import type { OperationOf } from "../../../model/operation";
+import { NO_RESULT, type Outcome, type Plan } from "../../../model/plan";
+import type { Field } from "../../../model/schema";
+import type { Work } from "../../../model/work";
 import type { Storage } from "../../../storage/storage";
 import { type Changes, commitOnce } from "../../commit/apply";
+import { type Edit, diffOf } from "../../commit/plans";
 import { ensureManifestsPossible, keepsManifests } from "../../commit/symlink-manifests";
-import { listLog } from "../../log/listing";
-import { FIRST_PROTOCOL, protocolText, withFeature } from "../../log/protocol";
-import { printSchema } from "../../log/schema";
 import {
   MAPPING_MODE,
   awkwardName,
@@ -20,7 +19,9 @@ import {
   hasZonelessTimestamp,
   partitionColumnsFor,
 } from "../../constraints/definition";
-import { type Edit, diffOf } from "../../commit/plans";
+import { listLog } from "../../log/listing";
+import { FIRST_PROTOCOL, protocolText, withFeature } from "../../log/protocol";
+import { printSchema } from "../../log/schema";
 import { withProperties } from "../schema/properties";
 
 export type FirstCommit = Edit & Required<Pick<Edit, "protocol" | "metadata">>;

@@ -1,9 +1,7 @@
 // DELETE, UPDATE, MERGE and undoing: by deletion vectors where the table has turned them on, and else by copy-on-write.
-import { findChanges } from "../../../common/rows/undo";
-import { printJson } from "../../../base/json";
 import { sumOf } from "../../../base/collections";
-import type { NewRows, RowChanges } from "../../../engine/dml/row-changes";
-import { type RowCommand, statementKindOf } from "../../../engine/dml/row-clauses";
+import { TableError } from "../../../base/errors";
+import { printJson } from "../../../base/json";
 import {
   countsResultOf,
   countsSentence,
@@ -11,21 +9,28 @@ import {
   modeLines,
   sampleLines,
 } from "../../../common/rows/preview";
-import { planInSession } from "../../../engine/session/session";
-import { TableError } from "../../../base/errors";
-import { type Plan, type Work, unchangedPlan, withBytesRead } from "../../../model/plan";
+import { findChanges } from "../../../common/rows/undo";
+import {
+  type NewRows,
+  type RowChanges,
+  type RowCommand,
+  planInSession,
+  statementKindOf,
+} from "../../../engine";
+import { type Plan, unchangedPlan, withBytesRead } from "../../../model/plan";
 import type { Table } from "../../../model/table";
+import type { Work } from "../../../model/work";
 import type { Changes } from "../../commit/apply";
+import { planOf } from "../../commit/plans";
+import { refusalOf } from "../../commit/refusals";
+import { checkedRows } from "../../constraints/checked-rows";
+import { generatedColumns } from "../../constraints/row-rules";
+import { ensureGeneratedInUtc } from "../../constraints/time-zone";
 import { isEnabled } from "../../log/actions";
 import { supports } from "../../log/protocol";
 import type { DeltaSource } from "../../log/source";
 import { stateOf } from "../../scan/scan";
-import { checkedRows } from "../../constraints/checked-rows";
-import { planOf } from "../../commit/plans";
-import { refusalOf } from "../../commit/refusals";
 import { type WrittenChanges, logFileOf, stageChanges } from "./rewriting";
-import { generatedColumns } from "../../constraints/row-rules";
-import { ensureGeneratedInUtc } from "../../constraints/time-zone";
 
 const VECTORS_PROPERTY = "delta.enableDeletionVectors";
 const VECTORS = { noun: "deletion vectors", overheadBytes: 40 };
@@ -100,10 +105,9 @@ export function planRowChange(
   const isMarking = isEnabled(metadata, VECTORS_PROPERTY) && supports(protocol, "deletionVectors");
   const mode = isMarking ? "merge-on-read" : "copy-on-write";
   // A merge that only inserts is an append, which an append-only table allows.
+  // The refusal of every other statement that removes rows comes from its traits.
   const isRemoving =
-    statement.kind === "merge"
-      ? statement.clauses.some(({ action }) => action !== "insert")
-      : statement.kind !== "restore-rows";
+    statement.kind === "merge" && statement.clauses.some(({ action }) => action !== "insert");
   const refusal = isRemoving ? refusalOf(source, "delete") : undefined;
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
 

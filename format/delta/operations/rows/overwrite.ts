@@ -1,26 +1,31 @@
 // INSERT OVERWRITE: of the table, of the rows that a condition chooses, or of the partitions that get new rows.
-import { printJson } from "../../../base/json";
 import { sumOf } from "../../../base/collections";
 import { bytesText, countText, listText } from "../../../base/display";
-import { fitRows } from "../../../engine/dml/fitting";
-import { ensureWithin, replacedCondition } from "../../../engine/dml/overwriting";
-import { findRowChanges } from "../../../engine/dml/row-changes";
-import { sampleLines } from "../../../common/rows/preview";
-import { type Session, planInSession } from "../../../engine/session/session";
-import { ANY_ROW, type Predicate, allOf, anyOf } from "../../../model/predicate";
-import type { OperationOf } from "../../../model/operation";
-import { type Plan, type Work, unchangedPlan } from "../../../model/plan";
+import { printJson } from "../../../base/json";
 import type { NewFiles } from "../../../common/commit/new-files";
+import { sampleLines } from "../../../common/rows/preview";
+import {
+  type Session,
+  ensureWithin,
+  findRowChanges,
+  fitRows,
+  planInSession,
+  replacedCondition,
+} from "../../../engine";
+import type { OperationOf } from "../../../model/operation";
+import { type Plan, unchangedPlan } from "../../../model/plan";
+import { ANY_ROW, type Predicate, allOf, anyOf } from "../../../model/predicate";
 import type { Table } from "../../../model/table";
+import type { Work } from "../../../model/work";
 import { type NewFile, type Staged, stage, writeStaged } from "../../commit/data-files";
+import { countsResult, planOf } from "../../commit/plans";
+import { checkedRows } from "../../constraints/checked-rows";
+import { generatedColumns } from "../../constraints/row-rules";
 import type { Action, LogFile, TableMetadata } from "../../log/actions";
 import type { DeltaSource } from "../../log/source";
 import { partitionValue, partitionValueText } from "../../log/values";
 import { stateOf } from "../../scan/scan";
-import { checkedRows } from "../../constraints/checked-rows";
-import { countsResult, planOf } from "../../commit/plans";
 import { stageChanges } from "./rewriting";
-import { generatedColumns } from "../../constraints/row-rules";
 import { emptyValueWarnings } from "./write-rows";
 
 /** What an overwrite takes out, and how it writes the rest. */

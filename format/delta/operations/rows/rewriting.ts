@@ -1,14 +1,12 @@
 // From the rows that a change takes out and puts in to data files, deletion vectors and change files.
 import { sumOf } from "../../../base/collections";
-import { type RowChanges, unionOf } from "../../../engine/dml/row-changes";
-import type { RowMode } from "../../../common/rows/preview";
-import type { Session } from "../../../engine/session/session";
-import { positionalNames } from "../../../sql/duckdb/sql-text";
-import { vectorsFor } from "../../../engine/dml/vectors";
 import { present } from "../../../base/errors";
-import type { Work } from "../../../model/plan";
-import type { ScanFile } from "../../../model/scan";
 import type { NewFiles } from "../../../common/commit/new-files";
+import type { RowMode } from "../../../common/rows/preview";
+import { type RowChanges, type Session, unionOf, vectorsFor } from "../../../engine";
+import type { ScanFile } from "../../../model/scan";
+import type { Work } from "../../../model/work";
+import { positionalNames } from "../../../sql/duckdb/sql-text";
 import { type NewFile, type Staged, stage, writeStaged } from "../../commit/data-files";
 import { writeVectors } from "../../commit/vectors";
 import { type Action, type LogFile, isEnabled } from "../../log/actions";

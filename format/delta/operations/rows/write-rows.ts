@@ -1,29 +1,28 @@
 // INSERT, and rewriting the table under new partition columns.
-import { type JsonObject, printJson } from "../../../base/json";
 import { collect, sumOf } from "../../../base/collections";
 import { bytesText, countText, listText } from "../../../base/display";
-import { fitSource, readSource } from "../../../engine/dml/fitting";
-import { readLiveRows } from "../../../engine/read/relation";
-import { type Session, planInSession } from "../../../engine/session/session";
-import { withSqlNames } from "../../../sql/duckdb/sql-text";
 import { invalid, unsupported } from "../../../base/errors";
-import { ANY_ROW } from "../../../model/predicate";
+import { type JsonObject, printJson } from "../../../base/json";
+import { definitionsOf } from "../../../common/import/column-types";
+import { type Session, fitSource, planInSession, readLiveRows, readSource } from "../../../engine";
 import type { ColumnDefinition, OperationOf } from "../../../model/operation";
-import { type Plan, type Work, unchangedPlan, withBytesRead } from "../../../model/plan";
+import { type Plan, unchangedPlan, withBytesRead } from "../../../model/plan";
+import { ANY_ROW } from "../../../model/predicate";
 import { type Field, mapFields } from "../../../model/schema";
 import type { Table } from "../../../model/table";
-import { definitionsOf } from "../../../common/import/column-types";
+import type { Work } from "../../../model/work";
+import { withSqlNames } from "../../../sql/duckdb/sql-text";
 import { type Staged, stage, writeStaged } from "../../commit/data-files";
+import { type Edit, countsResult, planOf } from "../../commit/plans";
+import { checkedRows, ensureConditions } from "../../constraints/checked-rows";
+import { partitionColumnsFor } from "../../constraints/definition";
+import { generatedColumns } from "../../constraints/row-rules";
 import { type LogFile, type TableMetadata, isEnabled, metadataFrom } from "../../log/actions";
 import type { Snapshot } from "../../log/replay";
 import type { DeltaSource } from "../../log/source";
 import { zonelessText } from "../../log/values";
 import { CHANGE_FEED } from "../../scan/changes";
 import { stateOf } from "../../scan/scan";
-import { checkedRows, ensureConditions } from "../../constraints/checked-rows";
-import { partitionColumnsFor } from "../../constraints/definition";
-import { type Edit, countsResult, planOf } from "../../commit/plans";
-import { generatedColumns } from "../../constraints/row-rules";
 import { addColumns } from "../schema/schema";
 
 /** Delta cannot tell an empty partition value from null. */

@@ -1,11 +1,11 @@
 import { COMMON_TYPES, columnChoices } from "../../../common/schema/choices";
 import type { DataType } from "../../../model/schema";
+import type { TableChoices } from "../../../model/table-choices";
 import { parseType } from "../../../sql/types";
-import type { TableChoices } from "../../../model/table";
-import type { TableMetadata } from "../../log/actions";
 import { canPartitionBy } from "../../constraints/definition";
-import { KNOWN_PROPERTIES } from "./properties";
 import { CONSTRAINT_PREFIX, constraintsOf, ruleUsing } from "../../constraints/row-rules";
+import type { TableMetadata } from "../../log/actions";
+import { KNOWN_PROPERTIES } from "./properties";
 import { dropRefusal, isWidening } from "./schema";
 
 function widerTypes(type: DataType): string[] {

@@ -1,16 +1,17 @@
 import { collect } from "../../../base/collections";
 import { listText } from "../../../base/display";
 import { invalid, notFound } from "../../../base/errors";
-import { ANY_ROW } from "../../../model/predicate";
 import type { OperationOf } from "../../../model/operation";
-import type { Plan, Work } from "../../../model/plan";
+import type { Plan } from "../../../model/plan";
+import { ANY_ROW } from "../../../model/predicate";
+import type { Work } from "../../../model/work";
 import { toSparkExpression } from "../../../sql/spark-expression";
+import { type Edit, metadataWith, planEdit } from "../../commit/plans";
+import { CONSTRAINT_PREFIX, constraintsOf } from "../../constraints/row-rules";
 import { withFeature } from "../../log/protocol";
 import type { Snapshot } from "../../log/replay";
 import type { DeltaSource } from "../../log/source";
 import { stateOf } from "../../scan/scan";
-import { type Edit, metadataWith, planEdit } from "../../commit/plans";
-import { CONSTRAINT_PREFIX, constraintsOf } from "../../constraints/row-rules";
 
 async function ensureRowsSatisfy(
   source: DeltaSource,
@@ -18,9 +19,8 @@ async function ensureRowsSatisfy(
   expression: string,
   signal: AbortSignal,
 ): Promise<void> {
-  const [{ openSession }, { readLiveRows }, { withSqlNames }, { ensureHolds }] = await Promise.all([
-    import("../../../engine/session/session"),
-    import("../../../engine/read/relation"),
+  const [{ openSession, readLiveRows }, { withSqlNames }, { ensureHolds }] = await Promise.all([
+    import("../../../engine"),
     import("../../../sql/duckdb/sql-text"),
     import("../../constraints/checked-rows"),
   ]);

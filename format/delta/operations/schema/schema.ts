@@ -1,8 +1,19 @@
 // Schema changes. Those that need a table feature refuse until it is on, and offer to turn it on.
-import { type Json, isArray, printJson } from "../../../base/json";
 import { maxOf } from "../../../base/collections";
+import { offerOf } from "../../../model/offer";
 import { listText } from "../../../base/display";
 import { type Refusal, TableError, invalid, present } from "../../../base/errors";
+import { type Json, isArray, printJson } from "../../../base/json";
+import {
+  addField,
+  dropField,
+  ensureOutsideMapKey,
+  parentFor,
+  redescribeField,
+  renameField,
+  replaceField,
+  withFreshIds,
+} from "../../../common/schema/edits";
 import type { Operation, OperationOf } from "../../../model/operation";
 import {
   type DataType,
@@ -11,23 +22,25 @@ import {
   allFields,
   fieldById,
   fieldByPath,
+  findField,
   isNested,
   nameOf,
   pathOf,
   typeText,
 } from "../../../model/schema";
-import {
-  addField,
-  dropField,
-  ensureOutsideMapKey,
-  findField,
-  parentFor,
-  redescribeField,
-  renameField,
-  replaceField,
-  withFreshIds,
-} from "../../../common/schema/edits";
 import { parseType, sizedTextOf } from "../../../sql/types";
+import { type Edit, metadataWith } from "../../commit/plans";
+import {
+  MAPPING_MODE,
+  awkwardName,
+  deltaField,
+  ensureNoDefault,
+  ensureNoFeedNames,
+  hasZonelessTimestamp,
+  withMapping,
+} from "../../constraints/definition";
+import { generatedColumns, ruleUsing } from "../../constraints/row-rules";
+import { ensureDeclaredShapes, withLongerText } from "../../constraints/text-lengths";
 import { type TableMetadata, isEnabled } from "../../log/actions";
 import { supports, upgradeWarnings } from "../../log/protocol";
 import type { Snapshot } from "../../log/replay";
@@ -39,19 +52,7 @@ import {
   withColumnMetadata,
 } from "../../log/schema";
 import { CHANGE_FEED } from "../../scan/changes";
-import {
-  MAPPING_MODE,
-  awkwardName,
-  deltaField,
-  ensureNoDefault,
-  ensureNoFeedNames,
-  hasZonelessTimestamp,
-  withMapping,
-} from "../../constraints/definition";
-import { type Edit, metadataWith } from "../../commit/plans";
 import { TYPE_WIDENING, withProperties } from "./properties";
-import { generatedColumns, ruleUsing } from "../../constraints/row-rules";
-import { ensureDeclaredShapes, withLongerText } from "../../constraints/text-lengths";
 
 const UPGRADES = {
   mapping: ["column mapping", MAPPING_MODE, "name"],
@@ -74,10 +75,7 @@ function needsUpgrade(
       ...upgradeWarnings(protocol, after).slice(0, 2),
     ].join(" "),
     remedy: `To turn it on, run ALTER TABLE t SET TBLPROPERTIES ('${key}' = '${value}').`,
-    offer: {
-      title: "Upgrade the Table…",
-      operations: [{ kind: "set-properties", properties: [[key, value]] }, change],
-    },
+    offer: offerOf("Upgrade the Table…", { kind: "set-properties", properties: [[key, value]] }, change),
   });
 }
 

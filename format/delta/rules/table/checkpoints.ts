@@ -1,9 +1,10 @@
 // Checkpoints as states, and how one differs from what its commits add up to.
 import { countText } from "../../../base/display";
 import { type TableError, asTableError, corrupt, decoding, unlessMalformed } from "../../../base/errors";
+import { LOG_FOLDER } from "../../../common/table-folder";
 import { joinLocation } from "../../../storage/location";
 import { metadataFrom } from "../../log/actions";
-import { type Checkpoint, LOG_FOLDER } from "../../log/listing";
+import type { Checkpoint } from "../../log/listing";
 import { ensureReadable } from "../../log/protocol";
 import { type Log, readCheckpointFiles } from "../../log/replay";
 import { differingDefinition, protocolOf } from "./definition";

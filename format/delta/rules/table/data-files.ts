@@ -1,8 +1,8 @@
 // What storage holds of the live files: their lengths, their footers and their deletion vectors.
-import { isObject } from "../../../base/json";
-import { readParquetFooter } from "../../../codec/parquet/footer";
 import { mapConcurrently } from "../../../base/concurrency";
 import { type TableError, asTableError, unlessMalformed, unsupported } from "../../../base/errors";
+import { isObject } from "../../../base/json";
+import { readParquetFooter } from "../../../codec/parquet/footer";
 import { vectorLocation, verifyVector } from "../../scan/vectors";
 import type { CurrentTable } from "./current";
 import type { FileEntry } from "./state";
@@ -76,4 +76,9 @@ export async function inspectFiles(table: CurrentTable): Promise<InspectedTable>
     return { entry, ...(await inspectData(table, entry)), ...(await inspectVector(table, entry)) };
   });
   return { ...table, dataFiles };
+}
+
+/** Whether the data file and its deletion vector are both there and sound. */
+export function isIntact({ entry, size, rowCount, vectorFault }: DataFile): boolean {
+  return size === entry.body.size && rowCount !== undefined && vectorFault === undefined;
 }

@@ -1,13 +1,6 @@
 // The protocol and the metadata of a version, read without trusting them.
 import { isDeepStrictEqual } from "node:util";
-import {
-  type Json,
-  type JsonObject,
-  asObject,
-  asStringMap,
-  isObject,
-  parseJson,
-} from "../../../base/json";
+import { type Json, type JsonObject, asObject, asStringMap, isObject, parseJson } from "../../../base/json";
 import { unlessMalformed } from "../../../base/errors";
 import { type Protocol, protocolFrom, supports } from "../../log/protocol";
 import type { Entry, Summary } from "./state";

@@ -2,9 +2,9 @@
 import { groupBy } from "../../../base/collections";
 import { countText } from "../../../base/display";
 import { TableError, unsupported } from "../../../base/errors";
-import type { Work } from "../../../model/plan";
-import { fileName } from "../../../storage/location";
 import { type TableFinding, inStoredFile } from "../../../common/lint/table-rule";
+import type { Work } from "../../../model/work";
+import { fileName } from "../../../storage/location";
 import { type Checkpoint, logFile } from "../../log/listing";
 import { type Log, commitFiles } from "../../log/replay";
 import { actionConflict } from "../actions/delta-action-conflict";

@@ -1,21 +1,19 @@
 // Reads every column of every live data file once, for the rules that need rows.
 import { inBins } from "../../../base/collections";
-import type { Ranges } from "../../../engine/measure/live-ranges";
 import { TableError, present, unlessMalformed } from "../../../base/errors";
+import { type Depth, rowsFault } from "../../../common/lint/table-rule";
+import type { Ranges } from "../../../engine";
 import { quoted } from "../../../model/finding";
 import type { ScanFile } from "../../../model/scan";
-import { type PlacedField, isNested, nameOf } from "../../../model/schema";
-import { type Depth, rowsFault } from "../../../common/lint/table-rule";
-import { type Scalar, compareScalars, scalarText } from "../../../model/value";
+import { type PlacedField, type Scalar, isNested, nameOf } from "../../../model/schema";
+import { compareScalars, scalarText } from "../../../model/value";
 import type { TableMetadata } from "../../log/actions";
 import { statisticsOf } from "../../log/values";
 import { columnIdentifier, scanFileOf } from "../../scan/scan";
 import { columnRange } from "../../scan/skipping";
-import { isIntact } from "../delta-file-missing";
-import { statisticsJudge } from "../delta-stats-invalid";
-import type { DataFile, InspectedTable } from "./data-files";
+import { type DataFile, type InspectedTable, isIntact } from "./data-files";
 import type { FileEntry } from "./state";
-import { describedColumns, isAbove } from "./statistics";
+import { describedColumns, isAbove, statisticsJudge } from "./statistics";
 
 export interface ScannedTable extends InspectedTable {
   /** Each error starts with the file's location. */
@@ -77,7 +75,7 @@ async function scanBatch(
   const { log, sites, work, unchecked } = table;
   const { fields, mapping } = metadata;
   const leaves = [...new Set(claims.flatMap(({ bounds }) => bounds.map(({ column }) => column.field)))];
-  const { measureLiveRanges } = await import("../../../engine/measure/live-ranges");
+  const { measureLiveRanges } = await import("../../../engine");
   const results = await measureLiveRanges(
     {
       storage: log.storage,

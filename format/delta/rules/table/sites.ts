@@ -1,8 +1,9 @@
 // Where a finding about an action is shown, even when the action is known only from a Parquet checkpoint.
 import type { JsonPath } from "../../../codec/json/node";
-import { joinLocation } from "../../../storage/location";
 import type { Place, RelatedFile, TableProblem } from "../../../common/lint/table-rule";
-import { CHECKPOINT_HINT, LOG_FOLDER, logFile } from "../../log/listing";
+import { LOG_FOLDER } from "../../../common/table-folder";
+import { joinLocation } from "../../../storage/location";
+import { CHECKPOINT_HINT, logFile } from "../../log/listing";
 import type { Log } from "../../log/replay";
 import { logDocument } from "../../views/documents";
 import { checkpointLocation } from "./checkpoints";

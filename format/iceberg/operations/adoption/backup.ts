@@ -1,9 +1,10 @@
 // The old metadata's way to a hidden folder. It is copied before the commit and deleted after, so that an
 // interruption loses nothing, and the copies say what is left to delete.
 import { mapConcurrently } from "../../../base/concurrency";
-import { joinLocation } from "../../../storage/location";
 import type { NewFiles } from "../../../common/commit/new-files";
-import { HINT_FILE, METADATA_FOLDER } from "../../metadata/file-names";
+import { METADATA_FOLDER } from "../../../common/table-folder";
+import { joinLocation } from "../../../storage/location";
+import { HINT_FILE } from "../../metadata/file-names";
 import type { TableSource } from "../../metadata/source";
 
 type Folder = Pick<TableSource, "storage" | "root">;

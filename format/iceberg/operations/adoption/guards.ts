@@ -2,15 +2,10 @@
 import { mapConcurrently } from "../../../base/concurrency";
 import { invalid } from "../../../base/errors";
 import { namesText } from "../../../common/repair/repair";
+import { METADATA_FOLDER, versionedFile } from "../../../common/table-folder";
 import { fileName, joinLocation } from "../../../storage/location";
 import { currentMetadataFiles } from "../../folder/folder";
-import {
-  HINT_FILE,
-  METADATA_FOLDER,
-  listVersionedFiles,
-  uuidIn,
-  versionedFile,
-} from "../../metadata/file-names";
+import { HINT_FILE, listVersionedFiles, uuidIn } from "../../metadata/file-names";
 import type { TableSource } from "../../metadata/source";
 
 /** Through a link, the new table's files would be written into the original, and its old ones deleted there. */

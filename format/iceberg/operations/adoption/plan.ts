@@ -1,17 +1,19 @@
 // Adopt This Copy: a moved or copied folder becomes a table of its own, with its history.
 import { randomUUID } from "node:crypto";
-import { printJson } from "../../../base/json";
 import { countText } from "../../../base/display";
 import { TableError, asTableError, invalid } from "../../../base/errors";
-import { NO_RESULT, type Outcome, type Plan, type Preview, type Work } from "../../../model/plan";
-import { TABLE_CHANGED, namesText } from "../../../common/repair/repair";
-import { fileName, joinLocation, qualifiedLocation } from "../../../storage/location";
+import { printJson } from "../../../base/json";
 import { NewFiles } from "../../../common/commit/new-files";
 import { publishCommit } from "../../../common/commit/publish";
-import { folderCatalog, updateHint } from "../../folder/folder";
-import { METADATA_FOLDER, listVersionedFiles } from "../../metadata/file-names";
-import { featureRefusal, notACopy } from "../../commit/writability";
+import { TABLE_CHANGED, namesText } from "../../../common/repair/repair";
+import { METADATA_FOLDER } from "../../../common/table-folder";
+import { NO_RESULT, type Outcome, type Plan, type Preview } from "../../../model/plan";
+import type { Work } from "../../../model/work";
+import { fileName, joinLocation, qualifiedLocation } from "../../../storage/location";
 import { diffOf } from "../../commit/plans";
+import { featureRefusal, notACopy } from "../../commit/writability";
+import { folderCatalog, updateHint } from "../../folder/folder";
+import { listVersionedFiles } from "../../metadata/file-names";
 import type { TableSource } from "../../metadata/source";
 import { backUp, backupFolder, leftovers, metadataFileNames, removeLeftovers } from "./backup";
 import { PATH_PROPERTIES, adoptedDocument, copiedStatistics } from "./document";

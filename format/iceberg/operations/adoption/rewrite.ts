@@ -2,10 +2,10 @@
 import { randomUUID } from "node:crypto";
 import { sumOf } from "../../../base/collections";
 import { present } from "../../../base/errors";
-import type { Work } from "../../../model/plan";
-import { joinLocation, parentLocation } from "../../../storage/location";
 import type { NewFiles } from "../../../common/commit/new-files";
-import { METADATA_FOLDER } from "../../metadata/file-names";
+import { METADATA_FOLDER } from "../../../common/table-folder";
+import type { Work } from "../../../model/work";
+import { joinLocation, parentLocation } from "../../../storage/location";
 import { adoptPositionDeletes } from "../../commit/delete-files";
 import { type ContentFile, type Manifest, isDeletionVector } from "../../manifests/model";
 import { readManifest, specWithId } from "../../manifests/read";
@@ -54,11 +54,8 @@ async function rewriteDeletes(
       );
   }
   if (survey.positionDeletes.size === rewritten.size) return rewritten;
-  const [{ openSession }, { loadRows }, { readPositionDeletes, writePositionDeletes }] = await Promise.all([
-    import("../../../engine/session/session"),
-    import("../../../engine/session/values"),
-    import("../../../engine/read/position-deletes"),
-  ]);
+  const { loadRows, openSession, readPositionDeletes, writePositionDeletes } =
+    await import("../../../engine");
   await using session = await openSession(work.signal);
   const text = { type: { kind: "string" } } as const;
   const moves = await loadRows(

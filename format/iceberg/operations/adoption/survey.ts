@@ -1,9 +1,9 @@
 // What a copied folder holds of the table that it came from. It never looks outside the folder.
 import { mapConcurrently } from "../../../base/concurrency";
 import { TableError } from "../../../base/errors";
-import type { Work } from "../../../model/plan";
 import { damageOf } from "../../../common/repair/repair";
 import { ensureReadable } from "../../../model/scan";
+import type { Work } from "../../../model/work";
 import { relativeLocation } from "../../../storage/location";
 import { type ContentFile, type Manifest, isDeletionVector } from "../../manifests/model";
 import { readLiveEntries, readManifestList } from "../../manifests/read";

@@ -1,5 +1,6 @@
 // An expiry, as people and scripts see it.
 import { type Account, bytesOf } from "../../../common/cleanup/file-usage";
+import { offerOf } from "../../../model/offer";
 import { SHARED_FILES, amountText, listingOf } from "../../../common/cleanup/sweep";
 import { bytesText, countText, listText, numberText } from "../../../base/display";
 import type { Preview, ResultSet } from "../../../model/plan";
@@ -44,7 +45,7 @@ function tagOffer({ refs, properties }: Metadata, newest: Snapshot): Preview["of
   const at = { kind: "version", id: String(newest.id) } as const;
   // A tag is as old as its snapshot, so the table's limit on refs could drop it at once.
   const maxRefAgeMs = properties.has(MAX_REF_AGE) ? Number.MAX_SAFE_INTEGER : undefined;
-  return { title: "Tag First…", operations: [{ kind: "create-ref", type: "tag", name, at, maxRefAgeMs }] };
+  return offerOf("Tag First…", { kind: "create-ref", type: "tag", name, at, maxRefAgeMs });
 }
 
 export function previewOf(

@@ -1,22 +1,23 @@
 // Expiry commits first. Then it deletes what the preview listed and no snapshot of the reloaded table reaches.
+import { instantText } from "../../../base/display";
+import { TableError, asTableError, invalid } from "../../../base/errors";
 import type { Account } from "../../../common/cleanup/file-usage";
 import { guardedAccounts } from "../../../common/cleanup/guards";
 import { type Handled, deleteFiles, unfinishedBy } from "../../../common/cleanup/removal";
 import { alsoPreviewed, amountText } from "../../../common/cleanup/sweep";
-import { instantText } from "../../../base/display";
-import { TableError, asTableError, invalid } from "../../../base/errors";
 import type { OperationOf } from "../../../model/operation";
-import { type Outcome, type Plan, type Work, unchangedPlan } from "../../../model/plan";
+import { type Outcome, type Plan, unchangedPlan } from "../../../model/plan";
+import type { Work } from "../../../model/work";
 import { type Attempt, applyIntent } from "../../commit/apply";
+import type { Base } from "../../commit/plans";
+import { agedRefs } from "../../metadata/retention";
+import type { TableSource } from "../../metadata/source";
 import { readLiveFiles } from "../../scan/live-files";
 import { chooseGroups, compactionOptions } from "../compaction/groups";
-import type { Base } from "../../commit/plans";
-import type { TableSource } from "../../metadata/source";
 import { type Expiry, ensureExpirable, expiryOf, updatesOf } from "./expiring";
 import { lossText, previewOf, resultOf } from "./expiry-preview";
 import { expiryKeepsUntil } from "./folder";
 import { ensureMayClean, lookAt, usesOf } from "./listing";
-import { agedRefs } from "../../metadata/retention";
 import { type Reach, reachOf } from "./reachable-files";
 
 const KIND = "expire-snapshots";

@@ -1,7 +1,8 @@
 // What clean-up may touch in an Iceberg table's folder.
 import { type Account, type Folder, type ListedFile, isHidden } from "../../../common/cleanup/file-usage";
+import { METADATA_FOLDER, versionedFile } from "../../../common/table-folder";
 import { fileName } from "../../../storage/location";
-import { HINT_FILE, METADATA_FOLDER, versionedFile } from "../../metadata/file-names";
+import { HINT_FILE } from "../../metadata/file-names";
 import type { TableSource } from "../../metadata/source";
 
 export async function folderOf(source: TableSource, files: readonly ListedFile[]): Promise<Folder> {

@@ -1,9 +1,9 @@
 import { accountedFiles, accountsOf, listFiles, retentionSteps } from "../../../common/cleanup/file-usage";
 import type { Inventory } from "../../../model/inventory";
-import type { Work } from "../../../model/plan";
+import type { Work } from "../../../model/work";
+import { ORPHAN_AGE_MS, agedRefs, keptUntilOf, snapshotAgeMs } from "../../metadata/retention";
 import type { TableSource } from "../../metadata/source";
 import { expiryKeepsUntil, folderOf } from "./folder";
-import { ORPHAN_AGE_MS, agedRefs, keptUntilOf, snapshotAgeMs } from "../../metadata/retention";
 import { reachOf } from "./reachable-files";
 
 export async function inventoryOf(source: TableSource, work: Work): Promise<Inventory> {

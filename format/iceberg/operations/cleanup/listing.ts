@@ -1,17 +1,19 @@
 // A fresh look at an Iceberg table, which each clean-up takes to plan and again before it removes anything.
-import { type ListedFile, type Use, addUse, listFiles } from "../../../common/cleanup/file-usage";
-import type { Look } from "../../../common/cleanup/guards";
 import { mapConcurrently } from "../../../base/concurrency";
 import { TableError } from "../../../base/errors";
-import type { Work } from "../../../model/plan";
+import { type ListedFile, type Use, addUse, listFiles } from "../../../common/cleanup/file-usage";
+import type { Look } from "../../../common/cleanup/guards";
+import { METADATA_FOLDER, versionedFile } from "../../../common/table-folder";
+import type { ChangeKind } from "../../../model/operation-traits";
+import type { Work } from "../../../model/work";
 import { fileName, joinLocation, parentLocation } from "../../../storage/location";
-import { METADATA_FOLDER, isMetadataFile, uuidIn, versionedFile } from "../../metadata/file-names";
-import { writeRefusal } from "../../commit/writability";
 import type { Base } from "../../commit/plans";
+import { writeRefusal } from "../../commit/writability";
+import { isMetadataFile, uuidIn } from "../../metadata/file-names";
 import type { TableSource } from "../../metadata/source";
 import { folderOf } from "./folder";
 import { reachOf } from "./reachable-files";
-import { type CleanUpKind, cleanUpRefusal } from "./refusals";
+import { cleanUpRefusal } from "./refusals";
 
 async function strangersAmong(
   source: TableSource,
@@ -40,12 +42,12 @@ async function strangersAmong(
   return marks.filter((_, index) => verdicts[index]);
 }
 
-export function ensureMayClean(source: TableSource, kind: CleanUpKind): void {
+export function ensureMayClean(source: TableSource, kind: ChangeKind): void {
   const refusal = writeRefusal(source) ?? cleanUpRefusal(source, kind);
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
 }
 
-export async function lookAt(base: Base, kind: CleanUpKind, work: Work): Promise<Base & { look: Look }> {
+export async function lookAt(base: Base, kind: ChangeKind, work: Work): Promise<Base & { look: Look }> {
   const { catalog } = base;
   const files = await listFiles(base.source.storage, base.source.root, work);
   const source = await catalog.load(base.source);

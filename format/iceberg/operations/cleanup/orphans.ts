@@ -1,17 +1,18 @@
+import { instantText } from "../../../base/display";
+import { invalid } from "../../../base/errors";
+import { timestampMsOf } from "../../../base/time";
 import { writtenMs } from "../../../common/cleanup/file-usage";
 import { guardedAccounts } from "../../../common/cleanup/guards";
 import { type Finding, SHARED_FILES, amountText, planSweep } from "../../../common/cleanup/sweep";
-import { instantText } from "../../../base/display";
-import { invalid } from "../../../base/errors";
 import type { OperationOf } from "../../../model/operation";
-import type { Plan, Work } from "../../../model/plan";
+import type { Plan } from "../../../model/plan";
+import type { Work } from "../../../model/work";
 import { joinLocation, normalizeLocation, relativeLocation } from "../../../storage/location";
-import { timestampMsOf } from "../../../base/time";
-import { isRelative } from "../../folder/damage";
 import type { Base } from "../../commit/plans";
+import { isRelative } from "../../folder/damage";
+import { LEAST_ORPHAN_AGE_MS, ORPHAN_AGE_MS } from "../../metadata/retention";
 import type { TableSource } from "../../metadata/source";
 import { lookAt, usesOf } from "./listing";
-import { LEAST_ORPHAN_AGE_MS, ORPHAN_AGE_MS } from "../../metadata/retention";
 
 function cutoffOf(olderThan: string | undefined): number {
   if (olderThan === undefined) return Date.now() - ORPHAN_AGE_MS;

@@ -1,5 +1,6 @@
 import { type Looker, type QuarantineChange, planOnBatches } from "../../../common/cleanup/quarantine";
-import type { Plan, Work } from "../../../model/plan";
+import type { Plan } from "../../../model/plan";
+import type { Work } from "../../../model/work";
 import type { Base } from "../../commit/plans";
 import { lookAt, usesOf } from "./listing";
 

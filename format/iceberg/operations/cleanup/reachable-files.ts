@@ -1,10 +1,10 @@
 // Every file that a table's metadata leads to. Each manifest list and each distinct manifest is read once.
-import { type Use, addUse } from "../../../common/cleanup/file-usage";
-import { asLong, asObjects, asString, optional, required } from "../../../base/json";
 import { groupBy } from "../../../base/collections";
 import { mapConcurrently } from "../../../base/concurrency";
 import { decoding } from "../../../base/errors";
-import type { Work } from "../../../model/plan";
+import { asLong, asObjects, asString, optional, required } from "../../../base/json";
+import { type Use, addUse } from "../../../common/cleanup/file-usage";
+import type { Work } from "../../../model/work";
 import type { ContentFile, Manifest } from "../../manifests/model";
 import { readManifest, readManifestList } from "../../manifests/read";
 import { MAIN_BRANCH, type Snapshot } from "../../metadata/metadata";

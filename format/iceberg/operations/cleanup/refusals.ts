@@ -1,11 +1,9 @@
 import type { Refusal } from "../../../base/errors";
-import type { ChangeKind } from "../../../model/table";
+import { type ChangeKind, traitsOf } from "../../../model/operation-traits";
 import type { Metadata } from "../../metadata/metadata";
+import { MAX_REF_AGE, MAX_SNAPSHOT_AGE, MIN_SNAPSHOTS } from "../../metadata/retention";
 import { integerProperty } from "../../metadata/settings";
 import type { TableSource } from "../../metadata/source";
-import { MAX_REF_AGE, MAX_SNAPSHOT_AGE, MIN_SNAPSHOTS } from "../../metadata/retention";
-
-export type CleanUpKind = "expire-snapshots" | "remove-orphans" | "restore-quarantine" | "purge-quarantine";
 
 /** Falling back on a default, or ignoring a ref, could expire what was meant to be kept. */
 function policyRefusal(metadata: Metadata): Refusal | undefined {
@@ -32,7 +30,8 @@ export function cleanUpRefusal(
   { metadata, deleteRefusal }: TableSource,
   kind: ChangeKind,
 ): Refusal | undefined {
-  const deletes = kind === "expire-snapshots" || kind === "remove-orphans" || kind === "purge-quarantine";
+  // Maintenance skips the steps that are refused, and runs the rest.
+  const deletes = traitsOf(kind).deletesFiles !== false && kind !== "maintain";
   if (deletes && deleteRefusal !== undefined) return deleteRefusal;
   if (deletes && (metadata.properties.get("gc.enabled") ?? "true").toLowerCase() !== "true") {
     return {

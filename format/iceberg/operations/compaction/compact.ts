@@ -1,18 +1,22 @@
 // Compaction: the same rows in better files, with deletes applied, under one spec.
 import { sumOf } from "../../../base/collections";
 import { bytesText, countText } from "../../../base/display";
-import { filePredicate } from "../../../engine/query/paging";
-import { readLiveRows } from "../../../engine/read/relation";
-import { writeInOrder } from "../../../engine/write/rewrite";
-import type { Session } from "../../../engine/session/session";
-import { withSqlNames } from "../../../sql/duckdb/sql-text";
-import { stageRows } from "../../../engine/write/staging";
-import { ensureVariantsSurvive } from "../../../engine/read/variants";
-import { type WrittenFile, writePartition } from "../../../engine/write/write";
 import { TableError, present } from "../../../base/errors";
-import type { OperationOf } from "../../../model/operation";
-import type { Plan, ResultSet, Work } from "../../../model/plan";
 import type { NewFiles } from "../../../common/commit/new-files";
+import {
+  type Session,
+  type WrittenFile,
+  ensureVariantsSurvive,
+  filePredicate,
+  readLiveRows,
+  stageRows,
+  writeInOrder,
+  writePartition,
+} from "../../../engine";
+import type { OperationOf } from "../../../model/operation";
+import type { Plan, ResultSet } from "../../../model/plan";
+import type { Work } from "../../../model/work";
+import { withSqlNames } from "../../../sql/duckdb/sql-text";
 import {
   adoptDataFile,
   formatWarnings,
@@ -21,32 +25,31 @@ import {
   tupleOf,
   writeOptions,
 } from "../../commit/data-files";
+import type { Base, Edit } from "../../commit/plans";
 import { dataRefusal } from "../../commit/writability";
 import { type ContentFile, type ManifestEntry, fileKey } from "../../manifests/model";
 import { lineageFields } from "../../metadata/lineage";
 import { specText } from "../../metadata/partitioning";
+import type { TableSource } from "../../metadata/source";
 import { resolveVersion } from "../../metadata/versions";
 import { allDeletes, partitionKeyOf } from "../../scan/delete-index";
-import { prunerFor } from "../../scan/pruning";
-import { scanFileMaker, stateOf } from "../../scan/scan";
-import type { TableSource } from "../../metadata/source";
 import {
   type LiveFiles,
-  conflictOf,
   ensureListedOnce,
-  ensureRewritable,
   readLiveFiles,
   specNumbered,
   spentDeletes,
 } from "../../scan/live-files";
+import { prunerFor } from "../../scan/pruning";
+import { scanFileMaker, stateOf } from "../../scan/scan";
+import { ensureColumnsMapped } from "../rows/unmapped-columns";
+import { conflictOf, ensureRewritable } from "./checks";
 import { type FileGroup, bytesOf, chooseGroups } from "./groups";
+import { findMisspelt, misspellingWarnings } from "./misspelt-deletes";
 import { type CompactionOptions, compactionOptions } from "./options";
 import { type CompactionOrder, bindOrder } from "./order";
-import { findMisspelt, misspellingWarnings } from "./misspelt-deletes";
-import type { Base, Edit } from "../../commit/plans";
 import { figuresResult } from "./rewrite-result";
 import { type Rewrite, entriesOf, planRewrite } from "./rewrite-steps";
-import { ensureColumnsMapped } from "../rows/unmapped-columns";
 
 /** How the new files are written. */
 interface Output {

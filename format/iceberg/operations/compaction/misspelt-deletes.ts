@@ -1,13 +1,13 @@
 // A delete that misses its data file by spelling removes no row. It is the only record of the rows that were meant to
 // go, so maintenance keeps it for as long as that data file is live.
-import { readDeletedPositions } from "../../../engine/measure/row-checks";
 import { TableError } from "../../../base/errors";
+import { readDeletedPositions } from "../../../engine";
 import { fileName } from "../../../storage/location";
 import type { ManifestEntry } from "../../manifests/model";
 import { partitionKeyOf, pathRangeOf } from "../../scan/delete-index";
+import type { LiveFiles } from "../../scan/live-files";
 import { boundingPaths, misspellingsAmong } from "../../scan/misspelt-deletes";
 import { readableFile } from "../../scan/scan";
-import type { LiveFiles } from "../../scan/live-files";
 
 /** The data files that each misspelt delete was meant for. */
 export type MisspeltDeletes = ReadonlyMap<ManifestEntry, readonly ManifestEntry[]>;

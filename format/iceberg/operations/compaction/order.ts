@@ -1,7 +1,7 @@
 // The order that a compaction is asked to put rows in, held to the table's schema.
-import type { RowOrder } from "../../../engine/write/staging";
-import { orderableColumn, zOrderOf } from "../../../engine/write/z-order";
 import { invalid, unsupported } from "../../../base/errors";
+import { orderableColumn, zOrderOf } from "../../../engine";
+import type { RowOrder } from "../../../model/file-layout";
 import type { OperationOf } from "../../../model/operation";
 import { nameOf } from "../../../model/schema";
 import { layoutOf } from "../../commit/data-files";

@@ -1,18 +1,17 @@
 // The table as a full rewrite under another spec or order would leave it.
-import { sqlString } from "../../../model/health-metrics";
-import type { Proposal, Rearrangement } from "../../../model/layout-proposal";
-import { columnsSql, partitioningSql, sortOrderSql } from "../../../common/layout-sql";
 import { maxOf } from "../../../base/collections";
-import { copyRows } from "../../../engine/write/write";
+import { sqlString } from "../../../common/health/conditions";
+import { columnsSql, partitioningSql, sortOrderSql } from "../../../common/layout-sql";
+import type { Proposal, Rearrangement } from "../../../model/layout-proposal";
 import type { OperationOf } from "../../../model/operation";
 import { layoutOf, tupleOf, writeOptions } from "../../commit/data-files";
 import { metricsOf } from "../../commit/metrics";
 import { lineageFields } from "../../metadata/lineage";
 import type { Metadata, PartitionSpec } from "../../metadata/metadata";
 import { specText } from "../../metadata/partitioning";
-import { bindOrder } from "./order";
-import { specFields } from "../schema/partitioning";
 import { prunersFor } from "../../scan/pruning";
+import { specFields } from "../schema/partitioning";
+import { bindOrder } from "./order";
 
 type Order = OperationOf<"compact">["order"];
 
@@ -62,7 +61,7 @@ export function rearrangementOf(current: Metadata, proposal: Proposal): Rearrang
     ranksByPartition: spec === current.spec,
     fields: writing.fields,
     targetBytes: proposal.targetFileBytes ?? writing.targetBytes,
-    write: (session, rows) => copyRows(session, rows, writing),
+    writing,
     statements: statementsOf(proposal, order),
     reads({ partition, statistics }, filter) {
       const { keepsPartition, keepsColumns } = prunerOf(filter);

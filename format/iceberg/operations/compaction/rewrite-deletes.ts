@@ -1,21 +1,18 @@
 // Position deletes in fewer files (v2) or as deletion vectors (v3), without those whose data files are gone.
 import { groupBy, inBins, sumOf } from "../../../base/collections";
 import { bytesText, countText } from "../../../base/display";
-import { filePredicate } from "../../../engine/query/paging";
-import { deletedPositions } from "../../../engine/read/relation";
-import type { TouchedFile } from "../../../engine/dml/row-changes";
-import type { Session } from "../../../engine/session/session";
 import { present } from "../../../base/errors";
-import type { OperationOf } from "../../../model/operation";
-import type { Plan, ResultSet, Work } from "../../../model/plan";
-import { ensureReadable } from "../../../model/scan";
-import { fileName } from "../../../storage/location";
 import type { NewFiles } from "../../../common/commit/new-files";
+import { type Session, type TouchedFile, deletedPositions, filePredicate } from "../../../engine";
+import type { OperationOf } from "../../../model/operation";
+import type { Plan, ResultSet } from "../../../model/plan";
+import { ensureReadable } from "../../../model/scan";
+import type { Work } from "../../../model/work";
+import { fileName } from "../../../storage/location";
+import type { Base, Edit } from "../../commit/plans";
 import { type ContentFile, type ManifestEntry, fileKey, isDeletionVector } from "../../manifests/model";
 import { resolveVersion } from "../../metadata/versions";
 import { allDeletes } from "../../scan/delete-index";
-import { prunerFor } from "../../scan/pruning";
-import { scanFileMaker, stateOf } from "../../scan/scan";
 import {
   type LiveFiles,
   ensureKnownSpec,
@@ -23,11 +20,12 @@ import {
   ensureNotMisplaced,
   readLiveFiles,
 } from "../../scan/live-files";
-import { type FileGroup, bytesOf, groupsBySize, scheduled } from "./groups";
-import { type RewriteOptions, deleteRewriteOptions } from "./options";
+import { prunerFor } from "../../scan/pruning";
+import { scanFileMaker, stateOf } from "../../scan/scan";
 import { writeMarks } from "../rows/write-deletes";
+import { type FileGroup, bytesOf, groupsBySize, scheduled } from "./groups";
 import { findMisspelt, misspellingWarnings } from "./misspelt-deletes";
-import type { Base, Edit } from "../../commit/plans";
+import { type RewriteOptions, deleteRewriteOptions } from "./options";
 import { figuresResult } from "./rewrite-result";
 import { type Rewrite, entriesOf, planRewrite } from "./rewrite-steps";
 

@@ -3,11 +3,14 @@ import { groupBy, sumOf } from "../../../base/collections";
 import { mapConcurrently } from "../../../base/concurrency";
 import { bytesText, countText } from "../../../base/display";
 import type { OperationOf } from "../../../model/operation";
-import type { Plan, Work } from "../../../model/plan";
-import { fileName } from "../../../storage/location";
+import type { Plan } from "../../../model/plan";
 import { compareScalars } from "../../../model/value";
+import type { Work } from "../../../model/work";
+import { fileName } from "../../../storage/location";
 import type { Intent } from "../../commit/apply";
-import { type Regrouping, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
+import { type Base, planOf } from "../../commit/plans";
+import { newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
+import type { Regrouping } from "../../commit/summary";
 import {
   MANIFEST_CONTENTS,
   type Manifest,
@@ -17,10 +20,9 @@ import {
 } from "../../manifests/model";
 import { readLiveEntries, readManifestList } from "../../manifests/read";
 import { integerProperty } from "../../metadata/settings";
-import { partitionKeyOf } from "../../scan/delete-index";
 import type { TableSource } from "../../metadata/source";
+import { partitionKeyOf } from "../../scan/delete-index";
 import { ensureKnownSpec, specNumbered } from "../../scan/live-files";
-import { type Base, planOf } from "../../commit/plans";
 import { figuresResult } from "./rewrite-result";
 
 const DEFAULT_TARGET_BYTES = 8 * 1024 ** 2;

@@ -1,21 +1,22 @@
 // A rewrite of groups of files, committed all at once or, with partial progress, a few groups at a time.
 import { inBins } from "../../../base/collections";
 import { countText, listText } from "../../../base/display";
-import { rewriteGroups } from "../../../engine/write/rewrite";
-import type { Session } from "../../../engine/session/session";
 import { type Refusal, TableError, messageOf } from "../../../base/errors";
-import { type Outcome, type Plan, type ResultSet, type Work, withBytesRead } from "../../../model/plan";
-import { fileName } from "../../../storage/location";
 import type { NewFiles } from "../../../common/commit/new-files";
+import { type Session, rewriteGroups } from "../../../engine";
+import { type Outcome, type Plan, type ResultSet, withBytesRead } from "../../../model/plan";
+import type { Work } from "../../../model/work";
+import { fileName } from "../../../storage/location";
 import { type AttemptBuilder, type Intent, applyIntent } from "../../commit/apply";
+import { type Base, type Edit, planOf } from "../../commit/plans";
 import { sameLayout, unmetReason } from "../../commit/requirements";
-import { type SnapshotChange, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
+import { newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
+import type { SnapshotChange } from "../../commit/summary";
 import { type ContentFile, type ManifestEntry, fileKey } from "../../manifests/model";
 import { allDeletes } from "../../scan/delete-index";
 import { type LiveFiles, readLiveFiles } from "../../scan/live-files";
 import { type FileGroup, bytesOf } from "./groups";
 import type { RewriteOptions } from "./options";
-import { type Base, type Edit, planOf } from "../../commit/plans";
 
 export interface RewrittenGroup extends FileGroup {
   readonly added: readonly ContentFile[];

@@ -1,22 +1,23 @@
 // A new table with its first rows: an append to a version that is never published on its own.
 import type { JsonObject } from "../../../base/json";
-import type { Session } from "../../../engine/session/session";
+import { definitionsOf } from "../../../common/import/column-types";
+import { filledText } from "../../../common/import/create-filled";
+import { METADATA_FOLDER } from "../../../common/table-folder";
+import type { Session } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import type { SourceRows } from "../../../model/scan";
 import { joinLocation } from "../../../storage/location";
 import type { Storage } from "../../../storage/storage";
-import { definitionsOf } from "../../../common/import/column-types";
-import { filledText } from "../../../common/import/create-filled";
+import type { Base } from "../../commit/plans";
 import type { Catalog } from "../../commit/table-operations";
-import { folderCatalog } from "../../folder/folder";
-import { METADATA_FOLDER, listVersionedFiles } from "../../metadata/file-names";
 import { applyUpdates } from "../../commit/updates";
+import { folderCatalog } from "../../folder/folder";
+import { listVersionedFiles } from "../../metadata/file-names";
 import { type Metadata, metadataFrom } from "../../metadata/metadata";
 import { type TableSource, pathResolver } from "../../metadata/source";
-import { type Destination, firstDocument, inFolder, planFirstVersion } from "./create";
 import { planAppend } from "../rows/insert";
-import type { Base } from "../../commit/plans";
+import { type Destination, firstDocument, inFolder, planFirstVersion } from "./create";
 
 /** A table that is about to be created. */
 export interface Unborn extends Destination {

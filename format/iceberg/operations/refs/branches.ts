@@ -2,15 +2,16 @@
 import { countText, listText } from "../../../base/display";
 import { TableError, invalid, notFound } from "../../../base/errors";
 import type { OperationOf } from "../../../model/operation";
-import type { Plan, ResultSet, Work } from "../../../model/plan";
+import type { Plan, ResultSet } from "../../../model/plan";
+import type { Work } from "../../../model/work";
 import type { AttemptBuilder } from "../../commit/apply";
+import { type Base, type Edit, planOf } from "../../commit/plans";
 import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
 import { summaryOf } from "../../commit/summary";
 import { moveBranch, moveMain } from "../../commit/updates";
 import { MAIN_BRANCH, type Metadata, ancestry } from "../../metadata/metadata";
 import type { TableSource } from "../../metadata/source";
 import { type CherryPick, resolvePick } from "./cherry-pick";
-import { type Base, type Edit, planOf } from "../../commit/plans";
 import { snapshotText } from "./refs";
 
 export function fastForward(metadata: Metadata, { branch, to }: OperationOf<"fast-forward">): Edit {

@@ -2,14 +2,14 @@
 import { mapConcurrently } from "../../../base/concurrency";
 import { invalid, present } from "../../../base/errors";
 import { fileName } from "../../../storage/location";
-import type { SnapshotChange } from "../../commit/snapshot";
+import type { SnapshotChange } from "../../commit/summary";
 import type { ManifestEntry } from "../../manifests/model";
 import { readManifest, readManifestList, specWithId } from "../../manifests/read";
 import { type Metadata, type Snapshot, ancestry } from "../../metadata/metadata";
 import { activeFields } from "../../metadata/partitioning";
+import type { TableSource } from "../../metadata/source";
 import { resolveVersion } from "../../metadata/versions";
 import { partitionKeyOf } from "../../scan/delete-index";
-import type { TableSource } from "../../metadata/source";
 import { type LiveFiles, readLiveFiles, spentDeletes } from "../../scan/live-files";
 import { ensureUsable } from "./refs";
 

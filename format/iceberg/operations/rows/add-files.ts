@@ -2,10 +2,6 @@
 import { groupBy, sumOf } from "../../../base/collections";
 import { bytesText, countText, listText } from "../../../base/display";
 import { invalid, notFound } from "../../../base/errors";
-import type { OperationOf } from "../../../model/operation";
-import type { Plan, Work } from "../../../model/plan";
-import { byName } from "../../../model/schema";
-import { fileName, parentLocation } from "../../../storage/location";
 import {
   type FolderFile,
   type ListedFile,
@@ -13,7 +9,13 @@ import {
   listParquetFolder,
   readFooters,
 } from "../../../common/import/parquet-folder";
+import type { OperationOf } from "../../../model/operation";
+import type { Plan } from "../../../model/plan";
+import { byName } from "../../../model/schema";
 import { sourceLocation } from "../../../model/source-location";
+import type { Work } from "../../../model/work";
+import { fileName, parentLocation } from "../../../storage/location";
+import { type Base, planOf } from "../../commit/plans";
 import { sameLayout } from "../../commit/requirements";
 import { newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
 import type { Update } from "../../commit/updates";
@@ -24,7 +26,6 @@ import { declaredMapping, mappingWithFields, printMapping } from "../../metadata
 import { activeFields, partitionText } from "../../metadata/partitioning";
 import type { TableSource } from "../../metadata/source";
 import { describeForeignFile } from "./foreign-files";
-import { type Base, planOf } from "../../commit/plans";
 
 /** The mapping is what lets readers place the columns of files that have no field ids. */
 function mappingUpdates(metadata: Metadata): Update[] {
@@ -91,7 +92,7 @@ async function ensureGregorian(
   signal: AbortSignal,
 ): Promise<void> {
   for (const { location } of files.filter(({ footer }) => footer.calendar !== undefined)) {
-    const { shiftedColumn } = await import("../../../engine/read/shifted-times");
+    const { shiftedColumn } = await import("../../../engine");
     const column = await shiftedColumn(source.storage, location, signal);
     if (column === undefined) continue;
     throw invalid(

@@ -1,8 +1,6 @@
 // DELETE, UPDATE, MERGE and undoing, in the mode and at the isolation that the table's properties ask for.
-import { findChanges } from "../../../common/rows/undo";
 import { sumOf } from "../../../base/collections";
-import { unionOf } from "../../../engine/dml/row-changes";
-import { type RowCommand, type RowStatement, statementKindOf } from "../../../engine/dml/row-clauses";
+import { invalid } from "../../../base/errors";
 import {
   type ModeFacts,
   type RowMode,
@@ -12,17 +10,24 @@ import {
   modeLines,
   sampleLines,
 } from "../../../common/rows/preview";
-import { planInSession } from "../../../engine/session/session";
-import { ensureVariantsSurvive } from "../../../engine/read/variants";
-import { invalid } from "../../../base/errors";
-import { type Plan, type Work, unchangedPlan, withBytesRead } from "../../../model/plan";
+import { findChanges } from "../../../common/rows/undo";
+import {
+  type RowCommand,
+  type RowStatement,
+  ensureVariantsSurvive,
+  planInSession,
+  statementKindOf,
+  unionOf,
+} from "../../../engine";
+import { type Plan, unchangedPlan, withBytesRead } from "../../../model/plan";
 import type { Table } from "../../../model/table";
+import type { Work } from "../../../model/work";
+import type { Base } from "../../commit/plans";
 import { LAST_UPDATED, lineageFields } from "../../metadata/lineage";
 import type { Metadata } from "../../metadata/metadata";
-import { writeMarks } from "./write-deletes";
-import type { Base } from "../../commit/plans";
 import { covering, planRowCommit, readBranch, stageFor } from "./row-plans";
 import { ensureColumnsMapped } from "./unmapped-columns";
+import { writeMarks } from "./write-deletes";
 
 /** About the size of a position delete file's footer, and of a vector's header with its entry in a Puffin footer. */
 const POSITION_FILES = { noun: "position delete files", overheadBytes: 900 };

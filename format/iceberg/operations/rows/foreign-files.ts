@@ -1,10 +1,13 @@
 // A Parquet file that someone else wrote, checked against a table and described for its manifests.
 import { sumOf } from "../../../base/collections";
-import type { ColumnStatistics } from "../../../engine/write/column-statistics";
 import { type TableError, invalid, present } from "../../../base/errors";
+import { type ForeignColumn, ensureAgrees, trustedStatistics } from "../../../common/import/foreign-file";
+import { type FolderFile, folderValue } from "../../../common/import/parquet-folder";
+import type { ColumnStatistics } from "../../../model/file-layout";
 import {
   type Field,
   NO_FIELD_ID,
+  type Scalar,
   allFields,
   byName,
   childrenOf,
@@ -12,10 +15,8 @@ import {
   isNested,
   typeText,
 } from "../../../model/schema";
+import { compareScalars } from "../../../model/value";
 import { qualifiedLocation } from "../../../storage/location";
-import { type ForeignColumn, ensureAgrees, trustedStatistics } from "../../../common/import/foreign-file";
-import { type FolderFile, folderValue } from "../../../common/import/parquet-folder";
-import { type Scalar, compareScalars } from "../../../model/value";
 import { keepsWholeBounds, metricsOf } from "../../commit/metrics";
 import type { ContentFile } from "../../manifests/model";
 import type { Metadata, PartitionField } from "../../metadata/metadata";

@@ -1,15 +1,21 @@
 import { sumOf } from "../../../base/collections";
 import { bytesText, countText, listText } from "../../../base/display";
-import { fitSource, readSource } from "../../../engine/dml/fitting";
-import { type Session, planInSession } from "../../../engine/session/session";
-import { type StagedPartition, stageRows } from "../../../engine/write/staging";
-import { writePartition } from "../../../engine/write/write";
-import type { OperationOf } from "../../../model/operation";
-import type { Plan, ResultSet, Work } from "../../../model/plan";
-import type { SourceRows } from "../../../model/scan";
 import type { NewFiles } from "../../../common/commit/new-files";
-import type { Table } from "../../../model/table";
 import { definitionsOf } from "../../../common/import/column-types";
+import {
+  type Session,
+  type StagedPartition,
+  fitSource,
+  planInSession,
+  readSource,
+  stageRows,
+  writePartition,
+} from "../../../engine";
+import type { OperationOf } from "../../../model/operation";
+import type { Plan, ResultSet } from "../../../model/plan";
+import type { SourceRows } from "../../../model/scan";
+import type { Table } from "../../../model/table";
+import type { Work } from "../../../model/work";
 import type { Intent } from "../../commit/apply";
 import {
   adoptDataFile,
@@ -19,6 +25,7 @@ import {
   tupleOf,
   writeOptions,
 } from "../../commit/data-files";
+import { type Base, type Edit, planOf } from "../../commit/plans";
 import { type Requirement, requirementsFor, sameLayout } from "../../commit/requirements";
 import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
 import { applyUpdates } from "../../commit/updates";
@@ -26,7 +33,6 @@ import type { ContentFile } from "../../manifests/model";
 import { MAIN_BRANCH, metadataFrom } from "../../metadata/metadata";
 import { activeFields, partitionText } from "../../metadata/partitioning";
 import { type TableSource, recordedPath } from "../../metadata/source";
-import { type Base, type Edit, planOf } from "../../commit/plans";
 import { addColumns } from "../schema/schema";
 
 function insertedRows(count: number): ResultSet {

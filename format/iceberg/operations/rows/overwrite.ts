@@ -1,23 +1,29 @@
 // INSERT OVERWRITE: of the table, of the rows that a condition chooses, or of the partitions that get new rows.
 import { sumOf } from "../../../base/collections";
 import { bytesText, countText, listText } from "../../../base/display";
-import { fitRows } from "../../../engine/dml/fitting";
-import { ensureWithin, replacedCondition } from "../../../engine/dml/overwriting";
-import { findRowChanges, unionOf } from "../../../engine/dml/row-changes";
-import { sampleLines } from "../../../common/rows/preview";
-import { type Session, planInSession } from "../../../engine/session/session";
-import { positionalNames } from "../../../sql/duckdb/sql-text";
-import { ensureVariantsSurvive } from "../../../engine/read/variants";
 import { unsupported } from "../../../base/errors";
+import { sampleLines } from "../../../common/rows/preview";
+import {
+  type Session,
+  ensureVariantsSurvive,
+  ensureWithin,
+  findRowChanges,
+  fitRows,
+  planInSession,
+  replacedCondition,
+  unionOf,
+} from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
-import { type Plan, type Work, unchangedPlan } from "../../../model/plan";
+import { type Plan, unchangedPlan } from "../../../model/plan";
 import type { Table } from "../../../model/table";
+import type { Work } from "../../../model/work";
+import { positionalNames } from "../../../sql/duckdb/sql-text";
 import type { ReadSet } from "../../commit/conflicts";
 import { tupleOf } from "../../commit/data-files";
+import type { Base } from "../../commit/plans";
 import type { ContentFile, ManifestEntry } from "../../manifests/model";
 import { lineageFields } from "../../metadata/lineage";
 import { activeFields, partitionKey, partitionText } from "../../metadata/partitioning";
-import type { Base } from "../../commit/plans";
 import { type Branch, type StagedRows, covering, planRowCommit, readBranch, stageFor } from "./row-plans";
 import { ensureColumnsMapped } from "./unmapped-columns";
 

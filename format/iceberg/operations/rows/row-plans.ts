@@ -1,33 +1,27 @@
 // What every change to an Iceberg table's rows shares: the branch as it was read, new data files, and the commit.
-import type { JsonObject } from "../../../base/json";
 import { sumOf } from "../../../base/collections";
-import type { Session } from "../../../engine/session/session";
-import { type StagedPartition, stageRows } from "../../../engine/write/staging";
-import { writePartition } from "../../../engine/write/write";
 import { corrupt, present } from "../../../base/errors";
+import type { JsonObject } from "../../../base/json";
+import type { NewFiles } from "../../../common/commit/new-files";
+import { type Session, type StagedPartition, stageRows, writePartition } from "../../../engine";
+import type { Plan } from "../../../model/plan";
 import type { Predicate } from "../../../model/predicate";
-import type { Plan, Work } from "../../../model/plan";
 import type { Scan, ScanFile } from "../../../model/scan";
 import type { Field } from "../../../model/schema";
-import type { NewFiles } from "../../../common/commit/new-files";
+import type { Work } from "../../../model/work";
 import { type ReadSet, rowConflict } from "../../commit/conflicts";
 import { adoptDataFile, formatWarnings, layoutOf, tupleOf, writeOptions } from "../../commit/data-files";
+import { type Base, type Edit, planOf } from "../../commit/plans";
 import { sameLayout } from "../../commit/requirements";
-import {
-  type SnapshotChange,
-  headOf,
-  newSnapshotId,
-  previewUpdates,
-  writeSnapshot,
-} from "../../commit/snapshot";
+import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
+import type { SnapshotChange } from "../../commit/summary";
 import type { Update } from "../../commit/updates";
 import type { ContentFile, ManifestEntry } from "../../manifests/model";
 import type { Metadata, PartitionSpec } from "../../metadata/metadata";
-import { prunerFor } from "../../scan/pruning";
-import { stateOf } from "../../scan/scan";
 import type { TableSource } from "../../metadata/source";
 import { type LiveFiles, readLiveFiles, spentDeletes } from "../../scan/live-files";
-import { type Base, type Edit, planOf } from "../../commit/plans";
+import { prunerFor } from "../../scan/pruning";
+import { stateOf } from "../../scan/scan";
 
 /** A branch as a change reads it. */
 export interface Branch {

@@ -2,27 +2,26 @@
 import { randomUUID } from "node:crypto";
 import { maxOf } from "../../../base/collections";
 import { countText } from "../../../base/display";
-import { fitRows } from "../../../engine/dml/fitting";
-import { type Session, planInSession } from "../../../engine/session/session";
-import { fieldSql } from "../../../sql/duckdb/sql-text";
-import type { StagedPartition } from "../../../engine/write/staging";
-import { writePartition } from "../../../engine/write/write";
 import { TableError, invalid, present, unsupported } from "../../../base/errors";
-import type { OperationOf } from "../../../model/operation";
-import { type Plan, type Work, unchangedPlan } from "../../../model/plan";
-import { fieldById, nameOf } from "../../../model/schema";
-import { joinLocation } from "../../../storage/location";
 import type { NewFiles } from "../../../common/commit/new-files";
+import { type Session, type StagedPartition, fitRows, planInSession, writePartition } from "../../../engine";
+import { offerOf } from "../../../model/offer";
+import type { OperationOf } from "../../../model/operation";
+import { type Plan, unchangedPlan } from "../../../model/plan";
+import { fieldById, nameOf } from "../../../model/schema";
 import type { Table } from "../../../model/table";
+import type { Work } from "../../../model/work";
+import { fieldSql } from "../../../sql/duckdb/sql-text";
+import { joinLocation } from "../../../storage/location";
 import { tupleOf, writeOptions } from "../../commit/data-files";
 import { metricsOf } from "../../commit/metrics";
+import type { Base } from "../../commit/plans";
 import type { ContentFile } from "../../manifests/model";
 import type { Metadata, PartitionSpec } from "../../metadata/metadata";
 import { activeFields } from "../../metadata/partitioning";
 import { type TableSource, recordedPath } from "../../metadata/source";
-import { folderOf } from "./write-deletes";
-import type { Base } from "../../commit/plans";
 import { planRowCommit, readBranch, stageFor } from "./row-plans";
+import { folderOf } from "./write-deletes";
 
 function ensureUpsertable({ formatVersion, schema }: Metadata): void {
   if (formatVersion === 1) {
@@ -30,10 +29,7 @@ function ensureUpsertable({ formatVersion, schema }: Metadata): void {
       code: "unsupported",
       message: "An upsert writes delete files, which a v1 table cannot have.",
       remedy: "Use MERGE INTO, or set the property format-version to 2.",
-      offer: {
-        title: "Upgrade the Table…",
-        operations: [{ kind: "set-properties", properties: [["format-version", "2"]] }],
-      },
+      offer: offerOf("Upgrade the Table…", { kind: "set-properties", properties: [["format-version", "2"]] }),
     });
   }
   const nested = schema.identifierIds

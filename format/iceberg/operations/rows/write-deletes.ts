@@ -1,24 +1,20 @@
 // Merge-on-read: rows marked as deleted, in position delete files (v2) or deletion vectors (v3).
 import { randomUUID } from "node:crypto";
-import { DELETION_VECTOR_BLOB, writePuffin } from "../../../codec/puffin/puffin";
 import { groupBy, sumOf } from "../../../base/collections";
-import { writePositionDeletes } from "../../../engine/read/position-deletes";
-import type { TouchedFile } from "../../../engine/dml/row-changes";
-import type { Session } from "../../../engine/session/session";
-import { loadRows } from "../../../engine/session/values";
-import { vectorsFor } from "../../../engine/dml/vectors";
 import { present } from "../../../base/errors";
-import type { Work } from "../../../model/plan";
-import { joinLocation, partitionFolder } from "../../../storage/location";
+import { DELETION_VECTOR_BLOB, writePuffin } from "../../../codec/puffin/puffin";
 import type { NewFiles } from "../../../common/commit/new-files";
+import { type Session, type TouchedFile, loadRows, vectorsFor, writePositionDeletes } from "../../../engine";
+import type { Work } from "../../../model/work";
+import { joinLocation, partitionFolder } from "../../../storage/location";
 import { NO_METRICS, adoptPositionDeletes } from "../../commit/delete-files";
 import { dataFolder } from "../../commit/writability";
 import type { ContentFile } from "../../manifests/model";
 import { specWithId } from "../../manifests/read";
 import { partitionPairs } from "../../metadata/partitioning";
 import { parquetCodec } from "../../metadata/settings";
-import { partitionKeyOf } from "../../scan/delete-index";
 import { type TableSource, recordedPath } from "../../metadata/source";
+import { partitionKeyOf } from "../../scan/delete-index";
 import type { Branch } from "./row-plans";
 
 /** The id that the specification reserves for a row's position, which a vector's blob names as its field. */

@@ -1,7 +1,7 @@
 import { COMMON_TYPES, columnChoices } from "../../../common/schema/choices";
 import type { Term } from "../../../model/operation";
 import { type Field, MAX_DECIMAL_PRECISION, fieldById, pathOf } from "../../../model/schema";
-import type { TableChoices } from "../../../model/table";
+import type { TableChoices } from "../../../model/table-choices";
 import { KNOWN_PROPERTIES } from "../../metadata/known-properties";
 import type { Metadata, PartitionField } from "../../metadata/metadata";
 import { activeFields, sortOrderText, sourceTermText } from "../../metadata/partitioning";

@@ -1,19 +1,20 @@
 // What one column may be: its type, the types that it may become, and its defaults.
-import { storageRefusal } from "../../../engine/write/storable";
 import { invalid, present } from "../../../base/errors";
+import { fieldFromDefinition } from "../../../common/schema/edits";
+import { storageRefusal } from "../../../model/storable";
 import type { ColumnDefinition, Operation } from "../../../model/operation";
 import {
   type DataType,
   type Field,
   type PlacedField,
+  type Scalar,
   allFields,
   isNested,
   nameOf,
   typeText,
 } from "../../../model/schema";
-import { fieldFromDefinition } from "../../../common/schema/edits";
+import { isComposite } from "../../../model/value";
 import { isInRange, parseLiteral } from "../../../sql/literals";
-import { type Scalar, isComposite } from "../../../model/value";
 import type { Metadata, PartitionField } from "../../metadata/metadata";
 import { sourceTermText } from "../../metadata/partitioning";
 import { asIcebergType, isPromotion, needsV3 } from "../../metadata/types";

@@ -5,15 +5,15 @@ import type { OperationOf } from "../../../model/operation";
 import {
   type PlacedField,
   fieldById,
+  findField,
   isFloating,
   isNested,
   isRepeated,
   nameOf,
   typeText,
 } from "../../../model/schema";
-import { findField } from "../../../common/schema/edits";
-import type { Metadata } from "../../metadata/metadata";
 import type { Edit } from "../../commit/plans";
+import type { Metadata } from "../../metadata/metadata";
 import { schemaEdit } from "./schema-update";
 
 /** An identifier must have exactly one comparable value in every row. */

@@ -1,22 +1,10 @@
 // Schema evolution. No data file changes: readers match columns by id.
 import { listText } from "../../../base/display";
 import { type Refusal, TableError, invalid, present } from "../../../base/errors";
-import type { OperationOf } from "../../../model/operation";
-import {
-  type Field,
-  type PlacedField,
-  allFields,
-  childrenOf,
-  mapChildren,
-  fieldByPath,
-  nameOf,
-  typeText,
-} from "../../../model/schema";
 import {
   addField,
   dropField,
   ensureOutsideMapKey,
-  findField,
   isNamed,
   parentFor,
   redescribeField,
@@ -24,14 +12,26 @@ import {
   replaceField,
   withFreshIds,
 } from "../../../common/schema/edits";
+import type { OperationOf } from "../../../model/operation";
+import {
+  type Field,
+  type PlacedField,
+  allFields,
+  childrenOf,
+  fieldByPath,
+  findField,
+  mapChildren,
+  nameOf,
+  typeText,
+} from "../../../model/schema";
+import type { Edit } from "../../commit/plans";
 import { mayHaveLiveFiles } from "../../manifests/model";
 import { readManifestList } from "../../manifests/read";
 import type { Metadata, PartitionSpec } from "../../metadata/metadata";
 import { activeFields, specText } from "../../metadata/partitioning";
-import { isPromotion } from "../../metadata/types";
 import type { TableSource } from "../../metadata/source";
+import { isPromotion } from "../../metadata/types";
 import { defaultValue, icebergField, promoted, typeWarnings, withDefault } from "./columns";
-import type { Edit } from "../../commit/plans";
 import { schemaEdit } from "./schema-update";
 
 export function addColumns(metadata: Metadata, change: OperationOf<"add-columns">): Edit {

@@ -1,8 +1,7 @@
 // From the terms that people write, such as `day(event_ts)`, to transforms on field ids.
 import { invalid } from "../../../base/errors";
 import type { Term } from "../../../model/operation";
-import { type Field, type PlacedField, isRepeated, nameOf, typeText } from "../../../model/schema";
-import { findField } from "../../../common/schema/edits";
+import { type Field, type PlacedField, findField, isRepeated, nameOf, typeText } from "../../../model/schema";
 import { type Transform, suits, termText } from "../../metadata/transforms";
 
 export interface BoundTerm {

@@ -1,6 +1,7 @@
 // Moving a table to a newer format version, which happens only when it is asked for.
 import { randomUUID } from "node:crypto";
 import { TableError, invalid, unsupported } from "../../../base/errors";
+import { offerOf } from "../../../model/offer";
 import type { Operation } from "../../../model/operation";
 import { NEWEST_WRITABLE_VERSION } from "../../commit/writability";
 import type { Metadata } from "../../metadata/metadata";
@@ -29,7 +30,7 @@ export function ensureV3(formatVersion: number, need: string, change: Operation)
       ? { remedy: `Create it with ${properties}.` }
       : {
           remedy: `Upgrade it first, which cannot be undone: ALTER TABLE t SET ${properties}.`,
-          offer: { title: "Upgrade to v3…", operations: [upgrade, change] },
+          offer: offerOf("Upgrade to v3…", upgrade, change),
         }),
   });
 }

@@ -1,9 +1,8 @@
 // The least that each of a table's counters may be, going by the ids and numbers that the document uses.
+import { maxOf } from "../../../base/collections";
 import { prepending } from "../../../codec/json/edits";
 import { longOf, objectsOf } from "../../../codec/json/node";
-import { maxOf } from "../../../base/collections";
 import type { Fix } from "../../../model/finding";
-import { MAX_FIELD_ID } from "../field-id-invalid";
 import type { IcebergDocument } from "./document";
 
 /** What writers record for a table that has never had a partition field. */
@@ -39,3 +38,6 @@ export function addingCounters(document: IcebergDocument, keys: readonly string[
     changes: [prepending(document.text, document.root, members.join(", "))],
   };
 }
+
+/** The 200 ids above this belong to metadata columns, such as `_file`. */
+export const MAX_FIELD_ID = 2147483447;

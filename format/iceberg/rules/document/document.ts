@@ -15,8 +15,8 @@ import {
 } from "../../../codec/json/node";
 import { type JsonTree, parseJsonTree } from "../../../codec/json/tree";
 import { type MarkedEncoding, markedEncoding } from "../../../codec/text";
+import { versionedFile } from "../../../common/table-folder";
 import type { Rule } from "../../../model/finding";
-import { versionedFile } from "../../metadata/file-names";
 import { NO_SNAPSHOT, type RefEntry, type Snapshots, readRefs, readSnapshots } from "./history";
 import { type OrderEntry, type SpecEntry, readOrder, readPartitionTerms, readSpec } from "./layout";
 import { type Identified, type Listing, listingOf } from "./listing";

@@ -1,5 +1,5 @@
 import { countText } from "../../../base/display";
-import type { Measure } from "../../../engine/measure/row-checks";
+import type { Measure } from "../../../engine";
 import { type Field, nameOf } from "../../../model/schema";
 import { compareScalars } from "../../../model/value";
 import type { Metrics } from "../../manifests/model";

@@ -1,12 +1,4 @@
-import {
-  type Json,
-  asInt,
-  asObject,
-  asObjects,
-  asString,
-  parseJson,
-  required,
-} from "../../../base/json";
+import { type Json, asInt, asObject, asObjects, asString, parseJson, required } from "../../../base/json";
 import { problemOf } from "../../../base/errors";
 import { quoted } from "../../../model/finding";
 import type { Manifest } from "../../manifests/model";

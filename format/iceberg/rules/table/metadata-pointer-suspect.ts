@@ -1,7 +1,8 @@
 import { listText } from "../../../base/display";
+import type { VersionedFile } from "../../../common/table-folder";
 import { quoted } from "../../../model/finding";
 import { joinLocation } from "../../../storage/location";
-import { HINT_FILE, type VersionedFile } from "../../metadata/file-names";
+import { HINT_FILE } from "../../metadata/file-names";
 import { REPAIR } from "./walk/site";
 import type { IcebergTableRule } from "./walk/visit";
 

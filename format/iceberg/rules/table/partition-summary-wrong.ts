@@ -1,6 +1,6 @@
 import { countText } from "../../../base/display";
-import type { DataType } from "../../../model/schema";
-import { type Scalar, compareScalars } from "../../../model/value";
+import type { DataType, Scalar } from "../../../model/schema";
+import { compareScalars } from "../../../model/value";
 import { specWithId } from "../../manifests/decode";
 import type { PartitionSummary } from "../../manifests/model";
 import { partitionFieldType } from "../../metadata/partitioning";

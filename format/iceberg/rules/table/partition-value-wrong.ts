@@ -1,7 +1,7 @@
-import type { Measure } from "../../../engine/measure/row-checks";
+import type { Measure } from "../../../engine";
 import { quoted } from "../../../model/finding";
-import { fieldById } from "../../../model/schema";
-import { type Scalar, compareScalars } from "../../../model/value";
+import { type Scalar, fieldById } from "../../../model/schema";
+import { compareScalars } from "../../../model/value";
 import { specWithId } from "../../manifests/decode";
 import {
   type Transform,

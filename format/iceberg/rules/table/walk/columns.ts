@@ -1,13 +1,14 @@
 // What the rules on statistics and on stored columns share.
+import { quoted } from "../../../../model/finding";
 import {
   type DataType,
   type Field,
   type PlacedField,
+  type Scalar,
   isRepeated,
   leafFields,
 } from "../../../../model/schema";
-import { type Scalar, scalarText } from "../../../../model/value";
-import { quoted } from "../../../../model/finding";
+import { scalarText } from "../../../../model/value";
 
 /** Engines disagree on the order of uuids, and the others have no bounds of the usual kind. */
 const UNORDERED = ["uuid", "variant", "geometry", "geography", "unknown"];

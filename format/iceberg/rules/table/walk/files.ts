@@ -2,26 +2,15 @@
 import { groupBy, inBins } from "../../../../base/collections";
 import { mapConcurrently } from "../../../../base/concurrency";
 import { present } from "../../../../base/errors";
-import type { Work } from "../../../../model/plan";
 import type { Field } from "../../../../model/schema";
 import { type ContentFile, type ManifestEntry, fileKey, isDeletionVector } from "../../../manifests/model";
 import { partitionKeyOf, pathRangeOf } from "../../../scan/delete-index";
 import { readVector } from "../../../scan/scan";
-import type { TableSource } from "../../../metadata/source";
-import type { Judge } from "./judge";
+import type { Walk } from "./judge";
 import type { RowScanner } from "./rows";
 import type { Site } from "./site";
 import { ensureUnencrypted, hasPuffinFraming, readFooter, storedSize } from "./stored-files";
-import type { DeleteContents, LiveEntry, LiveFile } from "./visit";
-
-export interface Walk {
-  readonly source: TableSource;
-  readonly judge: Judge;
-  readonly work: Work;
-  /** The `fileKey` of every entry visited so far. */
-  readonly seen: Set<string>;
-  readonly contents: Map<string, DeleteContents>;
-}
+import type { LiveEntry, LiveFile } from "./visit";
 
 /** How the files of a head are read. Those of other snapshots are only looked for. */
 export interface Reading {

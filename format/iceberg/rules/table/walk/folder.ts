@@ -1,22 +1,17 @@
 // What lies in a table's folder besides the files that its snapshots name.
-import { isArray, isObject, numberDigits } from "../../../../base/json";
 import { mapConcurrently } from "../../../../base/concurrency";
+import { isArray, isObject, numberDigits } from "../../../../base/json";
+import type { Place } from "../../../../common/lint/table-rule";
+import { METADATA_FOLDER } from "../../../../common/table-folder";
+import { parseInteger } from "../../../../model/value";
 import { fileName, joinLocation } from "../../../../storage/location";
 import type { Storage } from "../../../../storage/storage";
-import type { Place } from "../../../../common/lint/table-rule";
-import { parseInteger } from "../../../../model/value";
 import { newestLoadable } from "../../../folder/damage";
-import {
-  HINT_FILE,
-  METADATA_FOLDER,
-  isMetadataFile,
-  listVersionedFiles,
-  uuidIn,
-} from "../../../metadata/file-names";
+import { HINT_FILE, isMetadataFile, listVersionedFiles, uuidIn } from "../../../metadata/file-names";
 import type { TableSource } from "../../../metadata/source";
-import { storedSize } from "./stored-files";
 import type { Judge } from "./judge";
 import type { Site } from "./site";
+import { storedSize } from "./stored-files";
 
 export async function visitMetadataFolder(
   storage: Storage,

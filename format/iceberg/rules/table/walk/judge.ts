@@ -1,10 +1,12 @@
 // Shows each visit to the rules, and keeps one finding for each fault.
 import { asTableError } from "../../../../base/errors";
-import { cappedFindings } from "../../../../model/finding";
 import { type Place, type TableFinding, notCheckedFinding } from "../../../../common/lint/table-rule";
+import { cappedFindings } from "../../../../model/finding";
+import type { Work } from "../../../../model/work";
 import { ManifestFault } from "../../../manifests/model";
+import type { TableSource } from "../../../metadata/source";
 import { type Site, chainTo, likewise, named } from "./site";
-import type { IcebergTableRule, Problem, Visit } from "./visit";
+import type { DeleteContents, IcebergTableRule, Problem, Visit } from "./visit";
 
 export interface Judge {
   readonly show: (visit: Visit) => void;
@@ -101,4 +103,13 @@ export function judgeBy(rules: readonly IcebergTableRule[], fallback: Place): Ju
       ...Array.from(skipped.values(), findingOf),
     ],
   };
+}
+
+export interface Walk {
+  readonly source: TableSource;
+  readonly judge: Judge;
+  readonly work: Work;
+  /** The `fileKey` of every entry visited so far. */
+  readonly seen: Set<string>;
+  readonly contents: Map<string, DeleteContents>;
 }

@@ -1,11 +1,11 @@
 // Scans the rows of many files in few queries.
 import { groupBy } from "../../../../base/collections";
 import { mapConcurrently } from "../../../../base/concurrency";
-import type { Measure } from "../../../../engine/measure/row-checks";
-import type { Derived } from "../../../../engine/write/staging";
 import { TableError, corrupt, present } from "../../../../base/errors";
-import { type Field, type PlacedField, allFields, fieldById, isRepeated } from "../../../../model/schema";
 import { rowsFault } from "../../../../common/lint/table-rule";
+import type { Measure } from "../../../../engine";
+import type { Derived } from "../../../../model/file-layout";
+import { type Field, type PlacedField, allFields, fieldById, isRepeated } from "../../../../model/schema";
 import { fileKey } from "../../../manifests/model";
 import { readLiveEntries, readManifestList, specWithId } from "../../../manifests/read";
 import { lineageFields } from "../../../metadata/lineage";
@@ -14,7 +14,7 @@ import { columnIdentifier } from "../../../metadata/name-mapping";
 import { applyTransform, suits } from "../../../metadata/transforms";
 import { readableFile } from "../../../scan/scan";
 import { boundedFields } from "./columns";
-import type { Walk } from "./files";
+import type { Walk } from "./judge";
 import type { Site } from "./site";
 import type { LiveEntry } from "./visit";
 
@@ -65,7 +65,7 @@ async function droppedKeys(
 
 async function scanPositions(walk: Walk, files: readonly ScannedFile[]): Promise<void> {
   const { source, judge, work, contents } = walk;
-  const { readDeletedPositions } = await import("../../../../engine/measure/row-checks");
+  const { readDeletedPositions } = await import("../../../../engine");
   const results = await readDeletedPositions(
     source.storage,
     files.map(({ entry }) => ({ ...readableFile(source, entry.file), constants: undefined })),
@@ -106,8 +106,8 @@ async function scanColumns(
       compute: (value) => applyTransform(partition.transform, field.type, value),
     })),
   ];
-  const { measureFiles } = await import("../../../../engine/measure/row-checks");
-  const { keyColumn } = await import("../../../../engine/read/relation");
+  const { measureFiles } = await import("../../../../engine");
+  const { keyColumn } = await import("../../../../engine");
   const results = await measureFiles(
     { storage: source.storage, identify: columnIdentifier(source.metadata) },
     files.map(({ entry }) => readableFile(source, entry.file)),

@@ -1,9 +1,9 @@
 // Where a file stands in a table, and how findings speak of it.
 import { countText } from "../../../../base/display";
+import type { Place, RelatedFile } from "../../../../common/lint/table-rule";
+import { versionedFile } from "../../../../common/table-folder";
 import type { DocumentRef } from "../../../../model/outline";
 import { fileName, relativeLocation } from "../../../../storage/location";
-import type { Place, RelatedFile } from "../../../../common/lint/table-rule";
-import { versionedFile } from "../../../metadata/file-names";
 import { featureRefusal } from "../../../commit/writability";
 import type { TableSource } from "../../../metadata/source";
 

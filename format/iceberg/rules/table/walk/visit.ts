@@ -1,13 +1,13 @@
 // The walk reads each file of a table once, and shows what it finds to every rule. Rules read nothing themselves.
 import type { AvroFile } from "../../../../codec/avro/container";
-import type { DeletedPositions, Measure } from "../../../../engine/measure/row-checks";
-import type { Field } from "../../../../model/schema";
 import type { Place, TableProblem, TableRule } from "../../../../common/lint/table-rule";
-import type { VersionedFile } from "../../../metadata/file-names";
+import type { VersionedFile } from "../../../../common/table-folder";
+import type { DeletedPositions, Measure } from "../../../../engine";
+import type { Field } from "../../../../model/schema";
 import type { ContentFile, Manifest, ManifestEntry, ManifestFault, Metrics } from "../../../manifests/model";
 import type { Snapshot } from "../../../metadata/metadata";
-import type { PathRange } from "../../../scan/delete-index";
 import type { TableSource } from "../../../metadata/source";
+import type { PathRange } from "../../../scan/delete-index";
 import type { Site } from "./site";
 
 /** The little that is kept of a head's entry once its manifest has been checked. */

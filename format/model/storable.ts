@@ -1,5 +1,5 @@
 // Which columns a Parquet file gets, and which the engine cannot write as the formats define them.
-import type { Refusal } from "../../base/errors";
+import type { Refusal } from "../base/errors";
 import {
   type Field,
   type PlacedField,
@@ -9,7 +9,7 @@ import {
   mapFields,
   nameOf,
   typeText,
-} from "../../model/schema";
+} from "./schema";
 
 const isKnown = ({ type }: Field): boolean => type.kind !== "unknown";
 

@@ -1,0 +1,25 @@
+// The conditions in the statements that Health suggests.
+import type { DataType, Scalar } from "../../model/schema";
+import { scalarText } from "../../model/value";
+import { spelledName } from "../../sql/tokens";
+
+export function sqlString(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`;
+}
+
+/** The types whose values every dialect reads back from the same text. */
+const SPELLED = /^(boolean|byte|short|int|long|decimal|date|timestamp|timestamptz|string)$/;
+
+/** One test of a `where`, or none if the value has no safe spelling. */
+export function comparisonSql(
+  path: readonly string[],
+  type: DataType,
+  operator: string,
+  value: Scalar | null,
+): string[] {
+  const column = path.map(spelledName).join(".");
+  if (value === null) return [`${column} IS NULL`];
+  const text = scalarText(type, value);
+  if (!SPELLED.test(type.kind) || /[\p{Cc}\\]/u.test(text)) return [];
+  return [`${column} ${operator} ${/^(string|date|time)/.test(type.kind) ? sqlString(text) : text}`];
+}

@@ -1,0 +1,32 @@
+// What the rest of the product needs from Iceberg and from Delta.
+import type { Session } from "../engine";
+import type { Severity } from "../model/finding";
+import type { OperationOf } from "../model/operation";
+import type { Plan } from "../model/plan";
+import type { SourceRows } from "../model/scan";
+import type { Table } from "../model/table";
+import type { Work } from "../model/work";
+import type { Storage } from "../storage/storage";
+import type { FolderMarker } from "./table-folder";
+
+export interface TableFormat extends FolderMarker {
+  /** Whether the current version rests on a file of the marker folder. It parses none, as they may be damaged. */
+  isCurrentFile(storage: Storage, root: string, file: string): Promise<boolean>;
+  /** Returns `previous` itself when the table has not changed since it was opened. */
+  open(storage: Storage, location: string, previous?: Table): Promise<Table>;
+  planCreate(storage: Storage, location: string, operation: OperationOf<"create-table">): Plan;
+  /** Creates the table with its first rows, in one commit. Without columns, `operation` takes those of the rows. */
+  planCreateFilled(
+    storage: Storage,
+    location: string,
+    operation: OperationOf<"create-table">,
+    session: Session,
+    rows: SourceRows,
+  ): Promise<Plan>;
+  /** The table may be too damaged to open. */
+  planRepair(storage: Storage, root: string, operation: OperationOf<"repair">, work: Work): Promise<Plan>;
+  /** Whether a repair can commit a document rule's fix, which takes a format that rewrites its document whole. */
+  readonly appliesFixes: boolean;
+  /** By rule, the severity of those of its findings that a repair can mend. */
+  readonly repairedRules: Readonly<Record<string, Severity>>;
+}

@@ -1,0 +1,45 @@
+// One version of a table: its commit, its refs, and its rows.
+import type { VersionSelector } from "./operation";
+import type { Scan } from "./scan";
+import type { Field, Value } from "./schema";
+
+export type FormatName = "iceberg" | "delta";
+
+/** One commit: an Iceberg snapshot, or a Delta version. */
+export interface TableVersion {
+  /** In decimal. */
+  readonly id: string;
+  readonly timestampMs: number;
+  readonly operation: string;
+  /** What the commit did, in a few words: `+1,200 rows, +3 files`. */
+  readonly description: string;
+  readonly isCurrent: boolean;
+  /** Whether the current version is this one or descends from it. */
+  readonly isAncestor: boolean;
+}
+
+export interface TableRef {
+  readonly name: string;
+  readonly type: "branch" | "tag";
+  readonly versionId: string;
+}
+
+/** The rows of a table at one version, and the schema to read them with. */
+export interface TableState extends Scan {
+  /** Absent when nothing has been committed yet. */
+  readonly versionId?: string;
+}
+
+/** Rows that come from metadata, such as `t.snapshots`. */
+export interface Inspection {
+  readonly fields: readonly Field[];
+  readonly rows: readonly (readonly Value[])[];
+}
+
+export interface VersionRange {
+  readonly from: VersionSelector;
+  /** Starts just before `from`, so that its own change is in the range. */
+  readonly includesFrom?: boolean;
+  /** By default, the current version. */
+  readonly to?: VersionSelector;
+}

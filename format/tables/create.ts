@@ -1,0 +1,81 @@
+// Creating a table in a folder, or converting a folder of Parquet files to one.
+import { invalid, unsupported } from "../base/errors";
+import { enclosingTable, formatOfFolder } from "../common/table-folder";
+import { delta } from "../delta/table";
+import { iceberg } from "../iceberg/table";
+import type { OperationOf } from "../model/operation";
+import { type Plan, unchangedPlan } from "../model/plan";
+import type { Work } from "../model/work";
+import { STAGING_PREFIX } from "../storage/local/local";
+import { joinLocation, parentLocation } from "../storage/location";
+import type { Storage } from "../storage/storage";
+import { FORMATS } from "./formats";
+
+async function ensureOutsideTables(storage: Storage, location: string): Promise<void> {
+  const outer = await enclosingTable(storage, parentLocation(location));
+  if (outer === undefined) return;
+  throw invalid(
+    `${location} is inside the table ${outer}, whose clean-up would delete it.`,
+    "Choose a folder outside that table.",
+  );
+}
+
+export async function planConversion(
+  storage: Storage,
+  location: string,
+  convert: OperationOf<"convert-to-delta">,
+  work: Work,
+): Promise<Plan> {
+  if ((await formatOfFolder(storage, location, FORMATS)) === delta)
+    return unchangedPlan(`${location} is a Delta table already.`);
+  return (await import("../delta/operations/create/convert")).planConversion(
+    storage,
+    location,
+    convert,
+    work,
+  );
+}
+
+export async function planCreate(
+  storage: Storage,
+  location: string,
+  create: OperationOf<"create-table">,
+  work: Work,
+): Promise<Plan> {
+  const format = FORMATS.find(({ name }) => name === (create.format ?? iceberg.name));
+  if (format === undefined) {
+    throw unsupported(
+      `Lakescope cannot create a ${create.format ?? ""} table.`,
+      `Use ${FORMATS.map(({ name }) => `USING ${name}`).join(" or ")}.`,
+    );
+  }
+  if ((await formatOfFolder(storage, location, FORMATS)) !== undefined) {
+    if (create.ifNotExists === true) return unchangedPlan(`There is already a table in ${location}.`);
+    throw invalid(`There is already a table in ${location}.`, "Choose another folder, or add IF NOT EXISTS.");
+  }
+  await ensureOutsideTables(storage, location);
+  // Cleaning a table up deletes what it does not list, so it must not move in with other files.
+  const isOccupied = async (folder: string): Promise<boolean> => {
+    for (const { name, kind } of await storage.list(folder)) {
+      // A staging folder is what the same statement leaves when it is killed.
+      if (name.startsWith(".") || name.startsWith(STAGING_PREFIX)) continue;
+      if (kind !== "folder" || (await isOccupied(joinLocation(folder, name)))) return true;
+    }
+    return false;
+  };
+  if ((await storage.stat(location)) !== undefined || (await isOccupied(location))) {
+    throw invalid(
+      `${location} is not an empty folder, and a table needs one of its own.`,
+      "Choose a folder that is empty or does not exist yet.",
+    );
+  }
+  const { source } = create;
+  if (source === undefined) return format.planCreate(storage, location, create);
+  return (await import("../common/import/create-filled")).planCreateFilled(
+    format,
+    storage,
+    location,
+    { ...create, source },
+    work,
+  );
+}
