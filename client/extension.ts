@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
-import { registerCommands } from "./commands/register";
-import { ConnectionList } from "./connections/list";
-import { watchConnections } from "./connections/watch";
-import { Server } from "./server";
+import { registerCommands } from "./register-commands";
+import { ConnectionList } from "./tables/connection-list";
+import { watchConnections } from "./tables/watch-connections";
+import { Server } from "./base/server";
 import { Habits } from "./tables/habits";
 import { TableList } from "./tables/list";
 import { watchTables } from "./tables/watch";

@@ -39,7 +39,7 @@ const programs = {
   ...node,
   entryPoints: {
     server: "server/lsp/main.ts",
-    worker: "server/lsp/worker.ts",
+    worker: "server/lsp/worker/main.ts",
     cli: "server/cli/launch.ts",
     "cli-main": "server/cli/main.ts",
   },

@@ -1,7 +1,7 @@
 // Commands that only look.
 import * as vscode from "vscode";
 import type { DocumentRef, VersionSelector } from "../../server/protocol";
-import { refused } from "../failure";
+import { refused } from "../base/failure";
 import { copyTextOf } from "../views/tree-nodes";
 import type { Command, TableArguments } from "./command";
 import { targetTable } from "./target";

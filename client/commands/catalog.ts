@@ -1,7 +1,7 @@
 // Commands that change what a catalog lists. None of them writes or deletes a file.
 import { addressOf, pathOfAddress, type Operation } from "../../server/protocol";
-import { refused } from "../failure";
-import { DEFAULT_FORMAT } from "../formats";
+import { refused } from "../base/failure";
+import { DEFAULT_FORMAT } from "../base/formats";
 import { ask } from "../prompts/ask";
 import { isCatalog, pickConnection, pickNamespaceIn, pickTableIn } from "../prompts/place";
 import { locateTable } from "../prompts/table";

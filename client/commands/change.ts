@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { choicesRequest } from "../../server/protocol";
-import { refused } from "../failure";
+import { refused } from "../base/failure";
 import { ensureAllowed, refusalOf } from "../tables/refusals";
 import type { ChangeCommand, Command, ReviewArguments, TableArguments } from "./command";
 import { offering, runOperation, type Attempt } from "./operation";

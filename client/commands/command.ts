@@ -8,8 +8,8 @@ import type {
   TableChoices,
   TableSummary,
 } from "../../server/protocol";
-import type { ConnectionList } from "../connections/list";
-import type { Server } from "../server";
+import type { ConnectionList } from "../tables/connection-list";
+import type { Server } from "../base/server";
 import type { Habits } from "../tables/habits";
 import type { TableList } from "../tables/list";
 import type { Documents } from "../views/documents";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { VIEW_SCHEME, comparisonRequest, type ViewParams } from "../../server/protocol";
-import { refused } from "../failure";
+import { refused } from "../base/failure";
 import type { Command } from "./command";
 
 interface Compared {

@@ -1,6 +1,6 @@
 // The commands of the Health view.
 import { healthRequest, type HealthAdvice, type HealthFinding } from "../../server/protocol";
-import { refused } from "../failure";
+import { refused } from "../base/failure";
 import { pick } from "../prompts/ask";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import type { Command, ReviewArguments, TableArguments } from "./command";

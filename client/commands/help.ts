@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import { refused } from "../failure";
+import { refused } from "../base/failure";
 import { isSamePath } from "../tables/paths";
 import type { Command, Services } from "./command";
 import { createDemoWarehouse } from "./tables";

@@ -6,7 +6,7 @@ import {
   type Operation,
   type PlannedChange,
 } from "../../server/protocol";
-import { failureOf, withAction } from "../failure";
+import { failureOf, withAction } from "../base/failure";
 import { pick } from "../prompts/ask";
 import type { ReviewArguments, Services } from "./command";
 import { isDone, review, type ChangeResult, type Proposal } from "./review";

@@ -5,14 +5,14 @@ import {
   type VersionRange,
   type VersionSelector,
 } from "../../server/protocol";
-import { cancelled } from "../failure";
+import { cancelled } from "../base/failure";
 import { ask } from "../prompts/ask";
 import { askCondition } from "../prompts/sql";
 import { pickCommit, pickVersion } from "../prompts/version";
 import type { BlameQuestion } from "../views/messages";
 import type { Command, TableArguments } from "./command";
 import { runInTurn } from "./operation";
-import { settle } from "./settle";
+import { settle } from "../views/settle";
 import { targetTable } from "./target";
 
 export const showChanges: Command<TableArguments & { readonly at?: VersionSelector }> = async (

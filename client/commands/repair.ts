@@ -9,10 +9,10 @@ import {
   lintRequest,
   withoutLinks,
 } from "../../server/protocol";
-import { DEFAULT_FORMAT, FORMATS } from "../formats";
+import { DEFAULT_FORMAT, FORMATS } from "../base/formats";
 import { isRemote, isSamePath, nameOf } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
-import { countText } from "../text";
+import { countText } from "../base/text";
 import type { Command, ReviewArguments, Services, TableArguments } from "./command";
 import { runOperation } from "./operation";
 import { targetLocation } from "./target";

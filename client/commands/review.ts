@@ -10,7 +10,7 @@ import {
   type Refusal,
   type TableEntry,
 } from "../../server/protocol";
-import { cancelled, failureOf } from "../failure";
+import { cancelled, failureOf } from "../base/failure";
 import type { Decision } from "../views/messages";
 import { showOutcome } from "../views/notices";
 import type { ReviewArguments, Services } from "./command";

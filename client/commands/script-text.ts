@@ -1,8 +1,8 @@
 // Finds the script, and the statements in it, that a command means.
 import * as vscode from "vscode";
 import { SQL_LANGUAGE, statementSpansRequest } from "../../server/protocol";
-import { refused } from "../failure";
-import type { Server } from "../server";
+import { refused } from "../base/failure";
+import type { Server } from "../base/server";
 
 export async function scriptDocument(uri: vscode.Uri | string | undefined): Promise<vscode.TextDocument> {
   if (uri !== undefined)

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { splitRequest, type TableEntry } from "../../server/protocol";
 import type { ReviewArguments, Services } from "./command";
 import { isDone } from "./review";
-import { settle, type Unfinished } from "./settle";
+import { settle, type Unfinished } from "../views/settle";
 import { runInScope, type StatementOutcome } from "./statement";
 
 export interface Script {

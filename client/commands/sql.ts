@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { SQL_LANGUAGE } from "../../server/protocol";
-import { refused } from "../failure";
+import { refused } from "../base/failure";
 import { ask } from "../prompts/ask";
 import { syntaxProblem } from "../prompts/sql";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";

@@ -2,8 +2,8 @@
 import { statSync } from "node:fs";
 import * as vscode from "vscode";
 import { demoRequest, describeRequest, discoverRequest, type FormatName } from "../../server/protocol";
-import { refused } from "../failure";
-import { DEFAULT_FORMAT, FORMATS } from "../formats";
+import { refused } from "../base/failure";
+import { DEFAULT_FORMAT, FORMATS } from "../base/formats";
 import { ask, browse, pick } from "../prompts/ask";
 import { syntaxProblem } from "../prompts/sql";
 import { locateTable } from "../prompts/table";

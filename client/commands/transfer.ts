@@ -9,13 +9,13 @@ import {
   exportRequest,
   withoutLinks,
 } from "../../server/protocol";
-import { cancelled } from "../failure";
-import { DEFAULT_FORMAT } from "../formats";
+import { cancelled } from "../base/failure";
+import { DEFAULT_FORMAT } from "../base/formats";
 import { pick } from "../prompts/ask";
 import { ensureAbsolute, fileQuery, sourcePath } from "../prompts/source";
 import { isRemote, nameOf, ownName } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
-import { countText } from "../text";
+import { countText } from "../base/text";
 import type { Command, ReviewArguments, Services, TableArguments } from "./command";
 import {
   ensureFormat,

@@ -1,9 +1,9 @@
 // A connection that is being added or edited, up to the moment that it is saved.
 import * as vscode from "vscode";
 import { testConnectionRequest, type Secrets, type TestConnectionParams } from "../../server/protocol";
-import { cancelled, failureOf, refused } from "../failure";
+import { cancelled, failureOf, refused } from "../base/failure";
 import { pick, type Choice } from "../prompts/ask";
-import type { Server } from "../server";
+import type { Server } from "../base/server";
 import type { DraftSettings, Topic } from "./topics";
 
 export interface Draft {

@@ -1,7 +1,7 @@
 // What there is to ask about each type of connection. Adding asks in turn, and editing lets the user choose.
 import { awsProfilesRequest, type Secrets } from "../../server/protocol";
 import { ask, browse, pick, type TextQuestion } from "../prompts/ask";
-import type { Server } from "../server";
+import type { Server } from "../base/server";
 
 interface Aws {
   readonly region?: string;

@@ -1,7 +1,7 @@
 // The two kinds of question. Escape throws a cancellation, so that a command reads as a straight line.
 import * as vscode from "vscode";
 import { withoutIcons, withoutLinks } from "../../server/protocol";
-import { cancelled, refused } from "../failure";
+import { cancelled, refused } from "../base/failure";
 
 export interface Choice<Value> {
   readonly value: Value;

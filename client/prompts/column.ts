@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ColumnChoices, TableChoices, Term } from "../../server/protocol";
-import { refused } from "../failure";
+import { refused } from "../base/failure";
 import { askWholeNumber, pick, type Choice } from "./ask";
 
 /** A top-level column's name, or the names from the top-level column down. */

@@ -7,7 +7,7 @@ import {
   type Contents,
   withoutMarkup,
 } from "../../server/protocol";
-import type { ConnectionList } from "../connections/list";
+import type { ConnectionList } from "../tables/connection-list";
 import { ownName } from "../tables/paths";
 import { pick, type Choice } from "./ask";
 

@@ -1,7 +1,7 @@
 // The file or folder that rows come from.
 import path from "node:path";
 import * as vscode from "vscode";
-import { refused } from "../failure";
+import { refused } from "../base/failure";
 import { browse } from "./ask";
 
 /** The Explorer's menu passes a Uri in place of a command's arguments. */

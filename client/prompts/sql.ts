@@ -1,6 +1,6 @@
 import { splitRequest, type TableChoices } from "../../server/protocol";
-import { failureOf } from "../failure";
-import type { Server } from "../server";
+import { failureOf } from "../base/failure";
+import type { Server } from "../base/server";
 import { ask } from "./ask";
 import { columnsUnder } from "./column";
 

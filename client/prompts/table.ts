@@ -1,6 +1,6 @@
 import path from "node:path";
-import type { ConnectionList } from "../connections/list";
-import { refused } from "../failure";
+import type { ConnectionList } from "../tables/connection-list";
+import { refused } from "../base/failure";
 import type { TableList } from "../tables/list";
 import { isAddress, isRemote } from "../tables/paths";
 import { pick } from "./ask";

@@ -1,7 +1,7 @@
 import { versionsRequest, type TableEntry, type VersionSelector } from "../../server/protocol";
-import { cancelled } from "../failure";
-import { FORMATS } from "../formats";
-import type { Server } from "../server";
+import { cancelled } from "../base/failure";
+import { FORMATS } from "../base/formats";
+import type { Server } from "../base/server";
 import type { ListedVersion } from "../tables/versions";
 import { ask, pick, type Choice } from "./ask";
 

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { describeRequest, discoverRequest, type TableEntry, type TableSummary } from "../../server/protocol";
-import { failureOf, type Failure } from "../failure";
-import { FORMATS } from "../formats";
-import type { Server } from "../server";
+import { failureOf, type Failure } from "../base/failure";
+import { FORMATS } from "../base/formats";
+import type { Server } from "../base/server";
 import { isAddress, isSamePath } from "./paths";
 
 const OPENED_KEY = "openedTables";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { ChangeKind, Refusal, TableSummary } from "../../server/protocol";
-import { refused } from "../failure";
+import { refused } from "../base/failure";
 
 /** The server enforces trust. Knowing of it here too saves asking questions that would lead nowhere. */
 export function trustRefusal(): Refusal | undefined {

@@ -1,5 +1,5 @@
 import { versionsRequest, type VersionsPage } from "../../server/protocol";
-import type { Server } from "../server";
+import type { Server } from "../base/server";
 
 export type ListedVersion = VersionsPage["items"][number];
 

@@ -3,8 +3,8 @@ import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
 import type { TableEntry } from "../../server/protocol";
-import { FORMATS } from "../formats";
-import { batched, watchPattern } from "../watching";
+import { FORMATS } from "../base/formats";
+import { batched, watchPattern } from "../base/watching";
 import type { TableList } from "./list";
 import { isAddress, isRemote, isSamePath, isWithin } from "./paths";
 

@@ -1,7 +1,7 @@
 // The extension's end of a webview: its page, and the calls that it may make.
 import * as vscode from "vscode";
 import type { Progress } from "../../server/protocol";
-import { failureOf } from "../failure";
+import { failureOf } from "../base/failure";
 import type { Calls, ExtensionMessage, Screen, WebviewMessage } from "./messages";
 
 type Handler<Params, Result> = (

@@ -8,8 +8,8 @@ import {
   type TableEntry,
   type ViewParams,
 } from "../../server/protocol";
-import { failureOf } from "../failure";
-import type { Server } from "../server";
+import { failureOf } from "../base/failure";
+import type { Server } from "../base/server";
 
 function uriOf(view: ViewParams): vscode.Uri {
   return vscode.Uri.from(viewAddress(view));

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { fileCountRequest, fileRequest, fileRowsRequest } from "../../server/protocol";
-import { refused } from "../failure";
-import type { Server } from "../server";
+import { refused } from "../base/failure";
+import type { Server } from "../base/server";
 import { openChannel, type Handlers } from "./channel";
 
 export const FILE_EDITOR = "lakescope.dataFile";

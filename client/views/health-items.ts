@@ -1,9 +1,9 @@
 // The rows of the Health view.
 import * as vscode from "vscode";
 import type { HealthAdvice, HealthFinding, TableEntry } from "../../server/protocol";
-import type { Failure } from "../failure";
+import type { Failure } from "../base/failure";
 import { trustRefusal } from "../tables/refusals";
-import { countText } from "../text";
+import { countText } from "../base/text";
 
 export interface Verdict {
   readonly findings?: readonly HealthFinding[];

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { healthRequest, type HealthFinding, type TableEntry } from "../../server/protocol";
-import { failureOf, refused } from "../failure";
-import type { Server } from "../server";
+import { failureOf, refused } from "../base/failure";
+import type { Server } from "../base/server";
 import type { TableList } from "../tables/list";
 import { findingRows, tableItem, type HealthRow, type Verdict } from "./health-items";
 

@@ -32,7 +32,7 @@ import type {
   VersionsPage,
   WhatIf,
 } from "../../server/protocol";
-import type { Failure } from "../failure";
+import type { Failure } from "../base/failure";
 
 /** What a table's tab is looking at. The editor keeps it across a reload. */
 export interface TableView {

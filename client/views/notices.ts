@@ -2,7 +2,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import { MANUAL_PAGE, type Outcome, type Refusal, withoutIcons, withoutLinks } from "../../server/protocol";
-import type { Action } from "../failure";
+import type { Action } from "../base/failure";
 
 const STATUS_MS = 8000;
 

@@ -1,10 +1,10 @@
 // What the History tab shares with the tabs of diff and blame.
 import * as vscode from "vscode";
 import { choicesRequest, diffRequest, type TableSummary } from "../../server/protocol";
-import { settle } from "../commands/settle";
-import { FORMATS } from "../formats";
+import { settle } from "./settle";
+import { FORMATS } from "../base/formats";
 import { pickKey } from "../prompts/key";
-import type { Server } from "../server";
+import type { Server } from "../base/server";
 import type { Habits } from "../tables/habits";
 import { refusalOf } from "../tables/refusals";
 import type { Handlers } from "./channel";

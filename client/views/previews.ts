@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Preview, TableEntry } from "../../server/protocol";
-import { FORMATS } from "../formats";
+import { FORMATS } from "../base/formats";
 import { openChannel, type Channel } from "./channel";
 import type { Decision, PreviewScreen } from "./messages";
 

@@ -6,7 +6,7 @@ import {
   whatIfRequest,
   type TableSummary,
 } from "../../server/protocol";
-import type { Server } from "../server";
+import type { Server } from "../base/server";
 import type { Habits } from "../tables/habits";
 import type { TableList } from "../tables/list";
 import { openChannel, tabIcon, type Channel, type Handlers } from "./channel";

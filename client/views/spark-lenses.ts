@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { SQL_LANGUAGE, statementSpansRequest } from "../../server/protocol";
-import type { ConnectionList } from "../connections/list";
-import type { Server } from "../server";
+import type { ConnectionList } from "../tables/connection-list";
+import type { Server } from "../base/server";
 
 /** Puts Run on Spark beside each statement's Run, where there is a Spark to run it on. */
 export function registerSparkLenses(server: Server, connections: ConnectionList): vscode.Disposable {

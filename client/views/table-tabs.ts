@@ -6,9 +6,9 @@ import {
   rowsRequest,
   trendRequest,
 } from "../../server/protocol";
-import { FORMATS } from "../formats";
+import { FORMATS } from "../base/formats";
 import { pickVersion } from "../prompts/version";
-import type { Server } from "../server";
+import type { Server } from "../base/server";
 import type { Habits } from "../tables/habits";
 import type { TableList } from "../tables/list";
 import { refusalOf, refusalsOf } from "../tables/refusals";

@@ -1,6 +1,6 @@
 // How each row of the Tables view looks.
 import * as vscode from "vscode";
-import { menuOf, placeMenuOf } from "../commands/menus";
+import { menuOf, placeMenuOf } from "../menus";
 import type { TableList } from "../tables/list";
 import { nameOf, ownName } from "../tables/paths";
 import {

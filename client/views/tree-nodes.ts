@@ -1,6 +1,6 @@
 // The rows of the Tables view, as data.
 import type { ColumnChoices, ConnectionEntry, OutlineNode, TableEntry } from "../../server/protocol";
-import type { Failure } from "../failure";
+import type { Failure } from "../base/failure";
 import { nameOf } from "../tables/paths";
 
 /** A connection, or a namespace or folder in one. */

@@ -8,9 +8,9 @@ import {
   type ConnectionEntry,
   type TableEntry,
 } from "../../server/protocol";
-import type { ConnectionList } from "../connections/list";
-import { failureOf, refused } from "../failure";
-import type { Server } from "../server";
+import type { ConnectionList } from "../tables/connection-list";
+import { failureOf, refused } from "../base/failure";
+import type { Server } from "../base/server";
 import type { TableList } from "../tables/list";
 import { SHOW_MORE_COMMAND, treeItem } from "./tree-items";
 import {

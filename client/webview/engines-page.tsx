@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import type { Verdict } from "../../server/protocol";
 import type { QuestionScreen } from "../views/messages";
-import { Icon } from "./controls";
-import { call } from "./extension";
-import { useWork } from "./use-work";
+import { Icon } from "./shared/controls";
+import { call } from "./shared/extension";
+import { useWork } from "./shared/use-work";
 
 const ICONS = { yes: "check", no: "close", unknown: "question" };
 

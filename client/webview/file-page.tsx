@@ -1,16 +1,16 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { FileSummary, SectionHeading } from "../../server/protocol";
-import { countText } from "../text";
+import { countText } from "../base/text";
 import type { FileScreen, FileView } from "../views/messages";
-import { ExportButton, FailureNotice, Icon } from "./controls";
-import { call, recall, remember, send } from "./extension";
-import { FilterBox } from "./filter-box";
+import { ExportButton, FailureNotice, Icon } from "./shared/controls";
+import { call, recall, remember, send } from "./shared/extension";
+import { FilterBox } from "./shared/filter-box";
 import { Sheet } from "./grid/sheet";
 import type { SortKey } from "./grid/sort";
-import { Tabs } from "./tabs";
-import { useAnswer } from "./use-answer";
-import { useRows } from "./use-rows";
+import { Tabs } from "./shared/tabs";
+import { useAnswer } from "./shared/use-answer";
+import { useRows } from "./grid/use-rows";
 
 export function FilePage({ screen }: { readonly screen: FileScreen }): JSX.Element {
   const [attempt, setAttempt] = useState(0);

@@ -2,7 +2,7 @@ import { render, type JSX } from "preact";
 import type { Screen } from "../views/messages";
 import { EnginesPage } from "./engines-page";
 import { ExplainPage } from "./explain/explain-page";
-import { connect } from "./extension";
+import { connect } from "./shared/extension";
 import { FilePage } from "./file-page";
 import { BlamePage } from "./history/blame-page";
 import { DiffPage } from "./history/diff-page";

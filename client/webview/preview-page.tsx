@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { PreviewScreen } from "../views/messages";
-import { Icon, Notice } from "./controls";
-import { send } from "./extension";
-import { Listing } from "./listing";
+import { Icon, Notice } from "./shared/controls";
+import { send } from "./shared/extension";
+import { Listing } from "./grid/listing";
 
 export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX.Element {
   // Apply takes no focus and no plain Enter, so that one Enter too many in a quick pick commits nothing.

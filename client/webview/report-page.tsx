@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import type { ReportScreen } from "../views/messages";
-import { Notice } from "./controls";
+import { Notice } from "./shared/controls";
 import { fullText } from "./grid/cells";
-import { figureText } from "./listing";
+import { figureText } from "./grid/listing";
 
 export function ReportPage({ screen }: { readonly screen: ReportScreen }): JSX.Element {
   const { title, summary, unfinished, result } = screen;

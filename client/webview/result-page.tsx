@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { countText } from "../text";
+import { countText } from "../base/text";
 import type { ResultScreen } from "../views/messages";
-import { ExportButton, Notice } from "./controls";
-import { send } from "./extension";
+import { ExportButton, Notice } from "./shared/controls";
+import { send } from "./shared/extension";
 import { fixedRows } from "./grid/rows";
 import { Sheet } from "./grid/sheet";
 

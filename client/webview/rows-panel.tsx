@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
 import type { RowCount } from "../../server/protocol";
-import { countText, selectorText } from "../text";
+import { countText, selectorText } from "../base/text";
 import type { TableScreen } from "../views/messages";
-import { ExportButton, FailureNotice, Icon, IconButton, Notice } from "./controls";
-import { call, send } from "./extension";
-import { FilterBox } from "./filter-box";
+import { ExportButton, FailureNotice, Icon, IconButton, Notice } from "./shared/controls";
+import { call, send } from "./shared/extension";
+import { FilterBox } from "./shared/filter-box";
 import { Sheet } from "./grid/sheet";
-import { useAnswer } from "./use-answer";
-import { useRows } from "./use-rows";
+import { useAnswer } from "./shared/use-answer";
+import { useRows } from "./grid/use-rows";
 
 interface RowsPanelProps {
   readonly screen: TableScreen;

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { TableScreen } from "../views/messages";
-import { remember, send } from "./extension";
+import { remember, send } from "./shared/extension";
 import { HistoryPanel } from "./history/history-panel";
 import { RowsPanel } from "./rows-panel";
 import { StoragePanel } from "./storage/storage-panel";
-import { Tabs } from "./tabs";
+import { Tabs } from "./shared/tabs";
 
 const PANELS = [
   { name: "rows", title: "Rows" },

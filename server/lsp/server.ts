@@ -19,7 +19,7 @@ import { registerFixes } from "./language/fixes";
 import { REPAIR_COMMAND, registerRepairCommand } from "./language/repair-command";
 import { registerScripts } from "./language/sql";
 import * as protocol from "../protocol";
-import { toResponseError } from "./response-error";
+import { toResponseError } from "./worker/response-error";
 import { type SendToTables, tableProcess } from "./worker/table-process";
 
 const BROWSING = [

@@ -8,8 +8,8 @@
 import { readdirSync } from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { compare, judge } from "./rig/compare.mjs";
-import { resultLines, targetLine } from "./rig/report.mjs";
+import { compare, judge } from "./support/compare.mjs";
+import { resultLines, targetLine } from "./support/report.mjs";
 
 const GREATEST_GROWTH = 12;
 

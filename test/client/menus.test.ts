@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { CHANGES } from "../../client/commands/changes";
-import { argumentsOf, menuOf, placeMenuOf } from "../../client/commands/menus";
-import { FORMATS } from "../../client/formats";
+import { argumentsOf, menuOf, placeMenuOf } from "../../client/menus";
+import { FORMATS } from "../../client/base/formats";
 import { operationSchema } from "../../format/model/operation";
 import { manifest } from "../../scripts/project.mjs";
 

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { runOperation } from "../../client/commands/operation";
-import { actionOf, refused } from "../../client/failure";
+import { actionOf, refused } from "../../client/base/failure";
 
 vi.mock("../../client/prompts/ask", () => ({ pick: vi.fn() }));
 vi.mock("../../client/views/notices", () => ({ showOutcome: vi.fn() }));

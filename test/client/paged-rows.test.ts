@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { refused } from "../../client/failure";
+import { refused } from "../../client/base/failure";
 import { KEPT_PAGES, PAGE_ROWS, PagedRows } from "../../client/webview/grid/paged-rows";
 
 /** A table whose rows hold their own index. */

@@ -5,7 +5,7 @@ import { decodeText } from "../../format/codec/text";
 import { deltaLinter } from "../../format/delta/rules/linter";
 import { localStorage } from "../../format/storage/local/local";
 import { work } from "../support/tables";
-import { corpusFolder, expected } from "./corpus";
+import { corpusFolder, expected } from "./support/corpus";
 
 const TRUE_OF_FILES = {
   // Its quirk: `_last_checkpoint` has no bytes.

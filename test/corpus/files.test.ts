@@ -7,7 +7,7 @@ import { openAvro } from "../../format/codec/avro/container";
 import { readParquetFooter } from "../../format/codec/parquet/footer";
 import { localStorage } from "../../format/storage/local/local";
 import { fileAt } from "../support/data-files";
-import { corpusFolder } from "./corpus";
+import { corpusFolder } from "./support/corpus";
 
 const KINDS = { PAR1: "parquet", "Obj\x01": "avro", PFA1: "puffin" };
 

@@ -6,7 +6,7 @@ import { lintMetadata, looksLikeIcebergMetadata } from "../../format/iceberg/rul
 import { icebergLinter } from "../../format/iceberg/rules/linter";
 import { localStorage } from "../../format/storage/local/local";
 import { work } from "../support/tables";
-import { corpusFolder, expected } from "./corpus";
+import { corpusFolder, expected } from "./support/corpus";
 
 const { tables, metadata } = expected();
 

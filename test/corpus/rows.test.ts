@@ -1,7 +1,7 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { signal, tableAt } from "../support/tables";
-import { corpusFolder, expected } from "./corpus";
+import { corpusFolder, expected } from "./support/corpus";
 
 const tablesOf = (wanted) => expected().tables.filter(({ format }) => format === wanted);
 const quoted = (name) => `"${name.replaceAll('"', '""')}"`;

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { openAvro } from "../../format/codec/avro/container";
 import { membersOf } from "../../format/iceberg/manifests/members";
 import { METRIC_IDS, metricLookupsOf, metricsOf } from "../../format/iceberg/manifests/statistics";
-import { corpusFolder } from "./corpus";
+import { corpusFolder } from "./support/corpus";
 
 const ABSENT_ID = 99_999;
 

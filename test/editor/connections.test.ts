@@ -3,12 +3,12 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { cli as cliScript } from "../../scripts/project.mjs";
-import { startMinio } from "../services/rig/minio";
-import { startRest } from "../services/rig/rest";
-import { eventually, pictureFailure } from "./rig/checks.mjs";
-import { commandLine } from "./rig/cli.mjs";
-import { startEditor } from "./rig/editor.mjs";
-import { Workbench } from "./rig/workbench.mjs";
+import { startMinio } from "../services/support/minio";
+import { startRest } from "../services/support/rest";
+import { eventually, pictureFailure } from "./support/checks.mjs";
+import { commandLine } from "./support/cli.mjs";
+import { startEditor } from "./support/editor.mjs";
+import { Workbench } from "./support/workbench.mjs";
 
 let editor, ui, minio, rest, cli, settingsFile;
 

@@ -4,10 +4,10 @@ import { mkdir, readFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { cli as cliScript } from "../../scripts/project.mjs";
-import { commandLine } from "./rig/cli.mjs";
-import { startEditor } from "./rig/editor.mjs";
-import { eventually, pictureFailure } from "./rig/checks.mjs";
-import { Workbench } from "./rig/workbench.mjs";
+import { commandLine } from "./support/cli.mjs";
+import { startEditor } from "./support/editor.mjs";
+import { eventually, pictureFailure } from "./support/checks.mjs";
+import { Workbench } from "./support/workbench.mjs";
 
 const cli = commandLine(cliScript);
 

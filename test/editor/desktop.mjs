@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { runTests } from "@vscode/test-electron";
 import { root } from "../../scripts/project.mjs";
-import { prepareHostSuite } from "./rig/host-suite.mjs";
+import { prepareHostSuite } from "./support/host-suite.mjs";
 
 const scratch = await realpath(await mkdtemp(path.join(tmpdir(), "lakescope-desktop-")));
 try {

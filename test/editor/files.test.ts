@@ -4,9 +4,9 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { eventsAvro, parquetFile, puffinBytes, saved, vectorBlob, vectorBody } from "../support/data-files";
-import { eventually, pictureFailure } from "./rig/checks.mjs";
-import { startEditor } from "./rig/editor.mjs";
-import { Workbench } from "./rig/workbench.mjs";
+import { eventually, pictureFailure } from "./support/checks.mjs";
+import { startEditor } from "./support/editor.mjs";
+import { Workbench } from "./support/workbench.mjs";
 
 const OPEN = "Open Data File";
 const ORDERS = `SELECT 9007199254740993 + range AS id, 'city ' || range % 5 AS city,

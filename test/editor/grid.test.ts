@@ -2,7 +2,7 @@
 import path from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { dist } from "../../scripts/project.mjs";
-import { launchBrowser } from "./rig/editor.mjs";
+import { launchBrowser } from "./support/editor.mjs";
 
 const ROWS = 50_000_000;
 const COLUMNS = 500;

@@ -3,9 +3,9 @@ import path from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { BAD_UPSERT_COLUMNS, GOOD_ROWS, badUpsert } from "../support/changes";
 import { tableAt } from "../support/tables";
-import { eventually, pictureFailure } from "./rig/checks.mjs";
-import { startEditor } from "./rig/editor.mjs";
-import { Workbench } from "./rig/workbench.mjs";
+import { eventually, pictureFailure } from "./support/checks.mjs";
+import { startEditor } from "./support/editor.mjs";
+import { Workbench } from "./support/workbench.mjs";
 
 let editor;
 let ui;

@@ -1,8 +1,8 @@
 import { readdir } from "node:fs/promises";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { startEditor } from "./rig/editor.mjs";
-import { prepareHostSuite } from "./rig/host-suite.mjs";
+import { startEditor } from "./support/editor.mjs";
+import { prepareHostSuite } from "./support/host-suite.mjs";
 
 test("the extension-host suite passes against the installed VSIX", async () => {
   const editor = await startEditor();

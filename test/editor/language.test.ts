@@ -3,11 +3,11 @@ import { readdir, rm } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { cli as cliScript } from "../../scripts/project.mjs";
-import { eventually, pictureFailure } from "./rig/checks.mjs";
-import { commandLine } from "./rig/cli.mjs";
-import { startEditor } from "./rig/editor.mjs";
-import { TextEditor } from "./rig/text-editor.mjs";
-import { Workbench } from "./rig/workbench.mjs";
+import { eventually, pictureFailure } from "./support/checks.mjs";
+import { commandLine } from "./support/cli.mjs";
+import { startEditor } from "./support/editor.mjs";
+import { TextEditor } from "./support/text-editor.mjs";
+import { Workbench } from "./support/workbench.mjs";
 
 const cli = commandLine(cliScript);
 const COLUMNS = "CREATE TABLE t (id BIGINT, city STRING, amount DECIMAL(9, 2))";

@@ -12,10 +12,10 @@ import {
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { cli as cliScript } from "../../scripts/project.mjs";
-import { eventually, pictureFailure } from "./rig/checks.mjs";
-import { commandLine } from "./rig/cli.mjs";
-import { startEditor } from "./rig/editor.mjs";
-import { Workbench } from "./rig/workbench.mjs";
+import { eventually, pictureFailure } from "./support/checks.mjs";
+import { commandLine } from "./support/cli.mjs";
+import { startEditor } from "./support/editor.mjs";
+import { Workbench } from "./support/workbench.mjs";
 
 const cli = commandLine(cliScript);
 const ROWS = "INSERT INTO t VALUES (1), (2); INSERT INTO t VALUES (3)";

@@ -5,10 +5,10 @@ import { execFileSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { cli, root } from "../../scripts/project.mjs";
-import { commandLine } from "./rig/cli.mjs";
-import { startEditor } from "./rig/editor.mjs";
-import { writePayments } from "./rig/payments.mjs";
-import { Workbench } from "./rig/workbench.mjs";
+import { commandLine } from "./support/cli.mjs";
+import { startEditor } from "./support/editor.mjs";
+import { writePayments } from "./support/payments.mjs";
+import { Workbench } from "./support/workbench.mjs";
 
 const WINDOW = { viewport: { width: 1360, height: 760 }, deviceScaleFactor: 1.5, colorScheme: "dark" };
 

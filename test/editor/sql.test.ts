@@ -3,11 +3,11 @@ import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { cli as cliScript } from "../../scripts/project.mjs";
-import { eventually, pictureFailure } from "./rig/checks.mjs";
-import { commandLine } from "./rig/cli.mjs";
-import { startEditor } from "./rig/editor.mjs";
-import { TextEditor } from "./rig/text-editor.mjs";
-import { Workbench } from "./rig/workbench.mjs";
+import { eventually, pictureFailure } from "./support/checks.mjs";
+import { commandLine } from "./support/cli.mjs";
+import { startEditor } from "./support/editor.mjs";
+import { TextEditor } from "./support/text-editor.mjs";
+import { Workbench } from "./support/workbench.mjs";
 
 const cli = commandLine(cliScript);
 const SCRIPT = `SELECT p.name, o.status FROM orders o JOIN people p ON p.id = o.who ORDER BY 1;

@@ -4,10 +4,10 @@ import path from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { cli as cliScript } from "../../scripts/project.mjs";
 import { parquetFile, saved } from "../support/data-files";
-import { eventually, pictureFailure } from "./rig/checks.mjs";
-import { commandLine } from "./rig/cli.mjs";
-import { startEditor } from "./rig/editor.mjs";
-import { Workbench } from "./rig/workbench.mjs";
+import { eventually, pictureFailure } from "./support/checks.mjs";
+import { commandLine } from "./support/cli.mjs";
+import { startEditor } from "./support/editor.mjs";
+import { Workbench } from "./support/workbench.mjs";
 
 const cli = commandLine(cliScript);
 const MARCH = "\uFEFFMarch orders;;\r\n\r\nCode;ID;Amount\r\n007;9007199254740993;-12,50\r\n=1+1;2;3,00\r\n";

@@ -1,24 +1,24 @@
 // The suites share one file so that Spark starts once. Choose among them with `-t`.
 import { describe } from "vitest";
 import { IS_BRIEF } from "../support/brief";
-import { expectRows } from "./delta/agreement";
-import { cleanUpTests } from "./delta/clean-up";
-import { compactionTests } from "./delta/compaction";
-import { concurrencyTests } from "./delta/concurrency";
-import { edgeTests } from "./delta/edges";
-import { expressionTests } from "./delta/expressions";
-import { foreignTests } from "./delta/foreign";
-import { historyTests } from "./delta/history";
-import { useLake } from "./delta/lake";
-import { limitTests } from "./delta/limits";
-import { paddedTextTests } from "./delta/padded-text";
-import { parquetTests } from "./delta/parquet";
-import { repairTests } from "./delta/repairs";
-import { rowChangeTests } from "./delta/row-changes";
-import { schemaTests } from "./delta/schema";
-import { symlinkManifestTests } from "./delta/symlink-manifests";
-import { typeTests } from "./delta/types";
-import { undoTests } from "./rig/undo";
+import { expectRows } from "./delta/support/agreement";
+import { cleanUpTests } from "./delta/clean-up.cases";
+import { compactionTests } from "./delta/compaction.cases";
+import { concurrencyTests } from "./delta/concurrency.cases";
+import { edgeTests } from "./delta/edges.cases";
+import { expressionTests } from "./delta/expressions.cases";
+import { foreignTests } from "./delta/foreign.cases";
+import { historyTests } from "./delta/history.cases";
+import { useLake } from "./delta/support/lake";
+import { limitTests } from "./delta/limits.cases";
+import { paddedTextTests } from "./delta/padded-text.cases";
+import { parquetTests } from "./delta/parquet.cases";
+import { repairTests } from "./delta/repairs.cases";
+import { rowChangeTests } from "./delta/row-changes.cases";
+import { schemaTests } from "./delta/schema.cases";
+import { symlinkManifestTests } from "./delta/symlink-manifests.cases";
+import { typeTests } from "./delta/types.cases";
+import { undoTests } from "./support/undo";
 
 const lake = useLake();
 

@@ -3,10 +3,10 @@ import path from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { fileAt } from "../support/data-files";
 import { temporaryFolder } from "../support/tables";
-import { startPython } from "./rig/python";
+import { startPython } from "./support/python";
 
 const folder = temporaryFolder();
-const pyarrow = startPython(path.join(import.meta.dirname, "parquet_files.py"), folder);
+const pyarrow = startPython(path.join(import.meta.dirname, "support/parquet_files.py"), folder);
 afterAll(() => pyarrow.stop());
 
 const withoutParameters = (type) => type.replace(/\(.*/, "");

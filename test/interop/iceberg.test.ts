@@ -1,24 +1,24 @@
 // The suites share one file so that Spark starts once. Choose among them with `-t`.
 import { describe } from "vitest";
 import { IS_BRIEF } from "../support/brief";
-import { expectRows } from "./iceberg/agreement";
-import { branchTests } from "./iceberg/branches";
-import { cleanUpTests } from "./iceberg/clean-up";
-import { compactionTests } from "./iceberg/compaction";
-import { deleteTests } from "./iceberg/deletes";
-import { foreignTests } from "./iceberg/foreign";
-import { historyTests } from "./iceberg/history";
-import { useLake } from "./iceberg/lake";
-import { layoutTests } from "./iceberg/layout";
-import { limitTests } from "./iceberg/limits";
-import { parquetTests } from "./iceberg/parquet";
-import { adoptionTests, repairTests } from "./iceberg/repairs";
-import { rowChangeTests } from "./iceberg/row-changes";
-import { schemaTests } from "./iceberg/schema";
-import { transformTests } from "./iceberg/transforms";
-import { typeTests } from "./iceberg/types";
-import { v3Tests } from "./iceberg/v3";
-import { undoTests } from "./rig/undo";
+import { expectRows } from "./iceberg/support/agreement";
+import { branchTests } from "./iceberg/branches.cases";
+import { cleanUpTests } from "./iceberg/clean-up.cases";
+import { compactionTests } from "./iceberg/compaction.cases";
+import { deleteTests } from "./iceberg/deletes.cases";
+import { foreignTests } from "./iceberg/foreign.cases";
+import { historyTests } from "./iceberg/history.cases";
+import { useLake } from "./iceberg/support/lake";
+import { layoutTests } from "./iceberg/layout.cases";
+import { limitTests } from "./iceberg/limits.cases";
+import { parquetTests } from "./iceberg/parquet.cases";
+import { adoptionTests, repairTests } from "./iceberg/repairs.cases";
+import { rowChangeTests } from "./iceberg/row-changes.cases";
+import { schemaTests } from "./iceberg/schema.cases";
+import { transformTests } from "./iceberg/transforms.cases";
+import { typeTests } from "./iceberg/types.cases";
+import { v3Tests } from "./iceberg/v3.cases";
+import { undoTests } from "./support/undo";
 
 const lake = useLake();
 

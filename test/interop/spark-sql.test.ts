@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parseScript } from "../../format/sql/statements/statements";
 import { parquetFile } from "../support/data-files";
 import { tableAt, temporaryFolder, work } from "../support/tables";
-import { startSpark } from "./rig/spark";
+import { startSpark } from "./support/spark";
 
 const COLUMNS = "(id INT, status STRING, amount DECIMAL(9, 2), ts TIMESTAMP, f FLOAT, part STRING)";
 const ROWS = String.raw`INSERT INTO t VALUES (1, 'keep', 7.5, '2026-03-01 23:30:00', 0.1, 'a'),

@@ -5,9 +5,9 @@ import { exportRows } from "../../server/service/export";
 import { saved } from "../support/data-files";
 import { faultsOf } from "../support/faults";
 import { newTable, tableAt, temporaryFolder, work } from "../support/tables";
-import { startPython } from "./rig/python";
+import { startPython } from "./support/python";
 
-const python = startPython(path.join(import.meta.dirname, "transfer.py"), temporaryFolder());
+const python = startPython(path.join(import.meta.dirname, "support/transfer.py"), temporaryFolder());
 afterAll(() => python.stop());
 
 async function read(table, condition?) {

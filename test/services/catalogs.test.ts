@@ -1,7 +1,7 @@
 // One file, so that each server starts once.
-import "./catalogs/contract";
-import "./catalogs/other-writers";
-import "./catalogs/faults";
-import "./catalogs/rest";
-import "./catalogs/credentials";
-import "./catalogs/pointers";
+import "./catalogs/contract.cases";
+import "./catalogs/other-writers.cases";
+import "./catalogs/faults.cases";
+import "./catalogs/rest.cases";
+import "./catalogs/credentials.cases";
+import "./catalogs/pointers.cases";

@@ -4,11 +4,11 @@ import { cpSync, mkdirSync, readdirSync, truncateSync, writeFileSync } from "nod
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { collect } from "../../format/base/collections";
-import { requiredSetting } from "../interop/rig/python";
+import { requiredSetting } from "../interop/support/python";
 import { CLI } from "../support/bundles";
 import { signal, temporaryFolder } from "../support/tables";
-import { startMinio } from "./rig/minio";
-import { startRest } from "./rig/rest";
+import { startMinio } from "./support/minio";
+import { startRest } from "./support/rest";
 
 let minio;
 let rest;

@@ -5,10 +5,10 @@ import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { parseScript } from "../../format/sql/statements/statements";
 import { testConnection } from "../../server/connections/trial";
-import { requiredSetting } from "../interop/rig/python";
+import { requiredSetting } from "../interop/support/python";
 import { SECRET, USER_FILE, failure, listener, surroundings } from "../support/connections";
 import { signal, work } from "../support/tables";
-import { startMinio } from "./rig/minio";
+import { startMinio } from "./support/minio";
 
 let minio;
 beforeAll(async () => {

@@ -7,13 +7,13 @@ import { collect } from "../../format/base/collections";
 import { parseScript } from "../../format/sql/statements/statements";
 import { objectName } from "../../format/storage/s3/client";
 import { testConnection } from "../../server/connections/trial";
-import { selfSigned, startMock } from "../format/spark/mock";
+import { selfSigned, startMock } from "../support/spark-mock";
 import { USER_FILE, failure, surroundings } from "../support/connections";
 import { signal, temporaryFolder, work } from "../support/tables";
-import { json } from "./catalogs/tables";
-import { KMS_KEY, startMinio } from "./rig/minio";
-import { startProxy } from "./rig/proxy";
-import { startRest } from "./rig/rest";
+import { json } from "./catalogs/support/tables";
+import { KMS_KEY, startMinio } from "./support/minio";
+import { startProxy } from "./support/proxy";
+import { startRest } from "./support/rest";
 
 const CUSTOMER_KEY = randomBytes(32).toString("base64");
 const TYPES = [

@@ -1,12 +1,12 @@
 // S3, on one MinIO behind one proxy.
 import { afterAll, beforeAll, beforeEach, describe } from "vitest";
-import { startMinio } from "./rig/minio";
-import { startProxy } from "./rig/proxy";
-import { cacheCases } from "./s3/cache";
-import { costCases } from "./s3/costs";
-import { messageCases } from "./s3/messages";
-import { requestCases } from "./s3/requests";
-import { tableCases } from "./s3/tables";
+import { startMinio } from "./support/minio";
+import { startProxy } from "./support/proxy";
+import { cacheCases } from "./s3/cache.cases";
+import { costCases } from "./s3/costs.cases";
+import { messageCases } from "./s3/messages.cases";
+import { requestCases } from "./s3/requests.cases";
+import { tableCases } from "./s3/tables.cases";
 
 let folders = 0;
 

@@ -10,8 +10,8 @@ import { Connections } from "../../server/connections/connections";
 import { TableService } from "../../server/service/service";
 import { CLI } from "../support/bundles";
 import { newTable, signal, tableAt, temporaryFolder, work } from "../support/tables";
-import { startRest } from "./rig/rest";
-import { startSparkConnect } from "./rig/spark-connect";
+import { startRest } from "./support/rest";
+import { startSparkConnect } from "./support/spark-connect";
 
 const TOKEN = "a-token-for-tests";
 

@@ -7,7 +7,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest"
 import { collect } from "../../format/base/collections";
 import { localStorage } from "../../format/storage/local/local";
 import { routedStorage } from "../../format/storage/routed";
-import { startMinio } from "./rig/minio";
+import { startMinio } from "./support/minio";
 
 const { signal } = new AbortController();
 const scratch = mkdtempSync(path.join(tmpdir(), "lakescope-storage-"));

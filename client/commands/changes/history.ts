@@ -1,9 +1,9 @@
 // Tags, branches and rolling back.
 import type { TableRef, VersionSelector } from "../../../server/protocol";
-import { cancelled } from "../../failure";
-import { FORMATS, MAIN_BRANCH } from "../../formats";
+import { cancelled } from "../../base/failure";
+import { FORMATS, MAIN_BRANCH } from "../../base/formats";
 import { pick } from "../../prompts/ask";
-import { askRefName, refsOf, versionIdOf } from "../../prompts/ref";
+import { askRefName, refsOf, versionIdOf } from "./ask-ref";
 import { pickVersion } from "../../prompts/version";
 import { findVersion } from "../../tables/versions";
 import type { ChangeCommand } from "../command";

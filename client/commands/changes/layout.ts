@@ -1,6 +1,6 @@
 // Partition evolution, and the sort order.
 import type { PartitionFieldDefinition, SortFieldDefinition, Term } from "../../../server/protocol";
-import { refused } from "../../failure";
+import { refused } from "../../base/failure";
 import { pick } from "../../prompts/ask";
 import { pickTransform, termColumns, termText } from "../../prompts/column";
 import { pickFields, pickSortField } from "../../prompts/fields";

@@ -1,10 +1,10 @@
 // Changes that leave the rows as they are: rewriting files, and cleaning up.
 import type { OperationOf, SortFieldDefinition } from "../../../server/protocol";
-import { FORMATS } from "../../formats";
+import { FORMATS } from "../../base/formats";
 import { ask, askWholeNumber, pick } from "../../prompts/ask";
 import { findColumn, type ColumnArgument } from "../../prompts/column";
 import { pickFields, pickSortField } from "../../prompts/fields";
-import { askRefName, refsOf } from "../../prompts/ref";
+import { askRefName, refsOf } from "./ask-ref";
 import type { ChangeCommand, ChangeContext } from "../command";
 
 interface Rewriting {

@@ -1,8 +1,8 @@
 // Undoing part of the past, and keeping the rest.
 import type { VersionSelector } from "../../../server/protocol";
-import { cancelled, refused } from "../../failure";
+import { cancelled, refused } from "../../base/failure";
 import { ask } from "../../prompts/ask";
-import { versionIdOf } from "../../prompts/ref";
+import { versionIdOf } from "./ask-ref";
 import { pickCommit, pickVersion } from "../../prompts/version";
 import type { ChangeCommand, ChangeContext } from "../command";
 

@@ -1,10 +1,10 @@
 // What newer format versions add, and publishing a branch.
 import { type ColumnChoices, type TableRef, type VersionSelector } from "../../../server/protocol";
-import { cancelled, refused } from "../../failure";
-import { MAIN_BRANCH } from "../../formats";
+import { cancelled, refused } from "../../base/failure";
+import { MAIN_BRANCH } from "../../base/formats";
 import { ask, pick } from "../../prompts/ask";
 import { type ColumnArgument, columnChoice, findColumn } from "../../prompts/column";
-import { refsOf, versionIdOf } from "../../prompts/ref";
+import { refsOf, versionIdOf } from "./ask-ref";
 import { pickVersion } from "../../prompts/version";
 import type { ChangeCommand, ChangeContext } from "../command";
 import { onColumn } from "./on-column";

@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
-import { selectorText } from "../../text";
+import { selectorText } from "../../base/text";
 import type { QuestionScreen } from "../../views/messages";
-import { IconButton } from "../controls";
-import { call, send } from "../extension";
-import { FilterBox } from "../filter-box";
-import { useWork } from "../use-work";
+import { IconButton } from "../shared/controls";
+import { call, send } from "../shared/extension";
+import { FilterBox } from "../shared/filter-box";
+import { useWork } from "../shared/use-work";
 import { Funnel } from "./funnel";
 import { WhatIfForm } from "./what-if";
 

@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Example, Explanation, Load } from "../../../server/protocol";
-import { bytesText, countText, numberText } from "../../text";
-import { Notice } from "../controls";
+import { bytesText, countText, numberText } from "../../base/text";
+import { Notice } from "../shared/controls";
 
 export function loadText({ files, bytes }: Load): string {
   return `${countText(files, "file")}, ${bytesText(bytes)}`;

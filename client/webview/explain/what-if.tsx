@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ProposalText, WhatIf } from "../../../server/protocol";
-import { bytesText, countText } from "../../text";
-import { IconButton } from "../controls";
-import { call, send } from "../extension";
+import { bytesText, countText } from "../../base/text";
+import { IconButton } from "../shared/controls";
+import { call, send } from "../shared/extension";
 import { Warnings } from "../history/changes";
-import { useWork } from "../use-work";
+import { useWork } from "../shared/use-work";
 import { loadText } from "./funnel";
 
 const FIELDS = [

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import type { ResultColumn } from "../../../server/protocol";
-import { Icon } from "../controls";
+import { Icon } from "../shared/controls";
 import { isNumeric } from "./cells";
 import type { ColumnBox } from "./geometry";
 import type { SortKey } from "./sort";

@@ -1,5 +1,5 @@
 import type { PageRequest, ResultColumn, RowsPage } from "../../../server/protocol";
-import { failureOf, refused, type Failure } from "../../failure";
+import { failureOf, refused, type Failure } from "../../base/failure";
 import type { Row, Rows } from "./rows";
 
 export const PAGE_ROWS = 200;

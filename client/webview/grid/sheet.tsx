@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
-import { failureOf } from "../../failure";
-import { countText } from "../../text";
-import { IconButton } from "../controls";
-import { call, send } from "../extension";
+import { failureOf } from "../../base/failure";
+import { countText } from "../../base/text";
+import { IconButton } from "../shared/controls";
+import { call, send } from "../shared/extension";
 import { fullText, tabSeparated } from "./cells";
 import { Grid, type GridProps } from "./grid";
 import { cellBefore, type Row, type Rows } from "./rows";

@@ -1,14 +1,14 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Blame, BlamedCommit } from "../../../server/protocol";
-import { countText, instantText, numberText, selectorText } from "../../text";
+import { countText, instantText, numberText, selectorText } from "../../base/text";
 import type { QuestionScreen } from "../../views/messages";
-import { Icon, IconButton } from "../controls";
-import { call, send } from "../extension";
-import { FilterBox } from "../filter-box";
+import { Icon, IconButton } from "../shared/controls";
+import { call, send } from "../shared/extension";
+import { FilterBox } from "../shared/filter-box";
 import { changedRows, type Rows } from "../grid/rows";
 import { Sheet } from "../grid/sheet";
-import { useWork } from "../use-work";
+import { useWork } from "../shared/use-work";
 import { KeyButton, Tally, Warnings, totalOf } from "./changes";
 
 /** The rows of all the commits, each after its commit's id. */

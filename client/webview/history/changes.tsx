@@ -1,9 +1,9 @@
 // What the pages of diff and blame share.
 import type { JSX } from "preact";
 import type { ChangedRows } from "../../../server/protocol";
-import { numberText } from "../../text";
-import { Icon, Notice } from "../controls";
-import { send } from "../extension";
+import { numberText } from "../../base/text";
+import { Icon, Notice } from "../shared/controls";
+import { send } from "../shared/extension";
 
 const CHANGES = ["inserted", "updated", "deleted"] as const;
 

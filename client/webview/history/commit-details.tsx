@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import type { GraphRow } from "../../../server/protocol";
-import { instantText } from "../../text";
+import { instantText } from "../../base/text";
 import type { TableScreen } from "../../views/messages";
-import { send } from "../extension";
-import { figureText } from "../listing";
+import { send } from "../shared/extension";
+import { figureText } from "../grid/listing";
 import { Chips } from "./graph";
 
 function Facts({

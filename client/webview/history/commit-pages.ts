@@ -1,5 +1,5 @@
 import type { GraphPage, GraphRow, PageRequest } from "../../../server/protocol";
-import { failureOf, type Failure } from "../../failure";
+import { failureOf, type Failure } from "../../base/failure";
 
 export const PAGE_COMMITS = 100;
 const KEPT_PAGES = 20;

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
-import { selectorText } from "../../text";
+import { selectorText } from "../../base/text";
 import type { QuestionScreen } from "../../views/messages";
-import { Icon } from "../controls";
-import { send } from "../extension";
-import { FilterBox } from "../filter-box";
+import { Icon } from "../shared/controls";
+import { send } from "../shared/extension";
+import { FilterBox } from "../shared/filter-box";
 import { DiffView } from "./diff-view";
 
 /** They are held whole, so they have a bound. The counts are of them all. */

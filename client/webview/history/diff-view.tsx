@@ -1,13 +1,13 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Diff, FileTally, VersionRange } from "../../../server/protocol";
-import { bytesText, countText, numberText } from "../../text";
+import { bytesText, countText, numberText } from "../../base/text";
 import type { PastTraits } from "../../views/messages";
-import { call, send } from "../extension";
+import { call, send } from "../shared/extension";
 import { changedRows, type Rows } from "../grid/rows";
 import { Sheet } from "../grid/sheet";
-import { Tabs } from "../tabs";
-import { useWork } from "../use-work";
+import { Tabs } from "../shared/tabs";
+import { useWork } from "../shared/use-work";
 import { KeyButton, Tally, Warnings, totalOf } from "./changes";
 
 /** Holding an arrow key passes commits faster than this, and so reads none of them. */

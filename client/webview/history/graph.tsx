@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { GraphRow } from "../../../server/protocol";
-import { instantText } from "../../text";
-import { Icon } from "../controls";
+import { instantText } from "../../base/text";
+import { Icon } from "../shared/controls";
 import { ROW_HEIGHT, offsetShowing, rowsInView } from "../grid/geometry";
 import { clamp } from "../grid/selection";
 import { useViewport } from "../grid/use-viewport";

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { GraphRow, TrendPoint, VersionRange } from "../../../server/protocol";
-import { countText } from "../../text";
+import { countText } from "../../base/text";
 import type { TableScreen } from "../../views/messages";
-import { FailureNotice, IconButton } from "../controls";
-import { call, send } from "../extension";
-import { useWork } from "../use-work";
+import { FailureNotice, IconButton } from "../shared/controls";
+import { call, send } from "../shared/extension";
+import { useWork } from "../shared/use-work";
 import { CommitDetails } from "./commit-details";
 import { CommitPages } from "./commit-pages";
 import { DiffView } from "./diff-view";

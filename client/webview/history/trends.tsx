@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { TrendPoint } from "../../../server/protocol";
-import { bytesText, instantText, numberText } from "../../text";
+import { bytesText, instantText, numberText } from "../../base/text";
 import { clamp } from "../grid/selection";
 
 const MEASURES = [

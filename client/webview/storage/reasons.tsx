@@ -1,10 +1,10 @@
 // Why the disk holds more than the current version, in words.
 import type { ComponentChildren, JSX } from "preact";
 import type { Amount, Ledger } from "../../../server/protocol";
-import { FORMATS } from "../../formats";
-import { bytesText, countText, durationText, instantText } from "../../text";
+import { FORMATS } from "../../base/formats";
+import { bytesText, countText, durationText, instantText } from "../../base/text";
 import type { Maintenance, StorageTraits } from "../../views/messages";
-import { send } from "../extension";
+import { send } from "../shared/extension";
 
 interface Props {
   readonly ledger: Ledger;

@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Ledger } from "../../../server/protocol";
-import { FORMATS } from "../../formats";
-import { bytesText, countText, durationText, instantText } from "../../text";
+import { FORMATS } from "../../base/formats";
+import { bytesText, countText, durationText, instantText } from "../../base/text";
 import type { StorageTraits } from "../../views/messages";
-import { send } from "../extension";
+import { send } from "../shared/extension";
 import { hoursOf, stopsOf } from "./stops";
 
 export function Retention({

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Ledger } from "../../../server/protocol";
-import { FORMATS } from "../../formats";
+import { FORMATS } from "../../base/formats";
 import type { TableScreen } from "../../views/messages";
-import { FailureNotice, IconButton } from "../controls";
-import { call, send } from "../extension";
-import { useAnswer } from "../use-answer";
+import { FailureNotice, IconButton } from "../shared/controls";
+import { call, send } from "../shared/extension";
+import { useAnswer } from "../shared/use-answer";
 import { Breakdown, Histogram } from "./charts";
 import { Reasons } from "./reasons";
 import { Retention } from "./retention";

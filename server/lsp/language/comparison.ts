@@ -8,7 +8,7 @@ import { absoluteLocation, fileName, remoteScheme } from "../../../format/storag
 import type { Storage } from "../../../format/storage/storage";
 import { homeOf } from "../../../format/features/lint/table-files";
 import { comparisonRequest } from "../../protocol";
-import { toResponseError } from "../response-error";
+import { toResponseError } from "../worker/response-error";
 import type { LanguageContext } from "./context";
 
 const paramsSchema = z.object({ location: z.string().min(1), table: z.string().optional() });

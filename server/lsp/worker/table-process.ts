@@ -24,7 +24,7 @@ import {
   secretsRequest,
   workspaceNotification,
 } from "../../protocol";
-import { REQUEST_FAILED, toResponseError } from "../response-error";
+import { REQUEST_FAILED, toResponseError } from "./response-error";
 
 const LONG_JOB_MS = 1000;
 

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { logTable } from "../delta/log-table.mjs";
 import { crowdedWorkspace, editorScript, linkTree } from "../editor/workspace.mjs";
-import { generated } from "../rig/programs.mjs";
+import { generated } from "../support/programs.mjs";
 
 export const title = "Browse table after table through one server: peak memory of its largest process";
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { logTable } from "../delta/log-table.mjs";
-import { node, python } from "../rig/programs.mjs";
+import { node, python } from "../support/programs.mjs";
 
 export const title =
   "Open a Delta table and plan a filtered scan: a 100,000-file checkpoint and 1,000 commits";

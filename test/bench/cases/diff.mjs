@@ -1,5 +1,5 @@
 import { deepStrictEqual } from "node:assert";
-import { lakescope, node, run } from "../rig/programs.mjs";
+import { lakescope, node, run } from "../support/programs.mjs";
 import { COLUMN_NAMES, eventTable } from "../rows/tables.mjs";
 
 export const title = "Diff a commit that updates 100 of 10M rows, beside a scan of every column";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import path from "node:path";
 import { tableOfFiles } from "../iceberg/many-files.mjs";
-import { generated, node, python, run } from "../rig/programs.mjs";
+import { generated, node, python, run } from "../support/programs.mjs";
 
 export const title = "Plan a filtered Iceberg scan: 100,000 files, 100 manifests, 20 columns of statistics";
 

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import path from "node:path";
-import { generated, lakescope, node, run } from "../rig/programs.mjs";
+import { generated, lakescope, node, run } from "../support/programs.mjs";
 import { filesUnder } from "../rows/compaction.mjs";
 import { COLUMNS, duckdbRows } from "../rows/tables.mjs";
 

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import path from "node:path";
-import { generated, lakescope, node, run } from "../rig/programs.mjs";
+import { generated, lakescope, node, run } from "../support/programs.mjs";
 
 export const title = "Lint 50 MB of Iceberg metadata, with 70,000 snapshots";
 

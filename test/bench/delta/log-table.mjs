@@ -1,4 +1,4 @@
-import { generated, python, run } from "../rig/programs.mjs";
+import { generated, python, run } from "../support/programs.mjs";
 
 /** A Delta table with a checkpoint of that many files, and that many commits after it. */
 export function logTable(files, commits) {

@@ -1,7 +1,7 @@
 // Workspaces of many tables, and the scripts that play the editor in them.
 import { linkSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { generated, lakescope, run } from "../rig/programs.mjs";
+import { generated, lakescope, run } from "../support/programs.mjs";
 
 const [PACKAGES, FOLDERS, FILES] = [200, 100, 10];
 

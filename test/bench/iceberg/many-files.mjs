@@ -1,4 +1,4 @@
-import { generated, node, run } from "../rig/programs.mjs";
+import { generated, node, run } from "../support/programs.mjs";
 
 /** The folder of an Iceberg table with this many data files. */
 export function tableOfFiles(count) {

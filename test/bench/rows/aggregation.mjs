@@ -1,6 +1,6 @@
 // A filtered aggregate over the same rows in each format, clean and with a tenth of them deleted.
 import { deepStrictEqual } from "node:assert";
-import { lakescope, node, python } from "../rig/programs.mjs";
+import { lakescope, node, python } from "../support/programs.mjs";
 import { dataFiles, duckdbRows, eventTable } from "./tables.mjs";
 
 /** Half of the rows of every row group meet it, so nothing is skipped. */

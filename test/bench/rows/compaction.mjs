@@ -1,7 +1,7 @@
 // What the compaction cases of both formats share.
 import { existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { lakescope, node, python } from "../rig/programs.mjs";
+import { lakescope, node, python } from "../support/programs.mjs";
 import { duckdbRows, eventTable } from "./tables.mjs";
 
 const MEMORY_LIMIT_MIB = 1024;

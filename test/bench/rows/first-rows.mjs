@@ -1,6 +1,6 @@
 // The first 200 rows of a table of 100,000 files and of one of 10, which begin alike, by each road to them.
 import { createHash } from "node:crypto";
-import { lakescope, node } from "../rig/programs.mjs";
+import { lakescope, node } from "../support/programs.mjs";
 
 const ROADS = {
   grid: (table) => node("rows/first-page.ts", table),

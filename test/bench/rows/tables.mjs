@@ -2,7 +2,7 @@
 import { linkSync, mkdirSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
-import { generated, lakescope, run } from "../rig/programs.mjs";
+import { generated, lakescope, run } from "../support/programs.mjs";
 
 const ROWS = 10_000_000;
 

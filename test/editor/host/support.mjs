@@ -4,7 +4,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { normalizeLocation } from "../../../format/storage/location";
-import { commandLine } from "../rig/cli.mjs";
+import { commandLine } from "../support/cli.mjs";
 
 const PATIENCE_MS = 30_000;
 const POLL_MS = 50;

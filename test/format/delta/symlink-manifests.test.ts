@@ -5,7 +5,7 @@ import { localStorage } from "../../../format/storage/local/local";
 import { commitOf, writeCommit } from "../../support/delta";
 import { GENERATE, MANIFESTS_ON, manifestsOf } from "../../support/symlink-manifests";
 import { newTable, tableAt } from "../../support/tables";
-import { age, at, failing } from "../cleanup/support";
+import { age, at, failing } from "../../support/cleanup";
 
 const VECTORS = "'delta.enableDeletionVectors' = 'true'";
 const MAPPING = "'delta.columnMapping.mode' = 'name'";

@@ -1,4 +1,4 @@
-// Where a schema changes what a comparison or a name means. Spark judges CHAR in test/interop/delta/padded-text.ts.
+// Where a schema changes what a comparison or a name means. Spark judges CHAR in test/interop/delta/padded-text.cases.ts.
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { conditionFor } from "../../../format/features/history/row-condition";

@@ -10,7 +10,7 @@ import { boundQuery, ensureQuery, splitStatements } from "../../../format/spark/
 import { parseScript } from "../../../format/sql/statements/statements";
 import { qualifiedLocation } from "../../../format/storage/location";
 import { newTable, tableAt, temporaryFolder, work } from "../../support/tables";
-import { answer, fail, selfSigned, startMock } from "./mock";
+import { answer, fail, selfSigned, startMock } from "../../support/spark-mock";
 
 // gRPC reads this variable as it loads, and the file when it first needs it.
 const authorities = await vi.hoisted(async () => {

@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { exportRows } from "../../../server/service/export";
 import { KINDS } from "../../support/kinds";
 import { tableAt, temporaryFolder, work } from "../../support/tables";
-import { plant } from "../cleanup/support";
+import { plant } from "../../support/cleanup";
 
 const TEAM = process.getuid?.() === 0 ? 4321 : process.getgroups?.().find((id) => id !== process.getgid());
 const hasAcls = spawnSync("setfacl", ["--version"]).status === 0;

@@ -4,7 +4,7 @@ import path from "node:path";
 import { DuckDBConnection } from "@duckdb/node-api";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { tableAt, temporaryFolder, work } from "../../support/tables";
-import { plant } from "../cleanup/support";
+import { plant } from "../../support/cleanup";
 
 afterEach(() => vi.restoreAllMocks());
 

@@ -1,0 +1,50 @@
+import type { ErrorCode, ErrorData, Refusal } from "../../server/protocol";
+
+/** A failure as plain data, which a view can draw and a command can return. */
+export interface Failure extends Refusal {
+  readonly code: ErrorCode;
+}
+
+/** The language server protocol's code for a request that was cancelled before it ran. */
+const REQUEST_CANCELLED = -32800;
+
+/** Has the shape of a failed request, so that the client's own refusals take the same road. */
+export function refused(code: ErrorCode, refusal: Refusal): Error & { data: ErrorData } {
+  const { message, remedy, offer, unlock, isLimit, question } = refusal;
+  return Object.assign(new Error(message), { data: { code, remedy, offer, unlock, isLimit, question } });
+}
+
+/** A button beside a failure's message. */
+export interface Action {
+  readonly title: string;
+  readonly run: () => Promise<unknown>;
+}
+
+export function withAction(failure: Failure, action: Action): Error {
+  return Object.assign(refused(failure.code, failure), { action });
+}
+
+export function actionOf(error: unknown): Action | undefined {
+  return error instanceof Error ? (error as { action?: Action }).action : undefined;
+}
+
+export function cancelled(): Error {
+  return refused("cancelled", { message: "Cancelled.", remedy: "Nothing was changed." });
+}
+
+export function failureOf(error: unknown): Failure {
+  const { message, code, data } = (error instanceof Error ? error : new Error(String(error))) as Error & {
+    code?: unknown;
+    data?: Partial<ErrorData> | null;
+  };
+  if (data?.code !== undefined) {
+    const { remedy = "", offer, unlock, isLimit, question } = data;
+    return { code: data.code, message, remedy, offer, unlock, isLimit, question };
+  }
+  if (code === REQUEST_CANCELLED) return failureOf(cancelled());
+  return {
+    code: "internal",
+    message: `Unexpected failure: ${message.replace(/\.$/, "")}.`,
+    remedy: "Lakescope: Show Log may say more. Reload the window if it happens again.",
+  };
+}

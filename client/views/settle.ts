@@ -1,0 +1,17 @@
+import { actionOf, failureOf, type Failure } from "../base/failure";
+import { showFailure } from "./notices";
+
+export type Unfinished = { readonly kind: "cancelled" } | (Failure & { readonly kind: "failed" });
+
+/** Turns what some work throws into a result, and tells the user of a failure. */
+export async function settle<Result>(work: () => Promise<Result>): Promise<Result | Unfinished> {
+  try {
+    return await work();
+  } catch (error) {
+    const failure = failureOf(error);
+    if (failure.code === "cancelled") return { kind: "cancelled" };
+    const action = actionOf(error);
+    showFailure(failure, action && { ...action, run: () => settle(action.run) });
+    return { ...failure, kind: "failed" };
+  }
+}

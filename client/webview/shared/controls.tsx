@@ -1,0 +1,62 @@
+import type { ComponentChildren, JSX } from "preact";
+import type { Failure } from "../../base/failure";
+
+export function Icon({ name }: { readonly name: string }): JSX.Element {
+  return <span class={`codicon codicon-${name}`} aria-hidden="true" />;
+}
+
+interface IconButtonProps {
+  readonly icon: string;
+  readonly label: string;
+  readonly pressed?: boolean;
+  readonly onClick: () => void;
+}
+
+export function IconButton({ icon, label, pressed, onClick }: IconButtonProps): JSX.Element {
+  return (
+    <button
+      type="button"
+      class="icon"
+      title={label}
+      aria-label={label}
+      aria-pressed={pressed}
+      onClick={onClick}
+    >
+      <Icon name={icon} />
+    </button>
+  );
+}
+
+export function ExportButton({ onClick }: Pick<IconButtonProps, "onClick">): JSX.Element {
+  return <IconButton icon="export" label="Export All Rows…" onClick={onClick} />;
+}
+
+interface NoticeProps {
+  readonly severity: "info" | "warning" | "error";
+  readonly icon?: string;
+  readonly children: ComponentChildren;
+  readonly actions?: ComponentChildren;
+}
+
+export function Notice({ severity, icon, children, actions }: NoticeProps): JSX.Element {
+  return (
+    <div class={`notice ${severity}`} role={severity === "error" ? "alert" : "status"}>
+      <Icon name={icon ?? severity} />
+      <span class="notice-text">{children}</span>
+      {actions}
+    </div>
+  );
+}
+
+interface FailureNoticeProps {
+  readonly failure: Failure;
+  readonly onRetry: () => void;
+}
+
+export function FailureNotice({ failure, onRetry }: FailureNoticeProps): JSX.Element {
+  return (
+    <Notice severity="error" actions={<button onClick={onRetry}>Try Again</button>}>
+      {failure.message} {failure.remedy}
+    </Notice>
+  );
+}

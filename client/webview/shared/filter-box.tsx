@@ -1,0 +1,43 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Failure } from "../../base/failure";
+import { IconButton } from "./controls";
+
+interface FilterBoxProps {
+  readonly filter: string;
+  /** Of the rows that it filters. */
+  readonly failure: Failure | undefined;
+  readonly onApply: (filter: string) => void;
+}
+
+export function FilterBox({ filter, failure, onApply }: FilterBoxProps): JSX.Element {
+  const isInvalid = filter !== "" && failure?.code === "invalid";
+  const [draft, setDraft] = useState(filter);
+  useEffect(() => setDraft(filter), [filter]);
+  const apply = (text: string): void => {
+    setDraft(text.trim());
+    onApply(text.trim());
+  };
+  return (
+    <div class={`filter ${isInvalid ? "invalid" : ""}`}>
+      <label for="filter">WHERE</label>
+      <input
+        id="filter"
+        aria-label="Filter"
+        aria-invalid={isInvalid}
+        placeholder="a SQL condition, then Enter"
+        spellcheck={false}
+        autocomplete="off"
+        value={draft}
+        onInput={({ currentTarget }) => setDraft(currentTarget.value)}
+        onKeyDown={({ key, isComposing, currentTarget }) => {
+          if (key === "Enter" && !isComposing) apply(currentTarget.value);
+          else if (key === "Escape") setDraft(filter);
+        }}
+      />
+      {(filter !== "" || draft !== "") && (
+        <IconButton icon="close" label="Clear Filter" onClick={() => apply("")} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,54 @@
+// Answers the protocol's requests about connections.
+import { z } from "zod";
+import { invalid } from "../../../format/base/errors";
+import * as protocol from "../../protocol";
+import type { Answer } from "./handlers";
+import { awsProfiles } from "../../connections/aws";
+import type { Connections } from "../../connections/connections";
+import { contentsOf, entryOf } from "../../connections/listing";
+import { SECRET_NAMES } from "../../connections/definition";
+import { CONNECTION_NAME } from "../../connections/schema";
+
+const name = z.string().regex(CONNECTION_NAME, "Use letters, digits, underscores and hyphens");
+
+export function answerConnections(answer: Answer, connections: Connections): void {
+  const listed = async (): Promise<protocol.ConnectionEntry[]> => {
+    connections.refresh();
+    return (await connections.all()).map(entryOf).sort((left, right) => left.name.localeCompare(right.name));
+  };
+  answer(protocol.connectionsRequest, z.object({}), listed);
+  answer(protocol.contentsRequest, z.object({ address: z.string() }), async ({ address }, { signal }) => {
+    const [first, ...inner] = protocol.pathOfAddress(address) ?? [];
+    if (first === undefined)
+      throw invalid(`${address} is not in a connection.`, "Give a catalog:// address.");
+    return contentsOf(await connections.named(first), inner, signal);
+  });
+  answer(
+    protocol.testConnectionRequest,
+    z.object({
+      name,
+      settings: z.looseObject({}).optional(),
+      secrets: z.partialRecord(z.enum(SECRET_NAMES), z.string()).optional(),
+      progressId: z.string().optional(),
+    }),
+    async (params, { signal }) =>
+      (await import("../../connections/trial")).testConnection(connections, params, signal),
+  );
+  answer(
+    protocol.editConnectionRequest,
+    z.object({
+      name,
+      scope: z.enum(["user", "workspace"]).optional(),
+      changes: z.record(z.string(), z.unknown()).optional(),
+    }),
+    async (params) => {
+      connections.ensureTrusted();
+      await (await import("../../connections/editing")).editConnection(connections.surroundings, params);
+      return listed();
+    },
+  );
+  answer(protocol.awsProfilesRequest, z.object({}), () => {
+    connections.ensureTrusted();
+    return awsProfiles(connections.surroundings);
+  });
+}

@@ -1,0 +1,75 @@
+import path from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { startLspEditor, uriOf } from "../../support/lsp-editor";
+import { tableAt, temporaryFolder } from "../../support/tables";
+
+const SCRIPT =
+  "SELECT nme FROM people;\nALTER TABLE orders oops;\nSELECT 'open;\nDELETE FROM orders WHERE id = 1;\n";
+let folder, uri, tables;
+
+beforeAll(async () => {
+  folder = temporaryFolder();
+  uri = uriOf(path.join(folder, "fix.lake.sql"));
+  tables = ["orders", "people"].map((name) => ({ name, location: path.join(folder, name) }));
+  await tableAt(tables[0].location).run("CREATE TABLE t (id INT); INSERT INTO t VALUES (1), (2)");
+  await tableAt(tables[1].location).run(
+    "CREATE TABLE t (id INT, name STRING) USING delta; INSERT INTO t VALUES (2, 'b')",
+  );
+});
+
+async function opened(options) {
+  const editor = await startLspEditor(options);
+  editor.connection.onRequest("lakescope/listed", () => tables);
+  await editor.open(uri, SCRIPT, "sql");
+  const ask = (method, params = {}) =>
+    editor.connection.sendRequest(method, { textDocument: { uri }, ...params });
+  const run = (statement) => ask("lakescope/statement", { tables, folder, statement, limit: 10 });
+  return { ...editor, ask, run };
+}
+
+test("any editor gets diagnostics and completion, for the tables beside the file", async () => {
+  const editor = await opened({});
+  const [first] = await editor.expectCodes(uri, ["sql-unknown-name", "sql-syntax", "sql-syntax"]);
+  expect(first.range).toEqual({ start: { line: 0, character: 7 }, end: { line: 0, character: 10 } });
+  const items = await editor.ask("textDocument/completion", { position: { line: 0, character: 8 } });
+  expect(items[1]).toMatchObject({ label: "name", textEdit: { range: first.range, newText: "name" } });
+  expect(await editor.ask("textDocument/codeLens")).toEqual([]);
+  await editor.edit(uri, 2, "SELECT name FROM people");
+  await editor.expectCodes(uri, []);
+});
+
+test("bad statements do not hide the lenses of the others", async () => {
+  const lenses = await (await opened({ hasViews: true })).ask("textDocument/codeLens");
+  expect(lenses.map(({ range, command }) => [range.start.line, command.command])).toEqual([
+    [0, "lakescope.runStatement"],
+    [0, "lakescope.runFile"],
+    [3, "lakescope.runStatement"],
+  ]);
+});
+
+test("in an untrusted workspace, only syntax is checked and nothing runs", async () => {
+  const editor = await opened({ hasViews: true, trusted: false });
+  await editor.expectCodes(uri, ["sql-syntax", "sql-syntax"]);
+  expect(await editor.ask("textDocument/codeLens")).toEqual([]);
+  await expect(editor.run("SELECT 1")).rejects.toThrow("untrusted");
+});
+
+test("statements read, change and make tables by name", async () => {
+  const { run, ask } = await opened({ hasViews: true });
+  expect((await run("SELECT name FROM orders JOIN people USING (id)")).rows).toEqual([["b"]]);
+
+  const change = await run("DELETE FROM orders WHERE orders.id IN (SELECT id FROM people)");
+  expect(change.table).toEqual({ ...tables[0], format: "iceberg" });
+  expect(change.sparkSql).toContain(`(SELECT id FROM delta.\`${tables[1].location}\` AS people)`);
+  await ask("lakescope/apply", { planId: change.planId });
+  expect((await run("FROM orders")).rows).toEqual([[1]]);
+
+  const made = await run("CREATE TABLE fresh (a INT) USING delta");
+  expect(made.table).toEqual({ name: "fresh", location: path.join(folder, "fresh"), format: "delta" });
+  expect([made.summary, ...made.details].join()).toContain(made.table.location);
+
+  await expect(run("INSERT INTO orders SELECT * FROM t")).rejects.toThrow("no table named t");
+  await expect(run("ALTER TABLE people DROP COLUMN name")).rejects.toMatchObject({
+    data: { offer: expect.anything(), table: { ...tables[1], format: "delta" } },
+  });
+});
