@@ -10,8 +10,8 @@ const outfile = path.join(dist, "generated.cjs");
 await build({
   stdin: {
     contents: `
-      export { ruleReference } from "./format/rule-reference";
-      export { settingsJsonSchema } from "./server/tables/settings";`,
+      export { ruleReference } from "./format/features/lint/rule-reference";
+      export { settingsJsonSchema } from "./server/service/settings";`,
     resolveDir: root,
   },
   outfile,

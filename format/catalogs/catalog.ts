@@ -3,7 +3,7 @@ import type { JsonObject } from "../base/json";
 import type { CommitResult } from "../common/commit/publish";
 import type { AwsOptions, S3Options } from "../storage/s3/options";
 import type { Storage } from "../storage/storage";
-import type { Catalog } from "../iceberg/commit/table-operations";
+import type { TableOperations } from "../iceberg/commit/table-operations";
 import type { Pointer } from "./pointer";
 
 export type Namespace = readonly string[];
@@ -24,7 +24,7 @@ export interface OAuth2Options {
   readonly basic?: boolean;
 }
 
-export type WarehouseOptions =
+export type CatalogOptions =
   | {
       readonly type: "rest";
       readonly uri: string;
@@ -62,7 +62,7 @@ export type WarehouseOptions =
  */
 export type StorageFor = (vended?: S3Options, keylessEndpoint?: string) => Storage;
 
-export interface Place {
+export interface TableLocation {
   readonly location: string;
   /** For the table's first files. */
   readonly storage: Storage;
@@ -79,14 +79,14 @@ export interface Prefix {
 }
 
 /** Changes throw only when they definitely did not happen, and are never sent twice. */
-export interface Warehouse extends AsyncDisposable {
+export interface Catalog extends AsyncDisposable {
   readonly prefix?: Prefix;
   /** The direct children of `parent`, each in full. The empty namespace is the top. */
   namespaces(parent: Namespace, signal: AbortSignal): Promise<Namespace[]>;
   /** The names of the Iceberg tables directly in a namespace. */
   tables(namespace: Namespace, signal: AbortSignal): Promise<string[]>;
   hasTable(table: Identifier): Promise<boolean>;
-  table(table: Identifier): Catalog;
+  table(table: Identifier): TableOperations;
   /** For repairs. Absent when the catalog writes the metadata files itself. */
   pointer?(table: Identifier): Pointer;
 
@@ -94,7 +94,7 @@ export interface Warehouse extends AsyncDisposable {
   /** Only an empty one. */
   dropNamespace(namespace: Namespace): Promise<CommitResult>;
   /** Where a new table would go: the catalog chooses unless `document` has a location. It creates nothing. */
-  placeFor(table: Identifier, document: JsonObject): Promise<Place>;
+  placeFor(table: Identifier, document: JsonObject): Promise<TableLocation>;
   /** `document` is its first metadata, which may hold a snapshot. A name in use is a conflict, here and below. */
   createTable(table: Identifier, document: JsonObject): Promise<CommitResult>;
   registerTable(table: Identifier, metadataFile: string): Promise<CommitResult>;
@@ -103,10 +103,10 @@ export interface Warehouse extends AsyncDisposable {
   dropTable(table: Identifier): Promise<CommitResult>;
 }
 
-export type OptionsOf<Type extends WarehouseOptions["type"]> = Extract<WarehouseOptions, { type: Type }>;
+export type OptionsOf<Type extends CatalogOptions["type"]> = Extract<CatalogOptions, { type: Type }>;
 
 /** Reaches the catalog, so that a wrong address or secret fails here. */
-export async function openWarehouse(options: WarehouseOptions, storageFor: StorageFor): Promise<Warehouse> {
+export async function openWarehouse(options: CatalogOptions, storageFor: StorageFor): Promise<Catalog> {
   switch (options.type) {
     case "rest":
       return (await import("./rest/catalog")).restWarehouse(options, storageFor);

@@ -7,7 +7,7 @@ import { checksumLocation } from "../common/cleanup/file-usage";
 import { NewFiles } from "../common/commit/new-files";
 import type { CommitResult } from "../common/commit/publish";
 import { METADATA_FOLDER, versionedFile } from "../common/table-folder";
-import type { Catalog } from "../iceberg/commit/table-operations";
+import type { TableOperations } from "../iceberg/commit/table-operations";
 import { applyUpdates } from "../iceberg/commit/updates";
 import { isRelative } from "../iceberg/folder/damage";
 import { revisionOf, sourceFrom } from "../iceberg/folder/folder";
@@ -23,7 +23,7 @@ import {
   remoteScheme,
 } from "../storage/location";
 import type { Storage } from "../storage/storage";
-import type { Identifier, Namespace, Warehouse } from "./catalog";
+import type { Identifier, Namespace, Catalog } from "./catalog";
 import { catalogSource, changeOfNames, identifierText, noSuchTable, settle } from "./service";
 
 /** File names as the catalog spells them. */
@@ -83,7 +83,7 @@ function tableIn(
   registry: Registry,
   storage: Storage,
   table: Identifier,
-): Catalog &
+): TableOperations &
   Pointer & {
     create(document: JsonObject): Promise<CommitResult>;
   } {
@@ -169,10 +169,7 @@ function tableIn(
   };
 }
 
-type Tables = Pick<
-  Warehouse,
-  "hasTable" | "table" | "pointer" | "placeFor" | "createTable" | "registerTable"
->;
+type Tables = Pick<Catalog, "hasTable" | "table" | "pointer" | "placeFor" | "createTable" | "registerTable">;
 
 export function pointedTables(registry: Registry, storage: Storage): Tables {
   const placeFor: Tables["placeFor"] = async (table, document) => {

@@ -1,6 +1,6 @@
 // A proposal's parts, to and from the lists that people type.
 import { invalid } from "../base/errors";
-import type { Proposal, ProposalText } from "../model/layout-proposal";
+import type { LayoutProposal, ProposalText } from "../model/layout-proposal";
 import type { PartitionFieldDefinition, SortFieldDefinition, Term } from "../model/operation";
 import { Cursor } from "../sql/cursor";
 import { readPartitionField, readSortField } from "../sql/statements/definitions";
@@ -21,7 +21,7 @@ function readSize(text: string): number {
   throw invalid(`${text} is not a file size.`, "Give one such as 128MB.");
 }
 
-export function parseProposal({ partitionBy, sortBy, zorderBy, targetSize }: ProposalText): Proposal {
+export function parseProposal({ partitionBy, sortBy, zorderBy, targetSize }: ProposalText): LayoutProposal {
   return {
     partitionBy: readList(partitionBy, readPartitionField),
     sortBy: readList(sortBy, readSortField),

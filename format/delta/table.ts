@@ -62,13 +62,13 @@ function tableOf(source: DeltaSource): Table {
     outline: (path, page, signal) => childrenAt(outlineOf(source, signal), path, page),
     document: (ref) => renderDocument(source.storage, ref),
     inventory: async (work) => (await import("./operations/cleanup/inventory")).inventoryOf(source, work),
-    vitals: async (work) => (await import("./views/health-metrics")).vitalsOf(source, work),
-    async survey(at, work) {
+    healthMetrics: async (work) => (await import("./views/health-metrics")).healthMetricsOf(source, work),
+    async pruningReport(at, work) {
       const chosen = await snapshotAt(source, await resolveVersion(source, at, work.signal));
-      return (await import("./scan/pruning-report")).surveyOf(source, chosen, work);
+      return (await import("./scan/pruning-report")).pruningReportOf(source, chosen, work);
     },
-    rearrangement: async (proposal) =>
-      (await import("./operations/compaction/proposed-layout")).rearrangementOf(snapshot, proposal),
+    proposedLayout: async (proposal) =>
+      (await import("./operations/compaction/proposed-layout")).proposedLayoutOf(snapshot, proposal),
     features: async () => (await import("./scan/features")).featuresOf(snapshot),
 
     refusal: (kind) => refusalOf(source, kind),

@@ -4,8 +4,8 @@ import type { TableFormat } from "../common/table-format";
 import { childrenAt, factsOf, pageOf } from "../model/outline";
 import type { Table } from "../model/table";
 import { parentLocation } from "../storage/location";
-import type { Catalog } from "./commit/table-operations";
-import { currentMetadataFiles, fileCatalog, folderCatalog } from "./folder/folder";
+import type { TableOperations } from "./commit/table-operations";
+import { currentMetadataFiles, fileOperations, folderOperations } from "./folder/folder";
 import { ancestry } from "./metadata/metadata";
 import type { TableSource } from "./metadata/source";
 import { newestFirst, resolveVersion, versionOf } from "./metadata/versions";
@@ -19,7 +19,7 @@ import { outlineOf } from "./views/outline";
 
 const sources = new WeakMap<Table, TableSource>();
 
-function tableOf(location: string, catalog: Catalog, source: TableSource): Table {
+function tableOf(location: string, catalog: TableOperations, source: TableSource): Table {
   const { metadata } = source;
   const table: Table = {
     format: "iceberg",
@@ -66,23 +66,27 @@ function tableOf(location: string, catalog: Catalog, source: TableSource): Table
     outline: (path, page, signal) => childrenAt(outlineOf(source, signal), path, page),
     document: (ref, signal) => renderDocument(source, ref, signal),
     inventory: async (work) => (await import("./operations/cleanup/inventory")).inventoryOf(source, work),
-    vitals: async (work) => (await import("./views/health-metrics")).vitalsOf(source, work),
-    survey: async (at, work) =>
-      (await import("./scan/pruning-report")).surveyOf(source, resolveVersion(metadata, at), work),
-    rearrangement: async (proposal) =>
-      (await import("./operations/compaction/proposed-layout")).rearrangementOf(metadata, proposal),
+    healthMetrics: async (work) => (await import("./views/health-metrics")).healthMetricsOf(source, work),
+    pruningReport: async (at, work) =>
+      (await import("./scan/pruning-report")).pruningReportOf(source, resolveVersion(metadata, at), work),
+    proposedLayout: async (proposal) =>
+      (await import("./operations/compaction/proposed-layout")).proposedLayoutOf(metadata, proposal),
     features: async (work) => (await import("./scan/features")).featuresOf(source, work),
 
     refusal: (kind) => refusalOf(source, kind),
     choices: () => choicesOf(metadata),
-    plan: (change, work) => planChange({ catalog, source }, table, change, work),
+    plan: (change, work) => planChange({ operations: catalog, source }, table, change, work),
   };
   sources.set(table, source);
   return table;
 }
 
 /** `location` is what the table is known by. Returns `previous` itself when the table has not changed. */
-export async function openThrough(catalog: Catalog, location: string, previous?: Table): Promise<Table> {
+export async function openThrough(
+  catalog: TableOperations,
+  location: string,
+  previous?: Table,
+): Promise<Table> {
   const known = previous && sources.get(previous);
   const source = await catalog.load(known);
   return previous !== undefined && source === known ? previous : tableOf(location, catalog, source);
@@ -94,7 +98,7 @@ export const iceberg: TableFormat = {
 
   async open(storage, location, previous) {
     const isFile = (await storage.stat(location)) !== undefined;
-    const catalog = isFile ? fileCatalog(storage, location) : folderCatalog(storage, location);
+    const catalog = isFile ? fileOperations(storage, location) : folderOperations(storage, location);
     return openThrough(catalog, location, previous);
   },
   planCreate,

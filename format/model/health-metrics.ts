@@ -9,13 +9,13 @@ export interface FileCounts {
   readonly deleteFiles: number;
 }
 
-export interface Extent extends FileCounts {
+export interface FileAndRowCounts extends FileCounts {
   /** The rows in the data files, deleted ones included. */
   readonly rows: number;
   readonly deletedRows: number;
 }
 
-export interface PartitionVitals extends Extent {
+export interface PartitionMetrics extends FileAndRowCounts {
   /** As people read it. Empty for an unpartitioned table. */
   readonly name: string;
   /** A condition that all of its rows meet. It may take in other partitions too, and is empty if it takes in all. */
@@ -32,7 +32,7 @@ export interface RowChange {
   readonly copiedRows: number;
 }
 
-export interface CommitVitals {
+export interface CommitMetrics {
   /** The table's totals after it. Absent when it does not record them. */
   readonly totals?: FileCounts;
   readonly change?: RowChange;
@@ -44,7 +44,7 @@ export interface Excess {
   readonly fix: string;
 }
 
-export interface Vitals {
+export interface HealthMetrics {
   readonly targetFileBytes: number;
   /** Compaction merges the files that are smaller than this. */
   readonly smallFileBytes: number;
@@ -53,10 +53,10 @@ export interface Vitals {
   /** True when deletes name keys, which may each match any number of rows. */
   readonly isDeletedEstimate: boolean;
   /** The current version, leaving out deletes that apply to nothing. */
-  readonly whole: Extent;
-  readonly partitions: readonly PartitionVitals[];
+  readonly whole: FileAndRowCounts;
+  readonly partitions: readonly PartitionMetrics[];
   /** Newest first. */
-  readonly recent: readonly CommitVitals[];
+  readonly recent: readonly CommitMetrics[];
   /** The mode that the next change of rows would take, and how to take the other. Absent if that is not one choice. */
   readonly writeMode?: { readonly mode: RowChange["mode"]; readonly fix: string };
   readonly compact: (where: string) => string;

@@ -14,7 +14,7 @@ export interface Columns {
 }
 
 /** The data files of one version that the other lacks, or has with other deletes. */
-export interface Side extends Pick<Scan, "storage" | "identify"> {
+export interface VersionFiles extends Pick<Scan, "storage" | "identify"> {
   readonly files: readonly ScanFile[];
 }
 
@@ -27,8 +27,8 @@ export interface FileChange {
 }
 
 export interface Difference {
-  readonly before: Side;
-  readonly after: Side;
+  readonly before: VersionFiles;
+  readonly after: VersionFiles;
   readonly changes: readonly FileChange[];
   /** Of the data files on both sides. */
   readonly bytes: number;
@@ -59,16 +59,16 @@ export interface Comparison extends Columns {
   definitions(signal: AbortSignal): Promise<readonly [Definition | undefined, Definition]>;
 }
 
-export interface Step {
+export interface HistoryCommit {
   readonly version: TableVersion;
   /** False for a commit that says that it changes no row, such as a compaction. */
   readonly changesRows: boolean;
   readonly differ: Differ;
 }
 
-export interface Line extends Columns {
+export interface Ancestry extends Columns {
   /** Oldest first. */
-  readonly steps: readonly Step[];
+  readonly commits: readonly HistoryCommit[];
   /** Whether earlier commits belong in it, and are gone. */
   readonly isCut: boolean;
 }
@@ -105,7 +105,7 @@ export interface History {
   /** It is read in the columns of its newer end, or else of the table as it is now. */
   compare(range: VersionRange, columns: "newer" | "current", signal: AbortSignal): Promise<Comparison>;
   /** The commits that lead to `at` and not to the version `since`, in the columns of `at`. */
-  line(at: VersionSelector | undefined, since: string | undefined, work: Work): Promise<Line>;
+  ancestry(at: VersionSelector | undefined, since: string | undefined, work: Work): Promise<Ancestry>;
   /** The versions that were committed as one with this one, itself among them, oldest first. */
   transaction(id: string): Promise<string[]>;
   /** Every commit, newest first. */

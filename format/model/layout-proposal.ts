@@ -4,7 +4,7 @@ import type { PartitionFieldDefinition, SortFieldDefinition } from "./operation"
 import type { Predicate } from "./predicate";
 import type { Field, Scalar } from "./schema";
 
-export interface Proposal {
+export interface LayoutProposal {
   /** Absent for the table's own. Empty for none. */
   readonly partitionBy?: readonly PartitionFieldDefinition[];
   /** Absent for the table's own, unless there is a Z-order. Empty for none. */
@@ -15,7 +15,7 @@ export interface Proposal {
 }
 
 /** A file that a rewrite would write. */
-export interface ImaginedFile {
+export interface ProposedFile {
   /** One value for each of the layout's partition keys. */
   readonly partition: readonly (Scalar | null)[];
   /** By field id, for the columns that the filters name. */
@@ -23,7 +23,7 @@ export interface ImaginedFile {
 }
 
 /** A proposal held to one table. */
-export interface Rearrangement {
+export interface ProposedLayout {
   readonly layout: Layout;
   /** Whether a Z-order ranks values within each partition, and not over the whole table. */
   readonly ranksByPartition: boolean;
@@ -35,7 +35,7 @@ export interface Rearrangement {
   /** Statements that would do it, on the table as `t`. */
   readonly statements: readonly string[];
   /** Whether a scan would read the file, given the statistics that the table keeps. */
-  reads(file: ImaginedFile, filter: Predicate): boolean;
+  reads(file: ProposedFile, filter: Predicate): boolean;
 }
 
 /** Each list is as SQL writes it: `day(ts), region`. An empty one means none, and an absent one the table's own. */

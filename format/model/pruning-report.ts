@@ -5,31 +5,31 @@ import type { ScanFile } from "./scan";
 import type { TableState } from "./version";
 
 /** In the order in which a scan tries them. */
-export type Stage = "manifests" | "partitions" | "bounds";
+export type PruningStage = "manifests" | "partitions" | "bounds";
 
 /** A partition field's values in a file, or in all the files of a manifest. */
-export interface PartitionClue {
+export interface PartitionRange {
   /** As SQL writes it: `day(event_ts)`. */
   readonly name: string;
   /** Such as `is 2026-03-01`. */
   readonly text: string;
 }
 
-export interface SurveyedManifest {
+export interface ReportedManifest {
   readonly location: string;
   /** Whether the scan opens it. */
   readonly isRead: boolean;
   /** The partition fields that come from a column. */
-  partitionsOf(fieldId: number): PartitionClue[];
+  partitionsOf(fieldId: number): PartitionRange[];
 }
 
-export interface SurveyedFile {
+export interface ReportedFile {
   readonly location: string;
   readonly sizeBytes: number;
-  readonly manifest?: SurveyedManifest;
+  readonly manifest?: ReportedManifest;
   /** The answer of the scan's own pruning, for any filter. Undefined when the file must be read. */
-  ruledOutAt(filter: Predicate): Stage | undefined;
-  partitionsOf(fieldId: number): PartitionClue[];
+  ruledOutAt(filter: Predicate): PruningStage | undefined;
+  partitionsOf(fieldId: number): PartitionRange[];
   /** What the file's statistics say of a column. */
   rangeOf(fieldId: number): FieldRange | undefined;
   /** Its partitioning, if that lacks a field on this column which the table has now. */
@@ -39,16 +39,16 @@ export interface SurveyedFile {
   scanFile(): ScanFile;
 }
 
-export interface Walk {
+export interface ReportedFiles {
   /** Data and delete manifests alike. Absent from a format that has none. */
-  readonly manifests?: readonly SurveyedManifest[];
+  readonly manifests?: readonly ReportedManifest[];
   /** Every data file, read or not, in the scan's order. */
-  readonly files: AsyncIterable<SurveyedFile> | Iterable<SurveyedFile>;
+  readonly files: AsyncIterable<ReportedFile> | Iterable<ReportedFile>;
 }
 
-export interface Survey {
+export interface PruningReport {
   readonly state: TableState;
-  walk(filter: Predicate): Promise<Walk>;
+  filesFor(filter: Predicate): Promise<ReportedFiles>;
 }
 
 /** Such as `is 3 to 9, or null`. */

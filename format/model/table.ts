@@ -1,15 +1,15 @@
 import type { Refusal } from "../base/errors";
 import type { Storage } from "../storage/storage";
 import type { FeatureUse } from "./feature-use";
-import type { Vitals } from "./health-metrics";
+import type { HealthMetrics } from "./health-metrics";
 import type { History } from "./history";
 import type { Inventory } from "./inventory";
-import type { Proposal, Rearrangement } from "./layout-proposal";
+import type { LayoutProposal, ProposedLayout } from "./layout-proposal";
 import type { VersionSelector } from "./operation";
 import type { ChangeKind, FormatChange } from "./operation-traits";
 import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "./outline";
 import type { Plan } from "./plan";
-import type { Survey } from "./pruning-report";
+import type { PruningReport } from "./pruning-report";
 import type { TableChoices } from "./table-choices";
 import type { TableRef, TableVersion } from "./version";
 import type { QueryTable, Work } from "./work";
@@ -41,11 +41,11 @@ export interface Table extends QueryTable {
   /** Every file under the table's folder, and why it is there. Throws if any part of the metadata cannot be read. */
   inventory(work: Work): Promise<Inventory>;
   /** What its health is judged by. It reads metadata only, and lists no folder of data. */
-  vitals(work: Work): Promise<Vitals>;
+  healthMetrics(work: Work): Promise<HealthMetrics>;
   /** A version's data files, with what pruning makes of each. It reads metadata only. */
-  survey(at: VersionSelector | undefined, work: Work): Promise<Survey>;
+  pruningReport(at: VersionSelector | undefined, work: Work): Promise<PruningReport>;
   /** How a full rewrite would lay out its rows. Throws, with the reason, for a layout that it cannot have. */
-  rearrangement(proposal: Proposal): Promise<Rearrangement>;
+  proposedLayout(proposal: LayoutProposal): Promise<ProposedLayout>;
   /** What it asks of the engines that read it or write to it. */
   features(work: Work): Promise<readonly FeatureUse[]>;
 

@@ -1,7 +1,7 @@
 // lakescope explain
 import { type Command, Option } from "commander";
 import { bytesText, countText, numberText } from "../../format/base/display";
-import type { Example, Explanation, Load, MustRead, Step } from "../../format/features/explain/types";
+import type { Example, Explanation, Load, MustRead, PruningStep } from "../../format/features/explain/types";
 import type { WhatIf } from "../../format/features/what-if/types";
 import type { ProposalText } from "../../format/model/layout-proposal";
 import type { Work } from "../../format/model/work";
@@ -27,7 +27,7 @@ function exampleLines(examples: readonly Example[]): string[] {
     .flatMap(({ path, evidence }) => (evidence === "" ? [] : [`      ${evidence}  ${path}`]));
 }
 
-function stepLines({ title, before, after, ruledOut }: Step): string[] {
+function stepLines({ title, before, after, ruledOut }: PruningStep): string[] {
   return [
     `${title}: ${ruledOut.length === 0 ? "nothing ruled out" : `${loadText(before)} to ${loadText(after)}`}`,
     ...ruledOut.flatMap((each) => [

@@ -1,7 +1,7 @@
 // A connection in use: its catalog, its storage and its Spark, each opened when first needed.
 import { invalid } from "../../format/base/errors";
-import type { Warehouse, WarehouseOptions } from "../../format/catalogs/catalog";
-import type { Catalog } from "../../format/iceberg/commit/table-operations";
+import type { Catalog, CatalogOptions } from "../../format/catalogs/catalog";
+import type { TableOperations } from "../../format/iceberg/commit/table-operations";
 import type { TableSource } from "../../format/iceberg/metadata/source";
 import type { SparkEndpoint } from "../../format/spark/endpoint";
 import { remoteScheme } from "../../format/storage/location";
@@ -19,7 +19,7 @@ export interface Live extends AsyncDisposable {
   /** S3 or this machine's disks, by the location. */
   readonly storage: Storage;
   /** Absent for a plain S3 prefix. */
-  readonly warehouse?: () => Promise<Warehouse>;
+  readonly warehouse?: () => Promise<Catalog>;
   readonly spark?: SparkEndpoint;
 }
 
@@ -66,7 +66,7 @@ export function withVended(own: S3Options, vended: S3Options): S3Options {
 function warehouseOptions(
   { name, settings }: Definition,
   { secrets, aws }: Access,
-): WarehouseOptions | undefined {
+): CatalogOptions | undefined {
   const { token, credential, password } = secrets;
   const credentials = credentialsOf(aws);
   switch (settings.type) {
@@ -101,7 +101,7 @@ function warehouseOptions(
  * A table's paths are untrusted, so it reads only the kind of storage that holds it: a local one contacts no host,
  * and a remote one cannot have this machine's files compacted into it.
  */
-function confined(catalog: Catalog, storageOf: (source: TableSource) => Storage): Catalog {
+function confined(catalog: TableOperations, storageOf: (source: TableSource) => Storage): TableOperations {
   const inner = new WeakMap<TableSource, TableSource>();
   return {
     ...catalog,
@@ -136,8 +136,8 @@ export function goLive(definition: Definition, access: Record<Side, Access>, dis
     remoteScheme(root) === undefined ? disks : (remotes.get(storage) ?? storage);
 
   const options = warehouseOptions(definition, access.catalog);
-  let opening: Promise<Warehouse> | undefined;
-  async function open(given: WarehouseOptions): Promise<Warehouse> {
+  let opening: Promise<Catalog> | undefined;
+  async function open(given: CatalogOptions): Promise<Catalog> {
     const { openWarehouse } = await import("../../format/catalogs/catalog");
     const warehouse = await openWarehouse(given, storageFor).catch((error: unknown) => {
       opening = undefined;

@@ -1,7 +1,7 @@
 // From whatever names a table to the way that it is reached.
 import path from "node:path";
 import { type Refusal, asTableError, invalid, notFound } from "../../format/base/errors";
-import type { Warehouse } from "../../format/catalogs/catalog";
+import type { Catalog } from "../../format/catalogs/catalog";
 import { pathIn } from "../../format/sql/tokens";
 import {
   absoluteLocation,
@@ -23,7 +23,7 @@ export interface Route {
   readonly connection?: Connection;
   /** Where it is in a catalog, if it is reached through one. */
   readonly entry?: {
-    readonly warehouse: Warehouse;
+    readonly warehouse: Catalog;
     readonly catalog: string;
     readonly path: readonly string[];
   };

@@ -5,7 +5,7 @@ import { decodeText } from "../../format/codec/text";
 import { type Depth, notCheckedFinding } from "../../format/common/lint/table-rule";
 import { LINTERS, checkCatalogTable } from "../../format/features/lint/linters";
 import { formatOfText, homeOf, standingOf } from "../../format/features/lint/table-files";
-import type { Catalog } from "../../format/iceberg/commit/table-operations";
+import type { TableOperations } from "../../format/iceberg/commit/table-operations";
 import type { TableSource } from "../../format/iceberg/metadata/source";
 import { jsonInvalid } from "../../format/iceberg/rules/json-invalid";
 import { openThrough } from "../../format/iceberg/table";
@@ -58,7 +58,7 @@ export async function lintRoute(route: Route, depth: Depth, work: Work): Promise
   const { storage, location, entry } = route;
   const address = remoteScheme(route.address) === undefined ? undefined : route.address;
   // A folder is checked even if its catalog cannot load it, since the findings say why.
-  let catalog: Catalog | undefined;
+  let catalog: TableOperations | undefined;
   let source: TableSource | undefined;
   try {
     catalog = entry?.warehouse.table(identifierAt(entry));

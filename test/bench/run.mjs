@@ -2,7 +2,7 @@
 //
 // A case is a file in cases/ that exports:
 //   title              the work
-//   contenders(scale)  generates its tables, and returns what rig/compare.mjs runs
+//   contenders(scale)  generates its tables, and returns what support/compare.mjs runs
 //   targets            ratios and memory at scale 1
 //   large              { peakBytes? } if the case also runs at scale 10
 import { readdirSync } from "node:fs";

@@ -1,5 +1,5 @@
 // Calls of the rewriting procedures, and what they must leave as it was.
-import { folderCatalog } from "../../format/iceberg/folder/folder";
+import { folderOperations } from "../../format/iceberg/folder/folder";
 import { readSnapshotEntries } from "../../format/iceberg/manifests/read";
 import { localStorage } from "../../format/storage/local/local";
 import { signal } from "./tables";
@@ -21,7 +21,7 @@ export const sortData = (order, options = ALL) =>
   rewriteData(options, `strategy => 'sort'${order === undefined ? "" : `, sort_order => '${order}'`}`);
 
 export async function liveEntries(table) {
-  const source = await folderCatalog(localStorage, table.location).load();
+  const source = await folderOperations(localStorage, table.location).load();
   return readSnapshotEntries(source, source.metadata.currentSnapshot, signal);
 }
 

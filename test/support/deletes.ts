@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { statSync, writeFileSync } from "node:fs";
 import { openSession } from "../../format/engine/session/session";
-import { folderCatalog } from "../../format/iceberg/folder/folder";
+import { folderOperations } from "../../format/iceberg/folder/folder";
 import { newSnapshotId } from "../../format/iceberg/commit/snapshot";
 import { commitTime, moveMain } from "../../format/iceberg/commit/updates";
 import { readManifestList, readSnapshotEntries } from "../../format/iceberg/manifests/read";
@@ -20,7 +20,7 @@ const NO_METRICS = Object.fromEntries(
 
 /** The live data files, oldest first. */
 export async function dataFiles(table) {
-  const source = await folderCatalog(localStorage, table.location).load();
+  const source = await folderOperations(localStorage, table.location).load();
   const entries = await readSnapshotEntries(source, source.metadata.currentSnapshot, signal);
   return entries
     .map(({ file }) => file)
@@ -29,7 +29,7 @@ export async function dataFiles(table) {
 }
 
 async function commitDeletes(table, query, fieldIds, description) {
-  const catalog = folderCatalog(localStorage, table.location);
+  const catalog = folderOperations(localStorage, table.location);
   const source = await catalog.load();
   const { metadata } = source;
   const path = `${table.location}/data/${randomUUID()}-deletes.parquet`;

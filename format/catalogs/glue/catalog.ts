@@ -31,7 +31,7 @@ import {
   noSuchTable,
   uncertain,
 } from "../service";
-import type { Identifier, Namespace, OptionsOf, Warehouse } from "../catalog";
+import type { Identifier, Namespace, OptionsOf, Catalog } from "../catalog";
 
 function databaseName(namespace: Namespace): string {
   const [name, ...deeper] = namespace;
@@ -50,7 +50,7 @@ function ensureNewName(name: string): void {
   );
 }
 
-export async function glueWarehouse(options: OptionsOf<"glue">, storage: Storage): Promise<Warehouse> {
+export async function glueWarehouse(options: OptionsOf<"glue">, storage: Storage): Promise<Catalog> {
   const glue = await glueClient(options);
   const CatalogId = options.catalogId;
   const within = (namespace: Namespace): { CatalogId?: string; DatabaseName: string } => ({

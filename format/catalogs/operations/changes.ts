@@ -11,10 +11,10 @@ import type { Work } from "../../model/work";
 import { localStorage } from "../../storage/local/local";
 import { absoluteLocation, normalizeLocation, parentLocation, remoteScheme } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
-import type { Identifier, Namespace, Warehouse } from "../catalog";
+import type { Identifier, Namespace, Catalog } from "../catalog";
 
 export interface CatalogPlace {
-  readonly warehouse: Warehouse;
+  readonly warehouse: Catalog;
   /** What people call the catalog. */
   readonly catalog: string;
   /** A namespace, or a table's namespace and name. */
@@ -103,7 +103,7 @@ async function planNamespace(
 
 /** The first table at or under `namespace` whose metadata lies in `folder`. What the catalog will not show is passed over. */
 async function holderOf(
-  warehouse: Warehouse,
+  warehouse: Catalog,
   folder: string,
   namespace: Namespace,
   work: Work,

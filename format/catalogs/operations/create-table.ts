@@ -12,7 +12,7 @@ import type { OperationOf } from "../../model/operation";
 import { type Plan, unchangedPlan } from "../../model/plan";
 import type { Work } from "../../model/work";
 import { normalizeLocation } from "../../storage/location";
-import type { Identifier, Place, Warehouse } from "../catalog";
+import type { Identifier, TableLocation, Catalog } from "../catalog";
 import { identifierText } from "../service";
 
 function draftOf(create: OperationOf<"create-table">): JsonObject {
@@ -21,10 +21,10 @@ function draftOf(create: OperationOf<"create-table">): JsonObject {
 
 /** Undefined when the catalog cannot stage a table. It still creates an empty one, in a place of its choosing. */
 async function freePlace(
-  warehouse: Warehouse,
+  warehouse: Catalog,
   table: Identifier,
   draft: JsonObject,
-): Promise<Place | undefined> {
+): Promise<TableLocation | undefined> {
   const usual = await warehouse.placeFor(table, draft).catch((error: unknown) => {
     if (error instanceof TableError && error.code === "unsupported") return undefined;
     throw error;
@@ -37,7 +37,7 @@ async function freePlace(
   return warehouse.placeFor(table, { ...draft, location });
 }
 
-function destinationOf(warehouse: Warehouse, table: Identifier, place: Place | undefined): Destination {
+function destinationOf(warehouse: Catalog, table: Identifier, place: TableLocation | undefined): Destination {
   return {
     where: `as ${identifierText(table)}`,
     details: [`Location: ${place?.location ?? "chosen by the catalog"}.`],
@@ -46,7 +46,7 @@ function destinationOf(warehouse: Warehouse, table: Identifier, place: Place | u
 }
 
 export async function planCreateIn(
-  warehouse: Warehouse,
+  warehouse: Catalog,
   table: Identifier,
   create: OperationOf<"create-table">,
   work: Work,

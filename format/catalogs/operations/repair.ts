@@ -18,7 +18,7 @@ import type { Plan } from "../../model/plan";
 import type { Work } from "../../model/work";
 import { fileName, normalizeLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
-import type { Identifier, Warehouse } from "../catalog";
+import type { Identifier, Catalog } from "../catalog";
 import type { Pointer } from "../pointer";
 import { catalogSource, identifierText } from "../service";
 
@@ -62,7 +62,7 @@ async function findingsOf(source: TableSource, work: Work): Promise<TableFinding
 }
 
 export async function planRepairIn(
-  warehouse: Warehouse,
+  warehouse: Catalog,
   table: Identifier,
   request: RepairRequest,
   work: Work,

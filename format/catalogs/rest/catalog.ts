@@ -12,13 +12,13 @@ import {
   noSuchNamespace,
   noSuchTable,
 } from "../service";
-import type { Identifier, Namespace, OptionsOf, StorageFor, Warehouse } from "../catalog";
+import type { Identifier, Namespace, OptionsOf, StorageFor, Catalog } from "../catalog";
 import { renameBody } from "./bodies";
 import { type Call, restClient } from "./client";
 import { readRoutes } from "./routes";
 import { type RestTable, restTable } from "./table";
 
-export async function restWarehouse(options: OptionsOf<"rest">, storageFor: StorageFor): Promise<Warehouse> {
+export async function restWarehouse(options: OptionsOf<"rest">, storageFor: StorageFor): Promise<Catalog> {
   const client = await restClient(options);
   const routes = await readRoutes(client, options);
   const tables = new Map<string, RestTable>();

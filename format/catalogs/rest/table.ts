@@ -13,7 +13,7 @@ import { TableError, unsupported } from "../../base/errors";
 import type { CommitResult } from "../../common/commit/publish";
 import { type Metadata, parseMetadata } from "../../iceberg/metadata/metadata";
 import type { TableSource } from "../../iceberg/metadata/source";
-import type { Catalog } from "../../iceberg/commit/table-operations";
+import type { TableOperations } from "../../iceberg/commit/table-operations";
 import {
   COMMITTED,
   CONFLICT,
@@ -25,15 +25,15 @@ import {
   settle,
   uncertain,
 } from "../service";
-import type { Identifier, Place, StorageFor } from "../catalog";
+import type { Identifier, TableLocation, StorageFor } from "../catalog";
 import { commitBody, createBody, firstCommitBody } from "./bodies";
 import type { RestClient } from "./client";
 import { type Reply, failureOf } from "./http";
 import type { Routes } from "./routes";
 import { type Settings, deleteRefusalIn, settingsIn, vendedStorage } from "./vending";
 
-export interface RestTable extends Catalog {
-  stage(document: JsonObject): Promise<Place>;
+export interface RestTable extends TableOperations {
+  stage(document: JsonObject): Promise<TableLocation>;
   create(document: JsonObject): Promise<CommitResult>;
 }
 

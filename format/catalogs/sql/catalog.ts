@@ -14,7 +14,7 @@ import {
   noSuchNamespace,
   noSuchTable,
 } from "../service";
-import type { Identifier, Namespace, OptionsOf, Warehouse } from "../catalog";
+import type { Identifier, Namespace, OptionsOf, Catalog } from "../catalog";
 
 const NAME = "VARCHAR(255) NOT NULL";
 const LAYOUT = {
@@ -47,7 +47,7 @@ function stored(namespace: Namespace): string {
 
 const resultOf = (changed: number): CommitResult => (changed > 0 ? COMMITTED : CONFLICT);
 
-export async function sqlWarehouse(options: OptionsOf<"sql">, storage: Storage): Promise<Warehouse> {
+export async function sqlWarehouse(options: OptionsOf<"sql">, storage: Storage): Promise<Catalog> {
   const database = await databaseAt(options);
   const catalog = options.name;
   const keyOf = ({ namespace, name }: Identifier): string[] => [catalog, stored(namespace), name];

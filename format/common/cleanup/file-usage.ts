@@ -39,7 +39,7 @@ export interface Folder {
   readonly isOffLimits: (path: string) => boolean;
 }
 
-export interface Account extends ListedFile {
+export interface FileUsage extends ListedFile {
   readonly use?: Use;
   /** False when its only use is that of a file of the same name, which is not where the metadata says. */
   readonly isNamed: boolean;
@@ -112,7 +112,7 @@ export function looseName(location: string): string {
  * A file that the metadata names and the listing lacks may be there under another spelling, or have been moved by
  * hand. So its use also counts for every listed file of that name.
  */
-export function accountsOf({ files, isOffLimits }: Folder, uses: ReadonlyMap<string, Use>): Account[] {
+export function fileUsageOf({ files, isOffLimits }: Folder, uses: ReadonlyMap<string, Use>): FileUsage[] {
   const listed = new Map(files.map((file) => [file.location, file]));
   const unlisted = new Map<string, Use>();
   for (const [location, use] of uses)
@@ -138,18 +138,18 @@ export function writtenMs({ modifiedMs }: StoredFile): number {
   return modifiedMs > 0 ? Math.floor(modifiedMs) : Infinity;
 }
 
-export function bytesOf(files: readonly Pick<Account, "size" | "checksum">[]): number {
+export function bytesOf(files: readonly Pick<FileUsage, "size" | "checksum">[]): number {
   return sumOf(files, ({ size, checksum }) => size + (checksum?.size ?? 0));
 }
 
-function categoryOf({ path, use, isRemovable }: Account): AccountedFile["category"] {
+function categoryOf({ path, use, isRemovable }: FileUsage): AccountedFile["category"] {
   if (path.startsWith(`${QUARANTINE_FOLDER}/`)) return "quarantine";
   return use?.category ?? (isRemovable ? "orphans" : "metadata");
 }
 
 export function accountedFiles(
   { root }: Folder,
-  accounts: readonly Account[],
+  accounts: readonly FileUsage[],
   uses: ReadonlyMap<string, Use>,
 ): Pick<Inventory, "root" | "files" | "filesOutside"> {
   return {
@@ -174,7 +174,7 @@ export function accountedFiles(
 /** A version, or with `file` a file, that goes under any cutoff later than `keptUntil`. */
 export interface Loss {
   readonly keptUntil: number;
-  readonly file?: Account;
+  readonly file?: FileUsage;
 }
 
 /** What goes whatever the cutoff is comes first, at `earliestMs` or before. */

@@ -5,7 +5,7 @@ import { invalid } from "../../base/errors";
 import { joinLocation, parentLocation, relativeLocation } from "../../storage/location";
 import { namesText } from "../repair/repair";
 import { enclosingTable } from "../table-folder";
-import { type Account, type Folder, type ListedFile, type Use, accountsOf, looseName } from "./file-usage";
+import { type FileUsage, type Folder, type ListedFile, type Use, fileUsageOf, looseName } from "./file-usage";
 
 /** The log folders of Delta Lake and Hudi, and the file that marks an Iceberg table. */
 const TABLE_MARK =
@@ -14,7 +14,7 @@ const TABLE_MARK =
 const LINKED_MARK = /(?:^|\/)(?:_delta_log|\.hoodie|metadata)$/;
 
 /** A table's folder and its metadata. The folder is listed first, so that no listed file has a commit that is unknown. */
-export interface Look extends Folder {
+export interface FolderListing extends Folder {
   /** It differs once another table has taken this one's place. */
   readonly tableId: string | undefined;
   /** Those of the files and links that mark a table which are not this table's. */
@@ -32,7 +32,13 @@ export function linksIn({ files }: Folder): Set<string> {
   return new Set(files.flatMap(({ location, isLink }) => (isLink === true ? [location] : [])));
 }
 
-async function ensureAlone({ storage, root, files, isOffLimits, strangersAmong }: Look): Promise<void> {
+async function ensureAlone({
+  storage,
+  root,
+  files,
+  isOffLimits,
+  strangersAmong,
+}: FolderListing): Promise<void> {
   const marks = files.filter(({ path, isLink }) => {
     const start = (TABLE_MARK.exec(path) ?? (isLink === true ? LINKED_MARK.exec(path) : null))?.index;
     // A table in a hidden folder is out of reach anyway.
@@ -67,7 +73,7 @@ function ensureNoLinks(folder: Folder, needed: readonly string[]): void {
 }
 
 /** The same path under another scheme, host or folder: an alias of this place, or the original of a copy. */
-function ensureOneSpelling(root: string, needed: readonly string[], namesakes: readonly Account[]): void {
+function ensureOneSpelling(root: string, needed: readonly string[], namesakes: readonly FileUsage[]): void {
   if (namesakes.length === 0) return;
   const outside = groupBy(
     needed.filter((location) => relativeLocation(root, location) === undefined),
@@ -84,15 +90,15 @@ function ensureOneSpelling(root: string, needed: readonly string[], namesakes: r
 }
 
 /** The accounts of a folder that is safe to clean, for a clean-up that keeps what is in use from `cutoffMs` on. */
-export async function guardedAccounts(
-  look: Look,
+export async function checkedFileUsage(
+  look: FolderListing,
   uses: ReadonlyMap<string, Use>,
   cutoffMs: number,
-): Promise<{ accounts: Account[]; warnings: string[] }> {
+): Promise<{ accounts: FileUsage[]; warnings: string[] }> {
   await ensureAlone(look);
   const needed = [...uses].flatMap(([location, { keptUntil }]) => (keptUntil >= cutoffMs ? [location] : []));
   ensureNoLinks(look, needed);
-  const accounts = accountsOf(look, uses);
+  const accounts = fileUsageOf(look, uses);
   const namesakes = accounts.filter(
     ({ use, isNamed, isRemovable }) =>
       isRemovable && !isNamed && use !== undefined && use.keptUntil >= cutoffMs,

@@ -10,8 +10,8 @@ import type { Work } from "../../model/work";
 import { joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import { namesText } from "../repair/repair";
-import { type Use, accountsOf } from "./file-usage";
-import { type Look, linkOnWayTo, linksIn } from "./guards";
+import { type Use, fileUsageOf } from "./file-usage";
+import { type FolderListing, linkOnWayTo, linksIn } from "./guards";
 import {
   type Batch,
   type HeldFile,
@@ -35,14 +35,14 @@ export type QuarantineChange = OperationOf<"restore-quarantine" | "purge-quarant
 
 /** Restore never asks for the uses, so it works on a table that lacks the very files that it puts back. */
 export type Looker = (work: Work) => Promise<{
-  readonly look: Look;
+  readonly look: FolderListing;
   /** What the table uses, and the time from which it keeps versions. */
   readonly needs: () => Promise<{ uses: ReadonlyMap<string, Use>; cutoffMs: number }>;
 }>;
 
 const COMPARED_AT_ONCE = 4 * 1024 * 1024;
 
-async function batchesIn(look: Look, wanted: (id: string) => boolean, work: Work): Promise<Batch[]> {
+async function batchesIn(look: FolderListing, wanted: (id: string) => boolean, work: Work): Promise<Batch[]> {
   ensureOwnQuarantine(look);
   const { storage, root, files } = look;
   const listed = new Map(files.map((file) => [file.location, file]));
@@ -57,7 +57,7 @@ function heldText(files: readonly HeldFile[]): string {
 }
 
 /** A record must not be able to put a commit into the table, or a file outside it. */
-function ensureRestorable(look: Look, { id, files }: Batch): void {
+function ensureRestorable(look: FolderListing, { id, files }: Batch): void {
   const links = linksIn(look);
   for (const { path } of files) {
     const owner = path.replace(/(?<=^|\/)\.([^/]+)\.crc$/, "$1");
@@ -70,14 +70,14 @@ function ensureRestorable(look: Look, { id, files }: Batch): void {
 }
 
 function ensureUnneeded(
-  look: Look,
+  look: FolderListing,
   uses: ReadonlyMap<string, Use>,
   cutoffMs: number,
   batches: readonly Batch[],
 ): void {
   // Left where they are, the files count as used if they have the name of any that the table lacks.
   const needed = new Set(
-    accountsOf(look, uses).flatMap(({ location, use }) =>
+    fileUsageOf(look, uses).flatMap(({ location, use }) =>
       use !== undefined && use.keptUntil >= cutoffMs ? [location] : [],
     ),
   );
@@ -106,7 +106,7 @@ async function isSameContent(
   return true;
 }
 
-async function restoreFile({ storage, root }: Look, file: HeldFile): Promise<void> {
+async function restoreFile({ storage, root }: FolderListing, file: HeldFile): Promise<void> {
   const home = joinLocation(root, file.path);
   if (await storage.move(file.location, home)) return;
   // A move that was cut short leaves the file in both places.
@@ -118,7 +118,7 @@ async function restoreFile({ storage, root }: Look, file: HeldFile): Promise<voi
 }
 
 /** The record goes last, and only once its batch is empty. One that stays is an empty batch. */
-async function deleteIfEmpty({ storage, root }: Look, id: string, work: Work): Promise<void> {
+async function deleteIfEmpty({ storage, root }: FolderListing, id: string, work: Work): Promise<void> {
   const left = await collect(storage.walk(heldLocation(root, id, "").slice(0, -1), work.signal));
   if (left.length === 0) await storage.delete(recordLocation(root, id));
 }
@@ -128,7 +128,7 @@ export async function planOnBatches(looker: Looker, change: QuarantineChange, wo
   async function check(
     wanted: (id: string) => boolean,
     checking: Work,
-  ): Promise<{ look: Look; batches: Batch[] }> {
+  ): Promise<{ look: FolderListing; batches: Batch[] }> {
     const { look, needs } = await looker(checking);
     const batches = await batchesIn(look, wanted, checking);
     if (!isPurge) for (const batch of batches) ensureRestorable(look, batch);

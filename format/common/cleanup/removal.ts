@@ -6,7 +6,7 @@ import type { Outcome, ResultSet } from "../../model/plan";
 import type { Work } from "../../model/work";
 import { joinLocation } from "../../storage/location";
 import type { Storage, StoredFile } from "../../storage/storage";
-import type { Account, Folder } from "./file-usage";
+import type { FileUsage, Folder } from "./file-usage";
 import { heldLocation, newRecord, recordLocation } from "./records";
 
 const DELETES_AT_ONCE = 1000;
@@ -18,7 +18,7 @@ export interface Handled<File> {
   readonly failure?: TableError;
 }
 
-export type Removable = Pick<Account, "location" | "path" | "size" | "checksum">;
+export type Removable = Pick<FileUsage, "location" | "path" | "size" | "checksum">;
 
 /** `handle` gives the failures of one round by location. */
 async function inRounds<File extends Pick<StoredFile, "location">>(

@@ -5,8 +5,8 @@ import { type Outcome, type Plan, type Preview, type ResultSet, unchangedPlan } 
 import type { Cell } from "../../model/value";
 import type { Work } from "../../model/work";
 import { qualifiedLocation } from "../../storage/location";
-import { type Account, bytesOf } from "./file-usage";
-import { type Look, linkOnWayTo, linksIn } from "./guards";
+import { type FileUsage, bytesOf } from "./file-usage";
+import { type FolderListing, linkOnWayTo, linksIn } from "./guards";
 import { recordLocation } from "./records";
 import { type Handled, type Removable, deleteFiles, outcomeOf, quarantineFiles } from "./removal";
 
@@ -18,8 +18,8 @@ export const SHARED_FILES =
   "A clone of this table, or a table that imported its files, may still use them. This table's metadata cannot tell.";
 
 export interface Finding {
-  readonly look: Look;
-  readonly files: readonly Account[];
+  readonly look: FolderListing;
+  readonly files: readonly FileUsage[];
   readonly details: readonly string[];
   readonly warnings: readonly string[];
 }
@@ -35,7 +35,11 @@ export interface Sweep {
   /** Lists and reads the table afresh. It throws if in doubt. */
   readonly find: (work: Work) => Promise<Finding>;
   /** In place of deleting in any order. */
-  readonly remove?: (look: Look, files: readonly Account[], work: Work) => Promise<Handled<Account>>;
+  readonly remove?: (
+    look: FolderListing,
+    files: readonly FileUsage[],
+    work: Work,
+  ) => Promise<Handled<FileUsage>>;
 }
 
 export function amountText(files: readonly Removable[], noun = "file"): string {
@@ -61,7 +65,7 @@ export function listingOf<Item>(
 
 export function fileListing(
   title: string,
-  files: readonly Pick<Account, "path" | "size" | "modifiedMs">[],
+  files: readonly Pick<FileUsage, "path" | "size" | "modifiedMs">[],
 ): Preview["listing"] {
   return listingOf(title, files, { path: "string", bytes: "long", modified: "timestamptz" }, (file) => [
     file.path,
@@ -78,7 +82,7 @@ export function locationsResult(column: string, locations: readonly string[]): R
 }
 
 /** Those of `fresh` that were previewed, and have not been written again since. */
-export function alsoPreviewed<File extends Pick<Account, "location" | "size" | "modifiedMs">>(
+export function alsoPreviewed<File extends Pick<FileUsage, "location" | "size" | "modifiedMs">>(
   fresh: readonly File[],
   previewed: readonly File[],
 ): File[] {
@@ -89,7 +93,7 @@ export function alsoPreviewed<File extends Pick<Account, "location" | "size" | "
   });
 }
 
-export function ensureOwnQuarantine(look: Look): void {
+export function ensureOwnQuarantine(look: FolderListing): void {
   const link = linkOnWayTo(linksIn(look), recordLocation(look.root, ""));
   if (link === undefined) return;
   throw invalid(
@@ -104,7 +108,7 @@ export async function planSweep(sweep: Sweep, work: Work): Promise<Plan> {
   const { look, files, details, warnings } = await sweep.find(work);
   if (isMoving) ensureOwnQuarantine(look);
   const { tableId } = look;
-  const resultOf = (taken: readonly Account[]): ResultSet =>
+  const resultOf = (taken: readonly FileUsage[]): ResultSet =>
     locationsResult(
       column,
       answer === undefined || change.dryRun === true ? taken.map(({ location }) => location) : [answer],

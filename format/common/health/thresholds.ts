@@ -1,5 +1,5 @@
 // When a table is due maintenance. Health reports by these, and Maintain Table acts by them.
-import type { Extent, Vitals } from "../../model/health-metrics";
+import type { FileAndRowCounts, HealthMetrics } from "../../model/health-metrics";
 
 /** As Spark's rewrite_data_files has them. */
 export const FEWEST_SMALL_FILES = 5;
@@ -9,27 +9,27 @@ export const MOST_MANIFESTS = 100;
 const MOST_DELETED_ROWS = 0.1;
 const MOST_DELETE_FILES = 0.2;
 
-export function deletedRowShare({ deletedRows, rows }: Extent): number {
+export function deletedRowShare({ deletedRows, rows }: FileAndRowCounts): number {
   return deletedRows / Math.max(1, rows);
 }
 
-export function deleteFileShare({ deleteFiles, dataFiles }: Extent): number {
+export function deleteFileShare({ deleteFiles, dataFiles }: FileAndRowCounts): number {
   return deleteFiles / Math.max(1, dataFiles);
 }
 
-export function hasManyDeletedRows(extent: Extent): boolean {
+export function hasManyDeletedRows(extent: FileAndRowCounts): boolean {
   return deletedRowShare(extent) > MOST_DELETED_ROWS;
 }
 
-export function hasManyDeleteFiles(extent: Extent): boolean {
+export function hasManyDeleteFiles(extent: FileAndRowCounts): boolean {
   return deleteFileShare(extent) > MOST_DELETE_FILES;
 }
 
-export function areDeletesDue(partition: Extent): boolean {
+export function areDeletesDue(partition: FileAndRowCounts): boolean {
   return hasManyDeletedRows(partition) || hasManyDeleteFiles(partition);
 }
 
 /** A table can be so large that it needs many. */
-export function hasManyManifests({ manifests }: Vitals): boolean {
+export function hasManyManifests({ manifests }: HealthMetrics): boolean {
   return manifests !== undefined && manifests.count > Math.max(MOST_MANIFESTS, manifests.needed * 2);
 }

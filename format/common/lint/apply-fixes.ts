@@ -25,7 +25,7 @@ function compatible(text: string, fixes: readonly RuleFix[]): RuleFix[] {
   });
 }
 
-export function mend(
+export function applyFixes(
   original: string,
   fixesOf: (text: string) => readonly RuleFix[],
 ): { readonly text: string; readonly fixes: readonly RuleFix[] } {

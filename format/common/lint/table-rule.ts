@@ -21,7 +21,9 @@ export type Depth = "files" | "rows";
  * holds however the file is formatted; in a file of JSON lines it starts with the index of a line that is not blank.
  * A `span` is for what a document rule found in the stored text.
  */
-export type Place = { readonly file: string } & ({ readonly path: JsonPath } | { readonly span: Span });
+export type FindingLocation = { readonly file: string } & (
+  { readonly path: JsonPath } | { readonly span: Span }
+);
 
 /** A file on the way from a finding's place to its fault, or another that takes part in it. */
 export interface RelatedFile {
@@ -35,7 +37,7 @@ export interface RelatedFile {
 }
 
 export interface TableFinding extends Pick<Finding, "rule" | "severity" | "message"> {
-  readonly at: Place;
+  readonly at: FindingLocation;
   readonly related?: readonly RelatedFile[];
 }
 
@@ -84,7 +86,7 @@ export function rowsFault(location: string, error: TableError): TableError | und
 }
 
 /** `what` is a noun phrase, such as `The manifest a.avro`. */
-export function notCheckedFinding(at: Place, what: string, cause: unknown): TableFinding {
+export function notCheckedFinding(at: FindingLocation, what: string, cause: unknown): TableFinding {
   const { code, message, remedy } = asTableError(cause);
   if (code === "cancelled") throw cause;
   return {
@@ -99,7 +101,7 @@ export function notCheckedFinding(at: Place, what: string, cause: unknown): Tabl
 export async function runTableRules<Subject>(
   rules: readonly TableRule<Subject>[],
   subject: Subject,
-  { depth, fallback, signal }: { depth: Depth; fallback: Place; signal: AbortSignal },
+  { depth, fallback, signal }: { depth: Depth; fallback: FindingLocation; signal: AbortSignal },
 ): Promise<TableFinding[]> {
   const results: TableFinding[][] = [];
   for (const rule of rules.filter((each) => depth === "rows" || each.depth === "files")) {

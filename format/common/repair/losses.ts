@@ -24,7 +24,7 @@ function isCutShort(json: string): boolean {
 }
 
 /** Whether a file is empty, cut short or not JSON at all, as a crash leaves it. No engine reads what it committed. */
-export function isWreck(stored: Uint8Array, layout: "document" | "lines"): boolean {
+export function isTruncated(stored: Uint8Array, layout: "document" | "lines"): boolean {
   let text: string;
   try {
     // Zeros pad a file after a power cut, and lie between the letters of UTF-16 that has no mark.

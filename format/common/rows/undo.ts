@@ -16,7 +16,14 @@ import {
   pairedRows,
   rowIdentity,
 } from "../../engine";
-import type { Columns, Comparison, Definition, Difference, History, Step } from "../../model/history";
+import type {
+  Columns,
+  Comparison,
+  Definition,
+  Difference,
+  History,
+  HistoryCommit,
+} from "../../model/history";
 import { offerOf } from "../../model/offer";
 import type { OperationOf } from "../../model/operation";
 import { ANY_ROW, type Predicate } from "../../model/predicate";
@@ -102,7 +109,12 @@ interface Undone {
   readonly bounds: Predicate;
 }
 
-async function ensureUntouched(session: Session, table: Table, undone: Undone, step: Step): Promise<void> {
+async function ensureUntouched(
+  session: Session,
+  table: Table,
+  undone: Undone,
+  step: HistoryCommit,
+): Promise<void> {
   const { columns, keyIds, rows, bounds } = undone;
   const difference = await step.differ(bounds, session.signal);
   if (difference.before.files.length + difference.after.files.length === 0) return;
@@ -137,7 +149,7 @@ async function findRevert(
   const { table } = subject;
   const [history, noun] = [await table.history(), versionNoun(table)];
   const [first, last] = await history.details([version, through], work.signal);
-  const { steps } = await history.line(undefined, first?.parentId, work);
+  const { commits: steps } = await history.ancestry(undefined, first?.parentId, work);
   const [start = -1, end = -1] = [first, last].map((wanted) =>
     steps.findIndex((step) => step.version.id === wanted?.id),
   );

@@ -1,7 +1,7 @@
 // Two versions' files, made readable in one set of columns.
 import { sumOf } from "../../base/collections";
 import type { Predicate } from "../../model/predicate";
-import type { Difference, FileChange, Side } from "../../model/history";
+import type { Difference, FileChange, VersionFiles } from "../../model/history";
 import { holds, retypedFields } from "../../common/diff/retyping";
 import {
   type Field,
@@ -66,7 +66,7 @@ async function sideOf(
   view: TableMetadata,
   filter: Predicate,
   signal: AbortSignal,
-): Promise<{ side: Side; kept: LogFile[]; retyped: string[] }> {
+): Promise<{ side: VersionFiles; kept: LogFile[]; retyped: string[] }> {
   const aligned = alignedFields(own, view);
   const retyped = retypedFields(aligned, view.fields);
   const fields = mapFields(aligned, (field) => {

@@ -1,7 +1,7 @@
 import { sumOf } from "../../base/collections";
 import { asTableError, notFound } from "../../base/errors";
 import { type Json, isObject, printJson } from "../../base/json";
-import type { CommitDetails, Definition, History, Step, Totals } from "../../model/history";
+import type { CommitDetails, Definition, History, HistoryCommit, Totals } from "../../model/history";
 import type { Work } from "../../model/work";
 import { type LogFile, type TableMetadata, actionsOf } from "../log/actions";
 import { type Commit, commitTimes, readCommits, resolveVersion, snapshotAt, versionOf } from "../log/history";
@@ -131,12 +131,12 @@ export function historyOf(source: DeltaSource): History {
       };
     },
 
-    async line(at, since, work) {
+    async ancestry(at, since, work) {
       const head = await snapshotAt(source, await resolveVersion(source, at, work.signal));
       const [asked, earliest] = [since === undefined ? -1 : Number(since), earliestStart(source)];
       const start = Math.max(asked, earliest);
       const base = start < head.version ? await baseAt(source, start) : head;
-      const steps: Step[] = [];
+      const steps: HistoryCommit[] = [];
       for await (const { commit, before, after } of walkLog(source, base, head.version, work)) {
         const actions = [...actionsOf(commit.actions, "add"), ...actionsOf(commit.actions, "remove")];
         steps.push({
@@ -145,7 +145,7 @@ export function historyOf(source: DeltaSource): History {
           differ: (filter, signal) => differenceOf(source, [before, after], head.metadata, filter, signal),
         });
       }
-      return { fields: head.metadata.fields, keyIds: [], steps, isCut: asked < earliest };
+      return { fields: head.metadata.fields, keyIds: [], commits: steps, isCut: asked < earliest };
     },
 
     transaction: (id) => Promise.resolve([id]),

@@ -1,6 +1,6 @@
 // What can still be told of the commits that a repair gives up because the log cannot be read through them.
 import { TableError, unlessMalformed } from "../../base/errors";
-import { isWreck } from "../../common/repair/losses";
+import { isTruncated } from "../../common/repair/losses";
 import { actionsOf, parseActions } from "../log/actions";
 import { logFile } from "../log/listing";
 import type { Log } from "../log/replay";
@@ -45,7 +45,7 @@ function highestColumnId(text: string, floor: number): number {
 export async function surveyGivenUp(log: Log, after: number, cause: string): Promise<GivenUp> {
   const { storage, root, listing } = log;
   const versions = listing.commits.filter((each) => each > after);
-  let [columnId, changesMetadata, areWrecks] = [0, false, versions.length === listing.latest - after];
+  let [columnId, changesMetadata, areTruncated] = [0, false, versions.length === listing.latest - after];
   for (const version of versions) {
     const location = logFile(root, version, "json");
     const bytes = await storage.read(location);
@@ -54,8 +54,8 @@ export async function surveyGivenUp(log: Log, after: number, cause: string): Pro
       actions ? actionsOf(actions, kind).length > 0 : new RegExp(`"${kind}"\\s*:\\s*\\{`).test(text);
     columnId = highestColumnId(text, columnId);
     changesMetadata ||= has("metaData");
-    if (isWreck(bytes, "lines")) continue;
-    areWrecks = false;
+    if (isTruncated(bytes, "lines")) continue;
+    areTruncated = false;
     // The first is the damaged commit itself, whose metadata may be just what is wrong with it.
     if (!has("protocol") && (version === after + 1 || !has("metaData"))) continue;
     throw new TableError({
@@ -69,5 +69,5 @@ export async function surveyGivenUp(log: Log, after: number, cause: string): Pro
     columnId = highestColumnId(textOf(await storage.read(logFile(root, version, "crc"))), columnId);
 
   const doubt = listing.latest > after + 1 ? `${cause} Writers have gone on committing after it.` : cause;
-  return { doubt: areWrecks ? undefined : doubt, columnId, changesMetadata };
+  return { doubt: areTruncated ? undefined : doubt, columnId, changesMetadata };
 }

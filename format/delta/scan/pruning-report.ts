@@ -1,6 +1,6 @@
 // Every data file of a version, with what the scan's skipping makes of it.
 import { mightMatch } from "../../model/pruning";
-import { type Survey, type SurveyedFile, rangeText } from "../../model/pruning-report";
+import { type PruningReport, type ReportedFile, rangeText } from "../../model/pruning-report";
 import { scalarText } from "../../model/value";
 import type { Work } from "../../model/work";
 import type { LogFile, TableMetadata } from "../log/actions";
@@ -10,7 +10,7 @@ import { ensureScannable, scanFileOf, stateOf } from "./scan";
 import { rangesOf } from "./skipping";
 import { vectorLocation } from "./vectors";
 
-function surveyedFile(source: DeltaSource, file: LogFile, metadata: TableMetadata): SurveyedFile {
+function surveyedFile(source: DeltaSource, file: LogFile, metadata: TableMetadata): ReportedFile {
   const rangeOf = rangesOf(file, metadata);
   const isPartition = (fieldId: number): boolean => metadata.partitionFields.some(({ id }) => id === fieldId);
   return {
@@ -43,13 +43,13 @@ function surveyedFile(source: DeltaSource, file: LogFile, metadata: TableMetadat
   };
 }
 
-export function surveyOf(source: DeltaSource, snapshot: Snapshot, { signal }: Work): Survey {
-  function* files(): Generator<SurveyedFile> {
+export function pruningReportOf(source: DeltaSource, snapshot: Snapshot, { signal }: Work): PruningReport {
+  function* files(): Generator<ReportedFile> {
     for (const file of snapshot.files.values()) yield surveyedFile(source, file, snapshot.metadata);
   }
   return {
     state: stateOf(source, snapshot),
-    async walk(filter) {
+    async filesFor(filter) {
       await ensureScannable(source, snapshot, filter, signal);
       return { files: files() };
     },

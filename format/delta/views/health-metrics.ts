@@ -4,13 +4,13 @@ import { present } from "../../base/errors";
 import { isObject, numberDigits, printJson } from "../../base/json";
 import { comparisonSql } from "../../common/health/conditions";
 import {
-  type CommitVitals,
-  type Extent,
+  type CommitMetrics,
+  type FileAndRowCounts,
   type FileCounts,
-  type PartitionVitals,
+  type PartitionMetrics,
   RECENT_COMMITS,
   type RowChange,
-  type Vitals,
+  type HealthMetrics,
 } from "../../model/health-metrics";
 import type { Work } from "../../model/work";
 import { type Action, type LogFile, type TableMetadata, actionsOf, isEnabled } from "../log/actions";
@@ -24,7 +24,7 @@ import { partitionOf, partitionValue, recordCount, zonelessText } from "../log/v
 const VECTORS = "delta.enableDeletionVectors";
 const DAY_MS = 86_400_000;
 
-export function extentOf(files: readonly LogFile[]): Extent {
+export function extentOf(files: readonly LogFile[]): FileAndRowCounts {
   return {
     dataFiles: files.length,
     deleteFiles: files.filter(({ vector }) => vector !== undefined).length,
@@ -33,7 +33,7 @@ export function extentOf(files: readonly LogFile[]): Extent {
   };
 }
 
-function partitionVitals(files: readonly LogFile[], metadata: TableMetadata): PartitionVitals {
+function partitionVitals(files: readonly LogFile[], metadata: TableMetadata): PartitionMetrics {
   const first = present(files[0], "a file");
   const texts = partitionOf(first, metadata);
   const tests = metadata.partitionFields.flatMap((field) =>
@@ -76,7 +76,7 @@ async function recentCommits(
   source: DeltaSource,
   now: FileCounts,
   { signal }: Work,
-): Promise<CommitVitals[]> {
+): Promise<CommitMetrics[]> {
   const { storage, root, listing, snapshot } = source;
   const versions = listing.commits
     .slice(-RECENT_COMMITS)
@@ -113,12 +113,13 @@ async function staleCommits({ storage, root, listing, snapshot }: DeltaSource): 
   return listing.commits.filter((version) => version < start).length;
 }
 
-export async function vitalsOf(source: DeltaSource, work: Work): Promise<Vitals> {
+export async function healthMetricsOf(source: DeltaSource, work: Work): Promise<HealthMetrics> {
   const { metadata, protocol, files, version } = source.snapshot;
   const partitions = [
     ...groupBy(files.values(), (file) => printJson(partitionOf(file, metadata))).values(),
   ].map((inside) => partitionVitals(inside, metadata));
-  const total = (figure: keyof Extent): number => sumOf(partitions, (partition) => partition[figure]);
+  const total = (figure: keyof FileAndRowCounts): number =>
+    sumOf(partitions, (partition) => partition[figure]);
   const counts = { dataFiles: total("dataFiles"), deleteFiles: total("deleteFiles") };
   const isMarking = isEnabled(metadata, VECTORS) && supports(protocol, "deletionVectors");
   const clause = (where: string): string => (where === "" ? "" : ` WHERE ${where}`);

@@ -1,7 +1,7 @@
 // The rows in which two versions differ, as multisets: a row that was merely copied cancels out.
 import { groupBy } from "../../base/collections";
 import { present } from "../../base/errors";
-import type { Difference, Side } from "../../model/history";
+import type { Difference, VersionFiles } from "../../model/history";
 import type { ScanFile } from "../../model/scan";
 import { type DataType, type Field, allFields, fieldById, isFloating } from "../../model/schema";
 import { TABLE_NAME } from "../../sql/dialect";
@@ -65,7 +65,7 @@ function withMatches(session: Session, fields: readonly Field[], rows: string, c
 async function flippedRows(
   session: Session,
   fields: readonly Field[],
-  [own, other]: readonly [Side, Side],
+  [own, other]: readonly [VersionFiles, VersionFiles],
 ): Promise<string | undefined> {
   const { deletedSql: gone } = await readLiveRows(session, other, other.files, []);
   if (gone === undefined) return undefined;
@@ -102,7 +102,11 @@ export async function changedRows(
   const sharedBefore = { ...before, files: paths.flatMap((path) => was?.get(path) ?? []) };
   const sharedAfter = { ...after, files: paths.flatMap((path) => is?.get(path) ?? []) };
 
-  async function rowsOf(sign: number, side: Side, shared: readonly [Side, Side]): Promise<string[]> {
+  async function rowsOf(
+    sign: number,
+    side: VersionFiles,
+    shared: readonly [VersionFiles, VersionFiles],
+  ): Promise<string[]> {
     const own = side.files.filter((file) => !isShared(file));
     const whole = own.length === 0 ? undefined : (await readLiveRows(session, side, own, fields)).sql;
     const flipped = await flippedRows(session, fields, shared);

@@ -1,7 +1,7 @@
 // The sample's rows in the order in which a rewrite would write them.
 import { present } from "../../base/errors";
 import type { Derived } from "../../model/file-layout";
-import type { Rearrangement } from "../../model/layout-proposal";
+import type { ProposedLayout } from "../../model/layout-proposal";
 import { fieldSql, positionalNames } from "../../sql/duckdb/sql-text";
 import type { Session } from "../session/session";
 import { defineFunction } from "../session/values";
@@ -21,7 +21,7 @@ export interface Arranged {
 export async function arrange(
   session: Session,
   sample: string,
-  { layout, fields, ranksByPartition }: Rearrangement,
+  { layout, fields, ranksByPartition }: ProposedLayout,
 ): Promise<Arranged> {
   const derived: string[] = [];
   async function derive(prefix: string, keys: readonly Derived[]): Promise<string[]> {

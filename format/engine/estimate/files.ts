@@ -1,7 +1,7 @@
 // The files that a rewrite would cut the arranged rows into, with their statistics.
 import { present } from "../../base/errors";
 import type { ColumnStatistics } from "../../model/file-layout";
-import type { ImaginedFile, Rearrangement } from "../../model/layout-proposal";
+import type { ProposedFile, ProposedLayout } from "../../model/layout-proposal";
 import { fieldById, isFloating } from "../../model/schema";
 import { fieldSql, positionalNames } from "../../sql/duckdb/sql-text";
 import type { Session } from "../session/session";
@@ -18,7 +18,7 @@ interface Cut {
   readonly bytes: number;
 }
 
-export type EstimatedFile = ImaginedFile & Omit<Cut, "from">;
+export type EstimatedFile = ProposedFile & Omit<Cut, "from">;
 
 /** The row in `from + 1 … to` at which the next file starts: where the earliest key changes, near the even share. */
 function cutAfter(
@@ -73,7 +73,7 @@ async function cutsOf(arranged: Arranged, sizeOf: Sizer, targetBytes: number): P
 export async function estimateFiles(
   session: Session,
   arranged: Arranged,
-  { layout, fields, targetBytes, writing }: Rearrangement,
+  { layout, fields, targetBytes, writing }: ProposedLayout,
   fieldIds: readonly number[],
 ): Promise<EstimatedFile[]> {
   const cuts = await cutsOf(arranged, sizerOf(session, arranged, writing), targetBytes);

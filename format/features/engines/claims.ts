@@ -75,9 +75,9 @@ const BOTH = { read: true, write: true };
 const NEITHER = { read: false, write: false };
 
 const [V3, LIMITS, DELETES] = [
-  tested("iceberg/v3.ts"),
-  tested("iceberg/limits.ts"),
-  tested("iceberg/deletes.ts"),
+  tested("iceberg/v3.cases.ts"),
+  tested("iceberg/limits.cases.ts"),
+  tested("iceberg/deletes.cases.ts"),
 ];
 const DELTA_RS = tested("engines.test.ts");
 
@@ -240,7 +240,7 @@ export const ENGINES: readonly Engine[] = [
         ...BOTH,
         source: delta("docs/src/content/docs/versioning.mdx"),
       },
-      { features: ["inCommitTimestamp"], write: true, source: tested("delta/foreign.ts") },
+      { features: ["inCommitTimestamp"], write: true, source: tested("delta/foreign.cases.ts") },
     ],
   },
   {

@@ -2,18 +2,18 @@
 import { sumOf } from "../../base/collections";
 import { openSession, prepareFilter } from "../../engine";
 import { type Predicate, fieldIdsOf } from "../../model/predicate";
-import type { Stage, SurveyedManifest } from "../../model/pruning-report";
+import type { PruningStage, ReportedManifest } from "../../model/pruning-report";
 import type { Scan } from "../../model/scan";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import { relativeLocation } from "../../storage/location";
 import { REASONS, evidenceOf, reasonFor } from "./reasons";
 import { type FilterTerm, termsOf } from "./terms";
-import type { Example, ExplainRequest, Explanation, Load, Reason, Step } from "./types";
+import type { Example, ExplainRequest, Explanation, Load, Reason, PruningStep } from "./types";
 
 const MOST_EXAMPLES = 5;
 
-const TITLES: Readonly<Record<Stage, string>> = {
+const TITLES: Readonly<Record<PruningStage, string>> = {
   manifests: "Partition ranges of manifests",
   partitions: "Partition values",
   bounds: "Column bounds",
@@ -25,7 +25,7 @@ interface Tally<Fate> {
   readonly term: FilterTerm | undefined;
   files: number;
   bytes: number;
-  readonly manifests: Set<SurveyedManifest | undefined>;
+  readonly manifests: Set<ReportedManifest | undefined>;
   readonly examples: Example[];
 }
 
@@ -48,11 +48,11 @@ function loadOf(loads: readonly Load[]): Load {
 }
 
 function stepsOf(
-  stages: readonly Stage[],
+  stages: readonly PruningStage[],
   total: Load,
-  skipped: readonly Tally<Stage>[],
+  skipped: readonly Tally<PruningStage>[],
   filter: string,
-): Step[] {
+): PruningStep[] {
   let after = total;
   return stages.map((stage) => {
     const own = skipped.filter(({ fate }) => fate === stage);
@@ -84,12 +84,12 @@ export async function explain(
   { filter, at }: ExplainRequest,
   work: Work,
 ): Promise<Explanation> {
-  const survey = await table.survey(at, work);
+  const survey = await table.pruningReport(at, work);
   const { fields, versionId } = survey.state;
   const { predicate, terms } = await bindFilter(survey.state, filter, work.signal);
-  const { manifests, files } = await survey.walk(predicate);
+  const { manifests, files } = await survey.filesFor(predicate);
 
-  const skipped: Tally<Stage>[] = [];
+  const skipped: Tally<PruningStage>[] = [];
   const kept: Tally<Reason>[] = [];
   const deleteFiles = new Set<string>();
   const deleteSizes = new Map<string, number>();
@@ -120,7 +120,7 @@ export async function explain(
   }
 
   const [total, read] = [loadOf([...skipped, ...kept]), loadOf(kept)];
-  const stages: Stage[] = ["partitions", "bounds"];
+  const stages: PruningStage[] = ["partitions", "bounds"];
   return {
     filter,
     versionId,

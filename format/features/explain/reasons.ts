@@ -3,7 +3,12 @@ import { mightMatch } from "../../model/pruning";
 import { type Field, fieldById, nameOf } from "../../model/schema";
 import { scalarText } from "../../model/value";
 import type { Reason } from "./types";
-import { type PartitionClue, type Stage, type SurveyedFile, rangeText } from "../../model/pruning-report";
+import {
+  type PartitionRange,
+  type PruningStage,
+  type ReportedFile,
+  rangeText,
+} from "../../model/pruning-report";
 import type { FilterTerm } from "./terms";
 
 export const REASONS: Readonly<Record<Reason, string>> = {
@@ -19,14 +24,14 @@ export const REASONS: Readonly<Record<Reason, string>> = {
 
 const LONGEST_VALUE = 80;
 
-function lacksBounds(file: SurveyedFile, fieldId: number): boolean {
+function lacksBounds(file: ReportedFile, fieldId: number): boolean {
   const range = file.rangeOf(fieldId);
   return (
     range === undefined || (range.mayHaveValues && range.lower === undefined && range.upper === undefined)
   );
 }
 
-function isKeptForNaN(file: SurveyedFile, { predicate }: FilterTerm): boolean {
+function isKeptForNaN(file: ReportedFile, { predicate }: FilterTerm): boolean {
   return !mightMatch(predicate, (fieldId) => {
     const range = file.rangeOf(fieldId);
     return range && { ...range, mayHaveNaN: false };
@@ -35,7 +40,7 @@ function isKeptForNaN(file: SurveyedFile, { predicate }: FilterTerm): boolean {
 
 /** Of several reasons, the one that is easiest to do something about. */
 export function reasonFor(
-  file: SurveyedFile,
+  file: ReportedFile,
   terms: readonly FilterTerm[],
 ): { reason: Reason; term?: FilterTerm } {
   const open = terms.filter(({ failure }) => file.ruledOutAt(failure) === undefined);
@@ -55,7 +60,7 @@ export function reasonFor(
   return { reason: usable.length === 0 ? "matches" : "overlap", term: usable[0] };
 }
 
-function boundsClues(file: SurveyedFile, fields: readonly Field[], fieldId: number): PartitionClue[] {
+function boundsClues(file: ReportedFile, fields: readonly Field[], fieldId: number): PartitionRange[] {
   const [placed, range] = [fieldById(fields, fieldId), file.rangeOf(fieldId)];
   if (placed === undefined || range === undefined) return [];
   const text = rangeText(range, (value) => {
@@ -68,10 +73,10 @@ function boundsClues(file: SurveyedFile, fields: readonly Field[], fieldId: numb
 
 /** What the metadata says of some columns at one stage: `day(ts) is 2026-03-01; id is 1 to 9`. */
 export function evidenceOf(
-  file: SurveyedFile,
+  file: ReportedFile,
   fields: readonly Field[],
   fieldIds: readonly number[],
-  stage: Stage | "read",
+  stage: PruningStage | "read",
 ): string {
   const texts = fieldIds.flatMap((id) => {
     const partitions = (stage === "manifests" ? file.manifest : file)?.partitionsOf(id) ?? [];

@@ -1,6 +1,6 @@
 // What Explain answers, as plain data. This file loads nothing, so that views can share it.
 import type { VersionSelector } from "../../model/operation";
-import type { Stage } from "../../model/pruning-report";
+import type { PruningStage } from "../../model/pruning-report";
 
 export type Reason = "matches" | "old-spec" | "no-statistics" | "may-hold-nan" | "overlap" | "cannot-prune";
 
@@ -30,8 +30,8 @@ export interface RuledOut extends Load {
   readonly examples: readonly Example[];
 }
 
-export interface Step {
-  readonly stage: Stage;
+export interface PruningStep {
+  readonly stage: PruningStage;
   readonly title: string;
   readonly before: Load;
   readonly after: Load;
@@ -58,7 +58,7 @@ export interface Explanation {
   readonly deletes: Load;
   /** `obstacle` says why a term rules nothing out. */
   readonly terms: readonly { readonly text: string; readonly obstacle?: string }[];
-  readonly steps: readonly Step[];
+  readonly steps: readonly PruningStep[];
   /** The files that are read, each under one reason, the most bytes first. */
   readonly mustRead: readonly MustRead[];
 }

@@ -9,7 +9,7 @@ import {
   hasManyDeletedRows,
   hasManyManifests,
 } from "../../common/health/thresholds";
-import type { Extent, PartitionVitals, Vitals } from "../../model/health-metrics";
+import type { FileAndRowCounts, PartitionMetrics, HealthMetrics } from "../../model/health-metrics";
 import type { Advice, Concern } from "./concern";
 import { historyConcerns } from "./history-concerns";
 
@@ -20,10 +20,10 @@ const PARTITIONS_SHOWN = 20;
 interface PartitionCheck {
   readonly rule: string;
   /** How bad a partition is, or 0 if it is well. */
-  readonly weigh: (partition: PartitionVitals) => number;
-  readonly isSerious: (flagged: readonly PartitionVitals[]) => boolean;
+  readonly weigh: (partition: PartitionMetrics) => number;
+  readonly isSerious: (flagged: readonly PartitionMetrics[]) => boolean;
   /** `extent` is one partition, or the whole table. */
-  readonly describe: (flagged: readonly PartitionVitals[], extent: Extent) => Omit<Advice, "fix">;
+  readonly describe: (flagged: readonly PartitionMetrics[], extent: FileAndRowCounts) => Omit<Advice, "fix">;
   readonly fix: (where: string) => string;
 }
 
@@ -31,7 +31,10 @@ function percentText(share: number): string {
   return `${Number((share * 100).toPrecision(3))}%`;
 }
 
-function byPartition(vitals: Vitals, { rule, weigh, isSerious, describe, fix }: PartitionCheck): Concern[] {
+function byPartition(
+  vitals: HealthMetrics,
+  { rule, weigh, isSerious, describe, fix }: PartitionCheck,
+): Concern[] {
   const flagged = vitals.partitions
     .map((partition) => ({ partition, weight: weigh(partition) }))
     .filter(({ weight }) => weight > 0)
@@ -51,8 +54,8 @@ function byPartition(vitals: Vitals, { rule, weigh, isSerious, describe, fix }: 
   ];
 }
 
-function smallFiles(vitals: Vitals): Concern[] {
-  const smallIn = ({ fileSizes }: PartitionVitals): number[] =>
+function smallFiles(vitals: HealthMetrics): Concern[] {
+  const smallIn = ({ fileSizes }: PartitionMetrics): number[] =>
     fileSizes.filter((size) => size < vitals.smallFileBytes);
   return byPartition(vitals, {
     rule: "small-files",
@@ -70,7 +73,7 @@ function smallFiles(vitals: Vitals): Concern[] {
   });
 }
 
-function deletedRows(vitals: Vitals): Concern[] {
+function deletedRows(vitals: HealthMetrics): Concern[] {
   const about = vitals.isDeletedEstimate ? "About " : "";
   return byPartition(vitals, {
     rule: "deleted-rows",
@@ -84,7 +87,7 @@ function deletedRows(vitals: Vitals): Concern[] {
   });
 }
 
-function deleteFiles(vitals: Vitals): Concern[] {
+function deleteFiles(vitals: HealthMetrics): Concern[] {
   return byPartition(vitals, {
     rule: "delete-files",
     weigh: (partition) => (hasManyDeleteFiles(partition) ? partition.deleteFiles : 0),
@@ -100,7 +103,7 @@ function deleteFiles(vitals: Vitals): Concern[] {
   });
 }
 
-function* leftovers(vitals: Vitals): Generator<Concern> {
+function* leftovers(vitals: HealthMetrics): Generator<Concern> {
   const { danglingDeletes, oldSpecFiles, manifests, whole } = vitals;
   if (danglingDeletes !== undefined && danglingDeletes.count > 0) {
     yield {
@@ -132,7 +135,7 @@ function* leftovers(vitals: Vitals): Generator<Concern> {
 }
 
 /** Warnings come first. */
-export function concernsOf(vitals: Vitals): Concern[] {
+export function concernsOf(vitals: HealthMetrics): Concern[] {
   const small = smallFiles(vitals);
   return [
     ...small,

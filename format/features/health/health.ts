@@ -39,7 +39,7 @@ function withOperation<Advice extends { readonly fix: string }>(
 }
 
 export async function healthOf(table: Table, work: Work): Promise<Health> {
-  const findings = concernsOf(await table.vitals(work)).map(({ partitions = [], ...concern }) => {
+  const findings = concernsOf(await table.healthMetrics(work)).map(({ partitions = [], ...concern }) => {
     const finding = withOperation(concern);
     const refusal = table.refusal(finding.operation.kind as ChangeKind);
     return { ...finding, partitions: partitions.map(withOperation), refusal };

@@ -1,7 +1,7 @@
 // The checks of a table's past: its trends, its habits, and what its commits have left behind.
 import { sumOf } from "../../base/collections";
 import { countText, numberText } from "../../base/display";
-import type { FileCounts, RowChange, Vitals } from "../../model/health-metrics";
+import type { FileCounts, RowChange, HealthMetrics } from "../../model/health-metrics";
 import type { Concern } from "./concern";
 
 const FEWEST_RISES = 5;
@@ -16,7 +16,7 @@ const FEWEST_SMALL_CHANGES = 5;
 const FEWEST_LARGE_CHANGES = 3;
 
 /** Tells of the unbroken climb that ends at the current version, if it is long and steep enough. */
-function climbText({ recent }: Vitals, countOf: (totals: FileCounts) => number): string | undefined {
+function climbText({ recent }: HealthMetrics, countOf: (totals: FileCounts) => number): string | undefined {
   const counts: number[] = [];
   for (const { totals } of recent) {
     if (totals === undefined || countOf(totals) > (counts.at(-1) ?? Infinity)) break;
@@ -27,7 +27,7 @@ function climbText({ recent }: Vitals, countOf: (totals: FileCounts) => number):
   return `from ${numberText(before)} to ${numberText(now)} in ${countText(counts.indexOf(before), "commit")}`;
 }
 
-function* trends(vitals: Vitals, hasSmallFiles: boolean): Generator<Concern> {
+function* trends(vitals: HealthMetrics, hasSmallFiles: boolean): Generator<Concern> {
   const hasDeletes = vitals.whole.deleteFiles > 0;
   const deletes = climbText(vitals, ({ deleteFiles }) => deleteFiles);
   if (deletes !== undefined && hasDeletes) {
@@ -52,7 +52,7 @@ function* trends(vitals: Vitals, hasSmallFiles: boolean): Generator<Concern> {
   }
 }
 
-function* habits({ writeMode, recent, whole }: Vitals): Generator<Concern> {
+function* habits({ writeMode, recent, whole }: HealthMetrics): Generator<Concern> {
   if (writeMode === undefined) return;
   const changes = recent.flatMap(({ change }) => (change?.mode === writeMode.mode ? [change] : []));
   const isCopying = writeMode.mode === "copy-on-write";
@@ -77,7 +77,7 @@ function* habits({ writeMode, recent, whole }: Vitals): Generator<Concern> {
   };
 }
 
-function* snapshotCount({ snapshots }: Vitals): Generator<Concern> {
+function* snapshotCount({ snapshots }: HealthMetrics): Generator<Concern> {
   if (snapshots === undefined || snapshots.times.length <= MOST_SNAPSHOTS) return;
   const { times, keptSinceMs, expire } = snapshots;
   const young = times.filter((time) => time >= keptSinceMs).length;
@@ -93,7 +93,7 @@ function* snapshotCount({ snapshots }: Vitals): Generator<Concern> {
   };
 }
 
-function* metadataFiles(vitals: Vitals): Generator<Concern> {
+function* metadataFiles(vitals: HealthMetrics): Generator<Concern> {
   const { keptMetadataFiles: kept, staleMetadataFiles: stale, commitsSinceCheckpoint: commits } = vitals;
   if (kept !== undefined && kept.count > MOST_METADATA_FILES) {
     yield {
@@ -124,7 +124,7 @@ function* metadataFiles(vitals: Vitals): Generator<Concern> {
   }
 }
 
-export function historyConcerns(vitals: Vitals, hasSmallFiles: boolean): Concern[] {
+export function historyConcerns(vitals: HealthMetrics, hasSmallFiles: boolean): Concern[] {
   return [
     ...trends(vitals, hasSmallFiles),
     ...habits(vitals),

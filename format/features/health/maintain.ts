@@ -3,7 +3,7 @@ import { sumOf } from "../../base/collections";
 import { bytesText } from "../../base/display";
 import { type Refusal, TableError, asTableError } from "../../base/errors";
 import { MOST_MANIFESTS, hasManyManifests } from "../../common/health/thresholds";
-import type { Vitals } from "../../model/health-metrics";
+import type { HealthMetrics } from "../../model/health-metrics";
 import type { StorageCategory } from "../../model/inventory";
 import type { OperationOf } from "../../model/operation";
 import { type FormatChange, traitsOf } from "../../model/operation-traits";
@@ -12,19 +12,19 @@ import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import { concernsOf } from "./concerns";
 
-export interface Step {
+export interface MaintenanceStep {
   readonly title: string;
   readonly plan: Plan;
 }
 
-export interface Steps extends AsyncDisposable {
-  readonly steps: readonly Step[];
+export interface MaintenanceSteps extends AsyncDisposable {
+  readonly steps: readonly MaintenanceStep[];
 }
 
 export type Finished = Extract<Outcome, { summary: string }>;
 
 /** A compaction that leaves nothing for Health to report of the table's files. */
-function compactionFor(vitals: Vitals, findings: ReadonlySet<string>): OperationOf<"compact"> {
+function compactionFor(vitals: HealthMetrics, findings: ReadonlySet<string>): OperationOf<"compact"> {
   const options: [string, string][] = [];
   if (findings.has("dangling-deletes")) options.push(["remove-dangling-deletes", "true"]);
   // Moved rows add a small file to each partition that they land in, which could bring it up to the limit.
@@ -39,7 +39,7 @@ function compactionFor(vitals: Vitals, findings: ReadonlySet<string>): Operation
 
 function changesOf(
   table: Table,
-  vitals: Vitals,
+  vitals: HealthMetrics,
   { tag, quarantine }: OperationOf<"maintain">,
 ): [string, FormatChange][] {
   const findings = new Set(concernsOf(vitals).map(({ rule }) => rule));
@@ -75,7 +75,7 @@ function laterManifestRewrite(table: Table): Plan {
     preview: { ...plan.preview, summary, changesTable: true },
     async apply(work) {
       const compacted = await table.reopen();
-      if (!hasManyManifests(await compacted.vitals(work))) return plan.apply(work);
+      if (!hasManyManifests(await compacted.healthMetrics(work))) return plan.apply(work);
       await using rewrite = await compacted.plan({ kind: "rewrite-manifests" }, work);
       return await rewrite.apply(work);
     },
@@ -111,11 +111,11 @@ export async function planSteps(
   maintain: OperationOf<"maintain">,
   work: Work,
   plan: (change: FormatChange) => Promise<Plan>,
-): Promise<Steps> {
+): Promise<MaintenanceSteps> {
   const refusal = table.refusal("maintain");
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
-  const vitals = await table.vitals(work);
-  const steps: Step[] = [];
+  const vitals = await table.healthMetrics(work);
+  const steps: MaintenanceStep[] = [];
 
   async function planStep(asked: FormatChange): Promise<Plan> {
     // A table that forbids one job still needs the others, but none may run without a tag that was asked for.
@@ -145,16 +145,16 @@ export async function planSteps(
 
 /** Stops at the first step that does not finish. It throws only if no step has changed the table. */
 export async function runSteps(
-  steps: readonly Step[],
+  steps: readonly MaintenanceStep[],
   work: Work,
-  onStep?: (step: Step, outcome: Finished) => void,
+  onStep?: (step: MaintenanceStep, outcome: Finished) => void,
 ): Promise<Outcome> {
   const done: string[] = [];
   const soFar = (): Omit<Finished, "kind"> => ({
     summary: done.join(" "),
     result: { columns: [], rows: [] },
   });
-  const stopped = ({ title }: Step, { message, remedy }: Refusal): Outcome => ({
+  const stopped = ({ title }: MaintenanceStep, { message, remedy }: Refusal): Outcome => ({
     kind: "committed",
     ...soFar(),
     unfinished: { message: `The run stopped at the step ${title}. ${message}`, remedy },

@@ -3,7 +3,7 @@ import { bytesText, countText, numberText } from "../../base/display";
 import {
   type Depth,
   type Linter,
-  type Place,
+  type FindingLocation,
   type TableFinding,
   type TableRule,
   runTableRules,
@@ -20,7 +20,7 @@ const MOST_FILES_SWEPT = 10_000;
 
 interface Subject {
   readonly table: Table;
-  readonly at: Place;
+  readonly at: FindingLocation;
   readonly depth: Depth;
   /** False when files of past versions may be lost, so that nothing can be called unreferenced. */
   readonly isWhole: boolean;
@@ -37,7 +37,7 @@ const maintenanceDue: TableRule<Subject> = {
     `${numberText(MOST_FILES_SWEPT)} data files, only a deep check looks for those. [Health](health.md) says more.`,
 
   async *check({ table, at, depth, isWhole, work }) {
-    const vitals = await table.vitals(work);
+    const vitals = await table.healthMetrics(work);
     for (const { rule, message, fix } of concernsOf(vitals))
       if (LINTED.includes(rule)) yield { at, message: `${message} Run ${fix}.` };
 
@@ -71,7 +71,7 @@ export async function withMaintenanceDue(
 
 export function withMaintenance(
   linter: Linter,
-  placeIn: (table: Table, storage: Storage) => Place | Promise<Place>,
+  placeIn: (table: Table, storage: Storage) => FindingLocation | Promise<FindingLocation>,
 ): Linter {
   return {
     ...linter,

@@ -12,7 +12,7 @@ import {
 } from "../../common/diff/rows";
 import type { Blame, BlamedCommit } from "../../common/diff/types";
 import { openSession } from "../../engine";
-import type { Step } from "../../model/history";
+import type { HistoryCommit } from "../../model/history";
 import type { VersionSelector } from "../../model/operation";
 import { ANY_ROW } from "../../model/predicate";
 import type { Table } from "../../model/table";
@@ -39,7 +39,7 @@ export async function blameOf(table: Table, options: BlameOptions, work: Work): 
   const { signal, report } = work;
   if (options.limit < 1) throw invalid("With a limit of 0, no commit is searched.", "Give 1 or more.");
   const history = await table.history();
-  const line = await history.line(options.at, undefined, work);
+  const line = await history.ancestry(options.at, undefined, work);
   const keyIds = keyIdsOf(line, options.key);
   const heading = headingOf(line, keyIds);
   const where =
@@ -51,7 +51,7 @@ export async function blameOf(table: Table, options: BlameOptions, work: Work): 
 
   const searched = { passed: 0, ruledOut: 0, read: 0 };
   const warnings = new Set<string>();
-  async function search(step: Step): Promise<Omit<BlamedCommit, "commit"> | undefined> {
+  async function search(step: HistoryCommit): Promise<Omit<BlamedCommit, "commit"> | undefined> {
     const pruned = step.changesRows ? await step.differ(predicate, signal) : undefined;
     const isRuledOut = pruned === undefined || pruned.before.files.length + pruned.after.files.length === 0;
     searched[pruned === undefined ? "passed" : isRuledOut ? "ruledOut" : "read"]++;
@@ -75,7 +75,7 @@ export async function blameOf(table: Table, options: BlameOptions, work: Work): 
 
   const commits: BlamedCommit[] = [];
   const unreadable: { id: string; reason: string }[] = [];
-  for (const [index, step] of line.steps.toReversed().entries()) {
+  for (const [index, step] of line.commits.toReversed().entries()) {
     const { id } = step.version;
     if (commits.length === options.limit) {
       warnings.add(
@@ -83,7 +83,7 @@ export async function blameOf(table: Table, options: BlameOptions, work: Work): 
       );
       break;
     }
-    report({ message: "Searching the commits", fraction: index / line.steps.length });
+    report({ message: "Searching the commits", fraction: index / line.commits.length });
     const found = await search(step).catch((error: unknown) => {
       const { code, message } = asTableError(error);
       if (code !== "not-found") throw error;

@@ -57,7 +57,7 @@ async function rowNotes(table: Table, range: VersionRange, { signal, report }: W
 }
 
 async function commitListing(table: Table, targetId: string, work: Work): Promise<Preview["listing"]> {
-  const { steps } = await (await table.history()).line(undefined, targetId, work);
+  const { commits: steps } = await (await table.history()).ancestry(undefined, targetId, work);
   if (steps.length === 0) return undefined;
   const newest = steps.slice(-COMMITS_LISTED).reverse();
   return {

@@ -2,7 +2,7 @@
 import {
   type Depth,
   type Linter,
-  type Place,
+  type FindingLocation,
   type TableFinding,
   notChecked,
 } from "../../common/lint/table-rule";
@@ -18,7 +18,7 @@ import type { FormatName } from "../../model/version";
 import type { Work } from "../../model/work";
 import { withMaintenance, withMaintenanceDue } from "../health/maintenance-due";
 
-function currentSnapshotIn(table: Table): Place {
+function currentSnapshotIn(table: Table): FindingLocation {
   return { file: new Map(table.facts).get("Metadata file") ?? table.location, path: ["current-snapshot-id"] };
 }
 

@@ -3,7 +3,7 @@ import { bytesText, countText } from "../../base/display";
 import { TableError } from "../../base/errors";
 import { partitioningSql } from "../../common/layout-sql";
 import { openSession, prepareFilter } from "../../engine";
-import type { Proposal } from "../../model/layout-proposal";
+import type { LayoutProposal } from "../../model/layout-proposal";
 import type { Operation, PartitionFieldDefinition, Term } from "../../model/operation";
 import type { Preview } from "../../model/plan";
 import type { Table } from "../../model/table";
@@ -27,7 +27,7 @@ function partitioningWithout(table: Table, dropped?: Term): PartitionFieldDefini
 }
 
 /** Undefined for an operation that does not lay out the whole table. */
-function proposalOf(table: Table, operation: Operation): Proposal | undefined {
+function proposalOf(table: Table, operation: Operation): LayoutProposal | undefined {
   switch (operation.kind) {
     case "set-partitioning":
     case "repartition":

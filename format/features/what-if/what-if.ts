@@ -14,9 +14,9 @@ import {
   prepareFilter,
   takeSample,
 } from "../../engine";
-import type { Proposal } from "../../model/layout-proposal";
+import type { LayoutProposal } from "../../model/layout-proposal";
 import { ANY_ROW, type Predicate, fieldIdsOf } from "../../model/predicate";
-import type { Survey } from "../../model/pruning-report";
+import type { PruningReport } from "../../model/pruning-report";
 import type { Scan } from "../../model/scan";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
@@ -25,7 +25,7 @@ import type { Load } from "../explain/types";
 import type { FilterForecast, Forecast, WhatIf } from "./types";
 
 export interface WhatIfRequest {
-  readonly proposal: Proposal;
+  readonly proposal: LayoutProposal;
   /** Conditions in the grid's SQL. */
   readonly filters: readonly string[];
 }
@@ -64,12 +64,12 @@ async function predicateFor(scan: Scan, filter: string, signal: AbortSignal): Pr
 
 /** What each filter reads now, and the files to sample from, each under the narrowest filter that reads it. */
 async function readNow(
-  survey: Survey,
+  survey: PruningReport,
   predicates: readonly Predicate[],
 ): Promise<{ loads: Load[]; candidates: Candidate[] }> {
   const loads = predicates.map(() => ({ files: 0, bytes: 0 }));
   const found = [];
-  for await (const surveyed of (await survey.walk(ANY_ROW)).files) {
+  for await (const surveyed of (await survey.filesFor(ANY_ROW)).files) {
     const readers = predicates.flatMap((predicate, index) => (surveyed.ruledOutAt(predicate) ? [] : [index]));
     for (const load of readers.flatMap((index) => loads[index] ?? [])) {
       load.files++;
@@ -116,9 +116,9 @@ export async function whatIf(
     throw invalid("The Z-order has no columns.", "Name the columns that queries filter on.");
   if (proposal.zorderBy !== undefined && proposal.sortBy !== undefined)
     throw invalid("Rows cannot be both sorted and Z-ordered.", "Propose one order at a time.");
-  const rearrangement = await table.rearrangement(proposal);
+  const rearrangement = await table.proposedLayout(proposal);
   const { fields, targetBytes, statements } = rearrangement;
-  const survey = await table.survey(undefined, work);
+  const survey = await table.pruningReport(undefined, work);
   const predicates: Predicate[] = [];
   for (const filter of filters) predicates.push(await predicateFor(survey.state, filter, work.signal));
   const { loads, candidates } = await readNow(survey, predicates);

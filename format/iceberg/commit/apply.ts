@@ -9,7 +9,7 @@ import { integerProperty } from "../metadata/settings";
 import type { TableSource } from "../metadata/source";
 import { withCommitNamed } from "./conflicts";
 import { type Requirement, requirementsFor, sameTable, unmetReason } from "./requirements";
-import type { Catalog } from "./table-operations";
+import type { TableOperations } from "./table-operations";
 import type { Update } from "./updates";
 import { writeRefusal } from "./writability";
 
@@ -42,7 +42,7 @@ function retryPolicy(metadata: Metadata): RetryPolicy {
 }
 
 export async function applyIntent(
-  catalog: Catalog,
+  catalog: TableOperations,
   base: TableSource,
   intent: Intent,
   work: Work,

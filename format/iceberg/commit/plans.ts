@@ -2,15 +2,15 @@
 import { type Json, type JsonObject, isArray, printJson } from "../../base/json";
 import { TableError } from "../../base/errors";
 import { NO_RESULT, type Plan, type Preview, type ResultSet } from "../../model/plan";
-import type { Catalog } from "./table-operations";
+import type { TableOperations } from "./table-operations";
 import { type Intent, applyIntent } from "./apply";
 import { requirementsFor } from "./requirements";
 import { type Update, applyUpdates } from "./updates";
 import { type TableSource, recordedPath } from "../metadata/source";
 
 /** A table's version, and the way to commit on top of it. */
-export interface Base {
-  readonly catalog: Catalog;
+export interface CommitBase {
+  readonly operations: TableOperations;
   readonly source: TableSource;
 }
 
@@ -52,13 +52,13 @@ export function diffOf(before: JsonObject, after: JsonObject): NonNullable<Previ
   return { before: print(before), after: print(after) };
 }
 
-function previewOf({ source }: Base, { updates, summary, details = [], warnings = [] }: Edit): Preview {
+function previewOf({ source }: CommitBase, { updates, summary, details = [], warnings = [] }: Edit): Preview {
   if (updates.length === 0) return { summary, details, warnings, changesTable: false };
   const after = applyUpdates(source.metadata, recordedPath(source, source.metadataFile), updates);
   return { summary, details, warnings, changesTable: true, diff: diffOf(source.metadata.document, after) };
 }
 
-export function planOf(base: Base, edit: Edit, intent: Intent): Plan {
+export function planOf(base: CommitBase, edit: Edit, intent: Intent): Plan {
   const expected = edit.result ?? NO_RESULT;
   return {
     preview: previewOf(base, edit),
@@ -66,7 +66,7 @@ export function planOf(base: Base, edit: Edit, intent: Intent): Plan {
     apply: (work) =>
       edit.updates.length === 0
         ? Promise.resolve({ kind: "unchanged", summary: edit.summary, result: expected })
-        : applyIntent(base.catalog, base.source, intent, work),
+        : applyIntent(base.operations, base.source, intent, work),
     [Symbol.asyncDispose]: () => Promise.resolve(),
   };
 }
@@ -76,7 +76,7 @@ export function planOf(base: Base, edit: Edit, intent: Intent): Plan {
  * only if it is still legal and still reads as it did in the preview.
  */
 export async function planEdit(
-  base: Base,
+  base: CommitBase,
   editOf: (source: TableSource, signal: AbortSignal) => Edit | Promise<Edit>,
   signal: AbortSignal,
 ): Promise<Plan> {

@@ -9,7 +9,7 @@ export interface Commit {
 }
 
 /** Whatever owns the pointer to one table's current metadata. */
-export interface Catalog {
+export interface TableOperations {
   /** Returns `previous` itself when it is still current. */
   load(previous?: TableSource): Promise<TableSource>;
   /**

@@ -7,7 +7,7 @@ import { type CommitResult, overwriteFile, publishCommit } from "../../common/co
 import { METADATA_FOLDER, type VersionedFile, versionedFile } from "../../common/table-folder";
 import { fileName, joinLocation, normalizeLocation, parentLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
-import type { Catalog } from "../commit/table-operations";
+import type { TableOperations } from "../commit/table-operations";
 import { applyUpdates } from "../commit/updates";
 import { HINT_FILE, listVersionedFiles, versionByHint } from "../metadata/file-names";
 import { type Metadata, metadataFrom, parseMetadata } from "../metadata/metadata";
@@ -171,7 +171,7 @@ async function loadFolder(storage: Storage, root: string, previous?: TableSource
   return sourceFrom(storage, { ...latest, ...choice, doubt, revision, root });
 }
 
-export function folderCatalog(storage: Storage, root: string): Catalog {
+export function folderOperations(storage: Storage, root: string): TableOperations {
   return {
     load: (previous) => loadFolder(storage, root, previous),
 
@@ -190,7 +190,7 @@ export function folderCatalog(storage: Storage, root: string): Catalog {
 }
 
 /** One version of a table, opened by its metadata file. */
-export function fileCatalog(storage: Storage, metadataFile: string): Catalog {
+export function fileOperations(storage: Storage, metadataFile: string): TableOperations {
   const readOnly = {
     message: `${metadataFile} is one version of a table, and later ones may exist.`,
     remedy: "To change the table, open its folder.",

@@ -3,7 +3,7 @@ import { groupBy, sumOf } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { notFound } from "../../base/errors";
 import { ANY_ROW, type Predicate } from "../../model/predicate";
-import type { Difference, FileChange, Side } from "../../model/history";
+import type { Difference, FileChange, VersionFiles } from "../../model/history";
 import { retypedFields } from "../../common/diff/retyping";
 import { type Field, NO_FIELD_ID, type PlacedField, mapFields, nameOf } from "../../model/schema";
 import { type Manifest, type ManifestEntry, fileKey } from "../manifests/model";
@@ -112,7 +112,7 @@ function sideOf(
   entries: readonly ManifestEntry[],
   index: DeleteIndex,
   retyped: readonly PlacedField[],
-): Side {
+): VersionFiles {
   const [identify, files] = [columnIdentifier(source.metadata), entries.map(scanFileMaker(source, index))];
   if (retyped.length === 0) return { storage: source.storage, identify, files };
   const isRetyped = (id: number): boolean => retyped.some(({ field }) => field.id === id);

@@ -114,7 +114,7 @@ export function historyOf(source: TableSource): History {
       };
     },
 
-    async line(at, since, work) {
+    async ancestry(at, since, work) {
       const { snapshot: head, schema } = await Promise.resolve(at).then((each) =>
         resolveVersion(metadata, each),
       );
@@ -127,7 +127,7 @@ export function historyOf(source: TableSource): History {
       const [oldest] = snapshots;
       return {
         ...columnsOf(schema),
-        steps: snapshots.map((snapshot) => ({
+        commits: snapshots.map((snapshot) => ({
           version: described(snapshot),
           changesRows: operationOf(snapshot) !== "replace",
           differ: async (filter, signal) =>

@@ -8,7 +8,7 @@ import {
 import { type Plan, goingBackTo } from "../../model/plan";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
-import { type Base, type Edit, planEdit } from "../commit/plans";
+import { type CommitBase, type Edit, planEdit } from "../commit/plans";
 import { adoptionRefusal, dataRefusal, writeRefusal } from "../commit/writability";
 import type { TableSource } from "../metadata/source";
 import { cleanUpRefusal } from "./cleanup/refusals";
@@ -102,7 +102,12 @@ function editOf(source: TableSource, change: MetadataEdit, signal: AbortSignal):
   }
 }
 
-export async function planChange(base: Base, table: Table, change: FormatChange, work: Work): Promise<Plan> {
+export async function planChange(
+  base: CommitBase,
+  table: Table,
+  change: FormatChange,
+  work: Work,
+): Promise<Plan> {
   if (change.kind === "adopt-copy") return (await import("./adoption/plan")).planAdoption(base.source, work);
   ensureAllowed(base.source, change);
   // Changes that move rows are imported where they are needed, because they load the engine.

@@ -8,7 +8,7 @@ import { joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import {
   catalogRefusal,
-  folderCatalog,
+  folderOperations,
   publishVersion,
   revisionOf,
   sourceFrom,
@@ -25,7 +25,7 @@ async function ownVersions(storage: Storage, root: string): Promise<VersionedFil
   const files = await listVersionedFiles(storage, joinLocation(root, METADATA_FOLDER));
   if (files.some(({ naming }) => naming === "catalog")) {
     // Loading finds out whether it is a copy, or damaged, and each has a remedy of its own.
-    const source = await folderCatalog(storage, root).load();
+    const source = await folderOperations(storage, root).load();
     throw new TableError({ code: "read-only", ...(source.readOnly ?? catalogRefusal(root)) });
   }
   const [first, second] = files;
@@ -57,7 +57,7 @@ async function lineageOf(storage: Storage, root: string): Promise<Lineage> {
         provenance: "",
       });
       // A copy must load to be adopted, and its failure to load says how to get there.
-      if (source.isMoved) await folderCatalog(storage, root).load();
+      if (source.isMoved) await folderOperations(storage, root).load();
       return source;
     },
     hint: {

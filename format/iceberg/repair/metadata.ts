@@ -3,8 +3,8 @@ import { countText } from "../../base/display";
 import { TableError, decoding, unlessMalformed } from "../../base/errors";
 import { type JsonObject, asObject, parseJson } from "../../base/json";
 import { decodeText, markedEncoding } from "../../codec/text";
-import { mend } from "../../common/lint/apply-fixes";
-import { isWreck } from "../../common/repair/losses";
+import { applyFixes } from "../../common/lint/apply-fixes";
+import { isTruncated } from "../../common/repair/losses";
 import { type RepairRequest, type RepairStep, damageOf, namesText } from "../../common/repair/repair";
 import type { Finding } from "../../model/finding";
 import { fileName } from "../../storage/location";
@@ -44,7 +44,7 @@ export async function mendVersion(
   let found: Omit<MendedVersion, "metadata"> = { file, original: "", steps: [], errors: [] };
   try {
     const original = decoding(file, () => decodeText(bytes));
-    const { text, fixes } = mend(original, (current) => metadataFixes(current).filter(isWanted));
+    const { text, fixes } = applyFixes(original, (current) => metadataFixes(current).filter(isWanted));
     const errors = lintMetadata(text, fileName(file)).filter(({ severity }) => severity === "error");
     const reencoding = markedEncoding(bytes) !== undefined && isWanted(REENCODING) ? [REENCODING] : [];
     found = { file, original, steps: [...reencoding, ...fixes], errors };
@@ -102,7 +102,7 @@ function isBetter(version: MendedVersion, newest: MendedVersion): boolean {
 
 async function doubtAbout(storage: Storage, givenUp: readonly MendedVersion[]): Promise<string | undefined> {
   for (const { file, errors, metadata } of givenUp) {
-    if (isWreck(await storage.read(file), "document")) continue;
+    if (isTruncated(await storage.read(file), "document")) continue;
     const fault = errors[0]?.message ?? (typeof metadata === "string" ? metadata : "");
     return `${file} is damaged but not cut short, so it may be mended by hand, and some engines may read it. ${fault}`;
   }

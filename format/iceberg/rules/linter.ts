@@ -10,7 +10,7 @@ import {
 } from "../../common/lint/table-rule";
 import { METADATA_FOLDER } from "../../common/table-folder";
 import { fileName, joinLocation } from "../../storage/location";
-import { currentMetadataFiles, folderCatalog } from "../folder/folder";
+import { currentMetadataFiles, folderOperations } from "../folder/folder";
 import type { TableSource } from "../metadata/source";
 import { ICEBERG_RULES, lintMetadata } from "./index";
 import { jsonInvalid } from "./json-invalid";
@@ -59,7 +59,7 @@ export const icebergLinter: Linter = {
     let source: TableSource | undefined;
     let failure: unknown;
     try {
-      source = await folderCatalog(storage, root).load();
+      source = await folderOperations(storage, root).load();
     } catch (error) {
       failure = error;
     }

@@ -1,7 +1,7 @@
 import { headOf, stringOf } from "../../codec/json/node";
 import { type Problem, quoted } from "../../model/finding";
 import type { IcebergRule } from "./document/document";
-import { type OrderEntry, type Term, bindingFault } from "./document/layout";
+import { type OrderEntry, type TermEntry, bindingFault } from "./document/layout";
 import { field, orders, schemas, struct, table } from "./examples";
 
 const CHOICES = { direction: ["asc", "desc"], "null-order": ["nulls-first", "nulls-last"] };
@@ -65,7 +65,7 @@ function* idProblems({ node, id }: OrderEntry): Generator<Problem> {
   }
 }
 
-function* choiceProblems({ node }: Term): Generator<Problem> {
+function* choiceProblems({ node }: TermEntry): Generator<Problem> {
   for (const [key, choices] of Object.entries(CHOICES)) {
     const given = stringOf(node.members.get(key));
     if (given === undefined || choices.includes(given.value.toLowerCase())) continue;

@@ -1,5 +1,5 @@
 // How many files and rows a set of data files has, and how many of those rows are deleted.
-import type { Extent } from "../../model/health-metrics";
+import type { FileAndRowCounts } from "../../model/health-metrics";
 import { sumOf } from "../../base/collections";
 import type { ManifestEntry } from "../manifests/model";
 import { type DeleteIndex, allDeletes } from "./delete-index";
@@ -13,7 +13,7 @@ export function extentOf(
   data: readonly ManifestEntry[],
   index: DeleteIndex,
   tableRows: number,
-): { extent: Extent; deletes: ReadonlySet<ManifestEntry> } {
+): { extent: FileAndRowCounts; deletes: ReadonlySet<ManifestEntry> } {
   const deletes = new Set<ManifestEntry>();
   for (const entry of data) for (const each of allDeletes(index.deletesFor(entry))) deletes.add(each);
   const rows = rowsIn(data);

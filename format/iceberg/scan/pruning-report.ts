@@ -2,11 +2,11 @@
 import { mapAhead } from "../../base/concurrency";
 import type { Predicate } from "../../model/predicate";
 import {
-  type PartitionClue,
-  type Survey,
-  type SurveyedFile,
-  type SurveyedManifest,
-  type Walk,
+  type PartitionRange,
+  type PruningReport,
+  type ReportedFile,
+  type ReportedManifest,
+  type ReportedFiles,
   rangeText,
 } from "../../model/pruning-report";
 import type { Scalar } from "../../model/schema";
@@ -32,7 +32,7 @@ function cluesOf(
   specId: number,
   fieldId: number,
   textOf: (field: PartitionField, index: number) => string,
-): PartitionClue[] {
+): PartitionRange[] {
   return specWithId(source, specId).fields.flatMap((field, index) =>
     field.sourceId === fieldId && field.transform.kind !== "void"
       ? [{ name: sourceTermText(source.metadata, field), text: textOf(field, index) }]
@@ -40,7 +40,7 @@ function cluesOf(
   );
 }
 
-function surveyedManifest(source: TableSource, manifest: Manifest, isKept: boolean): SurveyedManifest {
+function surveyedManifest(source: TableSource, manifest: Manifest, isKept: boolean): ReportedManifest {
   return {
     location: source.resolve(manifest.path),
     isRead: isKept && mayHaveLiveFiles(manifest),
@@ -68,7 +68,7 @@ async function walk(
   { snapshot, schema }: ResolvedVersion,
   filter: Predicate,
   { signal, report }: Work,
-): Promise<Walk> {
+): Promise<ReportedFiles> {
   const prunerOf = prunersFor(source.metadata, schema.fields);
   const { keepsManifest } = prunerOf(filter);
   const manifests = snapshot === undefined ? [] : await readManifestList(source, snapshot, signal);
@@ -78,7 +78,7 @@ async function walk(
   const index = await readDeletes(source, manifests.filter(keepsManifest), signal);
   const toScanFile = scanFileMaker(source, index);
 
-  function surveyedFile(manifest: Manifest, entry: ManifestEntry): SurveyedFile {
+  function surveyedFile(manifest: Manifest, entry: ManifestEntry): ReportedFile {
     const { file } = entry;
     return {
       location: source.resolve(file.path),
@@ -112,9 +112,9 @@ async function walk(
   }
 
   // Manifests that the scan skips are read too, since only they know the sizes of their files.
-  async function* files(): AsyncGenerator<SurveyedFile> {
+  async function* files(): AsyncGenerator<ReportedFile> {
     const data = dataManifests(manifests);
-    const read = async (manifest: Manifest): Promise<SurveyedFile[]> =>
+    const read = async (manifest: Manifest): Promise<ReportedFile[]> =>
       (await readLiveEntries(source, manifest)).map((entry) => surveyedFile(manifest, entry));
     let done = 0;
     for await (const batch of mapAhead(data, signal, read)) {
@@ -125,6 +125,6 @@ async function walk(
   return { manifests: [...surveyed.values()], files: files() };
 }
 
-export function surveyOf(source: TableSource, version: ResolvedVersion, work: Work): Survey {
-  return { state: stateOf(source, version), walk: (filter) => walk(source, version, filter, work) };
+export function pruningReportOf(source: TableSource, version: ResolvedVersion, work: Work): PruningReport {
+  return { state: stateOf(source, version), filesFor: (filter) => walk(source, version, filter, work) };
 }

@@ -4,11 +4,11 @@ import { present } from "../../base/errors";
 import { sqlString } from "../../common/health/conditions";
 import { SMALL_FILE_SHARE } from "../../common/health/thresholds";
 import {
-  type CommitVitals,
-  type PartitionVitals,
+  type CommitMetrics,
+  type PartitionMetrics,
   RECENT_COMMITS,
   type RowChange,
-  type Vitals,
+  type HealthMetrics,
 } from "../../model/health-metrics";
 import type { Work } from "../../model/work";
 import { fileName, joinLocation, parentLocation } from "../../storage/location";
@@ -50,7 +50,7 @@ function partitionsOf(
   source: TableSource,
   data: readonly ManifestEntry[],
   index: DeleteIndex,
-): { partitions: PartitionVitals[]; applied: ManifestEntry[] } {
+): { partitions: PartitionMetrics[]; applied: ManifestEntry[] } {
   const applied = new Set<ManifestEntry>();
   const tableRows = rowsIn(data);
   const partitions = [...groupBy(data, partitionKeyOf).values()].map((entries) => {
@@ -86,7 +86,7 @@ function rowChangeOf(snapshot: Snapshot): RowChange | undefined {
   };
 }
 
-function commitVitals(snapshot: Snapshot): CommitVitals {
+function commitVitals(snapshot: Snapshot): CommitMetrics {
   const dataFiles = summaryCount(snapshot, "total-data-files");
   const deleteFiles = summaryCount(snapshot, "total-delete-files") ?? 0;
   return {
@@ -95,7 +95,7 @@ function commitVitals(snapshot: Snapshot): CommitVitals {
   };
 }
 
-function writeModeOf({ properties, formatVersion }: Metadata): Vitals["writeMode"] {
+function writeModeOf({ properties, formatVersion }: Metadata): HealthMetrics["writeMode"] {
   const marking = MODES.filter((key) => properties.get(key)?.toLowerCase() === "merge-on-read");
   // Whoever set the three apart has already thought about it.
   if (formatVersion < 2 || (marking.length > 0 && marking.length < MODES.length)) return undefined;
@@ -112,7 +112,7 @@ function manifestsNeeded({ metadata }: TableSource, manifests: readonly Manifest
   return sumOf(kinds, (alike) => Math.ceil(sumOf(alike, ({ sizeBytes }) => sizeBytes) / target));
 }
 
-function snapshotsOf(metadata: Metadata): Vitals["snapshots"] {
+function snapshotsOf(metadata: Metadata): HealthMetrics["snapshots"] {
   const nowMs = Date.now();
   const keptUntil = keptUntilOf(metadata, { nowMs, droppedRefs: [] });
   const timestamp = (ms: number): string => new Date(ms).toISOString().replace(/T(.*)Z/, " $1");
@@ -128,7 +128,7 @@ function snapshotsOf(metadata: Metadata): Vitals["snapshots"] {
 async function metadataFilesOf(
   { storage, metadata, metadataFile }: TableSource,
   signal: AbortSignal,
-): Promise<Pick<Vitals, "keptMetadataFiles" | "staleMetadataFiles">> {
+): Promise<Pick<HealthMetrics, "keptMetadataFiles" | "staleMetadataFiles">> {
   const folder = parentLocation(metadataFile);
   const files = await listVersionedFiles(storage, folder);
   const logged = new Set([metadataFile, ...metadata.metadataLog.map(({ file }) => file)].map(fileName));
@@ -147,7 +147,7 @@ async function metadataFilesOf(
   };
 }
 
-export async function vitalsOf(source: TableSource, { signal, report }: Work): Promise<Vitals> {
+export async function healthMetricsOf(source: TableSource, { signal, report }: Work): Promise<HealthMetrics> {
   const { metadata } = source;
   const snapshot = metadata.currentSnapshot;
   report({ message: "Reading manifests" });

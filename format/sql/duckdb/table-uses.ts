@@ -21,14 +21,14 @@ export interface TableUse {
 }
 
 /** What holds for one branch of a FROM clause. */
-interface Reach {
+interface FromBranch {
   readonly conditions: readonly JsonObject[];
   /** Bare names that USING gives to the other side of a join. A natural join may give it any. */
   readonly shared: readonly string[] | "any";
   readonly isNatural: boolean;
 }
 
-const UNFILTERED: Reach = { conditions: [], shared: [], isNatural: false };
+const UNFILTERED: FromBranch = { conditions: [], shared: [], isNatural: false };
 
 /** By join type: the sides that a later filter may prune, and those that the join's own condition may. */
 const PRUNABLE: Readonly<Record<string, Record<"later" | "own", readonly string[]>>> = {
@@ -43,7 +43,7 @@ function lower(value: Json | undefined): string {
   return textOf(value).toLowerCase();
 }
 
-function sideReach(join: JsonObject, side: string, outer: Reach): Reach {
+function sideReach(join: JsonObject, side: string, outer: FromBranch): FromBranch {
   // ASOF and POSITIONAL joins choose a row's partner from among all the others.
   const isPlain = ["REGULAR", "CROSS", "NATURAL"].includes(textOf(join.ref_type));
   const prunable = isPlain && !join.sample && !join.alias ? PRUNABLE[textOf(join.join_type)] : undefined;
@@ -59,7 +59,7 @@ function sideReach(join: JsonObject, side: string, outer: Reach): Reach {
   };
 }
 
-function fromItems(item: Json | undefined, reach: Reach): [JsonObject, Reach][] {
+function fromItems(item: Json | undefined, reach: FromBranch): [JsonObject, FromBranch][] {
   if (!isObject(item)) return [];
   if (item.type !== "JOIN") return [[item, reach]];
   return ["left", "right"].flatMap((side) => fromItems(item[side], sideReach(item, side, reach)));

@@ -89,7 +89,7 @@ export function registerTableHandlers(connection: MessageConnection, service: Ta
   }
 
   const answer: Answer = (type, schema, respond) => {
-    connection.onRequest(type.method, async (sent: unknown, token: CancellationToken) => {
+    connection.onRequest(type.method, async (sent: unknown, token: CancellationToken): Promise<unknown> => {
       const controller = new AbortController();
       try {
         const parsed = schema.safeParse(sent);

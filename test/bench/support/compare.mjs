@@ -22,7 +22,7 @@ async function runOnce(contender) {
   try {
     const report = path.join(folder, "usage.json");
     const stdout = run(
-      python("rig/measure.py", report, String(LIMIT_SECONDS), ...contender.command),
+      python("support/measure.py", report, String(LIMIT_SECONDS), ...contender.command),
       contender.env,
     );
     const usage = JSON.parse(readFileSync(report, "utf8"));

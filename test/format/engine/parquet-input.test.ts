@@ -1,4 +1,4 @@
-// The table decides what a value is. Spark judges the same files in test/interop/delta/odd-files.ts.
+// The table decides what a value is. Spark judges the same files in test/interop/delta/parquet.cases.ts.
 import { cpSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";

@@ -1,7 +1,7 @@
 import { copyFileSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { folderCatalog } from "../../../format/iceberg/folder/folder";
+import { folderOperations } from "../../../format/iceberg/folder/folder";
 import { newSnapshotId, writeSnapshot } from "../../../format/iceberg/commit/snapshot";
 import { localStorage } from "../../../format/storage/local/local";
 import { NewFiles } from "../../../format/common/commit/new-files";
@@ -44,7 +44,7 @@ async function expectFixed(table, rule, message) {
 /** A commit for each copy of the first data file, which is far quicker than inserting. */
 async function appendCopies(table, count) {
   const [first] = await dataFiles(table);
-  const catalog = folderCatalog(localStorage, table.location);
+  const catalog = folderOperations(localStorage, table.location);
   for (let n = 0; n < count; n++) {
     const source = await catalog.load();
     const file = { ...first, path: first.path.replace(/parquet$/, `${n}.parquet`) };
@@ -91,7 +91,7 @@ describe.each(FORMATS)("maintenance of %s", (format) => {
     },
   );
   const deletesIn = async (table) => {
-    const { partitions } = await (await table.open()).vitals(work);
+    const { partitions } = await (await table.open()).healthMetrics(work);
     return Object.fromEntries(partitions.map(({ name, deleteFiles }) => [name, deleteFiles]));
   };
 

@@ -2,7 +2,7 @@ import { cpSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } 
 import path from "node:path";
 import { expect, test } from "vitest";
 import { TableError } from "../../../format/base/errors";
-import { folderCatalog } from "../../../format/iceberg/folder/folder";
+import { folderOperations } from "../../../format/iceberg/folder/folder";
 import { readSnapshotEntries } from "../../../format/iceberg/manifests/read";
 import { localStorage } from "../../../format/storage/local/local";
 import { dataFiles, deleteKeys, deletePositions } from "../../support/deletes";
@@ -206,7 +206,7 @@ test("a v3 copy keeps the row ids of every snapshot", async () => {
     `${icebergScript(3)}; CALL system.rewrite_data_files(table => 't', options => map('rewrite-all', 'true')); INSERT INTO t VALUES (5, 'd')`,
   );
   async function rowIds({ location }) {
-    const source = await folderCatalog(localStorage, location).load();
+    const source = await folderOperations(localStorage, location).load();
     const snapshots = [...source.metadata.snapshots.values()];
     const entries = await Promise.all(
       snapshots.map((each) => readSnapshotEntries(source, each, work.signal)),

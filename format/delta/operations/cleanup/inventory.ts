@@ -1,4 +1,4 @@
-import { accountedFiles, accountsOf, listFiles, retentionSteps } from "../../../common/cleanup/file-usage";
+import { accountedFiles, fileUsageOf, listFiles, retentionSteps } from "../../../common/cleanup/file-usage";
 import type { Inventory } from "../../../model/inventory";
 import type { Work } from "../../../model/work";
 import { tombstoneRetentionMs } from "../../log/settings";
@@ -9,7 +9,7 @@ export async function inventoryOf(source: DeltaSource, work: Work): Promise<Inve
   const nowMs = Date.now();
   const reach = await reachOf(source, work);
   const folder = folderOf(source, await listFiles(source.storage, source.root, work));
-  const accounts = accountsOf(folder, reach.uses);
+  const accounts = fileUsageOf(folder, reach.uses);
   const retentionMs = Math.min(nowMs, tombstoneRetentionMs(source.snapshot.metadata));
   const losses = [
     ...Array.from(versionsKeptUntil(source, reach, accounts).values(), (keptUntil) => ({ keptUntil })),

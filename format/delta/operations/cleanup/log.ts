@@ -2,14 +2,14 @@
 import { instantText } from "../../../base/display";
 import { TableError, asTableError, invalid } from "../../../base/errors";
 import {
-  type Account,
-  accountsOf,
+  type FileUsage,
+  fileUsageOf,
   checksumLocation,
   listFiles,
   looseName,
   writtenMs,
 } from "../../../common/cleanup/file-usage";
-import type { Look } from "../../../common/cleanup/guards";
+import type { FolderListing } from "../../../common/cleanup/guards";
 import { type Handled, deleteFiles } from "../../../common/cleanup/removal";
 import { type Finding, planSweep } from "../../../common/cleanup/sweep";
 import { LOG_FOLDER, isLogFile } from "../../../common/table-folder";
@@ -88,7 +88,7 @@ function isBefore(name: string, first: number): boolean {
 }
 
 /** With no hint, readers list the folder. With one that names a deleted checkpoint, some fail. */
-async function dropHintTo({ storage, root }: Look, files: readonly Account[]): Promise<void> {
+async function dropHintTo({ storage, root }: FolderListing, files: readonly FileUsage[]): Promise<void> {
   const hint = joinLocation(root, LOG_FOLDER, CHECKPOINT_HINT);
   if ((await storage.stat(hint)) === undefined) return;
   const version = /"version"\s*:\s*(\d+)/.exec(String(await storage.read(hint)))?.[1]?.padStart(20, "0");
@@ -102,8 +102,12 @@ async function dropHintTo({ storage, root }: Look, files: readonly Account[]): P
 }
 
 /** One by one and oldest first, so that wherever it stops the log has no gap. Sidecars sort last. */
-async function deleteInOrder(look: Look, files: readonly Account[], work: Work): Promise<Handled<Account>> {
-  const done: Account[] = [];
+async function deleteInOrder(
+  look: FolderListing,
+  files: readonly FileUsage[],
+  work: Work,
+): Promise<Handled<FileUsage>> {
+  const done: FileUsage[] = [];
   try {
     work.signal.throwIfAborted();
     await dropHintTo(look, files);
@@ -150,10 +154,10 @@ export function planLogCleanUp(
       return { look, files: [], details, warnings: [] };
     }
 
-    const accounts = accountsOf({ ...look, isOffLimits: () => false }, new Map()).filter(
+    const accounts = fileUsageOf({ ...look, isOffLimits: () => false }, new Map()).filter(
       ({ isRemovable }) => isRemovable,
     );
-    const nameOf = ({ path }: Account): string => path.slice(LOG_FOLDER.length + 1);
+    const nameOf = ({ path }: FileUsage): string => path.slice(LOG_FOLDER.length + 1);
     const old = accounts.filter((file) => isBefore(nameOf(file), first));
     // A younger sidecar may belong to a checkpoint that is being written.
     const sidecars = accounts.filter(

@@ -2,7 +2,7 @@
 import { inBins } from "../../../base/collections";
 import { decoding } from "../../../base/errors";
 import {
-  type Account,
+  type FileUsage,
   type Folder,
   type ListedFile,
   type Use,
@@ -30,7 +30,7 @@ interface Span {
   readonly last: number;
 }
 
-export interface Reach {
+export interface ReachableFiles {
   readonly uses: ReadonlyMap<string, Use>;
   /** Of the files that have been removed. */
   readonly spans: readonly Span[];
@@ -63,7 +63,7 @@ export function addLiveFiles(uses: Map<string, Use>, { root, snapshot }: DeltaSo
 }
 
 /** It reads every commit, because a checkpoint forgets the removals that are older than the table's retention. */
-export async function reachOf(source: DeltaSource, work: Work): Promise<Reach> {
+export async function reachOf(source: DeltaSource, work: Work): Promise<ReachableFiles> {
   const { root, snapshot, listing } = source;
   const uses = new Map<string, Use>();
   const spans: Span[] = [];
@@ -111,15 +111,15 @@ export async function reachOf(source: DeltaSource, work: Work): Promise<Reach> {
 }
 
 /** The latest cutoff under which VACUUM leaves the file. */
-export function vacuumKeepsUntil(account: Account): number {
+export function vacuumKeepsUntil(account: FileUsage): number {
   return account.isRemovable ? Math.max(writtenMs(account), account.use?.keptUntil ?? -Infinity) : Infinity;
 }
 
 /** For each version that can still be read and that VACUUM could spoil, the latest cutoff that keeps it whole. */
 export function versionsKeptUntil(
   { root, listing }: DeltaSource,
-  { spans }: Reach,
-  accounts: readonly Account[],
+  { spans }: ReachableFiles,
+  accounts: readonly FileUsage[],
 ): Map<number, number> {
   const listed = new Map(accounts.map((account) => [account.location, vacuumKeepsUntil(account)]));
   const untilOf = ({ location }: Span): number =>

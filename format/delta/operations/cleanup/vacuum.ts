@@ -1,6 +1,6 @@
 import { countText, instantText, listText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
-import { guardedAccounts } from "../../../common/cleanup/guards";
+import { checkedFileUsage } from "../../../common/cleanup/guards";
 import { type Finding, SHARED_FILES, amountText, planSweep } from "../../../common/cleanup/sweep";
 import { namesText } from "../../../common/repair/repair";
 import type { OperationOf } from "../../../model/operation";
@@ -33,7 +33,7 @@ export function planVacuum(opened: DeltaSource, change: OperationOf<"vacuum">, w
     const retentionMs = retentionMsOf(source, change.retainHours);
     const cutoffMs = Math.max(0, nowMs - retentionMs);
     const reach = await latestReachOf(source, finding);
-    const { accounts, warnings } = await guardedAccounts(look, reach.uses, cutoffMs);
+    const { accounts, warnings } = await checkedFileUsage(look, reach.uses, cutoffMs);
     const files = accounts.filter((file) => vacuumKeepsUntil(file) < cutoffMs);
     const young = accounts.filter(
       (file) => vacuumKeepsUntil(file) >= cutoffMs && vacuumKeepsUntil(file) < Infinity,

@@ -3,7 +3,7 @@ import type { Json } from "../../../base/json";
 import { sqlString } from "../../../common/health/conditions";
 import { columnsSql, partitioningSql, sortOrderSql } from "../../../common/layout-sql";
 import type { ColumnStatistics } from "../../../model/file-layout";
-import type { Proposal, Rearrangement } from "../../../model/layout-proposal";
+import type { LayoutProposal, ProposedLayout } from "../../../model/layout-proposal";
 import { type FieldRange, mightMatch, rangeOfValue } from "../../../model/pruning";
 import { type PlacedField, fieldById } from "../../../model/schema";
 import { indexedFieldIds, writeOptions } from "../../commit/data-files";
@@ -37,7 +37,7 @@ function storedRange(metadata: TableMetadata, placed: PlacedField, statistics: C
 }
 
 function statementsOf(
-  { partitionBy, sortBy = [], zorderBy, targetFileBytes }: Proposal,
+  { partitionBy, sortBy = [], zorderBy, targetFileBytes }: LayoutProposal,
   isMoved: boolean,
 ): string[] {
   const columns = partitionBy?.length ? ` PARTITIONED BY (${partitioningSql(partitionBy)})` : "";
@@ -52,10 +52,10 @@ function statementsOf(
   ].filter((statement) => statement !== false);
 }
 
-export function rearrangementOf(
+export function proposedLayoutOf(
   { metadata: current, protocol }: Snapshot,
-  proposal: Proposal,
-): Rearrangement {
+  proposal: LayoutProposal,
+): ProposedLayout {
   const { partitionBy, sortBy = [], zorderBy, targetFileBytes } = proposal;
   const before = current.partitionFields.map(({ name }) => name);
   const partitionColumns =

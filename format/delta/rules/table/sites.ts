@@ -1,6 +1,6 @@
 // Where a finding about an action is shown, even when the action is known only from a Parquet checkpoint.
 import type { JsonPath } from "../../../codec/json/node";
-import type { Place, RelatedFile, TableProblem } from "../../../common/lint/table-rule";
+import type { FindingLocation, RelatedFile, TableProblem } from "../../../common/lint/table-rule";
 import { LOG_FOLDER } from "../../../common/table-folder";
 import { joinLocation } from "../../../storage/location";
 import { CHECKPOINT_HINT, logFile } from "../../log/listing";
@@ -24,7 +24,7 @@ export class Sites {
   readonly #origins = new Map<string, Pick<Entry, "source" | "line">>();
 
   /** `fallback` is for what no JSON entry leads to. */
-  constructor(readonly fallback: Place) {}
+  constructor(readonly fallback: FindingLocation) {}
 
   /** Takes the commits that a checkpoint covers, oldest first. */
   remember(entries: readonly Entry[]): void {
@@ -40,7 +40,7 @@ export class Sites {
   }
 
   of(entry: Entry, ...path: JsonPath): Site {
-    const placeIn = ({ source, line }: Pick<Entry, "source" | "line">): Place => ({
+    const placeIn = ({ source, line }: Pick<Entry, "source" | "line">): FindingLocation => ({
       file: source,
       path: [line, entry.kind, ...path],
     });
@@ -54,7 +54,7 @@ export class Sites {
 }
 
 /** The newest commit, or else the hint, or else whatever the log has. */
-export async function fallbackPlace(log: Log): Promise<Place> {
+export async function fallbackPlace(log: Log): Promise<FindingLocation> {
   const { storage, root, listing } = log;
   const newest = listing.commits.at(-1);
   if (newest !== undefined) return { file: logFile(root, newest, "json"), path: [0] };

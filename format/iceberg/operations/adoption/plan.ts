@@ -12,7 +12,7 @@ import type { Work } from "../../../model/work";
 import { fileName, joinLocation, qualifiedLocation } from "../../../storage/location";
 import { diffOf } from "../../commit/plans";
 import { featureRefusal, notACopy } from "../../commit/writability";
-import { folderCatalog, updateHint } from "../../folder/folder";
+import { folderOperations, updateHint } from "../../folder/folder";
 import { listVersionedFiles } from "../../metadata/file-names";
 import type { TableSource } from "../../metadata/source";
 import { backUp, backupFolder, leftovers, metadataFileNames, removeLeftovers } from "./backup";
@@ -70,7 +70,8 @@ function lossWarnings({ from: { metadata }, survey: { lost, missing } }: Move): 
 async function adopt(move: Move, uuid: string, files: NewFiles, work: Work): Promise<Outcome> {
   const { from, survey } = move;
   const { storage, root } = from;
-  const isUnchanged = async (): Promise<boolean> => (await folderCatalog(storage, root).load(from)) === from;
+  const isUnchanged = async (): Promise<boolean> =>
+    (await folderOperations(storage, root).load(from)) === from;
   if (!(await isUnchanged())) return TABLE_CHANGED;
   await ensureOneVersion(from, work.signal);
 

@@ -1,5 +1,5 @@
 // An expiry, as people and scripts see it.
-import { type Account, bytesOf } from "../../../common/cleanup/file-usage";
+import { type FileUsage, bytesOf } from "../../../common/cleanup/file-usage";
 import { offerOf } from "../../../model/offer";
 import { SHARED_FILES, amountText, listingOf } from "../../../common/cleanup/sweep";
 import { bytesText, countText, listText, numberText } from "../../../base/display";
@@ -12,7 +12,7 @@ import { diffOf } from "../../commit/plans";
 import { type TableSource, recordedPath } from "../../metadata/source";
 import { type Expiry, updatesOf } from "./expiring";
 import { MAX_REF_AGE } from "../../metadata/retention";
-import type { Reach, Role } from "./reachable-files";
+import type { ReachableFiles, Role } from "./reachable-files";
 
 /** Beyond this many, a diff would be too long to open. */
 const MOST_SNAPSHOTS_IN_DIFF = 500;
@@ -31,7 +31,7 @@ export function lossText({ lost, droppedRefs }: Pick<Expiry, "lost" | "droppedRe
   return droppedRefs.length === 0 ? snapshots : `${snapshots} and ${countText(droppedRefs.length, "ref")}`;
 }
 
-export function resultOf(files: readonly Account[], roles: Reach["roles"]): ResultSet {
+export function resultOf(files: readonly FileUsage[], roles: ReachableFiles["roles"]): ResultSet {
   const count = (role: string): number => files.filter(({ location }) => roles.get(location) === role).length;
   return {
     columns: Object.values(RESULT_COLUMNS).map((name) => ({ name, type: "long" })),
@@ -51,8 +51,8 @@ function tagOffer({ refs, properties }: Metadata, newest: Snapshot): Preview["of
 export function previewOf(
   source: TableSource,
   expiry: Expiry,
-  files: readonly Account[],
-  reach: Reach,
+  files: readonly FileUsage[],
+  reach: ReachableFiles,
   notes: readonly string[],
 ): Preview {
   const { metadata, root } = source;

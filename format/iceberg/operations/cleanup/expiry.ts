@@ -1,15 +1,15 @@
 // Expiry commits first. Then it deletes what the preview listed and no snapshot of the reloaded table reaches.
 import { instantText } from "../../../base/display";
 import { TableError, asTableError, invalid } from "../../../base/errors";
-import type { Account } from "../../../common/cleanup/file-usage";
-import { guardedAccounts } from "../../../common/cleanup/guards";
+import type { FileUsage } from "../../../common/cleanup/file-usage";
+import { checkedFileUsage } from "../../../common/cleanup/guards";
 import { type Handled, deleteFiles, unfinishedBy } from "../../../common/cleanup/removal";
 import { alsoPreviewed, amountText } from "../../../common/cleanup/sweep";
 import type { OperationOf } from "../../../model/operation";
 import { type Outcome, type Plan, unchangedPlan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
 import { type Attempt, applyIntent } from "../../commit/apply";
-import type { Base } from "../../commit/plans";
+import type { CommitBase } from "../../commit/plans";
 import { agedRefs } from "../../metadata/retention";
 import type { TableSource } from "../../metadata/source";
 import { readLiveFiles } from "../../scan/live-files";
@@ -18,7 +18,7 @@ import { type Expiry, ensureExpirable, expiryOf, updatesOf } from "./expiring";
 import { lossText, previewOf, resultOf } from "./expiry-preview";
 import { expiryKeepsUntil } from "./folder";
 import { ensureMayClean, lookAt, usesOf } from "./listing";
-import { type Reach, reachOf } from "./reachable-files";
+import { type ReachableFiles, reachOf } from "./reachable-files";
 
 const KIND = "expire-snapshots";
 
@@ -27,7 +27,7 @@ async function reachDespiteDamage(
   source: TableSource,
   expiry: Expiry,
   work: Work,
-): Promise<Reach & { damage?: string }> {
+): Promise<ReachableFiles & { damage?: string }> {
   try {
     return await reachOf(source, work, expiry.keptUntil);
   } catch (error) {
@@ -51,15 +51,15 @@ async function leftByCompaction(
 
 /** It never throws, since the commit has landed. */
 async function deleteUnused(
-  base: Base,
-  previewed: readonly Account[],
+  base: CommitBase,
+  previewed: readonly FileUsage[],
   work: Work,
-): Promise<Handled<Account> & { left: number }> {
+): Promise<Handled<FileUsage> & { left: number }> {
   try {
     const now = await lookAt(base, KIND, work);
     if (now.source.metadata.uuid !== base.source.metadata.uuid)
       throw invalid("Another table has taken this one's place.", "Check the folder.");
-    const { accounts } = await guardedAccounts(now.look, await usesOf(now, work), 0);
+    const { accounts } = await checkedFileUsage(now.look, await usesOf(now, work), 0);
     const files = alsoPreviewed(
       accounts.filter(({ use, isRemovable }) => use === undefined && isRemovable),
       previewed,
@@ -71,7 +71,11 @@ async function deleteUnused(
   }
 }
 
-export async function planExpiry(opened: Base, change: OperationOf<typeof KIND>, work: Work): Promise<Plan> {
+export async function planExpiry(
+  opened: CommitBase,
+  change: OperationOf<typeof KIND>,
+  work: Work,
+): Promise<Plan> {
   const { look, ...base } = await lookAt(opened, KIND, work);
   const { source } = base;
   const nowMs = Date.now();
@@ -89,9 +93,9 @@ export async function planExpiry(opened: Base, change: OperationOf<typeof KIND>,
 
   const { damage, ...reach } = await reachDespiteDamage(source, expiry, work);
   const { roles } = reach;
-  const { accounts, warnings } = await guardedAccounts(look, reach.uses, expiry.cutoffMs);
+  const { accounts, warnings } = await checkedFileUsage(look, reach.uses, expiry.cutoffMs);
   const staying = afterCompaction && (await leftByCompaction(source, afterCompaction, work));
-  const isFreed = (file: Account): boolean =>
+  const isFreed = (file: FileUsage): boolean =>
     expiryKeepsUntil(file) < expiry.cutoffMs && staying?.has(file.location) !== true;
   const files = damage === undefined ? accounts.filter(isFreed) : [];
   if (damage !== undefined)
@@ -122,7 +126,7 @@ export async function planExpiry(opened: Base, change: OperationOf<typeof KIND>,
   async function apply(applying: Work): Promise<Outcome> {
     const prepare = (): Promise<(current: TableSource) => Promise<Attempt>> =>
       Promise.resolve((current) => Promise.resolve(current).then(attemptOn));
-    const outcome = await applyIntent(base.catalog, source, { requirements: [], prepare }, applying);
+    const outcome = await applyIntent(base.operations, source, { requirements: [], prepare }, applying);
     if (outcome.kind !== "committed" || files.length === 0) return outcome;
     const { done, failure, left } = await deleteUnused(base, files, applying);
     const unfinished = unfinishedBy(

@@ -1,5 +1,5 @@
 // What clean-up may touch in an Iceberg table's folder.
-import { type Account, type Folder, type ListedFile, isHidden } from "../../../common/cleanup/file-usage";
+import { type FileUsage, type Folder, type ListedFile, isHidden } from "../../../common/cleanup/file-usage";
 import { METADATA_FOLDER, versionedFile } from "../../../common/table-folder";
 import { fileName } from "../../../storage/location";
 import { HINT_FILE } from "../../metadata/file-names";
@@ -28,6 +28,6 @@ export async function folderOf(source: TableSource, files: readonly ListedFile[]
 }
 
 /** The latest cutoff under which expiry leaves the file. It takes only what the metadata names. */
-export function expiryKeepsUntil({ use, isNamed, isRemovable }: Account): number {
+export function expiryKeepsUntil({ use, isNamed, isRemovable }: FileUsage): number {
   return use !== undefined && isNamed && isRemovable ? use.keptUntil : Infinity;
 }

@@ -1,4 +1,4 @@
-import { accountedFiles, accountsOf, listFiles, retentionSteps } from "../../../common/cleanup/file-usage";
+import { accountedFiles, fileUsageOf, listFiles, retentionSteps } from "../../../common/cleanup/file-usage";
 import type { Inventory } from "../../../model/inventory";
 import type { Work } from "../../../model/work";
 import { ORPHAN_AGE_MS, agedRefs, keptUntilOf, snapshotAgeMs } from "../../metadata/retention";
@@ -12,7 +12,7 @@ export async function inventoryOf(source: TableSource, work: Work): Promise<Inve
   const keptUntil = keptUntilOf(metadata, { nowMs, droppedRefs: agedRefs(metadata, nowMs) });
   const { uses } = await reachOf(source, work, keptUntil);
   const folder = await folderOf(source, await listFiles(storage, root, work));
-  const accounts = accountsOf(folder, uses);
+  const accounts = fileUsageOf(folder, uses);
   const retentionMs = snapshotAgeMs(metadata, nowMs);
   const losses = [
     ...Array.from(keptUntil.values(), (until) => ({ keptUntil: until })),

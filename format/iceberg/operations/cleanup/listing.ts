@@ -2,12 +2,12 @@
 import { mapConcurrently } from "../../../base/concurrency";
 import { TableError } from "../../../base/errors";
 import { type ListedFile, type Use, addUse, listFiles } from "../../../common/cleanup/file-usage";
-import type { Look } from "../../../common/cleanup/guards";
+import type { FolderListing } from "../../../common/cleanup/guards";
 import { METADATA_FOLDER, versionedFile } from "../../../common/table-folder";
 import type { ChangeKind } from "../../../model/operation-traits";
 import type { Work } from "../../../model/work";
 import { fileName, joinLocation, parentLocation } from "../../../storage/location";
-import type { Base } from "../../commit/plans";
+import type { CommitBase } from "../../commit/plans";
 import { writeRefusal } from "../../commit/writability";
 import { isMetadataFile, uuidIn } from "../../metadata/file-names";
 import type { TableSource } from "../../metadata/source";
@@ -47,8 +47,12 @@ export function ensureMayClean(source: TableSource, kind: ChangeKind): void {
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
 }
 
-export async function lookAt(base: Base, kind: ChangeKind, work: Work): Promise<Base & { look: Look }> {
-  const { catalog } = base;
+export async function lookAt(
+  base: CommitBase,
+  kind: ChangeKind,
+  work: Work,
+): Promise<CommitBase & { look: FolderListing }> {
+  const { operations: catalog } = base;
   const files = await listFiles(base.source.storage, base.source.root, work);
   const source = await catalog.load(base.source);
   if (source.root !== base.source.root) {
@@ -59,16 +63,19 @@ export async function lookAt(base: Base, kind: ChangeKind, work: Work): Promise<
     });
   }
   ensureMayClean(source, kind);
-  const look: Look = {
+  const look: FolderListing = {
     ...(await folderOf(source, files)),
     tableId: source.metadata.uuid,
     strangersAmong: (marks) => strangersAmong(source, marks, work),
   };
-  return { catalog, source, look };
+  return { operations: catalog, source, look };
 }
 
 /** Reading every manifest may take minutes, so it ends with those of the snapshots that came meanwhile. */
-export async function usesOf({ catalog, source }: Base, work: Work): Promise<ReadonlyMap<string, Use>> {
+export async function usesOf(
+  { operations: catalog, source }: CommitBase,
+  work: Work,
+): Promise<ReadonlyMap<string, Use>> {
   const uses = new Map((await reachOf(source, work)).uses);
   const later = await catalog.load(source);
   const added = [...later.metadata.snapshots.values()].filter(({ id }) => !source.metadata.snapshots.has(id));

@@ -2,13 +2,13 @@ import { instantText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
 import { timestampMsOf } from "../../../base/time";
 import { writtenMs } from "../../../common/cleanup/file-usage";
-import { guardedAccounts } from "../../../common/cleanup/guards";
+import { checkedFileUsage } from "../../../common/cleanup/guards";
 import { type Finding, SHARED_FILES, amountText, planSweep } from "../../../common/cleanup/sweep";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
 import { joinLocation, normalizeLocation, relativeLocation } from "../../../storage/location";
-import type { Base } from "../../commit/plans";
+import type { CommitBase } from "../../commit/plans";
 import { isRelative } from "../../folder/damage";
 import { LEAST_ORPHAN_AGE_MS, ORPHAN_AGE_MS } from "../../metadata/retention";
 import type { TableSource } from "../../metadata/source";
@@ -37,7 +37,7 @@ function scopeOf({ root, metadata, resolve }: TableSource, location: string | un
 }
 
 export function planOrphanRemoval(
-  base: Base,
+  base: CommitBase,
   change: OperationOf<"remove-orphans">,
   work: Work,
 ): Promise<Plan> {
@@ -46,7 +46,7 @@ export function planOrphanRemoval(
 
   async function find(finding: Work): Promise<Finding> {
     const now = await lookAt(base, change.kind, finding);
-    const { accounts, warnings } = await guardedAccounts(now.look, await usesOf(now, finding), cutoffMs);
+    const { accounts, warnings } = await checkedFileUsage(now.look, await usesOf(now, finding), cutoffMs);
     const orphans = accounts.filter(
       ({ use, isRemovable, location }) =>
         use === undefined && isRemovable && relativeLocation(scope, location) !== undefined,

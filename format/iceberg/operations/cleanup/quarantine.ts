@@ -1,10 +1,10 @@
 import { type Looker, type QuarantineChange, planOnBatches } from "../../../common/cleanup/quarantine";
 import type { Plan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
-import type { Base } from "../../commit/plans";
+import type { CommitBase } from "../../commit/plans";
 import { lookAt, usesOf } from "./listing";
 
-export function planQuarantine(base: Base, change: QuarantineChange, work: Work): Promise<Plan> {
+export function planQuarantine(base: CommitBase, change: QuarantineChange, work: Work): Promise<Plan> {
   const looker: Looker = async (looking) => {
     const now = await lookAt(base, change.kind, looking);
     return { look: now.look, needs: async () => ({ uses: await usesOf(now, looking), cutoffMs: 0 }) };

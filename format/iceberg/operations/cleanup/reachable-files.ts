@@ -12,7 +12,7 @@ import type { TableSource } from "../../metadata/source";
 
 export type Role = ContentFile["content"] | "manifest" | "manifest-list" | "statistics";
 
-export interface Reach {
+export interface ReachableFiles {
   readonly uses: ReadonlyMap<string, Use>;
   readonly roles: ReadonlyMap<string, Role>;
 }
@@ -56,7 +56,7 @@ export async function reachOf(
   work: Work,
   keptUntil: ReadonlyMap<bigint, number> = new Map(),
   snapshots: readonly Snapshot[] = [...source.metadata.snapshots.values()],
-): Promise<Reach> {
+): Promise<ReachableFiles> {
   const { metadata, resolve } = source;
   const [uses, roles] = [new Map<string, Use>(), new Map<string, Role>()];
   function note(path: string, role: Role, use: Use): void {

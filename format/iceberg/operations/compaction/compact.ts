@@ -25,7 +25,7 @@ import {
   tupleOf,
   writeOptions,
 } from "../../commit/data-files";
-import type { Base, Edit } from "../../commit/plans";
+import type { CommitBase, Edit } from "../../commit/plans";
 import { dataRefusal } from "../../commit/writability";
 import { type ContentFile, type ManifestEntry, fileKey } from "../../manifests/model";
 import { lineageFields } from "../../metadata/lineage";
@@ -239,7 +239,7 @@ function outputOf(source: TableSource, compact: OperationOf<"compact">): Output 
 }
 
 export async function planCompaction(
-  base: Base,
+  base: CommitBase,
   compact: OperationOf<"compact">,
   { signal, report }: Work,
 ): Promise<Plan> {

@@ -2,7 +2,7 @@
 import { maxOf } from "../../../base/collections";
 import { sqlString } from "../../../common/health/conditions";
 import { columnsSql, partitioningSql, sortOrderSql } from "../../../common/layout-sql";
-import type { Proposal, Rearrangement } from "../../../model/layout-proposal";
+import type { LayoutProposal, ProposedLayout } from "../../../model/layout-proposal";
 import type { OperationOf } from "../../../model/operation";
 import { layoutOf, tupleOf, writeOptions } from "../../commit/data-files";
 import { metricsOf } from "../../commit/metrics";
@@ -15,7 +15,7 @@ import { bindOrder } from "./order";
 
 type Order = OperationOf<"compact">["order"];
 
-function specOf(metadata: Metadata, { partitionBy }: Proposal): PartitionSpec {
+function specOf(metadata: Metadata, { partitionBy }: LayoutProposal): PartitionSpec {
   if (partitionBy === undefined) return metadata.spec;
   const id =
     maxOf(
@@ -26,13 +26,16 @@ function specOf(metadata: Metadata, { partitionBy }: Proposal): PartitionSpec {
   return specText(metadata, spec) === specText(metadata, metadata.spec) ? metadata.spec : spec;
 }
 
-function orderOf(metadata: Metadata, { sortBy, zorderBy }: Proposal): Order {
+function orderOf(metadata: Metadata, { sortBy, zorderBy }: LayoutProposal): Order {
   if (zorderBy !== undefined) return { zorderBy };
   if (sortBy !== undefined) return sortBy.length === 0 ? undefined : { sortBy };
   return metadata.sortOrder.fields.length === 0 ? undefined : "table";
 }
 
-function statementsOf({ partitionBy, sortBy, zorderBy, targetFileBytes }: Proposal, order: Order): string[] {
+function statementsOf(
+  { partitionBy, sortBy, zorderBy, targetFileBytes }: LayoutProposal,
+  order: Order,
+): string[] {
   const size = targetFileBytes === undefined ? "" : `, 'target-file-size-bytes', '${targetFileBytes}'`;
   const compaction = [
     "table => 't'",
@@ -48,7 +51,7 @@ function statementsOf({ partitionBy, sortBy, zorderBy, targetFileBytes }: Propos
   ].filter((statement) => statement !== undefined);
 }
 
-export function rearrangementOf(current: Metadata, proposal: Proposal): Rearrangement {
+export function proposedLayoutOf(current: Metadata, proposal: LayoutProposal): ProposedLayout {
   const spec = specOf(current, proposal);
   const metadata = { ...current, spec, specs: [spec] };
   const order = orderOf(metadata, proposal);

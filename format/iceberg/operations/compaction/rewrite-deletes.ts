@@ -9,7 +9,7 @@ import type { Plan, ResultSet } from "../../../model/plan";
 import { ensureReadable } from "../../../model/scan";
 import type { Work } from "../../../model/work";
 import { fileName } from "../../../storage/location";
-import type { Base, Edit } from "../../commit/plans";
+import type { CommitBase, Edit } from "../../commit/plans";
 import { type ContentFile, type ManifestEntry, fileKey, isDeletionVector } from "../../manifests/model";
 import { resolveVersion } from "../../metadata/versions";
 import { allDeletes } from "../../scan/delete-index";
@@ -221,7 +221,7 @@ function describe(
 }
 
 export async function planDeleteRewrite(
-  base: Base,
+  base: CommitBase,
   change: OperationOf<"rewrite-deletes">,
   { signal, report }: Work,
 ): Promise<Plan> {

@@ -8,7 +8,7 @@ import { compareScalars } from "../../../model/value";
 import type { Work } from "../../../model/work";
 import { fileName } from "../../../storage/location";
 import type { Intent } from "../../commit/apply";
-import { type Base, planOf } from "../../commit/plans";
+import { type CommitBase, planOf } from "../../commit/plans";
 import { newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
 import type { Regrouping } from "../../commit/summary";
 import {
@@ -91,7 +91,7 @@ function conflictOf(replaced: readonly Manifest[], current: readonly Manifest[])
 }
 
 export async function planManifestRewrite(
-  base: Base,
+  base: CommitBase,
   change: OperationOf<"rewrite-manifests">,
   { signal, report }: Work,
 ): Promise<Plan> {

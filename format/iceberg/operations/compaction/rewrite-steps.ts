@@ -8,7 +8,7 @@ import { type Outcome, type Plan, type ResultSet, withBytesRead } from "../../..
 import type { Work } from "../../../model/work";
 import { fileName } from "../../../storage/location";
 import { type AttemptBuilder, type Intent, applyIntent } from "../../commit/apply";
-import { type Base, type Edit, planOf } from "../../commit/plans";
+import { type CommitBase, type Edit, planOf } from "../../commit/plans";
 import { sameLayout, unmetReason } from "../../commit/requirements";
 import { newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
 import type { SnapshotChange } from "../../commit/summary";
@@ -76,7 +76,7 @@ function groupsIn(live: LiveFiles, groups: readonly FileGroup[]): FileGroup[] | 
   }));
 }
 
-function intentOf(base: Base, rewrite: Rewrite, step: Step): Intent {
+function intentOf(base: CommitBase, rewrite: Rewrite, step: Step): Intent {
   const requirements = sameLayout(base.source.metadata);
   const stale =
     (reason: string): AttemptBuilder =>
@@ -88,7 +88,7 @@ function intentOf(base: Base, rewrite: Rewrite, step: Step): Intent {
     const live =
       rewrite.options.partialProgress === undefined
         ? rewrite.planned
-        : await readLiveFiles(await base.catalog.load(base.source), work.signal);
+        : await readLiveFiles(await base.operations.load(base.source), work.signal);
     const groups = unmetReason(requirements, live.source.metadata) ?? groupsIn(live, step.groups);
     if (typeof groups === "string") return stale(groups);
     const rewritten = await rewriteGroups(
@@ -112,7 +112,7 @@ function intentOf(base: Base, rewrite: Rewrite, step: Step): Intent {
 
 /** A step that fails costs only its own groups. Once one has landed, nothing is thrown, so that it is reported. */
 async function applySteps(
-  base: Base,
+  base: CommitBase,
   rewrite: Rewrite,
   steps: readonly Step[],
   work: Work,
@@ -126,7 +126,7 @@ async function applySteps(
         fraction: (index + fraction) / steps.length,
       });
     try {
-      const outcome = await applyIntent(base.catalog, base.source, intentOf(base, rewrite, step), {
+      const outcome = await applyIntent(base.operations, base.source, intentOf(base, rewrite, step), {
         ...work,
         report,
       });
@@ -173,7 +173,7 @@ async function applySteps(
 
 /** `removed` is every file that is expected to go. With none, the table is already as asked. */
 export function planRewrite(
-  base: Base,
+  base: CommitBase,
   rewrite: Rewrite,
   removed: readonly ContentFile[],
   told: Omit<Edit, "updates">,

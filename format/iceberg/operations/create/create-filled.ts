@@ -9,10 +9,10 @@ import type { Plan } from "../../../model/plan";
 import type { SourceRows } from "../../../model/scan";
 import { joinLocation } from "../../../storage/location";
 import type { Storage } from "../../../storage/storage";
-import type { Base } from "../../commit/plans";
-import type { Catalog } from "../../commit/table-operations";
+import type { CommitBase } from "../../commit/plans";
+import type { TableOperations } from "../../commit/table-operations";
 import { applyUpdates } from "../../commit/updates";
-import { folderCatalog } from "../../folder/folder";
+import { folderOperations } from "../../folder/folder";
 import { listVersionedFiles } from "../../metadata/file-names";
 import { type Metadata, metadataFrom } from "../../metadata/metadata";
 import { type TableSource, pathResolver } from "../../metadata/source";
@@ -29,7 +29,7 @@ export interface Unborn extends Destination {
 }
 
 /** Its first commit is the table's first version. If another table comes first, the commit loop sees that one. */
-function unpublished(table: Unborn, metadata: Metadata): Base {
+function unpublished(table: Unborn, metadata: Metadata): CommitBase {
   const { storage, root } = table;
   const source: TableSource = {
     storage,
@@ -41,12 +41,12 @@ function unpublished(table: Unborn, metadata: Metadata): Base {
     isMoved: false,
     resolve: pathResolver(metadata.location, root, false),
   };
-  const catalog: Catalog = {
+  const catalog: TableOperations = {
     load: async () => (await table.rival()) ?? source,
     commit: (_base, { updates }) =>
       table.publish({ ...applyUpdates(metadata, source.metadataFile, updates), "metadata-log": [] }),
   };
-  return { catalog, source };
+  return { operations: catalog, source };
 }
 
 /** The declared columns, and those that the rows bring. */
@@ -93,6 +93,6 @@ export function planCreateFilled(
   const rival = async (): Promise<TableSource | undefined> =>
     (await listVersionedFiles(storage, joinLocation(root, METADATA_FOLDER))).length === 0
       ? undefined
-      : folderCatalog(storage, root).load();
+      : folderOperations(storage, root).load();
   return planFirstRows({ ...inFolder(storage, root), storage, root, document, rival }, session, rows);
 }

@@ -5,7 +5,7 @@ import type { OperationOf } from "../../../model/operation";
 import type { Plan, ResultSet } from "../../../model/plan";
 import type { Work } from "../../../model/work";
 import type { AttemptBuilder } from "../../commit/apply";
-import { type Base, type Edit, planOf } from "../../commit/plans";
+import { type CommitBase, type Edit, planOf } from "../../commit/plans";
 import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
 import { summaryOf } from "../../commit/summary";
 import { moveBranch, moveMain } from "../../commit/updates";
@@ -76,7 +76,7 @@ function describePick({ metadata }: TableSource, pick: CherryPick, id: bigint): 
 }
 
 export async function planCherryPick(
-  base: Base,
+  base: CommitBase,
   { snapshotId }: OperationOf<"cherry-pick">,
   { signal }: Work,
 ): Promise<Plan> {

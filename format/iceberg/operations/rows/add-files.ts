@@ -15,7 +15,7 @@ import { byName } from "../../../model/schema";
 import { sourceLocation } from "../../../model/source-location";
 import type { Work } from "../../../model/work";
 import { fileName, parentLocation } from "../../../storage/location";
-import { type Base, planOf } from "../../commit/plans";
+import { type CommitBase, planOf } from "../../commit/plans";
 import { sameLayout } from "../../commit/requirements";
 import { newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
 import type { Update } from "../../commit/updates";
@@ -102,7 +102,11 @@ async function ensureGregorian(
   }
 }
 
-export async function planAddFiles(base: Base, change: OperationOf<"add-files">, work: Work): Promise<Plan> {
+export async function planAddFiles(
+  base: CommitBase,
+  change: OperationOf<"add-files">,
+  work: Work,
+): Promise<Plan> {
   const { storage, metadata } = base.source;
   const folder = sourceLocation(work.scope ?? {}, change.source);
   const listed = chosenFiles(await listParquetFolder(storage, folder, work.signal), change.partitionFilter);

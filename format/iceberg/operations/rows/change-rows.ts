@@ -22,7 +22,7 @@ import {
 import { type Plan, unchangedPlan, withBytesRead } from "../../../model/plan";
 import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
-import type { Base } from "../../commit/plans";
+import type { CommitBase } from "../../commit/plans";
 import { LAST_UPDATED, lineageFields } from "../../metadata/lineage";
 import type { Metadata } from "../../metadata/metadata";
 import { covering, planRowCommit, readBranch, stageFor } from "./row-plans";
@@ -59,7 +59,7 @@ function modeOf(
 }
 
 export async function planRowChange(
-  base: Base,
+  base: CommitBase,
   table: Table,
   statement: RowCommand,
   work: Work,

@@ -25,7 +25,7 @@ import {
   tupleOf,
   writeOptions,
 } from "../../commit/data-files";
-import { type Base, type Edit, planOf } from "../../commit/plans";
+import { type CommitBase, type Edit, planOf } from "../../commit/plans";
 import { type Requirement, requirementsFor, sameLayout } from "../../commit/requirements";
 import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
 import { applyUpdates } from "../../commit/updates";
@@ -75,7 +75,7 @@ async function writeFiles(
 
 /** Keeps the rows now, so that `random()` and `now()` commit what was previewed. */
 export async function planAppend(
-  base: Base,
+  base: CommitBase,
   session: Session,
   rows: SourceRows,
   branch?: string,
@@ -141,7 +141,7 @@ export async function planAppend(
 }
 
 export function planInsert(
-  base: Base,
+  base: CommitBase,
   table: Table,
   insert: OperationOf<"insert">,
   work: Work,

@@ -20,7 +20,7 @@ import type { Work } from "../../../model/work";
 import { positionalNames } from "../../../sql/duckdb/sql-text";
 import type { ReadSet } from "../../commit/conflicts";
 import { tupleOf } from "../../commit/data-files";
-import type { Base } from "../../commit/plans";
+import type { CommitBase } from "../../commit/plans";
 import type { ContentFile, ManifestEntry } from "../../manifests/model";
 import { lineageFields } from "../../metadata/lineage";
 import { activeFields, partitionKey, partitionText } from "../../metadata/partitioning";
@@ -97,7 +97,7 @@ async function ofMatchingRows(
 }
 
 export async function planOverwrite(
-  base: Base,
+  base: CommitBase,
   table: Table,
   overwrite: OperationOf<"overwrite">,
   work: Work,

@@ -11,7 +11,7 @@ import type { Field } from "../../../model/schema";
 import type { Work } from "../../../model/work";
 import { type ReadSet, rowConflict } from "../../commit/conflicts";
 import { adoptDataFile, formatWarnings, layoutOf, tupleOf, writeOptions } from "../../commit/data-files";
-import { type Base, type Edit, planOf } from "../../commit/plans";
+import { type CommitBase, type Edit, planOf } from "../../commit/plans";
 import { sameLayout } from "../../commit/requirements";
 import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
 import type { SnapshotChange } from "../../commit/summary";
@@ -122,7 +122,7 @@ export interface RowCommit extends Required<Omit<Edit, "updates">> {
   ) => Promise<{ added: ContentFile[]; replaced: ContentFile[] }>;
 }
 
-export function planRowCommit(base: Base, session: Session, branch: Branch, commit: RowCommit): Plan {
+export function planRowCommit(base: CommitBase, session: Session, branch: Branch, commit: RowCommit): Plan {
   const { source } = base;
   const { metadata } = source;
   const { operation, snapshotSummary, dropped, rows, result, newSpec } = commit;

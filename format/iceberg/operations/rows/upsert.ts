@@ -15,7 +15,7 @@ import { fieldSql } from "../../../sql/duckdb/sql-text";
 import { joinLocation } from "../../../storage/location";
 import { tupleOf, writeOptions } from "../../commit/data-files";
 import { metricsOf } from "../../commit/metrics";
-import type { Base } from "../../commit/plans";
+import type { CommitBase } from "../../commit/plans";
 import type { ContentFile } from "../../manifests/model";
 import type { Metadata, PartitionSpec } from "../../metadata/metadata";
 import { activeFields } from "../../metadata/partitioning";
@@ -100,7 +100,7 @@ async function writeKeys(
 }
 
 export async function planUpsert(
-  base: Base,
+  base: CommitBase,
   table: Table,
   upsert: OperationOf<"upsert">,
   work: Work,

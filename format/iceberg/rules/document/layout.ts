@@ -16,14 +16,14 @@ import { type Transform, parseTransform, suits, transformText } from "../../meta
 import { lacksId } from "./listing";
 import { type SchemaEntry, labelOf } from "./schemas";
 
-export interface Term {
+export interface TermEntry {
   readonly node: ObjectNode;
   /** More than one only for a v3 transform of several arguments. */
   readonly sources: readonly Located<number>[];
   readonly transform: Located<Transform> | undefined;
 }
 
-export interface PartitionTerm extends Term {
+export interface PartitionTerm extends TermEntry {
   readonly id: Located<number> | undefined;
   readonly name: Located<string> | undefined;
 }
@@ -36,12 +36,12 @@ export interface SpecEntry {
 export interface OrderEntry {
   readonly node: ObjectNode;
   readonly id: Located<number> | undefined;
-  readonly terms: readonly Term[];
+  readonly terms: readonly TermEntry[];
 }
 
 const FIRST_PARTITION_FIELD_ID = 1000;
 
-function readTerm(node: ObjectNode): Term {
+function readTerm(node: ObjectNode): TermEntry {
   const single = node.members.get("source-id");
   const sources = single === undefined ? itemsOf(node.members.get("source-ids")) : [single];
   const text = stringOf(node.members.get("transform"));
@@ -75,12 +75,15 @@ export function readOrder(node: ObjectNode): OrderEntry {
 }
 
 /** False for a `void` field, which is how v1 drops one, and when the transform cannot be read. */
-export function readsItsSource({ transform }: Term): boolean {
+export function readsItsSource({ transform }: TermEntry): boolean {
   return transform !== undefined && transform.value.kind !== "void";
 }
 
 /** Why the term cannot be computed on the schema, as a sentence without its full stop. */
-export function bindingFault({ sources, transform }: Term, schema: SchemaEntry): Located<string> | undefined {
+export function bindingFault(
+  { sources, transform }: TermEntry,
+  schema: SchemaEntry,
+): Located<string> | undefined {
   for (const { value: id, span } of sources) {
     if (lacksId(schema.fields, id)) return { span, value: `Source field ${id} is not in the current schema` };
     const source = schema.fields.byId.get(id);

@@ -7,7 +7,7 @@ import { parseJson, printJson } from "../../../../format/base/json";
 import { readCase } from "../../../../format/model/finding";
 import { lintMetadata, metadataFixes } from "../../../../format/iceberg/rules";
 import { LINTERS } from "../../../../format/features/lint/linters";
-import { mend } from "../../../../format/common/lint/apply-fixes";
+import { applyFixes } from "../../../../format/common/lint/apply-fixes";
 import { healthyMetadata, healthyText } from "../../../support/documents";
 
 const fixable = Object.values(LINTERS).flatMap((linter) =>
@@ -40,7 +40,7 @@ test.each([0, 2])("many faults at once are mended to the very document, at inden
     },
     indent,
   ).replace(/,(\s*"location")/, "$1");
-  expect(mend(damaged, metadataFixes).text).toBe(healthyText(3, indent));
+  expect(applyFixes(damaged, metadataFixes).text).toBe(healthyText(3, indent));
 });
 
 test("a REST catalog's reply is checked inside, and is an error only as a table's version", () => {
@@ -49,7 +49,7 @@ test("a REST catalog's reply is checked inside, and is an error only as a table'
   const found = (name) => lintMetadata(reply, name).map(({ rule, severity }) => `${severity} ${rule}`);
   expect(found("reply.json")).toEqual(["info format-version-invalid", "error id-counter-low"]);
   expect(found("v1.metadata.json")[0]).toBe("error format-version-invalid");
-  expect(parseJson(mend(reply, metadataFixes).text)).toEqual(
+  expect(parseJson(applyFixes(reply, metadataFixes).text)).toEqual(
     parseJson(printJson({ ...metadata, "last-column-id": 10 })),
   );
 });

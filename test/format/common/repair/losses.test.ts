@@ -4,7 +4,7 @@ import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { metadataFixes } from "../../../../format/iceberg/rules";
-import { isWreck } from "../../../../format/common/repair/losses";
+import { isTruncated } from "../../../../format/common/repair/losses";
 import { lintPaths } from "../../../../server/service/lint";
 import { localStorage } from "../../../../format/storage/local/local";
 import { commitOf, logPath } from "../../../support/delta";
@@ -48,7 +48,7 @@ test.each([
   ['{\n"a": 1\n}\n', "lines", false],
   ['{"a":\n{"b":1}\n', "lines", false],
 ])("%j as %s is a wreck: %s", (stored, layout, expected) => {
-  expect(isWreck(Buffer.from(stored), layout)).toBe(expected);
+  expect(isTruncated(Buffer.from(stored), layout)).toBe(expected);
 });
 
 test.each([

@@ -8,7 +8,7 @@ import { openAvro } from "../../../../format/codec/avro/container";
 import { compileAvroSchema } from "../../../../format/codec/avro/schema";
 import { readThrift } from "../../../../format/codec/parquet/thrift";
 import { TableError } from "../../../../format/base/errors";
-import { folderCatalog } from "../../../../format/iceberg/folder/folder";
+import { folderOperations } from "../../../../format/iceberg/folder/folder";
 import { readManifest, readManifestList } from "../../../../format/iceberg/manifests/read";
 import { localStorage } from "../../../../format/storage/local/local";
 import {
@@ -91,7 +91,7 @@ describe("cut at any length", () => {
       ...localStorage,
       read: async (location) => (location === file ? whole.subarray(0, length) : localStorage.read(location)),
     };
-    const source = await folderCatalog(cutting, table.location).load();
+    const source = await folderOperations(cutting, table.location).load();
     const readList = () => readManifestList(source, source.metadata.currentSnapshot, signal);
     const [listed] = await readList();
     const read = file === table.list() ? readList : () => readManifest(source, listed);

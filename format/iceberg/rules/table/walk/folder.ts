@@ -1,7 +1,7 @@
 // What lies in a table's folder besides the files that its snapshots name.
 import { mapConcurrently } from "../../../../base/concurrency";
 import { isArray, isObject, numberDigits } from "../../../../base/json";
-import type { Place } from "../../../../common/lint/table-rule";
+import type { FindingLocation } from "../../../../common/lint/table-rule";
 import { METADATA_FOLDER } from "../../../../common/table-folder";
 import { parseInteger } from "../../../../model/value";
 import { fileName, joinLocation } from "../../../../storage/location";
@@ -17,7 +17,7 @@ export async function visitMetadataFolder(
   storage: Storage,
   root: string,
   source: TableSource | undefined,
-  at: Place,
+  at: FindingLocation,
   judge: Judge,
 ): Promise<void> {
   const folder = joinLocation(root, METADATA_FOLDER);

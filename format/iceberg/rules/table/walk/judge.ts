@@ -1,6 +1,10 @@
 // Shows each visit to the rules, and keeps one finding for each fault.
 import { asTableError } from "../../../../base/errors";
-import { type Place, type TableFinding, notCheckedFinding } from "../../../../common/lint/table-rule";
+import {
+  type FindingLocation,
+  type TableFinding,
+  notCheckedFinding,
+} from "../../../../common/lint/table-rule";
 import { cappedFindings } from "../../../../model/finding";
 import type { Work } from "../../../../model/work";
 import { ManifestFault } from "../../../manifests/model";
@@ -13,7 +17,7 @@ export interface Judge {
   /** Files a failure to read: as a missing file, a damaged one, or one that was not checked. */
   readonly fail: (site: Site, error: unknown) => void;
   /** Says once for each kind of cause that something was not checked. `what` is a noun phrase. */
-  readonly skip: (at: Place, what: string, cause: unknown) => void;
+  readonly skip: (at: FindingLocation, what: string, cause: unknown) => void;
   readonly hasError: (site: Site | undefined) => boolean;
   readonly findings: () => TableFinding[];
 }
@@ -35,7 +39,7 @@ function findingOf({ finding, locations }: Group): TableFinding {
 }
 
 /** Of two rules that could report one file, the earlier in `rules` does. */
-export function judgeBy(rules: readonly IcebergTableRule[], fallback: Place): Judge {
+export function judgeBy(rules: readonly IcebergTableRule[], fallback: FindingLocation): Judge {
   const ledgers = rules.map((rule) => ({
     rule,
     findings: cappedFindings<TableFinding>(),
@@ -58,7 +62,7 @@ export function judgeBy(rules: readonly IcebergTableRule[], fallback: Place): Ju
     else join(habits, habit, () => finding, about);
   }
 
-  function skip(at: Place, what: string, cause: unknown, site?: Site): void {
+  function skip(at: FindingLocation, what: string, cause: unknown, site?: Site): void {
     // A message names its file, but a remedy is the same for every file with that cause.
     const key = `${site === undefined ? what : ""} ${asTableError(cause).remedy}`;
     const finding = (): TableFinding => ({

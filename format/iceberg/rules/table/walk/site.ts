@@ -1,6 +1,6 @@
 // Where a file stands in a table, and how findings speak of it.
 import { countText } from "../../../../base/display";
-import type { Place, RelatedFile } from "../../../../common/lint/table-rule";
+import type { FindingLocation, RelatedFile } from "../../../../common/lint/table-rule";
 import { versionedFile } from "../../../../common/table-folder";
 import type { DocumentRef } from "../../../../model/outline";
 import { fileName, relativeLocation } from "../../../../storage/location";
@@ -24,7 +24,7 @@ export interface Site {
   readonly role: Role;
   readonly location: string;
   /** The entry of the metadata file that leads to it. */
-  readonly at: Place;
+  readonly at: FindingLocation;
   /** The Avro file that lists it. */
   readonly parent?: Site;
   readonly document?: DocumentRef;
@@ -62,7 +62,7 @@ export function chainTo(site: Site): RelatedFile[] {
 }
 
 /** The parts of a problem that say where it is. */
-export function blaming(site: Site): { at: Place; about: string; related: RelatedFile[] } {
+export function blaming(site: Site): { at: FindingLocation; about: string; related: RelatedFile[] } {
   return { at: site.at, about: site.location, related: chainTo(site) };
 }
 

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { countText } from "../../../../base/display";
 import { corrupt } from "../../../../base/errors";
-import type { Depth, Place } from "../../../../common/lint/table-rule";
+import type { Depth, FindingLocation } from "../../../../common/lint/table-rule";
 import { quoted } from "../../../../model/finding";
 import type { Field } from "../../../../model/schema";
 import type { Work } from "../../../../model/work";
@@ -42,7 +42,7 @@ interface SnapshotWalk extends Walk {
 /** A manifest as a snapshot names it. `listed` is absent when it does so without a list. */
 interface Named {
   readonly path: string;
-  readonly at: Place;
+  readonly at: FindingLocation;
   readonly listed?: Manifest;
   readonly parent?: Site;
 }
@@ -114,7 +114,7 @@ async function visitList(
   { snapshot, holder }: Stop,
 ): Promise<{ site: Site; named: Named[] } | undefined> {
   const { manifestList, inlineManifests } = snapshot;
-  const place = (...path: (string | number)[]): Place => ({
+  const place = (...path: (string | number)[]): FindingLocation => ({
     file: source.metadataFile,
     path: ["snapshots", indexes.get(snapshot) ?? 0, ...path],
   });

@@ -1,6 +1,6 @@
 // The walk reads each file of a table once, and shows what it finds to every rule. Rules read nothing themselves.
 import type { AvroFile } from "../../../../codec/avro/container";
-import type { Place, TableProblem, TableRule } from "../../../../common/lint/table-rule";
+import type { FindingLocation, TableProblem, TableRule } from "../../../../common/lint/table-rule";
 import type { VersionedFile } from "../../../../common/table-folder";
 import type { DeletedPositions, Measure } from "../../../../engine";
 import type { Field } from "../../../../model/schema";
@@ -43,7 +43,7 @@ export interface LiveEntry {
 interface Visits {
   /** The metadata folder. It comes first, and even when the metadata does not load. */
   folder: {
-    readonly at: Place;
+    readonly at: FindingLocation;
     readonly folder: string;
     readonly files: readonly VersionedFile[];
     readonly hint: string | undefined;
