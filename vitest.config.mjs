@@ -2,18 +2,11 @@ import { defineConfig } from "vitest/config";
 
 const MINUTE = 60_000;
 
-/** Whole files that a brief run leaves out: see test/support/brief.ts. Other suites cover the same code in part. */
-const LEFT_OUT_WHEN_BRIEF = [
-  "test/interop/spark-sql.test.ts",
-  "test/editor/{files,grid,language,maintenance,repairs,sql,transfer,workspace}.test.ts",
-];
-
 function project(name, include, options = {}) {
   return {
     test: {
       name,
       include,
-      exclude: process.env.LAKESCOPE_BRIEF === "1" ? LEFT_OUT_WHEN_BRIEF : [],
       env: { AWS_EC2_METADATA_DISABLED: "true" },
       testTimeout: 2 * MINUTE,
       hookTimeout: 2 * MINUTE,

@@ -5,7 +5,6 @@ import { existsSync, readFileSync, watch } from "node:fs";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
-import { thinned } from "../support/brief";
 import { CLI } from "../support/bundles";
 import { faultsOf } from "../support/faults";
 import { KINDS } from "../support/kinds";
@@ -76,7 +75,7 @@ const CASES = ROUNDS.flatMap((round) =>
   }),
 );
 
-test.each(thinned(CASES, 2))(
+test.each(CASES)(
   "round $round: a fault at each storage call of $name, in $kind.name",
   async ({ name, kind }) => {
     const rig = await filledRig(kind, propertiesOf(kind));

@@ -4,7 +4,6 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { runQuery } from "../../format/engine/query/query";
 import { localStorage } from "../../format/storage/local/local";
-import { thinned } from "../support/brief";
 import { logPath } from "../support/delta";
 import { faultsOf } from "../support/faults";
 import { KINDS } from "../support/kinds";
@@ -230,7 +229,7 @@ const MATRICES = ROUNDS.flatMap((round) =>
 describe.each(MATRICES)("round $round, $kind.name, $isolation", ({ round, kind, isolation }) => {
   const isWeak = isolation === "weaker";
   const names = isWeak ? ROW_CHANGES : Object.keys(operationsFor(kind, 0));
-  test.each(thinned(names, 2))("%s races each operation", async (late) => {
+  test.each(names)("%s races each operation", async (late) => {
     await using runner = await planIn(await arenaFor(kind, isWeak), late);
     for (const [index, first] of names.entries())
       await runner.race(first, (round + index + names.indexOf(late)) % 2 === 0);

@@ -3,7 +3,6 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { localStorage } from "../../format/storage/local/local";
-import { thinned } from "../support/brief";
 import { KINDS } from "../support/kinds";
 import { tableAt, work } from "../support/tables";
 import { FAULTS, failed, faultyStorage } from "./support/faulty-storage";
@@ -104,7 +103,7 @@ describe.each(ROUNDS.flatMap(kindsOf))("round $round, $kind.name", ({ kind }) =>
     return outcome.kind;
   }
 
-  test.each(thinned(Object.keys(jobsFor(kind)), 2))("%s races each change, in both orders", async (name) => {
+  test.each(Object.keys(jobsFor(kind)))("%s races each change, in both orders", async (name) => {
     const job = jobsFor(kind)[name];
     for (const [other, rival] of Object.entries(rivalsFor(kind))) {
       const outcomes = [

@@ -1,6 +1,5 @@
 // After a seeded run of every operation, each version that a table retains equals the model's.
 import { describe, expect, test } from "vitest";
-import { IS_BRIEF, thinned } from "../support/brief";
 import { diff } from "../support/changes";
 import { faultsOf } from "../support/faults";
 import { KINDS } from "../support/kinds";
@@ -129,7 +128,7 @@ async function checkHistory(rig, random) {
 describe.each(ROUNDS)("round %i", (round) => {
   const taken = [];
   const kinds = KINDS.map((kind, index) => ({ ...kind, index }));
-  test.each(thinned(kinds, 2))("$name", async (kind) => {
+  test.each(kinds)("$name", async (kind) => {
     const deltaProperties = [
       ["delta.checkpointInterval", 4],
       NO_RETENTION,
@@ -146,7 +145,7 @@ describe.each(ROUNDS)("round %i", (round) => {
     }
   });
 
-  test.skipIf(IS_BRIEF)("the runs above took every kind of step", () => {
+  test("the runs above took every kind of step", () => {
     expect(new Set(taken)).toEqual(
       new Set([...Object.keys({ ...ROW_GENERATORS, ...OTHER_GENERATORS }), "refused revert"]),
     );

@@ -2,7 +2,6 @@
 import { readFileSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { thinned } from "../support/brief";
 import { openAvro } from "../../format/codec/avro/container";
 import { readParquetFooter } from "../../format/codec/parquet/footer";
 import { localStorage } from "../../format/storage/local/local";
@@ -29,7 +28,7 @@ test("the corpus has files of each kind", () => {
   expect(new Set(files.map(({ kind }) => kind))).toEqual(new Set(Object.values(KINDS)));
 });
 
-test.each(thinned(files, 5).map((file) => [file.name, file]))("%s", async (_, { location, kind }) => {
+test.each(files.map((file) => [file.name, file]))("%s", async (_, { location, kind }) => {
   const file = fileAt(location);
   const summary = await file.describe();
   expect(summary.kind).toBe(kind);

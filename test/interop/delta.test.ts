@@ -1,6 +1,5 @@
 // The suites share one file so that Spark starts once. Choose among them with `-t`.
 import { describe } from "vitest";
-import { IS_BRIEF } from "../support/brief";
 import { expectRows } from "./delta/support/agreement";
 import { cleanUpTests } from "./delta/clean-up.cases";
 import { compactionTests } from "./delta/compaction.cases";
@@ -37,4 +36,4 @@ describe("compaction", () => compactionTests(lake));
 describe("clean-up", () => cleanUpTests(lake));
 describe("symlink manifests", () => symlinkManifestTests(lake));
 describe("undo", () => undoTests(lake, "delta", expectRows));
-describe.skipIf(IS_BRIEF)("limits of other engines", () => limitTests(lake));
+describe("limits of other engines", () => limitTests(lake));

@@ -1,6 +1,5 @@
 // The suites share one file so that Spark starts once. Choose among them with `-t`.
 import { describe } from "vitest";
-import { IS_BRIEF } from "../support/brief";
 import { expectRows } from "./iceberg/support/agreement";
 import { branchTests } from "./iceberg/branches.cases";
 import { cleanUpTests } from "./iceberg/clean-up.cases";
@@ -23,13 +22,12 @@ import { undoTests } from "./support/undo";
 const lake = useLake();
 
 describe.each([1, 2])("format version %i", (version) => {
-  const isSpared = IS_BRIEF && version === 1;
-  describe.skipIf(isSpared)("types", () => typeTests(lake, version));
-  describe.skipIf(isSpared)("transforms", () => transformTests(lake, version));
+  describe("types", () => typeTests(lake, version));
+  describe("transforms", () => transformTests(lake, version));
   describe("schema", () => schemaTests(lake, version));
-  describe.skipIf(isSpared)("layout", () => layoutTests(lake, version));
+  describe("layout", () => layoutTests(lake, version));
   describe("history", () => historyTests(lake, version));
-  describe.skipIf(isSpared)("repairs", () => repairTests(lake, version));
+  describe("repairs", () => repairTests(lake, version));
 });
 describe("deletes", () => deleteTests(lake));
 describe("row changes", () => rowChangeTests(lake));
@@ -41,4 +39,4 @@ describe("Parquet", () => parquetTests(lake));
 describe("compaction", () => compactionTests(lake));
 describe("clean-up", () => cleanUpTests(lake));
 describe("undo", () => undoTests(lake, "iceberg", expectRows));
-describe.skipIf(IS_BRIEF)("limits of other engines", () => limitTests(lake));
+describe("limits of other engines", () => limitTests(lake));

@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { thinned } from "../../support/brief";
 import { collect } from "../../../format/base/collections";
 import { prepareFilter } from "../../../format/engine/query/paging";
 import { namedColumns } from "../../../format/engine/query/query";
@@ -174,7 +173,7 @@ describe.each([1, 2])("format version %i", (version) => {
     expect(await session.count("SELECT count(*) FROM unpruned")).toBe(STAGES.length * 10);
 
     const kept = [];
-    const texts = thinned(fc.sample(condition, { seed: version, numRuns: 250 }), 2);
+    const texts = fc.sample(condition, { seed: version, numRuns: 250 });
     for (const text of texts) {
       try {
         const filter = await prepareFilter(session, state, text);

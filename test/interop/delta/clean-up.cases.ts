@@ -1,7 +1,6 @@
 // VACUUM against Spark's on a twin, and other engines on a table whose log has been cleaned up.
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { thinned } from "../../support/brief";
 import { DAY_MS, age, goneAfter, plant } from "../../support/cleanup";
 import { logPath } from "../../support/delta";
 import { expectRows } from "./support/agreement";

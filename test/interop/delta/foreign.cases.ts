@@ -1,6 +1,5 @@
 // Tables that Spark made with its own features, which Lakescope reads and then changes.
 import { expect, it } from "vitest";
-import { IS_BRIEF, thinned } from "../../support/brief";
 import { ADOPTED, IMPORTED, hiveFolder, importsInto } from "../support/transfer";
 import { where } from "../support/values";
 import { expectChecksum, expectFeed, expectRows, expectSameDescriptions } from "./support/agreement";
@@ -107,27 +106,24 @@ export function foreignTests(lake) {
     );
   });
 
-  it.skipIf(IS_BRIEF)(
-    "follows V2 checkpoints and commit times, and keeps a stream's transaction",
-    async () => {
-      const table = await lake.sparks(
-        `CREATE TABLE t (id INT) USING delta
+  it("follows V2 checkpoints and commit times, and keeps a stream's transaction", async () => {
+    const table = await lake.sparks(
+      `CREATE TABLE t (id INT) USING delta
        ${properties({ checkpointPolicy: "v2", enableInCommitTimestamps: true, checkpointInterval: 2 })}`,
-      );
-      const batch = (id) => ({ query: `SELECT ${id} AS id`, app: "stream", version: id });
-      await table.scala("append_once", batch(1));
-      await table.scala("append_once", batch(2));
-      expect(table.logFiles()).toContainEqual(expect.stringMatching(/2\.checkpoint\.[\da-f-]{36}\.json$/));
-      await table.run("INSERT INTO t VALUES (3); DELETE FROM t WHERE id = 1");
-      await expectChecksum(table);
-      await expectSameDescriptions(table);
+    );
+    const batch = (id) => ({ query: `SELECT ${id} AS id`, app: "stream", version: id });
+    await table.scala("append_once", batch(1));
+    await table.scala("append_once", batch(2));
+    expect(table.logFiles()).toContainEqual(expect.stringMatching(/2\.checkpoint\.[\da-f-]{36}\.json$/));
+    await table.run("INSERT INTO t VALUES (3); DELETE FROM t WHERE id = 1");
+    await expectChecksum(table);
+    await expectSameDescriptions(table);
 
-      const copy = table.checkpointAlone(4);
-      expect(await copy.deltaRs("transaction_version", { app: "stream" })).toBe(2);
-      await copy.scala("append_once", batch(2));
-      await copy.scala("append_once", batch(4));
-      await expectRows(copy, [{ id: 2 }, { id: 3 }, { id: 4 }]);
-      expect(await copy.rows("SELECT appId, version FROM t.transactions")).toEqual([["stream", "4"]]);
-    },
-  );
+    const copy = table.checkpointAlone(4);
+    expect(await copy.deltaRs("transaction_version", { app: "stream" })).toBe(2);
+    await copy.scala("append_once", batch(2));
+    await copy.scala("append_once", batch(4));
+    await expectRows(copy, [{ id: 2 }, { id: 3 }, { id: 4 }]);
+    expect(await copy.rows("SELECT appId, version FROM t.transactions")).toEqual([["stream", "4"]]);
+  });
 }

@@ -1,6 +1,5 @@
 // After each repair, other engines read the right rows, and Spark can go on writing.
 import { expect, it } from "vitest";
-import { thinned } from "../../support/brief";
 import { DELTA_FAULTS, DELTA_SCRIPT, faultsOf, repairOf } from "../../support/faults";
 import { expectRows } from "./support/agreement";
 

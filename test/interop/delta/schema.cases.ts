@@ -1,6 +1,5 @@
 // Changes to a table's definition, read at every version.
 import { expect, it } from "vitest";
-import { IS_BRIEF } from "../../support/brief";
 import { where } from "../support/values";
 import { expectChecksum, expectRows, expectSameDescriptions } from "./support/agreement";
 
@@ -20,7 +19,7 @@ export function schemaTests(lake) {
     return rows;
   }
 
-  it.skipIf(IS_BRIEF)("adds, moves, comments and loosens columns, and partitions anew", async () => {
+  it("adds, moves, comments and loosens columns, and partitions anew", async () => {
     const table = await lake.ours(
       "CREATE TABLE t (id INT, name STRING NOT NULL, home STRUCT<zip: INT>) USING delta",
       "INSERT INTO t VALUES (1, 'a b', named_struct('zip', 10))",
@@ -104,7 +103,7 @@ export function schemaTests(lake) {
     );
   });
 
-  it.skipIf(IS_BRIEF)("widens types, and stores commit times", async () => {
+  it("widens types, and stores commit times", async () => {
     const table = await lake.ours(
       `CREATE TABLE t (id INT, n INT, f FLOAT, d DECIMAL(5, 2), born DATE) USING delta
        TBLPROPERTIES ('delta.checkpointInterval' = '9', 'delta.checkpoint.writeStatsAsStruct' = 'true')`,

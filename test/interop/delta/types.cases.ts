@@ -1,6 +1,5 @@
 // Every type, written by Lakescope and read by the others, from commits and from a checkpoint.
 import { expect, it } from "vitest";
-import { IS_BRIEF, thinned } from "../../support/brief";
 import { NESTED, PRIMITIVES, REQUIRED, pick, sampleFilters, sampleTable } from "../support/samples";
 import { definitions, insertInto, where } from "../support/values";
 import { expectRows, sparing } from "./support/agreement";
@@ -90,25 +89,22 @@ export function typeTests(lake) {
     await expectRows(table, rows.with(0, updated));
   });
 
-  it.skipIf(IS_BRIEF)(
-    "reads every type as Spark writes it, and carries Spark's typed statistics into a checkpoint",
-    async () => {
-      const { columns, rows } = sampleTable({ ...DELTA_PRIMITIVES, ...NESTED });
-      const table = await lake.sparks(
-        `CREATE TABLE t (${definitions(columns)}) USING delta
+  it("reads every type as Spark writes it, and carries Spark's typed statistics into a checkpoint", async () => {
+    const { columns, rows } = sampleTable({ ...DELTA_PRIMITIVES, ...NESTED });
+    const table = await lake.sparks(
+      `CREATE TABLE t (${definitions(columns)}) USING delta
        TBLPROPERTIES ('delta.checkpointInterval' = '2', ${STRUCT_STATISTICS_ONLY})`,
-        insertInto(columns, rows.slice(1, 3)),
-        insertInto(columns, rows.slice(3, 5)),
-      );
-      const filters = filtersFor(DELTA_PRIMITIVES, 13, 3);
-      await expectRows(table.checkpointAlone(2), rows.slice(1, 5), { filters, except: OTHERS });
-      await table.run(`${insertInto(columns, rows.slice(0, 1))}; ${insertInto(columns, rows.slice(5))}`);
-      await expectRows(table.checkpointAlone(4), rows, { filters });
-      await table.run("OPTIMIZE t");
-      expect(table.actions(5, "add")).toHaveLength(1);
-      await expectRows(table, rows);
-    },
-  );
+      insertInto(columns, rows.slice(1, 3)),
+      insertInto(columns, rows.slice(3, 5)),
+    );
+    const filters = filtersFor(DELTA_PRIMITIVES, 13, 3);
+    await expectRows(table.checkpointAlone(2), rows.slice(1, 5), { filters, except: OTHERS });
+    await table.run(`${insertInto(columns, rows.slice(0, 1))}; ${insertInto(columns, rows.slice(5))}`);
+    await expectRows(table.checkpointAlone(4), rows, { filters });
+    await table.run("OPTIMIZE t");
+    expect(table.actions(5, "add")).toHaveLength(1);
+    await expectRows(table, rows);
+  });
 
   it.each(
     thinned(

@@ -1,6 +1,5 @@
 // Tables with delete files that Spark and Iceberg's Java library wrote.
 import { expect, it } from "vitest";
-import { thinned } from "../../support/brief";
 import { rewriteDeletes } from "../../support/compaction";
 import { dataFiles, deletePositions } from "../../support/deletes";
 import { work } from "../../support/tables";

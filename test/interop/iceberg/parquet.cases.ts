@@ -1,6 +1,5 @@
 // Parquet as others have written it, which Spark's add_files has brought in. Spark says what the rows are.
 import { test } from "vitest";
-import { IS_BRIEF } from "../../support/brief";
 import { temporaryFolder } from "../../support/tables";
 import { FORMS, expectRewriteToKeep, writeForm } from "../support/parquet-forms";
 import { definitions } from "../support/values";
@@ -14,7 +13,7 @@ const isBeyondJava = (name) => /legacy format|unsigned/.test(name);
 const forms = Object.entries(FORMS).filter(([name]) => !name.includes("format and calendar"));
 
 export function parquetTests(lake) {
-  test.each(forms.filter((_, index) => !IS_BRIEF || index % 3 !== 0))("%s", async (name, form) => {
+  test.each(forms)("%s", async (name, form) => {
     const [table, folder] = [lake.unborn(), temporaryFolder()];
     // Its add_files refuses a map that is the element of a two-level list.
     const { columns, filters } = await writeForm(table.spark.call, folder, form, ["maps"]);

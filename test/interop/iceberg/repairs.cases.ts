@@ -2,7 +2,6 @@
 import { cpSync, rmSync } from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
-import { thinned } from "../../support/brief";
 import { ICEBERG_FAULTS, faultsOf, icebergScript, localPath, repairOf } from "../../support/faults";
 import { temporaryFolder } from "../../support/tables";
 import { expectRows, expectSameSnapshots } from "./support/agreement";

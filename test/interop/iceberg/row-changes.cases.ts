@@ -1,6 +1,5 @@
 // Row changes in each version and mode, made by Lakescope alone and by turns with Spark.
 import { expect, it } from "vitest";
-import { thinned } from "../../support/brief";
 import { KINDS } from "../../support/kinds";
 import { COLUMNS, FIRST_ROWS, OUR_STEPS, STEPS } from "../support/row-changes";
 import { linesOf, where } from "../support/values";

@@ -1,6 +1,5 @@
 // Hidden partitioning: Lakescope must put each row in the partition that Spark would.
 import { expect, it } from "vitest";
-import { thinned } from "../../support/brief";
 import { PRIMITIVES, pick, sampleFilters, sampleTable } from "../support/samples";
 import { definitions, insertInto, linesOf } from "../support/values";
 import { expectRows } from "./support/agreement";

@@ -1,6 +1,5 @@
 // Reverts as other engines read them, and diffs of what Spark wrote.
 import { expect, it } from "vitest";
-import { thinned } from "../../support/brief";
 import {
   BAD_UPSERT_COLUMNS,
   GOOD_ROWS,

@@ -3,7 +3,6 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { TableError } from "../../../../format/base/errors";
 import { localStorage } from "../../../../format/storage/local/local";
-import { thinned } from "../../../support/brief";
 import { dataFiles, deletePositions } from "../../../support/deletes";
 import { commitOf, logPath, writeCommit } from "../../../support/delta";
 import {
@@ -48,7 +47,7 @@ async function expectRepaired(table, { rule, cause, ids: expected, stays, needsW
   expect(await table.run(REPAIR)).toMatchObject({ kind: "unchanged" });
 }
 
-describe.each(thinned([2, 1, 3], 2))("Iceberg v%i", (version) => {
+describe.each([2, 1, 3])("Iceberg v%i", (version) => {
   test.each(ICEBERG_FAULTS.filter(({ versions }) => versions.includes(version)))(
     "repairs $name",
     async (fault) => {

@@ -3,7 +3,6 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { TableError } from "../../../../format/base/errors";
-import { IS_BRIEF } from "../../../support/brief";
 import {
   eventsAvro,
   fileAt,
@@ -64,8 +63,7 @@ async function readAll(bytes, skipped = undefined) {
 }
 
 /** Also fails if the damage was too mild ever to be noticed. */
-async function survives(arbitrary, allRuns, skipped = undefined) {
-  const numRuns = IS_BRIEF ? Math.ceil(allRuns / 2) : allRuns;
+async function survives(arbitrary, numRuns, skipped = undefined) {
   let refused = 0;
   const property = fc.asyncProperty(arbitrary, async (bytes) => {
     const start = Date.now();
