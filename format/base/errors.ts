@@ -149,11 +149,11 @@ function isRejection(error: unknown): error is Error {
 }
 
 /** Runs a library's decoder, or a loop that leaves bounds to its buffer, and makes a rejection a `DecodeError`. */
-export function rejecting<T>(decode: () => T): T {
+export function rejecting<T>(decode: () => T, message?: string): T {
   try {
     return decode();
   } catch (error) {
-    throw isRejection(error) ? new DecodeError(error.message, { cause: error }) : error;
+    throw isRejection(error) ? new DecodeError(message ?? error.message, { cause: error }) : error;
   }
 }
 

@@ -1,9 +1,9 @@
 // Decompression that stops at a limit, however far its input would expand. Damage throws a `DecodeError`.
 import { crc32, gunzipSync, inflateRaw, inflateRawSync } from "node:zlib";
 import { decompress as decompressZstd } from "fzstd";
-import { uncompress as decompressSnappy } from "snappyjs";
 import { DecodeError, rejecting } from "../base/errors";
 import { LIMITS, type LimitName, ensureWithin, pastLimit } from "../base/limits";
+import { decodeSnappy, snappyHeader } from "./snappy";
 
 /** No valid block expands further, so a block that claims to is damaged. */
 const SNAPPY_BEST_RATIO = 32;
@@ -53,15 +53,11 @@ export function inflateAside(block: Buffer): Promise<Buffer | undefined> | undef
 
 /** As Avro stores it, with a checksum after it. */
 export function unsnappy(block: Buffer, limit: LimitName): Uint8Array {
-  let claimed = 0;
-  for (let at = 0, byte = 0x80; byte >= 0x80 && at < 5; at++) {
-    byte = block[at] ?? 0;
-    claimed += (byte & 0x7f) * 128 ** at;
-  }
+  const claimed = snappyHeader(block).size;
   if (claimed > block.length * SNAPPY_BEST_RATIO) throw new DecodeError("a block claims an impossible size");
   ensureWithin(limit, claimed);
   if (block.length < 4) throw new DecodeError("a block ends too early");
-  const bytes = rejecting(() => decompressSnappy(block.subarray(0, -4), claimed));
+  const bytes = decodeSnappy(block.subarray(0, -4), claimed);
   if (crc32(bytes) !== block.readUInt32BE(block.length - 4))
     throw new DecodeError("a block's checksum is wrong");
   return bytes;

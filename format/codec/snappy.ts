@@ -1,10 +1,12 @@
-// Snappy's raw format. snappyjs copies byte by byte, and takes a block that gives too few bytes or too many.
-import { DecodeError } from "../base/errors";
+// Snappy's raw format. The library snappyjs is nearly as fast, but accepts a block that yields too few bytes or too
+// many, and loops for ever on a literal whose length is negative.
+import { DecodeError, rejecting } from "../base/errors";
 
 /** Copies move four bytes at a time, and so may pass their end by this much. */
 const OVERRUN = 3;
 /** V8 optimises a function that is called often much sooner than one long loop. */
 const STEP_BYTES = 2048;
+const OUT_OF_BOUNDS = "a Snappy block refers outside itself";
 
 interface Progress {
   read: number;
@@ -33,7 +35,7 @@ function decodeStep(source: DataView, target: DataView, progress: Progress, stop
       const back = kind === 1 ? near : kind === 2 ? word & 0xffff : word;
       if (kind === 1) length = ((tag >> 2) & 7) + 4;
       read += 1 << (kind - 1);
-      if (back <= 0) throw new DecodeError("a Snappy block refers outside itself");
+      if (back <= 0) throw new DecodeError(OUT_OF_BOUNDS);
       // Where the copy overlaps itself, only the first bytes of each word are right, so the steps are shorter.
       const step = Math.min(back, 4);
       for (let to = written; to < written + length; to += step)
@@ -49,19 +51,27 @@ function viewOf(bytes: Buffer): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
-/** Throws a `DecodeError` unless the block gives exactly `size` bytes. */
+/** The decompressed size that a block's header claims, and the length of that header. */
+export function snappyHeader(block: Buffer): { size: number; length: number } {
+  let [size, length] = [0, 0];
+  for (let byte = 0x80; byte >= 0x80 && length < 5; length++) {
+    byte = block[length] ?? 0;
+    size += (byte & 0x7f) * 128 ** length;
+  }
+  return { size, length };
+}
+
+/** Throws a `DecodeError` unless the block yields exactly `size` bytes. */
 export function decodeSnappy(block: Buffer, size: number): Buffer {
   const output = Buffer.allocUnsafe(size + OVERRUN);
   const [source, target] = [viewOf(Buffer.concat([block], block.length + OVERRUN)), viewOf(output)];
-  const progress = { read: 0, written: 0 };
-  let claimed = 0;
-  for (let byte = 0x80; byte >= 0x80 && progress.read < 5; progress.read++) {
-    byte = block.readUInt8(progress.read);
-    claimed += (byte & 0x7f) * 128 ** progress.read;
-  }
-  while (progress.read < block.length)
-    decodeStep(source, target, progress, Math.min(block.length, progress.read + STEP_BYTES));
-  if (progress.read !== block.length || progress.written !== size || claimed !== size)
+  const header = snappyHeader(block);
+  const progress = { read: header.length, written: 0 };
+  rejecting(() => {
+    while (progress.read < block.length)
+      decodeStep(source, target, progress, Math.min(block.length, progress.read + STEP_BYTES));
+  }, OUT_OF_BOUNDS);
+  if (progress.read !== block.length || progress.written !== size || header.size !== size)
     throw new DecodeError("a Snappy block is not of the size that it claims");
   return output.subarray(0, size);
 }

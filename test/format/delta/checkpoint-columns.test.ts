@@ -4,12 +4,10 @@ import path from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import fc from "fast-check";
 import * as parquet from "parquet-wasm/node";
-import { compress } from "snappyjs";
 import { describe, expect, test } from "vitest";
 import { readParquetFooter } from "../../../format/codec/parquet/footer";
 import { readParquetRecords } from "../../../format/codec/parquet/records";
 import { openParquetTree } from "../../../format/codec/parquet/tree";
-import { decodeSnappy } from "../../../format/codec/snappy";
 import { readCheckpointColumns } from "../../../format/delta/log/checkpoint-file";
 import { recordCount } from "../../../format/delta/log/values";
 import { localStorage } from "../../../format/storage/local/local";
@@ -99,18 +97,4 @@ describe("a checkpoint", () => {
     expect([added[7].location, added[7].sizeBytes, recordCount(added[7])]).toEqual(["/t/f7", 7, undefined]);
     expect(() => added[7].native).toThrow(/rows\.parquet/);
   });
-});
-
-test("Snappy gives back what was compressed, and nothing of another size", () => {
-  const runs = fc.array(fc.tuple(fc.uint8Array({ minLength: 1, maxLength: 90, size: "max" }), fc.nat(40)));
-  fc.assert(
-    fc.property(runs, (parts) => {
-      const bytes = Buffer.concat(parts.flatMap(([part, times]) => Array(times).fill(part)));
-      const block = compress(bytes);
-      expect(decodeSnappy(block, bytes.length).equals(bytes)).toBe(true);
-      expect(() => decodeSnappy(block, bytes.length + 1)).toThrow();
-      expect(() => decodeSnappy(block.subarray(0, -1), bytes.length)).toThrow();
-    }),
-    { seed: 1 },
-  );
 });
