@@ -3,10 +3,11 @@ import { randomBytes, randomUUID } from "node:crypto";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { collect } from "../../format/base/collections";
 import { localStorage } from "../../format/storage/local/local";
 import { routedStorage } from "../../format/storage/routed";
+import { listener } from "../support/connections";
 import { startMinio } from "./support/minio";
 
 const { signal } = new AbortController();
@@ -150,10 +151,14 @@ describe.each([
 
 test.each([
   ["gs://bucket/t", "Google Cloud Storage (gs)"],
-  ["abfss://container@account/t", "Azure storage (abfss)"],
-  ["hdfs://cluster/t", "HDFS (hdfs)"],
+  ["abfss://container@HOST/t", "Azure storage (abfss)"],
+  ["hdfs://HOST/t", "HDFS (hdfs)"],
   ["oss://bucket/t", "oss storage"],
-])("%s is refused by name", async (location, name) => {
+])("%s is refused by name, and nothing is sent", async (template, name) => {
+  const { uri, heard } = await listener();
+  vi.stubEnv("STORAGE_EMULATOR_HOST", uri);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const location = template.replace("HOST", new URL(uri).host);
   const refusal = {
     code: "unsupported",
     message: expect.stringContaining(name),
@@ -161,4 +166,5 @@ test.each([
   };
   await expect(routed().list(location)).rejects.toMatchObject(refusal);
   expect((await routed().deleteAll([location])).get(location)).toMatchObject(refusal);
+  expect(heard).toEqual([]);
 });

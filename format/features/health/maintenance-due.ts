@@ -34,7 +34,7 @@ const maintenanceDue: TableRule<Subject> = {
   explanation:
     "A partition has 5 or more small files, over 10% of its rows deleted, or delete files numbering over 20% of " +
     "its data files; the table has over 100 manifests; or unreferenced files are old enough to be removed. With over " +
-    `${numberText(MOST_FILES_SWEPT)} data files, only a deep check looks for those. [Health](health.md) says more.`,
+    `${numberText(MOST_FILES_SWEPT)} data files, only a deep check looks for those. [Health](maintenance.md#health) says more.`,
 
   async *check({ table, at, depth, isWhole, work }) {
     const vitals = await table.healthMetrics(work);

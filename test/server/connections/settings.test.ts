@@ -29,7 +29,7 @@ describe("settings", () => {
     [{ type: "glue", s3: { sse: { type: "custom", key: SECRET } } }, /customer key is a secret/],
     [{ type: "hive", uri: "thrift://c.test:9083" }, /Hive Metastore.*REST catalog in front/],
     [{ type: "rest", uri: "thrift://c.test:9083" }, /Hive Metastore/],
-    [{ type: "s3", uri: "gs://bucket" }, /must look like s3:/],
+    [{ type: "s3", uri: "elsewhere://bucket" }, /must look like s3:/],
     [{ type: "nessie" }, /rest, sql, glue, s3/],
     [{ type: "rest" }, /"connections.a.uri" is missing/],
   ])("refuse %j", async (connection, expected) => {
