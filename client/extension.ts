@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { contextValueOf } from "./menus";
 import { registerCommands } from "./register-commands";
 import { ConnectionList } from "./tables/connection-list";
 import { watchConnections } from "./tables/watch-connections";
@@ -25,7 +26,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const connections = new ConnectionList(server, context.secrets);
   const habits = new Habits(context.workspaceState);
   const views = {
-    tree: new TableTree(server, tables, connections),
+    tree: new TableTree(server, tables, connections, contextValueOf),
     health: new HealthView(server, tables),
     documents: new Documents(server),
     tabs: new TableTabs(server, tables, habits, context.extensionUri),

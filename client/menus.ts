@@ -2,11 +2,21 @@
 import type { OutlineSubject, TableSummary } from "../server/protocol";
 import { FORMATS, MAIN_BRANCH } from "./base/formats";
 import { isCatalog } from "./prompts/place";
+import type { TableList } from "./tables/list";
 import { refusalOf, trustRefusal } from "./tables/refusals";
 import { copyTextOf, type ParentNode, type PlaceNode, type TreeNode } from "./views/tree-nodes";
 import { CHANGES } from "./commands/changes";
 
 /** A node's `contextValue`: its kind, then the commands that it offers, which package.json looks for by name. */
+export function contextValueOf(node: TreeNode, tables: TableList): string | undefined {
+  if (node.nodeType === "more") return undefined;
+  if (node.nodeType === "problem") return "lakescope:problem copy";
+  if (node.nodeType === "place") return placeMenuOf(node);
+  const { location } = node.table;
+  const isOpened = node.nodeType === "table" && tables.opened().some((table) => table.location === location);
+  return menuOf(node, tables.status(location)?.summary) + (isOpened ? " removeTable" : "");
+}
+
 export function menuOf(node: ParentNode, table: TableSummary | undefined): string {
   const { outline, column } = node.nodeType === "part" ? node : {};
   const kind = node.nodeType === "table" ? "table" : outline?.subject?.kind;
@@ -36,7 +46,6 @@ export function menuOf(node: ParentNode, table: TableSummary | undefined): strin
   return [`lakescope:${kind ?? "part"}`, ...names, "copy"].join(" ");
 }
 
-/** As `menuOf`, for a connection or a namespace. */
 export function placeMenuOf({ connection, address }: PlaceNode): string {
   const { origin, file, settingsFile, problem, isWritable } = connection;
   const isTop = address === connection.address;

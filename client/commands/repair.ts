@@ -5,6 +5,7 @@ import {
   type FileFinding,
   type OperationOf,
   type TableEntry,
+  countText,
   discoverRequest,
   lintRequest,
   withoutLinks,
@@ -12,7 +13,6 @@ import {
 import { DEFAULT_FORMAT, FORMATS } from "../base/formats";
 import { isRemote, isSamePath, nameOf } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
-import { countText } from "../base/text";
 import type { Command, ReviewArguments, Services, TableArguments } from "./command";
 import { runOperation } from "./operation";
 import { targetLocation } from "./target";

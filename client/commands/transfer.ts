@@ -6,6 +6,7 @@ import {
   type Operation,
   type RowsParams,
   type TableEntry,
+  countText,
   exportRequest,
   withoutLinks,
 } from "../../server/protocol";
@@ -15,16 +16,15 @@ import { pick } from "../prompts/ask";
 import { ensureAbsolute, fileQuery, sourcePath } from "../prompts/source";
 import { isRemote, nameOf, ownName } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
-import { countText } from "../base/text";
 import type { Command, ReviewArguments, Services, TableArguments } from "./command";
 import {
+  type NewTableArguments,
   ensureFormat,
   list,
   newTableLocation,
   onlyFormatAt,
   pickFormat,
   workspaceFolders,
-  type NewTableArguments,
 } from "./new-table";
 import { runOperation } from "./operation";
 import type { ChangeResult } from "./review";

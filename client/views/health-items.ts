@@ -1,9 +1,8 @@
 // The rows of the Health view.
 import * as vscode from "vscode";
-import type { HealthAdvice, HealthFinding, TableEntry } from "../../server/protocol";
+import { type HealthAdvice, type HealthFinding, type TableEntry, countText } from "../../server/protocol";
 import type { Failure } from "../base/failure";
 import { trustRefusal } from "../tables/refusals";
-import { countText } from "../base/text";
 
 export interface Verdict {
   readonly findings?: readonly HealthFinding[];

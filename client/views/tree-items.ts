@@ -1,15 +1,15 @@
 // How each row of the Tables view looks.
 import * as vscode from "vscode";
-import { menuOf, placeMenuOf } from "../menus";
+import { numberText } from "../../server/protocol";
 import type { TableList } from "../tables/list";
 import { nameOf, ownName } from "../tables/paths";
 import {
-  idOf,
   type PartNode,
   type PlaceNode,
   type ProblemNode,
   type TableNode,
   type TreeNode,
+  idOf,
 } from "./tree-nodes";
 
 export const SHOW_MORE_COMMAND = "lakescope.showMore";
@@ -29,14 +29,14 @@ function lookOf(node: TreeNode, tables: TableList): Look {
     case "table":
       return tableLook(node, tables);
     case "part":
-      return partLook(node, tables);
+      return partLook(node);
     case "problem":
       return problemLook(node);
     case "more":
       return {
         id: `${idOf(node.parent)} more`,
         label: "Show More",
-        description: `${node.shown.toLocaleString("en-US")} of ${node.total.toLocaleString("en-US")} shown`,
+        description: `${numberText(node.shown)} of ${numberText(node.total)} shown`,
         iconPath: new vscode.ThemeIcon("ellipsis"),
         command: { command: SHOW_MORE_COMMAND, title: "Show More", arguments: [node] },
       };
@@ -49,7 +49,6 @@ function placeLook(node: PlaceNode): Look {
     id: idOf(node),
     label: ownName(address),
     collapsibleState: Collapsed,
-    contextValue: placeMenuOf(node),
   };
   if (address !== connection.address) {
     const iconPath = new vscode.ThemeIcon(connection.settings?.type === "s3" ? "folder" : "symbol-namespace");
@@ -75,7 +74,6 @@ function tableLook(node: TableNode, tables: TableList): Look {
   const { name, location } = node.table;
   const { summary, failure } = tables.status(location) ?? {};
   const description = failure === undefined ? summary?.description : "cannot be read";
-  const isOpened = tables.opened().some((table) => table.location === location);
   const label = node.connection === undefined ? name : ownName(location);
   return {
     id: idOf(node),
@@ -85,12 +83,11 @@ function tableLook(node: TableNode, tables: TableList): Look {
     accessibilityInformation: { label: `${label} ${description ?? ""}`.trim() },
     iconPath: failure === undefined ? new vscode.ThemeIcon("table") : errorIcon(),
     collapsibleState: Collapsed,
-    contextValue: menuOf(node, summary) + (isOpened ? " removeTable" : ""),
     command: { command: "lakescope.viewRows", title: "View Rows", arguments: [node] },
   };
 }
 
-function partLook(node: PartNode, tables: TableList): Look {
+function partLook(node: PartNode): Look {
   const { label, description, facts, icon, hasChildren, document } = node.outline;
   const opensOnClick = document !== undefined && hasChildren !== true;
   return {
@@ -101,7 +98,6 @@ function partLook(node: PartNode, tables: TableList): Look {
     accessibilityInformation: { label: `${label} ${description ?? ""}`.trim() },
     iconPath: new vscode.ThemeIcon(icon),
     collapsibleState: hasChildren === true ? Collapsed : None,
-    contextValue: menuOf(node, tables.status(node.table.location)?.summary),
     command: opensOnClick
       ? { command: "lakescope.openDocument", title: "Open File", arguments: [node] }
       : undefined,
@@ -114,7 +110,6 @@ function problemLook({ failure, line, location }: ProblemNode): Look {
     label: location === undefined ? failure[line] : failure[line].replaceAll(`${location}/`, ""),
     tooltip: `${failure.message}\n${failure.remedy}`,
     iconPath: line === "message" ? errorIcon() : new vscode.ThemeIcon("lightbulb"),
-    contextValue: "lakescope:problem copy",
   };
 }
 

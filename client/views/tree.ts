@@ -47,6 +47,8 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     private readonly server: Server,
     private readonly tables: TableList,
     private readonly connections: ConnectionList,
+    /** Names the commands in a node's menu. It is passed in because the commands depend on this view. */
+    private readonly contextValueOf: (node: TreeNode, tables: TableList) => string | undefined,
   ) {
     this.registrations = vscode.Disposable.from(
       this.view,
@@ -83,7 +85,8 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
   }
 
   getTreeItem(node: TreeNode): vscode.TreeItem {
-    return treeItem(node, this.tables);
+    const contextValue = this.contextValueOf(node, this.tables);
+    return Object.assign(treeItem(node, this.tables), { contextValue });
   }
 
   /** Only tables, connections and namespaces are ever revealed. */

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { FileSummary, SectionHeading } from "../../server/protocol";
-import { countText } from "../base/text";
+import { countText } from "../../server/protocol/plain-text";
 import type { FileScreen, FileView } from "../views/messages";
 import { ExportButton, FailureNotice, Icon } from "./shared/controls";
 import { call, recall, remember, send } from "./shared/extension";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { countText } from "../base/text";
+import { countText } from "../../server/protocol/plain-text";
 import type { ResultScreen } from "../views/messages";
 import { ExportButton, Notice } from "./shared/controls";
 import { send } from "./shared/extension";

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { RowCount } from "../../server/protocol";
-import { countText, selectorText } from "../base/text";
+import { countText, numberText } from "../../server/protocol/plain-text";
+import { selectorText } from "./shared/selector-text";
 import type { TableScreen } from "../views/messages";
 import { ExportButton, FailureNotice, Icon, IconButton, Notice } from "./shared/controls";
 import { call, send } from "./shared/extension";
@@ -71,7 +72,7 @@ function statusText(count: RowCount | undefined): string {
   const files =
     filesTotal === undefined
       ? countText(filesRead, "file")
-      : `${filesRead.toLocaleString("en-US")} of ${countText(filesTotal, "file")}`;
+      : `${numberText(filesRead)} of ${countText(filesTotal, "file")}`;
   return `${countText(rows, "row")} · ${files} read`;
 }
 

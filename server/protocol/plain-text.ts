@@ -1,4 +1,7 @@
-// The editor draws markup in some of its messages. Both sides send those, and a table's text must stay text in them.
+// Text for people, which the server and the client both write: the display helpers, and escapes that keep the
+// editor from reading a table's text as markup. The webview imports this file directly, since the index would bring
+// the JSON-RPC library into its bundle.
+export * from "../../format/base/display";
 
 /** Notifications and input boxes turn `[label](command:…)` into a link. */
 export function withoutLinks(text: string): string {

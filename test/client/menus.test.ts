@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { CHANGES } from "../../client/commands/changes";
-import { argumentsOf, menuOf, placeMenuOf } from "../../client/menus";
+import { argumentsOf, contextValueOf, menuOf, placeMenuOf } from "../../client/menus";
 import { FORMATS } from "../../client/base/formats";
 import { operationSchema } from "../../format/model/operation";
 import { manifest } from "../../scripts/project.mjs";
@@ -130,4 +130,12 @@ test("a node passes its version on with every digit", () => {
     table: "/t",
     at: { kind: "version", id },
   });
+});
+
+test("only a table that was opened by hand can be taken off the list", () => {
+  const isRemovable = (node, opened) =>
+    contextValueOf(node, { opened: () => opened, status: () => undefined }).endsWith(" removeTable");
+  expect(isRemovable({ nodeType: "table", table }, [table])).toBe(true);
+  expect(isRemovable({ nodeType: "table", table }, [])).toBe(false);
+  expect(isRemovable(part({ kind: "schema" }), [table])).toBe(false);
 });

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { selectorText } from "../../base/text";
+import { selectorText } from "../shared/selector-text";
 import type { QuestionScreen } from "../../views/messages";
 import { IconButton } from "../shared/controls";
 import { call, send } from "../shared/extension";

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Example, Explanation, Load } from "../../../server/protocol";
-import { bytesText, countText, numberText } from "../../base/text";
+import { bytesText, countText, numberText } from "../../../server/protocol/plain-text";
 import { Notice } from "../shared/controls";
 
 export function loadText({ files, bytes }: Load): string {

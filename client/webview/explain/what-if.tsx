@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ProposalText, WhatIf } from "../../../server/protocol";
-import { bytesText, countText } from "../../base/text";
+import { bytesText, countText } from "../../../server/protocol/plain-text";
 import { IconButton } from "../shared/controls";
 import { call, send } from "../shared/extension";
 import { Warnings } from "../history/changes";

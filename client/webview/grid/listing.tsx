@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Cell, ResultColumn, ResultSet } from "../../../server/protocol";
-import { bytesText, instantText } from "../../base/text";
+import { bytesText, shortInstantText } from "../../../server/protocol/plain-text";
 import { fullText } from "./cells";
 
 /** A figure as people read it, where `label` says that it is a size. */
@@ -11,7 +11,7 @@ export function figureText(cell: Cell, label: string): string {
 
 function smallPrint(cell: Cell, column: ResultColumn | undefined): string {
   const timeMs = column?.type === "timestamptz" ? Date.parse(fullText(cell)) : NaN;
-  return Number.isNaN(timeMs) ? figureText(cell, column?.name ?? "") : instantText(timeMs);
+  return Number.isNaN(timeMs) ? figureText(cell, column?.name ?? "") : shortInstantText(timeMs);
 }
 
 /** Rows for a narrow place: the first cell of each, and the others in small print beneath it. */

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { failureOf } from "../../base/failure";
-import { countText } from "../../base/text";
+import { countText } from "../../../server/protocol/plain-text";
 import { IconButton } from "../shared/controls";
 import { call, send } from "../shared/extension";
 import { fullText, tabSeparated } from "./cells";

@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Blame, BlamedCommit } from "../../../server/protocol";
-import { countText, instantText, numberText, selectorText } from "../../base/text";
+import { countText, numberText, shortInstantText } from "../../../server/protocol/plain-text";
+import { selectorText } from "../shared/selector-text";
 import type { QuestionScreen } from "../../views/messages";
 import { Icon, IconButton } from "../shared/controls";
 import { call, send } from "../shared/extension";
@@ -47,7 +48,9 @@ function Found({
       <strong>{operation}</strong>
       <span class="listing-name">{id}</span>
       <Tally counts={found} />
-      <span class="muted spacer">{[instantText(timestampMs), engine, user].filter(Boolean).join(" · ")}</span>
+      <span class="muted spacer">
+        {[shortInstantText(timestampMs), engine, user].filter(Boolean).join(" · ")}
+      </span>
       <button onClick={() => send("inquire", { name: "showChanges", at })}>Show Diff</button>
       {canRevert && <button onClick={() => send("inquire", { name: "revertCommit", at })}>Revert…</button>}
     </li>

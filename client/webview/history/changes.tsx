@@ -1,7 +1,7 @@
 // What the pages of diff and blame share.
 import type { JSX } from "preact";
 import type { ChangedRows } from "../../../server/protocol";
-import { numberText } from "../../base/text";
+import { numberText } from "../../../server/protocol/plain-text";
 import { Icon, Notice } from "../shared/controls";
 import { send } from "../shared/extension";
 

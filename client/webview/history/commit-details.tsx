@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { GraphRow } from "../../../server/protocol";
-import { instantText } from "../../base/text";
+import { shortInstantText } from "../../../server/protocol/plain-text";
 import type { TableScreen } from "../../views/messages";
 import { send } from "../shared/extension";
 import { figureText } from "../grid/listing";
@@ -40,7 +40,7 @@ export function CommitDetails({
   const at = { kind: "version", id } as const;
   const identity = [
     [screen.versionNoun, id],
-    ["Time", instantText(commit.timestampMs)],
+    ["Time", shortInstantText(commit.timestampMs)],
     ["Engine", commit.engine],
     ["User", commit.user],
     ["Parent", commit.parentId],

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { selectorText } from "../../base/text";
+import { selectorText } from "../shared/selector-text";
 import type { QuestionScreen } from "../../views/messages";
 import { Icon } from "../shared/controls";
 import { send } from "../shared/extension";

@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Diff, FileTally, VersionRange } from "../../../server/protocol";
-import { bytesText, countText, numberText } from "../../base/text";
+import { bytesText, countText, numberText } from "../../../server/protocol/plain-text";
 import type { PastTraits } from "../../views/messages";
 import { call, send } from "../shared/extension";
 import { changedRows, type Rows } from "../grid/rows";

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { GraphRow } from "../../../server/protocol";
-import { instantText } from "../../base/text";
+import { shortInstantText } from "../../../server/protocol/plain-text";
 import { Icon } from "../shared/controls";
 import { ROW_HEIGHT, offsetShowing, rowsInView } from "../grid/geometry";
 import { clamp } from "../grid/selection";
@@ -108,7 +108,7 @@ export function Graph({ pages, picked, picking, onPick }: GraphProps): JSX.Eleme
               <strong>{commit.operation}</strong> <span class="muted">{commit.description}</span>
             </span>
             <span class="commit-engine muted">{commit.engine}</span>
-            <span class="commit-time muted">{instantText(commit.timestampMs).replace(" UTC", "")}</span>
+            <span class="commit-time muted">{shortInstantText(commit.timestampMs).replace(" UTC", "")}</span>
             <span class="commit-id muted" title={commit.id}>
               {commit.id}
             </span>

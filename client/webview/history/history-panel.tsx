@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { GraphRow, TrendPoint, VersionRange } from "../../../server/protocol";
-import { countText } from "../../base/text";
+import { countText } from "../../../server/protocol/plain-text";
 import type { TableScreen } from "../../views/messages";
 import { FailureNotice, IconButton } from "../shared/controls";
 import { call, send } from "../shared/extension";

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { TrendPoint } from "../../../server/protocol";
-import { bytesText, instantText, numberText } from "../../base/text";
+import { bytesText, numberText, shortInstantText } from "../../../server/protocol/plain-text";
 import { clamp } from "../grid/selection";
 
 const MEASURES = [
@@ -90,7 +90,7 @@ export function Trends({ points, pickedId, onPick }: TrendsProps): JSX.Element {
       {MEASURES.map(({ name, title, text }, index) => {
         const value = point?.[name];
         const figure = value === undefined ? "–" : text(value);
-        const when = point === undefined ? "" : instantText(point.timestampMs);
+        const when = point === undefined ? "" : shortInstantText(point.timestampMs);
         return (
           <div
             class={`trend trend-${name}`}
@@ -116,8 +116,8 @@ export function Trends({ points, pickedId, onPick }: TrendsProps): JSX.Element {
         );
       })}
       <p class="trend-span muted">
-        <span>{points[0] && `Since ${instantText(points[0].timestampMs)}`}</span>
-        <span>{point && `Figures at ${instantText(point.timestampMs)}`}</span>
+        <span>{points[0] && `Since ${shortInstantText(points[0].timestampMs)}`}</span>
+        <span>{point && `Figures at ${shortInstantText(point.timestampMs)}`}</span>
       </p>
     </div>
   );

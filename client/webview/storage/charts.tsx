@@ -1,7 +1,7 @@
 // The two pictures of the Storage tab. Each has its figures as text too.
 import type { JSX } from "preact";
 import type { Ledger, SizeBin, StorageCategory } from "../../../server/protocol";
-import { bytesText, countText, numberText } from "../../base/text";
+import { bytesText, countText, numberText } from "../../../server/protocol/plain-text";
 
 const CATEGORIES: readonly (readonly [StorageCategory, string])[] = [
   ["live", "Live data"],

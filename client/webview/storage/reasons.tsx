@@ -2,7 +2,13 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Amount, Ledger } from "../../../server/protocol";
 import { FORMATS } from "../../base/formats";
-import { bytesText, countText, durationText, instantText } from "../../base/text";
+import {
+  bytesText,
+  countText,
+  durationText,
+  numberText,
+  shortInstantText,
+} from "../../../server/protocol/plain-text";
 import type { Maintenance, StorageTraits } from "../../views/messages";
 import { send } from "../shared/extension";
 
@@ -94,7 +100,7 @@ export function Reasons({ ledger, traits: { format, refusals } }: Props): JSX.El
           >
             Orphans, which no {noun} uses, take {amountText(orphans)}.{" "}
             {oldOrphans.files < orphans.files &&
-              `Clean-up spares the ${(orphans.files - oldOrphans.files).toLocaleString("en-US")} from the last ${durationText(orphanAgeMs)}, which a writer may still commit.`}
+              `Clean-up spares the ${numberText(orphans.files - oldOrphans.files)} from the last ${durationText(orphanAgeMs)}, which a writer may still commit.`}
           </Reason>
         )}
         {quarantine.map(({ id: batch, createdMs, ...amount }) => (
@@ -111,7 +117,7 @@ export function Reasons({ ledger, traits: { format, refusals } }: Props): JSX.El
               </>
             }
           >
-            The quarantine holds {amountText(amount)} from {instantText(createdMs)}, until you purge or
+            The quarantine holds {amountText(amount)} from {shortInstantText(createdMs)}, until you purge or
             restore that batch.
           </Reason>
         ))}

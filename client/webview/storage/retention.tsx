@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Ledger } from "../../../server/protocol";
 import { FORMATS } from "../../base/formats";
-import { bytesText, countText, durationText, instantText } from "../../base/text";
+import { bytesText, countText, durationText, shortInstantText } from "../../../server/protocol/plain-text";
 import type { StorageTraits } from "../../views/messages";
 import { send } from "../shared/extension";
 import { hoursOf, stopsOf } from "./stops";
@@ -28,7 +28,7 @@ export function Retention({
       ? `Keeping the last ${durationText(stop.ageMs)}, as the table is set to,`
       : isVacuum
         ? `Keeping the last ${durationText(stop.ageMs)}`
-        : `Expiring what is older than ${instantText(stop.cutoffMs)}`;
+        : `Expiring what is older than ${shortInstantText(stop.cutoffMs)}`;
   const isIdle = stop.filesFreed + stop.versionsLost === 0;
   const effect = isIdle
     ? "frees nothing."

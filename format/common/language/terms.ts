@@ -1,6 +1,13 @@
 // The kinds of value that both formats have.
+import {
+  agoText,
+  bytesText,
+  durationText,
+  instantText,
+  numberText,
+  shortInstantText,
+} from "../../base/display";
 import { type JsonNode, objectOf } from "../../codec/json/node";
-import { agoText, bytesText, countText, instantText, numberText } from "../../base/display";
 import { absoluteLocation, normalizeLocation, remoteScheme } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import { code } from "./markdown";
@@ -101,7 +108,7 @@ const LATEST_MS = 253_402_300_799_999n;
 /** To the second. Undefined for a number that is no time in milliseconds. */
 export function shortTime(ms: bigint | undefined): string | undefined {
   if (ms === undefined || ms < 0n || ms > LATEST_MS) return undefined;
-  return instantText(Number(ms)).replace(/\.\d+/, "");
+  return shortInstantText(Number(ms));
 }
 
 export function longTime(ms: bigint): string {
@@ -110,18 +117,9 @@ export function longTime(ms: bigint): string {
     : `**${instantText(Number(ms))}**, ${agoText(Number(ms))}`;
 }
 
-const DURATION_UNITS = [
-  ["day", 86_400_000],
-  ["hour", 3_600_000],
-  ["minute", 60_000],
-  ["second", 1000],
-] as const;
-
-function durationText(ms: bigint): string {
-  // Writers spell "no limit" as the largest long.
-  if (ms === 2n ** 63n - 1n) return "forever";
-  const [unit, length] = DURATION_UNITS.find(([, each]) => ms >= each) ?? ["millisecond", 1];
-  return countText(Number((Number(ms) / length).toFixed(1)), unit);
+/** Writers spell "no limit" as the largest long. */
+function limitText(ms: bigint): string {
+  return ms === 2n ** 63n - 1n ? "forever" : durationText(Number(ms));
 }
 
 export const time = measure(shortTime, longTime);
@@ -132,8 +130,8 @@ export const size = measure(
 );
 
 export const duration = measure(
-  (ms) => (ms < 1000n ? undefined : durationText(ms)),
-  (ms) => `**${durationText(ms)}**`,
+  (ms) => (ms < 1000n ? undefined : limitText(ms)),
+  (ms) => `**${limitText(ms)}**`,
 );
 
 /** Undefined unless the location is an absolute one on this machine. */
