@@ -12,7 +12,7 @@ export { tableType } from "./session/table-types";
 export { deletedPositions, keyColumn, readLiveRows } from "./read/relation";
 export { readPositionDeletes } from "./read/position-deletes";
 export { openLooseParquet } from "./read/parquet-input";
-export { shiftedColumn } from "./read/shifted-times";
+export { shiftedColumn } from "./read/legacy-values";
 export { ensureVariantsSurvive } from "./read/variants";
 
 // Queries, filters and pages of rows.
@@ -42,7 +42,7 @@ export { orderableColumn, zOrderOf } from "./write/z-order";
 
 // Which rows a statement inserts, changes and removes.
 export { fitRows, fitSource, readSource } from "./dml/fitting";
-export { ensureWithin, replacedCondition } from "./dml/overwriting";
+export { ensureWithin, replacedCondition } from "./dml/overwrite";
 export {
   type NewRows,
   type RowChanges,
@@ -61,8 +61,8 @@ export {
   pairedRows,
   rowIdentity,
 } from "./dml/row-diff";
-export { boundsOf, findSwaps } from "./dml/row-swaps";
-export { vectorsFor } from "./dml/vectors";
+export { boundsOf, findSwaps } from "./dml/row-undo";
+export { vectorsFor } from "./dml/deletion-vectors";
 
 // What files really hold, for the rules.
 export { type Ranges, measureLiveRanges } from "./measure/live-ranges";
@@ -71,7 +71,7 @@ export {
   type Measure,
   measureFiles,
   readDeletedPositions,
-} from "./measure/row-checks";
+} from "./measure/file-metrics";
 
 // What a rewrite would write, from a sample.
 export { type Candidate, SAMPLE_LIMITS, type SampleLimits, takeSample } from "./estimate/sample";

@@ -6,10 +6,10 @@ import type { Plan, ResultSet } from "../model/plan";
 import type { Work } from "../model/work";
 import { TABLE_NAME } from "../sql/dialect";
 import type { SparkEndpoint, SparkTable } from "./endpoint";
-import { planChange } from "./plan";
-import { follow, routeTo } from "./reach";
-import { type OwnTable, boundQuery, ensureQuery } from "./script";
-import { openSession, useCatalog } from "./session";
+import { planChange } from "./run/plan";
+import { follow, routeTo } from "./run/routes";
+import { type OwnTable, boundQuery, ensureQuery } from "./run/script";
+import { openSession, useCatalog } from "./connect/session";
 import { sparkPath } from "./text";
 
 /** What DESCRIBE and SHOW become. Spark has no such tables, and they need only metadata. */

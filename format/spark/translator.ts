@@ -12,8 +12,8 @@ import { childrenAt, namesOf, nodesOf, textOf } from "../sql/duckdb/tree";
 import { isOwnName, rowsNamed } from "../sql/table-names";
 import { localStorage } from "../storage/local/local";
 import { fileName, qualifiedLocation } from "../storage/location";
-import { expressionSql, stored } from "./expressions";
-import { type QueryPrinter, fromSql, querySql } from "./queries";
+import { expressionSql, stored } from "./print/expressions";
+import { type QueryPrinter, fromSql, querySql } from "./print/queries";
 import { sparkName, sparkPath, sparkText, untranslatable } from "./text";
 
 /** How a live Spark reaches what a statement names. */

@@ -10,7 +10,7 @@ import { type Field, byName, isNested, optionalField } from "../../model/schema"
 import type { Table } from "../../model/table";
 import { valuesRows } from "../../sql/dialect";
 import { cast, literal, positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
-import { starredFile } from "../../sql/starred-file";
+import { starredFile } from "../../sql/select-all";
 import { readFilesFor, sourceFile } from "../import/source-files";
 import { type PreparedQuery, prepareQuery } from "../query/query";
 import type { Session } from "../session/session";

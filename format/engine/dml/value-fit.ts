@@ -11,7 +11,7 @@ import {
   isNested,
   typeText,
 } from "../../model/schema";
-import { ensureNoTwin } from "../../sql/duckdb/case-twins";
+import { ensureNoTwin } from "../../sql/duckdb/case-collisions";
 import { cast, literal, memberAt, padded, quoteText, sqlType, structOf } from "../../sql/duckdb/sql-text";
 
 const { DuckDBTypeId: TypeId } = duck;

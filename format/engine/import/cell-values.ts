@@ -13,7 +13,7 @@ import {
   typeText,
 } from "../../model/schema";
 import { parseInteger, parseScalar } from "../../model/value";
-import { type ColumnSpelling, DATES, NUMBERS } from "./spellings";
+import { type ColumnSpelling, DATES, NUMBERS } from "./notations";
 
 /** Why a cell cannot be taken. Whoever reads the file adds where it is. */
 export class Misfit extends Error {

@@ -8,7 +8,7 @@ import { NULL_TEXTS } from "./cell-values";
 import type { CsvBody } from "./csv-body";
 import type { FileColumn } from "./file-column";
 import { type DecimalSign, type PlainCells, plainCells } from "./plain-cells";
-import { NUMBERS } from "./spellings";
+import { NUMBERS } from "./notations";
 
 const BOOLEAN: DataType = { kind: "boolean" };
 const REMEMBERED_TEXTS = 100_000;

@@ -4,7 +4,7 @@ import { listText } from "../../base/display";
 import { TableError, invalid } from "../../base/errors";
 import { localStorage } from "../../storage/local/local";
 import { type CsvRecord, csvRecords, placeOf } from "./csv-records";
-import { DATES, NUMBERS } from "./spellings";
+import { DATES, NUMBERS } from "./notations";
 import { type TextFile, inDoubt } from "./text-file";
 
 export interface CsvLayout {

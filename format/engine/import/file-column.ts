@@ -14,7 +14,7 @@ import {
 } from "../../model/schema";
 import { Misfit, cellValue } from "./cell-values";
 import { TypeSurvey } from "./inference";
-import { type ColumnSpelling, columnSpelling } from "./spellings";
+import { type ColumnSpelling, columnSpelling } from "./notations";
 import type { Destination } from "./text-file";
 
 export class FileColumn {

@@ -4,7 +4,7 @@ import { MICROS_PER_SECOND, parseDate, parseTimestamp } from "../../base/time";
 import { type DataType, MAX_DECIMAL_PRECISION, optionalField } from "../../model/schema";
 import { parseInteger } from "../../model/value";
 import { NULL_TEXTS } from "./cell-values";
-import { type ColumnSpelling, DATES, NUMBERS } from "./spellings";
+import { type ColumnSpelling, DATES, NUMBERS } from "./notations";
 
 /** More places than this come from measuring or dividing, not from money. */
 const LONGEST_COUNTED_SCALE = 6;

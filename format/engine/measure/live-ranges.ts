@@ -4,7 +4,7 @@ import { type ScanFile, hasDeletes } from "../../model/scan";
 import { type Field, isFloating } from "../../model/schema";
 import type { FileContext } from "../read/files";
 import { readLiveRows } from "../read/relation";
-import { type Measure, measureFiles } from "./row-checks";
+import { type Measure, measureFiles } from "./file-metrics";
 import { openSession } from "../session/session";
 import { fieldSql, withSqlNames } from "../../sql/duckdb/sql-text";
 import { scalarFromEngine } from "../session/values";

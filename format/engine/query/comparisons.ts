@@ -1,7 +1,7 @@
 // Where a table's schema changes what a name or a comparison means, a query is made to agree with it, or refused.
 import type { JsonObject } from "../../base/json";
 import { type DataType, type Field, leafFields } from "../../model/schema";
-import { ensureNoTwinsNamed } from "../../sql/duckdb/case-twins";
+import { ensureNoTwinsNamed } from "../../sql/duckdb/case-collisions";
 import { padComparisons } from "./char-padding";
 import { ensureCollationsUnused } from "../../sql/duckdb/collations";
 import { type Column, type Relation, originsOf } from "../../sql/duckdb/column-origins";

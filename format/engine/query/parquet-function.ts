@@ -9,7 +9,7 @@ import { absoluteLocation } from "../../storage/location";
 import { hideFromStars } from "./hidden-columns";
 import { floatsAnsweredByFooter, isMisleading, withoutBounds } from "../read/parquet-input";
 import type { Session } from "../session/session";
-import { shiftedColumn } from "../read/shifted-times";
+import { shiftedColumn } from "../read/legacy-values";
 import { quoteText } from "../../sql/duckdb/sql-text";
 import { expressionsSql, parseQuery } from "../session/syntax";
 import { mentionedNames, useOf } from "../../sql/duckdb/table-uses";

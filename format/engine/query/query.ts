@@ -9,7 +9,7 @@ import type { Field } from "../../model/schema";
 import type { Table } from "../../model/table";
 import type { QueryTable, Scope } from "../../model/work";
 import { toEngineSql } from "../../sql/dialect";
-import { ensureNoTwinsNamed } from "../../sql/duckdb/case-twins";
+import { ensureNoTwinsNamed } from "../../sql/duckdb/case-collisions";
 import type { Column } from "../../sql/duckdb/column-origins";
 import { quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
 import { type TableUse, mentionedNames, tableUses } from "../../sql/duckdb/table-uses";

@@ -1,0 +1,86 @@
+// A session in which Spark means what Lakescope means, whatever the server's own settings are.
+import { unescape } from "node:querystring";
+import { invalid } from "../../base/errors";
+import type { Prefix } from "../../catalogs/catalog";
+import type { Work } from "../../model/work";
+import { SparkClient } from "./client";
+import type { SparkEndpoint } from "../endpoint";
+
+export interface SparkSession extends AsyncDisposable {
+  readonly client: SparkClient;
+  /** What Spark calls the connection's catalog. */
+  readonly catalog: string;
+}
+
+const DEFAULT_CATALOG = "spark.sql.defaultCatalog";
+const OWN_CATALOG = "spark_catalog";
+
+const ALWAYS = {
+  // The names of Delta folders and Parquet files work only from this catalog.
+  [DEFAULT_CATALOG]: OWN_CATALOG,
+  "spark.sql.session.timeZone": "UTC",
+  "spark.sql.files.ignoreMissingFiles": "false",
+  "spark.sql.files.ignoreCorruptFiles": "false",
+  "spark.sql.parser.escapedStringLiterals": "false",
+  "spark.sql.parser.quotedRegexColumnNames": "false",
+};
+
+const FOR_CHANGES = {
+  "spark.sql.ansi.enabled": "true",
+  "spark.sql.storeAssignmentPolicy": "ANSI",
+  "spark.sql.caseSensitive": "false",
+  "spark.sql.timestampType": "TIMESTAMP_LTZ",
+  "spark.sql.sources.partitionOverwriteMode": "static",
+  "spark.sql.iceberg.merge-schema": "false",
+  "spark.databricks.delta.schema.autoMerge.enabled": "false",
+  "spark.databricks.delta.replaceWhere.constraintCheck.enabled": "true",
+  "spark.databricks.delta.retentionDurationCheck.enabled": "true",
+};
+
+/** These send reads and writes to another branch, or stage a commit without publishing it. */
+const DIVERSIONS = ["spark.wap.branch", "spark.wap.id"];
+
+export async function openSession(
+  endpoint: SparkEndpoint,
+  work: Work,
+  purpose: "query" | "change" = "query",
+): Promise<SparkSession> {
+  const client = new SparkClient(endpoint, work);
+  try {
+    work.report({ message: "Connecting to Spark" });
+    const catalog = endpoint.catalog ?? (await client.setting(DEFAULT_CATALOG)) ?? OWN_CATALOG;
+    await client.set(purpose === "change" ? { ...ALWAYS, ...FOR_CHANGES } : ALWAYS);
+    await client.unset(DIVERSIONS);
+    const session = { client, catalog, [Symbol.asyncDispose]: () => client[Symbol.asyncDispose]() };
+    if (endpoint.prefix !== undefined) await ensureSamePrefix(session, endpoint.prefix);
+    return session;
+  } catch (error) {
+    await client[Symbol.asyncDispose]();
+    throw error;
+  }
+}
+
+/** So that a query can name the connection's tables without their catalog. */
+export async function useCatalog({ client, catalog }: SparkSession): Promise<void> {
+  if (catalog !== OWN_CATALOG) await client.set({ [DEFAULT_CATALOG]: catalog });
+}
+
+/** Nessie's prefix is a branch, with a warehouse after a bar. */
+const branchOf = (prefix: string): string => unescape(prefix).replace(/\|.*/, "");
+
+/** Two branches of a catalog hold the same table, at the same place and snapshot, until one of them changes it. */
+export async function ensureSamePrefix({ client, catalog }: SparkSession, prefix: Prefix): Promise<void> {
+  const key = `spark.sql.catalog.${catalog}`;
+  const branch = branchOf(prefix.value);
+  const named = (await client.setting(`${key}.prefix`)) ?? (await client.setting(`${key}.ref`));
+  const endsInBranch = (uri = ""): boolean => unescape(uri).replace(/\/+$/, "").endsWith(`/${branch}`);
+  const isSame =
+    named === undefined
+      ? (prefix.isDefault && !endsInBranch(prefix.uri)) || endsInBranch(await client.setting(`${key}.uri`))
+      : branchOf(named) === branch;
+  if (isSame) return;
+  throw invalid(
+    `The connection has the prefix ${branch}, and Spark's catalog ${catalog} has ${named ?? "none"}, so it may reach another branch.`,
+    `Set ${key}.prefix to ${branch} on Spark, or give the connection the name of a catalog there that has it.`,
+  );
+}

@@ -1,0 +1,134 @@
+// CREATE TABLE and ALTER TABLE as Spark SQL.
+import type {
+  ColumnDefinition,
+  ColumnPosition,
+  OperationOf,
+  PartitionFieldDefinition,
+  Term,
+} from "../../model/operation";
+import { parseType } from "../../sql/types";
+import { notInSpark, sparkName, sparkPath, sparkText, sparkType, untranslatable, words } from "../text";
+import { type Translator, tableSql } from "../translator";
+
+const UNITS = [
+  ["DAYS", 86_400_000],
+  ["HOURS", 3_600_000],
+  ["MINUTES", 60_000],
+] as const;
+
+function positionSql(position: ColumnPosition | undefined): string | undefined {
+  return position && (position === "first" ? "FIRST" : `AFTER ${sparkName(position.after)}`);
+}
+
+export function columnsSql(columns: readonly ColumnDefinition[]): string {
+  const each = columns.map(({ path, type, required, comment, position, default: initial }) => {
+    if (initial !== undefined) throw notInSpark("way to give this column a default");
+    return words(
+      sparkPath(path),
+      sparkType(parseType(type)),
+      required && "NOT NULL",
+      comment && `COMMENT ${sparkText(comment)}`,
+      positionSql(position),
+    );
+  });
+  return `(${each.join(", ")})`;
+}
+
+export function termSql({ column, transform, size }: Term): string {
+  if (transform === "void") throw notInSpark("void transform");
+  if (transform === "identity") return sparkPath(column);
+  return size === undefined
+    ? `${transform}s(${sparkPath(column)})`
+    : `${transform}(${size}, ${sparkPath(column)})`;
+}
+
+export function partitionFieldSql(field: PartitionFieldDefinition): string {
+  return words(termSql(field), field.name && `AS ${sparkName(field.name)}`);
+}
+
+export function propertiesSql(properties: readonly (readonly [string, string])[]): string {
+  return `TBLPROPERTIES (${properties.map((pair) => pair.map(sparkText).join(" = ")).join(", ")})`;
+}
+
+export async function createTableSql(
+  translator: Translator,
+  create: OperationOf<"create-table">,
+): Promise<string> {
+  const { columns, partitioning = [], properties = [], source } = create;
+  if (source !== undefined && columns.length > 0)
+    throw notInSpark(
+      "CREATE TABLE with both columns and a query",
+      "Create the table, and then insert the rows.",
+    );
+  if (partitioning.some(({ name }) => name !== undefined))
+    throw notInSpark("names for partition fields in CREATE TABLE", "Add those fields with ALTER TABLE.");
+  const comment = properties.findLast(([key]) => key === "comment")?.[1];
+  const others = properties.filter(([key]) => key !== "comment");
+  const lines = [
+    words(
+      "CREATE TABLE",
+      create.ifNotExists && "IF NOT EXISTS",
+      tableSql(translator.target),
+      columns.length > 0 && columnsSql(columns),
+    ),
+    `USING ${translator.target.format}`,
+    partitioning.length > 0 && `PARTITIONED BY (${partitioning.map(termSql).join(", ")})`,
+    comment && `COMMENT ${sparkText(comment)}`,
+    others.length > 0 && propertiesSql(others),
+    source && `AS ${await translator.rows(source, [])}`,
+  ];
+  return lines.filter(Boolean).join("\n");
+}
+
+/** Spark changes one thing about a column at a time. */
+export function alterColumnSql(change: OperationOf<"alter-column">): string[] {
+  if (change.required === true) throw notInSpark("way to make an optional column required");
+  if (change.default !== undefined) throw untranslatable("a change of a column's default");
+  const steps = [
+    change.type && `TYPE ${sparkType(parseType(change.type))}`,
+    change.required === false && "DROP NOT NULL",
+    change.comment !== undefined && `COMMENT ${sparkText(change.comment)}`,
+    positionSql(change.position),
+  ];
+  return steps.filter(Boolean).map((step) => words("ALTER COLUMN", sparkPath(change.column), step));
+}
+
+export function sortOrderSql({ fields, distribution }: OperationOf<"set-sort-order">): string[] {
+  const keys = fields.map((field) =>
+    words(
+      termSql(field),
+      field.descending ? "DESC" : "ASC",
+      (field.nullsFirst ?? !field.descending) ? "NULLS FIRST" : "NULLS LAST",
+    ),
+  );
+  const order =
+    keys.length > 0 && words(distribution !== "range" && "LOCALLY", "ORDERED BY", keys.join(", "));
+  if (distribution === "hash") return [words("WRITE DISTRIBUTED BY PARTITION", order)];
+  const mode =
+    order && distribution === "none" ? [`SET ${propertiesSql([["write.distribution-mode", "none"]])}`] : [];
+  return [`WRITE ${order || "UNORDERED"}`, ...mode];
+}
+
+function durationSql(ms: number): string {
+  const unit = UNITS.find(([, length]) => ms % length === 0);
+  if (unit === undefined) throw notInSpark("retention that is not a whole number of minutes");
+  return `${ms / unit[1]} ${unit[0]}`;
+}
+
+export async function createRefSql(translator: Translator, ref: OperationOf<"create-ref">): Promise<string> {
+  const { whenExists, maxRefAgeMs, minSnapshotsToKeep: least, maxSnapshotAgeMs: age } = ref;
+  const kept = words(least !== undefined && `${least} SNAPSHOTS`, age !== undefined && durationSql(age));
+  return words(
+    whenExists === "replace"
+      ? "REPLACE"
+      : whenExists === "create-or-replace"
+        ? "CREATE OR REPLACE"
+        : "CREATE",
+    ref.type.toUpperCase(),
+    whenExists === "keep" && "IF NOT EXISTS",
+    sparkName(ref.name),
+    ref.at && `AS OF VERSION ${await translator.versionId(ref.at)}`,
+    maxRefAgeMs !== undefined && `RETAIN ${durationSql(maxRefAgeMs)}`,
+    kept && `WITH SNAPSHOT RETENTION ${kept}`,
+  );
+}
