@@ -15,7 +15,7 @@ import { hasGzippedMetadata } from "../metadata/settings";
 import { type TableSource, pathResolver, recordedPath } from "../metadata/source";
 import { isElsewhere, isRelative, withWayOut } from "./damage";
 import { settleCommit } from "./old-versions";
-import { rivalry } from "./rival-files";
+import { rivalry } from "./ambiguity";
 
 interface Choice {
   /** More than one when only their contents can tell which is newest. */

@@ -13,7 +13,7 @@ import { type Metadata, metadataFrom, parseMetadata } from "../metadata/metadata
 import { MAX_FIELD_ID } from "../rules/document/counters";
 import { lintMetadata, metadataFixes } from "../rules/index";
 import { jsonInvalid } from "../rules/json-invalid";
-import { requiredFieldMissing } from "../rules/required-field-missing";
+import { requiredFieldMissing } from "../rules/structure/required-field-missing";
 
 /** One version, with the fixes that were asked for. */
 export interface MendedVersion {

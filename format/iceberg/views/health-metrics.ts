@@ -22,7 +22,7 @@ import { integerProperty, targetFileBytes } from "../metadata/settings";
 import type { TableSource } from "../metadata/source";
 import { summaryCount } from "../metadata/versions";
 import { type DeleteIndex, indexDeletes, partitionKeyOf } from "../scan/delete-index";
-import { extentOf, rowsIn } from "../scan/extent";
+import { extentOf, rowsIn } from "../scan/counts";
 import { partitionCondition } from "./partition-condition";
 
 const MANIFEST_BYTES = 8 * 1024 ** 2;

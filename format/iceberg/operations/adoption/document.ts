@@ -11,7 +11,7 @@ import {
 import { present } from "../../../base/errors";
 import { applyUpdates } from "../../commit/updates";
 import { type Move, type RewrittenSnapshot, movedPath } from "./rewrite";
-import { isInside } from "./survey";
+import { isInside } from "./copy-contents";
 
 /** Left as they are, these would send the new table's files to the old one's folders. */
 export const PATH_PROPERTIES = [

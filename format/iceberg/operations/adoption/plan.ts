@@ -19,7 +19,7 @@ import { backUp, backupFolder, leftovers, metadataFileNames, removeLeftovers } f
 import { PATH_PROPERTIES, adoptedDocument, copiedStatistics } from "./document";
 import { ensureNoLinks, ensureOneVersion, hintWarnings } from "./guards";
 import { type Move, rewriteSnapshots } from "./rewrite";
-import { surveyCopy } from "./survey";
+import { surveyCopy } from "./copy-contents";
 
 function planWith(preview: Omit<Preview, "changesTable">, apply: Plan["apply"]): Plan {
   const dispose = (): Promise<void> => Promise.resolve();

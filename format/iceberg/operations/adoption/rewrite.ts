@@ -12,7 +12,7 @@ import { readManifest, specWithId } from "../../manifests/read";
 import { describeManifest, encodeManifest, encodeManifestList } from "../../manifests/write";
 import { parquetCodec } from "../../metadata/settings";
 import { type TableSource, recordedPath } from "../../metadata/source";
-import { type Survey, isInside } from "./survey";
+import { type Survey, isInside } from "./copy-contents";
 import { rewriteVectors } from "./vectors";
 
 export interface Move {

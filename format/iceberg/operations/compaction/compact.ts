@@ -49,7 +49,7 @@ import { findMisspelt, misspellingWarnings } from "./misspelt-deletes";
 import { type CompactionOptions, compactionOptions } from "./options";
 import { type CompactionOrder, bindOrder } from "./order";
 import { figuresResult } from "./rewrite-result";
-import { type Rewrite, entriesOf, planRewrite } from "./rewrite-steps";
+import { type Rewrite, entriesOf, planRewrite } from "./rewrite-commits";
 
 /** How the new files are written. */
 interface Output {

@@ -4,7 +4,7 @@ import { groupBy, inBins, sumOf } from "../../../base/collections";
 import type { ManifestEntry } from "../../manifests/model";
 import type { Metadata } from "../../metadata/metadata";
 import { type DeleteIndex, allDeletes, partitionKeyOf } from "../../scan/delete-index";
-import { extentOf, rowsIn } from "../../scan/extent";
+import { extentOf, rowsIn } from "../../scan/counts";
 import { type CompactionOptions, type RewriteOptions, compactionOptions } from "./options";
 
 export { type CompactionOptions, compactionOptions };

@@ -27,7 +27,7 @@ import { type FileGroup, bytesOf, groupsBySize, scheduled } from "./groups";
 import { findMisspelt, misspellingWarnings } from "./misspelt-deletes";
 import { type RewriteOptions, deleteRewriteOptions } from "./options";
 import { figuresResult } from "./rewrite-result";
-import { type Rewrite, entriesOf, planRewrite } from "./rewrite-steps";
+import { type Rewrite, entriesOf, planRewrite } from "./rewrite-commits";
 
 const targetsByState = new WeakMap<LiveFiles, Map<string, ManifestEntry[]>>();
 

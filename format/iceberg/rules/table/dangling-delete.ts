@@ -3,7 +3,7 @@ import { specWithId } from "../../manifests/decode";
 import { activeFields } from "../../metadata/partitioning";
 import { isInRange } from "../../scan/delete-index";
 import { chainTo, likewise, named } from "./walk/site";
-import { misspeltIn, targetingOf } from "./walk/targets";
+import { misspeltIn, targetingOf } from "./walk/delete-targets";
 import type { IcebergTableRule, LiveFile, Visit } from "./walk/visit";
 
 export const danglingDelete: IcebergTableRule = {

@@ -1,5 +1,5 @@
 import { blaming, chainTo, named, plain } from "./walk/site";
-import { misspeltIn } from "./walk/targets";
+import { misspeltIn } from "./walk/delete-targets";
 import type { IcebergTableRule } from "./walk/visit";
 
 export const deletePathMismatch: IcebergTableRule = {

@@ -1,7 +1,7 @@
 import { specWithId } from "../../manifests/decode";
 import { partitionText } from "../../metadata/partitioning";
 import { ROLL_BACK, blaming, chainTo, named, plain } from "./walk/site";
-import { targetingOf } from "./walk/targets";
+import { targetingOf } from "./walk/delete-targets";
 import type { IcebergTableRule, LiveFile } from "./walk/visit";
 
 export const deleteScopeMismatch: IcebergTableRule = {

@@ -1,6 +1,6 @@
 import { countText } from "../../../base/display";
 import { COMPACT, blaming, named, plain, remedyForLoss } from "./walk/site";
-import { targetingOf } from "./walk/targets";
+import { targetingOf } from "./walk/delete-targets";
 import type { IcebergTableRule } from "./walk/visit";
 
 export const deletionVectorCorrupt: IcebergTableRule = {
