@@ -4,7 +4,7 @@ import { registerCommands } from "./register-commands";
 import { ConnectionList } from "./tables/connection-list";
 import { watchConnections } from "./tables/watch-connections";
 import { Server } from "./base/server";
-import { Habits } from "./tables/habits";
+import { Habits } from "./tables/preferences";
 import { TableList } from "./tables/list";
 import { watchTables } from "./tables/watch";
 import { Documents } from "./views/documents";

@@ -10,7 +10,7 @@ import type {
 } from "../../server/protocol";
 import type { ConnectionList } from "../tables/connection-list";
 import type { Server } from "../base/server";
-import type { Habits } from "../tables/habits";
+import type { Habits } from "../tables/preferences";
 import type { TableList } from "../tables/list";
 import type { Documents } from "../views/documents";
 import type { HealthView } from "../views/health";

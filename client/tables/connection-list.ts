@@ -12,7 +12,7 @@ import {
 } from "../../server/protocol";
 import { refused } from "../base/failure";
 import type { Server } from "../base/server";
-import { mayHaveConnections } from "./connection-signs";
+import { mayHaveConnections } from "./detect-connections";
 
 /** The connections of this window, and what has been listed in them. */
 export class ConnectionList {

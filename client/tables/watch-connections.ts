@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { SETTINGS_FILE } from "../../server/protocol";
 import { batched, watchPattern } from "../base/watching";
 import type { ConnectionList } from "./connection-list";
-import { DATABASES, PYICEBERG_FILE } from "./connection-signs";
+import { DATABASES, PYICEBERG_FILE } from "./detect-connections";
 
 export function watchConnections(connections: ConnectionList): vscode.Disposable {
   const reload = batched(() => connections.reload());

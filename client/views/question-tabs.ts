@@ -7,11 +7,11 @@ import {
   type TableSummary,
 } from "../../server/protocol";
 import type { Server } from "../base/server";
-import type { Habits } from "../tables/habits";
+import type { Habits } from "../tables/preferences";
 import type { TableList } from "../tables/list";
 import { openChannel, tabIcon, type Channel, type Handlers } from "./channel";
 import type { Question } from "./messages";
-import { pastHandlers, pastTraits } from "./past";
+import { pastHandlers, pastTraits } from "./history-context";
 
 const TITLES = { diff: "Diff", blame: "Blame", explain: "Explain", engines: "Engines" };
 const MOST_BLAMED = 100;

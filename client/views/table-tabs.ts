@@ -9,13 +9,13 @@ import {
 import { FORMATS } from "../base/formats";
 import { pickVersion } from "../prompts/version";
 import type { Server } from "../base/server";
-import type { Habits } from "../tables/habits";
+import type { Habits } from "../tables/preferences";
 import type { TableList } from "../tables/list";
 import { refusalOf, refusalsOf } from "../tables/refusals";
 import { findVersion } from "../tables/versions";
 import { openChannel, tabIcon, type Channel, type Handlers } from "./channel";
 import type { TableView } from "./messages";
-import { pastHandlers, pastTraits } from "./past";
+import { pastHandlers, pastTraits } from "./history-context";
 
 const VIEW_TYPE = "lakescope.table";
 

@@ -3,7 +3,7 @@ import type { Verdict } from "../../server/protocol";
 import type { QuestionScreen } from "../views/messages";
 import { Icon } from "./shared/controls";
 import { call } from "./shared/extension";
-import { useWork } from "./shared/use-work";
+import { useWork } from "./shared/use-long-request";
 
 const ICONS = { yes: "check", no: "close", unknown: "question" };
 

@@ -9,7 +9,7 @@ import { FilterBox } from "./shared/filter-box";
 import { Sheet } from "./grid/sheet";
 import type { SortKey } from "./grid/sort";
 import { Tabs } from "./shared/tabs";
-import { useAnswer } from "./shared/use-answer";
+import { useAnswer } from "./shared/use-request";
 import { useRows } from "./grid/use-rows";
 
 export function FilePage({ screen }: { readonly screen: FileScreen }): JSX.Element {

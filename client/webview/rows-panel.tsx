@@ -7,7 +7,7 @@ import { ExportButton, FailureNotice, Icon, IconButton, Notice } from "./shared/
 import { call, send } from "./shared/extension";
 import { FilterBox } from "./shared/filter-box";
 import { Sheet } from "./grid/sheet";
-import { useAnswer } from "./shared/use-answer";
+import { useAnswer } from "./shared/use-request";
 import { useRows } from "./grid/use-rows";
 
 interface RowsPanelProps {

@@ -3,7 +3,7 @@ import type { TableRef, VersionSelector } from "../../../server/protocol";
 import { cancelled } from "../../base/failure";
 import { FORMATS, MAIN_BRANCH } from "../../base/formats";
 import { pick } from "../../prompts/ask";
-import { askRefName, refsOf, versionIdOf } from "./ask-ref";
+import { askRefName, refsOf, versionIdOf } from "./refs";
 import { pickVersion } from "../../prompts/version";
 import { findVersion } from "../../tables/versions";
 import type { ChangeCommand } from "../command";

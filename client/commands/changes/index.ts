@@ -5,7 +5,7 @@ import * as data from "./data";
 import * as history from "./history";
 import * as imports from "./imports";
 import * as layout from "./layout";
-import * as location from "./location";
+import * as location from "./table";
 import * as maintenance from "./maintenance";
 import * as properties from "./properties";
 import * as undo from "./undo";

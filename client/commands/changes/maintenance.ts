@@ -4,7 +4,7 @@ import { FORMATS } from "../../base/formats";
 import { ask, askWholeNumber, pick } from "../../prompts/ask";
 import { findColumn, type ColumnArgument } from "../../prompts/column";
 import { pickFields, pickSortField } from "../../prompts/fields";
-import { askRefName, refsOf } from "./ask-ref";
+import { askRefName, refsOf } from "./refs";
 import type { ChangeCommand, ChangeContext } from "../command";
 
 interface Rewriting {

@@ -2,7 +2,7 @@
 import type { VersionSelector } from "../../../server/protocol";
 import { cancelled, refused } from "../../base/failure";
 import { ask } from "../../prompts/ask";
-import { versionIdOf } from "./ask-ref";
+import { versionIdOf } from "./refs";
 import { pickCommit, pickVersion } from "../../prompts/version";
 import type { ChangeCommand, ChangeContext } from "../command";
 

@@ -4,7 +4,7 @@ import { cancelled, refused } from "../../base/failure";
 import { MAIN_BRANCH } from "../../base/formats";
 import { ask, pick } from "../../prompts/ask";
 import { type ColumnArgument, columnChoice, findColumn } from "../../prompts/column";
-import { refsOf, versionIdOf } from "./ask-ref";
+import { refsOf, versionIdOf } from "./refs";
 import { pickVersion } from "../../prompts/version";
 import type { ChangeCommand, ChangeContext } from "../command";
 import { onColumn } from "./on-column";

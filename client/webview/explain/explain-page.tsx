@@ -4,7 +4,7 @@ import type { QuestionScreen } from "../../views/messages";
 import { IconButton } from "../shared/controls";
 import { call, send } from "../shared/extension";
 import { FilterBox } from "../shared/filter-box";
-import { useWork } from "../shared/use-work";
+import { useWork } from "../shared/use-long-request";
 import { Funnel } from "./funnel";
 import { WhatIfForm } from "./what-if";
 

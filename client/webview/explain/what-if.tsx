@@ -5,7 +5,7 @@ import { bytesText, countText } from "../../../server/protocol/plain-text";
 import { IconButton } from "../shared/controls";
 import { call, send } from "../shared/extension";
 import { Warnings } from "../history/changes";
-import { useWork } from "../shared/use-work";
+import { useWork } from "../shared/use-long-request";
 import { loadText } from "./funnel";
 
 const FIELDS = [

@@ -4,7 +4,7 @@ import type { Failure } from "../../base/failure";
 import { PagedRows } from "./paged-rows";
 import { fixedRows, type Rows } from "./rows";
 import { nextSort, type SortKey } from "./sort";
-import { useAnswer } from "../shared/use-answer";
+import { useAnswer } from "../shared/use-request";
 
 export interface RowsQuestion<Count> {
   /** What the rows are of, such as a version. Another source may have other columns. */

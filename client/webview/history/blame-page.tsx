@@ -9,7 +9,7 @@ import { call, send } from "../shared/extension";
 import { FilterBox } from "../shared/filter-box";
 import { changedRows, type Rows } from "../grid/rows";
 import { Sheet } from "../grid/sheet";
-import { useWork } from "../shared/use-work";
+import { useWork } from "../shared/use-long-request";
 import { KeyButton, Tally, Warnings, totalOf } from "./changes";
 
 /** The rows of all the commits, each after its commit's id. */

@@ -7,7 +7,7 @@ import { call, send } from "../shared/extension";
 import { changedRows, type Rows } from "../grid/rows";
 import { Sheet } from "../grid/sheet";
 import { Tabs } from "../shared/tabs";
-import { useWork } from "../shared/use-work";
+import { useWork } from "../shared/use-long-request";
 import { KeyButton, Tally, Warnings, totalOf } from "./changes";
 
 /** Holding an arrow key passes commits faster than this, and so reads none of them. */

@@ -5,7 +5,7 @@ import { countText } from "../../../server/protocol/plain-text";
 import type { TableScreen } from "../../views/messages";
 import { FailureNotice, IconButton } from "../shared/controls";
 import { call, send } from "../shared/extension";
-import { useWork } from "../shared/use-work";
+import { useWork } from "../shared/use-long-request";
 import { CommitDetails } from "./commit-details";
 import { CommitPages } from "./commit-pages";
 import { DiffView } from "./diff-view";

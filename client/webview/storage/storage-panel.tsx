@@ -5,7 +5,7 @@ import { FORMATS } from "../../base/formats";
 import type { TableScreen } from "../../views/messages";
 import { FailureNotice, IconButton } from "../shared/controls";
 import { call, send } from "../shared/extension";
-import { useAnswer } from "../shared/use-answer";
+import { useAnswer } from "../shared/use-request";
 import { Breakdown, Histogram } from "./charts";
 import { Reasons } from "./reasons";
 import { Retention } from "./retention";

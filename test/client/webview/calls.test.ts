@@ -4,7 +4,7 @@ import { expect, test, vi } from "vitest";
 const postMessage = vi.fn();
 vi.stubGlobal("acquireVsCodeApi", () => ({ postMessage }));
 vi.stubGlobal("window", new EventTarget());
-const { call, connect } = await import("../../client/webview/shared/extension");
+const { call, connect } = await import("../../../client/webview/shared/extension");
 connect(vi.fn());
 
 const lastSent = () => postMessage.mock.lastCall[0];

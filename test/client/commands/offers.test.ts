@@ -1,9 +1,9 @@
 import { expect, test, vi } from "vitest";
-import { runOperation } from "../../client/commands/operation";
-import { actionOf, refused } from "../../client/base/failure";
+import { runOperation } from "../../../client/commands/operation";
+import { actionOf, refused } from "../../../client/base/failure";
 
-vi.mock("../../client/prompts/ask", () => ({ pick: vi.fn() }));
-vi.mock("../../client/views/notices", () => ({ showOutcome: vi.fn() }));
+vi.mock("../../../client/prompts/ask", () => ({ pick: vi.fn() }));
+vi.mock("../../../client/views/notices", () => ({ showOutcome: vi.fn() }));
 
 const table = { location: "/t", name: "t", format: "delta" };
 const offer = { title: "Upgrade", operations: [{ kind: "upgrade" }, { kind: "rename" }] };

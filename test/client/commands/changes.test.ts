@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
-import { CHANGES } from "../../client/commands/changes";
-import { newTable, work } from "../support/tables";
+import { CHANGES } from "../../../client/commands/changes";
+import { newTable, work } from "../../support/tables";
 
 const { answers, offered } = vi.hoisted(() => ({ answers: [], offered: [] }));
 vi.mock("vscode", () => ({

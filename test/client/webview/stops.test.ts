@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { hoursOf, stopsOf } from "../../client/webview/storage/stops";
+import { hoursOf, stopsOf } from "../../../client/webview/storage/stops";
 
 const HOUR = 3_600_000;
 const takenMs = 1000 * HOUR;

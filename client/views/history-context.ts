@@ -5,7 +5,7 @@ import { settle } from "./settle";
 import { FORMATS } from "../base/formats";
 import { pickKey } from "../prompts/key";
 import type { Server } from "../base/server";
-import type { Habits } from "../tables/habits";
+import type { Habits } from "../tables/preferences";
 import { refusalOf } from "../tables/refusals";
 import type { Handlers } from "./channel";
 import type { PastTraits } from "./messages";

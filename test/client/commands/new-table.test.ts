@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { newTableLocation } from "../../client/commands/new-table";
+import { newTableLocation } from "../../../client/commands/new-table";
 
 vi.mock("vscode", () => ({
   ProgressLocation: {},

@@ -1,10 +1,10 @@
 // The outcomes that a real table gives only under faults. The editor tests cover the others.
 import { expect, test, vi } from "vitest";
-import { review } from "../../client/commands/review";
-import { refused } from "../../client/base/failure";
-import { showOutcome } from "../../client/views/notices";
+import { review } from "../../../client/commands/review";
+import { refused } from "../../../client/base/failure";
+import { showOutcome } from "../../../client/views/notices";
 
-vi.mock("../../client/views/notices", () => ({ showOutcome: vi.fn() }));
+vi.mock("../../../client/views/notices", () => ({ showOutcome: vi.fn() }));
 
 const planned = (planId) => ({ planId, summary: planId, details: [], warnings: [], changesTable: true });
 

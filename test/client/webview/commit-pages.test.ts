@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { CommitPages } from "../../client/webview/history/commit-pages";
+import { CommitPages } from "../../../client/webview/history/commit-pages";
 
 /** A table whose commits are numbered from 1. */
 function graphOf(total) {

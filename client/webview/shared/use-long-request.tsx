@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Progress } from "../../../server/protocol";
 import { FailureNotice, Notice } from "./controls";
-import { useAnswer, type Answer } from "./use-answer";
+import { useAnswer, type Answer } from "./use-request";
 
 export interface Work<Value> extends Answer<Value> {
   /** What to draw while there is no value: the progress with a Cancel button, or the failure. */

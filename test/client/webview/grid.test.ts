@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cellText, isNumeric, tabSeparated } from "../../client/webview/grid/cells";
-import { offsetShowing, rowsInView, scaleOf } from "../../client/webview/grid/geometry";
-import { moved } from "../../client/webview/grid/selection";
-import { nextSort } from "../../client/webview/grid/sort";
+import { cellText, isNumeric, tabSeparated } from "../../../client/webview/grid/cells";
+import { offsetShowing, rowsInView, scaleOf } from "../../../client/webview/grid/geometry";
+import { moved } from "../../../client/webview/grid/selection";
+import { nextSort } from "../../../client/webview/grid/sort";
 
 test("the end of the scroll bar shows the last row, however many there are", () => {
   fc.assert(

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
-import { refused } from "../../client/base/failure";
-import { KEPT_PAGES, PAGE_ROWS, PagedRows } from "../../client/webview/grid/paged-rows";
+import { refused } from "../../../client/base/failure";
+import { KEPT_PAGES, PAGE_ROWS, PagedRows } from "../../../client/webview/grid/paged-rows";
 
 /** A table whose rows hold their own index. */
 function paged(total) {

@@ -1,6 +1,6 @@
 import { build } from "esbuild";
 import { expect, test } from "vitest";
-import { root } from "../../scripts/project.mjs";
+import { root } from "../../../scripts/project.mjs";
 import {
   agoText,
   bytesText,
@@ -8,7 +8,7 @@ import {
   durationText,
   instantText,
   shortInstantText,
-} from "../../server/protocol/plain-text";
+} from "../../../server/protocol/plain-text";
 
 const HOUR = 3_600_000;
 

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { mergeRows } from "../../client/commands/changes/data";
+import { mergeRows } from "../../../client/commands/changes/data";
 
 vi.mock("vscode", () => ({ window: { showInputBox: async ({ value }) => value } }));
 

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import * as vscode from "vscode";
-import { showFailure } from "../../client/views/notices";
+import { showFailure } from "../../../client/views/notices";
 
 vi.mock("vscode", () => ({
   Uri: { file: String },

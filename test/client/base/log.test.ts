@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { Log } from "../../client/base/log";
+import { Log } from "../../../client/base/log";
 
 vi.mock("vscode", () => ({
   window: { createOutputChannel: () => Object.freeze({ trace: vi.fn(), logLevel: 1 }) },
