@@ -4,7 +4,7 @@ import { registerCommands } from "./register-commands";
 import { ConnectionList } from "./tables/connection-list";
 import { watchConnections } from "./tables/watch-connections";
 import { Server } from "./base/server";
-import { Habits } from "./tables/preferences";
+import { TablePreferences } from "./tables/preferences";
 import { TableList } from "./tables/list";
 import { watchTables } from "./tables/watch";
 import { Documents } from "./views/documents";
@@ -24,7 +24,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const server: Server = (running = new Server(context, () => tables.entries()));
   const tables = new TableList(server, context.workspaceState);
   const connections = new ConnectionList(server, context.secrets);
-  const habits = new Habits(context.workspaceState);
+  const habits = new TablePreferences(context.workspaceState);
   const views = {
     tree: new TableTree(server, tables, connections, contextValueOf),
     health: new HealthView(server, tables),
@@ -43,7 +43,7 @@ export function activate(context: vscode.ExtensionContext): void {
     watchConnections(connections),
     // What a table allows, and whether it can be reached at all, depends on its connection.
     connections.onDidChange(() => Promise.all([tables.recheck(), server.tablesChanged()])),
-    // A SQLite catalog cannot be told from any other database until it has a table.
+    // A SQLite database is only recognised as a catalog once it has a table.
     tables.onDidChangeList(() => connections.reload()),
     tables.onDidChangeCatalog(() => connections.relist()),
     registerSparkLenses(server, connections),

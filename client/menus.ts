@@ -4,14 +4,14 @@ import { FORMATS, MAIN_BRANCH } from "./base/formats";
 import { isCatalog } from "./prompts/place";
 import type { TableList } from "./tables/list";
 import { refusalOf, trustRefusal } from "./tables/refusals";
-import { copyTextOf, type ParentNode, type PlaceNode, type TreeNode } from "./views/tree-nodes";
+import { copyTextOf, type ParentNode, type NamespaceNode, type TreeNode } from "./views/tree-nodes";
 import { CHANGES } from "./commands/changes";
 
 /** A node's `contextValue`: its kind, then the commands that it offers, which package.json looks for by name. */
 export function contextValueOf(node: TreeNode, tables: TableList): string | undefined {
   if (node.nodeType === "more") return undefined;
   if (node.nodeType === "problem") return "lakescope:problem copy";
-  if (node.nodeType === "place") return placeMenuOf(node);
+  if (node.nodeType === "namespace") return namespaceMenuOf(node);
   const { location } = node.table;
   const isOpened = node.nodeType === "table" && tables.opened().some((table) => table.location === location);
   return menuOf(node, tables.status(location)?.summary) + (isOpened ? " removeTable" : "");
@@ -26,7 +26,7 @@ export function menuOf(node: ParentNode, table: TableSummary | undefined): strin
     .filter(([, change]) => kind !== undefined && change.offeredOn.includes(kind))
     .filter(([, { format = node.table.format }]) => format === node.table.format)
     .filter(([, change]) => refusalOf(table, change.kind) === undefined)
-    .filter(([, change]) => column === undefined || change.suits?.(column) !== false)
+    .filter(([, change]) => column === undefined || change.appliesTo?.(column) !== false)
     .filter(([, change]) => change.kind !== "adopt-copy" || table !== undefined)
     .filter(([name, change]) => change.kind !== "roll-back" || name === rollBack)
     .map(([name]) => name)
@@ -35,8 +35,8 @@ export function menuOf(node: ParentNode, table: TableSummary | undefined): strin
   if (kind === "table" && table?.hasSpark === true) names.push("runSqlOnSpark");
   if (node.nodeType === "table" && node.connection !== undefined && isCatalog(node.connection))
     names.push("renameTable", "dropTable");
-  if (kind === "table") names.push("verifyTable", "showHealth", "showStorage");
-  if (kind === "table") names.push("blameRows", "explainFilter", "whoCanRead");
+  if (kind === "table")
+    names.push("verifyTable", "showHealth", "showStorage", "blameRows", "explainFilter", "whoCanRead");
   if (kind === "table" || kind === "versions") names.push("showHistory");
   if (kind === "version") names.push("showChanges");
   const isVersion = kind === "version" || kind === "branch" || kind === "tag";
@@ -46,23 +46,23 @@ export function menuOf(node: ParentNode, table: TableSummary | undefined): strin
   return [`lakescope:${kind ?? "part"}`, ...names, "copy"].join(" ");
 }
 
-export function placeMenuOf({ connection, address }: PlaceNode): string {
+export function namespaceMenuOf({ connection, address }: NamespaceNode): string {
   const { origin, file, settingsFile, problem, isWritable } = connection;
-  const isTop = address === connection.address;
+  const isRoot = address === connection.address;
   const offers = {
     createNamespace: isCatalog(connection),
-    createTable: problem === undefined && !(isTop && isCatalog(connection)),
-    registerTable: !isTop && isCatalog(connection),
-    dropNamespace: !isTop && isCatalog(connection),
-    markWritable: isTop && problem === undefined && !isWritable,
-    markReadOnly: isTop && isWritable,
-    testConnection: isTop,
-    editConnection: isTop && problem === undefined,
-    openConnectionSettings: isTop && origin !== "found" && (file ?? settingsFile) !== undefined,
-    removeConnection: isTop && settingsFile !== undefined,
+    createTable: problem === undefined && !(isRoot && isCatalog(connection)),
+    registerTable: !isRoot && isCatalog(connection),
+    dropNamespace: !isRoot && isCatalog(connection),
+    markWritable: isRoot && problem === undefined && !isWritable,
+    markReadOnly: isRoot && isWritable,
+    testConnection: isRoot,
+    editConnection: isRoot && problem === undefined,
+    openConnectionSettings: isRoot && origin !== "found" && (file ?? settingsFile) !== undefined,
+    removeConnection: isRoot && settingsFile !== undefined,
   };
   const names = Object.entries(offers).flatMap(([name, isOffered]) => (isOffered ? name : []));
-  return [`lakescope:${isTop ? "connection" : "namespace"}`, ...names, "copy"].join(" ");
+  return [`lakescope:${isRoot ? "connection" : "namespace"}`, ...names, "copy"].join(" ");
 }
 
 function pointlessOn(subject: OutlineSubject | undefined, rollBack: string): string[] {
@@ -74,7 +74,8 @@ function pointlessOn(subject: OutlineSubject | undefined, rollBack: string): str
 export function argumentsOf(node: TreeNode): object {
   const text = copyTextOf(node);
   if (node.nodeType === "table") return { text, table: node.table.location };
-  if (node.nodeType === "place") return { text, connection: node.connection.name, namespace: node.address };
+  if (node.nodeType === "namespace")
+    return { text, connection: node.connection.name, namespace: node.address };
   if (node.nodeType !== "part") return { text };
   const { subject, document } = node.outline;
   return { text, table: node.table.location, document, ...subjectArguments(subject) };

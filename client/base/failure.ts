@@ -8,7 +8,7 @@ export interface Failure extends Refusal {
 /** The language server protocol's code for a request that was cancelled before it ran. */
 const REQUEST_CANCELLED = -32800;
 
-/** Has the shape of a failed request, so that the client's own refusals take the same road. */
+/** An error with the shape of a failed request, so that client and server refusals are handled alike. */
 export function refused(code: ErrorCode, refusal: Refusal): Error & { data: ErrorData } {
   const { message, remedy, offer, unlock, isLimit, question } = refusal;
   return Object.assign(new Error(message), { data: { code, remedy, offer, unlock, isLimit, question } });

@@ -7,9 +7,9 @@ interface FormatTraits {
   readonly markers: readonly string[];
   /** The editor language of the format's own files. */
   readonly language: string;
-  /** Files that the server lints if their content is the format's. */
-  readonly lookalikes?: string;
-  /** The fact that names the one file which holds the current version, in a format that has such a file. */
+  /** A pattern for files outside `markers`, which the server lints if their content is in this format. */
+  readonly otherFiles?: string;
+  /** The key in `TableSummary.facts` of the current metadata file, in a format that has one. */
   readonly currentFileFact?: string;
   /** What the format's users call one commit. */
   readonly versionNoun: string;
@@ -27,11 +27,11 @@ interface FormatTraits {
     readonly button: string;
   };
   /** The job that removes orphans. */
-  readonly sweep: {
+  readonly orphanRemoval: {
     readonly kind: "remove-orphans" | "vacuum";
     readonly command: "removeOrphanFiles" | "vacuum";
   };
-  /** What makes a compaction with an order rewrite every file. */
+  /** The options that make a sorting compaction rewrite every file, not only the small ones. */
   readonly reorderOptions: Readonly<Record<string, string>>;
 }
 
@@ -40,7 +40,7 @@ export const FORMATS: Readonly<Record<FormatName, FormatTraits>> = {
     title: "Apache Iceberg",
     markers: ["**/metadata/*.metadata.json", "**/metadata/*.metadata.json.gz"],
     language: "iceberg-metadata",
-    lookalikes: "**/*metadata.json",
+    otherFiles: "**/*metadata.json",
     currentFileFact: "Metadata file",
     versionNoun: "Snapshot",
     numbersVersions: false,
@@ -48,7 +48,7 @@ export const FORMATS: Readonly<Record<FormatName, FormatTraits>> = {
     hasTransforms: true,
     hasRefs: true,
     expiry: { kind: "expire-snapshots", noun: "expiry", button: "Preview Expiry" },
-    sweep: { kind: "remove-orphans", command: "removeOrphanFiles" },
+    orphanRemoval: { kind: "remove-orphans", command: "removeOrphanFiles" },
     reorderOptions: { "rewrite-all": "true" },
   },
   delta: {
@@ -61,7 +61,7 @@ export const FORMATS: Readonly<Record<FormatName, FormatTraits>> = {
     hasTransforms: false,
     hasRefs: false,
     expiry: { kind: "vacuum", noun: "VACUUM", button: "Preview Vacuum…" },
-    sweep: { kind: "vacuum", command: "vacuum" },
+    orphanRemoval: { kind: "vacuum", command: "vacuum" },
     reorderOptions: {},
   },
 };

@@ -8,8 +8,8 @@ export class Log {
   readonly channel = vscode.window.createOutputChannel("Lakescope", { log: true });
 
   /**
-   * The same channel, for the language client's trace. With `lakescope.trace.server` set to `verbose`, which a
-   * workspace can do, that has every message whole, so only each one's name and time are let through.
+   * The same channel, for the language client's trace. A workspace can set `lakescope.trace.server` to `verbose`,
+   * which traces whole messages, so only each message's name and duration are logged.
    */
   readonly traceChannel = Object.create(this.channel, {
     trace: {
@@ -20,17 +20,17 @@ export class Log {
     },
   }) as vscode.LogOutputChannel;
 
-  /** Its summary is left out, because that of a change to properties has their values. */
+  /** The result's summary is not logged, because for a property change it contains the values. */
   finished(title: string, result: unknown, elapsedMs: number): void {
     const { kind = "done" } = (result ?? {}) as { kind?: string };
     const level = kind === "stale" || kind === "unknown" ? "warn" : "info";
     this.channel[level](oneLine(`${title}: ${kind}, after ${(elapsedMs / 1000).toFixed(1)} s.`));
   }
 
-  /** The server has taken the secrets that it knows out of its messages. */
+  /** The server has already redacted the secrets that it knows from its messages. */
   failed(method: string, error: unknown): void {
     const { code, message } = failureOf(error);
-    // These come with each key that is typed, and quote what was typed.
+    // Input validation causes these on each keystroke, and they quote what was typed.
     if (code === "cancelled" || code === "invalid") this.channel.debug(`${method} failed (${code}).`);
     else this.channel.error(oneLine(`${method} failed (${code}): ${message}`));
   }

@@ -24,10 +24,10 @@ const DOCUMENT_SELECTOR = [
   { scheme: VIEW_SCHEME },
   { scheme: "file", language: SQL_LANGUAGE },
   { scheme: "untitled", language: SQL_LANGUAGE },
-  ...Object.values(FORMATS).flatMap(({ language, lookalikes }) => [
+  ...Object.values(FORMATS).flatMap(({ language, otherFiles }) => [
     { scheme: "file", language },
     { scheme: "untitled", language },
-    ...(lookalikes === undefined ? [] : [{ scheme: "file", pattern: lookalikes }]),
+    ...(otherFiles === undefined ? [] : [{ scheme: "file", pattern: otherFiles }]),
   ]),
 ];
 
@@ -95,10 +95,10 @@ export class Server {
     type: RequestType<Params, Result, ErrorData>,
     params: NoInfer<Params>,
   ): Promise<Result> {
-    const progressId = randomUUID();
     const cancellation = new vscode.CancellationTokenSource();
     const startedMs = Date.now();
-    const reply = this.request(type, { ...params, progressId }, cancellation.token);
+    let report: ((progress: Progress) => void) | undefined;
+    const reply = this.requestReporting(type, params, cancellation.token, (progress) => report?.(progress));
     const options = {
       location: vscode.ProgressLocation.Notification,
       title: withoutLinks(title),
@@ -108,11 +108,11 @@ export class Server {
       void vscode.window.withProgress(options, (notification, token) => {
         token.onCancellationRequested(() => cancellation.cancel());
         let shown = 0;
-        this.progressListeners.set(progressId, ({ message, fraction = shown }) => {
+        report = ({ message, fraction = shown }) => {
           const increment = fraction > shown ? (fraction - shown) * 100 : undefined;
           notification.report({ message: withoutLinks(message), increment });
           shown = Math.max(shown, fraction);
-        });
+        };
         return Promise.allSettled([reply]);
       });
     }, QUIET_MS);
@@ -123,7 +123,6 @@ export class Server {
     } finally {
       clearTimeout(timer);
       cancellation.dispose();
-      this.progressListeners.delete(progressId);
     }
   }
 

@@ -7,7 +7,7 @@ const VARIABLES = {
   s3CacheGb: "LAKESCOPE_CACHE_GB",
 };
 
-/** A setting that is empty leaves its variable as the editor found it. */
+/** An empty setting is skipped, so the variable keeps the value that the editor was started with. */
 export function settingsAsVariables(): Record<string, string> {
   const settings = vscode.workspace.getConfiguration("lakescope");
   return Object.fromEntries(
@@ -18,11 +18,11 @@ export function settingsAsVariables(): Record<string, string> {
   );
 }
 
-/** Restarting the server unasked would end whatever it is doing. */
+/** Asks first, because restarting the server would abort its running work. */
 export function offerReloadOnChange(isInUse: () => boolean): vscode.Disposable {
   return vscode.workspace.onDidChangeConfiguration(async (event) => {
     if (!event.affectsConfiguration("lakescope") || !isInUse()) return;
-    const message = "Lakescope takes up the new setting when the window is reloaded.";
+    const message = "Reload the window to apply the new Lakescope setting.";
     if ((await vscode.window.showInformationMessage(message, "Reload Window")) !== undefined)
       await vscode.commands.executeCommand("workbench.action.reloadWindow");
   });

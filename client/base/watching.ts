@@ -1,7 +1,7 @@
-// Hearing of changes to files, a burst at a time.
+// File watchers, and batching of their events.
 import * as vscode from "vscode";
 
-const SETTLE_MS = 300;
+const BATCH_MS = 300;
 
 export function watchPattern(
   pattern: vscode.GlobPattern,
@@ -19,8 +19,11 @@ interface Batch {
   readonly dispose: () => void;
 }
 
-/** Gathers a burst of events. Later events do not put the handling off, so a busy writer cannot starve it. */
-export function batched(handle: (locations: readonly string[]) => Promise<void>, restFactor = 0): Batch {
+/**
+ * Batches a burst of events. Later events do not delay the batch, so a busy writer cannot starve it. After a batch,
+ * it pauses for `pauseFactor` times as long as handling that batch took.
+ */
+export function batched(handle: (locations: readonly string[]) => Promise<void>, pauseFactor = 0): Batch {
   const waiting = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
   const flush = async (): Promise<void> => {
@@ -29,9 +32,9 @@ export function batched(handle: (locations: readonly string[]) => Promise<void>,
     const started = performance.now();
     await handle(locations);
     timer = undefined;
-    if (waiting.size > 0) schedule(Math.max(SETTLE_MS, restFactor * (performance.now() - started)));
+    if (waiting.size > 0) schedule(Math.max(BATCH_MS, pauseFactor * (performance.now() - started)));
   };
-  const schedule = (delayMs = SETTLE_MS): void => {
+  const schedule = (delayMs = BATCH_MS): void => {
     timer ??= setTimeout(() => void flush(), delayMs);
   };
   return {

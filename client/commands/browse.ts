@@ -1,30 +1,31 @@
-// Commands that only look.
+// Commands that show or copy something, and change no table.
 import * as vscode from "vscode";
-import type { DocumentRef, VersionSelector } from "../../server/protocol";
+import type { DocumentRef } from "../../server/protocol";
 import { refused } from "../base/failure";
 import { copyTextOf } from "../views/tree-nodes";
-import type { Command, TableArguments } from "./command";
+import type { TableView } from "../views/messages";
+import type { Command, Services, TableArguments } from "./command";
 import { targetTable } from "./target";
 
-export const viewRows: Command<
-  TableArguments & { readonly at?: VersionSelector; readonly filter?: string }
-> = async (services, args) => {
-  const { name, location } = await targetTable(services, "View Rows", args);
-  services.tabs.show(name, { table: location, at: args.at, filter: args.filter });
+async function showTab(
+  services: Services,
+  title: string,
+  args: TableArguments,
+  view: Omit<TableView, "table">,
+): Promise<{ kind: "shown"; table: string }> {
+  const { name, location } = await targetTable(services, title, args);
+  services.tabs.show(name, { ...view, table: location });
   return { kind: "shown", table: location };
-};
+}
 
-export const showHistory: Command<TableArguments> = async (services, args) => {
-  const { name, location } = await targetTable(services, "Show History", args);
-  services.tabs.show(name, { table: location, panel: "history" });
-  return { kind: "shown", table: location };
-};
+export const viewRows: Command<TableArguments & Pick<TableView, "at" | "filter">> = (services, args) =>
+  showTab(services, "View Rows", args, { at: args.at, filter: args.filter });
 
-export const showStorage: Command<TableArguments> = async (services, args) => {
-  const { name, location } = await targetTable(services, "Show Storage", args);
-  services.tabs.show(name, { table: location, panel: "storage" });
-  return { kind: "shown", table: location };
-};
+export const showHistory: Command<TableArguments> = (services, args) =>
+  showTab(services, "Show History", args, { panel: "history" });
+
+export const showStorage: Command<TableArguments> = (services, args) =>
+  showTab(services, "Show Storage", args, { panel: "storage" });
 
 export const openDocument: Command<TableArguments & { readonly document?: DocumentRef }> = async (
   services,

@@ -1,47 +1,31 @@
 // Commands that change what a catalog lists. None of them writes or deletes a file.
-import { addressOf, pathOfAddress, type Operation } from "../../server/protocol";
+import { addressOf, pathOfAddress } from "../../server/protocol";
 import { refused } from "../base/failure";
-import { DEFAULT_FORMAT } from "../base/formats";
 import { ask } from "../prompts/ask";
 import { isCatalog, pickConnection, pickNamespaceIn, pickTableIn } from "../prompts/place";
 import { locateTable } from "../prompts/table";
-import { addressIn, nameOf } from "../tables/paths";
+import { addressIn, entryAt, nameOf } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import type { Command, NamespaceArguments, ReviewArguments, Services, TableArguments } from "./command";
 import { askNameIn, locateNamespace } from "./new-table";
 import { runOperation } from "./operation";
-import type { ChangeResult } from "./review";
 
-type Naming = ReviewArguments & { readonly name?: string };
-
-function run(
-  services: Services,
-  location: string,
-  operation: Operation,
-  args: ReviewArguments,
-): Promise<ChangeResult> {
-  return runOperation(
-    services,
-    { location, name: nameOf(location), format: DEFAULT_FORMAT },
-    operation,
-    args,
-  );
-}
+type NameArguments = NamespaceArguments & ReviewArguments & { readonly name?: string };
 
 async function targetNamespace(
   { connections }: Services,
   title: string,
   { namespace }: NamespaceArguments,
-  mayBeTop = false,
+  allowsRoot = false,
 ): Promise<string> {
   ensureAllowed(trustRefusal());
   if (namespace !== undefined) return locateNamespace(connections, namespace);
   const { address } = await pickConnection(connections, title, isCatalog);
-  return pickNamespaceIn(connections, title, address, mayBeTop);
+  return pickNamespaceIn(connections, title, address, allowsRoot);
 }
 
 /** The table is not opened, since one whose metadata is lost must still be droppable. */
-async function targetEntry(services: Services, title: string, { table }: TableArguments): Promise<string> {
+async function targetAddress(services: Services, title: string, { table }: TableArguments): Promise<string> {
   const { connections } = services;
   ensureAllowed(trustRefusal());
   if (table === undefined)
@@ -54,21 +38,24 @@ async function targetEntry(services: Services, title: string, { table }: TableAr
   });
 }
 
-export const createNamespace: Command<NamespaceArguments & Naming> = async (services, args) => {
+export const createNamespace: Command<NameArguments> = async (services, args) => {
   const title = "Create Namespace";
   const parent = await targetNamespace(services, title, args, true);
   const address = addressIn(parent, args.name ?? (await askNameIn(services, title, parent, "namespace")));
-  const result = await run(services, address, { kind: "create-namespace" }, args);
+  const result = await runOperation(services, entryAt(address), { kind: "create-namespace" }, args);
   if (result.kind === "committed") await services.tree.revealPlace(address);
   return result;
 };
 
-export const dropNamespace: Command<NamespaceArguments & ReviewArguments> = async (services, args) =>
-  run(services, await targetNamespace(services, "Drop Namespace", args), { kind: "drop-namespace" }, args);
+export const dropNamespace: Command<NamespaceArguments & ReviewArguments> = async (services, args) => {
+  const address = await targetNamespace(services, "Drop Namespace", args);
+  return runOperation(services, entryAt(address), { kind: "drop-namespace" }, args);
+};
 
-export const registerTable: Command<
-  NamespaceArguments & Naming & { readonly metadataFile?: string }
-> = async (services, args) => {
+export const registerTable: Command<NameArguments & { readonly metadataFile?: string }> = async (
+  services,
+  args,
+) => {
   const title = "Register Table";
   const parent = await targetNamespace(services, title, args);
   const prompt = "The table's newest metadata file, as an s3:// URL or an absolute path";
@@ -79,16 +66,16 @@ export const registerTable: Command<
     parent,
     args.name ?? (await askNameIn(services, title, parent, "table", folder)),
   );
-  const result = await run(services, location, { kind: "register-table", metadataFile }, args);
-  if (result.kind === "committed")
-    await services.tree.reveal({ location, name: nameOf(location), format: DEFAULT_FORMAT });
+  const table = entryAt(location);
+  const result = await runOperation(services, table, { kind: "register-table", metadataFile }, args);
+  if (result.kind === "committed") await services.tree.reveal(table);
   return result;
 };
 
-export const renameTable: Command<TableArguments & NamespaceArguments & Naming> = async (services, args) => {
+export const renameTable: Command<TableArguments & NameArguments> = async (services, args) => {
   const { connections } = services;
   const title = "Rename Table";
-  const location = await targetEntry(services, title, args);
+  const location = await targetAddress(services, title, args);
   const path = pathOfAddress(location) ?? [];
   const parent =
     args.namespace === undefined
@@ -103,8 +90,11 @@ export const renameTable: Command<TableArguments & NamespaceArguments & Naming> 
   }
   const name =
     args.name ?? (await askNameIn(services, `${title}: ${nameOf(location)}`, parent, "table", path.at(-1)));
-  return run(services, location, { kind: "rename-table", to: [connection, ...namespace, name] }, args);
+  const to = [connection, ...namespace, name];
+  return runOperation(services, entryAt(location), { kind: "rename-table", to }, args);
 };
 
-export const dropTable: Command<TableArguments & ReviewArguments> = async (services, args) =>
-  run(services, await targetEntry(services, "Drop Table", args), { kind: "drop-table" }, args);
+export const dropTable: Command<TableArguments & ReviewArguments> = async (services, args) => {
+  const location = await targetAddress(services, "Drop Table", args);
+  return runOperation(services, entryAt(location), { kind: "drop-table" }, args);
+};

@@ -6,7 +6,7 @@ import type { ChangeCommand, Command, ReviewArguments, TableArguments } from "./
 import { offering, runOperation, type Attempt } from "./operation";
 import { targetTable } from "./target";
 
-/** The Explorer's menu passes a Uri, of which a copy would be none. */
+/** The Explorer's menu passes a Uri. Spreading it would lose its class, so it becomes a `location` argument. */
 function explorerArguments(args: object): object {
   return args instanceof vscode.Uri && args.scheme === "file" ? { location: args.fsPath } : args;
 }
@@ -16,7 +16,7 @@ export function changeCommand(change: ChangeCommand): Command<TableArguments & R
     const { server } = services;
     const table = await targetTable(services, change.title, args);
     ensureAllowed(refusalOf(table, change.kind));
-    // What is left does not hold for every engine, nor for a dry run, and the server decides those.
+    // Any remaining refusal has a workaround. It does not apply to Spark or a dry run, which the server checks.
     const refusal = table.refusals[change.kind];
     if (refusal !== undefined && args.engine !== "spark" && args.dryRun !== true) {
       const again: Attempt["again"] = ({ engine }) =>

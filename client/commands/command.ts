@@ -1,4 +1,4 @@
-// What commands are made of. Their names, arguments and results are public: docs/editor.md lists them.
+// The types of commands. Their names, arguments and results are public: docs/editor.md lists them.
 import type {
   ChangeKind,
   ColumnChoices,
@@ -10,7 +10,7 @@ import type {
 } from "../../server/protocol";
 import type { ConnectionList } from "../tables/connection-list";
 import type { Server } from "../base/server";
-import type { Habits } from "../tables/preferences";
+import type { TablePreferences } from "../tables/preferences";
 import type { TableList } from "../tables/list";
 import type { Documents } from "../views/documents";
 import type { HealthView } from "../views/health";
@@ -24,7 +24,7 @@ export interface Services {
   readonly server: Server;
   readonly tables: TableList;
   readonly connections: ConnectionList;
-  readonly habits: Habits;
+  readonly habits: TablePreferences;
   readonly tree: TableTree;
   readonly health: HealthView;
   readonly documents: Documents;
@@ -61,20 +61,20 @@ export interface ChangeContext {
   readonly choices: TableChoices;
   /** The columns that the user has chosen to pair rows by. */
   readonly rowKey?: readonly string[];
-  /** For the command's questions. */
+  /** The title of the prompts that the command shows. */
   readonly title: string;
 }
 
-/** A command that changes a table. It only builds the operation: every change then takes the same road. */
+/** A command that changes a table. It only builds the operation, which `changeCommand` then previews and applies. */
 export interface ChangeCommand<Args = never> {
   readonly title: string;
   readonly kind: ChangeKind;
   /** The tree's nodes whose menus offer it. */
   readonly offeredOn: readonly ("table" | OutlineSubject["kind"])[];
-  /** The one format whose menus offer it, where its kind of change is open to both. */
+  /** Limits the command to one format's menus, when both formats support its kind of operation. */
   readonly format?: TableSummary["format"];
-  /** Whether it is legal for a column. */
-  readonly suits?: (column: ColumnChoices) => boolean;
+  /** Whether the command can be used on a column. */
+  readonly appliesTo?: (column: ColumnChoices) => boolean;
   /** The title of a tab in which to show its result. */
   readonly report?: string;
   readonly build: (context: ChangeContext, args: Args) => Operation | Promise<Operation>;

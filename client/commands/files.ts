@@ -6,18 +6,18 @@ import { browse } from "../prompts/ask";
 import { FILE_EDITOR } from "../views/file-editor";
 import type { Command, Services } from "./command";
 
-/** The server knows the other spellings of a location, and refuses those that it cannot reach. */
+/** The server normalizes any other form of location, and refuses those that it cannot reach. */
 async function uriOf({ server }: Services, given: string): Promise<vscode.Uri> {
   if (path.isAbsolute(given)) return vscode.Uri.file(given);
   const { location } = await server.request(fileRequest, { location: given });
-  // A key is not escaped, so it cannot be parsed as a URI.
+  // An S3 key is not percent-encoded, so `Uri.parse` would misread it.
   const [, authority, key] = /^s3:\/\/([^/]+)(.*)$/s.exec(location) ?? [];
   return authority === undefined
     ? vscode.Uri.file(location)
     : vscode.Uri.from({ scheme: "s3", authority, path: key });
 }
 
-/** What is wrong with a file is told in its tab, which shows the file once it has been mended. */
+/** An unreadable file still opens: its tab shows the error, and then the content once the file is fixed. */
 export const openDataFile: Command<vscode.Uri | { readonly location?: string }> = async (services, args) => {
   const uri =
     args instanceof vscode.Uri

@@ -39,7 +39,10 @@ const STEPS: Readonly<Record<string, (demo: string) => Promise<Result>>> = {
   },
 };
 
-/** The steps propose changes, so names such as `orders` are not enough: it must have the demo's broken file too. */
+/**
+ * Finds the demo's folder. The steps propose changes, so a user's own `sales/orders` must not match: the folder must
+ * also hold the demo's broken file.
+ */
 async function listedDemo({ tables }: Services): Promise<string | undefined> {
   const locations = (await tables.entries()).map(({ location }) => location);
   const isListed = (table: string): boolean => locations.some((location) => isSamePath(location, table));
@@ -53,8 +56,8 @@ async function listedDemo({ tables }: Services): Promise<string | undefined> {
 }
 
 async function openWalkthrough(): Promise<void> {
-  // VS Code lists the walkthroughs of extensions only just after it first needs one, and until then opens its own.
-  // Asking about a step that does not exist makes it need them, and changes nothing.
+  // VS Code loads extensions' walkthroughs lazily, and opens its own page until it has. Resetting a step that does not
+  // exist triggers the loading, and changes nothing.
   await Promise.allSettled([
     vscode.commands.executeCommand("welcome.markStepIncomplete", `${WALKTHROUGH}#none`),
   ]);
@@ -66,8 +69,8 @@ export const getStarted: Command<{ readonly step?: string }> = async (services, 
     await openWalkthrough();
     return { kind: "shown" };
   }
-  const take = Object.hasOwn(STEPS, step) ? STEPS[step] : undefined;
-  if (take === undefined) {
+  const action = Object.hasOwn(STEPS, step) ? STEPS[step] : undefined;
+  if (action === undefined) {
     throw refused("invalid", {
       message: `The walkthrough has no step called ${step}.`,
       remedy: `Give one of ${Object.keys(STEPS).join(", ")}.`,
@@ -83,13 +86,13 @@ export const getStarted: Command<{ readonly step?: string }> = async (services, 
       remedy: "Add its folder with Lakescope: Open Table.",
     });
   }
-  await markTaken("demo");
-  const result = await take(demo);
-  if (result.kind !== "failed") await markTaken(step);
+  await markDone("demo");
+  const result = await action(demo);
+  if (result.kind !== "failed") await markDone(step);
   return result;
 };
 
-async function markTaken(step: string): Promise<void> {
+async function markDone(step: string): Promise<void> {
   await vscode.commands.executeCommand("setContext", `lakescope.took.${step}`, true);
 }
 

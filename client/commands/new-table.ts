@@ -27,7 +27,8 @@ export function pickFormat(title: string): Promise<FormatName> {
   return pick({ title, prompt: "Choose the table's format", choices });
 }
 
-export async function list(
+/** Adds tables to the Tables view, and reveals the first. */
+export async function addAndReveal(
   { tables, tree }: Services,
   added: readonly TableEntry[],
 ): Promise<{ kind: "listed"; tables: readonly TableEntry[] }> {
@@ -89,21 +90,23 @@ export async function askNameIn(
   const { namespaces, tables } = await connections.contents(parent);
   const taken = new Set([...namespaces, ...tables].map(({ location }) => ownName(location)));
   const check = (text: string): string | undefined =>
-    taken.has(text.trim()) ? `${nameOf(parent)} has something of that name.` : undefined;
+    taken.has(text.trim()) ? `${nameOf(parent)} already has a table or namespace with that name.` : undefined;
   return (await ask({ title, prompt: `The name of the ${noun} in ${nameOf(parent)}`, value, check })).trim();
 }
 
-/** Undefined for a folder on this machine. */
-async function pickHome(
+/** The address of the namespace for a new table, or undefined for a folder on this machine. */
+async function pickParent(
   { connections }: Services,
   title: string,
   namespace: string | undefined,
 ): Promise<string | undefined> {
   if (namespace !== undefined) {
     const address = await locateNamespace(connections, namespace);
-    // The view's own button passes the row that has the focus, and a catalog holds tables only in namespaces.
-    const isTop = (await connections.usable()).some((entry) => entry.address === address && isCatalog(entry));
-    return isTop ? pickNamespaceIn(connections, title, address, false) : address;
+    // The view's title button passes the focused row. That may be a catalog's root, which cannot hold tables.
+    const isRoot = (await connections.usable()).some(
+      (entry) => entry.address === address && isCatalog(entry),
+    );
+    return isRoot ? pickNamespaceIn(connections, title, address, false) : address;
   }
   const usable = await connections.usable();
   if (usable.length === 0) return undefined;
@@ -111,8 +114,8 @@ async function pickHome(
     { value: undefined, label: "In a Folder…", icon: "folder" },
     ...usable.map(connectionChoice),
   ];
-  const home = await pick({ title, prompt: "Choose where to create the table", choices });
-  return home && pickNamespaceIn(connections, title, home.address, !isCatalog(home));
+  const parent = await pick({ title, prompt: "Choose where to create the table", choices });
+  return parent && pickNamespaceIn(connections, title, parent.address, !isCatalog(parent));
 }
 
 export interface NewTableArguments extends NamespaceArguments {
@@ -129,9 +132,9 @@ export async function newTableLocation(
   suggestion?: string,
 ): Promise<string> {
   if (location !== undefined) return location;
-  const home = await pickHome(services, title, namespace);
-  if (home !== undefined)
-    return addressIn(home, name ?? (await askNameIn(services, title, home, "table", suggestion)));
+  const parent = await pickParent(services, title, namespace);
+  if (parent !== undefined)
+    return addressIn(parent, name ?? (await askNameIn(services, title, parent, "table", suggestion)));
   const neighbours = services.tables.found().map((table) => path.dirname(table.location));
   return askNewFolder(title, [...workspaceFolders(), ...neighbours], "table", name ?? suggestion);
 }

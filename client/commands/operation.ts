@@ -1,4 +1,4 @@
-// Takes an operation from its plan to its commit, and lets the user take up what a refusal offers.
+// Plans an operation and sends it to review. When planning is refused, it adds a button for the workaround.
 import {
   planRequest,
   type Engine,
@@ -13,7 +13,7 @@ import { isDone, review, type ChangeResult, type Proposal } from "./review";
 
 type Reviewer = Pick<Services, "server" | "previews" | "tables" | "connections" | "habits">;
 
-/** The server's remedies tell which file to edit, and here a button does that. */
+/** The server's remedies name a settings file to edit. In the editor a button does that, so these replace them. */
 const UNLOCKS = {
   writable: { title: "Mark Writable", remedy: "Mark it writable to go on to this change's preview." },
   conditionalPuts: {
@@ -22,14 +22,14 @@ const UNLOCKS = {
   },
 };
 
-/** A change that may be refused. */
+/** A change that was tried, and how to try it again after a refusal. */
 export interface Attempt {
   /** Absent for a statement, whose table only the server knows. */
   readonly table?: Proposal["table"];
   readonly engine?: Engine;
-  /** Starts it anew. Whatever the command was told, it then shows its preview. */
+  /** Starts the change again. The preview is then always shown, even if the command had `confirm: false`. */
   readonly again: (args: Pick<ReviewArguments, "engine">) => Promise<unknown>;
-  /** The same, with other SQL for its statement or its source. */
+  /** As `again`, with other SQL for the statement or its source. */
   readonly againWith?: (sql: string) => Promise<unknown>;
 }
 
@@ -56,7 +56,7 @@ export async function runOperation(
   return review(services, { table, planned: await replan(args.engine), replan, takeOffer, step }, args);
 }
 
-/** Throws a failure, with a button for the way round it, if there is one. */
+/** Throws the failure, with a button for its workaround if it has one. */
 export async function offering(services: Reviewer, attempt: Attempt, error: unknown): Promise<never> {
   const { tables, connections } = services;
   const { engine, again, againWith, table = (error as { data?: ErrorData }).data?.table } = attempt;
@@ -93,7 +93,7 @@ export async function offering(services: Reviewer, attempt: Attempt, error: unkn
     : error;
 }
 
-/** Nobody asked for these operations by name, so each shows its preview whatever the command was told. */
+/** Runs offered operations in order. The user did not ask for them by name, so each always shows its preview. */
 export async function runInTurn(
   services: Reviewer,
   table: Proposal["table"],

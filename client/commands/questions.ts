@@ -5,10 +5,9 @@ import {
   type VersionRange,
   type VersionSelector,
 } from "../../server/protocol";
-import { cancelled } from "../base/failure";
 import { ask } from "../prompts/ask";
 import { askCondition } from "../prompts/sql";
-import { pickCommit, pickVersion } from "../prompts/version";
+import { pickCommit, pickPastVersion, pickVersion } from "../prompts/version";
 import type { BlameQuestion } from "../views/messages";
 import type { Command, TableArguments } from "./command";
 import { runInTurn } from "./operation";
@@ -30,8 +29,7 @@ export const compareVersions: Command<
 > = async (services, args) => {
   const { server } = services;
   const table = await targetTable(services, "Compare Versions", args);
-  const from = args.from ?? args.at ?? (await pickVersion(server, table, "Compare Versions: From", "past"));
-  if (from === undefined) throw cancelled();
+  const from = args.from ?? args.at ?? (await pickPastVersion(server, table, "Compare Versions: From"));
   const to =
     args.to ??
     (args.from === undefined ? await pickVersion(server, table, "Compare Versions: To") : undefined);

@@ -10,8 +10,8 @@ import {
   lintRequest,
   withoutLinks,
 } from "../../server/protocol";
-import { DEFAULT_FORMAT, FORMATS } from "../base/formats";
-import { isRemote, isSamePath, nameOf } from "../tables/paths";
+import { FORMATS } from "../base/formats";
+import { entryAt, isRemote, isSamePath } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import type { Command, ReviewArguments, Services, TableArguments } from "./command";
 import { runOperation } from "./operation";
@@ -21,13 +21,13 @@ async function targetEntry(services: Services, title: string, args: TableArgumen
   const location = await targetLocation(services, title, args);
   const listed = services.tables.listed(location);
   if (listed !== undefined) return listed;
-  const unlisted = { location, name: nameOf(location), format: DEFAULT_FORMAT };
+  const unlisted = entryAt(location);
   if (isRemote(location)) return services.tables.describe(location).catch(() => unlisted);
   const found = await services.server.request(discoverRequest, { folders: [location] });
   return found.find((table) => isSamePath(table.location, location)) ?? unlisted;
 }
 
-function verdict(name: string, findings: readonly FileFinding[]): string {
+function summaryText(name: string, findings: readonly FileFinding[]): string {
   const counted = (noun: string, matches: (finding: FileFinding) => boolean): string[] => {
     const { length } = findings.filter(matches);
     return length === 0 ? [] : [countText(length, noun)];
@@ -48,21 +48,21 @@ export const verifyTable: Command<TableArguments> = async (services, args) => {
   const { findings } = await services.server.requestWithProgress(`Verifying ${name}`, lintRequest, params);
   const isFaulty = findings.some(({ severity }) => severity !== "info");
   const show = isFaulty ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
-  void show(withoutLinks(verdict(name, findings)));
+  void show(withoutLinks(summaryText(name, findings)));
   if (findings.length > 0) await vscode.commands.executeCommand("workbench.panel.markers.view.focus");
   return { kind: "verified", findings };
 };
 
-/** The file that was being looked at is now an earlier version, with its faults intact. */
+/** Opens the new metadata file, because the one in the editor is now an earlier version and still has the faults. */
 async function showRepaired(
   { tables, documents }: Services,
   table: TableEntry,
-  shown: vscode.Uri,
+  active: vscode.Uri,
 ): Promise<void> {
   const summary = await tables.describe(table.location);
   const current = new Map(summary.facts).get(FORMATS[summary.format].currentFileFact ?? "");
   if (current === undefined) return;
-  if (shown.scheme === "file" && !isRemote(current) && !/\.gz\b/.test(path.basename(current)))
+  if (active.scheme === "file" && !isRemote(current) && !/\.gz\b/.test(path.basename(current)))
     await vscode.commands.executeCommand("vscode.open", vscode.Uri.file(current));
   else await documents.open(summary, { kind: "metadata", location: current });
 }
@@ -71,12 +71,12 @@ export const repairTable: Command<
   TableArguments & ReviewArguments & Omit<OperationOf<"repair">, "kind">
 > = async (services, args) => {
   ensureAllowed(trustRefusal());
-  const shown = vscode.window.activeTextEditor?.document;
+  const active = vscode.window.activeTextEditor?.document;
   const table = await targetEntry(services, "Repair Table", args);
   const { rules, fix, acceptLoss } = args;
   const result = await runOperation(services, table, { kind: "repair", rules, fix, acceptLoss }, args);
-  const isOfTable = shown?.uri.path.includes(`/${path.basename(table.location)}/`) === true;
-  if (result.kind === "committed" && isOfTable && shown.languageId === FORMATS[table.format].language)
-    await showRepaired(services, table, shown.uri);
+  const isOfTable = active?.uri.path.includes(`/${path.basename(table.location)}/`) === true;
+  if (result.kind === "committed" && isOfTable && active.languageId === FORMATS[table.format].language)
+    await showRepaired(services, table, active.uri);
   return result;
 };

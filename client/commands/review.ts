@@ -1,4 +1,4 @@
-// The one road for every change: plan, preview, confirm, apply.
+// Every change goes through here: preview, confirm, apply.
 import {
   applyRequest,
   discardRequest,
@@ -27,7 +27,7 @@ export interface Proposal {
   readonly takeOffer: (operations: readonly Operation[]) => Promise<boolean>;
 }
 
-/** Whether what comes next may build on a change. One that someone else has made meanwhile is as good as one made here. */
+/** Whether the next step may run. "unchanged" counts, since another writer may have made the same change. */
 export function isDone(result: { readonly kind: string; readonly unfinished?: Refusal }): boolean {
   return result.kind === "unchanged" || (result.kind === "committed" && result.unfinished === undefined);
 }
@@ -42,11 +42,11 @@ export async function review(
   const { table, planned, step } = proposal;
   const { planId, ...preview } = planned;
 
-  // Files that go with no commit leave no version to go back to, so their list is always shown first.
-  // Spark may remove some without there being a list.
-  const mayRemove = preview.listing !== undefined || preview.engine === "spark";
-  const mustAsk = confirm || (mayRemove && preview.diff === undefined);
-  const anew = async (engine = preview.engine, reason?: string): Promise<ChangeResult> =>
+  // Deleting files without a commit cannot be rolled back, so its preview is always shown. Spark may delete files even
+  // when the preview lists none.
+  const mayDeleteFiles = preview.listing !== undefined || preview.engine === "spark";
+  const mustAsk = confirm || (mayDeleteFiles && preview.diff === undefined);
+  const reviewAgain = async (engine = preview.engine, reason?: string): Promise<ChangeResult> =>
     review(services, { ...proposal, planned: await proposal.replan(engine) }, {}, reason);
   let decision: Decision = false;
   try {
@@ -56,8 +56,9 @@ export async function review(
   } finally {
     if (decision !== true) await server.request(discardRequest, { planId });
   }
-  if (decision === "offer" && (await proposal.takeOffer(preview.offer?.operations ?? []))) return anew();
-  if (decision === "spark") return anew("spark");
+  if (decision === "offer" && (await proposal.takeOffer(preview.offer?.operations ?? [])))
+    return reviewAgain();
+  if (decision === "spark") return reviewAgain("spark");
   if (decision !== true) throw cancelled();
 
   const outcome = await server
@@ -66,15 +67,15 @@ export async function review(
       applyRequest,
       { planId },
     )
-    .catch(lostReply)
+    .catch(unknownOutcome)
     .finally(() => tables.recheckFiles([table.location]));
-  if (outcome.kind === "stale" && mustAsk) return anew(preview.engine, outcome.reason);
+  if (outcome.kind === "stale" && mustAsk) return reviewAgain(preview.engine, outcome.reason);
   showOutcome(outcome);
   return outcome;
 }
 
-/** A failure that the server reports changed nothing. One without its report may have come after the commit. */
-function lostReply(error: unknown): Outcome {
+/** An error that the server reported changed nothing. Any other, such as a crash, may have come after the commit. */
+function unknownOutcome(error: unknown): Outcome {
   const { code, message } = failureOf(error);
   if (code !== "internal" || (error as { data?: unknown }).data !== undefined) throw error;
   return { kind: "unknown", reason: message, remedy: "Look at the table's history before you try again." };

@@ -12,8 +12,8 @@ import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import type { Command, ReviewArguments, TableArguments } from "./command";
 import {
   askNewFolder,
+  addAndReveal,
   ensureFormat,
-  list,
   newTableLocation,
   onlyFormatAt,
   pickFormat,
@@ -25,7 +25,7 @@ import { runInScope } from "./statement";
 /** A bare name and then a parenthesis, at the start of an item in a list. */
 const CALLS_FUNCTION = /(^|,)\s*\w+\s*\(/;
 
-const OPENING = { location: { viewId: "lakescope.tables" } };
+const IN_TABLES_VIEW = { location: { viewId: "lakescope.tables" } };
 
 interface LocationArguments {
   /** An absolute path, or to open a table, an `s3://` URL. */
@@ -60,16 +60,9 @@ export const openTable: Command<LocationArguments> = async (services, { location
   const isFolder =
     !isRemote(location) && statSync(location, { throwIfNoEntry: false })?.isDirectory() === true;
   const found = isFolder ? await server.request(discoverRequest, { folders: [location] }) : [];
-  return list(
-    services,
-    found.length > 0
-      ? found
-      : [
-          await vscode.window.withProgress(OPENING, () =>
-            server.request(describeRequest, { table: location }),
-          ),
-        ],
-  );
+  if (found.length > 0) return addAndReveal(services, found);
+  const describing = server.request(describeRequest, { table: location });
+  return addAndReveal(services, [await vscode.window.withProgress(IN_TABLES_VIEW, () => describing)]);
 };
 
 export const removeTable: Command<TableArguments> = async (services, { table }) => {
@@ -99,14 +92,16 @@ export const createDemoWarehouse: Command<LocationArguments> = async (services, 
   ensureAllowed(trustRefusal());
   location ??= await askNewFolder("Create Demo Warehouse", workspaceFolders(), "warehouse", "demo-warehouse");
   const params = { folder: location };
-  return list(
-    services,
-    await services.server.requestWithProgress("Creating the demo warehouse", demoRequest, params),
+  const tables = await services.server.requestWithProgress(
+    "Creating the demo warehouse",
+    demoRequest,
+    params,
   );
+  return addAndReveal(services, tables);
 };
 
 interface CreateArguments extends NewTableArguments, ReviewArguments {
-  /** As between the parentheses of CREATE TABLE, and of its PARTITIONED BY. */
+  /** The SQL text inside the parentheses of CREATE TABLE and of PARTITIONED BY. */
   readonly columns?: string;
   readonly partitionedBy?: string;
 }
@@ -145,7 +140,7 @@ export const createTable: Command<CreateArguments> = async (services, args) => {
   }
   const statement = createStatement(format, columns, partitionedBy);
   const result = await runInScope(services, `on ${nameOf(location)}`, { table: location }, statement, args);
-  if (result.kind === "committed") await list(services, [await tables.describe(location)]);
+  if (result.kind === "committed") await addAndReveal(services, [await tables.describe(location)]);
   return result;
 };
 

@@ -19,7 +19,7 @@ export async function targetLocation(
   return pickTable(services, title, likely);
 }
 
-/** That table as it stands now. */
+/** The current state of the table that a command acts on. */
 export async function targetTable(
   services: Services,
   title: string,

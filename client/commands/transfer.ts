@@ -14,13 +14,13 @@ import { cancelled } from "../base/failure";
 import { DEFAULT_FORMAT } from "../base/formats";
 import { pick } from "../prompts/ask";
 import { ensureAbsolute, fileQuery, sourcePath } from "../prompts/source";
-import { isRemote, nameOf, ownName } from "../tables/paths";
+import { entryAt, isRemote, ownName } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import type { Command, ReviewArguments, Services, TableArguments } from "./command";
 import {
   type NewTableArguments,
+  addAndReveal,
   ensureFormat,
-  list,
   newTableLocation,
   onlyFormatAt,
   pickFormat,
@@ -39,12 +39,13 @@ const FILE_FORMATS = [
 
 async function makeTable(
   services: Services,
-  { location, format }: Omit<TableEntry, "name">,
+  table: TableEntry,
   operation: Operation,
   args: ReviewArguments,
 ): Promise<ChangeResult> {
-  const result = await runOperation(services, { location, format, name: nameOf(location) }, operation, args);
-  if (result.kind === "committed") await list(services, [await services.tables.describe(location)]);
+  const result = await runOperation(services, table, operation, args);
+  if (result.kind === "committed")
+    await addAndReveal(services, [await services.tables.describe(table.location)]);
   return result;
 }
 
@@ -64,12 +65,8 @@ export const createTableFromFile: Command<CreateArguments> = async (services, ar
     (await onlyFormatAt(services, location)) ??
     (args.location === undefined ? await pickFormat(title) : DEFAULT_FORMAT);
   ensureFormat(format);
-  return makeTable(
-    services,
-    { location, format },
-    { kind: "create-table", format, columns: [], source: fileQuery(source) },
-    args,
-  );
+  const operation: Operation = { kind: "create-table", format, columns: [], source: fileQuery(source) };
+  return makeTable(services, entryAt(location, format), operation, args);
 };
 
 export const convertToDelta: Command<ReviewArguments & { readonly location?: string }> = async (
@@ -78,7 +75,7 @@ export const convertToDelta: Command<ReviewArguments & { readonly location?: str
 ) => {
   ensureAllowed(trustRefusal());
   const location = await sourcePath("Convert Parquet Folder to Delta", "folder", args, args.location);
-  return makeTable(services, { location, format: "delta" }, { kind: "convert-to-delta" }, args);
+  return makeTable(services, entryAt(location, "delta"), { kind: "convert-to-delta" }, args);
 };
 
 interface ExportArguments extends TableArguments, Pick<RowsParams, "at" | "filter" | "sort"> {

@@ -1,4 +1,4 @@
-// The two kinds of question. Escape throws a cancellation, so that a command reads as a straight line.
+// Quick picks and input boxes. Escape throws a cancellation, so that commands need not check each answer.
 import * as vscode from "vscode";
 import { withoutIcons, withoutLinks } from "../../server/protocol";
 import { cancelled, refused } from "../base/failure";
@@ -17,16 +17,12 @@ export interface PickQuestion<Value> {
   readonly title: string;
   readonly prompt: string;
   readonly choices: readonly Choice<Value>[];
-  /** Why there is nothing to choose from, for when there is not. */
+  /** The error message for when `choices` is empty. */
   readonly whenEmpty?: string;
 }
 
-export async function pick<Value>({
-  title,
-  prompt,
-  choices,
-  whenEmpty,
-}: PickQuestion<Value>): Promise<Value> {
+export async function pick<Value>(question: PickQuestion<Value>): Promise<Value> {
+  const { title, prompt, choices, whenEmpty } = question;
   if (choices.length === 0) {
     const message = whenEmpty ?? "There is nothing to choose from.";
     throw refused("invalid", { message, remedy: "Nothing was changed." });
@@ -59,15 +55,8 @@ export interface TextQuestion {
   readonly check?: (text: string) => string | undefined | Promise<string | undefined>;
 }
 
-export async function ask({
-  title,
-  prompt,
-  value,
-  example,
-  mayBeEmpty,
-  isSecret,
-  check,
-}: TextQuestion): Promise<string> {
+export async function ask(question: TextQuestion): Promise<string> {
+  const { title, prompt, value, example, mayBeEmpty, isSecret, check } = question;
   const answer = await vscode.window.showInputBox({
     title,
     prompt: withoutLinks(prompt),

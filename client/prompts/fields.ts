@@ -34,22 +34,13 @@ export async function pickFields<Field extends SortFieldDefinition>(
   const empty = none === undefined ? [] : [{ value: undefined, label: none, section: "Other" }];
   for (;;) {
     const chosen = fields.map((field) => termText(field) + (field.descending === true ? " DESC" : ""));
-    const column = await pick<ColumnChoices | undefined>(
-      fields.length === 0
-        ? {
-            title,
-            prompt: `Choose the first column${now === undefined ? "" : `. Now: ${now}`}`,
-            choices: [...columns, ...empty],
-          }
-        : {
-            title,
-            prompt: "Finish, or choose the next column",
-            choices: [
-              { value: undefined, label: "Done", description: chosen.join(", "), icon: "check" },
-              ...columns,
-            ],
-          },
-    );
+    const done = { value: undefined, label: "Done", description: chosen.join(", "), icon: "check" };
+    const firstPrompt = `Choose the first column${now === undefined ? "" : `. Now: ${now}`}`;
+    const column = await pick<ColumnChoices | undefined>({
+      title,
+      prompt: fields.length === 0 ? firstPrompt : "Finish, or choose the next column",
+      choices: fields.length === 0 ? [...columns, ...empty] : [done, ...columns],
+    });
     if (column === undefined) return fields;
     fields.push(await complete(column));
   }

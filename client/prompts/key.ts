@@ -15,7 +15,7 @@ export async function pickKey(
   }));
   const picked = await vscode.window.showQuickPick(items, {
     title: "Key for Diff, Blame and Revert",
-    placeHolder: "Choose the columns that identify a row. With none, any identifier fields do",
+    placeHolder: "Choose the columns that identify a row. Choose none to use the table's identifier fields",
     canPickMany: true,
     ignoreFocusOut: true,
   });

@@ -1,4 +1,4 @@
-// Choosing in connections, one level at a time, so that nothing is listed that is not looked at.
+// Prompts for a connection, and for a namespace or table in one. Only the levels that the user enters are listed.
 import * as vscode from "vscode";
 import {
   addressOf,
@@ -18,14 +18,15 @@ export function connectionChoice(entry: ConnectionEntry): Choice<ConnectionEntry
 export async function pickConnection(
   connections: ConnectionList,
   title: string,
-  suits: (entry: ConnectionEntry) => boolean = () => true,
+  appliesTo: (entry: ConnectionEntry) => boolean = () => true,
 ): Promise<ConnectionEntry> {
   const entries = await connections.entries();
   return pick({
     title,
     prompt: "Choose a connection",
-    choices: entries.filter(suits).map(connectionChoice),
-    whenEmpty: entries.length === 0 ? "There are no connections." : `${title} suits none of the connections.`,
+    choices: entries.filter(appliesTo).map(connectionChoice),
+    whenEmpty:
+      entries.length === 0 ? "There are no connections." : `${title} applies to none of the connections.`,
   });
 }
 
@@ -41,7 +42,7 @@ export async function addressNamed(connections: ConnectionList, given: string): 
   return connection && addressOf([connection.name, ...inner]);
 }
 
-function listed(connections: ConnectionList, address: string): Thenable<Contents> {
+function listContents(connections: ConnectionList, address: string): Thenable<Contents> {
   const progress = {
     location: vscode.ProgressLocation.Window,
     title: withoutMarkup(`Listing ${ownName(address)}`),
@@ -49,10 +50,10 @@ function listed(connections: ConnectionList, address: string): Thenable<Contents
   return vscode.window.withProgress(progress, () => connections.contents(address));
 }
 
-type Step = Choice<{ readonly location: string; readonly isEnd?: boolean }>;
+type ChildChoice = Choice<{ readonly location: string; readonly isFinal?: boolean }>;
 
-function stepsInto(places: Contents["namespaces"], icon: string, isEnd?: boolean): Step[] {
-  return places.map(({ name, location }) => ({ value: { location, isEnd }, label: name, icon }));
+function childChoices(children: Contents["namespaces"], icon: string, isFinal?: boolean): ChildChoice[] {
+  return children.map(({ name, location }) => ({ value: { location, isFinal }, label: name, icon }));
 }
 
 export async function pickTableIn(
@@ -60,35 +61,35 @@ export async function pickTableIn(
   title: string,
   address: string,
 ): Promise<string> {
-  const { namespaces, tables } = await listed(connections, address);
-  const { location, isEnd } = await pick({
+  const { namespaces, tables } = await listContents(connections, address);
+  const { location, isFinal } = await pick({
     title,
     prompt: `Choose in ${ownName(address)}`,
-    choices: [...stepsInto(namespaces, "symbol-namespace"), ...stepsInto(tables, "table", true)],
+    choices: [...childChoices(namespaces, "symbol-namespace"), ...childChoices(tables, "table", true)],
     whenEmpty: `${ownName(address)} holds no tables.`,
   });
-  return isEnd === true ? location : pickTableIn(connections, title, location);
+  return isFinal === true ? location : pickTableIn(connections, title, location);
 }
 
-/** `mayStay` says whether the place that it starts from is an answer too. */
+/** `includesSelf` also offers `address` itself. */
 export async function pickNamespaceIn(
   connections: ConnectionList,
   title: string,
   address: string,
-  mayStay: boolean,
+  includesSelf: boolean,
 ): Promise<string> {
-  const { namespaces } = await listed(connections, address);
-  if (mayStay && namespaces.length === 0) return address;
+  const { namespaces } = await listContents(connections, address);
+  if (includesSelf && namespaces.length === 0) return address;
   const here = {
-    value: { location: address, isEnd: true },
+    value: { location: address, isFinal: true },
     label: `${ownName(address)} itself`,
     icon: "check",
   };
-  const { location, isEnd } = await pick<Step["value"]>({
+  const { location, isFinal } = await pick<ChildChoice["value"]>({
     title,
     prompt: "Choose a namespace",
-    choices: [...(mayStay ? [here] : []), ...stepsInto(namespaces, "symbol-namespace")],
+    choices: [...(includesSelf ? [here] : []), ...childChoices(namespaces, "symbol-namespace")],
     whenEmpty: `${ownName(address)} has no namespace yet.`,
   });
-  return isEnd === true ? location : pickNamespaceIn(connections, title, location, true);
+  return isFinal === true ? location : pickNamespaceIn(connections, title, location, true);
 }

@@ -14,7 +14,7 @@ export async function syntaxProblem(server: Server, script: string): Promise<str
   }
 }
 
-/** For a suggested answer, in which a column's name must not be read as SQL. */
+/** Quotes a column's name where needed, so that a suggested answer cannot run it as SQL. */
 export function sqlName(name: string): string {
   return /^[A-Za-z_]\w*$/.test(name) ? name : `\`${name.replaceAll("`", "``")}\``;
 }

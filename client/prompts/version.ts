@@ -9,7 +9,7 @@ const PAGE_SIZE = 200;
 
 type Answer = VersionSelector | "current" | "timestamp" | "older";
 
-/** Resolves to undefined for the current version, which `offer: "past"` leaves out. `"commits"` offers only commits, by their ids. */
+/** Resolves to undefined for the current version, which only `offer: "all"` includes. */
 export async function pickVersion(
   server: Server,
   table: TableEntry,
@@ -44,10 +44,20 @@ export async function pickVersion(
   }
 }
 
-export async function pickCommit(server: Server, table: TableEntry, title: string): Promise<VersionSelector> {
-  const commit = await pickVersion(server, table, title, "commits");
-  if (commit === undefined) throw cancelled();
-  return commit;
+export async function pickPastVersion(
+  server: Server,
+  table: TableEntry,
+  title: string,
+  offer: "past" | "commits" = "past",
+): Promise<VersionSelector> {
+  const version = await pickVersion(server, table, title, offer);
+  if (version === undefined) throw cancelled();
+  return version;
+}
+
+/** Offers commits by their ids, and no ref or timestamp. */
+export function pickCommit(server: Server, table: TableEntry, title: string): Promise<VersionSelector> {
+  return pickPastVersion(server, table, title, "commits");
 }
 
 function versionChoice(version: ListedVersion, { format }: TableEntry): Choice<Answer> {

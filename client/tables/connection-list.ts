@@ -30,12 +30,12 @@ export class ConnectionList {
     private readonly secrets: vscode.SecretStorage,
   ) {}
 
-  /** It contacts no catalog. */
+  /** Reads the settings only, and contacts no catalog. */
   entries(): Promise<readonly ConnectionEntry[]> {
     return (this.loading ??= this.load());
   }
 
-  /** For callers that leave it to the Tables view to tell of settings that cannot be read. */
+  /** The connections that have no problem. Errors are ignored here, since the Tables view reports them. */
   async usable(): Promise<readonly ConnectionEntry[]> {
     return (await this.entries().catch(() => [])).filter(({ problem }) => problem === undefined);
   }
@@ -60,7 +60,7 @@ export class ConnectionList {
     return Boolean(process.env.SPARK_REMOTE) || (await this.usable()).some(({ settings }) => settings?.spark);
   }
 
-  /** What lies directly in a connection or a namespace. A failure is not kept. */
+  /** The direct children of a connection or a namespace. Results are cached, and failures are not. */
   contents(address: string): Promise<Contents> {
     const known = this.listings.get(address);
     if (known !== undefined) return known;
@@ -79,12 +79,12 @@ export class ConnectionList {
   async reload(): Promise<void> {
     if (this.loading === undefined) return;
     const [before, after] = await Promise.allSettled([this.loading, (this.loading = this.load())]);
-    if (!isDeepStrictEqual(before, after)) this.announce();
+    if (!isDeepStrictEqual(before, after)) this.fireChange();
   }
 
   /**
-   * Without `changes`, it removes the connection. An empty secret is forgotten, and so is one whose address has
-   * changed, since it was given for the old one.
+   * Without `changes`, it removes the connection. A secret is deleted when it is given as empty, or when the address
+   * that it was entered for has changed.
    */
   async edit(params: EditConnectionParams, secrets: Secrets = {}): Promise<void> {
     const before = (await this.find(params.name))?.secretKeys;
@@ -97,19 +97,20 @@ export class ConnectionList {
       await (value === "" ? this.secrets.delete(key) : this.secrets.store(key, value));
     }
     this.loading = Promise.resolve(entries);
-    this.announce();
+    this.fireChange();
   }
 
-  /** Changes some settings of a connection, which no lakescope.json need name yet. */
+  /** Changes some settings of a connection, even one that is not in any lakescope.json yet. */
   async amend(name: string, changes: Readonly<Record<string, unknown>>, secrets?: Secrets): Promise<void> {
     const { origin, file, settings } = await this.named(name);
-    // What a workspace's file defines must not be amended for every workspace that uses the same name.
+    // A connection from a workspace's file is amended there, so that other workspaces with the same name are
+    // unaffected.
     const isOfWorkspace = file !== undefined && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file));
     const all = origin === "found" ? { ...settings, ...changes } : changes;
     await this.edit({ name, scope: isOfWorkspace ? "workspace" : "user", changes: all }, secrets);
   }
 
-  private announce(): void {
+  private fireChange(): void {
     this.listings.clear();
     this.changed.fire();
   }

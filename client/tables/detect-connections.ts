@@ -1,4 +1,4 @@
-// Whether there may be any connection. Only the server can tell, and an empty workspace should not start it.
+// A cheap check for whether any connection may exist, so that a workspace with none does not start the server.
 import { open, readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import path from "node:path";
@@ -8,7 +8,7 @@ import { SETTINGS_FILE } from "../../server/protocol";
 export const PYICEBERG_FILE = ".pyiceberg.yaml";
 export const DATABASES = "**/*.{db,sqlite,sqlite3}";
 
-const MOST_DATABASES = 100;
+const MAX_DATABASES = 100;
 /** SQLite keeps its schema on the first pages. */
 const HEAD_BYTES = 64 * 1024;
 
@@ -17,7 +17,7 @@ function withParents(folder: string): string[] {
   return parent === folder ? [folder] : [folder, ...withParents(parent)];
 }
 
-async function someHolds(folders: readonly string[], name: string, pattern: RegExp): Promise<boolean> {
+async function anyFileMatches(folders: readonly string[], name: string, pattern: RegExp): Promise<boolean> {
   const texts = await Promise.all(
     folders.map((folder) => readFile(path.join(folder, name), "utf8").catch(() => "")),
   );
@@ -41,10 +41,14 @@ export async function mayHaveConnections(): Promise<boolean> {
   const settingsFolders = [path.join(config, "lakescope"), ...folders.flatMap(withParents)];
   if (
     Object.keys(env).some((name) => /^pyiceberg_catalog__/i.test(name)) ||
-    (await someHolds(settingsFolders, SETTINGS_FILE, /"connections"(?!\s*:\s*\{\s*\})/)) ||
-    (await someHolds([env.PYICEBERG_HOME || homedir(), homedir(), ...folders], PYICEBERG_FILE, /catalog/i))
+    (await anyFileMatches(settingsFolders, SETTINGS_FILE, /"connections"(?!\s*:\s*\{\s*\})/)) ||
+    (await anyFileMatches(
+      [env.PYICEBERG_HOME || homedir(), homedir(), ...folders],
+      PYICEBERG_FILE,
+      /catalog/i,
+    ))
   )
     return true;
-  const databases = await vscode.workspace.findFiles(DATABASES, "**/node_modules/**", MOST_DATABASES);
+  const databases = await vscode.workspace.findFiles(DATABASES, "**/node_modules/**", MAX_DATABASES);
   return (await Promise.all(databases.map((uri) => isCatalog(uri).catch(() => false)))).includes(true);
 }

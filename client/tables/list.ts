@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
 import * as vscode from "vscode";
 import { describeRequest, discoverRequest, type TableEntry, type TableSummary } from "../../server/protocol";
 import { failureOf, type Failure } from "../base/failure";
@@ -8,7 +9,7 @@ import { isAddress, isSamePath } from "./paths";
 
 const OPENED_KEY = "openedTables";
 
-/** Every table that was ever shown is read again when the window gets the focus, and all would not fit in memory. */
+/** Focusing the window reloads every table that was shown, and loading all at once could exhaust memory. */
 const READ_AT_ONCE = 4;
 
 /** What was last learned about a table. */
@@ -16,8 +17,8 @@ export interface TableStatus {
   readonly summary?: TableSummary;
   readonly failure?: Failure;
   readonly isTrusted?: boolean;
-  /** Grows whenever files may have come or gone without a commit. */
-  readonly sweeps?: number;
+  /** Counts the times that files may have been added or deleted without a commit. */
+  readonly fileChanges?: number;
 }
 
 /** The tables of this window: those in the workspace's folders, and those opened by hand. */
@@ -25,7 +26,7 @@ export class TableList {
   private discovery: Promise<readonly TableEntry[]> | undefined;
   private lastFound: readonly TableEntry[] = [];
   private readonly statuses = new Map<string, TableStatus>();
-  private readonly sweeps = new Map<string, number>();
+  private readonly fileChanges = new Map<string, number>();
   private readonly visits = new Map<string, TableEntry>();
   private readonly visitsChanged = new vscode.EventEmitter<void>();
   private readonly catalogChanged = new vscode.EventEmitter<void>();
@@ -93,8 +94,8 @@ export class TableList {
     return this.statuses.get(location);
   }
 
-  /** Differs whenever what is known of a table's files is out of date. */
-  stamp(location: string): string {
+  /** Changes whenever cached results about a table's files are out of date. */
+  filesRevision(location: string): string {
     const { summary, ...rest } = this.status(location) ?? {};
     return JSON.stringify([summary?.revision, rest]);
   }
@@ -104,11 +105,11 @@ export class TableList {
     return [...this.statuses.keys()];
   }
 
-  /** Reads a table as it stands now, and tells the views if that is news. */
+  /** Reads a table's current state, and notifies the views if it has changed. */
   async describe(location: string): Promise<TableSummary> {
     try {
       const described = await this.server.request(describeRequest, { table: location });
-      // The list's name tells tables apart, and a table alone cannot know it.
+      // The listed name is unique among the tables, which the server cannot ensure from one table alone.
       const summary = { ...described, ...this.listed(described.location) };
       this.record(summary.location, { summary, isTrusted: vscode.workspace.isTrusted });
       return summary;
@@ -120,20 +121,17 @@ export class TableList {
     }
   }
 
-  /** As `describe`, for callers that leave it to the views to show a failure. */
+  /** As `describe`, but a failure is only recorded, for the views to show. */
   async recheck(locations = this.followed()): Promise<void> {
-    const waiting = locations.values();
-    const work = async (): Promise<void> => {
-      for (const location of waiting) await this.describe(location).catch(() => undefined);
-    };
-    await Promise.all(Array.from({ length: READ_AT_ONCE }, work));
+    await pLimit(READ_AT_ONCE).map(locations, (location) => this.describe(location).catch(() => undefined));
   }
 
   /** As `recheck`, but tells the views even if there is no new commit, since clean-up need not make one. */
   async recheckFiles(locations = this.followed()): Promise<void> {
     const isUnread = (location: string): boolean => isAddress(location) && !this.status(location)?.summary;
     const wasUnread = locations.some(isUnread);
-    for (const location of locations) this.sweeps.set(location, (this.sweeps.get(location) ?? 0) + 1);
+    for (const location of locations)
+      this.fileChanges.set(location, (this.fileChanges.get(location) ?? 0) + 1);
     await this.recheck(locations);
     if (wasUnread || locations.some(isUnread)) this.catalogChanged.fire();
   }
@@ -160,15 +158,15 @@ export class TableList {
   }
 
   private record(location: string, learned: TableStatus): void {
-    const status = { ...learned, sweeps: this.sweeps.get(location) };
-    const essence = ({ summary, ...rest }: TableStatus = {}): unknown => [
+    const status = { ...learned, fileChanges: this.fileChanges.get(location) };
+    const comparable = ({ summary, ...rest }: TableStatus = {}): unknown => [
       summary?.revision,
       summary?.refusals,
       summary?.hasSpark,
       rest,
     ];
-    const isNews = !isDeepStrictEqual(essence(this.statuses.get(location)), essence(status));
+    const hasChanged = !isDeepStrictEqual(comparable(this.statuses.get(location)), comparable(status));
     this.statuses.set(location, status);
-    if (isNews) this.tableChanged.fire(location);
+    if (hasChanged) this.tableChanged.fire(location);
   }
 }

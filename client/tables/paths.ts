@@ -1,8 +1,9 @@
 // A location is a path on this machine, an s3:// URL, or an address in a connection.
 import path from "node:path";
-import { addressOf, pathOfAddress } from "../../server/protocol";
+import { addressOf, pathOfAddress, type TableEntry } from "../../server/protocol";
+import { DEFAULT_FORMAT } from "../base/formats";
 
-/** One letter would be a drive on Windows. */
+/** A scheme has at least two letters, since one letter is a drive on Windows. */
 export function isRemote(location: string): boolean {
   return /^(?!file:)[a-z][a-z\d+.-]+:\/\//i.test(location);
 }
@@ -32,7 +33,12 @@ export function nameOf(location: string): string {
   return pathOfAddress(location)?.join(".") ?? path.basename(location);
 }
 
-/** `orders` */
+/** The last part of the name: `orders`. */
 export function ownName(location: string): string {
   return pathOfAddress(location)?.at(-1) ?? path.basename(location);
+}
+
+/** An entry for a location that has not been read, and may hold no table yet. */
+export function entryAt(location: string, format = DEFAULT_FORMAT): TableEntry {
+  return { location, name: nameOf(location), format };
 }

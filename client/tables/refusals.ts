@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { ChangeKind, Refusal, TableSummary } from "../../server/protocol";
 import { refused } from "../base/failure";
 
-/** The server enforces trust. Knowing of it here too saves asking questions that would lead nowhere. */
+/** The server enforces workspace trust. Checking here too avoids prompts for a change that would be refused. */
 export function trustRefusal(): Refusal | undefined {
   if (vscode.workspace.isTrusted) return undefined;
   return {
@@ -12,14 +12,14 @@ export function trustRefusal(): Refusal | undefined {
 }
 
 /**
- * What takes a change out of menus. A refusal with a button to get round it does not, or nobody would find that
- * button. A table that has not been read yet is taken to allow everything: the command itself finds out.
+ * The refusal that hides a change from menus. A refusal with a workaround does not hide it, or nobody would find the
+ * workaround. A table that has not been read yet allows everything, and the command checks later.
  */
 export function refusalOf(table: TableSummary | undefined, kind: ChangeKind): Refusal | undefined {
   const refusal = table?.refusals[kind];
-  const hasWayRound =
+  const hasWorkaround =
     refusal?.unlock !== undefined || (refusal?.isLimit === true && table?.hasSpark === true);
-  return trustRefusal() ?? (hasWayRound ? undefined : refusal);
+  return trustRefusal() ?? (hasWorkaround ? undefined : refusal);
 }
 
 export function refusalsOf(table: TableSummary, kinds: readonly ChangeKind[]): TableSummary["refusals"] {

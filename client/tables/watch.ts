@@ -8,18 +8,20 @@ import { batched, watchPattern } from "../base/watching";
 import type { TableList } from "./list";
 import { isAddress, isRemote, isSamePath, isWithin } from "./paths";
 
-/** A build makes folders for minutes on end, so a search of the workspace is followed by a rest this many times as long. */
-const SEARCH_REST = 2;
+/** A build may create folders for minutes, so each search of the workspace is followed by a pause twice as long. */
+const SEARCH_PAUSE_FACTOR = 2;
 
 export function watchTables(tables: TableList): vscode.Disposable {
   const commitWatchers = new Map<string, fs.FSWatcher | undefined>();
 
   const recheck = batched((locations) => tables.recheck(locations));
-  const rediscover = batched(() => tables.rediscover(), SEARCH_REST);
+  const rediscover = batched(() => tables.rediscover(), SEARCH_PAUSE_FACTOR);
   // A folder that is moved or deleted makes one event, and none for the files in it.
   const noteCreated = batched(async (locations) => {
     for (const location of locations) {
-      if (!(await isFolder(location))) continue;
+      // It may have been deleted again already.
+      const stats = await fs.promises.stat(location).catch(() => undefined);
+      if (stats?.isDirectory() !== true) continue;
       rediscover.add(location);
       return;
     }
@@ -93,8 +95,8 @@ export function watchTables(tables: TableList): vscode.Disposable {
 }
 
 /**
- * Not the editor's watcher: on Linux that can miss a folder that was made together with its parent, as a new
- * table's is, and then stays deaf to it. This one also works outside the workspace and in excluded folders.
+ * Uses Node's watcher. On Linux, the editor's can miss a folder that was created together with its parent, as a new
+ * table's is, and never reports it afterwards. Node's also works outside the workspace and in excluded folders.
  */
 function watchFolder(folder: string, listener: () => void): fs.FSWatcher | undefined {
   try {
@@ -102,15 +104,5 @@ function watchFolder(folder: string, listener: () => void): fs.FSWatcher | undef
   } catch {
     // The folder has gone, or the system has no watchers left. Refresh and the window's focus still check.
     return undefined;
-  }
-}
-
-async function isFolder(location: string): Promise<boolean> {
-  try {
-    const { type } = await vscode.workspace.fs.stat(vscode.Uri.file(location));
-    return (type & vscode.FileType.Directory) !== 0;
-  } catch {
-    // It has gone again already.
-    return false;
   }
 }

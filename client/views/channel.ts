@@ -85,6 +85,14 @@ function page(source: string, assets: string): string {
 </html>`;
 }
 
+/** Opens an editor tab that keeps its page while it is hidden. */
+export function createTab(viewType: string, title: string, extensionUri: vscode.Uri): vscode.WebviewPanel {
+  const options = { retainContextWhenHidden: true };
+  const panel = vscode.window.createWebviewPanel(viewType, title, vscode.ViewColumn.Active, options);
+  panel.iconPath = tabIcon(extensionUri);
+  return panel;
+}
+
 export function tabIcon(extensionUri: vscode.Uri): vscode.Uri {
   return vscode.Uri.joinPath(extensionUri, "media", "table.svg");
 }

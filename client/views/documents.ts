@@ -15,10 +15,10 @@ function uriOf(view: ViewParams): vscode.Uri {
   return vscode.Uri.from(viewAddress(view));
 }
 
-/** A link opens its view without asking first, and VS Code would hide the cause of a failure in a log. */
-function explanation({ kind }: ViewParams, error: unknown): TableDocument {
+/** A failure as the text of the document. A link opens a document directly, and VS Code would only log the cause. */
+function errorDocument({ kind }: ViewParams, error: unknown): TableDocument {
   const { code, message, remedy } = failureOf(error);
-  // A view of metadata is linted, and would have the explanation marked as broken JSON.
+  // Metadata documents are linted, so the error text would be marked as invalid JSON.
   if (code === "cancelled" || kind === "metadata") throw error;
   const wrapped = `${message}\n\n${remedy}\n`.replace(/(?=.{80})(.{1,79}) /g, "$1\n");
   return { text: wrapped, language: "plaintext" };
@@ -54,7 +54,7 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
       this.opening.get(query) ??
       (await this.server
         .request(documentRequest, view, token)
-        .catch((error: unknown) => explanation(view, error)));
+        .catch((error: unknown) => errorDocument(view, error)));
     this.languages.set(query, document.language);
     return document.text;
   }
@@ -63,7 +63,7 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
     this.registrations.dispose();
   }
 
-  /** Reading before opening lets a failure be told with its remedy, rather than as a broken tab. */
+  /** Reads the documents first, so that a failure is shown with its remedy rather than as a broken tab. */
   private async show(views: readonly ViewParams[], open: () => Thenable<unknown>): Promise<void> {
     try {
       for (const view of views)

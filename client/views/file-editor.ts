@@ -2,12 +2,13 @@ import * as vscode from "vscode";
 import { fileCountRequest, fileRequest, fileRowsRequest } from "../../server/protocol";
 import { refused } from "../base/failure";
 import type { Server } from "../base/server";
+import { watchPattern } from "../base/watching";
 import { openChannel, type Handlers } from "./channel";
 
 export const FILE_EDITOR = "lakescope.dataFile";
 
 /** A file that is being written changes many times a second. */
-const SETTLE_MS = 300;
+const DEBOUNCE_MS = 300;
 
 /** The read-only editor of one Parquet, Avro or Puffin file. */
 export class FileEditor implements vscode.CustomReadonlyEditorProvider, vscode.Disposable {
@@ -68,16 +69,13 @@ export class FileEditor implements vscode.CustomReadonlyEditorProvider, vscode.D
 
 function watchFile(uri: vscode.Uri, onChange: () => void): vscode.Disposable {
   if (uri.scheme !== "file") return vscode.Disposable.from();
-  // The file's own name may hold signs that a pattern would take for wildcards.
+  // The file's own name may hold characters that a pattern would take for wildcards.
   const siblings = new vscode.RelativePattern(vscode.Uri.joinPath(uri, ".."), "*");
-  const watcher = vscode.workspace.createFileSystemWatcher(siblings);
   let timer: NodeJS.Timeout | undefined;
-  for (const event of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete]) {
-    event(({ fsPath }) => {
-      if (fsPath !== uri.fsPath) return;
-      clearTimeout(timer);
-      timer = setTimeout(onChange, SETTLE_MS);
-    });
-  }
+  const watcher = watchPattern(siblings, ({ fsPath }) => {
+    if (fsPath !== uri.fsPath) return;
+    clearTimeout(timer);
+    timer = setTimeout(onChange, DEBOUNCE_MS);
+  });
   return vscode.Disposable.from(watcher, { dispose: () => clearTimeout(timer) });
 }

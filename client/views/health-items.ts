@@ -4,7 +4,7 @@ import { type HealthAdvice, type HealthFinding, type TableEntry, countText } fro
 import type { Failure } from "../base/failure";
 import { trustRefusal } from "../tables/refusals";
 
-export interface Verdict {
+export interface CheckResult {
   readonly findings?: readonly HealthFinding[];
   readonly failure?: Failure;
 }
@@ -35,26 +35,26 @@ function icon(name: keyof typeof COLOURS): vscode.ThemeIcon {
   return new vscode.ThemeIcon(name, new vscode.ThemeColor(COLOURS[name]));
 }
 
-function item(label: string, look: Partial<vscode.TreeItem> & { description?: string }): vscode.TreeItem {
-  const accessibilityInformation = { label: `${label} ${look.description ?? ""}`.trim() };
-  return Object.assign(new vscode.TreeItem(label), { accessibilityInformation, ...look });
+function item(label: string, props: Partial<vscode.TreeItem> & { description?: string }): vscode.TreeItem {
+  const accessibilityInformation = { label: `${label} ${props.description ?? ""}`.trim() };
+  return Object.assign(new vscode.TreeItem(label), { accessibilityInformation, ...props });
 }
 
-export function tableItem({ name, location }: TableEntry, verdict: Verdict | undefined): vscode.TreeItem {
-  const look = { id: location, collapsibleState: Collapsed, contextValue: "lakescope:checked" };
-  if (verdict === undefined) return item(name, { ...look, iconPath: new vscode.ThemeIcon("table") });
-  const { findings } = verdict;
+export function tableItem({ name, location }: TableEntry, result: CheckResult | undefined): vscode.TreeItem {
+  const props = { id: location, collapsibleState: Collapsed, contextValue: "lakescope:checked" };
+  if (result === undefined) return item(name, { ...props, iconPath: new vscode.ThemeIcon("table") });
+  const { findings } = result;
   if (findings === undefined)
-    return item(name, { ...look, description: "cannot be checked", iconPath: icon("error") });
+    return item(name, { ...props, description: "cannot be checked", iconPath: icon("error") });
   const description = findings.length === 0 ? "healthy" : countText(findings.length, "finding");
-  return item(name, { ...look, description, iconPath: icon(findings[0]?.severity ?? "pass") });
+  return item(name, { ...props, description, iconPath: icon(findings[0]?.severity ?? "pass") });
 }
 
 function findingRow(table: string, finding: HealthFinding): HealthRow {
   const { rule, severity, title, partitions } = finding;
   const refusal = trustRefusal() ?? finding.refusal;
   const refusalLines = refusal === undefined ? [] : [`${refusal.message} ${refusal.remedy}`];
-  const look = (
+  const props = (
     { message, fix }: HealthAdvice,
     ...path: string[]
   ): Partial<Omit<vscode.TreeItem, "description">> => ({
@@ -69,14 +69,14 @@ function findingRow(table: string, finding: HealthFinding): HealthRow {
     partition,
     text: advice.fix,
     children: [],
-    item: item(partition, { ...look(advice, partition), description: advice.title }),
+    item: item(partition, { ...props(advice, partition), description: advice.title }),
   }));
   const collapsibleState = children.length > 0 ? Collapsed : None;
-  const own = item(title, { ...look(finding), iconPath: icon(severity), collapsibleState });
+  const own = item(title, { ...props(finding), iconPath: icon(severity), collapsibleState });
   return { table, rule, text: finding.fix, children, item: own };
 }
 
-export function findingRows(table: string, { findings = [], failure }: Verdict): HealthRow[] {
+export function findingRows(table: string, { findings = [], failure }: CheckResult): HealthRow[] {
   if (findings.length > 0) return findings.map((finding) => findingRow(table, finding));
   const text = failure === undefined ? "No maintenance is due" : `${failure.message} ${failure.remedy}`;
   return [{ table, children: [], item: item(text.replaceAll(`${table}/`, ""), { tooltip: text }) }];

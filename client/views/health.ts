@@ -3,15 +3,15 @@ import { healthRequest, type HealthFinding, type TableEntry } from "../../server
 import { failureOf, refused } from "../base/failure";
 import type { Server } from "../base/server";
 import type { TableList } from "../tables/list";
-import { findingRows, tableItem, type HealthRow, type Verdict } from "./health-items";
+import { findingRows, tableItem, type HealthRow, type CheckResult } from "./health-items";
 
-/** So many tables are checked unasked. The rest wait until they are expanded. */
+/** This many tables are checked in the background. The rest wait until they are expanded. */
 const CHECK_AHEAD = 30;
 
 interface Check {
-  /** The table's `stamp` when it was checked. */
-  readonly stamp: string;
-  readonly verdict: Promise<Verdict>;
+  /** The table's `filesRevision` when it was checked. */
+  readonly filesRevision: string;
+  readonly result: Promise<CheckResult>;
 }
 
 /** The Health view. While it is hidden or collapsed, it asks the server nothing. */
@@ -23,7 +23,7 @@ export class HealthView implements vscode.TreeDataProvider<HealthRow>, vscode.Di
   private readonly registrations: vscode.Disposable;
   private readonly roots = new Map<string, HealthRow>();
   private readonly checks = new Map<string, Check>();
-  private readonly verdicts = new Map<string, Verdict>();
+  private readonly results = new Map<string, CheckResult>();
 
   constructor(
     private readonly server: Server,
@@ -49,7 +49,7 @@ export class HealthView implements vscode.TreeDataProvider<HealthRow>, vscode.Di
   }
 
   getTreeItem(row: HealthRow): vscode.TreeItem {
-    return row.entry === undefined ? row.item : tableItem(row.entry, this.verdicts.get(row.table));
+    return row.entry === undefined ? row.item : tableItem(row.entry, this.results.get(row.table));
   }
 
   /** Only tables are ever revealed, and they have no parent. */
@@ -69,7 +69,7 @@ export class HealthView implements vscode.TreeDataProvider<HealthRow>, vscode.Di
     this.registrations.dispose();
   }
 
-  /** The Tables view tells of a search that failed. */
+  /** A failed search is ignored here, since the Tables view reports it. */
   private async entries(): Promise<readonly TableEntry[]> {
     return [...(await this.tables.entries().catch(() => [])), ...this.tables.visited()];
   }
@@ -90,20 +90,20 @@ export class HealthView implements vscode.TreeDataProvider<HealthRow>, vscode.Di
   }
 
   /** Asks once for each state of the table, and redraws it when the answer comes. */
-  private async check(table: string): Promise<Verdict> {
+  private async check(table: string): Promise<CheckResult> {
     if (this.tables.status(table) === undefined) await this.tables.recheck([table]);
-    const stamp = this.tables.stamp(table);
+    const filesRevision = this.tables.filesRevision(table);
     const known = this.checks.get(table);
-    if (known?.stamp === stamp) return known.verdict;
+    if (known?.filesRevision === filesRevision) return known.result;
     const asked = this.server.request(healthRequest, { table });
-    const check = { stamp, verdict: asked.catch((error: unknown) => ({ failure: failureOf(error) })) };
+    const check = { filesRevision, result: asked.catch((error: unknown) => ({ failure: failureOf(error) })) };
     this.checks.set(table, check);
-    const verdict = await check.verdict;
+    const result = await check.result;
     if (this.checks.get(table) === check) {
-      this.verdicts.set(table, verdict);
+      this.results.set(table, result);
       const root = this.roots.get(table);
       if (root !== undefined) this.changed.fire(root);
     }
-    return verdict;
+    return result;
   }
 }

@@ -5,12 +5,15 @@ import { settle } from "./settle";
 import { FORMATS } from "../base/formats";
 import { pickKey } from "../prompts/key";
 import type { Server } from "../base/server";
-import type { Habits } from "../tables/preferences";
+import type { TablePreferences } from "../tables/preferences";
 import { refusalOf } from "../tables/refusals";
 import type { Handlers } from "./channel";
-import type { PastTraits } from "./messages";
+import type { HistoryContext } from "./messages";
 
-export function pastTraits(table: TableSummary | undefined, rowKey: PastTraits["rowKey"]): PastTraits {
+export function historyContext(
+  table: TableSummary | undefined,
+  rowKey: HistoryContext["rowKey"],
+): HistoryContext {
   return {
     versionNoun: table === undefined ? "Version" : FORMATS[table.format].versionNoun,
     rowKey,
@@ -19,11 +22,12 @@ export function pastTraits(table: TableSummary | undefined, rowKey: PastTraits["
   };
 }
 
-export function pastHandlers(server: Server, habits: Habits, table: string): Handlers {
+export function historyHandlers(server: Server, habits: TablePreferences, table: string): Handlers {
   return {
     diff: (params, token, report) =>
       server.requestReporting(diffRequest, { ...params, table, key: habits.keyOf(table) }, token, report),
-    inquire: ({ name, ...args }) => vscode.commands.executeCommand(`lakescope.${name}`, { ...args, table }),
+    runCommand: ({ name, ...args }) =>
+      vscode.commands.executeCommand(`lakescope.${name}`, { ...args, table }),
     pickKey: () =>
       settle(async () => {
         const key = await pickKey(await server.request(choicesRequest, { table }), habits.keyOf(table));

@@ -42,24 +42,22 @@ export interface TableView {
   readonly panel?: "rows" | "history" | "storage";
 }
 
-export interface StorageTraits {
+export interface StorageContext {
   readonly format: FormatName;
   readonly refusals: TableSummary["refusals"];
 }
 
-/** A command that the Storage tab starts, with its arguments. */
-export type Maintenance =
-  | { readonly name: "maintainTable" | "removeOrphanFiles" }
-  | { readonly name: "expireSnapshots"; readonly olderThan: string }
-  | { readonly name: "vacuum"; readonly retainHours?: number }
-  | { readonly name: "dropTag" | "dropBranch"; readonly ref: string }
-  | { readonly name: "restoreQuarantine" | "purgeQuarantine"; readonly batch: string };
-
 export type BlameQuestion = Pick<BlameParams, "at" | "where" | "row">;
 
 /** A command about the table that a page starts, with its arguments. */
-export type Inquiry =
-  | { readonly name: "viewRows" | "showChanges"; readonly at: VersionSelector }
+export type TableCommand =
+  | { readonly name: "maintainTable" | "removeOrphanFiles" | "runSql" }
+  | { readonly name: "expireSnapshots"; readonly olderThan: string }
+  | { readonly name: "vacuum"; readonly retainHours?: number }
+  | { readonly name: "dropTag" | "dropBranch"; readonly ref: string }
+  | { readonly name: "restoreQuarantine" | "purgeQuarantine"; readonly batch: string }
+  | ({ readonly name: "exportRows" } & Pick<RowsParams, "at" | "filter" | "sort">)
+  | { readonly name: "viewRows" | "showChanges" | "createTag"; readonly at: VersionSelector }
   | { readonly name: "revertCommit"; readonly at: VersionSelector; readonly through?: VersionSelector }
   | { readonly name: "bringBackRows"; readonly at: VersionSelector; readonly suggestion?: string }
   | ({ readonly name: "compareVersions"; readonly where?: string } & VersionRange)
@@ -67,7 +65,7 @@ export type Inquiry =
   | ({ readonly name: "explainFilter" } & ExplainRequest);
 
 /** What a page that shows commits needs to know of their table. */
-export interface PastTraits {
+export interface HistoryContext {
   readonly versionNoun: string;
   /** The columns that the user has chosen to pair rows by. */
   readonly rowKey?: readonly string[];
@@ -85,15 +83,18 @@ export type Question =
   | { readonly kind: "engines" };
 
 export type QuestionScreen<Kind = Question["kind"]> = Extract<Question, { kind: Kind }> &
-  PastTraits & {
+  HistoryContext & {
     readonly tableName: string;
-    /** Grows whenever it is asked anew. Commits alone do not do that, or a busy table would never get an answer. */
-    readonly asking: number;
+    /**
+     * Counts the times that the user asked. Commits do not restart the request, or a busy table would never get an
+     * answer.
+     */
+    readonly requestCount: number;
     /** The table's recent filters, the latest first. */
     readonly filters: readonly string[];
   };
 
-export interface TableScreen extends TableView, PastTraits {
+export interface TableScreen extends TableView, HistoryContext {
   readonly kind: "table";
   /** Differs whenever the rows must be read again. */
   readonly revision: string;
@@ -101,9 +102,9 @@ export interface TableScreen extends TableView, PastTraits {
   readonly rollBackTitle?: string;
   readonly canTag: boolean;
   /** Differs whenever the folder must be listed again. */
-  readonly stamp: string;
+  readonly filesRevision: string;
   /** Absent for a table that cannot be read. */
-  readonly storage?: StorageTraits;
+  readonly storage?: StorageContext;
 }
 
 /** What a file's editor is looking at. The editor keeps it across a reload. */
@@ -134,7 +135,7 @@ export interface ReportScreen {
   readonly unfinished?: Refusal;
 }
 
-/** Whether to apply a change, to take up its preview's offer first, or to plan it for Spark. */
+/** True applies a change and false discards it. The others run the preview's offer first, or plan it for Spark. */
 export type Decision = boolean | "offer" | "spark";
 
 export interface PreviewScreen extends Omit<Preview, "diff"> {
@@ -159,7 +160,6 @@ export interface Calls {
   setFilter: [{ readonly filter: string }, unknown];
   setPanel: [Pick<TableView, "panel">, unknown];
   ledger: [null, Ledger];
-  maintain: [Maintenance, unknown];
   graph: [PageRequest, GraphPage & { readonly revision: string }];
   trend: [null, readonly TrendPoint[]];
   diff: [VersionRange & { readonly where?: string; readonly limit: number }, Diff];
@@ -167,7 +167,7 @@ export interface Calls {
   explain: [ExplainRequest, Explanation];
   whatIf: [{ readonly proposal: ProposalText; readonly filters: readonly string[] }, WhatIf];
   engines: [null, Compatibility];
-  inquire: [Inquiry, unknown];
+  runCommand: [TableCommand, unknown];
   pickKey: [null, unknown];
   forgetFilter: [{ readonly filter: string }, unknown];
   previewChanges: [{ readonly operations: readonly Operation[] }, unknown];
@@ -175,9 +175,6 @@ export interface Calls {
   pickVersion: [null, unknown];
   showCurrent: [null, unknown];
   rollBack: [{ readonly id: string }, unknown];
-  createTag: [{ readonly id: string }, unknown];
-  runSql: [null, unknown];
-  exportRows: [Omit<RowsParams, "table" | "offset" | "limit">, unknown];
   exportSection: [Omit<FileRowsParams, "location" | "offset" | "limit">, unknown];
   exportResult: [null, unknown];
   copy: [{ readonly text: string }, unknown];

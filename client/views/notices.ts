@@ -17,7 +17,7 @@ function manualAction(remedy: string): Action | undefined {
   };
 }
 
-/** Tells in the status bar of something that went well. */
+/** Reports a success in the status bar. */
 export function showDone(text: string): void {
   vscode.window.setStatusBarMessage(`$(check) ${withoutIcons(text)}`, STATUS_MS);
 }

@@ -4,7 +4,7 @@ import { FORMATS } from "../base/formats";
 import { openChannel, type Channel } from "./channel";
 import type { Decision, PreviewScreen } from "./messages";
 
-/** Not the scheme of table files: a preview's shortened history would draw false diagnostics. */
+/** A scheme that the server does not lint, because a preview's shortened history would cause false diagnostics. */
 const SCHEME = "lakescope-preview";
 const VIEW_ID = "lakescope.preview";
 
@@ -24,7 +24,7 @@ interface Pending {
 export class Previews implements vscode.Disposable {
   private pending: Pending | undefined;
   private channel: Channel | undefined;
-  private shown = 0;
+  private lastId = 0;
   private readonly registrations: vscode.Disposable;
 
   constructor(extensionUri: vscode.Uri) {
@@ -57,30 +57,15 @@ export class Previews implements vscode.Disposable {
     staleReason?: string,
   ): Promise<Decision> {
     this.decide(false);
-    const { summary, details, warnings, changesTable, diff, listing, offer, step, canRunOnSpark, engine } =
-      preview;
-    const screen = {
-      kind: "preview",
-      tableName: table.name,
-      summary,
-      details,
-      warnings,
-      changesTable,
-      listing,
-      compare: preview.compare,
-      offer,
-      step,
-      canRunOnSpark,
-      engine,
-      staleReason,
-    } as const;
-    const id = String(++this.shown);
+    const { diff, ...shown } = preview;
+    const screen = { ...shown, kind: "preview", tableName: table.name, staleReason } as const;
+    const id = String(++this.lastId);
     const decision = new Promise<Decision>(
       (resolve) => (this.pending = { id, table: table.location, screen, preview, resolve }),
     );
     try {
       this.channel?.show(screen);
-      // A diff that is closed while it opens may never say that it has opened.
+      // The command that opens a diff may never resolve if the user closes the diff meanwhile.
       await Promise.race([this.reveal(table, id, diff !== undefined), decision]);
       return await decision;
     } finally {

@@ -7,21 +7,21 @@ import {
   type TableSummary,
 } from "../../server/protocol";
 import type { Server } from "../base/server";
-import type { Habits } from "../tables/preferences";
+import type { TablePreferences } from "../tables/preferences";
 import type { TableList } from "../tables/list";
-import { openChannel, tabIcon, type Channel, type Handlers } from "./channel";
+import { createTab, openChannel, type Channel, type Handlers } from "./channel";
 import type { Question } from "./messages";
-import { pastHandlers, pastTraits } from "./history-context";
+import { historyHandlers, historyContext } from "./history-context";
 
 const TITLES = { diff: "Diff", blame: "Blame", explain: "Explain", engines: "Engines" };
-const MOST_BLAMED = 100;
+const BLAME_LIMIT = 100;
 
 interface Tab {
   readonly panel: vscode.WebviewPanel;
   readonly channel: Channel;
   readonly table: TableSummary;
   readonly question: Question;
-  readonly asking: number;
+  readonly requestCount: number;
 }
 
 /** The tabs that answer a question about a table. Each is reused by the next question of its kind. */
@@ -32,7 +32,7 @@ export class QuestionTabs implements vscode.Disposable {
   constructor(
     private readonly server: Server,
     private readonly tables: TableList,
-    private readonly habits: Habits,
+    private readonly habits: TablePreferences,
     private readonly extensionUri: vscode.Uri,
   ) {
     const redraw = (location: string): void => {
@@ -52,7 +52,7 @@ export class QuestionTabs implements vscode.Disposable {
     const known = this.tabs.get(id);
     const { panel, channel } =
       known ?? this.open(id, title, { ...this.handlers(table.location), ...handlers });
-    const tab = { panel, channel, table, question, asking: (known?.asking ?? 0) + 1 };
+    const tab = { panel, channel, table, question, requestCount: (known?.requestCount ?? 0) + 1 };
     this.tabs.set(id, tab);
     panel.reveal();
     this.draw(tab);
@@ -64,14 +64,7 @@ export class QuestionTabs implements vscode.Disposable {
   }
 
   private open(id: string, title: string, handlers: Handlers): Pick<Tab, "panel" | "channel"> {
-    const options = { retainContextWhenHidden: true };
-    const panel = vscode.window.createWebviewPanel(
-      "lakescope.question",
-      title,
-      vscode.ViewColumn.Active,
-      options,
-    );
-    panel.iconPath = tabIcon(this.extensionUri);
+    const panel = createTab("lakescope.question", title, this.extensionUri);
     panel.onDidDispose(() => this.tabs.delete(id));
     return { panel, channel: openChannel(panel, this.extensionUri, handlers) };
   }
@@ -79,20 +72,15 @@ export class QuestionTabs implements vscode.Disposable {
   private handlers(table: string): Handlers {
     const { server, habits } = this;
     return {
-      ...pastHandlers(server, habits, table),
+      ...historyHandlers(server, habits, table),
       blame: (question, token, report) => {
-        const params = { ...question, table, key: habits.keyOf(table), limit: MOST_BLAMED };
+        const params = { ...question, table, key: habits.keyOf(table), limit: BLAME_LIMIT };
         return server.requestReporting(blameRequest, params, token, report);
       },
       explain: async (params, token, report) => {
-        const explanation = await server.requestReporting(
-          explainRequest,
-          { ...params, table },
-          token,
-          report,
-        );
-        await habits.noteFilter(table, params.filter);
-        return explanation;
+        const result = await server.requestReporting(explainRequest, { ...params, table }, token, report);
+        await habits.addFilter(table, params.filter);
+        return result;
       },
       whatIf: (params, token, report) =>
         server.requestReporting(whatIfRequest, { ...params, table }, token, report),
@@ -101,13 +89,13 @@ export class QuestionTabs implements vscode.Disposable {
     };
   }
 
-  private draw({ channel, table, question, asking }: Tab): void {
+  private draw({ channel, table, question, requestCount }: Tab): void {
     const { location, name } = table;
     channel.show({
       ...question,
-      ...pastTraits(this.tables.status(location)?.summary ?? table, this.habits.keyOf(location)),
+      ...historyContext(this.tables.status(location)?.summary ?? table, this.habits.keyOf(location)),
       tableName: name,
-      asking,
+      requestCount,
       filters: this.habits.filtersOf(location),
     });
   }

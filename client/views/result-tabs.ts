@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { StatementParams } from "../../server/protocol";
-import { openChannel, tabIcon, type Channel } from "./channel";
+import { createTab, openChannel, type Channel } from "./channel";
 import type { ReportScreen, ResultScreen, Screen } from "./messages";
 
 /** The tabs that show the results of queries, and reports. A tab is reused by the next result of the same title. */
@@ -27,14 +27,11 @@ export class ResultTabs implements vscode.Disposable {
   private open(title: string, screen: Screen, query?: StatementParams): void {
     let tab = this.tabs.get(title);
     if (tab === undefined) {
-      const panel = vscode.window.createWebviewPanel("lakescope.result", title, vscode.ViewColumn.Active, {
-        retainContextWhenHidden: true,
-      });
-      panel.iconPath = tabIcon(this.extensionUri);
+      const panel = createTab("lakescope.result", title, this.extensionUri);
       panel.onDidDispose(() => this.tabs.delete(title));
       const exportResult = (): Thenable<unknown> =>
         vscode.commands.executeCommand("lakescope.exportRows", { rows: this.tabs.get(title)?.query });
-      tab = { panel, query, channel: openChannel(panel, this.extensionUri, { exportResult }) };
+      tab = { panel, channel: openChannel(panel, this.extensionUri, { exportResult }) };
       this.tabs.set(title, tab);
     }
     tab.query = query;

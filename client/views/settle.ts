@@ -3,7 +3,7 @@ import { showFailure } from "./notices";
 
 export type Unfinished = { readonly kind: "cancelled" } | (Failure & { readonly kind: "failed" });
 
-/** Turns what some work throws into a result, and tells the user of a failure. */
+/** Runs `work`. If it throws, shows the failure to the user and returns it as a result. */
 export async function settle<Result>(work: () => Promise<Result>): Promise<Result | Unfinished> {
   try {
     return await work();

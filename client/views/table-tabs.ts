@@ -9,13 +9,13 @@ import {
 import { FORMATS } from "../base/formats";
 import { pickVersion } from "../prompts/version";
 import type { Server } from "../base/server";
-import type { Habits } from "../tables/preferences";
+import type { TablePreferences } from "../tables/preferences";
 import type { TableList } from "../tables/list";
 import { refusalOf, refusalsOf } from "../tables/refusals";
 import { findVersion } from "../tables/versions";
-import { openChannel, tabIcon, type Channel, type Handlers } from "./channel";
+import { createTab, openChannel, tabIcon, type Channel, type Handlers } from "./channel";
 import type { TableView } from "./messages";
-import { pastHandlers, pastTraits } from "./history-context";
+import { historyHandlers, historyContext } from "./history-context";
 
 const VIEW_TYPE = "lakescope.table";
 
@@ -44,7 +44,7 @@ export class TableTabs implements vscode.Disposable {
   constructor(
     private readonly server: Server,
     private readonly tables: TableList,
-    private readonly habits: Habits,
+    private readonly habits: TablePreferences,
     private readonly extensionUri: vscode.Uri,
   ) {
     this.registrations = vscode.Disposable.from(
@@ -61,12 +61,11 @@ export class TableTabs implements vscode.Disposable {
     return [...this.tabs.values()].find(({ panel }) => panel.active)?.view.table;
   }
 
-  /** Without a filter of its own, the view keeps that of the tab. A look at history or storage keeps the version too. */
+  /** The tab keeps its filter unless `view` has one. Switching to History or Storage also keeps its version. */
   show(name: string, view: TableView): void {
     const tab = this.tabs.get(view.table);
     if (tab === undefined) {
-      const options = { retainContextWhenHidden: true };
-      this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, name, vscode.ViewColumn.Active, options), view);
+      this.adopt(createTab(VIEW_TYPE, name, this.extensionUri), view);
     } else {
       const at = (view.panel ?? "rows") === "rows" ? view.at : tab.view.at;
       tab.view = { ...view, at, filter: view.filter ?? tab.view.filter };
@@ -84,6 +83,7 @@ export class TableTabs implements vscode.Disposable {
       panel.dispose();
       return;
     }
+    panel.iconPath = tabIcon(this.extensionUri);
     this.adopt(panel, view);
     await this.tables.recheck([view.table]);
     const { summary } = this.tables.status(view.table) ?? {};
@@ -94,22 +94,19 @@ export class TableTabs implements vscode.Disposable {
   private adopt(panel: vscode.WebviewPanel, view: TableView): void {
     const channel = openChannel(panel, this.extensionUri, this.handlers(view.table));
     this.tabs.set(view.table, { panel, channel, view });
-    panel.iconPath = tabIcon(this.extensionUri);
     panel.onDidChangeViewState(() => this.draw(view.table));
     panel.onDidDispose(() => this.tabs.delete(view.table));
   }
 
   private handlers(table: string): Handlers {
     const { server, habits } = this;
-    const run = (command: string, args: object): Thenable<unknown> =>
-      vscode.commands.executeCommand(command, { table, ...args });
     return {
-      ...pastHandlers(server, habits, table),
+      ...historyHandlers(server, habits, table),
       rows: (params, token) => server.request(rowsRequest, { ...params, table }, token),
       count: async (params, token) => {
         const count = await server.request(rowCountRequest, { ...params, table }, token);
         // Only a filter that has worked is worth remembering.
-        await habits.noteFilter(table, params.filter);
+        await habits.addFilter(table, params.filter);
         return count;
       },
       graph: (page, token) => server.request(graphRequest, { ...page, table }, token),
@@ -118,7 +115,6 @@ export class TableTabs implements vscode.Disposable {
       setFilter: ({ filter }) => this.update(table, { filter }),
       setPanel: ({ panel }) => this.update(table, { panel }),
       ledger: (_none, token) => server.request(ledgerRequest, { table }, token),
-      maintain: ({ name, ...args }) => run(`lakescope.${name}`, args),
       showCurrent: () => this.update(table, { at: undefined }),
       pickVersion: async () => {
         const summary = await this.tables.describe(table);
@@ -126,14 +122,10 @@ export class TableTabs implements vscode.Disposable {
       },
       rollBack: async ({ id }) => {
         const { name } = FORMATS[(await this.tables.describe(table)).format].rollBack;
-        const outcome = (await run(`lakescope.${name}`, { at: { kind: "version", id } })) as {
-          kind: string;
-        };
+        const args = { table, at: { kind: "version", id } };
+        const outcome = await vscode.commands.executeCommand<{ kind: string }>(`lakescope.${name}`, args);
         if (outcome.kind === "committed") this.update(table, { at: undefined });
       },
-      createTag: ({ id }) => run("lakescope.createTag", { at: { kind: "version", id } }),
-      exportRows: ({ at, filter, sort }) => run("lakescope.exportRows", { at, filter, sort }),
-      runSql: () => run("lakescope.runSql", {}),
     };
   }
 
@@ -153,10 +145,10 @@ export class TableTabs implements vscode.Disposable {
       ...tab.view,
       kind: "table",
       revision: summary?.revision ?? "",
-      ...pastTraits(summary, this.habits.keyOf(table)),
+      ...historyContext(summary, this.habits.keyOf(table)),
       rollBackTitle: refusalOf(summary, "roll-back") === undefined ? traits?.rollBack.title : undefined,
       canTag: summary !== undefined && refusalOf(summary, "create-ref") === undefined,
-      stamp: this.tables.stamp(table),
+      filesRevision: this.tables.filesRevision(table),
       storage: summary && { format: summary.format, refusals: refusalsOf(summary, STORAGE_CHANGES) },
     });
   }

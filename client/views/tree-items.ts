@@ -5,7 +5,7 @@ import type { TableList } from "../tables/list";
 import { nameOf, ownName } from "../tables/paths";
 import {
   type PartNode,
-  type PlaceNode,
+  type NamespaceNode,
   type ProblemNode,
   type TableNode,
   type TreeNode,
@@ -16,22 +16,22 @@ export const SHOW_MORE_COMMAND = "lakescope.showMore";
 
 const { Collapsed, None } = vscode.TreeItemCollapsibleState;
 
-type Look = Partial<vscode.TreeItem>;
+type ItemProps = Partial<vscode.TreeItem>;
 
 export function treeItem(node: TreeNode, tables: TableList): vscode.TreeItem {
-  return Object.assign(new vscode.TreeItem(""), lookOf(node, tables));
+  return Object.assign(new vscode.TreeItem(""), propsOf(node, tables));
 }
 
-function lookOf(node: TreeNode, tables: TableList): Look {
+function propsOf(node: TreeNode, tables: TableList): ItemProps {
   switch (node.nodeType) {
-    case "place":
-      return placeLook(node);
+    case "namespace":
+      return namespaceProps(node);
     case "table":
-      return tableLook(node, tables);
+      return tableProps(node, tables);
     case "part":
-      return partLook(node);
+      return partProps(node);
     case "problem":
-      return problemLook(node);
+      return problemProps(node);
     case "more":
       return {
         id: `${idOf(node.parent)} more`,
@@ -43,16 +43,12 @@ function lookOf(node: TreeNode, tables: TableList): Look {
   }
 }
 
-function placeLook(node: PlaceNode): Look {
+function namespaceProps(node: NamespaceNode): ItemProps {
   const { connection, address } = node;
-  const look = {
-    id: idOf(node),
-    label: ownName(address),
-    collapsibleState: Collapsed,
-  };
+  const props = { id: idOf(node), label: ownName(address), collapsibleState: Collapsed };
   if (address !== connection.address) {
     const iconPath = new vscode.ThemeIcon(connection.settings?.type === "s3" ? "folder" : "symbol-namespace");
-    return { ...look, iconPath, tooltip: nameOf(address), accessibilityInformation: { label: look.label } };
+    return { ...props, iconPath, tooltip: nameOf(address), accessibilityInformation: { label: props.label } };
   }
   const { name, kind = "", target, origin, file, isWritable, settings, problem } = connection;
   const description = problem ? "cannot be used" : `${kind} · ${isWritable ? "writable" : "read-only"}`;
@@ -62,7 +58,7 @@ function placeLook(node: PlaceNode): Look {
     "Defined in": origin === "found" ? undefined : (file ?? "PyIceberg's variables"),
   }).filter((fact): fact is [string, string] => fact[1] !== undefined);
   return {
-    ...look,
+    ...props,
     description,
     tooltip: problem ? `${problem.message}\n${problem.remedy}` : factsTooltip(name, facts),
     accessibilityInformation: { label: `${name} ${description}` },
@@ -70,7 +66,7 @@ function placeLook(node: PlaceNode): Look {
   };
 }
 
-function tableLook(node: TableNode, tables: TableList): Look {
+function tableProps(node: TableNode, tables: TableList): ItemProps {
   const { name, location } = node.table;
   const { summary, failure } = tables.status(location) ?? {};
   const description = failure === undefined ? summary?.description : "cannot be read";
@@ -87,7 +83,7 @@ function tableLook(node: TableNode, tables: TableList): Look {
   };
 }
 
-function partLook(node: PartNode): Look {
+function partProps(node: PartNode): ItemProps {
   const { label, description, facts, icon, hasChildren, document } = node.outline;
   const opensOnClick = document !== undefined && hasChildren !== true;
   return {
@@ -104,9 +100,9 @@ function partLook(node: PartNode): Look {
   };
 }
 
-function problemLook({ failure, line, location }: ProblemNode): Look {
+function problemProps({ failure, line, location }: ProblemNode): ItemProps {
   return {
-    // A side bar is too narrow to spend on the path to the table.
+    // The side bar is narrow, so paths are shown relative to the table.
     label: location === undefined ? failure[line] : failure[line].replaceAll(`${location}/`, ""),
     tooltip: `${failure.message}\n${failure.remedy}`,
     iconPath: line === "message" ? errorIcon() : new vscode.ThemeIcon("lightbulb"),

@@ -3,9 +3,9 @@ import type { ColumnChoices, ConnectionEntry, OutlineNode, TableEntry } from "..
 import type { Failure } from "../base/failure";
 import { nameOf } from "../tables/paths";
 
-/** A connection, or a namespace or folder in one. */
-export interface PlaceNode {
-  readonly nodeType: "place";
+/** A namespace or folder in a connection, or the connection's root. */
+export interface NamespaceNode {
+  readonly nodeType: "namespace";
   readonly connection: ConnectionEntry;
   readonly address: string;
 }
@@ -30,7 +30,7 @@ export type ParentNode = TableNode | PartNode;
 
 export interface MoreNode {
   readonly nodeType: "more";
-  readonly parent: ParentNode | PlaceNode;
+  readonly parent: ParentNode | NamespaceNode;
   readonly shown: number;
   readonly total: number;
 }
@@ -44,7 +44,7 @@ export interface ProblemNode {
   readonly location?: string;
 }
 
-export type TreeNode = ParentNode | PlaceNode | MoreNode | ProblemNode;
+export type TreeNode = ParentNode | NamespaceNode | MoreNode | ProblemNode;
 
 export function isTreeNode(value: unknown): value is TreeNode {
   return typeof value === "object" && value !== null && "nodeType" in value;
@@ -55,14 +55,14 @@ export function pathOf(node: ParentNode): readonly string[] {
 }
 
 /** The same across commits, so that the view keeps what is expanded and selected. */
-export function idOf(node: ParentNode | PlaceNode): string {
-  if (node.nodeType === "place") return node.address;
+export function idOf(node: ParentNode | NamespaceNode): string {
+  if (node.nodeType === "namespace") return node.address;
   return JSON.stringify([node.table.location, ...pathOf(node)]);
 }
 
 export function copyTextOf(node: TreeNode): string | undefined {
   switch (node.nodeType) {
-    case "place":
+    case "namespace":
       return nameOf(node.address);
     case "table":
       return node.connection === undefined ? node.table.location : node.table.name;

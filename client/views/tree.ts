@@ -18,14 +18,14 @@ import {
   pathOf,
   type MoreNode,
   type ParentNode,
-  type PlaceNode,
+  type NamespaceNode,
   type TableNode,
   type TreeNode,
 } from "./tree-nodes";
 
 const PAGE_SIZE = 100;
 
-/** So many tables are read unasked, for their descriptions and menus. The rest wait until they are used. */
+/** This many tables are read in the background, for their descriptions and menus. The rest wait until they are used. */
 const READ_AHEAD = 30;
 
 /** The Tables view. It draws the nodes that the server gives, a page at a time. */
@@ -81,7 +81,7 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
 
   async revealPlace(address: string): Promise<void> {
     const connection = await this.connectionOf(address);
-    if (connection !== undefined) await this.show({ nodeType: "place", connection, address });
+    if (connection !== undefined) await this.show({ nodeType: "namespace", connection, address });
   }
 
   getTreeItem(node: TreeNode): vscode.TreeItem {
@@ -90,21 +90,21 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
   }
 
   /** Only tables, connections and namespaces are ever revealed. */
-  getParent(node: TreeNode): PlaceNode | undefined {
-    if ((node.nodeType !== "place" && node.nodeType !== "table") || node.connection === undefined)
+  getParent(node: TreeNode): NamespaceNode | undefined {
+    if ((node.nodeType !== "namespace" && node.nodeType !== "table") || node.connection === undefined)
       return undefined;
-    const path = pathOfAddress(node.nodeType === "place" ? node.address : node.table.location) ?? [];
+    const path = pathOfAddress(node.nodeType === "namespace" ? node.address : node.table.location) ?? [];
     // An S3 prefix may itself be a table, which then lies under its connection.
     const outer = node.nodeType === "table" && path.length === 1 ? path : path.slice(0, -1);
     return outer.length === 0
       ? undefined
-      : { nodeType: "place", connection: node.connection, address: addressOf(outer) };
+      : { nodeType: "namespace", connection: node.connection, address: addressOf(outer) };
   }
 
   async getChildren(node?: TreeNode): Promise<TreeNode[]> {
     try {
       if (node === undefined) return await this.rootNodes();
-      if (node.nodeType === "place") return await this.nodesIn(node);
+      if (node.nodeType === "namespace") return await this.nodesIn(node);
       return node.nodeType === "table" || node.nodeType === "part" ? await this.partNodes(node) : [];
     } catch (error) {
       return problemNodes(error, node && "table" in node ? node.table.location : undefined);
@@ -124,35 +124,40 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     try {
       await this.view.reveal(node, { expand: true });
     } catch {
-      // It lies behind Show More, which does not undo the work that made it.
+      // The node is hidden behind Show More. That must not fail the command that created it.
     }
   }
 
   /** Settings that cannot be read must not hide the workspace's tables. */
   private async rootNodes(): Promise<TreeNode[]> {
     // Each searches the whole workspace, so both start at once.
-    const places = this.connections
-      .entries()
-      .then(
-        (all) =>
-          all.map((connection): TreeNode => ({ nodeType: "place", connection, address: connection.address })),
-        problemNodes,
-      );
+    const namespaceNodes = this.connections.entries().then(
+      (all) =>
+        all.map((connection): TreeNode => ({
+          nodeType: "namespace",
+          connection,
+          address: connection.address,
+        })),
+      problemNodes,
+    );
     const entries = await this.tables.entries();
-    const nodes = [...(await places), ...this.nodesOf(entries)];
+    const nodes = [...(await namespaceNodes), ...this.nodesOf(entries)];
     await vscode.commands.executeCommand("setContext", "lakescope.searched", nodes.length === 0);
     return nodes;
   }
 
-  private async nodesIn(parent: PlaceNode): Promise<TreeNode[]> {
+  private async nodesIn(parent: NamespaceNode): Promise<TreeNode[]> {
     const { connection } = parent;
     if (connection.problem !== undefined) throw refused("invalid", connection.problem);
     const { namespaces, tables } = await this.connections.contents(parent.address);
     const limit = this.limits.get(idOf(parent)) ?? PAGE_SIZE;
-    const places = namespaces
+    const namespaceNodes = namespaces
       .slice(0, limit)
       .map(({ location }): TreeNode => ({ ...parent, address: location }));
-    const nodes = [...places, ...this.nodesOf(tables.slice(0, limit - places.length), connection)];
+    const nodes = [
+      ...namespaceNodes,
+      ...this.nodesOf(tables.slice(0, limit - namespaceNodes.length), connection),
+    ];
     return paged(parent, nodes, namespaces.length + tables.length);
   }
 

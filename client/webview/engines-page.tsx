@@ -3,7 +3,7 @@ import type { Verdict } from "../../server/protocol";
 import type { QuestionScreen } from "../views/messages";
 import { Icon } from "./shared/controls";
 import { call } from "./shared/extension";
-import { useWork } from "./shared/use-long-request";
+import { useLongRequest } from "./shared/use-long-request";
 
 const ICONS = { yes: "check", no: "close", unknown: "question" };
 
@@ -30,10 +30,10 @@ function VerdictCell({ verdict: { answer, reason, sources } }: { readonly verdic
 }
 
 export function EnginesPage({ screen }: { readonly screen: QuestionScreen<"engines"> }): JSX.Element {
-  const { value, status } = useWork(
+  const { value, status } = useLongRequest(
     "Looking at the table's features",
     (signal, report) => call("engines", null, signal, report),
-    [screen.asking],
+    [screen.requestCount],
   );
   return (
     <main class="document answer engines" tabIndex={0}>

@@ -9,7 +9,7 @@ import { FilterBox } from "./shared/filter-box";
 import { Sheet } from "./grid/sheet";
 import type { SortKey } from "./grid/sort";
 import { Tabs } from "./shared/tabs";
-import { useAnswer } from "./shared/use-request";
+import { useRequest } from "./shared/use-request";
 import { useRows } from "./grid/use-rows";
 
 export function FilePage({ screen }: { readonly screen: FileScreen }): JSX.Element {
@@ -20,7 +20,7 @@ export function FilePage({ screen }: { readonly screen: FileScreen }): JSX.Eleme
   const sorts = useRef(new Map<string, readonly SortKey[]>());
 
   // What was shown stays while the file is opened again.
-  const answer = useAnswer((signal) => call("file", null, signal), [screen.changes, attempt]);
+  const answer = useRequest((signal) => call("file", null, signal), [screen.changes, attempt]);
   const shown = useRef<FileSummary | undefined>(undefined);
   if (answer !== undefined) shown.current = answer.value;
   const file = shown.current;
@@ -64,7 +64,7 @@ export function FilePage({ screen }: { readonly screen: FileScreen }): JSX.Eleme
 interface SectionPanelProps {
   readonly section: SectionHeading;
   readonly revision: string;
-  /** By section. It outlives the panel, so that a look at another tab loses nothing. */
+  /** The sort of each section. It outlives the panel, so that switching tabs keeps it. */
   readonly sorts: Map<string, readonly SortKey[]>;
   readonly filter: string;
   readonly onFilter: (filter: string) => void;

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { PreviewScreen } from "../views/messages";
-import { Icon, Notice } from "./shared/controls";
+import { Icon, Notice, Warnings } from "./shared/controls";
 import { send } from "./shared/extension";
 import { Listing } from "./grid/listing";
 
@@ -29,9 +29,7 @@ export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX
           {screen.step !== undefined && ` · ${screen.step}`}
         </p>
         <h1>{screen.summary}</h1>
-        {screen.warnings.map((warning) => (
-          <Notice severity="warning">{warning}</Notice>
-        ))}
+        <Warnings warnings={screen.warnings} />
         <ul>
           {screen.details.map((detail) => (
             <li>{detail}</li>

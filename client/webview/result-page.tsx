@@ -28,7 +28,7 @@ export function ResultPage({ screen }: { readonly screen: ResultScreen }): JSX.E
       )}
       <Sheet
         rows={rows}
-        subject={screen}
+        resetKey={screen}
         status={isSpark ? `${count}, from Spark` : count}
         whenEmpty="The query gave no rows."
       />

@@ -4,10 +4,10 @@ import { countText, numberText } from "../../server/protocol/plain-text";
 import { selectorText } from "./shared/selector-text";
 import type { TableScreen } from "../views/messages";
 import { ExportButton, FailureNotice, Icon, IconButton, Notice } from "./shared/controls";
-import { call, send } from "./shared/extension";
+import { call, runCommand, send } from "./shared/extension";
 import { FilterBox } from "./shared/filter-box";
 import { Sheet } from "./grid/sheet";
-import { useAnswer } from "./shared/use-request";
+import { useRequest } from "./shared/use-request";
 import { useRows } from "./grid/use-rows";
 
 interface RowsPanelProps {
@@ -42,21 +42,21 @@ export function RowsPanel({ screen, isHidden }: RowsPanelProps): JSX.Element {
         <IconButton
           icon="git-commit"
           label="Blame: Find the Commits That Changed Such Rows"
-          onClick={() => send("inquire", { name: "blameRows", at, where: query.filter })}
+          onClick={() => runCommand({ name: "blameRows", at, where: query.filter })}
         />
         <IconButton
           icon="dashboard"
           label="Explain Which Files Are Read"
-          onClick={() => send("inquire", { name: "explainFilter", at, filter })}
+          onClick={() => runCommand({ name: "explainFilter", at, filter })}
         />
-        <IconButton icon="play" label="Run SQL" onClick={() => send("runSql", null)} />
-        <ExportButton onClick={() => send("exportRows", { ...query, sort: sheet.sort })} />
+        <IconButton icon="play" label="Run SQL" onClick={() => runCommand({ name: "runSql" })} />
+        <ExportButton onClick={() => runCommand({ name: "exportRows", ...query, sort: sheet.sort })} />
       </header>
       {at !== undefined && versionId !== undefined && <PastNotice screen={screen} id={versionId} />}
       {failure !== undefined && <FailureNotice failure={failure} onRetry={retry} />}
       <Sheet
         {...sheet}
-        onBlame={(row) => send("inquire", { name: "blameRows", at, row })}
+        onBlame={(row) => runCommand({ name: "blameRows", at, row })}
         status={failure === undefined ? statusText(count) : ""}
         whenEmpty={
           failure !== undefined ? "" : filter === "" ? "There are no rows." : "No rows match the filter."
@@ -76,15 +76,14 @@ function statusText(count: RowCount | undefined): string {
   return `${countText(rows, "row")} · ${files} read`;
 }
 
-/** Shown for any version but the current one, however it was chosen. */
-function PastNotice({
-  screen,
-  id,
-}: {
+interface PastNoticeProps {
   readonly screen: TableScreen;
   readonly id: string;
-}): JSX.Element | null {
-  const answer = useAnswer((signal) => call("version", { id }, signal), [id, screen.revision]);
+}
+
+/** Shown for any version but the current one, however it was chosen. */
+function PastNotice({ screen, id }: PastNoticeProps): JSX.Element | null {
+  const answer = useRequest((signal) => call("version", { id }, signal), [id, screen.revision]);
   const version = answer?.value;
   if (answer === undefined || version?.isCurrent === true) return null;
   const actions = (
@@ -92,7 +91,9 @@ function PastNotice({
       {screen.rollBackTitle !== undefined && (
         <button onClick={() => send("rollBack", { id })}>{screen.rollBackTitle}…</button>
       )}
-      {screen.canTag && <button onClick={() => send("createTag", { id })}>Tag…</button>}
+      {screen.canTag && (
+        <button onClick={() => runCommand({ name: "createTag", at: { kind: "version", id } })}>Tag…</button>
+      )}
       <button onClick={() => send("showCurrent", null)}>View Current</button>
     </>
   );

@@ -16,7 +16,7 @@ const PANELS = [
 export function TablePage({ screen }: { readonly screen: TableScreen }): JSX.Element {
   const { table, at, filter, panel = "rows" } = screen;
   useEffect(() => remember({ table, at, filter, panel }), [screen]);
-  // Out of sight, the rows and the history keep their place and selection, and hear of no commits.
+  // A hidden panel keeps its last screen, so it keeps its scroll position and selection and does not reload.
   const rows = useRef<TableScreen | undefined>(undefined);
   if (panel === "rows") rows.current = screen;
   const history = useRef<TableScreen | undefined>(undefined);

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { CHANGES } from "../../client/commands/changes";
-import { argumentsOf, contextValueOf, menuOf, placeMenuOf } from "../../client/menus";
+import { argumentsOf, contextValueOf, menuOf, namespaceMenuOf } from "../../client/menus";
 import { FORMATS } from "../../client/base/formats";
 import { operationSchema } from "../../format/model/operation";
 import { manifest } from "../../scripts/project.mjs";
@@ -90,7 +90,7 @@ test("a menu keeps a change whose refusal has a way round it", () => {
 test("only a catalog has namespaces and renames, and only what a file names can be removed", () => {
   const connection = (type, more = {}) => ({ address: "catalog://c", settings: { type }, ...more });
   const at = (entry, address = entry.address) =>
-    placeMenuOf({ connection: entry, address }).split(" ").slice(1);
+    namespaceMenuOf({ connection: entry, address }).split(" ").slice(1);
   expect(at(connection("rest"), "catalog://c/sales")).toEqual([
     "createNamespace",
     "createTable",

@@ -1,9 +1,8 @@
 // Schema evolution.
 import type { ColumnChoices, ColumnPosition, Operation, OperationOf } from "../../../server/protocol";
 import { ask, pick, pickOrAsk } from "../../prompts/ask";
-import { columnsUnder, findColumn, type ColumnArgument } from "../../prompts/column";
+import { columnChoice, columnsUnder, findColumn, type ColumnArgument } from "../../prompts/column";
 import type { ChangeCommand, ChangeContext } from "../command";
-import { onColumn } from "./on-column";
 
 interface AddColumnArguments {
   /** The struct to add a field to. */
@@ -18,7 +17,7 @@ export const addColumn: ChangeCommand<AddColumnArguments> = {
   title: "Add Column",
   kind: "add-columns",
   offeredOn: ["table", "schema", "column"],
-  suits: ({ isStruct }) => isStruct,
+  appliesTo: ({ isStruct }) => isStruct,
   async build(context, { column, comment, position, ...args }) {
     const { choices, title } = context;
     let parent = column === undefined ? [] : findColumn(choices, column).path;
@@ -39,7 +38,7 @@ export const addColumn: ChangeCommand<AddColumnArguments> = {
 export const renameColumn = onColumn<{ readonly name?: string }>({
   title: "Rename Column",
   kind: "rename-column",
-  suits: ({ isNamed }) => isNamed,
+  appliesTo: ({ isNamed }) => isNamed,
   async build(context, { path }, { name }) {
     name ??= await askName(context, path.slice(0, -1), path.at(-1));
     return { kind: "rename-column", column: path, name };
@@ -49,27 +48,27 @@ export const renameColumn = onColumn<{ readonly name?: string }>({
 export const dropColumn = onColumn({
   title: "Drop Column",
   kind: "drop-columns",
-  suits: ({ canDrop }) => canDrop,
+  appliesTo: ({ canDrop }) => canDrop,
   build: (_context, { path }) => ({ kind: "drop-columns", columns: [path] }),
 });
 
 export const moveColumn = onColumn<{ readonly position?: ColumnPosition }>({
   title: "Move Column",
   kind: "alter-column",
-  suits: ({ isNamed }) => isNamed,
+  appliesTo: ({ isNamed }) => isNamed,
   async build({ choices, title }, column, { position }) {
     const name = column.path.at(-1) ?? "";
     const names = columnsUnder(choices, column.path.slice(0, -1)).map(({ path }) => path.at(-1) ?? "");
     const index = names.indexOf(name);
-    const places = [
+    const positions = [
       { value: "first" as const, label: "First" },
       ...names.map((after) => ({ value: { after }, label: `After ${after}` })),
     ];
     position ??= await pick<ColumnPosition>({
       title,
       prompt: `Choose where ${name} goes`,
-      // The places on either side of the column are where it is already.
-      choices: places.filter((_place, at) => at !== index && at !== index + 1),
+      // The positions on either side of the column would not move it.
+      choices: positions.filter((_position, at) => at !== index && at !== index + 1),
       whenEmpty: `There is no other column beside ${name}.`,
     });
     return alter(column, { position });
@@ -79,7 +78,7 @@ export const moveColumn = onColumn<{ readonly position?: ColumnPosition }>({
 export const widenColumn = onColumn<{ readonly type?: string }>({
   title: "Widen Column",
   kind: "alter-column",
-  suits: ({ widerTypes }) => widerTypes.length > 0,
+  appliesTo: ({ widerTypes }) => widerTypes.length > 0,
   async build({ title }, column, { type }) {
     type ??= await pick({
       title,
@@ -94,20 +93,79 @@ export const widenColumn = onColumn<{ readonly type?: string }>({
 export const makeColumnOptional = onColumn({
   title: "Make Column Optional",
   kind: "alter-column",
-  suits: ({ canMakeOptional }) => canMakeOptional,
+  appliesTo: ({ canMakeOptional }) => canMakeOptional,
   build: (_context, column) => alter(column, { required: false }),
 });
 
 export const commentColumn = onColumn<{ readonly comment?: string }>({
   title: "Comment on Column",
   kind: "alter-column",
-  suits: ({ isNamed }) => isNamed,
+  appliesTo: ({ isNamed }) => isNamed,
   async build({ title }, column, { comment }) {
     const prompt = `The comment on ${column.path.join(".")}. Leave it empty to have none`;
     comment ??= await ask({ title, prompt, value: column.comment, mayBeEmpty: true });
     return alter(column, { comment });
   },
 });
+
+export const setColumnDefault = onColumn<{ readonly value?: string }>({
+  title: "Set Column Default",
+  kind: "alter-column",
+  format: "iceberg",
+  appliesTo: ({ isNamed, type }) => isNamed && !/^(struct|list|map|variant|unknown|geo)/.test(type),
+  async build({ title }, { path, type }, { value }) {
+    value ??= await ask({
+      title,
+      prompt: `The default of ${path.join(".")} (${type}) for new rows, as SQL writes it. Leave it empty to have none`,
+      example: "0, 'none', true or DATE '2026-03-01'",
+      mayBeEmpty: true,
+    });
+    return { kind: "alter-column", column: path, default: value.trim() || null };
+  },
+});
+
+export const setIdentifierFields: ChangeCommand<{ readonly columns?: readonly ColumnArgument[] }> = {
+  title: "Set Identifier Fields",
+  kind: "set-identifier-fields",
+  offeredOn: ["table", "schema"],
+  async build(context, { columns }) {
+    const chosen =
+      columns?.map((column) => findColumn(context.choices, column)) ?? (await pickIdentifiers(context));
+    return { kind: "set-identifier-fields", columns: chosen.map(({ path }) => path) };
+  },
+};
+
+interface ColumnChange<Args>
+  extends Required<Pick<ChangeCommand, "title" | "kind" | "appliesTo">>, Pick<ChangeCommand, "format"> {
+  readonly build: (
+    context: ChangeContext,
+    column: ColumnChoices,
+    args: Args,
+  ) => Operation | Promise<Operation>;
+}
+
+/** A command on one column. A column given as an argument skips `appliesTo`, so that the server explains the refusal. */
+function onColumn<Args>(
+  change: ColumnChange<Args>,
+): ChangeCommand<Args & { readonly column?: ColumnArgument }> {
+  return {
+    ...change,
+    offeredOn: ["column"],
+    async build(context, args) {
+      const { choices, title } = context;
+      const column =
+        args.column === undefined
+          ? await pick({
+              title,
+              prompt: "Choose a column",
+              choices: choices.columns.filter(change.appliesTo).map(columnChoice),
+              whenEmpty: `${change.title} applies to no column of this table.`,
+            })
+          : findColumn(choices, args.column);
+      return change.build(context, column, args);
+    },
+  };
+}
 
 function alter(column: ColumnChoices, change: Partial<OperationOf<"alter-column">>): Operation {
   return { ...change, kind: "alter-column", column: column.path };
@@ -133,4 +191,28 @@ async function askName(context: ChangeContext, parent: readonly string[], value?
     check: (text) => (text !== value && taken.includes(text.trim()) ? "That name is taken." : undefined),
   });
   return name.trim();
+}
+
+async function pickIdentifiers({ choices, title }: ChangeContext): Promise<ColumnChoices[]> {
+  const suitable = choices.columns.filter(
+    ({ required, type, transforms }) =>
+      required && transforms.length > 0 && !["float", "double"].includes(type),
+  );
+  const chosen: ColumnChoices[] = [];
+  for (;;) {
+    const names = chosen.map(({ path }) => path.join(".")).join(", ");
+    const end = {
+      value: undefined,
+      label: chosen.length === 0 ? "No Identifier Fields" : "Done",
+      description: names,
+    };
+    const columns = suitable.filter((column) => !chosen.includes(column)).map(columnChoice);
+    const next = await pick<ColumnChoices | undefined>({
+      title,
+      prompt: `Choose ${chosen.length === 0 ? "a" : "another"} NOT NULL column that identifies a row`,
+      choices: chosen.length === 0 ? [...columns, end] : [end, ...columns],
+    });
+    if (next === undefined) return chosen;
+    chosen.push(next);
+  }
 }

@@ -50,7 +50,7 @@ export const mergeRows: ChangeCommand<Partial<Pick<OperationOf<"merge">, "source
   },
 };
 
-// These two always send a condition, so that only the word TRUE, and never a slip, means every row.
+// Delete and update always send a condition, so that only an explicit TRUE changes every row.
 
 export const deleteRows: ChangeCommand<{ readonly where?: string }> = {
   title: "Delete Rows",

@@ -1,10 +1,10 @@
-// Tags, branches and rolling back.
+// Tags, branches, publishing a branch, and rolling back.
 import type { TableRef, VersionSelector } from "../../../server/protocol";
-import { cancelled } from "../../base/failure";
+import { refused } from "../../base/failure";
 import { FORMATS, MAIN_BRANCH } from "../../base/formats";
 import { pick } from "../../prompts/ask";
-import { askRefName, refsOf, versionIdOf } from "./refs";
-import { pickVersion } from "../../prompts/version";
+import { askRefName, refChoice, refsOf, versionIdOf } from "./refs";
+import { pickPastVersion, pickVersion } from "../../prompts/version";
 import { findVersion } from "../../tables/versions";
 import type { ChangeCommand } from "../command";
 
@@ -14,19 +14,63 @@ export const dropTag = dropRef("tag", "Drop Tag");
 export const dropBranch = dropRef("branch", "Drop Branch");
 
 // One change under two names. Either works on any table, and a menu shows the one of its format.
-export const rollBack = goBack(FORMATS.iceberg.rollBack.title);
-export const restore = goBack(FORMATS.delta.rollBack.title);
+export const rollBack = rollBackCommand(FORMATS.iceberg.rollBack.title);
+export const restore = rollBackCommand(FORMATS.delta.rollBack.title);
 
-function goBack(commandTitle: string): ChangeCommand<{ readonly at?: VersionSelector }> {
+export const fastForward: ChangeCommand<{ readonly branch?: string; readonly ref?: string }> = {
+  title: "Fast-Forward Branch",
+  kind: "fast-forward",
+  offeredOn: ["table", "refs", "branch"],
+  async build(context, { branch, ref }) {
+    const refs = await refsOf(context);
+    const pickRef = (prompt: string, offered: readonly TableRef[]): Promise<string> =>
+      pick({
+        title: context.title,
+        prompt,
+        choices: offered.map(refChoice),
+        whenEmpty: "Fast-forwarding takes two refs. Create a branch first.",
+      });
+    // When started from main's node in the tree, the user most likely wants to move main.
+    if (ref === MAIN_BRANCH && branch === undefined) [branch, ref] = [MAIN_BRANCH, undefined];
+    branch ??= await pickRef(
+      ref === undefined ? "Choose the branch to move" : `Choose the branch to move up to ${ref}`,
+      refs.filter(({ name, type }) => type === "branch" && name !== ref),
+    );
+    ref ??= await pickRef(
+      `Choose what to move ${branch} up to`,
+      refs.filter(({ name }) => name !== branch),
+    );
+    return { kind: "fast-forward", branch, to: ref };
+  },
+};
+
+export const cherryPick: ChangeCommand<{ readonly at?: VersionSelector }> = {
+  title: "Cherry-Pick Snapshot",
+  kind: "cherry-pick",
+  offeredOn: ["table", "version"],
+  async build(context, { at }) {
+    const source = at ?? (await pickPastVersion(context.server, context.table, context.title));
+    const snapshotId = await versionIdOf(context, source);
+    if (snapshotId !== undefined) return { kind: "cherry-pick", snapshotId };
+    throw refused("invalid", {
+      message:
+        source.kind === "ref"
+          ? `There is no branch or tag named ${source.name}.`
+          : "A timestamp selects a snapshot that was already on main.",
+      remedy: "Choose a snapshot of another branch.",
+    });
+  },
+};
+
+function rollBackCommand(commandTitle: string): ChangeCommand<{ readonly at?: VersionSelector }> {
   return {
     title: commandTitle,
     kind: "roll-back",
     offeredOn: ["table", "versions", "version", "tag"],
     async build(context, { at }) {
       const { server, table, title } = context;
-      const to = at ?? (await pickVersion(server, table, title, "past"));
-      if (to === undefined) throw cancelled();
-      // A version that was itself rolled back is no ancestor, and going back to it must be possible too.
+      const to = at ?? (await pickPastVersion(server, table, title));
+      // A version that an earlier rollback abandoned is not an ancestor, but must still be a valid target.
       const id = await versionIdOf(context, to);
       const version = id === undefined ? undefined : await findVersion(server, table.location, id);
       return { kind: "roll-back", to, anyVersion: version?.isAncestor === false };
@@ -64,7 +108,7 @@ function dropRef(type: TableRef["type"], commandTitle: string): ChangeCommand<{ 
         prompt: `Choose a ${type}`,
         choices: (await refsOf(context))
           .filter((candidate) => candidate.type === type && candidate.name !== MAIN_BRANCH)
-          .map(({ name, versionId }) => ({ value: name, label: name, description: versionId })),
+          .map(refChoice),
         whenEmpty: `The table has no ${type} that can be dropped.`,
       });
       return { kind: "drop-ref", type, name: ref };

@@ -5,11 +5,10 @@ import * as data from "./data";
 import * as history from "./history";
 import * as imports from "./imports";
 import * as layout from "./layout";
-import * as location from "./table";
 import * as maintenance from "./maintenance";
 import * as properties from "./properties";
+import * as table from "./table";
 import * as undo from "./undo";
-import * as versions from "./versions";
 
 /** Every command that changes a table, by the name that follows `lakescope.` in its id. */
 export const CHANGES: Readonly<Record<string, ChangeCommand>> = {
@@ -19,9 +18,8 @@ export const CHANGES: Readonly<Record<string, ChangeCommand>> = {
   ...history,
   ...imports,
   ...layout,
-  ...location,
   ...maintenance,
   ...properties,
+  ...table,
   ...undo,
-  ...versions,
 };

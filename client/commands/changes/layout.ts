@@ -69,7 +69,7 @@ export const setSortOrder: ChangeCommand<{ readonly fields?: readonly SortFieldD
   },
 };
 
-/** Offers no transform that the table is partitioned by already, unless it can differ in size. */
+/** Leaves out transforms that the table already uses. Bucket and truncate stay, since their size can differ. */
 async function pickTerm({ choices, title }: ChangeContext): Promise<Term> {
   const used = choices.partitioning.map(({ term }) => termText(term));
   const columns = choices.columns.map((column) => ({

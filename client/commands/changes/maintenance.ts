@@ -7,32 +7,37 @@ import { pickFields, pickSortField } from "../../prompts/fields";
 import { askRefName, refsOf } from "./refs";
 import type { ChangeCommand, ChangeContext } from "../command";
 
-interface Rewriting {
+interface RewriteArguments {
   readonly where?: string;
   readonly options?: Readonly<Record<string, string>>;
 }
 
-interface Sweeping {
+interface CleanupArguments {
   readonly quarantine?: boolean;
 }
 
-function rewriting({ where, options = {} }: Rewriting): Pick<OperationOf<"compact">, "where" | "options"> {
+function rewriteOptions({
+  where,
+  options = {},
+}: RewriteArguments): Pick<OperationOf<"compact">, "where" | "options"> {
   return { where, options: Object.entries(options) };
 }
 
-/** Someone who asks for an order wants every file in it, and not only the small ones. */
-function reordering({ table }: ChangeContext, args: Rewriting): ReturnType<typeof rewriting> {
-  return rewriting({ options: FORMATS[table.format].reorderOptions, ...args });
+/** A request to sort rewrites every file, and not only the small ones. */
+function reorderOptions({ table }: ChangeContext, args: RewriteArguments): ReturnType<typeof rewriteOptions> {
+  return rewriteOptions({ options: FORMATS[table.format].reorderOptions, ...args });
 }
 
-export const compact: ChangeCommand<Rewriting> = {
+export const compact: ChangeCommand<RewriteArguments> = {
   title: "Compact Data Files",
   kind: "compact",
   offeredOn: ["table", "versions"],
-  build: (_context, args) => ({ kind: "compact", ...rewriting(args) }),
+  build: (_context, args) => ({ kind: "compact", ...rewriteOptions(args) }),
 };
 
-export const sortFiles: ChangeCommand<Rewriting & { readonly fields?: readonly SortFieldDefinition[] }> = {
+export const sortFiles: ChangeCommand<
+  RewriteArguments & { readonly fields?: readonly SortFieldDefinition[] }
+> = {
   title: "Sort Data Files",
   kind: "compact",
   offeredOn: ["table", "sort-order"],
@@ -49,49 +54,53 @@ export const sortFiles: ChangeCommand<Rewriting & { readonly fields?: readonly S
     return {
       kind: "compact",
       order: sortBy.length === 0 ? "table" : { sortBy },
-      ...reordering(context, args),
+      ...reorderOptions(context, args),
     };
   },
 };
 
-export const zOrderFiles: ChangeCommand<Rewriting & { readonly columns?: readonly ColumnArgument[] }> = {
-  title: "Z-Order Data Files",
-  kind: "compact",
-  offeredOn: ["table"],
-  async build(context, { columns, ...args }) {
-    const { title, choices } = context;
-    const picked = async (): Promise<(readonly string[])[]> => {
-      const fields = await pickFields(title, choices, {
-        complete: ({ path }) => Promise.resolve({ column: path, transform: "identity" as const }),
-      });
-      return fields.map(({ column }) => column);
-    };
-    const zorderBy = columns?.map((column) => findColumn(choices, column).path) ?? (await picked());
-    return { kind: "compact", order: { zorderBy }, ...reordering(context, args) };
-  },
-};
+export const zOrderFiles: ChangeCommand<RewriteArguments & { readonly columns?: readonly ColumnArgument[] }> =
+  {
+    title: "Z-Order Data Files",
+    kind: "compact",
+    offeredOn: ["table"],
+    async build(context, { columns, ...args }) {
+      const { title, choices } = context;
+      const picked = async (): Promise<(readonly string[])[]> => {
+        const fields = await pickFields(title, choices, {
+          complete: ({ path }) => Promise.resolve({ column: path, transform: "identity" as const }),
+        });
+        return fields.map(({ column }) => column);
+      };
+      const zorderBy = columns?.map((column) => findColumn(choices, column).path) ?? (await picked());
+      return { kind: "compact", order: { zorderBy }, ...reorderOptions(context, args) };
+    },
+  };
 
-// One change under two names, as with going back to a version.
-export const rewriteDeletes = rewritingDeletes("Rewrite Delete Files", "iceberg");
-export const purgeDeletionVectors = rewritingDeletes("Purge Deletion Vectors", "delta");
+// One operation under the name that each format gives it, like `rollBack` and `restore`.
+export const rewriteDeletes = rewriteDeletesCommand("Rewrite Delete Files", "iceberg");
+export const purgeDeletionVectors = rewriteDeletesCommand("Purge Deletion Vectors", "delta");
 
-function rewritingDeletes(title: string, format: ChangeCommand["format"]): ChangeCommand<Rewriting> {
+function rewriteDeletesCommand(
+  title: string,
+  format: ChangeCommand["format"],
+): ChangeCommand<RewriteArguments> {
   const kind = "rewrite-deletes";
   return {
     title,
     kind,
     format,
     offeredOn: ["table"],
-    build: (_context, args) => ({ kind, ...rewriting(args) }),
+    build: (_context, args) => ({ kind, ...rewriteOptions(args) }),
   };
 }
 
-export const rewriteManifests = plain("Rewrite Manifests", "rewrite-manifests");
-export const writeCheckpoint = plain("Write Checkpoint", "checkpoint");
-export const generateSymlinkManifests = plain("Generate Symlink Manifests", "generate-manifests");
-export const cleanLog = plain("Clean Log", "clean-log");
+export const rewriteManifests = simpleCommand("Rewrite Manifests", "rewrite-manifests");
+export const writeCheckpoint = simpleCommand("Write Checkpoint", "checkpoint");
+export const generateSymlinkManifests = simpleCommand("Generate Symlink Manifests", "generate-manifests");
+export const cleanLog = simpleCommand("Clean Log", "clean-log");
 
-function plain(
+function simpleCommand(
   title: string,
   kind: "rewrite-manifests" | "checkpoint" | "generate-manifests" | "clean-log",
 ): ChangeCommand<object> {
@@ -149,7 +158,7 @@ function askQuarantine(title: string): Promise<boolean> {
   });
 }
 
-export const removeOrphanFiles: ChangeCommand<Sweeping & { readonly olderThan?: string }> = {
+export const removeOrphanFiles: ChangeCommand<CleanupArguments & { readonly olderThan?: string }> = {
   title: "Remove Orphan Files",
   kind: "remove-orphans",
   offeredOn: ["table"],
@@ -160,7 +169,7 @@ export const removeOrphanFiles: ChangeCommand<Sweeping & { readonly olderThan?: 
   }),
 };
 
-export const vacuum: ChangeCommand<Sweeping & { readonly retainHours?: number }> = {
+export const vacuum: ChangeCommand<CleanupArguments & { readonly retainHours?: number }> = {
   title: "Vacuum",
   kind: "vacuum",
   offeredOn: ["table", "versions"],
@@ -171,10 +180,10 @@ export const vacuum: ChangeCommand<Sweeping & { readonly retainHours?: number }>
   }),
 };
 
-export const restoreQuarantine = onQuarantine("Restore Quarantine", "restore-quarantine");
-export const purgeQuarantine = onQuarantine("Purge Quarantine", "purge-quarantine");
+export const restoreQuarantine = quarantineCommand("Restore Quarantine", "restore-quarantine");
+export const purgeQuarantine = quarantineCommand("Purge Quarantine", "purge-quarantine");
 
-function onQuarantine(
+function quarantineCommand(
   title: string,
   kind: "restore-quarantine" | "purge-quarantine",
 ): ChangeCommand<{ readonly batch?: string }> {
@@ -202,7 +211,7 @@ async function offerTag(context: ChangeContext): Promise<string | undefined> {
   return isWanted ? askRefName(context, "tag", suggestion) : undefined;
 }
 
-export const maintainTable: ChangeCommand<Sweeping & { readonly tag?: string }> = {
+export const maintainTable: ChangeCommand<CleanupArguments & { readonly tag?: string }> = {
   title: "Maintain Table",
   kind: "maintain",
   offeredOn: ["table"],

@@ -1,6 +1,6 @@
 import { versionsRequest, type TableRef, type VersionSelector } from "../../../server/protocol";
 import type { ChangeContext } from "../command";
-import { ask } from "../../prompts/ask";
+import { ask, type Choice } from "../../prompts/ask";
 
 export async function refsOf({ server, table }: ChangeContext): Promise<readonly TableRef[]> {
   return (await server.request(versionsRequest, { table: table.location, offset: 0, limit: 1 })).refs;
@@ -13,7 +13,11 @@ export async function versionIdOf(context: ChangeContext, at: VersionSelector): 
   return (await refsOf(context)).find(({ name }) => name === at.name)?.versionId;
 }
 
-/** Takes no name that is in use. */
+export function refChoice({ name, versionId }: TableRef): Choice<string> {
+  return { value: name, label: name, description: versionId };
+}
+
+/** Rejects a name that is in use. */
 export async function askRefName(
   context: ChangeContext,
   type: TableRef["type"],

@@ -1,9 +1,9 @@
-// Undoing part of the past, and keeping the rest.
+// Undoing some commits or rows, while keeping later changes.
 import type { VersionSelector } from "../../../server/protocol";
-import { cancelled, refused } from "../../base/failure";
+import { refused } from "../../base/failure";
 import { ask } from "../../prompts/ask";
 import { versionIdOf } from "./refs";
-import { pickCommit, pickVersion } from "../../prompts/version";
+import { pickCommit, pickPastVersion } from "../../prompts/version";
 import type { ChangeCommand, ChangeContext } from "../command";
 
 interface UndoArguments {
@@ -29,8 +29,7 @@ export const bringBackRows: ChangeCommand<
   kind: "restore-rows",
   offeredOn: ["versions", "version", "tag"],
   async build({ server, table, title, rowKey }, { at, where, suggestion, key = rowKey }) {
-    const from = at ?? (await pickVersion(server, table, title, "past"));
-    if (from === undefined) throw cancelled();
+    const from = at ?? (await pickPastVersion(server, table, title));
     where ??= await ask({
       title,
       prompt:

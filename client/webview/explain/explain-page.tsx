@@ -2,20 +2,20 @@ import type { JSX } from "preact";
 import { selectorText } from "../shared/selector-text";
 import type { QuestionScreen } from "../../views/messages";
 import { IconButton } from "../shared/controls";
-import { call, send } from "../shared/extension";
+import { call, runCommand } from "../shared/extension";
 import { FilterBox } from "../shared/filter-box";
-import { useWork } from "../shared/use-long-request";
+import { useLongRequest } from "../shared/use-long-request";
 import { Funnel } from "./funnel";
 import { WhatIfForm } from "./what-if";
 
 export function ExplainPage({ screen }: { readonly screen: QuestionScreen<"explain"> }): JSX.Element {
   const { filter, at, layout, filters } = screen;
-  const { value, failure, status } = useWork(
-    "Judging the files",
+  const { value, failure, status } = useLongRequest(
+    "Checking which files the filter reads",
     (signal, report) => call("explain", { filter, at }, signal, report),
-    [screen.asking],
+    [screen.requestCount],
   );
-  const ask = (text: string): void => send("inquire", { name: "explainFilter", filter: text, at });
+  const ask = (text: string): void => runCommand({ name: "explainFilter", filter: text, at });
   return (
     <main class="page">
       <header class="toolbar">

@@ -7,13 +7,12 @@ export function loadText({ files, bytes }: Load): string {
   return `${countText(files, "file")}, ${bytesText(bytes)}`;
 }
 
-function Evidence({
-  examples,
-  children,
-}: {
+interface EvidenceProps {
   readonly examples: readonly Example[];
   readonly children: ComponentChildren;
-}): JSX.Element {
+}
+
+function Evidence({ examples, children }: EvidenceProps): JSX.Element {
   return (
     <details>
       <summary>{children}</summary>

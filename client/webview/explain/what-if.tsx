@@ -2,10 +2,9 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ProposalText, WhatIf } from "../../../server/protocol";
 import { bytesText, countText } from "../../../server/protocol/plain-text";
-import { IconButton } from "../shared/controls";
+import { IconButton, Warnings } from "../shared/controls";
 import { call, send } from "../shared/extension";
-import { Warnings } from "../history/changes";
-import { useWork } from "../shared/use-long-request";
+import { useLongRequest } from "../shared/use-long-request";
 import { loadText } from "./funnel";
 
 const FIELDS = [
@@ -16,19 +15,18 @@ const FIELDS = [
 ] as const;
 
 interface WhatIfProps {
-  /** The table's own. */
+  /** The table's current layout. */
   readonly layout: ProposalText;
   readonly filters: readonly string[];
   readonly onChanged: () => void;
 }
 
-function Forecasts({
-  filters,
-  estimate,
-}: {
+interface ForecastsProps {
   readonly filters: readonly string[];
   readonly estimate?: WhatIf;
-}): JSX.Element {
+}
+
+function Forecasts({ filters, estimate }: ForecastsProps): JSX.Element {
   return (
     <table aria-label="Your filters">
       <thead>
@@ -83,7 +81,7 @@ function Estimate({
   filters,
   onChanged,
 }: Omit<WhatIfProps, "layout"> & { readonly proposal: ProposalText }): JSX.Element {
-  const { value, status } = useWork(
+  const { value, status } = useLongRequest(
     "Estimating",
     (signal, report) => call("whatIf", { proposal, filters }, signal, report),
     [proposal, JSON.stringify(filters.toSorted())],
@@ -120,7 +118,7 @@ function Estimate({
 export function WhatIfForm({ layout, filters, onChanged }: WhatIfProps): JSX.Element {
   const [draft, setDraft] = useState(layout);
   const [proposal, setProposal] = useState<ProposalText>();
-  // What is left as it was is left out, which means the table's own.
+  // Unchanged fields are omitted, so that the table's current values apply.
   const estimate = (): void =>
     setProposal(
       Object.fromEntries(
@@ -144,7 +142,7 @@ export function WhatIfForm({ layout, filters, onChanged }: WhatIfProps): JSX.Ele
                 value={draft[name] ?? ""}
                 onInput={({ currentTarget: { value } }) => {
                   setDraft({ ...draft, [name]: value });
-                  // The estimate, and the change that it offers, must be of what the fields say.
+                  // Drops the old estimate, so that it never offers a change that differs from the fields.
                   setProposal(undefined);
                 }}
                 onKeyDown={({ key, isComposing }) => key === "Enter" && !isComposing && estimate()}

@@ -6,7 +6,7 @@ export const ROW_HEIGHT = 24;
 export const HEADER_HEIGHT = 42;
 
 /** Well under the tallest box that browsers lay out, which shrinks as the page is zoomed. */
-const MOST_PIXELS = 4_000_000;
+const MAX_PIXELS = 4_000_000;
 
 export interface Scale {
   /** The height to give the scrolled content. */
@@ -19,7 +19,7 @@ export interface Scale {
 
 export function scaleOf(rows: number, viewHeight: number): Scale {
   const trueHeight = rows * ROW_HEIGHT;
-  const height = Math.min(trueHeight, MOST_PIXELS);
+  const height = Math.min(trueHeight, MAX_PIXELS);
   const maxTop = Math.max(0, trueHeight - viewHeight);
   return { height, maxTop, ratio: height === trueHeight ? 1 : maxTop / (height - viewHeight) };
 }

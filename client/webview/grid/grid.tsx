@@ -18,7 +18,7 @@ const SIGNS = { inserted: "+", deleted: "−", updated: "~" };
 export interface GridProps {
   readonly rows: Rows;
   /** When this changes, the grid goes back to the top. */
-  readonly subject: unknown;
+  readonly resetKey: unknown;
   readonly sort?: readonly SortKey[];
   readonly onSort?: (column: number, keepOthers: boolean) => void;
   readonly selection: Selection;
@@ -48,7 +48,7 @@ export function Grid(props: GridProps): JSX.Element {
   const { anchor, focus } = selection;
   const bounds = boundsOf(selection);
 
-  useLayoutEffect(() => view.scrollTo(0, view.left), [props.subject]);
+  useLayoutEffect(() => view.scrollTo(0, view.left), [props.resetKey]);
   useEffect(() => rows.want(visible[0] ?? 0, visible.at(-1) ?? 0), [rows, visible[0], visible.length]);
 
   const reveal = ({ row, column }: Position): void => {
@@ -89,7 +89,7 @@ export function Grid(props: GridProps): JSX.Element {
   };
 
   /** `to` is where a drag would take the selection, and `from` where a click starts it. */
-  const pointing = (to: Position, from = to): JSX.IntrinsicElements["div"] => ({
+  const pointerHandlers = (to: Position, from = to): JSX.IntrinsicElements["div"] => ({
     onPointerDown({ button, shiftKey }) {
       if (button !== 0) return;
       isDragging.current = true;
@@ -125,7 +125,7 @@ export function Grid(props: GridProps): JSX.Element {
           style={gutterStyle}
           title={change}
           aria-label={change && `${row + 1}, ${change}`}
-          {...pointing({ row, column: 0 }, { row, column: widths.length - 1 })}
+          {...pointerHandlers({ row, column: 0 }, { row, column: widths.length - 1 })}
         >
           {row + 1}
           {change && <span class="sign"> {SIGNS[change]}</span>}
@@ -144,7 +144,7 @@ export function Grid(props: GridProps): JSX.Element {
               class={`cell ${column && isNumeric(column) ? "numeric" : ""}`}
               style={{ left: `${left}px`, width: `${width}px` }}
               onDblClick={() => props.onDetail(true)}
-              {...pointing({ row, column: index })}
+              {...pointerHandlers({ row, column: index })}
             >
               {before === undefined ? (
                 drawValue(cell, column?.type)

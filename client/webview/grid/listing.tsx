@@ -3,7 +3,7 @@ import type { Cell, ResultColumn, ResultSet } from "../../../server/protocol";
 import { bytesText, shortInstantText } from "../../../server/protocol/plain-text";
 import { fullText } from "./cells";
 
-/** A figure as people read it, where `label` says that it is a size. */
+/** Formats a cell as a byte size if `label` names a size, and otherwise leaves it as it is. */
 export function figureText(cell: Cell, label: string): string {
   const isSize = /bytes|^size$/.test(label) && /^\d+$/.test(fullText(cell));
   return isSize ? bytesText(Number(cell)) : fullText(cell);

@@ -18,7 +18,7 @@ export class PagedRows implements Rows {
   first: RowsPage | undefined;
   failure: Failure | undefined;
 
-  /** The page in view least lately comes first. */
+  /** The least recently viewed page comes first. */
   private readonly pages = new Map<number, readonly Row[]>();
   private readonly lifetime = new AbortController();
   private wanted: readonly number[] = [];

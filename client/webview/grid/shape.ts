@@ -30,11 +30,11 @@ function parse(type: string): Shape | undefined {
 function split(text: string): string[] {
   const parts: string[] = [];
   let [start, depth] = [0, 0];
-  for (const { 0: sign, index } of text.matchAll(/[<>()]|, /g)) {
-    if (sign !== ", ") depth += "<(".includes(sign) ? 1 : -1;
+  for (const { 0: token, index } of text.matchAll(/[<>()]|, /g)) {
+    if (token !== ", ") depth += "<(".includes(token) ? 1 : -1;
     else if (depth === 0) {
       parts.push(text.slice(start, index));
-      start = index + sign.length;
+      start = index + token.length;
     }
   }
   return [...parts, text.slice(start)];

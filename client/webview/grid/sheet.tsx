@@ -9,9 +9,9 @@ import { Grid, type GridProps } from "./grid";
 import { cellBefore, type Row, type Rows } from "./rows";
 import { HEADER_ROW, boundsOf, single, within, type Position, type Selection } from "./selection";
 
-const MOST_COPIED_ROWS = 10_000;
+const MAX_COPIED_ROWS = 10_000;
 
-interface SheetProps extends Pick<GridProps, "rows" | "subject" | "sort" | "onSort"> {
+interface SheetProps extends Pick<GridProps, "rows" | "resetKey" | "sort" | "onSort"> {
   readonly isLoading?: boolean;
   readonly status: string;
   readonly whenEmpty: string;
@@ -20,7 +20,7 @@ interface SheetProps extends Pick<GridProps, "rows" | "subject" | "sort" | "onSo
 
 /** The grid with its selection, its detail pane and its status line. */
 export function Sheet({ isLoading = false, status, whenEmpty, onBlame, ...grid }: SheetProps): JSX.Element {
-  const { rows, subject } = grid;
+  const { rows, resetKey } = grid;
   const [chosen, setChosen] = useState(single({ row: 0, column: 0 }));
   const [showsDetail, setShowsDetail] = useState(false);
   const [note, setNote] = useState("");
@@ -32,7 +32,7 @@ export function Sheet({ isLoading = false, status, whenEmpty, onBlame, ...grid }
     setChosen(next);
     setNote("");
   };
-  useLayoutEffect(() => select(single({ ...chosen.focus, row: Math.min(chosen.focus.row, 0) })), [subject]);
+  useLayoutEffect(() => select(single({ ...chosen.focus, row: Math.min(chosen.focus.row, 0) })), [resetKey]);
 
   const copy = (withHeaders = false): void => {
     copySelection(rows, selection, withHeaders).then(setNote, (error: unknown) => {
@@ -94,8 +94,8 @@ export function Sheet({ isLoading = false, status, whenEmpty, onBlame, ...grid }
 /** Resolves to a note on how it went. */
 async function copySelection(rows: Rows, selection: Selection, withHeaders: boolean): Promise<string> {
   const { top, bottom, left, right } = boundsOf(selection);
-  if (bottom - top >= MOST_COPIED_ROWS) {
-    return `Nothing was copied. Select at most ${countText(MOST_COPIED_ROWS, "row")}.`;
+  if (bottom - top >= MAX_COPIED_ROWS) {
+    return `Nothing was copied. Select at most ${countText(MAX_COPIED_ROWS, "row")}.`;
   }
   const body = await rows.read(top, bottom);
   const header = rows.columns.map(({ name }) => name);

@@ -4,9 +4,9 @@ import type { Failure } from "../../base/failure";
 import { PagedRows } from "./paged-rows";
 import { fixedRows, type Rows } from "./rows";
 import { nextSort, type SortKey } from "./sort";
-import { useAnswer } from "../shared/use-request";
+import { useRequest } from "../shared/use-request";
 
-export interface RowsQuestion<Count> {
+export interface RowsRequest<Count> {
   /** What the rows are of, such as a version. Another source may have other columns. */
   readonly source: string;
   readonly filter: string;
@@ -21,11 +21,11 @@ export interface ShownRows<Count> {
   readonly rows: Rows;
   readonly count: Count | undefined;
   readonly failure: Failure | undefined;
-  /** Whether `rows` still answer an earlier question. */
+  /** Whether `rows` still answer an earlier request. */
   readonly isLoading: boolean;
   readonly versionId: string | undefined;
   /** Differs when other rows are asked for, but not when the same ones are read again after a commit. */
-  readonly subject: string;
+  readonly resetKey: string;
   readonly sort: readonly SortKey[];
   readonly onSort: (column: number, keepOthers: boolean) => void;
   readonly retry: () => void;
@@ -33,11 +33,11 @@ export interface ShownRows<Count> {
 
 const UNSORTED: readonly SortKey[] = [];
 
-/** The rows that a grid shows, read again whenever the question or what it is about changes. */
+/** The rows that a grid shows, read again whenever the request or what it is about changes. */
 export function useRows<Count extends { readonly rows: number }>(
-  question: RowsQuestion<Count>,
+  request: RowsRequest<Count>,
 ): ShownRows<Count> {
-  const { source, filter, revision, initialSort = UNSORTED, load, count } = question;
+  const { source, filter, revision, initialSort = UNSORTED, load, count } = request;
   const [, setLoads] = useState(0);
   const [attempt, setAttempt] = useState(0);
   // Sorting goes by position, and another source may have other columns there.
@@ -58,7 +58,7 @@ export function useRows<Count extends { readonly rows: number }>(
     return () => pages.dispose();
   }, [pages]);
 
-  const counted = useAnswer(count, [source, filter, revision, attempt]);
+  const counted = useRequest(count, [source, filter, revision, attempt]);
   if (counted?.value !== undefined) pages.setTotal(counted.value.rows);
 
   const { first } = pages;
@@ -68,19 +68,19 @@ export function useRows<Count extends { readonly rows: number }>(
   }, [first]);
 
   // The old rows stay until the new ones and their count are here, which keeps the scroll position too.
-  const subject = JSON.stringify([source, filter, sort]);
-  const shown = useRef<{ rows: Rows; subject: string; versionId?: string }>({
+  const resetKey = JSON.stringify([source, filter, sort]);
+  const shown = useRef<{ rows: Rows; resetKey: string; versionId?: string }>({
     rows: fixedRows({ columns: [], rows: [] }),
-    subject: "",
+    resetKey: "",
   });
   const isReady =
     first !== undefined &&
-    (counted !== undefined || shown.current.subject !== subject || shown.current.rows === pages);
+    (counted !== undefined || shown.current.resetKey !== resetKey || shown.current.rows === pages);
   if (isReady) {
-    shown.current = { rows: pages, subject, versionId: first.versionId };
-  } else if (pages.failure !== undefined && shown.current.subject !== "") {
-    // The headers help to mend a filter, but the old rows would pass for its answer.
-    shown.current = { rows: fixedRows({ columns: shown.current.rows.columns, rows: [] }), subject: "" };
+    shown.current = { rows: pages, resetKey, versionId: first.versionId };
+  } else if (pages.failure !== undefined && shown.current.resetKey !== "") {
+    // The headers stay, since they help to fix the filter. The old rows go, or they would look like its result.
+    shown.current = { rows: fixedRows({ columns: shown.current.rows.columns, rows: [] }), resetKey: "" };
   }
 
   return {

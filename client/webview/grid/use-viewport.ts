@@ -51,7 +51,7 @@ export function useViewport(rows: number, headerHeight = HEADER_HEIGHT): Viewpor
     scrollTo,
     onScroll() {
       const { scrollTop = 0, scrollLeft: left = 0 } = scroller.current ?? {};
-      // The scroll bar is coarser than the offset, so it only counts once it has been moved away from it.
+      // The scroll bar is less precise than the offset, so the offset follows it only once the two differ.
       setOffset((last) => {
         const agrees = ratio > 1 && Math.abs(scrollTop - last.top / ratio) < 1;
         return { top: agrees ? last.top : scrollTop * ratio, left };

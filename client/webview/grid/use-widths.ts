@@ -5,10 +5,10 @@ import { cellBefore, type Rows } from "./rows";
 import { clamp } from "./selection";
 
 const SAMPLE_ROWS = 100;
-const NARROWEST = 48;
-const WIDEST_UNASKED = 340;
+const MIN_WIDTH = 48;
+const MAX_AUTO_WIDTH = 340;
 /** A wide last column pushes no other out of view. */
-const WIDEST_LAST = 900;
+const MAX_LAST_WIDTH = 900;
 /** The padding of a cell, and in a header the room for the sort arrow. */
 const PADDING = 20;
 const ARROW = 22;
@@ -35,7 +35,7 @@ export function useWidths(rows: Rows): Widths {
     widths,
     characterWidth,
     resize(column, width) {
-      known.set(keyOf(rows.columns[column]), Math.max(NARROWEST, Math.round(width)));
+      known.set(keyOf(rows.columns[column]), Math.max(MIN_WIDTH, Math.round(width)));
       setResizes((resizes) => resizes + 1);
     },
   };
@@ -53,7 +53,7 @@ function fittingWidth(rows: Rows, column: number, characterWidth: number): numbe
   const content = Math.max(...lengths, type.length * 0.8) * characterWidth;
   const width = Math.max(content, name.length * characterWidth + ARROW) + PADDING;
   return Math.ceil(
-    clamp(width, NARROWEST, column === rows.columns.length - 1 ? WIDEST_LAST : WIDEST_UNASKED),
+    clamp(width, MIN_WIDTH, column === rows.columns.length - 1 ? MAX_LAST_WIDTH : MAX_AUTO_WIDTH),
   );
 }
 

@@ -4,13 +4,13 @@ import type { Blame, BlamedCommit } from "../../../server/protocol";
 import { countText, numberText, shortInstantText } from "../../../server/protocol/plain-text";
 import { selectorText } from "../shared/selector-text";
 import type { QuestionScreen } from "../../views/messages";
-import { Icon, IconButton } from "../shared/controls";
-import { call, send } from "../shared/extension";
+import { Icon, IconButton, Warnings } from "../shared/controls";
+import { call, runCommand } from "../shared/extension";
 import { FilterBox } from "../shared/filter-box";
 import { changedRows, type Rows } from "../grid/rows";
 import { Sheet } from "../grid/sheet";
-import { useWork } from "../shared/use-long-request";
-import { KeyButton, Tally, Warnings, totalOf } from "./changes";
+import { useLongRequest } from "../shared/use-long-request";
+import { KeyButton, Tally, totalOf } from "./changes";
 
 /** The rows of all the commits, each after its commit's id. */
 function rowsOf({ columns, commits }: Blame, versionNoun: string): Rows {
@@ -33,13 +33,12 @@ function statusText({ commits, searched: { passed, ruledOut, read } }: Blame, sh
   return `${rows} · Commits: ${numberText(read)} read, ${numberText(ruledOut)} ruled out by statistics, ${numberText(passed)} with no changed rows`;
 }
 
-function Found({
-  found,
-  canRevert,
-}: {
+interface CommitItemProps {
   readonly found: BlamedCommit;
   readonly canRevert: boolean;
-}): JSX.Element {
+}
+
+function CommitItem({ found, canRevert }: CommitItemProps): JSX.Element {
   const { id, operation, timestampMs, engine, user } = found.commit;
   const at = { kind: "version", id } as const;
   return (
@@ -51,8 +50,8 @@ function Found({
       <span class="muted spacer">
         {[shortInstantText(timestampMs), engine, user].filter(Boolean).join(" · ")}
       </span>
-      <button onClick={() => send("inquire", { name: "showChanges", at })}>Show Diff</button>
-      {canRevert && <button onClick={() => send("inquire", { name: "revertCommit", at })}>Revert…</button>}
+      <button onClick={() => runCommand({ name: "showChanges", at })}>Show Diff</button>
+      {canRevert && <button onClick={() => runCommand({ name: "revertCommit", at })}>Revert…</button>}
     </li>
   );
 }
@@ -64,10 +63,10 @@ export function BlamePage({ screen }: { readonly screen: QuestionScreen<"blame">
     failure,
     status,
     retry,
-  } = useWork(
+  } = useLongRequest(
     "Searching the commits",
     (signal, report) => call("blame", { at, where, row }, signal, report),
-    [screen.asking, JSON.stringify(rowKey)],
+    [screen.requestCount, JSON.stringify(rowKey)],
   );
   const rows = useMemo(() => blame && rowsOf(blame, versionNoun), [blame]);
   return (
@@ -77,7 +76,7 @@ export function BlamePage({ screen }: { readonly screen: QuestionScreen<"blame">
         <FilterBox
           filter={where ?? blame?.where ?? ""}
           failure={failure}
-          onApply={(text) => text !== "" && send("inquire", { name: "blameRows", at, where: text })}
+          onApply={(text) => text !== "" && runCommand({ name: "blameRows", at, where: text })}
         />
         <KeyButton columns={blame?.key ?? rowKey} />
         <IconButton icon="refresh" label="Search Again" onClick={retry} />
@@ -88,12 +87,12 @@ export function BlamePage({ screen }: { readonly screen: QuestionScreen<"blame">
         <>
           <ol class="blamed" aria-label="Commits">
             {blame.commits.map((found) => (
-              <Found key={found.commit.id} found={found} canRevert={screen.canRevert} />
+              <CommitItem key={found.commit.id} found={found} canRevert={screen.canRevert} />
             ))}
           </ol>
           <Sheet
             rows={rows}
-            subject={rows}
+            resetKey={rows}
             status={statusText(blame, rows.length)}
             whenEmpty="No commit that was searched changed such a row."
           />

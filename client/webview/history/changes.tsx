@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import type { ChangedRows } from "../../../server/protocol";
 import { numberText } from "../../../server/protocol/plain-text";
-import { Icon, Notice } from "../shared/controls";
+import { Icon } from "../shared/controls";
 import { send } from "../shared/extension";
 
 const CHANGES = ["inserted", "updated", "deleted"] as const;
@@ -36,15 +36,5 @@ export function KeyButton({ columns = [] }: { readonly columns?: readonly string
       <span>Key: {columns.length === 0 ? "none" : columns.join(", ")}</span>
       <Icon name="chevron-down" />
     </button>
-  );
-}
-
-export function Warnings({ warnings = [] }: { readonly warnings?: readonly string[] }): JSX.Element {
-  return (
-    <>
-      {warnings.map((warning) => (
-        <Notice severity="warning">{warning}</Notice>
-      ))}
-    </>
   );
 }

@@ -2,15 +2,15 @@ import type { JSX } from "preact";
 import type { GraphRow } from "../../../server/protocol";
 import { shortInstantText } from "../../../server/protocol/plain-text";
 import type { TableScreen } from "../../views/messages";
-import { send } from "../shared/extension";
+import { runCommand, send } from "../shared/extension";
 import { figureText } from "../grid/listing";
 import { Chips } from "./graph";
 
-function Facts({
-  facts,
-}: {
+interface FactsProps {
   readonly facts: readonly (readonly [string, string | undefined])[];
-}): JSX.Element {
+}
+
+function Facts({ facts }: FactsProps): JSX.Element {
   return (
     <dl>
       {facts.map(
@@ -26,16 +26,14 @@ function Facts({
   );
 }
 
-export function CommitDetails({
-  commit,
-  older,
-  screen,
-}: {
+interface CommitDetailsProps {
   readonly commit: GraphRow;
   /** For the newer of two picked commits, the other. */
   readonly older?: GraphRow;
   readonly screen: TableScreen;
-}): JSX.Element {
+}
+
+export function CommitDetails({ commit, older, screen }: CommitDetailsProps): JSX.Element {
   const { id, isAncestor, isCurrent } = commit;
   const at = { kind: "version", id } as const;
   const identity = [
@@ -52,11 +50,11 @@ export function CommitDetails({
         {commit.operation}
       </h2>
       <div class="commit-actions">
-        <button onClick={() => send("inquire", { name: "viewRows", at })}>View Rows</button>
+        <button onClick={() => runCommand({ name: "viewRows", at })}>View Rows</button>
         {screen.canRevert && isAncestor && (
           <button
             title="Undo this commit's rows, and keep later commits"
-            onClick={() => send("inquire", { name: "revertCommit", at })}
+            onClick={() => runCommand({ name: "revertCommit", at })}
           >
             Revert…
           </button>
@@ -65,7 +63,7 @@ export function CommitDetails({
           <button
             title="Undo the rows of both picked commits and of those between them, and keep later commits"
             onClick={() =>
-              send("inquire", { name: "revertCommit", at: { kind: "version", id: older.id }, through: at })
+              runCommand({ name: "revertCommit", at: { kind: "version", id: older.id }, through: at })
             }
           >
             Revert the Run…

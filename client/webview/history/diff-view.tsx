@@ -2,26 +2,27 @@ import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Diff, FileTally, VersionRange } from "../../../server/protocol";
 import { bytesText, countText, numberText } from "../../../server/protocol/plain-text";
-import type { PastTraits } from "../../views/messages";
-import { call, send } from "../shared/extension";
+import type { HistoryContext } from "../../views/messages";
+import { call, runCommand } from "../shared/extension";
+import { Warnings } from "../shared/controls";
 import { changedRows, type Rows } from "../grid/rows";
 import { Sheet } from "../grid/sheet";
 import { Tabs } from "../shared/tabs";
-import { useWork } from "../shared/use-long-request";
-import { KeyButton, Tally, Warnings, totalOf } from "./changes";
+import { useLongRequest } from "../shared/use-long-request";
+import { KeyButton, Tally, totalOf } from "./changes";
 
 /** Holding an arrow key passes commits faster than this, and so reads none of them. */
-const SETTLE_MS = 120;
+const DEBOUNCE_MS = 120;
 
 type Part = "rows" | "files" | "definition";
 
 interface DiffViewProps {
-  readonly traits: PastTraits;
+  readonly context: HistoryContext;
   readonly range: VersionRange;
   readonly where?: string;
   readonly limit: number;
   /** When this changes, the same diff is read again. */
-  readonly asking?: number;
+  readonly requestCount?: number;
   /** Further buttons. */
   readonly children?: ComponentChildren;
 }
@@ -93,12 +94,19 @@ function contentsOf(diff: Diff): Record<Part, Contents> {
   };
 }
 
-export function DiffView({ traits, range, where, limit, asking, children }: DiffViewProps): JSX.Element {
-  const question = JSON.stringify([range, where, traits.rowKey, asking]);
-  const { value: diff, status } = useWork(
+export function DiffView({
+  context,
+  range,
+  where,
+  limit,
+  requestCount,
+  children,
+}: DiffViewProps): JSX.Element {
+  const question = JSON.stringify([range, where, context.rowKey, requestCount]);
+  const { value: diff, status } = useLongRequest(
     "Comparing",
     async (signal, report) => {
-      await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+      await new Promise((resolve) => setTimeout(resolve, DEBOUNCE_MS));
       return call("diff", { ...range, where, limit }, signal, report);
     },
     [question],
@@ -125,17 +133,17 @@ export function DiffView({ traits, range, where, limit, asking, children }: Diff
         )}
         {diff && <Tally counts={diff} />}
         <span class="spacer" />
-        {traits.canBringBack && from !== undefined && diff !== undefined && diff.deleted > 0 && (
+        {context.canBringBack && from !== undefined && diff !== undefined && diff.deleted > 0 && (
           <button
             title="Insert deleted rows again"
             onClick={() =>
-              send("inquire", { name: "bringBackRows", at: { kind: "version", id: from }, suggestion: where })
+              runCommand({ name: "bringBackRows", at: { kind: "version", id: from }, suggestion: where })
             }
           >
             Bring Back…
           </button>
         )}
-        <KeyButton columns={diff?.key ?? traits.rowKey} />
+        <KeyButton columns={diff?.key ?? context.rowKey} />
         {children}
       </header>
       {status}
@@ -144,7 +152,7 @@ export function DiffView({ traits, range, where, limit, asking, children }: Diff
         <Sheet
           key={part}
           rows={shown.rows}
-          subject={shown}
+          resetKey={shown}
           status={`${shown.rows.length < shown.total ? `The first ${numberText(shown.rows.length)} of ${numberText(shown.total)} · ` : ""}${shown.note}`}
           whenEmpty={shown.whenEmpty}
         />

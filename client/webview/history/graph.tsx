@@ -13,10 +13,10 @@ const FOCUSED_ID = "focused-commit";
 
 interface GraphProps {
   readonly pages: CommitPages;
-  /** The rows that are picked: none, one or two. The keys move the last. */
+  /** The selected rows: none, one or two. The arrow keys move the last one. */
   readonly picked: readonly number[];
-  /** When this changes, the last of them comes into view. */
-  readonly picking: number;
+  /** When this changes, the last selected row scrolls into view. */
+  readonly pickCount: number;
   readonly onPick: (row: number | undefined, isSecond: boolean) => void;
 }
 
@@ -40,7 +40,7 @@ export function Chips({ commit }: { readonly commit: GraphRow }): JSX.Element {
 }
 
 /** Draws only the commits in view, as the grid does its rows. */
-export function Graph({ pages, picked, picking, onPick }: GraphProps): JSX.Element {
+export function Graph({ pages, picked, pickCount, onPick }: GraphProps): JSX.Element {
   const { total = 0, laneCount = 1 } = pages.latest ?? {};
   const view = useViewport(total, 0);
   const visible = rowsInView(view.top, view.height, total);
@@ -55,8 +55,8 @@ export function Graph({ pages, picked, picking, onPick }: GraphProps): JSX.Eleme
     // After a long jump, the commits on both sides matter.
     const isFar = Math.abs(nearest - view.top) > view.height;
     view.scrollTo(isFar ? focus * ROW_HEIGHT - Math.round(view.height / 2) : nearest, 0);
-  }, [picking, view.height]);
-  // New commits come in at the top, and push nothing away from someone who is reading further down.
+  }, [pickCount, view.height]);
+  // New commits arrive at the top. Scrolling by as much keeps the same commits in view.
   const known = useRef(total);
   useLayoutEffect(() => {
     if (view.top > 0 && total > known.current)

@@ -4,8 +4,8 @@ import type { GraphRow, TrendPoint, VersionRange } from "../../../server/protoco
 import { countText } from "../../../server/protocol/plain-text";
 import type { TableScreen } from "../../views/messages";
 import { FailureNotice, IconButton } from "../shared/controls";
-import { call, send } from "../shared/extension";
-import { useWork } from "../shared/use-long-request";
+import { call, runCommand } from "../shared/extension";
+import { useLongRequest } from "../shared/use-long-request";
 import { CommitDetails } from "./commit-details";
 import { CommitPages } from "./commit-pages";
 import { DiffView } from "./diff-view";
@@ -14,7 +14,7 @@ import { Trends } from "./trends";
 
 const DIFF_ROWS = 500;
 
-/** Known by its row until its page has come, and then by its commit, since new commits shift the rows. */
+/** A selected commit. It is tracked by row until its page loads, and then by id, since new commits shift the rows. */
 interface Picked {
   row: number;
   commit?: GraphRow;
@@ -34,13 +34,12 @@ function rangeOf([newer, older]: readonly GraphRow[]): VersionRange | undefined 
   };
 }
 
-export function HistoryPanel({
-  screen,
-  isHidden,
-}: {
+interface HistoryPanelProps {
   readonly screen: TableScreen;
   readonly isHidden: boolean;
-}): JSX.Element {
+}
+
+export function HistoryPanel({ screen, isHidden }: HistoryPanelProps): JSX.Element {
   const [, setLoads] = useState(0);
   const pages = useMemo(
     () =>
@@ -52,18 +51,20 @@ export function HistoryPanel({
   );
   useEffect(() => pages.refresh(), [screen.revision]);
 
-  const trend = useWork("Adding up the commits", (signal, report) => call("trend", null, signal, report), [
-    screen.revision,
-  ]);
+  const trend = useLongRequest(
+    "Adding up the commits",
+    (signal, report) => call("trend", null, signal, report),
+    [screen.revision],
+  );
   // The old charts stay while those with a new commit are on their way.
   const points = useRef<readonly TrendPoint[] | undefined>(undefined);
   if (trend.value !== undefined || trend.failure !== undefined) points.current = trend.value;
 
-  const [{ picks, picking }, setPicks] = useState({ picks: [] as Picked[], picking: 0 });
+  const [{ picks, pickCount }, setPicks] = useState({ picks: [] as Picked[], pickCount: 0 });
   for (const pick of picks) follow(pick, pages);
   const onPick = (row: number | undefined, isSecond = false): void => {
     const kept = picks.slice(0, isSecond ? 1 : 0).filter((pick) => pick.row !== row);
-    setPicks({ picks: row === undefined ? [] : [...kept, { row }], picking: picking + 1 });
+    setPicks({ picks: row === undefined ? [] : [...kept, { row }], pickCount: pickCount + 1 });
   };
   const commits = picks.toSorted((left, right) => left.row - right.row).flatMap(({ commit }) => commit ?? []);
   const range = commits.length === picks.length ? rangeOf(commits) : undefined;
@@ -87,7 +88,7 @@ export function HistoryPanel({
       )}
       <div class="commits">
         <div class="sheet-grid">
-          <Graph pages={pages} picked={picks.map(({ row }) => row)} picking={picking} onPick={onPick} />
+          <Graph pages={pages} picked={picks.map(({ row }) => row)} pickCount={pickCount} onPick={onPick} />
           {total === 0 && <p class="empty">The table has no commits yet.</p>}
         </div>
         {picks.length > 0 && (
@@ -102,11 +103,11 @@ export function HistoryPanel({
       {picks.length > 0 ? (
         <div class="commit-diff">
           {range !== undefined && (
-            <DiffView traits={screen} range={range} limit={DIFF_ROWS}>
+            <DiffView context={screen} range={range} limit={DIFF_ROWS}>
               <IconButton
                 icon="link-external"
                 label="Open the Diff in a Tab"
-                onClick={() => send("inquire", { name: "compareVersions", ...range })}
+                onClick={() => runCommand({ name: "compareVersions", ...range })}
               />
             </DiffView>
           )}

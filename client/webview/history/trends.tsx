@@ -12,7 +12,7 @@ const MEASURES = [
   { name: "bytes", title: "Size", text: bytesText },
 ] as const;
 
-/** In hundredths of a chart. The rest is for the last value, which holds until the next commit. */
+/** The last commit's position, in percent. The rest of the chart shows its value continuing. */
 const LAST_X = 97;
 
 interface TrendsProps {
@@ -22,23 +22,23 @@ interface TrendsProps {
 }
 
 /** Writers' clocks can disagree, and a line must not run backwards. */
-function placesOf(points: readonly TrendPoint[]): number[] {
+function positionsOf(points: readonly TrendPoint[]): number[] {
   let latest = -Infinity;
   const times = points.map(({ timestampMs }) => (latest = Math.max(latest, timestampMs)));
   const start = times[0] ?? 0;
   return times.map((time) => (LAST_X * (time - start)) / Math.max(1, latest - start));
 }
 
-/** Steps, with a gap wherever the metadata does not tell. */
+/** A step chart, with a gap wherever the metadata has no value. */
 function pathsOf(
   values: readonly (number | undefined)[],
-  places: readonly number[],
+  positions: readonly number[],
 ): Record<"line" | "area", string> {
   const most = Math.max(1, ...values.map((value) => value ?? 0));
   let [line, area] = ["", ""];
   for (const [index, value] of values.entries()) {
     if (value === undefined) continue;
-    const [x, end, y] = [places[index] ?? 0, places[index + 1] ?? 100, 100 - (100 * value) / most];
+    const [x, end, y] = [positions[index] ?? 0, positions[index + 1] ?? 100, 100 - (100 * value) / most];
     line += `${values[index - 1] === undefined ? "M" : "L"}${x} ${y}H${end}`;
     area += `M${x} 100V${y}H${end}V100Z`;
   }
@@ -47,13 +47,13 @@ function pathsOf(
 
 export function Trends({ points, pickedId, onPick }: TrendsProps): JSX.Element {
   const [hovered, setHovered] = useState<number>();
-  const places = useMemo(() => placesOf(points), [points]);
+  const positions = useMemo(() => positionsOf(points), [points]);
   const paths = useMemo(
     () =>
       MEASURES.map(({ name }) =>
         pathsOf(
           points.map((point) => point[name]),
-          places,
+          positions,
         ),
       ),
     [points],
@@ -64,7 +64,7 @@ export function Trends({ points, pickedId, onPick }: TrendsProps): JSX.Element {
 
   const nearest = ({ clientX, currentTarget }: MouseEvent): number => {
     const { left, width } = (currentTarget as Element).getBoundingClientRect();
-    const distances = places.map((place) => Math.abs(place - (100 * (clientX - left)) / width));
+    const distances = positions.map((position) => Math.abs(position - (100 * (clientX - left)) / width));
     return distances.lastIndexOf(Math.min(...distances));
   };
   const pick = (index: number): void => {
@@ -110,7 +110,7 @@ export function Trends({ points, pickedId, onPick }: TrendsProps): JSX.Element {
             <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
               <path class="area" d={paths[index]?.area} />
               <path class="line" d={paths[index]?.line} />
-              {point && <path class="cursor" d={`M${places[at] ?? 0} 0V100`} />}
+              {point && <path class="cursor" d={`M${positions[at] ?? 0} 0V100`} />}
             </svg>
           </div>
         );

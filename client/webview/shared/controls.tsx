@@ -60,3 +60,13 @@ export function FailureNotice({ failure, onRetry }: FailureNoticeProps): JSX.Ele
     </Notice>
   );
 }
+
+export function Warnings({ warnings = [] }: { readonly warnings?: readonly string[] }): JSX.Element {
+  return (
+    <>
+      {warnings.map((warning) => (
+        <Notice severity="warning">{warning}</Notice>
+      ))}
+    </>
+  );
+}

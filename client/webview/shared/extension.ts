@@ -6,6 +6,7 @@ import type {
   ExtensionMessage,
   FileView,
   Screen,
+  TableCommand,
   TableView,
   WebviewMessage,
 } from "../../views/messages";
@@ -59,9 +60,14 @@ export function call<Name extends keyof Calls>(
   });
 }
 
-/** For a call whose answer is of no use: the extension tells the user itself how it went. */
+/** A call whose reply is not needed, because the extension reports the outcome to the user. */
 export function send<Name extends keyof Calls>(name: Name, params: Calls[Name][0]): void {
   editor.postMessage({ type: "call", id: ++lastId, name, params });
+}
+
+/** Starts a command on the page's table. */
+export function runCommand(command: TableCommand): void {
+  send("runCommand", command);
 }
 
 /** The editor gives this back to the extension after a reload. */

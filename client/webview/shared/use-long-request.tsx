@@ -2,28 +2,28 @@ import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Progress } from "../../../server/protocol";
 import { FailureNotice, Notice } from "./controls";
-import { useAnswer, type Answer } from "./use-request";
+import { useRequest, type Answer } from "./use-request";
 
-export interface Work<Value> extends Answer<Value> {
+export interface LongRequest<Value> extends Answer<Value> {
   /** What to draw while there is no value: the progress with a Cancel button, or the failure. */
   readonly status: JSX.Element | undefined;
   readonly retry: () => void;
 }
 
-/** As `useAnswer`, for a question that may take long. */
-export function useWork<Value>(
+/** As `useRequest`, with progress, cancellation and retry. */
+export function useLongRequest<Value>(
   title: string,
-  ask: (signal: AbortSignal, report: (progress: Progress) => void) => Promise<Value>,
+  request: (signal: AbortSignal, report: (progress: Progress) => void) => Promise<Value>,
   inputs: readonly unknown[],
-): Work<Value> {
+): LongRequest<Value> {
   const [attempt, setAttempt] = useState(0);
   const [progress, setProgress] = useState<Progress>();
   const stop = useRef<AbortController | undefined>(undefined);
-  const answer = useAnswer(
+  const answer = useRequest(
     (signal) => {
       stop.current = new AbortController();
       setProgress(undefined);
-      return ask(AbortSignal.any([signal, stop.current.signal]), setProgress);
+      return request(AbortSignal.any([signal, stop.current.signal]), setProgress);
     },
     [...inputs, attempt],
   );

@@ -6,22 +6,22 @@ export interface Answer<Value> {
   readonly failure?: Failure;
 }
 
-/** Asks again whenever `inputs` change. Undefined until the answer to the present inputs has come. */
-export function useAnswer<Value>(
-  ask: (signal: AbortSignal) => Promise<Value>,
+/** Sends the request again whenever `inputs` change. Undefined until the reply for the current inputs arrives. */
+export function useRequest<Value>(
+  request: (signal: AbortSignal) => Promise<Value>,
   inputs: readonly unknown[],
 ): Answer<Value> | undefined {
-  const question = useMemo(() => new AbortController(), inputs);
-  const [last, setLast] = useState<Answer<Value> & { question: AbortController }>();
+  const controller = useMemo(() => new AbortController(), inputs);
+  const [last, setLast] = useState<Answer<Value> & { controller: AbortController }>();
   useEffect(() => {
     const keep = (answer: Answer<Value>): void => {
-      if (!question.signal.aborted) setLast({ ...answer, question });
+      if (!controller.signal.aborted) setLast({ ...answer, controller });
     };
-    ask(question.signal).then(
+    request(controller.signal).then(
       (value) => keep({ value }),
       (error: unknown) => keep({ failure: failureOf(error) }),
     );
-    return () => question.abort();
-  }, [question]);
-  return last?.question === question ? last : undefined;
+    return () => controller.abort();
+  }, [controller]);
+  return last?.controller === controller ? last : undefined;
 }

@@ -13,7 +13,7 @@ const CATEGORIES: readonly (readonly [StorageCategory, string])[] = [
   ["quarantine", "Quarantine"],
 ];
 
-/** In hundredths of the ring. It tells neighbours apart without the help of colour. */
+/** The gap between arcs, in percent of the ring, so that they can be told apart without colour. */
 const GAP = 0.6;
 
 function Ring({ categories, totalBytes }: Ledger): JSX.Element {
@@ -48,13 +48,12 @@ function shareText(bytes: number, totalBytes: number): string {
   return bytes > 0 && percent < 1 ? "<1%" : `${Math.round(percent)}%`;
 }
 
-export function Breakdown({
-  ledger,
-  hasRefs,
-}: {
+interface BreakdownProps {
   readonly ledger: Ledger;
   readonly hasRefs: boolean;
-}): JSX.Element {
+}
+
+export function Breakdown({ ledger, hasRefs }: BreakdownProps): JSX.Element {
   const { categories, totalBytes, totalFiles } = ledger;
   const figures = (files: number, bytes: number): JSX.Element => (
     <>

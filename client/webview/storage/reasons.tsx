@@ -9,27 +9,25 @@ import {
   numberText,
   shortInstantText,
 } from "../../../server/protocol/plain-text";
-import type { Maintenance, StorageTraits } from "../../views/messages";
-import { send } from "../shared/extension";
+import type { TableCommand, StorageContext } from "../../views/messages";
+import { runCommand } from "../shared/extension";
 
 interface Props {
   readonly ledger: Ledger;
-  readonly traits: StorageTraits;
+  readonly context: StorageContext;
 }
 
 const amountText = ({ files, bytes }: Amount): string => `${countText(files, "file")} (${bytesText(bytes)})`;
 
-function Action({
-  run,
-  label,
-  children,
-}: {
-  run: Maintenance;
-  label?: string;
-  children: string;
-}): JSX.Element {
+interface ActionProps {
+  readonly run: TableCommand;
+  readonly label?: string;
+  readonly children: string;
+}
+
+function Action({ run, label, children }: ActionProps): JSX.Element {
   return (
-    <button aria-label={label} onClick={() => send("maintain", run)}>
+    <button aria-label={label} onClick={() => runCommand(run)}>
       {children}
     </button>
   );
@@ -49,10 +47,10 @@ function Reason(props: {
   );
 }
 
-export function Reasons({ ledger, traits: { format, refusals } }: Props): JSX.Element {
+export function Reasons({ ledger, context: { format, refusals } }: Props): JSX.Element {
   const { categories, refs, oldOrphans, orphanAgeMs, quarantine, filesOutside } = ledger;
   const { live, deletes, history, orphans, metadata } = categories;
-  const { expiry, sweep, versionNoun } = FORMATS[format];
+  const { expiry, orphanRemoval, versionNoun } = FORMATS[format];
   const noun = versionNoun.toLowerCase();
   const current = { files: live.files + deletes.files, bytes: live.bytes + deletes.bytes };
   return (
@@ -95,7 +93,9 @@ export function Reasons({ ledger, traits: { format, refusals } }: Props): JSX.El
             category="orphans"
             actions={
               oldOrphans.files > 0 &&
-              refusals[sweep.kind] === undefined && <Action run={{ name: sweep.command }}>Remove…</Action>
+              refusals[orphanRemoval.kind] === undefined && (
+                <Action run={{ name: orphanRemoval.command }}>Remove…</Action>
+              )
             }
           >
             Orphans, which no {noun} uses, take {amountText(orphans)}.{" "}

@@ -3,18 +3,17 @@ import { useMemo, useState } from "preact/hooks";
 import type { Ledger } from "../../../server/protocol";
 import { FORMATS } from "../../base/formats";
 import { bytesText, countText, durationText, shortInstantText } from "../../../server/protocol/plain-text";
-import type { StorageTraits } from "../../views/messages";
-import { send } from "../shared/extension";
+import type { StorageContext } from "../../views/messages";
+import { runCommand } from "../shared/extension";
 import { hoursOf, stopsOf } from "./stops";
 
-export function Retention({
-  ledger,
-  traits,
-}: {
+interface RetentionProps {
   readonly ledger: Ledger;
-  readonly traits: StorageTraits;
-}): JSX.Element {
-  const { expiry, versionNoun } = FORMATS[traits.format];
+  readonly context: StorageContext;
+}
+
+export function Retention({ ledger, context }: RetentionProps): JSX.Element {
+  const { expiry, versionNoun } = FORMATS[context.format];
   const isVacuum = expiry.kind === "vacuum";
   const { stops, own } = useMemo(() => stopsOf(ledger, isVacuum), [ledger]);
   // A new ledger has other stops, so the slider goes back to the table's own retention.
@@ -34,7 +33,7 @@ export function Retention({
     ? "frees nothing."
     : `frees ${bytesText(stop.bytesFreed)} in ${countText(stop.filesFreed, "file")}, and loses ${countText(stop.versionsLost, versionNoun.toLowerCase())}.`;
   const isGuarded = isVacuum && index > own;
-  const refusal = traits.refusals[expiry.kind];
+  const refusal = context.refusals[expiry.kind];
   const shorter = `This is less than the table's ${durationText(ledger.retentionMs)}.`;
   const note = refusal
     ? `${refusal.message} ${refusal.remedy}`
@@ -45,8 +44,7 @@ export function Retention({
         : "";
   const preview = (): void => {
     const olderThan = index === own ? "" : new Date(stop.cutoffMs).toISOString();
-    send(
-      "maintain",
+    runCommand(
       isVacuum ? { name: "vacuum", retainHours: hoursOf(stop) } : { name: "expireSnapshots", olderThan },
     );
   };

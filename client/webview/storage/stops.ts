@@ -4,7 +4,7 @@ import type { Ledger, RetentionStep } from "../../../server/protocol";
 const HOUR_MS = 3_600_000;
 
 export interface Stop extends RetentionStep {
-  /** The age of the oldest that it keeps. */
+  /** The age of the oldest version that it keeps. */
   readonly ageMs: number;
 }
 

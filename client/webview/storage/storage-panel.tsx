@@ -4,16 +4,20 @@ import type { Ledger } from "../../../server/protocol";
 import { FORMATS } from "../../base/formats";
 import type { TableScreen } from "../../views/messages";
 import { FailureNotice, IconButton } from "../shared/controls";
-import { call, send } from "../shared/extension";
-import { useAnswer } from "../shared/use-request";
+import { call, runCommand } from "../shared/extension";
+import { useRequest } from "../shared/use-request";
 import { Breakdown, Histogram } from "./charts";
 import { Reasons } from "./reasons";
 import { Retention } from "./retention";
 
-export function StoragePanel({ screen: { stamp, storage } }: { readonly screen: TableScreen }): JSX.Element {
+export function StoragePanel({
+  screen: { filesRevision, storage },
+}: {
+  readonly screen: TableScreen;
+}): JSX.Element {
   const [attempt, setAttempt] = useState(0);
   const retry = (): void => setAttempt(attempt + 1);
-  const answer = useAnswer((signal) => call("ledger", null, signal), [stamp, attempt]);
+  const answer = useRequest((signal) => call("ledger", null, signal), [filesRevision, attempt]);
   // What was shown stays, dimmed, while the folder is read again.
   const shown = useRef<Ledger | undefined>(undefined);
   if (answer !== undefined) shown.current = answer.value;
@@ -29,11 +33,11 @@ export function StoragePanel({ screen: { stamp, storage } }: { readonly screen: 
             <Breakdown ledger={ledger} hasRefs={FORMATS[storage.format].hasRefs} />
             <Histogram bins={ledger.histogram} />
           </div>
-          <Reasons ledger={ledger} traits={storage} />
-          <Retention ledger={ledger} traits={storage} />
+          <Reasons ledger={ledger} context={storage} />
+          <Retention ledger={ledger} context={storage} />
           <div class="storage-tools">
             {storage.refusals.maintain === undefined && (
-              <button onClick={() => send("maintain", { name: "maintainTable" })}>Maintain Table…</button>
+              <button onClick={() => runCommand({ name: "maintainTable" })}>Maintain Table…</button>
             )}
             <IconButton icon="refresh" label="List the Files Again" onClick={retry} />
           </div>
