@@ -3,20 +3,6 @@ import { defineConfig } from "eslint/config";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
-const EDITOR = {
-  regex: "^vscode(-language.*|-jsonrpc.*)?$",
-  message: "format/ knows neither VS Code nor LSP.",
-};
-const OUTER_LAYERS = {
-  regex: "(^|/)(client|server)/",
-  message: "Imports run from client to server to format.",
-};
-
-/** Restricts what `files` may import. A later entry replaces an earlier one for the same file. */
-function boundary(files, ...patterns) {
-  return { files, rules: { "no-restricted-imports": ["error", { patterns }] } };
-}
-
 export default defineConfig(
   { ignores: ["dist/", ".vscode-test/", "demo-warehouse/"] },
   js.configs.recommended,
@@ -54,18 +40,4 @@ export default defineConfig(
       ],
     },
   },
-  boundary(["client/**"], {
-    regex: "(^|/)(format/|server/(?!protocol$))",
-    message: "The client imports only server/protocol.",
-  }),
-  boundary(["server/**"], { regex: "^vscode$|(^|/)client/", message: "The server runs without VS Code." }),
-  boundary(["format/**"], EDITOR, OUTER_LAYERS),
-  boundary(["format/iceberg/**"], EDITOR, OUTER_LAYERS, {
-    regex: "(^|/)delta/",
-    message: "The two formats never import each other.",
-  }),
-  boundary(["format/delta/**"], EDITOR, OUTER_LAYERS, {
-    regex: "(^|/)iceberg/",
-    message: "The two formats never import each other.",
-  }),
 );

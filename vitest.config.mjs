@@ -21,7 +21,7 @@ const heavy = { fileParallelism: false, testTimeout: 5 * MINUTE, hookTimeout: 5 
 export default defineConfig({
   test: {
     projects: [
-      project("unit", ["test/{format,server,client,syntaxes,docs,release,acid}/**/*.test.ts"]),
+      project("unit", ["test/{format,server,client,syntaxes,scripts,docs,release,acid}/**/*.test.ts"]),
       project("corpus", ["test/corpus/**/*.test.ts"]),
       project("interop", ["test/interop/**/*.test.ts"], heavy),
       project("services", ["test/services/**/*.test.ts"], heavy),

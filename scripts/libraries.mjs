@@ -10,7 +10,6 @@ const LIBRARIES = {
     "@aws-sdk/client-s3",
     "@aws-sdk/credential-provider-node",
     "@smithy/hash-node",
-    "@smithy/node-http-handler",
     "@smithy/signature-v4",
   ],
   duckdb: ["@duckdb/node-api", "@duckdb/node-api/lib/vectors/dataAccessors.js"],
