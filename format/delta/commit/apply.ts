@@ -8,8 +8,8 @@ import { type CommitResult, publishCommit } from "../../common/commit/publish";
 import type { Outcome, ResultSet } from "../../model/plan";
 import type { Predicate } from "../../model/predicate";
 import type { Work } from "../../model/work";
-import { type Action, type LogFile, metadataFrom } from "../log/actions";
-import { hasCommitTimestamps, rawCommitTime } from "../log/history";
+import { type Action, type LogFile, isActive, metadataFrom } from "../log/actions";
+import { rawCommitTime } from "../log/history";
 import { logFile } from "../log/listing";
 import { type Protocol, protocolToJson } from "../log/protocol";
 import { type Log, type Snapshot, applyBatches } from "../log/replay";
@@ -87,8 +87,8 @@ async function actionsFor(
   let { metadata } = changes;
   const next =
     metadata && protocol ? { protocol, metadata: metadataFrom(metadata, protocol) } : current?.snapshot;
-  const isTimed = next !== undefined && hasCommitTimestamps(next);
-  const wasTimed = current !== undefined && hasCommitTimestamps(current.snapshot);
+  const isTimed = next !== undefined && isActive(next, "inCommitTimestamp");
+  const wasTimed = current !== undefined && isActive(current.snapshot, "inCommitTimestamp");
   const previousTime =
     current !== undefined && isTimed ? await rawCommitTime(current, current.snapshot.version, wasTimed) : 0;
   const timestamp = Math.max(Date.now(), previousTime + 1);

@@ -3,14 +3,15 @@ import { type Refusal, TableError } from "../../base/errors";
 import { offerOf } from "../../model/offer";
 import type { OperationOf, PartitionFieldDefinition, Term } from "../../model/operation";
 import { type ChangeKind, traitsOf } from "../../model/operation-traits";
-import { allFields, nameOf } from "../../model/schema";
+import { type Field, allFields, nameOf } from "../../model/schema";
 import { partitionColumnsFor } from "../constraints/definition";
 import { sparkPath } from "../constraints/row-rules";
 import { type TableMetadata, isEnabled } from "../log/actions";
 import { protocolRefusal } from "../log/protocol";
-import { columnMetadata } from "../log/schema";
+import { columnMetadata, leafTypeNamed } from "../log/schema";
 import { logRetentionMs, tombstoneRetentionMs } from "../log/settings";
 import { type DeltaSource, checksumRefusal } from "../log/source";
+import { FEATURES, TABLE_FEATURES, type TableFeature, matchesKey } from "../log/table-features";
 import { mirrorRefusal } from "./mirrors";
 
 const IDENTIFIERS = {
@@ -55,27 +56,27 @@ export const NOT_IN_DELTA = {
   },
 } as const satisfies Partial<Record<ChangeKind, Refusal>>;
 
+function usesFeature(field: Field, { columnKey, columnType = "" }: TableFeature): boolean {
+  const keys = Object.keys(columnMetadata(field));
+  return (
+    leafTypeNamed(columnType)?.kind === field.type.kind || keys.some((key) => matchesKey(columnKey, key))
+  );
+}
+
 function columnRefusal({ fields }: TableMetadata, kind: ChangeKind): Refusal | undefined {
-  const { writesFiles, writesValues } = traitsOf(kind);
+  const change = { kind, ...traitsOf(kind) };
+  const refusing = FEATURES.filter(({ refuses }) => refuses?.(change));
   for (const placed of allFields(fields)) {
-    const { type } = placed.field;
-    const keys = Object.keys(columnMetadata(placed.field));
-    const obstacle = [
-      writesFiles && type.kind === "variant" && "variantType",
-      writesFiles && type.kind === "unknown" && placed.ancestors.length > 0 && "a nested void type",
-      // Restoring would also lower the highest identity value that has been given out.
-      (writesValues || kind === "roll-back") &&
-        keys.some((key) => key.startsWith("delta.identity.")) &&
-        "identityColumns",
-      writesValues && keys.includes("CURRENT_DEFAULT") && "allowColumnDefaults",
-    ].find((name) => name !== false);
-    if (obstacle !== undefined) {
-      return {
-        message: `The column ${nameOf(placed)} uses ${obstacle}, which Lakescope cannot honour in this change.`,
-        remedy: "Make the change with Spark.",
-        isLimit: true,
-      };
-    }
+    const obstacle =
+      change.writesFiles && placed.field.type.kind === "unknown" && placed.ancestors.length > 0
+        ? "a nested void type"
+        : refusing.find((feature) => usesFeature(placed.field, feature))?.name;
+    if (obstacle === undefined) continue;
+    return {
+      message: `The column ${nameOf(placed)} uses ${obstacle}, which Lakescope cannot honour in this change.`,
+      remedy: "Make the change with Spark.",
+      isLimit: true,
+    };
   }
   return undefined;
 }
@@ -103,7 +104,7 @@ export function refusalOf(source: DeltaSource, kind: ChangeKind): Refusal | unde
     checksumRefusal(source) ??
     protocolRefusal(protocol, root);
   if (always !== undefined) return always;
-  if (traitsOf(kind).removesRows === true && isEnabled(metadata, "delta.appendOnly")) {
+  if (traitsOf(kind).removesRows === true && isEnabled(metadata, TABLE_FEATURES.appendOnly.property)) {
     return {
       message: "The table is append-only, so its rows cannot be changed or removed.",
       remedy: "Set the property delta.appendOnly to false first.",

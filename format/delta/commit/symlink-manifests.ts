@@ -4,9 +4,10 @@ import { UNCANCELLABLE, mapConcurrently } from "../../base/concurrency";
 import { type Refusal, TableError, invalid } from "../../base/errors";
 import { joinLocation, parentLocation, remoteScheme } from "../../storage/location";
 import { overwriteFile } from "../../common/commit/publish";
-import type { LogFile, TableMetadata } from "../log/actions";
+import { type LogFile, type TableMetadata, isEnabled } from "../log/actions";
 import type { Log, Snapshot } from "../log/replay";
 import { type DeltaSource, loadSource } from "../log/source";
+import { TABLE_FEATURES } from "../log/table-features";
 import { storedPartitionText } from "../log/values";
 
 export const SYMLINK_MANIFESTS = "delta.compatibility.symlinkFormatManifest.enabled";
@@ -21,29 +22,27 @@ const ESCAPED_ON_WINDOWS = /[ <>|]/g;
 
 type Configuration = TableMetadata["configuration"];
 
-function isOn(configuration: Configuration, key: string): boolean {
-  return configuration.get(key)?.toLowerCase() === "true";
-}
-
 export function keepsManifests(configuration: Configuration): boolean {
-  return isOn(configuration, SYMLINK_MANIFESTS);
+  return isEnabled({ configuration }, SYMLINK_MANIFESTS);
 }
 
 /** A manifest's reader takes each Parquet file as it is, and knows nothing that only the log says. */
 export function manifestRefusal(configuration: Configuration, files: Iterable<LogFile>): Refusal | undefined {
-  if ((configuration.get("delta.columnMapping.mode") ?? "none").toLowerCase() !== "none") {
+  const { columnMapping, deletionVectors } = TABLE_FEATURES;
+  if ((configuration.get(columnMapping.property) ?? "none").toLowerCase() !== "none") {
     return {
       message:
         "Symlink manifests do not work with column mapping, as their readers would not find the columns.",
       remedy: `Do without column mapping, or leave ${SYMLINK_MANIFESTS} unset and read the table as Delta.`,
     };
   }
-  const mayGetVectors = keepsManifests(configuration) && isOn(configuration, "delta.enableDeletionVectors");
+  const mayGetVectors =
+    keepsManifests(configuration) && isEnabled({ configuration }, deletionVectors.property);
   if (!mayGetVectors && [...files].every(({ vector }) => vector === undefined)) return undefined;
   return {
     message:
       "Symlink manifests do not work with deletion vectors, as their readers would see the deleted rows.",
-    remedy: `Leave ${SYMLINK_MANIFESTS} unset until delta.enableDeletionVectors is false and REORG TABLE t APPLY (PURGE) has run.`,
+    remedy: `Leave ${SYMLINK_MANIFESTS} unset until ${deletionVectors.property} is false and REORG TABLE t APPLY (PURGE) has run.`,
   };
 }
 

@@ -13,10 +13,11 @@ import {
   mappingIdOf,
   withColumnMetadata,
 } from "../log/schema";
+import { TABLE_FEATURES } from "../log/table-features";
 import { FEED_FIELDS } from "../scan/changes";
 import { withDeclaredLength } from "./text-lengths";
 
-export const MAPPING_MODE = "delta.columnMapping.mode";
+export const MAPPING_MODE = TABLE_FEATURES.columnMapping.property;
 export const MAX_COLUMN_ID = "delta.columnMapping.maxColumnId";
 
 export function ensureNoDefault(path: readonly string[], sql: string | null | undefined): void {

@@ -5,9 +5,10 @@ import { type Field, type PlacedField, allFields, fieldByPath, nameOf, pathOf } 
 import { tokenize } from "../../sql/tokens";
 import type { TableMetadata } from "../log/actions";
 import { columnMetadata } from "../log/schema";
+import { TABLE_FEATURES } from "../log/table-features";
 import { lengthLimits } from "./text-lengths";
 
-export const CONSTRAINT_PREFIX = "delta.constraints.";
+export const CONSTRAINT_PREFIX = TABLE_FEATURES.checkConstraints.property;
 
 /** A Spark SQL expression that the table stores. */
 export interface RowRule {
@@ -34,7 +35,7 @@ export function sparkPath(path: readonly string[]): string {
 
 function invariantsOf({ fields }: TableMetadata): RowRule[] {
   return allFields(fields).flatMap((placed) => {
-    const stored = columnMetadata(placed.field)["delta.invariants"];
+    const stored = columnMetadata(placed.field)[TABLE_FEATURES.invariants.columnKey];
     if (typeof stored !== "string") return [];
     const owner = `The invariant on ${nameOf(placed)}`;
     const expression = decoding(owner, () =>
@@ -74,7 +75,7 @@ export function conditionsOf(metadata: TableMetadata): RowRule[] {
 
 export function generatedColumns({ fields }: TableMetadata): (RowRule & { readonly column: Field })[] {
   return fields.flatMap((column) => {
-    const expression = columnMetadata(column)["delta.generationExpression"];
+    const expression = columnMetadata(column)[TABLE_FEATURES.generatedColumns.columnKey];
     return typeof expression === "string"
       ? [{ owner: `The generated column ${column.name}`, expression, column }]
       : [];

@@ -16,8 +16,9 @@ import { decodeText } from "../../codec/text";
 import { DecodeError, corrupt, decoding, problemOf } from "../../base/errors";
 import { type Field, byName } from "../../model/schema";
 import { joinLocation, normalizeLocation } from "../../storage/location";
-import type { Protocol } from "./protocol";
+import { type Protocol, supports } from "./protocol";
 import { type MappingMode, parseSchema } from "./schema";
+import { type FeatureWithProperty, TABLE_FEATURES } from "./table-features";
 
 /** One line of a commit, such as `{"add": {…}}`. */
 export type Action = JsonObject;
@@ -96,7 +97,7 @@ export function logFileFrom(root: string, native: JsonObject): LogFile {
 export function metadataFrom(native: JsonObject, protocol: Protocol): TableMetadata {
   const configuration = optional(native, "configuration", asStringMap) ?? new Map<string, string>();
   const mode = protocol.readerFeatures.includes("columnMapping")
-    ? configuration.get("delta.columnMapping.mode")?.toLowerCase()
+    ? configuration.get(TABLE_FEATURES.columnMapping.property)?.toLowerCase()
     : "none";
   if (mode !== undefined && mode !== "none" && mode !== "name" && mode !== "id")
     throw new DecodeError(`the column mapping mode is ${mode}`);
@@ -111,8 +112,19 @@ export function metadataFrom(native: JsonObject, protocol: Protocol): TableMetad
   return { native, fields, partitionFields, configuration, mapping };
 }
 
-export function isEnabled({ configuration }: TableMetadata, key: string): boolean {
+export function isEnabled({ configuration }: Pick<TableMetadata, "configuration">, key: string): boolean {
   return configuration.get(key)?.toLowerCase() === "true";
+}
+
+/** For a feature that a boolean property turns on: whether the protocol supports it and that property is true. */
+export function isActive(
+  {
+    protocol,
+    metadata,
+  }: { readonly protocol: Protocol; readonly metadata: Pick<TableMetadata, "configuration"> },
+  feature: FeatureWithProperty,
+): boolean {
+  return supports(protocol, feature) && isEnabled(metadata, TABLE_FEATURES[feature].property);
 }
 
 /** The bodies of the actions of one kind. */

@@ -6,9 +6,8 @@ import { type JsonObject, isObject, numberDigits } from "../../base/json";
 import { timestampMsOf } from "../../base/time";
 import type { VersionSelector } from "../../model/operation";
 import type { TableVersion } from "../../model/version";
-import { type Action, actionsOf, isEnabled } from "./actions";
+import { type Action, actionsOf, isActive } from "./actions";
 import { logFile } from "./listing";
-import { supports } from "./protocol";
 import { type Log, type Snapshot, readActions, replay } from "./replay";
 import type { DeltaSource } from "./source";
 
@@ -19,13 +18,6 @@ export interface Commit {
   readonly timestampMs: number;
   readonly info: JsonObject;
   readonly actions: readonly Action[];
-}
-
-export function hasCommitTimestamps({
-  protocol,
-  metadata,
-}: Pick<Snapshot, "protocol" | "metadata">): boolean {
-  return supports(protocol, "inCommitTimestamp") && isEnabled(metadata, COMMIT_TIMESTAMPS);
 }
 
 /** `isInCommit` says whether the version has an in-commit timestamp. Without one, its file's time is its time. */
@@ -55,7 +47,8 @@ export async function commitTimes(
   const enabledAt = Number(
     snapshot.metadata.configuration.get("delta.inCommitTimestampEnablementVersion") ?? 0,
   );
-  const isInCommit = (version: number): boolean => hasCommitTimestamps(snapshot) && version >= enabledAt;
+  const isInCommit = (version: number): boolean =>
+    isActive(snapshot, "inCommitTimestamp") && version >= enabledAt;
   const raw = await mapConcurrently(listing.commits, signal, (version) =>
     rawCommitTime(source, version, isInCommit(version)),
   );
@@ -102,7 +95,7 @@ export async function resolveVersion(
     // Once commits hold their own times, the times of earlier files say nothing about anything later.
     const { configuration } = source.snapshot.metadata;
     const isAfterEnabling =
-      hasCommitTimestamps(source.snapshot) &&
+      isActive(source.snapshot, "inCommitTimestamp") &&
       wanted >= Number(configuration.get("delta.inCommitTimestampEnablementTimestamp"));
     const earliest = isAfterEnabling
       ? Number(configuration.get("delta.inCommitTimestampEnablementVersion") ?? 0)

@@ -1,11 +1,12 @@
-// Protocol versions and table features: what a table demands, and what Lakescope can honour.
+// The `protocol` action: reading it, checking that Lakescope supports it, and upgrading it.
 import { type JsonObject, asArray, asInt, asString, optional, required } from "../../base/json";
 import { type Refusal, unsupported } from "../../base/errors";
+import { FEATURES, canRead, canWrite, featureNamed } from "./table-features";
 
 export interface Protocol {
   readonly readerVersion: number;
   readonly writerVersion: number;
-  /** Listed, or implied by an older version number. */
+  /** Listed, or implied by a legacy version. They are strings because a table may list features that we do not know. */
   readonly readerFeatures: readonly string[];
   readonly writerFeatures: readonly string[];
 }
@@ -13,50 +14,33 @@ export interface Protocol {
 /** From these versions on, features are listed by name. */
 export const LISTING = { reader: 3, writer: 7 };
 
-/** The writer version that implies each older feature. */
-const IMPLIED_FROM = new Map([
-  ["appendOnly", 2],
-  ["invariants", 2],
-  ["checkConstraints", 3],
-  ["changeDataFeed", 4],
-  ["generatedColumns", 4],
-  ["columnMapping", 5],
-  ["identityColumns", 6],
-]);
+export const WRITABLE = { has: canWrite };
 
-export const READABLE: ReadonlySet<string> = new Set([
-  ...["columnMapping", "deletionVectors", "timestampNtz", "v2Checkpoint", "vacuumProtocolCheck"],
-  ...["typeWidening", "variantType", "variantShredding"].flatMap((name) => [name, `${name}-preview`]),
-]);
-
-/** Variant, identity and default columns are refused only by the writes that would have to produce them. */
-export const WRITABLE: ReadonlySet<string> = new Set([
-  ...READABLE,
-  ...IMPLIED_FROM.keys(),
-  "allowColumnDefaults",
-  "domainMetadata",
-  "inCommitTimestamp",
-]);
+/** The features that a legacy version implies, in the order of the versions that introduced them. */
+function impliedBy(writerVersion: number): string[] {
+  return FEATURES.flatMap(({ name, legacy }) =>
+    legacy && legacy.writer <= writerVersion ? [{ name, ...legacy }] : [],
+  )
+    .sort((left, right) => left.writer - right.writer)
+    .map(({ name }) => name);
+}
 
 export const FIRST_PROTOCOL = protocolFrom({ minReaderVersion: 1, minWriterVersion: 2 });
 
 export function protocolFrom(action: JsonObject): Protocol {
-  const [readerVersion, writerVersion] = [
-    required(action, "minReaderVersion", asInt),
-    required(action, "minWriterVersion", asInt),
-  ];
+  const readerVersion = required(action, "minReaderVersion", asInt);
+  const writerVersion = required(action, "minWriterVersion", asInt);
   const listed = (key: string): string[] =>
     optional(action, key, asArray)?.map((name) => asString(name, "a feature")) ?? [];
-  const implied = [...IMPLIED_FROM].filter(([, from]) => from <= writerVersion).map(([name]) => name);
   return {
     readerVersion,
     writerVersion,
     readerFeatures: readerVersion === 2 ? ["columnMapping"] : listed("readerFeatures"),
-    writerFeatures: writerVersion < LISTING.writer ? implied : listed("writerFeatures"),
+    writerFeatures: writerVersion < LISTING.writer ? impliedBy(writerVersion) : listed("writerFeatures"),
   };
 }
 
-/** A list that does not apply is left out, never empty. */
+/** A feature list is left out, not written empty, unless the version calls for it. */
 export function protocolToJson(protocol: Protocol): JsonObject {
   return {
     minReaderVersion: protocol.readerVersion,
@@ -66,19 +50,29 @@ export function protocolToJson(protocol: Protocol): JsonObject {
   };
 }
 
-export function supports({ readerFeatures, writerFeatures }: Protocol, feature: string): boolean {
-  return [...readerFeatures, ...writerFeatures].some(
-    (name) => name === feature || name === `${feature}-preview`,
+/** Of readers and of writers, each once. */
+export function allFeatures({ readerFeatures, writerFeatures }: Protocol): string[] {
+  return [...new Set([...readerFeatures, ...writerFeatures])];
+}
+
+/** Whether the protocol has the feature, under its final name or its preview name. */
+export function supports(protocol: Protocol, feature: string): boolean {
+  return allFeatures(protocol).some((name) => name === feature || name === `${feature}-preview`);
+}
+
+/** Such as `the writer feature clustering`. Undefined if Lakescope supports all that this side must. */
+function unsupportedNeed(protocol: Protocol, side: "reader" | "writer"): string | undefined {
+  const missing = protocol[`${side}Features`].filter(
+    (name) => !(side === "reader" ? canRead : canWrite)(name),
   );
+  if (missing.length > 0) return `the ${side} feature ${missing.join(" and ")}`;
+  const version = protocol[`${side}Version`];
+  return version > LISTING[side] ? `${side} version ${version}` : undefined;
 }
 
 export function ensureReadable(protocol: Protocol, root: string): void {
-  const unknown = protocol.readerFeatures.filter((name) => !READABLE.has(name));
-  if (protocol.readerVersion <= LISTING.reader && unknown.length === 0) return;
-  const need =
-    unknown.length > 0
-      ? `the reader feature ${unknown.join(" and ")}`
-      : `reader version ${protocol.readerVersion}`;
+  const need = unsupportedNeed(protocol, "reader");
+  if (need === undefined) return;
   throw unsupported(
     `${root} needs ${need}, which Lakescope does not support.`,
     "Read it with an engine that does.",
@@ -86,12 +80,8 @@ export function ensureReadable(protocol: Protocol, root: string): void {
 }
 
 export function protocolRefusal(protocol: Protocol, root: string): Refusal | undefined {
-  const unknown = protocol.writerFeatures.filter((name) => !WRITABLE.has(name));
-  if (protocol.writerVersion <= LISTING.writer && unknown.length === 0) return undefined;
-  const need =
-    unknown.length > 0
-      ? `the writer feature ${unknown.join(" and ")}`
-      : `writer version ${protocol.writerVersion}`;
+  const need = unsupportedNeed(protocol, "writer");
+  if (need === undefined) return undefined;
   return {
     message: `Changing ${root} needs ${need}, which Lakescope does not support.`,
     remedy: "Make the change with an engine that does.",
@@ -99,34 +89,29 @@ export function protocolRefusal(protocol: Protocol, root: string): Refusal | und
   };
 }
 
-/** At least these versions. Features that the old numbers implied stay, as the table may have used them. */
+/** Raises the protocol to at least these versions. Implied features stay, as the table may have used them. */
 export function withVersions(protocol: Protocol, readerVersion: number, writerVersion: number): Protocol {
   const reader = Math.max(protocol.readerVersion, readerVersion);
   const writer = Math.max(protocol.writerVersion, writerVersion, { 2: 5, 3: LISTING.writer }[reader] ?? 0);
-  const writerFeatures = [
-    ...new Set([...protocol.writerFeatures, ...(reader === 2 ? ["columnMapping"] : [])]),
-  ];
-  const readerFeatures = writerFeatures.filter((name) => READABLE.has(name));
+  const writerFeatures = [...new Set(protocol.writerFeatures.concat(reader === 2 ? ["columnMapping"] : []))];
   const isMapped = writer >= 5 && (writer < LISTING.writer || writerFeatures.includes("columnMapping"));
   const minReaderVersion = Math.max(reader, isMapped && writer > protocol.writerVersion ? 2 : 1);
   return protocolFrom({
     minReaderVersion,
     minWriterVersion: writer,
-    readerFeatures: reader === LISTING.reader ? readerFeatures : [],
+    readerFeatures: reader === LISTING.reader ? writerFeatures.filter(canRead) : [],
     writerFeatures,
   });
 }
 
-/** The smallest step that adds the feature. */
+/** The smallest upgrade that adds the feature. */
 export function withFeature(protocol: Protocol, feature: string): Protocol {
-  const isForReaders = READABLE.has(feature);
-  if (
-    supports(protocol, feature) &&
-    (!isForReaders || supports({ ...protocol, writerFeatures: [] }, feature))
-  )
-    return protocol;
-  const reader = feature === "columnMapping" ? 2 : isForReaders ? LISTING.reader : 1;
-  const writer = IMPLIED_FROM.get(feature) ?? LISTING.writer;
+  const { isReaderWriter = false, legacy } = featureNamed(feature) ?? {};
+  if (supports(isReaderWriter ? { ...protocol, writerFeatures: [] } : protocol, feature)) return protocol;
+  const { reader, writer } = legacy ?? {
+    reader: isReaderWriter ? LISTING.reader : 1,
+    writer: LISTING.writer,
+  };
   return withVersions({ ...protocol, writerFeatures: [...protocol.writerFeatures, feature] }, reader, writer);
 }
 
@@ -134,22 +119,13 @@ export function protocolText({ readerVersion, writerVersion }: Protocol): string
   return `reader ${readerVersion}, writer ${writerVersion}`;
 }
 
-/** The first release of Delta Lake for Spark that reads a table with each feature. */
-const FIRST_READER = new Map([
-  ["columnMapping", "1.2"],
-  ["deletionVectors", "2.3"],
-  ["timestampNtz", "2.4"],
-  ["v2Checkpoint", "3.0"],
-  ["typeWidening", "4.0"],
-]);
-
-/** Who an upgrade shuts out. Empty when the protocol has not changed. */
+/** Which readers and writers lose access by an upgrade. Empty when the protocol has not changed. */
 export function upgradeWarnings(before: Protocol, after: Protocol): string[] {
   const readers = after.readerFeatures.filter((name) => !before.readerFeatures.includes(name));
   const writers = after.writerFeatures.filter((name) => !before.writerFeatures.includes(name));
   if (protocolText(before) === protocolText(after) && readers.length + writers.length === 0) return [];
   const shutOut = readers.map((name) => {
-    const release = FIRST_READER.get(name);
+    const release = FEATURES.find((feature) => feature.name === name)?.firstSparkReader;
     return `Readers that lack ${name} will be shut out${release === undefined ? "" : `, such as Spark with Delta Lake before ${release}`}. Check delta-rs and the tools built on it.`;
   });
   return [

@@ -21,8 +21,7 @@ import { uniFormRefusal } from "../commit/mirrors";
 import { diffOf, metadataWith } from "../commit/plans";
 import { refusalOf } from "../commit/refusals";
 import { MAX_COLUMN_ID } from "../constraints/definition";
-import { type LogFile, metadataFrom } from "../log/actions";
-import { hasCommitTimestamps } from "../log/history";
+import { type LogFile, isActive, metadataFrom } from "../log/actions";
 import { listLog } from "../log/listing";
 import { protocolRefusal } from "../log/protocol";
 import { type Log, type Snapshot, replay } from "../log/replay";
@@ -86,7 +85,10 @@ async function stateToKeep(log: Log, request: RepairRequest, work: Work): Promis
 async function baseOf(log: Log, { newest, cause = "" }: GoodVersion): Promise<DeltaSource> {
   const { storage, root, listing } = log;
   if (newest.version === listing.latest) return loadSource(storage, root);
-  if (hasCommitTimestamps(newest) || listing.checkpoints.some(({ version }) => version === listing.latest)) {
+  if (
+    isActive(newest, "inCommitTimestamp") ||
+    listing.checkpoints.some(({ version }) => version === listing.latest)
+  ) {
     throw new TableError({
       code: "corrupt",
       message: `${cause} The log of ${root} cannot be read past version ${newest.version}, and readers would need the damaged file even after a repair.`,

@@ -1,6 +1,6 @@
 import type { TableRule } from "../../common/lint/table-rule";
 import type { CurrentTable } from "./table/current";
-import { isActive } from "./table/definition";
+import { isActiveIn } from "./table/definition";
 
 export const appendOnlyViolated: TableRule<CurrentTable> = {
   code: "delta-append-only-violated",
@@ -13,7 +13,7 @@ export const appendOnlyViolated: TableRule<CurrentTable> = {
   *check({ sites, steps }) {
     for (const { firstDataRemove, before, after } of steps) {
       if (firstDataRemove === undefined) continue;
-      if (![before, after].every((summary) => isActive(summary, "appendOnly", "delta.appendOnly"))) continue;
+      if (![before, after].every((summary) => isActiveIn(summary, "appendOnly"))) continue;
       yield {
         ...sites.of(firstDataRemove, "dataChange"),
         message: `Version ${after.version} removes data from an append-only table. Streaming readers fail on it, or miss the change. Find the writer that ignores "delta.appendOnly", and restore version ${after.version - 1} if the rows should have stayed.`,

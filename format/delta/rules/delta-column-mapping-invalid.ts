@@ -3,12 +3,12 @@ import { maxOf } from "../../base/collections";
 import { listText } from "../../base/display";
 import { quoted } from "../../model/finding";
 import type { TableRule } from "../../common/lint/table-rule";
+import { MAPPING_MODE, MAX_COLUMN_ID } from "../constraints/definition";
 import { MAPPING_ID, PHYSICAL_NAME } from "../log/schema";
 import { memberOf } from "./document/document";
 import type { Column } from "./document/schema";
 import { type CurrentTable, REPAIR } from "./table/current";
 
-const [MODE, MAX_ID] = ["delta.columnMapping.mode", "delta.columnMapping.maxColumnId"];
 const RESTORE = "Restore the schema of an earlier version.";
 
 const idOf = ({ metadata }: Column): number | undefined => intOf(memberOf(metadata, MAPPING_ID))?.value;
@@ -23,14 +23,14 @@ export const columnMappingInvalid: TableRule<CurrentTable> = {
   explanation:
     "Under column mapping, data files know a column by its id or its physical name. Every field needs both, no " +
     "id may repeat, and the fields of one struct may not share a physical name. It is a warning when " +
-    `\`${MAX_ID}\` is absent or below an id, as the next new column could then take an id that is in use.`,
+    `\`${MAX_COLUMN_ID}\` is absent or below an id, as the next new column could then take an id that is in use.`,
 
   *check({ sites, protocol, configuration, metadataEntry, schema }) {
-    const mode = configuration.get(MODE)?.toLowerCase() ?? "none";
+    const mode = configuration.get(MAPPING_MODE)?.toLowerCase() ?? "none";
     if (mode === "none" || !protocol.readerFeatures.includes("columnMapping") || schema === undefined) return;
     if (mode !== "name" && mode !== "id") {
       yield {
-        ...sites.of(metadataEntry, "configuration", MODE),
+        ...sites.of(metadataEntry, "configuration", MAPPING_MODE),
         message: `The column mapping mode ${quoted(mode)} is not none, name or id. Engines refuse the table. Restore the mode.`,
       };
       return;
@@ -63,12 +63,12 @@ export const columnMappingInvalid: TableRule<CurrentTable> = {
       columns.flatMap((column) => idOf(column) ?? []),
       0,
     );
-    const recorded = configuration.get(MAX_ID);
+    const recorded = configuration.get(MAX_COLUMN_ID);
     if (Number(recorded) >= highest) return;
     yield {
-      ...sites.of(metadataEntry, "configuration", ...(recorded === undefined ? [] : [MAX_ID])),
+      ...sites.of(metadataEntry, "configuration", ...(recorded === undefined ? [] : [MAX_COLUMN_ID])),
       severity: "warning",
-      message: `"${MAX_ID}" is ${recorded === undefined ? "absent" : quoted(recorded)}, and a column has the id ${highest}. A new column could take an id that is in use. To raise it, ${REPAIR}.`,
+      message: `"${MAX_COLUMN_ID}" is ${recorded === undefined ? "absent" : quoted(recorded)}, and a column has the id ${highest}. A new column could take an id that is in use. To raise it, ${REPAIR}.`,
     };
   },
 };

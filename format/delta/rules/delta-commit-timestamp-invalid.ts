@@ -1,8 +1,7 @@
 import { instantText } from "../../base/display";
 import type { TableRule } from "../../common/lint/table-rule";
-import { COMMIT_TIMESTAMPS } from "../log/history";
 import type { CurrentTable } from "./table/current";
-import { isActive } from "./table/definition";
+import { isActiveIn } from "./table/definition";
 
 export const commitTimestampInvalid: TableRule<CurrentTable> = {
   code: "delta-commit-timestamp-invalid",
@@ -16,7 +15,7 @@ export const commitTimestampInvalid: TableRule<CurrentTable> = {
   *check({ sites, steps }) {
     const times = new Map<number, number>();
     for (const { location, commitInfo, after } of steps) {
-      if (!isActive(after, "inCommitTimestamp", COMMIT_TIMESTAMPS)) continue;
+      if (!isActiveIn(after, "inCommitTimestamp")) continue;
       const { version } = after;
       const time = commitInfo?.body.inCommitTimestamp;
       if (commitInfo?.line !== 0 || typeof time !== "number") {

@@ -2,43 +2,14 @@ import { objectOf, stringOf } from "../../codec/json/node";
 import { quoted } from "../../model/finding";
 import type { TableRule } from "../../common/lint/table-rule";
 import { supports } from "../log/protocol";
+import { FEATURES, type FeatureName, featureOf } from "../log/table-features";
 import type { CurrentTable } from "./table/current";
 import { protocolOf } from "./table/definition";
 import type { Site } from "./table/sites";
 import { fileText, isFromCheckpoint } from "./table/state";
 
-/** A key that ends in a dot stands for all that start with it. */
-const PROPERTY_FEATURES = new Map([
-  ["delta.appendOnly", "appendOnly"],
-  ["delta.checkpointPolicy", "v2Checkpoint"],
-  ["delta.columnMapping.mode", "columnMapping"],
-  ["delta.constraints.", "checkConstraints"],
-  ["delta.enableChangeDataFeed", "changeDataFeed"],
-  ["delta.enableDeletionVectors", "deletionVectors"],
-  ["delta.enableIcebergCompatV1", "icebergCompatV1"],
-  ["delta.enableIcebergCompatV2", "icebergCompatV2"],
-  ["delta.enableIcebergCompatV3", "icebergCompatV3"],
-  ["delta.enableInCommitTimestamps", "inCommitTimestamp"],
-  ["delta.enableRowTracking", "rowTracking"],
-  ["delta.enableTypeWidening", "typeWidening"],
-  ["delta.enableVariantShredding", "variantShredding"],
-]);
-
-const COLUMN_FEATURES = new Map([
-  ["CURRENT_DEFAULT", "allowColumnDefaults"],
-  ["delta.generationExpression", "generatedColumns"],
-  ["delta.identity.", "identityColumns"],
-  ["delta.invariants", "invariants"],
-  ["delta.typeChanges", "typeWidening"],
-]);
-
-const TYPE_FEATURES = new Map([
-  ["timestamp_ntz", "timestampNtz"],
-  ["variant", "variantType"],
-]);
-
 interface Use extends Site {
-  readonly feature: string;
+  readonly feature: FeatureName;
   /** The start of a sentence. */
   readonly subject: string;
   /** Whether a reader that knows nothing of it returns wrong rows or fails. */
@@ -73,44 +44,41 @@ export const featureUndeclared: TableRule<CurrentTable> = {
   },
 };
 
-function featureOf(features: ReadonlyMap<string, string>, key: string): string | undefined {
-  return features.get(key) ?? features.get(/^delta\.\w+\./.exec(key)?.[0] ?? "");
-}
-
-/** Those that bind readers come first, since a feature is reported once. */
+/** The uses that affect readers come first, since each feature is reported only once. */
 function* usesIn(table: CurrentTable): Generator<Use> {
   const { sites, files, schema, configuration, metadataEntry, protocolEntry, protocol, state, steps } = table;
-  const marked = files.find(({ file }) => file.vector !== undefined);
-  if (marked !== undefined) {
-    const subject = `${fileText(marked)} has a deletion vector`;
-    yield { ...sites.of(marked, "deletionVector"), feature: "deletionVectors", subject, bindsReaders: true };
+  const withVector = files.find(({ file }) => file.vector !== undefined);
+  if (withVector !== undefined) {
+    const subject = `${fileText(withVector)} has a deletion vector`;
+    yield {
+      ...sites.of(withVector, "deletionVector"),
+      feature: "deletionVectors",
+      subject,
+      bindsReaders: true,
+    };
   }
   const inSchema = sites.of(metadataEntry, "schemaString");
   for (const { node, column } of schema?.types ?? []) {
     const type = stringOf(node)?.value ?? "";
-    const feature = TYPE_FEATURES.get(type);
-    if (feature !== undefined)
-      yield {
-        ...inSchema,
-        feature,
-        subject: `The column ${quoted(column)} has the type ${type}`,
-        bindsReaders: true,
-      };
+    const feature = featureOf("columnType", type);
+    const subject = `The column ${quoted(column)} has the type ${type}`;
+    if (feature !== undefined) yield { ...inSchema, feature, subject, bindsReaders: true };
   }
   for (const { name, metadata } of schema?.structs.flat() ?? []) {
     for (const key of objectOf(metadata)?.members.keys() ?? []) {
-      const feature = featureOf(COLUMN_FEATURES, key);
+      const feature = featureOf("columnKey", key);
       if (feature !== undefined)
         yield { ...inSchema, feature, subject: `The column ${quoted(name)} has ${quoted(key)}` };
     }
   }
   for (const [key, value] of configuration) {
-    const feature = featureOf(PROPERTY_FEATURES, key);
+    const feature = featureOf("property", key);
     if (feature !== undefined && !/^(false|none|classic)$/i.test(value))
       yield { ...sites.of(metadataEntry, "configuration", key), feature, subject: `${quoted(key)} is set` };
   }
-  for (const needy of ["rowTracking", "clustering"].filter((name) => supports(protocol, name))) {
-    const subject = `The feature ${needy} keeps its state in a domain`;
+  for (const { name, requires } of FEATURES) {
+    if (!requires?.includes("domainMetadata") || !supports(protocol, name)) continue;
+    const subject = `The feature ${name} keeps its state in a domain`;
     yield { ...sites.of(protocolEntry, "writerFeatures"), feature: "domainMetadata", subject };
   }
   for (const [name, entry] of state.domains)
@@ -126,13 +94,11 @@ function* usesIn(table: CurrentTable): Generator<Use> {
       subject: "The newest checkpoint is a V2 one",
     };
   for (const { firstChangeFile, after } of steps) {
-    // The feature may have been dropped since, so the commit is held to the protocol of its own time.
-    const then = firstChangeFile && protocolOf(after.protocol?.body);
-    if (firstChangeFile !== undefined && then !== undefined && !supports(then, "changeDataFeed"))
-      yield {
-        ...sites.of(firstChangeFile),
-        feature: "changeDataFeed",
-        subject: `Version ${after.version} has a change file`,
-      };
+    if (firstChangeFile === undefined) continue;
+    // The feature may have been dropped since, so check against the protocol at that version.
+    const protocolThen = protocolOf(after.protocol?.body);
+    const subject = `Version ${after.version} has a change file`;
+    if (protocolThen !== undefined && !supports(protocolThen, "changeDataFeed"))
+      yield { ...sites.of(firstChangeFile), feature: "changeDataFeed", subject };
   }
 }

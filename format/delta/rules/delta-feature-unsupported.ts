@@ -1,6 +1,7 @@
 import { type JsonNode, type Located, intOf, itemsOf, stringOf } from "../../codec/json/node";
 import { quoted } from "../../model/finding";
-import { LISTING, READABLE, WRITABLE } from "../log/protocol";
+import { LISTING } from "../log/protocol";
+import { canRead, canWrite } from "../log/table-features";
 import { type DeltaRule, bodiesOf } from "./document/document";
 import { protocol } from "./document/examples";
 
@@ -17,10 +18,8 @@ export const featureUnsupported: DeltaRule = {
 
   *check(document) {
     for (const { members } of bodiesOf(document, "protocol")) {
-      const [reader, writer] = [
-        intOf(members.get("minReaderVersion")),
-        intOf(members.get("minWriterVersion")),
-      ];
+      const reader = intOf(members.get("minReaderVersion"));
+      const writer = intOf(members.get("minWriterVersion"));
       if (reader !== undefined && reader.value > LISTING.reader) {
         yield {
           span: reader.span,
@@ -28,7 +27,7 @@ export const featureUnsupported: DeltaRule = {
         };
         continue;
       }
-      const unreadable = namesIn(members.get("readerFeatures")).filter(({ value }) => !READABLE.has(value));
+      const unreadable = namesIn(members.get("readerFeatures")).filter(({ value }) => !canRead(value));
       for (const { value, span } of unreadable)
         yield { span, message: `Lakescope lacks the feature ${quoted(value)}. ${BLOCKS_READS}` };
       if (unreadable.length > 0) continue;
@@ -38,7 +37,7 @@ export const featureUnsupported: DeltaRule = {
           message: `Lakescope lacks writer version ${writer.value}. ${BLOCKS_WRITES}`,
         };
       for (const { value, span } of namesIn(members.get("writerFeatures"))) {
-        if (!WRITABLE.has(value))
+        if (!canWrite(value))
           yield { span, message: `Lakescope lacks the feature ${quoted(value)}. ${BLOCKS_WRITES}` };
       }
     }

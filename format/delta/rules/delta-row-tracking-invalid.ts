@@ -3,7 +3,7 @@ import type { TableRule } from "../../common/lint/table-rule";
 import { compareScalars } from "../../model/value";
 import { recordCount } from "../log/values";
 import { type CurrentTable, othersText } from "./table/current";
-import { embeddedObject, isActive } from "./table/definition";
+import { embeddedObject, isActiveIn } from "./table/definition";
 import { fileText } from "./table/state";
 
 const REMEDY = "Restore an earlier version, and stop the writer that ignores row tracking.";
@@ -21,7 +21,7 @@ export const rowTrackingInvalid: TableRule<CurrentTable> = {
     "files may share row ids, and none may pass the high-water mark, above which new ids are given out.",
 
   *check({ sites, files, state }) {
-    if (!isActive(state.summary, "rowTracking", "delta.enableRowTracking")) return;
+    if (!isActiveIn(state.summary, "rowTracking")) return;
     const untracked = files.filter(({ body }) =>
       [body.baseRowId, body.defaultRowCommitVersion].some((json) => integerOf(json) === undefined),
     );

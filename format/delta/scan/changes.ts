@@ -15,11 +15,12 @@ import { type Commit, readCommits, resolveVersion, snapshotAt } from "../log/his
 import { logFile } from "../log/listing";
 import { physicalName } from "../log/schema";
 import type { DeltaSource } from "../log/source";
+import { TABLE_FEATURES } from "../log/table-features";
 import { partitionValue, recordCount } from "../log/values";
 import { columnIdentifier, ensureNotVacuumed, scanFileOf } from "./scan";
 import { readVector } from "./vectors";
 
-export const CHANGE_FEED = "delta.enableChangeDataFeed";
+export const CHANGE_FEED = TABLE_FEATURES.changeDataFeed.property;
 
 // These ids are above any that a schema has, and are never stored.
 export const CHANGE_TYPE: Field = {

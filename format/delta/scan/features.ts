@@ -1,11 +1,11 @@
-// What the protocol asks of engines. They go by that, whether or not any file uses a feature.
+// The features that a table requires of engines. They check the protocol, whether or not any file uses a feature.
 import type { FeatureUse } from "../../model/feature-use";
 import { countText } from "../../base/display";
-import { FIRST_PROTOCOL, LISTING, protocolText } from "../log/protocol";
+import { FIRST_PROTOCOL, LISTING, allFeatures, protocolText } from "../log/protocol";
 import type { Snapshot } from "../log/replay";
 
 export function featuresOf({ protocol, metadata, files }: Snapshot): FeatureUse[] {
-  const { readerFeatures, writerFeatures, writerVersion } = protocol;
+  const { readerFeatures, writerVersion } = protocol;
   function detailOf(id: string): string {
     if (id === "columnMapping") return `mode ${metadata.mapping}`;
     if (id === "deletionVectors")
@@ -14,9 +14,7 @@ export function featuresOf({ protocol, metadata, files }: Snapshot): FeatureUse[
       ? `implied by writer version ${writerVersion}`
       : "listed in the protocol";
   }
-  const ids = [...new Set([...readerFeatures, ...writerFeatures])].filter(
-    (id) => !FIRST_PROTOCOL.writerFeatures.includes(id),
-  );
+  const ids = allFeatures(protocol).filter((id) => !FIRST_PROTOCOL.writerFeatures.includes(id));
   const future = writerVersion > LISTING.writer ? [`writer version ${writerVersion}`] : [];
   return [
     { id: "delta", detail: protocolText(protocol), concerns: ["read", "write"] },

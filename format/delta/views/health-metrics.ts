@@ -13,15 +13,14 @@ import {
   type HealthMetrics,
 } from "../../model/health-metrics";
 import type { Work } from "../../model/work";
-import { type Action, type LogFile, type TableMetadata, actionsOf, isEnabled } from "../log/actions";
+import { type Action, type LogFile, type TableMetadata, actionsOf, isActive } from "../log/actions";
 import { logFile } from "../log/listing";
-import { supports } from "../log/protocol";
 import { readActions } from "../log/replay";
 import { checkpointInterval, logRetentionMs, targetFileBytes } from "../log/settings";
 import type { DeltaSource } from "../log/source";
+import { TABLE_FEATURES } from "../log/table-features";
 import { partitionOf, partitionValue, recordCount, zonelessText } from "../log/values";
 
-const VECTORS = "delta.enableDeletionVectors";
 const DAY_MS = 86_400_000;
 
 export function extentOf(files: readonly LogFile[]): FileAndRowCounts {
@@ -114,14 +113,14 @@ async function staleCommits({ storage, root, listing, snapshot }: DeltaSource): 
 }
 
 export async function healthMetricsOf(source: DeltaSource, work: Work): Promise<HealthMetrics> {
-  const { metadata, protocol, files, version } = source.snapshot;
+  const { metadata, files, version } = source.snapshot;
   const partitions = [
     ...groupBy(files.values(), (file) => printJson(partitionOf(file, metadata))).values(),
   ].map((inside) => partitionVitals(inside, metadata));
   const total = (figure: keyof FileAndRowCounts): number =>
     sumOf(partitions, (partition) => partition[figure]);
   const counts = { dataFiles: total("dataFiles"), deleteFiles: total("deleteFiles") };
-  const isMarking = isEnabled(metadata, VECTORS) && supports(protocol, "deletionVectors");
+  const usesVectors = isActive(source.snapshot, "deletionVectors");
   const clause = (where: string): string => (where === "" ? "" : ` WHERE ${where}`);
   return {
     targetFileBytes: targetFileBytes(metadata),
@@ -133,8 +132,8 @@ export async function healthMetricsOf(source: DeltaSource, work: Work): Promise<
     partitions,
     recent: await recentCommits(source, counts, work),
     writeMode: {
-      mode: isMarking ? "merge-on-read" : "copy-on-write",
-      fix: `ALTER TABLE t SET TBLPROPERTIES ('${VECTORS}' = '${String(!isMarking)}')`,
+      mode: usesVectors ? "merge-on-read" : "copy-on-write",
+      fix: `ALTER TABLE t SET TBLPROPERTIES ('${TABLE_FEATURES.deletionVectors.property}' = '${String(!usesVectors)}')`,
     },
     compact: (where) => `OPTIMIZE t${clause(where)}`,
     applyDeletes: (where) => `REORG TABLE t${clause(where)} APPLY (PURGE)`,

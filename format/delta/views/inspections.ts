@@ -22,6 +22,7 @@ import type { Inspection } from "../../model/version";
 import { qualifiedLocation } from "../../storage/location";
 import type { LogFile } from "../log/actions";
 import { type Commit, rawCommitTime, readCommits } from "../log/history";
+import { allFeatures } from "../log/protocol";
 import type { Snapshot } from "../log/replay";
 import { physicalName } from "../log/schema";
 import { type DeltaSource, liveBytes } from "../log/source";
@@ -111,11 +112,7 @@ const detail: Inspector = async (source) => {
       ["properties", TEXTS, () => [...metadata.configuration]],
       ["minReaderVersion", INT, () => protocol.readerVersion],
       ["minWriterVersion", INT, () => protocol.writerVersion],
-      [
-        "tableFeatures",
-        listOf(STRING),
-        () => [...new Set([...protocol.readerFeatures, ...protocol.writerFeatures])].sort(),
-      ],
+      ["tableFeatures", listOf(STRING), () => allFeatures(protocol).sort()],
     ],
   );
 };

@@ -8,10 +8,11 @@ import { joinLocation } from "../../storage/location";
 import { CONSTRAINT_PREFIX, constraintsOf } from "../constraints/row-rules";
 import { actionsOf, resolveLogPath } from "../log/actions";
 import type { Checkpoint } from "../log/listing";
-import { WRITABLE, protocolText } from "../log/protocol";
+import { allFeatures, protocolText } from "../log/protocol";
 import { readActions } from "../log/replay";
 import { mappingIdOf } from "../log/schema";
 import { type DeltaSource, liveBytes } from "../log/source";
+import { canWrite } from "../log/table-features";
 import { logDocument } from "./documents";
 import { fileNode, textOf, transactionNode, versionListing } from "./version-nodes";
 
@@ -124,15 +125,15 @@ export function outlineOf(source: DeltaSource, signal: AbortSignal): Listing {
     ),
     protocol: branch(
       { label: "Protocol", description: protocolText(protocol), icon: "shield" },
-      [...new Set([...protocol.readerFeatures, ...protocol.writerFeatures])],
+      allFeatures(protocol),
       String,
       (feature) => ({
         label: feature,
         description: describing(
           protocol.readerFeatures.includes(feature) ? "readers and writers" : "writers",
-          !WRITABLE.has(feature) && "makes the table read-only here",
+          !canWrite(feature) && "makes the table read-only here",
         ),
-        icon: WRITABLE.has(feature) ? "check" : "lock",
+        icon: canWrite(feature) ? "check" : "lock",
       }),
     ),
     constraints: branch(

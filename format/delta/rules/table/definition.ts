@@ -2,7 +2,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Json, type JsonObject, asObject, asStringMap, isObject, parseJson } from "../../../base/json";
 import { unlessMalformed } from "../../../base/errors";
-import { type Protocol, protocolFrom, supports } from "../../log/protocol";
+import { isActive } from "../../log/actions";
+import { type Protocol, protocolFrom } from "../../log/protocol";
+import type { FeatureWithProperty } from "../../log/table-features";
 import type { Entry, Summary } from "./state";
 
 /** The object that a JSON string holds. */
@@ -19,11 +21,10 @@ export function configurationOf(metaData: Entry | undefined): ReadonlyMap<string
   return isObject(stored) ? asStringMap(stored, "the configuration") : new Map();
 }
 
-/** A feature acts only when the protocol supports it and a property turns it on. */
-export function isActive(summary: Summary | undefined, feature: string, property: string): boolean {
-  if (configurationOf(summary?.metaData).get(property)?.toLowerCase() !== "true") return false;
+export function isActiveIn(summary: Summary | undefined, feature: FeatureWithProperty): boolean {
   const protocol = protocolOf(summary?.protocol?.body);
-  return protocol !== undefined && supports(protocol, feature);
+  const metadata = { configuration: configurationOf(summary?.metaData) };
+  return protocol !== undefined && isActive({ protocol, metadata }, feature);
 }
 
 function comparable(protocol: Protocol | undefined): object | undefined {
