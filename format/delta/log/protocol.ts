@@ -104,15 +104,14 @@ export function withVersions(protocol: Protocol, readerVersion: number, writerVe
   });
 }
 
-/** The smallest upgrade that adds the feature. */
+/** The smallest upgrade that adds the feature, and the features that it requires. */
 export function withFeature(protocol: Protocol, feature: string): Protocol {
-  const { isReaderWriter = false, legacy } = featureNamed(feature) ?? {};
+  const { isReaderWriter = false, legacy, requires = [] } = featureNamed(feature) ?? {};
   if (supports(isReaderWriter ? { ...protocol, writerFeatures: [] } : protocol, feature)) return protocol;
-  const { reader, writer } = legacy ?? {
-    reader: isReaderWriter ? LISTING.reader : 1,
-    writer: LISTING.writer,
-  };
-  return withVersions({ ...protocol, writerFeatures: [...protocol.writerFeatures, feature] }, reader, writer);
+  // As in Spark, a feature under its preview name requires no other.
+  const base = feature.endsWith("-preview") ? protocol : requires.reduce(withFeature, protocol);
+  const { reader, writer } = legacy ?? { ...LISTING, reader: isReaderWriter ? LISTING.reader : 1 };
+  return withVersions({ ...base, writerFeatures: [...base.writerFeatures, feature] }, reader, writer);
 }
 
 export function protocolText({ readerVersion, writerVersion }: Protocol): string {

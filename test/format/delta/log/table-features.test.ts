@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { protocolFrom } from "../../../../format/delta/log/protocol";
+import { FIRST_PROTOCOL, protocolFrom, withFeature } from "../../../../format/delta/log/protocol";
 import { FEATURES, canRead, canWrite, featureOf } from "../../../../format/delta/log/table-features";
 
 test("each legacy writer version implies the features of those before it", () => {
@@ -41,4 +41,14 @@ test("a key is matched whole, unless the record gives a prefix", () => {
   expect(featureOf("columnKey", "delta.identity.start")).toBe("identityColumns");
   expect(featureOf("columnType", "timestamp_ntz")).toBe("timestampNtz");
   expect(featureOf("columnType", "timestamp")).toBeUndefined();
+});
+
+test("adding a feature adds those that it requires", () => {
+  expect(withFeature(FIRST_PROTOCOL, "variantShredding")).toMatchObject({
+    readerFeatures: ["variantType", "variantShredding"],
+    writerFeatures: ["appendOnly", "invariants", "variantType", "variantShredding"],
+  });
+  expect(withFeature(FIRST_PROTOCOL, "variantShredding-preview").readerFeatures).toEqual([
+    "variantShredding-preview",
+  ]);
 });
