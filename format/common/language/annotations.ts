@@ -1,9 +1,9 @@
 // What is shown on top of the text: hovers, hints and links.
 import type { Span } from "../../model/finding";
 import { code, oneLine, paragraphs } from "./markdown";
-import { holds, perReading, placeAt, placesOf } from "./places";
+import { holds, perReading, placeAt, placesOf } from "./values";
 import type { Link, Place, Reading } from "./reading";
-import { lookUp, scalarOf } from "./terms";
+import { lookUp, scalarOf } from "./descriptors";
 
 const MOST_HINTS = 2000;
 const MOST_LINKS = 5000;

@@ -2,7 +2,7 @@
 import { type JsonNode, itemsOf, objectOf } from "../../codec/json/node";
 import type { Span } from "../../model/finding";
 import { oneLine } from "./markdown";
-import { placeIn, placesOf } from "./places";
+import { placeIn, placesOf } from "./values";
 import type { Place, Reading, Suggestion, Term } from "./reading";
 import { type Token, isPunctuation, tokensOf, unquoted } from "./tokens";
 

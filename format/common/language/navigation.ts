@@ -1,6 +1,6 @@
 // From a mention of an id or a name to its definition, and to its other mentions.
 import { groupBy } from "../../base/collections";
-import { perReading, placeAt, placesOf } from "./places";
+import { perReading, placeAt, placesOf } from "./values";
 import type { Mention, Reading, Target } from "./reading";
 
 /** Each is a parse of its own, and a large commit has tens of thousands. */

@@ -4,9 +4,9 @@ import { groupBy } from "../../base/collections";
 import { numberText } from "../../base/display";
 import type { Span } from "../../model/finding";
 import { oneLine } from "./markdown";
-import { childPlaces, extentOf } from "./places";
+import { childPlaces, extentOf } from "./values";
 import type { Heading, Place, Reading } from "./reading";
-import { joined, scalarOf } from "./terms";
+import { joined, scalarOf } from "./descriptors";
 
 const MOST_ALIKE = 1000;
 const LONGEST_LABEL = 120;

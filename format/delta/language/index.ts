@@ -1,14 +1,14 @@
 import { parseJsonLines } from "../../codec/json/tree";
 import { notFound } from "../../base/errors";
-import { rootPlaces } from "../../common/language/places";
+import { rootPlaces } from "../../common/language/values";
 import type { Language, Surroundings, Term, VersionMark } from "../../common/language/reading";
 import { recovered } from "../../common/language/trees";
 import { fileName } from "../../storage/location";
 import { listLog, logFile } from "../log/listing";
 import { logDocument } from "../views/documents";
 import { type Schema, schemaIn } from "./columns";
-import { ACTION, CHECKSUM, LAST_CHECKPOINT } from "./log-terms";
-import { type Facts, metaDataAmong, schemaBefore, versionOf } from "./nearby";
+import { ACTION, CHECKSUM, LAST_CHECKPOINT } from "./log-keys";
+import { type Facts, metaDataAmong, schemaBefore, versionOf } from "./facts";
 
 /** A commit or a checksum, of which each version has one. */
 const VERSIONED = /^\d{20}\.(json|crc)$/;

@@ -10,7 +10,7 @@ import {
   scalarOf,
   shortTime,
   textAt,
-} from "../../common/language/terms";
+} from "../../common/language/descriptors";
 import { typeText } from "../../model/schema";
 import { parseTransform, termText } from "../metadata/transforms";
 import { type FieldEntry, type SchemaEntry, lineOf } from "../rules/document/schemas";

@@ -5,7 +5,7 @@ import { type JsonNode, type ObjectNode, intOf, objectOf, objectsOf } from "../.
 import { type JsonTree, parseJsonTree } from "../../codec/json/tree";
 import { decodeText } from "../../codec/text";
 import type { Source } from "../../common/language/reading";
-import { localFile, memberOf, textAt } from "../../common/language/terms";
+import { localFile, memberOf, textAt } from "../../common/language/descriptors";
 import { recovered } from "../../common/language/trees";
 import { METADATA_FOLDER } from "../../common/table-folder";
 import { fileName, normalizeLocation, parentLocation } from "../../storage/location";

@@ -2,7 +2,7 @@
 import type { Span } from "../../model/finding";
 import { code, paragraphs } from "../../common/language/markdown";
 import type { Place, Term } from "../../common/language/reading";
-import { integerOf, joined, memberOf } from "../../common/language/terms";
+import { integerOf, joined, memberOf } from "../../common/language/descriptors";
 import { NO_SNAPSHOT } from "../rules/document/history";
 import * as describe from "./descriptions";
 import type { Facts } from "./facts";

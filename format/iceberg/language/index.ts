@@ -1,9 +1,9 @@
 import { notFound } from "../../base/errors";
 import { objectsOf } from "../../codec/json/node";
 import { parseJsonTree } from "../../codec/json/tree";
-import { rootPlaces } from "../../common/language/places";
+import { rootPlaces } from "../../common/language/values";
 import type { Comparison, Language, Reading, Surroundings, View } from "../../common/language/reading";
-import { integerOf, memberOf, textAt } from "../../common/language/terms";
+import { integerOf, memberOf, textAt } from "../../common/language/descriptors";
 import { recovered } from "../../common/language/trees";
 import { versionedFile } from "../../common/table-folder";
 import { fileName, joinLocation, parentLocation } from "../../storage/location";
@@ -12,8 +12,8 @@ import { currentMetadataFiles } from "../folder/folder";
 import { listVersionedFiles } from "../metadata/file-names";
 import { metadataDocument } from "../views/documents";
 import { type Facts, factsOf, storedFacts } from "./facts";
-import { MANIFEST_VIEW } from "./manifest-terms";
-import { METADATA, REST_REPLY } from "./metadata-terms";
+import { MANIFEST_VIEW } from "./manifest-keys";
+import { METADATA, REST_REPLY } from "./metadata-keys";
 
 function lastLogged({ root }: Facts): string | undefined {
   return textAt(objectsOf(memberOf(root, "metadata-log")).at(-1), "metadata-file");

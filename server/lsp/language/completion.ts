@@ -8,7 +8,7 @@ import {
 } from "vscode-languageserver/node";
 import { type Completion, completionsAt } from "../../../format/common/language/completion";
 import type { LanguageContext } from "./context";
-import { answering, rangeOf } from "./readings";
+import { answering, rangeOf } from "./parsed-documents";
 import { scriptAt, scriptCompletions } from "./sql";
 
 const SQL_TRIGGERS = [".", "'"];

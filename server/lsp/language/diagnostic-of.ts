@@ -7,7 +7,7 @@ import { remoteScheme } from "../../../format/storage/location";
 import type { FileFinding, FileRange, TableFindings } from "../../protocol";
 import { type Locate, rangeFinder } from "../../service/findings";
 import { ruleLink } from "./rule-links";
-import { fileUri, subjectOf, viewUri } from "./subject";
+import { fileUri, subjectOf, viewUri } from "./document-info";
 
 export const SOURCE = "Lakescope";
 

@@ -24,8 +24,8 @@ import { SETTINGS_FILE, withoutLinks } from "../../protocol";
 import { type Settings, settingsNear, withSeverities } from "../../service/settings";
 import type { LanguageContext } from "./context";
 import { type Shown, diagnosticOf, shownTableFindings } from "./diagnostic-of";
-import { rangeOf } from "./readings";
-import { fileUri, subjectOf, viewUri } from "./subject";
+import { rangeOf } from "./parsed-documents";
+import { fileUri, subjectOf, viewUri } from "./document-info";
 import { TableChecks } from "./table-checks";
 
 const TYPING_PAUSE_MS = 150;

@@ -5,11 +5,11 @@ import type { LanguageContext } from "./context";
 import { registerFolding } from "./folding";
 import { registerFormatting } from "./formatting";
 import { registerHints } from "./hints";
-import { registerHover } from "./hover";
+import { registerHover } from "./annotations";
 import { registerLenses } from "./lenses";
 import { registerLinks } from "./links";
 import { registerNavigation } from "./navigation";
-import { registerOutline } from "./outline";
+import { registerOutline } from "./structure";
 
 const FEATURES = [
   registerHover,

@@ -9,9 +9,9 @@ import { formatNamed } from "../../../format/tables/formats";
 import type { LanguageContext } from "./context";
 import { SOURCE } from "./diagnostic-of";
 import type { Diagnostics } from "./diagnostics";
-import { rangeOf } from "./readings";
+import { rangeOf } from "./parsed-documents";
 import { REPAIR_COMMAND } from "./repair-command";
-import { type Subject, subjectOf } from "./subject";
+import { type Subject, subjectOf } from "./document-info";
 
 const NOT_CURRENT = "This is an earlier version of its table, and committed files are never edited.";
 

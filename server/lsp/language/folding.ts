@@ -2,7 +2,7 @@ import type { ServerCapabilities } from "vscode-languageserver/node";
 import type { Span } from "../../../format/model/finding";
 import { foldsOf } from "../../../format/common/language/structure";
 import type { LanguageContext } from "./context";
-import { answering } from "./readings";
+import { answering } from "./parsed-documents";
 
 export function registerFolding(context: LanguageContext): ServerCapabilities {
   context.connection.onFoldingRanges(

@@ -1,7 +1,7 @@
 import type { ServerCapabilities } from "vscode-languageserver/node";
 import { formattingOf } from "../../../format/common/language/formatting";
 import type { LanguageContext } from "./context";
-import { answering, rangeOf } from "./readings";
+import { answering, rangeOf } from "./parsed-documents";
 
 export function registerFormatting(context: LanguageContext): ServerCapabilities {
   context.connection.onDocumentFormatting(

@@ -1,7 +1,7 @@
 import type { ServerCapabilities } from "vscode-languageserver/node";
 import { hintsIn } from "../../../format/common/language/annotations";
 import type { LanguageContext } from "./context";
-import { answering } from "./readings";
+import { answering } from "./parsed-documents";
 
 export function registerHints(context: LanguageContext): ServerCapabilities {
   context.connection.languages.inlayHint.on(

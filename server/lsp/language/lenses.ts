@@ -18,7 +18,7 @@ import {
   versionsRequest,
 } from "../../protocol";
 import type { LanguageContext } from "./context";
-import { type Opened, answering, rangeOf } from "./readings";
+import { type Opened, answering, rangeOf } from "./parsed-documents";
 import { scriptAt, scriptLenses } from "./sql";
 
 const MOST_VERSIONS = 200;

@@ -2,8 +2,8 @@ import { type DocumentLink, type ServerCapabilities } from "vscode-languageserve
 import { linksOf } from "../../../format/common/language/annotations";
 import type { Link } from "../../../format/common/language/reading";
 import type { LanguageContext } from "./context";
-import { answering, rangeOf } from "./readings";
-import { fileUri, viewUri } from "./subject";
+import { answering, rangeOf } from "./parsed-documents";
+import { fileUri, viewUri } from "./document-info";
 
 function targetOf({ location, view, isData }: Link, hasViews: boolean): Omit<DocumentLink, "range"> {
   if (hasViews && view !== undefined) return { target: viewUri(view.table, view), tooltip: "Open decoded" };

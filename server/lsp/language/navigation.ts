@@ -3,8 +3,8 @@ import { TextDocument } from "vscode-languageserver-textdocument";
 import { isOnLink } from "../../../format/common/language/annotations";
 import { definitionAt, mentionsAt } from "../../../format/common/language/navigation";
 import type { LanguageContext } from "./context";
-import { answering, rangeOf } from "./readings";
-import { fileUri } from "./subject";
+import { answering, rangeOf } from "./parsed-documents";
+import { fileUri } from "./document-info";
 
 export function registerNavigation(context: LanguageContext): ServerCapabilities {
   const { connection, editor } = context;

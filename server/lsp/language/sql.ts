@@ -18,7 +18,7 @@ import { type SqlProblem, readScript } from "../../../format/sql/statements/scri
 import { normalizeLocation, parentLocation } from "../../../format/storage/location";
 import type { LanguageContext } from "./context";
 import { SOURCE } from "./diagnostic-of";
-import { rangeOf } from "./readings";
+import { rangeOf } from "./parsed-documents";
 
 const TYPING_PAUSE_MS = 300;
 

@@ -11,7 +11,7 @@ import {
   withoutMarkup,
 } from "../../protocol";
 import type { LanguageContext } from "./context";
-import { subjectOf } from "./subject";
+import { subjectOf } from "./document-info";
 
 /** A commit writes several files, which should lead to one check. */
 const SETTLE_MS = 300;

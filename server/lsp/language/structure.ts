@@ -1,7 +1,7 @@
 import { type DocumentSymbol, type ServerCapabilities, SymbolKind } from "vscode-languageserver/node";
 import { type Section, sectionsOf } from "../../../format/common/language/structure";
 import type { LanguageContext } from "./context";
-import { answering, rangeOf } from "./readings";
+import { answering, rangeOf } from "./parsed-documents";
 
 const KINDS: Readonly<Record<Section["kind"], SymbolKind>> = {
   group: SymbolKind.Namespace,

@@ -19,14 +19,14 @@ import {
   textAt,
   time,
   unoffered,
-} from "../../common/language/terms";
+} from "../../common/language/descriptors";
 import { LOG_FOLDER } from "../../common/table-folder";
 import { joinLocation } from "../../storage/location";
 import { resolveLogPath } from "../log/actions";
 import { vectorLocation } from "../scan/vectors";
 import { logDocument } from "../views/documents";
-import { PARTITION_VALUES, STATISTICS } from "./column-terms";
-import { type Facts, addBefore } from "./nearby";
+import { PARTITION_VALUES, STATISTICS } from "./column-keys";
+import { type Facts, addBefore } from "./facts";
 
 const VACUUMED = "VACUUM deletes the files that the table no longer uses.";
 

@@ -1,8 +1,8 @@
 // The features that need only the text of an Iceberg metadata file.
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { printJson } from "../../../format/base/json";
-import { healthyMetadata, snapshotId } from "../../support/documents";
-import { mark, startLanguageServer } from "../../support/language";
+import { printJson } from "../../../../format/base/json";
+import { healthyMetadata, snapshotId } from "../../../support/documents";
+import { mark, startLanguageServer } from "../../../support/language";
 
 const FILE = "file:///nowhere/orders/metadata/v3.metadata.json";
 const [FIRST, SECOND] = [snapshotId(0), snapshotId(1)];

@@ -3,10 +3,10 @@ import { cpSync, existsSync, readFileSync, readdirSync, rmSync, writeFileSync } 
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { URI } from "vscode-uri";
-import { parseJson, printJson } from "../../../format/base/json";
-import { logPath } from "../../support/delta";
-import { dataFileOf, fileUri, startLanguageServer } from "../../support/language";
-import { newTable, tableAt, temporaryFolder } from "../../support/tables";
+import { parseJson, printJson } from "../../../../format/base/json";
+import { logPath } from "../../../support/delta";
+import { dataFileOf, fileUri, startLanguageServer } from "../../../support/language";
+import { newTable, tableAt, temporaryFolder } from "../../../support/tables";
 
 const INSERTS = "INSERT INTO t VALUES (1, 'a'), (2, 'a'); INSERT INTO t VALUES (7, 'b')";
 

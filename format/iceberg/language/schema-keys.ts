@@ -17,7 +17,7 @@ import {
   scalarOf,
   text,
   textAt,
-} from "../../common/language/terms";
+} from "../../common/language/descriptors";
 import { parseTransform, suits } from "../metadata/transforms";
 import { needsV3, parseLeafType } from "../metadata/types";
 import { nestedKind } from "../rules/document/schemas";

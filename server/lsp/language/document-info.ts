@@ -3,7 +3,7 @@ import type { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
 import { z } from "zod";
 import { homeOf } from "../../../format/features/lint/table-files";
-import { looksLikeIcebergMetadata } from "../../../format/iceberg/rules/index";
+import { looksLikeIcebergMetadata } from "../../../format/iceberg/rules";
 import type { DocumentRef } from "../../../format/model/outline";
 import type { FormatName } from "../../../format/model/version";
 import { fileName, normalizeLocation } from "../../../format/storage/location";

@@ -17,13 +17,13 @@ import {
   size,
   text,
   textAt,
-} from "../../common/language/terms";
+} from "../../common/language/descriptors";
 import { fileName } from "../../storage/location";
 import { columnType } from "./descriptions";
 import type { Facts } from "./facts";
 import { FIELD, ORDER, SCHEMA, SNAPSHOT, SPEC, names } from "./ids";
-import { PARTITION_FIELDS, SCHEMA_OBJECT } from "./schema-terms";
-import { EXPIRED, avroPath } from "./snapshot-terms";
+import { PARTITION_FIELDS, SCHEMA_OBJECT } from "./schema-keys";
+import { EXPIRED, avroPath } from "./snapshot-keys";
 
 function shown({ node }: Pick<Place, "node">, key: string, most?: number): string | undefined {
   const value = textAt(node, key);

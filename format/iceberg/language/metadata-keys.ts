@@ -17,14 +17,14 @@ import {
   text,
   time,
   unoffered,
-} from "../../common/language/terms";
+} from "../../common/language/descriptors";
 import { KNOWN_PROPERTIES, type KnownProperty, knownProperty } from "../metadata/known-properties";
 import { metadataDocument } from "../views/documents";
 import { columnPath } from "./descriptions";
 import type { Facts } from "./facts";
 import { FIELD, ORDER, PARTITION_FIELD, SCHEMA, SNAPSHOT, SPEC, names } from "./ids";
-import { ORDER_OBJECT, PARTITION_FIELDS, SCHEMA_OBJECT, SPEC_OBJECT, since } from "./schema-terms";
-import { EXPIRED, REFS, SNAPSHOT_OBJECT } from "./snapshot-terms";
+import { ORDER_OBJECT, PARTITION_FIELDS, SCHEMA_OBJECT, SPEC_OBJECT, since } from "./schema-keys";
+import { EXPIRED, REFS, SNAPSHOT_OBJECT } from "./snapshot-keys";
 
 const METRICS_MODES = {
   none: "No statistics.",

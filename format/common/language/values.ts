@@ -3,7 +3,7 @@ import type { JsonNode } from "../../codec/json/node";
 import type { JsonTree } from "../../codec/json/tree";
 import type { Span } from "../../model/finding";
 import type { Place, Reading, Term } from "./reading";
-import { lookUp } from "./terms";
+import { lookUp } from "./descriptors";
 import { embeddedTree } from "./trees";
 
 export function rootPlaces<Facts>(

@@ -21,12 +21,12 @@ import {
   textAt,
   time,
   unoffered,
-} from "../../common/language/terms";
+} from "../../common/language/descriptors";
 import { fileName } from "../../storage/location";
-import { type } from "./column-terms";
-import { ADD, CDC, CLEANED, REMOVE, SIDECAR, logLink } from "./file-terms";
-import type { Facts } from "./nearby";
-import { META_DATA, PROTOCOL } from "./table-terms";
+import { type } from "./column-keys";
+import { ADD, CDC, CLEANED, REMOVE, SIDECAR, logLink } from "./file-keys";
+import type { Facts } from "./facts";
+import { META_DATA, PROTOCOL } from "./table-keys";
 
 const METRIC = text("A figure that the engine measured.");
 const SIZE_METRIC = quotedNumber(size("A size that the engine measured."));

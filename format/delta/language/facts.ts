@@ -3,7 +3,7 @@ import type { JsonNode } from "../../codec/json/node";
 import { parseJsonLines } from "../../codec/json/tree";
 import { decodeText } from "../../codec/text";
 import type { Source, Surroundings, Target } from "../../common/language/reading";
-import { memberOf, textAt } from "../../common/language/terms";
+import { memberOf, textAt } from "../../common/language/descriptors";
 import { logFile } from "../log/listing";
 import { type Schema, schemaIn } from "./columns";
 

@@ -12,10 +12,10 @@ import {
   text,
   time,
   unoffered,
-} from "../../common/language/terms";
+} from "../../common/language/descriptors";
 import { KNOWN_PROPERTIES } from "../operations/schema/properties";
-import { PARTITION_COLUMNS, SCHEMA_STRING } from "./column-terms";
-import type { Facts } from "./nearby";
+import { PARTITION_COLUMNS, SCHEMA_STRING } from "./column-keys";
+import type { Facts } from "./facts";
 
 const READER_FEATURES = {
   columnMapping: "Files know columns by physical names or ids, so that columns can be renamed and dropped.",

@@ -1,7 +1,7 @@
 import { MarkupKind, type ServerCapabilities } from "vscode-languageserver/node";
 import { hoverAt } from "../../../format/common/language/annotations";
 import type { LanguageContext } from "./context";
-import { answering, rangeOf } from "./readings";
+import { answering, rangeOf } from "./parsed-documents";
 
 export function registerHover(context: LanguageContext): ServerCapabilities {
   context.connection.onHover(

@@ -18,11 +18,11 @@ import {
   textAt,
   time,
   unoffered,
-} from "../../common/language/terms";
+} from "../../common/language/descriptors";
 import { snapshotLine, snapshotNames } from "./descriptions";
 import type { Facts } from "./facts";
 import { SCHEMA, SNAPSHOT, defines, names } from "./ids";
-import { since } from "./schema-terms";
+import { since } from "./schema-keys";
 
 export const EXPIRED = "Expiring a snapshot deletes the files that no other snapshot needs.";
 

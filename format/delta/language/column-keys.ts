@@ -17,10 +17,10 @@ import {
   scalarOf,
   text,
   textAt,
-} from "../../common/language/terms";
+} from "../../common/language/descriptors";
 import { MAPPING_ID, PHYSICAL_NAME } from "../log/schema";
 import { type Column, expanded, isRenamed, pathKey, schemaGrid, schemaIn, topColumns } from "./columns";
-import type { Facts } from "./nearby";
+import type { Facts } from "./facts";
 
 interface Naming {
   readonly path: readonly string[] | undefined;

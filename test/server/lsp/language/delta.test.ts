@@ -2,10 +2,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { viewUri } from "../../../server/lsp/language/subject";
-import { logPath, writeCommit } from "../../support/delta";
-import { dataFileOf, fileUri, startLanguageServer } from "../../support/language";
-import { temporaryFolder } from "../../support/tables";
+import { viewUri } from "../../../../server/lsp/language/document-info";
+import { logPath, writeCommit } from "../../../support/delta";
+import { dataFileOf, fileUri, startLanguageServer } from "../../../support/language";
+import { temporaryFolder } from "../../../support/tables";
 
 const field = (name, id, type) => ({
   name,

@@ -1,10 +1,10 @@
 // Every feature on text that is damaged, unfriendly or very large.
 import fc from "fast-check";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { printJson } from "../../../format/base/json";
-import { viewUri } from "../../../server/lsp/language/subject";
-import { healthyMetadata, snapshotId } from "../../support/documents";
-import { startLanguageServer } from "../../support/language";
+import { printJson } from "../../../../format/base/json";
+import { viewUri } from "../../../../server/lsp/language/document-info";
+import { healthyMetadata, snapshotId } from "../../../support/documents";
+import { startLanguageServer } from "../../../support/language";
 
 const METADATA = "file:///nowhere/t/metadata/v3.metadata.json";
 const COMMIT = "file:///nowhere/t/_delta_log/00000000000000000001.json";

@@ -6,7 +6,7 @@ import type { Span } from "../../../format/model/finding";
 import type { Language, Reading } from "../../../format/common/language/reading";
 import { LANGUAGES } from "../../../format/features/lint/languages";
 import type { LanguageContext } from "./context";
-import { type Subject, subjectOf } from "./subject";
+import { type Subject, subjectOf } from "./document-info";
 
 export interface Opened {
   readonly document: TextDocument;

@@ -2,7 +2,7 @@
 import { ResponseError } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { expect, test, vi } from "vitest";
-import { TableChecks } from "../../../server/lsp/language/table-checks";
+import { TableChecks } from "../../../../server/lsp/language/table-checks";
 
 const [ROOT, FILE] = ["/lake/t", "/lake/t/metadata/v1.metadata.json"];
 
