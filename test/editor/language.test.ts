@@ -65,8 +65,9 @@ test("a lens tags the snapshot under it", async () => {
   await text.lens("Tag…").click();
   await ui.answer("The name of the new tag", "first");
   await ui.preview.getByRole("button", { name: "Apply" }).click();
-  await eventually(() =>
-    cli.sql(orders, "SELECT count(*) FROM t VERSION AS OF 'first'").catch(() => []),
+  await eventually(
+    () => cli.sql(orders, "SELECT count(*) FROM t VERSION AS OF 'first'"),
+    /no branch or tag named/,
   ).toEqual([["2"]]);
 });
 

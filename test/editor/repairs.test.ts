@@ -1,4 +1,4 @@
-// From a finding to a mended table, as a user goes.
+// From a finding to a repaired table, as a user does it.
 import {
   cpSync,
   existsSync,
@@ -12,7 +12,7 @@ import {
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { cli as cliScript } from "../../scripts/project.mjs";
-import { eventually, pictureFailure } from "./support/checks.mjs";
+import { appearsSoon, eventually, pictureFailure } from "./support/checks.mjs";
 import { commandLine } from "./support/cli.mjs";
 import { startEditor } from "./support/editor.mjs";
 import { Workbench } from "./support/workbench.mjs";
@@ -35,7 +35,7 @@ async function quickFix(finding, title) {
   await eventually(async () => {
     const item = ui.page.locator(".action-widget .monaco-list-row", { hasText: title });
     await ui.page.keyboard.press("Control+.");
-    return item.waitFor({ timeout: 3000 }).then(() => true, String);
+    return appearsSoon(item);
   }).toBe(true);
   await ui.page.keyboard.press("Enter");
 }

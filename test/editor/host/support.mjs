@@ -70,11 +70,11 @@ export function tabs() {
   return vscode.window.tabGroups.all.flatMap((group) => group.tabs);
 }
 
-/** Resolves to the first truthy thing that `look` gives. */
-export async function until(what, look) {
+/** Resolves to the first truthy thing that `read` gives. */
+export async function until(what, read) {
   const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
-    const found = await look();
+    const found = await read();
     if (found) return found;
     assert.ok(Date.now() < deadline, `Gave up waiting for ${what}.`);
     await sleep(POLL_MS);

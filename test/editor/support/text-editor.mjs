@@ -1,5 +1,5 @@
 // What a user does in the text editor that is in front.
-import { eventually } from "./checks.mjs";
+import { appearsSoon, eventually } from "./checks.mjs";
 
 export class TextEditor {
   constructor({ page }) {
@@ -29,10 +29,7 @@ export class TextEditor {
     await eventually(async () => {
       await this.page.mouse.move(0, 0);
       await target.hover({ position });
-      return hover.waitFor({ timeout: 3000 }).then(
-        () => true,
-        () => false,
-      );
+      return appearsSoon(hover);
     }).toBe(true);
     return hover;
   }

@@ -1,4 +1,5 @@
 // What a user does in a window of VS Code. Every step waits for a condition, never for a time.
+import { errors } from "playwright-core";
 
 const TAB_FRAME = 'iframe.webview:not([src*="purpose=webviewView"]):visible';
 const ATTEMPTS = 3;
@@ -43,13 +44,16 @@ export class Workbench {
     await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
   }
 
-  /** A webview takes the focus some time after it comes to the front, which closes the box. A user opens it again. */
+  /**
+   * A webview takes the focus some time after it comes to the front, which closes the box. The step that waits for
+   * the box then times out, and only that error is retried, as a user would open the box again.
+   */
   async quickOpen(query, text) {
     for (let attempt = 1; ; attempt++) {
       try {
         return await this.chooseInQuickOpen(query, text, attempt < ATTEMPTS ? { timeout: ATTEMPT_MS } : {});
       } catch (error) {
-        if (attempt === ATTEMPTS) throw error;
+        if (attempt === ATTEMPTS || !(error instanceof errors.TimeoutError)) throw error;
         if (await this.quickInput.isVisible()) await this.page.keyboard.press("Escape");
       }
     }
