@@ -20,8 +20,7 @@ export const showChanges: Command<TableArguments & { readonly at?: VersionSelect
 ) => {
   const table = await targetTable(services, "Show Commit's Changes", args);
   const at = args.at ?? (await pickCommit(services.server, table, `Show Commit's Changes: ${table.name}`));
-  services.questions.show(table, { kind: "diff", range: { from: at, to: at, includesFrom: true } });
-  return { kind: "shown", table: table.location };
+  return services.questions.show(table, { kind: "diff", range: { from: at, to: at, includesFrom: true } });
 };
 
 export const compareVersions: Command<
@@ -34,8 +33,7 @@ export const compareVersions: Command<
     args.to ??
     (args.from === undefined ? await pickVersion(server, table, "Compare Versions: To") : undefined);
   const range = { from, to, includesFrom: args.includesFrom };
-  services.questions.show(table, { kind: "diff", range, where: args.where });
-  return { kind: "shown", table: table.location };
+  return services.questions.show(table, { kind: "diff", range, where: args.where });
 };
 
 export const blameRows: Command<TableArguments & BlameQuestion> = async (services, args) => {
@@ -47,8 +45,7 @@ export const blameRows: Command<TableArguments & BlameQuestion> = async (service
     const prompt = "Find the commits that inserted, updated or deleted the rows where…";
     where = await askCondition(`Blame Rows: ${table.name}`, prompt, choices);
   }
-  services.questions.show(table, { kind: "blame", at, where, row });
-  return { kind: "shown", table: table.location };
+  return services.questions.show(table, { kind: "blame", at, where, row });
 };
 
 export const explainFilter: Command<TableArguments & Partial<ExplainRequest>> = async (services, args) => {
@@ -64,16 +61,14 @@ export const explainFilter: Command<TableArguments & Partial<ExplainRequest>> = 
     }));
   const { partitioning, sortOrder } = await server.request(choicesRequest, { table: table.location });
   const layout = { partitionBy: partitioning.map(({ text }) => text).join(", "), sortBy: sortOrder };
-  questions.show(
+  return questions.show(
     table,
     { kind: "explain", filter: filter.trim(), at: args.at, layout },
     { previewChanges: ({ operations }) => settle(() => runInTurn(services, table, operations)) },
   );
-  return { kind: "shown", table: table.location };
 };
 
 export const whoCanRead: Command<TableArguments> = async (services, args) => {
   const table = await targetTable(services, "Who Can Read This?", args);
-  services.questions.show(table, { kind: "engines" });
-  return { kind: "shown", table: table.location };
+  return services.questions.show(table, { kind: "engines" });
 };

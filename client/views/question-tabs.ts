@@ -46,7 +46,7 @@ export class QuestionTabs implements vscode.Disposable {
     return [...this.tabs.values()].find(({ panel }) => panel.active)?.table.location;
   }
 
-  show(table: TableSummary, question: Question, handlers: Handlers = {}): void {
+  show(table: TableSummary, question: Question, handlers: Handlers = {}): { kind: "shown"; table: string } {
     const id = `${question.kind}:${table.location}`;
     const title = `${table.name}: ${TITLES[question.kind]}`;
     const known = this.tabs.get(id);
@@ -56,6 +56,7 @@ export class QuestionTabs implements vscode.Disposable {
     this.tabs.set(id, tab);
     panel.reveal();
     this.draw(tab);
+    return { kind: "shown", table: table.location };
   }
 
   dispose(): void {

@@ -1,67 +1,70 @@
 // What is shown on top of the text: hovers, hints and links.
 import type { Span } from "../../model/finding";
 import { code, oneLine, paragraphs } from "./markdown";
-import { holds, perReading, placeAt, placesOf } from "./values";
-import type { Link, Place, Reading } from "./reading";
+import { holds, memoized, valueAt, findValues } from "./values";
+import type { Link, DescribedValue, ParsedDocument } from "./reading";
 import { lookUp, scalarOf } from "./descriptors";
 
-const MOST_HINTS = 2000;
-const MOST_LINKS = 5000;
-const LONGEST_HINT = 60;
+const MAX_HINTS = 2000;
+const MAX_LINKS = 5000;
+const MAX_HINT_LENGTH = 60;
 
 export async function hoverAt(
-  reading: Reading,
+  parsed: ParsedDocument,
   offset: number,
 ): Promise<{ span: Span; markdown: string } | undefined> {
-  const place = placeAt(reading, offset);
-  if (place === undefined) return undefined;
-  const { node, term } = place;
-  const value = scalarOf(node) ?? "";
-  const choice = lookUp(term.choices, value);
-  const named = place.key === undefined ? place.parent : place;
-  const meaning = term.meaning ?? named?.term.meaning;
+  const value = valueAt(parsed, offset);
+  if (value === undefined) return undefined;
+  const { node, descriptor } = value;
+  const scalar = scalarOf(node) ?? "";
+  const choice = lookUp(descriptor.choices, scalar);
+  const named = value.key === undefined ? value.parent : value;
+  const meaning = descriptor.meaning ?? named?.descriptor.meaning;
   const ofKey = meaning && named?.key !== undefined ? `${code(named.key)}: ${meaning}` : meaning;
-  const ofValue = paragraphs(choice && `${code(value)}: ${choice}`, await term.explain?.(place));
+  const ofValue = paragraphs(choice && `${code(scalar)}: ${choice}`, await descriptor.explain?.(value));
   const key = holds(node.key, offset) ? node.key : undefined;
   const sections = (key === undefined ? [ofValue, ofKey] : [ofKey, ofValue]).filter(Boolean);
   return sections.length === 0 ? undefined : { span: key ?? node, markdown: sections.join("\n\n---\n\n") };
 }
 
-function hintOffset({ node, term }: Place): number {
-  return ((term.isName === true ? node.key : undefined) ?? node).end;
+function hintOffset({ node, descriptor }: DescribedValue): number {
+  return ((descriptor.isName === true ? node.key : undefined) ?? node).end;
 }
 
-export function hintsIn(reading: Reading, within: Span): { offset: number; label: string }[] {
-  const places = placesOf(
-    reading,
+export function hintsIn(parsed: ParsedDocument, within: Span): { offset: number; label: string }[] {
+  const values = findValues(
+    parsed,
     { within },
-    (place) => "hint" in place.term && holds(within, hintOffset(place)),
+    (value) => "hint" in value.descriptor && holds(within, hintOffset(value)),
   );
   // Some editors ask for the whole file at once. They open it at its start, and its newest entries are at its end.
-  places.splice(MOST_HINTS / 2, Math.max(0, places.length - MOST_HINTS));
-  return places.flatMap((place) => {
-    const label = place.term.hint?.(place);
+  values.splice(MAX_HINTS / 2, Math.max(0, values.length - MAX_HINTS));
+  return values.flatMap((value) => {
+    const label = value.descriptor.hint?.(value);
     if (!label) return [];
-    const line = oneLine(label, LONGEST_HINT);
+    const line = oneLine(label, MAX_HINT_LENGTH);
     // Digits after digits would read as one number.
-    return [{ offset: hintOffset(place), label: /^\d/.test(line) ? `(${line})` : line }];
+    return [{ offset: hintOffset(value), label: /^\d/.test(line) ? `(${line})` : line }];
   });
 }
 
-function linkOf(place: Place | undefined): (Link & { span: Span }) | undefined {
-  const link = place?.term.link?.(place);
-  if (place === undefined || link === undefined) return undefined;
-  const quote = place.node.kind === "string" ? 1 : 0;
-  return { ...link, span: { start: place.node.start + quote, end: place.node.end - quote } };
+function linkOf(value: DescribedValue | undefined): (Link & { span: Span }) | undefined {
+  const link = value?.descriptor.link?.(value);
+  if (value === undefined || link === undefined) return undefined;
+  const quote = value.node.kind === "string" ? 1 : 0;
+  return { ...link, span: { start: value.node.start + quote, end: value.node.end - quote } };
 }
 
-/** In the order of the text, or VS Code keeps its own link for a `file:` path, which may lead to a copy's original. */
-export const linksOf = perReading((reading) =>
-  placesOf(reading, {}, ({ term }) => "link" in term)
-    .slice(-MOST_LINKS)
-    .flatMap((place) => linkOf(place) ?? []),
+/**
+ * Links must be in text order, or VS Code keeps its own link for a `file:` path. In a copied table, that link leads
+ * to the original.
+ */
+export const linksOf = memoized((parsed: ParsedDocument) =>
+  findValues(parsed, {}, ({ descriptor }) => "link" in descriptor)
+    .slice(-MAX_LINKS)
+    .flatMap((value) => linkOf(value) ?? []),
 );
 
-export function isOnLink(reading: Reading, offset: number): boolean {
-  return holds(linkOf(placeAt(reading, offset))?.span, offset);
+export function isOnLink(parsed: ParsedDocument, offset: number): boolean {
+  return holds(linkOf(valueAt(parsed, offset))?.span, offset);
 }

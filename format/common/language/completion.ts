@@ -1,9 +1,9 @@
-// Keys and values that can stand at the cursor. Each comes with the quotes and commas that keep the JSON valid.
+// Completion of keys and values. Each item comes with the quotes and commas that keep the JSON valid.
 import { type JsonNode, itemsOf, objectOf } from "../../codec/json/node";
 import type { Span } from "../../model/finding";
 import { oneLine } from "./markdown";
-import { placeIn, placesOf } from "./values";
-import type { Place, Reading, Suggestion, Term } from "./reading";
+import { childValue, findValues } from "./values";
+import type { DescribedValue, ParsedDocument, Suggestion, Descriptor } from "./reading";
 import { type Token, isPunctuation, tokensOf, unquoted } from "./tokens";
 
 export interface Completion {
@@ -15,19 +15,19 @@ export interface Completion {
   /** What to insert: the text before the part that is left to type, that part, and the text after it. */
   readonly parts: readonly [string, string, string];
   /** Whether there will be values to offer once it is inserted. */
-  readonly leadsOn?: boolean;
+  readonly suggestsAgain?: boolean;
 }
 
 export interface Completions {
   /** What an accepted item replaces. */
   readonly span: Span;
   readonly isQuoted: boolean;
-  /** Where the entry before lacks its comma. */
+  /** Where to insert the comma that the previous entry lacks. */
   readonly commaAt?: number;
   readonly items: readonly Completion[];
 }
 
-const EMPTY_VALUES: Readonly<Record<Term["json"], readonly [string, string, string]>> = {
+const EMPTY_VALUES: Readonly<Record<Descriptor["json"], readonly [string, string, string]>> = {
   string: ['"', "", '"'],
   number: ["", "0", ""],
   boolean: ["", "false", ""],
@@ -36,7 +36,7 @@ const EMPTY_VALUES: Readonly<Record<Term["json"], readonly [string, string, stri
 };
 
 interface Cursor {
-  /** From the container's last whole entry, or from its bracket. */
+  /** The tokens since the container's last complete entry, or since its opening bracket. */
   readonly before: readonly Token[];
   readonly at?: Token;
   readonly after: readonly Token[];
@@ -64,22 +64,22 @@ function cursorIn(text: string, container: JsonNode, offset: number): Cursor {
   return { before, at, after };
 }
 
-export function choicesOf(term: Term, choices = term.choices): Suggestion[] {
-  const named = choices ?? (term.json === "boolean" ? { true: "", false: "" } : {});
+export function choicesOf(descriptor: Descriptor, choices = descriptor.choices): Suggestion[] {
+  const named = choices ?? (descriptor.json === "boolean" ? { true: "", false: "" } : {});
   return Object.entries(named).map(([label, detail]) => ({
     label,
     detail: detail.replaceAll("`", ""),
-    json: term.json === "string" ? JSON.stringify(label) : label,
+    json: descriptor.json === "string" ? JSON.stringify(label) : label,
   }));
 }
 
-function keyItems(object: Place, { at, after }: Cursor, comma: string, space: string): Completion[] {
-  const { node, term, facts } = object;
+function keyItems(object: DescribedValue, { at, after }: Cursor, comma: string, space: string): Completion[] {
+  const { node, descriptor, facts } = object;
   const hasValue = at !== undefined && after[0]?.text === ":";
   const present = new Set(objectOf(node)?.members.keys());
   if (hasValue) present.delete(unquoted(at));
-  if (term.isSingle === true && present.size > 0) return [];
-  return Object.entries(term.keys?.(object) ?? {})
+  if (descriptor.isSingle === true && present.size > 0) return [];
+  return Object.entries(descriptor.keys?.(object) ?? {})
     .filter(([key, member]) => !present.has(key) && member.isOffered?.(facts) !== false)
     .map(([label, member]) => {
       const [open, blank, close] = EMPTY_VALUES[member.isEmbedded === true ? "string" : member.json];
@@ -89,18 +89,23 @@ function keyItems(object: Place, { at, after }: Cursor, comma: string, space: st
         label: oneLine(label),
         meaning: member.meaning,
         parts: hasValue ? [name, "", ""] : [`${name}:${space}${open}`, blank, close + comma],
-        leadsOn:
+        suggestsAgain:
           !hasValue && member.json === "string" && ("suggest" in member || member.choices !== undefined),
       };
     });
 }
 
-function valueItems(container: Place, key: string | undefined, span: Span, comma: string): Completion[] {
-  const place = placeIn(container, key, { ...span, kind: "damaged", key: undefined, text: "" });
-  if (place === undefined) return [];
+function valueItems(
+  container: DescribedValue,
+  key: string | undefined,
+  span: Span,
+  comma: string,
+): Completion[] {
+  const value = childValue(container, key, { ...span, kind: "damaged", key: undefined, text: "" });
+  if (value === undefined) return [];
   const others = itemsOf(container.node).filter(({ start }) => start !== span.start);
   const listed = new Set(others.map((node) => ("text" in node ? node.text : "")));
-  return (place.term.suggest?.(place) ?? choicesOf(place.term))
+  return (value.descriptor.suggest?.(value) ?? choicesOf(value.descriptor))
     .filter(({ label }) => !listed.has(label))
     .map(({ label, json, detail }) => ({
       kind: "value",
@@ -111,19 +116,23 @@ function valueItems(container: Place, key: string | undefined, span: Span, comma
 }
 
 /** `space` is what follows a colon. */
-export function completionsAt(reading: Reading, offset: number, space: string): Completions | undefined {
+export function completionsAt(
+  parsed: ParsedDocument,
+  offset: number,
+  space: string,
+): Completions | undefined {
   const within = { start: offset, end: offset };
-  const container = placesOf(reading, { within }, ({ node }) => isInside(node, offset)).at(-1);
-  // The cursor may be deeper, in a container that means nothing to us.
-  const isBuried = (node: JsonNode): boolean =>
+  const container = findValues(parsed, { within }, ({ node }) => isInside(node, offset)).at(-1);
+  // The cursor may be deeper, in a container that has no descriptor.
+  const containsCursor = (node: JsonNode): boolean =>
     "complete" in node && node.start < offset && offset <= node.end;
-  if (container === undefined || entriesOf(container.node).some(isBuried)) return undefined;
+  if (container === undefined || entriesOf(container.node).some(containsCursor)) return undefined;
 
-  let cursor = cursorIn(reading.text, container.node, offset);
+  let cursor = cursorIn(parsed.text, container.node, offset);
   const previous = cursor.before.at(-1);
   const owner = previous?.text === ":" ? cursor.before.at(-2) : undefined;
   const isValue = container.node.kind === "array" || owner !== undefined;
-  // Just before a whole key is the place for a new entry, or for the value that the entry before it lacks.
+  // Just before an existing key, the user is adding a new entry, or the previous entry's missing value.
   if (cursor.at?.start === offset && cursor.after[0]?.text === ":")
     cursor = { before: cursor.before, after: [cursor.at, ...cursor.after] };
   const { at, after } = cursor;

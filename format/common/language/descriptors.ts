@@ -1,4 +1,4 @@
-// The kinds of value that both formats have.
+// Helpers that read JSON nodes, and that build the descriptors which both formats use.
 import {
   agoText,
   bytesText,
@@ -11,9 +11,9 @@ import { type JsonNode, objectOf } from "../../codec/json/node";
 import { absoluteLocation, normalizeLocation, remoteScheme } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import { code } from "./markdown";
-import type { Heading, Link, Place, Term } from "./reading";
+import type { Heading, Link, DescribedValue, Descriptor } from "./reading";
 
-export type Terms<Facts> = Readonly<Record<string, Term<Facts>>>;
+export type Descriptors<Facts> = Readonly<Record<string, Descriptor<Facts>>>;
 
 /** A string's value, or the text of a number or a boolean. */
 export function scalarOf(node: JsonNode | undefined): string | undefined {
@@ -30,9 +30,9 @@ export function textAt(node: JsonNode | undefined, ...keys: readonly string[]): 
   return scalarOf(memberOf(node, ...keys));
 }
 
-/** Summaries and properties keep their numbers in strings. */
-export function integerOf(node: JsonNode | undefined): bigint | undefined {
-  const digits = scalarOf(node);
+/** Also reads a number in a string, as summaries and properties store them. */
+export function integerAt(node: JsonNode | undefined, ...keys: readonly string[]): bigint | undefined {
+  const digits = textAt(node, ...keys);
   return digits !== undefined && /^-?\d{1,20}$/.test(digits) ? BigInt(digits) : undefined;
 }
 
@@ -44,60 +44,74 @@ export function lookUp<Item>(
   return record !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
+/** The scalar at a path as Markdown code, cut to `most` characters. */
+export function codeAt(
+  node: JsonNode | undefined,
+  keys: readonly string[],
+  most?: number,
+): string | undefined {
+  const scalar = textAt(node, ...keys);
+  return scalar === undefined ? scalar : code(scalar, most);
+}
+
 export function joined(...parts: readonly (string | false | undefined)[]): string {
   return parts.filter((part) => typeof part === "string" && part !== "").join(" · ");
 }
 
-export function text(meaning?: string, choices?: Term["choices"]): Term {
+export function text(meaning?: string, choices?: Descriptor["choices"]): Descriptor {
   return { json: "string", meaning, choices };
 }
 
-export function number(meaning?: string, choices?: Term["choices"]): Term {
+export function number(meaning?: string, choices?: Descriptor["choices"]): Descriptor {
   return { json: "number", meaning, choices };
 }
 
-export function flag(meaning: string): Term {
+export function flag(meaning: string): Descriptor {
   return { json: "boolean", meaning };
 }
 
-export function record<Facts>(meaning: string | undefined, keys: Terms<Facts>): Term<Facts> {
+export function record<Facts>(meaning: string | undefined, keys: Descriptors<Facts>): Descriptor<Facts> {
   return { json: "object", meaning, keys: () => keys };
 }
 
-export function list<Facts>(meaning: string, item: Term<Facts>): Term<Facts> {
+export function list<Facts>(meaning: string, item: Descriptor<Facts>): Descriptor<Facts> {
   return { json: "array", meaning, item };
 }
 
 /** An object whose keys are free. */
-export function map<Facts>(meaning: string, entry: Term<Facts> = text(), keys?: Terms<Facts>): Term<Facts> {
+export function map<Facts>(
+  meaning: string,
+  entry: Descriptor<Facts> = text(),
+  keys?: Descriptors<Facts>,
+): Descriptor<Facts> {
   return { ...record(meaning, keys ?? {}), other: () => entry };
 }
 
-export function quotedNumber<Facts>(term: Term<Facts>): Term<Facts> {
-  return { ...term, json: "string" };
+export function quotedNumber<Facts>(descriptor: Descriptor<Facts>): Descriptor<Facts> {
+  return { ...descriptor, json: "string" };
 }
 
-/** For a key that is explained where it is found, but that nobody should be led to write. */
-export function unoffered<Facts>(term: Term<Facts>): Term<Facts> {
-  return { ...term, isOffered: () => false };
+/** For a key that has a hover, but that completion does not offer. */
+export function notOffered<Facts>(descriptor: Descriptor<Facts>): Descriptor<Facts> {
+  return { ...descriptor, isOffered: () => false };
 }
 
-export function headed<Facts>(
-  term: Term<Facts>,
-  heading: (place: Place<Facts>) => Heading | undefined,
-): Term<Facts> {
-  return { ...term, heading };
+export function withHeading<Facts>(
+  descriptor: Descriptor<Facts>,
+  heading: (value: DescribedValue<Facts>) => Heading | undefined,
+): Descriptor<Facts> {
+  return { ...descriptor, heading };
 }
 
 function measure(
-  hint: (value: bigint) => string | undefined,
-  explain: (value: bigint) => string,
-): (meaning?: string) => Term {
+  hint: (integer: bigint) => string | undefined,
+  explain: (integer: bigint) => string,
+): (meaning?: string) => Descriptor {
   const of =
     (show: typeof hint) =>
-    ({ node }: Place): string | undefined => {
-      const value = integerOf(node);
-      return value === undefined || value < 0n ? undefined : show(value);
+    ({ node }: DescribedValue): string | undefined => {
+      const integer = integerAt(node);
+      return integer === undefined || integer < 0n ? undefined : show(integer);
     };
   return (meaning) => ({ json: "number", meaning, hint: of(hint), explain: of(explain) });
 }
@@ -105,7 +119,7 @@ function measure(
 /** The last instant of the year 9999. */
 const LATEST_MS = 253_402_300_799_999n;
 
-/** To the second. Undefined for a number that is no time in milliseconds. */
+/** To the second. Undefined for a number that is not a plausible time in milliseconds. */
 export function shortTime(ms: bigint | undefined): string | undefined {
   if (ms === undefined || ms < 0n || ms > LATEST_MS) return undefined;
   return shortInstantText(Number(ms));
@@ -147,22 +161,22 @@ export function isDataFile(location: string): boolean {
   return /\.(parquet|avro|puffin)$/i.test(location);
 }
 
-/** A string that names a file. `whenMissing` is a sentence on how it may have come to be gone. */
+/** A string that names a file. `whenMissing` is a sentence that says why the file may be missing. */
 export function filePath<Facts extends { readonly storage: Storage }>(
   meaning: string | undefined,
   whenMissing: string,
-  linkTo: (path: string, place: Place<Facts>) => Link | undefined,
-): Term<Facts> {
-  const link = (place: Place<Facts>): Link | undefined =>
-    place.node.kind === "string" && place.node.text !== "" ? linkTo(place.node.text, place) : undefined;
+  linkTo: (path: string, value: DescribedValue<Facts>) => Link | undefined,
+): Descriptor<Facts> {
+  const link = (value: DescribedValue<Facts>): Link | undefined =>
+    value.node.kind === "string" && value.node.text !== "" ? linkTo(value.node.text, value) : undefined;
   return {
     json: "string",
     meaning,
     link,
-    async explain(place) {
-      const location = link(place)?.location;
+    async explain(value) {
+      const location = link(value)?.location;
       if (location === undefined) return undefined;
-      const info = await place.facts.storage.stat(location).catch(() => null);
+      const info = await value.facts.storage.stat(location).catch(() => null);
       if (info === null) return `${code(location)} cannot be read.`;
       return info === undefined
         ? `**Missing:** there is no ${code(location)}. ${whenMissing}`

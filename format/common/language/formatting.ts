@@ -1,6 +1,6 @@
 // Formatting changes only the space between tokens, so every digit, escape and repeated key stays as written.
 import type { Span, TextChange } from "../../model/finding";
-import type { Reading } from "./reading";
+import type { ParsedDocument } from "./reading";
 import { tokensOf } from "./tokens";
 
 function laidOut(text: string, { start, end }: Span, indent: string | undefined, newline: string): string {
@@ -22,8 +22,11 @@ function laidOut(text: string, { start, end }: Span, indent: string | undefined,
   return parts.join("") + newline;
 }
 
-/** With no `indent`, each root takes one line. Undefined when the text is as it should be, or has a fault. */
-export function formattingOf({ text, trees }: Reading, indent: string | undefined): TextChange | undefined {
+/** With no `indent`, each root takes one line. Undefined when the text is already formatted, or has a syntax error. */
+export function formattingOf(
+  { text, trees }: ParsedDocument,
+  indent: string | undefined,
+): TextChange | undefined {
   const isSound = trees.every(({ faults }) => faults.every(({ kind }) => kind === "repeated-key"));
   if (!isSound || trees.length === 0) return undefined;
   const newline = text[text.indexOf("\n") - 1] === "\r" ? "\r\n" : "\n";

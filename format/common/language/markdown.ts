@@ -1,11 +1,11 @@
 // Markdown for hovers. Whatever comes from a table goes through `code`, where it cannot become a link or a tag.
 import { countText } from "../../base/display";
 
-const LONGEST_TEXT = 300;
-const MOST_ROWS = 60;
+const MAX_TEXT_LENGTH = 300;
+const MAX_ROWS = 60;
 
 /** On one line, with control characters spelled out, and cut to `most` characters. */
-export function oneLine(text: string, most = LONGEST_TEXT): string {
+export function oneLine(text: string, most = MAX_TEXT_LENGTH): string {
   const cut = text.length > most ? `${text.slice(0, most - 1).replace(/[\uD800-\uDBFF]$/, "")}…` : text;
   return cut.replace(
     /[\p{Cc}\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu,
@@ -35,7 +35,7 @@ export function bullets(facts: Readonly<Record<string, string | undefined>>): st
 /** Cells are Markdown. A column with nothing in it is left out. */
 export function grid(header: readonly string[], rows: readonly (readonly (string | undefined)[])[]): string {
   if (rows.length === 0) return "";
-  const shown = rows.slice(0, MOST_ROWS);
+  const shown = rows.slice(0, MAX_ROWS);
   const columns = [...header.keys()].filter((index) => shown.some((row) => row[index] !== undefined));
   // A bar ends a cell even inside code, unless an odd number of backslashes comes before it.
   const line = (cells: readonly (string | undefined)[]): string =>

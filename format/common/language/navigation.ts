@@ -1,30 +1,30 @@
-// From a mention of an id or a name to its definition, and to its other mentions.
+// Go to Definition and Find References, for ids and names.
 import { groupBy } from "../../base/collections";
-import { perReading, placeAt, placesOf } from "./values";
-import type { Mention, Reading, Target } from "./reading";
+import { memoized, valueAt, findValues } from "./values";
+import type { Occurrence, ParsedDocument, Target } from "./reading";
 
-/** Each is a parse of its own, and a large commit has tens of thousands. */
-const MOST_EMBEDDED = 2000;
-const MOST_MENTIONS = 5000;
+/** Each JSON string is parsed separately, and a large Delta commit has tens of thousands. */
+const MAX_EMBEDDED = 2000;
+const MAX_OCCURRENCES = 5000;
 
-const mentionsBySymbol = perReading((reading) =>
+const occurrencesBySymbol = memoized((parsed: ParsedDocument) =>
   groupBy(
-    placesOf(reading, { embedded: MOST_EMBEDDED }, ({ term }) => "mention" in term).flatMap(
-      (place) => place.term.mention?.(place) ?? [],
+    findValues(parsed, { embedded: MAX_EMBEDDED }, ({ descriptor }) => "occurrence" in descriptor).flatMap(
+      (value) => value.descriptor.occurrence?.(value) ?? [],
     ),
     ({ symbol }) => symbol,
   ),
 );
 
-export async function definitionAt(reading: Reading, offset: number): Promise<Target | undefined> {
-  const place = placeAt(reading, offset, 1);
-  return place?.term.definition?.(place);
+export async function definitionAt(parsed: ParsedDocument, offset: number): Promise<Target | undefined> {
+  const value = valueAt(parsed, offset, 1);
+  return value?.descriptor.definition?.(value);
 }
 
-/** Every mention in the document of what is mentioned at the offset. */
-export function mentionsAt(reading: Reading, offset: number): readonly Mention[] {
-  const place = placeAt(reading, offset, 1);
-  const mention = place?.term.mention?.(place);
-  if (mention === undefined) return [];
-  return mentionsBySymbol(reading).get(mention.symbol)?.slice(-MOST_MENTIONS) ?? [mention];
+/** Every occurrence in the document of the id or name at the offset. */
+export function occurrencesAt(parsed: ParsedDocument, offset: number): readonly Occurrence[] {
+  const value = valueAt(parsed, offset, 1);
+  const occurrence = value?.descriptor.occurrence?.(value);
+  if (occurrence === undefined) return [];
+  return occurrencesBySymbol(parsed).get(occurrence.symbol)?.slice(-MAX_OCCURRENCES) ?? [occurrence];
 }

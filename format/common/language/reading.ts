@@ -1,15 +1,15 @@
-// What each format tells the language features. A format describes its JSON as a tree of terms, and every
-// feature is written once, over the places that those terms give to a document's values.
+// The interface between a table format and the language features. A format describes its JSON files as a tree of
+// descriptors, much like a JSON Schema. Each feature is written once, over a document's values and their descriptors.
 import type { JsonNode } from "../../codec/json/node";
 import type { JsonTree } from "../../codec/json/tree";
 import type { Span } from "../../model/finding";
 import type { DocumentRef } from "../../model/outline";
 import type { Storage } from "../../storage/storage";
 
-/** What a value means where it stands. `Facts` is what its format knows of the whole document. */
-export interface Term<Facts = unknown> {
+/** Describes the JSON value at one position in a file. `Facts` is what the format knows about the whole document. */
+export interface Descriptor<Facts = unknown> {
   readonly json: "string" | "number" | "boolean" | "object" | "array";
-  /** Markdown. A list's items have their list's. */
+  /** Markdown for the hover. A list's items inherit the list's. */
   readonly meaning?: string;
   /** The values that have a name, each with its meaning. */
   readonly choices?: Readonly<Record<string, string>>;
@@ -21,33 +21,36 @@ export interface Term<Facts = unknown> {
   readonly isSingle?: boolean;
   /** Whether the key, not the value, is what a hint is about. */
   readonly isName?: boolean;
-  readonly item?: Term<Facts>;
+  readonly item?: Descriptor<Facts>;
 
   /** The keys that the object may have. */
-  keys?(place: Place<Facts>): Readonly<Record<string, Term<Facts>>>;
-  /** The term of any other key. */
-  other?(key: string): Term<Facts> | undefined;
+  keys?(value: DescribedValue<Facts>): Readonly<Record<string, Descriptor<Facts>>>;
+  /** The descriptor of any other key. */
+  other?(key: string): Descriptor<Facts> | undefined;
   /** Whether completion offers the key. By default it does. */
   isOffered?(facts: Facts): boolean;
   /** Values to offer, in place of `choices`. */
-  suggest?(place: Place<Facts>): readonly Suggestion[];
+  suggest?(value: DescribedValue<Facts>): readonly Suggestion[];
 
-  /** A few words to show after the value. */
-  hint?(place: Place<Facts>): string | undefined;
-  /** Markdown about this very value. */
-  explain?(place: Place<Facts>): string | undefined | Promise<string | undefined>;
-  mention?(place: Place<Facts>): Mention | undefined;
-  definition?(place: Place<Facts>): Target | undefined | Promise<Target | undefined>;
-  link?(place: Place<Facts>): Link | undefined;
-  heading?(place: Place<Facts>): Heading | undefined;
+  /** An inlay hint, shown after the value. */
+  hint?(value: DescribedValue<Facts>): string | undefined;
+  /** Markdown for the hover, about this particular value. */
+  explain?(value: DescribedValue<Facts>): string | undefined | Promise<string | undefined>;
+  /** For Find References and highlights. */
+  occurrence?(value: DescribedValue<Facts>): Occurrence | undefined;
+  definition?(value: DescribedValue<Facts>): Target | undefined | Promise<Target | undefined>;
+  link?(value: DescribedValue<Facts>): Link | undefined;
+  /** Its entry in the outline. */
+  heading?(value: DescribedValue<Facts>): Heading | undefined;
 }
 
-export interface Place<Facts = unknown> {
+/** A value in a document, with its descriptor. */
+export interface DescribedValue<Facts = unknown> {
   readonly node: JsonNode;
   /** Undefined for a root and for a list's item. */
   readonly key: string | undefined;
-  readonly parent: Place<Facts> | undefined;
-  readonly term: Term<Facts>;
+  readonly parent: DescribedValue<Facts> | undefined;
+  readonly descriptor: Descriptor<Facts>;
   readonly facts: Facts;
 }
 
@@ -59,9 +62,9 @@ export interface Suggestion {
   readonly detail?: string;
 }
 
-/** One naming of a thing that has an id or a name. */
-export interface Mention {
-  /** The same for all mentions of one thing, and for no others. */
+/** One occurrence of an id or a name: its definition, or a reference to it. */
+export interface Occurrence {
+  /** The same for all occurrences of one thing, and unique to it. */
   readonly symbol: string;
   readonly span: Span;
   readonly isDefinition: boolean;
@@ -107,18 +110,19 @@ export interface VersionMark {
 }
 
 /** One version of a document's text, parsed. */
-export interface Reading<Facts = unknown> {
+export interface ParsedDocument<Facts = unknown> {
   readonly text: string;
   readonly trees: readonly JsonTree[];
   /** One for each tree. */
-  readonly roots: readonly Place<Facts>[];
+  readonly roots: readonly DescribedValue<Facts>[];
   /** Oldest first. */
   versions(): Promise<readonly VersionMark[]>;
   /** Whether the file may have a version before it. */
   readonly hasPrevious: boolean;
 }
 
-export interface Surroundings {
+/** Where an open document is stored. */
+export interface DocumentContext {
   readonly storage: Storage;
   readonly name: string;
   /** Absent for text that is not on this machine's disks. */
@@ -137,8 +141,8 @@ export interface Comparison {
 export interface Language {
   /** Whether engines read the text a line at a time, so that formatting must keep each value on one. */
   readonly isLines: boolean;
-  /** A reader for the versions of one open document. What it learns from other files, it learns once. */
-  open(surroundings: Surroundings): (text: string) => Promise<Reading>;
+  /** Returns a parser for the successive texts of one open document. It caches what it reads from other files. */
+  open(context: DocumentContext): (text: string) => Promise<ParsedDocument>;
   /** The file as formatted text. */
   viewOf(file: string, root: string): View;
   /** Throws a `TableError` that says why, when the file has no version before it. */

@@ -13,7 +13,7 @@ export function* tokensOf(text: string, from: number, to: number): Generator<Tok
   pattern.lastIndex = from;
   for (let match = pattern.exec(text); match !== null && match.index < to; match = pattern.exec(text)) {
     let [token] = match;
-    // A quote that a letter follows opens the next string, so this one has none to close it.
+    // A quote followed by a letter opens the next string, so this string is unterminated.
     if (token.startsWith('"') && (match[1] === undefined || /\w/.test(text[pattern.lastIndex] ?? ""))) {
       token = /^"[^"{}[\],\s]*/.exec(token)?.[0] ?? token;
       pattern.lastIndex = match.index + token.length;

@@ -1,5 +1,5 @@
-// Trees for reading. The linter's parser stops at a fault whose meaning is unclear, so as never to blame the wrong
-// text. A reader is better served by a guess: hints and hovers below the line being typed should stay.
+// A tolerant JSON parser. The linter's parser stops at an ambiguous syntax error, so that it never blames the wrong
+// text. This one guesses, so that hints and hovers still work below the line being typed.
 import { type JsonNode, type ScalarNode } from "../../codec/json/node";
 import type { JsonTree } from "../../codec/json/tree";
 import type { Span } from "../../model/finding";
@@ -46,7 +46,7 @@ function guessTree(tokens: Iterator<Token, undefined>, to: number): JsonNode {
       return { kind: scalarKind(first), start, end, key, text: unquoted(first) };
     if (first.text === "[") {
       const items: JsonNode[] = [];
-      // A key belongs to the object around a list that has lost its bracket.
+      // A key here means that the list's closing bracket is missing, so the key belongs to the enclosing object.
       while (!closes() && !isKey()) {
         if (token?.text === "," || token?.text === ":") advance();
         else items.push(value(undefined, depth + 1));
@@ -54,7 +54,7 @@ function guessTree(tokens: Iterator<Token, undefined>, to: number): JsonNode {
       return { kind: "array", start, key, items, ...close("]") };
     }
     const members = new Map<string, JsonNode>();
-    // The outermost object steps over a stray bracket, which nothing around it could claim.
+    // The outermost object skips a stray closing bracket, since no enclosing container could match it.
     while (token !== undefined && (!closes() || (depth === 0 && next !== undefined))) {
       const name = token;
       if (isKey()) {
@@ -69,7 +69,7 @@ function guessTree(tokens: Iterator<Token, undefined>, to: number): JsonNode {
   return value(undefined, 0);
 }
 
-/** The same trees, each damaged one with its best guess for a root. */
+/** Reparses each tree that has a syntax error with the tolerant parser. */
 export function recovered(text: string, trees: readonly JsonTree[]): JsonTree[] {
   return trees.map((tree, index) => {
     if (!tree.faults.some(({ kind }) => kind === "syntax")) return tree;

@@ -1,24 +1,29 @@
-// Walking a document's values together with their terms.
+// Finds a document's values, each with its descriptor.
 import type { JsonNode } from "../../codec/json/node";
 import type { JsonTree } from "../../codec/json/tree";
 import type { Span } from "../../model/finding";
-import type { Place, Reading, Term } from "./reading";
+import type { DescribedValue, ParsedDocument, Descriptor } from "./reading";
 import { lookUp } from "./descriptors";
 import { embeddedTree } from "./trees";
 
-export function rootPlaces<Facts>(
+export function rootValues<Facts>(
   trees: readonly JsonTree[],
-  term: Term<Facts>,
+  descriptor: Descriptor<Facts>,
   facts: Facts,
-): Place<Facts>[] {
-  return trees.map(({ root }) => ({ node: root, key: undefined, parent: undefined, term, facts }));
+): DescribedValue<Facts>[] {
+  return trees.map(({ root }) => ({ node: root, key: undefined, parent: undefined, descriptor, facts }));
 }
 
-/** Undefined for a key that means nothing there. */
-export function placeIn(parent: Place, key: string | undefined, node: JsonNode): Place | undefined {
-  const { term: outer, facts } = parent;
-  const term = key === undefined ? outer.item : (lookUp(outer.keys?.(parent), key) ?? outer.other?.(key));
-  return term && { node, key, parent, term, facts };
+/** Undefined for a key that the parent does not describe. */
+export function childValue(
+  parent: DescribedValue,
+  key: string | undefined,
+  node: JsonNode,
+): DescribedValue | undefined {
+  const { descriptor: outer, facts } = parent;
+  const descriptor =
+    key === undefined ? outer.item : (lookUp(outer.keys?.(parent), key) ?? outer.other?.(key));
+  return descriptor && { node, key, parent, descriptor, facts };
 }
 
 /** From a value's key, if it has one, to its end. */
@@ -34,11 +39,11 @@ function touches(node: JsonNode, span: Span | undefined): boolean {
   return span === undefined || ((node.key ?? node).start <= span.end && span.start <= node.end);
 }
 
-export function childPlaces(place: Place, within?: Span): Place[] {
-  const { node } = place;
-  const children: Place[] = [];
+export function childValues(value: DescribedValue, within?: Span): DescribedValue[] {
+  const { node } = value;
+  const children: DescribedValue[] = [];
   const add = (child: JsonNode, key?: string): void => {
-    const found = touches(child, within) ? placeIn(place, key, child) : undefined;
+    const found = touches(child, within) ? childValue(value, key, child) : undefined;
     if (found !== undefined) children.push(found);
   };
   if (node.kind === "object") node.members.forEach(add);
@@ -46,43 +51,37 @@ export function childPlaces(place: Place, within?: Span): Place[] {
   return children;
 }
 
-export interface Walk {
-  readonly within?: Span;
-  /** How many strings that hold JSON to look inside. None by default. */
-  readonly embedded?: number;
-}
-
-/** The places that `wanted` accepts, parents first, in the order of the text. */
-export function placesOf(
-  { roots, text }: Reading,
-  { within, embedded = 0 }: Walk,
-  wanted: (place: Place) => boolean,
-): Place[] {
-  const found: Place[] = [];
-  function visit(place: Place): void {
-    if (wanted(place)) found.push(place);
-    const { node, term } = place;
-    if (node.kind === "object" || node.kind === "array") childPlaces(place, within).forEach(visit);
-    else if (node.kind === "string" && term.isEmbedded === true && embedded-- > 0)
-      childPlaces({ ...place, node: embeddedTree(text, node) }, within).forEach(visit);
+/** The values that `wanted` accepts, parents first, in text order. It looks inside up to `embedded` JSON strings. */
+export function findValues(
+  { roots, text }: ParsedDocument,
+  { within, embedded = 0 }: { within?: Span; embedded?: number },
+  wanted: (value: DescribedValue) => boolean,
+): DescribedValue[] {
+  const found: DescribedValue[] = [];
+  function visit(value: DescribedValue): void {
+    if (wanted(value)) found.push(value);
+    const { node, descriptor } = value;
+    if (node.kind === "object" || node.kind === "array") childValues(value, within).forEach(visit);
+    else if (node.kind === "string" && descriptor.isEmbedded === true && embedded-- > 0)
+      childValues({ ...value, node: embeddedTree(text, node) }, within).forEach(visit);
   }
   roots.filter(({ node }) => touches(node, within)).forEach(visit);
   return found;
 }
 
-/** The innermost place whose key or plain value is at the offset. */
-export function placeAt(reading: Reading, offset: number, embedded = 0): Place | undefined {
-  const isThere = ({ node }: Place): boolean =>
+/** The innermost value whose key, or whose text if it is a scalar, is at the offset. */
+export function valueAt(parsed: ParsedDocument, offset: number, embedded = 0): DescribedValue | undefined {
+  const isThere = ({ node }: DescribedValue): boolean =>
     holds(node.key, offset) || (!("complete" in node) && holds(node, offset));
-  return placesOf(reading, { within: { start: offset, end: offset }, embedded }, isThere).at(-1);
+  return findValues(parsed, { within: { start: offset, end: offset }, embedded }, isThere).at(-1);
 }
 
-/** Remembers what is worked out from a whole reading. */
-export function perReading<Result>(work: (reading: Reading) => Result): (reading: Reading) => Result {
-  const results = new WeakMap<Reading, Result>();
-  return (reading) => {
-    const result = results.get(reading) ?? work(reading);
-    results.set(reading, result);
+/** Caches the result for each object, such as a parsed document, for as long as that object lives. */
+export function memoized<Key extends object, Result>(work: (key: Key) => Result): (key: Key) => Result {
+  const results = new WeakMap<Key, Result>();
+  return (key) => {
+    const result = results.get(key) ?? work(key);
+    results.set(key, result);
     return result;
   };
 }

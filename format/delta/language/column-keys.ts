@@ -1,13 +1,14 @@
-// The schema, and the places that name its columns: partitioning and statistics.
+// The schema, and the values that refer to its columns: partitioning and statistics.
 import type { JsonNode } from "../../codec/json/node";
 import { countText } from "../../base/display";
 import type { Span } from "../../model/finding";
 import { code, grid, paragraphs } from "../../common/language/markdown";
-import type { Place, Term } from "../../common/language/reading";
+import type { DescribedValue, Descriptor } from "../../common/language/reading";
 import {
-  type Terms,
+  type Descriptors,
+  codeAt,
   flag,
-  integerOf,
+  integerAt,
   list,
   lookUp,
   map,
@@ -22,47 +23,54 @@ import { MAPPING_ID, PHYSICAL_NAME } from "../log/schema";
 import { type Column, expanded, isRenamed, pathKey, schemaGrid, schemaIn, topColumns } from "./columns";
 import type { Facts } from "./facts";
 
-interface Naming {
+interface ColumnReference {
   readonly path: readonly string[] | undefined;
   readonly span: Span | undefined;
 }
 
-/** A place that names a column, whose physical path `naming` gives. */
-function naming(term: Term<Facts>, find: (place: Place<Facts>) => Naming, isDefinition = false): Term<Facts> {
-  const columnAt = (place: Place<Facts>): Column | undefined =>
-    place.facts.schema?.byPath.get(pathKey(find(place).path ?? []));
+/** A value that refers to a column, whose physical path `find` gives. */
+function columnReference(
+  descriptor: Descriptor<Facts>,
+  find: (value: DescribedValue<Facts>) => ColumnReference,
+  isDefinition = false,
+): Descriptor<Facts> {
+  const columnAt = (value: DescribedValue<Facts>): Column | undefined =>
+    value.facts.schema?.byPath.get(pathKey(find(value).path ?? []));
   return {
-    ...term,
-    mention(place) {
-      const { path, span } = find(place);
+    ...descriptor,
+    occurrence(value) {
+      const { path, span } = find(value);
       return path && span && { symbol: `column ${pathKey(path)}`, span, isDefinition };
     },
-    definition(place) {
-      const column = columnAt(place);
-      return column && { span: column.span, source: place.facts.schema?.source };
+    definition(value) {
+      const column = columnAt(value);
+      return column && { span: column.span, source: value.facts.schema?.source };
     },
-    explain(place) {
-      const column = columnAt(place);
+    explain(value) {
+      const column = columnAt(value);
       if (column === undefined) return undefined;
       return paragraphs(
         `**Column** ${code(`${column.name}: ${column.type}`)}, ${column.isRequired ? "required" : "nullable"}`,
         column.comment && code(column.comment),
       );
     },
-    hint(place) {
-      const column = place.key === undefined || isDefinition ? undefined : columnAt(place);
+    hint(value) {
+      const column = value.key === undefined || isDefinition ? undefined : columnAt(value);
       return column && isRenamed(column) ? column.name : undefined;
     },
   };
 }
 
-/** A key that is a column's physical name, under as many such keys as the column has parents. */
-const COLUMN_KEY: Term<Facts> = naming({ json: "string", isName: true, other: () => COLUMN_KEY }, (place) => {
-  const path = [];
-  for (let at: Place<Facts> | undefined = place; at?.term === COLUMN_KEY; at = at.parent)
-    path.unshift(at.key ?? "");
-  return { path, span: place.node.key };
-});
+/** A key that is a column's physical name. A nested column's key is nested under its parents' keys. */
+const COLUMN_KEY: Descriptor<Facts> = columnReference(
+  { json: "string", isName: true, other: () => COLUMN_KEY },
+  (value) => {
+    const path = [];
+    for (let at: DescribedValue<Facts> | undefined = value; at?.descriptor === COLUMN_KEY; at = at.parent)
+      path.unshift(at.key ?? "");
+    return { path, span: value.node.key };
+  },
+);
 
 export const PARTITION_VALUES = map(
   "The value of each partition column for all the file's rows, as text. Under column mapping the keys are physical names.",
@@ -72,7 +80,7 @@ export const PARTITION_VALUES = map(
 export const PARTITION_COLUMNS = list(
   "The columns by which rows are split among files. The files do not store them.",
   {
-    ...naming(text(), ({ node, facts }) => ({
+    ...columnReference(text(), ({ node, facts }) => ({
       path: topColumns(facts.schema).find(({ name }) => name.toLowerCase() === scalarOf(node)?.toLowerCase())
         ?.physicalPath,
       span: node,
@@ -81,7 +89,7 @@ export const PARTITION_COLUMNS = list(
       topColumns(facts.schema)
         .filter(({ type }) => !/^(struct|array|map|variant)/.test(type))
         .map(({ name, type }) => ({ label: name, json: JSON.stringify(name), detail: type })),
-  } satisfies Term<Facts>,
+  } satisfies Descriptor<Facts>,
 );
 
 function leafPaths(node: JsonNode | undefined, path: readonly string[] = []): (readonly string[])[] {
@@ -89,18 +97,15 @@ function leafPaths(node: JsonNode | undefined, path: readonly string[] = []): (r
   return [...node.members].flatMap(([key, inner]) => leafPaths(inner, [...path, key]));
 }
 
-function statisticsHover({ node, facts }: Place<Facts>): string {
+function statisticsHover({ node, facts }: DescribedValue<Facts>): string {
   const stats = expanded(facts.text, node);
   const groups = ["minValues", "maxValues", "nullCount"].map((key) => memberOf(stats, key));
   const paths = new Map(groups.flatMap((group) => leafPaths(group)).map((path) => [pathKey(path), path]));
   const rows = [...paths].map(([key, path]) => [
     code(facts.schema?.byPath.get(key)?.name ?? path.join("."), 60),
-    ...groups.map((group) => {
-      const value = textAt(group, ...path);
-      return value === undefined ? value : code(value, 40);
-    }),
+    ...groups.map((group) => codeAt(group, path, 40)),
   ]);
-  const count = integerOf(memberOf(stats, "numRecords"));
+  const count = integerAt(stats, "numRecords");
   return paragraphs(
     count === undefined ? undefined : `**${countText(count, "row")}**`,
     grid(["Column", "Min", "Max", "Nulls"], rows),
@@ -110,7 +115,7 @@ function statisticsHover({ node, facts }: Place<Facts>): string {
   );
 }
 
-export const STATISTICS: Term<Facts> = {
+export const STATISTICS: Descriptor<Facts> = {
   ...record(
     "The file's statistics, stored as JSON in a string. A query whose filter falls outside them skips the file.",
     {
@@ -152,7 +157,7 @@ const TYPES = {
   void: "Always null, and never stored.",
 };
 
-export function type(meaning: string): Term<Facts> {
+export function type(meaning: string): Descriptor<Facts> {
   return {
     ...text(meaning, TYPES),
     keys: ({ node }) => lookUp(NESTED_KEYS, textAt(node, "type") ?? "") ?? { type: KIND },
@@ -193,7 +198,7 @@ const COLUMN_METADATA = record<Facts>("What table features and engines keep abou
 });
 
 const FIELD = record<Facts>(undefined, {
-  name: naming(
+  name: columnReference(
     text("The column's name, unique among its siblings in any case."),
     ({ node, facts: { schema } }) => ({
       path: schema?.source === undefined ? schema?.byOffset.get(node.start)?.physicalPath : undefined,
@@ -208,7 +213,7 @@ const FIELD = record<Facts>(undefined, {
 
 const STRUCT_KEYS = { type: KIND, fields: list("The fields, in order.", FIELD) };
 
-const NESTED_KEYS: Readonly<Record<string, Terms<Facts>>> = {
+const NESTED_KEYS: Readonly<Record<string, Descriptors<Facts>>> = {
   struct: STRUCT_KEYS,
   array: {
     type: KIND,
@@ -223,7 +228,7 @@ const NESTED_KEYS: Readonly<Record<string, Terms<Facts>>> = {
   },
 };
 
-export const SCHEMA_STRING: Term<Facts> = {
+export const SCHEMA_STRING: Descriptor<Facts> = {
   ...record("The table's schema, stored as JSON in a string.", STRUCT_KEYS),
   isEmbedded: true,
   explain: ({ parent, facts }) => schemaGrid(schemaIn(facts.text, parent?.node)),

@@ -1,4 +1,4 @@
-// The columns of a schema as it is written, with their places in the text.
+// The columns of a schema, with their positions in the text.
 import { type JsonNode, objectsOf } from "../../codec/json/node";
 import type { Span } from "../../model/finding";
 import { code, grid } from "../../common/language/markdown";

@@ -1,16 +1,17 @@
-// What the log just before a file tells cheaply. Replaying it is work for the table process.
+// What the language features know about a log file, from its text and the few commits before it. Replaying the whole
+// log is left to the table process.
 import type { JsonNode } from "../../codec/json/node";
 import { parseJsonLines } from "../../codec/json/tree";
 import { decodeText } from "../../codec/text";
-import type { Source, Surroundings, Target } from "../../common/language/reading";
+import type { Source, DocumentContext, Target } from "../../common/language/reading";
 import { memberOf, textAt } from "../../common/language/descriptors";
 import { logFile } from "../log/listing";
 import { type Schema, schemaIn } from "./columns";
 
-const MOST_COMMITS = 200;
-const MOST_BYTES = 8 * 1024 * 1024;
+const MAX_COMMITS = 200;
+const MAX_BYTES = 8 * 1024 * 1024;
 
-export interface Facts extends Surroundings {
+export interface Facts extends DocumentContext {
   readonly text: string;
   /** The schema in force: the document's own, or else the last one before it. */
   readonly schema: Schema | undefined;
@@ -24,13 +25,13 @@ export function versionOf(name: string): number | undefined {
 
 /** From the file's own version backwards, until a commit is missing or enough has been read. */
 async function* logBefore(
-  { storage, root, name, file }: Surroundings,
+  { storage, root, name, file }: DocumentContext,
   suffixes: readonly ("crc" | "json")[],
 ): AsyncGenerator<Source & { version: number }> {
   const from = versionOf(name);
   if (root === undefined || from === undefined) return;
-  let room = MOST_BYTES;
-  for (let version = from; version >= Math.max(0, from - MOST_COMMITS); version--) {
+  let room = MAX_BYTES;
+  for (let version = from; version >= Math.max(0, from - MAX_COMMITS); version--) {
     for (const suffix of suffixes) {
       const location = logFile(root, version, suffix);
       if (location === file) continue;
@@ -39,11 +40,11 @@ async function* logBefore(
         const info = await storage.stat(location);
         if (info !== undefined && info.size <= room) text = decodeText(await storage.read(location));
       } catch {
-        // A file that cannot be read tells as little as one that is missing.
+        // An unreadable file is treated as missing.
       }
       room -= text?.length ?? 0;
       if (text !== undefined) yield { location, text, version };
-      // Beyond a commit that was not read, what is found may have been replaced.
+      // Stop at an unread commit, since it may have replaced anything that an earlier one says.
       else if (suffix === "json" && version < from) return;
     }
   }
@@ -58,8 +59,8 @@ function rootsOf({ text }: Source): JsonNode[] {
   return parseJsonLines(text).map(({ root }) => root);
 }
 
-export async function schemaBefore(surroundings: Surroundings): Promise<Schema | undefined> {
-  for await (const source of logBefore(surroundings, ["crc", "json"])) {
+export async function schemaBefore(context: DocumentContext): Promise<Schema | undefined> {
+  for await (const source of logBefore(context, ["crc", "json"])) {
     const metaData = source.text.includes('"schemaString"') ? metaDataAmong(rootsOf(source)) : undefined;
     if (metaData !== undefined) return { ...schemaIn(source.text, metaData), source };
   }

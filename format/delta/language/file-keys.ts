@@ -2,23 +2,21 @@
 import { bytesText, countText } from "../../base/display";
 import type { JsonNode } from "../../codec/json/node";
 import { bullets, code, paragraphs } from "../../common/language/markdown";
-import type { Link, Place, Term } from "../../common/language/reading";
+import type { Link, DescribedValue, Descriptor } from "../../common/language/reading";
 import {
   filePath,
   flag,
-  integerOf,
+  integerAt,
   isDataFile,
   localFile,
   map,
-  memberOf,
   number,
   record,
-  scalarOf,
   size,
   text,
   textAt,
   time,
-  unoffered,
+  notOffered,
 } from "../../common/language/descriptors";
 import { LOG_FOLDER } from "../../common/table-folder";
 import { joinLocation } from "../../storage/location";
@@ -33,7 +31,7 @@ const VACUUMED = "VACUUM deletes the files that the table no longer uses.";
 /** Outside a table, a relative path stays relative, and so gets no link. */
 const NO_ROOT = ".";
 
-function dataPath(meaning: string, isDefinition: boolean): Term<Facts> {
+function dataPath(meaning: string, isDefinition: boolean): Descriptor<Facts> {
   return {
     ...filePath<Facts>(meaning, VACUUMED, (path, { facts }) => {
       const location = localFile(resolveLogPath(facts.root ?? NO_ROOT, path));
@@ -41,7 +39,7 @@ function dataPath(meaning: string, isDefinition: boolean): Term<Facts> {
         ? location
         : { location, isData: isDataFile(location) || !location.includes(".", location.lastIndexOf("/")) };
     }),
-    mention: ({ node }) =>
+    occurrence: ({ node }) =>
       node.kind === "string" ? { symbol: `file ${node.text}`, span: node, isDefinition } : undefined,
   };
 }
@@ -71,10 +69,8 @@ function vectorFile(descriptor: JsonNode | undefined, { root = NO_ROOT }: Facts)
   }
 }
 
-function vectorHover({ node, facts }: Place<Facts>): string | undefined {
-  const [rows, bytes, offset] = ["cardinality", "sizeInBytes", "offset"].map((key) =>
-    integerOf(memberOf(node, key)),
-  );
+function vectorHover({ node, facts }: DescribedValue<Facts>): string | undefined {
+  const [rows, bytes, offset] = ["cardinality", "sizeInBytes", "offset"].map((key) => integerAt(node, key));
   if (rows === undefined) return undefined;
   const file = vectorFile(node, facts);
   return paragraphs(
@@ -87,7 +83,7 @@ function vectorHover({ node, facts }: Place<Facts>): string | undefined {
   );
 }
 
-const VECTOR: Term<Facts> = {
+const VECTOR: Descriptor<Facts> = {
   ...record<Facts>(
     "The rows of the file that count as deleted. With the path, it identifies the file in the log.",
     {
@@ -136,22 +132,26 @@ export const ADD = record<Facts>("Puts a data file into the table, or replaces t
   ...DATA_FILE_KEYS,
   modificationTime: time("When the file was written, in milliseconds since 1970."),
   clusteringProvider: text("The method by which the file's rows were clustered."),
-  stats_parsed: unoffered({
+  stats_parsed: notOffered({
     ...STATISTICS,
     meaning: "The file's statistics as typed columns, in a checkpoint.",
   }),
-  partitionValues_parsed: unoffered({
+  partitionValues_parsed: notOffered({
     ...PARTITION_VALUES,
     meaning: "The partition values as typed columns, in a checkpoint.",
   }),
 });
 
-export const REMOVE: Term<Facts> = {
+async function addOf(remove: JsonNode | undefined, facts: Facts): ReturnType<typeof addBefore> {
+  const path = textAt(remove, "path");
+  return path === undefined ? path : addBefore(facts, path);
+}
+
+export const REMOVE: Descriptor<Facts> = {
   ...record<Facts>("Takes a data file out of the table. It stays on disk, for time travel, until VACUUM.", {
     path: {
       ...dataPath("The data file, as its `add` named it.", false),
-      definition: ({ node, facts }) =>
-        node.kind === "string" ? addBefore(facts, scalarOf(node) ?? "") : undefined,
+      definition: ({ parent, facts }) => addOf(parent?.node, facts),
     },
     deletionTimestamp: time(
       "When the file was removed, in milliseconds since 1970. VACUUM counts from this.",
@@ -159,13 +159,9 @@ export const REMOVE: Term<Facts> = {
     extendedFileMetadata: flag("Whether the action also has the file's partition values and size."),
     ...DATA_FILE_KEYS,
   }),
-  definition({ node, facts }) {
-    const path = textAt(node, "path");
-    return path === undefined ? path : addBefore(facts, path);
-  },
+  definition: ({ node, facts }) => addOf(node, facts),
   async explain({ node, facts }) {
-    const path = textAt(node, "path");
-    const added = path === undefined ? path : await addBefore(facts, path);
+    const added = await addOf(node, facts);
     return added && `**Version ${added.version}** added this file.`;
   },
 };

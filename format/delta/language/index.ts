@@ -1,7 +1,7 @@
 import { parseJsonLines } from "../../codec/json/tree";
 import { notFound } from "../../base/errors";
-import { rootPlaces } from "../../common/language/values";
-import type { Language, Surroundings, Term, VersionMark } from "../../common/language/reading";
+import { rootValues } from "../../common/language/values";
+import type { Language, DocumentContext, Descriptor, VersionMark } from "../../common/language/reading";
 import { recovered } from "../../common/language/trees";
 import { fileName } from "../../storage/location";
 import { listLog, logFile } from "../log/listing";
@@ -13,20 +13,18 @@ import { type Facts, metaDataAmong, schemaBefore, versionOf } from "./facts";
 /** A commit or a checksum, of which each version has one. */
 const VERSIONED = /^\d{20}\.(json|crc)$/;
 
-function termOf(name: string): Term<Facts> {
+function descriptorOf(name: string): Descriptor<Facts> {
   if (name === "_last_checkpoint") return LAST_CHECKPOINT;
   return name.endsWith(".crc") ? CHECKSUM : ACTION;
 }
 
 /** The file's version, if the log still has what it takes to rebuild it. */
-async function versionsOf({ storage, root, name, file }: Surroundings): Promise<VersionMark[]> {
+async function versionsOf({ storage, root, name, file }: DocumentContext): Promise<VersionMark[]> {
   const version = versionOf(name);
   if (root === undefined || version === undefined || file !== logFile(root, version, "json")) return [];
-  const { commits, checkpoints, latest } = await listLog(storage, root).catch(() => ({
-    commits: [],
-    checkpoints: [],
-    latest: -1,
-  }));
+  const log = await listLog(storage, root).catch(() => undefined);
+  if (log === undefined) return [];
+  const { commits, checkpoints, latest } = log;
   const base = checkpoints.find((checkpoint) => checkpoint.version <= version)?.version ?? -1;
   const isWhole = commits.filter((commit) => commit > base && commit <= version).length === version - base;
   return isWhole ? [{ id: String(version), span: { start: 0, end: 0 }, isCurrent: version === latest }] : [];
@@ -35,18 +33,18 @@ async function versionsOf({ storage, root, name, file }: Surroundings): Promise<
 export const deltaLanguage: Language = {
   isLines: true,
 
-  open(surroundings) {
-    const { name } = surroundings;
+  open(context) {
+    const { name } = context;
     let earlier: Promise<Schema | undefined> | undefined;
     return async (text) => {
       const trees = recovered(text, parseJsonLines(text));
       const own = metaDataAmong(trees.map(({ root }) => root));
-      const schema = own === undefined ? await (earlier ??= schemaBefore(surroundings)) : schemaIn(text, own);
+      const schema = own === undefined ? await (earlier ??= schemaBefore(context)) : schemaIn(text, own);
       return {
         text,
         trees,
-        roots: rootPlaces(trees, termOf(name), { ...surroundings, text, schema }),
-        versions: () => versionsOf(surroundings),
+        roots: rootValues(trees, descriptorOf(name), { ...context, text, schema }),
+        versions: () => versionsOf(context),
         hasPrevious: VERSIONED.test(name) && versionOf(name) !== 0,
       };
     };

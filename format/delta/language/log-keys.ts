@@ -1,17 +1,16 @@
 // The top level of each kind of file in the log: an action, a checksum, and `_last_checkpoint`.
 import type { JsonNode } from "../../codec/json/node";
 import { bytesText } from "../../base/display";
-import type { Heading, Term } from "../../common/language/reading";
+import type { Heading, Descriptor } from "../../common/language/reading";
 import {
   duration,
   filePath,
   flag,
-  headed,
-  integerOf,
+  withHeading,
+  integerAt,
   joined,
   list,
   map,
-  memberOf,
   number,
   quotedNumber,
   record,
@@ -20,7 +19,7 @@ import {
   text,
   textAt,
   time,
-  unoffered,
+  notOffered,
 } from "../../common/language/descriptors";
 import { fileName } from "../../storage/location";
 import { type } from "./column-keys";
@@ -52,14 +51,14 @@ const COMMIT_INFO = record<Facts>(
     isolationLevel: text("How strictly the commit was checked against those made since `readVersion`."),
     isBlindAppend: flag("Whether the commit only added files, without reading the table."),
     engineInfo: text("The engine that made the commit."),
-    clientVersion: unoffered(text("The library that made the commit.")),
+    clientVersion: notOffered(text("The library that made the commit.")),
     txnId: text("An id of this one transaction."),
     userId: text("The id of the user who made the commit."),
     userName: text("The user who made the commit."),
     userMetadata: text("A note that the user attached to the commit."),
-    clusterId: unoffered(text("The cluster that made the commit.")),
-    notebook: unoffered(map("The notebook that made the commit.")),
-    job: unoffered(map("The job that made the commit.")),
+    clusterId: notOffered(text("The cluster that made the commit.")),
+    notebook: notOffered(map("The notebook that made the commit.")),
+    job: notOffered(map("The job that made the commit.")),
     tags: map("What the engine notes about the commit."),
   },
 );
@@ -93,29 +92,34 @@ const CHECKPOINT_METADATA = record<Facts>("Marks a V2 checkpoint.", {
 });
 
 function action(
-  term: Term<Facts>,
+  descriptor: Descriptor<Facts>,
   kind: Heading["kind"],
   detail: (node: JsonNode) => string | undefined,
-): Term<Facts> {
-  return headed(term, ({ key = "", node }) => ({ kind, name: key, detail: detail(node), isLeaf: true }));
+): Descriptor<Facts> {
+  return withHeading(descriptor, ({ key = "", node }) => ({
+    kind,
+    name: key,
+    detail: detail(node),
+    isLeaf: true,
+  }));
 }
 
-function fileAction(term: Term<Facts>): Term<Facts> {
-  return headed(term, ({ key = "", node }) => {
-    const bytes = integerOf(memberOf(node, "size") ?? memberOf(node, "sizeInBytes"));
+function fileAction(descriptor: Descriptor<Facts>): Descriptor<Facts> {
+  return withHeading(descriptor, ({ key = "", node }) => {
+    const bytes = integerAt(node, "size") ?? integerAt(node, "sizeInBytes");
     const name = `${key} ${fileName(textAt(node, "path") ?? "")}`;
     return { kind: "file", name, detail: bytes === undefined ? bytes : bytesText(bytes), isLeaf: true };
   });
 }
 
 /** Only a checkpoint has these actions. */
-function inCheckpoints(term: Term<Facts>): Term<Facts> {
-  return { ...term, isOffered: ({ name }) => name.includes(".checkpoint.") };
+function inCheckpoints(descriptor: Descriptor<Facts>): Descriptor<Facts> {
+  return { ...descriptor, isOffered: ({ name }) => name.includes(".checkpoint.") };
 }
 
 const ACTIONS = {
   commitInfo: action(COMMIT_INFO, "version", (node) =>
-    joined(textAt(node, "operation"), shortTime(integerOf(memberOf(node, "timestamp")))),
+    joined(textAt(node, "operation"), shortTime(integerAt(node, "timestamp"))),
   ),
   protocol: action(
     PROTOCOL,
@@ -133,7 +137,7 @@ const ACTIONS = {
   sidecar: inCheckpoints(fileAction(SIDECAR)),
 };
 
-export const ACTION: Term<Facts> = { ...record(undefined, ACTIONS), isSingle: true };
+export const ACTION: Descriptor<Facts> = { ...record(undefined, ACTIONS), isSingle: true };
 
 const HISTOGRAM = record<Facts>("How the sizes of the live files are spread.", {
   sortedBinBoundaries: list("The size at which each bin starts.", { ...size(), hint: undefined }),
@@ -153,7 +157,7 @@ export const CHECKSUM = record<Facts>(undefined, {
   metadata: { ...META_DATA, meaning: "The table's schema, partitioning and properties at this version." },
   protocol: PROTOCOL,
   fileSizeHistogram: HISTOGRAM,
-  histogramOpt: unoffered(HISTOGRAM),
+  histogramOpt: notOffered(HISTOGRAM),
   allFiles: list(
     "The `add` action of every live file. Writers include it only for small tables.",
     fileAction(ADD),

@@ -1,8 +1,8 @@
 // The actions that define a table: `protocol` and `metaData`.
 import { choicesOf } from "../../common/language/completion";
-import type { Term } from "../../common/language/reading";
+import type { Descriptor } from "../../common/language/reading";
 import {
-  type Terms,
+  type Descriptors,
   list,
   map,
   number,
@@ -11,7 +11,7 @@ import {
   size,
   text,
   time,
-  unoffered,
+  notOffered,
 } from "../../common/language/descriptors";
 import { KNOWN_PROPERTIES } from "../operations/schema/properties";
 import { PARTITION_COLUMNS, SCHEMA_STRING } from "./column-keys";
@@ -46,7 +46,7 @@ const WRITER_FEATURES = {
   icebergCompatV2: "Writers keep the table convertible to Iceberg, arrays and maps included.",
 };
 
-function feature(offered: Readonly<Record<string, string>>): Term<Facts> {
+function feature(offered: Readonly<Record<string, string>>): Descriptor<Facts> {
   const previews = (["typeWidening", "variantType", "variantShredding"] as const).map(
     (name) =>
       [
@@ -56,7 +56,7 @@ function feature(offered: Readonly<Record<string, string>>): Term<Facts> {
   );
   return {
     ...text(undefined, { ...WRITER_FEATURES, ...Object.fromEntries(previews) }),
-    suggest: ({ term }) => choicesOf(term, offered),
+    suggest: ({ descriptor }) => choicesOf(descriptor, offered),
   };
 }
 
@@ -88,12 +88,12 @@ export const PROTOCOL = record<Facts>(
   },
 );
 
-function property(meaning: string, values: readonly string[]): Term<Facts> {
+function property(meaning: string, values: readonly string[]): Descriptor<Facts> {
   const choices = Object.fromEntries(values.map((value) => [value, ""]));
   return text(meaning, values.length === 0 ? undefined : choices);
 }
 
-/** Each property is offered those of these that it accepts. */
+/** Completion offers each property the values here that it accepts. */
 const COMMON_VALUES = [
   ...["true", "false", "none", "name", "id", "classic", "v2", "Serializable"],
   ...["interval 7 days", "interval 30 days"],
@@ -101,12 +101,12 @@ const COMMON_VALUES = [
 
 const FLAG = ["true", "false"];
 
-const PROPERTIES: Terms<Facts> = {
+const PROPERTIES: Descriptors<Facts> = {
   ...Object.fromEntries(
     KNOWN_PROPERTIES.map(({ key, description, domain, feature: needed }) => {
       const meaning = `${description}. It takes ${domain.expected}.${needed === undefined ? "" : ` It needs the \`${needed}\` feature.`}`;
-      const term = property(meaning, COMMON_VALUES.filter(domain.accepts));
-      return [key, key === "delta.targetFileSize" ? quotedNumber(size(meaning)) : term];
+      const descriptor = property(meaning, COMMON_VALUES.filter(domain.accepts));
+      return [key, key === "delta.targetFileSize" ? quotedNumber(size(meaning)) : descriptor];
     }),
   ),
   // Lakescope does not set the rest, but other engines do.
@@ -136,17 +136,19 @@ const PROPERTIES: Terms<Facts> = {
     "uncompressed",
   ]),
   "delta.parquet.format.version": text("The layout of data pages in new Parquet files."),
-  "delta.columnMapping.maxColumnId": unoffered(text("The highest column id ever given. The table keeps it.")),
-  "delta.inCommitTimestampEnablementVersion": unoffered(
+  "delta.columnMapping.maxColumnId": notOffered(
+    text("The highest column id ever given. The table keeps it."),
+  ),
+  "delta.inCommitTimestampEnablementVersion": notOffered(
     text("The version from which commits store their own time."),
   ),
-  "delta.inCommitTimestampEnablementTimestamp": unoffered(
+  "delta.inCommitTimestampEnablementTimestamp": notOffered(
     quotedNumber(time("The time of the first commit to store its own.")),
   ),
-  "delta.rowTracking.materializedRowIdColumnName": unoffered(
+  "delta.rowTracking.materializedRowIdColumnName": notOffered(
     text("The hidden column that keeps the ids of rewritten rows."),
   ),
-  "delta.rowTracking.materializedRowCommitVersionColumnName": unoffered(
+  "delta.rowTracking.materializedRowCommitVersionColumnName": notOffered(
     text("The hidden column that keeps the version in which a rewritten row last changed."),
   ),
 };

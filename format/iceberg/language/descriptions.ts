@@ -3,7 +3,8 @@ import { type JsonNode, itemsOf, objectsOf } from "../../codec/json/node";
 import { bytesText, countText, numberText } from "../../base/display";
 import { bullets, code, grid, paragraphs } from "../../common/language/markdown";
 import {
-  integerOf,
+  codeAt,
+  integerAt,
   joined,
   longTime,
   memberOf,
@@ -86,7 +87,7 @@ export function layoutLine(layout: JsonNode, facts: Facts, whenEmpty: string): s
 }
 
 export function snapshotLine(snapshot: JsonNode): string {
-  const when = shortTime(integerOf(memberOf(snapshot, "timestamp-ms")));
+  const when = shortTime(integerAt(snapshot, "timestamp-ms"));
   return joined(textAt(snapshot, "summary", "operation"), when);
 }
 
@@ -98,19 +99,17 @@ export function snapshotNames(id: string, { root, refs }: Facts): string[] {
 
 export function snapshotHover(snapshot: JsonNode, id: string, facts: Facts): string {
   const figures = (label: string, keys: readonly string[], show = numberText): (string | undefined)[][] => {
-    const values = keys.map((key) => integerOf(memberOf(snapshot, "summary", key)));
+    const values = keys.map((key) => integerAt(snapshot, "summary", key));
     return values.some(Boolean)
       ? [[label, ...values.map((value) => (value === undefined ? value : code(show(value))))]]
       : [];
   };
   const keysOf = (noun: string, gone = "removed"): string[] =>
     ["added", gone, "total"].map((verb) => `${verb}-${noun}`);
-  const quoted = (...keys: string[]): string | undefined => {
-    const value = textAt(snapshot, ...keys);
-    return value && code(value);
-  };
-  const ms = integerOf(memberOf(snapshot, "timestamp-ms"));
-  const sequence = integerOf(memberOf(snapshot, "sequence-number"));
+  const quoted = (...keys: string[]): string | undefined =>
+    textAt(snapshot, ...keys) && codeAt(snapshot, keys);
+  const ms = integerAt(snapshot, "timestamp-ms");
+  const sequence = integerAt(snapshot, "sequence-number");
   const isCurrent = textAt(facts.root, "current-snapshot-id") === id;
   return paragraphs(
     joined(

@@ -16,7 +16,10 @@ import { type RefEntry, readRefs } from "../rules/document/history";
 import { type PartitionTerm, readPartitionTerms } from "../rules/document/layout";
 import { type FieldEntry, type SchemaEntry, readSchema } from "../rules/document/schemas";
 
-/** Each map is by an id's digits, which are exact at any size. What is in force, or else newest, comes last. */
+/**
+ * Maps are keyed by ids as text, which is exact for 64-bit values. For a repeated id, the current or newest item
+ * wins.
+ */
 export interface Facts {
   readonly storage: Storage;
   readonly tree: JsonTree;
@@ -30,7 +33,7 @@ export interface Facts {
   readonly specs: ReadonlyMap<string, ObjectNode>;
   readonly partitionFields: ReadonlyMap<string, PartitionTerm>;
   readonly orders: ReadonlyMap<string, ObjectNode>;
-  /** Where a recorded path leads today. Undefined when that is not on this machine. */
+  /** Maps a recorded path to its present location, in a moved table too. Undefined when that is not on this machine. */
   readonly resolve: (path: string) => string | undefined;
   /** What to open in order to decode the Avro files that this metadata names. */
   readonly table: string | undefined;
@@ -81,10 +84,10 @@ export function factsOf(storage: Storage, text: string, file: string | undefined
   const recorded = textAt(root, "location");
   const isInFolder = file !== undefined && fileName(parentLocation(file)) === METADATA_FOLDER;
   const folder = isInFolder ? parentLocation(parentLocation(file)) : localFile(recorded);
-  // With no location, a path in a copy cannot be told from one in the original.
+  // Without `location`, paths in a copied table cannot be remapped, and would lead to the original.
   const resolver =
     recorded && folder ? pathResolver(recorded, folder, normalizeLocation(recorded) !== folder) : undefined;
-  // The file itself still lists the snapshots that its table has since expired.
+  // Open the metadata file if possible, since it still lists snapshots that the table has expired since.
   const canOpen = file !== undefined && root === tree.root && tree.faults.length === 0;
   return {
     storage,

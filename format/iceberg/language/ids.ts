@@ -1,13 +1,13 @@
-// The six kinds of id. Each counts on its own, so field 1000 is not partition field 1000.
+// The six kinds of id. Each kind has its own range, so field 1000 is not partition field 1000.
 import type { Span } from "../../model/finding";
 import { code, paragraphs } from "../../common/language/markdown";
-import type { Place, Term } from "../../common/language/reading";
-import { integerOf, joined, memberOf } from "../../common/language/descriptors";
+import type { DescribedValue, Descriptor } from "../../common/language/reading";
+import { integerAt, joined, memberOf } from "../../common/language/descriptors";
 import { NO_SNAPSHOT } from "../rules/document/history";
 import * as describe from "./descriptions";
 import type { Facts } from "./facts";
 
-const MOST_SUGGESTIONS = 500;
+const MAX_SUGGESTIONS = 500;
 
 export interface IdKind<Item> {
   readonly noun: string;
@@ -15,7 +15,7 @@ export interface IdKind<Item> {
   readonly spanOf: (item: Item) => Span | undefined;
   readonly line: (item: Item, facts: Facts) => string;
   readonly hover: (item: Item, id: string, facts: Facts) => string;
-  /** What to say of an id that names nothing, when that is no fault. */
+  /** The meaning of a special id that is valid without being listed. */
   readonly unlisted?: (id: string) => string | undefined;
   /** Whether higher ids, or later entries, are the likelier choice. */
   readonly isNewestFirst?: boolean;
@@ -89,60 +89,60 @@ export const ORDER: typeof SPEC = {
   unlisted: (id) => (id === "0" ? "unsorted" : undefined),
 };
 
-function idAt({ node }: Place<Facts>): string | undefined {
-  return integerOf(node)?.toString();
+function idAt({ node }: DescribedValue<Facts>): string | undefined {
+  return integerAt(node)?.toString();
 }
 
-/** The place where a thing is given its id. */
+/** The value that gives a thing its id. */
 export function defines<Item>(
   kind: IdKind<Item>,
   meaning: string | undefined,
   isDefinition = true,
-): Term<Facts> {
+): Descriptor<Facts> {
   return {
     json: "number",
     meaning,
-    explain(place) {
-      const id = idAt(place);
-      if (id === undefined || place.facts.root === undefined) return undefined;
-      const item = kind.itemsOf(place.facts).get(id);
-      if (item !== undefined) return kind.hover(item, id, place.facts);
+    explain(value) {
+      const id = idAt(value);
+      if (id === undefined || value.facts.root === undefined) return undefined;
+      const item = kind.itemsOf(value.facts).get(id);
+      if (item !== undefined) return kind.hover(item, id, value.facts);
       const special = kind.unlisted?.(id);
       if (special !== undefined) return `${code(id)}: ${special}.`;
       return `The metadata lists no ${kind.noun} ${code(id)}.${kind.noun === SNAPSHOT.noun ? " It may have expired." : ""}`;
     },
-    mention(place) {
-      const id = idAt(place);
-      return id === undefined ? id : { symbol: `${kind.noun} ${id}`, span: place.node, isDefinition };
+    occurrence(value) {
+      const id = idAt(value);
+      return id === undefined ? id : { symbol: `${kind.noun} ${id}`, span: value.node, isDefinition };
     },
-    definition(place) {
-      const item = kind.itemsOf(place.facts).get(idAt(place) ?? "");
+    definition(value) {
+      const item = kind.itemsOf(value.facts).get(idAt(value) ?? "");
       const span = item === undefined ? undefined : kind.spanOf(item);
-      return span && { span, source: place.facts.source };
+      return span && { span, source: value.facts.source };
     },
   };
 }
 
-/** A place that names a thing by its id. */
-export function names<Item>(kind: IdKind<Item>, meaning?: string): Term<Facts> {
+/** A value that refers to a thing by its id. */
+export function refersTo<Item>(kind: IdKind<Item>, meaning?: string): Descriptor<Facts> {
   return {
     ...defines(kind, meaning, false),
-    hint(place) {
-      const id = idAt(place);
-      if (id === undefined || place.facts.root === undefined) return undefined;
-      const item = kind.itemsOf(place.facts).get(id);
-      return item === undefined ? (kind.unlisted?.(id) ?? "not listed") : kind.line(item, place.facts);
+    hint(value) {
+      const id = idAt(value);
+      if (id === undefined || value.facts.root === undefined) return undefined;
+      const item = kind.itemsOf(value.facts).get(id);
+      return item === undefined ? (kind.unlisted?.(id) ?? "not listed") : kind.line(item, value.facts);
     },
-    suggest({ facts, parent, term }) {
+    suggest({ facts, parent, descriptor }) {
       // Nothing is its own parent.
       const others = [...kind.itemsOf(facts)].filter(
         ([id, item]) => item !== parent?.node && /^-?(0|[1-9]\d*)$/.test(id),
       );
       return (kind.isNewestFirst === true ? others.reverse() : others)
-        .slice(0, MOST_SUGGESTIONS)
+        .slice(0, MAX_SUGGESTIONS)
         .map(([id, item]) => ({
           label: id,
-          json: term.json === "string" ? `"${id}"` : id,
+          json: descriptor.json === "string" ? `"${id}"` : id,
           detail: joined(
             kind.line(item, facts),
             kind.noun === SNAPSHOT.noun && describe.snapshotNames(id, facts).join(", "),

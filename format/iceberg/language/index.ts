@@ -1,9 +1,16 @@
 import { notFound } from "../../base/errors";
 import { objectsOf } from "../../codec/json/node";
 import { parseJsonTree } from "../../codec/json/tree";
-import { rootPlaces } from "../../common/language/values";
-import type { Comparison, Language, Reading, Surroundings, View } from "../../common/language/reading";
-import { integerOf, memberOf, textAt } from "../../common/language/descriptors";
+import { rootValues } from "../../common/language/values";
+import type {
+  Comparison,
+  Language,
+  ParsedDocument,
+  DocumentContext,
+  VersionMark,
+  View,
+} from "../../common/language/reading";
+import { integerAt, memberOf, textAt } from "../../common/language/descriptors";
 import { recovered } from "../../common/language/trees";
 import { versionedFile } from "../../common/table-folder";
 import { fileName, joinLocation, parentLocation } from "../../storage/location";
@@ -19,23 +26,23 @@ function lastLogged({ root }: Facts): string | undefined {
   return textAt(objectsOf(memberOf(root, "metadata-log")).at(-1), "metadata-file");
 }
 
-function readMetadata({ storage, file, name }: Surroundings, text: string): Reading {
+function readMetadata({ storage, file, name }: DocumentContext, text: string): ParsedDocument {
   const facts = factsOf(storage, text, file);
   const { tree, root, snapshots } = facts;
-  const marks = (): Awaited<ReturnType<Reading["versions"]>> =>
+  const marks = (): VersionMark[] =>
     [...snapshots]
-      .map(([id, node]) => ({ id, span: node, ms: Number(integerOf(memberOf(node, "timestamp-ms")) ?? 0) }))
+      .map(([id, node]) => ({ id, span: node, ms: Number(integerAt(node, "timestamp-ms") ?? 0) }))
       .sort((left, right) => left.ms - right.ms);
   return {
     text,
     trees: [tree],
-    roots: rootPlaces([tree], root === undefined || root === tree.root ? METADATA : REST_REPLY, facts),
+    roots: rootValues([tree], root === undefined || root === tree.root ? METADATA : REST_REPLY, facts),
     versions: () => Promise.resolve(marks()),
     hasPrevious: lastLogged(facts) !== undefined || (versionedFile(name)?.version ?? 0) > 1,
   };
 }
 
-/** With the metadata out of reach, a view still has the meanings of its keys. */
+/** If the metadata cannot be read, a decoded manifest still gets the hovers of its keys. */
 async function factsBehind(storage: Storage, { table, kind }: View): Promise<Facts> {
   try {
     const isFile = (await storage.stat(table)) !== undefined;
@@ -46,7 +53,7 @@ async function factsBehind(storage: Storage, { table, kind }: View): Promise<Fac
   }
 }
 
-/** The log says which file came before. Failed commits leave files with the same number, so names come second. */
+/** Prefers `metadata-log`, because failed commits leave several files with the same version number. */
 async function previousFile(storage: Storage, file: string): Promise<string> {
   const [folder, name] = [parentLocation(file), fileName(file)];
   const facts = await storedFacts(storage, file);
@@ -74,14 +81,14 @@ async function previousFile(storage: Storage, file: string): Promise<string> {
 export const icebergLanguage: Language = {
   isLines: false,
 
-  open(surroundings) {
-    const { storage, view } = surroundings;
+  open(context) {
+    const { storage, view } = context;
     if (view === undefined || view.kind === "metadata")
-      return (text) => Promise.resolve(readMetadata(surroundings, text));
+      return (text) => Promise.resolve(readMetadata(context, text));
     const facts = factsBehind(storage, view);
     return async (text) => {
       const trees = recovered(text, [parseJsonTree(text)]);
-      const roots = rootPlaces(trees, MANIFEST_VIEW, await facts);
+      const roots = rootValues(trees, MANIFEST_VIEW, await facts);
       return { text, trees, roots, versions: () => Promise.resolve([]), hasPrevious: false };
     };
   },

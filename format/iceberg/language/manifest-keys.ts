@@ -1,17 +1,17 @@
 // The views of a manifest list and of a manifest. Their keys are those of ../views/documents.ts.
 import { countText } from "../../base/display";
 import { bullets, code, grid, paragraphs } from "../../common/language/markdown";
-import type { Place, Term } from "../../common/language/reading";
+import type { DescribedValue, Descriptor } from "../../common/language/reading";
 import { objectsOf } from "../../codec/json/node";
 import {
+  codeAt,
   filePath,
   flag,
-  headed,
-  integerOf,
+  withHeading,
+  integerAt,
   joined,
   list,
   map,
-  memberOf,
   number,
   record,
   size,
@@ -21,27 +21,23 @@ import {
 import { fileName } from "../../storage/location";
 import { columnType } from "./descriptions";
 import type { Facts } from "./facts";
-import { FIELD, ORDER, SCHEMA, SNAPSHOT, SPEC, names } from "./ids";
+import { FIELD, ORDER, SCHEMA, SNAPSHOT, SPEC, refersTo } from "./ids";
 import { PARTITION_FIELDS, SCHEMA_OBJECT } from "./schema-keys";
 import { EXPIRED, avroPath } from "./snapshot-keys";
 
-function shown({ node }: Pick<Place, "node">, key: string, most?: number): string | undefined {
-  const value = textAt(node, key);
-  return value === undefined ? value : code(value, most);
-}
-
-function bound(meaning: string): Term<Facts> {
+function bound(meaning: string): Descriptor<Facts> {
   return {
     ...text(meaning),
     explain({ parent, facts }) {
       if (parent === undefined) return undefined;
       const field = facts.fields.get(textAt(parent.node, "field_id") ?? "");
+      const own = (key: string): string | undefined => codeAt(parent.node, [key]);
       return paragraphs(
-        joined(shown(parent, "name") ?? shown(parent, "field"), field && code(columnType(field))),
+        joined(own("name") ?? own("field"), field && code(columnType(field))),
         bullets({
-          "At least": shown(parent, "lower_bound"),
-          "At most": shown(parent, "upper_bound"),
-          Nulls: shown(parent, "null_value_count") ?? shown(parent, "contains_null"),
+          "At least": own("lower_bound"),
+          "At most": own("upper_bound"),
+          Nulls: own("null_value_count") ?? own("contains_null"),
         }),
       );
     },
@@ -49,22 +45,29 @@ function bound(meaning: string): Term<Facts> {
 }
 
 /** A list of objects, which its hover shows as a table. `columns` gives the key under each heading. */
-function tabulated(term: Term<Facts>, columns: Readonly<Record<string, string>>): Term<Facts> {
+function tabulated(
+  descriptor: Descriptor<Facts>,
+  columns: Readonly<Record<string, string>>,
+): Descriptor<Facts> {
   return {
-    ...term,
-    explain: (place) =>
+    ...descriptor,
+    explain: (value) =>
       grid(
         Object.keys(columns),
-        objectsOf(place.node).map((node) => Object.values(columns).map((key) => shown({ node }, key, 40))),
+        objectsOf(value.node).map((node) => Object.values(columns).map((key) => codeAt(node, [key], 40))),
       ),
   };
 }
 
-function file(term: Term<Facts>, pathKey: string, detail: (place: Place<Facts>) => string): Term<Facts> {
-  return headed(term, (place) => ({
+function file(
+  descriptor: Descriptor<Facts>,
+  pathKey: string,
+  detail: (value: DescribedValue<Facts>) => string,
+): Descriptor<Facts> {
+  return withHeading(descriptor, (value) => ({
     kind: "file",
-    name: fileName(textAt(place.node, pathKey) ?? "?"),
-    detail: detail(place),
+    name: fileName(textAt(value.node, pathKey) ?? "?"),
+    detail: detail(value),
     isLeaf: true,
   }));
 }
@@ -89,7 +92,7 @@ const MANIFEST = record<Facts>(undefined, {
     "The Avro file that lists some of the snapshot's data files or delete files.",
   ),
   manifest_length: size("The size of the manifest."),
-  partition_spec_id: names(SPEC, "The partition spec of every file in the manifest."),
+  partition_spec_id: refersTo(SPEC, "The partition spec of every file in the manifest."),
   content: text("What the manifest lists.", {
     data: "Data files.",
     deletes: "Delete files and deletion vectors.",
@@ -98,7 +101,7 @@ const MANIFEST = record<Facts>(undefined, {
     "The sequence number of the commit that added the manifest. Its new entries inherit it.",
   ),
   min_sequence_number: number("The lowest data sequence number among the manifest's live files."),
-  added_snapshot_id: names(SNAPSHOT, "The snapshot that added the manifest."),
+  added_snapshot_id: refersTo(SNAPSHOT, "The snapshot that added the manifest."),
   added_files_count: number("Files that were new when the manifest was written."),
   existing_files_count: number("Files that the manifest took over from earlier ones."),
   deleted_files_count: number("Files that the manifest records as removed."),
@@ -115,7 +118,7 @@ const COLUMNS = tabulated(
     record<Facts>(undefined, {
       name: text("The column's name today."),
       field_id: {
-        ...names(FIELD, "The column's id, which is all that the manifest stores of it."),
+        ...refersTo(FIELD, "The column's id, which is all that the manifest stores of it."),
         hint({ parent, facts }) {
           const field = facts.fields.get(textAt(parent?.node, "field_id") ?? "");
           return field && columnType(field);
@@ -140,7 +143,7 @@ const COLUMNS = tabulated(
   },
 );
 
-function dataPath(meaning: string): Term<Facts> {
+function dataPath(meaning: string): Descriptor<Facts> {
   return filePath(meaning, EXPIRED, (path, { facts, parent }) => {
     const location = facts.resolve(path);
     // Files that were taken over from Hive have no extension.
@@ -155,7 +158,7 @@ const ENTRY = record<Facts>(undefined, {
     existing: "Taken over from an earlier manifest.",
     deleted: "Removed. Scans ignore the entry.",
   }),
-  snapshot_id: names(SNAPSHOT, "The snapshot that added the file, or that removed it."),
+  snapshot_id: refersTo(SNAPSHOT, "The snapshot that added the file, or that removed it."),
   sequence_number: number("The age of the file's rows, which decides what deletes apply to them."),
   file_sequence_number: number("The sequence number of the commit that added the file."),
   content: text("What the file holds.", {
@@ -173,8 +176,8 @@ const ENTRY = record<Facts>(undefined, {
     "The offsets at which the file can be split among readers, such as its row groups.",
     number(),
   ),
-  equality_ids: list("The columns by which an equality delete matches rows.", names(FIELD)),
-  sort_order_id: names(ORDER, "The order of the file's rows."),
+  equality_ids: list("The columns by which an equality delete matches rows.", refersTo(FIELD)),
+  sort_order_id: refersTo(ORDER, "The order of the file's rows."),
   first_row_id: number("The row id of the file's first row."),
   referenced_data_file: dataPath("The one data file that all these deletes apply to."),
   content_offset: number("Where the deletion vector starts in its Puffin file."),
@@ -188,9 +191,9 @@ const HEADER = record<Facts>("The metadata of the Avro file.", {
     meaning: "The table's schema when the manifest was written.",
     heading: undefined,
   },
-  "schema-id": names(SCHEMA, "The id of that schema."),
+  "schema-id": refersTo(SCHEMA, "The id of that schema."),
   "partition-spec": { ...PARTITION_FIELDS, meaning: "The partition fields of the manifest's files." },
-  "partition-spec-id": names(SPEC, "The id of that partition spec."),
+  "partition-spec-id": refersTo(SPEC, "The id of that partition spec."),
   "format-version": number("The version of the Iceberg format that the manifest was written in."),
   content: text("Whether the manifest lists data files or delete files."),
   "avro.schema": map("The Avro schema of the entries as they are stored."),
@@ -206,7 +209,7 @@ export const MANIFEST_VIEW = record<Facts>(undefined, {
       joined(
         textAt(node, "content"),
         ...["added", "existing", "deleted"].map((status) => {
-          const count = integerOf(memberOf(node, `${status}_files_count`)) ?? 0n;
+          const count = integerAt(node, `${status}_files_count`) ?? 0n;
           return count > 0n && `${count} ${status}`;
         }),
       ),
@@ -215,8 +218,8 @@ export const MANIFEST_VIEW = record<Facts>(undefined, {
   entries: list(
     "One entry for each file, with the values that it inherits filled in.",
     file(ENTRY, "file_path", ({ node }) =>
-      joined(textAt(node, "status"), countText(integerOf(memberOf(node, "record_count")) ?? 0, "row")),
+      joined(textAt(node, "status"), countText(integerAt(node, "record_count") ?? 0, "row")),
     ),
   ),
-  header: headed(HEADER, () => ({ kind: "group", name: "header", isLeaf: true })),
+  header: withHeading(HEADER, () => ({ kind: "group", name: "header", isLeaf: true })),
 });

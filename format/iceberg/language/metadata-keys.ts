@@ -1,13 +1,13 @@
 // The top level of a metadata file, and of a REST catalog's reply that holds one.
 import { choicesOf } from "../../common/language/completion";
 import { paragraphs } from "../../common/language/markdown";
-import type { Term } from "../../common/language/reading";
+import type { Descriptor } from "../../common/language/reading";
 import { plainHeading } from "../../common/language/structure";
 import {
-  type Terms,
+  type Descriptors,
   duration,
   filePath,
-  headed,
+  withHeading,
   list,
   map,
   number,
@@ -16,13 +16,14 @@ import {
   size,
   text,
   time,
-  unoffered,
+  notOffered,
 } from "../../common/language/descriptors";
+import { memoized } from "../../common/language/values";
 import { KNOWN_PROPERTIES, type KnownProperty, knownProperty } from "../metadata/known-properties";
 import { metadataDocument } from "../views/documents";
 import { columnPath } from "./descriptions";
 import type { Facts } from "./facts";
-import { FIELD, ORDER, PARTITION_FIELD, SCHEMA, SNAPSHOT, SPEC, names } from "./ids";
+import { FIELD, ORDER, PARTITION_FIELD, SCHEMA, SNAPSHOT, SPEC, refersTo } from "./ids";
 import { ORDER_OBJECT, PARTITION_FIELDS, SCHEMA_OBJECT, SPEC_OBJECT, since } from "./schema-keys";
 import { EXPIRED, REFS, SNAPSHOT_OBJECT } from "./snapshot-keys";
 
@@ -33,52 +34,54 @@ const METRICS_MODES = {
   full: "Counts, and whole bounds.",
 };
 
-function propertyTerm({ key, description, domain }: KnownProperty): Term<Facts> {
+function propertyDescriptor({ key, description, domain }: KnownProperty): Descriptor<Facts> {
   const meaning = paragraphs(description, domain.expected === "text" ? "" : `It must be ${domain.expected}.`);
   const isSize = /(-bytes|target-size|open-file-cost)$/.test(key);
-  const term = quotedNumber(isSize ? size(meaning) : key.endsWith("-ms") ? duration(meaning) : text(meaning));
+  const descriptor = quotedNumber(
+    isSize ? size(meaning) : key.endsWith("-ms") ? duration(meaning) : text(meaning),
+  );
   const isMetrics = /^write\.metadata\.metrics\.(default|column)/.test(key);
   const choices = isMetrics
     ? METRICS_MODES
     : Object.fromEntries(domain.choices?.map((value) => [value, ""]) ?? []);
-  const suggestions = choicesOf(term, choices);
-  return headed({ ...term, ...(suggestions.length > 0 && { suggest: () => suggestions }) }, plainHeading);
+  const suggestions = choicesOf(descriptor, choices);
+  return withHeading(
+    { ...descriptor, ...(suggestions.length > 0 && { suggest: () => suggestions }) },
+    plainHeading,
+  );
 }
 
-const PROPERTY_TERMS = new Map(KNOWN_PROPERTIES.map((property) => [property, propertyTerm(property)]));
-const CUSTOM_PROPERTY = headed<Facts>(
+const PROPERTY_DESCRIPTORS = new Map(
+  KNOWN_PROPERTIES.map((property) => [property, propertyDescriptor(property)]),
+);
+const CUSTOM_PROPERTY = withHeading<Facts>(
   text("A property of the table's owner or of one engine."),
   plainHeading,
 );
 
 /** Each per-column property is offered once for each column, which a wide table would make thousands. */
-const MOST_COLUMNS = 100;
+const MAX_COLUMNS = 100;
 
-const propertyKeys = new WeakMap<Facts, Terms<Facts>>();
+const propertyKeys = memoized(({ currentSchema }: Facts): Descriptors<Facts> => {
+  const columns = currentSchema?.fields.items.slice(0, MAX_COLUMNS).map(columnPath) ?? [];
+  return Object.fromEntries(
+    [...PROPERTY_DESCRIPTORS].flatMap(([{ key }, descriptor]) =>
+      (key.endsWith(".") ? columns : [""]).map((column) => [key + column, descriptor] as const),
+    ),
+  );
+});
 
-const PROPERTIES: Term<Facts> = {
+const PROPERTIES: Descriptor<Facts> = {
   json: "object",
   meaning: "Settings for readers, writers and maintenance. Every value is a string.",
-  keys({ facts }) {
-    let keys = propertyKeys.get(facts);
-    if (keys === undefined) {
-      const columns = facts.currentSchema?.fields.items.slice(0, MOST_COLUMNS).map(columnPath) ?? [];
-      keys = Object.fromEntries(
-        [...PROPERTY_TERMS].flatMap(([{ key }, term]) =>
-          (key.endsWith(".") ? columns : [""]).map((column) => [key + column, term] as const),
-        ),
-      );
-      propertyKeys.set(facts, keys);
-    }
-    return keys;
-  },
+  keys: ({ facts }) => propertyKeys(facts),
   other(key) {
     const known = knownProperty(key);
-    return known === undefined ? CUSTOM_PROPERTY : PROPERTY_TERMS.get(known);
+    return known === undefined ? CUSTOM_PROPERTY : PROPERTY_DESCRIPTORS.get(known);
   },
 };
 
-function metadataPath(meaning: string): Term<Facts> {
+function metadataPath(meaning: string): Descriptor<Facts> {
   const whenMissing = "Writers may delete a metadata file once later ones exist.";
   return filePath(meaning, whenMissing, (path, { facts: { resolve } }) => {
     const location = resolve(path);
@@ -89,8 +92,8 @@ function metadataPath(meaning: string): Term<Facts> {
   });
 }
 
-const STATISTICS_KEYS: Terms<Facts> = {
-  "snapshot-id": names(SNAPSHOT, "The snapshot that the statistics describe."),
+const STATISTICS_KEYS: Descriptors<Facts> = {
+  "snapshot-id": refersTo(SNAPSHOT, "The snapshot that the statistics describe."),
   "statistics-path": filePath("The file that holds the statistics.", EXPIRED, (path, { facts }) => {
     const location = facts.resolve(path);
     return location === undefined ? location : { location, isData: !location.endsWith(".orc") };
@@ -108,9 +111,9 @@ const STATISTICS = record(undefined, {
       type: text("What the blob holds.", {
         "apache-datasketches-theta-v1": "A sketch that estimates a column's distinct values.",
       }),
-      "snapshot-id": names(SNAPSHOT, "The snapshot that the blob was computed from."),
+      "snapshot-id": refersTo(SNAPSHOT, "The snapshot that the blob was computed from."),
       "sequence-number": number("That snapshot's sequence number."),
-      fields: list("The columns that the blob was computed from, in order.", names(FIELD)),
+      fields: list("The columns that the blob was computed from, in order.", refersTo(FIELD)),
       properties: map("More about the blob.", text(), {
         ndv: text("The estimated number of distinct values."),
       }),
@@ -125,19 +128,19 @@ const ENCRYPTION_KEY = record(undefined, {
   properties: map("What the encryption scheme keeps about the key."),
 });
 
-/** Later versions keep a list in its place. */
-function onlyV1(term: Term<Facts>, meaning: string): Term<Facts> {
-  return { ...term, meaning, isOffered: ({ version }) => version === 1 };
+/** For a key that later format versions replace with a list. */
+function onlyV1(descriptor: Descriptor<Facts>, meaning: string): Descriptor<Facts> {
+  return { ...descriptor, meaning, isOffered: ({ version }) => version === 1 };
 }
 
 /** The outline shows how long such a list is, and not its entries. */
-function log(meaning: string, item: Term<Facts>): Term<Facts> {
-  return headed(list(meaning, item), (place) => ({ ...plainHeading(place), isLeaf: true }));
+function log(meaning: string, item: Descriptor<Facts>): Descriptor<Facts> {
+  return withHeading(list(meaning, item), (value) => ({ ...plainHeading(value), isLeaf: true }));
 }
 
-/** A counter is the highest id ever given, whose owner may be gone. Another existing id would only lower it. */
-function counter(term: Term<Facts>): Term<Facts> {
-  return { ...term, hint: undefined, suggest: undefined, explain: undefined };
+/** A counter is the highest id ever assigned, and that item may be gone. Suggesting existing ids would only lower it. */
+function counter(descriptor: Descriptor<Facts>): Descriptor<Facts> {
+  return { ...descriptor, hint: undefined, suggest: undefined, explain: undefined };
 }
 
 export const METADATA = record<Facts>(undefined, {
@@ -161,33 +164,36 @@ export const METADATA = record<Facts>(undefined, {
   ),
   "last-updated-ms": time("When this metadata was written, in milliseconds since 1970."),
   "last-column-id": counter(
-    names(
+    refersTo(
       FIELD,
       "The highest field id ever given. If it is too low, a new column reads an old one's values.",
     ),
   ),
   schema: onlyV1(SCHEMA_OBJECT, "The current schema, as version 1 stores it. `schemas` has replaced it."),
-  "current-schema-id": names(SCHEMA, "The schema that the table has now."),
+  "current-schema-id": refersTo(SCHEMA, "The schema that the table has now."),
   schemas: list("Every schema that the table keeps. Older ones serve time travel.", SCHEMA_OBJECT),
   "partition-spec": onlyV1(
     PARTITION_FIELDS,
     "The current partition fields, as version 1 stores them. `partition-specs` has replaced it.",
   ),
-  "default-spec-id": names(SPEC, "The partition spec that new files are written with."),
+  "default-spec-id": refersTo(SPEC, "The partition spec that new files are written with."),
   "partition-specs": list(
     "Every way in which the table has been partitioned. Files keep the spec that they were written with.",
     SPEC_OBJECT,
   ),
   "last-partition-id": counter(
-    names(PARTITION_FIELD, "The highest partition field id ever given, or 999 if none has been."),
+    refersTo(PARTITION_FIELD, "The highest partition field id ever given, or 999 if none has been."),
   ),
-  "default-sort-order-id": names(
+  "default-sort-order-id": refersTo(
     ORDER,
     "The order that writers should sort new files by. Readers cannot rely on it.",
   ),
   "sort-orders": list("Every sort order that the table keeps.", ORDER_OBJECT),
   properties: PROPERTIES,
-  "current-snapshot-id": names(SNAPSHOT, "The snapshot that a plain query reads. It is the head of `main`."),
+  "current-snapshot-id": refersTo(
+    SNAPSHOT,
+    "The snapshot that a plain query reads. It is the head of `main`.",
+  ),
   "next-row-id": since(3, number("The first row id that has not been given out.")),
   refs: REFS,
   snapshots: list("The states of the table that can still be read. Expiry removes them.", SNAPSHOT_OBJECT),
@@ -200,7 +206,7 @@ export const METADATA = record<Facts>(undefined, {
     "When each snapshot became the current one. Time travel to a timestamp follows this.",
     record(undefined, {
       "timestamp-ms": time("When the snapshot became the current one, in milliseconds since 1970."),
-      "snapshot-id": names(SNAPSHOT, "The snapshot that became the current one."),
+      "snapshot-id": refersTo(SNAPSHOT, "The snapshot that became the current one."),
     }),
   ),
   "metadata-log": log(
@@ -217,5 +223,5 @@ export const REST_REPLY = record<Facts>(undefined, {
   "metadata-location": metadataPath("The file that the catalog has as the table's current metadata."),
   metadata: { ...METADATA, meaning: "The table's metadata, as the catalog returned it.", isWrapper: true },
   config: map("Settings that the catalog gives its client for this table. They may hold credentials."),
-  "storage-credentials": unoffered(list("Credentials for the table's files, by path prefix.", text())),
+  "storage-credentials": notOffered(list("Credentials for the table's files, by path prefix.", text())),
 });

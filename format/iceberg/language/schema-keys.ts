@@ -3,16 +3,15 @@ import { objectOf } from "../../codec/json/node";
 import { maxOf } from "../../base/collections";
 import { choicesOf } from "../../common/language/completion";
 import { code } from "../../common/language/markdown";
-import type { Place, Suggestion, Term } from "../../common/language/reading";
+import type { DescribedValue, Suggestion, Descriptor } from "../../common/language/reading";
 import {
-  type Terms,
+  type Descriptors,
   flag,
-  headed,
-  integerOf,
+  withHeading,
+  integerAt,
   joined,
   list,
   lookUp,
-  memberOf,
   record,
   scalarOf,
   text,
@@ -23,11 +22,11 @@ import { needsV3, parseLeafType } from "../metadata/types";
 import { nestedKind } from "../rules/document/schemas";
 import { termLine } from "./descriptions";
 import type { Facts } from "./facts";
-import { FIELD, type IdKind, ORDER, PARTITION_FIELD, SCHEMA, SPEC, defines, names } from "./ids";
+import { FIELD, type IdKind, ORDER, PARTITION_FIELD, SCHEMA, SPEC, defines, refersTo } from "./ids";
 
 /** For a key that the format has only from a version on. */
-export function since(first: number, term: Term<Facts>): Term<Facts> {
-  return { ...term, isOffered: ({ version = first }) => version >= first };
+export function since(first: number, descriptor: Descriptor<Facts>): Descriptor<Facts> {
+  return { ...descriptor, isOffered: ({ version = first }) => version >= first };
 }
 
 const TYPES = {
@@ -71,7 +70,9 @@ const TRANSFORMS = {
 };
 
 /** Explains a name whatever its parameters, as `bucket[8]` by `bucket[16]`. */
-function byStem(meanings: Readonly<Record<string, string>>): (place: Place<Facts>) => string | undefined {
+function byStem(
+  meanings: Readonly<Record<string, string>>,
+): (value: DescribedValue<Facts>) => string | undefined {
   const stem = (name: string): string => /^\w*/.exec(name.trim().toLowerCase())?.[0] ?? "";
   return ({ node }) => {
     const name = scalarOf(node) ?? "";
@@ -81,11 +82,11 @@ function byStem(meanings: Readonly<Record<string, string>>): (place: Place<Facts
 }
 
 function nextFieldId({ fields, root }: Facts): number {
-  const counter = Number(integerOf(memberOf(root, "last-column-id")) ?? 0);
+  const counter = Number(integerAt(root, "last-column-id") ?? 0);
   return maxOf([...fields.keys()].map(Number), counter) + 1;
 }
 
-function typeSuggestions({ facts, term }: Place<Facts>): Suggestion[] {
+function typeSuggestions({ facts, descriptor }: DescribedValue<Facts>): Suggestion[] {
   const id = nextFieldId(facts);
   const nested = {
     struct: '"fields": []',
@@ -97,7 +98,7 @@ function typeSuggestions({ facts, term }: Place<Facts>): Suggestion[] {
     return type !== undefined && (!needsV3(type) || (facts.version ?? 3) >= 3);
   };
   return [
-    ...choicesOf(term, TYPES).filter(isLegal),
+    ...choicesOf(descriptor, TYPES).filter(isLegal),
     ...Object.entries(nested).map(([label, rest]) => ({
       label,
       json: `{ "type": "${label}", ${rest} }`,
@@ -106,7 +107,7 @@ function typeSuggestions({ facts, term }: Place<Facts>): Suggestion[] {
   ];
 }
 
-function type(meaning: string): Term<Facts> {
+function type(meaning: string): Descriptor<Facts> {
   return {
     json: "string",
     meaning,
@@ -120,7 +121,7 @@ function type(meaning: string): Term<Facts> {
   };
 }
 
-function fieldId(meaning: string): Term<Facts> {
+function fieldId(meaning: string): Descriptor<Facts> {
   return {
     ...defines(FIELD, meaning),
     suggest({ facts }) {
@@ -132,7 +133,7 @@ function fieldId(meaning: string): Term<Facts> {
 
 const KIND = text("The kind of nested type.", NESTED_TYPES);
 
-const COLUMN = headed(
+const COLUMN = withHeading(
   record<Facts>(undefined, {
     id: fieldId(
       "The field's identity. Data files know it by this, so it survives a rename and is never reused.",
@@ -156,7 +157,7 @@ const COLUMN = headed(
 
 const FIELDS = list("The fields, in order.", COLUMN);
 
-const NESTED_KEYS: Readonly<Record<keyof typeof NESTED_TYPES, Terms<Facts>>> = {
+const NESTED_KEYS: Readonly<Record<keyof typeof NESTED_TYPES, Descriptors<Facts>>> = {
   struct: { type: KIND, fields: FIELDS },
   list: {
     type: KIND,
@@ -174,12 +175,17 @@ const NESTED_KEYS: Readonly<Record<keyof typeof NESTED_TYPES, Terms<Facts>>> = {
   },
 };
 
-/** An object with an id, of which the key `chooser` names the one in force. */
-function chosen<Item>(kind: IdKind<Item>, idKey: string, chooser: string, keys: Terms<Facts>): Term<Facts> {
-  return headed(record(undefined, keys), ({ node, facts, key }) => {
+/** An object with an id. The metadata's `currentKey` names the one in use. */
+function identified<Item>(
+  kind: IdKind<Item>,
+  idKey: string,
+  currentKey: string,
+  keys: Descriptors<Facts>,
+): Descriptor<Facts> {
+  return withHeading(record(undefined, keys), ({ node, facts, key }) => {
     const id = textAt(node, idKey);
     const item = kind.itemsOf(facts).get(id ?? "0");
-    const isCurrent = key !== undefined || textAt(facts.root, chooser) === id;
+    const isCurrent = key !== undefined || textAt(facts.root, currentKey) === id;
     return {
       kind: "schema",
       name: key ?? `${kind.noun} ${id ?? "?"}`,
@@ -190,25 +196,25 @@ function chosen<Item>(kind: IdKind<Item>, idKey: string, chooser: string, keys: 
   });
 }
 
-export const SCHEMA_OBJECT = chosen(SCHEMA, "schema-id", "current-schema-id", {
+export const SCHEMA_OBJECT = identified(SCHEMA, "schema-id", "current-schema-id", {
   type: text("A schema is always a struct.", { struct: NESTED_TYPES.struct }),
   "schema-id": defines(SCHEMA, "The id by which the table and its snapshots name this schema."),
   "identifier-field-ids": list(
     "The fields that together identify a row. Nothing enforces that they do.",
-    names(FIELD),
+    refersTo(FIELD),
   ),
   fields: FIELDS,
 });
 
-const SOURCE_KEYS: Terms<Facts> = {
-  "source-id": names(FIELD, "The id of the column that the transform reads."),
-  "source-ids": since(3, list("The ids of the columns that a transform of several reads.", names(FIELD))),
+const SOURCE_KEYS: Descriptors<Facts> = {
+  "source-id": refersTo(FIELD, "The id of the column that the transform reads."),
+  "source-ids": since(3, list("The ids of the columns that a transform of several reads.", refersTo(FIELD))),
   transform: {
     ...text("The function that is applied to the source column."),
     explain: byStem(TRANSFORMS),
-    suggest({ parent, facts, term }) {
+    suggest({ parent, facts, descriptor }) {
       const source = facts.fields.get(textAt(parent?.node, "source-id") ?? "")?.type;
-      return choicesOf(term, TRANSFORMS).filter(
+      return choicesOf(descriptor, TRANSFORMS).filter(
         ({ label }) => !source || suits(parseTransform(label), source),
       );
     },
@@ -217,7 +223,7 @@ const SOURCE_KEYS: Terms<Facts> = {
 
 export const PARTITION_FIELDS = list(
   "The values by which rows are split among files. With none, the table is unpartitioned.",
-  headed(
+  withHeading(
     record<Facts>(undefined, {
       name: text("The partition field's name, as shown in paths and in metadata tables."),
       ...SOURCE_KEYS,
@@ -234,12 +240,12 @@ export const PARTITION_FIELDS = list(
   ),
 );
 
-export const SPEC_OBJECT = chosen(SPEC, "spec-id", "default-spec-id", {
+export const SPEC_OBJECT = identified(SPEC, "spec-id", "default-spec-id", {
   "spec-id": defines(SPEC, "The id by which the table and its manifests name this spec."),
   fields: PARTITION_FIELDS,
 });
 
-export const ORDER_OBJECT = chosen(ORDER, "order-id", "default-sort-order-id", {
+export const ORDER_OBJECT = identified(ORDER, "order-id", "default-sort-order-id", {
   "order-id": defines(ORDER, "The id by which the table and its files name this order. 0 means unsorted."),
   fields: list(
     "What rows are sorted by, most significant first.",

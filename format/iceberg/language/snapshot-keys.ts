@@ -1,10 +1,10 @@
 // Snapshots, their summaries, and the branches and tags that point at them.
-import type { Term } from "../../common/language/reading";
+import type { Descriptor } from "../../common/language/reading";
 import {
-  type Terms,
+  type Descriptors,
   duration,
   filePath,
-  headed,
+  withHeading,
   joined,
   list,
   lookUp,
@@ -17,17 +17,17 @@ import {
   text,
   textAt,
   time,
-  unoffered,
+  notOffered,
 } from "../../common/language/descriptors";
 import { snapshotLine, snapshotNames } from "./descriptions";
 import type { Facts } from "./facts";
-import { SCHEMA, SNAPSHOT, defines, names } from "./ids";
+import { SCHEMA, SNAPSHOT, defines, refersTo } from "./ids";
 import { since } from "./schema-keys";
 
 export const EXPIRED = "Expiring a snapshot deletes the files that no other snapshot needs.";
 
 /** The path of a manifest list or a manifest, which is decoded as part of a snapshot. */
-export function avroPath(kind: "manifest-list" | "manifest", meaning?: string): Term<Facts> {
+export function avroPath(kind: "manifest-list" | "manifest", meaning?: string): Descriptor<Facts> {
   return filePath(meaning, EXPIRED, (path, { facts, parent }) => {
     const { table, resolve } = facts;
     const location = resolve(path);
@@ -44,16 +44,18 @@ function counts(
   noun: string,
   things: string,
   gone: string,
-  { hasTotal = true, term = number } = {},
-): Terms<Facts> {
+  { hasTotal = true, descriptor = number } = {},
+): Descriptors<Facts> {
   return {
-    [`added-${noun}`]: quotedNumber(term(`${things} that this snapshot added.`)),
-    [`${gone}-${noun}`]: quotedNumber(term(`${things} that this snapshot removed.`)),
-    ...(hasTotal && { [`total-${noun}`]: quotedNumber(term(`${things} in the table at this snapshot.`)) }),
+    [`added-${noun}`]: quotedNumber(descriptor(`${things} that this snapshot added.`)),
+    [`${gone}-${noun}`]: quotedNumber(descriptor(`${things} that this snapshot removed.`)),
+    ...(hasTotal && {
+      [`total-${noun}`]: quotedNumber(descriptor(`${things} in the table at this snapshot.`)),
+    }),
   };
 }
 
-const SUMMARY_KEYS: Terms<Facts> = {
+const SUMMARY_KEYS: Descriptors<Facts> = {
   operation: text("The kind of change, by which readers of changes and clean-up jobs can skip a snapshot.", {
     append: "Only adds data files.",
     replace: "Swaps files for others with the same rows, as compaction does.",
@@ -62,7 +64,7 @@ const SUMMARY_KEYS: Terms<Facts> = {
   }),
   ...counts("data-files", "Data files", "deleted"),
   ...counts("records", "Rows, before any delete file applies, in the data files", "deleted"),
-  ...counts("files-size", "Bytes of the data and delete files", "removed", { term: size }),
+  ...counts("files-size", "Bytes of the data and delete files", "removed", { descriptor: size }),
   ...counts("delete-files", "Delete files and deletion vectors", "removed"),
   ...counts("position-deletes", "Deletes by row position", "removed"),
   ...counts("equality-deletes", "Deletes by column values", "removed"),
@@ -77,12 +79,14 @@ const SUMMARY_KEYS: Terms<Facts> = {
   "entries-processed": text("Manifest entries that it went through while rewriting."),
   "wap.id": text("Names a write that is staged for audit, and not yet published."),
   "published-wap-id": text("The staged write that this snapshot published."),
-  "source-snapshot-id": quotedNumber(names(SNAPSHOT, "The snapshot that this one was cherry-picked from.")),
+  "source-snapshot-id": quotedNumber(
+    refersTo(SNAPSHOT, "The snapshot that this one was cherry-picked from."),
+  ),
   "engine-name": text("The engine that committed the snapshot."),
   "engine-version": text("That engine's version."),
 };
 
-const ENGINE_KEYS: Terms<Facts> = {
+const ENGINE_KEYS: Descriptors<Facts> = {
   "iceberg-version": text("The Iceberg library that committed the snapshot."),
   "app-id": text("The job that committed the snapshot."),
   "spark.app.id": text("The Spark application that committed the snapshot."),
@@ -96,13 +100,13 @@ const ENGINE_KEYS: Terms<Facts> = {
   "replace-partitions": text("Whether the write replaced every partition that it wrote to."),
 };
 
-export const SNAPSHOT_OBJECT = headed(
+export const SNAPSHOT_OBJECT = withHeading(
   record<Facts>(undefined, {
     "snapshot-id": {
       ...defines(SNAPSHOT, "The snapshot's id: a random 64-bit number, which says nothing of order."),
       hint: ({ node, facts }) => snapshotNames(scalarOf(node) ?? "", facts).join(", "),
     },
-    "parent-snapshot-id": names(SNAPSHOT, "The snapshot that this one was built on. It may have expired."),
+    "parent-snapshot-id": refersTo(SNAPSHOT, "The snapshot that this one was built on. It may have expired."),
     "sequence-number": since(
       2,
       number("The commit's place in order, which decides what rows a delete file applies to."),
@@ -116,10 +120,10 @@ export const SNAPSHOT_OBJECT = headed(
       other: (key) => lookUp(ENGINE_KEYS, key),
     },
     "manifest-list": avroPath("manifest-list", "The Avro file that lists the snapshot's manifests."),
-    manifests: unoffered(
+    manifests: notOffered(
       list("The snapshot's manifests, in version 1 only, in place of a manifest list.", avroPath("manifest")),
     ),
-    "schema-id": names(
+    "schema-id": refersTo(
       SCHEMA,
       "The schema that was current when the snapshot was made. Time travel reads with it.",
     ),
@@ -140,9 +144,9 @@ export const SNAPSHOT_OBJECT = headed(
 
 export const REFS = map(
   "Branches and tags, by name. `main` is the branch at the current snapshot.",
-  headed(
+  withHeading(
     record<Facts>("A branch or a tag.", {
-      "snapshot-id": names(SNAPSHOT, "The snapshot that is tagged, or the newest one of the branch."),
+      "snapshot-id": refersTo(SNAPSHOT, "The snapshot that is tagged, or the newest one of the branch."),
       type: text("The kind of reference.", {
         branch: "Moves on with each commit to it.",
         tag: "Stays at one snapshot.",

@@ -8,7 +8,7 @@ import {
 } from "vscode-languageserver/node";
 import { type Completion, completionsAt } from "../../../format/common/language/completion";
 import type { LanguageContext } from "./context";
-import { answering, rangeOf } from "./parsed-documents";
+import { documentHandler, rangeOf } from "./parsed-documents";
 import { scriptAt, scriptCompletions } from "./sql";
 
 const SQL_TRIGGERS = [".", "'"];
@@ -21,18 +21,17 @@ function snippetOf({ parts }: Completion): string {
 }
 
 export function registerCompletion(context: LanguageContext): ServerCapabilities {
-  const inMetadata = answering(
+  const inMetadata = documentHandler(
     context,
-    ({ document, subject, language, reading }, { position, context: cause }: CompletionParams) => {
-      if (subject.view !== undefined || SQL_TRIGGERS.includes(cause?.triggerCharacter ?? ""))
-        return undefined;
-      const found = completionsAt(reading, document.offsetAt(position), language.isLines ? "" : " ");
+    ({ document, info, language, parsed }, { position, context: cause }: CompletionParams) => {
+      if (info.view !== undefined || SQL_TRIGGERS.includes(cause?.triggerCharacter ?? "")) return undefined;
+      const found = completionsAt(parsed, document.offsetAt(position), language.isLines ? "" : " ");
       if (found === undefined) return undefined;
       const { span, commaAt, isQuoted, items } = found;
       const range = rangeOf(document, span);
       // Only the extension is known to take snippets.
       const { hasViews } = context.editor;
-      // Two edits at one position have no order.
+      // The order of two edits at one position is undefined, so that comma goes into the main edit.
       const lead = commaAt === span.start ? "," : "";
       const commas =
         commaAt === undefined || lead !== ""
@@ -49,7 +48,7 @@ export function registerCompletion(context: LanguageContext): ServerCapabilities
         insertTextFormat: hasViews ? InsertTextFormat.Snippet : InsertTextFormat.PlainText,
         textEdit: { range, newText: lead + (hasViews ? snippetOf(item) : item.parts.join("")) },
         additionalTextEdits: commas,
-        command: hasViews && item.leadsOn === true ? SUGGEST_AGAIN : undefined,
+        command: hasViews && item.suggestsAgain === true ? SUGGEST_AGAIN : undefined,
       }));
     },
   );

@@ -3,7 +3,7 @@ import type { TextDocument } from "vscode-languageserver-textdocument";
 import type { Storage } from "../../../format/storage/storage";
 import type { SendToTables } from "../worker/table-process";
 
-/** What the editor has said of itself. It is filled in when the editor first speaks. */
+/** What the editor reported about itself. It is filled in at initialization. */
 export interface Editor {
   isTrusted: boolean;
   /** Whether it is the extension, which has read-only views and commands of its own. */

@@ -1,4 +1,4 @@
-// Findings in the protocol's terms.
+// Converts findings to LSP diagnostics.
 import { type Diagnostic, DiagnosticSeverity, type Range } from "vscode-languageserver/node";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import type { Finding, Severity } from "../../../format/model/finding";
@@ -7,7 +7,7 @@ import { remoteScheme } from "../../../format/storage/location";
 import type { FileFinding, FileRange, TableFindings } from "../../protocol";
 import { type Locate, rangeFinder } from "../../service/findings";
 import { ruleLink } from "./rule-links";
-import { fileUri, subjectOf, viewUri } from "./document-info";
+import { fileUri, documentInfo, viewUri } from "./document-info";
 
 export const SOURCE = "Lakescope";
 
@@ -17,25 +17,27 @@ const SEVERITIES: Readonly<Record<Severity, DiagnosticSeverity>> = {
   info: DiagnosticSeverity.Information,
 };
 
-/** A finding with its place in one document, before the settings have had their say. */
-export interface Shown extends Pick<Finding, "rule" | "severity" | "message"> {
+/** A finding with its range in one document, before the settings' severities are applied. */
+export interface LocatedFinding extends Pick<Finding, "rule" | "severity" | "message"> {
   readonly range: Range;
   readonly relatedInformation?: Diagnostic["relatedInformation"];
 }
 
-function protocolRange({
-  line = 1,
-  column = 1,
-  endLine = line,
-  endColumn = column,
-}: Partial<FileRange>): Range {
+function protocolRange(range: Partial<FileRange>): Range {
+  const { line = 1, column = 1, endLine = line, endColumn = column } = range;
   return {
     start: { line: line - 1, character: column - 1 },
     end: { line: endLine - 1, character: endColumn - 1 },
   };
 }
 
-export function diagnosticOf({ rule, severity, range, message, relatedInformation }: Shown): Diagnostic {
+export function diagnosticOf({
+  rule,
+  severity,
+  range,
+  message,
+  relatedInformation,
+}: LocatedFinding): Diagnostic {
   const href = ruleLink(rule);
   return {
     range,
@@ -48,14 +50,17 @@ export function diagnosticOf({ rule, severity, range, message, relatedInformatio
   };
 }
 
-/** Where a finding about the stored file is in an open document. Undefined when the document shows it by itself. */
-function placer(
+/**
+ * Locates a finding about the stored file in an open document. Gives undefined for the findings of document rules,
+ * which linting the open text reports already.
+ */
+function locatorIn(
   { format }: TableFindings,
   document: TextDocument,
 ): (finding: FileFinding) => FileRange | undefined {
   const linter = LINTERS[format];
   const locate: Locate = rangeFinder(linter, document.getText());
-  const isDecoded = subjectOf(document)?.form === "decoded";
+  const isDecoded = documentInfo(document)?.form === "decoded";
   // A view of a long file leaves entries out, and starts with a note that says so.
   const isAbridged = isDecoded && /^\{\s*"note"/.test(document.getText().slice(0, 20));
   return (finding) => {
@@ -66,14 +71,14 @@ function placer(
 }
 
 /** `document` is the open one that shows the findings' file, if there is one. */
-export function shownTableFindings(
+export function locateTableFindings(
   table: TableFindings,
   document: TextDocument | undefined,
   hasViews: boolean,
-): Shown[] {
-  const place = document === undefined ? (finding: FileFinding) => finding : placer(table, document);
+): LocatedFinding[] {
+  const rangeFor = document === undefined ? (finding: FileFinding) => finding : locatorIn(table, document);
   return table.findings.flatMap((finding) => {
-    const range = place(finding);
+    const range = rangeFor(finding);
     const relatedInformation = finding.related
       ?.filter(
         (file) => remoteScheme(file.path) === undefined || (hasViews && table.address && file.document),

@@ -23,15 +23,15 @@ import { standingOf } from "../../../format/features/lint/table-files";
 import { SETTINGS_FILE, withoutLinks } from "../../protocol";
 import { type Settings, settingsNear, withSeverities } from "../../service/settings";
 import type { LanguageContext } from "./context";
-import { type Shown, diagnosticOf, shownTableFindings } from "./diagnostic-of";
+import { type LocatedFinding, diagnosticOf, locateTableFindings } from "./diagnostic-of";
 import { rangeOf } from "./parsed-documents";
-import { fileUri, subjectOf, viewUri } from "./document-info";
+import { fileUri, documentInfo, viewUri } from "./document-info";
 import { TableChecks } from "./table-checks";
 
 const TYPING_PAUSE_MS = 150;
 
 /** A document that is slow to lint waits longer, so that linting cannot take up the whole thread. */
-const LONGEST_PAUSE_MS = 2000;
+const MAX_PAUSE_MS = 2000;
 
 /** A commit writes several files, which should lead to one refresh. */
 const LENS_PAUSE_MS = 300;
@@ -57,7 +57,7 @@ export interface Diagnostics {
   readonly checks: TableChecks;
   /** What the document rules find in the text as it is now. */
   readonly findingsOf: (document: TextDocument) => readonly Finding[];
-  /** Asks the editor to tell of commits and of changed settings. */
+  /** Asks the editor to watch for commits and changed settings. */
   readonly watchFiles: () => Promise<unknown>;
   /** Asks the extension for code lenses again, as after trust is granted. */
   readonly refreshLenses: () => void;
@@ -75,38 +75,37 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
   const remoteViews = new Map<string, string>();
   let lensTimer: NodeJS.Timeout | undefined;
   let publishing = Promise.resolve();
-  let lastComplaint = "";
+  let lastSettingsError = "";
 
   const showing = (file: string): TextDocument[] =>
-    documents.all().filter((document) => subjectOf(document)?.file === file);
+    documents.all().filter((document) => documentInfo(document)?.file === file);
 
   function findingsOf(document: TextDocument): readonly Finding[] {
-    const [subject, known] = [subjectOf(document), linted.get(document)];
+    const [info, known] = [documentInfo(document), linted.get(document)];
     if (known?.version === document.version) return known.findings;
     const [text, started] = [document.getText(), performance.now()];
     // An editor that shows a gzipped file as text has mangled it, which is no fault of the table.
-    const isLintable = subject?.form === "stored" && !isGzipText(text);
-    const findings = isLintable
-      ? LINTERS[subject.format].lintText(text, subject.name, heads.get(document))
-      : [];
-    const pauseMs = Math.min(LONGEST_PAUSE_MS, Math.max(TYPING_PAUSE_MS, performance.now() - started));
+    const isLintable = info?.form === "stored" && !isGzipText(text);
+    const findings = isLintable ? LINTERS[info.format].lintText(text, info.name, heads.get(document)) : [];
+    const pauseMs = Math.min(MAX_PAUSE_MS, Math.max(TYPING_PAUSE_MS, performance.now() - started));
     linted.set(document, { version: document.version, findings, pauseMs });
     return findings;
   }
 
-  /** Faulty settings are reported, and count as none. */
+  /** Invalid settings are reported once, and then ignored. */
   async function settingsFor(location: string | undefined): Promise<Settings> {
     try {
       return await settingsNear(storage, [...(location === undefined ? [] : [location]), ...editor.folders]);
     } catch (error) {
       const { message, remedy } = asTableError(error);
-      if (message !== lastComplaint) connection.window.showErrorMessage(withoutLinks(`${message} ${remedy}`));
-      lastComplaint = message;
+      if (message !== lastSettingsError)
+        connection.window.showErrorMessage(withoutLinks(`${message} ${remedy}`));
+      lastSettingsError = message;
       return {};
     }
   }
 
-  function shownAt(uri: string, file: string | undefined): Shown[] {
+  function findingsAt(uri: string, file: string | undefined): LocatedFinding[] {
     const document = documents.get(uri);
     // A file that is open under another address has its findings there.
     const tables =
@@ -114,15 +113,15 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
     const own = document
       ? findingsOf(document).map((finding) => ({ ...finding, range: rangeOf(document, finding.span) }))
       : [];
-    return [...own, ...tables.flatMap((table) => shownTableFindings(table, document, editor.hasViews))];
+    return [...own, ...tables.flatMap((table) => locateTableFindings(table, document, editor.hasViews))];
   }
 
-  /** One at a time, and from the state at that time, so that an older list never replaces a newer one. */
+  /** Publishes in sequence, reading the state at each turn, so that an older list never replaces a newer one. */
   function publish(uri: string, file: string | undefined): void {
     publishing = publishing
       .then(async () => {
         const settings = await settingsFor(file);
-        const diagnostics = withSeverities(settings, shownAt(uri, file)).map(diagnosticOf);
+        const diagnostics = withSeverities(settings, findingsAt(uri, file)).map(diagnosticOf);
         await connection.sendDiagnostics({ uri, version: documents.get(uri)?.version, diagnostics });
       })
       .catch((error: unknown) => connection.console.error(`Could not lint ${uri}: ${messageOf(error)}`))
@@ -157,7 +156,7 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
   }
 
   function refreshLensesOf(changed: string | undefined): void {
-    const roots = documents.all().flatMap((document) => subjectOf(document)?.root ?? []);
+    const roots = documents.all().flatMap((document) => documentInfo(document)?.root ?? []);
     if (roots.some((root) => changed === undefined || relativeLocation(root, changed) !== undefined))
       refreshLenses();
   }
@@ -172,11 +171,12 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
   }
 
   async function checkTableOf(document: TextDocument): Promise<void> {
-    const { file, root } = subjectOf(document) ?? {};
+    const { file, root } = documentInfo(document) ?? {};
     if (file === undefined || root === undefined) return;
     const standing = await standingOf(storage, file).catch(() => undefined);
-    if (standing === "current" && documents.get(document.uri) !== undefined) checks.watch(root);
-    if (standing === "current") await noteEncoding(document, file);
+    if (standing !== "current") return;
+    if (documents.get(document.uri) !== undefined) checks.watch(root);
+    await noteEncoding(document, file);
   }
 
   documents.onDidOpen(({ document }) => void checkTableOf(document));
@@ -184,22 +184,21 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
 
   // This also fires when a document opens.
   documents.onDidChangeContent(({ document }) => {
-    const subject = subjectOf(document);
-    if (subject === undefined) return;
-    const isOpening = !linted.has(document) && subject.file !== undefined && checks.files().has(subject.file);
+    const info = documentInfo(document);
+    if (info === undefined) return;
+    const isOpening = !linted.has(document) && info.file !== undefined && checks.files().has(info.file);
     clearTimeout(timers.get(document.uri));
-    const lint = (): void =>
-      isOpening ? publishFile(subject.file ?? "") : publish(document.uri, subject.file);
+    const lint = (): void => (isOpening ? publishFile(info.file ?? "") : publish(document.uri, info.file));
     timers.set(document.uri, setTimeout(lint, linted.get(document)?.pauseMs ?? 0));
   });
 
   documents.onDidClose(({ document }) => {
-    const subject = subjectOf(document);
-    if (subject === undefined) return;
-    const { file, root } = subject;
+    const info = documentInfo(document);
+    if (info === undefined) return;
+    const { file, root } = info;
     clearTimeout(timers.get(document.uri));
     timers.delete(document.uri);
-    if (root !== undefined && !documents.all().some((other) => subjectOf(other)?.root === root))
+    if (root !== undefined && !documents.all().some((other) => documentInfo(other)?.root === root))
       checks.release(root);
     const isStored = file !== undefined && document.uri === fileUri(file);
     publish(document.uri, isStored ? file : undefined);
@@ -210,11 +209,11 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
     const files = changes.map(({ uri }) => normalizeLocation(URI.parse(uri).fsPath));
     for (const file of files) if (fileName(file) !== SETTINGS_FILE) checks.changed(file);
     if (!files.some((file) => fileName(file) === SETTINGS_FILE)) return;
-    lastComplaint = "";
+    lastSettingsError = "";
     checks.files().forEach(publishFile);
     for (const document of documents.all()) {
-      const subject = subjectOf(document);
-      if (subject !== undefined) publish(document.uri, subject.file);
+      const info = documentInfo(document);
+      if (info !== undefined) publish(document.uri, info.file);
     }
   });
 

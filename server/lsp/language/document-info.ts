@@ -9,7 +9,7 @@ import type { FormatName } from "../../../format/model/version";
 import { fileName, normalizeLocation } from "../../../format/storage/location";
 import { VIEW_SCHEME, type ViewParams, viewAddress } from "../../protocol";
 
-export interface Subject {
+export interface DocumentInfo {
   readonly format: FormatName;
   /**
    * - `stored`: the JSON that engines read, perhaps formatted.
@@ -33,14 +33,14 @@ const LANGUAGES: Readonly<Record<string, FormatName>> = {
 
 const viewSchema = z.object({ table: z.string(), kind: z.string(), location: z.string() });
 
-/** A document stays what it was found to be while it is open, so that an edit which damages it ends nothing. */
-const known = new WeakMap<TextDocument, Subject>();
+/** A document is identified once while it is open, so that an edit that breaks it does not turn the features off. */
+const known = new WeakMap<TextDocument, DocumentInfo>();
 
-/** Undefined for a document that is none of ours. */
-export function subjectOf(document: TextDocument): Subject | undefined {
-  const subject = known.get(document) ?? identify(document);
-  if (subject !== undefined) known.set(document, subject);
-  return subject;
+/** Undefined for a document that is not a table's file. */
+export function documentInfo(document: TextDocument): DocumentInfo | undefined {
+  const info = known.get(document) ?? identify(document);
+  if (info !== undefined) known.set(document, info);
+  return info;
 }
 
 function viewOf({ scheme, query }: URI): ViewParams | undefined {
@@ -51,17 +51,19 @@ function viewOf({ scheme, query }: URI): ViewParams | undefined {
   }
 }
 
-function identify(document: TextDocument): Subject | undefined {
+function identify(document: TextDocument): DocumentInfo | undefined {
   const uri = URI.parse(document.uri);
   const view = viewOf(uri);
   const file = view?.location ?? (uri.scheme === "file" ? normalizeLocation(uri.fsPath) : undefined);
   const home = homeOf(file ?? uri.path);
-  const place = { name: fileName(uri.path), file, root: file === undefined ? undefined : home?.root, view };
+  const base = { name: fileName(uri.path), file, root: file === undefined ? undefined : home?.root, view };
   if (view !== undefined && view.kind !== "metadata")
-    return { ...place, format: view.kind === "log" ? "delta" : "iceberg", form: "decoded" };
-  const isLookalike = uri.path.endsWith("metadata.json") && looksLikeIcebergMetadata(document.getText());
-  const format = home?.format ?? LANGUAGES[document.languageId] ?? (isLookalike ? "iceberg" : undefined);
-  return format && { ...place, format, form: "stored" };
+    return { ...base, format: view.kind === "log" ? "delta" : "iceberg", form: "decoded" };
+  const looksLikeMetadata =
+    uri.path.endsWith("metadata.json") && looksLikeIcebergMetadata(document.getText());
+  const format =
+    home?.format ?? LANGUAGES[document.languageId] ?? (looksLikeMetadata ? "iceberg" : undefined);
+  return format && { ...base, format, form: "stored" };
 }
 
 export function fileUri(location: string): string {

@@ -11,7 +11,7 @@ import { SOURCE } from "./diagnostic-of";
 import type { Diagnostics } from "./diagnostics";
 import { rangeOf } from "./parsed-documents";
 import { REPAIR_COMMAND } from "./repair-command";
-import { type Subject, subjectOf } from "./document-info";
+import { type DocumentInfo, documentInfo } from "./document-info";
 
 const NOT_CURRENT = "This is an earlier version of its table, and committed files are never edited.";
 
@@ -28,10 +28,10 @@ export function registerFixes(context: LanguageContext, { findingsOf, checks }: 
     return { title, command: { title, command, arguments: [{ table, ...request }] } };
   }
 
-  /** As its rule gave it, whatever severity the settings show it with. */
+  /** The original finding of a diagnostic, with the severity of its rule rather than that of the settings. */
   function findingOf(
     document: TextDocument,
-    { file = "" }: Subject,
+    { file = "" }: DocumentInfo,
     { code, range, message }: Diagnostic,
   ): Pick<Finding, "rule" | "severity" | "fix"> | undefined {
     const start = document.offsetAt(range.start);
@@ -44,7 +44,7 @@ export function registerFixes(context: LanguageContext, { findingsOf, checks }: 
 
   function actionFor(
     document: TextDocument,
-    { format, root, view }: Subject,
+    { format, root, view }: DocumentInfo,
     standing: Standing,
     { rule, severity, fix }: Pick<Finding, "rule" | "severity" | "fix">,
   ): CodeAction | undefined {
@@ -65,16 +65,16 @@ export function registerFixes(context: LanguageContext, { findingsOf, checks }: 
 
   connection.onCodeAction(async ({ textDocument, context: { diagnostics } }) => {
     const document = documents.get(textDocument.uri);
-    const subject = document && subjectOf(document);
+    const info = document && documentInfo(document);
     const ours = diagnostics.filter(({ source }) => source === SOURCE);
-    if (document === undefined || subject === undefined || ours.length === 0) return [];
+    if (document === undefined || info === undefined || ours.length === 0) return [];
     // A folder that cannot be listed may be a table, so nothing in it is edited.
     const standing =
-      subject.file === undefined ? "loose" : await standingOf(storage, subject.file).catch(() => undefined);
+      info.file === undefined ? "loose" : await standingOf(storage, info.file).catch(() => undefined);
     if (standing === undefined) return [];
     const actions = ours.flatMap((diagnostic) => {
-      const finding = findingOf(document, subject, diagnostic);
-      const action = finding && actionFor(document, subject, standing, finding);
+      const finding = findingOf(document, info, diagnostic);
+      const action = finding && actionFor(document, info, standing, finding);
       return action ? [{ ...action, kind: CodeActionKind.QuickFix, diagnostics: [diagnostic] }] : [];
     });
     return [...new Map(actions.map((action) => [action.title, action])).values()];

@@ -3,6 +3,7 @@ import {
   CancellationToken,
   type CodeLens,
   type Command,
+  Range,
   type RequestType,
   ResponseError,
   type ServerCapabilities,
@@ -18,15 +19,15 @@ import {
   versionsRequest,
 } from "../../protocol";
 import type { LanguageContext } from "./context";
-import { type Opened, answering, rangeOf } from "./parsed-documents";
+import { type OpenDocument, documentHandler } from "./parsed-documents";
 import { scriptAt, scriptLenses } from "./sql";
 
-const MOST_VERSIONS = 200;
+const MAX_VERSIONS = 200;
 
 /** How far back in a table's history a version is looked for. */
 const HISTORY_DEPTH = 5000;
 
-const GO_BACK: Readonly<Record<FormatName, readonly [title: string, name: string]>> = {
+const ROLL_BACK: Readonly<Record<FormatName, readonly [title: string, name: string]>> = {
   iceberg: ["Roll Back…", "rollBack"],
   delta: ["Restore…", "restore"],
 };
@@ -45,7 +46,7 @@ async function ask<Params, Result>(
   return reply instanceof ResponseError ? undefined : (reply as Result);
 }
 
-/** The marks whose versions the table still keeps, each knowing whether it is the current one. */
+/** The marks of versions that the table still has, with `isCurrent` filled in. */
 async function keptBy(
   context: LanguageContext,
   table: string,
@@ -57,7 +58,7 @@ async function keptBy(
   return marks.filter(({ id }) => kept.has(id)).map((mark) => ({ ...mark, isCurrent: kept.get(mark.id) }));
 }
 
-/** For the versions on one line. Of several, the commands ask which is meant. */
+/** The commands for the versions on one line. With several versions, the commands ask which one is meant. */
 function versionCommands(
   { location: table, format, refusals }: TableSummary,
   marks: readonly VersionMark[],
@@ -66,34 +67,29 @@ function versionCommands(
   const [only] = marks.length === 1 ? marks : [];
   const target = { table, at: only && { kind: "version", id: only.id } };
   const canTag = isTrusted && refusals["create-ref"] === undefined;
-  const canGoBack = isTrusted && refusals["roll-back"] === undefined && only?.isCurrent !== true;
+  const canRollBack = isTrusted && refusals["roll-back"] === undefined && only?.isCurrent !== true;
   return [
     command("View Rows", "viewRows", target),
     ...(canTag ? [command("Tag…", "createTag", target)] : []),
-    ...(canGoBack ? [command(...GO_BACK[format], target)] : []),
+    ...(canRollBack ? [command(...ROLL_BACK[format], target)] : []),
   ];
 }
 
 async function lensesOf(
   context: LanguageContext,
-  { document, subject, language, reading }: Opened,
+  { document, info, language, parsed }: OpenDocument,
 ): Promise<CodeLens[]> {
-  const { file, root, format, view } = subject;
+  const { file, root, format, view } = info;
   if (!context.editor.hasViews || file === undefined || root === undefined) return [];
   // A remote folder alone does not say which store holds it, or with which credentials.
   const address = view !== undefined && remoteScheme(view.table) !== undefined ? view.table : root;
-  const top = rangeOf(document, { start: 0, end: 0 });
   const lenses: CodeLens[] = [];
-  if (reading.hasPrevious)
-    lenses.push({
-      range: top,
-      command: command("Compare with Previous Version", "compareWithPrevious", {
-        location: file,
-        table: view?.table,
-      }),
-    });
+  const add = (line: number, target: Command): void =>
+    void lenses.push({ range: Range.create(line, 0, line, 0), command: target });
+  const compared = { location: file, table: view?.table };
+  if (parsed.hasPrevious) add(0, command("Compare with Previous Version", "compareWithPrevious", compared));
 
-  const marks = (await reading.versions()).slice(-MOST_VERSIONS);
+  const marks = (await parsed.versions()).slice(-MAX_VERSIONS);
   const isDense = view === undefined && (language.isLines || document.lineCount <= 2);
   const table =
     marks.length > 0 || isDense ? await ask(context, describeRequest, { table: address }) : undefined;
@@ -101,26 +97,19 @@ async function lensesOf(
   if (table?.format !== format) return lenses;
   if (isDense) {
     const { table: owner, ...ref } = language.viewOf(file, root);
-    lenses.push({
-      range: top,
-      command: command("Open Formatted", "openDocument", { table: owner, document: ref }),
-    });
+    add(0, command("Open Formatted", "openDocument", { table: owner, document: ref }));
   }
   const lines = groupBy(
     await keptBy(context, address, marks),
     ({ span }) => document.positionAt(span.start).line,
   );
-  for (const [line, alike] of [...lines].reverse()) {
-    const range = { start: { line, character: 0 }, end: { line, character: 0 } };
-    lenses.push(
-      ...versionCommands(table, alike, context.editor.isTrusted).map((each) => ({ range, command: each })),
-    );
-  }
+  for (const [line, onLine] of [...lines].reverse())
+    for (const each of versionCommands(table, onLine, context.editor.isTrusted)) add(line, each);
   return lenses;
 }
 
 export function registerLenses(context: LanguageContext): ServerCapabilities {
-  const inMetadata = answering(context, (opened) => lensesOf(context, opened));
+  const inMetadata = documentHandler(context, (opened) => lensesOf(context, opened));
   context.connection.onCodeLens((params) => {
     const script = scriptAt(context, params.textDocument.uri);
     return script === undefined ? inMetadata(params) : scriptLenses(context, script);

@@ -1,49 +1,52 @@
-// The parsed form of each open document, shared by every feature, and the way that features answer from it.
+// Parses each open document once for all features, and wraps their request handlers.
 import type { Range, TextDocumentIdentifier } from "vscode-languageserver/node";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { messageOf } from "../../../format/base/errors";
 import type { Span } from "../../../format/model/finding";
-import type { Language, Reading } from "../../../format/common/language/reading";
+import type { Language, ParsedDocument } from "../../../format/common/language/reading";
 import { LANGUAGES } from "../../../format/features/lint/languages";
 import type { LanguageContext } from "./context";
-import { type Subject, subjectOf } from "./document-info";
+import { type DocumentInfo, documentInfo } from "./document-info";
 
-export interface Opened {
+export interface OpenDocument {
   readonly document: TextDocument;
-  readonly subject: Subject;
+  readonly info: DocumentInfo;
   readonly language: Language;
-  readonly reading: Reading;
+  readonly parsed: ParsedDocument;
 }
 
-interface Reader {
-  readonly read: (text: string) => Promise<Reading>;
-  last?: { readonly version: number; readonly reading: Promise<Reading> };
+interface Parser {
+  readonly parse: (text: string) => Promise<ParsedDocument>;
+  last?: { readonly version: number; readonly parsed: Promise<ParsedDocument> };
 }
 
-const readers = new WeakMap<TextDocument, Reader>();
+const parsers = new WeakMap<TextDocument, Parser>();
 
-async function opened({ documents, storage }: LanguageContext, uri: string): Promise<Opened | undefined> {
+async function openDocument(
+  { documents, storage }: LanguageContext,
+  uri: string,
+): Promise<OpenDocument | undefined> {
   const document = documents.get(uri);
-  const subject = document && subjectOf(document);
-  if (document === undefined || subject === undefined) return undefined;
-  const language = LANGUAGES[subject.format];
-  const reader = readers.get(document) ?? { read: language.open({ ...subject, storage }) };
-  readers.set(document, reader);
+  const info = document && documentInfo(document);
+  if (document === undefined || info === undefined) return undefined;
+  const language = LANGUAGES[info.format];
+  const parser = parsers.get(document) ?? { parse: language.open({ ...info, storage }) };
+  parsers.set(document, parser);
   const { version } = document;
-  if (reader.last?.version !== version) reader.last = { version, reading: reader.read(document.getText()) };
-  const reading = await reader.last.reading;
-  // After an edit, positions in the document no longer fit the reading. The editor asks again.
-  return document.version === version ? { document, subject, language, reading } : undefined;
+  if (parser.last?.version !== version) parser.last = { version, parsed: parser.parse(document.getText()) };
+  const parsed = await parser.last.parsed;
+  // After an edit, the parsed positions are out of date. The editor sends the request again.
+  return document.version === version ? { document, info, language, parsed } : undefined;
 }
 
-/** A handler that answers null for a document that is none of ours. A failure is logged, and never shown. */
-export function answering<Params extends { readonly textDocument: TextDocumentIdentifier }, Result>(
+/** A request handler that answers null unless the document is a table's file. A failure is logged, and never shown. */
+export function documentHandler<Params extends { readonly textDocument: TextDocumentIdentifier }, Result>(
   context: LanguageContext,
-  respond: (opened: Opened, params: Params) => Result | undefined | Promise<Result | undefined>,
+  respond: (openDocument: OpenDocument, params: Params) => Result | undefined | Promise<Result | undefined>,
 ): (params: Params) => Promise<Result | null> {
   return async (params) => {
     try {
-      const found = await opened(context, params.textDocument.uri);
+      const found = await openDocument(context, params.textDocument.uri);
       return (found && (await respond(found, params))) ?? null;
     } catch (error) {
       context.connection.console.error(`Could not read ${params.textDocument.uri}: ${messageOf(error)}`);

@@ -3,28 +3,25 @@ import * as protocol from "../../protocol";
 import { LRUCache } from "lru-cache";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import {
-  type CancellationToken,
+  CancellationToken,
   CancellationTokenSource,
   type CodeLens,
   type CompletionItem,
   CompletionItemKind,
   DiagnosticSeverity,
   type Position,
+  type RequestType,
   ResponseError,
 } from "vscode-languageserver/node";
 import { URI } from "vscode-uri";
 import { messageOf } from "../../../format/base/errors";
-import { type SqlProblem, readScript } from "../../../format/sql/statements/script";
+import { readScript } from "../../../format/sql/statements/script";
 import { normalizeLocation, parentLocation } from "../../../format/storage/location";
 import type { LanguageContext } from "./context";
 import { SOURCE } from "./diagnostic-of";
 import { rangeOf } from "./parsed-documents";
 
 const TYPING_PAUSE_MS = 300;
-
-/** Other editors have no list of tables, so the folders are searched, though not at every key. */
-const SEARCHES_KEPT = 8;
-const SEARCH_KEPT_MS = 5000;
 
 const ITEM_KINDS: Readonly<Record<protocol.SqlSuggestion["kind"], CompletionItemKind>> = {
   table: CompletionItemKind.Struct,
@@ -38,9 +35,8 @@ const ITEM_KINDS: Readonly<Record<protocol.SqlSuggestion["kind"], CompletionItem
 
 type Tables = protocol.StatementScope["tables"];
 
-const searches = new LRUCache<string, { readonly at: number; readonly tables: Promise<unknown> }>({
-  max: SEARCHES_KEPT,
-});
+/** Other editors have no list of tables, so the folders are searched. The cache saves doing that at every keystroke. */
+const searches = new LRUCache<string, Promise<unknown>>({ max: 8, ttl: 5000 });
 
 /** The open document at an address, if it is a script. */
 export function scriptAt({ documents }: LanguageContext, uri: string): TextDocument | undefined {
@@ -52,19 +48,18 @@ async function tablesNear({ connection, editor, send }: LanguageContext, folder?
   if (editor.hasViews) return connection.sendRequest<Tables>(protocol.listedRequest.method, {});
   const folders = editor.folders.length > 0 || folder === undefined ? editor.folders : [folder];
   let search = searches.get(folders.join());
-  if (search === undefined || Date.now() - search.at > SEARCH_KEPT_MS) {
-    const { token } = new CancellationTokenSource();
-    search = { at: Date.now(), tables: send(protocol.discoverRequest.method, { folders }, token) };
+  if (search === undefined) {
+    search = send(protocol.discoverRequest.method, { folders }, CancellationToken.None);
     searches.set(folders.join(), search);
   }
-  const found = await search.tables;
+  const found = await search;
   if (found instanceof ResponseError) throw found;
   return found as Tables;
 }
 
-async function ask<Result>(
+async function ask<Params, Result>(
   context: LanguageContext,
-  { method }: { readonly method: string },
+  { method }: RequestType<Params, Result, protocol.ErrorData>,
   document: TextDocument,
   token: CancellationToken,
   offset?: number,
@@ -111,13 +106,7 @@ export async function scriptCompletions(
   token: CancellationToken,
 ): Promise<CompletionItem[]> {
   const offset = document.offsetAt(position);
-  const found = await ask<protocol.SqlCompletion>(
-    context,
-    protocol.completeScriptRequest,
-    document,
-    token,
-    offset,
-  );
+  const found = await ask(context, protocol.completeScriptRequest, document, token, offset);
   if (found === undefined) return [];
   const range = rangeOf(document, found.span);
   const quote = /^['"`]/.exec(document.getText(range))?.[0] ?? "";
@@ -140,7 +129,7 @@ export function registerScripts(context: LanguageContext): () => void {
   async function check(document: TextDocument, token: CancellationToken): Promise<void> {
     const { uri, version } = document;
     const checked = editor.isTrusted
-      ? await ask<SqlProblem[]>(context, protocol.checkScriptRequest, document, token)
+      ? await ask(context, protocol.checkScriptRequest, document, token)
       : undefined;
     if (token.isCancellationRequested) return;
     const problems = checked ?? readScript(document.getText()).flatMap(({ problem }) => problem ?? []);

@@ -1,7 +1,9 @@
+// A document's outline and folding ranges.
 import { type DocumentSymbol, type ServerCapabilities, SymbolKind } from "vscode-languageserver/node";
-import { type Section, sectionsOf } from "../../../format/common/language/structure";
+import { type Section, foldsOf, sectionsOf } from "../../../format/common/language/structure";
+import type { Span } from "../../../format/model/finding";
 import type { LanguageContext } from "./context";
-import { answering, rangeOf } from "./parsed-documents";
+import { documentHandler, rangeOf } from "./parsed-documents";
 
 const KINDS: Readonly<Record<Section["kind"], SymbolKind>> = {
   group: SymbolKind.Namespace,
@@ -12,9 +14,9 @@ const KINDS: Readonly<Record<Section["kind"], SymbolKind>> = {
   file: SymbolKind.File,
 };
 
-export function registerOutline(context: LanguageContext): ServerCapabilities {
+export function registerStructure(context: LanguageContext): ServerCapabilities {
   context.connection.onDocumentSymbol(
-    answering(context, ({ document, reading }) => {
+    documentHandler(context, ({ document, parsed }) => {
       const symbolOf = ({ name, detail, kind, span, head, children }: Section): DocumentSymbol => ({
         name,
         detail,
@@ -23,8 +25,18 @@ export function registerOutline(context: LanguageContext): ServerCapabilities {
         selectionRange: rangeOf(document, head),
         children: children.map(symbolOf),
       });
-      return sectionsOf(reading).map(symbolOf);
+      return sectionsOf(parsed).map(symbolOf);
     }),
   );
-  return { documentSymbolProvider: { label: "Lakescope" } };
+  context.connection.onFoldingRanges(
+    documentHandler(context, ({ document, parsed }) => {
+      // The closing bracket stays in view, as its line may open the next entry.
+      const linesOf = ({ start, end }: Span): { startLine: number; endLine: number } => ({
+        startLine: document.positionAt(start).line,
+        endLine: document.positionAt(end - 1).line - 1,
+      });
+      return foldsOf(parsed, (span) => linesOf(span).endLine > linesOf(span).startLine).map(linesOf);
+    }),
+  );
+  return { documentSymbolProvider: { label: "Lakescope" }, foldingRangeProvider: true };
 }

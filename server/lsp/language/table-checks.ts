@@ -11,13 +11,13 @@ import {
   withoutMarkup,
 } from "../../protocol";
 import type { LanguageContext } from "./context";
-import { subjectOf } from "./document-info";
+import { documentInfo } from "./document-info";
 
 /** A commit writes several files, which should lead to one check. */
-const SETTLE_MS = 300;
+const MIN_PAUSE_MS = 300;
 
-/** A table that a stream commits to all day must not keep the table process busy: it rests this many times as long. */
-const REST_FACTOR = 4;
+/** After a check, wait this many times its duration, so that a streaming writer cannot keep the table process busy. */
+const PAUSE_FACTOR = 4;
 
 /** A check that ends sooner than this shows no progress. */
 const QUIET_MS = 1000;
@@ -25,14 +25,14 @@ const QUIET_MS = 1000;
 interface Watched {
   result?: TableFindings;
   address?: string;
-  /** Its findings were asked for, so they stay when its documents close. */
+  /** The user ran Verify Table, so the findings stay when its documents close. */
   isVerified: boolean;
   /** What the rules that scan rows found, which holds until the table changes. */
   rowFindings: readonly FileFinding[];
-  /** When the checks began that gave `result` and `rowFindings`, so that an older one never replaces a newer. */
+  /** The sequence numbers of the checks that gave `result` and `rowFindings`, so that an older never replaces a newer. */
   resultTick: number;
   rowsTick: number;
-  restMs: number;
+  pauseMs: number;
   timer?: NodeJS.Timeout;
   running?: CancellationTokenSource;
   isOutdated?: boolean;
@@ -45,11 +45,11 @@ function touches(file: string | undefined, root: string): boolean {
 
 export class TableChecks {
   readonly #tables = new Map<string, Watched>();
-  /** For each verification under way, the files changed since it began. Only its reply tells which table it is of. */
+  /** For each running verification, the files changed since it began. Its table is not known until it replies. */
   readonly #verifying = new Set<Set<string | undefined>>();
   #tick = 0;
 
-  /** `onFindings` is told the files whose findings may have changed, and `onChange` what `changed` is. */
+  /** `onFindings` gets the files whose findings may have changed. `onChange` gets the argument of each `changed` call. */
   constructor(
     private readonly context: LanguageContext,
     private readonly onFindings: (files: ReadonlySet<string>) => void,
@@ -72,8 +72,8 @@ export class TableChecks {
   /** Checks a table in the background. */
   watch(root: string): void {
     const table = this.#watched(root);
-    // Reading through a log opens one commit after another.
-    this.#schedule(root, table, table.result === undefined ? 0 : table.restMs);
+    // Someone who reads a log opens one commit after another, so later checks are delayed.
+    this.#schedule(root, table, table.result === undefined ? 0 : table.pauseMs);
   }
 
   /** For when a table's last document closes. */
@@ -93,11 +93,11 @@ export class TableChecks {
     for (const [root, table] of this.#tables) {
       if (!touches(file, root)) continue;
       table.rowFindings = [];
-      this.#schedule(root, table, file === undefined ? 0 : table.restMs);
+      this.#schedule(root, table, file === undefined ? 0 : table.pauseMs);
     }
   }
 
-  /** A check that was asked for. */
+  /** Runs a check that the user asked for. */
   async verify(params: unknown, token: CancellationToken): Promise<TableFindings | ResponseError<unknown>> {
     const [changes, tick] = [new Set<string | undefined>(), ++this.#tick];
     this.#verifying.add(changes);
@@ -130,7 +130,7 @@ export class TableChecks {
       rowFindings: [],
       resultTick: 0,
       rowsTick: 0,
-      restMs: SETTLE_MS,
+      pauseMs: MIN_PAUSE_MS,
     };
     this.#tables.set(root, table);
     return table;
@@ -161,24 +161,27 @@ export class TableChecks {
     table.running = undefined;
     if (running.token.isCancellationRequested) return;
 
-    table.restMs = Math.max(SETTLE_MS, REST_FACTOR * (performance.now() - started));
+    table.pauseMs = Math.max(MIN_PAUSE_MS, PAUSE_FACTOR * (performance.now() - started));
     if (tick > table.resultTick) {
       table.resultTick = tick;
       const result =
         reply instanceof ResponseError ? this.#failure(root, table, reply) : (reply as TableFindings);
       this.#show(table, result && { ...result, findings: [...result.findings, ...table.rowFindings] });
     }
-    if (table.isOutdated === true) this.#schedule(root, table, table.restMs);
+    if (table.isOutdated === true) this.#schedule(root, table, table.pauseMs);
   }
 
-  /** Shown on the table's open files, or else where its findings were, so that it does not pass for clean. */
+  /**
+   * Reports a failed check on the table's open files, or else where its findings were, so that it does not look
+   * clean.
+   */
   #failure(root: string, { result }: Watched, error: ResponseError<unknown>): TableFindings | undefined {
     const { connection, documents } = this.context;
     connection.console.warn(`Could not check ${root}: ${error.message}`);
     const open = documents
       .all()
-      .flatMap((document) => subjectOf(document) ?? [])
-      .filter((subject) => subject.root === root);
+      .flatMap((document) => documentInfo(document) ?? [])
+      .filter((info) => info.root === root);
     const format = open[0]?.format ?? result?.format;
     const paths =
       open.length > 0 ? open.flatMap(({ file }) => file ?? []) : [result?.findings[0]?.path ?? root];
