@@ -25,7 +25,7 @@ export function rowLines(columns: readonly ResultColumn[], found: Counted): stri
   ]);
   const more = inserted + deleted + updated - rows.length;
   return [
-    ...tableLines({ columns: [{ name: "", type: "string" }, ...columns], rows: shown }).slice(0, -1),
+    ...tableLines({ columns: [{ name: "", type: "string" }, ...columns], rows: shown }),
     ...(more > 0 ? [`… and ${numberText(more)} more`] : []),
   ];
 }

@@ -46,12 +46,15 @@ export function printChange(
   // A preview's details are forecasts, which the summary of a finished change replaces.
   const notes = [...(applied ? [] : details), ...warnings.map((warning) => `Warning: ${warning}`)];
   if (!applied && listing !== undefined && listing.rows.length > 0)
-    notes.push(`${listing.title}:`, ...tableLines(listing).slice(0, -1));
+    notes.push(`${listing.title}:`, ...tableLines(listing));
   const lead = applied ? "Done: " : changesTable && outcome.kind === "planned" ? "Dry run: " : "";
   printLines([`${lead}${outcome.summary}`, ...notes.map((note) => `  ${note}`)]);
 }
 
-export function printPlanned({ preview, expected }: Plan, options: ChangeOptions): void {
+export function printPlanned(
+  { preview, expected }: Pick<Plan, "preview" | "expected">,
+  options: ChangeOptions,
+): void {
   printChange(preview, { kind: "planned", summary: preview.summary, result: expected }, options);
 }
 

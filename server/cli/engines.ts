@@ -19,7 +19,7 @@ function compatibilityLines({ features, engines }: Compatibility): string[] {
     "The table has:",
     ...features.map(({ title, detail }) => `  ${title}${detail === "" ? "" : `: ${detail}`}`),
     "",
-    ...tableLines({ columns, rows }).slice(0, -1),
+    ...tableLines({ columns, rows }),
     "",
     ...new Set(reasons),
     "Writing means appending rows. --json gives the source and date of every answer.",

@@ -82,7 +82,7 @@ function whatIfLines({ table, filters, sample, warnings, changes, targetFileByte
   return [
     `After a full rewrite into files of ${bytesText(targetFileBytes)}, estimated from ${basis}:`,
     "",
-    ...tableLines({ columns, rows }).slice(0, -1),
+    ...tableLines({ columns, rows }),
     "",
     ...warnings.map((warning) => `Warning: ${warning}`),
     "Nothing was changed. To do it, give these to lakescope sql:",

@@ -40,7 +40,7 @@ function storageLines({ categories, refs, totalFiles, totalBytes, filesOutside }
     type: index === 0 ? "string" : "long",
   }));
   return [
-    ...tableLines({ columns, rows: [...rows, ["total", totalFiles, bytesText(totalBytes)]] }).slice(0, -1),
+    ...tableLines({ columns, rows: [...rows, ["total", totalFiles, bytesText(totalBytes)]] }),
     ...refs.map(
       ({ type, name, files, bytes }) =>
         `The ${type} ${name} holds ${countText(files, "file")} (${bytesText(bytes)}).`,

@@ -31,7 +31,7 @@ function sectionLines({ section, total, columns, rows }: ReadSection): string[] 
   const count = `${rows.length < total ? `${numberText(rows.length)} of ` : ""}${countText(total, noun)}`;
   // Outside the file's own rows, null only means that there is nothing to say.
   const shown = name === "rows" ? rows : rows.map((row) => row.map((cell) => cell ?? ""));
-  const [header = "", rule = "", ...body] = tableLines({ columns, rows: shown }).slice(0, -1);
+  const [header = "", rule = "", ...body] = tableLines({ columns, rows: shown });
   // The last column can hold a whole schema, and a rule of that length would fill the screen.
   const table = rows.length === 0 ? [] : [header, rule.replace(/(?<=-{60})-+$/, ""), ...body];
   return ["", `${title} (${count})`, ...(note === undefined || rows.length === 0 ? [] : [note]), ...table];

@@ -15,7 +15,7 @@ export interface ListOptions {
 }
 
 function printRows(names: readonly string[], rows: readonly (readonly string[])[]): void {
-  printLines(tableLines({ columns: names.map((name) => ({ name, type: "string" })), rows }).slice(0, -1));
+  printLines(tableLines({ columns: names.map((name) => ({ name, type: "string" })), rows }));
 }
 
 function printConnections(entries: readonly ConnectionEntry[], { json }: ListOptions): void {

@@ -150,7 +150,6 @@ program
   .option("--json", "print a line of JSON for each step, then one for the report")
   .action(async (table: string, options: MaintainOptions) => {
     const { runMaintain } = await import("./maintain");
-    if (options.dryRun !== true) await service.ensureWritable(table, { kind: "maintain" });
     process.exitCode = await runMaintain(service, table, options, interruptibleWork());
   });
 

@@ -1,5 +1,5 @@
 // lakescope maintain
-import { TableError } from "../../format/base/errors";
+import { invalid } from "../../format/base/errors";
 import { measure, planSteps, reportSince, runSteps } from "../../format/features/health/maintain";
 import type { Work } from "../../format/model/work";
 import type { TableService } from "../service/service";
@@ -18,8 +18,8 @@ export async function runMaintain(
   work: Work,
 ): Promise<number> {
   const { tag, quarantine, dryRun = false, yes = false } = options;
-  if (tag === "")
-    throw new TableError({ code: "invalid", message: "--tag is empty.", remedy: "Give the tag a name." });
+  if (!dryRun) await service.ensureWritable(given, { kind: "maintain" });
+  if (tag === "") throw invalid("--tag is empty.", "Give the tag a name.");
   const table = await service.open(given);
   if (!dryRun && !yes) ensureCanAsk("Maintenance");
   await using planned = await planSteps(table, { kind: "maintain", tag, quarantine }, work, (change) =>
@@ -30,11 +30,8 @@ export async function runMaintain(
     for (const { plan } of steps) printPlanned(plan, options);
     return EXIT.done;
   }
-  if (!yes)
-    await confirm(
-      steps.map(({ plan }) => plan.preview),
-      work,
-    );
+  const previews = steps.map(({ plan }) => plan.preview);
+  if (!yes) await confirm(previews, work);
 
   const before = await measure(table, work);
   const outcome = await runSteps(steps, work, ({ plan }, finished) =>
@@ -44,6 +41,6 @@ export async function runMaintain(
   showProgress();
   if (report !== undefined && options.json === true)
     printJsonLine({ ...resultJson(report.result), applied: false, summary: report.summary });
-  else if (report !== undefined) printLines(["", ...tableLines(report.result).slice(0, -1), report.summary]);
+  else if (report !== undefined) printLines(["", ...tableLines(report.result), report.summary]);
   return exitAfter(given, outcome);
 }

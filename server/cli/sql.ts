@@ -1,15 +1,13 @@
 // lakescope sql
 import path from "node:path";
 import { bytesText, countText } from "../../format/base/display";
-import { asTableError, invalid } from "../../format/base/errors";
-import type { Operation } from "../../format/model/operation";
-import { canQuarantine, traitsOf } from "../../format/model/operation-traits";
+import { asTableError, invalid, present } from "../../format/base/errors";
 import type { Outcome } from "../../format/model/plan";
 import type { Work } from "../../format/model/work";
-import { parseStatements } from "../../format/sql/statements/statements";
-import { type Engine, addressOf } from "../protocol";
-import { type NamingScope, scopeOf, targetLocation, withConnections } from "../service/scope";
+import type { Engine } from "../protocol";
+import { scopeAt } from "../service/scope";
 import type { TableService } from "../service/service";
+import { type PreparedStatement, prepareScript } from "../service/statements";
 import { type ChangeOptions, exitAfter, printChange, printPlanned, resultJson } from "./changes";
 import { confirm, ensureCanAsk } from "./confirm";
 import {
@@ -28,46 +26,36 @@ export interface SqlOptions extends ChangeOptions {
   readonly engine?: Engine;
 }
 
-function mustAsk(operation: Operation, { dryRun, yes }: SqlOptions): boolean {
-  const onlyLists = "dryRun" in operation && operation.dryRun === true;
-  return traitsOf(operation.kind).deletesFiles !== false && !onlyLists && dryRun !== true && yes !== true;
+function mustAsk({ removesFiles }: PreparedStatement, { dryRun, yes }: SqlOptions): boolean {
+  return removesFiles && dryRun !== true && yes !== true;
 }
 
-function withQuarantine(operation: Operation, { quarantine }: SqlOptions): Operation {
-  return canQuarantine(operation) && quarantine === true ? { ...operation, quarantine } : operation;
-}
-
-/** A connection in a table's place is the one that the statements' names are in. */
-async function namesAt(service: TableService, given: string): Promise<NamingScope> {
-  const { address, entry, connection } = await service.route(given);
-  const isConnection = connection !== undefined && address === addressOf([connection.name]);
-  if (!isConnection) return { table: address };
-  // An S3 prefix may itself be a table.
-  return { catalog: connection.name, table: entry === undefined ? address : undefined };
-}
-
-/** Undefined for a dry run. */
-async function runChange(
-  service: TableService,
-  table: string,
-  operation: Operation,
+/** Runs a statement and prints its result. The outcome is undefined for a query or a dry run. */
+async function runAndPrint(
+  { plans }: TableService,
+  statement: PreparedStatement,
   options: SqlOptions,
   work: Work,
 ): Promise<Outcome | undefined> {
-  const { engine } = options;
-  if (options.dryRun !== true) await service.ensureWritable(table, operation, engine);
-  await using plan = await service.plan(table, withQuarantine(operation, options), work, {
-    engine,
-    filters: options.filter,
-  });
-  if (options.dryRun === true) {
-    printPlanned(plan, options);
+  const result = await statement.run(work);
+  if (result.kind === "rows") {
+    showProgress();
+    if (options.json === true) printJsonLine(resultJson(result));
+    else printLines([...tableLines(result), `(${countText(result.rows.length, "row")})`]);
     return undefined;
   }
-  if (mustAsk(operation, options)) await confirm([plan.preview], work);
-  const outcome = await plan.apply(work);
-  if ("summary" in outcome) printChange(plan.preview, outcome, options);
-  return outcome;
+  try {
+    if (options.dryRun === true) {
+      printPlanned(present(plans.get(result.planId), "the plan"), options);
+      return undefined;
+    }
+    if (mustAsk(statement, options)) await confirm([result], work);
+    const outcome = await plans.apply(result.planId, work);
+    if ("summary" in outcome) printChange(result, outcome, options);
+    return outcome;
+  } finally {
+    await plans.discard(result.planId);
+  }
 }
 
 /** Statements commit one by one, and stop at the first failure. Returns the exit status. */
@@ -78,44 +66,17 @@ export async function runSql(
   options: SqlOptions,
   work: Work,
 ): Promise<number> {
-  const statements = parseStatements(script);
-  const names = await withConnections(service, await namesAt(service, table), statements);
-  for (const statement of statements) {
-    if (statement.kind !== "change") continue;
-    const { operation, text } = statement;
-    targetLocation(names, statement);
-    if (mustAsk(operation, options)) ensureCanAsk(text);
-    // These would delete for good what the flag was given to keep.
-    if (options.quarantine === true && traitsOf(operation.kind).deletesFiles === "always") {
-      throw invalid(
-        `${text} cannot use the quarantine, which is for orphan removal and VACUUM.`,
-        "Run it without --quarantine. Nothing was changed.",
-      );
-    }
-  }
+  const scope = await scopeAt(service, table);
+  const statements = await prepareScript(service, scope, script, { ...options, filters: options.filter });
+  for (const statement of statements) if (mustAsk(statement, options)) ensureCanAsk(statement.text);
   let commits = 0;
   for (const [index, statement] of statements.entries()) {
     try {
       work.signal.throwIfAborted();
-      const scope = scopeOf(service, names);
-      if (statement.kind === "query") {
-        const result =
-          options.engine === "spark"
-            ? await service.queryOnSpark(names, statement.query, work)
-            : await service.query(
-                names.catalog === undefined ? names.table : undefined,
-                statement.query,
-                work.signal,
-                undefined,
-                scope,
-              );
-        showProgress();
-        if (options.json === true) printJsonLine(resultJson(result));
-        else printLines(tableLines(result));
-        continue;
-      }
-      const target = targetLocation(names, statement);
-      const outcome = await runChange(service, target, statement.operation, options, { ...work, scope });
+      // A mistyped table is an error even for a query that does not read it.
+      if (statement.kind === "query" && scope.catalog === undefined && options.engine !== "spark")
+        await service.open(scope.table ?? table);
+      const outcome = await runAndPrint(service, statement, options, work);
       const status = outcome === undefined ? EXIT.done : exitAfter(table, outcome);
       if (status !== EXIT.done) return status;
       if (outcome?.kind === "committed") commits++;
@@ -147,11 +108,8 @@ export async function runExport(
     throw invalid(`${output} is not a path on this machine.`, "Write the file here, and then upload it.");
   const { exportRows } = await import("../service/export");
   const file = path.resolve(output);
-  const exported = await exportRows(
-    service,
-    { file, rows: { ...(await namesAt(service, table)), statement } },
-    work,
-  );
+  const rows = { ...(await scopeAt(service, table)), statement };
+  const exported = await exportRows(service, { file, rows }, work);
   noteChange();
   showProgress();
   if (json === true) printJsonLine({ file, ...exported });

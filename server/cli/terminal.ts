@@ -1,7 +1,6 @@
 // Output for people.
 import path from "node:path";
 import stringWidth from "string-width";
-import { countText } from "../../format/base/display";
 import type { Refusal } from "../../format/base/errors";
 import type { ResultSet } from "../../format/model/plan";
 import type { Cell } from "../../format/model/value";
@@ -94,10 +93,7 @@ export function tableLines({ columns, rows }: ResultSet): string[] {
       .join("  ")
       .trimEnd(),
   );
-  return [
-    ...lines.toSpliced(1, 0, widths.map((width) => "-".repeat(width)).join("  ")),
-    `(${countText(rows.length, "row")})`,
-  ];
+  return lines.toSpliced(1, 0, widths.map((width) => "-".repeat(width)).join("  "));
 }
 
 /** Draws progress on one line of a terminal's standard error. Call it with nothing to clear the line. */

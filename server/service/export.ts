@@ -8,13 +8,9 @@ import { parseStatements } from "../../format/sql/statements/statements";
 import { absoluteLocation } from "../../format/storage/location";
 import type { ExportParams, Exported } from "../protocol";
 import { scopeOf, withConnections } from "./scope";
-import type { TableService } from "./service";
+import type { TableOpener } from "./opener";
 
-async function rowsSql(
-  service: TableService,
-  session: Session,
-  { file, rows }: ExportParams,
-): Promise<string> {
+async function rowsSql(opener: TableOpener, session: Session, { file, rows }: ExportParams): Promise<string> {
   if ("statement" in rows) {
     const [statement, second] = parseStatements(rows.statement);
     if (statement?.kind !== "query" || second !== undefined)
@@ -22,24 +18,23 @@ async function rowsSql(
     return (await prepareQuery(session, undefined, statement.query, { taken: Infinity })).sql;
   }
   if ("table" in rows)
-    return scanSql(session, await (await service.open(rows.table)).stateAt(rows.at, session.signal), rows);
+    return scanSql(session, await (await opener.open(rows.table)).stateAt(rows.at, session.signal), rows);
 
-  const source = await service.openFile(rows.location);
+  const source = await opener.openFile(rows.location);
   if (source.location === absoluteLocation(file))
     throw invalid(`${file} is the file that the rows come from.`, "Choose another name.");
   return source.kind === "parquet" && rows.section === "rows"
-    ? parquetSql(session, (await service.route(source.location)).storage, source.location, rows)
+    ? parquetSql(session, (await opener.route(source.location)).storage, source.location, rows)
     : sectionSql(session, sectionOf(source, rows.section), rows);
 }
 
-export async function exportRows(service: TableService, params: ExportParams, work: Work): Promise<Exported> {
+export async function exportRows(opener: TableOpener, params: ExportParams, work: Work): Promise<Exported> {
   const target = await exportTarget(params.file);
   const { rows } = params;
-  const names =
-    "statement" in rows && (await withConnections(service, rows, parseStatements(rows.statement)));
-  await using session = await openSession(work.signal, names ? scopeOf(service, names) : {});
+  const names = "statement" in rows && (await withConnections(opener, rows, parseStatements(rows.statement)));
+  await using session = await openSession(work.signal, names ? scopeOf(opener, names) : {});
   work.report({ message: "Reading the rows" });
-  const sql = await rowsSql(service, session, params);
+  const sql = await rowsSql(opener, session, params);
   work.report({ message: "Writing the file" });
   return await exportQuery(session, sql, target);
 }

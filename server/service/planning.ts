@@ -1,5 +1,5 @@
-// From an Operation and a route to a Plan: by which engine, and whether it may be applied.
-import { inNoCatalog, planOperation, planChange as planTableChange } from "../../format";
+// From an Operation to its Plan, for the local engine or for Spark, and the checks that it may be applied.
+import { inNoCatalog, planChange, planOperation } from "../../format";
 import { bytesText } from "../../format/base/display";
 import { type Refusal, TableError, asTableError, unsupported } from "../../format/base/errors";
 import { identifierAt, planCatalogChange, renamedPath } from "../../format/catalogs/operations/changes";
@@ -14,75 +14,86 @@ import type { Work } from "../../format/model/work";
 import { TABLE_NAME } from "../../format/sql/dialect";
 import { spelledName } from "../../format/sql/tokens";
 import { remoteScheme } from "../../format/storage/location";
+import { locateTable } from "../../format/tables/formats";
 import { lastingRefusal, lockOf } from "../connections/permission";
 import type { Route } from "../connections/routes";
-import type { Engine } from "../protocol";
-import type { TableService } from "./service";
+import type { Engine, PlanParams } from "../protocol";
+import type { TableOpener } from "./opener";
 import { endpointFor, requiredEndpoint, sparkAdvice, sparkTableOf } from "./spark";
 
-export interface PlanOptions {
+export interface PlanOptions extends PlanParams {
   /** The table's name in the statement, if there was one. */
   readonly name?: readonly string[];
-  readonly engine?: Engine;
-  /** Conditions that people query by. A preview of a new layout estimates what they would read. */
-  readonly filters?: readonly string[];
 }
 
-/** What is to be changed. It has no table when that is yet to be made, or may not open. */
-export interface Subject {
+/** What an operation is planned against. */
+export interface Target {
   readonly route: Route;
+  /** The format that it has once the operation is done. */
   readonly format: FormatName;
+  /** Absent when the table does not exist yet, or may be too damaged to open. */
   readonly table?: Table;
   /** Where its files are, or will be, if that is known. */
   readonly root?: string;
 }
 
-/** For a table that is not open. Only a SQLite catalog's leave to write depends on it. */
-export async function rootIn({ entry, connection }: Route, { kind }: Operation): Promise<string | undefined> {
+/** The root of a table that is not open. Only a SQL catalog needs it: SQLite's is writable by default for local tables. */
+async function rootIn({ entry, connection }: Route, { kind }: Operation): Promise<string | undefined> {
   if (entry === undefined || connection?.settings.type !== "sql") return undefined;
   if (kind === "repair") return (await entry.warehouse.pointer?.(identifierAt(entry)).read())?.current;
-  // Planning says better what is wrong with the name.
-  return kind === "create-table"
-    ? entry.warehouse.placeFor(identifierAt(entry), {}).then(
-        ({ location }) => location,
-        () => undefined,
-      )
-    : undefined;
+  if (kind !== "create-table") return undefined;
+  // If the name is not valid, planning gives the better error.
+  return (await entry.warehouse.placeFor(identifierAt(entry), {}).catch(() => undefined))?.location;
+}
+
+export async function resolveTarget(
+  opener: TableOpener,
+  given: string,
+  operation: Operation,
+): Promise<Target> {
+  const route = await opener.route(given);
+  if (isChange(operation)) {
+    const table = await opener.openAt(route);
+    return { route, table, format: table.format, root: table.root };
+  }
+  if (operation.kind === "convert-to-delta") return { route, format: "delta" };
+  if (operation.kind === "repair" && route.entry === undefined)
+    return { route, format: (await locateTable(route.storage, route.location)).format.name };
+  const isDelta = operation.kind === "create-table" && operation.format === "delta";
+  return { route, format: isDelta ? "delta" : "iceberg", root: await rootIn(route, operation) };
 }
 
 function refuse(refusal: Refusal | undefined): void {
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
 }
 
-/** An operation that only lists what it would delete needs no leave. */
-export function ensureUnlocked(
-  { route, format, root }: Subject,
-  operation: Operation,
-  engine?: Engine,
-): void {
-  if (isCatalogChange(operation) && route.entry === undefined) throw inNoCatalog(route.location);
-  refuse(lastingRefusal(route, format));
-  if (!("dryRun" in operation && operation.dryRun === true)) refuse(lockOf(route, { format, root }, engine));
+/** True for a clean-up with its own dry-run option, such as `VACUUM t DRY RUN`. It needs no permission to write. */
+export function onlyListsFiles(operation: Operation): boolean {
+  return "dryRun" in operation && operation.dryRun === true;
 }
 
-/** It also serves the checks of a script, and so adds nothing to the preview. */
-export async function planHere(
-  { route, table }: Omit<Subject, "format">,
+export function ensureWritable({ route, format, root }: Target, operation: Operation, engine?: Engine): void {
+  if (isCatalogChange(operation) && route.entry === undefined) throw inNoCatalog(route.location);
+  refuse(lastingRefusal(route, format));
+  if (!onlyListsFiles(operation)) refuse(lockOf(route, { format, root }, engine));
+}
+
+/** The bare plan, without Spark SQL or advice. Checking a script as it is typed needs no more. */
+export async function planLocally(
+  { route, table }: Omit<Target, "format">,
   operation: Operation,
   work: Work,
 ): Promise<Plan> {
   const { entry, storage, location, address } = route;
-  const isFolder = entry === undefined || remoteScheme(address) === undefined;
-  if (isCatalogChange(operation)) {
-    if (entry === undefined) throw inNoCatalog(location);
-    return planCatalogChange({ ...entry, storage }, operation, work);
-  }
-  if (isChange(operation) && table) return planTableChange(table, operation, work);
-  if (operation.kind === "repair" && entry !== undefined) {
+  if (isChange(operation) && table) return planChange(table, operation, work);
+  if (entry === undefined) return planOperation(storage, location, operation, work);
+  if (isCatalogChange(operation)) return planCatalogChange({ ...entry, storage }, operation, work);
+  if (operation.kind === "repair") {
     const { planRepairIn } = await import("../../format/catalogs/operations/repair");
     return planRepairIn(entry.warehouse, identifierAt(entry), operation, work);
   }
-  if (isFolder) return planOperation(storage, location, operation, work);
+  // The table was named by its local folder, which a catalog happens to hold.
+  if (remoteScheme(address) === undefined) return planOperation(storage, location, operation, work);
   if (operation.kind === "create-table" && (operation.format ?? "iceberg") === "iceberg") {
     const { planCreateIn } = await import("../../format/catalogs/operations/create-table");
     return planWithNotes(work, (noted) =>
@@ -96,12 +107,11 @@ export async function planHere(
 }
 
 async function printedForSpark(
-  subject: Subject,
+  { route, format, table }: Target,
   operation: Operation,
-  { name = [TABLE_NAME] }: PlanOptions,
+  name: readonly string[],
   work: Work,
 ): Promise<Pick<Preview, "sparkSql" | "sparkRefusal">> {
-  const { route, format, table } = subject;
   const { entry, connection } = route;
   try {
     const { sparkSql } = await import("../../format/spark/print");
@@ -121,13 +131,13 @@ async function printedForSpark(
     // A procedure reaches only the tables of the catalog that it is called in.
     return { sparkSql: sql.replace(/^CALL (?=system\.)/gm, () => `CALL ${spelledName(catalog)}.`) };
   } catch (error) {
-    // The plan is sound whether or not Spark can be told of it.
+    // The plan is valid even if the change cannot be written as Spark SQL.
     const { message, remedy } = asTableError(error);
     return { sparkRefusal: `${message} ${remedy}` };
   }
 }
 
-function routeNotes({ route, table }: Subject, { bytesRead = 0 }: Preview): string[] {
+function routeNotes({ route, table }: Target, { bytesRead = 0 }: Preview): string[] {
   const { entry, connection, address } = route;
   const isRemote = table !== undefined && remoteScheme(table.root) !== undefined;
   return [
@@ -138,62 +148,74 @@ function routeNotes({ route, table }: Subject, { bytesRead = 0 }: Preview): stri
   ];
 }
 
-/** A locked connection still gets its preview. Applying asks the settings again. */
-export async function planChange(
-  service: TableService,
-  given: string,
+/** The local plan, with its Spark SQL and the advice on whether to run it there. */
+async function planWithAdvice(
+  opener: TableOpener,
+  target: Target,
   operation: Operation,
   work: Work,
-  options: PlanOptions,
+  name: readonly string[] = [TABLE_NAME],
 ): Promise<Plan> {
-  const subject = await service.subjectOf(given, operation);
-  const { route, format, table } = subject;
-  const { engine } = options;
-  refuse(lastingRefusal(route, format));
-  const planLocally = (): Promise<Plan> => planHere(subject, operation, work);
+  const plan = await planLocally(target, operation, work).catch((cause: unknown) => {
+    if (!(cause instanceof ForeignFormatError)) throw cause;
+    throw new TableError({ code: cause.code, message: cause.message, remedy: cause.remedy, isLimit: true });
+  });
+  const forSpark = await printedForSpark(target, operation, name, work);
+  const suitsSpark =
+    forSpark.sparkSql !== undefined && target.table !== undefined && plan.preview.changesTable;
+  const canRunOnSpark = suitsSpark && endpointFor(opener, target.route) !== undefined;
+  const warnings = suitsSpark ? await sparkAdvice(opener, plan.preview, canRunOnSpark) : [];
+  const preview = { ...plan.preview, ...forSpark, ...(canRunOnSpark && { canRunOnSpark }) };
+  return withNotes({ ...plan, preview }, { details: routeNotes(target, preview), warnings });
+}
 
-  let plan: Plan;
-  if (engine === "spark") {
-    const endpoint = requiredEndpoint(service, route);
-    if (table === undefined)
-      throw unsupported("Spark runs only changes to a table that exists.", "Run this one without Spark.");
-    const { planOnSpark } = await import("../../format/spark/engine");
-    plan = await planOnSpark(endpoint, sparkTableOf(route, table), operation, planLocally, work);
-    plan = { ...plan, preview: { ...plan.preview, engine } };
-  } else {
-    plan = await planLocally().catch((cause: unknown) => {
-      if (!(cause instanceof ForeignFormatError)) throw cause;
-      throw new TableError({ code: cause.code, message: cause.message, remedy: cause.remedy, isLimit: true });
-    });
-    const forSpark = await printedForSpark(subject, operation, options, work);
-    const suitsSpark = forSpark.sparkSql !== undefined && table !== undefined && plan.preview.changesTable;
-    const canRunOnSpark = suitsSpark && endpointFor(service, route) !== undefined;
-    const warnings = suitsSpark ? await sparkAdvice(service, plan.preview, canRunOnSpark) : [];
-    plan = withNotes(plan, { details: routeNotes(subject, plan.preview), warnings });
-    plan = { ...plan, preview: { ...plan.preview, ...forSpark, ...(canRunOnSpark && { canRunOnSpark }) } };
-  }
-  if (table !== undefined && options.filters?.length && plan.preview.changesTable) {
-    const { estimateLines } = await import("../../format/features/what-if/preview");
-    const estimated = plan;
-    const notes = await estimateLines(table, operation, options.filters, work).catch(
-      async (error: unknown) => {
-        await estimated[Symbol.asyncDispose]();
-        throw error;
-      },
-    );
-    plan = withNotes(plan, notes);
+async function planForSpark(
+  opener: TableOpener,
+  target: Target,
+  operation: Operation,
+  work: Work,
+): Promise<Plan> {
+  const { route, table } = target;
+  const endpoint = requiredEndpoint(opener, route);
+  if (table === undefined)
+    throw unsupported("Spark runs only changes to a table that exists.", "Run this one without Spark.");
+  const { planOnSpark } = await import("../../format/spark/engine");
+  const estimate = (): Promise<Plan> => planLocally(target, operation, work);
+  const plan = await planOnSpark(endpoint, sparkTableOf(route, table), operation, estimate, work);
+  return { ...plan, preview: { ...plan.preview, engine: "spark" } };
+}
+
+/** A read-only connection still gets a preview. Applying the plan checks the connection's settings again. */
+export async function planTarget(
+  opener: TableOpener,
+  target: Target,
+  operation: Operation,
+  work: Work,
+  { engine, name, filters = [] }: PlanOptions,
+): Promise<Plan> {
+  const { route, format, table } = target;
+  refuse(lastingRefusal(route, format));
+  let plan = await (engine === "spark"
+    ? planForSpark(opener, target, operation, work)
+    : planWithAdvice(opener, target, operation, work, name));
+  if (table !== undefined && filters.length > 0 && plan.preview.changesTable) {
+    try {
+      const { estimateLines } = await import("../../format/features/what-if/preview");
+      plan = withNotes(plan, await estimateLines(table, operation, filters, work));
+    } catch (error) {
+      await plan[Symbol.asyncDispose]();
+      throw error;
+    }
   }
   if (route.connection === undefined) return plan;
-
-  const planned = plan;
   return {
-    ...planned,
+    ...plan,
     async apply(applying) {
-      const now = await service.route(route.address);
+      const now = await opener.route(route.address);
       if (now.connection?.live !== route.connection?.live)
         return { kind: "stale", reason: "The connection's settings have changed since the preview." };
-      ensureUnlocked({ ...subject, route: now }, operation, engine);
-      return planned.apply(applying);
+      ensureWritable({ ...target, route: now }, operation, engine);
+      return plan.apply(applying);
     },
   };
 }

@@ -12,7 +12,7 @@ import { tokenize } from "../../format/sql/tokens";
 import { absoluteLocation, joinLocation, parentLocation, remoteScheme } from "../../format/storage/location";
 import { type StatementScope, addressOf, pathOfAddress } from "../protocol";
 import { tableName } from "./discovery";
-import type { TableService } from "./service";
+import type { TableOpener } from "./opener";
 
 export interface NamingScope extends StatementScope {
   /** Those that a name may start with. A prefix may hold tables directly, and a catalog only in namespaces. */
@@ -21,9 +21,17 @@ export interface NamingScope extends StatementScope {
   readonly catalog?: string;
 }
 
+/** The scope in which `given` is `t`. If `given` is a connection, unqualified names are looked up in it. */
+export async function scopeAt(opener: TableOpener, given: string): Promise<NamingScope> {
+  const { address, entry, connection } = await opener.route(given);
+  if (connection === undefined || address !== addressOf([connection.name])) return { table: address };
+  // An S3 prefix may itself be a table.
+  return { catalog: connection.name, table: entry === undefined ? address : undefined };
+}
+
 /** Looking for connections has a cost, which a script that names only `t` does not pay. */
 export async function withConnections(
-  { connections }: Pick<TableService, "connections">,
+  { connections }: TableOpener,
   scope: NamingScope,
   statements?: readonly Statement[],
 ): Promise<NamingScope> {
@@ -54,10 +62,10 @@ function addressNamed(scope: NamingScope, path: readonly string[], least = 3): s
   return scope.catalog === undefined || isOwnName(path) ? undefined : addressOf([scope.catalog, ...path]);
 }
 
-/** The connection of the first table that a statement names in one. */
+/** The scope's own catalog, or else the first connection that the statement names. */
 export function catalogIn(scope: NamingScope, statement: string): string | undefined {
   const named = mentionsIn(tokenize(statement)).map(({ path }) => connectionOf(scope, path[0])?.name);
-  return named.find((name) => name !== undefined) ?? scope.catalog;
+  return scope.catalog ?? named.find((name) => name !== undefined);
 }
 
 /**
@@ -118,10 +126,10 @@ export function namesIn({ table, tables = [] }: StatementScope): string[] {
 }
 
 /** Each table is opened once, so that a statement sees one version of it however often it is named. */
-export function scopeOf(service: Pick<TableService, "open">, scope: NamingScope): Scope {
+export function scopeOf(opener: TableOpener, scope: NamingScope): Scope {
   const opened = new Map<string, Promise<Table>>();
   function open(location: string): Promise<Table> {
-    const table = opened.get(location) ?? service.open(location);
+    const table = opened.get(location) ?? opener.open(location);
     opened.set(location, table);
     return table;
   }

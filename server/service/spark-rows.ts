@@ -8,11 +8,11 @@ import { sparkName, sparkText } from "../../format/spark/text";
 import { Translator } from "../../format/spark/translator";
 import { TABLE_NAME } from "../../format/sql/dialect";
 import type { RowsParams, RowsQuery } from "../protocol";
-import type { TableService } from "./service";
+import type { TableOpener } from "./opener";
 import { endpointFor, sparkTableOf } from "./spark";
 
 export interface SparkRead {
-  readonly service: TableService;
+  readonly opener: TableOpener;
   readonly table: Table;
   readonly state: TableState;
   /** Why the rows could not be read here. */
@@ -21,9 +21,9 @@ export interface SparkRead {
 }
 
 async function ask(read: SparkRead, query: RowsQuery, columns: string, rest = ""): Promise<ResultSet> {
-  const { service, table, state, cause, signal } = read;
-  const route = await service.route(query.table);
-  const endpoint = endpointFor(service, route);
+  const { opener, table, state, cause, signal } = read;
+  const route = await opener.route(query.table);
+  const endpoint = endpointFor(opener, route);
   if (endpoint === undefined)
     throw unsupported(
       cause.message,

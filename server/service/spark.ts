@@ -7,11 +7,11 @@ import type { SparkEndpoint, SparkTable } from "../../format/spark/endpoint";
 import { conceal } from "../connections/concealing";
 import { settingsFiles } from "../connections/declared";
 import type { Route } from "../connections/routes";
-import type { TableService } from "./service";
+import type { TableOpener } from "./opener";
 import { SPARK_ABOVE_GB } from "./settings-file";
 
 /** Spark's own variable serves the tables whose connection names no endpoint, and those that have none. */
-export function endpointFor({ connections }: TableService, route?: Route): SparkEndpoint | undefined {
+export function endpointFor({ connections }: TableOpener, route?: Route): SparkEndpoint | undefined {
   const { isTrusted = false, variables } = connections?.surroundings ?? {};
   const url = isTrusted ? variables?.SPARK_REMOTE : undefined;
   conceal(/;token=([^;]+)/.exec(url ?? "")?.[1] ?? "");
@@ -20,10 +20,10 @@ export function endpointFor({ connections }: TableService, route?: Route): Spark
   return endpoint && { ...endpoint, prefix: entry?.warehouse.prefix, sse: connection?.settings.s3?.sse };
 }
 
-export function requiredEndpoint(service: TableService, route?: Route): SparkEndpoint {
-  const endpoint = endpointFor(service, route);
+export function requiredEndpoint(opener: TableOpener, route?: Route): SparkEndpoint {
+  const endpoint = endpointFor(opener, route);
   if (endpoint !== undefined) return endpoint;
-  service.connections?.ensureTrusted();
+  opener.connections?.ensureTrusted();
   const name = route?.connection?.origin === "url" ? undefined : route?.connection?.name;
   throw name === undefined
     ? invalid(
@@ -41,7 +41,7 @@ export function sparkTableOf({ entry }: Route, table: Table): SparkTable {
 }
 
 export async function sparkAdvice(
-  { connections }: TableService,
+  { connections }: TableOpener,
   { bytesRead = 0 }: Preview,
   canRunOnSpark: boolean,
 ): Promise<string[]> {

@@ -2,12 +2,12 @@
 import { z } from "zod";
 import { invalid } from "../../../format/base/errors";
 import * as protocol from "../../protocol";
-import type { Answer } from "./handlers";
 import { awsProfiles } from "../../connections/aws";
 import type { Connections } from "../../connections/connections";
 import { contentsOf, entryOf } from "../../connections/listing";
 import { SECRET_NAMES } from "../../connections/definition";
 import { CONNECTION_NAME } from "../../connections/schema";
+import type { Answer } from "./responder";
 
 const name = z.string().regex(CONNECTION_NAME, "Use letters, digits, underscores and hyphens");
 

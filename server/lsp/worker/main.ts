@@ -6,17 +6,21 @@ import { withBurstReads } from "../../../format/storage/local/bursts";
 import { localStorage } from "../../../format/storage/local/local";
 import { secretsRequest, workspaceNotification } from "../../protocol";
 import { Connections } from "../../connections/connections";
-import { registerTableHandlers } from "./handlers";
 import { TableService } from "../../service/service";
+import { answerAnalysis } from "./analysis-handlers";
+import { answerBrowsing } from "./browsing-handlers";
+import { answerChanges } from "./change-handlers";
+import { answerConnections } from "./connection-handlers";
+import { responder } from "./responder";
 
-const TIDYING_MS = 10_000;
+const SHUTDOWN_MS = 10_000;
 
 /** Keeps all temporary files in one folder, which the server deletes if this process cannot. */
 function useScratch(folder: string): void {
   try {
     mkdirSync(folder, { mode: 0o700 });
   } catch {
-    // Browsing needs no temporary files, and what does will say why it cannot have them.
+    // Browsing needs no temporary files. Work that needs them reports the failure itself.
     return;
   }
   Object.assign(process.env, { TMPDIR: folder, TEMP: folder });
@@ -35,15 +39,20 @@ const connections = new Connections({
   variables: process.env,
   storedSecrets: (keys) => connection.sendRequest(secretsRequest, { keys }),
 });
-const handlers = registerTableHandlers(connection, new TableService(storage, connections));
+const service = new TableService(storage, connections);
+const { answer, cancelAll } = responder(connection);
+for (const register of [answerBrowsing, answerAnalysis, answerChanges]) register(answer, service);
+answerConnections(answer, connections);
 connection.onNotification(workspaceNotification, (workspace) => connections.refresh(workspace));
 connection.listen();
 
 function stop(): void {
-  // Commits are atomic, so work that does not stop in time leaves at worst some files that nothing lists.
-  setTimeout(() => process.exit(), TIDYING_MS);
-  void Promise.resolve(handlers[Symbol.asyncDispose]()).finally(() => process.exit());
+  // Commits are atomic, so work that does not stop in time leaves at worst some orphan files.
+  setTimeout(() => process.exit(), SHUTDOWN_MS);
+  void cancelAll()
+    .then(() => service.plans[Symbol.asyncDispose]())
+    .finally(() => process.exit());
 }
 
-// A terminal sends its signals to the editor in it and to this process alike.
+// When the editor runs in a terminal, the terminal's signals reach this process too.
 for (const event of ["disconnect", "SIGINT", "SIGTERM", "SIGHUP"]) process.on(event, stop);

@@ -11,9 +11,9 @@ import { quoteName } from "../../../format/sql/duckdb/sql-text";
 import { spanOfMention, spanOfName } from "../../../format/sql/error-span";
 import { type ScriptPart, type SqlProblem, problemOf } from "../../../format/sql/statements/script";
 import type { ChangeStatement } from "../../../format/sql/statements/statements";
-import { planHere } from "../planning";
+import { planLocally } from "../planning";
 import { targetLocation } from "../scope";
-import type { TableService } from "../service";
+import type { TableOpener } from "../opener";
 import { type Draft, type Drafts, draftRefs } from "./drafts";
 
 /** Each query that a change's expressions amount to, and whether it can be bound as it stands. */
@@ -136,7 +136,7 @@ function ensureWidths(operation: Operation, fields: readonly Field[]): void {
 
 /** The first thing that is wrong with a change, apart from its expressions. */
 export async function checkChange(
-  service: TableService,
+  opener: TableOpener,
   drafts: Drafts,
   { tokens, span }: ScriptPart,
   statement: ChangeStatement,
@@ -148,8 +148,8 @@ export async function checkChange(
   let blamed: { code: SqlProblem["code"]; span?: Span } = { code: "sql-unknown-name", span: name };
   const tryPlan = async (location: string, draft?: Draft): Promise<void> => {
     blamed = { code: "sql-illegal" };
-    const route = await service.route(location);
-    await (await planHere({ route, table: draft?.stored }, operation, work))[Symbol.asyncDispose]();
+    const route = await opener.route(location);
+    await (await planLocally({ route, table: draft?.stored }, operation, work))[Symbol.asyncDispose]();
   };
   try {
     const location = targetLocation(drafts.names, statement);

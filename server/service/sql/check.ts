@@ -4,18 +4,18 @@ import type { Work } from "../../../format/model/work";
 import { type SqlProblem, readScript } from "../../../format/sql/statements/script";
 import type { ScriptParams } from "../../protocol";
 import { withConnections } from "../scope";
-import type { TableService } from "../service";
+import type { TableOpener } from "../opener";
 import { checkChange, queriesOf } from "./check-change";
 import { checkQuery } from "./check-query";
 import { Drafts } from "./drafts";
 
 export async function checkScript(
-  service: TableService,
+  opener: TableOpener,
   params: ScriptParams,
   work: Work,
 ): Promise<SqlProblem[]> {
-  const names = await withConnections(service, params).catch(() => params);
-  const drafts = new Drafts(service, names, work.signal);
+  const names = await withConnections(opener, params).catch(() => params);
+  const drafts = new Drafts(opener, names, work.signal);
   await using session = await openSession(work.signal, drafts);
   const problems: SqlProblem[] = [];
   for (const part of readScript(params.script)) {
@@ -23,7 +23,7 @@ export async function checkScript(
     const found = problem === undefined ? [] : [problem];
     if (statement?.kind === "query") found.push(...(await checkQuery(session, part, statement.query)));
     if (statement?.kind === "change") {
-      const own = await checkChange(service, drafts, part, statement, work);
+      const own = await checkChange(opener, drafts, part, statement, work);
       if (own !== undefined) found.push(own);
       for (const { query, isBound } of queriesOf(statement))
         found.push(...(await checkQuery(session, part, query, isBound)));

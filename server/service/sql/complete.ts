@@ -15,7 +15,7 @@ import {
 } from "../../../format/sql/tokens";
 import type { ScriptParams, SqlCompletion, SqlSuggestion } from "../../protocol";
 import { withConnections } from "../scope";
-import type { TableService } from "../service";
+import type { TableOpener } from "../opener";
 import { type Draft, Drafts } from "./drafts";
 import * as offer from "./suggestions";
 
@@ -144,7 +144,7 @@ function endsInComment(gap: string): boolean {
 }
 
 export async function completeScript(
-  service: TableService,
+  opener: TableOpener,
   params: ScriptParams & { readonly offset: number },
   signal: AbortSignal,
 ): Promise<SqlCompletion> {
@@ -165,8 +165,8 @@ export async function completeScript(
   if (endsInComment(script.slice(spanOf(all.slice(0, first + begun.length)).end, offset)))
     return { span, items: [] };
 
-  const names = await withConnections(service, params).catch(() => params);
-  const drafts = new Drafts(service, names, signal);
+  const names = await withConnections(opener, params).catch(() => params);
+  const drafts = new Drafts(opener, names, signal);
   for (const { statement } of readScript(script.slice(0, spanOf(all.slice(0, first)).end)))
     if (statement?.kind === "change") await drafts.note(statement);
   const lead = begun.slice(0, begun.length - length);

@@ -12,7 +12,7 @@ import type { ChangeStatement } from "../../../format/sql/statements/statements"
 import { addressOf, pathOfAddress } from "../../protocol";
 import { tableName } from "../discovery";
 import { type NamingScope, locationNamed, namesIn, openNamed, targetLocation } from "../scope";
-import type { TableService } from "../service";
+import type { TableOpener } from "../opener";
 
 /** Thrown for what only running the earlier statements would tell. It is nobody's fault. */
 export class Unknowable extends Error {}
@@ -55,7 +55,7 @@ export class Drafts implements Scope {
   hasChangedCatalog = false;
 
   constructor(
-    private readonly service: TableService,
+    private readonly opener: TableOpener,
     public names: NamingScope,
     private readonly signal: AbortSignal,
   ) {}
@@ -75,7 +75,7 @@ export class Drafts implements Scope {
 
   async at(location: string): Promise<Draft | undefined> {
     if (!this.#drafts.has(location)) {
-      const stored = await this.service.open(location);
+      const stored = await this.opener.open(location);
       const { fields } = await stored.stateAt(undefined, this.signal);
       this.#drafts.set(location, { location, stored, fields, changes: [] });
     }
@@ -158,7 +158,7 @@ export class Drafts implements Scope {
   #emptyTable(draft: Draft): QueryTable {
     const { location, stored, fields, changes } = draft;
     const empty = (scan: Pick<Scan, "fields" | "hiddenFields">): Scan => ({
-      storage: this.service.storage,
+      storage: this.opener.storage,
       fields: scan.fields,
       hiddenFields: scan.hiddenFields,
       identify: (found) => found,

@@ -1,0 +1,52 @@
+// Answers the requests that find tables, show tables and files, and check them.
+import { z } from "zod";
+import * as protocol from "../../protocol";
+import { discoverTables } from "../../service/discovery";
+import type { TableService } from "../../service/service";
+import { file, fileQuery, page, rowsQuery, sort, table } from "./params";
+import type { Answer } from "./responder";
+
+export function answerBrowsing(answer: Answer, service: TableService): void {
+  answer(protocol.discoverRequest, z.object({ folders: z.array(z.string()) }), ({ folders }, { signal }) =>
+    discoverTables(service.storage, folders, signal),
+  );
+  answer(protocol.describeRequest, z.object(table), (params) => service.describe(params.table));
+  answer(
+    protocol.childrenRequest,
+    z.object({ ...table, ...page, path: z.array(z.string()) }),
+    async (params, { signal }) => (await service.open(params.table)).outline(params.path, params, signal),
+  );
+  answer(
+    protocol.documentRequest,
+    z.object({ ...table, kind: z.string(), location: z.string() }),
+    async (params, { signal }) => (await service.open(params.table)).document(params, signal),
+  );
+  answer(protocol.comparisonRequest, z.object({ ...table, ...file }), async ({ table = "", location }) => {
+    const { comparisonOf } = await import("../language/comparison");
+    const { before, after, title } = await comparisonOf((await service.open(table)).storage, { location });
+    return { before: { ...before, table }, after: { ...after, table }, title };
+  });
+  answer(protocol.versionsRequest, z.object({ ...table, ...page }), (params, { signal }) =>
+    service.versions(params.table, params, signal),
+  );
+  answer(protocol.rowsRequest, z.object({ ...rowsQuery, ...page, sort }), (params, { signal }) =>
+    service.rows(params, signal),
+  );
+  answer(protocol.rowCountRequest, z.object(rowsQuery), (params, work) =>
+    service.rowCount(params, work.signal),
+  );
+
+  answer(protocol.fileRequest, z.object(file), ({ location }) => service.describeFile(location));
+  answer(protocol.fileRowsRequest, z.object({ ...fileQuery, ...page, sort }), (params, { signal }) =>
+    service.fileRows(params, signal),
+  );
+  answer(protocol.fileCountRequest, z.object(fileQuery), (params, { signal }) =>
+    service.fileCount(params, signal),
+  );
+
+  answer(protocol.lintRequest, z.object({ ...table, deep: z.boolean() }), (params, work) =>
+    service.lint(params.table, params.deep ? "rows" : "files", work),
+  );
+  answer(protocol.healthRequest, z.object(table), (params, work) => service.health(params.table, work));
+  answer(protocol.ledgerRequest, z.object(table), (params, work) => service.ledger(params.table, work));
+}

@@ -1,0 +1,76 @@
+// Answers the requests that plan and apply changes, and those that run, check and complete SQL.
+import { z } from "zod";
+import { invalid } from "../../../format/base/errors";
+import { operationSchema } from "../../../format/model/operation";
+import { readScript } from "../../../format/sql/statements/script";
+import { parseStatements } from "../../../format/sql/statements/statements";
+import * as protocol from "../../protocol";
+import { resolveTarget } from "../../service/planning";
+import type { TableService } from "../../service/service";
+import { prepareScript } from "../../service/statements";
+import { fileQuery, filters, page, progress, rowsQuery, sort, table, text } from "./params";
+import type { Answer } from "./responder";
+
+const planning = {
+  engine: z.enum(["local", "spark"]).optional(),
+  dryRun: z.boolean().optional(),
+  filters: filters.optional(),
+};
+const scope = {
+  table: table.table.optional(),
+  tables: z.array(z.object({ name: z.string(), location: z.string() })).optional(),
+  folder: text,
+};
+const script = z.object({ ...scope, script: z.string() });
+const exportedRows = z.union([
+  z.object({ ...scope, statement: z.string() }),
+  z.object({ ...rowsQuery, sort }),
+  z.object({ ...fileQuery, sort }),
+]);
+
+export function answerChanges(answer: Answer, service: TableService): void {
+  answer(protocol.choicesRequest, z.object(table), async (params) =>
+    (await service.open(params.table)).choices(),
+  );
+  answer(
+    protocol.planRequest,
+    z.object({ ...table, ...planning, operation: operationSchema }),
+    async ({ table, operation, ...options }, work) =>
+      service.preview(await resolveTarget(service, table, operation), operation, work, options),
+  );
+  answer(protocol.applyRequest, z.object({ ...progress, planId: z.string() }), ({ planId }, work) =>
+    service.plans.apply(planId, work),
+  );
+  answer(protocol.discardRequest, z.object({ planId: z.string() }), ({ planId }) =>
+    service.plans.discard(planId).then(() => null),
+  );
+  answer(protocol.demoRequest, z.object({ ...progress, folder: z.string().min(1) }), async (params, work) =>
+    (await import("../../service/demo")).writeDemo(service, params.folder, work),
+  );
+
+  answer(
+    protocol.statementRequest,
+    z.object({ ...scope, ...progress, ...planning, statement: z.string(), limit: page.limit }),
+    async (params, work) => {
+      const [statement, second] = await prepareScript(service, params, params.statement, params);
+      if (statement === undefined || second !== undefined)
+        throw invalid("This is not exactly one statement.", "Run them one at a time.");
+      return statement.run(work);
+    },
+  );
+  answer(protocol.splitRequest, script, (params) => parseStatements(params.script).map(({ text }) => text));
+  answer(protocol.statementSpansRequest, script, (params) =>
+    readScript(params.script).map(({ span }) => span),
+  );
+  answer(protocol.checkScriptRequest, script, async (params, work) =>
+    (await import("../../service/sql/check")).checkScript(service, params, work),
+  );
+  answer(protocol.completeScriptRequest, script.extend({ offset: page.offset }), async (params, { signal }) =>
+    (await import("../../service/sql/complete")).completeScript(service, params, signal),
+  );
+  answer(
+    protocol.exportRequest,
+    z.object({ ...progress, file: z.string().min(1), rows: exportedRows }),
+    async (params, work) => (await import("../../service/export")).exportRows(service, params, work),
+  );
+}

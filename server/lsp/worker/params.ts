@@ -1,0 +1,23 @@
+// The parts that the schemas of several requests share.
+import { z } from "zod";
+import { versionSelectorSchema } from "../../../format/model/operation";
+
+export const MAX_ROWS = 100_000;
+
+export const text = z.string().optional();
+export const version = versionSelectorSchema.optional();
+export const filters = z.array(z.string()).max(50);
+export const sort = z
+  .array(z.object({ column: z.number().int().min(0), descending: z.boolean() }))
+  .optional();
+
+export const progress = { progressId: text };
+export const table = { table: z.string().min(1), ...progress };
+export const page = { offset: z.number().int().min(0), limit: z.number().int().min(1).max(MAX_ROWS) };
+export const rowsQuery = { ...table, at: version, filter: text };
+export const file = { location: z.string().min(1) };
+export const fileQuery = {
+  ...file,
+  section: z.enum(["rows", "schema", "rowGroups", "blobs", "metadata"]),
+  filter: text,
+};

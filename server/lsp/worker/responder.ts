@@ -1,0 +1,74 @@
+// What every request to the table process shares: checked parameters, cancellation, progress and errors.
+import { inspect } from "node:util";
+import type { CancellationToken, MessageConnection, RequestType } from "vscode-jsonrpc";
+import type { z } from "zod";
+import { asTableError, invalid } from "../../../format/base/errors";
+import type { Work } from "../../../format/model/work";
+import { concealed } from "../../connections/concealing";
+import { type ErrorData, type ProgressParams, progressNotification } from "../../protocol";
+import { withAnswers } from "../../service/file-answers";
+import { RefusalWithTable } from "../../service/statements";
+import { toResponseError } from "./response-error";
+
+const PROGRESS_INTERVAL_MS = 100;
+
+/** Registers the handler of one request. */
+export type Answer = <Params extends object, Result>(
+  type: RequestType<Params, Result, ErrorData>,
+  schema: z.ZodType<NoInfer<Params>>,
+  respond: (params: Params, work: Work) => NoInfer<Result> | Promise<NoInfer<Result>>,
+) => void;
+
+function parseParams<Params>(schema: z.ZodType<Params>, sent: unknown): Params {
+  const parsed = schema.safeParse(sent);
+  if (parsed.success) return parsed.data;
+  const { path = [], message = "" } = parsed.error.issues[0] ?? {};
+  throw invalid(`The argument ${path.join(".")} is wrong. ${message}.`, "Check the command's arguments.");
+}
+
+/** Sends a new message at once, and repeats of the last one at intervals. */
+function progressReporter(connection: MessageConnection, { progressId }: ProgressParams): Work["report"] {
+  let last = { message: "", at: 0 };
+  return (update) => {
+    const isTooSoon = update.message === last.message && Date.now() - last.at < PROGRESS_INTERVAL_MS;
+    if (progressId === undefined || isTooSoon) return;
+    last = { message: update.message, at: Date.now() };
+    connection.sendNotification(progressNotification, { ...update, progressId }).catch(() => undefined);
+  };
+}
+
+/** `cancelAll` waits for the running requests to end, so that a cancelled change can remove the files that it wrote. */
+export function responder(connection: MessageConnection): { answer: Answer; cancelAll: () => Promise<void> } {
+  const running = new Map<AbortController, unknown>();
+
+  const answer: Answer = (type, schema, respond) => {
+    connection.onRequest(type.method, async (sent: unknown, token: CancellationToken): Promise<unknown> => {
+      const controller = new AbortController();
+      if (token.isCancellationRequested) controller.abort();
+      token.onCancellationRequested(() => controller.abort());
+      try {
+        const params = parseParams(schema, sent);
+        const response = respond(params, {
+          signal: controller.signal,
+          report: progressReporter(connection, params),
+        });
+        running.set(controller, response);
+        return await response;
+      } catch (error) {
+        if (asTableError(error).code === "internal") console.error(concealed(inspect(error)));
+        const failure = toResponseError(withAnswers(error, sent));
+        if (error instanceof RefusalWithTable) Object.assign(failure.data ?? {}, { table: error.table });
+        return failure;
+      } finally {
+        running.delete(controller);
+      }
+    });
+  };
+
+  async function cancelAll(): Promise<void> {
+    for (const controller of running.keys()) controller.abort();
+    await Promise.allSettled(running.values());
+  }
+
+  return { answer, cancelAll };
+}

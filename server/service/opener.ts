@@ -1,0 +1,66 @@
+// Opens tables and data files by name, and caches them so that unchanged metadata is not parsed again.
+import { getHeapStatistics } from "node:v8";
+import { LRUCache } from "lru-cache";
+import { identifierAt } from "../../format/catalogs/operations/changes";
+import { type DataFile, openDataFile } from "../../format/features/files/open";
+import { openThrough } from "../../format/iceberg/table";
+import type { Table } from "../../format/model/table";
+import { remoteScheme } from "../../format/storage/location";
+import type { Storage } from "../../format/storage/storage";
+import { openTable } from "../../format/tables/formats";
+import type { Connections } from "../connections/connections";
+import type { Live } from "../connections/live";
+import { type Route, folderRoute, routeTo } from "../connections/routes";
+
+const HIGH_MEMORY_BYTES = 512 * 1024 ** 2;
+const KEPT_AT_HIGH_MEMORY = 2;
+
+/** One table can take a gigabyte, so only the last few entries are kept once memory use is high. */
+function shrinkAtHighMemory(cache: { readonly size: number; pop(): unknown }): void {
+  const { used_heap_size: heap, external_memory: buffers } = getHeapStatistics();
+  if (heap + buffers > HIGH_MEMORY_BYTES) while (cache.size > KEPT_AT_HIGH_MEMORY) cache.pop();
+}
+
+export class TableOpener {
+  readonly #tables = new LRUCache<string, { table: Table; live?: Live }>({ max: 32 });
+  readonly #files = new LRUCache<string, DataFile>({ max: 8 });
+
+  /** Without connections, every name is a path in `storage`. */
+  constructor(
+    readonly storage: Storage,
+    readonly connections?: Connections,
+  ) {}
+
+  /** `given` is a path, a URL, or a name or an address in a connection. */
+  async route(given: string): Promise<Route> {
+    return this.connections ? routeTo(this.connections, given) : folderRoute(this.storage, given);
+  }
+
+  /** The table's current version. */
+  async open(given: string): Promise<Table> {
+    return this.openAt(await this.route(given));
+  }
+
+  async openAt({ address, location, storage, entry, connection }: Route): Promise<Table> {
+    const cached = this.#tables.get(address);
+    // A table keeps the credentials that it was opened with, so it is not reused once its connection has changed.
+    const previous = cached?.live === connection?.live ? cached?.table : undefined;
+    const table =
+      entry === undefined
+        ? await openTable(storage, location, previous)
+        : await openThrough(entry.warehouse.table(identifierAt(entry)), location, previous);
+    this.#tables.set(address, { table, live: connection?.live });
+    if (table !== previous) shrinkAtHighMemory(this.#tables);
+    return table;
+  }
+
+  /** One file by itself, whether or not it belongs to a table. */
+  async openFile(given: string): Promise<DataFile> {
+    const isRemote = remoteScheme(given) !== undefined;
+    const { storage, location } = isRemote ? await this.route(given) : folderRoute(this.storage, given);
+    const file = await openDataFile(storage, location, this.#files.get(location));
+    this.#files.set(location, file);
+    shrinkAtHighMemory(this.#files);
+    return file;
+  }
+}
