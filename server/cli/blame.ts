@@ -6,7 +6,7 @@ import type { Work } from "../../format/model/work";
 import { keyIn } from "../../format/sql/statements/procedures";
 import type { TableService } from "../service/service";
 import { selectorOf } from "./arguments";
-import { countsText, rowLines, rowsJson } from "./changes-shown";
+import { countsText, rowLines, rowsJson } from "./changed-rows";
 import { EXIT, printJsonLine, printLines, showProgress } from "./terminal";
 
 export interface BlameOptions {

@@ -6,7 +6,7 @@ export * from "./connections";
 export * from "./files";
 export * from "./findings";
 export * from "./plain-text";
-export * from "./questions";
+export * from "./analysis";
 export * from "./request";
 export * from "./sql";
 export * from "./workspace";

@@ -6,7 +6,7 @@ import { asTableError, invalid } from "../../../format/base/errors";
 import type { Work } from "../../../format/model/work";
 import { concealed } from "../../connections/concealing";
 import { type ErrorData, type ProgressParams, progressNotification } from "../../protocol";
-import { withAnswers } from "../../service/file-answers";
+import { withAnswers } from "../../service/file-questions";
 import { RefusalWithTable } from "../../service/statements";
 import { toResponseError } from "./response-error";
 
