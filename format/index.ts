@@ -1,4 +1,4 @@
-// The way in: from an Operation, and the table or the folder that it is for, to its Plan.
+// The entry point: plans an Operation on a table or on a folder.
 import { type TableError, unsupported } from "./base/errors";
 import type { Operation } from "./model/operation";
 import { type Change, isCatalogChange } from "./model/operation-traits";

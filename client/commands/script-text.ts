@@ -16,7 +16,7 @@ export async function scriptDocument(uri: vscode.Uri | string | undefined): Prom
 }
 
 /**
- * The statements that a range touches, whole, since half of a DELETE may reach every row. A cursor between two
+ * The statements that a range touches, whole, since part of a DELETE may match every row. A cursor between two
  * means the one that ends on its line, or else the next. What comes before is blanked, so that errors keep their lines.
  */
 export async function statementsAt(

@@ -20,8 +20,8 @@ function folderOf(document: vscode.TextDocument | undefined): string | undefined
   return vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
 }
 
-/** A result goes into another group, so that the script stays in sight and keeps the keyboard. */
-async function showingApart(document: vscode.TextDocument | undefined, show: () => void): Promise<void> {
+/** A result goes into another group, so that the script stays visible and keeps the focus. */
+async function showInOtherGroup(document: vscode.TextDocument | undefined, show: () => void): Promise<void> {
   const editor = vscode.window.visibleTextEditors.find((each) => each.document === document);
   if (editor === undefined) {
     show();
@@ -35,7 +35,7 @@ async function showingApart(document: vscode.TextDocument | undefined, show: () 
   await back();
 }
 
-/** Statements commit one by one, so the result tells how each went, up to the first that did not go through. */
+/** Statements commit one by one, so the result has an outcome for each, up to the first that did not finish. */
 export async function runScript(
   services: Services,
   { text, table, document }: Script,
@@ -44,7 +44,7 @@ export async function runScript(
   const name = table?.name ?? path.basename(document?.fileName ?? "");
   const outcomes: (StatementOutcome | Unfinished)[] = [];
   for (const statement of await services.server.request(splitRequest, { script: text })) {
-    // A workspace that cannot be searched must not keep a statement from its own table.
+    // If the workspace cannot be searched for tables, a statement can still run on its own table.
     const tables = await services.tables.entries().catch((error: unknown) => {
       if (table === undefined) throw error;
       return [];
@@ -60,7 +60,7 @@ export async function runScript(
     if (outcome.kind === "rows") {
       const number = outcomes.filter(({ kind }) => kind === "rows").length;
       const title = `${name}: Result${number > 1 ? ` ${number}` : ""}`;
-      await showingApart(table ? undefined : document, () =>
+      await showInOtherGroup(table ? undefined : document, () =>
         services.results.show(title, { ...outcome, engine: args.engine }, { ...scope, statement }),
       );
     }

@@ -56,7 +56,7 @@ export const runStatementOnSpark: typeof runStatement = (services, args) =>
 export const runOnSpark: Command<unknown> = ({ previews }) => {
   const { waiting } = previews;
   if (waiting !== undefined && waiting.canRunOnSpark !== true) {
-    const message = waiting.engine === "spark" ? "This preview is Spark's already." : waiting.sparkRefusal;
+    const message = waiting.engine === "spark" ? "This preview is already for Spark." : waiting.sparkRefusal;
     throw refused("unsupported", {
       message: message ?? "No Spark Connect endpoint is known for this change.",
       remedy: "The preview is still waiting.",

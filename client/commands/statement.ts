@@ -9,15 +9,15 @@ import type { ReviewArguments, Services } from "./command";
 import { offering, runInTurn, type Attempt } from "./operation";
 import { review, type ChangeResult, type Proposal } from "./review";
 
-/** A query's result is held whole, so it has a bound. A table's own tab has none. */
+/** A query's result is held in memory, so it is limited. A table's own tab loads pages, and has no limit. */
 const RESULT_ROWS = 10_000;
 
 export type StatementOutcome = ChangeResult | Extract<StatementResult, { kind: "rows" }>;
 
-/** Runs a query, or takes a change through its preview. `subject` is what the progress speaks of. */
+/** Runs a query, or takes a change through its preview. `origin` ends the progress title, as in "on orders". */
 export async function runInScope(
   services: Services,
-  subject: string,
+  origin: string,
   scope: StatementScope,
   statement: string,
   args: ReviewArguments,
@@ -27,11 +27,11 @@ export async function runInScope(
   const filters = scope.table === undefined ? undefined : services.habits.filtersOf(scope.table);
   const params = { ...scope, statement, limit: RESULT_ROWS, dryRun: args.dryRun, filters };
   const again: Attempt["again"] = (changed) =>
-    runInScope(services, subject, scope, statement, changed, againWith);
+    runInScope(services, origin, scope, statement, changed, againWith);
   const run = (engine?: Engine): Promise<StatementResult> =>
     server
       .requestWithProgress(
-        `Running ${engine === "spark" ? "Spark SQL" : "SQL"} ${subject}`,
+        `Running ${engine === "spark" ? "Spark SQL" : "SQL"} ${origin}`,
         statementRequest,
         { ...params, engine },
       )
@@ -40,12 +40,12 @@ export async function runInScope(
   if (result.kind === "rows") return result;
   const { table, ...planned } = result;
   const listed = tables.listed(table.location);
-  // A statement that is a change once is a change every time.
+  // The statement was a change, so running it again gives a plan again.
   const replan = run as (engine?: Engine) => Promise<PlannedChange>;
   const entry = listed ?? table;
   const takeOffer: Proposal["takeOffer"] = (operations) => runInTurn(services, entry, operations);
   const outcome = await review(services, { table: entry, planned, replan, takeOffer }, args);
-  // A statement's own dry run changes nothing, and is run for its list.
+  // A statement such as VACUUM … DRY RUN changes nothing, and is run for the files that it lists.
   if (outcome.kind === "unchanged" && planned.listing !== undefined && outcome.result.rows.length > 0)
     services.results.showReport({ ...outcome, title: `${entry.name}: Dry Run` });
   // The next statement may name a table that this one has made.

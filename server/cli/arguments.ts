@@ -1,9 +1,18 @@
-// What several commands take.
-import { InvalidArgumentError } from "commander";
+// The arguments and options that several commands share.
+import { type Command, InvalidArgumentError } from "commander";
 import type { VersionSelector } from "../../format/model/operation";
+
+export interface JsonOption {
+  readonly json?: boolean;
+}
 
 export const TABLE_FORMS = "a table's folder, an s3:// URL, or connection.namespace.table";
 export const VERSION_FORMS = "a snapshot id, a Delta version, a branch, a tag or a time";
+
+/** Adds a command whose first argument is a table. */
+export function tableCommand(program: Command, name: string, description: string): Command {
+  return program.command(name).description(description).argument("<table>", TABLE_FORMS);
+}
 
 export function selectorOf(text: string): VersionSelector {
   if (/^-?\d+$/.test(text)) return { kind: "version", id: text };

@@ -7,7 +7,7 @@ import { keyIn } from "../../format/sql/statements/procedures";
 import type { TableService } from "../service/service";
 import { selectorOf } from "./arguments";
 import { countsText, rowLines, rowsJson } from "./changed-rows";
-import { EXIT, printJsonLine, printLines, showProgress } from "./terminal";
+import { printJsonLine, printLines } from "./terminal";
 
 export interface BlameOptions {
   readonly key?: string;
@@ -34,10 +34,9 @@ export async function runBlame(
   where: string,
   { key, at, limit, json }: BlameOptions,
   work: Work,
-): Promise<number> {
+): Promise<void> {
   const options = { where, key: keyIn(key), at: at === undefined ? undefined : selectorOf(at), limit };
   const blame = await blameOf(await service.open(given), options, work);
-  showProgress();
   if (json !== true) printLines(blameLines(blame));
   else {
     const { columns, commits, ...rest } = blame;
@@ -47,5 +46,4 @@ export async function runBlame(
     }));
     printJsonLine({ commits: listed, ...rest });
   }
-  return EXIT.done;
 }

@@ -5,20 +5,20 @@ import type { ResultColumn } from "../../format/model/plan";
 import type { Cell } from "../../format/model/value";
 import { cellText, tableLines } from "./terminal";
 
-type Counted = Omit<ChangedRows, "key" | "columns">;
+type RowChanges = Omit<ChangedRows, "key" | "columns">;
 
-const SIGNS = { inserted: "+", deleted: "-", updated: "~" };
+const MARKERS = { inserted: "+", deleted: "-", updated: "~" };
 
-export function countsText({ inserted, deleted, updated }: Counted): string {
+export function countsText({ inserted, deleted, updated }: RowChanges): string {
   const parts = Object.entries({ updated, deleted, inserted }).filter(([, count]) => count > 0);
   return parts.map(([verb, count]) => `${numberText(count)} ${verb}`).join(", ") || "no change";
 }
 
-export function rowLines(columns: readonly ResultColumn[], found: Counted): string[] {
+export function rowLines(columns: readonly ResultColumn[], found: RowChanges): string[] {
   const { rows, inserted, deleted, updated } = found;
   if (rows.length === 0) return [];
   const shown = rows.map(({ change, cells, before = [], changed = [] }) => [
-    SIGNS[change],
+    MARKERS[change],
     ...cells.map((cell, at) =>
       changed.includes(at) ? `${cellText(before[at] ?? null)} → ${cellText(cell)}` : cell,
     ),
@@ -30,7 +30,7 @@ export function rowLines(columns: readonly ResultColumn[], found: Counted): stri
   ];
 }
 
-/** With the names and the two rows for an update that Delta's change feed has. */
+/** In the form of Delta's change data feed: its names for the changes, and two rows for an update. */
 function feedRows({ change, cells, before = [] }: ChangedRow): Cell[][] {
   if (change !== "updated") return [[change === "inserted" ? "insert" : "delete", ...cells]];
   return [
@@ -41,7 +41,7 @@ function feedRows({ change, cells, before = [] }: ChangedRow): Cell[][] {
 
 export function rowsJson(
   columns: readonly ResultColumn[],
-  { inserted, deleted, updated, rows }: Counted,
+  { inserted, deleted, updated, rows }: RowChanges,
 ): object {
   return {
     ...{ inserted, deleted, updated },

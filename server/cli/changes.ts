@@ -1,15 +1,7 @@
-// How a change, planned or made, is told on the command line.
+// Prints a change's preview or outcome.
 import { TableError } from "../../format/base/errors";
 import type { Outcome, Plan, Preview, ResultSet } from "../../format/model/plan";
-import {
-  EXIT,
-  noteChange,
-  printJsonLine,
-  printLines,
-  printProblem,
-  showProgress,
-  tableLines,
-} from "./terminal";
+import { EXIT, recordChange, printJsonLine, printLines, printError, tableLines } from "./terminal";
 
 export interface ChangeOptions {
   readonly json?: boolean;
@@ -27,10 +19,9 @@ export function printChange(
   outcome: { kind: string; summary: string; result: ResultSet },
   options: ChangeOptions,
 ): void {
-  showProgress();
   const { details, warnings, changesTable, listing, sparkSql, sparkRefusal } = preview;
   const applied = outcome.kind === "committed";
-  if (applied) noteChange();
+  if (applied) recordChange();
   if (options.json === true) {
     const forSpark = options.dryRun === true ? { sparkSql, sparkRefusal } : {};
     printJsonLine({
@@ -58,9 +49,8 @@ export function printPlanned(
   printChange(preview, { kind: "planned", summary: preview.summary, result: expected }, options);
 }
 
-/** Says what went wrong, if anything did. It throws if nothing was changed. */
-export function exitAfter(table: string, outcome: Outcome): number {
-  showProgress();
+/** Prints what went wrong, if anything did. It throws for a stale plan, which changed nothing. */
+export function exitStatusOf(table: string, outcome: Outcome): number {
   if (outcome.kind === "stale") {
     throw new TableError({
       code: "stale",
@@ -69,10 +59,10 @@ export function exitAfter(table: string, outcome: Outcome): number {
     });
   }
   if (outcome.kind === "unknown") {
-    printProblem({ message: outcome.reason, remedy: outcome.remedy });
+    printError({ message: outcome.reason, remedy: outcome.remedy });
     return EXIT.unknown;
   }
   if (outcome.kind === "unchanged" || outcome.unfinished === undefined) return EXIT.done;
-  printProblem(outcome.unfinished);
+  printError(outcome.unfinished);
   return EXIT.partlyDone;
 }

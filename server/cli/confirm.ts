@@ -1,29 +1,24 @@
-// What cannot be undone is asked about first.
+// Asks for confirmation before files are removed.
 import { createInterface } from "node:readline/promises";
-import { TableError } from "../../format/base/errors";
+import { TableError, invalid } from "../../format/base/errors";
 import type { Preview } from "../../format/model/plan";
 import type { Work } from "../../format/model/work";
-import { printable, showProgress } from "./terminal";
+import { printable, clearProgress } from "./terminal";
 
-function isAttended(): boolean {
-  return process.stdin.isTTY && process.stderr.isTTY;
-}
-
-/** It does not depend on what there is to delete, so that a scheduled job fails on its first run and not on a later one. */
+/** Fails even if there is nothing to remove yet, so that a scheduled job fails on its first run and not on a later one. */
 export function ensureCanAsk(what: string): void {
-  if (isAttended()) return;
-  throw new TableError({
-    code: "invalid",
-    message: `${what} removes files, and there is no terminal on which to ask first.`,
-    remedy: "See what it would remove with --dry-run, then add --yes. Nothing was changed.",
-  });
+  if (process.stdin.isTTY && process.stderr.isTTY) return;
+  throw invalid(
+    `${what} removes files, and there is no terminal on which to ask first.`,
+    "See what it would remove with --dry-run, then add --yes. Nothing was changed.",
+  );
 }
 
-/** Throws unless the answer is yes. It talks on standard error, since standard output may be JSON. */
+/** Throws unless the answer is yes. It prompts on standard error, since standard output may be JSON. */
 export async function confirm(previews: readonly Preview[], { signal }: Work): Promise<void> {
   const changing = previews.filter(({ changesTable }) => changesTable);
   if (changing.length === 0) return;
-  showProgress();
+  clearProgress();
   const lines = changing.flatMap(({ summary, details, warnings }) => [
     summary,
     ...[...details, ...warnings.map((warning) => `Warning: ${warning}`)].map((note) => `  ${note}`),

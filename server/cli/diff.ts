@@ -7,7 +7,7 @@ import { keyIn } from "../../format/sql/statements/procedures";
 import type { TableService } from "../service/service";
 import { selectorOf } from "./arguments";
 import { countsText, rowLines, rowsJson } from "./changed-rows";
-import { EXIT, printJsonLine, printLines, showProgress } from "./terminal";
+import { printJsonLine, printLines } from "./terminal";
 
 export interface DiffOptions {
   readonly key?: string;
@@ -16,15 +16,15 @@ export interface DiffOptions {
   readonly json?: boolean;
 }
 
-const [ROWS_FOR_PEOPLE, ROWS_IN_JSON] = [50, 100_000];
+const [ROWS_IN_TEXT, ROWS_IN_JSON] = [50, 100_000];
 
 function definitionLine({ subject, name, before, after }: DefinitionChange): string {
-  const sign = before === undefined ? "+" : after === undefined ? "-" : "~";
+  const marker = before === undefined ? "+" : after === undefined ? "-" : "~";
   const values = [before, after].filter((value) => value !== undefined).join(" → ");
-  return `${sign} ${subject === "setting" ? name : `${subject} ${name}`}: ${values}`;
+  return `${marker} ${subject === "setting" ? name : `${subject} ${name}`}: ${values}`;
 }
 
-function tallyText({ dataFiles, deleteFiles, bytes }: FileTally, verb: string): string[] {
+function fileTotalsText({ dataFiles, deleteFiles, bytes }: FileTally, verb: string): string[] {
   const kinds = [
     ...(dataFiles > 0 ? [countText(dataFiles, "data file")] : []),
     ...(deleteFiles > 0 ? [countText(deleteFiles, "delete file")] : []),
@@ -34,12 +34,12 @@ function tallyText({ dataFiles, deleteFiles, bytes }: FileTally, verb: string): 
 
 function diffLines(diff: Diff): string[] {
   const { from, to, files, key, inserted, deleted } = diff;
-  const tallies = [...tallyText(files.added, "added"), ...tallyText(files.removed, "removed")];
+  const totals = [...fileTotalsText(files.added, "added"), ...fileTotalsText(files.removed, "removed")];
   const hint = key.length === 0 && inserted > 0 && deleted > 0 ? " To pair updates, give --key." : "";
   return [
     from === undefined ? `Up to ${to ?? "the empty table"}` : `From ${from} to ${to ?? "the empty table"}`,
     ...diff.definition.map(definitionLine),
-    `Files: ${tallies.join(", ") || "no change"}.`,
+    `Files: ${totals.join(", ") || "no change"}.`,
     `Rows${key.length === 0 ? "" : `, by ${listText(key)}`}: ${countsText(diff)}.${hint}`,
     ...diff.warnings.map((warning) => `Warning: ${warning}`),
     ...(diff.rows.length === 0 ? [] : ["", ...rowLines(diff.columns, diff)]),
@@ -51,13 +51,11 @@ export async function runDiff(
   service: TableService,
   given: string,
   [from, to]: readonly [string, string | undefined],
-  { key, where, json = false, limit = json ? ROWS_IN_JSON : ROWS_FOR_PEOPLE }: DiffOptions,
+  { key, where, json = false, limit = json ? ROWS_IN_JSON : ROWS_IN_TEXT }: DiffOptions,
   work: Work,
-): Promise<number> {
+): Promise<void> {
   const range = { from: selectorOf(from), includesFrom: to === undefined, to: selectorOf(to ?? from) };
   const diff = await diffOf(await service.open(given), range, { key: keyIn(key), where, limit }, work);
-  showProgress();
   if (json) printJsonLine({ ...diff, ...rowsJson(diff.columns, diff) });
   else printLines(diffLines(diff));
-  return EXIT.done;
 }

@@ -3,8 +3,8 @@ import type { Command } from "commander";
 import type { Compatibility } from "../../format/features/engines/engines";
 import type { Work } from "../../format/model/work";
 import type { TableService } from "../service/service";
-import { TABLE_FORMS } from "./arguments";
-import { printJsonLine, printLines, showProgress, tableLines } from "./terminal";
+import { type JsonOption, tableCommand } from "./arguments";
+import { printJsonLine, printLines, tableLines } from "./terminal";
 
 function compatibilityLines({ features, engines }: Compatibility): string[] {
   const columns = ["engine", "read", "write", "release"].map((name) => ({ name, type: "string" }));
@@ -27,15 +27,11 @@ function compatibilityLines({ features, engines }: Compatibility): string[] {
 }
 
 export function addEnginesCommand(program: Command, service: TableService, newWork: () => Work): void {
-  program
-    .command("engines")
-    .description("say which engines can read a table, and which can write to it")
-    .argument("<table>", TABLE_FORMS)
+  tableCommand(program, "engines", "say which engines can read a table, and which can write to it")
     .option("--json", "print the features, the answers and their sources as JSON")
-    .action(async (table: string, options: { readonly json?: boolean }) => {
+    .action(async (table: string, options: JsonOption) => {
       const { enginesFor } = await import("../../format/features/engines/engines");
       const compatibility = await enginesFor(await service.open(table), newWork());
-      showProgress();
       if (options.json === true) printJsonLine(compatibility);
       else printLines(compatibilityLines(compatibility));
     });

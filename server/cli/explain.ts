@@ -6,15 +6,15 @@ import type { WhatIf } from "../../format/features/what-if/types";
 import type { ProposalText } from "../../format/model/layout-proposal";
 import type { Work } from "../../format/model/work";
 import type { TableService } from "../service/service";
-import { TABLE_FORMS, VERSION_FORMS, selectorOf } from "./arguments";
-import { printJsonLine, printLines, showProgress, tableLines } from "./terminal";
+import { VERSION_FORMS, selectorOf, tableCommand } from "./arguments";
+import { printJsonLine, printLines, tableLines } from "./terminal";
 
 interface ExplainOptions extends ProposalText {
   readonly at?: string;
   readonly json?: boolean;
 }
 
-const PROPOSING = ["partitionBy", "sortBy", "zorderBy", "targetSize"] as const;
+const LAYOUT_OPTIONS = ["partitionBy", "sortBy", "zorderBy", "targetSize"] as const;
 const EXAMPLES_SHOWN = 3;
 
 function loadText({ files, bytes }: Load): string {
@@ -42,18 +42,10 @@ function mustReadLines(group: MustRead): string[] {
   return [`  ${loadText(group)}${cause}. ${group.message}`, ...exampleLines(group.examples)];
 }
 
-function explanationLines({
-  filter,
-  manifests,
-  files,
-  bytes,
-  deletes,
-  terms,
-  steps,
-  mustRead,
-}: Explanation): string[] {
+function explanationLines(explanation: Explanation): string[] {
+  const { filter, manifests, files, bytes, deletes, terms, steps, mustRead } = explanation;
   const listed = manifests && `${numberText(manifests.read)} of ${countText(manifests.total, "manifest")}, `;
-  const blind = terms.flatMap(({ text, obstacle }) =>
+  const unusable = terms.flatMap(({ text, obstacle }) =>
     obstacle === undefined ? [] : [`${text} rules nothing out. ${obstacle}`],
   );
   return [
@@ -64,7 +56,7 @@ function explanationLines({
     ...(deletes.files === 0
       ? []
       : [`  Their deletes take ${loadText(deletes)} more. Compaction applies them.`]),
-    ...(blind.length === 0 ? [] : ["", ...blind]),
+    ...(unusable.length === 0 ? [] : ["", ...unusable]),
   ];
 }
 
@@ -101,43 +93,35 @@ async function runExplain(
   const { explain } = await import("../../format/features/explain/explain");
   const at = options.at === undefined ? undefined : selectorOf(options.at);
   let estimate: WhatIf | undefined;
-  if (PROPOSING.some((name) => options[name] !== undefined)) {
+  if (LAYOUT_OPTIONS.some((name) => options[name] !== undefined)) {
     const { parseProposal } = await import("../../format/common/layout-sql");
     const { whatIf } = await import("../../format/features/what-if/what-if");
     estimate = await whatIf(table, { proposal: parseProposal(options), filters }, work);
   }
-  // People get the estimate alone. JSON keeps its shape, and gains a key.
+  // With an estimate, text output shows only that. JSON still has a line for each filter, and the first gains `whatIf`.
   const explanations: Explanation[] = [];
   for (const filter of estimate === undefined || options.json === true ? filters : [])
     explanations.push(await explain(table, { filter, at }, work));
-  showProgress();
 
   if (options.json === true) {
     for (const [index, explanation] of explanations.entries())
       printJsonLine({ ...explanation, whatIf: index === 0 ? estimate : undefined });
   } else if (estimate !== undefined) printLines(whatIfLines(estimate));
-  else
-    printLines(
-      explanations.flatMap((each, index) => [...(index === 0 ? [] : [""]), ...explanationLines(each)]),
-    );
+  else printLines(explanations.flatMap((each) => ["", ...explanationLines(each)]).slice(1));
 }
 
 export function addExplainCommand(program: Command, service: TableService, newWork: () => Work): void {
-  program
-    .command("explain")
-    .description(
-      "show which files a filter reads and why, or estimate that for another partitioning or order",
-    )
-    .argument("<table>", TABLE_FORMS)
+  tableCommand(
+    program,
+    "explain",
+    "show which files a filter reads and why, or estimate that for another partitioning or order",
+  )
     .argument("<predicates...>", "each a condition, as after WHERE")
-    .addOption(new Option("--at <version>", VERSION_FORMS).conflicts([...PROPOSING]))
-    .option(
-      "--partition-by <fields>",
-      "what if it were partitioned so, as in 'day(ts), region'; '' for not at all",
-    )
-    .option("--sort-by <fields>", "what if it were sorted so, as in 'city, ts DESC'")
-    .addOption(new Option("--zorder-by <columns>", "what if it were Z-ordered by these").conflicts("sortBy"))
-    .option("--target-size <size>", "what if its files were of this size, as in 128MB")
+    .addOption(new Option("--at <version>", VERSION_FORMS).conflicts([...LAYOUT_OPTIONS]))
+    .option("--partition-by <fields>", "estimate for this partitioning, as in 'day(ts), region'; '' for none")
+    .option("--sort-by <fields>", "estimate for this sort order, as in 'city, ts DESC'")
+    .addOption(new Option("--zorder-by <columns>", "estimate for a Z-order by these").conflicts("sortBy"))
+    .option("--target-size <size>", "estimate for files of this size, as in 128MB")
     .option("--json", "print a line of JSON for each predicate")
     .action((table: string, filters: string[], options: ExplainOptions) =>
       runExplain(service, table, filters, options, newWork()),

@@ -4,11 +4,8 @@ import { type TableError, asTableError } from "../../format/base/errors";
 import type { Work } from "../../format/model/work";
 import type { HealthFinding, Ledger, StorageCategory } from "../protocol";
 import type { TableService } from "../service/service";
-import { EXIT, printJsonLine, printLines, printProblem, showProgress, tableLines } from "./terminal";
-
-export interface HealthOptions {
-  readonly json?: boolean;
-}
+import type { JsonOption } from "./arguments";
+import { EXIT, printJsonLine, printLines, printError, tableLines } from "./terminal";
 
 const CATEGORIES: Readonly<Record<StorageCategory, string>> = {
   live: "live data",
@@ -35,10 +32,7 @@ function storageLines({ categories, refs, totalFiles, totalBytes, filesOutside }
     const { files, bytes } = categories[category as StorageCategory];
     return [title, files, bytesText(bytes)];
   });
-  const columns = ["storage", "files", "size"].map((name, index) => ({
-    name,
-    type: index === 0 ? "string" : "long",
-  }));
+  const columns = ["storage", "files", "size"].map((name, at) => ({ name, type: at ? "long" : "string" }));
   return [
     ...tableLines({ columns, rows: [...rows, ["total", totalFiles, bytesText(totalBytes)]] }),
     ...refs.map(
@@ -65,11 +59,11 @@ function storageJson({ totalBytes, categories, refs }: Ledger): object {
   return { totalBytes, categories: Object.fromEntries(bytes), refs };
 }
 
-/** A past version that cannot be read spoils the account of storage, but not the findings. Returns the exit status. */
+/** If a past version cannot be read, the findings are still printed, without the storage. Returns the exit status. */
 export async function runHealth(
   service: TableService,
   table: string,
-  options: HealthOptions,
+  options: JsonOption,
   work: Work,
 ): Promise<number> {
   const { findings } = await service.health(table, work);
@@ -80,7 +74,6 @@ export async function runHealth(
   } catch (error) {
     problem = asTableError(error);
   }
-  showProgress();
 
   if (options.json === true)
     printJsonLine({ findings: findings.map(findingJson), storage: ledger ? storageJson(ledger) : null });
@@ -89,6 +82,6 @@ export async function runHealth(
     if (ledger !== undefined) printLines(storageLines(ledger));
   }
   if (problem === undefined) return EXIT.done;
-  printProblem(problem);
+  printError(problem);
   return EXIT.failed;
 }

@@ -5,7 +5,7 @@ import type { Section } from "../../format/features/files/data-file";
 import type { ResultSet } from "../../format/model/plan";
 import type { Work } from "../../format/model/work";
 import type { TableService } from "../service/service";
-import { EXIT, printJsonLine, printLines, printProblem, shownPath, tableLines } from "./terminal";
+import { EXIT, printJsonLine, printLines, printError, displayPath, tableLines } from "./terminal";
 
 export interface InspectOptions {
   readonly json?: boolean;
@@ -29,7 +29,7 @@ async function readSection(section: Section, rowLimit: number, signal: AbortSign
 function sectionLines({ section, total, columns, rows }: ReadSection): string[] {
   const { name, title, noun, note } = section;
   const count = `${rows.length < total ? `${numberText(rows.length)} of ` : ""}${countText(total, noun)}`;
-  // Outside the file's own rows, null only means that there is nothing to say.
+  // Outside the file's own rows, null only means that a field is absent.
   const shown = name === "rows" ? rows : rows.map((row) => row.map((cell) => cell ?? ""));
   const [header = "", rule = "", ...body] = tableLines({ columns, rows: shown });
   // The last column can hold a whole schema, and a rule of that length would fill the screen.
@@ -62,7 +62,7 @@ export async function runInspect(
         [section.name, { columns: columns.map(({ name }) => name), rows, total }] as const,
     );
     printJsonLine({ location, kind, sizeBytes, sections: Object.fromEntries(entries) });
-  } else printLines([`${shownPath(location)}: ${description}`, ...read.flatMap(sectionLines)]);
-  problems.forEach(printProblem);
+  } else printLines([`${displayPath(location)}: ${description}`, ...read.flatMap(sectionLines)]);
+  problems.forEach(printError);
   return problems.length === 0 ? EXIT.done : EXIT.failed;
 }

@@ -3,11 +3,11 @@ import { countText } from "../../format/base/display";
 import type { Work } from "../../format/model/work";
 import { absoluteLocation, remoteScheme } from "../../format/storage/location";
 import type { FileFinding } from "../protocol";
-import { type Checked, lintPaths } from "../service/lint";
+import { type LintResult, lintPaths } from "../service/lint";
 import type { TableService } from "../service/service";
 import { readSettings, settingsNear, withSeverities } from "../service/settings";
 import { sarifOf } from "./sarif";
-import { EXIT, printJsonLine, printLines, showProgress, shownPath } from "./terminal";
+import { EXIT, printJsonLine, printLines, displayPath } from "./terminal";
 
 export interface LintOptions {
   readonly deep?: boolean;
@@ -18,15 +18,15 @@ export interface LintOptions {
 
 function findingLines({ path, line, column, severity, message, rule, related = [] }: FileFinding): string[] {
   return [
-    `${shownPath(path)}:${line}:${column}: ${severity}: ${message} [${rule}]`,
+    `${displayPath(path)}:${line}:${column}: ${severity}: ${message} [${rule}]`,
     ...related.map((file) => {
       const position = file.line === undefined ? "" : `:${file.line}:${file.column ?? 1}`;
-      return `  ${shownPath(file.path)}${position}: ${file.message}`;
+      return `  ${displayPath(file.path)}${position}: ${file.message}`;
     }),
   ];
 }
 
-function totalsLine(checked: readonly Checked[], findings: readonly FileFinding[]): string {
+function totalsLine(checked: readonly LintResult[], findings: readonly FileFinding[]): string {
   const found = ["error", "warning"].map((level) =>
     countText(findings.filter(({ severity }) => severity === level).length, level),
   );
@@ -50,23 +50,13 @@ export async function runLint(
 ): Promise<number> {
   const given =
     options.config === undefined ? undefined : await readSettings(storage, absoluteLocation(options.config));
-  const checked = await lintPaths(
-    storage,
-    paths,
-    options.deep === true ? "rows" : "files",
-    work,
-    connections,
-  );
-  showProgress();
-  // A file may have been named beside the table that it belongs to.
+  const depth = options.deep === true ? "rows" : "files";
+  const checked = await lintPaths(storage, paths, depth, work, connections);
+  // The paths may name both a table and one of its files, which would repeat that file's findings.
   const distinct = new Map<string, FileFinding>();
   for (const { location, findings } of checked) {
-    const settings =
-      given ??
-      (await settingsNear(storage, [
-        ...(remoteScheme(location) === undefined ? [location] : []),
-        absoluteLocation("."),
-      ]));
+    const own = remoteScheme(location) === undefined ? [location] : [];
+    const settings = given ?? (await settingsNear(storage, [...own, absoluteLocation(".")]));
     for (const finding of withSeverities(settings, findings).map(publicFinding))
       distinct.set(JSON.stringify(finding), finding);
   }

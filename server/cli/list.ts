@@ -8,17 +8,14 @@ import { contentsOf, entryOf } from "../connections/listing";
 import { type ConnectionEntry, pathOfAddress } from "../protocol";
 import { discoverTables } from "../service/discovery";
 import { manualFile } from "../service/manual";
-import { EXIT, printJsonLine, printLines, shownPath, tableLines } from "./terminal";
-
-export interface ListOptions {
-  readonly json?: boolean;
-}
+import type { JsonOption } from "./arguments";
+import { printJsonLine, printLines, displayPath, tableLines } from "./terminal";
 
 function printRows(names: readonly string[], rows: readonly (readonly string[])[]): void {
   printLines(tableLines({ columns: names.map((name) => ({ name, type: "string" })), rows }));
 }
 
-function printConnections(entries: readonly ConnectionEntry[], { json }: ListOptions): void {
+function printConnections(entries: readonly ConnectionEntry[], { json }: JsonOption): void {
   if (json === true) {
     const connections = entries.map(({ name, settings, target, isWritable, file, problem }) => ({
       ...{ name, type: settings?.type, target, writable: isWritable },
@@ -40,7 +37,7 @@ function printConnections(entries: readonly ConnectionEntry[], { json }: ListOpt
       kind,
       problem === undefined ? (isWritable ? "writable" : "read-only") : "unusable",
       target,
-      file === undefined ? "variables" : shownPath(file),
+      file === undefined ? "variables" : displayPath(file),
     ]),
   );
   printLines(
@@ -48,49 +45,40 @@ function printConnections(entries: readonly ConnectionEntry[], { json }: ListOpt
   );
 }
 
-async function printFolder(folder: string, { json }: ListOptions, signal: AbortSignal): Promise<void> {
+async function printFolder(folder: string, { json }: JsonOption, signal: AbortSignal): Promise<void> {
   const tables = await discoverTables(localStorage, [folder], signal);
+  const rows = tables.map(({ location, format }) => [displayPath(location) || ".", `${format} table`]);
   if (json === true) printJsonLine({ namespaces: [], tables });
   else if (tables.length === 0) printLines([`There is no table under ${folder}.`]);
-  else {
-    printRows(
-      ["folder", "kind"],
-      tables.map(({ location, format }) => [shownPath(location) || ".", `${format} table`]),
-    );
-  }
+  else printRows(["folder", "kind"], rows);
 }
 
 export async function runList(
   connections: Connections,
   given: string | undefined,
-  options: ListOptions,
+  options: JsonOption,
   { signal }: Work,
-): Promise<number> {
+): Promise<void> {
   if (given === undefined) {
     printConnections((await connections.all()).map(entryOf), options);
-    return EXIT.done;
+    return;
   }
   const isFolder = (await stat(given).catch(() => undefined))?.isDirectory() === true;
   if (isFolder && (await connections.find(given)) === undefined) {
     await printFolder(given, options, signal);
-    return EXIT.done;
+    return;
   }
   const [name = "", ...inner] = pathOfAddress(given) ?? pathIn(given);
   const { namespaces, tables } = await contentsOf(await connections.named(name), inner, signal);
+  const rows = [
+    ...namespaces.map((each) => [each.name, "namespace"]),
+    ...tables.map((each) => [each.name, `${each.format} table`]),
+  ];
   if (options.json === true) {
     printJsonLine({
       namespaces: namespaces.map((namespace) => namespace.name),
       tables: tables.map((table) => ({ name: table.name, format: table.format })),
     });
-  } else if (namespaces.length + tables.length === 0) printLines([`${given} holds nothing.`]);
-  else {
-    printRows(
-      ["name", "kind"],
-      [
-        ...namespaces.map((each) => [each.name, "namespace"]),
-        ...tables.map((each) => [each.name, `${each.format} table`]),
-      ],
-    );
-  }
-  return EXIT.done;
+  } else if (rows.length === 0) printLines([`${given} holds nothing.`]);
+  else printRows(["name", "kind"], rows);
 }

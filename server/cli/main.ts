@@ -1,3 +1,4 @@
+// The commands and their options. Each imports its heavy modules only when it runs, so that the others start fast.
 import { homedir } from "node:os";
 import { text as readAll } from "node:stream/consumers";
 import { Command, CommanderError, Option } from "commander";
@@ -9,24 +10,23 @@ import { absoluteLocation } from "../../format/storage/location";
 import { version } from "../../package.json";
 import { Connections } from "../connections/connections";
 import { TableService } from "../service/service";
-import { TABLE_FORMS, VERSION_FORMS, wholeNumber } from "./arguments";
+import { type JsonOption, TABLE_FORMS, VERSION_FORMS, tableCommand, wholeNumber } from "./arguments";
 import type { BlameOptions } from "./blame";
 import type { DiffOptions } from "./diff";
 import { addEnginesCommand } from "./engines";
 import { addExplainCommand } from "./explain";
-import type { HealthOptions } from "./health";
 import { type InspectOptions, runInspect } from "./inspect";
 import type { LintOptions } from "./lint";
-import type { ListOptions } from "./list";
 import type { MaintainOptions } from "./maintain";
 import { releaseTerminalOnExit, watchOutput } from "./output";
 import { type SqlOptions, runExport, runSql } from "./sql";
 import {
   EXIT,
-  noteChange,
+  clearProgress,
+  recordChange,
   printJsonLine,
   printLines,
-  printProblem,
+  printError,
   reportLostOutput,
   showProgress,
 } from "./terminal";
@@ -43,7 +43,7 @@ const service = new TableService(storage, connections);
 
 const interruption = new AbortController();
 
-/** The first Ctrl+C stops the work tidily, unless it is already committing. The second ends the process. */
+/** The first Ctrl+C cancels the work and removes its files, unless it is already committing. The second ends the process. */
 function interruptibleWork(): Work {
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interruption.abort());
   // A terminal that closes may send this twice, by the kernel and by the shell.
@@ -59,17 +59,18 @@ const program = new Command("lakescope")
   .showHelpAfterError("Add --help to see how it is used.")
   .exitOverride();
 
+const YES = "remove files without asking first";
+const QUARANTINE = "move orphans and vacuumed files to a hidden folder, from which they can be restored";
+const KEY = "the columns that identify a row, as a,b; by default, the identifier fields";
+
 program
   .command("sql")
   .description("run statements on a table, which they call t")
   .argument("<table>", `${TABLE_FORMS}; or one metadata file, or a connection`)
   .argument("<statements>", "separated by semicolons, or - to read them from standard input")
   .option("--dry-run", "show what each change would do, and change nothing")
-  .option("--yes", "remove files without asking first")
-  .option(
-    "--quarantine",
-    "move orphans and vacuumed files to a hidden folder, from which they can be restored",
-  )
+  .option("--yes", YES)
+  .option("--quarantine", QUARANTINE)
   .addOption(
     new Option("--engine <name>", "where to run them; Spark's queries are in Spark SQL")
       .choices(["local", "spark"])
@@ -92,12 +93,11 @@ program
     process.exitCode = await run(service, table, script, options, interruptibleWork());
   });
 
-const KEY = "the columns that say which rows are the same row, as a,b; by default, the identifier fields";
-
-program
-  .command("diff")
-  .description("show what changed between two versions, or in one commit: definition, files and rows")
-  .argument("<table>", TABLE_FORMS)
+tableCommand(
+  program,
+  "diff",
+  "show what changed between two versions, or in one commit: definition, files and rows",
+)
   .argument("<from>", VERSION_FORMS)
   .argument("[to]", "without it, the commit <from> is compared with the one before")
   .option("--key <columns>", KEY)
@@ -106,47 +106,39 @@ program
   .option("--json", "print the diff as JSON")
   .action(async (table: string, from: string, to: string | undefined, options: DiffOptions) => {
     const { runDiff } = await import("./diff");
-    process.exitCode = await runDiff(service, table, [from, to], options, interruptibleWork());
+    await runDiff(service, table, [from, to], options, interruptibleWork());
   });
 
-program
-  .command("blame")
-  .description("find the commits that inserted, changed or deleted the rows that meet a condition")
-  .argument("<table>", TABLE_FORMS)
+tableCommand(
+  program,
+  "blame",
+  "find the commits that inserted, changed or deleted the rows that meet a condition",
+)
   .argument("<condition>", "as after WHERE")
   .option("--key <columns>", KEY)
-  .option("--at <version>", `where to go back from: ${VERSION_FORMS}`)
+  .option("--at <version>", `the version to search back from: ${VERSION_FORMS}`)
   .option("--limit <commits>", "stop after finding this many", wholeNumber, 100)
   .option("--json", "print the commits as JSON")
   .action(async (table: string, condition: string, options: BlameOptions) => {
     const { runBlame } = await import("./blame");
-    process.exitCode = await runBlame(service, table, condition, options, interruptibleWork());
+    await runBlame(service, table, condition, options, interruptibleWork());
   });
 
 addExplainCommand(program, service, interruptibleWork);
 addEnginesCommand(program, service, interruptibleWork);
 
-program
-  .command("health")
-  .description("show the maintenance that a table is due, and where its bytes go")
-  .argument("<table>", TABLE_FORMS)
+tableCommand(program, "health", "show the maintenance that a table is due, and where its bytes go")
   .option("--json", "print the findings and the storage as JSON")
-  .action(async (table: string, options: HealthOptions) => {
+  .action(async (table: string, options: JsonOption) => {
     const { runHealth } = await import("./health");
     process.exitCode = await runHealth(service, table, options, interruptibleWork());
   });
 
-program
-  .command("maintain")
-  .description("compact a table and clean it up, in the order that is safe")
-  .argument("<table>", TABLE_FORMS)
+tableCommand(program, "maintain", "compact a table and clean it up, in the order that is safe")
   .option("--tag <name>", "first tag the current snapshot of an Iceberg table, which then keeps its files")
   .option("--dry-run", "show what each step would do, and change nothing")
-  .option("--yes", "remove files without asking first")
-  .option(
-    "--quarantine",
-    "move orphans and vacuumed files to a hidden folder, from which they can be restored",
-  )
+  .option("--yes", YES)
+  .option("--quarantine", QUARANTINE)
   .option("--json", "print a line of JSON for each step, then one for the report")
   .action(async (table: string, options: MaintainOptions) => {
     const { runMaintain } = await import("./maintain");
@@ -168,18 +160,18 @@ program
 
 program
   .command("list")
-  .description("list the tables under a folder, the connections, or what lies in one")
+  .description("list the tables under a folder, the connections, or the contents of one")
   .argument("[name]", "a folder, a connection, or connection.namespace")
   .option("--json", "print the list as JSON")
-  .action(async (name: string | undefined, options: ListOptions) => {
+  .action(async (name: string | undefined, options: JsonOption) => {
     const { runList } = await import("./list");
-    process.exitCode = await runList(connections, name, options, interruptibleWork());
+    await runList(connections, name, options, interruptibleWork());
   });
 
 program
   .command("inspect")
   .description("show the rows, schema, statistics and metadata of one Parquet, Avro or Puffin file")
-  .argument("<file>", "its format is told by its content, not its name")
+  .argument("<file>", "its format is detected from its content, not its name")
   .option("--limit <rows>", "how many of its rows to print", wholeNumber, 20)
   .option("--json", "print the sections as JSON")
   .action(async (file: string, options: InspectOptions) => {
@@ -191,11 +183,10 @@ program
   .description("write a small warehouse to try things on")
   .argument("<folder>", "a folder that is empty or does not exist yet")
   .option("--json", "print the tables as JSON")
-  .action(async (folder: string, options: { json?: boolean }) => {
+  .action(async (folder: string, options: JsonOption) => {
     const { writeDemo } = await import("../service/demo");
     const tables = await writeDemo(service, folder, interruptibleWork());
-    noteChange();
-    showProgress();
+    recordChange();
     if (options.json === true) printJsonLine({ tables });
     else
       printLines([
@@ -217,19 +208,20 @@ program
   });
 
 watchOutput((message) => {
-  // A script must not go on to delete the rows that it failed to print.
+  // Stop the script: a later statement might delete the rows that could not be printed.
   interruption.abort();
   process.prependOnceListener("exit", (status) => reportLostOutput(message, status));
 });
 
-// A script may start with a comment, which would be taken for an option. No option's name holds a space.
+// A script that starts with a `--` comment would be taken for an option, so it gets a leading space. No option's
+// name contains a space, which tells the two apart.
 const words = process.argv.map((word) => (/^--(?![a-z][a-z-]*=).*\s/s.test(word) ? ` ${word}` : word));
 
 program
   .parseAsync(words)
   .catch((error: unknown) => {
-    showProgress();
-    if (!(error instanceof CommanderError)) printProblem(asTableError(error));
+    if (!(error instanceof CommanderError)) printError(asTableError(error));
     process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.done : EXIT.failed;
   })
+  .finally(clearProgress)
   .finally(() => connections[Symbol.asyncDispose]());

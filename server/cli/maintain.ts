@@ -3,9 +3,9 @@ import { invalid } from "../../format/base/errors";
 import { measure, planSteps, reportSince, runSteps } from "../../format/features/health/maintain";
 import type { Work } from "../../format/model/work";
 import type { TableService } from "../service/service";
-import { type ChangeOptions, exitAfter, printChange, printPlanned, resultJson } from "./changes";
+import { type ChangeOptions, exitStatusOf, printChange, printPlanned, resultJson } from "./changes";
 import { confirm, ensureCanAsk } from "./confirm";
-import { EXIT, printJsonLine, printLines, showProgress, tableLines } from "./terminal";
+import { EXIT, printJsonLine, printLines, tableLines } from "./terminal";
 
 export interface MaintainOptions extends ChangeOptions {
   readonly tag?: string;
@@ -38,9 +38,8 @@ export async function runMaintain(
     printChange(plan.preview, finished, options),
   );
   const report = "summary" in outcome ? await reportSince(before, table, work) : undefined;
-  showProgress();
   if (report !== undefined && options.json === true)
     printJsonLine({ ...resultJson(report.result), applied: false, summary: report.summary });
   else if (report !== undefined) printLines(["", ...tableLines(report.result), report.summary]);
-  return exitAfter(given, outcome);
+  return exitStatusOf(given, outcome);
 }

@@ -10,7 +10,7 @@ export function write(stream: Stream, text: string): void {
     return;
   }
   try {
-    // Node's stream for a file drops the rest of a short write in silence, as when the disk fills up halfway.
+    // Node's stream for a file drops the rest of a short write silently, as when the disk fills up halfway.
     writeFileSync(stream.fd, text);
   } catch (error) {
     stream.emit("error", error);

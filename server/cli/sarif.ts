@@ -6,7 +6,7 @@ import type { Severity } from "../../format/model/finding";
 import { ALL_RULES } from "../../format/features/lint/linters";
 import { remoteScheme } from "../../format/storage/location";
 import type { FileFinding, FileRange } from "../protocol";
-import { shownPath } from "./terminal";
+import { displayPath } from "./terminal";
 
 const LEVELS: Readonly<Record<Severity, string>> = { error: "error", warning: "warning", info: "note" };
 const WORKING_FOLDER = "SRCROOT";
@@ -14,15 +14,15 @@ const WORKING_FOLDER = "SRCROOT";
 /** Services match a finding to a file of the repository only by a relative path. */
 function artifactOf(location: string): object {
   if (remoteScheme(location) !== undefined) return { uri: encodeURI(location) };
-  const shown = shownPath(location);
-  if (path.isAbsolute(shown)) return { uri: pathToFileURL(shown).href };
-  return { uri: shown.split(path.sep).map(encodeURIComponent).join("/"), uriBaseId: WORKING_FOLDER };
+  const relative = displayPath(location);
+  if (path.isAbsolute(relative)) return { uri: pathToFileURL(relative).href };
+  return { uri: relative.split(path.sep).map(encodeURIComponent).join("/"), uriBaseId: WORKING_FOLDER };
 }
 
-function physicalLocation(place: Partial<FileRange> & { readonly path: string }): object {
-  const { line: startLine, column: startColumn, endLine, endColumn } = place;
+function physicalLocation(position: Partial<FileRange> & { readonly path: string }): object {
+  const { line: startLine, column: startColumn, endLine, endColumn } = position;
   const region = startLine === undefined ? undefined : { startLine, startColumn, endLine, endColumn };
-  return { artifactLocation: artifactOf(place.path), region };
+  return { artifactLocation: artifactOf(position.path), region };
 }
 
 /** SARIF reads `[text](target)` in a plain message as a link, which a table's own text must not become. */

@@ -8,17 +8,9 @@ import type { Engine } from "../protocol";
 import { scopeAt } from "../service/scope";
 import type { TableService } from "../service/service";
 import { type PreparedStatement, prepareScript } from "../service/statements";
-import { type ChangeOptions, exitAfter, printChange, printPlanned, resultJson } from "./changes";
+import { type ChangeOptions, exitStatusOf, printChange, printPlanned, resultJson } from "./changes";
 import { confirm, ensureCanAsk } from "./confirm";
-import {
-  EXIT,
-  noteChange,
-  printJsonLine,
-  printLines,
-  printProblem,
-  showProgress,
-  tableLines,
-} from "./terminal";
+import { EXIT, recordChange, printJsonLine, printLines, printError, tableLines } from "./terminal";
 
 export interface SqlOptions extends ChangeOptions {
   readonly filter?: readonly string[];
@@ -39,7 +31,6 @@ async function runAndPrint(
 ): Promise<Outcome | undefined> {
   const result = await statement.run(work);
   if (result.kind === "rows") {
-    showProgress();
     if (options.json === true) printJsonLine(resultJson(result));
     else printLines([...tableLines(result), `(${countText(result.rows.length, "row")})`]);
     return undefined;
@@ -77,17 +68,16 @@ export async function runSql(
       if (statement.kind === "query" && scope.catalog === undefined && options.engine !== "spark")
         await service.open(scope.table ?? table);
       const outcome = await runAndPrint(service, statement, options, work);
-      const status = outcome === undefined ? EXIT.done : exitAfter(table, outcome);
+      const status = outcome === undefined ? EXIT.done : exitStatusOf(table, outcome);
       if (status !== EXIT.done) return status;
       if (outcome?.kind === "committed") commits++;
     } catch (error) {
-      showProgress();
       const { message, remedy } = asTableError(error);
       const landed =
         commits === 0
           ? ""
           : ` The ${countText(commits, "change")} before it ${commits === 1 ? "was" : "were"} committed.`;
-      printProblem({
+      printError({
         message: statements.length === 1 ? message : `Statement ${index + 1}: ${message}`,
         remedy: remedy + landed,
       });
@@ -110,8 +100,7 @@ export async function runExport(
   const file = path.resolve(output);
   const rows = { ...(await scopeAt(service, table)), statement };
   const exported = await exportRows(service, { file, rows }, work);
-  noteChange();
-  showProgress();
+  recordChange();
   if (json === true) printJsonLine({ file, ...exported });
   else {
     printLines([

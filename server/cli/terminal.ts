@@ -1,4 +1,4 @@
-// Output for people.
+// What the command line prints, and its exit statuses.
 import path from "node:path";
 import stringWidth from "string-width";
 import type { Refusal } from "../../format/base/errors";
@@ -21,13 +21,30 @@ export function printable(text: string): string {
   );
 }
 
-/** Relative to the working folder, for what lies under it. */
-export function shownPath(location: string): string {
+/** A path under the working folder is shown relative to it. */
+export function displayPath(location: string): string {
   const relative = path.isAbsolute(location) ? path.relative(process.cwd(), location) : location;
   return relative.split(path.sep)[0] === ".." ? location : relative;
 }
 
+const ERASE_LINE = "\r\x1b[K";
+let isProgressShown = false;
+
+/** Draws progress on one line of standard error, if that is a terminal. Printing anything erases it. */
+export function showProgress({ message, fraction }: Progress): void {
+  if (!process.stderr.isTTY) return;
+  const percent = fraction === undefined ? "" : ` ${Math.floor(fraction * 100)}%`;
+  process.stderr.write(`${ERASE_LINE}${printable(message)}…${percent}`);
+  isProgressShown = true;
+}
+
+export function clearProgress(): void {
+  if (isProgressShown) process.stderr.write(ERASE_LINE);
+  isProgressShown = false;
+}
+
 export function printLines(lines: readonly string[]): void {
+  clearProgress();
   write(process.stdout, lines.map((line) => `${printable(line)}\n`).join(""));
 }
 
@@ -38,26 +55,25 @@ export function printJsonLine(value: unknown): void {
   printLines([text.replaceAll(`"${mark}"`, "-0.0")]);
 }
 
-export function printProblem({ message, remedy }: Refusal): void {
-  write(
-    process.stderr,
-    `lakescope: ${printable(concealed(message))}\n${printable(withManualPath(concealed(remedy)))}\n`,
-  );
+export function printError({ message, remedy }: Refusal): void {
+  clearProgress();
+  const lines = [`lakescope: ${concealed(message)}`, withManualPath(concealed(remedy))];
+  write(process.stderr, `${lines.map(printable).join("\n")}\n`);
 }
 
 let hasChanged = false;
 
-/** Call it once a table or a file has been changed, so that a failure to print cannot say that nothing was. */
-export function noteChange(): void {
+/** Call it once a table or a file has been changed, so that a later failure to print reports that change. */
+export function recordChange(): void {
   hasChanged = true;
 }
 
-/** Has the last word, as the process exits with `status`. */
+/** Reports a failure to print, and overrides the exit `status`, as the process exits. */
 export function reportLostOutput(message: string, status: number): void {
   const remedy = hasChanged
     ? "Changes were made, and they stand. See what they were before running the command again."
     : "Send it somewhere that can be written, and run the command again.";
-  printProblem({ message, remedy });
+  printError({ message, remedy });
   if (status !== EXIT.unknown) process.exitCode = hasChanged ? EXIT.partlyDone : EXIT.failed;
 }
 
@@ -74,7 +90,7 @@ function clipped(text: string): string {
     .join("")}…`;
 }
 
-/** Long cells are cut only on a terminal: whatever reads a pipe may need them whole. */
+/** A header, a rule and the rows. Long cells are cut only on a terminal: whatever reads a pipe may need them whole. */
 export function tableLines({ columns, rows }: ResultSet): string[] {
   const fit = process.stdout.isTTY && columns.length > 1 ? clipped : (text: string) => text;
   const texts = [
@@ -94,13 +110,4 @@ export function tableLines({ columns, rows }: ResultSet): string[] {
       .trimEnd(),
   );
   return lines.toSpliced(1, 0, widths.map((width) => "-".repeat(width)).join("  "));
-}
-
-/** Draws progress on one line of a terminal's standard error. Call it with nothing to clear the line. */
-export function showProgress(progress?: Progress): void {
-  if (!process.stderr.isTTY) return;
-  const percent = progress?.fraction === undefined ? "" : ` ${Math.floor(progress.fraction * 100)}%`;
-  process.stderr.write(
-    `\r\x1b[K${progress === undefined ? "" : `${printable(progress.message)}…${percent}`}`,
-  );
 }

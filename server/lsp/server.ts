@@ -22,6 +22,7 @@ import * as protocol from "../protocol";
 import { toResponseError } from "./worker/response-error";
 import { type SendToTables, tableProcess } from "./worker/table-process";
 
+/** The requests that go to the table process even in an untrusted workspace. */
 const BROWSING = [
   protocol.discoverRequest,
   protocol.describeRequest,
@@ -44,7 +45,9 @@ const BROWSING = [
   protocol.statementSpansRequest,
   protocol.discardRequest,
   protocol.connectionsRequest,
-  ...protocol.FILE_REQUESTS,
+  protocol.fileRequest,
+  protocol.fileRowsRequest,
+  protocol.fileCountRequest,
 ];
 
 const NEEDING_TRUST = [
@@ -76,7 +79,7 @@ export function startServer(connection: Connection): void {
       void connection.sendNotification(protocol.progressNotification.method, progress),
     onLog: (text) => connection.console.log(text),
     workspace: () => ({ isTrusted: editor.isTrusted, folders: editor.folders }),
-    // Other editors have no store, and give secrets in variables.
+    // Only the extension has secret storage. Other editors give secrets in environment variables.
     secrets: async (keys) =>
       editor.hasViews ? connection.sendRequest(protocol.secretsRequest.method, { keys }) : [],
   });
@@ -107,10 +110,10 @@ export function startServer(connection: Connection): void {
     editor.hasViews = options.hasViews === true;
     editor.folders = (workspaceFolders ?? []).map(folderOf);
     connection.onInitialized(() => {
-      const { didChangeWatchedFiles, workspaceFolders: tellsOfFolders } = capabilities.workspace ?? {};
+      const { didChangeWatchedFiles, workspaceFolders: reportsFolders } = capabilities.workspace ?? {};
       if (didChangeWatchedFiles?.dynamicRegistration === true)
         diagnostics.watchFiles().catch(() => undefined);
-      if (tellsOfFolders !== true) return;
+      if (reportsFolders !== true) return;
       connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
         const gone = removed.map(folderOf);
         editor.folders = [

@@ -18,13 +18,13 @@ export const graphRequest = request<TableParams & PageRequest, GraphPage & { rea
 /** The totals after each commit that leads to the current version, thinned to a few hundred. Oldest first. */
 export const trendRequest = request<TableParams & ProgressParams, readonly TrendPoint[]>("trend");
 
-export interface ChangedRowsParams extends TableParams, ProgressParams {
-  /** The columns that pair a row that went with one that came. By default, the identifier fields; empty for none. */
+interface ChangedRowsParams extends TableParams, ProgressParams {
+  /** The columns that pair removed and added rows as updates. By default, the identifier fields; empty for none. */
   readonly key?: readonly string[];
   readonly where?: string;
 }
 
-/** `limit` is of the rows returned. The counts are of them all. */
+/** `limit` bounds the rows that are returned. The counts include every changed row. */
 export const diffRequest = request<ChangedRowsParams & VersionRange & { readonly limit: number }, Diff>(
   "diff",
 );

@@ -46,7 +46,7 @@ export const comparisonRequest = request<
 /** The scheme of a table's files as read-only documents. */
 export const VIEW_SCHEME = "lakescope";
 
-/** The parts of such a document's URI, which holds its whole request so as to outlive a reload. */
+/** The parts of such a document's URI. It holds the whole request, so that the document survives a window reload. */
 export function viewAddress({
   table,
   kind,

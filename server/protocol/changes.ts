@@ -8,7 +8,7 @@ export type Engine = "local" | "spark";
 
 export interface PlanParams {
   readonly engine?: Engine;
-  /** Says that the plan will not be applied, so that a read-only connection need not refuse to make it. */
+  /** The plan will not be applied, so a read-only connection allows it too. */
   readonly dryRun?: boolean;
   /** Conditions that people query by. A preview of a new layout estimates what they would read. */
   readonly filters?: readonly string[];

@@ -4,7 +4,7 @@ import type { PageRequest } from "../../format/model/outline";
 import type { RowsQuery, RowsParams, RowsPage, RowCount } from "./browsing";
 import { request } from "./request";
 
-export interface FileParams {
+interface FileParams {
   /** The path of one Parquet, Avro or Puffin file. */
   readonly location: string;
 }
@@ -30,10 +30,3 @@ export type FileRowsParams = FileQuery & PageRequest & Pick<RowsParams, "sort">;
 export const fileRowsRequest = request<FileRowsParams, RowsPage>("fileRows");
 
 export const fileCountRequest = request<FileQuery, Pick<RowCount, "rows">>("fileCount");
-
-/** The requests about a single data file. They only read. */
-export const FILE_REQUESTS: readonly { readonly method: string }[] = [
-  fileRequest,
-  fileRowsRequest,
-  fileCountRequest,
-];

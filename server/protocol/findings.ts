@@ -27,7 +27,7 @@ export interface FileFinding extends FileRange {
 export interface TableFindings {
   /** The table's folder. */
   readonly root: string;
-  /** What to ask for it by, when its folder is not on this machine. */
+  /** The address to use in requests, when its folder is not on this machine. */
   readonly address?: string;
   readonly format: FormatName;
   readonly findings: readonly FileFinding[];

@@ -1,12 +1,12 @@
 // Every message between the editor and the server, declared once. The client imports nothing else of ours.
 // 64-bit values cross as decimal strings, because JSON numbers would round them.
+export * from "./analysis";
 export * from "./browsing";
 export * from "./changes";
 export * from "./connections";
 export * from "./files";
 export * from "./findings";
 export * from "./plain-text";
-export * from "./analysis";
 export * from "./request";
 export * from "./sql";
 export * from "./workspace";

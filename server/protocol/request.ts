@@ -5,13 +5,8 @@ import type { Progress } from "../../format/model/work";
 import type { FormatName } from "../../format/model/version";
 
 /** The `data` of every failed request. The error's own message gives the cause. */
-export interface ErrorData {
+export interface ErrorData extends Omit<Refusal, "message"> {
   readonly code: ErrorCode;
-  readonly remedy: string;
-  readonly offer?: Refusal["offer"];
-  readonly unlock?: Refusal["unlock"];
-  readonly isLimit?: Refusal["isLimit"];
-  readonly question?: Refusal["question"];
   /** For a statement, the table that the offer is about. */
   readonly table?: TableEntry;
 }

@@ -38,7 +38,7 @@ export interface ScriptParams extends StatementScope {
   readonly script: string;
 }
 
-/** Where a script's statements are, as offsets. One that cannot be parsed has a place too. */
+/** Where a script's statements are, as offsets. Those that cannot be parsed are included. */
 export const statementSpansRequest = request<Pick<ScriptParams, "script">, readonly Span[]>("statementSpans");
 
 /** Server to table process: what is wrong with a script. It reads no rows, and writes nothing. */

@@ -32,7 +32,7 @@ export interface Workspace {
   readonly folders: readonly string[];
 }
 
-/** Server to table process, which trusts nothing until it is told. */
+/** Server to table process, which treats the workspace as untrusted until this arrives. */
 export const workspaceNotification = new NotificationType<Workspace>("lakescope/workspace");
 
 /** Client to server: the user has trusted the workspace. */

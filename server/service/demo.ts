@@ -84,22 +84,16 @@ const SALARIES = [
   `CREATE TABLE t (id INT NOT NULL, city STRING, role STRING, salary INT COMMENT 'Monthly, before tax', hired DATE)
    USING delta PARTITIONED BY (city) TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true', 'delta.checkpointInterval' = '5')`,
   "ALTER TABLE t ADD CONSTRAINT paid CHECK (salary > 0)",
-  ...(
-    [
-      [1, 90],
-      [91, 110],
-      [111, 124],
-    ] as const
-  ).map(
-    ([first, last]) => `INSERT INTO t SELECT i, ${pick("city", ["Seoul", "Seoul", "Busan", "Daegu"])},
+  ...["1, 90", "91, 110", "111, 124"].map(
+    (ids) => `INSERT INTO t SELECT i, ${pick("city", ["Seoul", "Seoul", "Busan", "Daegu"])},
       ${pick("role", ["engineer", "engineer", "analyst", "support", "manager"])}, 2000 + 50 * ${spread("salary", 70)},
-      DATE '2020-01-06' + CAST(i * 17 AS INT) FROM generate_series(${first}, ${last}) AS staff(i)`,
+      DATE '2020-01-06' + CAST(i * 17 AS INT) FROM generate_series(${ids}) AS staff(i)`,
   ),
   "UPDATE t SET salary = salary + 500 WHERE city = 'Busan'",
   "DELETE FROM t WHERE id IN (7, 42)",
 ];
 
-/** Three faults that hand edits and careless tools really cause, and that most libraries load in silence. */
+/** Three faults that hand edits and careless tools really cause, and that most libraries load without complaint. */
 function damaged(metadata: string): string {
   const document = asObject(parseJson(metadata), "the metadata");
   return printJson(
@@ -130,31 +124,23 @@ export async function writeDemo(service: TableService, given: string, work: Work
     throw invalid(`${folder} is not an empty folder.`, "Choose one that is empty or does not exist yet.");
   }
   const orders = joinLocation(folder, "sales", "orders");
-  const steps = [
+  const statements = [
     ...ORDERS.map((sql) => ({ location: orders, sql })),
     ...CUSTOMER_STATEMENTS.map((sql) => ({ location: joinLocation(folder, "sales", "customers"), sql })),
     ...SALARIES.map((sql) => ({ location: joinLocation(folder, "hr", "salaries"), sql })),
   ];
   const quiet = { signal: work.signal, report: () => undefined };
-  for (const [index, { location, sql }] of steps.entries()) {
-    work.report({ message: "Writing the demo tables", fraction: index / steps.length });
+  for (const [index, { location, sql }] of statements.entries()) {
+    work.report({ message: "Writing the demo tables", fraction: index / statements.length });
     for (const statement of parseScript(sql).filter((parsed) => parsed.kind === "change")) {
       await using plan = await service.plan(location, statement.operation, quiet);
       const outcome = await plan.apply(quiet);
-      if ("reason" in outcome)
-        throw new TableError({
-          code: "stale",
-          message: outcome.reason,
-          remedy: "Write the demo into another folder.",
-        });
+      const remedy = "Write the demo into another folder.";
+      if ("reason" in outcome) throw new TableError({ code: "stale", message: outcome.reason, remedy });
     }
   }
-  const current = await storage.read(
-    present((await currentMetadataFiles(storage, orders))[0], "the metadata file"),
-  );
-  await storage.create(
-    joinLocation(folder, "broken", "orders.metadata.json"),
-    Buffer.from(`${damaged(current.toString())}\n`),
-  );
+  const [current] = await currentMetadataFiles(storage, orders);
+  const broken = damaged((await storage.read(present(current, "the metadata file"))).toString());
+  await storage.create(joinLocation(folder, "broken", "orders.metadata.json"), Buffer.from(`${broken}\n`));
   return discoverTables(storage, [folder], work.signal);
 }

@@ -1,4 +1,4 @@
-// From findings as rules give them to lines and columns in the stored files.
+// Turns the offsets and JSON paths of findings into lines and columns of the stored files.
 import type { JsonPath } from "../../format/codec/json/node";
 import { decodeText } from "../../format/codec/text";
 import type { Span } from "../../format/model/finding";
@@ -8,7 +8,7 @@ import type { FileFinding, FileRange } from "../protocol";
 
 export type Locate = (target: Span | JsonPath) => FileRange;
 
-/** Where each line starts. The editor's own documents look at every character, which is slow on 50 MB. */
+/** Where each line starts. The LSP library's TextDocument tests every character, which is slow on 50 MB. */
 function lineStarts(text: string): number[] {
   const starts = [0];
   const unified = text.includes("\r") ? text.replace(/\r(?!\n)/g, "\n") : text;
@@ -43,8 +43,8 @@ export function rangeFinder(linter: Linter, text: string): Locate {
   };
 }
 
-/** In the order of their files, and within each file. */
-export async function placeFindings(
+/** The result is sorted by file, line and column. */
+export async function locateFindings(
   storage: Storage,
   linter: Linter,
   findings: readonly TableFinding[],
@@ -59,12 +59,12 @@ export async function placeFindings(
     return locate(target);
   }
 
-  const placed: FileFinding[] = [];
+  const located: FileFinding[] = [];
   for (const { rule, severity, message, at, related = [] } of findings) {
     const files = [];
     for (const { location, message, path, document } of related)
       files.push({ path: location, ...(path && (await rangeIn(location, path))), message, document });
-    placed.push({
+    located.push({
       rule,
       severity,
       path: at.file,
@@ -74,7 +74,7 @@ export async function placeFindings(
       related: files.length === 0 ? undefined : files,
     });
   }
-  return placed.sort(
+  return located.sort(
     (left, right) =>
       left.path.localeCompare(right.path) || left.line - right.line || left.column - right.column,
   );

@@ -20,12 +20,12 @@ import { ownerFinder } from "../connections/owners";
 import { type Route, folderRoute, routeIn, routeThrough, routeTo } from "../connections/routes";
 import { type FileFinding, type TableFindings, addressOf } from "../protocol";
 import { walk } from "./discovery";
-import { placeFindings, rangeFinder } from "./findings";
+import { locateFindings, rangeFinder } from "./findings";
 
 const BINARY_FILE = /^(PAR1|Obj.|PFA1|ORC)/s;
 
 /** A table, or a file by itself. */
-export interface Checked {
+export interface LintResult {
   readonly location: string;
   readonly kind: "table" | "file";
   /** Where it is in a catalog. Two entries may share one location. */
@@ -41,7 +41,7 @@ async function lintTable(
   work: Work,
 ): Promise<FileFinding[]> {
   const linter = LINTERS[format];
-  return placeFindings(storage, linter, await linter.checkTable(storage, root, depth, work));
+  return locateFindings(storage, linter, await linter.checkTable(storage, root, depth, work));
 }
 
 /** A damaged metadata file is a finding, and must not stop the check of a catalog's other tables. */
@@ -58,47 +58,40 @@ export async function lintRoute(route: Route, depth: Depth, work: Work): Promise
   const { storage, location, entry } = route;
   const address = remoteScheme(route.address) === undefined ? undefined : route.address;
   // A folder is checked even if its catalog cannot load it, since the findings say why.
-  let catalog: TableOperations | undefined;
+  let operations: TableOperations | undefined;
   let source: TableSource | undefined;
   try {
-    catalog = entry?.warehouse.table(identifierAt(entry));
-    source = await catalog?.load();
+    operations = entry?.warehouse.table(identifierAt(entry));
+    source = await operations?.load();
   } catch (error) {
     if (entry !== undefined && address !== undefined)
       return { address, ...(await lintUnloadable(entry, error)) };
   }
-  if (catalog === undefined || source === undefined) {
+  if (operations === undefined || source === undefined) {
     const { format, root } = await locateTable(storage, location);
-    return {
-      root,
-      address,
-      format: format.name,
-      findings: await lintTable(storage, format.name, root, depth, work),
-    };
+    const findings = await lintTable(storage, format.name, root, depth, work);
+    return { root, address, format: format.name, findings };
   }
-  // A store that lets nothing be read must not pass for one with a clean table.
+  // Fail if the store cannot be read at all, so that the table is not reported as clean.
   if (remoteScheme(source.root) !== undefined) await source.storage.stat(source.metadataFile);
-  const findings = await placeFindings(
-    source.storage,
-    LINTERS.iceberg,
-    await checkCatalogTable(source, () => openThrough(catalog, location), depth, work),
-  );
+  const found = await checkCatalogTable(source, () => openThrough(operations, location), depth, work);
+  const findings = await locateFindings(source.storage, LINTERS.iceberg, found);
   return { root: source.root, address, format: "iceberg", findings };
 }
 
-async function lintEntry(route: Route, depth: Depth, work: Work): Promise<Checked> {
+async function lintEntry(route: Route, depth: Depth, work: Work): Promise<LintResult> {
   const { root, findings } = await lintRoute(route, depth, work);
   const address = route.entry && addressOf([route.entry.catalog, ...route.entry.path]);
   return { location: root, kind: "table", address, findings };
 }
 
-/** A table and a namespace may share a name, so each is taken as the catalog lists it. */
+/** A table and a namespace may share a name, so this follows the catalog's listing and does not resolve names again. */
 async function* lintNamespace(
   connection: Connection,
   path: readonly string[],
   depth: Depth,
   work: Work,
-): AsyncGenerator<Checked> {
+): AsyncGenerator<LintResult> {
   const { namespaces, tables } = await contentsOf(connection, path, work.signal);
   for (const { location } of tables)
     yield await lintEntry(await routeIn(connection, innerPath(location)), depth, work);
@@ -106,7 +99,7 @@ async function* lintNamespace(
 }
 
 /** Every table at or under a name in a catalog. */
-async function* lintEntries(route: Route, depth: Depth, work: Work): AsyncGenerator<Checked> {
+async function* lintEntries(route: Route, depth: Depth, work: Work): AsyncGenerator<LintResult> {
   const { entry, connection } = route;
   if (entry === undefined || connection === undefined) return;
   const { warehouse, path } = entry;
@@ -151,7 +144,7 @@ function formatOfName(path: string): FormatName {
 }
 
 /** A file is checked by itself, unless a deep check finds it to be a table's current version. */
-async function lintNamedFile(storage: Storage, path: string, depth: Depth, work: Work): Promise<Checked> {
+async function lintNamedFile(storage: Storage, path: string, depth: Depth, work: Work): Promise<LintResult> {
   const home = homeOf(path);
   if (depth === "rows" && home !== undefined && (await standingOf(storage, path)) === "current") {
     const findings = await lintTable(storage, home.format, home.root, depth, work);
@@ -161,7 +154,7 @@ async function lintNamedFile(storage: Storage, path: string, depth: Depth, work:
   if (depth === "rows") {
     const cause = invalid("The file is not a table's current version.", "Give the table's folder.");
     const skipped = notCheckedFinding({ file: path, span: { start: 0, end: 0 } }, "Its data", cause);
-    findings.push(...(await placeFindings(storage, LINTERS.iceberg, [skipped])));
+    findings.push(...(await locateFindings(storage, LINTERS.iceberg, [skipped])));
   }
   return { location: path, kind: "file", findings };
 }
@@ -173,8 +166,8 @@ async function* lintFolder(
   depth: Depth,
   work: Work,
   connections?: Connections,
-): AsyncGenerator<Checked> {
-  // The table's own marker folder stands for the table.
+): AsyncGenerator<LintResult> {
+  // `given` may be a table's metadata or _delta_log folder, which stands for the table.
   const own = await locateTable(storage, given).catch(() => undefined);
   const { tables, files } =
     own === undefined
@@ -186,12 +179,10 @@ async function* lintFolder(
     const owner = format.name === "iceberg" ? await ownerOf?.(location) : undefined;
     if (owner !== undefined && "connection" in owner)
       yield await lintEntry(await routeThrough(owner), depth, work);
-    else
-      yield {
-        location,
-        kind: "table",
-        findings: await lintTable(storage, format.name, location, depth, work),
-      };
+    else {
+      const findings = await lintTable(storage, format.name, location, depth, work);
+      yield { location, kind: "table", findings };
+    }
   }
   for (const location of files.toSorted()) {
     work.signal.throwIfAborted();
@@ -201,27 +192,26 @@ async function* lintFolder(
 }
 
 export async function lintPaths(
-  disks: Storage,
+  local: Storage,
   paths: readonly string[],
   depth: Depth,
   work: Work,
   connections?: Connections,
-): Promise<Checked[]> {
-  const all = new Map<string, Checked>();
+): Promise<LintResult[]> {
+  const all = new Map<string, LintResult>();
   for (const given of paths) {
-    const route = connections === undefined ? folderRoute(disks, given) : await routeTo(connections, given);
+    const route = connections === undefined ? folderRoute(local, given) : await routeTo(connections, given);
     const { storage, location, entry } = route;
     const isFile = entry === undefined && (await storage.stat(location)) !== undefined;
+    const inside = entry
+      ? lintEntries(route, depth, work)
+      : lintFolder(storage, location, depth, work, connections);
     let isEmpty = true;
-    for await (const checked of isFile
-      ? [await lintNamedFile(storage, location, depth, work)]
-      : entry === undefined
-        ? lintFolder(storage, location, depth, work, connections)
-        : lintEntries(route, depth, work)) {
+    for await (const checked of isFile ? [await lintNamedFile(storage, location, depth, work)] : inside) {
       all.set(checked.address ?? checked.location, checked);
       isEmpty = false;
     }
-    // A mistyped path must not pass for a clean table.
+    // A mistyped path must not be reported as a clean table.
     if (isEmpty)
       throw notFound(
         `There is no table or metadata file at ${given}.`,

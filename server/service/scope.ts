@@ -14,10 +14,13 @@ import { type StatementScope, addressOf, pathOfAddress } from "../protocol";
 import { tableName } from "./discovery";
 import type { TableOpener } from "./opener";
 
+/** A storage prefix may hold tables directly, but a catalog holds them only in namespaces. */
+type NamedConnection = Readonly<{ name: string; isPrefix: boolean }>;
+
 export interface NamingScope extends StatementScope {
-  /** Those that a name may start with. A prefix may hold tables directly, and a catalog only in namespaces. */
-  readonly connections?: readonly { readonly name: string; readonly isPrefix: boolean }[];
-  /** The connection that other names are in, as with Spark's current catalog. */
+  /** The connections that a name may start with. */
+  readonly connections?: readonly NamedConnection[];
+  /** The connection in which other names are looked up, as with Spark's current catalog. */
   readonly catalog?: string;
 }
 
@@ -29,16 +32,16 @@ export async function scopeAt(opener: TableOpener, given: string): Promise<Namin
   return { catalog: connection.name, table: entry === undefined ? address : undefined };
 }
 
-/** Looking for connections has a cost, which a script that names only `t` does not pay. */
+/** Adds the connections to a scope. Finding them takes time, so it is skipped if the statements cannot name one. */
 export async function withConnections(
   { connections }: TableOpener,
   scope: NamingScope,
   statements?: readonly Statement[],
 ): Promise<NamingScope> {
-  const isForeign = ([first = ""]: readonly string[]): boolean => !isOwnName([first]);
+  const isOtherName = ([first = ""]: readonly string[]): boolean => !isOwnName([first]);
   const namesOthers = (statement: Statement): boolean =>
-    (statement.kind === "change" && isForeign(statement.table)) ||
-    mentionsIn(tokenize(statement.text)).some(({ path }) => path.length > 1 && isForeign(path));
+    (statement.kind === "change" && isOtherName(statement.table)) ||
+    mentionsIn(tokenize(statement.text)).some(({ path }) => path.length > 1 && isOtherName(path));
   if (connections === undefined || statements?.some(namesOthers) === false) return scope;
   const all = (await connections.all()).map((each) => ({
     name: each.name,
@@ -47,17 +50,14 @@ export async function withConnections(
   return { ...scope, connections: all };
 }
 
-function connectionOf(
-  scope: NamingScope,
-  first = "",
-): NonNullable<NamingScope["connections"]>[number] | undefined {
+function connectionOf(scope: NamingScope, first = ""): NamedConnection | undefined {
   return scope.connections?.find(({ name }) => name.toLowerCase() === first.toLowerCase());
 }
 
-/** `least` is how many parts a name must have for its first to be taken for a catalog's. */
-function addressNamed(scope: NamingScope, path: readonly string[], least = 3): string | undefined {
+/** A name's first part is taken as a catalog only if the name has at least `minParts` parts. */
+function addressNamed(scope: NamingScope, path: readonly string[], minParts = 3): string | undefined {
   const connection = connectionOf(scope, path[0]);
-  if (connection !== undefined && path.length >= (connection.isPrefix ? 2 : least))
+  if (connection !== undefined && path.length >= (connection.isPrefix ? 2 : minParts))
     return addressOf([connection.name, ...path.slice(1)]);
   return scope.catalog === undefined || isOwnName(path) ? undefined : addressOf([scope.catalog, ...path]);
 }
@@ -69,8 +69,8 @@ export function catalogIn(scope: NamingScope, statement: string): string | undef
 }
 
 /**
- * A table in a folder also answers to a longer name than it needs: `sales.orders`, for the only `orders`. One in
- * a connection answers only to its whole name, and need not exist.
+ * A table in a folder also matches a longer name than it needs, such as `sales.orders` for the only `orders`. A table
+ * in a connection matches only its whole name, and need not exist.
  */
 export function locationNamed(scope: NamingScope, path: readonly string[]): string | undefined {
   if (scope.table !== undefined && isOwnName(path)) return scope.table;
@@ -97,8 +97,8 @@ export function locationNamed(scope: NamingScope, path: readonly string[]): stri
 }
 
 /**
- * Undefined for a name that is no table's. `prod.sales.orders.snapshots` could be one, so only the catalog can tell
- * that it is an inspection of `prod.sales.orders`.
+ * Undefined if the name is not a table's. `prod.sales.orders.snapshots` could be a table, so it counts as an
+ * inspection table only if it fails to open and `prod.sales.orders` opens.
  */
 export async function openNamed<Opened>(
   scope: NamingScope,
@@ -107,7 +107,7 @@ export async function openNamed<Opened>(
 ): Promise<Opened | undefined> {
   const location = locationNamed(scope, path);
   if (location === undefined) return undefined;
-  // Any name could be in the scope's connection, but a file's is not.
+  // With a current catalog every name has an address, but one such as 'rows.csv' means a file.
   if (pathOfAddress(location) !== undefined && path.length === 1 && isFileName(path[0] ?? ""))
     return undefined;
   try {
@@ -140,12 +140,12 @@ export function scopeOf(opener: TableOpener, scope: NamingScope): Scope {
   };
 }
 
-/** Beside the other tables of its namespace, or else under the scope's folder. */
+/** Where a new table goes: beside the other tables of its namespace, or else under the scope's folder. */
 function newLocation({ tables = [], folder }: StatementScope, path: readonly string[]): string | undefined {
-  const odd = path.find((part) => !/^[^.\\/:*?"<>|\p{Cc}]+$/u.test(part) || part.trim() !== part);
-  if (odd !== undefined) {
+  const illegal = path.find((part) => !/^[^.\\/:*?"<>|\p{Cc}]+$/u.test(part) || part.trim() !== part);
+  if (illegal !== undefined) {
     throw invalid(
-      `"${odd}" cannot be the name of a table's folder.`,
+      `"${illegal}" cannot be the name of a table's folder.`,
       "Use letters, digits, underscores and hyphens.",
     );
   }
@@ -153,24 +153,27 @@ function newLocation({ tables = [], folder }: StatementScope, path: readonly str
   const parents = new Set(
     tables.flatMap(({ location }) => (remoteScheme(location) === undefined ? parentLocation(location) : [])),
   );
-  const homes = [...parents].filter(
+  const folders = [...parents].filter(
     (parent) =>
       namespace !== "" && tableName(parent, path.length - 1).toLowerCase() === namespace.toLowerCase(),
   );
-  if (homes.length > 1)
-    throw invalid(`More than one folder is named ${namespace}.`, `Add a parent's name: ${listText(homes)}.`);
-  if (homes[0] !== undefined) return joinLocation(homes[0], ...path.slice(-1));
+  if (folders.length > 1)
+    throw invalid(
+      `More than one folder is named ${namespace}.`,
+      `Add a parent's name: ${listText(folders)}.`,
+    );
+  if (folders[0] !== undefined) return joinLocation(folders[0], ...path.slice(-1));
   return folder === undefined ? undefined : joinLocation(absoluteLocation(folder), ...path);
 }
 
-/** The folder, file or address of what a statement changes, or makes. */
+/** The folder, file or address of what a statement changes or creates. */
 export function targetLocation(scope: NamingScope, { table, catalog, operation }: ChangeStatement): string {
-  const home = isOwnName(table) ? undefined : connectionOf(scope, catalog);
+  const connection = isOwnName(table) ? undefined : connectionOf(scope, catalog);
   const isNamespace = operation.kind === "create-namespace" || operation.kind === "drop-namespace";
   const known =
-    home === undefined
+    connection === undefined
       ? ((isNamespace ? addressNamed(scope, table, 2) : undefined) ?? locationNamed(scope, table))
-      : addressNamed({ connections: [home], catalog: home.name }, table);
+      : addressNamed({ connections: [connection], catalog: connection.name }, table);
   if (known !== undefined) return known;
   if (isNamespace || operation.kind === "register-table") {
     throw notFound(
@@ -180,9 +183,12 @@ export function targetLocation(scope: NamingScope, { table, catalog, operation }
         : "Add one first: see docs/connections.md.",
     );
   }
-  const isMaking = traitsOf(operation.kind).target === "folder";
-  // On the command line, a statement makes no table but `t` and those of connections.
-  if (!isMaking || (scope.table !== undefined && scope.tables === undefined && scope.folder === undefined))
+  const createsTable = traitsOf(operation.kind).target === "folder";
+  // On the command line, a statement can create only `t` or a table in a connection.
+  if (
+    !createsTable ||
+    (scope.table !== undefined && scope.tables === undefined && scope.folder === undefined)
+  )
     throw noSuchTable(table, namesIn(scope));
   const location = newLocation(scope, table);
   if (location !== undefined) return location;

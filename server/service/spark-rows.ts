@@ -11,7 +11,7 @@ import type { RowsParams, RowsQuery } from "../protocol";
 import type { TableOpener } from "./opener";
 import { endpointFor, sparkTableOf } from "./spark";
 
-export interface SparkRead {
+interface SparkRead {
   readonly opener: TableOpener;
   readonly table: Table;
   readonly state: TableState;
@@ -20,7 +20,7 @@ export interface SparkRead {
   readonly signal: AbortSignal;
 }
 
-async function ask(read: SparkRead, query: RowsQuery, columns: string, rest = ""): Promise<ResultSet> {
+async function select(read: SparkRead, query: RowsQuery, columns: string, rest = ""): Promise<ResultSet> {
   const { opener, table, state, cause, signal } = read;
   const route = await opener.route(query.table);
   const endpoint = endpointFor(opener, route);
@@ -32,7 +32,7 @@ async function ask(read: SparkRead, query: RowsQuery, columns: string, rest = ""
   const target = { format: table.format, location: table.location, name: [TABLE_NAME], table };
   const translator = new Translator(target, state.fields, TABLE_NAME, {}, signal);
   const where = query.filter?.trim() ? ` WHERE ${await translator.expression(query.filter)}` : "";
-  // Only a name that Spark resolves itself has the columns _file and _pos, which the bare one does not.
+  // The bare name t lacks the columns _file and _pos. Naming a version or branch makes Spark resolve the table itself.
   const { at } = query;
   const named = at?.kind === "ref" ? sparkText(at.name) : (state.versionId ?? "");
   const version = at === undefined ? ".branch_main" : ` VERSION AS OF ${named}`;
@@ -47,12 +47,12 @@ export async function pageOnSpark(read: SparkRead, params: RowsParams): Promise<
   const chosen = sort.map(
     ({ column, descending }) => `${column + 1} ${descending ? "DESC" : "ASC"} NULLS LAST`,
   );
-  // Only a total order keeps pages apart.
+  // Without a total order, pages could overlap.
   const rest = ` ORDER BY ${[...chosen, "_file", "_pos"].join(", ")} LIMIT ${limit} OFFSET ${offset}`;
-  const { rows } = await ask(read, params, fields.map(({ name }) => sparkName(name)).join(", "), rest);
+  const { rows } = await select(read, params, fields.map(({ name }) => sparkName(name)).join(", "), rest);
   return { columns: fields.map(({ name, type }) => ({ name, type: typeText(type) })), rows };
 }
 
 export async function countOnSpark(read: SparkRead, query: RowsQuery): Promise<number> {
-  return Number((await ask(read, query, "count(*)")).rows[0]?.[0]);
+  return Number((await select(read, query, "count(*)")).rows[0]?.[0]);
 }

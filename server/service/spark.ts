@@ -1,4 +1,4 @@
-// When Spark is the engine, and which Spark.
+// Finds a table's Spark Connect endpoint, and says when Spark is the better engine.
 import { bytesText } from "../../format/base/display";
 import { invalid } from "../../format/base/errors";
 import type { Preview } from "../../format/model/plan";
@@ -10,7 +10,7 @@ import type { Route } from "../connections/routes";
 import type { TableOpener } from "./opener";
 import { SPARK_ABOVE_GB } from "./settings-file";
 
-/** Spark's own variable serves the tables whose connection names no endpoint, and those that have none. */
+/** The endpoint of the table's connection, or else the one in SPARK_REMOTE. */
 export function endpointFor({ connections }: TableOpener, route?: Route): SparkEndpoint | undefined {
   const { isTrusted = false, variables } = connections?.surroundings ?? {};
   const url = isTrusted ? variables?.SPARK_REMOTE : undefined;

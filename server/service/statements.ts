@@ -13,7 +13,7 @@ import { onlyListsFiles, resolveTarget } from "./planning";
 import { type NamingScope, catalogIn, scopeOf, targetLocation, withConnections } from "./scope";
 import type { TableService } from "./service";
 
-export interface StatementOptions extends PlanParams {
+interface StatementOptions extends PlanParams {
   /** The most rows that a query returns. */
   readonly limit?: number;
   /** Moves orphans and vacuumed files to the quarantine, and refuses statements that can only delete files. */

@@ -6,7 +6,7 @@ import { asTableError, invalid } from "../../../format/base/errors";
 import type { Work } from "../../../format/model/work";
 import { concealed } from "../../connections/concealing";
 import { type ErrorData, type ProgressParams, progressNotification } from "../../protocol";
-import { withAnswers } from "../../service/file-questions";
+import { withChoiceSql } from "../../service/file-questions";
 import { RefusalWithTable } from "../../service/statements";
 import { toResponseError } from "./response-error";
 
@@ -56,7 +56,7 @@ export function responder(connection: MessageConnection): { answer: Answer; canc
         return await response;
       } catch (error) {
         if (asTableError(error).code === "internal") console.error(concealed(inspect(error)));
-        const failure = toResponseError(withAnswers(error, sent));
+        const failure = toResponseError(withChoiceSql(error, sent));
         if (error instanceof RefusalWithTable) Object.assign(failure.data ?? {}, { table: error.table });
         return failure;
       } finally {

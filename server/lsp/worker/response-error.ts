@@ -8,12 +8,6 @@ export const REQUEST_FAILED = -32803;
 
 export function toResponseError(error: unknown): ResponseError<ErrorData> {
   const { message, code, remedy, offer, unlock, isLimit, question } = asTableError(error);
-  return new ResponseError(REQUEST_FAILED, concealed(message), {
-    code,
-    remedy: concealed(remedy),
-    offer,
-    unlock,
-    isLimit,
-    question,
-  });
+  const data = { code, remedy: concealed(remedy), offer, unlock, isLimit, question };
+  return new ResponseError(REQUEST_FAILED, concealed(message), data);
 }

@@ -28,7 +28,7 @@ import { REQUEST_FAILED, toResponseError } from "./response-error";
 
 const LONG_JOB_MS = 1000;
 
-export interface TableProcessEvents {
+interface TableProcessEvents {
   readonly onProgress: (progress: Progress & { readonly progressId: string }) => void;
   readonly onLog: (text: string) => void;
   readonly workspace: () => Workspace;
@@ -46,14 +46,14 @@ function forkWorker(modulePath: string): ChildProcess {
   const scratch = path.join(tmpdir(), `lakescope-${randomUUID()}`);
   // The server's own standard output may be carrying the protocol, and its debugger port is taken.
   const child = fork(modulePath, [scratch], { stdio: ["ignore", "pipe", "pipe", "ipc"], execArgv: [] });
-  // A process that is killed for want of memory has often spilled gigabytes.
+  // A process that is killed for lack of memory has often spilled gigabytes.
   child.once("exit", () => void rm(scratch, { recursive: true, force: true }).catch(() => undefined));
   return child;
 }
 
 /**
- * DuckDB takes every core, and typing must not wait for one. This cannot be undone, and on a busy machine it slows
- * browsing down, so it is left for jobs that are long.
+ * DuckDB uses every core, which would make typing lag. A lowered priority cannot be raised again, and on a busy
+ * machine it slows browsing down, so it is lowered only for long jobs.
  */
 function lowerPriority({ pid, exitCode, signalCode }: ChildProcess): void {
   if (pid === undefined || exitCode !== null || signalCode !== null) return;
@@ -67,7 +67,7 @@ function lowerPriority({ pid, exitCode, signalCode }: ChildProcess): void {
   }
 }
 
-/** How long a job that scans rows runs before it counts as long. Most changes are over in a moment, and a deep lint seldom is. */
+/** How long a job runs before its priority is lowered. Most changes end in a moment, but a deep lint seldom does. */
 function graceMsOf(method: string, params: unknown): number | undefined {
   if (method === applyRequest.method) return LONG_JOB_MS;
   const isDeep = (params as { deep?: unknown } | undefined)?.deep === true;
@@ -77,8 +77,8 @@ function graceMsOf(method: string, params: unknown): number | undefined {
 export function tableProcess(modulePath: string, events: TableProcessEvents): SendToTables {
   const { onProgress, onLog, workspace, secrets } = events;
   let running: Running | undefined;
-  /** What the running process knows of the workspace. */
-  let told = "";
+  /** The workspace as it was last sent to the running process, in JSON. */
+  let sentWorkspace = "";
 
   function start(): Running {
     const child = forkWorker(modulePath);
@@ -96,20 +96,21 @@ export function tableProcess(modulePath: string, events: TableProcessEvents): Se
     connection.onNotification(progressNotification, onProgress);
     connection.onRequest(secretsRequest, ({ keys }) => secrets(keys));
     connection.listen();
-    told = "";
+    sentWorkspace = "";
     return { connection, child };
   }
 
   return async (method, params, token) => {
     let timer: NodeJS.Timeout | undefined;
     try {
-      const [{ connection, child }, now] = [(running ??= start()), workspace()];
+      const { connection, child } = (running ??= start());
+      const now = workspace();
       const graceMs = graceMsOf(method, params);
       if (graceMs !== undefined) timer = setTimeout(lowerPriority, graceMs, child);
-      // Messages arrive in order, so this needs no waiting for.
-      if (told !== JSON.stringify(now))
+      // Messages arrive in order, so there is no need to await this one.
+      if (sentWorkspace !== JSON.stringify(now))
         connection.sendNotification(workspaceNotification, now).catch(() => undefined);
-      told = JSON.stringify(now);
+      sentWorkspace = JSON.stringify(now);
       return await connection.sendRequest(method, params ?? {}, token);
     } catch (error) {
       if (
@@ -120,12 +121,9 @@ export function tableProcess(modulePath: string, events: TableProcessEvents): Se
       const message = "The process that works on tables stopped unexpectedly.";
       if (method === applyRequest.method) {
         const remedy =
-          "Look at the table's history before making the change again. The table is whole either way.";
-        return {
-          kind: "unknown",
-          reason: `${message} The change may or may not have been committed.`,
-          remedy,
-        } satisfies Outcome;
+          "Look at the table's history before making the change again. The table is intact either way.";
+        const reason = `${message} The change may or may not have been committed.`;
+        return { kind: "unknown", reason, remedy } satisfies Outcome;
       }
       const remedy = "Try again: it restarts by itself. The Lakescope output channel may say why it stopped.";
       return toResponseError(new TableError({ code: "internal", message, remedy, cause: error }));

@@ -3,7 +3,7 @@ import { type Refusal, TableError, asTableError, invalid, notFound } from "../..
 import { nearest } from "../../../format/base/spelling";
 import type { Span } from "../../../format/model/finding";
 import type { Assignment, Operation } from "../../../format/model/operation";
-import { type Change, isCatalogChange, traitsOf } from "../../../format/model/operation-traits";
+import { type Change, isChange, traitsOf } from "../../../format/model/operation-traits";
 import { type Field, fieldByPath, findField } from "../../../format/model/schema";
 import type { Work } from "../../../format/model/work";
 import { TABLE_NAME, valuesRows } from "../../../format/sql/dialect";
@@ -14,22 +14,18 @@ import type { ChangeStatement } from "../../../format/sql/statements/statements"
 import { planLocally } from "../planning";
 import { targetLocation } from "../scope";
 import type { TableOpener } from "../opener";
-import { type Draft, type Drafts, draftRefs } from "./drafts";
+import { type Draft, type Drafts, refsOf } from "./drafts";
 
-/** Each query that a change's expressions amount to, and whether it can be bound as it stands. */
+/** A change's expressions as queries, for checking. `isBound` is false if their columns cannot be checked. */
 export function queriesOf({ table, operation }: ChangeStatement): { query: string; isBound?: boolean }[] {
   const alias = ("alias" in operation ? operation.alias : table.at(-1)) ?? TABLE_NAME;
   const target = `${table.map(quoteName).join(".")} AS ${quoteName(alias)}`;
-  const select = (
-    from: string,
-    where?: string,
-    assignments: readonly Assignment[] = [],
-  ): { query: string } => {
+  function select(from: string, where?: string, assignments: readonly Assignment[] = []): { query: string } {
     const values = assignments
       .filter(({ value }) => !/^default$/i.test(value))
       .map(({ value }) => `(${value})`);
     return { query: `SELECT ${["1", ...values].join(", ")} FROM ${from}${where ? ` WHERE ${where}` : ""}` };
-  };
+  }
   if (operation.kind === "merge") {
     const { source, on, clauses } = operation;
     const joined = `${target} JOIN ${source} ON ${on}`;
@@ -90,7 +86,7 @@ function wordsOf(value: unknown): string[] {
   );
 }
 
-/** Whether the table as it is stored answers for this change as it will after the script's earlier ones. */
+/** Whether planning against the stored table gives the same answer as it would after the script's earlier changes. */
 function isUnaffected({ changes }: Draft, operation: Operation): boolean {
   const words = wordsOf(operation);
   return changes.every((earlier) => {
@@ -112,8 +108,7 @@ function refusalOf({ stored, changes }: Draft, { kind }: Change): Refusal | unde
 }
 
 function ensureBranch(draft: Draft, branch: string): void {
-  const refs = [...(draft.stored?.refs() ?? []), ...draftRefs(draft)];
-  const names = refs.filter(({ type }) => type === "branch").map(({ name }) => name);
+  const names = refsOf(draft).flatMap(({ name, type }) => (type === "branch" ? [name] : []));
   if (branch === "main" || names.includes(branch)) return;
   const guess = nearest(branch, names);
   throw notFound(
@@ -126,10 +121,10 @@ function ensureWidths(operation: Operation, fields: readonly Field[]): void {
   if (operation.kind !== "insert" || operation.byName || operation.mergeSchema || operation.partition) return;
   const width = (operation.columns ?? fields).length;
   const rows = valuesRows(operation.source) ?? [];
-  const odd = rows.findIndex((cells) => cells.length !== width);
-  if (odd >= 0)
+  const wrong = rows.findIndex((cells) => cells.length !== width);
+  if (wrong >= 0)
     throw invalid(
-      `Row ${odd + 1} must have ${width} values, and has ${rows[odd]?.length ?? 0}.`,
+      `Row ${wrong + 1} must have ${width} values, and has ${rows[wrong]?.length ?? 0}.`,
       "Give one for each column.",
     );
 }
@@ -145,46 +140,44 @@ export async function checkChange(
   const { table, operation } = statement;
   const name = spanOfName(tokens.slice(1), table) ?? span;
   const rest = tokens.filter(({ start }) => start >= name.end);
-  let blamed: { code: SqlProblem["code"]; span?: Span } = { code: "sql-unknown-name", span: name };
+  // How an error of the check that is running will be reported. Each check sets it before it starts.
+  let reportAs: { code: SqlProblem["code"]; span?: Span } = { code: "sql-unknown-name", span: name };
   const tryPlan = async (location: string, draft?: Draft): Promise<void> => {
-    blamed = { code: "sql-illegal" };
+    reportAs = { code: "sql-illegal" };
     const route = await opener.route(location);
     await (await planLocally({ route, table: draft?.stored }, operation, work))[Symbol.asyncDispose]();
   };
   try {
     const location = targetLocation(drafts.names, statement);
-    if (operation.kind === "repair" || operation.kind === "convert-to-delta" || isCatalogChange(operation))
-      return undefined;
     if (operation.kind === "create-table") {
       if (!(await drafts.exists(table))) {
         if (operation.source === undefined && !drafts.hasChangedCatalog) await tryPlan(location);
       } else if (operation.ifNotExists !== true) {
-        // Most often this very statement made it.
+        // Only a warning, because most often an earlier run of this statement created it.
         const error = invalid(`The table ${table.join(".")} exists already.`, "Add IF NOT EXISTS.");
         return { ...problemOf("sql-illegal", error, name), severity: "warning" };
       }
-      return undefined;
     }
+    if (!isChange(operation)) return undefined;
     const draft = await drafts.at(location);
-    if (draft === undefined) return undefined;
 
-    blamed = { code: "sql-illegal", span: { start: span.start, end: name.end } };
+    reportAs = { code: "sql-illegal", span: { start: span.start, end: name.end } };
     const refusal = refusalOf(draft, operation);
     if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
     if ("branch" in operation && operation.kind !== "fast-forward" && operation.branch !== undefined) {
-      blamed = { code: "sql-unknown-name", span: spanOfName(rest, [`branch_${operation.branch}`]) };
+      reportAs = { code: "sql-unknown-name", span: spanOfName(rest, [`branch_${operation.branch}`]) };
       ensureBranch(draft, operation.branch);
     }
     if (draft.fields !== undefined) {
       for (const path of namedColumns(operation, draft.fields)) {
-        blamed = { code: "sql-unknown-name", span: spanOfName(rest, path) };
+        reportAs = { code: "sql-unknown-name", span: spanOfName(rest, path) };
         findField(draft.fields, path);
       }
-      blamed = { code: "sql-illegal", span };
+      reportAs = { code: "sql-illegal", span };
       ensureWidths(operation, draft.fields);
     }
     if (operation.kind === "roll-back" && draft.changes.length === 0) {
-      blamed = { code: "sql-unknown-name" };
+      reportAs = { code: "sql-unknown-name" };
       await draft.stored?.stateAt(operation.to, work.signal);
     }
     // Making a column required looks for nulls in it.
@@ -194,11 +187,8 @@ export async function checkChange(
     return undefined;
   } catch (error) {
     const failure = asTableError(error);
-    const code = failure.code === "not-found" ? "sql-unknown-name" : blamed.code;
-    return problemOf(
-      code,
-      failure,
-      blamed.span ?? spanOfMention(rest, wordsOf(operation), failure.message) ?? span,
-    );
+    const code = failure.code === "not-found" ? "sql-unknown-name" : reportAs.code;
+    const found = reportAs.span ?? spanOfMention(rest, wordsOf(operation), failure.message);
+    return problemOf(code, failure, found ?? span);
   }
 }

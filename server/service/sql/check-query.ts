@@ -15,7 +15,7 @@ import {
 } from "../../../format/sql/statements/script";
 import { type NamedRows, isFileName, noSuchTable, rowsNamed } from "../../../format/sql/table-names";
 import { spanOf } from "../../../format/sql/tokens";
-import { Unknowable } from "./drafts";
+import { UnknownUntilRun } from "./drafts";
 
 function syntaxSpan({ tokens, span }: ScriptPart, error: unknown): Span {
   if (!(error instanceof QuerySyntaxError)) return span;
@@ -52,7 +52,7 @@ async function checkRows(
     else await named.source.stateAt(named.at, signal);
     return true;
   } catch (error) {
-    if (error instanceof Unknowable) return false;
+    if (error instanceof UnknownUntilRun) return false;
     const span = named
       ? spanOfRows(part, asked, named)
       : (spanOfTable(part.tokens, asked.table) ?? spanOfTable(part.tokens, asked.table.slice(0, -1)));
@@ -60,7 +60,7 @@ async function checkRows(
   }
 }
 
-/** `query` is the statement itself, or is made of its pieces. With `isBound` false, its columns go unchecked. */
+/** `query` is the statement itself, or is built from a change's expressions. With `isBound` false, its columns go unchecked. */
 export async function checkQuery(
   session: Session,
   part: ScriptPart,

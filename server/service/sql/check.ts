@@ -27,10 +27,10 @@ export async function checkScript(
       if (own !== undefined) found.push(own);
       for (const { query, isBound } of queriesOf(statement))
         found.push(...(await checkQuery(session, part, query, isBound)));
-      await drafts.note(statement);
+      await drafts.record(statement);
     }
     work.signal.throwIfAborted();
-    // A change's pieces share its table, and so that table's problems.
+    // A change is checked as several queries on one table, which may each report the same problem.
     problems.push(
       ...found.filter((each, at) => found.findIndex(({ message }) => message === each.message) === at),
     );

@@ -1,4 +1,4 @@
-// What may be typed at a place in a script.
+// What may be typed at a position in a script.
 import { type Field, fieldByPath } from "../../../format/model/schema";
 import { type Mention, isAnyOf, isTablePlace, mentionsIn } from "../../../format/sql/mentions";
 import { PROCEDURE_PARAMETERS } from "../../../format/sql/statements/procedures";
@@ -17,14 +17,14 @@ import type { ScriptParams, SqlCompletion, SqlSuggestion } from "../../protocol"
 import { withConnections } from "../scope";
 import type { TableOpener } from "../opener";
 import { type Draft, Drafts } from "./drafts";
-import * as offer from "./suggestions";
+import * as suggest from "./suggestions";
 
-interface Place {
+interface Position {
   readonly drafts: Drafts;
   readonly signal: AbortSignal;
   /** The whole statement. */
   readonly tokens: readonly Token[];
-  /** Those before the dotted name that is being typed. */
+  /** The tokens before the dotted name that is being typed. */
   readonly before: readonly Token[];
   /** That name's finished parts. */
   readonly qualifier: readonly string[];
@@ -43,11 +43,11 @@ function endsWith(tokens: readonly Token[], ...phrases: readonly string[]): bool
   );
 }
 
-function draftOf({ drafts }: Place, path: readonly string[] = []): Promise<Draft | undefined> {
+function draftOf({ drafts }: Position, path: readonly string[] = []): Promise<Draft | undefined> {
   return drafts.named(path).catch(() => undefined);
 }
 
-async function fieldsOf({ drafts, signal }: Place, { path }: Mention): Promise<readonly Field[]> {
+async function fieldsOf({ drafts, signal }: Position, { path }: Mention): Promise<readonly Field[]> {
   try {
     const rows = await rowsNamed(drafts, undefined, { table: path });
     if (rows?.inspection !== undefined) return (await rows.source.inspect(rows.inspection, signal)).fields;
@@ -58,10 +58,10 @@ async function fieldsOf({ drafts, signal }: Place, { path }: Mention): Promise<r
   }
 }
 
-async function inCall(place: Place): Promise<SqlSuggestion[]> {
-  const { tokens, before, qualifier, signal } = place;
+async function inCall(position: Position): Promise<SqlSuggestion[]> {
+  const { tokens, before, qualifier, signal } = position;
   const open = before.findIndex((token) => isToken(token, "("));
-  if (open < 0) return offer.procedures(qualifier.length === 0 ? "system." : "");
+  if (open < 0) return suggest.procedures(qualifier.length === 0 ? "system." : "");
   const parameters = PROCEDURE_PARAMETERS.get(before[open - 1]?.value.toLowerCase() ?? "") ?? [];
   const parameterOf = ([name, arrow]: readonly Token[], index: number): string | undefined =>
     isToken(arrow, "=>") ? name?.value.toLowerCase() : parameters[index];
@@ -69,15 +69,15 @@ async function inCall(place: Place): Promise<SqlSuggestion[]> {
   const current = typed.at(-1) ?? [];
   const given = splitTokens(tokens.slice(open + 1, isToken(tokens.at(-1), ")") ? -1 : undefined), ",");
   const table = given.find((argument, index) => parameterOf(argument, index) === "table")?.at(-1);
-  const draft = await draftOf(place, pathIn(table?.value ?? ""));
+  const draft = await draftOf(position, pathIn(table?.value ?? ""));
 
   const isAfterNamed = current.length === 0 && typed.some(([, arrow]) => isToken(arrow, "=>"));
   const parameter = isAfterNamed ? "" : (parameterOf(current, typed.length - 1) ?? "");
   let values: SqlSuggestion[] = [];
-  if (parameter === "table") values = offer.tables(place.drafts).map(offer.asText);
-  if (parameter === "snapshot_id") values = await offer.versions(draft, "id", signal);
-  if (parameter === "timestamp") values = await offer.versions(draft, "time", signal);
-  if (["ref", "branch", "to"].includes(parameter)) values = offer.refs(draft).map(offer.asText);
+  if (parameter === "table") values = suggest.tables(position.drafts).map(suggest.asText);
+  if (parameter === "snapshot_id") values = await suggest.versions(draft, "id", signal);
+  if (parameter === "timestamp") values = await suggest.versions(draft, "time", signal);
+  if (["ref", "branch", "to"].includes(parameter)) values = suggest.refs(draft).map(suggest.asText);
   const taken = given.map((argument, index) =>
     index === typed.length - 1 ? "" : parameterOf(argument, index),
   );
@@ -86,56 +86,56 @@ async function inCall(place: Place): Promise<SqlSuggestion[]> {
 }
 
 /** Undefined where no version or ref belongs. */
-async function inVersion(place: Place): Promise<SqlSuggestion[] | undefined> {
-  const { before, tokens, signal } = place;
+async function inVersion(position: Position): Promise<SqlSuggestion[] | undefined> {
+  const { before, tokens, signal } = position;
   const isById = endsWith(before, "VERSION AS OF", "SYSTEM_VERSION AS OF");
   if (isById || endsWith(before, "TIMESTAMP AS OF", "SYSTEM_TIME AS OF")) {
     const draft = await draftOf(
-      place,
+      position,
       lastPath(before.slice(0, isAnyOf(before.at(-4), ["FOR", "TO"]) ? -4 : -3)),
     );
-    const versions = await offer.versions(draft, isById ? "id" : "time", signal);
-    return [...(isById ? offer.refs(draft).map(offer.asText) : []), ...versions];
+    const versions = await suggest.versions(draft, isById ? "id" : "time", signal);
+    return [...(isById ? suggest.refs(draft).map(suggest.asText) : []), ...versions];
   }
-  const target = (): Promise<Draft | undefined> => draftOf(place, mentionsIn(tokens)[0]?.path);
-  if (endsWith(before, "AS OF VERSION")) return offer.versions(await target(), "id", signal);
+  const target = (): Promise<Draft | undefined> => draftOf(position, mentionsIn(tokens)[0]?.path);
+  if (endsWith(before, "AS OF VERSION")) return suggest.versions(await target(), "id", signal);
   if (endsWith(before, "DROP BRANCH", "REPLACE BRANCH", "DROP TAG", "REPLACE TAG"))
-    return offer.refs(await target(), before.at(-1)?.value.toLowerCase());
+    return suggest.refs(await target(), before.at(-1)?.value.toLowerCase());
   return undefined;
 }
 
-async function inExpression(place: Place): Promise<SqlSuggestion[]> {
-  const { tokens, qualifier } = place;
+async function inExpression(position: Position): Promise<SqlSuggestion[]> {
+  const { tokens, qualifier } = position;
   const mentions = mentionsIn(tokens);
   const owner = mentions.find(({ alias }) => alias.toLowerCase() === qualifier[0]?.toLowerCase());
   const path = owner === undefined ? qualifier : qualifier.slice(1);
   const found: SqlSuggestion[] = [];
   for (const mention of owner === undefined ? mentions : [owner]) {
-    const fields = await fieldsOf(place, mention);
+    const fields = await fieldsOf(position, mention);
     const type =
       path.length === 0 ? ({ kind: "struct", fields } as const) : fieldByPath(fields, path)?.field.type;
-    if (type?.kind === "struct") found.push(...offer.columns(type.fields, mention.path.join(".")));
+    if (type?.kind === "struct") found.push(...suggest.columns(type.fields, mention.path.join(".")));
   }
   if (qualifier.length > 0) return found;
-  const aliases = mentions.map(({ alias, path: table }) => offer.named("table", alias, table.join(".")));
-  return [...found, ...aliases, ...offer.keywords(offer.CLAUSES)];
+  const aliases = mentions.map(({ alias, path: table }) => suggest.named("table", alias, table.join(".")));
+  return [...found, ...aliases, ...suggest.keywords(suggest.CLAUSES)];
 }
 
-async function suggestionsAt(place: Place): Promise<SqlSuggestion[]> {
-  const { drafts, tokens, before, qualifier, signal } = place;
-  if (before.length === 0) return offer.keywords(offer.STATEMENTS);
-  if (isToken(before[0], "CALL")) return inCall(place);
-  if (endsWith(before, "TABLE_CHANGES (")) return offer.tables(drafts).map(offer.asText);
+async function suggestionsAt(position: Position): Promise<SqlSuggestion[]> {
+  const { drafts, tokens, before, qualifier, signal } = position;
+  if (before.length === 0) return suggest.keywords(suggest.STATEMENTS);
+  if (isToken(before[0], "CALL")) return inCall(position);
+  if (endsWith(before, "TABLE_CHANGES (")) return suggest.tables(drafts).map(suggest.asText);
   if (isTablePlace(tokens, before.length)) {
-    if (isToken(before[0], "CREATE") && endsWith(before, "USING")) return offer.keywords("iceberg,delta");
+    if (isToken(before[0], "CREATE") && endsWith(before, "USING")) return suggest.keywords("iceberg,delta");
     return [
-      ...offer.tables(drafts, qualifier),
-      ...(await offer.members(await draftOf(place, qualifier), signal)),
+      ...suggest.tables(drafts, qualifier),
+      ...(await suggest.members(await draftOf(position, qualifier), signal)),
     ];
   }
   if (isToken(before[0], "ALTER") && before.length === lastPath(before).length * 2 + 1)
-    return offer.keywords(offer.ALTERATIONS);
-  return (await inVersion(place)) ?? inExpression(place);
+    return suggest.keywords(suggest.ALTERATIONS);
+  return (await inVersion(position)) ?? inExpression(position);
 }
 
 /** Whether the text between two tokens leaves a comment open. */
@@ -168,7 +168,7 @@ export async function completeScript(
   const names = await withConnections(opener, params).catch(() => params);
   const drafts = new Drafts(opener, names, signal);
   for (const { statement } of readScript(script.slice(0, spanOf(all.slice(0, first)).end)))
-    if (statement?.kind === "change") await drafts.note(statement);
+    if (statement?.kind === "change") await drafts.record(statement);
   const lead = begun.slice(0, begun.length - length);
   const qualifier = isToken(lead.at(-1), ".") ? lastPath(lead.slice(0, -1)) : [];
   const before = lead.slice(0, lead.length - qualifier.length * 2);

@@ -1,4 +1,5 @@
 // The tables as a script's earlier statements will have left them, with no rows in them.
+import { present } from "../../../format/base/errors";
 import * as edits from "../../../format/common/schema/edits";
 import { renamedPath } from "../../../format/catalogs/operations/changes";
 import type { Operation, VersionSelector } from "../../../format/model/operation";
@@ -6,7 +7,7 @@ import { type CatalogChange, isCatalogChange, traitsOf } from "../../../format/m
 import type { Scan } from "../../../format/model/scan";
 import { type Field, findField } from "../../../format/model/schema";
 import type { Table } from "../../../format/model/table";
-import type { Inspection } from "../../../format/model/version";
+import type { Inspection, TableRef } from "../../../format/model/version";
 import type { QueryTable, Scope } from "../../../format/model/work";
 import type { ChangeStatement } from "../../../format/sql/statements/statements";
 import { addressOf, pathOfAddress } from "../../protocol";
@@ -14,8 +15,8 @@ import { tableName } from "../discovery";
 import { type NamingScope, locationNamed, namesIn, openNamed, targetLocation } from "../scope";
 import type { TableOpener } from "../opener";
 
-/** Thrown for what only running the earlier statements would tell. It is nobody's fault. */
-export class Unknowable extends Error {}
+/** Thrown when the answer depends on running the earlier statements. It is never reported as a problem. */
+export class UnknownUntilRun extends Error {}
 
 export interface Draft {
   readonly location: string;
@@ -30,7 +31,7 @@ export interface Draft {
 /** Far above the ids of stored fields, and below those that Iceberg reserves. */
 const FIRST_DRAFT_ID = 1_000_000_000;
 
-/** An inspection reads manifests, which typing must not do again and again. */
+/** The columns of inspection tables. Finding them reads manifests, which must not happen on every keystroke. */
 const inspectedFields = new WeakMap<Table, Map<string, readonly Field[]>>();
 
 async function emptyInspection(table: Table, name: string, signal: AbortSignal): Promise<Inspection> {
@@ -40,18 +41,24 @@ async function emptyInspection(table: Table, name: string, signal: AbortSignal):
   return { fields, rows: [] };
 }
 
-/** The names of the branches and tags that the script makes. */
-export function draftRefs({ changes }: Draft): { name: string; type: "branch" | "tag" }[] {
-  return changes.flatMap((change): ReturnType<typeof draftRefs> => {
+type Ref = Pick<TableRef, "name" | "type">;
+
+/** The branches and tags that the script creates. */
+function createdRefs({ changes }: Draft): Ref[] {
+  return changes.flatMap((change): Ref[] => {
     if (change.kind === "fast-forward") return [{ name: change.branch, type: "branch" }];
     return change.kind === "create-ref" ? [change] : [];
   });
 }
 
+export function refsOf(draft: Draft): Ref[] {
+  return [...(draft.stored?.refs() ?? []), ...createdRefs(draft)];
+}
+
 export class Drafts implements Scope {
   readonly #drafts = new Map<string, Draft>();
   #nextId = FIRST_DRAFT_ID;
-  /** Whether a catalog as it stands may no longer answer for the names in it. */
+  /** Whether an earlier statement changes a catalog's names, so that asking the catalog now could mislead. */
   hasChangedCatalog = false;
 
   constructor(
@@ -73,29 +80,28 @@ export class Drafts implements Scope {
     return openNamed(this.names, path, (location) => this.at(location));
   }
 
-  async at(location: string): Promise<Draft | undefined> {
+  async at(location: string): Promise<Draft> {
     if (!this.#drafts.has(location)) {
       const stored = await this.opener.open(location);
       const { fields } = await stored.stateAt(undefined, this.signal);
       this.#drafts.set(location, { location, stored, fields, changes: [] });
     }
-    return this.#drafts.get(location);
+    return present(this.#drafts.get(location), "the draft");
   }
 
-  /** Takes a statement as done. One that cannot be done, perhaps because it has been, leaves the columns alone. */
-  async note(statement: ChangeStatement): Promise<void> {
+  /** Records a statement's effect. One that would fail, perhaps because it has already run, leaves the columns alone. */
+  async record(statement: ChangeStatement): Promise<void> {
     const { table, operation } = statement;
     try {
-      const isMaking = traitsOf(operation.kind).target === "folder";
+      const createsTable = traitsOf(operation.kind).target === "folder";
       const location = targetLocation(this.names, statement);
       if (isCatalogChange(operation)) {
-        this.#noteCatalogChange(location, operation);
+        this.#recordCatalogChange(location, operation);
         return;
       }
-      if (isMaking && (await this.exists(table))) return;
-      if (isMaking) this.#add(location, table);
+      if (createsTable && (await this.exists(table))) return;
+      if (createsTable) this.#add(location, table);
       const draft = await this.at(location).catch(() => this.#add(location));
-      if (draft === undefined) return;
       draft.changes.push(operation);
       draft.fields = this.#fieldsAfter(draft.fields, operation);
     } catch {
@@ -103,15 +109,15 @@ export class Drafts implements Scope {
     }
   }
 
-  /** A name in a connection leads somewhere whether or not a table is there. */
+  /** A name in a connection always has an address, so the table must be opened to know that it exists. */
   async exists(path: readonly string[]): Promise<boolean> {
     const location = locationNamed(this.names, path);
     if (location === undefined || pathOfAddress(location) === undefined) return location !== undefined;
     return this.at(location).then(Boolean, () => false);
   }
 
-  /** The table that arrives under a name has columns that only running the script would tell. */
-  #noteCatalogChange(location: string, change: CatalogChange): void {
+  /** A registered or renamed table gets a draft whose columns are unknown. */
+  #recordCatalogChange(location: string, change: CatalogChange): void {
     const [catalog = "", ...path] = pathOfAddress(location) ?? [];
     this.hasChangedCatalog = true;
     if (change.kind === "register-table") this.#add(location);
@@ -165,7 +171,7 @@ export class Drafts implements Scope {
       async *files() {},
     });
     const isKnown = (at: VersionSelector): boolean =>
-      at.kind === "ref" ? !draftRefs(draft).some(({ name }) => name === at.name) : changes.length === 0;
+      at.kind === "ref" ? !createdRefs(draft).some(({ name }) => name === at.name) : changes.length === 0;
     // A new format version brings hidden columns, which are not known until then.
     const isUpgraded = changes.some((change) => JSON.stringify(change).includes('"format-version"'));
     return {
@@ -173,8 +179,8 @@ export class Drafts implements Scope {
       location,
       commitFolder: location,
       stateAt: async (at, signal) => {
-        if (fields === undefined || isUpgraded) throw new Unknowable();
-        if (at !== undefined && (stored === undefined || !isKnown(at))) throw new Unknowable();
+        if (fields === undefined || isUpgraded) throw new UnknownUntilRun();
+        if (at !== undefined && (stored === undefined || !isKnown(at))) throw new UnknownUntilRun();
         const state = await stored?.stateAt(at, signal);
         // A branch is read with the current schema, and a tag with its own.
         const isTag = stored
@@ -184,14 +190,14 @@ export class Drafts implements Scope {
         return empty({ ...state, fields: isPast && state !== undefined ? state.fields : fields });
       },
       changes: async (from, to, signal) => {
-        if (stored === undefined || changes.length > 0) throw new Unknowable();
+        if (stored === undefined || changes.length > 0) throw new UnknownUntilRun();
         return empty(await stored.changes(from, to, signal));
       },
       inspect: async (name, signal) => {
         const inspection = stored && (await emptyInspection(stored, name, signal));
         // Some have a column for each partition field.
         if (inspection === undefined || changes.some(({ kind }) => kind.includes("partition")))
-          throw new Unknowable();
+          throw new UnknownUntilRun();
         return inspection;
       },
     };

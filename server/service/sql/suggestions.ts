@@ -6,9 +6,9 @@ import { PROCEDURE_PARAMETERS } from "../../../format/sql/statements/procedures"
 import { spelledName } from "../../../format/sql/tokens";
 import type { SqlSuggestion } from "../../protocol";
 import { tableName } from "../discovery";
-import { type Draft, type Drafts, draftRefs } from "./drafts";
+import { type Draft, type Drafts, refsOf } from "./drafts";
 
-const MOST_VERSIONS = 100;
+const MAX_VERSIONS = 100;
 
 export const STATEMENTS =
   "SELECT,WITH,INSERT INTO,INSERT OVERWRITE,UPDATE,DELETE FROM,MERGE INTO,UPSERT INTO,CREATE TABLE,ALTER TABLE,CALL,DESCRIBE,DESCRIBE HISTORY,DESCRIBE DETAIL,SHOW TBLPROPERTIES,OPTIMIZE,RESTORE TABLE,GENERATE symlink_format_manifest FOR TABLE";
@@ -48,7 +48,7 @@ export function columns(fields: readonly Field[], owner: string): SqlSuggestion[
 }
 
 export function refs(draft: Draft | undefined, wanted?: string): SqlSuggestion[] {
-  const all = draft === undefined ? [] : [...(draft.stored?.refs() ?? []), ...draftRefs(draft)];
+  const all = draft === undefined ? [] : refsOf(draft);
   return [...new Map(all.map(({ name, type }) => [name, type]))]
     .filter(([, type]) => wanted === undefined || type === wanted)
     .map(([name, type]) => named("ref", name, type));
@@ -59,7 +59,7 @@ export async function versions(
   by: "id" | "time",
   signal: AbortSignal,
 ): Promise<SqlSuggestion[]> {
-  const page = await draft?.stored?.versions({ offset: 0, limit: MOST_VERSIONS }, signal);
+  const page = await draft?.stored?.versions({ offset: 0, limit: MAX_VERSIONS }, signal);
   return (page?.items ?? []).map(({ id, timestampMs, operation, description }) => {
     const detail = [operation, description, agoText(timestampMs)].filter(Boolean).join(" · ");
     const version = { kind: "version", label: id, text: id, detail } as const;
@@ -69,7 +69,7 @@ export async function versions(
 
 /** What may follow a table's name and a dot. */
 export async function members(draft: Draft | undefined, signal: AbortSignal): Promise<SqlSuggestion[]> {
-  // A table lists its inspections when it is asked for one that it lacks.
+  // Asked for an inspection table that does not exist, a table lists those that do in the error's remedy.
   const listing = await draft?.stored?.inspect("", signal).then(
     () => "",
     (error: unknown) => asTableError(error).remedy,
