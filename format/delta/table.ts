@@ -7,6 +7,7 @@ import { refusalOf } from "./commit/refusals";
 import { readCommits, resolveVersion, snapshotAt, versionOf } from "./log/history";
 import { protocolText } from "./log/protocol";
 import { type DeltaSource, loadSource } from "./log/source";
+import { textOf } from "./log/values";
 import { planCreate } from "./operations/create/create";
 import { planChange } from "./operations/index";
 import { choicesOf } from "./operations/schema/choices";
@@ -15,7 +16,6 @@ import { stateOf } from "./scan/scan";
 import { renderDocument } from "./views/documents";
 import { inspect } from "./views/inspections";
 import { outlineOf } from "./views/outline";
-import { textOf } from "./views/version-nodes";
 
 const sources = new WeakMap<Table, DeltaSource>();
 
@@ -46,11 +46,8 @@ function tableOf(source: DeltaSource): Table {
 
     reopen: () => delta.open(source.storage, root, table),
     async versions({ offset, limit }, signal) {
-      const commits = await readCommits(
-        source,
-        listing.commits.toReversed().slice(offset, offset + limit),
-        signal,
-      );
+      const versions = listing.commits.toReversed().slice(offset, offset + limit);
+      const commits = await readCommits(source, versions, signal);
       return { items: commits.map((commit) => versionOf(source, commit)), total: listing.commits.length };
     },
     refs: () => [],

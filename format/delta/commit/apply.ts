@@ -1,4 +1,4 @@
-// The one commit loop. An operation says only what is its own: what it read, and what it commits.
+// The commit loop for every change to a Delta table. An operation supplies what it read and what it commits.
 import { randomUUID } from "node:crypto";
 import type { Refusal } from "../../base/errors";
 import { type JsonObject, asObject, optional, printJson } from "../../base/json";
@@ -16,9 +16,9 @@ import { type Log, type Snapshot, applyBatches } from "../log/replay";
 import { checkpointInterval } from "../log/settings";
 import { type DeltaSource, liveBytes, loadSource } from "../log/source";
 import { conflictOf, isolationLevel } from "./conflicts";
-import { updateMirrors } from "./mirrors";
+import { updateManifestsAfterCommit } from "./mirrors";
 
-/** What a commit changes, and what its `commitInfo` says, in Spark's words. */
+/** What a commit changes, and its `commitInfo`, which uses Spark's names. */
 export interface Changes {
   readonly operation: string;
   readonly parameters: Readonly<Record<string, string | undefined>>;
@@ -28,16 +28,17 @@ export interface Changes {
   /** `add` and `cdc` actions. */
   readonly added?: readonly Action[];
   readonly removed?: readonly LogFile[];
-  /** True when rows merely move between files. */
+  /** True when rows only move between files, so that `dataChange` is false. */
   readonly isRearranging?: boolean;
 }
 
+/** What an operation gives the commit loop. */
 export interface Intent {
   /** The rows that the change depends on. Any commit that may add or remove such a row makes it stale. */
   readonly reads?: Predicate;
-  /** Whether any row that arrives among those spoils it, whatever isolation the table asks for. */
+  /** Whether to check for conflicts at the Serializable level, whatever the table's isolation level. */
   readonly isStrict?: boolean;
-  /** Writes data files, once. */
+  /** Writes the data files. It runs once, however often the commit is retried. */
   prepare(
     files: NewFiles,
     work: Work,
@@ -45,21 +46,17 @@ export interface Intent {
 }
 
 function removeAction({ native }: LogFile, deletionTimestamp: number, dataChange: boolean): Action {
-  const { path, partitionValues, size, tags, deletionVector, stats } = native;
-  const kept = {
-    tags: tags ?? undefined,
-    deletionVector: deletionVector ?? undefined,
-    stats: stats ?? undefined,
-  };
   return {
     remove: {
-      path,
+      path: native.path,
       deletionTimestamp,
       dataChange,
       extendedFileMetadata: true,
-      partitionValues: partitionValues ?? {},
-      size,
-      ...kept,
+      partitionValues: native.partitionValues ?? {},
+      size: native.size,
+      tags: native.tags ?? undefined,
+      deletionVector: native.deletionVector ?? undefined,
+      stats: native.stats ?? undefined,
     },
   };
 }
@@ -70,7 +67,7 @@ function asTexts(values: Readonly<Record<string, string | number | undefined>>):
   );
 }
 
-export interface Attempt {
+interface Attempt {
   readonly log: Pick<Log, "storage" | "root">;
   /** Absent for a new table. */
   readonly current?: DeltaSource;
@@ -87,12 +84,14 @@ async function actionsFor(
   let { metadata } = changes;
   const next =
     metadata && protocol ? { protocol, metadata: metadataFrom(metadata, protocol) } : current?.snapshot;
-  const isTimed = next !== undefined && isActive(next, "inCommitTimestamp");
-  const wasTimed = current !== undefined && isActive(current.snapshot, "inCommitTimestamp");
+  const hasTimestamps = next !== undefined && isActive(next, "inCommitTimestamp");
+  const hadTimestamps = current !== undefined && isActive(current.snapshot, "inCommitTimestamp");
   const previousTime =
-    current !== undefined && isTimed ? await rawCommitTime(current, current.snapshot.version, wasTimed) : 0;
+    current !== undefined && hasTimestamps
+      ? await rawCommitTime(current, current.snapshot.version, hadTimestamps)
+      : 0;
   const timestamp = Math.max(Date.now(), previousTime + 1);
-  if (metadata !== undefined && current !== undefined && isTimed && !wasTimed) {
+  if (metadata !== undefined && current !== undefined && hasTimestamps && !hadTimestamps) {
     const enablement = {
       "delta.inCommitTimestampEnablementVersion": current.snapshot.version + 1,
       "delta.inCommitTimestampEnablementTimestamp": timestamp,
@@ -103,7 +102,7 @@ async function actionsFor(
     };
   }
   const commitInfo = {
-    inCommitTimestamp: isTimed ? timestamp : undefined,
+    inCommitTimestamp: hasTimestamps ? timestamp : undefined,
     timestamp,
     operation: changes.operation,
     operationParameters: asTexts(changes.parameters),
@@ -124,7 +123,12 @@ async function actionsFor(
   ];
 }
 
-function checksumOf(snapshot: Snapshot, commitInfo: JsonObject): JsonObject {
+function jsonLines(objects: readonly JsonObject[]): Buffer {
+  return Buffer.from(objects.map((object) => `${printJson(object)}\n`).join(""));
+}
+
+function checksumOf(snapshot: Snapshot, [first]: readonly Action[]): JsonObject {
+  const commitInfo = asObject(first?.commitInfo, "commitInfo");
   return {
     txnId: commitInfo.txnId,
     tableSizeBytes: liveBytes(snapshot),
@@ -139,7 +143,7 @@ function checksumOf(snapshot: Snapshot, commitInfo: JsonObject): JsonObject {
   };
 }
 
-/** One try at the next version. Its checksum and checkpoint only repeat it, so failing to write them fails nothing. */
+/** One attempt to commit the next version. Its checksum and checkpoint are optional, so their failures are ignored. */
 export async function commitOnce(
   attempt: Attempt,
   changes: Changes,
@@ -154,19 +158,12 @@ export async function commitOnce(
 
   // The last chance to cancel: abandoning a commit would hide whether it landed.
   signal.throwIfAborted();
-  const result = await publishCommit(
-    storage,
-    location,
-    Buffer.from(actions.map((action) => `${printJson(action)}\n`).join("")),
-  );
+  const result = await publishCommit(storage, location, jsonLines(actions));
   if (result.kind !== "committed") return result;
 
-  const unfinished = await updateMirrors(attempt.log, attempt.current, snapshot);
+  const unfinished = await updateManifestsAfterCommit(attempt.log, attempt.current, snapshot);
   const writeChecksum = async (): Promise<unknown> =>
-    storage.create(
-      logFile(root, version, "crc"),
-      Buffer.from(`${printJson(checksumOf(snapshot, asObject(actions[0]?.commitInfo, "commitInfo")))}\n`),
-    );
+    storage.create(logFile(root, version, "crc"), jsonLines([checksumOf(snapshot, actions)]));
   await writeChecksum().catch(() => undefined);
   if (version > 0 && version % checkpointInterval(snapshot.metadata) === 0) {
     await import("./checkpoint")
@@ -176,17 +173,15 @@ export async function commitOnce(
   return { ...result, ...(unfinished && { unfinished }) };
 }
 
-export async function applyIntent(base: DeltaSource, intent: Intent, work: Work): Promise<Outcome> {
+export async function commitWithRetries(base: DeltaSource, intent: Intent, work: Work): Promise<Outcome> {
   let current = base;
   async function reloadAndCheck({ removed = [], metadata }: Partial<Changes>): Promise<Outcome | undefined> {
     current = await loadSource(base.storage, base.root, current);
-    // Rows that were written for the old constraints or partitioning cannot be taken to have come after the new.
-    const read = {
-      reads: intent.reads,
-      removed,
-      isStrict: intent.isStrict === true || metadata !== undefined,
-    };
-    const reason = current === base ? undefined : await conflictOf(base.snapshot, current, read, work.signal);
+    // A metadata change conflicts even with blind appends, as their rows follow the old constraints or partitioning.
+    const isStrict = intent.isStrict === true || metadata !== undefined;
+    const scope = { reads: intent.reads, removed, isStrict };
+    const reason =
+      current === base ? undefined : await conflictOf(base.snapshot, current, scope, work.signal);
     return reason === undefined ? undefined : { kind: "stale", reason };
   }
 
@@ -194,27 +189,19 @@ export async function applyIntent(base: DeltaSource, intent: Intent, work: Work)
     const alreadyStale = await reloadAndCheck({});
     if (alreadyStale !== undefined) return alreadyStale;
     const { summary, result, ...changes } = await intent.prepare(files, work);
-    const removed = changes.removed ?? [];
+    const isBlindAppend = intent.reads === undefined && (changes.removed ?? []).length === 0;
 
     for await (const retry of attempts(DEFAULT_RETRY, work.signal)) {
       work.report({ message: retry === 0 ? "Committing" : "Another writer came first. Trying again" });
       const stale = await reloadAndCheck(changes);
       if (stale !== undefined) return stale;
-      const isBlindAppend = intent.reads === undefined && removed.length === 0;
-      const outcome = await commitOnce(
-        { log: base, current, readVersion: base.snapshot.version, isBlindAppend },
-        changes,
-        work.signal,
-      );
+      const attempt = { log: base, current, readVersion: base.snapshot.version, isBlindAppend };
+      const outcome = await commitOnce(attempt, changes, work.signal);
       // An unknown outcome is never retried, because the attempt may have succeeded.
       if (outcome.kind === "unknown") return outcome;
-      if (outcome.kind === "committed")
-        return {
-          ...outcome,
-          kind: "committed",
-          summary: `${summary.replace(/\.$/, "")}, as version ${current.snapshot.version + 1}.`,
-          result,
-        };
+      if (outcome.kind !== "committed") continue;
+      const withVersion = `${summary.replace(/\.$/, "")}, as version ${current.snapshot.version + 1}.`;
+      return { ...outcome, kind: "committed", summary: withVersion, result };
     }
     return { kind: "stale", reason: "Other writers kept committing first." };
   });

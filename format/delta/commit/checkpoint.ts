@@ -1,15 +1,14 @@
-// A classic checkpoint, which every table allows. DuckDB writes it.
+// Writes a classic checkpoint, which every protocol allows, through DuckDB.
 import { readFile } from "node:fs/promises";
+import { UNCANCELLABLE } from "../../base/concurrency";
 import { type Json, type JsonObject, isArray, isObject, printJson } from "../../base/json";
 import { overwriteFile } from "../../common/commit/publish";
 import { withFreshIds } from "../../common/schema/edits";
-import { LOG_FOLDER } from "../../common/table-folder";
 import { BOOLEAN, INT, LONG, STRING, listOf, mapOf, structOf } from "../../common/views";
 import { copyRows, loadRows, openSession } from "../../engine";
 import { type DataType, type Field, type Value, childrenOf, isNested } from "../../model/schema";
-import { joinLocation } from "../../storage/location";
 import type { Action, LogFile, TableMetadata } from "../log/actions";
-import { CHECKPOINT_HINT, logFile } from "../log/listing";
+import { hintFile, logFile } from "../log/listing";
 import { protocolToJson } from "../log/protocol";
 import type { Log, Snapshot } from "../log/replay";
 import { physicalName } from "../log/schema";
@@ -26,10 +25,10 @@ function struct(members: Members): DataType | undefined {
   return present.length === 0 ? undefined : structOf(present);
 }
 
-const TEXTS = mapOf(STRING, STRING);
-const FILE: Members = {
+const STRING_MAP = mapOf(STRING, STRING);
+const FILE_MEMBERS: Members = {
   path: STRING,
-  partitionValues: TEXTS,
+  partitionValues: STRING_MAP,
   size: LONG,
   dataChange: BOOLEAN,
   deletionVector: struct({
@@ -43,14 +42,14 @@ const FILE: Members = {
   defaultRowCommitVersion: LONG,
 };
 
-/** Statistics mirror the schema, under physical names. */
-function mirror(
+/** A struct in the shape of `fields`, under their physical names, as statistics and partition values have. */
+function physicalStruct(
   fields: readonly Field[],
   metadata: TableMetadata,
   leafOf: (type: DataType) => DataType | undefined,
 ): DataType | undefined {
   const typeOf = ({ type }: Field): DataType | undefined =>
-    type.kind === "struct" ? mirror(type.fields, metadata, leafOf) : leafOf(type);
+    type.kind === "struct" ? physicalStruct(type.fields, metadata, leafOf) : leafOf(type);
   return struct(
     Object.fromEntries(fields.map((field) => [physicalName(field, metadata.mapping), typeOf(field)])),
   );
@@ -58,16 +57,16 @@ function mirror(
 
 function parsedMembers(metadata: TableMetadata): Members {
   const data = metadata.fields.filter((field) => !metadata.partitionFields.includes(field));
-  const bounds = mirror(data, metadata, (type) =>
+  const bounds = physicalStruct(data, metadata, (type) =>
     isNested(type) || ["binary", "boolean", "variant", "unknown"].includes(type.kind) ? undefined : type,
   );
   return {
-    partitionValues_parsed: mirror(metadata.partitionFields, metadata, (type) => type),
+    partitionValues_parsed: physicalStruct(metadata.partitionFields, metadata, (type) => type),
     stats_parsed: struct({
       numRecords: LONG,
       minValues: bounds,
       maxValues: bounds,
-      nullCount: mirror(data, metadata, () => LONG),
+      nullCount: physicalStruct(data, metadata, () => LONG),
       tightBounds: BOOLEAN,
     }),
   };
@@ -77,7 +76,7 @@ function checkpointType(metadata: TableMetadata): DataType | undefined {
   const setting = (form: string): string | undefined =>
     metadata.configuration.get(`delta.checkpoint.writeStatsAs${form}`)?.toLowerCase();
   const hasJsonStats = setting("Json") !== "false";
-  // Spark writes columns unless told not to, so a table may count on them alone without saying so.
+  // Spark writes struct statistics by default, so a table that turns JSON statistics off relies on them.
   const parsed =
     setting("Struct") === "true" || (!hasJsonStats && setting("Struct") !== "false")
       ? parsedMembers(metadata)
@@ -85,22 +84,22 @@ function checkpointType(metadata: TableMetadata): DataType | undefined {
   return struct({
     txn: struct({ appId: STRING, version: LONG, lastUpdated: LONG }),
     add: struct({
-      ...FILE,
+      ...FILE_MEMBERS,
       modificationTime: LONG,
-      tags: TEXTS,
+      tags: STRING_MAP,
       clusteringProvider: STRING,
       stats: hasJsonStats ? STRING : undefined,
       ...parsed,
     }),
-    remove: struct({ ...FILE, deletionTimestamp: LONG, extendedFileMetadata: BOOLEAN }),
+    remove: struct({ ...FILE_MEMBERS, deletionTimestamp: LONG, extendedFileMetadata: BOOLEAN }),
     metaData: struct({
       id: STRING,
       name: STRING,
       description: STRING,
-      format: struct({ provider: STRING, options: TEXTS }),
+      format: struct({ provider: STRING, options: STRING_MAP }),
       schemaString: STRING,
       partitionColumns: listOf(STRING),
-      configuration: TEXTS,
+      configuration: STRING_MAP,
       createdTime: LONG,
     }),
     protocol: struct({
@@ -117,11 +116,8 @@ function valueOf(type: DataType, json: Json | undefined): Value {
   if (json === undefined || json === null) return null;
   if (type.kind === "list")
     return isArray(json) ? json.map((item) => valueOf(type.element.type, item)) : null;
-  if (!isNested(type))
-    return (
-      (type.kind === "binary" && typeof json === "string" ? Buffer.from(json) : boundFromJson(type, json)) ??
-      null
-    );
+  if (type.kind === "binary" && typeof json === "string") return Buffer.from(json);
+  if (!isNested(type)) return boundFromJson(type, json) ?? null;
   if (!isObject(json)) return null;
   if (type.kind === "map")
     return Object.entries(json).map(([key, item]) => [key, valueOf(type.value.type, item)]);
@@ -147,14 +143,8 @@ function addOf(file: LogFile, metadata: TableMetadata): JsonObject {
   };
 }
 
-function checkpointActions({
-  protocol,
-  metadata,
-  files,
-  tombstones,
-  transactions,
-  domains,
-}: Snapshot): Action[] {
+function checkpointActions(snapshot: Snapshot): Action[] {
+  const { protocol, metadata, files, tombstones, transactions, domains } = snapshot;
   const oldest = Date.now() - tombstoneRetentionMs(metadata);
   const unexpired = [...tombstones.values()].filter(
     ({ native }) => Number(native.deletionTimestamp ?? 0) >= oldest,
@@ -169,7 +159,7 @@ function checkpointActions({
   ];
 }
 
-/** Returns false if another writer came first. */
+/** Returns false if the version has a classic checkpoint already. */
 export async function writeCheckpoint(
   { storage, root }: Pick<Log, "storage" | "root">,
   snapshot: Snapshot,
@@ -178,32 +168,16 @@ export async function writeCheckpoint(
   const fields = withFreshIds(childrenOf(checkpointType(snapshot.metadata) ?? STRING), () => ++lastId);
   const actions = checkpointActions(snapshot);
   // The commit has landed, so there is nothing left to cancel.
-  await using session = await openSession(new AbortController().signal);
-  const table = await loadRows(
-    session,
-    fields,
-    actions.map((action) => fields.map(({ name, type }) => valueOf(type, action[name]))),
-  );
-  const bytes = await readFile(
-    await copyRows(session, `FROM ${table}`, {
-      fields,
-      storesId: () => false,
-      codec: "snappy",
-      targetBytes: Infinity,
-    }),
-  );
+  await using session = await openSession(UNCANCELLABLE);
+  const rows = actions.map((action) => fields.map(({ name, type }) => valueOf(type, action[name])));
+  const options = { fields, storesId: () => false, codec: "snappy", targetBytes: Infinity } as const;
+  const table = await loadRows(session, fields, rows);
+  const bytes = await readFile(await copyRows(session, `FROM ${table}`, options));
 
-  const { version } = snapshot;
+  const { version, files } = snapshot;
   if (!(await storage.create(logFile(root, version, "checkpoint.parquet"), bytes))) return false;
-  const hint = {
-    version,
-    size: actions.length,
-    sizeInBytes: bytes.length,
-    numOfAddFiles: snapshot.files.size,
-  };
-  // Readers find a checkpoint without the hint.
-  await overwriteFile(storage, joinLocation(root, LOG_FOLDER, CHECKPOINT_HINT), `${printJson(hint)}\n`).catch(
-    () => undefined,
-  );
+  const hint = { version, size: actions.length, sizeInBytes: bytes.length, numOfAddFiles: files.size };
+  // Readers can find the checkpoint without the hint, so a failure is ignored.
+  await overwriteFile(storage, hintFile(root), `${printJson(hint)}\n`).catch(() => undefined);
   return true;
 }

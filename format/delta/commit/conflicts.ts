@@ -1,8 +1,8 @@
-// Whether the commits since a change read the table have made it wrong, and which of them did.
+// Conflict detection: whether a commit since a change read the table invalidates that change, and which one.
 import { printJson } from "../../base/json";
 import type { Predicate } from "../../model/predicate";
 import { fileName } from "../../storage/location";
-import { type LogFile, type TableMetadata, actionsOf, logFileFrom } from "../log/actions";
+import { type LogFile, type TableMetadata, actionsOf, filesOf, hasFile } from "../log/actions";
 import { type Commit, operationOf, readCommits } from "../log/history";
 import { protocolToJson } from "../log/protocol";
 import type { Snapshot } from "../log/replay";
@@ -17,11 +17,11 @@ export function isolationLevel({ configuration }: TableMetadata): (typeof LEVELS
   return LEVELS.find((level) => level.toLowerCase() === asked) ?? "Serializable";
 }
 
-/** What a change relied on, and what it does that other commits could spoil. */
-export interface Footprint {
+/** The rows that a change read and the files that it removes, which are what other commits can conflict with. */
+interface ConflictScope {
   readonly reads?: Predicate;
   readonly removed: readonly LogFile[];
-  /** Asks for serializable isolation, whatever the table does. */
+  /** Uses the Serializable level, whatever the table's isolation level. */
   readonly isStrict: boolean;
 }
 
@@ -39,29 +39,23 @@ function commitText(commit: Commit | undefined): string {
   return commit === undefined ? "Another commit" : `Version ${commit.version} (${operationOf(commit)})`;
 }
 
-/** It compares the two states themselves, so it holds even where the commits between them are gone. */
+/** Compares the two snapshots, so it works even if the commits between them have been cleaned up. */
 export async function conflictOf(
   base: Snapshot,
   source: DeltaSource,
-  { reads, removed, isStrict }: Footprint,
+  { reads, removed, isStrict }: ConflictScope,
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const current = source.snapshot;
-  const since = (): Promise<Commit[]> =>
-    readCommits(
-      source,
-      source.listing.commits.filter((version) => version > base.version),
-      signal,
-    );
+  const newer = source.listing.commits.filter((version) => version > base.version);
+  const since = (): Promise<Commit[]> => readCommits(source, newer, signal);
   const firstWith = async (kind: string): Promise<string> =>
     commitText((await since()).find(({ actions }) => actionsOf(actions, kind).length > 0));
   /** By location, the last commit that has an action of this kind for a file. */
   const commitsBy = async (kind: string): Promise<Map<string, Commit>> =>
     new Map(
       (await since()).flatMap((commit) =>
-        actionsOf(commit.actions, kind).map(
-          (body) => [logFileFrom(source.root, body).location, commit] as const,
-        ),
+        filesOf(source.root, commit.actions, kind).map(({ location }) => [location, commit] as const),
       ),
     );
 
@@ -70,22 +64,20 @@ export async function conflictOf(
   if (definitionOf(base) !== definitionOf(current))
     return `${await firstWith("metaData")} changed the schema or the properties.`;
 
-  const isIn = (snapshot: Snapshot, file: LogFile): boolean =>
-    snapshot.files.get(file.location)?.vectorId === file.vectorId;
   const isRead = (file: LogFile): boolean =>
     reads !== undefined && fileMightMatch(file, reads, base.metadata);
   const gone =
-    removed.find((file) => !isIn(current, file)) ??
-    [...base.files.values()].find((file) => !isIn(current, file) && isRead(file));
+    removed.find((file) => !hasFile(current.files, file)) ??
+    [...base.files.values()].find((file) => !hasFile(current.files, file) && isRead(file));
   if (gone !== undefined)
     return `${commitText((await commitsBy("remove")).get(gone.location))} removed or changed ${fileName(gone.location)}.`;
 
   const level = isStrict ? "Serializable" : isolationLevel(base.metadata);
-  const arrived = [...current.files.values()].filter((file) => !isIn(base, file) && isRead(file));
-  if (arrived.length === 0 || level === "SnapshotIsolation") return undefined;
+  const added = [...current.files.values()].filter((file) => !hasFile(base.files, file) && isRead(file));
+  if (added.length === 0 || level === "SnapshotIsolation") return undefined;
   const adders = await commitsBy("add");
-  // An append that read nothing can be taken to have come after this change.
-  const unseen = arrived.find(
+  // Under WriteSerializable a blind append can be ordered after this change, and so does not conflict.
+  const unseen = added.find(
     ({ location }) => level === "Serializable" || adders.get(location)?.info.isBlindAppend !== true,
   );
   return (

@@ -1,4 +1,4 @@
-// Rows into data files and change files, and the actions that add them.
+// Writes rows to data files and change data files, and builds the actions that add them.
 import { randomUUID } from "node:crypto";
 import { sumOf } from "../../base/collections";
 import { unsupported } from "../../base/errors";
@@ -23,7 +23,7 @@ import { targetFileBytes } from "../log/settings";
 import { boundToJson, partitionValue, partitionValueText, zonelessText } from "../log/values";
 import { CHANGE_TYPE } from "../scan/changes";
 
-/** Where new files go, and under which definition of the table. */
+/** Where new files go, and the metadata that they are written for. */
 export interface Destination {
   readonly root: string;
   readonly metadata: TableMetadata;
@@ -37,7 +37,7 @@ export interface NewFile {
 }
 
 /** `moved` files hold rows that the table already has. `change` files belong to the change data feed. */
-export type FileRole = "data" | "moved" | "change";
+type FileRole = "data" | "moved" | "change";
 
 /** Data files hold neither partition columns nor void ones, and use physical names. */
 export function writeOptions(metadata: TableMetadata, role: FileRole): WriteOptions {
@@ -45,11 +45,9 @@ export function writeOptions(metadata: TableMetadata, role: FileRole): WriteOpti
   const stored = metadata.fields.filter(
     (field) => !metadata.partitionFields.includes(field) && field.type.kind !== "unknown",
   );
+  const physical = mapFields(stored, (field) => ({ ...field, name: physicalName(field, metadata.mapping) }));
   return {
-    fields: [
-      ...mapFields(stored, (field) => ({ ...field, name: physicalName(field, metadata.mapping) })),
-      ...extra,
-    ],
+    fields: [...physical, ...extra],
     rowFields: [...metadata.fields, ...extra],
     storesId: (field) => metadata.mapping !== "none" && mappingIdOf(field) !== undefined,
     codec: "zstd",
@@ -70,7 +68,7 @@ export function indexedFieldIds(metadata: TableMetadata): Set<number> {
     );
     return new Set(chosen.map(({ field }) => field.id));
   }
-  // Without a limit every column is measured: it costs nothing, as the figures come from the file's footer.
+  // Without a limit every column has statistics. They cost nothing, as they come from the file's footer.
   const limit = Number(metadata.configuration.get("delta.dataSkippingNumIndexedCols") ?? -1);
   return new Set(stored.slice(0, limit < 0 ? undefined : limit).map(({ field }) => field.id));
 }
@@ -81,21 +79,21 @@ export function statisticsText(
   rowCount: number,
   statisticsOf: (field: Field) => ColumnStatistics | undefined,
 ): string {
-  function mirror(
+  function section(
     members: readonly Field[],
-    figureOf: (field: Field, statistics: ColumnStatistics) => Json | undefined,
+    valueOf: (field: Field, statistics: ColumnStatistics) => Json | undefined,
   ): JsonObject {
     const entries = members.map((field) => {
-      if (field.type.kind === "struct") return [field.name, mirror(field.type.fields, figureOf)] as const;
+      if (field.type.kind === "struct") return [field.name, section(field.type.fields, valueOf)] as const;
       const statistics = statisticsOf(field);
-      return [field.name, statistics && figureOf(field, statistics)] as const;
+      return [field.name, statistics && valueOf(field, statistics)] as const;
     });
     return Object.fromEntries(
-      entries.filter(([, figure]) => figure !== undefined && printJson(figure) !== "{}"),
+      entries.filter(([, value]) => value !== undefined && printJson(value) !== "{}"),
     );
   }
   const bounds = (side: "lower" | "upper"): JsonObject =>
-    mirror(fields, ({ type }, { lower, upper, nanCount = 0 }) => {
+    section(fields, ({ type }, { lower, upper, nanCount = 0 }) => {
       // JSON has no infinity, and readers take a maximum to be above NaN.
       const isFinite = [lower, upper].every((bound) => typeof bound !== "number" || Number.isFinite(bound));
       const bound = side === "lower" ? lower : upper;
@@ -105,18 +103,11 @@ export function statisticsText(
     numRecords: rowCount,
     minValues: bounds("lower"),
     maxValues: bounds("upper"),
-    nullCount: mirror(fields, (_, { nullCount }) => nullCount),
+    nullCount: section(fields, (_, { nullCount }) => nullCount),
   });
 }
 
-function writtenStatistics(metadata: TableMetadata, { rowCount, statistics }: WrittenFile): string {
-  const indexed = indexedFieldIds(metadata);
-  return statisticsText(writeOptions(metadata, "data").fields, rowCount, ({ id }) =>
-    indexed.has(id) ? statistics.get(id) : undefined,
-  );
-}
-
-/** `partition` has the log's text for each partition column, in order. */
+/** Moves a written file into the table. `partition` has the log's text for each partition column, in order. */
 export async function adoptFile(
   { root, metadata, files }: Destination,
   written: WrittenFile,
@@ -140,12 +131,11 @@ export async function adoptFile(
   const { rowCount, sizeBytes } = written;
   const file = { path, partitionValues: Object.fromEntries(pairs), size: sizeBytes };
   if (role === "change") return { action: { cdc: { ...file, dataChange: false } }, rowCount, sizeBytes };
-  const add = {
-    ...file,
-    modificationTime: Date.now(),
-    dataChange: role === "data",
-    stats: writtenStatistics(metadata, written),
-  };
+  const indexed = indexedFieldIds(metadata);
+  const stats = statisticsText(writeOptions(metadata, "data").fields, rowCount, ({ id }) =>
+    indexed.has(id) ? written.statistics.get(id) : undefined,
+  );
+  const add = { ...file, modificationTime: Date.now(), dataChange: role === "data", stats };
   return { action: { add }, rowCount, sizeBytes };
 }
 
@@ -155,25 +145,25 @@ export interface Staged {
   readonly rowCount: number;
 }
 
-/** Spells a partition value as the files that its rows come from do. */
-function spellerOf(
+/** Formats a partition value as the files that its rows come from did, which matters for timestamps with no zone. */
+function partitionFormatter(
   metadata: TableMetadata,
   origins: readonly LogFile[],
   field: Field,
 ): (value: Scalar | null) => string | null {
-  const spellings = new Map<string | null, string | null>();
+  const texts = new Map<string | null, string | null>();
   for (const file of field.type.kind === "timestamptz" ? origins : []) {
-    const ours = partitionValueText(field, partitionValue(file, field, metadata) ?? null);
-    const theirs = zonelessText(file, field, metadata) ?? ours;
-    if (spellings.has(ours) && spellings.get(ours) !== theirs) {
+    const canonical = partitionValueText(field, partitionValue(file, field, metadata) ?? null);
+    const stored = zonelessText(file, field, metadata) ?? canonical;
+    if (texts.has(canonical) && texts.get(canonical) !== stored) {
       throw unsupported(
-        `Some files give ${field.name} = ${ours ?? ""} with a time zone and some without, so they may not be one partition.`,
+        `Some files give ${field.name} = ${canonical ?? ""} with a time zone and some without, so they may not be one partition.`,
         "Make the change with Spark, in the zone that wrote them.",
       );
     }
-    spellings.set(ours, theirs);
+    texts.set(canonical, stored);
   }
-  return (value) => spellings.get(partitionValueText(field, value)) ?? partitionValueText(field, value);
+  return (value) => texts.get(partitionValueText(field, value)) ?? partitionValueText(field, value);
 }
 
 /**
@@ -188,26 +178,18 @@ export async function stage(
   origins: readonly LogFile[] = [],
   extent?: RowExtent,
 ): Promise<Staged> {
-  const spellers = metadata.partitionFields.map((field) => spellerOf(metadata, origins, field));
+  const formatters = metadata.partitionFields.map((field) => partitionFormatter(metadata, origins, field));
   const partitionBy = metadata.partitionFields.map(({ id, type }) => ({ fieldId: id, type }));
-  const staged = await stageRows(
-    session,
-    rows,
-    writeOptions(metadata, role).rowFields ?? [],
-    {
-      partitionBy,
-      sortBy: [],
-    },
-    extent,
-  );
+  const fields = writeOptions(metadata, role).rowFields ?? [];
+  const staged = await stageRows(session, rows, fields, { partitionBy, sortBy: [] }, extent);
   const partitions = staged.map((partition) => ({
     ...partition,
-    texts: spellers.map((spell, index) => spell(partition.values[index] ?? null)),
+    texts: formatters.map((format, index) => format(partition.values[index] ?? null)),
   }));
   return { role, partitions, rowCount: sumOf(partitions, ({ rowCount }) => rowCount) };
 }
 
-/** Names the folder too, where every file of this role goes into one. */
+/** Like `writeOptions`, and names the folder too if every file of this role goes into the same one. */
 export function writeOptionsAt({ root, metadata }: Destination, role: FileRole): WriteOptions {
   const isInRoot = role !== "change" && metadata.partitionFields.length === 0;
   return { ...writeOptions(metadata, role), folder: isInRoot ? root : undefined };

@@ -1,4 +1,4 @@
-// What a table keeps beside its log for readers that do not know Delta. A commit must not leave them behind.
+// Readers that do not know Delta see a table through UniForm or symlink manifests. A commit must not leave those stale.
 import { type Refusal, asTableError } from "../../base/errors";
 import { type ChangeKind, traitsOf } from "../../model/operation-traits";
 import type { Log, Snapshot } from "../log/replay";
@@ -22,10 +22,10 @@ export function uniFormRefusal(snapshot: Snapshot): Refusal | undefined {
   };
 }
 
-export function mirrorRefusal(snapshot: Snapshot, kind: ChangeKind): Refusal | undefined {
+export function externalReaderRefusal(snapshot: Snapshot, kind: ChangeKind): Refusal | undefined {
   const { configuration } = snapshot.metadata;
   if (kind === "generate-manifests") return manifestRefusal(configuration, snapshot.files.values());
-  // Neither changes what a mirror shows, and properties must stay settable so that a mirror can be turned off.
+  // Neither changes what those readers see, and properties must stay settable so that either can be turned off.
   const { changes } = traitsOf(kind);
   if (changes === "housekeeping" || changes === "properties") return undefined;
   return (
@@ -34,8 +34,8 @@ export function mirrorRefusal(snapshot: Snapshot, kind: ChangeKind): Refusal | u
   );
 }
 
-/** Runs once `after` is committed, and so never throws. It returns what is left undone, if anything. */
-export async function updateMirrors(
+/** Runs once `after` is committed, and so never throws. It returns a failure for the caller to report. */
+export async function updateManifestsAfterCommit(
   log: Pick<Log, "storage" | "root">,
   before: DeltaSource | undefined,
   after: Snapshot,

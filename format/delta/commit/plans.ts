@@ -1,10 +1,10 @@
-// From what an operation intends to the Plan that a person approves.
-import { type JsonObject, asStringMap, isObject, optional, parseJson, printJson } from "../../base/json";
+// Builds the Plan that a user previews and applies, from an operation's changes.
+import { type JsonObject, asStringMap, optional, parseJson, printJson } from "../../base/json";
 import { NO_RESULT, type Plan, type Preview, type ResultSet, unchangedPlan } from "../../model/plan";
 import type { Field } from "../../model/schema";
-import { type Changes, type Intent, applyIntent } from "./apply";
+import { type Changes, type Intent, commitWithRetries } from "./apply";
 import { ensureManifestsPossible, keepsManifests } from "./symlink-manifests";
-import type { LogFile, TableMetadata } from "../log/actions";
+import type { TableMetadata } from "../log/actions";
 import { protocolToJson, upgradeWarnings } from "../log/protocol";
 import type { Snapshot } from "../log/replay";
 import { printSchema } from "../log/schema";
@@ -36,7 +36,7 @@ export function metadataWith(
   };
 }
 
-/** With the JSON that the log keeps inside strings spelled out. */
+/** The action with the JSON in its `schemaString` and `stats` strings parsed, for display. */
 export function readableAction(body: JsonObject): JsonObject {
   const expanded = ["schemaString", "stats"].flatMap((key) => {
     try {
@@ -50,58 +50,48 @@ export function readableAction(body: JsonObject): JsonObject {
 
 export function diffOf(before: Snapshot | undefined, edit: Edit): Preview["diff"] {
   const print = (
-    protocol: Snapshot["protocol"] | undefined,
-    metadata: JsonObject | undefined,
     rest: JsonObject,
+    protocol = before?.protocol,
+    metadata = before?.metadata.native,
   ): string =>
-    protocol === undefined || !isObject(metadata)
+    protocol === undefined || metadata === undefined
       ? ""
       : `${printJson({ ...rest, protocol: protocolToJson(protocol), metaData: readableAction(metadata) }, 2)}\n`;
-  const paths = (files: readonly LogFile[]): JsonObject => ({
-    filesThatGo: files.slice(0, FILES_SHOWN).map(({ native }) => native.path ?? null),
-  });
-  const version = (before?.version ?? -1) + 1;
+  const paths = (edit.removed ?? []).slice(0, FILES_SHOWN).map(({ native }) => native.path ?? null);
+  const version = before?.version ?? -1;
   const commit = { operation: edit.operation, operationParameters: edit.parameters };
   return {
-    before: print(before?.protocol, before?.metadata.native, {
-      version: version - 1,
-      ...(edit.removed?.length ? paths(edit.removed) : {}),
-    }),
-    after: print(edit.protocol ?? before?.protocol, edit.metadata ?? before?.metadata.native, {
-      version,
-      commit,
-    }),
+    before: print({ version, filesThatGo: paths.length > 0 ? paths : undefined }),
+    after: print({ version: version + 1, commit }, edit.protocol, edit.metadata),
   };
 }
 
-/** New properties may turn on symlink manifests, or what they cannot describe. */
+/** New properties may turn on symlink manifests, or a feature that those cannot be combined with. */
 function ensureManifestsAllow({ files }: Snapshot, { metadata, removed }: Edit): void {
   const configuration = metadata && optional(metadata, "configuration", asStringMap);
   if (configuration === undefined || !keepsManifests(configuration)) return;
   const gone = new Set(removed);
-  ensureManifestsPossible(
-    configuration,
-    [...files.values()].filter((file) => !gone.has(file)),
-  );
+  const kept = [...files.values()].filter((file) => !gone.has(file));
+  ensureManifestsPossible(configuration, kept);
+}
+
+/** `before` is undefined for a new table. */
+export function previewedPlan(before: Snapshot | undefined, edit: Edit, apply: Plan["apply"]): Plan {
+  const { summary, details = [], warnings = [], result = NO_RESULT } = edit;
+  return {
+    preview: { summary, details, warnings, changesTable: true, diff: diffOf(before, edit) },
+    expected: result,
+    apply,
+    [Symbol.asyncDispose]: () => Promise.resolve(),
+  };
 }
 
 export function planOf(source: DeltaSource, edit: Edit, intent: Intent): Plan {
   const { snapshot } = source;
   ensureManifestsAllow(snapshot, edit);
-  const { summary, details = [], warnings = [], result = NO_RESULT } = edit;
   const upgrade = upgradeWarnings(snapshot.protocol, edit.protocol ?? snapshot.protocol);
-  return {
-    preview: {
-      summary,
-      details,
-      warnings: [...upgrade, ...warnings],
-      changesTable: true,
-      diff: diffOf(snapshot, edit),
-    },
-    expected: result,
-    apply: (work) => applyIntent(source, intent, work),
-    [Symbol.asyncDispose]: () => Promise.resolve(),
-  };
+  const warnings = [...upgrade, ...(edit.warnings ?? [])];
+  return previewedPlan(snapshot, { ...edit, warnings }, (work) => commitWithRetries(source, intent, work));
 }
 
 /** Plans a commit that writes no files. Text in place of an edit says why there is nothing to do. */

@@ -1,5 +1,5 @@
 // Why a table does not allow a kind of change.
-import { type Refusal, TableError } from "../../base/errors";
+import { type Refusal, TableError, invalid } from "../../base/errors";
 import { offerOf } from "../../model/offer";
 import type { OperationOf, PartitionFieldDefinition, Term } from "../../model/operation";
 import { type ChangeKind, traitsOf } from "../../model/operation-traits";
@@ -12,7 +12,7 @@ import { columnMetadata, leafTypeNamed } from "../log/schema";
 import { logRetentionMs, tombstoneRetentionMs } from "../log/settings";
 import { type DeltaSource, checksumRefusal } from "../log/source";
 import { FEATURES, TABLE_FEATURES, type TableFeature, matchesKey } from "../log/table-features";
-import { mirrorRefusal } from "./mirrors";
+import { externalReaderRefusal } from "./mirrors";
 
 const IDENTIFIERS = {
   message: "A Delta table has no identifier fields.",
@@ -25,7 +25,7 @@ export const REFS = {
 };
 
 const VACUUM = {
-  message: "A Delta table has one job for old files and orphans alike.",
+  message: "In a Delta table, VACUUM removes both expired files and orphan files.",
   remedy: "Use VACUUM t.",
 };
 
@@ -97,13 +97,12 @@ function retentionRefusal(metadata: TableMetadata, kind: ChangeKind): Refusal | 
 }
 
 export function refusalOf(source: DeltaSource, kind: ChangeKind): Refusal | undefined {
-  const { root } = source;
   const { protocol, metadata } = source.snapshot;
-  const always =
+  const general =
     (NOT_IN_DELTA as Partial<Record<ChangeKind, Refusal>>)[kind] ??
     checksumRefusal(source) ??
-    protocolRefusal(protocol, root);
-  if (always !== undefined) return always;
+    protocolRefusal(protocol, source.root);
+  if (general !== undefined) return general;
   if (traitsOf(kind).removesRows === true && isEnabled(metadata, TABLE_FEATURES.appendOnly.property)) {
     return {
       message: "The table is append-only, so its rows cannot be changed or removed.",
@@ -111,7 +110,9 @@ export function refusalOf(source: DeltaSource, kind: ChangeKind): Refusal | unde
     };
   }
   return (
-    mirrorRefusal(source.snapshot, kind) ?? retentionRefusal(metadata, kind) ?? columnRefusal(metadata, kind)
+    externalReaderRefusal(source.snapshot, kind) ??
+    retentionRefusal(metadata, kind) ??
+    columnRefusal(metadata, kind)
   );
 }
 
@@ -126,20 +127,16 @@ function wantedPartitioning(
   const current = partitionFields.map(({ name }): Term => ({ column: [name], transform: "identity" }));
   if (change.kind === "set-partitioning") return change.fields;
   if (change.kind === "add-partition-field") return [...current, change.field];
-  const index = partitionFields.findIndex(
-    ({ name }) => name.toLowerCase() === change.field.column.join(".").toLowerCase(),
-  );
+  const column = change.field.column.join(".");
+  const index = partitionFields.findIndex(({ name }) => name.toLowerCase() === column.toLowerCase());
   if (index < 0)
-    throw new TableError({
-      code: "invalid",
-      message: `The table is not partitioned by ${change.field.column.join(".")}.`,
-      remedy: "DESCRIBE DETAIL t lists its partition columns.",
-    });
-  return current.toSpliced(
-    index,
-    1,
-    ...(change.kind === "replace-partition-field" ? [change.replacement] : []),
-  );
+    throw invalid(
+      `The table is not partitioned by ${column}.`,
+      "DESCRIBE DETAIL t lists its partition columns.",
+    );
+  return change.kind === "replace-partition-field"
+    ? current.with(index, change.replacement)
+    : current.toSpliced(index, 1);
 }
 
 export function noPartitionEvolution(metadata: TableMetadata, change: PartitionChange): TableError {

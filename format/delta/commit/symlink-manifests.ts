@@ -13,8 +13,8 @@ import { storedPartitionText } from "../log/values";
 export const SYMLINK_MANIFESTS = "delta.compatibility.symlinkFormatManifest.enabled";
 export const MANIFEST_FOLDER = "_symlink_format_manifest";
 const MANIFEST = "manifest";
-/** A writer that never pauses rewrites the manifests itself, so there is no need to chase it for long. */
-const MOST_ROUNDS = 5;
+/** A concurrent writer updates the manifests after its own commits, so a few rounds are enough. */
+const MAX_ROUNDS = 5;
 
 /** What Hive escapes in a folder's name. Readers find a partition's manifest by that name. */
 const ESCAPED = /(?=\p{ASCII})[\p{Cc}"#%'*/:=?\\{[\]^]/gu;
@@ -26,7 +26,7 @@ export function keepsManifests(configuration: Configuration): boolean {
   return isEnabled({ configuration }, SYMLINK_MANIFESTS);
 }
 
-/** A manifest's reader takes each Parquet file as it is, and knows nothing that only the log says. */
+/** Readers of a manifest read its Parquet files directly, and never see the log. */
 export function manifestRefusal(configuration: Configuration, files: Iterable<LogFile>): Refusal | undefined {
   const { columnMapping, deletionVectors } = TABLE_FEATURES;
   if ((configuration.get(columnMapping.property) ?? "none").toLowerCase() !== "none") {
@@ -126,8 +126,8 @@ export async function updateManifests(
 ): Promise<void> {
   const exists = (await storage.list(joinLocation(root, MANIFEST_FOLDER))).length > 0;
   let written = exists ? before : undefined;
-  // Another writer may commit meanwhile, and have its newer manifests overwritten by ours. So look again afterwards.
-  for (let round = 0; round < MOST_ROUNDS; round++) {
+  // Another writer may commit meanwhile, and have its newer manifests overwritten by ours. So check again afterwards.
+  for (let round = 0; round < MAX_ROUNDS; round++) {
     const source = await loadSource(storage, root, written ?? before);
     if (source.snapshot.version === written?.snapshot.version) return;
     await writeManifests(source, written && changedManifests(root, written.snapshot, source.snapshot));

@@ -1,4 +1,4 @@
-// Holds new rows to the table's rules.
+// Checks new rows against the table's constraints, and computes their generated columns.
 import { countText } from "../../base/display";
 import { TableError, invalid, unsupported } from "../../base/errors";
 import { type Session, ensureBoolean, hasOwnOrder, namedColumns } from "../../engine";
@@ -6,11 +6,16 @@ import { type Field, byName, fieldByPath, isIntegral } from "../../model/schema"
 import { cast, positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
 import { type Translation, translateSparkExpression } from "../../sql/spark-expression";
 import type { TableMetadata } from "../log/actions";
-import { type RowRule, conditionsOf, ensureColumnsExist, generatedColumns } from "./row-rules";
+import { type RowRule, conditionsOf, generatedColumns } from "./row-rules";
 
 function translated(metadata: TableMetadata, { owner, expression, isLength }: RowRule): Translation {
   const translation = translateSparkExpression(expression, owner, metadata.fields);
-  ensureColumnsExist(metadata, owner, translation.columns);
+  const missing = translation.columns.find((path) => fieldByPath(metadata.fields, path) === undefined);
+  if (missing !== undefined)
+    throw unsupported(
+      `${owner} refers to ${missing.join(".")}, which is not a column.`,
+      "Correct it, or drop it.",
+    );
   const padded = translation.columns
     .map((path) => fieldByPath(metadata.fields, path)?.field)
     .find((field) => field !== undefined && hasOwnOrder(field.type));
@@ -54,7 +59,7 @@ export async function ensureHolds(
   );
 }
 
-/** Holds rows to the constraints as they will read back, which for an empty partition value is as null. */
+/** Checks rows as they will be read back: an empty partition value becomes null. */
 export async function ensureConditions(
   session: Session,
   metadata: TableMetadata,
@@ -71,22 +76,19 @@ export async function ensureConditions(
 }
 
 /**
- * Works out generated columns, and checks every rule. An insert has `given` some columns, and an update has `assigned`
+ * Computes generated columns, and checks every rule. An insert has `given` some columns, and an update has `assigned`
  * some. Both queries have the columns `c0, c1, …`, then `file` and `pos`.
  */
 export async function checkedRows(
   session: Session,
   metadata: TableMetadata,
   rows: string,
-  {
-    assigned,
-    given = assigned ?? [],
-  }: { readonly given?: readonly Field[]; readonly assigned?: readonly Field[] },
+  { assigned, given = assigned ?? [] }: Partial<Record<"given" | "assigned", readonly Field[]>>,
 ): Promise<string> {
   const fields = withSqlNames(metadata.fields);
   const generated = generatedColumns(metadata).flatMap((rule) => {
     const { sql, columns } = translated(metadata, rule);
-    // A value whose inputs have not changed stays, since its writer may have worked it out in another time zone.
+    // A value is kept if its inputs have not changed, since it may have been computed in another time zone.
     const inputs = [rule.column, ...columns.map(([name = ""]) => byName(metadata.fields, name))];
     if (assigned !== undefined && !assigned.some((field) => inputs.includes(field))) return [];
     return [{ rule, value: cast(isIntegral(rule.column.type) ? `trunc(${sql})` : sql, rule.column.type) }];
@@ -104,13 +106,8 @@ export async function checkedRows(
 
   for (const { rule, value } of generated) {
     const name = quoteName(rule.column.name);
-    await ensureHolds(
-      session,
-      metadata,
-      filled,
-      rule,
-      `${name} IS NOT DISTINCT FROM ${value}${rule.column.required ? ` AND ${name} IS NOT NULL` : ""}`,
-    );
+    const notNull = rule.column.required ? ` AND ${name} IS NOT NULL` : "";
+    await ensureHolds(session, metadata, filled, rule, `${name} IS NOT DISTINCT FROM ${value}${notNull}`);
   }
   await ensureConditions(session, metadata, filled);
   return filled;

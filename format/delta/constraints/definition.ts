@@ -33,11 +33,8 @@ export function deltaField(column: ColumnDefinition): Field {
   const field = fieldFromDefinition(column);
   for (const placed of allFields([field])) {
     const { type } = placed.field;
-    if (
-      isNested(type) ||
-      (deltaTypeName(type) !== undefined && type.kind !== "variant" && type.kind !== "unknown")
-    )
-      continue;
+    if (isNested(type)) continue;
+    if (deltaTypeName(type) !== undefined && type.kind !== "variant" && type.kind !== "unknown") continue;
     throw unsupported(
       `${nameOf(placed)} is ${typeText(type)}, which Lakescope cannot write to a Delta table.`,
       "Choose another type, such as STRING or BINARY.",
@@ -80,12 +77,9 @@ export function withMapping(
   const ids = new Map(unmapped.map(({ field }) => [field.id, ++lastId]));
   const mapped = mapFields(fields, (field) => {
     const id = ids.get(field.id);
-    return id === undefined
-      ? field
-      : withColumnMetadata(field, {
-          [MAPPING_ID]: id,
-          [PHYSICAL_NAME]: columns === "existing" ? field.name : `col-${randomUUID()}`,
-        });
+    if (id === undefined) return field;
+    const name = columns === "existing" ? field.name : `col-${randomUUID()}`;
+    return withColumnMetadata(field, { [MAPPING_ID]: id, [PHYSICAL_NAME]: name });
   });
   return { fields: mapped, configuration: new Map(configuration).set(MAX_COLUMN_ID, String(lastId)) };
 }

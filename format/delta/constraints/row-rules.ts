@@ -1,7 +1,7 @@
 // What every row must satisfy: constraints, invariants, lengths and generated columns, as the table stores them.
 import { asObject, asString, parseJson } from "../../base/json";
-import { decoding, unsupported } from "../../base/errors";
-import { type Field, type PlacedField, allFields, fieldByPath, nameOf, pathOf } from "../../model/schema";
+import { decoding } from "../../base/errors";
+import { type Field, type PlacedField, allFields, nameOf, pathOf } from "../../model/schema";
 import { tokenize } from "../../sql/tokens";
 import type { TableMetadata } from "../log/actions";
 import { columnMetadata } from "../log/schema";
@@ -38,13 +38,10 @@ function invariantsOf({ fields }: TableMetadata): RowRule[] {
     const stored = columnMetadata(placed.field)[TABLE_FEATURES.invariants.columnKey];
     if (typeof stored !== "string") return [];
     const owner = `The invariant on ${nameOf(placed)}`;
-    const expression = decoding(owner, () =>
-      asString(
-        asObject(asObject(parseJson(stored), "it").expression, "its expression").expression,
-        "its expression",
-      ),
-    );
-    return [{ owner, expression, column: placed.field }];
+    return decoding(owner, () => {
+      const { expression } = asObject(asObject(parseJson(stored), "it").expression, "its expression");
+      return [{ owner, expression: asString(expression, "its expression"), column: placed.field }];
+    });
   });
 }
 
@@ -83,8 +80,8 @@ export function generatedColumns({ fields }: TableMetadata): (RowRule & { readon
 }
 
 /**
- * A rule that may read the field, and so would break if it were renamed, dropped or retyped. It goes by the words
- * in the rule, so that it also works on one that Lakescope cannot evaluate.
+ * A rule that may read the field, and so would break if it were renamed, dropped or retyped. It matches the
+ * rule's tokens, so that it also works for a rule that Lakescope cannot evaluate.
  */
 export function ruleUsing(metadata: TableMetadata, { field }: PlacedField): RowRule | undefined {
   const name = field.name.toLowerCase();
@@ -93,27 +90,10 @@ export function ruleUsing(metadata: TableMetadata, { field }: PlacedField): RowR
     statisticsColumns === undefined
       ? []
       : [{ owner: "The property delta.dataSkippingStatsColumns", expression: statisticsColumns }];
-  return [
-    ...constraintRules(metadata),
-    ...invariantsOf(metadata),
-    ...generatedColumns(metadata),
-    ...listed,
-  ].find(({ expression }) =>
+  const rules = [constraintRules, invariantsOf, generatedColumns].flatMap((rulesOf) => rulesOf(metadata));
+  return [...rules, ...listed].find(({ expression }) =>
     tokenize(expression.replace(/\\./gs, "")).some(
       ({ kind, value }) => kind !== "string" && value.toLowerCase() === name,
     ),
   );
-}
-
-export function ensureColumnsExist(
-  metadata: TableMetadata,
-  owner: string,
-  paths: readonly (readonly string[])[],
-): void {
-  const missing = paths.find((path) => fieldByPath(metadata.fields, path) === undefined);
-  if (missing !== undefined)
-    throw unsupported(
-      `${owner} refers to ${missing.join(".")}, which is not a column.`,
-      "Correct it, or drop it.",
-    );
 }

@@ -25,7 +25,7 @@ function varcharLength(sized: string | undefined): number | undefined {
   return length === undefined ? undefined : Number(length);
 }
 
-/** The most characters that a column, or each member of it, may hold. Throws if Spark would do more than count them. */
+/** The most characters that a column, or each member of it, may hold. Throws for a limit that we cannot enforce. */
 export function lengthLimits(placed: PlacedField): { text: PlacedField; length: number }[] {
   const declared = declaredType(placed.field);
   if (declared === undefined) return [];
@@ -38,7 +38,7 @@ export function lengthLimits(placed: PlacedField): { text: PlacedField; length: 
   try {
     type = parseType(declared);
   } catch {
-    // Spark does not quote the names in it.
+    // Spark does not quote the field names in a declared type, so it may not parse.
     throw refusal();
   }
   return leafFields([{ ...placed.field, type }]).flatMap(({ field, ancestors }) => {
@@ -62,12 +62,12 @@ export function withDeclaredLength(field: Field, path: readonly string[]): Field
   );
 }
 
-/** A string column as `ALTER COLUMN … TYPE` leaves it, given another kind of text. Undefined if it is that already. */
+/** A string column after `ALTER COLUMN … TYPE` to another text type. Undefined if it has that type already. */
 export function withLongerText(target: PlacedField, type: DataType): Field | undefined {
   const { field, ancestors } = target;
   const [from, to] = [declaredType(field), sizedTextOf(type)];
-  const holder = ancestors.find((ancestor) => declaredType(ancestor) !== undefined);
-  if (holder !== undefined) throw fixedShape(holder);
+  const parent = ancestors.find((ancestor) => declaredType(ancestor) !== undefined);
+  if (parent !== undefined) throw nestedCharError(parent);
   if (from?.toLowerCase() === to) return undefined;
   if (to !== undefined && !((varcharLength(to) ?? NaN) >= (varcharLength(from) ?? NaN))) {
     throw invalid(
@@ -81,17 +81,17 @@ export function withLongerText(target: PlacedField, type: DataType): Field | und
   );
 }
 
-function fixedShape(column: Field): TableError {
+function nestedCharError(column: Field): TableError {
   return unsupported(
     `${column.name} is ${declaredType(column) ?? ""}, and Lakescope cannot change the fields of a column that holds a CHAR or VARCHAR.`,
     "Make the change with Spark.",
   );
 }
 
-/** Spark goes by a nested column's declared type, which would no longer describe it. */
+/** Refuses to change the fields of a column that has a declared type, since Spark would still use that type. */
 export function ensureDeclaredShapes(before: readonly Field[], after: readonly Field[]): void {
   for (const old of before.filter((column) => declaredType(column) !== undefined)) {
     const column = after.find(({ id }) => id === old.id);
-    if (column !== undefined && typeText(column.type) !== typeText(old.type)) throw fixedShape(old);
+    if (column !== undefined && typeText(column.type) !== typeText(old.type)) throw nestedCharError(old);
   }
 }

@@ -31,8 +31,8 @@ function samplesOf({ files, metadata }: Snapshot, instant: PlacedField, generate
 }
 
 /**
- * Refuses new rows if the table's files show that a generated partition column is worked out in another zone. An update
- * that has `assigned` only other columns keeps the values that were worked out there.
+ * Refuses new rows if the table's files show that a generated partition column is computed in another zone. An update
+ * is allowed if it has `assigned` only other columns, as it then keeps the stored values.
  */
 export async function ensureGeneratedInUtc(
   snapshot: Snapshot,
@@ -65,7 +65,7 @@ export async function ensureGeneratedInUtc(
     if (differing === 0) continue;
     throw new TableError({
       code: "unsupported",
-      message: `${owner} (${expression}) has been worked out in a time zone other than UTC. Lakescope would put rows in partitions where that zone's filters on ${nameOf(instant)} miss them.`,
+      message: `${owner} (${expression}) was computed in a time zone other than UTC. Lakescope would put rows in partitions where that zone's filters on ${nameOf(instant)} miss them.`,
       remedy: "Make the change with Spark, in the zone of the table's other writers.",
       isLimit: true,
     });

@@ -1,4 +1,4 @@
-// Two versions' files, made readable in one set of columns.
+// The files that differ between two versions, prepared so that both sides are read with one schema.
 import { sumOf } from "../../base/collections";
 import type { Predicate } from "../../model/predicate";
 import type { Difference, FileChange, VersionFiles } from "../../model/history";
@@ -20,7 +20,7 @@ import { recordCount } from "../log/values";
 import { columnIdentifier, ensureNotVacuumed, scanFileOf } from "../scan/scan";
 import { fileMightMatch } from "../scan/skipping";
 import { vectorLocation } from "../scan/vectors";
-import type { Files } from "./walk";
+import type { FileSet } from "./walk";
 
 /** Below every id that a schema or the engine gives. */
 const FIRST_SPARE_ID = -1000;
@@ -31,15 +31,15 @@ function sharesPhysicalNames(own: TableMetadata, view: TableMetadata): boolean {
   return own.fields.some((field) => names.has(physicalName(field, own.mapping)));
 }
 
-/** One version's fields under the ids that the same columns have in another, since without mapping ids do not last. */
+/** One version's fields, with the ids that the same columns have in `view`. Ids are stable only with column mapping. */
 export function alignedFields(own: TableMetadata, view: TableMetadata): Field[] {
   const isPhysical = sharesPhysicalNames(own, view);
-  const lastingName = (field: Field, { mapping }: TableMetadata): string =>
+  const stableName = (field: Field, { mapping }: TableMetadata): string =>
     isPhysical ? physicalName(field, mapping) : field.name;
   let spare = FIRST_SPARE_ID;
   function aligned(field: Field, others: readonly Field[]): Field {
-    const named = others.map((other) => ({ name: lastingName(other, view), other }));
-    const match = byName(named, lastingName(field, own))?.other;
+    const named = others.map((other) => ({ name: stableName(other, view), other }));
+    const match = byName(named, stableName(field, own))?.other;
     const inner = match?.type.kind === field.type.kind ? childrenOf(match.type) : [];
     return {
       ...field,
@@ -50,7 +50,7 @@ export function alignedFields(own: TableMetadata, view: TableMetadata): Field[] 
   return own.fields.map((field) => aligned(field, view.fields));
 }
 
-/** A RESTORE can narrow a type again, and the values from before it still have to be shown. */
+/** `view` with the wider of each column's two types. RESTORE can narrow a type, and earlier values must still fit. */
 export function widenedFor(view: TableMetadata, other: TableMetadata): TableMetadata {
   const others = alignedFields(other, view);
   const fields = mapFields(view.fields, (field) => {
@@ -62,7 +62,7 @@ export function widenedFor(view: TableMetadata, other: TableMetadata): TableMeta
 
 async function sideOf(
   source: DeltaSource,
-  { version, metadata: own, files: all }: Files,
+  { version, metadata: own, files: all }: FileSet,
   view: TableMetadata,
   filter: Predicate,
   signal: AbortSignal,
@@ -115,7 +115,7 @@ function changesOf(
 
 export async function differenceOf(
   source: DeltaSource,
-  [from, to]: readonly [Files, Files],
+  [from, to]: readonly [FileSet, FileSet],
   view: TableMetadata,
   filter: Predicate,
   signal: AbortSignal,

@@ -1,42 +1,35 @@
 import { sumOf } from "../../base/collections";
 import { asTableError, notFound } from "../../base/errors";
-import { type Json, isObject, printJson } from "../../base/json";
+import { type Json, isObject } from "../../base/json";
 import type { CommitDetails, Definition, History, HistoryCommit, Totals } from "../../model/history";
 import type { Work } from "../../model/work";
-import { type LogFile, type TableMetadata, actionsOf } from "../log/actions";
+import { type LogFile, type TableMetadata, actionsOf, hasFile } from "../log/actions";
 import { type Commit, commitTimes, readCommits, resolveVersion, snapshotAt, versionOf } from "../log/history";
 import { protocolText } from "../log/protocol";
 import { type Snapshot, replay } from "../log/replay";
 import type { DeltaSource } from "../log/source";
-import { recordCount } from "../log/values";
+import { recordCount, textOf } from "../log/values";
 import { alignedFields, differenceOf, widenedFor } from "./difference";
-import { type Files, baseAt, earliestStart, walkLog } from "./walk";
-
-function partitioningOf({ partitionFields }: TableMetadata): string {
-  return partitionFields.map(({ name }) => name).join(", ") || "unpartitioned";
-}
+import { type FileSet, baseAt, earliestStart, commitChanges } from "./walk";
 
 function definitionOf({ metadata, protocol }: Snapshot, view: TableMetadata): Definition {
   return {
     fields: alignedFields(metadata, view),
     settings: new Map([
-      ["partitioning", partitioningOf(metadata)],
+      ["partitioning", metadata.partitionFields.map(({ name }) => name).join(", ") || "unpartitioned"],
       ["protocol", protocolText(protocol)],
     ]),
     properties: metadata.configuration,
   };
 }
 
-function onlyIn(own: Snapshot, other: Snapshot | undefined): Files {
-  const files = [...own.files.values()].filter(
-    ({ location, vectorId }) => other?.files.get(location)?.vectorId !== vectorId,
-  );
+function onlyIn(own: Snapshot, other: Snapshot | undefined): FileSet {
+  const files = [...own.files.values()].filter((file) => !hasFile(other?.files, file));
   return { version: own.version, metadata: own.metadata, files };
 }
 
 function factsOf({ info }: Commit): [string, string][] {
-  const text = (value: Json | undefined): string =>
-    typeof value === "string" ? value : printJson(value ?? null);
+  const text = (value: Json | undefined): string => textOf(value) ?? "null";
   return Object.entries(info).flatMap(([name, value]): [string, string][] => {
     if (["operation", "timestamp", "inCommitTimestamp", "engineInfo", "userName"].includes(name)) return [];
     if (!isObject(value)) return [[name, text(value)]];
@@ -45,8 +38,14 @@ function factsOf({ info }: Commit): [string, string][] {
   });
 }
 
-/** Only a commit with a `metaData` action can have any, and only the log before it says which. */
-async function marksIn(
+function shapeOf({ fields }: TableMetadata): string {
+  return JSON.stringify(fields, (key, value: unknown) =>
+    key === "native" || key === "id" ? undefined : value,
+  );
+}
+
+/** Which commits change the schema or the partitioning. Each `metaData` action is compared with the one before. */
+async function definitionChanges(
   source: DeltaSource,
   commits: readonly Commit[],
   signal: AbortSignal,
@@ -59,25 +58,20 @@ async function marksIn(
   if (versions.length === 0) return marks;
   try {
     const base = await baseAt(source, Math.min(...versions) - 1);
-    const quietly = { signal, report: () => undefined };
-    for await (const { before, after } of walkLog(source, base, Math.max(...versions), quietly)) {
-      const [was, is] = [before.metadata, after.metadata];
-      if (was === is) continue;
-      const shapeOf = ({ fields }: TableMetadata): string =>
-        JSON.stringify(fields, (key, value: unknown) =>
-          key === "native" || key === "id" ? undefined : value,
-        );
-      const aligned = alignedFields(was, is);
-      const sources = was.partitionFields.map((field) => aligned[was.fields.indexOf(field)]?.id);
+    const silent = { signal, report: () => undefined };
+    for await (const { before, after } of commitChanges(source, base, Math.max(...versions), silent)) {
+      const [previous, next] = [before.metadata, after.metadata];
+      if (previous === next) continue;
+      const aligned = alignedFields(previous, next);
+      const sources = previous.partitionFields.map((field) => aligned[previous.fields.indexOf(field)]?.id);
+      const isRepartitioned = sources.join() !== next.partitionFields.map(({ id }) => id).join();
       marks.set(after.version, [
-        ...(shapeOf(was) === shapeOf(is) ? [] : (["schema"] as const)),
-        ...(sources.join() === is.partitionFields.map(({ id }) => id).join()
-          ? []
-          : (["partitioning"] as const)),
+        ...(shapeOf(previous) === shapeOf(next) ? [] : (["schema"] as const)),
+        ...(isRepartitioned ? (["partitioning"] as const) : []),
       ]);
     }
   } catch (error) {
-    // The history of a damaged table is needed most of all.
+    // History must still be shown for a damaged table, so go on without these marks.
     if (!["not-found", "corrupt"].includes(asTableError(error).code)) throw error;
   }
   return marks;
@@ -97,7 +91,7 @@ async function totalsOf(source: DeltaSource, work: Work): Promise<Totals[]> {
   }
   count([...(base?.files.values() ?? [])], 1);
   const totals: Totals[] = [];
-  for await (const { commit, before, after } of walkLog(source, base, source.snapshot.version, work)) {
+  for await (const { commit, before, after } of commitChanges(source, base, source.snapshot.version, work)) {
     count(before.files, -1);
     count(after.files, 1);
     const { rows, uncounted, ...rest } = sums;
@@ -126,7 +120,7 @@ export function historyOf(source: DeltaSource): History {
         keyIds: [],
         fromId: start && String(first),
         toId: String(last),
-        differ: (filter, differing) => differenceOf(source, ends, view, filter, differing),
+        differ: (filter, differSignal) => differenceOf(source, ends, view, filter, differSignal),
         definitions: () => Promise.resolve([start && definitionOf(start, view), definitionOf(end, view)]),
       };
     },
@@ -136,16 +130,16 @@ export function historyOf(source: DeltaSource): History {
       const [asked, earliest] = [since === undefined ? -1 : Number(since), earliestStart(source)];
       const start = Math.max(asked, earliest);
       const base = start < head.version ? await baseAt(source, start) : head;
-      const steps: HistoryCommit[] = [];
-      for await (const { commit, before, after } of walkLog(source, base, head.version, work)) {
+      const commits: HistoryCommit[] = [];
+      for await (const { commit, before, after } of commitChanges(source, base, head.version, work)) {
         const actions = [...actionsOf(commit.actions, "add"), ...actionsOf(commit.actions, "remove")];
-        steps.push({
+        commits.push({
           version: versionOf(source, commit),
           changesRows: actions.some(({ dataChange }) => dataChange !== false),
           differ: (filter, signal) => differenceOf(source, [before, after], head.metadata, filter, signal),
         });
       }
-      return { fields: head.metadata.fields, keyIds: [], commits: steps, isCut: asked < earliest };
+      return { fields: head.metadata.fields, keyIds: [], commits, isCut: asked < earliest };
     },
 
     transaction: (id) => Promise.resolve([id]),
@@ -170,15 +164,14 @@ export function historyOf(source: DeltaSource): History {
           "Choose a later version. DESCRIBE HISTORY t lists those that remain.",
         );
       const commits = await readCommits(source, versions, signal);
-      const marks = await marksIn(source, commits, signal);
-      const textOf = (value: Json | undefined): string | undefined =>
-        typeof value === "string" ? value : undefined;
+      const marks = await definitionChanges(source, commits, signal);
+      const stringOf = (value?: Json): string | undefined => (typeof value === "string" ? value : undefined);
       return commits.map((commit) => ({
         ...versionOf(source, commit),
         parentId: commit.version === 0 ? undefined : String(commit.version - 1),
         marks: marks.get(commit.version) ?? [],
-        engine: textOf(commit.info.engineInfo) ?? textOf(commit.info.clientVersion),
-        user: textOf(commit.info.userName),
+        engine: stringOf(commit.info.engineInfo) ?? stringOf(commit.info.clientVersion),
+        user: stringOf(commit.info.userName),
         facts: factsOf(commit),
       }));
     },

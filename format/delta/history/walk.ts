@@ -1,7 +1,7 @@
-// The log read forwards, with the files that each commit really took out and put in.
+// Reads commits in order, with the files that each one really removed from the table and added to it.
 import { decoding } from "../../base/errors";
 import type { Work } from "../../model/work";
-import { type LogFile, type TableMetadata, actionsOf, logFileFrom } from "../log/actions";
+import { type LogFile, type TableMetadata, filesOf, hasFile } from "../log/actions";
 import { type Commit, readCommits, snapshotAt } from "../log/history";
 import { logFile } from "../log/listing";
 import { type Snapshot, applyBatches } from "../log/replay";
@@ -9,18 +9,18 @@ import type { DeltaSource } from "../log/source";
 
 const COMMITS_AT_ONCE = 256;
 
-/** Some of a version's files, and the definition that they are read by. */
-export interface Files {
+/** Some of a version's files, and the metadata to read them with. */
+export interface FileSet {
   readonly version: number;
   readonly metadata: TableMetadata;
   readonly files: readonly LogFile[];
 }
 
-export interface Passed {
+interface CommitChanges {
   readonly commit: Commit;
-  /** As they were added, since a `remove` need not repeat a file's partition values or statistics. */
-  readonly before: Files;
-  readonly after: Files;
+  /** The removed files as they were added, since a `remove` need not repeat partition values or statistics. */
+  readonly before: FileSet;
+  readonly after: FileSet;
 }
 
 /** The earliest version from which every commit is still there. It is -1 when that is all of them. */
@@ -33,16 +33,16 @@ export function earliestStart({ listing }: DeltaSource): number {
 }
 
 /** The commits after `base`, up to `last`. */
-export async function* walkLog(
+export async function* commitChanges(
   source: DeltaSource,
   base: Snapshot | undefined,
   last: number,
   { signal, report }: Work,
-): AsyncGenerator<Passed> {
+): AsyncGenerator<CommitChanges> {
   const first = (base?.version ?? -1) + 1;
   const live = new Map(base?.files);
-  // The files are kept apart, because applying a batch copies them all.
-  let defined: Snapshot | undefined = base && { ...base, files: new Map(), tombstones: new Map() };
+  // This snapshot tracks only the protocol and metadata, because applying a batch would copy all the files.
+  let snapshot: Snapshot | undefined = base && { ...base, files: new Map(), tombstones: new Map() };
 
   for (let from = first; from <= last; from += COMMITS_AT_ONCE) {
     report({ message: "Reading the log", fraction: (from - first) / (last - first + 1) });
@@ -51,28 +51,28 @@ export async function* walkLog(
       const { version, actions } = commit;
       const location = logFile(source.root, version, "json");
       const definitions = actions.filter((action) => "metaData" in action || "protocol" in action);
-      const earlier = defined;
-      if (defined === undefined || definitions.length > 0)
-        defined = applyBatches(source.root, defined, [{ location, actions: definitions }], version);
+      const earlier = snapshot;
+      if (snapshot === undefined || definitions.length > 0)
+        snapshot = applyBatches(source.root, snapshot, [{ location, actions: definitions }], version);
 
-      const filesOf = (kind: string): LogFile[] =>
-        decoding(location, () => actionsOf(actions, kind).map((native) => logFileFrom(source.root, native)));
-      const [removed, added] = [filesOf("remove"), filesOf("add")];
-      const was = new Map([...removed, ...added].map((file) => [file.location, live.get(file.location)]));
-      for (const file of removed)
-        if (live.get(file.location)?.vectorId === file.vectorId) live.delete(file.location);
+      const removed = decoding(location, () => filesOf(source.root, actions, "remove"));
+      const added = decoding(location, () => filesOf(source.root, actions, "add"));
+      const previous = new Map(
+        [...removed, ...added].map((file) => [file.location, live.get(file.location)]),
+      );
+      for (const file of removed) if (hasFile(live, file)) live.delete(file.location);
       for (const file of added) live.set(file.location, file);
-      const changed = [...was].filter(([path, file]) => live.get(path)?.vectorId !== file?.vectorId);
+      const changed = [...previous].filter(([path, file]) => live.get(path)?.vectorId !== file?.vectorId);
       yield {
         commit,
         before: {
           version: version - 1,
-          metadata: (earlier ?? defined).metadata,
+          metadata: (earlier ?? snapshot).metadata,
           files: changed.flatMap(([, file]) => file ?? []),
         },
         after: {
           version,
-          metadata: defined.metadata,
+          metadata: snapshot.metadata,
           files: changed.flatMap(([path]) => live.get(path) ?? []),
         },
       };

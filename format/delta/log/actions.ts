@@ -1,4 +1,4 @@
-// The actions of the log. Each keeps the JSON that it came from, so that what we do not know survives.
+// The actions of the log. Each keeps the JSON that it came from, so that members unknown to us are written back.
 import {
   type Json,
   type JsonObject,
@@ -38,7 +38,7 @@ export interface LogFile {
   readonly vectorId: string;
   readonly vector?: VectorDescriptor;
   readonly sizeBytes: number;
-  /** For a file of a checkpoint this is built each time, and a spread leaves it out. See `memberOf`. */
+  /** The action. For a file from a checkpoint it is a getter: slow, and left out by a spread. See `memberOf`. */
   readonly native: JsonObject;
   member?(name: string): Json | undefined;
 }
@@ -68,7 +68,7 @@ export function isAbsoluteLogPath(path: string): boolean {
 }
 
 export function resolveLogPath(folder: string, path: string): string {
-  // Nearly every path is of this kind, and a table may have a million.
+  // A fast path for plain relative paths, which are nearly all of what may be a million.
   if (!path.startsWith("/") && !path.includes(":") && !path.includes("%") && !folder.endsWith("/"))
     return `${folder}/${path}`;
   const decoded = decodeLogPath(path);
@@ -94,14 +94,31 @@ export function logFileFrom(root: string, native: JsonObject): LogFile {
   };
 }
 
+/** The files of the `add`, `remove` or `cdc` actions. */
+export function filesOf(root: string, actions: readonly Action[], kind: string): LogFile[] {
+  return actionsOf(actions, kind).map((native) => logFileFrom(root, native));
+}
+
+/** Identifies a logical file. */
+export function fileKey({ location, vectorId }: LogFile): string {
+  return `${location}\0${vectorId}`;
+}
+
+/** Whether `files`, which are by location, have this file with the same deletion vector. */
+export function hasFile(files: ReadonlyMap<string, LogFile> | undefined, file: LogFile): boolean {
+  return files?.get(file.location)?.vectorId === file.vectorId;
+}
+
+export function fileFormatOf({ format }: JsonObject): string {
+  return isObject(format) && typeof format.provider === "string" ? format.provider : "parquet";
+}
+
 export function metadataFrom(native: JsonObject, protocol: Protocol): TableMetadata {
   const configuration = optional(native, "configuration", asStringMap) ?? new Map<string, string>();
-  const mode = protocol.readerFeatures.includes("columnMapping")
-    ? configuration.get(TABLE_FEATURES.columnMapping.property)?.toLowerCase()
-    : "none";
-  if (mode !== undefined && mode !== "none" && mode !== "name" && mode !== "id")
-    throw new DecodeError(`the column mapping mode is ${mode}`);
-  const mapping = mode ?? "none";
+  const mode = configuration.get(TABLE_FEATURES.columnMapping.property)?.toLowerCase() ?? "none";
+  const mapping = protocol.readerFeatures.includes("columnMapping") ? mode : "none";
+  if (mapping !== "none" && mapping !== "name" && mapping !== "id")
+    throw new DecodeError(`the column mapping mode is ${mapping}`);
   const fields = parseSchema(required(native, "schemaString", asString), mapping);
   const partitionFields = (optional(native, "partitionColumns", asArray) ?? []).map((json) => {
     const name = asString(json, "a partition column");
@@ -141,7 +158,7 @@ export function parseActions(bytes: Uint8Array, location: string): Action[] {
       throw corrupt(location, `line ${index + 1} is not an action (${problemOf(error, location)})`, error);
     }
   });
-  // An empty file is what a crashed copy leaves, and would pass for a commit that changed nothing.
+  // An interrupted copy leaves an empty file, which must not be read as a commit that changed nothing.
   if (actions.length === 0) throw corrupt(location, "it is empty");
   return actions;
 }

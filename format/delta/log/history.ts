@@ -20,7 +20,7 @@ export interface Commit {
   readonly actions: readonly Action[];
 }
 
-/** `isInCommit` says whether the version has an in-commit timestamp. Without one, its file's time is its time. */
+/** The version's in-commit timestamp if `isInCommit`, and otherwise its commit file's modification time. */
 export async function rawCommitTime(
   { storage, root }: Log,
   version: number,
@@ -34,14 +34,14 @@ export async function rawCommitTime(
   return time;
 }
 
-const knownTimes = new WeakMap<DeltaSource, ReadonlyMap<number, number>>();
+const cachedTimes = new WeakMap<DeltaSource, ReadonlyMap<number, number>>();
 
 /** By version, ascending. As in Spark, a file that is no newer than the one before counts as a millisecond later. */
 export async function commitTimes(
   source: DeltaSource,
   signal: AbortSignal,
 ): Promise<ReadonlyMap<number, number>> {
-  const known = knownTimes.get(source);
+  const known = cachedTimes.get(source);
   if (known !== undefined) return known;
   const { snapshot, listing } = source;
   const enabledAt = Number(
@@ -52,15 +52,13 @@ export async function commitTimes(
   const raw = await mapConcurrently(listing.commits, signal, (version) =>
     rawCommitTime(source, version, isInCommit(version)),
   );
+  const times = new Map<number, number>();
   let previous = -Infinity;
-  const times = new Map(
-    listing.commits.map((version, index) => {
-      const time = raw[index] ?? 0;
-      previous = isInCommit(version) ? time : Math.max(time, previous + 1);
-      return [version, previous];
-    }),
-  );
-  knownTimes.set(source, times);
+  for (const [index, version] of listing.commits.entries()) {
+    previous = Math.max(raw[index] ?? 0, isInCommit(version) ? -Infinity : previous + 1);
+    times.set(version, previous);
+  }
+  cachedTimes.set(source, times);
   return times;
 }
 
@@ -72,12 +70,8 @@ export async function readCommits(
   const times = await commitTimes(source, signal);
   return mapConcurrently(versions, signal, async (version) => {
     const actions = await readActions(source.storage, logFile(source.root, version, "json"));
-    return {
-      version,
-      timestampMs: times.get(version) ?? 0,
-      info: actionsOf(actions, "commitInfo")[0] ?? {},
-      actions,
-    };
+    const [info = {}] = actionsOf(actions, "commitInfo");
+    return { version, timestampMs: times.get(version) ?? 0, info, actions };
   });
 }
 
@@ -92,7 +86,7 @@ export async function resolveVersion(
   if (at === undefined) return latest;
   if (at.kind === "timestamp") {
     const wanted = timestampMsOf(at.timestamp);
-    // Once commits hold their own times, the times of earlier files say nothing about anything later.
+    // For a time after in-commit timestamps were enabled, ignore earlier commits: a copy changes their file times.
     const { configuration } = source.snapshot.metadata;
     const isAfterEnabling =
       isActive(source.snapshot, "inCommitTimestamp") &&
@@ -145,30 +139,18 @@ export function versionOf({ snapshot }: DeltaSource, commit: Commit): TableVersi
 /** What a commit did: `+1,200 rows, +3 files`. Rows come from its metrics, and files from its actions. */
 export function commitDescription({ info, actions }: Commit): string {
   const metrics = isObject(info.operationMetrics) ? info.operationMetrics : {};
-  const metric = (...names: string[]): number =>
-    Number(
-      names
-        .map((name) => (typeof metrics[name] === "string" ? metrics[name] : numberDigits(metrics[name])))
-        .find(Boolean) ?? 0,
-    );
+  // Spark writes the names in camel case, and delta-rs in snake case.
+  const snakeCase = (name: string): string => name.replace(/[A-Z]/g, "_$&").toLowerCase();
+  const metric = (...names: string[]): number => {
+    const values = names.flatMap((name) => [metrics[name], metrics[snakeCase(name)]]);
+    const texts = values.map((value) => (typeof value === "string" ? value : numberDigits(value)));
+    return Number(texts.find(Boolean) ?? 0);
+  };
+  const isMerge = info.operation === "MERGE" || "numTargetRowsInserted" in metrics;
   const changes = [
-    [
-      "+",
-      info.operation === "MERGE" || "numTargetRowsInserted" in metrics
-        ? metric("numTargetRowsInserted", "num_target_rows_inserted")
-        : metric("numOutputRows", "num_added_rows"),
-      "row",
-    ],
-    [
-      "−",
-      metric("numDeletedRows", "num_deleted_rows", "numTargetRowsDeleted", "num_target_rows_deleted"),
-      "row",
-    ],
-    [
-      "",
-      metric("numUpdatedRows", "num_updated_rows", "numTargetRowsUpdated", "num_target_rows_updated"),
-      "updated row",
-    ],
+    ["+", isMerge ? metric("numTargetRowsInserted") : metric("numOutputRows", "num_added_rows"), "row"],
+    ["−", metric("numDeletedRows", "numTargetRowsDeleted"), "row"],
+    ["", metric("numUpdatedRows", "numTargetRowsUpdated"), "updated row"],
     ["+", actionsOf(actions, "add").length, "file"],
     ["−", actionsOf(actions, "remove").length, "file"],
   ] as const;

@@ -4,6 +4,7 @@ import { pad } from "../../base/time";
 import { CHECKPOINT, COMMIT, LOG_FOLDER } from "../../common/table-folder";
 import { joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
+
 export const CHECKPOINT_HINT = "_last_checkpoint";
 
 export interface Checkpoint {
@@ -26,11 +27,12 @@ export interface LogListing {
   /** -1 when there is no table. */
   readonly latest: number;
 }
+
 const COMPACTION = /^(\d{20})\.(\d{20})\.compacted\.json$/;
 
-/** What a file holds, going by its name. A `summary` is a checksum or the hint, and holds no actions. */
-export function logFileKind(name: string): "commit" | "compaction" | "checkpoint" | "summary" {
-  if (name === CHECKPOINT_HINT || name.endsWith(".crc")) return "summary";
+/** What a file holds, going by its name. A checksum and `_last_checkpoint`, the hint, hold no actions. */
+export function logFileKind(name: string): "commit" | "compaction" | "checkpoint" | "checksum-or-hint" {
+  if (name === CHECKPOINT_HINT || name.endsWith(".crc")) return "checksum-or-hint";
   return COMPACTION.test(name) ? "compaction" : CHECKPOINT.test(name) ? "checkpoint" : "commit";
 }
 
@@ -40,6 +42,10 @@ export function logFile(
   suffix: "json" | "crc" | "checkpoint.parquet",
 ): string {
   return joinLocation(root, LOG_FOLDER, `${pad(version, 20)}.${suffix}`);
+}
+
+export function hintFile(root: string): string {
+  return joinLocation(root, LOG_FOLDER, CHECKPOINT_HINT);
 }
 
 function versionOf(name: string): number {

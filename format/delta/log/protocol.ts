@@ -11,8 +11,8 @@ export interface Protocol {
   readonly writerFeatures: readonly string[];
 }
 
-/** From these versions on, features are listed by name. */
-export const LISTING = { reader: 3, writer: 7 };
+/** The versions at which a protocol lists its features by name. Lower ones are legacy versions. */
+export const LISTED_FROM = { reader: 3, writer: 7 };
 
 export const WRITABLE = { has: canWrite };
 
@@ -36,7 +36,7 @@ export function protocolFrom(action: JsonObject): Protocol {
     readerVersion,
     writerVersion,
     readerFeatures: readerVersion === 2 ? ["columnMapping"] : listed("readerFeatures"),
-    writerFeatures: writerVersion < LISTING.writer ? impliedBy(writerVersion) : listed("writerFeatures"),
+    writerFeatures: writerVersion < LISTED_FROM.writer ? impliedBy(writerVersion) : listed("writerFeatures"),
   };
 }
 
@@ -45,8 +45,8 @@ export function protocolToJson(protocol: Protocol): JsonObject {
   return {
     minReaderVersion: protocol.readerVersion,
     minWriterVersion: protocol.writerVersion,
-    readerFeatures: protocol.readerVersion === LISTING.reader ? protocol.readerFeatures : undefined,
-    writerFeatures: protocol.writerVersion === LISTING.writer ? protocol.writerFeatures : undefined,
+    readerFeatures: protocol.readerVersion === LISTED_FROM.reader ? protocol.readerFeatures : undefined,
+    writerFeatures: protocol.writerVersion === LISTED_FROM.writer ? protocol.writerFeatures : undefined,
   };
 }
 
@@ -67,7 +67,7 @@ function unsupportedNeed(protocol: Protocol, side: "reader" | "writer"): string 
   );
   if (missing.length > 0) return `the ${side} feature ${missing.join(" and ")}`;
   const version = protocol[`${side}Version`];
-  return version > LISTING[side] ? `${side} version ${version}` : undefined;
+  return version > LISTED_FROM[side] ? `${side} version ${version}` : undefined;
 }
 
 export function ensureReadable(protocol: Protocol, root: string): void {
@@ -92,14 +92,18 @@ export function protocolRefusal(protocol: Protocol, root: string): Refusal | und
 /** Raises the protocol to at least these versions. Implied features stay, as the table may have used them. */
 export function withVersions(protocol: Protocol, readerVersion: number, writerVersion: number): Protocol {
   const reader = Math.max(protocol.readerVersion, readerVersion);
-  const writer = Math.max(protocol.writerVersion, writerVersion, { 2: 5, 3: LISTING.writer }[reader] ?? 0);
+  const writer = Math.max(
+    protocol.writerVersion,
+    writerVersion,
+    { 2: 5, 3: LISTED_FROM.writer }[reader] ?? 0,
+  );
   const writerFeatures = [...new Set(protocol.writerFeatures.concat(reader === 2 ? ["columnMapping"] : []))];
-  const isMapped = writer >= 5 && (writer < LISTING.writer || writerFeatures.includes("columnMapping"));
+  const isMapped = writer >= 5 && (writer < LISTED_FROM.writer || writerFeatures.includes("columnMapping"));
   const minReaderVersion = Math.max(reader, isMapped && writer > protocol.writerVersion ? 2 : 1);
   return protocolFrom({
     minReaderVersion,
     minWriterVersion: writer,
-    readerFeatures: reader === LISTING.reader ? writerFeatures.filter(canRead) : [],
+    readerFeatures: reader === LISTED_FROM.reader ? writerFeatures.filter(canRead) : [],
     writerFeatures,
   });
 }
@@ -110,7 +114,10 @@ export function withFeature(protocol: Protocol, feature: string): Protocol {
   if (supports(isReaderWriter ? { ...protocol, writerFeatures: [] } : protocol, feature)) return protocol;
   // As in Spark, a feature under its preview name requires no other.
   const base = feature.endsWith("-preview") ? protocol : requires.reduce(withFeature, protocol);
-  const { reader, writer } = legacy ?? { ...LISTING, reader: isReaderWriter ? LISTING.reader : 1 };
+  const { reader, writer } = legacy ?? {
+    ...LISTED_FROM,
+    reader: isReaderWriter ? LISTED_FROM.reader : 1,
+  };
   return withVersions({ ...base, writerFeatures: [...base.writerFeatures, feature] }, reader, writer);
 }
 

@@ -1,5 +1,5 @@
 // From the log to the state of the table at one version.
-import { mapConcurrently } from "../../base/concurrency";
+import { UNCANCELLABLE, mapConcurrently } from "../../base/concurrency";
 import { DecodeError, TableError, corrupt, decoding, notFound } from "../../base/errors";
 import { type JsonObject, asString, required } from "../../base/json";
 import { LOG_FOLDER } from "../../common/table-folder";
@@ -10,7 +10,9 @@ import {
   type LogFile,
   type TableMetadata,
   actionsOf,
-  logFileFrom,
+  fileKey,
+  filesOf,
+  hasFile,
   metadataFrom,
   parseActions,
   resolveLogPath,
@@ -44,8 +46,6 @@ export interface Batch {
   readonly added?: readonly LogFile[];
 }
 
-const NEVER = new AbortController().signal;
-
 export async function readActions(storage: Storage, location: string): Promise<Action[]> {
   return actionsIn(await storage.read(location), location);
 }
@@ -55,7 +55,7 @@ async function actionsIn(bytes: Buffer, location: string): Promise<Action[]> {
   return (await import("../../codec/parquet/records")).readParquetRecords(bytes, location);
 }
 
-/** One batch for each of a checkpoint's parts, then one for each of its sidecars. In `columns`, files are under `added`. */
+/** One batch for each of a checkpoint's parts, then for each sidecar. The `columns` form puts files in `added`. */
 export async function readCheckpointFiles(
   { storage, root }: Log,
   checkpoint: Checkpoint,
@@ -65,7 +65,7 @@ export async function readCheckpointFiles(
   const { readCheckpointColumns } = await import("./checkpoint-file");
   async function read(location: string): Promise<Batch> {
     const bytes = await storage.read(location);
-    // The columns are read in either form, so that lint and clean-up refuse whatever a replay does.
+    // Both forms decode the columns, so that lint and clean-up reject any checkpoint that a replay rejects.
     const columns = location.endsWith(".parquet") ? readCheckpointColumns(bytes, root, location) : undefined;
     if (form === "columns" && columns !== undefined) return { location, ...columns };
     return { location, actions: await actionsIn(bytes, location) };
@@ -73,19 +73,19 @@ export async function readCheckpointFiles(
   const folder = joinLocation(root, LOG_FOLDER);
   const readAll = (locations: readonly string[]): Promise<Batch[]> =>
     mapConcurrently(locations, signal, read);
-  const own = await readAll(checkpoint.names.map((name) => joinLocation(folder, name)));
-  const sidecars = own.flatMap(({ location, actions }) =>
+  const parts = await readAll(checkpoint.names.map((name) => joinLocation(folder, name)));
+  const sidecars = parts.flatMap(({ location, actions }) =>
     decoding(location, () =>
       actionsOf(actions, "sidecar").map((sidecar) =>
         resolveLogPath(joinLocation(folder, "_sidecars"), required(sidecar, "path", asString)),
       ),
     ),
   );
-  return own.concat(await readAll([...new Set(sidecars)]));
+  return parts.concat(await readAll([...new Set(sidecars)]));
 }
 
 async function readCheckpoint(log: Log, checkpoint: Checkpoint): Promise<Batch> {
-  const parts = await readCheckpointFiles(log, checkpoint, NEVER, "columns");
+  const parts = await readCheckpointFiles(log, checkpoint, UNCANCELLABLE, "columns");
   return {
     location: parts[0]?.location ?? log.root,
     actions: parts.flatMap(({ actions }) => actions),
@@ -93,11 +93,7 @@ async function readCheckpoint(log: Log, checkpoint: Checkpoint): Promise<Batch> 
   };
 }
 
-function keyOf({ location, vectorId }: LogFile): string {
-  return `${location}\0${vectorId}`;
-}
-
-/** `base` is left as it is. */
+/** The snapshot that the batches make of `base`, which is not changed. */
 export function applyBatches(
   root: string,
   base: Snapshot | undefined,
@@ -109,29 +105,27 @@ export function applyBatches(
   let protocol = base?.protocol;
   let metadata = base && { native: base.metadata.native, location: root };
 
-  // Few of the files that are added have a tombstone, and a key takes time to build.
+  // Building a key is slow and few added files have a tombstone, so their locations are checked first.
   const everRemoved = new Set(Array.from(tombstones.values(), ({ location }) => location));
 
   for (const { location, actions, added = [] } of batches) {
     decoding(location, () => {
-      const filesOf = (kind: string): LogFile[] =>
-        actionsOf(actions, kind).map((native) => logFileFrom(root, native));
-      const removed = new Map(filesOf("remove").map((file) => [keyOf(file), file]));
-      // Lines come in no order, so a file's old vector is removed before its new one is added.
+      const removed = new Map(filesOf(root, actions, "remove").map((file) => [fileKey(file), file]));
+      // A commit's actions are unordered. Removes go first, so that a file can get a new deletion vector.
       for (const [key, file] of removed) {
-        if (files.get(file.location)?.vectorId === file.vectorId) files.delete(file.location);
+        if (hasFile(files, file)) files.delete(file.location);
         tombstones.set(key, file);
         everRemoved.add(file.location);
       }
-      for (const file of added.concat(filesOf("add"))) {
+      for (const file of added.concat(filesOf(root, actions, "add"))) {
         files.set(file.location, file);
         if (!everRemoved.has(file.location)) continue;
-        if (removed.has(keyOf(file)) && location.endsWith(".compacted.json")) {
+        if (removed.has(fileKey(file)) && location.endsWith(".compacted.json")) {
           throw new DecodeError(
             `it both adds and removes ${file.location}, and the commits that would say which came last are gone`,
           );
         }
-        tombstones.delete(keyOf(file));
+        tombstones.delete(fileKey(file));
       }
       for (const action of actionsOf(actions, "txn"))
         transactions.set(required(action, "appId", asString), action);
@@ -151,7 +145,7 @@ export function applyBatches(
       `the log gives no ${protocol === undefined ? "protocol" : "metadata"} up to version ${version}`,
     );
   }
-  // A feature that we lack may be the very reason that the metadata would not parse.
+  // This comes first because an unsupported feature may be why the metadata does not parse.
   ensureReadable(protocol, root);
   const [known, { native, location }] = [protocol, metadata];
   return {
@@ -200,11 +194,11 @@ function gapError({ root, listing }: Log, missing: number, version: number): Tab
   return corrupt(joinLocation(root, LOG_FOLDER), `the commit for version ${missing} is missing`);
 }
 
-/** `known` is an earlier state of this same table, which spares reading up to it again. */
+/** `known` is an earlier snapshot of the same table, from which the replay can start. */
 export async function replay(log: Log, version: number, known?: Snapshot): Promise<Snapshot> {
   const checkpoints = log.listing.checkpoints.filter((checkpoint) => checkpoint.version <= version);
   let failure: TableError | undefined;
-  // The newest start comes first, since a repair's checkpoint may lead past a damaged commit.
+  // Try the newest starting point first, since a repair may have written a checkpoint after a damaged commit.
   const starts = [...(known !== undefined && known.version <= version ? [known] : []), ...checkpoints].sort(
     (left, right) => right.version - left.version,
   );
@@ -215,7 +209,7 @@ export async function replay(log: Log, version: number, known?: Snapshot): Promi
       if (start === undefined || start !== known) failure ??= gapError(log, locations, version);
       continue;
     }
-    const commits = await mapConcurrently(locations, NEVER, async (location) => ({
+    const commits = await mapConcurrently(locations, UNCANCELLABLE, async (location) => ({
       location,
       actions: await readActions(log.storage, location),
     }));

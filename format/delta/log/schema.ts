@@ -54,14 +54,12 @@ export function leafTypeNamed(name: string): LeafType | undefined {
   return TYPE_NAMES.get(name.replace(/^(var)?char\(\d+\)$/, "string"));
 }
 
-function leafFrom(name: string): LeafType {
-  const type = leafTypeNamed(name);
-  if (type === undefined) throw new DecodeError(`"${name}" is not a Delta type`);
-  return type;
-}
-
 function typeFrom(json: Json | undefined, depth = 0): DataType {
-  if (typeof json === "string") return leafFrom(json);
+  if (typeof json === "string") {
+    const type = leafTypeNamed(json);
+    if (type === undefined) throw new DecodeError(`"${json}" is not a Delta type`);
+    return type;
+  }
   ensureWithin("schemaDepth", depth);
   const object = asObject(json, "a column's type");
   const member = (name: string, isNullable: Json | undefined): Field => ({
@@ -109,10 +107,8 @@ export function mappingIdOf(field: Field): number | undefined {
 }
 
 export function highestMappingId(fields: readonly Field[]): number {
-  return maxOf(
-    allFields(fields).map(({ field }) => mappingIdOf(field) ?? 0),
-    0,
-  );
+  const ids = allFields(fields).map(({ field }) => mappingIdOf(field) ?? 0);
+  return maxOf(ids, 0);
 }
 
 /** The engine needs an id for every field. Those that the table gives none get one that is never stored. */
@@ -127,7 +123,7 @@ export function parseSchema(schemaString: string, mode: MappingMode): Field[] {
   });
 }
 
-/** The name by which data files, statistics and partition values know a field. */
+/** The field's name in data files, statistics and partition values. */
 export function physicalName(field: Field, mode: MappingMode): string {
   const name = columnMetadata(field)[PHYSICAL_NAME];
   return mode !== "none" && typeof name === "string" ? name : field.name;
@@ -158,7 +154,7 @@ function typeToJson(type: DataType): Json {
 export function fieldToJson(field: Field): JsonObject {
   const type = typeToJson(field.type);
   const stored = field.native?.type;
-  // A type that has not changed keeps its own spelling, which may say more than ours.
+  // A type that has not changed keeps its stored JSON, which may hold more than our types do.
   const isUnchanged = stored !== undefined && printJson(typeToJson(typeFrom(stored))) === printJson(type);
   const metadata = { ...columnMetadata(field), comment: field.doc };
   return { name: field.name, type: isUnchanged ? stored : type, nullable: !field.required, metadata };

@@ -1,7 +1,7 @@
-// Table properties that steer writing.
+// The table properties that control writing and clean-up, with their defaults.
 import type { TableMetadata } from "./actions";
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 const INTERVAL_UNITS = new Map([
   ["week", 7 * DAY_MS],
   ["day", DAY_MS],

@@ -10,9 +10,9 @@ import { type Log, type Snapshot, replay } from "./replay";
 export interface DeltaSource extends Log {
   readonly snapshot: Snapshot;
   readonly revision: string;
-  /** Identifies the newest commit's file, so that a table which was replaced is not taken for this one. */
+  /** Identifies the newest commit's file, to detect a table that was deleted and created again. */
   readonly stamp: string;
-  /** How the state compares with the newest version's `.crc`. A mismatch means that a commit was edited or cut. */
+  /** How the snapshot compares with its `.crc`. A mismatch means that a commit was edited or truncated. */
   readonly checksum: "absent" | "matches" | "differs";
 }
 
@@ -27,14 +27,12 @@ async function stampOf(storage: Storage, root: string, version: number): Promise
 
 async function compareChecksum({ storage, root }: Log, snapshot: Snapshot): Promise<DeltaSource["checksum"]> {
   try {
-    const { numFiles, tableSizeBytes } = asObject(
-      parseJson((await storage.read(logFile(root, snapshot.version, "crc"))).toString()),
-      "it",
-    );
+    const bytes = await storage.read(logFile(root, snapshot.version, "crc"));
+    const { numFiles, tableSizeBytes } = asObject(parseJson(bytes.toString()), "it");
     if (numFiles === undefined || tableSizeBytes === undefined) return "absent";
     return numFiles === snapshot.files.size && tableSizeBytes === liveBytes(snapshot) ? "matches" : "differs";
   } catch {
-    // Checksums are optional, so one that cannot be read says nothing.
+    // Checksums are optional, so one that cannot be read is ignored.
     return "absent";
   }
 }
@@ -49,13 +47,8 @@ export async function loadSource(
   if (listing.latest < 0)
     throw notFound(`${root}/${LOG_FOLDER} holds no commit.`, "The table has been deleted or moved.");
   const stamp = await stampOf(storage, root, listing.latest);
-  const revision = [
-    listing.latest,
-    stamp,
-    listing.commits.length,
-    listing.checkpoints.length,
-    listing.checksums.size,
-  ].join(" ");
+  const { latest, commits, checkpoints, checksums } = listing;
+  const revision = [latest, stamp, commits.length, checkpoints.length, checksums.size].join(" ");
   if (previous?.revision === revision) return previous;
 
   const isSameTable =
@@ -63,7 +56,7 @@ export async function loadSource(
     previous.stamp !== "" &&
     previous.stamp === (await stampOf(storage, root, previous.snapshot.version));
   const log = { storage, root, listing };
-  const snapshot = await replay(log, listing.latest, isSameTable ? previous.snapshot : undefined);
+  const snapshot = await replay(log, latest, isSameTable ? previous.snapshot : undefined);
   return { ...log, snapshot, revision, stamp, checksum: await compareChecksum(log, snapshot) };
 }
 

@@ -1,6 +1,15 @@
-// Partition values and file statistics: how the log spells values.
+// Partition values and file statistics: how the log encodes values.
+import { groupBy } from "../../base/collections";
 import { corrupt, unsupported } from "../../base/errors";
-import { type Json, JsonDecimal, type JsonObject, isObject, numberDigits, parseJson } from "../../base/json";
+import {
+  type Json,
+  JsonDecimal,
+  type JsonObject,
+  isObject,
+  numberDigits,
+  parseJson,
+  printJson,
+} from "../../base/json";
 import { floorDiv, timestampText } from "../../base/time";
 import {
   type DataType,
@@ -16,6 +25,11 @@ import { physicalName } from "./schema";
 
 const STRING_PREFIX = 32;
 
+/** A string as it is, and any other value but null as JSON. */
+export function textOf(json: Json | undefined): string | undefined {
+  return json === undefined || json === null ? undefined : typeof json === "string" ? json : printJson(json);
+}
+
 function storedValue(file: LogFile, field: Field, { mapping }: TableMetadata): Json | undefined {
   const stored = memberOf(file, "partitionValues");
   const values = Object.entries(isObject(stored) ? stored : {});
@@ -23,7 +37,7 @@ function storedValue(file: LogFile, field: Field, { mapping }: TableMetadata): J
   return values.find(([name]) => name.toLowerCase() === key)?.[1];
 }
 
-/** As the log spells it. Empty for null. */
+/** The value's text in the log. Empty for null. */
 export function storedPartitionText(file: LogFile, field: Field, metadata: TableMetadata): string {
   const stored = storedValue(file, field, metadata);
   return typeof stored === "string" ? stored : (numberDigits(stored) ?? "");
@@ -36,8 +50,8 @@ export function partitionValue(
   metadata: TableMetadata,
 ): Scalar | null | undefined {
   const stored = storedValue(file, field, metadata);
-  if (stored === undefined || stored === null || stored === "")
-    return stored === undefined ? undefined : null;
+  if (stored === undefined) return undefined;
+  if (stored === null || stored === "") return null;
   const text = typeof stored === "string" ? stored : (numberDigits(stored) ?? "");
   if (field.type.kind === "binary") return Buffer.from(text, "utf8");
   // Spark records a CHAR(n) with its padding or without, and both are one partition.
@@ -51,14 +65,11 @@ export function partitionValue(
   return value;
 }
 
-/** Null for null, and for what the log cannot tell from it: empty text and empty bytes. */
+/** Null for null, and also for empty text and empty bytes, which the log cannot distinguish from null. */
 export function partitionValueText({ name, type }: Field, value: Scalar | null): string | null {
   if (value === null) return null;
-  if (!(value instanceof Uint8Array))
-    return (
-      (type.kind === "timestamp" ? scalarText(type, value).replace("T", " ") : scalarText(type, value)) ||
-      null
-    );
+  if (type.kind === "timestamp") return scalarText(type, value).replace("T", " ");
+  if (!(value instanceof Uint8Array)) return scalarText(type, value) || null;
   const text = asBuffer(value).toString("utf8");
   if (Buffer.from(text).equals(value)) return text || null;
   throw unsupported(
@@ -68,8 +79,8 @@ export function partitionValueText({ name, type }: Field, value: Scalar | null):
 }
 
 /**
- * The text to record for rows of this file, one for each partition column. An instant with no zone is in its writer's
- * zone, which nobody recorded, so it keeps its own text.
+ * The text to record for rows of this file, one for each partition column. A timestamp with no zone is in
+ * its writer's zone, which is not recorded, so its text is kept unchanged.
  */
 export function partitionOf(file: LogFile, metadata: TableMetadata): (string | null)[] {
   return metadata.partitionFields.map(
@@ -79,16 +90,18 @@ export function partitionOf(file: LogFile, metadata: TableMetadata): (string | n
   );
 }
 
-export function zonelessText(file: LogFile, field: Field, metadata: TableMetadata): string | undefined {
-  const stored = storedValue(file, field, metadata);
-  return field.type.kind === "timestamptz" &&
-    typeof stored === "string" &&
-    /^[\d-]+([ T][\d:.]+)?$/.test(stored)
-    ? stored
-    : undefined;
+export function groupByPartition(files: Iterable<LogFile>, metadata: TableMetadata): LogFile[][] {
+  return [...groupBy(files, (file) => JSON.stringify(partitionOf(file, metadata))).values()];
 }
 
-/** Empty when there are none, or they do not parse: statistics are never needed. */
+/** The stored text of a `TIMESTAMP` partition value, if that text gives no zone. */
+export function zonelessText(file: LogFile, field: Field, metadata: TableMetadata): string | undefined {
+  const stored = storedValue(file, field, metadata);
+  if (field.type.kind !== "timestamptz" || typeof stored !== "string") return undefined;
+  return /^[\d-]+([ T][\d:.]+)?$/.test(stored) ? stored : undefined;
+}
+
+/** Empty when there are none, or they do not parse: statistics are optional. */
 export function statisticsOf(file: LogFile, parse: (text: string) => Json = parseJson): JsonObject {
   try {
     const text = memberOf(file, "stats");
@@ -99,7 +112,7 @@ export function statisticsOf(file: LogFile, parse: (text: string) => Json = pars
   }
 }
 
-/** Pruning a file and then counting its rows read the same text. */
+/** A cache of one, because a scan prunes a file and then counts its rows from the same text. */
 let lastParsed: { readonly text: string; readonly json: Json } | undefined;
 
 function parseRounded(text: string): Json {
@@ -107,7 +120,7 @@ function parseRounded(text: string): Json {
   return lastParsed.json;
 }
 
-/** Several times as fast to get, but every number in them has passed through a double. */
+/** Several times as fast as `statisticsOf`, but every number is rounded to a double. */
 export function roundedStatisticsOf(file: LogFile): JsonObject {
   return statisticsOf(file, parseRounded);
 }
@@ -140,11 +153,9 @@ export function boundFromJson(type: DataType, json: Json | undefined): Scalar | 
 export function boundToJson(type: DataType, value: Scalar, side: "lower" | "upper"): Json | undefined {
   if (typeof value === "boolean" || value instanceof Uint8Array) return undefined;
   if (typeof value === "string") {
-    return side === "upper"
-      ? (truncateUpper(value, STRING_PREFIX) as string | undefined)
-      : Array.from(value.slice(0, STRING_PREFIX * 2))
-          .slice(0, STRING_PREFIX)
-          .join("");
+    if (side === "upper") return truncateUpper(value, STRING_PREFIX) as string | undefined;
+    const characters = Array.from(value.slice(0, STRING_PREFIX * 2));
+    return characters.slice(0, STRING_PREFIX).join("");
   }
   const fourDigitYear = (text: string): string | undefined =>
     /^(?!0000)\d{4}-/.test(text) ? text : undefined;
@@ -153,7 +164,7 @@ export function boundToJson(type: DataType, value: Scalar, side: "lower" | "uppe
     const millis = floorDiv(BigInt(value) + (side === "upper" ? 999n : 0n), 1000n);
     return fourDigitYear(`${timestampText(millis, 1000n)}${type.kind === "timestamptz" ? "Z" : ""}`);
   }
-  // A float is written as the double that it is, so that the bound still holds once the column is widened.
+  // A float is written with the digits of its exact double, so that the bound still holds once the column is widened.
   if (isFloating(type)) return Object.is(value, -0) ? -0 : new JsonDecimal(Number(value).toExponential());
   return type.kind === "decimal" ? new JsonDecimal(scalarText(type, value)) : value;
 }

@@ -1,5 +1,6 @@
 // Repair Table: one commit that drops missing data files or returns to the last good version, and the hint.
 import { sumOf } from "../../base/collections";
+import { UNCANCELLABLE } from "../../base/concurrency";
 import { TableError } from "../../base/errors";
 import { droppingStep, rowsText } from "../../common/repair/losses";
 import {
@@ -30,9 +31,8 @@ import { type DeltaSource, loadSource } from "../log/source";
 import { recordCount } from "../log/values";
 import { restoringChanges } from "../operations/rows/restore";
 import { deltaLinter } from "../rules/linter";
-import { checkpointNewest, checkpointStep } from "./checkpoint";
-import { type GivenUp, surveyGivenUp } from "./given-up";
-import { repairHint } from "./hint";
+import { checkpointNewest, checkpointStep, repairHint } from "./checkpoint";
+import { type DiscardedCommits, inspectDiscarded } from "./given-up";
 import { type GoodVersion, lastGoodVersion } from "./versions";
 
 const FILE_RULES = ["delta-file-missing", "delta-dv-corrupt", "delta-log-incomplete", "delta-action-invalid"];
@@ -41,10 +41,10 @@ function rowsIn(files: readonly LogFile[]): string {
   return rowsText(sumOf(files, (file) => (recordCount(file) ?? NaN) - (file.vector?.cardinality ?? 0)));
 }
 
-function returningStep(
+function rollbackStep(
   { listing }: Log,
   { snapshot, newest, cause = "" }: GoodVersion,
-  givenUp: GivenUp,
+  discarded: DiscardedCommits,
   changesMetadata: boolean,
 ): RepairStep {
   const isBroken = newest.version < listing.latest;
@@ -58,17 +58,17 @@ function returningStep(
       ...(isBroken ? [`A checkpoint at version ${last} will let readers start after the damage.`] : []),
     ],
     warning: `${undone} will be undone: added rows go, and deleted rows come back.${changesMetadata ? " The schema and the properties go back too." : ""} If the file can be restored, do that instead.`,
-    // The log reads well up to the newest, so the commits between the two are sound.
-    doubt: snapshot.version < newest.version ? cause : givenUp.doubt,
+    // If `newest` is later than the good version, then commits that are readable would be undone.
+    doubt: snapshot.version < newest.version ? cause : discarded.doubt,
   };
 }
 
-/** Files of the commits that are given up may hold ids up to `handedOut`, so none of those is handed out again. */
-function counterStep(
+/** Files of the discarded commits may use column ids up to `assigned`, so those must never be assigned again. */
+function maxColumnIdStep(
   { metadata }: Snapshot,
-  handedOut: number,
+  assigned: number,
 ): (RepairStep & { readonly value: string }) | undefined {
-  const highest = metadata.mapping === "none" ? 0 : Math.max(handedOut, highestMappingId(metadata.fields));
+  const highest = metadata.mapping === "none" ? 0 : Math.max(assigned, highestMappingId(metadata.fields));
   if (highest === 0 || Number(metadata.configuration.get(MAX_COLUMN_ID)) >= highest) return undefined;
   const title = `Raise ${MAX_COLUMN_ID} to ${highest}`;
   return { rule: "delta-column-mapping-invalid", title, value: String(highest) };
@@ -92,50 +92,55 @@ async function baseOf(log: Log, { newest, cause = "" }: GoodVersion): Promise<De
     throw new TableError({
       code: "corrupt",
       message: `${cause} The log of ${root} cannot be read past version ${newest.version}, and readers would need the damaged file even after a repair.`,
-      remedy: "Mend the damaged file, or restore it from a backup.",
+      remedy: "Correct the damaged file by hand, or restore it from a backup.",
     });
   }
   const snapshot = { ...newest, version: listing.latest };
   return { ...log, snapshot, revision: `${listing.latest} damaged`, stamp: "", checksum: "absent" };
 }
 
-async function workOut(storage: Storage, root: string, request: RepairRequest, work: Work): Promise<Repair> {
+async function buildRepair(
+  storage: Storage,
+  root: string,
+  request: RepairRequest,
+  work: Work,
+): Promise<Repair> {
   const log = { storage, root, listing: await listLog(storage, root) };
   const good = await stateToKeep(log, request, work);
-  const givenUp = await surveyGivenUp(log, good.newest.version, good.cause ?? "");
+  const discarded = await inspectDiscarded(log, good.newest.version, good.cause ?? "");
   const base = await baseOf(log, good);
   const { snapshot, missing } = good;
-  const isReturning = snapshot.version < log.listing.latest;
+  const rollsBack = snapshot.version < log.listing.latest;
   const needsCheckpoint = good.newest.version < log.listing.latest;
 
   const files = [...snapshot.files.values()];
   const dropped = files.filter(({ location }) => missing.has(location));
   const kept = new Map([...snapshot.files].filter(([location]) => !missing.has(location)));
   const restoring = restoringChanges(base.snapshot, { ...snapshot, files: kept });
-  const counter =
-    isReturning || wants(request, "delta-column-mapping-invalid")
-      ? counterStep(base.snapshot, givenUp.columnId)
+  const maxId =
+    rollsBack || wants(request, "delta-column-mapping-invalid")
+      ? maxColumnIdStep(base.snapshot, discarded.columnId)
       : undefined;
-  const addedColumns = givenUp.columnId > Number(base.snapshot.metadata.configuration.get(MAX_COLUMN_ID));
-  const changesMetadata = restoring.changesMetadata || givenUp.changesMetadata || addedColumns;
+  const addedColumns = discarded.columnId > Number(base.snapshot.metadata.configuration.get(MAX_COLUMN_ID));
+  const changesMetadata = restoring.changesMetadata || discarded.changesMetadata || addedColumns;
   const dropping = {
     rule: "delta-file-missing",
     missing: dropped.map(({ location }) => location),
     fileCount: files.length,
     amount: rowsIn(dropped),
-    isEarlier: isReturning,
+    isEarlier: rollsBack,
   };
   const checkpoint =
     !needsCheckpoint && wants(request, "delta-checkpoint-invalid")
       ? await checkpointStep(log, work.signal)
       : undefined;
   const steps = [
-    ...(isReturning ? [returningStep(log, good, givenUp, changesMetadata)] : []),
+    ...(rollsBack ? [rollbackStep(log, good, discarded, changesMetadata)] : []),
     ...(dropped.length > 0 ? [await droppingStep(storage, dropping)] : []),
-    ...[counter, checkpoint].filter((step) => step !== undefined),
+    ...[maxId, checkpoint].filter((step) => step !== undefined),
   ];
-  const changesRows = isReturning || dropped.length > 0;
-  // An append-only table does not get lost rows back by refusing to admit their loss.
+  const changesRows = rollsBack || dropped.length > 0;
+  // This is checked as a change of properties, so that an append-only table can drop files that are already lost.
   const refusal =
     (steps.length > 0 ? refusalOf(base, "set-properties") : protocolRefusal(snapshot.protocol, root)) ??
     (changesRows ? uniFormRefusal(base.snapshot) : undefined);
@@ -143,15 +148,13 @@ async function workOut(storage: Storage, root: string, request: RepairRequest, w
   if (refusal !== undefined && (steps.length > 0 || hint !== undefined))
     throw new TableError({ code: "read-only", ...refusal });
 
-  const configuration = new Map([
-    ...restoring.configuration,
-    ...(counter ? [[MAX_COLUMN_ID, counter.value] as const] : []),
-  ]);
+  const configuration = new Map(restoring.configuration);
+  if (maxId !== undefined) configuration.set(MAX_COLUMN_ID, maxId.value);
   const changes: Changes = {
-    operation: isReturning ? "RESTORE" : dropped.length > 0 || checkpoint ? "FSCK" : "SET TBLPROPERTIES",
-    parameters: { version: isReturning ? String(snapshot.version) : undefined },
+    operation: rollsBack ? "RESTORE" : dropped.length > 0 || checkpoint ? "FSCK" : "SET TBLPROPERTIES",
+    parameters: { version: rollsBack ? String(snapshot.version) : undefined },
     metadata:
-      restoring.changesMetadata || counter ? metadataWith(snapshot.metadata, { configuration }) : undefined,
+      restoring.changesMetadata || maxId ? metadataWith(snapshot.metadata, { configuration }) : undefined,
     removed: restoring.removed,
     added: restoring.added,
   };
@@ -167,28 +170,18 @@ async function workOut(storage: Storage, root: string, request: RepairRequest, w
       await hint?.write();
       if (steps.length === 0) return { kind: "committed", summary, result };
       if (needsCheckpoint) {
-        // Should the commit fail, the checkpoint alone must not lower the counter.
-        const metadata = metadataFrom(
-          changes.metadata ?? base.snapshot.metadata.native,
-          base.snapshot.protocol,
-        );
-        const state = counter && !restoring.changesMetadata ? { ...base.snapshot, metadata } : base.snapshot;
+        // Should the commit fail, the checkpoint alone must not lower the highest column id.
+        const native = changes.metadata ?? base.snapshot.metadata.native;
+        const metadata = metadataFrom(native, base.snapshot.protocol);
+        const state = maxId && !restoring.changesMetadata ? { ...base.snapshot, metadata } : base.snapshot;
         await (await import("../commit/checkpoint")).writeCheckpoint(log, state);
       }
       const attempt = { log, current: base, readVersion: base.snapshot.version, isBlindAppend: false };
       // The checkpoint has already changed what readers see, so it is too late to cancel.
-      const outcome = await commitOnce(
-        attempt,
-        changes,
-        needsCheckpoint ? new AbortController().signal : signal,
-      );
+      const outcome = await commitOnce(attempt, changes, needsCheckpoint ? UNCANCELLABLE : signal);
       if (outcome.kind !== "committed") return outcome.kind === "unknown" ? outcome : TABLE_CHANGED;
-      return {
-        ...outcome,
-        kind: "committed",
-        summary: summary + (checkpoint ? await checkpointNewest(log) : ""),
-        result,
-      };
+      const failure = checkpoint ? await checkpointNewest(log) : "";
+      return { ...outcome, kind: "committed", summary: summary + failure, result };
     },
   };
 }
@@ -202,7 +195,7 @@ export function planRepair(
   ensureKnownRules(request, [...deltaLinter.documentRules, ...deltaLinter.tableRules]);
   return planOfRepair(
     {
-      workOut: (asked, current) => workOut(storage, root, asked, current),
+      workOut: (asked, current) => buildRepair(storage, root, asked, current),
       check: (current) => deltaLinter.checkTable(storage, root, "files", current),
     },
     request,

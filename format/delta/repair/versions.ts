@@ -3,6 +3,7 @@ import { mapConcurrently } from "../../base/concurrency";
 import { TableError } from "../../base/errors";
 import { damageOf } from "../../common/repair/repair";
 import type { Work } from "../../model/work";
+import { fileKey } from "../log/actions";
 import { logFile } from "../log/listing";
 import { type Log, type Snapshot, readActions, replay } from "../log/replay";
 import { readVector } from "../scan/vectors";
@@ -18,12 +19,12 @@ export interface GoodVersion {
   readonly newest: Snapshot;
 }
 
-/** Versions share most of their files, so each file and each vector is looked at once. */
-function examiner(log: Log, { signal }: Work): (snapshot: Snapshot) => Promise<Set<string>> {
+/** Finds a snapshot's missing files, and throws for a damaged vector. Versions share files, so results are cached. */
+function missingFileFinder(log: Log, { signal }: Work): (snapshot: Snapshot) => Promise<Set<string>> {
   const known = new Map<string, Promise<boolean>>();
   return async ({ files }) => {
     const gone = await mapConcurrently([...files.values()], signal, async (file) => {
-      const key = `${file.location}\0${file.vectorId}`;
+      const key = fileKey(file);
       const isPresent = async (): Promise<boolean> => {
         if ((await log.storage.stat(file.location)) === undefined) return false;
         await readVector(log, file);
@@ -36,7 +37,7 @@ function examiner(log: Log, { signal }: Work): (snapshot: Snapshot) => Promise<S
   };
 }
 
-/** The newest version before a missing or damaged commit. Going down one by one would replay the log for each. */
+/** The newest version before a missing or damaged commit. This avoids a replay for each version on the way down. */
 async function beforeDamage(log: Log, failed: number, signal: AbortSignal): Promise<number> {
   const start = log.listing.checkpoints.find(({ version }) => version <= failed)?.version ?? -1;
   for (let version = start + 1; version < failed; version++) {
@@ -48,7 +49,7 @@ async function beforeDamage(log: Log, failed: number, signal: AbortSignal): Prom
 }
 
 export async function lastGoodVersion(log: Log, work: Work): Promise<GoodVersion> {
-  const examine = examiner(log, work);
+  const findMissing = missingFileFinder(log, work);
   let cause: string | undefined;
   let newest: Snapshot | undefined;
   for (let version = log.listing.latest; version >= 0;) {
@@ -61,14 +62,14 @@ export async function lastGoodVersion(log: Log, work: Work): Promise<GoodVersion
       continue;
     }
     newest ??= snapshot;
-    const missing = await examine(snapshot).catch(damageOf);
+    const missing = await findMissing(snapshot).catch(damageOf);
     if (typeof missing !== "string") return { snapshot, missing, cause, newest };
     cause ??= missing;
     version--;
   }
   throw new TableError({
     code: "corrupt",
-    message: `${cause ?? ""} No earlier version of the table is whole either.`,
+    message: `${cause ?? ""} No earlier version of the table is intact either.`,
     remedy: "Restore the file from a backup. Dropping it would make rows vanish or come back.",
   });
 }

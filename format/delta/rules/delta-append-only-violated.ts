@@ -10,8 +10,8 @@ export const appendOnlyViolated: TableRule<CurrentTable> = {
     "While `delta.appendOnly` is on, no commit may remove data. Compaction, whose removals have `dataChange` " +
     "false, is allowed, and so is a commit that turns the property on or off.",
 
-  *check({ sites, steps }) {
-    for (const { firstDataRemove, before, after } of steps) {
+  *check({ sites, commits }) {
+    for (const { firstDataRemove, before, after } of commits) {
       if (firstDataRemove === undefined) continue;
       if (![before, after].every((summary) => isActiveIn(summary, "appendOnly"))) continue;
       yield {

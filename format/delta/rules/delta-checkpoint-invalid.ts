@@ -1,9 +1,9 @@
 import type { TableRule } from "../../common/lint/table-rule";
 import { checkpointLocation } from "./table/checkpoints";
-import type { History } from "./table/history";
+import type { ReplayedLog } from "./table/history";
 import { relatedLogFile } from "./table/sites";
 
-export const checkpointInvalid: TableRule<History> = {
+export const checkpointInvalid: TableRule<ReplayedLog> = {
   code: "delta-checkpoint-invalid",
   severity: "error",
   milder: ["warning"],
@@ -30,7 +30,7 @@ export const checkpointInvalid: TableRule<History> = {
       }
 
       const fault = checkpointFaults.get(checkpoint);
-      // Each checkpoint is made from the one before, so one difference is handed down through them all.
+      // Each checkpoint is made from the one before, so one difference repeats in all that follow.
       if (fault === undefined || reported.has(fault)) continue;
       reported.add(fault);
       const isNewest = version === checkpoints[0]?.version;
@@ -44,7 +44,7 @@ export const checkpointInvalid: TableRule<History> = {
         severity: isNewest ? "error" : "warning",
         message:
           typeof fault === "string"
-            ? `${subject} ${fault}. ${readers} see another table than the commits describe. If the commits are right, delete it.`
+            ? `${subject} ${fault}. ${readers} see a different table from the one that the commits describe. If the commits are right, delete it.`
             : `${subject} ${fault.code === "not-found" ? "lacks a sidecar" : "cannot be read"}: ${fault.message} ${readers} fail. ${remedy}`,
       };
     }

@@ -12,7 +12,7 @@ import { type CurrentTable, REPAIR } from "./table/current";
 const RESTORE = "Restore the schema of an earlier version.";
 
 const idOf = ({ metadata }: Column): number | undefined => intOf(memberOf(metadata, MAPPING_ID))?.value;
-const storedNameOf = ({ metadata }: Column): string | undefined =>
+const physicalNameOf = ({ metadata }: Column): string | undefined =>
   stringOf(memberOf(metadata, PHYSICAL_NAME))?.value;
 
 export const columnMappingInvalid: TableRule<CurrentTable> = {
@@ -39,7 +39,7 @@ export const columnMappingInvalid: TableRule<CurrentTable> = {
     const site = sites.of(metadataEntry, "schemaString");
     const columns = schema.structs.flat();
     const unmapped = columns.filter(
-      (column) => idOf(column) === undefined || storedNameOf(column) === undefined,
+      (column) => idOf(column) === undefined || physicalNameOf(column) === undefined,
     );
     if (unmapped.length > 0) {
       yield {
@@ -48,9 +48,9 @@ export const columnMappingInvalid: TableRule<CurrentTable> = {
       };
     }
     const clashes = [
-      ...sharers(columns, idOf).map((pair) => `${pair} have the same id`),
+      ...duplicatePairs(columns, idOf).map((pair) => `${pair} have the same id`),
       ...schema.structs
-        .flatMap((fields) => sharers(fields, storedNameOf))
+        .flatMap((fields) => duplicatePairs(fields, physicalNameOf))
         .map((pair) => `${pair} have the same physical name`),
     ];
     for (const clash of clashes)
@@ -59,10 +59,8 @@ export const columnMappingInvalid: TableRule<CurrentTable> = {
         message: `The columns ${clash}. Engines refuse the table, or show one's values in the other. ${RESTORE}`,
       };
 
-    const highest = maxOf(
-      columns.flatMap((column) => idOf(column) ?? []),
-      0,
-    );
+    const ids = columns.flatMap((column) => idOf(column) ?? []);
+    const highest = maxOf(ids, 0);
     const recorded = configuration.get(MAX_COLUMN_ID);
     if (Number(recorded) >= highest) return;
     yield {
@@ -74,7 +72,7 @@ export const columnMappingInvalid: TableRule<CurrentTable> = {
 };
 
 /** `"a" and "b"`, for each column that has the value of an earlier one. */
-function sharers(
+function duplicatePairs(
   columns: readonly Column[],
   valueOf: (column: Column) => string | number | undefined,
 ): string[] {

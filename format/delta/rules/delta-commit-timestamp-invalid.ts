@@ -12,16 +12,16 @@ export const commitTimestampInvalid: TableRule<CurrentTable> = {
     "With in-commit timestamps on, each commit must start with a `commitInfo` that holds `inCommitTimestamp`, " +
     "which is where engines look for its time. A time that is not above the one before is a warning.",
 
-  *check({ sites, steps }) {
+  *check({ sites, commits }) {
     const times = new Map<number, number>();
-    for (const { location, commitInfo, after } of steps) {
+    for (const { location, commitInfo, after } of commits) {
       if (!isActiveIn(after, "inCommitTimestamp")) continue;
       const { version } = after;
       const time = commitInfo?.body.inCommitTimestamp;
       if (commitInfo?.line !== 0 || typeof time !== "number") {
         yield {
           at: commitInfo === undefined ? { file: location, path: [0] } : sites.of(commitInfo).at,
-          message: `Version ${version} does not start with a "commitInfo" that holds "inCommitTimestamp", as the table requires. Engines fail when they need its time, to commit or to travel. Restore the commit, and stop the writer that ignores the feature.`,
+          message: `Version ${version} does not start with a "commitInfo" that holds "inCommitTimestamp", as the table requires. Engines fail when they need its time, for a commit or for time travel. Restore the commit, and stop the writer that ignores the feature.`,
         };
         continue;
       }

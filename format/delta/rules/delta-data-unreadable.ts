@@ -13,7 +13,7 @@ export const dataUnreadable: TableRule<ScannedTable> = {
     "be valid UTF-8. Columns that have since been dropped are not read.",
 
   *check({ sites, unreadable }) {
-    // One writer's fault is often in all of its files.
+    // A writer's bug often affects all of its files, so equal errors are reported once.
     const alike = groupBy(unreadable, ({ entry, error }) => error.message.replace(entry.file.location, ""));
     for (const files of alike.values()) {
       const { entry, error } = present(files[0], "a file");

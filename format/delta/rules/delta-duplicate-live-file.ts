@@ -10,14 +10,14 @@ export const duplicateLiveFile: TableRule<CurrentTable> = {
     "The log knows a file by its path and its deletion vector. A commit that gives a file a new vector must remove " +
     "it with the old one, or the file is in the table twice. So is a file under both a relative and an absolute path.",
 
-  *check({ sites, steps, start, duplicates }) {
+  *check({ sites, commits, start, duplicates }) {
     const linted = new Set(
-      steps.filter(({ after }) => after.version > (start?.version ?? -1)).map(({ location }) => location),
+      commits.filter(({ after }) => after.version > (start?.version ?? -1)).map(({ location }) => location),
     );
     for (const entries of duplicates.values()) {
       const [earlier, later] = entries.slice(-2);
       if (earlier === undefined || later === undefined) continue;
-      // That is `delta-action-conflict`, which has been reported.
+      // Two entries in one commit have been reported as `delta-action-conflict`.
       if (earlier.source === later.source && earlier.name === later.name && linted.has(later.source))
         continue;
       const [{ at, related = [] }, other] = [sites.of(later, "path"), sites.of(earlier, "path").at];

@@ -46,7 +46,8 @@ export const featureUndeclared: TableRule<CurrentTable> = {
 
 /** The uses that affect readers come first, since each feature is reported only once. */
 function* usesIn(table: CurrentTable): Generator<Use> {
-  const { sites, files, schema, configuration, metadataEntry, protocolEntry, protocol, state, steps } = table;
+  const { sites, files, schema, configuration, metadataEntry, protocolEntry, protocol, state, commits } =
+    table;
   const withVector = files.find(({ file }) => file.vector !== undefined);
   if (withVector !== undefined) {
     const subject = `${fileText(withVector)} has a deletion vector`;
@@ -93,7 +94,7 @@ function* usesIn(table: CurrentTable): Generator<Use> {
       feature: "v2Checkpoint",
       subject: "The newest checkpoint is a V2 one",
     };
-  for (const { firstChangeFile, after } of steps) {
+  for (const { firstChangeFile, after } of commits) {
     if (firstChangeFile === undefined) continue;
     // The feature may have been dropped since, so check against the protocol at that version.
     const protocolThen = protocolOf(after.protocol?.body);

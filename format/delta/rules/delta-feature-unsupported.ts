@@ -1,8 +1,8 @@
-import { type JsonNode, type Located, intOf, itemsOf, stringOf } from "../../codec/json/node";
+import { intOf } from "../../codec/json/node";
 import { quoted } from "../../model/finding";
-import { LISTING } from "../log/protocol";
+import { LISTED_FROM } from "../log/protocol";
 import { canRead, canWrite } from "../log/table-features";
-import { type DeltaRule, bodiesOf } from "./document/document";
+import { type DeltaRule, bodiesOf, stringsIn } from "./document/document";
 import { protocol } from "./document/examples";
 
 const BLOCKS_READS = "It can neither read nor change this table. Use an engine that supports it.";
@@ -20,23 +20,23 @@ export const featureUnsupported: DeltaRule = {
     for (const { members } of bodiesOf(document, "protocol")) {
       const reader = intOf(members.get("minReaderVersion"));
       const writer = intOf(members.get("minWriterVersion"));
-      if (reader !== undefined && reader.value > LISTING.reader) {
+      if (reader !== undefined && reader.value > LISTED_FROM.reader) {
         yield {
           span: reader.span,
           message: `Lakescope lacks reader version ${reader.value}. ${BLOCKS_READS}`,
         };
         continue;
       }
-      const unreadable = namesIn(members.get("readerFeatures")).filter(({ value }) => !canRead(value));
+      const unreadable = stringsIn(members.get("readerFeatures")).filter(({ value }) => !canRead(value));
       for (const { value, span } of unreadable)
         yield { span, message: `Lakescope lacks the feature ${quoted(value)}. ${BLOCKS_READS}` };
       if (unreadable.length > 0) continue;
-      if (writer !== undefined && writer.value > LISTING.writer)
+      if (writer !== undefined && writer.value > LISTED_FROM.writer)
         yield {
           span: writer.span,
           message: `Lakescope lacks writer version ${writer.value}. ${BLOCKS_WRITES}`,
         };
-      for (const { value, span } of namesIn(members.get("writerFeatures"))) {
+      for (const { value, span } of stringsIn(members.get("writerFeatures"))) {
         if (!canWrite(value))
           yield { span, message: `Lakescope lacks the feature ${quoted(value)}. ${BLOCKS_WRITES}` };
       }
@@ -51,7 +51,3 @@ export const featureUnsupported: DeltaRule = {
     "accepts a preview name": protocol(3, 7, '"readerFeatures": ["typeWidening-preview"]'),
   },
 };
-
-function namesIn(list: JsonNode | undefined): Located<string>[] {
-  return itemsOf(list).flatMap((item) => stringOf(item) ?? []);
-}

@@ -5,18 +5,17 @@ import { type JsonObject, numberDigits } from "../../base/json";
 import { longOf, markOf } from "../../codec/json/node";
 import { parseJsonTree } from "../../codec/json/tree";
 import type { TableProblem, TableRule } from "../../common/lint/table-rule";
-import { LOG_FOLDER } from "../../common/table-folder";
 import type { Finding } from "../../model/finding";
-import { fileName, joinLocation } from "../../storage/location";
-import { CHECKPOINT_HINT, logFile } from "../log/listing";
+import { fileName } from "../../storage/location";
+import { CHECKPOINT_HINT, hintFile, logFile } from "../log/listing";
 import { memberOf } from "./document/document";
-import { textOf } from "./table/commits";
+import { decodedText } from "./table/commits";
 import { REPAIR } from "./table/current";
 import { differingDefinition, embeddedObject } from "./table/definition";
-import type { History } from "./table/history";
-import type { Summary } from "./table/state";
+import type { ReplayedLog } from "./table/history";
+import type { VersionSummary } from "./table/state";
 
-export const hintMismatch: TableRule<History> = {
+export const hintMismatch: TableRule<ReplayedLog> = {
   code: "delta-hint-mismatch",
   severity: "warning",
   depth: "files",
@@ -26,21 +25,19 @@ export const hintMismatch: TableRule<History> = {
     "schema; when it does not, a commit may have been edited or cut short. Both files are optional.",
 
   async *check(history) {
-    yield* await checkSummary(history, joinLocation(history.log.root, LOG_FOLDER, CHECKPOINT_HINT), (hint) =>
-      hintFault(history, hint),
-    );
+    yield* await checkFile(history, hintFile(history.log.root), (hint) => hintFault(history, hint));
     yield* await checksumProblems(history);
   },
 };
 
 /** What the text alone shows to be wrong with a checksum or the hint. */
-export function lintSummary(text: string, name: string): Finding[] {
+export function lintChecksumOrHint(text: string, name: string): Finding[] {
   const { root, faults } = parseJsonTree(text);
   const isHint = name === CHECKPOINT_HINT;
-  const slip = faults.find(({ kind }) => kind === "syntax");
-  const isObject = slip === undefined && root.kind === "object";
+  const syntaxError = faults.find(({ kind }) => kind === "syntax");
+  const isObject = syntaxError === undefined && root.kind === "object";
   if (isObject && (!isHint || longOf(memberOf(root, "version")) !== undefined)) return [];
-  const { start, end } = slip?.span ?? markOf(memberOf(root, "version") ?? root);
+  const { start, end } = syntaxError?.span ?? markOf(memberOf(root, "version") ?? root);
   const cause = isObject ? "gives no version number" : /\S/.test(text) ? "is not a JSON object" : "is empty";
   const rest = isHint
     ? `Readers must list the whole log, and some fail. Delete it, or ${REPAIR} to rewrite it.`
@@ -54,27 +51,30 @@ interface Mismatch {
   readonly message: string;
 }
 
-async function checkSummary(
-  { log, unchecked }: History,
+async function checkFile(
+  { log, unchecked }: ReplayedLog,
   file: string,
   compare: (content: JsonObject) => Mismatch | undefined,
 ): Promise<TableProblem[]> {
   let text: string;
   try {
-    text = textOf(await log.storage.read(file));
+    text = decodedText(await log.storage.read(file));
   } catch (error) {
     if (asTableError(error).code !== "not-found") unchecked.add("log file", file, error);
     return [];
   }
-  const [finding] = lintSummary(text, fileName(file));
+  const [finding] = lintChecksumOrHint(text, fileName(file));
   if (finding !== undefined) return [{ at: { file, span: finding.span }, message: finding.message }];
   const mismatch = compare(embeddedObject(text) ?? {});
   return mismatch === undefined ? [] : [{ at: { file, path: [0, mismatch.key] }, message: mismatch.message }];
 }
 
-function hintFault({ log: { listing }, missingVersion }: History, hint: JsonObject): Mismatch | undefined {
+function hintFault(
+  { log: { listing }, missingVersion }: ReplayedLog,
+  hint: JsonObject,
+): Mismatch | undefined {
   const [version, parts] = [Number(numberDigits(hint.version)), numberDigits(hint.parts)];
-  // A set that lacks a part has its own finding, as has a log that cannot do without the checkpoint.
+  // Other rules report an incomplete checkpoint, and a log that cannot be replayed without the checkpoint.
   if (missingVersion !== undefined && missingVersion <= version) return undefined;
   const named = [...listing.checkpoints, ...listing.incompleteCheckpoints].filter(
     (each) => each.version === version,
@@ -87,7 +87,7 @@ function hintFault({ log: { listing }, missingVersion }: History, hint: JsonObje
   };
 }
 
-function checksumFault(summary: Summary, checksum: JsonObject): Mismatch | undefined {
+function checksumFault(summary: VersionSummary, checksum: JsonObject): Mismatch | undefined {
   const mismatch = (key: string, fault: string): Mismatch => ({
     key,
     message: `The checksum of version ${summary.version} records ${fault}. A commit may have been edited or cut short, and engines that verify it fail. Restore the log from a backup; if the log is right, delete the checksum.`,
@@ -101,14 +101,14 @@ function checksumFault(summary: Summary, checksum: JsonObject): Mismatch | undef
       return mismatch(key, `${countText(recorded, noun)}, and the log gives ${countText(actual, noun)}`);
   }
   const part = differingDefinition(summary, checksum.protocol, checksum.metadata);
-  return part && mismatch(part === "schema" ? "metadata" : part, `another ${part} than the log gives`);
+  return part && mismatch(part === "schema" ? "metadata" : part, `a different ${part} from the log's`);
 }
 
-async function checksumProblems(history: History): Promise<TableProblem[]> {
-  const { log, work, steps, state, checkpointFaults } = history;
-  // While a checkpoint and the commits disagree, there is no one replay to hold a checksum against.
+async function checksumProblems(history: ReplayedLog): Promise<TableProblem[]> {
+  const { log, work, commits, state, checkpointFaults } = history;
+  // While a checkpoint and the commits disagree, it is unclear which of them a checksum should match.
   if ([...checkpointFaults.values()].some((fault) => typeof fault === "string")) return [];
-  const replayed = steps.flatMap(({ before, after }) => (before === undefined ? [] : [after]));
+  const replayed = commits.flatMap(({ before, after }) => (before === undefined ? [] : [after]));
   const summaries = new Map(
     [...replayed, ...(state ? [state.summary] : [])].map((each) => [each.version, each]),
   );
@@ -116,9 +116,9 @@ async function checksumProblems(history: History): Promise<TableProblem[]> {
     [...summaries.values()].filter(({ version }) => log.listing.checksums.has(version)),
     work.signal,
     (summary) =>
-      checkSummary(history, logFile(log.root, summary.version, "crc"), (crc) => checksumFault(summary, crc)),
+      checkFile(history, logFile(log.root, summary.version, "crc"), (crc) => checksumFault(summary, crc)),
   );
-  // One edited commit upsets every checksum after it, and the first of those points to it.
+  // One edited commit breaks every later checksum, so only the first of a run is reported.
   const isMismatch = (problem: TableProblem | undefined): boolean =>
     problem !== undefined && "path" in problem.at;
   return results.flatMap((problems, index) =>

@@ -1,12 +1,12 @@
 import type { TableRule } from "../../common/lint/table-rule";
 import { logFile } from "../log/listing";
 import { REPAIR } from "./table/current";
-import type { History } from "./table/history";
+import type { ReplayedLog } from "./table/history";
 
 const rangeText = (first: number, last: number): string =>
   first >= last ? `The commit for version ${first} is` : `The commits for versions ${first} to ${last} are`;
 
-export const logIncomplete: TableRule<History> = {
+export const logIncomplete: TableRule<ReplayedLog> = {
   code: "delta-log-incomplete",
   severity: "error",
   milder: ["info"],
@@ -17,10 +17,10 @@ export const logIncomplete: TableRule<History> = {
 
   *check({ log: { root, listing }, sites, start, missingVersion, state }) {
     const { commits, checkpoints } = listing;
-    const placeOf = (version: number | undefined): History["sites"]["fallback"] =>
+    const locationOf = (version: number | undefined): ReplayedLog["sites"]["fallback"] =>
       version === undefined ? sites.fallback : { file: logFile(root, version, "json"), path: [0] };
 
-    // Commits that an unreadable checkpoint covers were rightly cleaned up: the fault is the checkpoint's.
+    // Commits that an unreadable checkpoint covers may be cleaned up, so the fault is the checkpoint's.
     const covered = checkpoints[0]?.version ?? -1;
     const listed = new Set(commits);
     let needed = missingVersion === undefined ? Infinity : Math.max(missingVersion, covered + 1);
@@ -29,8 +29,8 @@ export const logIncomplete: TableRule<History> = {
       const next = commits.find((version) => version > needed);
       const remedy = needed === 0 ? "" : `, or ${REPAIR} to return to version ${needed - 1}`;
       yield {
-        at: placeOf(next),
-        message: `${rangeText(needed, (next ?? 0) - 1)} missing, and no complete checkpoint stands in. Engines cannot load the table. Restore the log from a backup${remedy}.`,
+        at: locationOf(next),
+        message: `${rangeText(needed, (next ?? 0) - 1)} missing, and no complete checkpoint covers the gap. Engines cannot load the table. Restore the log from a backup${remedy}.`,
       };
     }
 
@@ -39,7 +39,7 @@ export const logIncomplete: TableRule<History> = {
     );
     if (absent.length > 0) {
       yield {
-        at: placeOf(commits[0]),
+        at: locationOf(commits[0]),
         message: `No commit has a ${absent.map((kind) => `"${kind}"`).join(" or a ")} action. Engines cannot load the table. Restore the first commit from a backup.`,
       };
     }
@@ -49,7 +49,7 @@ export const logIncomplete: TableRule<History> = {
       if (start === undefined || next === undefined || next === version + 1 || version >= start.version)
         continue;
       yield {
-        at: placeOf(next),
+        at: locationOf(next),
         severity: "info",
         message: `${rangeText(version + 1, Math.min(next - 1, start.version))} missing. Readers start at the checkpoint of version ${start.version}, so only history and time travel suffer. Restore the log if you need those.`,
       };

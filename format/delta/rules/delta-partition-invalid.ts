@@ -26,12 +26,8 @@ export const partitionInvalid: TableRule<CurrentTable> = {
     const { sites, metadataEntry, metadata, state } = table;
     const stored = metadataEntry.body.partitionColumns;
     if (!isArray(stored)) return;
-    const faults = [
-      ...columnProblems(
-        table,
-        stored.filter((name) => typeof name === "string"),
-      ),
-    ];
+    const names = stored.filter((name) => typeof name === "string");
+    const faults = [...columnProblems(table, names)];
     yield* faults;
     const clustering = embeddedObject(
       state.domains.get("delta.clustering")?.body.configuration,

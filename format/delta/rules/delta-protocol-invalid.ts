@@ -1,15 +1,7 @@
-import {
-  type ArrayNode,
-  type ObjectNode,
-  headOf,
-  intOf,
-  isUnset,
-  itemsOf,
-  stringOf,
-} from "../../codec/json/node";
+import { type ArrayNode, type ObjectNode, headOf, intOf, isUnset } from "../../codec/json/node";
 import { type Fix, type Problem, quoted } from "../../model/finding";
-import { LISTING } from "../log/protocol";
-import { type DeltaRule, bodiesOf } from "./document/document";
+import { LISTED_FROM } from "../log/protocol";
+import { type DeltaRule, bodiesOf, stringsIn } from "./document/document";
 import { protocol } from "./document/examples";
 
 const SIDES = [
@@ -56,8 +48,8 @@ export const protocolInvalid: DeltaRule = {
 function* problemsOf(body: ObjectNode): Generator<Problem> {
   const [reader, writer] = SIDES.map(({ versionKey }) => intOf(body.members.get(versionKey)));
   if (reader === undefined || writer === undefined) return;
-  if (reader.value > LISTING.reader || writer.value > LISTING.writer) return;
-  if (reader.value === LISTING.reader && writer.value < LISTING.writer) {
+  if (reader.value > LISTED_FROM.reader || writer.value > LISTED_FROM.writer) return;
+  if (reader.value === LISTED_FROM.reader && writer.value < LISTED_FROM.writer) {
     yield {
       span: writer.span,
       message: `Reader version 3 needs writer version 7, not ${writer.value}. Engines refuse the table. Raise it, and list the writer features.`,
@@ -72,23 +64,23 @@ function* problemsOf(body: ObjectNode): Generator<Problem> {
         span,
         message: `There is no ${side} version ${value}. Engines refuse the table. Restore the version.`,
       };
-    } else if (value === LISTING[side] && isUnset(body, listKey)) {
+    } else if (value === LISTED_FROM[side] && isUnset(body, listKey)) {
       yield {
         span,
         message: `Version ${value} for ${side}s needs "${listKey}". Engines refuse the table. List the features that it uses.`,
       };
-    } else if (value !== LISTING[side] && list?.kind === "array") {
+    } else if (value !== LISTED_FROM[side] && list?.kind === "array") {
       yield {
         span: headOf(list),
-        message: `"${listKey}" goes only with ${side} version ${LISTING[side]}, not ${value}. Engines refuse the table. Remove the list, or raise the version.`,
+        message: `"${listKey}" goes only with ${side} version ${LISTED_FROM[side]}, not ${value}. Engines refuse the table. Remove the list, or raise the version.`,
       };
     }
   }
 
   const writers = body.members.get("writerFeatures");
-  if (reader.value !== LISTING.reader || writers?.kind !== "array" || !writers.complete) return;
-  const listed = new Set(writers.items.map((item) => stringOf(item)?.value));
-  const readers = itemsOf(body.members.get("readerFeatures")).flatMap((item) => stringOf(item) ?? []);
+  if (reader.value !== LISTED_FROM.reader || writers?.kind !== "array" || !writers.complete) return;
+  const listed = new Set(stringsIn(writers).map(({ value }) => value));
+  const readers = stringsIn(body.members.get("readerFeatures"));
   const unlisted = readers.filter(({ value }) => !listed.has(value));
   const fix = additionTo(writers, [...new Set(unlisted.map(({ value }) => value))]);
   for (const { value, span } of unlisted) {

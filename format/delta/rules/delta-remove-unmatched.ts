@@ -10,9 +10,9 @@ export const removeUnmatched: TableRule<CurrentTable> = {
     "A `remove` takes effect only if its path and deletion vector are those of a live file. One that differs from " +
     "a live file only in its vector, its escaping or its absolute form was meant for that file, and missed.",
 
-  *check({ sites, steps, duplicates }) {
-    for (const { remove, live } of steps.flatMap(({ strayRemoves }) => strayRemoves)) {
-      // The miss has left the file in the table twice, which is reported as the graver fault.
+  *check({ sites, commits, duplicates }) {
+    for (const { remove, live } of commits.flatMap(({ unmatchedRemoves }) => unmatchedRemoves)) {
+      // If the file is now in the table twice, `delta-duplicate-live-file` reports it as an error.
       if (duplicates.has(live.file.location)) continue;
       const isSamePath = remove.name === live.name;
       yield {

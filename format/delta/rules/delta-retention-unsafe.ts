@@ -1,11 +1,10 @@
 import { stringOf } from "../../codec/json/node";
 import { quoted } from "../../model/finding";
-import { intervalMs } from "../log/settings";
+import { DAY_MS, intervalMs } from "../log/settings";
 import { type DeltaRule, bodiesOf, memberOf } from "./document/document";
 import { properties } from "./document/examples";
 
 const [FILES, LOG] = ["delta.deletedFileRetentionDuration", "delta.logRetentionDuration"];
-const DAY_MS = 86_400_000;
 const [DEFAULT_FILES_MS, DEFAULT_LOG_MS] = [7 * DAY_MS, 30 * DAY_MS];
 
 export const retentionUnsafe: DeltaRule = {
@@ -28,16 +27,16 @@ export const retentionUnsafe: DeltaRule = {
           message: `"${setting.key}" is ${quoted(setting.value)}, which is not an interval. Spark fails on it, and delta-rs uses its default. Write it like "interval 30 days".`,
         };
       }
-      const marked = files ?? log;
+      const reported = files ?? log;
       if (files !== undefined && files.ms < DEFAULT_FILES_MS) {
         yield {
           span: files.span,
           message:
             "Removed files are kept for under 7 days. VACUUM can delete files that a running query or write still needs. Keep them for a week or more.",
         };
-      } else if (marked !== undefined && (files?.ms ?? DEFAULT_FILES_MS) > (log?.ms ?? DEFAULT_LOG_MS)) {
+      } else if (reported !== undefined && (files?.ms ?? DEFAULT_FILES_MS) > (log?.ms ?? DEFAULT_LOG_MS)) {
         yield {
-          span: marked.span,
+          span: reported.span,
           message: `Removed files are kept for longer than the log. Time travel ends sooner than their retention suggests. Make "${LOG}" at least as long as "${FILES}".`,
         };
       }

@@ -44,7 +44,7 @@ export const rowTrackingInvalid: TableRule<CurrentTable> = {
       if (highest !== undefined && range.first <= highest.last) {
         yield {
           ...sites.of(range.entry, "baseRowId"),
-          message: `${fileText(range.entry)} and ${fileText(highest.entry)} both hold the row id ${range.first}. Engines take different rows for one. ${REMEDY}`,
+          message: `${fileText(range.entry)} and ${fileText(highest.entry)} both hold the row id ${range.first}. Engines treat different rows as the same row. ${REMEDY}`,
         };
       }
       if (highest === undefined || range.last > highest.last) highest = range;

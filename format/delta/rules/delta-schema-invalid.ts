@@ -50,11 +50,11 @@ export const schemaInvalid: DeltaRule = {
 /** The spans are within the schema's own text. */
 function* problemsOf(text: string): Generator<Problem> {
   const { root, faults } = parseJsonTree(text);
-  const slip = faults.find(({ kind }) => kind === "syntax");
-  if (slip !== undefined) {
+  const syntaxError = faults.find(({ kind }) => kind === "syntax");
+  if (syntaxError !== undefined) {
     yield {
-      span: slip.span,
-      message: `The schema is not JSON. ${slip.message} ${REFUSED} Restore the schema.`,
+      span: syntaxError.span,
+      message: `The schema is not JSON. ${syntaxError.message} ${REFUSED} Restore the schema.`,
     };
   } else if (nestedKindOf(root) !== "struct") {
     yield { span: markOf(root), message: `The schema is not a struct. ${REFUSED} Restore the schema.` };
@@ -86,12 +86,12 @@ function* typeProblems(type: JsonNode, column: string): Generator<Problem> {
   const subject = column === "" ? "The schema" : `The type of ${quoted(column)}`;
   if (type.kind !== "string") {
     const kind = nestedKindOf(type);
-    const isWhole =
+    const isComplete =
       kind === "struct"
         ? isWholeObjectList(memberOf(type, "fields"))
         : INNER_TYPES.get(kind)?.every((key) => memberOf(type, key) !== undefined);
-    if (isWhole !== true)
-      yield { span, message: `${subject} is not a whole struct, array or map. ${REFUSED} Restore it.` };
+    if (isComplete !== true)
+      yield { span, message: `${subject} is not a complete struct, array or map. ${REFUSED} Restore it.` };
   } else if (Number(/^decimal\(\s*(\d+)/.exec(type.text)?.[1]) > MAX_DECIMAL_PRECISION) {
     yield {
       span,

@@ -4,7 +4,7 @@ import { recordCount } from "../log/values";
 import { isIntact } from "./table/data-files";
 import type { ScannedTable } from "./table/rows";
 import { fileText } from "./table/state";
-import { statisticsJudge } from "./table/statistics";
+import { statisticsChecker } from "./table/statistics";
 
 const REMEDY = "Rewrite the file, or compute its statistics again.";
 
@@ -17,8 +17,8 @@ export const statsExcludeData: TableRule<ScannedTable> = {
     "value other than NaN may lie below the minimum or above the maximum, and `numRecords` must be the footer's " +
     "row count. Writers cut timestamps to milliseconds and strings to a prefix, which is allowed for.",
 
-  *check({ sites, dataFiles, metadata, breaches }) {
-    const faultOf = statisticsJudge(metadata);
+  *check({ sites, dataFiles, metadata, violations }) {
+    const faultOf = statisticsChecker(metadata);
     for (const { entry, rowCount = 0 } of dataFiles.filter(isIntact)) {
       // Statistics that contradict themselves have been reported.
       if (faultOf(entry.file) !== undefined) continue;
@@ -29,10 +29,10 @@ export const statsExcludeData: TableRule<ScannedTable> = {
         message: `${fileText(entry)} holds ${countText(rowCount, "row")}, and its statistics say ${recorded}. Engines that count from the log give a wrong total. ${REMEDY}`,
       };
     }
-    for (const { entry, breach } of breaches) {
+    for (const { entry, violation } of violations) {
       yield {
         ...sites.of(entry, "stats"),
-        message: `${fileText(entry)} holds ${breach} in its statistics. A filter for that value skips the file, and loses rows. ${REMEDY}`,
+        message: `${fileText(entry)} holds ${violation} in its statistics. A filter for that value skips the file, and loses rows. ${REMEDY}`,
       };
     }
   },

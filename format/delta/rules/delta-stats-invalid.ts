@@ -1,7 +1,7 @@
 import type { TableRule } from "../../common/lint/table-rule";
 import type { CurrentTable } from "./table/current";
 import { fileText } from "./table/state";
-import { statisticsJudge } from "./table/statistics";
+import { statisticsChecker } from "./table/statistics";
 
 export const statsInvalid: TableRule<CurrentTable> = {
   code: "delta-stats-invalid",
@@ -13,7 +13,7 @@ export const statsInvalid: TableRule<CurrentTable> = {
     "no fewer than the vector deletes. Other files need no statistics.",
 
   *check({ sites, files, metadata }) {
-    const faultOf = statisticsJudge(metadata);
+    const faultOf = statisticsChecker(metadata);
     for (const entry of files) {
       const fault = faultOf(entry.file);
       if (fault === undefined) continue;

@@ -4,7 +4,7 @@ import { logFileKind } from "../log/listing";
 import { actionConflict } from "./actions/delta-action-conflict";
 import { actionInvalid } from "./actions/delta-action-invalid";
 import { featureUnsupported } from "./delta-feature-unsupported";
-import { lintSummary } from "./delta-hint-mismatch";
+import { lintChecksumOrHint } from "./delta-hint-mismatch";
 import { pathInvalid } from "./delta-path-invalid";
 import { protocolInvalid } from "./delta-protocol-invalid";
 import { retentionUnsafe } from "./delta-retention-unsafe";
@@ -25,8 +25,8 @@ export const DELTA_RULES: readonly DeltaRule[] = [
 /** The findings for the text of a log file, however damaged, in document order. */
 export function lintLogText(text: string, path: string, stored?: Uint8Array): Finding[] {
   const name = fileName(path);
-  if (logFileKind(name) !== "summary")
+  if (logFileKind(name) !== "checksum-or-hint")
     return runRules(DELTA_RULES, readLogDocument(text, name, stored && encodingOf(stored)));
   // Hadoop keeps binary checksums of its own, as `.name.crc`.
-  return name.startsWith(".") ? [] : lintSummary(text, name);
+  return name.startsWith(".") ? [] : lintChecksumOrHint(text, name);
 }

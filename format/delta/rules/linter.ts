@@ -34,7 +34,7 @@ import { statsInvalid } from "./delta-stats-invalid";
 import { readLogDocument } from "./document/document";
 import { type CurrentTable, currentTable } from "./table/current";
 import { inspectFiles } from "./table/data-files";
-import { type History, readHistory } from "./table/history";
+import { type ReplayedLog, replayLog } from "./table/history";
 import { scanRows } from "./table/rows";
 import { isFromCheckpoint } from "./table/state";
 
@@ -62,8 +62,8 @@ function pathAt(node: JsonNode, offset: number): JsonPath {
   return found === undefined ? [] : [found[0], ...pathAt(found[1], offset)];
 }
 
-/** The document rules, on the protocol and the metadata in force where no commit after the checkpoint gave them. */
-function checkpointedFindings({ state, sites }: History): TableFinding[] {
+/** Runs the document rules on the current protocol and metadata, if those come from a checkpoint. */
+function checkpointedFindings({ state, sites }: ReplayedLog): TableFinding[] {
   return [state?.summary.protocol, state?.summary.metaData].flatMap((entry) => {
     if (entry === undefined || !isFromCheckpoint(entry)) return [];
     const document = readLogDocument(printJson({ [entry.kind]: entry.body }), "");
@@ -100,14 +100,14 @@ async function currentFindings(
   } catch (error) {
     return [notCheckedFinding(sites.of(protocolEntry).at, "The table's content", error)];
   }
-  // A protocol that makes no sense does not say which features it has.
+  // An invalid protocol does not reliably say which features the table has.
   const rules = STATE_RULES.filter(
     (rule) => rule !== featureUndeclared || !hasError(earlier, protocolInvalid),
   );
   const options = { depth, fallback: sites.fallback, signal: work.signal };
   const findings = await runTableRules(rules, table, options);
   const all = [...earlier, ...findings];
-  // Where two columns can be taken for each other, rows would be held against the wrong statistics.
+  // If two columns can be confused, rows would be compared with the wrong statistics.
   const isAmbiguous = hasError(all, schemaInvalid, columnMappingInvalid);
   if (metadataFault !== undefined && !isAmbiguous && !hasError(all, actionInvalid, partitionInvalid))
     findings.push(notCheckedFinding(sites.of(metadataEntry).at, "What depends on the schema", metadataFault));
@@ -121,11 +121,8 @@ export const deltaLinter: Linter = {
   lintText: lintLogText,
 
   async checkTable(storage, root, depth, work) {
-    const history = await readHistory(
-      { storage, root, listing: await listLog(storage, root) },
-      DELTA_RULES,
-      work,
-    );
+    const log = { storage, root, listing: await listLog(storage, root) };
+    const history = await replayLog(log, DELTA_RULES, work);
     const { fallback } = history.sites;
     const findings = [
       ...capped([...history.findings, ...checkpointedFindings(history)]),

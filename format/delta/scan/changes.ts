@@ -1,8 +1,9 @@
 // The change data feed: table_changes.
 import { decoding, invalid, notFound, unsupported } from "../../base/errors";
+import { INSTANT, LONG, STRING } from "../../common/views";
 import type { VersionSelector } from "../../model/operation";
 import type { Scan, ScanFile } from "../../model/scan";
-import type { Field, Value } from "../../model/schema";
+import { type Value, optionalField } from "../../model/schema";
 import {
   type LogFile,
   type TableMetadata,
@@ -23,29 +24,14 @@ import { readVector } from "./vectors";
 export const CHANGE_FEED = TABLE_FEATURES.changeDataFeed.property;
 
 // These ids are above any that a schema has, and are never stored.
-export const CHANGE_TYPE: Field = {
-  id: 2 ** 31 - 3,
-  name: "_change_type",
-  type: { kind: "string" },
-  required: false,
-};
-const COMMIT_VERSION: Field = {
-  id: 2 ** 31 - 2,
-  name: "_commit_version",
-  type: { kind: "long" },
-  required: false,
-};
-const COMMIT_TIMESTAMP: Field = {
-  id: 2 ** 31 - 1,
-  name: "_commit_timestamp",
-  type: { kind: "timestamptz" },
-  required: false,
-};
+export const CHANGE_TYPE = { ...optionalField("_change_type", STRING), id: 2 ** 31 - 3 };
+const COMMIT_VERSION = { ...optionalField("_commit_version", LONG), id: 2 ** 31 - 2 };
+const COMMIT_TIMESTAMP = { ...optionalField("_commit_timestamp", INSTANT), id: 2 ** 31 - 1 };
 export const FEED_FIELDS = [CHANGE_TYPE, COMMIT_VERSION, COMMIT_TIMESTAMP];
 
 interface ChangedFile {
   readonly file: LogFile;
-  /** Absent for a change file, whose rows say it themselves. */
+  /** Absent for a change file, which stores the type in each row. */
   readonly type?: "insert" | "delete";
   /** The same data file on the other side of the commit. Only rows that its vector deletes have changed. */
   readonly counterpart?: LogFile;
@@ -81,7 +67,7 @@ function feedFile(
       "Read these changes with Spark.",
     );
   }
-  // The table may have been partitioned otherwise when the file was written.
+  // The table may have been partitioned differently when the file was written.
   const partition = metadata.fields.flatMap((field): [number, Value][] => {
     const value = partitionValue(file, field, metadata);
     return value === undefined ? [] : [[field.id, value]];
@@ -121,35 +107,30 @@ export async function changeFeed(
   to: VersionSelector | undefined,
   signal: AbortSignal,
 ): Promise<Scan> {
-  const [first, last] = [
-    await resolveVersion(source, from, signal, "first"),
-    await resolveVersion(source, to, signal),
-  ];
+  const first = await resolveVersion(source, from, signal, "first");
+  const last = await resolveVersion(source, to, signal);
   if (first > last)
     throw invalid(
       `The changes would start at version ${first} and end at ${last}.`,
       "Give the earlier one first.",
     );
-  const commits = await readCommits(
-    source,
-    Array.from({ length: last - first + 1 }, (_, index) => first + index),
-    signal,
-  );
+  const versions = Array.from({ length: last - first + 1 }, (_, index) => first + index);
+  const commits = await readCommits(source, versions, signal);
   const { metadata, protocol } = await snapshotAt(source, last);
-  const shapeOf = (other: TableMetadata): string[] =>
+  const physicalNames = (other: TableMetadata): string[] =>
     other.fields.map((field) => physicalName(field, other.mapping));
 
-  let then = (await snapshotAt(source, first)).metadata;
+  let metadataThen = (await snapshotAt(source, first)).metadata;
   for (const { actions, version } of commits) {
     for (const native of actionsOf(actions, "metaData"))
-      then = decoding(logFile(source.root, version, "json"), () => metadataFrom(native, protocol));
-    if (!isEnabled(then, CHANGE_FEED)) {
+      metadataThen = decoding(logFile(source.root, version, "json"), () => metadataFrom(native, protocol));
+    if (!isEnabled(metadataThen, CHANGE_FEED)) {
       throw notFound(
         `Changes were not recorded for version ${version}.`,
         `They are recorded only while the property ${CHANGE_FEED} is true.`,
       );
     }
-    if (shapeOf(then).some((name) => !shapeOf(metadata).includes(name))) {
+    if (physicalNames(metadataThen).some((name) => !physicalNames(metadata).includes(name))) {
       throw invalid(
         `Version ${version} has columns that version ${last} lacks.`,
         "Read the changes before and after that schema change separately.",
@@ -162,15 +143,11 @@ export async function changeFeed(
     storage: source.storage,
     fields,
     identify: columnIdentifier(fields, metadata.mapping),
-    async *files(_filter, reading) {
+    async *files(_filter, scanSignal) {
       for (const commit of commits) {
         const changed = changedFiles(source.root, commit);
-        await ensureNotVacuumed(
-          source,
-          commit.version,
-          changed.map(({ file }) => file),
-          reading,
-        );
+        const files = changed.map(({ file }) => file);
+        await ensureNotVacuumed(source, commit.version, files, scanSignal);
         for (const change of changed) yield feedFile(source, metadata, commit, change);
       }
     },

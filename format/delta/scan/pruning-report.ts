@@ -1,4 +1,4 @@
-// Every data file of a version, with what the scan's skipping makes of it.
+// Every data file of a version, and whether data skipping rules it out.
 import { mightMatch } from "../../model/pruning";
 import { type PruningReport, type ReportedFile, rangeText } from "../../model/pruning-report";
 import { scalarText } from "../../model/value";
@@ -10,7 +10,7 @@ import { ensureScannable, scanFileOf, stateOf } from "./scan";
 import { rangesOf } from "./skipping";
 import { vectorLocation } from "./vectors";
 
-function surveyedFile(source: DeltaSource, file: LogFile, metadata: TableMetadata): ReportedFile {
+function reportedFile(source: DeltaSource, file: LogFile, metadata: TableMetadata): ReportedFile {
   const rangeOf = rangesOf(file, metadata);
   const isPartition = (fieldId: number): boolean => metadata.partitionFields.some(({ id }) => id === fieldId);
   return {
@@ -45,7 +45,7 @@ function surveyedFile(source: DeltaSource, file: LogFile, metadata: TableMetadat
 
 export function pruningReportOf(source: DeltaSource, snapshot: Snapshot, { signal }: Work): PruningReport {
   function* files(): Generator<ReportedFile> {
-    for (const file of snapshot.files.values()) yield surveyedFile(source, file, snapshot.metadata);
+    for (const file of snapshot.files.values()) yield reportedFile(source, file, snapshot.metadata);
   }
   return {
     state: stateOf(source, snapshot),

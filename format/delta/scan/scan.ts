@@ -1,12 +1,11 @@
 // Scan planning: from a snapshot to the files that the engine must read.
 import { mapConcurrently } from "../../base/concurrency";
 import { TableError, notFound, unsupported } from "../../base/errors";
-import { isObject } from "../../base/json";
 import type { Predicate } from "../../model/predicate";
 import type { Scan, ScanFile } from "../../model/scan";
-import { type Field, NO_FIELD_ID, byName, childrenOf, mapChildren } from "../../model/schema";
+import { type DataType, type Field, NO_FIELD_ID, byName, childrenOf, mapChildren } from "../../model/schema";
 import type { TableState } from "../../model/version";
-import type { LogFile, TableMetadata } from "../log/actions";
+import { type LogFile, type TableMetadata, fileFormatOf, hasFile } from "../log/actions";
 import type { Log, Snapshot } from "../log/replay";
 import { type MappingMode, mappingIdOf, physicalName } from "../log/schema";
 import { type DeltaSource, checksumRefusal } from "../log/source";
@@ -14,37 +13,27 @@ import { partitionValue, recordCount } from "../log/values";
 import { fileMightMatch } from "./skipping";
 import { readVector, vectorLocation } from "./vectors";
 
+/** Gives a file's columns the ids of the table's fields that they store. */
 function identifyMembers(stored: readonly Field[], wanted: readonly Field[], mapping: MappingMode): Field[] {
   const isById = (field: Field): boolean => mapping === "id" && mappingIdOf(field) !== undefined;
   const named = wanted
     .filter((field) => !isById(field))
     .map((field) => ({ name: physicalName(field, mapping), field }));
-  return stored.map((column) =>
-    identified(
-      column,
-      wanted.find((field) => isById(field) && field.id === column.id) ?? byName(named, column.name)?.field,
-      mapping,
-    ),
-  );
+  return stored.map((column) => {
+    const byId = wanted.find((field) => isById(field) && field.id === column.id);
+    return identified(column, byId ?? byName(named, column.name)?.field, mapping);
+  });
 }
 
 function identified(stored: Field, wanted: Field | undefined, mapping: MappingMode): Field {
   if (wanted === undefined) return { ...stored, id: NO_FIELD_ID };
-  const { type } = stored;
-  if (type.kind === "struct" && wanted.type.kind === "struct") {
-    return {
-      ...stored,
-      id: wanted.id,
-      type: { kind: "struct", fields: identifyMembers(type.fields, wanted.type.fields, mapping) },
-    };
-  }
-  // An element, a key and a value have neither ids nor physical names.
-  const inner = childrenOf(wanted.type).values();
-  return {
-    ...stored,
-    id: wanted.id,
-    type: mapChildren(type, (child) => identified(child, inner.next().value, mapping)),
-  };
+  // An element, a key and a value have neither ids nor physical names, so they are matched by position.
+  const children = childrenOf(wanted.type).values();
+  const type: DataType =
+    stored.type.kind === "struct" && wanted.type.kind === "struct"
+      ? { kind: "struct", fields: identifyMembers(stored.type.fields, wanted.type.fields, mapping) }
+      : mapChildren(stored.type, (child) => identified(child, children.next().value, mapping));
+  return { ...stored, id: wanted.id, type };
 }
 
 export function columnIdentifier(fields: readonly Field[], mapping: MappingMode): Scan["identify"] {
@@ -55,22 +44,16 @@ export function columnIdentifier(fields: readonly Field[], mapping: MappingMode)
         "Have the engine that wrote it rewrite it.",
       );
     }
-    // The log's partition values outrank whatever the file holds.
-    return identifyMembers(
-      stored,
-      fields.filter(({ id }) => constants?.has(id) !== true),
-      mapping,
-    );
+    // Partition values come from the log, even if the file also stores those columns.
+    const wanted = fields.filter(({ id }) => constants?.has(id) !== true);
+    return identifyMembers(stored, wanted, mapping);
   };
 }
 
 export function scanFileOf(log: Log, file: LogFile, metadata: TableMetadata): ScanFile {
   return {
     location: file.location,
-    format:
-      isObject(metadata.native.format) && typeof metadata.native.format.provider === "string"
-        ? metadata.native.format.provider
-        : "parquet",
+    format: fileFormatOf(metadata.native),
     recordedPath: file.location,
     recordCount: recordCount(file),
     constants: new Map(
@@ -92,20 +75,17 @@ export async function ensureNotVacuumed(
   files: readonly LogFile[],
   signal: AbortSignal,
 ): Promise<void> {
-  const retired = files.filter(
-    ({ location, vectorId }) => source.snapshot.files.get(location)?.vectorId !== vectorId,
+  const removed = files.filter((file) => !hasFile(source.snapshot.files, file));
+  const locations = removed.flatMap((file) =>
+    [file.location, vectorLocation(source.root, file) ?? []].flat(),
   );
-  await mapConcurrently(
-    retired.flatMap((file) => [file.location, vectorLocation(source.root, file) ?? []].flat()),
-    signal,
-    async (location) => {
-      if ((await source.storage.stat(location)) !== undefined) return;
-      throw notFound(
-        `Version ${version} can no longer be read: its files have been vacuumed. ${location} is gone.`,
-        "Choose a later version.",
-      );
-    },
-  );
+  await mapConcurrently(locations, signal, async (location) => {
+    if ((await source.storage.stat(location)) !== undefined) return;
+    throw notFound(
+      `Version ${version} can no longer be read: its files have been vacuumed. ${location} is gone.`,
+      "Choose a later version.",
+    );
+  });
 }
 
 /** Throws if the files that the log lists for this filter cannot be trusted, or are gone. */
@@ -119,8 +99,8 @@ export async function ensureScannable(
     const wanted = [...files.values()].filter((file) => fileMightMatch(file, filter, metadata));
     return ensureNotVacuumed(source, version, wanted, signal);
   }
-  const doubt = checksumRefusal(source);
-  if (doubt !== undefined) throw new TableError({ code: "corrupt", ...doubt });
+  const refusal = checksumRefusal(source);
+  if (refusal !== undefined) throw new TableError({ code: "corrupt", ...refusal });
 }
 
 export function stateOf(source: DeltaSource, snapshot: Snapshot): TableState {

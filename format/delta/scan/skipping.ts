@@ -1,4 +1,4 @@
-// Which files can hold a matching row, by partition values and by statistics that are known to be inexact.
+// Data skipping: which files may hold a matching row, by partition values and statistics. Statistics are inexact.
 import type { Json, JsonObject } from "../../base/json";
 import { FIRST_AGREED_INSTANT, FIRST_GREGORIAN_DAY } from "../../codec/parquet/calendar";
 import { type Predicate, isAnyRow } from "../../model/predicate";
@@ -12,25 +12,25 @@ import { boundFromJson, partitionValue, roundedStatisticsOf, statisticAt, statis
 const LAST_ODD_OFFSET_MICROS = 94_694_400_000_000n;
 const MINUTE_MICROS = 60_000_000n;
 
-/** Moves a stored bound outwards until it is sure to be one. `direction` is -1 for a minimum and 1 for a maximum. */
+/** Widens a stored bound to allow for writers' errors. `direction` is -1 for a minimum and 1 for a maximum. */
 function widened(type: DataType, bound: Scalar | undefined, direction: -1 | 1): Scalar | undefined {
   if (typeof bound === "string") {
     if (direction < 0) return bound;
-    // It may be that of values with no padding, which can put them in another order.
+    // The maximum of a CHAR(n) may be of unpadded values, which can sort differently.
     if (type.kind === "string" && type.paddedLength !== undefined) return undefined;
     // A maximum is a prefix, to which writers add a high character that is not always high enough.
     const prefix = bound.replace(/[\x7f\ufffd\u{10ffff}]+$/u, "");
     return truncateUpper(`${prefix}x`, Array.from(prefix).length);
   }
-  // Spark 2, and checkpoints in its calendar, give early times days away from those of the rows.
-  const agreed =
+  // Spark 2 and checkpoints in its hybrid calendar store early bounds that are days away from the rows' values.
+  const firstSafe =
     type.kind === "date"
       ? FIRST_GREGORIAN_DAY
       : type.kind === "timestamptz"
         ? FIRST_AGREED_INSTANT
         : undefined;
-  if (agreed !== undefined && typeof bound === typeof agreed && Number(bound) < agreed)
-    return direction < 0 ? undefined : agreed;
+  if (firstSafe !== undefined && typeof bound === typeof firstSafe && Number(bound) < firstSafe)
+    return direction < 0 ? undefined : firstSafe;
   // A column that is a double now may have been a float when this was written.
   if (typeof bound === "number" && type.kind === "double")
     return Math[direction < 0 ? "min" : "max"](bound, Math.fround(bound));
@@ -47,7 +47,7 @@ function widened(type: DataType, bound: Scalar | undefined, direction: -1 | 1): 
   );
 }
 
-/** Whether a statistic that has passed through a double still says what its text said. */
+/** Whether a statistic is still exact after it has been parsed as a double. */
 function survivesRounding(type: DataType, statistic: Json | undefined): boolean {
   if (typeof statistic !== "number") return true;
   if (Object.is(statistic, -0)) return false;
@@ -65,7 +65,7 @@ export function columnRange(
   const [nulls, lower, upper] = [statistics.nullCount, statistics.minValues, statistics.maxValues].map(
     (section) => statisticAt(section, placed, metadata),
   );
-  // Under a deletion vector a null count means something only at these two extremes.
+  // With a deletion vector, a null count is reliable only when it is zero or the number of rows.
   const isAllNull = typeof nulls === "number" && nulls > 0 && nulls === statistics.numRecords;
   return {
     // Writers differ on whether a member of a null struct is counted as null.

@@ -7,6 +7,8 @@ import type { Log } from "../log/replay";
 
 const Z85 = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#";
 const ENCODED_UUID_LENGTH = 20;
+/** The length before a stored vector and the checksum after it, which `sizeInBytes` leaves out. */
+export const FRAME_BYTES = 8;
 
 function decodeZ85(text: string): Buffer {
   const words = (text.match(/.{1,5}/gs) ?? []).map((group) => {
@@ -41,7 +43,7 @@ export function vectorLocation(root: string, { vector, location }: LogFile): str
   });
 }
 
-/** Hands `use` the bytes from the magic number on, and blames the right file for whatever it throws. */
+/** Passes `use` the bytes from the magic number on. A decoding error names the file that holds them. */
 async function withVectorBody<T>(
   { storage, root }: Pick<Log, "storage" | "root">,
   file: LogFile,
@@ -59,8 +61,7 @@ async function withVectorBody<T>(
       return use(padded.subarray(0, sizeInBytes), cardinality);
     });
   }
-  // A length comes before the vector, and a checksum after it.
-  const stored = await storage.readRange(location, offset, sizeInBytes + 8);
+  const stored = await storage.readRange(location, offset, sizeInBytes + FRAME_BYTES);
   return decoding(location, () => use(unframeVector(stored), cardinality));
 }
 

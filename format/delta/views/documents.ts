@@ -7,7 +7,7 @@ import { readActions } from "../log/replay";
 import { readableAction } from "../commit/plans";
 
 /** An editor stops colouring a document at 20 MB, which this many actions stay under. */
-const MOST_ACTIONS = 2000;
+const MAX_ACTIONS = 2000;
 
 export function logDocument(location: string): DocumentRef {
   return { kind: "log", location };
@@ -21,15 +21,15 @@ function readable(action: JsonObject): JsonObject {
 
 export async function renderDocument(storage: Storage, { location }: DocumentRef): Promise<TableDocument> {
   const actions = await readActions(storage, location);
-  // A checkpoint's few actions that are not files must not be among those left out.
+  // When a long checkpoint is cut short, the few actions that are not files go first, so that they are shown.
   const isFile = (action: JsonObject): boolean => "add" in action || "remove" in action;
   const ordered =
-    actions.length > MOST_ACTIONS
+    actions.length > MAX_ACTIONS
       ? actions.toSorted((left, right) => Number(isFile(left)) - Number(isFile(right)))
       : actions;
-  const hidden = actions.length - MOST_ACTIONS;
+  const hidden = actions.length - MAX_ACTIONS;
   const note =
     hidden > 0 ? [{ note: `${countText(hidden, "more action")} not shown. The tree has them all.` }] : [];
-  const objects = [...note, ...ordered.slice(0, MOST_ACTIONS).map(readable)];
+  const objects = [...note, ...ordered.slice(0, MAX_ACTIONS).map(readable)];
   return { text: objects.map((object) => `${printJson(object, 2)}\n`).join(""), language: "delta-log" };
 }

@@ -1,7 +1,7 @@
-import { groupBy, sumOf } from "../../base/collections";
+import { sumOf } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { present } from "../../base/errors";
-import { isObject, numberDigits, printJson } from "../../base/json";
+import { isObject, numberDigits } from "../../base/json";
 import { comparisonSql } from "../../common/health/conditions";
 import {
   type CommitMetrics,
@@ -16,14 +16,12 @@ import type { Work } from "../../model/work";
 import { type Action, type LogFile, type TableMetadata, actionsOf, isActive } from "../log/actions";
 import { logFile } from "../log/listing";
 import { readActions } from "../log/replay";
-import { checkpointInterval, logRetentionMs, targetFileBytes } from "../log/settings";
+import { DAY_MS, checkpointInterval, logRetentionMs, targetFileBytes } from "../log/settings";
 import type { DeltaSource } from "../log/source";
 import { TABLE_FEATURES } from "../log/table-features";
-import { partitionOf, partitionValue, recordCount, zonelessText } from "../log/values";
+import { groupByPartition, partitionOf, partitionValue, recordCount, zonelessText } from "../log/values";
 
-const DAY_MS = 86_400_000;
-
-export function extentOf(files: readonly LogFile[]): FileAndRowCounts {
+export function fileAndRowCounts(files: readonly LogFile[]): FileAndRowCounts {
   return {
     dataFiles: files.length,
     deleteFiles: files.filter(({ vector }) => vector !== undefined).length,
@@ -32,7 +30,7 @@ export function extentOf(files: readonly LogFile[]): FileAndRowCounts {
   };
 }
 
-function partitionVitals(files: readonly LogFile[], metadata: TableMetadata): PartitionMetrics {
+function partitionMetrics(files: readonly LogFile[], metadata: TableMetadata): PartitionMetrics {
   const first = present(files[0], "a file");
   const texts = partitionOf(first, metadata);
   const tests = metadata.partitionFields.flatMap((field) =>
@@ -41,7 +39,7 @@ function partitionVitals(files: readonly LogFile[], metadata: TableMetadata): Pa
       : [],
   );
   return {
-    ...extentOf(files),
+    ...fileAndRowCounts(files),
     name: metadata.partitionFields.map(({ name }, index) => `${name}=${texts[index] ?? "null"}`).join("/"),
     where: tests.join(" AND "),
     fileSizes: files.map(({ sizeBytes }) => sizeBytes),
@@ -70,7 +68,7 @@ function rowChangeIn(actions: readonly Action[]): RowChange | undefined {
   return changedRows > 0 ? { mode: "copy-on-write", changedRows, copiedRows } : undefined;
 }
 
-/** The log has no totals, so they are worked back from today's. */
+/** The log has no totals, so they are computed backwards from the current ones. */
 async function recentCommits(
   source: DeltaSource,
   now: FileCounts,
@@ -114,11 +112,10 @@ async function staleCommits({ storage, root, listing, snapshot }: DeltaSource): 
 
 export async function healthMetricsOf(source: DeltaSource, work: Work): Promise<HealthMetrics> {
   const { metadata, files, version } = source.snapshot;
-  const partitions = [
-    ...groupBy(files.values(), (file) => printJson(partitionOf(file, metadata))).values(),
-  ].map((inside) => partitionVitals(inside, metadata));
-  const total = (figure: keyof FileAndRowCounts): number =>
-    sumOf(partitions, (partition) => partition[figure]);
+  const partitions = groupByPartition(files.values(), metadata).map((group) =>
+    partitionMetrics(group, metadata),
+  );
+  const total = (key: keyof FileAndRowCounts): number => sumOf(partitions, (partition) => partition[key]);
   const counts = { dataFiles: total("dataFiles"), deleteFiles: total("deleteFiles") };
   const usesVectors = isActive(source.snapshot, "deletionVectors");
   const clause = (where: string): string => (where === "" ? "" : ` WHERE ${where}`);

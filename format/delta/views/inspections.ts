@@ -1,5 +1,5 @@
 // DESCRIBE HISTORY, DESCRIBE DETAIL and the rest, with the columns that Spark gives them.
-import { groupBy, sumOf } from "../../base/collections";
+import { sumOf } from "../../base/collections";
 import { notFound } from "../../base/errors";
 import { type Json, isArray, isObject, parseJson, printJson } from "../../base/json";
 import {
@@ -26,12 +26,11 @@ import { allFeatures } from "../log/protocol";
 import type { Snapshot } from "../log/replay";
 import { physicalName } from "../log/schema";
 import { type DeltaSource, liveBytes } from "../log/source";
-import { partitionOf, partitionValue, recordCount } from "../log/values";
-import { textOf } from "./version-nodes";
+import { groupByPartition, partitionValue, recordCount, textOf } from "../log/values";
 
 type Inspector = (source: DeltaSource, signal: AbortSignal) => Inspection | Promise<Inspection>;
 
-const TEXTS = mapOf(STRING, STRING);
+const STRING_MAP = mapOf(STRING, STRING);
 
 function textPairs(json: Json | undefined): Value {
   return isObject(json) ? Object.entries(json).map(([key, value]) => [key, textOf(value) ?? null]) : null;
@@ -39,6 +38,10 @@ function textPairs(json: Json | undefined): Value {
 
 function wholeNumber(json: Json | undefined): number | bigint | undefined {
   return typeof json === "number" || typeof json === "bigint" ? json : undefined;
+}
+
+function instantOf(json: Json | undefined): bigint | undefined {
+  return typeof json === "number" ? instant(json) : undefined;
 }
 
 const history: Inspector = async (source, signal) => {
@@ -55,7 +58,7 @@ const history: Inspector = async (source, signal) => {
     text("userId"),
     text("userName"),
     text("operation"),
-    ["operationParameters", TEXTS, ({ info }) => textPairs(info.operationParameters)],
+    ["operationParameters", STRING_MAP, ({ info }) => textPairs(info.operationParameters)],
     texts("job", ["jobId", "jobName", "jobRunId", "runId", "jobOwnerId", "triggerType"]),
     texts("notebook", ["notebookId"]),
     text("clusterId"),
@@ -66,7 +69,7 @@ const history: Inspector = async (source, signal) => {
       BOOLEAN,
       ({ info }) => (typeof info.isBlindAppend === "boolean" ? info.isBlindAppend : null),
     ],
-    ["operationMetrics", TEXTS, ({ info }) => textPairs(info.operationMetrics)],
+    ["operationMetrics", STRING_MAP, ({ info }) => textPairs(info.operationMetrics)],
     text("userMetadata"),
     text("engineInfo"),
   ]);
@@ -99,17 +102,13 @@ const detail: Inspector = async (source) => {
       ["name", STRING, ({ name }) => textOf(name)],
       ["description", STRING, ({ description }) => textOf(description)],
       ["location", STRING, () => qualifiedLocation(source.root).replace("file:///", "file:/")],
-      [
-        "createdAt",
-        INSTANT,
-        ({ createdTime }) => instant(typeof createdTime === "number" ? createdTime : undefined),
-      ],
+      ["createdAt", INSTANT, ({ createdTime }) => instantOf(createdTime)],
       ["lastModified", INSTANT, () => instant(modifiedMs)],
       ["partitionColumns", listOf(STRING), () => metadata.partitionFields.map(({ name }) => name)],
       ["clusteringColumns", listOf(STRING), () => clusteringColumns(snapshot)],
       ["numFiles", LONG, () => snapshot.files.size],
       ["sizeInBytes", LONG, () => liveBytes(snapshot)],
-      ["properties", TEXTS, () => [...metadata.configuration]],
+      ["properties", STRING_MAP, () => [...metadata.configuration]],
       ["minReaderVersion", INT, () => protocol.readerVersion],
       ["minWriterVersion", INT, () => protocol.writerVersion],
       ["tableFeatures", listOf(STRING), () => allFeatures(protocol).sort()],
@@ -129,6 +128,12 @@ function partitionColumn<Item>(
     : [["partition", structOf(fields.map(({ name, type }) => [name, type])), valueOf]];
 }
 
+/** Null if any of the files has no count. */
+function totalRecords(files: readonly LogFile[]): number | null {
+  const total = sumOf(files, (file) => recordCount(file) ?? NaN);
+  return Number.isNaN(total) ? null : total;
+}
+
 const INSPECTORS = new Map(
   Object.entries<Inspector>({
     history,
@@ -146,38 +151,20 @@ const INSPECTORS = new Map(
         ],
       ),
     partitions: ({ snapshot }) =>
-      inspection(
-        [
-          ...groupBy(snapshot.files.values(), (file) =>
-            JSON.stringify(partitionOf(file, snapshot.metadata)),
-          ).values(),
-        ],
-        [
-          ...partitionColumn(snapshot, (files: readonly LogFile[]) => files[0] as LogFile),
-          [
-            "record_count",
-            LONG,
-            (files) =>
-              files.every((file) => recordCount(file) !== undefined)
-                ? sumOf(files, (file) => recordCount(file) ?? 0)
-                : null,
-          ],
-          ["deleted_record_count", LONG, (files) => sumOf(files, ({ vector }) => vector?.cardinality ?? 0)],
-          ["file_count", INT, (files) => files.length],
-          ["total_data_file_size_in_bytes", LONG, (files) => sumOf(files, ({ sizeBytes }) => sizeBytes)],
-        ],
-      ),
+      inspection(groupByPartition(snapshot.files.values(), snapshot.metadata), [
+        ...partitionColumn(snapshot, (files: readonly LogFile[]) => files[0] as LogFile),
+        ["record_count", LONG, totalRecords],
+        ["deleted_record_count", LONG, (files) => sumOf(files, ({ vector }) => vector?.cardinality ?? 0)],
+        ["file_count", INT, (files) => files.length],
+        ["total_data_file_size_in_bytes", LONG, (files) => sumOf(files, ({ sizeBytes }) => sizeBytes)],
+      ]),
     transactions: ({ snapshot }) =>
       inspection(
         [...snapshot.transactions],
         [
           ["appId", STRING, ([id]) => id],
           ["version", LONG, ([, { version }]) => wholeNumber(version)],
-          [
-            "lastUpdated",
-            INSTANT,
-            ([, { lastUpdated }]) => instant(typeof lastUpdated === "number" ? lastUpdated : undefined),
-          ],
+          ["lastUpdated", INSTANT, ([, { lastUpdated }]) => instantOf(lastUpdated)],
         ],
       ),
     columns: ({ snapshot }) => inspectColumns(snapshot.metadata.fields),

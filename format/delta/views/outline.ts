@@ -4,7 +4,7 @@ import { LOG_FOLDER } from "../../common/table-folder";
 import { propertiesNode, schemaNode } from "../../common/views";
 import { type LazyNode, type Listing, describing, fixedListing, listing } from "../../model/outline";
 import { typeText } from "../../model/schema";
-import { joinLocation } from "../../storage/location";
+import { fileName, joinLocation } from "../../storage/location";
 import { CONSTRAINT_PREFIX, constraintsOf } from "../constraints/row-rules";
 import { actionsOf, resolveLogPath } from "../log/actions";
 import type { Checkpoint } from "../log/listing";
@@ -13,8 +13,9 @@ import { readActions } from "../log/replay";
 import { mappingIdOf } from "../log/schema";
 import { type DeltaSource, liveBytes } from "../log/source";
 import { canWrite } from "../log/table-features";
+import { textOf } from "../log/values";
 import { logDocument } from "./documents";
-import { fileNode, textOf, transactionNode, versionListing } from "./version-nodes";
+import { fileNode, transactionNode, versionListing } from "./version-nodes";
 
 /** A node that lists items, and cannot be opened when there are none. */
 function branch<Item>(
@@ -31,7 +32,7 @@ function branch<Item>(
 }
 
 function logFileNode(location: string, description?: string): LazyNode {
-  const label = location.slice(location.lastIndexOf("/") + 1).replace(/\b0+(?=\d+\.)/g, "");
+  const label = fileName(location).replace(/\b0+(?=\d+\.)/g, "");
   return {
     label,
     description,

@@ -10,7 +10,7 @@ import { type Commit, commitDescription, operationOf, readCommits } from "../log
 import { logFile } from "../log/listing";
 import { protocolFrom, protocolText } from "../log/protocol";
 import type { DeltaSource } from "../log/source";
-import { recordCount, statisticAt, statisticsOf } from "../log/values";
+import { recordCount, statisticAt, statisticsOf, textOf } from "../log/values";
 import { physicalName } from "../log/schema";
 import { logDocument } from "./documents";
 
@@ -24,16 +24,9 @@ const OPERATION_ICONS = new Map([
   ["RESTORE", "discard"],
 ]);
 
-export function textOf(json: Json | undefined): string | undefined {
-  return json === undefined || json === null ? undefined : typeof json === "string" ? json : printJson(json);
-}
-
 function jsonFacts(object: Json | undefined): [string, string][] {
-  return factsOf(
-    Object.fromEntries(
-      Object.entries(isObject(object) ? object : {}).map(([key, value]) => [key, textOf(value)]),
-    ),
-  );
+  const entries = Object.entries(isObject(object) ? object : {});
+  return factsOf(Object.fromEntries(entries.map(([key, value]) => [key, textOf(value)])));
 }
 
 function statisticsNodes(file: LogFile, metadata: TableMetadata): LazyNode[] {
@@ -45,19 +38,12 @@ function statisticsNodes(file: LogFile, metadata: TableMetadata): LazyNode[] {
     if ((lower ?? upper ?? nulls) === undefined) return [];
     const range = lower === upper ? lower : `${lower ?? "?"} … ${upper ?? "?"}`;
     const description = describing(range, Number(nulls) > 0 && countText(Number(nulls), "null"));
-    return [
-      {
-        label: nameOf(placed),
-        description,
-        facts: factsOf({ Minimum: lower, Maximum: upper, Nulls: nulls }),
-        copyText: range,
-        icon: "graph",
-      },
-    ];
+    const facts = factsOf({ Minimum: lower, Maximum: upper, Nulls: nulls });
+    return [{ label: nameOf(placed), description, facts, copyText: range, icon: "graph" }];
   });
 }
 
-/** The log's own text, because an old action's partition columns need not be today's. */
+/** The log's own text, because an old action's partition columns may differ from the current ones. */
 function partitionText({ native }: LogFile, { fields, mapping }: TableMetadata): string {
   return Object.entries(isObject(native.partitionValues) ? native.partitionValues : {})
     .map(
@@ -72,11 +58,10 @@ export function fileNode(
   metadata: TableMetadata,
   action?: "add" | "remove" | "cdc",
 ): LazyNode {
-  const [rows, partition, statistics] = [
-    recordCount(file),
-    partitionText(file, metadata),
-    statisticsNodes(file, metadata),
-  ];
+  const rows = recordCount(file);
+  const partition = partitionText(file, metadata);
+  const statistics = statisticsNodes(file, metadata);
+  const labelOf = ({ label }: LazyNode): string => label;
   return {
     label: action ?? shortName(file.location),
     description: describing(
@@ -97,15 +82,7 @@ export function fileNode(
     copyText: file.location,
     icon: action === "remove" ? "trash" : action === "cdc" ? "diff" : "file-binary",
     subject: { kind: "file", location: file.location },
-    children:
-      statistics.length === 0
-        ? undefined
-        : () =>
-            listing(
-              statistics,
-              ({ label }) => label,
-              (node) => node,
-            ),
+    children: statistics.length === 0 ? undefined : () => listing(statistics, labelOf, (node) => node),
   };
 }
 
@@ -119,19 +96,19 @@ export function transactionNode(txn: JsonObject): LazyNode {
   };
 }
 
+function actionDescription(kind: string, body: JsonObject): string | undefined {
+  if (kind === "commitInfo") return describing(textOf(body.operation), textOf(body.engineInfo));
+  if (kind === "protocol") return protocolText(protocolFrom(body));
+  if (kind === "txn") return describing(textOf(body.appId), `version ${textOf(body.version) ?? ""}`);
+  return kind === "domainMetadata" ? textOf(body.domain) : undefined;
+}
+
 function actionNode(source: DeltaSource, kind: string, body: JsonObject): LazyNode {
   if (kind === "add" || kind === "remove" || kind === "cdc")
     return fileNode(logFileFrom(source.root, body), source.snapshot.metadata, kind);
-  const descriptions: Readonly<Record<string, (() => string | undefined) | undefined>> = {
-    commitInfo: () => describing(textOf(body.operation), textOf(body.engineInfo)),
-    protocol: () => protocolText(protocolFrom(body)),
-    txn: () => describing(textOf(body.appId), `version ${textOf(body.version) ?? ""}`),
-    domainMetadata: () => textOf(body.domain),
-  };
-  const description = Object.hasOwn(descriptions, kind) ? descriptions[kind]?.() : undefined;
   return {
     label: kind,
-    description,
+    description: actionDescription(kind, body),
     facts: jsonFacts({ ...body, schemaString: undefined }),
     copyText: printJson(body),
     icon: kind === "txn" ? "pulse" : "info",

@@ -1,21 +1,16 @@
 // Which files OPTIMIZE rewrites together.
 import { areDeletesDue } from "../../../common/health/thresholds";
-import { printJson } from "../../../base/json";
-import { groupBy, inBins } from "../../../base/collections";
+import { inBins } from "../../../base/collections";
 import type { OperationOf } from "../../../model/operation";
 import { targetFileBytes } from "../../log/settings";
 import type { LogFile, TableMetadata } from "../../log/actions";
-import { partitionOf, recordCount } from "../../log/values";
-import { extentOf } from "../../views/health-metrics";
+import { groupByPartition, recordCount } from "../../log/values";
+import { fileAndRowCounts } from "../../views/health-metrics";
 
 /** As in Spark, a file is rewritten, whatever its size, once more than this share of its rows is deleted. */
-const MOST_DELETED = 0.05;
+const MAX_DELETED_RATIO = 0.05;
 
-export function byPartition(files: readonly LogFile[], metadata: TableMetadata): LogFile[][] {
-  return [...groupBy(files, (file) => printJson(partitionOf(file, metadata))).values()];
-}
-
-/** About what the file will take once its deleted rows are gone. */
+/** The file's approximate size once its deleted rows are gone. */
 export function liveBytesOf(file: LogFile): number {
   if (file.vector === undefined) return file.sizeBytes;
   return file.sizeBytes * (1 - file.vector.cardinality / (recordCount(file) || Infinity));
@@ -25,8 +20,8 @@ export function liveBytesOf(file: LogFile): number {
  * Sets of one partition's files that add up to at most the target size. They are filled smallest first, or a large
  * file between two small ones would keep them apart. Each keeps the order of the log.
  */
-export function packed(files: readonly LogFile[], metadata: TableMetadata): LogFile[][] {
-  return byPartition(files, metadata).flatMap((partition) => {
+export function packBins(files: readonly LogFile[], metadata: TableMetadata): LogFile[][] {
+  return groupByPartition(files, metadata).flatMap((partition) => {
     const bySize = partition
       .map((file, index) => ({ file, index, bytes: liveBytesOf(file) }))
       .sort((left, right) => left.bytes - right.bytes);
@@ -44,19 +39,19 @@ export function chooseBins(
 ): LogFile[][] {
   function binsWith(isDue: (file: LogFile) => boolean): LogFile[][] {
     const candidates = files.filter((file) => file.sizeBytes < targetFileBytes(metadata) || isDue(file));
-    return packed(candidates, metadata).filter((bin) => bin.length > 1 || bin.some(isDue));
+    return packBins(candidates, metadata).filter((bin) => bin.length > 1 || bin.some(isDue));
   }
   const isSparse = (file: LogFile): boolean =>
-    file.vector !== undefined && file.vector.cardinality > MOST_DELETED * (recordCount(file) ?? 0);
+    file.vector !== undefined && file.vector.cardinality > MAX_DELETED_RATIO * (recordCount(file) ?? 0);
   const bins = binsWith(isSparse);
   if (applyDeletes === undefined) return bins;
 
-  // Merging changes a partition's share of deletes, so it is the files that would be left that are judged.
+  // Merging changes a partition's share of deletes, so the share is measured on the files that would be left.
   const rewritten = new Set(bins.flat());
   const due = new Set(
-    byPartition(files, metadata).flatMap((partition) => {
+    groupByPartition(files, metadata).flatMap((partition) => {
       const left = partition.filter((file) => !rewritten.has(file));
-      return applyDeletes === "all" || areDeletesDue(extentOf(left)) ? partition : [];
+      return applyDeletes === "all" || areDeletesDue(fileAndRowCounts(left)) ? partition : [];
     }),
   );
   return binsWith((file) => isSparse(file) || (due.has(file) && file.vector !== undefined));

@@ -17,11 +17,11 @@ import { type Edit, countsResult, planOf } from "../../commit/plans";
 import type { LogFile } from "../../log/actions";
 import { targetFileBytes } from "../../log/settings";
 import type { DeltaSource } from "../../log/source";
-import { partitionOf, recordCount } from "../../log/values";
+import { groupByPartition, partitionOf, recordCount } from "../../log/values";
 import { CHANGE_TYPE } from "../../scan/changes";
 import { columnIdentifier, scanFileOf, stateOf } from "../../scan/scan";
 import { fileMightMatch } from "../../scan/skipping";
-import { byPartition, chooseBins, liveBytesOf, packed } from "./bins";
+import { chooseBins, liveBytesOf, packBins } from "./bins";
 import { bindOrder } from "./order";
 
 const NOTHING_REWRITTEN = countsResult({ numFilesAdded: 0, numFilesRemoved: 0 });
@@ -39,12 +39,8 @@ async function rewrite(
 ): Promise<NewFile[]> {
   const { metadata } = destination;
   const scan = stateOf(source, source.snapshot);
-  const rows = await readLiveRows(
-    session,
-    scan,
-    bin.map((file) => scanFileOf(source, file, metadata)),
-    withSqlNames(scan.fields),
-  );
+  const files = bin.map((file) => scanFileOf(source, file, metadata));
+  const rows = await readLiveRows(session, scan, files, withSqlNames(scan.fields));
   let rowsIn = 0;
   for (const file of bin)
     rowsIn += recordCount(file) ?? (await readParquetFooter(source.storage, file.location)).rowCount;
@@ -52,19 +48,11 @@ async function rewrite(
   const first = present(bin[0], "a file");
   const added: NewFile[] = [];
   const expected = { rowCount: rowsIn, sizeBytes: bytesOf(bin) };
-  for await (const written of writeInOrder(
-    session,
-    rows.sql,
-    expected,
-    writeOptionsAt(destination, "moved"),
-    order,
-  )) {
+  const options = writeOptionsAt(destination, "moved");
+  for await (const written of writeInOrder(session, rows.sql, expected, options, order))
     added.push(await adoptFile(destination, written, partitionOf(first, metadata), "moved"));
-  }
-  const [rowsDeleted, rowsOut] = [
-    sumOf(bin, ({ vector }) => vector?.cardinality ?? 0),
-    sumOf(added, ({ rowCount }) => rowCount),
-  ];
+  const rowsDeleted = sumOf(bin, ({ vector }) => vector?.cardinality ?? 0);
+  const rowsOut = sumOf(added, ({ rowCount }) => rowCount);
   if (rowsOut === rowsIn - rowsDeleted) return added;
   throw new TableError({
     code: "corrupt",
@@ -83,11 +71,11 @@ async function selectedFiles(
   return [...files.values()].filter((file) => fileMightMatch(file, predicate, metadata));
 }
 
-/** `told` is what the commit and the preview say of this kind of rewrite. */
+/** `description` names the kind of rewrite, for the commit and the preview. */
 function planRewrite(
   source: DeltaSource,
   bins: readonly (readonly LogFile[])[],
-  told: Pick<Edit, "operation" | "parameters" | "details">,
+  description: Pick<Edit, "operation" | "parameters" | "details">,
   order?: RowOrder,
 ): Plan {
   const { metadata, files: live } = source.snapshot;
@@ -96,12 +84,12 @@ function planRewrite(
   const size = `${countText(removed.length, "file")} (${bytesText(bytesOf(removed))})`;
   const expectedFiles = sumOf(bins, (bin) => Math.ceil(sumOf(bin, liveBytesOf) / targetFileBytes(metadata)));
   const edit = {
-    ...told,
+    ...description,
     removed,
     isRearranging: true,
     summary: `Rewrite ${removed.length} of ${countText(live.size, "data file")} (${bytesText(bytesOf(removed))}) into ${expectedFiles > bins.length ? "about " : ""}${expectedFiles}.`,
     details: [
-      ...(told.details ?? []),
+      ...(description.details ?? []),
       ...(vectors === 0 ? [] : [`Applies ${countText(vectors, "deletion vector")}.`]),
       "The rows do not change. Earlier versions keep the old files, so disk use grows until they are vacuumed.",
     ],
@@ -117,13 +105,6 @@ function planRewrite(
       const sizes = added.map(({ sizeBytes }) => sizeBytes).sort((left, right) => left - right);
       const quantile = (share: number): number =>
         sizes[Math.min(sizes.length - 1, Math.floor(sizes.length * share))] ?? 0;
-      const spread = {
-        minFileSize: quantile(0),
-        p25FileSize: quantile(0.25),
-        p50FileSize: quantile(0.5),
-        p75FileSize: quantile(0.75),
-        maxFileSize: quantile(1),
-      };
       return {
         ...edit,
         added: added.map(({ action }) => action),
@@ -133,7 +114,11 @@ function planRewrite(
           numRemovedFiles: removed.length,
           numRemovedBytes: bytesOf(removed),
           numDeletionVectorsRemoved: vectors,
-          ...spread,
+          minFileSize: quantile(0),
+          p25FileSize: quantile(0.25),
+          p50FileSize: quantile(0.5),
+          p75FileSize: quantile(0.75),
+          maxFileSize: quantile(1),
         },
         summary: `Rewrote ${size} into ${added.length} (${bytesText(bytesOf(added))}).`,
         result: countsResult({ numFilesAdded: added.length, numFilesRemoved: removed.length }),
@@ -166,7 +151,7 @@ export async function planOptimize(
   const selected = await selectedFiles(source, where, signal);
   // As in Spark, ordering takes every file, since one that was left out would overlap all the others.
   const bins =
-    order === undefined ? chooseBins(selected, metadata, applyDeletes) : byPartition(selected, metadata);
+    order === undefined ? chooseBins(selected, metadata, applyDeletes) : groupByPartition(selected, metadata);
   if (bins.length === 0) {
     const reason =
       order === undefined ? "no partition has small files to merge" : "there are no files to order";
@@ -202,18 +187,18 @@ export async function planPurge(
 ): Promise<Plan> {
   ensureNoOptions("REORG", options);
   const selected = await selectedFiles(source, where, signal);
-  const wide = await mapConcurrently(selected, signal, (file) => hasDroppedColumns(source, file));
-  const chosen = selected.filter(({ vector }, index) => vector !== undefined || wide[index]);
+  const hasDropped = await mapConcurrently(selected, signal, (file) => hasDroppedColumns(source, file));
+  const chosen = selected.filter(({ vector }, index) => vector !== undefined || hasDropped[index]);
   if (chosen.length === 0) {
     return unchangedPlan(
       "There is nothing to purge: no file has a deletion vector or a dropped column.",
       NOTHING_REWRITTEN,
     );
   }
-  const wideCount = wide.filter(Boolean).length;
-  return planRewrite(source, packed(chosen, source.snapshot.metadata), {
+  const count = hasDropped.filter(Boolean).length;
+  return planRewrite(source, packBins(chosen, source.snapshot.metadata), {
     operation: "REORG",
     parameters: { predicate: predicateText(where), applyPurge: "true" },
-    details: wideCount === 0 ? [] : [`Leaves out the dropped columns of ${countText(wideCount, "file")}.`],
+    details: count === 0 ? [] : [`Leaves out the dropped columns of ${countText(count, "file")}.`],
   });
 }

@@ -1,4 +1,4 @@
-// The order that OPTIMIZE is asked to put rows in, held to the table's columns.
+// Checks the order that OPTIMIZE is asked for against the table's columns, and binds it to their ids.
 import { invalid } from "../../../base/errors";
 import { orderableColumn, zOrderOf } from "../../../engine";
 import type { RowOrder } from "../../../model/file-layout";

@@ -15,40 +15,39 @@ import { boundToJson } from "../../log/values";
 import { columnRange } from "../../scan/skipping";
 import { bindOrder } from "./order";
 
-/** Through the log's own spelling, which cuts some bounds short and has none for some types. */
+/** The range as it would be read back from the log, which truncates some bounds and has none for some types. */
 function storedRange(metadata: TableMetadata, placed: PlacedField, statistics: ColumnStatistics): FieldRange {
-  const nested = (figure: Json | undefined): Json | undefined =>
+  const nested = (value: Json | undefined): Json | undefined =>
     [...placed.ancestors, placed.field].reduceRight<Json | undefined>(
       (inner, field) => ({ [physicalName(field, metadata.mapping)]: inner }),
-      figure,
+      value,
     );
   const [minValues, maxValues] = (["lower", "upper"] as const).map((side) => {
     const bound = statistics.nanCount ? undefined : statistics[side];
     const isStorable = bound !== undefined && (typeof bound !== "number" || Number.isFinite(bound));
     return nested(isStorable ? boundToJson(placed.field.type, bound, side) : undefined);
   });
-  const stored = {
-    numRecords: statistics.valueCount,
-    nullCount: nested(statistics.nullCount),
-    minValues,
-    maxValues,
-  };
-  return columnRange(stored, placed, metadata);
+  const nullCount = nested(statistics.nullCount);
+  return columnRange(
+    { numRecords: statistics.valueCount, nullCount, minValues, maxValues },
+    placed,
+    metadata,
+  );
 }
 
 function statementsOf(
   { partitionBy, sortBy = [], zorderBy, targetFileBytes }: LayoutProposal,
-  isMoved: boolean,
+  repartitions: boolean,
 ): string[] {
   const columns = partitionBy?.length ? ` PARTITIONED BY (${partitioningSql(partitionBy)})` : "";
   return [
     targetFileBytes !== undefined &&
       `ALTER TABLE t SET TBLPROPERTIES ('delta.targetFileSize' = '${targetFileBytes}')`,
-    isMoved && `REPLACE TABLE t${columns} AS SELECT * FROM t`,
+    repartitions && `REPLACE TABLE t${columns} AS SELECT * FROM t`,
     zorderBy !== undefined && `OPTIMIZE t ZORDER BY (${columnsSql(zorderBy)})`,
     sortBy.length > 0 &&
       `CALL system.rewrite_data_files(table => 't', sort_order => ${sqlString(sortOrderSql(sortBy))})`,
-    !isMoved && zorderBy === undefined && sortBy.length === 0 && "OPTIMIZE t",
+    !repartitions && zorderBy === undefined && sortBy.length === 0 && "OPTIMIZE t",
   ].filter((statement) => statement !== false);
 }
 
@@ -60,8 +59,8 @@ export function proposedLayoutOf(
   const before = current.partitionFields.map(({ name }) => name);
   const partitionColumns =
     partitionBy === undefined ? before : partitionColumnsFor(current.fields, partitionBy);
-  const isMoved = JSON.stringify(partitionColumns) !== JSON.stringify(before);
-  const metadata = isMoved ? metadataFrom({ ...current.native, partitionColumns }, protocol) : current;
+  const repartitions = JSON.stringify(partitionColumns) !== JSON.stringify(before);
+  const metadata = repartitions ? metadataFrom({ ...current.native, partitionColumns }, protocol) : current;
   const asked = zorderBy === undefined ? sortBy.length > 0 && { sortBy } : { zorderBy };
   const order = asked === false ? undefined : bindOrder(metadata, asked);
   const writing = writeOptions(metadata, "moved");
@@ -76,7 +75,7 @@ export function proposedLayoutOf(
     fields: metadata.fields,
     targetBytes: targetFileBytes ?? writing.targetBytes,
     writing,
-    statements: statementsOf(proposal, isMoved),
+    statements: statementsOf(proposal, repartitions),
     reads: ({ partition, statistics }, filter) =>
       mightMatch(filter, (fieldId) => {
         const index = metadata.partitionFields.findIndex(({ id }) => id === fieldId);

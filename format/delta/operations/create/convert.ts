@@ -16,6 +16,7 @@ import type { ColumnDefinition, OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import {
   type Field,
+  type LeafType,
   byName,
   isNested,
   leafFields,
@@ -29,12 +30,11 @@ import type { Storage } from "../../../storage/storage";
 import { statisticsText } from "../../commit/data-files";
 import type { Action } from "../../log/actions";
 import { listLog } from "../../log/listing";
+import { deltaTypeName } from "../../log/schema";
 import { partitionValueText } from "../../log/values";
 import { firstCommit, planFirstCommit, withNeededMapping } from "./create";
 
-const NOT_IN_DELTA = ["time", "uuid", "fixed", "timestamp_ns", "timestamptz_ns", "geometry", "geography"];
-
-/** Every field of either. One that both have must be the same in both. */
+/** The union of the fields. A field that is in both must have the same name and type in both. */
 function mergedFields(known: readonly Field[], stored: readonly Field[], location: string): Field[] {
   const merge = (field: Field, other: Field): Field => {
     const [left, right] = [field.type, other.type];
@@ -60,7 +60,9 @@ function mergedFields(known: readonly Field[], stored: readonly Field[], locatio
 }
 
 function ensureDeltaTypes({ location, fields }: FolderFile): void {
-  const foreign = leafFields(fields).find(({ field }) => NOT_IN_DELTA.includes(field.type.kind));
+  const foreign = leafFields(fields).find(
+    ({ field }) => !isNested(field.type) && deltaTypeName(field.type) === undefined,
+  );
   if (foreign === undefined) return;
   throw unsupported(
     `${location} stores ${nameOf(foreign)} as ${typeText(foreign.field.type)}, which Delta has no type for.`,
@@ -68,15 +70,12 @@ function ensureDeltaTypes({ location, fields }: FolderFile): void {
   );
 }
 
-/** A type only if each folder's text is just how that type writes its value, so that `007` stays text. */
-function inferredField(name: string, texts: readonly (string | null)[]): Field {
-  const given = texts.filter((text) => text !== null && text !== "");
+/** Infers a type only if every folder's text is how that type prints the value, so that `007` stays a string. */
+function inferredField(name: string, texts: readonly string[]): Field {
+  const fits = (type: LeafType): boolean =>
+    texts.every((text) => text === scalarText(type, parseScalar(type, text) ?? 0));
   const kind = (["int", "long", "date", "boolean"] as const).find(
-    (each) =>
-      given.length > 0 &&
-      given.every(
-        (text) => text === scalarText({ kind: each }, parseScalar({ kind: each }, text ?? "") ?? 0),
-      ),
+    (each) => texts.length > 0 && fits({ kind: each }),
   );
   return optionalField(name, { kind: kind ?? "string" });
 }
@@ -86,22 +85,18 @@ function partitionFields(
   stored: readonly Field[],
   declared: readonly ColumnDefinition[] | undefined,
 ): Field[] {
+  const textsAt = (index: number): string[] => files.flatMap(({ partition }) => partition[index]?.text || []);
   const fields =
     declared?.map(fieldFromDefinition) ??
     (files[0]?.partition ?? []).map(
-      ({ name }, index) =>
-        byName(stored, name) ??
-        inferredField(
-          name,
-          files.map(({ partition }) => partition[index]?.text ?? null),
-        ),
+      ({ name }, index) => byName(stored, name) ?? inferredField(name, textsAt(index)),
     );
-  const spelled = (names: readonly { name: string }[]): string =>
+  const namesText = (names: readonly { name: string }[]): string =>
     listText(names.map(({ name }) => name.toLowerCase())) || "nothing";
-  const stray = files.find(({ partition }) => spelled(partition) !== spelled(fields));
+  const stray = files.find(({ partition }) => namesText(partition) !== namesText(fields));
   if (stray === undefined) return fields;
   throw invalid(
-    `The folders of ${stray.location} give ${spelled(stray.partition)}, and the table would be partitioned by ${spelled(fields)}.`,
+    `The folders of ${stray.location} give ${namesText(stray.partition)}, and the table would be partitioned by ${namesText(fields)}.`,
     "Every file must be under the same name=value folders, in the order of PARTITIONED BY.",
   );
 }
@@ -115,6 +110,7 @@ function addAction(file: FolderFile, partitioning: readonly Field[]): Action {
       ensureAgrees(file.location, field.name, value, column && trustedStatistics(column, field.type));
     return [field.name, partitionValueText(field, value)] as const;
   });
+  const dataFields = file.fields.filter(({ name }) => byName(partitioning, name) === undefined);
   return {
     add: {
       path: file.path.map((name) => encodeURIComponent(name).replaceAll("%3D", "=")).join("/"),
@@ -122,14 +118,10 @@ function addAction(file: FolderFile, partitioning: readonly Field[]): Action {
       size: file.size,
       modificationTime: Math.floor(file.modifiedMs),
       dataChange: true,
-      stats: statisticsText(
-        file.fields.filter(({ name }) => byName(partitioning, name) === undefined),
-        file.footer.rowCount,
-        (field) => {
-          const column = isNested(field.type) ? undefined : file.columns.get(field);
-          return column && trustedStatistics(column, field.type);
-        },
-      ),
+      stats: statisticsText(dataFields, file.footer.rowCount, (field) => {
+        const column = isNested(field.type) ? undefined : file.columns.get(field);
+        return column && trustedStatistics(column, field.type);
+      }),
     },
   };
 }

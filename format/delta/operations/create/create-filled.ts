@@ -27,14 +27,8 @@ export async function planCreateFilled(
   const first = firstCommit(root, create);
   const metadata = metadataFrom(first.metadata, first.protocol);
   const fitted = await fitSource(session, rows, metadata.fields);
-  const staged = await stage(
-    session,
-    metadata,
-    await checkedRows(session, metadata, fitted.sql, { given: fitted.targets }),
-    "data",
-    [],
-    fitted.extent,
-  );
+  const checked = await checkedRows(session, metadata, fitted.sql, { given: fitted.targets });
+  const staged = await stage(session, metadata, checked, "data", [], fitted.extent);
   const { summary, columns } = filledText(first.summary, staged.rowCount, metadata.fields);
   const edit = {
     ...first,

@@ -10,7 +10,7 @@ import type { Field } from "../../../model/schema";
 import type { Work } from "../../../model/work";
 import type { Storage } from "../../../storage/storage";
 import { type Changes, commitOnce } from "../../commit/apply";
-import { type Edit, diffOf } from "../../commit/plans";
+import { type Edit, previewedPlan } from "../../commit/plans";
 import { ensureManifestsPossible, keepsManifests } from "../../commit/symlink-manifests";
 import {
   MAPPING_MODE,
@@ -24,9 +24,9 @@ import { FIRST_PROTOCOL, protocolText, withFeature } from "../../log/protocol";
 import { printSchema } from "../../log/schema";
 import { withProperties } from "../schema/properties";
 
-export type FirstCommit = Edit & Required<Pick<Edit, "protocol" | "metadata">>;
+type FirstCommit = Edit & Required<Pick<Edit, "protocol" | "metadata">>;
 
-/** With `existing` columns, files hold them already, under the names that they have now. */
+/** Version 0. `existing` columns are in data files already, so column mapping must keep their names. */
 export function firstCommit(
   root: string,
   create: OperationOf<"create-table">,
@@ -47,10 +47,10 @@ export function firstCommit(
     columns === "new",
   );
   if (keepsManifests(configuration)) ensureManifestsPossible(configuration, []);
-  const awkward = awkwardName(fields);
-  if (awkward !== undefined && (configuration.get(MAPPING_MODE) ?? "none") === "none") {
+  const name = awkwardName(fields);
+  if (name !== undefined && (configuration.get(MAPPING_MODE) ?? "none") === "none") {
     throw invalid(
-      `The name "${awkward}" needs column mapping.`,
+      `The name "${name}" needs column mapping.`,
       `Choose another, or add TBLPROPERTIES ('${MAPPING_MODE}' = 'name').`,
     );
   }
@@ -81,50 +81,43 @@ export function firstCommit(
   };
 }
 
-/** For columns whose names nobody chose, as a file's: those that Parquet cannot hold turn column mapping on. */
+/** For columns that are named by a source file: turns column mapping on if Parquet cannot hold one of the names. */
 export function withNeededMapping(
   create: OperationOf<"create-table">,
   fields: readonly Field[],
 ): { create: OperationOf<"create-table">; warnings: string[] } {
   const { properties = [] } = create;
-  const awkward = awkwardName(fields);
-  if (awkward === undefined || new Map(properties).has(MAPPING_MODE)) return { create, warnings: [] };
+  const name = awkwardName(fields);
+  if (name === undefined || new Map(properties).has(MAPPING_MODE)) return { create, warnings: [] };
   return {
     create: { ...create, properties: [...properties, [MAPPING_MODE, "name"]] },
     warnings: [
-      `The name "${awkward}" needs column mapping, so the table has it on. Some readers do not support it.`,
+      `The name "${name}" needs column mapping, so the table has it on. Some readers do not support it.`,
     ],
   };
 }
 
-/** `prepare` gives what is known only when the plan is applied, or the reason that it no longer holds. */
+/** `prepare` gives what is known only when the plan is applied, or the reason that the plan is stale. */
 export function planFirstCommit(
   storage: Storage,
   root: string,
   edit: FirstCommit,
   prepare: (files: NewFiles, work: Work) => Promise<Partial<Changes> | string> = () => Promise.resolve({}),
 ): Plan {
-  const { summary, details = [], warnings = [], result = NO_RESULT } = edit;
+  const { summary, result = NO_RESULT } = edit;
   const taken = { kind: "stale", reason: `Another writer has created a table in ${root}.` } as const;
-  return {
-    preview: { summary, details, warnings, changesTable: true, diff: diffOf(undefined, edit) },
-    expected: result,
-    apply: (work) =>
-      NewFiles.during(storage, async (files): Promise<Outcome> => {
-        const prepared = await prepare(files, work);
-        if (typeof prepared === "string") return { kind: "stale", reason: prepared };
-        // Version 0 is also absent from a table whose log has been cleaned up.
-        if ((await listLog(storage, root)).latest >= 0) return taken;
-        const outcome = await commitOnce(
-          { log: { storage, root }, isBlindAppend: true },
-          { ...edit, ...prepared },
-          work.signal,
-        );
-        if (outcome.kind === "unknown") return outcome;
-        return outcome.kind === "committed" ? { ...outcome, kind: "committed", summary, result } : taken;
-      }),
-    [Symbol.asyncDispose]: () => Promise.resolve(),
-  };
+  return previewedPlan(undefined, edit, (work) =>
+    NewFiles.during(storage, async (files): Promise<Outcome> => {
+      const prepared = await prepare(files, work);
+      if (typeof prepared === "string") return { kind: "stale", reason: prepared };
+      // Creating version 0 is not check enough, since a table whose log has been cleaned up lacks it too.
+      if ((await listLog(storage, root)).latest >= 0) return taken;
+      const attempt = { log: { storage, root }, isBlindAppend: true };
+      const outcome = await commitOnce(attempt, { ...edit, ...prepared }, work.signal);
+      if (outcome.kind === "unknown") return outcome;
+      return outcome.kind === "committed" ? { ...outcome, kind: "committed", summary, result } : taken;
+    }),
+  );
 }
 
 export function planCreate(storage: Storage, root: string, create: OperationOf<"create-table">): Plan {

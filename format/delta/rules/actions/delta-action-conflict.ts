@@ -4,7 +4,7 @@ import { decodeLogPath } from "../../log/actions";
 import { type ActionNode, type DeltaRule, memberOf } from "../document/document";
 import { add, lines, protocol, remove, vector } from "../document/examples";
 
-/** The member that tells two actions of a kind apart. A commit has only one of a kind that has none. */
+/** The member that tells two actions of a kind apart. Where there is none, a commit may have only one. */
 const IDENTITIES = new Map([
   ["metaData", undefined],
   ["protocol", undefined],

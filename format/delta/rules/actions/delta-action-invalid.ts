@@ -2,7 +2,7 @@ import { type JsonNode, headOf, intOf, isUnset, longOf, markOf } from "../../../
 import type { JsonFault } from "../../../codec/json/tree";
 import type { Fix, Problem } from "../../../model/finding";
 import type { DeltaRule } from "../document/document";
-import { savingProblem } from "../document/saving";
+import { layoutProblem } from "../document/saving";
 import { add, lines, protocol, remove } from "../document/examples";
 
 const TYPES = {
@@ -15,7 +15,7 @@ const TYPES = {
     node.kind === "array" && node.items.every(({ kind }) => kind === "string" || kind === "damaged"),
 };
 
-/** A member is required unless it says otherwise. Engines do without an `expected` one, with less grace. */
+/** A member is required unless it says otherwise. The protocol requires an `expected` one, but most engines cope. */
 type Member = readonly [key: string, type: keyof typeof TYPES, need?: "optional" | "expected"];
 
 const PATH: Member = ["path", "a string"];
@@ -72,13 +72,13 @@ export const actionInvalid: DeltaRule = {
     "actions in one object, a repeated key, and a missing `schemaString` or `remove.dataChange` are warnings.",
 
   *check(document) {
-    const saving = savingProblem(document);
+    const saving = layoutProblem(document);
     if (saving !== undefined) yield saving;
     for (const { root, faults } of document.lines) {
       if (root.kind === "object") {
-        // A line has lost its meaning at its first slip, so what follows on it is not news.
-        const slip = faults.findIndex(({ kind }) => kind !== "repeated-key");
-        yield* (slip < 0 ? faults : faults.slice(0, slip + 1)).map(problemOf);
+        // Anything after a line's first syntax error is likely to be a result of it.
+        const syntaxError = faults.findIndex(({ kind }) => kind !== "repeated-key");
+        yield* (syntaxError < 0 ? faults : faults.slice(0, syntaxError + 1)).map(problemOf);
       } else {
         yield {
           span: markOf(root),
@@ -140,13 +140,13 @@ function* shapeProblems(name: string, body: JsonNode): Generator<Problem> {
   }
   const absent = members.filter(([key, , need]) => need !== "optional" && isUnset(body, key));
   if (absent.length > 0) {
-    const isMild = absent.every(([, , need]) => need === "expected");
-    const effect = isMild
+    const isWarning = absent.every(([, , need]) => need === "expected");
+    const effect = isWarning
       ? "The protocol requires it, and some engines fail"
       : "Engines refuse the table or misread it";
     yield {
       span: headOf(body),
-      severity: isMild ? "warning" : "error",
+      severity: isWarning ? "warning" : "error",
       message: `"${name}" lacks ${absent.map(([key]) => `"${key}"`).join(", ")}. ${effect}. Restore what is missing.`,
     };
   }

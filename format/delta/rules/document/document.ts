@@ -1,11 +1,18 @@
-// One log file as the rules see it: its actions with their positions, and how it was saved.
-import { type JsonNode, type ObjectNode, itemsOf, objectOf } from "../../../codec/json/node";
+// One log file as the rules see it: its actions with their positions, and its encoding and layout.
+import {
+  type JsonNode,
+  type Located,
+  type ObjectNode,
+  itemsOf,
+  objectOf,
+  stringOf,
+} from "../../../codec/json/node";
 import { type JsonTree, parseJsonLines, parseJsonSequence } from "../../../codec/json/tree";
 import { markedEncoding } from "../../../codec/text";
 import type { Rule } from "../../../model/finding";
 import { logFileKind } from "../../log/listing";
 
-/** What decoding a file's bytes hides from its text. */
+/** How a file's bytes depart from plain UTF-8, which its decoded text no longer shows. */
 export type Encoding = "byte-order mark" | "UTF-16" | "gzip";
 
 export interface ActionNode {
@@ -39,15 +46,16 @@ export function encodingOf(stored: Uint8Array): Encoding | undefined {
   return stored[0] === 0x1f && stored[1] === 0x8b ? "gzip" : markedEncoding(stored);
 }
 
-export function isSound({ root, faults }: JsonTree): boolean {
+/** Whether the line is a JSON object with no syntax error. */
+export function isValidObject({ root, faults }: JsonTree): boolean {
   return root.kind === "object" && faults.every(({ kind }) => kind === "repeated-key");
 }
 
-function laidOut(text: string): Pick<LogDocument, "layout" | "lines"> {
+function parseLayout(text: string): Pick<LogDocument, "layout" | "lines"> {
   if (text.startsWith("\x1f") || text.slice(0, 4).includes("\0")) return { layout: "binary", lines: [] };
   const isSpread = ({ start, end }: JsonNode): boolean => text.slice(start, end).trimEnd().includes("\n");
   const lines = parseJsonLines(text);
-  if (!lines.every(isSound)) {
+  if (!lines.every(isValidObject)) {
     const values = parseJsonSequence(text) ?? [];
     const isArray = values.length === 1 && values[0]?.kind === "array";
     const roots = isArray ? itemsOf(values[0]) : values;
@@ -62,7 +70,7 @@ function laidOut(text: string): Pick<LogDocument, "layout" | "lines"> {
 }
 
 export function readLogDocument(text: string, name: string, encoding?: Encoding): LogDocument {
-  const { layout, lines } = laidOut(text);
+  const { layout, lines } = parseLayout(text);
   const actions: ActionNode[] = [];
   for (const [line, { root }] of lines.entries()) {
     if (root.kind !== "object") continue;
@@ -81,4 +89,8 @@ export function bodiesOf({ actions }: LogDocument, kind: string): ObjectNode[] {
 /** Undefined when the value is not an object, or has no such member. */
 export function memberOf(node: JsonNode | undefined, key: string): JsonNode | undefined {
   return objectOf(node)?.members.get(key);
+}
+
+export function stringsIn(list: JsonNode | undefined): Located<string>[] {
+  return itemsOf(list).flatMap((item) => stringOf(item) ?? []);
 }

@@ -1,6 +1,6 @@
-// Faults in how a whole file was saved. However many it has, they make one finding.
+// Faults in a whole file's encoding or layout. However many it has, they make one finding.
 import type { Fix, Problem } from "../../../model/finding";
-import { type Encoding, type LogDocument, isSound } from "./document";
+import { type Encoding, type LogDocument, isValidObject } from "./document";
 
 const CAUSES: Readonly<
   Record<Encoding | Exclude<LogDocument["layout"], "lines">, readonly [string, string]>
@@ -23,7 +23,7 @@ const CAUSES: Readonly<
 function fixOf({ text, layout, lines }: LogDocument): Fix | undefined {
   if (layout === "lines" && text.startsWith("\uFEFF"))
     return { title: "Remove the byte-order mark", changes: [{ span: { start: 0, end: 1 }, text: "" }] };
-  if (layout === "lines" || layout === "binary" || !lines.every(isSound)) return undefined;
+  if (layout === "lines" || layout === "binary" || !lines.every(isValidObject)) return undefined;
   const compact = lines.map(
     ({ root }) => `${text.slice(root.start, root.end).replace(/("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g, "$1")}\n`,
   );
@@ -33,7 +33,7 @@ function fixOf({ text, layout, lines }: LogDocument): Fix | undefined {
   };
 }
 
-export function savingProblem(document: LogDocument): Problem | undefined {
+export function layoutProblem(document: LogDocument): Problem | undefined {
   const { text, encoding, layout, lines } = document;
   const span = { start: 0, end: Math.min(1, text.length) };
   if (lines.length === 0 && layout !== "binary") {

@@ -1,4 +1,4 @@
-// The JSON inside `schemaString`, read as far as it goes.
+// The JSON inside `schemaString`, read as far as it can be parsed.
 import { type JsonNode, type ObjectNode, objectsOf, stringOf } from "../../../codec/json/node";
 import type { Span } from "../../../model/finding";
 import { memberOf } from "./document";
@@ -48,19 +48,14 @@ export function partsOf(schema: JsonNode): SchemaParts {
   return parts;
 }
 
-/** Turns a span of a JSON string's value into a span of the text that spells the string, escapes and all. */
+/** Turns a span of a JSON string's value into a span of the document, allowing for escapes. */
 export function spanMapper(text: string, string: Span): (inner: Span) => Span {
   const offsets: number[] = [];
-  const place = (index: number): number => offsets[index] ?? string.end - 1;
+  const offsetOf = (index: number): number => offsets[index] ?? string.end - 1;
+  const widthAt = (at: number): number => (text[at] !== "\\" ? 1 : text[at + 1] === "u" ? 6 : 2);
   return ({ start, end }) => {
-    if (offsets.length === 0) {
-      for (
-        let at = string.start + 1;
-        at < string.end;
-        at += text[at] !== "\\" ? 1 : text[at + 1] === "u" ? 6 : 2
-      )
-        offsets.push(at);
-    }
-    return start === end ? string : { start: place(start), end: place(end) };
+    if (offsets.length === 0)
+      for (let at = string.start + 1; at < string.end; at += widthAt(at)) offsets.push(at);
+    return start === end ? string : { start: offsetOf(start), end: offsetOf(end) };
   };
 }

@@ -1,4 +1,4 @@
-// Checkpoints as states, and how one differs from what its commits add up to.
+// Reads a checkpoint for the rules, and compares it with a replay of its commits.
 import { countText } from "../../../base/display";
 import { type TableError, asTableError, corrupt, decoding, unlessMalformed } from "../../../base/errors";
 import { LOG_FOLDER } from "../../../common/table-folder";
@@ -37,7 +37,7 @@ export async function openCheckpoint(
   }
 }
 
-function isUnderstood({ summary }: LogState): boolean {
+function isReadable({ summary }: LogState): boolean {
   const protocol = protocolOf(summary.protocol?.body);
   const { metaData } = summary;
   if (protocol === undefined || metaData === undefined) return false;
@@ -48,9 +48,9 @@ function isUnderstood({ summary }: LogState): boolean {
   return read !== undefined;
 }
 
-/** The rest of a sentence about the checkpoint. Undefined when they agree, or the commits are no yardstick. */
+/** Ends a sentence about the checkpoint. Undefined if the two agree, or the replayed state is unreadable. */
 export function differenceOf(stored: LogState, replayed: LogState): string | undefined {
-  if (!isUnderstood(replayed)) return undefined;
+  if (!isReadable(replayed)) return undefined;
   const only = (state: LogState, other: LogState): string | undefined => {
     const [first, ...rest] = [...state.files.values()].filter(({ key }) => !other.files.has(key));
     return (
@@ -59,13 +59,10 @@ export function differenceOf(stored: LogState, replayed: LogState): string | und
   };
   const [lost, extra] = [only(replayed, stored), only(stored, replayed)];
   if (lost !== undefined && lost === extra)
-    return `has another deletion vector for ${lost} than the commits give`;
+    return `differs from the commits in the deletion vector of ${lost}`;
   if (lost !== undefined) return `lacks ${lost}, which the commits leave in the table`;
   if (extra !== undefined) return `lists ${extra}, which the commits do not leave in the table`;
-  const part = differingDefinition(
-    replayed.summary,
-    stored.summary.protocol?.body,
-    stored.summary.metaData?.body,
-  );
-  return part && `has another ${part} than the commits give`;
+  const { protocol, metaData } = stored.summary;
+  const part = differingDefinition(replayed.summary, protocol?.body, metaData?.body);
+  return part && `differs from the commits in its ${part}`;
 }

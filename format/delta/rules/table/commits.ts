@@ -6,12 +6,18 @@ import { type Finding, runRules } from "../../../model/finding";
 import { fileName } from "../../../storage/location";
 import type { Log } from "../../log/replay";
 import { actionInvalid } from "../actions/delta-action-invalid";
-import { type DeltaRule, type LogDocument, encodingOf, isSound, readLogDocument } from "../document/document";
+import {
+  type DeltaRule,
+  type LogDocument,
+  encodingOf,
+  isValidObject,
+  readLogDocument,
+} from "../document/document";
 import { type Entry, entriesOf } from "./state";
 
-export interface CommitFinding extends Finding {
-  /** Set when a later action of this kind makes the finding moot. */
-  readonly about?: string;
+interface CommitFinding extends Finding {
+  /** `protocol` or `metaData`, for a finding in such an action. A later action of that kind makes it obsolete. */
+  readonly actionKind?: string;
 }
 
 export interface CheckedCommit {
@@ -19,11 +25,11 @@ export interface CheckedCommit {
   readonly findings: readonly CommitFinding[];
   readonly entries: readonly Entry[];
   /** False when damage hides some of what it did. */
-  readonly isWhole: boolean;
+  readonly isComplete: boolean;
 }
 
 /** Bytes that cannot be decoded are left to the rules, which name the cause. */
-export function textOf(bytes: Buffer): string {
+export function decodedText(bytes: Buffer): string {
   try {
     return decodeText(bytes);
   } catch (error) {
@@ -32,15 +38,15 @@ export function textOf(bytes: Buffer): string {
   }
 }
 
-function withSubjects(findings: readonly Finding[], { actions, lines }: LogDocument): CommitFinding[] {
+function withActionKinds(findings: readonly Finding[], { actions, lines }: LogDocument): CommitFinding[] {
   const definitions = actions.filter(({ kind, line }) => {
     const tree = lines[line];
-    return (kind === "metaData" || kind === "protocol") && tree !== undefined && isSound(tree);
+    return (kind === "metaData" || kind === "protocol") && tree !== undefined && isValidObject(tree);
   });
   return findings.map((finding) => {
     const { start } = finding.span;
     const action = definitions.find(({ body }) => (body.key ?? body).start <= start && start < body.end);
-    return { ...finding, about: action?.kind };
+    return { ...finding, actionKind: action?.kind };
   });
 }
 
@@ -51,26 +57,29 @@ export async function checkCommit(
   rules: readonly DeltaRule[],
 ): Promise<CheckedCommit> {
   const bytes = await storage.read(location);
-  const document = readLogDocument(textOf(bytes), fileName(location), encodingOf(bytes));
-  const findings = withSubjects(runRules(rules, document), document);
-  let isWhole =
+  const document = readLogDocument(decodedText(bytes), fileName(location), encodingOf(bytes));
+  const findings = withActionKinds(runRules(rules, document), document);
+  let isComplete =
     document.layout !== "binary" &&
     document.actions.every(({ kind, body }) => body.kind === "object" || kind === "commitInfo");
   const entries = document.lines.flatMap((tree, line) => {
     const { start, end } = tree.root;
     try {
-      if (isSound(tree))
+      if (isValidObject(tree))
         return entriesOf(root, location, asObject(parseJson(document.text.slice(start, end)), "it"), line);
     } catch (error) {
       const problem =
         error instanceof TableError && error.code === "corrupt" ? error.message : problemOf(error, location);
-      if (isWhole && !findings.some(({ severity, about }) => severity === "error" && about === undefined)) {
+      if (
+        isComplete &&
+        !findings.some(({ severity, actionKind }) => severity === "error" && actionKind === undefined)
+      ) {
         const message = `This action cannot be read: ${problem}. Engines may refuse the table. Restore the line.`;
         findings.push({ rule: actionInvalid.code, severity: "error", span: { start, end }, message });
       }
     }
-    isWhole = false;
+    isComplete = false;
     return [];
   });
-  return { location, findings, entries, isWhole };
+  return { location, findings, entries, isComplete };
 }

@@ -7,12 +7,12 @@ import { type TableMetadata, metadataFrom } from "../../log/actions";
 import type { Protocol } from "../../log/protocol";
 import { type SchemaParts, partsOf } from "../document/schema";
 import { configurationOf, protocolOf } from "./definition";
-import type { History } from "./history";
+import type { ReplayedLog } from "./history";
 import type { Entry, FileEntry, LogState } from "./state";
 
 export const REPAIR = 'run "Repair Table" (FSCK REPAIR TABLE t)';
 
-export interface CurrentTable extends History {
+export interface CurrentTable extends ReplayedLog {
   readonly state: LogState;
   readonly protocol: Protocol;
   readonly protocolEntry: Entry;
@@ -47,17 +47,12 @@ function readMetadata(
 }
 
 /** Undefined when the log gives no state, no protocol or no metadata. */
-export function currentTable(history: History): CurrentTable | undefined {
+export function currentTable(history: ReplayedLog): CurrentTable | undefined {
   const { state } = history;
-  const { protocol: protocolEntry, metaData: metadataEntry } = state?.summary ?? {};
+  if (state === undefined) return undefined;
+  const { protocol: protocolEntry, metaData: metadataEntry } = state.summary;
   const protocol = protocolOf(protocolEntry?.body);
-  if (
-    state === undefined ||
-    protocolEntry === undefined ||
-    metadataEntry === undefined ||
-    protocol === undefined
-  )
-    return undefined;
+  if (protocolEntry === undefined || metadataEntry === undefined || protocol === undefined) return undefined;
   const byLocation = [...groupBy(state.files.values(), ({ file }) => file.location)];
   return {
     ...history,

@@ -1,8 +1,8 @@
-// What storage holds of the live files: their lengths, their footers and their deletion vectors.
+// Checks the live files in storage: their lengths, their footers and their deletion vectors.
 import { mapConcurrently } from "../../../base/concurrency";
 import { type TableError, asTableError, unlessMalformed, unsupported } from "../../../base/errors";
-import { isObject } from "../../../base/json";
 import { readParquetFooter } from "../../../codec/parquet/footer";
+import { fileFormatOf } from "../../log/actions";
 import { vectorLocation, verifyVector } from "../../scan/vectors";
 import type { CurrentTable } from "./current";
 import type { FileEntry } from "./state";
@@ -29,13 +29,12 @@ const REPORT_EVERY = 256;
 async function inspectData(table: CurrentTable, entry: FileEntry): Promise<Partial<DataFile>> {
   const { storage } = table.log;
   const { location } = entry.file;
-  const { format } = table.metadataEntry.body;
-  const provider = isObject(format) && typeof format.provider === "string" ? format.provider : "parquet";
+  const provider = fileFormatOf(table.metadataEntry.body);
   let fault: TableError;
   try {
     if (provider !== "parquet")
       throw unsupported(`The table's files are ${provider}.`, "Lakescope checks only Parquet files.");
-    // A footer comes with its file's length, which spares asking for it.
+    // Reading the footer also gives the file's length, which saves a request.
     const footer = await readParquetFooter(storage, location);
     return { size: footer.sizeBytes, rowCount: footer.rowCount };
   } catch (error) {
@@ -57,13 +56,10 @@ async function inspectVector(
 ): Promise<Partial<DataFile>> {
   const vectorFile = unlessMalformed(() => vectorLocation(log.root, entry.file));
   const vectorFault = await verifyVector(log, entry.file).then(() => undefined, asTableError);
-  if (vectorFault !== undefined && vectorFault.code !== "corrupt" && vectorFault.code !== "not-found")
-    unchecked.add(
-      "deletion vector",
-      vectorFile ?? entry.name,
-      vectorFault,
-      sites.of(entry, "deletionVector").at,
-    );
+  if (vectorFault !== undefined && vectorFault.code !== "corrupt" && vectorFault.code !== "not-found") {
+    const { at } = sites.of(entry, "deletionVector");
+    unchecked.add("deletion vector", vectorFile ?? entry.name, vectorFault, at);
+  }
   return { vectorFile, vectorFault };
 }
 
@@ -78,7 +74,7 @@ export async function inspectFiles(table: CurrentTable): Promise<InspectedTable>
   return { ...table, dataFiles };
 }
 
-/** Whether the data file and its deletion vector are both there and sound. */
+/** Whether the data file and its deletion vector are both there and undamaged. */
 export function isIntact({ entry, size, rowCount, vectorFault }: DataFile): boolean {
   return size === entry.body.size && rowCount !== undefined && vectorFault === undefined;
 }

@@ -5,7 +5,7 @@ import { unlessMalformed } from "../../../base/errors";
 import { isActive } from "../../log/actions";
 import { type Protocol, protocolFrom } from "../../log/protocol";
 import type { FeatureWithProperty } from "../../log/table-features";
-import type { Entry, Summary } from "./state";
+import type { Entry, VersionSummary } from "./state";
 
 /** The object that a JSON string holds. */
 export function embeddedObject(json: Json | undefined): JsonObject | undefined {
@@ -21,7 +21,7 @@ export function configurationOf(metaData: Entry | undefined): ReadonlyMap<string
   return isObject(stored) ? asStringMap(stored, "the configuration") : new Map();
 }
 
-export function isActiveIn(summary: Summary | undefined, feature: FeatureWithProperty): boolean {
+export function isActiveIn(summary: VersionSummary | undefined, feature: FeatureWithProperty): boolean {
   const protocol = protocolOf(summary?.protocol?.body);
   const metadata = { configuration: configurationOf(summary?.metaData) };
   return protocol !== undefined && isActive({ protocol, metadata }, feature);
@@ -37,18 +37,16 @@ function comparable(protocol: Protocol | undefined): object | undefined {
   );
 }
 
-/** Which of the two a copy has otherwise than the summary. What either leaves out is not compared. */
+/** Where a checkpoint's or checksum's copy differs from the summary. What either side lacks is not compared. */
 export function differingDefinition(
-  summary: Summary,
+  summary: VersionSummary,
   protocol: Json | undefined,
   metaData: Json | undefined,
 ): "protocol" | "schema" | undefined {
   const [ours, theirs] = [protocolOf(summary.protocol?.body), protocolOf(protocol)].map(comparable);
   if (ours !== undefined && theirs !== undefined && !isDeepStrictEqual(ours, theirs)) return "protocol";
-  const [text, copy] = [
-    summary.metaData?.body.schemaString,
-    isObject(metaData) ? metaData.schemaString : undefined,
-  ];
+  const text = summary.metaData?.body.schemaString;
+  const copy = isObject(metaData) ? metaData.schemaString : undefined;
   if (text === copy || typeof copy !== "string") return undefined;
   const schema = embeddedObject(text);
   return schema === undefined || isDeepStrictEqual(schema, embeddedObject(copy)) ? undefined : "schema";

@@ -13,22 +13,22 @@ import type { DeltaRule } from "../document/document";
 import { differenceOf, openCheckpoint } from "./checkpoints";
 import { type CheckedCommit, checkCommit } from "./commits";
 import { Sites, fallbackPlace } from "./sites";
-import { type Entry, LogState, type StrayRemove, type Summary } from "./state";
+import { type Entry, LogState, type UnmatchedRemove, type VersionSummary } from "./state";
 import { Unchecked } from "./unchecked";
 
 /** A commit, with the versions on either side of it. */
-export interface Step {
+interface ReplayedCommit {
   readonly location: string;
-  /** Undefined when only a checkpoint tells the state after it. */
-  readonly before: Summary | undefined;
-  readonly after: Summary;
+  /** Undefined if the state before it is unknown, and the state after it comes from a checkpoint. */
+  readonly before: VersionSummary | undefined;
+  readonly after: VersionSummary;
   readonly commitInfo: Entry | undefined;
   readonly firstDataRemove: Entry | undefined;
   readonly firstChangeFile: Entry | undefined;
-  readonly strayRemoves: readonly StrayRemove[];
+  readonly unmatchedRemoves: readonly UnmatchedRemove[];
 }
 
-export interface History {
+export interface ReplayedLog {
   readonly log: Log;
   readonly work: Work;
   readonly sites: Sites;
@@ -36,7 +36,7 @@ export interface History {
   /** What the document rules found in commits. */
   readonly findings: TableFinding[];
   /** Oldest first. */
-  readonly steps: Step[];
+  readonly commits: ReplayedCommit[];
   /** Why a checkpoint cannot be read, or how it differs from a full replay. */
   readonly checkpointFaults: Map<Checkpoint, TableError | string>;
   /** The newest checkpoint that can be read. */
@@ -47,15 +47,15 @@ export interface History {
   state?: LogState;
 }
 
-/** Each checkpoint repeats the whole table, so reading them all would take time in the square of its age. */
+/** Each checkpoint repeats the whole table, so reading them all would take quadratic time. */
 const OLDER_CHECKPOINT_BUDGET = { files: 100_000, checkpoints: 100 };
 
-function stepOf(
+function summarize(
   { location, entries }: CheckedCommit,
-  before: Summary | undefined,
-  after: Summary,
-  strayRemoves: readonly StrayRemove[] = [],
-): Step {
+  before: VersionSummary | undefined,
+  after: VersionSummary,
+  unmatchedRemoves: readonly UnmatchedRemove[] = [],
+): ReplayedCommit {
   return {
     location,
     before,
@@ -63,18 +63,18 @@ function stepOf(
     commitInfo: entries.find(({ kind }) => kind === "commitInfo"),
     firstDataRemove: entries.find(({ kind, body }) => kind === "remove" && body.dataChange === true),
     firstChangeFile: entries.find(({ kind }) => kind === "cdc"),
-    strayRemoves,
+    unmatchedRemoves,
   };
 }
 
-function advance(state: LogState, version: number, commit: CheckedCommit): Step {
+function advance(state: LogState, version: number, commit: CheckedCommit): ReplayedCommit {
   const before = state.summary;
-  const strayRemoves = state.apply(version, commit.entries);
-  return stepOf(commit, before, state.summary, strayRemoves);
+  const unmatchedRemoves = state.apply(version, commit.entries);
+  return summarize(commit, before, state.summary, unmatchedRemoves);
 }
 
 async function readCommit(
-  { log, work, unchecked }: History,
+  { log, work, unchecked }: ReplayedLog,
   location: string,
   rules: readonly DeltaRule[],
 ): Promise<CheckedCommit | undefined> {
@@ -98,7 +98,7 @@ function lastVersionIn(location: string): number {
   return Number(/(\d+)\D*$/.exec(location)?.[1]);
 }
 
-async function usableCheckpoint(history: History, checkpoint: Checkpoint): Promise<LogState | undefined> {
+async function usableCheckpoint(history: ReplayedLog, checkpoint: Checkpoint): Promise<LogState | undefined> {
   const opened = await openCheckpoint(history.log, checkpoint, history.work.signal);
   if (!(opened instanceof TableError)) return opened;
   if (opened.code === "corrupt" || opened.code === "not-found")
@@ -107,8 +107,8 @@ async function usableCheckpoint(history: History, checkpoint: Checkpoint): Promi
   return undefined;
 }
 
-function affordableCheckpoints(
-  { log, unchecked }: History,
+function checkpointsWithinBudget(
+  { log, unchecked }: ReplayedLog,
   start: Checkpoint,
   fileCount: number,
 ): Checkpoint[] {
@@ -124,14 +124,14 @@ function affordableCheckpoints(
   return checkpoints.slice(first, end);
 }
 
-/** Readers start at the checkpoint, so damage to a commit that it covers is only noted. */
-async function readCoveredCommit(history: History, version: number): Promise<CheckedCommit | undefined> {
+/** Readers start at the checkpoint, so damage to a commit that it covers is only info. */
+async function readCoveredCommit(history: ReplayedLog, version: number): Promise<CheckedCommit | undefined> {
   const location = logFile(history.log.root, version, "json");
   const commit = await readCommit(history, location, [actionInvalid, actionConflict]);
   if (commit === undefined) return undefined;
   // The only warning at the very start of a file is that it is empty.
   const damage = commit.findings.find(({ severity, span }) => severity === "error" || span.start === 0);
-  if (damage === undefined) return commit.isWhole ? commit : undefined;
+  if (damage === undefined) return commit.isComplete ? commit : undefined;
   history.findings.push(
     inStoredFile(location, {
       ...damage,
@@ -142,40 +142,44 @@ async function readCoveredCommit(history: History, version: number): Promise<Che
   return undefined;
 }
 
-async function walkToCheckpoint(history: History, start: Checkpoint, startState: LogState): Promise<void> {
-  const { log, sites, steps, checkpointFaults } = history;
-  const commits = new Set(log.listing.commits.filter((version) => version <= start.version));
+async function replayToCheckpoint(
+  history: ReplayedLog,
+  start: Checkpoint,
+  startState: LogState,
+): Promise<void> {
+  const { log, sites, commits, checkpointFaults } = history;
+  const covered = new Set(log.listing.commits.filter((version) => version <= start.version));
   const checkpoints = groupBy(
-    affordableCheckpoints(history, start, startState.files.size),
+    checkpointsWithinBudget(history, start, startState.files.size),
     ({ version }) => version,
   );
   let state: LogState | undefined = new LogState();
-  let [previous, isFull] = [-1, true];
-  for (const version of [...new Set([...commits, ...checkpoints.keys()])].sort(
-    (left, right) => left - right,
-  )) {
-    const commit = commits.has(version) ? await readCoveredCommit(history, version) : undefined;
+  let [previous, isFromVersionZero] = [-1, true];
+  const versions = [...new Set([...covered, ...checkpoints.keys()])].sort((left, right) => left - right);
+  for (const version of versions) {
+    const commit = covered.has(version) ? await readCoveredCommit(history, version) : undefined;
     if (commit === undefined || version !== previous + 1) {
-      [state, isFull] = [undefined, false];
+      [state, isFromVersionZero] = [undefined, false];
       sites.forgetDefinition();
     }
     previous = version;
     sites.remember(commit?.entries ?? []);
-    if (state !== undefined && commit !== undefined) steps.push(advance(state, version, commit));
+    if (state !== undefined && commit !== undefined) commits.push(advance(state, version, commit));
 
     for (const checkpoint of checkpoints.get(version) ?? []) {
       const stored = checkpoint === start ? startState : await usableCheckpoint(history, checkpoint);
       if (stored === undefined) continue;
-      const difference = isFull && state !== undefined ? differenceOf(stored, state) : undefined;
+      const difference = isFromVersionZero && state !== undefined ? differenceOf(stored, state) : undefined;
       if (difference !== undefined) checkpointFaults.set(checkpoint, difference);
-      if (state === undefined && commit !== undefined) steps.push(stepOf(commit, undefined, stored.summary));
+      if (state === undefined && commit !== undefined)
+        commits.push(summarize(commit, undefined, stored.summary));
       state ??= stored;
     }
   }
 }
 
-async function walkToNewest(history: History, rules: readonly DeltaRule[]): Promise<void> {
-  const { log, start, steps } = history;
+async function replayToNewest(history: ReplayedLog, rules: readonly DeltaRule[]): Promise<void> {
+  const { log, start, commits } = history;
   const first = (start?.version ?? -1) + 1;
   let locations = commitFiles(log, first, Math.max(log.listing.latest, 0));
   if (typeof locations === "number") {
@@ -188,31 +192,31 @@ async function walkToNewest(history: History, rules: readonly DeltaRule[]): Prom
   const newestWith = new Map<string, string>();
   for (const location of locations) {
     const commit = await readCommit(history, location, rules);
-    if (commit?.isWhole !== true) history.state = undefined;
+    if (commit?.isComplete !== true) history.state = undefined;
     if (commit === undefined) continue;
     found.push({ location, findings: commit.findings });
     for (const { kind } of commit.entries) newestWith.set(kind, location);
     if (history.state === undefined) continue;
-    const step = advance(history.state, lastVersionIn(location), commit);
+    const replayed = advance(history.state, lastVersionIn(location), commit);
     // A compacted log is many commits in one, so the rules about a commit do not apply to it.
-    if (!location.endsWith(".compacted.json")) steps.push(step);
+    if (!location.endsWith(".compacted.json")) commits.push(replayed);
   }
   for (const { location, findings } of found) {
-    for (const { about, ...finding } of findings) {
-      if (about === undefined || (newestWith.get(about) ?? location) <= location)
+    for (const { actionKind, ...finding } of findings) {
+      if (actionKind === undefined || (newestWith.get(actionKind) ?? location) <= location)
         history.findings.push(inStoredFile(location, finding));
     }
   }
 }
 
-export async function readHistory(log: Log, rules: readonly DeltaRule[], work: Work): Promise<History> {
-  const history: History = {
+export async function replayLog(log: Log, rules: readonly DeltaRule[], work: Work): Promise<ReplayedLog> {
+  const history: ReplayedLog = {
     log,
     work,
     sites: new Sites(await fallbackPlace(log)),
     unchecked: new Unchecked(),
     findings: [],
-    steps: [],
+    commits: [],
     checkpointFaults: new Map(),
     state: new LogState(),
   };
@@ -221,9 +225,9 @@ export async function readHistory(log: Log, rules: readonly DeltaRule[], work: W
     const state = await usableCheckpoint(history, checkpoint);
     if (state === undefined) continue;
     [history.start, history.state] = [checkpoint, state];
-    await walkToCheckpoint(history, checkpoint, state);
+    await replayToCheckpoint(history, checkpoint, state);
     break;
   }
-  await walkToNewest(history, rules);
+  await replayToNewest(history, rules);
   return history;
 }

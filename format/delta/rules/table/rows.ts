@@ -13,13 +13,13 @@ import { columnIdentifier, scanFileOf } from "../../scan/scan";
 import { columnRange } from "../../scan/skipping";
 import { type DataFile, type InspectedTable, isIntact } from "./data-files";
 import type { FileEntry } from "./state";
-import { describedColumns, isAbove, statisticsJudge } from "./statistics";
+import { describedColumns, isAbove, statisticsChecker } from "./statistics";
 
 export interface ScannedTable extends InspectedTable {
   /** Each error starts with the file's location. */
   readonly unreadable: { readonly entry: FileEntry; readonly error: TableError }[];
-  /** Files with a value outside their statistics. `breach` is a phrase that gives the value. */
-  readonly breaches: { readonly entry: FileEntry; readonly breach: string }[];
+  /** Files with a value outside their statistics. `violation` is a phrase that gives the value. */
+  readonly violations: { readonly entry: FileEntry; readonly violation: string }[];
 }
 
 const FILES_PER_QUERY = 500;
@@ -27,7 +27,7 @@ const FILES_PER_QUERY = 500;
 const POSITIONS_PER_FILE = 10_000;
 
 /** A file, and the bounds that its statistics give. */
-interface Claim {
+interface BoundedFile {
   readonly entry: FileEntry;
   readonly file: ScanFile;
   readonly bounds: readonly {
@@ -37,15 +37,15 @@ interface Claim {
   }[];
 }
 
-function claimsOf({ log }: InspectedTable, metadata: TableMetadata): (data: DataFile) => Claim[] {
-  const [columnsOf, faultOf] = [describedColumns(metadata), statisticsJudge(metadata)];
+function boundsReader({ log }: InspectedTable, metadata: TableMetadata): (data: DataFile) => BoundedFile[] {
+  const [columnsOf, faultOf] = [describedColumns(metadata), statisticsChecker(metadata)];
   return ({ entry, rowCount }) => {
     // A partition value that does not parse has been reported.
     const file = unlessMalformed(() => scanFileOf(log, entry.file, metadata));
     if (file === undefined) return [];
     // So have statistics that contradict themselves or the footer.
-    const isSound = faultOf(entry.file) === undefined && (file.recordCount ?? rowCount) === rowCount;
-    const statistics = isSound ? statisticsOf(entry.file) : {};
+    const isConsistent = faultOf(entry.file) === undefined && (file.recordCount ?? rowCount) === rowCount;
+    const statistics = isConsistent ? statisticsOf(entry.file) : {};
     const bounds = columnsOf(statistics)
       .filter(({ field }) => !isNested(field.type))
       .map((column) => ({ column, ...columnRange(statistics, column, metadata) }))
@@ -54,15 +54,15 @@ function claimsOf({ log }: InspectedTable, metadata: TableMetadata): (data: Data
   };
 }
 
-function breachOf(claim: Claim | undefined, ranges: Ranges): string | undefined {
-  for (const { column, lower, upper } of claim?.bounds ?? []) {
+function violationOf(bounded: BoundedFile | undefined, ranges: Ranges): string | undefined {
+  for (const { column, lower, upper } of bounded?.bounds ?? []) {
     const { lower: least, upper: greatest } = ranges.get(column.field.id) ?? {};
     if (least === undefined || greatest === undefined) continue;
-    const held = (value: Scalar): string =>
+    const valueText = (value: Scalar): string =>
       `${quoted(scalarText(column.field.type, value))} in ${quoted(nameOf(column))}`;
     if (lower !== undefined && !Number.isNaN(lower) && compareScalars(least, lower) < 0)
-      return `${held(least)}, below the minimum`;
-    if (upper !== undefined && isAbove(greatest, upper)) return `${held(greatest)}, above the maximum`;
+      return `${valueText(least)}, below the minimum`;
+    if (upper !== undefined && isAbove(greatest, upper)) return `${valueText(greatest)}, above the maximum`;
   }
   return undefined;
 }
@@ -70,11 +70,11 @@ function breachOf(claim: Claim | undefined, ranges: Ranges): string | undefined 
 async function scanBatch(
   table: ScannedTable,
   metadata: TableMetadata,
-  claims: readonly Claim[],
+  files: readonly BoundedFile[],
 ): Promise<void> {
   const { log, sites, work, unchecked } = table;
   const { fields, mapping } = metadata;
-  const leaves = [...new Set(claims.flatMap(({ bounds }) => bounds.map(({ column }) => column.field)))];
+  const leaves = [...new Set(files.flatMap(({ bounds }) => bounds.map(({ column }) => column.field)))];
   const { measureLiveRanges } = await import("../../../engine");
   const results = await measureLiveRanges(
     {
@@ -84,11 +84,11 @@ async function scanBatch(
       leaves,
       signal: work.signal,
     },
-    claims.map(({ file }) => file),
-    (ranges, index) => breachOf(claims[index], ranges) === undefined,
+    files.map(({ file }) => file),
+    (ranges, index) => violationOf(files[index], ranges) === undefined,
   );
-  for (const [index, claim] of claims.entries()) {
-    const { entry, file } = claim;
+  for (const [index, bounded] of files.entries()) {
+    const { entry, file } = bounded;
     const result = present(results[index], "a file's ranges");
     if (result instanceof TableError) {
       const error = rowsFault(file.location, result);
@@ -96,16 +96,16 @@ async function scanBatch(
       else unchecked.add("content of", file.location, result, sites.of(entry, "path").at);
       continue;
     }
-    const breach = breachOf(claim, result);
-    if (breach !== undefined) table.breaches.push({ entry, breach });
+    const violation = violationOf(bounded, result);
+    if (violation !== undefined) table.violations.push({ entry, violation });
   }
 }
 
 export async function scanRows(inspected: InspectedTable, depth: Depth): Promise<ScannedTable> {
-  const table: ScannedTable = { ...inspected, unreadable: [], breaches: [] };
+  const table: ScannedTable = { ...inspected, unreadable: [], violations: [] };
   const { dataFiles, metadata, work, unchecked } = table;
   if (depth !== "rows" || metadata === undefined) return table;
-  const claimOf = claimsOf(table, metadata);
+  const withBounds = boundsReader(table, metadata);
   const batches = inBins(
     dataFiles.filter(isIntact),
     FILES_PER_QUERY,
@@ -113,11 +113,11 @@ export async function scanRows(inspected: InspectedTable, depth: Depth): Promise
   );
   for (const [done, batch] of batches.entries()) {
     work.report({ message: "Reading rows", fraction: done / batches.length });
-    const claims = batch.flatMap(claimOf);
-    if (claims.length === 0) continue;
-    await scanBatch(table, metadata, claims).catch((error: unknown) => {
-      // The engine did not start, which says nothing of any file.
-      for (const { file } of claims) unchecked.add("content of", file.location, error);
+    const files = batch.flatMap(withBounds);
+    if (files.length === 0) continue;
+    await scanBatch(table, metadata, files).catch((error: unknown) => {
+      // The engine did not start, so these files are unchecked, not damaged.
+      for (const { file } of files) unchecked.add("content of", file.location, error);
     });
   }
   return table;

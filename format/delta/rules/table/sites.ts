@@ -1,9 +1,7 @@
 // Where a finding about an action is shown, even when the action is known only from a Parquet checkpoint.
 import type { JsonPath } from "../../../codec/json/node";
 import type { FindingLocation, RelatedFile, TableProblem } from "../../../common/lint/table-rule";
-import { LOG_FOLDER } from "../../../common/table-folder";
-import { joinLocation } from "../../../storage/location";
-import { CHECKPOINT_HINT, logFile } from "../../log/listing";
+import { hintFile, logFile } from "../../log/listing";
 import type { Log } from "../../log/replay";
 import { logDocument } from "../../views/documents";
 import { checkpointLocation } from "./checkpoints";
@@ -23,10 +21,10 @@ function identityOf(entry: Entry): string {
 export class Sites {
   readonly #origins = new Map<string, Pick<Entry, "source" | "line">>();
 
-  /** `fallback` is for what no JSON entry leads to. */
+  /** `fallback` is used for an action that is in no JSON file. */
   constructor(readonly fallback: FindingLocation) {}
 
-  /** Takes the commits that a checkpoint covers, oldest first. */
+  /** Records where each action of a commit is. Call it for the commits that a checkpoint covers, oldest first. */
   remember(entries: readonly Entry[]): void {
     for (const entry of entries) {
       if (entry.kind === "remove") this.#origins.delete(identityOf({ ...entry, kind: "add" }));
@@ -34,20 +32,20 @@ export class Sites {
     }
   }
 
-  /** For a gap in the commits, which may have replaced either. */
+  /** For a gap in the commits, in which the protocol or the metadata may have been replaced. */
   forgetDefinition(): void {
     for (const kind of ["protocol", "metaData"]) this.#origins.delete(`${kind} `);
   }
 
   of(entry: Entry, ...path: JsonPath): Site {
-    const placeIn = ({ source, line }: Pick<Entry, "source" | "line">): FindingLocation => ({
+    const locationIn = ({ source, line }: Pick<Entry, "source" | "line">): FindingLocation => ({
       file: source,
       path: [line, entry.kind, ...path],
     });
-    if (entry.source.endsWith(".json")) return { at: placeIn(entry) };
+    if (entry.source.endsWith(".json")) return { at: locationIn(entry) };
     const origin = this.#origins.get(identityOf(entry));
     return {
-      at: origin === undefined ? this.fallback : placeIn(origin),
+      at: origin === undefined ? this.fallback : locationIn(origin),
       related: [relatedLogFile(entry.source, "The checkpoint that holds the action")],
     };
   }
@@ -58,7 +56,7 @@ export async function fallbackPlace(log: Log): Promise<FindingLocation> {
   const { storage, root, listing } = log;
   const newest = listing.commits.at(-1);
   if (newest !== undefined) return { file: logFile(root, newest, "json"), path: [0] };
-  const hint = joinLocation(root, LOG_FOLDER, CHECKPOINT_HINT);
+  const hint = hintFile(root);
   const checkpoint = listing.checkpoints[0] ?? listing.incompleteCheckpoints[0];
   if ((await storage.stat(hint).catch(() => undefined)) !== undefined) return { file: hint, path: [0] };
   return {

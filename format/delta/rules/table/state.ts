@@ -19,7 +19,7 @@ export interface FileEntry extends Entry {
 }
 
 /** A version in brief, cheap enough to keep for every commit. */
-export interface Summary {
+export interface VersionSummary {
   readonly version: number;
   readonly fileCount: number;
   /** NaN once a file has had no size. */
@@ -29,7 +29,7 @@ export interface Summary {
 }
 
 /** A `remove` that removed nothing, and the live file that it seems to mean. */
-export interface StrayRemove {
+export interface UnmatchedRemove {
   readonly remove: FileEntry;
   readonly live: FileEntry;
 }
@@ -42,11 +42,11 @@ export function isFromCheckpoint({ source }: Entry): boolean {
   return !/\/\d{20}(\.\d{20}\.compacted)?\.json$/.test(source);
 }
 
-const LONGEST_PATH_SHOWN = 160;
+const MAX_PATH_LENGTH = 160;
 
-/** A file's path, safe to put in a message. Its end is what tells it from the others. */
+/** A file's path, safe to put in a message. A long one keeps its end, which is the distinctive part. */
 export function fileText({ name }: FileEntry): string {
-  return JSON.stringify(name.length > LONGEST_PATH_SHOWN ? `…${name.slice(-LONGEST_PATH_SHOWN)}` : name);
+  return JSON.stringify(name.length > MAX_PATH_LENGTH ? `…${name.slice(-MAX_PATH_LENGTH)}` : name);
 }
 
 /** Throws a `DecodeError` for an action that cannot be replayed. */
@@ -61,7 +61,7 @@ export function entriesOf(root: string, source: string, action: Action, line: nu
 }
 
 /** Equal for paths that differ only in deletion vector, absolute form, or a second round of escaping. */
-function likenessOf({ file }: FileEntry): string {
+function normalizedPath({ file }: FileEntry): string {
   return decodeLogPath(decodeLogPath(file.location));
 }
 
@@ -72,12 +72,12 @@ function sizeOf(entry: Entry | undefined): number {
 export class LogState {
   readonly files = new Map<string, FileEntry>();
   readonly domains = new Map<string, Entry>();
-  summary: Summary = { version: -1, fileCount: 0, bytes: 0 };
+  summary: VersionSummary = { version: -1, fileCount: 0, bytes: 0 };
   /** Built on the first `remove` that matches no key, which most logs never have. */
-  #alike: Map<string, Set<string>> | undefined;
+  #keysByPath: Map<string, Set<string>> | undefined;
 
-  /** Lines come in no order, so every `remove` goes before any `add`. */
-  apply(version: number, entries: readonly Entry[]): StrayRemove[] {
+  /** A commit's actions are unordered, so every `remove` goes before any `add`. */
+  apply(version: number, entries: readonly Entry[]): UnmatchedRemove[] {
     let { bytes, protocol, metaData } = this.summary;
     const changes = entries.filter(isFileEntry);
     const removes = changes.filter(({ kind }) => kind === "remove");
@@ -85,10 +85,10 @@ export class LogState {
     for (const remove of removes) {
       bytes -= sizeOf(this.files.get(remove.key));
       this.files.delete(remove.key);
-      this.#alike?.get(likenessOf(remove))?.delete(remove.key);
+      this.#keysByPath?.get(normalizedPath(remove))?.delete(remove.key);
     }
-    const strays = unmatched.flatMap((remove) => {
-      const live = this.#liveLike(remove);
+    const missed = unmatched.flatMap((remove) => {
+      const live = this.#similarLiveFile(remove);
       return live === undefined ? [] : [{ remove, live }];
     });
     for (const add of changes.filter(({ kind }) => kind === "add")) {
@@ -105,22 +105,22 @@ export class LogState {
       else this.domains.set(domain, entry);
     }
     this.summary = { version, fileCount: this.files.size, bytes, protocol, metaData };
-    return strays;
+    return missed;
   }
 
   #index(entry: FileEntry): void {
-    if (this.#alike === undefined) return;
-    const likeness = likenessOf(entry);
-    this.#alike.set(likeness, (this.#alike.get(likeness) ?? new Set<string>()).add(entry.key));
+    if (this.#keysByPath === undefined) return;
+    const path = normalizedPath(entry);
+    this.#keysByPath.set(path, (this.#keysByPath.get(path) ?? new Set<string>()).add(entry.key));
   }
 
-  #liveLike(remove: FileEntry): FileEntry | undefined {
+  #similarLiveFile(remove: FileEntry): FileEntry | undefined {
     if (this.files.size === 0) return undefined;
-    if (this.#alike === undefined) {
-      this.#alike = new Map();
+    if (this.#keysByPath === undefined) {
+      this.#keysByPath = new Map();
       for (const entry of this.files.values()) this.#index(entry);
     }
-    const [key] = this.#alike.get(likenessOf(remove)) ?? [];
+    const [key] = this.#keysByPath.get(normalizedPath(remove)) ?? [];
     return key === undefined ? undefined : this.files.get(key);
   }
 }

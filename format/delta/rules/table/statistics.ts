@@ -26,13 +26,15 @@ export function describedColumns(metadata: TableMetadata): (statistics: JsonObje
   };
 }
 
-/** `upper` is from `columnRange`, which for a string is the first text past all that start with the maximum. */
+/** `upper` is from `columnRange`, which makes a string's bound exclusive: above all that start with the maximum. */
 export function isAbove(value: Scalar, upper: Scalar): boolean {
   return compareScalars(value, upper) > (typeof upper === "string" ? -1 : 0);
 }
 
 /** Gives the first contradiction within a file's statistics, as the rest of a sentence about them. */
-export function statisticsJudge(metadata: TableMetadata | undefined): (file: LogFile) => string | undefined {
+export function statisticsChecker(
+  metadata: TableMetadata | undefined,
+): (file: LogFile) => string | undefined {
   const columnsOf = metadata && describedColumns(metadata);
   return ({ native: { stats, stats_parsed: parsed }, vector }) => {
     const statistics = (stats ?? "") === "" ? (isObject(parsed) ? parsed : {}) : embeddedObject(stats);
