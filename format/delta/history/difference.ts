@@ -20,7 +20,7 @@ import { recordCount } from "../log/values";
 import { columnIdentifier, ensureNotVacuumed, scanFileOf } from "../scan/scan";
 import { fileMightMatch } from "../scan/skipping";
 import { vectorLocation } from "../scan/vectors";
-import type { FileSet } from "./walk";
+import type { FileSet } from "./commit-changes";
 
 /** Below every id that a schema or the engine gives. */
 const FIRST_SPARE_ID = -1000;

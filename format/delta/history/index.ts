@@ -10,7 +10,7 @@ import { type Snapshot, replay } from "../log/replay";
 import type { DeltaSource } from "../log/source";
 import { recordCount, textOf } from "../log/values";
 import { alignedFields, differenceOf, widenedFor } from "./difference";
-import { type FileSet, baseAt, earliestStart, commitChanges } from "./walk";
+import { type FileSet, baseAt, earliestStart, commitChanges } from "./commit-changes";
 
 function definitionOf({ metadata, protocol }: Snapshot, view: TableMetadata): Definition {
   return {

@@ -32,7 +32,7 @@ import { recordCount } from "../log/values";
 import { restoringChanges } from "../operations/rows/restore";
 import { deltaLinter } from "../rules/linter";
 import { checkpointNewest, checkpointStep, repairHint } from "./checkpoint";
-import { type DiscardedCommits, inspectDiscarded } from "./given-up";
+import { type DiscardedCommits, inspectDiscarded } from "./discarded-commits";
 import { type GoodVersion, lastGoodVersion } from "./versions";
 
 const FILE_RULES = ["delta-file-missing", "delta-dv-corrupt", "delta-log-incomplete", "delta-action-invalid"];

@@ -7,7 +7,7 @@ import { fileKey } from "../log/actions";
 import { logFile } from "../log/listing";
 import { type Log, type Snapshot, readActions, replay } from "../log/replay";
 import { readVector } from "../scan/vectors";
-import { resavingAdvice } from "./given-up";
+import { resavingAdvice } from "./discarded-commits";
 
 export interface GoodVersion {
   readonly snapshot: Snapshot;

@@ -1,6 +1,6 @@
 import type { TableRule } from "../../common/lint/table-rule";
 import { checkpointLocation } from "./table/checkpoints";
-import type { ReplayedLog } from "./table/history";
+import type { ReplayedLog } from "./table/replay";
 import { relatedLogFile } from "./table/sites";
 
 export const checkpointInvalid: TableRule<ReplayedLog> = {

@@ -12,7 +12,7 @@ import { memberOf } from "./document/document";
 import { decodedText } from "./table/commits";
 import { REPAIR } from "./table/current";
 import { differingDefinition, embeddedObject } from "./table/definition";
-import type { ReplayedLog } from "./table/history";
+import type { ReplayedLog } from "./table/replay";
 import type { VersionSummary } from "./table/state";
 
 export const hintMismatch: TableRule<ReplayedLog> = {

@@ -1,7 +1,7 @@
 import type { TableRule } from "../../common/lint/table-rule";
 import { logFile } from "../log/listing";
 import { REPAIR } from "./table/current";
-import type { ReplayedLog } from "./table/history";
+import type { ReplayedLog } from "./table/replay";
 
 const rangeText = (first: number, last: number): string =>
   first >= last ? `The commit for version ${first} is` : `The commits for versions ${first} to ${last} are`;

@@ -34,7 +34,7 @@ import { statsInvalid } from "./delta-stats-invalid";
 import { readLogDocument } from "./document/document";
 import { type CurrentTable, currentTable } from "./table/current";
 import { inspectFiles } from "./table/data-files";
-import { type ReplayedLog, replayLog } from "./table/history";
+import { type ReplayedLog, replayLog } from "./table/replay";
 import { scanRows } from "./table/rows";
 import { isFromCheckpoint } from "./table/state";
 

@@ -2,7 +2,7 @@ import { type JsonNode, headOf, intOf, isUnset, longOf, markOf } from "../../../
 import type { JsonFault } from "../../../codec/json/tree";
 import type { Fix, Problem } from "../../../model/finding";
 import type { DeltaRule } from "../document/document";
-import { layoutProblem } from "../document/saving";
+import { layoutProblem } from "../document/layout";
 import { add, lines, protocol, remove } from "../document/examples";
 
 const TYPES = {

@@ -7,7 +7,7 @@ import { type TableMetadata, metadataFrom } from "../../log/actions";
 import type { Protocol } from "../../log/protocol";
 import { type SchemaParts, partsOf } from "../document/schema";
 import { configurationOf, protocolOf } from "./definition";
-import type { ReplayedLog } from "./history";
+import type { ReplayedLog } from "./replay";
 import type { Entry, FileEntry, LogState } from "./state";
 
 export const REPAIR = 'run "Repair Table" (FSCK REPAIR TABLE t)';

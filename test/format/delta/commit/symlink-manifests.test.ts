@@ -1,11 +1,11 @@
 // test/interop compares the manifests themselves with Spark's.
 import { renameSync, rmSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { localStorage } from "../../../format/storage/local/local";
-import { commitOf, writeCommit } from "../../support/delta";
-import { GENERATE, MANIFESTS_ON, manifestsOf } from "../../support/symlink-manifests";
-import { newTable, tableAt } from "../../support/tables";
-import { age, at, failing } from "../../support/cleanup";
+import { localStorage } from "../../../../format/storage/local/local";
+import { commitOf, writeCommit } from "../../../support/delta";
+import { GENERATE, MANIFESTS_ON, manifestsOf } from "../../../support/symlink-manifests";
+import { newTable, tableAt } from "../../../support/tables";
+import { age, at, failing } from "../../../support/cleanup";
 
 const VECTORS = "'delta.enableDeletionVectors' = 'true'";
 const MAPPING = "'delta.columnMapping.mode' = 'name'";

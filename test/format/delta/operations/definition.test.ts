@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { FIRST_PROTOCOL, protocolToJson, withFeature } from "../../../format/delta/log/protocol";
-import { commitOf, editedSchema, writeCommit, writerFeatures } from "../../support/delta";
-import { newTable, work } from "../../support/tables";
+import { FIRST_PROTOCOL, protocolToJson, withFeature } from "../../../../format/delta/log/protocol";
+import { commitOf, editedSchema, writeCommit, writerFeatures } from "../../../support/delta";
+import { newTable, work } from "../../../support/tables";
 
 const TABLE =
   "CREATE TABLE t (id INT NOT NULL, name STRING, city STRING) USING delta PARTITIONED BY (city); INSERT INTO t VALUES (1, 'a', 'x')";

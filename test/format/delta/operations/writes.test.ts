@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { commitOf, writeCommit } from "../../support/delta";
-import { newTable, signal, work } from "../../support/tables";
+import { commitOf, writeCommit } from "../../../support/delta";
+import { newTable, signal, work } from "../../../support/tables";
 
 const SALARIES = `
   CREATE TABLE t (id INT, city STRING, salary INT) USING delta PARTITIONED BY (city);

@@ -1,13 +1,13 @@
 import { copyFileSync, cpSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { resolveVersion } from "../../../format/delta/log/history";
-import { readActions } from "../../../format/delta/log/replay";
-import { loadSource } from "../../../format/delta/log/source";
-import { TableError } from "../../../format/base/errors";
-import { localStorage } from "../../../format/storage/local/local";
-import { commitOf, logPath, writeCommit } from "../../support/delta";
-import { newTable, signal, tableAt, temporaryFolder, work } from "../../support/tables";
+import { resolveVersion } from "../../../../format/delta/log/history";
+import { readActions } from "../../../../format/delta/log/replay";
+import { loadSource } from "../../../../format/delta/log/source";
+import { TableError } from "../../../../format/base/errors";
+import { localStorage } from "../../../../format/storage/local/local";
+import { commitOf, logPath, writeCommit } from "../../../support/delta";
+import { newTable, signal, tableAt, temporaryFolder, work } from "../../../support/tables";
 
 const oneRow = (properties = "") =>
   newTable(`CREATE TABLE t (id INT) USING delta TBLPROPERTIES (${properties}); INSERT INTO t VALUES (1)`);

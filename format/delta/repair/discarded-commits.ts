@@ -5,7 +5,7 @@ import { actionsOf, parseActions } from "../log/actions";
 import { logFile } from "../log/listing";
 import type { Log } from "../log/replay";
 import { readLogDocument } from "../rules/document/document";
-import { layoutProblem } from "../rules/document/saving";
+import { layoutProblem } from "../rules/document/layout";
 import { decodedText } from "../rules/table/commits";
 
 export interface DiscardedCommits {
