@@ -1,4 +1,4 @@
-// Reads and writes a Delta log by hand, to check our commits and to stand in for other writers' habits.
+// Reads and writes a Delta log by hand, to check our commits and to imitate other writers.
 import { readFileSync, writeFileSync } from "node:fs";
 import { logFile } from "../../format/delta/log/listing";
 
