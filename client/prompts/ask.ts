@@ -13,7 +13,7 @@ export interface Choice<Value> {
   readonly section?: string;
 }
 
-export interface PickQuestion<Value> {
+interface PickQuestion<Value> {
   readonly title: string;
   readonly prompt: string;
   readonly choices: readonly Choice<Value>[];

@@ -13,7 +13,7 @@ const OPENED_KEY = "openedTables";
 const READ_AT_ONCE = 4;
 
 /** What was last learned about a table. */
-export interface TableStatus {
+interface TableStatus {
   readonly summary?: TableSummary;
   readonly failure?: Failure;
   readonly isTrusted?: boolean;

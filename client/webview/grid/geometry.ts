@@ -8,7 +8,7 @@ export const HEADER_HEIGHT = 42;
 /** Well under the tallest box that browsers lay out, which shrinks as the page is zoomed. */
 const MAX_PIXELS = 4_000_000;
 
-export interface Scale {
+interface Scale {
   /** The height to give the scrolled content. */
   readonly height: number;
   /** How far down the rows the view can go, in true pixels. */

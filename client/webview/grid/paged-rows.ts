@@ -5,7 +5,7 @@ import type { Row, Rows } from "./rows";
 export const PAGE_ROWS = 200;
 export const KEPT_PAGES = 40;
 
-export interface PageSource {
+interface PageSource {
   readonly load: (page: PageRequest, signal: AbortSignal) => Promise<RowsPage>;
   readonly onChange: () => void;
   /** The table changed between two pages, which then do not line up. */

@@ -10,7 +10,7 @@ export interface Selection {
   readonly focus: Position;
 }
 
-export interface Extent {
+interface Extent {
   readonly rows: number;
   readonly columns: number;
 }

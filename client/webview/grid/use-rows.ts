@@ -6,7 +6,7 @@ import { fixedRows, type Rows } from "./rows";
 import { nextSort, type SortKey } from "./sort";
 import { useRequest } from "../shared/use-request";
 
-export interface RowsRequest<Count> {
+interface RowsRequest<Count> {
   /** What the rows are of, such as a version. Another source may have other columns. */
   readonly source: string;
   readonly filter: string;
@@ -17,7 +17,7 @@ export interface RowsRequest<Count> {
   readonly count: (signal: AbortSignal) => Promise<Count>;
 }
 
-export interface ShownRows<Count> {
+interface ShownRows<Count> {
   readonly rows: Rows;
   readonly count: Count | undefined;
   readonly failure: Failure | undefined;

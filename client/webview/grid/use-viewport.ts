@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { HEADER_HEIGHT, scaleOf } from "./geometry";
 import { clamp } from "./selection";
 
-export interface Viewport {
+interface Viewport {
   readonly scroller: RefObject<HTMLDivElement | null>;
   readonly width: number;
   /** Of the rows alone, below the header. */

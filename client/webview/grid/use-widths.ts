@@ -13,7 +13,7 @@ const MAX_LAST_WIDTH = 900;
 const PADDING = 20;
 const ARROW = 22;
 
-export interface Widths {
+interface Widths {
   readonly widths: readonly number[];
   readonly characterWidth: number;
   readonly resize: (column: number, width: number) => void;

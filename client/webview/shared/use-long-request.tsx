@@ -4,7 +4,7 @@ import type { Progress } from "../../../server/protocol";
 import { FailureNotice, Notice } from "./controls";
 import { useRequest, type Answer } from "./use-request";
 
-export interface LongRequest<Value> extends Answer<Value> {
+interface LongRequest<Value> extends Answer<Value> {
   /** What to draw while there is no value: the progress with a Cancel button, or the failure. */
   readonly status: JSX.Element | undefined;
   readonly retry: () => void;

@@ -18,7 +18,7 @@ export interface Completion {
   readonly suggestsAgain?: boolean;
 }
 
-export interface Completions {
+interface Completions {
   /** What an accepted item replaces. */
   readonly span: Span;
   readonly isQuoted: boolean;

@@ -1,20 +1,16 @@
 // Finds the version before a file, for "Compare with Previous Version".
-import type { CancellationToken, ServerCapabilities } from "vscode-languageserver/node";
 import { z } from "zod";
 import { invalid, notFound } from "../../../format/base/errors";
 import type { Comparison } from "../../../format/common/language/reading";
 import { LANGUAGES } from "../../../format/features/lint/languages";
-import { absoluteLocation, fileName, remoteScheme } from "../../../format/storage/location";
+import { absoluteLocation, fileName } from "../../../format/storage/location";
 import type { Storage } from "../../../format/storage/storage";
 import { homeOf } from "../../../format/features/lint/table-files";
-import { comparisonRequest } from "../../protocol";
-import { toResponseError } from "../worker/response-error";
-import type { LanguageContext } from "./context";
 
-const paramsSchema = z.object({ location: z.string().min(1), table: z.string().optional() });
+export const comparisonSchema = z.object({ location: z.string().min(1), table: z.string().optional() });
 
 export async function comparisonOf(storage: Storage, params: unknown): Promise<Comparison> {
-  const given = paramsSchema.safeParse(params).data?.location;
+  const given = comparisonSchema.safeParse(params).data?.location;
   if (given === undefined) throw invalid("The argument location is wrong.", "Give the path of a file.");
   const file = absoluteLocation(given);
   const home = homeOf(file);
@@ -23,15 +19,4 @@ export async function comparisonOf(storage: Storage, params: unknown): Promise<C
   if (format === undefined) throw invalid(`${fileName(file)} is not a version of a table.`, remedy);
   if ((await storage.stat(file)) === undefined) throw notFound(`There is no file ${file}.`, remedy);
   return LANGUAGES[format].comparison(storage, file, home?.root);
-}
-
-export function registerComparison({ connection, storage, send }: LanguageContext): ServerCapabilities {
-  connection.onRequest(comparisonRequest.method, (params: unknown, token: CancellationToken) => {
-    const { location = "", table } = paramsSchema.safeParse(params).data ?? {};
-    // Only the table process has connections.
-    return table !== undefined && remoteScheme(location) !== undefined
-      ? send(comparisonRequest.method, params, token)
-      : comparisonOf(storage, params).catch(toResponseError);
-  });
-  return {};
 }

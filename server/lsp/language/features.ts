@@ -1,5 +1,8 @@
-import type { ServerCapabilities } from "vscode-languageserver/node";
-import { registerComparison } from "./comparison";
+import type { CancellationToken, ServerCapabilities } from "vscode-languageserver/node";
+import { remoteScheme } from "../../../format/storage/location";
+import { comparisonRequest } from "../../protocol";
+import { toResponseError } from "../worker/response-error";
+import { comparisonOf, comparisonSchema } from "./comparison";
 import { registerCompletion } from "./completion";
 import type { LanguageContext } from "./context";
 import { registerFormatting } from "./formatting";
@@ -7,6 +10,17 @@ import { registerAnnotations } from "./annotations";
 import { registerLenses } from "./lenses";
 import { registerNavigation } from "./navigation";
 import { registerStructure } from "./structure";
+
+function registerComparison({ connection, storage, send }: LanguageContext): ServerCapabilities {
+  connection.onRequest(comparisonRequest.method, (params: unknown, token: CancellationToken) => {
+    const { location = "", table } = comparisonSchema.safeParse(params).data ?? {};
+    // Only the table process has connections.
+    return table !== undefined && remoteScheme(location) !== undefined
+      ? send(comparisonRequest.method, params, token)
+      : comparisonOf(storage, params).catch(toResponseError);
+  });
+  return {};
+}
 
 const FEATURES = [
   registerAnnotations,
