@@ -19,7 +19,7 @@ import { outlineOf } from "./views/outline";
 
 const sources = new WeakMap<Table, TableSource>();
 
-function tableOf(location: string, catalog: TableOperations, source: TableSource): Table {
+function tableOf(location: string, operations: TableOperations, source: TableSource): Table {
   const { metadata } = source;
   const table: Table = {
     format: "iceberg",
@@ -37,7 +37,7 @@ function tableOf(location: string, catalog: TableOperations, source: TableSource
     }),
     commitFolder: parentLocation(source.metadataFile),
 
-    reopen: () => openThrough(catalog, location, table),
+    reopen: () => openThrough(operations, location, table),
     versions(page) {
       const ancestors = new Set(ancestry(metadata, metadata.currentSnapshot));
       return Promise.resolve(
@@ -75,21 +75,21 @@ function tableOf(location: string, catalog: TableOperations, source: TableSource
 
     refusal: (kind) => refusalOf(source, kind),
     choices: () => choicesOf(metadata),
-    plan: (change, work) => planChange({ operations: catalog, source }, table, change, work),
+    plan: (change, work) => planChange({ operations, source }, table, change, work),
   };
   sources.set(table, source);
   return table;
 }
 
-/** `location` is what the table is known by. Returns `previous` itself when the table has not changed. */
+/** `location` identifies the table to the user. Returns `previous` itself when the table has not changed. */
 export async function openThrough(
-  catalog: TableOperations,
+  operations: TableOperations,
   location: string,
   previous?: Table,
 ): Promise<Table> {
   const known = previous && sources.get(previous);
-  const source = await catalog.load(known);
-  return previous !== undefined && source === known ? previous : tableOf(location, catalog, source);
+  const source = await operations.load(known);
+  return previous !== undefined && source === known ? previous : tableOf(location, operations, source);
 }
 
 export const iceberg: TableFormat = {
@@ -98,8 +98,8 @@ export const iceberg: TableFormat = {
 
   async open(storage, location, previous) {
     const isFile = (await storage.stat(location)) !== undefined;
-    const catalog = isFile ? fileOperations(storage, location) : folderOperations(storage, location);
-    return openThrough(catalog, location, previous);
+    const operations = isFile ? fileOperations(storage, location) : folderOperations(storage, location);
+    return openThrough(operations, location, previous);
   },
   planCreate,
   planCreateFilled: async (...args) =>

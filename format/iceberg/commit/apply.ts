@@ -1,4 +1,4 @@
-// The one commit loop. An operation says only what is its own: when it is stale, and what to commit.
+// The commit loop for every Iceberg operation. An operation supplies its requirements and builds its updates.
 import { TableError } from "../../base/errors";
 import { DEFAULT_RETRY, type RetryPolicy, attempts } from "../../base/retry";
 import { NewFiles } from "../../common/commit/new-files";
@@ -22,13 +22,13 @@ export type Attempt =
       readonly result: ResultSet;
     };
 
-/** Builds a fresh commit on the newest metadata. Files that it writes are deleted if that attempt loses. */
+/** Builds a commit on the newest metadata. The files that it writes are deleted if another writer commits first. */
 export type AttemptBuilder = (current: TableSource, files: NewFiles) => Promise<Attempt>;
 
 export interface Intent {
-  /** What must be as it was at planning. Checked before any data is written, and again at each attempt. */
+  /** What must not have changed since planning. Checked before any data is written, and again at each attempt. */
   readonly requirements: readonly Requirement[];
-  /** Writes data files, once. */
+  /** Writes the data files. It runs once, however many attempts follow. */
   prepare(files: NewFiles, work: Work): Promise<AttemptBuilder>;
 }
 
@@ -41,8 +41,14 @@ function retryPolicy(metadata: Metadata): RetryPolicy {
   };
 }
 
+/** For `catch`: an operation that is no longer valid on the newest metadata is stale. Other errors are rethrown. */
+export function staleIfInvalid(error: unknown): Extract<Attempt, { kind: "stale" }> {
+  if (!(error instanceof TableError) || !["invalid", "not-found"].includes(error.code)) throw error;
+  return { kind: "stale", reason: error.message };
+}
+
 export async function applyIntent(
-  catalog: TableOperations,
+  operations: TableOperations,
   base: TableSource,
   intent: Intent,
   work: Work,
@@ -50,7 +56,7 @@ export async function applyIntent(
   let current = base;
 
   async function reloadAndCheck(): Promise<Outcome | undefined> {
-    current = await catalog.load(current);
+    current = await operations.load(current);
     const reason = unmetReason([...sameTable(base.metadata), ...intent.requirements], current.metadata);
     if (reason !== undefined) return { kind: "stale", reason };
     const refusal = writeRefusal(current);
@@ -72,10 +78,8 @@ export async function applyIntent(
 
       // The last chance to cancel: abandoning a commit would hide whether it landed.
       work.signal.throwIfAborted();
-      const outcome = await catalog.commit(current, {
-        requirements: requirementsFor(current.metadata, updates),
-        updates,
-      });
+      const requirements = requirementsFor(current.metadata, updates);
+      const outcome = await operations.commit(current, { requirements, updates });
       // An unknown outcome is never retried, because the attempt may have succeeded.
       if (outcome.kind === "unknown") return outcome;
       if (outcome.kind === "committed") return { kind: "committed", summary, result };

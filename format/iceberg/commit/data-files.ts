@@ -33,23 +33,17 @@ export function formatWarnings(metadata: Metadata): string[] {
     : [`The table prefers ${format} files. These will be Parquet, which a table may mix with any format.`];
 }
 
-function derived(
-  metadata: Metadata,
-  { sourceId, transform }: PartitionField | SortField,
-): Derived | undefined {
+function transformedColumn(metadata: Metadata, field: PartitionField | SortField): Derived | undefined {
+  const { sourceId, transform } = field;
   const source = fieldById(metadata.schema.fields, sourceId)?.field.type;
   if (source === undefined || !suits(transform, source)) return undefined;
   const type = resultType(transform, source);
   const compute = (value: Scalar): Scalar | null => {
     const result = applyTransform(transform, source, value);
-    // Truncating the very lowest numbers goes below their type. Writers that wrap around then prune wrongly.
-    const isNumber = typeof result === "number" || typeof result === "bigint";
-    if (
-      transform.kind === "truncate" &&
-      isNumber &&
-      result < 0 &&
-      parseScalar(type, scalarText(type, result)) === undefined
-    ) {
+    // Truncating the lowest numbers overflows their type. Wrapping around, as other writers do, breaks pruning.
+    const isNegative = (typeof result === "number" || typeof result === "bigint") && result < 0;
+    const mayOverflow = transform.kind === "truncate" && isNegative;
+    if (mayOverflow && parseScalar(type, scalarText(type, result)) === undefined) {
       throw new Error(
         `${scalarText(source, value)} is too low for ${transformText(transform)}: the result does not fit its type`,
       );
@@ -59,19 +53,21 @@ function derived(
   return { fieldId: sourceId, type, compute: transform.kind === "identity" ? undefined : compute };
 }
 
-/** A sort order is advice, so one that cannot be computed is left out and not claimed. */
+/** Sorting is optional, so a sort order that cannot be computed is skipped, and the files do not claim it. */
 export function layoutOf(metadata: Metadata): Layout {
   const sortBy = metadata.sortOrder.fields.flatMap((field) => {
-    const key = derived(metadata, field);
+    const key = transformedColumn(metadata, field);
     return key === undefined ? [] : [{ ...key, descending: field.descending, nullsFirst: field.nullsFirst }];
   });
   return {
-    partitionBy: activeFields(metadata.spec).map((field) => present(derived(metadata, field), field.name)),
+    partitionBy: activeFields(metadata.spec).map((field) =>
+      present(transformedColumn(metadata, field), field.name),
+    ),
     sortBy: sortBy.length === metadata.sortOrder.fields.length ? sortBy : [],
   };
 }
 
-/** From the values of the layout's partition keys, which leave out void fields. */
+/** The full partition tuple, from the values of `layoutOf`'s partition keys, which omit void fields. */
 export function tupleOf(metadata: Metadata, values: PartitionTuple): PartitionTuple {
   const active = activeFields(metadata.spec);
   return metadata.spec.fields.map((field) => values[active.indexOf(field)] ?? null);
@@ -90,11 +86,8 @@ export async function adoptDataFile(
 ): Promise<ContentFile> {
   const { metadata } = source;
   const folders = partitionPairs(metadata, metadata.spec, placement.partition).map(partitionFolder);
-  const location = joinLocation(
-    present(dataFolder(source), "the data folder"),
-    ...folders,
-    `${randomUUID()}.parquet`,
-  );
+  const folder = present(dataFolder(source), "the data folder");
+  const location = joinLocation(folder, ...folders, `${randomUUID()}.parquet`);
   await files.adopt(written.localPath, location);
   const metrics = metricsOf(metadata, written);
   return {

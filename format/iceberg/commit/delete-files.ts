@@ -7,15 +7,9 @@ import { joinLocation } from "../../storage/location";
 import type { ContentFile, Metrics } from "../manifests/model";
 import { type TableSource, recordedPath } from "../metadata/source";
 import { encodeBound } from "../metadata/values";
+import { emptyMetrics } from "./metrics";
 
-export const NO_METRICS: Metrics = {
-  columnSizes: new Map(),
-  valueCounts: new Map(),
-  nullCounts: new Map(),
-  nanCounts: new Map(),
-  lowerBounds: new Map(),
-  upperBounds: new Map(),
-};
+export const NO_METRICS: Metrics = emptyMetrics();
 
 function boundsOf({ statistics }: WrittenFile, side: "lower" | "upper"): Metrics["lowerBounds"] {
   return new Map(

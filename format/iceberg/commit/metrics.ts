@@ -18,8 +18,8 @@ export function keepsWholeBounds({ properties }: Metadata): boolean {
   );
 }
 
-export function metricsOf(metadata: Metadata, written: WrittenFile): Metrics {
-  const metrics = {
+export function emptyMetrics() {
+  return {
     columnSizes: new Map<number, bigint>(),
     valueCounts: new Map<number, bigint>(),
     nullCounts: new Map<number, bigint>(),
@@ -27,6 +27,10 @@ export function metricsOf(metadata: Metadata, written: WrittenFile): Metrics {
     lowerBounds: new Map<number, Uint8Array>(),
     upperBounds: new Map<number, Uint8Array>(),
   };
+}
+
+export function metricsOf(metadata: Metadata, written: WrittenFile): Metrics {
+  const metrics = emptyMetrics();
   const setting = (key: string): string | undefined =>
     metadata.properties.get(`write.metadata.metrics.${key}`)?.toLowerCase();
   const columnLimit =
@@ -52,9 +56,9 @@ export function metricsOf(metadata: Metadata, written: WrittenFile): Metrics {
     // Engines order uuids differently, so any range would make one of them skip rows.
     if (mode === "counts" || type.kind === "uuid" || lower === undefined || upper === undefined) continue;
     const length = Number(/^truncate\(([1-9]\d*)\)$/.exec(mode)?.[1] ?? 16);
-    const isCut = mode !== "full" && (type.kind === "string" || type.kind === "binary");
-    const highest = isCut ? truncateUpper(upper as string | Uint8Array, length) : upper;
-    metrics.lowerBounds.set(id, encodeBound(type, isCut ? truncate(lower, length) : lower));
+    const isTruncated = mode !== "full" && (type.kind === "string" || type.kind === "binary");
+    const highest = isTruncated ? truncateUpper(upper as string | Uint8Array, length) : upper;
+    metrics.lowerBounds.set(id, encodeBound(type, isTruncated ? truncate(lower, length) : lower));
     if (highest !== undefined) metrics.upperBounds.set(id, encodeBound(type, highest));
   }
   return metrics;

@@ -1,14 +1,13 @@
-// From what an operation intends to the Plan that a person approves.
+// Builds the Plan that the user approves from an operation's updates.
 import { type Json, type JsonObject, isArray, printJson } from "../../base/json";
-import { TableError } from "../../base/errors";
 import { NO_RESULT, type Plan, type Preview, type ResultSet } from "../../model/plan";
 import type { TableOperations } from "./table-operations";
-import { type Intent, applyIntent } from "./apply";
+import { type Intent, applyIntent, staleIfInvalid } from "./apply";
 import { requirementsFor } from "./requirements";
 import { type Update, applyUpdates } from "./updates";
 import { type TableSource, recordedPath } from "../metadata/source";
 
-/** A table's version, and the way to commit on top of it. */
+/** The version that a change is planned against, and the `TableOperations` that commits it. */
 export interface CommitBase {
   readonly operations: TableOperations;
   readonly source: TableSource;
@@ -27,7 +26,7 @@ export interface Edit {
 const HISTORY_KEYS = ["snapshots", "snapshot-log", "metadata-log"];
 const HISTORY_SHOWN = 3;
 
-/** How many early entries both lists have alike, short of the last few. */
+/** How many leading entries the two lists share. The last few are never counted, so that the diff shows them. */
 function sharedHistory(before: Json | undefined, after: Json | undefined): number {
   if (!isArray(before) || !isArray(after)) return 0;
   const early = before.slice(0, -HISTORY_SHOWN);
@@ -72,8 +71,8 @@ export function planOf(base: CommitBase, edit: Edit, intent: Intent): Plan {
 }
 
 /**
- * Plans a change to metadata alone. Each attempt works the edit out again on the newest version, and commits
- * only if it is still legal and still reads as it did in the preview.
+ * Plans a metadata-only change. Each attempt computes the edit again on the newest version, and commits only if it is
+ * still valid and its summary is the same as in the preview.
  */
 export async function planEdit(
   base: CommitBase,
@@ -86,17 +85,13 @@ export async function planEdit(
     prepare: (_files, work) =>
       Promise.resolve(async (current) => {
         try {
-          const {
-            updates,
-            summary,
-            result = NO_RESULT,
-          } = current === base.source ? planned : await editOf(current, work.signal);
+          const edit = current === base.source ? planned : await editOf(current, work.signal);
+          const { updates, summary, result = NO_RESULT } = edit;
           if (summary !== planned.summary)
             return { kind: "stale", reason: "Another commit changed what this would do." };
           return { kind: "ready", updates, summary, result };
         } catch (error) {
-          if (!(error instanceof TableError) || !["invalid", "not-found"].includes(error.code)) throw error;
-          return { kind: "stale", reason: error.message };
+          return staleIfInvalid(error);
         }
       }),
   });

@@ -1,4 +1,4 @@
-// What must still be true for a commit to mean what it meant, in the shapes of the REST catalog specification.
+// A commit's requirements, in the shapes of the REST catalog specification: what must not have changed under it.
 import type { Metadata } from "../metadata/metadata";
 import type { Update } from "./updates";
 
@@ -18,13 +18,13 @@ function sameUuid({ uuid }: Metadata): Requirement[] {
   return uuid === undefined ? [] : [{ type: "assert-table-uuid", uuid }];
 }
 
-/** An upgrade counts as another table, because it changes what every write must record. */
+/** Requires the same UUID and format version. An upgrade changes what every write must record. */
 export function sameTable(metadata: Metadata): Requirement[] {
   const version: Requirement = { type: "assert-format-version", "format-version": metadata.formatVersion };
   return [...sameUuid(metadata), version];
 }
 
-/** The schema and the partitioning: what data files are written for, and what every definition refers to. */
+/** Requires the same schema and partition spec. New data files and new definitions depend on both. */
 export function sameLayout({ schema, spec }: Metadata): Requirement[] {
   return [
     { type: "assert-current-schema-id", "current-schema-id": schema.id },
@@ -54,7 +54,7 @@ function requirementsOf(base: Metadata, update: Update): Requirement[] {
       const ref = update["ref-name"];
       return [{ type: "assert-ref-snapshot-id", ref, "snapshot-id": base.refs.get(ref)?.snapshotId ?? null }];
     }
-    // A ref that moved could have come to rest on one of these snapshots.
+    // No ref may move, because it could move to one of the snapshots being removed.
     case "remove-snapshots":
       return Array.from(base.refs, ([ref, { snapshotId }]) => ({
         type: "assert-ref-snapshot-id",
@@ -66,7 +66,7 @@ function requirementsOf(base: Metadata, update: Update): Requirement[] {
   }
 }
 
-/** The old value of everything that the updates change or build on. */
+/** Requires the old value of everything that the updates change or depend on. */
 export function requirementsFor(base: Metadata, updates: readonly Update[]): Requirement[] {
   return [...sameUuid(base), ...updates.flatMap((update) => requirementsOf(base, update))];
 }
@@ -106,7 +106,7 @@ function failureOf(requirement: Requirement, current: Metadata): string | false 
   }
 }
 
-/** Why the first requirement that fails does so. */
+/** The reason for the first requirement that fails, if any does. */
 export function unmetReason(requirements: readonly Requirement[], current: Metadata): string | undefined {
   return requirements
     .map((requirement) => failureOf(requirement, current))

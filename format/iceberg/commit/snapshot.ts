@@ -1,4 +1,4 @@
-// A new snapshot on a branch: its manifests and its manifest list.
+// The snapshot producer: writes a new snapshot's manifests and manifest list, and returns the updates that commit it.
 import { randomBytes, randomUUID } from "node:crypto";
 import { groupBy, inBins } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
@@ -8,7 +8,7 @@ import type { NewFiles } from "../../common/commit/new-files";
 import { METADATA_FOLDER } from "../../common/table-folder";
 import { joinLocation } from "../../storage/location";
 import { type ContentFile, type Manifest, fileKey, mayHaveLiveFiles } from "../manifests/model";
-import { readLiveEntries, readManifest, readManifestList, specWithId } from "../manifests/read";
+import { readLiveEntries, readManifest, readManifestList } from "../manifests/read";
 import {
   type EntryToWrite,
   countEntries,
@@ -17,7 +17,7 @@ import {
   encodeManifestList,
 } from "../manifests/write";
 import { MAIN_BRANCH, type Metadata, type Snapshot } from "../metadata/metadata";
-import { type TableSource, recordedPath } from "../metadata/source";
+import { type TableSource, recordedPath, specWithId } from "../metadata/source";
 import { type SnapshotChange, summaryOf } from "./summary";
 import { type Update, commitTime, moveBranch } from "./updates";
 
@@ -31,7 +31,7 @@ export function newSnapshotId(metadata: Metadata): bigint {
   }
 }
 
-/** What a commit to the branch builds on. Only main may be written to before it exists. */
+/** The parent of a new snapshot on the branch. Only main may be written to before it exists. */
 export function headOf(metadata: Metadata, branch = MAIN_BRANCH): Snapshot | undefined {
   if (branch === MAIN_BRANCH) return metadata.currentSnapshot;
   const ref = metadata.refs.get(branch);
@@ -72,13 +72,8 @@ export function previewUpdates(
   knownSummary: JsonObject,
   branch?: string,
 ): Update[] {
-  return snapshotUpdates(
-    metadata,
-    branch,
-    id,
-    joinLocation(metadata.location, METADATA_FOLDER, `snap-${id}-….avro`),
-    knownSummary,
-  );
+  const manifestList = joinLocation(metadata.location, METADATA_FOLDER, `snap-${id}-….avro`);
+  return snapshotUpdates(metadata, branch, id, manifestList, knownSummary);
 }
 
 /** Gives a range of row ids to each data manifest that has none: the new ones, and those from before an upgrade. */
@@ -103,6 +98,18 @@ function contentOf({ content }: ContentFile): Manifest["content"] {
   return content === "data" ? "data" : "deletes";
 }
 
+/** Returns the path to record for the new file. */
+export async function writeMetadataFile(
+  source: TableSource,
+  files: NewFiles,
+  name: string,
+  bytes: Buffer,
+): Promise<string> {
+  const location = joinLocation(source.root, METADATA_FOLDER, name);
+  await files.create(location, bytes);
+  return recordedPath(source, location);
+}
+
 /** Writes the snapshot's metadata files on top of `current`, and returns the updates that commit it. */
 export async function writeSnapshot(
   current: TableSource,
@@ -117,12 +124,6 @@ export async function writeSnapshot(
   const commitId = randomUUID();
   let manifestCount = 0;
 
-  async function writeFile(name: string, bytes: Buffer): Promise<string> {
-    const location = joinLocation(current.root, METADATA_FOLDER, name);
-    await files.create(location, bytes);
-    return recordedPath(current, location);
-  }
-
   async function writeManifest(
     specId: number,
     content: Manifest["content"],
@@ -130,21 +131,16 @@ export async function writeSnapshot(
   ): Promise<Manifest> {
     const spec = specWithId(current, specId);
     const bytes = encodeManifest(metadata, spec, content, entries);
-    const path = await writeFile(`${commitId}-m${manifestCount++}.avro`, bytes);
-    return describeManifest(metadata, spec, entries, {
-      path,
-      sizeBytes: bytes.length,
-      content,
-      addedSnapshotId: id,
-      sequenceNumber,
-    });
+    const path = await writeMetadataFile(current, files, `${commitId}-m${manifestCount++}.avro`, bytes);
+    const written = { path, sizeBytes: bytes.length, content, addedSnapshotId: id, sequenceNumber };
+    return describeManifest(metadata, spec, entries, written);
   }
 
-  /** Of any specs and contents. The last entries come first, as a list runs from new to old. */
+  /** Takes entries of any spec and content. Returns the manifests newest first, as a manifest list orders them. */
   async function writeManifests(entries: readonly EntryToWrite[]): Promise<Manifest[]> {
-    const alike = groupBy(entries, ({ file }) => `${file.specId} ${contentOf(file)}`);
+    const groups = groupBy(entries, ({ file }) => `${file.specId} ${contentOf(file)}`);
     const written: Manifest[] = [];
-    for (const group of [...alike.values()].flatMap((each) => inBins(each, ENTRIES_PER_MANIFEST, () => 1))) {
+    for (const group of [...groups.values()].flatMap((each) => inBins(each, ENTRIES_PER_MANIFEST, () => 1))) {
       const { file } = present(group[0], "a file");
       written.unshift(await writeManifest(file.specId, contentOf(file), group));
     }
@@ -153,7 +149,9 @@ export async function writeSnapshot(
 
   const toRemove = new Set(change.removed.map(fileKey));
   const found = new Set<string>();
-  /** The entries of the manifests that lose all their files. They are pooled, or each would stay as a manifest. */
+  /**
+   * Entries of manifests that lose all their files. They are written together, to avoid many delete-only manifests.
+   */
   const emptied: EntryToWrite[][] = [];
   async function carryOver(manifest: Manifest): Promise<Manifest | undefined> {
     const live = toRemove.size === 0 ? [] : await readLiveEntries(current, manifest);
@@ -186,8 +184,7 @@ export async function writeSnapshot(
       file: { ...file, firstRowId: undefined },
     })),
   );
-  const inherited =
-    parent === undefined ? [] : (await readManifestList(current, parent, signal)).filter(mayHaveLiveFiles);
+  const inherited = (await readManifestList(current, parent, signal)).filter(mayHaveLiveFiles);
   const replaced = new Set(change.regrouping?.replaced.map(({ path }) => path));
   const kept = inherited.filter(({ path }) => !replaced.has(path));
   const carried = (await mapConcurrently(kept, signal, carryOver)).filter(
@@ -200,26 +197,17 @@ export async function writeSnapshot(
     const entries = group.map((entry): EntryToWrite => ({ ...entry, status: "existing" }));
     regrouped.unshift(await writeManifest(file.specId, contentOf(file), entries));
   }
-  // A list runs from new to old, and these stand where the newest of those that they replace did.
-  const place = inherited.findIndex(({ path }) => replaced.has(path));
+  // The new manifests take the position of the newest one that they replace, so the list stays newest first.
+  const position = inherited.findIndex(({ path }) => replaced.has(path));
   if (found.size < toRemove.size) throw new Error("a file to be removed is not in the snapshot");
 
   const { manifests, firstRowId, addedRows } = withRowIds(metadata, [
     ...added,
-    ...carried.toSpliced(place, 0, ...regrouped),
+    ...carried.toSpliced(position, 0, ...regrouped),
     ...(await writeManifests(emptied.flat())),
   ]);
-  const list = encodeManifestList(
-    metadata.formatVersion,
-    { id, parentId: parent?.id, sequenceNumber, firstRowId },
-    manifests,
-  );
-  return snapshotUpdates(
-    metadata,
-    change.branch,
-    id,
-    await writeFile(`snap-${id}-1-${commitId}.avro`, list),
-    summaryOf(parent, change),
-    addedRows,
-  );
+  const header = { id, parentId: parent?.id, sequenceNumber, firstRowId };
+  const list = encodeManifestList(metadata.formatVersion, header, manifests);
+  const listPath = await writeMetadataFile(current, files, `snap-${id}-1-${commitId}.avro`, list);
+  return snapshotUpdates(metadata, change.branch, id, listPath, summaryOf(parent, change), addedRows);
 }

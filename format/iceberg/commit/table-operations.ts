@@ -8,7 +8,7 @@ export interface Commit {
   readonly updates: readonly Update[];
 }
 
-/** Whatever owns the pointer to one table's current metadata. */
+/** Loads and commits one table's metadata, in a folder or a catalog, like Java's interface of the same name. */
 export interface TableOperations {
   /** Returns `previous` itself when it is still current. */
   load(previous?: TableSource): Promise<TableSource>;

@@ -69,7 +69,7 @@ function without(document: JsonObject, key: string, names: readonly string[]): J
   return { ...document, [key]: Object.fromEntries(kept) };
 }
 
-function snapshotIdOf(entry: JsonObject): bigint {
+export function snapshotIdOf(entry: JsonObject): bigint {
   return required(entry, "snapshot-id", asLong);
 }
 
@@ -80,7 +80,9 @@ function withoutEntriesOf(document: JsonObject, key: string, ids: ReadonlySet<bi
   };
 }
 
-/** The log is cut at the last snapshot that is gone: across a gap, time travel would answer with the wrong one. */
+/**
+ * Also drops the log up to the last removed snapshot. With a gap in it, time travel would pick the wrong snapshot.
+ */
 function withoutSnapshots(document: JsonObject, ids: readonly bigint[]): JsonObject {
   const rest = withoutEntriesOf(document, "snapshots", new Set(ids));
   const kept = new Set(optional(rest, "snapshots", asObjects)?.map(snapshotIdOf));
@@ -184,7 +186,9 @@ function explicitDocument({
   };
 }
 
-/** Counters follow the ids in use, and v1 repeats the current schema and spec under their old keys. */
+/**
+ * Raises the counters to the ids in use. For v1, also copies the current schema and spec to their deprecated keys.
+ */
 export function withDerivedKeys(document: JsonObject): JsonObject {
   const metadata = metadataFrom({ ...document, schema: undefined, "partition-spec": undefined });
   const counters = { "last-column-id": metadata.lastColumnId, "last-partition-id": metadata.lastPartitionId };
@@ -205,7 +209,7 @@ export function withDerivedKeys(document: JsonObject): JsonObject {
 
 /** The next document. Keys that no update touches stay exactly as they were. */
 export function applyUpdates(base: Metadata, baseFile: string, updates: readonly Update[]): JsonObject {
-  // A new snapshot becomes current at the moment that it records as its own.
+  // The log entry for a new snapshot has the same time as the snapshot itself.
   const snapshotTime = updates.find((update) => update.action === "add-snapshot")?.snapshot["timestamp-ms"];
   const timestampMs = typeof snapshotTime === "number" ? snapshotTime : commitTime(base);
   const updated = updates.reduce(

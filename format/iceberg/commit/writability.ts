@@ -17,7 +17,7 @@ export function writeRefusal(source: TableSource): Refusal | undefined {
   return source.readOnly ?? featureRefusal(source);
 }
 
-/** What Lakescope could not write, wherever the table was. */
+/** Refuses table features that Lakescope cannot write, whoever owns the table. */
 export function featureRefusal({ metadata, root }: TableSource): Refusal | undefined {
   if (metadata.formatVersion > NEWEST_WRITABLE_VERSION) {
     return {
@@ -37,14 +37,17 @@ export function featureRefusal({ metadata, root }: TableSource): Refusal | undef
   return undefined;
 }
 
-/** Undefined when the table asks for a place outside its own folder, which its metadata is not trusted to choose. */
+/**
+ * Undefined when `write.data.path` is outside the table's folder. Metadata is untrusted, and may not direct writes
+ * there.
+ */
 export function dataFolder({ metadata, resolve, root }: TableSource): string | undefined {
   const configured = metadata.properties.get("write.data.path");
   if (configured === undefined) return joinLocation(root, "data");
   return relativeLocation(root, resolve(configured)) === undefined ? undefined : resolve(configured);
 }
 
-/** Iceberg's Java library takes the first byte of such a partition value for its length. */
+/** Iceberg's Java library misreads a `fixed` partition value: it takes the first byte for a length. */
 export function fixedPartitionRefusal(
   fields: readonly Field[],
   partitioning: readonly PartitionField[],
@@ -86,7 +89,9 @@ export function dataRefusal(source: TableSource): Refusal | undefined {
   return fixedPartitionRefusal(fields, metadata.spec.fields) ?? storageRefusal(fields);
 }
 
-/** A catalog's files beside a numbered one may be what an interrupted adoption left, which planning finds out. */
+/**
+ * An interrupted adoption leaves a catalog's files beside a `vN` file. That is allowed here, and planning checks it.
+ */
 export function adoptionRefusal(source: TableSource): Refusal | undefined {
   const { isMoved, isPinned, readOnly, metadataFile } = source;
   if (isPinned === true) return readOnly;

@@ -1,13 +1,13 @@
-// The way out for a folder whose newest metadata does not load, where Repair Table is none.
+// Remedies for a copy, or a catalog's table, whose newest metadata does not load. Repair Table cannot help those.
 import { TableError } from "../../base/errors";
 import { damageOf, namesText } from "../../common/repair/repair";
 import { METADATA_FOLDER, type VersionedFile } from "../../common/table-folder";
 import { absoluteLocation, joinLocation, normalizeLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import { listVersionedFiles } from "../metadata/file-names";
-import { parseMetadata } from "../metadata/metadata";
+import { readMetadata } from "../metadata/source";
 
-/** A relative location names whatever the working folder makes it name, so no new path could be recorded under it. */
+/** A relative location depends on the working directory, so no new path can be recorded under it. */
 export function isRelative(location: string): boolean {
   return absoluteLocation(normalizeLocation(location)) !== normalizeLocation(location);
 }
@@ -27,11 +27,7 @@ export async function newestLoadable(storage: Storage, root: string): Promise<Lo
   const folder = joinLocation(root, METADATA_FOLDER);
   const damaged: string[] = [];
   for (const file of await listVersionedFiles(storage, folder)) {
-    const path = joinLocation(folder, file.name);
-    const metadata = await storage
-      .read(path)
-      .then((bytes) => parseMetadata(bytes, path))
-      .catch(damageOf);
+    const metadata = await readMetadata(storage, joinLocation(folder, file.name)).catch(damageOf);
     if (typeof metadata !== "string")
       return { file, damaged, isCopy: await isElsewhere(storage, metadata.location, root) };
     damaged.push(file.name);
@@ -43,8 +39,8 @@ function withRemedy(error: TableError, remedy: string): TableError {
   return new TableError({ code: error.code, message: error.message, remedy, cause: error });
 }
 
-/** Gives a failure to load a copy, or a catalog's table, a remedy that works there. */
-export async function withWayOut(storage: Storage, root: string, error: unknown): Promise<unknown> {
+/** Replaces the remedy of a load error with one that works for a copy or for a catalog's table. */
+export async function withLoadRemedy(storage: Storage, root: string, error: unknown): Promise<unknown> {
   if (!(error instanceof TableError) || error.code !== "corrupt") return error;
   const loadable = await newestLoadable(storage, root).catch(() => undefined);
   if (loadable === undefined || loadable.damaged.length === 0) {

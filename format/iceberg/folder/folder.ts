@@ -1,4 +1,4 @@
-// A table with no catalog: the folder itself says which metadata file is current.
+// `TableOperations` for a table with no catalog, where the folder's file names say which metadata file is current.
 import { gzipSync } from "node:zlib";
 import { type Refusal, TableError, notFound } from "../../base/errors";
 import { offerOf } from "../../model/offer";
@@ -10,20 +10,20 @@ import type { Storage } from "../../storage/storage";
 import type { TableOperations } from "../commit/table-operations";
 import { applyUpdates } from "../commit/updates";
 import { HINT_FILE, listVersionedFiles, versionByHint } from "../metadata/file-names";
-import { type Metadata, metadataFrom, parseMetadata } from "../metadata/metadata";
+import { metadataFrom } from "../metadata/metadata";
 import { hasGzippedMetadata } from "../metadata/settings";
-import { type TableSource, pathResolver, recordedPath } from "../metadata/source";
-import { isElsewhere, isRelative, withWayOut } from "./damage";
-import { settleCommit } from "./old-versions";
-import { rivalry } from "./ambiguity";
+import { type TableSource, pathResolver, readMetadata, recordedPath } from "../metadata/source";
+import { isElsewhere, isRelative, withLoadRemedy } from "./damage";
+import { finishCommit } from "./old-versions";
+import { ambiguityAmong } from "./ambiguity";
 
-interface Choice {
+interface CurrentFiles {
   /** More than one when only their contents can tell which is newest. */
   readonly candidates: readonly string[];
   readonly provenance: string;
   readonly readOnly?: Refusal;
-  /** The files among which the candidates may have a rival, newest first. */
-  readonly family: readonly VersionedFile[];
+  /** The files to check for a competing current version, newest first. */
+  readonly sameNaming: readonly VersionedFile[];
 }
 
 export function catalogRefusal(root: string): Refusal {
@@ -33,12 +33,12 @@ export function catalogRefusal(root: string): Refusal {
   };
 }
 
-async function chooseCurrent(storage: Storage, root: string): Promise<Choice> {
+async function chooseCurrent(storage: Storage, root: string): Promise<CurrentFiles> {
   const folder = joinLocation(root, METADATA_FOLDER);
   const files = await listVersionedFiles(storage, folder);
   const newest = (naming: string): string[] => {
-    const family = files.filter((file) => file.naming === naming);
-    return family.filter(({ version }) => version === family[0]?.version).map(({ name }) => name);
+    const sameNaming = files.filter((file) => file.naming === naming);
+    return sameNaming.filter(({ version }) => version === sameNaming[0]?.version).map(({ name }) => name);
   };
   const [highest] = files;
   if (highest === undefined) {
@@ -50,7 +50,7 @@ async function chooseCurrent(storage: Storage, root: string): Promise<Choice> {
   if (newest("catalog").length > 0) {
     return {
       candidates: [...newest("catalog"), ...newest("folder")],
-      family: files.filter(({ naming }) => naming === "catalog"),
+      sameNaming: files.filter(({ naming }) => naming === "catalog"),
       provenance:
         "The highest-numbered file. Only the table's catalog knows for sure: this could be a commit that failed.",
       readOnly: catalogRefusal(root),
@@ -60,14 +60,14 @@ async function chooseCurrent(storage: Storage, root: string): Promise<Choice> {
   const version = (await versionByHint(storage, folder, files)) ?? highest.version;
   const candidates = files.filter((file) => file.version === version).map(({ name }) => name);
   if (version === highest.version && candidates.length === 1)
-    return { candidates, family: [], provenance: "The highest-numbered file." };
+    return { candidates, sameNaming: [], provenance: "The highest-numbered file." };
   const doubt =
     candidates.length > 1
       ? `${candidates.join(" and ")} claim one version`
       : `${HINT_FILE} leads to v${version}, but ${highest.name} exists`;
   return {
     candidates,
-    family: files.filter((file) => file.version === version),
+    sameNaming: files.filter((file) => file.version === version),
     provenance: `Uncertain: ${doubt}.`,
     readOnly: {
       message: `It is unclear which version of ${root} is current: ${doubt}.`,
@@ -106,16 +106,9 @@ export async function sourceFrom(
       "Change the table at its own location, or make this copy a table of its own with CALL system.adopt_copy('t').",
     offer: offerOf("Adopt This Copy…", { kind: "adopt-copy" }),
   } as const;
-  // A copy belongs to no catalog, whatever its files are called. One of its files alone is still only a version.
+  // A copy belongs to no catalog, whatever its files are called. A single metadata file keeps its own refusal.
   const readOnly = isMoved && !loaded.isPinned ? moved : loaded.readOnly;
   return { ...loaded, storage, readOnly, isMoved, resolve: pathResolver(location, loaded.root, isMoved) };
-}
-
-async function readMetadata(
-  storage: Storage,
-  metadataFile: string,
-): Promise<{ metadataFile: string; metadata: Metadata }> {
-  return { metadataFile, metadata: parseMetadata(await storage.read(metadataFile), metadataFile) };
 }
 
 /** Best effort: readers probe upwards from the hint, so a stale one costs nothing but time. */
@@ -139,7 +132,7 @@ export async function publishVersion(
   const bytes = isGzipped ? gzipSync(text) : text;
   const file = joinLocation(folder, `v${version}${isGzipped ? ".gz" : ""}.metadata.json`);
 
-  // Creating the file guards only its own name. This also sees other spellings, and a version long since deleted.
+  // Create-if-absent guards one file name. Listing also catches this version under another name, or already deleted.
   const existing = await listVersionedFiles(storage, folder);
   if ((existing[0]?.version ?? 0) !== version - 1 || existing.some(({ naming }) => naming === "catalog"))
     return { kind: "conflict" };
@@ -150,20 +143,22 @@ export async function publishVersion(
 }
 
 async function loadFolder(storage: Storage, root: string, previous?: TableSource): Promise<TableSource> {
-  const { candidates, family, ...choice } = await chooseCurrent(storage, root);
+  const { candidates, sameNaming, ...choice } = await chooseCurrent(storage, root);
   const files = candidates.map((name) => joinLocation(root, METADATA_FOLDER, name));
-  const doubt = await rivalry(storage, joinLocation(root, METADATA_FOLDER), family);
+  const doubt = await ambiguityAmong(storage, joinLocation(root, METADATA_FOLDER), sameNaming);
   const revision = `${await revisionOf(storage, files)} ${choice.provenance}${doubt?.message ?? ""}`;
   if (previous?.revision === revision) return previous;
-  let loaded: Awaited<ReturnType<typeof readMetadata>>[];
+  let loaded: Pick<TableSource, "metadata" | "metadataFile">[];
   try {
-    loaded = await Promise.all(files.map((file) => readMetadata(storage, file)));
+    loaded = await Promise.all(
+      files.map(async (file) => ({ metadataFile: file, metadata: await readMetadata(storage, file) })),
+    );
   } catch (error) {
     // Later commits may have deleted the file since it was chosen.
     const isGone = error instanceof TableError && error.code === "not-found";
     if (isGone && (await currentMetadataFiles(storage, root))[0] !== files[0])
       return loadFolder(storage, root, previous);
-    throw await withWayOut(storage, root, error);
+    throw await withLoadRemedy(storage, root, error);
   }
   const latest = loaded.reduce((best, next) =>
     next.metadata.lastUpdatedMs > best.metadata.lastUpdatedMs ? next : best,
@@ -175,16 +170,16 @@ export function folderOperations(storage: Storage, root: string): TableOperation
   return {
     load: (previous) => loadFolder(storage, root, previous),
 
-    // The swap succeeds only on `base` itself, which is stricter than any requirement.
+    // The commit succeeds only directly on top of `base`, which is stricter than any requirement.
     async commit(base, { updates }) {
       const { metadata, metadataFile } = base;
       const version = (versionedFile(fileName(metadataFile))?.version ?? NaN) + 1;
-      // The base decides the spelling, so that writers racing from one base race for one name.
+      // The base's settings decide the file name, so that writers racing from the same base race for the same name.
       const isGzipped = hasGzippedMetadata(metadata);
       const document = applyUpdates(metadata, recordedPath(base, metadataFile), updates);
       const next = metadataFrom(document);
       const result = await publishVersion(storage, root, version, document, isGzipped);
-      return result.kind === "committed" ? settleCommit(base, version, next) : result;
+      return result.kind === "committed" ? finishCommit(base, version, next) : result;
     },
   };
 }
@@ -199,19 +194,19 @@ export function fileOperations(storage: Storage, metadataFile: string): TableOpe
     async load(previous) {
       const revision = await revisionOf(storage, [metadataFile]);
       if (previous?.revision === revision) return previous;
-      const loaded = await readMetadata(storage, metadataFile);
+      const metadata = await readMetadata(storage, metadataFile);
       const folder = parentLocation(metadataFile);
       const root =
-        fileName(folder) === METADATA_FOLDER
-          ? parentLocation(folder)
-          : normalizeLocation(loaded.metadata.location);
+        fileName(folder) === METADATA_FOLDER ? parentLocation(folder) : normalizeLocation(metadata.location);
+      const provenance = "The file that was opened.";
       return sourceFrom(storage, {
-        ...loaded,
+        metadata,
+        metadataFile,
         revision,
         root,
         readOnly,
         isPinned: true,
-        provenance: "The file that was opened.",
+        provenance,
       });
     },
     commit: () => Promise.reject(new TableError({ code: "read-only", ...readOnly })),

@@ -1,16 +1,16 @@
-// What follows a commit in the folder of a table that deletes its old metadata files.
+// Finishes a commit to a folder that has `write.metadata.delete-after-commit.enabled`.
 import { checksumLocation } from "../../common/cleanup/file-usage";
 import type { CommitResult } from "../../common/commit/publish";
 import { versionedFile } from "../../common/table-folder";
 import { fileName, joinLocation, parentLocation } from "../../storage/location";
 import { HINT_FILE, listVersionedFiles } from "../metadata/file-names";
-import { type Metadata, parseMetadata } from "../metadata/metadata";
+import type { Metadata } from "../metadata/metadata";
 import { deletesOldMetadata } from "../metadata/settings";
-import type { TableSource } from "../metadata/source";
+import { type TableSource, readMetadata } from "../metadata/source";
 
 /**
- * A name is also free once its file has been deleted, so a writer that was held up can publish a version that
- * others have long passed. Versions are deleted oldest first, so that cannot be while the base is still there.
+ * Deleting a version frees its name, so a slow writer can publish a version that other writers passed long ago.
+ * Versions are deleted oldest first, so that cannot have happened while the base still exists.
  */
 async function isInHistory(
   { storage, metadataFile }: TableSource,
@@ -22,7 +22,7 @@ async function isInHistory(
   const [newest] = await listVersionedFiles(storage, folder);
   if (newest === undefined || newest.version === version) return newest !== undefined;
   const location = joinLocation(folder, newest.name);
-  return parseMetadata(await storage.read(location), location).metadataLog.some(
+  return (await readMetadata(storage, location)).metadataLog.some(
     ({ file, timestampMs }) =>
       versionedFile(fileName(file))?.version === version && timestampMs === next.lastUpdatedMs,
   );
@@ -35,7 +35,7 @@ async function deleteUnlogged(base: TableSource, version: number, next: Metadata
   const hinted = Number(String(await storage.read(joinLocation(folder, HINT_FILE))));
   const logged = new Set(next.metadataLog.map(({ file }) => resolve(file)));
   for (const location of metadata.metadataLog.map(({ file }) => resolve(file))) {
-    // The log is not trusted to name anything but an earlier version in this folder.
+    // The log is untrusted input, so delete only earlier versions in this folder.
     const file = parentLocation(location) === folder ? versionedFile(fileName(location)) : undefined;
     if (logged.has(location) || file === undefined || !(file.version < Math.min(hinted, version))) continue;
     await storage.delete(location);
@@ -44,7 +44,7 @@ async function deleteUnlogged(base: TableSource, version: number, next: Metadata
 }
 
 /** `next` has just been published as `version`. It never throws: a file that stays is only an orphan. */
-export async function settleCommit(
+export async function finishCommit(
   base: TableSource,
   version: number,
   next: Metadata,

@@ -1,15 +1,22 @@
-// A snapshot names its schema, and nothing else of the table's definition. The metadata log may still have the rest.
+// The table's definition at a snapshot. A snapshot records only its schema, so the rest comes from the metadata log.
 import { asTableError } from "../../base/errors";
 import type { Definition } from "../../model/history";
 import { fieldById, nameOf } from "../../model/schema";
 import { readManifestList } from "../manifests/read";
-import { type Metadata, type PartitionSpec, type Snapshot, parseMetadata } from "../metadata/metadata";
+import type { Metadata, PartitionSpec, Snapshot } from "../metadata/metadata";
 import { sortOrderText, specText } from "../metadata/partitioning";
 import { newestFirst } from "../metadata/versions";
-import type { TableSource } from "../metadata/source";
+import { type TableSource, readMetadata } from "../metadata/source";
 
-/** Several versions can share a millisecond, and a commit that was tried again is later than its snapshot. */
+/**
+ * More than one is tried, because versions can share a millisecond, and a retried commit is later than its snapshot.
+ */
 const VERSIONS_TRIED = 5;
+
+/** Ignores a missing or damaged file, because history matters most when a table is damaged. */
+export function unlessDamaged(error: unknown): undefined {
+  if (!["not-found", "corrupt"].includes(asTableError(error).code)) throw error;
+}
 
 export function definitionIn(metadata: Metadata, schema = metadata.schema): Definition {
   const identifiers = schema.identifierIds.flatMap((id) => fieldById(schema.fields, id) ?? []).map(nameOf);
@@ -43,19 +50,15 @@ async function committedIn(source: TableSource, snapshot: Snapshot): Promise<Met
   const { metadata, storage } = source;
   const logged = metadata.metadataLog.filter(({ timestampMs }) => timestampMs >= snapshot.timestampMs);
   for (const entry of [...logged, undefined].slice(0, VERSIONS_TRIED)) {
-    let version = metadata;
-    try {
-      const location = entry && source.resolve(entry.file);
-      if (location !== undefined) version = parseMetadata(await storage.read(location), location);
-    } catch (error) {
-      if (["not-found", "corrupt"].includes(asTableError(error).code)) return undefined;
-      throw error;
-    }
+    const version = entry
+      ? await readMetadata(storage, source.resolve(entry.file)).catch(unlessDamaged)
+      : metadata;
+    if (version === undefined) return undefined;
     if (!version.snapshots.has(snapshot.id)) continue;
     const isFirstWithIt =
       entry === undefined ? metadata.metadataLog.length > 0 : entry !== metadata.metadataLog[0];
-    const isItsOwn = isFirstWithIt || version.lastUpdatedMs === snapshot.timestampMs;
-    return isItsOwn && newestFirst(version)[0]?.id === snapshot.id ? version : undefined;
+    const isItsCommit = isFirstWithIt || version.lastUpdatedMs === snapshot.timestampMs;
+    return isItsCommit && newestFirst(version)[0]?.id === snapshot.id ? version : undefined;
   }
   return undefined;
 }

@@ -1,4 +1,4 @@
-// The files in which two snapshots differ. A manifest that both have is read only if their deletes differ.
+// The files in which two snapshots differ. A manifest that they share is read only if their delete files differ.
 import { groupBy, sumOf } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { notFound } from "../../base/errors";
@@ -6,25 +6,25 @@ import { ANY_ROW, type Predicate } from "../../model/predicate";
 import type { Difference, FileChange, VersionFiles } from "../../model/history";
 import { retypedFields } from "../../common/diff/retyping";
 import { type Field, NO_FIELD_ID, type PlacedField, mapFields, nameOf } from "../../model/schema";
-import { type Manifest, type ManifestEntry, fileKey } from "../manifests/model";
+import { type Manifest, type ManifestEntry, contentBytes, fileKey } from "../manifests/model";
 import { readLiveEntries, readManifestList } from "../manifests/read";
 import type { Snapshot } from "../metadata/metadata";
 import { columnIdentifier } from "../metadata/name-mapping";
 import { operationOf } from "../metadata/versions";
 import { type DeleteIndex, allDeletes, indexDeletes } from "../scan/delete-index";
-import { prunerFor } from "../scan/pruning";
+import { type Pruner, prunerFor } from "../scan/pruning";
 import { scanFileMaker } from "../scan/scan";
 import type { TableSource } from "../metadata/source";
 
-/** `expired-parent` stands for the snapshot before the other end, of which only that end's own entries tell. */
+/** `expired-parent` is the end snapshot's parent, once expired. Only the end's own entries then show what changed. */
 export type Start = Snapshot | undefined | "expired-parent";
 
-interface Listed {
+interface SnapshotFiles {
   readonly data: readonly ManifestEntry[];
   readonly deletes: readonly ManifestEntry[];
 }
 
-/** As multisets, since an import can list a file twice. */
+/** Subtracts as multisets, because an import can list a file twice. */
 function without<Item>(
   items: readonly Item[],
   others: readonly Item[],
@@ -34,15 +34,15 @@ function without<Item>(
   return items.filter((item) => spare.get(keyOf(item))?.pop() === undefined);
 }
 
-async function listedAtEnds(
+async function readBothEnds(
   source: TableSource,
   start: Start,
   end: Snapshot | undefined,
-  { keepsManifest, keepsPartition, keepsColumns }: ReturnType<typeof prunerFor>,
+  { keepsManifest, keepsPartition, keepsColumns }: Pruner,
   signal: AbortSignal,
-): Promise<[Listed, Listed]> {
+): Promise<[SnapshotFiles, SnapshotFiles]> {
   const listOf = async (snapshot: Snapshot | undefined): Promise<Manifest[]> =>
-    snapshot === undefined ? [] : (await readManifestList(source, snapshot, signal)).filter(keepsManifest);
+    (await readManifestList(source, snapshot, signal)).filter(keepsManifest);
   const read = new Map<string, Promise<ManifestEntry[]>>();
   async function entriesOf(manifests: readonly Manifest[]): Promise<ManifestEntry[]> {
     const lists = await mapConcurrently(manifests.toReversed(), signal, (manifest) => {
@@ -61,7 +61,7 @@ async function listedAtEnds(
   if (start === "expired-parent") {
     if (end === undefined || operationOf(end) !== "append")
       throw notFound(
-        `The snapshot before ${end?.id ?? ""} has expired, so what that one changed is no longer known.`,
+        `The snapshot before ${end?.id ?? ""} has expired, so the changes since then are no longer known.`,
         "Start from a later snapshot.",
       );
     const own = await entriesOf(newer.filter(({ addedSnapshotId }) => addedSnapshotId === end.id));
@@ -76,14 +76,17 @@ async function listedAtEnds(
   const pathOf = ({ path }: Manifest): string => path;
   const [onlyOlder, onlyNewer] = [without(older, newer, pathOf), without(newer, older, pathOf)];
   const isDeletes = ({ content }: Manifest): boolean => content === "deletes";
-  const hasOtherDeletes = [...onlyOlder, ...onlyNewer].some(isDeletes);
-  async function listed(all: readonly Manifest[], own: readonly Manifest[]): Promise<Listed> {
-    const data = await entriesOf((hasOtherDeletes ? all : own).filter((manifest) => !isDeletes(manifest)));
-    const needsDeletes = hasOtherDeletes || data.length > 0;
+  const deletesDiffer = [...onlyOlder, ...onlyNewer].some(isDeletes);
+  async function readEnd(all: readonly Manifest[], own: readonly Manifest[]): Promise<SnapshotFiles> {
+    const data = await entriesOf((deletesDiffer ? all : own).filter((manifest) => !isDeletes(manifest)));
+    const needsDeletes = deletesDiffer || data.length > 0;
     return { data, deletes: needsDeletes ? await entriesOf(all.filter(isDeletes)) : [] };
   }
-  const ends: [Listed, Listed] = [await listed(older, onlyOlder), await listed(newer, onlyNewer)];
-  if (hasOtherDeletes) return ends;
+  const ends: [SnapshotFiles, SnapshotFiles] = [
+    await readEnd(older, onlyOlder),
+    await readEnd(newer, onlyNewer),
+  ];
+  if (deletesDiffer) return ends;
   const deletes = ends[0].deletes.length > 0 ? ends[0].deletes : ends[1].deletes;
   return [
     { data: ends[0].data, deletes },
@@ -94,16 +97,16 @@ async function listedAtEnds(
 function changesOf(
   source: TableSource,
   change: FileChange["change"],
-  own: Listed,
-  other: Listed,
+  own: SnapshotFiles,
+  other: SnapshotFiles,
 ): FileChange[] {
-  const all = ({ data, deletes }: Listed): ManifestEntry[] => [...data, ...deletes];
+  const all = ({ data, deletes }: SnapshotFiles): ManifestEntry[] => [...data, ...deletes];
   return without(all(own), all(other), ({ file }) => fileKey(file)).map(({ file }) => ({
     change,
     content: file.content === "data" ? "data" : "deletes",
     location: source.resolve(file.path),
     recordCount: file.recordCount < 0 ? undefined : file.recordCount,
-    sizeBytes: file.contentSize ?? file.sizeBytes,
+    sizeBytes: contentBytes(file),
   }));
 }
 
@@ -143,18 +146,18 @@ export async function differenceOf(
   };
   const retyped = [...retypedAt(start), ...retypedAt(end)];
   const pruner = prunerFor(metadata, fields, retyped.length > 0 ? ANY_ROW : filter);
-  const [older, newer] = await listedAtEnds(source, start, end, pruner, signal);
+  const [older, newer] = await readBothEnds(source, start, end, pruner, signal);
 
   const [olderIndex, newerIndex] = [indexDeletes(source, older.deletes), indexDeletes(source, newer.deletes)];
-  const keyed = ({ data }: Listed, index: DeleteIndex): { entry: ManifestEntry; key: string }[] =>
+  const keyed = ({ data }: SnapshotFiles, index: DeleteIndex): { entry: ManifestEntry; key: string }[] =>
     data.map((entry) => {
       const deletes = allDeletes(index.deletesFor(entry)).map(({ file }) => fileKey(file));
       return { entry, key: [entry.file.path, ...deletes.sort()].join("\n") };
     });
-  const [was, is] = [keyed(older, olderIndex), keyed(newer, newerIndex)];
-  const only = (own: typeof was, other: typeof was): ManifestEntry[] =>
+  const [olderKeyed, newerKeyed] = [keyed(older, olderIndex), keyed(newer, newerIndex)];
+  const only = (own: typeof olderKeyed, other: typeof olderKeyed): ManifestEntry[] =>
     without(own, other, ({ key }) => key).map(({ entry }) => entry);
-  const [before, after] = [only(was, is), only(is, was)];
+  const [before, after] = [only(olderKeyed, newerKeyed), only(newerKeyed, olderKeyed)];
   return {
     before: sideOf(source, before, olderIndex, retypedAt(start)),
     after: sideOf(source, after, newerIndex, retypedAt(end)),

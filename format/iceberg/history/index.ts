@@ -1,13 +1,13 @@
 import { mapConcurrently } from "../../base/concurrency";
-import { asTableError, notFound } from "../../base/errors";
-import type { Columns, CommitDetails, Definition, History, Totals } from "../../model/history";
+import { notFound } from "../../base/errors";
+import type { Columns, CommitDetails, History, Totals } from "../../model/history";
 import type { VersionSelector } from "../../model/operation";
 import type { TableVersion } from "../../model/version";
 import { readManifestList } from "../manifests/read";
-import { MAIN_BRANCH, type Schema, type Snapshot, ancestry } from "../metadata/metadata";
+import { MAIN_BRANCH, type Schema, type Snapshot, ancestry, parentOf } from "../metadata/metadata";
 import type { TableSource } from "../metadata/source";
 import { newestFirst, operationOf, resolveVersion, summaryCount, versionOf } from "../metadata/versions";
-import { definitionAt, definitionIn, specAt } from "./definition";
+import { definitionAt, definitionIn, specAt, unlessDamaged } from "./definition";
 import { type Start, differenceOf } from "./difference";
 import { transactionOf } from "./transaction";
 
@@ -20,11 +20,6 @@ function engineOf({ summary }: Snapshot): string | undefined {
   const trino = summary.has("trino_query_id") ? "trino" : undefined;
   const flink = summary.has("flink.job-id") ? "flink" : undefined;
   return [name ?? trino ?? flink, summary.get("engine-version")].filter(Boolean).join(" ") || undefined;
-}
-
-/** The history of a damaged table is needed most of all. */
-function unlessDamaged(error: unknown): undefined {
-  if (!["not-found", "corrupt"].includes(asTableError(error).code)) throw error;
 }
 
 function totalsOf(snapshot: Snapshot): Totals {
@@ -44,8 +39,11 @@ export function historyOf(source: TableSource): History {
   const { metadata } = source;
   const main = new Set(ancestry(metadata, metadata.currentSnapshot));
   const described = (snapshot: Snapshot): TableVersion => versionOf(metadata, snapshot, main.has(snapshot));
-  /** PyIceberg erases the id of a parent that it expires. Only the files that came from it then tell of it. */
-  async function parentOf(snapshot: Snapshot, signal: AbortSignal): Promise<Start> {
+  /**
+   * PyIceberg erases the parent id when it expires the parent. Inherited files are then the only sign that there was
+   * one.
+   */
+  async function startBefore(snapshot: Snapshot, signal: AbortSignal): Promise<Start> {
     const { id, parentId } = snapshot;
     if (parentId !== undefined) return metadata.snapshots.get(parentId) ?? "expired-parent";
     const inherits = (await readManifestList(source, snapshot, signal)).some(
@@ -59,53 +57,44 @@ export function historyOf(source: TableSource): History {
     at === undefined ||
     (at.kind === "ref" && (at.name === MAIN_BRANCH || metadata.refs.get(at.name)?.type === "branch"));
 
-  async function marksOf(snapshot: Snapshot, signal: AbortSignal): Promise<CommitDetails["marks"]> {
-    const parent = snapshot.parentId === undefined ? undefined : metadata.snapshots.get(snapshot.parentId);
+  async function definitionChanges(snapshot: Snapshot, signal: AbortSignal): Promise<CommitDetails["marks"]> {
+    const parent = parentOf(metadata, snapshot);
     if (parent === undefined) return [];
     const specs = Promise.all([specAt(source, parent, signal), specAt(source, snapshot, signal)]);
-    const [was, is] = (await specs.catch(unlessDamaged)) ?? [];
+    const [before, after] = (await specs.catch(unlessDamaged)) ?? [];
     const differ = (left?: number, right?: number): boolean =>
       left !== undefined && right !== undefined && left !== right;
     return [
       ...(differ(parent.schemaId, snapshot.schemaId) ? (["schema"] as const) : []),
-      ...(differ(was?.id, is?.id) ? (["partitioning"] as const) : []),
+      ...(differ(before?.id, after?.id) ? (["partitioning"] as const) : []),
     ];
   }
 
   return {
     async compare({ from, includesFrom = false, to }, columns, comparing) {
-      const [first, last] = await Promise.all(
-        [from, to].map((at) => Promise.resolve(at).then((each) => resolveVersion(metadata, each))),
-      );
-      const end = last?.snapshot;
-      const start =
-        includesFrom && first?.snapshot ? await parentOf(first.snapshot, comparing) : first?.snapshot;
-      if (start === "expired-parent" && first?.snapshot !== end)
+      const first = resolveVersion(metadata, from).snapshot;
+      const end = resolveVersion(metadata, to).snapshot;
+      const start = includesFrom && first ? await startBefore(first, comparing) : first;
+      if (start === "expired-parent" && first !== end)
         throw notFound(
-          `The snapshot before ${first?.snapshot?.id ?? ""} has expired.`,
+          `The snapshot before ${first?.id ?? ""} has expired.`,
           "Start from a later snapshot, or take this one by itself.",
         );
       const newest = newestFirst(metadata).find((snapshot) => snapshot === start || snapshot === end);
       const isCurrent = columns === "current" || isBranch(to) || (isBranch(from) && !includesFrom);
       const own = metadata.schemas.find(({ id }) => id === newest?.schemaId);
       const schema = (isCurrent ? undefined : own) ?? metadata.schema;
-      const definitionOf = async (
-        snapshot: Start,
-        isNow: boolean,
-        signal: AbortSignal,
-      ): Promise<Definition | undefined> =>
-        isNow
-          ? definitionIn(metadata)
-          : typeof snapshot === "object"
-            ? definitionAt(source, snapshot, signal)
-            : undefined;
+      async function definitionOf(snapshot: Start, isNow: boolean, signal: AbortSignal) {
+        if (isNow) return definitionIn(metadata);
+        return typeof snapshot === "object" ? definitionAt(source, snapshot, signal) : undefined;
+      }
       return {
         ...columnsOf(schema),
-        // A key that was declared later identifies earlier rows too.
+        // Identifier fields that were declared later identify earlier rows too.
         ...(schema.identifierIds.length === 0 && { keyIds: metadata.schema.identifierIds }),
-        fromId: (includesFrom ? first?.snapshot?.parentId : first?.snapshot?.id)?.toString(),
+        fromId: (includesFrom ? first?.parentId : first?.id)?.toString(),
         toId: end?.id.toString(),
-        startsAfresh: includesFrom && start === undefined && first?.snapshot !== newestFirst(metadata).at(-1),
+        startsAfresh: includesFrom && start === undefined && first !== newestFirst(metadata).at(-1),
         differ: (filter, signal) => differenceOf(source, [start, end], schema.fields, filter, signal),
         definitions: async (signal) => [
           await definitionOf(start, isBranch(from) && !includesFrom, signal),
@@ -115,9 +104,7 @@ export function historyOf(source: TableSource): History {
     },
 
     async ancestry(at, since, work) {
-      const { snapshot: head, schema } = await Promise.resolve(at).then((each) =>
-        resolveVersion(metadata, each),
-      );
+      const { snapshot: head, schema } = resolveVersion(metadata, at);
       const earlier = new Set(
         ancestry(metadata, since === undefined ? undefined : metadata.snapshots.get(BigInt(since))),
       );
@@ -131,19 +118,24 @@ export function historyOf(source: TableSource): History {
           version: described(snapshot),
           changesRows: operationOf(snapshot) !== "replace",
           differ: async (filter, signal) =>
-            differenceOf(source, [await parentOf(snapshot, signal), snapshot], schema.fields, filter, signal),
+            differenceOf(
+              source,
+              [await startBefore(snapshot, signal), snapshot],
+              schema.fields,
+              filter,
+              signal,
+            ),
         })),
         isCut:
           oldest !== undefined &&
-          (await parentOf(oldest, work.signal).catch(unlessDamaged)) === "expired-parent",
+          (await startBefore(oldest, work.signal).catch(unlessDamaged)) === "expired-parent",
       };
     },
 
     async transaction(id) {
       const { snapshot } = resolveVersion(metadata, { kind: "version", id });
-      return snapshot === undefined
-        ? []
-        : (await transactionOf(source, snapshot)).map((each) => String(each.id));
+      const snapshots = snapshot === undefined ? [] : await transactionOf(source, snapshot);
+      return snapshots.map((each) => String(each.id));
     },
 
     graph: () =>
@@ -160,7 +152,7 @@ export function historyOf(source: TableSource): History {
         async (snapshot) => ({
           ...described(snapshot),
           parentId: snapshot.parentId?.toString(),
-          marks: await marksOf(snapshot, signal),
+          marks: await definitionChanges(snapshot, signal),
           engine: engineOf(snapshot),
           user: snapshot.summary.get("trino_user"),
           facts: [...snapshot.summary].filter(([name]) => name !== "operation"),

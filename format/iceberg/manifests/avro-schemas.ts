@@ -107,7 +107,7 @@ export function partitionSchema(metadata: Metadata, spec: PartitionSpec): JsonOb
       : avroName(field.name);
     taken.add(name);
     const type = partitionFieldType(metadata, field);
-    // A void field holds only nulls, and may have outlived every record of its source's type.
+    // A void field holds only nulls, and no schema may be left that gives its source's type.
     const schema =
       field.transform.kind === "void" && type.kind === "unknown" ? "int" : valueSchema(type, field.id);
     const original = name === field.name ? undefined : field.name;

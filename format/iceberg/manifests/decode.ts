@@ -12,7 +12,7 @@ import {
 import { compareScalars, isComposite } from "../../model/value";
 import type { PartitionField, PartitionSpec, Snapshot } from "../metadata/metadata";
 import { type PartitionTuple, partitionFieldType } from "../metadata/partitioning";
-import type { TableSource } from "../metadata/source";
+import { type TableSource, specWithId } from "../metadata/source";
 import { type Row, membersOf } from "./members";
 import {
   type ContentFile,
@@ -21,7 +21,7 @@ import {
   MANIFEST_CONTENTS,
   type Manifest,
   type ManifestEntry,
-  ManifestFault,
+  InvalidManifestError,
 } from "./model";
 import { metricLookupsOf, metricsOf } from "./statistics";
 
@@ -65,7 +65,7 @@ export function decodeManifestList({ file, location }: ManifestFile, snapshot: S
   );
 }
 
-/** What a list would say of a manifest that an early v1 snapshot names itself. */
+/** Builds the manifest list entry for a manifest that an early v1 snapshot lists inline. */
 export function describeInlineManifest(
   { file, size }: ManifestFile,
   snapshot: Snapshot,
@@ -85,23 +85,16 @@ export function describeInlineManifest(
   };
 }
 
-export function specWithId(source: TableSource, specId: number): PartitionSpec {
-  const spec = source.metadata.specs.find(({ id }) => id === specId);
-  if (spec === undefined)
-    throw corrupt(source.metadataFile, `a manifest uses partition spec ${specId}, which is not listed`);
-  return spec;
-}
-
-/** Brings a value written before a promotion, or in another writer's habit, to the field's type of today. */
+/** Converts a value to the field's current type. It may predate a promotion, or be a uuid stored as text. */
 function partitionValue(stored: Value, type: DataType): Scalar | null {
-  if (isComposite(stored)) throw new ManifestFault("tuple", "a partition value is nested");
+  if (isComposite(stored)) throw new InvalidManifestError("tuple", "a partition value is nested");
   if (typeof stored === "number" && type.kind === "long") return BigInt(stored);
   if (typeof stored === "string" && type.kind === "uuid")
     return Buffer.from(stored.replaceAll("-", ""), "hex");
   return stored;
 }
 
-/** Where a manifest's tuples hold the field at `index` of their spec, or -1. */
+/** The position in a manifest's partition tuples of the spec's field at `index`, or -1. */
 export function tuplePosition(stored: readonly Field[], field: PartitionField, index: number): number {
   // v1 writers numbered the tuple by position, whatever the spec said.
   const isPositional = stored[index]?.id === NO_FIELD_ID || stored[index]?.name === field.name;
@@ -117,7 +110,8 @@ function partitionReader(
   const readers = spec.fields.map((field, index) => {
     if (field.transform.kind === "void") return () => null;
     const position = tuplePosition(stored, field, index);
-    if (position < 0) throw new ManifestFault("tuple", `its partition tuples lack the field ${field.name}`);
+    if (position < 0)
+      throw new InvalidManifestError("tuple", `its partition tuples lack the field ${field.name}`);
     const type = partitionFieldType(source.metadata, field);
     return (row: Row) => partitionValue(row[position] ?? null, type);
   });
@@ -125,10 +119,10 @@ function partitionReader(
 }
 
 /**
- * Iceberg's Java library puts a length before a `fixed` partition value, where Avro has none. Such an entry can
- * still parse, with its partition and row count shifted, and then only the list's summary gives it away.
+ * Iceberg's Java library writes a length before a `fixed` partition value, where Avro has none. Such an entry can
+ * still parse, with wrong partition values and row count. Only the list's partition summary reveals that.
  */
-function strayFieldFinder(
+function outOfRangeFinder(
   source: TableSource,
   { specId, partitions }: Manifest,
 ): (entries: readonly ManifestEntry[]) => PartitionField | undefined {
@@ -146,7 +140,7 @@ function strayFieldFinder(
     )?.field;
 }
 
-/** Every entry that `keeps` accepts, those marked deleted included. The rest are checked too, and never pile up. */
+/** The entries that `keeps` accepts, deleted ones included. The rest are validated, and dropped batch by batch. */
 export async function decodeManifest(
   source: TableSource,
   manifest: Manifest,
@@ -174,11 +168,11 @@ export async function decodeManifest(
     const stored = stated(entry.row(row, 2), "data_file");
     const content = stated(FILE_CONTENTS[data.number(stored, 134) ?? 0], "a known content");
     if ((content === "data") !== (manifest.content === "data"))
-      throw new ManifestFault("content", "it mixes data files with deletes");
+      throw new InvalidManifestError("content", "it mixes data files with deletes");
     // Early v2 writers left the number off deleted entries, which no scan uses.
     const sequenceNumber = entry.long(row, 3) ?? (status === "deleted" ? 0n : inherited);
     if (sequenceNumber === undefined)
-      throw new ManifestFault("sequence", "an existing entry has no sequence number");
+      throw new InvalidManifestError("sequence", "an existing entry has no sequence number");
     const recordCount = stated(data.number(stored, 103), "record_count");
     return {
       status,
@@ -209,19 +203,19 @@ export async function decodeManifest(
     };
   };
 
-  const strayFieldOf = strayFieldFinder(source, manifest);
-  let stray: PartitionField | undefined;
+  const findOutOfRange = outOfRangeFinder(source, manifest);
+  let outOfRange: PartitionField | undefined;
   let count = 0;
   const kept: ManifestEntry[] = [];
   for await (const rows of file.batches()) {
     const entries = decoding(location, () => rows.map(entryFrom));
-    stray ??= decoding(location, () => strayFieldOf(entries));
+    outOfRange ??= decoding(location, () => findOutOfRange(entries));
     count += entries.length;
     for (const decoded of entries) if (keeps(decoded)) kept.push(decoded);
   }
-  if (stray !== undefined) {
-    const problem = `a value of ${stray.name} is outside the range that the manifest list gives`;
-    throw corrupt(location, problem, new ManifestFault("summary", problem));
+  if (outOfRange !== undefined) {
+    const problem = `a value of ${outOfRange.name} is outside the range that the manifest list gives`;
+    throw corrupt(location, problem, new InvalidManifestError("summary", problem));
   }
 
   // A file cut off between two blocks is valid Avro. Only the list can tell that entries are gone.

@@ -15,7 +15,7 @@ export interface Members {
   readonly inside: (id: number) => readonly Field[];
 }
 
-/** Every member of a manifest or a list has an id below this. A table of positions is quicker than a map. */
+/** Every field id in a manifest or a list is below this. An array indexed by id is faster than a map. */
 const ID_LIMIT = 1000;
 
 function unusable(id: number): never {

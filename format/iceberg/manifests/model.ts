@@ -41,7 +41,7 @@ export interface Metrics {
   readonly upperBounds: ReadonlyMap<number, Uint8Array>;
 }
 
-/** Enough for whoever wants a few fields of many files. */
+/** Metrics that are decoded one value at a time, for callers that need a few columns of many files. */
 export type MetricLookups = { readonly [Name in keyof Metrics]: Pick<Metrics[Name], "get"> };
 
 /** A data file, a delete file or a deletion vector. */
@@ -70,14 +70,14 @@ export interface ContentFile {
 export interface ManifestEntry {
   readonly status: (typeof ENTRY_STATUSES)[number];
   readonly snapshotId: bigint;
-  /** The age of the rows, which decides what deletes apply. A compacted file's is older than its commit. */
+  /** The data sequence number, which decides what deletes apply. A compacted file's is lower than its commit's. */
   readonly sequenceNumber: bigint;
   readonly fileSequenceNumber?: bigint;
   readonly file: ContentFile;
 }
 
-/** A manifest that is sound Avro, and still cannot be read. `aspect` lets the linter choose the rule. */
-export class ManifestFault extends DecodeError {
+/** A manifest that is valid Avro but not valid Iceberg. `aspect` lets the linter choose the rule to report. */
+export class InvalidManifestError extends DecodeError {
   constructor(
     readonly aspect: "tuple" | "summary" | "content" | "sequence",
     problem: string,
@@ -97,4 +97,13 @@ export function fileKey(file: ContentFile): string {
 
 export function mayHaveLiveFiles({ files }: Manifest): boolean {
   return files.added !== 0 || files.existing !== 0;
+}
+
+/** Deletion vectors share a Puffin file, so each counts only its own bytes. */
+export function contentBytes(file: ContentFile): number {
+  return file.contentSize ?? file.sizeBytes;
+}
+
+export function isDataFile({ content }: Pick<ContentFile, "content">): boolean {
+  return content === "data";
 }

@@ -2,13 +2,13 @@ import { openAvro } from "../../codec/avro/container";
 import { mapConcurrently } from "../../base/concurrency";
 import { corrupt, unsupported } from "../../base/errors";
 import type { Snapshot } from "../metadata/metadata";
-import type { TableSource } from "../metadata/source";
-import { type Tally, listedTally, shortfallOf, tallyOf } from "./completeness";
+import { type TableSource, specWithId } from "../metadata/source";
+import { type FileTotals, totalsInList, truncationProblem, totalsOfFiles } from "./completeness";
 import { type ManifestFile, decodeManifest, decodeManifestList, describeInlineManifest } from "./decode";
 import { type ContentFile, type Manifest, type ManifestEntry, mayHaveLiveFiles } from "./model";
 import { METRIC_IDS } from "./statistics";
 
-export { specWithId } from "./decode";
+export { specWithId };
 
 export async function openManifestFile(source: TableSource, path: string): Promise<ManifestFile> {
   const location = source.resolve(path);
@@ -31,62 +31,63 @@ async function listedManifests(
   );
 }
 
-async function countedTally(
+async function totalsInManifests(
   source: TableSource,
   manifests: readonly Manifest[],
   signal: AbortSignal,
-): Promise<Tally> {
+): Promise<FileTotals> {
   const files = await mapConcurrently(manifests, signal, async (manifest) =>
     (await readLiveEntries(source, manifest)).map(({ file: { content, recordCount } }) => ({
       content,
       recordCount,
     })),
   );
-  return tallyOf(files.flat());
+  return totalsOfFiles(files.flat());
 }
 
-/** For a second opinion. Whoever needs the file that failed will read it, and meet the failure then. */
+/** For cross-checks, which must not fail a read. A caller that needs the damaged file gets the error later. */
 async function unlessUnreadable<T>(reading: Promise<T>, signal: AbortSignal): Promise<T | undefined> {
   const result = await reading.catch(() => undefined);
   signal.throwIfAborted();
   return result;
 }
 
-/** Says how the files that were found fall short of what the snapshot must hold, if they do. */
-export function lostFilesOf(
+/** A phrase that says how many of the snapshot's files are missing from `found`, if any are. */
+export function findTruncation(
   source: TableSource,
   snapshot: Snapshot,
-  held: Tally,
+  found: FileTotals,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  async function parentTally(): Promise<Tally | undefined> {
-    if (snapshot.parentId === undefined) return tallyOf([]);
+  async function parentTotals(): Promise<FileTotals | undefined> {
+    if (snapshot.parentId === undefined) return totalsOfFiles([]);
     const parent = source.metadata.snapshots.get(snapshot.parentId);
     if (parent === undefined) return undefined;
     const manifests = await listedManifests(source, parent, signal);
-    return listedTally(manifests) ?? countedTally(source, manifests, signal);
+    return totalsInList(manifests) ?? totalsInManifests(source, manifests, signal);
   }
-  return shortfallOf(snapshot, held, () => unlessUnreadable(parentTally(), signal));
+  return truncationProblem(snapshot, found, () => unlessUnreadable(parentTotals(), signal));
 }
 
+/** Empty for a table with no snapshot. Throws when the list is truncated. */
 export async function readManifestList(
   source: TableSource,
-  snapshot: Snapshot,
+  snapshot: Snapshot | undefined,
   signal: AbortSignal,
 ): Promise<Manifest[]> {
+  if (snapshot === undefined) return [];
   const manifests = await listedManifests(source, snapshot, signal);
-  const listed = listedTally(manifests);
-  if (listed !== undefined && (await lostFilesOf(source, snapshot, listed, signal)) === undefined)
+  const listed = totalsInList(manifests);
+  if (listed !== undefined && (await findTruncation(source, snapshot, listed, signal)) === undefined)
     return manifests;
 
-  // The list's counts may be absent or wrong, so the manifests have the last word.
-  const counted = await unlessUnreadable(countedTally(source, manifests, signal), signal);
-  const lost = counted && (await lostFilesOf(source, snapshot, counted, signal));
+  // The list's counts may be absent or wrong, so count the manifests' entries before calling it truncated.
+  const counted = await unlessUnreadable(totalsInManifests(source, manifests, signal), signal);
+  const lost = counted && (await findTruncation(source, snapshot, counted, signal));
   if (lost === undefined) return manifests;
+  const { id, manifestList } = snapshot;
   throw corrupt(
-    snapshot.manifestList === undefined
-      ? `A manifest of snapshot ${snapshot.id}`
-      : source.resolve(snapshot.manifestList),
+    manifestList === undefined ? `A manifest of snapshot ${id}` : source.resolve(manifestList),
     lost,
   );
 }
@@ -116,6 +117,23 @@ export async function readSnapshotEntries(
   snapshot: Snapshot | undefined,
   signal: AbortSignal,
 ): Promise<ManifestEntry[]> {
-  const manifests = snapshot === undefined ? [] : await readManifestList(source, snapshot, signal);
+  const manifests = await readManifestList(source, snapshot, signal);
   return (await mapConcurrently(manifests, signal, (manifest) => readLiveEntries(source, manifest))).flat();
+}
+
+/** The entries that the snapshot itself added or deleted. `content` limits them to one kind of manifest. */
+export async function readSnapshotChanges(
+  source: TableSource,
+  snapshot: Snapshot,
+  signal: AbortSignal,
+  content?: Manifest["content"],
+): Promise<ManifestEntry[]> {
+  const own = (await readManifestList(source, snapshot, signal)).filter(
+    (manifest) =>
+      manifest.addedSnapshotId === snapshot.id && manifest.content === (content ?? manifest.content),
+  );
+  const read = await mapConcurrently(own, signal, (manifest) => readManifest(source, manifest));
+  return read.flatMap(({ entries }) =>
+    entries.filter(({ status, snapshotId }) => status !== "existing" && snapshotId === snapshot.id),
+  );
 }

@@ -1,4 +1,4 @@
-// A file's statistics, which stay as bytes in its entry until they are wanted.
+// A file's column metrics. They stay encoded in its manifest entry until they are needed.
 import { DecodeError } from "../../base/errors";
 import { deferredLookup, deferredValue } from "../../codec/avro/schema";
 import type { Value } from "../../model/schema";
@@ -35,7 +35,7 @@ function lookup(stored: Value, kind: "long" | "binary"): unknown {
   return stored === null ? NONE : deferredLookup(stored, kind);
 }
 
-/** Statistics of any other types than the usual ones are decoded whole, which refuses those that make no sense. */
+/** Metrics with unusual Avro types fall back to `metricsOf`, which decodes and validates them all. */
 export function metricLookupsOf(data: Members, row: Row): MetricLookups {
   const all = {
     columnSizes: lookup(data.value(row, 108), "long"),

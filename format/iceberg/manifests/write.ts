@@ -1,4 +1,4 @@
-// Manifests and manifest lists as bytes.
+// Encodes manifests and manifest lists.
 import { sumOf } from "../../base/collections";
 import { printJson } from "../../base/json";
 import { writeAvro } from "../../codec/avro/container";
@@ -31,7 +31,7 @@ import {
 /** v1 requires this field, and nothing reads it. */
 const V1_BLOCK_SIZE = 64n * 1024n * 1024n;
 
-/** A new entry leaves its sequence numbers out, to inherit those of whichever attempt commits it. */
+/** A new entry omits its sequence numbers, and inherits those of the commit attempt that succeeds. */
 export type EntryToWrite = Omit<ManifestEntry, "sequenceNumber"> & { readonly sequenceNumber?: bigint };
 
 type MeasuredFile = ContentFile & Metrics;

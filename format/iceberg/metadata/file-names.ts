@@ -17,7 +17,7 @@ export async function listVersionedFiles(storage: Storage, folder: string): Prom
     .sort((left, right) => right.version - left.version || left.name.localeCompare(right.name));
 }
 
-/** The version that Hadoop-style readers take as current: from the hint, upwards as far as files exist. */
+/** The current version as `HadoopTableOperations` finds it: start at the hint, and count up while files exist. */
 export async function versionByHint(
   storage: Storage,
   folder: string,
@@ -34,7 +34,7 @@ export async function versionByHint(
 /** Most writers put the UUID among the first keys. */
 const HEAD_LENGTH = 1024;
 
-/** Undefined for a file that cannot be read, which then is nobody's metadata. */
+/** The table UUID in a metadata file. Undefined when the file has none or cannot be read. */
 export async function uuidIn(storage: Storage, location: string): Promise<string | undefined> {
   const find = (text: string): string | undefined =>
     /"table-uuid"\s*:\s*"([\w-]+)"/.exec(text)?.[1]?.toLowerCase();

@@ -69,7 +69,7 @@ const METRICS_MODE: Domain = {
 };
 const NAME_MAPPING: Domain = {
   expected: "a JSON list of field mappings",
-  accepts: (value) => nameMappingFault(value) === undefined,
+  accepts: (value) => nameMappingProblem(value) === undefined,
 };
 const FILE_FORMAT = oneOf("parquet", "avro", "orc");
 const PLANNING_MODE = oneOf("auto", "local", "distributed");
@@ -228,11 +228,11 @@ export function knownProperty(key: string): KnownProperty | undefined {
 export function propertyProblem(key: string, value: string): string | undefined {
   const domain = knownProperty(key)?.domain;
   if (domain === undefined || domain.accepts(value)) return undefined;
-  if (domain === NAME_MAPPING) return `The name mapping in "${key}" ${nameMappingFault(value) ?? ""}.`;
+  if (domain === NAME_MAPPING) return `The name mapping in "${key}" ${nameMappingProblem(value) ?? ""}.`;
   return `The property ${quoted(key)} must be ${domain.expected}, not ${quoted(value)}.`;
 }
 
-function nameMappingFault(text: string): string | undefined {
+function nameMappingProblem(text: string): string | undefined {
   const levels = unlessMalformed((): Json[] => [parseJson(text)]);
   if (levels === undefined) return "is not JSON";
   for (const level of levels) {

@@ -5,7 +5,7 @@ import type { Metadata } from "./metadata";
 
 export { LAST_UPDATED, ROW_ID };
 
-/** What a rewrite must read and write beside the schema's columns. A null is inherited from the new file. */
+/** The columns that a rewrite copies besides the schema's. Where one is null, readers inherit it from the file. */
 export function lineageFields({ formatVersion }: Metadata): readonly Field[] {
   return formatVersion >= 3 ? [ROW_ID, LAST_UPDATED] : [];
 }

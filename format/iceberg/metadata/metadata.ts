@@ -1,4 +1,4 @@
-// A typed view of a table metadata document. The document stays the truth: commits edit it, not this view.
+// A typed view of a table metadata document. Commits edit the document itself, so unknown keys survive.
 import {
   type JsonObject,
   asArray,
@@ -187,7 +187,11 @@ function refsFrom(document: JsonObject, current: Snapshot | undefined): Map<stri
   return refs;
 }
 
-function chosen<Item extends { readonly id: number }>(items: readonly Item[], id: number, key: string): Item {
+function itemWithId<Item extends { readonly id: number }>(
+  items: readonly Item[],
+  id: number,
+  key: string,
+): Item {
   const item = items.find((candidate) => candidate.id === id);
   if (item === undefined) throw new DecodeError(`"${key}" is ${id}, which is not listed`);
   return item;
@@ -244,11 +248,15 @@ export function metadataFrom(document: JsonObject): Metadata {
     schemas,
     schema: usesLegacySchema
       ? stated(schemas[0], "the schema")
-      : chosen(schemas, required(document, "current-schema-id", asInt), "current-schema-id"),
+      : itemWithId(schemas, required(document, "current-schema-id", asInt), "current-schema-id"),
     specs,
-    spec: chosen(specs, usesLegacySpec ? 0 : required(document, "default-spec-id", asInt), "default-spec-id"),
+    spec: itemWithId(
+      specs,
+      usesLegacySpec ? 0 : required(document, "default-spec-id", asInt),
+      "default-spec-id",
+    ),
     sortOrders,
-    sortOrder: chosen([...sortOrders, UNSORTED], sortOrderId, "default-sort-order-id"),
+    sortOrder: itemWithId([...sortOrders, UNSORTED], sortOrderId, "default-sort-order-id"),
     properties: optional(document, "properties", asStringMap) ?? new Map(),
     snapshots,
     currentSnapshot,
@@ -280,13 +288,13 @@ export function parseMetadata(bytes: Uint8Array, location: string): Metadata {
       code: "corrupt",
       message: `${location} is not valid Iceberg metadata: ${problemOf(error, location)}.`,
       remedy:
-        'Open it in the editor or run "lakescope lint" on it to see each fault. Repair Table may mend it.',
+        'Open it in the editor or run "lakescope lint" on it to see each fault. Repair Table may fix it.',
       cause: error,
     });
   }
 }
 
-/** A field as it was last known, even if it has since been dropped. That is also its widest type. */
+/** A field's latest definition, even if it has since been dropped. Types only widen, so this is its widest type. */
 export function lastKnownField(metadata: Metadata, id: number): PlacedField | undefined {
   for (const schema of [metadata.schema, ...metadata.schemas.toReversed()]) {
     const placed = fieldById(schema.fields, id);
@@ -297,10 +305,15 @@ export function lastKnownField(metadata: Metadata, id: number): PlacedField | un
 
 /** A snapshot and its ancestors that have not expired, newest first. */
 export function ancestry(metadata: Metadata, head: Snapshot | undefined): Snapshot[] {
-  const line = new Set<Snapshot>();
-  for (let next = head; next !== undefined && !line.has(next);) {
-    line.add(next);
-    next = next.parentId === undefined ? undefined : metadata.snapshots.get(next.parentId);
+  const ancestors = new Set<Snapshot>();
+  for (let next = head; next !== undefined && !ancestors.has(next);) {
+    ancestors.add(next);
+    next = parentOf(metadata, next);
   }
-  return [...line];
+  return [...ancestors];
+}
+
+/** Undefined when the snapshot has no parent, or its parent has expired. */
+export function parentOf({ snapshots }: Metadata, { parentId }: Snapshot): Snapshot | undefined {
+  return parentId === undefined ? undefined : snapshots.get(parentId);
 }

@@ -15,8 +15,8 @@ import { type Field, NO_FIELD_ID, childrenOf, mapChildren, mapFields } from "../
 import { NAME_MAPPING_PROPERTY } from "./known-properties";
 import type { Metadata } from "./metadata";
 
-/** Gives field ids to the columns of files that have none. */
-export interface MappedName {
+/** An entry of a name mapping, which gives field ids to the columns of files that have none. */
+interface MappedName {
   readonly id?: number;
   readonly names: readonly string[];
   readonly children: readonly MappedName[];
@@ -88,19 +88,19 @@ function applyMapping(stored: readonly Field[], mapping: readonly MappedName[]):
 export function columnIdentifier(metadata: Metadata): Scan["identify"] {
   return (stored, { location, constants }) => {
     if (stored.some(({ id }) => id !== NO_FIELD_ID)) return stored;
-    // An identity partition's value comes before the mapping.
+    // The specification prefers an identity partition's value to a column found by the name mapping.
     const unlessConstant = (fields: readonly Field[]): Field[] =>
       mapFields(fields, (field) => (constants?.has(field.id) ? { ...field, id: NO_FIELD_ID } : field));
     const declared = declaredMapping(metadata);
     if (declared !== undefined) return unlessConstant(applyMapping(stored, declared));
 
-    // Files without ids predate the table, so they have the names of its first schema. Anything less is a guess.
+    // Files without ids predate the table, so they use the names of its first schema. Any other name is refused.
     const [first = metadata.schema] = metadata.schemas;
     const mapped = applyMapping(stored, mappingWithFields([], first.fields));
     const unknown = mapped.find(({ id }) => id === NO_FIELD_ID);
     if (unknown === undefined) return unlessConstant(mapped);
     throw unsupported(
-      `${location} has no field ids, and the table has no name mapping that places its column "${unknown.name}".`,
+      `${location} has no field ids, and the table has no name mapping for its column "${unknown.name}".`,
       `Set the table property ${NAME_MAPPING_PROPERTY}.`,
     );
   };

@@ -1,4 +1,4 @@
-// What a partition spec means for one table: the types of its values, and how they read.
+// Partition specs and sort orders, bound to a table's schemas: their value types, and their text and JSON forms.
 import type { JsonObject } from "../../base/json";
 import { type DataType, type Scalar, nameOf } from "../../model/schema";
 import { asBuffer } from "../../model/value";
@@ -23,12 +23,16 @@ export function partitionFieldType(metadata: Metadata, field: PartitionField): D
   );
 }
 
-/** The fields that divide rows. A `void` field is only the place that a dropped one left. */
+/** The fields that partition rows. A `void` field is only v1's placeholder for a dropped one. */
 export function activeFields(spec: PartitionSpec): PartitionField[] {
   return spec.fields.filter(({ transform }) => transform.kind !== "void");
 }
 
-/** Equal for files of one spec and one partition. */
+export function isUnpartitioned(spec: PartitionSpec): boolean {
+  return activeFields(spec).length === 0;
+}
+
+/** A map key that is equal for files of the same spec and partition. */
 export function partitionKey(specId: number, tuple: PartitionTuple): string {
   const parts = tuple.map((value) => {
     if (value instanceof Uint8Array) return asBuffer(value).toString("hex");

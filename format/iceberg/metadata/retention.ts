@@ -12,10 +12,10 @@ export const MAX_REF_AGE = "history.expire.max-ref-age-ms";
 
 export interface Policy {
   readonly nowMs: number;
-  /** In place of the table's own minimum. A branch's own still outranks it. */
+  /** Overrides the table's `min-snapshots-to-keep`, but not a branch's own. */
   readonly retainLast?: number;
   readonly droppedRefs: readonly string[];
-  /** Judges as if the main branch had one more snapshot, made now. */
+  /** Count one more snapshot on main, made now, because a commit will come before the expiry. */
   readonly awaitsCommit?: boolean;
 }
 
@@ -23,7 +23,7 @@ export function snapshotAgeMs(metadata: Metadata, nowMs: number): number {
   return Math.min(nowMs, integerProperty(metadata, MAX_SNAPSHOT_AGE) ?? 5 * DAY_MS);
 }
 
-/** A ref is as old as its snapshot. */
+/** The refs that are past their maximum age. A ref's age is that of its snapshot. */
 export function agedRefs(metadata: Metadata, nowMs: number): string[] {
   const byDefault = integerProperty(metadata, MAX_REF_AGE) ?? Infinity;
   return [...metadata.refs].flatMap(([name, { snapshotId, maxRefAgeMs = byDefault }]) => {
@@ -32,7 +32,7 @@ export function agedRefs(metadata: Metadata, nowMs: number): string[] {
   });
 }
 
-/** For each snapshot, the latest `older_than` that keeps it. Infinite where that makes no difference. */
+/** For each snapshot, the latest `older_than` that keeps it: Infinity if it is always kept, -Infinity if never. */
 export function keptUntilOf(
   metadata: Metadata,
   { nowMs, retainLast, droppedRefs, awaitsCommit }: Policy,
@@ -44,19 +44,20 @@ export function keptUntilOf(
   for (const [name, ref] of metadata.refs) {
     const head = metadata.snapshots.get(ref.snapshotId);
     if (head === undefined || droppedRefs.includes(name)) continue;
-    const ahead = awaitsCommit === true && name === MAIN_BRANCH ? 1 : 0;
-    if (ahead === 0) keep(head.id, Infinity);
+    const pending = awaitsCommit === true && name === MAIN_BRANCH ? 1 : 0;
+    if (pending === 0) keep(head.id, Infinity);
     if (ref.type === "tag") continue;
-    const least = ref.minSnapshotsToKeep ?? retainLast ?? integerProperty(metadata, MIN_SNAPSHOTS) ?? 1;
+    const minSnapshots =
+      ref.minSnapshotsToKeep ?? retainLast ?? integerProperty(metadata, MIN_SNAPSHOTS) ?? 1;
     const ownCutoff = ref.maxSnapshotAgeMs === undefined ? undefined : nowMs - Number(ref.maxSnapshotAgeMs);
-    // A branch's history ends at the first snapshot that goes, even if a clock made an earlier one look younger.
+    // Once one snapshot expires, all its ancestors do, even those that clock skew makes look younger.
     let oldest = Infinity;
     for (const [position, { id, timestampMs }] of ancestry(metadata, head).entries()) {
-      if (position + ahead >= least) oldest = Math.min(oldest, timestampMs);
+      if (position + pending >= minSnapshots) oldest = Math.min(oldest, timestampMs);
       keep(id, ownCutoff === undefined ? oldest : oldest >= ownCutoff ? Infinity : -Infinity);
     }
   }
-  // What no ref leads to, such as a staged snapshot, goes by its age alone.
+  // A snapshot that no ref can reach, such as a staged one, expires by its age alone.
   for (const { id, timestampMs } of metadata.snapshots.values())
     if (!keptUntil.has(id)) keptUntil.set(id, timestampMs);
   return keptUntil;

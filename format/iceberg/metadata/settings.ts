@@ -1,9 +1,18 @@
-// Table properties that steer writing.
+// The table properties that control writing, with their defaults.
 import { invalid } from "../../base/errors";
 import { PARQUET_CODECS, type ParquetCodec } from "../../model/file-layout";
 import type { Metadata } from "./metadata";
 
-const DEFAULT_TARGET_FILE_BYTES = 512 * 1024 * 1024;
+const DEFAULT_TARGET_FILE_BYTES = 512 * 1024 ** 2;
+const DEFAULT_TARGET_MANIFEST_BYTES = 8 * 1024 ** 2;
+
+/** The properties that send new files to other folders than those under the table's location. */
+export const PATH_PROPERTIES = [
+  "write.data.path",
+  "write.metadata.path",
+  "write.folder-storage.path",
+  "write.object-storage.path",
+];
 
 export function integerProperty({ properties }: Metadata, key: string): number | undefined {
   const text = properties.get(key)?.trim();
@@ -13,6 +22,10 @@ export function integerProperty({ properties }: Metadata, key: string): number |
 
 export function targetFileBytes(metadata: Metadata): number {
   return integerProperty(metadata, "write.target-file-size-bytes") || DEFAULT_TARGET_FILE_BYTES;
+}
+
+export function targetManifestBytes(metadata: Metadata): number {
+  return integerProperty(metadata, "commit.manifest.target-size-bytes") || DEFAULT_TARGET_MANIFEST_BYTES;
 }
 
 export function parquetCodec({ properties }: Metadata): ParquetCodec {

@@ -1,5 +1,6 @@
-import { type Refusal, present } from "../../base/errors";
+import { type Refusal, corrupt, present } from "../../base/errors";
 import {
+  fileName,
   joinLocation,
   normalizeLocation,
   qualifiedLocation,
@@ -7,14 +8,14 @@ import {
   remoteScheme,
 } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
-import type { Metadata } from "./metadata";
+import { type Metadata, type PartitionSpec, parseMetadata } from "./metadata";
 
-/** One version of a table's metadata, and the way to the files that it names. */
+/** One loaded version of a table's metadata, with the storage that holds the files it names. */
 export interface TableSource {
   readonly storage: Storage;
   readonly metadata: Metadata;
   readonly metadataFile: string;
-  /** The metadata file as a catalog spells it. */
+  /** The metadata location exactly as the catalog stores it. */
   readonly pointer?: string;
   /** Differs whenever the metadata does. */
   readonly revision: string;
@@ -22,7 +23,7 @@ export interface TableSource {
   readonly provenance: string;
   /** The folder that holds the table today. */
   readonly root: string;
-  /** Whether `root` is another place than the one that the metadata records. */
+  /** Whether `root` differs from the location that the metadata records. */
   readonly isMoved: boolean;
   /** True when it was opened by its metadata file, and so follows no commits. */
   readonly isPinned?: boolean;
@@ -32,11 +33,12 @@ export interface TableSource {
   readonly deleteRefusal?: Refusal;
   /** Why this may not be the table's current version. It can be browsed, but its rows are refused. */
   readonly doubt?: Refusal;
-  /** Where storage finds a path that the metadata records. */
+  /** Turns a path that the metadata records into a location in storage. */
   readonly resolve: (path: string) => string;
 }
 
-function withoutAuthority(location: string): string {
+/** Removes the scheme and the authority, such as `s3://bucket`. */
+export function withoutAuthority(location: string): string {
   return location.replace(/^[a-z][a-z0-9+.-]+:(\/\/[^/]*)?/i, "");
 }
 
@@ -59,7 +61,9 @@ export function pathResolver(
   };
 }
 
-/** How to record a file under the table's root. The root may have been reached through a link; the location is its name. */
+/**
+ * The path to record for a file under the root. It starts with the table's location, as the root may be a symlink.
+ */
 export function recordedPath({ metadata, metadataFile, root }: TableSource, location: string): string {
   const inside = relativeLocation(root, location);
   // A catalog may keep the metadata file anywhere.
@@ -67,7 +71,23 @@ export function recordedPath({ metadata, metadataFile, root }: TableSource, loca
   return joinLocation(recordedRoot(metadata.location), present(inside, `${location} under the table`));
 }
 
-/** An `s3a` location stays so, because the table's engines may know the store by no other name. */
+/** A remote location keeps its scheme, such as `s3a`, because the table's engines may accept no other. */
 export function recordedRoot(location: string): string {
   return remoteScheme(location) === undefined ? qualifiedLocation(normalizeLocation(location)) : location;
+}
+
+export function specWithId(source: TableSource, specId: number): PartitionSpec {
+  const spec = source.metadata.specs.find(({ id }) => id === specId);
+  if (spec === undefined)
+    throw corrupt(source.metadataFile, `a manifest uses partition spec ${specId}, which is not listed`);
+  return spec;
+}
+
+/** The names of the metadata file and of the earlier ones in its log. */
+export function loggedFileNames({ metadata, metadataFile }: TableSource): Set<string> {
+  return new Set([metadataFile, ...metadata.metadataLog.map(({ file }) => file)].map(fileName));
+}
+
+export async function readMetadata(storage: Storage, location: string): Promise<Metadata> {
+  return parseMetadata(await storage.read(location), location);
 }

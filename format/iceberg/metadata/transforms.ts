@@ -14,7 +14,7 @@ export type Transform =
 
 const PLAIN_KINDS = ["identity", "void", "year", "month", "day", "hour"] as const;
 
-const TIMESTAMPS = ["timestamp", "timestamptz", "timestamp_ns", "timestamptz_ns"];
+export const TIMESTAMPS = ["timestamp", "timestamptz", "timestamp_ns", "timestamptz_ns"];
 const TRUNCATABLE = ["int", "long", "decimal", "string", "binary"];
 const HASHABLE = [...TRUNCATABLE, ...TIMESTAMPS, "date", "time", "uuid", "fixed"];
 
@@ -70,7 +70,7 @@ export function resultType(transform: Transform, source: DataType): DataType {
   return { kind: transform.kind === "day" ? "date" : "int" };
 }
 
-/** The transform must suit the type. */
+/** The caller must have checked that the transform accepts the source type. */
 export function applyTransform(transform: Transform, source: DataType, value: Scalar): Scalar | null {
   switch (transform.kind) {
     case "identity":

@@ -70,12 +70,15 @@ export function isPromotion(from: DataType, to: DataType, formatVersion: number)
   }
 }
 
+export function hasTooManyDigits(type: DataType): boolean {
+  return type.kind === "decimal" && Math.max(type.precision, type.scale) > MAX_DECIMAL_PRECISION;
+}
+
 function typeFromJson(json: Json | undefined, depth: number): DataType {
   if (typeof json === "string") {
     const type = parseLeafType(json);
-    const isTooWide =
-      type?.kind === "decimal" && Math.max(type.precision, type.scale) > MAX_DECIMAL_PRECISION;
-    if (type === undefined || isTooWide) throw new DecodeError(`"${json}" is not an Iceberg type`);
+    if (type === undefined || hasTooManyDigits(type))
+      throw new DecodeError(`"${json}" is not an Iceberg type`);
     return type;
   }
   ensureWithin("schemaDepth", depth);
@@ -139,7 +142,7 @@ function typeToJson(type: DataType): Json {
   }
 }
 
-/** Defaults travel in `native`, so that those which no operation changes keep their spelling. */
+/** Default values are copied from `native`, so that those which no operation changes keep their exact JSON. */
 export function fieldsToJson(fields: readonly Field[]): JsonObject[] {
   return fields.map((field) => ({
     ...field.native,

@@ -74,7 +74,7 @@ function allDefined(values: readonly (Value | undefined)[]): Value[] | undefined
 
 const scratch = new DataView(new ArrayBuffer(8));
 
-/** `readBigInt64LE` builds a long out of three others, and a scan reads two bounds of every file. */
+/** Faster than `readBigInt64LE`, which allocates three bigints. A scan reads two bounds of every file. */
 function longFrom(bytes: Buffer): bigint {
   for (let at = 0; at < 8; at++) scratch.setUint8(at, bytes[at] ?? 0);
   return scratch.getBigInt64(0, true);

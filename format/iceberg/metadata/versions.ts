@@ -23,7 +23,7 @@ function snapshotWithId(metadata: Metadata, id: bigint): Snapshot {
   return snapshot;
 }
 
-/** The log says what was current when; a snapshot's own time does not, after a rollback or on a branch. */
+/** Uses the snapshot log, because commit times say nothing of rollbacks or of commits to other branches. */
 function snapshotCurrentAt(metadata: Metadata, timestampMs: number): Snapshot {
   const entry = metadata.snapshotLog.findLast((candidate) => candidate.timestampMs <= timestampMs);
   if (entry !== undefined) return snapshotWithId(metadata, entry.snapshotId);
@@ -37,20 +37,20 @@ function snapshotCurrentAt(metadata: Metadata, timestampMs: number): Snapshot {
 }
 
 export function resolveVersion(metadata: Metadata, at: VersionSelector | undefined): ResolvedVersion {
-  const asItWas = (snapshot: Snapshot): ResolvedVersion => ({
+  const withOwnSchema = (snapshot: Snapshot): ResolvedVersion => ({
     snapshot,
     schema: metadata.schemas.find(({ id }) => id === snapshot.schemaId) ?? metadata.schema,
   });
   if (at === undefined || (at.kind === "ref" && at.name === MAIN_BRANCH)) {
     return { snapshot: metadata.currentSnapshot, schema: metadata.schema };
   }
-  if (at.kind === "timestamp") return asItWas(snapshotCurrentAt(metadata, timestampMsOf(at.timestamp)));
-  if (at.kind === "version") return asItWas(snapshotWithId(metadata, BigInt(at.id)));
+  if (at.kind === "timestamp") return withOwnSchema(snapshotCurrentAt(metadata, timestampMsOf(at.timestamp)));
+  if (at.kind === "version") return withOwnSchema(snapshotWithId(metadata, BigInt(at.id)));
 
   const ref = metadata.refs.get(at.name);
   if (ref === undefined) {
     // As in Spark, VERSION AS OF '123' is a snapshot id when no ref has that name.
-    if (/^-?\d+$/.test(at.name)) return asItWas(snapshotWithId(metadata, BigInt(at.name)));
+    if (/^-?\d+$/.test(at.name)) return withOwnSchema(snapshotWithId(metadata, BigInt(at.name)));
     const names = [...metadata.refs.keys()];
     throw notFound(
       `The table has no branch or tag named "${at.name}".`,
@@ -58,7 +58,7 @@ export function resolveVersion(metadata: Metadata, at: VersionSelector | undefin
     );
   }
   const snapshot = snapshotWithId(metadata, ref.snapshotId);
-  return ref.type === "branch" ? { snapshot, schema: metadata.schema } : asItWas(snapshot);
+  return ref.type === "branch" ? { snapshot, schema: metadata.schema } : withOwnSchema(snapshot);
 }
 
 export function summaryCount(snapshot: Snapshot | undefined, key: string): number | undefined {

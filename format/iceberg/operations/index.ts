@@ -49,14 +49,17 @@ const NOT_OFFERED = {
 type Offered = Exclude<FormatChange, { kind: keyof typeof NOT_OFFERED | "adopt-copy" }>;
 
 /** The changes that only edit the metadata file. */
-type MetadataEdit = Exclude<Offered, OperationWith<{ changes: "data" | "housekeeping" }>>;
+type MetadataEdit = Exclude<
+  Offered,
+  OperationWith<{ changes: "data" | "housekeeping" }> | { kind: "roll-back" }
+>;
 
 export function refusalOf(source: TableSource, kind: ChangeKind): Refusal | undefined {
   if (kind === "adopt-copy") return adoptionRefusal(source);
-  const never = (NOT_OFFERED as Partial<Record<ChangeKind, Refusal>>)[kind];
+  const notOffered = (NOT_OFFERED as Partial<Record<ChangeKind, Refusal>>)[kind];
   return (
     writeRefusal(source) ??
-    never ??
+    notOffered ??
     cleanUpRefusal(source, kind) ??
     (traitsOf(kind).writesFiles ? dataRefusal(source) : undefined)
   );
@@ -97,8 +100,6 @@ function editOf(source: TableSource, change: MetadataEdit, signal: AbortSignal):
       return setIdentifierFields(metadata, change);
     case "fast-forward":
       return fastForward(metadata, change);
-    case "roll-back":
-      return rollBack(source, change, signal);
   }
 }
 
@@ -140,9 +141,8 @@ export async function planChange(
     case "purge-quarantine":
       return (await import("./cleanup/quarantine")).planQuarantine(base, change, work);
     case "roll-back": {
-      const plan = await planEdit(base, (source, signal) => editOf(source, change, signal), work.signal);
-      const targetId = String(rollBackTarget(base.source.metadata, change).id);
-      return goingBackTo(plan, targetId);
+      const plan = await planEdit(base, (source, signal) => rollBack(source, change, signal), work.signal);
+      return goingBackTo(plan, String(rollBackTarget(base.source.metadata, change).id));
     }
     case "cherry-pick":
       return planCherryPick(base, change, work);

@@ -1,5 +1,5 @@
-// Repairs of the current snapshot. Only a data file may be dropped: without a manifest rows would vanish
-// unaccounted for, and without a delete file they would come back.
+// Repairs a current snapshot that has lost files. Only a data file may be dropped from it. Dropping a manifest would
+// lose an unknown number of rows, and dropping a delete file would bring rows back, so those need a rollback.
 import { sumOf } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { countText } from "../../base/display";
@@ -14,19 +14,19 @@ import { MAIN_BRANCH, type Snapshot, ancestry } from "../metadata/metadata";
 import type { TableSource } from "../metadata/source";
 import { readVector } from "../scan/scan";
 
-interface Condition {
+interface FileCheck {
   /** Why the snapshot cannot be read correctly, whatever is dropped from it. */
   readonly damage?: string;
   readonly missing: readonly ContentFile[];
   readonly dataFileCount: number;
-  /** In the data files that are there, before deletes. NaN when an entry does not tell. */
+  /** Rows in the data files that exist, before deletes. NaN when an entry has no row count. */
   readonly rowCount: number;
   readonly hasDeletes: boolean;
   readonly vectors: readonly ContentFile[];
 }
 
 export interface FileRepair {
-  /** The snapshot to go on from. */
+  /** The snapshot that the repaired table continues from. */
   readonly target: Snapshot | undefined;
   readonly dropped: readonly ContentFile[];
   readonly rowsLeft?: string;
@@ -34,14 +34,9 @@ export interface FileRepair {
   readonly warnings: readonly string[];
 }
 
-const damaged = (error: unknown): Condition => ({
-  damage: damageOf(error),
-  missing: [],
-  dataFileCount: 0,
-  rowCount: 0,
-  hasDeletes: false,
-  vectors: [],
-});
+const NO_FILES: FileCheck = { missing: [], dataFileCount: 0, rowCount: 0, hasDeletes: false, vectors: [] };
+
+const damaged = (error: unknown): FileCheck => ({ ...NO_FILES, damage: damageOf(error) });
 
 function rowsIn(files: readonly ContentFile[]): number {
   return sumOf(files, ({ recordCount }) => (recordCount < 0 ? NaN : recordCount));
@@ -54,21 +49,15 @@ async function ensureDeletesReadable(source: TableSource, file: ContentFile): Pr
   else await source.storage.readRange(location, 0, 1);
 }
 
-/** Snapshots share most of their manifests, so each manifest is looked at once. */
-function examiner(source: TableSource, { signal }: Work): (snapshot: Snapshot) => Promise<Condition> {
-  const known = new Map<string, Condition>();
+/** Snapshots share most of their manifests, so each manifest is checked only once. */
+function snapshotChecker(source: TableSource, { signal }: Work): (snapshot: Snapshot) => Promise<FileCheck> {
+  const known = new Map<string, FileCheck>();
 
-  async function examineManifest(manifest: Manifest): Promise<Condition> {
+  async function checkManifest(manifest: Manifest): Promise<FileCheck> {
     const files = (await readLiveEntries(source, manifest)).map(({ file }) => file);
     if (manifest.content === "deletes") {
       await mapConcurrently(files, signal, (file) => ensureDeletesReadable(source, file));
-      return {
-        missing: [],
-        dataFileCount: 0,
-        rowCount: 0,
-        hasDeletes: files.length > 0,
-        vectors: files.filter(isDeletionVector),
-      };
+      return { ...NO_FILES, hasDeletes: files.length > 0, vectors: files.filter(isDeletionVector) };
     }
     const found = await mapConcurrently(files, signal, ({ path }) =>
       source.storage.stat(source.resolve(path)),
@@ -78,10 +67,10 @@ function examiner(source: TableSource, { signal }: Work): (snapshot: Snapshot) =
     return { missing, dataFileCount: files.length, rowCount, hasDeletes: false, vectors: [] };
   }
 
-  async function examineSnapshot(snapshot: Snapshot): Promise<Condition> {
-    const parts: Condition[] = [];
+  async function checkSnapshot(snapshot: Snapshot): Promise<FileCheck> {
+    const parts: FileCheck[] = [];
     for (const manifest of await readManifestList(source, snapshot, signal)) {
-      const part = known.get(manifest.path) ?? (await examineManifest(manifest).catch(damaged));
+      const part = known.get(manifest.path) ?? (await checkManifest(manifest).catch(damaged));
       known.set(manifest.path, part);
       if (part.damage !== undefined) return part;
       parts.push(part);
@@ -95,53 +84,54 @@ function examiner(source: TableSource, { signal }: Work): (snapshot: Snapshot) =
     };
   }
 
-  return (snapshot) => examineSnapshot(snapshot).catch(damaged);
+  return (snapshot) => checkSnapshot(snapshot).catch(damaged);
 }
 
-/** `isEarlier` says that the metadata is that of a version to which the repair returns. */
+/** `isEarlier` means that the repair has already fallen back to an earlier metadata file. */
 export async function repairFiles(source: TableSource, isEarlier: boolean, work: Work): Promise<FileRepair> {
   const { metadata } = source;
-  const examine = examiner(source, work);
-  const line = ancestry(metadata, metadata.currentSnapshot);
+  const checkFiles = snapshotChecker(source, work);
+  const ancestors = ancestry(metadata, metadata.currentSnapshot);
   let cause: string | undefined;
 
-  for (const [undone, target] of line.entries()) {
+  for (const [undone, target] of ancestors.entries()) {
     work.report({ message: `Checking the files of snapshot ${target.id}` });
-    const condition = await examine(target);
-    cause ??= condition.damage;
-    if (condition.damage !== undefined) continue;
+    const check = await checkFiles(target);
+    cause ??= check.damage;
+    if (check.damage !== undefined) continue;
 
-    const lost = namesText(line.slice(0, undone).map(({ id }) => String(id)));
-    const returning = {
+    const lost = namesText(ancestors.slice(0, undone).map(({ id }) => String(id)));
+    const they = undone === 1 ? "it" : "they";
+    const rollback = {
       rule: "file-missing",
       title: `Return to snapshot ${target.id}, the last good one`,
       details: [`${cause ?? ""} It cannot just be dropped, since rows would vanish or come back.`],
-      warning: `${countText(undone, "commit")} will be undone (${lost}): rows that ${undone === 1 ? "it" : "they"} added go, and rows that ${undone === 1 ? "it" : "they"} deleted come back. If the file can be restored, do that instead.`,
+      warning: `${countText(undone, "commit")} will be undone (${lost}): rows that ${they} added go, and rows that ${they} deleted come back. If the file can be restored, do that instead.`,
       doubt: cause,
     };
-    const { missing, hasDeletes } = condition;
+    const { missing, hasDeletes } = check;
     // A deletion vector must go with its data file.
     const gone = new Set<string | undefined>(missing.map(({ path }) => path));
-    const orphans = condition.vectors.filter(({ referencedDataFile }) => gone.has(referencedDataFile));
+    const orphans = check.vectors.filter(({ referencedDataFile }) => gone.has(referencedDataFile));
     const dropping = {
       rule: "file-missing",
       missing: missing.map(({ path }) => source.resolve(path)),
-      fileCount: condition.dataFileCount,
+      fileCount: check.dataFileCount,
       amount: rowsText(rowsIn(missing), hasDeletes),
       isEarlier: isEarlier || undone > 0,
     };
     const broken: string[] = [];
     for (const [name, { snapshotId }] of metadata.refs) {
       const head = name === MAIN_BRANCH ? undefined : metadata.snapshots.get(snapshotId);
-      const state = head && (await examine(head));
+      const state = head && (await checkFiles(head));
       if (state !== undefined && (state.damage !== undefined || state.missing.length > 0)) broken.push(name);
     }
     return {
       target,
       dropped: [...missing, ...orphans],
-      rowsLeft: rowsText(condition.rowCount, hasDeletes),
+      rowsLeft: rowsText(check.rowCount, hasDeletes),
       steps: [
-        ...(undone > 0 ? [returning] : []),
+        ...(undone > 0 ? [rollback] : []),
         ...(missing.length > 0 ? [await droppingStep(source.storage, dropping)] : []),
       ],
       warnings: broken.map(

@@ -1,16 +1,17 @@
-// The version hint, which is the one file of a table that is ever replaced.
+// Repairs `version-hint.text`, the only file of a table that is ever overwritten.
 import { TableError } from "../../base/errors";
 import { type RepairStep, damageOf } from "../../common/repair/repair";
 import type { VersionedFile } from "../../common/table-folder";
-import { fileName, joinLocation, parentLocation } from "../../storage/location";
+import { joinLocation, parentLocation } from "../../storage/location";
 import { HINT_FILE, versionByHint } from "../metadata/file-names";
-import type { TableSource } from "../metadata/source";
+import { type TableSource, loggedFileNames } from "../metadata/source";
 
-/** `files` is newest first. Throws when readers that follow the hint may be on a history of their own. */
+/** `files` is newest first. Throws when the hint leads to a version that is not in the newest one's metadata log. */
 export async function repairHint(
-  { storage, metadata, metadataFile, root }: TableSource,
+  source: TableSource,
   files: readonly VersionedFile[],
 ): Promise<RepairStep | undefined> {
+  const { storage, metadataFile, root } = source;
   const folder = parentLocation(metadataFile);
   const newest = files[0]?.version ?? 0;
   const text = await storage.read(joinLocation(folder, HINT_FILE)).then(String, (error: unknown) => {
@@ -20,8 +21,8 @@ export async function repairHint(
   if (text === undefined || text.trim() === String(newest)) return undefined;
 
   const reached = (await versionByHint(storage, folder, files)) ?? newest;
-  const lineage = [metadataFile, ...metadata.metadataLog.map(({ file }) => file)].map(fileName);
-  if (reached < newest && !files.some(({ name, version }) => version === reached && lineage.includes(name))) {
+  const logged = loggedFileNames(source);
+  if (reached < newest && !files.some(({ name, version }) => version === reached && logged.has(name))) {
     throw new TableError({
       code: "corrupt",
       message: `In ${root}, ${HINT_FILE} leads to v${reached}, and v${newest} does not say that it came from it.`,

@@ -1,4 +1,4 @@
-// Repair Table for a folder that holds its own pointer.
+// Repair Table for a table with no catalog.
 import { TableError, present } from "../../base/errors";
 import type { RepairRequest } from "../../common/repair/repair";
 import { METADATA_FOLDER, type VersionedFile } from "../../common/table-folder";
@@ -24,7 +24,7 @@ import { type Lineage, planRepairOf } from "./plan";
 async function ownVersions(storage: Storage, root: string): Promise<VersionedFile[]> {
   const files = await listVersionedFiles(storage, joinLocation(root, METADATA_FOLDER));
   if (files.some(({ naming }) => naming === "catalog")) {
-    // Loading finds out whether it is a copy, or damaged, and each has a remedy of its own.
+    // Load it first: a copy and a damaged table each have a better remedy.
     const source = await folderOperations(storage, root).load();
     throw new TableError({ code: "read-only", ...(source.readOnly ?? catalogRefusal(root)) });
   }
@@ -37,7 +37,7 @@ async function ownVersions(storage: Storage, root: string): Promise<VersionedFil
   });
 }
 
-async function lineageOf(storage: Storage, root: string): Promise<Lineage> {
+async function metadataVersionsOf(storage: Storage, root: string): Promise<Lineage> {
   const folder = joinLocation(root, METADATA_FOLDER);
   const versions = await ownVersions(storage, root);
   const [newest = "", ...earlier] = versions.map(({ name }) => joinLocation(folder, name));
@@ -56,7 +56,7 @@ async function lineageOf(storage: Storage, root: string): Promise<Lineage> {
         revision,
         provenance: "",
       });
-      // A copy must load to be adopted, and its failure to load says how to get there.
+      // A copy is adopted, not repaired. If it does not load, the load error has the right remedy.
       if (source.isMoved) await folderOperations(storage, root).load();
       return source;
     },
@@ -65,7 +65,7 @@ async function lineageOf(storage: Storage, root: string): Promise<Lineage> {
       move: () => updateHint(storage, folder, newestNumber()),
     },
     publish(document, { metadata, original }) {
-      // Writers that race from the stored version must race for one name, even if a fix has just turned gzip on.
+      // Use the name that other writers would derive from the stored version, even if a fix has just turned gzip on.
       const isGzipped =
         hasGzippedMetadata(metadata) && original.includes('"write.metadata.compression-codec"');
       return publishVersion(storage, root, newestNumber() + 1, document, isGzipped);
@@ -80,7 +80,7 @@ export function planRepair(
   work: Work,
 ): Promise<Plan> {
   return planRepairOf(
-    () => lineageOf(storage, root),
+    () => metadataVersionsOf(storage, root),
     (current) => icebergLinter.checkTable(storage, root, "files", current),
     request,
     work,

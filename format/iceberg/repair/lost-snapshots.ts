@@ -1,4 +1,5 @@
-// The manifest lists of snapshots that a repair gives up outlive their metadata, and tell what numbers they took.
+// A repair that falls back to an earlier version abandons snapshots. Their manifest lists remain, and show which
+// sequence numbers and row ids must not be reused.
 import { damageOf } from "../../common/repair/repair";
 import { METADATA_FOLDER } from "../../common/table-folder";
 import { fileName, joinLocation } from "../../storage/location";
@@ -6,8 +7,13 @@ import { readManifestList } from "../manifests/read";
 import { metadataFrom } from "../metadata/metadata";
 import { type TableSource, recordedPath } from "../metadata/source";
 
+const PLACEHOLDER = { id: 0n, sequenceNumber: 0n, timestampMs: 0, summary: new Map(), inlineManifests: [] };
+
 /** Raises the sequence and row id counters past every manifest list in the folder that the metadata does not name. */
-export async function pastLostSnapshots(source: TableSource, signal: AbortSignal): Promise<TableSource> {
+export async function withCountersPastLostSnapshots(
+  source: TableSource,
+  signal: AbortSignal,
+): Promise<TableSource> {
   const { storage, root, metadata } = source;
   if (metadata.formatVersion === 1) return source;
   const folder = joinLocation(root, METADATA_FOLDER);
@@ -20,15 +26,9 @@ export async function pastLostSnapshots(source: TableSource, signal: AbortSignal
     if (!/^snap-.*\.avro$/.test(name) || named.has(name)) continue;
     signal.throwIfAborted();
     const manifestList = recordedPath(source, joinLocation(folder, name));
-    const snapshot = {
-      id: 0n,
-      sequenceNumber: 0n,
-      timestampMs: 0,
-      summary: new Map(),
-      manifestList,
-      inlineManifests: [],
-    };
-    const manifests = await readManifestList(source, snapshot, signal).catch(damageOf);
+    const manifests = await readManifestList(source, { ...PLACEHOLDER, manifestList }, signal).catch(
+      damageOf,
+    );
     for (const { sequenceNumber, firstRowId = 0n, rows } of typeof manifests === "string" ? [] : manifests) {
       const end = firstRowId + BigInt((rows.added ?? 0) + (rows.existing ?? 0));
       if (sequenceNumber > lastSequenceNumber) lastSequenceNumber = sequenceNumber;

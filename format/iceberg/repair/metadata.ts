@@ -1,4 +1,4 @@
-// Repairs of the metadata document: the rules' fixes, or else the last version that is sound.
+// Repairs the metadata document: applies the rules' fixes, or else falls back to the last good version.
 import { countText } from "../../base/display";
 import { TableError, decoding, unlessMalformed } from "../../base/errors";
 import { type JsonObject, asObject, parseJson } from "../../base/json";
@@ -15,19 +15,19 @@ import { lintMetadata, metadataFixes } from "../rules/index";
 import { jsonInvalid } from "../rules/json-invalid";
 import { requiredFieldMissing } from "../rules/structure/required-field-missing";
 
-/** One version, with the fixes that were asked for. */
-export interface MendedVersion {
+/** One metadata file, after the requested fixes have been applied in memory. */
+export interface FixedVersion {
   readonly file: string;
   /** As stored. Empty when the file cannot be decoded. */
   readonly original: string;
   readonly steps: readonly RepairStep[];
-  /** Why engines cannot load it even so, or else what they would load. */
+  /** The fixed metadata, or the reason why it still does not load. */
   readonly metadata: Metadata | string;
-  /** The errors that stay. */
+  /** The errors that remain after the fixes. */
   readonly errors: readonly Finding[];
 }
 
-export interface LoadableVersion extends MendedVersion {
+export interface LoadableVersion extends FixedVersion {
   readonly metadata: Metadata;
 }
 
@@ -37,11 +37,11 @@ export async function mendVersion(
   storage: Storage,
   file: string,
   { rules, fix }: Pick<RepairRequest, "rules" | "fix">,
-): Promise<MendedVersion> {
+): Promise<FixedVersion> {
   const bytes = await storage.read(file);
   const isWanted = ({ rule, title }: RepairStep): boolean =>
     rules?.includes(rule) !== false && (fix === undefined || fix === title);
-  let found: Omit<MendedVersion, "metadata"> = { file, original: "", steps: [], errors: [] };
+  let found: Omit<FixedVersion, "metadata"> = { file, original: "", steps: [], errors: [] };
   try {
     const original = decoding(file, () => decodeText(bytes));
     const { text, fixes } = applyFixes(original, (current) => metadataFixes(current).filter(isWanted));
@@ -54,7 +54,7 @@ export async function mendVersion(
   }
 }
 
-export function storedDocument({ original }: MendedVersion): JsonObject | undefined {
+export function storedDocument({ original }: FixedVersion): JsonObject | undefined {
   return unlessMalformed(() => asObject(parseJson(original), "the document"));
 }
 
@@ -66,7 +66,7 @@ function highestUnder(keys: string, texts: readonly string[], floor: bigint, cei
     .reduce((highest, value) => (value > highest && value < ceiling ? value : highest), floor);
 }
 
-/** Files of the versions that are given up may hold these ids and numbers, so none is handed out again. */
+/** Raises the counters past every id and sequence number in `texts`, because abandoned files may still use them. */
 function withCountersOf(good: Metadata, texts: readonly string[]): Metadata {
   const id = (keys: string, floor: number): number =>
     Number(highestUnder(keys, texts, BigInt(floor), BigInt(MAX_FIELD_ID)));
@@ -82,7 +82,9 @@ function withCountersOf(good: Metadata, texts: readonly string[]): Metadata {
   });
 }
 
-/** A counter that was worked out knows nothing of expired schemas and snapshots. The version before may. */
+/**
+ * A missing counter that a fix recomputed ignores expired schemas and snapshots, so check the previous version too.
+ */
 export async function withEarlierCounters(
   storage: Storage,
   version: LoadableVersion,
@@ -94,54 +96,54 @@ export async function withEarlierCounters(
   return { ...version, metadata: withCountersOf(version.metadata, [original]) };
 }
 
-/** In place of a version that loads, only one that is rid of one of its errors is any better. */
-function isBetter(version: MendedVersion, newest: MendedVersion): boolean {
+/** If the newest version loads, an earlier one is better only if it lacks one of the newest one's errors. */
+function isBetter(version: FixedVersion, newest: FixedVersion): boolean {
   const rules = new Set(version.errors.map(({ rule }) => rule));
   return typeof newest.metadata === "string" || newest.errors.some(({ rule }) => !rules.has(rule));
 }
 
-async function doubtAbout(storage: Storage, givenUp: readonly MendedVersion[]): Promise<string | undefined> {
-  for (const { file, errors, metadata } of givenUp) {
+async function doubtAbout(storage: Storage, abandoned: readonly FixedVersion[]): Promise<string | undefined> {
+  for (const { file, errors, metadata } of abandoned) {
     if (isTruncated(await storage.read(file), "document")) continue;
     const fault = errors[0]?.message ?? (typeof metadata === "string" ? metadata : "");
-    return `${file} is damaged but not cut short, so it may be mended by hand, and some engines may read it. ${fault}`;
+    return `${file} is damaged but not cut short, so it may be fixed by hand, and some engines may read it. ${fault}`;
   }
   return undefined;
 }
 
-/** The newest version that loads, and is better than `newest` if any is. `earlier` is newest first. */
+/** The newest version that loads and is better than `newest`, or else `newest` itself. `earlier` is newest first. */
 export async function lastGoodVersion(
   storage: Storage,
-  newest: MendedVersion,
+  newest: FixedVersion,
   earlier: readonly string[],
   signal: AbortSignal,
 ): Promise<LoadableVersion> {
   const cause = typeof newest.metadata === "string" ? newest.metadata : (newest.errors[0]?.message ?? "");
-  const givenUp = [newest];
+  const abandoned = [newest];
   for (const file of earlier) {
     signal.throwIfAborted();
     const version = await mendVersion(storage, file, {});
     const { metadata } = version;
     if (typeof metadata === "string" || !isBetter(version, newest)) {
-      givenUp.push({ ...version, metadata: typeof metadata === "string" ? metadata : "" });
+      abandoned.push({ ...version, metadata: typeof metadata === "string" ? metadata : "" });
       continue;
     }
-    const texts = givenUp.map(({ original }) => original);
+    const texts = abandoned.map(({ original }) => original);
     const [, uuid = metadata.uuid] = /"table-uuid"\s*:\s*"([\da-f-]{36})"/i.exec(newest.original) ?? [];
     const format = highestUnder("format-version", texts, 0n, 5n);
     // Neither another table's version nor one from before an upgrade can stand in for this one.
     if (uuid !== (metadata.uuid ?? uuid) || format > metadata.formatVersion) break;
-    const names = namesText(givenUp.map((lost) => fileName(lost.file)));
+    const names = namesText(abandoned.map((lost) => fileName(lost.file)));
     const schemaId = highestUnder("current-schema-id", texts, 0n, BigInt(MAX_FIELD_ID));
     const step = {
       rule: newest.errors[0]?.rule ?? "json-invalid",
       title: `Return to ${fileName(file)}, the last good version`,
       details: [cause],
-      warning: `What ${countText(givenUp.length, "later version")} (${names}) changed is lost to the table, rows included.${schemaId > metadata.schema.id ? " The schema goes back too." : ""} Their files stay on disk.`,
-      doubt: await doubtAbout(storage, givenUp),
+      warning: `What ${countText(abandoned.length, "later version")} (${names}) changed is lost to the table, rows included.${schemaId > metadata.schema.id ? " The schema goes back too." : ""} Their files stay on disk.`,
+      doubt: await doubtAbout(storage, abandoned),
     };
     const good = { ...version, metadata: withCountersOf(metadata, texts), steps: [step, ...version.steps] };
-    return withEarlierCounters(storage, good, earlier[givenUp.length]);
+    return withEarlierCounters(storage, good, earlier[abandoned.length]);
   }
   if (typeof newest.metadata !== "string")
     return withEarlierCounters(storage, { ...newest, metadata: newest.metadata }, earlier[0]);

@@ -1,4 +1,4 @@
-// Repair Table: one new version that mends the document, the current snapshot and the version hint.
+// Repair Table: one new version that fixes the metadata document, the current snapshot and the version hint.
 import { countText } from "../../base/display";
 import { TableError } from "../../base/errors";
 import { type JsonObject, printJson } from "../../base/json";
@@ -26,17 +26,17 @@ import { writeRefusal } from "../commit/writability";
 import { type TableSource, recordedPath } from "../metadata/source";
 import { icebergLinter } from "../rules/linter";
 import { type FileRepair, repairFiles } from "./files";
-import { pastLostSnapshots } from "./lost-snapshots";
+import { withCountersPastLostSnapshots } from "./lost-snapshots";
 import {
   type LoadableVersion,
-  type MendedVersion,
+  type FixedVersion,
   lastGoodVersion,
   mendVersion,
   storedDocument,
   withEarlierCounters,
 } from "./metadata";
 
-/** A table's versions as their owner, a folder or a catalog, has them now. */
+/** A table's metadata files, as its folder or its catalog has them now. */
 export interface Lineage {
   readonly storage: Storage;
   readonly newest: string;
@@ -49,9 +49,9 @@ export interface Lineage {
   publish(document: JsonObject, base: LoadableVersion): Promise<CommitResult>;
 }
 
-async function soundVersion(
+async function versionToRepair(
   storage: Storage,
-  newest: MendedVersion,
+  newest: FixedVersion,
   earlier: readonly string[],
   request: RepairRequest,
   signal: AbortSignal,
@@ -59,52 +59,54 @@ async function soundVersion(
   const { metadata, errors } = newest;
   if (typeof metadata === "string" && !isWhole(request))
     throw needsWholeRepair(errors[0]?.message ?? metadata);
-  // Writers may have gone on committing to a table that still loads, so going back there takes an explicit wish.
+  // Writers may have kept committing to a table that still loads, so falling back there needs `accept_loss`.
   return typeof metadata === "string" ||
     (request.acceptLoss === true && isWhole(request) && errors.length > 0)
     ? lastGoodVersion(storage, newest, earlier, signal)
     : withEarlierCounters(storage, { ...newest, metadata }, earlier[0]);
 }
 
-function remainingErrors({ errors }: MendedVersion): string | undefined {
+function remainingErrors({ errors }: FixedVersion): string | undefined {
   const rules = [...new Set(errors.map(({ rule }) => rule))].join(", ");
   return errors.length === 0 ? undefined : `${countText(errors.length, "error")} (${rules})`;
 }
 
-/** Without them, the log would say that another snapshot is current, and time travel would follow it. */
-function pointerUpdates({ metadata }: TableSource): Update[] {
+/**
+ * Logs the current snapshot if the log ends with another one. Otherwise time travel would pick the wrong snapshot.
+ */
+function snapshotLogUpdates({ metadata }: TableSource): Update[] {
   const [current, logged] = [metadata.currentSnapshot?.id, metadata.snapshotLog.at(-1)?.snapshotId];
   return current === undefined || current === logged ? [] : [moveMain(metadata, current)];
 }
 
-function diffFrom(stored: MendedVersion, after: JsonObject): Preview["diff"] {
+function diffFrom(stored: FixedVersion, after: JsonObject): Preview["diff"] {
   const before = storedDocument(stored);
   return before ? diffOf(before, after) : { before: stored.original, after: `${printJson(after, 2)}\n` };
 }
 
-async function workOut(lineage: Lineage, request: RepairRequest, work: Work): Promise<Repair> {
-  const { storage, revision } = lineage;
-  const newest = await mendVersion(storage, lineage.newest, request);
-  const sound = await soundVersion(storage, newest, lineage.earlier, request, work.signal);
+async function workOut(versions: Lineage, request: RepairRequest, work: Work): Promise<Repair> {
+  const { storage, revision } = versions;
+  const newest = await mendVersion(storage, versions.newest, request);
+  const start = await versionToRepair(storage, newest, versions.earlier, request, work.signal);
 
-  const metadataFile = sound.file;
+  const metadataFile = start.file;
   const isEarlier = metadataFile !== newest.file;
-  const loaded = await lineage.sourceOf(sound);
+  const loaded = await versions.sourceOf(start);
   const refusal = writeRefusal(loaded);
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
-  const source = isEarlier ? await pastLostSnapshots(loaded, work.signal) : loaded;
+  const source = isEarlier ? await withCountersPastLostSnapshots(loaded, work.signal) : loaded;
   const { metadata } = source;
 
-  // Every new version moves the hint, so a hint that leads elsewhere is checked whatever was asked for.
-  const hint = await lineage.hint?.check(source);
+  // Publishing any version overwrites the hint, so the hint is checked whichever repairs were requested.
+  const hint = await versions.hint?.check(source);
   const untouched: FileRepair = { target: metadata.currentSnapshot, dropped: [], steps: [], warnings: [] };
   const files = wants(request, "file-missing", "manifest-unreadable")
     ? await repairFiles(source, isEarlier, work)
     : untouched;
-  const changes = [...sound.steps, ...files.steps];
+  const changes = [...start.steps, ...files.steps];
   const steps = hint && (changes.length > 0 || wants(request, hint.rule)) ? [...changes, hint] : changes;
 
-  const remaining = remainingErrors(sound);
+  const remaining = remainingErrors(start);
   const losesRows = isEarlier || changes.some(({ doubt }) => doubt !== undefined) || files.steps.length > 0;
 
   const base = { ...source, metadata: { ...metadata, currentSnapshot: files.target } };
@@ -112,9 +114,9 @@ async function workOut(lineage: Lineage, request: RepairRequest, work: Work): Pr
     applyUpdates(metadata, recordedPath(source, metadataFile), updates);
   const id = newSnapshotId(metadata);
   const isDropping = files.dropped.length > 0;
-  const forecast = isDropping
+  const expectedUpdates = isDropping
     ? previewUpdates(base.metadata, id, { operation: "delete" })
-    : pointerUpdates(base);
+    : snapshotLogUpdates(base);
 
   return {
     steps,
@@ -123,25 +125,25 @@ async function workOut(lineage: Lineage, request: RepairRequest, work: Work): Pr
       ...(remaining === undefined ? [] : [`The metadata will still have ${remaining}.`]),
     ],
     rowsLeft: losesRows ? files.rowsLeft : undefined,
-    diff: changes.length === 0 ? undefined : diffFrom(newest, documentAfter(forecast)),
+    diff: changes.length === 0 ? undefined : diffFrom(newest, documentAfter(expectedUpdates)),
     revision,
     commit: (summary, result, { signal }) =>
       NewFiles.during(storage, async (written): Promise<Outcome> => {
         if (changes.length === 0) {
-          await lineage.hint?.move();
+          await versions.hint?.move();
           return { kind: "committed", summary, result };
         }
         const change = { operation: "delete", added: [], removed: files.dropped } as const;
-        const updates = isDropping ? await writeSnapshot(base, id, change, written, signal) : forecast;
+        const updates = isDropping ? await writeSnapshot(base, id, change, written, signal) : expectedUpdates;
         signal.throwIfAborted();
-        const outcome = await lineage.publish(documentAfter(updates), sound);
+        const outcome = await versions.publish(documentAfter(updates), start);
         if (outcome.kind === "unknown") return outcome;
         return outcome.kind === "committed" ? { kind: "committed", summary, result } : TABLE_CHANGED;
       }),
   };
 }
 
-/** `read` is asked again when the plan is applied. */
+/** `read` is called again when the plan is applied. */
 export function planRepairOf(
   read: () => Promise<Lineage>,
   check: Repairer["check"],

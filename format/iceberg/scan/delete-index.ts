@@ -5,12 +5,11 @@ import { DELETED_PATH } from "../../model/scan";
 import type { Scalar } from "../../model/schema";
 import { compareScalars } from "../../model/value";
 import { type ManifestEntry, isDeletionVector } from "../manifests/model";
-import { specWithId } from "../manifests/read";
-import { activeFields, partitionKey } from "../metadata/partitioning";
-import type { TableSource } from "../metadata/source";
+import { isUnpartitioned, partitionKey } from "../metadata/partitioning";
+import { type TableSource, specWithId } from "../metadata/source";
 import { decodeBound } from "../metadata/values";
 
-export interface Deletes {
+interface Deletes {
   /** When there is a vector, it already holds every earlier position delete. */
   readonly vector?: ManifestEntry;
   readonly positions: readonly ManifestEntry[];
@@ -19,7 +18,7 @@ export interface Deletes {
 
 export interface DeleteIndex {
   readonly deletesFor: (data: ManifestEntry) => Deletes;
-  /** Deletes that name this file but sit in another partition. Engines disagree on whether they apply. */
+  /** Deletes that name this data file but are in another partition. Engines disagree on whether they apply. */
   readonly misplacedFor: (data: ManifestEntry) => readonly ManifestEntry[];
   /** The one data file that a position delete is for, if there is only one. */
   readonly targetOf: (deletes: ManifestEntry) => string | undefined;
@@ -33,6 +32,11 @@ export function partitionKeyOf({ file }: ManifestEntry): string {
 
 export function allDeletes({ vector, positions, equalities }: Deletes): ManifestEntry[] {
   return [...(vector === undefined ? [] : [vector]), ...positions, ...equalities];
+}
+
+/** The deletes that any engine may apply to the data file: those that apply by the spec, and misplaced ones. */
+export function possibleDeletes(index: DeleteIndex, data: ManifestEntry): ManifestEntry[] {
+  return [...allDeletes(index.deletesFor(data)), ...index.misplacedFor(data)];
 }
 
 /** The paths of the data files that a position delete may name. */
@@ -66,8 +70,7 @@ export function indexDeletes(source: TableSource, deletes: readonly ManifestEntr
   const ranges = new Map(positional.map((entry) => [entry, pathRangeOf(entry)]));
 
   const targetOf = (entry: ManifestEntry): string | undefined => onlyPathIn(ranges.get(entry));
-  const isGlobal = ({ file }: ManifestEntry): boolean =>
-    activeFields(specWithId(source, file.specId)).length === 0;
+  const isGlobal = ({ file }: ManifestEntry): boolean => isUnpartitioned(specWithId(source, file.specId));
 
   const byTarget = groupBy(positional, targetOf);
   const untargeted = groupBy(byTarget.get(undefined) ?? [], partitionKeyOf);

@@ -1,4 +1,4 @@
-// What the current snapshot and schema really use, as against what the format version allows.
+// The format features that the current snapshot and schema really use. The format version may allow more.
 import { mapAhead } from "../../base/concurrency";
 import { countText, listText } from "../../base/display";
 import type { FEATURE_TITLES, FeatureUse } from "../../model/feature-use";
@@ -38,19 +38,15 @@ function columnFeatures({ schema, specs }: Metadata): FeatureUse[] {
     const names = allFields(schema.fields)
       .filter(({ field }) => has(field))
       .map(nameOf);
-    if (names.length === 0) return [];
-    return [
-      { id, detail: listText(names, 5), concerns: ["read", "write"], isSpecialCase: special !== undefined },
-    ];
+    const [detail, isSpecialCase] = [listText(names, 5), special !== undefined];
+    return names.length === 0 ? [] : [{ id, detail, concerns: ["read", "write"], isSpecialCase }];
   });
 }
 
 export async function featuresOf(source: TableSource, { signal, report }: Work): Promise<FeatureUse[]> {
   const { metadata } = source;
   report({ message: "Reading manifests" });
-  const manifests = metadata.currentSnapshot
-    ? await readManifestList(source, metadata.currentSnapshot, signal)
-    : [];
+  const manifests = await readManifestList(source, metadata.currentSnapshot, signal);
   const counts = new Map<string, number>();
   for await (const entries of mapAhead(manifests, signal, (manifest) => readLiveEntries(source, manifest)))
     for (const id of entries.flatMap(({ file }) => fileFeatures(file)))
@@ -58,7 +54,7 @@ export async function featuresOf(source: TableSource, { signal, report }: Work):
   return [
     { id: `v${metadata.formatVersion}`, detail: "", concerns: ["read", "write"] },
     ...columnFeatures(metadata),
-    // Appending opens none of the files that are there.
+    // These concern only readers, because an append opens no existing file.
     ...[...counts].map(([id, count]): FeatureUse => ({
       id,
       detail: countText(count, id === "deletion-vectors" ? "vector" : "file"),

@@ -1,13 +1,12 @@
-// What a compaction may commit on top of the newest snapshot.
+// The live files of the current snapshot, and the checks that a rewrite makes on them.
 import { corrupt, invalid, unsupported } from "../../base/errors";
 import { type ContentFile, type ManifestEntry, fileKey } from "../manifests/model";
-import { readSnapshotEntries, specWithId } from "../manifests/read";
+import { readSnapshotEntries } from "../manifests/read";
 import type { Metadata, PartitionSpec } from "../metadata/metadata";
-import type { TableSource } from "../metadata/source";
+import { type TableSource, specWithId } from "../metadata/source";
 import { transformText } from "../metadata/transforms";
-import { type DeleteIndex, allDeletes, indexDeletes } from "./delete-index";
+import { type DeleteIndex, indexDeletes, possibleDeletes } from "./delete-index";
 
-/** Everything that is live in a table's current snapshot. */
 export interface LiveFiles {
   readonly source: TableSource;
   readonly sequenceNumber: bigint;
@@ -29,22 +28,20 @@ export async function readLiveFiles(source: TableSource, signal: AbortSignal): P
   };
 }
 
-/** For an id that a person gave. */
-export function specNumbered({ specs }: Metadata, id: number): PartitionSpec {
+/** Like `specWithId`, for an id that the user gave: an unknown one is a bad argument, not a damaged table. */
+export function requestedSpec({ specs }: Metadata, id: number): PartitionSpec {
   const spec = specs.find((candidate) => candidate.id === id);
   if (spec !== undefined) return spec;
-  throw invalid(
-    `The table has no partition spec ${id}.`,
-    `It has ${specs.map((each) => each.id).join(", ")}.`,
-  );
+  const ids = specs.map((each) => each.id).join(", ");
+  throw invalid(`The table has no partition spec ${id}.`, `It has ${ids}.`);
 }
 
 /** A manifest cannot be written without the type of each partition value. */
 export function ensureKnownSpec(source: TableSource, specId: number, path: string): void {
-  const opaque = specWithId(source, specId).fields.find(({ transform }) => transform.kind === "unknown");
-  if (opaque === undefined) return;
+  const unknown = specWithId(source, specId).fields.find(({ transform }) => transform.kind === "unknown");
+  if (unknown === undefined) return;
   throw unsupported(
-    `${path} is partitioned by ${transformText(opaque.transform)}, a transform that Lakescope does not know.`,
+    `${path} is partitioned by ${transformText(unknown.transform)}, a transform that Lakescope does not know.`,
     "Compact the table with the engine that defined it.",
   );
 }
@@ -74,11 +71,7 @@ export function spentDeletes(
   const [used, needed] = [new Set<ManifestEntry>(), new Set<ManifestEntry>()];
   for (const entry of current.data) {
     const into = replaced.has(fileKey(entry.file)) ? used : needed;
-    for (const deletes of [
-      ...allDeletes(current.index.deletesFor(entry)),
-      ...current.index.misplacedFor(entry),
-    ])
-      into.add(deletes);
+    for (const deletes of possibleDeletes(current.index, entry)) into.add(deletes);
   }
   // A position delete cannot name a file that did not exist when it was written.
   for (const entry of outputs)

@@ -1,10 +1,11 @@
-// A position delete applies only to the path that it spells exactly. These find the file that one was meant for.
+// A position delete applies only to the exact path that it holds. One that writes the path with another scheme, host,
+// mount or escaping is "misspelt", and deletes nothing. This finds the data file that it was meant for.
 import { posix } from "node:path";
 import { unescape } from "node:querystring";
 import { groupBy } from "../../base/collections";
 import type { PathRange } from "./delete-index";
 
-/** What decides whether a delete could apply to a data file, if it spelled the path alike. */
+/** Besides the path, these decide whether a delete applies to a data file. */
 interface Scoped {
   readonly partitionKey: string;
   readonly sequenceNumber: bigint;
@@ -21,12 +22,14 @@ function tailOf(path: string): string {
   return posix.normalize(unescape(path).replaceAll("\\", "/")).split("/").slice(-2).join("/");
 }
 
-/** The paths that a delete's entry shows without its file being read. */
+/** The paths that are known from a delete's manifest entry, without reading its file. */
 export function boundingPaths({ lower, upper }: PathRange = {}): string[] {
   return [lower, upper].filter((bound) => typeof bound === "string");
 }
 
-/** Returns a function that gives the live data files which a delete, naming `paths`, misses by spelling alone. */
+/**
+ * Returns a function that finds the live data files which a delete would apply to, but for the spelling of `paths`.
+ */
 export function misspellingsAmong<Data extends Scoped & { readonly path: string }>(
   live: readonly Data[],
 ): (deletes: Scoped, paths: readonly string[]) => Misspelling<Data>[] {

@@ -1,4 +1,4 @@
-// Every data file of a snapshot, with what the scan's pruning makes of it.
+// For Explain: every data file of a snapshot, with the stage of pruning that rules it out.
 import { mapAhead } from "../../base/concurrency";
 import type { Predicate } from "../../model/predicate";
 import {
@@ -11,11 +11,11 @@ import {
 } from "../../model/pruning-report";
 import type { Scalar } from "../../model/schema";
 import type { Work } from "../../model/work";
-import { type Manifest, type ManifestEntry, mayHaveLiveFiles } from "../manifests/model";
-import { readLiveEntries, readManifestList, specWithId } from "../manifests/read";
+import { type Manifest, type ManifestEntry, contentBytes, mayHaveLiveFiles } from "../manifests/model";
+import { readLiveEntries, readManifestList } from "../manifests/read";
 import type { PartitionField } from "../metadata/metadata";
 import { activeFields, partitionFieldType, sourceTermText, specText } from "../metadata/partitioning";
-import type { TableSource } from "../metadata/source";
+import { type TableSource, specWithId } from "../metadata/source";
 import { partitionValueText } from "../metadata/transforms";
 import type { ResolvedVersion } from "../metadata/versions";
 import { allDeletes } from "./delete-index";
@@ -27,7 +27,7 @@ function valueText({ metadata }: TableSource, field: PartitionField, value: Scal
   return typeof value === "string" ? `'${text}'` : text;
 }
 
-function cluesOf(
+function partitionRanges(
   source: TableSource,
   specId: number,
   fieldId: number,
@@ -40,12 +40,12 @@ function cluesOf(
   );
 }
 
-function surveyedManifest(source: TableSource, manifest: Manifest, isKept: boolean): ReportedManifest {
+function reportedManifest(source: TableSource, manifest: Manifest, isKept: boolean): ReportedManifest {
   return {
     location: source.resolve(manifest.path),
     isRead: isKept && mayHaveLiveFiles(manifest),
     partitionsOf: (fieldId) =>
-      cluesOf(source, manifest.specId, fieldId, (field, index) => {
+      partitionRanges(source, manifest.specId, fieldId, (field, index) => {
         const summary = manifest.partitions?.[index];
         if (summary === undefined) return "has no summary";
         const range = summaryRange(summary, partitionFieldType(source.metadata, field));
@@ -54,6 +54,7 @@ function surveyedManifest(source: TableSource, manifest: Manifest, isKept: boole
   };
 }
 
+/** The spec as text, if it lacks a partition field that the current spec derives from the column. */
 function olderPartitioning(source: TableSource, specId: number, fieldId: number): string | undefined {
   const { metadata } = source;
   const spec = specWithId(source, specId);
@@ -63,7 +64,7 @@ function olderPartitioning(source: TableSource, specId: number, fieldId: number)
   return isLacking ? specText(metadata, spec) : undefined;
 }
 
-async function walk(
+async function reportFiles(
   source: TableSource,
   { snapshot, schema }: ResolvedVersion,
   filter: Predicate,
@@ -71,42 +72,36 @@ async function walk(
 ): Promise<ReportedFiles> {
   const prunerOf = prunersFor(source.metadata, schema.fields);
   const { keepsManifest } = prunerOf(filter);
-  const manifests = snapshot === undefined ? [] : await readManifestList(source, snapshot, signal);
-  const surveyed = new Map(
-    manifests.map((each) => [each, surveyedManifest(source, each, keepsManifest(each))]),
+  const manifests = await readManifestList(source, snapshot, signal);
+  const reported = new Map(
+    manifests.map((each) => [each, reportedManifest(source, each, keepsManifest(each))]),
   );
   const index = await readDeletes(source, manifests.filter(keepsManifest), signal);
   const toScanFile = scanFileMaker(source, index);
 
-  function surveyedFile(manifest: Manifest, entry: ManifestEntry): ReportedFile {
+  function reportedFile(manifest: Manifest, entry: ManifestEntry): ReportedFile {
     const { file } = entry;
+    const partitionText = (field: PartitionField, at: number): string =>
+      `is ${valueText(source, field, file.partition[at] ?? null)}`;
     return {
       location: source.resolve(file.path),
       sizeBytes: file.sizeBytes,
-      manifest: surveyed.get(manifest),
+      manifest: reported.get(manifest),
       ruledOutAt(predicate) {
         const pruner = prunerOf(predicate);
         if (!pruner.keepsManifest(manifest)) return "manifests";
         if (!pruner.keepsPartition(file)) return "partitions";
         return pruner.keepsColumns(file) ? undefined : "bounds";
       },
-      partitionsOf: (fieldId) =>
-        cluesOf(
-          source,
-          file.specId,
-          fieldId,
-          (field, at) => `is ${valueText(source, field, file.partition[at] ?? null)}`,
-        ),
+      partitionsOf: (fieldId) => partitionRanges(source, file.specId, fieldId, partitionText),
       rangeOf: (fieldId) => fieldRange(file.metrics("lookups"), schema.fields, fieldId),
       olderPartitioning: (fieldId) => olderPartitioning(source, file.specId, fieldId),
       deletes: () =>
-        allDeletes(index.deletesFor(entry)).map(
-          ({ file: { path, contentOffset, contentSize, sizeBytes } }) => ({
-            location: source.resolve(path),
-            offset: contentOffset,
-            sizeBytes: contentSize ?? sizeBytes,
-          }),
-        ),
+        allDeletes(index.deletesFor(entry)).map(({ file: deletes }) => ({
+          location: source.resolve(deletes.path),
+          offset: deletes.contentOffset,
+          sizeBytes: contentBytes(deletes),
+        })),
       scanFile: () => toScanFile(entry),
     };
   }
@@ -115,16 +110,19 @@ async function walk(
   async function* files(): AsyncGenerator<ReportedFile> {
     const data = dataManifests(manifests);
     const read = async (manifest: Manifest): Promise<ReportedFile[]> =>
-      (await readLiveEntries(source, manifest)).map((entry) => surveyedFile(manifest, entry));
+      (await readLiveEntries(source, manifest)).map((entry) => reportedFile(manifest, entry));
     let done = 0;
     for await (const batch of mapAhead(data, signal, read)) {
       report({ message: "Reading manifests", fraction: done++ / data.length });
       yield* batch;
     }
   }
-  return { manifests: [...surveyed.values()], files: files() };
+  return { manifests: [...reported.values()], files: files() };
 }
 
 export function pruningReportOf(source: TableSource, version: ResolvedVersion, work: Work): PruningReport {
-  return { state: stateOf(source, version), filesFor: (filter) => walk(source, version, filter, work) };
+  return {
+    state: stateOf(source, version),
+    filesFor: (filter) => reportFiles(source, version, filter, work),
+  };
 }

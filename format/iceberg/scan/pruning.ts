@@ -15,24 +15,24 @@ import { partitionFieldType } from "../metadata/partitioning";
 import { applyTransform, suits } from "../metadata/transforms";
 import { decodeBound } from "../metadata/values";
 
-/** `x < 10` on integers is `x <= 9`, which at a partition's edge spares a whole partition. */
-function step(value: Scalar, by: 1 | -1): Scalar {
+/** Turns `x < 10` into `x <= 9` for integers. At a partition's boundary, that prunes one more partition. */
+function adjacent(value: Scalar, by: 1 | -1): Scalar {
   if (typeof value === "bigint") return value + BigInt(by);
   return typeof value === "number" ? value + by : value;
 }
 
-/** Truncating the lowest integers overflows in other writers, which puts them in a partition at the very top. */
+/** In other writers, truncating the lowest integers overflows. These are the partitions where such rows end up. */
 function wrappedPartition(field: PartitionField, source: DataType): Scalar[] {
   if (field.transform.kind !== "truncate" || (source.kind !== "int" && source.kind !== "long")) return [];
   const { transform } = field;
-  const bottoms = source.kind === "int" ? [32] : [32, 64];
-  return bottoms.map((bits) => {
+  const widths = source.kind === "int" ? [32] : [32, 64];
+  return widths.map((bits) => {
     const lowest = applyTransform(transform, source, -(2n ** BigInt(bits - 1))) as bigint;
     return BigInt.asIntN(bits, lowest);
   });
 }
 
-/** A test on the partition value that is true whenever `test` is true of the source column. */
+/** The inclusive projection: a test on the partition value that is true whenever `test` is true of the source. */
 function project(test: FieldTest, field: PartitionField, source: DataType): Predicate {
   const { transform, id: fieldId } = field;
   if (transform.kind === "void" || !suits(transform, source)) return ANY_ROW;
@@ -43,7 +43,7 @@ function project(test: FieldTest, field: PartitionField, source: DataType): Pred
   // Java 0.10 and older wrote time partitions before 1970 one too high.
   const isTime = transform.kind !== "bucket" && transform.kind !== "truncate";
   const orNext = (value: Scalar): Scalar[] =>
-    isTime && Number(value) < 0 ? [value, step(value, 1)] : [value];
+    isTime && Number(value) < 0 ? [value, adjacent(value, 1)] : [value];
   const wrapped = wrappedPartition(field, source);
 
   switch (test.op) {
@@ -58,11 +58,11 @@ function project(test: FieldTest, field: PartitionField, source: DataType): Pred
     case ">":
     case ">=":
       if (transform.kind === "bucket") return ANY_ROW;
-      return { op: ">=", fieldId, value: apply(test.op === ">" ? step(test.value, 1) : test.value) };
+      return { op: ">=", fieldId, value: apply(test.op === ">" ? adjacent(test.value, 1) : test.value) };
     case "<":
     case "<=": {
       if (transform.kind === "bucket") return ANY_ROW;
-      const highest = apply(test.op === "<" ? step(test.value, -1) : test.value);
+      const highest = apply(test.op === "<" ? adjacent(test.value, -1) : test.value);
       const upTo: Predicate = { op: "<=", fieldId, value: orNext(highest).at(-1) ?? highest };
       return { op: "or", terms: [upTo, { op: "in", fieldId, values: wrapped }] };
     }
@@ -91,7 +91,7 @@ export function summaryRange(summary: PartitionSummary, type: DataType): FieldRa
   };
 }
 
-/** Each count is looked up only if it is asked for. A spread would lose them, so this stays in the file. */
+/** Looks up each count only when it is read. It is not exported, because an object spread would lose the getters. */
 class ColumnRange implements FieldRange {
   readonly lower: Scalar | undefined;
   readonly upper: Scalar | undefined;
@@ -190,7 +190,7 @@ export function prunerFor(metadata: Metadata, fields: readonly Field[], filter: 
     keepsColumns(file) {
       if (isAnyRow(filter)) return true;
       const metrics = file.metrics("lookups");
-      // A long run of tests is usually on one field.
+      // Consecutive tests are usually on the same field, so its range is reused.
       let last: ColumnRange | undefined;
       return mightMatch(filter, (fieldId) => {
         const placed = fieldById(fields, fieldId);
@@ -201,7 +201,7 @@ export function prunerFor(metadata: Metadata, fields: readonly Field[], filter: 
   };
 }
 
-/** For judging many files by each of several filters. */
+/** Caches a pruner for each filter, for callers that test many files against several filters. */
 export function prunersFor(metadata: Metadata, fields: readonly Field[]): (filter: Predicate) => Pruner {
   const pruners = new WeakMap<Predicate, Pruner>();
   return (filter) => {

@@ -7,12 +7,12 @@ import type { EqualityDelete, ScanFile, StoredFile } from "../../model/scan";
 import type { Value } from "../../model/schema";
 import type { TableState } from "../../model/version";
 import type { ContentFile, Manifest, ManifestEntry } from "../manifests/model";
-import { readLiveEntries, readManifestList, specWithId } from "../manifests/read";
+import { readLiveEntries, readManifestList } from "../manifests/read";
 import { lineageFields } from "../metadata/lineage";
 import { lastKnownField } from "../metadata/metadata";
 import { columnIdentifier } from "../metadata/name-mapping";
-import type { TableSource } from "../metadata/source";
-import { type ResolvedVersion, summaryCount } from "../metadata/versions";
+import { type TableSource, specWithId } from "../metadata/source";
+import { type ResolvedVersion, resolveVersion, summaryCount } from "../metadata/versions";
 import { type DeleteIndex, indexDeletes, partitionKeyOf } from "./delete-index";
 import { prunerFor } from "./pruning";
 
@@ -20,7 +20,7 @@ function storedFile(source: TableSource, file: ContentFile): StoredFile {
   return { location: source.resolve(file.path), format: file.format };
 }
 
-/** A file as the engine reads it before any delete. */
+/** Describes a file to the engine, without its deletes. */
 export function readableFile(
   source: TableSource,
   file: ContentFile,
@@ -42,15 +42,12 @@ export async function readVector(source: TableSource, file: ContentFile): Promis
     stated(file.contentOffset, "a deletion vector's offset"),
     stated(file.contentSize, "a deletion vector's size"),
   ]);
-  const stored =
-    offset < 0 || !Number.isSafeInteger(offset)
-      ? undefined
-      : await source.storage.readRange(location, offset, length);
-  if (stored?.length !== length)
-    throw corrupt(
-      location,
-      `a deletion vector of ${length} bytes at offset ${offset} is not inside the file`,
-    );
+  const isOffsetValid = offset >= 0 && Number.isSafeInteger(offset);
+  const stored = isOffsetValid ? await source.storage.readRange(location, offset, length) : undefined;
+  if (stored?.length !== length) {
+    const problem = `a deletion vector of ${length} bytes at offset ${offset} is not inside the file`;
+    throw corrupt(location, problem);
+  }
   const decode = await loadVectorDecoder();
   return decoding(location, () => decode(unframeVector(stored), file.recordCount));
 }
@@ -130,7 +127,10 @@ async function* planFiles(
     for (const entry of entries) yield toScanFile(entry);
 }
 
-export function stateOf(source: TableSource, version: ResolvedVersion): TableState {
+export function stateOf(
+  source: TableSource,
+  version = resolveVersion(source.metadata, undefined),
+): TableState {
   const { snapshot, schema } = version;
   return {
     storage: source.storage,

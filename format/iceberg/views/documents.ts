@@ -6,16 +6,16 @@ import { decoding, notFound } from "../../base/errors";
 import type { DocumentRef, TableDocument } from "../../model/outline";
 import { asBuffer } from "../../model/value";
 import type { Manifest, ManifestEntry } from "../manifests/model";
-import { readManifest, readManifestList, specWithId } from "../manifests/read";
+import { readManifest, readManifestList } from "../manifests/read";
 import type { Snapshot } from "../metadata/metadata";
 import { partitionPairs } from "../metadata/partitioning";
-import type { TableSource } from "../metadata/source";
+import { type TableSource, specWithId } from "../metadata/source";
 import { readableRanges, readableStatistics } from "./statistics";
 
 /** An editor stops colouring a document at 20 MB, which this many entries stay under. */
-const MOST_ENTRIES = 2000;
+const MAX_ENTRIES = 2000;
 
-// An Avro file's entries inherit from its snapshot, so a ref names the snapshot too.
+// Entries inherit values from their snapshot, so the `DocumentRef` of an Avro file also names the snapshot.
 
 export function metadataDocument(location: string): DocumentRef {
   return { kind: "metadata", location };
@@ -108,7 +108,7 @@ async function metadataText({ storage }: TableSource, location: string): Promise
 }
 
 /** An earlier metadata file goes on listing a snapshot after expiry has deleted its files. */
-async function ensureKept(source: TableSource, snapshot: Snapshot, location: string): Promise<void> {
+async function ensureFilesExist(source: TableSource, snapshot: Snapshot, location: string): Promise<void> {
   for (const file of [listDocument(source, snapshot)?.location ?? location, location]) {
     if ((await source.storage.stat(file)) !== undefined) continue;
     throw notFound(
@@ -128,21 +128,21 @@ export async function renderDocument(
 
   const [, file, id = "0"] = /^(manifest-list|manifest):(-?\d+)$/.exec(kind) ?? [];
   const snapshot = source.metadata.snapshots.get(BigInt(id));
-  if (snapshot !== undefined) await ensureKept(source, snapshot, location);
-  const manifests = snapshot === undefined ? [] : await readManifestList(source, snapshot, signal);
+  if (snapshot !== undefined) await ensureFilesExist(source, snapshot, location);
+  const manifests = await readManifestList(source, snapshot, signal);
   const manifest = manifests.find(({ path }) => source.resolve(path) === location);
   let json: Json;
   if (file === "manifest-list" && snapshot !== undefined) {
     json = { manifests: manifests.map((each) => manifestJson(source, each)) };
   } else if (manifest !== undefined) {
     const { header, entries } = await readManifest(source, manifest);
-    const hidden = entries.length - MOST_ENTRIES;
+    const hidden = entries.length - MAX_ENTRIES;
     json = {
       note:
         hidden > 0
           ? `${countText(hidden, "more entry", "more entries")} not shown. The tree and t.files have them all.`
           : undefined,
-      entries: entries.slice(0, MOST_ENTRIES).map((entry) => entryJson(source, entry)),
+      entries: entries.slice(0, MAX_ENTRIES).map((entry) => entryJson(source, entry)),
       header: Object.fromEntries([...header].map(([key, text]) => [key, jsonOrText(text)])),
     };
   } else {

@@ -11,37 +11,36 @@ import {
   type HealthMetrics,
 } from "../../model/health-metrics";
 import type { Work } from "../../model/work";
-import { fileName, joinLocation, parentLocation } from "../../storage/location";
+import { joinLocation, parentLocation } from "../../storage/location";
 import type { Manifest, ManifestEntry } from "../manifests/model";
-import { readLiveEntries, readManifestList, specWithId } from "../manifests/read";
+import { readLiveEntries, readManifestList } from "../manifests/read";
 import { listVersionedFiles } from "../metadata/file-names";
 import { type Metadata, type Snapshot, ancestry } from "../metadata/metadata";
 import { partitionText } from "../metadata/partitioning";
 import { ORPHAN_AGE_MS, keptUntilOf, snapshotAgeMs } from "../metadata/retention";
-import { integerProperty, targetFileBytes } from "../metadata/settings";
-import type { TableSource } from "../metadata/source";
+import { deletesOldMetadata, targetFileBytes, targetManifestBytes } from "../metadata/settings";
+import { type TableSource, loggedFileNames, specWithId } from "../metadata/source";
 import { summaryCount } from "../metadata/versions";
 import { type DeleteIndex, indexDeletes, partitionKeyOf } from "../scan/delete-index";
-import { extentOf, rowsIn } from "../scan/counts";
+import { countFilesAndRows, rowsIn } from "../scan/counts";
 import { partitionCondition } from "./partition-condition";
 
-const MANIFEST_BYTES = 8 * 1024 ** 2;
 const DELETE_AFTER_COMMIT = "write.metadata.delete-after-commit.enabled";
 const MODES = ["delete", "update", "merge"].map((command) => `write.${command}.mode`);
 
-function call(procedure: string, ...named: readonly (string | false)[]): string {
+function callSql(procedure: string, ...named: readonly (string | false)[]): string {
   return `CALL system.${procedure}(${["table => 't'", ...named.filter(Boolean)].join(", ")})`;
 }
 
-function rewrite(where: string, option?: string): string {
-  return call(
+function rewriteSql(where: string, option?: string): string {
+  return callSql(
     "rewrite_data_files",
     option !== undefined && `options => map(${option})`,
     where !== "" && `where => ${sqlString(where)}`,
   );
 }
 
-function setting(properties: readonly (readonly [string, string])[]): string {
+function setPropertiesSql(properties: readonly (readonly [string, string])[]): string {
   const pairs = properties.map(([key, value]) => `'${key}' = '${value}'`);
   return `ALTER TABLE t SET TBLPROPERTIES (${pairs.join(", ")})`;
 }
@@ -54,12 +53,12 @@ function partitionsOf(
   const applied = new Set<ManifestEntry>();
   const tableRows = rowsIn(data);
   const partitions = [...groupBy(data, partitionKeyOf).values()].map((entries) => {
-    const { extent, deletes } = extentOf(entries, index, tableRows);
+    const { counts, deletes } = countFilesAndRows(entries, index, tableRows);
     for (const each of deletes) applied.add(each);
     const { specId, partition } = present(entries[0], "a file").file;
     const spec = specWithId(source, specId);
     return {
-      ...extent,
+      ...counts,
       name: partitionText(source.metadata, spec, partition),
       where: partitionCondition(source.metadata, spec, partition),
       fileSizes: entries.map(({ file }) => file.sizeBytes),
@@ -72,8 +71,8 @@ function rowChangeOf(snapshot: Snapshot): RowChange | undefined {
   const count = (key: string): number => summaryCount(snapshot, key) ?? 0;
   if (!["overwrite", "delete"].includes(snapshot.summary.get("operation") ?? "")) return undefined;
   // A new deletion vector repeats the one that it replaces.
-  const marked = count("added-position-deletes") - count("removed-position-deletes");
-  if (marked > 0) return { mode: "merge-on-read", changedRows: marked, copiedRows: 0 };
+  const addedDeletes = count("added-position-deletes") - count("removed-position-deletes");
+  if (addedDeletes > 0) return { mode: "merge-on-read", changedRows: addedDeletes, copiedRows: 0 };
   const isReload =
     snapshot.summary.get("replace-partitions") === "true" ||
     (count("deleted-data-files") > 1 && count("added-data-files") === count("total-data-files"));
@@ -86,7 +85,7 @@ function rowChangeOf(snapshot: Snapshot): RowChange | undefined {
   };
 }
 
-function commitVitals(snapshot: Snapshot): CommitMetrics {
+function commitMetrics(snapshot: Snapshot): CommitMetrics {
   const dataFiles = summaryCount(snapshot, "total-data-files");
   const deleteFiles = summaryCount(snapshot, "total-delete-files") ?? 0;
   return {
@@ -96,20 +95,20 @@ function commitVitals(snapshot: Snapshot): CommitMetrics {
 }
 
 function writeModeOf({ properties, formatVersion }: Metadata): HealthMetrics["writeMode"] {
-  const marking = MODES.filter((key) => properties.get(key)?.toLowerCase() === "merge-on-read");
-  // Whoever set the three apart has already thought about it.
-  if (formatVersion < 2 || (marking.length > 0 && marking.length < MODES.length)) return undefined;
+  const mergeOnRead = MODES.filter((key) => properties.get(key)?.toLowerCase() === "merge-on-read");
+  // If the three modes differ, someone chose them on purpose, so give no advice.
+  if (formatVersion < 2 || (mergeOnRead.length > 0 && mergeOnRead.length < MODES.length)) return undefined;
   const [mode, other] =
-    marking.length > 0
+    mergeOnRead.length > 0
       ? (["merge-on-read", "copy-on-write"] as const)
       : (["copy-on-write", "merge-on-read"] as const);
-  return { mode, fix: setting(MODES.map((key) => [key, other])) };
+  return { mode, fix: setPropertiesSql(MODES.map((key) => [key, other])) };
 }
 
 function manifestsNeeded({ metadata }: TableSource, manifests: readonly Manifest[]): number {
-  const target = integerProperty(metadata, "commit.manifest.target-size-bytes") || MANIFEST_BYTES;
-  const kinds = [...groupBy(manifests, ({ specId, content }) => `${specId} ${content}`).values()];
-  return sumOf(kinds, (alike) => Math.ceil(sumOf(alike, ({ sizeBytes }) => sizeBytes) / target));
+  const target = targetManifestBytes(metadata);
+  const groups = [...groupBy(manifests, ({ specId, content }) => `${specId} ${content}`).values()];
+  return sumOf(groups, (group) => Math.ceil(sumOf(group, ({ sizeBytes }) => sizeBytes) / target));
 }
 
 function snapshotsOf(metadata: Metadata): HealthMetrics["snapshots"] {
@@ -120,30 +119,30 @@ function snapshotsOf(metadata: Metadata): HealthMetrics["snapshots"] {
     times: [...keptUntil.values()].filter((time) => time < Infinity).sort((left, right) => right - left),
     keptSinceMs: nowMs - snapshotAgeMs(metadata, nowMs),
     expire: (ms) =>
-      call("expire_snapshots", ms !== undefined && `older_than => TIMESTAMP '${timestamp(ms)}'`),
+      callSql("expire_snapshots", ms !== undefined && `older_than => TIMESTAMP '${timestamp(ms)}'`),
   };
 }
 
-/** Those that the metadata log has let go of, once they are old enough to be taken as orphans. */
+/** A metadata file is stale when it has left the metadata log and is old enough for orphan removal. */
 async function metadataFilesOf(
-  { storage, metadata, metadataFile }: TableSource,
+  source: TableSource,
   signal: AbortSignal,
 ): Promise<Pick<HealthMetrics, "keptMetadataFiles" | "staleMetadataFiles">> {
+  const { storage, metadata, metadataFile } = source;
   const folder = parentLocation(metadataFile);
   const files = await listVersionedFiles(storage, folder);
-  const logged = new Set([metadataFile, ...metadata.metadataLog.map(({ file }) => file)].map(fileName));
+  const logged = loggedFileNames(source);
   const unlogged = await mapConcurrently(
     files.filter(({ name }) => !logged.has(name)),
     signal,
     ({ name }) => storage.stat(joinLocation(folder, name)),
   );
   const stale = unlogged.filter((info) => info !== undefined && info.modifiedMs < Date.now() - ORPHAN_AGE_MS);
-  const isPruned = metadata.properties.get(DELETE_AFTER_COMMIT)?.toLowerCase() === "true";
   return {
-    keptMetadataFiles: isPruned
+    keptMetadataFiles: deletesOldMetadata(metadata)
       ? undefined
-      : { count: files.length, fix: setting([[DELETE_AFTER_COMMIT, "true"]]) },
-    staleMetadataFiles: { count: stale.length, fix: call("remove_orphan_files") },
+      : { count: files.length, fix: setPropertiesSql([[DELETE_AFTER_COMMIT, "true"]]) },
+    staleMetadataFiles: { count: stale.length, fix: callSql("remove_orphan_files") },
   };
 }
 
@@ -151,13 +150,13 @@ export async function healthMetricsOf(source: TableSource, { signal, report }: W
   const { metadata } = source;
   const snapshot = metadata.currentSnapshot;
   report({ message: "Reading manifests" });
-  const manifests = snapshot === undefined ? [] : await readManifestList(source, snapshot, signal);
+  const manifests = await readManifestList(source, snapshot, signal);
   const entries = (await mapConcurrently(manifests, signal, (each) => readLiveEntries(source, each))).flat();
   const data = entries.filter(({ file }) => file.content === "data");
   const deletes = entries.filter(({ file }) => file.content !== "data");
   const index = indexDeletes(source, deletes);
   const { partitions, applied } = partitionsOf(source, data, index);
-  // These are a fault for the linter to report, and compaction will not drop them.
+  // Misplaced deletes do not count as dangling: the linter reports them, and compaction does not drop them.
   const misplaced = deletes.length === 0 ? [] : data.flatMap(index.misplacedFor);
 
   return {
@@ -172,23 +171,23 @@ export async function healthMetricsOf(source: TableSource, { signal, report }: W
       deletedRows: Math.min(rowsIn(data), rowsIn(applied)),
     },
     partitions,
-    recent: ancestry(metadata, snapshot).slice(0, RECENT_COMMITS).map(commitVitals),
+    recent: ancestry(metadata, snapshot).slice(0, RECENT_COMMITS).map(commitMetrics),
     writeMode: writeModeOf(metadata),
-    compact: (where) => rewrite(where),
-    applyDeletes: (where) => rewrite(where, "'delete-file-threshold', '1'"),
-    removeOrphans: call("remove_orphan_files"),
+    compact: (where) => rewriteSql(where),
+    applyDeletes: (where) => rewriteSql(where, "'delete-file-threshold', '1'"),
+    removeOrphans: callSql("remove_orphan_files"),
     danglingDeletes: {
       count: deletes.length - new Set([...applied, ...misplaced]).size,
-      fix: rewrite("", "'remove-dangling-deletes', 'true'"),
+      fix: rewriteSql("", "'remove-dangling-deletes', 'true'"),
     },
     oldSpecFiles: {
       count: data.filter(({ file }) => file.specId !== metadata.spec.id).length,
-      fix: rewrite(""),
+      fix: rewriteSql(""),
     },
     manifests: {
       count: manifests.length,
       needed: manifestsNeeded(source, manifests),
-      fix: call("rewrite_manifests"),
+      fix: callSql("rewrite_manifests"),
     },
     snapshots: snapshotsOf(metadata),
     ...(await metadataFilesOf(source, signal)),

@@ -1,4 +1,4 @@
-// t.snapshots, t.files and the rest, with the columns that Spark gives them.
+// The metadata tables, such as t.snapshots and t.files, with the columns that Spark gives them.
 import { groupBy, sumOf } from "../../base/collections";
 import { notFound } from "../../base/errors";
 import {
@@ -26,10 +26,10 @@ import {
   type ManifestEntry,
   type Metrics,
 } from "../manifests/model";
-import { readManifestList, readSnapshotEntries, specWithId } from "../manifests/read";
+import { readManifestList, readSnapshotEntries } from "../manifests/read";
 import { type Snapshot, ancestry } from "../metadata/metadata";
 import { activeFields, partitionFieldType, sortOrderText, sourceTermText } from "../metadata/partitioning";
-import type { TableSource } from "../metadata/source";
+import { type TableSource, specWithId } from "../metadata/source";
 import { summaryCount } from "../metadata/versions";
 import { partitionKeyOf } from "../scan/delete-index";
 import { readableRanges } from "./statistics";
@@ -101,7 +101,6 @@ function files(include: (file: ContentFile) => boolean): Inspector {
 }
 
 const manifests: Inspector = async (source, signal) => {
-  const snapshot = source.metadata.currentSnapshot;
   const counts = (content: Manifest["content"], noun: string): InspectionColumn<Manifest>[] =>
     (["added", "existing", "deleted"] as const).map((status) => [
       `${status}_${noun}_files_count`,
@@ -114,7 +113,7 @@ const manifests: Inspector = async (source, signal) => {
     ["lower_bound", STRING],
     ["upper_bound", STRING],
   ]);
-  return inspection(snapshot === undefined ? [] : await readManifestList(source, snapshot, signal), [
+  return inspection(await readManifestList(source, source.metadata.currentSnapshot, signal), [
     ["content", INT, (manifest) => MANIFEST_CONTENTS.indexOf(manifest.content)],
     ["path", STRING, (manifest) => manifest.path],
     ["length", LONG, (manifest) => manifest.sizeBytes],
@@ -138,9 +137,8 @@ const manifests: Inspector = async (source, signal) => {
 
 const partitions: Inspector = async (source, signal) => {
   const { currentSnapshot, snapshots } = source.metadata;
-  const groups = [
-    ...groupBy(await readSnapshotEntries(source, currentSnapshot, signal), partitionKeyOf).values(),
-  ];
+  const entries = await readSnapshotEntries(source, currentSnapshot, signal);
+  const groups = [...groupBy(entries, partitionKeyOf).values()];
   type Group = readonly ManifestEntry[];
   const anyFile = (group: Group): ContentFile => (group[0] as ManifestEntry).file;
   const total =
@@ -163,6 +161,29 @@ const partitions: Inspector = async (source, signal) => {
     ["last_updated_at", INSTANT, (group) => instant(lastCommit(group)?.timestampMs)],
     ["last_updated_snapshot_id", LONG, (group) => lastCommit(group)?.id],
   ]);
+};
+
+const detail: Inspector = ({ metadata, metadataFile }) => {
+  const { currentSnapshot: snapshot } = metadata;
+  const total = (key: string) => () => (snapshot ? summaryCount(snapshot, key) : 0);
+  const partitioning = activeFields(metadata.spec).map((field) => sourceTermText(metadata, field));
+  return inspection(
+    [metadata],
+    [
+      ["format", STRING, () => "iceberg"],
+      ["id", STRING, ({ uuid }) => uuid],
+      ["location", STRING, ({ location }) => location],
+      ["metadataFile", STRING, () => metadataFile],
+      ["formatVersion", INT, ({ formatVersion }) => formatVersion],
+      ["lastModified", INSTANT, ({ lastUpdatedMs }) => instant(lastUpdatedMs)],
+      ["currentSnapshotId", LONG, () => snapshot?.id],
+      ["partitionColumns", listOf(STRING), () => partitioning],
+      ["sortOrder", STRING, ({ sortOrder }) => sortOrderText(metadata, sortOrder)],
+      ["numFiles", LONG, total("total-data-files")],
+      ["sizeInBytes", LONG, total("total-files-size")],
+      ["properties", mapOf(STRING, STRING), ({ properties }) => [...properties]],
+    ],
+  );
 };
 
 const INSPECTORS = new Map(
@@ -211,38 +232,7 @@ const INSPECTORS = new Map(
     partitions,
     columns: ({ metadata }) => inspectColumns(metadata.schema.fields),
     properties: ({ metadata }) => inspectProperties(metadata.properties),
-    detail: ({ metadata, metadataFile }) =>
-      inspection(
-        [metadata],
-        [
-          ["format", STRING, () => "iceberg"],
-          ["id", STRING, ({ uuid }) => uuid],
-          ["location", STRING, ({ location }) => location],
-          ["metadataFile", STRING, () => metadataFile],
-          ["formatVersion", INT, ({ formatVersion }) => formatVersion],
-          ["lastModified", INSTANT, ({ lastUpdatedMs }) => instant(lastUpdatedMs)],
-          ["currentSnapshotId", LONG, ({ currentSnapshot }) => currentSnapshot?.id],
-          [
-            "partitionColumns",
-            listOf(STRING),
-            ({ spec }) => activeFields(spec).map((field) => sourceTermText(metadata, field)),
-          ],
-          ["sortOrder", STRING, ({ sortOrder }) => sortOrderText(metadata, sortOrder)],
-          [
-            "numFiles",
-            LONG,
-            ({ currentSnapshot }) =>
-              currentSnapshot ? summaryCount(currentSnapshot, "total-data-files") : 0,
-          ],
-          [
-            "sizeInBytes",
-            LONG,
-            ({ currentSnapshot }) =>
-              currentSnapshot ? summaryCount(currentSnapshot, "total-files-size") : 0,
-          ],
-          ["properties", mapOf(STRING, STRING), ({ properties }) => [...properties]],
-        ],
-      ),
+    detail,
   }),
 );
 

@@ -14,7 +14,7 @@ function startOf(unit: TimeUnit, count: number, type: DataType): Scalar {
   return type.kind === "date" ? days : BigInt(days) * SECONDS_PER_DAY * ticksPerSecond(type);
 }
 
-/** A bucket or a truncation gives no test, so the condition takes in all of them. */
+/** A bucket or truncate field adds no condition, so the result covers all of that field's partitions. */
 function testsOf(
   metadata: Metadata,
   { sourceId, transform }: PartitionField,

@@ -4,10 +4,10 @@ import { agoText, bytesText, countText, instantText, numberText } from "../../ba
 import { shortName } from "../../common/views";
 import { type LazyNode, type Listing, describing, factsOf, fixedListing, listing } from "../../model/outline";
 import { type Manifest, type ManifestEntry, isDeletionVector } from "../manifests/model";
-import { readManifest, readManifestList, specWithId } from "../manifests/read";
+import { readManifest, readManifestList } from "../manifests/read";
 import type { Snapshot } from "../metadata/metadata";
 import { partitionText, specText } from "../metadata/partitioning";
-import type { TableSource } from "../metadata/source";
+import { type TableSource, specWithId } from "../metadata/source";
 import { operationOf, snapshotDescription } from "../metadata/versions";
 import { listDocument, manifestDocument } from "./documents";
 import { type ReadableStatistics, rangeText, readableRanges, readableStatistics } from "./statistics";
@@ -156,18 +156,18 @@ export function snapshotChildren(
   });
 }
 
-/** `place` counts from 1 for the oldest snapshot that remains. */
+/** `ordinal` counts from 1 for the oldest snapshot that remains. */
 export function snapshotNode(
   source: TableSource,
   snapshot: Snapshot,
-  place: number,
+  ordinal: number,
   signal: AbortSignal,
 ): LazyNode {
   const { refs, currentSnapshot } = source.metadata;
   const names = [...refs].filter(([, ref]) => ref.snapshotId === snapshot.id).map(([name]) => name);
   const operation = operationOf(snapshot);
   return {
-    label: `#${place} ${operation}`,
+    label: `#${ordinal} ${operation}`,
     description: describing(names.join(", "), agoText(snapshot.timestampMs), snapshotDescription(snapshot)),
     facts: [
       ...factsOf({

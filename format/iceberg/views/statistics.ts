@@ -26,13 +26,9 @@ function hexText(bytes: Uint8Array): string {
 }
 
 export function readableStatistics(metadata: Metadata, file: ContentFile): ReadableStatistics[] {
-  const metrics = file.metrics();
-  const { columnSizes, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds } = metrics;
-  const ids = new Set(
-    [columnSizes, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds].flatMap((map) => [
-      ...map.keys(),
-    ]),
-  );
+  const { columnSizes, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds } = file.metrics();
+  const maps = [columnSizes, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds];
+  const ids = new Set(maps.flatMap((map) => [...map.keys()]));
   return [...ids]
     .sort((left, right) => left - right)
     .map((fieldId) => {
@@ -57,7 +53,7 @@ export function readableStatistics(metadata: Metadata, file: ContentFile): Reada
     });
 }
 
-export interface ReadableRange {
+interface ReadableRange {
   readonly name: string;
   readonly containsNull: boolean;
   readonly containsNaN?: boolean;
@@ -75,21 +71,11 @@ export function readableRanges(metadata: Metadata, { specId, partitions = [] }: 
       const value = decodeBound(type, bytes);
       return value === undefined ? hexText(bytes) : partitionValueText(field.transform, type, value);
     };
-    return {
-      name: field?.name ?? `field ${index}`,
-      ...flags,
-      lower: boundText(lower),
-      upper: boundText(upper),
-    };
+    const name = field?.name ?? `field ${index}`;
+    return { name, ...flags, lower: boundText(lower), upper: boundText(upper) };
   });
 }
 
-export function rangeText({
-  lower,
-  upper,
-}: {
-  readonly lower?: string;
-  readonly upper?: string;
-}): string | undefined {
+export function rangeText({ lower, upper }: Pick<ReadableRange, "lower" | "upper">): string | undefined {
   return lower === upper ? lower : `${lower ?? "?"} … ${upper ?? "?"}`;
 }

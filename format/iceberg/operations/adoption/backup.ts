@@ -1,5 +1,5 @@
-// The old metadata's way to a hidden folder. It is copied before the commit and deleted after, so that an
-// interruption loses nothing, and the copies say what is left to delete.
+// Moves a copy's old metadata files to a hidden folder. They are copied before the commit and deleted after it, so an
+// interruption loses nothing, and the backups show what is left to delete.
 import { mapConcurrently } from "../../../base/concurrency";
 import type { NewFiles } from "../../../common/commit/new-files";
 import { METADATA_FOLDER } from "../../../common/table-folder";
@@ -36,7 +36,7 @@ export async function backUp(
   });
 }
 
-/** The files that are backed up and still in the metadata folder, but for the hint, which is the new table's. */
+/** The backed-up files that are still in the metadata folder, except the hint, which the new table uses. */
 export async function leftovers(table: Folder, uuid: string): Promise<string[]> {
   const backedUp = new Set(await fileNames(table, backupFolder(uuid)));
   return (await metadataFileNames(table)).filter((name) => backedUp.has(name) && name !== HINT_FILE);
@@ -46,10 +46,8 @@ export async function leftovers(table: Folder, uuid: string): Promise<string[]> 
 export async function removeLeftovers(table: Folder, uuid: string): Promise<void> {
   const { storage, root } = table;
   for (const name of await leftovers(table, uuid)) {
-    const [file, copy] = [
-      joinLocation(root, METADATA_FOLDER, name),
-      joinLocation(root, backupFolder(uuid), name),
-    ];
+    const file = joinLocation(root, METADATA_FOLDER, name);
+    const copy = joinLocation(root, backupFolder(uuid), name);
     if ((await storage.read(file)).equals(await storage.read(copy))) await storage.delete(file);
   }
 }

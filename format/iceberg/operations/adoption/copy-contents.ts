@@ -1,4 +1,4 @@
-// What a copied folder holds of the table that it came from. It never looks outside the folder.
+// Finds which of the original table's snapshots and files a copy holds. It never reads outside the folder.
 import { mapConcurrently } from "../../../base/concurrency";
 import { TableError } from "../../../base/errors";
 import { damageOf } from "../../../common/repair/repair";
@@ -10,7 +10,7 @@ import { readLiveEntries, readManifestList } from "../../manifests/read";
 import type { Snapshot } from "../../metadata/metadata";
 import type { TableSource } from "../../metadata/source";
 
-export interface Survey {
+export interface CopyContents {
   /** The snapshots that the copy can keep, with their manifests. */
   readonly kept: ReadonlyMap<Snapshot, readonly Manifest[]>;
   /** The others, each with the first thing that it lacks. */
@@ -23,7 +23,7 @@ export interface Survey {
   readonly missing: readonly string[];
 }
 
-interface Contents {
+interface ManifestContents {
   readonly paths: readonly string[];
   readonly positionDeletes: readonly ContentFile[];
   readonly missing: readonly string[];
@@ -45,7 +45,11 @@ function confined(source: TableSource): TableSource {
   };
 }
 
-async function contentsOf(source: TableSource, manifest: Manifest, signal: AbortSignal): Promise<Contents> {
+async function contentsOf(
+  source: TableSource,
+  manifest: Manifest,
+  signal: AbortSignal,
+): Promise<ManifestContents> {
   const files = (await readLiveEntries(source, manifest)).map(({ file }) => file);
   const missing = await mapConcurrently(files, signal, async ({ path, content }) => {
     const location = source.resolve(path);
@@ -59,11 +63,11 @@ async function contentsOf(source: TableSource, manifest: Manifest, signal: Abort
   return { paths: files.map(({ path }) => path), positionDeletes, missing: missing.flat() };
 }
 
-export async function surveyCopy(copy: TableSource, { signal, report }: Work): Promise<Survey> {
+export async function readCopyContents(copy: TableSource, { signal, report }: Work): Promise<CopyContents> {
   const source = confined(copy);
   const { snapshots, currentSnapshot } = source.metadata;
-  const known = new Map<string, Promise<Contents>>();
-  const used = new Set<Contents>();
+  const known = new Map<string, Promise<ManifestContents>>();
+  const used = new Set<ManifestContents>();
   const [kept, lost] = [new Map<Snapshot, Manifest[]>(), new Map<Snapshot, string>()];
   let missing: string[] = [];
 
@@ -71,7 +75,7 @@ export async function surveyCopy(copy: TableSource, { signal, report }: Work): P
     report({ message: "Reading the copy's manifests", fraction: (kept.size + lost.size) / snapshots.size });
     try {
       const manifests = await readManifestList(source, snapshot, signal);
-      const parts: Contents[] = [];
+      const parts: ManifestContents[] = [];
       for (const manifest of manifests) {
         const reading = known.get(manifest.path) ?? contentsOf(source, manifest, signal);
         known.set(manifest.path, reading);

@@ -6,7 +6,7 @@ import { METADATA_FOLDER, versionedFile } from "../../../common/table-folder";
 import { fileName, joinLocation } from "../../../storage/location";
 import { currentMetadataFiles } from "../../folder/folder";
 import { HINT_FILE, listVersionedFiles, uuidIn } from "../../metadata/file-names";
-import type { TableSource } from "../../metadata/source";
+import { type TableSource, loggedFileNames } from "../../metadata/source";
 
 /** Through a link, the new table's files would be written into the original, and its old ones deleted there. */
 export async function ensureNoLinks({ storage, root }: TableSource, signal: AbortSignal): Promise<void> {
@@ -25,33 +25,33 @@ export async function ensureNoLinks({ storage, root }: TableSource, signal: Abor
   }
 }
 
-/** Adopting puts every other metadata file away, so none of them may be the one that was meant. */
+/** Adoption moves every other metadata file away, so there must be no doubt about which one is current. */
 export async function ensureOneVersion(source: TableSource, signal: AbortSignal): Promise<void> {
   const { storage, root, metadata, metadataFile } = source;
   const folder = joinLocation(root, METADATA_FOLDER);
   const chosen = fileName(metadataFile);
   const files = await listVersionedFiles(storage, folder);
-  const lineage = new Set([chosen, ...metadata.metadataLog.map(({ file }) => fileName(file))]);
-  const others = files.filter(({ name }) => !lineage.has(name));
+  const logged = loggedFileNames(source);
+  const others = files.filter(({ name }) => !logged.has(name));
 
   const uuids = await mapConcurrently(others, signal, ({ name }) =>
     uuidIn(storage, joinLocation(folder, name)),
   );
   const own = metadata.uuid?.toLowerCase();
-  const strangers = others.filter((_, index) => (uuids[index] ?? own) !== own).map(({ name }) => name);
-  if (strangers.length > 0) {
-    const ours = files.map(({ name }) => name).filter((name) => !strangers.includes(name));
+  const foreign = others.filter((_, index) => (uuids[index] ?? own) !== own).map(({ name }) => name);
+  if (foreign.length > 0) {
+    const ours = files.map(({ name }) => name).filter((name) => !foreign.includes(name));
     throw invalid(
       `${folder} holds the metadata of more than one table, as when a table is dropped and made again.`,
-      `To adopt ${chosen}, whose UUID is ${own ?? "unset"}, move ${namesText(strangers)} out of the folder. To adopt the other table, move ${namesText(ours)} out.`,
+      `To adopt ${chosen}, whose UUID is ${own ?? "unset"}, move ${namesText(foreign)} out of the folder. To adopt the other table, move ${namesText(ours)} out.`,
     );
   }
 
   const candidates = (await currentMetadataFiles(storage, root)).map(fileName);
-  const twins = candidates.filter((name) => !lineage.has(name));
-  if (twins.length > 0) {
+  const competing = candidates.filter((name) => !logged.has(name));
+  if (competing.length > 0) {
     throw invalid(
-      `In ${folder}, ${namesText([chosen, ...twins])} each claim to be the newest version, and may hold different rows.`,
+      `In ${folder}, ${namesText([chosen, ...competing])} each claim to be the newest version, and may hold different rows.`,
       "Compare them, or ask the original's catalog, and move all but the right one out of the folder.",
     );
   }

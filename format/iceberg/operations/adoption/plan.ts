@@ -14,20 +14,20 @@ import { diffOf } from "../../commit/plans";
 import { featureRefusal, notACopy } from "../../commit/writability";
 import { folderOperations, updateHint } from "../../folder/folder";
 import { listVersionedFiles } from "../../metadata/file-names";
+import { PATH_PROPERTIES } from "../../metadata/settings";
 import type { TableSource } from "../../metadata/source";
 import { backUp, backupFolder, leftovers, metadataFileNames, removeLeftovers } from "./backup";
-import { PATH_PROPERTIES, adoptedDocument, copiedStatistics } from "./document";
+import { adoptedDocument, copiedStatistics } from "./document";
 import { ensureNoLinks, ensureOneVersion, hintWarnings } from "./guards";
-import { type Move, rewriteSnapshots } from "./rewrite";
-import { surveyCopy } from "./copy-contents";
+import { type Relocation, rewriteSnapshots } from "./rewrite";
+import { readCopyContents } from "./copy-contents";
 
 function planWith(preview: Omit<Preview, "changesTable">, apply: Plan["apply"]): Plan {
-  const dispose = (): Promise<void> => Promise.resolve();
   return {
     preview: { ...preview, changesTable: true },
     expected: NO_RESULT,
     apply,
-    [Symbol.asyncDispose]: dispose,
+    [Symbol.asyncDispose]: () => Promise.resolve(),
   };
 }
 
@@ -52,7 +52,7 @@ async function planFinishing(source: TableSource): Promise<Plan> {
   );
 }
 
-function lossWarnings({ from: { metadata }, survey: { lost, missing } }: Move): string[] {
+function lossWarnings({ from: { metadata }, contents: { lost, missing } }: Relocation): string[] {
   const lostIds = new Set([...lost.keys()].map(({ id }) => id));
   const refs = [...metadata.refs].flatMap(([name, { snapshotId }]) =>
     lostIds.has(snapshotId) ? [name] : [],
@@ -67,19 +67,24 @@ function lossWarnings({ from: { metadata }, survey: { lost, missing } }: Move): 
   ].filter((warning) => warning !== false);
 }
 
-async function adopt(move: Move, uuid: string, files: NewFiles, work: Work): Promise<Outcome> {
-  const { from, survey } = move;
+async function adopt(relocation: Relocation, uuid: string, files: NewFiles, work: Work): Promise<Outcome> {
+  const { from, contents } = relocation;
   const { storage, root } = from;
   const isUnchanged = async (): Promise<boolean> =>
     (await folderOperations(storage, root).load(from)) === from;
   if (!(await isUnchanged())) return TABLE_CHANGED;
   await ensureOneVersion(from, work.signal);
 
-  const statistics = await copiedStatistics(move);
-  const inUse = new Set([...survey.paths, ...statistics].map(from.resolve));
+  const statistics = await copiedStatistics(relocation);
+  const inUse = new Set([...contents.paths, ...statistics].map(from.resolve));
   const folder = joinLocation(root, METADATA_FOLDER);
   const old = (await metadataFileNames(from)).filter((name) => !inUse.has(joinLocation(folder, name)));
-  const document = adoptedDocument(move, uuid, await rewriteSnapshots(move, files, work), statistics);
+  const document = adoptedDocument(
+    relocation,
+    uuid,
+    await rewriteSnapshots(relocation, files, work),
+    statistics,
+  );
   work.report({ message: "Keeping the old metadata" });
   await backUp(from, uuid, old, files, work.signal);
 
@@ -90,7 +95,7 @@ async function adopt(move: Move, uuid: string, files: NewFiles, work: Work): Pro
   const outcome = await publishCommit(storage, file, Buffer.from(printJson(document, 2)));
   if (outcome.kind !== "committed") return outcome.kind === "unknown" ? outcome : TABLE_CHANGED;
 
-  // The commit has landed, so nothing that fails from here on may pass for its failure.
+  // The commit has succeeded, so a later error must not be reported as its failure.
   const unfinished = await finish(from, uuid).then(
     () => "",
     (error: unknown) =>
@@ -110,45 +115,42 @@ export async function planAdoption(from: TableSource, work: Work): Promise<Plan>
   const { metadata, root } = from;
   await ensureNoLinks(from, work.signal);
   await ensureOneVersion(from, work.signal);
-  const survey = await surveyCopy(from, work);
-  const incomplete = metadata.currentSnapshot && survey.lost.get(metadata.currentSnapshot);
+  const contents = await readCopyContents(from, work);
+  const incomplete = metadata.currentSnapshot && contents.lost.get(metadata.currentSnapshot);
   if (incomplete !== undefined) {
     throw invalid(
       `The copy lacks part of the current snapshot. ${incomplete}`,
       "Copy the table's whole folder. Files that lie elsewhere must first be compacted into it, at the original.",
     );
   }
-  const move = {
-    from,
-    to: { ...from, metadata: { ...metadata, location: qualifiedLocation(root) } },
-    survey,
-  };
+  const to = { ...from, metadata: { ...metadata, location: qualifiedLocation(root) } };
+  const relocation = { from, to, contents };
   const uuid = randomUUID();
-  const lists = [...survey.kept.keys()].map(({ id }) => {
-    const manifestList = joinLocation(move.to.metadata.location, METADATA_FOLDER, `snap-${id}-….avro`);
+  const lists = [...contents.kept.keys()].map(({ id }) => {
+    const manifestList = joinLocation(to.metadata.location, METADATA_FOLDER, `snap-${id}-….avro`);
     return [id, { manifestList, growth: 0 }] as const;
   });
-  const manifestCount = new Set([...survey.kept.values()].flat().map(({ path }) => path)).size;
+  const manifestCount = new Set([...contents.kept.values()].flat().map(({ path }) => path)).size;
   const unset = PATH_PROPERTIES.filter((key) => metadata.properties.has(key));
   const preview = {
     summary: `Make ${root} a table of its own, apart from ${metadata.location}.`,
     details: [
       `Adopts the version in ${fileName(from.metadataFile)}.`,
-      `Writes ${countText(manifestCount, "manifest")} and ${countText(survey.positionDeletes.size, "position delete file")} anew, for ${countText(survey.kept.size, "snapshot")}. Data files stay as they are.`,
+      `Writes ${countText(manifestCount, "manifest")} and ${countText(contents.positionDeletes.size, "position delete file")} anew, for ${countText(contents.kept.size, "snapshot")}. Data files stay as they are.`,
       `The table gets a new UUID. The old metadata moves to ${backupFolder(uuid)}.`,
       ...(unset.length === 0 ? [] : [`Unsets ${unset.join(" and ")}.`]),
     ],
     warnings: [
       "If this folder is the table itself, seen through a mount or from another working folder, do not adopt it: the engines and catalogs that use it would lose it.",
       ...(await hintWarnings(from)),
-      ...lossWarnings(move),
+      ...lossWarnings(relocation),
     ],
     diff: diffOf(
       metadata.document,
-      adoptedDocument(move, uuid, new Map(lists), await copiedStatistics(move)),
+      adoptedDocument(relocation, uuid, new Map(lists), await copiedStatistics(relocation)),
     ),
   };
   return planWith(preview, (applying) =>
-    NewFiles.during(from.storage, (files) => adopt(move, uuid, files, applying)),
+    NewFiles.during(from.storage, (files) => adopt(relocation, uuid, files, applying)),
   );
 }

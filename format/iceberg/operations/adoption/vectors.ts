@@ -20,7 +20,7 @@ export async function rewriteVectors(
   files: NewFiles,
 ): Promise<Pick<ContentFile, "path" | "sizeBytes">> {
   const stored = await to.storage.read(location);
-  // This vouches for the trailer and the payload.
+  // This validates the trailer and the payload, which are read again below.
   await readPuffinFooter(to.storage, location, stored.length);
   const end = stored.length - TRAILER_BYTES;
   const start = end - stored.readInt32LE(end);

@@ -2,7 +2,7 @@
 import { ensureReadable } from "../../../model/scan";
 import { fileName } from "../../../storage/location";
 import { type ManifestEntry, fileKey, isDeletionVector } from "../../manifests/model";
-import { allDeletes } from "../../scan/delete-index";
+import { allDeletes, possibleDeletes } from "../../scan/delete-index";
 import { type LiveFiles, ensureKnownSpec, ensureNotMisplaced, keysOf } from "../../scan/live-files";
 import type { CompactionOptions } from "./options";
 
@@ -16,8 +16,8 @@ export function ensureRewritable(live: LiveFiles, inputs: readonly ManifestEntry
 }
 
 /**
- * Why the rewritten files would no longer hold the rows of `inputs`. It compares the two states themselves, so it
- * needs no history, and it also sees a rollback.
+ * Why the rewritten files would no longer hold the same rows as `inputs`. It compares the planned and current files,
+ * so it needs no snapshot history, and it also detects a rollback.
  */
 export function conflictOf(
   planned: LiveFiles,
@@ -34,23 +34,24 @@ export function conflictOf(
     if (entry.file.firstRowId !== input.file.firstRowId) return `Another commit gave row ids to ${name}.`;
 
     const applied = keysOf(allDeletes(planned.index.deletesFor(input)));
-    const deletes = [...allDeletes(current.index.deletesFor(entry)), ...current.index.misplacedFor(entry)];
+    const deletes = possibleDeletes(current.index, entry);
     const added = deletes.filter(({ file }) => !applied.has(fileKey(file)));
     if (deletes.length - added.length < applied.size) return `Another commit removed deletes from ${name}.`;
     // If the new files take the planned sequence number, later equality deletes go on applying to them.
-    const carriesOver = ({ file, sequenceNumber }: ManifestEntry): boolean =>
+    const stillApplies = ({ file, sequenceNumber }: ManifestEntry): boolean =>
       keepsSequenceNumber && file.content === "equality-deletes" && sequenceNumber > planned.sequenceNumber;
-    if (!added.every(carriesOver)) return `Another commit deleted rows from ${name}.`;
+    if (!added.every(stillApplies)) return `Another commit deleted rows from ${name}.`;
   }
 
-  // Unless the rows change partition: a delete in the old one would miss them, and one in the new would gain them.
+  // That fails if rows change partition: a delete in the old one would miss them, and one in the new one would hit
+  // them.
   const known = keysOf(planned.deletes);
-  const isNewAndLocal = (entry: ManifestEntry): boolean =>
+  const isNewPartitionDelete = (entry: ManifestEntry): boolean =>
     entry.file.content === "equality-deletes" &&
     !known.has(fileKey(entry.file)) &&
     !current.index.isGlobal(entry);
   const changesSpec = inputs.some(({ file }) => file.specId !== outputSpecId);
-  return changesSpec && current.deletes.some(isNewAndLocal)
+  return changesSpec && current.deletes.some(isNewPartitionDelete)
     ? "Another commit deleted rows by key while they were changing partition."
     : undefined;
 }

@@ -27,47 +27,43 @@ import {
 } from "../../commit/data-files";
 import type { CommitBase, Edit } from "../../commit/plans";
 import { dataRefusal } from "../../commit/writability";
-import { type ContentFile, type ManifestEntry, fileKey } from "../../manifests/model";
+import { type ContentFile, type ManifestEntry, fileKey, isDataFile } from "../../manifests/model";
 import { lineageFields } from "../../metadata/lineage";
-import { specText } from "../../metadata/partitioning";
+import { type PartitionTuple, specText } from "../../metadata/partitioning";
 import type { TableSource } from "../../metadata/source";
-import { resolveVersion } from "../../metadata/versions";
 import { allDeletes, partitionKeyOf } from "../../scan/delete-index";
 import {
   type LiveFiles,
   ensureListedOnce,
   readLiveFiles,
-  specNumbered,
+  requestedSpec,
   spentDeletes,
 } from "../../scan/live-files";
 import { prunerFor } from "../../scan/pruning";
 import { scanFileMaker, stateOf } from "../../scan/scan";
 import { ensureColumnsMapped } from "../rows/unmapped-columns";
 import { conflictOf, ensureRewritable } from "./checks";
-import { type FileGroup, bytesOf, chooseGroups } from "./groups";
+import { type FileGroup, bytesOf, chooseGroups, totalBytes } from "./groups";
 import { findMisspelt, misspellingWarnings } from "./misspelt-deletes";
 import { type CompactionOptions, compactionOptions } from "./options";
 import { type CompactionOrder, bindOrder } from "./order";
-import { figuresResult } from "./rewrite-result";
+import { procedureResult } from "./rewrite-result";
 import { type Rewrite, entriesOf, planRewrite } from "./rewrite-commits";
 
 /** How the new files are written. */
 interface Output {
-  /** The table, as if the spec to write were its current one. */
+  /** The table, with the output spec in place of its default spec. */
   readonly target: TableSource;
   readonly options: CompactionOptions;
   readonly order: CompactionOrder | undefined;
 }
 
-const isData = ({ content }: ContentFile): boolean => content === "data";
-const sizeOf = (files: readonly ContentFile[]): number => sumOf(files, ({ sizeBytes }) => sizeBytes);
-
 function resultOf(removed: readonly ContentFile[], addedFiles: number | null, failedFiles = 0): ResultSet {
-  const inputs = removed.filter(isData);
-  return figuresResult({
+  const inputs = removed.filter(isDataFile);
+  return procedureResult({
     rewritten_data_files_count: inputs.length,
     added_data_files_count: addedFiles,
-    rewritten_bytes_count: sizeOf(inputs),
+    rewritten_bytes_count: totalBytes(inputs),
     failed_data_files_count: failedFiles,
     removed_delete_files_count: removed.length - inputs.length,
   });
@@ -83,7 +79,7 @@ async function rewriteGroup(
   ensureRewritable(live, group.entries);
   const { source } = live;
   const { metadata } = target;
-  const scan = stateOf(source, resolveVersion(source.metadata, undefined));
+  const scan = stateOf(source);
   const fields = [...scan.fields, ...lineageFields(source.metadata)];
   const inputs = group.entries.map(scanFileMaker(source, live.index));
   await ensureVariantsSurvive(session, scan, inputs, fields);
@@ -96,27 +92,20 @@ async function rewriteGroup(
   const rowsIn = sumOf(group.entries, ({ file }) => file.recordCount);
 
   const outputs: ContentFile[] = [];
-  async function adopt(
-    written: AsyncIterable<WrittenFile>,
-    partition: ContentFile["partition"],
-  ): Promise<void> {
+  const sortOrderId = order?.sortOrderId ?? 0;
+  async function store(written: AsyncIterable<WrittenFile>, partition: PartitionTuple): Promise<void> {
     for await (const file of written)
-      outputs.push(
-        await adoptDataFile(target, files, file, { partition, sortOrderId: order?.sortOrderId ?? 0 }),
-      );
+      outputs.push(await adoptDataFile(target, files, file, { partition, sortOrderId }));
   }
+
   if (group.changesSpec) {
-    const staged = await stageRows(session, rows.sql, fields, {
-      ...layoutOf(metadata),
-      sortBy: [],
-      ...order,
-    });
-    for (const partition of staged)
-      await adopt(writePartition(session, partition, writing), tupleOf(metadata, partition.values));
+    const layout = { ...layoutOf(metadata), sortBy: [], ...order };
+    for (const partition of await stageRows(session, rows.sql, fields, layout))
+      await store(writePartition(session, partition, writing), tupleOf(metadata, partition.values));
   } else {
     const expected = { rowCount: rowsIn, sizeBytes: bytesOf(group.entries) };
     const { partition } = present(group.entries[0], "a file").file;
-    await adopt(writeInOrder(session, rows.sql, expected, writing, order), partition);
+    await store(writeInOrder(session, rows.sql, expected, writing, order), partition);
   }
 
   const rowsDeleted =
@@ -137,12 +126,12 @@ async function selectedFiles(
   where: string | undefined,
   signal: AbortSignal,
 ): Promise<readonly ManifestEntry[]> {
-  const scan = stateOf(live.source, resolveVersion(live.source.metadata, undefined));
+  const scan = stateOf(live.source);
   const pruner = prunerFor(live.source.metadata, scan.fields, await filePredicate(scan, where, signal));
   return live.data.filter(({ file }) => pruner.keepsPartition(file) && pruner.keepsColumns(file));
 }
 
-/** What keeps an ordered partition from being one run of files that do not overlap. */
+/** Warns when the sorted files of a partition may still overlap others. */
 function overlapWarnings(live: LiveFiles, groups: readonly FileGroup[], { options }: Output): string[] {
   const inputs = new Set(entriesOf(groups));
   const partitions = new Set([...inputs].map(partitionKeyOf));
@@ -181,15 +170,15 @@ function describe(
   const merging = groups.filter(({ changesSpec }) => !changesSpec);
   const expectedFiles = sumOf(merging, ({ entries }) => Math.ceil(bytesOf(entries) / options.targetBytes));
   const applied = new Set(inputs.flatMap((entry) => allDeletes(live.index.deletesFor(entry))));
-  const spent = removed.length - inputs.length;
+  const dropped = removed.length - inputs.length;
   const isCurrent = metadata.spec.id === live.source.metadata.spec.id;
   const details = [
     merging.length > 0 &&
       `Merges ${countText(inputs.length - moving.length, "file")} into about ${countText(expectedFiles, "file")}, aiming at ${bytesText(options.targetBytes)} each.`,
     moving.length > 0 &&
       `Moves the rows of ${countText(moving.length, "file")} to ${isCurrent ? "the current partitioning" : `spec ${metadata.spec.id}`}: ${specText(metadata, metadata.spec)}.`,
-    applied.size + spent > 0 &&
-      `Applies ${countText(applied.size, "delete file")}, and drops ${spent} that no data file will need.`,
+    applied.size + dropped > 0 &&
+      `Applies ${countText(applied.size, "delete file")}, and drops ${dropped} that no data file will need.`,
     order?.sentence ??
       (metadata.sortOrder.fields.length > 0 &&
         "The new files are not sorted by the table's sort order. The sort strategy sorts them."),
@@ -206,8 +195,11 @@ function describe(
   };
 }
 
-/** The keys of the misspelt deletes that must stay, and a warning of those whose data files are rewritten. */
-async function misspeltAround(
+/**
+ * Misspelt deletes must stay while their data files do. Returns their keys, and warns of those whose files are
+ * rewritten.
+ */
+async function checkMisspeltDeletes(
   live: LiveFiles,
   inputs: readonly ManifestEntry[],
   { removeDanglingDeletes }: CompactionOptions,
@@ -231,7 +223,7 @@ async function misspeltAround(
 
 function outputOf(source: TableSource, compact: OperationOf<"compact">): Output {
   const options = compactionOptions(source.metadata, compact);
-  const metadata = { ...source.metadata, spec: specNumbered(source.metadata, options.outputSpecId) };
+  const metadata = { ...source.metadata, spec: requestedSpec(source.metadata, options.outputSpecId) };
   const target = { ...source, metadata };
   const refusal = dataRefusal(target);
   if (refusal !== undefined) throw new TableError({ code: "unsupported", ...refusal });
@@ -253,7 +245,7 @@ export async function planCompaction(
   ensureRewritable(planned, entriesOf(groups));
   const inputFiles = entriesOf(groups).map(scanFileMaker(base.source, planned.index));
   await ensureColumnsMapped(base.source, inputFiles, signal);
-  const misspelt = await misspeltAround(planned, entriesOf(groups), options, signal);
+  const misspelt = await checkMisspeltDeletes(planned, entriesOf(groups), options, signal);
 
   const removedWith = (
     live: LiveFiles,
@@ -275,36 +267,31 @@ export async function planCompaction(
       const reason = conflictOf(live, current, inputs, options);
       if (reason !== undefined) return reason;
       const added = rewritten.flatMap((group) => group.added);
-      // Files that take the commit's own number are newer than every delete.
+      // Files that inherit the commit's sequence number are newer than every delete.
       if (!options.keepsSequenceNumber) return { added, removed: removedWith(current, inputs, []) };
       const { sequenceNumber } = live;
-      const outputs = added.map((file): ManifestEntry => ({
-        status: "added",
+      const outputs = added.map((file) => ({
+        status: "added" as const,
         snapshotId: 0n,
         sequenceNumber,
         file,
       }));
-      return {
-        added,
-        sequenceNumberOf: () => sequenceNumber,
-        removed: removedWith(current, inputs, outputs),
-      };
+      const removed = removedWith(current, inputs, outputs);
+      return { added, removed, sequenceNumberOf: () => sequenceNumber };
     },
-    conclude({ snapshots, added, removed, failedFiles }) {
-      const inputs = removed.filter(isData);
+    summarize({ snapshots, added, removed, failedFiles }) {
+      const inputs = removed.filter(isDataFile);
       return {
         summary:
           inputs.length === 0
             ? `Dropped ${countText(removed.length, "dangling delete file")}, as ${snapshots}.`
-            : `Rewrote ${countText(inputs.length, "file")} (${bytesText(sizeOf(inputs))}) into ${added.length} (${bytesText(sizeOf(added))}), as ${snapshots}.`,
+            : `Rewrote ${countText(inputs.length, "file")} (${bytesText(totalBytes(inputs))}) into ${added.length} (${bytesText(totalBytes(added))}), as ${snapshots}.`,
         result: resultOf(removed, added.length, failedFiles),
       };
     },
   };
   const removed = removedWith(planned, entriesOf(groups), []);
-  const told = describe(planned, groups, removed, output);
-  return planRewrite(base, rewrite, removed, {
-    ...told,
-    warnings: [...(told.warnings ?? []), ...misspelt.warnings],
-  });
+  const preview = describe(planned, groups, removed, output);
+  const warnings = [...(preview.warnings ?? []), ...misspelt.warnings];
+  return planRewrite(base, rewrite, removed, { ...preview, warnings });
 }

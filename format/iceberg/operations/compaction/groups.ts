@@ -1,13 +1,13 @@
 // Which files a compaction rewrites, by the options and defaults of Spark's rewrite_data_files.
 import { areDeletesDue } from "../../../common/health/thresholds";
 import { groupBy, inBins, sumOf } from "../../../base/collections";
-import type { ManifestEntry } from "../../manifests/model";
+import { type ContentFile, type ManifestEntry, contentBytes } from "../../manifests/model";
 import type { Metadata } from "../../metadata/metadata";
 import { type DeleteIndex, allDeletes, partitionKeyOf } from "../../scan/delete-index";
-import { extentOf, rowsIn } from "../../scan/counts";
-import { type CompactionOptions, type RewriteOptions, compactionOptions } from "./options";
+import { countFilesAndRows, rowsIn } from "../../scan/counts";
+import { type RewriteOptions, compactionOptions } from "./options";
 
-export { type CompactionOptions, compactionOptions };
+export { compactionOptions };
 
 /** Files that are rewritten together. */
 export interface FileGroup {
@@ -16,20 +16,20 @@ export interface FileGroup {
   readonly changesSpec: boolean;
 }
 
-/** Vectors share a file, so each counts only its own bytes. */
-function sizeOf({ file }: Pick<ManifestEntry, "file">): number {
-  return file.contentSize ?? file.sizeBytes;
-}
+const sizeOf = ({ file }: ManifestEntry): number => contentBytes(file);
 
-export function bytesOf(entries: readonly Pick<ManifestEntry, "file">[]): number {
-  return sumOf(entries, sizeOf);
-}
+export const bytesOf = (entries: readonly ManifestEntry[]): number => sumOf(entries, sizeOf);
+
+export const totalBytes = (files: readonly ContentFile[]): number => sumOf(files, contentBytes);
 
 function oldestFirst(entries: readonly ManifestEntry[]): ManifestEntry[] {
   return entries.toReversed().sort((left, right) => Number(left.sequenceNumber - right.sequenceNumber));
 }
 
-/** The groups, each within a partition, that are worth rewriting for their sizes or for a file that `isDue`. */
+/**
+ * Bin-packs each partition's files. Keeps the groups that are worth rewriting for their sizes, or for a file that
+ * `isDue`.
+ */
 export function groupsBySize(
   entries: readonly ManifestEntry[],
   options: RewriteOptions,
@@ -89,26 +89,21 @@ export function chooseGroups(
   const staying = data.filter((entry) => !isMoving(entry));
   let inPlace = groupsBySize(staying, options, hasManyDeletes);
   if (options.applyDeletes !== undefined) {
-    // Merging changes a partition's share of deletes, so it is the files that would be left that are judged.
+    // Merging files applies their deletes, so the share of deleted rows is measured on the files that would be left.
     const rewritten = new Set(inPlace.flatMap(({ entries }) => entries));
     const left = groupBy(
       staying.filter((entry) => !rewritten.has(entry)),
       partitionKeyOf,
     );
     const tableRows = rowsIn(data);
-    const due = new Set(
-      [...left.values()]
-        .filter(
-          (files) =>
-            options.applyDeletes === "all" || areDeletesDue(extentOf(files, index, tableRows).extent),
-        )
-        .flat()
-        .filter((entry) => allDeletes(index.deletesFor(entry)).length > 0),
-    );
+    const isDue = (files: readonly ManifestEntry[]): boolean =>
+      options.applyDeletes === "all" || areDeletesDue(countFilesAndRows(files, index, tableRows).counts);
+    const hasDeletes = (entry: ManifestEntry): boolean => allDeletes(index.deletesFor(entry)).length > 0;
+    const due = new Set([...left.values()].filter(isDue).flat().filter(hasDeletes));
     inPlace = groupsBySize(staying, options, (entry) => rewritten.has(entry) || due.has(entry));
   }
   const moving = oldestFirst(data.filter(isMoving));
-  // Moved rows may land in any partition, where they would overlap files that were sorted apart from them.
+  // Moved rows may land in any partition, so a sort takes all files together. Otherwise the new files would overlap.
   const isTogether = options.isOrdering && moving.length > 0;
   const pooled = isTogether ? [...moving, ...inPlace.flatMap(({ entries }) => entries)] : moving;
   const moved = inBins(pooled, options.maxGroupBytes, sizeOf).map((entries) => ({

@@ -1,5 +1,5 @@
-// A delete that misses its data file by spelling removes no row. It is the only record of the rows that were meant to
-// go, so maintenance keeps it for as long as that data file is live.
+// A position delete that misspells its data file's path removes no row. It is the only record of which rows were
+// meant to be deleted, so maintenance keeps it for as long as that data file is live.
 import { TableError } from "../../../base/errors";
 import { readDeletedPositions } from "../../../engine";
 import { fileName } from "../../../storage/location";
@@ -10,9 +10,9 @@ import { boundingPaths, misspellingsAmong } from "../../scan/misspelt-deletes";
 import { readableFile } from "../../scan/scan";
 
 /** The data files that each misspelt delete was meant for. */
-export type MisspeltDeletes = ReadonlyMap<ManifestEntry, readonly ManifestEntry[]>;
+type MisspeltDeletes = ReadonlyMap<ManifestEntry, readonly ManifestEntry[]>;
 
-/** The paths in those position delete files that may name several. One that cannot be read names none. */
+/** Reads the paths in the delete files that may name several data files. An unreadable file gives no paths. */
 async function readPaths(
   { source, index }: LiveFiles,
   deletes: readonly ManifestEntry[],

@@ -8,7 +8,7 @@ import { integerProperty, targetFileBytes } from "../../metadata/settings";
 const DEFAULT_DELETE_FILE_BYTES = 64 * 1024 ** 2;
 const JOB_ORDERS = ["none", "bytes-asc", "bytes-desc", "files-asc", "files-desc"] as const;
 
-type Given = OperationOf<"compact">["options"];
+type GivenOptions = OperationOf<"compact">["options"];
 
 export interface RewriteOptions {
   readonly targetBytes: number;
@@ -21,8 +21,8 @@ export interface RewriteOptions {
   readonly jobOrder: (typeof JOB_ORDERS)[number];
   /** Absent when everything is committed at once. */
   readonly partialProgress?: { readonly maxCommits: number; readonly maxFailedCommits: number };
-  /** The options that were given, and tune something that only Spark does. */
-  readonly idle: readonly string[];
+  /** The given options that only tune Spark, and have no effect here. */
+  readonly ignored: readonly string[];
 }
 
 export interface CompactionOptions extends RewriteOptions {
@@ -36,11 +36,11 @@ export interface CompactionOptions extends RewriteOptions {
 }
 
 class OptionReader {
-  readonly idle: string[] = [];
+  readonly ignored: string[] = [];
   readonly #known: string[] = [];
   readonly #texts: ReadonlyMap<string, string>;
 
-  constructor(given: Given) {
+  constructor(given: GivenOptions) {
     this.#texts = new Map(given);
   }
 
@@ -66,7 +66,7 @@ class OptionReader {
 
   ignore(...keys: string[]): void {
     for (const key of keys)
-      if (this.text(key, /^(?=.*[1-9])\d*\.?\d+$/, "a number above 0") !== undefined) this.idle.push(key);
+      if (this.text(key, /^(?=.*[1-9])\d*\.?\d+$/, "a number above 0") !== undefined) this.ignored.push(key);
   }
 
   ensureAllRead(purpose: string): void {
@@ -108,7 +108,7 @@ function sharedOptions(read: OptionReader, defaultTargetBytes: number): RewriteO
     rewriteAll: read.flag("rewrite-all"),
     jobOrder: JOB_ORDERS.find((name) => name === order) ?? "none",
     partialProgress: isPartial ? { maxCommits, maxFailedCommits } : undefined,
-    idle: read.idle,
+    ignored: read.ignored,
   };
 }
 
@@ -138,7 +138,7 @@ export function compactionOptions(
   return options;
 }
 
-export function deleteRewriteOptions(metadata: Metadata, given: Given): RewriteOptions {
+export function deleteRewriteOptions(metadata: Metadata, given: GivenOptions): RewriteOptions {
   const read = new OptionReader(given);
   const target =
     integerProperty(metadata, "write.delete.target-file-size-bytes") || DEFAULT_DELETE_FILE_BYTES;

@@ -1,4 +1,4 @@
-// The order that a compaction is asked to put rows in, held to the table's schema.
+// Binds a compaction's sort order or Z-order to the table's schema.
 import { invalid, unsupported } from "../../../base/errors";
 import { orderableColumn, zOrderOf } from "../../../engine";
 import type { RowOrder } from "../../../model/file-layout";
@@ -6,26 +6,18 @@ import type { OperationOf } from "../../../model/operation";
 import { nameOf } from "../../../model/schema";
 import { layoutOf } from "../../commit/data-files";
 import type { Metadata, SortField } from "../../metadata/metadata";
-import { activeFields, sortOrderText } from "../../metadata/partitioning";
-import { transformText } from "../../metadata/transforms";
+import { activeFields, sortFieldsToJson, sortOrderText } from "../../metadata/partitioning";
 import { bindTerm } from "../schema/terms";
 
 export interface CompactionOrder extends RowOrder {
-  /** One of the table's sort orders that the files will follow, or 0. */
+  /** The id of the table's sort order that the new files follow, or 0 if there is none. */
   readonly sortOrderId: number;
   /** For the preview. */
   readonly sentence: string;
 }
 
-function spelling(fields: readonly SortField[]): string {
-  return fields
-    .map(({ sourceId, transform, descending, nullsFirst }) => [
-      sourceId,
-      transformText(transform),
-      descending,
-      nullsFirst,
-    ])
-    .join(";");
+function orderKey(fields: readonly SortField[]): string {
+  return JSON.stringify(sortFieldsToJson(fields));
 }
 
 function sortedBy(metadata: Metadata, fields: readonly SortField[]): CompactionOrder {
@@ -35,11 +27,11 @@ function sortedBy(metadata: Metadata, fields: readonly SortField[]): CompactionO
   if (sortBy.length === 0)
     throw unsupported(`Lakescope cannot work out the sort order ${text}.`, "Give another one as sort_order.");
   const same = [metadata.sortOrder, ...metadata.sortOrders].find(
-    (order) => spelling(order.fields) === spelling(fields),
+    (order) => orderKey(order.fields) === orderKey(fields),
   );
-  // Engines order uuids differently, so no order of them is sorted for all.
-  const isDisputed = sortBy.some(({ type }) => type.kind === "uuid");
-  return { sortBy, sortOrderId: isDisputed ? 0 : (same?.id ?? 0), sentence: `Sorts the rows by ${text}.` };
+  // Engines order uuids differently, so files sorted by one must not claim a sort order.
+  const hasUuid = sortBy.some(({ type }) => type.kind === "uuid");
+  return { sortBy, sortOrderId: hasUuid ? 0 : (same?.id ?? 0), sentence: `Sorts the rows by ${text}.` };
 }
 
 function zOrderedBy(metadata: Metadata, paths: readonly (readonly string[])[]): CompactionOrder {

@@ -17,12 +17,8 @@ type Order = OperationOf<"compact">["order"];
 
 function specOf(metadata: Metadata, { partitionBy }: LayoutProposal): PartitionSpec {
   if (partitionBy === undefined) return metadata.spec;
-  const id =
-    maxOf(
-      metadata.specs.map((spec) => spec.id),
-      -1,
-    ) + 1;
-  const spec = { id, fields: specFields(metadata, partitionBy) };
+  const ids = metadata.specs.map(({ id }) => id);
+  const spec = { id: maxOf(ids, -1) + 1, fields: specFields(metadata, partitionBy) };
   return specText(metadata, spec) === specText(metadata, metadata.spec) ? metadata.spec : spec;
 }
 

@@ -15,15 +15,15 @@ import type { SnapshotChange } from "../../commit/summary";
 import { type ContentFile, type ManifestEntry, fileKey } from "../../manifests/model";
 import { allDeletes } from "../../scan/delete-index";
 import { type LiveFiles, readLiveFiles } from "../../scan/live-files";
-import { type FileGroup, bytesOf } from "./groups";
+import { type FileGroup, bytesOf, totalBytes } from "./groups";
 import type { RewriteOptions } from "./options";
 
-export interface RewrittenGroup extends FileGroup {
+interface RewrittenGroup extends FileGroup {
   readonly added: readonly ContentFile[];
 }
 
 /** What the commits so far have done. */
-export interface Landed {
+interface Progress {
   /** Such as `snapshot 7`. */
   readonly snapshots: string;
   readonly added: readonly ContentFile[];
@@ -39,12 +39,13 @@ export interface Rewrite {
   write(session: Session, live: LiveFiles, group: FileGroup, files: NewFiles): Promise<ContentFile[]>;
   /** What to commit on top of `current`, or why that is no longer right. */
   changeOn(live: LiveFiles, current: LiveFiles, groups: readonly RewrittenGroup[]): Replacement | string;
-  conclude(landed: Landed): { readonly summary: string; readonly result: ResultSet };
+  summarize(progress: Progress): { readonly summary: string; readonly result: ResultSet };
 }
 
 type Replacement = Omit<SnapshotChange, "operation">;
 
-interface Step {
+/** The groups that go into one commit, and the id of its snapshot. */
+interface Batch {
   readonly id: bigint;
   readonly groups: readonly FileGroup[];
   /** What the latest attempt tried to commit. */
@@ -55,12 +56,12 @@ export function entriesOf(groups: readonly FileGroup[]): ManifestEntry[] {
   return groups.flatMap(({ entries }) => entries);
 }
 
-function landedOf(steps: readonly Step[], failed: readonly Step[]): Landed {
-  const ids = steps.map(({ id }) => String(id));
+function progressOf(batches: readonly Batch[], failed: readonly Batch[]): Progress {
+  const ids = batches.map(({ id }) => String(id));
   return {
     snapshots: `${ids.length === 1 ? "snapshot" : "snapshots"} ${listText(ids, 3)}`,
-    added: steps.flatMap(({ change }) => change?.added ?? []),
-    removed: steps.flatMap(({ change }) => change?.removed ?? []),
+    added: batches.flatMap(({ change }) => change?.added ?? []),
+    removed: batches.flatMap(({ change }) => change?.removed ?? []),
     failedFiles: entriesOf(failed.flatMap(({ groups }) => groups)).length,
   };
 }
@@ -76,7 +77,7 @@ function groupsIn(live: LiveFiles, groups: readonly FileGroup[]): FileGroup[] | 
   }));
 }
 
-function intentOf(base: CommitBase, rewrite: Rewrite, step: Step): Intent {
+function intentOf(base: CommitBase, rewrite: Rewrite, batch: Batch): Intent {
   const requirements = sameLayout(base.source.metadata);
   const stale =
     (reason: string): AttemptBuilder =>
@@ -84,12 +85,12 @@ function intentOf(base: CommitBase, rewrite: Rewrite, step: Step): Intent {
       Promise.resolve({ kind: "stale", reason });
 
   async function prepare(files: NewFiles, work: Work): Promise<AttemptBuilder> {
-    // Each of several commits reads afresh, since the first one after an upgrade gives every file row ids.
+    // With partial progress, each commit reads the files again, as the first after an upgrade to v3 assigns row ids.
     const live =
       rewrite.options.partialProgress === undefined
         ? rewrite.planned
         : await readLiveFiles(await base.operations.load(base.source), work.signal);
-    const groups = unmetReason(requirements, live.source.metadata) ?? groupsIn(live, step.groups);
+    const groups = unmetReason(requirements, live.source.metadata) ?? groupsIn(live, batch.groups);
     if (typeof groups === "string") return stale(groups);
     const rewritten = await rewriteGroups(
       groups,
@@ -101,108 +102,106 @@ function intentOf(base: CommitBase, rewrite: Rewrite, step: Step): Intent {
       const current = source === live.source ? live : await readLiveFiles(source, work.signal);
       const change = rewrite.changeOn(live, current, rewritten);
       if (typeof change === "string") return { kind: "stale", reason: change };
-      step.change = change;
+      batch.change = change;
       const replace = { ...change, operation: "replace" } as const;
-      const updates = await writeSnapshot(source, step.id, replace, attemptFiles, work.signal);
-      return { kind: "ready", updates, ...rewrite.conclude(landedOf([step], [])) };
+      const updates = await writeSnapshot(source, batch.id, replace, attemptFiles, work.signal);
+      return { kind: "ready", updates, ...rewrite.summarize(progressOf([batch], [])) };
     };
   }
   return { requirements, prepare };
 }
 
-/** A step that fails costs only its own groups. Once one has landed, nothing is thrown, so that it is reported. */
-async function applySteps(
+/**
+ * A failed batch loses only its own groups. Once one has committed, failures are returned and not thrown, so that the
+ * user learns what was committed.
+ */
+async function applyBatches(
   base: CommitBase,
   rewrite: Rewrite,
-  steps: readonly Step[],
+  batches: readonly Batch[],
   work: Work,
 ): Promise<Outcome> {
-  const [done, failed]: [Step[], Step[]] = [[], []];
+  const [done, failed]: [Batch[], Batch[]] = [[], []];
   const failures: ({ readonly reason: string } | { readonly error: unknown })[] = [];
-  for (const [index, step] of steps.entries()) {
+  for (const [index, batch] of batches.entries()) {
     const report: Work["report"] = ({ message, fraction = 1 }) =>
       work.report({
-        message: `Commit ${index + 1} of ${steps.length}: ${message}`,
-        fraction: (index + fraction) / steps.length,
+        message: `Commit ${index + 1} of ${batches.length}: ${message}`,
+        fraction: (index + fraction) / batches.length,
       });
     try {
-      const outcome = await applyIntent(base.operations, base.source, intentOf(base, rewrite, step), {
-        ...work,
-        report,
-      });
+      const intent = intentOf(base, rewrite, batch);
+      const outcome = await applyIntent(base.operations, base.source, intent, { ...work, report });
       if (outcome.kind === "unknown") {
         const before =
-          done.length === 0 ? "" : ` Before that: ${rewrite.conclude(landedOf(done, failed)).summary}`;
+          done.length === 0 ? "" : ` Before that: ${rewrite.summarize(progressOf(done, failed)).summary}`;
         return { ...outcome, reason: outcome.reason + before };
       }
       if (outcome.kind !== "stale") {
-        done.push(step);
+        done.push(batch);
         continue;
       }
       failures.push(outcome);
     } catch (error) {
       failures.push({ error });
     }
-    failed.push(step);
+    failed.push(batch);
     if (work.signal.aborted || failed.length > (rewrite.options.partialProgress?.maxFailedCommits ?? 0))
       break;
   }
 
   const [first] = failures;
-  if (first === undefined) return { kind: "committed", ...rewrite.conclude(landedOf(done, [])) };
+  if (first === undefined) return { kind: "committed", ...rewrite.summarize(progressOf(done, [])) };
   if (done.length === 0) {
     work.signal.throwIfAborted();
     if ("error" in first) throw first.error;
     return { kind: "stale", reason: first.reason };
   }
-  const left = steps.filter((step) => !done.includes(step));
-  const cause = work.signal.aborted
-    ? "It was cancelled."
-    : "error" in first
-      ? messageOf(first.error)
-      : first.reason;
+  const left = batches.filter((batch) => !done.includes(batch));
+  const failure = "error" in first ? messageOf(first.error) : first.reason;
+  const cause = work.signal.aborted ? "It was cancelled." : failure;
   const unfinished: Refusal = {
-    message: `${left.length} of ${countText(steps.length, "commit")} did not land. ${cause}`,
+    message: `${left.length} of ${countText(batches.length, "commit")} did not land. ${cause}`,
     remedy:
       "error" in first && first.error instanceof TableError
         ? first.error.remedy
         : "Run it again to rewrite the rest.",
   };
-  return { kind: "committed", ...rewrite.conclude(landedOf(done, left)), unfinished };
+  return { kind: "committed", ...rewrite.summarize(progressOf(done, left)), unfinished };
 }
 
-/** `removed` is every file that is expected to go. With none, the table is already as asked. */
+/** `removed` is every file that the rewrite is expected to remove. If it is empty, the plan changes nothing. */
 export function planRewrite(
   base: CommitBase,
   rewrite: Rewrite,
   removed: readonly ContentFile[],
-  told: Omit<Edit, "updates">,
+  preview: Omit<Edit, "updates">,
 ): Plan {
   const { metadata } = base.source;
   const { groups, options } = rewrite;
-  const stepOf = (some: readonly FileGroup[]): Step => ({ id: newSnapshotId(metadata), groups: some });
+  const batchOf = (some: readonly FileGroup[]): Batch => ({ id: newSnapshotId(metadata), groups: some });
   const perCommit = Math.ceil(groups.length / (options.partialProgress?.maxCommits ?? 1));
-  const steps = inBins(groups, perCommit, () => 1).map(stepOf);
-  const [first = stepOf([])] = steps;
+  const batches = inBins(groups, perCommit, () => 1).map(batchOf);
+  const [first = batchOf([])] = batches;
 
   const dataFiles = removed.filter(({ content }) => content === "data").length;
   const known = {
     operation: "replace",
     "deleted-data-files": dataFiles === 0 ? undefined : String(dataFiles),
-    "removed-files-size": String(bytesOf(removed.map((file) => ({ file })))),
+    "removed-files-size": String(totalBytes(removed)),
   };
   const notes = [
-    steps.length > 1 && `Makes ${steps.length} commits. Those that land stay, even if a later one fails.`,
-    options.idle.length > 0 &&
-      `These options tune Spark, and have no effect here: ${options.idle.join(", ")}.`,
+    batches.length > 1 && `Makes ${batches.length} commits. Those that land stay, even if a later one fails.`,
+    options.ignored.length > 0 &&
+      `These options tune Spark, and have no effect here: ${options.ignored.join(", ")}.`,
   ];
   const edit = {
-    ...told,
-    details: [...(told.details ?? []), ...notes.filter((note) => note !== false)],
+    ...preview,
+    details: [...(preview.details ?? []), ...notes.filter((note) => note !== false)],
     updates:
       removed.length === 0
         ? []
-        : previewUpdates(metadata, first.id, steps.length > 1 ? { operation: "replace" } : known),
+        : previewUpdates(metadata, first.id, batches.length > 1 ? { operation: "replace" } : known),
   };
   const inputs = entriesOf(groups);
   const deletes = new Set(inputs.flatMap((entry) => allDeletes(rewrite.planned.index.deletesFor(entry))));
@@ -210,5 +209,5 @@ export function planRewrite(
     planOf(base, edit, intentOf(base, rewrite, first)),
     bytesOf([...new Set([...inputs, ...deletes])]),
   );
-  return steps.length > 1 ? { ...plan, apply: (work) => applySteps(base, rewrite, steps, work) } : plan;
+  return batches.length > 1 ? { ...plan, apply: (work) => applyBatches(base, rewrite, batches, work) } : plan;
 }

@@ -1,4 +1,5 @@
-// Position deletes in fewer files (v2) or as deletion vectors (v3), without those whose data files are gone.
+// rewrite_position_delete_files: merges position deletes (v2) or turns them into vectors (v3), and drops dangling
+// ones.
 import { groupBy, inBins, sumOf } from "../../../base/collections";
 import { bytesText, countText } from "../../../base/display";
 import { present } from "../../../base/errors";
@@ -11,7 +12,6 @@ import type { Work } from "../../../model/work";
 import { fileName } from "../../../storage/location";
 import type { CommitBase, Edit } from "../../commit/plans";
 import { type ContentFile, type ManifestEntry, fileKey, isDeletionVector } from "../../manifests/model";
-import { resolveVersion } from "../../metadata/versions";
 import { allDeletes } from "../../scan/delete-index";
 import {
   type LiveFiles,
@@ -23,15 +23,14 @@ import {
 import { prunerFor } from "../../scan/pruning";
 import { scanFileMaker, stateOf } from "../../scan/scan";
 import { writeMarks } from "../rows/write-deletes";
-import { type FileGroup, bytesOf, groupsBySize, scheduled } from "./groups";
+import { type FileGroup, bytesOf, groupsBySize, scheduled, totalBytes } from "./groups";
 import { findMisspelt, misspellingWarnings } from "./misspelt-deletes";
 import { type RewriteOptions, deleteRewriteOptions } from "./options";
-import { figuresResult } from "./rewrite-result";
+import { procedureResult } from "./rewrite-result";
 import { type Rewrite, entriesOf, planRewrite } from "./rewrite-commits";
 
 const targetsByState = new WeakMap<LiveFiles, Map<string, ManifestEntry[]>>();
 
-const sizeOf = (files: readonly ContentFile[]): number => bytesOf(files.map((file) => ({ file })));
 const usesVectors = ({ source }: LiveFiles): boolean => source.metadata.formatVersion >= 3;
 
 function positionDeletesOf({ index }: LiveFiles, data: ManifestEntry): ManifestEntry[] {
@@ -68,7 +67,7 @@ function chooseGroups(
   const isPerFile =
     live.source.metadata.properties.get("write.delete.granularity")?.toLowerCase() !== "partition";
   /** Whether the only delete file of one data file would just be written again. */
-  const isSettled = (entry: ManifestEntry): boolean =>
+  const isAlreadyMerged = (entry: ManifestEntry): boolean =>
     isPerFile &&
     !options.rewriteAll &&
     live.index.targetOf(entry) !== undefined &&
@@ -79,7 +78,7 @@ function chooseGroups(
     ? groupsBySize(needed, { ...options, maxGroupBytes: Infinity }, () => true)
     : groupsBySize(needed, options, () => false).map((group) => ({
         ...group,
-        entries: group.entries.filter((entry) => !isSettled(entry)),
+        entries: group.entries.filter((entry) => !isAlreadyMerged(entry)),
       }));
   const dangling = { entries: selected.filter((entry) => isDangling(live, entry)), changesSpec: false };
   return scheduled([dangling, ...groups], options);
@@ -105,7 +104,7 @@ async function rewriteGroup(
   ensureMergeable(live, entries);
   const { source } = live;
   const targets = targetsOf(live, entries);
-  const scan = stateOf(source, resolveVersion(source.metadata, undefined));
+  const scan = stateOf(source);
   const locations = new Set(entries.map(({ file }) => source.resolve(file.path)));
   // A vector hides every other position delete of its file, so it must also hold those outside the group.
   const scanned = targets.map(scanFileMaker(source, live.index)).map((file) => ({
@@ -136,12 +135,8 @@ async function rewriteGroup(
   const entryOf = ({ recordedPath }: { recordedPath: string }): ManifestEntry =>
     present(byPath.get(recordedPath), recordedPath);
   const branch = { name: undefined, live, scan, entryOf };
-  const rowBytes =
-    bytesOf(entries) /
-    Math.max(
-      1,
-      sumOf(entries, ({ file }) => file.recordCount),
-    );
+  const deleteCount = sumOf(entries, ({ file }) => file.recordCount);
+  const rowBytes = bytesOf(entries) / Math.max(1, deleteCount);
   const quiet = { signal: session.signal, report: () => undefined };
   const added: ContentFile[] = [];
   for (const marked of inBins(touched, options.targetBytes, ({ goneCount }) => goneCount * rowBytes)) {
@@ -154,14 +149,20 @@ async function rewriteGroup(
   return added;
 }
 
-/** It compares the two states, so it also sees a rollback that brings back a file whose deletes were dangling. */
+/**
+ * Compares the planned and current files, so it also detects a rollback that revives the target of a dangling delete.
+ */
 function conflictOf(
   live: LiveFiles,
   current: LiveFiles,
   inputs: readonly ManifestEntry[],
 ): string | undefined {
-  const ages = new Map(current.deletes.map(({ file, sequenceNumber }) => [fileKey(file), sequenceNumber]));
-  const gone = inputs.find(({ file, sequenceNumber }) => ages.get(fileKey(file)) !== sequenceNumber);
+  const sequenceNumbers = new Map(
+    current.deletes.map(({ file, sequenceNumber }) => [fileKey(file), sequenceNumber]),
+  );
+  const gone = inputs.find(
+    ({ file, sequenceNumber }) => sequenceNumbers.get(fileKey(file)) !== sequenceNumber,
+  );
   if (gone !== undefined) return `Another commit removed ${fileName(gone.file.path)}.`;
 
   // Delete files add up, so later ones do no harm. A vector must be its file's only position delete.
@@ -178,11 +179,11 @@ function conflictOf(
 }
 
 function resultOf(removed: readonly ContentFile[], added: readonly ContentFile[] | undefined): ResultSet {
-  return figuresResult({
+  return procedureResult({
     rewritten_delete_files_count: removed.length,
     added_delete_files_count: added?.length ?? null,
-    rewritten_bytes_count: sizeOf(removed),
-    added_bytes_count: added === undefined ? null : sizeOf(added),
+    rewritten_bytes_count: totalBytes(removed),
+    added_bytes_count: added === undefined ? null : totalBytes(added),
   });
 }
 
@@ -229,7 +230,7 @@ export async function planDeleteRewrite(
   const options = deleteRewriteOptions(metadata, change.options);
   report({ message: "Reading manifests" });
   const planned = await readLiveFiles(base.source, signal);
-  const scan = stateOf(base.source, resolveVersion(metadata, undefined));
+  const scan = stateOf(base.source);
   const pruner = prunerFor(metadata, scan.fields, await filePredicate(scan, change.where, signal));
   const selected = planned.deletes.filter(
     ({ file }) => file.content === "position-deletes" && pruner.keepsPartition(file),
@@ -251,31 +252,29 @@ export async function planDeleteRewrite(
     changeOn(live, current, rewritten) {
       const reason = conflictOf(live, current, entriesOf(rewritten));
       if (reason !== undefined) return reason;
-      // With the highest number among its inputs, a new file reaches every data file that any of them did.
-      const ages = new Map(
+      // A new file takes the highest sequence number of its inputs, so it applies to every data file that they did.
+      const sequenceNumbers = new Map(
         rewritten.flatMap(({ entries, added }) => {
-          const age = entries.reduce(
+          const highest = entries.reduce(
             (most, { sequenceNumber }) => (sequenceNumber > most ? sequenceNumber : most),
             0n,
           );
-          return added.map((file) => [file, age] as const);
+          return added.map((file) => [file, highest] as const);
         }),
       );
       const removed = entriesOf(rewritten).map(({ file }) => file);
-      return { added: [...ages.keys()], sequenceNumberOf: (file) => ages.get(file), removed };
+      return {
+        added: [...sequenceNumbers.keys()],
+        sequenceNumberOf: (file) => sequenceNumbers.get(file),
+        removed,
+      };
     },
-    conclude: ({ snapshots, added, removed }) => ({
-      summary: `Rewrote ${countText(removed.length, "delete file")} (${bytesText(sizeOf(removed))}) into ${added.length} (${bytesText(sizeOf(added))}), as ${snapshots}.`,
+    summarize: ({ snapshots, added, removed }) => ({
+      summary: `Rewrote ${countText(removed.length, "delete file")} (${bytesText(totalBytes(removed))}) into ${added.length} (${bytesText(totalBytes(added))}), as ${snapshots}.`,
       result: resultOf(removed, added),
     }),
   };
-  return planRewrite(
-    base,
-    rewrite,
-    inputs.map(({ file }) => file),
-    {
-      ...describe(planned, inputs, options),
-      warnings: misspellingWarnings(misspelt, "It is left as it is."),
-    },
-  );
+  const removed = inputs.map(({ file }) => file);
+  const warnings = misspellingWarnings(misspelt, "It is left as it is.");
+  return planRewrite(base, rewrite, removed, { ...describe(planned, inputs, options), warnings });
 }

@@ -19,19 +19,13 @@ import {
   mayHaveLiveFiles,
 } from "../../manifests/model";
 import { readLiveEntries, readManifestList } from "../../manifests/read";
-import { integerProperty } from "../../metadata/settings";
+import { targetManifestBytes } from "../../metadata/settings";
 import type { TableSource } from "../../metadata/source";
 import { partitionKeyOf } from "../../scan/delete-index";
-import { ensureKnownSpec, specNumbered } from "../../scan/live-files";
-import { figuresResult } from "./rewrite-result";
+import { ensureKnownSpec, requestedSpec } from "../../scan/live-files";
+import { procedureResult } from "./rewrite-result";
 
-const DEFAULT_TARGET_BYTES = 8 * 1024 ** 2;
 const UNCHANGED: Regrouping = { replaced: [], groups: [] };
-
-async function currentManifests(source: TableSource, signal: AbortSignal): Promise<Manifest[]> {
-  const snapshot = source.metadata.currentSnapshot;
-  return snapshot === undefined ? [] : readManifestList(source, snapshot, signal);
-}
 
 function comparePartitions(left: ManifestEntry, right: ManifestEntry): number {
   for (const [index, value] of left.file.partition.entries()) {
@@ -45,8 +39,10 @@ function comparePartitions(left: ManifestEntry, right: ManifestEntry): number {
   return 0;
 }
 
-/** About `count` runs in the order of partitions. A partition is divided only if it is more than one run's share. */
-function sharedOut(entries: readonly ManifestEntry[], count: number): ManifestEntry[][] {
+/**
+ * Sorts entries by partition, and splits them into about `count` runs. Only a partition larger than a run is divided.
+ */
+function splitByPartition(entries: readonly ManifestEntry[], count: number): ManifestEntry[][] {
   const share = Math.ceil(entries.length / count);
   const runs: ManifestEntry[][] = [];
   for (const partition of groupBy(entries.toSorted(comparePartitions), partitionKeyOf).values()) {
@@ -72,10 +68,10 @@ async function regroup(
   const before = await mapConcurrently(manifests.toReversed(), signal, (manifest) =>
     readLiveEntries(source, manifest),
   );
-  const groups = sharedOut(before.flat(), Math.max(1, count));
-  const spelling = (runs: readonly (readonly ManifestEntry[])[]): string =>
+  const groups = splitByPartition(before.flat(), Math.max(1, count));
+  const layoutKey = (runs: readonly (readonly ManifestEntry[])[]): string =>
     JSON.stringify(runs.map((run) => run.map(({ file }) => fileKey(file))));
-  return spelling(groups) === spelling(before) ? UNCHANGED : { replaced: manifests, groups };
+  return layoutKey(groups) === layoutKey(before) ? UNCHANGED : { replaced: manifests, groups };
 }
 
 /** A manifest never changes, so its entries still hold as long as it is listed with the same row ids. */
@@ -96,32 +92,25 @@ export async function planManifestRewrite(
   { signal, report }: Work,
 ): Promise<Plan> {
   const { metadata } = base.source;
-  const spec = specNumbered(metadata, change.specId ?? metadata.spec.id);
-  const targetBytes = integerProperty(metadata, "commit.manifest.target-size-bytes") || DEFAULT_TARGET_BYTES;
+  const spec = requestedSpec(metadata, change.specId ?? metadata.spec.id);
   report({ message: "Reading manifests" });
-  const all = await currentManifests(base.source, signal);
+  const all = await readManifestList(base.source, metadata.currentSnapshot, signal);
   const own = all.filter(({ specId }) => specId === spec.id);
   if (own[0] !== undefined) ensureKnownSpec(base.source, spec.id, own[0].path);
-  const parts = await mapConcurrently(MANIFEST_CONTENTS, signal, (kind) =>
-    regroup(
-      base.source,
-      own.filter(({ content }) => content === kind),
-      targetBytes,
-      signal,
-    ),
-  );
-  const regrouping = {
-    replaced: parts.flatMap((part) => part.replaced),
-    groups: parts.flatMap((part) => part.groups),
-  };
-  const { replaced, groups } = regrouping;
+  const parts = await mapConcurrently(MANIFEST_CONTENTS, signal, (kind) => {
+    const manifests = own.filter(({ content }) => content === kind);
+    return regroup(base.source, manifests, targetManifestBytes(metadata), signal);
+  });
+  const replaced = parts.flatMap((part) => part.replaced);
+  const groups = parts.flatMap((part) => part.groups);
+  const regrouping = { replaced, groups };
 
   const id = newSnapshotId(metadata);
-  const result = figuresResult({
+  const result = procedureResult({
     rewritten_manifests_count: replaced.length,
     added_manifests_count: groups.length,
   });
-  const figures = {
+  const counters = {
     "manifests-created": String(groups.length),
     "manifests-replaced": String(replaced.length),
     "entries-processed": String(sumOf(groups, (group) => group.length)),
@@ -130,11 +119,11 @@ export async function planManifestRewrite(
     requirements: [],
     prepare: (_files, work) =>
       Promise.resolve(async (current, files) => {
-        const listed = await currentManifests(current, work.signal);
+        const listed = await readManifestList(current, current.metadata.currentSnapshot, work.signal);
         const reason = conflictOf(replaced, listed);
         if (reason !== undefined) return { kind: "stale", reason };
         const kept = listed.filter(mayHaveLiveFiles).length - replaced.filter(mayHaveLiveFiles).length;
-        const summary = { ...figures, "manifests-kept": String(kept) };
+        const summary = { ...counters, "manifests-kept": String(kept) };
         const snapshot = { operation: "replace", summary, added: [], removed: [], regrouping } as const;
         return {
           kind: "ready",
@@ -147,15 +136,13 @@ export async function planManifestRewrite(
 
   const others = all.length - own.length;
   const details =
-    others === 0 ? [] : [`Leaves ${countText(others, "manifest")} of other specs, which spec_id chooses.`];
-  if (replaced.length === 0)
-    return planOf(
-      base,
-      { updates: [], summary: "There are no manifests to rewrite.", details, result },
-      intent,
-    );
+    others === 0
+      ? []
+      : [`Leaves ${countText(others, "manifest")} of other specs. To rewrite those, give spec_id.`];
+  const unchanged = { updates: [], summary: "There are no manifests to rewrite.", details, result };
+  if (replaced.length === 0) return planOf(base, unchanged, intent);
   const edit = {
-    updates: previewUpdates(metadata, id, { operation: "replace", ...figures }),
+    updates: previewUpdates(metadata, id, { operation: "replace", ...counters }),
     summary: `Rewrite ${replaced.length} of ${countText(all.length, "manifest")} (${bytesText(sumOf(replaced, ({ sizeBytes }) => sizeBytes))}) into ${groups.length}.`,
     details: [...details, "No data file or delete file changes."],
     result,

@@ -1,4 +1,4 @@
-// A new table with its first rows: an append to a version that is never published on its own.
+// Creates a table together with its first rows, by appending to an empty version that is never published.
 import type { JsonObject } from "../../../base/json";
 import { definitionsOf } from "../../../common/import/column-types";
 import { filledText } from "../../../common/import/create-filled";
@@ -20,7 +20,7 @@ import { planAppend } from "../rows/insert";
 import { type Destination, firstDocument, inFolder, planFirstVersion } from "./create";
 
 /** A table that is about to be created. */
-export interface Unborn extends Destination {
+interface PendingTable extends Destination {
   readonly storage: Storage;
   readonly root: string;
   readonly document: JsonObject;
@@ -28,8 +28,10 @@ export interface Unborn extends Destination {
   rival(): Promise<TableSource | undefined>;
 }
 
-/** Its first commit is the table's first version. If another table comes first, the commit loop sees that one. */
-function unpublished(table: Unborn, metadata: Metadata): CommitBase {
+/**
+ * A base whose first commit creates the table. If another writer creates it first, the commit loop loads that table.
+ */
+function unpublished(table: PendingTable, metadata: Metadata): CommitBase {
   const { storage, root } = table;
   const source: TableSource = {
     storage,
@@ -41,15 +43,15 @@ function unpublished(table: Unborn, metadata: Metadata): CommitBase {
     isMoved: false,
     resolve: pathResolver(metadata.location, root, false),
   };
-  const catalog: TableOperations = {
+  const operations: TableOperations = {
     load: async () => (await table.rival()) ?? source,
     commit: (_base, { updates }) =>
       table.publish({ ...applyUpdates(metadata, source.metadataFile, updates), "metadata-log": [] }),
   };
-  return { operations: catalog, source };
+  return { operations, source };
 }
 
-/** The declared columns, and those that the rows bring. */
+/** Adds the columns of the source rows to the declared ones. */
 export function withColumnsOf(
   create: OperationOf<"create-table">,
   rows: SourceRows,
@@ -57,7 +59,7 @@ export function withColumnsOf(
   return { ...create, columns: [...create.columns, ...definitionsOf(rows.added)] };
 }
 
-export async function planFirstRows(table: Unborn, session: Session, rows: SourceRows): Promise<Plan> {
+export async function planFirstRows(table: PendingTable, session: Session, rows: SourceRows): Promise<Plan> {
   const [empty, metadata] = [planFirstVersion(table.document, table), metadataFrom(table.document)];
   const append = await planAppend(unpublished(table, metadata), session, { ...rows, added: [] });
   const rowCount = Number(append.expected.rows[0]?.[0]);

@@ -1,10 +1,11 @@
-// Publishing a branch: moving another up to it, or making one of its changes again on main.
+// fast_forward and cherrypick_snapshot, the two ways to publish a branch's commits.
 import { countText, listText } from "../../../base/display";
-import { TableError, invalid, notFound } from "../../../base/errors";
+import { invalid, notFound } from "../../../base/errors";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan, ResultSet } from "../../../model/plan";
 import type { Work } from "../../../model/work";
-import type { AttemptBuilder } from "../../commit/apply";
+import type { NewFiles } from "../../../common/commit/new-files";
+import { type Attempt, staleIfInvalid } from "../../commit/apply";
 import { type CommitBase, type Edit, planOf } from "../../commit/plans";
 import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
 import { summaryOf } from "../../commit/summary";
@@ -32,8 +33,8 @@ export function fastForward(metadata: Metadata, { branch, to }: OperationOf<"fas
   };
   if (head === target) return { updates: [], summary: `${branch} is already at ${to}.`, result };
 
-  const line = ancestry(metadata, target);
-  if (head !== undefined && !line.includes(head)) {
+  const ancestors = ancestry(metadata, target);
+  if (head !== undefined && !ancestors.includes(head)) {
     throw invalid(
       `${branch} cannot be fast-forwarded to ${to}, whose history does not include its snapshot ${head.id}.`,
       branch === MAIN_BRANCH
@@ -41,7 +42,7 @@ export function fastForward(metadata: Metadata, { branch, to }: OperationOf<"fas
         : "To give up its own commits, use ALTER TABLE t REPLACE BRANCH.",
     );
   }
-  const gained = head === undefined ? line : line.slice(0, line.indexOf(head));
+  const gained = head === undefined ? ancestors : ancestors.slice(0, ancestors.indexOf(head));
   return {
     updates: [moveBranch(metadata, branch, target.id)],
     summary: `${head === undefined ? `Create the branch ${branch} at` : `Fast-forward ${branch} to`} ${to}, snapshot ${target.id}.`,
@@ -82,29 +83,25 @@ export async function planCherryPick(
 ): Promise<Plan> {
   const planned = await resolvePick(base.source, snapshotId, signal);
   const id = newSnapshotId(base.source.metadata);
-  const builder =
-    (work: Work): AttemptBuilder =>
-    async (current, files) => {
-      let pick: CherryPick;
-      try {
-        pick = current === base.source ? planned : await resolvePick(current, snapshotId, work.signal);
-      } catch (error) {
-        if (!(error instanceof TableError) || !["invalid", "not-found"].includes(error.code)) throw error;
-        return { kind: "stale", reason: error.message };
-      }
-      const { snapshot, change } = pick;
-      return {
-        kind: "ready",
-        updates:
-          change === undefined
-            ? [moveMain(current.metadata, snapshot.id)]
-            : await writeSnapshot(current, id, change, files, work.signal),
-        summary: `Cherry-picked snapshot ${snapshot.id} onto main${change === undefined ? "" : `, as snapshot ${id}`}.`,
-        result: pickResult(pick, id),
-      };
+  async function attempt(current: TableSource, files: NewFiles, work: Work): Promise<Attempt> {
+    const pick =
+      current === base.source
+        ? planned
+        : await resolvePick(current, snapshotId, work.signal).catch(staleIfInvalid);
+    if ("reason" in pick) return pick;
+    const { snapshot, change } = pick;
+    return {
+      kind: "ready",
+      updates:
+        change === undefined
+          ? [moveMain(current.metadata, snapshot.id)]
+          : await writeSnapshot(current, id, change, files, work.signal),
+      summary: `Cherry-picked snapshot ${snapshot.id} onto main${change === undefined ? "" : `, as snapshot ${id}`}.`,
+      result: pickResult(pick, id),
     };
+  }
   return planOf(base, describePick(base.source, planned, id), {
     requirements: [],
-    prepare: (_files, work) => Promise.resolve(builder(work)),
+    prepare: (_files, work) => Promise.resolve((current, files) => attempt(current, files, work)),
   });
 }

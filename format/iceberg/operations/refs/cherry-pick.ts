@@ -1,13 +1,12 @@
-// What it takes to make a snapshot's change again on main as it stands, or why that cannot be done.
-import { mapConcurrently } from "../../../base/concurrency";
+// Validates a cherry-pick against the current main, and works out the change to commit.
 import { invalid, present } from "../../../base/errors";
 import { fileName } from "../../../storage/location";
 import type { SnapshotChange } from "../../commit/summary";
 import type { ManifestEntry } from "../../manifests/model";
-import { readManifest, readManifestList, specWithId } from "../../manifests/read";
+import { readSnapshotChanges } from "../../manifests/read";
 import { type Metadata, type Snapshot, ancestry } from "../../metadata/metadata";
-import { activeFields } from "../../metadata/partitioning";
-import type { TableSource } from "../../metadata/source";
+import { isUnpartitioned } from "../../metadata/partitioning";
+import { type TableSource, specWithId } from "../../metadata/source";
 import { resolveVersion } from "../../metadata/versions";
 import { partitionKeyOf } from "../../scan/delete-index";
 import { type LiveFiles, readLiveFiles, spentDeletes } from "../../scan/live-files";
@@ -17,7 +16,7 @@ const SOURCE_ID = "source-snapshot-id";
 const STAGED_WAP_ID = "wap.id";
 const PUBLISHED_WAP_ID = "published-wap-id";
 
-const REDO = "Run the statement that made it again, on main.";
+const REDO_REMEDY = "Run the statement that made it again, on main.";
 
 export interface CherryPick {
   readonly snapshot: Snapshot;
@@ -25,27 +24,34 @@ export interface CherryPick {
   readonly change?: SnapshotChange;
 }
 
-/** The names that one change goes by: a pick keeps the id of its source, and of its audit. */
+/**
+ * The ids that identify one change. A cherry-picked snapshot records its source's id and its write-audit-publish id.
+ */
 function identitiesOf({ id, summary }: Snapshot): string[] {
   const wapIds = [STAGED_WAP_ID, PUBLISHED_WAP_ID].flatMap((key) => summary.get(key) || []);
   return [String(id), summary.get(SOURCE_ID) ?? String(id), ...wapIds.map((wapId) => `wap ${wapId}`)];
 }
 
-function ensureUnpublished(line: readonly Snapshot[], snapshot: Snapshot): void {
+function ensureUnpublished(ancestors: readonly Snapshot[], snapshot: Snapshot): void {
   const identities = identitiesOf(snapshot);
-  const twin = line.find((other) => identitiesOf(other).some((identity) => identities.includes(identity)));
-  if (twin === undefined) return;
+  const published = ancestors.find((other) =>
+    identitiesOf(other).some((identity) => identities.includes(identity)),
+  );
+  if (published === undefined) return;
   throw invalid(
-    `Snapshot ${snapshot.id} is already part of main${twin === snapshot ? "" : `, as snapshot ${twin.id}`}.`,
+    `Snapshot ${snapshot.id} is already part of main${published === snapshot ? "" : `, as snapshot ${published.id}`}.`,
     "Picking it again would repeat its rows. Choose another snapshot.",
   );
 }
 
-/** A pick that has been compacted and has expired leaves no trace, so main must be known back to the snapshot's time. */
-function ensureTraceable(metadata: Metadata, line: readonly Snapshot[], snapshot: Snapshot): void {
-  const oldest = line.at(-1);
+/**
+ * An earlier pick that was compacted and then expired leaves no trace, so main's history must reach back to the
+ * snapshot.
+ */
+function ensureHistoryCovers(metadata: Metadata, ancestors: readonly Snapshot[], snapshot: Snapshot): void {
+  const oldest = ancestors.at(-1);
   if (oldest?.parentId === undefined || oldest.timestampMs <= snapshot.timestampMs) return;
-  // What has expired then came before the snapshot's own line left main.
+  // If the snapshot descends from the newest expired ancestor of main, everything that expired is older than it.
   if (ancestry(metadata, snapshot).some(({ parentId }) => parentId === oldest.parentId)) return;
   throw invalid(
     `Snapshots of main from after ${snapshot.id} have expired, so nothing shows whether main already has its rows.`,
@@ -53,45 +59,31 @@ function ensureTraceable(metadata: Metadata, line: readonly Snapshot[], snapshot
   );
 }
 
-/** The data files that the snapshot itself added and removed. */
-async function changesOf(
-  source: TableSource,
-  snapshot: Snapshot,
-  signal: AbortSignal,
-): Promise<Record<"added" | "deleted", ManifestEntry[]>> {
-  const own = (await readManifestList(source, snapshot, signal)).filter(
-    ({ content, addedSnapshotId }) => content === "data" && addedSnapshotId === snapshot.id,
-  );
-  const entries = (await mapConcurrently(own, signal, (manifest) => readManifest(source, manifest)))
-    .flatMap((manifest) => manifest.entries)
-    .filter(({ snapshotId }) => snapshotId === snapshot.id);
-  return {
-    added: entries.filter(({ status }) => status === "added"),
-    deleted: entries.filter(({ status }) => status === "deleted"),
-  };
-}
-
-/** The entries on main that an overwrite replaces. Its partitions must hold just the files that it found there. */
+/**
+ * The entries on main that a dynamic overwrite replaces. Its partitions must still hold the files that it replaced.
+ */
 function replacedEntries(
   { source, data }: LiveFiles,
   snapshot: Snapshot,
-  { added, deleted }: Record<"added" | "deleted", readonly ManifestEntry[]>,
+  changes: readonly ManifestEntry[],
 ): ManifestEntry[] {
+  const added = changes.filter(({ status }) => status === "added");
+  const deleted = changes.filter(({ status }) => status === "deleted");
   const paths = new Set(deleted.map(({ file }) => file.path));
   const partitions = new Set(added.map(partitionKeyOf));
-  const isWholeTable = added.some(({ file }) => activeFields(specWithId(source, file.specId)).length === 0);
-  const newcomer = data.find(
+  const isWholeTable = added.some(({ file }) => isUnpartitioned(specWithId(source, file.specId)));
+  const addedSince = data.find(
     (entry) => (isWholeTable || partitions.has(partitionKeyOf(entry))) && !paths.has(entry.file.path),
   );
-  if (newcomer !== undefined) {
+  if (addedSince !== undefined) {
     throw invalid(
-      `Snapshot ${newcomer.snapshotId} has since added ${fileName(newcomer.file.path)} to a partition that snapshot ${snapshot.id} replaces.`,
-      REDO,
+      `Snapshot ${addedSince.snapshotId} has since added ${fileName(addedSince.file.path)} to a partition that snapshot ${snapshot.id} replaces.`,
+      REDO_REMEDY,
     );
   }
   const replaced = data.filter(({ file }) => paths.has(file.path));
   if (replaced.length < paths.size)
-    throw invalid(`Main no longer has all the files that snapshot ${snapshot.id} replaces.`, REDO);
+    throw invalid(`Main no longer has all the files that snapshot ${snapshot.id} replaces.`, REDO_REMEDY);
   return replaced;
 }
 
@@ -99,8 +91,8 @@ export async function resolvePick(source: TableSource, id: string, signal: Abort
   const { metadata } = source;
   const snapshot = present(resolveVersion(metadata, { kind: "version", id }).snapshot, "the snapshot");
   const { parentId, summary } = snapshot;
-  const line = ancestry(metadata, metadata.currentSnapshot);
-  ensureUnpublished(line, snapshot);
+  const ancestors = ancestry(metadata, metadata.currentSnapshot);
+  ensureUnpublished(ancestors, snapshot);
   if (parentId === metadata.currentSnapshot?.id) {
     await ensureUsable(source, snapshot, signal);
     return { snapshot };
@@ -110,17 +102,22 @@ export async function resolvePick(source: TableSource, id: string, signal: Abort
   if (operation !== "append" && (operation !== "overwrite" || summary.get("replace-partitions") !== "true")) {
     throw invalid(
       `Snapshot ${id} is neither an append nor a dynamic overwrite, and does not build on the current snapshot.`,
-      REDO,
+      REDO_REMEDY,
     );
   }
-  if (operation === "overwrite" && parentId !== undefined && !line.some((other) => other.id === parentId))
+  if (
+    operation === "overwrite" &&
+    parentId !== undefined &&
+    !ancestors.some((other) => other.id === parentId)
+  )
     throw invalid(
       `Snapshot ${id} overwrites snapshot ${parentId}, which is not in the history of main.`,
-      REDO,
+      REDO_REMEDY,
     );
 
-  const [changes, live] = [await changesOf(source, snapshot, signal), await readLiveFiles(source, signal)];
-  const added = changes.added.map(({ file }) => file);
+  const changes = await readSnapshotChanges(source, snapshot, signal, "data");
+  const live = await readLiveFiles(source, signal);
+  const added = changes.flatMap(({ status, file }) => (status === "added" ? [file] : []));
   const livePaths = new Set(live.data.map(({ file }) => file.path));
   const repeated = added.find(({ path }) => livePaths.has(path));
   if (repeated !== undefined) {
@@ -129,7 +126,7 @@ export async function resolvePick(source: TableSource, id: string, signal: Abort
       "Picking it again would repeat its rows. Choose another snapshot.",
     );
   }
-  ensureTraceable(metadata, line, snapshot);
+  ensureHistoryCovers(metadata, ancestors, snapshot);
   const replaced = operation === "append" ? [] : replacedEntries(live, snapshot, changes);
   await ensureUsable(source, snapshot, signal, added);
   return {

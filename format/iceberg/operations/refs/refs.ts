@@ -87,7 +87,7 @@ export function dropRef(metadata: Metadata, { type, name, ifExists }: OperationO
   };
 }
 
-/** A snapshot whose files have been cleaned away, or whose partitioning has lost its column, must not become the table. */
+/** Refuses to make a snapshot current if its files are gone, or a source column of its partition spec was dropped. */
 export async function ensureUsable(
   source: TableSource,
   target: Snapshot,
@@ -116,18 +116,18 @@ export async function ensureUsable(
 }
 
 export function rollBackTarget(metadata: Metadata, { to, anyVersion }: OperationOf<"roll-back">): Snapshot {
-  const line = ancestry(metadata, metadata.currentSnapshot);
+  const ancestors = ancestry(metadata, metadata.currentSnapshot);
   // As in Spark, a time means the newest ancestor that was made before it.
   const target =
     to.kind === "timestamp" && anyVersion !== true
-      ? line.find(({ timestampMs }) => timestampMs < timestampMsOf(to.timestamp))
+      ? ancestors.find(({ timestampMs }) => timestampMs < timestampMsOf(to.timestamp))
       : resolveVersion(metadata, to).snapshot;
   if (target === undefined)
     throw notFound(
       "The table has no snapshot that early to roll back to.",
       "SELECT * FROM t.history lists them.",
     );
-  if (anyVersion !== true && !line.includes(target)) {
+  if (anyVersion !== true && !ancestors.includes(target)) {
     throw invalid(
       `Snapshot ${target.id} is not an ancestor of the current one.`,
       `To make it current all the same, use CALL system.set_current_snapshot('t', ${target.id}).`,
@@ -143,7 +143,7 @@ export async function rollBack(
 ): Promise<Edit> {
   const { metadata } = source;
   const current = metadata.currentSnapshot;
-  const [line, target] = [ancestry(metadata, current), rollBackTarget(metadata, change)];
+  const [ancestors, target] = [ancestry(metadata, current), rollBackTarget(metadata, change)];
   const result = {
     columns: ["previous_snapshot_id", "current_snapshot_id"].map((name) => ({ name, type: "long" })),
     rows: [[current === undefined ? null : String(current.id), String(target.id)]],
@@ -153,11 +153,11 @@ export async function rollBack(
 
   await ensureUsable(source, target, signal);
   const kept = new Set(ancestry(metadata, target));
-  const undone = line.filter((snapshot) => !kept.has(snapshot));
+  const undone = ancestors.filter((snapshot) => !kept.has(snapshot));
   const undoneText = `${countText(undone.length, "commit")} will be undone: ${listText(undone.map(snapshotText), 5)}.`;
   return {
     updates: [moveMain(metadata, target.id)],
-    summary: line.includes(target)
+    summary: ancestors.includes(target)
       ? `Roll back to snapshot ${target.id}.`
       : `Make snapshot ${target.id} current.`,
     details: [

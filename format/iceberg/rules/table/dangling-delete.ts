@@ -1,6 +1,6 @@
 import { groupBy } from "../../../base/collections";
-import { specWithId } from "../../manifests/decode";
 import { activeFields } from "../../metadata/partitioning";
+import { specWithId } from "../../metadata/source";
 import { isInRange } from "../../scan/delete-index";
 import { chainTo, likewise, named } from "./walk/site";
 import { misspeltIn, targetingOf } from "./walk/delete-targets";

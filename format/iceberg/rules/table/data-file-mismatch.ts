@@ -1,8 +1,8 @@
 import { countText, numberText } from "../../../base/display";
 import { type Field, childrenOf, fieldById, nameOf, typeText } from "../../../model/schema";
-import { specWithId } from "../../manifests/decode";
 import { NAME_MAPPING_PROPERTY } from "../../metadata/known-properties";
 import { lastKnownField } from "../../metadata/metadata";
+import { specWithId } from "../../metadata/source";
 import { isReadableAs } from "./walk/columns";
 import { blaming, named, plain, remedyForLoss } from "./walk/site";
 import { POSITION_FIELDS } from "./walk/stored-files";

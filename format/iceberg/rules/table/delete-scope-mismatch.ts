@@ -1,5 +1,5 @@
-import { specWithId } from "../../manifests/decode";
 import { partitionText } from "../../metadata/partitioning";
+import { specWithId } from "../../metadata/source";
 import { ROLL_BACK, blaming, chainTo, named, plain } from "./walk/site";
 import { targetingOf } from "./walk/delete-targets";
 import type { IcebergTableRule, LiveFile } from "./walk/visit";

@@ -1,9 +1,9 @@
 import { countText } from "../../../base/display";
 import type { DataType, Scalar } from "../../../model/schema";
 import { compareScalars } from "../../../model/value";
-import { specWithId } from "../../manifests/decode";
 import type { PartitionSummary } from "../../manifests/model";
 import { partitionFieldType } from "../../metadata/partitioning";
+import { specWithId } from "../../metadata/source";
 import { decodeBound } from "../../metadata/values";
 import { isOrdered, valueText } from "./walk/columns";
 import { REWRITE_MANIFESTS, type Site, blaming, named, plain } from "./walk/site";

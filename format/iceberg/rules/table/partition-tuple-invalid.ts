@@ -1,6 +1,7 @@
 import { childrenOf, fieldById, typeText } from "../../../model/schema";
-import { specWithId, tuplePosition } from "../../manifests/decode";
+import { tuplePosition } from "../../manifests/decode";
 import { partitionFieldType } from "../../metadata/partitioning";
+import { specWithId } from "../../metadata/source";
 import { resultType } from "../../metadata/transforms";
 import { isReadableAs } from "./walk/columns";
 import { type Site, blaming, named, plain } from "./walk/site";

@@ -2,7 +2,7 @@ import type { Measure } from "../../../engine";
 import { quoted } from "../../../model/finding";
 import { type Scalar, fieldById } from "../../../model/schema";
 import { compareScalars } from "../../../model/value";
-import { specWithId } from "../../manifests/decode";
+import { specWithId } from "../../metadata/source";
 import {
   type Transform,
   applyTransform,

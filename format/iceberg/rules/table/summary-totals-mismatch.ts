@@ -1,6 +1,6 @@
 import { numberText } from "../../../base/display";
 import { quoted } from "../../../model/finding";
-import { tallyOf } from "../../manifests/completeness";
+import { totalsOfFiles } from "../../manifests/completeness";
 import { chainTo } from "./walk/site";
 import type { IcebergTableRule } from "./walk/visit";
 
@@ -16,7 +16,7 @@ export const summaryTotalsMismatch: IcebergTableRule = {
   *check(visit) {
     if (visit.kind !== "head") return;
     const { site, snapshot, live } = visit;
-    const { data, deletes } = tallyOf(live);
+    const { data, deletes } = totalsOfFiles(live);
     const totals = {
       // Some imports record -1 for a file's rows.
       "total-records": live.some(({ recordCount }) => recordCount < 0) ? undefined : data.rows,

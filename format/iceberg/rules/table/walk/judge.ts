@@ -7,7 +7,7 @@ import {
 } from "../../../../common/lint/table-rule";
 import { cappedFindings } from "../../../../model/finding";
 import type { Work } from "../../../../model/work";
-import { ManifestFault } from "../../../manifests/model";
+import { InvalidManifestError } from "../../../manifests/model";
 import type { TableSource } from "../../../metadata/source";
 import { type Site, chainTo, likewise, named } from "./site";
 import type { DeleteContents, IcebergTableRule, Problem, Visit } from "./visit";
@@ -94,7 +94,7 @@ export function judgeBy(rules: readonly IcebergTableRule[], fallback: FindingLoc
           kind: "damaged",
           site,
           problem,
-          aspect: cause instanceof ManifestFault ? cause.aspect : undefined,
+          aspect: cause instanceof InvalidManifestError ? cause.aspect : undefined,
         });
       } else skip(site.at, `The ${named(site)}`, error, site);
     },

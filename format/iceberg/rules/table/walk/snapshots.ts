@@ -6,10 +6,10 @@ import type { Depth, FindingLocation } from "../../../../common/lint/table-rule"
 import { quoted } from "../../../../model/finding";
 import type { Field } from "../../../../model/schema";
 import type { Work } from "../../../../model/work";
-import { listedTally, tallyOf } from "../../../manifests/completeness";
+import { totalsInList, totalsOfFiles } from "../../../manifests/completeness";
 import { decodeManifest, decodeManifestList, describeInlineManifest } from "../../../manifests/decode";
-import { type Manifest, ManifestFault } from "../../../manifests/model";
-import { lostFilesOf, openManifestFile } from "../../../manifests/read";
+import { type Manifest, InvalidManifestError } from "../../../manifests/model";
+import { findTruncation, openManifestFile } from "../../../manifests/read";
 import type { Snapshot } from "../../../metadata/metadata";
 import type { TableSource } from "../../../metadata/source";
 import { listDocument, manifestDocument } from "../../../views/documents";
@@ -87,7 +87,7 @@ async function visitManifest(
     if (judge.hasError(site)) return undefined;
     if (!source.metadata.specs.some(({ id }) => id === manifest.specId)) {
       const problem = `it uses partition spec ${manifest.specId}, which the table does not list`;
-      throw corrupt(site.location, problem, new ManifestFault("tuple", problem));
+      throw corrupt(site.location, problem, new InvalidManifestError("tuple", problem));
     }
     const entries = await decodeManifest(source, manifest, opened);
     const live = entries.filter(({ status }) => status !== "deleted");
@@ -179,9 +179,10 @@ async function visitSnapshot(
 
   const live = manifests.flatMap((known) => known.live);
   const isWhole = manifests.length === named.length;
-  const held = reading === undefined ? listedTally(manifests.map(({ manifest }) => manifest)) : tallyOf(live);
+  const held =
+    reading === undefined ? totalsInList(manifests.map(({ manifest }) => manifest)) : totalsOfFiles(live);
   const lost =
-    isWhole && held !== undefined ? await lostFilesOf(source, snapshot, held, work.signal) : undefined;
+    isWhole && held !== undefined ? await findTruncation(source, snapshot, held, work.signal) : undefined;
   if (lost !== undefined)
     judge.show({ kind: "damaged", site: { ...site, document: undefined }, problem: lost });
   if (reading === undefined) return;

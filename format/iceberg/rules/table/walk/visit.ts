@@ -4,7 +4,13 @@ import type { FindingLocation, TableProblem, TableRule } from "../../../../commo
 import type { VersionedFile } from "../../../../common/table-folder";
 import type { DeletedPositions, Measure } from "../../../../engine";
 import type { Field } from "../../../../model/schema";
-import type { ContentFile, Manifest, ManifestEntry, ManifestFault, Metrics } from "../../../manifests/model";
+import type {
+  ContentFile,
+  Manifest,
+  ManifestEntry,
+  InvalidManifestError,
+  Metrics,
+} from "../../../manifests/model";
 import type { Snapshot } from "../../../metadata/metadata";
 import type { TableSource } from "../../../metadata/source";
 import type { PathRange } from "../../../scan/delete-index";
@@ -53,7 +59,11 @@ interface Visits {
   stranger: { readonly source: TableSource; readonly location: string; readonly uuid: string };
   missing: { readonly site: Site };
   /** `problem` is a phrase, such as `it ends too early`. */
-  damaged: { readonly site: Site; readonly problem: string; readonly aspect?: ManifestFault["aspect"] };
+  damaged: {
+    readonly site: Site;
+    readonly problem: string;
+    readonly aspect?: InvalidManifestError["aspect"];
+  };
   size: { readonly site: Site; readonly recorded: number; readonly stored: number };
 
   // The rest are only for the current snapshot and the heads of refs.
