@@ -15,9 +15,7 @@ const ANOTHER_COMMIT = "Another commit";
 export interface ReadSet {
   /** The data files that it removes or deletes rows from. */
   readonly touched: readonly ManifestEntry[];
-  /**
-   * The conflict detection filter: whether a file may add or delete a matching row. Absent under snapshot isolation.
-   */
+  /** Whether a file may add or delete a row that the change looked for. Absent under snapshot isolation. */
   readonly covers?: (file: ContentFile) => boolean;
   /** Whether its result also depends on rows that it does not change. */
   readonly dependsOnOthers?: boolean;
@@ -43,10 +41,8 @@ export function withCommitNamed(reason: string, base: TableSource, current: Tabl
   return `${reason} It is one of those after ${from} and up to ${to}${among}.`;
 }
 
-function filterConflict(
-  { covers, dependsOnOthers }: ReadSet,
-  { status, file }: ManifestEntry,
-): string | undefined {
+function readConflict(reads: ReadSet, { status, file }: ManifestEntry): string | undefined {
+  const { covers, dependsOnOthers } = reads;
   const [isData, isAdded, name] = [file.content === "data", status === "added", fileName(file.path)];
   if (isData && isAdded)
     return covers?.(file) ? `added ${name}, whose rows this change did not see` : undefined;
@@ -111,8 +107,8 @@ export async function rowConflict(
       const { content, specId } = entry.file;
       const isMovedAway =
         entry.status === "added" && content === "data" && specId !== source.metadata.spec.id;
-      const conflict =
-        operationOf(snapshot) === "replace" && !isMovedAway ? undefined : filterConflict(reads, entry);
+      if (operationOf(snapshot) === "replace" && !isMovedAway) continue;
+      const conflict = readConflict(reads, entry);
       if (conflict !== undefined) firstConflict ??= `${commitText(source, snapshot.id)} ${conflict}.`;
     }
   }

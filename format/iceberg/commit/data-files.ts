@@ -33,7 +33,7 @@ export function formatWarnings(metadata: Metadata): string[] {
     : [`The table prefers ${format} files. These will be Parquet, which a table may mix with any format.`];
 }
 
-function transformedColumn(metadata: Metadata, field: PartitionField | SortField): Derived | undefined {
+function derivedKey(metadata: Metadata, field: PartitionField | SortField): Derived | undefined {
   const { sourceId, transform } = field;
   const source = fieldById(metadata.schema.fields, sourceId)?.field.type;
   if (source === undefined || !suits(transform, source)) return undefined;
@@ -56,13 +56,11 @@ function transformedColumn(metadata: Metadata, field: PartitionField | SortField
 /** Sorting is optional, so a sort order that cannot be computed is skipped, and the files do not claim it. */
 export function layoutOf(metadata: Metadata): Layout {
   const sortBy = metadata.sortOrder.fields.flatMap((field) => {
-    const key = transformedColumn(metadata, field);
+    const key = derivedKey(metadata, field);
     return key === undefined ? [] : [{ ...key, descending: field.descending, nullsFirst: field.nullsFirst }];
   });
   return {
-    partitionBy: activeFields(metadata.spec).map((field) =>
-      present(transformedColumn(metadata, field), field.name),
-    ),
+    partitionBy: activeFields(metadata.spec).map((field) => present(derivedKey(metadata, field), field.name)),
     sortBy: sortBy.length === metadata.sortOrder.fields.length ? sortBy : [],
   };
 }

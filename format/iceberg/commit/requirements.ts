@@ -33,10 +33,6 @@ export function sameLayout({ schema, spec }: Metadata): Requirement[] {
 }
 
 function requirementsOf(base: Metadata, update: Update): Requirement[] {
-  const sameOrder: Requirement = {
-    type: "assert-default-sort-order-id",
-    "default-sort-order-id": base.sortOrder.id,
-  };
   switch (update.action) {
     case "add-schema":
       return [{ type: "assert-last-assigned-field-id", "last-assigned-field-id": base.lastColumnId }];
@@ -48,7 +44,10 @@ function requirementsOf(base: Metadata, update: Update): Requirement[] {
       return sameLayout(base);
     case "set-current-schema":
     case "set-default-sort-order":
-      return [...sameLayout(base), sameOrder];
+      return [
+        ...sameLayout(base),
+        { type: "assert-default-sort-order-id", "default-sort-order-id": base.sortOrder.id },
+      ];
     case "set-snapshot-ref":
     case "remove-snapshot-ref": {
       const ref = update["ref-name"];

@@ -149,9 +149,7 @@ export async function writeSnapshot(
 
   const toRemove = new Set(change.removed.map(fileKey));
   const found = new Set<string>();
-  /**
-   * Entries of manifests that lose all their files. They are written together, to avoid many delete-only manifests.
-   */
+  /** Entries of the manifests that lose all their files. They are merged, so that fewer manifests remain. */
   const emptied: EntryToWrite[][] = [];
   async function carryOver(manifest: Manifest): Promise<Manifest | undefined> {
     const live = toRemove.size === 0 ? [] : await readLiveEntries(current, manifest);

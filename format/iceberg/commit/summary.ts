@@ -6,7 +6,6 @@ import {
   type Manifest,
   type ManifestEntry,
   contentBytes,
-  isDataFile,
   isDeletionVector,
 } from "../manifests/model";
 import type { Snapshot } from "../metadata/metadata";
@@ -20,6 +19,7 @@ const measure =
   (files) =>
     sumOf(files.filter(isCounted), amountOf);
 
+const isData = ({ content }: ContentFile): boolean => content === "data";
 const isPositional = ({ content }: ContentFile): boolean => content === "position-deletes";
 const isPositionDeleteFile = (file: ContentFile): boolean => isPositional(file) && !isDeletionVector(file);
 const isEquality = ({ content }: ContentFile): boolean => content === "equality-deletes";
@@ -27,12 +27,12 @@ const records = ({ recordCount }: ContentFile): number => recordCount;
 
 /** What is counted, the word for its removal, and whether a running total is kept. */
 const COUNTERS: readonly (readonly [noun: string, removal: string, hasTotal: boolean, measure: Measure])[] = [
-  ["data-files", "deleted", true, measure(isDataFile)],
-  ["delete-files", "removed", true, measure((file) => !isDataFile(file))],
+  ["data-files", "deleted", true, measure(isData)],
+  ["delete-files", "removed", true, measure((file) => !isData(file))],
   ["position-delete-files", "removed", false, measure(isPositionDeleteFile)],
   ["equality-delete-files", "removed", false, measure(isEquality)],
   ["dvs", "removed", false, measure(isDeletionVector)],
-  ["records", "deleted", true, measure(isDataFile, records)],
+  ["records", "deleted", true, measure(isData, records)],
   ["files-size", "removed", true, (files) => sumOf(files, contentBytes)],
   ["position-deletes", "removed", true, measure(isPositional, records)],
   ["equality-deletes", "removed", true, measure(isEquality, records)],

@@ -74,15 +74,11 @@ export function snapshotIdOf(entry: JsonObject): bigint {
 }
 
 function withoutEntriesOf(document: JsonObject, key: string, ids: ReadonlySet<bigint>): JsonObject {
-  return {
-    ...document,
-    [key]: optional(document, key, asObjects)?.filter((entry) => !ids.has(snapshotIdOf(entry))),
-  };
+  const kept = optional(document, key, asObjects)?.filter((entry) => !ids.has(snapshotIdOf(entry)));
+  return { ...document, [key]: kept };
 }
 
-/**
- * Also drops the log up to the last removed snapshot. With a gap in it, time travel would pick the wrong snapshot.
- */
+/** Also drops the log up to the last removed snapshot, because a gap in it would mislead time travel. */
 function withoutSnapshots(document: JsonObject, ids: readonly bigint[]): JsonObject {
   const rest = withoutEntriesOf(document, "snapshots", new Set(ids));
   const kept = new Set(optional(rest, "snapshots", asObjects)?.map(snapshotIdOf));
@@ -162,15 +158,8 @@ function applyUpdate(document: JsonObject, update: Update, timestampMs: number):
 }
 
 /** Spells out what early v1 files leave implied, so that there are lists to add to. */
-function explicitDocument({
-  document,
-  schemas,
-  schema,
-  specs,
-  spec,
-  sortOrder,
-  currentSnapshot,
-}: Metadata): JsonObject {
+function explicitDocument(metadata: Metadata): JsonObject {
+  const { document, schemas, schema, specs, spec, sortOrder, currentSnapshot } = metadata;
   const main = currentSnapshot && { [MAIN_BRANCH]: { "snapshot-id": currentSnapshot.id, type: "branch" } };
   return {
     ...document,
@@ -186,25 +175,16 @@ function explicitDocument({
   };
 }
 
-/**
- * Raises the counters to the ids in use. For v1, also copies the current schema and spec to their deprecated keys.
- */
+/** Raises the counters to the ids in use. For v1, copies the current schema and spec to their deprecated keys. */
 export function withDerivedKeys(document: JsonObject): JsonObject {
   const metadata = metadataFrom({ ...document, schema: undefined, "partition-spec": undefined });
   const counters = { "last-column-id": metadata.lastColumnId, "last-partition-id": metadata.lastPartitionId };
-  return metadata.formatVersion === 1
-    ? {
-        ...document,
-        ...counters,
-        schema: metadata.schema.native,
-        "partition-spec": partitionFieldsToJson(metadata.spec.fields),
-      }
-    : {
-        ...document,
-        ...counters,
-        "last-sequence-number": metadata.lastSequenceNumber,
-        ...(metadata.formatVersion >= 3 && { "next-row-id": metadata.nextRowId }),
-      };
+  const byVersion =
+    metadata.formatVersion === 1
+      ? { schema: metadata.schema.native, "partition-spec": partitionFieldsToJson(metadata.spec.fields) }
+      : { "last-sequence-number": metadata.lastSequenceNumber };
+  const rowIds = metadata.formatVersion >= 3 && { "next-row-id": metadata.nextRowId };
+  return { ...document, ...counters, ...byVersion, ...rowIds };
 }
 
 /** The next document. Keys that no update touches stay exactly as they were. */

@@ -37,10 +37,7 @@ export function featureRefusal({ metadata, root }: TableSource): Refusal | undef
   return undefined;
 }
 
-/**
- * Undefined when `write.data.path` is outside the table's folder. Metadata is untrusted, and may not direct writes
- * there.
- */
+/** Undefined when `write.data.path` is outside the table's folder, where untrusted metadata may not send writes. */
 export function dataFolder({ metadata, resolve, root }: TableSource): string | undefined {
   const configured = metadata.properties.get("write.data.path");
   if (configured === undefined) return joinLocation(root, "data");
@@ -89,9 +86,7 @@ export function dataRefusal(source: TableSource): Refusal | undefined {
   return fixedPartitionRefusal(fields, metadata.spec.fields) ?? storageRefusal(fields);
 }
 
-/**
- * An interrupted adoption leaves a catalog's files beside a `vN` file. That is allowed here, and planning checks it.
- */
+/** An interrupted adoption leaves a catalog's files beside a `vN` file, so that case is left to planning. */
 export function adoptionRefusal(source: TableSource): Refusal | undefined {
   const { isMoved, isPinned, readOnly, metadataFile } = source;
   if (isPinned === true) return readOnly;

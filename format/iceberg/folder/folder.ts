@@ -91,10 +91,7 @@ export async function revisionOf(storage: Storage, files: readonly string[]): Pr
 
 export async function sourceFrom(
   storage: Storage,
-  loaded: Pick<
-    TableSource,
-    "metadata" | "metadataFile" | "revision" | "provenance" | "readOnly" | "root" | "isPinned" | "doubt"
-  >,
+  loaded: Omit<TableSource, "storage" | "isMoved" | "resolve">,
 ): Promise<TableSource> {
   const { location } = loaded.metadata;
   const isMoved = await isElsewhere(storage, location, loaded.root);
@@ -190,6 +187,7 @@ export function fileOperations(storage: Storage, metadataFile: string): TableOpe
     message: `${metadataFile} is one version of a table, and later ones may exist.`,
     remedy: "To change the table, open its folder.",
   };
+  const pinned = { metadataFile, readOnly, isPinned: true, provenance: "The file that was opened." };
   return {
     async load(previous) {
       const revision = await revisionOf(storage, [metadataFile]);
@@ -198,16 +196,7 @@ export function fileOperations(storage: Storage, metadataFile: string): TableOpe
       const folder = parentLocation(metadataFile);
       const root =
         fileName(folder) === METADATA_FOLDER ? parentLocation(folder) : normalizeLocation(metadata.location);
-      const provenance = "The file that was opened.";
-      return sourceFrom(storage, {
-        metadata,
-        metadataFile,
-        revision,
-        root,
-        readOnly,
-        isPinned: true,
-        provenance,
-      });
+      return sourceFrom(storage, { ...pinned, metadata, revision, root });
     },
     commit: () => Promise.reject(new TableError({ code: "read-only", ...readOnly })),
   };

@@ -8,9 +8,7 @@ import { sortOrderText, specText } from "../metadata/partitioning";
 import { newestFirst } from "../metadata/versions";
 import { type TableSource, readMetadata } from "../metadata/source";
 
-/**
- * More than one is tried, because versions can share a millisecond, and a retried commit is later than its snapshot.
- */
+/** Versions can share a millisecond, and a retried commit is later than its snapshot, so several are tried. */
 const VERSIONS_TRIED = 5;
 
 /** Ignores a missing or damaged file, because history matters most when a table is damaged. */

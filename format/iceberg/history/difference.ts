@@ -25,11 +25,7 @@ interface SnapshotFiles {
 }
 
 /** Subtracts as multisets, because an import can list a file twice. */
-function without<Item>(
-  items: readonly Item[],
-  others: readonly Item[],
-  keyOf: (item: Item) => string,
-): Item[] {
+function without<T>(items: readonly T[], others: readonly T[], keyOf: (item: T) => string): T[] {
   const spare = groupBy(others, keyOf);
   return items.filter((item) => spare.get(keyOf(item))?.pop() === undefined);
 }
@@ -82,15 +78,12 @@ async function readBothEnds(
     const needsDeletes = deletesDiffer || data.length > 0;
     return { data, deletes: needsDeletes ? await entriesOf(all.filter(isDeletes)) : [] };
   }
-  const ends: [SnapshotFiles, SnapshotFiles] = [
-    await readEnd(older, onlyOlder),
-    await readEnd(newer, onlyNewer),
-  ];
-  if (deletesDiffer) return ends;
-  const deletes = ends[0].deletes.length > 0 ? ends[0].deletes : ends[1].deletes;
+  const [before, after] = [await readEnd(older, onlyOlder), await readEnd(newer, onlyNewer)];
+  if (deletesDiffer) return [before, after];
+  const deletes = before.deletes.length > 0 ? before.deletes : after.deletes;
   return [
-    { data: ends[0].data, deletes },
-    { data: ends[1].data, deletes },
+    { ...before, deletes },
+    { ...after, deletes },
   ];
 }
 

@@ -39,10 +39,7 @@ export function historyOf(source: TableSource): History {
   const { metadata } = source;
   const main = new Set(ancestry(metadata, metadata.currentSnapshot));
   const described = (snapshot: Snapshot): TableVersion => versionOf(metadata, snapshot, main.has(snapshot));
-  /**
-   * PyIceberg erases the parent id when it expires the parent. Inherited files are then the only sign that there was
-   * one.
-   */
+  /** PyIceberg erases the id of a parent that it expires. Only inherited files then show that there was one. */
   async function startBefore(snapshot: Snapshot, signal: AbortSignal): Promise<Start> {
     const { id, parentId } = snapshot;
     if (parentId !== undefined) return metadata.snapshots.get(parentId) ?? "expired-parent";
@@ -117,14 +114,10 @@ export function historyOf(source: TableSource): History {
         commits: snapshots.map((snapshot) => ({
           version: described(snapshot),
           changesRows: operationOf(snapshot) !== "replace",
-          differ: async (filter, signal) =>
-            differenceOf(
-              source,
-              [await startBefore(snapshot, signal), snapshot],
-              schema.fields,
-              filter,
-              signal,
-            ),
+          async differ(filter, signal) {
+            const start = await startBefore(snapshot, signal);
+            return differenceOf(source, [start, snapshot], schema.fields, filter, signal);
+          },
         })),
         isCut:
           oldest !== undefined &&

@@ -4,9 +4,7 @@ import { newestFirst, operationOf } from "../metadata/versions";
 import { type TableSource, readMetadata } from "../metadata/source";
 import { unlessDamaged } from "./definition";
 
-/**
- * The snapshots that first appear in the same metadata file, oldest first. If those files are gone, just this one.
- */
+/** The snapshots that first appear in the same metadata file, oldest first. Just this one if the files are gone. */
 export async function transactionOf(source: TableSource, snapshot: Snapshot): Promise<Snapshot[]> {
   const { metadata, storage } = source;
   const { metadataLog: log } = metadata;

@@ -43,11 +43,8 @@ export function intMapSchema(keyId: number, valueId: number, values: string): Js
     { name: "key", type: "int", "field-id": keyId },
     { name: "value", type: values, "field-id": valueId },
   ];
-  return {
-    type: "array",
-    logicalType: "map",
-    items: { type: "record", name: `k${keyId}_v${valueId}`, fields },
-  };
+  const items = { type: "record", name: `k${keyId}_v${valueId}`, fields };
+  return { type: "array", logicalType: "map", items };
 }
 
 /** Named types may be defined only once in a schema, so each takes its field's id into its name. */
@@ -67,14 +64,11 @@ function valueSchema(type: DataType, fieldId: number): Json {
       return { type: "long", logicalType: "time-micros" };
     case "timestamp":
     case "timestamptz":
-      return { type: "long", logicalType: "timestamp-micros", "adjust-to-utc": type.kind === "timestamptz" };
     case "timestamp_ns":
-    case "timestamptz_ns":
-      return {
-        type: "long",
-        logicalType: "timestamp-nanos",
-        "adjust-to-utc": type.kind === "timestamptz_ns",
-      };
+    case "timestamptz_ns": {
+      const logicalType = type.kind.endsWith("_ns") ? "timestamp-nanos" : "timestamp-micros";
+      return { type: "long", logicalType, "adjust-to-utc": type.kind.startsWith("timestamptz") };
+    }
     case "uuid":
       return { ...fixed(16), logicalType: "uuid" };
     case "fixed":
@@ -102,9 +96,8 @@ function avroName(name: string): string {
 export function partitionSchema(metadata: Metadata, spec: PartitionSpec): JsonObject {
   const taken = new Set<string>();
   const fields = spec.fields.map((field) => {
-    const name = taken.has(avroName(field.name))
-      ? `${avroName(field.name)}_${field.id}`
-      : avroName(field.name);
+    const escaped = avroName(field.name);
+    const name = taken.has(escaped) ? `${escaped}_${field.id}` : escaped;
     taken.add(name);
     const type = partitionFieldType(metadata, field);
     // A void field holds only nulls, and no schema may be left that gives its source's type.

@@ -21,7 +21,7 @@ import {
   MANIFEST_CONTENTS,
   type Manifest,
   type ManifestEntry,
-  InvalidManifestError,
+  ManifestError,
 } from "./model";
 import { metricLookupsOf, metricsOf } from "./statistics";
 
@@ -87,7 +87,7 @@ export function describeInlineManifest(
 
 /** Converts a value to the field's current type. It may predate a promotion, or be a uuid stored as text. */
 function partitionValue(stored: Value, type: DataType): Scalar | null {
-  if (isComposite(stored)) throw new InvalidManifestError("tuple", "a partition value is nested");
+  if (isComposite(stored)) throw new ManifestError("tuple", "a partition value is nested");
   if (typeof stored === "number" && type.kind === "long") return BigInt(stored);
   if (typeof stored === "string" && type.kind === "uuid")
     return Buffer.from(stored.replaceAll("-", ""), "hex");
@@ -110,8 +110,7 @@ function partitionReader(
   const readers = spec.fields.map((field, index) => {
     if (field.transform.kind === "void") return () => null;
     const position = tuplePosition(stored, field, index);
-    if (position < 0)
-      throw new InvalidManifestError("tuple", `its partition tuples lack the field ${field.name}`);
+    if (position < 0) throw new ManifestError("tuple", `its partition tuples lack the field ${field.name}`);
     const type = partitionFieldType(source.metadata, field);
     return (row: Row) => partitionValue(row[position] ?? null, type);
   });
@@ -168,11 +167,11 @@ export async function decodeManifest(
     const stored = stated(entry.row(row, 2), "data_file");
     const content = stated(FILE_CONTENTS[data.number(stored, 134) ?? 0], "a known content");
     if ((content === "data") !== (manifest.content === "data"))
-      throw new InvalidManifestError("content", "it mixes data files with deletes");
+      throw new ManifestError("content", "it mixes data files with deletes");
     // Early v2 writers left the number off deleted entries, which no scan uses.
     const sequenceNumber = entry.long(row, 3) ?? (status === "deleted" ? 0n : inherited);
     if (sequenceNumber === undefined)
-      throw new InvalidManifestError("sequence", "an existing entry has no sequence number");
+      throw new ManifestError("sequence", "an existing entry has no sequence number");
     const recordCount = stated(data.number(stored, 103), "record_count");
     return {
       status,
@@ -215,7 +214,7 @@ export async function decodeManifest(
   }
   if (outOfRange !== undefined) {
     const problem = `a value of ${outOfRange.name} is outside the range that the manifest list gives`;
-    throw corrupt(location, problem, new InvalidManifestError("summary", problem));
+    throw corrupt(location, problem, new ManifestError("summary", problem));
   }
 
   // A file cut off between two blocks is valid Avro. Only the list can tell that entries are gone.

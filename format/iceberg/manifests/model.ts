@@ -77,7 +77,7 @@ export interface ManifestEntry {
 }
 
 /** A manifest that is valid Avro but not valid Iceberg. `aspect` lets the linter choose the rule to report. */
-export class InvalidManifestError extends DecodeError {
+export class ManifestError extends DecodeError {
   constructor(
     readonly aspect: "tuple" | "summary" | "content" | "sequence",
     problem: string,
@@ -102,8 +102,4 @@ export function mayHaveLiveFiles({ files }: Manifest): boolean {
 /** Deletion vectors share a Puffin file, so each counts only its own bytes. */
 export function contentBytes(file: ContentFile): number {
   return file.contentSize ?? file.sizeBytes;
-}
-
-export function isDataFile({ content }: Pick<ContentFile, "content">): boolean {
-  return content === "data";
 }

@@ -3,7 +3,7 @@ import { mapConcurrently } from "../../base/concurrency";
 import { corrupt, unsupported } from "../../base/errors";
 import type { Snapshot } from "../metadata/metadata";
 import { type TableSource, specWithId } from "../metadata/source";
-import { type FileTotals, totalsInList, truncationProblem, totalsOfFiles } from "./completeness";
+import { type FileTotals, totalsInList, totalsOfFiles, truncationProblem } from "./completeness";
 import { type ManifestFile, decodeManifest, decodeManifestList, describeInlineManifest } from "./decode";
 import { type ContentFile, type Manifest, type ManifestEntry, mayHaveLiveFiles } from "./model";
 import { METRIC_IDS } from "./statistics";

@@ -4,7 +4,7 @@ import { printJson } from "../../base/json";
 import { writeAvro } from "../../codec/avro/container";
 import type { Scalar, Value } from "../../model/schema";
 import { compareScalars } from "../../model/value";
-import type { Metadata, PartitionSpec } from "../metadata/metadata";
+import type { Metadata, PartitionSpec, Snapshot } from "../metadata/metadata";
 import { partitionFieldType, partitionFieldsToJson } from "../metadata/partitioning";
 import { encodeBound } from "../metadata/values";
 import {
@@ -181,12 +181,7 @@ const SUMMARY_COLUMNS: readonly Column<PartitionSummary>[] = [
 /** From v2 on, every count must be known. */
 export function encodeManifestList(
   formatVersion: number,
-  snapshot: {
-    readonly id: bigint;
-    readonly parentId?: bigint;
-    readonly sequenceNumber: bigint;
-    readonly firstRowId?: bigint;
-  },
+  snapshot: Pick<Snapshot, "id" | "parentId" | "sequenceNumber" | "firstRowId">,
   manifests: readonly Manifest[],
 ): Buffer {
   const isV1 = formatVersion === 1;

@@ -187,11 +187,7 @@ function refsFrom(document: JsonObject, current: Snapshot | undefined): Map<stri
   return refs;
 }
 
-function itemWithId<Item extends { readonly id: number }>(
-  items: readonly Item[],
-  id: number,
-  key: string,
-): Item {
+function withId<T extends { readonly id: number }>(items: readonly T[], id: number, key: string): T {
   const item = items.find((candidate) => candidate.id === id);
   if (item === undefined) throw new DecodeError(`"${key}" is ${id}, which is not listed`);
   return item;
@@ -248,15 +244,11 @@ export function metadataFrom(document: JsonObject): Metadata {
     schemas,
     schema: usesLegacySchema
       ? stated(schemas[0], "the schema")
-      : itemWithId(schemas, required(document, "current-schema-id", asInt), "current-schema-id"),
+      : withId(schemas, required(document, "current-schema-id", asInt), "current-schema-id"),
     specs,
-    spec: itemWithId(
-      specs,
-      usesLegacySpec ? 0 : required(document, "default-spec-id", asInt),
-      "default-spec-id",
-    ),
+    spec: withId(specs, usesLegacySpec ? 0 : required(document, "default-spec-id", asInt), "default-spec-id"),
     sortOrders,
-    sortOrder: itemWithId([...sortOrders, UNSORTED], sortOrderId, "default-sort-order-id"),
+    sortOrder: withId([...sortOrders, UNSORTED], sortOrderId, "default-sort-order-id"),
     properties: optional(document, "properties", asStringMap) ?? new Map(),
     snapshots,
     currentSnapshot,

@@ -47,13 +47,12 @@ export function keptUntilOf(
     const pending = awaitsCommit === true && name === MAIN_BRANCH ? 1 : 0;
     if (pending === 0) keep(head.id, Infinity);
     if (ref.type === "tag") continue;
-    const minSnapshots =
-      ref.minSnapshotsToKeep ?? retainLast ?? integerProperty(metadata, MIN_SNAPSHOTS) ?? 1;
+    const minCount = ref.minSnapshotsToKeep ?? retainLast ?? integerProperty(metadata, MIN_SNAPSHOTS) ?? 1;
     const ownCutoff = ref.maxSnapshotAgeMs === undefined ? undefined : nowMs - Number(ref.maxSnapshotAgeMs);
     // Once one snapshot expires, all its ancestors do, even those that clock skew makes look younger.
     let oldest = Infinity;
     for (const [position, { id, timestampMs }] of ancestry(metadata, head).entries()) {
-      if (position + pending >= minSnapshots) oldest = Math.min(oldest, timestampMs);
+      if (position + pending >= minCount) oldest = Math.min(oldest, timestampMs);
       keep(id, ownCutoff === undefined ? oldest : oldest >= ownCutoff ? Infinity : -Infinity);
     }
   }

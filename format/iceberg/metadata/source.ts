@@ -61,9 +61,7 @@ export function pathResolver(
   };
 }
 
-/**
- * The path to record for a file under the root. It starts with the table's location, as the root may be a symlink.
- */
+/** The path to record for a file under the root. It uses the table's location, as the root may be a symlink. */
 export function recordedPath({ metadata, metadataFile, root }: TableSource, location: string): string {
   const inside = relativeLocation(root, location);
   // A catalog may keep the metadata file anywhere.

@@ -95,10 +95,11 @@ export function hashOf(source: DataType, value: Scalar): number {
 }
 
 export function truncate(value: Scalar, width: number): Scalar {
-  if (typeof value === "string")
-    return Array.from(value.slice(0, width * 2))
-      .slice(0, width)
-      .join("");
+  if (typeof value === "string") {
+    // A character takes at most two UTF-16 code units.
+    const characters = Array.from(value.slice(0, width * 2));
+    return characters.slice(0, width).join("");
+  }
   if (value instanceof Uint8Array) return value.subarray(0, width);
   const truncated = BigInt(value) - floorMod(BigInt(value), BigInt(width));
   return typeof value === "bigint" ? truncated : Number(truncated);

@@ -61,8 +61,8 @@ export function resolveVersion(metadata: Metadata, at: VersionSelector | undefin
   return ref.type === "branch" ? { snapshot, schema: metadata.schema } : withOwnSchema(snapshot);
 }
 
-export function summaryCount(snapshot: Snapshot | undefined, key: string): number | undefined {
-  const text = snapshot?.summary.get(key);
+export function summaryCount(snapshot: Snapshot, key: string): number | undefined {
+  const text = snapshot.summary.get(key);
   return text !== undefined && /^\d+$/.test(text) ? Number(text) : undefined;
 }
 
@@ -101,10 +101,7 @@ export function versionOf(metadata: Metadata, snapshot: Snapshot, isAncestor: bo
 }
 
 export function newestFirst({ snapshots }: Metadata): Snapshot[] {
-  return [...snapshots.values()]
-    .reverse()
-    .sort(
-      (left, right) =>
-        Number(right.sequenceNumber - left.sequenceNumber) || right.timestampMs - left.timestampMs,
-    );
+  const byAge = (left: Snapshot, right: Snapshot): number =>
+    Number(right.sequenceNumber - left.sequenceNumber) || right.timestampMs - left.timestampMs;
+  return [...snapshots.values()].reverse().sort(byAge);
 }

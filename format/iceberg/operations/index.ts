@@ -49,10 +49,7 @@ const NOT_OFFERED = {
 type Offered = Exclude<FormatChange, { kind: keyof typeof NOT_OFFERED | "adopt-copy" }>;
 
 /** The changes that only edit the metadata file. */
-type MetadataEdit = Exclude<
-  Offered,
-  OperationWith<{ changes: "data" | "housekeeping" }> | { kind: "roll-back" }
->;
+type MetadataEdit = Exclude<Offered, OperationWith<{ changes: "data" | "housekeeping" }>>;
 
 export function refusalOf(source: TableSource, kind: ChangeKind): Refusal | undefined {
   if (kind === "adopt-copy") return adoptionRefusal(source);
@@ -100,6 +97,8 @@ function editOf(source: TableSource, change: MetadataEdit, signal: AbortSignal):
       return setIdentifierFields(metadata, change);
     case "fast-forward":
       return fastForward(metadata, change);
+    case "roll-back":
+      return rollBack(source, change, signal);
   }
 }
 
@@ -141,7 +140,7 @@ export async function planChange(
     case "purge-quarantine":
       return (await import("./cleanup/quarantine")).planQuarantine(base, change, work);
     case "roll-back": {
-      const plan = await planEdit(base, (source, signal) => rollBack(source, change, signal), work.signal);
+      const plan = await planEdit(base, (source, signal) => editOf(source, change, signal), work.signal);
       return goingBackTo(plan, String(rollBackTarget(base.source.metadata, change).id));
     }
     case "cherry-pick":

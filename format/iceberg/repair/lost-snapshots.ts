@@ -10,10 +10,7 @@ import { type TableSource, recordedPath } from "../metadata/source";
 const PLACEHOLDER = { id: 0n, sequenceNumber: 0n, timestampMs: 0, summary: new Map(), inlineManifests: [] };
 
 /** Raises the sequence and row id counters past every manifest list in the folder that the metadata does not name. */
-export async function withCountersPastLostSnapshots(
-  source: TableSource,
-  signal: AbortSignal,
-): Promise<TableSource> {
+export async function withLostCounters(source: TableSource, signal: AbortSignal): Promise<TableSource> {
   const { storage, root, metadata } = source;
   if (metadata.formatVersion === 1) return source;
   const folder = joinLocation(root, METADATA_FOLDER);

@@ -82,9 +82,7 @@ function withCountersOf(good: Metadata, texts: readonly string[]): Metadata {
   });
 }
 
-/**
- * A missing counter that a fix recomputed ignores expired schemas and snapshots, so check the previous version too.
- */
+/** A counter that a fix recomputed misses expired schemas and snapshots, so the previous version is read too. */
 export async function withEarlierCounters(
   storage: Storage,
   version: LoadableVersion,

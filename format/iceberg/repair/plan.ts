@@ -26,10 +26,10 @@ import { writeRefusal } from "../commit/writability";
 import { type TableSource, recordedPath } from "../metadata/source";
 import { icebergLinter } from "../rules/linter";
 import { type FileRepair, repairFiles } from "./files";
-import { withCountersPastLostSnapshots } from "./lost-snapshots";
+import { withLostCounters } from "./lost-snapshots";
 import {
-  type LoadableVersion,
   type FixedVersion,
+  type LoadableVersion,
   lastGoodVersion,
   mendVersion,
   storedDocument,
@@ -71,9 +71,7 @@ function remainingErrors({ errors }: FixedVersion): string | undefined {
   return errors.length === 0 ? undefined : `${countText(errors.length, "error")} (${rules})`;
 }
 
-/**
- * Logs the current snapshot if the log ends with another one. Otherwise time travel would pick the wrong snapshot.
- */
+/** Logs the current snapshot if the log ends with another one, which time travel would otherwise pick. */
 function snapshotLogUpdates({ metadata }: TableSource): Update[] {
   const [current, logged] = [metadata.currentSnapshot?.id, metadata.snapshotLog.at(-1)?.snapshotId];
   return current === undefined || current === logged ? [] : [moveMain(metadata, current)];
@@ -94,7 +92,7 @@ async function workOut(versions: Lineage, request: RepairRequest, work: Work): P
   const loaded = await versions.sourceOf(start);
   const refusal = writeRefusal(loaded);
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
-  const source = isEarlier ? await withCountersPastLostSnapshots(loaded, work.signal) : loaded;
+  const source = isEarlier ? await withLostCounters(loaded, work.signal) : loaded;
   const { metadata } = source;
 
   // Publishing any version overwrites the hint, so the hint is checked whichever repairs were requested.

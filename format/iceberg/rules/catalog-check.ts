@@ -1,4 +1,4 @@
-// The check of a table whose catalog, and not its folder, says which metadata is current.
+// Verifies a table that a catalog owns. The catalog, not the folder, says which metadata file is current.
 import { decodeText } from "../../codec/text";
 import { type Depth, type TableFinding, inStoredFile } from "../../common/lint/table-rule";
 import type { Work } from "../../model/work";
@@ -6,29 +6,29 @@ import { fileName } from "../../storage/location";
 import type { TableSource } from "../metadata/source";
 import { lintMetadata } from "./index";
 import { ICEBERG_TABLE_RULES } from "./table/index";
-import { visitMetadataFolder, visitStatistics, visitStrangers } from "./table/walk/folder";
+import { visitForeignMetadata, visitMetadataFolder, visitStatistics } from "./table/walk/folder";
 import { judgeBy } from "./table/walk/judge";
 import { visitSnapshots } from "./table/walk/snapshots";
 
 export async function checkSource(source: TableSource, depth: Depth, work: Work): Promise<TableFinding[]> {
   const { storage, metadataFile: file } = source;
   const whole = { file, path: [] };
-  const judge = judgeBy(ICEBERG_TABLE_RULES, whole);
+  const runner = judgeBy(ICEBERG_TABLE_RULES, whole);
   const findings: TableFinding[] = [];
   try {
     const bytes = await storage.read(file);
     for (const finding of lintMetadata(decodeText(bytes), fileName(file), bytes))
       findings.push(inStoredFile(file, finding));
   } catch (error) {
-    judge.skip(whole, "The metadata file's text", error);
+    runner.skip(whole, "The metadata file's text", error);
   }
   // A table that was registered from a folder may still be read by its version hint.
-  await visitMetadataFolder(storage, source.root, source, whole, judge).catch((error: unknown) => {
-    judge.skip(whole, "The metadata folder", error);
+  await visitMetadataFolder(storage, source.root, source, whole, runner).catch((error: unknown) => {
+    runner.skip(whole, "The metadata folder", error);
   });
-  await visitSnapshots(source, judge, depth, work);
-  await visitStatistics(source, judge, work.signal);
-  await visitStrangers(source, judge, work.signal);
+  await visitSnapshots(source, runner, depth, work);
+  await visitStatistics(source, runner, work.signal);
+  await visitForeignMetadata(source, runner, work.signal);
   work.signal.throwIfAborted();
-  return [...findings, ...judge.findings()];
+  return [...findings, ...runner.findings()];
 }

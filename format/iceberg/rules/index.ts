@@ -70,7 +70,7 @@ export function lintMetadata(text: string, name?: string, stored?: Uint8Array): 
   return runRules(rulesFor(document), document);
 }
 
-/** Every fix, with no cap. While the JSON is broken, only those that mend it: the rest may be misreadings. */
+/** Every fix, with no cap. While the JSON is broken, only syntax fixes, because other rules may misread the text. */
 export function metadataFixes(text: string): RuleFix[] {
   const document = readDocument(text);
   const isBroken = document.tree.faults.some(({ kind }) => kind !== "repeated-key");
@@ -79,7 +79,7 @@ export function metadataFixes(text: string): RuleFix[] {
   );
 }
 
-const TELLTALE_KEY =
+const METADATA_KEY =
   /"(format-version|table-uuid|last-column-id|last-updated-ms|current-schema-id|partition-specs?|current-snapshot-id)"\s*:/g;
 
 /** Writers that sort their keys put some before the long lists and some after. */
@@ -88,6 +88,6 @@ const SNIFFED_LENGTH = 64 * 1024;
 /** Whether the text has two of the keys that mark table metadata. It is not parsed, and may be damaged. */
 export function looksLikeIcebergMetadata(text: string): boolean {
   const ends = [text.slice(0, SNIFFED_LENGTH), text.slice(-SNIFFED_LENGTH)];
-  const keys = ends.flatMap((part) => Array.from(part.matchAll(TELLTALE_KEY), ([, key]) => key));
+  const keys = ends.flatMap((part) => Array.from(part.matchAll(METADATA_KEY), ([, key]) => key));
   return new Set(keys).size >= 2;
 }

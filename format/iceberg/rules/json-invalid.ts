@@ -9,7 +9,7 @@ export const jsonInvalid: IcebergRule = {
   severity: "error",
   explanation:
     "A metadata file must be one strict JSON object, or no engine can load the table. A repeated key is a " +
-    "warning, as engines silently keep its last value. After a small slip, such as a lost comma, the other " +
+    "warning, as engines silently keep its last value. After a small error, such as a lost comma, the other " +
     "rules check the whole file. After a lost bracket or quote, they check what comes before it. " +
     "A table's version must be UTF-8 with no byte-order mark; a file outside any table may be saved either way.",
 
@@ -70,8 +70,8 @@ function wholeFileCause(text: string): string | undefined {
   return "The file starts with zero bytes: it is UTF-16, or is not text at all. Save it as UTF-8, or restore it.";
 }
 
-/** Only slips with commas, and brackets after the end, leave no doubt about what was meant. */
-function slipFix(text: string, { span, message }: JsonFault): Fix | undefined {
+/** Fixes only commas and stray brackets at the end, where there is no doubt about what was meant. */
+function syntaxFix(text: string, { span, message }: JsonFault): Fix | undefined {
   if (message.startsWith("Text follows the end") && /^[\s}\]]+$/.test(text.slice(span.start))) {
     const stray = { start: span.start, end: text.length };
     return { title: "Remove the stray brackets at the end", changes: [replacing(stray, "")] };
@@ -90,7 +90,7 @@ function problemOf(text: string, fault: JsonFault): Problem {
       return {
         span,
         message: `${message} Engines cannot load the file until it is valid JSON.`,
-        fix: slipFix(text, fault),
+        fix: syntaxFix(text, fault),
       };
     case "repeated-key":
       return {

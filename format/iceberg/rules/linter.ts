@@ -15,7 +15,7 @@ import type { TableSource } from "../metadata/source";
 import { ICEBERG_RULES, lintMetadata } from "./index";
 import { jsonInvalid } from "./json-invalid";
 import { ICEBERG_TABLE_RULES } from "./table/index";
-import { visitMetadataFolder, visitStatistics, visitStrangers } from "./table/walk/folder";
+import { visitForeignMetadata, visitMetadataFolder, visitStatistics } from "./table/walk/folder";
 import { judgeBy } from "./table/walk/judge";
 import { visitSnapshots } from "./table/walk/snapshots";
 
@@ -52,7 +52,7 @@ export const icebergLinter: Linter = {
 
     const findings: TableFinding[] = [];
     for (const file of files) {
-      // Loading meets the same failure, and reports it.
+      // A file that cannot be read is reported below, when the table fails to load.
       const bytes = await storage.read(file).catch(() => undefined);
       if (bytes !== undefined) findings.push(...lintStored(file, bytes));
     }
@@ -65,16 +65,16 @@ export const icebergLinter: Linter = {
     }
 
     const whole = { file: source?.metadataFile ?? files[0] ?? root, path: [] };
-    const judge = judgeBy(ICEBERG_TABLE_RULES, whole);
-    await visitMetadataFolder(storage, root, source, whole, judge);
-    if (source === undefined) judge.skip(whole, "What the metadata leads to", failure);
+    const runner = judgeBy(ICEBERG_TABLE_RULES, whole);
+    await visitMetadataFolder(storage, root, source, whole, runner);
+    if (source === undefined) runner.skip(whole, "What the metadata leads to", failure);
     else {
-      await visitSnapshots(source, judge, depth, work);
-      await visitStatistics(source, judge, signal);
-      await visitStrangers(source, judge, signal);
+      await visitSnapshots(source, runner, depth, work);
+      await visitStatistics(source, runner, signal);
+      await visitForeignMetadata(source, runner, signal);
     }
     signal.throwIfAborted();
-    return [...findings, ...judge.findings()];
+    return [...findings, ...runner.findings()];
   },
 
   locator(text) {

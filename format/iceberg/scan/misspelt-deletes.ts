@@ -27,9 +27,7 @@ export function boundingPaths({ lower, upper }: PathRange = {}): string[] {
   return [lower, upper].filter((bound) => typeof bound === "string");
 }
 
-/**
- * Returns a function that finds the live data files which a delete would apply to, but for the spelling of `paths`.
- */
+/** Returns a function that finds the data files which a delete misses only by the spelling of `paths`. */
 export function misspellingsAmong<Data extends Scoped & { readonly path: string }>(
   live: readonly Data[],
 ): (deletes: Scoped, paths: readonly string[]) => Misspelling<Data>[] {

@@ -5,8 +5,8 @@ import {
   type PartitionRange,
   type PruningReport,
   type ReportedFile,
-  type ReportedManifest,
   type ReportedFiles,
+  type ReportedManifest,
   rangeText,
 } from "../../model/pruning-report";
 import type { Scalar } from "../../model/schema";
@@ -121,8 +121,6 @@ async function reportFiles(
 }
 
 export function pruningReportOf(source: TableSource, version: ResolvedVersion, work: Work): PruningReport {
-  return {
-    state: stateOf(source, version),
-    filesFor: (filter) => reportFiles(source, version, filter, work),
-  };
+  const state = stateOf(source, version);
+  return { state, filesFor: (filter) => reportFiles(source, version, filter, work) };
 }

@@ -72,8 +72,8 @@ function project(test: FieldTest, field: PartitionField, source: DataType): Pred
 /** Engines disagree on how uuids are ordered, so their ranges say nothing. */
 function boundsOf(
   type: DataType,
-  lower: Uint8Array | undefined,
-  upper: Uint8Array | undefined,
+  lower?: Uint8Array,
+  upper?: Uint8Array,
 ): Pick<FieldRange, "lower" | "upper"> {
   if (type.kind === "uuid") return {};
   return { lower: lower && decodeBound(type, lower), upper: upper && decodeBound(type, upper) };
@@ -112,11 +112,8 @@ class ColumnRange implements FieldRange {
   }
 
   get mayHaveNaN(): boolean {
-    return (
-      isFloating(this.placed.field.type) &&
-      this.count("nanCounts") !== 0n &&
-      !this.isAll(this.count("nullCounts"))
-    );
+    if (!isFloating(this.placed.field.type)) return false;
+    return this.count("nanCounts") !== 0n && !this.isAll(this.count("nullCounts"));
   }
 
   get mayHaveValues(): boolean {

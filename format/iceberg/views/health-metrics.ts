@@ -5,10 +5,10 @@ import { sqlString } from "../../common/health/conditions";
 import { SMALL_FILE_SHARE } from "../../common/health/thresholds";
 import {
   type CommitMetrics,
+  type HealthMetrics,
   type PartitionMetrics,
   RECENT_COMMITS,
   type RowChange,
-  type HealthMetrics,
 } from "../../model/health-metrics";
 import type { Work } from "../../model/work";
 import { joinLocation, parentLocation } from "../../storage/location";

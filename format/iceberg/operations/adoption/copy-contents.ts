@@ -23,7 +23,7 @@ export interface CopyContents {
   readonly missing: readonly string[];
 }
 
-interface ManifestContents {
+interface LivePaths {
   readonly paths: readonly string[];
   readonly positionDeletes: readonly ContentFile[];
   readonly missing: readonly string[];
@@ -45,11 +45,7 @@ function confined(source: TableSource): TableSource {
   };
 }
 
-async function contentsOf(
-  source: TableSource,
-  manifest: Manifest,
-  signal: AbortSignal,
-): Promise<ManifestContents> {
+async function contentsOf(source: TableSource, manifest: Manifest, signal: AbortSignal): Promise<LivePaths> {
   const files = (await readLiveEntries(source, manifest)).map(({ file }) => file);
   const missing = await mapConcurrently(files, signal, async ({ path, content }) => {
     const location = source.resolve(path);
@@ -66,8 +62,8 @@ async function contentsOf(
 export async function readCopyContents(copy: TableSource, { signal, report }: Work): Promise<CopyContents> {
   const source = confined(copy);
   const { snapshots, currentSnapshot } = source.metadata;
-  const known = new Map<string, Promise<ManifestContents>>();
-  const used = new Set<ManifestContents>();
+  const known = new Map<string, Promise<LivePaths>>();
+  const used = new Set<LivePaths>();
   const [kept, lost] = [new Map<Snapshot, Manifest[]>(), new Map<Snapshot, string>()];
   let missing: string[] = [];
 
@@ -75,7 +71,7 @@ export async function readCopyContents(copy: TableSource, { signal, report }: Wo
     report({ message: "Reading the copy's manifests", fraction: (kept.size + lost.size) / snapshots.size });
     try {
       const manifests = await readManifestList(source, snapshot, signal);
-      const parts: ManifestContents[] = [];
+      const parts: LivePaths[] = [];
       for (const manifest of manifests) {
         const reading = known.get(manifest.path) ?? contentsOf(source, manifest, signal);
         known.set(manifest.path, reading);

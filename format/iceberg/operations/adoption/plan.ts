@@ -79,12 +79,8 @@ async function adopt(relocation: Relocation, uuid: string, files: NewFiles, work
   const inUse = new Set([...contents.paths, ...statistics].map(from.resolve));
   const folder = joinLocation(root, METADATA_FOLDER);
   const old = (await metadataFileNames(from)).filter((name) => !inUse.has(joinLocation(folder, name)));
-  const document = adoptedDocument(
-    relocation,
-    uuid,
-    await rewriteSnapshots(relocation, files, work),
-    statistics,
-  );
+  const snapshots = await rewriteSnapshots(relocation, files, work);
+  const document = adoptedDocument(relocation, uuid, snapshots, statistics);
   work.report({ message: "Keeping the old metadata" });
   await backUp(from, uuid, old, files, work.signal);
 
@@ -132,6 +128,7 @@ export async function planAdoption(from: TableSource, work: Work): Promise<Plan>
   });
   const manifestCount = new Set([...contents.kept.values()].flat().map(({ path }) => path)).size;
   const unset = PATH_PROPERTIES.filter((key) => metadata.properties.has(key));
+  const expected = adoptedDocument(relocation, uuid, new Map(lists), await copiedStatistics(relocation));
   const preview = {
     summary: `Make ${root} a table of its own, apart from ${metadata.location}.`,
     details: [
@@ -145,10 +142,7 @@ export async function planAdoption(from: TableSource, work: Work): Promise<Plan>
       ...(await hintWarnings(from)),
       ...lossWarnings(relocation),
     ],
-    diff: diffOf(
-      metadata.document,
-      adoptedDocument(relocation, uuid, new Map(lists), await copiedStatistics(relocation)),
-    ),
+    diff: diffOf(metadata.document, expected),
   };
   return planWith(preview, (applying) =>
     NewFiles.during(from.storage, (files) => adopt(relocation, uuid, files, applying)),

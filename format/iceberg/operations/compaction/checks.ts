@@ -43,8 +43,7 @@ export function conflictOf(
     if (!added.every(stillApplies)) return `Another commit deleted rows from ${name}.`;
   }
 
-  // That fails if rows change partition: a delete in the old one would miss them, and one in the new one would hit
-  // them.
+  // Rows that change partition would escape a new delete in the old partition, or be hit by one in the new.
   const known = keysOf(planned.deletes);
   const isNewPartitionDelete = (entry: ManifestEntry): boolean =>
     entry.file.content === "equality-deletes" &&

@@ -27,7 +27,7 @@ import {
 } from "../../commit/data-files";
 import type { CommitBase, Edit } from "../../commit/plans";
 import { dataRefusal } from "../../commit/writability";
-import { type ContentFile, type ManifestEntry, fileKey, isDataFile } from "../../manifests/model";
+import { type ContentFile, type ManifestEntry, fileKey } from "../../manifests/model";
 import { lineageFields } from "../../metadata/lineage";
 import { type PartitionTuple, specText } from "../../metadata/partitioning";
 import type { TableSource } from "../../metadata/source";
@@ -57,6 +57,8 @@ interface Output {
   readonly options: CompactionOptions;
   readonly order: CompactionOrder | undefined;
 }
+
+const isDataFile = ({ content }: ContentFile): boolean => content === "data";
 
 function resultOf(removed: readonly ContentFile[], addedFiles: number | null, failedFiles = 0): ResultSet {
   const inputs = removed.filter(isDataFile);
@@ -195,10 +197,7 @@ function describe(
   };
 }
 
-/**
- * Misspelt deletes must stay while their data files do. Returns their keys, and warns of those whose files are
- * rewritten.
- */
+/** The keys of misspelt deletes that must stay, and a warning about those whose data files are rewritten. */
 async function checkMisspeltDeletes(
   live: LiveFiles,
   inputs: readonly ManifestEntry[],

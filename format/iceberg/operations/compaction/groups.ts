@@ -26,10 +26,7 @@ function oldestFirst(entries: readonly ManifestEntry[]): ManifestEntry[] {
   return entries.toReversed().sort((left, right) => Number(left.sequenceNumber - right.sequenceNumber));
 }
 
-/**
- * Bin-packs each partition's files. Keeps the groups that are worth rewriting for their sizes, or for a file that
- * `isDue`.
- */
+/** Bin-packs each partition, and keeps the groups worth rewriting for their sizes or for a file that `isDue`. */
 export function groupsBySize(
   entries: readonly ManifestEntry[],
   options: RewriteOptions,

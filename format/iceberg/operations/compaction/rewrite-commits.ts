@@ -79,10 +79,6 @@ function groupsIn(live: LiveFiles, groups: readonly FileGroup[]): FileGroup[] | 
 
 function intentOf(base: CommitBase, rewrite: Rewrite, batch: Batch): Intent {
   const requirements = sameLayout(base.source.metadata);
-  const stale =
-    (reason: string): AttemptBuilder =>
-    () =>
-      Promise.resolve({ kind: "stale", reason });
 
   async function prepare(files: NewFiles, work: Work): Promise<AttemptBuilder> {
     // With partial progress, each commit reads the files again, as the first after an upgrade to v3 assigns row ids.
@@ -91,7 +87,7 @@ function intentOf(base: CommitBase, rewrite: Rewrite, batch: Batch): Intent {
         ? rewrite.planned
         : await readLiveFiles(await base.operations.load(base.source), work.signal);
     const groups = unmetReason(requirements, live.source.metadata) ?? groupsIn(live, batch.groups);
-    if (typeof groups === "string") return stale(groups);
+    if (typeof groups === "string") return () => Promise.resolve({ kind: "stale", reason: groups });
     const rewritten = await rewriteGroups(
       groups,
       ({ entries }) => bytesOf(entries),

@@ -1,5 +1,4 @@
-// rewrite_position_delete_files: merges position deletes (v2) or turns them into vectors (v3), and drops dangling
-// ones.
+// Merges position delete files (v2) or turns them into deletion vectors (v3), and drops dangling ones.
 import { groupBy, inBins, sumOf } from "../../../base/collections";
 import { bytesText, countText } from "../../../base/display";
 import { present } from "../../../base/errors";
@@ -149,20 +148,14 @@ async function rewriteGroup(
   return added;
 }
 
-/**
- * Compares the planned and current files, so it also detects a rollback that revives the target of a dangling delete.
- */
+/** Compares the planned and current files, so it also sees a rollback that revives a dangling delete's target. */
 function conflictOf(
   live: LiveFiles,
   current: LiveFiles,
   inputs: readonly ManifestEntry[],
 ): string | undefined {
-  const sequenceNumbers = new Map(
-    current.deletes.map(({ file, sequenceNumber }) => [fileKey(file), sequenceNumber]),
-  );
-  const gone = inputs.find(
-    ({ file, sequenceNumber }) => sequenceNumbers.get(fileKey(file)) !== sequenceNumber,
-  );
+  const numbers = new Map(current.deletes.map(({ file, sequenceNumber }) => [fileKey(file), sequenceNumber]));
+  const gone = inputs.find(({ file, sequenceNumber }) => numbers.get(fileKey(file)) !== sequenceNumber);
   if (gone !== undefined) return `Another commit removed ${fileName(gone.file.path)}.`;
 
   // Delete files add up, so later ones do no harm. A vector must be its file's only position delete.
@@ -253,7 +246,7 @@ export async function planDeleteRewrite(
       const reason = conflictOf(live, current, entriesOf(rewritten));
       if (reason !== undefined) return reason;
       // A new file takes the highest sequence number of its inputs, so it applies to every data file that they did.
-      const sequenceNumbers = new Map(
+      const numbers = new Map(
         rewritten.flatMap(({ entries, added }) => {
           const highest = entries.reduce(
             (most, { sequenceNumber }) => (sequenceNumber > most ? sequenceNumber : most),
@@ -264,8 +257,8 @@ export async function planDeleteRewrite(
       );
       const removed = entriesOf(rewritten).map(({ file }) => file);
       return {
-        added: [...sequenceNumbers.keys()],
-        sequenceNumberOf: (file) => sequenceNumbers.get(file),
+        added: [...numbers.keys()],
+        sequenceNumberOf: (file) => numbers.get(file),
         removed,
       };
     },

@@ -39,9 +39,7 @@ function comparePartitions(left: ManifestEntry, right: ManifestEntry): number {
   return 0;
 }
 
-/**
- * Sorts entries by partition, and splits them into about `count` runs. Only a partition larger than a run is divided.
- */
+/** Splits entries into about `count` runs, by partition. Only a partition larger than a run is divided. */
 function splitByPartition(entries: readonly ManifestEntry[], count: number): ManifestEntry[][] {
   const share = Math.ceil(entries.length / count);
   const runs: ManifestEntry[][] = [];

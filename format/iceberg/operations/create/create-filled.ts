@@ -28,9 +28,7 @@ interface PendingTable extends Destination {
   rival(): Promise<TableSource | undefined>;
 }
 
-/**
- * A base whose first commit creates the table. If another writer creates it first, the commit loop loads that table.
- */
+/** A base whose first commit creates the table. If another writer gets there first, `load` returns that table. */
 function unpublished(table: PendingTable, metadata: Metadata): CommitBase {
   const { storage, root } = table;
   const source: TableSource = {

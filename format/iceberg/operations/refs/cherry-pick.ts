@@ -24,9 +24,7 @@ export interface CherryPick {
   readonly change?: SnapshotChange;
 }
 
-/**
- * The ids that identify one change. A cherry-picked snapshot records its source's id and its write-audit-publish id.
- */
+/** The ids that identify one change: the snapshot's own, its cherry-pick source's, and its WAP id. */
 function identitiesOf({ id, summary }: Snapshot): string[] {
   const wapIds = [STAGED_WAP_ID, PUBLISHED_WAP_ID].flatMap((key) => summary.get(key) || []);
   return [String(id), summary.get(SOURCE_ID) ?? String(id), ...wapIds.map((wapId) => `wap ${wapId}`)];
@@ -34,9 +32,7 @@ function identitiesOf({ id, summary }: Snapshot): string[] {
 
 function ensureUnpublished(ancestors: readonly Snapshot[], snapshot: Snapshot): void {
   const identities = identitiesOf(snapshot);
-  const published = ancestors.find((other) =>
-    identitiesOf(other).some((identity) => identities.includes(identity)),
-  );
+  const published = ancestors.find((other) => identitiesOf(other).some((id) => identities.includes(id)));
   if (published === undefined) return;
   throw invalid(
     `Snapshot ${snapshot.id} is already part of main${published === snapshot ? "" : `, as snapshot ${published.id}`}.`,
@@ -44,10 +40,7 @@ function ensureUnpublished(ancestors: readonly Snapshot[], snapshot: Snapshot): 
   );
 }
 
-/**
- * An earlier pick that was compacted and then expired leaves no trace, so main's history must reach back to the
- * snapshot.
- */
+/** A pick that was compacted and then expired leaves no trace, so main's history must reach back far enough. */
 function ensureHistoryCovers(metadata: Metadata, ancestors: readonly Snapshot[], snapshot: Snapshot): void {
   const oldest = ancestors.at(-1);
   if (oldest?.parentId === undefined || oldest.timestampMs <= snapshot.timestampMs) return;
@@ -59,9 +52,7 @@ function ensureHistoryCovers(metadata: Metadata, ancestors: readonly Snapshot[],
   );
 }
 
-/**
- * The entries on main that a dynamic overwrite replaces. Its partitions must still hold the files that it replaced.
- */
+/** The entries on main that a dynamic overwrite replaces. Its partitions must not have changed since. */
 function replacedEntries(
   { source, data }: LiveFiles,
   snapshot: Snapshot,
@@ -105,15 +96,11 @@ export async function resolvePick(source: TableSource, id: string, signal: Abort
       REDO_REMEDY,
     );
   }
-  if (
-    operation === "overwrite" &&
-    parentId !== undefined &&
-    !ancestors.some((other) => other.id === parentId)
-  )
-    throw invalid(
-      `Snapshot ${id} overwrites snapshot ${parentId}, which is not in the history of main.`,
-      REDO_REMEDY,
-    );
+  const isParentOnMain = parentId === undefined || ancestors.some((other) => other.id === parentId);
+  if (operation === "overwrite" && !isParentOnMain) {
+    const message = `Snapshot ${id} overwrites snapshot ${parentId}, which is not in the history of main.`;
+    throw invalid(message, REDO_REMEDY);
+  }
 
   const changes = await readSnapshotChanges(source, snapshot, signal, "data");
   const live = await readLiveFiles(source, signal);

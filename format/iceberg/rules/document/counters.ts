@@ -1,14 +1,12 @@
-// The least that each of a table's counters may be, going by the ids and numbers that the document uses.
+// The lowest valid value of each counter in the metadata, given the ids and numbers that the document uses.
 import { maxOf } from "../../../base/collections";
 import { prepending } from "../../../codec/json/edits";
 import { longOf, objectsOf } from "../../../codec/json/node";
 import type { Fix } from "../../../model/finding";
+import { FIRST_PARTITION_FIELD_ID } from "../../metadata/metadata";
 import type { IcebergDocument } from "./document";
 
-/** What writers record for a table that has never had a partition field. */
-const NO_PARTITION_ID = 999;
-
-/** Raising the counter to a reserved id would be no remedy, so those are left out. */
+/** Leaves out reserved ids, because raising the counter to one would not be a valid fix. */
 export function columnIds({ everySchema }: IcebergDocument): number[] {
   return everySchema.flatMap(({ fields }) => [...fields.byId.keys()]).filter((id) => id <= MAX_FIELD_ID);
 }
@@ -19,7 +17,7 @@ export function partitionIds({ specs }: IcebergDocument): number[] {
 
 function leastValue(document: IcebergDocument, key: string): number | bigint | undefined {
   if (key === "last-column-id") return maxOf(columnIds(document), 0);
-  if (key === "last-partition-id") return maxOf(partitionIds(document), NO_PARTITION_ID);
+  if (key === "last-partition-id") return maxOf(partitionIds(document), FIRST_PARTITION_FIELD_ID - 1);
   if (key !== "last-sequence-number") return undefined;
   return objectsOf(document.root.members.get("snapshots"))
     .map(({ members }) => longOf(members.get("sequence-number"))?.value ?? 0n)
@@ -27,7 +25,7 @@ function leastValue(document: IcebergDocument, key: string): number | bigint | u
 }
 
 /** Undefined unless every one of the keys is a counter that can be worked out. */
-export function addingCounters(document: IcebergDocument, keys: readonly string[]): Fix | undefined {
+export function addCountersFix(document: IcebergDocument, keys: readonly string[]): Fix | undefined {
   const members = keys.flatMap((key) => {
     const value = leastValue(document, key);
     return value === undefined ? [] : [`"${key}": ${value}`];

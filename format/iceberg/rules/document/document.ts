@@ -1,5 +1,5 @@
-// What the rules see: as much of a metadata file as can be read, with the position of each part.
-// A part that is damaged or mistyped is undefined, so only the rule that owns that fault reports it.
+// The document that the metadata rules check: as much of the file as can be read, with each part's position. A part
+// that is damaged or mistyped is undefined, so that only the rule for that fault reports it.
 import {
   type JsonNode,
   type Located,
@@ -19,11 +19,11 @@ import { versionedFile } from "../../../common/table-folder";
 import type { Rule } from "../../../model/finding";
 import { NO_SNAPSHOT, type RefEntry, type Snapshots, readRefs, readSnapshots } from "./history";
 import { type OrderEntry, type SpecEntry, readOrder, readPartitionTerms, readSpec } from "./layout";
-import { type Identified, type Listing, listingOf } from "./listing";
+import { type IdIndex, type Identified, indexById } from "./listing";
 import { type SchemaEntry, readSchema } from "./schemas";
 
-/** A list of which one item is in force. */
-export interface Choice<Item> extends Listing<number, Item> {
+/** The schemas, specs or sort orders, of which one is current. */
+export interface VersionedList<Item> extends IdIndex<number, Item> {
   readonly listKey: string;
   readonly idKey: string;
   readonly noun: string;
@@ -40,15 +40,15 @@ export interface IcebergDocument {
   readonly encoding: MarkedEncoding | undefined;
   /** Empty and incomplete when the text is not an object. */
   readonly root: ObjectNode;
-  /** Undefined unless it is an adopted version. Checks that depend on it are then skipped. */
+  /** Undefined for any other format version. Checks that depend on it are then skipped. */
   readonly version: 1 | 2 | 3 | undefined;
-  readonly schemas: Choice<SchemaEntry>;
+  readonly schemas: VersionedList<SchemaEntry>;
   /** The listed schemas, and v1's copy of the current one under "schema". */
   readonly everySchema: readonly SchemaEntry[];
-  readonly specs: Choice<SpecEntry>;
-  readonly orders: Choice<OrderEntry>;
+  readonly specs: VersionedList<SpecEntry>;
+  readonly orders: VersionedList<OrderEntry>;
   readonly snapshots: Snapshots;
-  /** Undefined when there is none, too. */
+  /** Undefined when it is unreadable, and also when the table has no current snapshot. */
   readonly currentSnapshotId: Located<bigint> | undefined;
   readonly refs: readonly RefEntry[];
 }
@@ -81,7 +81,7 @@ export function readDocument(text: string, name = "", stored?: Uint8Array): Iceb
 
   const loneSchemaNode = objectOf(members.get("schema"));
   const loneSchema = loneSchemaNode && readSchema(loneSchemaNode);
-  const schemas = readChoice(root, SCHEMAS, readSchema, loneSchema);
+  const schemas = readVersionedList(root, SCHEMAS, readSchema, loneSchema);
   return {
     text,
     tree,
@@ -91,8 +91,8 @@ export function readDocument(text: string, name = "", stored?: Uint8Array): Iceb
     version: version === 1 || version === 2 || version === 3 ? version : undefined,
     schemas,
     everySchema: [...new Set([...schemas.items, ...(loneSchema ? [loneSchema] : [])])],
-    specs: readChoice(root, SPECS, readSpec, readLoneSpec(members.get("partition-spec"))),
-    orders: readChoice(root, ORDERS, readOrder, undefined),
+    specs: readVersionedList(root, SPECS, readSpec, readLoneSpec(members.get("partition-spec"))),
+    orders: readVersionedList(root, ORDERS, readOrder, undefined),
     snapshots: readSnapshots(root),
     currentSnapshotId: currentSnapshotId?.value === NO_SNAPSHOT ? undefined : currentSnapshotId,
     refs: readRefs(root),
@@ -104,23 +104,23 @@ const SPECS = { listKey: "partition-specs", idKey: "default-spec-id", noun: "par
 const ORDERS = { listKey: "sort-orders", idKey: "default-sort-order-id", noun: "sort order" };
 
 /** `lone` is the single item that v1 may store in place of the list. */
-function readChoice<Item extends Identified<number>>(
+function readVersionedList<Item extends Identified<number>>(
   root: ObjectNode,
   names: typeof SCHEMAS,
   read: (node: ObjectNode) => Item,
   lone: Item | undefined,
-): Choice<Item> {
+): VersionedList<Item> {
   if (lone !== undefined && lacksKey(root, names.listKey)) {
-    const listing = listingOf<number, Item>([lone], { complete: false });
-    return { ...names, ...listing, currentId: undefined, current: lone };
+    const index = indexById<number, Item>([lone], { complete: false });
+    return { ...names, ...index, currentId: undefined, current: lone };
   }
   const list = root.members.get(names.listKey);
   const items = objectsOf(list).map(read);
-  const listing = listingOf<number, Item>(items, { complete: isWholeObjectList(list) && items.length > 0 });
+  const index = indexById<number, Item>(items, { complete: isWholeObjectList(list) && items.length > 0 });
   const currentId = intOf(root.members.get(names.idKey));
-  const isAmbiguous = listing.repeats.some(({ value }) => value === currentId?.value);
-  const named = currentId && !isAmbiguous ? listing.byId.get(currentId.value) : undefined;
-  return { ...names, ...listing, currentId, current: isUnset(root, names.idKey) ? lone : named };
+  const isAmbiguous = index.repeats.some(({ value }) => value === currentId?.value);
+  const named = currentId && !isAmbiguous ? index.byId.get(currentId.value) : undefined;
+  return { ...names, ...index, currentId, current: isUnset(root, names.idKey) ? lone : named };
 }
 
 function readLoneSpec(list: JsonNode | undefined): SpecEntry | undefined {

@@ -32,7 +32,7 @@ function entries(key: string, items: readonly string[]): string {
   return `"${key}": [\n    ${items.join(",\n    ")}\n  ]`;
 }
 
-/** Entries numbered from 0, each given as the text of its fields. The last is in force. */
+/** Entries numbered from 0, each given as the text of its fields. The last is the current one. */
 function versioned(listKey: string, idKey: string, currentKey: string) {
   return (...fieldLists: readonly string[]): string => {
     const items = fieldLists.map((fields, id) => `{"${idKey}": ${id}, "fields": [${fields}]}`);

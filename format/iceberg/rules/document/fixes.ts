@@ -1,4 +1,4 @@
-// Fixes that several rules share.
+// The fixes and wording that several rules share.
 import { prepending, replacing } from "../../../codec/json/edits";
 import { type Located, longOf } from "../../../codec/json/node";
 import type { Fix } from "../../../model/finding";
@@ -6,7 +6,9 @@ import type { DoubtedFix } from "../../../common/lint/apply-fixes";
 import type { IcebergDocument } from "./document";
 import { recordedIds } from "./history";
 
-export function raising(key: string, counter: Located<number | bigint>, value: number | bigint): Fix {
+export const REFUSAL = "so engines refuse to load the table";
+
+export function raiseFix(key: string, counter: Located<number | bigint>, value: number | bigint): Fix {
   return { title: `Raise "${key}" to ${value}`, changes: [replacing(counter.span, value)] };
 }
 
@@ -20,7 +22,7 @@ export function lastLoggedId({ root }: IcebergDocument): bigint | undefined {
 }
 
 /** Sets `current-snapshot-id` and the branch `main` together. */
-export function makingCurrent(document: IcebergDocument, id: bigint): DoubtedFix {
+export function makeCurrentFix(document: IcebergDocument, id: bigint): DoubtedFix {
   const { root, text } = document;
   const [current, main] = [root.members.get("current-snapshot-id"), mainSnapshotId(document)];
   const setsCurrent =

@@ -10,7 +10,7 @@ import {
   objectOf,
   objectsOf,
 } from "../../../codec/json/node";
-import { type Listing, lacksId, listingOf } from "./listing";
+import { type IdIndex, indexById, lacksId } from "./listing";
 
 export interface SnapshotEntry {
   readonly node: ObjectNode;
@@ -22,7 +22,7 @@ export interface SnapshotEntry {
   readonly sequence: Located<bigint> | undefined;
 }
 
-export interface Snapshots extends Listing<bigint, SnapshotEntry> {
+export interface Snapshots extends IdIndex<bigint, SnapshotEntry> {
   /** The snapshots whose ids are too large for a double, by the double nearest to each. */
   readonly byRoundedId: ReadonlyMap<number, SnapshotEntry>;
 }
@@ -36,7 +36,7 @@ export interface RefEntry {
 /** The lists whose entries each name a snapshot that expiry may have removed. */
 export const SNAPSHOT_RECORD_LISTS = ["snapshot-log", "statistics", "partition-statistics"] as const;
 
-/** Java's way of saying that a v1 or v2 table has no current snapshot. */
+/** The `current-snapshot-id` that Java writes for a v1 or v2 table with no snapshot. */
 export const NO_SNAPSHOT = -1n;
 
 export function readSnapshots(root: ObjectNode): Snapshots {
@@ -51,13 +51,13 @@ export function readSnapshots(root: ObjectNode): Snapshots {
       : longOf(node.members.get("sequence-number")),
   }));
   const complete = lacksKey(root, "snapshots") || isWholeObjectList(list);
-  const listing = listingOf<bigint, SnapshotEntry>(items, { complete });
-  for (const item of items) item.parent = item.parentId && listing.byId.get(item.parentId.value);
+  const index = indexById<bigint, SnapshotEntry>(items, { complete });
+  for (const item of items) item.parent = item.parentId && index.byId.get(item.parentId.value);
   const byRoundedId = new Map<number, SnapshotEntry>();
-  for (const [id, snapshot] of listing.byId) {
+  for (const [id, snapshot] of index.byId) {
     if (!Number.isSafeInteger(Number(id))) byRoundedId.set(Number(id), snapshot);
   }
-  return { ...listing, byRoundedId };
+  return { ...index, byRoundedId };
 }
 
 export function readRefs(root: ObjectNode): RefEntry[] {
@@ -68,7 +68,7 @@ export function readRefs(root: ObjectNode): RefEntry[] {
 
 const recorded = new WeakMap<JsonNode, readonly Located<bigint>[]>();
 
-/** The snapshot ids in one of the `SNAPSHOT_RECORD_LISTS`. Several rules ask, and the log is as long as the history. */
+/** The snapshot ids in one of the `SNAPSHOT_RECORD_LISTS`. Cached, because several rules read these long lists. */
 export function recordedIds(root: ObjectNode, key: string): readonly Located<bigint>[] {
   const list = root.members.get(key);
   if (list === undefined) return [];

@@ -12,18 +12,19 @@ import {
 } from "../../../codec/json/node";
 import { quoted } from "../../../model/finding";
 import { isNested, typeText } from "../../../model/schema";
+import { FIRST_PARTITION_FIELD_ID } from "../../metadata/metadata";
 import { type Transform, parseTransform, suits, transformText } from "../../metadata/transforms";
 import { lacksId } from "./listing";
-import { type SchemaEntry, labelOf } from "./schemas";
+import { type SchemaEntry, quotedName } from "./schemas";
 
-export interface TermEntry {
+export interface TransformEntry {
   readonly node: ObjectNode;
   /** More than one only for a v3 transform of several arguments. */
   readonly sources: readonly Located<number>[];
   readonly transform: Located<Transform> | undefined;
 }
 
-export interface PartitionTerm extends TermEntry {
+export interface PartitionTerm extends TransformEntry {
   readonly id: Located<number> | undefined;
   readonly name: Located<string> | undefined;
 }
@@ -36,12 +37,10 @@ export interface SpecEntry {
 export interface OrderEntry {
   readonly node: ObjectNode;
   readonly id: Located<number> | undefined;
-  readonly terms: readonly TermEntry[];
+  readonly terms: readonly TransformEntry[];
 }
 
-const FIRST_PARTITION_FIELD_ID = 1000;
-
-function readTerm(node: ObjectNode): TermEntry {
+function readTerm(node: ObjectNode): TransformEntry {
   const single = node.members.get("source-id");
   const sources = single === undefined ? itemsOf(node.members.get("source-ids")) : [single];
   const text = stringOf(node.members.get("transform"));
@@ -75,13 +74,13 @@ export function readOrder(node: ObjectNode): OrderEntry {
 }
 
 /** False for a `void` field, which is how v1 drops one, and when the transform cannot be read. */
-export function readsItsSource({ transform }: TermEntry): boolean {
+export function readsItsSource({ transform }: TransformEntry): boolean {
   return transform !== undefined && transform.value.kind !== "void";
 }
 
-/** Why the term cannot be computed on the schema, as a sentence without its full stop. */
+/** Why the transform cannot be bound to the schema, as a sentence without its full stop. */
 export function bindingFault(
-  { sources, transform }: TermEntry,
+  { sources, transform }: TransformEntry,
   schema: SchemaEntry,
 ): Located<string> | undefined {
   for (const { value: id, span } of sources) {
@@ -90,14 +89,12 @@ export function bindingFault(
     if (source?.type === undefined) continue;
     const { type } = source;
     if (isNested(type) || type.kind === "variant") {
-      return { span, value: `The source ${labelOf(source)} is a ${type.kind}, not a primitive` };
+      return { span, value: `The source ${quotedName(source)} is a ${type.kind}, not a primitive` };
     }
     if (transform !== undefined && transform.value.kind !== "unknown" && !suits(transform.value, type)) {
-      const subject = `The transform ${quoted(transformText(transform.value))}`;
-      return {
-        span: transform.span,
-        value: `${subject} cannot take ${labelOf(source)}, of type ${typeText(type)}`,
-      };
+      const name = quoted(transformText(transform.value));
+      const value = `The transform ${name} cannot take ${quotedName(source)}, of type ${typeText(type)}`;
+      return { span: transform.span, value };
     }
   }
   return undefined;

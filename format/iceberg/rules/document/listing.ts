@@ -6,8 +6,8 @@ export interface Identified<Id> {
   readonly id: Located<Id> | undefined;
 }
 
-/** Things that the rest of the document names by id. */
-export interface Listing<Id, Item> {
+/** Items that the rest of the document refers to by id. */
+export interface IdIndex<Id, Item> {
   readonly items: readonly Item[];
   /** The first item with each id. */
   readonly byId: ReadonlyMap<Id, Item>;
@@ -17,10 +17,10 @@ export interface Listing<Id, Item> {
   readonly complete: boolean;
 }
 
-export function listingOf<Id, Item extends Identified<Id>>(
+export function indexById<Id, Item extends Identified<Id>>(
   items: readonly (Item & Identified<Id>)[],
   { complete }: { complete: boolean },
-): Listing<Id, Item> {
+): IdIndex<Id, Item> {
   const byId = new Map<Id, Item>();
   const repeats: Located<Id>[] = [];
   for (const item of items) {
@@ -32,12 +32,12 @@ export function listingOf<Id, Item extends Identified<Id>>(
 }
 
 /** Whether the id certainly names nothing. */
-export function lacksId<Id>(listing: Listing<Id, unknown>, id: Id): boolean {
-  return listing.complete && !listing.byId.has(id);
+export function lacksId<Id>(index: IdIndex<Id, unknown>, id: Id): boolean {
+  return index.complete && !index.byId.has(id);
 }
 
-export function idsText(listing: Listing<number, unknown>): string {
-  return listText([...listing.byId.keys()].map(String));
+export function idsText(index: IdIndex<number, unknown>): string {
+  return listText([...index.byId.keys()].map(String));
 }
 
 /** The item with the highest measure, among those that have one. */

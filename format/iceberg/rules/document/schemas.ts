@@ -1,4 +1,3 @@
-import { MAX_DECIMAL_PRECISION } from "../../../model/schema";
 import { type Json, parseJson } from "../../../base/json";
 import {
   type JsonNode,
@@ -14,8 +13,8 @@ import {
 } from "../../../codec/json/node";
 import { quoted } from "../../../model/finding";
 import type { DataType, Field } from "../../../model/schema";
-import { parseLeafType } from "../../metadata/types";
-import { type Listing, listingOf } from "./listing";
+import { hasTooManyDigits, parseLeafType } from "../../metadata/types";
+import { type IdIndex, indexById } from "./listing";
 
 /** A struct's field, or the element, key or value of a collection. */
 export interface FieldEntry {
@@ -35,7 +34,7 @@ export interface SchemaEntry {
   readonly node: ObjectNode;
   readonly id: Located<number> | undefined;
   /** At every depth, parents first. */
-  readonly fields: Listing<number, FieldEntry>;
+  readonly fields: IdIndex<number, FieldEntry>;
 }
 
 const COLLECTION_ROLES = { list: ["element"], map: ["key", "value"] } as const;
@@ -66,10 +65,8 @@ export function readSchema(node: ObjectNode): SchemaEntry {
   function readStruct(struct: ObjectNode, parent?: FieldEntry): DataType {
     const list = struct.members.get("fields");
     complete &&= isWholeObjectList(list);
-    return {
-      kind: "struct",
-      fields: objectsOf(list).flatMap((item) => readField(item, "field", parent) ?? []),
-    };
+    const fields = objectsOf(list).flatMap((item) => readField(item, "field", parent) ?? []);
+    return { kind: "struct", fields };
   }
 
   function readType(owner: FieldEntry): DataType | undefined {
@@ -97,12 +94,8 @@ export function readSchema(node: ObjectNode): SchemaEntry {
     node,
     // Java reads a schema without an id as schema 0.
     id: isUnset(node, "schema-id") ? { value: 0, span: headOf(node) } : intOf(node.members.get("schema-id")),
-    fields: listingOf<number, FieldEntry>(entries, { complete }),
+    fields: indexById<number, FieldEntry>(entries, { complete }),
   };
-}
-
-export function hasTooManyDigits(type: DataType): boolean {
-  return type.kind === "decimal" && Math.max(type.precision, type.scale) > MAX_DECIMAL_PRECISION;
 }
 
 export function nestedKind(type: ObjectNode): "struct" | "list" | "map" | undefined {
@@ -110,15 +103,15 @@ export function nestedKind(type: ObjectNode): "struct" | "list" | "map" | undefi
   return kind === "struct" || kind === "list" || kind === "map" ? kind : undefined;
 }
 
-/** The field and then each field around it. */
+/** The field and its ancestors, innermost first. */
 export function lineOf(field: FieldEntry): FieldEntry[] {
-  const line = [];
-  for (let next: FieldEntry | undefined = field; next !== undefined; next = next.parent) line.push(next);
-  return line;
+  const fields = [];
+  for (let next: FieldEntry | undefined = field; next !== undefined; next = next.parent) fields.push(next);
+  return fields;
 }
 
 /** The field's dotted name, in quotes. */
-export function labelOf(field: FieldEntry): string {
+export function quotedName(field: FieldEntry): string {
   const names = lineOf(field).map(({ name = "?" }) => name);
   return quoted(names.reverse().join("."));
 }
@@ -127,13 +120,11 @@ export function isInCollection(field: FieldEntry): boolean {
   return lineOf(field).some(({ role }) => role !== "field");
 }
 
-export type DefaultKey = "initial-default" | "write-default";
-
 /** Undefined for a default that is absent, null or damaged. */
 export function defaultOf(
   text: string,
   field: FieldEntry,
-  key: DefaultKey,
+  key: "initial-default" | "write-default",
 ): { json: Json; node: JsonNode } | undefined {
   const node = field.role === "field" ? field.node.members.get(key) : undefined;
   if (node === undefined || node.kind === "null") return undefined;

@@ -201,18 +201,18 @@ export function isRequired({ since = Infinity, unless }: Key, object: ObjectNode
   return standIn === undefined || standIn.kind === "null";
 }
 
-/** `name` is the key that the value stands under, or that its list does. */
-export type Visitor = (node: JsonNode, shape: Shape, name: string) => void;
+/** `name` is the value's key, or for a list item the list's key. */
+type Visitor = (node: JsonNode, shape: Shape, name: string) => void;
 
 /**
- * Visits every value of a known key with the shape that it should have, except the nulls that are legal, and
- * the members of a map of strings that has nothing else.
+ * Visits the value of every known key, with the shape that it should have. It skips legal nulls, and does not enter a
+ * map of strings that holds only strings.
  */
 export function walkShapes(document: IcebergDocument, visit: Visitor): void {
   walkFromRoot(document, visit, () => true);
 }
 
-/** Visits every object that should be a record, without a look at each value of each snapshot. */
+/** Visits every object that should be a record. Faster than `walkShapes`, as it skips the values in each snapshot. */
 export function walkRecords(
   document: IcebergDocument,
   visit: (node: ObjectNode, shape: RecordShape) => void,

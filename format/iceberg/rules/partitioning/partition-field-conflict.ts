@@ -2,7 +2,7 @@ import { type Problem, quoted } from "../../../model/finding";
 import { transformText } from "../../metadata/transforms";
 import type { IcebergRule } from "../document/document";
 import { type PartitionTerm, type SpecEntry, readsItsSource } from "../document/layout";
-import { listingOf } from "../document/listing";
+import { indexById } from "../document/listing";
 import { partition, specs, table } from "../document/examples";
 
 const DAY = partition(1, '"day"');
@@ -17,7 +17,7 @@ export const partitionFieldConflict: IcebergRule = {
   *check({ version = 1, specs }) {
     const meanings = { source: new Map<number, string>(), transform: new Map<number, string>() };
     for (const spec of specs.items) {
-      const terms = listingOf<number, PartitionTerm>(spec.terms, { complete: true });
+      const terms = indexById<number, PartitionTerm>(spec.terms, { complete: true });
       for (const { value, span } of terms.repeats) yield repeated(span, `has id ${value}`);
       yield* repeatedNames(spec);
       if (version < 2) continue;
@@ -25,9 +25,9 @@ export const partitionFieldConflict: IcebergRule = {
       for (const [id, term] of terms.byId) {
         const source = term.sources.map(({ value }) => value).join(", ");
         const transform = term.transform && readsItsSource(term) ? transformText(term.transform.value) : "";
-        const conflict = clash(meanings.source, id, source)
+        const conflict = hasChanged(meanings.source, id, source)
           ? "source"
-          : clash(meanings.transform, id, transform) && "transform";
+          : hasChanged(meanings.transform, id, transform) && "transform";
         if (conflict === false || term.id === undefined) continue;
         yield {
           span: term.id.span,
@@ -57,15 +57,13 @@ function repeated(span: Problem["span"], clause: string): Problem {
 }
 
 function repeatedNames({ terms }: SpecEntry): Problem[] {
-  const names = listingOf<string, { id: PartitionTerm["name"] }>(
-    terms.map(({ name }) => ({ id: name })),
-    { complete: true },
-  );
+  const named = terms.map(({ name }) => ({ id: name }));
+  const names = indexById<string, (typeof named)[number]>(named, { complete: true });
   return names.repeats.map(({ value, span }) => repeated(span, `is named ${quoted(value)}`));
 }
 
-/** Whether the id has had another meaning. Remembers the first; an empty one says nothing. */
-function clash(meanings: Map<number, string>, id: number, meaning: string): boolean {
+/** Whether the id had another meaning in an earlier spec. Records the first meaning, and ignores an empty one. */
+function hasChanged(meanings: Map<number, string>, id: number, meaning: string): boolean {
   if (meaning === "") return false;
   if (!meanings.has(id)) meanings.set(id, meaning);
   return meanings.get(id) !== meaning;

@@ -1,7 +1,7 @@
 import type { Located } from "../../../codec/json/node";
 import type { IcebergRule } from "../document/document";
-import { type TermEntry, bindingFault, readsItsSource } from "../document/layout";
-import { type SchemaEntry, isInCollection, labelOf } from "../document/schemas";
+import { type TransformEntry, bindingFault, readsItsSource } from "../document/layout";
+import { type SchemaEntry, isInCollection, quotedName } from "../document/schemas";
 import { field, list, partition, schemas, specs, struct, table } from "../document/examples";
 
 const DATE = field(1, "d", '"date"');
@@ -57,7 +57,7 @@ export const partitionSourceInvalid: IcebergRule = {
 
 const MAX_SIZE = 2 ** 31 - 1;
 
-function sizeFault({ transform }: TermEntry): Located<string> | undefined {
+function sizeFault({ transform }: TransformEntry): Located<string> | undefined {
   if (transform === undefined || !("size" in transform.value)) return undefined;
   const { kind, size } = transform.value;
   if (size >= 1 && size <= MAX_SIZE) return undefined;
@@ -65,11 +65,11 @@ function sizeFault({ transform }: TermEntry): Located<string> | undefined {
   return { span: transform.span, value: `${subject} is ${size < 1 ? "below 1" : `above ${MAX_SIZE}`}` };
 }
 
-function collectionFault({ sources }: TermEntry, schema: SchemaEntry): Located<string> | undefined {
+function collectionFault({ sources }: TransformEntry, schema: SchemaEntry): Located<string> | undefined {
   for (const { value, span } of sources) {
     const source = schema.fields.byId.get(value);
     if (source && isInCollection(source)) {
-      return { span, value: `The source ${labelOf(source)} is inside a list or a map` };
+      return { span, value: `The source ${quotedName(source)} is inside a list or a map` };
     }
   }
   return undefined;

@@ -1,11 +1,11 @@
 import { headOf, stringOf } from "../../../codec/json/node";
 import { type Problem, quoted } from "../../../model/finding";
 import type { IcebergRule } from "../document/document";
-import { type OrderEntry, type TermEntry, bindingFault } from "../document/layout";
+import { REFUSAL } from "../document/fixes";
+import { type OrderEntry, type TransformEntry, bindingFault } from "../document/layout";
 import { field, orders, schemas, struct, table } from "../document/examples";
 
 const CHOICES = { direction: ["asc", "desc"], "null-order": ["nulls-first", "nulls-last"] };
-const REFUSAL = "so engines refuse to load the table";
 
 const SCHEMA = schemas(field(2, "s", struct(field(1, "a", '"int"'))));
 const by = (source: string, transform = '"identity"'): string =>
@@ -65,7 +65,7 @@ function* idProblems({ node, id }: OrderEntry): Generator<Problem> {
   }
 }
 
-function* choiceProblems({ node }: TermEntry): Generator<Problem> {
+function* choiceProblems({ node }: TransformEntry): Generator<Problem> {
   for (const [key, choices] of Object.entries(CHOICES)) {
     const given = stringOf(node.members.get(key));
     if (given === undefined || choices.includes(given.value.toLowerCase())) continue;

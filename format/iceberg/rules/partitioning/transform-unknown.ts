@@ -1,6 +1,6 @@
 import { quoted } from "../../../model/finding";
 import type { IcebergRule } from "../document/document";
-import type { TermEntry } from "../document/layout";
+import type { TransformEntry } from "../document/layout";
 import { orders, partition, specs, table } from "../document/examples";
 
 const KNOWN = ["identity", "bucket[16]", "truncate[4]", "year", "month", "day", "hour", "void"];
@@ -13,7 +13,8 @@ export const transformUnknown: IcebergRule = {
     "Readers ignore any other, so it prunes nothing, and writers refuse to use it.",
 
   *check({ specs, orders }) {
-    for (const { transform } of [...specs.items, ...orders.items].flatMap<TermEntry>(({ terms }) => terms)) {
+    const fields = [...specs.items, ...orders.items].flatMap<TransformEntry>(({ terms }) => terms);
+    for (const { transform } of fields) {
       if (transform?.value.kind !== "unknown") continue;
       yield {
         span: transform.span,

@@ -4,7 +4,8 @@ import type { Problem } from "../../../model/finding";
 import { type DataType, isNested, typeText } from "../../../model/schema";
 import { valueFromJson } from "../../metadata/values";
 import type { IcebergRule } from "../document/document";
-import { defaultOf, labelOf } from "../document/schemas";
+import { REFUSAL } from "../document/fixes";
+import { defaultOf, quotedName } from "../document/schemas";
 import { columns, field, list, map, struct } from "../document/examples";
 
 const NULL_ONLY = ["unknown", "variant", "geometry", "geography"];
@@ -55,7 +56,7 @@ export const defaultValueInvalid: IcebergRule = {
         yield {
           ...fault,
           span: markOf(given.node),
-          message: `The "${key}" of ${labelOf(entry)} ${fault.message}`,
+          message: `The "${key}" of ${quotedName(entry)} ${fault.message}`,
         };
       }
     }
@@ -80,16 +81,15 @@ export const defaultValueInvalid: IcebergRule = {
 
 /** The message is the end of a sentence about the default. */
 function faultOf(type: DataType, json: Json): Omit<Problem, "span"> | undefined {
-  const refusal = "so engines refuse to load the table";
   if (NULL_ONLY.includes(type.kind)) {
     return {
-      message: `is not null, the only default that the type ${type.kind} allows, ${refusal}. Remove it.`,
+      message: `is not null, the only default that the type ${type.kind} allows, ${REFUSAL}. Remove it.`,
     };
   }
   if (valueFromJson(type, json) === undefined) {
     const name = isNested(type) ? type.kind : typeText(type);
     return {
-      message: `is not a valid ${name}, ${refusal}. Write it as ${SPELLINGS[type.kind] ?? "a string"}.`,
+      message: `is not a valid ${name}, ${REFUSAL}. Write it as ${SPELLINGS[type.kind] ?? "a string"}.`,
     };
   }
   if (type.kind !== "struct" || !isObject(json) || Object.keys(json).length === 0) return undefined;

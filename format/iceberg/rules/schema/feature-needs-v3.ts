@@ -1,7 +1,7 @@
 import { markOf } from "../../../codec/json/node";
 import { needsV3 } from "../../metadata/types";
 import type { IcebergRule } from "../document/document";
-import { defaultOf, labelOf } from "../document/schemas";
+import { defaultOf, quotedName } from "../document/schemas";
 import { columns, field, list, schemas, table } from "../document/examples";
 
 const V3_TYPES = ["variant", "unknown", "timestamp_ns", "timestamptz_ns", "geometry", "geography"];
@@ -23,7 +23,7 @@ export const featureNeedsV3: IcebergRule = {
       if (type === undefined || typeNode === undefined || !needsV3(type)) continue;
       yield {
         span: typeNode,
-        message: `The type ${type.kind} needs format version 3, and this table is v${version}. Engines refuse to read or change it. Upgrade the table, or drop ${labelOf(entry)}.`,
+        message: `The type ${type.kind} needs format version 3, and this table is v${version}. Engines refuse to read or change it. Upgrade the table, or drop ${quotedName(entry)}.`,
       };
     }
 
@@ -36,7 +36,7 @@ export const featureNeedsV3: IcebergRule = {
       yield {
         span: markOf(initial.node),
         severity: "warning",
-        message: `An "initial-default" needs format version 3. A v${version} reader may ignore it, and show null for ${labelOf(entry)} in older rows. Upgrade the table.`,
+        message: `An "initial-default" needs format version 3. A v${version} reader may ignore it, and show null for ${quotedName(entry)} in older rows. Upgrade the table.`,
       };
     }
   },

@@ -1,7 +1,7 @@
 import { headOf, lacksKey } from "../../../codec/json/node";
 import { MAX_FIELD_ID } from "../document/counters";
 import type { IcebergRule } from "../document/document";
-import { labelOf } from "../document/schemas";
+import { quotedName } from "../document/schemas";
 import { columns, field, list, schemas, table } from "../document/examples";
 
 const INT = field(1, "a", '"int"');
@@ -20,7 +20,7 @@ export const fieldIdInvalid: IcebergRule = {
         if (role === "field" && lacksKey(node, "id")) {
           yield {
             span: headOf(node),
-            message: `The field ${labelOf(entry)} has no "id", so engines refuse to load the table. Restore the id that its data files use.`,
+            message: `The field ${quotedName(entry)} has no "id", so engines refuse to load the table. Restore the id that its data files use.`,
           };
         }
         if (id === undefined) continue;
@@ -28,12 +28,12 @@ export const fieldIdInvalid: IcebergRule = {
         if (first !== entry) {
           yield {
             span: id.span,
-            message: `Field id ${id.value} already belongs to ${labelOf(first)}. Engines refuse the table, or read one column as the other. Restore the id of ${labelOf(entry)}.`,
+            message: `Field id ${id.value} already belongs to ${quotedName(first)}. Engines refuse the table, or read one column as the other. Restore the id of ${quotedName(entry)}.`,
           };
         } else if (id.value > MAX_FIELD_ID) {
           yield {
             span: id.span,
-            message: `Ids above ${MAX_FIELD_ID} are reserved, so engines may read ${labelOf(entry)} as a metadata column. Give it an ordinary id.`,
+            message: `Ids above ${MAX_FIELD_ID} are reserved, so engines may read ${quotedName(entry)} as a metadata column. Give it an ordinary id.`,
           };
         }
       }

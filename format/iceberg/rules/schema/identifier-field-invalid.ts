@@ -2,7 +2,7 @@ import { intOf, itemsOf } from "../../../codec/json/node";
 import { isFloating, isNested } from "../../../model/schema";
 import type { IcebergRule } from "../document/document";
 import { lacksId } from "../document/listing";
-import { type FieldEntry, isInCollection, labelOf, lineOf } from "../document/schemas";
+import { type FieldEntry, isInCollection, lineOf, quotedName } from "../document/schemas";
 import { field, list, map, struct, table } from "../document/examples";
 
 const OPTIONAL = '"required": false';
@@ -20,15 +20,14 @@ export const identifierFieldInvalid: IcebergRule = {
 
   *check({ everySchema }) {
     for (const { node, fields } of everySchema) {
-      for (const { value, span } of itemsOf(node.members.get("identifier-field-ids")).flatMap(
-        (id) => intOf(id) ?? [],
-      )) {
+      const ids = itemsOf(node.members.get("identifier-field-ids")).flatMap((id) => intOf(id) ?? []);
+      for (const { value, span } of ids) {
         const entry = fields.byId.get(value);
         const fault = lacksId(fields, value) ? "is not in this schema" : entry && faultOf(entry);
         if (fault === undefined) continue;
         yield {
           span,
-          message: `The identifier field ${entry ? labelOf(entry) : value} ${fault}, so engines refuse to load the table. Remove it from "identifier-field-ids".`,
+          message: `The identifier field ${entry ? quotedName(entry) : value} ${fault}, so engines refuse to load the table. Remove it from "identifier-field-ids".`,
         };
       }
     }
@@ -55,5 +54,5 @@ function faultOf(entry: FieldEntry): string | undefined {
   if (type && isFloating(type)) return `is a ${type.kind}, which cannot identify a row`;
   const optional = lineOf(entry).find(({ required }) => required === false);
   if (optional === undefined) return undefined;
-  return optional === entry ? "is optional" : `is inside the optional struct ${labelOf(optional)}`;
+  return optional === entry ? "is optional" : `is inside the optional struct ${quotedName(optional)}`;
 }

@@ -6,7 +6,7 @@ import { isPromotion } from "../../metadata/types";
 import { valueFromJson } from "../../metadata/values";
 import type { IcebergDocument, IcebergRule } from "../document/document";
 import { type SnapshotEntry } from "../document/history";
-import { type FieldEntry, type SchemaEntry, defaultOf, labelOf } from "../document/schemas";
+import { type FieldEntry, type SchemaEntry, defaultOf, quotedName } from "../document/schemas";
 import { field, list, schemas, snapshot, snapshots, struct, table } from "../document/examples";
 
 const column = (type: string, more?: string): string => field(1, "a", type, more);
@@ -37,12 +37,12 @@ export const schemaEvolutionIllegal: IcebergRule = {
         const after = current.fields.byId.get(id);
         if (after === undefined || reported.has(after)) continue;
         const change =
-          moved(before, after) ?? retyped(document, before, after) ?? redefaulted(document, before, after);
+          moved(before, after) ?? retyped(document, before, after) ?? newDefault(document, before, after);
         if (change === undefined) continue;
         reported.add(after);
         yield {
           span: change.span,
-          message: `Since schema ${old.id?.value ?? 0}, ${labelOf(after)} (id ${id}) has ${change.message}, which Iceberg does not allow. Files from before then may fail to read, or read wrongly. Undo the change, or add a new column instead.`,
+          message: `Since schema ${old.id?.value ?? 0}, ${quotedName(after)} (id ${id}) has ${change.message}, which Iceberg does not allow. Files from before then may fail to read, or read wrongly. Undo the change, or add a new column instead.`,
         };
       }
     }
@@ -92,7 +92,7 @@ function schemasInHistory({ schemas, snapshots, currentSnapshotId }: IcebergDocu
 function moved(before: FieldEntry, after: FieldEntry): Problem | undefined {
   const [from, to] = [before, after].map(({ parent }) => (parent === undefined ? "top" : parent.id?.value));
   if (from === undefined || to === undefined || from === to) return undefined;
-  const origin = before.parent === undefined ? "the top level" : labelOf(before.parent);
+  const origin = before.parent === undefined ? "the top level" : quotedName(before.parent);
   return after.id && { span: after.id.span, message: `moved out of ${origin}` };
 }
 
@@ -109,7 +109,7 @@ function retyped(
   return { span: markOf(after.typeNode), message: `changed from ${from} to ${to}` };
 }
 
-function redefaulted({ text }: IcebergDocument, before: FieldEntry, after: FieldEntry): Problem | undefined {
+function newDefault({ text }: IcebergDocument, before: FieldEntry, after: FieldEntry): Problem | undefined {
   const { type } = before;
   if (type === undefined || !before.node.complete || !after.node.complete) return undefined;
   const [old, now] = [before, after].map((entry) => defaultOf(text, entry, "initial-default"));

@@ -1,13 +1,12 @@
 import { type JsonNode, headOf, lacksKey, stringOf } from "../../../codec/json/node";
 import { type Problem, quoted } from "../../../model/finding";
-import { SIMPLE_KINDS, MAX_DECIMAL_PRECISION } from "../../../model/schema";
-import { parseLeafType } from "../../metadata/types";
+import { MAX_DECIMAL_PRECISION, SIMPLE_KINDS } from "../../../model/schema";
+import { hasTooManyDigits, parseLeafType } from "../../metadata/types";
 import type { IcebergRule } from "../document/document";
-import { hasTooManyDigits, nestedKind } from "../document/schemas";
+import { REFUSAL } from "../document/fixes";
+import { nestedKind } from "../document/schemas";
 import { columns, field, list, map, table } from "../document/examples";
 import { nearest } from "../../../base/spelling";
-
-const REFUSAL = "so engines refuse to load the table";
 
 const REQUIRED_MEMBERS = {
   struct: [],

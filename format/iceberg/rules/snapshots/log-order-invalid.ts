@@ -2,7 +2,7 @@ import { type Located, itemsOf, longOf, objectOf } from "../../../codec/json/nod
 import { numberText } from "../../../base/display";
 import type { Problem } from "../../../model/finding";
 import type { IcebergRule } from "../document/document";
-import { raising } from "../document/fixes";
+import { raiseFix } from "../document/fixes";
 import { table } from "../document/examples";
 
 /** What Java allows for writers whose clocks disagree. */
@@ -31,7 +31,7 @@ export const logOrderInvalid: IcebergRule = {
       }
       const problem = goesBack(updated, previous, `the last entry of "${key}"`);
       if (problem && updated && previous)
-        staleUpdate ??= { ...problem, fix: raising("last-updated-ms", updated, previous.value) };
+        staleUpdate ??= { ...problem, fix: raiseFix("last-updated-ms", updated, previous.value) };
     }
     if (staleUpdate !== undefined) yield staleUpdate;
   },

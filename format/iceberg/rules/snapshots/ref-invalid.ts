@@ -2,12 +2,11 @@ import { prepending, removing, replacing } from "../../../codec/json/edits";
 import { headOf, isUnset, lacksKey, longOf, objectOf, stringOf } from "../../../codec/json/node";
 import { type Fix, type Problem, quoted } from "../../../model/finding";
 import type { IcebergDocument, IcebergRule } from "../document/document";
-import { lastLoggedId, makingCurrent } from "../document/fixes";
+import { REFUSAL, lastLoggedId, makeCurrentFix } from "../document/fixes";
 import { NO_SNAPSHOT, type RefEntry, intendedSnapshot, isDangling } from "../document/history";
 import { snapshot, snapshots, table } from "../document/examples";
 
 const BRANCH_RETENTION = ["min-snapshots-to-keep", "max-snapshot-age-ms"];
-const REFUSAL = "so engines refuse to load the table";
 
 const ref = (name: string, id: string, type: string, more = ""): string =>
   `"${name}": {"snapshot-id": ${id}, "type": ${type}${more && `, ${more}`}}`;
@@ -40,7 +39,7 @@ export const refInvalid: IcebergRule = {
         yield {
           span: snapshotId.span,
           message: `The ref ${quoted(name)} names snapshot ${snapshotId.value}, which is not listed, ${REFUSAL}. Point it at a listed snapshot, or remove it.`,
-          fix: undangling(document, entry),
+          fix: danglingRefFix(document, entry),
         };
       } else if (name === "main" && differsFromCurrent(document, snapshotId.value)) {
         const current = currentSnapshotId
@@ -49,18 +48,14 @@ export const refInvalid: IcebergRule = {
         yield {
           span: snapshotId.span,
           message: `The branch "main" is at snapshot ${snapshotId.value}, but ${current}, ${REFUSAL}. Make it agree with "current-snapshot-id".`,
-          fix: settlingByLog(document, snapshotId.value),
+          fix: fixFromLog(document, snapshotId.value),
         };
       }
     }
 
     const all = objectOf(root.members.get("refs"));
-    if (
-      all &&
-      lacksKey(all, "main") &&
-      currentSnapshotId &&
-      !isDangling(snapshots, currentSnapshotId.value)
-    ) {
+    const isCurrentListed = currentSnapshotId && !isDangling(snapshots, currentSnapshotId.value);
+    if (all && lacksKey(all, "main") && isCurrentListed) {
       yield {
         span: headOf(all),
         severity: "warning",
@@ -99,12 +94,12 @@ export const refInvalid: IcebergRule = {
   },
 };
 
-function undangling(document: IcebergDocument, { name, node }: RefEntry): Fix | undefined {
+function danglingRefFix(document: IcebergDocument, { name, node }: RefEntry): Fix | undefined {
   const { text, snapshots, currentSnapshotId } = document;
   if (name === "main") {
     const current = currentSnapshotId?.value;
     return current !== undefined && snapshots.byId.has(current)
-      ? makingCurrent(document, current)
+      ? makeCurrentFix(document, current)
       : undefined;
   }
   return {
@@ -115,11 +110,11 @@ function undangling(document: IcebergDocument, { name, node }: RefEntry): Fix | 
 }
 
 /** Where `main` and the current id disagree, only the log can say which of them is right. */
-function settlingByLog(document: IcebergDocument, mainId: bigint): Fix | undefined {
+function fixFromLog(document: IcebergDocument, mainId: bigint): Fix | undefined {
   const logged = lastLoggedId(document);
   const isBacked = logged === mainId || logged === document.currentSnapshotId?.value;
   return logged !== undefined && isBacked && document.snapshots.byId.has(logged)
-    ? makingCurrent(document, logged)
+    ? makeCurrentFix(document, logged)
     : undefined;
 }
 

@@ -1,7 +1,7 @@
 import { type Located, headOf, isUnset, longOf } from "../../../codec/json/node";
 import type { Problem } from "../../../model/finding";
 import type { IcebergRule } from "../document/document";
-import { raising } from "../document/fixes";
+import { raiseFix } from "../document/fixes";
 import { type SnapshotEntry, snapshotText } from "../document/history";
 import { highest } from "../document/listing";
 import { snapshot, snapshots, table } from "../document/examples";
@@ -36,7 +36,7 @@ export const rowLineageInvalid: IcebergRule = {
       yield {
         span: next.span,
         message: `"next-row-id" is ${next.value}, but ${snapshotText(last.item.owner)} has taken row ids below ${last.value}. The next write would reuse some. Raise it to at least ${last.value}.`,
-        fix: raising("next-row-id", next, last.value),
+        fix: raiseFix("next-row-id", next, last.value),
       };
     }
     yield* overlaps(ranges);

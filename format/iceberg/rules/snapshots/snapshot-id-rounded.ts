@@ -24,21 +24,21 @@ export const snapshotIdRounded: IcebergRule = {
   *check(document) {
     const { snapshots } = document;
     const blamed = new Set<SnapshotEntry>();
-    const restoring = restorer(document);
-    for (const { reference, holder } of references(document)) {
-      if (holder?.parent !== undefined || !lacksId(snapshots, reference.value)) continue;
+    const restoreFix = restoreFixer(document);
+    for (const { reference, child } of references(document)) {
+      if (child?.parent !== undefined || !lacksId(snapshots, reference.value)) continue;
       const target = snapshots.byRoundedId.get(Number(reference.value));
-      if (!target?.id || target === holder || blamed.has(target)) continue;
+      if (!target?.id || target === child || blamed.has(target)) continue;
       if (couldBeRounded(target.id.value) && !couldBeRounded(reference.value)) {
         blamed.add(target);
         yield {
           ...rounded(target.id, reference.value, "a reference to it"),
-          fix: restoring(target, reference.value),
+          fix: restoreFix(target, reference.value),
         };
       } else {
         yield {
           ...rounded(reference, target.id.value, "the listed snapshot"),
-          fix: restoring(target, target.id.value),
+          fix: restoreFix(target, target.id.value),
         };
       }
     }
@@ -51,7 +51,7 @@ export const snapshotIdRounded: IcebergRule = {
       yield {
         ...rounded(id, named, "the name of its manifest list", harm),
         severity: "warning",
-        fix: restoring(entry, named),
+        fix: restoreFix(entry, named),
       };
     }
   },
@@ -100,8 +100,8 @@ function rounded(
   };
 }
 
-/** A fix gives a snapshot, and everything that names it, the exact id. */
-function restorer(document: IcebergDocument): (entry: SnapshotEntry, likely: bigint) => Fix | undefined {
+/** Returns a function that builds the fix: it restores the exact id in a snapshot and in every reference to it. */
+function restoreFixer(document: IcebergDocument): (entry: SnapshotEntry, likely: bigint) => Fix | undefined {
   let alike: Map<number, { id: Located<bigint>; isListed: boolean }[]> | undefined;
   return (entry, likely) => {
     alike ??= groupBy(
@@ -140,11 +140,11 @@ function couldBeRounded(id: bigint): boolean {
 
 function* references(
   document: IcebergDocument,
-): Generator<{ reference: Located<bigint>; holder?: SnapshotEntry }> {
+): Generator<{ reference: Located<bigint>; child?: SnapshotEntry }> {
   const { root, currentSnapshotId, refs, snapshots } = document;
   if (currentSnapshotId) yield { reference: currentSnapshotId };
   for (const { snapshotId } of refs) if (snapshotId) yield { reference: snapshotId };
-  for (const holder of snapshots.items) if (holder.parentId) yield { reference: holder.parentId, holder };
+  for (const child of snapshots.items) if (child.parentId) yield { reference: child.parentId, child };
   for (const list of SNAPSHOT_RECORD_LISTS)
     for (const reference of recordedIds(root, list)) yield { reference };
 }

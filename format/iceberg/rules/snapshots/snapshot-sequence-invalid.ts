@@ -1,7 +1,7 @@
 import { longOf } from "../../../codec/json/node";
 import type { Problem } from "../../../model/finding";
 import type { IcebergDocument, IcebergRule } from "../document/document";
-import { raising } from "../document/fixes";
+import { raiseFix } from "../document/fixes";
 import { type SnapshotEntry, type Snapshots, snapshotText } from "../document/history";
 import { highest } from "../document/listing";
 import { snapshot, snapshots, table } from "../document/examples";
@@ -77,7 +77,7 @@ function* counterProblems({ root, version, snapshots }: IcebergDocument): Genera
     yield {
       span: counter.span,
       message: `"last-sequence-number" is ${counter.value}, but ${found}. Engines refuse the table, or reuse a number and apply deletes to the wrong rows. Raise it to at least ${latest.value}.`,
-      fix: raising("last-sequence-number", counter, latest.value),
+      fix: raiseFix("last-sequence-number", counter, latest.value),
     };
   }
 }

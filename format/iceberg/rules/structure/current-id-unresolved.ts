@@ -1,8 +1,8 @@
 import { prepending, replacing } from "../../../codec/json/edits";
 import { type Located, intOf, objectOf } from "../../../codec/json/node";
 import type { Fix } from "../../../model/finding";
-import type { Choice, IcebergDocument, IcebergRule } from "../document/document";
-import { mainSnapshotId, makingCurrent } from "../document/fixes";
+import type { IcebergDocument, IcebergRule, VersionedList } from "../document/document";
+import { mainSnapshotId, makeCurrentFix } from "../document/fixes";
 import { isDangling, recordedIds } from "../document/history";
 import { highest, idsText, lacksId } from "../document/listing";
 import { snapshot, snapshots, table } from "../document/examples";
@@ -17,29 +17,29 @@ export const currentIdUnresolved: IcebergRule = {
 
   *check(document) {
     const { schemas, specs, orders, snapshots, currentSnapshotId } = document;
-    for (const choice of [schemas, specs, orders]) {
-      const { currentId, noun, listKey } = choice;
-      if (currentId === undefined || !lacksId(choice, currentId.value)) continue;
+    for (const versions of [schemas, specs, orders]) {
+      const { currentId, noun, listKey } = versions;
+      if (currentId === undefined || !lacksId(versions, currentId.value)) continue;
       const { value, span } = currentId;
       const fault = `There is no ${noun} ${value} in "${listKey}"`;
-      yield choice === orders && value === 0
+      yield versions === orders && value === 0
         ? {
             span,
             severity: "warning",
             message: `${fault}. It means unsorted, but some engines need it listed. Add it, with no fields.`,
-            fix: listingUnsorted(document),
+            fix: addUnsortedFix(document),
           }
         : {
             span,
-            message: `${fault}, so engines cannot use the table. Name one that is listed: ${idsText(choice)}.`,
-            fix: choosingNewest(document, choice, currentId),
+            message: `${fault}, so engines cannot use the table. Name one that is listed: ${idsText(versions)}.`,
+            fix: newestIdFix(document, versions, currentId),
           };
     }
     if (currentSnapshotId !== undefined && isDangling(snapshots, currentSnapshotId.value)) {
       yield {
         span: currentSnapshotId.span,
         message: `There is no snapshot ${currentSnapshotId.value} in "snapshots", so engines refuse the table or read it as empty. Name one that is listed.`,
-        fix: choosingSnapshot(document),
+        fix: currentSnapshotFix(document),
       };
     }
   },
@@ -66,26 +66,26 @@ export const currentIdUnresolved: IcebergRule = {
   },
 };
 
-function listingUnsorted({ root, text }: IcebergDocument): Fix | undefined {
+function addUnsortedFix({ root, text }: IcebergDocument): Fix | undefined {
   const list = root.members.get("sort-orders");
   if (list?.kind !== "array") return undefined;
   return { title: "List sort order 0", changes: [prepending(text, list, '{"order-id": 0, "fields": []}')] };
 }
 
-function choosingNewest(
+function newestIdFix(
   { root, schemas }: IcebergDocument,
-  choice: Choice<unknown>,
+  versions: VersionedList<unknown>,
   { span }: Located<number>,
 ): Fix | undefined {
-  const { noun, byId } = choice;
-  // v1 keeps a copy of the schema in force.
+  const { noun, byId } = versions;
+  // v1 keeps a copy of the current schema.
   const copied = intOf(objectOf(root.members.get("schema"))?.members.get("schema-id"))?.value;
-  const certain = choice === schemas && copied !== undefined && byId.has(copied) ? copied : undefined;
+  const certain = versions === schemas && copied !== undefined && byId.has(copied) ? copied : undefined;
   const id = certain ?? highest(byId.keys(), (key) => key)?.value;
   if (id === undefined) return undefined;
   const isGuess = certain === undefined && byId.size > 1;
   return {
-    title: `Put ${noun} ${id} in force`,
+    title: `Make ${noun} ${id} current`,
     changes: [replacing(span, id)],
     warning: isGuess
       ? `Of those listed, ${noun} ${id} is the newest. Check that it is the one meant.`
@@ -94,8 +94,8 @@ function choosingNewest(
 }
 
 /** The branch `main` and the log are the two other records of which snapshot is current. */
-function choosingSnapshot(document: IcebergDocument): Fix | undefined {
+function currentSnapshotFix(document: IcebergDocument): Fix | undefined {
   const records = [...recordedIds(document.root, "snapshot-log"), mainSnapshotId(document)];
   const listed = records.findLast((id) => id !== undefined && document.snapshots.byId.has(id.value));
-  return listed && makingCurrent(document, listed.value);
+  return listed && makeCurrentFix(document, listed.value);
 }

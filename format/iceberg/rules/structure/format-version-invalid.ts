@@ -15,7 +15,7 @@ export const formatVersionInvalid: IcebergRule = {
 
   *check(document) {
     const { root, version, tree, isCommitted } = document;
-    if (root.key !== undefined) yield restReply(root, document.text, tree.root, isCommitted);
+    if (root.key !== undefined) yield restReplyProblem(root, document.text, tree.root, isCommitted);
     const node = root.members.get("format-version");
     const reason = reasonToStop(document);
     if (reason !== undefined) {
@@ -47,7 +47,7 @@ export const formatVersionInvalid: IcebergRule = {
   },
 };
 
-function restReply(metadata: ObjectNode, text: string, reply: Span, isCommitted: boolean): Problem {
+function restReplyProblem(metadata: ObjectNode, text: string, reply: Span, isCommitted: boolean): Problem {
   const changes = [{ span: reply, text: text.slice(metadata.start, metadata.end) }];
   return {
     span: headOf(metadata),

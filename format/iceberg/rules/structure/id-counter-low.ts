@@ -1,7 +1,7 @@
 import { intOf } from "../../../codec/json/node";
 import { columnIds, partitionIds } from "../document/counters";
 import type { IcebergRule } from "../document/document";
-import { raising } from "../document/fixes";
+import { raiseFix } from "../document/fixes";
 import { highest } from "../document/listing";
 import { field, list, map, partition, schemas, specs, table } from "../document/examples";
 
@@ -27,7 +27,7 @@ export const idCounterLow: IcebergRule = {
       yield {
         span: counter.span,
         message: `"${key}" is ${counter.value}, but id ${top} has been used. A new ${noun} would reuse an id and show another's values. Raise it to at least ${top}.`,
-        fix: raising(key, counter, top),
+        fix: raiseFix(key, counter, top),
       };
     }
   },

@@ -51,7 +51,7 @@ export const propertyInvalid: IcebergRule = {
         yield {
           span: headOf(node),
           message: `Engines ignore the unknown property ${quoted(key)}. Did you mean ${quoted(meant)}?`,
-          fix: members?.has(meant) === true ? undefined : renaming(key, meant, node),
+          fix: members?.has(meant) === true ? undefined : renameFix(key, meant, node),
         };
       }
     }
@@ -83,7 +83,7 @@ export const propertyInvalid: IcebergRule = {
   },
 };
 
-function renaming(key: string, meant: string, node: JsonNode): Fix | undefined {
+function renameFix(key: string, meant: string, node: JsonNode): Fix | undefined {
   // A value that the real property would reject is harmless only while it is ignored.
   if (node.kind !== "string" || propertyProblem(meant, node.text) !== undefined) return undefined;
   return {

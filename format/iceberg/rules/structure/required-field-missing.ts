@@ -1,6 +1,6 @@
 import { type ObjectNode, headOf, isUnset, lacksKey, markOf } from "../../../codec/json/node";
 import type { Problem } from "../../../model/finding";
-import { addingCounters } from "../document/counters";
+import { addCountersFix } from "../document/counters";
 import type { IcebergDocument, IcebergRule } from "../document/document";
 import { type Key, type RecordShape, isRequired, walkRecords } from "../document/shape";
 import { partition, table } from "../document/examples";
@@ -14,7 +14,7 @@ const SPECS = `"default-spec-id": 0, "partition-specs": [{"spec-id": 0, "fields"
 const ORDERS = `"default-sort-order-id": 0, "sort-orders": [{"order-id": 0, "fields": []}]`;
 const V2 = [V2_COUNTERS, SCHEMAS, SPECS, ORDERS];
 
-/** A document that is marked on its opening brace, for each of the keys that it loses. */
+/** One case for each key: the document without that key, marked on its opening brace. */
 function lacking(
   version: number,
   members: readonly string[],
@@ -34,7 +34,7 @@ export const requiredFieldMissing: IcebergRule = {
   explanation:
     "Engines refuse metadata that lacks a key which its format version requires, at the top level or in a " +
     "schema, field, spec, sort order, snapshot, ref, log entry or statistics file. `schemas`, " +
-    "`partition-specs` and `sort-orders` must not be empty, and each needs the id of the entry in force. A " +
+    "`partition-specs` and `sort-orders` must not be empty, and each needs the id of its current entry. A " +
     "v1 file that lacks `current-schema-id` but has `schema` is a warning, as some libraries read it.",
 
   *check(document) {
@@ -45,11 +45,8 @@ export const requiredFieldMissing: IcebergRule = {
       const names = missing.map(([name, { unless }]) =>
         unless === undefined ? `"${name}"` : `"${name}" (or "${unless}")`,
       );
-      const fix = addingCounters(
-        document,
-        missing.map(([name]) => name),
-      );
-      problems.push({ ...lacks(node, shape.noun, names), fix });
+      const keys = missing.map(([name]) => name);
+      problems.push({ ...lacks(node, shape.noun, names), fix: addCountersFix(document, keys) });
     });
     yield* problems;
     yield* unusableLists(document);
@@ -118,22 +115,22 @@ function lacks(object: ObjectNode, subject: string, keys: readonly string[]): Pr
 }
 
 function* unusableLists({ root, version, schemas, specs, orders }: IcebergDocument): Generator<Problem> {
-  for (const choice of [schemas, specs, orders]) {
-    const { listKey, idKey, noun } = choice;
+  for (const versions of [schemas, specs, orders]) {
+    const { listKey, idKey, noun } = versions;
     const list = root.members.get(listKey);
     if (list?.kind !== "array" || !list.complete) continue;
     if (list.items.length === 0) {
       yield {
         span: markOf(list),
-        message: `"${listKey}" is empty, so engines refuse to load the table. List at least the ${noun} in force.`,
+        message: `"${listKey}" is empty, so engines refuse to load the table. List at least the current ${noun}.`,
       };
     } else if (isUnset(root, idKey)) {
-      const hasFallback = version === 1 && choice === schemas && schemas.current !== undefined;
+      const hasFallback = version === 1 && versions === schemas && schemas.current !== undefined;
       const engines = hasFallback ? "Java-based engines" : "engines";
       yield {
         span: headOf(list),
         severity: hasFallback ? "warning" : "error",
-        message: `"${listKey}" has no "${idKey}" beside it, so ${engines} refuse to load the table. Add the id of the ${noun} in force.`,
+        message: `"${listKey}" has no "${idKey}" beside it, so ${engines} refuse to load the table. Add the id of the current ${noun}.`,
       };
     }
   }

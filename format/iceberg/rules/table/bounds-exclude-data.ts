@@ -5,7 +5,7 @@ import { compareScalars } from "../../../model/value";
 import type { Metrics } from "../../manifests/model";
 import { decodeBound } from "../../metadata/values";
 import { boundedFields, valueText } from "./walk/columns";
-import { COMPACT, blaming, named, plain } from "./walk/site";
+import { COMPACT, escaped, fileText, locatedAt } from "./walk/site";
 import type { IcebergTableRule } from "./walk/visit";
 
 export const boundsExcludeData: IcebergTableRule = {
@@ -25,8 +25,8 @@ export const boundsExcludeData: IcebergTableRule = {
       const problem = measure && exclusion(placed.field, measure, metrics);
       if (problem === undefined) continue;
       yield {
-        ...blaming(site),
-        message: `In the ${named(site)}, ${plain(nameOf(placed))} holds ${problem}. Filtered queries skip the file, and return wrong rows. To measure the file afresh, ${COMPACT}.`,
+        ...locatedAt(site),
+        message: `In the ${fileText(site)}, ${escaped(nameOf(placed))} holds ${problem}. Filtered queries skip the file, and return wrong rows. To measure the file afresh, ${COMPACT}.`,
       };
       return;
     }
@@ -37,12 +37,8 @@ function exclusion({ id, type }: Field, measure: Measure, metrics: Metrics): str
   const [lower, upper] = [metrics.lowerBounds.get(id), metrics.upperBounds.get(id)].map(
     (bound) => bound && decodeBound(type, bound),
   );
-  if (
-    lower !== undefined &&
-    !Number.isNaN(lower) &&
-    measure.lower !== undefined &&
-    compareScalars(measure.lower, lower) < 0
-  )
+  const hasLower = lower !== undefined && !Number.isNaN(lower);
+  if (hasLower && measure.lower !== undefined && compareScalars(measure.lower, lower) < 0)
     return `${valueText(type, measure.lower)}, below its lower bound ${valueText(type, lower)}`;
   if (upper !== undefined && measure.upper !== undefined && compareScalars(measure.upper, upper) > 0)
     return `${valueText(type, measure.upper)}, above its upper bound ${valueText(type, upper)}`;

@@ -1,9 +1,9 @@
 import { groupBy } from "../../../base/collections";
-import { activeFields } from "../../metadata/partitioning";
+import { isUnpartitioned } from "../../metadata/partitioning";
 import { specWithId } from "../../metadata/source";
 import { isInRange } from "../../scan/delete-index";
-import { chainTo, likewise, named } from "./walk/site";
-import { misspeltIn, targetingOf } from "./walk/delete-targets";
+import { fileText, moreCasesText, relatedFiles } from "./walk/site";
+import { deleteTargetsOf, misspeltIn } from "./walk/delete-targets";
 import type { IcebergTableRule, LiveFile, Visit } from "./walk/visit";
 
 export const danglingDelete: IcebergTableRule = {
@@ -23,22 +23,22 @@ export const danglingDelete: IcebergTableRule = {
     yield {
       at: visit.site.at,
       key: first.key,
-      related: chainTo(first.site),
-      message: `The ${named(first.site)} applies to no data file of ${visit.site.holder.text}.${likewise(dangling.length, "delete")} Engines still plan with it. Compact with the option remove-dangling-deletes.`,
+      related: relatedFiles(first.site),
+      message: `The ${fileText(first.site)} applies to no data file of ${visit.site.owner.text}.${moreCasesText(dangling.length, "delete")} Engines still plan with it. Compact with the option remove-dangling-deletes.`,
     };
   },
 };
 
 function danglingIn(head: Visit<"head">): LiveFile[] {
-  const { source } = head.site.holder;
+  const { source } = head.site.owner;
   const oldestFirst = head.live
     .filter(({ content }) => content === "data")
     .sort((left, right) => Number(left.sequenceNumber - right.sequenceNumber));
   const byPartition = groupBy(oldestFirst, ({ partitionKey }) => partitionKey);
 
-  // These have a finding of their own, since removing them is no remedy.
+  // Misspelt deletes have their own rule, because removing them is the wrong remedy.
   const misspelt = new Set(misspeltIn(head).map(({ deletes }) => deletes));
-  const positions = targetingOf(head).filter(({ deletes, targets }) => {
+  const positions = deleteTargetsOf(head).filter(({ deletes, targets }) => {
     if (misspelt.has(deletes)) return false;
     if (targets !== undefined) return targets.length === 0;
     const first = byPartition
@@ -48,7 +48,7 @@ function danglingIn(head: Visit<"head">): LiveFile[] {
   });
   const equalities = head.live.filter(({ content, specId, partitionKey, sequenceNumber }) => {
     if (content !== "equality-deletes") return false;
-    const isGlobal = activeFields(specWithId(source, specId)).length === 0;
+    const isGlobal = isUnpartitioned(specWithId(source, specId));
     const oldest = (isGlobal ? oldestFirst : byPartition.get(partitionKey))?.[0];
     return oldest === undefined || oldest.sequenceNumber >= sequenceNumber;
   });

@@ -4,7 +4,7 @@ import { NAME_MAPPING_PROPERTY } from "../../metadata/known-properties";
 import { lastKnownField } from "../../metadata/metadata";
 import { specWithId } from "../../metadata/source";
 import { isReadableAs } from "./walk/columns";
-import { blaming, named, plain, remedyForLoss } from "./walk/site";
+import { escaped, fileText, locatedAt, remedyForLoss } from "./walk/site";
 import { POSITION_FIELDS } from "./walk/stored-files";
 import type { IcebergTableRule, Visit } from "./walk/visit";
 
@@ -23,8 +23,8 @@ export const dataFileMismatch: IcebergTableRule = {
     if (visit.kind === "damaged" && (visit.site.role === "data file" || visit.site.role === "delete file")) {
       const { site, problem } = visit;
       yield {
-        ...blaming(site),
-        message: `The ${named(site)} cannot be read: ${plain(problem)}. Queries that reach it fail. ${remedyForLoss(site)}`,
+        ...locatedAt(site),
+        message: `The ${fileText(site)} cannot be read: ${escaped(problem)}. Queries that reach it fail. ${remedyForLoss(site)}`,
       };
     }
     if (visit.kind !== "footer") return;
@@ -33,21 +33,21 @@ export const dataFileMismatch: IcebergTableRule = {
     const problem = columns && columnProblem(visit, columns);
     if (rowCount !== undefined && recordCount >= 0 && rowCount !== recordCount) {
       yield {
-        ...blaming(site),
-        message: `The ${named(site)} holds ${countText(rowCount, "row")}, but its entry says ${numberText(recordCount)}. Counts from metadata disagree with scans. If it was overwritten, restore it. Otherwise, roll back to a snapshot from before it was written.`,
+        ...locatedAt(site),
+        message: `The ${fileText(site)} holds ${countText(rowCount, "row")}, but its entry says ${numberText(recordCount)}. Counts from metadata disagree with scans. If it was overwritten, restore it. Otherwise, roll back to a snapshot from before it was written.`,
       };
     } else if (problem !== undefined) {
       yield {
-        ...blaming(site),
-        habit: problem,
-        message: `The ${named(site)} ${problem}. Queries that read the column fail. If the schema was changed by hand, change it back. Otherwise, roll back to a snapshot from before it was written.`,
+        ...locatedAt(site),
+        sharedCause: problem,
+        message: `The ${fileText(site)} ${problem}. Queries that read the column fail. If the schema was changed by hand, change it back. Otherwise, roll back to a snapshot from before it was written.`,
       };
     } else if (columns === undefined) {
       yield {
-        ...blaming(site),
-        habit: "no ids",
+        ...locatedAt(site),
+        sharedCause: "no ids",
         severity: "warning",
-        message: `The ${named(site)} has no field ids, and the table has no name mapping. Engines match the columns of such files by position or by name, or read nulls. Set the table property ${NAME_MAPPING_PROPERTY}.`,
+        message: `The ${fileText(site)} has no field ids, and the table has no name mapping. Engines match the columns of such files by position or by name, or read nulls. Set the table property ${NAME_MAPPING_PROPERTY}.`,
       };
     }
   },
@@ -57,7 +57,7 @@ export const dataFileMismatch: IcebergTableRule = {
 function typeProblem(wanted: Field, stored: Field, ancestors: readonly Field[]): string | undefined {
   if (!isReadableAs(stored.type, wanted.type)) {
     const name = nameOf({ field: wanted, ancestors });
-    return plain(
+    return escaped(
       `stores ${name} as ${typeText(stored.type)}, which cannot be read as ${typeText(wanted.type)}`,
     );
   }
@@ -77,7 +77,7 @@ function columnProblem(
   { site, entry: { file }, fields }: Visit<"footer">,
   columns: readonly Field[],
 ): string | undefined {
-  const { source } = site.holder;
+  const { source } = site.owner;
   const isFromPartition = ({ id }: Field): boolean =>
     specWithId(source, file.specId).fields.some(
       ({ sourceId, transform }) => sourceId === id && transform.kind === "identity",
@@ -90,11 +90,11 @@ function columnProblem(
     if (problem !== undefined) return problem;
     if (stored !== undefined || !wanted.required || file.content === "equality-deletes") continue;
     if ((wanted.initialDefault ?? null) === null && !isFromPartition(wanted))
-      return `lacks the required column ${plain(wanted.name)}, which has no default`;
+      return `lacks the required column ${escaped(wanted.name)}, which has no default`;
   }
   const keys = file.content === "equality-deletes" ? (file.equalityIds ?? []) : [];
   const absent = keys
     .filter((id) => fieldById(columns, id) === undefined)
     .flatMap((id) => lastKnownField(source.metadata, id) ?? []);
-  return absent[0] && `lacks the column ${plain(nameOf(absent[0]))}, by which it deletes`;
+  return absent[0] && `lacks the column ${escaped(nameOf(absent[0]))}, by which it deletes`;
 }

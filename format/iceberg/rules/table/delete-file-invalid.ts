@@ -1,7 +1,6 @@
-import { isArray, isObject, numberDigits } from "../../../base/json";
 import { type ContentFile, isDeletionVector } from "../../manifests/model";
 import { type Metadata, lastKnownField } from "../../metadata/metadata";
-import { ROLL_BACK, type Site, blaming, named } from "./walk/site";
+import { ROLL_BACK, type Site, fileText, locatedAt } from "./walk/site";
 import type { IcebergTableRule, Problem } from "./walk/visit";
 
 const COMPACT_TARGETS = "Compact the data files that it applies to.";
@@ -18,32 +17,27 @@ export const deleteFileInvalid: IcebergTableRule = {
     "when a v3 snapshot added it, or when a check of rows finds it unsorted.",
 
   *check(visit) {
-    if (visit.kind === "damaged" && visit.aspect === "content" && visit.site.holder.rank !== "past") {
-      yield invalid(
-        visit.site,
-        "holds an entry of the other kind: data among deletes, or a delete among data",
-      );
+    if (visit.kind === "damaged" && visit.aspect === "content" && visit.site.owner.kind !== "past") {
+      const problem = "holds an entry of the other kind: data among deletes, or a delete among data";
+      yield invalid(visit.site, problem);
     } else if (visit.kind === "positions" && !visit.isSorted) {
       yield {
-        ...blaming(visit.site),
+        ...locatedAt(visit.site),
         severity: "warning",
-        message: `The ${named(visit.site)} is not sorted by path and position. Engines that merge it in order let deleted rows through. ${COMPACT_TARGETS}`,
+        message: `The ${fileText(visit.site)} is not sorted by path and position. Engines that merge it in order let deleted rows through. ${COMPACT_TARGETS}`,
       };
     } else if (visit.kind === "entry" && visit.entry.file.content !== "data") {
       const { site, entry } = visit;
-      const { metadata } = site.holder.source;
+      const { metadata } = site.owner.source;
       const problem = entryProblem(metadata, entry.file);
+      const isPositionFile = entry.file.content === "position-deletes" && !isDeletionVector(entry.file);
       if (problem !== undefined) yield invalid(site, problem);
-      else if (
-        entry.file.content === "position-deletes" &&
-        !isDeletionVector(entry.file) &&
-        v3Snapshots(metadata).has(String(entry.snapshotId))
-      ) {
+      else if (isPositionFile && isV3Snapshot(metadata, entry.snapshotId)) {
         yield {
-          ...blaming(site),
+          ...locatedAt(site),
           severity: "warning",
-          habit: "position deletes in v3",
-          message: `The position ${named(site)} was added by a v3 snapshot, which must use deletion vectors. Engines ignore it for a data file that has a vector. ${COMPACT_TARGETS}`,
+          sharedCause: "position deletes in v3",
+          message: `The position ${fileText(site)} was added by a v3 snapshot, which must use deletion vectors. Engines ignore it for a data file that has a vector. ${COMPACT_TARGETS}`,
         };
       }
     }
@@ -52,9 +46,9 @@ export const deleteFileInvalid: IcebergTableRule = {
 
 function invalid(site: Site, problem: string): Problem {
   return {
-    ...blaming(site),
-    habit: problem,
-    message: `The ${named(site)} ${problem}. Engines fail on it, or return rows that were deleted. ${ROLL_BACK}.`,
+    ...locatedAt(site),
+    sharedCause: problem,
+    message: `The ${fileText(site)} ${problem}. Engines fail on it, or return rows that were deleted. ${ROLL_BACK}.`,
   };
 }
 
@@ -76,19 +70,7 @@ function entryProblem(metadata: Metadata, file: ContentFile): string | undefined
   return absent && `holds a deletion vector whose entry lacks ${absent[0]}`;
 }
 
-const v3SnapshotsByTable = new WeakMap<Metadata, ReadonlySet<string | undefined>>();
-
-/** The ids, in digits, of the snapshots that assign row ids. Those from before an upgrade do not. */
-function v3Snapshots(metadata: Metadata): ReadonlySet<string | undefined> {
-  const { snapshots } = metadata.document;
-  const ids =
-    v3SnapshotsByTable.get(metadata) ??
-    new Set(
-      (isArray(snapshots) && metadata.formatVersion >= 3 ? snapshots : [])
-        .filter(isObject)
-        .filter((snapshot) => numberDigits(snapshot["first-row-id"]) !== undefined)
-        .map((snapshot) => numberDigits(snapshot["snapshot-id"])),
-    );
-  v3SnapshotsByTable.set(metadata, ids);
-  return ids;
+/** A v3 snapshot assigns row ids. One from before the upgrade does not. */
+function isV3Snapshot({ formatVersion, snapshots }: Metadata, id: bigint): boolean {
+  return formatVersion >= 3 && snapshots.get(id)?.firstRowId !== undefined;
 }

@@ -1,4 +1,4 @@
-import { blaming, chainTo, named, plain } from "./walk/site";
+import { escaped, fileText, locatedAt, relatedFiles } from "./walk/site";
 import { misspeltIn } from "./walk/delete-targets";
 import type { IcebergTableRule } from "./walk/visit";
 
@@ -15,13 +15,13 @@ export const deletePathMismatch: IcebergTableRule = {
     if (visit.kind !== "head") return;
     for (const { deletes, spelled, data } of misspeltIn(visit)) {
       yield {
-        ...blaming(deletes.site),
+        ...locatedAt(deletes.site),
         at: visit.site.at,
         related: [
-          ...chainTo(deletes.site),
+          ...relatedFiles(deletes.site),
           { location: data.site.location, message: "The data file that it misses" },
         ],
-        message: `The ${named(deletes.site)} names ${plain(spelled)}, but the table spells that data file ${plain(data.path)}. Its deletes do not apply, and queries return those rows. If they should be gone, delete them again. Then compact the data file, with the option rewrite-all.`,
+        message: `The ${fileText(deletes.site)} names ${escaped(spelled)}, but the table spells that data file ${escaped(data.path)}. Its deletes do not apply, and queries return those rows. If they should be gone, delete them again. Then compact the data file, with the option rewrite-all.`,
       };
     }
   },

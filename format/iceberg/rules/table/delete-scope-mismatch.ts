@@ -1,7 +1,7 @@
 import { partitionText } from "../../metadata/partitioning";
 import { specWithId } from "../../metadata/source";
-import { ROLL_BACK, blaming, chainTo, named, plain } from "./walk/site";
-import { targetingOf } from "./walk/delete-targets";
+import { ROLL_BACK, escaped, fileText, locatedAt, relatedFiles } from "./walk/site";
+import { deleteTargetsOf } from "./walk/delete-targets";
 import type { IcebergTableRule, LiveFile } from "./walk/visit";
 
 export const deleteScopeMismatch: IcebergTableRule = {
@@ -15,26 +15,26 @@ export const deleteScopeMismatch: IcebergTableRule = {
 
   *check(visit) {
     if (visit.kind !== "head") return;
-    for (const { deletes, targets } of targetingOf(visit)) {
+    for (const { deletes, targets } of deleteTargetsOf(visit)) {
       const data = targets?.find(({ partitionKey }) => partitionKey !== deletes.partitionKey);
       // An error in either's partition is the cause, and has been reported.
       if (data === undefined || [data.site, data.site.parent, deletes.site.parent].some(visit.hasError))
         continue;
       yield {
-        ...blaming(deletes.site),
+        ...locatedAt(deletes.site),
         at: visit.site.at,
         related: [
-          ...chainTo(deletes.site),
+          ...relatedFiles(deletes.site),
           { location: data.site.location, message: "The data file that it names" },
         ],
-        message: `The ${named(deletes.site)} is in ${scopeText(deletes)}, but deletes from the ${named(data.site)} in ${scopeText(data)}. Some engines ignore it, and return the deleted rows. ${ROLL_BACK}, and delete them again.`,
+        message: `The ${fileText(deletes.site)} is in ${scopeText(deletes)}, but deletes from the ${fileText(data.site)} in ${scopeText(data)}. Some engines ignore it, and return the deleted rows. ${ROLL_BACK}, and delete them again.`,
       };
     }
   },
 };
 
 function scopeText({ site, specId, partition }: LiveFile): string {
-  const { source } = site.holder;
+  const { source } = site.owner;
   const text = partitionText(source.metadata, specWithId(source, specId), partition);
-  return text === "" ? `spec ${specId}` : `${plain(text)} of spec ${specId}`;
+  return text === "" ? `spec ${specId}` : `${escaped(text)} of spec ${specId}`;
 }

@@ -1,6 +1,6 @@
 import { countText } from "../../../base/display";
-import { COMPACT, blaming, named, plain, remedyForLoss } from "./walk/site";
-import { targetingOf } from "./walk/delete-targets";
+import { COMPACT, escaped, fileText, locatedAt, remedyForLoss } from "./walk/site";
+import { deleteTargetsOf } from "./walk/delete-targets";
 import type { IcebergTableRule } from "./walk/visit";
 
 export const deletionVectorCorrupt: IcebergTableRule = {
@@ -17,26 +17,26 @@ export const deletionVectorCorrupt: IcebergTableRule = {
     if (visit.kind === "damaged" && visit.site.role === "Puffin file") {
       const { site, problem } = visit;
       yield {
-        ...blaming(site),
-        message: `The ${named(site)} is damaged: ${plain(problem)}. Reading ${site.holder.text} fails. ${remedyForLoss(site)}`,
+        ...locatedAt(site),
+        message: `The ${fileText(site)} is damaged: ${escaped(problem)}. Reading ${site.owner.text} fails. ${remedyForLoss(site)}`,
       };
     } else if (visit.kind === "puffin" && !visit.isFramed) {
       yield {
-        ...blaming(visit.site),
+        ...locatedAt(visit.site),
         severity: "warning",
-        message: `The ${named(visit.site)} has sound deletion vectors, but no Puffin header and footer. Engines that read the footer fail. Compact the data files that it applies to.`,
+        message: `The ${fileText(visit.site)} has sound deletion vectors, but no Puffin header and footer. Engines that read the footer fail. Compact the data files that it applies to.`,
       };
     } else if (visit.kind === "head") {
-      for (const { deletes, targets: [data] = [] } of targetingOf(visit)) {
+      for (const { deletes, targets: [data] = [] } of deleteTargetsOf(visit)) {
         const last = visit.contents.get(deletes.key)?.lastPosition;
         if (last === undefined || data === undefined || visit.hasError(data.site)) continue;
         if (data.recordCount < 0 || last < data.recordCount) continue;
         yield {
-          ...blaming(deletes.site),
+          ...locatedAt(deletes.site),
           at: visit.site.at,
           key: deletes.key,
           severity: "warning",
-          message: `A deletion vector in the ${named(deletes.site)} deletes position ${last} of the ${named(data.site)}, which has ${countText(data.recordCount, "row")}. Engines that count rows from metadata count too few. Check that the data file's rows are right, then ${COMPACT}.`,
+          message: `A deletion vector in the ${fileText(deletes.site)} deletes position ${last} of the ${fileText(data.site)}, which has ${countText(data.recordCount, "row")}. Engines that count rows from metadata count too few. Check that the data file's rows are right, then ${COMPACT}.`,
         };
       }
     }

@@ -1,5 +1,5 @@
 import { onlyPathIn } from "../../scan/delete-index";
-import { blaming, chainTo, named, shortPath } from "./walk/site";
+import { fileText, locatedAt, relatedFiles, shortPath } from "./walk/site";
 import type { IcebergTableRule, LiveFile } from "./walk/visit";
 
 export const deletionVectorDuplicate: IcebergTableRule = {
@@ -12,7 +12,7 @@ export const deletionVectorDuplicate: IcebergTableRule = {
 
   *check(visit) {
     if (visit.kind !== "head") return;
-    const { source, text } = visit.site.holder;
+    const { source, text } = visit.site.owner;
     const firsts = new Map<string, LiveFile>();
     for (const vector of visit.live) {
       const path = vector.isVector ? onlyPathIn(vector.targets) : undefined;
@@ -22,14 +22,14 @@ export const deletionVectorDuplicate: IcebergTableRule = {
       // One vector listed twice is a duplicate file.
       if (first.key === vector.key) continue;
       yield {
-        ...blaming(vector.site),
+        ...locatedAt(vector.site),
         at: visit.site.at,
         key: path,
         related: [
-          ...chainTo(vector.site),
+          ...relatedFiles(vector.site),
           { location: first.site.location, message: "The other deletion vector" },
         ],
-        message: `The data file ${shortPath(source, source.resolve(path))} has two deletion vectors, in the ${named(first.site)} and the ${named(vector.site)}. Reading ${text} fails. Roll back to a snapshot from before the second was added.`,
+        message: `The data file ${shortPath(source, source.resolve(path))} has two deletion vectors, in the ${fileText(first.site)} and the ${fileText(vector.site)}. Reading ${text} fails. Roll back to a snapshot from before the second was added.`,
       };
     }
   },

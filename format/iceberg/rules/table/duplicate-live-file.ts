@@ -1,5 +1,6 @@
 import { groupBy } from "../../../base/collections";
-import { blaming, chainTo, likewise, named } from "./walk/site";
+import { present } from "../../../base/errors";
+import { fileText, locatedAt, moreCasesText, relatedFiles } from "./walk/site";
 import type { IcebergTableRule, LiveFile } from "./walk/visit";
 
 export const duplicateLiveFile: IcebergTableRule = {
@@ -23,23 +24,22 @@ export const duplicateLiveFile: IcebergTableRule = {
       else repeats.push({ first, again });
     }
     // A commit that landed twice repeats a whole manifest.
-    for (const [key, alike] of groupBy(repeats, ({ again }) => again.site.parent?.location)) {
-      for (const { first, again } of alike.slice(0, 1)) {
-        const isData = again.content === "data";
-        const harm = isData ? "Queries return its rows twice" : "Engines read it twice, and some refuse to";
-        const other = first.site.parent === again.site.parent ? [] : chainTo(first.site).slice(-2, -1);
-        yield {
-          ...blaming(again.site),
-          at: visit.site.at,
-          key,
-          related: [
-            ...chainTo(again.site),
-            ...other.map((file) => ({ ...file, message: "The other manifest that lists it" })),
-          ],
-          ...(isData ? {} : { severity: "warning" }),
-          message: `The ${named(again.site)} is live twice in ${visit.site.holder.text}.${likewise(alike.length, "file")} ${harm}. Roll back to a snapshot from before it was added again.`,
-        };
-      }
+    for (const [key, group] of groupBy(repeats, ({ again }) => again.site.parent?.location)) {
+      const { first, again } = present(group[0], "a repeated file");
+      const isData = again.content === "data";
+      const harm = isData ? "Queries return its rows twice" : "Engines read it twice, and some refuse to";
+      const other = first.site.parent === again.site.parent ? [] : relatedFiles(first.site).slice(-2, -1);
+      yield {
+        ...locatedAt(again.site),
+        at: visit.site.at,
+        key,
+        related: [
+          ...relatedFiles(again.site),
+          ...other.map((file) => ({ ...file, message: "The other manifest that lists it" })),
+        ],
+        ...(isData ? {} : { severity: "warning" }),
+        message: `The ${fileText(again.site)} is live twice in ${visit.site.owner.text}.${moreCasesText(group.length, "file")} ${harm}. Roll back to a snapshot from before it was added again.`,
+      };
     }
   },
 };

@@ -1,4 +1,4 @@
-import { ROLL_BACK, type Site, blaming, likewise, named } from "./walk/site";
+import { ROLL_BACK, type Site, fileText, locatedAt, moreCasesText } from "./walk/site";
 import type { IcebergTableRule, Problem, Visit } from "./walk/visit";
 
 export const entrySequenceInvalid: IcebergTableRule = {
@@ -11,7 +11,7 @@ export const entrySequenceInvalid: IcebergTableRule = {
     "its manifest's `min_sequence_number`. A compacted file may be older than the snapshot that added it.",
 
   *check(visit) {
-    if (visit.kind === "damaged" && visit.aspect === "sequence" && visit.site.holder.rank !== "past") {
+    if (visit.kind === "damaged" && visit.aspect === "sequence" && visit.site.owner.kind !== "past") {
       yield invalid(
         visit.site,
         "has an existing entry with no sequence number. Engines fail on it, or apply the wrong deletes.",
@@ -24,28 +24,28 @@ export const entrySequenceInvalid: IcebergTableRule = {
         visit.site,
         `is listed with min_sequence_number ${minSequenceNumber}, but has a live entry numbered ${older.sequenceNumber}. A commit may drop deletes that still apply, which brings rows back.`,
       );
-    } else if (visit.kind === "head") yield* fromTheFuture(visit);
+    } else if (visit.kind === "head") yield* newerThanSnapshot(visit);
   },
 };
 
 function invalid(site: Site, problem: string): Problem {
-  return { ...blaming(site), message: `The ${named(site)} ${problem} ${ROLL_BACK}.` };
+  return { ...locatedAt(site), message: `The ${fileText(site)} ${problem} ${ROLL_BACK}.` };
 }
 
-function* fromTheFuture({ site, snapshot, manifests, live }: Visit<"head">): Generator<Problem> {
-  const isLate = ({ sequenceNumber }: { sequenceNumber: bigint }): boolean =>
+function* newerThanSnapshot({ site, snapshot, manifests, live }: Visit<"head">): Generator<Problem> {
+  const isNewer = ({ sequenceNumber }: { sequenceNumber: bigint }): boolean =>
     sequenceNumber > snapshot.sequenceNumber;
-  const lateManifests = manifests
+  const newerManifests = manifests
     .map((each) => ({ site: each.site, sequenceNumber: each.manifest.sequenceNumber }))
-    .filter(isLate);
-  // Entries inherit their manifest's number, so they are late whenever it is.
-  const late = lateManifests.length > 0 ? lateManifests : live.filter(isLate);
-  const [first] = late;
+    .filter(isNewer);
+  // Entries inherit their manifest's number, so report the manifest and not each of its entries.
+  const newer = newerManifests.length > 0 ? newerManifests : live.filter(isNewer);
+  const [first] = newer;
   if (first === undefined) return;
   yield {
     ...invalid(
       first.site,
-      `has sequence number ${first.sequenceNumber}, above the ${snapshot.sequenceNumber} of ${site.holder.text}.${likewise(late.length, "file")} Deletes may then miss old rows, or remove new ones.`,
+      `has sequence number ${first.sequenceNumber}, above the ${snapshot.sequenceNumber} of ${site.owner.text}.${moreCasesText(newer.length, "file")} Deletes may then miss old rows, or remove new ones.`,
     ),
     at: site.at,
   };

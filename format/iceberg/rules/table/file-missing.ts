@@ -1,4 +1,4 @@
-import { blaming, milderInThePast, named, remedyForLoss } from "./walk/site";
+import { fileText, locatedAt, remedyForLoss, warningIfPast } from "./walk/site";
 import type { IcebergTableRule } from "./walk/visit";
 
 export const fileMissing: IcebergTableRule = {
@@ -17,11 +17,11 @@ export const fileMissing: IcebergTableRule = {
     const harm =
       site.role === "statistics file"
         ? "Engines that plan with statistics may fail"
-        : `Reading ${site.holder.text} fails`;
+        : `Reading ${site.owner.text} fails`;
     yield {
-      ...blaming(site),
-      ...milderInThePast(site),
-      message: `The ${named(site)} does not exist. ${harm}. ${remedyForLoss(site)}`,
+      ...locatedAt(site),
+      ...warningIfPast(site),
+      message: `The ${fileText(site)} does not exist. ${harm}. ${remedyForLoss(site)}`,
     };
   },
 };

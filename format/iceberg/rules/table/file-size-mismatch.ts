@@ -1,12 +1,12 @@
 import { countText, numberText } from "../../../base/display";
 import {
+  COMPACT,
   REWRITE_MANIFESTS,
   type Site,
-  blaming,
-  milderInThePast,
-  named,
-  COMPACT,
+  fileText,
+  locatedAt,
   remedyForLoss,
+  warningIfPast,
 } from "./walk/site";
 import type { IcebergTableRule } from "./walk/visit";
 
@@ -24,15 +24,15 @@ export const fileSizeMismatch: IcebergTableRule = {
     if (visit.kind !== "size" || visit.recorded === visit.stored) return;
     const { site, recorded, stored } = visit;
     yield {
-      ...blaming(site),
-      ...(site.role === "Puffin file" ? { severity: "warning" } : milderInThePast(site)),
-      message: `The ${named(site)} has ${countText(stored, "byte")}, but is recorded with ${numberText(recorded)}. Engines that trust the record may fail on it or miss its end. ${remedyFor(site)}`,
+      ...locatedAt(site),
+      ...(site.role === "Puffin file" ? { severity: "warning" } : warningIfPast(site)),
+      message: `The ${fileText(site)} has ${countText(stored, "byte")}, but is recorded with ${numberText(recorded)}. Engines that trust the record may fail on it or miss its end. ${remedyFor(site)}`,
     };
   },
 };
 
 function remedyFor(site: Site): string {
-  if (site.holder.rank !== "current") return remedyForLoss(site);
+  if (site.owner.kind !== "current") return remedyForLoss(site);
   if (site.role === "manifest") return `${REWRITE_MANIFESTS}.`;
   return `If it was overwritten or cut short, restore it. If its rows are right, ${COMPACT}.`;
 }

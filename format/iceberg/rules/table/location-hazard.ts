@@ -1,16 +1,10 @@
 import { groupBy } from "../../../base/collections";
 import { normalizeLocation, relativeLocation } from "../../../storage/location";
 import type { Metadata } from "../../metadata/metadata";
-import { chainTo, likewise, plain, shortPath } from "./walk/site";
+import { PATH_PROPERTIES } from "../../metadata/settings";
+import { withoutAuthority } from "../../metadata/source";
+import { escaped, moreCasesText, relatedFiles, shortPath } from "./walk/site";
 import type { IcebergTableRule, Problem, Visit } from "./walk/visit";
-
-const WRITE_PATHS = [
-  "write.data.path",
-  "write.metadata.path",
-  "write.object-storage.path",
-  "write.folder-storage.path",
-];
-const SCHEME_AND_AUTHORITY = /^[a-z][a-z0-9+.-]+:(\/\/[^/]*)?/i;
 
 const HAZARDS = {
   outside:
@@ -33,7 +27,7 @@ export const locationHazard: IcebergTableRule = {
     "the location has no scheme either, as in most local warehouses. A moved or copied folder is no finding.",
 
   *check(visit) {
-    if (visit.kind === "stranger") {
+    if (visit.kind === "foreign-metadata") {
       const { source, location, uuid } = visit;
       yield {
         at: { file: source.metadataFile, path: ["location"] },
@@ -45,35 +39,39 @@ export const locationHazard: IcebergTableRule = {
   },
 };
 
+const hasScheme = (path: string): boolean => withoutAuthority(path) !== path;
+
 /** Returns a function from a recorded path to what is hazardous about it. */
 function hazardsIn({ location, properties }: Metadata): (path: string) => keyof typeof HAZARDS | undefined {
-  const folders = [location, ...WRITE_PATHS.flatMap((key) => properties.get(key) ?? [])].map(
+  const folders = [location, ...PATH_PROPERTIES.flatMap((key) => properties.get(key) ?? [])].map(
     normalizeLocation,
   );
-  const bare = (place: string): string => place.replace(SCHEME_AND_AUTHORITY, "");
+
   return (path) => {
     const normal = normalizeLocation(path);
     if (folders.some((folder) => relativeLocation(folder, normal) !== undefined))
-      return SCHEME_AND_AUTHORITY.test(path) ? undefined : "schemeless";
-    return folders.some((folder) => relativeLocation(bare(folder), bare(normal)) !== undefined)
-      ? "aliased"
-      : "outside";
+      return hasScheme(path) ? undefined : "schemeless";
+    const bare = withoutAuthority(normal);
+    const isAliased = folders.some(
+      (folder) => relativeLocation(withoutAuthority(folder), bare) !== undefined,
+    );
+    return isAliased ? "aliased" : "outside";
   };
 }
 
 function* pathProblems({ site, live }: Visit<"head">): Generator<Problem> {
-  const { metadata, metadataFile } = site.holder.source;
+  const { metadata, metadataFile } = site.owner.source;
   const hazardOf = hazardsIn(metadata);
-  for (const [hazard, alike] of groupBy(live, ({ path }) => hazardOf(path))) {
-    const [first] = alike;
+  for (const [hazard, group] of groupBy(live, ({ path }) => hazardOf(path))) {
+    const [first] = group;
     if (hazard === undefined || first === undefined) continue;
-    const isHabit = hazard === "schemeless" && !SCHEME_AND_AUTHORITY.test(metadata.location);
+    const isLocalWarehouse = hazard === "schemeless" && !hasScheme(metadata.location);
     yield {
       at: { file: metadataFile, path: ["location"] },
       key: hazard,
-      related: chainTo(first.site),
-      ...(isHabit && { severity: "info" }),
-      message: `The path ${plain(first.path)} ${HAZARDS[hazard]}${likewise(alike.length, "path")}`,
+      related: relatedFiles(first.site),
+      ...(isLocalWarehouse && { severity: "info" }),
+      message: `The path ${escaped(first.path)} ${HAZARDS[hazard]}${moreCasesText(group.length, "path")}`,
     };
   }
 }

@@ -1,7 +1,7 @@
 import { sumOf } from "../../../base/collections";
 import { countText, numberText } from "../../../base/display";
 import { ENTRY_STATUSES, mayHaveLiveFiles } from "../../manifests/model";
-import { REWRITE_MANIFESTS, ROLL_BACK, blaming, named } from "./walk/site";
+import { REWRITE_MANIFESTS, ROLL_BACK, fileText, locatedAt } from "./walk/site";
 import type { IcebergTableRule } from "./walk/visit";
 
 export const manifestCountMismatch: IcebergTableRule = {
@@ -18,8 +18,8 @@ export const manifestCountMismatch: IcebergTableRule = {
     const { site, manifest, entries, live } = visit;
     if (live.length > 0 && !mayHaveLiveFiles(manifest)) {
       yield {
-        ...blaming(site),
-        message: `The manifest list counts no live files in the ${named(site)}, which has ${numberText(live.length)}. Engines skip it, and the next commit drops it for good. ${ROLL_BACK}.`,
+        ...locatedAt(site),
+        message: `The manifest list counts no live files in the ${fileText(site)}, which has ${numberText(live.length)}. Engines skip it, and the next commit drops it for good. ${ROLL_BACK}.`,
       };
       return;
     }
@@ -32,9 +32,9 @@ export const manifestCountMismatch: IcebergTableRule = {
       for (const [noun, listed, found] of counts) {
         if (listed === undefined || listed === found) continue;
         yield {
-          ...blaming(site),
+          ...locatedAt(site),
           severity: "warning",
-          message: `The manifest list counts ${countText(listed, `${status} ${noun}`)} in the ${named(site)}, which has ${numberText(found)}. Engines that answer from the counts will be wrong. ${REWRITE_MANIFESTS}.`,
+          message: `The manifest list counts ${countText(listed, `${status} ${noun}`)} in the ${fileText(site)}, which has ${numberText(found)}. Engines that answer from the counts will be wrong. ${REWRITE_MANIFESTS}.`,
         };
       }
     }

@@ -3,7 +3,7 @@ import { problemOf } from "../../../base/errors";
 import { quoted } from "../../../model/finding";
 import type { Manifest } from "../../manifests/model";
 import { fieldsFromJson } from "../../metadata/types";
-import { REWRITE_MANIFESTS, blaming, named, plain } from "./walk/site";
+import { REWRITE_MANIFESTS, escaped, fileText, locatedAt } from "./walk/site";
 import type { IcebergTableRule } from "./walk/visit";
 
 /** Each throws unless the JSON is what its key should hold. */
@@ -32,9 +32,9 @@ export const manifestHeaderInvalid: IcebergTableRule = {
     const problem = headerProblem(visit.avro.metadata, visit.manifest);
     if (problem === undefined) return;
     yield {
-      ...blaming(visit.site),
-      habit: problem,
-      message: `The header of the ${named(visit.site)} ${problem}. Engines that read the header fail or misread its entries. ${REWRITE_MANIFESTS}.`,
+      ...locatedAt(visit.site),
+      sharedCause: problem,
+      message: `The header of the ${fileText(visit.site)} ${problem}. Engines that read the header fail or misread its entries. ${REWRITE_MANIFESTS}.`,
     };
   },
 };
@@ -49,7 +49,7 @@ function headerProblem(
     try {
       read(parseJson(text));
     } catch (error) {
-      return `has a "${key}" that is not Iceberg JSON (${plain(problemOf(error))})`;
+      return `has a "${key}" that is not Iceberg JSON (${escaped(problemOf(error))})`;
     }
   }
   for (const [key, listed] of Object.entries({ "partition-spec-id": String(specId), content })) {

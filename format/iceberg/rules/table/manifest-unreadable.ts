@@ -4,11 +4,11 @@ import { METRIC_IDS } from "../../manifests/statistics";
 import {
   REWRITE_MANIFESTS,
   type Site,
-  blaming,
-  milderInThePast,
-  named,
-  plain,
+  escaped,
+  fileText,
+  locatedAt,
   remedyForLoss,
+  warningIfPast,
 } from "./walk/site";
 import type { IcebergTableRule, Problem } from "./walk/visit";
 
@@ -67,10 +67,10 @@ export const manifestUnreadable: IcebergTableRule = {
       if (problem !== undefined) yield unreadable(site, problem);
       else if (avro.recordName !== expected) {
         yield {
-          ...blaming(site),
+          ...locatedAt(site),
           severity: "warning",
-          habit: expected,
-          message: `The root record of the ${named(site)} is named ${plain(avro.recordName ?? "nothing")}, not ${expected}. Some engines match it by name, and fail. ${REWRITE_MANIFESTS}.`,
+          sharedCause: expected,
+          message: `The root record of the ${fileText(site)} is named ${escaped(avro.recordName ?? "nothing")}, not ${expected}. Some engines match it by name, and fail. ${REWRITE_MANIFESTS}.`,
         };
       }
     } else if (visit.kind === "list" && !isV1(visit.site, visit.avro)) {
@@ -80,8 +80,8 @@ export const manifestUnreadable: IcebergTableRule = {
       ]);
       if (counts.includes(undefined)) yield unreadable(visit.site, "a count is null, which only v1 allows");
     } else if (visit.kind === "damaged" && visit.site.role.startsWith("manifest")) {
-      // The rule for each aspect looks only at heads.
-      if (visit.aspect === undefined || visit.site.holder.rank === "past")
+      // A fault with an `aspect` has its own rule, but that rule checks only heads.
+      if (visit.aspect === undefined || visit.site.owner.kind === "past")
         yield unreadable(visit.site, visit.problem);
     }
   },
@@ -89,12 +89,12 @@ export const manifestUnreadable: IcebergTableRule = {
 
 function unreadable(site: Site, problem: string): Problem {
   // Without a list, nothing says which of a snapshot's manifests is short.
-  const isInline = site.location === site.holder.source.metadataFile;
-  const subject = isInline ? `A manifest of ${site.holder.text}` : `The ${named(site)}`;
+  const isInline = site.location === site.owner.source.metadataFile;
+  const subject = isInline ? `A manifest of ${site.owner.text}` : `The ${fileText(site)}`;
   return {
-    ...blaming(site),
-    ...milderInThePast(site),
-    message: `${subject} is damaged: ${plain(problem)}. Reading ${site.holder.text} fails or misses rows. ${remedyForLoss(site)}`,
+    ...locatedAt(site),
+    ...warningIfPast(site),
+    message: `${subject} is damaged: ${escaped(problem)}. Reading ${site.owner.text} fails or misses rows. ${remedyForLoss(site)}`,
   };
 }
 

@@ -19,7 +19,7 @@ export const metadataPointerSuspect: IcebergTableRule = {
     if (visit.kind !== "folder") return;
     const { at, folder, files, hint, isCopy } = visit;
     const hasCatalog = files.some(({ naming }) => naming === "catalog");
-    // A copy has left its catalog behind, and with it the word on which file is current.
+    // A catalog says which file is current, but a copy of its table no longer has the catalog.
     if (hasCatalog && !isCopy) return;
     const newest = files.filter(({ version }) => version === files[0]?.version).map(({ name }) => name);
     if (newest.length > 1) {

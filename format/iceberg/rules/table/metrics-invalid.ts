@@ -4,7 +4,7 @@ import { compareScalars } from "../../../model/value";
 import type { ContentFile, Metrics } from "../../manifests/model";
 import { decodeBound } from "../../metadata/values";
 import { boundedFields, valueText } from "./walk/columns";
-import { COMPACT, blaming, named, plain } from "./walk/site";
+import { COMPACT, escaped, fileText, locatedAt } from "./walk/site";
 import type { IcebergTableRule } from "./walk/visit";
 
 interface Flaw {
@@ -12,7 +12,7 @@ interface Flaw {
   readonly isMild?: boolean;
 }
 
-/** The shorter ones are those of the types that promote to it. */
+/** The valid lengths of a bound, by type. A second length is that of the type which is promoted to it. */
 const BOUND_LENGTHS: Readonly<Partial<Record<DataType["kind"], readonly number[]>>> = {
   boolean: [1],
   int: [4],
@@ -46,7 +46,7 @@ export const metricsInvalid: IcebergTableRule = {
     const flaws = fileFlaws(entry.file);
     for (const placed of boundedFields(fields)) {
       const flaw = columnFlaw(metrics, placed);
-      if (flaw !== undefined) flaws.push({ ...flaw, text: `for ${plain(nameOf(placed))}, ${flaw.text}` });
+      if (flaw !== undefined) flaws.push({ ...flaw, text: `for ${escaped(nameOf(placed))}, ${flaw.text}` });
     }
     const worst = flaws.find(({ isMild }) => isMild !== true) ?? flaws[0];
     if (worst === undefined) return;
@@ -54,9 +54,9 @@ export const metricsInvalid: IcebergTableRule = {
       ? "Engines may misjudge the file when they plan"
       : "Filtered queries fail, or miss its rows";
     yield {
-      ...blaming(site),
+      ...locatedAt(site),
       ...(worst.isMild && { severity: "warning" }),
-      message: `The statistics of the ${named(site)} are invalid: ${worst.text}. ${harm}. To measure the file afresh, ${COMPACT}.`,
+      message: `The statistics of the ${fileText(site)} are invalid: ${worst.text}. ${harm}. To measure the file afresh, ${COMPACT}.`,
     };
   },
 };
@@ -98,8 +98,6 @@ function columnFlaw(metrics: Metrics, { field: { id, type } }: PlacedField): Fla
 
   const [nulls, values] = [metrics.nullCounts.get(id), metrics.valueCounts.get(id)];
   if (nulls === undefined || values === undefined || nulls <= values) return undefined;
-  return {
-    text: `${countText(nulls, "null")} are counted among ${countText(values, "value")}`,
-    isMild: true,
-  };
+  const text = `${countText(nulls, "null")} are counted among ${countText(values, "value")}`;
+  return { text, isMild: true };
 }

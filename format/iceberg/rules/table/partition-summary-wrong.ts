@@ -6,7 +6,7 @@ import { partitionFieldType } from "../../metadata/partitioning";
 import { specWithId } from "../../metadata/source";
 import { decodeBound } from "../../metadata/values";
 import { isOrdered, valueText } from "./walk/columns";
-import { REWRITE_MANIFESTS, type Site, blaming, named, plain } from "./walk/site";
+import { REWRITE_MANIFESTS, type Site, escaped, fileText, locatedAt } from "./walk/site";
 import type { IcebergTableRule, Problem } from "./walk/visit";
 
 export const partitionSummaryWrong: IcebergTableRule = {
@@ -21,19 +21,19 @@ export const partitionSummaryWrong: IcebergTableRule = {
     "not compared, as engines order them differently.",
 
   *check(visit) {
-    if (visit.kind === "damaged" && visit.aspect === "summary" && visit.site.holder.rank !== "past")
-      yield wrong(visit.site, plain(visit.problem));
+    if (visit.kind === "damaged" && visit.aspect === "summary" && visit.site.owner.kind !== "past")
+      yield wrong(visit.site, escaped(visit.problem));
     if (visit.kind !== "manifest" || visit.manifest.partitions === undefined || visit.live.length === 0)
       return;
     const { site, live } = visit;
     const { partitions, specId } = visit.manifest;
-    const { source } = site.holder;
+    const { source } = site.owner;
     const { fields } = specWithId(source, specId);
     if (partitions.length !== fields.length) {
       yield {
-        ...blaming(site),
+        ...locatedAt(site),
         severity: "warning",
-        message: `The manifest list has ${countText(partitions.length, "partition summary", "partition summaries")} for the ${named(site)}, whose spec has ${countText(fields.length, "field")}. Some engines fail on a filtered query. ${REWRITE_MANIFESTS}.`,
+        message: `The manifest list has ${countText(partitions.length, "partition summary", "partition summaries")} for the ${fileText(site)}, whose spec has ${countText(fields.length, "field")}. Some engines fail on a filtered query. ${REWRITE_MANIFESTS}.`,
       };
       return;
     }
@@ -48,7 +48,7 @@ export const partitionSummaryWrong: IcebergTableRule = {
       for (const { file } of live) {
         const problem = excludes(file.partition[index] ?? null);
         if (problem === undefined) continue;
-        yield wrong(site, `a file's ${plain(field.name)} is ${problem}`);
+        yield wrong(site, `a file's ${escaped(field.name)} is ${problem}`);
         return;
       }
     }
@@ -57,8 +57,8 @@ export const partitionSummaryWrong: IcebergTableRule = {
 
 function wrong(site: Site, problem: string): Problem {
   return {
-    ...blaming(site),
-    message: `The partition summary of the ${named(site)} is wrong: ${problem}. Filtered queries skip the manifest, and miss rows. ${REWRITE_MANIFESTS}.`,
+    ...locatedAt(site),
+    message: `The partition summary of the ${fileText(site)} is wrong: ${problem}. Filtered queries skip the manifest, and miss rows. ${REWRITE_MANIFESTS}.`,
   };
 }
 

@@ -4,7 +4,7 @@ import { partitionFieldType } from "../../metadata/partitioning";
 import { specWithId } from "../../metadata/source";
 import { resultType } from "../../metadata/transforms";
 import { isReadableAs } from "./walk/columns";
-import { type Site, blaming, named, plain } from "./walk/site";
+import { type Site, escaped, fileText, locatedAt } from "./walk/site";
 import type { IcebergTableRule, Problem, Visit } from "./walk/visit";
 
 const PARTITION_ID = 102;
@@ -19,7 +19,7 @@ export const partitionTupleInvalid: IcebergTableRule = {
     "`int` or `date` for `day`.",
 
   *check(visit) {
-    if (visit.kind === "damaged" && visit.aspect === "tuple" && visit.site.holder.rank !== "past")
+    if (visit.kind === "damaged" && visit.aspect === "tuple" && visit.site.owner.kind !== "past")
       yield invalid(visit.site, visit.problem);
     else if (visit.kind === "manifest") yield* mistyped(visit);
   },
@@ -27,14 +27,14 @@ export const partitionTupleInvalid: IcebergTableRule = {
 
 function invalid(site: Site, problem: string): Problem {
   return {
-    ...blaming(site),
-    habit: problem,
-    message: `The ${named(site)} does not fit its partition spec: ${plain(problem)}. Engines fail to plan a scan, or prune the wrong files. If the spec was edited or removed, put it back. Otherwise, roll back to a snapshot from before it was written.`,
+    ...locatedAt(site),
+    sharedCause: problem,
+    message: `The ${fileText(site)} does not fit its partition spec: ${escaped(problem)}. Engines fail to plan a scan, or prune the wrong files. If the spec was edited or removed, put it back. Otherwise, roll back to a snapshot from before it was written.`,
   };
 }
 
 function* mistyped({ site, avro, manifest }: Visit<"manifest">): Generator<Problem> {
-  const { source } = site.holder;
+  const { source } = site.owner;
   const tuple = childrenOf(fieldById(avro.fields, PARTITION_ID)?.field.type ?? { kind: "unknown" });
   for (const [index, field] of specWithId(source, manifest.specId).fields.entries()) {
     const stored = tuple[tuplePosition(tuple, field, index)]?.type;
@@ -42,14 +42,10 @@ function* mistyped({ site, avro, manifest }: Visit<"manifest">): Generator<Probl
       continue;
     const wanted = partitionFieldType(source.metadata, field);
     // Replacing a table can give a field another type, and a tag may lead to files from before that.
-    const earlier = site.holder.rank === "current" ? [] : source.metadata.schemas;
+    const earlier = site.owner.kind === "current" ? [] : source.metadata.schemas;
     const types = earlier.flatMap(({ fields }) => fieldById(fields, field.sourceId)?.field.type ?? []);
-    if (
-      [wanted, ...types.map((type) => resultType(field.transform, type))].some((type) =>
-        isReadableAs(stored, type),
-      )
-    )
-      continue;
+    const accepted = [wanted, ...types.map((type) => resultType(field.transform, type))];
+    if (accepted.some((type) => isReadableAs(stored, type))) continue;
     yield invalid(site, `it holds ${field.name} as ${typeText(stored)}, not ${typeText(wanted)}`);
   }
 }

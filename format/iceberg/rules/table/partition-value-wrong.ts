@@ -10,7 +10,7 @@ import {
   resultType,
   suits,
 } from "../../metadata/transforms";
-import { blaming, named, plain } from "./walk/site";
+import { escaped, fileText, locatedAt } from "./walk/site";
 import type { IcebergTableRule, Problem, Visit } from "./walk/visit";
 
 const TIME_UNITS = ["year", "month", "day", "hour"];
@@ -55,40 +55,30 @@ function isSame(transform: Transform, found: Scalar | null, recorded: Scalar | n
 }
 
 function* problemsOf({ site, entry: { file }, fields, columns, buckets }: Visit<"rows">): Generator<Problem> {
-  for (const [index, { id, name, sourceId, transform }] of specWithId(
-    site.holder.source,
-    file.specId,
-  ).fields.entries()) {
+  const spec = specWithId(site.owner.source, file.specId);
+  for (const [index, { id, name, sourceId, transform }] of spec.fields.entries()) {
     const source = fieldById(fields, sourceId)?.field.type;
     const isBucket = transform.kind === "bucket";
     const measure = isBucket ? buckets.get(id) : columns.get(sourceId);
-    if (
-      source === undefined ||
-      measure === undefined ||
-      transform.kind === "void" ||
-      !suits(transform, source)
-    )
-      continue;
+    if (source === undefined || measure === undefined) continue;
+    if (transform.kind === "void" || !suits(transform, source)) continue;
 
     const recorded = file.partition[index] ?? null;
     const text = (value: Scalar | null): string =>
       quoted(partitionValueText(transform, resultType(transform, source), value));
-    for (const found of extremes(measure, (value) =>
-      isBucket ? value : applyTransform(transform, source, value),
-    )) {
+    const apply = (value: Scalar): Scalar | null =>
+      isBucket ? value : applyTransform(transform, source, value);
+    for (const found of extremes(measure, apply)) {
       if (isSame(transform, found, recorded)) continue;
-      const isOldJava =
-        TIME_UNITS.includes(transform.kind) &&
-        typeof found === "number" &&
-        found < 0 &&
-        recorded === found + 1;
+      const isBeforeEpoch = TIME_UNITS.includes(transform.kind) && typeof found === "number" && found < 0;
+      const isOldJava = isBeforeEpoch && recorded === found + 1;
       const harm = isOldJava
         ? "Early Java releases wrote this, and engines that do not allow for it miss the row"
         : "Filtered queries and deletes miss the row";
       yield {
-        ...blaming(site),
+        ...locatedAt(site),
         ...(isOldJava && { severity: "warning" }),
-        message: `The ${named(site)} is recorded with ${plain(name)} ${text(recorded)}, but holds a row that belongs in ${text(found)}. ${harm}. Write its rows again with an engine that partitions them afresh, such as by INSERT OVERWRITE in Spark.`,
+        message: `The ${fileText(site)} is recorded with ${escaped(name)} ${text(recorded)}, but holds a row that belongs in ${text(found)}. ${harm}. Write its rows again with an engine that partitions them afresh, such as by INSERT OVERWRITE in Spark.`,
       };
     }
   }

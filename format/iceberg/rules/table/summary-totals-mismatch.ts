@@ -1,7 +1,7 @@
 import { numberText } from "../../../base/display";
 import { quoted } from "../../../model/finding";
 import { totalsOfFiles } from "../../manifests/completeness";
-import { chainTo } from "./walk/site";
+import { relatedFiles } from "./walk/site";
 import type { IcebergTableRule } from "./walk/visit";
 
 export const summaryTotalsMismatch: IcebergTableRule = {
@@ -32,8 +32,8 @@ export const summaryTotalsMismatch: IcebergTableRule = {
     if (first === undefined || !("path" in site.at) || !visit.isSound()) return;
     yield {
       at: { file: site.at.file, path: [...site.at.path.slice(0, -1), "summary", first.key] },
-      related: chainTo(site),
-      message: `In the summary of ${site.holder.text}, ${wrong.map(({ text }) => text).join(", and ")}. Engines that count or plan by the summary will be wrong. Compare its rows with its parent's, and roll back if any were lost.`,
+      related: relatedFiles(site),
+      message: `In the summary of ${site.owner.text}, ${wrong.map(({ text }) => text).join(", and ")}. Engines that count or plan by the summary will be wrong. Compare its rows with its parent's, and roll back if any were lost.`,
     };
   },
 };

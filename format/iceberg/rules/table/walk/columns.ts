@@ -9,6 +9,7 @@ import {
   leafFields,
 } from "../../../../model/schema";
 import { scalarText } from "../../../../model/value";
+import { TIMESTAMPS } from "../../../metadata/transforms";
 
 /** Engines disagree on the order of uuids, and the others have no bounds of the usual kind. */
 const UNORDERED = ["uuid", "variant", "geometry", "geography", "unknown"];
@@ -33,10 +34,9 @@ export function valueText(type: DataType, value: Scalar): string {
   return typeof value === "string" || value instanceof Uint8Array ? quoted(text) : text;
 }
 
-const TIMESTAMPS = ["timestamp", "timestamptz", "timestamp_ns", "timestamptz_ns"];
 const BYTES = ["binary", "string", "fixed", "uuid"];
 
-/** Beside a type itself: those that it is promoted from, and those that store it without saying what it means. */
+/** What else a file may store each type as: the types it is promoted from, and its bare physical types. */
 const ALSO_STORED_AS: Readonly<Partial<Record<DataType["kind"], readonly string[]>>> = {
   int: ["date"],
   long: ["int", "time", ...TIMESTAMPS],

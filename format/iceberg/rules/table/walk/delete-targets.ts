@@ -3,7 +3,7 @@ import { onlyPathIn } from "../../../scan/delete-index";
 import { type Misspelling, boundingPaths, misspellingsAmong } from "../../../scan/misspelt-deletes";
 import type { LiveFile, Visit } from "./visit";
 
-export interface Targeting {
+interface DeleteTargets {
   readonly deletes: LiveFile;
   /** The live data files that it names and is new enough for. Undefined when only its rows could tell. */
   readonly targets: readonly LiveFile[] | undefined;
@@ -22,7 +22,7 @@ export function misspeltIn({
   });
 }
 
-export function targetingOf({ live, contents }: Visit<"head">): Targeting[] {
+export function deleteTargetsOf({ live, contents }: Visit<"head">): DeleteTargets[] {
   const positional = live.filter(({ content }) => content === "position-deletes");
   if (positional.length === 0) return [];
   const byPath = new Map(live.filter(({ content }) => content === "data").map((data) => [data.path, data]));

@@ -6,14 +6,14 @@ import type { Field } from "../../../../model/schema";
 import { type ContentFile, type ManifestEntry, fileKey, isDeletionVector } from "../../../manifests/model";
 import { partitionKeyOf, pathRangeOf } from "../../../scan/delete-index";
 import { readVector } from "../../../scan/scan";
-import type { Walk } from "./judge";
+import type { WalkContext } from "./judge";
 import type { RowScanner } from "./rows";
 import type { Site } from "./site";
 import { ensureUnencrypted, hasPuffinFraming, readFooter, storedSize } from "./stored-files";
 import type { LiveEntry, LiveFile } from "./visit";
 
-/** How the files of a head are read. Those of other snapshots are only looked for. */
-export interface Reading {
+/** How the files of a head are read. For older snapshots, only each file's existence and size are checked. */
+export interface ReadOptions {
   readonly fields: readonly Field[];
   /** Absent unless rows are to be checked. */
   readonly scanner?: RowScanner;
@@ -22,13 +22,13 @@ export interface Reading {
 /** Few enough that their decoded statistics and footers stay small. */
 const FILES_AT_ONCE = 64;
 
-/** Files are read side by side, but what they show is reported in the manifest's order. */
+/** Files are read concurrently. Each read returns one of these, so that findings come in the manifest's order. */
 type Report = () => Promise<void> | void;
 
 function siteOf(parent: Site, file: ContentFile): Site {
-  const { holder, at } = parent;
+  const { owner, at } = parent;
   const role = file.content === "data" ? "data file" : isDeletionVector(file) ? "Puffin file" : "delete file";
-  return { holder, at, parent, role, location: holder.source.resolve(file.path) };
+  return { owner, at, parent, role, location: owner.source.resolve(file.path) };
 }
 
 export function liveFileOf(manifest: Site, entry: ManifestEntry): LiveFile {
@@ -48,18 +48,18 @@ export function liveFileOf(manifest: Site, entry: ManifestEntry): LiveFile {
   };
 }
 
-/** After what is known of the file itself, as a lost file matters more than a flaw in its entry. */
-function showEntries({ judge }: Walk, live: readonly LiveEntry[]): void {
-  for (const each of live) judge.show({ kind: "entry", ...each });
+/** Called after the checks of the file itself, because a missing file matters more than a flaw in its entry. */
+function checkEntries({ runner }: WalkContext, live: readonly LiveEntry[]): void {
+  for (const each of live) runner.check({ kind: "entry", ...each });
 }
 
 async function openPuffin(
-  walk: Walk,
+  walk: WalkContext,
   site: Site,
   live: readonly LiveEntry[],
   stored: number,
 ): Promise<Report> {
-  const { source, judge, contents } = walk;
+  const { source, runner, contents } = walk;
   const vectors = live.map(({ entry }) => entry.file);
   for (const file of vectors) {
     ensureUnencrypted(site, file);
@@ -70,9 +70,9 @@ async function openPuffin(
   const recorded = present(vectors[0], "a vector").sizeBytes;
   const isFramed = await hasPuffinFraming(site, stored);
   return () => {
-    showEntries(walk, live);
+    checkEntries(walk, live);
     // A file that has lost its end has lost its footer too.
-    judge.show(
+    runner.check(
       recorded === stored ? { kind: "puffin", site, isFramed } : { kind: "size", site, recorded, stored },
     );
   };
@@ -80,19 +80,19 @@ async function openPuffin(
 
 /** `live` are the entries of one file, which are several for a Puffin file. */
 async function open(
-  walk: Walk,
+  walk: WalkContext,
   site: Site,
   file: ContentFile,
   live: readonly LiveEntry[],
-  reading?: Reading,
+  options?: ReadOptions,
 ): Promise<Report> {
-  const { judge } = walk;
-  const showSize = (stored: number): void =>
-    judge.show({ kind: "size", site, recorded: file.sizeBytes, stored });
+  const { runner } = walk;
+  const checkSize = (stored: number): void =>
+    runner.check({ kind: "size", site, recorded: file.sizeBytes, stored });
   const [first] = live;
   if (first === undefined) {
     const stored = await storedSize(site);
-    return () => showSize(stored);
+    return () => checkSize(stored);
   }
   if (isDeletionVector(file)) return openPuffin(walk, site, live, await storedSize(site));
 
@@ -100,39 +100,39 @@ async function open(
   const stored =
     (footer.status === "fulfilled" ? footer.value.sizeBytes : undefined) ?? (await storedSize(site));
   return async () => {
-    showSize(stored);
-    showEntries(walk, live);
+    checkSize(stored);
+    checkEntries(walk, live);
     if (footer.status === "rejected") {
-      judge.fail(site, footer.reason);
+      runner.fail(site, footer.reason);
       return;
     }
-    judge.show({ kind: "footer", ...first, ...footer.value });
-    if (!judge.hasError(site)) await reading?.scanner?.add({ ...first, columns: footer.value.columns });
+    runner.check({ kind: "footer", ...first, ...footer.value });
+    if (!runner.hasError(site)) await options?.scanner?.add({ ...first, columns: footer.value.columns });
   };
 }
 
-/** Throws when an entry's statistics do not decode, which is the manifest's fault. */
+/** Throws when an entry's metrics do not decode, so that the caller reports the manifest. */
 export async function visitFiles(
-  walk: Walk,
+  walk: WalkContext,
   manifest: Site,
   entries: readonly ManifestEntry[],
-  reading?: Reading,
+  options?: ReadOptions,
 ): Promise<void> {
-  const { judge, seen, work } = walk;
+  const { runner, seen, work } = walk;
   const fresh = entries.filter(({ file }) => !seen.has(fileKey(file)) && seen.add(fileKey(file)));
   const byPath = [...groupBy(fresh, ({ file }) => file.path).values()];
 
   for (const some of inBins(byPath, FILES_AT_ONCE, () => 1)) {
-    const reports = await mapConcurrently(some, work.signal, async (alike): Promise<Report> => {
-      const { file } = present(alike[0], "an entry");
+    const reports = await mapConcurrently(some, work.signal, async (group): Promise<Report> => {
+      const { file } = present(group[0], "an entry");
       const site = siteOf(manifest, file);
       const live =
-        reading === undefined
+        options === undefined
           ? []
-          : alike.map((entry) => ({ site, entry, metrics: entry.file.metrics(), fields: reading.fields }));
-      return open(walk, site, file, live, reading).catch((error: unknown) => () => {
-        judge.fail(site, error);
-        showEntries(walk, live);
+          : group.map((entry) => ({ site, entry, metrics: entry.file.metrics(), fields: options.fields }));
+      return open(walk, site, file, live, options).catch((error: unknown) => () => {
+        runner.fail(site, error);
+        checkEntries(walk, live);
       });
     });
     for (const report of reports) await report();

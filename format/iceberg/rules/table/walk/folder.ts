@@ -1,4 +1,4 @@
-// What lies in a table's folder besides the files that its snapshots name.
+// Visits what a table's folder holds besides its snapshots' files: the hint, statistics and other tables' metadata.
 import { mapConcurrently } from "../../../../base/concurrency";
 import { isArray, isObject, numberDigits } from "../../../../base/json";
 import type { FindingLocation } from "../../../../common/lint/table-rule";
@@ -8,8 +8,8 @@ import { fileName, joinLocation } from "../../../../storage/location";
 import type { Storage } from "../../../../storage/storage";
 import { newestLoadable } from "../../../folder/damage";
 import { HINT_FILE, isMetadataFile, listVersionedFiles, uuidIn } from "../../../metadata/file-names";
-import type { TableSource } from "../../../metadata/source";
-import type { Judge } from "./judge";
+import { type TableSource, loggedFileNames } from "../../../metadata/source";
+import type { RuleRunner } from "./judge";
 import type { Site } from "./site";
 import { storedSize } from "./stored-files";
 
@@ -18,7 +18,7 @@ export async function visitMetadataFolder(
   root: string,
   source: TableSource | undefined,
   at: FindingLocation,
-  judge: Judge,
+  runner: RuleRunner,
 ): Promise<void> {
   const folder = joinLocation(root, METADATA_FOLDER);
   const hintFile = joinLocation(folder, HINT_FILE);
@@ -26,22 +26,27 @@ export async function visitMetadataFolder(
   try {
     if ((await storage.stat(hintFile)) !== undefined) hint = (await storage.read(hintFile)).toString("utf8");
   } catch (error) {
-    judge.skip(at, HINT_FILE, error);
+    runner.skip(at, HINT_FILE, error);
   }
   const isCopy =
     source?.isMoved ?? (await newestLoadable(storage, root).catch(() => undefined))?.isCopy ?? false;
-  judge.show({ kind: "folder", at, folder, hint, isCopy, files: await listVersionedFiles(storage, folder) });
+  const files = await listVersionedFiles(storage, folder);
+  runner.check({ kind: "folder", at, folder, hint, isCopy, files });
 }
 
-/** Follows no link, and enters no hidden folder, as clean-up jobs do not. */
-export async function visitStrangers(source: TableSource, judge: Judge, signal: AbortSignal): Promise<void> {
+/** Like clean-up jobs, it follows no symlink and enters no hidden folder. */
+export async function visitForeignMetadata(
+  source: TableSource,
+  runner: RuleRunner,
+  signal: AbortSignal,
+): Promise<void> {
   const { storage, metadata, metadataFile, root } = source;
   if (metadata.uuid === undefined) return;
   const candidates: string[] = [];
   for (let folders = [root]; folders.length > 0;) {
     const inner = await mapConcurrently(folders, signal, async (folder) => {
       const entries = await storage.list(folder).catch((error: unknown) => {
-        judge.skip({ file: metadataFile, path: ["location"] }, "A folder under the table", error);
+        runner.skip({ file: metadataFile, path: ["location"] }, "A folder under the table", error);
         return [];
       });
       const paths = (kind: string, keeps: (name: string) => boolean): string[] =>
@@ -54,7 +59,7 @@ export async function visitStrangers(source: TableSource, judge: Judge, signal: 
     folders = inner.flat();
   }
 
-  const own = new Set([metadataFile, ...metadata.metadataLog.map(({ file }) => file)].map(fileName));
+  const own = loggedFileNames(source);
   const others = candidates
     .filter(
       (file) => !own.has(fileName(file)) || file !== joinLocation(root, METADATA_FOLDER, fileName(file)),
@@ -64,11 +69,15 @@ export async function visitStrangers(source: TableSource, judge: Judge, signal: 
   for (const [index, location] of others.entries()) {
     const uuid = uuids[index];
     if (uuid !== undefined && uuid !== metadata.uuid.toLowerCase())
-      judge.show({ kind: "stranger", source, location, uuid });
+      runner.check({ kind: "foreign-metadata", source, location, uuid });
   }
 }
 
-export async function visitStatistics(source: TableSource, judge: Judge, signal: AbortSignal): Promise<void> {
+export async function visitStatistics(
+  source: TableSource,
+  runner: RuleRunner,
+  signal: AbortSignal,
+): Promise<void> {
   const { metadata, metadataFile } = source;
   for (const key of ["statistics", "partition-statistics"]) {
     const entries = metadata.document[key];
@@ -81,16 +90,16 @@ export async function visitStatistics(source: TableSource, judge: Judge, signal:
       if (typeof path !== "string" || snapshotId === undefined || !metadata.snapshots.has(snapshotId))
         continue;
       const site: Site = {
-        holder: { source, text: `snapshot ${snapshotId}`, rank: "past" },
+        owner: { source, text: `snapshot ${snapshotId}`, kind: "past" },
         role: "statistics file",
         location: source.resolve(path),
         at: { file: metadataFile, path: [key, index, "statistics-path"] },
       };
       try {
         const stored = await storedSize(site);
-        if (typeof recorded === "number") judge.show({ kind: "size", site, recorded, stored });
+        if (typeof recorded === "number") runner.check({ kind: "size", site, recorded, stored });
       } catch (error) {
-        judge.fail(site, error);
+        runner.fail(site, error);
       }
     }
   }

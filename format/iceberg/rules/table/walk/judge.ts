@@ -1,4 +1,4 @@
-// Shows each visit to the rules, and keeps one finding for each fault.
+// Runs the table rules on each visit, and keeps one finding for each fault.
 import { asTableError } from "../../../../base/errors";
 import {
   type FindingLocation,
@@ -7,16 +7,16 @@ import {
 } from "../../../../common/lint/table-rule";
 import { cappedFindings } from "../../../../model/finding";
 import type { Work } from "../../../../model/work";
-import { InvalidManifestError } from "../../../manifests/model";
+import { ManifestError } from "../../../manifests/model";
 import type { TableSource } from "../../../metadata/source";
-import { type Site, chainTo, likewise, named } from "./site";
+import { type Site, fileText, moreCasesText, relatedFiles } from "./site";
 import type { DeleteContents, IcebergTableRule, Problem, Visit } from "./visit";
 
-export interface Judge {
-  readonly show: (visit: Visit) => void;
-  /** Files a failure to read: as a missing file, a damaged one, or one that was not checked. */
+export interface RuleRunner {
+  readonly check: (visit: Visit) => void;
+  /** Reports a failed read as a missing file, a damaged file, or a file that was not checked. */
   readonly fail: (site: Site, error: unknown) => void;
-  /** Says once for each kind of cause that something was not checked. `what` is a noun phrase. */
+  /** Reports that something was not checked, once for each cause. `what` is a noun phrase. */
   readonly skip: (at: FindingLocation, what: string, cause: unknown) => void;
   readonly hasError: (site: Site | undefined) => boolean;
   readonly findings: () => TableFinding[];
@@ -28,90 +28,91 @@ interface Group {
   readonly locations: Set<string>;
 }
 
-function join(groups: Map<string, Group>, key: string, finding: () => TableFinding, location?: string): void {
+function addTo(
+  groups: Map<string, Group>,
+  key: string,
+  finding: () => TableFinding,
+  location?: string,
+): void {
   const group = groups.get(key) ?? { finding: finding(), locations: new Set() };
   groups.set(key, group);
   if (location !== undefined) group.locations.add(location);
 }
 
 function findingOf({ finding, locations }: Group): TableFinding {
-  return { ...finding, message: `${finding.message}${likewise(locations.size, "file")}` };
+  return { ...finding, message: `${finding.message}${moreCasesText(locations.size, "file")}` };
 }
 
 /** Of two rules that could report one file, the earlier in `rules` does. */
-export function judgeBy(rules: readonly IcebergTableRule[], fallback: FindingLocation): Judge {
-  const ledgers = rules.map((rule) => ({
+export function judgeBy(rules: readonly IcebergTableRule[], fallback: FindingLocation): RuleRunner {
+  const states = rules.map((rule) => ({
     rule,
     findings: cappedFindings<TableFinding>(),
     keys: new Set<string>(),
-    habits: new Map<string, Group>(),
+    byCause: new Map<string, Group>(),
   }));
-  const blamedBy = new Map<string, IcebergTableRule>();
+  const errorRuleByFile = new Map<string, IcebergTableRule>();
   const skipped = new Map<string, Group>();
 
-  function record({ rule, findings, keys, habits }: (typeof ledgers)[number], problem: Problem): void {
-    const { about, key = about, habit, severity = rule.severity, ...rest } = problem;
-    if (about !== undefined && (blamedBy.get(about) ?? rule) !== rule) return;
-    if (about !== undefined && severity === "error") blamedBy.set(about, rule);
+  function record({ rule, findings, keys, byCause }: (typeof states)[number], problem: Problem): void {
+    const { about, key = about, sharedCause, severity = rule.severity, ...rest } = problem;
+    if (about !== undefined && (errorRuleByFile.get(about) ?? rule) !== rule) return;
+    if (about !== undefined && severity === "error") errorRuleByFile.set(about, rule);
     if (key !== undefined) {
       if (keys.has(`${severity} ${key}`)) return;
       keys.add(`${severity} ${key}`);
     }
     const finding = { rule: rule.code, severity, ...rest };
-    if (habit === undefined) findings.add(finding);
-    else join(habits, habit, () => finding, about);
+    if (sharedCause === undefined) findings.add(finding);
+    else addTo(byCause, sharedCause, () => finding, about);
   }
 
   function skip(at: FindingLocation, what: string, cause: unknown, site?: Site): void {
-    // A message names its file, but a remedy is the same for every file with that cause.
+    // Grouped by remedy, which unlike the message is the same for every file with that cause.
     const key = `${site === undefined ? what : ""} ${asTableError(cause).remedy}`;
     const finding = (): TableFinding => ({
       ...notCheckedFinding(at, what, cause),
-      ...(site && { related: chainTo(site) }),
+      ...(site && { related: relatedFiles(site) }),
     });
-    join(skipped, key, finding, site?.location);
+    addTo(skipped, key, finding, site?.location);
   }
 
-  function show(visit: Visit): void {
-    for (const ledger of ledgers) {
+  function check(visit: Visit): void {
+    for (const state of states) {
       try {
-        for (const problem of ledger.rule.check(visit)) record(ledger, problem);
+        for (const problem of state.rule.check(visit)) record(state, problem);
       } catch (error) {
-        skip(fallback, `The rule ${ledger.rule.code}`, error);
+        skip(fallback, `The rule ${state.rule.code}`, error);
       }
     }
   }
 
   return {
-    show,
+    check,
     skip,
     fail(site, error) {
       const { code, message, cause } = asTableError(error);
-      if (code === "not-found") show({ kind: "missing", site });
+      if (code === "not-found") check({ kind: "missing", site });
       else if (code === "corrupt") {
         const problem = message.replace(`${site.location} is damaged: `, "").replace(/\.$/, "");
-        show({
-          kind: "damaged",
-          site,
-          problem,
-          aspect: cause instanceof InvalidManifestError ? cause.aspect : undefined,
-        });
-      } else skip(site.at, `The ${named(site)}`, error, site);
+        const aspect = cause instanceof ManifestError ? cause.aspect : undefined;
+        check({ kind: "damaged", site, problem, aspect });
+      } else skip(site.at, `The ${fileText(site)}`, error, site);
     },
-    hasError: (site) => site !== undefined && blamedBy.has(site.location),
+    hasError: (site) => site !== undefined && errorRuleByFile.has(site.location),
     findings: () => [
-      ...ledgers.flatMap(({ findings, habits }) => [
+      ...states.flatMap(({ findings, byCause }) => [
         ...findings.all(),
-        ...Array.from(habits.values(), findingOf),
+        ...Array.from(byCause.values(), findingOf),
       ]),
       ...Array.from(skipped.values(), findingOf),
     ],
   };
 }
 
-export interface Walk {
+export interface WalkContext {
   readonly source: TableSource;
-  readonly judge: Judge;
+  readonly runner: RuleRunner;
   readonly work: Work;
   /** The `fileKey` of every entry visited so far. */
   readonly seen: Set<string>;

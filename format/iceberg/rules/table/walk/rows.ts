@@ -15,17 +15,17 @@ import { specWithId } from "../../../metadata/source";
 import { applyTransform, suits } from "../../../metadata/transforms";
 import { readableFile } from "../../../scan/scan";
 import { boundedFields } from "./columns";
-import type { Walk } from "./judge";
+import type { WalkContext } from "./judge";
 import type { Site } from "./site";
 import type { LiveEntry } from "./visit";
 
-export interface ScannedFile extends LiveEntry {
+interface ScannedFile extends LiveEntry {
   /** Undefined when a reader could only guess which column is which. */
   readonly columns: readonly Field[] | undefined;
 }
 
 export interface RowScanner {
-  /** Scans once enough files wait. */
+  /** Queues the file, and scans the queue once it is full. */
   add(file: ScannedFile): Promise<void>;
   flush(): Promise<void>;
 }
@@ -35,15 +35,15 @@ const BATCH_BYTES = 1024 ** 3;
 /** Avro rows pass through memory, where Parquet rows stream. */
 const AVRO_WEIGHT = 32;
 
-function fail({ judge }: Walk, site: Site, error: TableError): void {
+function fail({ runner }: WalkContext, site: Site, error: TableError): void {
   const fault = rowsFault(site.location, error);
-  if (fault === undefined || fault.code === "corrupt") judge.fail(site, fault ?? error);
-  else judge.fail(site, corrupt(site.location, `it${fault.message.slice(site.location.length)}`));
+  if (fault === undefined || fault.code === "corrupt") runner.fail(site, fault ?? error);
+  else runner.fail(site, corrupt(site.location, `it${fault.message.slice(site.location.length)}`));
 }
 
-/** Columns that have been dropped, and that queries still read because an equality delete goes by them. */
+/** Dropped columns that queries still read, because an equality delete uses them. */
 async function droppedKeys(
-  { source, work }: Walk,
+  { source, work }: WalkContext,
   snapshot: Snapshot,
   fields: readonly Field[],
 ): Promise<PlacedField[]> {
@@ -64,8 +64,8 @@ async function droppedKeys(
   return [...ids].filter((id) => !live.has(id)).flatMap((id) => lastKnownField(metadata, id) ?? []);
 }
 
-async function scanPositions(walk: Walk, files: readonly ScannedFile[]): Promise<void> {
-  const { source, judge, work, contents } = walk;
+async function scanPositions(walk: WalkContext, files: readonly ScannedFile[]): Promise<void> {
+  const { source, runner, work, contents } = walk;
   const { readDeletedPositions } = await import("../../../../engine");
   const results = await readDeletedPositions(
     source.storage,
@@ -77,18 +77,18 @@ async function scanPositions(walk: Walk, files: readonly ScannedFile[]): Promise
     if (result instanceof TableError) fail(walk, site, result);
     else {
       contents.set(fileKey(entry.file), { paths: result.paths });
-      judge.show({ kind: "positions", site, ...result });
+      runner.check({ kind: "positions", site, ...result });
     }
   }
 }
 
 /** The files have one spec and are read in one schema. */
 async function scanColumns(
-  walk: Walk,
+  walk: WalkContext,
   files: readonly ScannedFile[],
   keys: readonly PlacedField[],
 ): Promise<void> {
-  const { source, judge, work } = walk;
+  const { source, runner, work } = walk;
   const { fields, entry: first } = present(files[0], "a file");
   const sources = specWithId(source, first.file.specId).fields.flatMap((partition) => {
     const placed = fieldById(fields, partition.sourceId);
@@ -97,7 +97,7 @@ async function scanColumns(
     return isComputable && partition.transform.kind !== "void" ? [{ partition, field: placed.field }] : [];
   });
   const leaves = [...new Set([...boundedFields(fields), ...sources].map(({ field }) => field))];
-  // Every other transform keeps order, so a column's least and greatest values speak for the rest.
+  // Every other transform preserves order, so checking a column's least and greatest values is enough.
   const bucketed = sources.filter(({ partition }) => partition.transform.kind === "bucket");
   const measured = [
     ...leaves.map(({ id, type }): Derived => ({ fieldId: id, type })),
@@ -107,8 +107,7 @@ async function scanColumns(
       compute: (value) => applyTransform(partition.transform, field.type, value),
     })),
   ];
-  const { measureFiles } = await import("../../../../engine");
-  const { keyColumn } = await import("../../../../engine");
+  const { keyColumn, measureFiles } = await import("../../../../engine");
   const results = await measureFiles(
     { storage: source.storage, identify: columnIdentifier(source.metadata) },
     files.map(({ entry }) => readableFile(source, entry.file)),
@@ -125,20 +124,20 @@ async function scanColumns(
     }
     const ifStored = (field: Field, key: number, at: number): [number, Measure][] =>
       fieldById(columns, field.id) === undefined ? [] : [[key, present(result[at], "a measure")]];
-    judge.show({
+    runner.check({
       kind: "rows",
       ...file,
       columns: new Map(leaves.flatMap((field, at) => ifStored(field, field.id, at))),
       buckets: new Map(
         bucketed.flatMap(({ partition, field }, at) => ifStored(field, partition.id, leaves.length + at)),
       ),
-      isManifestSound: !judge.hasError(file.site.parent),
+      isManifestSound: !runner.hasError(file.site.parent),
     });
   }
 }
 
 /** A scanner serves one snapshot, and so one schema. */
-export function rowScanner(walk: Walk, snapshot: Snapshot): RowScanner {
+export function rowScanner(walk: WalkContext, snapshot: Snapshot): RowScanner {
   let keys: readonly PlacedField[] | undefined;
   let waiting: ScannedFile[] = [];
   let bytes = 0;
@@ -153,9 +152,9 @@ export function rowScanner(walk: Walk, snapshot: Snapshot): RowScanner {
         keys ??= await droppedKeys(walk, snapshot, present(files[0], "a file").fields);
         await (specId === undefined ? scanPositions(walk, files) : scanColumns(walk, files, keys));
       } catch (error) {
-        // The engine did not start, which says nothing of any file.
+        // The engine failed to start, which is no evidence against any file.
         walk.work.signal.throwIfAborted();
-        walk.judge.skip(present(files[0], "a file").site.at, "The content of the table's rows", error);
+        walk.runner.skip(present(files[0], "a file").site.at, "The content of the table's rows", error);
       }
     }
   }

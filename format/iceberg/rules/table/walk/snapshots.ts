@@ -1,4 +1,4 @@
-// Visits every snapshot: the current one, the heads of refs, and then the past. A file belongs to the first to reach it.
+// Visits the current snapshot, then the heads of other refs, then older snapshots. Each file is visited only once.
 import { isDeepStrictEqual } from "node:util";
 import { countText } from "../../../../base/display";
 import { corrupt } from "../../../../base/errors";
@@ -8,21 +8,21 @@ import type { Field } from "../../../../model/schema";
 import type { Work } from "../../../../model/work";
 import { totalsInList, totalsOfFiles } from "../../../manifests/completeness";
 import { decodeManifest, decodeManifestList, describeInlineManifest } from "../../../manifests/decode";
-import { type Manifest, InvalidManifestError } from "../../../manifests/model";
+import { type Manifest, ManifestError } from "../../../manifests/model";
 import { findTruncation, openManifestFile } from "../../../manifests/read";
-import type { Snapshot } from "../../../metadata/metadata";
+import type { Schema, Snapshot } from "../../../metadata/metadata";
 import type { TableSource } from "../../../metadata/source";
 import { listDocument, manifestDocument } from "../../../views/documents";
-import { type Reading, liveFileOf, visitFiles } from "./files";
-import type { Judge, Walk } from "./judge";
+import { type ReadOptions, liveFileOf, visitFiles } from "./files";
+import type { RuleRunner, WalkContext } from "./judge";
 import { rowScanner } from "./rows";
-import type { Holder, Site } from "./site";
+import type { Owner, Site } from "./site";
 import type { LiveFile } from "./visit";
 
-interface Stop {
+interface SnapshotToVisit {
   readonly snapshot: Snapshot;
-  readonly holder: Holder;
-  /** The schema that a head is read in. Absent for the past. */
+  readonly owner: Owner;
+  /** The schema that a head is read in. Absent for an older snapshot. */
   readonly fields?: readonly Field[];
 }
 
@@ -33,193 +33,188 @@ interface KnownManifest {
   readonly live: readonly LiveFile[];
 }
 
-interface SnapshotWalk extends Walk {
+interface SnapshotsContext extends WalkContext {
   /** By recorded path. Undefined for one that could not be read. */
   readonly manifests: Map<string, KnownManifest | undefined>;
   readonly indexes: ReadonlyMap<Snapshot, number>;
 }
 
-/** A manifest as a snapshot names it. `listed` is absent when it does so without a list. */
-interface Named {
+/** A snapshot's reference to a manifest. `listed` is absent for an early v1 snapshot, which has no manifest list. */
+interface ManifestReference {
   readonly path: string;
   readonly at: FindingLocation;
   readonly listed?: Manifest;
   readonly parent?: Site;
 }
 
-function stopsOf(source: TableSource): Stop[] {
+function snapshotsToVisit(source: TableSource): SnapshotToVisit[] {
   const { metadata } = source;
-  const stops = new Map<Snapshot, Stop>();
-  const add = (
-    snapshot: Snapshot | undefined,
-    rank: Holder["rank"],
-    text: string,
-    fields?: readonly Field[],
-  ): void => {
-    if (snapshot !== undefined && !stops.has(snapshot))
-      stops.set(snapshot, { snapshot, holder: { source, rank, text }, fields });
+  const targets = new Map<Snapshot, SnapshotToVisit>();
+  const add = (snapshot: Snapshot | undefined, kind: Owner["kind"], text: string, schema?: Schema): void => {
+    if (snapshot !== undefined && !targets.has(snapshot))
+      targets.set(snapshot, { snapshot, owner: { source, kind, text }, fields: schema?.fields });
   };
-  add(metadata.currentSnapshot, "current", "the current snapshot", metadata.schema.fields);
+  add(metadata.currentSnapshot, "current", "the current snapshot", metadata.schema);
   for (const [name, { type, snapshotId }] of metadata.refs) {
     const snapshot = metadata.snapshots.get(snapshotId);
     // A tag is read in the schema of its time, and a branch in today's.
     const schema = type === "tag" ? metadata.schemas.find(({ id }) => id === snapshot?.schemaId) : undefined;
-    add(snapshot, "head", `the ${type} ${quoted(name)}`, (schema ?? metadata.schema).fields);
+    add(snapshot, "head", `the ${type} ${quoted(name)}`, schema ?? metadata.schema);
   }
   for (const snapshot of [...metadata.snapshots.values()].reverse())
     add(snapshot, "past", `snapshot ${snapshot.id}`);
-  return [...stops.values()];
+  return [...targets.values()];
 }
 
 async function visitManifest(
-  walk: SnapshotWalk,
-  { snapshot, holder }: Stop,
-  { path, at, listed, parent }: Named,
-  reading: Reading | undefined,
+  walk: SnapshotsContext,
+  { snapshot, owner }: SnapshotToVisit,
+  { path, at, listed, parent }: ManifestReference,
+  options: ReadOptions | undefined,
 ): Promise<KnownManifest | undefined> {
-  const { source, judge } = walk;
-  let site: Site = { holder, role: "manifest", location: source.resolve(path), at, parent };
+  const { source, runner } = walk;
+  let site: Site = { owner, role: "manifest", location: source.resolve(path), at, parent };
   try {
     const opened = await openManifestFile(source, path);
     const avro = opened.file;
     const manifest = listed ?? describeInlineManifest(opened, snapshot, path);
-    if (reading !== undefined) judge.show({ kind: "header", site, avro });
-    if (judge.hasError(site)) return undefined;
+    if (options !== undefined) runner.check({ kind: "header", site, avro });
+    if (runner.hasError(site)) return undefined;
     if (!source.metadata.specs.some(({ id }) => id === manifest.specId)) {
       const problem = `it uses partition spec ${manifest.specId}, which the table does not list`;
-      throw corrupt(site.location, problem, new InvalidManifestError("tuple", problem));
+      throw corrupt(site.location, problem, new ManifestError("tuple", problem));
     }
     const entries = await decodeManifest(source, manifest, opened);
     const live = entries.filter(({ status }) => status !== "deleted");
     // Only a manifest that decodes can be shown as text.
     site = { ...site, document: manifestDocument(source, snapshot, manifest) };
-    judge.show({ kind: "size", site, recorded: manifest.sizeBytes, stored: opened.size });
-    if (reading !== undefined) judge.show({ kind: "manifest", site, avro, manifest, entries, live });
-    await visitFiles(walk, site, live, reading);
-    return {
-      site,
-      manifest,
-      live: reading === undefined ? [] : live.map((entry) => liveFileOf(site, entry)),
-    };
+    runner.check({ kind: "size", site, recorded: manifest.sizeBytes, stored: opened.size });
+    if (options !== undefined) runner.check({ kind: "manifest", site, avro, manifest, entries, live });
+    await visitFiles(walk, site, live, options);
+    return { site, manifest, live: options ? live.map((entry) => liveFileOf(site, entry)) : [] };
   } catch (error) {
     walk.work.signal.throwIfAborted();
-    judge.fail(site, error);
+    runner.fail(site, error);
     return undefined;
   }
 }
 
 /** Undefined when the list cannot be read. An early v1 snapshot has no list, and its own entry stands in for one. */
 async function visitList(
-  { source, judge, indexes }: SnapshotWalk,
-  { snapshot, holder }: Stop,
-): Promise<{ site: Site; named: Named[] } | undefined> {
+  { source, runner, indexes }: SnapshotsContext,
+  { snapshot, owner }: SnapshotToVisit,
+): Promise<{ site: Site; references: ManifestReference[] } | undefined> {
   const { manifestList, inlineManifests } = snapshot;
-  const place = (...path: (string | number)[]): FindingLocation => ({
+  const locationOf = (...path: (string | number)[]): FindingLocation => ({
     file: source.metadataFile,
     path: ["snapshots", indexes.get(snapshot) ?? 0, ...path],
   });
   if (manifestList === undefined) {
     return {
-      site: { holder, role: "manifest list", location: source.metadataFile, at: place("manifests") },
-      named: inlineManifests.map((path, index) => ({ path, at: place("manifests", index) })),
+      site: { owner, role: "manifest list", location: source.metadataFile, at: locationOf("manifests") },
+      references: inlineManifests.map((path, index) => ({ path, at: locationOf("manifests", index) })),
     };
   }
-  const at = place("manifest-list");
-  const site: Site = { holder, role: "manifest list", location: source.resolve(manifestList), at };
+  const at = locationOf("manifest-list");
+  const site: Site = { owner, role: "manifest list", location: source.resolve(manifestList), at };
   try {
     const opened = await openManifestFile(source, manifestList);
-    if (holder.rank !== "past") judge.show({ kind: "header", site, avro: opened.file });
-    if (judge.hasError(site)) return undefined;
+    if (owner.kind !== "past") runner.check({ kind: "header", site, avro: opened.file });
+    if (runner.hasError(site)) return undefined;
     const manifests = decodeManifestList(opened, snapshot);
     const parent = { ...site, document: listDocument(source, snapshot) };
-    if (holder.rank !== "past") judge.show({ kind: "list", site: parent, avro: opened.file, manifests });
-    return { site: parent, named: manifests.map((listed) => ({ path: listed.path, at, listed, parent })) };
+    if (owner.kind !== "past") runner.check({ kind: "list", site: parent, avro: opened.file, manifests });
+    const references = manifests.map((listed) => ({ path: listed.path, at, listed, parent }));
+    return { site: parent, references };
   } catch (error) {
-    judge.fail(site, error);
+    runner.fail(site, error);
     return undefined;
   }
 }
 
-/** Lists copy a manifest's entry from one another, so a copy that differs is suspect, and worth a second reading. */
-function isListedOtherwise(known: Manifest, listed: Manifest | undefined, { holder }: Stop): boolean {
+/** Lists copy their entries from one another, so an entry that differs is suspect, and is checked again. */
+function isListedDifferently(
+  known: Manifest,
+  listed: Manifest | undefined,
+  { owner }: SnapshotToVisit,
+): boolean {
   if (listed === undefined) return false;
-  if (holder.rank === "past") return listed.sizeBytes !== known.sizeBytes;
+  if (owner.kind === "past") return listed.sizeBytes !== known.sizeBytes;
   // An upgrade to v3 fills in row ids.
   return !isDeepStrictEqual({ ...known, firstRowId: undefined }, { ...listed, firstRowId: undefined });
 }
 
-/** `report` is told how much of the snapshot is done. */
+/** `report` receives the fraction of the snapshot that is done. */
 async function visitSnapshot(
-  walk: SnapshotWalk,
-  stop: Stop,
+  walk: SnapshotsContext,
+  target: SnapshotToVisit,
   depth: Depth,
   report: (fraction: number) => void,
 ): Promise<void> {
-  const { source, judge, work, contents } = walk;
-  const { snapshot, fields } = stop;
+  const { source, runner, work, contents } = walk;
+  const { snapshot, fields } = target;
   report(0);
-  const list = await visitList(walk, stop);
+  const list = await visitList(walk, target);
   if (list === undefined) return;
-  const { site, named } = list;
-  const reading = fields && { fields, scanner: depth === "rows" ? rowScanner(walk, snapshot) : undefined };
+  const { site, references } = list;
+  const options = fields && { fields, scanner: depth === "rows" ? rowScanner(walk, snapshot) : undefined };
 
   const manifests: KnownManifest[] = [];
-  for (const [index, each] of named.entries()) {
+  for (const [index, each] of references.entries()) {
     let known = walk.manifests.get(each.path);
     const isNew = !walk.manifests.has(each.path);
-    if (isNew || (known !== undefined && isListedOtherwise(known.manifest, each.listed, stop))) {
+    if (isNew || (known !== undefined && isListedDifferently(known.manifest, each.listed, target))) {
       work.signal.throwIfAborted();
-      report(index / named.length);
-      known = await visitManifest(walk, stop, each, reading);
+      report(index / references.length);
+      known = await visitManifest(walk, target, each, options);
       if (isNew) walk.manifests.set(each.path, known);
     }
     if (known !== undefined) manifests.push({ ...known, manifest: each.listed ?? known.manifest });
   }
-  await reading?.scanner?.flush();
+  await options?.scanner?.flush();
 
   const live = manifests.flatMap((known) => known.live);
-  const isWhole = manifests.length === named.length;
-  const held =
-    reading === undefined ? totalsInList(manifests.map(({ manifest }) => manifest)) : totalsOfFiles(live);
+  const isWhole = manifests.length === references.length;
+  const totals = options ? totalsOfFiles(live) : totalsInList(manifests.map(({ manifest }) => manifest));
   const lost =
-    isWhole && held !== undefined ? await findTruncation(source, snapshot, held, work.signal) : undefined;
+    isWhole && totals !== undefined ? await findTruncation(source, snapshot, totals, work.signal) : undefined;
   if (lost !== undefined)
-    judge.show({ kind: "damaged", site: { ...site, document: undefined }, problem: lost });
-  if (reading === undefined) return;
+    runner.check({ kind: "damaged", site: { ...site, document: undefined }, problem: lost });
+  if (options === undefined) return;
 
-  const { hasError } = judge;
+  const { hasError } = runner;
   const isSound = (): boolean =>
     isWhole && ![{ site }, ...manifests, ...live].some((part) => hasError(part.site));
-  judge.show({ kind: "head", site, snapshot, manifests, live, contents, hasError, isSound });
+  runner.check({ kind: "head", site, snapshot, manifests, live, contents, hasError, isSound });
 }
 
 export async function visitSnapshots(
   source: TableSource,
-  judge: Judge,
+  runner: RuleRunner,
   depth: Depth,
   work: Work,
 ): Promise<void> {
   const indexes = new Map(
     Array.from(source.metadata.snapshots.values(), (snapshot, index) => [snapshot, index]),
   );
-  const walk: SnapshotWalk = {
+  const walk: SnapshotsContext = {
     source,
-    judge,
+    runner,
     work,
     indexes,
     seen: new Set(),
     contents: new Map(),
     manifests: new Map(),
   };
-  const stops = stopsOf(source);
-  // The first snapshot reaches most of the files, so it stands for half of the work.
+  const targets = snapshotsToVisit(source);
+  // The first snapshot reaches most of the files, so it counts as half of the progress.
   const doneBefore = (index: number): number =>
-    index === 0 ? 0 : (stops.length + index) / (stops.length * 2);
-  for (const [index, stop] of stops.entries()) {
+    index === 0 ? 0 : (targets.length + index) / (targets.length * 2);
+  for (const [index, target] of targets.entries()) {
     work.signal.throwIfAborted();
-    await visitSnapshot(walk, stop, depth, (fraction) =>
+    await visitSnapshot(walk, target, depth, (fraction) =>
       work.report({
-        message: `Checking ${stop.holder.text}, after ${countText(walk.seen.size, "file")}`,
+        message: `Checking ${target.owner.text}, after ${countText(walk.seen.size, "file")}`,
         fraction: doneBefore(index) + fraction * (doneBefore(index + 1) - doneBefore(index)),
       }),
     );

@@ -4,6 +4,7 @@ import { readParquetFooter } from "../../../../codec/parquet/footer";
 import { notFound, unsupported } from "../../../../base/errors";
 import { DELETED_PATH, DELETED_POSITION, type Scan, ensureReadable } from "../../../../model/scan";
 import { type Field, NO_FIELD_ID, byName } from "../../../../model/schema";
+import { PUFFIN_MAGIC } from "../../../../codec/puffin/puffin";
 import type { ContentFile } from "../../../manifests/model";
 import { NAME_MAPPING_PROPERTY } from "../../../metadata/known-properties";
 import { columnIdentifier } from "../../../metadata/name-mapping";
@@ -11,14 +12,14 @@ import { readableFile } from "../../../scan/scan";
 import type { Site } from "./site";
 
 const AVRO_HEADER_GUESS = 64 * 1024;
-const PUFFIN_MAGIC = "PFA1";
+
 /** After a Puffin footer's payload come its length, its flags and the magic. */
 const PUFFIN_TAIL_LENGTH = 12;
 
 export const POSITION_FIELDS = [DELETED_PATH, DELETED_POSITION];
 
-export async function storedSize({ holder, location }: Site): Promise<number> {
-  const info = await holder.source.storage.stat(location);
+export async function storedSize({ owner, location }: Site): Promise<number> {
+  const info = await owner.source.storage.stat(location);
   if (info === undefined) throw notFound(`${location} does not exist.`, "Restore it.");
   return info.size;
 }
@@ -28,11 +29,11 @@ export function ensureUnencrypted({ location }: Site, { keyMetadata }: ContentFi
     throw unsupported(`${location} is encrypted.`, "Read it with an engine that has its keys.");
 }
 
-/** The columns of a position delete file go by name, as some writers give them no ids. */
+/** Matches a position delete file's columns by name, because some writers give them no ids. */
 const identifyPositions: Scan["identify"] = (stored) =>
   stored.map((field) => ({ ...field, id: byName(POSITION_FIELDS, field.name)?.id ?? field.id }));
 
-async function avroFields({ holder: { source }, location }: Site): Promise<readonly Field[]> {
+async function avroFields({ owner: { source }, location }: Site): Promise<readonly Field[]> {
   const head = await source.storage.readRange(location, 0, AVRO_HEADER_GUESS);
   try {
     return openAvro(head, location).fields;
@@ -42,7 +43,7 @@ async function avroFields({ holder: { source }, location }: Site): Promise<reado
   }
 }
 
-export interface Footer {
+interface Footer {
   /** Undefined for a file with no ids in a table with no mapping. */
   readonly columns: readonly Field[] | undefined;
   /** An Avro header gives neither of these. */
@@ -51,7 +52,7 @@ export interface Footer {
 }
 
 export async function readFooter(site: Site, file: ContentFile): Promise<Footer> {
-  const { source } = site.holder;
+  const { source } = site.owner;
   const readable = readableFile(source, file);
   ensureReadable(readable);
   ensureUnencrypted(site, file);
@@ -64,17 +65,14 @@ export async function readFooter(site: Site, file: ContentFile): Promise<Footer>
     return { rowCount, sizeBytes, columns: identifyPositions(fields, readable) };
   const isGuess =
     fields.every(({ id }) => id === NO_FIELD_ID) && !source.metadata.properties.has(NAME_MAPPING_PROPERTY);
-  return {
-    rowCount,
-    sizeBytes,
-    columns: isGuess ? undefined : columnIdentifier(source.metadata)(fields, readable),
-  };
+  const columns = isGuess ? undefined : columnIdentifier(source.metadata)(fields, readable);
+  return { rowCount, sizeBytes, columns };
 }
 
 /** Whether the magic stands at the start of the file, and on both sides of its footer. */
-export async function hasPuffinFraming({ holder, location }: Site, size: number): Promise<boolean> {
+export async function hasPuffinFraming({ owner, location }: Site, size: number): Promise<boolean> {
   const read = (offset: number, length: number): Promise<Buffer> =>
-    holder.source.storage.readRange(location, offset, length);
+    owner.source.storage.readRange(location, offset, length);
   const hasMagicAt = async (offset: number): Promise<boolean> =>
     (await read(offset, PUFFIN_MAGIC.length)).toString("latin1") === PUFFIN_MAGIC;
   if (size < PUFFIN_TAIL_LENGTH || !(await hasMagicAt(0))) return false;

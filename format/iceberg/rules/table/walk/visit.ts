@@ -1,22 +1,17 @@
-// The walk reads each file of a table once, and shows what it finds to every rule. Rules read nothing themselves.
+// What the table rules are given. The walk reads each file of a table once, and passes a `Visit` to every rule, so
+// rules do no I/O. A "head" is the current snapshot, or the snapshot of a branch or tag.
 import type { AvroFile } from "../../../../codec/avro/container";
 import type { FindingLocation, TableProblem, TableRule } from "../../../../common/lint/table-rule";
 import type { VersionedFile } from "../../../../common/table-folder";
 import type { DeletedPositions, Measure } from "../../../../engine";
 import type { Field } from "../../../../model/schema";
-import type {
-  ContentFile,
-  Manifest,
-  ManifestEntry,
-  InvalidManifestError,
-  Metrics,
-} from "../../../manifests/model";
+import type { ContentFile, Manifest, ManifestEntry, ManifestError, Metrics } from "../../../manifests/model";
 import type { Snapshot } from "../../../metadata/metadata";
 import type { TableSource } from "../../../metadata/source";
 import type { PathRange } from "../../../scan/delete-index";
 import type { Site } from "./site";
 
-/** The little that is kept of a head's entry once its manifest has been checked. */
+/** The part of a head's manifest entry that stays in memory after its manifest has been checked. */
 export interface LiveFile extends Pick<
   ContentFile,
   "content" | "path" | "specId" | "partition" | "recordCount"
@@ -30,7 +25,7 @@ export interface LiveFile extends Pick<
   readonly targets?: PathRange;
 }
 
-/** What reading a delete showed, which its entry does not say. */
+/** Facts from inside a delete file, which its manifest entry does not give. */
 export interface DeleteContents {
   /** The data files that a position delete file names. Known only once rows have been read. */
   readonly paths?: readonly string[];
@@ -56,14 +51,10 @@ interface Visits {
     readonly isCopy: boolean;
   };
   /** Another table's metadata file, under this table's folder. */
-  stranger: { readonly source: TableSource; readonly location: string; readonly uuid: string };
+  "foreign-metadata": { readonly source: TableSource; readonly location: string; readonly uuid: string };
   missing: { readonly site: Site };
   /** `problem` is a phrase, such as `it ends too early`. */
-  damaged: {
-    readonly site: Site;
-    readonly problem: string;
-    readonly aspect?: InvalidManifestError["aspect"];
-  };
+  damaged: { readonly site: Site; readonly problem: string; readonly aspect?: ManifestError["aspect"] };
   size: { readonly site: Site; readonly recorded: number; readonly stored: number };
 
   // The rest are only for the current snapshot and the heads of refs.
@@ -114,12 +105,12 @@ export type Visit<Kind extends keyof Visits = keyof Visits> = {
 }[Kind];
 
 export interface Problem extends TableProblem {
-  /** The file at fault. After an error about a file, other rules say no more of it. */
+  /** The file at fault. After one rule reports an error in a file, the other rules' problems with it are dropped. */
   readonly about?: string;
   /** A rule reports each key once at each severity. It defaults to `about`. */
   readonly key?: string;
-  /** Names a cause that many files may share, such as one writer's way. Problems with one habit make one finding, with a count. */
-  readonly habit?: string;
+  /** A cause that many files may share, such as a writer's bug. Its problems make one finding, with a count. */
+  readonly sharedCause?: string;
 }
 
 export interface IcebergTableRule extends TableRule<Visit> {
