@@ -24,7 +24,7 @@ import {
 } from "../storage/location";
 import type { Storage } from "../storage/storage";
 import type { Identifier, Namespace, Catalog } from "./catalog";
-import { catalogSource, changeOfNames, identifierText, noSuchTable, settle } from "./service";
+import { catalogSource, changeOfNames, identifierText, noSuchTable, settle } from "./commits";
 
 /** File names as the catalog spells them. */
 export interface Entry {

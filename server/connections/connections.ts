@@ -3,7 +3,7 @@ import { listText } from "../../format/base/display";
 import { TableError, invalid, notFound } from "../../format/base/errors";
 import { nearest } from "../../format/base/spelling";
 import { normalizeLocation, relativeLocation } from "../../format/storage/location";
-import { awsIdentity } from "./aws";
+import { awsIdentity } from "../../format/storage/aws/credentials";
 import { declaredConnections } from "./declared";
 import type { Definition, Side, Surroundings, Unusable } from "./definition";
 import type { Access, Live } from "./live";

@@ -5,11 +5,11 @@ import type { TableOperations } from "../../format/iceberg/commit/table-operatio
 import type { TableSource } from "../../format/iceberg/metadata/source";
 import type { SparkEndpoint } from "../../format/spark/endpoint";
 import { remoteScheme } from "../../format/storage/location";
-import { routedStorage } from "../../format/storage/routed";
+import { routedStorage } from "../../format/storage/registry/routed";
 import { s3Storage } from "../../format/storage/s3/index";
 import type { AwsOptions, S3Options } from "../../format/storage/s3/options";
 import type { Storage } from "../../format/storage/storage";
-import { type AwsIdentity, awsSettings } from "./aws";
+import { type AwsIdentity, awsSettings } from "../../format/storage/aws/credentials";
 import type { Definition, Side } from "./definition";
 import type { Secrets } from "./schema";
 import { missingSecret } from "./secrets";

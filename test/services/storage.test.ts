@@ -6,7 +6,7 @@ import path from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { collect } from "../../format/base/collections";
 import { localStorage } from "../../format/storage/local/local";
-import { routedStorage } from "../../format/storage/routed";
+import { routedStorage } from "../../format/storage/registry/routed";
 import { listener } from "../support/connections";
 import { startMinio } from "./support/minio";
 

@@ -30,7 +30,7 @@ import {
   noSuchNamespace,
   noSuchTable,
   uncertain,
-} from "../service";
+} from "../commits";
 import type { Identifier, Namespace, OptionsOf, Catalog } from "../catalog";
 
 function databaseName(namespace: Namespace): string {

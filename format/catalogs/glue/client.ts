@@ -3,7 +3,7 @@ import { GlueClient } from "@aws-sdk/client-glue";
 import { TableError, invalid, messageOf } from "../../base/errors";
 import { failureOf, isExpired, isTimeout, isUncertain } from "../../storage/s3/failures";
 import { httpUrl } from "../rest/http";
-import { noAwsCredentials, quoted, uncertain } from "../service";
+import { noAwsCredentials, quoted, uncertain } from "../commits";
 import type { OptionsOf } from "../catalog";
 
 const CONNECT_MS = 5000;

@@ -13,7 +13,7 @@ import { type Plan, unchangedPlan } from "../../model/plan";
 import type { Work } from "../../model/work";
 import { normalizeLocation } from "../../storage/location";
 import type { Identifier, TableLocation, Catalog } from "../catalog";
-import { identifierText } from "../service";
+import { identifierText } from "../commits";
 
 function draftOf(create: OperationOf<"create-table">): JsonObject {
   return { ...firstDocument("/", create), location: undefined };

@@ -20,7 +20,7 @@ import { fileName, normalizeLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import type { Identifier, Catalog } from "../catalog";
 import type { Pointer } from "../pointer";
-import { catalogSource, identifierText } from "../service";
+import { catalogSource, identifierText } from "../commits";
 
 /** Newest first. Empty when the file is gone, or its log cannot be read. */
 async function loggedIn(storage: Storage, file: string): Promise<string[]> {

@@ -11,7 +11,7 @@ import {
   namespaceNotEmpty,
   noSuchNamespace,
   noSuchTable,
-} from "../service";
+} from "../commits";
 import type { Identifier, Namespace, OptionsOf, StorageFor, Catalog } from "../catalog";
 import { renameBody } from "./bodies";
 import { type Call, restClient } from "./client";

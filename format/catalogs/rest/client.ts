@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type JsonObject, printJson } from "../../base/json";
 import { TableError, invalid, messageOf } from "../../base/errors";
 import { type RetryPolicy, attempts } from "../../base/retry";
-import { quoted, uncertain } from "../service";
+import { quoted, uncertain } from "../commits";
 import type { OptionsOf } from "../catalog";
 import { type HttpRequest, type Line, type Reply, Silence, exchange, failureOf, httpUrl } from "./http";
 import { oauthToken } from "./oauth";

@@ -1,7 +1,7 @@
 // One HTTP exchange with a catalog or its token server, and what a failure of it means.
 import { type JsonObject, isObject, parseJson } from "../../base/json";
 import { TableError, invalid, messageOf } from "../../base/errors";
-import { quoted, uncertain } from "../service";
+import { quoted, uncertain } from "../commits";
 
 export interface HttpRequest {
   readonly method: "GET" | "POST" | "DELETE";

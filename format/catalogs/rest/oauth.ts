@@ -2,7 +2,7 @@
 import { TableError } from "../../base/errors";
 import type { OAuth2Options } from "../catalog";
 import { type Line, exchange, failureOf, httpUrl, replyText } from "./http";
-import { Renewing } from "./renewing";
+import { Renewing } from "../../storage/remote/renewing";
 
 export function oauthToken(
   line: Line,

@@ -3,7 +3,7 @@ import { defaultProvider } from "@aws-sdk/credential-provider-node";
 import { Hash } from "@smithy/hash-node";
 import { SignatureV4 } from "@smithy/signature-v4";
 import { TableError, invalid } from "../../base/errors";
-import { noAwsCredentials } from "../service";
+import { noAwsCredentials } from "../commits";
 import type { OptionsOf } from "../catalog";
 import type { HttpRequest, Line } from "./http";
 

@@ -24,7 +24,7 @@ import {
   noSuchTable,
   settle,
   uncertain,
-} from "../service";
+} from "../commits";
 import type { Identifier, TableLocation, StorageFor } from "../catalog";
 import { commitBody, createBody, firstCommitBody } from "./bodies";
 import type { RestClient } from "./client";

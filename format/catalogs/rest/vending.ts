@@ -6,7 +6,7 @@ import { sseIn } from "../../storage/s3/encryption";
 import type { AwsCredentials } from "../../storage/s3/options";
 import type { Storage } from "../../storage/storage";
 import type { StorageFor } from "../catalog";
-import { type Lease, Renewing } from "./renewing";
+import { type Lease, Renewing } from "../../storage/remote/renewing";
 
 export type Settings = ReadonlyMap<string, string>;
 

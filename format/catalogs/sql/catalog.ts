@@ -13,7 +13,7 @@ import {
   namespaceNotEmpty,
   noSuchNamespace,
   noSuchTable,
-} from "../service";
+} from "../commits";
 import type { Identifier, Namespace, OptionsOf, Catalog } from "../catalog";
 
 const NAME = "VARCHAR(255) NOT NULL";

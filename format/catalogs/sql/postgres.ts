@@ -1,7 +1,7 @@
 import pg from "pg";
 import { TableError, invalid, messageOf } from "../../base/errors";
 import type { Database, Row } from "./database";
-import { quoted, uncertain } from "../service";
+import { quoted, uncertain } from "../commits";
 
 const CONNECT_MS = 10_000;
 const STATEMENT_MS = 30_000;

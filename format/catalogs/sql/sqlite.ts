@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { TableError, messageOf, notFound, unsupported } from "../../base/errors";
 import { absoluteLocation, normalizeLocation, parentLocation } from "../../storage/location";
 import { type Database, NAMESPACES, type Row, TABLES, isTableRow } from "./database";
-import { uncertain } from "../service";
+import { uncertain } from "../commits";
 import type { Identifier } from "../catalog";
 
 interface Connection {

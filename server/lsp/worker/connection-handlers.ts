@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { invalid } from "../../../format/base/errors";
 import * as protocol from "../../protocol";
-import { awsProfiles } from "../../connections/aws";
+import { awsProfiles } from "../../../format/storage/aws/credentials";
 import type { Connections } from "../../connections/connections";
 import { contentsOf, entryOf } from "../../connections/listing";
 import { SECRET_NAMES } from "../../connections/definition";

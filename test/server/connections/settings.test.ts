@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parseStatements } from "../../../format/sql/statements/statements";
 import { addressOf, pathOfAddress } from "../../../server/protocol";
-import { awsProfiles } from "../../../server/connections/aws";
+import { awsProfiles } from "../../../format/storage/aws/credentials";
 import { editConnection } from "../../../server/connections/editing";
 import { testConnection } from "../../../server/connections/trial";
 import { toResponseError } from "../../../server/lsp/worker/response-error";

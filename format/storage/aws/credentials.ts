@@ -1,11 +1,11 @@
 // Who signs a connection's requests to AWS, or to a service that speaks its protocols.
-import type { Refusal } from "../../format/base/errors";
-import { isLoopback } from "../../format/base/loopback";
-import { joinLocation, normalizeLocation } from "../../format/storage/location";
-import type { AwsCredentials } from "../../format/storage/s3/options";
-import type { Definition, Side, Surroundings } from "./definition";
-import type { Secrets } from "./schema";
-import { hostsOf, missingSecret, unlistedHosts, variableFor } from "./secrets";
+import type { Refusal } from "../../base/errors";
+import { isLoopback } from "../../base/loopback";
+import { joinLocation, normalizeLocation } from "../location";
+import type { AwsCredentials } from "../s3/options";
+import type { Definition, Side, Surroundings } from "../../../server/connections/definition";
+import type { Secrets } from "../../../server/connections/schema";
+import { hostsOf, missingSecret, unlistedHosts, variableFor } from "../../../server/connections/secrets";
 
 interface AwsSettings {
   readonly endpoint?: string;

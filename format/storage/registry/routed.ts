@@ -1,8 +1,8 @@
-import { groupBy } from "../base/collections";
-import { type TableError, asTableError, unsupported } from "../base/errors";
-import { localStorage } from "./local/local";
-import { remoteScheme } from "./location";
-import type { Storage } from "./storage";
+import { groupBy } from "../../base/collections";
+import { type TableError, asTableError, unsupported } from "../../base/errors";
+import { localStorage } from "../local/local";
+import { remoteScheme } from "../location";
+import type { Storage } from "../storage";
 
 const COPY = "copy the table's whole folder to this machine and open the copy";
 
