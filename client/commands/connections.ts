@@ -1,10 +1,23 @@
-// Commands on connections themselves. What lies in them is in catalog.ts.
+// Commands on connections themselves. Those on their namespaces and tables are in catalog.ts.
 import * as vscode from "vscode";
-import { SETTINGS_FILE, type ConnectionEntry, type Secrets, withoutLinks } from "../../server/protocol";
+import {
+  SETTINGS_FILE,
+  type ConnectionEntry,
+  type ConnectionSettings,
+  type Secrets,
+  connectionFormsRequest,
+  withoutLinks,
+} from "../../server/protocol";
 import { changesToSave } from "../connections/changes";
-import { answered, revised, test, tested, type Draft, type Settled } from "../connections/draft";
+import {
+  askTopic,
+  askWhatToChange,
+  test,
+  testOrRevise,
+  type Draft,
+  type FinalDraft,
+} from "../connections/draft";
 import type { ConnectionList } from "../tables/connection-list";
-import { CONNECTION_TYPES, SPARK, type DraftSettings } from "../connections/topics";
 import { cancelled, refused } from "../base/failure";
 import { ask, pick } from "../prompts/ask";
 import { pickConnection } from "../prompts/place";
@@ -21,7 +34,7 @@ interface ConnectionArguments {
 
 interface SettingsArguments {
   /** As in lakescope.json. In an edit, only those that change, with null to remove one. */
-  readonly settings?: Partial<DraftSettings>;
+  readonly settings?: Partial<ConnectionSettings>;
   readonly secrets?: Secrets;
   /** False saves what was given without trying it. */
   readonly test?: boolean;
@@ -59,19 +72,23 @@ async function askConnection(
   { server, connections }: Services,
   title: string,
   given?: string,
-): Promise<Settled> {
-  const choices = Object.values(CONNECTION_TYPES).map((value) => ({ ...value, value }));
-  const { type, topics } = await pick({ title, prompt: "Choose what to connect to", choices });
+): Promise<FinalDraft> {
+  const choices = (await server.request(connectionFormsRequest, {})).map((value) => ({ ...value, value }));
+  const { type, kind, topics } = await pick({ title, prompt: "Choose what to connect to", choices });
   const prompt = "A name for it. Statements write its tables as name.namespace.table";
   const check = (text: string): Promise<string | undefined> => nameProblem(connections, text.trim());
   const name = given ?? (await ask({ title, prompt, example: "prod", check })).trim();
-  const form = { server, title: `${title}: ${name}`, topics };
+  const form = { server, title: `${title}: ${name}`, kind };
   let draft: Draft = { name, settings: { type }, secrets: {} };
-  for (const topic of topics) if (topic.isExtra !== true) draft = await answered(form, draft, topic);
-  return tested(form, draft);
+  for (const { label, isExtra } of topics) if (isExtra !== true) draft = await askTopic(form, draft, label);
+  return testOrRevise(form, draft);
 }
 
-async function settled({ server }: Services, draft: Draft, args: SettingsArguments): Promise<Settled> {
+async function testUnlessSkipped(
+  { server }: Services,
+  draft: Draft,
+  args: SettingsArguments,
+): Promise<FinalDraft> {
   return args.test === false ? draft : { ...draft, summary: await test(server, draft) };
 }
 
@@ -91,7 +108,7 @@ export const addConnection: Command<
   };
   const { name, settings, secrets, summary } = await (args.settings === undefined
     ? askConnection(services, title, args.name)
-    : settled(services, given, args));
+    : testUnlessSkipped(services, given, args));
   const scope = args.scope ?? (args.settings === undefined ? await pickScope(`${title}: ${name}`) : "user");
   await connections.edit({ name, scope, changes: { ...settings } }, secrets);
   const connection = await connections.named(name);
@@ -100,11 +117,14 @@ export const addConnection: Command<
   return { kind: "saved", connection, summary };
 };
 
-async function askEdit(services: Services, entry: ConnectionEntry, draft: Draft): Promise<Settled> {
-  const { topics = [] } = CONNECTION_TYPES[entry.kind ?? ""] ?? {};
-  const form = { server: services.server, title: `Edit Connection: ${entry.name}`, topics };
-  // The rest of such a connection is PyIceberg's to say.
-  return entry.origin === "pyiceberg" ? answered(form, draft, SPARK) : revised(form, draft);
+function askEdit(
+  { server }: Services,
+  { name, kind, origin }: ConnectionEntry,
+  draft: Draft,
+): Promise<FinalDraft> {
+  const form = { server, title: `Edit Connection: ${name}`, kind };
+  // PyIceberg's configuration decides the rest of such a connection.
+  return origin === "pyiceberg" ? askTopic(form, draft, "Spark") : askWhatToChange(form, draft);
 }
 
 export const editConnection: Command<ConnectionArguments & SettingsArguments> = async (services, args) => {
@@ -115,11 +135,15 @@ export const editConnection: Command<ConnectionArguments & SettingsArguments> = 
     key,
     value ?? undefined,
   ]);
-  const draft = { name, settings: Object.fromEntries(merged) as DraftSettings, secrets: args.secrets ?? {} };
+  const draft = {
+    name,
+    settings: Object.fromEntries(merged) as ConnectionSettings,
+    secrets: args.secrets ?? {},
+  };
   const { settings, secrets, summary } = await ((args.settings ?? args.secrets)
-    ? settled(services, draft, entry.origin === "pyiceberg" ? { test: false } : args)
+    ? testUnlessSkipped(services, draft, entry.origin === "pyiceberg" ? { test: false } : args)
     : askEdit(services, entry, draft));
-  await services.connections.amend(name, changesToSave(name, before, settings, args.settings), secrets);
+  await services.connections.amend(name, changesToSave(before, settings, args.settings), secrets);
   const connection = await services.connections.named(name);
   showDone(
     `Saved ${name}${entry.isWritable && !connection.isWritable ? ", which is now read-only" : ""}. ${summary ?? ""}`,
@@ -172,7 +196,7 @@ export const removeConnection: Command<ConnectionArguments & { readonly confirm?
   return { kind: "removed", connection: name };
 };
 
-function marking(title: string, writable: boolean): Command<ConnectionArguments> {
+function markCommand(title: string, writable: boolean): Command<ConnectionArguments> {
   return async (services, args) => {
     const suits = (entry: ConnectionEntry): boolean => !entry.problem && entry.isWritable !== writable;
     const { name } = await targetConnection(services, title, args, suits);
@@ -184,5 +208,5 @@ function marking(title: string, writable: boolean): Command<ConnectionArguments>
   };
 }
 
-export const markWritable = marking("Mark Writable", true);
-export const markReadOnly = marking("Mark Read-Only", false);
+export const markWritable = markCommand("Mark Writable", true);
+export const markReadOnly = markCommand("Mark Read-Only", false);

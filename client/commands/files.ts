@@ -10,11 +10,9 @@ import type { Command, Services } from "./command";
 async function uriOf({ server }: Services, given: string): Promise<vscode.Uri> {
   if (path.isAbsolute(given)) return vscode.Uri.file(given);
   const { location } = await server.request(fileRequest, { location: given });
-  // An S3 key is not percent-encoded, so `Uri.parse` would misread it.
-  const [, authority, key] = /^s3:\/\/([^/]+)(.*)$/s.exec(location) ?? [];
-  return authority === undefined
-    ? vscode.Uri.file(location)
-    : vscode.Uri.from({ scheme: "s3", authority, path: key });
+  // An object's key is not percent-encoded, so `Uri.parse` would misread it.
+  const [, scheme, authority, key] = /^([^:/]{2,}):\/\/([^/]+)(.*)$/s.exec(location) ?? [];
+  return scheme === undefined ? vscode.Uri.file(location) : vscode.Uri.from({ scheme, authority, path: key });
 }
 
 /** An unreadable file still opens: its tab shows the error, and then the content once the file is fixed. */

@@ -139,7 +139,7 @@ export async function newTableLocation(
   return askNewFolder(title, [...workspaceFolders(), ...neighbours], "table", name ?? suggestion);
 }
 
-/** A catalog holds only Iceberg tables, and on S3 without one only Delta can be written. */
+/** Only Iceberg tables are created in a catalog, and only Delta ones in a store without a catalog. */
 export async function onlyFormatAt(
   { connections }: Services,
   location: string,

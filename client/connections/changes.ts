@@ -1,30 +1,18 @@
-// What an edit of a connection writes to its settings.
 import { isDeepStrictEqual } from "node:util";
-import type { DraftSettings } from "./topics";
+import type { ConnectionSettings } from "../../server/protocol";
 
-/** Each was given for the tables that the connection led to at the time. */
-const CONSENTS = ["writable", "conditionalPuts"] as const;
-
-/** The settings that decide which tables a connection leads to. */
-function destinationOf(name: string, settings: DraftSettings): (string | undefined)[] {
-  const { type, uri, warehouse, prefix, catalog = name, profile, region, catalogId, endpoint, s3 } = settings;
-  if (type === "glue") return [profile, region, catalogId, endpoint];
-  if (type === "rest") return [uri, warehouse, prefix];
-  return [uri, type === "sql" ? catalog : s3?.endpoint];
-}
-
-/** Null removes a setting. `stated` are those that a command's arguments gave outright. */
+/**
+ * What an edit writes to the settings, with null to remove one. The server withdraws permissions when a connection
+ * moves, so a true that the command's arguments `stated` is sent even if it has not changed.
+ */
 export function changesToSave(
-  name: string,
-  before: DraftSettings,
-  after: DraftSettings,
-  stated: Partial<DraftSettings> = {},
+  before: ConnectionSettings,
+  after: ConnectionSettings,
+  stated: Partial<ConnectionSettings> = {},
 ): Record<string, unknown> {
-  const old = new Map<string, unknown>(Object.entries(before));
-  const changed = Object.entries<unknown>({ ...after })
-    .filter(([key, value]) => !isDeepStrictEqual(old.get(key), value))
-    .map(([key, value]) => [key, value ?? null] as const);
-  const hasMoved = !isDeepStrictEqual(destinationOf(name, before), destinationOf(name, after));
-  const withdrawn = CONSENTS.filter((key) => hasMoved && before[key] === true && !(key in stated));
-  return Object.fromEntries([...changed, ...withdrawn.map((key) => [key, null] as const)]);
+  return Object.fromEntries(
+    Object.entries(after)
+      .filter(([key, value]) => stated[key] === true || !isDeepStrictEqual(before[key], value))
+      .map(([key, value]) => [key, value ?? null]),
+  );
 }

@@ -1,33 +1,41 @@
 // A connection that is being added or edited, up to the moment that it is saved.
 import * as vscode from "vscode";
-import { testConnectionRequest, type Secrets, type TestConnectionParams } from "../../server/protocol";
+import {
+  type TestConnectionParams,
+  type Topic,
+  connectionFormsRequest,
+  testConnectionRequest,
+} from "../../server/protocol";
 import { cancelled, failureOf, refused } from "../base/failure";
 import { pick, type Choice } from "../prompts/ask";
 import type { Server } from "../base/server";
-import type { DraftSettings, Topic } from "./topics";
+import { type Answers, askAll } from "./questions";
 
-export interface Draft {
+export interface Draft extends Answers {
   readonly name: string;
-  readonly settings: DraftSettings;
-  readonly secrets: Secrets;
 }
 
 export interface Form {
   readonly server: Server;
   readonly title: string;
-  readonly topics: readonly Topic[];
+  /** Which of the server's forms it is, such as `REST`. */
+  readonly kind?: string;
 }
 
 /** A draft that is ready to be saved, with what its test found, if it had one. */
-export type Settled = Draft & { readonly summary?: string };
+export type FinalDraft = Draft & { readonly summary?: string };
 
-export async function answered({ server, title }: Form, draft: Draft, topic: Topic): Promise<Draft> {
-  const { settings, secrets } = await topic.ask({ server, title, settings: draft.settings });
-  return {
-    ...draft,
-    settings: { ...draft.settings, ...settings },
-    secrets: { ...draft.secrets, ...secrets },
-  };
+/** The topics depend on the answers so far, so they are fetched again after each. */
+async function topicsOf({ server, kind }: Form, { settings }: Draft): Promise<readonly Topic[]> {
+  const forms = await server.request(connectionFormsRequest, { settings });
+  return forms.find((form) => form.kind === kind)?.topics ?? [];
+}
+
+export async function askTopic(form: Form, draft: Draft, label: string): Promise<Draft> {
+  const topic = (await topicsOf(form, draft)).find((each) => each.label === label);
+  const answered = structuredClone(draft);
+  await askAll(form.title, answered, topic ?? {});
+  return answered;
 }
 
 /** Says what the connection holds, or throws why it does not work. */
@@ -38,32 +46,32 @@ export async function test(server: Server, params: TestConnectionParams): Promis
   return summary;
 }
 
-/** A failed test loses no answer: the user mends one, and tries again. */
-export async function tested(form: Form, draft: Draft): Promise<Settled> {
+/** A failed test loses no answer: the user changes one, and tries again. */
+export async function testOrRevise(form: Form, draft: Draft): Promise<FinalDraft> {
   try {
     return { ...draft, summary: await test(form.server, draft) };
   } catch (error) {
     const { code, message, remedy } = failureOf(error);
-    if (code === "cancelled") return revised(form, draft);
+    if (code === "cancelled") return askWhatToChange(form, draft);
     // A notification would show only the first words of the cause.
     const options = { modal: true, detail: `${message}\n\n${remedy}` };
     const verdict = `${draft.name} did not pass its test.`;
     const chosen = await vscode.window.showErrorMessage(verdict, options, "Change an Answer", "Save Anyway");
     if (chosen === undefined) throw cancelled();
-    return chosen === "Save Anyway" ? draft : revised(form, draft);
+    return chosen === "Save Anyway" ? draft : askWhatToChange(form, draft);
   }
 }
 
-export async function revised(form: Form, draft: Draft): Promise<Settled> {
-  const choices: Choice<() => Promise<Settled>>[] = [
-    { label: "Test and Save", icon: "check", value: () => tested(form, draft) },
+export async function askWhatToChange(form: Form, draft: Draft): Promise<FinalDraft> {
+  const choices: Choice<() => Promise<FinalDraft>>[] = [
+    { label: "Test and Save", icon: "check", value: () => testOrRevise(form, draft) },
     { label: "Save Without Testing", icon: "save", value: () => Promise.resolve(draft) },
-    ...form.topics.map((topic) => ({
+    ...(await topicsOf(form, draft)).map((topic) => ({
       label: topic.label,
-      description: topic.shown(draft.settings),
+      description: topic.current,
       icon: "edit",
       section: "Settings",
-      value: async () => revised(form, await answered(form, draft, topic)),
+      value: async () => askWhatToChange(form, await askTopic(form, draft, topic.label)),
     })),
   ];
   return (await pick({ title: form.title, prompt: "Choose what to change", choices }))();

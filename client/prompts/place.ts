@@ -30,8 +30,8 @@ export async function pickConnection(
   });
 }
 
-export function isCatalog({ settings }: ConnectionEntry): boolean {
-  return settings !== undefined && settings.type !== "s3";
+export function isCatalog(entry: ConnectionEntry): boolean {
+  return entry.isCatalog === true;
 }
 
 /** The address that an argument means. It may be one already, or a dotted name that starts with a connection's. */

@@ -7,7 +7,6 @@ import {
   type ConnectionEntry,
   type Contents,
   type EditConnectionParams,
-  type SecretName,
   type Secrets,
 } from "../../server/protocol";
 import { refused } from "../base/failure";
@@ -90,7 +89,7 @@ export class ConnectionList {
     const before = (await this.find(params.name))?.secretKeys;
     const entries = await this.server.request(editConnectionRequest, params);
     const after = entryNamed(entries, params.name)?.secretKeys;
-    for (const secret of Object.keys(before ?? after ?? {}) as SecretName[]) {
+    for (const secret of Object.keys(before ?? after ?? {})) {
       const [old, key, value] = [before?.[secret], after?.[secret], secrets[secret]];
       if (old !== undefined && old !== key) await this.secrets.delete(old);
       if (key === undefined || value === undefined) continue;

@@ -1,4 +1,4 @@
-// A location is a path on this machine, an s3:// URL, or an address in a connection.
+// A location is a path on this machine, a URL in a store, or an address in a connection.
 import path from "node:path";
 import { addressOf, pathOfAddress, type TableEntry } from "../../server/protocol";
 import { DEFAULT_FORMAT } from "../base/formats";

@@ -82,7 +82,7 @@ export function watchTables(tables: TableList): vscode.Disposable {
     tables.onDidChangeTable(followCommits),
     tables.onDidChangeList(dropUnfollowed),
     vscode.workspace.onDidChangeWorkspaceFolders(() => tables.rediscover()),
-    // Network disks, catalogs and S3 send no events, so coming back to the window checks too.
+    // Network disks, catalogs and stores send no events, so coming back to the window checks too.
     vscode.window.onDidChangeWindowState(({ focused }) => {
       if (!focused) return;
       const visited = tables.visited().map(({ location }) => location);

@@ -48,8 +48,10 @@ export class FileEditor implements vscode.CustomReadonlyEditorProvider, vscode.D
 
   private handlers(uri: vscode.Uri): Handlers {
     const { server } = this;
-    const location = uri.scheme === "s3" ? `s3://${uri.authority}${uri.path}` : uri.fsPath;
-    if (uri.scheme !== "file" && uri.scheme !== "s3") {
+    // The server knows which stores there are, and refuses the others.
+    const isInStore = uri.authority !== "" && !/^(file$|vscode-)/.test(uri.scheme);
+    const location = isInStore ? `${uri.scheme}://${uri.authority}${uri.path}` : uri.fsPath;
+    if (uri.scheme !== "file" && !isInStore) {
       // A `git:` URI has the path of the working copy, which may hold other rows.
       const message = `This is a ${uri.scheme}: resource, and Lakescope reads only files on disk.`;
       return {

@@ -47,7 +47,7 @@ function namespaceProps(node: NamespaceNode): ItemProps {
   const { connection, address } = node;
   const props = { id: idOf(node), label: ownName(address), collapsibleState: Collapsed };
   if (address !== connection.address) {
-    const iconPath = new vscode.ThemeIcon(connection.settings?.type === "s3" ? "folder" : "symbol-namespace");
+    const iconPath = new vscode.ThemeIcon(connection.isCatalog === false ? "folder" : "symbol-namespace");
     return { ...props, iconPath, tooltip: nameOf(address), accessibilityInformation: { label: props.label } };
   }
   const { name, kind = "", target, origin, file, isWritable, settings, problem } = connection;

@@ -94,7 +94,7 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     if ((node.nodeType !== "namespace" && node.nodeType !== "table") || node.connection === undefined)
       return undefined;
     const path = pathOfAddress(node.nodeType === "namespace" ? node.address : node.table.location) ?? [];
-    // An S3 prefix may itself be a table, which then lies under its connection.
+    // A prefix in a store may itself be a table, which then lies under its connection.
     const outer = node.nodeType === "table" && path.length === 1 ? path : path.slice(0, -1);
     return outer.length === 0
       ? undefined

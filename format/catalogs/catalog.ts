@@ -1,10 +1,10 @@
-// A catalog service as a whole: its namespaces and tables. `Catalog` is one table's pointer in it.
+// A catalog maps names to tables, of either format.
+import { unsupported } from "../base/errors";
 import type { JsonObject } from "../base/json";
 import type { CommitResult } from "../common/commit/publish";
-import type { AwsOptions, S3Options } from "../storage/s3/options";
-import type { Storage } from "../storage/storage";
 import type { TableOperations } from "../iceberg/commit/table-operations";
-import type { Pointer } from "./pointer";
+import type { FormatName } from "../model/version";
+import type { Storage } from "../storage/storage";
 
 export type Namespace = readonly string[];
 
@@ -13,88 +13,59 @@ export interface Identifier {
   readonly name: string;
 }
 
-export interface OAuth2Options {
-  /** `client-id:secret` */
-  readonly credential: string;
-  readonly serverUri?: string;
-  readonly scope?: string;
-  readonly audience?: string;
-  readonly resource?: string;
-  /** For a token server that knows nothing of Iceberg: HTTP Basic, no default scope, and none of the catalog's headers. */
-  readonly basic?: boolean;
-}
+export type CatalogTable =
+  | { readonly format: "iceberg"; readonly operations: TableOperations }
+  /** A Delta table's own log says which version is current, so the catalog gives only its folder. */
+  | { readonly format: "delta"; readonly location: string; readonly storage: Storage };
 
-export type CatalogOptions =
-  | {
-      readonly type: "rest";
-      readonly uri: string;
-      readonly warehouse?: string;
-      /** These two come after the server's defaults, and before its overrides. Both are already encoded. */
-      readonly prefix?: string;
-      readonly namespaceSeparator?: string;
-      /** Whether the connection chooses an encryption, which the server's defaults then do not. */
-      readonly hasOwnSse?: boolean;
-      readonly token?: string;
-      readonly oauth2?: OAuth2Options;
-      readonly sigv4?: AwsOptions & { readonly service?: string };
-      readonly headers?: Readonly<Record<string, string>>;
-      /** How long the catalog may stay silent. A change is given four times as long. */
-      readonly timeoutMs?: number;
-    }
-  /** `uri` is `sqlite:///path` or `postgresql://…`, and `name` is the `catalog_name` of its rows. */
-  | {
-      readonly type: "sql";
-      readonly uri: string;
-      readonly name: string;
-      readonly password?: string;
-      readonly warehouse?: string;
-    }
-  | (AwsOptions & {
-      readonly type: "glue";
-      readonly catalogId?: string;
-      readonly warehouse?: string;
-      readonly skipArchive?: boolean;
-    });
-
-/**
- * The storage of the connection's tables. `vended` is what the catalog gave for one of them. An endpoint that came
- * without credentials is no part of that, since the user's own never go to a host of the catalog's choosing.
- */
-export type StorageFor = (vended?: S3Options, keylessEndpoint?: string) => Storage;
-
-export interface TableLocation {
+export interface StagedTable {
   readonly location: string;
   /** For the table's first files. */
   readonly storage: Storage;
-  /** The first metadata, with the location and whatever else the catalog has a say in. */
+  /** The first metadata, with the location and whatever else the catalog decides. */
   readonly document: JsonObject;
 }
 
-/** What a REST catalog's routes start with. In some it chooses a branch. */
+/** The metadata files that a catalog records for an Iceberg table, spelled as it spells them. */
+export interface MetadataLocations {
+  readonly current: string;
+  readonly previous?: string;
+}
+
+/** A catalog's pointer to an Iceberg table's metadata, for a repair, which replaces the whole document. */
+export interface Pointer {
+  readonly storage: Storage;
+  read(): Promise<MetadataLocations>;
+  /** Writes `document` as the version after the file `from`, and points to it unless another writer came first. */
+  replace(from: string, document: JsonObject): Promise<CommitResult>;
+}
+
+/** What a REST catalog's routes start with. In some catalogs it chooses a branch. */
 export interface Prefix {
   readonly value: string;
-  /** Whether the server gives it to any client that comes by `uri` and names none. */
+  /** Whether the server gives it to every client that connects to `uri` without naming a prefix. */
   readonly isDefault: boolean;
   readonly uri: string;
 }
 
-/** Changes throw only when they definitely did not happen, and are never sent twice. */
+/** A change throws only when it definitely did not happen, and is never sent twice. */
 export interface Catalog extends AsyncDisposable {
   readonly prefix?: Prefix;
   /** The direct children of `parent`, each in full. The empty namespace is the top. */
   namespaces(parent: Namespace, signal: AbortSignal): Promise<Namespace[]>;
-  /** The names of the Iceberg tables directly in a namespace. */
-  tables(namespace: Namespace, signal: AbortSignal): Promise<string[]>;
+  /** The tables directly in a namespace. */
+  tables(namespace: Namespace, signal: AbortSignal): Promise<{ name: string; format: FormatName }[]>;
   hasTable(table: Identifier): Promise<boolean>;
-  table(table: Identifier): TableOperations;
-  /** For repairs. Absent when the catalog writes the metadata files itself. */
+  /** A catalog that holds only Iceberg tables may leave it to `operations.load` to find that there is none. */
+  loadTable(table: Identifier): Promise<CatalogTable>;
+  /** Absent when the catalog writes the metadata files itself. */
   pointer?(table: Identifier): Pointer;
 
   createNamespace(namespace: Namespace): Promise<CommitResult>;
-  /** Only an empty one. */
+  /** Refuses a namespace that is not empty. */
   dropNamespace(namespace: Namespace): Promise<CommitResult>;
-  /** Where a new table would go: the catalog chooses unless `document` has a location. It creates nothing. */
-  placeFor(table: Identifier, document: JsonObject): Promise<TableLocation>;
+  /** Where a new Iceberg table would go: the catalog chooses unless `document` has a location. It creates nothing. */
+  stageTable(table: Identifier, document: JsonObject): Promise<StagedTable>;
   /** `document` is its first metadata, which may hold a snapshot. A name in use is a conflict, here and below. */
   createTable(table: Identifier, document: JsonObject): Promise<CommitResult>;
   registerTable(table: Identifier, metadataFile: string): Promise<CommitResult>;
@@ -103,16 +74,16 @@ export interface Catalog extends AsyncDisposable {
   dropTable(table: Identifier): Promise<CommitResult>;
 }
 
-export type OptionsOf<Type extends CatalogOptions["type"]> = Extract<CatalogOptions, { type: Type }>;
+export function identifierText({ namespace, name }: Identifier): string {
+  return [...namespace, name].join(".");
+}
 
-/** Reaches the catalog, so that a wrong address or secret fails here. */
-export async function openWarehouse(options: CatalogOptions, storageFor: StorageFor): Promise<Catalog> {
-  switch (options.type) {
-    case "rest":
-      return (await import("./rest/catalog")).restWarehouse(options, storageFor);
-    case "sql":
-      return (await import("./sql/catalog")).sqlWarehouse(options, storageFor());
-    case "glue":
-      return (await import("./glue/catalog")).glueWarehouse(options, storageFor());
-  }
+/** For work that only an Iceberg table allows. */
+export async function icebergOperations(catalog: Catalog, table: Identifier): Promise<TableOperations> {
+  const loaded = await catalog.loadTable(table);
+  if (loaded.format === "iceberg") return loaded.operations;
+  throw unsupported(
+    `${identifierText(table)} is a Delta table, and a catalog does this only for Iceberg tables.`,
+    `Name the table by its location, ${loaded.location}.`,
+  );
 }

@@ -1,46 +1,15 @@
-// What every catalog service words, or works out, alike.
-import { TableError, invalid, messageOf, notFound } from "../base/errors";
-import { normalizeLocation } from "../storage/location";
+// Sending a change to a catalog, and finding out what became of it.
+import { TableError } from "../base/errors";
 import type { CommitResult } from "../common/commit/publish";
-import type { Storage } from "../storage/storage";
+import { isRelative } from "../iceberg/folder/damage";
 import type { Metadata } from "../iceberg/metadata/metadata";
 import { type TableSource, pathResolver } from "../iceberg/metadata/source";
-import { isRelative } from "../iceberg/folder/damage";
-import type { Identifier, Namespace } from "./catalog";
+import { normalizeLocation } from "../storage/location";
+import type { Storage } from "../storage/storage";
+import { isUncertain } from "./errors";
 
 export const COMMITTED: CommitResult = { kind: "committed" };
 export const CONFLICT: CommitResult = { kind: "conflict" };
-
-export function identifierText({ namespace, name }: Identifier): string {
-  return [...namespace, name].join(".");
-}
-
-export function noSuchTable(table: Identifier): TableError {
-  return notFound(
-    `The catalog has no Iceberg table ${identifierText(table)}.`,
-    "Check the name. The table may have been dropped or renamed.",
-  );
-}
-
-export function noSuchNamespace(namespace: Namespace): TableError {
-  return notFound(
-    `The catalog has no namespace ${namespace.join(".")}.`,
-    "Check the name, or create the namespace first.",
-  );
-}
-
-export function namespaceNotEmpty(namespace: Namespace): TableError {
-  return invalid(`The namespace ${namespace.join(".")} is not empty.`, "Drop what it holds first.");
-}
-
-/** For a change that was sent, and that the catalog neither confirmed nor refused. */
-export function uncertain(message: string): TableError {
-  return new TableError({ code: "uncertain", message, remedy: "Look at the catalog before trying again." });
-}
-
-export function isUncertain(error: unknown): error is TableError {
-  return error instanceof TableError && error.code === "uncertain";
-}
 
 /** `whether` completes "It is not known whether", and `check` says where to look. */
 function unknownResult(whether: string, check: string, cause: TableError): CommitResult {
@@ -51,8 +20,8 @@ function unknownResult(whether: string, check: string, cause: TableError): Commi
   };
 }
 
-/** Runs a change to the catalog's names. */
-export async function changeOfNames(
+/** Runs a change to a namespace or a table's name. An `uncertain` error becomes the result `unknown`. */
+export async function changeOrUnknown(
   whether: string,
   change: () => Promise<CommitResult>,
 ): Promise<CommitResult> {
@@ -64,7 +33,7 @@ export async function changeOfNames(
   }
 }
 
-/** The version that a catalog points to. Its table is where its metadata says. */
+/** The version that a catalog points to. The table's root is the location in its metadata. */
 export function catalogSource(
   storage: Storage,
   metadata: Metadata,
@@ -91,14 +60,7 @@ export function catalogSource(
   };
 }
 
-/** Takes secrets out of another program's words, and makes them one short clause. */
-export function quoted(text: string, secrets: Iterable<string | undefined>): string {
-  let safe = text;
-  for (const secret of secrets) if (secret) safe = safe.replaceAll(secret, "…");
-  return safe.replace(/\s+/g, " ").trim().slice(0, 300).replace(/\.$/, "");
-}
-
-export interface Sending {
+interface Sending {
   send(): Promise<CommitResult>;
   /** Asks the catalog. False proves nothing, since the commit may still be on its way. */
   hasLanded(): Promise<boolean>;
@@ -107,10 +69,10 @@ export interface Sending {
 }
 
 /**
- * Sends a commit once, and looks for it after anything but success. That includes a refusal, which a gateway
- * that repeats requests can get for a commit that has landed, and after which its files would be deleted.
+ * Sends a commit once. After anything but success, checks whether it landed, even after a refusal: a gateway that
+ * repeats requests can be refused for a commit that has landed, and the caller would then delete the commit's files.
  */
-export async function settle(sending: Sending): Promise<CommitResult> {
+export async function commitAndConfirm(sending: Sending): Promise<CommitResult> {
   const unknown = (cause: TableError): CommitResult => unknownResult(sending.whether, sending.check, cause);
   let result: CommitResult;
   try {
@@ -126,14 +88,4 @@ export async function settle(sending: Sending): Promise<CommitResult> {
     // The commit that came first may be this very one.
     (error: unknown) => (error instanceof TableError && error.code === "io" ? unknown(error) : CONFLICT),
   );
-}
-
-export function noAwsCredentials(server: string, cause: unknown): TableError {
-  return new TableError({
-    code: "io",
-    message: /expired/i.test(messageOf(cause))
-      ? `The AWS sign-in has expired, so ${server} cannot be reached.`
-      : `No AWS credentials were found for ${server}.`,
-    remedy: "Sign in (aws sso login), set AWS_PROFILE, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.",
-  });
 }

@@ -23,47 +23,41 @@ import {
   remoteScheme,
 } from "../storage/location";
 import type { Storage } from "../storage/storage";
-import type { Identifier, Namespace, Catalog } from "./catalog";
-import { catalogSource, changeOfNames, identifierText, noSuchTable, settle } from "./commits";
-
-/** File names as the catalog spells them. */
-export interface Entry {
-  readonly current: string;
-  readonly previous?: string;
-}
+import {
+  type Catalog,
+  type Identifier,
+  type MetadataLocations,
+  type Namespace,
+  type Pointer,
+  identifierText,
+} from "./catalog";
+import { catalogSource, changeOrUnknown, commitAndConfirm } from "./commits";
+import { noSuchTable } from "./errors";
 
 /** What differs between such catalogs. A change throws with the code `uncertain` when it may have happened. */
-export interface Registry {
-  /** A folder on this machine near which a relative file name is looked for. */
-  readonly home?: string;
-  entry(table: Identifier): Promise<Entry | undefined>;
+export interface PointerStore {
+  /** The local folder in or above which a relative metadata location is looked for. */
+  readonly folder?: string;
+  read(table: Identifier): Promise<MetadataLocations | undefined>;
   /** A conflict unless the table still points to `from`. */
   swap(table: Identifier, from: string, to: string, metadata: Metadata): Promise<CommitResult>;
   insert(table: Identifier, file: string, metadata: Metadata): Promise<CommitResult>;
-  /** Where a new table's folder goes, if anything says. It throws for a name that the catalog cannot take. */
+  /** The parent of a new table's folder, if one is configured. It throws for a name that the catalog cannot take. */
   folderOf(table: Identifier): Promise<string | undefined>;
 }
 
-/** One table's entry, for those who replace its whole document. */
-export interface Pointer {
-  readonly storage: Storage;
-  read(): Promise<Entry>;
-  /** Writes `document` as the version after the file `from`, and points to it if nobody came first. */
-  replace(from: string, document: JsonObject): Promise<CommitResult>;
-}
-
-/** A name as one folder, so that no table lands inside another or outside the warehouse. */
+/** Makes a name into a single folder name, so that no table lands inside another or outside the warehouse. */
 export function folderName(parts: Namespace): string {
   return parts.join(".").replace(/[^\p{L}\p{N}._-]|^\./gu, "_");
 }
 
-/** A relative name started from its writer's working folder, which usually holds the catalog's file at some depth. */
-async function located(storage: Storage, file: string, folder: string | undefined): Promise<string> {
+/** A relative location starts from its writer's working folder, which is usually the catalog's folder or one above it. */
+async function resolveRelative(storage: Storage, file: string, folder: string | undefined): Promise<string> {
   if (folder === undefined || !isRelative(file)) return file;
   const candidate = normalizeLocation(joinLocation(folder, file));
   if ((await storage.stat(candidate)) !== undefined) return candidate;
   const outer = parentLocation(folder);
-  return located(storage, file, outer.length < folder.length ? outer : undefined);
+  return resolveRelative(storage, file, outer.length < folder.length ? outer : undefined);
 }
 
 async function deleteOldVersions(base: TableSource, next: Metadata): Promise<void> {
@@ -80,27 +74,25 @@ async function deleteOldVersions(base: TableSource, next: Metadata): Promise<voi
 }
 
 function tableIn(
-  registry: Registry,
+  pointers: PointerStore,
   storage: Storage,
   table: Identifier,
-): TableOperations &
-  Pointer & {
-    create(document: JsonObject): Promise<CommitResult>;
-  } {
+): TableOperations & Pointer & { create(document: JsonObject): Promise<CommitResult> } {
   const name = identifierText(table);
 
-  async function read(): Promise<Entry> {
-    const entry = await registry.entry(table);
+  async function read(): Promise<MetadataLocations> {
+    const entry = await pointers.read(table);
     if (entry === undefined) throw noSuchTable(table);
     return entry;
   }
 
   async function load(previous?: TableSource): Promise<TableSource> {
     const { current } = await read();
-    const metadataFile = await located(storage, normalizeLocation(current), registry.home);
-    // People edit local files in place.
-    const edition = remoteScheme(metadataFile) === undefined ? await revisionOf(storage, [metadataFile]) : "";
-    const revision = `${current} ${edition}`;
+    const metadataFile = await resolveRelative(storage, normalizeLocation(current), pointers.folder);
+    // People edit local files in place, so their size and time count towards the revision too.
+    const fileRevision =
+      remoteScheme(metadataFile) === undefined ? await revisionOf(storage, [metadataFile]) : "";
+    const revision = `${current} ${fileRevision}`;
     if (previous?.revision === revision) return previous;
     const bytes = await storage.read(metadataFile).catch(async (error: unknown) => {
       // Later commits may have deleted the file since the pointer was read.
@@ -135,11 +127,11 @@ function tableIn(
     let result: CommitResult | undefined;
     try {
       await written.create(normalizeLocation(file), isGzipped ? gzipSync(text) : text);
-      result = await settle({
+      result = await commitAndConfirm({
         send: () =>
           from === undefined
-            ? registry.insert(table, file, metadata)
-            : registry.swap(table, from, file, metadata),
+            ? pointers.insert(table, file, metadata)
+            : pointers.swap(table, from, file, metadata),
         hasLanded: () => hasLanded(file),
         whether: from === undefined ? `${name} was created` : `the change to ${name} was committed`,
         check: `look for ${fileName(file)} among the table's metadata files`,
@@ -161,7 +153,7 @@ function tableIn(
       const from = present(base.pointer, "the catalog's pointer");
       const document = applyUpdates(base.metadata, from, updates);
       const result = await publish(from, document);
-      // A file that stays is only an orphan.
+      // A file that cannot be deleted is only an orphan, and must not fail the commit.
       if (result.kind === "committed")
         await deleteOldVersions(base, metadataFrom(document)).catch(() => undefined);
       return result;
@@ -169,16 +161,19 @@ function tableIn(
   };
 }
 
-type Tables = Pick<Catalog, "hasTable" | "table" | "pointer" | "placeFor" | "createTable" | "registerTable">;
+type Tables = Pick<
+  Catalog,
+  "hasTable" | "loadTable" | "pointer" | "stageTable" | "createTable" | "registerTable"
+>;
 
-export function pointedTables(registry: Registry, storage: Storage): Tables {
-  const placeFor: Tables["placeFor"] = async (table, document) => {
-    const folder = await registry.folderOf(table);
+export function pointerTables(pointers: PointerStore, storage: Storage): Tables {
+  const stageTable: Tables["stageTable"] = async (table, document) => {
+    const folder = await pointers.folderOf(table);
     const chosen =
       optional(document, "location", asString) ?? (folder && joinLocation(folder, folderName([table.name])));
     if (chosen === undefined || isRelative(chosen)) {
       throw invalid(
-        `Nothing says where the files of ${identifierText(table)} should go.`,
+        `No location is configured for the files of ${identifierText(table)}.`,
         'Give the connection a "warehouse", as an absolute path or an s3:// location.',
       );
     }
@@ -187,19 +182,20 @@ export function pointedTables(registry: Registry, storage: Storage): Tables {
   };
 
   return {
-    hasTable: async (table) => (await registry.entry(table)) !== undefined,
-    table: (table) => tableIn(registry, storage, table),
-    pointer: (table) => tableIn(registry, storage, table),
-    placeFor,
+    hasTable: async (table) => (await pointers.read(table)) !== undefined,
+    loadTable: (table) =>
+      Promise.resolve({ format: "iceberg", operations: tableIn(pointers, storage, table) }),
+    pointer: (table) => tableIn(pointers, storage, table),
+    stageTable,
     createTable: async (table, document) =>
-      tableIn(registry, storage, table).create((await placeFor(table, document)).document),
+      tableIn(pointers, storage, table).create((await stageTable(table, document)).document),
     async registerTable(table, metadataFile) {
-      await registry.folderOf(table);
+      await pointers.folderOf(table);
       const file = absoluteLocation(metadataFile);
       const metadata = parseMetadata(await storage.read(file), file);
       const recorded = recordedRoot(remoteScheme(file) === undefined ? file : metadataFile);
-      return changeOfNames(`${identifierText(table)} was registered`, () =>
-        registry.insert(table, recorded, metadata),
+      return changeOrUnknown(`${identifierText(table)} was registered`, () =>
+        pointers.insert(table, recorded, metadata),
       );
     },
   };

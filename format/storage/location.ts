@@ -11,15 +11,20 @@ export function remoteScheme(location: string): string | undefined {
   return scheme === "file" ? undefined : scheme;
 }
 
+/** Hadoop's `s3a` and `s3n` are `s3`. The text is a scheme, or starts with one. */
+export function canonicalScheme(text: string): string {
+  return text.replace(/^s3[an](?=:|$)/, "s3");
+}
+
 /**
- * One spelling for each place: `file:/x`, `file:///x` and `/x` are `/x`; `s3a` and `s3n` are `s3`; separators
+ * One spelling for each location: `file:/x`, `file:///x` and `/x` are `/x`; `s3a` and `s3n` are `s3`; separators
  * are forward slashes, with none at the end. Windows has `C:/x` and `//server/share/x`. A relative path stays relative.
  */
 export function normalizeLocation(location: string): string {
   const scheme = remoteScheme(location);
   if (scheme !== undefined) {
     // An object's key may really hold "//" or "..", so the rest stays as it is.
-    return `${scheme.replace(/^s3[an]$/, "s3")}${location.slice(scheme.length)}`.replace(/\/+$/, "");
+    return `${canonicalScheme(scheme)}${location.slice(scheme.length)}`.replace(/\/+$/, "");
   }
   const local = withoutFileScheme(location).replace(/^\/(?=[a-z]:[/\\])/i, "");
   // A table that was written on Windows may be read anywhere.
@@ -79,7 +84,7 @@ export function qualifiedLocation(location: string): string {
 /** File systems allow 255 bytes in a name. Folder names are only for people, so cutting them loses nothing. */
 const LONGEST_FOLDER_NAME = 160;
 
-/** Only letters, digits and a few signs, so that no reader can take part of a path for an escape or a pattern. */
+/** Only letters, digits and a few punctuation marks, so that no reader can take part of a path for an escape or a pattern. */
 export function partitionFolder(pair: readonly string[]): string {
   return (
     pair

@@ -2,7 +2,7 @@ import type { ByteRange } from "./storage";
 
 const endOf = ({ offset, length }: ByteRange): number => offset + length;
 
-/** In order, with those that lie within `gap` bytes of each other made one. */
+/** Sorts the ranges, and merges those that lie within `gap` bytes of each other. */
 export function mergeRanges(ranges: readonly ByteRange[], gap = 0): ByteRange[] {
   const merged: ByteRange[] = [];
   for (const range of ranges.filter(({ length }) => length > 0).sort((a, b) => a.offset - b.offset)) {

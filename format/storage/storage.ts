@@ -26,7 +26,7 @@ export interface CopyRequest {
   /** The copy is kept until this is aborted. Without it, until the process ends. */
   readonly until?: AbortSignal;
   /**
-   * Asked only when bytes must be fetched, with a reader of the very version that is being copied. The copy holds
+   * Called only when bytes must be fetched, with a reader of the very version that is being copied. The copy holds
    * what that reader read and the ranges returned. The rest may be zeros, and must not be read.
    */
   readonly ranges?: (file: RangeReader) => Promise<readonly ByteRange[]>;

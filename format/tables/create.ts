@@ -54,7 +54,7 @@ export async function planCreate(
     throw invalid(`There is already a table in ${location}.`, "Choose another folder, or add IF NOT EXISTS.");
   }
   await ensureOutsideTables(storage, location);
-  // Cleaning a table up deletes what it does not list, so it must not move in with other files.
+  // Clean-up deletes the files that a table does not list, so a new table must not share a folder with other files.
   const isOccupied = async (folder: string): Promise<boolean> => {
     for (const { name, kind } of await storage.list(folder)) {
       // A staging folder is what the same statement leaves when it is killed.

@@ -24,7 +24,7 @@ export async function locateTable(
   const marked = FORMATS.filter(({ markerFolder }) => markerFolder === fileName(folder));
   const own = folder === location ? await formatOfFolder(storage, folder, FORMATS) : undefined;
   if (own !== undefined) return { format: own, root: folder };
-  // The Iceberg mirror of a Delta table can be reached only by one of its files, never to change it.
+  // A Delta table's Iceberg mirror opens only by one of its metadata files, and so is never changed.
   const formats = folder === location && marked.length > 0 ? FORMATS : marked;
   const outer = await formatOfFolder(storage, parentLocation(folder), formats);
   if (outer !== undefined) return { format: outer, root: parentLocation(folder) };

@@ -1,4 +1,4 @@
-// A server may quote a secret in its error, so whatever leaves this process for a person or a log is searched.
+// A server may quote a secret in its error, so known secrets are removed from every message and log line.
 
 /** Hiding anything shorter would garble ordinary words. */
 const SHORTEST = 6;
@@ -6,7 +6,7 @@ const SHORTEST = 6;
 const known = new Set<string>();
 
 export function conceal(secret: string): void {
-  // The secret half of `client-id:secret` travels alone.
+  // The secret half of `client-id:secret` is also sent by itself.
   for (const text of [secret, secret.slice(secret.indexOf(":") + 1)])
     if (text.length >= SHORTEST) known.add(text).add(encodeURIComponent(text));
 }

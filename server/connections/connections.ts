@@ -3,18 +3,18 @@ import { listText } from "../../format/base/display";
 import { TableError, invalid, notFound } from "../../format/base/errors";
 import { nearest } from "../../format/base/spelling";
 import { normalizeLocation, relativeLocation } from "../../format/storage/location";
-import { awsIdentity } from "../../format/storage/aws/credentials";
+import type { Secrets } from "../../format/storage/connection/connection";
+import { unsupportedStore } from "../../format/storage/registry/routed";
+import { storeAt } from "../../format/storage/registry/stores";
+import { type Clients, clientOptions, openClients } from "./clients";
 import { declaredConnections } from "./declared";
-import type { Definition, Side, Surroundings, Unusable } from "./definition";
-import type { Access, Live } from "./live";
-import type { Secrets } from "./schema";
-import { secretsOf } from "./secrets";
+import { type Definition, type Surroundings, type Unusable, storeAddresses } from "./definition";
 import { catalogFilesUnder, foundConnections } from "./sqlite-files";
 
 const SEARCH_KEPT_MS = 30_000;
 
 export interface Connection extends Definition {
-  readonly live: Live;
+  readonly clients: Clients;
 }
 
 const UNTRUSTED = new TableError({
@@ -23,10 +23,10 @@ const UNTRUSTED = new TableError({
   remedy: 'Run "Workspaces: Manage Workspace Trust" to trust it.',
 });
 
-/** The settings are read for each request, so that a connection made read-only is so at once. */
+/** The settings are read for each request, so that marking a connection read-only takes effect at once. */
 export class Connections implements AsyncDisposable {
-  /** One that its settings have outgrown stays open, since a commit may be under way on it. */
-  readonly #lives = new Map<string, Live>();
+  /** Clients stay open after their settings change, since a commit may be under way on them. */
+  readonly #clients = new Map<string, Clients>();
   #search?: { readonly at: number; readonly files: Promise<string[]> };
 
   constructor(public surroundings: Surroundings) {}
@@ -53,7 +53,7 @@ export class Connections implements AsyncDisposable {
     return this.#search.files;
   }
 
-  /** It contacts nothing. */
+  /** The declared connections and the SQLite catalogs that were found. It contacts nothing. */
   async all(): Promise<(Definition | Unusable)[]> {
     if (!this.surroundings.isTrusted) return [];
     const declared = await this.declared();
@@ -81,26 +81,29 @@ export class Connections implements AsyncDisposable {
     );
   }
 
-  /** The S3 connection with the longest prefix that holds a URL, or else one that AWS's own settings make. */
+  /** The connection with the longest prefix that holds a URL, or else one with the store's default settings. */
   async holding(url: string): Promise<Connection> {
     this.ensureTrusted();
+    const type = storeAt(url)?.type;
+    if (type === undefined) throw unsupportedStore(url);
     const holders = (await this.declared())
       .flatMap((each) => {
-        if ("problem" in each || each.settings.type !== "s3") return [];
-        const prefix = normalizeLocation(each.settings.uri);
+        if ("problem" in each || each.settings.type !== type) return [];
+        const prefix = normalizeLocation(each.settings.uri ?? "");
         return prefix === url || relativeLocation(prefix, url) !== undefined ? [{ each, prefix }] : [];
       })
       .sort((left, right) => right.prefix.length - left.prefix.length);
     const [best] = holders;
     if (best === undefined) {
-      const settings = { type: "s3", uri: url.split("/", 3).join("/") } as const;
-      return this.connect({ name: settings.uri, origin: "url", isSteered: false, settings });
+      const settings = { type, uri: url.split("/", 3).join("/") };
+      return this.connect({ name: settings.uri, origin: "url", isFromWorkspace: false, settings });
     }
     const rival = holders
       .slice(1)
       .find(
         ({ each, prefix }) =>
-          prefix === best.prefix || each.settings.s3?.endpoint !== best.each.settings.s3?.endpoint,
+          prefix === best.prefix ||
+          storeAddresses(each.settings).join() !== storeAddresses(best.each.settings).join(),
       );
     if (rival === undefined) return this.connect(best.each);
     throw invalid(
@@ -116,23 +119,20 @@ export class Connections implements AsyncDisposable {
       const { message, remedy } = definition.problem;
       throw invalid(`The connection ${definition.name} cannot be used. ${message}`, remedy);
     }
-    const secrets = await secretsOf(this.surroundings, definition, given);
-    const accessTo = async (side: Side): Promise<Access> => ({
-      secrets: secrets[side],
-      aws: await awsIdentity(this.surroundings, definition, side, secrets[side]),
-    });
-    const access = { catalog: await accessTo("catalog"), storage: await accessTo("storage") };
-    const { goLive } = await import("./live");
     const { name, origin, settings } = definition;
-    const key = JSON.stringify([name, origin, { ...settings, writable: undefined }, access]);
-    const live = this.#lives.get(key) ?? goLive(definition, access, this.surroundings.storage);
-    this.#lives.set(key, live);
-    return { ...definition, live };
+    const options = await clientOptions(this.surroundings, definition, given);
+    // Marking a connection writable must not make its open previews stale.
+    const key = JSON.stringify([name, origin, settings, options], (property, value: unknown) =>
+      property === "writable" ? undefined : value,
+    );
+    const clients = this.#clients.get(key) ?? openClients(settings.type, options, this.surroundings.storage);
+    this.#clients.set(key, clients);
+    return { ...definition, clients };
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    const lives = [...this.#lives.values()];
-    this.#lives.clear();
-    await Promise.allSettled(lives.map(async (live) => live[Symbol.asyncDispose]()));
+    const open = [...this.#clients.values()];
+    this.#clients.clear();
+    await Promise.allSettled(open.map(async (clients) => clients[Symbol.asyncDispose]()));
   }
 }

@@ -1,15 +1,14 @@
 // The connections that settings name: the user's, the workspace's and PyIceberg's.
 import path from "node:path";
 import { invalid } from "../../format/base/errors";
-import { joinLocation, normalizeLocation, parentLocation, remoteScheme } from "../../format/storage/location";
+import { joinLocation, normalizeLocation, parentLocation } from "../../format/storage/location";
 import { SETTINGS_FILE } from "../protocol";
 import type { Settings } from "../service/settings";
 import { settingsFileNear } from "../service/settings-file";
-import { type Definition, type Surroundings, type Unusable, sqliteFile } from "./definition";
+import { type Definition, type Surroundings, type Unusable, withAbsolutePaths } from "./definition";
 import { pyicebergCatalogs } from "./pyiceberg";
-import type { ConnectionSettings } from "./schema";
 
-export interface SettingsFile {
+interface SettingsFile {
   readonly file: string;
   readonly origin: "user" | "workspace";
   readonly settings: Settings;
@@ -20,7 +19,7 @@ export function userSettingsFile({ variables, home }: Surroundings): string {
   return joinLocation(normalizeLocation(usual || path.join(home, ".config")), "lakescope", SETTINGS_FILE);
 }
 
-/** Those that exist, the workspace's first. */
+/** The settings files that exist, the workspace's first. */
 export async function settingsFiles(surroundings: Surroundings): Promise<SettingsFile[]> {
   const { storage, folders } = surroundings;
   const user = userSettingsFile(surroundings);
@@ -36,25 +35,13 @@ export async function settingsFiles(surroundings: Surroundings): Promise<Setting
   );
 }
 
-/** Paths on this machine start from `folder`. */
-export function anchored(settings: ConnectionSettings, folder: string): ConnectionSettings {
-  const file = sqliteFile(settings);
-  if (settings.type !== "sql" || file === undefined) return settings;
-  const absolute = (given: string): string =>
-    remoteScheme(given) === undefined
-      ? normalizeLocation(path.resolve(folder, normalizeLocation(given)))
-      : given;
-  const { warehouse } = settings;
-  return { ...settings, uri: `sqlite:///${absolute(file)}`, warehouse: warehouse && absolute(warehouse) };
-}
-
 export async function declaredConnections(surroundings: Surroundings): Promise<(Definition | Unusable)[]> {
   const [files, catalogs] = await Promise.all([settingsFiles(surroundings), pyicebergCatalogs(surroundings)]);
   const start = surroundings.folders[0] ?? surroundings.home;
   const inherited = new Map(
     catalogs.map((each) => [
       each.name,
-      "settings" in each ? { ...each, settings: anchored(each.settings, start) } : each,
+      "settings" in each ? { ...each, settings: withAbsolutePaths(each.settings, start) } : each,
     ]),
   );
   const all = new Map(inherited);
@@ -63,13 +50,17 @@ export async function declaredConnections(surroundings: Surroundings): Promise<(
       const key = name.toLowerCase();
       const [rival, base] = [all.get(key)?.settingsFile, inherited.get(key)];
       const own = { name, origin, file, settingsFile: file };
-      const isSteered = origin === "workspace";
+      const isFromWorkspace = origin === "workspace";
       if (rival !== undefined) {
-        // Either choice could send a change to a table that was not meant.
+        // Choosing either one could send a change to the wrong table.
         const problem = invalid(`Both ${rival} and ${file} define ${name}.`, "Rename or remove one of them.");
         all.set(key, { ...own, problem });
       } else if (declared.type !== "pyiceberg") {
-        all.set(key, { ...own, isSteered, settings: anchored(declared, parentLocation(file)) });
+        all.set(key, {
+          ...own,
+          isFromWorkspace,
+          settings: withAbsolutePaths(declared, parentLocation(file)),
+        });
       } else if (base === undefined) {
         const message = `PyIceberg's configuration has no catalog named ${name}.`;
         all.set(key, {
@@ -83,7 +74,7 @@ export async function declaredConnections(surroundings: Surroundings): Promise<(
         all.set(key, {
           ...base,
           settingsFile: file,
-          isSparkSteered: isSteered,
+          isSparkFromWorkspace: isFromWorkspace,
           settings: { ...base.settings, writable, spark },
         });
       }

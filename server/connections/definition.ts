@@ -1,70 +1,76 @@
+// A connection as settings define it, and what the registries say about its type.
 import type { Refusal } from "../../format/base/errors";
-import type { Storage } from "../../format/storage/storage";
-import type { ConnectionSettings, Secrets } from "./schema";
+import type { ConnectionFacts } from "../../format/catalogs/catalog-entry";
+import { catalogOfType } from "../../format/catalogs/registry/catalogs";
+import type { ConnectionSettings, Environment, Secrets } from "../../format/storage/connection/connection";
+import type { StoreEntry } from "../../format/storage/connection/store-entry";
+import { STORES, sectionOf } from "../../format/storage/registry/stores";
+import type { ConnectionEntry } from "../protocol";
 
+/** Applies until a catalog of the type `hive` is registered. */
 export const NO_HIVE: Refusal = {
   message: "Lakescope does not speak Thrift to a Hive Metastore.",
   remedy: "Put an Iceberg REST catalog in front of it and connect to that, or read a table by its s3:// URL.",
 };
 
-export const SECRET_NAMES = [
-  "token",
-  "credential",
-  "password",
-  "accessKeyId",
-  "secretAccessKey",
-  "sessionToken",
-  "sparkToken",
-  "sseKey",
-  // These two say that the user chose, in the editor, to have their own AWS credentials sign for that side. They are
-  // kept as secrets are, so that they lapse when an address changes, and so that no file can hold them.
-  "catalogConsent",
-  "storageConsent",
-] as const;
-
 /** A catalog and its tables' files may be reached as different users. */
 export type Side = "catalog" | "storage";
 
 /** Where connections are looked for. */
-export interface Surroundings {
-  /** This machine's disks. */
-  readonly storage: Storage;
+export interface Surroundings extends Environment {
   /** An untrusted workspace has no connections, and reaches no network. */
   readonly isTrusted: boolean;
   /** The workspace's folders. On the command line, the working folder. */
   readonly folders: readonly string[];
-  readonly home: string;
-  readonly variables: Readonly<Record<string, string | undefined>>;
   /** The editor's stored secrets, by the keys that `secretKeys` gives. */
   readonly storedSecrets?: (keys: readonly string[]) => Promise<readonly (string | null | undefined)[]>;
 }
 
-interface Origin {
-  readonly name: string;
-  /** `found` is a SQLite catalog that lies in the workspace, and that no settings name. `url` stands in for a bare S3 URL's. */
-  readonly origin: "user" | "workspace" | "pyiceberg" | "found" | "url";
-  /** What defines it. Absent when only variables do. */
-  readonly file?: string;
-  /** The lakescope.json that names it, if one does. */
-  readonly settingsFile?: string;
-}
+type Origin = Pick<ConnectionEntry, "name" | "origin" | "file" | "settingsFile">;
 
 export interface Definition extends Origin {
   readonly settings: ConnectionSettings;
-  /** Those of PyIceberg's configuration. */
+  /** The secrets in PyIceberg's configuration. */
   readonly secrets?: Readonly<Record<Side, Secrets>>;
   /** Whether a file of the workspace, which someone else may have written, says where it leads. */
-  readonly isSteered: boolean;
-  /** Whether such a file names its Spark, if that differs: it may add one to a catalog of the user's own. */
-  readonly isSparkSteered?: boolean;
+  readonly isFromWorkspace: boolean;
+  /** The same for its Spark, if that differs: a workspace may add Spark to a catalog of the user's own. */
+  readonly isSparkFromWorkspace?: boolean;
 }
 
-/** It is listed, so that nobody wonders where it went. */
+/** A connection that cannot be used is still listed, with the reason. */
 export interface Unusable extends Origin {
   readonly problem: Refusal;
 }
 
-/** The file of a SQLite catalog. As in SQLAlchemy, three slashes start a relative path and four an absolute one. */
-export function sqliteFile(settings: ConnectionSettings): string | undefined {
-  return settings.type === "sql" ? /^sqlite:\/\/\/(.+)$/s.exec(settings.uri)?.[1] : undefined;
+/** Whether it is a prefix in a store, whose folders act as namespaces, rather than a catalog. */
+export function isPrefix({ type }: Pick<ConnectionSettings, "type">): boolean {
+  return STORES.some((store) => store.type === type);
+}
+
+/** A catalog's tables may be in any store. A prefix has only its own. */
+export function storesOf(settings: Pick<ConnectionSettings, "type">): readonly StoreEntry[] {
+  return isPrefix(settings) ? STORES.filter(({ type }) => type === settings.type) : STORES;
+}
+
+export function storeAddresses(settings: ConnectionSettings): string[] {
+  const addresses = storesOf(settings).flatMap((store) => store.addresses(sectionOf(settings, store)));
+  return addresses.filter((address) => address !== undefined);
+}
+
+export function factsOf({ name, settings }: Pick<Definition, "name" | "settings">): ConnectionFacts {
+  const { type, uri } = settings;
+  return (
+    catalogOfType(type)?.describe(settings, name) ?? {
+      kind: STORES.find((store) => store.type === type)?.displayName ?? type,
+      target: uri,
+      addresses: [uri],
+      identity: [uri, storeAddresses(settings)],
+    }
+  );
+}
+
+/** Paths on this machine start from `folder`. */
+export function withAbsolutePaths(settings: ConnectionSettings, folder: string): ConnectionSettings {
+  return { ...settings, ...catalogOfType(settings.type)?.withAbsolutePaths?.(settings, folder) };
 }

@@ -1,5 +1,6 @@
 // Changes one connection in lakescope.json, and keeps the rest of the file as it was written.
 import { mkdir, realpath } from "node:fs/promises";
+import { isDeepStrictEqual } from "node:util";
 import { applyEdits, modify, parse } from "jsonc-parser";
 import { decodeText } from "../../format/codec/text";
 import { invalid } from "../../format/base/errors";
@@ -8,14 +9,22 @@ import { type EditConnectionParams, SETTINGS_FILE } from "../protocol";
 import { parseSettings } from "../service/settings";
 import { settingsFileNear } from "../service/settings-file";
 import { declaredConnections, userSettingsFile } from "./declared";
-import type { Surroundings } from "./definition";
+import { type Definition, type Surroundings, factsOf } from "./definition";
 
-async function newHome(surroundings: Surroundings, scope: EditConnectionParams["scope"]): Promise<string> {
+async function fileForNew(surroundings: Surroundings, scope: EditConnectionParams["scope"]): Promise<string> {
   const { storage, folders } = surroundings;
   if (scope !== "workspace") return userSettingsFile(surroundings);
   if (folders[0] === undefined)
     throw invalid("No folder is open.", "Keep the connection in your own settings.");
   return (await settingsFileNear(storage, [folders[0]])) ?? joinLocation(folders[0], SETTINGS_FILE);
+}
+
+/** These were granted for the tables that the connection led to. They are removed when it leads to other tables. */
+function withdrawnGrants(before: Definition, changes: Readonly<Record<string, unknown>>): string[] {
+  const edited = Object.entries(changes).map(([key, value]) => [key, value ?? undefined] as const);
+  const after = { ...before, settings: { ...before.settings, ...Object.fromEntries(edited) } };
+  if (isDeepStrictEqual(factsOf(before).identity, factsOf(after).identity)) return [];
+  return ["writable", "conditionalPuts"].filter((key) => before.settings[key] === true && !(key in changes));
 }
 
 export async function editConnection(
@@ -34,7 +43,7 @@ export async function editConnection(
         : `It comes from ${known.file ?? "variables"}: remove it there.`,
     );
   }
-  const file = known?.settingsFile ?? (await newHome(surroundings, scope));
+  const file = known?.settingsFile ?? (await fileForNew(surroundings, scope));
   const isThere = (await storage.stat(file)) !== undefined;
   let text = isThere ? decodeText(await storage.read(file)) : "{}\n";
   const keys = Object.keys((parse(text) as { connections?: object } | undefined)?.connections ?? {});
@@ -47,8 +56,10 @@ export async function editConnection(
   else {
     if (known?.settingsFile === undefined) set(at, { type: changes.type ?? "pyiceberg" });
     for (const [key, value] of Object.entries(changes)) set([...at, key], value);
+    if (known !== undefined && "settings" in known)
+      for (const key of withdrawnGrants(known, changes)) set([...at, key], undefined);
   }
-  // What cannot be read back, or holds a secret, is never written.
+  // This throws for text that cannot be read back or that holds a secret, so that it is never written.
   parseSettings(file, text);
   await mkdir(parentLocation(file), { recursive: true });
   // Settings are often a link into a folder of dotfiles.

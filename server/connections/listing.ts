@@ -5,16 +5,10 @@ import { spelledName } from "../../format/sql/tokens";
 import { joinLocation } from "../../format/storage/location";
 import { type ConnectionEntry, type Contents, type TableEntry, addressOf, pathOfAddress } from "../protocol";
 import type { Connection } from "./connections";
-import { type Definition, type Unusable, sqliteFile } from "./definition";
+import { type Definition, type Unusable, factsOf, isPrefix } from "./definition";
 import { isWritable } from "./permission";
 import { routeIn } from "./routes";
-import type { ConnectionSettings } from "./schema";
 import { secretKeys } from "./secrets";
-
-function kindOf(settings: ConnectionSettings): string {
-  if (settings.type === "sql") return sqliteFile(settings) === undefined ? "PostgreSQL" : "SQLite";
-  return { rest: "REST", glue: "Glue", s3: "S3" }[settings.type];
-}
 
 export function entryOf(definition: Definition | Unusable): ConnectionEntry {
   const { name, origin, file, settingsFile } = definition;
@@ -24,17 +18,13 @@ export function entryOf(definition: Definition | Unusable): ConnectionEntry {
     return { ...entry, isWritable: false, problem: { message, remedy } };
   }
   const { settings } = definition;
+  const { kind, target } = factsOf(definition);
   return {
-    ...entry,
-    kind: kindOf(settings),
-    target:
-      settings.type === "glue"
-        ? (settings.endpoint ?? settings.region)
-        : (sqliteFile(settings) ?? settings.uri),
+    ...{ ...entry, kind, target },
+    isCatalog: !isPrefix(settings),
     isWritable: isWritable(definition),
     // PyIceberg's headers may hold secrets.
-    settings:
-      origin === "pyiceberg" && settings.type === "rest" ? { ...settings, headers: undefined } : settings,
+    settings: origin === "pyiceberg" ? { ...settings, headers: undefined } : settings,
     secretKeys: secretKeys(name, settings),
   };
 }
@@ -76,24 +66,21 @@ export async function contentsOf(
     }));
   } else {
     const [namespaces, tables] = await Promise.all([
-      entry.warehouse.namespaces(inner, signal),
-      inner.length === 0 ? [] : entry.warehouse.tables(inner, signal),
+      entry.catalog.namespaces(inner, signal),
+      inner.length === 0 ? [] : entry.catalog.tables(inner, signal),
     ]);
-    children = [
-      ...namespaces.map((namespace) => ({ name: namespace.at(-1) ?? "" })),
-      ...tables.map((name) => ({ name, format: "iceberg" as const })),
-    ];
+    children = [...namespaces.map((namespace) => ({ name: namespace.at(-1) ?? "" })), ...tables];
   }
-  const placed = children
+  const named = children
     .sort((left, right) => left.name.localeCompare(right.name))
     .map(({ name, format }) => {
       const path = [connection.name, ...inner, name];
       return { name: dottedName(path), location: addressOf(path), format };
     });
   return {
-    namespaces: placed
+    namespaces: named
       .filter(({ format }) => format === undefined)
       .map(({ name, location }) => ({ name, location })),
-    tables: placed.flatMap(({ format, ...rest }) => (format === undefined ? [] : [{ ...rest, format }])),
+    tables: named.flatMap(({ format, ...rest }) => (format === undefined ? [] : [{ ...rest, format }])),
   };
 }

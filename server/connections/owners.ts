@@ -6,8 +6,8 @@ import { listVersionedFiles } from "../../format/iceberg/metadata/file-names";
 import { joinLocation, parentLocation } from "../../format/storage/location";
 import { locateTable } from "../../format/tables/formats";
 import type { Connection, Connections } from "./connections";
-import { type Definition, sqliteFile } from "./definition";
-import { catalogFilesAround, distinctFiles, foundDefinition } from "./sqlite-files";
+import type { Definition } from "./definition";
+import { catalogFilesAround, distinctFiles, foundDefinition, sqliteFileOf } from "./sqlite-files";
 
 export interface Owner {
   readonly connection: Connection;
@@ -15,29 +15,29 @@ export interface Owner {
   readonly root: string;
 }
 
-interface Claim {
+interface CatalogRow {
   readonly file: string;
   readonly catalog: string;
   readonly path: readonly string[];
   /** The real path of the folder that holds its metadata. A copy's catalog still names the original. */
-  readonly home: string;
+  readonly metadataFolder: string;
 }
 
 const realFolder = (folder: string): Promise<string> => realpath(folder).catch(() => folder);
 
-async function claimsIn(file: string): Promise<Claim[]> {
+async function rowsIn(file: string): Promise<CatalogRow[]> {
   const { sqliteTables } = await import("../../format/catalogs/sql/sqlite");
   return Promise.all(
     (await sqliteTables(file)).map(async ({ catalog, table, metadataFile }) => ({
       file,
       catalog,
       path: [...table.namespace, table.name],
-      home: await realFolder(parentLocation(metadataFile)),
+      metadataFolder: await realFolder(parentLocation(metadataFile)),
     })),
   );
 }
 
-function once<Value>(find: (key: string) => Value): (key: string) => Value {
+function memoized<Value>(find: (key: string) => Value): (key: string) => Value {
   const known = new Map<string, Value>();
   return (key) => {
     const value = known.get(key) ?? find(key);
@@ -47,7 +47,7 @@ function once<Value>(find: (key: string) => Value): (key: string) => Value {
 }
 
 /**
- * The function gives a refusal when a catalog holds the table, or may, and cannot be used. It reads each catalog once,
+ * The returned function gives a refusal when a catalog that cannot be used may hold the table. It reads each catalog once,
  * however many tables it is asked about, so make one for each request.
  */
 export function ownerFinder(
@@ -57,32 +57,31 @@ export function ownerFinder(
   let declaring: Promise<Definition[]> | undefined;
   const declared = (): Promise<Definition[]> =>
     (declaring ??= connections.declared().then((all) => all.filter((each) => "settings" in each)));
-  const claimsOf = once(claimsIn);
-  const claimsNear = once(async (folder) => {
+  const rowsOf = memoized(rowsIn);
+  const rowsNear = memoized(async (folder) => {
     const files = await distinctFiles([
-      ...(await declared()).flatMap(({ settings }) => sqliteFile(settings) ?? []),
+      ...(await declared()).flatMap(({ settings }) => sqliteFileOf(settings) ?? []),
       ...(await catalogFilesAround(storage, folder)),
       ...(await connections.catalogFiles()),
     ]);
-    return (await Promise.all(files.map(claimsOf))).flat();
+    return (await Promise.all(files.map(rowsOf))).flat();
   });
 
   async function ownerOf(root: string, folder: string): Promise<Owner | Refusal | undefined> {
     const real = await realFolder(folder);
-    const claims = (await claimsNear(parentLocation(root))).filter(({ home }) => home === real);
-    const [claim, rival] = claims;
-    if (claim === undefined) return undefined;
+    const rows = (await rowsNear(parentLocation(root))).filter((row) => row.metadataFolder === real);
+    const [row, rival] = rows;
+    if (row === undefined) return undefined;
     if (rival !== undefined) {
-      const holders = claims.map(({ file, path }) => `${path.join(".")} in ${file}`);
+      const holders = rows.map(({ file, path }) => `${path.join(".")} in ${file}`);
       return {
         message: `${root} is listed more than once: as ${listText(holders)}.`,
         remedy: "Name the table by its connection, or move the catalog that is a copy out of the workspace.",
       };
     }
-    const { file, catalog, path } = claim;
+    const { file, catalog, path } = row;
     const own = (await declared()).find(
-      ({ name, settings }) =>
-        settings.type === "sql" && sqliteFile(settings) === file && (settings.catalog ?? name) === catalog,
+      ({ name, settings }) => sqliteFileOf(settings) === file && (settings.catalog ?? name) === catalog,
     );
     return { connection: await connections.connect(own ?? foundDefinition(file, catalog)), path, root };
   }
@@ -95,11 +94,14 @@ export function ownerFinder(
     try {
       return await ownerOf(root, folder);
     } catch (error) {
-      // A catalog that cannot be read says nothing about a table that shows no sign of having one.
+      // An unreadable catalog matters only if the table's metadata files are named as a catalog names them.
       if ((await listVersionedFiles(storage, folder)).every(({ naming }) => naming !== "catalog"))
         return undefined;
       const { message, remedy } = asTableError(error);
-      return { message: `${root} belongs to a catalog, which could not be looked for. ${message}`, remedy };
+      return {
+        message: `${root} belongs to a catalog, and the search for that catalog failed. ${message}`,
+        remedy,
+      };
     }
   };
 }

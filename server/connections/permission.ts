@@ -4,27 +4,34 @@ import type { ChangeKind } from "../../format/model/operation-traits";
 import type { Table } from "../../format/model/table";
 import type { FormatName } from "../../format/model/version";
 import { remoteScheme } from "../../format/storage/location";
+import { storeAt } from "../../format/storage/registry/stores";
 import type { Engine } from "../protocol";
-import { type Definition, sqliteFile } from "./definition";
+import { type Definition, factsOf } from "./definition";
 import type { Route } from "./routes";
 
+const storeName = (location: string): string => storeAt(location)?.displayName ?? "remote storage";
+
 /** `root` is the table's folder, for a change to one that exists. */
-export function isWritable({ settings }: Definition, root?: string): boolean {
-  const home = root ?? (settings.type === "sql" ? settings.warehouse : undefined) ?? "";
-  return settings.writable ?? (sqliteFile(settings) !== undefined && remoteScheme(home) === undefined);
+export function isWritable(definition: Definition, root?: string): boolean {
+  const { isLocal = false, warehouse = "" } = factsOf(definition);
+  return definition.settings.writable ?? (isLocal && remoteScheme(root ?? warehouse) === undefined);
 }
 
-/** What no setting lifts, so that not even a preview is made. */
-export function lastingRefusal({ location, entry, doubt }: Route, format: FormatName): Refusal | undefined {
-  if (entry !== undefined || format !== "iceberg" || remoteScheme(location) === undefined) return doubt;
+/** A refusal that no setting lifts, so that not even a preview is made. */
+export function permanentRefusal(
+  { location, entry, refusal }: Route,
+  format: FormatName,
+): Refusal | undefined {
+  if (entry !== undefined || format !== "iceberg" || remoteScheme(location) === undefined) return refusal;
   return {
-    message: `${location} is an Iceberg folder on S3, where only a catalog can tell which version is current.`,
+    message: `${location} is an Iceberg folder on ${storeName(location)}, where only a catalog can tell which version is current.`,
     remedy: "To change it, add a connection to its catalog. A new table there can be made USING delta.",
   };
 }
 
-export function lockOf(
-  { connection, entry, location }: Route,
+/** A refusal that the connection's settings could lift. */
+export function connectionRefusal(
+  { connection, location }: Route,
   { format, root }: { format: FormatName; root?: string },
   engine: Engine = "local",
 ): Refusal | undefined {
@@ -33,7 +40,7 @@ export function lockOf(
   if (origin === "url") {
     return {
       message: `${location} lies under no connection, and so is read-only.`,
-      remedy: "Add an S3 connection for its bucket or prefix, and mark that writable.",
+      remedy: `Add a connection to its bucket or prefix on ${storeName(location)}, and mark that writable.`,
     };
   }
   const howTo = (setting: string): string =>
@@ -48,25 +55,26 @@ export function lockOf(
     return { message, remedy, unlock: { connection: name, setting: "writable" } };
   }
   // Spark commits by its own settings.
-  if (entry !== undefined || format !== "delta" || engine === "spark") return undefined;
-  if (settings.type === "s3" && settings.conditionalPuts === true) return undefined;
+  if (format !== "delta" || engine === "spark" || settings.conditionalPuts === true) return undefined;
+  const store = storeAt(root ?? location);
+  if (store?.needsConditionalPuts !== true) return undefined;
   return {
     message:
-      "Lakescope commits to Delta on S3 by conditional puts. A writer that does not, such as Spark with its " +
+      `Lakescope commits to Delta on ${store.displayName} by conditional puts. A writer that does not, such as Spark with its ` +
       "default or DynamoDB log store, could overwrite a commit made here.",
     remedy: `If every writer of these tables uses conditional puts, confirm that in the editor, or ${howTo("conditionalPuts")}.`,
     unlock: { connection: name, setting: "conditionalPuts" },
   };
 }
 
-/** For menus. What only Lakescope cannot write is still open to Spark, unless the connection is locked. */
+/** For menus. Spark can still make a change that only Lakescope cannot, unless the connection refuses it. */
 export function refusalOn(
   route: Route,
   table: Table,
   kind: ChangeKind,
   hasSpark: boolean,
 ): Refusal | undefined {
-  const own = lastingRefusal(route, table.format) ?? table.refusal(kind);
-  if (own?.isLimit === true && hasSpark) return lockOf(route, table, "spark") ?? own;
-  return own ?? lockOf(route, table);
+  const own = permanentRefusal(route, table.format) ?? table.refusal(kind);
+  if (own?.isLimit === true && hasSpark) return connectionRefusal(route, table, "spark") ?? own;
+  return own ?? connectionRefusal(route, table);
 }

@@ -1,18 +1,25 @@
 // The catalogs of .pyiceberg.yaml and of PYICEBERG_CATALOG__… variables, found and merged as PyIceberg does.
-import { asTableError, invalid } from "../../format/base/errors";
+import { unescape } from "node:querystring";
+import { asTableError, invalid, unsupported } from "../../format/base/errors";
+import { CATALOGS, catalogOfType } from "../../format/catalogs/registry/catalogs";
+import type { Properties } from "../../format/storage/connection/connection";
+import { ensureHostsListed } from "../../format/storage/connection/hosts";
+import { ADD_BY_HAND, type UnsupportedKey, unsupportedKey } from "../../format/storage/connection/pyiceberg";
 import { joinLocation, normalizeLocation } from "../../format/storage/location";
-import type { Definition, Surroundings, Unusable } from "./definition";
-import { type Properties, translate } from "./pyiceberg-keys";
-import type { SecretName } from "./schema";
-import { ensureMeantFor } from "./secrets";
+import { STORES } from "../../format/storage/registry/stores";
+import { conceal } from "./concealing";
+import { type Definition, NO_HIVE, type Surroundings, type Unusable } from "./definition";
+import { hostsFor } from "./secrets";
 
 const FILE_NAME = ".pyiceberg.yaml";
 
-const SECRET_PROPERTIES: readonly (readonly [SecretName, RegExp])[] = [
-  ["token", /^(token|header\..*)$/],
-  ["credential", /^(credential|auth\.oauth2\.client-secret)$/],
-  ["secretAccessKey", /\.(secret-access-key|session-token)$/],
-  ["sseKey", /^s3\.sse\.key$/],
+const PYTHON_CLASSES: readonly UnsupportedKey[] = [
+  { key: "py-catalog-impl", limit: "cannot run a Python class", remedy: "Give the catalog's type instead." },
+  {
+    key: "py-io-impl",
+    when: /^(?!pyiceberg\.io\.(pyarrow\.PyArrow|fsspec\.Fsspec)FileIO$)/,
+    limit: "cannot run a Python class",
+  },
 ];
 
 function entriesOf(value: unknown): [string, unknown][] {
@@ -27,7 +34,7 @@ function flattened(value: unknown, prefix = ""): [string, string][] {
   );
 }
 
-/** Only the first file that says anything counts. */
+/** Only the first file that is not empty counts. */
 async function readConfiguration({
   storage,
   variables,
@@ -71,13 +78,68 @@ function catalogVariables({ variables }: Surroundings): Variable[] {
   });
 }
 
-/** Later ones win. A variable cannot spell an underscore, and an empty value counts as none. */
+/** Later entries win. A variable cannot spell an underscore, and an empty value counts as none. */
 function merged(entries: readonly (readonly [string, string])[]): Properties {
   return new Map(
     entries
       .filter(([, value]) => value !== "")
       .map(([key, value]) => [key.startsWith("auth.") ? key.replaceAll("_", "-") : key, value]),
   );
+}
+
+function ensureSupported(properties: Properties, keys: readonly UnsupportedKey[] = []): void {
+  const found = keys.find(
+    ({ key, when = /./ }) => properties.has(key) && when.test(properties.get(key) ?? ""),
+  );
+  if (found !== undefined) throw unsupportedKey(found);
+}
+
+function withoutPassword(uri: string): { uri: string; password?: string } {
+  const [, start, password, rest] = /^([^/]*\/\/[^/:@]*):(.*)(@[^@]*)$/s.exec(uri) ?? [];
+  if (password !== undefined) {
+    conceal(password);
+    return { uri: `${start ?? ""}${rest ?? ""}`, password: unescape(password) };
+  }
+  const [parameter = "", value] = /(?<=[?&])password=([^&]*)&?/.exec(uri) ?? [];
+  return { uri: uri.replace(parameter, ""), password: value && unescape(value) };
+}
+
+/** One of PyIceberg's catalogs as a connection. Throws why it cannot be used. */
+function translate(
+  properties: Properties,
+  { variables }: Surroundings,
+): Pick<Definition, "settings" | "secrets"> {
+  ensureSupported(properties, [
+    ...PYTHON_CLASSES,
+    ...STORES.flatMap(({ pyiceberg }) => pyiceberg?.unsupported ?? []),
+  ]);
+  const given = { properties, variables, ...withoutPassword(properties.get("uri") ?? "") };
+  const { uri } = given;
+  const implied = CATALOGS.find(({ pyiceberg }) =>
+    pyiceberg?.uriPrefixes?.some((start) => uri.startsWith(start)),
+  );
+  const type = properties.get("type")?.toLowerCase() ?? (uri.startsWith("thrift") ? "hive" : implied?.type);
+  const mapping = catalogOfType(type)?.pyiceberg;
+  if (type === undefined || (mapping?.uriPrefixes !== undefined && uri === ""))
+    throw unsupported("Its settings give no uri that tells its type.", "Give it a uri and a type.");
+  if (mapping === undefined) {
+    if (type === "hive") throw unsupported(NO_HIVE.message, NO_HIVE.remedy);
+    throw unsupported(`Lakescope does not connect to catalogs of the type ${type}.`, ADD_BY_HAND);
+  }
+  ensureSupported(properties, mapping.unsupported);
+  const catalog = mapping.translate(given);
+  const stores = STORES.flatMap(({ type: key, pyiceberg }) =>
+    pyiceberg ? { key, ...pyiceberg.translate(given) } : [],
+  );
+  for (const { concealed = [] } of [catalog, ...stores]) concealed.forEach(conceal);
+  const sections = Object.fromEntries(stores.map(({ key, settings }) => [key, settings]));
+  return {
+    settings: { type, ...catalog.settings, warehouse: properties.get("warehouse"), ...sections },
+    secrets: {
+      catalog: catalog.secrets,
+      storage: Object.fromEntries(stores.flatMap(({ secrets }) => Object.entries(secrets))),
+    },
+  };
 }
 
 export async function pyicebergCatalogs(surroundings: Surroundings): Promise<(Definition | Unusable)[]> {
@@ -90,11 +152,11 @@ export async function pyicebergCatalogs(surroundings: Surroundings): Promise<(De
     const origin = { name, origin: "pyiceberg", file: written && file } as const;
     const properties = merged([...(written ?? []), ...own.map(({ key, value }) => [key, value] as const)]);
     try {
-      const isSteered = written !== undefined && !isOwn;
-      const definition = { ...origin, ...translate(properties, surroundings.variables), isSteered };
-      for (const { key, variable } of isSteered ? own : []) {
-        const [secret] = SECRET_PROPERTIES.find(([, pattern]) => pattern.test(key)) ?? [];
-        if (secret !== undefined) ensureMeantFor(surroundings, definition, secret, variable);
+      const isFromWorkspace = written !== undefined && !isOwn;
+      const definition = { ...origin, ...translate(properties, surroundings), isFromWorkspace };
+      for (const { key, variable } of isFromWorkspace ? own : []) {
+        if ([...CATALOGS, ...STORES].some(({ pyiceberg }) => pyiceberg?.secretKeys?.test(key)))
+          ensureHostsListed({ ...surroundings, name, file, hosts: hostsFor(definition) }, variable);
       }
       return definition;
     } catch (error) {

@@ -1,7 +1,7 @@
-// From whatever names a table to the way that it is reached.
+// Resolves a table's path, URL or name to its storage, connection and catalog.
 import path from "node:path";
 import { type Refusal, asTableError, invalid, notFound } from "../../format/base/errors";
-import type { Catalog } from "../../format/catalogs/catalog";
+import type { CatalogPath } from "../../format/catalogs/operations/changes";
 import { pathIn } from "../../format/sql/tokens";
 import {
   absoluteLocation,
@@ -22,13 +22,9 @@ export interface Route {
   readonly storage: Storage;
   readonly connection?: Connection;
   /** Where it is in a catalog, if it is reached through one. */
-  readonly entry?: {
-    readonly warehouse: Catalog;
-    readonly catalog: string;
-    readonly path: readonly string[];
-  };
+  readonly entry?: CatalogPath;
   /** Why a folder that a catalog holds, or may hold, cannot be changed through it. */
-  readonly doubt?: Refusal;
+  readonly refusal?: Refusal;
 }
 
 export function folderRoute(storage: Storage, given: string): Route {
@@ -37,20 +33,20 @@ export function folderRoute(storage: Storage, given: string): Route {
 }
 
 export async function routeIn(connection: Connection, inner: readonly string[]): Promise<Route> {
-  const { name, settings, live } = connection;
+  const { name, settings, clients } = connection;
   const address = addressOf([name, ...inner]);
-  if (live.warehouse !== undefined) {
-    const entry = { warehouse: await live.warehouse(), catalog: name, path: inner };
-    return { address, location: address, storage: live.storage, connection, entry };
+  if (clients.catalog !== undefined) {
+    const entry = { catalog: await clients.catalog(), catalogName: name, path: inner };
+    return { address, location: address, storage: clients.storage, connection, entry };
   }
-  // What may be written is decided by the prefix, so no name may lead out of it.
+  // Permission to write is granted for the prefix, so no name may lead out of it.
   const odd = inner.find((part) => /^\.*$|[/\\]/.test(part));
   if (odd !== undefined) throw invalid(`"${odd}" is not the name of a folder.`, "Check the table's name.");
-  const location = joinLocation(normalizeLocation(settings.type === "s3" ? settings.uri : ""), ...inner);
-  return { address, location, storage: live.s3, connection };
+  const location = joinLocation(normalizeLocation(settings.uri ?? ""), ...inner);
+  return { address, location, storage: clients.storage.confinedTo(location), connection };
 }
 
-/** A folder's table, by way of the catalog that holds it. */
+/** The route to a folder's table through the catalog that holds it. */
 export async function routeThrough({ connection, path: inner, root }: Owner): Promise<Route> {
   const location = absoluteLocation(root);
   return { ...(await routeIn(connection, inner)), address: location, location };
@@ -79,11 +75,10 @@ export async function routeTo(connections: Connections, given: string): Promise<
   if (parts !== undefined) return routeIn(await connections.named(parts[0] ?? ""), parts.slice(1));
   const plain = folderRoute(storage, given);
   if (scheme !== undefined) {
-    // Any other scheme is refused by name, by the storage.
     const connection = await connections.holding(plain.location);
-    return { ...plain, storage: scheme === "s3" ? connection.live.s3 : connection.live.storage, connection };
+    return { ...plain, storage: connection.clients.storage.confinedTo(plain.location), connection };
   }
   const owner = await ownerFinder(connections)(plain.location);
   if (owner === undefined) return plain;
-  return "message" in owner ? { ...plain, doubt: owner } : routeThrough(owner);
+  return "message" in owner ? { ...plain, refusal: owner } : routeThrough(owner);
 }

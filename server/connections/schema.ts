@@ -1,12 +1,18 @@
-// A connection as lakescope.json holds it. No key takes a secret.
+// The schema of a connection in lakescope.json, put together from the registries. No key takes a secret.
 import { z } from "zod";
-import { SSE_TYPES } from "../../format/storage/s3/encryption";
-import { NO_HIVE, type SECRET_NAMES } from "./definition";
+import type { CatalogEntry } from "../../format/catalogs/catalog-entry";
+import { CATALOGS, catalogOfType } from "../../format/catalogs/registry/catalogs";
+import type { ConnectionSettings, SchemaKit } from "../../format/storage/connection/connection";
+import { SECRET_NAME } from "../../format/storage/connection/hosts";
+import { HTTP_ADDRESS } from "../../format/storage/connection/questions";
+import type { StoreEntry } from "../../format/storage/connection/store-entry";
+import { STORES } from "../../format/storage/registry/stores";
+import { NO_HIVE, storesOf } from "./definition";
+import { secretNames } from "./secrets";
 
 export const CONNECTION_NAME = /^[A-Za-z_][\w-]*$/;
 
 const SECRET_IN_ADDRESS = /^[^/]*\/\/[^/@]*:[^/]*@|[?&;](password|token|access_token|authorization)=/i;
-const SECRET_HEADER = /authorization|cookie|token|secret|key|password/i;
 
 function address(shape: RegExp, example: string): z.ZodString {
   return z
@@ -18,12 +24,14 @@ function address(shape: RegExp, example: string): z.ZodString {
     .regex(shape, `must look like ${example}`);
 }
 
-const http = address(/^https?:\/\/[^/\s]+\S*$/, "https://host/path");
 const text = z.string().min(1);
 
-const aws = {
-  region: text.optional(),
-  profile: text.optional().describe("A profile of ~/.aws/config. By default, AWS's usual variables decide."),
+const kit: SchemaKit = {
+  ...{ z, text, address, http: address(HTTP_ADDRESS, "https://host/path") },
+  conditionalPuts: z
+    .boolean()
+    .optional()
+    .describe("Confirms that every writer of these Delta tables commits by conditional puts."),
 };
 
 const common = {
@@ -37,101 +45,36 @@ const common = {
     .describe("A Spark Connect endpoint that sees the same tables."),
 };
 
-const stored = {
+const PYICEBERG = z.strictObject({
+  type: z.literal("pyiceberg").describe("Adds to the catalog of this name in PyIceberg's configuration."),
   ...common,
-  s3: z
-    .strictObject({
-      endpoint: http.optional().describe("For MinIO and other stores that are not AWS."),
-      ...aws,
-      pathStyle: z.boolean().optional().describe("By default, true when there is an endpoint."),
-      sse: z
-        .strictObject({
-          type: z.enum(SSE_TYPES).describe("For custom, the key is the connection's secret sseKey."),
-          key: text
-            .optional()
-            .describe("For kms and dsse-kms, the key's id or ARN. By default, AWS's own for S3."),
-        })
-        .refine(
-          ({ type, key }) => key === undefined || type.endsWith("kms"),
-          "takes a key only for KMS, and a customer key is a secret, which no settings file may hold",
-        )
-        .optional()
-        .describe("The server-side encryption of every file that is written."),
-    })
-    .optional()
-    .describe("How to reach the tables' files."),
-};
+});
 
-const warehouse = text.optional().describe("Where new tables go.");
-
-export const connectionSchema = z.discriminatedUnion("type", [
-  z.strictObject({
-    type: z.literal("rest").describe("An Iceberg REST catalog."),
-    uri: http,
-    warehouse: text.optional().describe("The warehouse to ask the catalog for."),
-    prefix: text.optional().describe("What follows /v1/ in each route, such as Nessie's branch."),
-    namespaceSeparator: text
-      .optional()
-      .describe("What joins a namespace's levels in a route. By default, %1F."),
-    auth: z.enum(["token", "oauth2", "sigv4"]).optional().describe("How to sign in, if at all."),
-    oauth2: z
-      .strictObject({
-        serverUri: http.optional(),
-        scope: text.optional(),
-        audience: text.optional(),
-        resource: text.optional(),
-        basic: z
-          .boolean()
-          .optional()
-          .describe("Sends the credential by HTTP Basic, and no default scope or header."),
-      })
-      .optional(),
-    sigv4: z.strictObject({ service: text.optional(), ...aws }).optional(),
-    headers: z
-      .record(z.string(), z.string())
-      .refine(
-        (headers) => !Object.keys(headers).some((name) => SECRET_HEADER.test(name)),
-        "holds a secret, which no settings file may",
-      )
-      .optional(),
-    ...stored,
-  }),
-  z.strictObject({
-    type: z.literal("sql").describe("A JDBC or PyIceberg SQL catalog."),
-    uri: address(/^(sqlite:\/\/\/|postgres(ql)?:\/\/)./, "sqlite:///catalog.db or postgresql://user@host/db"),
-    catalog: text.optional().describe("The catalog_name of its rows. By default, the connection's name."),
-    warehouse,
-    ...stored,
-  }),
-  z.strictObject({
-    type: z.literal("glue").describe("An AWS Glue Data Catalog."),
-    ...aws,
-    catalogId: text.optional(),
-    endpoint: http.optional(),
-    skipArchive: z.boolean().optional().describe("False has Glue archive each version of an entry."),
-    warehouse,
-    ...stored,
-  }),
-  z.strictObject({
-    type: z.literal("s3").describe("A bucket or a prefix, whose folders are searched for tables."),
-    uri: address(/^s3[an]?:\/\/[^/\s]+/, "s3://bucket/prefix"),
-    conditionalPuts: z
-      .boolean()
-      .optional()
-      .describe("Confirms that every writer of these Delta tables commits by conditional puts."),
-    ...stored,
-  }),
-  z.strictObject({
-    type: z.literal("pyiceberg").describe("Adds to the catalog of this name in PyIceberg's configuration."),
+function schemaOf(entry: CatalogEntry | StoreEntry, own: z.ZodRawShape): z.ZodObject {
+  const shape: z.core.$ZodLooseShape = {
+    type: z.literal(entry.type).describe(entry.description),
+    ...own,
     ...common,
-  }),
-]);
+  };
+  for (const { type, schema } of storesOf(entry))
+    shape[type] = z.strictObject(schema(kit)).optional().describe("How to reach the tables' files.");
+  return z.strictObject(shape);
+}
 
-type DeclaredSettings = z.infer<typeof connectionSchema>;
-export type ConnectionSettings = Exclude<DeclaredSettings, { type: "pyiceberg" }>;
+export function connectionTypes(): string[] {
+  return [...[...CATALOGS, ...STORES].map(({ type }) => type), "pyiceberg"];
+}
 
-export type SecretName = (typeof SECRET_NAMES)[number];
-export type Secrets = Readonly<Partial<Record<SecretName, string>>>;
+export function connectionSchema(): z.ZodType<ConnectionSettings> {
+  const catalogs = CATALOGS.map((catalog) => schemaOf(catalog, catalog.schema(kit)));
+  const prefixes = STORES.map((store) => {
+    const [uri, { conditionalPuts }] = [address(store.uri.pattern, store.uri.example), kit];
+    return schemaOf(store, store.needsConditionalPuts ? { uri, conditionalPuts } : { uri });
+  });
+  const [first, ...others] = [...catalogs, ...prefixes, PYICEBERG];
+  // The keys of `ConnectionSettings` are among those above, which the compiler cannot see through the registries.
+  return z.discriminatedUnion("type", [first, ...others]) as z.ZodType as z.ZodType<ConnectionSettings>;
+}
 
 /** What is wrong with one connection. `path` leads to it. It never quotes a value, which may be a secret. */
 export function connectionIssue(
@@ -140,7 +83,8 @@ export function connectionIssue(
   given: unknown,
 ): { cause: string; remedy: string } {
   const { type, uri } = (given ?? {}) as { type?: unknown; uri?: unknown };
-  if (type === "hive" || (typeof uri === "string" && /^thrift:/i.test(uri)))
+  const isHive = type === "hive" || (typeof uri === "string" && /^thrift:/i.test(uri));
+  if (isHive && catalogOfType("hive") === undefined)
     return {
       cause: `it names a Hive Metastore, and ${NO_HIVE.message.slice(0, -1)}`,
       remedy: NO_HIVE.remedy,
@@ -150,7 +94,7 @@ export function connectionIssue(
   switch (issue.code) {
     case "unrecognized_keys": {
       const [key = ""] = issue.keys;
-      return SECRET_HEADER.test(key) || key === "credential"
+      return SECRET_NAME.test(key) || secretNames().includes(key)
         ? { cause: `"${path}.${key}" is a secret, which no settings file may hold`, remedy: asSecret }
         : { cause: `"${path}" has no setting "${key}"`, remedy };
     }
@@ -161,7 +105,7 @@ export function connectionIssue(
     case "invalid_key":
       return { cause: `"${path}" cannot be a name`, remedy: "Use letters, digits, underscores and hyphens." };
     case "invalid_union":
-      return { cause: `"${path}" is not a type`, remedy: "Write one of: rest, sql, glue, s3, pyiceberg." };
+      return { cause: `"${path}" is not a type`, remedy: `Write one of: ${connectionTypes().join(", ")}.` };
     default:
       return { cause: `"${path}" is missing or wrong`, remedy };
   }

@@ -1,13 +1,16 @@
 // SQLite catalogs that no settings name, such as PyIceberg leaves beside its warehouse.
 import { realpath } from "node:fs/promises";
+import { UNCANCELLABLE } from "../../format/base/concurrency";
 import { asTableError } from "../../format/base/errors";
+import { sqliteFile } from "../../format/catalogs/sql/database";
+import type { ConnectionSettings } from "../../format/storage/connection/connection";
 import { fileName, parentLocation } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
 import { walk } from "../service/discovery";
-import { type Definition, type Unusable, sqliteFile } from "./definition";
+import type { Definition, Unusable } from "./definition";
 
 /** A workspace may be a home folder, so the search is bounded. */
-const MOST_FOLDERS = 400;
+const MAX_FOLDERS = 400;
 
 /** A catalog lies in its warehouse, which is two folders above a table, or beside it. */
 const FOLDERS_ABOVE = 3;
@@ -15,13 +18,15 @@ const FOLDERS_ABOVE = 3;
 /** SQLite keeps its schema on the first pages. */
 const HEAD_BYTES = 64 * 1024;
 
-const NEVER = new AbortController().signal;
+export function sqliteFileOf({ type, uri }: ConnectionSettings): string | undefined {
+  return type === "sql" ? sqliteFile(uri) : undefined;
+}
 
 function isDatabaseName(name: string): boolean {
   return /\.(db|sqlite3?)$/i.test(name);
 }
 
-/** Told by their bytes, so that no other database is opened, and so that it works without SQLite. */
+/** Catalogs are recognised by their bytes, so that no other database is opened, and SQLite is not needed. */
 async function catalogsAmong(storage: Storage, files: readonly string[]): Promise<string[]> {
   const heads = await Promise.all(
     files.map((file) => storage.readRange(file, 0, HEAD_BYTES).catch(() => undefined)),
@@ -32,7 +37,9 @@ async function catalogsAmong(storage: Storage, files: readonly string[]): Promis
 }
 
 export async function catalogFilesUnder(storage: Storage, folders: readonly string[]): Promise<string[]> {
-  const found = await walk(storage, folders, NEVER, isDatabaseName, MOST_FOLDERS).catch(() => undefined);
+  const found = await walk(storage, folders, UNCANCELLABLE, isDatabaseName, MAX_FOLDERS).catch(
+    () => undefined,
+  );
   return catalogsAmong(storage, found?.files ?? []);
 }
 
@@ -41,32 +48,29 @@ export async function catalogFilesAround(storage: Storage, parent: string): Prom
   const folders = new Set<string>();
   for (let count = 0, folder = parent; count < FOLDERS_ABOVE; count++, folder = parentLocation(folder))
     folders.add(folder);
-  const found = await walk(storage, [...folders], NEVER, isDatabaseName, folders.size).catch(() => undefined);
+  const found = await walk(storage, [...folders], UNCANCELLABLE, isDatabaseName, folders.size).catch(
+    () => undefined,
+  );
   return catalogsAmong(storage, found?.files ?? []);
 }
 
-/** Those that exist, each by the first of its paths. */
+/** The files that exist. One that has several paths is listed once, by the first. */
 export async function distinctFiles(files: readonly string[]): Promise<string[]> {
   const real = await Promise.all(files.map((file) => realpath(file).catch(() => undefined)));
   return files.filter((_, at) => real[at] !== undefined && real.indexOf(real[at]) === at);
 }
 
 export function foundDefinition(file: string, catalog: string): Definition {
-  const settings = {
-    type: "sql",
-    uri: `sqlite:///${file}`,
-    catalog,
-    warehouse: parentLocation(file),
-  } as const;
-  return { name: catalog, origin: "found", file, isSteered: true, settings };
+  const settings = { type: "sql", uri: `sqlite:///${file}`, catalog, warehouse: parentLocation(file) };
+  return { name: catalog, origin: "found", file, isFromWorkspace: true, settings };
 }
 
-/** Each is named as its rows name it, with its folder and file in front where that name is not its alone. */
+/** Each has its rows' `catalog_name`. If another connection has that name too, its folder and file go in front. */
 export async function foundConnections(
   files: readonly string[],
   declared: readonly (Definition | Unusable)[],
 ): Promise<(Definition | Unusable)[]> {
-  const named = declared.flatMap((each) => ("settings" in each ? (sqliteFile(each.settings) ?? []) : []));
+  const named = declared.flatMap((each) => ("settings" in each ? (sqliteFileOf(each.settings) ?? []) : []));
   const unnamed = (await distinctFiles([...named, ...files])).filter((file) => !named.includes(file));
   const stem = (file: string): string => fileName(file).replace(/\.\w+$/, "");
   const all = await Promise.all(

@@ -59,7 +59,7 @@ const NEEDING_TRUST = [
   protocol.contentsRequest,
   protocol.testConnectionRequest,
   protocol.editConnectionRequest,
-  protocol.awsProfilesRequest,
+  protocol.connectionFormsRequest,
 ];
 
 const UNTRUSTED = new TableError({

@@ -1,6 +1,7 @@
 // Connections to catalogs and object stores, and the addresses of what is in them.
 import type { Refusal } from "../../format/base/errors";
-import type { ConnectionSettings, SecretName, Secrets } from "../connections/schema";
+import type { ConnectionSettings, Secrets } from "../../format/storage/connection/connection";
+import type { Form } from "../../format/storage/connection/questions";
 import { type ProgressParams, request, type TableEntry } from "./request";
 
 const ADDRESS_START = "catalog://";
@@ -28,20 +29,22 @@ export function pathOfAddress(location: string): string[] | undefined {
 export interface ConnectionEntry {
   readonly name: string;
   readonly address: string;
-  /** `found` is a SQLite catalog in the workspace that no settings name. */
+  /** `found` is a SQLite catalog in the workspace that no settings name. `url` serves a URL under no connection. */
   readonly origin: "user" | "workspace" | "pyiceberg" | "found" | "url";
-  /** The file that defines it, and the lakescope.json that names it. */
+  /** The file that defines it, unless only variables do, and the lakescope.json that names it, if one does. */
   readonly file?: string;
   readonly settingsFile?: string;
   readonly isWritable: boolean;
   /** Why it cannot be used. It then has none of what follows. */
   readonly problem?: Refusal;
-  /** For people: `REST`, and where it leads. */
+  /** Its display name, such as `REST`, and where it leads. */
   readonly kind?: string;
   readonly target?: string;
+  /** False for a prefix in a store. */
+  readonly isCatalog?: boolean;
   readonly settings?: ConnectionSettings;
   /** Where the editor keeps each secret. A key changes with the address that its secret is sent to. */
-  readonly secretKeys?: Readonly<Record<SecretName, string>>;
+  readonly secretKeys?: Readonly<Record<string, string>>;
 }
 
 /** Reads the settings afresh, and contacts nothing. An untrusted workspace has none. */
@@ -63,20 +66,23 @@ export interface TestConnectionParams extends ProgressParams {
   readonly secrets?: Secrets;
 }
 
-export interface Trial {
+export interface ConnectionTestResult {
   /** What was tried, and what was not. */
   readonly summary: string;
   /** Set when the catalog answers, but a table's files cannot be read. */
   readonly problem?: Refusal;
 }
 
-export const testConnectionRequest = request<TestConnectionParams, Trial>("testConnection");
+export const testConnectionRequest = request<TestConnectionParams, ConnectionTestResult>("testConnection");
 
 export interface EditConnectionParams {
   readonly name: string;
   /** Whose lakescope.json takes it, if none names it yet. By default, the user's. */
   readonly scope?: "user" | "workspace";
-  /** The settings to set, or with null to remove. Without any, the connection is removed. */
+  /**
+   * The settings to set, or with null to remove. Without any, the connection is removed.
+   * If they lead it to other tables, `writable` and `conditionalPuts` are removed unless they are among them.
+   */
   readonly changes?: Readonly<Record<string, unknown>>;
 }
 
@@ -85,7 +91,15 @@ export const editConnectionRequest = request<EditConnectionParams, readonly Conn
   "editConnection",
 );
 
-export const awsProfilesRequest = request<object, readonly string[]>("awsProfiles");
+export interface ConnectionForm extends Form {
+  /** The `type` in the settings that it makes. */
+  readonly type: string;
+}
+
+/** The choices of Add Connection, with their questions for a draft that has these settings. */
+export const connectionFormsRequest = request<{ readonly settings?: object }, readonly ConnectionForm[]>(
+  "connectionForms",
+);
 
 /** Table process to server to extension: what SecretStorage holds under these keys. */
 export const secretsRequest = request<{ readonly keys: readonly string[] }, readonly (string | null)[]>(

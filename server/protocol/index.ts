@@ -11,7 +11,8 @@ export * from "./request";
 export * from "./sql";
 export * from "./workspace";
 
-export type { ConnectionSettings, SecretName, Secrets } from "../connections/schema";
+export type { ConnectionSettings, Secrets } from "../../format/storage/connection/connection";
+export type { ConnectionQuestion, QuestionList, Topic } from "../../format/storage/connection/questions";
 export type * from "../../format/common/diff/types";
 export type { Compatibility, EngineVerdicts, Verdict } from "../../format/features/engines/engines";
 export type * from "../../format/features/explain/types";

@@ -1,14 +1,16 @@
+// Finds the tables under some folders, and names them.
 import { mapConcurrently } from "../../format/base/concurrency";
+import { groupBy } from "../../format/base/collections";
 import { formatOfFolder } from "../../format/common/table-folder";
 import type { TableFormat } from "../../format/common/table-format";
+import type { FormatName } from "../../format/model/version";
 import { absoluteLocation, joinLocation } from "../../format/storage/location";
 import type { FolderEntry, Storage } from "../../format/storage/storage";
 import { FORMATS } from "../../format/tables/formats";
-import type { TableEntry } from "../protocol";
 
 const SKIPPED_FOLDERS = new Set(["node_modules", "__pycache__", "site-packages"]);
 
-export interface Found {
+interface Found {
   readonly tables: readonly { readonly location: string; readonly format: TableFormat }[];
   /** The files that `isWanted` chose among those that lie outside every table. */
   readonly files: readonly string[];
@@ -60,20 +62,20 @@ export function tableName(location: string, count = 1): string {
     .join(".");
 }
 
+/** Each table gets the shortest name that no other has. */
 export async function discoverTables(
   storage: Storage,
   folders: readonly string[],
   signal: AbortSignal,
-): Promise<TableEntry[]> {
+): Promise<{ name: string; location: string; format: FormatName }[]> {
   const { tables } = await walk(storage, folders.map(absoluteLocation), signal);
   const names = new Map<string, string>();
   for (let count = 1, unnamed = tables; unnamed.length > 0; count++) {
-    const uses = new Map<string, number>();
-    for (const { location } of unnamed)
-      uses.set(tableName(location, count), (uses.get(tableName(location, count)) ?? 0) + 1);
-    for (const { location } of unnamed) {
-      if (uses.get(tableName(location, count)) === 1) names.set(location, tableName(location, count));
-      else if (count >= location.split("/").length) names.set(location, location);
+    for (const [name, group] of groupBy(unnamed, ({ location }) => tableName(location, count))) {
+      for (const { location } of group) {
+        if (group.length === 1) names.set(location, name);
+        else if (count >= location.split("/").length) names.set(location, location);
+      }
     }
     unnamed = unnamed.filter(({ location }) => !names.has(location));
   }

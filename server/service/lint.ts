@@ -1,11 +1,11 @@
 // Lints files, tables, folders and catalogs.
 import { asTableError, invalid, notFound, problemOf } from "../../format/base/errors";
+import type { CatalogTable } from "../../format/catalogs/catalog";
 import { identifierAt } from "../../format/catalogs/operations/changes";
 import { decodeText } from "../../format/codec/text";
 import { type Depth, notCheckedFinding } from "../../format/common/lint/table-rule";
 import { LINTERS, checkCatalogTable } from "../../format/features/lint/linters";
 import { formatOfText, homeOf, standingOf } from "../../format/features/lint/table-files";
-import type { TableOperations } from "../../format/iceberg/commit/table-operations";
 import type { TableSource } from "../../format/iceberg/metadata/source";
 import { jsonInvalid } from "../../format/iceberg/rules/json-invalid";
 import { openThrough } from "../../format/iceberg/table";
@@ -46,7 +46,7 @@ async function lintTable(
 
 /** A damaged metadata file is a finding, and must not stop the check of a catalog's other tables. */
 async function lintUnloadable(entry: NonNullable<Route["entry"]>, error: unknown): Promise<TableFindings> {
-  const pointer = entry.warehouse.pointer?.(identifierAt(entry));
+  const pointer = entry.catalog.pointer?.(identifierAt(entry));
   if (pointer === undefined || asTableError(error).code !== "corrupt") throw error;
   const file = normalizeLocation((await pointer.read()).current);
   const findings = (await lintFile(pointer.storage, file, true)) ?? [];
@@ -55,33 +55,35 @@ async function lintUnloadable(entry: NonNullable<Route["entry"]>, error: unknown
 }
 
 export async function lintRoute(route: Route, depth: Depth, work: Work): Promise<TableFindings> {
-  const { storage, location, entry } = route;
+  const { entry } = route;
   const address = remoteScheme(route.address) === undefined ? undefined : route.address;
   // A folder is checked even if its catalog cannot load it, since the findings say why.
-  let operations: TableOperations | undefined;
+  let table: CatalogTable | undefined;
   let source: TableSource | undefined;
   try {
-    operations = entry?.warehouse.table(identifierAt(entry));
-    source = await operations?.load();
+    table = await entry?.catalog.loadTable(identifierAt(entry));
+    source = table?.format === "iceberg" ? await table.operations.load() : undefined;
   } catch (error) {
     if (entry !== undefined && address !== undefined)
       return { address, ...(await lintUnloadable(entry, error)) };
   }
-  if (operations === undefined || source === undefined) {
+  if (table?.format !== "iceberg" || source === undefined) {
+    const { storage, location } = table?.format === "delta" ? table : route;
     const { format, root } = await locateTable(storage, location);
     const findings = await lintTable(storage, format.name, root, depth, work);
     return { root, address, format: format.name, findings };
   }
+  const { operations } = table;
   // Fail if the store cannot be read at all, so that the table is not reported as clean.
   if (remoteScheme(source.root) !== undefined) await source.storage.stat(source.metadataFile);
-  const found = await checkCatalogTable(source, () => openThrough(operations, location), depth, work);
+  const found = await checkCatalogTable(source, () => openThrough(operations, route.location), depth, work);
   const findings = await locateFindings(source.storage, LINTERS.iceberg, found);
   return { root: source.root, address, format: "iceberg", findings };
 }
 
 async function lintEntry(route: Route, depth: Depth, work: Work): Promise<LintResult> {
   const { root, findings } = await lintRoute(route, depth, work);
-  const address = route.entry && addressOf([route.entry.catalog, ...route.entry.path]);
+  const address = route.entry && addressOf([route.entry.catalogName, ...route.entry.path]);
   return { location: root, kind: "table", address, findings };
 }
 
@@ -102,8 +104,8 @@ async function* lintNamespace(
 async function* lintEntries(route: Route, depth: Depth, work: Work): AsyncGenerator<LintResult> {
   const { entry, connection } = route;
   if (entry === undefined || connection === undefined) return;
-  const { warehouse, path } = entry;
-  if (path.length > 1 && (await warehouse.hasTable(identifierAt(entry))))
+  const { catalog, path } = entry;
+  if (path.length > 1 && (await catalog.hasTable(identifierAt(entry))))
     yield await lintEntry(route, depth, work);
   else yield* lintNamespace(connection, path, depth, work);
 }

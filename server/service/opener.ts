@@ -1,15 +1,16 @@
 // Opens tables and data files by name, and caches them so that unchanged metadata is not parsed again.
 import { getHeapStatistics } from "node:v8";
 import { LRUCache } from "lru-cache";
+import type { CatalogTable } from "../../format/catalogs/catalog";
 import { identifierAt } from "../../format/catalogs/operations/changes";
 import { type DataFile, openDataFile } from "../../format/features/files/open";
 import { openThrough } from "../../format/iceberg/table";
 import type { Table } from "../../format/model/table";
 import { remoteScheme } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
-import { openTable } from "../../format/tables/formats";
+import { formatNamed, openTable } from "../../format/tables/formats";
+import type { Clients } from "../connections/clients";
 import type { Connections } from "../connections/connections";
-import type { Live } from "../connections/live";
 import { type Route, folderRoute, routeTo } from "../connections/routes";
 
 const HIGH_MEMORY_BYTES = 512 * 1024 ** 2;
@@ -21,8 +22,15 @@ function shrinkAtHighMemory(cache: { readonly size: number; pop(): unknown }): v
   if (heap + buffers > HIGH_MEMORY_BYTES) while (cache.size > KEPT_AT_HIGH_MEMORY) cache.pop();
 }
 
+function openInCatalog(table: CatalogTable, address: string, previous?: Table): Promise<Table> {
+  if (table.format === "iceberg") return openThrough(table.operations, address, previous);
+  // The name may have led to another folder, or with other credentials, when it was last opened.
+  const isSame = previous?.root === table.location && previous.storage === table.storage;
+  return formatNamed(table.format).open(table.storage, table.location, isSame ? previous : undefined);
+}
+
 export class TableOpener {
-  readonly #tables = new LRUCache<string, { table: Table; live?: Live }>({ max: 32 });
+  readonly #tables = new LRUCache<string, { table: Table; clients?: Clients }>({ max: 32 });
   readonly #files = new LRUCache<string, DataFile>({ max: 8 });
 
   /** Without connections, every name is a path in `storage`. */
@@ -44,12 +52,12 @@ export class TableOpener {
   async openAt({ address, location, storage, entry, connection }: Route): Promise<Table> {
     const cached = this.#tables.get(address);
     // A table keeps the credentials that it was opened with, so it is not reused once its connection has changed.
-    const previous = cached?.live === connection?.live ? cached?.table : undefined;
+    const previous = cached?.clients === connection?.clients ? cached?.table : undefined;
     const table =
       entry === undefined
         ? await openTable(storage, location, previous)
-        : await openThrough(entry.warehouse.table(identifierAt(entry)), location, previous);
-    this.#tables.set(address, { table, live: connection?.live });
+        : await openInCatalog(await entry.catalog.loadTable(identifierAt(entry)), location, previous);
+    this.#tables.set(address, { table, clients: connection?.clients });
     if (table !== previous) shrinkAtHighMemory(this.#tables);
     return table;
   }

@@ -15,7 +15,8 @@ import { TABLE_NAME } from "../../format/sql/dialect";
 import { spelledName } from "../../format/sql/tokens";
 import { remoteScheme } from "../../format/storage/location";
 import { locateTable } from "../../format/tables/formats";
-import { lastingRefusal, lockOf } from "../connections/permission";
+import { factsOf } from "../connections/definition";
+import { connectionRefusal, permanentRefusal } from "../connections/permission";
 import type { Route } from "../connections/routes";
 import type { Engine, PlanParams } from "../protocol";
 import type { TableOpener } from "./opener";
@@ -37,13 +38,13 @@ export interface Target {
   readonly root?: string;
 }
 
-/** The root of a table that is not open. Only a SQL catalog needs it: SQLite's is writable by default for local tables. */
+/** The root of a table that is not open. Only a local catalog needs it, to tell whether it is writable by default. */
 async function rootIn({ entry, connection }: Route, { kind }: Operation): Promise<string | undefined> {
-  if (entry === undefined || connection?.settings.type !== "sql") return undefined;
-  if (kind === "repair") return (await entry.warehouse.pointer?.(identifierAt(entry)).read())?.current;
+  if (entry === undefined || connection === undefined || !factsOf(connection).isLocal) return undefined;
+  if (kind === "repair") return (await entry.catalog.pointer?.(identifierAt(entry)).read())?.current;
   if (kind !== "create-table") return undefined;
   // If the name is not valid, planning gives the better error.
-  return (await entry.warehouse.placeFor(identifierAt(entry), {}).catch(() => undefined))?.location;
+  return (await entry.catalog.stageTable(identifierAt(entry), {}).catch(() => undefined))?.location;
 }
 
 export async function resolveTarget(
@@ -56,11 +57,14 @@ export async function resolveTarget(
     const table = await opener.openAt(route);
     return { route, table, format: table.format, root: table.root };
   }
-  if (operation.kind === "convert-to-delta") return { route, format: "delta" };
+  if (
+    operation.kind === "convert-to-delta" ||
+    (operation.kind === "create-table" && operation.format === "delta")
+  )
+    return { route, format: "delta" };
   if (operation.kind === "repair" && route.entry === undefined)
     return { route, format: (await locateTable(route.storage, route.location)).format.name };
-  const isDelta = operation.kind === "create-table" && operation.format === "delta";
-  return { route, format: isDelta ? "delta" : "iceberg", root: await rootIn(route, operation) };
+  return { route, format: "iceberg", root: await rootIn(route, operation) };
 }
 
 function refuse(refusal: Refusal | undefined): void {
@@ -74,8 +78,8 @@ export function onlyListsFiles(operation: Operation): boolean {
 
 export function ensureWritable({ route, format, root }: Target, operation: Operation, engine?: Engine): void {
   if (isCatalogChange(operation) && route.entry === undefined) throw inNoCatalog(route.location);
-  refuse(lastingRefusal(route, format));
-  if (!onlyListsFiles(operation)) refuse(lockOf(route, { format, root }, engine));
+  refuse(permanentRefusal(route, format));
+  if (!onlyListsFiles(operation)) refuse(connectionRefusal(route, { format, root }, engine));
 }
 
 /** The bare plan, without Spark SQL or advice. Checking a script as it is typed needs no more. */
@@ -87,22 +91,20 @@ export async function planLocally(
   const { entry, storage, location, address } = route;
   if (isChange(operation) && table) return planChange(table, operation, work);
   if (entry === undefined) return planOperation(storage, location, operation, work);
-  if (isCatalogChange(operation)) return planCatalogChange({ ...entry, storage }, operation, work);
+  if (isCatalogChange(operation)) return planCatalogChange(entry, storage, operation, work);
   if (operation.kind === "repair") {
     const { planRepairIn } = await import("../../format/catalogs/operations/repair");
-    return planRepairIn(entry.warehouse, identifierAt(entry), operation, work);
+    return planRepairIn(entry.catalog, identifierAt(entry), operation, work);
   }
   // The table was named by its local folder, which a catalog happens to hold.
   if (remoteScheme(address) === undefined) return planOperation(storage, location, operation, work);
   if (operation.kind === "create-table" && (operation.format ?? "iceberg") === "iceberg") {
     const { planCreateIn } = await import("../../format/catalogs/operations/create-table");
-    return planWithNotes(work, (noted) =>
-      planCreateIn(entry.warehouse, identifierAt(entry), operation, noted),
-    );
+    return planWithNotes(work, (noted) => planCreateIn(entry.catalog, identifierAt(entry), operation, noted));
   }
   throw unsupported(
-    `${entry.catalog} is an Iceberg catalog.`,
-    "Make a Delta table in a folder, or under an S3 connection.",
+    `${entry.catalogName} is a catalog, in which Lakescope creates only Iceberg tables.`,
+    "Make a Delta table in a folder, or under a connection to a bucket.",
   );
 }
 
@@ -115,7 +117,7 @@ async function printedForSpark(
   const { entry, connection } = route;
   try {
     const { sparkSql } = await import("../../format/spark/print");
-    const catalog = entry && (connection?.live.spark?.catalog ?? entry.catalog);
+    const catalog = entry && (connection?.clients.spark?.catalog ?? entry.catalogName);
     const target = {
       format,
       table,
@@ -143,7 +145,9 @@ function routeNotes({ route, table }: Target, { bytesRead = 0 }: Preview): strin
   return [
     ...(isRemote && bytesRead > 0 ? [`Downloads up to ${bytesText(bytesRead)} to this machine.`] : []),
     ...(entry !== undefined && remoteScheme(address) === undefined
-      ? [`Commits as ${entry.path.join(".")}, through the catalog of ${connection?.file ?? entry.catalog}.`]
+      ? [
+          `Commits as ${entry.path.join(".")}, through the catalog of ${connection?.file ?? entry.catalogName}.`,
+        ]
       : []),
   ];
 }
@@ -194,7 +198,7 @@ export async function planTarget(
   { engine, name, filters = [] }: PlanOptions,
 ): Promise<Plan> {
   const { route, format, table } = target;
-  refuse(lastingRefusal(route, format));
+  refuse(permanentRefusal(route, format));
   let plan = await (engine === "spark"
     ? planForSpark(opener, target, operation, work)
     : planWithAdvice(opener, target, operation, work, name));
@@ -212,7 +216,7 @@ export async function planTarget(
     ...plan,
     async apply(applying) {
       const now = await opener.route(route.address);
-      if (now.connection?.live !== route.connection?.live)
+      if (now.connection?.clients !== route.connection?.clients)
         return { kind: "stale", reason: "The connection's settings have changed since the preview." };
       ensureWritable({ ...target, route: now }, operation, engine);
       return plan.apply(applying);

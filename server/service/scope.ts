@@ -10,6 +10,7 @@ import type { ChangeStatement, Statement } from "../../format/sql/statements/sta
 import { isFileName, isOwnName, noSuchTable } from "../../format/sql/table-names";
 import { tokenize } from "../../format/sql/tokens";
 import { absoluteLocation, joinLocation, parentLocation, remoteScheme } from "../../format/storage/location";
+import { isPrefix } from "../connections/definition";
 import { type StatementScope, addressOf, pathOfAddress } from "../protocol";
 import { tableName } from "./discovery";
 import type { TableOpener } from "./opener";
@@ -28,7 +29,7 @@ export interface NamingScope extends StatementScope {
 export async function scopeAt(opener: TableOpener, given: string): Promise<NamingScope> {
   const { address, entry, connection } = await opener.route(given);
   if (connection === undefined || address !== addressOf([connection.name])) return { table: address };
-  // An S3 prefix may itself be a table.
+  // A prefix in a store may itself be a table.
   return { catalog: connection.name, table: entry === undefined ? address : undefined };
 }
 
@@ -45,7 +46,7 @@ export async function withConnections(
   if (connections === undefined || statements?.some(namesOthers) === false) return scope;
   const all = (await connections.all()).map((each) => ({
     name: each.name,
-    isPrefix: "settings" in each && each.settings.type === "s3",
+    isPrefix: "settings" in each && isPrefix(each.settings),
   }));
   return { ...scope, connections: all };
 }

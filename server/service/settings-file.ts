@@ -1,4 +1,4 @@
-// Where lakescope.json is, and what holds without one. Most commands find none, and need not load its schema.
+// Finds lakescope.json, and holds its defaults. Most commands find none, and need not load its schema.
 import { joinLocation, parentLocation } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
 import { SETTINGS_FILE } from "../protocol";

@@ -6,18 +6,14 @@ import { decoding, invalid } from "../../format/base/errors";
 import { type Severity, quoted } from "../../format/model/finding";
 import { ALL_RULES } from "../../format/features/lint/linters";
 import { nearest } from "../../format/base/spelling";
+import type { ConnectionSettings } from "../../format/storage/connection/connection";
 import type { Storage } from "../../format/storage/storage";
-import { CONNECTION_NAME, connectionIssue, connectionSchema } from "../connections/schema";
+import { CONNECTION_NAME, connectionIssue, connectionSchema, connectionTypes } from "../connections/schema";
 import { SPARK_ABOVE_GB, settingsFileNear } from "./settings-file";
 
 const LEVELS = ["error", "warning", "info", "off"] as const;
 
-const settingsSchema = z.strictObject({
-  $schema: z.string().optional(),
-  connections: z
-    .record(z.string().regex(CONNECTION_NAME), connectionSchema)
-    .optional()
-    .describe("Catalogs and S3 prefixes, by the names that statements call them. No secret belongs here."),
+const otherSettings = {
   recommendSparkAboveGb: z
     .number()
     .min(0)
@@ -36,9 +32,29 @@ const settingsSchema = z.strictObject({
     )
     .optional()
     .describe("The severity of every finding of a rule, or off to hide them."),
-});
+};
 
-export type Settings = z.infer<typeof settingsSchema>;
+export interface Settings extends z.infer<z.ZodObject<typeof otherSettings>> {
+  readonly connections?: Readonly<Record<string, ConnectionSettings>>;
+}
+
+let built: { readonly types: string; readonly schema: z.ZodType<Settings> } | undefined;
+
+/** Settings are read for every request, so the schema is built again only after a new type is registered. */
+function settingsSchema(): z.ZodType<Settings> {
+  const types = connectionTypes().join();
+  if (built?.types !== types) {
+    const connections = z
+      .record(z.string().regex(CONNECTION_NAME), connectionSchema())
+      .optional()
+      .describe("Catalogs and S3 prefixes, by the names that statements call them. No secret belongs here.");
+    built = {
+      types,
+      schema: z.strictObject({ $schema: z.string().optional(), connections, ...otherSettings }),
+    };
+  }
+  return built.schema;
+}
 
 function issueText(issue: z.core.$ZodIssue, json: unknown): { cause: string; remedy: string } {
   const [section, connection = ""] = issue.path.map(String);
@@ -56,7 +72,10 @@ function issueText(issue: z.core.$ZodIssue, json: unknown): { cause: string; rem
   }
   const [key = ""] = issue.keys;
   const isRule = issue.path.length > 0;
-  const meant = nearest(key, isRule ? ALL_RULES.map(({ code }) => code) : Object.keys(settingsSchema.shape));
+  const meant = nearest(
+    key,
+    isRule ? ALL_RULES.map(({ code }) => code) : ["$schema", "connections", ...Object.keys(otherSettings)],
+  );
   return {
     cause: `there is no ${isRule ? "rule" : "setting"} ${quoted(key)}`,
     remedy: meant === undefined ? "Remove it." : `Did you mean ${quoted(meant)}?`,
@@ -81,7 +100,7 @@ export function parseSettings(file: string, text: string): Settings {
     const cause = printParseErrorCode(fault.error).replace(/\B[A-Z]/g, " $&");
     throw invalid(`${file} is not valid JSON: ${cause.toLowerCase()} on line ${line}.`, "Correct that line.");
   }
-  const { data, error } = settingsSchema.safeParse(json ?? {});
+  const { data, error } = settingsSchema().safeParse(json ?? {});
   const [issue] = error?.issues ?? [];
   if (issue === undefined) return data ?? {};
   const { cause, remedy } = issueText(issue, json);
@@ -105,6 +124,6 @@ export function withSeverities<Item extends { readonly rule: string; readonly se
 
 /** The text of syntaxes/lakescope.schema.json. */
 export function settingsJsonSchema(): string {
-  const schema = z.toJSONSchema(settingsSchema, { target: "draft-7" });
+  const schema = z.toJSONSchema(settingsSchema(), { target: "draft-7" });
   return `${JSON.stringify({ ...schema, allowComments: true, allowTrailingCommas: true }, undefined, 2)}\n`;
 }

@@ -16,8 +16,9 @@ export function endpointFor({ connections }: TableOpener, route?: Route): SparkE
   const url = isTrusted ? variables?.SPARK_REMOTE : undefined;
   conceal(/;token=([^;]+)/.exec(url ?? "")?.[1] ?? "");
   const { connection, entry } = route ?? {};
-  const endpoint = connection?.live.spark ?? (url ? { url, catalog: entry?.catalog } : undefined);
-  return endpoint && { ...endpoint, prefix: entry?.warehouse.prefix, sse: connection?.settings.s3?.sse };
+  const endpoint = connection?.clients.spark ?? (url ? { url, catalog: entry?.catalogName } : undefined);
+  const { sse } = (connection?.settings.s3 ?? {}) as Pick<SparkEndpoint, "sse">;
+  return endpoint && { ...endpoint, prefix: entry?.catalog.prefix, sse };
 }
 
 export function requiredEndpoint(opener: TableOpener, route?: Route): SparkEndpoint {

@@ -4,7 +4,7 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { parseScript } from "../../format/sql/statements/statements";
-import { testConnection } from "../../server/connections/trial";
+import { testConnection } from "../../server/connections/connection-test";
 import { requiredSetting } from "../interop/support/python";
 import { SECRET, USER_FILE, failure, listener, surroundings } from "../support/connections";
 import { signal, work } from "../support/tables";
@@ -73,7 +73,7 @@ for name in ${JSON.stringify(names)}: load_catalog(name).list_tables(("a", "b"))
   });
   const theirs = distinct();
   for (const name of names)
-    await (await (await connections.named(name)).live.warehouse()).tables(["a", "b"], signal);
+    await (await (await connections.named(name)).clients.catalog()).tables(["a", "b"], signal);
   expect(distinct()).toEqual(theirs);
   expect(theirs).toContainEqual(expect.stringContaining("/api/v1/dev/namespaces/a~b/tables"));
 });

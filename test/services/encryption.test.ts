@@ -6,7 +6,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test
 import { collect } from "../../format/base/collections";
 import { parseScript } from "../../format/sql/statements/statements";
 import { objectName } from "../../format/storage/s3/client";
-import { testConnection } from "../../server/connections/trial";
+import { testConnection } from "../../server/connections/connection-test";
 import { selfSigned, startMock } from "../support/spark-mock";
 import { USER_FILE, failure, surroundings } from "../support/connections";
 import { signal, temporaryFolder, work } from "../support/tables";

@@ -7,6 +7,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test
 import { collect } from "../../format/base/collections";
 import { localStorage } from "../../format/storage/local/local";
 import { routedStorage } from "../../format/storage/registry/routed";
+import { s3Entry } from "../../format/storage/s3/entry";
 import { listener } from "../support/connections";
 import { startMinio } from "./support/minio";
 
@@ -25,8 +26,7 @@ afterAll(async () => {
 });
 
 function routed() {
-  const s3 = minio.storage();
-  return routedStorage(() => s3);
+  return routedStorage(localStorage, new Map([[s3Entry, minio.options()]]));
 }
 
 describe.each([

@@ -17,21 +17,12 @@ import { TableError, invalid, notFound, unsupported } from "../../base/errors";
 import { joinLocation } from "../../storage/location";
 import type { CommitResult } from "../../common/commit/publish";
 import type { Storage } from "../../storage/storage";
-import { glueClient } from "./client";
-import { entryOf, inputOf, pointingTo } from "./table";
-import { type Registry, folderName, pointedTables } from "../pointer";
-import {
-  COMMITTED,
-  CONFLICT,
-  changeOfNames,
-  identifierText,
-  isUncertain,
-  namespaceNotEmpty,
-  noSuchNamespace,
-  noSuchTable,
-  uncertain,
-} from "../commits";
-import type { Identifier, Namespace, OptionsOf, Catalog } from "../catalog";
+import { type GlueOptions, glueClient } from "./client";
+import { locationsOf, inputOf, pointingTo } from "./table";
+import { type PointerStore, folderName, pointerTables } from "../pointer";
+import { COMMITTED, CONFLICT, changeOrUnknown } from "../commits";
+import { isUncertain, namespaceNotEmpty, noSuchNamespace, noSuchTable, uncertain } from "../errors";
+import { type Catalog, type Identifier, type Namespace, identifierText } from "../catalog";
 
 function databaseName(namespace: Namespace): string {
   const [name, ...deeper] = namespace;
@@ -50,7 +41,7 @@ function ensureNewName(name: string): void {
   );
 }
 
-export async function glueWarehouse(options: OptionsOf<"glue">, storage: Storage): Promise<Catalog> {
+export async function glueCatalog(options: GlueOptions, storage: Storage): Promise<Catalog> {
   const glue = await glueClient(options);
   const CatalogId = options.catalogId;
   const within = (namespace: Namespace): { CatalogId?: string; DatabaseName: string } => ({
@@ -72,7 +63,7 @@ export async function glueWarehouse(options: OptionsOf<"glue">, storage: Storage
     return found;
   }
 
-  /** Of any format, and views too. */
+  /** Lists tables of every format, and views too. */
   async function tablesIn(namespace: Namespace, signal: AbortSignal): Promise<Table[]> {
     const found: Table[] = [];
     let NextToken: string | undefined;
@@ -93,7 +84,7 @@ export async function glueWarehouse(options: OptionsOf<"glue">, storage: Storage
 
   async function icebergTable(table: Identifier): Promise<Table> {
     const stored = await storedTable(table);
-    if (stored === undefined || entryOf(stored) === undefined) throw noSuchTable(table);
+    if (stored === undefined || locationsOf(stored) === undefined) throw noSuchTable(table);
     return stored;
   }
 
@@ -152,11 +143,11 @@ export async function glueWarehouse(options: OptionsOf<"glue">, storage: Storage
     return COMMITTED;
   }
 
-  const registry: Registry = {
-    entry: async (table) => entryOf(await storedTable(table)),
+  const pointers: PointerStore = {
+    read: async (table) => locationsOf(await storedTable(table)),
     async swap(table, from, to, metadata) {
       const stored = await icebergTable(table);
-      return entryOf(stored)?.current === from
+      return locationsOf(stored)?.current === from
         ? update(table, stored, pointingTo(inputOf(stored), to, metadata))
         : CONFLICT;
     },
@@ -179,15 +170,17 @@ export async function glueWarehouse(options: OptionsOf<"glue">, storage: Storage
   });
 
   return {
-    ...pointedTables(registry, storage),
+    ...pointerTables(pointers, storage),
     namespaces: async (parent, signal) => (parent.length === 0 ? databases(signal) : []),
     tables: async (namespace, signal) =>
       namespace.length === 0
         ? []
-        : (await tablesIn(namespace, signal)).filter(entryOf).flatMap(({ Name }) => Name ?? []),
+        : (await tablesIn(namespace, signal))
+            .filter(locationsOf)
+            .map(({ Name = "" }) => ({ name: Name, format: "iceberg" })),
 
     createNamespace: (namespace) =>
-      changeOfNames(`${namespace.join(".")} was created`, async () => {
+      changeOrUnknown(`${namespace.join(".")} was created`, async () => {
         ensureNewName(databaseName(namespace));
         const command = new CreateDatabaseCommand({
           CatalogId,
@@ -196,15 +189,15 @@ export async function glueWarehouse(options: OptionsOf<"glue">, storage: Storage
         return (await glue.change((client) => client.send(command))) === "done" ? COMMITTED : CONFLICT;
       }),
     dropNamespace: (namespace) =>
-      changeOfNames(`${namespace.join(".")} was dropped`, async () => {
+      changeOrUnknown(`${namespace.join(".")} was dropped`, async () => {
         // Glue would drop the tables along with it.
         if ((await tablesIn(namespace, UNCANCELLABLE)).length > 0) throw namespaceNotEmpty(namespace);
         const command = new DeleteDatabaseCommand({ CatalogId, Name: databaseName(namespace) });
         return (await glue.change((client) => client.send(command))) === "conflict" ? CONFLICT : COMMITTED;
       }),
-    renameTable: (from, to) => changeOfNames(`${identifierText(from)} was renamed`, () => rename(from, to)),
+    renameTable: (from, to) => changeOrUnknown(`${identifierText(from)} was renamed`, () => rename(from, to)),
     dropTable: (table) =>
-      changeOfNames(`${identifierText(table)} was dropped`, async () => {
+      changeOrUnknown(`${identifierText(table)} was dropped`, async () => {
         await icebergTable(table);
         return remove(table);
       }),

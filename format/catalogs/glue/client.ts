@@ -1,17 +1,22 @@
-// Requests to AWS Glue. The SDK tries reads again, and never a change, whose second try could conflict with its first.
+// Requests to AWS Glue. The SDK retries reads. It never retries a change, which could conflict with its own first try.
 import { GlueClient } from "@aws-sdk/client-glue";
 import { TableError, invalid, messageOf } from "../../base/errors";
 import { failureOf, isExpired, isTimeout, isUncertain } from "../../storage/s3/failures";
-import { httpUrl } from "../rest/http";
-import { noAwsCredentials, quoted, uncertain } from "../commits";
-import type { OptionsOf } from "../catalog";
+import { type AwsOptions, noAwsCredentials } from "../../storage/aws/credentials";
+import { httpUrl, redacted, uncertain } from "../errors";
 
 const CONNECT_MS = 5000;
 const READ = { maxAttempts: 3, requestTimeout: 8000 };
 const CHANGE = { maxAttempts: 1, requestTimeout: 60_000 };
 
-/** Glue's answers that are no failures. */
-export type Answer = "absent" | "conflict";
+export interface GlueOptions extends AwsOptions {
+  readonly catalogId?: string;
+  readonly warehouse?: string;
+  readonly skipArchive?: boolean;
+}
+
+/** The errors of Glue's that callers expect. */
+type Answer = "absent" | "conflict";
 
 export interface Glue extends Disposable {
   /** Undefined when Glue has no such thing. */
@@ -36,10 +41,10 @@ function explained(
     return [isTimeout(failure) ? "did not answer in time" : `cannot be reached (${code})`, check];
   if (isExpired(failure))
     return ["says that the credentials have expired", "Sign in again, or renew the token."];
-  // Its words about a bad signature quote the request's headers.
+  // Glue's message about a bad signature quotes the request's headers, so it is not passed on.
   if (/UnrecognizedClient|Signature|InvalidClientToken/.test(code))
     return [`does not accept the credentials (${code})`, "Check the access key, the secret and the token."];
-  const said = `${code}: ${quoted(messageOf(error), secrets)}`;
+  const said = `${code}: ${redacted(messageOf(error), secrets)}`;
   if (code.startsWith("AccessDenied") || status === 403)
     return [`denied access (${said})`, "Ask the account's owner for the permission."];
   if (code.startsWith("Throttling") || status === 429)
@@ -55,7 +60,7 @@ export async function glueClient({
   region = process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || undefined,
   profile,
   credentials,
-}: OptionsOf<"glue">): Promise<Glue> {
+}: GlueOptions): Promise<Glue> {
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   const origin = endpoint === undefined ? undefined : httpUrl(endpoint, "Glue's endpoint").origin;
   const clientFor = ({ maxAttempts, requestTimeout }: typeof READ): GlueClient =>
@@ -78,9 +83,9 @@ export async function glueClient({
     client: GlueClient,
     send: (client: GlueClient) => Promise<Result>,
   ): Promise<{ result: Result } | Answer> {
-    // Asked apart from the request, so that a failure here is known to have sent nothing.
+    // Credentials are fetched apart from the request, so that a failure here is known to have sent nothing.
     const keys = await client.config.credentials().catch((error: unknown) => {
-      throw error instanceof TableError ? error : noAwsCredentials(server, error);
+      throw noAwsCredentials(server, error);
     });
     try {
       return { result: await send(client) };
@@ -91,9 +96,9 @@ export async function glueClient({
       if (answer === "absent" || (answer !== undefined && client === writer)) return answer;
       const [problem, remedy] = explained(error, [keys.secretAccessKey, keys.sessionToken]);
       const message = `${server} ${problem}.`;
-      const isOpen =
+      const mayHaveLanded =
         client === writer && (isUncertain(failure) || /Timeout|InternalService/.test(failure.code));
-      throw isOpen ? uncertain(message) : new TableError({ code: "io", message, remedy });
+      throw mayHaveLanded ? uncertain(message) : new TableError({ code: "io", message, remedy });
     }
   }
 

@@ -1,12 +1,12 @@
-// What Glue stores about an Iceberg table. An update replaces all of it, so all that was there is sent back.
+// What Glue stores about an Iceberg table. An update replaces the whole entry, so it sends back all that was there.
 import type { Column, Table, TableInput } from "@aws-sdk/client-glue";
 import type { DataType } from "../../model/schema";
 import type { Metadata } from "../../iceberg/metadata/metadata";
-import type { Entry } from "../pointer";
+import type { MetadataLocations } from "../catalog";
 
 const LONGEST_COMMENT = 255;
 
-export function entryOf(table: Table | undefined): Entry | undefined {
+export function locationsOf(table: Table | undefined): MetadataLocations | undefined {
   const {
     table_type: type,
     metadata_location: current,
@@ -15,7 +15,7 @@ export function entryOf(table: Table | undefined): Entry | undefined {
   return type?.toUpperCase() === "ICEBERG" && current !== undefined ? { current, previous } : undefined;
 }
 
-/** Glue's columns are for showing and for permissions. Engines read the types from the metadata. */
+/** Glue's columns serve display and permissions only. Engines read the types from the metadata. */
 function hiveType(type: DataType): string {
   switch (type.kind) {
     case "struct":
@@ -38,7 +38,7 @@ function hiveType(type: DataType): string {
   }
 }
 
-/** Names from earlier schemas stay, marked as past, since permissions on old snapshots go by them. */
+/** Columns of earlier schemas stay, marked as not current, since permissions on old snapshots use their names. */
 function columnsOf({ schema }: Metadata, stored: readonly Column[]): Column[] {
   const named = (name: string): Column | undefined =>
     stored.find(({ Name }) => Name?.toLowerCase() === name.toLowerCase());

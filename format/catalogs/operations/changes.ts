@@ -1,4 +1,5 @@
 // Changes to what a catalog lists. None of them writes or deletes a file.
+import { isDeepStrictEqual } from "node:util";
 import { mapConcurrently } from "../../base/concurrency";
 import { countText, listText } from "../../base/display";
 import { invalid, notFound } from "../../base/errors";
@@ -13,30 +14,28 @@ import { absoluteLocation, normalizeLocation, parentLocation, remoteScheme } fro
 import type { Storage } from "../../storage/storage";
 import type { Identifier, Namespace, Catalog } from "../catalog";
 
-export interface CatalogPlace {
-  readonly warehouse: Catalog;
-  /** What people call the catalog. */
-  readonly catalog: string;
+/** A namespace or a table, and the catalog that it is in. */
+export interface CatalogPath {
+  readonly catalog: Catalog;
+  readonly catalogName: string;
   /** A namespace, or a table's namespace and name. */
   readonly path: readonly string[];
-  /** For a metadata file that is to be registered. */
-  readonly storage: Storage;
 }
 
-export function identifierAt({ catalog, path }: Pick<CatalogPlace, "catalog" | "path">): Identifier {
+export function identifierAt({ catalogName, path }: Pick<CatalogPath, "catalogName" | "path">): Identifier {
   const name = path.at(-1);
   if (name !== undefined && path.length > 1) return { namespace: path.slice(0, -1), name };
   throw invalid(
-    `${[catalog, ...path].join(".")} is not a table's name.`,
-    `Write it as ${catalog}.namespace.table. "lakescope list ${catalog}" shows the namespaces.`,
+    `${[catalogName, ...path].join(".")} is not a table's name.`,
+    `Write it as ${catalogName}.namespace.table. "lakescope list ${catalogName}" shows the namespaces.`,
   );
 }
 
-function nameOf({ catalog, path }: CatalogPlace, other = path): string {
-  return [catalog, ...other].join(".");
+function nameOf({ catalogName, path }: CatalogPath, other = path): string {
+  return [catalogName, ...other].join(".");
 }
 
-/** `change` may find that it is stale, and then says why. */
+/** `change` returns a reason instead of a result when it finds that the plan is stale. */
 function planOf(
   preview: Pick<Preview, "summary"> & Partial<Preview>,
   conflict: string,
@@ -58,77 +57,84 @@ function planOf(
   };
 }
 
-async function hasNamespace({ warehouse }: CatalogPlace, namespace: Namespace, work: Work): Promise<boolean> {
-  const siblings = await warehouse.namespaces(namespace.slice(0, -1), work.signal);
+async function hasNamespace({ catalog }: CatalogPath, namespace: Namespace, work: Work): Promise<boolean> {
+  const siblings = await catalog.namespaces(namespace.slice(0, -1), work.signal);
   return siblings.some((sibling) => sibling.at(-1) === namespace.at(-1));
 }
 
-async function ensureFree(place: CatalogPlace, table: Identifier, work: Work): Promise<void> {
-  if (!(await hasNamespace(place, table.namespace, work)))
-    throw notFound(`There is no namespace ${nameOf(place, table.namespace)}.`, "Create it first.");
-  if (await place.warehouse.hasTable(table))
+async function ensureFree(target: CatalogPath, table: Identifier, work: Work): Promise<void> {
+  if (!(await hasNamespace(target, table.namespace, work)))
+    throw notFound(`There is no namespace ${nameOf(target, table.namespace)}.`, "Create it first.");
+  if (await target.catalog.hasTable(table))
     throw invalid(
-      `${nameOf(place, [...table.namespace, table.name])} exists already.`,
+      `${nameOf(target, [...table.namespace, table.name])} exists already.`,
       "Choose another name.",
     );
 }
 
 async function planNamespace(
-  place: CatalogPlace,
+  target: CatalogPath,
   change: OperationOf<"create-namespace" | "drop-namespace">,
   work: Work,
 ): Promise<Plan> {
-  const { warehouse, path } = place;
-  const name = nameOf(place);
+  const { catalog, path } = target;
+  const name = nameOf(target);
   if (path.length === 0)
     throw invalid(`${name} is a connection.`, `Name a namespace in it, such as ${name}.sales.`);
-  const exists = await hasNamespace(place, path, work);
+  const exists = await hasNamespace(target, path, work);
   if (change.kind === "create-namespace") {
     const taken = `The namespace ${name} exists already.`;
     if (exists && change.ifNotExists === true) return unchangedPlan(taken);
     if (exists) throw invalid(taken, "Choose another name, or add IF NOT EXISTS.");
-    return planOf({ summary: `Create the namespace ${name}.` }, taken, () => warehouse.createNamespace(path));
+    return planOf({ summary: `Create the namespace ${name}.` }, taken, () => catalog.createNamespace(path));
   }
   const absent = `There is no namespace ${name}.`;
   if (!exists && change.ifExists === true) return unchangedPlan(absent);
   if (!exists) throw notFound(absent, "Check the name, or add IF EXISTS.");
-  const inner = await warehouse.namespaces(path, work.signal);
-  const held = [...inner.flatMap((each) => each.slice(-1)), ...(await warehouse.tables(path, work.signal))];
+  const inner = await catalog.namespaces(path, work.signal);
+  const tables = await catalog.tables(path, work.signal);
+  const held = [...inner.flatMap((each) => each.slice(-1)), ...tables.map((table) => table.name)];
   if (held.length > 0)
     throw invalid(`${name} is not empty: it holds ${listText(held)}.`, "Drop those first.");
   return planOf({ summary: `Drop the empty namespace ${name}.` }, `${name} has changed.`, () =>
-    warehouse.dropNamespace(path),
+    catalog.dropNamespace(path),
   );
 }
 
-/** The first table at or under `namespace` whose metadata lies in `folder`. What the catalog will not show is passed over. */
-async function holderOf(
-  warehouse: Catalog,
+/** Undefined when the table cannot be loaded. `id` tells it from another table of the same name. */
+async function stateOf(
+  catalog: Catalog,
+  table: Identifier,
+): Promise<{ root: string; id?: string; metadataFile?: string } | undefined> {
+  const loaded = await catalog.loadTable(table).catch(() => undefined);
+  if (loaded?.format === "delta") return { root: loaded.location, id: loaded.location };
+  const source = await loaded?.operations.load().catch(() => undefined);
+  return source && { root: source.root, id: source.metadata.uuid, metadataFile: source.metadataFile };
+}
+
+/** The first table at or under `namespace` whose metadata lies in `folder`. What cannot be listed or loaded is skipped. */
+async function tableInFolder(
+  catalog: Catalog,
   folder: string,
   namespace: Namespace,
   work: Work,
 ): Promise<Namespace | undefined> {
   const { signal } = work;
   work.report({ message: "Checking that the catalog does not hold it already" });
-  const names = await warehouse.tables(namespace, signal).catch(() => []);
-  const held = await mapConcurrently(names, signal, async (name) => {
+  const tables = await catalog.tables(namespace, signal).catch(() => []);
+  const held = await mapConcurrently(tables, signal, async ({ name }) => {
     const table = { namespace, name };
-    const file = await (
-      warehouse
-        .pointer?.(table)
-        .read()
-        .then(({ current }) => current) ??
-      warehouse
-        .table(table)
-        .load()
-        .then(({ metadataFile }) => metadataFile)
-    ).catch(() => undefined);
+    const pointed = await catalog
+      .pointer?.(table)
+      .read()
+      .catch(() => undefined);
+    const file = pointed?.current ?? (await stateOf(catalog, table))?.metadataFile;
     return file !== undefined && localStorage.isSameFolder(parentLocation(normalizeLocation(file)), folder);
   });
-  const name = names[held.indexOf(true)];
+  const name = tables[held.indexOf(true)]?.name;
   if (name !== undefined) return [...namespace, name];
-  for (const inner of await warehouse.namespaces(namespace, signal).catch(() => [])) {
-    const holder = await holderOf(warehouse, folder, inner, work);
+  for (const inner of await catalog.namespaces(namespace, signal).catch(() => [])) {
+    const holder = await tableInFolder(catalog, folder, inner, work);
     if (holder !== undefined) return holder;
   }
   signal.throwIfAborted();
@@ -136,33 +142,34 @@ async function holderOf(
 }
 
 async function planRegistration(
-  place: CatalogPlace,
+  target: CatalogPath,
+  storage: Storage,
   change: OperationOf<"register-table">,
   work: Work,
 ): Promise<Plan> {
-  const table = identifierAt(place);
-  await ensureFree(place, table, work);
+  const table = identifierAt(target);
+  await ensureFree(target, table, work);
   const file = normalizeLocation(change.metadataFile);
   if (remoteScheme(file) === undefined && absoluteLocation(file) !== file)
     throw invalid(
       `${file} is not an absolute path.`,
       "Give the metadata file's whole path, or its s3:// URL.",
     );
-  const holder = await holderOf(place.warehouse, parentLocation(file), [], work);
+  const holder = await tableInFolder(target.catalog, parentLocation(file), [], work);
   if (holder !== undefined) {
     throw invalid(
-      `${nameOf(place, holder)} has its metadata in that folder already, and a clean-up of either table would delete the other's files.`,
+      `${nameOf(target, holder)} has its metadata in that folder already, and a clean-up of either table would delete the other's files.`,
       "Rename that table, or drop it first.",
     );
   }
-  const summary = `Register ${file} as ${nameOf(place)}.`;
+  const summary = `Register ${file} as ${nameOf(target)}.`;
   const warnings = [
     "Register only a table that no other catalog holds, and that nothing changes by its folder. Two owners would " +
       "each commit a history of their own, and a clean-up by one would delete the other's files.",
   ];
   const details: string[] = [];
   // A catalog that vends credentials gives none for a table that it does not hold yet.
-  const bytes = await place.storage.read(file).catch((error: unknown) => {
+  const bytes = await storage.read(file).catch((error: unknown) => {
     if (remoteScheme(file) === undefined) throw error;
     warnings.push("The file could not be read from here, so only the catalog will check it.");
   });
@@ -173,80 +180,78 @@ async function planRegistration(
     );
   }
   const recorded = remoteScheme(file) === undefined ? file : change.metadataFile;
-  return planOf({ summary, details, warnings }, `Another writer has created ${nameOf(place)}.`, () =>
-    place.warehouse.registerTable(table, recorded),
+  return planOf({ summary, details, warnings }, `Another writer has created ${nameOf(target)}.`, () =>
+    target.catalog.registerTable(table, recorded),
   );
 }
 
 /** As in Spark, the new name may have the catalog in front, or be only the table's own. */
 export function renamedPath(
-  { catalog, path }: Pick<CatalogPlace, "catalog" | "path">,
+  { catalogName, path }: Pick<CatalogPath, "catalogName" | "path">,
   to: readonly string[],
 ): readonly string[] {
   if (to.length === 1) return [...path.slice(0, -1), ...to];
-  return to.length > 2 && to[0]?.toLowerCase() === catalog.toLowerCase() ? to.slice(1) : to;
+  return to.length > 2 && to[0]?.toLowerCase() === catalogName.toLowerCase() ? to.slice(1) : to;
 }
 
 async function planRenameOrDrop(
-  place: CatalogPlace,
+  target: CatalogPath,
   change: OperationOf<"rename-table" | "drop-table">,
   work: Work,
 ): Promise<Plan> {
-  const { warehouse } = place;
-  const [table, name] = [identifierAt(place), nameOf(place)];
-  if (!(await warehouse.hasTable(table))) {
+  const { catalog } = target;
+  const [table, name] = [identifierAt(target), nameOf(target)];
+  if (!(await catalog.hasTable(table))) {
     if (change.kind === "drop-table" && change.ifExists === true)
       return unchangedPlan(`There is no table ${name}.`);
     throw notFound(`There is no table ${name}.`, "Check the name.");
   }
-  // A table whose metadata is lost must still be droppable.
-  const load = (): Promise<{ metadataFile: string; root: string; metadata: { uuid?: string } } | undefined> =>
-    warehouse
-      .table(table)
-      .load()
-      .catch(() => undefined);
-  const base = await load();
+  // A table whose metadata is lost must still be droppable, so `base` may be undefined.
+  const base = await stateOf(catalog, table);
 
   if (change.kind === "rename-table") {
-    const path = renamedPath(place, change.to);
-    const [to, newName] = [identifierAt({ ...place, path }), nameOf(place, path)];
-    await ensureFree(place, to, work);
+    const path = renamedPath(target, change.to);
+    const [to, newName] = [identifierAt({ ...target, path }), nameOf(target, path)];
+    await ensureFree(target, to, work);
     const preview = {
       summary: `Rename ${name} to ${newName}.`,
-      details: base && [`Its files stay in ${base.root}.`],
+      details: base === undefined ? [] : [`Its files stay in ${base.root}.`],
       warnings: ["Jobs and queries that use the old name will fail."],
     };
-    return planOf(
-      { ...preview, details: preview.details ?? [] },
-      `Another writer has created ${newName}.`,
-      async () =>
-        (await load())?.metadata.uuid === base?.metadata.uuid
-          ? warehouse.renameTable(table, to)
-          : `${name} is no longer the table that was previewed.`,
+    return planOf(preview, `Another writer has created ${newName}.`, async () =>
+      (await stateOf(catalog, table))?.id === base?.id
+        ? catalog.renameTable(table, to)
+        : `${name} is no longer the table that was previewed.`,
     );
   }
   const wayBack =
     base === undefined
       ? "Its metadata cannot be read, so it may not be possible to register it again."
-      : `To bring it back, register ${base.metadataFile}.`;
+      : `To bring it back, register ${base.metadataFile ?? base.root}.`;
   const warnings = [wayBack, "Lakescope deletes no file, but a catalog that manages its own storage may."];
-  // The way back is a file, and holds only while that file is the newest.
+  // The warning names a metadata file, which restores the table only while it is still the newest.
   return planOf({ summary: `Drop ${name} from its catalog.`, warnings }, `${name} has changed.`, async () =>
-    (await load())?.metadataFile === base?.metadataFile
-      ? warehouse.dropTable(table)
+    isDeepStrictEqual(await stateOf(catalog, table), base)
+      ? catalog.dropTable(table)
       : `${name} has changed since the preview.`,
   );
 }
 
-export function planCatalogChange(place: CatalogPlace, change: CatalogChange, work: Work): Promise<Plan> {
+/** `storage` reads a metadata file that is to be registered. */
+export function planCatalogChange(
+  target: CatalogPath,
+  storage: Storage,
+  change: CatalogChange,
+  work: Work,
+): Promise<Plan> {
   switch (change.kind) {
     case "create-namespace":
     case "drop-namespace":
-      return planNamespace(place, change, work);
+      return planNamespace(target, change, work);
     case "register-table":
-      return planRegistration(place, change, work);
+      return planRegistration(target, storage, change, work);
     case "rename-table":
     case "drop-table":
-      return planRenameOrDrop(place, change, work);
+      return planRenameOrDrop(target, change, work);
   }
 }

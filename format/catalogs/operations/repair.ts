@@ -1,4 +1,4 @@
-// Repair Table through a catalog, which is pointed at a whole new document.
+// Repairs a catalog's Iceberg table, by pointing the catalog at a new metadata file.
 import { UNCANCELLABLE, mapConcurrently } from "../../base/concurrency";
 import { unlessMalformed, unsupported } from "../../base/errors";
 import { asObjects, asString, optional, required } from "../../base/json";
@@ -18,12 +18,11 @@ import type { Plan } from "../../model/plan";
 import type { Work } from "../../model/work";
 import { fileName, normalizeLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
-import type { Identifier, Catalog } from "../catalog";
-import type { Pointer } from "../pointer";
-import { catalogSource, identifierText } from "../commits";
+import { type Catalog, type Identifier, type Pointer, icebergOperations, identifierText } from "../catalog";
+import { catalogSource } from "../commits";
 
-/** Newest first. Empty when the file is gone, or its log cannot be read. */
-async function loggedIn(storage: Storage, file: string): Promise<string[]> {
+/** The files of a metadata log, newest first. Empty when the file is gone, or its log cannot be read. */
+async function metadataLogOf(storage: Storage, file: string): Promise<string[]> {
   const version = await mendVersion(storage, file, { rules: [] }).catch(damageOf);
   const document = typeof version === "string" ? undefined : storedDocument(version);
   const files = unlessMalformed(() => {
@@ -38,7 +37,10 @@ async function lineageOf(pointer: Pointer): Promise<Lineage> {
   const { storage } = pointer;
   const { current, previous } = await pointer.read();
   const [newest, before] = [normalizeLocation(current), previous ? normalizeLocation(previous) : undefined];
-  const named = [...(before === undefined ? [] : [before]), ...(await loggedIn(storage, before ?? newest))];
+  const named = [
+    ...(before === undefined ? [] : [before]),
+    ...(await metadataLogOf(storage, before ?? newest)),
+  ];
   const gone = (await mapConcurrently(named, UNCANCELLABLE, (file) => storage.stat(file))).indexOf(undefined);
   const revision = await revisionOf(storage, [newest]);
   return {
@@ -62,19 +64,20 @@ async function findingsOf(source: TableSource, work: Work): Promise<TableFinding
 }
 
 export async function planRepairIn(
-  warehouse: Catalog,
+  catalog: Catalog,
   table: Identifier,
   request: RepairRequest,
   work: Work,
 ): Promise<Plan> {
-  const pointer = warehouse.pointer?.(table);
+  const operations = await icebergOperations(catalog, table);
+  const pointer = catalog.pointer?.(table);
   if (pointer === undefined) {
     throw unsupported(
-      `A REST catalog writes the metadata of ${identifierText(table)} itself, and takes no repaired document.`,
+      `A REST catalog writes the metadata of ${identifierText(table)} itself, so Lakescope cannot give it a repaired file.`,
       "Roll back to a sound snapshot, or restore the damaged files. To return to an earlier metadata file, register it as a table.",
     );
   }
   const check = async (current: Work): Promise<TableFinding[]> =>
-    findingsOf(await warehouse.table(table).load(), current);
+    findingsOf(await operations.load(), current);
   return planRepairOf(() => lineageOf(pointer), check, request, work);
 }

@@ -15,7 +15,8 @@ const LAST_ADDED = -1;
  * rows and the layout must still be those, and a conflict sends the commit loop back to check again.
  */
 function unchangedSince(base: Metadata, updates: readonly Update[]): Requirement[] {
-  // A server does not check the sequence number of a snapshot without a parent, and it drops the refs of removed ones.
+  // A server does not check the sequence number of a snapshot without a parent, and it drops the refs of removed
+  // snapshots. So those updates require every ref to be unchanged.
   const concernsAllRefs = updates.some((update) =>
     update.action === "add-snapshot"
       ? update.snapshot["parent-snapshot-id"] === undefined

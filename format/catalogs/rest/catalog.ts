@@ -1,31 +1,26 @@
-// A catalog that follows Iceberg's REST specification.
+// The namespaces and tables of a REST catalog.
 import { type Json, asArray, asObject, asString, optional, printJson, required } from "../../base/json";
 import { type TableError, notFound } from "../../base/errors";
 import type { CommitResult } from "../../common/commit/publish";
 import { recordedRoot } from "../../iceberg/metadata/source";
-import {
-  COMMITTED,
-  CONFLICT,
-  changeOfNames,
-  identifierText,
-  namespaceNotEmpty,
-  noSuchNamespace,
-  noSuchTable,
-} from "../commits";
-import type { Identifier, Namespace, OptionsOf, StorageFor, Catalog } from "../catalog";
+import { COMMITTED, CONFLICT, changeOrUnknown } from "../commits";
+import { namespaceNotEmpty, noSuchNamespace, noSuchTable } from "../errors";
+import type { RoutedStorage } from "../../storage/registry/routed";
+import { type Catalog, type Identifier, type Namespace, identifierText } from "../catalog";
 import { renameBody } from "./bodies";
 import { type Call, restClient } from "./client";
 import { readRoutes } from "./routes";
 import { type RestTable, restTable } from "./table";
+import type { RestOptions } from "./settings";
 
-export async function restWarehouse(options: OptionsOf<"rest">, storageFor: StorageFor): Promise<Catalog> {
+export async function restCatalog(options: RestOptions, storage: RoutedStorage): Promise<Catalog> {
   const client = await restClient(options);
   const routes = await readRoutes(client, options);
   const tables = new Map<string, RestTable>();
 
-  /** One object a table, so that its storage and credentials last from load to load. */
+  /** Each table keeps one object, so that its storage and credentials last from load to load. */
   function tableOf(table: Identifier): RestTable {
-    const found = tables.get(routes.table(table)) ?? restTable(client, routes, storageFor, table);
+    const found = tables.get(routes.table(table)) ?? restTable(client, routes, storage, table);
     tables.set(routes.table(table), found);
     return found;
   }
@@ -38,7 +33,7 @@ export async function restWarehouse(options: OptionsOf<"rest">, storageFor: Stor
   ): Promise<Item[]> {
     const pages: Item[][] = [];
     const tokens = new Set<string>();
-    // With no token at all, a server must send everything at once. Some page regardless, and some refuse an empty one.
+    // The first request has no token, since some servers refuse an empty one. Some still answer in pages.
     let pageToken: string | undefined;
     do {
       const reply = await client.read({ ...call, query: { ...call.query, pageToken }, expected: [404] });
@@ -60,7 +55,7 @@ export async function restWarehouse(options: OptionsOf<"rest">, storageFor: Stor
     call: Call,
     missing: (error: string) => TableError,
   ): Promise<CommitResult> {
-    return changeOfNames(whether, async () => {
+    return changeOrUnknown(whether, async () => {
       const { status, body } = await client.change(method, { ...call, expected: [404, 409] });
       if (status === 404) throw missing(printJson(body?.error ?? ""));
       return status === 409 ? CONFLICT : COMMITTED;
@@ -77,7 +72,7 @@ export async function restWarehouse(options: OptionsOf<"rest">, storageFor: Stor
         "namespaces",
         (item) => asArray(item, "a namespace").map((part) => asString(part, "a part of a namespace")),
       );
-      // A server with one level may ignore the parent, and a tree of its answers would never end.
+      // A server with flat namespaces may ignore the parent, which would make the tree endless.
       return listed.filter(
         (found) => found.length > parent.length && parent.every((part, at) => part === found[at]),
       );
@@ -89,16 +84,19 @@ export async function restWarehouse(options: OptionsOf<"rest">, storageFor: Stor
             { url: `${routes.namespace(namespace)}/tables`, signal },
             namespace,
             "identifiers",
-            (item) => required(asObject(item, "an identifier"), "name", asString),
+            (item) => ({
+              name: required(asObject(item, "an identifier"), "name", asString),
+              format: "iceberg",
+            }),
           ),
     // Not every server has HEAD.
     hasTable: async (table) =>
       (await client.read({ url: routes.table(table), query: { snapshots: "refs" }, expected: [404] }))
         .status !== 404,
-    table: tableOf,
+    loadTable: (table) => Promise.resolve({ format: "iceberg", operations: tableOf(table) }),
 
     async createNamespace(namespace) {
-      // One that could not be addressed afterwards is refused here.
+      // This throws for a namespace that could not be addressed afterwards.
       routes.namespace(namespace);
       const call = { url: `${routes.root}/namespaces`, body: { namespace, properties: {} } };
       return change(`${namespace.join(".")} was created`, "POST", call, () =>
@@ -113,7 +111,7 @@ export async function restWarehouse(options: OptionsOf<"rest">, storageFor: Stor
       if (result.kind === "conflict") throw namespaceNotEmpty(namespace);
       return result;
     },
-    placeFor: async (table, document) => tableOf(table).stage(document),
+    stageTable: async (table, document) => tableOf(table).stage(document),
     createTable: async (table, document) => tableOf(table).create(document),
     async registerTable(table, metadataFile) {
       const body = { name: table.name, "metadata-location": recordedRoot(metadataFile) };

@@ -3,23 +3,23 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type JsonObject, printJson } from "../../base/json";
 import { TableError, invalid, messageOf } from "../../base/errors";
 import { type RetryPolicy, attempts } from "../../base/retry";
-import { quoted, uncertain } from "../commits";
-import type { OptionsOf } from "../catalog";
-import { type HttpRequest, type Line, type Reply, Silence, exchange, failureOf, httpUrl } from "./http";
+import { httpUrl, redacted, uncertain } from "../errors";
+import { type HttpRequest, type HttpContext, type Reply, NoReplyError, exchange, failureOf } from "./http";
 import { oauthToken } from "./oauth";
+import type { RestOptions } from "./settings";
 
 const DEFAULT_TIMEOUT_MS = 15_000;
-const CHANGE_PATIENCE = 4;
+const CHANGE_TIMEOUT_FACTOR = 4;
 const READ_RETRY: RetryPolicy = { retries: 4, minWaitMs: 100, maxWaitMs: 1000, totalMs: 10_000 };
 const LONGEST_PAUSE_MS = 5000;
-const PASSING_STATUSES = [408, 429, 500, 502, 503, 504];
+const TRANSIENT_STATUSES = [408, 429, 500, 502, 503, 504];
 
 export interface Call {
   readonly url: string;
   readonly query?: Readonly<Record<string, string | undefined>>;
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: JsonObject;
-  /** The statuses beside success that the caller makes sense of. Any other throws. */
+  /** The statuses, other than success, that the caller handles. Any other throws. */
   readonly expected?: readonly number[];
   readonly signal?: AbortSignal;
 }
@@ -27,11 +27,11 @@ export interface Call {
 export interface RestClient {
   /** The catalog's address, with no slash at the end. */
   readonly base: string;
-  readonly line: Line;
+  readonly http: HttpContext;
   read(call: Call): Promise<Reply>;
   /** Throws with the code `uncertain` when the change may have happened. */
   change(method: "POST" | "DELETE", call: Call): Promise<Reply>;
-  /** Reads a reply's body, and blames the catalog for a wrong shape. */
+  /** Reads a reply's body. A body of the wrong shape is reported as the catalog's fault. */
   decode<Result>(reply: Reply, read: (body: JsonObject) => Result): Result;
 }
 
@@ -42,7 +42,7 @@ function urlOf({ url, query = {} }: Call): URL {
   return new URL(pairs.length === 0 ? url : `${url}?${pairs.join("&")}`);
 }
 
-function ownHeaders({ headers = {}, token }: OptionsOf<"rest">): Record<string, string> {
+function ownHeaders({ headers = {}, token }: RestOptions): Record<string, string> {
   try {
     const all = new Headers(headers);
     if (token !== undefined) all.set("authorization", `Bearer ${token.trim()}`);
@@ -55,19 +55,22 @@ function ownHeaders({ headers = {}, token }: OptionsOf<"rest">): Record<string, 
   }
 }
 
-export async function restClient(options: OptionsOf<"rest">): Promise<RestClient> {
+export async function restClient(options: RestOptions): Promise<RestClient> {
   const address = httpUrl(options.uri, "The catalog's URI");
   const base = `${address.origin}${address.pathname}`.replace(/\/+$/, "");
   const headers = ownHeaders(options);
-  // Short values, such as a realm's name, are no secrets, and hiding them would garble a message.
+  // Short values, such as a realm's name, are not secrets, and hiding them would garble a message.
   const secretHeaders = Object.entries(headers).flatMap(([name, value]) =>
     /auth|key|token|secret|cookie/.test(name) || value.length > 20
       ? value.replace(/^(Bearer|Basic) /i, "")
       : [],
   );
-  const line: Line = { timeoutMs: options.timeoutMs ?? DEFAULT_TIMEOUT_MS, secrets: new Set(secretHeaders) };
-  const token = options.oauth2 && oauthToken(line, base, options.oauth2, headers);
-  const sign = options.sigv4 && (await import("./sigv4")).sigv4Signer(line, address, options.sigv4);
+  const http: HttpContext = {
+    timeoutMs: options.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+    secrets: new Set(secretHeaders),
+  };
+  const token = options.oauth2 && oauthToken(http, base, options.oauth2, headers);
+  const sign = options.sigv4 && (await import("./sigv4")).sigv4Signer(http, address, options.sigv4);
 
   async function requestOf(method: HttpRequest["method"], call: Call): Promise<HttpRequest> {
     const request = {
@@ -93,7 +96,7 @@ export async function restClient(options: OptionsOf<"rest">): Promise<RestClient
 
   return {
     base,
-    line,
+    http,
 
     async read(call) {
       const { signal = new AbortController().signal } = call;
@@ -101,23 +104,23 @@ export async function restClient(options: OptionsOf<"rest">): Promise<RestClient
       let hasRenewed = false;
       for await (const retry of attempts(READ_RETRY, signal)) {
         const request = await requestOf("GET", call);
-        const reply = await exchange(line, request, signal).catch((error: unknown) => {
-          if (error instanceof Silence && error.stage === "cut") return error;
+        const reply = await exchange(http, request, signal).catch((error: unknown) => {
+          if (error instanceof NoReplyError && error.stage === "cut") return error;
           throw error;
         });
-        if (reply instanceof Silence) {
+        if (reply instanceof NoReplyError) {
           failure = reply;
           continue;
         }
         if (isAnswer(reply, call)) return reply;
-        failure = failureOf(reply, address, line);
+        failure = failureOf(reply, address, http);
         if (isTokenRefused(reply) && !hasRenewed) {
           hasRenewed = true;
           token?.forget();
           continue;
         }
         const pauseMs = 1000 * Number(reply.headers.get("retry-after")) || 0;
-        if (!PASSING_STATUSES.includes(reply.status) || pauseMs > LONGEST_PAUSE_MS) break;
+        if (!TRANSIENT_STATUSES.includes(reply.status) || pauseMs > LONGEST_PAUSE_MS) break;
         if (retry < READ_RETRY.retries) await sleep(pauseMs, undefined, { signal });
       }
       throw failure;
@@ -125,16 +128,16 @@ export async function restClient(options: OptionsOf<"rest">): Promise<RestClient
 
     async change(method, call) {
       const request = await requestOf(method, call);
-      const patient = { ...line, timeoutMs: line.timeoutMs * CHANGE_PATIENCE };
-      const reply = await exchange(patient, request).catch((error: unknown) => {
-        throw error instanceof Silence ? error.ofChange() : error;
+      const longer = { ...http, timeoutMs: http.timeoutMs * CHANGE_TIMEOUT_FACTOR };
+      const reply = await exchange(longer, request).catch((error: unknown) => {
+        throw error instanceof NoReplyError ? error.forChange() : error;
       });
       if (isAnswer(reply, call)) return reply;
       if (isTokenRefused(reply)) token?.forget();
-      const failure = failureOf(reply, address, line);
+      const failure = failureOf(reply, address, http);
       // "See other" may follow a change that was made.
-      const isOpen = [302, 303, 408].includes(reply.status) || reply.status >= 500;
-      throw isOpen ? uncertain(failure.message) : failure;
+      const mayHaveLanded = [302, 303, 408].includes(reply.status) || reply.status >= 500;
+      throw mayHaveLanded ? uncertain(failure.message) : failure;
     },
 
     decode({ body }, read) {
@@ -145,7 +148,7 @@ export async function restClient(options: OptionsOf<"rest">): Promise<RestClient
         if (error instanceof TableError) throw error;
         throw new TableError({
           code: "io",
-          message: `${base} does not answer as an Iceberg REST catalog does: ${quoted(messageOf(error), line.secrets)}.`,
+          message: `${base} does not answer as an Iceberg REST catalog does: ${redacted(messageOf(error), http.secrets)}.`,
           remedy: "Check the catalog's URI.",
         });
       }

@@ -1,7 +1,7 @@
 // One HTTP exchange with a catalog or its token server, and what a failure of it means.
 import { type JsonObject, isObject, parseJson } from "../../base/json";
-import { TableError, invalid, messageOf } from "../../base/errors";
-import { quoted, uncertain } from "../commits";
+import { TableError, messageOf } from "../../base/errors";
+import { redacted, uncertain } from "../errors";
 
 export interface HttpRequest {
   readonly method: "GET" | "POST" | "DELETE";
@@ -18,14 +18,14 @@ export interface Reply {
 }
 
 /** What all the exchanges of one connection share. */
-export interface Line {
+export interface HttpContext {
   readonly timeoutMs: number;
-  /** Never to be repeated in a message. */
+  /** These are removed from every message. */
   readonly secrets: Set<string>;
 }
 
-/** No whole reply came. */
-export class Silence extends TableError {
+/** No complete reply came. */
+export class NoReplyError extends TableError {
   constructor(
     message: string,
     remedy: string,
@@ -36,18 +36,9 @@ export class Silence extends TableError {
   }
 
   /** The error for a request that changes something. */
-  ofChange(): TableError {
+  forChange(): TableError {
     return this.stage === "unsent" ? this : uncertain(this.message);
   }
-}
-
-export function httpUrl(text: string, what: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (url === undefined || !/^https?:$/.test(url.protocol))
-    throw invalid(`${what} is not an http or https address.`, "Write it like https://host/api/catalog.");
-  if (url.username !== "" || url.password !== "")
-    throw invalid(`${what} has a user or a password in it.`, "Give a token or an OAuth2 credential instead.");
-  return url;
 }
 
 const UNREACHABLE = new Map([
@@ -57,18 +48,18 @@ const UNREACHABLE = new Map([
   ["UND_ERR_CONNECT_TIMEOUT", "it does not accept connections"],
 ]);
 
-function silenceOf(error: unknown, { origin }: URL, { secrets }: Line): Silence {
+function noReply(error: unknown, { origin }: URL, { secrets }: HttpContext): NoReplyError {
   const cause: unknown = error instanceof Error ? (error.cause ?? error) : error;
   const { code = "", syscall } = cause as NodeJS.ErrnoException;
-  const words = quoted(messageOf(cause), secrets);
+  const words = redacted(messageOf(cause), secrets);
   if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(code)) {
     const remedy = "If a private authority signed it, name that authority's file in NODE_EXTRA_CA_CERTS.";
-    return new Silence(`The certificate of ${origin} is not trusted: ${words}.`, remedy, "unsent");
+    return new NoReplyError(`The certificate of ${origin} is not trusted: ${words}.`, remedy, "unsent");
   }
   const remedy = "Check the address, the network, and that the service is running.";
   return UNREACHABLE.has(code) || syscall === "connect"
-    ? new Silence(`${origin} cannot be reached: ${UNREACHABLE.get(code) ?? words}.`, remedy, "unsent")
-    : new Silence(`The connection to ${origin} failed: ${words}.`, remedy, "cut");
+    ? new NoReplyError(`${origin} cannot be reached: ${UNREACHABLE.get(code) ?? words}.`, remedy, "unsent")
+    : new NoReplyError(`The connection to ${origin} failed: ${words}.`, remedy, "cut");
 }
 
 function objectIn(chunks: readonly Uint8Array[]): JsonObject | undefined {
@@ -80,16 +71,16 @@ function objectIn(chunks: readonly Uint8Array[]): JsonObject | undefined {
   }
 }
 
-/** Sends once, and follows no redirect, which would take the credentials along. The time limit is on silence. */
+/** Sends once, and follows no redirect, which would take the credentials along. The timeout restarts with each chunk. */
 export async function exchange(
-  line: Line,
+  http: HttpContext,
   { url, ...request }: HttpRequest,
   signal?: AbortSignal,
 ): Promise<Reply> {
   const silent = new AbortController();
   const timer = setTimeout(() => {
     silent.abort();
-  }, line.timeoutMs);
+  }, http.timeoutMs);
   try {
     const { status, headers, body } = await fetch(url, {
       ...request,
@@ -104,9 +95,9 @@ export async function exchange(
     return { status, headers, body: objectIn(chunks) };
   } catch (error) {
     signal?.throwIfAborted();
-    if (!silent.signal.aborted) throw silenceOf(error, url, line);
-    throw new Silence(
-      `${url.origin} did not answer within ${line.timeoutMs / 1000} s.`,
+    if (!silent.signal.aborted) throw noReply(error, url, http);
+    throw new NoReplyError(
+      `${url.origin} did not answer within ${http.timeoutMs / 1000} s.`,
       "Check the address, the network, and that the service is running.",
       "timeout",
     );
@@ -116,7 +107,7 @@ export async function exchange(
 }
 
 /** The status, and the server's own explanation in the catalog's shape, OAuth2's or AWS's. */
-export function replyText({ status, body }: Reply, { secrets }: Line): string {
+export function replyText({ status, body }: Reply, { secrets }: HttpContext): string {
   const error = body?.error;
   const words = [
     isObject(error) ? error.message : undefined,
@@ -124,13 +115,13 @@ export function replyText({ status, body }: Reply, { secrets }: Line): string {
     error,
     body?.message,
   ].find((candidate) => typeof candidate === "string");
-  return words === undefined ? `HTTP ${status}` : `HTTP ${status}: ${quoted(words, secrets)}`;
+  return words === undefined ? `HTTP ${status}` : `HTTP ${status}: ${redacted(words, secrets)}`;
 }
 
-/** The error for a status that the caller has no use for. */
-export function failureOf(reply: Reply, url: URL, line: Line): TableError {
+/** The error for a status that the caller did not expect. */
+export function failureOf(reply: Reply, url: URL, http: HttpContext): TableError {
   const { status } = reply;
-  const said = replyText(reply, line);
+  const said = replyText(reply, http);
   const failure = (problem: string, remedy: string): TableError =>
     new TableError({ code: "io", message: `${url.origin} ${problem} (${said}).`, remedy });
 

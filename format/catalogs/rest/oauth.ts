@@ -1,13 +1,14 @@
 // The OAuth2 client-credentials grant. A token is renewed by asking again, which every token server allows.
 import { TableError } from "../../base/errors";
-import type { OAuth2Options } from "../catalog";
-import { type Line, exchange, failureOf, httpUrl, replyText } from "./http";
+import { httpUrl } from "../errors";
+import { type HttpContext, exchange, failureOf, replyText } from "./http";
 import { Renewing } from "../../storage/remote/renewing";
+import type { RestOptions } from "./settings";
 
 export function oauthToken(
-  line: Line,
+  http: HttpContext,
   base: string,
-  { credential, serverUri, scope, audience, resource, basic = false }: OAuth2Options,
+  { credential, serverUri, scope, audience, resource, basic = false }: NonNullable<RestOptions["oauth2"]>,
   catalogHeaders: Readonly<Record<string, string>>,
 ): Renewing<string> {
   const url = httpUrl(serverUri ?? `${base}/v1/oauth/tokens`, "The OAuth2 server's URI");
@@ -31,22 +32,22 @@ export function oauthToken(
     "content-type": "application/x-www-form-urlencoded",
     accept: "application/json",
   };
-  line.secrets
+  http.secrets
     .add(encoded)
     .add(secret)
     .add(new URLSearchParams({ "": secret }).toString().slice(1));
 
   return new Renewing(async () => {
-    const reply = await exchange(line, { method: "POST", url, headers, body: form.toString() });
+    const reply = await exchange(http, { method: "POST", url, headers, body: form.toString() });
     const token = reply.body?.access_token;
     if (reply.status === 200 && typeof token === "string") {
-      line.secrets.add(token);
+      http.secrets.add(token);
       return { value: token, expiresMs: Date.now() + 1000 * (Number(reply.body?.expires_in) || Infinity) };
     }
-    if (![200, 400, 401, 404].includes(reply.status)) throw failureOf(reply, url, line);
+    if (![200, 400, 401, 404].includes(reply.status)) throw failureOf(reply, url, http);
     throw new TableError({
       code: "io",
-      message: `${url.origin}${url.pathname} gave no token for the OAuth2 credential (${replyText(reply, line)}).`,
+      message: `${url.origin}${url.pathname} gave no token for the OAuth2 credential (${replyText(reply, http)}).`,
       remedy: "Check the client id, the secret, the scope and the address of the token server.",
     });
   });

@@ -1,10 +1,10 @@
 // The catalog's configuration, and the addresses that follow from it.
 import { type JsonObject, asArray, asStringMap, optional } from "../../base/json";
 import { invalid, notFound } from "../../base/errors";
-import { SSE_PROPERTY } from "../../storage/s3/encryption";
-import type { Identifier, Namespace, OptionsOf, Prefix } from "../catalog";
+import type { Identifier, Namespace, Prefix } from "../catalog";
 import type { RestClient } from "./client";
 import { replyText } from "./http";
+import type { RestOptions } from "./settings";
 
 export interface Routes {
   /** The server's defaults, then the connection's settings, then the server's overrides. */
@@ -20,12 +20,12 @@ export interface Routes {
 }
 
 function segment(name: string): string {
-  // A URL takes these for steps along its path, and would reach something else.
+  // A URL would resolve these as relative path segments, and reach another route.
   if (/^\.{0,2}$/.test(name)) throw invalid(`A REST catalog cannot address "${name}".`, "Use another name.");
   return encodeURIComponent(name);
 }
 
-/** The server may move its clients along its own host. The credentials were not given for any other. */
+/** The server may give its clients another URI on the same host. The credentials were not given for any other host. */
 function baseOf({ base }: RestClient, offered: string | undefined): string {
   const isOwn =
     offered !== undefined && URL.canParse(offered) && new URL(offered).origin === new URL(base).origin;
@@ -34,21 +34,23 @@ function baseOf({ base }: RestClient, offered: string | undefined): string {
 
 function configOf(
   body: JsonObject,
-  { prefix, namespaceSeparator, hasOwnSse }: OptionsOf<"rest">,
+  { prefix, namespaceSeparator, ignoredDefaults = [] }: RestOptions,
 ): Map<string, string> {
   const sent = (key: string): [string, string][] => [...(optional(body, key, asStringMap) ?? [])];
-  const config = new Map(sent("defaults").filter(([key]) => !(hasOwnSse === true && SSE_PROPERTY.test(key))));
+  const config = new Map(
+    sent("defaults").filter(([key]) => !ignoredDefaults.some((ignored) => ignored.test(key))),
+  );
   if (prefix !== undefined) config.set("prefix", prefix);
   if (namespaceSeparator !== undefined) config.set("namespace-separator", namespaceSeparator);
   return new Map([...config, ...sent("overrides")]);
 }
 
-export async function readRoutes(client: RestClient, options: OptionsOf<"rest">): Promise<Routes> {
+export async function readRoutes(client: RestClient, options: RestOptions): Promise<Routes> {
   const { warehouse } = options;
   const reply = await client.read({ url: `${client.base}/v1/config`, query: { warehouse }, expected: [404] });
   if (reply.status === 404) {
     throw notFound(
-      `${client.base} has no Iceberg REST catalog${warehouse === undefined ? "" : ` for the warehouse ${warehouse}`} (${replyText(reply, client.line)}).`,
+      `${client.base} has no Iceberg REST catalog${warehouse === undefined ? "" : ` for the warehouse ${warehouse}`} (${replyText(reply, client.http)}).`,
       "Check the warehouse's name, and the URI, which ends before /v1.",
     );
   }

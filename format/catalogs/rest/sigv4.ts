@@ -2,17 +2,17 @@
 import { defaultProvider } from "@aws-sdk/credential-provider-node";
 import { Hash } from "@smithy/hash-node";
 import { SignatureV4 } from "@smithy/signature-v4";
-import { TableError, invalid } from "../../base/errors";
-import { noAwsCredentials } from "../commits";
-import type { OptionsOf } from "../catalog";
-import type { HttpRequest, Line } from "./http";
+import { invalid } from "../../base/errors";
+import { noAwsCredentials } from "../../storage/aws/credentials";
+import type { HttpRequest, HttpContext } from "./http";
+import type { RestOptions } from "./settings";
 
 export type Signer = (request: HttpRequest) => Promise<HttpRequest>;
 
 export function sigv4Signer(
-  line: Line,
+  http: HttpContext,
   { hostname }: URL,
-  options: NonNullable<OptionsOf<"rest">["sigv4"]>,
+  options: NonNullable<RestOptions["sigv4"]>,
 ): Signer {
   const [, hostService, hostRegion] =
     /([a-z0-9-]+)\.([a-z0-9-]+)\.amazonaws\.com(\.cn)?$/.exec(hostname) ?? [];
@@ -28,9 +28,9 @@ export function sigv4Signer(
 
   return async (request) => {
     const credentials = await provider().catch((error: unknown) => {
-      throw error instanceof TableError ? error : noAwsCredentials(hostname, error);
+      throw noAwsCredentials(hostname, error);
     });
-    line.secrets.add(credentials.secretAccessKey).add(credentials.sessionToken ?? "");
+    http.secrets.add(credentials.secretAccessKey).add(credentials.sessionToken ?? "");
     const { url, method, body } = request;
     // The signature takes the Authorization header, so a bearer token moves to where Iceberg's servers look next.
     const { authorization, ...others } = request.headers;

@@ -3,6 +3,7 @@ import {
   type JsonObject,
   asLong,
   asObject,
+  asObjects,
   asString,
   asStringMap,
   optional,
@@ -14,26 +15,20 @@ import type { CommitResult } from "../../common/commit/publish";
 import { type Metadata, parseMetadata } from "../../iceberg/metadata/metadata";
 import type { TableSource } from "../../iceberg/metadata/source";
 import type { TableOperations } from "../../iceberg/commit/table-operations";
-import {
-  COMMITTED,
-  CONFLICT,
-  catalogSource,
-  identifierText,
-  isUncertain,
-  noSuchNamespace,
-  noSuchTable,
-  settle,
-  uncertain,
-} from "../commits";
-import type { Identifier, TableLocation, StorageFor } from "../catalog";
+import type { Properties } from "../../storage/connection/connection";
+import { canonicalScheme, normalizeLocation } from "../../storage/location";
+import type { RoutedStorage } from "../../storage/registry/routed";
+import { storeAt } from "../../storage/registry/stores";
+import { COMMITTED, CONFLICT, catalogSource, commitAndConfirm } from "../commits";
+import { isUncertain, noSuchNamespace, noSuchTable, uncertain } from "../errors";
+import { type Identifier, type StagedTable, identifierText } from "../catalog";
 import { commitBody, createBody, firstCommitBody } from "./bodies";
 import type { RestClient } from "./client";
 import { type Reply, failureOf } from "./http";
 import type { Routes } from "./routes";
-import { type Settings, deleteRefusalIn, settingsIn, vendedStorage } from "./vending";
 
 export interface RestTable extends TableOperations {
-  stage(document: JsonObject): Promise<TableLocation>;
+  stage(document: JsonObject): Promise<StagedTable>;
   create(document: JsonObject): Promise<CommitResult>;
 }
 
@@ -45,10 +40,24 @@ function locationIn(body: JsonObject): string {
   return required(required(body, "metadata", asObject), "location", asString);
 }
 
+/** A reply's properties for a table. Of its `storage-credentials`, the longest prefix of the location wins. */
+function propertiesIn(body: JsonObject, location: string): [string, string][] {
+  const folder = `${normalizeLocation(location)}/`;
+  const [closest] = (optional(body, "storage-credentials", asObjects) ?? [])
+    .map((entry) => ({ entry, prefix: canonicalScheme(required(entry, "prefix", asString)) }))
+    .filter(({ prefix }) => folder.startsWith(prefix))
+    .sort((left, right) => right.prefix.length - left.prefix.length);
+  const general = [...(optional(body, "config", asStringMap) ?? [])];
+  if (closest === undefined) return general;
+  // A session token is valid only with the keys that it came with.
+  const kept = general.filter(([key]) => !key.includes(".session-token"));
+  return [...kept, ...required(closest.entry, "config", asStringMap)];
+}
+
 export function restTable(
   client: RestClient,
   routes: Routes,
-  storageFor: StorageFor,
+  connectionStorage: RoutedStorage,
   table: Identifier,
 ): RestTable {
   const [url, name] = [routes.table(table), identifierText(table)];
@@ -62,21 +71,21 @@ export function restTable(
     return reply;
   }
 
-  const settingsOf = (body: JsonObject, location: string): Settings =>
-    new Map([...routes.config, ...settingsIn(body, location)]);
+  const propertiesOf = (body: JsonObject, location: string): Properties =>
+    new Map([...routes.config, ...propertiesIn(body, location)]);
 
-  const storageOf = vendedStorage(storageFor, async () =>
+  const storageOf = connectionStorage.vended(async () =>
     client.decode(await read(routes.hasCredentialsRoute ? `${url}/credentials` : url), (body) =>
-      settingsOf(body, known?.location ?? ""),
+      propertiesOf(body, known?.location ?? ""),
     ),
   );
 
-  function remember(body: JsonObject): Settings {
+  function remember(body: JsonObject): Properties {
     const location = locationIn(body);
     const token = optional(body, "config", asStringMap)?.get("token");
     known = { location, token };
-    if (token !== undefined) client.line.secrets.add(token);
-    return settingsOf(body, location);
+    if (token !== undefined) client.http.secrets.add(token);
+    return propertiesOf(body, location);
   }
 
   async function load(previous?: TableSource): Promise<TableSource> {
@@ -86,8 +95,8 @@ export function restTable(
     const reply = await read(url, etag === undefined ? undefined : { "if-none-match": etag });
     if (reply.status === 304 && previous !== undefined) return previous;
     return client.decode(reply, (body) => {
-      const settings = remember(body);
-      if (settings.get("scan-planning-mode")?.toLowerCase() === "server") {
+      const properties = remember(body);
+      if (properties.get("scan-planning-mode")?.toLowerCase() === "server") {
         throw unsupported(
           `The catalog plans the scans of ${name} itself, which Lakescope cannot ask it to do.`,
           "Read the table with an engine that supports server-side planning.",
@@ -95,11 +104,11 @@ export function restTable(
       }
       const document = required(body, "metadata", asObject);
       const pointer = required(body, "metadata-location", asString);
-      // Some servers make the document up on demand, under one name.
+      // Some servers generate the document on demand, always under the same name.
       const revision = `${pointer} ${required(document, "last-updated-ms", asLong)}`;
       known &&= { ...known, revision, etag: reply.headers.get("etag") ?? undefined };
-      const storage = storageOf(settings);
-      const deleteRefusal = pointer.startsWith("s3") ? deleteRefusalIn(settings) : undefined;
+      const storage = storageOf(properties);
+      const deleteRefusal = storeAt(pointer)?.deleteRefusal?.(properties);
       const isSame =
         previous?.storage === storage && previous.deleteRefusal?.message === deleteRefusal?.message;
       if (isSame && previous.revision === revision) return previous;
@@ -115,7 +124,7 @@ export function restTable(
     const reply = await client.change("POST", { url: to, body, headers, expected: [404, 409] });
     if (reply.status === 404) throw missing;
     if (reply.status === 409) return CONFLICT;
-    // A gateway's sign-in page is a success too.
+    // A gateway's sign-in page has a success status too.
     if (reply.body?.metadata === undefined)
       throw uncertain(`${client.base} answered with no table metadata.`);
     return COMMITTED;
@@ -129,7 +138,7 @@ export function restTable(
     commit(base, commit) {
       const added = commit.updates.findLast((update) => update.action === "add-snapshot")?.snapshot;
       const id = added && required(added, "snapshot-id", asLong);
-      return settle({
+      return commitAndConfirm({
         send: () => post(url, commitBody(table, base.metadata, commit), noSuchTable(table)),
         hasLanded: async () => id !== undefined && (await loaded()).snapshots.has(id),
         whether: `the change to ${name} was committed`,
@@ -151,7 +160,7 @@ export function restTable(
             : error;
         });
       if (reply.status === 404) throw noSuchNamespace(table.namespace);
-      if (reply.status === 501) throw failureOf(reply, new URL(tablesUrl), client.line);
+      if (reply.status === 501) throw failureOf(reply, new URL(tablesUrl), client.http);
       return client.decode(reply, (staged) => {
         const { location, uuid, properties } = metadataOfDocument(
           required(staged, "metadata", asObject),
@@ -172,7 +181,7 @@ export function restTable(
 
     create(document) {
       const missing = noSuchNamespace(table.namespace);
-      return settle({
+      return commitAndConfirm({
         send: () =>
           document.location === undefined
             ? post(tablesUrl, createBody(table, document, "at-once"), missing)

@@ -3,21 +3,23 @@ import { invalid, unsupported } from "../../base/errors";
 import { joinLocation } from "../../storage/location";
 import type { CommitResult } from "../../common/commit/publish";
 import type { Storage } from "../../storage/storage";
-import { type Database, NAMESPACES, type Row, TABLES, isTableRow } from "./database";
-import { type Registry, folderName, pointedTables } from "../pointer";
-import {
-  COMMITTED,
-  CONFLICT,
-  changeOfNames,
-  identifierText,
-  namespaceNotEmpty,
-  noSuchNamespace,
-  noSuchTable,
-} from "../commits";
-import type { Identifier, Namespace, OptionsOf, Catalog } from "../catalog";
+import { type Database, NAMESPACES, type Row, TABLES, isTableRow, sqliteFile } from "./database";
+import { type PointerStore, folderName, pointerTables } from "../pointer";
+import { COMMITTED, CONFLICT, changeOrUnknown } from "../commits";
+import { namespaceNotEmpty, noSuchNamespace, noSuchTable } from "../errors";
+import { type Catalog, type Identifier, type Namespace, identifierText } from "../catalog";
+
+export interface SqlOptions {
+  /** `sqlite:///path` or `postgresql://…` */
+  readonly uri: string;
+  /** The `catalog_name` of its rows. */
+  readonly name: string;
+  readonly password?: string;
+  readonly warehouse?: string;
+}
 
 const NAME = "VARCHAR(255) NOT NULL";
-const LAYOUT = {
+const COLUMNS = {
   [TABLES]: `catalog_name ${NAME}, table_namespace ${NAME}, table_name ${NAME}, metadata_location VARCHAR(1000),
     previous_metadata_location VARCHAR(1000), iceberg_type VARCHAR(5), PRIMARY KEY (catalog_name, table_namespace, table_name)`,
   [NAMESPACES]: `catalog_name ${NAME}, namespace ${NAME}, property_key ${NAME}, property_value VARCHAR(1000),
@@ -25,9 +27,8 @@ const LAYOUT = {
 };
 const ONE_TABLE = "catalog_name = ? AND table_namespace = ? AND table_name = ?";
 
-async function databaseAt({ uri, password }: OptionsOf<"sql">): Promise<Database> {
-  // SQLAlchemy's spelling may name a driver, and has one slash more before an absolute path.
-  const file = /^sqlite(?:\+\w+)?:\/\/\/(.+)$/s.exec(uri)?.[1];
+async function databaseAt({ uri, password }: SqlOptions): Promise<Database> {
+  const file = sqliteFile(uri);
   if (file !== undefined) return (await import("./sqlite")).sqliteDatabase(file);
   if (/^postgres(ql)?(\+\w+)?:\/\//.test(uri))
     return (await import("./postgres")).postgresDatabase(uri, password);
@@ -47,25 +48,18 @@ function stored(namespace: Namespace): string {
 
 const resultOf = (changed: number): CommitResult => (changed > 0 ? COMMITTED : CONFLICT);
 
-export async function sqlWarehouse(options: OptionsOf<"sql">, storage: Storage): Promise<Catalog> {
+export async function sqlCatalog(options: SqlOptions, storage: Storage): Promise<Catalog> {
   const database = await databaseAt(options);
   const catalog = options.name;
   const keyOf = ({ namespace, name }: Identifier): string[] => [catalog, stored(namespace), name];
 
-  /** A namespace exists when a row names it, or names one below it. These are the names that rows have. */
+  /** A namespace exists when a row names it, or names one below it. Returns those that rows name, at or under `parent`. */
   async function namespacesFrom(parent: Namespace): Promise<Namespace[]> {
-    const rows = await Promise.all(
-      (
-        [
-          [TABLES, "table_namespace"],
-          [NAMESPACES, "namespace"],
-        ] as const
-      ).map(([table, column]) =>
-        database.select(table, `SELECT DISTINCT ${column} AS name FROM ${table} WHERE catalog_name = ?`, [
-          catalog,
-        ]),
-      ),
-    );
+    const namesIn = (table: string, column: string): Promise<Row[]> =>
+      database.select(table, `SELECT DISTINCT ${column} AS name FROM ${table} WHERE catalog_name = ?`, [
+        catalog,
+      ]);
+    const rows = await Promise.all([namesIn(TABLES, "table_namespace"), namesIn(NAMESPACES, "namespace")]);
     const found = rows
       .flat()
       .flatMap(({ name }) => (name ? [name.split(".")] : []))
@@ -80,17 +74,17 @@ export async function sqlWarehouse(options: OptionsOf<"sql">, storage: Storage):
       stored(namespace),
     ]);
 
-  async function createLayout(): Promise<void> {
+  async function createTables(): Promise<void> {
     // A user who may change rows need not be allowed to create tables.
-    for (const [table, columns] of Object.entries(LAYOUT)) {
+    for (const [table, columns] of Object.entries(COLUMNS)) {
       if ((await database.columnsOf(table)).length === 0)
         await database.change(`CREATE TABLE IF NOT EXISTS ${table} (${columns})`);
     }
   }
 
-  const registry: Registry = {
-    home: database.home,
-    async entry(table) {
+  const pointers: PointerStore = {
+    folder: database.folder,
+    async read(table) {
       const row = (
         await database.select(TABLES, `SELECT * FROM ${TABLES} WHERE ${ONE_TABLE}`, keyOf(table))
       ).find(isTableRow);
@@ -120,7 +114,7 @@ export async function sqlWarehouse(options: OptionsOf<"sql">, storage: Storage):
   };
 
   async function ensureTable(table: Identifier): Promise<void> {
-    if ((await registry.entry(table)) === undefined) throw noSuchTable(table);
+    if ((await pointers.read(table)) === undefined) throw noSuchTable(table);
   }
 
   await database.columnsOf(TABLES).catch(async (error: unknown) => {
@@ -129,7 +123,7 @@ export async function sqlWarehouse(options: OptionsOf<"sql">, storage: Storage):
   });
 
   return {
-    ...pointedTables(registry, storage),
+    ...pointerTables(pointers, storage),
 
     async namespaces(parent) {
       const children = (await namespacesFrom(parent)).flatMap((namespace) => namespace[parent.length] ?? []);
@@ -141,23 +135,24 @@ export async function sqlWarehouse(options: OptionsOf<"sql">, storage: Storage):
       return rows
         .filter(isTableRow)
         .flatMap((row) => row.table_name ?? [])
-        .sort();
+        .sort()
+        .map((name) => ({ name, format: "iceberg" }));
     },
 
     createNamespace: (namespace) =>
-      changeOfNames(`${namespace.join(".")} was created`, async () => {
+      changeOrUnknown(`${namespace.join(".")} was created`, async () => {
         const values = [catalog, stored(namespace)];
         if (
           (await namespacesFrom([])).some((found) => namespace.every((part, level) => part === found[level]))
         )
           return CONFLICT;
-        await createLayout();
+        await createTables();
         const statement = `INSERT INTO ${NAMESPACES} (catalog_name, namespace, property_key, property_value)
           VALUES (?, ?, 'exists', 'true') ON CONFLICT DO NOTHING`;
         return resultOf(await database.change(statement, values));
       }),
     dropNamespace: (namespace) =>
-      changeOfNames(`${namespace.join(".")} was dropped`, async () => {
+      changeOrUnknown(`${namespace.join(".")} was dropped`, async () => {
         const hasChildren = (await namespacesFrom(namespace)).some(({ length }) => length > namespace.length);
         if (hasChildren || (await rowsIn(namespace)).length > 0) throw namespaceNotEmpty(namespace);
         await database.change(`DELETE FROM ${NAMESPACES} WHERE catalog_name = ? AND namespace = ?`, [
@@ -167,9 +162,9 @@ export async function sqlWarehouse(options: OptionsOf<"sql">, storage: Storage):
         return COMMITTED;
       }),
     renameTable: (from, to) =>
-      changeOfNames(`${identifierText(from)} was renamed`, async () => {
+      changeOrUnknown(`${identifierText(from)} was renamed`, async () => {
         await ensureTable(from);
-        await registry.folderOf(to);
+        await pointers.folderOf(to);
         const statement = `UPDATE ${TABLES} SET table_namespace = ?, table_name = ?
           WHERE ${ONE_TABLE} AND NOT EXISTS (SELECT 1 FROM ${TABLES} WHERE ${ONE_TABLE})`;
         return resultOf(
@@ -177,7 +172,7 @@ export async function sqlWarehouse(options: OptionsOf<"sql">, storage: Storage):
         );
       }),
     dropTable: (table) =>
-      changeOfNames(`${identifierText(table)} was dropped`, async () => {
+      changeOrUnknown(`${identifierText(table)} was dropped`, async () => {
         await ensureTable(table);
         await database.change(`DELETE FROM ${TABLES} WHERE ${ONE_TABLE}`, keyOf(table));
         return COMMITTED;

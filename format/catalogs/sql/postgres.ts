@@ -1,16 +1,16 @@
 import pg from "pg";
 import { TableError, invalid, messageOf } from "../../base/errors";
 import type { Database, Row } from "./database";
-import { quoted, uncertain } from "../commits";
+import { redacted, uncertain } from "../errors";
 
 const CONNECT_MS = 10_000;
 const STATEMENT_MS = 30_000;
 const NO_SUCH_TABLE = "42P01";
 
-/** To libpq or JDBC, each chooses a server, a database or a schema. The driver would pass over them. */
+/** To libpq or JDBC, each chooses a server, a database or a schema. This driver would ignore them. */
 const IGNORED_PARAMETERS = ["hostaddr", "service", "dbname", "currentSchema"];
 
-/** By the start of the error's SQLSTATE. */
+/** Each applies to the SQLSTATEs that start with its code. */
 const REMEDIES = [
   ["28", "Check the user and the password."],
   ["3D", "Check the name of the database."],
@@ -37,7 +37,7 @@ export function postgresDatabase(uri: string, password: string | undefined): Dat
   }
   const server = `PostgreSQL at ${url.host || "this machine"}${url.pathname}`;
   if (password !== undefined) url.searchParams.set("password", password);
-  // So that sslmode means what it means to psql and PyIceberg.
+  // This makes sslmode mean what it means to psql and PyIceberg.
   url.searchParams.set("uselibpqcompat", "true");
   const pool = new pg.Pool({
     connectionString: url.href,
@@ -54,7 +54,7 @@ export function postgresDatabase(uri: string, password: string | undefined): Dat
   function failureOf(error: unknown): TableError {
     const state = error instanceof pg.DatabaseError ? (error.code ?? "") : undefined;
     const cause = error instanceof AggregateError ? (error.errors[0] as unknown) : error;
-    const words = quoted(messageOf(cause), [url.password, url.searchParams.get("password") ?? undefined]);
+    const words = redacted(messageOf(cause), [url.password, url.searchParams.get("password") ?? undefined]);
     return new TableError({
       code: "io",
       message: `${server} ${state === undefined ? "cannot be reached" : "refused"}: ${words}.`,

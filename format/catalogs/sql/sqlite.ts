@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { TableError, messageOf, notFound, unsupported } from "../../base/errors";
 import { absoluteLocation, normalizeLocation, parentLocation } from "../../storage/location";
 import { type Database, NAMESPACES, type Row, TABLES, isTableRow } from "./database";
-import { uncertain } from "../commits";
+import { uncertain } from "../errors";
 import type { Identifier } from "../catalog";
 
 interface Connection {
@@ -50,7 +50,7 @@ function failureOf(error: unknown, file: string, access: "read" | "change"): Tab
 }
 
 function columnsIn(connection: Connection, table: string): string[] {
-  // A view of that name could run for ever.
+  // Only a real table counts, since a view of that name could run for ever.
   const query =
     "SELECT c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name = ?";
   return connection
@@ -63,11 +63,11 @@ function columnsIn(connection: Connection, table: string): string[] {
 export function sqliteDatabase(given: string): Database {
   const file = absoluteLocation(given);
   const { DatabaseSync } = sqliteFor(file);
-  const home = parentLocation(file);
-  if (!existsSync(home))
-    throw notFound(`There is no folder ${home} for the catalog ${file}.`, "Check the connection's URI.");
+  const folder = parentLocation(file);
+  if (!existsSync(folder))
+    throw notFound(`There is no folder ${folder} for the catalog ${file}.`, "Check the connection's URI.");
 
-  function opened<Result>(
+  function withConnection<Result>(
     access: "read" | "change",
     work: (connection: Connection) => Result,
   ): Promise<Result> {
@@ -83,17 +83,17 @@ export function sqliteDatabase(given: string): Database {
     }
   }
   const read = <Item>(work: (connection: Connection) => Item[]): Promise<Item[]> =>
-    existsSync(file) ? opened("read", work) : Promise.resolve([]);
+    existsSync(file) ? withConnection("read", work) : Promise.resolve([]);
 
   return {
-    home,
+    folder,
     columnsOf: (table) => read((connection) => columnsIn(connection, table)),
     select: (table, query, values) =>
       read((connection) =>
         columnsIn(connection, table).length === 0 ? [] : connection.prepare(query).all(...values),
       ),
     change: (statement, values = []) =>
-      opened("change", (connection) => connection.prepare(statement).run(...values).changes),
+      withConnection("change", (connection) => connection.prepare(statement).run(...values).changes),
     [Symbol.asyncDispose]: () => Promise.resolve(),
   };
 }

@@ -1,37 +1,55 @@
-// Who signs a connection's requests to AWS, or to a service that speaks its protocols.
-import type { Refusal } from "../../base/errors";
+// Which credentials sign a connection's requests to AWS, or to a service that speaks its protocols.
+import { TableError, invalid, messageOf } from "../../base/errors";
 import { isLoopback } from "../../base/loopback";
+import type { ConnectionContext, Environment } from "../connection/connection";
+import { hostsOf, missingSecret, unlistedHosts, variableFor } from "../connection/hosts";
 import { joinLocation, normalizeLocation } from "../location";
-import type { AwsCredentials } from "../s3/options";
-import type { Definition, Side, Surroundings } from "../../../server/connections/definition";
-import type { Secrets } from "../../../server/connections/schema";
-import { hostsOf, missingSecret, unlistedHosts, variableFor } from "../../../server/connections/secrets";
 
-interface AwsSettings {
+export interface AwsCredentials {
+  readonly accessKeyId: string;
+  readonly secretAccessKey: string;
+  readonly sessionToken?: string;
+  readonly expiration?: Date;
+}
+
+/** Whatever is left out comes from the usual AWS variables and profile files. */
+export interface AwsOptions {
   readonly endpoint?: string;
   readonly region?: string;
   readonly profile?: string;
+  /** Called again when they have expired. */
+  readonly credentials?: () => Promise<AwsCredentials>;
+  /** What `credentials` gives or why it refuses, so that options with other credentials differ as JSON. */
+  readonly identity?: AwsCredentials | string;
 }
 
-/** With neither, the SDK finds the user's own credentials. A refusal waits until a request needs them. */
-export interface AwsIdentity {
-  readonly keys?: AwsCredentials;
-  readonly refusal?: Refusal;
+type Signer = Pick<AwsOptions, "credentials" | "identity">;
+
+// The SDK adds to the object that it is given, so it gets a copy.
+const withKeys = (keys: AwsCredentials): Signer => ({
+  identity: keys,
+  credentials: () => Promise.resolve({ ...keys }),
+});
+
+/** The refusal waits until a request needs credentials, since a catalog may vend others. */
+const refusing = (message: string, remedy: string): Signer => ({
+  identity: message,
+  credentials: () => Promise.reject(invalid(message, remedy)),
+});
+
+export function noAwsCredentials(target: string, cause: unknown, profile?: string): TableError {
+  if (cause instanceof TableError) return cause;
+  const whose = profile === undefined ? "" : ` in the profile ${profile}`;
+  return new TableError({
+    code: "io",
+    message: /expired/i.test(messageOf(cause))
+      ? `The AWS sign-in${whose} has expired, so ${target} cannot be reached.`
+      : `No AWS credentials were found${whose} for ${target}.`,
+    remedy: "Sign in (aws sso login), set AWS_PROFILE, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.",
+  });
 }
 
-export function awsSettings(definition: Definition, side: Side): AwsSettings {
-  const { settings, origin } = definition;
-  if (side === "catalog") {
-    if (settings.type === "rest") return { ...settings.sigv4, endpoint: settings.uri };
-    return settings.type === "glue" ? settings : {};
-  }
-  // PyIceberg keeps the two apart. In lakescope.json, the catalog's region and profile serve its files too.
-  const shared = origin === "pyiceberg" ? {} : awsSettings(definition, "catalog");
-  const { endpoint, region = shared.region, profile = shared.profile } = settings.s3 ?? {};
-  return { endpoint, region, profile };
-}
-
-export async function awsProfiles({ storage, home, variables }: Surroundings): Promise<string[]> {
+export async function awsProfiles({ storage, home, variables }: Environment): Promise<string[]> {
   const sections = async (named: string | undefined, usual: string): Promise<string[]> => {
     const file = named?.replace(/^~(?=\/)/, () => home) || joinLocation(home, ".aws", usual);
     const text = (await storage.read(normalizeLocation(file)).catch(() => "")).toString();
@@ -45,62 +63,43 @@ export async function awsProfiles({ storage, home, variables }: Surroundings): P
   return [...new Set(names)].sort();
 }
 
-/** A signed request shows its key's id and session token, and whoever gets it can send it on to AWS. */
-function hostRefusal(
-  surroundings: Surroundings,
-  definition: Definition,
-  endpoints: readonly string[],
-): Refusal | undefined {
-  const { name, origin, file = "The workspace" } = definition;
-  const named = [...new Set(endpoints.flatMap(hostsOf))].filter((host) => !isLoopback(host));
-  const hosts = unlistedHosts(surroundings, name, named);
-  if (hosts.length === 0) return undefined;
-  const inEditor = origin === "pyiceberg" ? "" : " choose them with Edit Connection in the editor,";
-  return {
-    message: `${file} would have your AWS credentials sign requests to ${hosts.join(" and ")}.`,
-    remedy: `If they belong there, set ${variableFor(name, "hosts")}=${named.join(",")},${inEditor} or define ${name} in your own settings.`,
-  };
-}
-
-export async function awsIdentity(
-  surroundings: Surroundings,
-  definition: Definition,
-  side: Side,
-  secrets: Secrets,
-): Promise<AwsIdentity> {
-  const { name, settings, isSteered } = definition;
-  const isSigV4 = settings.type === "rest" && settings.auth === "sigv4";
-  if (side === "catalog" && !isSigV4 && settings.type !== "glue") return {};
+/** `endpoints` are where the signed requests, or keys that they fetch, are sent. Without a signer, the SDK finds one. */
+export async function awsSigner(
+  context: ConnectionContext,
+  profile: string | undefined,
+  endpoints: { readonly catalog?: string; readonly storage?: readonly (string | undefined)[] },
+): Promise<Signer> {
+  const { name, secrets, variables, file = "The workspace" } = context;
   const { accessKeyId, secretAccessKey, sessionToken } = secrets;
   if (accessKeyId !== undefined || secretAccessKey !== undefined) {
     if (accessKeyId === undefined) throw missingSecret(name, "accessKeyId", "an access key id");
     if (secretAccessKey === undefined) throw missingSecret(name, "secretAccessKey", "a secret access key");
-    return { keys: { accessKeyId, secretAccessKey, sessionToken } };
+    return withKeys({ accessKeyId, secretAccessKey, sessionToken });
   }
 
-  // The keys that a REST catalog gives in return for a signature are sent to the store.
-  const reached: Side[] = side === "catalog" && isSigV4 ? [side, "storage"] : [side];
-  const endpoints = reached
-    .filter((each) => secrets[`${each}Consent`] === undefined)
-    .flatMap((each) => awsSettings(definition, each).endpoint ?? []);
-  const refusal = isSteered ? hostRefusal(surroundings, definition, endpoints) : undefined;
-  if (refusal !== undefined) return { refusal };
+  // A signed request shows its key's id and session token, and whoever receives it can send it on to AWS.
+  const unconfirmed = [
+    secrets.catalogConsent === undefined ? endpoints.catalog : undefined,
+    secrets.storageConsent === undefined ? endpoints.storage : undefined,
+  ].flat();
+  const hosts = hostsOf(unconfirmed.filter((each) => each !== undefined)).filter((host) => !isLoopback(host));
+  const unlisted = unlistedHosts({ ...context, hosts });
+  if (context.isFromWorkspace && unlisted.length > 0) {
+    const inEditor = context.isFromPyiceberg ? "" : " choose them with Edit Connection in the editor,";
+    return refusing(
+      `${file} would have your AWS credentials sign requests to ${unlisted.join(" and ")}.`,
+      `If they belong there, set ${variableFor(name, "hosts")}=${hosts.join(",")},${inEditor} or define ${name} in your own settings.`,
+    );
+  }
 
-  const { profile } = awsSettings(definition, side);
   if (profile !== undefined) {
-    if ((await awsProfiles(surroundings)).includes(profile)) return {};
-    // The SDK would go on to the role of the machine or container.
+    if ((await awsProfiles(context)).includes(profile)) return {};
+    // The SDK would fall back to the role of the machine or container.
     const message = `The connection ${name} names the AWS profile ${profile}, which does not exist.`;
-    return { refusal: { message, remedy: "Add it to ~/.aws/config, or name another." } };
+    return refusing(message, "Add it to ~/.aws/config, or name another.");
   }
   // AWS's command line and PyIceberg put these keys before AWS_PROFILE. The JavaScript SDK does the opposite.
-  const { AWS_PROFILE, AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_SESSION_TOKEN } = surroundings.variables;
-  if (!AWS_PROFILE || !AWS_ACCESS_KEY_ID || !AWS_SECRET_ACCESS_KEY) return {};
-  return {
-    keys: {
-      accessKeyId: AWS_ACCESS_KEY_ID,
-      secretAccessKey: AWS_SECRET_ACCESS_KEY,
-      sessionToken: AWS_SESSION_TOKEN || undefined,
-    },
-  };
+  const { AWS_PROFILE, AWS_ACCESS_KEY_ID: id, AWS_SECRET_ACCESS_KEY: secret, AWS_SESSION_TOKEN } = variables;
+  if (!AWS_PROFILE || !id || !secret) return {};
+  return withKeys({ accessKeyId: id, secretAccessKey: secret, sessionToken: AWS_SESSION_TOKEN || undefined });
 }

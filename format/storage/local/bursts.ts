@@ -1,18 +1,18 @@
-// Thousands of small reads from this machine's disk. A trip through Node's thread pool costs many times such a read.
+// Speeds up thousands of small reads from a local disk. Node's thread pool costs many times as much as such a read.
 import fs from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { remoteScheme } from "../location";
 import type { Storage } from "../storage";
 
 const LARGEST_READ = 256 * 1024;
-/** This many reads, with no pause between them, show that the disk answers. */
+/** This many reads with no pause between them start a burst. They also show that the disk is responding. */
 const BURST_READS = 32;
 const PAUSE_MS = 100;
-/** A disk that takes longer is better asked several things at once. */
+/** A slower read ends the burst, since a slow disk does better with several requests at once. */
 const SLOW_READ_MS = 2;
 const LONGEST_TURN_MS = 10;
 
-function smallPart(path: string, offset: number, length: number): Buffer | undefined {
+function readSmallSync(path: string, offset: number, length: number): Buffer | undefined {
   const file = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
   try {
     const stats = fs.fstatSync(file);
@@ -25,11 +25,11 @@ function smallPart(path: string, offset: number, length: number): Buffer | undef
   }
 }
 
-/** During a burst, small reads block the thread in short turns. All else, and every failure, is left to `local`. */
+/** During a burst, small reads are synchronous, with regular yields. Other reads, and failed ones, go to `local`. */
 export function withBurstReads(local: Storage): Storage {
   let [reads, lastRead, turnStart] = [0, 0, 0];
 
-  async function inPlace<T>(location: string, read: () => T | undefined): Promise<T | undefined> {
+  async function readInBurst<T>(location: string, read: () => T | undefined): Promise<T | undefined> {
     const now = performance.now();
     reads = now - lastRead > PAUSE_MS ? 0 : reads + 1;
     lastRead = now;
@@ -51,12 +51,13 @@ export function withBurstReads(local: Storage): Storage {
   return {
     ...local,
     read: async (location) =>
-      (await inPlace(location, () => smallPart(location, 0, Infinity))) ?? local.read(location),
+      (await readInBurst(location, () => readSmallSync(location, 0, Infinity))) ?? local.read(location),
     readRange: async (location, offset, length) =>
-      (await inPlace(location, () => (offset >= 0 ? smallPart(location, offset, length) : undefined))) ??
-      local.readRange(location, offset, length),
+      (await readInBurst(location, () =>
+        offset >= 0 ? readSmallSync(location, offset, length) : undefined,
+      )) ?? local.readRange(location, offset, length),
     async stat(location) {
-      const stats = await inPlace(location, () => fs.statSync(location, { throwIfNoEntry: false }));
+      const stats = await readInBurst(location, () => fs.statSync(location, { throwIfNoEntry: false }));
       return stats?.isFile() === true
         ? { size: stats.size, modifiedMs: stats.mtimeMs }
         : local.stat(location);

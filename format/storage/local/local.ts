@@ -10,7 +10,7 @@ import type { Storage } from "../storage";
 
 const ABSENT = ["ENOENT", "ENOTDIR"];
 /** A network disk may have done the work before it failed like this. Most of Windows' network errors are UNKNOWN. */
-const UNANSWERED = /^(EIO|ETIMEDOUT|ESTALE|EINTR|ENXIO|ENOTCONN|E(CONN|HOST|NET)\w+|UNKNOWN)$/;
+const UNCONFIRMED = /^(EIO|ETIMEDOUT|ESTALE|EINTR|ENXIO|ENOTCONN|E(CONN|HOST|NET)\w+|UNKNOWN)$/;
 /** EISDIR is what Windows says on FAT and exFAT. */
 const NO_HARD_LINKS = ["EPERM", "ENOTSUP", "EOPNOTSUPP", "ENOSYS", "EISDIR"];
 /** How Windows refuses a file that another program, such as a virus scanner, has open. */
@@ -50,7 +50,7 @@ export async function attempt<T>(verb: string, location: string, operation: () =
   const scheme = remoteScheme(location);
   if (scheme !== undefined) {
     throw unsupported(
-      `${location} is on ${scheme} storage, which is not reached from a local folder.`,
+      `${location} is on ${scheme} storage, which a table in a local folder may not use.`,
       "Open the table through a connection, or copy its whole folder to this machine and open the copy.",
     );
   }
@@ -81,7 +81,7 @@ export async function unlessAbsent<T>(operation: Promise<T>): Promise<T | undefi
   }
 }
 
-/** On Windows, waits a moment for other programs to let go of a file. Each refusal means that nothing was done. */
+/** On Windows, retries briefly while another program has the file open. Such a failure means that nothing was done. */
 export async function onceFree(operation: () => Promise<void>): Promise<void> {
   for (const waitMs of process.platform === "win32" ? IN_USE_WAITS_MS : []) {
     try {
@@ -129,7 +129,7 @@ async function syncFolderOf(location: string): Promise<void> {
   await withFile(parentLocation(location), "r", (folder) => folder.sync()).catch(() => undefined);
 }
 
-/** Writes the bytes durably under a hidden name beside `location`, for `publish` to give them their name. */
+/** Writes the bytes durably under a hidden name beside `location`, and calls `publish` to give them their final name. */
 async function viaTemporary<T>(
   location: string,
   bytes: Uint8Array,
@@ -158,7 +158,7 @@ async function linkIfAbsent(temporary: string, location: string): Promise<boolea
     return true;
   } catch (error) {
     if (codeOf(error) === "EEXIST") return false;
-    if (UNANSWERED.test(codeOf(error))) {
+    if (UNCONFIRMED.test(codeOf(error))) {
       throw new TableError({
         code: "uncertain",
         message: `The disk did not confirm writing ${location}: ${messageOf(error)}.`,
@@ -174,7 +174,7 @@ async function linkIfAbsent(temporary: string, location: string): Promise<boolea
   }
 }
 
-/** For a file that cannot be linked. Unlike a link, this would replace a file that arrives between its two steps. */
+/** For a file that cannot be linked. Unlike a link, this would replace a file created between the check and the rename. */
 async function renameIfAbsent(from: string, to: string): Promise<boolean> {
   if ((await unlessAbsent(fs.lstat(to))) !== undefined) return false;
   await onceFree(() => fs.rename(from, to));

@@ -14,15 +14,20 @@ import { UNCANCELLABLE, mapConcurrently } from "../../base/concurrency";
 import { TableError, invalid } from "../../base/errors";
 import { attempt, codeOf, unlessAbsent, withFile } from "../local/local";
 import { mergeRanges, missingRanges, splitRange } from "../ranges";
-import type { S3Options } from "../s3/options";
 import type { ByteRange } from "../storage";
 
 const DEFAULT_MAX_GB = 5;
 const PART_BYTES = 8 * 2 ** 20;
 /** A gap this small costs less than another request. */
 const GAP_BYTES = 8 * 2 ** 10;
-/** Whether another machine's process still runs cannot be asked. */
+/** There is no way to ask whether another machine's process still runs, so its pins expire by age. */
 const FOREIGN_PIN_MS = 7 * 86_400_000;
+
+/** Where immutable files are kept between reads, and how much of them. */
+export interface CacheOptions {
+  readonly folder?: string;
+  readonly maxBytes?: number;
+}
 
 export interface Version {
   /** Changes whenever the bytes do. */
@@ -79,12 +84,12 @@ export class FileCache {
   #allowance = 0;
   #trimming = Promise.resolve();
 
-  constructor({ folder = defaultFolder(), maxBytes = defaultMaxBytes() }: S3Options["cache"] = {}) {
+  constructor({ folder = defaultFolder(), maxBytes = defaultMaxBytes() }: CacheOptions = {}) {
     this.#folder = path.resolve(folder, "objects");
     this.#maxBytes = maxBytes;
   }
 
-  /** The version of an object that was last added to. Only the store can say whether it is still current. */
+  /** The version of an object that was cached last. Only the store can say whether it is still current. */
   async lastVersion(object: string): Promise<Version | undefined> {
     return (await this.#log(digest(object))).at(-1);
   }
@@ -105,7 +110,7 @@ export class FileCache {
         copy = randomUUID();
         await fs.writeFile(pin, "", { flag: "wx", mode: 0o600 });
         await fs.truncate(pin, version.size);
-        // On Windows, and on any disk without sparse files, it takes all its room at once.
+        // On Windows, and on any disk without sparse files, the file takes up its full size at once.
         const { blocks } = await fs.stat(pin);
         this.#allowance -= blocks * 512;
         await fs.link(pin, this.#path(`${key}.${copy}.data`));
@@ -171,7 +176,7 @@ export class FileCache {
       try {
         return [JSON.parse(line) as LogLine];
       } catch {
-        // A line that a crash cut short.
+        // A crash may have cut the line short.
         return [];
       }
     });

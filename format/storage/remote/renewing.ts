@@ -6,7 +6,7 @@ export interface Lease<Value> {
   readonly expiresMs: number;
 }
 
-/** A secret that is fetched again shortly before it expires, once however many ask. */
+/** A secret that is fetched again shortly before it expires. Concurrent callers share one fetch. */
 export class Renewing<Value> {
   #held?: { readonly value: Value; readonly renewMs: number };
   #pending?: Promise<Value>;

@@ -6,20 +6,21 @@ import { AT_ONCE, UNCANCELLABLE } from "../../base/concurrency";
 import { TableError, invalid, present } from "../../base/errors";
 import { isLoopback } from "../../base/loopback";
 import { type RetryPolicy, attempts } from "../../base/retry";
+import { noAwsCredentials } from "../aws/credentials";
 import { CREATES_OBJECT, sseHeaders } from "./encryption";
 import {
   type Failure,
   failureError,
   failureOf,
   isExpired,
-  isMisplaced,
-  isPassing,
+  isWrongRegion,
+  isTransient,
   isTimeout,
   isUncertain,
 } from "./failures";
 import type { S3Options } from "./options";
 
-/** Waits for two or three seconds in all. */
+/** The retries wait for two or three seconds in all. */
 const RETRY: RetryPolicy = { retries: 5, minWaitMs: 100, maxWaitMs: 2000, totalMs: Infinity };
 const CONNECT_MS = 5000;
 const IDLE_MS = 30_000;
@@ -41,7 +42,7 @@ export interface S3Request<Result> {
   readonly signal?: AbortSignal;
   /** A commit is sent once: a second try could conflict with the first one's success. */
   readonly isCommit?: boolean;
-  /** It reads the reply to its end, so that one which breaks off is tried again too. */
+  /** Must read the reply to its end, so that a reply that breaks off is retried too. */
   send(s3: S3, name: ObjectName, options: SendOptions): Promise<Result>;
   /** Turns a failure into an answer. `mayHaveLanded` says that an earlier try got no clear reply. */
   recover?(failure: Failure, mayHaveLanded: boolean): { readonly result: Result } | undefined;
@@ -63,7 +64,7 @@ const md5Of = (bytes: Uint8Array | string): string => createHash("md5").update(b
 
 const AWS_ENDPOINT = /^https?:\/\/[\w.-]+\.amazonaws\.com(\.cn)?(:443)?\/?$/i;
 
-function ensureFit(endpoint: string | undefined, { catalogEndpoint, sse }: S3Options): void {
+function ensureSafeEndpoint(endpoint: string | undefined, { catalogEndpoint, sse }: S3Options): void {
   if (endpoint === undefined) {
     if (catalogEndpoint === undefined || AWS_ENDPOINT.test(catalogEndpoint)) return;
     // A bucket of the same name on AWS may be anyone's.
@@ -83,14 +84,16 @@ function ensureFit(endpoint: string | undefined, { catalogEndpoint, sse }: S3Opt
 }
 
 /** Fills in what the AWS variables and profile files say. */
-async function settle(options: S3Options): Promise<{ endpoint?: string; region: string }> {
-  // The notice is for those who choose the SDK's version, which is bundled.
+async function resolveEndpoint(options: S3Options): Promise<{ endpoint?: string; region: string }> {
+  // The SDK's warning about old Node versions is of no use to users, who cannot choose the bundled SDK.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   const { config } = new S3({ profile: options.profile });
   const endpoint = options.endpoint ?? (await config.serviceConfiguredEndpoint?.());
-  ensureFit(endpoint, options);
+  ensureSafeEndpoint(endpoint, options);
   return { endpoint, region: options.region ?? (await config.region().catch(() => "us-east-1")) };
 }
+
+const quiet = (): void => undefined;
 
 function sdkClient(options: S3Options, endpoint: string | undefined, region: string): S3 {
   const s3 = new S3({
@@ -105,6 +108,7 @@ function sdkClient(options: S3Options, endpoint: string | undefined, region: str
     responseChecksumValidation: "WHEN_REQUIRED",
     expectContinueHeader: false,
     requestHandler: { connectionTimeout: CONNECT_MS, socketTimeout: IDLE_MS, throwOnRequestTimeout: true },
+    // The SDK would write to the terminal.
     logger: { debug: quiet, info: quiet, warn: quiet, error: quiet },
   });
   const encryptionOf = sseHeaders(options.sse);
@@ -124,35 +128,13 @@ function sdkClient(options: S3Options, endpoint: string | undefined, region: str
   return s3;
 }
 
-function quiet(): void {
-  // The SDK would write to the terminal.
-}
-
-/** Asked apart from the request, so that a failure here is known to have sent nothing. */
-async function ensureCredentials(s3: S3, { profile }: S3Options, location: string): Promise<void> {
-  try {
-    await s3.config.credentials();
-  } catch (error) {
-    if (error instanceof TableError) throw error;
-    const whose = profile === undefined ? "" : ` in the profile ${profile}`;
-    const hasExpired = error instanceof Error && /expired/i.test(error.message);
-    throw new TableError({
-      code: "io",
-      message: hasExpired
-        ? `The AWS sign-in${whose} has expired, so ${location} cannot be reached.`
-        : `No AWS credentials were found${whose} for ${location}.`,
-      remedy: "Sign in (aws sso login), set AWS_PROFILE, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.",
-    });
-  }
-}
-
 export function s3Client(options: S3Options): S3Client {
-  let settled: ReturnType<typeof settle> | undefined;
-  const settings = (): ReturnType<typeof settle> => (settled ??= settle(options));
+  let resolved: ReturnType<typeof resolveEndpoint> | undefined;
+  const settings = (): NonNullable<typeof resolved> => (resolved ??= resolveEndpoint(options));
   const clients = new Map<string, S3>();
   const bucketRegions = new Map<string, string>();
-  // The SDK's own queue counts waiting as time spent connecting.
-  const inTurn = pLimit(2 * AT_ONCE);
+  // Requests wait here, since time spent in the SDK's own queue would count towards the connection timeout.
+  const limit = pLimit(2 * AT_ONCE);
 
   async function request<Result>(request: S3Request<Result>): Promise<Result> {
     const { verb, location, signal = UNCANCELLABLE, isCommit = false } = request;
@@ -166,14 +148,17 @@ export function s3Client(options: S3Options): S3Client {
       const region = bucketRegions.get(name.Bucket) ?? usual;
       const s3 = clients.get(region) ?? sdkClient(options, endpoint, region);
       clients.set(region, s3);
-      await ensureCredentials(s3, options, location);
+      // Credentials are fetched apart from the request, so that a failure here is known to have sent nothing.
+      await s3.config.credentials().catch((error: unknown) => {
+        throw noAwsCredentials(location, error, options.profile);
+      });
       const requestTimeout =
         verb === "write" || verb === "delete"
           ? undefined
           : (options.timeoutMs ?? FIRST_BYTE_MS) * (attempt === 0 ? 1 : 2);
       let failure: Failure;
       try {
-        return await inTurn(() => request.send(s3, name, { abortSignal: request.signal, requestTimeout }));
+        return await limit(() => request.send(s3, name, { abortSignal: request.signal, requestTimeout }));
       } catch (error) {
         signal.throwIfAborted();
         if (error instanceof TableError) throw error;
@@ -192,9 +177,13 @@ export function s3Client(options: S3Options): S3Client {
       if (isExpired(failure) && clients.get(region) === s3) clients.delete(region);
       if (isCommit) break;
       if (isExpired(failure) && !wasRenewed) wasRenewed = true;
-      else if (isMisplaced(failure) && options.region === undefined && (failure.region ?? region) !== region)
+      else if (
+        isWrongRegion(failure) &&
+        options.region === undefined &&
+        (failure.region ?? region) !== region
+      )
         bucketRegions.set(name.Bucket, failure.region ?? region);
-      else if (!isPassing(failure) || (isTimeout(failure) && ++timeouts === 2)) break;
+      else if (!isTransient(failure) || (isTimeout(failure) && ++timeouts === 2)) break;
     }
     throw present(last, "a failure");
   }

@@ -20,7 +20,7 @@ export const CREATES_OBJECT = /^(PutObject|CreateMultipartUpload|CopyObject)Comm
 const USES_OBJECT = /^(GetObject|HeadObject|UploadPart|UploadPartCopy|CompleteMultipartUpload)Command$/;
 const COPIES = /^(CopyObject|UploadPartCopy)Command$/;
 
-/** Iceberg's properties come before those of PyIceberg's own. `s3.sse.md5` follows from the key, and is not needed. */
+/** Iceberg's properties come before PyIceberg's own. `s3.sse.md5` follows from the key, and is not needed. */
 export function sseIn(properties: ReadonlyMap<string, string>): Sse | undefined {
   const named = properties.get("s3.sse.type")?.toLowerCase();
   if (named && named !== "none") {

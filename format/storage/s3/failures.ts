@@ -18,7 +18,8 @@ const TIMEOUT = /^(ETIMEDOUT|TimeoutError)$/;
 const EXPIRED = /^(ExpiredToken|TokenRefreshRequired)/;
 const BAD_KEYS = /^(InvalidAccessKeyId|SignatureDoesNotMatch|InvalidToken|InvalidClientTokenId)/;
 const KEY_SERVICE = /^kms[.:]/i;
-const MISPLACED = /^(PermanentRedirect|AuthorizationHeaderMalformed|IllegalLocationConstraint|InvalidRegion)/;
+const WRONG_REGION =
+  /^(PermanentRedirect|AuthorizationHeaderMalformed|IllegalLocationConstraint|InvalidRegion)/;
 
 interface SdkError {
   readonly name?: string;
@@ -33,7 +34,7 @@ export function failureOf(error: unknown): Failure {
   const status = $metadata?.httpStatusCode ?? $response?.statusCode;
   const region = $response?.headers?.["x-amz-bucket-region"] ?? Region;
   return {
-    // A success that broke off, or that turned into an error midway, says nothing.
+    // A success status means nothing when the reply then broke off, or turned into an error.
     status: status !== undefined && status >= 300 ? status : undefined,
     code: /^[A-Za-z_.:]{1,50}$/.test(code ?? "") ? String(code) : "Unknown",
     region: /^[a-z0-9-]{1,40}$/.test(region ?? "") ? region : undefined,
@@ -46,14 +47,15 @@ export function isUncertain({ status, code }: Failure): boolean {
 }
 
 /** Whether the same request may succeed a moment later. */
-export function isPassing({ status, code }: Failure): boolean {
+export function isTransient({ status, code }: Failure): boolean {
   if (status === undefined) return code !== "ENOTFOUND" && !BAD_TLS.test(code);
   return (status >= 500 && status !== 501) || [408, 409, 429].includes(status) || code === "RequestTimeout";
 }
 
 export const isTimeout = ({ code }: Failure): boolean => TIMEOUT.test(code);
 export const isExpired = ({ code }: Failure): boolean => EXPIRED.test(code);
-export const isMisplaced = ({ status, code }: Failure): boolean => status === 301 || MISPLACED.test(code);
+export const isWrongRegion = ({ status, code }: Failure): boolean =>
+  status === 301 || WRONG_REGION.test(code);
 export const isAbsent = ({ status, code }: Failure): boolean =>
   status === 404 && code !== "NoSuchBucket" && !KEY_SERVICE.test(code);
 
@@ -61,7 +63,7 @@ export interface Target {
   readonly verb: string;
   readonly location: string;
   readonly bucket: string;
-  /** The server, for people. */
+  /** The server's name in messages. */
   readonly server: string;
   readonly region: string;
   /** The type of encryption that was asked for. */
@@ -70,7 +72,7 @@ export interface Target {
 
 type Explanation = readonly [cause: string, remedy: string];
 
-function explainSilence({ code }: Failure, { server }: Target): Explanation {
+function explainNoReply({ code }: Failure, { server }: Target): Explanation {
   const check = "Check the endpoint, that the server is running, and your network.";
   if (code === "ECONNREFUSED") return [`${server} refused the connection`, check];
   if (UNSENT.test(code)) return [`${server} cannot be reached (${code})`, check];
@@ -87,14 +89,14 @@ function explainSilence({ code }: Failure, { server }: Target): Explanation {
 function explain(failure: Failure, target: Target): Explanation {
   const { status, code, region } = failure;
   const { bucket, server, verb, sse } = target;
-  if (status === undefined) return explainSilence(failure, target);
+  if (status === undefined) return explainNoReply(failure, target);
   if (isExpired(failure))
     return ["the credentials have expired", "Sign in again or renew the token, and try again."];
   if (BAD_KEYS.test(code))
     return [`${server} does not accept the credentials (${code})`, "Check the access key, secret and token."];
   if (code === "NoSuchBucket")
     return [`there is no bucket ${bucket} at ${server}`, "Check the bucket's name and the endpoint."];
-  if (isMisplaced(failure)) {
+  if (isWrongRegion(failure)) {
     return region === undefined
       ? [`the bucket ${bucket} is not in the region ${target.region}`, "Set the region to the bucket's own."]
       : [
@@ -122,12 +124,12 @@ function explain(failure: Failure, target: Target): Explanation {
   if (status === 429 || code === "SlowDown")
     return [`${server} is limiting requests (HTTP ${status})`, "Wait a little, and try again."];
   const answer = `${server} answered HTTP ${status}${code.startsWith("Unknown") ? "" : ` (${code})`}`;
-  return [answer, isPassing(failure) ? "Try again later." : "Check that the endpoint is an S3 service."];
+  return [answer, isTransient(failure) ? "Try again later." : "Check that the endpoint is an S3 service."];
 }
 
 export class AccessDenied extends TableError {}
 
-/** `mayHaveLanded` is for a write whose effect matters and is not known. */
+/** `mayHaveLanded` is set for a commit that may have taken effect. */
 export function failureError(failure: Failure, target: Target, mayHaveLanded = false): TableError {
   const { verb, location } = target;
   if (verb === "read" && isAbsent(failure)) return missingFile(location);

@@ -4,7 +4,7 @@ import { joinLocation } from "../location";
 import { type S3Client, objectName } from "./client";
 import type { FolderEntry, Storage } from "../storage";
 
-/** The slash keeps `t` from matching `t_2`. */
+/** The prefix ends with a slash, so that `t` does not match `t_2`. */
 function prefixOf(folder: string): string {
   return objectName(joinLocation(folder, "")).Key;
 }

@@ -13,7 +13,7 @@ import { AccessDenied, failureOf, isAbsent } from "./failures";
 import type { S3Options } from "./options";
 import type { ByteRange, CopyRequest, FileInfo, Storage } from "../storage";
 
-/** Asking whether a copy is current takes a request too, so keeping a small file saves nothing. */
+/** Checking that a cached copy is current takes a request too, so caching a small file saves nothing. */
 const SMALLEST_CACHED = 32 * 1024;
 const NOTHING = Buffer.alloc(0);
 
@@ -51,7 +51,7 @@ export async function headObject(
     signal,
     async send(s3, name, options) {
       const head = await s3.headObject(name, options).catch(async (error: unknown) => {
-        // A refusal of HEAD has no body, so it does not say why, or what is missing. That of a GET does.
+        // A refused HEAD has no body to say why, or whether the bucket or the key is missing. A refused GET has one.
         const { status } = failureOf(error);
         if (status === 400 || status === 403 || (status === 404 && !buckets.has(Bucket))) {
           await bodyOf(await s3.getObject({ ...name, Range: "bytes=0-0" }, options));
@@ -74,8 +74,8 @@ export async function headObject(
   return info;
 }
 
-/** Credentials for `t/*` may not ask about `t`, which is a folder if it holds anything. */
-async function isGuardedFolder(client: S3Client, location: string): Promise<boolean> {
+/** Credentials that are limited to `t/*` are denied a HEAD of `t`. If it holds objects, it is a folder. */
+async function holdsObjects(client: S3Client, location: string): Promise<boolean> {
   const listing = await client.request({
     verb: "list",
     location,
@@ -186,7 +186,7 @@ export function s3Reading(
   }
 
   return {
-    // The cache only saves time here, so a failure of its own is passed over.
+    // The cache only saves time here, so its own failures are ignored.
     async read(location) {
       if (objectName(location).Key === "") throw missingFile(location);
       const cached = await cache.lastVersion(await identity(location));
@@ -205,7 +205,7 @@ export function s3Reading(
       length > 0 ? getRange(location, { offset, length }) : NOTHING,
     async stat(location) {
       const info = await headObject(client, location).catch(async (error: unknown) => {
-        if (error instanceof AccessDenied && (await isGuardedFolder(client, location).catch(() => false)))
+        if (error instanceof AccessDenied && (await holdsObjects(client, location).catch(() => false)))
           return undefined;
         throw error;
       });

@@ -16,8 +16,8 @@ import { type Encryption, headObject, rangeHeader } from "./reading";
 
 const PART_BYTES = 8 * 2 ** 20;
 const COPIED_PART_BYTES = 128 * 2 ** 20;
-const MOST_PARTS = 10_000;
-const MOST_DELETES = 1000;
+const MAX_PARTS = 10_000;
+const MAX_DELETES = 1000;
 /** Bounds the memory that uploads hold. */
 const PARTS_AT_ONCE = 8;
 
@@ -31,7 +31,7 @@ export function s3Writing(
   sse: Sse | undefined,
 ): Pick<Storage, "create" | "overwrite" | "delete" | "deleteAll" | "move" | "adopt"> {
   const conditionalBuckets = new Set<string>();
-  const inTurn = pLimit(PARTS_AT_ONCE);
+  const limit = pLimit(PARTS_AT_ONCE);
 
   const overwrite = async (location: string, Body: Uint8Array): Promise<void> => {
     await client.request({ verb: "write", location, send: (s3, name) => s3.putObject({ ...name, Body }) });
@@ -65,11 +65,11 @@ export function s3Writing(
     });
   }
 
-  /** Some stores ignore the condition without a word, and would let one commit replace another. */
+  /** Some stores silently ignore the condition, and would let one commit replace another. */
   async function ensureConditional(location: string): Promise<void> {
     const { Bucket } = objectName(location);
     if (conditionalBuckets.has(Bucket)) return;
-    // Beside the file, since the credentials may reach no further.
+    // The probe goes beside the file, since the credentials may be limited to that folder.
     const probe = joinLocation(parentLocation(location), `.${randomUUID()}.tmp`);
     const Body = Buffer.from("A test of conditional writes. It can be deleted.");
     try {
@@ -106,10 +106,10 @@ export function s3Writing(
     try {
       const ranges = splitRange(
         { offset: 0, length: size },
-        Math.max(partBytes, Math.ceil(size / MOST_PARTS)),
+        Math.max(partBytes, Math.ceil(size / MAX_PARTS)),
       );
       const Parts = await mapConcurrently([...ranges.entries()], UNCANCELLABLE, ([index, range]) =>
-        inTurn(async () => {
+        limit(async () => {
           const [PartNumber, send] = [index + 1, await prepare(range)];
           return { PartNumber, ETag: await write((s3, name) => send(s3, { ...name, UploadId, PartNumber })) };
         }),
@@ -117,7 +117,7 @@ export function s3Writing(
       await write((s3, name) =>
         s3.completeMultipartUpload({ ...name, UploadId, MultipartUpload: { Parts } }),
       ).catch(async (error: unknown) => {
-        // After a lost reply, the upload that the next try names is gone because it has succeeded.
+        // If the first try succeeded and its reply was lost, the retry fails because the upload no longer exists.
         if ((await headObject(client, location))?.size !== size) throw error;
       });
     } catch (error) {
@@ -136,7 +136,7 @@ export function s3Writing(
       recover: ({ status }) => (status === 400 || status === 501 ? { result: {} } : undefined),
     });
     const deleted = new Set(Deleted.map(({ Key }) => Key));
-    // One at a time, the rest are tried again and get a reason. That also serves stores without batches.
+    // The rest are retried one at a time, which gives each a reason and serves stores without batch deletes.
     const rest = locations.filter((location) => !deleted.has(objectName(location).Key));
     const failures: [string, Error][] = [];
     await mapConcurrently(rest, UNCANCELLABLE, (location) =>
@@ -163,13 +163,13 @@ export function s3Writing(
       const failures = new Map<string, Error>();
       for (const group of groupBy(locations, (location) => location.split("/", 3).join()).values()) {
         let fatal: Error | undefined;
-        for (let first = 0; first < group.length; first += MOST_DELETES) {
-          const batch = group.slice(first, first + MOST_DELETES);
+        for (let first = 0; first < group.length; first += MAX_DELETES) {
+          const batch = group.slice(first, first + MAX_DELETES);
           try {
             if (fatal !== undefined) throw fatal;
             for (const [location, error] of await deleteBatch(batch)) failures.set(location, error);
           } catch (error) {
-            // What stopped a whole batch would stop the next, after the same wait.
+            // The error that stopped a whole batch would stop the next one too, after the same retries.
             fatal = asTableError(error);
             for (const location of batch) failures.set(location, fatal);
           }
@@ -211,7 +211,7 @@ export function s3Writing(
       if ((await headObject(client, to))?.size !== source.size) {
         throw new TableError({
           code: "io",
-          message: `Cannot move ${from}: its copy at ${to} is not whole.`,
+          message: `Cannot move ${from}: its copy at ${to} is incomplete.`,
           remedy: "The file is still where it was. Try again.",
         });
       }
@@ -222,7 +222,7 @@ export function s3Writing(
     async adopt(localPath, location) {
       const { size } = present(await localStorage.stat(localPath), "the finished file");
       if (size <= PART_BYTES)
-        await inTurn(async () => overwrite(location, await localStorage.read(localPath)));
+        await limit(async () => overwrite(location, await localStorage.read(localPath)));
       else {
         await putInParts(location, size, PART_BYTES, async ({ offset, length }) => {
           const Body = await localStorage.readRange(localPath, offset, length);

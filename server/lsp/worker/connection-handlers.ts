@@ -2,10 +2,10 @@
 import { z } from "zod";
 import { invalid } from "../../../format/base/errors";
 import * as protocol from "../../protocol";
-import { awsProfiles } from "../../../format/storage/aws/credentials";
 import type { Connections } from "../../connections/connections";
 import { contentsOf, entryOf } from "../../connections/listing";
-import { SECRET_NAMES } from "../../connections/definition";
+import { connectionForms } from "../../connections/forms";
+import { secretNames } from "../../connections/secrets";
 import { CONNECTION_NAME } from "../../connections/schema";
 import type { Answer } from "./responder";
 
@@ -28,11 +28,11 @@ export function answerConnections(answer: Answer, connections: Connections): voi
     z.object({
       name,
       settings: z.looseObject({}).optional(),
-      secrets: z.partialRecord(z.enum(SECRET_NAMES), z.string()).optional(),
+      secrets: z.partialRecord(z.enum(secretNames()), z.string()).optional(),
       progressId: z.string().optional(),
     }),
     async (params, { signal }) =>
-      (await import("../../connections/trial")).testConnection(connections, params, signal),
+      (await import("../../connections/connection-test")).testConnection(connections, params, signal),
   );
   answer(
     protocol.editConnectionRequest,
@@ -47,8 +47,12 @@ export function answerConnections(answer: Answer, connections: Connections): voi
       return listed();
     },
   );
-  answer(protocol.awsProfilesRequest, z.object({}), () => {
-    connections.ensureTrusted();
-    return awsProfiles(connections.surroundings);
-  });
+  answer(
+    protocol.connectionFormsRequest,
+    z.object({ settings: z.looseObject({}).optional() }),
+    ({ settings }) => {
+      connections.ensureTrusted();
+      return connectionForms(connections.surroundings, settings);
+    },
+  );
 }

@@ -122,7 +122,7 @@ export class Drafts implements Scope {
     this.hasChangedCatalog = true;
     if (change.kind === "register-table") this.#add(location);
     if (change.kind === "rename-table")
-      this.#add(addressOf([catalog, ...renamedPath({ catalog, path }, change.to)]));
+      this.#add(addressOf([catalog, ...renamedPath({ catalogName: catalog, path }, change.to)]));
   }
 
   #add(location: string, path?: readonly string[]): Draft {

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { isLoopback } from "../../../format/base/loopback";
 import { s3Client } from "../../../format/storage/s3/client";
-import { withVended } from "../../../server/connections/live";
-import { testConnection } from "../../../server/connections/trial";
+import { withVended } from "../../../format/storage/s3/vended";
+import { testConnection } from "../../../server/connections/connection-test";
 import { startMock } from "../../support/spark-mock";
 import {
   SECRET,
@@ -25,7 +25,7 @@ const keys = (prefix, id) => ({ [`${prefix}.access-key-id`]: id, [`${prefix}.sec
 const own = (properties, variables = {}) =>
   surroundings({ "home/.pyiceberg.yaml": yaml(properties) }, { variables });
 const readFile = async ({ connections }) =>
-  (await connections.named("prod")).live.s3.read("s3://bucket/file");
+  (await connections.named("prod")).clients.storage.read("s3://bucket/file");
 
 /** A server of the test's own, at `FAR_HOST`, which nothing may reach. */
 let far;

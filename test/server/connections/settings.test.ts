@@ -3,7 +3,7 @@ import { parseStatements } from "../../../format/sql/statements/statements";
 import { addressOf, pathOfAddress } from "../../../server/protocol";
 import { awsProfiles } from "../../../format/storage/aws/credentials";
 import { editConnection } from "../../../server/connections/editing";
-import { testConnection } from "../../../server/connections/trial";
+import { testConnection } from "../../../server/connections/connection-test";
 import { toResponseError } from "../../../server/lsp/worker/response-error";
 import { openNamed, targetLocation } from "../../../server/service/scope";
 import { parseSettings } from "../../../server/service/settings";

@@ -43,7 +43,7 @@ describe.each(Object.keys(OPTIONS))("the contract on %s", (kind) => {
       await tableIn(warehouse, { namespace: inner, name: "é & t" }).run("CREATE TABLE t (id INT)");
       expect(await warehouse.namespaces(top, signal)).toEqual([inner]);
       expect(await warehouse.namespaces(inner, signal)).toEqual([[...inner, "deep"]]);
-      expect(await warehouse.tables(inner, signal)).toEqual(["é & t"]);
+      expect(await warehouse.tables(inner, signal)).toEqual([{ name: "é & t", format: "iceberg" }]);
       expect(await warehouse.tables(top, signal)).toEqual([]);
       expect((await failure(warehouse.createNamespace([...top, "a.b"]))).code).toBe("invalid");
     },
@@ -58,7 +58,10 @@ describe.each(Object.keys(OPTIONS))("the contract on %s", (kind) => {
     expect((await failure(warehouse.dropNamespace(namespace))).message).toContain("not empty");
     expect(await warehouse.renameTable(table.identifier, taken.identifier)).toEqual(CONFLICT);
     expect(await warehouse.renameTable(table.identifier, moved.identifier)).toEqual(COMMITTED);
-    expect((await warehouse.tables(namespace, signal)).sort()).toEqual(["moved", "taken"]);
+    expect((await warehouse.tables(namespace, signal)).map(({ name }) => name).sort()).toEqual([
+      "moved",
+      "taken",
+    ]);
     expect(await warehouse.hasTable(table.identifier)).toBe(false);
     for (const attempt of [table.open, () => warehouse.dropTable(table.identifier)])
       expect((await failure(attempt())).code).toBe("not-found");

@@ -2,13 +2,14 @@
 import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
-import { s3Storage } from "../../../format/storage/s3/index";
+import { s3Entry } from "../../../format/storage/s3/entry";
+import { vendedOptions } from "../../../format/storage/s3/vended";
 import { signal, temporaryFolder } from "../../support/tables";
 import { startMinio } from "../support/minio";
 import { startProxy } from "../support/proxy";
 import { startRest } from "../support/rest";
 import { connect, rigs } from "./support/rigs";
-import { failure, json, newTableIn } from "./support/tables";
+import { failure, json, newTableIn, tableIn } from "./support/tables";
 
 const any = () => true;
 const isConfig = ({ url }) => url.startsWith("/v1/config");
@@ -16,10 +17,23 @@ const isTokenRequest = ({ url }) => url.endsWith("/tokens");
 const MINUTE = 60_000;
 const advanceClock = (ms) => vi.setSystemTime(Date.now() + ms);
 
+/** S3 with the connection's `own` options. `given` collects each distinct set of options that vending makes of them. */
+function vendingInto(given, own) {
+  const spy = (...args) => {
+    const optionsOf = vendedOptions(...args);
+    return (properties) => {
+      const options = optionsOf(properties);
+      if (!given.includes(options)) given.push(options);
+      return options;
+    };
+  };
+  vi.spyOn(s3Entry, "vendedOptions").mockImplementation(spy);
+  return [[s3Entry, own]];
+}
+
 describe("REST credentials", () => {
   let [proxy, stranger] = [];
-  const through = (options, storageFor) =>
-    connect({ type: "rest", uri: proxy.endpoint, ...options }, storageFor);
+  const through = (options, stores) => connect({ type: "rest", uri: proxy.endpoint, ...options }, stores);
   const tokensSent = () =>
     proxy.requests.flatMap(({ headers }) => headers.authorization?.slice("Bearer ".length) ?? []);
   beforeAll(async () => {
@@ -27,7 +41,7 @@ describe("REST credentials", () => {
   });
   afterAll(() => Promise.all([proxy.stop(), stranger.stop()]));
   beforeEach(() => [proxy, stranger].forEach((each) => each.reset()));
-  afterEach(() => vi.useRealTimers());
+  afterEach(() => vi.useRealTimers().restoreAllMocks());
 
   test("gets an OAuth2 token, and a new one when it nears its end or is refused", async () => {
     for (const token of ["first", "second", "third"])
@@ -103,8 +117,8 @@ describe("REST credentials", () => {
       isConfig,
       json({ defaults: { "s3.endpoint": stranger.endpoint, "client.region": "eu-west-1" } }),
     );
-    await (await through({}, (...args) => given.push(args))).table(table.identifier).load();
-    expect(given).toEqual([[{ region: "eu-west-1" }, stranger.endpoint]]);
+    await tableIn(await through({}, vendingInto(given, {})), table.identifier).metadata();
+    expect(given).toEqual([{ region: "eu-west-1", catalogEndpoint: stranger.endpoint }]);
   });
 
   test("reads and writes S3 with the keys that come with a table, and renews them", async ({
@@ -152,10 +166,7 @@ describe("REST credentials", () => {
     const own = minio.options({
       credentials: async () => ({ accessKeyId: "nobody", secretAccessKey: "none" }),
     });
-    const warehouse = await connect({ type: "rest", uri: front.endpoint }, (vended) => {
-      given.push(vended);
-      return s3Storage({ ...own, ...vended });
-    });
+    const warehouse = await connect({ type: "rest", uri: front.endpoint }, vendingInto(given, own));
     const table = await newTableIn(warehouse, "CREATE TABLE t AS SELECT 1 AS id; INSERT INTO t VALUES (2)");
     expect(await table.ids()).toEqual([1, 2]);
     expect(given).toHaveLength(1);

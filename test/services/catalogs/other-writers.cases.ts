@@ -56,7 +56,9 @@ test("Java's JDBC catalog and we use each other's rows", async () => {
     [direct, java],
   ]) {
     const table = await newTableIn(creator, "CREATE TABLE t AS SELECT 1 AS id");
-    expect(await other.tables(table.identifier.namespace, signal)).toEqual(["t"]);
+    expect(await other.tables(table.identifier.namespace, signal)).toEqual([
+      { name: "t", format: "iceberg" },
+    ]);
     await tableIn(other, table.identifier).run("INSERT INTO t VALUES (2)");
     await table.run("INSERT INTO t VALUES (3)");
     expect(await tableIn(other, table.identifier).ids()).toEqual([1, 2, 3]);

@@ -53,7 +53,7 @@ describe("SQLite", () => {
       `INSERT INTO iceberg_tables VALUES ('lake', '${namespace[0]}', 'v', '/v.json', NULL, 'VIEW')`,
     );
     expect(await other.namespaces([], signal)).toEqual([["alone"]]);
-    expect(await lake.tables(namespace, signal)).toEqual(["t"]);
+    expect(await lake.tables(namespace, signal)).toEqual([{ name: "t", format: "iceberg" }]);
     expect((await failure(lake.dropTable({ namespace, name: "v" }))).code).toBe("not-found");
     expect(await sqliteCatalogNames(`${folder}/catalog.db`)).toEqual(["lake", "other"]);
     expect(await sqliteTables(`${folder}/catalog.db`)).toEqual([

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { inspect } from "node:util";
 import { afterEach, expect, test, vi } from "vitest";
-import { s3Storage } from "../../../format/storage/s3/index";
+import { s3Storage } from "../../../format/storage/s3/store";
 import { temporaryFolder } from "../../support/tables";
 import { freePort } from "../support/minio";
 import { startProxy } from "../support/proxy";

@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { S3 } from "@aws-sdk/client-s3";
-import { s3Storage } from "../../../format/storage/s3/index";
+import { s3Storage } from "../../../format/storage/s3/store";
 
 const REGION = "us-east-1";
 

@@ -1,8 +1,9 @@
 // The servers of the catalog tests. Each starts once, and all of them at the same time.
 import path from "node:path";
 import { afterAll, beforeAll } from "vitest";
-import { openWarehouse } from "../../../../format/catalogs/catalog";
+import { catalogOfType } from "../../../../format/catalogs/registry/catalogs";
 import { localStorage } from "../../../../format/storage/local/local";
+import { routedStorage } from "../../../../format/storage/registry/routed";
 import { startPython } from "../../../interop/support/python";
 import { temporaryFolder } from "../../../support/tables";
 import { startGlue } from "../../support/glue";
@@ -12,8 +13,12 @@ import { startRest } from "../../support/rest";
 export const rigs = {};
 const opened = [];
 
-export async function connect(options, storageFor = () => localStorage) {
-  const warehouse = await openWarehouse(options, storageFor);
+/** `stores` pairs each store's entry with its options. Without any, only this machine's disks are reached. */
+export async function connect(options, stores = []) {
+  const warehouse = await catalogOfType(options.type).open(
+    options,
+    routedStorage(localStorage, new Map(stores)),
+  );
   opened.push(warehouse);
   return warehouse;
 }

@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { planChange } from "../../../../format";
 import { runQuery } from "../../../../format/engine/query/query";
+import { icebergOperations } from "../../../../format/catalogs/catalog";
 import { planCreateIn } from "../../../../format/catalogs/operations/create-table";
 import { planRepairIn } from "../../../../format/catalogs/operations/repair";
 import { openThrough } from "../../../../format/iceberg/table";
@@ -10,7 +11,10 @@ import { parseScript } from "../../../../format/sql/statements/statements";
 import { signal, work } from "../../../support/tables";
 
 export function tableIn(warehouse, identifier) {
-  const catalog = warehouse.table(identifier);
+  const catalog = {
+    load: async (previous) => (await icebergOperations(warehouse, identifier)).load(previous),
+    commit: async (base, commit) => (await icebergOperations(warehouse, identifier)).commit(base, commit),
+  };
   const table = {
     identifier,
     catalog,

@@ -1,12 +1,12 @@
-// Tries a connection, saved or not, and says only what was tried.
+// Tests a connection, saved or not, and reports what was tried and what was not.
 import { countText } from "../../format/base/display";
 import { type Refusal, asTableError, invalid, present } from "../../format/base/errors";
 import { identifierAt } from "../../format/catalogs/operations/changes";
 import { joinLocation, normalizeLocation, remoteScheme } from "../../format/storage/location";
 import { locateTable } from "../../format/tables/formats";
-import type { Contents, TableEntry, TestConnectionParams, Trial } from "../protocol";
+import type { Contents, TableEntry, TestConnectionParams, ConnectionTestResult } from "../protocol";
 import type { Connection, Connections } from "./connections";
-import { anchored } from "./declared";
+import { factsOf, isPrefix, withAbsolutePaths } from "./definition";
 import { contentsOf, innerPath } from "./listing";
 import { routeIn } from "./routes";
 import { connectionIssue, connectionSchema } from "./schema";
@@ -16,7 +16,7 @@ async function connectionOf(
   { name, settings: given, secrets }: TestConnectionParams,
 ): Promise<Connection> {
   if (given === undefined) return connections.named(name);
-  const { data, error } = connectionSchema.safeParse(given);
+  const { data, error } = connectionSchema().safeParse(given);
   const [issue] = error?.issues ?? [];
   if (issue !== undefined) {
     const { cause, remedy } = connectionIssue(issue, [name, ...issue.path].join("."), given);
@@ -25,24 +25,26 @@ async function connectionOf(
   if (data === undefined || data.type === "pyiceberg")
     throw invalid("PyIceberg's catalogs are listed as they are.", "Change it in .pyiceberg.yaml.");
   const { folders, home } = connections.surroundings;
-  const settings = anchored(data, folders[0] ?? home);
-  // The user has typed the settings of a new connection. An edit keeps some of those of the file that defines it.
+  const settings = withAbsolutePaths(data, folders[0] ?? home);
+  // The user typed all the settings of a new connection. An edit may keep some from a workspace's file.
   const known = await connections.find(name);
-  const isSteered = known !== undefined && (!("isSteered" in known) || known.isSteered);
-  return connections.connect({ name, origin: "user", file: known?.file, isSteered, settings }, secrets);
+  const isFromWorkspace = known !== undefined && (!("isFromWorkspace" in known) || known.isFromWorkspace);
+  return connections.connect({ name, origin: "user", file: known?.file, isFromWorkspace, settings }, secrets);
 }
 
 /** A catalog may have thousands of empty namespaces. */
-const MOST_LISTINGS = 200;
+const MAX_LISTINGS = 200;
 
 /** Reads a byte of the table's metadata from storage, and says where that is. */
 async function readTable(connection: Connection, { location: address }: TableEntry): Promise<string> {
-  const { entry, storage, location } = await routeIn(connection, innerPath(address));
-  if (entry !== undefined) {
-    const source = await entry.warehouse.table(identifierAt(entry)).load();
+  const { entry, ...route } = await routeIn(connection, innerPath(address));
+  const table = await entry?.catalog.loadTable(identifierAt(entry));
+  if (table?.format === "iceberg") {
+    const source = await table.operations.load();
     await source.storage.readRange(source.metadataFile, 0, 1);
     return source.root;
   }
+  const { storage, location } = table ?? route;
   const { format, root } = await locateTable(storage, location);
   const folder = joinLocation(root, format.markerFolder);
   const commit = (await storage.list(folder)).find(({ name }) => format.isCommitFile(name));
@@ -50,7 +52,7 @@ async function readTable(connection: Connection, { location: address }: TableEnt
   return root;
 }
 
-/** The first table of each namespace, level by level. `unlisted` takes why a namespace was passed over. */
+/** The first table of each namespace, level by level. `unlisted` collects the errors of namespaces that were skipped. */
 async function* sampleTables(
   connection: Connection,
   top: Contents,
@@ -60,10 +62,10 @@ async function* sampleTables(
   yield* top.tables.slice(0, 1);
   const queue = [...top.namespaces];
   for (const [index, { name, location }] of queue.entries()) {
-    if (index === MOST_LISTINGS) return;
+    if (index === MAX_LISTINGS) return;
     try {
       const { namespaces, tables } = await contentsOf(connection, innerPath(location), signal);
-      queue.push(...namespaces.slice(0, MOST_LISTINGS));
+      queue.push(...namespaces.slice(0, MAX_LISTINGS));
       yield* tables.slice(0, 1);
     } catch (error) {
       signal.throwIfAborted();
@@ -77,7 +79,7 @@ function failed(what: string, error: unknown): Refusal {
   return { message: `${what} ${message}`, remedy };
 }
 
-/** A catalog that answers says nothing of whether its files can be read. Gives what was done, if anything could be. */
+/** A catalog may answer although its files cannot be read. Returns what was read, or why that failed. */
 async function tryStorage(
   connection: Connection,
   top: Contents,
@@ -89,16 +91,15 @@ async function tryStorage(
     try {
       const root = await readTable(connection, table);
       done = `The metadata of ${table.name} was read from ${root}.`;
-      // A table on this machine says nothing of those on S3.
+      // Reading a local table does not show that remote ones can be read, so the search goes on.
       if (remoteScheme(root) !== undefined) return done;
     } catch (error) {
       return failed(`the files of ${table.name} cannot be read.`, error);
     }
   }
-  const { settings, live } = connection;
-  const warehouse = settings.type === "sql" || settings.type === "glue" ? settings.warehouse : undefined;
+  const { warehouse } = factsOf(connection);
   if (warehouse === undefined || remoteScheme(warehouse) === undefined) return done ?? unlisted[0];
-  return live.storage.list(normalizeLocation(warehouse)).then(
+  return connection.clients.storage.list(normalizeLocation(warehouse)).then(
     () => `The warehouse ${warehouse} was listed.`,
     (error: unknown) => failed("its warehouse cannot be listed.", error),
   );
@@ -108,17 +109,16 @@ export async function testConnection(
   connections: Connections,
   params: TestConnectionParams,
   signal: AbortSignal,
-): Promise<Trial> {
+): Promise<ConnectionTestResult> {
   const connection = await connectionOf(connections, params);
   const top = await contentsOf(connection, [], signal);
   const { namespaces, tables } = top;
-  const [answers, holds] =
-    connection.settings.type === "s3"
-      ? [
-          "The store answers",
-          `${countText(tables.length, "table")} and ${countText(namespaces.length, "other folder")}`,
-        ]
-      : ["The catalog answers", countText(namespaces.length, "namespace")];
+  const [answers, holds] = isPrefix(connection.settings)
+    ? [
+        "The store answers",
+        `${countText(tables.length, "table")} and ${countText(namespaces.length, "other folder")}`,
+      ]
+    : ["The catalog answers", countText(namespaces.length, "namespace")];
   const listed = `${answers}, and holds ${holds}.`;
   const tried = await tryStorage(connection, top, signal);
   if (typeof tried === "object")
@@ -126,7 +126,7 @@ export async function testConnection(
   const untried = [
     ...(tried === undefined ? ["reading files, since no table was found"] : []),
     "writing",
-    ...(connection.live.spark === undefined ? [] : ["Spark"]),
+    ...(connection.clients.spark === undefined ? [] : ["Spark"]),
   ];
   return { summary: [listed, tried, `Not tried: ${untried.join("; ")}.`].filter(Boolean).join(" ") };
 }
