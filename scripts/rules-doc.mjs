@@ -11,7 +11,7 @@ await build({
   stdin: {
     contents: `
       export { ruleReference } from "./format/features/lint/rule-reference";
-      export { settingsJsonSchema } from "./server/service/settings";`,
+      export { settingsJsonSchema } from "./server/connections/settings";`,
     resolveDir: root,
   },
   outfile,

@@ -5,7 +5,7 @@ import { absoluteLocation, remoteScheme } from "../../format/storage/location";
 import type { FileFinding } from "../protocol";
 import { type LintResult, lintPaths } from "../service/lint";
 import type { TableService } from "../service/service";
-import { readSettings, settingsNear, withSeverities } from "../service/settings";
+import { readSettings, settingsNear, withSeverities } from "../connections/settings";
 import { sarifOf } from "./sarif";
 import { EXIT, printJsonLine, printLines, displayPath } from "./terminal";
 

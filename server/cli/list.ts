@@ -6,7 +6,7 @@ import { localStorage } from "../../format/storage/local/local";
 import type { Connections } from "../connections/connections";
 import { contentsOf, entryOf } from "../connections/listing";
 import { type ConnectionEntry, pathOfAddress } from "../protocol";
-import { discoverTables } from "../service/discovery";
+import { discoverTables } from "../../format/tables/discovery";
 import { manualFile } from "../service/manual";
 import type { JsonOption } from "./arguments";
 import { printJsonLine, printLines, displayPath, tableLines } from "./terminal";

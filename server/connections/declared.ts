@@ -3,8 +3,8 @@ import path from "node:path";
 import { invalid } from "../../format/base/errors";
 import { joinLocation, normalizeLocation, parentLocation } from "../../format/storage/location";
 import { SETTINGS_FILE } from "../protocol";
-import type { Settings } from "../service/settings";
-import { settingsFileNear } from "../service/settings-file";
+import type { Settings } from "./settings";
+import { settingsFileNear } from "./settings-file";
 import { type Definition, type Surroundings, type Unusable, withAbsolutePaths } from "./definition";
 import { pyicebergCatalogs } from "./pyiceberg";
 
@@ -30,7 +30,7 @@ export async function settingsFiles(surroundings: Surroundings): Promise<Setting
     [...files].map(async (file) => ({
       file,
       origin: file === user ? "user" : "workspace",
-      settings: await (await import("../service/settings")).readSettings(storage, file),
+      settings: await (await import("./settings")).readSettings(storage, file),
     })),
   );
 }

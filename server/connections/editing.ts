@@ -6,8 +6,8 @@ import { decodeText } from "../../format/codec/text";
 import { invalid } from "../../format/base/errors";
 import { joinLocation, normalizeLocation, parentLocation } from "../../format/storage/location";
 import { type EditConnectionParams, SETTINGS_FILE } from "../protocol";
-import { parseSettings } from "../service/settings";
-import { settingsFileNear } from "../service/settings-file";
+import { parseSettings } from "./settings";
+import { settingsFileNear } from "./settings-file";
 import { declaredConnections, userSettingsFile } from "./declared";
 import { type Definition, type Surroundings, factsOf } from "./definition";
 

@@ -6,7 +6,7 @@ import { sqliteFile } from "../../format/catalogs/sql/database";
 import type { ConnectionSettings } from "../../format/storage/connection/connection";
 import { fileName, parentLocation } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
-import { walk } from "../service/discovery";
+import { walk } from "../../format/tables/discovery";
 import type { Definition, Unusable } from "./definition";
 
 /** A workspace may be a home folder, so the search is bounded. */

@@ -6,7 +6,7 @@ import type { Work } from "../../format/model/work";
 import { parseScript } from "../../format/sql/statements/statements";
 import { absoluteLocation, joinLocation } from "../../format/storage/location";
 import type { TableEntry } from "../protocol";
-import { discoverTables } from "./discovery";
+import { discoverTables } from "../../format/tables/discovery";
 import type { TableService } from "./service";
 
 const CUSTOMERS = 240;

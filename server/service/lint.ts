@@ -19,7 +19,7 @@ import { contentsOf, innerPath } from "../connections/listing";
 import { ownerFinder } from "../connections/owners";
 import { type Route, folderRoute, routeIn, routeThrough, routeTo } from "../connections/routes";
 import { type FileFinding, type TableFindings, addressOf } from "../protocol";
-import { walk } from "./discovery";
+import { walk } from "../../format/tables/discovery";
 import { locateFindings, rangeFinder } from "./findings";
 
 const BINARY_FILE = /^(PAR1|Obj.|PFA1|ORC)/s;

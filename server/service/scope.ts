@@ -12,7 +12,7 @@ import { tokenize } from "../../format/sql/tokens";
 import { absoluteLocation, joinLocation, parentLocation, remoteScheme } from "../../format/storage/location";
 import { isPrefix } from "../connections/definition";
 import { type StatementScope, addressOf, pathOfAddress } from "../protocol";
-import { tableName } from "./discovery";
+import { tableName } from "../../format/tables/discovery";
 import type { TableOpener } from "./opener";
 
 /** A storage prefix may hold tables directly, but a catalog holds them only in namespaces. */

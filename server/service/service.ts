@@ -13,7 +13,7 @@ import type { Scope, Work } from "../../format/model/work";
 import { dottedName } from "../connections/listing";
 import { refusalOn } from "../connections/permission";
 import * as protocol from "../protocol";
-import { tableName } from "./discovery";
+import { tableName } from "../../format/tables/discovery";
 import { TableOpener } from "./opener";
 import { type PlanOptions, type Target, ensureWritable, planTarget, resolveTarget } from "./planning";
 import { PlanStore } from "./plans";

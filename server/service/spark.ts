@@ -8,7 +8,7 @@ import { conceal } from "../connections/concealing";
 import { settingsFiles } from "../connections/declared";
 import type { Route } from "../connections/routes";
 import type { TableOpener } from "./opener";
-import { SPARK_ABOVE_GB } from "./settings-file";
+import { SPARK_ABOVE_GB } from "../connections/settings-file";
 
 /** The endpoint of the table's connection, or else the one in SPARK_REMOTE. */
 export function endpointFor({ connections }: TableOpener, route?: Route): SparkEndpoint | undefined {

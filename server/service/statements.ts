@@ -8,7 +8,7 @@ import { type ChangeStatement, parseStatements } from "../../format/sql/statemen
 import { isOwnName } from "../../format/sql/table-names";
 import { dottedName } from "../connections/listing";
 import { type PlanParams, type StatementResult, type TableEntry, pathOfAddress } from "../protocol";
-import { tableName } from "./discovery";
+import { tableName } from "../../format/tables/discovery";
 import { onlyListsFiles, resolveTarget } from "./planning";
 import { type NamingScope, catalogIn, scopeOf, targetLocation, withConnections } from "./scope";
 import type { TableService } from "./service";

@@ -21,7 +21,7 @@ import {
 } from "../../../format/storage/location";
 import { standingOf } from "../../../format/features/lint/table-files";
 import { SETTINGS_FILE, withoutLinks } from "../../protocol";
-import { type Settings, settingsNear, withSeverities } from "../../service/settings";
+import { type Settings, settingsNear, withSeverities } from "../../connections/settings";
 import type { LanguageContext } from "./context";
 import { type LocatedFinding, diagnosticOf, locateTableFindings } from "./diagnostic-of";
 import { rangeOf } from "./parsed-documents";

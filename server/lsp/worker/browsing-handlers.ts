@@ -1,7 +1,7 @@
 // Answers the requests that find tables, show tables and files, and check them.
 import { z } from "zod";
 import * as protocol from "../../protocol";
-import { discoverTables } from "../../service/discovery";
+import { discoverTables } from "../../../format/tables/discovery";
 import type { TableService } from "../../service/service";
 import { file, fileQuery, page, rowsQuery, sort, table } from "./params";
 import type { Answer } from "./responder";

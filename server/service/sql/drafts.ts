@@ -11,7 +11,7 @@ import type { Inspection, TableRef } from "../../../format/model/version";
 import type { QueryTable, Scope } from "../../../format/model/work";
 import type { ChangeStatement } from "../../../format/sql/statements/statements";
 import { addressOf, pathOfAddress } from "../../protocol";
-import { tableName } from "../discovery";
+import { tableName } from "../../../format/tables/discovery";
 import { type NamingScope, locationNamed, namesIn, openNamed, targetLocation } from "../scope";
 import type { TableOpener } from "../opener";
 

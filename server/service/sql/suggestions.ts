@@ -5,7 +5,7 @@ import { type Field, typeText } from "../../../format/model/schema";
 import { PROCEDURE_PARAMETERS } from "../../../format/sql/statements/procedures";
 import { spelledName } from "../../../format/sql/tokens";
 import type { SqlSuggestion } from "../../protocol";
-import { tableName } from "../discovery";
+import { tableName } from "../../../format/tables/discovery";
 import { type Draft, type Drafts, refsOf } from "./drafts";
 
 const MAX_VERSIONS = 100;

@@ -5,7 +5,7 @@ import { prepareQuery, runQuery } from "../../../format/engine/query/query";
 import { openSession } from "../../../format/engine/session/session";
 import { parseStatements } from "../../../format/sql/statements/statements";
 import { localStorage } from "../../../format/storage/local/local";
-import { discoverTables } from "../../../server/service/discovery";
+import { discoverTables } from "../../../format/tables/discovery";
 import { scopeOf, targetLocation } from "../../../server/service/scope";
 import { TableService } from "../../../server/service/service";
 import { signal, tableAt, temporaryFolder } from "../../support/tables";

@@ -14,7 +14,7 @@ import { concealed } from "../../../server/connections/concealing";
 import { testConnection } from "../../../server/connections/connection-test";
 import { connectionForms } from "../../../server/connections/forms";
 import { contentsOf } from "../../../server/connections/listing";
-import { parseSettings, settingsJsonSchema } from "../../../server/service/settings";
+import { parseSettings, settingsJsonSchema } from "../../../server/connections/settings";
 import { scopeOf, withConnections } from "../../../server/service/scope";
 import { USER_FILE, failure, surroundings } from "../../support/connections";
 import { signal, temporaryFolder, work } from "../../support/tables";

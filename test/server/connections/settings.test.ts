@@ -6,7 +6,7 @@ import { editConnection } from "../../../server/connections/editing";
 import { testConnection } from "../../../server/connections/connection-test";
 import { toResponseError } from "../../../server/lsp/worker/response-error";
 import { openNamed, targetLocation } from "../../../server/service/scope";
-import { parseSettings } from "../../../server/service/settings";
+import { parseSettings } from "../../../server/connections/settings";
 import {
   SECRET,
   USER_FILE,

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { localStorage } from "../../../format/storage/local/local";
-import { discoverTables } from "../../../server/service/discovery";
+import { discoverTables } from "../../../format/tables/discovery";
 import { TableService } from "../../../server/service/service";
 import { checkScript } from "../../../server/service/sql/check";
 import { completeScript } from "../../../server/service/sql/complete";

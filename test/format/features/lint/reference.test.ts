@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { ruleReference } from "../../../../format/features/lint/rule-reference";
-import { settingsJsonSchema } from "../../../../server/service/settings";
+import { settingsJsonSchema } from "../../../../server/connections/settings";
 
 test.each([
   ["docs/rules.md", ruleReference],

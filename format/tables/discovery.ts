@@ -1,12 +1,12 @@
 // Finds the tables under some folders, and names them.
-import { mapConcurrently } from "../../format/base/concurrency";
-import { groupBy } from "../../format/base/collections";
-import { formatOfFolder } from "../../format/common/table-folder";
-import type { TableFormat } from "../../format/common/table-format";
-import type { FormatName } from "../../format/model/version";
-import { absoluteLocation, joinLocation } from "../../format/storage/location";
-import type { FolderEntry, Storage } from "../../format/storage/storage";
-import { FORMATS } from "../../format/tables/formats";
+import { mapConcurrently } from "../base/concurrency";
+import { groupBy } from "../base/collections";
+import { formatOfFolder } from "../common/table-folder";
+import type { TableFormat } from "../common/table-format";
+import type { FormatName } from "../model/version";
+import { absoluteLocation, joinLocation } from "../storage/location";
+import type { FolderEntry, Storage } from "../storage/storage";
+import { FORMATS } from "./formats";
 
 const SKIPPED_FOLDERS = new Set(["node_modules", "__pycache__", "site-packages"]);
 

@@ -8,7 +8,7 @@ import { ALL_RULES } from "../../format/features/lint/linters";
 import { nearest } from "../../format/base/spelling";
 import type { ConnectionSettings } from "../../format/storage/connection/connection";
 import type { Storage } from "../../format/storage/storage";
-import { CONNECTION_NAME, connectionIssue, connectionSchema, connectionTypes } from "../connections/schema";
+import { CONNECTION_NAME, connectionIssue, connectionSchema, connectionTypes } from "./schema";
 import { SPARK_ABOVE_GB, settingsFileNear } from "./settings-file";
 
 const LEVELS = ["error", "warning", "info", "off"] as const;
