@@ -21,8 +21,11 @@ export function unframeVector(stored: Buffer): Buffer {
   return body;
 }
 
-/** The 32-bit bitmaps of a vector's body, each under the upper half of its positions. Throws a `DecodeError`. */
-export function soundBitmaps(body: Buffer, cardinality: number): { high: number; bytes: Buffer }[] {
+/**
+ * Validates a vector's body, and splits it into 32-bit bitmaps. `high` is the upper 32 bits of a bitmap's positions.
+ * Throws a `DecodeError` for damage, and if `cardinality` is given and the vector has another.
+ */
+export function soundBitmaps(body: Buffer, cardinality?: number): { high: number; bytes: Buffer }[] {
   const isEarly = body.length >= 8 && body.readUInt32BE(0) === EARLY_MAGIC;
   if (!isEarly && (body.length < 12 || body.readUInt32LE(0) !== MAGIC))
     throw new DecodeError("a deletion vector's magic number is wrong");
@@ -40,7 +43,7 @@ export function soundBitmaps(body: Buffer, cardinality: number): { high: number;
     found += size;
     offset += 4 + length;
   }
-  if (found !== cardinality)
+  if (found !== (cardinality ?? found))
     throw new DecodeError(`a deletion vector holds ${found} positions, not ${cardinality}`);
   return bitmaps;
 }

@@ -1,9 +1,8 @@
 // A deletion vector as ranges. Its positions are never listed one by one: a few bytes can hold billions.
 import type { RoaringBitmap32 } from "roaring-wasm";
 import { numberText } from "../../base/display";
-import { DecodeError } from "../../base/errors";
+import { soundBitmaps } from "../../codec/puffin/deletion-vector";
 
-const MAGIC = Buffer.from([0xd1, 0xd3, 0x39, 0x64]);
 const MOST_RANGES = 1000;
 
 export interface VectorRanges {
@@ -33,14 +32,11 @@ function* runsOf(bitmap: RoaringBitmap32): Generator<readonly [number, number]> 
 export async function loadRangeReader(): Promise<(body: Buffer) => VectorRanges> {
   const { RoaringBitmap32 } = await import("roaring-wasm");
   return (body) => {
-    if (!body.subarray(0, MAGIC.length).equals(MAGIC))
-      throw new DecodeError("a deletion vector's magic number is wrong");
     const ranges: [first: bigint, last: bigint][] = [];
     let cardinality = 0n;
-    let offset = MAGIC.length + 8;
-    for (let left = body.readBigUInt64LE(MAGIC.length); left > 0n; left--) {
-      const high = BigInt(body.readUInt32LE(offset)) << 32n;
-      const bitmap = RoaringBitmap32.deserialize(body.subarray(offset + 4), "portable");
+    for (const stored of soundBitmaps(body)) {
+      const high = BigInt(stored.high) << 32n;
+      const bitmap = RoaringBitmap32.deserialize(stored.bytes, "portable");
       try {
         for (const [first, last] of runsOf(bitmap)) {
           const previous = ranges.at(-1);
@@ -49,7 +45,6 @@ export async function loadRangeReader(): Promise<(body: Buffer) => VectorRanges>
           else break;
         }
         cardinality += BigInt(bitmap.size);
-        offset += 4 + bitmap.getSerializationSizeInBytes("portable");
       } finally {
         bitmap.dispose();
       }

@@ -236,6 +236,13 @@ describe("Puffin", () => {
     expect(await vectorLine({})).toMatchObject({ cardinality: "0", positions: "" });
   });
 
+  test("refuses a bitmap whose values are out of order, though its checksum is right", async () => {
+    const body = vectorBody({ 0: [[1], [5], [9]] });
+    body.writeUInt16LE(3, body.length - 2);
+    const file = fileAt(saved(puffinBytes([vectorBlob(body)])));
+    await expect(file.lines("blobs")).rejects.toThrow("a deletion vector's bitmap is malformed");
+  });
+
   test("says how many positions it leaves out", async () => {
     const { positions } = await vectorLine({ 0: Array.from({ length: 2500 }, (_, index) => [index * 2]) });
     expect(positions).toMatch(/^0, 2, .*, 1998 and 1,500 more$/);
