@@ -18,7 +18,7 @@ export function maxOf(values: readonly number[], atLeast: number): number {
   return values.reduce((highest, value) => Math.max(highest, value), atLeast);
 }
 
-/** Splits a list, in order, into runs that each add up to at most `capacity` or hold one item. */
+/** Packs items, in order, into bins of at most `capacity`. A larger item gets a bin to itself. */
 export function inBins<Item>(
   items: readonly Item[],
   capacity: number,

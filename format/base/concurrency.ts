@@ -29,7 +29,7 @@ export async function mapConcurrently<Item, Result>(
   return results;
 }
 
-/** In order, with more items under way the more the caller has taken, so that one who stops early wastes little. */
+/** Yields results in order. Read-ahead grows as results are taken, so a caller that stops early wastes little. */
 export async function* mapAhead<Item, Result>(
   items: readonly Item[],
   signal: AbortSignal,
@@ -40,7 +40,7 @@ export async function* mapAhead<Item, Result>(
     signal.throwIfAborted();
     for (const item of items.slice(taken + running.length, taken + Math.min(taken + 1, AT_ONCE))) {
       const result = work(item);
-      // A failure is thrown in its turn, which may never come.
+      // A failure is thrown when its result is due. The caller may stop sooner, so mark it as handled.
       result.catch(() => undefined);
       running.push(result);
     }

@@ -18,7 +18,7 @@ export type ErrorCode =
   | "cancelled"
   | "internal";
 
-/** One answer to a `FileQuestion`, beside what the file would then give. */
+/** One answer to a `FileQuestion`, with a sample of how the file would then be read. */
 export interface FileChoice {
   readonly value: string;
   readonly label: string;
@@ -27,7 +27,7 @@ export interface FileChoice {
   readonly sql?: string;
 }
 
-/** What a file leaves in doubt, and an option of it can settle. */
+/** An ambiguity in an imported file, which one of its read options can settle. */
 export interface FileQuestion {
   readonly title: string;
   /** As the statement spells it. */
@@ -46,10 +46,10 @@ export interface Offer<Operation = unknown> {
 export interface Refusal {
   readonly message: string;
   readonly remedy: string;
-  /** True when the only obstacle is what Lakescope can write, so that Spark may be asked instead. */
+  /** True when the change is legal and only Lakescope cannot write it, so that Spark can be offered instead. */
   readonly isLimit?: boolean;
   readonly offer?: Offer;
-  /** The setting of a connection that would lift it. */
+  /** The connection setting that would allow it. */
   readonly unlock?: { readonly connection: string; readonly setting: "writable" | "conditionalPuts" };
   readonly question?: FileQuestion;
 }
@@ -75,7 +75,7 @@ export class TableError extends Error implements Refusal {
   }
 }
 
-/** Made by `pastLimit`. It is not `corrupt`, because the file may be sound, and a repair must not give it up. */
+/** Made by `pastLimit`. Its code is not `corrupt`, because the file may be valid, and a repair must not discard it. */
 export class LimitError extends TableError {
   constructor(
     readonly excess: string,
@@ -86,19 +86,13 @@ export class LimitError extends TableError {
   }
 }
 
-/** Brackets are counted as SQL is read, but a chain of operators nests without them, until a parser gives up. */
+/** For SQL that overflows a parser. The limit on brackets misses it, as a chain of operators nests without any. */
 export function tooDeep(subject?: string): LimitError {
   return new LimitError(
     "is nested too deeply for Lakescope",
     "Simplify it, or split it into parts.",
     subject,
   );
-}
-
-/** For code that goes on past a file that it cannot decode: one that is only too large must not pass for damaged. */
-export function rethrowLimit(error: unknown, location?: string): void {
-  if (error instanceof LimitError)
-    throw new LimitError(error.excess, error.remedy, error.subject ?? location);
 }
 
 export function invalid(message: string, remedy: string): TableError {
@@ -127,12 +121,12 @@ export function messageOf(error: unknown): string {
 }
 
 /**
- * A decoder's verdict that its input does not follow the format. No other error says that a file is damaged: a fault
- * in this program or its runtime must not make Repair give up a good commit.
+ * Thrown by a decoder whose input does not follow the format. Only this error marks a file as damaged, so that a bug
+ * in Lakescope or its runtime cannot make Repair discard a good commit.
  */
 export class DecodeError extends Error {}
 
-/** For a value that the format requires of a file. */
+/** For a value that a file must have. Throws a `DecodeError` if it is missing. */
 export function stated<T>(value: T | undefined | null, what: string): T {
   if (value === undefined || value === null) throw new DecodeError(`${what} is missing`);
   return value;
@@ -148,7 +142,7 @@ function isRejection(error: unknown): error is Error {
   return typeof code !== "string" || /^Z_(DATA|BUF|NEED)/.test(code);
 }
 
-/** Runs a library's decoder, or a loop that leaves bounds to its buffer, and makes a rejection a `DecodeError`. */
+/** Runs a library's decoder, or code that relies on a buffer's bounds checks. Bad input becomes a `DecodeError`. */
 export function rejecting<T>(decode: () => T, message?: string): T {
   try {
     return decode();
@@ -157,14 +151,15 @@ export function rejecting<T>(decode: () => T, message?: string): T {
   }
 }
 
-/** What a decoder found wrong with the file. Any other error is thrown again. */
+/** The message of a `DecodeError`. Any other error is rethrown: a file that is only too large is not damaged. */
 export function problemOf(error: unknown, location?: string): string {
   if (error instanceof DecodeError) return error.message;
-  rethrowLimit(error, location);
+  if (error instanceof LimitError)
+    throw new LimitError(error.excess, error.remedy, error.subject ?? location);
   throw error;
 }
 
-/** Runs a decoder, and blames the file for what it rejects. */
+/** Runs a decoder, and turns a `DecodeError` into a `corrupt` error that names the file. */
 export function decoding<T>(location: string, decode: () => T): T {
   try {
     return decode();
@@ -173,7 +168,7 @@ export function decoding<T>(location: string, decode: () => T): T {
   }
 }
 
-/** Undefined for input that is rejected or refused, where something else reports that. */
+/** Returns undefined for malformed or unsupported input. For callers that leave reporting it to other code. */
 export function unlessMalformed<T>(read: () => T): T | undefined {
   try {
     return read();
@@ -183,7 +178,7 @@ export function unlessMalformed<T>(read: () => T): T | undefined {
   }
 }
 
-/** Gives any thrown value a code and a remedy, for the layers that face people. */
+/** Gives any thrown value a code and a remedy, so that a front end can show it. */
 export function asTableError(error: unknown): TableError {
   if (error instanceof TableError) return error;
   if (error instanceof Error && error.name === "AbortError") {
@@ -198,7 +193,7 @@ export function asTableError(error: unknown): TableError {
   });
 }
 
-/** For lookups that the code around them has already made safe. */
+/** Asserts that a value exists. A failure is a bug in Lakescope, not damage in a file. */
 export function present<T>(value: T | undefined | null, what: string): T {
   if (value === undefined || value === null) throw new Error(`${what} is missing`);
   return value;

@@ -1,3 +1,5 @@
+// JSON as plain values, over `JSON.parse` and `JSON.stringify`, without rounding any number.
+// codec/json parses with positions, for the linter and the editor.
 import { randomUUID } from "node:crypto";
 import { DecodeError, rejecting } from "./errors";
 import { ensureWithin } from "./limits";
@@ -14,15 +16,15 @@ export interface JsonObject {
   readonly [key: string]: Json | undefined;
 }
 
-/** A number that a double might not hold. One before a colon is left as the fault that it is. */
-const FRAGILE_NUMBER =
+/** A number that a double might not hold exactly. One before a colon is invalid, and must not become a string key. */
+const INEXACT_NUMBER =
   /-?(?:(?:0|[1-9]\d*)(?:\.\d+(?:[eE][+-]?\d+)?|[eE][+-]?\d+)|[1-9]\d{15,})(?![\d.eE]|\s*:)/y;
 const NUMBER_CHARACTERS = /[\d.eE+-]+/y;
 
-// Fragile numbers pass through JSON.parse as strings. No document can guess this prefix.
+// Such numbers pass through JSON.parse as strings with this prefix, which no document can guess.
 const MARK = `${randomUUID().slice(0, 18)}#`;
 
-/** The place of the closing quote, or the end of the text. */
+/** The offset of the closing quote, or else of the end of the text. */
 function closingQuote(text: string, opening: number): number {
   for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
     let backslashes = 0;
@@ -32,7 +34,7 @@ function closingQuote(text: string, opening: number): number {
   return text.length;
 }
 
-/** Also holds the text to the limits, since `JSON.parse` would end the process on running out of memory. */
+/** Quotes and marks inexact numbers. It also enforces the limits, as `JSON.parse` would crash when out of memory. */
 function withMarkedNumbers(text: string): string {
   let marked = "";
   let copied = 0;
@@ -47,10 +49,10 @@ function withMarkedNumbers(text: string): string {
       values++;
     } else if (character === "}" || character === "]") depth--;
     else if (character === "-" || (character >= "0" && character <= "9")) {
-      FRAGILE_NUMBER.lastIndex = NUMBER_CHARACTERS.lastIndex = at;
-      if (FRAGILE_NUMBER.test(text)) {
-        marked += `${text.slice(copied, at)}"${MARK}${text.slice(at, FRAGILE_NUMBER.lastIndex)}"`;
-        copied = FRAGILE_NUMBER.lastIndex;
+      INEXACT_NUMBER.lastIndex = NUMBER_CHARACTERS.lastIndex = at;
+      if (INEXACT_NUMBER.test(text)) {
+        marked += `${text.slice(copied, at)}"${MARK}${text.slice(at, INEXACT_NUMBER.lastIndex)}"`;
+        copied = INEXACT_NUMBER.lastIndex;
       }
       NUMBER_CHARACTERS.test(text);
       at = NUMBER_CHARACTERS.lastIndex - 1;

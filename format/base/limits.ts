@@ -14,11 +14,11 @@ interface Limit {
 }
 
 const REWRITE = "If the file is sound, have the engine that wrote it rewrite it in smaller parts.";
-const FLATTEN = "If the file is sound, read it with the engine that wrote it.";
+const USE_WRITER = "If the file is sound, read it with the engine that wrote it.";
 const NARROW = "Select fewer rows or columns, or write the result to a file with --output or Export.";
 
 export const LIMITS = {
-  /** V8 holds no string much longer. */
+  /** This is just under V8's maximum string length. */
   documentBytes: { most: 500 * MB, of: "a text document, once decompressed", remedy: REWRITE },
   importRowBytes: {
     most: 32 * MB,
@@ -30,15 +30,15 @@ export const LIMITS = {
   avroBlockBytes: { most: 128 * MB, of: "an Avro block, once decompressed", remedy: REWRITE },
   avroBlockRecords: { most: 4_000_000, unit: "records", of: "an Avro block", remedy: REWRITE },
   avroBlockValues: { most: 20_000_000, unit: "values", of: "the records of an Avro block", remedy: REWRITE },
-  avroSchemaTypes: { most: 200_000, unit: "types", of: "an Avro schema", remedy: FLATTEN },
-  /** `JSON.stringify` goes little deeper. It cannot be much lower, as a query's syntax tree is JSON too. */
-  jsonDepth: { most: 2000, unit: "levels", of: "nesting in JSON", remedy: FLATTEN },
+  avroSchemaTypes: { most: 200_000, unit: "types", of: "an Avro schema", remedy: USE_WRITER },
+  /** `JSON.stringify` overflows soon after this. It cannot be much lower, as a query's syntax tree is JSON too. */
+  jsonDepth: { most: 2000, unit: "levels", of: "nesting in JSON", remedy: USE_WRITER },
   jsonValues: { most: 20_000_000, unit: "values", of: "a JSON document", remedy: REWRITE },
   checkpointRows: { most: 20_000_000, unit: "rows", of: "one file of a checkpoint", remedy: REWRITE },
   footerBytes: { most: 256 * MB, of: "a Parquet or Puffin footer", remedy: REWRITE },
   footerValues: { most: 20_000_000, unit: "values", of: "a Parquet footer", remedy: REWRITE },
-  footerDepth: { most: 32, unit: "levels", of: "nesting in a Parquet footer", remedy: FLATTEN },
-  schemaDepth: { most: 100, unit: "levels", of: "nesting in a schema", remedy: FLATTEN },
+  footerDepth: { most: 32, unit: "levels", of: "nesting in a Parquet footer", remedy: USE_WRITER },
+  schemaDepth: { most: 100, unit: "levels", of: "nesting in a schema", remedy: USE_WRITER },
   /** A few bytes can stand for 65,536 positions, each of which takes eight bytes once listed. */
   vectorPositions: {
     most: 100_000_000,
@@ -64,7 +64,7 @@ export function limitText(name: LimitName): string {
   return unit === undefined ? bytesText(most) : `${numberText(most)} ${unit}`;
 }
 
-/** `subject` is a file's location, or words such as "The result". A decoder leaves it to `decoding`. */
+/** `subject` is a file's location, or words such as "The result". Decoders omit it, and `decoding` adds it. */
 export function pastLimit(name: LimitName, subject?: string): LimitError {
   const { of, remedy } = LIMITS[name];
   return new LimitError(`is past Lakescope's limit of ${limitText(name)} for ${of}`, remedy, subject);
@@ -74,7 +74,7 @@ export function ensureWithin(name: LimitName, amount: number | bigint, subject?:
   if (amount > LIMITS[name].most) throw pastLimit(name, subject);
 }
 
-/** For storage, before it sets memory aside for a whole file. */
+/** Storage calls this before it allocates a buffer for a whole file. */
 export function ensureReadableWhole(location: string, size: number): void {
   ensureWithin(/\.(json|crc|text)$/.test(location) ? "documentBytes" : "wholeFileBytes", size, location);
 }

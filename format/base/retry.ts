@@ -15,7 +15,7 @@ export const DEFAULT_RETRY: RetryPolicy = {
   totalMs: 30 * 60_000,
 };
 
-/** Yields once for each attempt, waiting a random and growing time between them so that rivals spread out. */
+/** Yields once for each attempt, with exponential backoff and jitter so that competing writers spread out. */
 export async function* attempts(policy: RetryPolicy, signal: AbortSignal): AsyncGenerator<number> {
   const deadline = Date.now() + policy.totalMs;
   yield 0;

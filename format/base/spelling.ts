@@ -7,7 +7,7 @@ export function nearest(word: string, candidates: readonly string[], most = 2): 
   return undefined;
 }
 
-/** An edit inserts, deletes or replaces one character. With so few allowed, trying each beats a table. */
+/** An edit inserts, deletes or replaces one character. For so few edits, recursion beats dynamic programming. */
 export function isWithinEdits(left: string, right: string, edits: number): boolean {
   if (Math.abs(left.length - right.length) > edits) return false;
   if (left === right) return true;

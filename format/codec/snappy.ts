@@ -13,7 +13,7 @@ interface Progress {
   written: number;
 }
 
-/** Decodes elements until it has read as far as `stop`. A view throws on any access beyond it. */
+/** Decodes elements up to the offset `stop`. The views throw on any access out of bounds. */
 function decodeStep(source: DataView, target: DataView, progress: Progress, stop: number): void {
   let { read, written } = progress;
   while (read < stop) {

@@ -9,7 +9,7 @@ function unpacked(stored: Uint8Array): Buffer {
   return isGzip ? gunzip(stored, "documentBytes") : asBuffer(stored);
 }
 
-/** Text as people and engines save it: gzipped or not, UTF-8 or UTF-16, with or without a byte-order mark. */
+/** Decodes text that may be gzipped, in UTF-8 or UTF-16, with or without a byte-order mark. */
 export function decodeText(stored: Uint8Array): string {
   const bytes = unpacked(stored);
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return bytes.toString("utf16le", 2);
@@ -22,7 +22,7 @@ export function decodeText(stored: Uint8Array): string {
 
 export type MarkedEncoding = "UTF-16" | "byte-order mark";
 
-/** What the first bytes of a text, gzipped or not, say of it. Undefined for plain UTF-8, and for damaged gzip. */
+/** The encoding that a byte-order mark shows, after any gunzip. Undefined without one, and for damaged gzip. */
 export function markedEncoding(stored: Uint8Array): MarkedEncoding | undefined {
   try {
     const head = unpacked(stored).toString("hex", 0, 3);

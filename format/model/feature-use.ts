@@ -1,4 +1,4 @@
-// What a table can ask of the engines that read it or append to it.
+// The format features that a table uses, which an engine must support to read it or append to it.
 
 /** Delta's protocol features go by their own names, and are not listed here. */
 export const FEATURE_TITLES = {
@@ -24,11 +24,11 @@ export const FEATURE_TITLES = {
 
 export type Access = "read" | "write";
 
-/** A feature that a table has. */
 export interface FeatureUse {
   readonly id: string;
-  /** Where it is: `3 files`, `column payload`. */
+  /** Where the table uses it, such as `3 files` or `column payload`. */
   readonly detail: string;
+  /** The kinds of access that need it. */
   readonly concerns: readonly Access[];
   /** True for a special case of another feature, which matters only to the engines known to fail on it. */
   readonly isSpecialCase?: boolean;

@@ -1,11 +1,11 @@
-// How rows are laid out in the files that are written, and what is known of each column afterwards.
+// How rows are partitioned and sorted into data files, and the column statistics of the files written.
 import type { DataType, Field, Scalar } from "./schema";
 
-/** A value that is worked out from one field of each row. */
+/** A partition or sort key: one field of each row, after an optional transform. */
 export interface Derived {
   readonly fieldId: number;
   readonly type: DataType;
-  /** Absent for the field's own value. */
+  /** The transform. Absent for the identity. */
   readonly compute?: (value: Scalar) => Scalar | null;
 }
 
@@ -24,7 +24,7 @@ export interface ColumnStatistics {
   readonly nullCount?: number;
   /** Only for floats and doubles. */
   readonly nanCount?: number;
-  /** Over the values that are neither null nor NaN. Those of a long string may be cut, unless asked for whole. */
+  /** The bounds leave out null and NaN. A long string's may be truncated, unless `wholeBounds` is set. */
   readonly lower?: Scalar;
   readonly upper?: Scalar;
 }
@@ -33,16 +33,16 @@ export const PARQUET_CODECS = ["zstd", "gzip", "snappy", "brotli", "lz4_raw", "u
 export type ParquetCodec = (typeof PARQUET_CODECS)[number];
 
 export interface WriteOptions {
-  /** What the files hold, under the names that they store. */
+  /** The columns to write, under their physical names. */
   readonly fields: readonly Field[];
-  /** What the rows have, if that is more, or has other names. Fields are matched by id. */
+  /** The columns of the incoming rows, if they have more columns or other names. They are matched by id. */
   readonly rowFields?: readonly Field[];
   /** Which fields have their ids stored. By default, all. */
   readonly storesId?: (field: Field) => boolean;
   readonly codec: ParquetCodec;
   readonly targetBytes: number;
-  /** Whether the bounds of long text and bytes must be actual values, which takes a second pass. */
+  /** Keeps the bounds of long strings and binaries untruncated, which takes a second pass. */
   readonly wholeBounds?: boolean;
-  /** The folder that every file will go into, if one is known. Streamed rows are then written there, and not copied. */
+  /** The folder of all the new files, if known. Streamed rows are then written there directly, not copied in. */
   readonly folder?: string;
 }

@@ -28,19 +28,19 @@ export interface TextChange {
   readonly text: string;
 }
 
-/** The one change to a document that mends a finding. A rule gives none where it would have to guess. */
+/** The change to a document that fixes a finding. A rule offers none where it would have to guess. */
 export interface Fix {
   /** Imperative, with no full stop: `Raise "last-column-id" to 13`. */
   readonly title: string;
   readonly changes: readonly TextChange[];
-  /** What the change gives up, or what deserves a second look. */
+  /** What the change loses, or what the user should check. */
   readonly warning?: string;
 }
 
 /** A finding as a rule yields it. It gives a severity only for a case that is milder than the rule. */
 export type Problem = Pick<Finding, "span" | "message" | "fix"> & { readonly severity?: Severity };
 
-/** What the rule reference and the settings know of a rule. */
+/** A rule's description, for docs/rules.md and the settings. */
 export interface RuleInfo {
   readonly code: string;
   readonly severity: Severity;
@@ -48,11 +48,11 @@ export interface RuleInfo {
   readonly explanation: string;
 }
 
-/** A rule that needs one file's text and nothing else, and so runs as people type. */
+/** A rule that reads only one file's text, and so can run while the user types. */
 export interface Rule<Document> extends RuleInfo {
   check(document: Document): Iterable<Problem>;
   /**
-   * Documents by what they show. `«…»` marks each finding that the rule must raise, and `«warning:…»` or
+   * Test documents, by description. `«…»` marks each finding that the rule must raise, and `«warning:…»` or
    * `«info:…»` a milder one. A case with no mark must raise none.
    */
   readonly cases: Readonly<Record<string, string>>;
@@ -77,7 +77,7 @@ function findingsOf<Document>(rule: Rule<Document>, document: Document): Finding
   return findings.all();
 }
 
-/** Collects one rule's findings. Each severity has its own cap, so that a flood of warnings cannot hide an error. */
+/** Collects one rule's findings. Each severity has its own cap, so that many warnings cannot hide an error. */
 export function cappedFindings<Item extends Pick<Finding, "severity" | "message">>(): {
   add(item: Item): void;
   all(): Item[];

@@ -1,6 +1,6 @@
-// What a table's health is judged by. Each format measures itself, and spells its own fixes as statements on `t`.
+// The input of the health checks. Each format measures its own tables, and writes each fix as SQL on the table `t`.
 
-/** How far back trends and habits are read. */
+/** How many commits the checks of trends and of the write mode read. */
 export const RECENT_COMMITS = 20;
 
 export interface FileCounts {
@@ -16,9 +16,9 @@ export interface FileAndRowCounts extends FileCounts {
 }
 
 export interface PartitionMetrics extends FileAndRowCounts {
-  /** As people read it. Empty for an unpartitioned table. */
+  /** The partition's values, for display. Empty for an unpartitioned table. */
   readonly name: string;
-  /** A condition that all of its rows meet. It may take in other partitions too, and is empty if it takes in all. */
+  /** A condition that selects the partition, and perhaps others too. Empty if it would select the whole table. */
   readonly where: string;
   readonly fileSizes: readonly number[];
 }
@@ -26,19 +26,19 @@ export interface PartitionMetrics extends FileAndRowCounts {
 /** A commit that updated or deleted rows. */
 export interface RowChange {
   readonly mode: "copy-on-write" | "merge-on-read";
-  /** At least so many. */
+  /** A lower bound. */
   readonly changedRows: number;
-  /** The rows that it wrote again. */
+  /** The rows that it rewrote. */
   readonly copiedRows: number;
 }
 
 export interface CommitMetrics {
-  /** The table's totals after it. Absent when it does not record them. */
+  /** The table's totals after the commit, if the commit records them. */
   readonly totals?: FileCounts;
   readonly change?: RowChange;
 }
 
-/** Something of which there can be too much, and the statement that cuts it down. */
+/** A count that can grow too high, and the statement that reduces it. */
 export interface Excess {
   readonly count: number;
   readonly fix: string;
@@ -50,32 +50,32 @@ export interface HealthMetrics {
   readonly smallFileBytes: number;
   /** What the format calls a delete file. */
   readonly deleteNoun: string;
-  /** True when deletes name keys, which may each match any number of rows. */
+  /** True with equality deletes, each of which may match any number of rows. */
   readonly isDeletedEstimate: boolean;
-  /** The current version, leaving out deletes that apply to nothing. */
+  /** The totals of the current version, without dangling deletes. */
   readonly whole: FileAndRowCounts;
   readonly partitions: readonly PartitionMetrics[];
   /** Newest first. */
   readonly recent: readonly CommitMetrics[];
-  /** The mode that the next change of rows would take, and how to take the other. Absent if that is not one choice. */
+  /** The mode of the next row change, and the statement that switches it. Absent unless one setting decides it. */
   readonly writeMode?: { readonly mode: RowChange["mode"]; readonly fix: string };
   readonly compact: (where: string) => string;
   readonly applyDeletes: (where: string) => string;
   readonly removeOrphans: string;
 
-  // The rest are absent from a format that has no such thing.
+  // A format leaves out those of the following that do not apply to it.
 
   readonly danglingDeletes?: Excess;
   readonly oldSpecFiles?: Excess;
   /** `needed` is how many would hold the same entries. */
   readonly manifests?: Excess & { readonly needed: number };
-  /** `times` are those of the snapshots that expiry may take, newest first. `keptSinceMs` is the table's own cutoff. */
+  /** `times` are of the snapshots that no ref needs, newest first. `keptSinceMs` is the table's retention cutoff. */
   readonly snapshots?: {
     readonly times: readonly number[];
     readonly keptSinceMs: number;
     readonly expire: (olderThanMs?: number) => string;
   };
-  /** Metadata files, when commits delete none of them. */
+  /** The metadata files of a table whose commits never delete old ones. */
   readonly keptMetadataFiles?: Excess;
   /** Metadata or log files that nothing needs, and that are old enough for clean-up. */
   readonly staleMetadataFiles?: Excess;

@@ -1,4 +1,4 @@
-// What a format knows of its past. Diff, blame, undo and the commit graph are written once, over this.
+// A table's history, as each format provides it. Diff, blame, revert and the commit graph are built on this.
 import type { VersionSelector } from "./operation";
 import type { Predicate } from "./predicate";
 import type { Scan, ScanFile } from "./scan";
@@ -6,7 +6,7 @@ import type { Field } from "./schema";
 import type { TableVersion, VersionRange } from "./version";
 import type { Work } from "./work";
 
-/** The columns in which both ends of a comparison are read. */
+/** The schema with which both versions of a comparison are read. */
 export interface Columns {
   readonly fields: readonly Field[];
   /** The identifier fields, if the table has any. */
@@ -30,21 +30,21 @@ export interface Difference {
   readonly before: VersionFiles;
   readonly after: VersionFiles;
   readonly changes: readonly FileChange[];
-  /** Of the data files on both sides. */
+  /** The size of the data files in `before` and `after`. */
   readonly bytes: number;
-  /** Columns whose type was replaced by one that cannot hold their values. They read as null where they had it. */
+  /** Columns whose type changed to one that cannot hold their old values. Files with the old type read as null. */
   readonly retyped: readonly string[];
 }
 
-/** The filter only prunes, as that of a scan does. */
+/** Finds the files that differ. As in a scan, the filter only prunes files, and rows must still be tested. */
 export type Differ = (filter: Predicate, signal: AbortSignal) => Promise<Difference>;
 
 export interface Definition {
-  /** A column has the same id at both ends of a comparison. */
+  /** A column has the same id in both versions of a comparison. */
   readonly fields: readonly Field[];
-  /** Such as `partitioning`, as text. One that is no longer on record is left out. */
+  /** Settings such as `partitioning`, as text. One that the metadata no longer records is left out. */
   readonly settings: ReadonlyMap<string, string>;
-  /** Undefined when they are no longer on record. */
+  /** Undefined when the metadata no longer records them. */
   readonly properties?: ReadonlyMap<string, string>;
 }
 
@@ -52,10 +52,10 @@ export interface Comparison extends Columns {
   /** Absent before the first commit. */
   readonly fromId?: string;
   readonly toId?: string;
-  /** Whether it starts from no rows though the table has an earlier past, as after Iceberg's REPLACE TABLE. */
+  /** True when it starts from an empty table though earlier versions exist, as after Iceberg's REPLACE TABLE. */
   readonly startsAfresh?: boolean;
   readonly differ: Differ;
-  /** Undefined for an end of which nothing is known, or before the table was made. */
+  /** The definitions before and after. The first is undefined if it is unknown, or the table did not exist yet. */
   definitions(signal: AbortSignal): Promise<readonly [Definition | undefined, Definition]>;
 }
 
@@ -69,32 +69,32 @@ export interface HistoryCommit {
 export interface Ancestry extends Columns {
   /** Oldest first. */
   readonly commits: readonly HistoryCommit[];
-  /** Whether earlier commits belong in it, and are gone. */
+  /** True when earlier ancestors existed and have been cleaned up. */
   readonly isCut: boolean;
 }
 
 export interface GraphNode {
   readonly id: string;
-  /** It may have expired. */
+  /** The parent may have expired. */
   readonly parentId?: string;
   readonly isAncestor: boolean;
 }
 
 export interface CommitDetails extends TableVersion {
   readonly parentId?: string;
-  /** What differs from the commit before. */
+  /** Which parts of the definition this commit changed. */
   readonly marks: readonly ("schema" | "partitioning")[];
   readonly engine?: string;
   readonly user?: string;
-  /** All else that it says of itself, metrics included, as `[name, value]`. */
+  /** The rest of the snapshot's summary or the commit info, metrics included, as `[name, value]`. */
   readonly facts: readonly (readonly [string, string])[];
 }
 
-/** The table after one commit. What the metadata does not tell is absent. */
+/** The table's totals after one commit. A figure is absent if the metadata does not record it. */
 export interface Totals {
   readonly id: string;
   readonly timestampMs: number;
-  /** Less those deleted by position. Deletes by key are not counted. */
+  /** Position deletes and deletion vectors are subtracted, but equality deletes are not. */
   readonly rows?: number;
   readonly files?: number;
   readonly deleteFiles?: number;
@@ -102,15 +102,15 @@ export interface Totals {
 }
 
 export interface History {
-  /** It is read in the columns of its newer end, or else of the table as it is now. */
+  /** `columns` chooses the schema to read with: that of the range's newer version, or the table's current one. */
   compare(range: VersionRange, columns: "newer" | "current", signal: AbortSignal): Promise<Comparison>;
-  /** The commits that lead to `at` and not to the version `since`, in the columns of `at`. */
+  /** The ancestors of `at`, itself included, that are not ancestors of `since`, with the schema of `at`. */
   ancestry(at: VersionSelector | undefined, since: string | undefined, work: Work): Promise<Ancestry>;
-  /** The versions that were committed as one with this one, itself among them, oldest first. */
+  /** The versions that were committed in one transaction with this one, itself included, oldest first. */
   transaction(id: string): Promise<string[]>;
   /** Every commit, newest first. */
   graph(): readonly GraphNode[];
   details(ids: readonly string[], signal: AbortSignal): Promise<CommitDetails[]>;
-  /** For the commits that lead to the current version, oldest first. */
+  /** One entry for each ancestor of the current version, oldest first. */
   totals(work: Work): Promise<Totals[]>;
 }

@@ -1,4 +1,4 @@
-// Why each file under a table is there. Clean-up deletes by the same accounting that the Storage tab draws.
+// Every file under a table's folder, by what uses it. Clean-up and the Storage tab classify files in the same way.
 import type { StoredFile } from "../storage/storage";
 
 export const STORAGE_CATEGORIES = [
@@ -24,7 +24,7 @@ export interface AccountedFile extends StoredFile {
   readonly heldBy?: readonly string[];
 }
 
-/** What expiry or VACUUM would do if it kept only what is from `cutoffMs` or later. The counts are running totals. */
+/** The effect of an expiry or a VACUUM that keeps only what is from `cutoffMs` or later. The counts are cumulative. */
 export interface RetentionStep {
   readonly cutoffMs: number;
   readonly versionsLost: number;
@@ -34,7 +34,6 @@ export interface RetentionStep {
 
 export interface Inventory {
   readonly root: string;
-  /** Each file once. */
   readonly files: readonly AccountedFile[];
   /** The files that the table uses outside its folder, which clean-up leaves alone. */
   readonly filesOutside: number;
@@ -42,7 +41,7 @@ export interface Inventory {
   readonly retention: readonly RetentionStep[];
   /** How far back the table's own settings keep versions. */
   readonly retentionMs: number;
-  /** How old an orphan must be before clean-up takes it by default. */
+  /** How old an orphan must be before clean-up removes it, by default. */
   readonly orphanAgeMs: number;
 }
 

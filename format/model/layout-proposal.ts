@@ -1,4 +1,4 @@
-// A layout that a table might have, and what a format makes of it.
+// A partitioning or sort order that a table could be rewritten with, for what-if estimates.
 import type { ColumnStatistics, Layout, WriteOptions } from "./file-layout";
 import type { PartitionFieldDefinition, SortFieldDefinition } from "./operation";
 import type { Predicate } from "./predicate";
@@ -22,23 +22,23 @@ export interface ProposedFile {
   readonly statistics: ReadonlyMap<number, ColumnStatistics>;
 }
 
-/** A proposal held to one table. */
+/** A proposal that has been validated against one table, and bound to its columns. */
 export interface ProposedLayout {
   readonly layout: Layout;
   /** Whether a Z-order ranks values within each partition, and not over the whole table. */
   readonly ranksByPartition: boolean;
-  /** What a rewrite reads of each row. */
+  /** The columns that a rewrite reads. */
   readonly fields: readonly Field[];
   readonly targetBytes: number;
   /** How the rewrite would write its files. */
   readonly writing: WriteOptions;
-  /** Statements that would do it, on the table as `t`. */
+  /** The statements that would apply the layout to the table `t`. */
   readonly statements: readonly string[];
   /** Whether a scan would read the file, given the statistics that the table keeps. */
   reads(file: ProposedFile, filter: Predicate): boolean;
 }
 
-/** Each list is as SQL writes it: `day(ts), region`. An empty one means none, and an absent one the table's own. */
+/** A proposal as typed. Each list is SQL, such as `day(ts), region`: empty for none, absent for the table's own. */
 export interface ProposalText {
   readonly partitionBy?: string;
   readonly sortBy?: string;

@@ -1,7 +1,7 @@
 import type { Offer } from "../base/errors";
 import type { Operation } from "./operation";
 
-/** Errors lie below operations and carry any value, so this is where the compiler checks what they offer. */
+/** base/errors.ts cannot import `Operation`, so offers are built here, where the compiler checks their operations. */
 export function offerOf(title: string, ...operations: readonly Operation[]): Offer<Operation> {
   return { title, operations };
 }

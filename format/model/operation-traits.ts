@@ -1,5 +1,5 @@
 // What each kind of operation does. Refusals, confirmations and checks ask this table and keep no list of their own.
-// It is apart from operation.ts, whose schemas only the editor needs to load.
+// It is separate from operation.ts, so that using it does not load that file's zod schemas.
 import type { Operation, OperationKind, OperationOf } from "./operation";
 
 export interface OperationTraits {

@@ -1,5 +1,5 @@
-// Every change to a table, as plain data. The palette, SQL and the command line all arrive here.
-// The schemas check what comes over the wire; all other code needs only the types.
+// Every change to a table, as plain data. The command palette, SQL and the command line all produce these.
+// The zod schemas validate requests to the server. All other code imports only the types.
 import { z } from "zod";
 
 /** Which state of a table to read. Absent means the current one. */
@@ -42,7 +42,7 @@ const sortField = term.extend({ descending: z.boolean().optional(), nullsFirst: 
 /** Pairs, because a key may be any text, `__proto__` included. */
 const entries = z.array(z.tuple([z.string(), z.string()]).readonly()).readonly();
 
-/** A blank condition is refused, so that a slip cannot mean every row. */
+/** A blank condition is refused, so that an accidentally empty one cannot select every row. */
 const condition = z.string().trim().min(1);
 
 /** `value` is SQL. */
@@ -68,7 +68,7 @@ const newRows = {
   branch,
 };
 
-/** The first clause that fits a row decides. No `assignments` means every column, from the source's of that name. */
+/** The first clause that matches a row applies. Without `assignments`, each column takes the source's of that name. */
 const mergeClause = z.object({
   when: z.enum(["matched", "not-matched", "not-matched-by-source"]),
   condition: condition.optional(),
@@ -77,13 +77,13 @@ const mergeClause = z.object({
 });
 
 /** `where` is a predicate that chooses files; `options` are those of Spark's procedure. */
-const rewriting = { where: z.string().optional(), options: entries.optional() };
+const fileRewrite = { where: z.string().optional(), options: entries.optional() };
 
-/** Makes a compaction also apply every delete, or those of the partitions that would be left over Health's limits. */
+/** Makes a compaction also apply deletes: `all` of them, or those `due` by the health checks' thresholds. */
 const applyDeletes = z.enum(["due", "all"]).optional();
 
 /** `dryRun` only lists the files. `quarantine` moves them to a hidden folder, from which they can be restored. */
-const sweeping = { dryRun: z.boolean().optional(), quarantine: z.boolean().optional() };
+const fileRemoval = { dryRun: z.boolean().optional(), quarantine: z.boolean().optional() };
 
 /** ISO 8601 or its SQL spelling, in UTC unless it gives a zone. */
 const timestamp = z.string();
@@ -110,7 +110,7 @@ export const operationSchema = z.discriminatedUnion("kind", [
     /** A query for its first rows, which also gives the columns if there are none. */
     source: z.string().optional(),
   }),
-  /** Makes a folder of Parquet files a Delta table where it is. By default its folders' names give the partitioning. */
+  /** Converts a folder of Parquet files in place. By default, its subfolders' names give the partition columns. */
   kind("convert-to-delta", { partitionColumns: z.array(columnDefinition).readonly().optional() }),
   /** Adds the Parquet files under a folder as they are. */
   kind("add-files", { source: z.string(), partitionFilter: entries.optional() }),
@@ -121,7 +121,7 @@ export const operationSchema = z.discriminatedUnion("kind", [
   kind("overwrite", { ...newRows, dynamic: z.boolean().optional(), where: condition.optional() }),
   /** Inserts rows, and deletes the earlier ones that have the same identifier fields. */
   kind("upsert", newRows),
-  /** With no `where`, these reach every row. */
+  /** Without `where`, these apply to every row. */
   kind("delete", { where: condition.optional(), alias, branch }),
   kind("update", { assignments, where: condition.optional(), alias, branch }),
   /** `source` is what follows USING: a table, a file or a query in brackets, with its alias. */
@@ -181,7 +181,7 @@ export const operationSchema = z.discriminatedUnion("kind", [
   kind("drop-ref", { type: refType, name: z.string(), ifExists: z.boolean().optional() }),
   /** Moves a branch to the head of another ref, which must descend from it. */
   kind("fast-forward", { branch: z.string(), to: z.string() }),
-  /** Makes one snapshot's change again, on the main branch. */
+  /** Applies one snapshot's changes to the main branch. */
   kind("cherry-pick", { snapshotId }),
   /** Makes an earlier version current again. Only with `anyVersion` may it be other than an ancestor. */
   kind("roll-back", { to: versionSelectorSchema, anyVersion: z.boolean().optional() }),
@@ -192,7 +192,7 @@ export const operationSchema = z.discriminatedUnion("kind", [
 
   /** `order` is the table's own sort order if it is `"table"`. Without one, files are only packed together. */
   kind("compact", {
-    ...rewriting,
+    ...fileRewrite,
     applyDeletes,
     order: z
       .union([
@@ -203,7 +203,7 @@ export const operationSchema = z.discriminatedUnion("kind", [
       .optional(),
   }),
   /** Iceberg merges position delete files and drops dangling ones. Delta rewrites the files that have deletion vectors. */
-  kind("rewrite-deletes", rewriting),
+  kind("rewrite-deletes", fileRewrite),
   kind("rewrite-manifests", { specId: z.number().int().min(0).optional() }),
   kind("checkpoint", {}),
   /** Delta's symlink manifests: lists of the current data files, for engines that do not read the log. */
@@ -213,23 +213,27 @@ export const operationSchema = z.discriminatedUnion("kind", [
     olderThan: timestamp.optional(),
     retainLast: positive.optional(),
     snapshotIds: z.array(snapshotId).readonly().optional(),
-    /** Also previews what this compaction, which commits first, would let go. */
-    afterCompaction: z.object({ options: rewriting.options, applyDeletes }).optional(),
+    /** Also previews the files that this compaction, which commits first, would make expirable. */
+    afterCompaction: z.object({ options: fileRewrite.options, applyDeletes }).optional(),
   }),
   /** `location` is a folder under the table, to look only there. */
-  kind("remove-orphans", { ...sweeping, olderThan: timestamp.optional(), location: z.string().optional() }),
-  kind("vacuum", { ...sweeping, retainHours: z.number().min(0).optional() }),
+  kind("remove-orphans", {
+    ...fileRemoval,
+    olderThan: timestamp.optional(),
+    location: z.string().optional(),
+  }),
+  kind("vacuum", { ...fileRemoval, retainHours: z.number().min(0).optional() }),
   /** Deletes the log files that are older than the table's log retention. */
-  kind("clean-log", { dryRun: sweeping.dryRun }),
-  /** Without `batch`, these reach every batch in the table's quarantine. */
+  kind("clean-log", { dryRun: fileRemoval.dryRun }),
+  /** Without `batch`, these apply to every batch in the table's quarantine. */
   kind("restore-quarantine", { batch: z.string().optional() }),
   kind("purge-quarantine", { batch: z.string().optional() }),
-  /** Every routine step, in the safe order, starting with the tag if there is one. */
-  kind("maintain", { tag: z.string().min(1).optional(), quarantine: sweeping.quarantine }),
+  /** Runs all routine maintenance in a safe order, after creating the tag if one is given. */
+  kind("maintain", { tag: z.string().min(1).optional(), quarantine: fileRemoval.quarantine }),
 
   /**
-   * Mends what lint finds, as a new version. `rules` keeps it to those rules' findings, and `fix` to the one fix of
-   * that title. `acceptLoss` also allows what gives up versions or rows that may yet be saved.
+   * Commits the fixes for lint findings as a new version. `rules` limits it to those rules, and `fix` to the fix with
+   * that title. `acceptLoss` also allows fixes that discard versions or rows which might still be recoverable.
    */
   kind("repair", {
     rules: z.array(z.string()).readonly().optional(),
@@ -239,7 +243,7 @@ export const operationSchema = z.discriminatedUnion("kind", [
   /** Makes a moved or copied folder a table of its own. */
   kind("adopt-copy", {}),
 
-  // These change what a catalog lists, and touch no file. The first two are given a namespace in a table's place.
+  // These change what a catalog lists, and touch no file. The first two target a namespace instead of a table.
   kind("create-namespace", { ifNotExists: z.boolean().optional() }),
   kind("drop-namespace", { ifExists: z.boolean().optional() }),
   kind("register-table", { metadataFile: z.string().min(1) }),

@@ -1,4 +1,4 @@
-// A table as a tree, in its format's own terms. Views draw these nodes without knowing the format.
+// A table's metadata as a tree. Each format builds its own nodes, and views draw them without knowing the format.
 
 /** What a node stands for, so that commands can act on it. */
 export type OutlineSubject =
@@ -62,7 +62,7 @@ export function pageOf<Source, Item>(
   return { items, total: all.length };
 }
 
-/** A node whose children are worked out only when it is opened. */
+/** A node whose children are computed only when it is expanded. */
 export interface LazyNode extends Omit<OutlineNode, "key" | "hasChildren"> {
   readonly children?: () => Listing | Promise<Listing>;
 }
@@ -101,7 +101,7 @@ export function fixedListing(nodes: Readonly<Record<string, LazyNode>>): Listing
   );
 }
 
-/** A node that a later commit has removed has no children. */
+/** A page of the children of the node at `path`. It is empty if a later commit has removed that node. */
 export async function childrenAt(
   root: Listing,
   path: readonly string[],

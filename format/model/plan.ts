@@ -4,31 +4,31 @@ import type { Cell } from "./value";
 import type { VersionRange } from "./version";
 import type { Work } from "./work";
 
-/** What a person approves. */
+/** What the user sees and approves before a change is applied. */
 export interface Preview {
   /** One sentence: what will happen. */
   readonly summary: string;
   /** Further facts, a line each: files, bytes, partitions. */
   readonly details: readonly string[];
-  /** What is lost, or deserves a second look. */
+  /** What is lost, or what the user should check. */
   readonly warnings: readonly string[];
   /** The table's metadata before and after, as formatted JSON. Long histories are cut to their ends. */
   readonly diff?: { readonly before: string; readonly after: string };
-  /** What goes, a row each: snapshots, or files. A long list is cut, and `title` then says so. */
+  /** The snapshots or files that are removed, one a row. A long list is truncated, and `title` then says so. */
   readonly listing?: ResultSet & { readonly title: string };
-  /** The versions whose diff shows every row that is given up. */
+  /** The versions whose diff shows every row that is lost. */
   readonly compare?: VersionRange;
-  /** The bytes of table files that the change reads, which decide whether it is a job for Spark. */
+  /** The bytes of table files that the change reads. They decide whether to suggest running it on Spark. */
   readonly bytesRead?: number;
   /** Something worth doing first, such as tagging what would be lost. */
   readonly offer?: Offer<Operation>;
-  /** False when the table is already as asked, so that applying commits nothing. */
+  /** False when the table is already in the requested state, so that applying commits nothing. */
   readonly changesTable: boolean;
   /** The same change as statements for Spark. */
   readonly sparkSql?: string;
   /** Why there is no `sparkSql`. */
   readonly sparkRefusal?: string;
-  /** Whether there is a Spark that could make the change instead. */
+  /** Whether a configured Spark could make the change instead. */
   readonly canRunOnSpark?: boolean;
   /** Present when applying runs the change on Spark. */
   readonly engine?: "spark";
@@ -51,20 +51,20 @@ export type Outcome =
   | {
       readonly kind: "committed";
       readonly summary: string;
-      /** It has the columns of Spark's procedure, where there is one. */
+      /** It has the columns of Spark's equivalent procedure, if there is one. */
       readonly result: ResultSet;
-      /** For work of several steps, why it stopped after those that `summary` tells of. */
+      /** Why work of several steps stopped early. `summary` describes the steps that finished. */
       readonly unfinished?: Refusal;
     }
-  /** The table was already as asked. */
+  /** The table was already in the requested state. */
   | { readonly kind: "unchanged"; readonly summary: string; readonly result: ResultSet }
-  /** Other commits changed what the plan meant. Nothing was committed: plan again. */
+  /** Concurrent commits conflict with the plan. Nothing was committed: plan again. */
   | { readonly kind: "stale"; readonly reason: string }
-  /** The commit may have landed. Nothing was deleted, and nothing may be sent again. */
+  /** The commit may have succeeded. Nothing was deleted, and it must not be retried. */
   | { readonly kind: "unknown"; readonly reason: string; readonly remedy: string };
 
 /**
- * An Operation resolved against one version of a table. Making it writes nothing to the table. It may hold
+ * An Operation resolved against one version of a table. Planning writes nothing to the table. It may hold
  * staged rows, so that what is committed is what was previewed: dispose of it, applied or not.
  */
 export interface Plan extends AsyncDisposable {
@@ -79,7 +79,7 @@ export function withBytesRead(plan: Plan, bytesRead: number): Plan {
   return { ...plan, preview: { ...plan.preview, bytesRead } };
 }
 
-/** The plan for a table that is already as asked. */
+/** The plan for a table that is already in the requested state. */
 export function unchangedPlan(summary: string, result = NO_RESULT): Plan {
   return {
     preview: { summary, details: [], warnings: [], changesTable: false },
@@ -89,7 +89,7 @@ export function unchangedPlan(summary: string, result = NO_RESULT): Plan {
   };
 }
 
-/** Names the version that a rollback or a RESTORE goes back to, so that its preview can show what is lost. */
+/** Records the version that a rollback or a RESTORE returns to, so that its preview can show what is lost. */
 export function goingBackTo(plan: Plan, id: string): Plan {
   if (!plan.preview.changesTable) return plan;
   return { ...plan, preview: { ...plan.preview, compare: { from: { kind: "version", id } } } };

@@ -1,13 +1,13 @@
-// What was found out about a statement's files, on its way to the preview of whichever change read them.
+// Lets the code that reads a statement's source files add lines to the preview of the change being planned.
 import type { Plan, Preview } from "./plan";
 import type { Scope, Work } from "./work";
 
 export type Notes = Partial<Pick<Preview, "details" | "warnings">>;
 
-const gathered = new WeakMap<Scope, Notes[]>();
+const notesByScope = new WeakMap<Scope, Notes[]>();
 
 export function addNotes(scope: Scope, notes: Notes): void {
-  gathered.get(scope)?.push(notes);
+  notesByScope.get(scope)?.push(notes);
 }
 
 export function withNotes(plan: Plan, ...notes: readonly Notes[]): Plan {
@@ -22,7 +22,7 @@ export function withNotes(plan: Plan, ...notes: readonly Notes[]): Plan {
 export async function planWithNotes(work: Work, build: (work: Work) => Promise<Plan>): Promise<Plan> {
   const scope = { ...work.scope };
   const notes: Notes[] = [];
-  gathered.set(scope, notes);
+  notesByScope.set(scope, notes);
   const plan = await build({ ...work, scope });
   return notes.length === 0 ? plan : withNotes(plan, ...notes);
 }

@@ -1,4 +1,4 @@
-// What a format tells of a version's files, so that its pruning can be explained without being written twice.
+// How a scan prunes a version's files. Each format reports this, and Explain and what-if are built on it.
 import type { Predicate } from "./predicate";
 import type { FieldRange } from "./pruning";
 import type { ScanFile } from "./scan";
@@ -27,14 +27,14 @@ export interface ReportedFile {
   readonly location: string;
   readonly sizeBytes: number;
   readonly manifest?: ReportedManifest;
-  /** The answer of the scan's own pruning, for any filter. Undefined when the file must be read. */
+  /** The stage at which the scan's own pruning skips the file for a filter. Undefined when it must be read. */
   ruledOutAt(filter: Predicate): PruningStage | undefined;
   partitionsOf(fieldId: number): PartitionRange[];
   /** What the file's statistics say of a column. */
   rangeOf(fieldId: number): FieldRange | undefined;
-  /** Its partitioning, if that lacks a field on this column which the table has now. */
+  /** The file's partition spec as text, if it lacks a field on this column that the current spec has. */
   olderPartitioning(fieldId: number): string | undefined;
-  /** These two hold only for a file that the walk's filter keeps. A vector counts its own bytes, not its file's. */
+  /** These two are valid only for a file that `filesFor`'s filter keeps. A deletion vector's size is its blob's. */
   deletes(): { readonly location: string; readonly offset?: number; readonly sizeBytes: number }[];
   scanFile(): ScanFile;
 }

@@ -2,7 +2,7 @@ import type { FieldTest, Predicate } from "./predicate";
 import type { Scalar } from "./schema";
 import { compareScalars } from "./value";
 
-/** What is known about one field over a set of rows. Whatever is not known must allow for anything. */
+/** What is known about one field over a set of rows. A flag that is unknown must be true, and such a bound absent. */
 export interface FieldRange {
   readonly mayHaveNull: boolean;
   readonly mayHaveNaN: boolean;

@@ -1,4 +1,4 @@
-// What a format hands to the engine: files, their deletes, and how their columns meet the schema.
+// What a format gives the engine to read: data files, their deletes, and how their columns map to the schema.
 import { TableError } from "../base/errors";
 import type { Storage } from "../storage/storage";
 import type { Predicate } from "./predicate";
@@ -29,7 +29,7 @@ export const LAST_UPDATED: Field = {
 };
 
 export interface StoredFile {
-  /** Where storage finds it, which for a moved table is not what the metadata says. */
+  /** The file's actual location. For a moved table it differs from the path in the metadata. */
   readonly location: string;
   /** In lower case. The engine reads `parquet` and `avro`, and refuses the rest by name. */
   readonly format: string;
@@ -37,11 +37,11 @@ export interface StoredFile {
 
 /** Deletes each row whose key columns equal one of its rows, null matching null. */
 export interface EqualityDelete extends StoredFile {
-  /** They may have been dropped from the schema since. */
+  /** The equality fields. They may have been dropped from the schema since. */
   readonly keys: readonly PlacedField[];
-  /** It applies only to data files with a lower number. */
+  /** It applies only to data files with a lower sequence number. */
   readonly sequenceNumber: bigint;
-  /** It applies only to data files with this key. Undefined means all of them. */
+  /** It applies only to data files with this partition key. Undefined for a global delete. */
   readonly partitionKey?: string;
 }
 
@@ -53,8 +53,8 @@ export interface ScanFile extends StoredFile {
   /** By field id: the value, for every row, of a column that the file itself lacks. */
   readonly constants: ReadonlyMap<number, Value>;
   /**
-   * Whether its footer is believed if it names Spark's legacy calendar. Delta's readers do so. Iceberg's take every file
-   * to be Gregorian, and its bounds, partitions and equality deletes are of the values that they see.
+   * Whether to rebase dates if the footer names Spark's legacy calendar, as Delta's readers do. Iceberg's read every
+   * file as proleptic Gregorian, and its bounds, partitions and equality deletes hold the values as read that way.
    */
   readonly followsCalendar?: boolean;
   readonly sequenceNumber: bigint;
@@ -75,8 +75,8 @@ export interface Scan {
   /** Columns that a query may name, and that `SELECT *` leaves out. A filter on them prunes nothing. */
   readonly hiddenFields?: readonly Field[];
   /**
-   * Says which field each column of a file is, by giving it that field's id, or `NO_FIELD_ID` to leave it unread.
-   * Files with one schema, and constants for the same fields, must get one answer.
+   * Maps a file's columns to the table's, by giving each its field id, or `NO_FIELD_ID` to leave it unread.
+   * Files that have the same schema, and constants for the same fields, must get the same result.
    */
   readonly identify: (
     stored: readonly Field[],
@@ -95,7 +95,7 @@ export function hasDeletes(file: ScanFile): boolean {
   return file.deletionVector !== undefined || file.positionDeletes.length + file.equalityDeletes.length > 0;
 }
 
-/** A data file's format is one that only another engine reads. */
+/** Thrown for a data file in a format, such as ORC, that Lakescope cannot read. */
 export class ForeignFormatError extends TableError {}
 
 export function ensureReadable({ location, format }: StoredFile): void {
@@ -108,22 +108,22 @@ export function ensureReadable({ location, format }: StoredFile): void {
   });
 }
 
-/** A statement's rows, with a name for each column, before they are held to the table's types. */
+/** The query that gives a statement's new rows, before they are cast to the table's types. */
 export interface SourceRows {
   readonly sql: string;
   readonly names: readonly string[];
   /** The columns that the table lacks, which only `mergeSchema` allows. They have no ids. */
   readonly added: readonly Field[];
   readonly readsTable: boolean;
-  /** The file, when the rows are all of one and nothing else. */
+  /** The source file, when the query only selects all of one file. */
   readonly file?: string;
-  /** Whether the query reads any file, whose values may then not be rounded. */
+  /** Whether the query reads any file. If so, a value that would be rounded is refused. */
   readonly readsFile: boolean;
-  /** Given when the file's rows have been checked to fit the columns of their names. */
+  /** Present when the file's rows have already been checked to fit the table's columns of the same names. */
   readonly checked?: RowExtent;
 }
 
-/** Of rows that are in a CSV or JSON file. */
+/** The size of a CSV or JSON source. */
 export interface RowExtent {
   readonly rowCount: number;
   readonly sizeBytes: number;

@@ -48,7 +48,7 @@ export interface Field {
   /** Identifies the field across renames. Unique within a schema. */
   readonly id: number;
   readonly name: string;
-  /** The table's name for it, where the engine has had to give it another. */
+  /** The field's name in the table, when `name` had to be changed for DuckDB. */
   readonly declaredName?: string;
   readonly type: DataType;
   readonly required: boolean;
@@ -121,7 +121,7 @@ const indexes = new WeakMap<readonly Field[], ReadonlyMap<number, PlacedField>>(
 export function fieldById(fields: readonly Field[], id: number): PlacedField | undefined {
   let index = indexes.get(fields);
   if (index === undefined) {
-    index = new Map(allFields(fields).map((placed) => [placed.field.id, placed]));
+    index = new Map(allFields(fields).map((resolved) => [resolved.field.id, resolved]));
     indexes.set(fields, index);
   }
   return index.get(id);
@@ -139,22 +139,22 @@ export function byName<T extends { readonly name: string }>(
 }
 
 export function fieldByPath(fields: readonly Field[], path: readonly string[]): PlacedField | undefined {
-  let placed: PlacedField | undefined;
+  let resolved: PlacedField | undefined;
   for (const name of path) {
-    const field = byName(placed === undefined ? fields : childrenOf(placed.field.type), name);
+    const field = byName(resolved === undefined ? fields : childrenOf(resolved.field.type), name);
     if (field === undefined) return undefined;
-    placed = { field, ancestors: placed === undefined ? [] : [...placed.ancestors, placed.field] };
+    resolved = { field, ancestors: resolved === undefined ? [] : [...resolved.ancestors, resolved.field] };
   }
-  return placed;
+  return resolved;
 }
 
 export function pathOf({ field, ancestors }: PlacedField): string[] {
   return [...ancestors, field].map(({ name }) => name);
 }
 
-/** The dotted name that people know a field by. */
-export function nameOf(placed: PlacedField): string {
-  return pathOf(placed).join(".");
+/** The field's full name, such as `address.city`. */
+export function nameOf(resolved: PlacedField): string {
+  return pathOf(resolved).join(".");
 }
 
 /** Whether the field sits under a list or a map, and so has many values in a row. */
@@ -162,7 +162,7 @@ export function isRepeated({ ancestors }: PlacedField): boolean {
   return ancestors.some(({ type }) => type.kind !== "struct");
 }
 
-/** A type as people read it, such as `map<string, decimal(9, 2)>`. */
+/** A type for display, such as `map<string, decimal(9, 2)>`. */
 export function typeText(type: DataType): string {
   switch (type.kind) {
     case "struct":
@@ -199,8 +199,8 @@ export function optionalField(name: string, type: DataType): Field {
 }
 
 export function findField(fields: readonly Field[], path: readonly string[]): PlacedField {
-  const placed = fieldByPath(fields, path);
-  if (placed !== undefined) return placed;
+  const resolved = fieldByPath(fields, path);
+  if (resolved !== undefined) return resolved;
   const parent = path.length > 1 ? findField(fields, path.slice(0, -1)) : undefined;
   const names = (parent === undefined ? fields : childrenOf(parent.field.type)).map(({ name }) => name);
   throw invalid(

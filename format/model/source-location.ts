@@ -3,7 +3,7 @@ import { unsupported } from "../base/errors";
 import { absoluteLocation, normalizeLocation, remoteScheme } from "../storage/location";
 import type { Scope } from "./work";
 
-/** Where a path in a statement leads. */
+/** Resolves a file path in a statement against the scope's folder. Remote paths are refused. */
 export function sourceLocation({ folder = "" }: Scope, name: string): string {
   if (remoteScheme(name) !== undefined)
     throw unsupported(`${name} is not on this machine.`, "Copy it here, and give its path.");

@@ -1,4 +1,4 @@
-// Which columns a Parquet file gets, and which the engine cannot write as the formats define them.
+// Which columns are written to Parquet, and which types the engine cannot write as the formats require.
 import type { Refusal } from "../base/errors";
 import {
   type Field,
@@ -22,7 +22,7 @@ export function storedFields(fields: readonly Field[]): Field[] {
   );
 }
 
-/** A field that holds values, and where its chunks are in each row group. */
+/** A leaf field. In each row group it has `width` column chunks, starting at `index`. */
 export interface StoredLeaf extends PlacedField {
   readonly index: number;
   readonly width: number;
@@ -30,23 +30,23 @@ export interface StoredLeaf extends PlacedField {
 
 export function storedLeaves(fields: readonly Field[]): StoredLeaf[] {
   let next = 0;
-  return leafFields(fields).map((placed) => {
+  return leafFields(fields).map((resolved) => {
     // A variant is stored as its metadata and its value.
-    const leaf = { ...placed, index: next, width: placed.field.type.kind === "variant" ? 2 : 1 };
+    const leaf = { ...resolved, index: next, width: resolved.field.type.kind === "variant" ? 2 : 1 };
     next += leaf.width;
     return leaf;
   });
 }
 
-function faultOf({ field: { type }, ancestors }: PlacedField, hasFixed: boolean): string | false {
+function unwritableReason({ field: { type }, ancestors }: PlacedField, hasFixed: boolean): string | false {
   const children = childrenOf(type);
   if (type.kind === "geography") return "which its Parquet writer would label as geometry";
   if (type.kind === "variant" && ancestors.length > 0) return "which it writes only as a top-level column";
-  // The rewrite that makes fixed columns exact drops these types' labels.
+  // A file with a fixed column is rewritten by parquet-wasm, which drops these types' annotations.
   if (type.kind === "variant" || type.kind === "geometry")
     return hasFixed && "which it cannot write in one file with a fixed column";
-  const isHollow = type.kind === "struct" ? !children.some(isKnown) : !children.every(isKnown);
-  return children.length > 0 && isHollow && "which has no form in Parquet";
+  const storesNothing = type.kind === "struct" ? !children.some(isKnown) : !children.every(isKnown);
+  return children.length > 0 && storesNothing && "which has no form in Parquet";
 }
 
 export function storageRefusal(fields: readonly Field[]): Refusal | undefined {
@@ -57,11 +57,11 @@ export function storageRefusal(fields: readonly Field[]): Refusal | undefined {
     };
   const all = allFields(fields);
   const hasFixed = all.some(({ field }) => field.type.kind === "fixed");
-  for (const placed of all) {
-    const fault = faultOf(placed, hasFixed);
-    if (fault === false) continue;
+  for (const resolved of all) {
+    const reason = unwritableReason(resolved, hasFixed);
+    if (reason === false) continue;
     return {
-      message: `Lakescope cannot write rows with ${nameOf(placed)} (${typeText(placed.field.type)}), ${fault}.`,
+      message: `Lakescope cannot write rows with ${nameOf(resolved)} (${typeText(resolved.field.type)}), ${reason}.`,
       remedy: "Write this table's rows with another engine, or drop the column.",
       isLimit: true,
     };

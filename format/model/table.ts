@@ -16,12 +16,12 @@ import type { QueryTable, Work } from "./work";
 
 /** A table as it stood when it was opened. It never changes: open it again to see later commits. */
 export interface Table extends QueryTable {
-  /** The folder that holds its files, and the way to them. */
+  /** The table's folder. */
   readonly root: string;
   readonly storage: Storage;
   /** Differs whenever anything about the table differs. */
   readonly revision: string;
-  /** A few words for a list: `Iceberg v2`. */
+  /** A short label, such as `Iceberg v2`. */
   readonly description: string;
   /** Exact values as `[name, value]`: identity, location, how the current version was chosen. */
   readonly facts: readonly (readonly [string, string])[];
@@ -40,16 +40,16 @@ export interface Table extends QueryTable {
 
   /** Every file under the table's folder, and why it is there. Throws if any part of the metadata cannot be read. */
   inventory(work: Work): Promise<Inventory>;
-  /** What its health is judged by. It reads metadata only, and lists no folder of data. */
+  /** The input of the health checks. It reads only metadata, and lists no data folder. */
   healthMetrics(work: Work): Promise<HealthMetrics>;
-  /** A version's data files, with what pruning makes of each. It reads metadata only. */
+  /** A version's data files, and how a filter prunes each. It reads only metadata. */
   pruningReport(at: VersionSelector | undefined, work: Work): Promise<PruningReport>;
   /** How a full rewrite would lay out its rows. Throws, with the reason, for a layout that it cannot have. */
   proposedLayout(proposal: LayoutProposal): Promise<ProposedLayout>;
-  /** What it asks of the engines that read it or write to it. */
+  /** The features that an engine must support to read the table or write to it. */
   features(work: Work): Promise<readonly FeatureUse[]>;
 
-  /** Why no change of this kind can be made, or undefined if one can. Menus follow this. */
+  /** Why no change of this kind can be made, or undefined if one can. It decides which commands menus show. */
   refusal(kind: ChangeKind): Refusal | undefined;
   choices(): TableChoices;
   /** Throws, with the reason, for an illegal change. */

@@ -10,7 +10,7 @@ import {
 } from "../base/time";
 import type { DataType, Scalar, Value } from "./schema";
 
-/** A value as JSON carries it without loss: see "Values in JSON" in docs/command-line.md. */
+/** A value in a form that JSON holds without loss: see "Values in JSON" in docs/command-line.md. */
 export type Cell = null | boolean | number | string | readonly Cell[] | { readonly [name: string]: Cell };
 
 export function isComposite(value: Value): value is readonly Value[] {
@@ -167,7 +167,7 @@ export function signedFromBytes(bytes: Uint8Array): bigint {
   return BigInt.asIntN(bytes.length * 8, BigInt(`0x0${asBuffer(bytes).toString("hex")}`));
 }
 
-/** The next text or bytes above everything that starts with the cut value. Undefined when there is none. */
+/** Truncates an upper bound, and increments its last unit so that it stays one. Undefined if that is impossible. */
 export function truncateUpper(value: string | Uint8Array, length: number): Scalar | undefined {
   const isText = typeof value === "string";
   const units = isText
@@ -182,7 +182,7 @@ export function truncateUpper(value: string | Uint8Array, length: number): Scala
   return isText ? String.fromCodePoint(...raised) : Uint8Array.from(raised);
 }
 
-/** Text as a `CHAR(n)` column has it. */
+/** Pads text with spaces to the length of a `CHAR(n)` column. */
 export function paddedText(type: DataType, text: string): string {
   const length = type.kind === "string" ? type.paddedLength : undefined;
   return length === undefined ? text : text + " ".repeat(Math.max(0, length - Array.from(text).length));

@@ -30,7 +30,7 @@ export interface TableState extends Scan {
   readonly versionId?: string;
 }
 
-/** Rows that come from metadata, such as `t.snapshots`. */
+/** A metadata table, such as `t.snapshots`. */
 export interface Inspection {
   readonly fields: readonly Field[];
   readonly rows: readonly (readonly Value[])[];

@@ -1,4 +1,4 @@
-// What long work needs from its caller, and what its statements may name.
+// The context of a long-running task: cancellation, progress, and the names that its statements can resolve.
 import type { VersionSelector } from "./operation";
 import type { Scan } from "./scan";
 import type { FormatName, Inspection, TableState } from "./version";
@@ -12,9 +12,9 @@ export interface Progress {
 /** What a query needs of a table. */
 export interface QueryTable {
   readonly format: FormatName;
-  /** The folder or file that it was opened by. */
+  /** The folder or file from which it was opened. */
   readonly location: string;
-  /** The folder in which a commit makes a file appear. */
+  /** The folder in which each commit creates a file. */
   readonly commitFolder: string;
   stateAt(at: VersionSelector | undefined, signal: AbortSignal): Promise<TableState>;
   /** The rows that changed from one version to another, both included, with columns that say how and when. */
@@ -23,17 +23,17 @@ export interface QueryTable {
   inspect(name: string, signal: AbortSignal): Promise<Inspection>;
 }
 
-/** What a statement may name beside its own table. */
+/** The other tables and files that a statement can refer to. */
 export interface Scope {
-  /** Where a relative path starts. By default, the working folder. */
+  /** The base of relative paths. By default, the working folder. */
   readonly folder?: string;
-  /** Undefined for a name that is no table's. */
+  /** Undefined if there is no such table. */
   readonly tableNamed?: (path: readonly string[]) => Promise<QueryTable | undefined>;
-  /** For suggestions. */
+  /** For suggesting a name when one is misspelled. */
   readonly tableNames?: readonly string[];
 }
 
-/** What long work needs from whoever started it. */
+/** The context that a caller passes to a long-running task. */
 export interface Work {
   /** Cancelled work throws, so that a partial result never looks complete. */
   readonly signal: AbortSignal;

@@ -1,4 +1,4 @@
-// The Avro container. avsc's own returns half of a truncated file without an error, and drops field ids.
+// Reads and writes Avro container files. avsc's own reader accepts a truncated file, and drops field ids.
 import avro from "avsc";
 import { randomBytes } from "node:crypto";
 import { deflateRawSync } from "node:zlib";
@@ -8,11 +8,10 @@ import { type Json, isObject, parseJson, printJson } from "../../base/json";
 import { ensureWithin } from "../../base/limits";
 import type { Field, Value } from "../../model/schema";
 import { asBuffer } from "../../model/value";
-import { inflate, inflateAside, unsnappy, unzstd } from "../compression";
+import { inflate, inflateAsync, unsnappy, unzstd } from "../compression";
+import { AVRO_MAGIC, ByteReader, SYNC_BYTES, parseAvroHeader } from "./framing";
 import { type AvroOptions, compileAvroSchema, readRecords } from "./schema";
 
-const MAGIC = Buffer.from("Obj\x01", "latin1");
-const SYNC_LENGTH = 16;
 const RECORDS_PER_BLOCK = 256;
 
 const SCHEMAS_KEPT = 32;
@@ -49,17 +48,9 @@ function decompressor(codec: string, location: string): (block: Buffer) => Uint8
   }
 }
 
-function decodeAt(codec: avro.Type, bytes: Buffer, offset: number): { value: unknown; offset: number } {
-  const decoded = rejecting(() => codec.decode(bytes, offset));
-  if (decoded.offset < offset) throw new DecodeError("it ends too early");
-  return decoded;
-}
-
 interface StoredBlock {
   readonly count: number;
   readonly stored: Buffer;
-  /** Where the next block starts. */
-  readonly end: number;
 }
 
 interface Compiled {
@@ -83,43 +74,30 @@ function compiled(text: string, options?: AvroOptions): Compiled {
 }
 
 export function openAvro(bytes: Buffer, location: string, options?: AvroOptions): AvroFile {
-  const { header, recordName, schema, sync, start } = decoding(location, () => {
-    if (!bytes.subarray(0, MAGIC.length).equals(MAGIC)) throw new DecodeError("it is not an Avro file");
-    const { value, offset } = decodeAt(HEADER.codec, bytes, MAGIC.length);
-    const pairs = HEADER.toValue(value) as readonly [string, Buffer][];
-    const header = new Map(pairs.map(([key, text]) => [key, text.toString("utf8")]));
-    if (offset + SYNC_LENGTH > bytes.length) throw new DecodeError("it ends too early");
-    return {
-      header,
-      ...compiled(header.get("avro.schema") ?? "null", options),
-      sync: bytes.subarray(offset, offset + SYNC_LENGTH),
-      start: offset + SYNC_LENGTH,
-    };
+  const { header, start, recordName, schema } = decoding(location, () => {
+    if (!bytes.subarray(0, AVRO_MAGIC.length).equals(AVRO_MAGIC))
+      throw new DecodeError("it is not an Avro file");
+    const stored = parseAvroHeader(bytes);
+    if (stored === undefined) throw new DecodeError("it ends too early");
+    const header = new Map([...stored.entries].map(([key, text]) => [key, text.toString("utf8")]));
+    return { header, start: stored.bytes.length, ...compiled(header.get("avro.schema") ?? "null", options) };
   });
+  const sync = bytes.subarray(start - SYNC_BYTES, start);
   const codec = header.get("avro.codec") ?? "null";
   const decompress = decompressor(codec, location);
 
-  function blockAt(offset: number): StoredBlock {
-    const count = decodeAt(COUNT, bytes, offset);
-    const size = decodeAt(COUNT, bytes, count.offset);
-    const end = size.offset + Number(size.value);
-    if (end < size.offset || !bytes.subarray(end, end + SYNC_LENGTH).equals(sync)) {
-      throw new DecodeError(
-        end + SYNC_LENGTH > bytes.length ? "it ends too early" : "a block's end marker is wrong",
-      );
-    }
-    return { count: Number(count.value), stored: bytes.subarray(size.offset, end), end: end + SYNC_LENGTH };
-  }
-
   function* storedBlocks(): Generator<StoredBlock> {
-    for (let offset = start; offset < bytes.length;) {
-      const block = decoding(location, () => blockAt(offset));
-      yield block;
-      offset = block.end;
+    const reader = new ByteReader(bytes, start);
+    while (reader.offset < bytes.length) {
+      yield decoding(location, () => {
+        const block = { count: reader.length(), stored: reader.take(reader.length()) };
+        if (!reader.take(SYNC_BYTES).equals(sync)) throw new DecodeError("a block's end marker is wrong");
+        return block;
+      });
     }
   }
 
-  /** For one pass over the file. */
+  /** Returns a decoder for one pass over the file. It keeps the total size that the pass has decompressed. */
   function blockReader(): (block: StoredBlock, decompressed?: Buffer) => (readonly Value[])[] {
     let unpacked = 0;
     return ({ count, stored }, decompressed) =>
@@ -147,7 +125,7 @@ export function openAvro(bytes: Buffer, location: string, options?: AvroOptions)
     async *batches() {
       const read = blockReader();
       for (const block of storedBlocks())
-        yield read(block, codec === "deflate" ? await inflateAside(block.stored) : undefined);
+        yield read(block, codec === "deflate" ? await inflateAsync(block.stored) : undefined);
     },
   };
 }
@@ -161,9 +139,9 @@ export function writeAvro(
   const text = printJson(schema);
   const { codec, toRaw } = compiled(text).schema;
   const header = Object.entries({ ...metadata, "avro.schema": text, "avro.codec": "deflate" });
-  const sync = randomBytes(SYNC_LENGTH);
+  const sync = randomBytes(SYNC_BYTES);
   const parts = [
-    MAGIC,
+    AVRO_MAGIC,
     HEADER.codec.toBuffer(HEADER.toRaw(header.map(([key, text]) => [key, Buffer.from(text)]))),
     sync,
   ];

@@ -1,13 +1,14 @@
-// How avsc reads longs, unions, records and arrays, where its own way rounds, trusts a count, or is slow on a manifest's statistics.
+// Replacements for avsc's readers where those round longs, trust a count, or are slow on a manifest's statistics.
 import { isUtf8 } from "node:buffer";
 import avro from "avsc";
 import utils, { type Tap } from "avsc/lib/utils.js";
 import { DecodeError } from "../../base/errors";
 import { LIMITS, pastLimit } from "../../base/limits";
+import { MAX_LONG_BYTES } from "./framing";
 
 /** avsc's cursor over a block. */
 export interface Cursor extends Tap {
-  /** How many values it has met. Some take no bytes, so the block's size does not bound them. */
+  /** How many values have been read. Some take no bytes, so the block's size does not bound their number. */
   values?: number;
 }
 
@@ -37,10 +38,9 @@ export function countValues(cursor: Cursor, count: number): void {
   if (cursor.values > LIMITS.avroBlockValues.most) throw pastLimit("avroBlockValues");
 }
 
-const LONGEST_LONG = 10;
 const OVERLONG = "an integer is longer than 64 bits";
 
-/** By their one byte. Making a bigint is slow, and most counts of nulls are 0. */
+/** The longs that take one byte, by that byte. Making a bigint is slow, and most null counts are 0. */
 const SMALL_LONGS = Array.from({ length: 0x80 }, (_, byte) => BigInt((byte >> 1) ^ -(byte & 1)));
 
 function readLong(cursor: Cursor): bigint {
@@ -66,7 +66,7 @@ function readLong(cursor: Cursor): bigint {
 
 function endOfLong(block: Buffer, start: number): number {
   let at = start;
-  while ((block[at++] ?? 0) >= 0x80) if (at - start === LONGEST_LONG) throw new DecodeError(OVERLONG);
+  while ((block[at++] ?? 0) >= 0x80) if (at - start === MAX_LONG_BYTES) throw new DecodeError(OVERLONG);
   return at;
 }
 
@@ -134,7 +134,7 @@ function asList(...members: unknown[]): unknown[] {
 }
 
 /** Reads a record as the list of its members. */
-export function listedRecord(members: readonly avro.Type[]): avro.Type {
+export function recordAsList(members: readonly avro.Type[]): avro.Type {
   const fields = members.map((type, index) => ({ name: `f${index}`, type }));
   const record = avro.Type.forSchema({ type: "record", name: "Record", fields });
   const listing = Object.create(record, { recordConstructor: { value: asList } }) as RecordInternals;
@@ -154,10 +154,10 @@ function nextCount(cursor: Cursor, room: number): number {
   return Math.abs(count);
 }
 
-/** Each item is up to `width` values. */
+/** An array whose counts are checked. Each item counts as `width` values against the limit. */
 export function boundedArray(items: avro.Type, width: number): avro.Type {
   const item = hooksOf(items);
-  function walk(cursor: Cursor, values?: unknown[]): void {
+  function readItems(cursor: Cursor, values?: unknown[]): void {
     let room = cursor.buf.length - cursor.pos;
     for (let count = nextCount(cursor, room); count > 0; count = nextCount(cursor, room)) {
       room -= count;
@@ -171,20 +171,20 @@ export function boundedArray(items: avro.Type, width: number): avro.Type {
   return withHooks(avro.Type.forSchema({ type: "array", items }), {
     _read(cursor) {
       const values: unknown[] = [];
-      walk(cursor, values);
+      readItems(cursor, values);
       return values;
     },
-    _skip: (cursor) => walk(cursor),
+    _skip: (cursor) => readItems(cursor),
   });
 }
 
 const NOT_FOUND = -1;
 
 /**
- * Passes an array of pairs, each an `INT` and a `LONG` or `BYTES`, and returns where the last value of `wanted` is.
+ * Skips an array of pairs, each an `INT` and a `LONG` or `BYTES`, and returns the offset of `wanted`'s last value.
  * Most of a manifest is these, so avsc is called only for a key or a length that takes more than a byte.
  */
-export function passIntMap(cursor: Cursor, values: avro.Type, wanted: number): number {
+export function skipIntMap(cursor: Cursor, values: avro.Type, wanted: number): number {
   const block = cursor.buf;
   const holdsLongs = values === LONG;
   let found = NOT_FOUND;
@@ -215,9 +215,9 @@ export function passIntMap(cursor: Cursor, values: avro.Type, wanted: number): n
   return found;
 }
 
-/** In a map that has been passed once, and so is known to be whole. Bytes are not copied out of the block. */
+/** The map must have been skipped once, which validates it. Bytes are not copied out of the block. */
 export function lookUpInt(cursor: Cursor, values: avro.Type, key: number): bigint | Uint8Array | undefined {
-  cursor.pos = passIntMap(cursor, values, key);
+  cursor.pos = skipIntMap(cursor, values, key);
   if (cursor.pos === NOT_FOUND) return undefined;
   if (values === LONG) return readLong(cursor);
   const length = cursor.readLong();

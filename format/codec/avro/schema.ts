@@ -1,7 +1,7 @@
-// Between Avro schemas and our fields. avsc compiles a stripped twin of each schema, because it refuses
+// Maps Avro schemas to our fields. avsc compiles a simplified copy of each schema, because it refuses
 // names that other writers use, rounds longs, and knows nothing of field ids.
 import avro from "avsc";
-import { maxOf, sumOf } from "../../base/collections";
+import { sumOf } from "../../base/collections";
 import { DecodeError, rejecting } from "../../base/errors";
 import {
   type Json,
@@ -26,9 +26,9 @@ import {
   countValues,
   cursorAt,
   hooksOf,
-  listedRecord,
+  recordAsList,
   lookUpInt,
-  passIntMap,
+  skipIntMap,
   unionOf,
   withHooks,
 } from "./readers";
@@ -40,17 +40,17 @@ export interface AvroNode {
   readonly codec: avro.Type;
   readonly toValue: (raw: unknown) => Value;
   readonly toRaw: (value: Value) => unknown;
-  /** How many types it holds, itself included. A name counts in full at each use, as a few can stand for billions. */
+  /** How many types it holds, itself included. A named type counts at each use, since a few can expand to billions. */
   readonly size: number;
   /** The levels of nesting inside it. */
   readonly depth: number;
   /** A record's members. */
   readonly members?: readonly AvroNode[];
-  /** The values of an array of pairs that `passIntMap` can pass. */
+  /** The type of the values, if this is an array of pairs that `skipIntMap` can read. */
   readonly intMapOf?: AvroNode;
 }
 
-const asRead = (raw: unknown): Value => raw as Value;
+const unconverted = (raw: unknown): Value => raw as Value;
 
 function leaf(
   type: DataType,
@@ -61,7 +61,7 @@ function leaf(
     type,
     nullable: false,
     codec: avro.Type.forSchema(schema),
-    toValue: asRead,
+    toValue: unconverted,
     size: 1,
     depth: 0,
     toRaw: (value) => (value instanceof Uint8Array ? Buffer.from(value) : value),
@@ -71,7 +71,7 @@ function leaf(
 
 function longNode(schema: JsonObject): AvroNode {
   const [, unit, precision] = /^(time|timestamp|local-timestamp)-(\w+)$/.exec(logicalTypeOf(schema)) ?? [];
-  const toValue = precision === "millis" ? (raw: unknown): Value => (raw as bigint) * 1000n : asRead;
+  const toValue = precision === "millis" ? (raw: unknown): Value => (raw as bigint) * 1000n : unconverted;
   if (unit === undefined || unit === "time") return leaf({ kind: unit ?? "long" }, LONG);
   const zone = schema["adjust-to-utc"] === true ? "timestamptz" : "timestamp";
   return leaf({ kind: precision === "nanos" ? `${zone}_ns` : zone }, LONG, { toValue });
@@ -145,10 +145,10 @@ function deferredNode(node: AvroNode): AvroNode {
   const _read = (cursor: Cursor): Deferred => {
     const deferred = new Deferred(node, cursor.buf, cursor.pos);
     if (values === undefined) inner._skip(cursor);
-    else passIntMap(cursor, values, 0);
+    else skipIntMap(cursor, values, 0);
     return deferred;
   };
-  return { ...node, codec: withHooks(node.codec, { _read }), toValue: asRead };
+  return { ...node, codec: withHooks(node.codec, { _read }), toValue: unconverted };
 }
 
 /** The records of one block, which must fill it exactly. */
@@ -183,13 +183,13 @@ export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNo
 
   /** The names of the fields that lead to the type being compiled. */
   const path: string[] = [];
-  let open = 0;
+  let openLevels = 0;
 
   function compile(json: Json | undefined, isDeferred = false): AvroNode {
     // A level of the schema is up to three here: a union, an array and the record of a map's pair.
-    ensureWithin("schemaDepth", Math.floor(open++ / 3) - 1);
+    ensureWithin("schemaDepth", Math.floor(openLevels++ / 3) - 1);
     const node = isArray(json) ? union(json, isDeferred) : resolve(json);
-    open--;
+    openLevels--;
     ensureWithin("schemaDepth", node.depth - 1);
     ensureWithin("avroSchemaTypes", node.size);
     return isDeferred && !isArray(json) && !node.nullable ? deferredNode(node) : node;
@@ -249,7 +249,8 @@ export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNo
       codec: unionOf(nodes.map(({ codec }) => codec)),
       size: node.size,
       depth: node.depth,
-      toValue: node.toValue === asRead ? asRead : (raw) => (raw === null ? null : node.toValue(raw)),
+      toValue:
+        node.toValue === unconverted ? unconverted : (raw) => (raw === null ? null : node.toValue(raw)),
       toRaw: (value) => (value === null ? null : node.toRaw(value)),
     };
   }
@@ -267,17 +268,12 @@ export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNo
     return {
       type: { kind: "struct", fields: members.map(({ field }) => field) },
       nullable: false,
-      codec: listedRecord(nodes.map(({ codec }) => codec)),
+      codec: recordAsList(nodes.map(({ codec }) => codec)),
       size: 1 + sumOf(nodes, ({ size }) => size),
-      depth:
-        1 +
-        maxOf(
-          nodes.map(({ depth }) => depth),
-          0,
-        ),
+      depth: nodes.reduce((deepest, { depth }) => Math.max(deepest, 1 + depth), 1),
       members: nodes,
-      toValue: nodes.every(({ toValue }) => toValue === asRead)
-        ? asRead
+      toValue: nodes.every(({ toValue }) => toValue === unconverted)
+        ? unconverted
         : (raw) => nodes.map(({ toValue }, index) => toValue((raw as unknown[])[index])),
       toRaw: (value) =>
         Object.fromEntries(
@@ -298,7 +294,7 @@ export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNo
       intMapOf: intMapValues(item),
       size: 1 + item.size,
       depth: item.depth + Number(!isMap),
-      toValue: item.toValue === asRead ? asRead : (raw) => (raw as unknown[]).map(item.toValue),
+      toValue: item.toValue === unconverted ? unconverted : (raw) => (raw as unknown[]).map(item.toValue),
       toRaw: (items) => itemsOf(items).map(item.toRaw),
     };
   }

@@ -1,21 +1,21 @@
-// The tree of a text that has no fault at all. One pass notes where each value lies, and nodes are made as they are
-// asked for: a long history has millions of values, and keeping a node for each takes ten times the text's memory.
+// The fast path for valid JSON. One pass indexes where each value lies, and nodes are built only on demand:
+// a long history has millions of values, and a node for each would take ten times the text's memory.
 import type { Span } from "../../model/finding";
 import type { JsonNode, ObjectNode, ScalarNode } from "./node";
 
-/** What is noted of each value, in the order of the text. `NEXT` is the place of the first value that is not inside it. */
+/** The fields of a value's index entry. Entries are in text order, and `NEXT` is the first one outside this value. */
 const START = 0;
 const END = 1;
 const NEXT = 2;
 const KEY_START = 3;
 const KEY_END = 4;
 const NAME = 5;
-const NOTES = 6;
+const ENTRY_SIZE = 6;
 
 const NO_NAME = -1;
 
 /** A larger object gets a real map, so that looking up each of its keys stays linear. */
-const MOST_SEARCHED = 32;
+const MAX_LINEAR_SEARCH = 32;
 
 const QUOTE = 0x22;
 const COMMA = 0x2c;
@@ -30,7 +30,7 @@ const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
 const WORD = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 /** What a string may hold without an escape, and the quote. */
 const PLAIN_RUN = /[ -[\]-\uffff]*/y;
-const FAULT = -1;
+const INVALID = -1;
 
 export interface TreeLimits {
   readonly depth: number;
@@ -43,7 +43,7 @@ export function indexedTree(text: string, limits: TreeLimits): JsonNode | undefi
   return index.fill(limits) ? index.node(0) : undefined;
 }
 
-/** Whether every member is a sound string. In an indexed tree, it makes no node to find out. */
+/** Whether every member is a valid string. In an indexed tree, it finds out without building nodes. */
 export function holdsOnlyStrings({ members }: ObjectNode): boolean {
   return members instanceof Members
     ? members.areStrings()
@@ -60,28 +60,28 @@ export function skipSpace(text: string, from: number, to = text.length): number 
 
 function endOfMatch(pattern: RegExp, text: string, start: number): number {
   pattern.lastIndex = start;
-  return pattern.test(text) ? pattern.lastIndex : FAULT;
+  return pattern.test(text) ? pattern.lastIndex : INVALID;
 }
 
 function endOfEscapedString(text: string, start: number): number {
-  for (let at = start + 1; at !== FAULT && at < text.length;) {
+  for (let at = start + 1; at !== INVALID && at < text.length;) {
     const code = text.charCodeAt(at);
     if (code === QUOTE) return at + 1;
     if (code < 0x20) break;
     at = code === BACKSLASH ? endOfMatch(ESCAPE, text, at) : at + 1;
   }
-  return FAULT;
+  return INVALID;
 }
 
 /** Whether the text from `start` to `end` is also at `earlier`. */
-function isRepeat(text: string, earlier: number, start: number, end: number): boolean {
+function occursAt(text: string, earlier: number, start: number, end: number): boolean {
   for (let at = start, other = earlier; at < end; at++, other++)
     if (text.charCodeAt(at) !== text.charCodeAt(other)) return false;
   return true;
 }
 
-// These two are classes because V8, on seeing that the first objects of a literal are kept, puts all the later ones
-// where only a full collection frees them.
+// These two are classes, not object literals. If a literal's first objects survive, V8 allocates all its later ones
+// in the old generation, where only a full collection frees them.
 
 class Key implements Span {
   constructor(
@@ -100,17 +100,17 @@ class Scalar implements ScalarNode {
   ) {}
 }
 
-/** A value's place is where its notes begin. */
+/** An entry is identified by its offset in `fields`. */
 class Index {
   readonly names: string[] = [];
   readonly nameIds = new Map<string, number>();
-  private notes: Int32Array;
-  /** By name: the last object that was found to have it. */
+  private fields: Int32Array;
+  /** By name id: the last object that had this key. It detects repeated keys. */
   private readonly owners: number[] = [];
-  /** By name: the one that came next the last time, which in a list of like objects comes next again. */
+  /** By name id: the key that followed it last time. In a list of similar objects, that predicts the next key. */
   private readonly followers: number[] = [];
-  /** By name: where it first stands as a key. */
-  private readonly spellings: number[] = [];
+  /** By name id: the offset in the text of its first use as a key. */
+  private readonly firstOffsets: number[] = [];
   private lastName = 0;
   private readonly containers = new Map<number, JsonNode>();
   /** No backslash or control character lies between the string being read and here. */
@@ -118,11 +118,11 @@ class Index {
   private hasEscapes = false;
 
   constructor(readonly text: string) {
-    this.notes = new Int32Array(NOTES * (16 + (text.length >> 4)));
+    this.fields = new Int32Array(ENTRY_SIZE * (16 + (text.length >> 4)));
   }
 
-  note(place: number, which: number): number {
-    return this.notes[place + which] ?? 0;
+  field(entry: number, offset: number): number {
+    return this.fields[entry + offset] ?? 0;
   }
 
   fill(limits: TreeLimits): boolean {
@@ -131,35 +131,35 @@ class Index {
     let closer = 0;
     // Engines skip a byte-order mark.
     let at = text.startsWith("\uFEFF") ? 1 : 0;
-    for (let place = 0; open.length < limits.depth && place < limits.values * NOTES;) {
-      if (place === this.notes.length) this.grow();
-      const { notes } = this;
-      notes[place + NAME] = NO_NAME;
-      if (closer === OPEN_OBJECT + TO_CLOSER) at = this.noteKey(place, skipSpace(text, at));
-      if (at === FAULT) return false;
-      at = notes[place + START] = skipSpace(text, at);
+    for (let entry = 0; open.length < limits.depth && entry < limits.values * ENTRY_SIZE;) {
+      if (entry === this.fields.length) this.grow();
+      const { fields } = this;
+      fields[entry + NAME] = NO_NAME;
+      if (closer === OPEN_OBJECT + TO_CLOSER) at = this.recordKey(entry, skipSpace(text, at));
+      if (at === INVALID) return false;
+      at = fields[entry + START] = skipSpace(text, at);
       const first = text.charCodeAt(at);
       if (first === OPEN_OBJECT || first === OPEN_ARRAY) {
-        open.push(place);
-        place += NOTES;
+        open.push(entry);
+        entry += ENTRY_SIZE;
         closer = first + TO_CLOSER;
         at = skipSpace(text, at + 1);
         if (text.charCodeAt(at) !== closer) continue;
       } else {
         at = first === QUOTE ? this.endOfString(at) : endOfMatch(WORD, text, at);
-        if (at === FAULT) return false;
-        notes[place + END] = at;
-        notes[place + NEXT] = place + NOTES;
-        place += NOTES;
+        if (at === INVALID) return false;
+        fields[entry + END] = at;
+        fields[entry + NEXT] = entry + ENTRY_SIZE;
+        entry += ENTRY_SIZE;
         at = skipSpace(text, at);
       }
 
       while (open.length > 0 && text.charCodeAt(at) === closer) {
         const closed = open.pop() ?? 0;
-        notes[closed + END] = at + 1;
-        notes[closed + NEXT] = place;
+        fields[closed + END] = at + 1;
+        fields[closed + NEXT] = entry;
         if (closer === OPEN_OBJECT + TO_CLOSER && this.repeatsKey(closed)) return false;
-        closer = text.charCodeAt(this.note(open.at(-1) ?? 0, START)) + TO_CLOSER;
+        closer = text.charCodeAt(this.field(open.at(-1) ?? 0, START)) + TO_CLOSER;
         at = skipSpace(text, at + 1);
       }
       if (open.length === 0) return at === text.length;
@@ -168,40 +168,41 @@ class Index {
     return false;
   }
 
-  /** A container is the same node each time. A scalar is a new one. */
-  node(place: number): JsonNode {
+  /** Containers are cached, so each is the same object every time. Scalars are built anew. */
+  node(entry: number): JsonNode {
     const { text } = this;
-    const start = this.note(place, START);
-    const end = this.note(place, END);
+    const start = this.field(entry, START);
+    const end = this.field(entry, END);
     const first = text[start];
-    if (first === "{" || first === "[") return this.containers.get(place) ?? this.container(place);
-    const key = this.key(place);
+    if (first === "{" || first === "[") return this.containers.get(entry) ?? this.container(entry);
+    const key = this.key(entry);
     if (first === '"') return new Scalar("string", start, end, key, this.stringAt(start, end));
     const kind = first === "n" ? "null" : first === "t" || first === "f" ? "boolean" : "number";
     return new Scalar(kind, start, end, key, text.slice(start, end));
   }
 
-  private key(place: number): Span | undefined {
-    if (this.note(place, NAME) === NO_NAME) return undefined;
-    return new Key(this.note(place, KEY_START), this.note(place, KEY_END));
+  private key(entry: number): Span | undefined {
+    if (this.field(entry, NAME) === NO_NAME) return undefined;
+    return new Key(this.field(entry, KEY_START), this.field(entry, KEY_END));
   }
 
-  private container(place: number): JsonNode {
-    const start = this.note(place, START);
-    const end = this.note(place, END);
-    const next = this.note(place, NEXT);
-    const key = this.key(place);
+  private container(entry: number): JsonNode {
+    const start = this.field(entry, START);
+    const end = this.field(entry, END);
+    const next = this.field(entry, NEXT);
+    const key = this.key(entry);
     let node: JsonNode;
     if (this.text[start] === "{") {
-      const searched = new Members(this, place + NOTES, next);
-      const members = searched.size > MOST_SEARCHED ? searched.toMap() : searched;
+      const searched = new Members(this, entry + ENTRY_SIZE, next);
+      const members = searched.size > MAX_LINEAR_SEARCH ? searched.toMap() : searched;
       node = { kind: "object", start, end, key, members, complete: true };
     } else {
       const items: JsonNode[] = [];
-      for (let item = place + NOTES; item < next; item = this.note(item, NEXT)) items.push(this.node(item));
+      for (let item = entry + ENTRY_SIZE; item < next; item = this.field(item, NEXT))
+        items.push(this.node(item));
       node = { kind: "array", start, end, key, items, complete: true };
     }
-    this.containers.set(place, node);
+    this.containers.set(entry, node);
     return node;
   }
 
@@ -220,28 +221,28 @@ class Index {
   }
 
   private grow(): void {
-    const notes = new Int32Array(this.notes.length * 2);
-    notes.set(this.notes);
-    this.notes = notes;
+    const fields = new Int32Array(this.fields.length * 2);
+    fields.set(this.fields);
+    this.fields = fields;
   }
 
-  /** Returns where the text goes on after the colon. */
-  private noteKey(place: number, start: number): number {
-    const { text, notes } = this;
-    const end = text.charCodeAt(start) === QUOTE ? this.endOfString(start) : FAULT;
-    if (end === FAULT) return FAULT;
+  /** Returns the offset after the colon. */
+  private recordKey(entry: number, start: number): number {
+    const { text, fields } = this;
+    const end = text.charCodeAt(start) === QUOTE ? this.endOfString(start) : INVALID;
+    if (end === INVALID) return INVALID;
     const id = this.nameId(start, end);
-    notes[place + KEY_START] = start;
-    notes[place + KEY_END] = end;
-    notes[place + NAME] = id;
+    fields[entry + KEY_START] = start;
+    fields[entry + KEY_END] = end;
+    fields[entry + NAME] = id;
     const colon = skipSpace(text, end);
-    return text.charCodeAt(colon) === COLON ? colon + 1 : FAULT;
+    return text.charCodeAt(colon) === COLON ? colon + 1 : INVALID;
   }
 
   private nameId(start: number, end: number): number {
     const likely = this.followers[this.lastName] ?? 0;
     const isLikely =
-      likely < this.spellings.length && isRepeat(this.text, this.spellings[likely] ?? 0, start, end);
+      likely < this.firstOffsets.length && occursAt(this.text, this.firstOffsets[likely] ?? 0, start, end);
     const id = isLikely ? likely : this.intern(start, end);
     this.followers[this.lastName] = id;
     this.lastName = id;
@@ -253,15 +254,15 @@ class Index {
     const known = this.nameIds.get(name);
     if (known !== undefined) return known;
     this.nameIds.set(name, this.names.length);
-    this.spellings.push(start);
+    this.firstOffsets.push(start);
     this.owners.push(-1);
     return this.names.push(name) - 1;
   }
 
   private repeatsKey(object: number): boolean {
-    const next = this.note(object, NEXT);
-    for (let member = object + NOTES; member < next; member = this.note(member, NEXT)) {
-      const id = this.note(member, NAME);
+    const next = this.field(object, NEXT);
+    for (let member = object + ENTRY_SIZE; member < next; member = this.field(member, NEXT)) {
+      const id = this.field(member, NAME);
       if (this.owners[id] === object) return true;
       this.owners[id] = object;
     }
@@ -269,7 +270,7 @@ class Index {
   }
 }
 
-/** An object's members, from the place of the first up to `next`. */
+/** An object's members, read from the entries between `first` and `next`. */
 class Members implements ReadonlyMap<string, JsonNode> {
   constructor(
     private readonly index: Index,
@@ -279,29 +280,29 @@ class Members implements ReadonlyMap<string, JsonNode> {
 
   get size(): number {
     let count = 0;
-    for (let place = this.first; place < this.next; place = this.index.note(place, NEXT)) count++;
+    for (let entry = this.first; entry < this.next; entry = this.index.field(entry, NEXT)) count++;
     return count;
   }
 
   has(name: string): boolean {
-    return this.placeOf(name) !== undefined;
+    return this.entryOf(name) !== undefined;
   }
 
   get(name: string): JsonNode | undefined {
-    const place = this.placeOf(name);
-    return place === undefined ? undefined : this.index.node(place);
+    const entry = this.entryOf(name);
+    return entry === undefined ? undefined : this.index.node(entry);
   }
 
   forEach(visit: (node: JsonNode, name: string, members: this) => void): void {
     const { index } = this;
-    for (let place = this.first; place < this.next; place = index.note(place, NEXT))
-      visit(index.node(place), index.names[index.note(place, NAME)] ?? "", this);
+    for (let entry = this.first; entry < this.next; entry = index.field(entry, NEXT))
+      visit(index.node(entry), index.names[index.field(entry, NAME)] ?? "", this);
   }
 
   areStrings(): boolean {
     const { index } = this;
-    for (let place = this.first; place < this.next; place = index.note(place, NEXT))
-      if (index.text.charCodeAt(index.note(place, START)) !== QUOTE) return false;
+    for (let entry = this.first; entry < this.next; entry = index.field(entry, NEXT))
+      if (index.text.charCodeAt(index.field(entry, START)) !== QUOTE) return false;
     return true;
   }
 
@@ -327,11 +328,11 @@ class Members implements ReadonlyMap<string, JsonNode> {
     return this.entries();
   }
 
-  private placeOf(name: string): number | undefined {
+  private entryOf(name: string): number | undefined {
     const { index } = this;
     const id = index.nameIds.get(name);
-    for (let place = this.first; place < this.next; place = index.note(place, NEXT))
-      if (index.note(place, NAME) === id) return place;
+    for (let entry = this.first; entry < this.next; entry = index.field(entry, NEXT))
+      if (index.field(entry, NAME) === id) return entry;
     return undefined;
   }
 }

@@ -1,14 +1,14 @@
-// JSON values that know where they are in their text, and readers that never throw.
+// JSON nodes with their positions in the text, and readers that never throw.
 import type { Span } from "../../model/finding";
 import { parseInteger } from "../../model/value";
 
-interface Placed extends Span {
-  /** The key that the value stands under, quotes included. */
+interface BaseNode extends Span {
+  /** The span of the value's key, quotes included. */
   readonly key: Span | undefined;
 }
 
-interface Container extends Placed {
-  /** False when damage may hide some contents, so that nothing can be called absent. */
+interface Container extends BaseNode {
+  /** False when a syntax error may hide some contents, so that no member can be reported as missing. */
   readonly complete: boolean;
 }
 
@@ -24,7 +24,7 @@ export interface ArrayNode extends Container {
 }
 
 /** Two nodes for one scalar need not be the same object. */
-export interface ScalarNode extends Placed {
+export interface ScalarNode extends BaseNode {
   /** A `damaged` value has been reported by the parser, and means nothing. */
   readonly kind: "string" | "number" | "boolean" | "null" | "damaged";
   /** A string's decoded value. For the rest, the source text: no number is ever rounded. */
@@ -60,12 +60,12 @@ export function booleanOf(node: JsonNode | undefined): boolean | undefined {
   return node?.kind === "boolean" ? node.text === "true" : undefined;
 }
 
-/** Nearly every 64-bit integer, by its digits alone. */
-const PLAINLY_LONG = /^-?(?:\d{1,18}|[1-8]\d{18})$/;
+/** Matches nearly every 64-bit integer, which saves parsing a bigint to check its range. */
+const CERTAINLY_LONG = /^-?(?:\d{1,18}|[1-8]\d{18})$/;
 
 export function isLong(node: JsonNode | undefined): node is ScalarNode {
   return (
-    node?.kind === "number" && (PLAINLY_LONG.test(node.text) || parseInteger(node.text, 64) !== undefined)
+    node?.kind === "number" && (CERTAINLY_LONG.test(node.text) || parseInteger(node.text, 64) !== undefined)
   );
 }
 
@@ -112,8 +112,8 @@ export type JsonPath = readonly (string | number)[];
 /** The value at `path`, or the deepest one on the way to it that exists. */
 export function nodeToward(root: JsonNode, path: JsonPath): JsonNode {
   let node = root;
-  for (const step of path) {
-    const next = typeof step === "number" ? itemsOf(node)[step] : objectOf(node)?.members.get(step);
+  for (const segment of path) {
+    const next = typeof segment === "number" ? itemsOf(node)[segment] : objectOf(node)?.members.get(segment);
     if (next === undefined) break;
     node = next;
   }

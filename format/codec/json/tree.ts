@@ -1,6 +1,6 @@
 // Strict JSON with positions, over jsonc-parser's scanner. That library's own tree rounds numbers,
 // overflows the stack on deep nesting, and recovers from a lost bracket by guessing at the structure.
-// This parser steps over a fault only when its meaning is plain, such as a lost comma, and otherwise stops.
+// This parser recovers from a fault only when the intent is clear, as with a missing comma, and otherwise stops.
 import { type JSONScanner, createScanner } from "jsonc-parser";
 import { type Span, quoted } from "../../model/finding";
 import { indexedTree, skipSpace } from "./lazy-tree";
@@ -27,8 +27,8 @@ const MAX_VALUES = 5_000_000;
 
 const MAX_SYNTAX_FAULTS = 100;
 
-/** A fault this few tokens after another is taken for its echo. */
-const ECHO_TOKENS = 2;
+/** A fault within this many tokens of another is assumed to be caused by it, and is not reported. */
+const CASCADE_TOKENS = 2;
 
 const UNCLOSED_STRING = "This string has no closing quote.";
 
@@ -44,13 +44,13 @@ const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 
 type Token = "{" | "}" | "[" | "]" | ":" | "," | "string" | "word" | "end";
 
-/** Never throws. Text that follows a fault of unclear meaning is left out of the tree. */
+/** Never throws. Text after a fault that the parser cannot recover from is left out of the tree. */
 export function parseJsonTree(text: string): JsonTree {
   const root = indexedTree(text, { depth: MAX_DEPTH, values: MAX_VALUES });
   return root === undefined ? parseDamagedJson(text) : { root, faults: [] };
 }
 
-/** The same tree, for any text, with every node made at once. */
+/** The general parser. It takes any text, and builds every node at once. */
 export function parseDamagedJson(text: string): JsonTree {
   return new Parser(text, 0, text.length).document();
 }
@@ -66,7 +66,7 @@ export function parseJsonLines(text: string): JsonTree[] {
   );
 }
 
-/** Every value of a text that is sound JSON values one after another, however laid out. Otherwise undefined. */
+/** Parses concatenated JSON values, however they are laid out. Undefined if there is a syntax error. */
 export function parseJsonSequence(text: string): JsonNode[] | undefined {
   return new Parser(text, 0, text.length).sequence();
 }
@@ -90,7 +90,7 @@ class Parser {
     from: number,
     private readonly to: number,
   ) {
-    // Uncut, a comment that never closes would be scanned to the end of the text once for each line.
+    // The text is cut at `to`, or an unclosed comment would be scanned to the end of the text once for each line.
     this.scanner = createScanner(text.slice(0, to));
     // Engines skip a byte-order mark.
     this.end = text[from] === "\uFEFF" ? from + 1 : from;
@@ -135,12 +135,12 @@ class Parser {
     const { start } = this;
     const members = new Map<string, JsonNode>();
     let lastName: string | undefined;
-    let keysAreSound = true;
+    let keysAreValid = true;
     this.advance();
     while (this.token === "string" || this.token === "word") {
       const name = this.token === "string" ? this.string(undefined) : this.unquotedKey();
       const span = { start: name.start, end: name.end };
-      keysAreSound &&= name.kind === "string";
+      keysAreValid &&= name.kind === "string";
       if (!this.skip(":")) {
         this.expected('":"');
         if (name.kind === "damaged") this.stop();
@@ -163,7 +163,7 @@ class Parser {
     const closed = this.close("}", "a key in double quotes");
     // A lost or extra bracket shows up late, when the value before the fault has taken in the wrong text.
     if (!closed && lastName !== undefined) members.delete(lastName);
-    return { kind: "object", start, end: this.previousEnd, key, members, complete: closed && keysAreSound };
+    return { kind: "object", start, end: this.previousEnd, key, members, complete: closed && keysAreValid };
   }
 
   private array(key: Span | undefined, depth: number): ArrayNode {
@@ -176,7 +176,7 @@ class Parser {
       stoppedWithinItem = this.stopped;
       if (!this.continues("]")) break;
     }
-    // A string before a colon was a key, so the item to distrust is the one before it.
+    // A string before a colon was a key, so the bracket was lost in the item before it.
     if (this.token === ":") items.pop();
     const complete = this.close("]", "a value");
     if (!complete && !stoppedWithinItem) items.pop();
@@ -285,8 +285,8 @@ class Parser {
   }
 
   private expected(what: string): void {
-    // Two surprises in a row, or a word stuck to a quote, mean that the parser has lost its place.
-    const isLost = this.isEcho() || (this.is("word") && this.text[this.start - 1] === '"');
+    // Two faults in a row, or a word right after a quote, mean that the parser cannot recover.
+    const isLost = this.isCascade() || (this.is("word") && this.text[this.start - 1] === '"');
     if (this.token === "end") {
       this.report(
         this.previous(),
@@ -300,14 +300,14 @@ class Parser {
     if (isLost) this.stop();
   }
 
-  private isEcho(): boolean {
-    return this.tokensSinceFault <= ECHO_TOKENS;
+  private isCascade(): boolean {
+    return this.tokensSinceFault <= CASCADE_TOKENS;
   }
 
   private report(span: Span, message: string): void {
-    const isEcho = this.isEcho();
+    const isCascade = this.isCascade();
     this.tokensSinceFault = 0;
-    if (this.stopped || isEcho) return;
+    if (this.stopped || isCascade) return;
     this.faults.push({ kind: "syntax", span, message });
     if (++this.syntaxFaults === MAX_SYNTAX_FAULTS) this.stop();
   }

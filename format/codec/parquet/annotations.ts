@@ -44,10 +44,10 @@ const CONVERTED_TYPES: readonly (Annotation | undefined)[] = [
 const CONVERTED_DECIMAL = 5;
 
 /** Far beyond any writer's. Printing a decimal takes as many digits as its scale. */
-const MOST_SCALE = 1000;
+const MAX_SCALE = 1000;
 
 function decimal(precision = 0, scale = 0): Annotation {
-  if (scale < 0 || scale > MOST_SCALE) throw new DecodeError(`a decimal has the scale ${scale}`);
+  if (scale < 0 || scale > MAX_SCALE) throw new DecodeError(`a decimal has the scale ${scale}`);
   return { name: "DECIMAL", precision, scale };
 }
 

@@ -1,4 +1,4 @@
-// Spark 2 counted days before October 1582 in the Julian calendar, and later releases can be told to. Footers say which.
+// Spark 2 wrote dates before October 1582 in the Julian calendar, and later releases still can. The footer says which.
 import { type Element, physicalTypeOf } from "./schema";
 
 /** 1582-10-15, in days since 1970. From here on, the two calendars agree on dates. */
@@ -7,10 +7,10 @@ export const FIRST_GREGORIAN_DAY = -141_427;
 export const FIRST_AGREED_INSTANT = -2_208_988_800_000_000n;
 
 export interface LegacyCalendar {
-  /** Whether it is that of dates and INT64 timestamps, and whether that of INT96 ones. */
+  /** `dates` is whether dates and INT64 timestamps use it, and `int96` whether INT96 timestamps do. */
   readonly dates: boolean;
   readonly int96: boolean;
-  /** The writer's. Spark records it from 3.2 on. */
+  /** The writer's time zone. Spark records it from 3.2 on. */
   readonly zone: string;
 }
 

@@ -3,19 +3,19 @@ import { DecodeError, present, rejecting } from "../../base/errors";
 import type { Json } from "../../base/json";
 import type { Page, Slots } from "./pages";
 
-interface PlacedPage extends Page {
+interface IndexedPage extends Page {
   readonly start: number;
   /** What decoding gave, or threw. */
-  kept?: Slots | Error;
+  cached?: Slots | Error;
   isSeen?: boolean;
 }
 
-const NO_SLOTS: Slots = { depths: new Uint8Array(), repeats: new Uint8Array(), valueAt: () => undefined };
+const NO_SLOTS: Slots = { levels: new Uint8Array(), repeats: new Uint8Array(), valueAt: () => undefined };
 
-/** A page is kept only once it has been needed twice, so one pass over a large column holds one page at a time. */
+/** A page is cached only on its second use, so one pass over a large column holds one page at a time. */
 export class Column {
   readonly slotCount: number = 0;
-  private readonly pages: PlacedPage[] = [];
+  private readonly pages: IndexedPage[] = [];
   /** The first slot of each row, and then the end. Absent when every row has one slot. */
   private rowStarts?: Int32Array;
   private start = 0;
@@ -28,9 +28,9 @@ export class Column {
     }
   }
 
-  /** Decodes and keeps every page, so that damage shows now. A repeated column cannot be read without it. */
+  /** Decodes and caches every page, so that damage shows now. A repeated column must be decoded this way. */
   decodeAll(rowCount: number): void {
-    const all = this.pages.map((page) => (page.kept = page.decode()));
+    const all = this.pages.map((page) => (page.cached = page.decode()));
     const hasRepeats = all.some(({ repeats }) => repeats.includes(1));
     let rows = hasRepeats ? 0 : this.slotCount;
     if (hasRepeats) {
@@ -44,20 +44,20 @@ export class Column {
       throw new DecodeError("a column does not have the file's rows");
   }
 
-  /** The rows whose first slot is at least that deep. */
-  rowsAtDepth(least: number): number[] {
+  /** The rows whose first slot has at least this definition level. */
+  rowsAtLevel(minLevel: number): number[] {
     const rows: number[] = [];
-    for (let slot = 0, row = 0; slot < this.slotCount; slot += this.slots.depths.length) {
-      this.turnTo(slot);
-      const { depths, evenDepth = least, repeats } = this.slots;
-      if (evenDepth < least && this.rowStarts === undefined) {
-        row += depths.length;
+    for (let slot = 0, row = 0; slot < this.slotCount; slot += this.slots.levels.length) {
+      this.seek(slot);
+      const { levels, uniformLevel = minLevel, repeats } = this.slots;
+      if (uniformLevel < minLevel && this.rowStarts === undefined) {
+        row += levels.length;
         continue;
       }
       const isRepeated = repeats.length > 0;
-      for (let at = 0; at < depths.length; at++) {
+      for (let at = 0; at < levels.length; at++) {
         if (isRepeated && repeats[at] !== 0) continue;
-        if ((depths[at] ?? 0) >= least) rows.push(row);
+        if ((levels[at] ?? 0) >= minLevel) rows.push(row);
         row++;
       }
     }
@@ -68,18 +68,18 @@ export class Column {
     return this.rowStarts === undefined ? row : (this.rowStarts[row] ?? 0);
   }
 
-  depthAt(slot: number): number {
-    this.turnTo(slot);
-    return this.slots.depths[slot - this.start] ?? 0;
+  levelAt(slot: number): number {
+    this.seek(slot);
+    return this.slots.levels[slot - this.start] ?? 0;
   }
 
   valueAt(slot: number): Json | undefined {
-    this.turnTo(slot);
+    this.seek(slot);
     return this.slots.valueAt(slot - this.start);
   }
 
-  private turnTo(slot: number): void {
-    if (slot >= this.start && slot < this.start + this.slots.depths.length) return;
+  private seek(slot: number): void {
+    if (slot >= this.start && slot < this.start + this.slots.levels.length) return;
     let [low, high] = [0, this.pages.length - 1];
     while (low < high) {
       const middle = (low + high + 1) >> 1;
@@ -87,14 +87,14 @@ export class Column {
       else high = middle - 1;
     }
     const page = present(this.pages[low], "a page");
-    if (page.kept instanceof Error) throw page.kept;
+    if (page.cached instanceof Error) throw page.cached;
     try {
-      this.slots = page.kept ?? rejecting(() => page.decode());
+      this.slots = page.cached ?? rejecting(() => page.decode());
     } catch (error) {
-      page.kept = error as Error;
+      page.cached = error as Error;
       throw error;
     }
-    if (page.isSeen === true) page.kept = this.slots;
+    if (page.isSeen === true) page.cached = this.slots;
     page.isSeen = true;
     this.start = page.start;
   }

@@ -45,13 +45,13 @@ export interface ParquetFooter {
   /** One for each field. */
   readonly columns: readonly ParquetColumn[];
   readonly leaves: readonly Element[];
-  /** Of each leaf, the index of the field that it is part of. */
+  /** For each leaf, the index of its top-level field. */
   readonly leafOwners: readonly number[];
   readonly rowGroups: readonly RowGroup[];
   readonly calendar?: LegacyCalendar;
-  /** Whether the minimums and maximums of the leaf at this index can be believed, in every row group. */
+  /** Whether the minimums and maximums of the leaf at this index are reliable, in every row group. */
   readonly hasSoundBounds: (leaf: number) => boolean;
-  /** The footer as it is stored, decoded and not. */
+  /** The footer as a Thrift struct, and as bytes. */
   readonly thrift: Struct;
   readonly stored: Buffer;
 }
@@ -67,14 +67,14 @@ export function firstPageOf(column: Struct | undefined): number {
 
 function rangesOf(chunk: Struct): ByteRange[] {
   const column = chunk.struct(3);
-  const places = [
+  const ranges = [
     [firstPageOf(column), (column?.number(7) ?? 0) + UNCOUNTED_HEADER],
     // Older writers do not say how long a bloom filter is.
     [column?.number(14), column?.number(15) ?? Infinity],
     [chunk.number(4), chunk.number(5)],
     [chunk.number(6), chunk.number(7)],
   ];
-  return places.flatMap(([offset, length = 0]) => (offset === undefined ? [] : [{ offset, length }]));
+  return ranges.flatMap(([offset, length = 0]) => (offset === undefined ? [] : [{ offset, length }]));
 }
 
 function compressedBytesOf(chunk: Struct): number {
@@ -114,7 +114,7 @@ function signatureOf(elements: readonly Struct[]): string {
 
 type FileSchema = Pick<ParquetFooter, "fields" | "signature" | "columns" | "leaves" | "leafOwners">;
 
-/** With the footer's bytes up to the schema's end. The files of one scan mostly have the same. */
+/** The last schema parsed, and the footer's bytes up to its end. Most files of one scan share a schema. */
 let lastSchema: { readonly stored: Buffer; readonly schema: FileSchema } | undefined;
 
 function schemaOf(elements: readonly Struct[], footer: Buffer): FileSchema {
@@ -164,7 +164,7 @@ function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
   const rowCount = stated(thrift.number(3), "the row count");
   const rowGroups = thrift.structs(4).map(rowGroupOf);
 
-  // The engine goes by the row groups alone, and sets memory aside by their sizes.
+  // DuckDB reads only the row groups' counts, and allocates memory by their sizes, so both are checked here.
   const groupCounts = rowGroups.map((group) => group.rowCount);
   if (groupCounts.some((count) => count < 0) || sumOf(groupCounts, (count) => count) !== rowCount)
     throw new DecodeError("its row groups do not add up to its row count");
@@ -191,7 +191,7 @@ function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
   };
 }
 
-/** For a reader that decodes all of a file at once: refuses one whose footer says that it would not fit. */
+/** The footer of a file that will be decoded whole. Throws if the footer's sizes pass the limits. */
 export function decodableFooter(file: Buffer): Struct {
   const end = file.length - 8;
   const length = end < 4 ? Infinity : file.readUInt32LE(end);
@@ -202,14 +202,10 @@ export function decodableFooter(file: Buffer): Struct {
   treeOf(thrift.structs(2).values());
   const groups = thrift.structs(4);
   const chunks = groups.flatMap((group) => group.structs(1));
-  ensureWithin(
-    "checkpointRows",
-    sumOf(groups, (group) => Math.abs(group.number(3) ?? 0)),
-  );
-  ensureWithin(
-    "unpackedBytes",
-    sumOf(chunks, (chunk) => Math.abs(chunk.struct(3)?.number(6) ?? 0)),
-  );
+  const rows = sumOf(groups, (group) => Math.abs(group.number(3) ?? 0));
+  const bytes = sumOf(chunks, (chunk) => Math.abs(chunk.struct(3)?.number(6) ?? 0));
+  ensureWithin("checkpointRows", rows);
+  ensureWithin("unpackedBytes", bytes);
   return thrift;
 }
 

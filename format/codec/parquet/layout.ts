@@ -1,4 +1,4 @@
-// All that a Parquet footer says, in Parquet's own terms. The numbers are field ids in parquet.thrift.
+// A Parquet footer in full, in Parquet's own terms, for the file viewer. The numbers are field ids in parquet.thrift.
 import { sumOf } from "../../base/collections";
 import { DecodeError, corrupt, decoding, stated } from "../../base/errors";
 import { ensureWithin } from "../../base/limits";
@@ -6,11 +6,11 @@ import type { FileSource } from "../../storage/storage";
 import { textOrHex } from "../text";
 import { type Annotation, annotationOf } from "./annotations";
 import { boundsOriginOf } from "./footer";
-import { leavesOf, treeOf } from "./schema";
+import { type Element, leavesOf, treeOf } from "./schema";
 import { areBoundsSound } from "./statistics";
 import { Struct, readThrift } from "./thrift";
 
-// Each name stands at its number in parquet.thrift.
+// Each name's index is its number in parquet.thrift.
 const PHYSICAL_TYPES = [
   "BOOLEAN",
   "INT32",
@@ -55,7 +55,7 @@ export interface ChunkDetails {
   readonly compressedBytes: bigint;
   readonly uncompressedBytes: bigint;
   readonly nulls?: bigint;
-  /** Absent too where they are not true bounds, since showing or using those would mislead. */
+  /** The bounds are also absent when they are unreliable, since showing them would mislead. */
   readonly min?: Buffer;
   readonly max?: Buffer;
   /** False when the writer says that it shortened either. */
@@ -82,29 +82,21 @@ function named(names: readonly string[], code: number | undefined, what: string)
   return names[stated(code, what)] ?? `unknown (${code ?? ""})`;
 }
 
-/** The schema is stored flat, depth first. */
-function descendants(
-  parent: Struct,
-  rest: Iterator<Struct, undefined>,
-  above: readonly string[],
-): SchemaNode[] {
-  ensureWithin("schemaDepth", Math.floor(above.length / 2));
-  const nodes: SchemaNode[][] = [];
-  while (nodes.length < (parent.number(5) ?? 0)) {
-    const element = stated(rest.next().value, "part of the schema");
-    const path = [...above, stated(textOf(element.bytes(4)), "a field's name")];
-    const isLeaf = (element.number(5) ?? 0) === 0 && element.has(1);
+function descendants({ children }: Element, above: readonly string[]): SchemaNode[] {
+  return children.flatMap((element) => {
+    const { thrift } = element;
+    const path = [...above, stated(textOf(thrift.bytes(4)), "a field's name")];
+    const isLeaf = (thrift.number(5) ?? 0) === 0 && thrift.has(1);
     const node = {
       path,
-      fieldId: element.number(9),
-      physicalType: isLeaf ? named(PHYSICAL_TYPES, element.number(1), "a type") : undefined,
-      typeLength: element.number(2),
-      annotation: annotationOf(element),
-      repetition: named(REPETITIONS, element.number(3), "a field's repetition").toLowerCase(),
+      fieldId: thrift.number(9),
+      physicalType: isLeaf ? named(PHYSICAL_TYPES, thrift.number(1), "a type") : undefined,
+      typeLength: thrift.number(2),
+      annotation: annotationOf(thrift),
+      repetition: named(REPETITIONS, thrift.number(3), "a field's repetition").toLowerCase(),
     };
-    nodes.push([node, ...descendants(element, rest, path)]);
-  }
-  return nodes.flat();
+    return [node, ...descendants(element, path)];
+  });
 }
 
 function detailsOf(column: Struct, hasBounds: boolean): ChunkDetails {
@@ -123,7 +115,7 @@ function detailsOf(column: Struct, hasBounds: boolean): ChunkDetails {
   };
 }
 
-/** A file that has lost bytes from its middle still has its footer. */
+/** Detects a file that has lost bytes from its middle, and so still has its footer. */
 function ensureInside(chunk: Struct, dataEnd: number): void {
   const column = chunk.struct(3);
   // A summary file, such as `_metadata`, describes chunks that lie in other files.
@@ -135,10 +127,10 @@ function ensureInside(chunk: Struct, dataEnd: number): void {
 
 function parseLayout(bytes: Buffer, dataEnd: number): ParquetLayout {
   const footer = readThrift(bytes);
-  const elements = footer.structs(2).values();
-  const schema = descendants(stated(elements.next().value, "the schema"), elements, []);
+  const root = treeOf(footer.structs(2).values());
+  const schema = descendants(root, []);
   const leaves = schema.filter(({ physicalType }) => physicalType !== undefined);
-  const stored = leavesOf(treeOf(footer.structs(2).values())).filter(({ thrift }) => thrift.has(1));
+  const stored = leavesOf(root).filter(({ thrift }) => thrift.has(1));
   const hasBounds = (column: Struct, index: number): boolean =>
     areBoundsSound(
       stated(stored[index], "a chunk's column"),

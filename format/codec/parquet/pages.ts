@@ -11,8 +11,8 @@ import { type Struct, readThrift } from "./thrift";
 
 /** How one leaf column is stored. */
 export interface Leaf {
-  /** The definition level of a value that is there. */
-  readonly depth: number;
+  /** The maximum definition level, which is that of a value that is not null. */
+  readonly maxLevel: number;
   readonly isRepeated: boolean;
   /** The bytes that each value takes, if they are all alike. */
   readonly width: number | "bit" | "text" | "bytes";
@@ -21,10 +21,11 @@ export interface Leaf {
 
 /** A slot is a value or a null. A row has one, or in a repeated column one or more. */
 export interface Slots {
-  readonly depths: Uint8Array;
-  /** The depth of every slot, if they all have the same. */
-  readonly evenDepth?: number;
-  /** 0 for a slot that starts a row. Empty for a column that is not repeated. */
+  /** Each slot's definition level. */
+  readonly levels: Uint8Array;
+  /** The definition level of every slot, if they all have the same. */
+  readonly uniformLevel?: number;
+  /** Each slot's repetition level, which is 0 at the start of a row. Empty for a column that is not repeated. */
   readonly repeats: Uint8Array;
   readonly valueAt: (slot: number) => Json | undefined;
 }
@@ -37,8 +38,8 @@ export interface Page {
 type Values = (index: number) => Json | undefined;
 
 const PAGE = { data: 0, dictionary: 2, dataV2: 3 };
-const ENCODING = { plain: 0, plainDictionary: 2, runs: 3, dictionary: 8 };
-const LONGEST_SHARED_TEXT = 256 * 1024 ** 2;
+const ENCODING = { plain: 0, plainDictionary: 2, rle: 3, dictionary: 8 };
+const MAX_SHARED_TEXT = 256 * 1024 ** 2;
 
 const CODECS: Partial<Record<number, (stored: Buffer, size: number) => Buffer>> = {
   0: (stored) => Buffer.from(stored),
@@ -47,11 +48,11 @@ const CODECS: Partial<Record<number, (stored: Buffer, size: number) => Buffer>> 
   6: (stored) => asBuffer(unzstd(stored, "unpackedBytes")),
 };
 
-function ensure(holds: boolean, fault: string): asserts holds {
-  if (!holds) throw new DecodeError(`a page ${fault}`);
+function ensure(isValid: boolean, fault: string): asserts isValid {
+  if (!isValid) throw new DecodeError(`a page ${fault}`);
 }
 
-/** Fills `into` from Parquet's mix of repeated and bit-packed runs, whose numbers must be below `bound`. */
+/** Fills `into` from Parquet's hybrid of RLE and bit-packed runs. Every number must be below `bound`. */
 function readRuns<Into extends Uint8Array | Int32Array>(
   bytes: Buffer,
   bits: number,
@@ -93,8 +94,8 @@ function slicesOf(text: string, starts: Uint32Array): Values {
   return (index) => text.slice((starts[index] ?? 0) + 4, starts[index + 1]);
 }
 
-/** Notes where each value ends, and zeroes its length, so that all of the page's text can be checked at once. */
-function takeLengths(view: DataView, ends: Uint32Array): void {
+/** Records where each value ends, and zeroes its length prefix, so that the page's text can be validated at once. */
+function extractLengths(view: DataView, ends: Uint32Array): void {
   for (let index = 1, at = 0; index < ends.length; index++) {
     const length = view.getUint32(at, true);
     ensure(length < view.byteLength, "has too long a value");
@@ -103,7 +104,7 @@ function takeLengths(view: DataView, ends: Uint32Array): void {
   }
 }
 
-/** It writes over `bytes`. */
+/** Decodes plain-encoded values. It modifies `bytes`. */
 function plainValues(bytes: Buffer, count: number, { width, decode }: Leaf): Values {
   const least = typeof width === "number" ? width : width === "bit" ? 1 / 8 : 4;
   ensure(count >= 0 && count * least <= bytes.length, "ends too early");
@@ -111,9 +112,9 @@ function plainValues(bytes: Buffer, count: number, { width, decode }: Leaf): Val
   if (typeof width === "number") return (index) => decode(bytes, index * width, (index + 1) * width);
 
   const starts = new Uint32Array(count + 1);
-  takeLengths(new DataView(bytes.buffer, bytes.byteOffset, bytes.length), starts);
+  extractLengths(new DataView(bytes.buffer, bytes.byteOffset, bytes.length), starts);
   ensure(starts[count] === bytes.length, "does not end with its values");
-  if (width === "text" && bytes.length <= LONGEST_SHARED_TEXT && isAscii(bytes))
+  if (width === "text" && bytes.length <= MAX_SHARED_TEXT && isAscii(bytes))
     return slicesOf(bytes.toString("latin1"), starts);
   ensure(width === "bytes" || isUtf8(bytes), "holds text that is not UTF-8");
   return (index) => decode(bytes, (starts[index] ?? 0) + 4, starts[index + 1] ?? 0);
@@ -132,7 +133,7 @@ function valuesOf(
   dictionary?: Dictionary,
 ): Values {
   if (encoding === ENCODING.plain) return plainValues(bytes, count, leaf);
-  if (encoding === ENCODING.runs) {
+  if (encoding === ENCODING.rle) {
     const flags = readRuns(bytes.subarray(4), 1, new Uint8Array(count), 2);
     return (index) => flags[index] === 1;
   }
@@ -143,7 +144,12 @@ function valuesOf(
 }
 
 /** The parts of a data page: its repetition levels, its definition levels and its values. */
-function partsOf(header: Struct, stored: Buffer, leaf: Leaf, expand: Expand): [Buffer, Buffer, Buffer] {
+function partsOf(
+  header: Struct,
+  stored: Buffer,
+  leaf: Leaf,
+  decompress: Decompress,
+): [Buffer, Buffer, Buffer] {
   const size = header.number(2) ?? 0;
   const v2 = header.struct(8);
   if (v2 !== undefined) {
@@ -154,66 +160,72 @@ function partsOf(header: Struct, stored: Buffer, leaf: Leaf, expand: Expand): [B
     return [
       stored.subarray(0, middle),
       stored.subarray(middle, end),
-      isPlain ? Buffer.from(rest) : expand(rest, size - end),
+      isPlain ? Buffer.from(rest) : decompress(rest, size - end),
     ];
   }
-  const bytes = expand(stored, size);
+  const bytes = decompress(stored, size);
   let at = 0;
-  const levels = (isStored: boolean): Buffer =>
+  const nextLevels = (isStored: boolean): Buffer =>
     isStored ? bytes.subarray(at + 4, (at += 4 + bytes.readUInt32LE(at))) : Buffer.alloc(0);
-  return [levels(leaf.isRepeated), levels(leaf.depth > 0), bytes.subarray(at)];
+  return [nextLevels(leaf.isRepeated), nextLevels(leaf.maxLevel > 0), bytes.subarray(at)];
 }
 
-type Expand = (stored: Buffer, size: number) => Buffer;
+type Decompress = (stored: Buffer, size: number) => Buffer;
 
-/** Notes how many values come before each slot, and returns how many there are. */
-function numberValues(depths: Uint8Array, depth: number, indexes: Int32Array): number {
+/** Records in `indexes` how many non-null values precede each slot, and returns the total. */
+function numberValues(levels: Uint8Array, maxLevel: number, indexes: Int32Array): number {
   let count = 0;
-  for (let slot = 0; slot < depths.length; slot++) {
+  for (let slot = 0; slot < levels.length; slot++) {
     indexes[slot] = count;
-    count += Number(depths[slot] === depth);
+    count += Number(levels[slot] === maxLevel);
   }
   return count;
 }
 
-function dataPage(header: Struct, stored: Buffer, leaf: Leaf, expand: Expand, dictionary?: Dictionary): Page {
+function dataPage(
+  header: Struct,
+  stored: Buffer,
+  leaf: Leaf,
+  decompress: Decompress,
+  dictionary?: Dictionary,
+): Page {
   const [v1, v2] = [header.struct(5), header.struct(8)];
   const slotCount = (v2 ?? v1)?.number(1) ?? -1;
   const encoding = v2?.number(4) ?? v1?.number(2) ?? -1;
-  const hasRuns = (field: number): boolean => v2 !== undefined || v1?.number(field) === ENCODING.runs;
+  const hasRle = (field: number): boolean => v2 !== undefined || v1?.number(field) === ENCODING.rle;
   ensure(slotCount >= 0, "has an impossible count");
   ensure(
     Object.values(ENCODING).includes(encoding) &&
-      (encoding !== ENCODING.runs || leaf.width === "bit") &&
-      (leaf.depth === 0 || hasRuns(3)) &&
-      (!leaf.isRepeated || hasRuns(4)),
+      (encoding !== ENCODING.rle || leaf.width === "bit") &&
+      (leaf.maxLevel === 0 || hasRle(3)) &&
+      (!leaf.isRepeated || hasRle(4)),
     "has a rare encoding",
   );
 
-  function slotValues(bytes: Buffer, depths: Uint8Array, evenDepth: number | undefined): Values {
-    const { depth } = leaf;
-    if (evenDepth === depth) return valuesOf(bytes, slotCount, leaf, encoding, dictionary);
-    if (evenDepth !== undefined) return () => undefined;
+  function slotValues(bytes: Buffer, levels: Uint8Array, uniformLevel: number | undefined): Values {
+    const { maxLevel } = leaf;
+    if (uniformLevel === maxLevel) return valuesOf(bytes, slotCount, leaf, encoding, dictionary);
+    if (uniformLevel !== undefined) return () => undefined;
     const indexes = new Int32Array(slotCount);
-    const count = numberValues(depths, depth, indexes);
+    const count = numberValues(levels, maxLevel, indexes);
     if (count === 0) return () => undefined;
     const values = valuesOf(bytes, count, leaf, encoding, dictionary);
-    return (slot) => (depths[slot] === depth ? values(indexes[slot] ?? 0) : undefined);
+    return (slot) => (levels[slot] === maxLevel ? values(indexes[slot] ?? 0) : undefined);
   }
 
   function decode(): Slots {
-    const { depth, isRepeated } = leaf;
-    const [repeatRuns, depthRuns, bytes] = partsOf(header, stored, leaf, expand);
+    const { maxLevel, isRepeated } = leaf;
+    const [repeatRuns, levelRuns, bytes] = partsOf(header, stored, leaf, decompress);
     const repeats = readRuns(repeatRuns, 1, new Uint8Array(isRepeated ? slotCount : 0), 2);
-    const depths = new Uint8Array(slotCount);
-    if (depth > 0) readRuns(depthRuns, 32 - Math.clz32(depth), depths, depth + 1);
-    const evenDepth = Buffer.alloc(slotCount, depths[0]).equals(depths) ? depths[0] : undefined;
-    return { depths, evenDepth, repeats, valueAt: slotValues(bytes, depths, evenDepth) };
+    const levels = new Uint8Array(slotCount);
+    if (maxLevel > 0) readRuns(levelRuns, 32 - Math.clz32(maxLevel), levels, maxLevel + 1);
+    const uniformLevel = Buffer.alloc(slotCount, levels[0]).equals(levels) ? levels[0] : undefined;
+    return { levels, uniformLevel, repeats, valueAt: slotValues(bytes, levels, uniformLevel) };
   }
   return { slotCount, decode };
 }
 
-/** In any encoding. Throws a `DecodeError` for a page that overruns its chunk, or fails the checksum that it has. */
+/** A chunk's pages, undecoded. Throws a `DecodeError` for a page that overruns its chunk or fails its checksum. */
 export function storedPages(file: Buffer, column: Struct): { header: Struct; stored: Buffer }[] {
   // Arrow gives a chunk with no values the offset 0.
   if (column.number(5) === 0) return [];
@@ -231,13 +243,13 @@ export function storedPages(file: Buffer, column: Struct): { header: Struct; sto
   return pages;
 }
 
-/** Decodes none of them. Throws a `DecodeError` for damage, and for an encoding or a codec that it lacks. */
+/** Pages that decode on demand. Throws a `DecodeError` for damage, and for an unsupported encoding or codec. */
 export function pagesOf(file: Buffer, column: Struct, leaf: Leaf): Page[] {
-  // The footer's sizes have been held to the limits, so the pages are held to the footer's.
+  // The footer's sizes were checked against the limits, so the pages need only be checked against the footer.
   let room = column.number(6) ?? 0;
-  const decompress = stated(CODECS[column.number(4) ?? -1], "a decompressor");
-  const expand: Expand = (stored, size) => {
-    const bytes = decompress(stored, size);
+  const codec = stated(CODECS[column.number(4) ?? -1], "a decompressor");
+  const decompress: Decompress = (stored, size) => {
+    const bytes = codec(stored, size);
     ensure(bytes.length === size, "is not of the size that it claims");
     return bytes;
   };
@@ -250,10 +262,10 @@ export function pagesOf(file: Buffer, column: Struct, leaf: Leaf): Page[] {
       const [count = -1, encoding] = [header.struct(7)?.number(1), header.struct(7)?.number(2)];
       ensure(encoding === ENCODING.plain || encoding === ENCODING.plainDictionary, "has a rare encoding");
       let values: Values | undefined;
-      dictionary = { count, values: () => (values ??= plainValues(expand(stored, size), count, leaf)) };
+      dictionary = { count, values: () => (values ??= plainValues(decompress(stored, size), count, leaf)) };
     } else {
       ensure(kind === (header.has(8) ? PAGE.dataV2 : PAGE.data), "is of an unknown kind");
-      pages.push(dataPage(header, stored, leaf, expand, dictionary));
+      pages.push(dataPage(header, stored, leaf, decompress, dictionary));
     }
   }
   return pages;

@@ -1,4 +1,4 @@
-// A small Parquet file as JSON records, without the engine. Checkpoints are read this way.
+// The general reader of checkpoints: a whole Parquet file as JSON records, through parquet-wasm and not the engine.
 import { createRequire } from "node:module";
 import * as arrow from "apache-arrow";
 import * as bundled from "parquet-wasm/node";
@@ -102,7 +102,7 @@ function restartLibrary(): void {
       library = load(name) as typeof bundled;
       return;
     } catch {
-      // It is in the other place.
+      // Try the other location.
     }
   }
 }
@@ -116,7 +116,7 @@ function arrowStreamOf(bytes: Uint8Array, footer: Struct): Uint8Array {
     return rejecting(() => library.readParquet(bytes).intoIPCStream());
   } catch (error) {
     if (!(error instanceof Error) || error.name !== "RuntimeError") throw error;
-    // A trap gives back neither the stack nor the heap that the call took, and after enough of them good files fail.
+    // A WebAssembly trap leaks the call's stack and heap, and after enough traps valid files fail too.
     restartLibrary();
     throw new DecodeError("its Parquet data cannot be decoded", { cause: error });
   }

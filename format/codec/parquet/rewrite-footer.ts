@@ -1,4 +1,4 @@
-// A footer whose schema says the same in its most common form, for a reader that misreads the other forms.
+// Rewrites a footer's schema into the standard, equivalent form, because DuckDB misreads the older and rarer forms.
 // A required group adds no level to a value, so the pages stay as they are. The numbers are from parquet.thrift.
 import { isDeepStrictEqual } from "node:util";
 import { stated } from "../../base/errors";
@@ -10,7 +10,7 @@ import { Struct, writeThrift } from "./thrift";
 /** Leaves that are to lose their annotations, and so be read as the numbers or bytes that they store. */
 export type PlainLeaves = ReadonlySet<Element>;
 
-/** Those that DuckDB takes from a logical type. The others it takes only from a converted type. */
+/** The annotations that DuckDB reads from a logical type. It reads the others only from a converted type. */
 const READ_AS_LOGICAL = ["TIME", "TIMESTAMP", "UUID", "FLOAT16", "UNKNOWN", "GEOMETRY", "GEOGRAPHY"];
 
 function keptAnnotation(leaf: Element, plain: PlainLeaves): Annotation | undefined {
@@ -27,7 +27,7 @@ function isCommonLeaf(leaf: Element, plain: PlainLeaves): boolean {
   );
 }
 
-/** Whether DuckDB reads the column as its field says. */
+/** Whether DuckDB reads the column correctly without a rewrite. */
 export function isCommonForm({ field, element, children }: ParquetColumn, plain: PlainLeaves): boolean {
   const converted = convertedAnnotationOf(element.thrift)?.name;
   const areChildrenCommon = children.every((child) => isCommonForm(child, plain));
@@ -70,7 +70,7 @@ function unchanged({ thrift, children }: Element): Struct[] {
 
 function elementsOf({ field, element, children }: ParquetColumn, plain: PlainLeaves): Struct[] {
   const { thrift } = element;
-  // What repeats is now the level that a list gets around it.
+  // A repeated element becomes required, since the list level that is added around it now repeats.
   const repetition = isRepeatedElement(element) ? REQUIRED : (thrift.number(3) ?? REQUIRED);
   const inner = children.flatMap((child) => elementsOf(child, plain));
   switch (field.type.kind) {

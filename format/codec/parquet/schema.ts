@@ -27,7 +27,7 @@ export interface ParquetColumn {
 }
 
 /** The physical types that an annotation can go with. */
-function carriersOf(annotation: Annotation): readonly PhysicalType[] {
+function physicalTypesFor(annotation: Annotation): readonly PhysicalType[] {
   switch (annotation.name) {
     case "UNKNOWN":
       return PHYSICAL_TYPES;
@@ -50,10 +50,10 @@ function carriersOf(annotation: Annotation): readonly PhysicalType[] {
   }
 }
 
-/** One that cannot go with the leaf's physical type says nothing. */
+/** An annotation that does not fit the leaf's physical type is ignored. */
 function leafAnnotation(thrift: Struct): Annotation | undefined {
   const [annotation, physical] = [annotationOf(thrift), PHYSICAL_TYPES[thrift.number(1) ?? -1]];
-  return annotation && physical && carriersOf(annotation).includes(physical) ? annotation : undefined;
+  return annotation && physical && physicalTypesFor(annotation).includes(physical) ? annotation : undefined;
 }
 
 /** The schema is stored flat, depth first. */
@@ -136,7 +136,7 @@ function wrapsElement(list: Element, { name, children: [first, second] }: Elemen
   );
 }
 
-/** One value of the element, whether or not it repeats. */
+/** The column for one value of the element, ignoring whether it repeats. */
 function singleColumn(element: Element, name: string): ParquetColumn {
   const { thrift, annotation, children: members } = element;
   const column = (type: DataType, ...children: ParquetColumn[]): ParquetColumn => {

@@ -1,4 +1,4 @@
-// The values of a Parquet footer's statistics, as people read them.
+// Decodes the minimums and maximums in a Parquet footer, for display.
 import { NANOS_PER_SECOND, SECONDS_PER_DAY, dateText, timeText, timestampText } from "../../base/time";
 import { decimalText, scalarText, shortestFloat, signedFromBytes } from "../../model/value";
 import { textOrHex } from "../text";
@@ -50,7 +50,7 @@ function bytesBound(bytes: Buffer, annotation: Annotation | undefined): Bound {
   return scalarText({ kind: annotation?.name === "UUID" ? "uuid" : "binary" }, bytes);
 }
 
-/** A minimum or maximum as JSON has values. Bytes of the wrong length come back as hex. */
+/** A minimum or maximum as a JSON value. Bytes of the wrong length are returned as hex. */
 export function boundOf({ physicalType = "", annotation }: ColumnType, bytes: Buffer): Bound {
   switch (`${physicalType} ${bytes.length}`) {
     case "BOOLEAN 1":

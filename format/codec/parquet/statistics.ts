@@ -2,7 +2,7 @@
 import { type Element, physicalTypeOf } from "./schema";
 import type { Struct } from "./thrift";
 
-/** What a footer says of how a column's bounds were found. */
+/** What a footer says about how a column's bounds were computed. */
 export interface BoundsOrigin {
   /** The footer's `created_by`. */
   readonly writer: string;

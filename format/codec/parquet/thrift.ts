@@ -21,7 +21,7 @@ type Item = boolean | number | bigint | Buffer | Struct | readonly Item[];
 
 /** Fields by their ids. As in Thrift's own readers, a field of the wrong type counts as absent. */
 export class Struct {
-  /** `end` is how many bytes had been read once this struct was. */
+  /** `end` is the offset just after the struct in the bytes that it was read from. */
   constructor(
     readonly fields: Readonly<Partial<Record<number, Item>>> = {},
     readonly end = 0,

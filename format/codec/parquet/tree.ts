@@ -1,5 +1,5 @@
-// A Parquet file's members, each read on its own and only when asked, for checkpoints too large to turn into records.
-// It gives what parquet-records.ts gives, but only for the shapes and encodings that checkpoints commonly have.
+// The fast reader of checkpoints: it reads a Parquet file's columns on demand, instead of building every record.
+// It gives the same values as records.ts, but supports only the shapes and encodings that checkpoints commonly have.
 import { sumOf } from "../../base/collections";
 import { DecodeError, stated } from "../../base/errors";
 import { ensureWithin } from "../../base/limits";
@@ -10,7 +10,6 @@ import { Column } from "./column";
 import { calendarOf, decodableFooter } from "./footer";
 import { type Leaf, pagesOf } from "./pages";
 import { type Element, REPEATED, REQUIRED, leafType, physicalTypeOf, treeOf } from "./schema";
-import type { Struct } from "./thrift";
 
 export interface Member {
   /** Empty unless it is a struct. */
@@ -34,19 +33,16 @@ const WIDTHS = {
   double: 8,
   bytes: "bytes",
 } as const;
-const CONVERTED = { map: 1, mapKeyValue: 2, list: 3, millis: 9, micros: 10, int32: 17, int64: 18 };
 
 function longAt(bytes: Buffer, start: number): number | bigint {
   const rounded = bytes.readInt32LE(start + 4) * 2 ** 32 + bytes.readUInt32LE(start);
   return Number.isSafeInteger(rounded) ? rounded : bytes.readBigInt64LE(start);
 }
 
-function encodingOf(thrift: Struct): Pick<Leaf, "width" | "decode"> {
+function encodingOf({ thrift, annotation }: Element): Pick<Leaf, "width" | "decode"> {
   const [type, physical] = [leafType(thrift), physicalTypeOf(thrift)];
   const width = physical === "fixed" ? (thrift.number(2) ?? 0) : WIDTHS[physical];
-  const [converted, unit] = [thrift.number(6), thrift.struct(10)?.struct(8)?.struct(2)?.choice];
-  const isSigned = thrift.struct(10)?.struct(10)?.boolean(2) === true || !thrift.has(10);
-  const isPlain = isSigned && (converted === undefined || (converted >= 15 && converted <= CONVERTED.int64));
+  const isPlain = annotation?.name === "INT" ? annotation.isSigned : !thrift.has(6) && !thrift.has(10);
   const integerAt = (bytes: Buffer, start: number): number | bigint =>
     physical === "int32" ? bytes.readInt32LE(start) : longAt(bytes, start);
 
@@ -64,24 +60,24 @@ function encodingOf(thrift: Struct): Pick<Leaf, "width" | "decode"> {
       physical.startsWith("int")
         ? BigInt(integerAt(bytes, start))
         : signedFromBytes(bytes.subarray(start, end));
-    return { width, decode: (...place) => new JsonDecimal(decimalText(unscaledAt(...place), type.scale)) };
+    return { width, decode: (...args) => new JsonDecimal(decimalText(unscaledAt(...args), type.scale)) };
   }
   if (physical === "int96" || type.kind === "binary") return { width, decode: () => undefined };
-  if ((type.kind === "timestamp" || type.kind === "timestamptz") && physical === "int64") {
-    const ticks = (unit === undefined ? converted === CONVERTED.millis : unit === 1)
-      ? 1000n
-      : MICROS_PER_SECOND;
+  if (annotation?.name === "TIMESTAMP" && annotation.unit !== "NANOS") {
+    const ticks = annotation.unit === "MILLIS" ? 1000n : MICROS_PER_SECOND;
     return { width, decode: (bytes, start) => `${timestampText(bytes.readBigInt64LE(start), ticks)}Z` };
   }
   throw new DecodeError(`a column is of the rare type ${type.kind}`);
 }
 
 /** The item of a list, or the key and value of a map, if it has the standard three levels and holds only leaves. */
-function repeatedLeaves({ thrift, name, children: [only, other] }: Element): readonly Element[] | undefined {
-  const [logical, converted] = [thrift.struct(10), thrift.number(6)];
-  const isMap =
-    logical?.has(2) === true || converted === CONVERTED.map || converted === CONVERTED.mapKeyValue;
-  if (!isMap && logical?.has(3) !== true && converted !== CONVERTED.list) return undefined;
+function repeatedLeaves({
+  annotation,
+  name,
+  children: [only, other],
+}: Element): readonly Element[] | undefined {
+  const isMap = annotation?.name === "MAP" || annotation?.name === "MAP_KEY_VALUE";
+  if (!isMap && annotation?.name !== "LIST") return undefined;
   const isStandard =
     only?.thrift.number(3) === REPEATED &&
     other === undefined &&
@@ -91,9 +87,9 @@ function repeatedLeaves({ thrift, name, children: [only, other] }: Element): rea
   throw new DecodeError("a list or a map has a rare shape");
 }
 
-function depthOf({ thrift }: Element, outer: number): number {
+function levelOf({ thrift }: Element, parentLevel: number): number {
   if (thrift.number(3) === REPEATED) throw new DecodeError("a list has a rare shape");
-  return thrift.number(3) === REQUIRED ? outer : outer + 1;
+  return thrift.number(3) === REQUIRED ? parentLevel : parentLevel + 1;
 }
 
 function structReader(members: ReadonlyMap<string, Member>): Member["read"] {
@@ -105,10 +101,10 @@ function structReader(members: ReadonlyMap<string, Member>): Member["read"] {
     );
 }
 
-function itemsReader(items: Column, values: Column | undefined, depth: number): Member["read"] {
+function itemsReader(items: Column, values: Column | undefined, level: number): Member["read"] {
   return (row) => {
     const first = items.firstSlot(row);
-    const length = items.depthAt(first) > depth ? items.firstSlot(row + 1) - first : 0;
+    const length = items.levelAt(first) > level ? items.firstSlot(row + 1) - first : 0;
     const slots = Array.from({ length }, (_, index) => first + index);
     if (values === undefined) return slots.map((slot) => items.valueAt(slot) ?? null);
     return Object.fromEntries(
@@ -118,8 +114,8 @@ function itemsReader(items: Column, values: Column | undefined, depth: number): 
 }
 
 /**
- * Throws a `DecodeError` for a file that is damaged or uncommon. Damage in a column that `isDeferred` picks by its path
- * is thrown only when that column is read.
+ * Throws a `DecodeError` for a file that is damaged, or has an unsupported shape or encoding. A column for which
+ * `isDeferred` is true is decoded, and its damage thrown, only when it is read.
  */
 export function openParquetTree(
   file: Buffer,
@@ -135,8 +131,13 @@ export function openParquetTree(
   if (rowCount !== sumOf(groups, ({ rows }) => rows)) throw new DecodeError("its row groups do not add up");
 
   const columns: { column: Column; isDecoded: boolean }[] = [];
-  function nextColumn(element: Element, outer: number, isRepeated: boolean, path: readonly string[]): Column {
-    const leaf = { ...encodingOf(element.thrift), depth: depthOf(element, outer), isRepeated };
+  function nextColumn(
+    element: Element,
+    parentLevel: number,
+    isRepeated: boolean,
+    path: readonly string[],
+  ): Column {
+    const leaf = { ...encodingOf(element), maxLevel: levelOf(element, parentLevel), isRepeated };
     const pages = groups.flatMap(({ rows, chunks }) => {
       const chunk = stated(chunks[columns.length], "a column chunk");
       const own = pagesOf(file, chunk, leaf);
@@ -153,34 +154,34 @@ export function openParquetTree(
     return column;
   }
 
-  const membersOf = ({ children }: Element, depth: number, path: readonly string[]): Map<string, Member> =>
-    new Map(children.map((child) => [child.name, memberOf(child, depth, [...path, child.name])]));
+  const membersOf = ({ children }: Element, level: number, path: readonly string[]): Map<string, Member> =>
+    new Map(children.map((child) => [child.name, memberOf(child, level, [...path, child.name])]));
 
-  function memberOf(element: Element, outer: number, path: readonly string[]): Member {
+  function memberOf(element: Element, parentLevel: number, path: readonly string[]): Member {
     if (!/^[^\ufffd]+$/.test(element.name)) throw new DecodeError("a column's name is damaged");
-    const [depth, firstLeaf] = [depthOf(element, outer), columns.length];
+    const [level, firstLeaf] = [levelOf(element, parentLevel), columns.length];
     let members = new Map<string, Member>();
     let read: Member["read"];
     const leaves = repeatedLeaves(element);
     if (leaves !== undefined) {
-      const [items, values] = leaves.map((leaf) => nextColumn(leaf, depth + 1, true, path));
+      const [items, values] = leaves.map((leaf) => nextColumn(leaf, level + 1, true, path));
       if (values !== undefined && values.slotCount !== items?.slotCount)
         throw new DecodeError("a map lacks values");
-      read = itemsReader(stated(items, "a list's items"), values, depth);
+      read = itemsReader(stated(items, "a list's items"), values, level);
     } else if (element.children.length > 0) {
-      members = membersOf(element, depth, path);
+      members = membersOf(element, level, path);
       read = structReader(members);
     } else {
-      const column = nextColumn(element, outer, false, path);
-      return { members, rows: () => column.rowsAtDepth(depth), read: (row) => column.valueAt(row) };
+      const column = nextColumn(element, parentLevel, false, path);
+      return { members, rows: () => column.rowsAtLevel(level), read: (row) => column.valueAt(row) };
     }
-    // Any leaf below a member says whether it is there.
+    // The definition levels of any leaf under a group say whether that group is null.
     const below = columns.slice(firstLeaf);
     const { column } = stated(below.find(({ isDecoded }) => isDecoded) ?? below[0], "a leaf");
-    const isPresent = (row: number): boolean => column.depthAt(column.firstSlot(row)) >= depth;
+    const isPresent = (row: number): boolean => column.levelAt(column.firstSlot(row)) >= level;
     return {
       members,
-      rows: () => column.rowsAtDepth(depth),
+      rows: () => column.rowsAtLevel(level),
       read: (row) => (isPresent(row) ? read(row) : undefined),
     };
   }

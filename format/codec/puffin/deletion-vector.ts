@@ -8,7 +8,7 @@ import { measureBitmap } from "./roaring-layout";
 const MAGIC = 1681511377;
 
 /** Early Delta writers stored big-endian counts, and a length in place of each key. */
-const EARLY_MAGIC = 1681511376;
+const LEGACY_MAGIC = 1681511376;
 
 /** Checks the length and checksum around a stored vector, and returns what they cover. Throws a `DecodeError`. */
 export function unframeVector(stored: Buffer): Buffer {
@@ -26,17 +26,17 @@ export function unframeVector(stored: Buffer): Buffer {
  * Throws a `DecodeError` for damage, and if `cardinality` is given and the vector has another.
  */
 export function soundBitmaps(body: Buffer, cardinality?: number): { high: number; bytes: Buffer }[] {
-  const isEarly = body.length >= 8 && body.readUInt32BE(0) === EARLY_MAGIC;
-  if (!isEarly && (body.length < 12 || body.readUInt32LE(0) !== MAGIC))
+  const isLegacy = body.length >= 8 && body.readUInt32BE(0) === LEGACY_MAGIC;
+  if (!isLegacy && (body.length < 12 || body.readUInt32LE(0) !== MAGIC))
     throw new DecodeError("a deletion vector's magic number is wrong");
-  const count = isEarly ? body.readUInt32BE(4) : Number(body.readBigUInt64LE(4));
+  const count = isLegacy ? body.readUInt32BE(4) : Number(body.readBigUInt64LE(4));
   const bitmaps: { high: number; bytes: Buffer }[] = [];
   let found = 0;
-  let offset = isEarly ? 8 : 12;
+  let offset = isLegacy ? 8 : 12;
   while (bitmaps.length < count) {
     const rest = body.subarray(offset + 4);
     const { length, size } = measureBitmap(rest);
-    const high = isEarly ? bitmaps.length : body.readInt32LE(offset);
+    const high = isLegacy ? bitmaps.length : body.readInt32LE(offset);
     if (high <= (bitmaps.at(-1)?.high ?? -1))
       throw new DecodeError("a deletion vector's bitmaps are out of order");
     bitmaps.push({ high, bytes: rest.subarray(0, length) });

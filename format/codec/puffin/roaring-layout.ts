@@ -1,4 +1,4 @@
-// The structure of a portable 32-bit Roaring bitmap. The bitmap library trusts the counts and the order of what it
+// Validates a portable 32-bit Roaring bitmap. The bitmap library trusts the counts and the order of what it
 // reads, and writes past its buffers when they are wrong, so nothing reaches it unchecked.
 import { DecodeError } from "../../base/errors";
 
@@ -8,8 +8,8 @@ const LARGEST_ARRAY = 4096;
 /** With runs, a bitmap of fewer containers has no table of offsets. */
 const OFFSETS_FROM = 4;
 
-function ensure(isSound: boolean): void {
-  if (!isSound) throw new DecodeError("a deletion vector's bitmap is malformed");
+function ensure(isValid: boolean): void {
+  if (!isValid) throw new DecodeError("a deletion vector's bitmap is malformed");
 }
 
 function word(bytes: Buffer, offset: number): number {
@@ -58,10 +58,14 @@ export function measureBitmap(bytes: Buffer): { length: number; size: number } {
   for (let index = 0; index < count; index++) {
     const at = keys + index * 4;
     ensure(index === 0 || word(bytes, at) > word(bytes, at - 4));
-    const held = word(bytes, at + 2) + 1;
+    const cardinality = word(bytes, at + 2) + 1;
     const isRuns = hasRuns && ((bytes.readUInt8(4 + (index >> 3)) >> (index & 7)) & 1) === 1;
-    length = (isRuns ? runsEnd : held > LARGEST_ARRAY ? bitsetEnd : arrayEnd)(bytes, length, held);
-    size += held;
+    length = (isRuns ? runsEnd : cardinality > LARGEST_ARRAY ? bitsetEnd : arrayEnd)(
+      bytes,
+      length,
+      cardinality,
+    );
+    size += cardinality;
   }
   ensure(length <= bytes.length);
   return { length, size };

@@ -1,11 +1,11 @@
-// One file of a checkpoint, for a replay. Its `add` actions stay in their columns, and are built when they are asked for.
+// Reads one checkpoint file for a replay. Its `add` actions stay in their columns, and are built on demand.
 import { type Json, type JsonObject, asObject } from "../../base/json";
 import { type Member, type ParquetTree, openParquetTree } from "../../codec/parquet/tree";
 import { TableError, corrupt, decoding } from "../../base/errors";
 import { type Action, type LogFile, type VectorDescriptor, logFileFrom } from "./actions";
 
-/** Up to here the statistics are decoded at once too, so that damage in them sends a replay to an earlier start. */
-const FEW_ROWS = 10_000;
+/** Up to this size statistics are decoded at once, so that damage in them makes a replay use an earlier checkpoint. */
+const MAX_EAGER_ROWS = 10_000;
 
 interface Adds {
   readonly location: string;
@@ -44,7 +44,7 @@ function filesIn({ members }: ParquetTree, root: string, location: string): LogF
   const adds = { location, column };
   const [path, size, vector] = ["path", "size", "deletionVector"].map((name) => column.members.get(name));
   const rows = column.rows();
-  // Each column says which rows are there, and a reader that believes a damaged one loses files without an error.
+  // Each column records which rows hold an `add`. A damaged one would silently lose files, so two are compared.
   let next = 0;
   for (const row of size?.rows() ?? []) {
     while ((rows[next] ?? Infinity) < row) next++;
@@ -63,8 +63,8 @@ function otherActionsIn({ members }: ParquetTree): Action[] {
 }
 
 /**
- * Undefined for a file that is damaged or uncommon, which the reader of records then reads or refuses.
- * Throws only for damage that the reader of records would miss.
+ * Undefined for a file that is damaged or has an uncommon encoding: `readParquetRecords` then reads or refuses it.
+ * Throws only for damage that `readParquetRecords` would miss.
  */
 export function readCheckpointColumns(
   bytes: Buffer,
@@ -75,7 +75,7 @@ export function readCheckpointColumns(
     const tree = openParquetTree(
       bytes,
       ([kind, name], rows) =>
-        rows > FEW_ROWS && kind === "add" && (name === "stats" || name === "stats_parsed"),
+        rows > MAX_EAGER_ROWS && kind === "add" && (name === "stats" || name === "stats_parsed"),
     );
     return { actions: otherActionsIn(tree), added: filesIn(tree, root, location) };
   } catch (error) {

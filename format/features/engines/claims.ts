@@ -1,11 +1,11 @@
-// What each engine is known to do, and how that is known. docs/engines.md is made from this.
+// The features that each engine supports, with a source for each claim. docs/engines.md is generated from this.
 import type { FormatName } from "../../model/version";
 
 export interface Source {
   readonly title: string;
   /** A URL, or a path in this repository. */
   readonly address: string;
-  /** Of the commit, the release or the test run. For a copy that bears none, the day that it was read. */
+  /** The date of the commit, release or test run. For an undated copy, the day that it was read. */
   readonly date: string;
   readonly isUndated?: boolean;
 }
@@ -62,7 +62,7 @@ function trino(page: string, commit: string, date?: string): Source {
   return repository("trinodb/trino", commit, date)(`docs/src/main/sphinx/${page}.md`);
 }
 
-// An undated page may be old, so only what it says that Trino can do is taken from it.
+// An undated page may be out of date, so it is cited only for what Trino can do, never for what it cannot.
 const TRINO_ICEBERG = trino("connector/iceberg", "0102113bc89898aaa98c411ea3d793a0a30449b6");
 const TRINO_DELTA = trino("connector/delta-lake", "00eb4ff2febed6362a2e2448d6b6ab2e4ee7aeaa");
 const TRINO_480 = trino("release/release-480", "01d25713f05f519ebffd70a0a8f9cee23078a8f4", "2026-01-19");

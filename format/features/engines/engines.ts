@@ -1,4 +1,4 @@
-// Who can read a table, and who can append to it.
+// Which engines can read a table, and which can append to it.
 import { listText } from "../../base/display";
 import { type Access, type FeatureUse, featureTitle } from "../../model/feature-use";
 import type { Table } from "../../model/table";
@@ -27,21 +27,21 @@ export interface Compatibility {
 }
 
 function verdictOf({ claims, format }: Engine, features: readonly FeatureUse[], access: Access): Verdict {
-  const judged = features
+  const needed = features
     .filter(({ concerns }) => concerns.includes(access))
     .map((use) => ({
       use,
       claim: claims.find((claim) => claim.features.includes(use.id) && claim[access] !== undefined),
     }));
-  const refused = judged.filter(({ claim }) => claim?.[access] === false);
-  const uncovered = judged.filter(({ use, claim }) => claim === undefined && use.isSpecialCase !== true);
+  const refused = needed.filter(({ claim }) => claim?.[access] === false);
+  const uncovered = needed.filter(({ use, claim }) => claim === undefined && use.isSpecialCase !== true);
   const obstacles = refused.length > 0 ? refused : uncovered;
-  const relied = (obstacles.length > 0 ? obstacles : judged).flatMap(({ claim }) => claim ?? []);
-  const grounds = {
+  const citedClaims = (obstacles.length > 0 ? obstacles : needed).flatMap(({ claim }) => claim ?? []);
+  const evidence = {
     features: obstacles.map(({ use }) => use.id),
-    sources: [...new Map(relied.map(({ source }) => [source.address, source])).values()],
+    sources: [...new Map(citedClaims.map(({ source }) => [source.address, source])).values()],
   };
-  const titles = listText(grounds.features.map(featureTitle));
+  const titles = listText(evidence.features.map(featureTitle));
   const verb = access === "read" ? "read" : "write to";
   const origins = obstacles.flatMap(({ use }) => (use.id === "delta" ? [] : `${use.id}: ${use.detail}`));
   const caveat =
@@ -49,23 +49,23 @@ function verdictOf({ claims, format }: Engine, features: readonly FeatureUse[], 
       ? ` The protocol asks for that whether or not the table uses it (${origins.join("; ")}).`
       : "";
   if (refused.length > 0)
-    return { answer: "no", reason: `It cannot ${verb} a table with ${titles}.${caveat}`, ...grounds };
+    return { answer: "no", reason: `It cannot ${verb} a table with ${titles}.${caveat}`, ...evidence };
   if (uncovered.length > 0)
     return {
       answer: "unknown",
       reason: `No source says whether it can ${verb} a table with ${titles}.${caveat}`,
-      ...grounds,
+      ...evidence,
     };
   return {
     answer: "yes",
     reason: [
       ...new Set(
-        relied.flatMap(({ note, isNoteOnWriting }) =>
+        citedClaims.flatMap(({ note, isNoteOnWriting }) =>
           access === "read" && isNoteOnWriting === true ? [] : (note ?? []),
         ),
       ),
     ].join(" "),
-    ...grounds,
+    ...evidence,
   };
 }
 

@@ -1,4 +1,4 @@
-// What a filter reads, and why: a funnel from manifests to files to bytes. It opens no data file.
+// Which manifests, files and bytes a filter reads, and why, stage by stage. It opens no data file.
 import { sumOf } from "../../base/collections";
 import { openSession, prepareFilter } from "../../engine";
 import { type Predicate, fieldIdsOf } from "../../model/predicate";
@@ -8,10 +8,10 @@ import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import { relativeLocation } from "../../storage/location";
 import { REASONS, evidenceOf, reasonFor } from "./reasons";
-import { type FilterTerm, termsOf } from "./terms";
+import { type Conjunct, conjunctsOf } from "./terms";
 import type { Example, ExplainRequest, Explanation, Load, Reason, PruningStep } from "./types";
 
-const MOST_EXAMPLES = 5;
+const MAX_EXAMPLES = 5;
 
 const TITLES: Readonly<Record<PruningStage, string>> = {
   manifests: "Partition ranges of manifests",
@@ -19,32 +19,32 @@ const TITLES: Readonly<Record<PruningStage, string>> = {
   bounds: "Column bounds",
 };
 
-/** Files with one fate, on account of one term. */
-interface Tally<Fate> {
-  readonly fate: Fate;
-  readonly term: FilterTerm | undefined;
+/** The files that one conjunct prunes at one stage, or that are read for one reason. */
+interface Tally<Group> {
+  readonly group: Group;
+  readonly term: Conjunct | undefined;
   files: number;
   bytes: number;
   readonly manifests: Set<ReportedManifest | undefined>;
   readonly examples: Example[];
 }
 
-function count<Fate>(
-  tallies: Tally<Fate>[],
-  fate: Fate,
-  term: FilterTerm | undefined,
+function count<Group>(
+  tallies: Tally<Group>[],
+  group: Group,
+  term: Conjunct | undefined,
   bytes: number,
-): Tally<Fate> {
-  let tally = tallies.find((each) => each.fate === fate && each.term === term);
+): Tally<Group> {
+  let tally = tallies.find((each) => each.group === group && each.term === term);
   if (tally === undefined)
-    tallies.push((tally = { fate, term, files: 0, bytes: 0, manifests: new Set(), examples: [] }));
+    tallies.push((tally = { group, term, files: 0, bytes: 0, manifests: new Set(), examples: [] }));
   tally.files++;
   tally.bytes += bytes;
   return tally;
 }
 
-function loadOf(loads: readonly Load[]): Load {
-  return { files: sumOf(loads, ({ files }) => files), bytes: sumOf(loads, ({ bytes }) => bytes) };
+function totalOf(totals: readonly Load[]): Load {
+  return { files: sumOf(totals, ({ files }) => files), bytes: sumOf(totals, ({ bytes }) => bytes) };
 }
 
 function stepsOf(
@@ -55,9 +55,9 @@ function stepsOf(
 ): PruningStep[] {
   let after = total;
   return stages.map((stage) => {
-    const own = skipped.filter(({ fate }) => fate === stage);
-    const [before, gone] = [after, loadOf(own)];
-    after = { files: before.files - gone.files, bytes: before.bytes - gone.bytes };
+    const own = skipped.filter(({ group }) => group === stage);
+    const [before, pruned] = [after, totalOf(own)];
+    after = { files: before.files - pruned.files, bytes: before.bytes - pruned.bytes };
     const ruledOut = own.map(({ term, files, bytes, manifests, examples }) => ({
       term: term?.text ?? filter,
       manifests: stage === "manifests" ? manifests.size : undefined,
@@ -73,10 +73,10 @@ async function bindFilter(
   scan: Scan,
   filter: string,
   signal: AbortSignal,
-): Promise<{ predicate: Predicate; terms: FilterTerm[] }> {
+): Promise<{ predicate: Predicate; terms: Conjunct[] }> {
   await using session = await openSession(signal);
   const { predicate } = await prepareFilter(session, scan, filter);
-  return { predicate, terms: await termsOf(session, scan.fields, filter) };
+  return { predicate, terms: await conjunctsOf(session, scan.fields, filter) };
 }
 
 export async function explain(
@@ -84,10 +84,10 @@ export async function explain(
   { filter, at }: ExplainRequest,
   work: Work,
 ): Promise<Explanation> {
-  const survey = await table.pruningReport(at, work);
-  const { fields, versionId } = survey.state;
-  const { predicate, terms } = await bindFilter(survey.state, filter, work.signal);
-  const { manifests, files } = await survey.filesFor(predicate);
+  const report = await table.pruningReport(at, work);
+  const { fields, versionId } = report.state;
+  const { predicate, terms } = await bindFilter(report.state, filter, work.signal);
+  const { manifests, files } = await report.filesFor(predicate);
 
   const skipped: Tally<PruningStage>[] = [];
   const kept: Tally<Reason>[] = [];
@@ -111,7 +111,7 @@ export async function explain(
     const manifest = stage === "manifests" ? file.manifest : undefined;
     if (manifest !== undefined && tally.manifests.has(manifest)) continue;
     tally.manifests.add(manifest);
-    if (tally.examples.length === MOST_EXAMPLES) continue;
+    if (tally.examples.length === MAX_EXAMPLES) continue;
     const { location } = manifest ?? file;
     tally.examples.push({
       path: relativeLocation(table.root, location) ?? location,
@@ -119,7 +119,7 @@ export async function explain(
     });
   }
 
-  const [total, read] = [loadOf([...skipped, ...kept]), loadOf(kept)];
+  const [total, read] = [totalOf([...skipped, ...kept]), totalOf(kept)];
   const stages: PruningStage[] = ["partitions", "bounds"];
   return {
     filter,
@@ -135,7 +135,7 @@ export async function explain(
     steps: stepsOf(manifests === undefined ? stages : ["manifests", ...stages], total, skipped, filter),
     mustRead: kept
       .sort((left, right) => right.bytes - left.bytes)
-      .map(({ fate: reason, term, files, bytes, examples }) => ({
+      .map(({ group: reason, term, files, bytes, examples }) => ({
         reason,
         term: term?.text,
         message: REASONS[reason],

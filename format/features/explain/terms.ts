@@ -1,4 +1,4 @@
-// A filter as the terms that AND joins, each in the user's own words, with what it can rule out.
+// Splits a filter into its conjuncts, the terms that AND joins. Each keeps the user's text, and has its own predicate.
 import type { JsonObject } from "../../base/json";
 import { type Session, checkedExpression, predicateOf } from "../../engine";
 import { type Predicate, anyOf, fieldIdsOf, isAnyRow, testsOf } from "../../model/predicate";
@@ -7,21 +7,21 @@ import { withSqlNames } from "../../sql/duckdb/sql-text";
 import { namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
 import { type Token, closingIndex, isToken, joinTokens, nesting, tokenize } from "../../sql/tokens";
 
-export interface FilterTerm {
+export interface Conjunct {
   readonly text: string;
   readonly predicate: Predicate;
   readonly fieldIds: readonly number[];
-  /** Holds for every row that the term leaves out. A file that this rules out has only matching rows. */
-  readonly failure: Predicate;
-  /** Why metadata cannot answer it, and what to write instead. */
+  /** True for every row that the conjunct rejects. If this prunes a file, all of that file's rows match. */
+  readonly complement: Predicate;
+  /** Why it cannot prune files, and what to write instead. */
   readonly obstacle?: string;
 }
 
-function conjuncts(tokens: readonly Token[]): (readonly Token[])[] {
+function splitAtAnd(tokens: readonly Token[]): (readonly Token[])[] {
   if (isToken(tokens[0], "(") && closingIndex(tokens, 0) === tokens.length - 1) {
     const inner = tokens.slice(1, -1);
     const isQuery = ["SELECT", "FROM", "WITH", "VALUES"].some((word) => isToken(inner[0], word));
-    return isQuery ? [tokens] : conjuncts(inner);
+    return isQuery ? [tokens] : splitAtAnd(inner);
   }
   const parts: Token[][] = [[]];
   let [depth, openBetweens] = [0, 0];
@@ -35,7 +35,7 @@ function conjuncts(tokens: readonly Token[]): (readonly Token[])[] {
     else parts.at(-1)?.push(token);
     if (isAnd && openBetweens > 0) openBetweens--;
   }
-  return parts.length === 1 ? parts : parts.flatMap(conjuncts);
+  return parts.length === 1 ? parts : parts.flatMap(splitAtAnd);
 }
 
 function columnsIn(node: JsonObject): string[] {
@@ -66,16 +66,16 @@ function obstacleOf(condition: JsonObject): string {
 }
 
 /** `condition` must have passed `prepareFilter` in this session. */
-export async function termsOf(
+export async function conjunctsOf(
   session: Session,
   fields: readonly Field[],
   condition: string,
-): Promise<FilterTerm[]> {
+): Promise<Conjunct[]> {
   const tokens = tokenize(condition);
   if (isToken(tokens[0], "WHERE")) tokens.shift();
   const named = withSqlNames(fields);
-  const terms: FilterTerm[] = [];
-  for (const text of tokens.length === 0 ? [] : conjuncts(tokens).map(joinTokens)) {
+  const conjuncts: Conjunct[] = [];
+  for (const text of tokens.length === 0 ? [] : splitAtAnd(tokens).map(joinTokens)) {
     const { use } = await checkedExpression(session, text);
     const predicate = await predicateOf(session, named, use);
     const opposite = await predicateOf(
@@ -87,15 +87,15 @@ export async function termsOf(
     const nulls = testsOf(opposite)
       .filter(({ op }) => op !== "is-null" && op !== "not-null")
       .map(({ fieldId }): Predicate => ({ op: "is-null", fieldId }));
-    const isBlind =
+    const cannotPrune =
       isAnyRow(predicate) || testsOf(predicate).every((test) => "prefix" in test && test.prefix === "");
-    terms.push({
+    conjuncts.push({
       text,
       predicate,
       fieldIds: fieldIdsOf(predicate),
-      failure: anyOf([opposite, ...nulls]),
-      obstacle: isBlind ? use.conditions.map(obstacleOf).join(" ") : undefined,
+      complement: anyOf([opposite, ...nulls]),
+      obstacle: cannotPrune ? use.conditions.map(obstacleOf).join(" ") : undefined,
     });
   }
-  return terms;
+  return conjuncts;
 }

@@ -1,4 +1,4 @@
-// What Explain answers, as plain data. This file loads nothing, so that views can share it.
+// Explain's request and result. This file has only types, so that views can import it.
 import type { VersionSelector } from "../../model/operation";
 import type { PruningStage } from "../../model/pruning-report";
 
@@ -9,14 +9,14 @@ export interface Share {
   readonly read: number;
 }
 
-/** Data files. */
+/** A count of files, and their total size. */
 export interface Load {
   readonly files: number;
   readonly bytes: number;
 }
 
 export interface Example {
-  /** Of a file, or at the stage `manifests` of a manifest. Relative to the table if it lies inside. */
+  /** A data file's path, or a manifest's at the stage `manifests`. It is relative if it is under the table's folder. */
   readonly path: string;
   /** Such as `day(event_ts) is 2026-03-01`. Empty when no value played a part. */
   readonly evidence: string;

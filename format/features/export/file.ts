@@ -1,4 +1,4 @@
-// Writes a query's rows to a file, which appears whole or not at all.
+// Writes a query's rows to a file, atomically.
 import path from "node:path";
 import { randomUUID } from "node:crypto";
 import type { Stats } from "node:fs";
@@ -61,15 +61,15 @@ async function writeParquet(session: Session, sql: string, file: string): Promis
 }
 
 /** Only root can give a file away, and only a group's members can give it to that group. */
-async function takePermissions(draft: FileHandle, { uid, gid, mode }: Stats): Promise<void> {
-  await draft
+async function copyPermissions(temporary: FileHandle, { uid, gid, mode }: Stats): Promise<void> {
+  await temporary
     .chown(uid, gid)
-    .catch(() => draft.chown(-1, gid))
+    .catch(() => temporary.chown(-1, gid))
     .catch(() => undefined);
   // What was granted to one group must not pass to another.
-  const kept = (await draft.stat()).gid === gid ? 0o777 : 0o707;
+  const kept = (await temporary.stat()).gid === gid ? 0o777 : 0o707;
   // Some disks, such as FAT, have no permissions to set.
-  await draft.chmod(mode & kept).catch(() => undefined);
+  await temporary.chmod(mode & kept).catch(() => undefined);
 }
 
 export async function exportQuery(
@@ -79,28 +79,28 @@ export async function exportQuery(
 ): Promise<{ rowCount: number; sizeBytes: number; warnings: readonly string[] }> {
   // As a subquery, its columns get distinct names.
   const sql = `SELECT * FROM (${query})`;
-  const draft = path.join(path.dirname(file), `.lakescope-${randomUUID()}.tmp`);
+  const temporary = path.join(path.dirname(file), `.lakescope-${randomUUID()}.tmp`);
   try {
-    // The file that is replaced may be private, so its successor starts out so.
+    // The file being replaced may be private, so the new one is private until it gets that file's permissions.
     const replaced = await unlessAbsent(stat(file));
     // On Windows, DuckDB may not be able to write a file that is open here.
-    await writeFile(draft, "", { flag: "wx", mode: replaced && 0o600 });
+    await writeFile(temporary, "", { flag: "wx", mode: replaced && 0o600 });
     const written =
       format === "parquet"
-        ? { rowCount: await writeParquet(session, sql, draft), warnings: [] }
-        : await withFile(draft, "a", async (handle) =>
+        ? { rowCount: await writeParquet(session, sql, temporary), warnings: [] }
+        : await withFile(temporary, "a", async (handle) =>
             writeText(await session.stream(sql), format, (text) => handle.appendFile(text)),
           );
-    await withFile(draft, "r+", async (handle) => {
-      if (replaced !== undefined) await takePermissions(handle, replaced);
+    await withFile(temporary, "r+", async (handle) => {
+      if (replaced !== undefined) await copyPermissions(handle, replaced);
       await handle.sync();
     });
-    const { size } = await stat(draft);
+    const { size } = await stat(temporary);
     session.signal.throwIfAborted();
-    await onceFree(() => rename(draft, file));
+    await onceFree(() => rename(temporary, file));
     return { ...written, sizeBytes: size };
   } catch (error) {
-    await rm(draft, { force: true }).catch(() => undefined);
+    await rm(temporary, { force: true }).catch(() => undefined);
     if (!(error instanceof Error) || !("syscall" in error)) throw error;
     throw new TableError({
       code: "io",

@@ -1,4 +1,4 @@
-// Queries for all that a grid shows: a table's rows, or a section of one file.
+// The queries that export a grid's contents: a table's rows, or a section of one file.
 import { collect } from "../../base/collections";
 import { present } from "../../base/errors";
 import {
@@ -57,14 +57,14 @@ export async function parquetSql(
   return `SELECT ${namedColumns(fields)} FROM (${sorted})`;
 }
 
-/** Undefined for a nested type, or one whose values are of several. */
+/** Undefined for a nested type or a variant. */
 function plainType(text: string): DataType | undefined {
   if (/^(decimal\(|fixed\[)/.test(text)) return parseType(text);
   const kind = SIMPLE_KINDS.find((simple) => simple === text && simple !== "variant");
   return kind && { kind };
 }
 
-/** For lines that do not come from the engine. Their nested values become JSON. */
+/** For rows that Lakescope decodes itself, which are loaded into the engine. Nested values become JSON. */
 export async function sectionSql(session: Session, section: Section, search: Search): Promise<string> {
   const first = await section.page({ ...search, offset: 0, limit: PAGE_ROWS }, session.signal);
   const types = first.columns.map(({ type }) => plainType(type));

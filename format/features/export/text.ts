@@ -1,4 +1,4 @@
-// A result as CSV, JSON or JSON Lines, with every digit.
+// Writes a result as CSV, TSV, JSON or JSON Lines, without rounding any number.
 import { type DuckDBType, DuckDBTypeId as TypeId } from "@duckdb/node-api";
 import { countText } from "../../base/display";
 import {
@@ -17,7 +17,7 @@ export type TextFormat = "csv" | "tsv" | "json" | "jsonl";
 
 const LONG_NUMBERS = [TypeId.BIGINT, TypeId.UBIGINT, TypeId.HUGEINT, TypeId.UHUGEINT, TypeId.DECIMAL];
 
-/** Their text may start with a sign, and is no formula. */
+/** Values of these types may start with a sign, and need no guard against spreadsheet formulas. */
 const SIGNED = /^(FLOAT|DOUBLE|DATE|TIMESTAMP.*)$/;
 /** An import reads `""` as null in these, since they have no empty value. */
 const NEVER_EMPTY = /^(BOOLEAN|.*INT|INTEGER|DECIMAL\([^()]*\)|FLOAT|DOUBLE|DATE|TIME.*|UUID)$/;
@@ -76,7 +76,7 @@ export async function writeText(
   const signed = types.map((type) => SIGNED.test(type.toString()));
   const neverEmpty = types.findIndex((type) => NEVER_EMPTY.test(type.toString()));
   function csvLine(cells: string[]): string {
-    // A row with nothing in it passes for spacing, which readers skip.
+    // Readers skip a row of only blanks, as they do an empty line.
     if (cells.every((cell) => /^"?\s*"?$/.test(cell) && cell !== '""')) {
       if (neverEmpty >= 0) cells[neverEmpty] = '""';
       else if (rowCount > 0) blanks++;

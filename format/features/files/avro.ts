@@ -11,11 +11,12 @@ import {
   parseJson,
 } from "../../base/json";
 import { ensureWithin } from "../../base/limits";
+import type { AvroHeader } from "../../codec/avro/framing";
 import { compileAvroSchema } from "../../codec/avro/schema";
 import { textOrHex } from "../../codec/text";
 import type { Field } from "../../model/schema";
 import type { FileSource } from "../../storage/storage";
-import { type AvroHeader, avroRecords, readAvroHeader } from "./avro-blocks";
+import { avroRecords, readAvroHeader } from "./avro-blocks";
 import { type FileContents, ROWS, SCHEMA, type SectionLines } from "./data-file";
 import { BOOLEAN, INT, type Line, STRING, linesOf, listing, metadataSection } from "./listing";
 

@@ -1,4 +1,4 @@
-// One Parquet, Avro or Puffin file on its own, as some sections that are each a table.
+// The file viewer's model of one Parquet, Avro or Puffin file: several sections, each shown as a grid.
 import { TableError } from "../../base/errors";
 import type { PageRequest } from "../../model/outline";
 import type { ResultSet } from "../../model/plan";
@@ -12,7 +12,7 @@ export interface SectionHeading {
   readonly title: string;
   /** What one of its lines is, such as `column chunk`. */
   readonly noun: string;
-  /** What a reader must know so as not to misread it. */
+  /** A caveat to show with the section. */
   readonly note?: string;
 }
 

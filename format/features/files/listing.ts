@@ -1,12 +1,12 @@
-// Sections whose lines we decode ourselves. The engine is loaded only to filter or sort them.
+// Sections whose lines Lakescope decodes itself. The engine is loaded only to filter or sort them.
 import { LRUCache } from "lru-cache";
 import {
   type DataType,
   type Field,
-  NO_FIELD_ID,
   type Value,
   childrenOf,
   isFloating,
+  optionalField,
   typeText,
 } from "../../model/schema";
 import { type Cell, isComposite, scalarText, shortestFloat } from "../../model/value";
@@ -45,11 +45,7 @@ function cellOfValue(type: DataType, value: Value): Cell {
   return type.kind === "float" ? shortestFloat(value) : value;
 }
 
-export function columnsOf(types: Readonly<Record<string, DataType>>): Field[] {
-  return Object.entries(types).map(([name, type]) => ({ id: NO_FIELD_ID, name, type, required: false }));
-}
-
-/** Reads them in the order of the file, so that no part of it is decoded twice. */
+/** Reads the lines in file order, so that no part of the file is decoded twice. */
 async function linesAt(source: LineSource, positions: Float64Array, signal: AbortSignal): Promise<Line[]> {
   const found = new Map<number, readonly Line[]>();
   for (const position of positions.toSorted()) found.set(position, await source.slice(position, 1, signal));
@@ -60,7 +56,7 @@ export function linesOf(source: LineSource): SectionLines {
   const { fields } = source;
   const searches = new LRUCache<string, Float64Array>({ max: SEARCHES_KEPT });
 
-  /** The positions that match, in order. They are kept, because scrolling asks the same again and again. */
+  /** The positions that match, in order. They are cached, because each page of a scroll repeats the search. */
   async function search(
     filter: string,
     sort: readonly SortKey[],
@@ -99,7 +95,7 @@ export function listing<Item>(
   lineOf: (item: Item) => Line | Promise<Line>,
 ): SectionLines {
   return linesOf({
-    fields: columnsOf(types),
+    fields: Object.entries(types).map(([name, type]) => optionalField(name, type)),
     count: () => Promise.resolve(items.length),
     async slice(offset, limit, signal) {
       const lines: Line[] = [];

@@ -71,12 +71,12 @@ function chunkLine({ column, details }: Chunk, groupBytes: bigint): Line {
 }
 
 function chunksOf({ rowGroups }: ParquetLayout): SectionLines {
-  const placed = rowGroups.flatMap(({ rowCount, chunks }, index) => {
+  const all = rowGroups.flatMap(({ rowCount, chunks }, index) => {
     const bytes = chunks.reduce((sum, { details }) => sum + (details?.compressedBytes ?? 0n), 0n);
     const group = [index, BigInt(rowCount)];
     return chunks.map((chunk) => ({ group, bytes, chunk }));
   });
-  return listing(CHUNK_COLUMNS, placed, ({ group, bytes, chunk }) => [...group, ...chunkLine(chunk, bytes)]);
+  return listing(CHUNK_COLUMNS, all, ({ group, bytes, chunk }) => [...group, ...chunkLine(chunk, bytes)]);
 }
 
 function rowsOf(

@@ -3,7 +3,7 @@ import type { RoaringBitmap32 } from "roaring-wasm";
 import { numberText } from "../../base/display";
 import { soundBitmaps } from "../../codec/puffin/deletion-vector";
 
-const MOST_RANGES = 1000;
+const MAX_RANGES = 1000;
 
 export interface VectorRanges {
   /** Counted in the bitmap, whatever the file's properties claim. */
@@ -41,7 +41,7 @@ export async function loadRangeReader(): Promise<(body: Buffer) => VectorRanges>
         for (const [first, last] of runsOf(bitmap)) {
           const previous = ranges.at(-1);
           if (previous?.[1] === high + BigInt(first) - 1n) previous[1] = high + BigInt(last);
-          else if (ranges.length < MOST_RANGES) ranges.push([high + BigInt(first), high + BigInt(last)]);
+          else if (ranges.length < MAX_RANGES) ranges.push([high + BigInt(first), high + BigInt(last)]);
           else break;
         }
         cardinality += BigInt(bitmap.size);

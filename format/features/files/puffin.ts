@@ -22,15 +22,8 @@ const BLOB_COLUMNS: Readonly<Record<string, DataType>> = {
 };
 const VECTOR_COLUMNS = { data_file: STRING, cardinality: LONG, positions: STRING };
 
-function blobLine({
-  fields,
-  snapshotId,
-  sequenceNumber,
-  offset,
-  length,
-  codec,
-  properties,
-}: PuffinBlob): Line {
+function blobLine(blob: PuffinBlob): Line {
+  const { fields, snapshotId, sequenceNumber, offset, length, codec, properties } = blob;
   return [fields, snapshotId, sequenceNumber, BigInt(offset), BigInt(length), codec ?? null, [...properties]];
 }
 

@@ -1,4 +1,4 @@
-// Judges a table's vitals. The checks of its files are here, and those of its past in history.ts.
+// The health checks of a table's current files. Those of its history are in history-checks.ts.
 import { sumOf } from "../../base/collections";
 import { bytesText, countText, listText, numberText } from "../../base/display";
 import {
@@ -10,20 +10,20 @@ import {
   hasManyManifests,
 } from "../../common/health/thresholds";
 import type { FileAndRowCounts, PartitionMetrics, HealthMetrics } from "../../model/health-metrics";
-import type { Advice, Concern } from "./concern";
-import { historyConcerns } from "./history-concerns";
+import type { Advice, HealthProblem } from "./concern";
+import { checkHistory } from "./history-concerns";
 
 /** Five small files are worth merging, but it takes many more to slow a query. */
 const MANY_SMALL_FILES = 25;
-const PARTITIONS_SHOWN = 20;
+const MAX_PARTITIONS_SHOWN = 20;
 
 interface PartitionCheck {
   readonly rule: string;
-  /** How bad a partition is, or 0 if it is well. */
+  /** Ranks the partitions that fail the check. It is 0 for one that passes. */
   readonly weigh: (partition: PartitionMetrics) => number;
   readonly isSerious: (flagged: readonly PartitionMetrics[]) => boolean;
-  /** `extent` is one partition, or the whole table. */
-  readonly describe: (flagged: readonly PartitionMetrics[], extent: FileAndRowCounts) => Omit<Advice, "fix">;
+  /** `counts` are those of one partition, or of the whole table. */
+  readonly describe: (flagged: readonly PartitionMetrics[], counts: FileAndRowCounts) => Omit<Advice, "fix">;
   readonly fix: (where: string) => string;
 }
 
@@ -32,10 +32,10 @@ function percentText(share: number): string {
 }
 
 function byPartition(
-  vitals: HealthMetrics,
+  metrics: HealthMetrics,
   { rule, weigh, isSerious, describe, fix }: PartitionCheck,
-): Concern[] {
-  const flagged = vitals.partitions
+): HealthProblem[] {
+  const flagged = metrics.partitions
     .map((partition) => ({ partition, weight: weigh(partition) }))
     .filter(({ weight }) => weight > 0)
     .sort((left, right) => right.weight - left.weight)
@@ -43,10 +43,10 @@ function byPartition(
   if (flagged.length === 0) return [];
   const named = flagged.filter(({ name }) => name !== "");
   const names = named.map(({ name }) => name);
-  const { title, message } = describe(flagged, vitals.whole);
+  const { title, message } = describe(flagged, metrics.whole);
   const where = ` Over the limit in ${countText(named.length, "partition")}: ${listText(names, 3)}.`;
   const partitions = named
-    .slice(0, PARTITIONS_SHOWN)
+    .slice(0, MAX_PARTITIONS_SHOWN)
     .map((each) => ({ partition: each.name, ...describe([each], each), fix: fix(each.where) }));
   const severity = isSerious(flagged) ? "warning" : "info";
   return [
@@ -54,10 +54,10 @@ function byPartition(
   ];
 }
 
-function smallFiles(vitals: HealthMetrics): Concern[] {
+function smallFiles(metrics: HealthMetrics): HealthProblem[] {
   const smallIn = ({ fileSizes }: PartitionMetrics): number[] =>
-    fileSizes.filter((size) => size < vitals.smallFileBytes);
-  return byPartition(vitals, {
+    fileSizes.filter((size) => size < metrics.smallFileBytes);
+  return byPartition(metrics, {
     rule: "small-files",
     weigh: (partition) => Math.max(0, smallIn(partition).length - FEWEST_SMALL_FILES + 1),
     isSerious: (flagged) => flagged.flatMap(smallIn).length >= MANY_SMALL_FILES,
@@ -66,45 +66,45 @@ function smallFiles(vitals: HealthMetrics): Concern[] {
       const average = bytesText(Math.round(sumOf(sizes, (size) => size) / sizes.length));
       return {
         title: countText(sizes.length, "small file"),
-        message: `${numberText(sizes.length)} of ${countText(dataFiles, "data file")} are small enough to merge: ${average} on average, against a target of ${bytesText(vitals.targetFileBytes)}. A query pays for each file that it opens.`,
+        message: `${numberText(sizes.length)} of ${countText(dataFiles, "data file")} are small enough to merge: ${average} on average, against a target of ${bytesText(metrics.targetFileBytes)}. A query pays for each file that it opens.`,
       };
     },
-    fix: vitals.compact,
+    fix: metrics.compact,
   });
 }
 
-function deletedRows(vitals: HealthMetrics): Concern[] {
-  const about = vitals.isDeletedEstimate ? "About " : "";
-  return byPartition(vitals, {
+function deletedRows(metrics: HealthMetrics): HealthProblem[] {
+  const about = metrics.isDeletedEstimate ? "About " : "";
+  return byPartition(metrics, {
     rule: "deleted-rows",
     weigh: (partition) => (hasManyDeletedRows(partition) ? partition.deletedRows : 0),
-    isSerious: () => hasManyDeletedRows(vitals.whole),
-    describe: (_flagged, extent) => ({
-      title: `${about}${percentText(deletedRowShare(extent))} of rows deleted`,
-      message: `${about}${numberText(extent.deletedRows)} of ${countText(extent.rows, "stored row")} (${percentText(deletedRowShare(extent))}) are deleted. Every query reads them and then drops them.`,
+    isSerious: () => hasManyDeletedRows(metrics.whole),
+    describe: (_flagged, counts) => ({
+      title: `${about}${percentText(deletedRowShare(counts))} of rows deleted`,
+      message: `${about}${numberText(counts.deletedRows)} of ${countText(counts.rows, "stored row")} (${percentText(deletedRowShare(counts))}) are deleted. Every query reads them and then drops them.`,
     }),
-    fix: vitals.applyDeletes,
+    fix: metrics.applyDeletes,
   });
 }
 
-function deleteFiles(vitals: HealthMetrics): Concern[] {
-  return byPartition(vitals, {
+function deleteFiles(metrics: HealthMetrics): HealthProblem[] {
+  return byPartition(metrics, {
     rule: "delete-files",
     weigh: (partition) => (hasManyDeleteFiles(partition) ? partition.deleteFiles : 0),
-    isSerious: () => hasManyDeleteFiles(vitals.whole),
-    describe(_flagged, extent) {
-      const title = `${countText(extent.deleteFiles, vitals.deleteNoun)} for ${countText(extent.dataFiles, "data file")}`;
+    isSerious: () => hasManyDeleteFiles(metrics.whole),
+    describe(_flagged, counts) {
+      const title = `${countText(counts.deleteFiles, metrics.deleteNoun)} for ${countText(counts.dataFiles, "data file")}`;
       return {
         title,
-        message: `${title} (${percentText(deleteFileShare(extent))}). Every query opens and merges them.`,
+        message: `${title} (${percentText(deleteFileShare(counts))}). Every query opens and merges them.`,
       };
     },
-    fix: vitals.applyDeletes,
+    fix: metrics.applyDeletes,
   });
 }
 
-function* leftovers(vitals: HealthMetrics): Generator<Concern> {
-  const { danglingDeletes, oldSpecFiles, manifests, whole } = vitals;
+function* metadataProblems(metrics: HealthMetrics): Generator<HealthProblem> {
+  const { danglingDeletes, oldSpecFiles, manifests, whole } = metrics;
   if (danglingDeletes !== undefined && danglingDeletes.count > 0) {
     yield {
       rule: "dangling-deletes",
@@ -123,7 +123,7 @@ function* leftovers(vitals: HealthMetrics): Generator<Concern> {
       fix: oldSpecFiles.fix,
     };
   }
-  if (manifests !== undefined && hasManyManifests(vitals)) {
+  if (manifests !== undefined && hasManyManifests(metrics)) {
     yield {
       rule: "many-manifests",
       severity: "warning",
@@ -135,13 +135,13 @@ function* leftovers(vitals: HealthMetrics): Generator<Concern> {
 }
 
 /** Warnings come first. */
-export function concernsOf(vitals: HealthMetrics): Concern[] {
-  const small = smallFiles(vitals);
+export function checkHealth(metrics: HealthMetrics): HealthProblem[] {
+  const small = smallFiles(metrics);
   return [
     ...small,
-    ...deletedRows(vitals),
-    ...deleteFiles(vitals),
-    ...leftovers(vitals),
-    ...historyConcerns(vitals, small.length > 0),
+    ...deletedRows(metrics),
+    ...deleteFiles(metrics),
+    ...metadataProblems(metrics),
+    ...checkHistory(metrics, small.length > 0),
   ].sort((left, right) => Number(right.severity === "warning") - Number(left.severity === "warning"));
 }

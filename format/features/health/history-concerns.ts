@@ -1,45 +1,45 @@
-// The checks of a table's past: its trends, its habits, and what its commits have left behind.
+// The health checks of a table's history: trends, the write mode, and the metadata that commits accumulate.
 import { sumOf } from "../../base/collections";
 import { countText, numberText } from "../../base/display";
 import type { FileCounts, RowChange, HealthMetrics } from "../../model/health-metrics";
-import type { Concern } from "./concern";
+import type { HealthProblem } from "./concern";
 
-const FEWEST_RISES = 5;
-const LEAST_GROWTH = 1.2;
-const MOST_SNAPSHOTS = 100;
-const MOST_METADATA_FILES = 100;
+const MIN_RISES = 5;
+const MIN_GROWTH = 1.2;
+const MAX_SNAPSHOTS = 100;
+const MAX_METADATA_FILES = 100;
 
-/** Copying suits a change that touches much of what it rewrites, and marking one that touches little. */
+/** Copy-on-write suits a change to a large share of the rows, and merge-on-read one to a small share. */
 const SMALL_CHANGE = 0.1;
 const LARGE_CHANGE = 0.2;
-const FEWEST_SMALL_CHANGES = 5;
-const FEWEST_LARGE_CHANGES = 3;
+const MIN_SMALL_CHANGES = 5;
+const MIN_LARGE_CHANGES = 3;
 
-/** Tells of the unbroken climb that ends at the current version, if it is long and steep enough. */
-function climbText({ recent }: HealthMetrics, countOf: (totals: FileCounts) => number): string | undefined {
+/** Describes the uninterrupted rise that ends at the current version, if it is long and steep enough. */
+function riseText({ recent }: HealthMetrics, countOf: (totals: FileCounts) => number): string | undefined {
   const counts: number[] = [];
   for (const { totals } of recent) {
     if (totals === undefined || countOf(totals) > (counts.at(-1) ?? Infinity)) break;
     counts.push(countOf(totals));
   }
   const [now = 0, before = 0] = [counts[0], counts.at(-1)];
-  if (new Set(counts).size <= FEWEST_RISES || now < before * LEAST_GROWTH) return undefined;
+  if (new Set(counts).size <= MIN_RISES || now < before * MIN_GROWTH) return undefined;
   return `from ${numberText(before)} to ${numberText(now)} in ${countText(counts.indexOf(before), "commit")}`;
 }
 
-function* trends(vitals: HealthMetrics, hasSmallFiles: boolean): Generator<Concern> {
-  const hasDeletes = vitals.whole.deleteFiles > 0;
-  const deletes = climbText(vitals, ({ deleteFiles }) => deleteFiles);
+function* trends(metrics: HealthMetrics, hasSmallFiles: boolean): Generator<HealthProblem> {
+  const hasDeletes = metrics.whole.deleteFiles > 0;
+  const deletes = riseText(metrics, ({ deleteFiles }) => deleteFiles);
   if (deletes !== undefined && hasDeletes) {
     yield {
       rule: "delete-files-rising",
       severity: "warning",
       title: `Deletes rose ${deletes}`,
-      message: `The number of ${vitals.deleteNoun}s rose ${deletes}, and never fell. Reads get slower until they are applied.`,
-      fix: vitals.applyDeletes(""),
+      message: `The number of ${metrics.deleteNoun}s rose ${deletes}, and never fell. Reads get slower until they are applied.`,
+      fix: metrics.applyDeletes(""),
     };
   }
-  const files = climbText(vitals, ({ dataFiles, deleteFiles }) => dataFiles + deleteFiles);
+  const files = riseText(metrics, ({ dataFiles, deleteFiles }) => dataFiles + deleteFiles);
   // A table that gains files of a good size is only growing.
   if (files !== undefined && (hasDeletes || hasSmallFiles)) {
     yield {
@@ -47,12 +47,12 @@ function* trends(vitals: HealthMetrics, hasSmallFiles: boolean): Generator<Conce
       severity: "info",
       title: `Files to open rose ${files}`,
       message: `The number of files that a full scan opens rose ${files}, and never fell. Nothing seems to be compacting the table.`,
-      fix: hasDeletes ? vitals.applyDeletes("") : vitals.compact(""),
+      fix: hasDeletes ? metrics.applyDeletes("") : metrics.compact(""),
     };
   }
 }
 
-function* habits({ writeMode, recent, whole }: HealthMetrics): Generator<Concern> {
+function* writeModeFit({ writeMode, recent, whole }: HealthMetrics): Generator<HealthProblem> {
   if (writeMode === undefined) return;
   const changes = recent.flatMap(({ change }) => (change?.mode === writeMode.mode ? [change] : []));
   const isCopying = writeMode.mode === "copy-on-write";
@@ -61,7 +61,7 @@ function* habits({ writeMode, recent, whole }: HealthMetrics): Generator<Concern
       ? changedRows < SMALL_CHANGE * copiedRows
       : changedRows > LARGE_CHANGE * (whole.rows - whole.deletedRows);
   const unsuited = changes.filter(isIllSuited);
-  const fewest = isCopying ? FEWEST_SMALL_CHANGES : FEWEST_LARGE_CHANGES;
+  const fewest = isCopying ? MIN_SMALL_CHANGES : MIN_LARGE_CHANGES;
   if (unsuited.length < fewest || unsuited.length * 2 <= changes.length) return;
   const lately = `${numberText(unsuited.length)} of the last ${countText(recent.length, "commit")}`;
   const copied = sumOf(unsuited, ({ copiedRows }) => copiedRows);
@@ -77,25 +77,25 @@ function* habits({ writeMode, recent, whole }: HealthMetrics): Generator<Concern
   };
 }
 
-function* snapshotCount({ snapshots }: HealthMetrics): Generator<Concern> {
-  if (snapshots === undefined || snapshots.times.length <= MOST_SNAPSHOTS) return;
+function* snapshotCount({ snapshots }: HealthMetrics): Generator<HealthProblem> {
+  if (snapshots === undefined || snapshots.times.length <= MAX_SNAPSHOTS) return;
   const { times, keptSinceMs, expire } = snapshots;
-  const young = times.filter((time) => time >= keptSinceMs).length;
-  const keep = MOST_SNAPSHOTS / 2;
-  const beyond = ` ${numberText(young)} are within the table's retention, so the fix goes further, and keeps the newest ${keep}.`;
+  const retained = times.filter((time) => time >= keptSinceMs).length;
+  const keep = MAX_SNAPSHOTS / 2;
+  const beyond = ` ${numberText(retained)} are within the table's retention, so the fix goes further, and keeps the newest ${keep}.`;
   yield {
     rule: "many-snapshots",
     // Maintenance keeps to the table's retention. Going beyond it is for the owner to choose.
-    severity: young > MOST_SNAPSHOTS ? "info" : "warning",
+    severity: retained > MAX_SNAPSHOTS ? "info" : "warning",
     title: countText(times.length, "earlier snapshot"),
-    message: `The table keeps ${countText(times.length, "snapshot")} that no tag or branch needs. Every query reads the list, and every commit rewrites it.${young > MOST_SNAPSHOTS ? beyond : ""}`,
-    fix: young > MOST_SNAPSHOTS ? expire(times[keep - 1]) : expire(),
+    message: `The table keeps ${countText(times.length, "snapshot")} that no tag or branch needs. Every query reads the list, and every commit rewrites it.${retained > MAX_SNAPSHOTS ? beyond : ""}`,
+    fix: retained > MAX_SNAPSHOTS ? expire(times[keep - 1]) : expire(),
   };
 }
 
-function* metadataFiles(vitals: HealthMetrics): Generator<Concern> {
-  const { keptMetadataFiles: kept, staleMetadataFiles: stale, commitsSinceCheckpoint: commits } = vitals;
-  if (kept !== undefined && kept.count > MOST_METADATA_FILES) {
+function* metadataFiles(metrics: HealthMetrics): Generator<HealthProblem> {
+  const { keptMetadataFiles: kept, staleMetadataFiles: stale, commitsSinceCheckpoint: commits } = metrics;
+  if (kept !== undefined && kept.count > MAX_METADATA_FILES) {
     yield {
       rule: "many-metadata-files",
       severity: "info",
@@ -104,7 +104,7 @@ function* metadataFiles(vitals: HealthMetrics): Generator<Concern> {
       fix: kept.fix,
     };
   }
-  if (stale !== undefined && stale.count > MOST_METADATA_FILES) {
+  if (stale !== undefined && stale.count > MAX_METADATA_FILES) {
     yield {
       rule: "stale-metadata-files",
       severity: "info",
@@ -124,11 +124,11 @@ function* metadataFiles(vitals: HealthMetrics): Generator<Concern> {
   }
 }
 
-export function historyConcerns(vitals: HealthMetrics, hasSmallFiles: boolean): Concern[] {
+export function checkHistory(metrics: HealthMetrics, hasSmallFiles: boolean): HealthProblem[] {
   return [
-    ...trends(vitals, hasSmallFiles),
-    ...habits(vitals),
-    ...snapshotCount(vitals),
-    ...metadataFiles(vitals),
+    ...trends(metrics, hasSmallFiles),
+    ...writeModeFit(metrics),
+    ...snapshotCount(metrics),
+    ...metadataFiles(metrics),
   ];
 }

@@ -1,4 +1,4 @@
-// Where the bytes under a table go: its inventory, added up.
+// A table's storage usage: its inventory, summed by category, by ref and by file size.
 import { groupBy, maxOf, sumOf } from "../../base/collections";
 import { writtenMs } from "../../common/cleanup/file-usage";
 import { quarantineBatches } from "../../common/cleanup/records";
@@ -14,10 +14,10 @@ import type { TableRef } from "../../model/version";
 import type { Work } from "../../model/work";
 import type { Storage } from "../../storage/storage";
 
-const STEPS_KEPT = 500;
+const MAX_CUTOFFS = 500;
 /** The histogram's bins start here, and each is four times as wide as the one before. */
 const FIRST_BIN_BYTES = 4 * 1024;
-const FEWEST_BINS = 10;
+const MIN_BINS = 10;
 
 export interface Amount {
   readonly files: number;
@@ -83,17 +83,17 @@ function histogramOf(files: Inventory["files"]): SizeBin[] {
     while (size >= endOf(bin)) bin++;
     return bin;
   });
-  return Array.from({ length: maxOf([...bins.keys()], FEWEST_BINS - 1) + 1 }, (_, bin) => ({
+  return Array.from({ length: maxOf([...bins.keys()], MIN_BINS - 1) + 1 }, (_, bin) => ({
     fromBytes: bin === 0 ? 0 : endOf(bin - 1),
     toBytes: endOf(bin),
     ...amountOf(bins.get(bin) ?? []),
   }));
 }
 
-/** The counts are running totals, so any steps can be left out. The last always stays. */
-function thinned(steps: readonly RetentionStep[]): RetentionStep[] {
-  const stride = Math.ceil(steps.length / STEPS_KEPT);
-  return steps.filter((_, index) => (steps.length - 1 - index) % stride === 0);
+/** Samples the cutoffs evenly, and always keeps the last. The counts are cumulative, so they stay correct. */
+function downsample(cutoffs: readonly RetentionStep[]): RetentionStep[] {
+  const stride = Math.ceil(cutoffs.length / MAX_CUTOFFS);
+  return cutoffs.filter((_, index) => (cutoffs.length - 1 - index) % stride === 0);
 }
 
 export async function ledgerOf(storage: Storage, table: Table, work: Work): Promise<Ledger> {
@@ -111,7 +111,7 @@ export async function ledgerOf(storage: Storage, table: Table, work: Work): Prom
     refs: refAmounts(table.refs(), filesIn("refs")),
     histogram: histogramOf(filesIn("live")),
     quarantine: await quarantineBatches(storage, root),
-    retention: thinned(retention),
+    retention: downsample(retention),
     filesOutside,
     retentionMs,
     orphanAgeMs,

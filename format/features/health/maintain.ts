@@ -1,4 +1,4 @@
-// Maintain Table: every routine step, planned together and run in the order that is safe.
+// Maintain Table: all routine maintenance, planned together and run in a safe order.
 import { sumOf } from "../../base/collections";
 import { bytesText } from "../../base/display";
 import { type Refusal, TableError, asTableError } from "../../base/errors";
@@ -7,13 +7,28 @@ import type { HealthMetrics } from "../../model/health-metrics";
 import type { StorageCategory } from "../../model/inventory";
 import type { OperationOf } from "../../model/operation";
 import { type FormatChange, traitsOf } from "../../model/operation-traits";
-import { type Outcome, type Plan, type ResultSet, unchangedPlan } from "../../model/plan";
+import { NO_RESULT, type Outcome, type Plan, type ResultSet, unchangedPlan } from "../../model/plan";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
-import { concernsOf } from "./concerns";
+import { checkHealth } from "./concerns";
+
+/** What each step does, by its title. */
+const ACTIONS = {
+  Tag: "create the tag",
+  Compact: "compact data files",
+  Manifests: "rewrite manifests",
+  Expire: "expire snapshots",
+  Orphans: "remove orphan files",
+  Optimize: "compact data files",
+  Checkpoint: "write a checkpoint",
+  Vacuum: "vacuum unused files",
+  "Clean log": "delete old log files",
+};
+
+type Title = keyof typeof ACTIONS;
 
 export interface MaintenanceStep {
-  readonly title: string;
+  readonly title: Title;
   readonly plan: Plan;
 }
 
@@ -23,30 +38,30 @@ export interface MaintenanceSteps extends AsyncDisposable {
 
 export type Finished = Extract<Outcome, { summary: string }>;
 
-/** A compaction that leaves nothing for Health to report of the table's files. */
-function compactionFor(vitals: HealthMetrics, findings: ReadonlySet<string>): OperationOf<"compact"> {
+/** A compaction whose options fix every health finding about the table's files. */
+function compactionFor(metrics: HealthMetrics, findings: ReadonlySet<string>): OperationOf<"compact"> {
   const options: [string, string][] = [];
   if (findings.has("dangling-deletes")) options.push(["remove-dangling-deletes", "true"]);
-  // Moved rows add a small file to each partition that they land in, which could bring it up to the limit.
+  // Rows that move to the current spec add a small file to each partition, which could reach the threshold.
   if (findings.has("old-spec-files")) options.push(["min-input-files", "2"]);
   const isRising = findings.has("delete-files-rising") || findings.has("files-to-open-rising");
   return {
     kind: "compact",
     options: options.length === 0 ? undefined : options,
-    applyDeletes: vitals.whole.deleteFiles === 0 ? undefined : isRising ? "all" : "due",
+    applyDeletes: metrics.whole.deleteFiles === 0 ? undefined : isRising ? "all" : "due",
   };
 }
 
-function changesOf(
+function maintenanceChanges(
   table: Table,
-  vitals: HealthMetrics,
+  metrics: HealthMetrics,
   { tag, quarantine }: OperationOf<"maintain">,
-): [string, FormatChange][] {
-  const findings = new Set(concernsOf(vitals).map(({ rule }) => rule));
-  const compact = compactionFor(vitals, findings);
-  // A compaction adds a manifest, and so may take a table at the limit over it.
-  const mayNeedManifests = (vitals.manifests?.count ?? 0) >= MOST_MANIFESTS;
-  const steps: ([string, FormatChange] | false)[] =
+): [Title, FormatChange][] {
+  const findings = new Set(checkHealth(metrics).map(({ rule }) => rule));
+  const compact = compactionFor(metrics, findings);
+  // A compaction adds a manifest, which may push a table that is at the threshold over it.
+  const mayNeedManifests = (metrics.manifests?.count ?? 0) >= MOST_MANIFESTS;
+  const steps: ([Title, FormatChange] | false)[] =
     table.format === "delta"
       ? [
           ["Optimize", compact],
@@ -64,10 +79,11 @@ function changesOf(
   return steps.filter((step) => step !== false);
 }
 
-const FEW_MANIFESTS = "The manifests are few enough.";
+const NOTHING_DUE = "The table needs no maintenance.";
+const FEW_MANIFESTS = "There are too few manifests to need a rewrite.";
 
 /** Which manifests there are is known only once the compaction has committed, so the rewrite is planned then. */
-function laterManifestRewrite(table: Table): Plan {
+function deferredManifestRewrite(table: Table): Plan {
   const plan = unchangedPlan(FEW_MANIFESTS);
   const summary = "Rewrite the manifests, if the compaction leaves too many. No data file changes.";
   return {
@@ -87,8 +103,13 @@ function skipped({ message, remedy }: Refusal): Plan {
   return { ...plan, preview: { ...plan.preview, warnings: [`${message} ${remedy}`] } };
 }
 
-/** What a step's own preview cannot know: that it comes after a commit, or that a quarantine was asked for. */
-function inContext(plan: Plan, change: FormatChange, followsCommit: boolean, hasQuarantine: boolean): Plan {
+/** Adds what a step's own preview cannot know: that a commit precedes it, or that it ignores the quarantine. */
+function adjustPreview(
+  plan: Plan,
+  change: FormatChange,
+  followsCommit: boolean,
+  hasQuarantine: boolean,
+): Plan {
   const { preview } = plan;
   if (change.kind === "checkpoint" && followsCommit) {
     const summary = "Write a checkpoint of the optimized version.";
@@ -114,27 +135,29 @@ export async function planSteps(
 ): Promise<MaintenanceSteps> {
   const refusal = table.refusal("maintain");
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
-  const vitals = await table.healthMetrics(work);
+  const metrics = await table.healthMetrics(work);
   const steps: MaintenanceStep[] = [];
 
-  async function planStep(asked: FormatChange): Promise<Plan> {
-    // A table that forbids one job still needs the others, but none may run without a tag that was asked for.
-    const forbidden = asked.kind === "create-ref" ? undefined : table.refusal(asked.kind);
+  async function planStep(requested: FormatChange): Promise<Plan> {
+    // A step that the table forbids is skipped. The tag is not: if it cannot be created, nothing may run.
+    const forbidden = requested.kind === "create-ref" ? undefined : table.refusal(requested.kind);
     if (forbidden !== undefined) return skipped(forbidden);
     const followsCommit = steps.some((step) => step.title !== "Tag" && step.plan.preview.changesTable);
-    if (asked.kind === "rewrite-manifests" && followsCommit) return laterManifestRewrite(table);
-    if (asked.kind === "rewrite-manifests" && !hasManyManifests(vitals)) return unchangedPlan(FEW_MANIFESTS);
-    // A tag, which the expiry cannot see yet, keeps what the compaction would let go.
-    const freesNothing = asked.kind === "expire-snapshots" && (!followsCommit || maintain.tag !== undefined);
-    const change = freesNothing ? { ...asked, afterCompaction: undefined } : asked;
-    return inContext(await plan(change), change, followsCommit, maintain.quarantine === true);
+    if (requested.kind === "rewrite-manifests" && followsCommit) return deferredManifestRewrite(table);
+    if (requested.kind === "rewrite-manifests" && !hasManyManifests(metrics))
+      return unchangedPlan(FEW_MANIFESTS);
+    // The new tag, which the expiry's plan cannot see yet, keeps the files that the compaction replaces.
+    const freesNothing =
+      requested.kind === "expire-snapshots" && (!followsCommit || maintain.tag !== undefined);
+    const change = freesNothing ? { ...requested, afterCompaction: undefined } : requested;
+    return adjustPreview(await plan(change), change, followsCommit, maintain.quarantine === true);
   }
 
   const dispose = async (): Promise<void> => {
     for (const step of steps) await step.plan[Symbol.asyncDispose]();
   };
   try {
-    for (const [title, change] of changesOf(table, vitals, maintain))
+    for (const [title, change] of maintenanceChanges(table, metrics, maintain))
       steps.push({ title, plan: await planStep(change) });
   } catch (error) {
     await dispose();
@@ -150,10 +173,7 @@ export async function runSteps(
   onStep?: (step: MaintenanceStep, outcome: Finished) => void,
 ): Promise<Outcome> {
   const done: string[] = [];
-  const soFar = (): Omit<Finished, "kind"> => ({
-    summary: done.join(" "),
-    result: { columns: [], rows: [] },
-  });
+  const soFar = (): Omit<Finished, "kind"> => ({ summary: done.join(" "), result: NO_RESULT });
   const stopped = ({ title }: MaintenanceStep, { message, remedy }: Refusal): Outcome => ({
     kind: "committed",
     ...soFar(),
@@ -183,22 +203,21 @@ export async function runSteps(
     if (outcome.unfinished !== undefined) return stopped(step, outcome.unfinished);
   }
   return done.length === 0
-    ? { kind: "unchanged", ...soFar(), summary: "The table needs no maintenance." }
+    ? { kind: "unchanged", ...soFar(), summary: NOTHING_DUE }
     : { kind: "committed", ...soFar() };
 }
 
-/** By the name that each has in the report. */
+/** The figures of the before-and-after report, by their names in it. */
 export type Measures = Readonly<Record<string, number> & { "bytes on disk": number }>;
 
-function measuresFrom(
-  versions: number,
-  files: readonly { size: number; category: StorageCategory }[],
-): Measures {
+export async function measure(table: Table, work: Work): Promise<Measures> {
+  const { total } = await table.versions({ offset: 0, limit: 1 }, work.signal);
+  const { files } = await table.inventory(work);
   const among = (wanted: StorageCategory): typeof files =>
     files.filter(({ category }) => category === wanted);
-  const bytes = (some: typeof files): number => some.reduce((sum, { size }) => sum + size, 0);
+  const bytes = (some: typeof files): number => sumOf(some, ({ size }) => size);
   return {
-    versions,
+    versions: total,
     "live data files": among("live").length,
     "live delete files": among("deletes").length,
     "files on disk": files.length,
@@ -208,12 +227,7 @@ function measuresFrom(
   };
 }
 
-export async function measure(table: Table, work: Work): Promise<Measures> {
-  const { total } = await table.versions({ offset: 0, limit: 1 }, work.signal);
-  return measuresFrom(total, (await table.inventory(work)).files);
-}
-
-/** Undefined if the table cannot be measured again, which must not turn finished work into a failure. */
+/** Undefined if the table cannot be measured again, which must not turn finished maintenance into a failure. */
 export async function reportSince(
   before: Measures,
   table: Table,
@@ -224,7 +238,6 @@ export async function reportSince(
     .then((now) => measure(now, work))
     .catch(() => undefined);
   if (after === undefined) return undefined;
-  const names = Object.keys(before);
   return {
     summary: `The table's folder held ${bytesText(before["bytes on disk"])}, and now holds ${bytesText(after["bytes on disk"])}.`,
     result: {
@@ -233,9 +246,15 @@ export async function reportSince(
         { name: "before", type: "long" },
         { name: "after", type: "long" },
       ],
-      rows: names.map((name) => [name, String(before[name]), String(after[name])]),
+      rows: Object.keys(before).map((name) => [name, String(before[name]), String(after[name])]),
     },
   };
+}
+
+function summaryOf(steps: readonly MaintenanceStep[]): string {
+  if (steps.length <= 1) return steps[0]?.plan.preview.summary ?? NOTHING_DUE;
+  const actions = steps.map(({ title }) => ACTIONS[title]).join(", then ");
+  return `${actions.charAt(0).toUpperCase()}${actions.slice(1)}.`;
 }
 
 export async function planMaintenance(
@@ -252,10 +271,7 @@ export async function planMaintenance(
   const columns = ["step", "what goes"].map((name) => ({ name, type: "string" }));
   return {
     preview: {
-      summary:
-        active.length === 0
-          ? "The table needs no maintenance."
-          : `Maintain the table: ${active.map(({ title }) => title.toLowerCase()).join(", then ")}.`,
+      summary: summaryOf(active),
       details: steps.flatMap(({ title, plan: { preview } }) =>
         [preview.summary, ...(preview.changesTable ? preview.details : [])].map(
           (line) => `${title}: ${line}`,
@@ -273,7 +289,7 @@ export async function planMaintenance(
       bytesRead: sumOf(active, ({ plan }) => plan.preview.bytesRead ?? 0),
       changesTable: active.length > 0,
     },
-    expected: { columns: [], rows: [] },
+    expected: NO_RESULT,
     async apply(applying) {
       const before = await measure(await table.reopen(), applying);
       const outcome = await runSteps(steps, applying);

@@ -1,4 +1,4 @@
-// The lint rule that both formats share: the findings of Health that concern the current version's files.
+// The lint rule `maintenance-due`, for both formats. It reports the health findings about the current files.
 import { bytesText, countText, numberText } from "../../base/display";
 import {
   type Depth,
@@ -12,74 +12,74 @@ import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import type { Storage } from "../../storage/storage";
 import { openTable } from "../../tables/formats";
-import { concernsOf } from "./concerns";
+import { checkHealth } from "./concerns";
 
-const LINTED = ["small-files", "deleted-rows", "delete-files", "many-manifests"];
+const LINTED_CHECKS = ["small-files", "deleted-rows", "delete-files", "many-manifests"];
 /** Looking for orphans reads every version's metadata again, which is too much for each save of a large table. */
-const MOST_FILES_SWEPT = 10_000;
+const MAX_FILES_FOR_ORPHAN_CHECK = 10_000;
 
-interface Subject {
+interface RuleInput {
   readonly table: Table;
   readonly at: FindingLocation;
   readonly depth: Depth;
-  /** False when files of past versions may be lost, so that nothing can be called unreferenced. */
-  readonly isWhole: boolean;
+  /** False when earlier versions' metadata may be missing, so that no file can safely be called an orphan. */
+  readonly isIntact: boolean;
   readonly work: Work;
 }
 
-const maintenanceDue: TableRule<Subject> = {
+const maintenanceDue: TableRule<RuleInput> = {
   code: "maintenance-due",
   severity: "info",
   depth: "files",
   explanation:
     "A partition has 5 or more small files, over 10% of its rows deleted, or delete files numbering over 20% of " +
     "its data files; the table has over 100 manifests; or unreferenced files are old enough to be removed. With over " +
-    `${numberText(MOST_FILES_SWEPT)} data files, only a deep check looks for those. [Health](maintenance.md#health) says more.`,
+    `${numberText(MAX_FILES_FOR_ORPHAN_CHECK)} data files, only a deep check looks for those. [Health](maintenance.md#health) says more.`,
 
-  async *check({ table, at, depth, isWhole, work }) {
-    const vitals = await table.healthMetrics(work);
-    for (const { rule, message, fix } of concernsOf(vitals))
-      if (LINTED.includes(rule)) yield { at, message: `${message} Run ${fix}.` };
+  async *check({ table, at, depth, isIntact, work }) {
+    const metrics = await table.healthMetrics(work);
+    for (const { rule, message, fix } of checkHealth(metrics))
+      if (LINTED_CHECKS.includes(rule)) yield { at, message: `${message} Run ${fix}.` };
 
-    if (!isWhole || (depth === "files" && vitals.whole.dataFiles > MOST_FILES_SWEPT)) return;
+    if (!isIntact || (depth === "files" && metrics.whole.dataFiles > MAX_FILES_FOR_ORPHAN_CHECK)) return;
     const { oldOrphansOf } = await import("./ledger");
     const { files, bytes } = oldOrphansOf(await table.inventory(work));
     if (files === 0) return;
     yield {
       at,
-      message: `The folder holds ${countText(files, "old file")} (${bytesText(bytes)}) that no version uses. Such files only take space. Run ${vitals.removeOrphans}.`,
+      message: `The folder holds ${countText(files, "old file")} (${bytesText(bytes)}) that no version uses. Such files only take space. Run ${metrics.removeOrphans}.`,
     };
   },
 };
 
-/** Adds to the findings of the other rules. A damaged table needs repair first, so it is told nothing of maintenance. */
+/** Adds this rule's findings to the others. It is skipped for a damaged table, which needs repair first. */
 export async function withMaintenanceDue(
   findings: TableFinding[],
-  open: () => Promise<Pick<Subject, "table" | "at">>,
+  open: () => Promise<Pick<RuleInput, "table" | "at">>,
   depth: Depth,
   work: Work,
 ): Promise<TableFinding[]> {
   if (findings.some(({ rule, severity }) => severity === "error" || rule === "not-checked")) return findings;
-  // It may have been changed or moved since it was checked, which starts another check.
+  // The table may have changed or moved since it was checked. That starts another check, so the error is ignored.
   const opened = await open().catch(() => undefined);
   if (opened === undefined) return findings;
-  const isWhole = findings.every(({ severity }) => severity === "info");
-  const subject = { ...opened, depth, isWhole, work: { ...work, report: () => undefined } };
+  const isIntact = findings.every(({ severity }) => severity === "info");
+  const input = { ...opened, depth, isIntact, work: { ...work, report: () => undefined } };
   const options = { depth, fallback: opened.at, signal: work.signal };
-  return [...findings, ...(await runTableRules([maintenanceDue], subject, options))];
+  return [...findings, ...(await runTableRules([maintenanceDue], input, options))];
 }
 
 export function withMaintenance(
   linter: Linter,
-  placeIn: (table: Table, storage: Storage) => FindingLocation | Promise<FindingLocation>,
+  locate: (table: Table, storage: Storage) => FindingLocation | Promise<FindingLocation>,
 ): Linter {
   return {
     ...linter,
     tableRules: [...linter.tableRules, maintenanceDue],
     async checkTable(storage, root, depth, work) {
-      async function open(): Promise<Pick<Subject, "table" | "at">> {
+      async function open(): Promise<Pick<RuleInput, "table" | "at">> {
         const table = await openTable(storage, root);
-        return { table, at: await placeIn(table, storage) };
+        return { table, at: await locate(table, storage) };
       }
       return withMaintenanceDue(await linter.checkTable(storage, root, depth, work), open, depth, work);
     },

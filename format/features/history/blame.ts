@@ -21,12 +21,12 @@ import type { Work } from "../../model/work";
 import { compareRows } from "./diff";
 import { conditionFor } from "./row-condition";
 
-const ROWS_A_COMMIT = 20;
+const ROWS_PER_COMMIT = 20;
 
 export interface BlameOptions {
   /** Where the search starts, going back. By default, the current version. */
   readonly at?: VersionSelector;
-  /** A condition, or else a row in the columns of `at`. */
+  /** The rows to look for: a condition, or else one row in the schema of `at`. */
   readonly where?: string;
   readonly row?: readonly Cell[];
   /** By default, the identifier fields. */
@@ -39,34 +39,34 @@ export async function blameOf(table: Table, options: BlameOptions, work: Work): 
   const { signal, report } = work;
   if (options.limit < 1) throw invalid("With a limit of 0, no commit is searched.", "Give 1 or more.");
   const history = await table.history();
-  const line = await history.ancestry(options.at, undefined, work);
-  const keyIds = keyIdsOf(line, options.key);
-  const heading = headingOf(line, keyIds);
+  const ancestry = await history.ancestry(options.at, undefined, work);
+  const keyIds = keyIdsOf(ancestry, options.key);
+  const heading = headingOf(ancestry, keyIds);
   const where =
-    options.row === undefined ? (options.where ?? "") : conditionFor(line.fields, keyIds, options.row);
+    options.row === undefined ? (options.where ?? "") : conditionFor(ancestry.fields, keyIds, options.row);
   await using session = await openSession(signal);
-  const { sql: condition, predicate } = await filterOn(session, table.storage, line, where);
+  const { sql: condition, predicate } = await filterOn(session, table.storage, ancestry, where);
   if (condition === undefined)
     throw invalid("There is no condition.", "Say which rows to look for, as in id = 7.");
 
   const searched = { passed: 0, ruledOut: 0, read: 0 };
   const warnings = new Set<string>();
-  async function search(step: HistoryCommit): Promise<Omit<BlamedCommit, "commit"> | undefined> {
-    const pruned = step.changesRows ? await step.differ(predicate, signal) : undefined;
+  async function search(commit: HistoryCommit): Promise<Omit<BlamedCommit, "commit"> | undefined> {
+    const pruned = commit.changesRows ? await commit.differ(predicate, signal) : undefined;
     const isRuledOut = pruned === undefined || pruned.before.files.length + pruned.after.files.length === 0;
     searched[pruned === undefined ? "passed" : isRuledOut ? "ruledOut" : "read"]++;
     if (isRuledOut) return undefined;
-    const asked = { condition, limit: ROWS_A_COMMIT };
-    let found = await compareRows(session, line, pruned, { ...asked, keyIds: [] });
+    const query = { condition, limit: ROWS_PER_COMMIT };
+    let found = await compareRows(session, ancestry, pruned, { ...query, keyIds: [] });
     if (totalOf(found) === 0) return undefined;
-    // The other end of an update may lie in a file that the condition ruled out.
-    const whole = keyIds.length === 0 ? undefined : await step.differ(ANY_ROW, signal);
+    // The old or new row of an update may be in a file that the condition pruned.
+    const whole = keyIds.length === 0 ? undefined : await commit.differ(ANY_ROW, signal);
     if (whole !== undefined && whole.before.files.length > 0 && whole.after.files.length > 0)
-      found = await compareRows(session, line, whole, { ...asked, keyIds });
+      found = await compareRows(session, ancestry, whole, { ...query, keyIds });
     for (const warning of [
       ...pairingWarnings(heading.key, found.hasSharedKeys),
       ...retypedWarnings(pruned.retyped),
-      ...transactionWarnings(await history.transaction(step.version.id)),
+      ...transactionWarnings(await history.transaction(commit.version.id)),
     ])
       warnings.add(warning);
     const { inserted, deleted, updated, rows } = found;
@@ -75,31 +75,31 @@ export async function blameOf(table: Table, options: BlameOptions, work: Work): 
 
   const commits: BlamedCommit[] = [];
   const unreadable: { id: string; reason: string }[] = [];
-  for (const [index, step] of line.commits.toReversed().entries()) {
-    const { id } = step.version;
+  for (const [index, commit] of ancestry.commits.toReversed().entries()) {
+    const { id } = commit.version;
     if (commits.length === options.limit) {
       warnings.add(
         `The search stopped at ${countText(commits.length, "commit")}. It did not look at ${id} or earlier ones.`,
       );
       break;
     }
-    report({ message: "Searching the commits", fraction: index / line.commits.length });
-    const found = await search(step).catch((error: unknown) => {
+    report({ message: "Searching the commits", fraction: index / ancestry.commits.length });
+    const found = await search(commit).catch((error: unknown) => {
       const { code, message } = asTableError(error);
       if (code !== "not-found") throw error;
       unreadable.push({ id, reason: message });
     });
-    if (found) for (const commit of await history.details([id], signal)) commits.push({ commit, ...found });
+    if (found)
+      for (const each of await history.details([id], signal)) commits.push({ commit: each, ...found });
   }
 
   const [first] = unreadable;
+  const ids = unreadable.map(({ id }) => id);
   if (first !== undefined)
     warnings.add(
-      `${countText(unreadable.length, "commit")} could not be searched: ${listText(
-        unreadable.map(({ id }) => id),
-        5,
-      )}. ${first.reason}`,
+      `${countText(ids.length, "commit")} could not be searched: ${listText(ids, 5)}. ${first.reason}`,
     );
-  if (line.isCut) warnings.add("The table's earliest commits have been cleaned up, and were not searched.");
+  if (ancestry.isCut)
+    warnings.add("The table's earliest commits have been cleaned up, and were not searched.");
   return { where, ...heading, commits, searched, warnings: [...warnings] };
 }

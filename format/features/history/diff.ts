@@ -27,24 +27,24 @@ import type { Table } from "../../model/table";
 import type { VersionRange } from "../../model/version";
 import type { Work } from "../../model/work";
 
-const FILES_LISTED = 1000;
+const MAX_FILES_LISTED = 1000;
 
 export interface DiffOptions {
   /** By default, the identifier fields. */
   readonly key?: readonly string[];
-  /** Keeps the rows that meet it, and the updates that do before or after. */
+  /** Keeps the rows that match, and the updates whose old or new row matches. */
   readonly where?: string;
-  /** The most rows to return. The counts are of them all. */
+  /** The most rows to return. The counts still cover every row. */
   readonly limit: number;
 }
 
-interface Compared extends PairCounts {
+interface ComparedRows extends PairCounts {
   readonly rows: readonly ChangedRow[];
   readonly hasSharedKeys: boolean;
   readonly filesRead: number;
 }
 
-/** When whole files only came or only went, the metadata has the counts, and the first files have the first rows. */
+/** If whole files were only added or only removed, metadata gives the counts, and only the first files need reading. */
 export function countedByMetadata(
   { before, after }: Difference,
   limit: number,
@@ -63,22 +63,22 @@ export function countedByMetadata(
   };
 }
 
-/** `condition` is in DuckDB's SQL. With a key, the difference must not have been pruned by it. */
+/** `condition` is in DuckDB's SQL. If there is a key, `difference` must not have been pruned by the condition. */
 export async function compareRows(
   session: Session,
   columns: Columns,
   difference: Difference,
   { keyIds, condition, limit }: { keyIds: readonly number[]; condition?: string; limit: number },
-): Promise<Compared> {
+): Promise<ComparedRows> {
   const known = condition === undefined ? countedByMetadata(difference, limit) : undefined;
   const { before, after } = known?.first ?? difference;
   const pairedBy = before.files.length > 0 && after.files.length > 0 ? keyIds : [];
-  // An update may meet the condition at only one of its ends.
+  // Perhaps only one of an update's two rows matches, so with a key the condition is applied after pairing.
   const [early, late] = pairedBy.length > 0 ? [undefined, condition] : [condition, undefined];
   const changed = await changedRows(session, columns.fields, { before, after }, early);
   let pairs = pairedRows(session, columns.fields, changed, pairedBy, late);
   if (pairedBy.length > 0 && limit > 0) {
-    // They are both counted and shown, and pairing is the costly part.
+    // The pairs are read twice, to count and to show them, and pairing is the costly part.
     const table = session.uniqueName("pairs");
     await session.run(`CREATE TABLE ${table} AS ${pairs}`);
     pairs = `FROM ${table}`;
@@ -115,7 +115,7 @@ export async function diffOf(
   const whole = await comparison.differ(ANY_ROW, signal);
   const isPruned = filter.sql !== undefined && keyIds.length === 0;
   const difference = isPruned ? await comparison.differ(filter.predicate, signal) : whole;
-  const [was, is] = await comparison.definitions(signal);
+  const [before, after] = await comparison.definitions(signal);
 
   report({ message: "Comparing rows" });
   const { hasSharedKeys, filesRead, ...rows } = await compareRows(session, comparison, difference, {
@@ -125,34 +125,36 @@ export async function diffOf(
   });
   const heading = headingOf(comparison, keyIds);
   const isOneCommit = range.includesFrom === true && isDeepStrictEqual(range.from, range.to);
-  const together =
+  const transaction =
     isOneCommit && comparison.toId !== undefined ? await history.transaction(comparison.toId) : [];
-  const [opening] = together.length > 1 ? await history.details(together.slice(0, 1), signal) : [];
+  const [firstCommit] = transaction.length > 1 ? await history.details(transaction.slice(0, 1), signal) : [];
   const remedy =
-    opening?.parentId && ` For all of it, compare ${opening.parentId} with ${together.at(-1) ?? ""}.`;
-  const isForgotten = was !== undefined && (was.properties === undefined || is.properties === undefined);
+    firstCommit?.parentId &&
+    ` For all of it, compare ${firstCommit.parentId} with ${transaction.at(-1) ?? ""}.`;
+  const lacksProperties =
+    before !== undefined && (before.properties === undefined || after.properties === undefined);
   return {
     from: comparison.fromId,
     to: comparison.toId,
     ...heading,
     ...rows,
-    definition: was === undefined ? [] : definitionChanges(was, is),
+    definition: before === undefined ? [] : definitionChanges(before, after),
     files: {
       added: tallyOf(whole.changes, "added"),
       removed: tallyOf(whole.changes, "removed"),
       read: filesRead,
-      list: whole.changes.slice(0, FILES_LISTED),
+      list: whole.changes.slice(0, MAX_FILES_LISTED),
     },
     warnings: [
       ...pairingWarnings(heading.key, hasSharedKeys),
       ...retypedWarnings(whole.retyped),
-      ...transactionWarnings(together).map((warning) => warning + (remedy ?? "")),
+      ...transactionWarnings(transaction).map((warning) => warning + (remedy ?? "")),
       ...(comparison.startsAfresh === true
         ? [
             "The snapshot has no parent, as after REPLACE TABLE, so the rows that it took the place of are not shown.",
           ]
         : []),
-      ...(isForgotten
+      ...(lacksProperties
         ? [
             "Properties and sort order are not compared: the metadata file of that time is no longer on record.",
           ]

@@ -1,4 +1,4 @@
-// What a rollback or a RESTORE gives up: the later commits, and their rows.
+// Adds to the preview of a rollback or a RESTORE what it loses: the later commits, and their rows.
 import { bytesText, countText, instantText, listText } from "../../base/display";
 import { asTableError } from "../../base/errors";
 import { droppedColumns } from "../../common/diff/definition";
@@ -13,9 +13,9 @@ import type { VersionRange } from "../../model/version";
 import type { Work } from "../../model/work";
 import { compareRows, countedByMetadata } from "./diff";
 
-/** Going back is often urgent, so its preview reads no more than this. */
-const MOST_BYTES_COMPARED = 512 * 1024 ** 2;
-const COMMITS_LISTED = 1000;
+/** A rollback is often urgent, so its preview reads no more than this. */
+const MAX_BYTES_COMPARED = 512 * 1024 ** 2;
+const MAX_COMMITS_LISTED = 1000;
 const ROWS_SHOWN = 5;
 const VERBS = { inserted: "Loses", deleted: "Brings back", updated: "Undoes" };
 
@@ -23,18 +23,18 @@ async function rowNotes(table: Table, range: VersionRange, { signal, report }: W
   report({ message: "Finding the rows that would be lost" });
   const comparison = await (await table.history()).compare(range, "current", signal);
   const difference = await comparison.differ(ANY_ROW, signal);
-  if (difference.bytes > MOST_BYTES_COMPARED && countedByMetadata(difference, ROWS_SHOWN) === undefined)
+  if (difference.bytes > MAX_BYTES_COMPARED && countedByMetadata(difference, ROWS_SHOWN) === undefined)
     return {
       warnings: [
-        `Rows in ${countText(difference.after.files.length, "file")} may be lost. Telling which means reading ${bytesText(difference.bytes)}: see the diff of the two versions.`,
+        `Rows in ${countText(difference.after.files.length, "file")} may be lost. Listing them would read ${bytesText(difference.bytes)}: see the diff of the two versions.`,
       ],
     };
   await using session = await openSession(signal);
   const keyIds = keyIdsOf(comparison, undefined);
   const found = await compareRows(session, comparison, difference, { keyIds, limit: ROWS_SHOWN });
   // Unlike a rollback, a RESTORE takes the schema back too.
-  const [was] = table.format === "delta" ? await comparison.definitions(signal) : [];
-  const regained = droppedColumns(was?.fields ?? [], comparison.fields).map(nameOf);
+  const [target] = table.format === "delta" ? await comparison.definitions(signal) : [];
+  const regained = droppedColumns(target?.fields ?? [], comparison.fields).map(nameOf);
   const caveats = [
     ...retypedWarnings(difference.retyped),
     ...(regained.length > 0
@@ -57,11 +57,11 @@ async function rowNotes(table: Table, range: VersionRange, { signal, report }: W
 }
 
 async function commitListing(table: Table, targetId: string, work: Work): Promise<Preview["listing"]> {
-  const { commits: steps } = await (await table.history()).ancestry(undefined, targetId, work);
-  if (steps.length === 0) return undefined;
-  const newest = steps.slice(-COMMITS_LISTED).reverse();
+  const { commits } = await (await table.history()).ancestry(undefined, targetId, work);
+  if (commits.length === 0) return undefined;
+  const newest = commits.slice(-MAX_COMMITS_LISTED).reverse();
   return {
-    title: `Commits that are undone${newest.length < steps.length ? `: the newest ${COMMITS_LISTED} of ${steps.length}` : ""}`,
+    title: `Commits that are undone${newest.length < commits.length ? `: the newest ${MAX_COMMITS_LISTED} of ${commits.length}` : ""}`,
     columns: ["commit", "time", "operation", "change"].map((name) => ({ name, type: "string" })),
     rows: newest.map(({ version }) => [
       version.id,
@@ -72,17 +72,19 @@ async function commitListing(table: Table, targetId: string, work: Work): Promis
   };
 }
 
-/** Damage in what is being left behind is a reason to go back, and so must not stop the plan. */
+/** A failure to list the losses only adds a warning, since damage in later versions is a reason to roll back. */
 export async function withLosses(plan: Plan, table: Table, work: Work): Promise<Plan> {
   const { compare } = plan.preview;
   if (compare?.from.kind !== "version") return plan;
-  const excused = (error: unknown): Notes => {
+  const asWarning = (error: unknown): Notes => {
     work.signal.throwIfAborted();
     return { warnings: [`The rows that would be lost cannot be listed. ${asTableError(error).message}`] };
   };
   const listing = await commitListing(table, compare.from.id, work).catch(() => undefined);
-  const notes = await rowNotes(table, compare, work).catch(excused);
-  const keeping = (listing?.rows.length ?? 0) > 1 && table.refusal("revert") === undefined;
-  const hint = { details: keeping ? ["To undo one commit and keep the later ones, revert it instead."] : [] };
+  const notes = await rowNotes(table, compare, work).catch(asWarning);
+  const canRevert = (listing?.rows.length ?? 0) > 1 && table.refusal("revert") === undefined;
+  const hint = {
+    details: canRevert ? ["To undo one commit and keep the later ones, revert it instead."] : [],
+  };
   return withNotes({ ...plan, preview: { ...plan.preview, listing } }, notes, hint);
 }

@@ -7,25 +7,25 @@ import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 
 /** Further branches share the last lane. */
-const MOST_LANES = 12;
-const MOST_POINTS = 600;
+const MAX_LANES = 12;
+const MAX_POINTS = 600;
 const MEASURES = ["rows", "files", "deleteFiles", "bytes"] as const;
 
-interface Layout {
+interface GraphLayout {
   readonly nodes: readonly GraphNode[];
   readonly rowOf: ReadonlyMap<string, number>;
   readonly lanes: readonly number[];
   readonly edges: readonly GraphEdge[];
 }
 
-export function layOut(nodes: readonly GraphNode[]): Layout {
+export function layOut(nodes: readonly GraphNode[]): GraphLayout {
   const rowOf = new Map(nodes.map(({ id }, row) => [id, row]));
   const parentRows = nodes.map(({ parentId = "" }) => rowOf.get(parentId) ?? -1);
   const lanes = nodes.map(({ isAncestor }): number => (isAncestor ? 0 : -1));
-  const busyUntil = Array.from({ length: MOST_LANES }, (_, lane) => (lane === 0 ? Infinity : -1));
+  const busyUntil = Array.from({ length: MAX_LANES }, (_, lane) => (lane === 0 ? Infinity : -1));
   for (const [row, parentRow] of parentRows.entries()) {
     const free = busyUntil.findIndex((until) => until < row);
-    const lane = lanes[row] === -1 ? (free < 0 ? MOST_LANES - 1 : free) : (lanes[row] ?? 0);
+    const lane = lanes[row] === -1 ? (free < 0 ? MAX_LANES - 1 : free) : (lanes[row] ?? 0);
     lanes[row] = lane;
     busyUntil[lane] = Math.max(busyUntil[lane] ?? 0, row, parentRow);
     if (parentRow > row && lanes[parentRow] === -1) lanes[parentRow] = lane;
@@ -36,9 +36,9 @@ export function layOut(nodes: readonly GraphNode[]): Layout {
   return { nodes, rowOf, lanes, edges };
 }
 
-const layouts = new WeakMap<Table, { history: History; layout: Layout }>();
+const layouts = new WeakMap<Table, { history: History; layout: GraphLayout }>();
 
-async function layoutOf(table: Table): Promise<{ history: History; layout: Layout }> {
+async function layoutOf(table: Table): Promise<{ history: History; layout: GraphLayout }> {
   const known = layouts.get(table);
   if (known !== undefined) return known;
   const history = await table.history();
@@ -65,7 +65,7 @@ export async function graphPage(
     .map(({ fromRow, fromLane, toRow, toLane }) => ({
       fromRow: Math.max(fromRow, offset - 1),
       fromLane,
-      // Only an edge that ends on the page or just below it turns within it.
+      // An edge changes lane within the page only if it ends on the page or just below it.
       ...(toRow > end ? { toRow: end + 1, toLane: fromLane } : { toRow, toLane }),
     }));
   return {
@@ -80,17 +80,17 @@ export async function graphPage(
   };
 }
 
-/** Keeps the ends, and each stretch's highest and lowest of every measure, so that a spike is not smoothed away. */
+/** Keeps both ends, and each bucket's highest and lowest of every measure, so that spikes are not smoothed away. */
 export function thinned(totals: readonly Totals[]): Totals[] {
-  if (totals.length <= MOST_POINTS) return [...totals];
-  const size = Math.ceil(totals.length / Math.floor((MOST_POINTS - 2) / (2 * MEASURES.length)));
+  if (totals.length <= MAX_POINTS) return [...totals];
+  const size = Math.ceil(totals.length / Math.floor((MAX_POINTS - 2) / (2 * MEASURES.length)));
   const kept = new Set([totals[0], totals.at(-1)]);
   for (let start = 0; start < totals.length; start += size) {
-    const stretch = totals.slice(start, start + size);
+    const bucket = totals.slice(start, start + size);
     for (const measure of MEASURES)
       for (const sign of [1, -1])
         kept.add(
-          stretch.reduce((best, each) =>
+          bucket.reduce((best, each) =>
             sign * ((each[measure] ?? 0) - (best[measure] ?? 0)) > 0 ? each : best,
           ),
         );

@@ -22,7 +22,7 @@ function valueSql(type: DataType, text: string): string {
   return isFloating(type) ? `CAST(${quoteText(text)} AS ${sqlType(type)})` : quoteText(text);
 }
 
-/** It compares the key, or with none every plain value. Lists, maps and variants are left out. */
+/** Compares the key's columns, or all columns if there is no key. Lists, maps and variants are left out. */
 export function conditionFor(
   columns: readonly Field[],
   keyIds: readonly number[],
@@ -31,11 +31,11 @@ export function conditionFor(
   if (row.length !== columns.length)
     throw invalid("The row does not have the table's columns, which may have changed.", "Refresh the rows.");
   const fields = withSqlNames(columns);
-  const terms = leafFields(fields).flatMap((placed) => {
-    const { field, ancestors } = placed;
+  const comparisons = leafFields(fields).flatMap((leaf) => {
+    const { field, ancestors } = leaf;
     const isKey = keyIds.length === 0 || [...ancestors, field].some(({ id }) => keyIds.includes(id));
-    if (!isKey || isRepeated(placed) || UNCOMPARED.includes(field.type.kind)) return [];
-    const path = pathOf(placed);
+    if (!isKey || isRepeated(leaf) || UNCOMPARED.includes(field.type.kind)) return [];
+    const path = pathOf(leaf);
     const cell = path
       .slice(1)
       .reduce<Cell | undefined>(
@@ -48,6 +48,6 @@ export function conditionFor(
     const order = collationOf(field.type) === undefined ? "" : " COLLATE C";
     return typeof cell === "object" ? [] : `${name}${order} = ${valueSql(field.type, String(cell))}`;
   });
-  if (terms.length > 0) return terms.join(" AND ");
+  if (comparisons.length > 0) return comparisons.join(" AND ");
   throw invalid("The row has no plain value by which to find it.", "Give a condition instead.");
 }

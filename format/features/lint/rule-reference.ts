@@ -71,12 +71,10 @@ export function ruleReference(): string {
     INTRODUCTION,
     ...sectionOf("Iceberg", entriesOf(LINTERS.iceberg)),
     ...sectionOf("Delta Lake", entriesOf(LINTERS.delta)),
-    ...[
-      "## Both formats",
-      `### ${notChecked.code}`,
-      `Severity: ${notChecked.severity}.`,
-      notChecked.explanation,
-    ],
+    "## Both formats",
+    `### ${notChecked.code}`,
+    `Severity: ${notChecked.severity}.`,
+    notChecked.explanation,
   ];
   return `${parts.join("\n\n")}\n`;
 }

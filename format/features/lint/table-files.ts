@@ -1,4 +1,4 @@
-// What a JSON file is to a table, judged by its path or its first and last pages.
+// Which table and format a JSON file belongs to, judged by its path or its text.
 import { LOG_FOLDER, METADATA_FOLDER, formatOfFolder } from "../../common/table-folder";
 import { isMetadataFile } from "../../iceberg/metadata/file-names";
 import { looksLikeIcebergMetadata } from "../../iceberg/rules/index";
@@ -26,7 +26,7 @@ export function formatOfText(text: string): FormatName | undefined {
 
 /**
  * - `loose`: outside any table, so that editing it harms nothing.
- * - `current`: the table's current version rests on it. Every file of a Delta log counts.
+ * - `current`: the table's current version depends on it. Every file of a Delta log counts.
  * - `earlier`: committed, and since superseded.
  */
 export type Standing = "loose" | "current" | "earlier";

@@ -13,13 +13,11 @@ import type { FilterForecast } from "./types";
 import { whatIf } from "./what-if";
 
 function partitioningWithout(table: Table, dropped?: Term): PartitionFieldDefinition[] {
-  const spelled = ({ column, transform, size }: Term): string =>
+  const sqlOf = ({ column, transform, size }: Term): string =>
     partitioningSql([{ column, transform, size }]).toLowerCase();
   const isDropped = ({ name, term }: { name: string; term: Term }): boolean =>
     dropped !== undefined &&
-    [term, { column: [name], transform: "identity" } as const].some(
-      (each) => spelled(each) === spelled(dropped),
-    );
+    [term, { column: [name], transform: "identity" } as const].some((each) => sqlOf(each) === sqlOf(dropped));
   return table
     .choices()
     .partitioning.filter((field) => !isDropped(field))
@@ -54,15 +52,15 @@ function proposalOf(table: Table, operation: Operation): LayoutProposal | undefi
   }
 }
 
-function loadText({ files, bytes }: Load): string {
+function totalsText({ files, bytes }: Load): string {
   return `${countText(files, "file")} (${bytesText(bytes)})`;
 }
 
 function forecastText({ filter, now, after }: FilterForecast): string {
-  return `${filter} reads ${loadText(now)} now, and would read about ${loadText(after)}.`;
+  return `${filter} reads ${totalsText(now)} now, and would read about ${totalsText(after)}.`;
 }
 
-/** A remembered filter may name a column that has gone since. */
+/** Leaves out invalid filters: a remembered one may name a column that has since been dropped. */
 async function usableFilters(
   table: Table,
   filters: readonly string[],
@@ -98,7 +96,7 @@ export async function estimateLines(
     const worse = estimate.filters.filter(({ verdict }) => verdict === "worse");
     return {
       details: [
-        `Once every file is rewritten, the table would have about ${loadText(estimate.table.after)}.`,
+        `Once every file is rewritten, the table would have about ${totalsText(estimate.table.after)}.`,
         ...estimate.filters.filter((forecast) => !worse.includes(forecast)).map(forecastText),
       ],
       warnings: [

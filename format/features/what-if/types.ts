@@ -1,4 +1,4 @@
-// What a what-if is asked and answers, as plain data. This file loads nothing, so that views can share it.
+// The result of a what-if estimate. This file has only types, so that views can import it.
 import type { Operation } from "../../model/operation";
 import type { Load } from "../explain/types";
 
@@ -22,6 +22,6 @@ export interface WhatIf {
   readonly filters: readonly FilterForecast[];
   readonly sample: { readonly rows: number; readonly files: number; readonly isWhole: boolean };
   readonly warnings: readonly string[];
-  /** What would do it, in order. `sql` calls the table `t`. */
+  /** The changes that would apply the layout, in order. `sql` calls the table `t`. */
   readonly changes: readonly { readonly operation: Operation; readonly sql: string }[];
 }

@@ -31,26 +31,23 @@ export interface WhatIfRequest {
 }
 
 /** Opening a file is taken to cost as much as reading this many bytes, so that many tiny files count as worse. */
-const OPENING_BYTES = 16 * 1024;
+const OPEN_COST_BYTES = 16 * 1024;
 /** A smaller difference is within the estimate's error. */
 const NOTICEABLE = 1.25;
 
 /**
- * A small error in a sample's sizes can tip every partition from three files to four. So it is cut at each of these
- * multiples of the target size, and the estimate is the mean. Not so along a curve, whose cells come in powers of two.
+ * A small error in a sample's sizes can tip every partition from three files to four. So the sample is split at each
+ * of these multiples of the target size, and the results are averaged. Z-order skips this: its cells are powers of two.
  */
-const SIZE_DOUBTS = [0.95, 1, 1.05];
+const TARGET_SIZE_SCALES = [0.95, 1, 1.05];
 
 function verdictOf({ now, after }: Forecast): FilterForecast["verdict"] {
-  const [before, later] = [now, after].map(({ files, bytes }) => bytes + files * OPENING_BYTES) as [
-    number,
-    number,
-  ];
-  if (later > before * NOTICEABLE) return "worse";
-  return later * NOTICEABLE < before ? "better" : "same";
+  const cost = ({ files, bytes }: Load): number => bytes + files * OPEN_COST_BYTES;
+  if (cost(after) > cost(now) * NOTICEABLE) return "worse";
+  return cost(after) * NOTICEABLE < cost(now) ? "better" : "same";
 }
 
-function loadOf(files: readonly Load[]): Load {
+function totalOf(files: readonly Load[]): Load {
   return {
     files: Math.max(Math.sign(files.length), Math.round(sumOf(files, (each) => each.files))),
     bytes: Math.round(sumOf(files, ({ bytes }) => bytes)),
@@ -62,34 +59,34 @@ async function predicateFor(scan: Scan, filter: string, signal: AbortSignal): Pr
   return (await prepareFilter(session, scan, filter)).predicate;
 }
 
-/** What each filter reads now, and the files to sample from, each under the narrowest filter that reads it. */
+/** What each filter reads now, and the files to sample. A file's stratum is the narrowest filter that reads it. */
 async function readNow(
-  survey: PruningReport,
+  report: PruningReport,
   predicates: readonly Predicate[],
-): Promise<{ loads: Load[]; candidates: Candidate[] }> {
-  const loads = predicates.map(() => ({ files: 0, bytes: 0 }));
+): Promise<{ totals: Load[]; candidates: Candidate[] }> {
+  const totals = predicates.map(() => ({ files: 0, bytes: 0 }));
   const found = [];
-  for await (const surveyed of (await survey.filesFor(ANY_ROW)).files) {
-    const readers = predicates.flatMap((predicate, index) => (surveyed.ruledOutAt(predicate) ? [] : [index]));
-    for (const load of readers.flatMap((index) => loads[index] ?? [])) {
-      load.files++;
-      load.bytes += surveyed.sizeBytes;
+  for await (const reported of (await report.filesFor(ANY_ROW)).files) {
+    const readers = predicates.flatMap((predicate, index) => (reported.ruledOutAt(predicate) ? [] : [index]));
+    for (const total of readers.flatMap((index) => totals[index] ?? [])) {
+      total.files++;
+      total.bytes += reported.sizeBytes;
     }
-    found.push({ readers, sizeBytes: surveyed.sizeBytes, file: surveyed.scanFile() });
+    found.push({ readers, sizeBytes: reported.sizeBytes, file: reported.scanFile() });
   }
-  const breadth = (index: number): number => loads[index]?.bytes ?? 0;
+  const bytesRead = (index: number): number => totals[index]?.bytes ?? 0;
   const candidates = found.map(({ readers, ...rest }) => ({
     ...rest,
-    stratum: readers.sort((left, right) => breadth(left) - breadth(right))[0] ?? -1,
+    stratum: readers.sort((left, right) => bytesRead(left) - bytesRead(right))[0] ?? -1,
   }));
-  return { loads, candidates };
+  return { totals, candidates };
 }
 
-/** Partitions that the sample met only once are a sign of more that it never met. */
+/** Many partitions with a single sampled row suggest that the sample missed others entirely. */
 function hasUnseenPartitions({ changes, starts }: Arranged): boolean {
-  const isLone = (change: number, row: number): boolean =>
+  const isSingleton = (change: number, row: number): boolean =>
     change === 0 && (changes[row + 1] ?? 0) === 0 && (starts[row + 1] ?? 0) - (starts[row] ?? 0) > 1.5;
-  return changes.filter(isLone).length > changes.filter((change) => change === 0).length / 10;
+  return changes.filter(isSingleton).length > changes.filter((change) => change === 0).length / 10;
 }
 
 function warningsOf(table: Forecast, opened: number, arranged: Arranged, targetBytes: number): string[] {
@@ -116,46 +113,46 @@ export async function whatIf(
     throw invalid("The Z-order has no columns.", "Name the columns that queries filter on.");
   if (proposal.zorderBy !== undefined && proposal.sortBy !== undefined)
     throw invalid("Rows cannot be both sorted and Z-ordered.", "Propose one order at a time.");
-  const rearrangement = await table.proposedLayout(proposal);
-  const { fields, targetBytes, statements } = rearrangement;
-  const survey = await table.pruningReport(undefined, work);
+  const proposed = await table.proposedLayout(proposal);
+  const { fields, targetBytes, statements } = proposed;
+  const report = await table.pruningReport(undefined, work);
   const predicates: Predicate[] = [];
-  for (const filter of filters) predicates.push(await predicateFor(survey.state, filter, work.signal));
-  const { loads, candidates } = await readNow(survey, predicates);
+  for (const filter of filters) predicates.push(await predicateFor(report.state, filter, work.signal));
+  const { totals, candidates } = await readNow(report, predicates);
 
   await using session = await openSession(work.signal);
   work.report({ message: "Sampling rows" });
-  const sample = await takeSample(session, survey.state, fields, candidates, limits);
+  const sample = await takeSample(session, report.state, fields, candidates, limits);
   work.report({ message: "Laying out the sample" });
-  const arranged = await arrange(session, sample.table, rearrangement);
+  const arranged = await arrange(session, sample.table, proposed);
   const fieldIds = fieldIdsOf({ op: "and", terms: predicates });
-  const scales = sample.isWhole || arranged.isZOrder ? [1] : SIZE_DOUBTS;
+  const scales = sample.isWhole || arranged.isZOrder ? [1] : TARGET_SIZE_SCALES;
   const files: EstimatedFile[] = [];
   for (const scale of scales) {
-    const scaled = { ...rearrangement, targetBytes: targetBytes * scale };
+    const scaled = { ...proposed, targetBytes: targetBytes * scale };
     for (const file of await estimateFiles(session, arranged, scaled, fieldIds))
       files.push({ ...file, files: file.files / scales.length, bytes: file.bytes / scales.length });
   }
 
   const whole = {
     now: { files: candidates.length, bytes: sumOf(candidates, ({ sizeBytes }) => sizeBytes) },
-    after: loadOf(files),
+    after: totalOf(files),
   };
   const guessed: string[] = [];
-  function loadAfter(filter: string, predicate: Predicate, now: Load): Load {
-    const read: readonly EstimatedFile[] = files.filter((file) => rearrangement.reads(file, predicate));
-    if (read.length > 0 || sample.isWhole || now.files === 0 || files.length === 0) return loadOf(read);
+  function readAfter(filter: string, predicate: Predicate, now: Load): Load {
+    const read: readonly EstimatedFile[] = files.filter((file) => proposed.reads(file, predicate));
+    if (read.length > 0 || sample.isWhole || now.files === 0 || files.length === 0) return totalOf(read);
     // The wanted rows may lie between those of the sample.
     guessed.push(`No file of the sample has rows for ${filter}, so it is taken to read one file.`);
     return { files: 1, bytes: Math.round(whole.after.bytes / whole.after.files) };
   }
   return {
-    versionId: survey.state.versionId,
+    versionId: report.state.versionId,
     targetFileBytes: targetBytes,
     table: whole,
     filters: filters.map((filter, index) => {
-      const now = loads[index] ?? whole.now;
-      const forecast = { now, after: loadAfter(filter, predicates[index] ?? ANY_ROW, now) };
+      const now = totals[index] ?? whole.now;
+      const forecast = { now, after: readAfter(filter, predicates[index] ?? ANY_ROW, now) };
       return { filter, ...forecast, verdict: verdictOf(forecast) };
     }),
     sample: { rows: arranged.changes.length, files: sample.files, isWhole: sample.isWhole },
