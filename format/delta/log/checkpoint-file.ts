@@ -1,6 +1,6 @@
 // Reads one checkpoint file for a replay. Its `add` actions stay in their columns, and are built on demand.
 import { type Json, type JsonObject, asObject } from "../../base/json";
-import { type Member, type ParquetTree, openParquetTree } from "../../codec/parquet/tree";
+import { type Member, type ParquetTree, openParquetTree } from "../../codec/parquet/column-reader";
 import { TableError, corrupt, decoding } from "../../base/errors";
 import { type Action, type LogFile, type VectorDescriptor, logFileFrom } from "./actions";
 

@@ -8,7 +8,7 @@ import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import { relativeLocation } from "../../storage/location";
 import { REASONS, evidenceOf, reasonFor } from "./reasons";
-import { type Conjunct, conjunctsOf } from "./terms";
+import { type Conjunct, conjunctsOf } from "./conjuncts";
 import type { Example, ExplainRequest, Explanation, Load, Reason, PruningStep } from "./types";
 
 const MAX_EXAMPLES = 5;

@@ -9,7 +9,7 @@ import {
   type ReportedFile,
   rangeText,
 } from "../../model/pruning-report";
-import type { Conjunct } from "./terms";
+import type { Conjunct } from "./conjuncts";
 
 export const REASONS: Readonly<Record<Reason, string>> = {
   matches: "Every row in them matches.",

@@ -10,7 +10,7 @@ import { type FormatChange, traitsOf } from "../../model/operation-traits";
 import { NO_RESULT, type Outcome, type Plan, type ResultSet, unchangedPlan } from "../../model/plan";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
-import { checkHealth } from "./concerns";
+import { checkHealth } from "./checks";
 
 /** What each step does, by its title. */
 const ACTIONS = {

@@ -12,7 +12,7 @@ import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import type { Storage } from "../../storage/storage";
 import { openTable } from "../../tables/formats";
-import { checkHealth } from "./concerns";
+import { checkHealth } from "./checks";
 
 const LINTED_CHECKS = ["small-files", "deleted-rows", "delete-files", "many-manifests"];
 /** Looking for orphans reads every version's metadata again, which is too much for each save of a large table. */

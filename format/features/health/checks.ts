@@ -10,8 +10,8 @@ import {
   hasManyManifests,
 } from "../../common/health/thresholds";
 import type { FileAndRowCounts, PartitionMetrics, HealthMetrics } from "../../model/health-metrics";
-import type { Advice, HealthProblem } from "./concern";
-import { checkHistory } from "./history-concerns";
+import type { Advice, HealthProblem } from "./problem";
+import { checkHistory } from "./history-checks";
 
 /** Five small files are worth merging, but it takes many more to slow a query. */
 const MANY_SMALL_FILES = 25;

@@ -2,14 +2,14 @@ import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { Command } from "commander";
 import { expect, test, vi } from "vitest";
-import { ENGINES } from "../../../format/features/engines/claims";
-import { enginesFor } from "../../../format/features/engines/engines";
-import { featureTitle } from "../../../format/model/feature-use";
-import { addEnginesCommand } from "../../../server/cli/engines";
-import { addExplainCommand } from "../../../server/cli/explain";
-import { newTable, work } from "../../support/tables";
+import { ENGINES } from "../../../../format/features/engines/claims";
+import { enginesFor } from "../../../../format/features/engines/engines";
+import { featureTitle } from "../../../../format/model/feature-use";
+import { addEnginesCommand } from "../../../../server/cli/engines";
+import { addExplainCommand } from "../../../../server/cli/explain";
+import { newTable, work } from "../../../support/tables";
 
-const ROOT = path.join(import.meta.dirname, "../../..");
+const ROOT = path.join(import.meta.dirname, "../../../..");
 
 async function answers(table) {
   const { engines } = await enginesFor(await table.open(), work);

@@ -2,7 +2,7 @@
 import { sumOf } from "../../base/collections";
 import { countText, numberText } from "../../base/display";
 import type { FileCounts, RowChange, HealthMetrics } from "../../model/health-metrics";
-import type { HealthProblem } from "./concern";
+import type { HealthProblem } from "./problem";
 
 const MIN_RISES = 5;
 const MIN_GROWTH = 1.2;

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
-import { explain } from "../../../format/features/explain/explain";
-import { sumOf } from "../../../format/base/collections";
-import { localStorage } from "../../../format/storage/local/local";
-import { newTable, tableAt, work } from "../../support/tables";
+import { explain } from "../../../../format/features/explain/explain";
+import { sumOf } from "../../../../format/base/collections";
+import { localStorage } from "../../../../format/storage/local/local";
+import { newTable, tableAt, work } from "../../../support/tables";
 
 const COLUMNS = "(id BIGINT, ts TIMESTAMP, region STRING, note STRING, score DOUBLE)";
 

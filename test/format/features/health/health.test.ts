@@ -1,13 +1,13 @@
 import { copyFileSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { folderOperations } from "../../../format/iceberg/folder/folder";
-import { newSnapshotId, writeSnapshot } from "../../../format/iceberg/commit/snapshot";
-import { localStorage } from "../../../format/storage/local/local";
-import { NewFiles } from "../../../format/common/commit/new-files";
-import { dataFiles, deleteKeys, deletePositions } from "../../support/deletes";
-import { newTable, work } from "../../support/tables";
-import { reusable } from "../../support/cleanup";
+import { folderOperations } from "../../../../format/iceberg/folder/folder";
+import { newSnapshotId, writeSnapshot } from "../../../../format/iceberg/commit/snapshot";
+import { localStorage } from "../../../../format/storage/local/local";
+import { NewFiles } from "../../../../format/common/commit/new-files";
+import { dataFiles, deleteKeys, deletePositions } from "../../../support/deletes";
+import { newTable, work } from "../../../support/tables";
+import { reusable } from "../../../support/cleanup";
 
 const FORMATS = ["iceberg", "delta"];
 const MARKING = {

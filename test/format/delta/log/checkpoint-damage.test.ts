@@ -1,11 +1,11 @@
 // Damage after which a checkpoint still decodes, and would list other files than were committed.
 import { crc32 } from "node:zlib";
 import { expect, test } from "vitest";
-import { readParquetRecords } from "../../../format/codec/parquet/records";
-import { readCheckpointColumns } from "../../../format/delta/log/checkpoint-file";
-import { readCheckpointFiles } from "../../../format/delta/log/replay";
-import { zigzag } from "../../support/capped";
-import { signal } from "../../support/tables";
+import { readParquetRecords } from "../../../../format/codec/parquet/records";
+import { readCheckpointColumns } from "../../../../format/delta/log/checkpoint-file";
+import { readCheckpointFiles } from "../../../../format/delta/log/replay";
+import { zigzag } from "../../../support/capped";
+import { signal } from "../../../support/tables";
 
 /** Thrift's type and bytes for a value: a number is an i32, a bigint an i64, and an object a struct by field id. */
 function thrift(value) {

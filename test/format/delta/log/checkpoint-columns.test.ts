@@ -5,13 +5,13 @@ import { DuckDBInstance } from "@duckdb/node-api";
 import fc from "fast-check";
 import * as parquet from "parquet-wasm/node";
 import { describe, expect, test } from "vitest";
-import { readParquetFooter } from "../../../format/codec/parquet/footer";
-import { readParquetRecords } from "../../../format/codec/parquet/records";
-import { openParquetTree } from "../../../format/codec/parquet/tree";
-import { readCheckpointColumns } from "../../../format/delta/log/checkpoint-file";
-import { recordCount } from "../../../format/delta/log/values";
-import { localStorage } from "../../../format/storage/local/local";
-import { temporaryFolder } from "../../support/tables";
+import { readParquetFooter } from "../../../../format/codec/parquet/footer";
+import { readParquetRecords } from "../../../../format/codec/parquet/records";
+import { openParquetTree } from "../../../../format/codec/parquet/column-reader";
+import { readCheckpointColumns } from "../../../../format/delta/log/checkpoint-file";
+import { recordCount } from "../../../../format/delta/log/values";
+import { localStorage } from "../../../../format/storage/local/local";
+import { temporaryFolder } from "../../../support/tables";
 
 async function written(query, options = "COMPRESSION snappy") {
   const file = path.join(temporaryFolder(), "rows.parquet");

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { explain } from "../../../format/features/explain/explain";
-import { estimateLines } from "../../../format/features/what-if/preview";
-import { SAMPLE_LIMITS } from "../../../format/engine/estimate/sample";
-import { parseProposal } from "../../../format/common/layout-sql";
-import { whatIf } from "../../../format/features/what-if/what-if";
-import { parseScript } from "../../../format/sql/statements/statements";
-import { newTable, work } from "../../support/tables";
+import { explain } from "../../../../format/features/explain/explain";
+import { estimateLines } from "../../../../format/features/what-if/preview";
+import { SAMPLE_LIMITS } from "../../../../format/engine/estimate/sample";
+import { parseProposal } from "../../../../format/common/layout-sql";
+import { whatIf } from "../../../../format/features/what-if/what-if";
+import { parseScript } from "../../../../format/sql/statements/statements";
+import { newTable, work } from "../../../support/tables";
 
 // LAKESCOPE_WHAT_IF_ROWS repeats the comparison on tables of that size, and prints the errors.
 const ROWS = Number(process.env.LAKESCOPE_WHAT_IF_ROWS ?? 48_000);

@@ -1,10 +1,10 @@
 import { chmodSync, readFileSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { exportRows } from "../../../server/service/export";
-import { lakescope } from "../../support/bundles";
-import { eventsAvro, parquetFile, saved } from "../../support/data-files";
-import { newTable, temporaryFolder, work } from "../../support/tables";
+import { exportRows } from "../../../../server/service/export";
+import { lakescope } from "../../../support/bundles";
+import { eventsAvro, parquetFile, saved } from "../../../support/data-files";
+import { newTable, temporaryFolder, work } from "../../../support/tables";
 
 const CREATE = `CREATE TABLE t (id BIGINT, s STRING, m DECIMAL(22, 2), d DOUBLE, ts TIMESTAMP, b BINARY,
   n STRUCT<x: BIGINT, l: ARRAY<STRING>>, k MAP<INT, DECIMAL(3, 2)>)`;
