@@ -159,7 +159,7 @@ describe.each([
 test("blocks that are inflated on another thread give the same records, and the same refusals", async () => {
   const schema = { type: "record", name: "r", fields: [{ name: "a", type: "bytes" }] };
   const noise = (index) => createHash("sha256").update(String(index)).digest();
-  // An ordinary block, one that inflates to more than is done aside, and a tiny one.
+  // An ordinary block, one that inflates to more than is done on that thread, and a tiny one.
   const records = Array.from({ length: 513 }, (_, index) => [
     Buffer.concat([noise(index), Buffer.alloc(index >> 8 === 1 ? 5000 : 0)]),
   ]);
