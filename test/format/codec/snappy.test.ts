@@ -8,7 +8,8 @@ test.each([
   ["a literal of negative length, which leads back to its own tag", "04fcfaffffff00", /is too long/],
   ["a copy from before its start", "040105", /refers outside itself/],
   ["fewer bytes than it claims", "040061", /not of the size/],
-  ["more bytes than it claims", "01046162", /refers outside itself/],
+  ["one byte more than it claims", "01046162", /not of the size/],
+  ["more bytes than its buffer holds", "011c6162636465666768", /refers outside itself/],
 ])("an Avro block in Snappy is refused for %s", (_, block, problem) => {
   expect(() => unsnappy(Buffer.from(`${block}00000000`, "hex"), "avroBlockBytes")).toThrow(problem);
 });
