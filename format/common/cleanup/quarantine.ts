@@ -29,7 +29,7 @@ import {
   ensureOwnQuarantine,
   fileListing,
   locationsResult,
-} from "./sweep";
+} from "./plan";
 
 export type QuarantineChange = OperationOf<"restore-quarantine" | "purge-quarantine">;
 

@@ -1,5 +1,5 @@
 import { countText } from "../../../base/display";
-import { TABLE_REPLACED } from "../../../common/cleanup/sweep";
+import { TABLE_REPLACED } from "../../../common/cleanup/plan";
 import type { Outcome, Plan, ResultSet } from "../../../model/plan";
 import type { Work } from "../../../model/work";
 import { countsResult } from "../../commit/plans";

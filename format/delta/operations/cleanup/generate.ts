@@ -1,6 +1,6 @@
 // GENERATE symlink_format_manifest. It commits nothing, so it is of whichever version is the newest when applied.
 import { countText } from "../../../base/display";
-import { TABLE_REPLACED } from "../../../common/cleanup/sweep";
+import { TABLE_REPLACED } from "../../../common/cleanup/plan";
 import { NO_RESULT, type Outcome, type Plan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
 import {

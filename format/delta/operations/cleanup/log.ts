@@ -11,7 +11,7 @@ import {
 } from "../../../common/cleanup/file-usage";
 import type { FolderListing } from "../../../common/cleanup/guards";
 import { type Handled, deleteFiles } from "../../../common/cleanup/removal";
-import { type Finding, planSweep } from "../../../common/cleanup/sweep";
+import { type Finding, planSweep } from "../../../common/cleanup/plan";
 import { LOG_FOLDER, isLogFile } from "../../../common/table-folder";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";

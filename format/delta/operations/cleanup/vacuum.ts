@@ -1,7 +1,7 @@
 import { countText, instantText, listText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
 import { checkedFileUsage } from "../../../common/cleanup/guards";
-import { type Finding, SHARED_FILES, amountText, planSweep } from "../../../common/cleanup/sweep";
+import { type Finding, SHARED_FILES, amountText, planSweep } from "../../../common/cleanup/plan";
 import { namesText } from "../../../common/repair/repair";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";

@@ -2,7 +2,7 @@
 import { printJson } from "../../../base/json";
 import { listText } from "../../../base/display";
 import { invalid, unsupported } from "../../../base/errors";
-import { ensurePropertyOf } from "../../../common/foreign-properties";
+import { ensurePropertyOf } from "../../../common/properties";
 import type { OperationOf } from "../../../model/operation";
 import type { Field } from "../../../model/schema";
 import { byteSize } from "../../log/settings";

@@ -1,7 +1,7 @@
 // An expiry, as people and scripts see it.
 import { type FileUsage, bytesOf } from "../../../common/cleanup/file-usage";
 import { offerOf } from "../../../model/offer";
-import { SHARED_FILES, amountText, listingOf } from "../../../common/cleanup/sweep";
+import { SHARED_FILES, amountText, listingOf } from "../../../common/cleanup/plan";
 import { bytesText, countText, listText, numberText } from "../../../base/display";
 import type { Preview, ResultSet } from "../../../model/plan";
 import { relativeLocation } from "../../../storage/location";
@@ -10,7 +10,7 @@ import type { Metadata, Snapshot } from "../../metadata/metadata";
 import { operationOf, snapshotDescription } from "../../metadata/versions";
 import { diffOf } from "../../commit/plans";
 import { type TableSource, recordedPath } from "../../metadata/source";
-import { type Expiry, updatesOf } from "./expiring";
+import { type Expiry, updatesOf } from "./expired-snapshots";
 import { MAX_REF_AGE } from "../../metadata/retention";
 import type { ReachableFiles, Role } from "./reachable-files";
 

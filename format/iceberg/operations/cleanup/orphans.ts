@@ -3,7 +3,7 @@ import { invalid } from "../../../base/errors";
 import { timestampMsOf } from "../../../base/time";
 import { writtenMs } from "../../../common/cleanup/file-usage";
 import { checkedFileUsage } from "../../../common/cleanup/guards";
-import { type Finding, SHARED_FILES, amountText, planSweep } from "../../../common/cleanup/sweep";
+import { type Finding, SHARED_FILES, amountText, planSweep } from "../../../common/cleanup/plan";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import type { Work } from "../../../model/work";

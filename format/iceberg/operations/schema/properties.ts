@@ -1,6 +1,6 @@
 import { listText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
-import { ensurePropertyOf } from "../../../common/foreign-properties";
+import { ensurePropertyOf } from "../../../common/properties";
 import type { OperationOf } from "../../../model/operation";
 import { type Field, allFields, nameOf } from "../../../model/schema";
 import { RESERVED_PROPERTIES, propertyProblem } from "../../metadata/known-properties";

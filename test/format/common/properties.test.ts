@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { ensurePropertyOf } from "../../../format/common/foreign-properties";
+import { ensurePropertyOf } from "../../../format/common/properties";
 import { KNOWN_PROPERTIES } from "../../../format/iceberg/metadata/known-properties";
 import { newTable, tableAt, temporaryFolder } from "../../support/tables";
 

@@ -1,9 +1,9 @@
 // What DELETE, UPDATE, MERGE and INSERT OVERWRITE mean, which is the same in every format, version and mode.
 import { describe, expect, test } from "vitest";
-import { editedSchema, writeCommit, writerFeatures } from "../../support/delta";
-import { faultsOf } from "../../support/faults";
-import { KINDS } from "../../support/kinds";
-import { newTable, work } from "../../support/tables";
+import { editedSchema, writeCommit, writerFeatures } from "../../../support/delta";
+import { faultsOf } from "../../../support/faults";
+import { KINDS } from "../../../support/kinds";
+import { newTable, work } from "../../../support/tables";
 
 const ROWS = `INSERT INTO t VALUES (1, 'a', 10), (2, 'a', 20), (3, 'b', 30), (4, 'b', NULL);
   INSERT INTO t VALUES (5, 'a', 50), (6, NULL, 60)`;

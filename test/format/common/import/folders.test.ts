@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { parquetFile } from "../../support/data-files";
-import { faultsOf } from "../../support/faults";
-import { newTable, signal, tableAt, temporaryFolder, work } from "../../support/tables";
+import { parquetFile } from "../../../support/data-files";
+import { faultsOf } from "../../../support/faults";
+import { newTable, signal, tableAt, temporaryFolder, work } from "../../../support/tables";
 
 const HIVE = {
   "p=a%2Fb c+d/n=1/000000_0":
