@@ -18,19 +18,19 @@ export const COMMON_TYPES = [
   "BINARY",
 ];
 
-type FormatsVerdict = Pick<ColumnChoices, "canDrop" | "canMakeOptional" | "widerTypes" | "transforms">;
+type AllowedChanges = Pick<ColumnChoices, "canDrop" | "canMakeOptional" | "widerTypes" | "transforms">;
 
 /** Narrows what the format allows for each field by what the shape of the schema allows. */
 export function columnChoices(
   fields: readonly Field[],
-  verdictOn: (placed: PlacedField) => FormatsVerdict,
+  allowedFor: (placed: PlacedField) => AllowedChanges,
 ): ColumnChoices[] {
   return allFields(fields).map((placed) => {
     const { field } = placed;
     const parent = placed.ancestors.at(-1);
     const hasSiblings = (parent === undefined ? fields : childrenOf(parent.type)).length > 1;
     const isChangeable = !isInMapKey(placed);
-    const { canDrop, canMakeOptional, widerTypes, transforms } = verdictOn(placed);
+    const { canDrop, canMakeOptional, widerTypes, transforms } = allowedFor(placed);
     return {
       path: pathOf(placed),
       type: typeText(field.type),

@@ -1,8 +1,9 @@
 // Edits to a list of fields that mean the same in every format. Each throws, with the reason, if it cannot be made.
 import { listText } from "../../base/display";
 import { invalid } from "../../base/errors";
-import type { ColumnDefinition, ColumnPosition, OperationOf } from "../../model/operation";
+import type { ColumnDefinition, ColumnPosition } from "../../model/operation";
 import {
+  type DataType,
   type Field,
   NO_FIELD_ID,
   type PlacedField,
@@ -24,8 +25,8 @@ export function isNamed({ ancestors }: PlacedField): boolean {
 
 /** Changing a key could make two keys equal, so nothing in one may change. */
 export function isInMapKey({ field, ancestors }: PlacedField): boolean {
-  const line = [...ancestors, field];
-  return ancestors.some(({ type }, depth) => type.kind === "map" && type.key.id === line[depth + 1]?.id);
+  const chain = [...ancestors, field];
+  return ancestors.some(({ type }, depth) => type.kind === "map" && type.key.id === chain[depth + 1]?.id);
 }
 
 export function ensureOutsideMapKey(placed: PlacedField): void {
@@ -36,14 +37,15 @@ export function ensureOutsideMapKey(placed: PlacedField): void {
     );
 }
 
-function ensureNamed(placed: PlacedField, verb: string): void {
+/** `action` completes "cannot …", as in `be renamed`. */
+export function ensureNamed(
+  placed: PlacedField,
+  action: string,
+  remedy = "Change the collection's own column instead.",
+): void {
   ensureOutsideMapKey(placed);
-  if (!isNamed(placed)) {
-    throw invalid(
-      `${nameOf(placed)} is part of a collection, and cannot be ${verb}.`,
-      "Change the collection's own column instead.",
-    );
-  }
+  if (!isNamed(placed))
+    throw invalid(`${nameOf(placed)} is part of a collection, and cannot ${action}.`, remedy);
 }
 
 export function replaceField(fields: readonly Field[], id: number, change: (field: Field) => Field): Field[] {
@@ -72,11 +74,7 @@ function ensureFreeName(siblings: readonly Field[], name: string): void {
     throw invalid(`There is already a column named ${taken.name}.`, "Choose another name.");
 }
 
-export function placed(
-  members: readonly Field[],
-  field: Field,
-  position: ColumnPosition | undefined,
-): Field[] {
+function insertedAt(members: readonly Field[], field: Field, position: ColumnPosition | undefined): Field[] {
   if (position === undefined) return [...members, field];
   if (position === "first") return [field, ...members];
   const anchor = byName(members, position.after);
@@ -126,10 +124,12 @@ export function ensureDistinctNames(fields: readonly Field[]): void {
 export function withFreshIds(fields: readonly Field[], nextId: () => number): Field[] {
   return fields
     .map((field) => ({ ...field, id: nextId() }))
-    .map((field) => {
-      const children = withFreshIds(childrenOf(field.type), nextId).values();
-      return { ...field, type: mapChildren(field.type, (child) => children.next().value ?? child) };
-    });
+    .map((field) => ({ ...field, type: withFreshChildIds(field.type, nextId) }));
+}
+
+export function withFreshChildIds(type: DataType, nextId: () => number): DataType {
+  const children = withFreshIds(childrenOf(type), nextId).values();
+  return mapChildren(type, (child) => children.next().value ?? child);
 }
 
 /** The struct that a new field at `path` goes into. Under a list or a map of structs, that is the element or value. */
@@ -156,62 +156,36 @@ export function addField(
 ): Field[] {
   return editMembers(fields, parent, (members) => {
     ensureFreeName(members, field.name);
-    return placed(members, field, position);
+    return insertedAt(members, field, position);
   });
 }
 
 export function renameField(fields: readonly Field[], target: PlacedField, name: string): Field[] {
-  ensureNamed(target, "renamed");
+  ensureNamed(target, "be renamed");
   return editMembers(fields, target.ancestors.at(-1), (members) => {
-    ensureFreeName(
-      members.filter(({ id }) => id !== target.field.id),
-      name,
-    );
+    const others = members.filter(({ id }) => id !== target.field.id);
+    ensureFreeName(others, name);
     return members.map((member) => (member.id === target.field.id ? { ...member, name } : member));
   });
 }
 
-function moveField(fields: readonly Field[], target: PlacedField, position: ColumnPosition): Field[] {
-  ensureNamed(target, "moved");
+export function moveField(fields: readonly Field[], target: PlacedField, position: ColumnPosition): Field[] {
+  ensureNamed(target, "be moved");
   return editMembers(fields, target.ancestors.at(-1), (members) => {
     const moving = members.find(({ id }) => id === target.field.id) ?? target.field;
-    return placed(
-      members.filter((member) => member !== moving),
-      moving,
-      position,
-    );
+    const others = members.filter((member) => member !== moving);
+    return insertedAt(others, moving, position);
   });
 }
 
 export function dropField(fields: readonly Field[], target: PlacedField): Field[] {
-  ensureNamed(target, "dropped");
+  ensureNamed(target, "be dropped");
   return editMembers(fields, target.ancestors.at(-1), (members) => {
     if (members.length > 1) return members.filter(({ id }) => id !== target.field.id);
     const remedy =
       target.ancestors.length === 0
         ? "Add another column first."
         : "Drop the whole struct, or add another field first.";
-    throw invalid(`${nameOf(target)} is the only one left, and cannot be dropped.`, remedy);
+    throw invalid(`${nameOf(target)} is the only field left, and cannot be dropped.`, remedy);
   });
-}
-
-/** The parts of ALTER COLUMN that touch no data, each with a sentence for the preview. */
-export function redescribeField(
-  fields: readonly Field[],
-  target: PlacedField,
-  { comment, position }: Pick<OperationOf<"alter-column">, "comment" | "position">,
-): { fields: readonly Field[]; steps: string[] } {
-  const name = nameOf(target);
-  const steps: string[] = [];
-  let changed = fields;
-  if (comment !== undefined) {
-    ensureNamed(target, "given a comment");
-    steps.push(comment === "" ? `Remove the comment on ${name}.` : `Set the comment on ${name}.`);
-    changed = replaceField(changed, target.field.id, (field) => ({ ...field, doc: comment || undefined }));
-  }
-  if (position !== undefined) {
-    steps.push(`Move ${name} ${position === "first" ? "to the front" : `after ${position.after}`}.`);
-    changed = moveField(changed, target, position);
-  }
-  return { fields: changed, steps };
 }

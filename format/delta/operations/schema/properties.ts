@@ -2,7 +2,7 @@
 import { printJson } from "../../../base/json";
 import { listText } from "../../../base/display";
 import { invalid, unsupported } from "../../../base/errors";
-import { ensurePropertyOf } from "../../../common/properties";
+import { PROPERTIES_UNCHANGED, ensurePropertyOf, keysToUnset, setSummary } from "../../../common/properties";
 import type { OperationOf } from "../../../model/operation";
 import type { Field } from "../../../model/schema";
 import { byteSize } from "../../log/settings";
@@ -91,20 +91,20 @@ export const KNOWN_PROPERTIES: readonly KnownProperty[] = ROWS.map(([key, domain
   feature,
 }));
 
-export interface Definition {
+interface Definition {
   readonly protocol: Protocol;
   readonly fields: readonly Field[];
   readonly configuration: ReadonlyMap<string, string>;
 }
 
-function ensureOwnProperty(key: string): void {
+function ensureUserProperty(key: string): void {
   if (key.startsWith(CONSTRAINT_PREFIX))
     throw invalid(`${key} is a constraint.`, "Use ADD CONSTRAINT or DROP CONSTRAINT.");
   if (key === MAX_COLUMN_ID || key.startsWith("delta.inCommitTimestampEnablement"))
-    throw invalid(`${key} is kept by the table itself.`, "Leave it as it is.");
+    throw invalid(`${key} is maintained automatically.`, "Leave it as it is.");
 }
 
-/** These are instructions, and are not stored. Undefined for any other key. */
+/** The new protocol, for a key that changes the protocol and is not stored. Undefined for any other key. */
 function protocolChange(protocol: Protocol, key: string, value: string): Protocol | undefined {
   if (key === "delta.minReaderVersion" && /^[1-3]$/.test(value))
     return withVersions(protocol, Number(value), 1);
@@ -126,19 +126,17 @@ function withProperty(definition: Definition, key: string, value: string, isNewT
   const upgraded = protocolChange(protocol, key, value);
   if (upgraded !== undefined) return { ...definition, protocol: upgraded };
   if (definition.configuration.get(key) === value) return definition;
-  ensureOwnProperty(key);
+  ensureUserProperty(key);
   ensurePropertyOf("delta", key);
   const configuration = new Map(definition.configuration).set(key, value);
   if (!/^delta\./i.test(key)) return { ...definition, configuration };
 
   const known = KNOWN_PROPERTIES.find((property) => property.key === key);
   if (known === undefined) {
+    const keys = KNOWN_PROPERTIES.map((property) => property.key);
     throw unsupported(
-      `Lakescope does not know what setting ${key} to ${value} demands of a table.`,
-      `It sets ${listText(
-        KNOWN_PROPERTIES.map((property) => property.key),
-        6,
-      )}: see docs/delta.md.`,
+      `The property ${key} is not supported.`,
+      `Lakescope can set ${listText(keys, 6)}: see docs/delta.md.`,
     );
   }
   if (!known.domain.accepts(value))
@@ -154,7 +152,7 @@ function withProperty(definition: Definition, key: string, value: string, isNewT
 
   if ((definition.configuration.get(key) ?? "none") !== "none" || (value === "id" && !isNewTable)) {
     throw invalid(
-      `The column mapping of a table that exists cannot become ${value}.`,
+      `The column mapping of an existing table cannot become ${value}.`,
       "It can only go from none to name.",
     );
   }
@@ -186,7 +184,7 @@ export function setProperties(
     next.configuration === metadata.configuration &&
     description === metadata.native.description
   )
-    return "The properties are already as asked.";
+    return PROPERTIES_UNCHANGED;
   return {
     operation: "SET TBLPROPERTIES",
     parameters: { properties: printJson(Object.fromEntries(properties)) },
@@ -198,26 +196,19 @@ export function setProperties(
       }),
       description,
     },
-    summary: `Set ${listText(properties.map(([key, value]) => `${key} to ${value}`))}.`,
+    summary: setSummary(properties),
   };
 }
 
 export function unsetProperties(
   { metadata }: Snapshot,
-  { keys, ifExists = false }: OperationOf<"unset-properties">,
+  change: OperationOf<"unset-properties">,
 ): Edit | string {
   const isSet = (key: string): boolean =>
     metadata.configuration.has(key) || (key === "comment" && typeof metadata.native.description === "string");
-  const absent = keys.find((key) => !isSet(key));
-  if (absent !== undefined && !ifExists) {
-    throw invalid(
-      `The table has no property ${absent}.`,
-      "SHOW TBLPROPERTIES t lists them. To ignore absent ones, add IF EXISTS.",
-    );
-  }
-  const removals = keys.filter(isSet);
-  if (removals.length === 0) return "The properties are already as asked.";
-  removals.forEach(ensureOwnProperty);
+  const removals = keysToUnset(change, isSet);
+  if (removals.length === 0) return PROPERTIES_UNCHANGED;
+  removals.forEach(ensureUserProperty);
   if (removals.includes(MAPPING_MODE) && metadata.mapping !== "none") {
     throw invalid(
       "Column mapping cannot be turned off, because the data files use its names.",
@@ -226,7 +217,7 @@ export function unsetProperties(
   }
   return {
     operation: "UNSET TBLPROPERTIES",
-    parameters: { properties: printJson(removals), ifExists: String(ifExists) },
+    parameters: { properties: printJson(removals), ifExists: String(change.ifExists ?? false) },
     metadata: {
       ...metadataWith(metadata, {
         configuration: new Map([...metadata.configuration].filter(([key]) => !removals.includes(key))),

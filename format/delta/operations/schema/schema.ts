@@ -1,19 +1,20 @@
-// Schema changes. Those that need a table feature refuse until it is on, and offer to turn it on.
+// Delta's part of schema evolution. A change that needs a table feature is refused, with an offer to turn it on.
 import { maxOf } from "../../../base/collections";
-import { offerOf } from "../../../model/offer";
-import { listText } from "../../../base/display";
-import { type Refusal, TableError, invalid, present } from "../../../base/errors";
+import { type Refusal, TableError, invalid } from "../../../base/errors";
 import { type Json, isArray, printJson } from "../../../base/json";
+import { replaceField } from "../../../common/schema/edits";
 import {
-  addField,
-  dropField,
-  ensureOutsideMapKey,
-  parentFor,
-  redescribeField,
-  renameField,
-  replaceField,
-  withFreshIds,
-} from "../../../common/schema/edits";
+  NO_FILES_CHANGE,
+  SCHEMA_UNCHANGED,
+  type SchemaChange,
+  type SchemaRules,
+  ensureNoRefusal,
+  withColumnAltered,
+  withColumnRenamed,
+  withColumnsAdded,
+  withColumnsDropped,
+} from "../../../common/schema/evolution";
+import { offerOf } from "../../../model/offer";
 import type { Operation, OperationOf } from "../../../model/operation";
 import {
   type DataType,
@@ -21,14 +22,12 @@ import {
   type PlacedField,
   allFields,
   fieldById,
-  fieldByPath,
-  findField,
   isNested,
   nameOf,
   pathOf,
   typeText,
 } from "../../../model/schema";
-import { parseType, sizedTextOf } from "../../../sql/types";
+import { parseType } from "../../../sql/types";
 import { type Edit, metadataWith } from "../../commit/plans";
 import {
   MAPPING_MODE,
@@ -60,6 +59,9 @@ const UPGRADES = {
   zoneless: ["the timestampNtz feature", "delta.feature.timestampNtz", "supported"],
 } as const;
 
+const FLOAT_WARNING =
+  "In files that Spark has already written, its filters on this column may miss the least and greatest values.";
+
 function needsUpgrade(
   { protocol, metadata }: Snapshot,
   upgrade: keyof typeof UPGRADES,
@@ -82,11 +84,11 @@ function needsUpgrade(
 function schemaEdit(
   snapshot: Snapshot,
   change: Operation,
-  fields: readonly Field[],
-  description: Edit,
+  { fields, summary, details = [], warnings }: SchemaChange,
+  commitInfo: Pick<Edit, "operation" | "parameters">,
 ): Edit | string {
   const { metadata, protocol } = snapshot;
-  if (printSchema(fields) === printSchema(metadata.fields)) return "The schema is already as asked.";
+  if (printSchema(fields) === printSchema(metadata.fields)) return SCHEMA_UNCHANGED;
   ensureDeclaredShapes(metadata.fields, fields);
   if (isEnabled(metadata, CHANGE_FEED)) ensureNoFeedNames(fields);
   if (hasZonelessTimestamp(fields) && !supports(protocol, "timestampNtz"))
@@ -97,36 +99,8 @@ function schemaEdit(
   }
   const changed =
     metadata.mapping === "none" ? { fields } : withMapping(fields, metadata.configuration, "new");
-  return {
-    ...description,
-    metadata: metadataWith(metadata, changed),
-    details: [...(description.details ?? []), "No data files change."],
-  };
-}
-
-export function addColumns(snapshot: Snapshot, change: OperationOf<"add-columns">): Edit | string {
-  let { fields } = snapshot.metadata;
-  let lastId = maxOf(
-    allFields(fields).map(({ field }) => field.id),
-    0,
-  );
-  const added = change.columns.map((column) => {
-    const name = column.path.join(".");
-    const field = present(withFreshIds([deltaField(column)], () => ++lastId)[0], name);
-    if (field.required)
-      throw invalid(
-        `${name} cannot be NOT NULL, because rows that already exist would have no value for it.`,
-        "Add it as optional.",
-      );
-    fields = addField(fields, parentFor(fields, column.path)?.field, field, column.position);
-    return { ...field, name };
-  });
-  return schemaEdit(snapshot, change, fields, {
-    operation: "ADD COLUMNS",
-    parameters: { columns: printJson(added.map((field) => ({ column: fieldToJson(field) }))) },
-    summary: `Add the ${added.length === 1 ? "column" : "columns"} ${listText(added.map(({ name, type }) => `${name} (${typeText(type)})`))}.`,
-    details: ["Existing rows read it as null."],
-  });
+  const preview = { summary, details: [...details, NO_FILES_CHANGE], warnings };
+  return { ...commitInfo, ...preview, metadata: metadataWith(metadata, changed) };
 }
 
 function usageRefusal(metadata: TableMetadata, target: PlacedField): Refusal | undefined {
@@ -150,51 +124,6 @@ export function dropRefusal(metadata: TableMetadata, target: PlacedField): Refus
   return usageRefusal(metadata, target);
 }
 
-function ensureNone(refusal: Refusal | undefined): void {
-  if (refusal !== undefined) throw new TableError({ code: "invalid", ...refusal });
-}
-
-export function renameColumn(snapshot: Snapshot, change: OperationOf<"rename-column">): Edit | string {
-  const { metadata } = snapshot;
-  const target = findField(metadata.fields, change.column);
-  const fields = renameField(metadata.fields, target, change.name);
-  ensureNone(usageRefusal(metadata, target));
-  if (metadata.mapping === "none" && change.name !== target.field.name)
-    throw needsUpgrade(snapshot, "mapping", "Renaming a column", change);
-  return schemaEdit(snapshot, change, fields, {
-    operation: "RENAME COLUMN",
-    parameters: {
-      oldColumnPath: nameOf(target),
-      newColumnPath: [...pathOf(target).slice(0, -1), change.name].join("."),
-    },
-    summary: `Rename the column ${nameOf(target)} to ${change.name}.`,
-    warnings: [`Queries that use the name ${nameOf(target)} will stop working.`],
-  });
-}
-
-export function dropColumns(snapshot: Snapshot, change: OperationOf<"drop-columns">): Edit | string {
-  const { metadata } = snapshot;
-  let { fields } = metadata;
-  const names: string[] = [];
-  for (const path of change.columns) {
-    if (change.ifExists === true && fieldByPath(fields, path) === undefined) continue;
-    const target = findField(fields, path);
-    ensureNone(dropRefusal({ ...metadata, fields }, target));
-    fields = dropField(fields, target);
-    names.push(nameOf(target));
-  }
-  if (metadata.mapping === "none" && names.length > 0)
-    throw needsUpgrade(snapshot, "mapping", "Dropping a column", change);
-  return schemaEdit(snapshot, change, fields, {
-    operation: "DROP COLUMNS",
-    parameters: { columns: printJson(names) },
-    summary: `Drop the ${names.length === 1 ? "column" : "columns"} ${listText(names)}.`,
-    warnings: [
-      "The values stay in existing files, where earlier versions can read them, until those files are rewritten.",
-    ],
-  });
-}
-
 const INTEGERS = ["byte", "short", "int", "long"];
 
 export function isWidening(from: DataType, to: DataType): boolean {
@@ -213,10 +142,10 @@ export function isWidening(from: DataType, to: DataType): boolean {
   return to.kind === "timestamp" ? from.kind === "date" : rank >= 0 && INTEGERS.indexOf(to.kind) > rank;
 }
 
-/** The change is recorded on the nearest named field, with the way from there to an element, key or value. */
-function widen(fields: readonly Field[], target: PlacedField, type: DataType): Field[] {
-  const line = [...target.ancestors, target.field];
-  const holder = line.findLastIndex(({ native }) => native !== undefined);
+/** Delta records the change on the nearest struct field, with the path from there to an element, key or value. */
+function withTypeChange(fields: readonly Field[], target: PlacedField, type: DataType): Field[] {
+  const chain = [...target.ancestors, target.field];
+  const recordedAt = chain.findLastIndex(({ native }) => native !== undefined);
   const [fromType, toType] = [target.field.type, type].map((each) =>
     isNested(each) ? undefined : deltaTypeName(each),
   );
@@ -224,14 +153,14 @@ function widen(fields: readonly Field[], target: PlacedField, type: DataType): F
     fromType,
     toType,
     fieldPath:
-      line
-        .slice(holder + 1)
+      chain
+        .slice(recordedAt + 1)
         .map(({ name }) => name)
         .join(".") || undefined,
   };
   return replaceField(
     replaceField(fields, target.field.id, (field) => ({ ...field, type })),
-    line[holder]?.id ?? NaN,
+    chain[recordedAt]?.id ?? NaN,
     (field) => {
       const earlier = columnMetadata(field)["delta.typeChanges"];
       return withColumnMetadata(field, {
@@ -241,66 +170,72 @@ function widen(fields: readonly Field[], target: PlacedField, type: DataType): F
   );
 }
 
-export function alterColumn(snapshot: Snapshot, change: OperationOf<"alter-column">): Edit | string {
-  const { metadata } = snapshot;
-  const target = findField(metadata.fields, change.column);
-  const { field } = target;
-  const name = nameOf(target);
-  const steps: string[] = [];
-  let { fields } = metadata;
-  ensureOutsideMapKey(target);
-  ensureNoDefault(change.column, change.default);
-
-  const type = change.type === undefined ? field.type : parseType(change.type);
-  if (typeText(type) !== typeText(field.type)) {
-    if (!isWidening(field.type, type)) {
-      throw invalid(
-        `${name} cannot change from ${typeText(field.type)} to ${typeText(type)}.`,
+function rulesOf(snapshot: Snapshot, change: Operation): SchemaRules {
+  const { metadata, protocol } = snapshot;
+  const ids = allFields(metadata.fields).map(({ field }) => field.id);
+  return {
+    fields: metadata.fields,
+    lastFieldId: maxOf(ids, 0),
+    restoresSchema: true,
+    newField: deltaField,
+    parseType: ({ type }) => parseType(type),
+    isWidening,
+    widen(target, type) {
+      ensureNoRefusal(usageRefusal(metadata, target));
+      if (generatedColumns(metadata).some(({ column }) => column === target.field))
+        throw invalid(
+          `${nameOf(target)} is generated, and must keep the type of its expression.`,
+          "Add a new column instead.",
+        );
+      if (!isEnabled(metadata, TYPE_WIDENING) || !supports(protocol, "typeWidening"))
+        throw needsUpgrade(snapshot, "widening", "Changing a column's type", change);
+      const warnings = target.field.type.kind === "float" ? [FLOAT_WARNING] : [];
+      return { fields: withTypeChange(metadata.fields, target, type), warnings };
+    },
+    lengthenText: withLongerText,
+    dropRefusal: (target, fields) => dropRefusal({ ...metadata, fields }, target),
+    remedies: {
+      addRequired: "Add it as optional.",
+      makeRequired: (name) => `Add a constraint instead: CHECK (${name} IS NOT NULL).`,
+      retype:
         "A type can only widen: to a larger integer, a double, a decimal that holds every value, or from a date to TIMESTAMP_NTZ.",
-      );
-    }
-    ensureNone(usageRefusal(metadata, target));
-    if (generatedColumns(metadata).some(({ column }) => column === field))
-      throw invalid(
-        `${name} is generated, and must keep the type of its expression.`,
-        "Add a new column instead.",
-      );
-    if (!isEnabled(metadata, TYPE_WIDENING) || !supports(snapshot.protocol, "typeWidening"))
-      throw needsUpgrade(snapshot, "widening", "Changing a column's type", change);
-    steps.push(`Widen ${name} from ${typeText(field.type)} to ${typeText(type)}.`);
-    fields = widen(fields, target, type);
-  } else if (change.type !== undefined && type.kind === "string") {
-    const longer = withLongerText(target, type);
-    if (longer !== undefined) {
-      steps.push(`Widen ${name} to ${sizedTextOf(type) ?? "string"}.`);
-      fields = replaceField(fields, field.id, () => longer);
-    }
-  }
-  if (change.required === true && !field.required) {
-    throw invalid(
-      `${name} cannot become NOT NULL, because existing rows may hold nulls.`,
-      `Add a constraint instead: CHECK (${name} IS NOT NULL).`,
-    );
-  }
-  if (change.required === false && field.required) {
-    steps.push(`Make ${name} optional.`);
-    fields = replaceField(fields, field.id, (current) => ({ ...current, required: false }));
-  }
-  const described = redescribeField(fields, target, change);
-  steps.push(...described.steps);
-  ({ fields } = described);
+    },
+  };
+}
+
+export function addColumns(snapshot: Snapshot, change: OperationOf<"add-columns">): Edit | string {
+  const changed = withColumnsAdded(rulesOf(snapshot, change), change);
+  const columns = printJson(changed.added.map((field) => ({ column: fieldToJson(field) })));
+  return schemaEdit(snapshot, change, changed, { operation: "ADD COLUMNS", parameters: { columns } });
+}
+
+export function renameColumn(snapshot: Snapshot, change: OperationOf<"rename-column">): Edit | string {
+  const { metadata } = snapshot;
+  const { target, ...changed } = withColumnRenamed(metadata.fields, change);
+  ensureNoRefusal(usageRefusal(metadata, target));
+  if (metadata.mapping === "none" && change.name !== target.field.name)
+    throw needsUpgrade(snapshot, "mapping", "Renaming a column", change);
+  const newColumnPath = pathOf(target).with(-1, change.name).join(".");
+  const parameters = { oldColumnPath: nameOf(target), newColumnPath };
+  return schemaEdit(snapshot, change, changed, { operation: "RENAME COLUMN", parameters });
+}
+
+export function dropColumns(snapshot: Snapshot, change: OperationOf<"drop-columns">): Edit | string {
+  const { dropped, ...changed } = withColumnsDropped(rulesOf(snapshot, change), change);
+  if (snapshot.metadata.mapping === "none" && dropped.length > 0)
+    throw needsUpgrade(snapshot, "mapping", "Dropping a column", change);
+  const columns = printJson(dropped.map(nameOf));
+  return schemaEdit(snapshot, change, changed, { operation: "DROP COLUMNS", parameters: { columns } });
+}
+
+export function alterColumn(snapshot: Snapshot, change: OperationOf<"alter-column">): Edit | string {
+  ensureNoDefault(change.column, change.default);
+  const { target, ...changed } = withColumnAltered(rulesOf(snapshot, change), change);
   const position =
     change.position && (change.position === "first" ? "FIRST" : `AFTER ${change.position.after}`);
-  const column = printJson(fieldToJson(fieldById(fields, field.id)?.field ?? field));
-  return schemaEdit(snapshot, change, fields, {
+  const column = printJson(fieldToJson((fieldById(changed.fields, target.field.id) ?? target).field));
+  return schemaEdit(snapshot, change, changed, {
     operation: "CHANGE COLUMN",
     parameters: { column, position },
-    summary: steps.join(" "),
-    warnings:
-      field.type.kind === "float" && type.kind === "double"
-        ? [
-            "In files that Spark wrote before, its filters on this column may miss the least and greatest values.",
-          ]
-        : [],
   });
 }

@@ -5,9 +5,9 @@ import type { TableChoices } from "../../../model/table-choices";
 import { KNOWN_PROPERTIES } from "../../metadata/known-properties";
 import type { Metadata, PartitionField } from "../../metadata/metadata";
 import { activeFields, sortOrderText, sourceTermText } from "../../metadata/partitioning";
-import { partitionFieldPinning } from "./columns";
+import { partitionFieldBlocking } from "./columns";
 import { isSettable } from "./properties";
-import { dropRefusal, holdsIdentifier } from "./schema";
+import { dropRefusal, identifierRefusal } from "./schema";
 import { transformsFor } from "./terms";
 
 const V3_TYPES = ["TIMESTAMP_NS", "TIMESTAMPTZ_NS", "VARIANT", "GEOMETRY"];
@@ -20,7 +20,7 @@ function widerTypes(metadata: Metadata, field: Field): string[] {
   const { type } = field;
   if (type.kind === "unknown") return columnTypes(metadata);
   if (type.kind === "date" && metadata.formatVersion >= 3)
-    return partitionFieldPinning(metadata, field) === undefined ? ["TIMESTAMP_NTZ", "TIMESTAMP_NS"] : [];
+    return partitionFieldBlocking(metadata, field) === undefined ? ["TIMESTAMP_NTZ", "TIMESTAMP_NS"] : [];
   if (type.kind === "int") return ["BIGINT"];
   if (type.kind === "float") return ["DOUBLE"];
   if (type.kind !== "decimal") return [];
@@ -30,7 +30,7 @@ function widerTypes(metadata: Metadata, field: Field): string[] {
   );
 }
 
-/** A field that no term can spell goes by its name. */
+/** A field whose source column or transform is unknown is given by its own name. */
 function termOf({ schema }: Metadata, { name, sourceId, transform }: PartitionField): Term {
   const source = fieldById(schema.fields, sourceId);
   if (source === undefined || transform.kind === "unknown") return { column: [name], transform: "identity" };
@@ -45,7 +45,7 @@ export function choicesOf(metadata: Metadata): TableChoices {
   return {
     columns: columnChoices(metadata.schema.fields, (placed) => ({
       canDrop: dropRefusal(metadata, placed) === undefined,
-      canMakeOptional: !holdsIdentifier(metadata, placed),
+      canMakeOptional: identifierRefusal(metadata, placed) === undefined,
       widerTypes: widerTypes(metadata, placed.field),
       transforms: transformsFor(placed),
     })),

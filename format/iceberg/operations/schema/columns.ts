@@ -83,7 +83,7 @@ function typeWarning(type: DataType): string | undefined {
   }
 }
 
-/** Who will not read, or write, a table once it has `fields`, of which `added` are new. */
+/** Names the engines that cannot read or write a table once it has `fields`, of which `added` are new. */
 export function typeWarnings(fields: readonly Field[], added = fields): string[] {
   const warnings = allFields(added).flatMap(({ field }) => typeWarning(field.type) ?? []);
   const refusal = storageRefusal(fields);
@@ -91,7 +91,7 @@ export function typeWarnings(fields: readonly Field[], added = fields): string[]
 }
 
 /** A field of any spec whose values would change if this date became a timestamp. */
-export function partitionFieldPinning({ specs }: Metadata, { id, type }: Field): PartitionField | undefined {
+export function partitionFieldBlocking({ specs }: Metadata, { id, type }: Field): PartitionField | undefined {
   return specs
     .flatMap(({ fields }) => fields)
     .find(
@@ -100,20 +100,14 @@ export function partitionFieldPinning({ specs }: Metadata, { id, type }: Field):
     );
 }
 
-/** The field in a wider type, with its defaults as that type spells them. */
+/** The field with its defaults converted to `type`, which must be a promotion in v3. */
 export function promoted(metadata: Metadata, target: PlacedField, type: DataType, change: Operation): Field {
   const { field } = target;
   const what = `${nameOf(target)} cannot change from ${typeText(field.type)} to ${typeText(type)}`;
-  if (!isPromotion(field.type, type, 3)) {
+  const blocking = partitionFieldBlocking(metadata, field);
+  if (blocking !== undefined) {
     throw invalid(
-      `${what}.`,
-      "A type can only widen: int to long, float to double, or a decimal to more digits at the same scale. In v3 a date can become TIMESTAMP_NTZ or TIMESTAMP_NS, and unknown any type.",
-    );
-  }
-  const pinning = partitionFieldPinning(metadata, field);
-  if (pinning !== undefined) {
-    throw invalid(
-      `${what}, because the table is or was partitioned by ${sourceTermText(metadata, pinning)}.`,
+      `${what}, because the table is or was partitioned by ${sourceTermText(metadata, blocking)}.`,
       "Its partition values would change. Add a new column instead.",
     );
   }
@@ -124,7 +118,7 @@ export function promoted(metadata: Metadata, target: PlacedField, type: DataType
     (widened, kind) => {
       const old = field[kind] ?? null;
       if (old === null || isComposite(old)) return widened;
-      // Bounds are read across a promotion, and a default is converted in the same way.
+      // The decoder of bounds already converts a value across a promotion, so the default goes through it.
       const value = present(decodeBound(type, encodeBound(field.type, old)), "a promoted default");
       if (isInRange(type, value)) return withDefault(widened, kind, value);
       throw invalid(`${what}, which cannot hold its default.`, "Use TIMESTAMP_NTZ.");

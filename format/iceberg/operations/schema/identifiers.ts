@@ -17,7 +17,7 @@ import type { Metadata } from "../../metadata/metadata";
 import { schemaEdit } from "./schema-update";
 
 /** An identifier must have exactly one comparable value in every row. */
-function faultOf(placed: PlacedField): string | undefined {
+function unsuitableReason(placed: PlacedField): string | undefined {
   const { type, required } = placed.field;
   if (isRepeated(placed)) return "is inside a list or a map";
   if (isNested(type) || isFloating(type) || type.kind === "variant") return `is ${typeText(type)}`;
@@ -33,22 +33,24 @@ export function setIdentifierFields(
   const { fields, identifierIds } = metadata.schema;
   const current = identifierIds.flatMap((id) => fieldById(fields, id) ?? []);
   const named = columns.map((path) => findField(fields, path));
-  const stray = named.find(({ field }) => drop && !identifierIds.includes(field.id));
-  if (stray !== undefined) throw invalid(`${nameOf(stray)} is not an identifier field.`, "Leave it out.");
+  const nonIdentifier = named.find(({ field }) => drop && !identifierIds.includes(field.id));
+  if (nonIdentifier !== undefined)
+    throw invalid(`${nameOf(nonIdentifier)} is not an identifier field.`, "Leave it out.");
   const chosen = drop
     ? current.filter(({ field }) => named.every((other) => other.field.id !== field.id))
     : named;
   for (const placed of chosen) {
-    const fault = faultOf(placed);
-    if (fault === undefined) continue;
+    const reason = unsuitableReason(placed);
+    if (reason === undefined) continue;
     throw invalid(
-      `${nameOf(placed)} ${fault}, and so cannot identify a row.`,
+      `${nameOf(placed)} ${reason}, and so cannot identify a row.`,
       "Choose NOT NULL columns with one exact value in each row.",
     );
   }
   const before = current.map(nameOf);
   const names = [...new Set(chosen.map(nameOf))];
-  const description = {
+  const changed = {
+    fields,
     summary: names.length === 0 ? "Drop the identifier fields." : `Identify rows by ${listText(names)}.`,
     details: before.length === 0 ? [] : [`Rows are identified by ${listText(before)} now.`],
     warnings:
@@ -56,5 +58,5 @@ export function setIdentifierFields(
         ? []
         : ["Iceberg does not check that these values are unique, and nor does this change."],
   };
-  return schemaEdit(metadata, fields, description, [...new Set(chosen.map(({ field }) => field.id))]);
+  return schemaEdit(metadata, changed, [...new Set(chosen.map(({ field }) => field.id))]);
 }

@@ -1,6 +1,5 @@
 // Partition evolution, and sort orders. Existing files keep the layout that they were written with.
 import { printJson } from "../../../base/json";
-import { maxOf } from "../../../base/collections";
 import { listText } from "../../../base/display";
 import { TableError, invalid } from "../../../base/errors";
 import type { OperationOf, PartitionFieldDefinition, Term } from "../../../model/operation";
@@ -18,15 +17,17 @@ import {
 } from "../../metadata/partitioning";
 import { termText, transformText } from "../../metadata/transforms";
 import type { Edit } from "../../commit/plans";
+import { unusedId } from "./schema-update";
 import { type BoundTerm, bindTerm, transformOf } from "./terms";
 
 /** What a new spec is built from. A table that is being created has only this much. */
-export type SpecContext = Pick<Metadata, "formatVersion" | "specs" | "lastPartitionId"> & {
+type SpecContext = Pick<Metadata, "formatVersion" | "specs" | "lastPartitionId"> & {
   readonly schema: Pick<Metadata["schema"], "fields">;
   readonly spec: Pick<Metadata["spec"], "fields">;
 };
 
-type Wanted = PartitionField | PartitionFieldDefinition;
+/** A field of the current spec that stays, or the definition of a new one. */
+type WantedField = PartitionField | PartitionFieldDefinition;
 
 const TIME_UNITS = ["year", "month", "day", "hour"];
 
@@ -44,7 +45,7 @@ function defaultName({ source, transform }: BoundTerm, isNewTable: boolean): str
   return `${nameOf(source)}_${transform.kind === "truncate" ? "trunc" : transform.kind}${size}`;
 }
 
-function ensureCoherent(
+function ensureValidSpec(
   context: SpecContext,
   fields: readonly PartitionField[],
   added: readonly PartitionField[],
@@ -82,7 +83,7 @@ function ensureCoherent(
   }
 }
 
-/** v1 identifies a field by its position, so old fields keep their places, as `void` if they are dropped. */
+/** v1 identifies a field by its position, so old fields keep their positions, as `void` if they are dropped. */
 function inV1Order(context: SpecContext, fields: readonly PartitionField[]): PartitionField[] {
   const added = fields.filter(({ id }) => !context.spec.fields.some((old) => old.id === id));
   const old = context.spec.fields.map((field) => {
@@ -95,7 +96,7 @@ function inV1Order(context: SpecContext, fields: readonly PartitionField[]): Par
 }
 
 /** The fields of a spec that has exactly these terms. A term that the table has had before keeps its id. */
-export function specFields(context: SpecContext, wanted: readonly Wanted[]): PartitionField[] {
+export function specFields(context: SpecContext, wanted: readonly WantedField[]): PartitionField[] {
   const isV1 = context.formatVersion === 1;
   const known = isV1
     ? context.spec.fields
@@ -127,15 +128,12 @@ export function specFields(context: SpecContext, wanted: readonly Wanted[]): Par
       `The table would be partitioned by ${repeated.name} twice.`,
       "Partition by each transform of a column once.",
     );
-  ensureCoherent(
-    context,
-    fields,
-    chosen.filter((field) => !isUnchanged(field)),
-  );
+  const added = chosen.filter((field) => !isUnchanged(field));
+  ensureValidSpec(context, fields, added);
   return fields;
 }
 
-function specEdit(metadata: Metadata, wanted: readonly Wanted[]): Edit {
+function specEdit(metadata: Metadata, wanted: readonly WantedField[]): Edit {
   const fields = specFields(metadata, wanted);
   const print = (list: readonly PartitionField[]): string =>
     printJson(
@@ -145,12 +143,7 @@ function specEdit(metadata: Metadata, wanted: readonly Wanted[]): Edit {
     return { updates: [], summary: "The partitioning is already as asked." };
 
   const same = metadata.specs.find((spec) => print(spec.fields) === print(fields));
-  const id =
-    same?.id ??
-    maxOf(
-      metadata.specs.map((spec) => spec.id),
-      -1,
-    ) + 1;
+  const id = same?.id ?? unusedId(metadata.specs);
   const add: Update = { action: "add-spec", spec: { "spec-id": id, fields: partitionFieldsToJson(fields) } };
   return {
     updates: [...(same === undefined ? [add] : []), { action: "set-default-spec", "spec-id": id }],
@@ -189,10 +182,12 @@ export function changePartitioning(
   const old = existingField(metadata, change.field);
   const kept = active.filter((field) => field !== old);
   if (change.kind === "drop-partition-field") return specEdit(metadata, kept);
-  // As in Spark, a field that only changes its name keeps its place, and any other goes last.
+  // As in Spark, a field that only changes its name keeps its position, and any other goes last.
   const { source, transform } = bindTerm(metadata.schema.fields, change.replacement);
-  const place = isSameTerm(old, { sourceId: source.field.id, transform }) ? active.indexOf(old) : kept.length;
-  return specEdit(metadata, [...kept.slice(0, place), change.replacement, ...kept.slice(place)]);
+  const position = isSameTerm(old, { sourceId: source.field.id, transform })
+    ? active.indexOf(old)
+    : kept.length;
+  return specEdit(metadata, [...kept.slice(0, position), change.replacement, ...kept.slice(position)]);
 }
 
 export function setSortOrder(metadata: Metadata, change: OperationOf<"set-sort-order">): Edit {
@@ -204,15 +199,8 @@ export function setSortOrder(metadata: Metadata, change: OperationOf<"set-sort-o
   const same = metadata.sortOrders.find(
     (order) => printJson(sortFieldsToJson(order.fields)) === printJson(json),
   );
-  // Id 0 is kept for the order with no fields.
-  const id =
-    same?.id ??
-    (fields.length === 0
-      ? 0
-      : maxOf(
-          metadata.sortOrders.map((order) => order.id),
-          0,
-        ) + 1);
+  // Id 0 is reserved for the order with no fields.
+  const id = same?.id ?? (fields.length === 0 ? 0 : unusedId(metadata.sortOrders, 1));
 
   const updates: Update[] = [];
   const details = fields.length === 0 ? [] : ["Existing files are not sorted again."];

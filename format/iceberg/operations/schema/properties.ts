@@ -1,6 +1,6 @@
 import { listText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
-import { ensurePropertyOf } from "../../../common/properties";
+import { PROPERTIES_UNCHANGED, ensurePropertyOf, keysToUnset, setSummary } from "../../../common/properties";
 import type { OperationOf } from "../../../model/operation";
 import { type Field, allFields, nameOf } from "../../../model/schema";
 import { RESERVED_PROPERTIES, propertyProblem } from "../../metadata/known-properties";
@@ -8,7 +8,7 @@ import type { Metadata } from "../../metadata/metadata";
 import type { Edit } from "../../commit/plans";
 import { FORMAT_VERSION, parseFormatVersion, upgradeFormat } from "./upgrade";
 
-/** Each would leave a table in a folder unusable, here or in Spark. */
+/** Each of these would make a table with no catalog unusable, in Lakescope or in Spark. */
 const REFUSED = new Map([
   ["write.metadata.path", "A table with no catalog keeps its metadata in its own folder."],
   ["encryption.key-id", "Lakescope does not write encrypted tables."],
@@ -34,13 +34,13 @@ export function ensureSettable(key: string, value: string, fields: readonly Fiel
   if (problem !== undefined) throw invalid(problem, "Correct the value. Nothing was changed.");
 }
 
-function plainEdit({ properties, schema }: Metadata, wanted: ReadonlyMap<string, string>): Edit {
+function propertiesEdit({ properties, schema }: Metadata, wanted: ReadonlyMap<string, string>): Edit {
   const changed = [...wanted].filter(([key, value]) => value !== properties.get(key));
   for (const [key, value] of changed) ensureSettable(key, value, schema.fields);
-  if (changed.length === 0) return { updates: [], summary: "The properties are already as asked." };
+  if (changed.length === 0) return { updates: [], summary: PROPERTIES_UNCHANGED };
   return {
     updates: [{ action: "set-properties", updates: Object.fromEntries(changed) }],
-    summary: `Set ${listText(changed.map(([key, value]) => `${key} to ${value}`))}.`,
+    summary: setSummary(changed),
     details: changed.flatMap(([key]) =>
       properties.has(key) ? [`${key} was ${properties.get(key) ?? ""}.`] : [],
     ),
@@ -52,31 +52,21 @@ export function setProperties(metadata: Metadata, change: OperationOf<"set-prope
   const wanted = new Map(change.properties);
   const version = parseFormatVersion(wanted.get(FORMAT_VERSION) ?? String(metadata.formatVersion));
   wanted.delete(FORMAT_VERSION);
-  const plain = plainEdit(metadata, wanted);
-  if (version === metadata.formatVersion) return plain;
+  const edit = propertiesEdit(metadata, wanted);
+  if (version === metadata.formatVersion) return edit;
   const upgrade = upgradeFormat(metadata, version);
-  if (plain.updates.length === 0) return upgrade;
+  if (edit.updates.length === 0) return upgrade;
   return {
     ...upgrade,
-    updates: [...upgrade.updates, ...plain.updates],
-    summary: `${upgrade.summary} ${plain.summary}`,
-    details: [...(upgrade.details ?? []), ...(plain.details ?? [])],
+    updates: [...upgrade.updates, ...edit.updates],
+    summary: `${upgrade.summary} ${edit.summary}`,
+    details: [...(upgrade.details ?? []), ...(edit.details ?? [])],
   };
 }
 
-export function unsetProperties(
-  { properties }: Metadata,
-  { keys, ifExists }: OperationOf<"unset-properties">,
-): Edit {
-  const absent = keys.find((key) => !properties.has(key));
-  if (absent !== undefined && ifExists !== true) {
-    throw invalid(
-      `The table has no property ${absent}.`,
-      "SHOW TBLPROPERTIES t lists them. To ignore absent ones, add IF EXISTS.",
-    );
-  }
-  const removals = [...new Set(keys)].filter((key) => properties.has(key));
-  if (removals.length === 0) return { updates: [], summary: "The properties are already as asked." };
+export function unsetProperties({ properties }: Metadata, change: OperationOf<"unset-properties">): Edit {
+  const removals = [...new Set(keysToUnset(change, (key) => properties.has(key)))];
+  if (removals.length === 0) return { updates: [], summary: PROPERTIES_UNCHANGED };
   return {
     updates: [{ action: "remove-properties", removals }],
     summary: `Unset ${listText(removals)}.`,

@@ -2,6 +2,7 @@
 import { printJson } from "../../../base/json";
 import { groupBy, maxOf } from "../../../base/collections";
 import { invalid } from "../../../base/errors";
+import { NO_FILES_CHANGE, SCHEMA_UNCHANGED, type SchemaChange } from "../../../common/schema/evolution";
 import { type Field, allFields, fieldById, nameOf } from "../../../model/schema";
 import type { Update } from "../../commit/updates";
 import { NAME_MAPPING_PROPERTY } from "../../metadata/known-properties";
@@ -11,34 +12,29 @@ import { fieldsToJson } from "../../metadata/types";
 import type { Edit } from "../../commit/plans";
 import { COLUMN_PROPERTY } from "./properties";
 
-const NO_FILES_CHANGE = "No data files change.";
-
 /** Properties that name columns follow a rename and go with a drop: Spark refuses one that names no column. */
 function columnPropertyUpdates(metadata: Metadata, fields: readonly Field[]): Update[] {
   const ids = new Map(allFields(metadata.schema.fields).map((placed) => [nameOf(placed), placed.field.id]));
-  const moves = [...metadata.properties].flatMap(([key, value]) => {
+  const removals: string[] = [];
+  const set: [string, string][] = [];
+  for (const [key, value] of metadata.properties) {
     const [, prefix = "", name = ""] = COLUMN_PROPERTY.exec(key) ?? [];
     const id = ids.get(name);
-    const now = id === undefined ? undefined : fieldById(fields, id);
-    return id === undefined || (now && nameOf(now)) === name
-      ? []
-      : [{ key, value, newKey: now && prefix + nameOf(now) }];
-  });
+    if (id === undefined) continue;
+    const column = fieldById(fields, id);
+    if (column !== undefined && nameOf(column) === name) continue;
+    removals.push(key);
+    if (column !== undefined) set.push([prefix + nameOf(column), value]);
+  }
   const mapping = declaredMapping(metadata);
-  const mappingText = mapping && printMapping(mappingWithFields(mapping, fields));
-  const set = [
-    ...moves.map(({ newKey, value }) => [newKey, value]),
-    [NAME_MAPPING_PROPERTY, mappingText],
-  ].filter((entry): entry is [string, string] => entry[0] !== undefined && entry[1] !== undefined);
+  if (mapping) set.push([NAME_MAPPING_PROPERTY, printMapping(mappingWithFields(mapping, fields))]);
   return [
-    ...(moves.length === 0
-      ? []
-      : [{ action: "remove-properties", removals: moves.map(({ key }) => key) } as const]),
+    ...(removals.length === 0 ? [] : [{ action: "remove-properties", removals } as const]),
     ...(set.length === 0 ? [] : [{ action: "set-properties", updates: Object.fromEntries(set) } as const]),
   ];
 }
 
-/** Readers index fields by their dotted names, and refuse a table in which a column `a.b` meets a field b of a. */
+/** Readers index fields by their dotted names, and refuse a table with both a column `a.b` and a field b in a. */
 export function ensureDistinctPaths(fields: readonly Field[]): void {
   const [name] = [...groupBy(allFields(fields), nameOf)].find(([, alike]) => alike.length > 1) ?? [];
   if (name !== undefined)
@@ -62,10 +58,14 @@ function ensureNoPartitionNameClash(metadata: Metadata, fields: readonly Field[]
   }
 }
 
+/** The id for a new schema, partition spec or sort order. */
+export function unusedId(existing: readonly { readonly id: number }[], first = 0): number {
+  return existing.reduce((next, { id }) => Math.max(next, id + 1), first);
+}
+
 export function schemaEdit(
   metadata: Metadata,
-  fields: readonly Field[],
-  description: Omit<Edit, "updates">,
+  { fields, summary, details = [], warnings }: SchemaChange,
   identifierIds = metadata.schema.identifierIds,
 ): Edit {
   ensureDistinctPaths(fields);
@@ -74,15 +74,10 @@ export function schemaEdit(
   const isSame = (schema: Schema): boolean =>
     printJson(fieldsToJson(schema.fields)) === printJson(json) &&
     schema.identifierIds.toSorted().join() === identifierIds.toSorted().join();
-  if (isSame(metadata.schema)) return { updates: [], summary: "The schema is already as asked." };
+  if (isSame(metadata.schema)) return { updates: [], summary: SCHEMA_UNCHANGED };
 
   const same = metadata.schemas.findLast(isSame);
-  const id =
-    same?.id ??
-    maxOf(
-      metadata.schemas.map((schema) => schema.id),
-      -1,
-    ) + 1;
+  const id = same?.id ?? unusedId(metadata.schemas);
   const add: Update = {
     action: "add-schema",
     schema: {
@@ -98,8 +93,9 @@ export function schemaEdit(
     ),
   };
   return {
-    ...description,
-    details: [...(description.details ?? []), NO_FILES_CHANGE],
+    summary,
+    details: [...details, NO_FILES_CHANGE],
+    warnings,
     updates: [
       ...(same === undefined ? [add] : []),
       { action: "set-current-schema", "schema-id": id },

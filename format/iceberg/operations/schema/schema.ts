@@ -1,29 +1,15 @@
-// Schema evolution. No data file changes: readers match columns by id.
-import { listText } from "../../../base/display";
-import { type Refusal, TableError, invalid, present } from "../../../base/errors";
+// Iceberg's part of schema evolution. No data file changes, because readers match columns by id.
+import { type Refusal, invalid } from "../../../base/errors";
+import { isInMapKey, replaceField, withFreshChildIds } from "../../../common/schema/edits";
 import {
-  addField,
-  dropField,
-  ensureOutsideMapKey,
-  isNamed,
-  parentFor,
-  redescribeField,
-  renameField,
-  replaceField,
-  withFreshIds,
-} from "../../../common/schema/edits";
-import type { OperationOf } from "../../../model/operation";
-import {
-  type Field,
-  type PlacedField,
-  allFields,
-  childrenOf,
-  fieldByPath,
-  findField,
-  mapChildren,
-  nameOf,
-  typeText,
-} from "../../../model/schema";
+  type SchemaRules,
+  withColumnAltered,
+  withColumnRenamed,
+  withColumnsAdded,
+  withColumnsDropped,
+} from "../../../common/schema/evolution";
+import type { Operation, OperationOf } from "../../../model/operation";
+import { type PlacedField, allFields, findField, nameOf } from "../../../model/schema";
 import type { Edit } from "../../commit/plans";
 import { mayHaveLiveFiles } from "../../manifests/model";
 import { readManifestList } from "../../manifests/read";
@@ -34,47 +20,6 @@ import { isPromotion } from "../../metadata/types";
 import { defaultValue, icebergField, promoted, typeWarnings, withDefault } from "./columns";
 import { schemaEdit } from "./schema-update";
 
-export function addColumns(metadata: Metadata, change: OperationOf<"add-columns">): Edit {
-  let { fields } = metadata.schema;
-  let lastId = metadata.lastColumnId;
-  const details: string[] = [];
-  const newFields: Field[] = [];
-  const added = change.columns.map((column) => {
-    const name = column.path.join(".");
-    if (column.required === true && column.default === undefined) {
-      throw invalid(
-        `${name} cannot be NOT NULL, because rows that already exist would have no value for it.`,
-        "Add it as optional, or in Iceberg v3 give it a DEFAULT.",
-      );
-    }
-    const field = present(
-      withFreshIds([icebergField(metadata.formatVersion, column, change)], () => ++lastId)[0],
-      name,
-    );
-    newFields.push(field);
-    details.push(
-      field.initialDefault === undefined
-        ? `Existing rows read ${name} as null.`
-        : `Existing rows read ${name} as ${column.default ?? ""}, as do new rows that leave it out.`,
-    );
-    fields = addField(fields, parentFor(fields, column.path)?.field, field, column.position);
-    return `${name} (${typeText(field.type)})`;
-  });
-  return schemaEdit(metadata, fields, {
-    summary: `Add the ${added.length === 1 ? "column" : "columns"} ${listText(added)}.`,
-    details,
-    warnings: typeWarnings(fields, newFields),
-  });
-}
-
-export function renameColumn(metadata: Metadata, { column, name }: OperationOf<"rename-column">): Edit {
-  const target = findField(metadata.schema.fields, column);
-  return schemaEdit(metadata, renameField(metadata.schema.fields, target, name), {
-    summary: `Rename the column ${nameOf(target)} to ${name}.`,
-    warnings: [`Queries that use the name ${nameOf(target)} will stop working.`],
-  });
-}
-
 function idsWithin({ field }: PlacedField): Set<number> {
   return new Set(allFields([field]).map((placed) => placed.field.id));
 }
@@ -83,11 +28,20 @@ function usesAny(spec: PartitionSpec, ids: ReadonlySet<number>): boolean {
   return activeFields(spec).some(({ sourceId }) => ids.has(sourceId));
 }
 
-export function holdsIdentifier(metadata: Metadata, target: PlacedField): boolean {
-  return metadata.schema.identifierIds.some((id) => idsWithin(target).has(id));
+/** Refuses a field that is, or contains, an identifier field. `consequence` ends the message. */
+export function identifierRefusal(
+  metadata: Metadata,
+  target: PlacedField,
+  consequence = "",
+): Refusal | undefined {
+  if (!metadata.schema.identifierIds.some((id) => idsWithin(target).has(id))) return undefined;
+  return {
+    message: `${nameOf(target)} identifies the table's rows${consequence}.`,
+    remedy: "Change the identifier fields first, with SET IDENTIFIER FIELDS.",
+  };
 }
 
-/** What the metadata alone says against dropping a column. */
+/** The refusals that need no manifest to be read. `dropColumns` checks the rest. */
 export function dropRefusal(metadata: Metadata, target: PlacedField): Refusal | undefined {
   const [ids, name] = [idsWithin(target), nameOf(target)];
   if (usesAny(metadata.spec, ids)) {
@@ -98,20 +52,14 @@ export function dropRefusal(metadata: Metadata, target: PlacedField): Refusal | 
   }
   if (metadata.spec.fields.some(({ sourceId }) => ids.has(sourceId))) {
     return {
-      message: `The table was once partitioned by ${name}, and in Iceberg v1 the spec goes on naming it.`,
+      message: `The table was once partitioned by ${name}, and in Iceberg v1 the partition spec still refers to it.`,
       remedy: "Keep the column: other engines could not write to the table without it.",
     };
   }
   if (metadata.sortOrder.fields.some(({ sourceId }) => ids.has(sourceId))) {
     return { message: `The table is sorted by ${name}.`, remedy: "Change the sort order first." };
   }
-  if (holdsIdentifier(metadata, target)) {
-    return {
-      message: `${name} identifies the table's rows.`,
-      remedy: "Change the identifier fields first, with SET IDENTIFIER FIELDS.",
-    };
-  }
-  return undefined;
+  return identifierRefusal(metadata, target);
 }
 
 /** Specs with live files on any of these refs. */
@@ -129,48 +77,82 @@ async function specsInUse(
   return specs.filter(({ id }) => ids.has(id));
 }
 
+function rulesOf(metadata: Metadata, change: Operation): SchemaRules {
+  const { formatVersion, schema, lastColumnId } = metadata;
+  return {
+    fields: schema.fields,
+    lastFieldId: lastColumnId,
+    restoresSchema: false,
+    newField: (column) => icebergField(formatVersion, column, change),
+    parseType: (column) => icebergField(formatVersion, column, change).type,
+    // A promotion that needs v3 counts, so that `promoted` can offer the upgrade.
+    isWidening: (from, to) => isPromotion(from, to, 3),
+    widen(target, type) {
+      // An unknown column may become a nested one, whose fields need ids.
+      let lastId = lastColumnId;
+      const field = promoted(
+        metadata,
+        target,
+        withFreshChildIds(type, () => ++lastId),
+        change,
+      );
+      const fields = replaceField(schema.fields, field.id, () => field);
+      return { fields, warnings: typeWarnings(fields, [field]) };
+    },
+    withDefault: (field, sql) =>
+      withDefault(
+        field,
+        "writeDefault",
+        sql === null ? null : defaultValue(formatVersion, field, sql, change),
+      ),
+    dropRefusal: (target) => dropRefusal(metadata, target),
+    optionalRefusal: (target) => identifierRefusal(metadata, target, ", and must stay required"),
+    remedies: {
+      addRequired: "Add it as optional, or in Iceberg v3 give it a DEFAULT.",
+      makeRequired: () => "Iceberg only lets a column become optional.",
+      retype:
+        "A type can only widen: int to long, float to double, or a decimal to more digits at the same scale. In v3 a date can become TIMESTAMP_NTZ or TIMESTAMP_NS, and unknown any type.",
+    },
+  };
+}
+
+export function addColumns(metadata: Metadata, change: OperationOf<"add-columns">): Edit {
+  const { added, ...changed } = withColumnsAdded(rulesOf(metadata, change), change);
+  return schemaEdit(metadata, { ...changed, warnings: typeWarnings(changed.fields, added) });
+}
+
+export function renameColumn(metadata: Metadata, change: OperationOf<"rename-column">): Edit {
+  return schemaEdit(metadata, withColumnRenamed(metadata.schema.fields, change));
+}
+
 export async function dropColumns(
   source: TableSource,
-  { columns, ifExists }: OperationOf<"drop-columns">,
+  change: OperationOf<"drop-columns">,
   signal: AbortSignal,
 ): Promise<Edit> {
   const { metadata } = source;
-  let { fields } = metadata.schema;
-  const names: string[] = [];
-  const warnings = [
-    "The values stay in existing files, where earlier snapshots can read them, until those files are rewritten.",
-  ];
-  for (const path of columns) {
-    if (ifExists === true && fieldByPath(fields, path) === undefined) continue;
-    const target = findField(fields, path);
-    const refusal = dropRefusal(metadata, target);
-    if (refusal !== undefined) throw new TableError({ code: "invalid", ...refusal });
-
-    const ids = idsWithin(target);
-    if (metadata.specs.some((spec) => usesAny(spec, ids))) {
-      const inUse = (await specsInUse(source, signal)).find((spec) => usesAny(spec, ids));
-      if (inUse !== undefined) {
-        throw invalid(
-          `Files on a branch or tag are still partitioned by ${specText(metadata, inUse)}, so ${nameOf(target)} cannot be dropped.`,
-          "Compact the table to move them to the current partitioning, and drop any tag or branch that holds old files.",
-        );
-      }
-      warnings.push(
-        `An earlier partition spec uses ${nameOf(target)}. Some engine versions fail on such a table once it is dropped.`,
+  const { dropped, ...changed } = withColumnsDropped(rulesOf(metadata, change), change);
+  const warnings = [...(changed.warnings ?? [])];
+  for (const target of dropped) {
+    const usesTarget = (spec: PartitionSpec): boolean => usesAny(spec, idsWithin(target));
+    if (!metadata.specs.some(usesTarget)) continue;
+    const inUse = (await specsInUse(source, signal)).find(usesTarget);
+    if (inUse !== undefined) {
+      throw invalid(
+        `Files on a branch or tag are still partitioned by ${specText(metadata, inUse)}, so ${nameOf(target)} cannot be dropped.`,
+        "Compact the table to move them to the current partitioning, and drop any tag or branch that holds old files.",
       );
     }
-    fields = dropField(fields, target);
-    names.push(nameOf(target));
+    warnings.push(
+      `An earlier partition spec uses ${nameOf(target)}. Some engine versions fail on such a table once it is dropped.`,
+    );
   }
-  return schemaEdit(metadata, fields, {
-    summary: `Drop the ${names.length === 1 ? "column" : "columns"} ${listText(names)}.`,
-    warnings,
-  });
+  return schemaEdit(metadata, { ...changed, warnings });
 }
 
-/** The specification allows it, but Iceberg's Java library then takes the old files' days for microseconds. */
+/** The specification lets a date become a timestamp, but Iceberg's Java library then reads old days as microseconds. */
 async function ensureNoStoredDates(source: TableSource, name: string, signal: AbortSignal): Promise<void> {
-  // A tag is read in the schema that it had.
+  // Tags do not count, since each is read in the schema that it had.
   const branches = [...source.metadata.refs.values()].filter(({ type }) => type === "branch");
   if ((await specsInUse(source, signal, branches)).length === 0) return;
   throw invalid(
@@ -184,77 +166,13 @@ export async function alterColumn(
   change: OperationOf<"alter-column">,
   signal: AbortSignal,
 ): Promise<Edit> {
-  const { metadata } = source;
-  const target = findField(metadata.schema.fields, change.column);
-  const name = nameOf(target);
-  const steps: string[] = [];
-  const warnings: string[] = [];
-  let { field } = target;
-  ensureOutsideMapKey(target);
-
-  const { type } =
-    change.type === undefined
-      ? field
-      : icebergField(metadata.formatVersion, { path: change.column, type: change.type }, change);
-  if (typeText(type) !== typeText(field.type)) {
-    steps.push(`Widen ${name} from ${typeText(field.type)} to ${typeText(type)}.`);
-    // Asked before an upgrade to v3 is offered, which could not be undone.
-    if (field.type.kind === "date" && isPromotion(field.type, type, 3))
-      await ensureNoStoredDates(source, name, signal);
-    warnings.push(
-      ...typeWarnings(
-        replaceField(metadata.schema.fields, field.id, (old) => ({ ...old, type })),
-        [{ ...field, type }],
-      ),
-    );
-    // An unknown column may become a nested one, whose fields need ids.
-    let lastId = metadata.lastColumnId;
-    const children = withFreshIds(childrenOf(type), () => ++lastId).values();
-    field = promoted(
-      metadata,
-      target,
-      mapChildren(type, (child) => children.next().value ?? child),
-      change,
-    );
+  const rules = rulesOf(source.metadata, change);
+  const target = findField(rules.fields, change.column);
+  // This check comes first, because widening may offer an upgrade to v3, which could not be undone.
+  if (target.field.type.kind === "date" && change.type !== undefined && !isInMapKey(target)) {
+    const type = rules.parseType({ path: change.column, type: change.type });
+    if (type.kind !== "date" && rules.isWidening(target.field.type, type))
+      await ensureNoStoredDates(source, nameOf(target), signal);
   }
-  if (change.required === true && !field.required) {
-    throw invalid(
-      `${name} cannot become NOT NULL, because existing rows may hold nulls.`,
-      "Iceberg only lets a column become optional.",
-    );
-  }
-  if (change.required === false && field.required) {
-    if (holdsIdentifier(metadata, target)) {
-      throw invalid(
-        `${name} identifies the table's rows, and must stay required.`,
-        "Change the identifier fields first, with SET IDENTIFIER FIELDS.",
-      );
-    }
-    steps.push(`Make ${name} optional, which cannot be undone.`);
-    field = { ...field, required: false };
-  }
-  if (change.default !== undefined) {
-    if (!isNamed(target))
-      throw invalid(
-        `${name} is part of a collection, and cannot have a default.`,
-        "Choose a column or a struct's field.",
-      );
-    const value =
-      change.default === null ? null : defaultValue(metadata.formatVersion, field, change.default, change);
-    const step =
-      value === null
-        ? `Drop the default of ${name}`
-        : `Set the default of ${name} to ${change.default ?? ""}`;
-    steps.push(`${step}, for new rows only.`);
-    field = withDefault(field, "writeDefault", value);
-  }
-  const described = redescribeField(
-    replaceField(metadata.schema.fields, field.id, () => field),
-    target,
-    change,
-  );
-  return schemaEdit(metadata, described.fields, {
-    summary: [...steps, ...described.steps].join(" "),
-    warnings,
-  });
+  return schemaEdit(source.metadata, withColumnAltered(rules, change));
 }

@@ -1,6 +1,7 @@
 // Moving a table to a newer format version, which happens only when it is asked for.
 import { randomUUID } from "node:crypto";
 import { TableError, invalid, unsupported } from "../../../base/errors";
+import { NO_FILES_CHANGE } from "../../../common/schema/evolution";
 import { offerOf } from "../../../model/offer";
 import type { Operation } from "../../../model/operation";
 import { NEWEST_WRITABLE_VERSION } from "../../commit/writability";
@@ -46,7 +47,7 @@ export function upgradeFormat({ formatVersion: from, uuid }: Metadata, to: numbe
     from < 2 && "From v2 on, rows can be deleted without rewriting their files.",
     to >= 3 && "v3 adds deletion vectors, default values, more types, and an id for each row.",
     to >= 3 && "The rows of a branch get their ids with its next snapshot.",
-    "No data files change.",
+    NO_FILES_CHANGE,
   ];
   const warnings = [
     `This cannot be undone, not even by rolling back. Engines that do not support Iceberg v${to} will fail to open the table, at any snapshot.`,
@@ -55,7 +56,7 @@ export function upgradeFormat({ formatVersion: from, uuid }: Metadata, to: numbe
   ];
   return {
     updates: [
-      // v1 did not require one.
+      // A v1 table need not have a UUID.
       ...(uuid === undefined ? [{ action: "assign-uuid", uuid: randomUUID() } as const] : []),
       { action: "upgrade-format-version", "format-version": to },
     ],
