@@ -1,25 +1,118 @@
-// What a change to rows will do, in words: its counts, a sample, and what each mode would write.
+// The preview of every change to rows, for both formats. A format adds only the warnings that are its own.
+// Where there is nothing to commit, these functions return the finished plan in place of a preview.
 import { sumOf } from "../../base/collections";
-import { bytesText, countText } from "../../base/display";
+import { bytesText, countText, listText } from "../../base/display";
 import {
   type RowChanges,
   type RowCommand,
   type RowCounts,
   type Session,
-  type TouchedFile,
   statementKindOf,
 } from "../../engine";
-import type { ResultSet } from "../../model/plan";
+import { type Plan, type ResultSet, unchangedPlan } from "../../model/plan";
 import type { Field } from "../../model/schema";
+import { countsResult } from "../results";
+import { type ModeFacts, modeLines } from "./modes";
+import { sampleLines } from "./sample";
 
-export type RowMode = "copy-on-write" | "merge-on-read";
+export interface RowPreview {
+  readonly summary: string;
+  /** The summary once it has been committed. It has no full stop, so that a format can go on. */
+  readonly done: string;
+  readonly details: readonly string[];
+  readonly warnings: readonly string[];
+  readonly result: ResultSet;
+}
 
-const SAMPLE_ROWS = 3;
-const SAMPLE_COLUMNS = 5;
-const LONGEST_CELL = 40;
+export function isNothingToDo(preview: RowPreview | Plan): preview is Plan {
+  return "apply" in preview;
+}
 
-/** A scattered position takes two bytes in a vector, and about as many in compressed Parquet. */
-const BYTES_PER_POSITION = 2;
+type SizedFiles = readonly { readonly sizeBytes: number }[];
+
+const PARTITIONS_SHOWN = 5;
+
+export function filesText(files: SizedFiles): string {
+  return `${countText(files.length, "file")} (${bytesText(sumOf(files, ({ sizeBytes }) => sizeBytes))})`;
+}
+
+export function partitionLines(names: readonly string[]): string[] {
+  if (names.length === 0) return [];
+  return [`Into ${countText(names.length, "partition")}: ${listText(names, PARTITIONS_SHOWN)}.`];
+}
+
+export function removalLine(removed: SizedFiles): string {
+  return `Removes ${filesText(removed)}, which earlier versions keep.`;
+}
+
+function onBranch(branch: string | undefined): string {
+  return branch === undefined ? "" : ` on the branch ${branch}`;
+}
+
+function headline(planned: string, done: string, branch?: string): Pick<RowPreview, "summary" | "done"> {
+  return { summary: `${planned}${onBranch(branch)}.`, done: done + onBranch(branch) };
+}
+
+/** `partitions` is empty for an unpartitioned table. `schemaChange` is the summary of adding the rows' new columns. */
+export function insertPreview(
+  rowCount: number,
+  partitions: readonly string[],
+  schemaChange: string | undefined,
+  branch?: string,
+): RowPreview | Plan {
+  const result = countsResult({ num_inserted_rows: rowCount });
+  if (rowCount === 0) return unchangedPlan("The query gives no rows to insert.", result);
+  return {
+    summary: `Insert ${countText(rowCount, "row")}${onBranch(branch)}.`,
+    done: `Inserted ${countText(rowCount, "row")}`,
+    details: partitionLines(partitions),
+    warnings: schemaChange === undefined ? [] : [`The schema changes too. ${schemaChange}`],
+    result,
+  };
+}
+
+/** What an overwrite replaces. */
+export interface Replaced {
+  /** A noun phrase, such as `3 partitions`. */
+  readonly what: string;
+  readonly details: readonly string[];
+}
+
+export const WHOLE_TABLE: Replaced = { what: "every row of the table", details: [] };
+
+export function replacedPartitions(count: number, names: readonly string[]): Replaced {
+  const details = [`Replaces ${listText(names, PARTITIONS_SHOWN)}. The other partitions stay.`];
+  return { what: countText(count, "partition"), details };
+}
+
+export async function replacedRows(
+  session: Session,
+  fields: readonly Field[],
+  changes: RowChanges,
+): Promise<Replaced> {
+  return { what: countText(changes.deleted, "row"), details: await sampleLines(session, fields, changes) };
+}
+
+export function overwritePreview(
+  { what, details }: Replaced,
+  rowCount: number,
+  removed: SizedFiles,
+  branch?: string,
+): RowPreview | Plan {
+  const result = countsResult({ num_inserted_rows: rowCount });
+  if (rowCount + removed.length === 0)
+    return unchangedPlan("There are no rows to write, and none to replace.", result);
+  const change = `${what} with ${countText(rowCount, "row")}`;
+  const sentences = headline(`Replace ${change}`, `Replaced ${change}`, branch);
+  return { ...sentences, details: [...details, removalLine(removed)], warnings: [], result };
+}
+
+export function upsertPreview(rowCount: number, key: readonly string[], branch?: string): RowPreview | Plan {
+  const result = countsResult({ num_affected_rows: rowCount });
+  if (rowCount === 0) return unchangedPlan("The query gives no rows.", result);
+  const change = `${countText(rowCount, "row")} by ${key.join(", ")}`;
+  return { ...headline(`Upsert ${change}`, `Upserted ${change}`, branch), details: [], warnings: [], result };
+}
 
 const VERBS = [
   ["updated", "Update", "Updated"],
@@ -28,7 +121,7 @@ const VERBS = [
 ] as const;
 
 /** Such as `Update 2 rows and insert 1 row`. */
-export function countsSentence(counts: RowCounts, tense: "planned" | "done"): string {
+function countsSentence(counts: RowCounts, tense: "planned" | "done"): string {
   const parts = VERBS.filter(([key]) => counts[key] > 0).map(([key, planned, done], index) => {
     const verb = tense === "planned" ? planned : done;
     return `${index === 0 && counts.purpose === undefined ? verb : verb.toLowerCase()} ${countText(counts[key], "row")}`;
@@ -36,17 +129,11 @@ export function countsSentence(counts: RowCounts, tense: "planned" | "done"): st
   return [counts.purpose?.[tense] ?? [], new Intl.ListFormat("en-GB").format(parts)].flat().join(": ");
 }
 
-/** Spark's columns for Delta. For Iceberg, Spark returns none. */
-export function countsResultOf(command: RowCommand, { updated, deleted, inserted }: RowCounts): ResultSet {
+/** The columns that Spark returns for a Delta table. For an Iceberg table it returns none. */
+function affectedRows(statement: RowCommand, { updated, deleted, inserted }: RowCounts): ResultSet {
   const detail = { num_updated_rows: updated, num_deleted_rows: deleted, num_inserted_rows: inserted };
-  const counts = {
-    num_affected_rows: updated + deleted + inserted,
-    ...(statementKindOf(command) === "merge" ? detail : {}),
-  };
-  return {
-    columns: Object.keys(counts).map((name) => ({ name, type: "long" })),
-    rows: [Object.values(counts).map(String)],
-  };
+  const isMerge = statementKindOf(statement) === "merge";
+  return countsResult({ num_affected_rows: updated + deleted + inserted, ...(isMerge && detail) });
 }
 
 export function everyRowWarnings(statement: RowCommand): string[] {
@@ -55,89 +142,22 @@ export function everyRowWarnings(statement: RowCommand): string[] {
     : [];
 }
 
-function cellSql(column: string): string {
-  const text = `CAST(${column} AS VARCHAR)`;
-  return `coalesce(CASE WHEN length(${text}) > ${LONGEST_CELL} THEN left(${text}, ${LONGEST_CELL}) || '…' ELSE ${text} END, 'NULL')`;
+export function noMatchPlan(statement: RowCommand, counts: RowCounts): Plan {
+  return unchangedPlan(counts.purpose?.needless ?? "No row matches.", affectedRows(statement, counts));
 }
 
-/** The first few rows of each kind, a line each. An update shows the values that it changes. */
-export async function sampleLines(
+export async function rowChangePreview(
   session: Session,
   fields: readonly Field[],
-  { deleted, deletedSql, replacedSql, written }: RowChanges,
-): Promise<string[]> {
-  const lines: string[] = [];
-  async function add(
-    verb: string,
-    before: string,
-    after?: { sql: string; assigned: readonly Field[] },
-  ): Promise<void> {
-    const shown = fields.filter((field, index) => index < SAMPLE_COLUMNS || after?.assigned.includes(field));
-    const cells = (side: string): string[] =>
-      shown.map((field) => cellSql(`${side}.c${fields.indexOf(field)}`));
-    const first = `(FROM (${after?.sql ?? before}) ORDER BY file, pos LIMIT ${SAMPLE_ROWS}) AS new`;
-    const from = after === undefined ? first : `${first} JOIN (${before}) AS old USING (file, pos)`;
-    const columns = [...cells("new"), ...cells(after === undefined ? "new" : "old")];
-    for (const row of await session.rows(`SELECT ${columns.join(", ")} FROM ${from} ORDER BY file, pos`)) {
-      const values = shown.map(({ name }, index) => {
-        const [now, was] = [String(row[index]), String(row[shown.length + index])];
-        return `${name}: ${now === was ? now : `${was} → ${now}`}`;
-      });
-      lines.push(`${verb} { ${[...values, ...(shown.length < fields.length ? ["…"] : [])].join(", ")} }`);
-    }
-  }
-  for (const rows of written) if (rows.action === "update") await add("Updates", replacedSql, rows);
-  if (deleted > 0) await add("Deletes", deletedSql);
-  for (const rows of written) if (rows.action === "insert") await add("Inserts", rows.sql);
-  return lines;
-}
-
-export interface ModeFacts {
-  readonly mode: RowMode;
-  readonly sizeOf: (touched: TouchedFile) => number;
-  /** What marks deleted rows, and the bytes that one takes when it is empty. Absent for a table that cannot. */
-  readonly marker?: { readonly noun: string; readonly overheadBytes: number };
-  /** How to have the other mode. */
-  readonly switchHint: string;
-}
-
-/** The files touched, and the bytes that each mode would write, going by the size of the rows in those files. */
-export function modeLines(changes: RowChanges, { mode, sizeOf, marker, switchHint }: ModeFacts): string[] {
-  const { touched, updated, inserted } = changes;
-  if (touched.length === 0) return [];
-  const partly = touched.filter(({ keptCount }) => keptCount > 0);
-  const storedRows = sumOf(
-    touched,
-    ({ file, goneCount, keptCount }) => file.recordCount ?? goneCount + keptCount,
-  );
-  const [touchedBytes, kept] = [sumOf(touched, sizeOf), sumOf(partly, ({ keptCount }) => keptCount)];
-  const rowsBytes = (count: number): number => (touchedBytes * count) / storedRows;
-  const marks = sumOf(
-    partly,
-    ({ goneCount }) => (marker?.overheadBytes ?? 0) + goneCount * BYTES_PER_POSITION,
-  );
-  const about = (bytes: number): string => `about ${bytesText(Math.ceil(bytes))}`;
-  const [copying, marking] = [
-    about(rowsBytes(kept + updated + inserted)),
-    about(rowsBytes(updated + inserted) + marks),
-  ];
-
-  const whole = touched.length - partly.length;
-  const files = countText(partly.length, "file");
-  const chosen =
-    mode === "copy-on-write"
-      ? `Copy-on-write: rewrites ${files}, copying ${countText(kept, "other row")}, and writes ${copying}.`
-      : `Merge-on-read: marks the rows of ${files} in ${marker?.noun ?? ""}, and writes ${marking}.`;
-  const other =
-    mode === "copy-on-write"
-      ? `Merge-on-read would write ${marking}`
-      : `Copy-on-write would write ${copying}`;
-  return [
-    whole > 0 &&
-      `${updated > 0 ? "Replaces" : "Drops"} ${countText(whole, "file")} in which every row matches.`,
-    partly.length === 0 && updated + inserted > 0 && `Either mode writes ${copying}.`,
-    partly.length > 0 && chosen,
-    partly.length > 0 && `${other}: ${switchHint}.`,
-    `No file is deleted: earlier versions keep the ${countText(touched.length, "file")} touched (${bytesText(touchedBytes)}).`,
-  ].filter((line) => line !== false);
+  statement: RowCommand,
+  changes: RowChanges,
+  facts: ModeFacts,
+): Promise<RowPreview> {
+  const branch = "branch" in statement ? statement.branch : undefined;
+  return {
+    ...headline(countsSentence(changes, "planned"), countsSentence(changes, "done"), branch),
+    details: [...(await sampleLines(session, fields, changes)), ...modeLines(changes, facts)],
+    warnings: everyRowWarnings(statement),
+    result: affectedRows(statement, changes),
+  };
 }

@@ -1,4 +1,4 @@
-// Revert, and bringing deleted rows back. Both go by the rows' values, so that a compaction does not hide them.
+// Reverting commits, and restoring deleted rows. Both match rows by value, so they still work after a compaction.
 import { countText, instantText, listText } from "../../base/display";
 import { TableError, invalid, present, unsupported } from "../../base/errors";
 import {
@@ -25,7 +25,7 @@ import type {
   HistoryCommit,
 } from "../../model/history";
 import { offerOf } from "../../model/offer";
-import type { OperationOf } from "../../model/operation";
+import type { OperationOf, VersionSelector } from "../../model/operation";
 import { ANY_ROW, type Predicate } from "../../model/predicate";
 import { addNotes } from "../../model/preview-notes";
 import { nameOf } from "../../model/schema";
@@ -47,7 +47,7 @@ import {
 
 const ROWS_SHOWN = 3;
 
-export function versionNoun({ format }: Pick<Table, "format">): string {
+function versionNoun({ format }: Pick<Table, "format">): string {
   return format === "iceberg" ? "snapshot" : "version";
 }
 
@@ -56,7 +56,7 @@ function commitText({ id, operation, description, timestampMs }: TableVersion): 
 }
 
 /** Refuses rows that could not be put back as they were. */
-async function ensureFaithful(
+async function ensureRestorable(
   session: Session,
   { fields }: Columns,
   { before, retyped }: Difference,
@@ -80,7 +80,7 @@ function droppedWarnings(was: Definition | undefined, { fields }: Columns): stri
 }
 
 /** Undoing the append of an upsert, and not its delete, would leave neither the old rows nor the new. */
-async function ensureWhole(history: History, revert: OperationOf<"revert">): Promise<void> {
+async function ensureWholeTransaction(history: History, revert: OperationOf<"revert">): Promise<void> {
   const ids = revert.through === undefined ? await history.transaction(revert.version) : [];
   if (ids.length < 2) return;
   const [version, through] = [present(ids[0], "a version"), present(ids.at(-1), "a version")];
@@ -100,42 +100,44 @@ function ensureReversible({ startsAfresh }: Comparison, version: string): void {
     );
 }
 
-interface Undone {
+interface RevertedRows {
   readonly title: string;
   readonly columns: Columns;
   readonly keyIds: readonly number[];
-  /** A query from `changedRows`, and what all of its rows meet. */
+  /** A query from `changedRows`. */
   readonly rows: string;
+  /** A predicate that all of those rows satisfy. */
   readonly bounds: Predicate;
 }
 
-async function ensureUntouched(
+/** Refuses the revert if a later commit changed any of the same rows. */
+async function ensureNoLaterChange(
   session: Session,
   table: Table,
-  undone: Undone,
-  step: HistoryCommit,
+  reverted: RevertedRows,
+  commit: HistoryCommit,
 ): Promise<void> {
-  const { columns, keyIds, rows, bounds } = undone;
-  const difference = await step.differ(bounds, session.signal);
+  const { columns, keyIds, rows, bounds } = reverted;
+  const difference = await commit.differ(bounds, session.signal);
   if (difference.before.files.length + difference.after.files.length === 0) return;
   const fields = withSqlNames(columns.fields);
   const [row, key] = [
     rowIdentity(fields),
     keyIds.length > 0 ? keyIdentity(fields, keyIds) : rowIdentity(fields),
   ];
-  // Another copy of a row that was added, as from a job that ran twice, is no change to it.
+  // Adding an identical row again, as a job that ran twice does, is not a conflict.
   const clashing = `SELECT * FROM (${await changedRows(session, fields, difference)})
     WHERE ${key} IN (SELECT ${key} FROM (${rows}))
     AND NOT (sign > 0 AND ${row} IN (SELECT ${row} FROM (${rows}) WHERE sign > 0))`;
   const pairs = pairedRows(session, fields, clashing, keyIds);
   const count = totalOf(await countPairs(session, pairs));
   if (count === 0) return;
-  const shown = (await firstRows(session, columns, pairs, ROWS_SHOWN)).map(
+  const examples = (await firstRows(session, columns, pairs, ROWS_SHOWN)).map(
     (each) => `${each.change} ${rowText(columns, each)}`,
   );
   throw invalid(
-    `The later ${versionNoun(table)} ${commitText(step.version)} changed ${countText(count, "row")} of those that ${undone.title} did: it ${shown.join("; ")}${count > shown.length ? "; …" : ""}.`,
-    `Nothing was changed. See them all in the diff of ${step.version.id}. Revert that commit along with this one, or correct the rows with UPDATE or MERGE.`,
+    `The later ${versionNoun(table)} ${commitText(commit.version)} changed ${countText(count, "row")} of those that ${reverted.title} did: it ${examples.join("; ")}${count > examples.length ? "; …" : ""}.`,
+    `Nothing was changed. See them all in the diff of ${commit.version.id}. Revert that commit along with this one, or correct the rows with UPDATE or MERGE.`,
   );
 }
 
@@ -149,9 +151,9 @@ async function findRevert(
   const { table } = subject;
   const [history, noun] = [await table.history(), versionNoun(table)];
   const [first, last] = await history.details([version, through], work.signal);
-  const { commits: steps } = await history.ancestry(undefined, first?.parentId, work);
+  const { commits } = await history.ancestry(undefined, first?.parentId, work);
   const [start = -1, end = -1] = [first, last].map((wanted) =>
-    steps.findIndex((step) => step.version.id === wanted?.id),
+    commits.findIndex((commit) => commit.version.id === wanted?.id),
   );
   if (start < 0 || (end < 0 && last?.isAncestor === false))
     throw invalid(
@@ -160,20 +162,20 @@ async function findRevert(
     );
   if (end < start)
     throw invalid(`The ${noun} ${through} is earlier than ${version}.`, "Give the earlier one first.");
-  await ensureWhole(history, revert);
-  const run = steps.slice(start, end + 1).map((step) => step.version);
-  const split = [await history.transaction(version), await history.transaction(through)].filter((ids) =>
-    ids.some((id) => !run.some((commit) => commit.id === id)),
+  await ensureWholeTransaction(history, revert);
+  const run = commits.slice(start, end + 1).map((commit) => commit.version);
+  const splitTransactions = [await history.transaction(version), await history.transaction(through)].filter(
+    (ids) => ids.some((id) => !run.some((each) => each.id === id)),
   );
   const title = run.length === 1 ? `${noun} ${version}` : `${noun}s ${version} to ${through}`;
 
-  const [from, to] = [version, through].map((id) => ({ kind: "version", id }) as const);
-  const range = { from: present(from, "a version"), includesFrom: true, to };
+  const at = (id: string): VersionSelector => ({ kind: "version", id });
+  const range = { from: at(version), includesFrom: true, to: at(through) };
   const columns = await history.compare(range, "current", work.signal);
   ensureReversible(columns, version);
   const keyIds = keyIdsOf(columns, key);
   const difference = await columns.differ(ANY_ROW, work.signal);
-  await ensureFaithful(session, columns, difference);
+  await ensureRestorable(session, columns, difference);
   const kept = session.uniqueName("undone");
   await session.run(`CREATE TABLE ${kept} AS ${await changedRows(session, columns.fields, difference)}`);
   const rows = `FROM ${kept}`;
@@ -181,11 +183,11 @@ async function findRevert(
   const counts = await countPairs(session, pairs);
   const bounds = await boundsOf(session, withSqlNames(columns.fields), rows, keyIds);
 
-  const later = steps.slice(end + 1);
-  for (const [index, step] of (totalOf(counts) === 0 ? [] : later).entries()) {
+  const later = commits.slice(end + 1);
+  for (const [index, commit] of (totalOf(counts) === 0 ? [] : later).entries()) {
     work.report({ message: "Checking the later commits", fraction: index / later.length });
-    if (step.changesRows)
-      await ensureUntouched(session, table, { title, columns, keyIds, rows, bounds }, step);
+    if (commit.changesRows)
+      await ensureNoLaterChange(session, table, { title, columns, keyIds, rows, bounds }, commit);
   }
 
   const { key: names } = headingOf(columns, keyIds);
@@ -201,9 +203,9 @@ async function findRevert(
     ],
     warnings: [
       ...pairingWarnings(names, counts.hasSharedKeys),
-      ...split.flatMap(transactionWarnings),
+      ...splitTransactions.flatMap(transactionWarnings),
       ...(counts.deleted + counts.updated > 0 ? droppedWarnings(was, columns) : []),
-      ...(keyIds.length === 0 && counts.deleted > 0 && later.some((step) => step.changesRows)
+      ...(keyIds.length === 0 && counts.deleted > 0 && later.some((commit) => commit.changesRows)
         ? [
             "With no key, a row comes back even if a later commit added a newer form of it. Give key => 'column' to rule that out.",
           ]
@@ -229,11 +231,12 @@ async function findRestoredRows(
   const keyIds = keyIdsOf(columns, key);
   const filter = await filterOn(session, table.storage, columns, where);
   // With a key, a row that has been updated so that it no longer meets the condition must still be found.
-  const [early, late] = keyIds.length === 0 ? [filter.sql, undefined] : [undefined, filter.sql];
-  const difference = await columns.differ(early === undefined ? ANY_ROW : filter.predicate, signal);
-  await ensureFaithful(session, columns, difference);
-  const changed = await changedRows(session, columns.fields, difference, early);
-  const pairs = pairedRows(session, columns.fields, changed, keyIds, late);
+  const [beforePairing, afterPairing] =
+    keyIds.length === 0 ? [filter.sql, undefined] : [undefined, filter.sql];
+  const difference = await columns.differ(beforePairing === undefined ? ANY_ROW : filter.predicate, signal);
+  await ensureRestorable(session, columns, difference);
+  const changed = await changedRows(session, columns.fields, difference, beforePairing);
+  const pairs = pairedRows(session, columns.fields, changed, keyIds, afterPairing);
   const counts = await countPairs(session, pairs);
 
   const { key: names } = headingOf(columns, keyIds);

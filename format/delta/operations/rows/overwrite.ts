@@ -1,9 +1,14 @@
 // INSERT OVERWRITE: of the table, of the rows that a condition chooses, or of the partitions that get new rows.
-import { sumOf } from "../../../base/collections";
-import { bytesText, countText, listText } from "../../../base/display";
 import { printJson } from "../../../base/json";
 import type { NewFiles } from "../../../common/commit/new-files";
-import { sampleLines } from "../../../common/rows/preview";
+import {
+  type Replaced,
+  WHOLE_TABLE,
+  isNothingToDo,
+  overwritePreview,
+  replacedPartitions,
+  replacedRows,
+} from "../../../common/rows/preview";
 import {
   type Session,
   ensureWithin,
@@ -13,12 +18,12 @@ import {
   replacedCondition,
 } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
-import { type Plan, unchangedPlan } from "../../../model/plan";
+import type { Plan } from "../../../model/plan";
 import { ANY_ROW, type Predicate, allOf, anyOf } from "../../../model/predicate";
 import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
 import { type NewFile, type Staged, stage, writeStaged } from "../../commit/data-files";
-import { countsResult, planOf } from "../../commit/plans";
+import { planOf } from "../../commit/plans";
 import { checkedRows } from "../../constraints/checked-rows";
 import { generatedColumns } from "../../constraints/row-rules";
 import type { Action, LogFile, TableMetadata } from "../../log/actions";
@@ -26,20 +31,17 @@ import type { DeltaSource } from "../../log/source";
 import { partitionValue, partitionValueText } from "../../log/values";
 import { stateOf } from "../../scan/scan";
 import { stageChanges } from "./rewriting";
-import { emptyValueWarnings } from "./write-rows";
+import { emptyValueWarnings, partitionNames, writeMetrics } from "./write-rows";
 
-/** What an overwrite takes out, and how it writes the rest. */
-interface Replacement {
-  /** A noun phrase: `every row of the table`. */
-  readonly what: string;
+/** The files that an overwrite removes, and how it writes the new ones. */
+interface Replacement extends Replaced {
   readonly removed: readonly LogFile[];
   readonly reads: Predicate;
-  readonly details: readonly string[];
   readonly warnings: readonly string[];
   write(files: NewFiles, work: Work): Promise<{ actions: readonly Action[]; addedFiles: readonly NewFile[] }>;
 }
 
-/** A value that is stored as null, as empty text is, lies in the null partition. */
+/** Matches the staged partitions. Delta stores empty text as null, so it belongs to the null partition. */
 function partitionsPredicate({ partitionFields }: TableMetadata, { partitions }: Staged): Predicate {
   return anyOf(
     partitions.map(({ values, texts }) =>
@@ -64,7 +66,7 @@ async function ofWholeFiles(
   const { partitionFields } = metadata;
   const staged = await stage(session, metadata, rows, "data");
   const keys = new Set(staged.partitions.map(({ texts }) => printJson(texts)));
-  // Writers spell one value in several ways, so each is read and spelled again.
+  // Writers spell one value in several ways, so each file's value is parsed and printed again before it is compared.
   const isReplaced = (file: LogFile): boolean =>
     keys.has(
       printJson(
@@ -74,14 +76,10 @@ async function ofWholeFiles(
       ),
     );
   const isPartial = isDynamic && partitionFields.length > 0;
-  const names = staged.partitions.map(({ texts }) =>
-    partitionFields.map(({ name }, index) => `${name}=${texts[index] ?? "null"}`).join("/"),
-  );
   return {
-    what: isPartial ? countText(keys.size, "partition") : "every row of the table",
+    ...(isPartial ? replacedPartitions(keys.size, partitionNames(metadata, staged)) : WHOLE_TABLE),
     removed: [...snapshot.files.values()].filter((file) => !isDynamic || isReplaced(file)),
     reads: isPartial ? partitionsPredicate(metadata, staged) : ANY_ROW,
-    details: isPartial ? [`Replaces ${listText(names, 5)}. The other partitions stay.`] : [],
     warnings: emptyValueWarnings(metadata, staged),
     async write(files, work) {
       const addedFiles = await writeStaged(session, { root, metadata, files }, staged, work);
@@ -118,9 +116,8 @@ async function ofMatchingRows(
   };
   return {
     ...(await stageChanges(session, source, changes, "copy-on-write")),
-    what: countText(found.deleted, "row"),
+    ...(await replacedRows(session, fields, found)),
     reads: found.reads,
-    details: await sampleLines(session, fields, found),
   };
 }
 
@@ -138,40 +135,26 @@ export function planOverwrite(
     const fitted = await fitRows(session, table, metadata.fields, overwrite, filledLater);
     const sql = await checkedRows(session, metadata, fitted.sql, { given: fitted.targets });
     const count = await session.count(`SELECT count(*) FROM (${sql})`);
-    const result = countsResult({ num_inserted_rows: count });
     const replacement = await (where === undefined
       ? ofWholeFiles(session, source, sql, overwrite.dynamic === true)
       : ofMatchingRows(session, source, table, where, { sql, count }));
-    const { what, removed, reads, details, warnings } = replacement;
-    if (count + removed.length === 0)
-      return unchangedPlan("There are no rows to write, and none to replace.", result);
+    const { removed, reads, warnings } = replacement;
+    const preview = overwritePreview(replacement, count, removed);
+    if (isNothingToDo(preview)) return preview;
 
-    const removedBytes = sumOf(removed, ({ sizeBytes }) => sizeBytes);
-    const change = `${what} with ${countText(count, "row")}.`;
     const edit = {
+      ...preview,
+      warnings: [...preview.warnings, ...warnings],
       operation: "WRITE",
       parameters: { mode: "Overwrite", partitionBy: "[]", predicate: where && printJson([where]) },
       removed,
-      summary: `Replace ${change}`,
-      details: [
-        ...details,
-        `Removes ${countText(removed.length, "file")} (${bytesText(removedBytes)}), which earlier versions keep.`,
-      ],
-      warnings,
-      result,
     };
     return planOf(source, edit, {
       reads: fitted.readsTable ? ANY_ROW : reads,
       async prepare(files, writing) {
         const { actions, addedFiles } = await replacement.write(files, writing);
-        const metrics = {
-          numFiles: addedFiles.length,
-          numOutputRows: count,
-          numOutputBytes: sumOf(addedFiles, ({ sizeBytes }) => sizeBytes),
-          numRemovedFiles: removed.length,
-          numRemovedBytes: removedBytes,
-        };
-        return { ...edit, metrics, added: actions, summary: `Replaced ${change}` };
+        const metrics = writeMetrics(count, addedFiles, removed);
+        return { ...edit, metrics, added: actions, summary: `${preview.done}.` };
       },
     });
   });

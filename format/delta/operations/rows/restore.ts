@@ -3,6 +3,7 @@ import { printJson } from "../../../base/json";
 import { sumOf } from "../../../base/collections";
 import { countText, listText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
+import { countsResult } from "../../../common/results";
 import { ANY_ROW } from "../../../model/predicate";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
@@ -13,9 +14,9 @@ import type { Snapshot } from "../../log/replay";
 import { type DeltaSource, liveBytes } from "../../log/source";
 import { statisticsOf } from "../../log/values";
 import { ensureNotVacuumed } from "../../scan/scan";
-import { countsResult, metadataWith, planEdit, planOf } from "../../commit/plans";
+import { metadataWith, planEdit, planOf } from "../../commit/plans";
 
-/** These describe the log itself, which goes on, so they keep their present values. */
+/** These properties describe the log itself, which is not rolled back, so they keep their current values. */
 const NEVER_RESTORED =
   /^delta\.(columnMapping\.maxColumnId|enableInCommitTimestamps|inCommitTimestampEnablement\w+)$/;
 const COMMITS_NAMED = 5;
@@ -32,7 +33,7 @@ function restoredConfiguration(current: TableMetadata, target: TableMetadata): M
   return new Map([...entries(target, false), ...entries(current, true)]);
 }
 
-export interface Restoring {
+interface RestoreChanges {
   readonly restored: readonly LogFile[];
   readonly removed: readonly LogFile[];
   /** The actions that bring the restored files back. */
@@ -41,8 +42,8 @@ export interface Restoring {
   readonly changesMetadata: boolean;
 }
 
-/** What makes `current` like `target`. Throws when no commit can. */
-export function restoringChanges(current: Snapshot, target: Snapshot): Restoring {
+/** The changes that turn `current` into `target`. Throws if no commit could do that. */
+export function restoringChanges(current: Snapshot, target: Snapshot): RestoreChanges {
   if (target.metadata.mapping !== current.metadata.mapping) {
     throw invalid(
       `Version ${target.version} maps its columns differently, and that cannot be changed back.`,
@@ -67,7 +68,7 @@ export function restoringChanges(current: Snapshot, target: Snapshot): Restoring
     ]);
   const changesMetadata = shapeOf(target.metadata, configuration) !== shapeOf(current.metadata);
   const added = restored.map((file) => {
-    // A checkpoint's typed copies of these have no place in a commit.
+    // The parsed fields belong only in a checkpoint.
     const { stats_parsed, partitionValues_parsed, ...add } = file.native;
     const stats = add.stats ?? (stats_parsed && printJson(statisticsOf(file)));
     return { add: { partitionValues: {}, ...add, stats, dataChange: true } };
@@ -130,7 +131,7 @@ export async function planRestore(
   return planOf(source, edit, {
     reads: ANY_ROW,
     async prepare(_files, work) {
-      // VACUUM makes no commit, so no conflict would tell that it has run since the preview.
+      // VACUUM makes no commit, so no conflict would reveal that it has run since the preview.
       await ensureNotVacuumed(source, target.version, restored, work.signal);
       return { ...edit, summary: `Restored version ${target.version}.` };
     },

@@ -1,9 +1,8 @@
-// From the rows that a change takes out and puts in to data files, deletion vectors and change files.
-import { sumOf } from "../../../base/collections";
+// Turns the rows that a change removes and adds into data files, deletion vectors and change data files.
 import { present } from "../../../base/errors";
 import type { NewFiles } from "../../../common/commit/new-files";
-import type { RowMode } from "../../../common/rows/preview";
-import { type RowChanges, type Session, unionOf, vectorsFor } from "../../../engine";
+import { type RowMode, rewriteOf } from "../../../common/rows/modes";
+import { type RowChanges, type Session, vectorsFor } from "../../../engine";
 import type { ScanFile } from "../../../model/scan";
 import type { Work } from "../../../model/work";
 import { positionalNames } from "../../../sql/duckdb/sql-text";
@@ -20,14 +19,14 @@ export interface WrittenChanges {
   /** `add` and `cdc` actions. */
   readonly actions: readonly Action[];
   readonly addedFiles: readonly NewFile[];
-  /** Those that do not come back with a vector. */
+  /** The files that are removed, and not added again with a deletion vector. */
   readonly removedFiles: readonly LogFile[];
   readonly changeFileCount: number;
   readonly copiedRows: number;
   readonly vectors: Readonly<Record<"Added" | "Updated" | "Removed", number>>;
 }
 
-export interface StagedChanges {
+interface StagedChanges {
   readonly removed: readonly LogFile[];
   readonly warnings: readonly string[];
   write(files: NewFiles, work: Work): Promise<WrittenChanges>;
@@ -49,7 +48,7 @@ function feedSql(width: number, { deletedSql, replacedSql, written }: RowChanges
     .join(" UNION ALL ");
 }
 
-/** The new rows must have been held to the table's rules. */
+/** The new rows must already have passed `checkedRows`. */
 export async function stageChanges(
   session: Session,
   source: DeltaSource,
@@ -58,17 +57,11 @@ export async function stageChanges(
 ): Promise<StagedChanges> {
   const { snapshot, root } = source;
   const { metadata } = snapshot;
-  const { touched, updated, inserted, positionsSql } = changes;
-  const isCopying = mode === "copy-on-write";
-  const marked = isCopying ? [] : touched.filter(({ keptCount }) => keptCount > 0);
-  const dropped = isCopying ? touched : touched.filter(({ keptCount }) => keptCount === 0);
-  const removed = touched.map(({ file }) => logFileOf(snapshot, file));
-  const copiedRows = sumOf(dropped, ({ keptCount }) => keptCount);
-
-  const rows = unionOf([...(isCopying ? [changes.keptSql] : []), ...changes.written.map(({ sql }) => sql)]);
+  const { partlyDeleted, dropped, copiedRows, rowsSql, ensureRowCount } = rewriteOf(changes, mode);
+  const removed = changes.touched.map(({ file }) => logFileOf(snapshot, file));
   const nothing: Staged = { role: "data", partitions: [], rowCount: 0 };
-  const data = rows === undefined ? nothing : await stage(session, metadata, rows, "data", removed);
-  if (data.rowCount !== copiedRows + updated + inserted) throw new Error("the rows to write do not add up");
+  const data = rowsSql === undefined ? nothing : await stage(session, metadata, rowsSql, "data", removed);
+  ensureRowCount(data.rowCount);
   const feed = isEnabled(metadata, CHANGE_FEED)
     ? await stage(session, metadata, feedSql(metadata.fields.length, changes), "change", removed)
     : nothing;
@@ -77,15 +70,15 @@ export async function stageChanges(
     const destination = { root, metadata, files };
     const addedFiles = await writeStaged(session, destination, data, work);
     const changeFiles = await writeStaged(session, destination, feed, work);
-    const vectors = await vectorsFor(session, stateOf(source, snapshot), marked, positionsSql);
-    const remarked = marked.map(({ file, keptCount }, index) => {
+    const vectors = await vectorsFor(session, stateOf(source, snapshot), partlyDeleted, changes.positionsSql);
+    const withNewVectors = partlyDeleted.map(({ file, keptCount }, index) => {
       const vector = present(vectors[index], "a vector");
       return { file: logFileOf(snapshot, file), rowCount: keptCount + vector.cardinality, vector };
     });
-    const countMarked = (all: readonly LogFile[]): number => all.filter(({ vector }) => vector).length;
+    const countVectors = (all: readonly LogFile[]): number => all.filter(({ vector }) => vector).length;
     return {
       actions: [
-        ...(await writeVectors(destination, remarked)),
+        ...(await writeVectors(destination, withNewVectors)),
         ...[...addedFiles, ...changeFiles].map(({ action }) => action),
       ],
       addedFiles,
@@ -93,9 +86,9 @@ export async function stageChanges(
       changeFileCount: changeFiles.length,
       copiedRows,
       vectors: {
-        Added: remarked.length,
-        Updated: countMarked(remarked.map(({ file }) => file)),
-        Removed: countMarked(removed),
+        Added: withNewVectors.length,
+        Updated: countVectors(withNewVectors.map(({ file }) => file)),
+        Removed: countVectors(removed),
       },
     };
   }

@@ -1,9 +1,18 @@
 // INSERT, and rewriting the table under new partition columns.
 import { collect, sumOf } from "../../../base/collections";
-import { bytesText, countText, listText } from "../../../base/display";
+import { countText } from "../../../base/display";
 import { invalid, unsupported } from "../../../base/errors";
 import { type JsonObject, printJson } from "../../../base/json";
 import { definitionsOf } from "../../../common/import/column-types";
+import { countsResult } from "../../../common/results";
+import {
+  type RowPreview,
+  filesText,
+  insertPreview,
+  isNothingToDo,
+  partitionLines,
+  removalLine,
+} from "../../../common/rows/preview";
 import { type Session, fitSource, planInSession, readLiveRows, readSource } from "../../../engine";
 import type { ColumnDefinition, OperationOf } from "../../../model/operation";
 import { type Plan, unchangedPlan, withBytesRead } from "../../../model/plan";
@@ -12,8 +21,8 @@ import { type Field, mapFields } from "../../../model/schema";
 import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
 import { withSqlNames } from "../../../sql/duckdb/sql-text";
-import { type Staged, stage, writeStaged } from "../../commit/data-files";
-import { type Edit, countsResult, planOf } from "../../commit/plans";
+import { type NewFile, type Staged, stage, writeStaged } from "../../commit/data-files";
+import { type Edit, planOf } from "../../commit/plans";
 import { checkedRows, ensureConditions } from "../../constraints/checked-rows";
 import { partitionColumnsFor } from "../../constraints/definition";
 import { generatedColumns } from "../../constraints/row-rules";
@@ -38,57 +47,53 @@ export function emptyValueWarnings(metadata: TableMetadata, { partitions }: Stag
   });
 }
 
+export function bytesOf(files: readonly { readonly sizeBytes: number }[]): number {
+  return sumOf(files, ({ sizeBytes }) => sizeBytes);
+}
+
+/** Empty for an unpartitioned table. */
+export function partitionNames({ partitionFields }: TableMetadata, { partitions }: Staged): string[] {
+  if (partitionFields.length === 0) return [];
+  return partitions.map(({ texts }) =>
+    partitionFields.map(({ name }, index) => `${name}=${texts[index] ?? "null"}`).join("/"),
+  );
+}
+
+/** The metrics of a WRITE commit, under Spark's names. An append has no `removed`. */
+export function writeMetrics(
+  rowCount: number,
+  added: readonly NewFile[],
+  removed?: readonly LogFile[],
+): Edit["metrics"] {
+  return {
+    numFiles: added.length,
+    numOutputRows: rowCount,
+    numOutputBytes: bytesOf(added),
+    ...(removed && { numRemovedFiles: removed.length, numRemovedBytes: bytesOf(removed) }),
+  };
+}
+
 function planWrite(
   source: DeltaSource,
   session: Session,
   metadata: TableMetadata,
   staged: Staged,
-  edit: Edit,
-  verb: string,
+  edit: Edit & RowPreview,
   readsTable: boolean,
 ): Plan {
-  const names = staged.partitions.map(({ texts }) =>
-    metadata.partitionFields.map(({ name }, index) => `${name}=${texts[index] ?? "null"}`).join("/"),
-  );
-  const removed: readonly LogFile[] = edit.removed ?? [];
-  const removedBytes = sumOf(removed, ({ sizeBytes }) => sizeBytes);
-  const result = countsResult({ num_inserted_rows: staged.rowCount });
-  const details = [
-    metadata.partitionFields.length > 0 &&
-      names.length > 0 &&
-      `Into ${countText(names.length, "partition")}: ${listText(names, 5)}.`,
-    removed.length > 0 &&
-      `Removes ${countText(removed.length, "file")} (${bytesText(removedBytes)}), which stay on disk for earlier versions.`,
-  ].filter((detail) => detail !== false);
-  const warnings = [...(edit.warnings ?? []), ...emptyValueWarnings(metadata, staged)];
-
-  return planOf(
-    source,
-    { ...edit, details, warnings, result },
-    {
-      reads: readsTable || edit.removed !== undefined ? ANY_ROW : undefined,
-      async prepare(files, work) {
-        const added = await writeStaged(session, { root: source.root, metadata, files }, staged, work);
-        const bytes = sumOf(added, ({ sizeBytes }) => sizeBytes);
-        const removals: Record<string, number> =
-          edit.removed === undefined
-            ? {}
-            : { numRemovedFiles: removed.length, numRemovedBytes: removedBytes };
-        return {
-          ...edit,
-          added: added.map(({ action }) => action),
-          metrics: {
-            numFiles: added.length,
-            numOutputRows: staged.rowCount,
-            numOutputBytes: bytes,
-            ...removals,
-          },
-          summary: `${verb} ${countText(staged.rowCount, "row")} in ${countText(added.length, "file")} (${bytesText(bytes)}).`,
-          result,
-        };
-      },
+  const previewed = { ...edit, warnings: [...edit.warnings, ...emptyValueWarnings(metadata, staged)] };
+  return planOf(source, previewed, {
+    reads: readsTable ? ANY_ROW : undefined,
+    async prepare(files, work) {
+      const added = await writeStaged(session, { root: source.root, metadata, files }, staged, work);
+      return {
+        ...edit,
+        added: added.map(({ action }) => action),
+        metrics: writeMetrics(staged.rowCount, added, edit.removed),
+        summary: `${edit.done} in ${filesText(added)}.`,
+      };
     },
-  );
+  });
 }
 
 /** Delta has no type for a UUID or a time of day, so their text is kept. */
@@ -100,11 +105,9 @@ export function deltaColumns(fields: readonly Field[]): ColumnDefinition[] {
   );
 }
 
-function wideningFor(snapshot: Snapshot, added: readonly Field[]): Edit | undefined {
-  const edit =
-    added.length === 0
-      ? undefined
-      : addColumns(snapshot, { kind: "add-columns", columns: deltaColumns(added) });
+function schemaEditFor(snapshot: Snapshot, added: readonly Field[]): Edit | undefined {
+  if (added.length === 0) return undefined;
+  const edit = addColumns(snapshot, { kind: "add-columns", columns: deltaColumns(added) });
   return typeof edit === "string" ? undefined : edit;
 }
 
@@ -118,35 +121,24 @@ export function planInsert(
   return planInSession(work, async (session) => {
     work.report({ message: "Reading the rows to insert" });
     const given = await readSource(session, table, snapshot.metadata.fields, insert);
-    const widening = wideningFor(snapshot, given.added);
+    const schemaEdit = schemaEditFor(snapshot, given.added);
     const metadata =
-      widening?.metadata === undefined
+      schemaEdit?.metadata === undefined
         ? snapshot.metadata
-        : metadataFrom(widening.metadata, snapshot.protocol);
-    const rows = await fitSource(
-      session,
-      given,
-      metadata.fields,
-      generatedColumns(metadata).map(({ column }) => column),
-    );
-    const staged = await stage(
-      session,
-      metadata,
-      await checkedRows(session, metadata, rows.sql, { given: rows.targets }),
-      "data",
-      [],
-      rows.extent,
-    );
-    if (staged.rowCount === 0)
-      return unchangedPlan("The query gives no rows to insert.", countsResult({ num_inserted_rows: 0 }));
+        : metadataFrom(schemaEdit.metadata, snapshot.protocol);
+    const generated = generatedColumns(metadata).map(({ column }) => column);
+    const rows = await fitSource(session, given, metadata.fields, generated);
+    const checked = await checkedRows(session, metadata, rows.sql, { given: rows.targets });
+    const staged = await stage(session, metadata, checked, "data", [], rows.extent);
+    const preview = insertPreview(staged.rowCount, partitionNames(metadata, staged), schemaEdit?.summary);
+    if (isNothingToDo(preview)) return preview;
     const edit = {
+      ...preview,
       operation: "WRITE",
       parameters: { mode: "Append", partitionBy: "[]" },
-      summary: `Insert ${countText(staged.rowCount, "row")}.`,
-      metadata: widening?.metadata,
-      warnings: widening === undefined ? [] : [`The schema changes too. ${widening.summary}`],
+      metadata: schemaEdit?.metadata,
     };
-    return planWrite(source, session, metadata, staged, edit, "Inserted", rows.readsTable);
+    return planWrite(source, session, metadata, staged, edit, rows.readsTable);
   });
 }
 
@@ -175,20 +167,23 @@ export function planRepartition(
   return planInSession(work, async (session) => {
     work.report({ message: "Reading every row" });
     const scan = stateOf(source, snapshot);
-    const rows = await readLiveRows(
-      session,
-      scan,
-      await collect(scan.files(ANY_ROW, work.signal)),
-      withSqlNames(scan.fields),
-    );
+    const files = await collect(scan.files(ANY_ROW, work.signal));
+    const rows = await readLiveRows(session, scan, files, withSqlNames(scan.fields));
     await ensureConditions(session, metadata, rows.sql);
     const staged = await stage(session, metadata, rows.sql, "data");
+    const removed = [...snapshot.files.values()];
     const edit = {
       operation: "REPLACE TABLE AS SELECT",
       parameters: { partitionBy: printJson(partitionColumns) },
       metadata: native,
-      removed: [...snapshot.files.values()],
+      removed,
       summary: `Rewrite all ${countText(staged.rowCount, "row")}, ${partitionColumns.length === 0 ? "unpartitioned" : `partitioned by ${partitionColumns.join(", ")}`}.`,
+      done: `Rewrote ${countText(staged.rowCount, "row")}`,
+      details: [
+        ...partitionLines(partitionNames(metadata, staged)),
+        ...(removed.length > 0 ? [removalLine(removed)] : []),
+      ],
+      result: countsResult({ num_inserted_rows: staged.rowCount }),
       warnings: [
         "Streaming readers and the change feed will see every row deleted and inserted again.",
         ...(isEnabled(metadata, CHANGE_FEED)
@@ -198,10 +193,6 @@ export function planRepartition(
           : []),
       ],
     };
-    const plan = planWrite(source, session, metadata, staged, edit, "Rewrote", true);
-    return withBytesRead(
-      plan,
-      sumOf(edit.removed, ({ sizeBytes }) => sizeBytes),
-    );
+    return withBytesRead(planWrite(source, session, metadata, staged, edit, true), bytesOf(removed));
   });
 }

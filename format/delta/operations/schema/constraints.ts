@@ -26,12 +26,8 @@ async function ensureRowsSatisfy(
   ]);
   const scan = stateOf(source, source.snapshot);
   await using session = await openSession(signal);
-  const rows = await readLiveRows(
-    session,
-    scan,
-    await collect(scan.files(ANY_ROW, signal)),
-    withSqlNames(scan.fields),
-  );
+  const files = await collect(scan.files(ANY_ROW, signal));
+  const rows = await readLiveRows(session, scan, files, withSqlNames(scan.fields));
   await ensureHolds(session, source.snapshot.metadata, rows.sql, {
     owner: `The constraint ${name}`,
     expression,

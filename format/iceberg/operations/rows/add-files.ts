@@ -9,6 +9,7 @@ import {
   listParquetFolder,
   readFooters,
 } from "../../../common/import/parquet-folder";
+import { countsResult } from "../../../common/results";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import { byName } from "../../../model/schema";
@@ -27,7 +28,7 @@ import { activeFields, partitionText } from "../../metadata/partitioning";
 import type { TableSource } from "../../metadata/source";
 import { describeForeignFile } from "./foreign-files";
 
-/** The mapping is what lets readers place the columns of files that have no field ids. */
+/** The mapping is what lets readers match the columns of files that have no field ids. */
 function mappingUpdates(metadata: Metadata): Update[] {
   const mapping = printMapping(mappingWithFields(declaredMapping(metadata) ?? [], metadata.schema.fields));
   return mapping === metadata.properties.get(NAME_MAPPING_PROPERTY)
@@ -35,25 +36,24 @@ function mappingUpdates(metadata: Metadata): Update[] {
     : [{ action: "set-properties", updates: { [NAME_MAPPING_PROPERTY]: mapping } }];
 }
 
-/** One of the files that the table has already, under any name for its folder. */
-async function firstListed(
+/** The first of `files` that the table already has, even if it spells the folder in another way. */
+async function firstDuplicate(
   source: TableSource,
   files: readonly ListedFile[],
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const { currentSnapshot } = source.metadata;
-  const namesakes = groupBy(files, ({ location }) => fileName(location));
+  if (currentSnapshot === undefined) return undefined;
+  const byFileName = groupBy(files, ({ location }) => fileName(location));
   const ours = new Set(files.map(({ location }) => location));
-  for (const manifest of currentSnapshot === undefined
-    ? []
-    : await readManifestList(source, currentSnapshot, signal)) {
+  for (const manifest of await readManifestList(source, currentSnapshot, signal)) {
     for (const { file } of await readLiveEntries(source, manifest)) {
       const location = source.resolve(file.path);
       if (ours.has(location)) return location;
-      for (const other of namesakes.get(fileName(location)) ?? []) {
-        const isAlike = other.size === file.sizeBytes;
+      for (const other of byFileName.get(fileName(location)) ?? []) {
+        const isSameSize = other.size === file.sizeBytes;
         if (
-          isAlike &&
+          isSameSize &&
           (await source.storage.isSameFolder(parentLocation(location), parentLocation(other.location)))
         )
           return other.location;
@@ -77,7 +77,7 @@ function chosenFiles(
   );
 }
 
-function lackWarnings({ schema }: Metadata, files: readonly FolderFile[]): string[] {
+function missingColumnWarnings({ schema }: Metadata, files: readonly FolderFile[]): string[] {
   return schema.fields.flatMap(({ name, initialDefault = null }) => {
     const { length } = files.filter(({ fields, partition }) => !byName([...fields, ...partition], name));
     const value = initialDefault === null ? "null" : "the default that it was added with";
@@ -110,7 +110,7 @@ export async function planAddFiles(
   const { storage, metadata } = base.source;
   const folder = sourceLocation(work.scope ?? {}, change.source);
   const listed = chosenFiles(await listParquetFolder(storage, folder, work.signal), change.partitionFilter);
-  const duplicate = await firstListed(base.source, listed, work.signal);
+  const duplicate = await firstDuplicate(base.source, listed, work.signal);
   if (duplicate !== undefined) {
     throw invalid(
       `The table already has ${duplicate}, and would show its rows twice.`,
@@ -126,10 +126,10 @@ export async function planAddFiles(
   const rowCount = sumOf(added, ({ recordCount }) => recordCount);
   const what = `${countText(added.length, "file")} with ${countText(rowCount, "row")} (${bytesText(sumOf(added, ({ sizeBytes }) => sizeBytes))})`;
   const id = newSnapshotId(metadata);
-  const result = {
-    columns: ["added_files_count", "changed_partition_count"].map((name) => ({ name, type: "long" })),
-    rows: [[String(added.length), String(partitions.length)]],
-  };
+  const result = countsResult({
+    added_files_count: added.length,
+    changed_partition_count: partitions.length,
+  });
   const edit = {
     updates: [
       ...mappingUpdates(metadata),
@@ -144,7 +144,7 @@ export async function planAddFiles(
     ],
     warnings: [
       `The table will share files that it does not own. Changing or moving them breaks it, and another engine's clean-up of the table may delete them from ${folder}.`,
-      ...lackWarnings(metadata, files),
+      ...missingColumnWarnings(metadata, files),
     ],
     result,
   };
@@ -155,7 +155,7 @@ export async function planAddFiles(
       requirements: sameLayout(metadata),
       prepare: (_files, { signal }) =>
         Promise.resolve(async (current, attemptFiles) => {
-          const rival = current === base.source ? undefined : await firstListed(current, files, signal);
+          const rival = current === base.source ? undefined : await firstDuplicate(current, files, signal);
           const reason =
             rival === undefined
               ? await changedReason(storage, files, signal)

@@ -1,31 +1,15 @@
 // DELETE, UPDATE, MERGE and undoing, in the mode and at the isolation that the table's properties ask for.
-import { sumOf } from "../../../base/collections";
 import { invalid } from "../../../base/errors";
-import {
-  type ModeFacts,
-  type RowMode,
-  countsResultOf,
-  countsSentence,
-  everyRowWarnings,
-  modeLines,
-  sampleLines,
-} from "../../../common/rows/preview";
-import { findChanges } from "../../../common/rows/undo";
-import {
-  type RowCommand,
-  type RowStatement,
-  ensureVariantsSurvive,
-  planInSession,
-  statementKindOf,
-  unionOf,
-} from "../../../engine";
-import { type Plan, unchangedPlan, withBytesRead } from "../../../model/plan";
+import { planChangeOfRows } from "../../../common/rows/change";
+import { type ModeFacts, rewriteOf } from "../../../common/rows/modes";
+import { type RowCommand, type RowStatement, ensureVariantsSurvive, statementKindOf } from "../../../engine";
+import type { Plan } from "../../../model/plan";
 import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
 import type { CommitBase } from "../../commit/plans";
 import { LAST_UPDATED, lineageFields } from "../../metadata/lineage";
 import type { Metadata } from "../../metadata/metadata";
-import { covering, planRowCommit, readBranch, stageFor } from "./row-plans";
+import { mayAffect, planRowCommit, readBranch, stageDataRows } from "./row-plans";
 import { ensureColumnsMapped } from "./unmapped-columns";
 import { writeMarks } from "./write-deletes";
 
@@ -50,12 +34,18 @@ function modeOf(
   kind: RowStatement["kind"],
 ): Omit<ModeFacts, "sizeOf"> & { warnings: string[] } {
   const key = `write.${kind}.mode`;
-  const asked: RowMode = choiceOf(metadata, key, ["copy-on-write", "merge-on-read"]);
-  const marker = metadata.formatVersion >= 3 ? VECTORS : POSITION_FILES;
-  if (metadata.formatVersion > 1) return { mode: asked, marker, switchHint: `${key} chooses`, warnings: [] };
+  const asked = choiceOf(metadata, key, ["copy-on-write", "merge-on-read"]);
+  const deletes = metadata.formatVersion >= 3 ? VECTORS : POSITION_FILES;
+  if (metadata.formatVersion > 1)
+    return { mode: asked, deletes, switchHint: `${key} sets the mode`, warnings: [] };
   const warnings =
     asked === "merge-on-read" ? [`${key} asks for merge-on-read, which v1 does not have.`] : [];
-  return { mode: "copy-on-write", marker, switchHint: `it needs format version 2, and ${key}`, warnings };
+  return {
+    mode: "copy-on-write",
+    deletes,
+    switchHint: `it needs format version 2, and ${key} set to it`,
+    warnings,
+  };
 }
 
 export async function planRowChange(
@@ -71,54 +61,38 @@ export async function planRowChange(
   const branch = await readBranch(base.source, "branch" in statement ? statement.branch : undefined, work);
   const carried = lineageFields(metadata);
 
-  return planInSession(work, async (session) => {
-    work.report({ message: "Finding the rows" });
-    const subject = { table, scan: branch.scan, carried, resetByUpdate: [LAST_UPDATED] };
-    const changes = await findChanges(session, subject, statement, work);
-    const { touched, updated, inserted, positionsSql } = changes;
-    const result = countsResultOf(statement, changes);
-    if (touched.length + inserted === 0)
-      return unchangedPlan(changes.purpose?.needless ?? "No row matches.", result);
+  return planChangeOfRows(statement, work, {
+    ...facts,
+    subject: { table, scan: branch.scan, carried, resetByUpdate: [LAST_UPDATED] },
+    sizeOf: (file) => branch.entryOf(file).file.sizeBytes,
+    async stage(session, changes) {
+      const { touched, updated, positionsSql, purpose, dependsOnOthers } = changes;
+      const { partlyDeleted, dropped, rowsSql, ensureRowCount } = rewriteOf(changes, facts.mode);
+      const copied = updated > 0 ? touched : dropped.filter(({ keptCount }) => keptCount > 0);
+      const copiedFiles = copied.map(({ file }) => file);
+      await ensureVariantsSurvive(session, branch.scan, copiedFiles, metadata.schema.fields);
+      await ensureColumnsMapped(base.source, copiedFiles, work.signal);
+      const rows = await stageDataRows(session, metadata, rowsSql, [...metadata.schema.fields, ...carried]);
+      ensureRowCount(rows.rowCount);
+      // An undo is always serializable, or two concurrent ones would both put the same rows back.
+      const isSerializable = isolation === "serializable" || purpose !== undefined;
 
-    const isCopying = facts.mode === "copy-on-write";
-    const marked = isCopying ? [] : touched.filter(({ keptCount }) => keptCount > 0);
-    const dropped = isCopying ? touched : touched.filter(({ keptCount }) => keptCount === 0);
-    const copied = updated > 0 ? touched : dropped.filter(({ keptCount }) => keptCount > 0);
-    const copiedFiles = copied.map(({ file }) => file);
-    await ensureVariantsSurvive(session, branch.scan, copiedFiles, metadata.schema.fields);
-    await ensureColumnsMapped(base.source, copiedFiles, work.signal);
-    const parts = [...(isCopying ? [changes.keptSql] : []), ...changes.written.map(({ sql }) => sql)];
-    const rows = await stageFor(session, metadata, unionOf(parts), [...metadata.schema.fields, ...carried]);
-    if (rows.rowCount !== sumOf(dropped, ({ keptCount }) => keptCount) + updated + inserted)
-      throw new Error("the rows to write do not add up");
-
-    const plan = planRowCommit(base, session, branch, {
-      operation: touched.length === 0 ? "append" : rows.rowCount === 0 ? "delete" : "overwrite",
-      snapshotSummary: changes.purpose && { "lakescope.purpose": changes.purpose.planned },
-      summary: countsSentence(changes, "planned"),
-      done: countsSentence(changes, "done"),
-      details: [
-        ...(await sampleLines(session, metadata.schema.fields, changes)),
-        ...modeLines(changes, { ...facts, sizeOf: ({ file }) => branch.entryOf(file).file.sizeBytes }),
-      ],
-      warnings: [...everyRowWarnings(statement), ...facts.warnings],
-      result,
-      reads: {
-        touched: touched.map(({ file }) => branch.entryOf(file)),
-        // Two undos that did not see each other's rows would both put them back.
-        covers:
-          isolation === "serializable" || changes.purpose !== undefined
-            ? covering(metadata, changes.reads)
-            : undefined,
-        dependsOnOthers: changes.dependsOnOthers,
-      },
-      rows,
-      dropped: dropped.map(({ file }) => branch.entryOf(file)),
-      writeDeletes: (files, writing) => writeMarks({ session, branch, marked, positionsSql }, files, writing),
-    });
-    return withBytesRead(
-      plan,
-      sumOf(changes.searched, (file) => branch.entryOf(file).file.sizeBytes),
-    );
+      return (preview) =>
+        planRowCommit(base, session, branch, {
+          ...preview,
+          warnings: [...preview.warnings, ...facts.warnings],
+          operation: touched.length === 0 ? "append" : rows.rowCount === 0 ? "delete" : "overwrite",
+          snapshotSummary: purpose && { "lakescope.purpose": purpose.planned },
+          reads: {
+            touched: touched.map(({ file }) => branch.entryOf(file)),
+            covers: isSerializable ? mayAffect(metadata, changes.reads) : undefined,
+            dependsOnOthers,
+          },
+          rows,
+          dropped: dropped.map(({ file }) => branch.entryOf(file)),
+          writeDeletes: (files, writing) =>
+            writeMarks({ session, branch, marked: partlyDeleted, positionsSql }, files, writing),
+        });
+    },
   });
 }

@@ -25,11 +25,11 @@ import { isPromotion } from "../../metadata/types";
 
 const IMPORT_INSTEAD = "Import the file instead, which converts its values.";
 
-function misfit({ location }: FolderFile, problem: string, remedy = IMPORT_INSTEAD): TableError {
+function mismatch({ location }: FolderFile, problem: string, remedy = IMPORT_INSTEAD): TableError {
   return invalid(`${location} ${problem}.`, remedy);
 }
 
-/** By the ids of the table's fields. Readers match by the file's ids if it has any, and else by exact names. */
+/** The file's columns by the table's field ids. Readers match by the file's ids if it has any, or else by exact name. */
 function matchColumns(
   metadata: Metadata,
   file: FolderFile,
@@ -40,7 +40,7 @@ function matchColumns(
 
   function matchField(wanted: Field, stored: Field, name: string): void {
     if (hasIds && stored.id !== wanted.id)
-      throw misfit(
+      throw mismatch(
         file,
         `does not give ${name} the table's field id, ${wanted.id}, so readers would take it for another column`,
       );
@@ -50,14 +50,14 @@ function matchColumns(
         // Only a promotion that keeps the meaning of the stored bounds will do.
         (stored.type.kind !== "date" && isPromotion(stored.type, wanted.type, metadata.formatVersion));
     if (!fits)
-      throw misfit(
+      throw mismatch(
         file,
         `stores ${name} as ${typeText(stored.type)}, and the table's is ${typeText(wanted.type)}`,
       );
     const column = file.columns.get(stored);
     const hasNoNulls =
       stored.required || (column !== undefined && trustedStatistics(column, wanted.type)?.nullCount === 0);
-    if (wanted.required && !hasNoNulls) throw misfit(file, `may hold nulls in ${name}, which is required`);
+    if (wanted.required && !hasNoNulls) throw mismatch(file, `may hold nulls in ${name}, which is required`);
     if (column !== undefined) matched.set(wanted.id, column);
     matchMembers(childrenOf(wanted.type), childrenOf(stored.type), `${name}.`);
   }
@@ -66,22 +66,22 @@ function matchColumns(
     for (const member of stored) {
       const field = byName(wanted, member.name);
       if (field === undefined)
-        throw misfit(
+        throw mismatch(
           file,
           `has a column ${prefix}${member.name}, which the table lacks`,
           "Add it first, with ALTER TABLE t ADD COLUMN.",
         );
       if (field.name !== member.name)
-        throw misfit(file, `spells ${prefix}${field.name} as ${member.name}, so readers would not find it`);
+        throw mismatch(file, `spells ${prefix}${field.name} as ${member.name}, so readers would not find it`);
       matchField(field, member, prefix + field.name);
     }
-    const lacked = wanted.find(
+    const missing = wanted.find(
       ({ id, name, required }) => required && !fromFolders.has(id) && byName(stored, name) === undefined,
     );
-    if (lacked !== undefined)
-      throw misfit(
+    if (missing !== undefined)
+      throw mismatch(
         file,
-        `has no column ${prefix}${lacked.name}, which is required`,
+        `has no column ${prefix}${missing.name}, which is required`,
         "Make the column optional.",
       );
   }
@@ -90,7 +90,7 @@ function matchColumns(
   return matched;
 }
 
-/** By field id. A reader gets a column that the file lacks only from an identity partition. */
+/** The values in the file's folder names, by field id. Readers fill in a column only from an identity partition. */
 function folderValues(metadata: Metadata, file: FolderFile): Map<number, Scalar | null> {
   const values = new Map<number, Scalar | null>();
   for (const { name, text } of file.partition) {
@@ -100,7 +100,7 @@ function folderValues(metadata: Metadata, file: FolderFile): Map<number, Scalar 
     );
     if (column !== undefined && isIdentity) values.set(column.id, folderValue(file, column, text));
     else if (byName(file.fields, name) === undefined && byName(metadata.spec.fields, name) === undefined) {
-      throw misfit(
+      throw mismatch(
         file,
         `has ${name} only in its folder's name, and the table is not partitioned by it, so its values would be lost`,
         `Partition the table by a column ${name}, or add that one folder alone.`,
@@ -129,9 +129,9 @@ function boundedValue(
         : first !== null && last !== null && compareScalars(first, last) === 0;
     if (isOne) return first;
   }
-  throw misfit(
+  throw mismatch(
     file,
-    `is not shown, by its folder or its footer, to lie in one partition of ${name}`,
+    `may span more than one partition of ${name}: neither its folder nor its footer rules that out`,
     "Import the file instead, which splits its rows.",
   );
 }
@@ -139,7 +139,7 @@ function boundedValue(
 export function describeForeignFile(metadata: Metadata, file: FolderFile): ContentFile {
   const { footer, location } = file;
   if (/[#?]/.test(location))
-    throw misfit(file, "has a # or a ? in its path, which other engines take for its end", "Rename it.");
+    throw mismatch(file, "has a # or a ? in its path, which other engines take for its end", "Rename it.");
   const fromFolders = folderValues(metadata, file);
   const statistics = new Map<number, ColumnStatistics>();
   const columnBytes = new Map<number, number>();
@@ -161,7 +161,7 @@ export function describeForeignFile(metadata: Metadata, file: FolderFile): Conte
       return boundedValue(metadata, file, field, statistics.get(field.sourceId));
     return given === null ? null : applyTransform(field.transform, type, given);
   });
-  // Where bounds are taken for actual values, a text that its writer may have cut short will not do.
+  // The file's writer may have truncated text bounds, so drop them where readers take bounds for actual values.
   for (const [id, figures] of keepsWholeBounds(metadata) ? statistics : [])
     if (typeof figures.lower === "string")
       statistics.set(id, { ...figures, lower: undefined, upper: undefined });

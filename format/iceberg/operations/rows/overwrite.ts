@@ -1,8 +1,13 @@
 // INSERT OVERWRITE: of the table, of the rows that a condition chooses, or of the partitions that get new rows.
-import { sumOf } from "../../../base/collections";
-import { bytesText, countText, listText } from "../../../base/display";
 import { unsupported } from "../../../base/errors";
-import { sampleLines } from "../../../common/rows/preview";
+import {
+  type Replaced,
+  WHOLE_TABLE,
+  isNothingToDo,
+  overwritePreview,
+  replacedPartitions,
+  replacedRows,
+} from "../../../common/rows/preview";
 import {
   type Session,
   ensureVariantsSurvive,
@@ -14,7 +19,7 @@ import {
   unionOf,
 } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
-import { type Plan, unchangedPlan } from "../../../model/plan";
+import type { Plan } from "../../../model/plan";
 import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
 import { positionalNames } from "../../../sql/duckdb/sql-text";
@@ -24,21 +29,25 @@ import type { CommitBase } from "../../commit/plans";
 import type { ContentFile, ManifestEntry } from "../../manifests/model";
 import { lineageFields } from "../../metadata/lineage";
 import { activeFields, partitionKey, partitionText } from "../../metadata/partitioning";
-import { type Branch, type StagedRows, covering, planRowCommit, readBranch, stageFor } from "./row-plans";
+import {
+  type Branch,
+  type StagedRows,
+  mayAffect,
+  planRowCommit,
+  readBranch,
+  stageDataRows,
+} from "./row-plans";
 import { ensureColumnsMapped } from "./unmapped-columns";
 
-/** What an overwrite takes out, and all that it writes. */
-interface Replacement {
-  /** A noun phrase: `every row of the table`. */
-  readonly what: string;
+/** The files that an overwrite removes, and the rows that it writes, including those that it copies. */
+interface Replacement extends Replaced {
   readonly dropped: readonly ManifestEntry[];
   readonly covers: NonNullable<ReadSet["covers"]>;
   readonly rows: StagedRows;
-  readonly details?: readonly string[];
 }
 
 function ofTable({ live }: Branch, rows: StagedRows): Replacement {
-  return { what: "every row of the table", dropped: live.data, covers: () => true, rows };
+  return { ...WHOLE_TABLE, dropped: live.data, covers: () => true, rows };
 }
 
 function ofPartitions(branch: Branch, rows: StagedRows): Replacement {
@@ -58,11 +67,10 @@ function ofPartitions(branch: Branch, rows: StagedRows): Replacement {
     specId !== spec.id || keys.has(partitionKey(specId, partition));
   const names = tuples.map((tuple) => partitionText(metadata, spec, tuple));
   return {
-    what: countText(keys.size, "partition"),
+    ...replacedPartitions(keys.size, names),
     dropped: branch.live.data.filter(({ file }) => covers(file)),
     covers,
     rows,
-    details: [`Replaces ${listText(names, 5)}. The other partitions stay.`],
   };
 }
 
@@ -88,11 +96,10 @@ async function ofMatchingRows(
   const columns = [...positionalNames(fields.length), ...carried.map(() => "NULL"), "file", "pos"];
   const all = unionOf([changes.keptSql, `SELECT ${columns.join(", ")} FROM (${newRows})`]);
   return {
-    what: countText(changes.deleted, "row"),
     dropped: changes.touched.map(({ file }) => branch.entryOf(file)),
-    covers: covering(metadata, changes.reads),
-    rows: await stageFor(session, metadata, all, [...fields, ...carried]),
-    details: await sampleLines(session, fields, changes),
+    covers: mayAffect(metadata, changes.reads),
+    rows: await stageDataRows(session, metadata, all, [...fields, ...carried]),
+    ...(await replacedRows(session, fields, changes)),
   };
 }
 
@@ -115,32 +122,21 @@ export async function planOverwrite(
     work.report({ message: "Reading the new rows" });
     const { sql, readsTable } = await fitRows(session, table, fields, overwrite);
     const count = await session.count(`SELECT count(*) FROM (${sql})`);
-    const result = { columns: [{ name: "num_inserted_rows", type: "long" }], rows: [[String(count)]] };
-    const {
-      what,
-      dropped,
-      covers,
-      rows,
-      details = [],
-    } = where === undefined
-      ? (overwrite.dynamic === true ? ofPartitions : ofTable)(branch, await stageFor(session, metadata, sql))
-      : await ofMatchingRows(session, table, branch, where, sql);
-    if (count + dropped.length === 0)
-      return unchangedPlan("There are no rows to write, and none to replace.", result);
-
-    const size = bytesText(sumOf(dropped, ({ file }) => file.sizeBytes));
-    const change = `${what} with ${countText(count, "row")}`;
+    const replacement =
+      where === undefined
+        ? (overwrite.dynamic === true ? ofPartitions : ofTable)(
+            branch,
+            await stageDataRows(session, metadata, sql),
+          )
+        : await ofMatchingRows(session, table, branch, where, sql);
+    const { dropped, covers, rows } = replacement;
+    const removed = dropped.map(({ file }) => file);
+    const preview = overwritePreview(replacement, count, removed, branch.name);
+    if (isNothingToDo(preview)) return preview;
     return planRowCommit(base, session, branch, {
+      ...preview,
       operation: rows.rowCount === 0 ? "delete" : "overwrite",
       snapshotSummary: overwrite.dynamic === true ? { "replace-partitions": "true" } : undefined,
-      summary: `Replace ${change}`,
-      done: `Replaced ${change}`,
-      details: [
-        ...details,
-        `Removes ${countText(dropped.length, "file")} (${size}), which earlier snapshots keep.`,
-      ],
-      warnings: [],
-      result,
       reads: { touched: dropped, covers: readsTable ? () => true : covers, dependsOnOthers: readsTable },
       rows,
       dropped,

@@ -3,6 +3,7 @@ import { sumOf } from "../../../base/collections";
 import { corrupt, present } from "../../../base/errors";
 import type { JsonObject } from "../../../base/json";
 import type { NewFiles } from "../../../common/commit/new-files";
+import type { RowPreview } from "../../../common/rows/preview";
 import { type Session, type StagedPartition, stageRows, writePartition } from "../../../engine";
 import type { Plan } from "../../../model/plan";
 import type { Predicate } from "../../../model/predicate";
@@ -11,7 +12,7 @@ import type { Field } from "../../../model/schema";
 import type { Work } from "../../../model/work";
 import { type ReadSet, rowConflict } from "../../commit/conflicts";
 import { adoptDataFile, formatWarnings, layoutOf, tupleOf, writeOptions } from "../../commit/data-files";
-import { type CommitBase, type Edit, planOf } from "../../commit/plans";
+import { type CommitBase, planOf } from "../../commit/plans";
 import { sameLayout } from "../../commit/requirements";
 import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
 import type { SnapshotChange } from "../../commit/summary";
@@ -57,8 +58,8 @@ export async function readBranch(source: TableSource, name: string | undefined, 
   return { name, live, scan: stateOf(source, { snapshot, schema }), entryOf };
 }
 
-/** A delete file's bounds describe its keys or paths, so only its partition can rule it out. */
-export function covering(metadata: Metadata, predicate: Predicate): NonNullable<ReadSet["covers"]> {
+/** Whether a file may affect rows that match. A delete file's bounds are of keys or paths, so only its partition counts. */
+export function mayAffect(metadata: Metadata, predicate: Predicate): NonNullable<ReadSet["covers"]> {
   const { keepsPartition, keepsColumns } = prunerFor(metadata, metadata.schema.fields, predicate);
   return (file) => keepsPartition(file) && (file.content !== "data" || keepsColumns(file));
 }
@@ -70,25 +71,30 @@ export interface StagedRows {
 }
 
 /** `rows` has a column for each of `fields`, then `file` and `pos`. */
-export async function stageFor(
+export async function stageDataRows(
   session: Session,
   metadata: Metadata,
   rows: string | undefined,
   fields: readonly Field[] = metadata.schema.fields,
+  extent?: Parameters<typeof stageRows>[4],
 ): Promise<StagedRows> {
-  const partitions = rows === undefined ? [] : await stageRows(session, rows, fields, layoutOf(metadata));
+  const layout = layoutOf(metadata);
+  const partitions = rows === undefined ? [] : await stageRows(session, rows, fields, layout, extent);
   return { fields, partitions, rowCount: sumOf(partitions, ({ rowCount }) => rowCount) };
 }
 
-async function writeDataFiles(
+/** With `folder`, files are written straight into it. */
+export async function writeDataFiles(
   session: Session,
   source: TableSource,
   files: NewFiles,
   { fields, partitions, rowCount }: StagedRows,
   work: Work,
+  folder?: string,
 ): Promise<ContentFile[]> {
   const { metadata } = source;
-  const options = { ...writeOptions(metadata), fields };
+  session.signal = work.signal;
+  const options = { ...writeOptions(metadata, fields), folder };
   const sortOrderId = layoutOf(metadata).sortBy.length === 0 ? 0 : metadata.sortOrder.id;
   const added: ContentFile[] = [];
   let done = 0;
@@ -104,14 +110,12 @@ async function writeDataFiles(
   return added;
 }
 
-export interface RowCommit extends Required<Omit<Edit, "updates">> {
-  /** What was done, with no full stop. */
-  readonly done: string;
+interface RowCommit extends RowPreview {
   readonly operation: SnapshotChange["operation"];
   readonly snapshotSummary?: JsonObject;
   readonly reads: ReadSet;
   readonly rows: StagedRows;
-  /** The data files that go, which must be among those touched. */
+  /** The data files that leave the table. Each must be among `reads.touched`. */
   readonly dropped: readonly ManifestEntry[];
   /** A spec that the delete files are written under, and that the table does not list yet. */
   readonly newSpec?: PartitionSpec;
@@ -130,21 +134,18 @@ export function planRowCommit(base: CommitBase, session: Session, branch: Branch
     ? [{ action: "add-spec", spec: { "spec-id": newSpec.id, fields: [] } }]
     : [];
   const id = newSnapshotId(metadata);
-  const onBranch = branch.name === undefined ? "" : ` on the branch ${branch.name}`;
   const edit = {
     ...commit,
     updates: [
       ...specUpdates,
       ...previewUpdates(metadata, id, { operation, ...snapshotSummary }, branch.name),
     ],
-    summary: `${commit.summary}${onBranch}.`,
     warnings: [...commit.warnings, ...(rows.rowCount > 0 ? formatWarnings(metadata) : [])],
   };
 
   return planOf(base, edit, {
     requirements: sameLayout(metadata),
     async prepare(files, work) {
-      session.signal = work.signal;
       const data = await writeDataFiles(session, source, files, rows, work);
       const deletes = (await commit.writeDeletes?.(files, work)) ?? { added: [], replaced: [] };
 
@@ -161,13 +162,13 @@ export function planRowCommit(base: CommitBase, session: Session, branch: Branch
           const reason = await rowConflict(branch.live, current, commit.reads, work.signal);
           if (reason !== undefined) return { kind: "stale", reason };
         }
-        const spent = spentDeletes(current, dropped, [], "of-inputs");
+        const danglingDeletes = spentDeletes(current, dropped, [], "of-inputs");
         const change = {
           operation,
           branch: branch.name,
           summary: snapshotSummary,
           added: [...data, ...deletes.added],
-          removed: [...dropped.map(({ file }) => file), ...spent, ...deletes.replaced],
+          removed: [...dropped.map(({ file }) => file), ...danglingDeletes, ...deletes.replaced],
         };
         const specs = [...now.metadata.specs, ...(newSpec ? [newSpec] : [])];
         const target = { ...now, metadata: { ...now.metadata, specs } };
@@ -175,7 +176,7 @@ export function planRowCommit(base: CommitBase, session: Session, branch: Branch
           ...(rivalSpec === undefined ? specUpdates : []),
           ...(await writeSnapshot(target, id, change, attemptFiles, work.signal)),
         ];
-        return { kind: "ready", updates, summary: `${commit.done}${onBranch}, as snapshot ${id}.`, result };
+        return { kind: "ready", updates, summary: `${commit.done}, as snapshot ${id}.`, result };
       };
     },
   });

@@ -1,4 +1,4 @@
-// A column that the name mapping leaves out reads as null until the mapping is mended. A rewrite would keep the null.
+// A column that the name mapping leaves out reads as null until the mapping is corrected. A rewrite would keep the null.
 import { readParquetFooter } from "../../../codec/parquet/footer";
 import { mapConcurrently } from "../../../base/concurrency";
 import { invalid } from "../../../base/errors";
@@ -10,21 +10,21 @@ import type { TableSource } from "../../metadata/source";
 
 type MappedFile = Pick<ScanFile, "location" | "format" | "constants">;
 
-/** The paths of stored columns that have no id, and the name of a field that the file gives no values for. */
+/** The paths of stored columns that got no id, yet are named like a field for which the file has no values. */
 function unmappedPaths(stored: readonly Field[], fields: readonly Field[], file: MappedFile): string[] {
   return fields.flatMap(({ id, name, type }) => {
     const own = stored.find((column) => column.id === id);
     if (own !== undefined)
       return unmappedPaths(childrenOf(own.type), childrenOf(type), file).map((path) => `${own.name}.${path}`);
     if (file.constants.has(id)) return [];
-    // Hive and others change the case of names, and a mapping minds it.
+    // Hive and others change the case of names, and a name mapping is case-sensitive.
     return stored
       .filter((column) => column.id === NO_FIELD_ID && column.name.toLowerCase() === name.toLowerCase())
       .map((column) => column.name);
   });
 }
 
-/** Whatever copies rows from these files into new ones must ask this first. */
+/** Call this before copying rows from these files into new ones. */
 export async function ensureColumnsMapped(
   { storage, metadata }: TableSource,
   files: readonly MappedFile[],

@@ -1,13 +1,12 @@
 // UPSERT: new rows, and equality deletes for the earlier rows that have the same identifier fields.
 import { randomUUID } from "node:crypto";
-import { maxOf } from "../../../base/collections";
-import { countText } from "../../../base/display";
 import { TableError, invalid, present, unsupported } from "../../../base/errors";
 import type { NewFiles } from "../../../common/commit/new-files";
+import { isNothingToDo, upsertPreview } from "../../../common/rows/preview";
 import { type Session, type StagedPartition, fitRows, planInSession, writePartition } from "../../../engine";
 import { offerOf } from "../../../model/offer";
 import type { OperationOf } from "../../../model/operation";
-import { type Plan, unchangedPlan } from "../../../model/plan";
+import type { Plan } from "../../../model/plan";
 import { fieldById, nameOf } from "../../../model/schema";
 import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
@@ -20,8 +19,9 @@ import type { ContentFile } from "../../manifests/model";
 import type { Metadata, PartitionSpec } from "../../metadata/metadata";
 import { activeFields } from "../../metadata/partitioning";
 import { type TableSource, recordedPath } from "../../metadata/source";
-import { planRowCommit, readBranch, stageFor } from "./row-plans";
-import { folderOf } from "./write-deletes";
+import { unusedId } from "../schema/schema-update";
+import { planRowCommit, readBranch, stageDataRows } from "./row-plans";
+import { partitionFolderOf } from "./write-deletes";
 
 function ensureUpsertable({ formatVersion, schema }: Metadata): void {
   if (formatVersion === 1) {
@@ -48,7 +48,7 @@ function ensureUpsertable({ formatVersion, schema }: Metadata): void {
   );
 }
 
-/** A delete spares the rows of its own commit, so both of two rows with one key would stay. */
+/** An equality delete does not apply to rows of its own commit, so two rows with one key would both stay. */
 async function ensureDistinctKeys(session: Session, { schema }: Metadata, rows: string): Promise<void> {
   const keys = schema.identifierIds
     .map((id) => present(fieldSql(schema.fields, id), `field ${id}`))
@@ -63,13 +63,12 @@ async function ensureDistinctKeys(session: Session, { schema }: Metadata, rows: 
   );
 }
 
-/** Only a delete under a spec with no fields reaches every partition. The table may need to be given one. */
+/** Only a delete under a spec with no fields applies to every partition. If the table has none, this is a new one. */
 function globalSpec({ specs }: Metadata): PartitionSpec {
-  const ids = specs.map(({ id }) => id);
-  return specs.find(({ fields }) => fields.length === 0) ?? { id: maxOf(ids, 0) + 1, fields: [] };
+  return specs.find(({ fields }) => fields.length === 0) ?? { id: unusedId(specs, 1), fields: [] };
 }
 
-async function writeKeys(
+async function writeEqualityDeletes(
   session: Session,
   source: TableSource,
   files: NewFiles,
@@ -82,7 +81,7 @@ async function writeKeys(
   const options = { ...writeOptions(metadata), fields: keys, rowFields: fields };
   const added: ContentFile[] = [];
   for await (const written of writePartition(session, rows, options)) {
-    const location = joinLocation(folderOf(source, placement), `${randomUUID()}-deletes.parquet`);
+    const location = joinLocation(partitionFolderOf(source, placement), `${randomUUID()}-deletes.parquet`);
     await files.adopt(written.localPath, location);
     const metrics = metricsOf(metadata, written);
     added.push({
@@ -109,11 +108,11 @@ export async function planUpsert(
   const { spec, schema } = metadata;
   ensureUpsertable(metadata);
   const branch = await readBranch(base.source, upsert.branch, work);
-  // A key stays in one partition only if the partition is worked out from the key, and always has been.
-  const isLocal =
+  // A key's rows are all in one partition only if the partition derives from the key, and no file has an older spec.
+  const isPerPartition =
     activeFields(spec).every(({ sourceId }) => schema.identifierIds.includes(sourceId)) &&
     branch.live.data.every(({ file }) => file.specId === spec.id);
-  const deleteSpec = isLocal ? spec : globalSpec(metadata);
+  const deleteSpec = isPerPartition ? spec : globalSpec(metadata);
   const newSpec = metadata.specs.includes(deleteSpec) ? undefined : deleteSpec;
   const source = { ...base.source, metadata: { ...metadata, specs: [...metadata.specs, deleteSpec] } };
 
@@ -121,24 +120,19 @@ export async function planUpsert(
     work.report({ message: "Reading the new rows" });
     const { sql, readsTable } = await fitRows(session, table, schema.fields, upsert);
     await ensureDistinctKeys(session, metadata, sql);
-    const rows = await stageFor(session, metadata, sql);
-    const result = {
-      columns: [{ name: "num_affected_rows", type: "long" }],
-      rows: [[String(rows.rowCount)]],
-    };
-    if (rows.rowCount === 0) return unchangedPlan("The query gives no rows.", result);
+    const rows = await stageDataRows(session, metadata, sql);
+    const key = schema.identifierIds.map((id) => nameOf(present(fieldById(schema.fields, id), "a key")));
+    const preview = upsertPreview(rows.rowCount, key, branch.name);
+    if (isNothingToDo(preview)) return preview;
 
-    const names = schema.identifierIds.map((id) => nameOf(present(fieldById(schema.fields, id), "a key")));
-    const change = `${countText(rows.rowCount, "row")} by ${names.join(", ")}`;
     const slice = (offset: number, count: number): string =>
       `FROM (${sql}) ORDER BY pos LIMIT ${count} OFFSET ${offset}`;
-    const groups = isLocal ? rows.partitions : [{ values: [], rowCount: rows.rowCount, slice }];
+    const groups = isPerPartition ? rows.partitions : [{ values: [], rowCount: rows.rowCount, slice }];
     return planRowCommit(base, session, branch, {
+      ...preview,
       operation: "overwrite",
-      summary: `Upsert ${change}`,
-      done: `Upserted ${change}`,
       details: [
-        `Writes the rows, and equality deletes for their keys ${isLocal ? "in their own partitions" : "that apply to every partition"}. It reads no data file.`,
+        `Writes the rows, and equality deletes for their keys ${isPerPartition ? "in their own partitions" : "that apply to every partition"}. It reads no data file.`,
         ...(newSpec === undefined
           ? []
           : ["Adds a partition spec with no fields for those deletes. New rows are partitioned as before."]),
@@ -146,11 +140,10 @@ export async function planUpsert(
       warnings: [
         "PyIceberg cannot read a table that has equality deletes, and readers that can are slowed by them. Compaction removes them, and MERGE INTO writes none.",
       ],
-      result,
-      // Its deletes reach whatever was committed before it, unless that is outside the partitioning that they follow.
+      // The deletes also apply to concurrent commits, so those conflict only if their files have another spec.
       reads: {
         touched: [],
-        covers: (file) => readsTable || (isLocal && file.specId !== spec.id),
+        covers: (file) => readsTable || (isPerPartition && file.specId !== spec.id),
         dependsOnOthers: readsTable,
       },
       rows,
@@ -159,9 +152,12 @@ export async function planUpsert(
       async writeDeletes(files) {
         const added: ContentFile[] = [];
         for (const group of groups) {
-          const partition = isLocal ? tupleOf(metadata, group.values) : [];
+          const partition = isPerPartition ? tupleOf(metadata, group.values) : [];
           added.push(
-            ...(await writeKeys(session, source, files, group, { specId: deleteSpec.id, partition })),
+            ...(await writeEqualityDeletes(session, source, files, group, {
+              specId: deleteSpec.id,
+              partition,
+            })),
           );
         }
         return { added, replaced: [] };

@@ -20,9 +20,10 @@ import type { Branch } from "./row-plans";
 /** The id that the specification reserves for a row's position, which a vector's blob names as its field. */
 const ROW_POSITION_ID = 2147483645;
 
-export interface Marks {
+interface DeletedRows {
   readonly session: Session;
   readonly branch: Branch;
+  /** The data files that get deletes. */
   readonly marked: readonly TouchedFile[];
   readonly positionsSql: string;
 }
@@ -32,7 +33,7 @@ interface WrittenDeletes {
   readonly replaced: ContentFile[];
 }
 
-export function folderOf(
+export function partitionFolderOf(
   source: TableSource,
   { specId, partition }: Pick<ContentFile, "specId" | "partition">,
 ): string {
@@ -42,7 +43,7 @@ export function folderOf(
 
 /** A delete applies only within its own spec and partition, so it takes those of its data file. */
 async function writePositions(
-  { session, branch, marked, positionsSql }: Marks,
+  { session, branch, marked, positionsSql }: DeletedRows,
   files: NewFiles,
   work: Work,
 ): Promise<WrittenDeletes> {
@@ -66,7 +67,7 @@ async function writePositions(
       throw new Error("the deletes do not add up");
     const { file: data } = branch.entryOf(present(group[0], "a file").file);
     added.push({
-      ...(await adoptPositionDeletes(source, files, written, folderOf(source, data))),
+      ...(await adoptPositionDeletes(source, files, written, partitionFolderOf(source, data))),
       specId: data.specId,
       partition: data.partition,
       referencedDataFile: group.length === 1 ? data.path : undefined,
@@ -75,9 +76,9 @@ async function writePositions(
   return { added, replaced: [] };
 }
 
-/** A file has at most one vector, so the new one replaces the old, and the delete files that were for that file alone. */
+/** A file has at most one vector, so a new one replaces the old, and any delete file for that data file alone. */
 async function writeVectors(
-  { session, branch, marked, positionsSql }: Marks,
+  { session, branch, marked, positionsSql }: DeletedRows,
   files: NewFiles,
 ): Promise<WrittenDeletes> {
   const { source, index } = branch.live;
@@ -123,8 +124,8 @@ async function writeVectors(
   return { added, replaced: replaced.map(({ file }) => file) };
 }
 
-export function writeMarks(marks: Marks, files: NewFiles, work: Work): Promise<WrittenDeletes> {
-  if (marks.marked.length === 0) return Promise.resolve({ added: [], replaced: [] });
-  const { formatVersion } = marks.branch.live.source.metadata;
-  return formatVersion >= 3 ? writeVectors(marks, files) : writePositions(marks, files, work);
+export function writeMarks(deleted: DeletedRows, files: NewFiles, work: Work): Promise<WrittenDeletes> {
+  if (deleted.marked.length === 0) return Promise.resolve({ added: [], replaced: [] });
+  const { formatVersion } = deleted.branch.live.source.metadata;
+  return formatVersion >= 3 ? writeVectors(deleted, files) : writePositions(deleted, files, work);
 }

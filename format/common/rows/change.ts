@@ -1,0 +1,38 @@
+// DELETE, UPDATE, MERGE and the undo statements, as both formats plan them: find the rows, stage them, and preview.
+import { sumOf } from "../../base/collections";
+import {
+  type NewRows,
+  type RowChanges,
+  type RowCommand,
+  type RowSubject,
+  type Session,
+  planInSession,
+} from "../../engine";
+import { type Plan, withBytesRead } from "../../model/plan";
+import type { Work } from "../../model/work";
+import type { ModeFacts } from "./modes";
+import { type RowPreview, noMatchPlan, rowChangePreview } from "./preview";
+import { findChanges } from "./undo";
+
+/** What a format supplies. */
+export interface RowChanger extends ModeFacts {
+  readonly subject: RowSubject;
+  /** Enforces the table's constraints on one clause's rows, and fills in its generated columns. */
+  checkRows?(session: Session, rows: NewRows): Promise<NewRows>;
+  /** Stages the rows to write. The function that it returns plans their commit. */
+  stage(session: Session, changes: RowChanges): Promise<(preview: RowPreview) => Plan>;
+}
+
+export function planChangeOfRows(statement: RowCommand, work: Work, format: RowChanger): Promise<Plan> {
+  return planInSession(work, async (session) => {
+    work.report({ message: "Finding the rows" });
+    const found = await findChanges(session, format.subject, statement, work);
+    const written: NewRows[] = [];
+    for (const rows of found.written) written.push((await format.checkRows?.(session, rows)) ?? rows);
+    const changes = { ...found, written };
+    if (changes.touched.length + changes.inserted === 0) return noMatchPlan(statement, changes);
+    const planCommit = await format.stage(session, changes);
+    const preview = await rowChangePreview(session, format.subject.scan.fields, statement, changes, format);
+    return withBytesRead(planCommit(preview), sumOf(changes.searched, format.sizeOf));
+  });
+}
