@@ -1,4 +1,4 @@
-// A proposal's parts, to and from the lists that people type.
+// Parses and prints the partitioning and sort order of a What If proposal, as people type them.
 import { invalid } from "../base/errors";
 import type { LayoutProposal, ProposalText } from "../model/layout-proposal";
 import type { PartitionFieldDefinition, SortFieldDefinition, Term } from "../model/operation";

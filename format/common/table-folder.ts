@@ -1,4 +1,4 @@
-// Tells a table's folder by its file names alone, so that it works on a damaged table.
+// Recognises a table's folder by its file names alone, so that it works on a damaged table.
 import { joinLocation, parentLocation } from "../storage/location";
 import type { Storage } from "../storage/storage";
 import type { FormatName } from "../model/version";

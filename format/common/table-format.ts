@@ -10,7 +10,7 @@ import type { Storage } from "../storage/storage";
 import type { FolderMarker } from "./table-folder";
 
 export interface TableFormat extends FolderMarker {
-  /** Whether the current version rests on a file of the marker folder. It parses none, as they may be damaged. */
+  /** Whether the current version depends on a file in the marker folder. It parses none, as they may be damaged. */
   isCurrentFile(storage: Storage, root: string, file: string): Promise<boolean>;
   /** Returns `previous` itself when the table has not changed since it was opened. */
   open(storage: Storage, location: string, previous?: Table): Promise<Table>;
@@ -25,8 +25,8 @@ export interface TableFormat extends FolderMarker {
   ): Promise<Plan>;
   /** The table may be too damaged to open. */
   planRepair(storage: Storage, root: string, operation: OperationOf<"repair">, work: Work): Promise<Plan>;
-  /** Whether a repair can commit a document rule's fix, which takes a format that rewrites its document whole. */
+  /** Whether a repair can commit a document rule's fix, which needs a format that rewrites its document whole. */
   readonly appliesFixes: boolean;
-  /** By rule, the severity of those of its findings that a repair can mend. */
+  /** By rule, the severity of those of its findings that a repair can fix. */
   readonly repairedRules: Readonly<Record<string, Severity>>;
 }

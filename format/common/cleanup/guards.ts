@@ -1,4 +1,4 @@
-// When a listing cannot be trusted to say which files are unused, clean-up refuses.
+// The checks that stop a clean-up when a folder's listing cannot be trusted to show which files are unused.
 import { groupBy } from "../../base/collections";
 import { countText } from "../../base/display";
 import { invalid } from "../../base/errors";
@@ -8,19 +8,20 @@ import { enclosingTable } from "../table-folder";
 import { type FileUsage, type Folder, type ListedFile, type Use, fileUsageOf, looseName } from "./file-usage";
 
 /** The log folders of Delta Lake and Hudi, and the file that marks an Iceberg table. */
-const TABLE_MARK =
+const TABLE_MARKER =
   /(?:^|\/)(?:(?:_delta_log|\.hoodie)\/|(?:metadata\/)?(?!\.)[^/]*\.metadata\.json(?:\.gz)?$)/;
 /** A listing does not follow links, so a link by one of these names hides the files that would mark a table. */
-const LINKED_MARK = /(?:^|\/)(?:_delta_log|\.hoodie|metadata)$/;
+const LINKED_MARKER = /(?:^|\/)(?:_delta_log|\.hoodie|metadata)$/;
 
-/** A table's folder and its metadata. The folder is listed first, so that no listed file has a commit that is unknown. */
+/** The folder is listed before the metadata is read, so the metadata has every commit that preceded the listing. */
 export interface FolderListing extends Folder {
-  /** It differs once another table has taken this one's place. */
+  /** The table's UUID, which changes if another table replaces this one. */
   readonly tableId: string | undefined;
-  /** Those of the files and links that mark a table which are not this table's. */
-  readonly strangersAmong: (marks: readonly ListedFile[]) => Promise<readonly ListedFile[]>;
+  /** Of the files and links that mark a folder as a table, those that belong to another table. */
+  readonly foreignMarkers: (markers: readonly ListedFile[]) => Promise<readonly ListedFile[]>;
 }
 
+/** The link that is `location` or one of its parent folders, if there is one. */
 export function linkOnWayTo(links: ReadonlySet<string>, location: string): string | undefined {
   if (links.size === 0) return undefined;
   if (links.has(location)) return location;
@@ -32,22 +33,17 @@ export function linksIn({ files }: Folder): Set<string> {
   return new Set(files.flatMap(({ location, isLink }) => (isLink === true ? [location] : [])));
 }
 
-async function ensureAlone({
-  storage,
-  root,
-  files,
-  isOffLimits,
-  strangersAmong,
-}: FolderListing): Promise<void> {
-  const marks = files.filter(({ path, isLink }) => {
-    const start = (TABLE_MARK.exec(path) ?? (isLink === true ? LINKED_MARK.exec(path) : null))?.index;
-    // A table in a hidden folder is out of reach anyway.
+async function ensureNoOtherTable(folder: FolderListing): Promise<void> {
+  const { storage, root, files, isOffLimits } = folder;
+  const markers = files.filter(({ path, isLink }) => {
+    const start = (TABLE_MARKER.exec(path) ?? (isLink === true ? LINKED_MARKER.exec(path) : null))?.index;
+    // A table in a hidden folder is safe, because clean-up never enters one.
     return start !== undefined && (start === 0 || !isOffLimits(path.slice(0, start)));
   });
-  const [stranger] = await strangersAmong(marks);
-  if (stranger !== undefined) {
+  const [foreign] = await folder.foreignMarkers(markers);
+  if (foreign !== undefined) {
     throw invalid(
-      `${stranger.location} belongs to another table, whose files would pass for unused ones of ${root}.`,
+      `${foreign.location} belongs to another table, whose files would be mistaken for unused files of ${root}.`,
       "Give each table a folder of its own. If that one is no longer wanted, delete its metadata first.",
     );
   }
@@ -66,20 +62,20 @@ function ensureNoLinks(folder: Folder, needed: readonly string[]): void {
     const link = linkOnWayTo(links, location);
     if (link === undefined) continue;
     throw invalid(
-      `The table reaches its files through the link ${link}, so the files that it leads to could pass for unused.`,
+      `The table reaches its files through the link ${link}, so the files that it leads to could be mistaken for unused ones.`,
       "Replace the link with what it leads to.",
     );
   }
 }
 
-/** The same path under another scheme, host or folder: an alias of this place, or the original of a copy. */
-function ensureOneSpelling(root: string, needed: readonly string[], namesakes: readonly FileUsage[]): void {
-  if (namesakes.length === 0) return;
+/** Refuses if the table has a listed path under another scheme, host or folder: an alias, or a copy's original. */
+function ensureOneSpelling(root: string, needed: readonly string[], sameNamed: readonly FileUsage[]): void {
+  if (sameNamed.length === 0) return;
   const outside = groupBy(
     needed.filter((location) => relativeLocation(root, location) === undefined),
     looseName,
   );
-  for (const { location, path } of namesakes) {
+  for (const { location, path } of sameNamed) {
     const recorded = outside.get(looseName(location))?.find((each) => each.endsWith(joinLocation("", path)));
     if (recorded === undefined) continue;
     throw invalid(
@@ -89,21 +85,21 @@ function ensureOneSpelling(root: string, needed: readonly string[], namesakes: r
   }
 }
 
-/** The accounts of a folder that is safe to clean, for a clean-up that keeps what is in use from `cutoffMs` on. */
+/** Each file's usage, for a clean-up that keeps what is in use from `cutoffMs` on. Throws if cleaning is unsafe. */
 export async function checkedFileUsage(
-  look: FolderListing,
+  folder: FolderListing,
   uses: ReadonlyMap<string, Use>,
   cutoffMs: number,
-): Promise<{ accounts: FileUsage[]; warnings: string[] }> {
-  await ensureAlone(look);
+): Promise<{ usages: FileUsage[]; warnings: string[] }> {
+  await ensureNoOtherTable(folder);
   const needed = [...uses].flatMap(([location, { keptUntil }]) => (keptUntil >= cutoffMs ? [location] : []));
-  ensureNoLinks(look, needed);
-  const accounts = fileUsageOf(look, uses);
-  const namesakes = accounts.filter(
-    ({ use, isNamed, isRemovable }) =>
-      isRemovable && !isNamed && use !== undefined && use.keptUntil >= cutoffMs,
+  ensureNoLinks(folder, needed);
+  const usages = fileUsageOf(folder, uses);
+  const sameNamed = usages.filter(
+    ({ use, isReferenced, isRemovable }) =>
+      isRemovable && !isReferenced && use !== undefined && use.keptUntil >= cutoffMs,
   );
-  ensureOneSpelling(look.root, needed, namesakes);
-  const kept = `Kept, for having the name of a file that the table looks for elsewhere: ${countText(namesakes.length, "file")} (${namesText(namesakes.map(({ path }) => path))}).`;
-  return { accounts, warnings: namesakes.length === 0 ? [] : [kept] };
+  ensureOneSpelling(folder.root, needed, sameNamed);
+  const kept = `Keeps ${countText(sameNamed.length, "file")} with the same name as a file that the table expects elsewhere: ${namesText(sameNamed.map(({ path }) => path))}.`;
+  return { usages, warnings: sameNamed.length === 0 ? [] : [kept] };
 }

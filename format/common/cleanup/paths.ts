@@ -1,9 +1,9 @@
-// Paths that clean-up treats apart. Opening a table needs these, and not the records' schema.
+// Paths that are special to clean-up. They are apart from records.ts, so that opening a table does not load zod.
 
 /** Every engine's clean-up skips a folder whose name starts with a dot. */
 export const QUARANTINE_FOLDER = ".lakescope/quarantine";
 
-/** A record comes with the table, so it is not trusted to name a place outside it. */
+/** Whether a relative path stays under the table's folder. Paths come with the table, so they are untrusted. */
 export function isPlainPath(path: string): boolean {
   return !path.includes("\0") && path.split(/[/\\]/).every((name) => !["", ".", ".."].includes(name));
 }

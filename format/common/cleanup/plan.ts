@@ -1,4 +1,5 @@
-// The plan of every clean-up that only removes files. Applying it looks again, and takes what both looks allow.
+// The plan of every clean-up that only removes files.
+// Apply lists the files again, and removes only those that the preview also listed.
 import { bytesText, countText, numberText } from "../../base/display";
 import { invalid } from "../../base/errors";
 import { type Outcome, type Plan, type Preview, type ResultSet, unchangedPlan } from "../../model/plan";
@@ -12,31 +13,32 @@ import { type Handled, type Removable, deleteFiles, outcomeOf, quarantineFiles }
 
 const ROWS_SHOWN = 1000;
 
-export const TABLE_REPLACED = { kind: "stale", reason: "Another table has taken this one's place." } as const;
+export const TABLE_REPLACED = { kind: "stale", reason: "Another table has replaced this one." } as const;
 
 export const SHARED_FILES =
   "A clone of this table, or a table that imported its files, may still use them. This table's metadata cannot tell.";
 
-export interface Finding {
-  readonly look: FolderListing;
+/** The files that a clean-up may remove now. */
+export interface Candidates {
+  readonly folder: FolderListing;
   readonly files: readonly FileUsage[];
   readonly details: readonly string[];
   readonly warnings: readonly string[];
 }
 
-export interface Sweep {
-  /** What it takes, such as `orphan file`. */
+interface CleanUp {
+  /** What it removes, such as `orphan file`. */
   readonly noun: string;
   readonly change: { readonly kind: string; readonly dryRun?: boolean; readonly quarantine?: boolean };
   /** The name of the result's one column. */
   readonly column: string;
-  /** What the result of a real run holds, in place of the files. */
-  readonly answer?: string;
-  /** Lists and reads the table afresh. It throws if in doubt. */
-  readonly find: (work: Work) => Promise<Finding>;
-  /** In place of deleting in any order. */
+  /** The one location that the result has in place of the files, unless it is a dry run. */
+  readonly resultLocation?: string;
+  /** Lists the folder and reads the table afresh. It throws if in doubt. */
+  readonly find: (work: Work) => Promise<Candidates>;
+  /** For files that must be deleted in order. */
   readonly remove?: (
-    look: FolderListing,
+    folder: FolderListing,
     files: readonly FileUsage[],
     work: Work,
   ) => Promise<Handled<FileUsage>>;
@@ -93,8 +95,8 @@ export function alsoPreviewed<File extends Pick<FileUsage, "location" | "size" |
   });
 }
 
-export function ensureOwnQuarantine(look: FolderListing): void {
-  const link = linkOnWayTo(linksIn(look), recordLocation(look.root, ""));
+export function ensureOwnQuarantine(folder: FolderListing): void {
+  const link = linkOnWayTo(linksIn(folder), recordLocation(folder.root, ""));
   if (link === undefined) return;
   throw invalid(
     `${link} is a link, and the quarantine must lie inside the table's folder.`,
@@ -102,48 +104,48 @@ export function ensureOwnQuarantine(look: FolderListing): void {
   );
 }
 
-export async function planSweep(sweep: Sweep, work: Work): Promise<Plan> {
-  const { noun, change, column, answer } = sweep;
+export async function planCleanUp(cleanUp: CleanUp, work: Work): Promise<Plan> {
+  const { noun, change, column, resultLocation } = cleanUp;
   const isMoving = change.quarantine === true;
-  const { look, files, details, warnings } = await sweep.find(work);
-  if (isMoving) ensureOwnQuarantine(look);
-  const { tableId } = look;
-  const resultOf = (taken: readonly FileUsage[]): ResultSet =>
+  const { folder, files, details, warnings } = await cleanUp.find(work);
+  if (isMoving) ensureOwnQuarantine(folder);
+  const { tableId } = folder;
+  const resultOf = (chosen: readonly FileUsage[]): ResultSet =>
     locationsResult(
       column,
-      answer === undefined || change.dryRun === true ? taken.map(({ location }) => location) : [answer],
+      resultLocation === undefined || change.dryRun === true
+        ? chosen.map(({ location }) => location)
+        : [resultLocation],
     );
-  const nothing = `No ${noun} is old enough to go.`;
 
   if (files.length === 0 || change.dryRun === true) {
     const found = `Found ${amountText(files, noun)} to ${isMoving ? "move to the quarantine" : "delete"}. A dry run removes nothing.`;
-    const plan = unchangedPlan(files.length === 0 ? nothing : found, resultOf(files));
-    const listing = files.length === 0 ? undefined : fileListing("Files that would go", files);
+    const plan = unchangedPlan(
+      files.length === 0 ? `No ${noun} is old enough to remove.` : found,
+      resultOf(files),
+    );
+    const listing = files.length === 0 ? undefined : fileListing("Files that would be removed", files);
     return { ...plan, preview: { ...plan.preview, details, warnings, listing } };
   }
 
   async function apply(applying: Work): Promise<Outcome> {
-    const fresh = await sweep.find(applying);
-    if (fresh.look.tableId !== tableId) return TABLE_REPLACED;
-    const taken = alsoPreviewed(fresh.files, files);
-    if (taken.length === 0) {
-      const summary = "Each file of the preview has since gone, changed or come into use.";
+    const fresh = await cleanUp.find(applying);
+    if (fresh.folder.tableId !== tableId) return TABLE_REPLACED;
+    const chosen = alsoPreviewed(fresh.files, files);
+    if (chosen.length === 0) {
+      const summary = "Every file in the preview has since been removed, changed or brought back into use.";
       return { kind: "unchanged", summary, result: resultOf([]) };
     }
     if (isMoving) {
-      ensureOwnQuarantine(fresh.look);
-      const moved = await quarantineFiles(fresh.look, change.kind, taken, applying);
+      ensureOwnQuarantine(fresh.folder);
+      const moved = await quarantineFiles(fresh.folder, change.kind, chosen, applying);
       const summary = `Moved ${amountText(moved.done, noun)} to the quarantine, as batch ${moved.batch}.`;
-      return outcomeOf(moved, taken.length, summary, resultOf(moved.done));
+      return outcomeOf(moved, chosen.length, summary, resultOf(moved.done));
     }
-    const deleted = await (sweep.remove?.(fresh.look, taken, applying) ??
-      deleteFiles(fresh.look.storage, taken, applying));
-    return outcomeOf(
-      deleted,
-      taken.length,
-      `Deleted ${amountText(deleted.done, noun)}.`,
-      resultOf(deleted.done),
-    );
+    const deleted = await (cleanUp.remove?.(fresh.folder, chosen, applying) ??
+      deleteFiles(fresh.folder.storage, chosen, applying));
+    const summary = `Deleted ${amountText(deleted.done, noun)}.`;
+    return outcomeOf(deleted, chosen.length, summary, resultOf(deleted.done));
   }
 
   return {
@@ -156,7 +158,7 @@ export async function planSweep(sweep: Sweep, work: Work): Promise<Plan> {
         ...(isMoving ? ["Restore puts them back. They take up space until Purge deletes them."] : []),
       ],
       warnings: [...(isMoving ? [] : ["This cannot be undone."]), ...warnings],
-      listing: fileListing("Files that go", files),
+      listing: fileListing("Files to remove", files),
       changesTable: true,
     },
     expected: resultOf(files),

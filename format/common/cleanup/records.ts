@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { collect, sumOf } from "../../base/collections";
-import { mapConcurrently } from "../../base/concurrency";
+import { UNCANCELLABLE, mapConcurrently } from "../../base/concurrency";
 import { TableError, messageOf, unsupported } from "../../base/errors";
 import { joinLocation } from "../../storage/location";
 import type { Storage, StoredFile } from "../../storage/storage";
@@ -20,8 +20,8 @@ const recordSchema = z.object({
   ),
 });
 
-export interface HeldFile extends StoredFile {
-  /** Where it was, from the table's folder. */
+export interface QuarantinedFile extends StoredFile {
+  /** Where it was, relative to the table's folder. */
   readonly path: string;
 }
 
@@ -29,20 +29,20 @@ export interface Batch {
   readonly id: string;
   readonly createdMs: number;
   /** Those of the record's files that are there. The rest never arrived, or have been restored or purged. */
-  readonly files: readonly HeldFile[];
+  readonly files: readonly QuarantinedFile[];
 }
 
 export function recordLocation(root: string, id: string): string {
   return joinLocation(root, QUARANTINE_FOLDER, `${id}.json`);
 }
 
-export function heldLocation(root: string, id: string, path: string): string {
+export function quarantinedLocation(root: string, id: string, path: string): string {
   return joinLocation(root, QUARANTINE_FOLDER, id, path);
 }
 
 export function newRecord(
   operation: string,
-  files: readonly Pick<HeldFile, "path" | "size">[],
+  files: readonly Pick<QuarantinedFile, "path" | "size">[],
 ): { id: string; bytes: Buffer } {
   const now = new Date();
   const record = {
@@ -102,23 +102,22 @@ export async function readBatch(
   const location = recordLocation(root, id);
   const { createdMs, files } = parseRecord(await storage.read(location), location);
   const held = [...new Set(files.map(({ path }) => path))].flatMap((path) => {
-    const file = listed.get(heldLocation(root, id, path));
+    const file = listed.get(quarantinedLocation(root, id, path));
     return file === undefined || file.isLink === true ? [] : [{ ...file, path }];
   });
   return { id, createdMs, files: held };
 }
 
-/** A checksum travels with its file, and is not counted as one. */
-export function isChecksum({ path }: Pick<HeldFile, "path">): boolean {
-  return /(^|\/)\.[^/]+\.crc$/.test(path);
+/** A checksum moves with its file, and is not counted as one. */
+export function withoutChecksums(files: readonly QuarantinedFile[]): QuarantinedFile[] {
+  return files.filter(({ path }) => !/(^|\/)\.[^/]+\.crc$/.test(path));
 }
 
 /** Newest first. It leaves out a batch whose record is damaged or too new, which Restore and Purge report. */
 export async function quarantineBatches(storage: Storage, root: string): Promise<QuarantineBatch[]> {
-  const { signal } = new AbortController();
-  const files = await collect(storage.walk(joinLocation(root, QUARANTINE_FOLDER), signal));
+  const files = await collect(storage.walk(joinLocation(root, QUARANTINE_FOLDER), UNCANCELLABLE));
   const listed = new Map(files.map((file) => [file.location, file]));
-  const batches = await mapConcurrently(batchIds(root, files), signal, (id) =>
+  const batches = await mapConcurrently(batchIds(root, files), UNCANCELLABLE, (id) =>
     readBatch(storage, root, id, listed).catch((error: unknown) => {
       if (error instanceof TableError && error.code !== "io") return [];
       throw error;
@@ -129,7 +128,7 @@ export async function quarantineBatches(storage: Storage, root: string): Promise
     .map(({ id, createdMs, files: held }) => ({
       id,
       createdMs,
-      files: held.filter((file) => !isChecksum(file)).length,
+      files: withoutChecksums(held).length,
       bytes: sumOf(held, ({ size }) => size),
     }))
     .sort((left, right) => right.createdMs - left.createdMs);

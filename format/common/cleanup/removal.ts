@@ -1,4 +1,4 @@
-// Deleting and moving files. These tell what happened and do not throw, since part of the work may be done.
+// Deleting and moving files. These report failures and do not throw them, since part of the work may be done.
 import { inBins } from "../../base/collections";
 import { countText } from "../../base/display";
 import { type Refusal, TableError, asTableError } from "../../base/errors";
@@ -7,7 +7,7 @@ import type { Work } from "../../model/work";
 import { joinLocation } from "../../storage/location";
 import type { Storage, StoredFile } from "../../storage/storage";
 import type { FileUsage, Folder } from "./file-usage";
-import { heldLocation, newRecord, recordLocation } from "./records";
+import { quarantinedLocation, newRecord, recordLocation } from "./records";
 
 const DELETES_AT_ONCE = 1000;
 const MOVES_AT_ONCE = 16;
@@ -20,13 +20,15 @@ export interface Handled<File> {
 
 export type Removable = Pick<FileUsage, "location" | "path" | "size" | "checksum">;
 
-/** `handle` gives the failures of one round by location. */
+/** Handles `perRound` files at a time. `handle` returns one round's failures, by location. */
 async function inRounds<File extends Pick<StoredFile, "location">>(
-  rounds: readonly (readonly File[])[],
+  files: readonly File[],
+  perRound: number,
   message: string,
   work: Work,
   handle: (round: readonly File[]) => Promise<ReadonlyMap<string, unknown>>,
 ): Promise<Handled<File>> {
+  const rounds = inBins(files, perRound, () => 1);
   const done: File[] = [];
   let failure: unknown;
   try {
@@ -49,18 +51,13 @@ export function eachFile<File extends Pick<StoredFile, "location">>(
   work: Work,
   handle: (file: File) => Promise<void>,
 ): Promise<Handled<File>> {
-  return inRounds(
-    inBins(files, MOVES_AT_ONCE, () => 1),
-    message,
-    work,
-    async (round) => {
-      const failures = new Map<string, unknown>();
-      await Promise.all(
-        round.map((file) => handle(file).catch((error: unknown) => failures.set(file.location, error))),
-      );
-      return failures;
-    },
-  );
+  return inRounds(files, MOVES_AT_ONCE, message, work, async (round) => {
+    const failures = new Map<string, unknown>();
+    await Promise.all(
+      round.map((file) => handle(file).catch((error: unknown) => failures.set(file.location, error))),
+    );
+    return failures;
+  });
 }
 
 export async function deleteFiles<File extends Removable>(
@@ -68,8 +65,7 @@ export async function deleteFiles<File extends Removable>(
   files: readonly File[],
   work: Work,
 ): Promise<Handled<File>> {
-  const rounds = inBins(files, DELETES_AT_ONCE, () => 1);
-  const deleted = await inRounds(rounds, "Deleting files", work, (round) =>
+  const deleted = await inRounds(files, DELETES_AT_ONCE, "Deleting files", work, (round) =>
     storage.deleteAll(round.map(({ location }) => location)),
   );
   const checksums = deleted.done.flatMap(({ checksum }) => checksum?.location ?? []);
@@ -85,7 +81,7 @@ function nameTaken(location: string): TableError {
   return new TableError({ code: "io", message: `${location} already exists.`, remedy: "Run it again." });
 }
 
-/** The record comes first, so that wherever this stops, each file is in its place or can be restored to it. */
+/** The record is written first, so that wherever this stops, each file is either in place or can be restored. */
 export async function quarantineFiles<File extends Removable>(
   { storage, root }: Folder,
   operation: string,
@@ -100,7 +96,7 @@ export async function quarantineFiles<File extends Removable>(
   const record = recordLocation(root, id);
   if (!(await storage.create(record, bytes, "unique"))) throw nameTaken(record);
   const move = async (path: string): Promise<void> => {
-    const held = heldLocation(root, id, path);
+    const held = quarantinedLocation(root, id, path);
     if (!(await storage.move(joinLocation(root, path), held))) throw nameTaken(held);
   };
   const moved = await eachFile(files, "Moving files to the quarantine", work, async ({ path, checksum }) => {
@@ -112,20 +108,20 @@ export async function quarantineFiles<File extends Removable>(
   return { ...moved, batch: id };
 }
 
+/** Tells the user that `left` files remain after a failure. */
 export function unfinishedBy(
   failure: TableError | undefined,
   left: number,
-  remedy?: string,
+  again = "Run it again to finish.",
 ): Refusal | undefined {
   if (failure === undefined) return undefined;
-  const again = remedy ?? "Run it again to finish.";
   return {
     message: `${failure.message} That leaves ${countText(left, "file")}.`,
     remedy: failure.code === "cancelled" ? again : `${failure.remedy} ${again}`,
   };
 }
 
-/** For work that commits nothing: if no file was handled, its failure is thrown, as nothing has changed. */
+/** For work that makes no commit. If no file was handled then nothing has changed, so the failure is thrown. */
 export function outcomeOf(
   { done, failure }: Handled<unknown>,
   wanted: number,

@@ -39,6 +39,7 @@ function columnChanges({ fields: was }: Definition, { fields: is }: Definition):
       .filter(({ field }) => childrenOf(field.type).length === 0)
       .map(nameOf)
       .join(", ");
+  const [oldText, newText] = [orderText(oldOrder), orderText(newOrder)];
   return [
     ...allFields(is).flatMap((placed): DefinitionChange[] => {
       const [name, old] = [nameOf(placed), fieldById(was, placed.field.id)];
@@ -51,14 +52,7 @@ function columnChanges({ fields: was }: Definition, { fields: is }: Definition):
       (placed) => ({ subject, name: nameOf(placed), before: columnText(placed, true) }) as const,
     ),
     ...(isMoved
-      ? [
-          {
-            subject: "setting",
-            name: "column order",
-            before: orderText(oldOrder),
-            after: orderText(newOrder),
-          } as const,
-        ]
+      ? [{ subject: "setting", name: "column order", before: oldText, after: newText } as const]
       : []),
   ];
 }
@@ -74,19 +68,14 @@ function entryChanges(
     .filter(({ before, after }) => before !== after);
 }
 
-/** What is on record at only one end is left out. */
+/** Settings and properties are compared only if both versions have a record of them. */
 export function definitionChanges(was: Definition, is: Definition): DefinitionChange[] {
-  const known = [...is.settings.keys()].filter((name) => was.settings.has(name));
-  return [
+  const settings = [...is.settings.keys()].filter((name) => was.settings.has(name));
+  const changes = [
     ...columnChanges(was, is),
-    ...entryChanges("setting", known, was.settings, is.settings),
-    ...(was.properties && is.properties
-      ? entryChanges(
-          "property",
-          [...was.properties.keys(), ...is.properties.keys()].sort(),
-          was.properties,
-          is.properties,
-        )
-      : []),
+    ...entryChanges("setting", settings, was.settings, is.settings),
   ];
+  if (was.properties === undefined || is.properties === undefined) return changes;
+  const keys = [...was.properties.keys(), ...is.properties.keys()].sort();
+  return [...changes, ...entryChanges("property", keys, was.properties, is.properties)];
 }

@@ -12,6 +12,7 @@ const WIDENINGS: readonly (readonly DataType["kind"][])[] = [
 
 const DIGITS: Partial<Record<DataType["kind"], number>> = { byte: 3, short: 5, int: 10, long: 19 };
 
+/** Whether `wanted` can hold every value of `own`. */
 export function holds(wanted: DataType, own: DataType): boolean {
   if (wanted.kind === "decimal") {
     const [whole, scale] =

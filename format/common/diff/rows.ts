@@ -1,4 +1,4 @@
-// Changed rows as people see them, and the key by which an update is told from a delete and an insert.
+// Changed rows as people see them, and the key that pairs a deleted row and an inserted one into an update.
 import { isDeepStrictEqual } from "node:util";
 import { countText, listText } from "../../base/display";
 import { invalid } from "../../base/errors";

@@ -20,7 +20,7 @@ export interface ChangedRows {
   /** The columns that updates are paired by. With none, an update is a delete and an insert. */
   readonly key: readonly string[];
   readonly columns: readonly ResultColumn[];
-  /** The first of them. */
+  /** The first few changed rows. */
   readonly rows: readonly ChangedRow[];
 }
 
@@ -90,6 +90,6 @@ export interface GraphPage {
 }
 
 export interface TrendPoint extends Totals {
-  /** Its place in the graph. */
+  /** Its row in the graph. */
   readonly row: number;
 }

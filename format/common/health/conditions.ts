@@ -8,7 +8,7 @@ export function sqlString(text: string): string {
 }
 
 /** The types whose values every dialect reads back from the same text. */
-const SPELLED = /^(boolean|byte|short|int|long|decimal|date|timestamp|timestamptz|string)$/;
+const PORTABLE_TYPES = /^(boolean|byte|short|int|long|decimal|date|timestamp|timestamptz|string)$/;
 
 /** One test of a `where`, or none if the value has no safe spelling. */
 export function comparisonSql(
@@ -20,6 +20,6 @@ export function comparisonSql(
   const column = path.map(spelledName).join(".");
   if (value === null) return [`${column} IS NULL`];
   const text = scalarText(type, value);
-  if (!SPELLED.test(type.kind) || /[\p{Cc}\\]/u.test(text)) return [];
+  if (!PORTABLE_TYPES.test(type.kind) || /[\p{Cc}\\]/u.test(text)) return [];
   return [`${column} ${operator} ${/^(string|date|time)/.test(type.kind) ? sqlString(text) : text}`];
 }

@@ -1,7 +1,7 @@
 // When a table is due maintenance. Health reports by these, and Maintain Table acts by them.
 import type { FileAndRowCounts, HealthMetrics } from "../../model/health-metrics";
 
-/** As Spark's rewrite_data_files has them. */
+/** The defaults of Spark's rewrite_data_files. */
 export const FEWEST_SMALL_FILES = 5;
 export const SMALL_FILE_SHARE = 0.75;
 
@@ -17,19 +17,19 @@ export function deleteFileShare({ deleteFiles, dataFiles }: FileAndRowCounts): n
   return deleteFiles / Math.max(1, dataFiles);
 }
 
-export function hasManyDeletedRows(extent: FileAndRowCounts): boolean {
-  return deletedRowShare(extent) > MOST_DELETED_ROWS;
+export function hasManyDeletedRows(counts: FileAndRowCounts): boolean {
+  return deletedRowShare(counts) > MOST_DELETED_ROWS;
 }
 
-export function hasManyDeleteFiles(extent: FileAndRowCounts): boolean {
-  return deleteFileShare(extent) > MOST_DELETE_FILES;
+export function hasManyDeleteFiles(counts: FileAndRowCounts): boolean {
+  return deleteFileShare(counts) > MOST_DELETE_FILES;
 }
 
 export function areDeletesDue(partition: FileAndRowCounts): boolean {
   return hasManyDeletedRows(partition) || hasManyDeleteFiles(partition);
 }
 
-/** A table can be so large that it needs many. */
+/** A very large table needs many manifests, so the limit grows with it. */
 export function hasManyManifests({ manifests }: HealthMetrics): boolean {
   return manifests !== undefined && manifests.count > Math.max(MOST_MANIFESTS, manifests.needed * 2);
 }

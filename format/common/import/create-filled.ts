@@ -1,4 +1,4 @@
-// CREATE TABLE … AS SELECT, as far as the formats do it alike.
+// CREATE TABLE … AS SELECT: the part that both formats share.
 import { countText } from "../../base/display";
 import { type Session, planInSession, readSource } from "../../engine";
 import type { OperationOf } from "../../model/operation";

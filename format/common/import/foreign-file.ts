@@ -88,8 +88,8 @@ export async function readForeignFile(source: FileSource): Promise<ForeignFile> 
 }
 
 /**
- * None for floats, as a footer does not say whether there is a NaN, nor for INT96 and bytes, which writers have
- * ordered in different ways. A text may have been cut short, and is then still a bound unless the cut split a letter.
+ * Floats have none, as a footer does not say whether there is a NaN. Nor do INT96 and bytes, which writers have
+ * ordered in different ways. Truncated text is still a bound, unless the cut split a character.
  */
 function trustedBounds({ node, chunks, isLegacy }: ForeignColumn, type: DataType): Scalar[] {
   if (isFloating(type) || node.physicalType === "INT96" || ["binary", "fixed", "uuid"].includes(type.kind))
@@ -103,7 +103,7 @@ function trustedBounds({ node, chunks, isLegacy }: ForeignColumn, type: DataType
       return parseScalar(type, String(boundOf(node, bytes)));
     });
     if (lower === undefined || upper === undefined || compareScalars(lower, upper) > 0) return [];
-    // The footer's days are not those that the rows are read with.
+    // Early dates are rebased when rows are read, so the footer's bounds do not describe them.
     if (isLegacy && Number(lower) < (type.kind === "date" ? FIRST_GREGORIAN_DAY : FIRST_AGREED_INSTANT))
       return [];
     bounds.push(lower, upper);
@@ -127,7 +127,7 @@ export function trustedStatistics(column: ForeignColumn, type: DataType): Column
   };
 }
 
-/** Readers take the folder's word or the file's, so a column that is in both must be the same in both. */
+/** Some readers take a value from the folder's name and some from the file, so the two must agree. */
 export function ensureAgrees(
   location: string,
   name: string,

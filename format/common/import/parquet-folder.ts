@@ -12,7 +12,7 @@ import { type ForeignFile, readForeignFile } from "./foreign-file";
 
 const HIVE_NULL = "__HIVE_DEFAULT_PARTITION__";
 
-/** Folders that say that some of the files beside them do not count. */
+/** Log folders. Only the log knows which of the files beside it are part of the table. */
 const LOG_FOLDERS = new Set(["_delta_log", "_spark_metadata", ".hoodie"]);
 
 export interface ListedFile extends FileInfo {
@@ -25,7 +25,7 @@ export interface ListedFile extends FileInfo {
 
 export type FolderFile = ListedFile & ForeignFile;
 
-/** Hive escapes a few ASCII signs, and other writers each byte of UTF-8. A plus sign is itself. */
+/** Hive escapes a few ASCII characters, and other writers each byte of UTF-8. A plus sign is itself. */
 function unescaped(text: string, folder: string): string {
   return text.replace(/(%[0-9a-f]{2})+/gi, (run) => {
     const bytes = Buffer.from(run.replaceAll("%", ""), "hex");
@@ -77,7 +77,7 @@ async function listUnder(
   return found.flat();
 }
 
-/** Like Spark, it takes every file that is not hidden for Parquet, since Hive gives its own no extension. */
+/** Like Spark, it treats every file that is not hidden as Parquet, since Hive's files have no extension. */
 export async function listParquetFolder(
   storage: Storage,
   folder: string,

@@ -11,10 +11,10 @@ export interface RuleFix extends DoubtedFix {
   readonly rule: string;
 }
 
-/** One fix can uncover the next, as a mended comma does, but no chain of real faults is this long. */
+/** One fix can uncover the next, as adding a missing comma does, but no chain of real faults is this long. */
 const MOST_ROUNDS = 12;
 
-/** Of fixes that touch the same text, the first. The others come up again in the next round, if still needed. */
+/** Of fixes that overlap, keeps the first. The others come up again in the next round, if they are still needed. */
 function compatible(text: string, fixes: readonly RuleFix[]): RuleFix[] {
   const taken = new Uint8Array(text.length + 1);
   const claim = ({ span }: TextChange): Uint8Array => taken.subarray(span.start, span.end + 1);

@@ -25,10 +25,10 @@ export type FindingLocation = { readonly file: string } & (
   { readonly path: JsonPath } | { readonly span: Span }
 );
 
-/** A file on the way from a finding's place to its fault, or another that takes part in it. */
+/** A file on the way from a finding's location to the faulty file, or another file that is involved. */
 export interface RelatedFile {
   readonly location: string;
-  /** A few words on its part: `The manifest that lists it`. */
+  /** A few words on its role: `The manifest that lists it`. */
   readonly message: string;
   /** For a JSON file, the entry in it. */
   readonly path?: JsonPath;
@@ -63,7 +63,7 @@ export interface Linter {
    * is, it throws only when it is cancelled, or when the table's folder cannot be listed.
    */
   checkTable(storage: Storage, root: string, depth: Depth, work: Work): Promise<TableFinding[]>;
-  /** Where a `Place`'s path is in a file's text. */
+  /** Where a `FindingLocation`'s path is in a file's text. */
   locator(text: string): (path: JsonPath) => Span;
 }
 
@@ -76,8 +76,8 @@ export const notChecked: RuleInfo = {
 };
 
 /**
- * For a failure to read the rows of a file whose footer is sound: an error that starts with the file's location if the
- * file is at fault. Undefined if storage or a limit of Lakescope's is, so that the file was not checked.
+ * Classifies a failure to read the rows of a file whose footer is valid. If the file is at fault, it returns an error
+ * that starts with the file's location. If storage or a limit of Lakescope's is, it returns undefined: not checked.
  */
 export function rowsFault(location: string, error: TableError): TableError | undefined {
   const isLimit = error instanceof LimitError || error.isLimit === true;

@@ -1,4 +1,4 @@
-// Which losses are beyond doubt. A repair takes any other only on an explicit wish.
+// Tells data that is certainly lost from data that might be recovered. A repair gives up the latter only if asked to.
 import { decodeText } from "../../codec/text";
 import { countText } from "../../base/display";
 import { messageOf } from "../../base/errors";
@@ -15,6 +15,7 @@ function syntaxError(text: string): string | undefined {
   }
 }
 
+/** Whether the text is valid JSON up to its end, and stops too early. */
 function isCutShort(json: string): boolean {
   const error = syntaxError(json) ?? "";
   const failsAtEnd =
@@ -27,7 +28,7 @@ function isCutShort(json: string): boolean {
 export function isTruncated(stored: Uint8Array, layout: "document" | "lines"): boolean {
   let text: string;
   try {
-    // Zeros pad a file after a power cut, and lie between the letters of UTF-16 that has no mark.
+    // Zero bytes pad a file after a power cut, and separate the letters of UTF-16 that has no byte order mark.
     text = decodeText(stored).replaceAll("\0", "").trim();
   } catch (error) {
     return messageOf(error).includes("unexpected end of file");
@@ -55,20 +56,20 @@ async function danglingLink(storage: Storage, missing: readonly string[]): Promi
   return undefined;
 }
 
-export interface Dropping {
+interface MissingFiles {
   readonly rule: string;
   /** The locations of the data files that are gone. */
   readonly missing: readonly string[];
-  /** Of the version that lists them. */
+  /** How many data files the version that lists them has in all. */
   readonly fileCount: number;
-  /** Such as `2 rows`. */
+  /** What they hold, such as `2 rows`. */
   readonly amount: string;
   /** Whether the repair goes back to that version, whose files clean-up may have deleted. */
   readonly isEarlier: boolean;
 }
 
-async function doubtAbout(storage: Storage, dropping: Dropping): Promise<string | undefined> {
-  const { missing, fileCount, isEarlier } = dropping;
+async function whyRecoverable(storage: Storage, files: MissingFiles): Promise<string | undefined> {
+  const { missing, fileCount, isEarlier } = files;
   const link = await danglingLink(storage, missing);
   if (link !== undefined) return `${link} is a link that leads to nothing. Its disk may not be mounted.`;
   if (isEarlier)
@@ -78,14 +79,14 @@ async function doubtAbout(storage: Storage, dropping: Dropping): Promise<string 
     : undefined;
 }
 
-export async function droppingStep(storage: Storage, dropping: Dropping): Promise<RepairStep> {
-  const { rule, missing, fileCount, amount } = dropping;
+export async function droppingStep(storage: Storage, files: MissingFiles): Promise<RepairStep> {
+  const { rule, missing, fileCount, amount } = files;
   return {
     rule,
     title: `Drop ${countText(missing.length, "missing data file")}, with ${amount}`,
     details: [`Missing: ${namesText(missing.map(fileName))}.`],
     warning: `The table loses ${amount}${missing.length === fileCount ? ", which is every row that it has" : ""}. If the files can be restored, do that instead. Earlier versions that list them stay unreadable.`,
-    doubt: await doubtAbout(storage, dropping),
+    doubt: await whyRecoverable(storage, files),
   };
 }
 

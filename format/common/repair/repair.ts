@@ -12,26 +12,26 @@ export type RepairRequest = OperationOf<"repair">;
 
 /** One thing that a repair does. */
 export interface RepairStep {
-  /** The rule whose finding it mends. */
+  /** The rule whose finding it fixes. */
   readonly rule: string;
   /** Imperative, with no full stop. */
   readonly title: string;
   readonly details?: readonly string[];
-  /** What it gives up. */
+  /** The data that it gives up. */
   readonly warning?: string;
-  /** Why that might be kept. A step with a doubt is taken only on the wish `acceptLoss`. */
+  /** Why that data might still be recoverable. A step that has this is taken only with `acceptLoss`. */
   readonly doubt?: string;
 }
 
 export interface Repair {
   /** Empty when there is nothing to repair. */
   readonly steps: readonly RepairStep[];
-  /** About faults that stay. */
+  /** Describes the faults that remain after the repair. */
   readonly warnings: readonly string[];
-  /** Such as `3 rows`, if the repair gives any up. */
+  /** How many rows remain, such as `3 rows`. Set only if the repair gives some up. */
   readonly rowsLeft?: string;
   readonly diff?: Preview["diff"];
-  /** Differs whenever the table does. */
+  /** Changes whenever the table does. */
   readonly revision: string;
   /** Tries once. A repair is never built again on another writer's commit, which may itself be a repair. */
   commit(summary: string, result: ResultSet, work: Work): Promise<Outcome>;
@@ -104,25 +104,25 @@ function previewOf(repair: Repair): Preview {
   };
 }
 
-/** What a format brings to a repair. */
+/** What a format supplies. */
 export interface Repairer {
   readonly workOut: (request: RepairRequest, work: Work) => Promise<Repair>;
-  /** What lint finds, short of scanning rows. */
+  /** Lints the table, without scanning rows. */
   readonly check: (work: Work) => Promise<TableFinding[]>;
 }
 
-/** `wished` is the very repair that the wish would make, so that the refusal names all that it would lose. */
-function needsWish(cause: string, request: RepairRequest, wished: Repair): TableError {
+/** `lossy` is the repair that `acceptLoss` would make, so that the refusal names everything that it would lose. */
+function needsAcceptLoss(cause: string, request: RepairRequest, lossy: Repair): TableError {
   const rule = request.rules?.length === 1 ? `rule => '${request.rules.join()}', ` : "";
   return new TableError({
     code: "corrupt",
-    message: `${cause} A repair would lose data. ${lossesOf(wished).join(" ")}`,
-    remedy: `Mend or restore the files if you can. To accept the loss instead, run CALL system.repair_table('t', ${rule}accept_loss => true).`,
+    message: `${cause} A repair would lose data. ${lossesOf(lossy).join(" ")}`,
+    remedy: `Fix or restore the files if you can. To accept the loss instead, run CALL system.repair_table('t', ${rule}accept_loss => true).`,
     offer: offerOf("Repair with Loss…", { ...request, acceptLoss: true }),
   });
 }
 
-/** "Nothing to repair" must not pass for a clean bill of health. */
+/** "Nothing to repair" must not be reported for a table that has errors which no repair can fix. */
 async function ensureNoErrors(
   { workOut, check }: Repairer,
   request: RepairRequest,
@@ -136,16 +136,16 @@ async function ensureNoErrors(
     `The table has ${countText(errors.length, "error")} (${namesText([...new Set(errors.map(({ rule }) => rule))])}) with no certain repair.`,
     ...errors.slice(0, ERRORS_SHOWN).map(({ at, message }) => `${fileName(at.file)}: ${message}`),
   ].join(" ");
-  const wished = await workOut({ ...request, acceptLoss: true }, work).catch(damageOf);
-  if (typeof wished !== "string" && wished.steps.length > 0) throw needsWish(cause, request, wished);
+  const lossy = await workOut({ ...request, acceptLoss: true }, work).catch(damageOf);
+  if (typeof lossy !== "string" && lossy.steps.length > 0) throw needsAcceptLoss(cause, request, lossy);
   throw new TableError({
     code: "corrupt",
     message: cause,
-    remedy: "Verify Table and lakescope lint give each error's place and remedy.",
+    remedy: "Verify Table and lakescope lint give each error's location and remedy.",
   });
 }
 
-/** Applying works the repair out again, since a missing file can come back with no commit to show for it. */
+/** Apply computes the repair again, because a missing file can come back without any commit. */
 export async function planOfRepair(repairer: Repairer, request: RepairRequest, work: Work): Promise<Plan> {
   const { workOut } = repairer;
   const planned = await workOut(request, work);
@@ -157,9 +157,9 @@ export async function planOfRepair(repairer: Repairer, request: RepairRequest, w
   }
   const doubts = planned.steps.flatMap(({ doubt }) => doubt ?? []);
   if (doubts.length > 0 && request.acceptLoss !== true)
-    throw needsWish(doubts.join(" "), request, await workOut({ ...request, acceptLoss: true }, work));
+    throw needsAcceptLoss(doubts.join(" "), request, await workOut({ ...request, acceptLoss: true }, work));
   const preview = previewOf(planned);
-  const essence = ({ revision, steps }: Repair): string =>
+  const fingerprint = ({ revision, steps }: Repair): string =>
     JSON.stringify([
       revision,
       steps.map(({ title, details, warning, doubt }) => [title, details, warning, doubt]),
@@ -168,13 +168,15 @@ export async function planOfRepair(repairer: Repairer, request: RepairRequest, w
     columns: ["rule", "repair"].map((name) => ({ name, type: "string" })),
     rows: [...new Map(planned.steps.map(({ rule, title }) => [title, [rule, title]])).values()],
   };
-  const done = `Repaired: ${namesText(expected.rows.map(([, title]) => String(title)))}.`;
+  const done = `${namesText(expected.rows.map(([, title]) => String(title)))}.`;
   return {
     preview,
     expected,
     async apply(applying) {
       const repair = await workOut(request, applying);
-      return essence(repair) === essence(planned) ? repair.commit(done, expected, applying) : TABLE_CHANGED;
+      return fingerprint(repair) === fingerprint(planned)
+        ? repair.commit(done, expected, applying)
+        : TABLE_CHANGED;
     },
     [Symbol.asyncDispose]: () => Promise.resolve(),
   };

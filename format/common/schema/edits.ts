@@ -186,6 +186,6 @@ export function dropField(fields: readonly Field[], target: PlacedField): Field[
       target.ancestors.length === 0
         ? "Add another column first."
         : "Drop the whole struct, or add another field first.";
-    throw invalid(`${nameOf(target)} is the only field left, and cannot be dropped.`, remedy);
+    throw invalid(`${nameOf(target)} is the only one left, and cannot be dropped.`, remedy);
   });
 }

@@ -1,8 +1,8 @@
 import { countText } from "../../../base/display";
 import { TABLE_REPLACED } from "../../../common/cleanup/plan";
+import { countsResult } from "../../../common/results";
 import type { Outcome, Plan, ResultSet } from "../../../model/plan";
 import type { Work } from "../../../model/work";
-import { countsResult } from "../../commit/plans";
 import type { DeltaSource } from "../../log/source";
 import { reload, tableIdOf } from "./listing";
 
@@ -18,7 +18,7 @@ function resultOf({ snapshot }: DeltaSource): ResultSet {
   return countsResult({ version: snapshot.version });
 }
 
-/** A checkpoint changes no row, so it is of whichever version is the newest when the plan is applied. */
+/** A checkpoint changes no row, so Apply writes one for whichever version is then the newest. */
 export function planCheckpoint(source: DeltaSource, work: Work): Promise<Plan> {
   work.signal.throwIfAborted();
   async function apply(applying: Work): Promise<Outcome> {
@@ -29,25 +29,21 @@ export function planCheckpoint(source: DeltaSource, work: Work): Promise<Plan> {
       const { writeCheckpoint } = await import("../../commit/checkpoint");
       applying.signal.throwIfAborted();
       applying.report({ message: "Writing the checkpoint" });
-      if (await writeCheckpoint(current, current.snapshot))
-        return {
-          kind: "committed",
-          summary: `Wrote a checkpoint of version ${current.snapshot.version}.`,
-          result,
-        };
+      const summary = `Wrote a checkpoint of version ${current.snapshot.version}.`;
+      if (await writeCheckpoint(current, current.snapshot)) return { kind: "committed", summary, result };
     }
     return { kind: "unchanged", summary: alreadyText(current), result };
   }
 
   const { listing } = source;
-  const spared = listing.latest - (listing.checkpoints[0]?.version ?? -1);
+  const sinceCheckpoint = listing.latest - (listing.checkpoints[0]?.version ?? -1);
   return Promise.resolve({
     preview: isCheckpointed(source)
       ? { summary: alreadyText(source), details: [], warnings: [], changesTable: false }
       : {
           summary: "Write a checkpoint of the newest version.",
           details: [
-            `Readers are then spared ${countText(spared, "commit")}, up to version ${listing.latest}.`,
+            `Readers then need not replay ${countText(sinceCheckpoint, "commit")}, up to version ${listing.latest}.`,
           ],
           warnings: [],
           changesTable: true,

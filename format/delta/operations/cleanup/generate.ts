@@ -1,4 +1,4 @@
-// GENERATE symlink_format_manifest. It commits nothing, so it is of whichever version is the newest when applied.
+// GENERATE symlink_format_manifest. It commits nothing, so Apply uses whichever version is then the newest.
 import { countText } from "../../../base/display";
 import { TABLE_REPLACED } from "../../../common/cleanup/plan";
 import { NO_RESULT, type Outcome, type Plan } from "../../../model/plan";

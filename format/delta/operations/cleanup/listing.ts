@@ -1,4 +1,4 @@
-// A fresh look at a Delta table, which each clean-up takes to plan and again before it removes anything.
+// Lists a Delta table's folder and reloads the table. Each clean-up does so to plan, and again before it deletes.
 import { TableError } from "../../../base/errors";
 import { type ListedFile, listFiles } from "../../../common/cleanup/file-usage";
 import type { FolderListing } from "../../../common/cleanup/guards";
@@ -8,7 +8,13 @@ import type { Work } from "../../../model/work";
 import { uniFormFormats } from "../../commit/mirrors";
 import { refusalOf } from "../../commit/refusals";
 import { type DeltaSource, loadSource } from "../../log/source";
-import { MIRROR_FOLDER, type ReachableFiles, addLiveFiles, folderOf, reachOf } from "./reachable-files";
+import {
+  MIRROR_FOLDER,
+  type ReachableFiles,
+  addLiveFiles,
+  folderOf,
+  reachableFiles,
+} from "./reachable-files";
 
 /** The log is read from scratch, so that no deletion rests on what was read earlier. */
 export async function reload({ storage, root }: DeltaSource, kind: ChangeKind): Promise<DeltaSource> {
@@ -23,7 +29,7 @@ export function tableIdOf({ snapshot }: DeltaSource): string | undefined {
   return typeof id === "string" ? id : undefined;
 }
 
-export function lookOver(source: DeltaSource, files: readonly ListedFile[]): FolderListing {
+export function folderListing(source: DeltaSource, files: readonly ListedFile[]): FolderListing {
   const formats = uniFormFormats(source.snapshot);
   const own = [
     LOG_FOLDER,
@@ -33,24 +39,24 @@ export function lookOver(source: DeltaSource, files: readonly ListedFile[]): Fol
   return {
     ...folderOf(source, files),
     tableId: tableIdOf(source),
-    strangersAmong: (marks) =>
-      Promise.resolve(marks.filter(({ path }) => !own.includes(path.split("/")[0] ?? ""))),
+    foreignMarkers: (markers) =>
+      Promise.resolve(markers.filter(({ path }) => !own.includes(path.split("/")[0] ?? ""))),
   };
 }
 
-export async function lookAt(
+export async function listTable(
   opened: DeltaSource,
   kind: ChangeKind,
   work: Work,
-): Promise<{ source: DeltaSource; look: FolderListing }> {
+): Promise<{ source: DeltaSource; folder: FolderListing }> {
   const files = await listFiles(opened.storage, opened.root, work);
   const source = await reload(opened, kind);
-  return { source, look: lookOver(source, files) };
+  return { source, folder: folderListing(source, files) };
 }
 
-/** Reading every commit may take minutes, so it ends with what a RESTORE may have brought back meanwhile. */
-export async function latestReachOf(source: DeltaSource, work: Work): Promise<ReachableFiles> {
-  const reach = await reachOf(source, work);
+/** Reading every commit may take minutes, so afterwards it adds the files that a RESTORE brought back meanwhile. */
+export async function latestReachableFiles(source: DeltaSource, work: Work): Promise<ReachableFiles> {
+  const reachable = await reachableFiles(source, work);
   const later = await loadSource(source.storage, source.root, source);
-  return later === source ? reach : { ...reach, uses: addLiveFiles(new Map(reach.uses), later) };
+  return later === source ? reachable : { ...reachable, uses: addLiveFiles(new Map(reachable.uses), later) };
 }

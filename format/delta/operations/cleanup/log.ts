@@ -11,7 +11,7 @@ import {
 } from "../../../common/cleanup/file-usage";
 import type { FolderListing } from "../../../common/cleanup/guards";
 import { type Handled, deleteFiles } from "../../../common/cleanup/removal";
-import { type Finding, planSweep } from "../../../common/cleanup/plan";
+import { type Candidates, planCleanUp } from "../../../common/cleanup/plan";
 import { LOG_FOLDER, isLogFile } from "../../../common/table-folder";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
@@ -22,7 +22,7 @@ import { CHECKPOINT_HINT, type Checkpoint } from "../../log/listing";
 import { type Snapshot, applyBatches, readCheckpointFiles, replay } from "../../log/replay";
 import { logRetentionMs } from "../../log/settings";
 import type { DeltaSource } from "../../log/source";
-import { lookOver, reload } from "./listing";
+import { folderListing, reload } from "./listing";
 
 const DAY_MS = 86_400_000;
 const SIDECARS = "_sidecars/";
@@ -36,14 +36,14 @@ function unlessDamaged(error: unknown): undefined {
   throw error;
 }
 
-function contentOf({ files }: Snapshot): string {
+function liveFilesKey({ files }: Snapshot): string {
   return Array.from(files.values(), ({ location, vectorId }) => `${normalizeLocation(location)}\0${vectorId}`)
     .sort()
     .join("\n");
 }
 
-/** It is about to be the only record of what came before, so it must say what the earlier log does. */
-async function isSound(source: DeltaSource, checkpoint: Checkpoint, work: Work): Promise<boolean> {
+/** The checkpoint is about to replace the earlier log, so it must be readable and list the same files. */
+async function isValidCheckpoint(source: DeltaSource, checkpoint: Checkpoint, work: Work): Promise<boolean> {
   const { root, listing } = source;
   const { version } = checkpoint;
   const state = await readCheckpointFiles(source, checkpoint, work.signal)
@@ -54,19 +54,19 @@ async function isSound(source: DeltaSource, checkpoint: Checkpoint, work: Work):
   const earlier = await replay({ ...source, listing: { ...listing, checkpoints } }, version).catch(
     unlessDamaged,
   );
-  return earlier === undefined || contentOf(earlier) === contentOf(state);
+  return earlier === undefined || liveFilesKey(earlier) === liveFilesKey(state);
 }
 
 /** The version of the checkpoint with which the log will start. */
 async function firstKept(source: DeltaSource, cutoffMs: number, work: Work): Promise<number | undefined> {
   const { commits, checkpoints, latest } = source.listing;
   const times = [...(await commitTimes(source, work.signal))];
-  // A time of 0 is that of a file which storage could not tell about.
+  // A time of 0 means that storage does not know when the file was written.
   const firstYoung = times.find(([, time]) => time > cutoffMs || time <= 0)?.[0] ?? Infinity;
   for (const checkpoint of checkpoints.filter(({ version }) => version < firstYoung)) {
     const { version } = checkpoint;
     if (commits.filter((each) => each >= version).length !== latest - version + 1) return undefined;
-    if (await isSound(source, checkpoint, work)) return version;
+    if (await isValidCheckpoint(source, checkpoint, work)) return version;
   }
   return undefined;
 }
@@ -87,8 +87,11 @@ function isBefore(name: string, first: number): boolean {
   return (isLogFile(name) || /^\d{20}\.crc$/.test(name)) && version < first;
 }
 
-/** With no hint, readers list the folder. With one that names a deleted checkpoint, some fail. */
-async function dropHintTo({ storage, root }: FolderListing, files: readonly FileUsage[]): Promise<void> {
+/** Some readers fail if `_last_checkpoint` names a deleted checkpoint. Without that file, they list the folder. */
+async function deleteHintIfAmong(
+  { storage, root }: FolderListing,
+  files: readonly FileUsage[],
+): Promise<void> {
   const hint = joinLocation(root, LOG_FOLDER, CHECKPOINT_HINT);
   if ((await storage.stat(hint)) === undefined) return;
   const version = /"version"\s*:\s*(\d+)/.exec(String(await storage.read(hint)))?.[1]?.padStart(20, "0");
@@ -103,18 +106,18 @@ async function dropHintTo({ storage, root }: FolderListing, files: readonly File
 
 /** One by one and oldest first, so that wherever it stops the log has no gap. Sidecars sort last. */
 async function deleteInOrder(
-  look: FolderListing,
+  folder: FolderListing,
   files: readonly FileUsage[],
   work: Work,
 ): Promise<Handled<FileUsage>> {
   const done: FileUsage[] = [];
   try {
     work.signal.throwIfAborted();
-    await dropHintTo(look, files);
+    await deleteHintIfAmong(folder, files);
     for (const file of files) {
       const report = (): void =>
         work.report({ message: "Deleting log files", fraction: done.length / files.length });
-      const deleted = await deleteFiles(look.storage, [file], { ...work, report });
+      const deleted = await deleteFiles(folder.storage, [file], { ...work, report });
       if (deleted.failure !== undefined) throw deleted.failure;
       done.push(...deleted.done);
     }
@@ -132,35 +135,35 @@ export function planLogCleanUp(
   const { storage, root } = opened;
   const nowMs = Date.now();
 
-  async function find(finding: Work): Promise<Finding> {
-    const folder = joinLocation(root, LOG_FOLDER);
+  async function find(finding: Work): Promise<Candidates> {
+    const logFolder = joinLocation(root, LOG_FOLDER);
     if ((await storage.list(root)).some(({ name, kind }) => name === LOG_FOLDER && kind === "link"))
       throw invalid(
-        `${folder} is a link, and may lead into another table.`,
+        `${logFolder} is a link, and may lead into another table.`,
         "Replace the link with what it leads to.",
       );
-    const listed = (await listFiles(storage, folder, finding)).map((file) => ({
+    const listed = (await listFiles(storage, logFolder, finding)).map((file) => ({
       ...file,
       path: `${LOG_FOLDER}/${file.path}`,
     }));
     const source = await reload(opened, change.kind);
-    const look = lookOver(source, listed);
+    const folder = folderListing(source, listed);
     const cutoffMs = midnightBefore(nowMs - logRetentionMs(source.snapshot.metadata));
     const first = await firstKept(source, cutoffMs, finding);
     if (first === undefined) {
       const details = [
-        `The log must start with a checkpoint, and has no sound one from before ${instantText(cutoffMs)}.`,
+        `The log must start with a checkpoint, and has no valid one from before ${instantText(cutoffMs)}.`,
       ];
-      return { look, files: [], details, warnings: [] };
+      return { folder, files: [], details, warnings: [] };
     }
 
-    const accounts = fileUsageOf({ ...look, isOffLimits: () => false }, new Map()).filter(
+    const usages = fileUsageOf({ ...folder, isOffLimits: () => false }, new Map()).filter(
       ({ isRemovable }) => isRemovable,
     );
     const nameOf = ({ path }: FileUsage): string => path.slice(LOG_FOLDER.length + 1);
-    const old = accounts.filter((file) => isBefore(nameOf(file), first));
+    const old = usages.filter((file) => isBefore(nameOf(file), first));
     // A younger sidecar may belong to a checkpoint that is being written.
-    const sidecars = accounts.filter(
+    const sidecars = usages.filter(
       (file) =>
         nameOf(file).startsWith(SIDECARS) &&
         file.path.endsWith(".parquet") &&
@@ -168,7 +171,7 @@ export function planLogCleanUp(
     );
     const used = sidecars.length === 0 ? new Set() : await checkpointParts(source, first, finding);
     return {
-      look,
+      folder,
       files: [...old, ...sidecars.filter(({ location }) => !used.has(looseName(location)))],
       details: [
         `The log keeps the checkpoint of version ${first}, its commit and all later ones. No data file is touched.`,
@@ -177,5 +180,5 @@ export function planLogCleanUp(
         old.length === 0 ? [] : [`The versions before ${first} can then no longer be read or restored.`],
     };
   }
-  return planSweep({ noun: "log file", change, column: "path", find, remove: deleteInOrder }, work);
+  return planCleanUp({ noun: "log file", change, column: "path", find, remove: deleteInOrder }, work);
 }

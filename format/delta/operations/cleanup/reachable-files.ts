@@ -24,7 +24,7 @@ export const MIRROR_FOLDER = "metadata";
 const COMMITS_AT_ONCE = 64;
 
 /** The versions from `first` to `last` cannot be read without this file. */
-interface Span {
+interface VersionSpan {
   readonly location: string;
   readonly first: number;
   readonly last: number;
@@ -32,10 +32,10 @@ interface Span {
 
 export interface ReachableFiles {
   readonly uses: ReadonlyMap<string, Use>;
-  /** Of the files that have been removed. */
-  readonly spans: readonly Span[];
+  /** One for each data file or deletion vector that has been removed. */
+  readonly spans: readonly VersionSpan[];
   /** The files that a commit added and none removed, but that a faulty checkpoint leaves out. They are kept. */
-  readonly forgotten: readonly string[];
+  readonly missingFromCheckpoint: readonly string[];
 }
 
 export function folderOf(
@@ -43,9 +43,9 @@ export function folderOf(
   files: readonly ListedFile[],
 ): Folder {
   const partitions = metadata.partitionFields.map((field) => `${physicalName(field, metadata.mapping)}=`);
-  const swept = ["_change_data", "_delta_index", ...partitions];
+  const notHidden = ["_change_data", "_delta_index", ...partitions];
   const isOffLimits = (path: string): boolean =>
-    isHidden(path, swept) || path.split("/").includes(MIRROR_FOLDER);
+    isHidden(path, notHidden) || path.split("/").includes(MIRROR_FOLDER);
   return { storage, root, files, isOffLimits };
 }
 
@@ -63,11 +63,11 @@ export function addLiveFiles(uses: Map<string, Use>, { root, snapshot }: DeltaSo
 }
 
 /** It reads every commit, because a checkpoint forgets the removals that are older than the table's retention. */
-export async function reachOf(source: DeltaSource, work: Work): Promise<ReachableFiles> {
+export async function reachableFiles(source: DeltaSource, work: Work): Promise<ReachableFiles> {
   const { root, snapshot, listing } = source;
   const uses = new Map<string, Use>();
-  const spans: Span[] = [];
-  function remember(file: LogFile, keptUntil: number): void {
+  const spans: VersionSpan[] = [];
+  function addRemovedFile(file: LogFile, keptUntil: number): void {
     for (const location of locationsOf(root, file))
       addUse(uses, location, { category: "history", keptUntil });
   }
@@ -83,10 +83,10 @@ export async function reachOf(source: DeltaSource, work: Work): Promise<Reachabl
           actionsOf(actions, kind).map((native) => logFileFrom(root, native)),
         );
       for (const removed of filesOf("remove")) {
-        // The addition knows the deletion vector even if the removal leaves it out.
+        // The `add` action has the deletion vector even if the `remove` leaves it out.
         const { file, version: first } = added.get(removed.location) ?? { file: removed, version: 0 };
         added.delete(removed.location);
-        for (const each of [file, removed]) remember(each, removedMs(removed, timestampMs));
+        for (const each of [file, removed]) addRemovedFile(each, removedMs(removed, timestampMs));
         for (const location of locationsOf(root, file))
           spans.push({ location: normalizeLocation(location), first, last: version - 1 });
       }
@@ -94,50 +94,54 @@ export async function reachOf(source: DeltaSource, work: Work): Promise<Reachabl
         if (added.get(file.location)?.file.vectorId !== file.vectorId)
           added.set(file.location, { file: { ...file, native: {} }, version });
       }
-      for (const file of filesOf("cdc")) remember(file, timestampMs);
+      for (const file of filesOf("cdc")) addRemovedFile(file, timestampMs);
     }
   }
 
-  for (const file of snapshot.tombstones.values()) remember(file, removedMs(file, -Infinity));
-  // Before a gap in the commits, the removal may be in one that is gone.
+  for (const file of snapshot.tombstones.values()) addRemovedFile(file, removedMs(file, -Infinity));
+  // A file that was added before a gap in the commits may have been removed by a missing commit.
   const unbrokenFrom = listing.commits.find(
     (version, index) => snapshot.version - version === listing.commits.length - 1 - index,
   );
-  const forgotten = [...added.values()].flatMap(({ file, version }) =>
+  const missingFromCheckpoint = [...added.values()].flatMap(({ file, version }) =>
     version >= (unbrokenFrom ?? Infinity) && !snapshot.files.has(file.location) ? [file] : [],
   );
-  for (const file of forgotten) remember(file, Infinity);
-  return { uses: addLiveFiles(uses, source), spans, forgotten: forgotten.map(({ location }) => location) };
+  for (const file of missingFromCheckpoint) addRemovedFile(file, Infinity);
+  return {
+    uses: addLiveFiles(uses, source),
+    spans,
+    missingFromCheckpoint: missingFromCheckpoint.map(({ location }) => location),
+  };
 }
 
-/** The latest cutoff under which VACUUM leaves the file. */
-export function vacuumKeepsUntil(account: FileUsage): number {
-  return account.isRemovable ? Math.max(writtenMs(account), account.use?.keptUntil ?? -Infinity) : Infinity;
+/** The latest cutoff at which VACUUM keeps the file. */
+export function vacuumKeepsUntil(usage: FileUsage): number {
+  return usage.isRemovable ? Math.max(writtenMs(usage), usage.use?.keptUntil ?? -Infinity) : Infinity;
 }
 
-/** For each version that can still be read and that VACUUM could spoil, the latest cutoff that keeps it whole. */
+/** For each version that can still be read and that VACUUM could break, the latest cutoff that keeps all its files. */
 export function versionsKeptUntil(
   { root, listing }: DeltaSource,
   { spans }: ReachableFiles,
-  accounts: readonly FileUsage[],
+  usages: readonly FileUsage[],
 ): Map<number, number> {
-  const listed = new Map(accounts.map((account) => [account.location, vacuumKeepsUntil(account)]));
-  const untilOf = ({ location }: Span): number =>
+  const listed = new Map(usages.map((usage) => [usage.location, vacuumKeepsUntil(usage)]));
+  const untilOf = ({ location }: VersionSpan): number =>
     listed.get(location) ?? (relativeLocation(root, location) === undefined ? Infinity : -Infinity);
   const earliest = listing.commits[0] === 0 ? 0 : (listing.checkpoints.at(-1)?.version ?? 0);
   const dated = spans
     .map((span) => ({ ...span, until: untilOf(span) }))
     .filter(({ until }) => until < Infinity);
 
-  // The file that goes first decides. `next` leaps over decided versions, so that long spans cost little.
+  // A version lasts until its first file is deleted. `next` skips versions already set, so long spans cost little.
   const keptUntil = new Map<number, number>();
   const next = new Map<number, number>();
   for (const { first, last, until } of dated.sort((left, right) => left.until - right.until || 0)) {
     for (let version = Math.max(first, earliest); version <= last;) {
-      const leap = next.get(version);
-      if (leap === undefined && until > -Infinity) keptUntil.set(version, until);
-      next.set(version, Math.max(leap ?? 0, last + 1));
-      version = leap ?? version + 1;
+      const skipTo = next.get(version);
+      if (skipTo === undefined && until > -Infinity) keptUntil.set(version, until);
+      next.set(version, Math.max(skipTo ?? 0, last + 1));
+      version = skipTo ?? version + 1;
     }
   }
   return keptUntil;

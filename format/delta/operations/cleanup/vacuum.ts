@@ -1,7 +1,7 @@
 import { countText, instantText, listText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
 import { checkedFileUsage } from "../../../common/cleanup/guards";
-import { type Finding, SHARED_FILES, amountText, planSweep } from "../../../common/cleanup/plan";
+import { type Candidates, SHARED_FILES, amountText, planCleanUp } from "../../../common/cleanup/plan";
 import { namesText } from "../../../common/repair/repair";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
@@ -9,7 +9,7 @@ import type { Work } from "../../../model/work";
 import { fileName } from "../../../storage/location";
 import { tombstoneRetentionMs } from "../../log/settings";
 import type { DeltaSource } from "../../log/source";
-import { latestReachOf, lookAt } from "./listing";
+import { latestReachableFiles, listTable } from "./listing";
 import { vacuumKeepsUntil, versionsKeptUntil } from "./reachable-files";
 
 const HOUR_MS = 3_600_000;
@@ -28,23 +28,23 @@ function retentionMsOf({ snapshot }: DeltaSource, retainHours: number | undefine
 export function planVacuum(opened: DeltaSource, change: OperationOf<"vacuum">, work: Work): Promise<Plan> {
   const nowMs = Date.now();
 
-  async function find(finding: Work): Promise<Finding> {
-    const { source, look } = await lookAt(opened, change.kind, finding);
+  async function find(finding: Work): Promise<Candidates> {
+    const { source, folder } = await listTable(opened, change.kind, finding);
     const retentionMs = retentionMsOf(source, change.retainHours);
     const cutoffMs = Math.max(0, nowMs - retentionMs);
-    const reach = await latestReachOf(source, finding);
-    const { accounts, warnings } = await checkedFileUsage(look, reach.uses, cutoffMs);
-    const files = accounts.filter((file) => vacuumKeepsUntil(file) < cutoffMs);
-    const young = accounts.filter(
+    const reachable = await latestReachableFiles(source, finding);
+    const { usages, warnings } = await checkedFileUsage(folder, reachable.uses, cutoffMs);
+    const files = usages.filter((file) => vacuumKeepsUntil(file) < cutoffMs);
+    const young = usages.filter(
       (file) => vacuumKeepsUntil(file) >= cutoffMs && vacuumKeepsUntil(file) < Infinity,
     );
-    const lost = [...versionsKeptUntil(source, reach, accounts)]
+    const lost = [...versionsKeptUntil(source, reachable, usages)]
       .flatMap(([version, keptUntil]) => (keptUntil < cutoffMs ? [version] : []))
       .sort((left, right) => left - right);
 
-    if (reach.forgotten.length > 0)
+    if (reachable.missingFromCheckpoint.length > 0)
       warnings.push(
-        `Kept, since the commits list them and a checkpoint does not: ${countText(reach.forgotten.length, "file")} (${namesText(reach.forgotten.map(fileName))}). Queries miss their rows, so lint the table.`,
+        `Keeps ${countText(reachable.missingFromCheckpoint.length, "file")} that the commits list and a checkpoint does not: ${namesText(reachable.missingFromCheckpoint.map(fileName))}. Queries miss their rows, so lint the table.`,
       );
     if (lost.length > 0)
       warnings.push(
@@ -55,16 +55,19 @@ export function planVacuum(opened: DeltaSource, change: OperationOf<"vacuum">, w
         "With a retention under 7 days, make sure that no running query or write still needs these files.",
       );
     return {
-      look,
+      folder,
       files,
       details: [
-        `It takes the files that were written before ${instantText(cutoffMs)} and that no version since then uses.`,
+        `It removes the files that were written before ${instantText(cutoffMs)} and that no version since then uses.`,
         ...(young.length === 0
           ? []
-          : [`Unused by the current version, but too young to go: ${amountText(young)}.`]),
+          : [`Unused by the current version, but still within the retention: ${amountText(young)}.`]),
       ],
       warnings: files.length === 0 ? warnings : [...warnings, SHARED_FILES],
     };
   }
-  return planSweep({ noun: "unused file", change, column: "path", answer: opened.root, find }, work);
+  return planCleanUp(
+    { noun: "unused file", change, column: "path", resultLocation: opened.root, find },
+    work,
+  );
 }

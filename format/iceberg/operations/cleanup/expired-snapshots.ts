@@ -1,4 +1,4 @@
-// What one expiry gives up, and the updates that commit it.
+// The snapshots and refs that one expiry removes, and the updates that commit it.
 import { invalid, notFound } from "../../../base/errors";
 import type { OperationOf } from "../../../model/operation";
 import { timestampMsOf } from "../../../base/time";
@@ -14,7 +14,7 @@ export interface Expiry {
   readonly droppedRefs: readonly string[];
   readonly keptUntil: ReadonlyMap<bigint, number>;
   /** Newest first. */
-  readonly lost: readonly Snapshot[];
+  readonly expired: readonly Snapshot[];
 }
 
 export function expiryOf(
@@ -30,8 +30,8 @@ export function expiryOf(
     [...metadata.refs].flatMap(([name, ref]) => (droppedRefs.includes(name) ? [] : [ref.snapshotId])),
   );
   for (const id of (change.snapshotIds ?? []).map(BigInt)) if (!heads.has(id)) keptUntil.set(id, -Infinity);
-  const lost = newestFirst(metadata).filter(({ id }) => (keptUntil.get(id) ?? Infinity) < cutoffMs);
-  return { cutoffMs, droppedRefs, keptUntil, lost };
+  const expired = newestFirst(metadata).filter(({ id }) => (keptUntil.get(id) ?? Infinity) < cutoffMs);
+  return { cutoffMs, droppedRefs, keptUntil, expired };
 }
 
 export function ensureExpirable(
@@ -54,9 +54,9 @@ export function ensureExpirable(
 
 export function updatesOf(
   source: TableSource,
-  { lost, droppedRefs }: Pick<Expiry, "lost" | "droppedRefs">,
+  { expired, droppedRefs }: Pick<Expiry, "expired" | "droppedRefs">,
 ): Update[] {
-  const ids = new Set(lost.map(({ id }) => id));
+  const ids = new Set(expired.map(({ id }) => id));
   return [
     ...droppedRefs.map((name): Update => ({ action: "remove-snapshot-ref", "ref-name": name })),
     ...statisticsFiles(source)

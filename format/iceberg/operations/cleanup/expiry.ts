@@ -1,10 +1,10 @@
-// Expiry commits first. Then it deletes what the preview listed and no snapshot of the reloaded table reaches.
+// Expiry commits first. Then it reloads the table, and deletes the previewed files that are no longer reachable.
 import { instantText } from "../../../base/display";
 import { TableError, asTableError, invalid } from "../../../base/errors";
 import type { FileUsage } from "../../../common/cleanup/file-usage";
 import { checkedFileUsage } from "../../../common/cleanup/guards";
 import { type Handled, deleteFiles, unfinishedBy } from "../../../common/cleanup/removal";
-import { alsoPreviewed, amountText } from "../../../common/cleanup/plan";
+import { TABLE_REPLACED, alsoPreviewed, amountText } from "../../../common/cleanup/plan";
 import type { OperationOf } from "../../../model/operation";
 import { type Outcome, type Plan, unchangedPlan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
@@ -15,29 +15,30 @@ import type { TableSource } from "../../metadata/source";
 import { readLiveFiles } from "../../scan/live-files";
 import { chooseGroups, compactionOptions } from "../compaction/groups";
 import { type Expiry, ensureExpirable, expiryOf, updatesOf } from "./expired-snapshots";
-import { lossText, previewOf, resultOf } from "./expiry-preview";
+import { expiredText, previewOf, resultOf } from "./expiry-preview";
 import { expiryKeepsUntil } from "./folder";
-import { ensureMayClean, lookAt, usesOf } from "./listing";
-import { type ReachableFiles, reachOf } from "./reachable-files";
+import { ensureMayClean, listTable, latestUses } from "./listing";
+import { type ReachableFiles, reachableFiles } from "./reachable-files";
 
 const KIND = "expire-snapshots";
 
-/** Damage that only the expiring snapshots have must not keep them for ever. It does stop every deletion. */
-async function reachDespiteDamage(
+/** If only expiring snapshots are damaged, they may still expire, but `damage` is set and no file may be deleted. */
+async function reachableDespiteDamage(
   source: TableSource,
   expiry: Expiry,
   work: Work,
 ): Promise<ReachableFiles & { damage?: string }> {
   try {
-    return await reachOf(source, work, expiry.keptUntil);
+    return await reachableFiles(source, work, expiry.keptUntil);
   } catch (error) {
     if (!(error instanceof TableError) || !["not-found", "corrupt"].includes(error.code)) throw error;
-    const lost = new Set(expiry.lost);
-    const kept = [...source.metadata.snapshots.values()].filter((snapshot) => !lost.has(snapshot));
-    return { ...(await reachOf(source, work, new Map(), kept)), damage: error.message };
+    const expired = new Set(expiry.expired);
+    const kept = [...source.metadata.snapshots.values()].filter((snapshot) => !expired.has(snapshot));
+    return { ...(await reachableFiles(source, work, new Map(), kept)), damage: error.message };
   }
 }
 
+/** The live data files that the compaction would not rewrite. */
 async function leftByCompaction(
   source: TableSource,
   compact: Omit<OperationOf<"compact">, "kind">,
@@ -56,12 +57,12 @@ async function deleteUnused(
   work: Work,
 ): Promise<Handled<FileUsage> & { left: number }> {
   try {
-    const now = await lookAt(base, KIND, work);
+    const now = await listTable(base, KIND, work);
     if (now.source.metadata.uuid !== base.source.metadata.uuid)
-      throw invalid("Another table has taken this one's place.", "Check the folder.");
-    const { accounts } = await checkedFileUsage(now.look, await usesOf(now, work), 0);
+      throw invalid(TABLE_REPLACED.reason, "Check the folder.");
+    const { usages } = await checkedFileUsage(now.folder, await latestUses(now, work), 0);
     const files = alsoPreviewed(
-      accounts.filter(({ use, isRemovable }) => use === undefined && isRemovable),
+      usages.filter(({ use, isRemovable }) => use === undefined && isRemovable),
       previewed,
     );
     const deleted = await deleteFiles(now.source.storage, files, work);
@@ -76,7 +77,7 @@ export async function planExpiry(
   change: OperationOf<typeof KIND>,
   work: Work,
 ): Promise<Plan> {
-  const { look, ...base } = await lookAt(opened, KIND, work);
+  const { folder, ...base } = await listTable(opened, KIND, work);
   const { source } = base;
   const nowMs = Date.now();
   const policy = { nowMs, retainLast: change.retainLast, droppedRefs: agedRefs(source.metadata, nowMs) };
@@ -91,20 +92,20 @@ export async function planExpiry(
     return unchangedPlan(summary, resultOf([], new Map()));
   }
 
-  const { damage, ...reach } = await reachDespiteDamage(source, expiry, work);
-  const { roles } = reach;
-  const { accounts, warnings } = await checkedFileUsage(look, reach.uses, expiry.cutoffMs);
+  const reachable = await reachableDespiteDamage(source, expiry, work);
+  const { roles, damage } = reachable;
+  const { usages, warnings } = await checkedFileUsage(folder, reachable.uses, expiry.cutoffMs);
   const staying = afterCompaction && (await leftByCompaction(source, afterCompaction, work));
   const isFreed = (file: FileUsage): boolean =>
     expiryKeepsUntil(file) < expiry.cutoffMs && staying?.has(file.location) !== true;
-  const files = damage === undefined ? accounts.filter(isFreed) : [];
+  const files = damage === undefined ? usages.filter(isFreed) : [];
   if (damage !== undefined)
     warnings.push(
-      `${damage} Only expiring snapshots need it, so they go, but no file is deleted. Remove orphan files afterwards.`,
+      `${damage} Only expiring snapshots need it, so they expire, but no file is deleted. Remove orphan files afterwards.`,
     );
-  const previewed = new Set(expiry.lost.map(({ id }) => id));
+  const previewed = new Set(expiry.expired.map(({ id }) => id));
 
-  // Whatever has been committed since, only what both the preview and the newest settings give up is lost.
+  // Other writers may have committed since. Only what was previewed, and is still due to expire, expires.
   function attemptOn(current: TableSource): Attempt {
     ensureMayClean(current, KIND);
     const droppedRefs = agedRefs(current.metadata, nowMs).filter(
@@ -112,14 +113,14 @@ export async function planExpiry(
         policy.droppedRefs.includes(name) &&
         current.metadata.refs.get(name)?.snapshotId === source.metadata.refs.get(name)?.snapshotId,
     );
-    const lost = expiryOf(current.metadata, change, { ...policy, droppedRefs }).lost.filter(({ id }) =>
+    const expired = expiryOf(current.metadata, change, { ...policy, droppedRefs }).expired.filter(({ id }) =>
       previewed.has(id),
     );
-    const updates = updatesOf(current, { lost, droppedRefs });
+    const updates = updatesOf(current, { expired, droppedRefs });
     const summary =
       updates.length === 0
-        ? "Each snapshot of the preview has since expired, or come to be kept."
-        : `Expired ${lossText({ lost, droppedRefs })}.`;
+        ? "Every snapshot in the preview has since expired, or must now be kept."
+        : `Expired ${expiredText({ expired, droppedRefs })}.`;
     return { kind: "ready", updates, summary, result: resultOf([], roles) };
   }
 
@@ -129,17 +130,13 @@ export async function planExpiry(
     const outcome = await applyIntent(base.operations, source, { requirements: [], prepare }, applying);
     if (outcome.kind !== "committed" || files.length === 0) return outcome;
     const { done, failure, left } = await deleteUnused(base, files, applying);
-    const unfinished = unfinishedBy(
-      failure,
-      left,
-      "CALL system.remove_orphan_files('t') takes what is left.",
-    );
+    const unfinished = unfinishedBy(failure, left, "CALL system.remove_orphan_files('t') removes the rest.");
     const summary = `${outcome.summary} Deleted ${amountText(done)}.`;
     return { kind: "committed", summary, result: resultOf(done, roles), ...(unfinished && { unfinished }) };
   }
 
   return {
-    preview: previewOf(source, expiry, files, reach, warnings),
+    preview: previewOf(source, expiry, files, reachable, warnings),
     expected: resultOf(files, roles),
     apply,
     [Symbol.asyncDispose]: () => Promise.resolve(),

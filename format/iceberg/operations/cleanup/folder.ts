@@ -11,7 +11,7 @@ export async function folderOf(source: TableSource, files: readonly ListedFile[]
   const current = versionedFile(fileName(metadataFile));
   const hint = files.find(({ path }) => path === `${METADATA_FOLDER}/${HINT_FILE}`);
   const hinted = hint && /^\s*(\d+)\s*$/.exec(String(await storage.read(hint.location)))?.[1];
-  // Readers count upwards from the hint, so a gap after a stale one would hide every later commit.
+  // Readers probe upwards from the version hint, so a gap after a stale hint would hide every later commit.
   const firstNeeded = Math.min(Number(hinted ?? Infinity), current?.version ?? Infinity);
 
   function decidesVersion(name: string): boolean {
@@ -27,7 +27,7 @@ export async function folderOf(source: TableSource, files: readonly ListedFile[]
   };
 }
 
-/** The latest cutoff under which expiry leaves the file. It takes only what the metadata names. */
-export function expiryKeepsUntil({ use, isNamed, isRemovable }: FileUsage): number {
-  return use !== undefined && isNamed && isRemovable ? use.keptUntil : Infinity;
+/** The latest cutoff at which expiry keeps the file. Expiry deletes only files that the metadata refers to. */
+export function expiryKeepsUntil({ use, isReferenced, isRemovable }: FileUsage): number {
+  return use !== undefined && isReferenced && isRemovable ? use.keptUntil : Infinity;
 }

@@ -1,4 +1,4 @@
-// A fresh look at an Iceberg table, which each clean-up takes to plan and again before it removes anything.
+// Lists an Iceberg table's folder and reloads the table. Each clean-up does so to plan, and again before it deletes.
 import { mapConcurrently } from "../../../base/concurrency";
 import { TableError } from "../../../base/errors";
 import { type ListedFile, type Use, addUse, listFiles } from "../../../common/cleanup/file-usage";
@@ -12,12 +12,12 @@ import { writeRefusal } from "../../commit/writability";
 import { isMetadataFile, uuidIn } from "../../metadata/file-names";
 import type { TableSource } from "../../metadata/source";
 import { folderOf } from "./folder";
-import { reachOf } from "./reachable-files";
+import { reachableFiles } from "./reachable-files";
 import { cleanUpRefusal } from "./refusals";
 
-async function strangersAmong(
+async function foreignMarkers(
   source: TableSource,
-  marks: readonly ListedFile[],
+  markers: readonly ListedFile[],
   work: Work,
 ): Promise<ListedFile[]> {
   const { storage, root, metadata, metadataFile, resolve } = source;
@@ -25,21 +25,21 @@ async function strangersAmong(
   const folders = new Set([joinLocation(root, METADATA_FOLDER), ...Array.from(own, parentLocation)]);
   const current = versionedFile(fileName(metadataFile));
 
-  async function isStranger({ location }: ListedFile): Promise<boolean> {
+  async function isForeign({ location }: ListedFile): Promise<boolean> {
     if (own.has(location) || location === parentLocation(metadataFile)) return false;
     if (!isMetadataFile(fileName(location)) || !folders.has(parentLocation(location))) return true;
-    // A failed commit is one version ahead at most. Any further, and a second registration is committing here.
+    // A failed commit is at most one version ahead. A later file means that another catalog entry commits here too.
     const file = versionedFile(fileName(location));
     if (file !== undefined && file.naming === current?.naming && file.version > current.version + 1)
       return true;
-    // A file that cannot be read must fail here, and not pass for one that has no UUID.
+    // A file that cannot be read must throw here, and not be mistaken for one that has no UUID.
     const uuid =
       (await uuidIn(storage, location)) ??
       (await storage.read(location).then(() => uuidIn(storage, location)));
     return uuid !== undefined && uuid !== metadata.uuid?.toLowerCase();
   }
-  const verdicts = await mapConcurrently(marks, work.signal, isStranger);
-  return marks.filter((_, index) => verdicts[index]);
+  const verdicts = await mapConcurrently(markers, work.signal, isForeign);
+  return markers.filter((_, index) => verdicts[index]);
 }
 
 export function ensureMayClean(source: TableSource, kind: ChangeKind): void {
@@ -47,14 +47,13 @@ export function ensureMayClean(source: TableSource, kind: ChangeKind): void {
   if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
 }
 
-export async function lookAt(
+export async function listTable(
   base: CommitBase,
   kind: ChangeKind,
   work: Work,
-): Promise<CommitBase & { look: FolderListing }> {
-  const { operations: catalog } = base;
+): Promise<CommitBase & { folder: FolderListing }> {
   const files = await listFiles(base.source.storage, base.source.root, work);
-  const source = await catalog.load(base.source);
+  const source = await base.operations.load(base.source);
   if (source.root !== base.source.root) {
     throw new TableError({
       code: "stale",
@@ -63,23 +62,23 @@ export async function lookAt(
     });
   }
   ensureMayClean(source, kind);
-  const look: FolderListing = {
+  const folder: FolderListing = {
     ...(await folderOf(source, files)),
     tableId: source.metadata.uuid,
-    strangersAmong: (marks) => strangersAmong(source, marks, work),
+    foreignMarkers: (markers) => foreignMarkers(source, markers, work),
   };
-  return { operations: catalog, source, look };
+  return { ...base, source, folder };
 }
 
-/** Reading every manifest may take minutes, so it ends with those of the snapshots that came meanwhile. */
-export async function usesOf(
-  { operations: catalog, source }: CommitBase,
+/** Reading every manifest may take minutes, so afterwards it also reads the snapshots committed meanwhile. */
+export async function latestUses(
+  { operations, source }: CommitBase,
   work: Work,
 ): Promise<ReadonlyMap<string, Use>> {
-  const uses = new Map((await reachOf(source, work)).uses);
-  const later = await catalog.load(source);
+  const uses = new Map((await reachableFiles(source, work)).uses);
+  const later = await operations.load(source);
   const added = [...later.metadata.snapshots.values()].filter(({ id }) => !source.metadata.snapshots.has(id));
-  for (const [location, use] of (await reachOf(later, work, new Map(), added)).uses)
+  for (const [location, use] of (await reachableFiles(later, work, new Map(), added)).uses)
     addUse(uses, location, use);
   return uses;
 }

@@ -3,7 +3,7 @@ import { invalid } from "../../../base/errors";
 import { timestampMsOf } from "../../../base/time";
 import { writtenMs } from "../../../common/cleanup/file-usage";
 import { checkedFileUsage } from "../../../common/cleanup/guards";
-import { type Finding, SHARED_FILES, amountText, planSweep } from "../../../common/cleanup/plan";
+import { type Candidates, SHARED_FILES, amountText, planCleanUp } from "../../../common/cleanup/plan";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
@@ -12,7 +12,7 @@ import type { CommitBase } from "../../commit/plans";
 import { isRelative } from "../../folder/damage";
 import { LEAST_ORPHAN_AGE_MS, ORPHAN_AGE_MS } from "../../metadata/retention";
 import type { TableSource } from "../../metadata/source";
-import { lookAt, usesOf } from "./listing";
+import { listTable, latestUses } from "./listing";
 
 function cutoffOf(olderThan: string | undefined): number {
   if (olderThan === undefined) return Date.now() - ORPHAN_AGE_MS;
@@ -44,26 +44,26 @@ export function planOrphanRemoval(
   const cutoffMs = cutoffOf(change.olderThan);
   const scope = scopeOf(base.source, change.location);
 
-  async function find(finding: Work): Promise<Finding> {
-    const now = await lookAt(base, change.kind, finding);
-    const { accounts, warnings } = await checkedFileUsage(now.look, await usesOf(now, finding), cutoffMs);
-    const orphans = accounts.filter(
+  async function find(finding: Work): Promise<Candidates> {
+    const now = await listTable(base, change.kind, finding);
+    const { usages, warnings } = await checkedFileUsage(now.folder, await latestUses(now, finding), cutoffMs);
+    const orphans = usages.filter(
       ({ use, isRemovable, location }) =>
         use === undefined && isRemovable && relativeLocation(scope, location) !== undefined,
     );
     const files = orphans.filter((file) => writtenMs(file) < cutoffMs);
     const young = orphans.filter((file) => writtenMs(file) >= cutoffMs);
     return {
-      look: now.look,
+      folder: now.folder,
       files,
       details: [
-        `It takes the files that no snapshot uses and that were written before ${instantText(cutoffMs)}.`,
+        `It removes the files that no snapshot uses and that were written before ${instantText(cutoffMs)}.`,
         ...(young.length === 0
           ? []
-          : [`Too young to go: ${amountText(young)}, which a write may yet commit.`]),
+          : [`Keeps ${amountText(young, "newer file")}, which a write may yet commit.`]),
       ],
       warnings: files.length === 0 ? warnings : [...warnings, SHARED_FILES],
     };
   }
-  return planSweep({ noun: "orphan file", change, column: "orphan_file_location", find }, work);
+  return planCleanUp({ noun: "orphan file", change, column: "orphan_file_location", find }, work);
 }

@@ -1,4 +1,4 @@
-// Every file that a table's metadata leads to. Each manifest list and each distinct manifest is read once.
+// Every file that is reachable from a table's metadata. Each manifest list and each distinct manifest is read once.
 import { groupBy } from "../../../base/collections";
 import { mapConcurrently } from "../../../base/concurrency";
 import { decoding } from "../../../base/errors";
@@ -17,7 +17,7 @@ export interface ReachableFiles {
   readonly roles: ReadonlyMap<string, Role>;
 }
 
-export interface StatisticsFile {
+interface StatisticsFile {
   readonly kind: "statistics" | "partition-statistics";
   readonly snapshotId: bigint;
   readonly path: string;
@@ -51,7 +51,7 @@ async function visitAll<Item>(
 }
 
 /** It throws if anything cannot be read. A snapshot that `keptUntil` leaves out is kept for ever. */
-export async function reachOf(
+export async function reachableFiles(
   source: TableSource,
   work: Work,
   keptUntil: ReadonlyMap<bigint, number> = new Map(),
@@ -59,7 +59,7 @@ export async function reachOf(
 ): Promise<ReachableFiles> {
   const { metadata, resolve } = source;
   const [uses, roles] = [new Map<string, Use>(), new Map<string, Role>()];
-  function note(path: string, role: Role, use: Use): void {
+  function addFile(path: string, role: Role, use: Use): void {
     const location = resolve(path);
     addUse(uses, location, use);
     roles.set(location, role);
@@ -71,7 +71,7 @@ export async function reachOf(
   await visitAll(snapshots, "Reading manifest lists", work, async (snapshot) => {
     const until = untilOf(snapshot.id);
     if (snapshot.manifestList !== undefined)
-      note(snapshot.manifestList, "manifest-list", { category: "metadata", keptUntil: until });
+      addFile(snapshot.manifestList, "manifest-list", { category: "metadata", keptUntil: until });
     for (const manifest of await readManifestList(source, snapshot, work.signal)) {
       const known = manifests.get(manifest.path) ?? { manifest, keptUntil: until, refs: new Set() };
       known.keptUntil = Math.max(known.keptUntil, until);
@@ -80,24 +80,20 @@ export async function reachOf(
     }
   });
 
-  await visitAll(
-    [...manifests.values()],
-    "Reading manifests",
-    work,
-    async ({ manifest, keptUntil: until, refs }) => {
-      note(manifest.path, "manifest", { category: "metadata", keptUntil: until });
-      const current = manifest.content === "data" ? "live" : "deletes";
-      const use: Use = refs.has(MAIN_BRANCH)
-        ? { category: current, keptUntil: until }
-        : { category: refs.size > 0 ? "refs" : "history", keptUntil: until, heldBy: [...refs].sort() };
-      // The list's counts may be wrong, so even a manifest that it calls empty is read.
-      for (const { status, file } of (await readManifest(source, manifest)).entries)
-        if (status !== "deleted") note(file.path, file.content, use);
-    },
-  );
+  await visitAll([...manifests.values()], "Reading manifests", work, async (listed) => {
+    const { manifest, keptUntil: until, refs } = listed;
+    addFile(manifest.path, "manifest", { category: "metadata", keptUntil: until });
+    const current = manifest.content === "data" ? "live" : "deletes";
+    const use: Use = refs.has(MAIN_BRANCH)
+      ? { category: current, keptUntil: until }
+      : { category: refs.size > 0 ? "refs" : "history", keptUntil: until, heldBy: [...refs].sort() };
+    // The list's counts may be wrong, so even a manifest that it calls empty is read.
+    for (const { status, file } of (await readManifest(source, manifest)).entries)
+      if (status !== "deleted") addFile(file.path, file.content, use);
+  });
 
   for (const { path, snapshotId } of statisticsFiles(source))
-    note(path, "statistics", { category: "metadata", keptUntil: untilOf(snapshotId) });
+    addFile(path, "statistics", { category: "metadata", keptUntil: untilOf(snapshotId) });
   for (const location of [source.metadataFile, ...metadata.metadataLog.map(({ file }) => resolve(file))])
     addUse(uses, location, { category: "metadata", keptUntil: Infinity });
   return { uses, roles };

@@ -83,7 +83,7 @@ export async function stageDataRows(
   return { fields, partitions, rowCount: sumOf(partitions, ({ rowCount }) => rowCount) };
 }
 
-/** With `folder`, files are written straight into it. */
+/** `folder` is where files are written before they get their final names. */
 export async function writeDataFiles(
   session: Session,
   source: TableSource,

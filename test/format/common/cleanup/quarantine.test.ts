@@ -70,7 +70,7 @@ describe.each([
     expect(table.files().filter((file) => file.startsWith(FOLDER) || STRAYS.includes(file))).toEqual([]);
   });
 
-  test("Purge refuses a file that the table has come to need, and Restore mends the table", async () => {
+  test("Purge refuses a file that the table has come to need, and Restore repairs the table", async () => {
     const table = await fresh();
     const before = table.files();
     await table.run("INSERT INTO t VALUES (2)");
@@ -84,7 +84,7 @@ describe.each([
     plant(table, commit, 0, bytes);
     if (format === "iceberg") plant(table, "metadata/version-hint.text", 0, "3");
 
-    const refusal = format === "iceberg" ? "does not exist" : "has come to need";
+    const refusal = format === "iceberg" ? "does not exist" : "now needs";
     expect(await goneAfter(table, () => expect(plan.apply(work)).rejects.toThrow(refusal))).toEqual([]);
     await table.run(RESTORE);
     expect(await table.column("FROM t ORDER BY 1")).toEqual([1, 2]);

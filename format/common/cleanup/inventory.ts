@@ -1,0 +1,65 @@
+// What each file in a table's folder is for, and what each retention would free.
+import { groupBy } from "../../base/collections";
+import type { AccountedFile, Inventory, RetentionStep } from "../../model/inventory";
+import { relativeLocation } from "../../storage/location";
+import { type FileUsage, type Use, bytesOf } from "./file-usage";
+import { QUARANTINE_FOLDER } from "./paths";
+
+function inventoryFile({
+  location,
+  path,
+  size,
+  modifiedMs,
+  isLink,
+  use,
+  isRemovable,
+}: FileUsage): AccountedFile {
+  const category = path.startsWith(`${QUARANTINE_FOLDER}/`)
+    ? "quarantine"
+    : (use?.category ?? (isRemovable ? "orphans" : "metadata"));
+  return {
+    location,
+    size,
+    modifiedMs,
+    isLink,
+    category,
+    ...(category === "refs" && { heldBy: use?.heldBy }),
+  };
+}
+
+export function inventoryFiles(
+  root: string,
+  usages: readonly FileUsage[],
+  uses: ReadonlyMap<string, Use>,
+): Pick<Inventory, "root" | "files" | "filesOutside"> {
+  const outside = [...uses.keys()].filter((location) => relativeLocation(root, location) === undefined);
+  return { root, files: usages.map(inventoryFile), filesOutside: outside.length };
+}
+
+/** A version, or with `file` a file, that a clean-up removes if its cutoff is later than `keptUntil`. */
+interface Loss {
+  readonly keptUntil: number;
+  readonly file?: FileUsage;
+}
+
+/** Running totals by cutoff. Whatever every cutoff removes is in the first step, at `earliestMs` or before. */
+export function retentionSteps(losses: readonly Loss[], earliestMs: number): RetentionStep[] {
+  const first = losses.reduce(
+    (least, { keptUntil }) => (Number.isFinite(keptUntil) ? Math.min(least, keptUntil) : least),
+    earliestMs,
+  );
+  const byCutoff = groupBy(
+    losses.filter(({ keptUntil }) => keptUntil < Infinity),
+    ({ keptUntil }) => Math.max(first, keptUntil + 1),
+  );
+  let [versionsLost, filesFreed, bytesFreed] = [0, 0, 0];
+  return [...byCutoff]
+    .sort(([left], [right]) => left - right)
+    .map(([cutoffMs, lost]) => {
+      const files = lost.flatMap(({ file }) => file ?? []);
+      versionsLost += lost.length - files.length;
+      filesFreed += files.length;
+      bytesFreed += bytesOf(files);
+      return { cutoffMs, versionsLost, filesFreed, bytesFreed };
+    });
+}
