@@ -5,7 +5,6 @@ import { type AccountedFile, STORAGE_CATEGORIES } from "../../model/inventory";
 import type { Work } from "../../model/work";
 import { fileName, joinLocation, normalizeLocation, parentLocation } from "../../storage/location";
 import type { Storage, StoredFile } from "../../storage/storage";
-import { QUARANTINE_FOLDER, isPlainPath } from "./paths";
 
 /** How the table's metadata uses a file. */
 export interface Use {
@@ -39,6 +38,8 @@ export interface FileUsage extends ListedFile {
   readonly checksum?: ListedFile;
 }
 
+/** Every engine's clean-up skips a folder whose name starts with a dot. */
+export const QUARANTINE_FOLDER = ".lakescope/quarantine";
 const REPORT_EVERY = 5000;
 const SETTINGS_FILE = "lakescope.json";
 
@@ -65,6 +66,11 @@ export function isHidden(path: string, exceptions: readonly string[] = []): bool
       .split("/")
       .some((name) => /^([._]|$)/.test(name) && !exceptions.some((start) => name.startsWith(start)))
   );
+}
+
+/** Whether a relative path stays under the table's folder. Paths come with the table, so they are untrusted. */
+export function isPlainPath(path: string): boolean {
+  return !path.includes("\0") && path.split(/[/\\]/).every((name) => !["", ".", ".."].includes(name));
 }
 
 export function checksumLocation(location: string): string {

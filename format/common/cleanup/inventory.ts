@@ -2,8 +2,7 @@
 import { groupBy } from "../../base/collections";
 import type { AccountedFile, Inventory, RetentionStep } from "../../model/inventory";
 import { relativeLocation } from "../../storage/location";
-import { type FileUsage, type Use, bytesOf } from "./file-usage";
-import { QUARANTINE_FOLDER } from "./paths";
+import { type FileUsage, QUARANTINE_FOLDER, type Use, bytesOf } from "./file-usage";
 
 function inventoryFile({
   location,
@@ -27,15 +26,6 @@ function inventoryFile({
   };
 }
 
-export function inventoryFiles(
-  root: string,
-  usages: readonly FileUsage[],
-  uses: ReadonlyMap<string, Use>,
-): Pick<Inventory, "root" | "files" | "filesOutside"> {
-  const outside = [...uses.keys()].filter((location) => relativeLocation(root, location) === undefined);
-  return { root, files: usages.map(inventoryFile), filesOutside: outside.length };
-}
-
 /** A version, or with `file` a file, that a clean-up removes if its cutoff is later than `keptUntil`. */
 interface Loss {
   readonly keptUntil: number;
@@ -43,7 +33,7 @@ interface Loss {
 }
 
 /** Running totals by cutoff. Whatever every cutoff removes is in the first step, at `earliestMs` or before. */
-export function retentionSteps(losses: readonly Loss[], earliestMs: number): RetentionStep[] {
+function retentionSteps(losses: readonly Loss[], earliestMs: number): RetentionStep[] {
   const first = losses.reduce(
     (least, { keptUntil }) => (Number.isFinite(keptUntil) ? Math.min(least, keptUntil) : least),
     earliestMs,
@@ -62,4 +52,33 @@ export function retentionSteps(losses: readonly Loss[], earliestMs: number): Ret
       bytesFreed += bytesOf(files);
       return { cutoffMs, versionsLost, filesFreed, bytesFreed };
     });
+}
+
+/** When a format's clean-up removes each version and file, and its default retentions. */
+interface Retention extends Pick<Inventory, "retentionMs" | "orphanAgeMs"> {
+  readonly nowMs: number;
+  readonly versionsKeptUntil: Iterable<number>;
+  readonly fileKeptUntil: (file: FileUsage) => number;
+}
+
+export function inventoryFrom(
+  root: string,
+  usages: readonly FileUsage[],
+  uses: ReadonlyMap<string, Use>,
+  { nowMs, versionsKeptUntil, fileKeptUntil, retentionMs, orphanAgeMs }: Retention,
+): Inventory {
+  const outside = [...uses.keys()].filter((location) => relativeLocation(root, location) === undefined);
+  const losses = [
+    ...Array.from(versionsKeptUntil, (keptUntil) => ({ keptUntil })),
+    ...usages.map((file) => ({ keptUntil: fileKeptUntil(file), file })),
+  ];
+  const retention = retentionSteps(losses, nowMs - retentionMs);
+  return {
+    root,
+    files: usages.map(inventoryFile),
+    filesOutside: outside.length,
+    retention,
+    retentionMs,
+    orphanAgeMs,
+  };
 }

@@ -7,7 +7,7 @@ import { TableError, messageOf, unsupported } from "../../base/errors";
 import { joinLocation } from "../../storage/location";
 import type { Storage, StoredFile } from "../../storage/storage";
 import type { QuarantineBatch } from "../../model/inventory";
-import { QUARANTINE_FOLDER, isPlainPath } from "./paths";
+import { QUARANTINE_FOLDER, isPlainPath } from "./file-usage";
 
 const RECORD_VERSION = 1;
 const RECORD_NAME = /^(\w[\w-]*)\.json$/;

@@ -92,26 +92,17 @@ export function totalOf({ inserted, deleted, updated }: PairCounts): number {
 }
 
 export function pairingWarnings(key: readonly string[], hasSharedKeys: boolean): string[] {
-  return hasSharedKeys
-    ? [
-        `Several changed rows have the same ${listText(key)}, so they are paired in the order in which they are stored.`,
-      ]
-    : [];
+  const warning = `Several changed rows have the same ${listText(key)}, so they are paired in the order in which they are stored.`;
+  return hasSharedKeys ? [warning] : [];
 }
 
 /** `ids` are from `History.transaction`. */
 export function transactionWarnings(ids: readonly string[]): string[] {
-  return ids.length < 2
-    ? []
-    : [
-        `The snapshots ${listText(ids, 5)} were committed as one, so each holds only a part of that change. One may delete the rows that the next adds again.`,
-      ];
+  const warning = `The snapshots ${listText(ids, 5)} were committed as one, so each holds only a part of that change. One may delete the rows that the next adds again.`;
+  return ids.length < 2 ? [] : [warning];
 }
 
 export function retypedWarnings(retyped: readonly string[]): string[] {
-  return retyped.length === 0
-    ? []
-    : [
-        `The type of ${countText(retyped.length, "column")} was replaced, so its earlier values are shown as null: ${listText(retyped)}.`,
-      ];
+  const warning = `The type of ${countText(retyped.length, "column")} was replaced, so its earlier values are shown as null: ${listText(retyped)}.`;
+  return retyped.length === 0 ? [] : [warning];
 }

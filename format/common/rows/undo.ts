@@ -71,12 +71,11 @@ async function ensureRestorable(
 
 /** For rows that come back from a version with columns that the table has lost since. */
 function droppedWarnings(was: Definition | undefined, { fields }: Columns): string[] {
-  const dropped = droppedColumns(was?.fields ?? [], fields);
-  return dropped.length === 0
-    ? []
-    : [
-        `Rows come back without ${listText(dropped.map(nameOf))}, which the table no longer has. Columns added since get no value from them.`,
-      ];
+  const dropped = droppedColumns(was?.fields ?? [], fields).map(nameOf);
+  if (dropped.length === 0) return [];
+  return [
+    `Rows come back without ${listText(dropped)}, which the table no longer has. Columns added since get no value from them.`,
+  ];
 }
 
 /** Undoing the append of an upsert, and not its delete, would leave neither the old rows nor the new. */
@@ -121,10 +120,8 @@ async function ensureNoLaterChange(
   const difference = await commit.differ(bounds, session.signal);
   if (difference.before.files.length + difference.after.files.length === 0) return;
   const fields = withSqlNames(columns.fields);
-  const [row, key] = [
-    rowIdentity(fields),
-    keyIds.length > 0 ? keyIdentity(fields, keyIds) : rowIdentity(fields),
-  ];
+  const row = rowIdentity(fields);
+  const key = keyIds.length > 0 ? keyIdentity(fields, keyIds) : row;
   // Adding an identical row again, as a job that ran twice does, is not a conflict.
   const clashing = `SELECT * FROM (${await changedRows(session, fields, difference)})
     WHERE ${key} IN (SELECT ${key} FROM (${rows}))
@@ -193,25 +190,22 @@ async function findRevert(
   const { key: names } = headingOf(columns, keyIds);
   const [was, is] = await columns.definitions(work.signal);
   const redefined = was === undefined ? [] : definitionChanges(was, is).map(({ name }) => name);
-  addNotes(session.scope, {
-    details: [
-      `Undoes ${listText(run.map(commitText), 5)}.`,
-      `Keeps ${countText(later.length, "later commit")}. Rows are matched by ${listText(names) || "all their values"}.`,
-      ...(redefined.length > 0
-        ? [`Only rows go back. These stay as they are now: ${listText(redefined)}.`]
-        : []),
-    ],
-    warnings: [
-      ...pairingWarnings(names, counts.hasSharedKeys),
-      ...splitTransactions.flatMap(transactionWarnings),
-      ...(counts.deleted + counts.updated > 0 ? droppedWarnings(was, columns) : []),
-      ...(keyIds.length === 0 && counts.deleted > 0 && later.some((commit) => commit.changesRows)
-        ? [
-            "With no key, a row comes back even if a later commit added a newer form of it. Give key => 'column' to rule that out.",
-          ]
-        : []),
-    ],
-  });
+  const details = [
+    `Undoes ${listText(run.map(commitText), 5)}.`,
+    `Keeps ${countText(later.length, "later commit")}. Rows are matched by ${listText(names) || "all their values"}.`,
+  ];
+  if (redefined.length > 0)
+    details.push(`Only rows go back. These stay as they are now: ${listText(redefined)}.`);
+  const warnings = [
+    ...pairingWarnings(names, counts.hasSharedKeys),
+    ...splitTransactions.flatMap(transactionWarnings),
+  ];
+  if (counts.deleted + counts.updated > 0) warnings.push(...droppedWarnings(was, columns));
+  if (keyIds.length === 0 && counts.deleted > 0 && later.some((commit) => commit.changesRows))
+    warnings.push(
+      "With no key, a row comes back even if a later commit added a newer form of it. Give key => 'column' to rule that out.",
+    );
+  addNotes(session.scope, { details, warnings });
   const purpose = {
     planned: `Revert ${title}`,
     done: `Reverted ${title}`,
@@ -242,31 +236,18 @@ async function findRestoredRows(
   const { key: names } = headingOf(columns, keyIds);
   const [was] = await columns.definitions(signal);
   const title = `${versionNoun(table)} ${columns.fromId ?? ""}`;
-  addNotes(session.scope, {
-    details:
-      counts.updated === 0
-        ? []
-        : [
-            `Leaves alone ${countText(counts.updated, "row")} whose ${listText(names)} the table has, with other values.`,
-          ],
-    warnings: [
-      ...pairingWarnings(names, counts.hasSharedKeys),
-      ...(counts.deleted > 0 ? droppedWarnings(was, columns) : []),
-      ...(keyIds.length === 0 && counts.deleted > 0 && (counts.inserted > 0 || where !== undefined)
-        ? [
-            "With no key, a row that was updated comes back beside its newer form. Give key => 'column' to leave such rows alone.",
-          ]
-        : []),
-    ],
-  });
+  const untouched = `Leaves alone ${countText(counts.updated, "row")} whose ${listText(names)} the table has, with other values.`;
+  const warnings = pairingWarnings(names, counts.hasSharedKeys);
+  if (counts.deleted > 0) warnings.push(...droppedWarnings(was, columns));
+  if (keyIds.length === 0 && counts.deleted > 0 && (counts.inserted > 0 || where !== undefined))
+    warnings.push(
+      "With no key, a row that was updated comes back beside its newer form. Give key => 'column' to leave such rows alone.",
+    );
+  addNotes(session.scope, { details: counts.updated === 0 ? [] : [untouched], warnings });
   const gone = `SELECT * FROM (${pairs}) WHERE change = 'deleted'`;
   const images = positionalNames(columns.fields.length).map((name, at) => `b${at} AS ${name}`);
-  const bounds = await boundsOf(
-    session,
-    withSqlNames(columns.fields),
-    `SELECT ${images.join(", ")} FROM (${gone})`,
-    keyIds,
-  );
+  const goneRows = `SELECT ${images.join(", ")} FROM (${gone})`;
+  const bounds = await boundsOf(session, withSqlNames(columns.fields), goneRows, keyIds);
   const purpose = {
     planned: `Bring back rows of ${title}`,
     done: `Brought back rows of ${title}`,

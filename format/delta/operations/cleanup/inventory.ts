@@ -1,5 +1,5 @@
 import { fileUsageOf, listFiles } from "../../../common/cleanup/file-usage";
-import { inventoryFiles, retentionSteps } from "../../../common/cleanup/inventory";
+import { inventoryFrom } from "../../../common/cleanup/inventory";
 import type { Inventory } from "../../../model/inventory";
 import type { Work } from "../../../model/work";
 import { tombstoneRetentionMs } from "../../log/settings";
@@ -12,14 +12,11 @@ export async function inventoryOf(source: DeltaSource, work: Work): Promise<Inve
   const folder = folderOf(source, await listFiles(source.storage, source.root, work));
   const usages = fileUsageOf(folder, reachable.uses);
   const retentionMs = Math.min(nowMs, tombstoneRetentionMs(source.snapshot.metadata));
-  const losses = [
-    ...Array.from(versionsKeptUntil(source, reachable, usages).values(), (keptUntil) => ({ keptUntil })),
-    ...usages.map((file) => ({ keptUntil: vacuumKeepsUntil(file), file })),
-  ];
-  return {
-    ...inventoryFiles(folder.root, usages, reachable.uses),
-    retention: retentionSteps(losses, nowMs - retentionMs),
+  return inventoryFrom(source.root, usages, reachable.uses, {
+    nowMs,
+    versionsKeptUntil: versionsKeptUntil(source, reachable, usages).values(),
+    fileKeptUntil: vacuumKeepsUntil,
     retentionMs,
     orphanAgeMs: retentionMs,
-  };
+  });
 }

@@ -51,9 +51,8 @@ async function isValidCheckpoint(source: DeltaSource, checkpoint: Checkpoint, wo
     .catch(unlessDamaged);
   if (state === undefined) return false;
   const checkpoints = listing.checkpoints.filter((each) => each.version < version);
-  const earlier = await replay({ ...source, listing: { ...listing, checkpoints } }, version).catch(
-    unlessDamaged,
-  );
+  const withoutIt = { ...source, listing: { ...listing, checkpoints } };
+  const earlier = await replay(withoutIt, version).catch(unlessDamaged);
   return earlier === undefined || liveFilesKey(earlier) === liveFilesKey(state);
 }
 

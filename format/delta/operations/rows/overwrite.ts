@@ -67,18 +67,12 @@ async function ofWholeFiles(
   const staged = await stage(session, metadata, rows, "data");
   const keys = new Set(staged.partitions.map(({ texts }) => printJson(texts)));
   // Writers spell one value in several ways, so each file's value is parsed and printed again before it is compared.
-  const isReplaced = (file: LogFile): boolean =>
-    keys.has(
-      printJson(
-        partitionFields.map((field) =>
-          partitionValueText(field, partitionValue(file, field, metadata) ?? null),
-        ),
-      ),
-    );
+  const textsOf = (file: LogFile): (string | null)[] =>
+    partitionFields.map((field) => partitionValueText(field, partitionValue(file, field, metadata) ?? null));
   const isPartial = isDynamic && partitionFields.length > 0;
   return {
     ...(isPartial ? replacedPartitions(keys.size, partitionNames(metadata, staged)) : WHOLE_TABLE),
-    removed: [...snapshot.files.values()].filter((file) => !isDynamic || isReplaced(file)),
+    removed: [...snapshot.files.values()].filter((file) => !isDynamic || keys.has(printJson(textsOf(file)))),
     reads: isPartial ? partitionsPredicate(metadata, staged) : ANY_ROW,
     warnings: emptyValueWarnings(metadata, staged),
     async write(files, work) {

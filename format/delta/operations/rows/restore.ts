@@ -21,6 +21,10 @@ const NEVER_RESTORED =
   /^delta\.(columnMapping\.maxColumnId|enableInCommitTimestamps|inCommitTimestampEnablement\w+)$/;
 const COMMITS_NAMED = 5;
 
+function snakeCase(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+}
+
 function missingFrom(snapshot: Snapshot, other: Snapshot): LogFile[] {
   return [...other.files.values()].filter(
     ({ location, vectorId }) => snapshot.files.get(location)?.vectorId !== vectorId,
@@ -101,6 +105,7 @@ export async function planRestore(
     removedFilesSize: bytes(removed),
     restoredFilesSize: bytes(restored),
   };
+  const counts = Object.entries(metrics).map(([name, count]) => [snakeCase(name), count] as const);
   const edit = {
     operation: "RESTORE",
     parameters: {
@@ -119,14 +124,7 @@ export async function planRestore(
     warnings: [
       `${countText(later.length, "commit")} will be undone: ${listText(named)}${later.length > COMMITS_NAMED ? " and earlier" : ""}.`,
     ],
-    result: countsResult(
-      Object.fromEntries(
-        Object.entries(metrics).map(([name, count]) => [
-          name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),
-          count,
-        ]),
-      ),
-    ),
+    result: countsResult(Object.fromEntries(counts)),
   };
   return planOf(source, edit, {
     reads: ANY_ROW,

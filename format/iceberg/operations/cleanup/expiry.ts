@@ -8,7 +8,7 @@ import { TABLE_REPLACED, alsoPreviewed, amountText } from "../../../common/clean
 import type { OperationOf } from "../../../model/operation";
 import { type Outcome, type Plan, unchangedPlan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
-import { type Attempt, applyIntent } from "../../commit/apply";
+import { type Attempt, type Intent, applyIntent } from "../../commit/apply";
 import type { CommitBase } from "../../commit/plans";
 import { agedRefs } from "../../metadata/retention";
 import type { TableSource } from "../../metadata/source";
@@ -16,9 +16,8 @@ import { readLiveFiles } from "../../scan/live-files";
 import { chooseGroups, compactionOptions } from "../compaction/groups";
 import { type Expiry, ensureExpirable, expiryOf, updatesOf } from "./expired-snapshots";
 import { expiredText, previewOf, resultOf } from "./expiry-preview";
-import { expiryKeepsUntil } from "./folder";
 import { ensureMayClean, listTable, latestUses } from "./listing";
-import { type ReachableFiles, reachableFiles } from "./reachable-files";
+import { type ReachableFiles, expiryKeepsUntil, reachableFiles } from "./reachable-files";
 
 const KIND = "expire-snapshots";
 
@@ -125,7 +124,7 @@ export async function planExpiry(
   }
 
   async function apply(applying: Work): Promise<Outcome> {
-    const prepare = (): Promise<(current: TableSource) => Promise<Attempt>> =>
+    const prepare: Intent["prepare"] = () =>
       Promise.resolve((current) => Promise.resolve(current).then(attemptOn));
     const outcome = await applyIntent(base.operations, source, { requirements: [], prepare }, applying);
     if (outcome.kind !== "committed" || files.length === 0) return outcome;

@@ -1,11 +1,11 @@
 import { fileUsageOf, listFiles } from "../../../common/cleanup/file-usage";
-import { inventoryFiles, retentionSteps } from "../../../common/cleanup/inventory";
+import { inventoryFrom } from "../../../common/cleanup/inventory";
 import type { Inventory } from "../../../model/inventory";
 import type { Work } from "../../../model/work";
 import { ORPHAN_AGE_MS, agedRefs, keptUntilOf, snapshotAgeMs } from "../../metadata/retention";
 import type { TableSource } from "../../metadata/source";
-import { expiryKeepsUntil, folderOf } from "./folder";
-import { reachableFiles } from "./reachable-files";
+import { folderOf } from "./listing";
+import { expiryKeepsUntil, reachableFiles } from "./reachable-files";
 
 export async function inventoryOf(source: TableSource, work: Work): Promise<Inventory> {
   const { storage, root, metadata } = source;
@@ -13,16 +13,11 @@ export async function inventoryOf(source: TableSource, work: Work): Promise<Inve
   const keptUntil = keptUntilOf(metadata, { nowMs, droppedRefs: agedRefs(metadata, nowMs) });
   const { uses } = await reachableFiles(source, work, keptUntil);
   const folder = await folderOf(source, await listFiles(storage, root, work));
-  const usages = fileUsageOf(folder, uses);
-  const retentionMs = snapshotAgeMs(metadata, nowMs);
-  const losses = [
-    ...Array.from(keptUntil.values(), (until) => ({ keptUntil: until })),
-    ...usages.map((file) => ({ keptUntil: expiryKeepsUntil(file), file })),
-  ];
-  return {
-    ...inventoryFiles(folder.root, usages, uses),
-    retention: retentionSteps(losses, nowMs - retentionMs),
-    retentionMs,
+  return inventoryFrom(root, fileUsageOf(folder, uses), uses, {
+    nowMs,
+    versionsKeptUntil: keptUntil.values(),
+    fileKeptUntil: expiryKeepsUntil,
+    retentionMs: snapshotAgeMs(metadata, nowMs),
     orphanAgeMs: ORPHAN_AGE_MS,
-  };
+  });
 }

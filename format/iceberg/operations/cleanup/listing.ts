@@ -1,7 +1,14 @@
 // Lists an Iceberg table's folder and reloads the table. Each clean-up does so to plan, and again before it deletes.
 import { mapConcurrently } from "../../../base/concurrency";
 import { TableError } from "../../../base/errors";
-import { type ListedFile, type Use, addUse, listFiles } from "../../../common/cleanup/file-usage";
+import {
+  type Folder,
+  type ListedFile,
+  type Use,
+  addUse,
+  isHidden,
+  listFiles,
+} from "../../../common/cleanup/file-usage";
 import type { FolderListing } from "../../../common/cleanup/guards";
 import { METADATA_FOLDER, versionedFile } from "../../../common/table-folder";
 import type { ChangeKind } from "../../../model/operation-traits";
@@ -9,11 +16,33 @@ import type { Work } from "../../../model/work";
 import { fileName, joinLocation, parentLocation } from "../../../storage/location";
 import type { CommitBase } from "../../commit/plans";
 import { writeRefusal } from "../../commit/writability";
-import { isMetadataFile, uuidIn } from "../../metadata/file-names";
+import { HINT_FILE, isMetadataFile, uuidIn } from "../../metadata/file-names";
 import type { TableSource } from "../../metadata/source";
-import { folderOf } from "./folder";
 import { reachableFiles } from "./reachable-files";
 import { cleanUpRefusal } from "./refusals";
+
+/** Says what clean-up may touch in the table's folder. */
+export async function folderOf(source: TableSource, files: readonly ListedFile[]): Promise<Folder> {
+  const { storage, root, metadata, metadataFile } = source;
+  const partitions = metadata.specs.flatMap(({ fields }) => fields.map(({ name }) => `${name}=`));
+  const current = versionedFile(fileName(metadataFile));
+  const hint = files.find(({ path }) => path === `${METADATA_FOLDER}/${HINT_FILE}`);
+  const hinted = hint && /^\s*(\d+)\s*$/.exec(String(await storage.read(hint.location)))?.[1];
+  // Readers probe upwards from the version hint, so a gap after a stale hint would hide every later commit.
+  const firstNeeded = Math.min(Number(hinted ?? Infinity), current?.version ?? Infinity);
+
+  function decidesVersion(name: string): boolean {
+    const file = versionedFile(name);
+    if (file === undefined) return name === HINT_FILE;
+    return file.naming === "folder" ? file.version >= firstNeeded : current?.naming === "folder";
+  }
+  return {
+    storage,
+    root,
+    files,
+    isOffLimits: (path) => isHidden(path, partitions) || decidesVersion(fileName(path)),
+  };
+}
 
 async function foreignMarkers(
   source: TableSource,

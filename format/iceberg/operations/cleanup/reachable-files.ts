@@ -3,7 +3,7 @@ import { groupBy } from "../../../base/collections";
 import { mapConcurrently } from "../../../base/concurrency";
 import { decoding } from "../../../base/errors";
 import { asLong, asObjects, asString, optional, required } from "../../../base/json";
-import { type Use, addUse } from "../../../common/cleanup/file-usage";
+import { type FileUsage, type Use, addUse } from "../../../common/cleanup/file-usage";
 import type { Work } from "../../../model/work";
 import type { ContentFile, Manifest } from "../../manifests/model";
 import { readManifest, readManifestList } from "../../manifests/read";
@@ -97,4 +97,9 @@ export async function reachableFiles(
   for (const location of [source.metadataFile, ...metadata.metadataLog.map(({ file }) => resolve(file))])
     addUse(uses, location, { category: "metadata", keptUntil: Infinity });
   return { uses, roles };
+}
+
+/** The latest cutoff at which expiry keeps the file. Expiry deletes only files that the metadata refers to. */
+export function expiryKeepsUntil({ use, isReferenced, isRemovable }: FileUsage): number {
+  return use !== undefined && isReferenced && isRemovable ? use.keptUntil : Infinity;
 }

@@ -11,7 +11,7 @@ import {
 } from "../../../common/import/parquet-folder";
 import { countsResult } from "../../../common/results";
 import type { OperationOf } from "../../../model/operation";
-import type { Plan } from "../../../model/plan";
+import { type Plan, unchangedPlan } from "../../../model/plan";
 import { byName } from "../../../model/schema";
 import { sourceLocation } from "../../../model/source-location";
 import type { Work } from "../../../model/work";
@@ -130,6 +130,7 @@ export async function planAddFiles(
     added_files_count: added.length,
     changed_partition_count: partitions.length,
   });
+  if (added.length === 0) return unchangedPlan(`The files in ${folder} have no rows.`, result);
   const edit = {
     updates: [
       ...mappingUpdates(metadata),
@@ -148,33 +149,20 @@ export async function planAddFiles(
     ],
     result,
   };
-  return planOf(
-    base,
-    added.length > 0 ? edit : { updates: [], summary: `The files in ${folder} have no rows.`, result },
-    {
-      requirements: sameLayout(metadata),
-      prepare: (_files, { signal }) =>
-        Promise.resolve(async (current, attemptFiles) => {
-          const rival = current === base.source ? undefined : await firstDuplicate(current, files, signal);
-          const reason =
-            rival === undefined
-              ? await changedReason(storage, files, signal)
-              : `Another commit added ${rival}.`;
-          if (reason !== undefined) return { kind: "stale", reason };
-          const snapshot = await writeSnapshot(
-            current,
-            id,
-            { operation: "append", added, removed: [] },
-            attemptFiles,
-            signal,
-          );
-          return {
-            kind: "ready",
-            updates: [...mappingUpdates(current.metadata), ...snapshot],
-            summary: `Added ${what}, as snapshot ${id}.`,
-            result,
-          };
-        }),
-    },
-  );
+  return planOf(base, edit, {
+    requirements: sameLayout(metadata),
+    prepare: (_files, { signal }) =>
+      Promise.resolve(async (current, attemptFiles) => {
+        const rival = current === base.source ? undefined : await firstDuplicate(current, files, signal);
+        const reason =
+          rival === undefined
+            ? await changedReason(storage, files, signal)
+            : `Another commit added ${rival}.`;
+        if (reason !== undefined) return { kind: "stale", reason };
+        const append = { operation: "append", added, removed: [] } as const;
+        const snapshot = await writeSnapshot(current, id, append, attemptFiles, signal);
+        const updates = [...mappingUpdates(current.metadata), ...snapshot];
+        return { kind: "ready", updates, summary: `Added ${what}, as snapshot ${id}.`, result };
+      }),
+  });
 }

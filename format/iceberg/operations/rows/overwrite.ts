@@ -85,11 +85,8 @@ async function ofMatchingRows(
   const { fields } = metadata.schema;
   const carried = lineageFields(metadata);
   await ensureWithin(session, fields, newRows, where);
-  const changes = await findRowChanges(
-    session,
-    { table, scan: branch.scan, carried },
-    { kind: "delete", where },
-  );
+  const subject = { table, scan: branch.scan, carried };
+  const changes = await findRowChanges(session, subject, { kind: "delete", where });
   const copied = changes.touched.flatMap(({ file, keptCount }) => (keptCount > 0 ? [file] : []));
   await ensureVariantsSurvive(session, branch.scan, copied, fields);
   await ensureColumnsMapped(branch.live.source, copied, session.signal);
@@ -112,22 +109,18 @@ export async function planOverwrite(
   const { metadata } = base.source;
   const { fields } = metadata.schema;
   const sources = activeFields(metadata.spec).filter(({ transform }) => transform.kind === "identity");
-  const where = replacedCondition(
-    overwrite,
-    fields.filter(({ id }) => sources.some(({ sourceId }) => sourceId === id)),
-  );
+  const partitionColumns = fields.filter(({ id }) => sources.some(({ sourceId }) => sourceId === id));
+  const where = replacedCondition(overwrite, partitionColumns);
   const branch = await readBranch(base.source, overwrite.branch, work);
 
   return planInSession(work, async (session) => {
     work.report({ message: "Reading the new rows" });
     const { sql, readsTable } = await fitRows(session, table, fields, overwrite);
     const count = await session.count(`SELECT count(*) FROM (${sql})`);
+    const ofWholeFiles = overwrite.dynamic === true ? ofPartitions : ofTable;
     const replacement =
       where === undefined
-        ? (overwrite.dynamic === true ? ofPartitions : ofTable)(
-            branch,
-            await stageDataRows(session, metadata, sql),
-          )
+        ? ofWholeFiles(branch, await stageDataRows(session, metadata, sql))
         : await ofMatchingRows(session, table, branch, where, sql);
     const { dropped, covers, rows } = replacement;
     const removed = dropped.map(({ file }) => file);
