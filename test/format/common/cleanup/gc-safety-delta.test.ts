@@ -190,7 +190,9 @@ describe("VACUUM", () => {
     await table.run(CHECKPOINT);
     edit(table, 2, /\{"remove".*\n/, "");
     await using plan = await table.plan(VACUUM);
-    expect(plan.preview.warnings).toContainEqual(expect.stringContaining(`does not: 1 file (${file})`));
+    expect(plan.preview.warnings).toContainEqual(
+      expect.stringContaining(`1 file that the commits list and a checkpoint does not: ${file}.`),
+    );
     expect(await goneAfter(table, () => plan.apply(work))).toEqual([addOf(table, 2).path]);
 
     // With that commit gone, nothing says that the file was never removed.

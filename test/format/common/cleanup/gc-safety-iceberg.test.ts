@@ -262,7 +262,7 @@ describe("expiry", () => {
       `CALL system.add_files('t', '\`parquet\`.\`${path.dirname(outside)}\`'); CALL system.rollback_to_snapshot('t', ${(await idsOf(table))[3]})`,
     );
     await using plan = await table.plan(EXPIRE);
-    expect(plan.preview.details.at(-1)).toContain("outside the table's folder: 1 file");
+    expect(plan.preview.details.at(-1)).toContain("Keeps 1 file outside the table's folder");
     await plan.apply(work);
     expect(existsSync(outside)).toBe(true);
   });
@@ -329,7 +329,10 @@ describe("orphan removal", () => {
     const file = await fileIn(table, "live");
     renameSync(file, at(table, path.basename(file).toUpperCase().replace("-", "%2D")));
     await using plan = await table.plan(ORPHANS);
-    expect(plan.preview).toMatchObject({ changesTable: false, warnings: [expect.stringContaining("Kept")] });
+    expect(plan.preview).toMatchObject({
+      changesTable: false,
+      warnings: [expect.stringContaining("Keeps 1 file with the same name")],
+    });
   });
 
   test("keeps the versions that a stale hint leads through", async () => {
