@@ -4,53 +4,49 @@
 // A private database for one request.
 export { type Session, type StreamedResult, openSession, planInSession } from "./session/session";
 export { loadRows } from "./session/values";
-export { readResult, rowsOf } from "./session/cells";
-export { QuerySyntaxError, parseQuery } from "./session/syntax";
+export { jsonBatches, readResult, rowsOf } from "./session/cells";
+export { QuerySyntaxError, parseQuery, parseWithoutSession } from "./session/syntax";
 export { tableType } from "./session/table-types";
 
 // A scan's files as a relation.
-export { deletedPositions, keyColumn, readLiveRows } from "./read/relation";
+export { deletedPositionQueries as deletedPositions, keyColumn, readLiveRows } from "./read/relation";
 export { readPositionDeletes } from "./read/position-deletes";
-export { openLooseParquet } from "./read/parquet-input";
-export { shiftedColumn } from "./read/legacy-values";
-export { ensureVariantsSurvive } from "./read/variants";
+export { openStandaloneParquet as openLooseParquet } from "./read/parquet-input";
+export { findLegacyCalendarColumn as shiftedColumn } from "./read/legacy-values";
+export { ensureNoVariantNulls as ensureVariantsSurvive } from "./read/variants";
 
 // Queries, filters and pages of rows.
-export { namedColumns, prepareQuery, runQuery } from "./query/query";
+export { prepareQuery, runQuery } from "./query/query";
 export {
   type Filter,
   checkedExpression,
-  countRows,
   ensureBoolean,
   filePredicate,
   matchingRows,
   prepareFilter,
-  readPage,
-} from "./query/paging";
+} from "./query/filter";
+export { countRows, readPage } from "./query/paging";
 export { predicateOf } from "./query/pushdown";
-export { hasOwnOrder } from "./query/comparisons";
 export { countParquetRows, readParquetPage, searchLines } from "./query/single-file";
 export { cellText } from "./import/cell-values";
 export { needsApostrophe } from "./import/formulas";
 
 // New files.
-export { type WrittenFile, copyRows, writePartition } from "./write/write";
+export { type WrittenFile, copyRows, writePartition, writePositionDeletes } from "./write/write";
 export { type StagedPartition, stageRows } from "./write/staging";
 export { rewriteGroups, writeInOrder } from "./write/rewrite";
-export { writePositionDeletes } from "./write/position-deletes";
 export { orderableColumn, zOrderOf } from "./write/z-order";
 
 // Which rows a statement inserts, changes and removes.
 export { fitRows, fitSource, readSource } from "./dml/fitting";
-export { ensureWithin, replacedCondition } from "./dml/overwrite";
+export { ensureRowsMatch as ensureWithin, replacedCondition } from "./dml/overwrite";
 export {
   type NewRows,
   type RowChanges,
   type RowCounts,
-  type RowSubject,
+  type RowChangeTarget as RowSubject,
   type TouchedFile,
   findRowChanges,
-  unionOf,
 } from "./dml/row-changes";
 export { type RowCommand, type RowStatement, statementKindOf } from "./dml/row-clauses";
 export {
@@ -61,19 +57,28 @@ export {
   pairedRows,
   rowIdentity,
 } from "./dml/row-diff";
-export { boundsOf, findSwaps } from "./dml/row-undo";
-export { vectorsFor } from "./dml/deletion-vectors";
+export { boundingPredicate as boundsOf, findUndoChanges as findSwaps } from "./dml/row-undo";
+export { deletionVectorsFor as vectorsFor } from "./dml/deletion-vectors";
 
 // What files really hold, for the rules.
-export { type Ranges, measureLiveRanges } from "./measure/live-ranges";
+export { type ValueRanges as Ranges, measureLiveRanges } from "./measure/live-ranges";
 export {
-  type DeletedPositions,
-  type Measure,
+  type PositionDeleteSummary as DeletedPositions,
+  type MeasuredColumn as Measure,
   measureFiles,
-  readDeletedPositions,
+  summarizePositionDeletes as readDeletedPositions,
 } from "./measure/file-metrics";
 
 // What a rewrite would write, from a sample.
-export { type Candidate, SAMPLE_LIMITS, type SampleLimits, takeSample } from "./estimate/sample";
-export { type Arranged, arrange } from "./estimate/arrange";
+export {
+  type SampleCandidate as Candidate,
+  SAMPLE_LIMITS,
+  type SampleLimits,
+  takeSample,
+} from "./estimate/sample";
+export { type ArrangedSample as Arranged, arrangeSample as arrange } from "./estimate/arrange";
 export { type EstimatedFile, estimateFiles } from "./estimate/files";
+
+// TEMPORARY: later/engine.py removes this.
+export { namedColumns, unionOf } from "../sql/duckdb/sql-text";
+export { isPaddedOrCollated as hasOwnOrder } from "../sql/duckdb/collations";

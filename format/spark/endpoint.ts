@@ -9,7 +9,7 @@ export interface SparkEndpoint {
   readonly token?: string;
   /** What Spark calls the connection's catalog. */
   readonly catalog?: string;
-  /** What the connection has, and Spark's own settings must agree with. */
+  /** The connection's REST prefix and S3 encryption, which Spark's own settings must match. */
   readonly prefix?: Prefix;
   readonly sse?: Sse;
 }

@@ -9,7 +9,7 @@ import { toSparkExpression, translateSparkExpression } from "../sql/spark-expres
 import { callSql, mapSql } from "./print/calls";
 import { maintenanceSql } from "./print/maintenance";
 import { deleteOrUpdateSql, insertSql, mergeSql } from "./print/row-changes";
-import { notInSpark, sparkName, sparkPath, sparkText, words } from "./text";
+import { notInSpark, pathsSql, sparkName, sparkPath, sparkText, words } from "./text";
 import { type SparkTarget, Translator, tableSql } from "./translator";
 
 async function rollBackSql(
@@ -30,8 +30,8 @@ async function rollBackSql(
 }
 
 /**
- * A table stores its constraints in Spark's dialect. One that Lakescope can parse and enforce in that dialect is
- * spelled as it would store it, so that it can still write the table afterwards.
+ * Delta stores constraints in Spark's dialect. If Lakescope can enforce this one, it is printed as Lakescope would
+ * store it, so that Lakescope can still write the table afterwards.
  */
 async function checkSql(translator: Translator, condition: string): Promise<string> {
   const stored = toSparkExpression(condition);
@@ -48,6 +48,7 @@ async function statementsOf(translator: Translator, change: Operation): Promise<
   const { target, scope } = translator;
   const alter = (...parts: (string | false | undefined)[]): string =>
     words("ALTER TABLE", tableSql(target), ...parts);
+  const ifExists = "ifExists" in change && change.ifExists && "IF EXISTS";
   switch (change.kind) {
     case "create-table":
       return definitions.createTableSql(translator, change);
@@ -76,21 +77,13 @@ async function statementsOf(translator: Translator, change: Operation): Promise<
     case "rename-column":
       return alter("RENAME COLUMN", sparkPath(change.column), "TO", sparkName(change.name));
     case "drop-columns":
-      return alter(
-        "DROP COLUMNS",
-        change.ifExists && "IF EXISTS",
-        `(${change.columns.map(sparkPath).join(", ")})`,
-      );
+      return alter("DROP COLUMNS", ifExists, `(${pathsSql(change.columns)})`);
     case "alter-column":
-      return definitions.alterColumnSql(change).map((step) => alter(step));
+      return definitions.alterColumnSql(change).map((clause) => alter(clause));
     case "set-identifier-fields":
       if (change.columns.length === 0)
         throw notInSpark("statement that drops identifier fields without naming them");
-      return alter(
-        change.drop === true ? "DROP" : "SET",
-        "IDENTIFIER FIELDS",
-        change.columns.map(sparkPath).join(", "),
-      );
+      return alter(change.drop === true ? "DROP" : "SET", "IDENTIFIER FIELDS", pathsSql(change.columns));
     case "add-partition-field":
       return alter("ADD PARTITION FIELD", definitions.partitionFieldSql(change.field));
     case "drop-partition-field":
@@ -103,7 +96,7 @@ async function statementsOf(translator: Translator, change: Operation): Promise<
         definitions.partitionFieldSql(change.replacement),
       );
     case "set-sort-order":
-      return definitions.sortOrderSql(change).map((step) => alter(step));
+      return definitions.sortOrderSql(change).map((clause) => alter(clause));
     case "add-constraint":
       return alter(
         "ADD CONSTRAINT",
@@ -111,19 +104,15 @@ async function statementsOf(translator: Translator, change: Operation): Promise<
         `CHECK (${await checkSql(translator, change.condition)})`,
       );
     case "drop-constraint":
-      return alter("DROP CONSTRAINT", change.ifExists && "IF EXISTS", sparkName(change.name));
+      return alter("DROP CONSTRAINT", ifExists, sparkName(change.name));
     case "set-properties":
       return alter("SET", definitions.propertiesSql(change.properties));
     case "unset-properties":
-      return alter(
-        "UNSET TBLPROPERTIES",
-        change.ifExists && "IF EXISTS",
-        `(${change.keys.map(sparkText).join(", ")})`,
-      );
+      return alter("UNSET TBLPROPERTIES", ifExists, `(${change.keys.map(sparkText).join(", ")})`);
     case "create-ref":
       return alter(await definitions.createRefSql(translator, change));
     case "drop-ref":
-      return alter("DROP", change.type.toUpperCase(), change.ifExists && "IF EXISTS", sparkName(change.name));
+      return alter("DROP", change.type.toUpperCase(), ifExists, sparkName(change.name));
     case "fast-forward":
       return callSql(translator, "fast_forward", {
         branch: sparkText(change.branch),
@@ -133,29 +122,16 @@ async function statementsOf(translator: Translator, change: Operation): Promise<
       return callSql(translator, "cherrypick_snapshot", { snapshot_id: `${change.snapshotId}L` });
     case "roll-back":
       return rollBackSql(translator, change);
-    case "compact":
-    case "rewrite-deletes":
-    case "rewrite-manifests":
-    case "checkpoint":
-    case "generate-manifests":
-    case "expire-snapshots":
-    case "remove-orphans":
-    case "vacuum":
-    case "clean-log":
-    case "restore-quarantine":
-    case "purge-quarantine":
-    case "maintain":
-      return maintenanceSql(translator, change);
     case "create-namespace":
       return words("CREATE NAMESPACE", change.ifNotExists && "IF NOT EXISTS", sparkPath(target.name));
     case "drop-namespace":
-      return words("DROP NAMESPACE", change.ifExists && "IF EXISTS", sparkPath(target.name));
+      return words("DROP NAMESPACE", ifExists, sparkPath(target.name));
     case "register-table":
       return callSql(translator, "register_table", { metadata_file: sparkText(change.metadataFile) });
     case "rename-table":
       return alter("RENAME TO", sparkPath(change.to));
     case "drop-table":
-      return words("DROP TABLE", change.ifExists && "IF EXISTS", tableSql(target));
+      return words("DROP TABLE", ifExists, tableSql(target));
     case "upsert":
       throw notInSpark("upsert by equality deletes", "Write a MERGE INTO on the identifier fields.");
     case "revert":
@@ -169,10 +145,13 @@ async function statementsOf(translator: Translator, change: Operation): Promise<
       throw notInSpark("statement that makes this repair");
     case "adopt-copy":
       throw notInSpark("statement that adopts a copied table");
+    default:
+      // The compiler refuses a new kind here, unless it is maintenance.
+      return maintenanceSql(translator, change);
   }
 }
 
-/** Statements that each end in a semicolon and a line break. Throws, with the reason, where there are none. */
+/** Statements that each end in a semicolon and a line break. Throws, with the reason, if Spark has no equivalent. */
 export async function sparkSql(
   operation: Operation,
   target: SparkTarget,
@@ -182,7 +161,7 @@ export async function sparkSql(
   const alias = ("alias" in operation ? operation.alias : undefined) ?? TABLE_NAME;
   const translator = new Translator(target, fields, alias, scope, signal);
   const statements = [await statementsOf(translator, operation)].flat();
-  return [...(translator.isZoned ? ["SET TIME ZONE 'UTC'"] : []), ...statements]
+  return [...(translator.usesTimeZone ? ["SET TIME ZONE 'UTC'"] : []), ...statements]
     .map((each) => `${each};\n`)
     .join("");
 }

@@ -1,8 +1,8 @@
 // Names, strings and types as Spark reads them.
 import { type TableError, unsupported } from "../base/errors";
 import { type DataType, typeText } from "../model/schema";
-import { sizedTextOf } from "../sql/types";
 import { spelledName } from "../sql/tokens";
+import { sizedTextOf } from "../sql/types";
 
 const TYPE_NAMES: Readonly<Partial<Record<DataType["kind"], string>>> = {
   boolean: "BOOLEAN",
@@ -20,12 +20,12 @@ const TYPE_NAMES: Readonly<Partial<Record<DataType["kind"], string>>> = {
   variant: "VARIANT",
 };
 
-/** For what Spark lacks. */
+/** The error for a change that Spark SQL cannot express. */
 export function notInSpark(what: string, remedy = "Apply the change here."): TableError {
   return unsupported(`Spark SQL has no ${what}.`, remedy);
 }
 
-/** For what Spark may well read, though not surely with the same meaning. */
+/** The error for SQL that Spark might accept, but with a different meaning. */
 export function untranslatable(what: string): TableError {
   return unsupported(`Lakescope does not translate ${what} to Spark SQL.`, "Write that part by hand.");
 }
@@ -45,6 +45,10 @@ export function sparkName(name: string): string {
 
 export function sparkPath(path: readonly string[]): string {
   return path.map(sparkName).join(".");
+}
+
+export function pathsSql(paths: readonly (readonly string[])[]): string {
+  return paths.map(sparkPath).join(", ");
 }
 
 export function sparkType(type: DataType): string {

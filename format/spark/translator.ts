@@ -12,11 +12,11 @@ import { childrenAt, namesOf, nodesOf, textOf } from "../sql/duckdb/tree";
 import { isOwnName, rowsNamed } from "../sql/table-names";
 import { localStorage } from "../storage/local/local";
 import { fileName, qualifiedLocation } from "../storage/location";
-import { expressionSql, stored } from "./print/expressions";
-import { type QueryPrinter, fromSql, querySql } from "./print/queries";
+import { expressionSql, assignedSql } from "./print/expressions";
+import { type ColumnTypes, type QueryPrinter, fromSql, querySql } from "./print/queries";
 import { sparkName, sparkPath, sparkText, untranslatable } from "./text";
 
-/** How a live Spark reaches what a statement names. */
+/** How a connected Spark finds the tables and files that a statement names. */
 export interface Cluster {
   /** The target's name there, part by part. */
   readonly name: readonly string[];
@@ -42,11 +42,11 @@ export function tableSql({ format, location, name, cluster }: SparkTarget): stri
 }
 
 export class Translator implements QueryPrinter {
-  isZoned = false;
+  usesTimeZone = false;
   /** Whether a column is qualified by the target's alias. */
   usesAlias = false;
   readonly #tables = new Map<JsonObject, string>();
-  /** By name, the columns of every table that is read. A name that a query gives has no known type. */
+  /** The types of the columns of every table that is read, by name. An alias in a query has no known type. */
   readonly #types = new Map<string, (DataType | undefined)[]>();
 
   constructor(
@@ -56,18 +56,18 @@ export class Translator implements QueryPrinter {
     readonly scope: Scope,
     private readonly signal: AbortSignal,
   ) {
-    this.#learn(fields);
+    this.#addColumns(fields);
   }
 
   needsZone(): void {
-    this.isZoned = true;
+    this.usesTimeZone = true;
   }
 
   typeOfColumn(names: readonly string[]): DataType | undefined {
     const isQualified = names.length > 1 && names[0]?.toLowerCase() === this.alias.toLowerCase();
     this.usesAlias ||= isQualified;
     const [first, ...others] = this.#types.get(names.at(-1)?.toLowerCase() ?? "") ?? [];
-    this.#meets([first, ...others]);
+    this.#noteTimestamps([first, ...others]);
     if (first !== undefined && others.every((type) => type && typeText(type) === typeText(first)))
       return first;
     return isQualified ? fieldByPath(this.fields, names.slice(1))?.field.type : undefined;
@@ -88,16 +88,16 @@ export class Translator implements QueryPrinter {
       await this.#parse(`SELECT (${text.replace(/^\s*WHERE\b/i, "")}\n)`),
       "select_list",
     );
-    this.#meets([type]);
-    return stored(expressionSql(present(node, "an expression"), this), type);
+    this.#noteTimestamps([type]);
+    return assignedSql(expressionSql(present(node, "an expression"), this), type);
   }
 
-  async rows(text: string, types: readonly (DataType | undefined)[]): Promise<string> {
-    this.#meets(types);
+  async rows(text: string, types: ColumnTypes): Promise<string> {
+    this.#noteTimestamps(types);
     return querySql(await this.#parse(text), this, types);
   }
 
-  /** What follows USING in a MERGE, where Spark allows an alias no list of columns. */
+  /** The source of a MERGE. Spark does not allow its alias a list of columns, so one that has them becomes a subquery. */
   async source(text: string): Promise<string> {
     const item = asObject((await this.#parse(`SELECT * FROM ${text}`)).from_table, "a table");
     const sql = fromSql(item, this);
@@ -111,26 +111,26 @@ export class Translator implements QueryPrinter {
       : present((await table?.stateAt(at, this.signal))?.versionId, "a version");
   }
 
-  #meets(types: readonly (DataType | undefined)[]): void {
+  #noteTimestamps(types: ColumnTypes): void {
     if (types.some((type) => type !== undefined && typeText(type).includes("timestamp"))) this.needsZone();
   }
 
-  #note(name: string, type?: DataType): void {
+  #addColumn(name: string, type?: DataType): void {
     this.#types.set(name.toLowerCase(), [...(this.#types.get(name.toLowerCase()) ?? []), type]);
   }
 
-  #learn(fields: readonly Field[]): void {
-    for (const { field } of allFields(fields)) this.#note(field.name, field.type);
+  #addColumns(fields: readonly Field[]): void {
+    for (const { field } of allFields(fields)) this.#addColumn(field.name, field.type);
   }
 
   async #parse(text: string): Promise<JsonObject> {
     const { sql, versions } = toEngineSql(text);
     // A change with no expression in it must not pay for loading the engine.
-    const root = await (await import("./parser")).parseAlone(sql);
+    const root = await (await import("../engine")).parseWithoutSession(sql);
     for (const node of nodesOf(root)) {
       const given = [...namesOf(node.column_name_alias), ...namesOf(node.aliases)];
-      for (const name of node.class && node.alias ? [textOf(node.alias)] : given) this.#note(name);
-      if (node.function_name === "range") this.#note("range", { kind: "long" });
+      for (const name of node.class && node.alias ? [textOf(node.alias)] : given) this.#addColumn(name);
+      if (node.function_name === "range") this.#addColumn("range", { kind: "long" });
     }
     for (const { node, path: written } of tableUses(root))
       this.#tables.set(node, await this.#rowsSql(versions.get(written[0] ?? "") ?? { table: written }));
@@ -145,17 +145,17 @@ export class Translator implements QueryPrinter {
       if (!/\.parquet$/i.test(file))
         throw untranslatable(`a read of ${file}, whose types Spark would guess differently,`);
       const location = path.resolve(this.scope.folder ?? "", file);
-      // Its columns must not pass for their namesakes in the target. Those of a pattern have no known types.
+      // Its columns must not get the types of the target's columns of the same name. For a glob, the types are unknown.
       const footer = await readParquetFooter(localStorage, location).catch(() => undefined);
-      if (footer !== undefined) this.#learn(footer.fields);
-      else for (const { field } of allFields(this.fields)) this.#note(field.name);
+      if (footer !== undefined) this.#addColumns(footer.fields);
+      else for (const { field } of allFields(this.fields)) this.#addColumn(field.name);
       cluster?.readsFile(location);
       return `parquet.${sparkName(cluster === undefined ? location : qualifiedLocation(location))}`;
     }
     const { source, at } = named;
     if (named.inspection !== undefined || named.changesFrom !== undefined)
       throw untranslatable("a read of an inspection table or of table_changes");
-    this.#learn((await source.stateAt(at, this.signal)).fields);
+    this.#addColumns((await source.stateAt(at, this.signal)).fields);
     const name =
       cluster === undefined
         ? tableSql({ format: source.format, location: source.location, name: named.table })

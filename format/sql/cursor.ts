@@ -62,7 +62,7 @@ export class Cursor {
     return path;
   }
 
-  /** Spark reads double quotes as text, so where no name could stand, they are. */
+  /** Accepts double quotes too, which Spark reads as text, since no name can stand here. */
   string(expected = "text in single quotes"): string {
     return this.take(expected, "string", "name");
   }
@@ -132,8 +132,8 @@ export class Cursor {
     );
   }
 
-  /** Runs a reader. An error that has no place of its own is put on the last name or value that was read. */
-  placing<Result>(read: () => Result): Result {
+  /** Runs `read`. An error without a span gets that of the last name or value that was read. */
+  withErrorSpan<Result>(read: () => Result): Result {
     try {
       return read();
     } catch (error) {

@@ -1,6 +1,7 @@
-// Queries are DuckDB's. These few rewrites admit what Spark users type, and time travel.
+// Queries are in DuckDB's SQL. These rewrites add time travel, file options and some of Spark's syntax.
 import { invalid } from "../base/errors";
 import type { VersionSelector } from "../model/operation";
+import { quoteName } from "./duckdb/sql-text";
 import { type FileOptions, fileAt } from "./file-options";
 import {
   type Token,
@@ -29,7 +30,10 @@ export interface TableView {
 
 export interface EngineSql {
   readonly sql: string;
-  /** Each past version that the query reads, and each file with options, stands in a schema of its own, named here. */
+  /**
+   * Each past version, and each file with options, is rewritten to a table in a schema of its own. This maps those
+   * schemas.
+   */
   readonly versions: ReadonlyMap<string, TableView>;
 }
 
@@ -50,10 +54,6 @@ function phraseLength(tokens: readonly Token[], at: number, ...phrases: readonly
   );
 }
 
-function quoted(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
-}
-
 function timeTravel(
   tokens: readonly Token[],
   at: number,
@@ -67,11 +67,8 @@ function timeTravel(
   if (!isVersion && phraseLength(tokens, start, "TIMESTAMP AS OF", "SYSTEM_TIME AS OF") === 0)
     return undefined;
 
-  const prefix = phraseLength(
-    tokens,
-    start + 3,
-    ...(isVersion ? ["-"] : ["TIMESTAMP", "TIMESTAMPTZ", "DATE"]),
-  );
+  const prefixes = isVersion ? ["-"] : ["TIMESTAMP", "TIMESTAMPTZ", "DATE"];
+  const prefix = phraseLength(tokens, start + 3, ...prefixes);
   const { kind, value = "" } = tokens[start + 3 + prefix] ?? {};
   let selector: VersionSelector;
   if (isVersion && kind === "number" && /^\d+$/.test(value))
@@ -93,7 +90,7 @@ function timeTravel(
 function viewName(versions: Map<string, TableView>, view: TableView): string {
   const schema = `lakescope_version_${versions.size}`;
   versions.set(schema, view);
-  return `${schema}.${quoted(view.table.at(-1) ?? "")}`;
+  return `${schema}.${quoteName(view.table.at(-1) ?? "")}`;
 }
 
 function fileWithOptions(
@@ -138,27 +135,22 @@ function isCastType(tokens: readonly Token[], at: number): boolean {
   if (!isToken(tokens[at - 1], "AS") || !isToken(tokens[at + 1], ")")) return false;
   let open = at;
   for (let depth = 1; depth > 0 && open > 0;) depth -= nesting(tokens[--open] as Token);
-  return isToken(tokens[open - 1], "CAST") || isToken(tokens[open - 1], "TRY_CAST");
+  return isToken(tokens[open - 1], "CAST", "TRY_CAST");
 }
 
-/** DuckDB's TIMESTAMP drops a text's zone without a word, so such values go by way of TIMESTAMPTZ. */
+/** DuckDB's TIMESTAMP silently drops the zone in a text, so such values are cast to TIMESTAMPTZ first. */
 function timestampType(tokens: readonly Token[], at: number): Rewrite | undefined {
-  const name = ["TIMESTAMP", "TIMESTAMP_NTZ", "TIMESTAMP_LTZ"].find((candidate) =>
-    isToken(tokens[at], candidate),
-  );
-  if (name === undefined) return undefined;
-  const next = tokens[at + 1];
-  const [isLiteral, isSuffix, isCast] = [
-    next?.kind === "string",
-    isToken(tokens[at - 1], "::"),
-    isCastType(tokens, at),
-  ];
+  if (!isToken(tokens[at], "TIMESTAMP", "TIMESTAMP_NTZ", "TIMESTAMP_LTZ")) return undefined;
+  const [name, next] = [tokens[at]?.text.toUpperCase(), tokens[at + 1]];
+  const isLiteral = next?.kind === "string";
+  const isSuffix = isToken(tokens[at - 1], "::");
+  const isCast = isCastType(tokens, at);
   if (!isLiteral && !isSuffix && !isCast) return undefined;
   if (name !== "TIMESTAMP")
     return { text: name === "TIMESTAMP_NTZ" ? "TIMESTAMP" : "TIMESTAMPTZ", length: 1 };
   if (isCast) return { text: "TIMESTAMPTZ)::TIMESTAMP", length: 2 };
   if (isLiteral) return HAS_ZONE.test(next?.value ?? "") ? { text: "TIMESTAMPTZ", length: 1 } : undefined;
-  return phraseLength(tokens, at + 1, "WITH", "WITHOUT", "(", "[") > 0
+  return isToken(next, "WITH", "WITHOUT", "(", "[")
     ? undefined
     : { text: "TIMESTAMPTZ::TIMESTAMP", length: 1 };
 }
@@ -182,9 +174,7 @@ function constructor(
   const parts = inner.length === 0 ? [] : splitTokens(inner, ",");
   const length = close + 1 - at;
   if (name === "ARRAY")
-    return phraseLength(inner, 0, "SELECT", "FROM", "WITH") > 0
-      ? undefined
-      : { text: `[${rewrite(inner)}]`, length };
+    return isToken(inner[0], "SELECT", "FROM", "WITH") ? undefined : { text: `[${rewrite(inner)}]`, length };
 
   // DuckDB's own map() takes a list of keys and a list of values, so with two arguments only a literal key is Spark's.
   const isEnginesMap = name === "MAP" && parts.length <= 2 && !isLiteralKey(parts[0] ?? []);
@@ -206,7 +196,7 @@ function rewriteTokens(tokens: readonly Token[], versions: Map<string, TableView
       fileWithOptions(tokens, at, versions) ??
       timestampType(tokens, at) ??
       constructor(tokens, at, (inner) => rewriteTokens(inner, versions));
-    const text = token.kind === "name" ? quoted(token.value) : token.text;
+    const text = token.kind === "name" ? quoteName(token.value) : token.text;
     pieces.push({ text: rewrite?.text ?? text, isSpaced: token.isSpaced });
     at += rewrite?.length ?? 1;
   }

@@ -1,29 +1,26 @@
 // Finds the part of a statement that an error is about.
 import type { Span } from "../model/finding";
+import { isSameName } from "./duckdb/tree";
 import { type Token, isToken, pathAt, pathIn, spanOf } from "./tokens";
 
-/** How DuckDB's messages name what they could not find, or tell apart. */
+/** How DuckDB's messages quote a name that is unknown or ambiguous. */
 const ENGINE_NAMES = [
   /"([^"]+)" does not have a column named "([^"]+)"/,
   /(?:Referenced (?:column|table)|column name|find key|[Cc]olumn) "([^"]+)"/,
   /with name "?([^\s"]+)"? does not exist/,
 ];
 
-function isSame(left: string | undefined, right: string | undefined): boolean {
-  return left?.toLowerCase() === right?.toLowerCase();
-}
-
 /** Where a dotted name is written, bare or inside a string. A name that stands alone is preferred. */
 export function spanOfName(tokens: readonly Token[], path: readonly string[]): Span | undefined {
   const starts = [...tokens.keys()].filter((at) => {
     const written = pathAt(tokens, at);
-    return path.every((part, index) => isSame(part, written[index]));
+    return path.every((part, index) => isSameName(part, written[index]));
   });
   const isWhole = (at: number): boolean =>
     !isToken(tokens[at - 1], ".") && pathAt(tokens, at).length === path.length;
   const at = starts.find(isWhole) ?? starts[0];
   if (at !== undefined) return spanOf(tokens.slice(at, at + path.length * 2 - 1));
-  const quoted = tokens.find(({ value }) => isSame(pathIn(value).join("."), path.join(".")));
+  const quoted = tokens.find(({ value }) => isSameName(pathIn(value).join("."), path.join(".")));
   return quoted && spanOf([quoted]);
 }
 
@@ -31,8 +28,7 @@ export function spanOfName(tokens: readonly Token[], path: readonly string[]): S
 export function spanOfTable(tokens: readonly Token[], path: readonly string[]): Span | undefined {
   const from = tokens.findIndex(
     (token, at) =>
-      ["FROM", "JOIN", "USING"].some((word) => isToken(token, word)) &&
-      isSame(pathAt(tokens, at + 1).join("."), path.join(".")),
+      isToken(token, "FROM", "JOIN", "USING") && isSameName(pathAt(tokens, at + 1).join("."), path.join(".")),
   );
   return spanOfName(tokens.slice(from + 1), path);
 }
@@ -50,11 +46,11 @@ export function spanOfMention(
   message: string,
 ): Span | undefined {
   const words = message.toLowerCase().split(/[^\p{L}\p{N}_.-]+|\.(?!\S)/u);
-  const name = words.find((word) => names.some((each) => isSame(each, word)));
+  const name = words.find((word) => names.some((each) => isSameName(each, word)));
   return name === undefined ? undefined : spanOfName(tokens, name.split("."));
 }
 
-/** The engine reads a rewritten statement, so the token at which it stopped is known by those before it. */
+/** DuckDB parses a rewritten statement, so the token at which it stopped is found by matching the tokens before it. */
 export function spanOfRewritten(tokens: readonly Token[], readSoFar: readonly Token[]): Span | undefined {
   let best: { token?: Token; length: number } = { length: 0 };
   for (const [at, token] of tokens.entries()) {

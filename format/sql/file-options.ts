@@ -1,4 +1,4 @@
-// `'orders.csv' WITH ('encoding' = 'windows-1250')`: what a statement says of a file that the file cannot say itself.
+// Options for reading a file, as in `'orders.csv' WITH ('encoding' = 'windows-1250')`.
 import { invalid } from "../base/errors";
 import { type Token, closingIndex, isToken, spanOf, splitTokens, tokenize } from "./tokens";
 
@@ -54,8 +54,8 @@ export function fileAt(
 export function withFileOptions(sql: string, name: string, options: FileOptions): string {
   const tokens = tokenize(sql);
   return tokens.reduceRight((text, token, at) => {
-    const startsSource = ["FROM", "JOIN", "USING"].some((word) => isToken(tokens[at - 1], word));
-    // After a comma, the name may as well be a value.
+    const startsSource = isToken(tokens[at - 1], "FROM", "JOIN", "USING");
+    // Elsewhere, as after a comma, the name could be a string value, unless it occurs only once.
     const isOnlyMention = tokens.every((other) => other === token || other.value !== name);
     const file = token.value === name && (startsSource || isOnlyMention) ? fileAt(tokens, at) : undefined;
     if (file === undefined) return text;

@@ -1,8 +1,9 @@
 // Constants as SQL writes them, read without the engine.
 import { invalid } from "../base/errors";
-import { type DataType, type Scalar, isFloating, isIntegral, typeText } from "../model/schema";
+import { type DataType, type Scalar, typeText } from "../model/schema";
 import { parseScalar, ticksPerSecond } from "../model/value";
 import { Cursor } from "./cursor";
+import { isNumeric } from "./types";
 
 interface Literal {
   readonly kind: "null" | "boolean" | "number" | "text" | "bytes";
@@ -32,14 +33,14 @@ export function readLiteral(cursor: Cursor): Literal {
   }
   const isBytes = cursor.accept("X");
   if (!isBytes) cursor.accept(...TYPE_WORDS);
-  // The escapes of E'…' are the engine's to read, and a name in backticks is a column.
+  // Only DuckDB can read the escapes of E'…', and a name in backticks is a column.
   if (/^[e`]/i.test(cursor.peek()?.text ?? "")) throw cursor.unexpected(EXPECTED);
   return { kind: isBytes ? "bytes" : "text", text: cursor.string(EXPECTED) };
 }
 
 function isSpeltAs({ kind }: Literal, type: DataType): boolean {
   if (type.kind === "binary" || type.kind === "fixed") return kind === "bytes";
-  if (kind === "number") return isIntegral(type) || isFloating(type) || type.kind === "decimal";
+  if (kind === "number") return isNumeric(type);
   return kind === "text" || kind === type.kind;
 }
 
@@ -50,7 +51,7 @@ function isAltered(type: DataType, text: string): boolean {
   return 10n ** BigInt(digits) > ticksPerSecond(type) || (!type.kind.includes("tz") && /:.*[+-]/.test(text));
 }
 
-/** Whether the type's storage holds the value, which for a time `parseScalar` does not ask. */
+/** Whether the value fits the type's storage. `parseScalar` does not check that for dates and times. */
 export function isInRange({ kind }: DataType, value: Scalar): boolean {
   if (typeof value === "number") return kind === "date" ? value === (value | 0) : Number.isFinite(value);
   return typeof value !== "bigint" || kind === "decimal" || BigInt.asIntN(64, value) === value;

@@ -13,9 +13,8 @@ const CLAUSES = "SELECT FROM WHERE GROUP ORDER HAVING SET VALUES LIMIT QUALIFY W
 const JOINS = "ON USING JOIN LEFT RIGHT FULL INNER CROSS NATURAL SEMI ANTI ASOF".split(" ");
 const NO_ALIAS = [...CLAUSES, ...JOINS, ..."UNION EXCEPT INTERSECT ADD DROP RENAME ALTER WRITE".split(" ")];
 
-export function isAnyOf(token: Token | undefined, words: readonly string[]): boolean {
-  return words.some((word) => isToken(token, word));
-}
+// TEMPORARY: later/engine.py removes this.
+export const isAnyOf = (token: Token | undefined, words: string[]): boolean => isToken(token, ...words);
 
 /** The keyword of the clause in which a token stands, within its own brackets. */
 function clauseAt(tokens: readonly Token[], at: number): Token | undefined {
@@ -23,7 +22,7 @@ function clauseAt(tokens: readonly Token[], at: number): Token | undefined {
   for (const token of tokens.slice(0, at).reverse()) {
     depth -= nesting(token);
     if (depth < 0) return undefined;
-    if (depth === 0 && isAnyOf(token, CLAUSES)) return token;
+    if (depth === 0 && isToken(token, ...CLAUSES)) return token;
   }
   return undefined;
 }
@@ -34,8 +33,8 @@ export function isTablePlace(tokens: readonly Token[], at: number): boolean {
   if (isToken(before, ",")) return isToken(clauseAt(tokens, at), "FROM");
   // These are IS DISTINCT FROM and EXTRACT(part FROM …).
   const isOperand = isToken(tokens[at - 2], "DISTINCT") || isToken(tokens[at - 4], "EXTRACT");
-  if (isAnyOf(before, BEFORE_TABLE)) return !isOperand;
-  return at <= 2 && isAnyOf(before, at === 1 ? STARTS_WITH_TABLE : SECOND_WORDS);
+  if (isToken(before, ...BEFORE_TABLE)) return !isOperand;
+  return at <= 2 && isToken(before, ...(at === 1 ? STARTS_WITH_TABLE : SECOND_WORDS));
 }
 
 function mentionAt(tokens: readonly Token[], at: number): Mention[] {
@@ -47,9 +46,9 @@ function mentionAt(tokens: readonly Token[], at: number): Mention[] {
   }
   if (isToken(tokens[next], "FOR")) next++;
   if (isToken(tokens[next + 1], "AS") && isToken(tokens[next + 2], "OF"))
-    next += isAnyOf(tokens[next + 3], ["-", "TIMESTAMP", "TIMESTAMPTZ", "DATE"]) ? 5 : 4;
+    next += isToken(tokens[next + 3], "-", "TIMESTAMP", "TIMESTAMPTZ", "DATE") ? 5 : 4;
   const alias = tokens[isToken(tokens[next], "AS") ? next + 1 : next];
-  const name = isName(alias) && !isAnyOf(alias, NO_ALIAS) ? alias.value : path.at(-1);
+  const name = isName(alias) && !isToken(alias, ...NO_ALIAS) ? alias.value : path.at(-1);
   return path.length === 0 || name === undefined ? [] : [{ path, alias: name }];
 }
 

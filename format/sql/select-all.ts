@@ -1,10 +1,10 @@
-// `SELECT * FROM 'file'`, the one query whose columns go into a table by name without its saying so.
+// Recognizes `SELECT * FROM 'file'`, the only query whose columns are inserted by name without BY NAME.
 import type { Scope } from "../model/work";
 import { type FileOptions, fileAt } from "./file-options";
 import { rowsNamed } from "./table-names";
 import { type Token, isToken, tokenize } from "./tokens";
 
-export interface StarredFile {
+interface SelectedFile {
   readonly name: string;
   readonly options: FileOptions;
   /** Whether no WHERE, ORDER BY or LIMIT follows it. */
@@ -12,11 +12,11 @@ export interface StarredFile {
 }
 
 function startsClause(token: Token | undefined): boolean {
-  return ["WHERE", "ORDER", "LIMIT", "OFFSET"].some((word) => isToken(token, word));
+  return isToken(token, "WHERE", "ORDER", "LIMIT", "OFFSET");
 }
 
-/** The name may be in any quotes, and have an alias. Whether there is such a file is the caller's to find. */
-export async function starredFile(scope: Scope, source: string): Promise<StarredFile | undefined> {
+/** The name may be in any quotes, and have an alias. This does not check that the file exists. */
+export async function selectAllFromFile(scope: Scope, source: string): Promise<SelectedFile | undefined> {
   const tokens = tokenize(source);
   const start = [["SELECT", "*", "FROM"], ["FROM"]].find((words) =>
     words.every((word, index) => isToken(tokens[index], word)),

@@ -3,7 +3,8 @@
 import { TableError, unsupported } from "../base/errors";
 import { type Field, fieldByPath } from "../model/schema";
 import { Cursor } from "./cursor";
-import { joinTokens, tokenize } from "./tokens";
+import { quoteName } from "./duckdb/sql-text";
+import { inBackticks, joinTokens, tokenize } from "./tokens";
 
 export interface Translation {
   /** In DuckDB's SQL. */
@@ -33,7 +34,7 @@ const substring: Template = (text, start = "", ...length) =>
     ? same("substring")(text, start, ...length)
     : undefined;
 
-/** Some differences show only with the types or the values at hand, so the query itself refuses them. */
+/** Some differences depend on the types or values at run time, so the translated SQL itself fails on them. */
 const unless = (condition: string, what: string, sql: string): string =>
   `(CASE WHEN ${condition} THEN error('Lakescope cannot ${what} as Spark does. Make the change with Spark') ELSE ${sql} END)`;
 
@@ -146,13 +147,13 @@ function translate(cursor: Cursor, fields: readonly Field[]): Translation {
       (phrase) => cursor.accept(phrase),
     );
     if (test !== undefined) return `(${left} ${test})`;
-    const subject = `${left}${cursor.accept("NOT") ? " NOT" : ""}`;
-    if (cursor.accept("IN")) return `(${subject} IN (${cursor.enclosedList(disjunction).join(", ")}))`;
-    if (cursor.accept("LIKE")) return `(${subject} LIKE ${text()})`;
-    if (!cursor.accept("BETWEEN")) return subject === left ? left : refuse("NOT here");
+    const operand = `${left}${cursor.accept("NOT") ? " NOT" : ""}`;
+    if (cursor.accept("IN")) return `(${operand} IN (${cursor.enclosedList(disjunction).join(", ")}))`;
+    if (cursor.accept("LIKE")) return `(${operand} LIKE ${text()})`;
+    if (!cursor.accept("BETWEEN")) return operand === left ? left : refuse("NOT here");
     const lower = sum();
     cursor.expect("AND");
-    return `(${subject} BETWEEN ${lower} AND ${sum()})`;
+    return `(${operand} BETWEEN ${lower} AND ${sum()})`;
   }
 
   /** Spark reads double quotes as text. Its escapes differ from DuckDB's, and between its own versions. */
@@ -213,7 +214,7 @@ function translate(cursor: Cursor, fields: readonly Field[]): Translation {
       );
     if (token?.kind === "word" && CLOCKS.test(name)) refuse(name);
     columns.push(path);
-    const column = path.map((part) => `"${part.replaceAll('"', '""')}"`).join(".");
+    const column = path.map(quoteName).join(".");
     // Beside a decimal such as 0.1, Spark widens a float, and DuckDB would narrow the decimal.
     return fieldByPath(fields, path)?.field.type.kind === "float" ? `CAST(${column} AS DOUBLE)` : column;
   }
@@ -241,12 +242,11 @@ export function translateSparkExpression(
   }
 }
 
-/** An expression in this product's SQL, where `"x"` is a name, as text that means the same to Spark. */
+/** Respells an expression in Lakescope's SQL, where `"x"` is a name, so that it means the same to Spark. */
 export function toSparkExpression(expression: string): string {
-  const respell = (name: string): string => `\`${name.replaceAll("`", "``")}\``;
   return joinTokens(
     tokenize(expression).map((token) =>
-      token.kind === "name" ? { ...token, text: respell(token.value) } : token,
+      token.kind === "name" ? { ...token, text: inBackticks(token.value) } : token,
     ),
   );
 }

@@ -1,6 +1,6 @@
 import { invalid } from "../base/errors";
-import type { Span } from "../model/finding";
 import { ensureWithin } from "../base/limits";
+import type { Span } from "../model/finding";
 
 export interface Token {
   /** A `word` is a keyword or a bare name; a `name` is a quoted one. */
@@ -70,16 +70,12 @@ export function ensureShallow(tokens: readonly Token[]): void {
   }
 }
 
-/** For text in which something is never closed. A quote then ends with its line, or is a stray symbol. */
-export function tokenizeDamaged(source: string): Token[] {
-  return readTokens(source, true);
-}
-
 export function isStray({ kind, text }: Token): boolean {
   return kind === "symbol" && ["'", '"', "`", "/*"].includes(text);
 }
 
-function readTokens(source: string, isDamaged: boolean): Token[] {
+/** With `isDamaged`, an unclosed comment, or a quote that its line does not close, becomes a symbol: see `isStray`. */
+export function readTokens(source: string, isDamaged: boolean): Token[] {
   const tokens: Token[] = [];
   let isSpaced = false;
   for (let start = 0; start < source.length;) {
@@ -109,23 +105,19 @@ function readTokens(source: string, isDamaged: boolean): Token[] {
         "Close it. To put a quote inside quotes, double it.",
       );
     }
-    tokens.push({
-      kind,
-      text,
-      start,
-      isSpaced,
-      value: kind === "string" || kind === "name" ? unquote(text) : text,
-    });
+    const value = kind === "string" || kind === "name" ? unquote(text) : text;
+    tokens.push({ kind, text, start, isSpaced, value });
     [start, isSpaced] = [start + text.length, false];
   }
   return tokens;
 }
 
-/** Whether the token is this keyword or symbol. Keywords are given in capitals. */
-export function isToken(token: Token | undefined, text: string): boolean {
-  return (token?.kind === "word" || token?.kind === "symbol") && token.text.toUpperCase() === text;
+/** Whether the token is one of these keywords or symbols. Keywords are given in capitals. */
+export function isToken(token: Token | undefined, ...texts: readonly string[]): boolean {
+  return (token?.kind === "word" || token?.kind === "symbol") && texts.includes(token.text.toUpperCase());
 }
 
+/** 1 for an opening bracket, -1 for a closing one, and otherwise 0. */
 export function nesting(token: Token): number {
   return token.kind !== "symbol"
     ? 0
@@ -200,5 +192,9 @@ const RESERVED = new Set(
 /** A name as both dialects read it: bare where it can be, and else in backticks. */
 export function spelledName(name: string): string {
   const isPlain = /^[A-Za-z_]\w*$/.test(name) && !RESERVED.has(name.toLowerCase());
-  return isPlain ? name : `\`${name.replaceAll("`", "``")}\``;
+  return isPlain ? name : inBackticks(name);
+}
+
+export function inBackticks(name: string): string {
+  return `\`${name.replaceAll("`", "``")}\``;
 }

@@ -7,6 +7,8 @@ import {
   MAX_DECIMAL_PRECISION,
   NO_FIELD_ID,
   SIMPLE_KINDS,
+  isFloating,
+  isIntegral,
 } from "../model/schema";
 import { Cursor } from "./cursor";
 
@@ -32,17 +34,16 @@ const ALIASES = new Map<string, SimpleKind>([
   ...["varchar", "char", "text"].map((name) => [name, "string"] as const),
 ]);
 
+export function isNumeric(type: DataType): boolean {
+  return isIntegral(type) || isFloating(type) || type.kind === "decimal";
+}
+
 function decimalType(cursor: Cursor): LeafType {
   const [precision = 10, scale = 0, extra] = cursor.sees("(")
     ? cursor.enclosedList(() => Number(cursor.integer()))
     : [];
-  if (
-    precision < 1 ||
-    precision > MAX_DECIMAL_PRECISION ||
-    scale < 0 ||
-    scale > precision ||
-    extra !== undefined
-  ) {
+  const isPossible = precision >= 1 && precision <= MAX_DECIMAL_PRECISION && scale >= 0 && scale <= precision;
+  if (!isPossible || extra !== undefined) {
     throw invalid(
       `DECIMAL(${precision}, ${scale}) is not a possible type.`,
       `Give a precision from 1 to ${MAX_DECIMAL_PRECISION}, and a scale from 0 to the precision.`,
@@ -89,13 +90,8 @@ function structMember(cursor: Cursor): Field {
   cursor.accept(":");
   const type = readType(cursor);
   const required = cursor.accept("NOT NULL");
-  return {
-    id: NO_FIELD_ID,
-    name,
-    type,
-    required,
-    doc: cursor.accept("COMMENT") ? cursor.string() : undefined,
-  };
+  const doc = cursor.accept("COMMENT") ? cursor.string() : undefined;
+  return { id: NO_FIELD_ID, name, type, required, doc };
 }
 
 function inAngles<T>(cursor: Cursor, read: () => T): T {

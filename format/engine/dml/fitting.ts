@@ -1,8 +1,8 @@
 // Rows for INSERT: run the source once, check that every value fits its column, and convert.
 import path from "node:path";
 import { countText, listText } from "../../base/display";
-import { offerOf } from "../../model/offer";
 import { TableError, invalid } from "../../base/errors";
+import { offerOf } from "../../model/offer";
 import type { OperationOf } from "../../model/operation";
 import { addNotes } from "../../model/preview-notes";
 import type { RowExtent, SourceRows } from "../../model/scan";
@@ -10,8 +10,8 @@ import { type Field, byName, isNested, optionalField } from "../../model/schema"
 import type { Table } from "../../model/table";
 import { valuesRows } from "../../sql/dialect";
 import { cast, literal, positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
-import { starredFile } from "../../sql/select-all";
-import { readFilesFor, sourceFile } from "../import/source-files";
+import { selectAllFromFile } from "../../sql/select-all";
+import { setDestinationColumns, sourceFile } from "../import/source-files";
 import { type PreparedQuery, prepareQuery } from "../query/query";
 import type { Session } from "../session/session";
 import { tableType } from "../session/table-types";
@@ -40,7 +40,7 @@ function ensureWidth(what: string, width: number, targets: readonly Field[]): vo
   );
 }
 
-/** As text, a cell keeps its own value, where DuckDB would bring a column's cells to one type and round some. */
+/** Each cell of VALUES is passed as text. Otherwise DuckDB would coerce a column's cells to one type, and round some. */
 function cellSql({ type, writeDefault = null }: Field, given: string): string {
   const cell = /^default$/i.test(given) ? literal(type, writeDefault) : given;
   if (type.kind === "variant") return cast(`(${cell})`, type);
@@ -54,7 +54,7 @@ function sourceQuery(source: string, targets: readonly Field[]): string {
     ensureWidth(`Row ${index + 1}`, cells.length, targets);
     if (cells.includes(""))
       throw invalid(
-        `Row ${index + 1} has an empty place among its values.`,
+        `Row ${index + 1} has a comma with no value beside it.`,
         "Write NULL for a missing value.",
       );
     return `(${targets.map((target, column) => cellSql(target, cells[column] ?? "")).join(", ")})`;
@@ -62,24 +62,27 @@ function sourceQuery(source: string, targets: readonly Field[]): string {
   return rows === undefined ? source : `VALUES ${rows.join(", ")}`;
 }
 
-export interface FittedRows {
+interface FittedRows {
   /** A query with the table's columns as `c0, c1, …`, then `file` and `pos` for the order that the rows came in. */
   readonly sql: string;
   /** The columns that the statement gave values for. */
   readonly targets: readonly Field[];
   readonly readsTable: boolean;
-  /** Known for rows that are still in their file. */
+  /** Present if the rows are streamed from their file, and not held in the session. */
   readonly extent?: RowExtent;
 }
 
-type NewRows = Pick<OperationOf<"insert">, "source" | "columns" | "byName" | "partition" | "mergeSchema"> & {
+type InsertSource = Pick<
+  OperationOf<"insert">,
+  "source" | "columns" | "byName" | "partition" | "mergeSchema"
+> & {
   readonly kind?: string;
 };
 
 function unknownColumns(
   added: readonly Field[],
   fields: readonly Field[],
-  rows: NewRows,
+  rows: InsertSource,
   file: string | undefined,
 ): TableError {
   const canMerge = rows.kind === "insert";
@@ -88,7 +91,7 @@ function unknownColumns(
     code: "invalid",
     message: `The table has no column ${listText(added.map(({ name }) => name))}, which ${file ?? "the query"} has.`,
     remedy: `It has ${listText(fields.map(({ name }) => name))}. To add columns, ${how}`,
-    // An offer is planned without the statement's folder and its names for tables.
+    // An offer is planned without the statement's folder and table names, so it needs an absolute path.
     offer:
       canMerge && file !== undefined && path.isAbsolute(file)
         ? offerOf("Add the Columns Too…", { ...rows, kind: "insert", mergeSchema: true })
@@ -96,32 +99,30 @@ function unknownColumns(
   });
 }
 
-/** It opens a transaction, which `fitSource` ends. */
+/** Prepares the source's query and finds its columns. It opens a transaction, which `fitSource` ends. */
 export async function readSource(
   session: Session,
   table: Table | undefined,
   fields: readonly Field[],
-  insert: NewRows,
+  insert: InsertSource,
 ): Promise<SourceRows> {
   const { partition = [], columns, source, mergeSchema = false } = insert;
-  const starred = columns === undefined ? await starredFile(session.scope, source) : undefined;
-  const file = starred?.isWhole === true ? starred.name : undefined;
-  const isByName = insert.byName === true || mergeSchema || starred !== undefined;
+  const selected = columns === undefined ? await selectAllFromFile(session.scope, source) : undefined;
+  const file = selected?.isWhole === true ? selected.name : undefined;
+  const isByName = insert.byName === true || mergeSchema || selected !== undefined;
   if (isByName && (columns !== undefined || valuesRows(source) !== undefined)) {
     throw invalid(
       "The columns' names must come from a query or a file here, not from a list or VALUES.",
       "Name them in a query: SELECT 1 AS id, ….",
     );
   }
-  const constant = targetsOf(
-    fields,
-    partition.map(({ column }) => column),
-  );
+  const partitionColumns = partition.map(({ column }) => column);
+  const constant = targetsOf(fields, partitionColumns);
   const listed =
     columns === undefined ? fields.filter((field) => !constant.includes(field)) : targetsOf(fields, columns);
-  readFilesFor(session, fields);
+  setDestinationColumns(session, fields);
   await session.begin();
-  const whole = file === undefined ? undefined : await sourceFile(session, file, starred?.options, listed);
+  const whole = file === undefined ? undefined : await sourceFile(session, file, selected?.options, listed);
   const query =
     whole === undefined
       ? await prepareQuery(session, table, sourceQuery(source, listed))
@@ -150,7 +151,7 @@ export async function readSource(
   };
 }
 
-/** `fields` include any that were added. `filledLater` are columns that the caller works out. */
+/** Checks and converts the rows. `fields` include any added ones. `filledLater` are columns that the caller computes. */
 export async function fitSource(
   session: Session,
   { sql, names, added, readsTable, readsFile, file, checked }: SourceRows,
@@ -175,12 +176,12 @@ export async function fitSource(
   const fitted =
     checked === undefined
       ? await fitQuery(session, sql, lenient, targets, { file, exact })
-      : await arrangeChecked(session, sql, lenient, targets);
+      : await convertChecked(session, sql, lenient, targets);
   await session.run("COMMIT");
   return { sql: fitted, targets, readsTable, extent: checked };
 }
 
-/** `filledLater` are columns that the caller works out, so that leaving them out is no fault. */
+/** `readSource`, then `fitSource`, for a statement that adds no columns. */
 export async function fitRows(
   session: Session,
   table: Table,
@@ -208,7 +209,7 @@ async function fitsOf(
 }
 
 /** As `fitQuery`, for rows that are known to fit and cannot change, so that they need not be held. */
-async function arrangeChecked(
+async function convertChecked(
   session: Session,
   query: string,
   fields: readonly Field[],
@@ -220,8 +221,8 @@ async function arrangeChecked(
 }
 
 /**
- * Runs a query that has a column for each target, and returns one like that of `FittedRows`. `file` is what the query
- * reads, for messages, and `exact` names the columns in which nothing may be rounded.
+ * Runs a query that has a column for each target, checks its values, and returns SQL shaped like that of `FittedRows`.
+ * `file` is for messages, and `exact` names the columns in which nothing may be rounded.
  */
 export async function fitQuery(
   session: Session,

@@ -2,13 +2,13 @@
 import { type JsonObject, isObject } from "../../base/json";
 import { ANY_ROW, type Predicate, allOf } from "../../model/predicate";
 import { type Field, byName, isIntegral } from "../../model/schema";
-import { hasOwnOrder } from "../query/comparisons";
-import { predicateOf } from "../query/pushdown";
-import type { Session } from "../session/session";
+import { isPaddedOrCollated } from "../../sql/duckdb/collations";
 import { quoteName, sqlType } from "../../sql/duckdb/sql-text";
-import { parseQuery } from "../session/syntax";
 import { tableUses } from "../../sql/duckdb/table-uses";
-import { childrenAt, namesOf, textOf } from "../../sql/duckdb/tree";
+import { childrenAt, isSameName, namesOf, textOf } from "../../sql/duckdb/tree";
+import { inRange, predicateOf } from "../query/pushdown";
+import type { Session } from "../session/session";
+import { parseQuery } from "../session/syntax";
 import { scalarFromEngine } from "../session/values";
 
 export interface MergeSource {
@@ -16,7 +16,7 @@ export interface MergeSource {
   readonly columns: readonly string[];
   /** DuckDB's name for the type of each. */
   readonly types: readonly string[];
-  /** A collation makes texts equal that are far apart. */
+  /** Under a collation, equal strings can be far apart in byte order, so their range cannot prune. */
   readonly mayCollate: boolean;
   readonly rowCount: number;
   /** A FROM item under the alias, with `rowNumber` as one more column. */
@@ -30,7 +30,7 @@ export async function sourceAlias(session: Session, query: string): Promise<stri
   return (isObject(named) && (textOf(named.alias) || textOf(named.table_name))) || "source";
 }
 
-export async function keepSource(session: Session, query: string): Promise<MergeSource> {
+export async function materializeSource(session: Session, query: string): Promise<MergeSource> {
   const alias = await sourceAlias(session, query);
   const [table, rowNumber] = [session.uniqueName("source"), session.uniqueName("row")];
   await session.run(
@@ -48,11 +48,11 @@ export async function keepSource(session: Session, query: string): Promise<Merge
   };
 }
 
-function termsOf(tree: JsonObject): JsonObject[] {
-  return tree.type === "CONJUNCTION_AND" ? childrenAt(tree, "children").flatMap(termsOf) : [tree];
+function conjunctsOf(tree: JsonObject): JsonObject[] {
+  return tree.type === "CONJUNCTION_AND" ? childrenAt(tree, "children").flatMap(conjunctsOf) : [tree];
 }
 
-/** For `t.key = s.key`: that the table's key lies between the least and the greatest of the source's. */
+/** For `t.key = s.key`, a predicate that the table's key is within the range of the source's keys. */
 async function keyRange(
   session: Session,
   fields: readonly Field[],
@@ -62,21 +62,19 @@ async function keyRange(
 ): Promise<Predicate> {
   const sides = [term.left, term.right].map((side) => (isObject(side) ? namesOf(side.column_names) : []));
   const columnOf = (table: string): string =>
-    sides.find((path) => path.length === 2 && path[0]?.toLowerCase() === table.toLowerCase())?.[1] ?? "";
+    sides.find((path) => path.length === 2 && isSameName(table, path[0]))?.[1] ?? "";
   const field = byName(fields, columnOf(alias));
-  const index = source.columns.findIndex(
-    (name) => name.toLowerCase() === columnOf(source.alias).toLowerCase(),
-  );
+  const index = source.columns.findIndex((name) => isSameName(name, columnOf(source.alias)));
   if (term.type !== "COMPARE_EQUAL" || field === undefined || index < 0) return ANY_ROW;
 
-  // Across other types, values that are equal need not be in the same order.
+  // For other pairs of types, the two sides may order equal values differently.
   const { type } = field;
   const isAlike = isIntegral(type)
     ? /^(TINYINT|SMALLINT|INTEGER|BIGINT)$/.test(source.types[index] ?? "")
     : type.kind === "string" &&
       source.types[index] === sqlType(type) &&
       !source.mayCollate &&
-      !hasOwnOrder(type);
+      !isPaddedOrCollated(type);
   if (!isAlike) return ANY_ROW;
   const key = quoteName(source.columns[index] ?? "");
   const bounds = ["min", "max"].map((end) => `TRY_CAST(${end}(${key}) AS ${sqlType(type)})`);
@@ -84,14 +82,10 @@ async function keyRange(
     `SELECT ${bounds.join(", ")} FROM ${source.from}`,
   );
   const [lower, upper] = [scalarFromEngine(least), scalarFromEngine(greatest)];
-  if (lower === null || upper === null) return ANY_ROW;
-  return allOf([
-    { op: ">=", fieldId: field.id, value: lower },
-    { op: "<=", fieldId: field.id, value: upper },
-  ]);
+  return lower === null || upper === null ? ANY_ROW : inRange(field.id, lower, upper);
 }
 
-/** What a row of the table must meet for the condition to be true of it, with any row of the source. */
+/** A predicate that holds for every row of the table that could meet the condition, with any row of the source. */
 export async function conditionPredicate(
   session: Session,
   fields: readonly Field[],
@@ -105,7 +99,7 @@ export async function conditionPredicate(
   const use = tableUses(root).find(({ path, select }) => select === root && path[0] === alias);
   if (use === undefined) return ANY_ROW;
   const terms = [await predicateOf(session, fields, use)];
-  for (const term of use.conditions.flatMap(termsOf))
+  for (const term of use.conditions.flatMap(conjunctsOf))
     if (source !== undefined) terms.push(await keyRange(session, fields, alias, source, term));
   return allOf(terms);
 }

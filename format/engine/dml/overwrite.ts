@@ -3,13 +3,11 @@ import { countText, listText } from "../../base/display";
 import { invalid } from "../../base/errors";
 import type { OperationOf } from "../../model/operation";
 import { type Field, byName } from "../../model/schema";
-import { TABLE_NAME } from "../../sql/dialect";
-import { checkedExpression } from "../query/paging";
-import { namedColumns } from "../query/query";
-import type { Session } from "../session/session";
 import { quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
+import { asTable, checkedExpression } from "../query/filter";
+import type { Session } from "../session/session";
 
-/** Undefined for every row. `partitionColumns` are those that partition the table by their own values. */
+/** Undefined if no condition limits the overwrite. `partitionColumns` are the sources of identity partitions. */
 export function replacedCondition(
   { partition = [], where, dynamic }: OperationOf<"overwrite">,
   partitionColumns: readonly Field[],
@@ -33,8 +31,8 @@ export function replacedCondition(
   return dynamic === true || all.length === 0 ? undefined : all.map((term) => `(${term}\n)`).join(" AND ");
 }
 
-/** A new row outside the condition would be added again, and never replaced, each time that the statement runs. */
-export async function ensureWithin(
+/** Refuses new rows that fail the condition. Each run of the statement would add them again, and never replace them. */
+export async function ensureRowsMatch(
   session: Session,
   fields: readonly Field[],
   rows: string,
@@ -42,7 +40,7 @@ export async function ensureWithin(
 ): Promise<void> {
   const named = withSqlNames(fields);
   const { sql } = await checkedExpression(session, condition, named);
-  const from = `(SELECT ${namedColumns(named)} FROM (${rows})) AS ${TABLE_NAME}`;
+  const from = asTable(named, rows);
   const outside = await session.count(`SELECT count(*) FROM ${from} WHERE ${sql} IS NOT TRUE`);
   if (outside === 0) return;
   throw invalid(

@@ -1,15 +1,18 @@
-// DELETE, UPDATE and MERGE for any format and mode: which rows go from which files, and the rows that come.
+// DELETE, UPDATE and MERGE, for any format and mode: which rows are removed from which files, and which are written.
 import { collect, sumOf } from "../../base/collections";
 import { invalid, present } from "../../base/errors";
-import { ANY_ROW, type Predicate } from "../../model/predicate";
 import type { MergeClause } from "../../model/operation";
+import { ANY_ROW, type Predicate } from "../../model/predicate";
 import type { Scan, ScanFile } from "../../model/scan";
 import type { Field } from "../../model/schema";
 import type { Table } from "../../model/table";
-import { fitQuery } from "./fitting";
-import { type MergeSource, conditionPredicate, keepSource } from "./merge-source";
-import { namedColumns } from "../query/query";
+import { literal, namedColumns, positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
+import { setDestinationColumns } from "../import/source-files";
 import { readLiveRows } from "../read/relation";
+import type { Session } from "../session/session";
+import { loadSimpleRows } from "../session/values";
+import { fitQuery } from "./fitting";
+import { type MergeSource, conditionPredicate, materializeSource } from "./merge-source";
 import {
   type PreparedStatement,
   type RowStatement,
@@ -20,17 +23,14 @@ import {
   prepareStatement,
   starAssignments,
 } from "./row-clauses";
-import { type Target, decideRows } from "./row-decisions";
-import { readFilesFor } from "../import/source-files";
-import type { Session } from "../session/session";
-import { literal, positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
-import { loadRows } from "../session/values";
+import { type TargetRelation, decideRows } from "./row-decisions";
+import type { PairCounts } from "./row-diff";
 
 export interface TouchedFile {
   readonly file: ScanFile;
   /** Its number in the `file` column of every query. */
   readonly index: number;
-  /** Its live rows that are deleted or updated, and the others. */
+  /** How many of its live rows are deleted or updated, and how many are not. */
   readonly goneCount: number;
   readonly keptCount: number;
 }
@@ -43,46 +43,43 @@ export interface NewRows {
   readonly assigned: readonly Field[];
 }
 
-export interface RowCounts {
-  readonly deleted: number;
-  readonly updated: number;
-  readonly inserted: number;
-  /** What the change is for, where its counts do not say: `Revert version 5`. `needless` is a whole sentence. */
+export interface RowCounts extends PairCounts {
+  /** Text for a change that its counts do not describe, such as `Revert version 5`. `needless` is a whole sentence. */
   readonly purpose?: Readonly<Record<"planned" | "done" | "needless", string>>;
 }
 
 /** Every query here has the columns `c0, c1, …` for the schema's and the carried fields, then `file` and `pos`. */
 export interface RowChanges extends RowCounts {
-  /** A row that does not meet this had no bearing on the change. */
+  /** The conflict filter: rows that fail it could not have affected the change. */
   readonly reads: Predicate;
-  /** Whether rows that stay as they are had one, as a merge's matches do, so that their going would matter too. */
+  /** Whether the change depends on rows that it leaves alone, as a merge does. Removing those is then a conflict too. */
   readonly dependsOnOthers: boolean;
   readonly sourceCount?: number;
   /** The files that were searched. */
   readonly searched: readonly ScanFile[];
   readonly touched: readonly TouchedFile[];
-  /** The rows that go, as they were. */
+  /** The old values of the deleted rows, and of the updated rows. */
   readonly deletedSql: string;
   readonly replacedSql: string;
   /** The other rows of the touched files. */
   readonly keptSql: string;
-  /** Only `file` and `pos`, of the rows that go. */
+  /** The `file` and `pos` of the deleted and updated rows. */
   readonly positionsSql: string;
   readonly written: readonly NewRows[];
 }
 
-export interface RowSubject {
+export interface RowChangeTarget {
   readonly table: Table;
   readonly scan: Scan;
-  /** Fields beside the schema's that a copied row keeps. A new row has null in them all. */
+  /** Metadata fields, such as row lineage, that a copied row keeps. An inserted row has null in them. */
   readonly carried?: readonly Field[];
-  /** Those of them in which an updated row has null too. */
+  /** The carried fields in which an updated row has null too. */
   readonly resetByUpdate?: readonly Field[];
-  /** Columns that the format works out, so that leaving them out is no fault. */
+  /** Columns that the format computes, such as generated ones, which a statement may leave out. */
   readonly filledLater?: readonly Field[];
 }
 
-const PLACE: readonly Field[] = [
+const POSITION_FIELDS: readonly Field[] = [
   { id: -101, name: "lakescope_file", type: { kind: "int" }, required: false },
   { id: -102, name: "lakescope_pos", type: { kind: "long" }, required: false },
 ];
@@ -91,13 +88,13 @@ interface Decided {
   readonly statement: PreparedStatement;
   readonly decisions: string;
   /** Only the touched files. */
-  readonly target: Target;
+  readonly target: TargetRelation;
   readonly source: MergeSource | undefined;
 }
 
 async function newRowsOf(
   session: Session,
-  { scan, carried = [], resetByUpdate = [], filledLater = [] }: RowSubject,
+  { scan, carried = [], resetByUpdate = [], filledLater = [] }: RowChangeTarget,
   { statement, decisions, target, source }: Decided,
   clause: MergeClause,
   index: number,
@@ -140,8 +137,8 @@ async function newRowsOf(
   const fitted = await fitQuery(
     session,
     `SELECT ${columns.join(", ")} FROM ${joins.join(" ")} ORDER BY ${file}, ${pos}, ${row}`,
-    [...lenient, ...PLACE],
-    [...given.keys(), ...kept, ...PLACE],
+    [...lenient, ...POSITION_FIELDS],
+    [...given.keys(), ...kept, ...POSITION_FIELDS],
     { exact },
   );
   const [values, { length }] = [positionalNames(all.length).join(", "), all];
@@ -157,7 +154,7 @@ async function countsByFile(session: Session, rows: string): Promise<Map<number,
   return new Map(counts.map(([file, count]) => [Number(file), Number(count)]));
 }
 
-function prunedBy(
+function pruningPredicate(
   session: Session,
   fields: readonly Field[],
   { alias, clauses, merge }: PreparedStatement,
@@ -168,7 +165,12 @@ function prunedBy(
   return conditionPredicate(session, fields, alias, reachesEveryRow ? undefined : merge.on, source);
 }
 
-function targetOf(session: Session, fields: readonly Field[], alias: string, rows: string): Target {
+function targetRelation(
+  session: Session,
+  fields: readonly Field[],
+  alias: string,
+  rows: string,
+): TargetRelation {
   const [file, pos] = [session.uniqueName("file"), session.uniqueName("pos")];
   const from = `(SELECT ${namedColumns(fields)}, file AS ${file}, pos AS ${pos} FROM (${rows})) AS ${quoteName(alias)}`;
   return { from, file, pos };
@@ -176,44 +178,40 @@ function targetOf(session: Session, fields: readonly Field[], alias: string, row
 
 export async function findRowChanges(
   session: Session,
-  subject: RowSubject,
+  changeTarget: RowChangeTarget,
   given: RowStatement,
 ): Promise<RowChanges> {
-  const { table, scan, carried = [] } = subject;
+  const { table, scan, carried = [] } = changeTarget;
   const fields = withSqlNames([...scan.fields, ...carried]);
-  readFilesFor(session, scan.fields);
+  setDestinationColumns(session, scan.fields);
   const statement = await prepareStatement(session, table, scan.fields, given);
   const { alias, merge, readsTable } = statement;
-  const source = merge && (await keepSource(session, merge.source));
+  const source = merge && (await materializeSource(session, merge.source));
   if (source?.alias.toLowerCase() === alias.toLowerCase())
     throw invalid(
       `The table and the source are both called ${alias}.`,
       "Give the source an alias: USING … AS s.",
     );
 
-  const predicate = await prunedBy(session, fields.slice(0, scan.fields.length), statement, source);
+  const predicate = await pruningPredicate(session, fields.slice(0, scan.fields.length), statement, source);
   const read = await collect(scan.files(predicate, session.signal));
   const everyRow = await readLiveRows(session, scan, read, fields);
-  const decisions = await decideRows(
-    session,
-    statement,
-    targetOf(session, fields, alias, everyRow.sql),
-    source,
-  );
+  const target = targetRelation(session, fields, alias, everyRow.sql);
+  const decisions = await decideRows(session, statement, target, source);
   return {
-    ...(await changesDecided(session, subject, { statement, source, read, decisions })),
+    ...(await changesFromDecisions(session, changeTarget, { statement, source, read, decisions })),
     reads: readsTable ? ANY_ROW : predicate,
     dependsOnOthers: readsTable || merge !== undefined,
   };
 }
 
 /** `decisions` is a table as `decideRows` makes it, whose files are numbered as in `read`. It ends the transaction. */
-export async function changesDecided(
+export async function changesFromDecisions(
   session: Session,
-  subject: RowSubject,
+  changeTarget: RowChangeTarget,
   { statement, source, read, decisions }: Omit<Decided, "target"> & { readonly read: readonly ScanFile[] },
 ): Promise<Omit<RowChanges, "reads" | "dependsOnOthers">> {
-  const { scan, carried = [] } = subject;
+  const { scan, carried = [] } = changeTarget;
   const { alias, clauses } = statement;
   const fields = withSqlNames([...scan.fields, ...carried]);
   const fileAt = (index: number): ScanFile => present(read[index], "a file");
@@ -221,11 +219,7 @@ export async function changesDecided(
   /** The live rows of some of the files, numbered as they are in `read`. */
   async function rowsOf(indexes: readonly number[]): Promise<string> {
     const { sql } = await readLiveRows(session, scan, indexes.map(fileAt), fields);
-    const numbers = await loadRows(
-      session,
-      [{ type: { kind: "int" } }, { type: { kind: "int" } }],
-      indexes.entries(),
-    );
+    const numbers = await loadSimpleRows(session, ["int", "int"], indexes.entries());
     const columns = positionalNames(fields.length).map((name) => `live.${name}`);
     return `SELECT ${columns.join(", ")}, numbers.c1 AS file, live.pos FROM (${sql}) AS live JOIN ${numbers} AS numbers ON numbers.c0 = live.file`;
   }
@@ -233,10 +227,10 @@ export async function changesDecided(
     const indexes = clauses.flatMap(({ action }, index) => (actions.includes(action) ? [index] : []));
     return `FROM ${decisions} WHERE clause IN (${[-1, ...indexes].join(", ")})`;
   };
-  const placesOf = (...actions: readonly MergeClause["action"][]): string =>
+  const positionsOf = (...actions: readonly MergeClause["action"][]): string =>
     `SELECT DISTINCT file, pos ${decided(...actions)}`;
 
-  const positionsSql = placesOf("delete", "update");
+  const positionsSql = positionsOf("delete", "update");
   const goneCounts = await countsByFile(session, positionsSql);
   const touchedSql = await rowsOf([...goneCounts.keys()]);
   const liveCounts = await countsByFile(session, touchedSql);
@@ -246,14 +240,20 @@ export async function changesDecided(
   });
 
   const written: NewRows[] = [];
-  const context = { statement, decisions, target: targetOf(session, fields, alias, touchedSql), source };
+  const context = {
+    statement,
+    decisions,
+    target: targetRelation(session, fields, alias, touchedSql),
+    source,
+  };
   for (const [index, clause] of clauses.entries())
-    if (clause.action !== "delete") written.push(await newRowsOf(session, subject, context, clause, index));
+    if (clause.action !== "delete")
+      written.push(await newRowsOf(session, changeTarget, context, clause, index));
   await session.run("COMMIT");
 
   const updated = await session.count(`SELECT count(*) ${decided("update")}`);
-  const among = (rows: string, join: string, places: string): string =>
-    `SELECT touched.* FROM (${rows}) AS touched ${join} JOIN (${places}) AS gone USING (file, pos)`;
+  const among = (rows: string, join: string, positions: string): string =>
+    `SELECT touched.* FROM (${rows}) AS touched ${join} JOIN (${positions}) AS gone USING (file, pos)`;
   const partly = touched.flatMap(({ index, keptCount }) => (keptCount > 0 ? [index] : []));
   return {
     sourceCount: source?.rowCount,
@@ -262,15 +262,10 @@ export async function changesDecided(
     deleted: sumOf(touched, ({ goneCount }) => goneCount) - updated,
     updated,
     inserted: await session.count(`SELECT count(*) ${decided("insert")}`),
-    deletedSql: among(touchedSql, "SEMI", placesOf("delete")),
-    replacedSql: among(touchedSql, "SEMI", placesOf("update")),
+    deletedSql: among(touchedSql, "SEMI", positionsOf("delete")),
+    replacedSql: among(touchedSql, "SEMI", positionsOf("update")),
     keptSql: among(await rowsOf(partly), "ANTI", positionsSql),
     positionsSql,
     written,
   };
-}
-
-/** Undefined for no queries. */
-export function unionOf(queries: readonly string[]): string | undefined {
-  return queries.length === 0 ? undefined : queries.map((query) => `(${query})`).join(" UNION ALL ");
 }

@@ -1,4 +1,4 @@
-// DELETE, UPDATE and MERGE in one shape: clauses, of which the first that fits a row decides what becomes of it.
+// DELETE, UPDATE and MERGE in one shape: a list of clauses, of which the first that matches a row applies to it.
 import { listText } from "../../base/display";
 import { invalid, messageOf } from "../../base/errors";
 import type { Assignment, MergeClause, OperationOf } from "../../model/operation";
@@ -6,17 +6,18 @@ import { type Field, type PlacedField, byName, findField, isRepeated, nameOf } f
 import type { Table } from "../../model/table";
 import { TABLE_NAME, toEngineCondition } from "../../sql/dialect";
 import { literal, memberAt, quoteName, structOf, withSqlNames } from "../../sql/duckdb/sql-text";
+import { isSameName } from "../../sql/duckdb/tree";
 import { isName, isToken, tokenize } from "../../sql/tokens";
-import type { Surroundings } from "../query/comparisons";
+import type { OuterScope } from "../query/comparisons";
 import { type PreparedQuery, prepareQuery } from "../query/query";
 import type { Session } from "../session/session";
 import { type MergeSource, sourceAlias } from "./merge-source";
 
 export type RowStatement = OperationOf<"delete" | "update" | "merge">;
-/** All that is committed as a row statement is. */
+/** A row statement, or an undo, which is committed in the same way. */
 export type RowCommand = RowStatement | OperationOf<"revert" | "restore-rows">;
 
-/** The statement whose mode, isolation and metrics it has. */
+/** The kind of statement whose write mode, isolation level and metrics apply. */
 export function statementKindOf({ kind }: RowCommand): RowStatement["kind"] {
   return kind === "delete" || kind === "update" ? kind : "merge";
 }
@@ -29,7 +30,7 @@ export interface PreparedStatement {
   readonly merge?: { readonly source: string; readonly on: string };
   /** Whether the source or a subquery reads the table that is being changed. */
   readonly readsTable: boolean;
-  /** The source, and those of the values, that read a file in a table's place. */
+  /** The SQL of the source and of the values that read a file. */
   readonly fileReaders?: ReadonlySet<string>;
 }
 
@@ -42,13 +43,13 @@ function clausesOf(statement: RowStatement): readonly MergeClause[] {
   return [{ when: "not-matched-by-source", action: statement.kind, condition: statement.where, assignments }];
 }
 
-function ensureSound(clauses: readonly MergeClause[]): void {
+function ensureValidClauses(clauses: readonly MergeClause[]): void {
   for (const [index, { when, action, condition, assignments }] of clauses.entries()) {
     const name = `WHEN ${when.replaceAll("-", " ").toUpperCase()}`;
     const isLegal = (when === "not-matched") === (action === "insert");
     if (!isLegal || (when === "not-matched-by-source" && action === "update" && assignments === undefined))
       throw invalid(
-        `${name} cannot ${action} so.`,
+        `${name} cannot take this ${action.toUpperCase()} action.`,
         "Only a source row with no match is inserted, and only a matched row takes SET *.",
       );
     if (condition === undefined && clauses.slice(index + 1).some((later) => later.when === when))
@@ -71,10 +72,10 @@ export async function prepareStatement(
   const alias = statement.alias ?? TABLE_NAME;
   async function query(
     text: string,
-    around?: Surroundings,
+    outer?: OuterScope,
     finish = (sql: string): string => sql,
   ): Promise<PreparedQuery> {
-    const prepared = await prepareQuery(session, table, text, { around });
+    const prepared = await prepareQuery(session, table, text, { outer });
     readsTable ||= prepared.readsTable;
     const sql = finish(prepared.sql);
     if (prepared.readsFile) fileReaders.add(sql);
@@ -86,17 +87,17 @@ export async function prepareStatement(
       throw invalid("A condition or a value is empty.", "Give one. For every row, leave out WHERE.");
     const { sql } = await query(
       `SELECT (${text.replace(/^\s*WHERE\b/i, "")}\n)`,
-      surroundings,
+      outerScope,
       (whole) => `(${whole.replace(/^SELECT /, "")})`,
     );
     return sql;
   }
 
   const given = clausesOf(statement);
-  ensureSound(given);
+  ensureValidClauses(given);
   await session.begin();
   const source = statement.kind === "merge" ? await query(`SELECT * FROM ${statement.source}`) : undefined;
-  const surroundings = {
+  const outerScope = {
     target: { alias, fields: withSqlNames(fields) },
     source: source && {
       alias: await sourceAlias(session, source.sql),
@@ -130,9 +131,7 @@ export function assignedFields(
   alias: string,
 ): PlacedField[] {
   const isQualified = ([first = "", second]: readonly string[]): boolean =>
-    first.toLowerCase() === alias.toLowerCase() &&
-    second !== undefined &&
-    byName(fields, first) === undefined;
+    isSameName(first, alias) && second !== undefined && byName(fields, first) === undefined;
   const targets = assignments.map(({ column }) =>
     findField(fields, isQualified(column) ? column.slice(1) : column),
   );
@@ -156,7 +155,7 @@ export function starAssignments(
   optional: readonly Field[],
 ): Assignment[] {
   const columns = source.columns.map((name) => ({ name }));
-  // Of two names that differ only in case, the source too has the second under another.
+  // If two names differ only in case, the source has the second under its name in SQL, such as `A_1`.
   const named = withSqlNames(fields);
   return fields.flatMap((field, index) => {
     const sought = named[index]?.name ?? field.name;
@@ -186,13 +185,16 @@ export function isFromFile(
   );
 }
 
-/** A value that spreads over rows or columns would double one row and drop another. WHERE allows none that spans rows. */
+/**
+ * Refuses a value that expands to several rows or columns, or aggregates rows, since it would duplicate or drop rows.
+ * It puts the values in a WHERE clause, where DuckDB rejects aggregates, windows and unnest.
+ */
 export async function ensureOneValueEach(
   session: Session,
   values: readonly string[],
   from: string,
 ): Promise<void> {
-  const spreading = invalid(
+  const notScalar = invalid(
     "Each new value must be one value, worked out from its own row.",
     "Put an aggregate, a window function, unnest or COLUMNS in a subquery, or in the source of a MERGE.",
   );
@@ -200,9 +202,9 @@ export async function ensureOneValueEach(
   const columns = await session
     .rows(`DESCRIBE SELECT ${tests.join(", ")} FROM ${from} WHERE ${tests.join(" AND ")}`)
     .catch((error: unknown) => {
-      throw /^(WHERE clause cannot contain|UNNEST not supported)/.test(messageOf(error)) ? spreading : error;
+      throw /^(WHERE clause cannot contain|UNNEST not supported)/.test(messageOf(error)) ? notScalar : error;
     });
-  if (columns.length !== values.length) throw spreading;
+  if (columns.length !== values.length) throw notScalar;
 }
 
 /** SQL for each top-level column that is set, in the table's order. `oldOf` gives a column's value before. */

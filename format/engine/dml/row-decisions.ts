@@ -1,13 +1,13 @@
 // Which clause decides each row. Conditions are evaluated once, so that this holds even under `random()`.
 import { invalid } from "../../base/errors";
 import type { MergeClause } from "../../model/operation";
-import type { MergeSource } from "./merge-source";
-import { ensureBoolean } from "../query/paging";
-import type { PreparedStatement } from "./row-clauses";
+import { ensureBoolean } from "../query/filter";
 import type { Session } from "../session/session";
+import type { MergeSource } from "./merge-source";
+import type { PreparedStatement } from "./row-clauses";
 
-/** The table's rows as a FROM item under the statement's alias, and the names of its columns that say where each is. */
-export interface Target {
+/** The table's rows as a FROM item under the statement's alias, with the names of its file and position columns. */
+export interface TargetRelation {
   readonly from: string;
   readonly file: string;
   readonly pos: string;
@@ -20,7 +20,7 @@ export interface Target {
 export async function decideRows(
   session: Session,
   { clauses, merge }: PreparedStatement,
-  target: Target,
+  target: TargetRelation,
   source: MergeSource | undefined,
 ): Promise<string> {
   const decisions = session.uniqueName("decisions");
@@ -36,7 +36,7 @@ export async function decideRows(
     const [first, second] = own;
     const choices = own.map(([index, { condition = "true" }]) => `WHEN ${condition} THEN ${index}`);
     const choice = first === undefined ? "NULL" : `CASE ${choices.join(" ")} END`;
-    // A pair is kept even if no clause takes it, since neither of its rows is then without a match.
+    // A matched pair is recorded even if no clause applies, so that its rows do not count as unmatched.
     if (when === "matched" || second !== undefined)
       await session.run(`INSERT INTO ${decisions} SELECT ${choice}, ${columns} FROM ${from}`);
     else if (first !== undefined)
@@ -45,38 +45,26 @@ export async function decideRows(
       );
   }
 
-  const place = `${target.file}, ${target.pos}`;
+  const position = `${target.file}, ${target.pos}`;
   if (merge === undefined || source === undefined) {
-    await decide("not-matched-by-source", `${place}, NULL`, target.from);
+    await decide("not-matched-by-source", `${position}, NULL`, target.from);
     return decisions;
   }
   await ensureBoolean(session, `SELECT ${merge.on} FROM ${target.from}, ${source.from}`, "ON");
-  await decide(
-    "matched",
-    `${place}, ${source.rowNumber}`,
-    `${target.from} JOIN ${source.from} ON ${merge.on}`,
-  );
+  const matched = `${target.from} JOIN ${source.from} ON ${merge.on}`;
+  await decide("matched", `${position}, ${source.rowNumber}`, matched);
   const pairs = `(FROM ${decisions} WHERE file IS NOT NULL AND source_row IS NOT NULL) AS ${decisions}`;
-  const [samePlace, sameRow] = [
-    `${decisions}.file = ${target.file} AND ${decisions}.pos = ${target.pos}`,
-    `${decisions}.source_row = ${source.rowNumber}`,
-  ];
-  await decide(
-    "not-matched",
-    `NULL, NULL, ${source.rowNumber}`,
-    `${source.from} ANTI JOIN ${pairs} ON ${sameRow}`,
-  );
-  await decide(
-    "not-matched-by-source",
-    `${place}, NULL`,
-    `${target.from} ANTI JOIN ${pairs} ON ${samePlace}`,
-  );
+  const samePosition = `${decisions}.file = ${target.file} AND ${decisions}.pos = ${target.pos}`;
+  const unmatchedSource = `${source.from} ANTI JOIN ${pairs} ON ${decisions}.source_row = ${source.rowNumber}`;
+  const unmatchedTarget = `${target.from} ANTI JOIN ${pairs} ON ${samePosition}`;
+  await decide("not-matched", `NULL, NULL, ${source.rowNumber}`, unmatchedSource);
+  await decide("not-matched-by-source", `${position}, NULL`, unmatchedTarget);
   await session.run(`DELETE FROM ${decisions} WHERE clause IS NULL`);
   await ensureDecidedOnce(session, decisions, clauses);
   return decisions;
 }
 
-/** Deleting a row twice is deleting it. Anything else would depend on which source row came first. */
+/** Several source rows may delete the same row. If one updates it, the result would depend on their order. */
 async function ensureDecidedOnce(
   session: Session,
   decisions: string,

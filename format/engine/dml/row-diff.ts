@@ -5,13 +5,19 @@ import type { Difference, VersionFiles } from "../../model/history";
 import type { ScanFile } from "../../model/scan";
 import { type DataType, type Field, allFields, fieldById, isFloating } from "../../model/schema";
 import { TABLE_NAME } from "../../sql/dialect";
-import { namedColumns } from "../query/query";
+import {
+  fieldSql,
+  literal,
+  namedColumns,
+  positionalNames,
+  quoteName,
+  unionOf,
+  withSqlNames,
+} from "../../sql/duckdb/sql-text";
 import { readLiveRows } from "../read/relation";
-import { unionOf } from "./row-changes";
-import type { Session } from "../session/session";
-import { fieldSql, literal, positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
 import { readTableFiles } from "../read/unreadable";
-import { loadRows } from "../session/values";
+import type { Session } from "../session/session";
+import { loadSimpleRows } from "../session/values";
 
 export interface PairCounts {
   readonly inserted: number;
@@ -23,7 +29,7 @@ function holdsAny(type: DataType, test: (type: DataType) => boolean): boolean {
   return allFields([{ id: 0, name: "", type, required: false }]).some(({ field }) => test(field.type));
 }
 
-/** Bytes that are equal just when all the values are. SQL's own equality takes -0 for 0, and has none for variants. */
+/** SQL for bytes that are equal exactly when all the values are. SQL's `=` takes -0 for 0, and cannot compare variants. */
 export function identitySql(values: readonly (readonly [DataType, string])[]): string {
   const parts = values.flatMap(([type, sql]) => {
     const text = `CAST(${sql} AS VARCHAR)`;
@@ -37,7 +43,7 @@ export function identitySql(values: readonly (readonly [DataType, string])[]): s
   return `create_sort_key(${parts.map((part) => `${part}, 'ASC NULLS LAST'`).join(", ")})`;
 }
 
-/** Of a whole row, whose columns are `prefix` and a position. */
+/** The identity of a whole row, whose columns are named by `prefix` and their position. */
 export function rowIdentity(fields: readonly Field[], prefix = "c"): string {
   return identitySql(fields.map(({ type }, index) => [type, `${prefix}${index}`]));
 }
@@ -51,7 +57,7 @@ export function keyIdentity(fields: readonly Field[], keyIds: readonly number[])
   );
 }
 
-/** Gives `rows`, which have `c0, c1, …`, `sign`, `file` and `pos`, one more column: whether the condition `matches`. */
+/** Adds the column `matches`, the condition's value, to `rows`, which have `c0, c1, …`, `sign`, `file` and `pos`. */
 function withMatches(session: Session, fields: readonly Field[], rows: string, condition = "true"): string {
   const kept = ["sign", "file", "pos"];
   const hidden = kept.map((name) => session.uniqueName(name));
@@ -61,8 +67,8 @@ function withMatches(session: Session, fields: readonly Field[], rows: string, c
   return `SELECT * FROM (SELECT ${columns.join(", ")} FROM (SELECT ${named.join(", ")} FROM (${rows})) AS ${TABLE_NAME}) AS tested(${positional.join(", ")})`;
 }
 
-/** The rows of files that both sides have, and only one deletes. Finding them reads no column but the deletes' keys. */
-async function flippedRows(
+/** Rows of shared files that are live in `own` and deleted in `other`. Finding them reads only equality deletes' keys. */
+async function rowsDeletedByOther(
   session: Session,
   fields: readonly Field[],
   [own, other]: readonly [VersionFiles, VersionFiles],
@@ -70,22 +76,21 @@ async function flippedRows(
   const { deletedSql: gone } = await readLiveRows(session, other, other.files, []);
   if (gone === undefined) return undefined;
   const { deletedSql: goneAlready } = await readLiveRows(session, own, own.files, []);
-  const places = session.uniqueName("places");
+  const positions = session.uniqueName("positions");
   await session.run(
-    `CREATE TABLE ${places} AS ${gone}${goneAlready === undefined ? "" : ` EXCEPT ${goneAlready}`}`,
+    `CREATE TABLE ${positions} AS ${gone}${goneAlready === undefined ? "" : ` EXCEPT ${goneAlready}`}`,
   );
-  const indexes = (await session.rows(`SELECT DISTINCT file FROM ${places} ORDER BY 1`)).map(Number);
+  const indexes = (await session.rows(`SELECT DISTINCT file FROM ${positions} ORDER BY 1`)).map(Number);
   if (indexes.length === 0) return undefined;
   const files = indexes.map((index) => present(own.files[index], "a file"));
-  const int = { type: { kind: "int" } } as const;
-  const numbers = await loadRows(session, [int, int], indexes.entries());
+  const numbers = await loadSimpleRows(session, ["int", "int"], indexes.entries());
   const { sql } = await readTableFiles(session, own, files, fields);
-  return `SELECT * FROM (${sql}) SEMI JOIN (SELECT c0 AS file, pos FROM ${places} JOIN ${numbers} ON c1 = file) USING (file, pos)`;
+  return `SELECT * FROM (${sql}) SEMI JOIN (SELECT c0 AS file, pos FROM ${positions} JOIN ${numbers} ON c1 = file) USING (file, pos)`;
 }
 
 /**
- * A query of `c0, c1, …`, `sign` (-1 for a row that went and 1 for one that came), `file` and `pos`, which only give an
- * order. `condition` is in DuckDB's SQL, over the fields' names.
+ * A query with the columns `c0, c1, …`, `sign` (-1 for a removed row and 1 for an added one), and `file` and `pos`,
+ * which only give an order. `condition` is in DuckDB's SQL, over the fields' names.
  */
 export async function changedRows(
   session: Session,
@@ -109,22 +114,22 @@ export async function changedRows(
   ): Promise<string[]> {
     const own = side.files.filter((file) => !isShared(file));
     const whole = own.length === 0 ? undefined : (await readLiveRows(session, side, own, fields)).sql;
-    const flipped = await flippedRows(session, fields, shared);
+    const flipped = await rowsDeletedByOther(session, fields, shared);
     return [whole, flipped].flatMap((sql, index) =>
       sql === undefined
         ? []
         : `SELECT ${values}, ${sign} AS sign, file + ${index * own.length} AS file, pos FROM (${sql})`,
     );
   }
-  const went = await rowsOf(-1, before, [sharedBefore, sharedAfter]);
-  const came = await rowsOf(1, after, [sharedAfter, sharedBefore]);
+  const removed = await rowsOf(-1, before, [sharedBefore, sharedAfter]);
+  const added = await rowsOf(1, after, [sharedAfter, sharedBefore]);
   const none = `SELECT ${values}, 1 AS sign, file, pos FROM (${(await readTableFiles(session, after, [], fields)).sql})`;
-  const every = unionOf([...went, ...came]) ?? none;
+  const every = unionOf([...removed, ...added]) ?? none;
   const rows =
     condition === undefined
       ? every
       : `SELECT * EXCLUDE matches FROM (${withMatches(session, fields, every, condition)}) WHERE matches`;
-  if (went.length === 0 || came.length === 0) return rows;
+  if (removed.length === 0 || added.length === 0) return rows;
 
   const [net, changed] = [session.uniqueName("net"), session.uniqueName("changed")];
   const keyed = `SELECT *, ${rowIdentity(fields)} AS identity FROM (${rows})`;
@@ -140,9 +145,9 @@ export async function changedRows(
 }
 
 /**
- * From `changedRows` to a query of `change`, `b0, b1, …` (the row before), `c0, c1, …` (after), `file`, `pos` and `nth`,
- * which is over 1 where a key is shared. A row that went and one that came with the same key are one update, which is
- * kept if either meets the condition.
+ * Pairs the result of `changedRows` by key. The query has `change`, `b0, b1, …` (the row before), `c0, c1, …` (after),
+ * `file`, `pos` and `nth`, which is over 1 for a duplicate key. A removed and an added row with the same key make one
+ * update, which is kept if either meets the condition.
  */
 export function pairedRows(
   session: Session,
@@ -174,7 +179,7 @@ export function pairedRows(
     FROM (${ranked(-1)}) AS was FULL JOIN (${ranked(1)}) AS now USING (identity, nth) WHERE was.matches OR now.matches`;
 }
 
-/** `hasSharedKeys` says that some key was that of several rows, which were then paired in the order of their files. */
+/** `hasSharedKeys` says that several rows had the same key, and so were paired in the order of their files. */
 export async function countPairs(
   session: Session,
   pairs: string,

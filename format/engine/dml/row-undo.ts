@@ -1,17 +1,18 @@
-// A change given as the very rows to take away and to put in, as an undo is. It has the effect of a merge.
+// An undo: a change that is given as the exact rows to remove and to put back. It has the effect of a merge.
 import { collect } from "../../base/collections";
 import { countText } from "../../base/display";
 import { invalid } from "../../base/errors";
-import { type Predicate, allOf, anyOf } from "../../model/predicate";
 import type { Assignment, MergeClause } from "../../model/operation";
+import { type Predicate, allOf, anyOf } from "../../model/predicate";
 import { type Field, type PlacedField, isIntegral, isRepeated, leafFields } from "../../model/schema";
-import { keepSource } from "./merge-source";
-import { readLiveRows } from "../read/relation";
-import { type RowChanges, type RowSubject, changesDecided } from "./row-changes";
-import { identitySql, rowIdentity } from "./row-diff";
-import type { Session } from "../session/session";
 import { fieldSql, withSqlNames } from "../../sql/duckdb/sql-text";
+import { inRange } from "../query/pushdown";
+import { readLiveRows } from "../read/relation";
+import type { Session } from "../session/session";
 import { scalarFromEngine } from "../session/values";
+import { materializeSource } from "./merge-source";
+import { type RowChanges, type RowChangeTarget, changesFromDecisions } from "./row-changes";
+import { identitySql, rowIdentity } from "./row-diff";
 
 const [TARGET, SOURCE] = ["lakescope_target", "lakescope_swap"];
 const [UPDATE, DELETE, INSERT] = [0, 1, 2];
@@ -24,8 +25,8 @@ function isOrdered(placed: PlacedField): boolean {
   );
 }
 
-/** What every one of `rows` meets, in the key's columns if there are any, so that other files can be skipped. */
-export async function boundsOf(
+/** A predicate that all of `rows` meet, on the key's columns if there are any, so that other files can be pruned. */
+export async function boundingPredicate(
   session: Session,
   fields: readonly Field[],
   rows: string,
@@ -34,43 +35,38 @@ export async function boundsOf(
   const bounded = leafFields(fields)
     .filter((placed) => isOrdered(placed) && (keyIds.length === 0 || keyIds.includes(placed.field.id)))
     .map(({ field }) => field.id);
-  const figures = bounded
+  const aggregates = bounded
     .map((id) => fieldSql(fields, id) ?? "")
     .flatMap((sql) => [`min(${sql})`, `max(${sql})`, `bool_or(${sql} IS NULL)`]);
-  const [found = []] = await session.rows(`SELECT ${[...figures, "count(*)"].join(", ")} FROM (${rows})`);
+  const [found = []] = await session.rows(`SELECT ${[...aggregates, "count(*)"].join(", ")} FROM (${rows})`);
   return allOf(
     bounded.map((fieldId, index) => {
       const [lower = null, upper = null, hasNull] = found
         .slice(index * 3, index * 3 + 3)
         .map(scalarFromEngine);
-      const range =
-        lower === null || upper === null
-          ? []
-          : [
-              allOf([
-                { op: ">=", fieldId, value: lower },
-                { op: "<=", fieldId, value: upper },
-              ]),
-            ];
+      const range = lower === null || upper === null ? [] : [inRange(fieldId, lower, upper)];
       return anyOf([...range, ...(hasNull === true ? [{ op: "is-null", fieldId } as const] : [])]);
     }),
   );
 }
 
 /**
- * Undoes `pairs`, a query from `pairedRows`: each row after gives way to the row before. Of equal rows the newest go.
- * `reads` must hold of them all.
+ * Undoes `pairs`, a query from `pairedRows`, by replacing each new row with the old one. Among equal rows, the newest
+ * are replaced. `reads` must hold for all the new rows.
  */
-export async function findSwaps(
+export async function findUndoChanges(
   session: Session,
-  subject: RowSubject,
+  target: RowChangeTarget,
   pairs: string,
   reads: Predicate,
 ): Promise<RowChanges> {
-  const { scan } = subject;
+  const { scan } = target;
   const fields = withSqlNames(scan.fields);
   await session.begin();
-  const source = await keepSource(session, `SELECT * FROM (FROM (${pairs}) ORDER BY file, pos) AS ${SOURCE}`);
+  const source = await materializeSource(
+    session,
+    `SELECT * FROM (FROM (${pairs}) ORDER BY file, pos) AS ${SOURCE}`,
+  );
   const { from, rowNumber } = source;
 
   const differs = fields.map(
@@ -90,8 +86,8 @@ export async function findSwaps(
     { when: "not-matched", action: "insert", assignments: all },
   ];
 
-  const going = await session.count(`SELECT count(*) FROM ${from} WHERE change <> 'deleted'`);
-  const read = going === 0 ? [] : await collect(scan.files(reads, session.signal));
+  const toRemove = await session.count(`SELECT count(*) FROM ${from} WHERE change <> 'deleted'`);
+  const read = toRemove === 0 ? [] : await collect(scan.files(reads, session.signal));
   const live = await readLiveRows(session, scan, read, fields);
   const decisions = session.uniqueName("decisions");
   const identity = rowIdentity(fields);
@@ -104,16 +100,16 @@ export async function findSwaps(
            FROM (SELECT file, pos, ${identity} AS identity FROM (${live.sql})) SEMI JOIN (${wanted}) USING (identity)) AS found
      USING (identity, nth)`,
   );
-  const missing = going - (await session.count(`SELECT count(*) FROM ${decisions}`));
+  const missing = toRemove - (await session.count(`SELECT count(*) FROM ${decisions}`));
   if (missing > 0)
     throw invalid(
-      `The table no longer holds ${countText(missing, "row")} that this would take away, though no later commit says that it changed them.`,
+      `The table no longer holds ${countText(missing, "row")} that this would remove, although no later commit records a change to them.`,
       "Compare the versions with lakescope diff. Nothing was changed.",
     );
   await session.run(
     `INSERT INTO ${decisions} SELECT ${INSERT}, NULL, NULL, ${rowNumber} FROM ${from} WHERE change = 'deleted'`,
   );
   const statement = { alias: TARGET, clauses, readsTable: false };
-  const changes = await changesDecided(session, subject, { statement, source, read, decisions });
+  const changes = await changesFromDecisions(session, target, { statement, source, read, decisions });
   return { ...changes, reads, dependsOnOthers: true };
 }

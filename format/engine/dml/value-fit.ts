@@ -11,10 +11,22 @@ import {
   isNested,
   typeText,
 } from "../../model/schema";
-import { ensureNoTwin } from "../../sql/duckdb/case-collisions";
-import { cast, literal, memberAt, padded, quoteText, sqlType, structOf } from "../../sql/duckdb/sql-text";
+import { ensureNoCaseCollision } from "../../sql/duckdb/case-collisions";
+import {
+  cast,
+  eachElement,
+  eachEntry,
+  literal,
+  memberAt,
+  padded,
+  quoteText,
+  sqlType,
+  structOf,
+} from "../../sql/duckdb/sql-text";
 
 const { DuckDBTypeId: TypeId } = duck;
+
+const NO_PROBLEM = "CAST(NULL AS VARCHAR)";
 
 export interface Fit {
   /** The value in the column's type. */
@@ -23,8 +35,8 @@ export interface Fit {
   readonly problem: string;
 }
 
-/** Where in a column's type the work has got to. */
-interface Walk {
+/** The field, or member of one, that is being converted. */
+interface FitContext {
   readonly name: string;
   readonly depth: number;
   /** Whether to refuse what SQL would round or cut short. */
@@ -32,10 +44,10 @@ interface Walk {
 }
 
 export function firstOf(problems: readonly string[]): string {
-  return `coalesce(${[...problems, "CAST(NULL AS VARCHAR)"].join(", ")})`;
+  return `coalesce(${[...problems, NO_PROBLEM].join(", ")})`;
 }
 
-/** Conditions under which DuckDB would convert a value, but to another one. */
+/** Conditions under which DuckDB's cast succeeds, but gives a different value. */
 function distortions(type: DataType, text: string, converted: string): string[] {
   if (isIntegral(type))
     return [`regexp_matches(${text}, '\\.\\d*[1-9]\\d*\\s*$')`, `TRY_CAST(${text} AS DOUBLE) % 1 <> 0`];
@@ -44,7 +56,7 @@ function distortions(type: DataType, text: string, converted: string): string[] 
     return [`NOT regexp_full_match(trim(${text}), '(?i)true|false|t|f|yes|no|y|n|1|0')`];
   if (type.kind === "fixed") return [`octet_length(${converted}) <> ${type.length}`];
   if (type.kind === "time") return [`hour(${converted}) = 24`];
-  // This refuses infinity, and 01-02-03, whose year anyone could take for another.
+  // This refuses infinity, and dates such as 01-02-03, whose year is ambiguous.
   return type.kind === "date" || type.kind.startsWith("timestamp")
     ? [`NOT regexp_matches(${text}, '^\\s*[+-]?\\d{4,}\\D')`]
     : [];
@@ -52,11 +64,11 @@ function distortions(type: DataType, text: string, converted: string): string[] 
 
 /** Conditions under which converting a value would drop some of its digits. */
 function losses(type: DataType, source: duck.DuckDBType, sql: string, converted: string): string[] {
-  const beyond = (places: number): string[] => [
-    `regexp_matches(CAST(${sql} AS VARCHAR), '\\.\\d{${places}}\\d*[1-9]')`,
+  const beyond = (digits: number): string[] => [
+    `regexp_matches(CAST(${sql} AS VARCHAR), '\\.\\d{${digits}}\\d*[1-9]')`,
   ];
   if (type.kind === "decimal") {
-    // With an exponent, the places that are written do not tell.
+    // With an exponent, the number of decimal places in the text does not show whether digits are lost.
     const text = `CAST(${sql} AS VARCHAR)`;
     const differs = `CAST(CAST(${converted} AS VARCHAR) AS DOUBLE) <> TRY_CAST(${text} AS DOUBLE)`;
     return [`CASE WHEN ${text} ILIKE '%e%' THEN ${differs} ELSE ${beyond(type.scale).join()} END`];
@@ -72,8 +84,8 @@ function losses(type: DataType, source: duck.DuckDBType, sql: string, converted:
     : [];
 }
 
-function leafFit({ type }: Field, source: duck.DuckDBType, sql: string, { name, isExact }: Walk): Fit {
-  if (type.kind === "variant") return { value: cast(sql, type), problem: "CAST(NULL AS VARCHAR)" };
+function leafFit({ type }: Field, source: duck.DuckDBType, sql: string, { name, isExact }: FitContext): Fit {
+  if (type.kind === "variant") return { value: cast(sql, type), problem: NO_PROBLEM };
   const text = `CAST(${sql} AS VARCHAR)`;
   const isInexact =
     (source.typeId === TypeId.DOUBLE || source.typeId === TypeId.FLOAT) &&
@@ -90,26 +102,33 @@ function leafFit({ type }: Field, source: duck.DuckDBType, sql: string, { name, 
     ...(isSameType ? [] : distortions(type, text, converted)),
   ];
   if (isExact && source.toString() !== sqlType(type)) misfits.push(...losses(type, source, sql, converted));
-  const saying = (words: string): string =>
+  const problemText = (words: string): string =>
     `${quoteText(`${name} is ${typeText(type)}, and ${words} `)} || left(${text}, 80)`;
-  const cases = [`WHEN ${misfits.map((misfit) => `(${misfit})`).join(" OR ")} THEN ${saying("cannot hold")}`];
+  const cases = [
+    `WHEN ${misfits.map((misfit) => `(${misfit})`).join(" OR ")} THEN ${problemText("cannot hold")}`,
+  ];
   if (isInexact) {
     const rounded = `TRY_CAST(printf('%.15g', CAST(${sql} AS DOUBLE)) AS ${sqlType(type)})`;
     const words =
       "needs more digits than are reliable in a floating-point number. Read it as text, or CAST it to accept";
-    cases.push(`WHEN ${converted} IS DISTINCT FROM ${rounded} THEN ${saying(words)}`);
+    cases.push(`WHEN ${converted} IS DISTINCT FROM ${rounded} THEN ${problemText(words)}`);
   }
   return { value: padded(type, cast(input, type)), problem: `CASE ${cases.join(" ")} END` };
 }
 
-function structFit(members: readonly Field[], source: duck.DuckDBStructType, sql: string, walk: Walk): Fit {
-  const { name } = walk;
-  for (const entry of source.entryNames) ensureNoTwin(members, entry);
-  // DuckDB would drop members that it has no place for.
-  const places = source.entryNames.map((entry, index) =>
+function structFit(
+  members: readonly Field[],
+  source: duck.DuckDBStructType,
+  sql: string,
+  context: FitContext,
+): Fit {
+  const { name } = context;
+  for (const entry of source.entryNames) ensureNoCaseCollision(members, entry);
+  // DuckDB would silently drop members that the column's struct lacks.
+  const targets = source.entryNames.map((entry, index) =>
     entry === "" ? members[index] : byName(members, entry),
   );
-  const stray = places.indexOf(undefined);
+  const stray = targets.indexOf(undefined);
   if (stray >= 0) {
     throw invalid(
       `${name} has no field ${source.entryNames[stray] || stray + 1}.`,
@@ -117,9 +136,9 @@ function structFit(members: readonly Field[], source: duck.DuckDBStructType, sql
     );
   }
   const fits = members.map((member) => {
-    const index = places.indexOf(member);
+    const index = targets.indexOf(member);
     return fit(member, source.entryTypes[index], memberAt(sql, index), {
-      ...walk,
+      ...context,
       name: `${name}.${member.name}`,
     });
   });
@@ -129,15 +148,15 @@ function structFit(members: readonly Field[], source: duck.DuckDBStructType, sql
   };
 }
 
-function presentFit(field: Field, source: duck.DuckDBType, sql: string, walk: Walk): Fit {
+function nonNullFit(field: Field, source: duck.DuckDBType, sql: string, context: FitContext): Fit {
   const { type } = field;
-  const { name, depth } = walk;
-  const into = (part: string): Walk => ({ ...walk, name: `${name}.${part}`, depth: depth + 1 });
+  const { name, depth } = context;
+  const into = (part: string): FitContext => ({ ...context, name: `${name}.${part}`, depth: depth + 1 });
   const item = `item${depth}`;
-  const each = (list: string, body: string): string => `list_transform(${list}, lambda ${item}: ${body})`;
-  if (!isNested(type)) return leafFit(field, source, sql, walk);
+  const each = (list: string, body: string): string => eachElement(list, item, body);
+  if (!isNested(type)) return leafFit(field, source, sql, context);
   if (type.kind === "struct" && source.typeId === TypeId.STRUCT)
-    return structFit(type.fields, source, sql, walk);
+    return structFit(type.fields, source, sql, context);
   if (type.kind === "list" && (source.typeId === TypeId.LIST || source.typeId === TypeId.ARRAY)) {
     const element = fit(type.element, source.valueType, item, into("element"));
     return { value: each(sql, element.value), problem: `list_min(${each(sql, element.problem)})` };
@@ -146,7 +165,7 @@ function presentFit(field: Field, source: duck.DuckDBType, sql: string, walk: Wa
     const key = fit(type.key, source.keyType, memberAt(item, 0), into("key"));
     const value = fit(type.value, source.valueType, memberAt(item, 1), into("value"));
     return {
-      value: `map_from_entries(${each(`map_entries(${sql})`, `struct_pack(key := ${key.value}, value := ${value.value})`)})`,
+      value: eachEntry(sql, item, key.value, value.value),
       problem: `list_min(${each(`map_entries(${sql})`, firstOf([key.problem, value.problem]))})`,
     };
   }
@@ -157,17 +176,17 @@ function presentFit(field: Field, source: duck.DuckDBType, sql: string, walk: Wa
 }
 
 /** An undefined `source` means that the statement gives no value. */
-export function fit(field: Field, source: duck.DuckDBType | undefined, sql: string, walk: Walk): Fit {
-  const whenNull = field.required
-    ? quoteText(`${walk.name} is required, and cannot be null`)
-    : "CAST(NULL AS VARCHAR)";
+export function fit(
+  field: Field,
+  source: duck.DuckDBType | undefined,
+  sql: string,
+  context: FitContext,
+): Fit {
+  const whenNull = field.required ? quoteText(`${context.name} is required, and cannot be null`) : NO_PROBLEM;
   if (source === undefined) {
     const value = field.writeDefault ?? null;
-    return {
-      value: literal(field.type, value),
-      problem: value === null ? whenNull : "CAST(NULL AS VARCHAR)",
-    };
+    return { value: literal(field.type, value), problem: value === null ? whenNull : NO_PROBLEM };
   }
-  const { value, problem } = presentFit(field, source, sql, walk);
+  const { value, problem } = nonNullFit(field, source, sql, context);
   return { value, problem: `CASE WHEN ${sql} IS NULL THEN ${whenNull} ELSE ${problem} END` };
 }

@@ -1,16 +1,15 @@
 // The sample's rows in the order in which a rewrite would write them.
-import { present } from "../../base/errors";
 import type { Derived } from "../../model/file-layout";
 import type { ProposedLayout } from "../../model/layout-proposal";
-import { fieldSql, positionalNames } from "../../sql/duckdb/sql-text";
+import { positionalNames } from "../../sql/duckdb/sql-text";
 import type { Session } from "../session/session";
-import { defineFunction } from "../session/values";
-import { alongCurve } from "../write/z-order";
+import { derivedSql } from "../session/values";
+import { zOrderCurve } from "../write/z-order";
 
-export interface Arranged {
+export interface ArrangedSample {
   /** In order of `rowid`. It has the sample's columns, and the partition keys as `k0, k1, …`. */
   readonly table: string;
-  /** For each row, and for the end, how many of the table's rows come before it. */
+  /** For each sampled row, and for the end, the estimated number of the table's rows before it. */
   readonly starts: readonly number[];
   /** For each row, the first key in which it differs from the row before. 0 is the partition, and Infinity none. */
   readonly changes: readonly number[];
@@ -18,19 +17,15 @@ export interface Arranged {
   readonly isZOrder: boolean;
 }
 
-export async function arrange(
+export async function arrangeSample(
   session: Session,
   sample: string,
   { layout, fields, ranksByPartition }: ProposedLayout,
-): Promise<Arranged> {
+): Promise<ArrangedSample> {
   const derived: string[] = [];
   async function derive(prefix: string, keys: readonly Derived[]): Promise<string[]> {
-    for (const [index, { fieldId, type, compute }] of keys.entries()) {
-      const source = present(fieldSql(fields, fieldId), `field ${fieldId}`);
-      const sql =
-        compute === undefined ? source : `${await defineFunction(session, type, compute)}(${source})`;
-      derived.push(`${sql} AS ${prefix}${index}`);
-    }
+    for (const [index, key] of keys.entries())
+      derived.push(`${await derivedSql(session, fields, key)} AS ${prefix}${index}`);
     return positionalNames(keys.length, prefix);
   }
   const [partitionKeys, sortKeys] = [await derive("k", layout.partitionBy), await derive("s", layout.sortBy)];
@@ -38,22 +33,19 @@ export async function arrange(
 
   let cells: readonly string[] = [];
   if (layout.isZOrder === true) {
-    // The curve ranks what it is given, so each value is first replaced by its place among the rows it is ranked with.
+    // The curve knows nothing of weights or partitions, so each value is first replaced by its weighted rank.
     const among =
       ranksByPartition && partitionKeys.length > 0 ? `PARTITION BY ${partitionKeys.join(", ")}` : "";
-    const places = sortKeys.map(
+    const ranks = sortKeys.map(
       (key) =>
-        `CASE WHEN ${key} IS NOT NULL THEN sum(weight) OVER (${among} ORDER BY ${key} NULLS FIRST) / sum(weight) OVER (${among}) END AS place_${key}`,
+        `CASE WHEN ${key} IS NOT NULL THEN sum(weight) OVER (${among} ORDER BY ${key} NULLS FIRST) / sum(weight) OVER (${among}) END AS rank_${key}`,
     );
-    const placed = session.uniqueName("placed");
+    const ranked = session.uniqueName("ranked");
     await session.run(
-      `CREATE TABLE ${placed} AS SELECT *, ${places.join(", ")} FROM (${rows}) ORDER BY file, pos`,
+      `CREATE TABLE ${ranked} AS SELECT *, ${ranks.join(", ")} FROM (${rows}) ORDER BY file, pos`,
     );
-    ({ sql: rows, cells } = await alongCurve(
-      session,
-      `FROM ${placed}`,
-      sortKeys.map((key) => `place_${key}`),
-    ));
+    const rankNames = sortKeys.map((key) => `rank_${key}`);
+    ({ sql: rows, cells } = await zOrderCurve(session, `FROM ${ranked}`, rankNames));
   }
 
   const order = layout.sortBy.map(

@@ -5,9 +5,9 @@ import type { ProposedFile, ProposedLayout } from "../../model/layout-proposal";
 import { fieldById, isFloating } from "../../model/schema";
 import { fieldSql, positionalNames } from "../../sql/duckdb/sql-text";
 import type { Session } from "../session/session";
-import { loadRows, scalarFromEngine } from "../session/values";
+import { loadSimpleRows, scalarFromEngine } from "../session/values";
 import { PROBED_ROWS, SMALLEST_ROW_GROUP, nextCut } from "../write/file-cuts";
-import type { Arranged } from "./arrange";
+import type { ArrangedSample } from "./arrange";
 import { type Sizer, sizerOf } from "./sizes";
 
 interface Cut {
@@ -22,7 +22,7 @@ export type EstimatedFile = ProposedFile & Omit<Cut, "from">;
 
 /** The row in `from + 1 … to` at which the next file starts: where the earliest key changes, near the even share. */
 function cutAfter(
-  { starts, changes, isSorted, isZOrder }: Arranged,
+  { starts, changes, isSorted, isZOrder }: ArrangedSample,
   from: number,
   to: number,
   fitting: number,
@@ -45,7 +45,7 @@ function cutAfter(
   return best.row;
 }
 
-async function cutsOf(arranged: Arranged, sizeOf: Sizer, targetBytes: number): Promise<Cut[]> {
+async function cutsOf(arranged: ArrangedSample, sizeOf: Sizer, targetBytes: number): Promise<Cut[]> {
   const { starts, changes } = arranged;
   const rowsBetween = (from: number, to: number): number => (starts[to] ?? 0) - (starts[from] ?? 0);
   const cuts: Cut[] = [];
@@ -72,22 +72,18 @@ async function cutsOf(arranged: Arranged, sizeOf: Sizer, targetBytes: number): P
 /** `fieldIds` are the columns whose statistics are wanted. */
 export async function estimateFiles(
   session: Session,
-  arranged: Arranged,
+  arranged: ArrangedSample,
   { layout, fields, targetBytes, writing }: ProposedLayout,
   fieldIds: readonly number[],
 ): Promise<EstimatedFile[]> {
   const cuts = await cutsOf(arranged, sizerOf(session, arranged, writing), targetBytes);
-  const firsts = await loadRows(
-    session,
-    [{ type: { kind: "long" } }],
-    cuts.map(({ from }) => [BigInt(from)]),
-  );
+  const firstIds = cuts.map(({ from }) => [BigInt(from)]);
+  const firsts = await loadSimpleRows(session, ["long"], firstIds);
   const keys = positionalNames(layout.partitionBy.length, "k").map((key) => `first(${key})`);
-  const figures = fieldIds.flatMap((id) => {
+  const aggregates = fieldIds.flatMap((id) => {
     const sql = present(fieldSql(fields, id), `field ${id}`);
-    const isNaN = isFloating(present(fieldById(fields, id), `field ${id}`).field.type)
-      ? `isnan(${sql})`
-      : "false";
+    const { type } = present(fieldById(fields, id), `field ${id}`).field;
+    const isNaN = isFloating(type) ? `isnan(${sql})` : "false";
     return [
       `min(${sql}) FILTER (NOT ${isNaN})`,
       `max(${sql}) FILTER (NOT ${isNaN})`,
@@ -96,7 +92,7 @@ export async function estimateFiles(
     ];
   });
   const measured = await session.rows(
-    `SELECT ${["count(*)", ...keys, ...figures].join(", ")} FROM (SELECT rowid AS id, * FROM ${arranged.table})
+    `SELECT ${["count(*)", ...keys, ...aggregates].join(", ")} FROM (SELECT rowid AS id, * FROM ${arranged.table})
      ASOF JOIN (SELECT c0 AS first_id FROM ${firsts}) ON id >= first_id GROUP BY first_id ORDER BY first_id`,
   );
   return cuts.map(({ files, bytes }, index) => {

@@ -1,16 +1,16 @@
 // A bounded sample of a table's live rows, each with the number of rows that it stands for.
 import { groupBy, sumOf } from "../../base/collections";
-import { readLiveRows } from "../read/relation";
-import type { Session } from "../session/session";
-import { withSqlNames } from "../../sql/duckdb/sql-text";
-import { loadRows } from "../session/values";
 import type { Scan, ScanFile } from "../../model/scan";
 import type { Field } from "../../model/schema";
+import { withSqlNames } from "../../sql/duckdb/sql-text";
+import { readLiveRows } from "../read/relation";
+import type { Session } from "../session/session";
+import { loadSimpleRows } from "../session/values";
 
 export interface SampleLimits {
   /** Rows kept. */
   readonly rows: number;
-  /** Files opened, and their sizes. Each stratum gets `FEWEST_FILES` even so. */
+  /** Files opened, and their total size. Each stratum still gets `FEWEST_FILES`. */
   readonly files: number;
   readonly bytes: number;
 }
@@ -18,14 +18,14 @@ export interface SampleLimits {
 export const SAMPLE_LIMITS: SampleLimits = { rows: 200_000, files: 1000, bytes: 512 * 1024 ** 2 };
 
 const FEWEST_FILES = 3;
-/** Of the rows kept, as they are stored. It limits a sample of wide rows. */
+/** A limit on the stored size of the kept rows, so that a sample of wide rows stays small. */
 const MOST_KEPT_BYTES = 64 * 1024 ** 2;
 /** Only sets the rate for a file whose rows the metadata does not count. */
 const ASSUMED_ROW_BYTES = 20;
 const DRAWS = 2 ** 30;
 
-export interface Candidate {
-  /** Files of one stratum are sampled together, so that the few files of a narrow filter are not passed over. */
+export interface SampleCandidate {
+  /** Each stratum is sampled separately, so that the few files of a narrow filter are not missed. */
   readonly stratum: number;
   readonly sizeBytes: number;
   readonly file: ScanFile;
@@ -40,18 +40,22 @@ export interface Sample {
 }
 
 interface Draw {
-  readonly candidate: Candidate;
+  readonly candidate: SampleCandidate;
   /** The share of its rows that is kept. */
   readonly rate: number;
   readonly weight: number;
 }
 
-const bytesOf = (candidates: readonly Candidate[]): number => sumOf(candidates, ({ sizeBytes }) => sizeBytes);
-const rowsIn = ({ file, sizeBytes }: Candidate): number =>
+const bytesOf = (candidates: readonly SampleCandidate[]): number =>
+  sumOf(candidates, ({ sizeBytes }) => sizeBytes);
+const rowsIn = ({ file, sizeBytes }: SampleCandidate): number =>
   Math.max(1, file.recordCount ?? sizeBytes / ASSUMED_ROW_BYTES);
 
-/** Files at even steps through the rows, each with the rows of the steps that fell in it. */
-function spread(candidates: readonly Candidate[], count: number): (readonly [Candidate, number])[] {
+/** Systematic sampling: picks files at even intervals of rows, each with the number of rows that it stands for. */
+function spread(
+  candidates: readonly SampleCandidate[],
+  count: number,
+): (readonly [SampleCandidate, number])[] {
   if (count >= candidates.length) return candidates.map((candidate) => [candidate, rowsIn(candidate)]);
   const step = sumOf(candidates, rowsIn) / count;
   let passed = 0;
@@ -62,7 +66,7 @@ function spread(candidates: readonly Candidate[], count: number): (readonly [Can
   });
 }
 
-function drawsOf(candidates: readonly Candidate[], limits: SampleLimits): Draw[] {
+function drawsOf(candidates: readonly SampleCandidate[], limits: SampleLimits): Draw[] {
   const [allRows, allBytes] = [sumOf(candidates, rowsIn), bytesOf(candidates)];
   const wanted = Math.min(limits.rows, (allRows * MOST_KEPT_BYTES) / allBytes);
   const opensAll = candidates.length <= limits.files && allBytes <= limits.bytes;
@@ -83,25 +87,24 @@ function drawsOf(candidates: readonly Candidate[], limits: SampleLimits): Draw[]
     );
   });
   // A rewrite keeps the order of the files wherever the sort keys leave a choice.
-  const places = new Map(candidates.map((candidate, index) => [candidate, index]));
-  return draws.sort((left, right) => (places.get(left.candidate) ?? 0) - (places.get(right.candidate) ?? 0));
+  const indexes = new Map(candidates.map((candidate, index) => [candidate, index]));
+  return draws.sort(
+    (left, right) => (indexes.get(left.candidate) ?? 0) - (indexes.get(right.candidate) ?? 0),
+  );
 }
 
 export async function takeSample(
   session: Session,
   scan: Scan,
   fields: readonly Field[],
-  candidates: readonly Candidate[],
+  candidates: readonly SampleCandidate[],
   limits: SampleLimits,
 ): Promise<Sample> {
   const draws = drawsOf(candidates, limits);
   const files = draws.map(({ candidate }) => candidate.file);
   const live = await readLiveRows(session, scan, files, withSqlNames(fields));
-  const rates = await loadRows(
-    session,
-    [{ type: { kind: "int" } }, { type: { kind: "double" } }, { type: { kind: "double" } }],
-    draws.map(({ rate, weight }, index) => [index, rate, weight]),
-  );
+  const rows = draws.map(({ rate, weight }, index) => [index, rate, weight]);
+  const rates = await loadSimpleRows(session, ["int", "double", "double"], rows);
   const table = session.uniqueName("sample");
   // A hash and not a random draw, so that asking again gives the same answer.
   await session.run(

@@ -1,23 +1,23 @@
 // How large a file would be, found by writing rows of the sample as the rewrite would write them.
 import { rm, stat } from "node:fs/promises";
-import type { Session } from "../session/session";
-import type { Arranged } from "./arrange";
 import type { WriteOptions } from "../../model/file-layout";
+import type { Session } from "../session/session";
 import { copyRows } from "../write/write";
+import type { ArrangedSample } from "./arrange";
 
 /** Fewer rows than this say little about how many would compress. */
 const FEWEST_ROWS = 256;
-/** Rows differ in width from one part of the order to another, so each part is measured by itself. */
+/** Row sizes vary along the sort order, so the sample is measured in this many separate zones. */
 const ZONES = 8;
-/** A zone is measured at powers of this many rows, since small files have more overhead and compress less. */
-const RUNG = 4;
+/** A zone is measured at row counts that are powers of this, since small files have more overhead and compress less. */
+const SIZE_RATIO = 4;
 /** Beyond about a row group, size grows in step with rows. */
 const MOST_ROWS = 131_072;
 
 /** The bytes of a file of `rows` rows, of which the sample has those from `from` up to `to`. */
 export type Sizer = (from: number, to: number, rows: number) => Promise<number>;
 
-export function sizerOf(session: Session, { table, changes }: Arranged, writing: WriteOptions): Sizer {
+export function sizerOf(session: Session, { table, changes }: ArrangedSample, writing: WriteOptions): Sizer {
   const sampled = changes.length;
   const top = Math.min(sampled, MOST_ROWS);
   const measured = new Map<string, number>();
@@ -39,7 +39,10 @@ export function sizerOf(session: Session, { table, changes }: Arranged, writing:
     return rowBytes(Math.max(0, Math.min(sampled - count, Math.round(middle - count / 2))), count, kept);
   }
 
-  /** Thinned rows compress worse. By how much is found by thinning a run of the file's full length as far. */
+  /**
+   * Sampled rows compress worse than adjacent ones. The factor is measured by sampling a full-length run at the same
+   * rate.
+   */
   async function byOwnRows(from: number, count: number, rows: number): Promise<number> {
     const rounded = (amount: number): number => Math.min(top, 2 ** Math.round(Math.log2(amount)));
     const [full, thin] = [rounded(rows), rounded(count)];
@@ -50,8 +53,8 @@ export function sizerOf(session: Session, { table, changes }: Arranged, writing:
   async function byZone(at: number, rows: number): Promise<number> {
     if (rows >= top) return rows * (await zoneRowBytes(at, top));
     let below = 1;
-    while (below * RUNG <= rows) below *= RUNG;
-    const above = Math.min(top, below * RUNG);
+    while (below * SIZE_RATIO <= rows) below *= SIZE_RATIO;
+    const above = Math.min(top, below * SIZE_RATIO);
     const [least, most] = [below * (await zoneRowBytes(at, below)), above * (await zoneRowBytes(at, above))];
     return above === below ? least : least + ((most - least) * (rows - below)) / (above - below);
   }

@@ -12,10 +12,12 @@ import {
   isNested,
   typeText,
 } from "../../model/schema";
-import { parseInteger, parseScalar } from "../../model/value";
-import { type ColumnSpelling, DATES, NUMBERS } from "./notations";
+import { parseScalar } from "../../model/value";
+import { isInRange } from "../../sql/literals";
+import { isNumeric } from "../../sql/types";
+import { type ColumnNotation, DATES, NUMBERS } from "./notations";
 
-/** Why a cell cannot be taken. Whoever reads the file adds where it is. */
+/** Why a cell does not fit its column. The file's reader adds the row. */
 export class Misfit extends Error {
   constructor(
     message: string,
@@ -41,11 +43,6 @@ function isTemporal({ kind }: DataType): boolean {
   return kind === "date" || kind.startsWith("timestamp");
 }
 
-/** The calendar goes on for longer than a column's integer does. */
-function isInRange(type: DataType, value: Scalar): boolean {
-  return !isTemporal(type) || parseInteger(String(value), type.kind === "date" ? 32 : 64) !== undefined;
-}
-
 function exactScalar(type: DataType, text: string): Scalar | undefined {
   if (type.kind === "boolean") return BOOLEANS.get(text.toLowerCase());
   if (isIntegral(type)) return parseScalar(type, text.replace(/\.0*$/, ""));
@@ -62,34 +59,34 @@ function cannotHold(name: string, type: DataType, cell: Json, remedy?: string): 
   return new Misfit(`${name} is ${typeText(type)}, and cannot hold ${cellText(cell).slice(0, 80)}`, remedy);
 }
 
-function leafValue(type: DataType, cell: Json, name: string, spelling: ColumnSpelling): Scalar {
+function leafValue(type: DataType, cell: Json, name: string, conventions: ColumnNotation): Scalar {
   if (type.kind === "string") {
     // JSON can spell half of a surrogate pair, which UTF-8 would replace with U+FFFD.
     if (typeof cell === "string" && /\p{Surrogate}/u.test(cell))
       throw new Misfit(
-        `${name} has half of a character, in ${printJson(cell.slice(0, 80))}`,
+        `${name} has an unpaired surrogate, in ${printJson(cell.slice(0, 80))}`,
         "Correct the value.",
       );
     return cellText(cell);
   }
   const text = cellText(cell).trim().replace(/^−/, "-");
-  const isNumeric = isIntegral(type) || isFloating(type) || type.kind === "decimal";
-  const notation = isTemporal(type) ? DATES : isNumeric && typeof cell === "string" ? NUMBERS : undefined;
-  const reading = notation === undefined ? { text } : spelling.read(notation, text);
+  const notation = isTemporal(type)
+    ? DATES
+    : isNumeric(type) && typeof cell === "string"
+      ? NUMBERS
+      : undefined;
+  const reading = notation === undefined ? { text } : conventions.read(notation, text);
   if ("either" in reading)
     throw new Misfit(`${name} has ${text}, which could be ${reading.either.join(" or ")}`, notation?.remedy);
   const value = exactScalar(type, reading.text);
-  if (value !== undefined && !isInRange(type, value)) throw cannotHold(name, type, cell);
-  // SQL drops the offset, and a reader of files takes the time to UTC. Either may be what is meant.
+  // A valid date or timestamp may still overflow the integer that stores it.
+  if (value !== undefined && isTemporal(type) && !isInRange(type, value)) throw cannotHold(name, type, cell);
+  // An offset is ambiguous here: a SQL cast drops it, and file readers convert the time to UTC.
   if (value !== undefined && /^timestamp(_ns)?$/.test(type.kind) && /:.*[+-][0:]*[1-9]/.test(text))
     throw cannotHold(name, type, cell, "The column has no time zone. Remove the offset, or use TIMESTAMP.");
   if (value !== undefined) return value;
-  throw cannotHold(
-    name,
-    type,
-    cell,
-    isTemporal(type) ? "Write dates as 2026-03-01, and times as 2026-03-01 14:30:00." : undefined,
-  );
+  const remedy = "Write dates as 2026-03-01, and times as 2026-03-01 14:30:00.";
+  throw cannotHold(name, type, cell, isTemporal(type) ? remedy : undefined);
 }
 
 /** A CSV cell holds a nested value as JSON. */
@@ -110,10 +107,10 @@ function pairsOf(json: Json): (readonly [Json, Json])[] | undefined {
     : entries.map(({ key = null, value = null }) => [key, value]);
 }
 
-function nestedValue(type: NestedType, cell: Json, name: string, spelling: ColumnSpelling): Value {
+function nestedValue(type: NestedType, cell: Json, name: string, conventions: ColumnNotation): Value {
   const json = nestedJson(cell);
   const inner = (field: Field, item: Json): Value =>
-    cellValue(field, item, spelling, `${name}.${field.name}`);
+    cellValue(field, item, conventions, `${name}.${field.name}`);
   if (type.kind === "list" && isArray(json)) return json.map((item) => inner(type.element, item));
   if (type.kind === "struct" && isObject(json)) {
     const given = new Map<Field, Json>();
@@ -137,15 +134,15 @@ function nestedValue(type: NestedType, cell: Json, name: string, spelling: Colum
   return entries;
 }
 
-export function cellValue(field: Field, cell: Json, spelling: ColumnSpelling, name = field.name): Value {
+export function cellValue(field: Field, cell: Json, conventions: ColumnNotation, name = field.name): Value {
   const { type } = field;
-  if (
-    cell === null ||
-    (typeof cell === "string" && type.kind !== "string" && NULL_TEXTS.includes(cell.trim()))
-  ) {
+  const isNullText = typeof cell === "string" && type.kind !== "string" && NULL_TEXTS.includes(cell.trim());
+  if (cell === null || isNullText) {
     if (cell === "" && type.kind === "binary") return new Uint8Array();
     if (field.required) throw new Misfit(`${name} is required, and cannot be null`);
     return null;
   }
-  return isNested(type) ? nestedValue(type, cell, name, spelling) : leafValue(type, cell, name, spelling);
+  return isNested(type)
+    ? nestedValue(type, cell, name, conventions)
+    : leafValue(type, cell, name, conventions);
 }

@@ -1,18 +1,18 @@
-// The rows below a CSV file's header, as a query of their text. DuckDB reads a regular file as it is. Any other is
-// gone through record by record, to say where it is wrong, or else to write it again as a regular one.
+// The rows below a CSV file's header, as a query of their text. DuckDB reads a regular file directly. Any other file is
+// parsed record by record, either to report where it is wrong or to rewrite it as a regular one.
 import { createReadStream, createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { type Session, openSession } from "../session/session";
-import { positionalNames, quotePath, quoteText } from "../../sql/duckdb/sql-text";
 import { countText } from "../../base/display";
 import { TableError, invalid } from "../../base/errors";
 import { LIMITS, ensureWithin } from "../../base/limits";
+import { positionalNames, quotePath, quoteText } from "../../sql/duckdb/sql-text";
+import { type Session, openSession } from "../session/session";
 import { type CsvLayout, isFilled } from "./csv-header";
-import { type CsvRecord, csvRecords, placeOf, quotedCell } from "./csv-records";
+import { type CsvRecord, csvRecords, positionText, quotedCell } from "./csv-records";
 
 export interface CsvText extends CsvLayout {
   readonly name: string;
-  /** Of its text in UTF-8. */
+  /** The path of its text in UTF-8. */
   readonly path: string;
 }
 
@@ -25,26 +25,29 @@ export interface CsvBody {
 /** DuckDB's buffers must hold a whole row, and are faster at this size than at the limit's. */
 const REGULAR_ROW_BYTES = 2_000_000;
 
-/** Looks out for what DuckDB would fail on or misread: two kinds of line end, and quotes that close and open again. */
+/**
+ * Detects what DuckDB would fail on or misread: mixed line ends, and quotes that close and reopen. `lineEnd` gives the
+ * file's line end, or undefined after either of those.
+ */
 export function lineEndWatcher(name: string): {
   inspect: (chunk: Buffer) => void;
   lineEnd: () => string | undefined;
 } {
   const ends = new Set<string>();
-  let [isDoubtful, unbrokenBytes] = [false, 0];
+  let [hasReopenedQuotes, unbrokenBytes] = [false, 0];
   return {
     inspect(chunk) {
       unbrokenBytes = chunk.includes("\n") || chunk.includes("\r") ? 0 : unbrokenBytes + chunk.length;
       ensureWithin("importRowBytes", unbrokenBytes, name);
       if (!chunk.includes("\r") && chunk.includes("\n")) ends.add("\\n");
-      if (isDoubtful || !(chunk.includes("\r") || chunk.includes('"'))) return;
+      if (hasReopenedQuotes || !(chunk.includes("\r") || chunk.includes('"'))) return;
       const text = chunk.toString("latin1");
-      isDoubtful = /" +"/.test(text);
+      hasReopenedQuotes = /" +"/.test(text);
       if (text.includes("\r\n")) ends.add("\\r\\n");
       if (/\r(?!\n)/.test(text)) ends.add("\\r");
       if (/(?<!\r)\n/.test(text)) ends.add("\\n");
     },
-    lineEnd: () => (isDoubtful || ends.size > 1 ? undefined : ([...ends][0] ?? "\\n")),
+    lineEnd: () => (hasReopenedQuotes || ends.size > 1 ? undefined : ([...ends][0] ?? "\\n")),
   };
 }
 
@@ -52,7 +55,7 @@ function widthOf({ columns }: CsvLayout): number {
   return (columns.at(-1)?.index ?? 0) + 1;
 }
 
-/** Where everything has quotes, needed or not, they cannot be what tells empty text from null. */
+/** If the writer quotes every cell, quotes do not distinguish empty text from null. */
 function isAllQuoted({ columns, header }: CsvLayout): boolean {
   const named = columns.filter(({ index }) => isFilled(header.cells[index]));
   return (
@@ -66,7 +69,7 @@ function isSpaced(layout: CsvLayout): boolean {
   return later.length > 0 && later.every((cell) => cell?.startsWith(" ") === true);
 }
 
-/** What a cell holds where the header comes again. Files that were joined may each bring a byte-order mark. */
+/** The forms of a header's cell if the header is repeated. Concatenated files may each start with a byte-order mark. */
 function repeatsOf({ cells }: CsvRecord, index: number): (string | null)[] {
   const name = cells[index] ?? null;
   return index > 0 ? [name] : [name, `\uFEFF${name ?? ""}`, `\uFEFF${quotedCell(name ?? "")}`];
@@ -86,13 +89,13 @@ export function rowReader(csv: CsvText): (record: CsvRecord) => (string | null)[
     const stray = cells.findIndex((cell, index) => !named.has(index) && isFilled(cell));
     if (stray >= 0) {
       throw invalid(
-        `${name}, ${placeOf(record)}: cell ${stray + 1} holds ${cells[stray]?.slice(0, 80) ?? ""}, and the header has no name for it.`,
+        `${name}, ${positionText(record)}: cell ${stray + 1} holds ${cells[stray]?.slice(0, 80) ?? ""}, and the header has no name for it.`,
         "Name that column, or put quotes around a value that holds the delimiter.",
       );
     }
     if (cells.length < width) {
       throw invalid(
-        `${name}, ${placeOf(record)} has ${countText(cells.length, "cell")}, and the header has ${width}.`,
+        `${name}, ${positionText(record)} has ${countText(cells.length, "cell")}, and the header has ${width}.`,
         "Complete the row, or remove it if it is a note.",
       );
     }
@@ -100,7 +103,7 @@ export function rowReader(csv: CsvText): (record: CsvRecord) => (string | null)[
       width > 1 &&
       columns.every(({ index }) => repeatsOf(header, index).includes(record.cells[index] ?? null))
     )
-      throw invalid(`${name}, ${placeOf(record)} repeats the header.`, "Remove that row.");
+      throw invalid(`${name}, ${positionText(record)} repeats the header.`, "Remove that row.");
     return columns.map(({ index }) => cells[index] ?? null);
   };
 }
@@ -115,6 +118,10 @@ function isUnfilledSql(cell: string): string {
   return String.raw`coalesce(regexp_full_match(${cell}, '[\s\v\pZ\x{feff}]+'), true)`;
 }
 
+function chunksOf(path: string, signal?: AbortSignal): AsyncIterable<Buffer> {
+  return createReadStream(path, { highWaterMark: 1 << 20, signal });
+}
+
 /** How many lines below the header are not empty. `lineEnd` is the file's only kind. */
 async function bodyLineCount(
   { path, header }: CsvText,
@@ -125,10 +132,7 @@ async function bodyLineCount(
   let [count, line] = [0, 1];
   /** Where the line starts, counted from the start of the chunk. */
   let start = 0;
-  for await (const chunk of createReadStream(path, {
-    highWaterMark: 1 << 20,
-    signal,
-  }) as AsyncIterable<Buffer>) {
+  for await (const chunk of chunksOf(path, signal)) {
     for (let at = chunk.indexOf(lastByte); at >= 0; at = chunk.indexOf(lastByte, start)) {
       if (line++ > header.line && at + 1 - start > endBytes) count++;
       start = at + 1;
@@ -138,13 +142,13 @@ async function bodyLineCount(
   return count + Number(line > header.line && start < 0);
 }
 
-/** An aggregate for the lines, other than empty ones, that rows with these cells take in their file. */
+/** An aggregate for the number of non-empty lines that the rows take in their file. */
 function lineCountSql(cells: readonly string[]): string {
   return String.raw`count(*) + coalesce(sum(len(regexp_extract_all(concat_ws(',', ${cells.join(", ")}), '[\r\n]+'))), 0)`;
 }
 
-/** Works out aggregates over the columns `c0, c1, …`, in the pass that checks the rows. */
-export interface Scanned extends CsvBody {
+/** `totals` are the results of the caller's aggregates, which are computed in the pass that checks the rows. */
+interface Scanned extends CsvBody {
   readonly totals: readonly unknown[];
 }
 
@@ -181,11 +185,12 @@ async function scanRegular(
   const allRows = readCsvSql(csv.path, cells.length, REGULAR_ROW_BYTES, settings);
   const from = `FROM ${allRows} AS cells WHERE NOT (${isBlank})`;
 
-  // A bad line is an error, which would end the statement's transaction. Asked to note them, DuckDB holds them all.
-  await using trial = await openSession(session.signal);
+  // A separate session, because a bad line aborts the transaction. DuckDB can record bad lines instead, but keeps them
+  // all.
+  await using probe = await openSession(session.signal);
   try {
     const [[[rowCount, isFaulty, ...totals] = []], lines] = await Promise.all([
-      trial.rows(
+      probe.rows(
         `SELECT ${["count(*)", "bool_or(is_faulty)", ...aggregates].join(", ")}
        FROM (SELECT ${selected}, ${faults.join(" OR ")} AS is_faulty ${from})`,
       ),
@@ -196,7 +201,7 @@ async function scanRegular(
     // With a row for every line, none is lost. None is blank either, so the query needs no filter.
     if (lines === Number(rowCount))
       return { sql: `SELECT ${selected} FROM ${allRows} AS cells`, rowCount: lines, totals };
-    const isComplete = lines === (await trial.count(`SELECT ${lineCountSql(cells)} FROM ${allRows}`));
+    const isComplete = lines === (await probe.count(`SELECT ${lineCountSql(cells)} FROM ${allRows}`));
     return isComplete ? { sql: `SELECT ${selected} ${from}`, rowCount: Number(rowCount), totals } : undefined;
   } catch (error) {
     if (error instanceof TableError && /CSV/.test(error.message)) return undefined;
@@ -254,7 +259,7 @@ export async function scanBody(
 
 async function lineCount(path: string): Promise<number> {
   let [count, last] = [0, 0x0a];
-  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 }) as AsyncIterable<Buffer>) {
+  for await (const chunk of chunksOf(path)) {
     for (let at = chunk.indexOf(0x0a); at >= 0; at = chunk.indexOf(0x0a, at + 1)) count++;
     if (/\r(?!\n|$)/.test(chunk.includes("\r") ? chunk.toString("latin1") : "")) return NaN;
     last = chunk.at(-1) ?? last;
@@ -262,8 +267,8 @@ async function lineCount(path: string): Promise<number> {
   return count + Number(last !== 0x0a);
 }
 
-/** Where a person finds one of the body's rows, which are numbered from 1. */
-export async function placeOfRow(
+/** The row and line in the file of one of the body's rows, which are numbered from 1. */
+export async function rowPositionText(
   csv: CsvText,
   body: CsvBody,
   number: number,
@@ -272,12 +277,12 @@ export async function placeOfRow(
   const { row, line } = csv.header;
   // With one row on each line, a large file need not be parsed again.
   if ((await lineCount(csv.path)) === line + body.rowCount)
-    return placeOf({ row: row + number, line: line + number });
+    return positionText({ row: row + number, line: line + number });
   const read = rowReader(csv);
   let seen = 0;
   for await (const record of csvRecords(csv.path, csv.delimiter, csv.name)) {
     signal.throwIfAborted();
-    if (read(record) !== undefined && ++seen === number) return placeOf(record);
+    if (read(record) !== undefined && ++seen === number) return positionText(record);
   }
   throw new Error(`${csv.name} has no row ${number}`);
 }

@@ -1,29 +1,29 @@
-// The columns of a CSV file as values, each in the type of its table's column or in one inferred. One pass in DuckDB
-// shows which have only plain cells. The others go through JavaScript, which reads each different text in them.
-import type { DataType, Value } from "../../model/schema";
+// Converts the columns of a CSV file, each to its table column's type or an inferred one. One pass in DuckDB finds the
+// columns with only plain cells (see plain-cells.ts). The others go through JavaScript, once for each distinct text.
+import type { DataType, Scalar, Value } from "../../model/schema";
 import { quoteText } from "../../sql/duckdb/sql-text";
 import type { Session } from "../session/session";
 import { defineFunction } from "../session/values";
 import { NULL_TEXTS } from "./cell-values";
 import type { CsvBody } from "./csv-body";
 import type { FileColumn } from "./file-column";
-import { type DecimalSign, type PlainCells, plainCells } from "./plain-cells";
 import { NUMBERS } from "./notations";
+import { type DecimalSeparator, type PlainCells, plainCells } from "./plain-cells";
 
 const BOOLEAN: DataType = { kind: "boolean" };
 const REMEMBERED_TEXTS = 100_000;
 
-function decimalSign({ spelling }: FileColumn): DecimalSign {
-  const side = spelling.sideOf(NUMBERS);
-  return side === undefined ? undefined : side === 0 ? "." : ",";
+function decimalSeparator({ conventions }: FileColumn): DecimalSeparator {
+  const convention = conventions.conventionOf(NUMBERS);
+  return convention === undefined ? undefined : convention === 0 ? "." : ",";
 }
 
-/** How the column reads if the cells that it has been shown are like the rest. */
+/** The column's test and cast for plain cells, assuming that the cells sampled so far are typical. */
 export function plainReading(column: FileColumn, cell: string): PlainCells | undefined {
   const { type, required } = column.field();
   if (column.isText()) return { test: "true", value: cell };
-  const plain = plainCells(type, cell, decimalSign(column), column.isInferred());
-  // Until a column has shown a value, nothing but null is plain in it.
+  const plain = plainCells(type, cell, decimalSeparator(column), column.isInferred());
+  // Until the sample has a value for the column, only null is plain in it.
   if (plain === undefined && type.kind !== "string") return undefined;
   const isNull = required ? "false" : `${cell} IN (${NULL_TEXTS.map(quoteText).join(", ")})`;
   return {
@@ -32,8 +32,8 @@ export function plainReading(column: FileColumn, cell: string): PlainCells | und
   };
 }
 
-/** An aggregate for a cell that is not plain, if there is one. */
-export function oddCellSql(reading: PlainCells | undefined, cell: string): string {
+/** An aggregate that gives one cell that is not plain, or null if all are. */
+export function nonPlainCellSql(reading: PlainCells | undefined, cell: string): string {
   if (reading === undefined || reading.test === "true") return "NULL";
   // The longest is the likeliest to need the widest type.
   return `substr(max(CASE WHEN ${cell} IS NULL THEN NULL WHEN ${reading.test} THEN NULL ELSE printf('%09d', strlen(${cell})) || ${cell} END), 10)`;
@@ -54,7 +54,7 @@ export interface ColumnReading {
   readonly isMisfit?: string;
 }
 
-/** `column` has been shown no cell yet. */
+/** Converts a column in JavaScript. `column` must not have seen any cell yet. */
 export async function readByText(
   session: Session,
   body: CsvBody,
@@ -65,7 +65,7 @@ export async function readByText(
   await session.run(
     `CREATE TABLE ${texts} AS SELECT DISTINCT ${cell} AS text FROM (${body.sql}) WHERE ${cell} IS NOT NULL`,
   );
-  await forEachText(session, texts, (text) => column.spelling.see(text));
+  await forEachText(session, texts, (text) => column.conventions.see(text));
   if (column.isInferred()) await forEachText(session, texts, (text) => column.survey(text));
   const { type } = column.field();
   let fitsAll = true as boolean;
@@ -74,11 +74,8 @@ export async function readByText(
   await session.run(`DROP TABLE ${texts}`);
   if (type.kind === "string") return { value: cell };
   if (!fitsAll) {
-    const isMisfit = await defineFunction(
-      session,
-      BOOLEAN,
-      (text) => column.misfit(String(text)) !== undefined,
-    );
+    const test = (text: Scalar): boolean => column.misfit(String(text)) !== undefined;
+    const isMisfit = await defineFunction(session, BOOLEAN, test);
     return { value: "NULL", isMisfit: `${isMisfit}(${cell})` };
   }
   const remembered = new Map<string, Value>();

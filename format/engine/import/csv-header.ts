@@ -3,18 +3,18 @@ import { groupBy } from "../../base/collections";
 import { listText } from "../../base/display";
 import { TableError, invalid } from "../../base/errors";
 import { localStorage } from "../../storage/local/local";
-import { type CsvRecord, csvRecords, placeOf } from "./csv-records";
+import { type CsvRecord, csvRecords, positionText } from "./csv-records";
 import { DATES, NUMBERS } from "./notations";
-import { type TextFile, inDoubt } from "./text-file";
+import { type TextFile, ambiguityError } from "./text-file";
 
 export interface CsvLayout {
   readonly delimiter: string;
   readonly header: CsvRecord;
-  /** The rows above the header that hold something. */
+  /** The non-empty rows above the header. */
   readonly titles: readonly CsvRecord[];
-  /** The first rows below it that do. */
+  /** The first non-empty rows below the header. */
   readonly sample: readonly CsvRecord[];
-  /** The columns that have a name, each with its place among a record's cells. */
+  /** The columns that have a name, each with its index among a record's cells. */
   readonly columns: readonly { readonly name: string; readonly index: number }[];
 }
 
@@ -45,7 +45,7 @@ function isValue(cell: string): boolean {
 
 interface Sample {
   readonly delimiter: string;
-  /** The first that hold something, as far as they can be read with this delimiter. */
+  /** The first non-empty records, as far as they can be parsed with this delimiter. */
   readonly records: readonly CsvRecord[];
   readonly fault?: TableError;
 }
@@ -65,14 +65,12 @@ async function sampleOf(file: TextFile, path: string, delimiter: string, firstRo
 }
 
 function commonest(widths: readonly number[]): { width: number; count: number } {
-  const tallies = [...groupBy(widths, (width) => width)].map(([width, all]) => ({
-    width,
-    count: all.length,
-  }));
+  const groups = [...groupBy(widths, (width) => width)];
+  const tallies = groups.map(([width, all]) => ({ width, count: all.length }));
   return tallies.sort((a, b) => b.count - a.count || b.width - a.width)[0] ?? { width: 0, count: 0 };
 }
 
-/** By the delimiter that splits the most records alike. In a tie, commas are the likeliest to be part of the text. */
+/** Chooses the delimiter that gives the most records the same width. A comma loses ties, as it is likeliest to be text. */
 async function bestSample(file: TextFile, path: string, headerRow: number | undefined): Promise<Sample> {
   const head = (await localStorage.readRange(path, 0, 256)).toString();
   const [, declared] = /^"?sep=(.)"?[,;\t]*[\r\n]/i.exec(head) ?? [];
@@ -93,7 +91,7 @@ function isIndexed({ cells }: CsvRecord): boolean {
   return !isFilled(cells[0]) && last > 0 && cells.slice(1, last).every(isFilled);
 }
 
-/** A title or a note fills a cell or two. The names that are expected, if any are, tell more surely. */
+/** A title or a note fills only a cell or two. Known column names, if there are any, are stronger evidence. */
 function likeliestHeader(
   records: readonly CsvRecord[],
   knownIn: (record: CsvRecord) => number,
@@ -110,7 +108,7 @@ function likeliestHeader(
   return isWideKnown && wide.row < (named?.row ?? 0) ? wide : (named ?? wide);
 }
 
-/** Whether a row is all words, and has one over a column of numbers or dates, so that it cannot be one of the data. */
+/** Whether a row has no numbers or dates, and has words above columns that do, so that it cannot be data. */
 function headsValues(header: CsvRecord, below: readonly CsvRecord[]): boolean {
   const isWord = (cell: string | null): boolean =>
     isFilled(cell) && /^(?!(null|none|nan|#?n\/?a|\\N|-?inf)$).*\p{L}/iu.test(cell.trim());
@@ -124,7 +122,7 @@ function startsWithNames({ cells }: CsvRecord): boolean {
   return [cells[0], cells[1]].every((cell) => isFilled(cell) && !isValue(cell));
 }
 
-/** A short header looks just like a title, and the row below it then like a header. So something more must show it. */
+/** A short header looks like a title, and the row below it like a header. So the choice needs further evidence. */
 function isCertain(
   records: readonly CsvRecord[],
   header: CsvRecord,
@@ -132,7 +130,7 @@ function isCertain(
 ): boolean {
   const at = records.indexOf(header);
   const [titles, below] = [records.slice(0, at), records.slice(at + 1)];
-  /** An empty row sets it apart from the row before, in a file that does not have one after every row. */
+  /** Whether an empty row comes before this record but not after it. */
   const isSetApart = (index: number): boolean => {
     const [before = 0, own = 0, after = own + 1] = records.slice(index - 1, index + 2).map(({ row }) => row);
     return own > before + 1 && after === own + 1;
@@ -150,19 +148,14 @@ function isCertain(
   if (titles.some((title) => filledCells(title).length >= width + Number(isSetApart(at)))) return false;
   if (titles.some((title) => knownIn(title) > 0 && knownIn(title) >= knownIn(header))) return false;
   if (knownIn(header) * 2 > width) return true;
-  const signs = [isSetApart(at), headsValues(header, below)];
-  return titles.some(startsWithNames) ? signs.every(Boolean) : signs.some(Boolean);
+  const evidence = [isSetApart(at), headsValues(header, below)];
+  return titles.some(startsWithNames) ? evidence.every(Boolean) : evidence.some(Boolean);
 }
 
-function whichHeader(
-  file: TextFile,
-  { records, delimiter }: Sample,
-  message: string,
-  remedy: string,
-): TableError {
-  return inDoubt(file, {
+function ambiguousHeader(file: TextFile, { records, delimiter }: Sample, message: string): TableError {
+  return ambiguityError(file, {
     message,
-    remedy: `${remedy}, or say which row is the header`,
+    remedy: "Start the file with a row that names every column, or say which row is the header",
     option: "header-row",
     example: String(records[0]?.row),
     title: "Choose the Header…",
@@ -182,21 +175,19 @@ function headerOf(file: TextFile, sample: Sample, first: CsvRecord, expected: re
   if (!isCertain(sample.records, header, knownIn)) {
     const other = header === first ? (sample.records[1] ?? first) : header;
     const isShort = filledCells(first).length < filledCells(other).length;
-    throw whichHeader(
+    throw ambiguousHeader(
       file,
       sample,
-      `${file.name}, ${placeOf(first)} could be a title, or a header${isShort ? ` with fewer names than ${placeOf(other)} has values` : ""}.`,
-      "Start the file with a row that names every column",
+      `${file.name}, ${positionText(first)} could be a title, or a header${isShort ? ` with fewer names than ${positionText(other)} has values` : ""}.`,
     );
   }
-  // Years may head columns, but not after rows that might themselves have been the header.
+  // Years are accepted as column names only in the first row. Further down, an earlier row may be the header.
   const values = filledCells(header).filter((cell) => /^[-+]?\d[\d.,:/ -]*$/.test(cell));
   if (values.some((cell) => header !== first || !/^(19|20)\d\d(-\d\d)?$/.test(cell))) {
-    throw whichHeader(
+    throw ambiguousHeader(
       file,
       sample,
-      `${file.name} seems to have no header: its ${placeOf(header)} holds ${listText(values, 3)}.`,
-      "Start the file with a row that names every column",
+      `${file.name} seems to have no header: its ${positionText(header)} holds ${listText(values, 3)}.`,
     );
   }
   return header;
@@ -234,7 +225,7 @@ export async function csvLayout(
     [...groupBy(columns, ({ name }) => name.toLowerCase()).values()].find(({ length }) => length > 1) ?? [];
   if (repeated !== undefined)
     throw invalid(
-      `${file.name}, ${placeOf(header)}: two columns are named ${repeated.name}.`,
+      `${file.name}, ${positionText(header)}: two columns are named ${repeated.name}.`,
       "Rename one of them.",
     );
   return { delimiter, header, titles: records.slice(0, records.indexOf(header)), sample, columns };

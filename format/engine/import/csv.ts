@@ -1,18 +1,18 @@
 // A CSV file as a query, with every cell checked first.
 import { countText, listText } from "../../base/display";
-import type { Session } from "../session/session";
-import { quoteText } from "../../sql/duckdb/sql-text";
 import { type TableError, present } from "../../base/errors";
+import { addNotes } from "../../model/preview-notes";
 import { byName } from "../../model/schema";
-import { type CsvBody, type CsvText, lineEndWatcher, placeOfRow, rowReader, scanBody } from "./csv-body";
-import { type ColumnReading, oddCellSql, plainReading, readByText } from "./csv-columns";
+import { positionalNames, quoteText } from "../../sql/duckdb/sql-text";
+import type { Session } from "../session/session";
+import { type CsvBody, type CsvText, lineEndWatcher, rowPositionText, rowReader, scanBody } from "./csv-body";
+import { type ColumnReading, nonPlainCellSql, plainReading, readByText } from "./csv-columns";
 import { DELIMITERS, INDEX_COLUMN, csvLayout, filledCells } from "./csv-header";
-import { placeOf } from "./csv-records";
+import { positionText } from "./csv-records";
 import { utf8Text } from "./encoding";
 import { FileColumn, ensureReadable, misfitAt } from "./file-column";
 import { GUARDED_FORMULA } from "./formulas";
-import { addNotes } from "../../model/preview-notes";
-import { type Destination, type FileRows, type TextFile, inDoubt } from "./text-file";
+import { type Destination, type FileRows, type TextFile, ambiguityError } from "./text-file";
 
 interface ReadColumn extends ColumnReading {
   readonly column: FileColumn;
@@ -25,9 +25,9 @@ function isGuardedSql(cell: string): string {
 }
 
 /** Only the file's owner knows whether an export put the apostrophe there, or it belongs to the text. */
-function whoseApostrophe(file: TextFile, name: string, text: string): TableError {
+function ambiguousApostrophe(file: TextFile, name: string, text: string): TableError {
   const sample = text.slice(0, 80);
-  return inDoubt(file, {
+  return ambiguityError(file, {
     message: `${file.name}: ${name} has ${sample}, whose apostrophe an export may have added to keep a spreadsheet from running it.`,
     remedy: "Say whether to remove or keep such apostrophes",
     option: "formula-apostrophes",
@@ -40,27 +40,27 @@ function whoseApostrophe(file: TextFile, name: string, text: string): TableError
   });
 }
 
-function show(column: FileColumn, texts: readonly string[]): void {
-  for (const text of texts) column.spelling.see(text);
+function observe(column: FileColumn, texts: readonly string[]): void {
+  for (const text of texts) column.conventions.see(text);
   for (const text of texts) column.survey(text);
-  // Reading is what notes a decimal comma for the preview.
+  // Converting the texts records a decimal comma, which the preview mentions.
   for (const text of texts) column.misfit(text);
 }
 
-/** Whether all of a column's cells are plain. An `odd` one may only call for a wider type, in which they are. */
+/** Whether all of a column's cells are plain. `odd` is one that is not yet, but may become so by widening the type. */
 async function isPlain(
   session: Session,
   body: CsvBody,
   column: FileColumn,
   cell: string,
-  odd: unknown,
+  nonPlain: unknown,
 ): Promise<boolean> {
   const before = plainReading(column, cell);
-  if (typeof odd !== "string") return before !== undefined;
-  show(column, [odd]);
+  if (typeof nonPlain !== "string") return before !== undefined;
+  observe(column, [nonPlain]);
   const after = plainReading(column, cell);
   if (after === undefined || after.test === before?.test) return false;
-  const [[next] = []] = await session.rows(`SELECT ${oddCellSql(after, cell)} FROM (${body.sql})`);
+  const [[next] = []] = await session.rows(`SELECT ${nonPlainCellSql(after, cell)} FROM (${body.sql})`);
   return isPlain(session, body, column, cell, next);
 }
 
@@ -77,11 +77,8 @@ async function ensureFit(
      WHERE ${suspects.map(({ isMisfit }) => isMisfit).join(" OR ")} LIMIT 1`,
   );
   const misfit = suspects.map(({ column }, at) => column.misfit(texts[at] as string | null)).find(Boolean);
-  throw misfitAt(
-    csv.name,
-    await placeOfRow(csv, body, Number(number), session.signal),
-    present(misfit, "a misfit"),
-  );
+  const position = await rowPositionText(csv, body, Number(number), session.signal);
+  throw misfitAt(csv.name, position, present(misfit, "a misfit"));
 }
 
 /** Whether the first column is an index that only counts the rows, from 0 or 1, and so holds nothing of its own. */
@@ -109,10 +106,8 @@ export async function readCsv(session: Session, file: TextFile, destination: Des
   const sampled = csv.columns.map((each, index) => {
     const column = new FileColumn(each.name, destination, delimiter);
     ensureReadable(name, [column]);
-    show(
-      column,
-      sample.flatMap((cells) => cells?.[index] ?? []),
-    );
+    const texts = sample.flatMap((cells) => cells?.[index] ?? []);
+    observe(column, texts);
     return { column, cell: `c${index}` };
   });
   const body = await scanBody(
@@ -120,7 +115,7 @@ export async function readCsv(session: Session, file: TextFile, destination: Des
     csv,
     lineEnd(),
     sampled.flatMap(({ column, cell }) => [
-      oddCellSql(plainReading(column, cell), cell),
+      nonPlainCellSql(plainReading(column, cell), cell),
       column.field().required ? `count(${cell})` : "NULL",
       hasApostrophes ? `min(CASE WHEN ${isGuardedSql(cell)} THEN ${cell} END)` : "NULL",
     ]),
@@ -128,15 +123,17 @@ export async function readCsv(session: Session, file: TextFile, destination: Des
 
   const apostrophes = file.options["formula-apostrophes"];
   const columns: ReadColumn[] = [];
-  for (const [index, { column: shown, cell }] of sampled.entries()) {
-    const [odd, valueCount, guarded] = body.totals.slice(index * 3);
-    const plain = (await isPlain(session, body, shown, cell, odd)) ? plainReading(shown, cell) : undefined;
-    const column = plain === undefined ? new FileColumn(shown.name, destination, delimiter) : shown;
+  for (const [index, { column: observed, cell }] of sampled.entries()) {
+    const [nonPlain, valueCount, guarded] = body.totals.slice(index * 3);
+    const plain = (await isPlain(session, body, observed, cell, nonPlain))
+      ? plainReading(observed, cell)
+      : undefined;
+    const column = plain === undefined ? new FileColumn(observed.name, destination, delimiter) : observed;
     let { value, isMisfit }: ColumnReading = plain ?? (await readByText(session, body, column, cell));
     if (column.field().required && Number(valueCount) < body.rowCount)
       isMisfit = `${cell} IS NULL OR ${isMisfit ?? "false"}`;
     if (typeof guarded === "string" && column.field().type.kind === "string") {
-      if (apostrophes === undefined) throw whoseApostrophe(file, column.name, guarded);
+      if (apostrophes === undefined) throw ambiguousApostrophe(file, column.name, guarded);
       if (apostrophes === "remove")
         value = `CASE WHEN ${isGuardedSql(cell)} THEN substr(${cell}, 2) ELSE ${cell} END`;
     }
@@ -153,21 +150,17 @@ export async function readCsv(session: Session, file: TextFile, destination: Des
     (await countsRows(session, body));
   const kept = columns.slice(hasSpareIndex ? 1 : 0);
   const skipped = titles.map((title) => `"${filledCells(title).join(" ").slice(0, 60)}"`);
+  const titleRows = `${countText(titles.length, "row")} above the header`;
   addNotes(session.scope, {
     details: [
-      `Read ${name} as ${encoding}, separated by ${DELIMITERS.get(delimiter) ?? delimiter}, with the header in ${placeOf(header)}.`,
+      `Read ${name} as ${encoding}, separated by ${DELIMITERS.get(delimiter) ?? delimiter}, with the header in ${positionText(header)}.`,
       ...(hasSpareIndex ? ["Left out its first column, which has no name and only numbers the rows."] : []),
     ],
-    warnings:
-      titles.length === 0
-        ? []
-        : [
-            `Left out of ${name}: ${countText(titles.length, "row")} above the header, ${listText(skipped, 3)}.`,
-          ],
+    warnings: titles.length === 0 ? [] : [`Left out of ${name}: ${titleRows}, ${listText(skipped, 3)}.`],
   });
   for (const { column } of kept) addNotes(session.scope, column.notes());
   return {
-    sql: `SELECT * FROM (SELECT ${kept.map(({ value }) => value).join(", ")} FROM (${body.sql})) AS typed(${kept.map((_, index) => `c${index}`).join(", ")})`,
+    sql: `SELECT * FROM (SELECT ${kept.map(({ value }) => value).join(", ")} FROM (${body.sql})) AS typed(${positionalNames(kept.length).join(", ")})`,
     fields: kept.map(({ column }) => column.field()),
     rowCount: body.rowCount,
     sizeBytes,

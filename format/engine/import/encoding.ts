@@ -1,20 +1,20 @@
-// A file's text as UTF-8. It is in the encoding that its byte-order mark says, or that the statement names, or UTF-8.
+// A file's text as UTF-8. Its encoding is taken from its byte-order mark, or else from the statement, or else is UTF-8.
 import { isUtf8 } from "node:buffer";
 import { createReadStream, createWriteStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { Readable, pipeline as connect } from "node:stream";
 import { finished, pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
-import type { Session } from "../session/session";
 import { type FileChoice, TableError, invalid, messageOf } from "../../base/errors";
 import { ensureWithin } from "../../base/limits";
 import { localStorage } from "../../storage/local/local";
-import { type TextFile, inDoubt } from "./text-file";
+import type { Session } from "../session/session";
+import { type TextFile, ambiguityError } from "./text-file";
 
 export interface Utf8Text {
   readonly path: string;
   readonly sizeBytes: number;
-  /** That of the original. */
+  /** The original file's encoding. */
   readonly encoding: string;
 }
 
@@ -23,7 +23,7 @@ const CHUNK_BYTES = 1 << 20;
 const UNFINISHED = new Set(Buffer.from('\r" '));
 const SAMPLE_CHARACTERS = 80;
 
-const MARKS = [
+const BYTE_ORDER_MARKS = [
   ["efbbbf", UTF8],
   ["fffe0000", "UTF-32LE"],
   ["0000feff", "UTF-32BE"],
@@ -56,7 +56,7 @@ const LEGACY = {
 };
 const WIDE = { "utf-16le": "Unicode", "utf-16be": "Unicode, big-endian" };
 
-/** Raised where the line is not known, since counting lines would slow the reading of every sound file. */
+/** It has no line number, since counting lines would slow down every valid file. `firstBadLine` finds it afterwards. */
 class NotText extends Error {}
 
 async function isGzip({ location }: TextFile): Promise<boolean> {
@@ -107,9 +107,12 @@ async function* transcoded(chunks: AsyncIterable<Buffer>, encoding: string): Asy
   yield utf8(decode());
 }
 
-/** Each chunk ends where no character, line end or run of quotes and spaces can go on, so it can be judged alone. */
+/**
+ * Checks that the bytes are UTF-8. Chunks are recut so that no character, line end or run of quotes and spaces spans
+ * two.
+ */
 async function* checked(chunks: AsyncIterable<Buffer>, name: string): AsyncGenerator<Buffer> {
-  const sound = (bytes: Buffer): Buffer => {
+  const validated = (bytes: Buffer): Buffer => {
     if (!isUtf8(bytes) || bytes.includes(0)) throw new NotText();
     return bytes;
   };
@@ -120,9 +123,9 @@ async function* checked(chunks: AsyncIterable<Buffer>, name: string): AsyncGener
     const end = last < 0 ? 0 : rest.length + last + 1;
     rest = bytes.subarray(end);
     ensureWithin("importRowBytes", rest.length, name);
-    yield sound(bytes.subarray(0, end));
+    yield validated(bytes.subarray(0, end));
   }
-  yield sound(rest);
+  yield validated(rest);
 }
 
 /** The first line that is not text in this encoding, and the bytes from its start on. */
@@ -156,11 +159,8 @@ async function choicesFor(bytes: Buffer, encodings: Readonly<Record<string, stri
     if (text === undefined || /[\0\x80-\x9f]/.test(text)) continue;
     const [line = ""] = text.split(/[\r\n]/, 1);
     const start = Math.max(0, line.search(/\P{ASCII}/u) - SAMPLE_CHARACTERS / 4);
-    choices.push({
-      value,
-      label: `${label} (${value})`,
-      sample: line.slice(start, start + SAMPLE_CHARACTERS),
-    });
+    const sample = line.slice(start, start + SAMPLE_CHARACTERS);
+    choices.push({ value, label: `${label} (${value})`, sample });
   }
   return choices;
 }
@@ -175,7 +175,7 @@ async function notText(
   const message = `Line ${line} of ${file.name} ${hasZero ? "holds zero bytes, and " : ""}is not ${encoding} text.`;
   if (isMarked || (hasZero && line > 1))
     return invalid(message, "Correct that line, or export the file again.");
-  return inDoubt(file, {
+  return ambiguityError(file, {
     message,
     remedy: "Save the file as UTF-8, or name its encoding",
     option: "encoding",
@@ -212,16 +212,14 @@ export async function utf8Text(
   const head = (await headOf(file)).toString("hex", 0, 4);
   if (/^(504b0304|d0cf11e0)/.test(head))
     throw invalid(`${file.name} is a workbook or an archive, and not text.`, 'Save it as "CSV UTF-8".');
-  const [, marked] = MARKS.find(([mark]) => head.startsWith(mark)) ?? [];
+  const [, marked] = BYTE_ORDER_MARKS.find(([mark]) => head.startsWith(mark)) ?? [];
   const encoding = marked ?? file.options.encoding ?? UTF8;
   const isPlain = marked === undefined && encoding === UTF8;
   const path = isPlain && !(await isGzip(file)) ? file.location : session.scratchPath();
   let sizeBytes = 0;
   async function* chunks(): AsyncGenerator<Buffer> {
-    for await (const chunk of checked(
-      isPlain ? bytesOf(file) : transcoded(bytesOf(file), encoding),
-      file.name,
-    )) {
+    const bytes = isPlain ? bytesOf(file) : transcoded(bytesOf(file), encoding);
+    for await (const chunk of checked(bytes, file.name)) {
       inspect?.(chunk);
       sizeBytes += chunk.length;
       signal.throwIfAborted();

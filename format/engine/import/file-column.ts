@@ -8,18 +8,18 @@ import {
   allFields,
   byName,
   isFloating,
-  isIntegral,
   nameOf,
   optionalField,
 } from "../../model/schema";
+import { isNumeric } from "../../sql/types";
 import { Misfit, cellValue } from "./cell-values";
 import { TypeSurvey } from "./inference";
-import { type ColumnSpelling, columnSpelling } from "./notations";
+import { type ColumnNotation, columnNotation } from "./notations";
 import type { Destination } from "./text-file";
 
 export class FileColumn {
   /** It must see every text before any is surveyed or read. */
-  readonly spelling: ColumnSpelling;
+  readonly conventions: ColumnNotation;
   readonly #survey: TypeSurvey;
   readonly #target: Field | undefined;
   readonly #declared: Field | undefined;
@@ -31,11 +31,11 @@ export class FileColumn {
     { fields, isDirect }: Destination,
     delimiter?: string,
   ) {
-    this.spelling = columnSpelling(delimiter);
-    this.#survey = new TypeSurvey(this.spelling, delimiter !== undefined);
+    this.conventions = columnNotation(delimiter);
+    this.#survey = new TypeSurvey(this.conventions, delimiter !== undefined);
     this.#target = byName(fields, name);
-    // Text stays text in any query, where by way of an inferred decimal 1.1 would arrive as 1.10. The query may yet
-    // leave out the rows that have nulls.
+    // A text column is read as text even through a query, since an inferred decimal would turn 1.1 into 1.10. It is
+    // optional, because the query may filter out the nulls.
     const asText =
       this.#target?.type.kind === "string" ? optionalField(this.#target.name, this.#target.type) : undefined;
     this.#declared = isDirect ? this.#target : asText;
@@ -62,19 +62,20 @@ export class FileColumn {
 
   #inferred(): Field {
     const [type, wanted] = [this.#survey.type(), this.#target?.type];
-    const isNumeric =
-      wanted !== undefined && (isIntegral(wanted) || isFloating(wanted) || wanted.kind === "decimal");
-    // As text, a 1.234 that is in doubt would be cast without a word. As a number, it is refused.
-    const isDoubtful = isNumeric && /^[-+]?\d+\.\d+$/.test(this.#survey.ambiguous ?? "");
-    // A decimal would have to fit a float exactly, and text need not.
-    const isMeasure = isNumeric && isFloating(wanted) && type.kind === "decimal";
-    return optionalField(this.name, isDoubtful || isMeasure ? wanted : type);
+    if (wanted === undefined || !isNumeric(wanted)) return optionalField(this.name, type);
+    // An ambiguous 1.234 would be cast silently if it stayed text. In the target's type, it is refused.
+    const isAmbiguous = /^[-+]?\d+\.\d+$/.test(this.#survey.ambiguous ?? "");
+    // An inferred decimal would have to convert to a float exactly, while text may be rounded to one.
+    const isMeasure = isFloating(wanted) && type.kind === "decimal";
+    return optionalField(this.name, isAmbiguous || isMeasure ? wanted : type);
   }
 
-  /** Undefined is a key that a JSON row lacks. Throws `Misfit`. */
+  /** `undefined` stands for a key that a JSON row lacks. Throws `Misfit`. */
   value(cell: Json | undefined): Value {
     const field = this.field();
-    return (cell === undefined ? field.writeDefault : null) ?? cellValue(field, cell ?? null, this.spelling);
+    return (
+      (cell === undefined ? field.writeDefault : null) ?? cellValue(field, cell ?? null, this.conventions)
+    );
   }
 
   misfit(cell: Json): Misfit | undefined {
@@ -89,22 +90,18 @@ export class FileColumn {
 
   /** Complete once the cells have been read. */
   notes(): Notes {
-    const [{ found }, { ambiguous }] = [this.spelling, this.#survey];
+    const [{ found }, { ambiguous }] = [this.conventions, this.#survey];
     if (this.field().type.kind !== "string")
       return {
         details: found.size === 0 ? [] : [`Read ${this.name} with ${[...found].join(", and with ")}.`],
       };
-    return {
-      warnings:
-        ambiguous === undefined
-          ? []
-          : [`${this.name} stays text, because ${ambiguous} could be read in two ways.`],
-    };
+    if (ambiguous === undefined) return { warnings: [] };
+    return { warnings: [`${this.name} stays text, because ${ambiguous} could be read in two ways.`] };
   }
 }
 
-export function misfitAt(name: string, place: string, { message, remedy }: Misfit): TableError {
-  return invalid(`${name}, ${place}: ${message}.`, `${remedy} Nothing was written.`);
+export function misfitAt(name: string, position: string, { message, remedy }: Misfit): TableError {
+  return invalid(`${name}, ${position}: ${message}.`, `${remedy} Nothing was written.`);
 }
 
 export function ensureReadable(name: string, columns: readonly FileColumn[]): void {

@@ -1,10 +1,13 @@
-// A CSV export puts an apostrophe before text that a spreadsheet would work out, and so might be made to run.
+// Against CSV injection, an export puts an apostrophe before text that a spreadsheet would run as a formula.
 
 /** In the syntax that JavaScript and DuckDB share. */
 const FORMULA_START = String.raw`([\s\p{Z}\p{Cf}\x0b]*[=+\-@＝＋－＠]|[\t\r])`;
 const PLAIN_NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
-/** What an export makes of a formula. Text that looks so already gets one more apostrophe, so that one can always go. */
+/**
+ * Matches an escaped formula. Text that already looks like one gets another apostrophe, so removing one is always
+ * right.
+ */
 export const GUARDED_FORMULA = `^'+${FORMULA_START}`;
 
 const NEEDS_GUARD = new RegExp(`^'*${FORMULA_START}`, "u");

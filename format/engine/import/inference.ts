@@ -4,9 +4,9 @@ import { MICROS_PER_SECOND, parseDate, parseTimestamp } from "../../base/time";
 import { type DataType, MAX_DECIMAL_PRECISION, optionalField } from "../../model/schema";
 import { parseInteger } from "../../model/value";
 import { NULL_TEXTS } from "./cell-values";
-import { type ColumnSpelling, DATES, NUMBERS } from "./notations";
+import { type ColumnNotation, DATES, NUMBERS } from "./notations";
 
-/** More places than this come from measuring or dividing, not from money. */
+/** Numbers with more decimal places than this are taken to be measurements, not money, and become doubles. */
 const LONGEST_COUNTED_SCALE = 6;
 const NARROW_PRECISION = 18;
 
@@ -32,7 +32,7 @@ export class TypeSurvey {
 
   /** With `isAllText`, as in CSV, a text may stand for a number or a boolean. */
   constructor(
-    private readonly spelling: ColumnSpelling,
+    private readonly conventions: ColumnNotation,
     private readonly isAllText: boolean,
   ) {}
 
@@ -51,7 +51,7 @@ export class TypeSurvey {
     } else this.#kinds.add(this.#numberKind(numberDigits(cell) ?? ""));
   }
 
-  /** Whether it has met plain text, which no other value can outweigh. */
+  /** Whether it has seen plain text, after which no other value can change the type. */
   isText(): boolean {
     return this.#kinds.has("string") && this.ambiguous === undefined;
   }
@@ -72,7 +72,7 @@ export class TypeSurvey {
   }
 
   #child(name: string): TypeSurvey {
-    const child = this.#children.get(name) ?? new TypeSurvey(this.spelling, this.isAllText);
+    const child = this.#children.get(name) ?? new TypeSurvey(this.conventions, this.isAllText);
     this.#children.set(name, child);
     return child;
   }
@@ -82,7 +82,7 @@ export class TypeSurvey {
     // Codes, telephone numbers and addresses: as numbers they would lose their zeros, signs, spaces and dots.
     const isCode = /^(\+|-?0\d)|^[\d ]* [\d ]*$|^\d+e\d+$|^\d+(\.\d+){2,}$/i.test(text);
     const isNumber = !isCode && NUMBERS.readings(text).some((reading) => reading !== undefined);
-    const reading = this.spelling.read(isNumber ? NUMBERS : DATES, text);
+    const reading = this.conventions.read(isNumber ? NUMBERS : DATES, text);
     if ("text" in reading) return isNumber ? this.#numberKind(reading.text) : temporalKind(reading.text);
     this.ambiguous = text;
     return "string";

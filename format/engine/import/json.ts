@@ -14,7 +14,7 @@ import { type Utf8Text, utf8Text } from "./encoding";
 import { FileColumn, ensureReadable, misfitAt } from "./file-column";
 import type { Destination, FileRows, TextFile } from "./text-file";
 
-/** A file with one value on each line, and what its owner would call such a line. */
+/** A file with one JSON value on each line. `unit` is what messages call a line of it. */
 interface Lines {
   readonly path: string;
   readonly unit: "line" | "item";
@@ -59,21 +59,21 @@ async function* objectsOf(
   name: string,
   { path, unit }: Lines,
   signal: AbortSignal,
-): AsyncGenerator<readonly [place: string, object: JsonObject]> {
+): AsyncGenerator<readonly [position: string, object: JsonObject]> {
   let [number, rest] = [0, ""];
   function* objectsIn(lines: readonly string[]): Generator<readonly [string, JsonObject]> {
     for (const line of lines) {
-      const place = `${unit} ${++number}`;
+      const position = `${unit} ${++number}`;
       if (line.trim() === "") continue;
       let value: Json;
       try {
         value = parseJson(line);
       } catch (error) {
-        throw notJson(`${name}, ${place}`, messageOf(error));
+        throw notJson(`${name}, ${position}`, messageOf(error));
       }
       if (!isObject(value))
-        throw invalid(`${name}, ${place} is not an object.`, 'Write each row as {"column": value, …}.');
-      yield [place, value];
+        throw invalid(`${name}, ${position} is not an object.`, 'Write each row as {"column": value, …}.');
+      yield [position, value];
     }
   }
   for await (const chunk of createReadStream(path, { encoding: "utf8", highWaterMark: 1 << 20, signal })) {
@@ -100,7 +100,7 @@ export async function readJson(
     for (const [key, cell = null] of Object.entries(object)) {
       let column = found.get(key);
       if (column === undefined) found.set(key, (column = new FileColumn(key, destination)));
-      if (typeof cell === "string" && !column.isText()) column.spelling.see(cell);
+      if (typeof cell === "string" && !column.isText()) column.conventions.see(cell);
       column.survey(cell);
     }
   }
@@ -109,13 +109,13 @@ export async function readJson(
   ensureReadable(name, columns);
 
   async function* rows(): AsyncGenerator<readonly Value[]> {
-    for await (const [place, object] of objectsOf(name, lines, session.signal)) {
+    for await (const [position, object] of objectsOf(name, lines, session.signal)) {
       try {
         yield columns.map((column) =>
           column.value(Object.hasOwn(object, column.name) ? object[column.name] : undefined),
         );
       } catch (error) {
-        throw error instanceof Misfit ? misfitAt(name, place, error) : error;
+        throw error instanceof Misfit ? misfitAt(name, position, error) : error;
       }
     }
   }

@@ -1,10 +1,10 @@
-// Numbers and dates as people write them. A text that could mean two values is settled only by its own column.
+// Numbers and dates as people write them. An ambiguous text is resolved only by the other texts in its column.
 import { parseDate } from "../../base/time";
 
 /** What a text means under each of two conventions, in the spelling that `parseScalar` reads. */
 type Readings = readonly [string | undefined, string | undefined];
 
-export interface Notation {
+interface Notation {
   readonly readings: (text: string) => Readings;
   /** The two conventions, as a preview names them. */
   readonly names: readonly [string, string];
@@ -43,45 +43,45 @@ export const DATES: Notation = {
 
 export type Reading = { readonly text: string } | { readonly either: readonly [string, string] };
 
-export interface ColumnSpelling {
+export interface ColumnNotation {
   /** Notes which conventions a text of the column follows. */
   see(text: string): void;
-  /** The convention for a text in doubt, unless the column shows both or neither. */
-  sideOf(notation: Notation, text?: string): 0 | 1 | undefined;
+  /** The index of the convention for an ambiguous text. Undefined if the column's texts do not decide it. */
+  conventionOf(notation: Notation, text?: string): 0 | 1 | undefined;
   /** A text that follows neither convention comes back as it is. */
   read(notation: Notation, text: string): Reading;
   /** The conventions that were met and are not the usual ones. */
   readonly found: ReadonlySet<string>;
 }
 
-export function columnSpelling(delimiter: string | undefined): ColumnSpelling {
+export function columnNotation(delimiter: string | undefined): ColumnNotation {
   const found = new Set<string>();
-  const shown = new Map([NUMBERS, DATES].map((notation) => [notation, new Set<0 | 1>()]));
+  const seen = new Map([NUMBERS, DATES].map((notation) => [notation, new Set<0 | 1>()]));
 
-  function sideOf(notation: Notation, text = ""): 0 | 1 | undefined {
-    const [side, other] = shown.get(notation) ?? [];
-    if (side !== undefined) return other === undefined ? side : undefined;
+  function conventionOf(notation: Notation, text = ""): 0 | 1 | undefined {
+    const [convention, other] = seen.get(notation) ?? [];
+    if (convention !== undefined) return other === undefined ? convention : undefined;
     // 1.234 is an ordinary number, except among semicolons, which is how places with a decimal comma save CSV.
     return notation === NUMBERS && delimiter !== ";" && !text.includes(",") ? 0 : undefined;
   }
 
   return {
     found,
-    sideOf,
+    conventionOf,
     see(text) {
-      for (const [notation, sides] of shown) {
+      for (const [notation, conventions] of seen) {
         const [first, second] = notation.readings(text.trim());
-        if ((first === undefined) !== (second === undefined)) sides.add(first === undefined ? 1 : 0);
+        if ((first === undefined) !== (second === undefined)) conventions.add(first === undefined ? 1 : 0);
       }
     },
     read(notation, text) {
       const readings = notation.readings(text);
       const [first, second] = readings;
       if (first === second) return { text: first ?? text };
-      const side = first === undefined ? 1 : second === undefined ? 0 : sideOf(notation, text);
-      if (side === undefined) return { either: [first ?? "", second ?? ""] };
-      if (readings[side] !== text) found.add(notation.names[side]);
-      return { text: readings[side] ?? text };
+      const convention = first === undefined ? 1 : second === undefined ? 0 : conventionOf(notation, text);
+      if (convention === undefined) return { either: [first ?? "", second ?? ""] };
+      if (readings[convention] !== text) found.add(notation.names[convention]);
+      return { text: readings[convention] ?? text };
     },
   };
 }

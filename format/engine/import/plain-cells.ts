@@ -1,9 +1,9 @@
-// The spellings of a value that DuckDB's CAST reads just as `cellValue` does. A column with no others needs no JavaScript.
-import { quoteText, sqlType } from "../../sql/duckdb/sql-text";
+// A cell is plain if DuckDB's CAST reads it just as `cellValue` does. A column of plain cells needs no JavaScript.
 import { type DataType, isIntegral } from "../../model/schema";
+import { quoteText, sqlType } from "../../sql/duckdb/sql-text";
 
-/** What stands between a number's whole part and its fraction. Undefined where `1.234` would be in doubt. */
-export type DecimalSign = "." | "," | undefined;
+/** The decimal separator. Undefined if it is unknown, so that `1.234` is ambiguous. */
+export type DecimalSeparator = "." | "," | undefined;
 
 export interface PlainCells {
   /** True of a plain cell. */
@@ -28,7 +28,7 @@ function significantSql(text: string): string {
 export function plainCells(
   type: DataType,
   cell: string,
-  sign: DecimalSign,
+  separator: DecimalSeparator,
   isInferred: boolean,
 ): PlainCells | undefined {
   const tryCast = (sql: string): string => `TRY_CAST(${sql} AS ${sqlType(type)})`;
@@ -42,9 +42,9 @@ export function plainCells(
     test: `CASE WHEN ${matches(`${YEAR}-${DAY_OF_EVERY_YEAR}${rest}`)} THEN true ELSE ${valid(`${YEAR}-02-29${rest}`).test} END`,
     value: tryCast(cell),
   });
-  const number = sign === "," ? `replace(${cell}, ',', '.')` : cell;
+  const number = separator === "," ? `replace(${cell}, ',', '.')` : cell;
   const fraction = (most: number): string =>
-    sign === undefined || most === 0 ? "" : `([${sign}]\\d{1,${most}})?`;
+    separator === undefined || most === 0 ? "" : `([${separator}]\\d{1,${most}})?`;
   const whole = (most: number): string => (most === 0 ? "-?0" : `-?(0|[1-9]\\d{0,${most - 1}})`);
 
   if (isIntegral(type)) return { test: `CAST(${tryCast(cell)} AS VARCHAR) = ${cell}`, value: tryCast(cell) };
@@ -66,7 +66,7 @@ export function plainCells(
       if (!isInferred) return { test: matches(pattern), value };
       // An inferred double must give back every digit. The first test leaves out inf and nan, and is the quickest.
       const printed = `CAST(${double} AS VARCHAR)`;
-      const isAsPrinted = sign === "." ? `${printed} = ${cell} AND NOT contains(${cell}, 'n')` : "false";
+      const isAsPrinted = separator === "." ? `${printed} = ${cell} AND NOT contains(${cell}, 'n')` : "false";
       const comesBack = `${significantSql(printed)} = ${significantSql(cell)}`;
       const isExact = `CASE WHEN strlen(${cell}) <= 15 THEN true ELSE ${comesBack} END`;
       return {

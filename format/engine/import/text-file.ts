@@ -26,24 +26,24 @@ export interface FileRows {
   /** In the file's order. */
   readonly fields: readonly Field[];
   readonly rowCount: number;
-  /** Of the text. */
+  /** The size of the file's text. */
   readonly sizeBytes: number;
 }
 
-interface Doubt {
+interface Ambiguity {
   readonly message: string;
-  /** Goes before the option, as in "Name its encoding". */
+  /** The start of the remedy, which the option then follows, as in "Name its encoding". */
   readonly remedy: string;
   readonly option: FileOption;
   readonly example: string;
-  /** Of the button that leads to the choices. */
+  /** The title of the button that opens the choices. */
   readonly title: string;
   readonly choices: readonly FileChoice[];
 }
 
-export function inDoubt(
+export function ambiguityError(
   file: TextFile,
-  { message, remedy, option, example, ...question }: Doubt,
+  { message, remedy, option, example, ...question }: Ambiguity,
 ): TableError {
   return new TableError({
     code: "invalid",

@@ -1,27 +1,26 @@
-// Reads every stored row of some files, with no deletes applied, to hold them against what metadata says of them.
+// Reads every stored row of some files, without applying deletes, so that rules can compare them with the metadata.
 import { type TableError, asTableError, present } from "../../base/errors";
 import type { Derived } from "../../model/file-layout";
-import { DELETED_PATH, DELETED_POSITION } from "../../model/scan";
 import { type Field, type Scalar, fieldById, isFloating } from "../../model/schema";
 import { fieldSql, withSqlNames } from "../../sql/duckdb/sql-text";
 import type { Storage } from "../../storage/storage";
 import { type FileContext, type ReadableFile, readFiles } from "../read/files";
-import { identifyPositions } from "../read/position-deletes";
+import { POSITION_DELETE_FIELDS, identifyPositions } from "../read/position-deletes";
 import { type FileRead, decodingAll, findUnreadable } from "../read/unreadable";
 import { type Session, openSession } from "../session/session";
-import { defineFunction, scalarFromEngine } from "../session/values";
+import { derivedSql, scalarFromEngine } from "../session/values";
 
-export interface Measure {
+export interface MeasuredColumn {
   /** Over the values that are neither null nor NaN. */
   readonly lower?: Scalar;
   readonly upper?: Scalar;
   readonly nanCount: number;
   readonly nullCount: number;
-  /** The nulls that are only members of a null struct. */
+  /** How many of the nulls are null because the parent struct is. */
   readonly inheritedNullCount: number;
 }
 
-export interface DeletedPositions {
+export interface PositionDeleteSummary {
   /** The data files that it names. */
   readonly paths: readonly string[];
   readonly isSorted: boolean;
@@ -30,8 +29,8 @@ export interface DeletedPositions {
 const AGGREGATES_PER_MEASURE = 5;
 
 /**
- * One result for each file, from a query of them all. When that fails, the files are halved until the failure is one
- * file's own.
+ * One result for each file, from a single query. If that fails, the files are bisected to find which of them is the
+ * cause.
  */
 async function readEach<Result>(
   whole: FileRead,
@@ -47,9 +46,9 @@ async function readEach<Result>(
       signal.throwIfAborted();
       // After some failures DuckDB refuses every statement.
       await session.run("SELECT 1").catch(async () => {
-        const spent = session;
+        const broken = session;
         session = await openSession(signal);
-        await spent[Symbol.asyncDispose]();
+        await broken[Symbol.asyncDispose]();
       });
       if (files.length === 1)
         return [(await findUnreadable({ ...whole, files }, signal)) ?? asTableError(error)];
@@ -64,13 +63,10 @@ async function readEach<Result>(
   }
 }
 
-async function aggregatesOf(
-  session: Session,
-  fields: readonly Field[],
-  { fieldId, type, compute }: Derived,
-): Promise<string[]> {
+async function aggregatesOf(session: Session, fields: readonly Field[], derived: Derived): Promise<string[]> {
+  const { fieldId, type } = derived;
   const source = present(fieldSql(fields, fieldId), `field ${fieldId}`);
-  const value = compute === undefined ? source : `${await defineFunction(session, type, compute)}(${source})`;
+  const value = await derivedSql(session, fields, derived);
   const parent = fieldById(fields, fieldId)?.ancestors.at(-1);
   const number = isFloating(type) ? `CASE WHEN NOT isnan(${value}) THEN ${value} END` : value;
   return [
@@ -82,14 +78,14 @@ async function aggregatesOf(
   ];
 }
 
-/** For each file, a measure of each of `measured`, or why it cannot be read. Every column is decoded. */
+/** For each file, the metrics of each of `measured`, or why it cannot be read. Every column is decoded. */
 export function measureFiles(
   context: FileContext,
   files: readonly ReadableFile[],
   schema: readonly Field[],
   measured: readonly Derived[],
   signal: AbortSignal,
-): Promise<(Measure[] | TableError)[]> {
+): Promise<(MeasuredColumn[] | TableError)[]> {
   const fields = withSqlNames(schema);
   const measuredIds = new Set(measured.map(({ fieldId }) => fieldId));
   const others = decodingAll(fields.flatMap(({ id }, index) => (measuredIds.has(id) ? [] : [index])));
@@ -102,7 +98,7 @@ export function measureFiles(
     );
     const byFile = new Map(rows.map(([file, ...values]) => [Number(file), values]));
     return some.map((_, file) =>
-      measured.map((_derived, index): Measure => {
+      measured.map((_derived, index): MeasuredColumn => {
         const first = index * AGGREGATES_PER_MEASURE;
         const [lower = null, upper = null, nans = 0, nulls = 0, inherited = 0] =
           byFile.get(file)?.slice(first, first + AGGREGATES_PER_MEASURE) ?? [];
@@ -118,14 +114,14 @@ export function measureFiles(
   });
 }
 
-/** For each file of `file_path` and `pos`, what it names, or why it cannot be read. */
-export function readDeletedPositions(
+/** For each position delete file, its summary, or why it cannot be read. */
+export function summarizePositionDeletes(
   storage: Storage,
   files: readonly ReadableFile[],
   signal: AbortSignal,
-): Promise<(DeletedPositions | TableError)[]> {
+): Promise<(PositionDeleteSummary | TableError)[]> {
   const context = { storage, identify: identifyPositions };
-  const read = { context, files, fields: [DELETED_PATH, DELETED_POSITION] };
+  const read = { context, files, fields: POSITION_DELETE_FIELDS };
   return readEach(read, signal, async (session, sql, some) => {
     const rows = await session.rows(
       `SELECT file, c0, bool_or(is_early) FROM (

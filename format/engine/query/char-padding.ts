@@ -1,11 +1,11 @@
 // Spark compares a CHAR(n) column with a constant, or with another such column, after padding the shorter with spaces.
 // It pads for nothing else: not for BETWEEN or LIKE, a plain text column, or a member of a struct.
-import { type JsonObject, isObject } from "../../base/json";
 import { invalid, present } from "../../base/errors";
+import { type JsonObject, isObject } from "../../base/json";
 import { type Column, type Origins, columnNamed } from "../../sql/duckdb/column-origins";
+import { childrenAt, namesOf, nodesOf, replaceNode, textOf } from "../../sql/duckdb/tree";
 import type { Session } from "../session/session";
 import { expressionsSql, parseQuery } from "../session/syntax";
-import { childrenAt, namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
 
 function paddedLengthOf(column: Column | undefined): number | undefined {
   return column?.type?.kind === "string" ? column.type.paddedLength : undefined;
@@ -14,7 +14,7 @@ function paddedLengthOf(column: Column | undefined): number | undefined {
 function columnLength(node: JsonObject, { references }: Origins): number | undefined {
   const reference = node.class === "COLUMN_REF" ? references.get(node) : undefined;
   const length = reference?.isMember === true ? undefined : paddedLengthOf(reference?.columns[0]);
-  if (length === undefined || reference?.isDoubtful !== true) return length;
+  if (length === undefined || reference?.mayBeShadowed !== true) return length;
   const name = namesOf(node.column_names).join(".");
   throw invalid(
     `${name} may be a CHAR(${length}) column of the outer query, or a column of this one.`,
@@ -45,17 +45,14 @@ async function operandLengths(
   session: Session,
   node: JsonObject,
   origins: Origins,
-): Promise<[JsonObject, number | undefined][]> {
+): Promise<(readonly [JsonObject, number | undefined])[]> {
   const isList = node.type === "COMPARE_IN" || node.type === "COMPARE_NOT_IN";
   const operands = isList
     ? childrenAt(node, "children")
     : node.class === "COMPARISON"
       ? [node.left, node.right].filter(isObject)
       : [];
-  const columns = operands.map((operand): [JsonObject, number | undefined] => [
-    operand,
-    columnLength(operand, origins),
-  ]);
+  const columns = operands.map((operand) => [operand, columnLength(operand, origins)] as const);
   const padded = columns.filter(([, length]) => length !== undefined);
   const others = operands.filter((_, index) => columns[index]?.[1] === undefined);
   if (others.length === 0) return padded;
@@ -63,20 +60,16 @@ async function operandLengths(
   const lengths = await constantLengths(session, others);
   // Beside a constant of another type, a bare NULL included, Spark casts the column and forgets its length.
   if (lengths.includes(undefined)) return [];
-  return [
-    ...padded,
-    ...others.map((other, index): [JsonObject, number | undefined] => [other, lengths[index]]),
-  ];
+  return [...padded, ...others.map((other, index) => [other, lengths[index]] as const)];
 }
 
-/** The join's condition is not in the tree, and so cannot be padded. */
+/** USING and NATURAL joins have no condition in the tree to pad, so they are refused if the lengths differ. */
 function ensureJoinable(join: JsonObject, { outputs }: Origins): void {
   const [left = [], right = []] = [join.left, join.right].map((side) =>
     isObject(side) ? outputs.get(side) : [],
   );
-  for (const name of join.ref_type === "NATURAL"
-    ? left.map((column) => column.name)
-    : namesOf(join.using_columns)) {
+  const isNatural = join.ref_type === "NATURAL";
+  for (const name of isNatural ? left.map((column) => column.name) : namesOf(join.using_columns)) {
     const [one, other] = [left, right].map((side) => paddedLengthOf(columnNamed(side, name)));
     if (one !== undefined && other !== undefined && one !== other)
       throw invalid(
@@ -97,10 +90,8 @@ export async function padComparisons(session: Session, root: JsonObject, origins
     if (shorter.length === 0) continue;
     const padded = (await expressionsSql(session, shorter)).map((sql) => `rpad(${sql}, ${longest}, ' ')`);
     const replacements = childrenAt(await parseQuery(session, `SELECT ${padded.join(", ")}`), "select_list");
-    for (const [index, operand] of shorter.entries()) {
-      for (const key of Object.keys(operand)) Reflect.deleteProperty(operand, key);
-      Object.assign(operand, present(replacements[index], "an operand"));
-    }
+    for (const [index, operand] of shorter.entries())
+      replaceNode(operand, present(replacements[index], "an operand"));
     isEdited = true;
   }
   return isEdited;

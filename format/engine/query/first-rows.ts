@@ -1,14 +1,14 @@
 // A query that only shows some of a table's rows needs only the files that hold that many.
 import { type Json, isObject } from "../../base/json";
-import { ANY_ROW } from "../../model/predicate";
 import { LIMITS } from "../../base/limits";
+import { ANY_ROW } from "../../model/predicate";
 import { type Scan, type ScanFile, hasDeletes } from "../../model/scan";
-import { readLiveRows } from "../read/relation";
-import type { Session } from "../session/session";
 import type { TableUse } from "../../sql/duckdb/table-uses";
 import { childrenAt, nodesOf, textOf } from "../../sql/duckdb/tree";
+import { readLiveRows } from "../read/relation";
+import type { Session } from "../session/session";
 
-/** A function may be an aggregate, or give no row, as `unnest` does. */
+/** Expressions that give one value for each row. A function may not: it could be an aggregate, or `unnest`. */
 const ONE_FOR_EACH_ROW = ["STAR", "COLUMN_REF", "CONSTANT", "CAST", "TYPE"];
 /** A query with any other clause may need every row. */
 const PLAIN_CLAUSES = ["type", "modifiers", "cte_map", "select_list", "from_table", "aggregate_handling"];
@@ -19,7 +19,7 @@ function wholeNumberOf(expression: Json | undefined): number {
   return /^\d+$/.test(text) ? Number(text) : Infinity;
 }
 
-/** How many of the table's rows are enough, if no more than `taken` are taken from the query that it stands in. */
+/** How many rows of the table the query needs, if at most `taken` rows of its result are read. Infinity for all. */
 export function rowsNeeded({ node, select }: TableUse, taken: number): number {
   if (select?.from_table !== node || node.sample || select.aggregate_handling !== "STANDARD_HANDLING")
     return Infinity;
@@ -38,7 +38,7 @@ export function rowsNeeded({ node, select }: TableUse, taken: number): number {
   return skipped + Math.min(taken, wholeNumberOf(modifier.limit));
 }
 
-/** The first files, which hold at least that many live rows unless they are all that there are. */
+/** The first files of the scan that together hold that many live rows, or all of its files. */
 export async function firstFiles(session: Session, scan: Scan, rows: number): Promise<ScanFile[]> {
   const files: ScanFile[] = [];
   let uncounted: ScanFile[] = [];
@@ -59,8 +59,8 @@ export async function firstFiles(session: Session, scan: Scan, rows: number): Pr
 }
 
 /**
- * Files are read in groups, so one more file can move the rows of the others, and pages taken with OFFSET would
- * repeat some rows and skip others. More rows than a result can hold are no page, and are not worth sorting.
+ * Files are read in groups, so one more file can reorder the rows of the others, and pages taken with OFFSET would
+ * repeat some rows and skip others. A request for more rows than a result can hold is not a page, and is left unsorted.
  */
 export function inFileOrder(sql: string, rows: number): string {
   return rows > LIMITS.resultRows.most ? sql : `SELECT * FROM (${sql}) ORDER BY file, pos LIMIT ${rows}`;

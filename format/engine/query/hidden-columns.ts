@@ -1,10 +1,10 @@
 // Columns that a query may name, and that its stars must leave out.
 import { type Json, type JsonObject, isArray } from "../../base/json";
-import type { Session } from "../session/session";
 import { quoteName } from "../../sql/duckdb/sql-text";
-import { parseQuery } from "../session/syntax";
 import type { TableUse } from "../../sql/duckdb/table-uses";
 import { nodesOf } from "../../sql/duckdb/tree";
+import type { Session } from "../session/session";
+import { parseQuery } from "../session/syntax";
 
 /** Edits the tree. */
 export async function hideFromStars(
@@ -14,9 +14,9 @@ export async function hideFromStars(
 ): Promise<void> {
   if (hidden.length === 0) return;
   const names = hidden.map((name) => `${quoteName(use.alias)}.${quoteName(name)}`);
-  const model = nodesOf(await parseQuery(session, `SELECT * EXCLUDE (${names.join(", ")})`));
+  const template = nodesOf(await parseQuery(session, `SELECT * EXCLUDE (${names.join(", ")})`));
   const listOf = (star: JsonObject | undefined): readonly Json[] =>
     isArray(star?.qualified_exclude_list) ? star.qualified_exclude_list : [];
-  const added = listOf(model.find((node) => node.class === "STAR"));
+  const added = listOf(template.find((node) => node.class === "STAR"));
   for (const star of use.stars) Object.assign(star, { qualified_exclude_list: [...listOf(star), ...added] });
 }

@@ -1,119 +1,21 @@
 // Rows for the grid: a page at a time, in a stable order, opening as few files as it can.
-import { isObject } from "../../base/json";
 import { collect, sumOf } from "../../base/collections";
-import { invalid, present } from "../../base/errors";
-import { ANY_ROW, type Predicate, isAnyRow } from "../../model/predicate";
 import type { PageRequest } from "../../model/outline";
 import type { ResultSet } from "../../model/plan";
 import { type Scan, type ScanFile, hasDeletes } from "../../model/scan";
 import { type Field, typeText } from "../../model/schema";
-import { TABLE_NAME, toEngineCondition } from "../../sql/dialect";
 import type { Cell } from "../../model/value";
-import { readResult } from "../session/cells";
-import { settleComparisons } from "./comparisons";
-import { predicateOf } from "./pushdown";
-import { namedColumns } from "./query";
-import { readLiveRows } from "../read/relation";
-import { type Session, openSession } from "../session/session";
 import { type SortKey, sortSql } from "../../sql/duckdb/sort";
-import { positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
-import { expressionsSql, parseQuery, sourceCount } from "../session/syntax";
-import { type TableUse, mentionedNames, tableUses } from "../../sql/duckdb/table-uses";
+import { positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
 import { readTableFiles } from "../read/unreadable";
+import { readResult } from "../session/cells";
+import { type Session, openSession } from "../session/session";
+import { type Filter, matchingRows, prepareFilter } from "./filter";
 
-export interface Filter {
-  /** In DuckDB's SQL, over the fields' names. Absent when every row is wanted. */
-  readonly sql?: string;
-  readonly predicate: Predicate;
-  /** The only fields that it can read. */
-  readonly fields?: readonly Field[];
-}
+// TEMPORARY: later/engine.py removes this.
+export { filePredicate, prepareFilter } from "./filter";
 
 const LARGEST_BATCH = 256;
-
-/** An expression on one row, in DuckDB's SQL, checked to read nothing else and to write nothing. `fields` are the row's, under their names in SQL. */
-export async function checkedExpression(
-  session: Session,
-  text: string,
-  fields: readonly Field[] = [],
-): Promise<{ sql: string; use: TableUse }> {
-  const sql = toEngineCondition(text) ?? "()";
-  const root = await parseQuery(session, `SELECT 1 FROM ${TABLE_NAME} WHERE ${sql}`);
-  const [use] = tableUses(root);
-  // Filters run in untrusted workspaces too.
-  if (use === undefined || sourceCount(root) > 1) {
-    throw invalid(
-      "A condition or a value cannot read from a table or a file.",
-      "Run that query first, and use its result.",
-    );
-  }
-  const { isEdited } = await settleComparisons(session, root, new Map([[use.node, fields]]));
-  const [edited = sql] = isEdited ? await expressionsSql(session, [root.where_clause].filter(isObject)) : [];
-  return { sql: edited, use };
-}
-
-/** DuckDB would take any number but 0 for true, so that `WHERE id` matched nearly every row. */
-export async function ensureBoolean(session: Session, query: string, subject: string): Promise<void> {
-  const [type] = (await session.stream(`${query} LIMIT 0`)).types;
-  if (String(type) === "BOOLEAN") return;
-  throw invalid(
-    `${subject} gives ${String(type).toLowerCase()}, not true or false.`,
-    "Compare it with something, as in id = 1.",
-  );
-}
-
-/** Checks a condition against the schema. Unless it is empty, this opens a transaction, as `prepareQuery` does. */
-export async function prepareFilter(session: Session, scan: Scan, condition = ""): Promise<Filter> {
-  if (toEngineCondition(condition) === undefined) return { predicate: ANY_ROW, fields: [] };
-  const fields = withSqlNames(scan.fields);
-  const { sql, use } = await checkedExpression(session, condition, fields);
-  const noRows = await readLiveRows(session, scan, [], fields);
-  const from = `(SELECT ${namedColumns(fields)} FROM (${noRows.sql})) AS ${TABLE_NAME}`;
-  await session.run(`BEGIN; SELECT 1 FROM ${from} WHERE ${sql}`);
-  await ensureBoolean(session, `SELECT ${sql} FROM ${from}`, "The condition");
-  const mentioned = mentionedNames(present(use.select, "the query"));
-  return {
-    sql,
-    predicate: await predicateOf(session, fields, use),
-    fields: use.needsEveryColumn ? undefined : fields.filter(({ name }) => mentioned.has(name.toLowerCase())),
-  };
-}
-
-/** For a condition that chooses whole files, which must not turn into all of them for want of being understood. */
-export async function filePredicate(
-  scan: Scan,
-  condition: string | undefined,
-  signal: AbortSignal,
-): Promise<Predicate> {
-  if (condition === undefined) return ANY_ROW;
-  await using session = await openSession(signal);
-  const { predicate } = await prepareFilter(session, scan, condition);
-  if (!isAnyRow(predicate)) return predicate;
-  throw invalid(
-    `Files cannot be chosen by ${condition}.`,
-    "Compare columns themselves with constants, as in event_ts >= '2026-03-01'.",
-  );
-}
-
-/** The matching rows of some files, with the columns of a `FileRelation`. */
-export async function matchingRows(
-  session: Session,
-  scan: Scan,
-  files: readonly ScanFile[],
-  filter: Filter,
-): Promise<{ sql: string; isOrdered: boolean }> {
-  const fields = withSqlNames(scan.fields);
-  const live = await readLiveRows(session, scan, files, fields);
-  if (filter.sql === undefined) return live;
-  const [file, pos] = [session.uniqueName("file"), session.uniqueName("pos")];
-  const named = `SELECT ${fields.length === 0 ? "" : `${namedColumns(fields)}, `}file AS ${file}, pos AS ${pos} FROM (${live.sql})`;
-  const columns = [...fields.map(({ name }) => quoteName(name)), file, pos].join(", ");
-  const positional = [...positionalNames(fields.length), "file", "pos"].join(", ");
-  return {
-    sql: `SELECT * FROM (SELECT ${columns} FROM (${named}) AS ${TABLE_NAME} WHERE ${filter.sql}) AS matching(${positional})`,
-    isOrdered: live.isOrdered,
-  };
-}
 
 /** Undefined when only reading the file can tell. */
 function knownCount(file: ScanFile, filter: Filter): number | undefined {
@@ -190,12 +92,8 @@ export async function readPage(
   const keys = sortSql(request.sort, scan.fields);
   if (keys.length === 0) return { columns, rows: await pageInFileOrder(session, scan, filter, request) };
 
-  const { sql } = await matchingRows(
-    session,
-    scan,
-    await collect(scan.files(filter.predicate, signal)),
-    filter,
-  );
+  const files = await collect(scan.files(filter.predicate, signal));
+  const { sql } = await matchingRows(session, scan, files, filter);
   return { columns, rows: await select(session, scan.fields, sql, [...keys, "file", "pos"], request) };
 }
 

@@ -1,21 +1,22 @@
-// A query's own call of read_parquet, whose patterns and options are DuckDB's, and so cannot go by parquet-input.ts.
+// Checks a query's own calls of read_parquet. Their patterns and options are DuckDB's, so parquet-input.ts cannot be
+// used.
+import { mapConcurrently } from "../../base/concurrency";
+import { unsupported } from "../../base/errors";
 import { type JsonObject, isObject, printJson } from "../../base/json";
 import { type ParquetFooter, readParquetFooter } from "../../codec/parquet/footer";
 import { isCommonForm } from "../../codec/parquet/rewrite-footer";
-import { mapConcurrently } from "../../base/concurrency";
-import { unsupported } from "../../base/errors";
+import { quoteText } from "../../sql/duckdb/sql-text";
+import { mentionedNames, useOf } from "../../sql/duckdb/table-uses";
+import { argumentsOf, childrenAt, nodesOf, textOf } from "../../sql/duckdb/tree";
 import { localStorage } from "../../storage/local/local";
 import { absoluteLocation } from "../../storage/location";
-import { hideFromStars } from "./hidden-columns";
-import { floatsAnsweredByFooter, isMisleading, withoutBounds } from "../read/parquet-input";
+import { findLegacyCalendarColumn } from "../read/legacy-values";
+import { floatsAnsweredByFooter, hasMisleadingStatistics, withoutBounds } from "../read/parquet-input";
 import type { Session } from "../session/session";
-import { shiftedColumn } from "../read/legacy-values";
-import { quoteText } from "../../sql/duckdb/sql-text";
 import { expressionsSql, parseQuery } from "../session/syntax";
-import { mentionedNames, useOf } from "../../sql/duckdb/table-uses";
-import { childrenAt, nodesOf, textOf } from "../../sql/duckdb/tree";
+import { hideFromStars } from "./hidden-columns";
 
-/** Those that the function has besides the file's own, and that no star gives. */
+/** Columns that read_parquet adds to the file's own, and that `*` leaves out. */
 const VIRTUAL_COLUMNS = ["filename", "file_index", "file_row_number"];
 
 /** As in read_parquet, a pattern that matches no file may be a folder of them. */
@@ -35,7 +36,7 @@ async function checkedFooter({ signal }: Session, location: string): Promise<Par
   const footer = await readParquetFooter(localStorage, location);
   const misread =
     footer.columns.find((column) => !isCommonForm(column, new Set()))?.field.name ??
-    (footer.calendar && (await shiftedColumn(localStorage, location, signal)));
+    (footer.calendar && (await findLegacyCalendarColumn(localStorage, location, signal)));
   if (misread !== undefined) {
     throw unsupported(
       `${location} stores ${misread} in an old form or calendar, which read_parquet would misread.`,
@@ -49,11 +50,14 @@ async function checkedFooter({ signal }: Session, location: string): Promise<Par
 async function keepNaN(session: Session, call: JsonObject): Promise<void> {
   const given = childrenAt(call, "arguments");
   if (printJson(given).includes("can_have_nan")) return;
-  const [model = {}] = childrenAt(await parseQuery(session, "SELECT f(can_have_nan := true)"), "select_list");
-  Object.assign(call, { arguments: [...given, ...childrenAt(model, "arguments")] });
+  const [template = {}] = childrenAt(
+    await parseQuery(session, "SELECT f(can_have_nan := true)"),
+    "select_list",
+  );
+  Object.assign(call, { arguments: [...given, ...childrenAt(template, "arguments")] });
 }
 
-/** Turns the item of a FROM clause into a subquery with the same columns, of which DuckDB knows no bounds. */
+/** Replaces a FROM item with a subquery that has the same columns, but hides their statistics from DuckDB. */
 async function hideBounds(session: Session, root: JsonObject, item: JsonObject, from: string): Promise<void> {
   const { names } = await session.stream(`FROM ${from} LIMIT 0`);
   const mentioned = mentionedNames(root);
@@ -61,11 +65,14 @@ async function hideBounds(session: Session, root: JsonObject, item: JsonObject, 
     (name) => mentioned.has(name) && !names.some((own) => own.toLowerCase() === name),
   );
   const columns = [`${withoutBounds("COLUMNS(*)")} AS "\\0"`, ...virtual];
-  const { from_table: model } = await parseQuery(session, `FROM (SELECT ${columns.join(", ")} FROM ${from})`);
+  const { from_table: template } = await parseQuery(
+    session,
+    `FROM (SELECT ${columns.join(", ")} FROM ${from})`,
+  );
   Reflect.deleteProperty(item, "function");
   Object.assign(item, {
     type: "SUBQUERY",
-    subquery: isObject(model) && model.subquery,
+    subquery: isObject(template) && template.subquery,
     alias: textOf(item.alias) || "read_parquet",
   });
   const select = nodesOf(root).findLast((node) => nodesOf(node.from_table).includes(item));
@@ -73,13 +80,13 @@ async function hideBounds(session: Session, root: JsonObject, item: JsonObject, 
 }
 
 /** Refuses the files that would be misread, and hides bounds that would mislead. Returns whether it edited the tree. */
-export async function settleParquetCalls(session: Session, root: JsonObject): Promise<boolean> {
+export async function adaptParquetCalls(session: Session, root: JsonObject): Promise<boolean> {
   const nodes = nodesOf(root);
   const hasExtremes = nodes.some((node) => /^(min|max)$/i.test(textOf(node.function_name)));
   let isEdited = false;
   for (const node of nodes) {
     const call = node.type === "TABLE_FUNCTION" && isObject(node.function) ? node.function : {};
-    const patterns = childrenAt(call, "arguments")[0]?.expression;
+    const patterns = argumentsOf(call)[0];
     if (textOf(call.function_name).toLowerCase() !== "read_parquet" || !isObject(patterns)) continue;
     await keepNaN(session, call);
     isEdited = true;
@@ -88,9 +95,9 @@ export async function settleParquetCalls(session: Session, root: JsonObject): Pr
     const footers = await mapConcurrently(files, session.signal, (file) =>
       checkedFooter(session, absoluteLocation(file)),
     );
-    // A filter on folders' names may leave any one of the files to be read alone.
+    // A filter on Hive partitions may prune all the files but one, whose min() and max() then come from its footer.
     const misleads = (footer: ParquetFooter): boolean =>
-      footer.leaves.some((_, leaf) => isMisleading(footer, leaf)) ||
+      footer.leaves.some((_, leaf) => hasMisleadingStatistics(footer, leaf)) ||
       (hasExtremes && floatsAnsweredByFooter(footer).length > 0);
     if (!footers.some(misleads)) continue;
     const ordinality = node.with_ordinality === "WITH_ORDINALITY" ? " WITH ORDINALITY" : "";

@@ -1,5 +1,4 @@
-// From a query's conditions to a Predicate. Whatever is not understood exactly allows any row.
-
+// Turns a query's conditions into a Predicate for pruning. A condition that is not understood exactly prunes nothing.
 import { type Json, type JsonObject, isObject } from "../../base/json";
 import { ANY_ROW, type Comparison, type Predicate, allOf, anyOf } from "../../model/predicate";
 import {
@@ -14,25 +13,25 @@ import {
 import { paddedText } from "../../model/value";
 import { sqlType } from "../../sql/duckdb/sql-text";
 import type { TableUse } from "../../sql/duckdb/table-uses";
-import { childrenAt, namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
+import {
+  COMPARISON_SYMBOLS,
+  argumentsOf,
+  childrenAt,
+  isSameName,
+  namesOf,
+  nodesOf,
+  textOf,
+} from "../../sql/duckdb/tree";
 import type { Session } from "../session/session";
 import { expressionsSql } from "../session/syntax";
 import { scalarFromEngine } from "../session/values";
 
 type Operator = Comparison | "=" | "<>";
 
-const OPERATORS: Readonly<Record<string, Operator>> = {
-  COMPARE_EQUAL: "=",
-  COMPARE_NOTEQUAL: "<>",
-  COMPARE_LESSTHAN: "<",
-  COMPARE_LESSTHANOREQUALTO: "<=",
-  COMPARE_GREATERTHAN: ">",
-  COMPARE_GREATERTHANOREQUALTO: ">=",
-};
 const OPPOSITE = { "=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<" } as const;
 const MIRRORED = { "=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<=" } as const;
 
-/** Functions that give one answer throughout a transaction, which is how long a query and its pruning take. */
+/** Functions whose result is fixed within a transaction. A query and its pruning share one transaction. */
 const STABLE_FUNCTION =
   /^([-+*]|\|\||now|today|trunc|date_trunc|unhex|lower|upper|rpad|make_(date|timestamp|timestamptz)|to_(years|months|weeks|days|hours|minutes|seconds|timestamp))$/;
 const CLOCKS = ["current_date", "current_timestamp"];
@@ -63,6 +62,16 @@ function comparesExactly(column: DataType, constantType: string): boolean {
   }
 }
 
+function test(fieldId: number, operator: Operator, value: Scalar): Predicate {
+  if (operator === "=" || operator === "<>")
+    return { op: operator === "=" ? "in" : "not-in", fieldId, values: [value] };
+  return { op: operator, fieldId, value };
+}
+
+export function inRange(fieldId: number, lower: Scalar, upper: Scalar): Predicate {
+  return allOf([test(fieldId, ">=", lower), test(fieldId, "<=", upper)]);
+}
+
 /** Evaluates in the session's open transaction, so that `now()` is the one that the query will see. */
 export async function predicateOf(
   session: Session,
@@ -73,7 +82,7 @@ export async function predicateOf(
     if (!isObject(node) || node.class !== "COLUMN_REF") return undefined;
     const [first = "", ...rest] = namesOf(node.column_names);
     if (use.isForeign([first, ...rest])) return undefined;
-    const qualified = first.toLowerCase() === use.alias.toLowerCase() ? fieldByPath(fields, rest) : undefined;
+    const qualified = isSameName(first, use.alias) ? fieldByPath(fields, rest) : undefined;
     const placed = qualified ?? fieldByPath(fields, [first, ...rest]);
     if (placed === undefined || isRepeated(placed)) return undefined;
     const { type } = placed.field;
@@ -132,12 +141,6 @@ export async function predicateOf(
       : undefined;
   }
 
-  function test(fieldId: number, operator: Operator, value: Scalar): Predicate {
-    if (operator === "=" || operator === "<>")
-      return { op: operator === "=" ? "in" : "not-in", fieldId, values: [value] };
-    return { op: operator, fieldId, value };
-  }
-
   async function comparison(node: JsonObject, written: Operator): Promise<Predicate> {
     const left = columnOf(node.left);
     const field = left ?? columnOf(node.right);
@@ -153,26 +156,19 @@ export async function predicateOf(
     if (field === undefined || lower === undefined || upper === undefined) return ANY_ROW;
     return isNegated
       ? anyOf([test(field.id, "<", lower), test(field.id, ">", upper)])
-      : allOf([test(field.id, ">=", lower), test(field.id, "<=", upper)]);
+      : inRange(field.id, lower, upper);
   }
 
   async function prefixMatch(node: JsonObject): Promise<Predicate> {
     const name = textOf(node.function_name).toLowerCase();
-    const [subject, pattern, extra] = childrenAt(node, "arguments").map(({ expression }) => expression);
-    const field = columnOf(subject);
-    if (
-      field?.type.kind !== "string" ||
-      extra !== undefined ||
-      !["~~", "starts_with", "prefix", "^@"].includes(name)
-    )
-      return ANY_ROW;
+    const [column, pattern, extra] = argumentsOf(node);
+    const field = columnOf(column);
+    const isPrefixTest = extra === undefined && ["~~", "starts_with", "prefix", "^@"].includes(name);
+    if (field?.type.kind !== "string" || !isPrefixTest) return ANY_ROW;
     const [text] = (await valuesOf(field, [pattern])) ?? [];
     if (typeof text !== "string") return ANY_ROW;
-    return {
-      op: "starts-with",
-      fieldId: field.id,
-      prefix: name === "~~" ? text.replace(/[%_\\].*/s, "") : text,
-    };
+    const prefix = name === "~~" ? text.replace(/[%_\\].*/s, "") : text;
+    return { op: "starts-with", fieldId: field.id, prefix };
   }
 
   /** A predicate for the rows on which the node is true, or with `isNegated`, false. Null is neither. */
@@ -180,7 +176,7 @@ export async function predicateOf(
     const type = textOf(node.type);
     const children = childrenAt(node, "children");
     const field = columnOf(children[0]);
-    const operator = OPERATORS[type];
+    const operator = COMPARISON_SYMBOLS[type];
     if (node.class === "COMPARISON" && operator !== undefined)
       return comparison(node, isNegated ? OPPOSITE[operator] : operator);
 

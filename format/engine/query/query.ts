@@ -1,4 +1,4 @@
-// Queries over tables: each use of one becomes a view, cut down to the files and columns that it can need.
+// Queries over tables. Each use of a table becomes a view of only the files and columns that it can need.
 import { realpath } from "node:fs/promises";
 import { collect } from "../../base/collections";
 import { invalid } from "../../base/errors";
@@ -9,59 +9,58 @@ import type { Field } from "../../model/schema";
 import type { Table } from "../../model/table";
 import type { QueryTable, Scope } from "../../model/work";
 import { toEngineSql } from "../../sql/dialect";
-import { ensureNoTwinsNamed } from "../../sql/duckdb/case-collisions";
+import { ensureNoCaseCollisions } from "../../sql/duckdb/case-collisions";
 import type { Column } from "../../sql/duckdb/column-origins";
-import { quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
+import { namedColumns, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
 import { type TableUse, mentionedNames, tableUses } from "../../sql/duckdb/table-uses";
 import { namesOf, nodesOf } from "../../sql/duckdb/tree";
 import { type NamedRows, isFileName, noSuchTable, rowsNamed } from "../../sql/table-names";
 import { sourceFile } from "../import/source-files";
 import { readLiveRows } from "../read/relation";
-import { ensureVariantsSurvive } from "../read/variants";
+import { ensureNoVariantNulls } from "../read/variants";
 import { readResult } from "../session/cells";
 import { type Session, openSession } from "../session/session";
 import { parseQuery, querySql, sourceCount } from "../session/syntax";
 import { loadRows } from "../session/values";
-import { type Surroundings, settleComparisons } from "./comparisons";
+import { type OuterScope, adaptComparisons } from "./comparisons";
 import { firstFiles, inFileOrder, rowsNeeded } from "./first-rows";
 import { hideFromStars } from "./hidden-columns";
-import { settleParquetCalls } from "./parquet-function";
+import { adaptParquetCalls } from "./parquet-function";
 import { predicateOf } from "./pushdown";
 
-/** The schemas that hold the views, as DuckDB writes them into the name of a column that is a subquery. */
+/** Matches a view's schema, which DuckDB includes in the name of a column that is a subquery. */
 const VIEW_SCHEMA = /\blakescope_rows_\d+\./g;
 
 interface View {
   readonly sql: string;
   /** Its columns that `*` must leave out. */
   readonly hidden?: readonly string[];
-  /** All those of the table that it shows, under their names in SQL. */
+  /** All the table's fields, under their names in SQL. */
   readonly fields?: readonly Field[];
 }
 
 export interface PreparedQuery {
   readonly sql: string;
+  /** Whether it reads the given table, under any name. */
   readonly readsTable: boolean;
   readonly readsFile: boolean;
-  /** Its columns, where any table that it reads has text with an order of its own. */
+  /** Its output columns. Empty unless a table that it reads has padded or collated text. */
   readonly columns: readonly Column[];
   /** The fields of each table and file that it reads, under their names in SQL. */
   readonly schemas: readonly (readonly Field[])[];
 }
 
-/** A select list that gives the positional columns their names. */
-export function namedColumns(fields: readonly Field[]): string {
-  return fields.map(({ name }, index) => `c${index} AS ${quoteName(name)}`).join(", ");
-}
+// TEMPORARY: later/engine.py removes this.
+export { namedColumns } from "../../sql/duckdb/sql-text";
 
-/** A column that is spelled nearly as a name in the query stays, for DuckDB to suggest. */
+/** The fields that the query mentions. One that is close to an unknown name is kept too, so that DuckDB can suggest it. */
 function neededFields(fields: readonly Field[], mentioned: ReadonlySet<string>): readonly Field[] {
   const names = [...mentioned];
   const known = new Set(fields.map(({ name }) => name.toLowerCase()));
-  const strange = names.filter((name) => name.length > 2 && !known.has(name));
+  const unknown = names.filter((name) => name.length > 2 && !known.has(name));
   const needed = fields.filter(({ name }) => {
     const lowered = name.toLowerCase();
-    return mentioned.has(lowered) || strange.some((other) => isWithinEdits(other, lowered, 2));
+    return mentioned.has(lowered) || unknown.some((other) => isWithinEdits(other, lowered, 2));
   });
   return needed.length > 0 ? needed : fields.slice(0, 1);
 }
@@ -90,7 +89,7 @@ async function viewOf(
     ? firstFiles(session, state, enoughRows)
     : collect(state.files(await predicateOf(session, visible, use), session.signal)));
   const used = fields.filter(({ name }) => use.needsEveryColumn || mentioned.has(name.toLowerCase()));
-  if (isCopied) await ensureVariantsSurvive(session, state, files, used);
+  if (isCopied) await ensureNoVariantNulls(session, state, files, used);
   const live = await readLiveRows(session, state, files, fields);
   const rows = files.length > 1 && !live.isOrdered ? inFileOrder(live.sql, enoughRows) : live.sql;
   return {
@@ -100,7 +99,7 @@ async function viewOf(
   };
 }
 
-/** Points a use at its view, along with the columns that spell out its whole name. */
+/** Points a table's node at its view, and likewise the column references that are qualified by its full name. */
 function redirect({ node, path, select }: TableUse, schema: string, name: string): void {
   Object.assign(node, { catalog_name: "", schema_name: schema, qualified_name: { path: [schema, name] } });
   if (path.length < 2 || node.alias) return;
@@ -121,17 +120,16 @@ async function isSameTable(left: QueryTable, right: QueryTable): Promise<boolean
 }
 
 /**
- * Checks a query, defines what it reads, and returns it in DuckDB's SQL. Only that SQL can reach the views, whose
- * names are new each time, so one session can prepare many queries. It leaves a transaction open, so that the query
- * sees the same `now()` as its pruning did. `readsTable` says whether it reads `table`, under any name, and
- * `readsFile` whether it reads a file in a table's place. A caller that only shows
- * the rows says how many it has `taken`, and may not get the rest. Any other may store them.
+ * Checks a query, creates views for what it reads, and returns it in DuckDB's SQL. The views get unique names, so one
+ * session can prepare many queries. A transaction is left open, so that the query sees the same `now()` as its pruning.
+ * A caller that only displays rows gives their number as `taken`, and may not get the rest. Without `taken`, the rows
+ * are assumed to be stored.
  */
 export async function prepareQuery(
   session: Session,
   table: Table | undefined,
   query: string,
-  { taken, around }: { readonly taken?: number; readonly around?: Surroundings } = {},
+  { taken, outer }: { readonly taken?: number; readonly outer?: OuterScope } = {},
 ): Promise<PreparedQuery> {
   const { sql, versions } = toEngineSql(query);
   const root = await parseQuery(session, sql);
@@ -172,9 +170,9 @@ export async function prepareQuery(
   const tables = new Map(
     defined.flatMap(({ use, view }) => (view.fields ? [[use.node, view.fields] as const] : [])),
   );
-  for (const fields of fileSchemas) ensureNoTwinsNamed(root, fields);
-  const { isEdited, columns } = await settleComparisons(session, root, tables, around);
-  const hasCalls = await settleParquetCalls(session, root);
+  for (const fields of fileSchemas) ensureNoCaseCollisions(root, fields);
+  const { isEdited, columns } = await adaptComparisons(session, root, tables, outer);
+  const hasCalls = await adaptParquetCalls(session, root);
   const found = { readsTable, readsFile, columns, schemas: [...tables.values(), ...fileSchemas] };
   if (uses.length === 0 && !isEdited && !hasCalls) return { sql, ...found };
   // An inner query's names hide an outer one's.
@@ -197,10 +195,10 @@ export async function runQuery(
 ): Promise<ResultSet & { readonly truncated: boolean }> {
   await using session = await openSession(signal, scope);
   const { sql } = await prepareQuery(session, table, query, { taken: (limit ?? Infinity) + 1 });
-  // DuckDB holds a whole result before it gives any of it, so it must stop where reading would.
+  // DuckDB builds the whole result before returning any of it, so the limit must be in the query.
   const most = Math.min(limit ?? Infinity, LIMITS.resultRows.most) + 1;
   const { columns, rows } = await readResult(await session.stream(`SELECT * FROM (${sql}) LIMIT ${most}`));
-  // A subquery numbers the names that repeat.
+  // The subquery adds a suffix to duplicate column names, so the original names come from the query itself.
   const mayBeRenamed = limit === undefined && columns.some(({ name }) => /[_:]\d+$/.test(name));
   const own = mayBeRenamed ? await session.connection.prepare(sql) : undefined;
   const names = columns.map(({ name }, index) => (own?.columnName(index) ?? name).replace(VIEW_SCHEMA, ""));

@@ -2,17 +2,16 @@
 import { TableError, corrupt, messageOf } from "../../base/errors";
 import type { PageRequest } from "../../model/outline";
 import type { ResultSet } from "../../model/plan";
-import { type Field, NO_FIELD_ID, type Value, mapFields } from "../../model/schema";
-import { TABLE_NAME, toEngineCondition } from "../../sql/dialect";
+import { type Field, type Value, mapFields, optionalField } from "../../model/schema";
+import { toEngineCondition } from "../../sql/dialect";
 import { type SortKey, sortSql } from "../../sql/duckdb/sort";
 import { positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
 import type { Storage } from "../../storage/storage";
-import { openLooseParquet } from "../read/parquet-input";
+import { openStandaloneParquet } from "../read/parquet-input";
 import { readResult } from "../session/cells";
 import { type Session, openSession } from "../session/session";
 import { loadRows } from "../session/values";
-import { checkedExpression, ensureBoolean } from "./paging";
-import { namedColumns } from "./query";
+import { asTable, checkedExpression, ensureBoolean, filterRows } from "./filter";
 
 const BATCH_LINES = 8192;
 
@@ -33,17 +32,14 @@ async function matching(
   search: Search,
 ): Promise<string> {
   if (!hasFilter(search)) return relation;
-  const { sql } = await checkedExpression(session, search.filter ?? "", withSqlNames(fields));
-  const named = namedColumns(withSqlNames(fields));
-  const bare = `(SELECT ${named} FROM (${relation})) AS ${TABLE_NAME}`;
-  await session.run(`SELECT 1 FROM ${bare} WHERE ${sql} LIMIT 0`);
-  await ensureBoolean(session, `SELECT ${sql} FROM ${bare}`, "The condition");
-  const from = `(SELECT ${named}, pos AS ${session.uniqueName("pos")} FROM (${relation})) AS ${TABLE_NAME}`;
-  const columns = [...positionalNames(fields.length), "pos"].join(", ");
-  return `SELECT * FROM (SELECT * FROM ${from} WHERE ${sql}) AS matching(${columns})`;
+  const named = withSqlNames(fields);
+  const { sql } = await checkedExpression(session, search.filter ?? "", named);
+  await session.run(`SELECT 1 FROM ${asTable(named, relation)} WHERE ${sql} LIMIT 0`);
+  await ensureBoolean(session, `SELECT ${sql} FROM ${asTable(named, relation)}`, "The condition");
+  return filterRows(session, named, relation, ["pos"], sql);
 }
 
-export interface ParquetSource {
+interface ParquetSource {
   readonly storage: Storage;
   readonly location: string;
 }
@@ -53,18 +49,21 @@ async function parquetMatches(
   { storage, location }: ParquetSource,
   search: Search,
 ): Promise<{ sql: string; fields: readonly Field[] }> {
-  const { fields, from } = await openLooseParquet(session, storage, location);
+  const { fields, from } = await openStandaloneParquet(session, storage, location);
   const columns = fields.map((_, index) => `s${index} AS c${index}`);
   const stored = `SELECT ${columns.join(", ")}, file_row_number AS pos FROM ${from}`;
   return { sql: await matching(session, stored, fields, search), fields };
 }
 
-function untyped(name: string): Field {
-  return { id: NO_FIELD_ID, name, type: { kind: "unknown" }, required: false };
-}
-
-/** Without a filter the statement is all ours, so a value that DuckDB finds invalid can only be the file's. */
-async function blamingFile<T>({ location }: ParquetSource, search: Search, work: Promise<T>): Promise<T> {
+/**
+ * Reports a failure as the file's corruption. Without a filter the SQL is all ours, so an invalid value is the file's
+ * too.
+ */
+async function reportingCorruption<T>(
+  { location }: ParquetSource,
+  search: Search,
+  work: Promise<T>,
+): Promise<T> {
   try {
     return await work;
   } catch (error) {
@@ -92,7 +91,7 @@ export async function readParquetPage(
     keys.length > 0 ? `ORDER BY ${keys.join(", ")}, pos ${window}` : hasFilter(query) ? window : range;
 
   const sql = `SELECT ${positionalNames(fields.length).join(", ")} FROM (${from}) ${tail}`;
-  const { columns, rows } = await blamingFile(file, query, session.stream(sql).then(readResult));
+  const { columns, rows } = await reportingCorruption(file, query, session.stream(sql).then(readResult));
   return { columns: columns.map(({ type }, index) => ({ name: fields[index]?.name ?? "", type })), rows };
 }
 
@@ -103,7 +102,7 @@ export async function countParquetRows(
 ): Promise<number> {
   await using session = await openSession(signal);
   const { sql: from } = await parquetMatches(session, file, { filter });
-  return await blamingFile(file, { filter }, session.count(`SELECT count(*) FROM (${from})`));
+  return await reportingCorruption(file, { filter }, session.count(`SELECT count(*) FROM (${from})`));
 }
 
 /** DuckDB has no struct without members, which is what an unpartitioned table's manifests hold. */
@@ -111,10 +110,10 @@ function loadable(field: Field): Field {
   const { type } = field;
   if (type.kind === "variant") return { ...field, type: { kind: "string" } };
   if (type.kind !== "struct" || type.fields.length > 0) return field;
-  return { ...field, type: { kind: "struct", fields: [untyped("_")] } };
+  return { ...field, type: { kind: "struct", fields: [optionalField("_", { kind: "unknown" })] } };
 }
 
-export interface Searchable {
+interface Searchable {
   readonly fields: readonly Field[];
   slice(offset: number, limit: number, signal: AbortSignal): Promise<readonly (readonly Value[])[]>;
 }
@@ -134,7 +133,7 @@ export async function searchLines(
   await using session = await openSession(signal);
   const table = await loadRows(session, types, []);
   const relation = `SELECT * FROM ${table} AS stored(${[...positionalNames(fields.length), "pos"].join(", ")})`;
-  // This comes first, so that a mistake in the filter is told at once.
+  // The filter is checked before any line is loaded, so that a mistake in it is reported at once.
   const from = await matching(session, relation, fields, search);
   for (let offset = 0, isFull = true; isFull; offset += BATCH_LINES) {
     const lines = await source.slice(offset, BATCH_LINES, signal);

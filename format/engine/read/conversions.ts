@@ -1,17 +1,17 @@
-// Which stored types can be read as which of a table's, and how. Nothing is rounded, parsed or printed on the way.
+// Which types in a file can be read as which of a table's types, and how. No conversion rounds a number.
 import { type DataType, isFloating, isIntegral, typeText } from "../../model/schema";
 import { cast, sqlType } from "../../sql/duckdb/sql-text";
+import { isNumeric } from "../../sql/types";
 
 export interface Conversion {
   readonly sql: string;
-  /** A condition on a value that is not null. Absent where every value converts. */
+  /** SQL that is true if a non-null value converts without loss. Absent if every value does. */
   readonly fits?: string;
 }
 
 /** How many decimal digits each type can need. */
 const DIGITS: Readonly<Partial<Record<DataType["kind"], number>>> = { byte: 3, short: 5, int: 10, long: 19 };
 
-const isNumber = (type: DataType): boolean => isIntegral(type) || isFloating(type) || type.kind === "decimal";
 const isBytes = ({ kind }: DataType): boolean => kind === "binary" || kind === "fixed";
 const isTimestamp = ({ kind }: DataType): boolean => kind.startsWith("timestamp");
 
@@ -25,7 +25,7 @@ function isWidening(stored: DataType, wanted: DataType): boolean {
 
 function numberConversion(stored: DataType, wanted: DataType, sql: string): Conversion | undefined {
   if (isWidening(stored, wanted)) return { sql: cast(sql, wanted) };
-  // Between binary and decimal fractions, no value can be known to be the one that was meant.
+  // Decimals and floats never convert, because neither holds the other's fractions exactly.
   if (stored.kind === "decimal" && isFloating(wanted)) return undefined;
   if (isFloating(stored) && !isFloating(wanted)) return undefined;
   const back = `TRY_CAST(TRY_CAST(${sql} AS ${sqlType(wanted)}) AS ${sqlType(stored)})`;
@@ -39,11 +39,11 @@ function timestampConversion(stored: DataType, wanted: DataType, sql: string): C
   return { sql: cast(`make_timestamp(${nanos} // 1000 - CAST(${nanos} % 1000 < 0 AS BIGINT))`, wanted) };
 }
 
-/** Undefined where a value of the one type is no value of the other. Neither is nested. */
+/** Undefined if the stored type cannot be read as the wanted one. Neither may be nested. */
 export function conversionOf(stored: DataType, wanted: DataType, sql: string): Conversion | undefined {
   const plain = { sql: cast(sql, wanted) };
   if (typeText(stored) === typeText(wanted)) return plain;
-  if (isNumber(stored) && isNumber(wanted)) return numberConversion(stored, wanted, sql);
+  if (isNumeric(stored) && isNumeric(wanted)) return numberConversion(stored, wanted, sql);
   if (isTimestamp(stored) && isTimestamp(wanted)) return timestampConversion(stored, wanted, sql);
   switch (wanted.kind) {
     case "timestamp":

@@ -19,7 +19,7 @@ import type { Session } from "../session/session";
 import { loadRows } from "../session/values";
 import type { RowWindow } from "./parquet-copy";
 import { type ParquetInput, openParquet, parquetFrom } from "./parquet-input";
-import { type Reading, readingOf } from "./parquet-reading";
+import { type ReadPlan, readPlanOf } from "./parquet-reading";
 import { projectField } from "./projection";
 
 export type FileContext = Pick<Scan, "storage" | "identify">;
@@ -61,19 +61,19 @@ function constantsKey({ constants }: ReadableFile): string {
   return [...(constants?.keys() ?? [])].join();
 }
 
-/** Returns a function that says how a file is read, and works that out once for files that are alike. */
-function readings(
+/** Returns a function that gives a file's read plan. Files with the same schema and constants share one. */
+function cachedReadPlans(
   { identify }: FileContext,
   wanted: readonly Field[],
-): (file: ReadableFile, footer: ParquetFooter) => Reading {
-  const known = new Map<string, Reading>();
+): (file: ReadableFile, footer: ParquetFooter) => ReadPlan {
+  const known = new Map<string, ReadPlan>();
   return (file, footer) => {
     const key = `${constantsKey(file)} ${footer.signature}`;
-    const reading =
+    const readPlan =
       known.get(key) ??
-      readingOf(file.location, footer, identify(footer.fields, file), wanted, file.followsCalendar === true);
-    known.set(key, reading);
-    return reading;
+      readPlanOf(file.location, footer, identify(footer.fields, file), wanted, file.followsCalendar === true);
+    known.set(key, readPlan);
+    return readPlan;
   };
 }
 
@@ -81,21 +81,16 @@ async function openFile(
   session: Session,
   { storage, identify }: FileContext,
   [index, file]: readonly [number, ReadableFile],
-  readingFor: ReturnType<typeof readings>,
+  readPlanFor: ReturnType<typeof cachedReadPlans>,
   window?: RowWindow,
 ): Promise<OpenedFile> {
   ensureReadable(file);
   if (file.format === "parquet") {
-    const parquet = await openParquet(
-      session,
-      storage,
-      file.location,
-      (footer) => readingFor(file, footer),
-      window,
-    );
-    const { footer, reading, calendarKey } = parquet;
+    const planFor = (footer: ParquetFooter): ReadPlan => readPlanFor(file, footer);
+    const parquet = await openParquet(session, storage, file.location, planFor, window);
+    const { footer, readPlan, calendarKey } = parquet;
     ensureRowCount(file, footer.rowCount);
-    return { file, index, signature: `${calendarKey} ${footer.signature}`, fields: reading.fields, parquet };
+    return { file, index, signature: `${calendarKey} ${footer.signature}`, fields: readPlan.fields, parquet };
   }
   const avro = openAvro(await storage.read(file.location), file.location);
   function* avroRecords(): Generator<readonly Value[]> {
@@ -124,27 +119,18 @@ function withPositionalMembers(field: Field, name: string): Field {
 async function sourceOf(
   session: Session,
   group: readonly OpenedFile[],
-  stored: readonly Field[],
 ): Promise<{ from: string; fileSql: string; posSql: string; stored: readonly Field[] }> {
-  if (group[0]?.avroRecords !== undefined) {
+  const { index: first, fields: stored, avroRecords } = present(group[0], "a file");
+  if (avroRecords !== undefined) {
     const columns = positionalNames(stored.length, "s").join(", ");
     const loadable = stored.map((field) => withPositionalMembers(field, field.name));
     function* records(): Generator<readonly Value[]> {
-      for (const { avroRecords } of group) yield* avroRecords?.() ?? [];
+      for (const file of group) yield* file.avroRecords?.() ?? [];
     }
-    const table = await loadRows(
-      session,
-      [...loadable, { type: { kind: "int" } }, { type: { kind: "long" } }],
-      records(),
-    );
-    return {
-      from: `${table} AS stored(${columns}, file, pos)`,
-      fileSql: "stored.file",
-      posSql: "stored.pos",
-      stored: loadable,
-    };
+    const types = [...loadable, { type: { kind: "int" } }, { type: { kind: "long" } }] as const;
+    const from = `${await loadRows(session, types, records())} AS stored(${columns}, file, pos)`;
+    return { from, fileSql: "stored.file", posSql: "stored.pos", stored: loadable };
   }
-  const first = group[0]?.index ?? 0;
   const isRun = group.every(({ index }, offset) => index === first + offset);
   return {
     from: parquetFrom(group.map(({ parquet }) => present(parquet, "a Parquet file"))),
@@ -163,7 +149,7 @@ async function groupSql(
   window?: RowWindow,
 ): Promise<string> {
   const first = present(group[0], "a file");
-  const { from, fileSql, posSql, stored } = await sourceOf(session, group, first.fields);
+  const { from, fileSql, posSql, stored } = await sourceOf(session, group);
 
   const perFile = (
     { type }: Pick<Field, "type">,
@@ -197,7 +183,7 @@ async function groupSql(
   return `SELECT ${[...columns, `${fileSql} AS file`, `${posSql} AS pos`].join(", ")} FROM ${from}${where}`;
 }
 
-/** Pairs them off, because DuckDB limits how deep a query may nest and a flat chain nests once for each part. */
+/** A balanced tree of unions, because DuckDB limits how deep a query may nest, and a chain nests once for each part. */
 function unionAll(parts: readonly string[]): string {
   if (parts.length <= 1) return parts.join("");
   const half = Math.ceil(parts.length / 2);
@@ -214,21 +200,15 @@ export async function readFiles(
 ): Promise<FileRelation> {
   if (files.length === 0) {
     const columns = fields.map(({ type }, index) => `${literal(type, null)} AS c${index}`);
-    return {
-      sql: `SELECT ${[...columns, "0 AS file", "CAST(0 AS BIGINT) AS pos"].join(", ")} WHERE false`,
-      isOrdered: true,
-    };
+    const sql = `SELECT ${[...columns, "0 AS file", "CAST(0 AS BIGINT) AS pos"].join(", ")} WHERE false`;
+    return { sql, isOrdered: true };
   }
-  const readingFor = readings(context, fields);
+  const readPlanFor = cachedReadPlans(context, fields);
   const opened = await mapConcurrently([...files.entries()], session.signal, (entry) =>
-    openFile(session, context, entry, readingFor, window),
+    openFile(session, context, entry, readPlanFor, window),
   );
   const parts: string[] = [];
-  for (const group of groupBy(
-    opened,
-    ({ signature, file }) => `${constantsKey(file)} ${signature}`,
-  ).values()) {
-    parts.push(await groupSql(session, group, fields, window));
-  }
+  const groups = groupBy(opened, ({ signature, file }) => `${constantsKey(file)} ${signature}`);
+  for (const group of groups.values()) parts.push(await groupSql(session, group, fields, window));
   return { sql: unionAll(parts), isOrdered: parts.length === 1 };
 }

@@ -1,13 +1,13 @@
-// SQL that gives a value in Spark's legacy calendar the date and the time of day that its writer meant.
+// SQL that rebases dates and timestamps from Spark's legacy Julian-Gregorian calendar to the proleptic Gregorian one.
 import { FIRST_AGREED_INSTANT, FIRST_GREGORIAN_DAY } from "../../codec/parquet/calendar";
 import { quoteText } from "../../sql/duckdb/sql-text";
 
-/** The first of March of the Julian year 0, in days since 1970. From a March, a century's leap day comes last. */
+/** 1 March of the Julian year 0, in days since 1970. Counting years from March puts each leap day last. */
 const JULIAN_EPOCH = -719_470;
 const DAYS_PER_JULIAN_CENTURY = 36_525;
 const MICROS_PER_DAY = 86_400_000_000;
 
-/** Spark has the zones' offsets as they were in this year. */
+/** Spark's rebase tables use the zones' offsets as they were in this year. */
 const OFFSET_YEAR = 2020;
 
 /** Spark's copy of these zones' history differs from today's, so its early instants there cannot be worked out. */
@@ -20,7 +20,7 @@ const REVISED_ZONES = new Set(
   ),
 );
 
-/** How many days later the Gregorian calendar has the date that the Julian one gives this day. */
+/** The days to add to a day number, so that its Gregorian date is the date that it had in the Julian calendar. */
 function shiftSql(day: string): string {
   const century = `floor((${day} - (${JULIAN_EPOCH})) / ${DAYS_PER_JULIAN_CENTURY})`;
   return `CAST(CASE WHEN ${day} < ${FIRST_GREGORIAN_DAY} THEN 2 - ${century} + floor(${century} / 4) ELSE 0 END AS INTEGER)`;
@@ -46,11 +46,11 @@ function isKnownZone(timeZone: string): boolean {
 function earlyInstant(micros: string, zone: string): string {
   const moved = (local: string): string =>
     `make_timestamp(${local} + ${shiftSql(daySql(`make_timestamp(${local})`))} * ${MICROS_PER_DAY})`;
-  // Java's old classes know a zone by its place, and take a bare offset for UTC.
+  // java.util.TimeZone knows zones only by region, and treats a bare offset as UTC.
   if (/^(UTC|Z|[+-][\d:]+)$/.test(zone)) return moved(micros);
   if (REVISED_ZONES.has(zone) || !isKnownZone(zone)) return "NULL";
 
-  // They gave every early instant the zone's standard offset, and the new ones give it the local mean time.
+  // It gives every early instant the zone's standard offset, where java.time gives it the local mean time.
   const name = quoteText(zone);
   const offsets = ["01", "07"].map((month) => {
     const time = `'${OFFSET_YEAR}-${month}-15'`;

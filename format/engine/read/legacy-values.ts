@@ -1,18 +1,18 @@
-// Finds values that a reader which knows nothing of Spark's legacy calendar would take for other days.
+// Finds values in Spark's legacy calendar that would be read as other days by a reader that does not rebase them.
 import { isLegacyLeaf } from "../../codec/parquet/calendar";
 import type { ParquetFooter } from "../../codec/parquet/footer";
 import { leavesOf } from "../../codec/parquet/schema";
 import type { Storage } from "../../storage/storage";
+import { openSession } from "../session/session";
 import { openParquet, parquetFrom } from "./parquet-input";
 import { wholeReading } from "./parquet-reading";
-import { openSession } from "../session/session";
 
 function legacyColumns({ columns, calendar }: ParquetFooter): boolean[] {
   return columns.map(({ element }) => leavesOf(element).some((leaf) => isLegacyLeaf(calendar, leaf)));
 }
 
-/** The name of a column of the file that has such a value. */
-export async function shiftedColumn(
+/** The name of the first column that has such a value. */
+export async function findLegacyCalendarColumn(
   storage: Storage,
   location: string,
   signal: AbortSignal,
@@ -21,9 +21,9 @@ export async function shiftedColumn(
   const input = await openParquet(session, storage, location, (footer) =>
     wholeReading(footer, legacyColumns(footer)),
   );
-  const unrebased = { ...input, reading: { ...input.reading, followsCalendar: false } };
+  const unrebased = { ...input, readPlan: { ...input.readPlan, followsCalendar: false } };
   for (const [index, { name }] of input.footer.fields.entries()) {
-    if (input.reading.isRead[index] !== true) continue;
+    if (input.readPlan.isRead[index] !== true) continue;
     const [meant = "", stored = ""] = [input, unrebased].map(
       (each) => `(SELECT s${index} AS value FROM ${parquetFrom([each])})`,
     );

@@ -1,5 +1,5 @@
-// A Parquet file where DuckDB can read it. A copy holds only the footer and the wanted column chunks. The rest reads
-// as zeros, which are no valid page header, so DuckDB would fail there and not give wrong rows.
+// Local copies of Parquet files for DuckDB to read. A copy holds only the footer and the wanted column chunks. The rest
+// reads as zeros, which are not a valid page header, so DuckDB would fail there rather than give wrong rows.
 import { hash } from "node:crypto";
 import { createReadStream, createWriteStream } from "node:fs";
 import { appendFile, mkdir, rm, truncate, writeFile } from "node:fs/promises";
@@ -11,7 +11,7 @@ import { clampRange, mergeRanges } from "../../storage/ranges";
 import type { ByteRange, Storage } from "../../storage/storage";
 import type { Session } from "../session/session";
 
-/** Positions in a file. `to` is the first that is not wanted. */
+/** A range of row positions in a file. `to` is exclusive. */
 export interface RowWindow {
   readonly from: number;
   readonly to: number;
@@ -53,7 +53,7 @@ export async function localParquet(
   return { footer: footer ?? (await readParquetFooter(storage, location)), localPath };
 }
 
-/** One statement opens a file several times. */
+/** Copies are reused, because one statement opens a file several times. */
 const copies = new WeakMap<Session, Map<string, Promise<string>>>();
 
 /** A copy in the session's scratch folder, with `tail` in place of the footer. */
@@ -86,7 +86,7 @@ export function copyWithTail(
   return target;
 }
 
-/** For a session that goes on to other files. No query that was built before may run after. */
+/** Frees disk space in a session that moves on to other files. Queries built before this can no longer run. */
 export async function dropCopies(session: Session): Promise<void> {
   for (const target of copies.get(session)?.values() ?? []) await rm(await target);
   copies.delete(session);

@@ -1,4 +1,4 @@
-// The one way in which DuckDB is given a Parquet file, so that nothing in a footer is left to its judgement.
+// Every Parquet file reaches DuckDB through here, so that the table's schema decides what a value is, and not DuckDB.
 //
 // DuckDB would                                       So here
 // - misread old lists, and skip some annotations     it reads a copy whose schema is restated in the common form
@@ -8,12 +8,12 @@
 // - take Spark's legacy calendar for the Gregorian   dates and instants are rebased
 // - give unsigned types, which no table has          they are cast
 //
-// Two more are settings: GeoParquet's key is ignored (database.ts), and no float is taken to be free of NaN.
+// Two settings do the rest: GeoParquet metadata is ignored (database.ts), and any float may hold NaN (can_have_nan).
+import { TableError, present, unsupported } from "../../base/errors";
 import { isLegacyLeaf } from "../../codec/parquet/calendar";
 import { type ParquetFooter, chunksOf } from "../../codec/parquet/footer";
 import { isCommonForm, restatedTail } from "../../codec/parquet/rewrite-footer";
 import { type Element, type ParquetColumn, physicalTypeOf } from "../../codec/parquet/schema";
-import { TableError, present, unsupported } from "../../base/errors";
 import {
   type Field,
   MAX_DECIMAL_PRECISION,
@@ -23,11 +23,6 @@ import {
   nameOf,
   typeText,
 } from "../../model/schema";
-import type { ByteRange, Storage } from "../../storage/storage";
-import { rebasedDate, rebasedInstant } from "./legacy-calendar";
-import { EVERY_ROW, copyWithTail, localParquet, rangesOf } from "./parquet-copy";
-import { type Reading, engineTypeOf, wholeReading } from "./parquet-reading";
-import type { Session } from "../session/session";
 import {
   cast,
   eachElement,
@@ -41,14 +36,19 @@ import {
   structUnlessNull,
   withSqlNames,
 } from "../../sql/duckdb/sql-text";
+import type { ByteRange, Storage } from "../../storage/storage";
+import type { Session } from "../session/session";
+import { rebasedDate, rebasedInstant } from "./legacy-calendar";
+import { EVERY_ROW, copyWithTail, localParquet, rangesOf } from "./parquet-copy";
+import { type ReadPlan, engineTypeOf, wholeReading } from "./parquet-reading";
 
 export interface ParquetInput {
   readonly footer: ParquetFooter;
-  readonly reading: Reading;
+  readonly readPlan: ReadPlan;
   readonly localPath: string;
-  /** Files whose schemas and readings are alike can be read together if this is equal too. */
+  /** Files with the same schema can be read together only if this is equal too. */
   readonly calendarKey: string;
-  /** The top-level columns whose bounds must not be believed, by index. */
+  /** The indexes of the top-level columns whose statistics cannot be trusted. */
   readonly unbounded: readonly number[];
 }
 
@@ -73,8 +73,8 @@ function ensureDecodable(location: string, footer: ParquetFooter, leaf: number):
   }
 }
 
-/** Whether DuckDB must not skip rows by what the file says of this leaf. */
-export function isMisleading(footer: ParquetFooter, leaf: number): boolean {
+/** Whether DuckDB would skip the wrong rows if it used this leaf's statistics or bloom filter. */
+export function hasMisleadingStatistics(footer: ParquetFooter, leaf: number): boolean {
   // It looks in a half float's bloom filter for the hash of a whole one.
   return footer.leaves[leaf]?.annotation?.name === "FLOAT16" || !footer.hasSoundBounds(leaf);
 }
@@ -85,8 +85,9 @@ function floatsOutsideLists({ field, element, children }: ParquetColumn): Elemen
 }
 
 /**
- * The floats whose min() and max() DuckDB would get wrong. When it reads a single file, it takes them from bounds that
- * are marked as exact. But their least zero is always -0, and unless they count the NaNs it puts NaN for the greatest.
+ * The floats whose min() and max() DuckDB would get wrong. For a single file, it answers them from bounds that are
+ * marked as exact. But a lower bound of zero is always stored as -0, and without a NaN count it gives NaN as the
+ * maximum.
  */
 export function floatsAnsweredByFooter(footer: ParquetFooter): Element[] {
   return footer.columns.flatMap(floatsOutsideLists).filter((leaf) =>
@@ -102,37 +103,37 @@ export async function openParquet(
   session: Session,
   storage: Storage,
   location: string,
-  readingFor: (footer: ParquetFooter) => Reading,
+  readPlanFor: (footer: ParquetFooter) => ReadPlan,
   window = EVERY_ROW,
 ): Promise<ParquetInput> {
   const wantedRanges = (footer: ParquetFooter): ByteRange[] =>
-    rangesOf(footer, readingFor(footer).isRead, window);
+    rangesOf(footer, readPlanFor(footer).isRead, window);
   const local = await localParquet(session, storage, location, wantedRanges);
   const { footer } = local;
-  const reading = readingFor(footer);
-  for (const leaf of reading.leaves) ensureDecodable(location, footer, leaf);
+  const readPlan = readPlanFor(footer);
+  for (const leaf of readPlan.leaves) ensureDecodable(location, footer, leaf);
 
-  const plain = new Set(footer.leaves.filter((_, leaf) => reading.plainLeaves.has(leaf)));
+  const plain = new Set(footer.leaves.filter((_, leaf) => readPlan.plainLeaves.has(leaf)));
   const isCommon = footer.columns.every((column) => isCommonForm(column, plain));
   return {
     footer,
-    reading,
+    readPlan,
     localPath: isCommon
       ? local.localPath
       : await copyWithTail(session, local, wantedRanges(footer), restatedTail(footer, plain)),
-    calendarKey: reading.followsCalendar ? JSON.stringify(footer.calendar ?? null) : "",
-    unbounded: reading.leaves.flatMap((leaf) =>
-      isMisleading(footer, leaf) ? (footer.leafOwners[leaf] ?? []) : [],
+    calendarKey: readPlan.followsCalendar ? JSON.stringify(footer.calendar ?? null) : "",
+    unbounded: readPlan.leaves.flatMap((leaf) =>
+      hasMisleadingStatistics(footer, leaf) ? (footer.leafOwners[leaf] ?? []) : [],
     ),
   };
 }
 
-function leafSql({ footer, reading }: ParquetInput, leaf: Element, sql: string, column: string): string {
+function leafSql({ footer, readPlan }: ParquetInput, leaf: Element, sql: string, column: string): string {
   const index = footer.leaves.indexOf(leaf);
-  if (reading.plainLeaves.has(index)) return sql;
-  const wanted = reading.wantedTypes.get(index);
+  if (readPlan.plainLeaves.has(index)) return sql;
+  const wanted = readPlan.wantedTypes.get(index);
   const { calendar } = footer;
-  if (reading.followsCalendar && calendar !== undefined && isLegacyLeaf(calendar, leaf)) {
+  if (readPlan.followsCalendar && calendar !== undefined && isLegacyLeaf(calendar, leaf)) {
     if (leaf.annotation?.name === "DATE") return rebasedDate(sql);
     // Spark does not rebase what it reads as a timestamp with no zone.
     if (wanted?.kind === "timestamp") return sql;
@@ -164,7 +165,7 @@ function mapLeaves(
   const partOf = (index: number): string =>
     type.kind === "list" ? item : memberAt(type.kind === "map" ? item : sql, index);
   const parts = children.map((child, index) => mapLeaves(child, partOf(index), change, depth + 1));
-  // DuckDB has its own way to tell `a` from `A`, which may take a third member's name.
+  // DuckDB renames one of `a` and `A` by itself, and its choice may collide with a third member's name.
   const members = type.kind === "struct" ? withSqlNames(type.fields) : [];
   const isRenamed = members.some(({ declaredName }) => declaredName !== undefined);
   if (!isRenamed && parts.every((part, index) => part === partOf(index))) return sql;
@@ -174,7 +175,7 @@ function mapLeaves(
   return structUnlessNull(sql, members, (_, index) => parts[index] ?? "");
 }
 
-/** DuckDB knows nothing of what a lambda returns, so it skips no rows and assumes no values by the column's bounds. */
+/** Hides a column's statistics from the optimizer, which knows nothing about what a lambda returns. */
 export function withoutBounds(sql: string): string {
   return `${eachElement(`[${sql}]`, "unbounded", "unbounded")}[1]`;
 }
@@ -194,19 +195,19 @@ export function parquetFrom(inputs: readonly ParquetInput[]): string {
   const floats = inputs.length === 1 ? floatsAnsweredByFooter(first.footer) : [];
   const columns = first.footer.columns.map((column, index) => {
     const name = `s${index}`;
-    if (first.reading.isRead[index] !== true) return name;
+    if (first.readPlan.isRead[index] !== true) return name;
     const stored = unbounded.has(index) ? withoutBounds(name) : name;
     return mapLeaves(column, stored, (leaf, sql) =>
       floats.includes(leaf) ? `(${sql} * 1)` : leafSql(first, leaf, sql, column.field.name),
     );
   });
   if (columns.every((sql, index) => sql === names[index])) return from;
-  const settled = columns.map((sql, index) => `${sql} AS s${index}`);
-  return `(SELECT ${settled.join(", ")}, file_index, file_row_number, filename FROM ${from}) AS stored`;
+  const corrected = columns.map((sql, index) => `${sql} AS s${index}`);
+  return `(SELECT ${corrected.join(", ")}, file_index, file_row_number, filename FROM ${from}) AS stored`;
 }
 
-/** DuckDB reads a decimal that is too wide for it as a double, which may be shown but not copied. */
-function unrounded(location: string, column: Field, sql: string): string {
+/** Fails on a decimal of over 38 digits. DuckDB reads one as a double, which is fit to show but not to copy. */
+function refuseWideDecimal(location: string, column: Field, sql: string): string {
   const wide = leafFields([column]).find(
     ({ field: { type } }) => type.kind === "decimal" && type.precision > MAX_DECIMAL_PRECISION,
   );
@@ -217,10 +218,10 @@ function unrounded(location: string, column: Field, sql: string): string {
 }
 
 /**
- * A file that is read on its own, outside any table, in DuckDB's types: it knows some that no table has. `from` is as
- * `parquetFrom` gives it, and `sql` is a query for the columns under their names.
+ * Opens a file outside any table. Its columns keep DuckDB's types, some of which tables lack. `from` is the result of
+ * `parquetFrom`, and `sql` is a query for the columns under their names.
  */
-export async function openLooseParquet(
+export async function openStandaloneParquet(
   session: Session,
   storage: Storage,
   location: string,
@@ -230,7 +231,7 @@ export async function openLooseParquet(
   if (fields.length === 0) throw unsupported(`${location} has no columns.`, "Choose another file.");
   const from = parquetFrom([input]);
   const columns = withSqlNames(fields).map(
-    (field, index) => `${unrounded(location, field, `s${index}`)} AS ${quoteName(field.name)}`,
+    (field, index) => `${refuseWideDecimal(location, field, `s${index}`)} AS ${quoteName(field.name)}`,
   );
   return { fields, from, sql: `SELECT ${columns.join(", ")} FROM ${from}` };
 }

@@ -1,4 +1,5 @@
-// What a table wants of a Parquet schema: which leaves, and as which types. It is worked out once for files alike.
+// The plan for reading a Parquet schema as a table's: which leaves are read, and as which types.
+import { present } from "../../base/errors";
 import { annotationText } from "../../codec/parquet/annotations";
 import type { ParquetFooter } from "../../codec/parquet/footer";
 import {
@@ -8,7 +9,6 @@ import {
   physicalTypeOf,
   plainType,
 } from "../../codec/parquet/schema";
-import { present } from "../../base/errors";
 import {
   type DataType,
   type Field,
@@ -20,18 +20,18 @@ import {
 } from "../../model/schema";
 import { mismatch } from "./projection";
 
-/** Leaves go by their indexes in the footer. */
-export interface Reading {
+/** Leaves are identified by their indexes in the footer. */
+export interface ReadPlan {
   /** The file's columns, with the ids of the table's fields and the types that the engine gives them. */
   readonly fields: readonly Field[];
   /** For each top-level column. */
   readonly isRead: readonly boolean[];
-  /** All those of the columns that are read. */
+  /** The leaves of the columns that are read. */
   readonly leaves: readonly number[];
   readonly wantedTypes: ReadonlyMap<number, DataType>;
-  /** Those whose annotations the table overrules. */
+  /** The leaves that are read by their physical type, because the table's type overrides their annotation. */
   readonly plainLeaves: ReadonlySet<number>;
-  /** Whether a footer's word on Spark's legacy calendar counts. */
+  /** Whether to rebase dates and timestamps if the footer says that they are in Spark's legacy calendar. */
   readonly followsCalendar: boolean;
 }
 
@@ -44,7 +44,7 @@ export function engineTypeOf({ thrift, annotation }: Element): LeafType {
   return bits === 64 ? { kind: "decimal", precision: 20, scale: 0 } : { kind: bits === 32 ? "long" : "int" };
 }
 
-/** Bytes are bytes and a count is a count, whatever the file's writer took them to stand for. */
+/** Whether to ignore a leaf's annotation. A table that wants bytes or an integer gets them as they are stored. */
 function isOverruled({ annotation }: Element, wanted: DataType): boolean {
   if (annotation === undefined) return false;
   switch (annotation.name) {
@@ -65,7 +65,7 @@ function isOverruled({ annotation }: Element, wanted: DataType): boolean {
   }
 }
 
-/** What is stored, if DuckDB would drop some of its digits before the projection could see them. */
+/** The stored type's name, if DuckDB would drop some of its digits before the projection could check them. */
 function inexactForm({ thrift, annotation }: Element, wanted: DataType): string | undefined {
   if (physicalTypeOf(thrift) === "int96" && wanted.kind.endsWith("_ns")) return "INT96";
   const isInexact =
@@ -79,13 +79,13 @@ function leavesRead({ leafOwners }: ParquetFooter, isRead: readonly boolean[]): 
 }
 
 /** `identified` are the footer's fields with the ids of the table's. */
-export function readingOf(
+export function readPlanOf(
   location: string,
   footer: ParquetFooter,
   identified: readonly Field[],
   wanted: readonly Field[],
   followsCalendar: boolean,
-): Reading {
+): ReadPlan {
   const indexes = new Map(footer.leaves.map((leaf, index) => [leaf, index]));
   const wantedTypes = new Map<number, DataType>();
   const plainLeaves = new Set<number>();
@@ -130,8 +130,8 @@ export function readingOf(
   return { fields, isRead, leaves: leavesRead(footer, isRead), wantedTypes, plainLeaves, followsCalendar };
 }
 
-/** For a file that no table speaks for: its columns as it has them. */
-export function wholeReading(footer: ParquetFooter, isRead = footer.fields.map(() => true)): Reading {
+/** The plan for a file outside any table, whose columns keep their own types. */
+export function wholeReading(footer: ParquetFooter, isRead = footer.fields.map(() => true)): ReadPlan {
   const leaves = leavesRead(footer, isRead);
   return {
     fields: footer.fields,

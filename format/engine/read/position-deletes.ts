@@ -8,7 +8,7 @@ import { readTableFiles } from "./unreadable";
 
 export const POSITION_DELETE_FIELDS = [DELETED_PATH, DELETED_POSITION];
 
-/** The columns go by name, as some writers leave out the ids. */
+/** Matches the columns by name, because some writers leave out the field ids. */
 export function identifyPositions(stored: readonly Field[]): Field[] {
   return stored.map((field) => ({
     ...field,

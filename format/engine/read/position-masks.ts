@@ -1,6 +1,7 @@
 // Deleted positions as one bit for each row. Testing a bit takes a fraction of the time of probing for a position.
 import { maxOf, sumOf } from "../../base/collections";
 import type { ScanFile } from "../../model/scan";
+import { unionOf } from "../../sql/duckdb/sql-text";
 
 /** Below this, building the masks takes longer than they save. */
 const FEWEST_ROWS = 100_000;
@@ -8,20 +9,21 @@ const FEWEST_ROWS = 100_000;
 const MOST_BITS = 2 ** 29;
 
 /**
- * A query of the rows of `data` that none of `deleted` lists, all of which have the columns `file` and `pos`.
- * Undefined where masks would not pay, or their length is not known.
+ * A query for the rows of `data` that are in none of the `deleted` queries. All have the columns `file` and `pos`.
+ * Undefined if masks would be slower, or if a file's row count is unknown.
  */
 export function maskedRows(
   data: string,
   files: readonly ScanFile[],
   deleted: readonly string[],
 ): string | undefined {
+  const positions = unionOf(deleted);
   const counts = files.map(({ recordCount }) => recordCount ?? Infinity);
   const longest = maxOf(counts, 0);
-  if (deleted.length === 0 || sumOf(counts, (count) => count) < FEWEST_ROWS) return undefined;
+  if (positions === undefined || sumOf(counts, (count) => count) < FEWEST_ROWS) return undefined;
   if (longest * files.length > MOST_BITS) return undefined;
   const masks = `SELECT file, bitstring_agg(pos, 0, ${longest}) AS bits
-    FROM (${deleted.map((query) => `(${query})`).join(" UNION ALL ")}) WHERE pos BETWEEN 0 AND ${longest} GROUP BY file`;
+    FROM (${positions}) WHERE pos BETWEEN 0 AND ${longest} GROUP BY file`;
   // An inner join is the faster, so a file with no deletes gets a row too.
   const everyFile = `SELECT CAST(range AS INTEGER) AS file, bits FROM range(${files.length}) LEFT JOIN (${masks}) AS marked ON marked.file = range`;
   return `SELECT unmasked.* FROM (${data}) AS unmasked JOIN (${everyFile}) AS mask ON mask.file = unmasked.file

@@ -1,7 +1,6 @@
 // SQL that turns a file's columns into the table's, matching by field id at every depth.
 import { type TableError, unsupported } from "../../base/errors";
 import { type DataType, type Field, childrenOf, isNested, typeText } from "../../model/schema";
-import { conversionOf } from "./conversions";
 import {
   eachElement,
   eachEntry,
@@ -12,15 +11,16 @@ import {
   quoteText,
   structUnlessNull,
 } from "../../sql/duckdb/sql-text";
+import { conversionOf } from "./conversions";
 
-export interface ProjectionContext {
+interface ProjectionContext {
   /** For messages. */
   readonly location: string;
   /** SQL for the location of a row's own file, among several. */
   readonly locationSql?: string;
   /** SQL for the value of a field that the file lacks, when its partition gives one. */
   readonly constantSql: (field: Field) => string | undefined;
-  /** Has the last word on each geometry, at any depth. */
+  /** Wraps the SQL of each geometry, at any depth. */
   readonly geometrySql?: (sql: string, crs: string | undefined) => string;
 }
 
@@ -116,15 +116,12 @@ export function projectField(
   context: ProjectionContext,
   above: readonly string[] = [],
 ): string {
-  const [match, rival] = stored.filter(({ id }) => id === wanted.id);
-  if (match === undefined)
-    return padded(
-      wanted.type,
-      context.constantSql(wanted) ?? literal(wanted.type, wanted.initialDefault ?? null),
-    );
-  if (rival !== undefined) {
+  const { type, initialDefault = null } = wanted;
+  const [match, duplicate] = stored.filter(({ id }) => id === wanted.id);
+  if (match === undefined) return padded(type, context.constantSql(wanted) ?? literal(type, initialDefault));
+  if (duplicate !== undefined) {
     throw unsupported(
-      `${context.location} has the columns ${match.name} and ${rival.name}, and either could be ${[...above, wanted.name].join(".")}.`,
+      `${context.location} has the columns ${match.name} and ${duplicate.name}, and either could be ${[...above, wanted.name].join(".")}.`,
       MISMATCH_REMEDY,
     );
   }

@@ -2,43 +2,25 @@
 import { groupBy } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { present } from "../../base/errors";
-import { type EqualityDelete, type ScanFile, type StoredFile, hasDeletes } from "../../model/scan";
-import type { DataType, Field, PlacedField, Value } from "../../model/schema";
+import { type EqualityDelete, type ScanFile, hasDeletes } from "../../model/scan";
+import type { Field, PlacedField } from "../../model/schema";
 import { memberAt, positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
 import { nullTestedNames } from "../session/null-tests";
 import type { Session } from "../session/session";
-import { loadPositions, loadRows } from "../session/values";
+import { loadPositions, loadSimpleRows } from "../session/values";
 import type { FileContext, FileRelation } from "./files";
 import { readPositionDeletes } from "./position-deletes";
 import { maskedRows } from "./position-masks";
 import { readTableFiles } from "./unreadable";
-import { ensureVariantsSurvive } from "./variants";
+import { ensureNoVariantNulls } from "./variants";
 
-export interface LiveRelation extends FileRelation {
-  /** The `file` and `pos` of the rows that deletes remove, by a query of its own. Absent when there are no deletes. */
+interface LiveRelation extends FileRelation {
+  /** A query for the `file` and `pos` of the deleted rows. Absent when there are no deletes. */
   readonly deletedSql?: string;
 }
 
-const [INT, LONG, STRING] = [{ kind: "int" }, { kind: "long" }, { kind: "string" }] as const;
-
-function load(
-  session: Session,
-  types: readonly DataType[],
-  rows: Iterable<readonly Value[]>,
-): Promise<string> {
-  return loadRows(
-    session,
-    types.map((type) => ({ type })),
-    rows,
-  );
-}
-
-function distinctByLocation<File extends StoredFile>(files: readonly File[]): File[] {
-  return [...new Map(files.map((file) => [file.location, file])).values()];
-}
-
-/** Queries of `file` and `pos`, for the rows that vectors and position delete files remove. */
-export async function deletedPositions(
+/** Queries for the `file` and `pos` of the rows that deletion vectors and position delete files remove. */
+export async function deletedPositionQueries(
   session: Session,
   context: FileContext,
   files: readonly ScanFile[],
@@ -49,11 +31,10 @@ export async function deletedPositions(
     session.signal,
     async ({ index, read }) => [index, await read()] as const,
   );
-  if (vectors.length > 0) {
-    queries.push(`SELECT file, pos FROM ${await loadPositions(session, vectors)}`);
-  }
+  if (vectors.length > 0) queries.push(`SELECT file, pos FROM ${await loadPositions(session, vectors)}`);
 
-  const deleteFiles = distinctByLocation(files.flatMap(({ positionDeletes }) => positionDeletes));
+  const listed = files.flatMap(({ positionDeletes }) => positionDeletes);
+  const deleteFiles = [...new Map(listed.map((file) => [file.location, file])).values()];
   if (deleteFiles.length > 0) {
     const deletes = await readPositionDeletes(session, context.storage, deleteFiles);
     const indexes = new Map(deleteFiles.map(({ location }, index) => [location, index]));
@@ -62,7 +43,7 @@ export async function deletedPositions(
     );
     queries.push(
       `SELECT applies.c2 AS file, deletes.c1 AS pos FROM (${deletes.sql}) AS deletes
-       JOIN ${await load(session, [INT, STRING, INT], pairs)} AS applies ON applies.c0 = deletes.file AND applies.c1 = deletes.c0`,
+       JOIN ${await loadSimpleRows(session, ["int", "string", "int"], pairs)} AS applies ON applies.c0 = deletes.file AND applies.c1 = deletes.c0`,
     );
   }
   return queries;
@@ -84,7 +65,10 @@ function keySql({ ancestors }: PlacedField, column: string): string {
   return ancestors.reduce((sql) => memberAt(sql, 0), column);
 }
 
-/** A condition that holds for a data row that any of these files deletes. They have the same keys and reach. */
+/**
+ * SQL that is true for a data row that one of these files deletes. They must share their keys, and be all global or
+ * not.
+ */
 async function equalityMatch(
   session: Session,
   context: FileContext,
@@ -93,9 +77,9 @@ async function equalityMatch(
 ): Promise<string> {
   const { keys, partitionKey } = present(deletes[0], "a delete file");
   const rows = await readTableFiles(session, context, deletes, withSqlNames(keys.map(keyColumn)));
-  const scopes = await load(
+  const scopes = await loadSimpleRows(
     session,
-    [INT, LONG, STRING],
+    ["int", "long", "string"],
     deletes.map((file, index) => [index, file.sequenceNumber, file.partitionKey ?? null]),
   );
   const conditions = [
@@ -117,12 +101,8 @@ export async function readLiveRows(
   fields: readonly Field[],
 ): Promise<LiveRelation> {
   const tested = nullTestedNames(session);
-  await ensureVariantsSurvive(
-    session,
-    context,
-    files,
-    fields.filter(({ name }) => tested.has(name.toLowerCase())),
-  );
+  const nullTested = fields.filter(({ name }) => tested.has(name.toLowerCase()));
+  await ensureNoVariantNulls(session, context, files, nullTested);
   if (!files.some(hasDeletes)) return readTableFiles(session, context, files, fields);
 
   // Key columns are read on their own, because they may no longer be in the schema.
@@ -130,23 +110,22 @@ export async function readLiveRows(
   const keys = [
     ...new Map(equalities.flatMap((file) => file.keys).map((key) => [key.field.id, key])).values(),
   ];
-  let data = (
-    await readTableFiles(session, context, files, [...fields, ...withSqlNames(keys.map(keyColumn))])
-  ).sql;
+  const withKeys = [...fields, ...withSqlNames(keys.map(keyColumn))];
+  let { sql: data } = await readTableFiles(session, context, files, withKeys);
 
-  const positions = await deletedPositions(session, context, files);
+  const positions = await deletedPositionQueries(session, context, files);
   const byPosition = positions.map(
     (query) =>
       `EXISTS (SELECT 1 FROM (${query}) AS gone WHERE gone.file = data.file AND gone.pos = data.pos)`,
   );
   const byEquality: string[] = [];
   if (equalities.length > 0) {
-    const ages = await load(
+    const fileInfo = await loadSimpleRows(
       session,
-      [INT, LONG, STRING],
+      ["int", "long", "string"],
       files.map((file, index) => [index, file.sequenceNumber, file.partitionKey]),
     );
-    data = `SELECT stored.*, age.c1 AS sequence_number, age.c2 AS partition_key FROM (${data}) AS stored JOIN ${ages} AS age ON age.c0 = stored.file`;
+    data = `SELECT stored.*, age.c1 AS sequence_number, age.c2 AS partition_key FROM (${data}) AS stored JOIN ${fileInfo} AS age ON age.c0 = stored.file`;
     const dataColumnOf = (key: PlacedField): string =>
       `data.c${fields.length + keys.findIndex(({ field }) => field.id === key.field.id)}`;
     const alike = groupBy(

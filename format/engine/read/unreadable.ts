@@ -1,9 +1,9 @@
-// When DuckDB cannot decode a value, it names no column, and at most the local copy of a file. This finds both.
+// When DuckDB cannot decode a value, its error names no column, and at best a local copy of the file. This finds both.
 import { TableError, corrupt, messageOf } from "../../base/errors";
 import type { Field } from "../../model/schema";
+import { type Session, openSession } from "../session/session";
 import { type FileContext, type FileRelation, type ReadableFile, readFiles } from "./files";
 import type { RowWindow } from "./parquet-copy";
-import { type Session, openSession } from "../session/session";
 
 /** The arguments of `readFiles`. */
 export interface FileRead {
@@ -14,7 +14,7 @@ export interface FileRead {
 }
 
 const NOT_UTF8 = /UTF-?8/i;
-/** The page decoders often mention neither Parquet nor a file, and DuckDB passes their errors on as merely invalid. */
+/** Errors of the page decoders often mention neither Parquet nor a file, and DuckDB reports them as "Invalid Error". */
 const MAYBE_A_PAGE = /^Invalid Error:|Failed to read file|might be corrupted/;
 
 const readsBySession = new WeakMap<Session, readonly FileRead[]>();
@@ -24,8 +24,8 @@ export function decodingAll(columns: readonly number[]): string[] {
   return columns.map((index) => `max(hash(c${index}))`);
 }
 
-/** An item that fails by itself, found by halving. */
-async function culpritAmong<Item>(
+/** Finds an item on which `attempt` fails, by bisection. */
+async function findFailing<Item>(
   items: readonly Item[],
   attempt: (items: readonly Item[]) => Promise<void>,
 ): Promise<{ item: Item; error: TableError } | undefined> {
@@ -38,7 +38,7 @@ async function culpritAmong<Item>(
     if (!(error instanceof TableError)) throw error;
     if (items.length === 1) return { item, error };
     const half = Math.ceil(items.length / 2);
-    return (await culpritAmong(items.slice(0, half), attempt)) ?? culpritAmong(items.slice(half), attempt);
+    return (await findFailing(items.slice(0, half), attempt)) ?? findFailing(items.slice(half), attempt);
   }
 }
 
@@ -47,14 +47,14 @@ export async function findUnreadable(
   { context, files, fields, window }: FileRead,
   signal: AbortSignal,
 ): Promise<TableError | undefined> {
-  // The statement that failed has spoiled its own session's transaction.
+  // A new session, because the failed statement has aborted the transaction of its own.
   await using session = await openSession(signal);
   async function decode(some: readonly ReadableFile[], columns: readonly Field[]): Promise<void> {
     const { sql } = await readFiles(session, context, some, columns, window);
     await session.run(`SELECT ${["count(*)", ...decodingAll([...columns.keys()])].join(", ")} FROM (${sql})`);
   }
-  const file = (await culpritAmong(files, (some) => decode(some, fields)))?.item;
-  const found = file && (await culpritAmong(fields, (columns) => decode([file], columns)));
+  const file = (await findFailing(files, (some) => decode(some, fields)))?.item;
+  const found = file && (await findFailing(fields, (columns) => decode([file], columns)));
   if (file === undefined || found === undefined) return undefined;
   const { item, error } = found;
   // Our own errors start with the file already. The engine calls a failed cast `invalid`.
@@ -85,7 +85,7 @@ async function explain(
   return failure;
 }
 
-/** `readFiles`, after which a statement that cannot decode one of the files says which, and which column. */
+/** `readFiles`, but if a later statement cannot decode one of the files, its error names the file and the column. */
 export function readTableFiles(
   session: Session,
   context: FileContext,

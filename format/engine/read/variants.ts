@@ -3,13 +3,13 @@
 import { sumOf } from "../../base/collections";
 import { unsupported } from "../../base/errors";
 import type { Field } from "../../model/schema";
+import { quotePath, quoteText } from "../../sql/duckdb/sql-text";
+import type { Session } from "../session/session";
 import { type FileContext, type ReadableFile, readFiles } from "./files";
 import { localParquet } from "./parquet-copy";
-import type { Session } from "../session/session";
-import { quotePath, quoteText } from "../../sql/duckdb/sql-text";
 
-/** Whatever copies these fields into new files, or tests them for null, must ask this first. */
-export async function ensureVariantsSurvive(
+/** Call this before copying these fields into new files, or testing them for null. */
+export async function ensureNoVariantNulls(
   session: Session,
   context: FileContext,
   files: readonly ReadableFile[],

@@ -1,8 +1,9 @@
 // Results as JSON, with nothing rounded: see "Values in JSON" in docs/command-line.md.
 import * as duck from "@duckdb/node-api";
+import { type Json, JsonDecimal, isArray, isObject, memberOf, parseJson } from "../../base/json";
 import { ensureWithin } from "../../base/limits";
-import type { ResultSet } from "../../model/plan";
 import { MICROS_PER_SECOND, NANOS_PER_SECOND, dateText, timeText, timestampText } from "../../base/time";
+import type { ResultSet } from "../../model/plan";
 import { type Cell, asBuffer, decimalText, shortestFloat } from "../../model/value";
 import type { StreamedResult } from "./session";
 
@@ -18,7 +19,7 @@ const TYPE_NAMES: Partial<Record<duck.DuckDBTypeId, string>> = {
   [TypeId.TIMESTAMP_TZ]: "timestamptz",
 };
 
-/** In the words that table schemas use, where there are some. */
+/** The type's name as a table schema would write it, or DuckDB's name if tables have no such type. */
 function typeName(type: duck.DuckDBType): string {
   switch (type.typeId) {
     case TypeId.STRUCT:
@@ -70,7 +71,7 @@ function cellOf(value: duck.DuckDBValue, type?: duck.DuckDBType): Cell {
   return temporalText(value) ?? value.toString();
 }
 
-/** Told of each value's size before it is read, so that it can refuse one that is too large. */
+/** Called with each value's size before the value is read, so that it can refuse one that is too large. */
 type Meter = (bytes: number) => void;
 
 /** What a value costs apart from its text. */
@@ -112,7 +113,7 @@ export function rowsOf(chunk: duck.DuckDBDataChunk, meter?: Meter): Cell[][] {
   );
 }
 
-/** All of a result at once, which is refused as soon as it passes the limits. */
+/** Reads a whole result into memory. Throws as soon as it exceeds the limit on rows or bytes. */
 export async function readResult({ names, types, chunks }: StreamedResult): Promise<ResultSet> {
   const rows: Cell[][] = [];
   let total = 0;
@@ -121,4 +122,28 @@ export async function readResult({ names, types, chunks }: StreamedResult): Prom
     rows.push(...rowsOf(chunk, (bytes) => ensureWithin("resultBytes", (total += bytes), "The result")));
   }
   return { columns: types.map((type, index) => ({ name: names[index] ?? "", type: typeName(type) })), rows };
+}
+
+const LONG_NUMBERS = [TypeId.BIGINT, TypeId.UBIGINT, TypeId.HUGEINT, TypeId.UHUGEINT, TypeId.DECIMAL];
+
+function jsonOf(cell: Json, type: duck.DuckDBType | undefined): Json {
+  if (type === undefined) return cell;
+  if (typeof cell === "string" && LONG_NUMBERS.includes(type.typeId)) return new JsonDecimal(cell);
+  if (typeof cell === "string") return type.alias === "JSON" ? parseJson(cell) : cell;
+  if (isObject(cell) && type.typeId === TypeId.STRUCT)
+    return Object.fromEntries(
+      type.entryNames.map((name, index) => [name, jsonOf(memberOf(cell, name), type.entryTypes[index])]),
+    );
+  if (!isArray(cell) || !("valueType" in type)) return cell;
+  if (type.typeId !== TypeId.MAP) return cell.map((item) => jsonOf(item, type.valueType));
+  return cell.filter(isObject).map(({ key = null, value = null }) => ({
+    key: jsonOf(key, type.keyType),
+    value: jsonOf(value, type.valueType),
+  }));
+}
+
+/** A result in batches, for export. Longs and decimals, which a `Cell` holds as text, are exact JSON numbers here. */
+export async function* jsonBatches({ chunks, types }: StreamedResult): AsyncGenerator<Json[][]> {
+  for await (const chunk of chunks)
+    yield rowsOf(chunk).map((row) => row.map((cell, index) => jsonOf(cell, types[index])));
 }

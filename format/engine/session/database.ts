@@ -27,7 +27,7 @@ export interface Database {
 
 let idle: { readonly database: Database; readonly timer: NodeJS.Timeout } | undefined;
 
-/** Beyond this DuckDB spills to disk. It overshoots, and shares the machine with an editor, so it gets half. */
+/** DuckDB spills to disk above this limit. The default is half of memory, as it overshoots and runs beside an editor. */
 function memoryLimit(): string {
   const asked = process.env.LAKESCOPE_MEMORY_LIMIT?.trim() ?? "";
   if (asked === "")
@@ -39,10 +39,9 @@ function memoryLimit(): string {
 }
 
 /** By default, DuckDB takes every core. */
-function threadSetting(): { threads?: string } {
-  const asked = process.env.LAKESCOPE_THREADS?.trim() ?? "";
-  if (asked === "") return {};
-  if (/^[1-9]\d{0,2}$/.test(asked)) return { threads: asked };
+function threadCount(): string | undefined {
+  const asked = process.env.LAKESCOPE_THREADS?.trim() || undefined;
+  if (asked === undefined || /^[1-9]\d{0,2}$/.test(asked)) return asked;
   throw invalid(`LAKESCOPE_THREADS cannot be ${asked}.`, "Give a whole number from 1 to 999.");
 }
 
@@ -57,11 +56,6 @@ export async function closeDatabase({ instance, connection, scratch }: Database)
   connection.closeSync();
   instance.closeSync();
   await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
-}
-
-async function closeIdle(): Promise<void> {
-  const database = takeIdle();
-  if (database !== undefined) await closeDatabase(database);
 }
 
 process.once("exit", () => idle && rmSync(idle.database.scratch, { recursive: true, force: true }));
@@ -81,9 +75,9 @@ async function newScratchFolder(): Promise<string> {
 }
 
 export async function borrowDatabase(): Promise<Database> {
-  const [limit, threads] = [memoryLimit(), threadSetting()];
+  const [limit, threads] = [memoryLimit(), threadCount()];
   const kept = takeIdle();
-  if (kept?.memoryLimit === limit && kept.threads === threads.threads) return kept;
+  if (kept?.memoryLimit === limit && kept.threads === threads) return kept;
   if (kept !== undefined) await closeDatabase(kept);
 
   const scratch = await newScratchFolder();
@@ -97,7 +91,7 @@ export async function borrowDatabase(): Promise<Database> {
     // A file may have changed by the next request, and a partial copy may have been filled in.
     enable_external_file_cache: "false",
     memory_limit: limit,
-    ...threads,
+    ...(threads === undefined ? {} : { threads }),
     temp_directory: path.join(scratch, "spill"),
   });
   const connection = await instance.connect();
@@ -105,10 +99,10 @@ export async function borrowDatabase(): Promise<Database> {
     `${FRESH_CATALOG}; SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET enable_geoparquet_conversion = false;
      SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET lock_configuration = true`,
   );
-  return { instance, connection, scratch, memoryLimit: limit, ...threads };
+  return { instance, connection, scratch, memoryLimit: limit, threads };
 }
 
-/** Returns false if it has spilled, and so has grown too large to be worth keeping. */
+/** Drops all that a session made. Returns false if the database has spilled, and so is too large to be worth keeping. */
 async function empty({ connection, scratch }: Database): Promise<boolean> {
   const names = await readdir(scratch);
   if (names.includes("spill")) return false;
@@ -121,5 +115,5 @@ async function empty({ connection, scratch }: Database): Promise<boolean> {
 export async function returnDatabase(database: Database): Promise<void> {
   const isEmpty = await empty(database).catch(() => false);
   if (!isEmpty || idle !== undefined) return closeDatabase(database);
-  idle = { database, timer: setTimeout(() => void closeIdle(), IDLE_MS).unref() };
+  idle = { database, timer: setTimeout(() => void closeDatabase(takeIdle() ?? database), IDLE_MS).unref() };
 }

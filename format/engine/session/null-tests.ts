@@ -1,4 +1,4 @@
-// The columns that a session's SQL tests for null. A variant among them must hold no JSON null: see variants.ts.
+// Records the columns that a session's SQL tests for null. If one is a variant, it needs the check in read/variants.ts.
 import { type JsonObject, isObject } from "../../base/json";
 import { childrenAt, namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
 

@@ -7,7 +7,7 @@ import type {
   DuckDBType,
   DuckDBValue,
 } from "@duckdb/node-api";
-import { TableError, asTableError, messageOf } from "../../base/errors";
+import { type ErrorCode, TableError, asTableError, messageOf } from "../../base/errors";
 import type { Plan } from "../../model/plan";
 import type { Scope, Work } from "../../model/work";
 import { refusalIn } from "../../sql/duckdb/sql-text";
@@ -25,15 +25,15 @@ export interface StreamedResult {
 export interface Session extends AsyncDisposable {
   readonly connection: DuckDBConnection;
   readonly scope: Scope;
-  /** Aborted once the session has closed, so that what its queries read can be let go. */
+  /** Aborted when the session closes, which releases the cached files that its queries read. */
   readonly closed: AbortSignal;
   /** Stops the running statement. A plan outlives the request that made it, so this can be replaced. */
   signal: AbortSignal;
-  /** Told, while a statement runs, how much of that statement is done, from 0 to 1. */
+  /** Called while a statement runs, with the fraction of it that is done. */
   onProgress?: (fraction: number) => void;
-  /** Gives a clearer error for a statement that has failed, or the same one. */
+  /** Called when a statement fails. Returns a more precise error, or the same one. */
   explain?: (failure: TableError) => Promise<TableError>;
-  /** Run after each statement. One throws if a file that the session's queries read has changed. */
+  /** Run after each statement. A check throws if a file that the session reads has changed. */
   readonly fileChecks: (() => Promise<void>)[];
   /** Opens a transaction, unless one is open. */
   begin(): Promise<void>;
@@ -49,9 +49,9 @@ export interface Session extends AsyncDisposable {
   scratchPath(): string;
 }
 
-/** DuckDB's messages go on to quote the statement, which is ours and would only confuse. */
+/** Converts one of DuckDB's errors. Its quotation of the statement is cut, since the user did not write that SQL. */
 function engineError(error: unknown): TableError {
-  // DuckDB throws only plain errors. Any other is the program's, whatever its message mentions.
+  // DuckDB throws only plain `Error`s. Any other class comes from our own code, whatever its message says.
   if (error instanceof Error && error.name !== "Error") return asTableError(error);
   const refusal = refusalIn(messageOf(error));
   if (refusal !== undefined) return new TableError({ code: "unsupported", ...refusal });
@@ -61,36 +61,23 @@ function engineError(error: unknown): TableError {
       ?.split("\n") ?? [];
   const [, kind = "", cause = first] = /^(?:.*?: )??([\w ]+) Error: (.*)$/s.exec(first) ?? [];
   const message = cause.replace(/ when casting from source column \S+$/, "").replace(/[.!]?$/, ".");
-  if (cause.startsWith("No files found"))
-    return new TableError({ code: "not-found", message, remedy: "Check the path.", cause: error });
-  if (kind === "Out of Memory" || kind === "IO") {
-    return new TableError({
-      code: "io",
-      message,
-      remedy: "Check the file, and the free memory and disk space.",
-      cause: error,
-    });
-  }
-  // A failed assertion of DuckDB's says nothing of the file that it was reading.
+  const failure = (code: ErrorCode, remedy: string): TableError =>
+    new TableError({ code, message, remedy, cause: error });
+  if (cause.startsWith("No files found")) return failure("not-found", "Check the path.");
+  if (kind === "Out of Memory" || kind === "IO")
+    return failure("io", "Check the file, and the free memory and disk space.");
+  // A failed assertion in DuckDB is no evidence that the file it was reading is corrupt.
   if (kind === "INTERNAL" || kind === "FATAL") return asTableError(new Error(first, { cause: error }));
-  // Quoted text that does not name a file is a value, which may be any word.
+  // Quoted values are ignored, because a user's value may contain a word such as "parquet". File names are kept.
   const words = first.replace(/(file:? )?(["']).*?\2/gi, (quoted, file?: string) => (file ? quoted : ""));
-  if (
-    /parquet|thrift|decompress/i.test(words) &&
-    !["Parser", "Binder", "Catalog", "Conversion", "Permission"].includes(kind)
-  ) {
-    return new TableError({
-      code: "corrupt",
-      message,
-      remedy: "Restore the file, or read a version that does not need it.",
-      cause: error,
-    });
-  }
+  const isAboutStatement = ["Parser", "Binder", "Catalog", "Conversion", "Permission"].includes(kind);
+  if (/parquet|thrift|decompress/i.test(words) && !isAboutStatement)
+    return failure("corrupt", "Restore the file, or read a version that does not need it.");
   const hint = rest.find((line) => /^(Candidate bindings|Did you mean)/.test(line));
   const remedy =
     hint?.replace(/^Candidate bindings:[ :]*(.*)/, "Did you mean $1? Text goes in single quotes.") ??
     "Correct the statement and run it again.";
-  return new TableError({ code: "invalid", message, remedy, cause: error });
+  return failure("invalid", remedy);
 }
 
 export async function openSession(signal: AbortSignal, scope: Scope = {}): Promise<Session> {
@@ -133,7 +120,7 @@ export async function openSession(signal: AbortSignal, scope: Scope = {}): Promi
     signal,
     fileChecks: [],
     async begin() {
-      // A second BEGIN would spoil the open transaction. Outside one, each statement has an id of its own.
+      // A second BEGIN would abort the open transaction. Outside a transaction, each statement gets a new id.
       const transaction = (): Promise<number> => session.count("SELECT txid_current()");
       if ((await transaction()) !== (await transaction())) await session.run("BEGIN");
     },
@@ -155,7 +142,7 @@ export async function openSession(signal: AbortSignal, scope: Scope = {}): Promi
       return { names: result.columnNames(), types: result.columnTypes(), chunks: chunks() };
     },
     define(scalarFunction) {
-      // DuckDB cannot forget a function.
+      // A registered function cannot be removed, so the next session must not get this database.
       isReusable = false;
       connection.registerScalarFunction(scalarFunction);
     },

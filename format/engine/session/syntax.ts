@@ -1,13 +1,11 @@
 // DuckDB's own syntax tree of a query: checked to be read-only, and turned back into SQL.
+import { DuckDBInstance } from "@duckdb/node-api";
+import { TableError, invalid, present, tooDeep } from "../../base/errors";
 import { type JsonObject, asObject, asObjects, isObject, parseJson, printJson } from "../../base/json";
-import { TableError, invalid, tooDeep } from "../../base/errors";
+import { quoteText } from "../../sql/duckdb/sql-text";
+import { childrenAt, nodesOf, replaceNode, textOf } from "../../sql/duckdb/tree";
 import { noteNullTests } from "./null-tests";
 import type { Session } from "./session";
-import { quoteText } from "../../sql/duckdb/sql-text";
-import { childrenAt, nodesOf, textOf } from "../../sql/duckdb/tree";
-
-export { namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
-export { type TableUse, tableUses } from "../../sql/duckdb/table-uses";
 
 const DIALECT = "Queries and expressions use DuckDB's SQL.";
 
@@ -23,7 +21,7 @@ const FILE_FUNCTIONS = [
   "read_ndjson",
 ];
 
-/** Others run text as SQL, or write log files. */
+/** An allow list, because some other table functions run text as SQL or write log files. */
 const READING_TABLE_FUNCTIONS = new Set([
   ...["range", "generate_series", "unnest", "repeat", "json_each", "json_tree"],
   ...FILE_FUNCTIONS,
@@ -44,7 +42,7 @@ function functionOf(node: JsonObject): string {
   return isObject(node.function) ? textOf(node.function.function_name).toLowerCase() : "";
 }
 
-/** How many places in a query could read a file. DuckDB takes any name that it does not know for a path. */
+/** How many nodes could read a file. Any table name counts, since DuckDB takes an unknown name for a path. */
 export function sourceCount(root: JsonObject): number {
   return nodesOf(root).filter(
     (node) =>
@@ -91,23 +89,40 @@ export async function parseQuery(session: Pick<Session, "rows">, sql: string): P
   return root;
 }
 
-/** The SQL of each of some expressions from a tree. */
-export async function expressionsSql(
-  session: Session,
-  expressions: readonly JsonObject[],
-): Promise<string[]> {
-  const trees = expressions.map((expression) => {
-    const node = {
-      type: "SELECT_NODE",
-      cte_map: {},
-      select_list: [expression],
-      from_table: { type: "EMPTY" },
-      aggregate_handling: "STANDARD_HANDLING",
-    };
-    return quoteText(printJson({ error: false, statements: [{ node }] }));
+/** A DuckDB that only parses. It is kept, since starting one for each preview would take longer than the preview. */
+let parser: Promise<DuckDBInstance> | undefined;
+
+/** `parseQuery` for a caller that has no session. */
+export async function parseWithoutSession(sql: string): Promise<JsonObject> {
+  parser ??= DuckDBInstance.create(":memory:", {
+    autoinstall_known_extensions: "false",
+    autoload_known_extensions: "false",
+    enable_external_access: "false",
+    threads: "1",
   });
-  const rows = await session.rows(`SELECT json_deserialize_sql(unnest([${trees.join(", ")}]))`);
-  return rows.map(([sql]) => `(${String(sql).replace(/^SELECT /, "")})`);
+  const connection = await (await parser).connect();
+  try {
+    return await parseQuery({ rows: async (text) => (await connection.runAndReadAll(text)).getRows() }, sql);
+  } finally {
+    connection.closeSync();
+  }
+}
+
+const PLAIN_SELECT = { type: "SELECT_NODE", cte_map: {}, aggregate_handling: "STANDARD_HANDLING" };
+
+async function printQueries(session: Session, nodes: readonly JsonObject[]): Promise<string[]> {
+  const trees = nodes.map((node) => quoteText(printJson({ error: false, statements: [{ node }] })));
+  return (await session.rows(`SELECT json_deserialize_sql(unnest([${trees.join(", ")}]))`)).map(String);
+}
+
+/** Prints each expression as SQL, in parentheses. */
+export async function expressionsSql(session: Session, nodes: readonly JsonObject[]): Promise<string[]> {
+  const queries = nodes.map((node) => ({
+    ...PLAIN_SELECT,
+    select_list: [node],
+    from_table: { type: "EMPTY" },
+  }));
+  return (await printQueries(session, queries)).map((sql) => `(${sql.replace(/^SELECT /, "")})`);
 }
 
 const MODIFIER_ORDER = ["DISTINCT_MODIFIER", "ORDER_MODIFIER", "LIMIT_MODIFIER"];
@@ -123,21 +138,17 @@ function nestModifiers(node: JsonObject): void {
   if (split < 0) return;
   const inner = { ...node, cte_map: {}, modifiers: modifiers.slice(0, split) };
   nestModifiers(inner);
-  const outer = {
-    type: "SELECT_NODE",
+  replaceNode(node, {
+    ...PLAIN_SELECT,
     modifiers: modifiers.slice(split),
     cte_map: node.cte_map,
     select_list: [{ class: "STAR", type: "STAR" }],
     from_table: { type: "SUBQUERY", subquery: { node: inner } },
-    aggregate_handling: "STANDARD_HANDLING",
-  };
-  for (const key of Object.keys(node)) Reflect.deleteProperty(node, key);
-  Object.assign(node, outer);
+  });
 }
 
-/** The SQL of a whole tree, which this may edit. */
+/** Prints a whole query as SQL. It may edit the tree. */
 export async function querySql(session: Session, node: JsonObject): Promise<string> {
   nodesOf(node).forEach(nestModifiers);
-  const tree = quoteText(printJson({ error: false, statements: [{ node }] }));
-  return String((await session.rows(`SELECT json_deserialize_sql(${tree})`))[0]?.[0]);
+  return present((await printQueries(session, [node]))[0], "a query");
 }

@@ -1,4 +1,4 @@
-// The table type that holds every value of one of DuckDB's.
+// Maps each of DuckDB's types to a table type that can hold all of its values.
 import { type DuckDBType, DuckDBTypeId as TypeId } from "@duckdb/node-api";
 import { type DataType, MAX_DECIMAL_PRECISION, optionalField } from "../../model/schema";
 
@@ -23,7 +23,7 @@ const LEAF_TYPES: Partial<Record<TypeId, DataType>> = {
   [TypeId.TIMESTAMP]: { kind: "timestamp" },
   [TypeId.TIMESTAMP_S]: { kind: "timestamp" },
   [TypeId.TIMESTAMP_MS]: { kind: "timestamp" },
-  // Few tables can hold nanoseconds, and few values use them. One that does is refused, not cut.
+  // Few tables support nanoseconds, and few values have them. A value that does is refused, not truncated.
   [TypeId.TIMESTAMP_NS]: { kind: "timestamp" },
   [TypeId.TIMESTAMP_TZ]: { kind: "timestamptz" },
   [TypeId.TIMESTAMP_TZ_NS]: { kind: "timestamptz" },

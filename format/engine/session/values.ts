@@ -1,9 +1,10 @@
-// Between our values and DuckDB's.
+// Converts values to and from DuckDB's, and loads them into tables and functions of a session.
 import * as duck from "@duckdb/node-api";
 import { present } from "../../base/errors";
+import type { Derived } from "../../model/file-layout";
 import type { DataType, Field, Scalar, Value } from "../../model/schema";
 import { asBuffer, isComposite } from "../../model/value";
-import { literal, positionalNames, sqlType } from "../../sql/duckdb/sql-text";
+import { fieldSql, literal, positionalNames, sqlType } from "../../sql/duckdb/sql-text";
 import type { Session } from "./session";
 
 /** The most rows that DuckDB takes at once. */
@@ -99,6 +100,16 @@ export async function loadRows(
   return table;
 }
 
+/** `loadRows` for columns of simple types. */
+export function loadSimpleRows(
+  session: Session,
+  kinds: readonly ("int" | "long" | "double" | "string")[],
+  rows: Iterable<readonly Value[]>,
+): Promise<string> {
+  const fields = kinds.map((kind) => ({ type: { kind } }));
+  return loadRows(session, fields, rows);
+}
+
 /** Copies each file's positions into a new table with the columns `file` and `pos`, and returns its name. */
 export async function loadPositions(
   session: Session,
@@ -153,4 +164,11 @@ export async function defineFunction(
     }),
   );
   return name;
+}
+
+/** SQL for a partition or sort value: its source field among the columns `c0, c1, …`, with its transform applied. */
+export async function derivedSql(session: Session, fields: readonly Field[], key: Derived): Promise<string> {
+  const { fieldId, type, compute } = key;
+  const source = present(fieldSql(fields, fieldId), `field ${fieldId}`);
+  return compute === undefined ? source : `${await defineFunction(session, type, compute)}(${source})`;
 }

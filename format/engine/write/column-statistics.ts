@@ -4,11 +4,11 @@ import type { ColumnChunk, ParquetFooter } from "../../codec/parquet/footer";
 import { type PhysicalType, physicalTypeOf } from "../../codec/parquet/schema";
 import type { ColumnStatistics } from "../../model/file-layout";
 import { type DataType, type Field, type Scalar, isFloating, isRepeated } from "../../model/schema";
+import { storedLeaves } from "../../model/storable";
 import { compareScalars, signedFromBytes } from "../../model/value";
 import { fieldSql, positionalNames, quotePath } from "../../sql/duckdb/sql-text";
 import type { Session } from "../session/session";
 import { scalarFromEngine } from "../session/values";
-import { storedLeaves } from "../../model/storable";
 
 function decodePlain(type: DataType, physical: PhysicalType, bytes: Buffer): Scalar {
   switch (physical) {

@@ -1,4 +1,4 @@
-// DuckDB writes fixed-length binary as variable-length, which other readers refuse. parquet-wasm puts that right.
+// DuckDB writes fixed-length binary as variable-length, which other readers refuse. This rewrites it with parquet-wasm.
 import * as arrow from "apache-arrow";
 import * as parquet from "parquet-wasm/node";
 import { createWriteStream, openAsBlob } from "node:fs";
@@ -70,7 +70,7 @@ function exact(data: arrow.Data, { type }: Field): arrow.Data {
 }
 
 /** Copies a file a batch at a time, so that its size is not limited by memory. */
-export async function rewriteExactly(
+export async function rewriteFixedColumns(
   from: string,
   to: string,
   fields: readonly Field[],

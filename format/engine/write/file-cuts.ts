@@ -1,15 +1,15 @@
-// Where a partition's ordered rows are cut into files. A rewrite and its estimate both go by this.
+// Where a partition's sorted rows are split into files. A rewrite and its estimate share these rules.
 
 export const SMALLEST_ROW_GROUP = 2048;
-/** The first file's rows are judged by the size of this many. */
+/** This many rows are written first, to measure the size of a row. */
 export const PROBED_ROWS = 20_000;
 
 /** How far a file may stray from its share of the rows, in order to end where the sort keys change. */
 const [SHORTEST_FILE, LONGEST_FILE] = [0.8, 1.6];
-/** A curve's cells are all alike, so with more room every file would be as far from the target as the first. */
+/** Z-order cells are all about one size, so a looser limit would put every file equally far from the target. */
 const LONGEST_ON_CURVE = 1.2;
 
-/** In rows. `share` is what the next file should take of those that are `left`, when `fitting` of them make the target size. */
+/** The ideal, least and greatest number of rows for the next file, if `left` remain and `fitting` make the target size. */
 export function nextCut(
   left: number,
   fitting: number,

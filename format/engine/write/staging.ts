@@ -1,12 +1,11 @@
 // Rows held in the session, arranged by partition and sort order, ready to be cut into files.
-import { present } from "../../base/errors";
-import type { Derived, Layout } from "../../model/file-layout";
+import type { Layout } from "../../model/file-layout";
 import type { RowExtent } from "../../model/scan";
 import { type Field, type Scalar, isFloating } from "../../model/schema";
-import { fieldSql, positionalNames } from "../../sql/duckdb/sql-text";
+import { positionalNames } from "../../sql/duckdb/sql-text";
 import type { Session } from "../session/session";
-import { defineFunction, scalarFromEngine } from "../session/values";
-import { alongCurve } from "./z-order";
+import { derivedSql, scalarFromEngine } from "../session/values";
+import { zOrderCurve } from "./z-order";
 
 export interface StagedPartition {
   readonly values: readonly (Scalar | null)[];
@@ -14,22 +13,13 @@ export interface StagedPartition {
   readonly isZOrder?: boolean;
   /** A query for some of its rows, in order, with the columns `c0, c1, …`. */
   readonly slice: (offset: number, count: number) => string;
-  /** All its rows, if they are not held but can be streamed from where they are. A slice of them is then slow. */
+  /** Present if the rows were not copied into the session, and are streamed from their source. `slice` is then slow. */
   readonly streamed?: RowExtent & { readonly sql: string };
   /**
-   * Where a file should end that ought to end at `wanted`: an offset from `least` to `most` at which the sort keys
-   * change, so that no value is in two files. It is `wanted` if there is none.
+   * The offset nearest to `wanted`, from `least` to `most`, at which the sort keys change, so that no value is split
+   * between two files. It is `wanted` if there is none.
    */
   readonly breakNear?: (wanted: number, least: number, most: number) => Promise<number>;
-}
-
-async function derivedSql(
-  session: Session,
-  fields: readonly Field[],
-  { fieldId, type, compute }: Derived,
-): Promise<string> {
-  const source = present(fieldSql(fields, fieldId), `field ${fieldId}`);
-  return compute === undefined ? source : `${await defineFunction(session, type, compute)}(${source})`;
 }
 
 /** The `id` at which a key changes. An earlier key is preferred, since it is the one that prunes best. */
@@ -54,7 +44,10 @@ async function keyChange(
   return wanted;
 }
 
-/** `source` has the columns `c0, c1, …`, then `file` and `pos`, whose order breaks ties. `extent` is given if it can be run again for the same rows. */
+/**
+ * `source` has the columns `c0, c1, …`, then `file` and `pos`, whose order breaks ties. Give `extent` if running it
+ * again gives the same rows.
+ */
 export async function stageRows(
   session: Session,
   source: string,
@@ -85,14 +78,14 @@ export async function stageRows(
     sortKeys.push(...terms.slice(0, 1));
     order.push(...terms.map((term) => `(${term}) ${direction}`));
   }
-  const curve = layout.isZOrder === true ? await alongCurve(session, source, sortKeys) : undefined;
-  const place = curve === undefined ? [] : ["z"];
+  const curve = layout.isZOrder === true ? await zOrderCurve(session, source, sortKeys) : undefined;
+  const zColumn = curve === undefined ? [] : ["z"];
 
   const table = session.uniqueName("staged");
-  const selected = [...columns, ...keys.map((sql, index) => `(${sql}) AS k${index}`), ...place].join(", ");
+  const selected = [...columns, ...keys.map((sql, index) => `(${sql}) AS k${index}`), ...zColumn].join(", ");
   await session.run(
     `CREATE TABLE ${table} AS SELECT ${selected} FROM (${curve?.sql ?? source})
-     ORDER BY ${[...keyNames, ...place, ...order, "file", "pos"].join(", ")}`,
+     ORDER BY ${[...keyNames, ...zColumn, ...order, "file", "pos"].join(", ")}`,
   );
 
   const groups = await session.rows(

@@ -1,20 +1,22 @@
 // Rows into Parquet files in a temporary folder. The format decides where they go from there.
 import path from "node:path";
 import { readdir, rm } from "node:fs/promises";
-import { sumOf } from "../../base/collections";
+import { collect, sumOf } from "../../base/collections";
 import { notFound, present } from "../../base/errors";
 import { readParquetFooter } from "../../codec/parquet/footer";
-import type { ColumnStatistics, WriteOptions } from "../../model/file-layout";
+import type { ColumnStatistics, ParquetCodec, WriteOptions } from "../../model/file-layout";
+import type { RowExtent } from "../../model/scan";
 import { type Field, allFields, childrenOf } from "../../model/schema";
+import { type StoredLeaf, storedFields, storedLeaves } from "../../model/storable";
 import { quoteName, quoteText, withSqlNames } from "../../sql/duckdb/sql-text";
 import { localStorage, stagingFolderIn } from "../../storage/local/local";
+import { POSITION_DELETE_FIELDS } from "../read/position-deletes";
 import { projectField } from "../read/projection";
 import type { Session } from "../session/session";
 import { measureColumns } from "./column-statistics";
 import { PROBED_ROWS, SMALLEST_ROW_GROUP, nextCut } from "./file-cuts";
 import { ensureMatchesSchema } from "./new-file-check";
 import type { StagedPartition } from "./staging";
-import { type StoredLeaf, storedFields, storedLeaves } from "../../model/storable";
 
 export interface WrittenFile {
   readonly localPath: string;
@@ -41,7 +43,7 @@ function fieldIds(fields: readonly Field[], storesId: (field: Field) => boolean)
   return entries.join(", ");
 }
 
-/** No label means the default system, which DuckDB would spell out at length. */
+/** A geometry without a CRS has the default one, which DuckDB would otherwise write out in full. */
 function geometrySql(sql: string, crs: string | undefined): string {
   return crs === undefined || crs.toUpperCase() === "OGC:CRS84"
     ? sql
@@ -55,13 +57,8 @@ export async function copyRows(
   options: WriteOptions & { readonly target?: string },
   ...extra: string[]
 ): Promise<string> {
-  const {
-    fields,
-    rowFields = fields,
-    storesId = () => true,
-    codec,
-    target = session.scratchPath(),
-  } = options;
+  const { fields, rowFields = fields, storesId = () => true, codec } = options;
+  const target = options.target ?? session.scratchPath();
   const [named, available] = [withSqlNames(storedFields(fields)), withSqlNames(rowFields)];
   const context = { location: "A row", constantSql: () => undefined, geometrySql };
   const columns = named.map((field) => {
@@ -89,7 +86,7 @@ export async function copyRows(
   return target;
 }
 
-/** Undefined for a file with no rows, which is not worth keeping. */
+/** Measures and checks a file that DuckDB has written. Undefined if it has no rows. */
 async function finish(
   session: Session,
   written: string,
@@ -108,7 +105,7 @@ async function finish(
 
   let localPath = written;
   if (allFields(fields).some(({ field }) => field.type.kind === "fixed")) {
-    const { rewriteExactly } = await import("./exact-parquet");
+    const { rewriteFixedColumns: rewriteExactly } = await import("./exact-parquet");
     localPath = session.scratchPath();
     await rewriteExactly(written, localPath, fields, codec, session.signal);
     await rm(written);
@@ -131,11 +128,11 @@ async function finish(
   };
 }
 
-/** Streams a query with the columns `c0, c1, …` into files. `expected` is what the same rows take today. */
+/** Streams a query with the columns `c0, c1, …` into files. `expected` is the count and size of the rows as stored now. */
 export async function* writeRows(
   session: Session,
   rows: string,
-  expected: { readonly rowCount: number; readonly sizeBytes: number },
+  expected: RowExtent,
   options: WriteOptions,
 ): AsyncGenerator<WrittenFile> {
   await using staging = options.folder === undefined ? undefined : await stagingFolderIn(options.folder);
@@ -147,13 +144,8 @@ export async function* writeRows(
     // A file can end only where a row group does, so a small target needs small groups.
     const rowsPerFile = (expected.rowCount * options.targetBytes) / expected.sizeBytes;
     const groupRows = Math.round(Math.min(LARGEST_ROW_GROUP, Math.max(SMALLEST_ROW_GROUP, rowsPerFile / 8)));
-    const folder = await copyRows(
-      session,
-      rows,
-      placed,
-      `FILE_SIZE_BYTES ${options.targetBytes}`,
-      `ROW_GROUP_SIZE ${groupRows}`,
-    );
+    const settings = [`FILE_SIZE_BYTES ${options.targetBytes}`, `ROW_GROUP_SIZE ${groupRows}`];
+    const folder = await copyRows(session, rows, placed, ...settings);
     paths = (await readdir(folder)).map((name) => path.join(folder, name));
   }
   for (const written of paths) {
@@ -203,7 +195,7 @@ export async function* writePartition(
     file = await write(0, firstRows);
   }
   for (let offset = 0; ;) {
-    // Sorted rows can be unlike those before them, as when the nulls come first.
+    // Sorted rows can differ in size from those before them, as when the nulls come first.
     const count = file.sizeBytes > OVERSIZED * options.targetBytes ? await rowsAt(offset, file) : Infinity;
     if (count < file.rowCount) {
       await rm(file.localPath);
@@ -215,4 +207,20 @@ export async function* writePartition(
     if (offset >= partition.rowCount) return;
     file = await write(offset, await rowsAt(offset, file));
   }
+}
+
+/**
+ * `rows` has the data file's path as `c0` and the position as `c1`, and must not be empty. They are sorted, as readers
+ * need.
+ */
+export async function writePositionDeletes(
+  session: Session,
+  rows: string,
+  codec: ParquetCodec,
+): Promise<WrittenFile> {
+  // Readers match a delete file to its data file by the bounds of the paths, so those must be whole.
+  const options = { fields: POSITION_DELETE_FIELDS, codec, targetBytes: Infinity, wholeBounds: true };
+  const sorted = `SELECT c0, c1 FROM (${rows}) ORDER BY c0, c1`;
+  const [file] = await collect(writeRows(session, sorted, { rowCount: 0, sizeBytes: 0 }, options));
+  return present(file, "a position delete file");
 }

@@ -1,4 +1,4 @@
-// A row's place along a curve that keeps rows together when they are close in each of several columns.
+// Z-order: a row's position on a curve that keeps rows together when they are close in each of several columns.
 import { invalid } from "../../base/errors";
 import type { RowOrder } from "../../model/file-layout";
 import {
@@ -22,7 +22,7 @@ const CELL_LEVELS = 14;
 
 const UNORDERED_KINDS: readonly string[] = ["unknown", "variant", "geometry", "geography"];
 
-export interface Curve {
+interface Curve {
   /** The rows that were given, with one more column, `z`. */
   readonly sql: string;
   /** Expressions for the cells that `z` lies in, from the largest cell down. */
@@ -57,8 +57,8 @@ export function zOrderOf(columns: readonly PlacedField[]): RowOrder {
 }
 
 /**
- * A table of one row. `b` lists the values at which the sample's ranges begin, and `r` has each one's rank. Ranks are
- * interleaved and not values, so that a column counts the same whatever its type, spread or common prefix.
+ * Makes a table of one row, in which `b` lists the lower bound of each range of the sample, and `r` its rank. The curve
+ * interleaves ranks and not values, so that each column counts the same whatever its type, spread or common prefix.
  */
 async function rangesOf(session: Session, sample: string, column: number, bits: number): Promise<string> {
   const table = session.uniqueName("ranges");
@@ -74,7 +74,7 @@ async function rangesOf(session: Session, sample: string, column: number, bits: 
 }
 
 /** `values` are expressions over the columns of `rows`, which is read once here for a sample. */
-export async function alongCurve(session: Session, rows: string, values: readonly string[]): Promise<Curve> {
+export async function zOrderCurve(session: Session, rows: string, values: readonly string[]): Promise<Curve> {
   const bits = Math.min(MOST_RANK_BITS, Math.floor(MOST_Z_ORDER_COLUMNS / values.length));
   const each = (sqlOf: (column: number) => string): string => values.map((_, at) => sqlOf(at)).join(", ");
   const named = values.map((sql, column) => `${sql} AS v${column}`).join(", ");
@@ -85,7 +85,8 @@ export async function alongCurve(session: Session, rows: string, values: readonl
   const ranges: string[] = [];
   for (const column of values.keys()) ranges.push(await rangesOf(session, sample, column, bits));
 
-  // A binary search, a step to a query, so that the rows stream. A join on ranges would sort them once for each column.
+  // A binary search with one subquery for each step, so that the rows stream. A range join would sort them for each
+  // column.
   let sql = `SELECT *, ${named}, ${each((at) => `0 AS i${at}`)} FROM (${rows}), ${ranges.join(", ")}`;
   for (let step = 2 ** bits; step >= 1; step /= 2) {
     const moved = each((at) => `i${at} + if(v${at} >= b${at}[i${at} + ${step}], ${step}, 0) AS i${at}`);
@@ -95,9 +96,9 @@ export async function alongCurve(session: Session, rows: string, values: readonl
   sql = `SELECT * REPLACE (${each((at) => `coalesce(r${at}[i${at}], 0) AS r${at}`)}) FROM (${sql})`;
 
   const width = bits * values.length;
-  const interleaved = Array.from({ length: width }, (_, place) => {
-    const column = values.length - 1 - (place % values.length);
-    return `(((r${column} >> ${Math.floor(place / values.length)}) & 1) << ${place})`;
+  const interleaved = Array.from({ length: width }, (_, bit) => {
+    const column = values.length - 1 - (bit % values.length);
+    return `(((r${column} >> ${Math.floor(bit / values.length)}) & 1) << ${bit})`;
   });
   return {
     sql: `SELECT * EXCLUDE (${each((at) => `v${at}, i${at}, b${at}, r${at}`)}), ${interleaved.join(" | ")} AS z FROM (${sql})`,

@@ -16,10 +16,10 @@ export interface Address {
 const DEFAULT_PORT = 15002;
 const SHAPE = /^sc:\/\/(\[[\da-f:.]+\]|[\w.-]+)(?::(\d{1,5}))?\/?((?:;[^;]*)*)$/i;
 
-/** Lakescope has its own sessions, name and message size. */
+/** Parameters that are not sent as headers. Lakescope ignores the last three, and sets them itself. */
 const OWN_PARAMETERS = ["use_ssl", "token", "user_id", "user_agent", "session_id", "grpc_max_message_size"];
 
-/** What a header can carry. */
+/** The characters that a header can hold. */
 const PRINTABLE = /^[ -~]*$/;
 
 function malformed(problem: string): TableError {

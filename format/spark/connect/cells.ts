@@ -2,13 +2,13 @@
 import { type Data, DataType as Arrow, Precision, RecordBatchReader, Vector } from "apache-arrow";
 import { present, unsupported } from "../../base/errors";
 import { ensureWithin } from "../../base/limits";
-import type { ResultSet } from "../../model/plan";
 import { MICROS_PER_SECOND, dateText, timeText, timestampText } from "../../base/time";
+import type { ResultSet } from "../../model/plan";
 import { type Cell, asBuffer, decimalText } from "../../model/value";
 import { floatCell, littleEndian, variantCell } from "./variant";
 
 interface Column {
-  /** In the words that table schemas use, where there are some. */
+  /** The type's name as a table schema would write it, where tables have such a type. */
   readonly type: string;
   readonly at: (row: number) => Cell;
 }

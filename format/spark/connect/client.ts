@@ -1,4 +1,4 @@
-// The calls of Spark Connect, within one session of the server's.
+// The gRPC calls of Spark Connect, within one server-side session.
 import { randomUUID } from "node:crypto";
 import { Client, Metadata, type ServiceError, connectivityState, credentials } from "@grpc/grpc-js";
 import { sumOf } from "../../base/collections";
@@ -6,17 +6,17 @@ import { countText, numberText } from "../../base/display";
 import { ensureWithin } from "../../base/limits";
 import { NO_RESULT, type ResultSet } from "../../model/plan";
 import type { Progress, Work } from "../../model/work";
+import type { SparkEndpoint } from "../endpoint";
+import { type Messages, type Method, type Stage, decode, encode, pathOf } from "../messages";
 import { type Address, addressOf } from "./address";
 import { readBatches } from "./cells";
-import type { SparkEndpoint } from "../endpoint";
 import { sparkError, unreachable } from "./failures";
-import { type Messages, type Method, type Stage, decode, encode, pathOf } from "../messages";
 
 const CONNECT_MS = 8000;
 /** A server that has just started is slow to make its first session. */
 const SETTING_MS = 60_000;
 /** How long an interrupted statement has to end, and a session to be released. */
-const PARTING_MS = 5000;
+const SHUTDOWN_MS = 5000;
 /** A gRPC server drops a client that pings it more often than every five minutes. */
 const KEEPALIVE_MS = 330_000;
 
@@ -24,10 +24,8 @@ const INTERRUPT_ALL = 1;
 const LARGEST_LIMIT = 2 ** 31 - 1;
 
 function progressOf(stages: readonly Stage[]): Progress {
-  const [all, done] = [
-    sumOf(stages, ({ tasks = 0 }) => tasks),
-    sumOf(stages, ({ finished = 0 }) => finished),
-  ];
+  const all = sumOf(stages, ({ tasks = 0 }) => tasks);
+  const done = sumOf(stages, ({ finished = 0 }) => finished);
   if (all === 0) return { message: "Running on Spark" };
   return { message: `Spark: ${numberText(done)} of ${countText(all, "task")}`, fraction: done / all };
 }
@@ -69,9 +67,8 @@ export class SparkClient implements AsyncDisposable {
   }
 
   async set(settings: Readonly<Record<string, string>>): Promise<void> {
-    await this.#configure({
-      set: { pairs: Object.entries(settings).map(([key, value]) => ({ key, value })) },
-    });
+    const pairs = Object.entries(settings).map(([key, value]) => ({ key, value }));
+    await this.#configure({ set: { pairs } });
   }
 
   async unset(keys: readonly string[]): Promise<void> {
@@ -98,8 +95,8 @@ export class SparkClient implements AsyncDisposable {
     );
     let timer: NodeJS.Timeout | undefined;
     const interrupt = (): void => {
-      timer = setTimeout(() => call.cancel(), PARTING_MS);
-      this.#ask("Interrupt", { scope: INTERRUPT_ALL }, PARTING_MS).catch(() => call.cancel());
+      timer = setTimeout(() => call.cancel(), SHUTDOWN_MS);
+      this.#ask("Interrupt", { scope: INTERRUPT_ALL }, SHUTDOWN_MS).catch(() => call.cancel());
     };
     signal.addEventListener("abort", interrupt);
 
@@ -123,7 +120,7 @@ export class SparkClient implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     // Spark ends an idle session by itself, so a failure here costs nothing but its memory until then.
-    if (this.#isConnected()) await this.#ask("ReleaseSession", {}, PARTING_MS).catch(() => undefined);
+    if (this.#isConnected()) await this.#ask("ReleaseSession", {}, SHUTDOWN_MS).catch(() => undefined);
     this.#client.close();
   }
 

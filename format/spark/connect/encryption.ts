@@ -1,4 +1,4 @@
-// Spark reaches a table by settings of its own. These check the ones that the table's identity cannot show.
+// Checks that Spark is set to encrypt new files as the connection does.
 import { invalid } from "../../base/errors";
 import type { FormatName } from "../../model/version";
 import type { Sse } from "../../storage/s3/encryption";
@@ -20,10 +20,8 @@ export async function ensureSameEncryption(
           "spark.hadoop.fs.s3a.encryption.key",
           HADOOP_ALGORITHMS[type],
         ];
-  const needed = [
-    [typeSetting, value],
-    ...(key === undefined || type === "custom" ? [] : [[keySetting, key] as const]),
-  ] as const;
+  const needed = new Map<string, string>([[typeSetting, value]]);
+  if (key !== undefined && type !== "custom") needed.set(keySetting, key);
   for (const [setting, wanted] of needed) {
     if ((await client.setting(setting))?.toLowerCase() === wanted.toLowerCase()) continue;
     throw invalid(

@@ -1,8 +1,8 @@
-// A failed call to Spark, in words, and what it proves about the statement that was sent.
+// Turns a failed call to Spark into an error, and says whether the statement may have committed.
 import { type ServiceError, status } from "@grpc/grpc-js";
 import { type ErrorCode, type Refusal, TableError } from "../../base/errors";
-import type { Address } from "./address";
 import { decode } from "../messages";
+import type { Address } from "./address";
 
 /** `refused` and `conflict` mean that nothing was committed. After `failed` or `lost`, something may have been. */
 export type Verdict = "refused" | "conflict" | "failed" | "lost";
@@ -40,7 +40,7 @@ function plainMessage(text: string): string {
 }
 
 /** Undefined unless the error is Spark's own, and not that of the network or of a gateway. */
-function factsOf({ metadata }: ServiceError): { classes: string[]; state: string } | undefined {
+function errorInfoOf({ metadata }: ServiceError): { classes: string[]; state: string } | undefined {
   const [bytes] = metadata.get("grpc-status-details-bin");
   if (!Buffer.isBuffer(bytes)) return undefined;
   try {
@@ -82,7 +82,7 @@ function connectionFailure(address: Address, details: string): SparkError {
 export function sparkError(error: ServiceError, address: Address): SparkError {
   const { authority, token } = address;
   const details = token === undefined ? error.details : error.details.replaceAll(token, "…");
-  const facts = factsOf(error);
+  const facts = errorInfoOf(error);
   if (facts !== undefined) {
     const message = plainMessage(details);
     const verdict = verdictOf(facts.classes, facts.state, message);

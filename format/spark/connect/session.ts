@@ -1,10 +1,10 @@
-// A session in which Spark means what Lakescope means, whatever the server's own settings are.
+// Opens a Spark session with the settings that Lakescope's statements rely on, whatever the server's defaults are.
 import { unescape } from "node:querystring";
 import { invalid } from "../../base/errors";
 import type { Prefix } from "../../catalogs/catalog";
 import type { Work } from "../../model/work";
-import { SparkClient } from "./client";
 import type { SparkEndpoint } from "../endpoint";
+import { SparkClient } from "./client";
 
 export interface SparkSession extends AsyncDisposable {
   readonly client: SparkClient;
@@ -40,7 +40,7 @@ const FOR_CHANGES = {
 /** These send reads and writes to another branch, or stage a commit without publishing it. */
 const DIVERSIONS = ["spark.wap.branch", "spark.wap.id"];
 
-export async function openSession(
+export async function openSparkSession(
   endpoint: SparkEndpoint,
   work: Work,
   purpose: "query" | "change" = "query",
@@ -65,11 +65,11 @@ export async function useCatalog({ client, catalog }: SparkSession): Promise<voi
   if (catalog !== OWN_CATALOG) await client.set({ [DEFAULT_CATALOG]: catalog });
 }
 
-/** Nessie's prefix is a branch, with a warehouse after a bar. */
+/** Nessie's prefix is `branch` or `branch|warehouse`. */
 const branchOf = (prefix: string): string => unescape(prefix).replace(/\|.*/, "");
 
-/** Two branches of a catalog hold the same table, at the same place and snapshot, until one of them changes it. */
-export async function ensureSamePrefix({ client, catalog }: SparkSession, prefix: Prefix): Promise<void> {
+/** Two branches of a catalog can hold a table with the same location and snapshot, so checking the table is not enough. */
+async function ensureSamePrefix({ client, catalog }: SparkSession, prefix: Prefix): Promise<void> {
   const key = `spark.sql.catalog.${catalog}`;
   const branch = branchOf(prefix.value);
   const named = (await client.setting(`${key}.prefix`)) ?? (await client.setting(`${key}.ref`));

@@ -3,7 +3,7 @@ import { unsupported } from "../../base/errors";
 import type { SIMPLE_KINDS } from "../../model/schema";
 import { type Cell, decimalText, scalarText, shortestFloat, signedFromBytes } from "../../model/value";
 
-/** By type id, the primitives that are an integer of this many bytes, shown as text. */
+/** By type id, the primitives that are stored as an integer: the type to show each as, and its size in bytes. */
 const COUNTED = new Map<number, readonly [(typeof SIMPLE_KINDS)[number], number]>([
   [6, ["long", 8]],
   [11, ["date", 4]],

@@ -1,3 +1,4 @@
+// Calls of Iceberg's Spark procedures.
 import { sparkPath, sparkText } from "../text";
 import { type Translator, tableSql } from "../translator";
 
@@ -7,10 +8,8 @@ export function callSql(
   name: string,
   given: Record<string, string | undefined>,
 ): string {
-  const named = Object.entries({ table: sparkText(tableSql(target)), ...given });
-  const list = named.flatMap(([key, value]: [string, string | undefined]) =>
-    value === undefined ? [] : [`${key} => ${value}`],
-  );
+  const named = Object.entries<string | undefined>({ table: sparkText(tableSql(target)), ...given });
+  const list = named.flatMap(([key, value]) => (value === undefined ? [] : `${key} => ${value}`));
   const procedure = sparkPath([...(target.cluster?.name.slice(0, 1) ?? []), "system", name]);
   return `CALL ${procedure}(${list.join(", ")})`;
 }

@@ -4,17 +4,13 @@ import type {
   ColumnPosition,
   OperationOf,
   PartitionFieldDefinition,
+  SortFieldDefinition,
   Term,
 } from "../../model/operation";
+import { DURATION_UNITS } from "../../sql/statements/alter-table";
 import { parseType } from "../../sql/types";
 import { notInSpark, sparkName, sparkPath, sparkText, sparkType, untranslatable, words } from "../text";
 import { type Translator, tableSql } from "../translator";
-
-const UNITS = [
-  ["DAYS", 86_400_000],
-  ["HOURS", 3_600_000],
-  ["MINUTES", 60_000],
-] as const;
 
 function positionSql(position: ColumnPosition | undefined): string | undefined {
   return position && (position === "first" ? "FIRST" : `AFTER ${sparkName(position.after)}`);
@@ -84,25 +80,25 @@ export async function createTableSql(
 export function alterColumnSql(change: OperationOf<"alter-column">): string[] {
   if (change.required === true) throw notInSpark("way to make an optional column required");
   if (change.default !== undefined) throw untranslatable("a change of a column's default");
-  const steps = [
+  const clauses = [
     change.type && `TYPE ${sparkType(parseType(change.type))}`,
     change.required === false && "DROP NOT NULL",
     change.comment !== undefined && `COMMENT ${sparkText(change.comment)}`,
     positionSql(change.position),
   ];
-  return steps.filter(Boolean).map((step) => words("ALTER COLUMN", sparkPath(change.column), step));
+  return clauses.filter(Boolean).map((clause) => words("ALTER COLUMN", sparkPath(change.column), clause));
+}
+
+export function sortFieldsSql(fields: readonly SortFieldDefinition[]): string {
+  const keys = fields.map(({ descending, nullsFirst = !descending, ...term }) =>
+    words(termSql(term), descending ? "DESC" : "ASC", nullsFirst ? "NULLS FIRST" : "NULLS LAST"),
+  );
+  return keys.join(", ");
 }
 
 export function sortOrderSql({ fields, distribution }: OperationOf<"set-sort-order">): string[] {
-  const keys = fields.map((field) =>
-    words(
-      termSql(field),
-      field.descending ? "DESC" : "ASC",
-      (field.nullsFirst ?? !field.descending) ? "NULLS FIRST" : "NULLS LAST",
-    ),
-  );
   const order =
-    keys.length > 0 && words(distribution !== "range" && "LOCALLY", "ORDERED BY", keys.join(", "));
+    fields.length > 0 && words(distribution !== "range" && "LOCALLY", "ORDERED BY", sortFieldsSql(fields));
   if (distribution === "hash") return [words("WRITE DISTRIBUTED BY PARTITION", order)];
   const mode =
     order && distribution === "none" ? [`SET ${propertiesSql([["write.distribution-mode", "none"]])}`] : [];
@@ -110,9 +106,9 @@ export function sortOrderSql({ fields, distribution }: OperationOf<"set-sort-ord
 }
 
 function durationSql(ms: number): string {
-  const unit = UNITS.find(([, length]) => ms % length === 0);
+  const unit = DURATION_UNITS.find(([, length]) => ms % length === 0);
   if (unit === undefined) throw notInSpark("retention that is not a whole number of minutes");
-  return `${ms / unit[1]} ${unit[0]}`;
+  return `${ms / unit[1]} ${unit[0]}S`;
 }
 
 export async function createRefSql(translator: Translator, ref: OperationOf<"create-ref">): Promise<string> {
@@ -121,9 +117,7 @@ export async function createRefSql(translator: Translator, ref: OperationOf<"cre
   return words(
     whenExists === "replace"
       ? "REPLACE"
-      : whenExists === "create-or-replace"
-        ? "CREATE OR REPLACE"
-        : "CREATE",
+      : words("CREATE", whenExists === "create-or-replace" && "OR REPLACE"),
     ref.type.toUpperCase(),
     whenExists === "keep" && "IF NOT EXISTS",
     sparkName(ref.name),

@@ -1,28 +1,23 @@
 // DuckDB's parsed expressions as Spark SQL. Whatever is not known to mean the same in both is refused.
 import { type Json, type JsonObject, asObject, isObject } from "../../base/json";
 import { type DataType, isIntegral } from "../../model/schema";
-import { childrenAt, namesOf, textOf } from "../../sql/duckdb/tree";
+import { COMPARISON_SYMBOLS, childrenAt, namesOf, textOf } from "../../sql/duckdb/tree";
 import { parseType } from "../../sql/types";
-import { callSql } from "./functions";
+import { sparkPath, sparkText, sparkType, untranslatable, words } from "../text";
+import { functionSql } from "./functions";
 import {
   type Printed,
   type Printer,
   SOME_DECIMAL,
-  alike,
+  coercedTogether,
   coerced,
   isExact,
   operand,
   sharedType,
 } from "./printed";
-import { sparkPath, sparkText, sparkType, untranslatable, words } from "../text";
 
 const COMPARISONS: Readonly<Record<string, string>> = {
-  COMPARE_EQUAL: "=",
-  COMPARE_NOTEQUAL: "<>",
-  COMPARE_LESSTHAN: "<",
-  COMPARE_LESSTHANOREQUALTO: "<=",
-  COMPARE_GREATERTHAN: ">",
-  COMPARE_GREATERTHANOREQUALTO: ">=",
+  ...COMPARISON_SYMBOLS,
   COMPARE_DISTINCT_FROM: "IS DISTINCT FROM",
   COMPARE_NOT_DISTINCT_FROM: "IS NOT DISTINCT FROM",
 };
@@ -65,7 +60,10 @@ function castType(node: JsonObject): DataType {
   }
 }
 
-/** Spark cuts a fraction off where DuckDB rounds it, and writes floats and times differently. */
+/**
+ * Whether both engines give the same result. Spark truncates where DuckDB rounds, and prints floats and times
+ * differently.
+ */
 function castsAlike(from: Printed, to: DataType): boolean {
   const kind = from.type?.kind ?? "";
   const isWhole = from.type !== undefined && isIntegral(from.type);
@@ -79,14 +77,10 @@ function castsAlike(from: Printed, to: DataType): boolean {
   return ["boolean", "float", "double"].includes(to.kind);
 }
 
-/** A value that goes into a column, which each engine converts in its own way. */
-export function stored(value: Printed, type: DataType | undefined): string {
-  if (
-    type?.kind === "string" &&
-    value.type !== undefined &&
-    !castsAlike(value, type) &&
-    value.type.kind !== "uuid"
-  )
+/** SQL for a value that is stored in a column of this type. Throws if the two engines would convert it differently. */
+export function assignedSql(value: Printed, type: DataType | undefined): string {
+  const mayDiffer = value.type !== undefined && value.type.kind !== "uuid";
+  if (type?.kind === "string" && mayDiffer && !castsAlike(value, type))
     throw untranslatable(`${value.sql} as text, which Spark spells differently,`);
   return coerced(value, type).sql;
 }
@@ -100,7 +94,7 @@ function castSql(node: JsonObject, value: Printed): Printed {
     return { sql: `INTERVAL ${text.toUpperCase()}` };
   }
   const type = castType(written);
-  // Each engine accepts texts that the other does not. A plain cast then fails, but this one would give null.
+  // Each engine parses some texts that the other does not. CAST then fails, but TRY_CAST would silently give null.
   const isGuess = node.try_cast === true && (value.type?.kind ?? "string") === "string";
   if (isGuess || !castsAlike(value, type))
     throw untranslatable(`a cast of ${value.sql} to ${sparkType(type)}, where the two engines may differ,`);
@@ -108,7 +102,8 @@ function castSql(node: JsonObject, value: Printed): Printed {
 }
 
 function operatorSql(type: string, values: readonly Printed[]): Printed {
-  const [first = { sql: "" }, ...rest] = type === "STRUCT_EXTRACT" ? values : alike(values);
+  const all = type === "STRUCT_EXTRACT" ? values : coercedTogether(values);
+  const [first = { sql: "" }, ...rest] = all;
   const list = rest.map(({ sql }) => sql).join(", ");
   if (type === "OPERATOR_NOT") return condition(`NOT ${operand(first)}`);
   if (type === "OPERATOR_IS_NULL") return condition(`${operand(first)} IS NULL`);
@@ -116,10 +111,7 @@ function operatorSql(type: string, values: readonly Printed[]): Printed {
   if (type === "COMPARE_IN") return condition(`${operand(first)} IN (${list})`);
   if (type === "COMPARE_NOT_IN") return condition(`${operand(first)} NOT IN (${list})`);
   if (type === "OPERATOR_COALESCE")
-    return {
-      sql: `coalesce(${[first, ...rest].map(({ sql }) => sql).join(", ")})`,
-      type: sharedType([first, ...rest]),
-    };
+    return { sql: `coalesce(${all.map(({ sql }) => sql).join(", ")})`, type: sharedType(all) };
   if (type === "STRUCT_EXTRACT")
     return { sql: `${operand(first)}.${sparkPath([rest[0]?.literal?.text ?? ""])}` };
   throw untranslatable(type.replace("OPERATOR_", "").replaceAll("_", " ").toLowerCase());
@@ -150,9 +142,13 @@ function nodeSql(node: JsonObject, printer: Printer): Printed {
       return castSql(node, print(node.child));
     case "COMPARISON":
       if (COMPARISONS[type] === undefined) break;
-      return condition(alike([node.left, node.right].map(print)).map(operand).join(` ${COMPARISONS[type]} `));
+      return condition(
+        coercedTogether([node.left, node.right].map(print)).map(operand).join(` ${COMPARISONS[type]} `),
+      );
     case "BETWEEN": {
-      const [input, lower, upper] = alike([node.input, node.lower, node.upper].map(print)).map(operand);
+      const [input, lower, upper] = coercedTogether([node.input, node.lower, node.upper].map(print)).map(
+        operand,
+      );
       return condition(words(input, "BETWEEN", lower, "AND", upper));
     }
     case "CONJUNCTION": {
@@ -165,14 +161,14 @@ function nodeSql(node: JsonObject, printer: Printer): Printed {
       return operatorSql(type, childrenAt(node, "children").map(print));
     case "CASE": {
       const checks = childrenAt(node, "case_checks");
-      const results = alike([...checks.map((check) => check.then_expr), node.else_expr].map(print));
+      const results = coercedTogether([...checks.map((check) => check.then_expr), node.else_expr].map(print));
       const arms = checks.map((check, at) =>
         words("WHEN", print(check.when_expr).sql, "THEN", results[at]?.sql),
       );
       return { sql: words("CASE", ...arms, "ELSE", results.at(-1)?.sql, "END"), type: sharedType(results) };
     }
     case "FUNCTION":
-      return callSql(node, print);
+      return functionSql(node, print);
     case "SUBQUERY": {
       const query = `(${printer.query(asObject(asObject(node.subquery, "a subquery").node, "a query"))})`;
       if (node.subquery_type === "SCALAR") return { sql: query };

@@ -1,11 +1,12 @@
-// The functions and operators that Spark has, or can be made to have, with DuckDB's meaning.
-import { type Json, type JsonObject, isObject } from "../../base/json";
-import { type Field, NO_FIELD_ID, isIntegral } from "../../model/schema";
-import { childrenAt, namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
-import { type Printed, alike, isExact, numberType, operand, sharedType } from "./printed";
+// Prints DuckDB's functions and operators as Spark SQL with the same meaning.
+import type { Json, JsonObject } from "../../base/json";
+import { isIntegral, optionalField } from "../../model/schema";
+import { argumentsOf, childrenAt, nodesOf, receiverOf, textOf } from "../../sql/duckdb/tree";
 import { sparkText, untranslatable } from "../text";
+import { type Printed, coercedTogether, isExact, numberType, operand, sharedType } from "./printed";
 
 const [TEXT, WHOLE, FLAG] = [{ kind: "string" }, { kind: "long" }, { kind: "boolean" }] as const;
+const UNKNOWN = { kind: "unknown" } as const;
 
 /** By DuckDB's name: Spark's, the number of arguments, and the type of the result. */
 const RENAMED: Readonly<Record<string, readonly [string, number, Printed["type"]?]>> = {
@@ -72,13 +73,9 @@ function roundSql(value: Printed, places: Printed | undefined): Printed {
   return infix("/", [call("round", [infix("*", [value, scale])]), scale], value.type);
 }
 
-function memberOf(name: string, type: Printed["type"] = { kind: "unknown" }): Field {
-  return { id: NO_FIELD_ID, name, type, required: false };
-}
-
 function listSql(values: readonly Printed[]): Printed {
-  const element = memberOf("element", values.find(({ type }) => type !== undefined)?.type);
-  return call("array", alike(values), { kind: "list", element });
+  const element = optionalField("element", values.find(({ type }) => type !== undefined)?.type ?? UNKNOWN);
+  return call("array", coercedTogether(values), { kind: "list", element });
 }
 
 function valueSql(name: string, values: readonly Printed[]): Printed | undefined {
@@ -88,7 +85,7 @@ function valueSql(name: string, values: readonly Printed[]): Printed | undefined
   if (name === "count_star") return { sql: "count(*)", type: WHOLE };
   if (name === "list_value") return listSql(values);
   if (first === undefined) return undefined;
-  if (SAME.includes(name)) return call(name, alike(values), sharedType(values));
+  if (SAME.includes(name)) return call(name, coercedTogether(values), sharedType(values));
   if (name === "count") return call(name, values, WHOLE);
   if (name === "avg") return { sql: `avg(CAST(${first.sql} AS DOUBLE))`, type: { kind: "double" } };
   if (name === "length" && first.type?.kind === "string") return call(name, values, WHOLE);
@@ -97,7 +94,7 @@ function valueSql(name: string, values: readonly Printed[]): Printed | undefined
     return { sql: `-(${first.sql})`, type: first.type, isCompound: true };
   if (second === undefined) return undefined;
   if (name === "if" && third !== undefined)
-    return call(name, [first, ...alike([second, third])], sharedType([second, third]));
+    return call(name, [first, ...coercedTogether([second, third])], sharedType([second, third]));
   if (["+", "-", "*", "%", "/", "//"].includes(name)) return arithmeticSql(name, first, second);
 
   const areText = values.every((value) => isWhole(value) || value.type?.kind === "string");
@@ -106,7 +103,7 @@ function valueSql(name: string, values: readonly Printed[]): Printed | undefined
   if (name === "concat" && areText) return call("concat_ws", [{ sql: "''" }, ...values], TEXT);
   if (name === "||" || name === "concat")
     throw untranslatable(`${name} on values that are not known to be text or whole numbers`);
-  // The engines count differently from 0 and below.
+  // The engines treat a start or a length of 0 or less differently.
   if (["substr", "substring"].includes(name) && values.slice(1).every(({ sql }) => /^[1-9]\d*$/.test(sql)))
     return call("substring", values, TEXT);
   const like = Object.hasOwn(LIKES, name) ? LIKES[name] : undefined;
@@ -116,11 +113,11 @@ function valueSql(name: string, values: readonly Printed[]): Printed | undefined
   return infix(like, [first, { sql: sparkText(second.literal.text.replaceAll("\\", "\\\\")) }], FLAG);
 }
 
-export function callSql(node: JsonObject, print: (child: Json | undefined) => Printed): Printed {
+export function functionSql(node: JsonObject, print: (child: Json | undefined) => Printed): Printed {
   const name = textOf(node.function_name).toLowerCase();
-  const given = childrenAt(node, "arguments");
-  const isOrdered = isObject(node.order_bys) && childrenAt(node.order_bys, "orders").length > 0;
-  const isMethod = isObject(node.qualified_name) && namesOf(node.qualified_name.path).length > 1;
+  const names = childrenAt(node, "arguments").map((each) => textOf(each.name));
+  const isOrdered = childrenAt(node.order_bys, "orders").length > 0;
+  const isMethod = receiverOf(node).length > 0;
   if (isOrdered || isMethod || node.filter) throw untranslatable(`this form of ${name}`);
 
   // INTERVAL 3 DAY is parsed as a call around casts of the number.
@@ -134,14 +131,17 @@ export function callSql(node: JsonObject, print: (child: Json | undefined) => Pr
   if (unit !== undefined && inner.length === 1 && /^-?\d+$/.test(print(inner[0]).sql))
     return { sql: `INTERVAL ${print(inner[0]).sql} ${unit.toUpperCase()}S` };
 
-  const values = given.map(({ expression }) => print(expression));
-  if (name === "struct_pack" && given.every((each) => textOf(each.name) !== ""))
+  const values = argumentsOf(node).map(print);
+  if (name === "struct_pack" && names.every(Boolean))
     return call(
       "named_struct",
-      values.flatMap((value, at) => [{ sql: sparkText(textOf(given[at]?.name)) }, value]),
-      { kind: "struct", fields: values.map(({ type }, at) => memberOf(textOf(given[at]?.name), type)) },
+      values.flatMap((value, at) => [{ sql: sparkText(names[at] ?? "") }, value]),
+      {
+        kind: "struct",
+        fields: values.map(({ type }, at) => optionalField(names[at] ?? "", type ?? UNKNOWN)),
+      },
     );
-  const printed = given.some((each) => textOf(each.name) !== "") ? undefined : valueSql(name, values);
+  const printed = names.some(Boolean) ? undefined : valueSql(name, values);
   if (printed === undefined) throw untranslatable(`this use of ${name}`);
   return node.distinct === true ? { ...printed, sql: printed.sql.replace("(", "(DISTINCT ") } : printed;
 }

@@ -1,31 +1,17 @@
 // Compaction and clean-up, as Spark SQL.
 import { isRelative } from "../../iceberg/folder/damage";
 import type { OperationOf } from "../../model/operation";
-import { callSql, mapSql } from "./calls";
-import { termSql } from "./definitions";
-import { notInSpark, sparkPath, sparkText, untranslatable, words } from "../text";
+import type { OperationWith } from "../../model/operation-traits";
+import { notInSpark, pathsSql, sparkText, untranslatable, words } from "../text";
 import { type Translator, tableSql } from "../translator";
+import { callSql, mapSql } from "./calls";
+import { sortFieldsSql } from "./definitions";
 
 type Rewrite = OperationOf<"compact" | "rewrite-deletes">;
-
-type Maintenance =
-  | Rewrite
-  | OperationOf<
-      "rewrite-manifests" | "checkpoint" | "expire-snapshots" | "remove-orphans" | "vacuum" | "clean-log"
-    >
-  | OperationOf<"generate-manifests" | "restore-quarantine" | "purge-quarantine" | "maintain">;
+type Maintenance = Rewrite | OperationWith<{ changes: "housekeeping" }>;
 
 function orderSql(order: Exclude<OperationOf<"compact">["order"], "table" | undefined>): string {
-  if ("zorderBy" in order) return `zorder(${order.zorderBy.map(sparkPath).join(", ")})`;
-  return order.sortBy
-    .map((field) =>
-      words(
-        termSql(field),
-        field.descending ? "DESC" : "ASC",
-        (field.nullsFirst ?? !field.descending) ? "NULLS FIRST" : "NULLS LAST",
-      ),
-    )
-    .join(", ");
+  return "zorderBy" in order ? `zorder(${pathsSql(order.zorderBy)})` : sortFieldsSql(order.sortBy);
 }
 
 async function rewriteSql(translator: Translator, change: Rewrite): Promise<string> {
@@ -35,23 +21,20 @@ async function rewriteSql(translator: Translator, change: Rewrite): Promise<stri
   const options = mapSql(change.options);
   const order = change.kind === "compact" ? change.order : undefined;
   if (translator.target.format === "iceberg") {
-    return callSql(
-      translator,
-      change.kind === "compact" ? "rewrite_data_files" : "rewrite_position_delete_files",
-      {
-        strategy: order && "'sort'",
-        sort_order: typeof order === "object" ? sparkText(orderSql(order)) : undefined,
-        options,
-        where: where && sparkText(where),
-      },
-    );
+    const name = change.kind === "compact" ? "rewrite_data_files" : "rewrite_position_delete_files";
+    return callSql(translator, name, {
+      strategy: order && "'sort'",
+      sort_order: typeof order === "object" ? sparkText(orderSql(order)) : undefined,
+      options,
+      where: where && sparkText(where),
+    });
   }
   if (options !== undefined) throw notInSpark("options for a Delta table's compaction", "Leave them out.");
   const chosen = words(tableSql(translator.target), where && `WHERE ${where}`);
   if (change.kind === "rewrite-deletes") return `REORG TABLE ${chosen} APPLY (PURGE)`;
   if (order === undefined) return `OPTIMIZE ${chosen}`;
   if (order === "table" || "sortBy" in order) throw notInSpark("OPTIMIZE that sorts", "Use ZORDER BY.");
-  return `OPTIMIZE ${chosen} ZORDER BY (${order.zorderBy.map(sparkPath).join(", ")})`;
+  return `OPTIMIZE ${chosen} ZORDER BY (${pathsSql(order.zorderBy)})`;
 }
 
 function timestampSql(translator: Translator, text: string | undefined): string | undefined {
@@ -61,7 +44,7 @@ function timestampSql(translator: Translator, text: string | undefined): string 
 }
 
 export function maintenanceSql(translator: Translator, change: Maintenance): string | Promise<string> {
-  // Spark would delete for good what was meant to be kept.
+  // Spark would permanently delete the files that were meant to be quarantined.
   if ("quarantine" in change && change.quarantine === true)
     throw notInSpark("quarantine", "Delete the files instead.");
   switch (change.kind) {

@@ -52,7 +52,7 @@ function pairsAlike(from: DataType, to: DataType): boolean {
   });
 }
 
-/** DuckDB gives a literal the type of what it meets. Spark would widen both, or refuse. */
+/** Casts a literal to the type that it is used with, as DuckDB does. Spark would widen both, or refuse. */
 export function coerced(value: Printed, type: DataType | undefined): Printed {
   const isText = value.literal?.kind === "STRING";
   // Spark reads a UUID as text.
@@ -66,8 +66,8 @@ export function coerced(value: Printed, type: DataType | undefined): Printed {
   return { sql: `CAST(${value.sql} AS ${sparkType(type)})`, type };
 }
 
-/** Values that are compared with one another, or stand in for one another. */
-export function alike(values: readonly Printed[]): Printed[] {
+/** Coerces values that are compared with one another, or are alternatives, to a common type. */
+export function coercedTogether(values: readonly Printed[]): Printed[] {
   const types = values.filter(({ literal }) => literal === undefined).map(({ type }) => type);
   const type = numberType(types)?.kind === "float" ? numberType(types) : types[0];
   return values.map((value) => coerced(value, type));

@@ -1,10 +1,10 @@
 // DuckDB's parsed queries as Spark SQL.
 import { type Json, type JsonObject, asObject, isArray, isObject } from "../../base/json";
 import type { DataType } from "../../model/schema";
-import { childrenAt, namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
-import { expressionSql, stored } from "./expressions";
-import type { Printer } from "./printed";
+import { argumentsOf, childrenAt, namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
 import { sparkName, untranslatable, words } from "../text";
+import { expressionSql, assignedSql } from "./expressions";
+import type { Printer } from "./printed";
 
 export interface QueryPrinter extends Printer {
   /** Spark's name for what a table's node reads. Undefined for a name from a WITH clause. */
@@ -20,6 +20,9 @@ const JOINS: Readonly<Record<string, string>> = {
   SEMI: "LEFT SEMI JOIN",
   ANTI: "LEFT ANTI JOIN",
 };
+
+/** The types of the columns that a query's rows are written to, where they are known. */
+export type ColumnTypes = readonly (DataType | undefined)[];
 
 function sqlOf(node: Json | undefined, printer: Printer): string {
   return expressionSql(asObject(node, "an expression"), printer).sql;
@@ -38,14 +41,14 @@ function rowsOf(list: JsonObject): JsonObject[][] {
   return (isArray(list.values) ? list.values : []).map((row) => (isArray(row) ? row.filter(isObject) : []));
 }
 
-function valuesSql(list: JsonObject, printer: Printer, types: readonly (DataType | undefined)[]): string {
+function valuesSql(list: JsonObject, printer: Printer, types: ColumnTypes): string {
   const rows = rowsOf(list).map((row) =>
-    row.map((cell, at) => stored(expressionSql(cell, printer), types[at])),
+    row.map((cell, at) => assignedSql(expressionSql(cell, printer), types[at])),
   );
   return `VALUES ${rows.map((cells) => `(${cells.join(", ")})`).join(", ")}`;
 }
 
-/** The VALUES list that is all there is to a query. */
+/** The query's VALUES list, if it consists of nothing else. */
 function bareValues(query: JsonObject): JsonObject | undefined {
   const { from_table: from } = query;
   const isBare =
@@ -73,7 +76,7 @@ export function fromSql(item: JsonObject, printer: QueryPrinter): string {
     return words(`(${querySql(query, printer)})`, aliasSql(alias, columns));
   }
   if (item.type === "TABLE_FUNCTION" && isObject(item.function) && item.function.function_name === "range") {
-    const bounds = childrenAt(item.function, "arguments").map(({ expression }) => sqlOf(expression, printer));
+    const bounds = argumentsOf(item.function).map((bound) => sqlOf(bound, printer));
     return words(`range(${bounds.join(", ")})`, aliasSql(alias || "range", [columns[0] ?? "range"]));
   }
   if (item.type !== "JOIN")
@@ -85,13 +88,8 @@ export function fromSql(item: JsonObject, printer: QueryPrinter): string {
   if (!join || alias !== "") throw untranslatable(`this ${textOf(item.ref_type)} join`);
   const shared = namesOf(item.using_columns).map(sparkName).join(", ");
   const second = right.type === "JOIN" ? `(${fromSql(right, printer)})` : fromSql(right, printer);
-  return words(
-    fromSql(left, printer),
-    join,
-    second,
-    shared && `USING (${shared})`,
-    clause("ON", item.condition, printer),
-  );
+  const first = fromSql(left, printer);
+  return words(first, join, second, shared && `USING (${shared})`, clause("ON", item.condition, printer));
 }
 
 function starSql(star: JsonObject, select: JsonObject): string {
@@ -105,11 +103,7 @@ function starSql(star: JsonObject, select: JsonObject): string {
   return "*";
 }
 
-function selectSql(
-  select: JsonObject,
-  printer: QueryPrinter,
-  types: readonly (DataType | undefined)[],
-): string {
+function selectSql(select: JsonObject, printer: QueryPrinter, types: ColumnTypes): string {
   const groups = childrenAt(select, "group_expressions").map((group) => sqlOf(group, printer));
   const hasSets = isArray(select.group_sets) && select.group_sets.length > 1;
   if (select.sample || select.qualify || hasSets) throw untranslatable("a sample, QUALIFY or grouping sets");
@@ -118,13 +112,12 @@ function selectSql(
   const columns = items.map((item, at) =>
     item.class === "STAR"
       ? starSql(item, select)
-      : words(stored(expressionSql(item, printer), known[at]), aliasSql(textOf(item.alias), [])),
+      : words(assignedSql(expressionSql(item, printer), known[at]), aliasSql(textOf(item.alias), [])),
   );
   const from = asObject(select.from_table, "a table");
   return words(
-    childrenAt(select, "modifiers").some(({ type }) => type === "DISTINCT_MODIFIER")
-      ? "SELECT DISTINCT"
-      : "SELECT",
+    "SELECT",
+    childrenAt(select, "modifiers").some(({ type }) => type === "DISTINCT_MODIFIER") && "DISTINCT",
     columns.join(", "),
     from.type !== "EMPTY" && `FROM ${fromSql(from, printer)}`,
     clause("WHERE", select.where_clause, printer),
@@ -152,15 +145,10 @@ function modifierSql(modifier: JsonObject, printer: Printer): string {
   return `ORDER BY ${keys.join(", ")}`;
 }
 
-/** `types` are those of the columns that the rows go into. */
-export function querySql(
-  query: JsonObject,
-  printer: QueryPrinter,
-  types: readonly (DataType | undefined)[] = [],
-): string {
+export function querySql(query: JsonObject, printer: QueryPrinter, types: ColumnTypes = []): string {
   const values = bareValues(query);
   if (values !== undefined) return valuesSql(values, printer, types);
-  const defined = (isObject(query.cte_map) ? childrenAt(query.cte_map, "map") : []).map(({ key, value }) => {
+  const defined = childrenAt(query.cte_map, "map").map(({ key, value }) => {
     const { aliases, query_node: node } = asObject(value, "a WITH clause");
     const columns = namesOf(aliases).map(sparkName).join(", ");
     const inner = asObject(node, "a query");

@@ -1,7 +1,7 @@
 // INSERT, DELETE, UPDATE and MERGE as Spark SQL.
 import type { Assignment, MergeClause, OperationOf } from "../../model/operation";
 import { byName, fieldByPath } from "../../model/schema";
-import { starredFile } from "../../sql/select-all";
+import { selectAllFromFile } from "../../sql/select-all";
 import { notInSpark, sparkName, sparkPath, words } from "../text";
 import { type Translator, tableSql } from "../translator";
 
@@ -47,24 +47,25 @@ export async function insertSql(
   const targets =
     columns?.map((name) => byName(translator.fields, name)) ??
     translator.fields.filter((field) => !fixed.includes(field));
-  // By name, which value goes where is not known, though a time zone may still matter.
+  // When columns are matched by name, the type of each value's column is unknown, but the time zone may still matter.
   const types = targets.map((field) => field?.type);
-  const file = columns === undefined ? await starredFile(translator.scope, change.source) : undefined;
+  const file = columns === undefined ? await selectAllFromFile(translator.scope, change.source) : undefined;
   const isByName = change.byName === true || file !== undefined;
   if (isByName && types.some((type) => type?.kind === "timestamptz")) translator.needsZone();
   const source = await translator.rows(change.source, isByName ? [] : types);
   const name = targetSql(translator, change.branch);
-  const placing = words(
+  const columnClauses = words(
     constants.length > 0 && `PARTITION (${setSql(constants)})`,
     columns && `(${columns.map(sparkName).join(", ")})`,
     isByName && "BY NAME",
   );
-  if (change.kind === "insert") return [`${words("INSERT INTO", name, placing)}\n${source}`];
+  if (change.kind === "insert") return [`${words("INSERT INTO", name, columnClauses)}\n${source}`];
 
   // The session may have been left in either mode.
   const mode = `SET spark.sql.sources.partitionOverwriteMode = ${change.dynamic === true ? "dynamic" : "static"}`;
-  if (change.where === undefined) return [mode, `${words("INSERT OVERWRITE", name, placing)}\n${source}`];
-  if (placing !== "" || change.dynamic === true)
+  if (change.where === undefined)
+    return [mode, `${words("INSERT OVERWRITE", name, columnClauses)}\n${source}`];
+  if (columnClauses !== "" || change.dynamic === true)
     throw notInSpark(
       "REPLACE WHERE with partitions, or with columns that go by name",
       "Give every column, in the table's order.",
@@ -80,11 +81,8 @@ export async function deleteOrUpdateSql(
     change.kind === "update" ? `\nSET ${setSql(await assigned(translator, change.assignments))}` : "";
   const where = change.where === undefined ? "" : `\nWHERE ${await translator.expression(change.where)}`;
   const alias = translator.usesAlias && `AS ${sparkName(translator.alias)}`;
-  return (
-    words(change.kind === "update" ? "UPDATE" : "DELETE FROM", targetSql(translator, change.branch), alias) +
-    set +
-    where
-  );
+  const verb = change.kind === "update" ? "UPDATE" : "DELETE FROM";
+  return words(verb, targetSql(translator, change.branch), alias) + set + where;
 }
 
 async function actionSql(translator: Translator, { action, assignments }: MergeClause): Promise<string> {
@@ -107,15 +105,8 @@ export async function mergeSql(translator: Translator, change: OperationOf<"merg
   for (const when of ["matched", "not-matched", "not-matched-by-source"]) {
     for (const clause of change.clauses.filter((each) => each.when === when)) {
       const condition = clause.condition && `AND ${await translator.expression(clause.condition)}`;
-      lines.push(
-        words(
-          "WHEN",
-          when.replaceAll("-", " ").toUpperCase(),
-          condition,
-          "THEN",
-          await actionSql(translator, clause),
-        ),
-      );
+      const action = await actionSql(translator, clause);
+      lines.push(words("WHEN", when.replaceAll("-", " ").toUpperCase(), condition, "THEN", action));
     }
   }
   return lines.join("\n");

@@ -1,4 +1,4 @@
-// Sends a planned change to Spark, and tells what became of it.
+// Sends a planned change to Spark, and reports the outcome.
 import { countText } from "../../base/display";
 import { asTableError } from "../../base/errors";
 import type { Change } from "../../model/operation-traits";
@@ -6,11 +6,11 @@ import { NO_RESULT, type Outcome, type ResultSet } from "../../model/plan";
 import { allFields, nameOf, typeText } from "../../model/schema";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
-import type { SparkEndpoint, SparkTable } from "../endpoint";
 import { SparkError } from "../connect/failures";
+import { type SparkSession, openSparkSession } from "../connect/session";
+import type { SparkEndpoint, SparkTable } from "../endpoint";
 import { ensureAllowed } from "./guards";
-import { type Route, follow, identityOf, missingExtension } from "./routes";
-import { type SparkSession, openSession } from "../connect/session";
+import { type Route, verifyRoute, identityOf, missingExtension } from "./routes";
 
 export interface Job {
   readonly endpoint: SparkEndpoint;
@@ -36,7 +36,7 @@ async function columnsOf(table: Table, signal: AbortSignal): Promise<string> {
   );
 }
 
-/** Spark works the statement out anew, so later commits matter only if they change what it says, or what it gives up. */
+/** Spark plans the statement again, so later commits matter only if they change the schema, or which versions are lost. */
 async function staleReason(
   { target, change }: Job,
   now: Table,
@@ -55,9 +55,8 @@ function summaryOf({ change }: Job, { columns, rows }: ResultSet): string {
   const counts = columns.flatMap(({ name }, index) => {
     const cell = rows.length === 1 && /^num_|_count$/.test(name) ? rows[0]?.[index] : undefined;
     const isCount = typeof cell === "number" || typeof cell === "string";
-    return isCount && Number(cell) > 0
-      ? [`${name.replace(/^num_|_count$/, "").replaceAll("_", " ")} ${cell}`]
-      : [];
+    const label = name.replace(/^num_|_count$/, "").replaceAll("_", " ");
+    return isCount && Number(cell) > 0 ? [`${label} ${cell}`] : [];
   });
   return counts.length === 0 ? "Spark ran the statement." : `Spark ran the statement: ${counts.join(", ")}.`;
 }
@@ -127,15 +126,12 @@ export async function applyOnSpark(job: Job, work: Work): Promise<Outcome> {
   const reason = await staleReason(job, now, work.signal);
   if (reason !== undefined) return { kind: "stale", reason };
 
-  // A preview may have been open for long, so it holds no session, and every name is checked again.
-  await using session = await openSession(job.endpoint, work, "change");
+  // A preview can stay open for a long time, so it holds no session, and every table's name is checked again.
+  await using session = await openSparkSession(job.endpoint, work, "change");
   for (const route of [{ ...job.route, identity }, ...job.sources.filter((source) => source !== job.route)])
-    await follow(session, route);
+    await verifyRoute(session, route);
   const isSetting = (statement: string): boolean => statement.startsWith("SET ");
   for (const statement of job.statements.filter(isSetting)) await session.client.run(statement);
-  return await send(
-    session,
-    job,
-    job.statements.filter((statement) => !isSetting(statement)),
-  );
+  const changes = job.statements.filter((statement) => !isSetting(statement));
+  return await send(session, job, changes);
 }

@@ -14,7 +14,7 @@ const MOST_ESTIMATED_BYTES = 256 * 1024 ** 2;
 export interface Load {
   /** Infinity if the metadata does not say. */
   readonly targetBytes: number;
-  /** Of the tables and files that the statement reads. */
+  /** The size of the tables and files that the statement reads. */
   readonly sourceBytes: number;
   /** Why Lakescope could not make the change itself. */
   readonly limit?: string;
@@ -33,7 +33,7 @@ function noEstimate(change: Change, reason: string): Estimate {
   };
 }
 
-/** Throws whatever the local plan refuses, unless the cause is only what Lakescope cannot read or write. */
+/** Rethrows the local plan's errors, except where Lakescope merely lacks support for the table or the statement. */
 export async function estimateOf(
   change: Change,
   load: Load,
@@ -50,7 +50,7 @@ export async function estimateOf(
     const { preview, expected } = plan;
     return { preview: { ...preview, summary: `Estimate: ${preview.summary}` }, expected };
   } catch (error) {
-    // What cannot be undone goes ahead only if every guard has run.
+    // Deleting files cannot be undone, so it goes ahead only if the local plan's checks have all run.
     if (!(error instanceof TableError) || error.code !== "unsupported" || removesFiles(change)) throw error;
     return noEstimate(change, error.message);
   }

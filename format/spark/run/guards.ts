@@ -1,10 +1,16 @@
-// What Lakescope refuses whichever engine would do it.
+// The safety checks that apply to a change even when Spark makes it.
 import { countText } from "../../base/display";
 import { TableError, invalid } from "../../base/errors";
 import { enclosingTable } from "../../common/table-folder";
 import { isRelative } from "../../iceberg/folder/damage";
 import type { Inventory } from "../../model/inventory";
-import { type Change, traitsOf } from "../../model/operation-traits";
+import {
+  type Change,
+  type ChangeKind,
+  type OperationTraits,
+  type OperationWith,
+  traitsOf,
+} from "../../model/operation-traits";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import {
@@ -19,15 +25,27 @@ import { type Identity, hadoopLocation } from "./routes";
 
 const HOUR_MS = 3_600_000;
 
+type CleanUp = OperationWith<{ deletesFiles: Exclude<OperationTraits["deletesFiles"], false> }>;
+
+/** True where only Lakescope's own plan checks the cut-off time, and whose files lie in an Iceberg table's folder. */
+const NEEDS_LOCAL_PLAN: Partial<Record<ChangeKind, boolean>> = {
+  "remove-orphans": true,
+  "expire-snapshots": true,
+  // `ensureSafeToVacuum` checks the first, and Spark has no statement for the others.
+  vacuum: false,
+  "clean-log": false,
+  "purge-quarantine": false,
+  maintain: false,
+} satisfies Record<CleanUp["kind"], boolean>;
+
 export function removesFiles({ kind }: Change): boolean {
   return traitsOf(kind).deletesFiles !== false;
 }
 
-/** Returns why Lakescope could not make the change itself, if that is so. */
+/** Throws if the table forbids the change. If Lakescope merely cannot make it itself, this returns the reason. */
 export function ensureAllowed(table: Table, { kind }: Change): string | undefined {
   const refusal = table.refusal(kind);
-  // Lakescope's own plan is the only check of the time, and of whose files lie in an Iceberg table's folder.
-  const mayPass = refusal?.isLimit === true && kind !== "remove-orphans" && kind !== "expire-snapshots";
+  const mayPass = refusal?.isLimit === true && NEEDS_LOCAL_PLAN[kind] !== true;
   if (refusal === undefined || mayPass) return refusal?.message;
   throw new TableError({ code: "read-only", ...refusal });
 }
@@ -59,33 +77,31 @@ async function ensureSafeToVacuum(
       "Retain them at least that long, or lower delta.deletedFileRetentionDuration first.",
     );
   }
-  const inner = files
-    .filter(({ location }) =>
-      FORMATS.some(
-        (format) =>
-          format.markerFolder === fileName(parentLocation(location)) &&
-          format.isCommitFile(fileName(location)),
-      ),
-    )
-    .map(({ location }) => parentLocation(parentLocation(location)));
+  const inner = files.flatMap(({ location }) => {
+    const [folder, name] = [parentLocation(location), fileName(location)];
+    const isCommit = FORMATS.some(
+      (each) => each.markerFolder === fileName(folder) && each.isCommitFile(name),
+    );
+    return isCommit ? [parentLocation(folder)] : [];
+  });
   const other = [...inner, await enclosingTable(table.storage, parentLocation(root))].find(
     (folder) => folder !== undefined && folder !== root,
   );
   if (other !== undefined) {
     throw invalid(
-      `${root} shares its folder with another table, ${other}, whose files would pass for unused.`,
+      `${root} shares its folder with another table, ${other}, whose files VACUUM would take for unused.`,
       "Give each table a folder of its own.",
     );
   }
   if (filesOutside > 0) {
     throw invalid(
-      `The table names ${countText(filesOutside, "file")} outside ${root}, which may be its own under another spelling.`,
+      `The table names ${countText(filesOutside, "file")} outside ${root}, which may be files in its folder under another path.`,
       "Check those paths, and run VACUUM in Spark itself.",
     );
   }
 }
 
-/** Lakescope's own clean-up steps around these. Spark's does not, and cannot be told to. */
+/** Refuses the cases in which Lakescope's own clean-up would skip files. Spark's would delete them. */
 export async function ensureSafeToClean(table: Table, change: Change, work: Work): Promise<void> {
   const inventory = await table.inventory(work);
   const { root, files, filesOutside } = inventory;

@@ -1,21 +1,24 @@
 // A change that Spark makes: checked and previewed here, then sent there once.
 import { sumOf } from "../../base/collections";
-import type { Change } from "../../model/operation-traits";
+import { unsupported } from "../../base/errors";
+import type { Operation } from "../../model/operation";
+import { type Change, isChange } from "../../model/operation-traits";
 import type { Plan } from "../../model/plan";
 import type { Work } from "../../model/work";
 import { TABLE_NAME } from "../../sql/dialect";
+import { inBackticks } from "../../sql/tokens";
 import { localStorage } from "../../storage/local/local";
 import { remoteScheme } from "../../storage/location";
 import { ensureSameEncryption } from "../connect/encryption";
-import { applyOnSpark, isDryRun } from "./apply";
+import { openSparkSession } from "../connect/session";
 import type { SparkEndpoint, SparkTable } from "../endpoint";
+import { sparkSql } from "../print";
+import type { Cluster } from "../translator";
+import { applyOnSpark, isDryRun } from "./apply";
 import { estimateOf } from "./estimate";
 import { ensureAllowed, ensureSafeToClean, removesFiles, withRecordedLocation } from "./guards";
-import { sparkSql } from "../print";
-import { type Route, follow, followSource, routeTo } from "./routes";
+import { type Route, verifyRoute, routeToSource, routeTo } from "./routes";
 import { splitStatements } from "./script";
-import { openSession } from "../connect/session";
-import type { Cluster } from "../translator";
 
 interface Script {
   readonly route: Route;
@@ -32,7 +35,7 @@ async function scriptOf(
   work: Work,
 ): Promise<Script> {
   const { table } = target;
-  await using session = await openSession(endpoint, work, "change");
+  await using session = await openSparkSession(endpoint, work, "change");
   const route = await routeTo(session, target);
   if (endpoint.sse !== undefined && remoteScheme(table.root) !== undefined)
     await ensureSameEncryption(session, table.format, endpoint.sse);
@@ -42,7 +45,7 @@ async function scriptOf(
     name: route.name,
     async nameOf(source, written) {
       const known = source.location === table.location ? route : sources.get(source.location);
-      const found = known ?? (await followSource(session, source, written));
+      const found = known ?? (await routeToSource(session, source, written));
       sources.set(source.location, found);
       return found.name;
     },
@@ -54,7 +57,7 @@ async function scriptOf(
     { format, location, name: [TABLE_NAME], table, cluster },
     work,
   );
-  await follow(session, route);
+  await verifyRoute(session, route);
   return { route, sql, sources: [...sources.values()], files: [...files] };
 }
 
@@ -62,29 +65,29 @@ function sizeOf({ identity }: Route): number {
   return identity.sizeBytes ?? Infinity;
 }
 
-/** So that a copy of the statements works by itself. */
+/** The SET statements that a copy of the SQL needs in order to run by itself. */
 function settingsSql(routes: readonly Route[]): string {
   const settings = new Map(routes.flatMap((route) => Object.entries(route.settings)));
-  return [...settings].map(([key, value]) => `SET ${key} = \`${value.replaceAll("`", "``")}\`;\n`).join("");
+  return [...settings].map(([key, value]) => `SET ${key} = ${inBackticks(value)};\n`).join("");
 }
 
-export async function planChange(
+/** `planLocally` gives the preview, which is marked as an estimate. */
+export async function planOnSpark(
   endpoint: SparkEndpoint,
   target: SparkTable,
-  change: Change,
+  change: Operation,
   planLocally: () => Promise<Plan>,
   work: Work,
 ): Promise<Plan> {
+  if (!isChange(change))
+    throw unsupported("Spark runs only changes within a table that exists.", "Run this one without Spark.");
   const limit = ensureAllowed(target.table, change);
   const { route, sql, sources, files } = await scriptOf(endpoint, target, change, work);
 
   const stats = await Promise.all(files.map((file) => localStorage.stat(file)));
   const sourceBytes = sumOf(sources, sizeOf) + sumOf(stats, (stat) => stat?.size ?? Infinity);
-  const { preview, expected } = await estimateOf(
-    change,
-    { targetBytes: sizeOf(route), sourceBytes, limit },
-    planLocally,
-  );
+  const load = { targetBytes: sizeOf(route), sourceBytes, limit };
+  const { preview, expected } = await estimateOf(change, load, planLocally);
   if (removesFiles(change)) await ensureSafeToClean(target.table, change, work);
 
   const job = { endpoint, target, change, route, sources, statements: splitStatements(sql) };
@@ -102,7 +105,7 @@ export async function planChange(
       ],
       // Spark chooses for itself, and may find work where the estimate found none.
       changesTable: !isDryRun(change),
-      // It would only recommend Spark.
+      // This only serves to recommend Spark.
       bytesRead: undefined,
       sparkSql: settingsSql([route, ...sources]) + sql,
       sparkRefusal: undefined,

@@ -1,4 +1,4 @@
-// What Spark calls a table, and the check that this name leads to the same table there.
+// Finds Spark's name for a table, and checks that the name leads to the same table there.
 import { createHash } from "node:crypto";
 import { TableError, invalid, notFound, unsupported } from "../../base/errors";
 import { isElsewhere } from "../../iceberg/folder/damage";
@@ -7,9 +7,9 @@ import type { FormatName } from "../../model/version";
 import type { QueryTable } from "../../model/work";
 import { localStorage } from "../../storage/local/local";
 import { fileName, normalizeLocation, parentLocation, qualifiedLocation } from "../../storage/location";
-import type { SparkTable } from "../endpoint";
 import { SparkError } from "../connect/failures";
 import type { SparkSession } from "../connect/session";
+import type { SparkTable } from "../endpoint";
 import { sparkPath } from "../text";
 
 /** What Lakescope knows of a table. */
@@ -93,7 +93,7 @@ function folderRoute(identity: Identity): Route {
   };
 }
 
-/** Spark would read a later version than one file's, and the files of the place that a copy came from. */
+/** Refuses one metadata file, as Spark would read the latest version, and a moved copy, as it would read the original. */
 async function ensureInPlace(table: QueryTable, { format, folder, location }: Identity): Promise<void> {
   if (format === "delta") return;
   if (parentLocation(table.location) === table.commitFolder)
@@ -125,7 +125,7 @@ function cellText({ columns, rows }: ResultSet, column: string): string {
 function anotherTable({ name, identity }: Route, difference: string): TableError {
   return invalid(
     `Spark's ${name.join(".")} is not the table at ${identity.location}: ${difference}.`,
-    "Give the connection the Spark and the catalog name that reach this table. Nothing was changed.",
+    "Correct the connection's Spark URL or catalog name. Nothing was changed.",
   );
 }
 
@@ -134,7 +134,7 @@ async function checkDelta(session: SparkSession, route: Route): Promise<void> {
   if (id !== route.identity.id) throw anotherTable(route, `its id is ${id}, not ${route.identity.id}`);
 }
 
-/** Spark SQL does not show a table's UUID, but a snapshot's id is as random. */
+/** Spark SQL does not show a table's UUID, so a snapshot id, which is also random, identifies the table. */
 async function checkIceberg(session: SparkSession, route: Route): Promise<void> {
   const { location, versionId } = route.identity;
   const table = sparkPath(route.name);
@@ -156,7 +156,10 @@ async function checkIceberg(session: SparkSession, route: Route): Promise<void> 
   }
 }
 
-/** Undefined if the server names the extension. A vendor's may be built in, so ask only after a failure. */
+/**
+ * Undefined if the server lists the extension. Call it only after a failure, as a vendor's may be built in and
+ * unlisted.
+ */
 export async function missingExtension(
   session: SparkSession,
   format: FormatName,
@@ -195,8 +198,8 @@ async function explained(session: SparkSession, route: Route, error: SparkError)
       );
 }
 
-/** Readies the session for the route, and checks where it leads. */
-export async function follow(session: SparkSession, route: Route): Promise<void> {
+/** Applies the route's settings to the session, and checks that its name leads to the right table. */
+export async function verifyRoute(session: SparkSession, route: Route): Promise<void> {
   if (Object.keys(route.settings).length > 0) await session.client.set(route.settings);
   try {
     await (route.identity.format === "delta" ? checkDelta : checkIceberg)(session, route);
@@ -208,21 +211,21 @@ export async function follow(session: SparkSession, route: Route): Promise<void>
 }
 
 /** A checked route to a table that a statement reads. Its name may start with that of its connection. */
-export async function followSource(
+export async function routeToSource(
   session: SparkSession,
   table: QueryTable,
   written: readonly string[],
 ): Promise<Route> {
   const identity = await identityOf(table, session.client.work.signal);
-  const followed = async (route: Route): Promise<Route> => follow(session, route).then(() => route);
+  const verified = async (route: Route): Promise<Route> => verifyRoute(session, route).then(() => route);
   if (identity.format === "delta" || identity.isSelfContained) {
     await ensureInPlace(table, identity);
-    return followed(folderRoute(identity));
+    return verified(folderRoute(identity));
   }
   const whole = catalogRoute(identity, session.catalog, written);
-  if (written.length < 3) return followed(whole);
-  return followed(catalogRoute(identity, session.catalog, written.slice(1))).catch((error: unknown) => {
+  if (written.length < 3) return verified(whole);
+  return verified(catalogRoute(identity, session.catalog, written.slice(1))).catch((error: unknown) => {
     if (!(error instanceof TableError)) throw error;
-    return followed(whole).catch(() => Promise.reject(error));
+    return verified(whole).catch(() => Promise.reject(error));
   });
 }

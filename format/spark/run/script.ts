@@ -48,7 +48,7 @@ export function splitStatements(script: string): string[] {
     .filter((statement) => lexemesOf(statement).length > 0);
 }
 
-/** This gives the reason early. What makes a change impossible is the brackets that `boundQuery` adds. */
+/** This only gives a clear error early. What prevents a change is the brackets that `boundQuery` adds. */
 export function ensureQuery(script: string): string {
   const [query = "", ...others] = splitStatements(script);
   const lexemes = lexemesOf(query);
@@ -76,7 +76,7 @@ export interface OwnTable {
   readonly columns: readonly string[];
 }
 
-/** `t` with a version or an inspection needs the table itself, since a WITH clause has neither. */
+/** Replaces `t` with the table's real name where time travel or a metadata table follows it. A WITH clause has neither. */
 function withRealNames(query: string, { sql, columns }: OwnTable): string {
   const lexemes = lexemesOf(query);
   const isColumn = (word: string): boolean => columns.some((name) => name.toUpperCase() === word);

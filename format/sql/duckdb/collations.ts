@@ -1,10 +1,15 @@
 // DuckDB's collations are not Spark's, and its functions ignore them. So a collated column may be shown and copied,
 // and a query whose answer could depend on the collation is refused.
-import { type JsonObject, isObject } from "../../base/json";
 import { unsupported } from "../../base/errors";
+import { type JsonObject, isObject } from "../../base/json";
 import { type DataType, childrenOf } from "../../model/schema";
 import { type Column, type Origins, columnNamed, partsOf } from "./column-origins";
-import { childrenAt, namesOf, nodesOf, textOf } from "./tree";
+import { argumentsOf, childrenAt, namesOf, nodesOf, textOf } from "./tree";
+
+/** Whether it is padded or collated text, which does not compare as its stored bytes do. */
+export function isPaddedOrCollated(type: DataType): boolean {
+  return type.kind === "string" && (type.paddedLength !== undefined || type.collation !== undefined);
+}
 
 export function collationOf(type: DataType | undefined): string | undefined {
   if (type === undefined || type.kind === "string") return type?.collation;
@@ -46,7 +51,7 @@ function harmlessUses(node: JsonObject): unknown[] {
   if (node.type === "OPERATOR_IS_NULL" || node.type === "OPERATOR_IS_NOT_NULL")
     return childrenAt(node, "children");
   const isCount = textOf(node.function_name).toLowerCase() === "count" && node.distinct !== true;
-  return isCount ? childrenAt(node, "arguments").map(({ expression }) => expression) : [];
+  return isCount ? argumentsOf(node) : [];
 }
 
 /** The columns that a node compares without naming them. */
@@ -63,7 +68,7 @@ function comparedColumns(node: JsonObject, { outputs }: Origins): readonly Colum
     return shared.flatMap((name) => [left, right].flatMap((side) => columnNamed(side, name) ?? []));
   }
   if (!textOf(node.type).endsWith("_NODE")) return [];
-  // A collation on any part of a set operation is that of the whole column, and only the first part's is followed.
+  // Any branch of a set operation can give a column its collation, and `outputs` tracks only the first.
   if (node.type !== "SELECT_NODE") return partsOf(node).flatMap(outputOf);
 
   const own = outputOf(node);

@@ -1,9 +1,9 @@
 // Which table's field each name in a query stands for, through aliases, subqueries and WITH clauses.
 import { type Json, type JsonObject, isArray, isObject } from "../../base/json";
-import { type DataType, type Field, byName } from "../../model/schema";
-import { childrenAt, namesOf, nodesOf, textOf } from "./tree";
+import { type DataType, type Field, byName, optionalField } from "../../model/schema";
+import { childrenAt, isSameName, namesOf, nodesOf, receiverOf, textOf } from "./tree";
 
-/** `type` is that of a table's field which the column passes on unchanged. */
+/** `type` is present if the column passes on a table's field unchanged. */
 export interface Column {
   readonly name: string;
   readonly type?: DataType;
@@ -20,8 +20,8 @@ export interface Reference {
   readonly columns: readonly Column[];
   /** Whether it is a member of a struct, and not a column by itself. */
   readonly isMember?: boolean;
-  /** Whether a nearer relation, whose columns are not known, may have the name too. */
-  readonly isDoubtful?: boolean;
+  /** Whether the name might instead belong to a relation in an inner scope, whose columns are unknown. */
+  readonly mayBeShadowed?: boolean;
 }
 
 export interface Origins {
@@ -33,9 +33,7 @@ export interface Origins {
 
 /** Innermost first. */
 type Scopes = readonly (readonly Relation[])[];
-type Clauses = ReadonlyMap<string, Omit<Relation, "alias">>;
-
-const isSameName = (left: string, right: string): boolean => left.toLowerCase() === right.toLowerCase();
+type Ctes = ReadonlyMap<string, Omit<Relation, "alias">>;
 
 export function columnNamed(columns: readonly Column[], name: string): Column | undefined {
   return columns.find((column) => isSameName(column.name, name));
@@ -61,7 +59,7 @@ function memberOf(column: Column, path: readonly string[]): Reference {
 }
 
 function resolve(names: readonly string[], scopes: Scopes): Reference | undefined {
-  let isDoubtful = false;
+  let mayBeShadowed = false;
   for (const relations of scopes) {
     // A name may start with a catalog's and a schema's.
     for (const [index, name] of names.slice(0, -1).entries()) {
@@ -76,22 +74,17 @@ function resolve(names: readonly string[], scopes: Scopes): Reference | undefine
       relations.flatMap(({ columns }) => columns),
       first,
     );
-    if (column !== undefined) return { ...memberOf(column, rest), isDoubtful };
+    if (column !== undefined) return { ...memberOf(column, rest), mayBeShadowed };
     const row = relations.find(({ alias }) => rest.length === 0 && isSameName(alias, first));
     if (row !== undefined) return { columns: [{ name: first, type: rowType(row) }], isMember: true };
-    isDoubtful ||= relations.some(({ isOpen }) => isOpen === true);
+    mayBeShadowed ||= relations.some(({ isOpen }) => isOpen === true);
   }
   return undefined;
 }
 
 /** A relation's name by itself is its whole row, as a struct. */
 function rowType({ columns }: Relation): DataType {
-  const fields = columns.map(({ name, type = { kind: "unknown" } }, id): Field => ({
-    id,
-    name,
-    type,
-    required: false,
-  }));
+  const fields = columns.map(({ name, type }) => optionalField(name, type ?? { kind: "unknown" }));
   return { kind: "struct", fields };
 }
 
@@ -126,40 +119,36 @@ export function originsOf(
   const references = new Map<JsonObject, Reference>();
   const outputs = new Map<JsonObject, readonly Column[]>();
 
-  function visit(tree: Json | undefined, scopes: Scopes, clauses: Clauses): void {
-    if (isArray(tree)) for (const child of tree) visit(child, scopes, clauses);
+  function visit(tree: Json | undefined, scopes: Scopes, ctes: Ctes): void {
+    if (isArray(tree)) for (const child of tree) visit(child, scopes, ctes);
     if (!isObject(tree)) return;
-    if (textOf(tree.type).endsWith("_NODE")) return void query(tree, scopes, clauses);
-    // An arrow may also be JSON's, whose left side is a column.
+    if (textOf(tree.type).endsWith("_NODE")) return void query(tree, scopes, ctes);
+    // Only the `lambda` keyword binds names for certain. `->` may be the JSON operator, whose left side is a column.
     if (tree.class === "LAMBDA" && tree.syntax_type === "LAMBDA_KEYWORD") {
       const columns = nodesOf(tree.lhs).flatMap((node) =>
         namesOf(node.column_names).map((name) => ({ name })),
       );
-      visit(tree.expr, [[{ alias: "", columns }], ...scopes], clauses);
+      visit(tree.expr, [[{ alias: "", columns }], ...scopes], ctes);
       return;
     }
     const reference = referenceOf(tree, scopes);
     if (reference !== undefined) references.set(tree, reference);
-    for (const child of Object.values(tree)) visit(child, scopes, clauses);
+    for (const child of Object.values(tree)) visit(child, scopes, ctes);
   }
 
-  function relationsOf(item: Json | undefined, scopes: Scopes, clauses: Clauses): Relation[] {
+  function relationsOf(item: Json | undefined, scopes: Scopes, ctes: Ctes): Relation[] {
     if (!isObject(item) || item.type === "EMPTY") return [];
     const { left, right, source, subquery, ...rest } = item;
-    const inner = relationsOf(left ?? source, scopes, clauses);
+    const inner = relationsOf(left ?? source, scopes, ctes);
     // The right side of a join may read the left.
-    inner.push(...relationsOf(right, [inner, ...scopes], clauses));
-    visit(
-      Object.values(rest).filter((part) => part !== undefined),
-      [inner, ...scopes],
-      clauses,
-    );
+    inner.push(...relationsOf(right, [inner, ...scopes], ctes));
+    for (const part of Object.values(rest)) visit(part, [inner, ...scopes], ctes);
 
     const alias = textOf(item.alias) || textOf(item.table_name);
     const fields = tables.get(item);
     const { columns, isOpen } = (fields && { columns: fields, isOpen: false }) ??
-      (isObject(subquery) && isObject(subquery.node) ? query(subquery.node, scopes, clauses) : undefined) ??
-      clauses.get(textOf(item.table_name).toLowerCase()) ?? {
+      (isObject(subquery) && isObject(subquery.node) ? query(subquery.node, scopes, ctes) : undefined) ??
+      ctes.get(textOf(item.table_name).toLowerCase()) ?? {
         columns: inner.flatMap((each) => each.columns),
         isOpen: true,
       };
@@ -169,44 +158,37 @@ export function originsOf(
       : [{ alias, columns: renamed(columns, item.column_name_alias), isOpen }];
   }
 
-  function select(node: JsonObject, scopes: Scopes, clauses: Clauses): Omit<Relation, "alias"> {
+  function select(node: JsonObject, scopes: Scopes, ctes: Ctes): Omit<Relation, "alias"> {
     const { from_table: from, select_list: items, cte_map: defined, ...rest } = node;
-    const relations = relationsOf(from, scopes, clauses);
+    const relations = relationsOf(from, scopes, ctes);
     const columns: Column[] = [];
     // Later expressions may use the names that earlier ones were given.
     const within = [relations, [{ alias: "", columns }], ...scopes];
-    for (const item of isArray(items) ? items.filter(isObject) : []) {
-      visit(item, within, clauses);
+    for (const item of childrenAt(node, "select_list")) {
+      visit(item, within, ctes);
       const read = references.get(item)?.columns;
       const name = textOf(item.alias) || (namesOf(item.column_names).at(-1) ?? "");
-      columns.push(
-        ...(item.class === "STAR"
-          ? (read ?? [])
-          : [{ name, type: item.class === "FUNCTION" ? undefined : read?.[0]?.type }]),
-      );
+      if (item.class === "STAR") columns.push(...(read ?? []));
+      else columns.push({ name, type: item.class === "FUNCTION" ? undefined : read?.[0]?.type });
     }
-    visit(
-      Object.values(rest).filter((part) => part !== undefined),
-      within,
-      clauses,
-    );
+    for (const part of Object.values(rest)) visit(part, within, ctes);
     const hasStar = childrenAt(node, "select_list").some((item) => item.class === "STAR");
     return { columns, isOpen: hasStar && relations.some(({ isOpen }) => isOpen === true) };
   }
 
-  function query(node: JsonObject, scopes: Scopes, outerClauses: Clauses): Omit<Relation, "alias"> {
-    const clauses = new Map(outerClauses);
-    for (const { key, value } of isObject(node.cte_map) ? childrenAt(node.cte_map, "map") : []) {
+  function query(node: JsonObject, scopes: Scopes, outerCtes: Ctes): Omit<Relation, "alias"> {
+    const ctes = new Map(outerCtes);
+    for (const { key, value } of childrenAt(node.cte_map, "map")) {
       if (!isObject(value) || !isObject(value.query_node)) continue;
-      const { columns, isOpen } = query(value.query_node, scopes, clauses);
-      clauses.set(textOf(key).toLowerCase(), { columns: renamed(columns, value.aliases), isOpen });
+      const { columns, isOpen } = query(value.query_node, scopes, ctes);
+      ctes.set(textOf(key).toLowerCase(), { columns: renamed(columns, value.aliases), isOpen });
     }
     // A set operation has the columns of its first part.
     const [first = { columns: [], isOpen: true }] =
       node.type === "SELECT_NODE"
-        ? [select(node, scopes, clauses)]
-        : partsOf(node).map((part) => query(part, scopes, clauses));
-    if (node.type !== "SELECT_NODE") visit(node.modifiers, [[{ alias: "", ...first }], ...scopes], clauses);
+        ? [select(node, scopes, ctes)]
+        : partsOf(node).map((part) => query(part, scopes, ctes));
+    if (node.type !== "SELECT_NODE") visit(node.modifiers, [[{ alias: "", ...first }], ...scopes], ctes);
     outputs.set(node, first.columns);
     return first;
   }
@@ -224,10 +206,7 @@ function referenceOf(node: JsonObject, scopes: Scopes): Reference | undefined {
     case "POSITIONAL_REFERENCE":
       return { columns: starColumns({}, scopes).slice(Number(node.index) - 1, Number(node.index)) };
     case "FUNCTION":
-      // In name.upper(), the column is parsed as the function's schema.
-      return isObject(node.qualified_name)
-        ? resolve(namesOf(node.qualified_name.path).slice(0, -1), scopes)
-        : undefined;
+      return resolve(receiverOf(node), scopes);
     default:
       return undefined;
   }

@@ -18,7 +18,7 @@ export function quotePath(path: string): string {
   return quoteText(path.replace(/[*?[]/g, "[$&]"));
 }
 
-/** DuckDB ignores case in names, so of siblings `a` and `A` the second becomes `A_1`, at every depth. */
+/** Makes sibling names unique at every depth. DuckDB ignores case, so of `a` and `A` the second becomes `A_1`. */
 export function withSqlNames(fields: readonly Field[]): Field[] {
   const taken = new Set<string>();
   const declared = new Set(fields.map(({ name }) => name.toLowerCase()));
@@ -93,7 +93,7 @@ export function cast(expression: string, type: DataType): string {
   return `CAST(${expression} AS ${sqlType(type)})`;
 }
 
-/** A value as a `CHAR(n)` column has it. Spark pads as it reads too, since not every writer does. */
+/** Pads a value of a `CHAR(n)` column. Spark also pads as it reads, because not every writer does. */
 export function padded(type: DataType, sql: string): string {
   if (type.kind !== "string" || type.paddedLength === undefined) return sql;
   return `(${sql} || repeat(' ', ${type.paddedLength} - length(${sql})))`;
@@ -146,24 +146,24 @@ export function structUnlessNull(
   return `CASE WHEN ${struct} IS NULL THEN NULL ELSE ${structOf(fields, memberSql)} END`;
 }
 
-/** A list of `element` for each of the list's, which `element` calls `item`. */
+/** Maps a list. `element` is SQL for each new element, and refers to the old one as `item`. */
 export function eachElement(list: string, item: string, element: string): string {
   return `list_transform(${list}, lambda ${item}: ${element})`;
 }
 
-/** A map of `key` and `value` for each of the map's entries, which they call `item`. */
+/** Maps a map's entries. `key` and `value` are SQL for each new entry, and refer to the old one as `item`. */
 export function eachEntry(map: string, item: string, key: string, value: string): string {
   return `map_from_entries(${eachElement(`map_entries(${map})`, item, `struct_pack(key := ${key}, value := ${value})`)})`;
 }
 
 const ADVICE_MARK = "\nLakescope's advice: ";
 
-/** An expression that fails the statement, in our words and not DuckDB's, if a row reaches it. */
+/** An expression that fails the statement with our own message and remedy when a row evaluates it. */
 export function failure(messageSql: string, advice: Pick<Refusal, "remedy" | "isLimit">): string {
   return `error(${messageSql} || ${quoteText(ADVICE_MARK + JSON.stringify(advice))})`;
 }
 
-/** What `failure` said, if it is the cause of this message of DuckDB's. */
+/** Recovers the message and remedy of `failure` from DuckDB's error text. Undefined for any other error. */
 export function refusalIn(text: string): Refusal | undefined {
   const at = text.lastIndexOf(ADVICE_MARK);
   const advice = /^\{"remedy":"[^"\\]*"(,"isLimit":true)?\}/.exec(text.slice(at + ADVICE_MARK.length))?.[0];
@@ -171,17 +171,27 @@ export function refusalIn(text: string): Refusal | undefined {
   return { ...(JSON.parse(advice) as Refusal), message: text.slice(0, at).replace(/^.*?Error: /, "") };
 }
 
-/** By position, which no name can confuse. */
+/** Takes a struct's member by position, because names can collide. */
 export function memberAt(struct: string, index: number): string {
   return `struct_extract_at(${struct}, ${index + 1})`;
 }
 
-/** `c0, c1, …`: inside the engine's own queries columns go by position. */
+/** `c0, c1, …`. The engine's own queries name columns by position. */
 export function positionalNames(count: number, prefix = "c"): string[] {
   return Array.from({ length: count }, (_, index) => `${prefix}${index}`);
 }
 
-/** The field with this id, reached through structs from the positional columns of `fields`. */
+/** A select list that gives the columns `c0, c1, …` their fields' names. */
+export function namedColumns(fields: readonly Field[]): string {
+  return fields.map(({ name }, index) => `c${index} AS ${quoteName(name)}`).join(", ");
+}
+
+/** Undefined for no queries. */
+export function unionOf(queries: readonly string[]): string | undefined {
+  return queries.length === 0 ? undefined : queries.map((query) => `(${query})`).join(" UNION ALL ");
+}
+
+/** SQL for the field with this id, given that `fields` are the columns `c0, c1, …`. It looks inside structs only. */
 export function fieldSql(fields: readonly Field[], id: number, parent?: string): string | undefined {
   for (const [index, field] of fields.entries()) {
     const sql = parent === undefined ? `c${index}` : memberAt(parent, index);

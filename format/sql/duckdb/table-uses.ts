@@ -1,6 +1,6 @@
 // Where a query names tables, and which rows and columns it can need from each.
 import { type Json, type JsonObject, isArray, isObject } from "../../base/json";
-import { namesOf, nodesOf, textOf } from "./tree";
+import { childrenAt, namesOf, nodesOf, receiverOf, textOf } from "./tree";
 
 export interface TableUse {
   /** As written: `["t"]`, `["sales", "orders", "snapshots"]`. */
@@ -20,10 +20,10 @@ export interface TableUse {
   readonly select: JsonObject | undefined;
 }
 
-/** What holds for one branch of a FROM clause. */
+/** The conditions and shared names that apply to one branch of a FROM clause. */
 interface FromBranch {
   readonly conditions: readonly JsonObject[];
-  /** Bare names that USING gives to the other side of a join. A natural join may give it any. */
+  /** Unqualified names that USING resolves to the other side of a join. In a natural join, any name may be one. */
   readonly shared: readonly string[] | "any";
   readonly isNatural: boolean;
 }
@@ -43,7 +43,7 @@ function lower(value: Json | undefined): string {
   return textOf(value).toLowerCase();
 }
 
-function sideReach(join: JsonObject, side: string, outer: FromBranch): FromBranch {
+function joinBranch(join: JsonObject, side: string, outer: FromBranch): FromBranch {
   // ASOF and POSITIONAL joins choose a row's partner from among all the others.
   const isPlain = ["REGULAR", "CROSS", "NATURAL"].includes(textOf(join.ref_type));
   const prunable = isPlain && !join.sample && !join.alias ? PRUNABLE[textOf(join.join_type)] : undefined;
@@ -59,10 +59,10 @@ function sideReach(join: JsonObject, side: string, outer: FromBranch): FromBranc
   };
 }
 
-function fromItems(item: Json | undefined, reach: FromBranch): [JsonObject, FromBranch][] {
+function fromItems(item: Json | undefined, branch: FromBranch): [JsonObject, FromBranch][] {
   if (!isObject(item)) return [];
-  if (item.type !== "JOIN") return [[item, reach]];
-  return ["left", "right"].flatMap((side) => fromItems(item[side], sideReach(item, side, reach)));
+  if (item.type !== "JOIN") return [[item, branch]];
+  return ["left", "right"].flatMap((side) => fromItems(item[side], joinBranch(item, side, branch)));
 }
 
 /** The expressions of one query, without those of the queries inside it. */
@@ -70,11 +70,6 @@ function ownNodes(tree: Json | undefined): JsonObject[] {
   if (!isObject(tree) && !isArray(tree)) return [];
   const inner = Object.values(tree).filter((child) => !isObject(child) || child.type !== "SELECT_NODE");
   return [...(isObject(tree) ? [tree] : []), ...inner.flatMap(ownNodes)];
-}
-
-/** In name.upper(), the column is parsed as the function's schema. */
-function receiverOf({ qualified_name: name }: JsonObject): string[] {
-  return isObject(name) ? namesOf(name.path).slice(0, -1) : [];
 }
 
 function aliasOf(item: JsonObject): string {
@@ -85,7 +80,7 @@ function aliasOf(item: JsonObject): string {
 export function useOf(node: JsonObject, select: JsonObject | undefined): TableUse {
   const where = isObject(select?.where_clause) && !select.sample ? [select.where_clause] : [];
   const items = fromItems(select?.from_table, { ...UNFILTERED, conditions: where });
-  const reach = items.find(([item]) => item === node)?.[1];
+  const branch = items.find(([item]) => item === node)?.[1];
   const others = items.filter(([item]) => item !== node).map(([item]) => lower(aliasOf(item)));
   const alias = aliasOf(node);
   const own = ownNodes(select);
@@ -102,31 +97,31 @@ export function useOf(node: JsonObject, select: JsonObject | undefined): TableUs
   return {
     path: namesOf(isObject(node.qualified_name) ? node.qualified_name.path : undefined),
     alias,
-    conditions: isRenamed || node.sample ? [] : (reach?.conditions ?? []),
+    conditions: isRenamed || node.sample ? [] : (branch?.conditions ?? []),
     isForeign: ([first, second]) =>
       (second !== undefined && others.includes(lower(first))) ||
-      (lower(first) !== lower(alias) && (reach?.shared === "any" || !!reach?.shared.includes(lower(first)))),
+      (lower(first) !== lower(alias) &&
+        (branch?.shared === "any" || !!branch?.shared.includes(lower(first)))),
     needsEveryColumn:
-      reach === undefined ||
-      reach.isNatural ||
+      branch === undefined ||
+      branch.isNatural ||
       isRenamed ||
       own.some((each) => each.class === "STAR") ||
       nodesOf(select).some(isWholeRow),
-    stars: reach === undefined ? [] : stars,
+    stars: branch === undefined ? [] : stars,
     node,
     select,
   };
 }
 
-/** Outer queries come first. A name that a WITH clause defines at that place is no table. */
+/** Outer queries come first. A name that refers to a WITH clause is left out. */
 export function tableUses(root: JsonObject): TableUse[] {
   const uses: TableUse[] = [];
   function visit(tree: Json | undefined, outer: readonly string[], select: JsonObject | undefined): void {
     if (isArray(tree)) for (const child of tree) visit(child, outer, select);
     if (!isObject(tree)) return;
     let defined = outer;
-    const clauses = isObject(tree.cte_map) && isArray(tree.cte_map.map) ? tree.cte_map.map : [];
-    for (const { key, value } of clauses.filter(isObject)) {
+    for (const { key, value } of childrenAt(tree.cte_map, "map")) {
       visit(value, defined, undefined);
       defined = [...defined, lower(key)];
     }
@@ -148,7 +143,7 @@ export function mentionedNames(root: JsonObject): Set<string> {
   const names = nodesOf(root).flatMap((node) => [
     ...namesOf(node.column_names),
     ...namesOf(node.using_columns),
-    ...(node.class === "FUNCTION" ? receiverOf(node) : []),
+    ...receiverOf(node),
   ]);
   return new Set(names.map(lower));
 }

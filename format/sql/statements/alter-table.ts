@@ -2,6 +2,8 @@
 import { invalid } from "../../base/errors";
 import type { Operation, OperationOf } from "../../model/operation";
 import type { Cursor } from "../cursor";
+import { readLiteral } from "../literals";
+import { readType } from "../types";
 import {
   readColumn,
   readPartitionField,
@@ -11,10 +13,8 @@ import {
   readSortField,
   readTerm,
 } from "./definitions";
-import { readLiteral } from "../literals";
-import { readType } from "../types";
 
-const DURATION_UNITS = [
+export const DURATION_UNITS = [
   ["DAY", 86_400_000],
   ["HOUR", 3_600_000],
   ["MINUTE", 60_000],
@@ -40,10 +40,14 @@ function readRefType(cursor: Cursor): "branch" | "tag" {
   return type;
 }
 
+function readRefName(cursor: Cursor, type: "branch" | "tag"): string {
+  return cursor.take(`the ${type}'s name`, "word", "name", "string");
+}
+
 function readCreateRef(cursor: Cursor, whenExists?: OperationOf<"create-ref">["whenExists"]): Operation {
   const type = readRefType(cursor);
   const ifNotExists = whenExists === undefined && cursor.accept("IF NOT EXISTS");
-  const name = cursor.take(`the ${type}'s name`, "word", "name", "string");
+  const name = readRefName(cursor, type);
   const at = cursor.accept("AS OF VERSION")
     ? ({ kind: "version", id: cursor.integer("a snapshot id") } as const)
     : undefined;
@@ -59,16 +63,8 @@ function readCreateRef(cursor: Cursor, whenExists?: OperationOf<"create-ref">["w
     if (minSnapshotsToKeep === undefined || cursor.peek() !== undefined)
       maxSnapshotAgeMs = readDuration(cursor);
   }
-  return {
-    kind: "create-ref",
-    type,
-    name,
-    at,
-    whenExists: ifNotExists ? "keep" : whenExists,
-    maxRefAgeMs,
-    minSnapshotsToKeep,
-    maxSnapshotAgeMs,
-  };
+  const retention = { maxRefAgeMs, minSnapshotsToKeep, maxSnapshotAgeMs };
+  return { kind: "create-ref", type, name, at, whenExists: ifNotExists ? "keep" : whenExists, ...retention };
 }
 
 function readAlterColumn(cursor: Cursor): Operation {
@@ -95,20 +91,16 @@ function readIdentifierDrop(cursor: Cursor): Operation {
   return { kind: "set-identifier-fields", columns: cursor.looseList(() => cursor.path()), drop: true };
 }
 
-/** The modes are those that Spark sets for each spelling. */
+/** Each form sets the same distribution mode as it does in Spark. */
 function readWriteOrder(cursor: Cursor): Operation {
   const isDistributed = cursor.accept("DISTRIBUTED BY PARTITION");
   const isLocal = cursor.accept("LOCALLY");
-  if (cursor.accept("UNORDERED") || (isDistributed && cursor.peek() === undefined)) {
+  if (cursor.accept("UNORDERED") || (isDistributed && cursor.peek() === undefined))
     return { kind: "set-sort-order", fields: [], distribution: isDistributed ? "hash" : "none" };
-  }
   cursor.expect("ORDERED BY");
   const fields = cursor.looseList(() => readSortField(cursor));
-  return {
-    kind: "set-sort-order",
-    fields,
-    distribution: isDistributed ? "hash" : isLocal ? undefined : "range",
-  };
+  const distribution = isDistributed ? "hash" : isLocal ? undefined : "range";
+  return { kind: "set-sort-order", fields, distribution };
 }
 
 export function readAlteration(cursor: Cursor): Operation {
@@ -127,11 +119,8 @@ export function readAlteration(cursor: Cursor): Operation {
   if (cursor.accept("ADD COLUMNS", "ADD COLUMN"))
     return { kind: "add-columns", columns: cursor.looseList(() => readColumn(cursor)) };
   if (cursor.accept("DROP COLUMNS", "DROP COLUMN")) {
-    return {
-      kind: "drop-columns",
-      ifExists: cursor.accept("IF EXISTS"),
-      columns: cursor.looseList(() => cursor.path()),
-    };
+    const ifExists = cursor.accept("IF EXISTS");
+    return { kind: "drop-columns", ifExists, columns: cursor.looseList(() => cursor.path()) };
   }
   if (cursor.accept("RENAME TO")) return { kind: "rename-table", to: cursor.path("the new name") };
   if (cursor.accept("RENAME COLUMN")) {
@@ -153,21 +142,15 @@ export function readAlteration(cursor: Cursor): Operation {
     return { kind: "add-constraint", name, condition };
   }
   if (cursor.accept("DROP CONSTRAINT")) {
-    return {
-      kind: "drop-constraint",
-      ifExists: cursor.accept("IF EXISTS"),
-      name: cursor.name("the constraint's name"),
-    };
+    const ifExists = cursor.accept("IF EXISTS");
+    return { kind: "drop-constraint", ifExists, name: cursor.name("the constraint's name") };
   }
 
   if (cursor.accept("SET TBLPROPERTIES"))
     return { kind: "set-properties", properties: readProperties(cursor) };
   if (cursor.accept("UNSET TBLPROPERTIES")) {
-    return {
-      kind: "unset-properties",
-      ifExists: cursor.accept("IF EXISTS"),
-      keys: cursor.enclosedList(() => readPropertyKey(cursor)),
-    };
+    const ifExists = cursor.accept("IF EXISTS");
+    return { kind: "unset-properties", ifExists, keys: cursor.enclosedList(() => readPropertyKey(cursor)) };
   }
 
   if (cursor.accept("CREATE OR REPLACE")) return readCreateRef(cursor, "create-or-replace");
@@ -176,12 +159,7 @@ export function readAlteration(cursor: Cursor): Operation {
   if (cursor.sees("DROP BRANCH") || cursor.sees("DROP TAG")) {
     cursor.expect("DROP");
     const [type, ifExists] = [readRefType(cursor), cursor.accept("IF EXISTS")];
-    return {
-      kind: "drop-ref",
-      type,
-      ifExists,
-      name: cursor.take(`the ${type}'s name`, "word", "name", "string"),
-    };
+    return { kind: "drop-ref", type, ifExists, name: readRefName(cursor, type) };
   }
   throw cursor.unexpected(
     "a change such as ADD COLUMN, RENAME COLUMN, ADD PARTITION FIELD, SET TBLPROPERTIES or CREATE TAG",

@@ -19,7 +19,7 @@ export interface Arguments {
   readonly wholeNumber: (name: string, least: number) => number | undefined;
   readonly list: (name: string) => readonly string[] | undefined;
   readonly pairs: (name: string) => Pairs | undefined;
-  /** For what Spark's procedure takes and ours does not, where ignoring it would change the meaning. */
+  /** Throws if one of these is given. They are Spark's arguments that Lakescope lacks, and cannot safely ignore. */
   readonly refuse: (...names: readonly string[]) => void;
 }
 

@@ -1,9 +1,13 @@
-// Statements about what a catalog lists.
+// Statements that create and drop a catalog's namespaces, and drop its tables.
 import { unsupported } from "../../base/errors";
 import type { Operation } from "../../model/operation";
 import type { Cursor } from "../cursor";
 
-type Reader = readonly [starts: readonly string[], readRest: (cursor: Cursor) => Operation];
+/** A statement that starts with one of these phrases, and then a name. `readRest` starts after the name. */
+export type StatementReader = readonly [
+  starts: readonly string[],
+  readRest: (cursor: Cursor, name: readonly string[]) => Operation,
+];
 
 function onNamespace(verb: string, condition = ""): string[] {
   return ["NAMESPACE", "SCHEMA", "DATABASE"].map((noun) => `${verb} ${noun} ${condition}`.trim());
@@ -22,8 +26,7 @@ function readDropTable(cursor: Cursor, ifExists: boolean): Operation {
   return { kind: "drop-table", ifExists };
 }
 
-/** Each starts with these words and a name. */
-export const CATALOG_STATEMENTS: readonly Reader[] = [
+export const CATALOG_STATEMENTS: readonly StatementReader[] = [
   [onNamespace("CREATE", "IF NOT EXISTS"), () => ({ kind: "create-namespace", ifNotExists: true })],
   [onNamespace("CREATE"), () => ({ kind: "create-namespace" })],
   [onNamespace("DROP", "IF EXISTS"), (cursor) => readDropNamespace(cursor, true)],

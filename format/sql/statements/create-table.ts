@@ -1,4 +1,4 @@
-// The statements that make a table, from after its name.
+// CREATE TABLE, REPLACE TABLE and CONVERT TO DELTA. Each reader starts after the table's name.
 import { invalid, unsupported } from "../../base/errors";
 import type { Operation, OperationOf } from "../../model/operation";
 import type { Cursor } from "../cursor";
@@ -33,7 +33,7 @@ export function readConvertToDelta(cursor: Cursor): Operation {
   return { kind: "convert-to-delta", partitionColumns: columns };
 }
 
-/** Of Spark's REPLACE TABLE, only the form that partitions the table's own rows anew. */
+/** Supports only the form of Spark's REPLACE TABLE that repartitions the table's own rows. */
 export function readReplaceTable(cursor: Cursor, table: readonly string[]): Operation {
   cursor.accept("USING DELTA");
   const fields = cursor.accept("PARTITIONED BY") ? cursor.enclosedList(() => readPartitionField(cursor)) : [];

@@ -1,10 +1,9 @@
 // Statements and procedures that compact and clean a table.
 import { invalid } from "../../base/errors";
 import type { Operation, OperationOf } from "../../model/operation";
-import { type Arguments, type Procedure, snapshotId } from "./arguments";
 import { Cursor } from "../cursor";
+import { type Arguments, type Procedure, snapshotId } from "./arguments";
 import { readSortField } from "./definitions";
-import { tokenize } from "../tokens";
 
 type Order = OperationOf<"compact">["order"];
 
@@ -19,7 +18,7 @@ function orderOf({ text }: Arguments): Order {
   if (order === undefined) return strategy === "sort" ? "table" : undefined;
   if (strategy === "binpack")
     throw invalid("The binpack strategy takes no sort_order.", "Write strategy => 'sort'.");
-  const cursor = new Cursor(order, tokenize(order));
+  const cursor = new Cursor(order);
   const isZOrder = cursor.peek(1)?.text === "(" && cursor.accept("ZORDER");
   const parsed = isZOrder ? readZOrder(cursor) : { sortBy: cursor.list(() => readSortField(cursor)) };
   cursor.expectEnd();

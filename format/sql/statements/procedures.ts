@@ -1,9 +1,9 @@
 // CALL system.…, with the names and arguments of Iceberg's Spark procedures.
 import { invalid, notFound, unsupported } from "../../base/errors";
-import type { Operation, VersionSelector } from "../../model/operation";
 import { nearest } from "../../base/spelling";
-import { type Procedure, readArguments, snapshotId } from "./arguments";
+import type { Operation, VersionSelector } from "../../model/operation";
 import type { Cursor } from "../cursor";
+import { type Procedure, readArguments, snapshotId } from "./arguments";
 import { MAINTENANCE_PROCEDURES } from "./maintenance";
 
 function snapshotSelector(text: string): VersionSelector {

@@ -1,9 +1,9 @@
-// INSERT, UPSERT, DELETE, UPDATE and MERGE, from after their table's name.
+// INSERT, UPSERT, DELETE, UPDATE and MERGE. Each reader starts after the table's name.
 import { invalid } from "../../base/errors";
 import type { Assignment, MergeClause, Operation, OperationOf } from "../../model/operation";
 import type { Cursor } from "../cursor";
+import { type Token, isName, isToken } from "../tokens";
 import { readProperties } from "./definitions";
-import { type Token, isToken } from "../tokens";
 
 const QUERY_STARTS = ["SELECT", "WITH", "FROM", "VALUES", "TABLE", "SUMMARIZE", "("];
 const NEXT_CLAUSE = ["WHEN MATCHED", "WHEN NOT MATCHED"];
@@ -15,20 +15,18 @@ const OPTION_NAMES = {
 };
 
 export function startsQuery(token: Token | undefined): boolean {
-  return QUERY_STARTS.some((start) => isToken(token, start));
+  return isToken(token, ...QUERY_STARTS);
 }
 
-function readAlias(cursor: Cursor, ...following: readonly string[]): string | undefined {
+function readAlias(cursor: Cursor, following: string): string | undefined {
   if (cursor.accept("AS")) return cursor.name("an alias");
-  const isName = cursor.peek()?.kind === "word" || cursor.peek()?.kind === "name";
-  if (!isName || following.some((word) => cursor.sees(word))) return undefined;
-  // A mistyped WHERE must not pass for an alias, which would leave the statement to reach every row.
-  const isFollowed = following.some((word) => isToken(cursor.peek(1), word));
-  if (!isFollowed) throw cursor.unexpected(following.join(" or "));
+  if (!isName(cursor.peek()) || cursor.sees(following)) return undefined;
+  // A mistyped WHERE must not be taken for an alias, or the statement would change every row.
+  if (!isToken(cursor.peek(1), following)) throw cursor.unexpected(following);
   return cursor.name();
 }
 
-/** `WITH ('name' = 'value', …)`, which a query's own WITH cannot be taken for. */
+/** Reads `WITH ('name' = 'value', …)`. A query's own WITH is never followed by a bracket. */
 function readOptions(cursor: Cursor): { isDynamic?: boolean; mergeSchema?: boolean } {
   const options: { isDynamic?: boolean; mergeSchema?: boolean } = {};
   if (!cursor.sees("WITH (") || !cursor.accept("WITH")) return options;
@@ -49,8 +47,7 @@ function readOptions(cursor: Cursor): { isDynamic?: boolean; mergeSchema?: boole
 
 function readColumns(cursor: Cursor): string[] | undefined {
   // A column may be called "from" or "table", but a query never has a comma or a bracket as its second word.
-  const isQuery =
-    startsQuery(cursor.peek(1)) && !isToken(cursor.peek(2), ",") && !isToken(cursor.peek(2), ")");
+  const isQuery = startsQuery(cursor.peek(1)) && !isToken(cursor.peek(2), ",", ")");
   return cursor.sees("(") && !isQuery ? cursor.enclosedList(() => cursor.name("a column")) : undefined;
 }
 
@@ -73,7 +70,8 @@ export function readInsert(cursor: Cursor, kind: "insert" | "overwrite"): Operat
     columns: readColumns(cursor),
     byName: cursor.accept("BY NAME") || undefined,
   };
-  const where = kind === "insert" && cursor.accept("REPLACE WHERE") ? readReplaced(cursor) : undefined;
+  const isReplacing = kind === "insert" && cursor.accept("REPLACE WHERE");
+  const where = isReplacing ? cursor.expression("SELECT", "WITH", "VALUES", "TABLE") : undefined;
   const source = readSource(cursor);
   if (kind === "insert" && where === undefined) {
     if (isDynamic !== undefined) throw invalid("INSERT INTO overwrites nothing.", "Write INSERT OVERWRITE.");
@@ -84,10 +82,6 @@ export function readInsert(cursor: Cursor, kind: "insert" | "overwrite"): Operat
   // A partition column with no value takes it from each row. Spark would by default drop its other partitions too.
   const dynamic = (isDynamic ?? constants.length < named.length) || undefined;
   return { kind: "overwrite", ...rows, dynamic, where, source };
-}
-
-function readReplaced(cursor: Cursor): string {
-  return cursor.expression("SELECT", "WITH", "VALUES", "TABLE");
 }
 
 export function readUpsert(cursor: Cursor): Operation {
@@ -147,12 +141,8 @@ function readClause(cursor: Cursor): MergeClause {
   if (cursor.accept("DELETE")) return { when, condition, action: "delete" };
   cursor.expect("UPDATE SET", "DELETE");
   const isStar = when === "matched" && cursor.accept("*");
-  return {
-    when,
-    condition,
-    action: "update",
-    assignments: isStar ? undefined : readAssignments(cursor, ...NEXT_CLAUSE),
-  };
+  const assignments = isStar ? undefined : readAssignments(cursor, ...NEXT_CLAUSE);
+  return { when, condition, action: "update", assignments };
 }
 
 export function readMerge(cursor: Cursor): OperationOf<"merge"> {

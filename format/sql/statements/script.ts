@@ -1,9 +1,10 @@
-// A script as an editor holds it: each statement is read alone, so that a slip in one spoils no other.
+// Parses a script that is being edited. Each statement is parsed alone, so that a mistake in one does not affect the
+// rest.
 import { type Refusal, asTableError, invalid } from "../../base/errors";
 import type { Span } from "../../model/finding";
 import { SqlError } from "../cursor";
+import { type Token, ensureShallow, isStray, readTokens, spanOf, tokenize } from "../tokens";
 import { type Statement, parseStatement, statementTokens } from "./statements";
-import { type Token, ensureShallow, isStray, spanOf, tokenize, tokenizeDamaged } from "../tokens";
 
 export interface SqlProblem {
   readonly span: Span;
@@ -20,12 +21,12 @@ export interface ScriptPart {
   readonly problem?: SqlProblem;
 }
 
-/** The remedies that say nothing to someone who is still typing. */
-const IDLE_REMEDY = /^(Changes are written in|Queries and expressions use|Correct the statement and)/;
+/** Generic remedies, which are left out of diagnostics because they do not help someone who is still typing. */
+const GENERIC_REMEDY = /^(Changes are written in|Queries and expressions use|Correct the statement and)/;
 
 export function problemOf(code: SqlProblem["code"], error: Refusal, span: Span): SqlProblem {
   const cause = error.message.replace(/ at line \d+, column \d+/, "");
-  const message = IDLE_REMEDY.test(error.remedy) ? cause : `${cause} ${error.remedy}`;
+  const message = GENERIC_REMEDY.test(error.remedy) ? cause : `${cause} ${error.remedy}`;
   return { span, code, severity: "error", message };
 }
 
@@ -33,7 +34,7 @@ export function scriptTokens(script: string): Token[] {
   try {
     return tokenize(script);
   } catch {
-    return tokenizeDamaged(script);
+    return readTokens(script, true);
   }
 }
 

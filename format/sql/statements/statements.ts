@@ -1,15 +1,16 @@
+// Parses a script into queries and Operations. To add a statement, add its reader to ON_TABLE, or see procedures.ts.
 import { invalid, unsupported } from "../../base/errors";
-import type { Operation } from "../../model/operation";
-import { readAlteration } from "./alter-table";
-import { CATALOG_STATEMENTS } from "./catalog-statements";
-import { readConvertToDelta, readCreateTable, readReplaceTable } from "./create-table";
+import type { Operation, OperationKind, OperationOf } from "../../model/operation";
 import { Cursor } from "../cursor";
 import { TABLE_NAME } from "../dialect";
+import { isOwnName, noSuchTable } from "../table-names";
+import { type Token, isName, isToken, joinTokens, pathIn, tokenize } from "../tokens";
+import { readAlteration } from "./alter-table";
+import { CATALOG_STATEMENTS, type StatementReader } from "./catalog-statements";
+import { readConvertToDelta, readCreateTable, readReplaceTable } from "./create-table";
 import { readOptimize, readReorg, readVacuum } from "./maintenance";
 import { readCall } from "./procedures";
 import { readDelete, readInsert, readMerge, readUpdate, readUpsert, startsQuery } from "./row-statements";
-import { isOwnName, noSuchTable } from "../table-names";
-import { type Token, isName, isToken, joinTokens, pathIn, tokenize } from "../tokens";
 
 interface Targeted {
   /** The name of the table that is changed, part by part. */
@@ -33,11 +34,7 @@ function readRestore(cursor: Cursor): Operation {
   return { kind: "roll-back", to: { kind: "timestamp", timestamp: cursor.string() }, anyVersion: true };
 }
 
-/** Statements that start with these words and the table's name. */
-const ON_TABLE: readonly (readonly [
-  starts: readonly string[],
-  readRest: (cursor: Cursor, table: readonly string[]) => Operation,
-])[] = [
+const ON_TABLE: readonly StatementReader[] = [
   [["CREATE TABLE IF NOT EXISTS"], (cursor) => readCreateTable(cursor, true)],
   [["CREATE TABLE"], (cursor) => readCreateTable(cursor, false)],
   ...CATALOG_STATEMENTS,
@@ -59,27 +56,39 @@ const ON_TABLE: readonly (readonly [
   [["REPLACE TABLE", "CREATE OR REPLACE TABLE"], readReplaceTable],
 ];
 
+/** The kinds of operation that have this member. The compiler keeps the two tables below complete. */
+type KindWith<Member> = {
+  [Kind in OperationKind]: Member extends keyof OperationOf<Kind> ? Kind : never;
+}[OperationKind];
+
+const TAKES_ALIAS: Record<KindWith<"alias">, true> = { delete: true, update: true, merge: true };
+/** The branch of a fast-forward is an argument, and not part of its table's name. */
+const TAKES_BRANCH: Record<Exclude<KindWith<"branch">, "fast-forward">, true> = {
+  ...TAKES_ALIAS,
+  insert: true,
+  overwrite: true,
+  upsert: true,
+};
+
+function isAmong<Kind extends OperationKind>(
+  kinds: Record<Kind, true>,
+  operation: Operation,
+): operation is OperationOf<Kind> {
+  return operation.kind in kinds;
+}
+
 /** `t.branch_audit` is the branch audit of `t`. */
 function onBranch({ table, operation }: Targeted): Targeted {
   const branch = table.length > 1 ? /^branch_(.+)$/is.exec(table.at(-1) ?? "")?.[1] : undefined;
   if (branch === undefined) return { table, operation };
-  switch (operation.kind) {
-    case "insert":
-    case "overwrite":
-    case "upsert":
-    case "delete":
-    case "update":
-    case "merge":
-      return { table: table.slice(0, -1), operation: { ...operation, branch } };
-    default:
-      throw unsupported("Only rows can be changed on a branch.", "Name the table itself.");
-  }
+  if (!isAmong(TAKES_BRANCH, operation))
+    throw unsupported("Only rows can be changed on a branch.", "Name the table itself.");
+  return { table: table.slice(0, -1), operation: { ...operation, branch } };
 }
 
-/** Conditions and values may qualify a column by its table's last name. */
+/** Conditions and values may qualify a column by the last part of its table's name. */
 function withAlias({ table, operation }: Targeted): Targeted {
-  const takesAlias = operation.kind === "delete" || operation.kind === "update" || operation.kind === "merge";
-  if (!takesAlias || isOwnName(table)) return { table, operation };
+  if (!isAmong(TAKES_ALIAS, operation) || isOwnName(table)) return { table, operation };
   return { table, operation: { ...operation, alias: operation.alias ?? table.at(-1) } };
 }
 
@@ -126,7 +135,7 @@ export function parseStatement(script: string, tokens: readonly Token[]): Statem
   const query = startsQuery(cursor.peek()) ? cursor.rest() : readInspection(cursor);
   const statement: Statement =
     query === undefined
-      ? { kind: "change", text, ...cursor.placing(() => readChange(cursor)) }
+      ? { kind: "change", text, ...cursor.withErrorSpan(() => readChange(cursor)) }
       : { kind: "query", text, query };
   cursor.expectEnd();
   return statement;
@@ -142,7 +151,7 @@ export function statementTokens(tokens: readonly Token[]): Token[][] {
   return groups.filter((group) => group.length > 0);
 }
 
-/** Parses every statement before any runs, so that a slip in the last does not leave the first committed. */
+/** Parses every statement before any runs, so that a mistake in the last does not leave the first committed. */
 export function parseStatements(script: string): Statement[] {
   const statements = statementTokens(tokenize(script)).map((tokens) => parseStatement(script, tokens));
   if (statements.length === 0)

@@ -349,7 +349,10 @@ describe("JSON", () => {
     ['[{"a":1} {"a":2}]', "in.json, item 2 is not JSON"],
     ['[{"a":1},{"a":NaN}]', "in.json, item 2 is not JSON"],
     ['[{"a":1},null]', "in.json, item 2 is not an object"],
-    ['{"a":"\\ud83d\\ude00"}\n{"a":"x\\ud83d"}', 'in.json, line 2: a has half of a character, in "x\\ud83d"'],
+    [
+      '{"a":"\\ud83d\\ude00"}\n{"a":"x\\ud83d"}',
+      'in.json, line 2: a has an unpaired surrogate, in "x\\ud83d"',
+    ],
     ["[]", "in.json is empty"],
   ])("%s is refused", (content, reason) => expect(table.rows(json(content))).rejects.toThrow(reason));
 });

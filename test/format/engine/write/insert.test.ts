@@ -161,7 +161,7 @@ describe("a value that does not fit names its row and column, and nothing is wri
     ["(id, k) VALUES (1, map('a', NULL))", "k.value is required"],
     ["(id) VALUES (1.00000000000000000001)", "cannot hold"],
     ["(id, d) VALUES (1, '01-02-03')", "cannot hold 01-02-03"],
-    ["(id, d) VALUES (1, )", "empty place"],
+    ["(id, d) VALUES (1, )", "a comma with no value"],
     ["VALUES (1)", "Row 1 has 1 value, for 7 columns"],
     ["(id) SELECT 1, 2", "The query has 2 values, for 1 column"],
     ["(id, ID) VALUES (1, 1)", "listed twice"],

@@ -1,0 +1,124 @@
+// A condition on a table's rows: checked, turned into a predicate for pruning, and applied.
+import { invalid, present } from "../../base/errors";
+import { isObject } from "../../base/json";
+import { ANY_ROW, type Predicate, isAnyRow } from "../../model/predicate";
+import type { Scan, ScanFile } from "../../model/scan";
+import type { Field } from "../../model/schema";
+import { TABLE_NAME, toEngineCondition } from "../../sql/dialect";
+import { namedColumns, positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
+import { type TableUse, mentionedNames, tableUses } from "../../sql/duckdb/table-uses";
+import { readLiveRows } from "../read/relation";
+import { type Session, openSession } from "../session/session";
+import { expressionsSql, parseQuery, sourceCount } from "../session/syntax";
+import { adaptComparisons } from "./comparisons";
+import { predicateOf } from "./pushdown";
+
+export interface Filter {
+  /** In DuckDB's SQL, over the fields' names. Absent when every row is wanted. */
+  readonly sql?: string;
+  readonly predicate: Predicate;
+  /** The fields that it reads. Absent if it may read any. */
+  readonly fields?: readonly Field[];
+}
+
+/**
+ * Returns an expression in DuckDB's SQL, after checking that it reads only its row and writes nothing. `fields` are the
+ * row's, under their names in SQL.
+ */
+export async function checkedExpression(
+  session: Session,
+  text: string,
+  fields: readonly Field[] = [],
+): Promise<{ sql: string; use: TableUse }> {
+  const sql = toEngineCondition(text) ?? "()";
+  const root = await parseQuery(session, `SELECT 1 FROM ${TABLE_NAME} WHERE ${sql}`);
+  const [use] = tableUses(root);
+  // Filters run in untrusted workspaces too.
+  if (use === undefined || sourceCount(root) > 1) {
+    throw invalid(
+      "A condition or a value cannot read from a table or a file.",
+      "Run that query first, and use its result.",
+    );
+  }
+  const { isEdited } = await adaptComparisons(session, root, new Map([[use.node, fields]]));
+  const [edited = sql] = isEdited ? await expressionsSql(session, [root.where_clause].filter(isObject)) : [];
+  return { sql: edited, use };
+}
+
+/** A FROM item named `t`, in which the columns `c0, c1, …` of `rows` have their fields' names. */
+export function asTable(fields: readonly Field[], rows: string): string {
+  return `(SELECT ${namedColumns(fields)} FROM (${rows})) AS ${TABLE_NAME}`;
+}
+
+/** DuckDB would take any number but 0 for true, so that `WHERE id` matched nearly every row. */
+export async function ensureBoolean(session: Session, query: string, what: string): Promise<void> {
+  const [type] = (await session.stream(`${query} LIMIT 0`)).types;
+  if (String(type) === "BOOLEAN") return;
+  throw invalid(
+    `${what} gives ${String(type).toLowerCase()}, not true or false.`,
+    "Compare it with something, as in id = 1.",
+  );
+}
+
+/** Checks a condition against the schema. Unless it is empty, this opens a transaction, as `prepareQuery` does. */
+export async function prepareFilter(session: Session, scan: Scan, condition = ""): Promise<Filter> {
+  if (toEngineCondition(condition) === undefined) return { predicate: ANY_ROW, fields: [] };
+  const fields = withSqlNames(scan.fields);
+  const { sql, use } = await checkedExpression(session, condition, fields);
+  const noRows = await readLiveRows(session, scan, [], fields);
+  const from = asTable(fields, noRows.sql);
+  await session.run(`BEGIN; SELECT 1 FROM ${from} WHERE ${sql}`);
+  await ensureBoolean(session, `SELECT ${sql} FROM ${from}`, "The condition");
+  const mentioned = mentionedNames(present(use.select, "the query"));
+  return {
+    sql,
+    predicate: await predicateOf(session, fields, use),
+    fields: use.needsEveryColumn ? undefined : fields.filter(({ name }) => mentioned.has(name.toLowerCase())),
+  };
+}
+
+/** The predicate of a condition that selects whole files. One that cannot prune is refused, as it would select them all. */
+export async function filePredicate(
+  scan: Scan,
+  condition: string | undefined,
+  signal: AbortSignal,
+): Promise<Predicate> {
+  if (condition === undefined) return ANY_ROW;
+  await using session = await openSession(signal);
+  const { predicate } = await prepareFilter(session, scan, condition);
+  if (!isAnyRow(predicate)) return predicate;
+  throw invalid(
+    `Files cannot be chosen by ${condition}.`,
+    "Compare columns themselves with constants, as in event_ts >= '2026-03-01'.",
+  );
+}
+
+/** Filters `rows`, which have `c0, c1, …` and then the `extra` columns, by a condition on the fields' names. */
+export function filterRows(
+  session: Session,
+  fields: readonly Field[],
+  rows: string,
+  extra: string[],
+  condition: string,
+): string {
+  const hidden = extra.map((name) => `${name} AS ${session.uniqueName(name)}`);
+  const named = `SELECT ${[namedColumns(fields), ...hidden].filter(Boolean).join(", ")} FROM (${rows})`;
+  const positional = [...positionalNames(fields.length), ...extra].join(", ");
+  return `SELECT * FROM (SELECT * FROM (${named}) AS ${TABLE_NAME} WHERE ${condition}) AS matching(${positional})`;
+}
+
+/** The matching rows of some files, with the columns of a `FileRelation`. */
+export async function matchingRows(
+  session: Session,
+  scan: Scan,
+  files: readonly ScanFile[],
+  filter: Filter,
+): Promise<{ sql: string; isOrdered: boolean }> {
+  const fields = withSqlNames(scan.fields);
+  const live = await readLiveRows(session, scan, files, fields);
+  if (filter.sql === undefined) return live;
+  return {
+    sql: filterRows(session, fields, live.sql, ["file", "pos"], filter.sql),
+    isOrdered: live.isOrdered,
+  };
+}
