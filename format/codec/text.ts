@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { DecodeError } from "../base/errors";
 import { ensureWithin } from "../base/limits";
 import { asBuffer } from "../model/value";
@@ -32,13 +33,7 @@ export function markedEncoding(stored: Uint8Array): MarkedEncoding | undefined {
   }
 }
 
-const strictUtf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-
 /** Bytes that should be text. Those that are not come back as `0x…`, never with characters replaced. */
 export function textOrHex(bytes: Uint8Array): string {
-  try {
-    return strictUtf8.decode(bytes);
-  } catch {
-    return `0x${Buffer.from(bytes).toString("hex")}`;
-  }
+  return isUtf8(bytes) ? asBuffer(bytes).toString("utf8") : `0x${asBuffer(bytes).toString("hex")}`;
 }

@@ -259,7 +259,7 @@ class Parser {
     this.scanner.scan();
     this.start = start;
     this.end = Math.min(this.scanner.getPosition(), this.to);
-    this.token = this.stopped || start >= this.to ? "end" : tokenStartingWith(this.text[start]);
+    this.token = this.stopped || start >= this.to ? "end" : tokenStartingWith(this.text.charAt(start));
   }
 
   private is(token: Token): boolean {
@@ -318,22 +318,9 @@ class Parser {
   }
 }
 
-function tokenStartingWith(character: string | undefined): Token {
-  switch (character) {
-    case undefined:
-      return "end";
-    case '"':
-      return "string";
-    case "{":
-    case "}":
-    case "[":
-    case "]":
-    case ":":
-    case ",":
-      return character;
-    default:
-      return "word";
-  }
+function tokenStartingWith(character: string): Token {
+  if (character === '"') return "string";
+  return "{}[]:,".includes(character) ? (character as Token) : "word";
 }
 
 function wordKind(text: string): ScalarNode["kind"] {

@@ -218,6 +218,11 @@ export async function readParquetFooter(storage: RangeReader, location: string):
       "It was deleted or left out of a copy. Restore it, or read a version that does not need it.",
     );
   }
+  const stored = await readFooterBytes(storage, location, size);
+  return decoding(location, () => parseFooter(stored, size));
+}
+
+export async function readFooterBytes(storage: RangeReader, location: string, size: number): Promise<Buffer> {
   const tail = await storage.readRange(location, Math.max(0, size - TAIL_GUESS), TAIL_GUESS);
   const magic = tail.subarray(-4).toString("latin1");
   if (magic === "PARE")
@@ -227,9 +232,6 @@ export async function readParquetFooter(storage: RangeReader, location: string):
   const length = tail.readUInt32LE(tail.length - 8);
   if (length + 12 > size) throw corrupt(location, "its footer is longer than the file");
   ensureWithin("footerBytes", length, location);
-  const stored =
-    length + 8 <= tail.length
-      ? tail.subarray(-length - 8, -8)
-      : await storage.readRange(location, size - length - 8, length);
-  return decoding(location, () => parseFooter(stored, size));
+  if (length + 8 <= tail.length) return tail.subarray(-length - 8, -8);
+  return storage.readRange(location, size - length - 8, length);
 }

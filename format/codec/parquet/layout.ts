@@ -1,11 +1,10 @@
 // A Parquet footer in full, in Parquet's own terms, for the file viewer. The numbers are field ids in parquet.thrift.
 import { sumOf } from "../../base/collections";
-import { DecodeError, corrupt, decoding, stated } from "../../base/errors";
-import { ensureWithin } from "../../base/limits";
+import { DecodeError, decoding, stated } from "../../base/errors";
 import type { FileSource } from "../../storage/storage";
 import { textOrHex } from "../text";
 import { type Annotation, annotationOf } from "./annotations";
-import { boundsOriginOf } from "./footer";
+import { boundsOriginOf, readFooterBytes } from "./footer";
 import { type Element, leavesOf, treeOf } from "./schema";
 import { areBoundsSound } from "./statistics";
 import { Struct, readThrift } from "./thrift";
@@ -28,7 +27,6 @@ const ENCODINGS = [
   ...["DELTA_LENGTH_BYTE_ARRAY", "DELTA_BYTE_ARRAY", "RLE_DICTIONARY", "BYTE_STREAM_SPLIT", "ALP"],
 ];
 
-const MAGIC_BYTES = 4;
 /** The footer's length, and the magic. */
 const TRAILER_BYTES = 8;
 
@@ -169,11 +167,6 @@ function parseLayout(bytes: Buffer, dataEnd: number): ParquetLayout {
 }
 
 export async function readParquetLayout({ storage, location, size }: FileSource): Promise<ParquetLayout> {
-  const trailer = await storage.readRange(location, size - TRAILER_BYTES, TRAILER_BYTES);
-  const length = decoding(location, () => trailer.readUInt32LE());
-  const start = size - TRAILER_BYTES - length;
-  if (start < MAGIC_BYTES) throw corrupt(location, "its footer is longer than the file");
-  ensureWithin("footerBytes", length, location);
-  const stored = await storage.readRange(location, start, length);
-  return decoding(location, () => parseLayout(stored, start));
+  const stored = await readFooterBytes(storage, location, size);
+  return decoding(location, () => parseLayout(stored, size - TRAILER_BYTES - stored.length));
 }

@@ -3,14 +3,10 @@ import { NANOS_PER_SECOND, SECONDS_PER_DAY, dateText, timeText, timestampText } 
 import { decimalText, scalarText, shortestFloat, signedFromBytes } from "../../model/value";
 import { textOrHex } from "../text";
 import type { Annotation } from "./annotations";
+import type { SchemaNode } from "./layout";
 
 const TICKS_PER_SECOND = { MILLIS: 1000n, MICROS: 1_000_000n, NANOS: NANOS_PER_SECOND };
 const JULIAN_DAY_OF_1970 = 2_440_588n;
-
-export interface ColumnType {
-  readonly physicalType?: string;
-  readonly annotation?: Annotation;
-}
 
 type Bound = boolean | number | string;
 
@@ -51,7 +47,7 @@ function bytesBound(bytes: Buffer, annotation: Annotation | undefined): Bound {
 }
 
 /** A minimum or maximum as a JSON value. Bytes of the wrong length are returned as hex. */
-export function boundOf({ physicalType = "", annotation }: ColumnType, bytes: Buffer): Bound {
+export function boundOf({ physicalType = "", annotation }: SchemaNode, bytes: Buffer): Bound {
   switch (`${physicalType} ${bytes.length}`) {
     case "BOOLEAN 1":
       return bytes[0] !== 0;

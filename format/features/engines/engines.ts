@@ -56,20 +56,15 @@ function verdictOf({ claims, format }: Engine, features: readonly FeatureUse[], 
       reason: `No source says whether it can ${verb} a table with ${titles}.${caveat}`,
       ...evidence,
     };
-  return {
-    answer: "yes",
-    reason: [
-      ...new Set(
-        citedClaims.flatMap(({ note, isNoteOnWriting }) =>
-          access === "read" && isNoteOnWriting === true ? [] : (note ?? []),
-        ),
-      ),
-    ].join(" "),
-    ...evidence,
-  };
+  const notes = citedClaims.flatMap(({ note, isNoteOnWriting }) =>
+    access === "read" && isNoteOnWriting === true ? [] : (note ?? []),
+  );
+  return { answer: "yes", reason: [...new Set(notes)].join(" "), ...evidence };
 }
 
-function compatibilityOf(format: FormatName, features: readonly FeatureUse[]): Compatibility {
+export async function enginesFor(table: Table, work: Work): Promise<Compatibility> {
+  const { format } = table;
+  const features = await table.features(work);
   return {
     format,
     features: features.map(({ id, detail, concerns }) => ({ id, title: featureTitle(id), detail, concerns })),
@@ -80,8 +75,4 @@ function compatibilityOf(format: FormatName, features: readonly FeatureUse[]): C
       write: verdictOf(engine, features, "write"),
     })),
   };
-}
-
-export async function enginesFor(table: Table, work: Work): Promise<Compatibility> {
-  return compatibilityOf(table.format, await table.features(work));
 }

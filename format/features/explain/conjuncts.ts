@@ -78,11 +78,8 @@ export async function conjunctsOf(
   for (const text of tokens.length === 0 ? [] : splitAtAnd(tokens).map(joinTokens)) {
     const { use } = await checkedExpression(session, text);
     const predicate = await predicateOf(session, named, use);
-    const opposite = await predicateOf(
-      session,
-      named,
-      (await checkedExpression(session, `NOT (${text})`)).use,
-    );
+    const negation = await checkedExpression(session, `NOT (${text})`);
+    const opposite = await predicateOf(session, named, negation.use);
     // A comparison with null is neither true nor false.
     const nulls = testsOf(opposite)
       .filter(({ op }) => op !== "is-null" && op !== "not-null")

@@ -1,9 +1,8 @@
 // Which manifests, files and bytes a filter reads, and why, stage by stage. It opens no data file.
 import { sumOf } from "../../base/collections";
 import { openSession, prepareFilter } from "../../engine";
-import { type Predicate, fieldIdsOf } from "../../model/predicate";
+import { fieldIdsOf } from "../../model/predicate";
 import type { PruningStage, ReportedManifest } from "../../model/pruning-report";
-import type { Scan } from "../../model/scan";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import { relativeLocation } from "../../storage/location";
@@ -69,16 +68,6 @@ function stepsOf(
   });
 }
 
-async function bindFilter(
-  scan: Scan,
-  filter: string,
-  signal: AbortSignal,
-): Promise<{ predicate: Predicate; terms: Conjunct[] }> {
-  await using session = await openSession(signal);
-  const { predicate } = await prepareFilter(session, scan, filter);
-  return { predicate, terms: await conjunctsOf(session, scan.fields, filter) };
-}
-
 export async function explain(
   table: Table,
   { filter, at }: ExplainRequest,
@@ -86,7 +75,9 @@ export async function explain(
 ): Promise<Explanation> {
   const report = await table.pruningReport(at, work);
   const { fields, versionId } = report.state;
-  const { predicate, terms } = await bindFilter(report.state, filter, work.signal);
+  await using session = await openSession(work.signal);
+  const { predicate } = await prepareFilter(session, report.state, filter);
+  const terms = await conjunctsOf(session, fields, filter);
   const { manifests, files } = await report.filesFor(predicate);
 
   const skipped: Tally<PruningStage>[] = [];

@@ -8,6 +8,7 @@ import type { StorageCategory } from "../../model/inventory";
 import type { OperationOf } from "../../model/operation";
 import { type FormatChange, traitsOf } from "../../model/operation-traits";
 import { NO_RESULT, type Outcome, type Plan, type ResultSet, unchangedPlan } from "../../model/plan";
+import { withNotes } from "../../model/preview-notes";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import { checkHealth } from "./checks";
@@ -99,8 +100,7 @@ function deferredManifestRewrite(table: Table): Plan {
 }
 
 function skipped({ message, remedy }: Refusal): Plan {
-  const plan = unchangedPlan("Skipped.");
-  return { ...plan, preview: { ...plan.preview, warnings: [`${message} ${remedy}`] } };
+  return withNotes(unchangedPlan("Skipped."), { warnings: [`${message} ${remedy}`] });
 }
 
 /** Adds what a step's own preview cannot know: that a commit precedes it, or that it ignores the quarantine. */
@@ -123,7 +123,7 @@ function adjustPreview(
   if (!deletesForGood || !hasQuarantine || !preview.changesTable) return plan;
   const warning =
     "This step deletes its files for good. Only orphans and vacuumed files go to the quarantine.";
-  return { ...plan, preview: { ...preview, warnings: [...preview.warnings, warning] } };
+  return withNotes(plan, { warnings: [warning] });
 }
 
 /** Plans every step before any runs, so that a refusal, such as of the tag's name, leaves the table as it was. */

@@ -149,16 +149,10 @@ export async function diffOf(
       ...pairingWarnings(heading.key, hasSharedKeys),
       ...retypedWarnings(whole.retyped),
       ...transactionWarnings(transaction).map((warning) => warning + (remedy ?? "")),
-      ...(comparison.startsAfresh === true
-        ? [
-            "The snapshot has no parent, as after REPLACE TABLE, so the rows that it took the place of are not shown.",
-          ]
-        : []),
-      ...(lacksProperties
-        ? [
-            "Properties and sort order are not compared: the metadata file of that time is no longer on record.",
-          ]
-        : []),
-    ],
+      comparison.startsAfresh === true &&
+        "The snapshot has no parent, as after REPLACE TABLE, so the rows that it took the place of are not shown.",
+      lacksProperties &&
+        "Properties and sort order are not compared: the metadata file of that time is no longer on record.",
+    ].filter((warning) => warning !== false),
   };
 }

@@ -35,14 +35,11 @@ async function rowNotes(table: Table, range: VersionRange, { signal, report }: W
   // Unlike a rollback, a RESTORE takes the schema back too.
   const [target] = table.format === "delta" ? await comparison.definitions(signal) : [];
   const regained = droppedColumns(target?.fields ?? [], comparison.fields).map(nameOf);
-  const caveats = [
-    ...retypedWarnings(difference.retyped),
-    ...(regained.length > 0
-      ? [
-          `Rows are compared and shown in the columns that the table has now. They also get back their values of ${listText(regained)}.`,
-        ]
-      : []),
-  ];
+  const caveats = [...retypedWarnings(difference.retyped)];
+  if (regained.length > 0)
+    caveats.push(
+      `Rows are compared and shown in the columns that the table has now. They also get back their values of ${listText(regained)}.`,
+    );
   if (totalOf(found) === 0)
     return caveats.length > 0 ? { warnings: caveats } : { details: ["The rows stay the same."] };
   const effects = [
