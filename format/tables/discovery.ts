@@ -17,19 +17,19 @@ interface Found {
 }
 
 /** Follows no links, and enters neither tables, whose data folders are huge, nor hidden folders. */
-export async function walk(
+export async function findTables(
   storage: Storage,
   roots: readonly string[],
   signal: AbortSignal,
   isWanted: (name: string) => boolean = () => false,
-  mostFolders = Infinity,
+  maxFolders = Infinity,
 ): Promise<Found> {
   const tables: Found["tables"][number][] = [];
   const files: string[] = [];
   const seen = new Set<string>();
 
   async function visit(folder: string): Promise<string[]> {
-    if (seen.has(folder) || seen.size >= mostFolders) return [];
+    if (seen.has(folder) || seen.size >= maxFolders) return [];
     seen.add(folder);
     // One folder that cannot be listed should not hide the tables in all the others.
     const entries = await storage.list(folder).catch((error: unknown): FolderEntry[] => {
@@ -68,7 +68,7 @@ export async function discoverTables(
   folders: readonly string[],
   signal: AbortSignal,
 ): Promise<{ name: string; location: string; format: FormatName }[]> {
-  const { tables } = await walk(storage, folders.map(absoluteLocation), signal);
+  const { tables } = await findTables(storage, folders.map(absoluteLocation), signal);
   const names = new Map<string, string>();
   for (let count = 1, unnamed = tables; unnamed.length > 0; count++) {
     for (const [name, group] of groupBy(unnamed, ({ location }) => tableName(location, count))) {

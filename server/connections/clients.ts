@@ -12,7 +12,7 @@ import type { Storage } from "../../format/storage/storage";
 import {
   type Definition,
   type Side,
-  type Surroundings,
+  type ConnectionEnvironment,
   factsOf,
   storeAddresses,
   storesOf,
@@ -36,16 +36,16 @@ interface ClientOptions {
 
 /** `given` are secrets that are not stored yet. It contacts nothing. */
 export async function clientOptions(
-  surroundings: Surroundings,
+  environment: ConnectionEnvironment,
   definition: Definition,
   given?: Secrets,
 ): Promise<ClientOptions> {
   const { name, settings, origin, file, isFromWorkspace } = definition;
   const isFromPyiceberg = origin === "pyiceberg";
-  const secrets = await secretsOf(surroundings, definition, given);
+  const secrets = await secretsOf(environment, definition, given);
   const contextOf = (side: Side, own: object): ConnectionContext => ({
     ...{
-      ...surroundings,
+      ...environment,
       name,
       file,
       isFromWorkspace,

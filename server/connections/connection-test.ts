@@ -24,7 +24,7 @@ async function connectionOf(
   }
   if (data === undefined || data.type === "pyiceberg")
     throw invalid("PyIceberg's catalogs are listed as they are.", "Change it in .pyiceberg.yaml.");
-  const { folders, home } = connections.surroundings;
+  const { folders, home } = connections.environment;
   const settings = withAbsolutePaths(data, folders[0] ?? home);
   // The user typed all the settings of a new connection. An edit may keep some from a workspace's file.
   const known = await connections.find(name);

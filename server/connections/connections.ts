@@ -8,7 +8,7 @@ import { unsupportedStore } from "../../format/storage/registry/routed";
 import { storeAt } from "../../format/storage/registry/stores";
 import { type Clients, clientOptions, openClients } from "./clients";
 import { declaredConnections } from "./declared";
-import { type Definition, type Surroundings, type Unusable, storeAddresses } from "./definition";
+import { type Definition, type ConnectionEnvironment, type Unusable, storeAddresses } from "./definition";
 import { catalogFilesUnder, foundConnections } from "./sqlite-files";
 
 const SEARCH_KEPT_MS = 30_000;
@@ -29,25 +29,25 @@ export class Connections implements AsyncDisposable {
   readonly #clients = new Map<string, Clients>();
   #search?: { readonly at: number; readonly files: Promise<string[]> };
 
-  constructor(public surroundings: Surroundings) {}
+  constructor(public environment: ConnectionEnvironment) {}
 
   /** For when the workspace, or what it holds, may have changed. */
-  refresh(changes: Partial<Surroundings> = {}): void {
-    this.surroundings = { ...this.surroundings, ...changes };
+  refresh(changes: Partial<ConnectionEnvironment> = {}): void {
+    this.environment = { ...this.environment, ...changes };
     this.#search = undefined;
   }
 
   ensureTrusted(): void {
-    if (!this.surroundings.isTrusted) throw UNTRUSTED;
+    if (!this.environment.isTrusted) throw UNTRUSTED;
   }
 
   async declared(): Promise<(Definition | Unusable)[]> {
-    return this.surroundings.isTrusted ? declaredConnections(this.surroundings) : [];
+    return this.environment.isTrusted ? declaredConnections(this.environment) : [];
   }
 
   /** The SQLite catalogs in the workspace. */
   catalogFiles(): Promise<string[]> {
-    const { storage, folders } = this.surroundings;
+    const { storage, folders } = this.environment;
     if (this.#search === undefined || Date.now() - this.#search.at > SEARCH_KEPT_MS)
       this.#search = { at: Date.now(), files: catalogFilesUnder(storage, folders) };
     return this.#search.files;
@@ -55,7 +55,7 @@ export class Connections implements AsyncDisposable {
 
   /** The declared connections and the SQLite catalogs that were found. It contacts nothing. */
   async all(): Promise<(Definition | Unusable)[]> {
-    if (!this.surroundings.isTrusted) return [];
+    if (!this.environment.isTrusted) return [];
     const declared = await this.declared();
     return [...declared, ...(await foundConnections(await this.catalogFiles(), declared))];
   }
@@ -120,12 +120,12 @@ export class Connections implements AsyncDisposable {
       throw invalid(`The connection ${definition.name} cannot be used. ${message}`, remedy);
     }
     const { name, origin, settings } = definition;
-    const options = await clientOptions(this.surroundings, definition, given);
+    const options = await clientOptions(this.environment, definition, given);
     // Marking a connection writable must not make its open previews stale.
     const key = JSON.stringify([name, origin, settings, options], (property, value: unknown) =>
       property === "writable" ? undefined : value,
     );
-    const clients = this.#clients.get(key) ?? openClients(settings.type, options, this.surroundings.storage);
+    const clients = this.#clients.get(key) ?? openClients(settings.type, options, this.environment.storage);
     this.#clients.set(key, clients);
     return { ...definition, clients };
   }

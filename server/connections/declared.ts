@@ -5,7 +5,7 @@ import { joinLocation, normalizeLocation, parentLocation } from "../../format/st
 import { SETTINGS_FILE } from "../protocol";
 import type { Settings } from "./settings";
 import { settingsFileNear } from "./settings-file";
-import { type Definition, type Surroundings, type Unusable, withAbsolutePaths } from "./definition";
+import { type Definition, type ConnectionEnvironment, type Unusable, withAbsolutePaths } from "./definition";
 import { pyicebergCatalogs } from "./pyiceberg";
 
 interface SettingsFile {
@@ -14,15 +14,15 @@ interface SettingsFile {
   readonly settings: Settings;
 }
 
-export function userSettingsFile({ variables, home }: Surroundings): string {
+export function userSettingsFile({ variables, home }: ConnectionEnvironment): string {
   const usual = process.platform === "win32" ? variables.APPDATA : variables.XDG_CONFIG_HOME;
   return joinLocation(normalizeLocation(usual || path.join(home, ".config")), "lakescope", SETTINGS_FILE);
 }
 
 /** The settings files that exist, the workspace's first. */
-export async function settingsFiles(surroundings: Surroundings): Promise<SettingsFile[]> {
-  const { storage, folders } = surroundings;
-  const user = userSettingsFile(surroundings);
+export async function settingsFiles(environment: ConnectionEnvironment): Promise<SettingsFile[]> {
+  const { storage, folders } = environment;
+  const user = userSettingsFile(environment);
   const near = await Promise.all(folders.map((folder) => settingsFileNear(storage, [folder])));
   const isThere = (await storage.stat(user).catch(() => undefined)) !== undefined;
   const files = new Set([...near, isThere ? user : undefined].filter((file) => file !== undefined));
@@ -35,9 +35,11 @@ export async function settingsFiles(surroundings: Surroundings): Promise<Setting
   );
 }
 
-export async function declaredConnections(surroundings: Surroundings): Promise<(Definition | Unusable)[]> {
-  const [files, catalogs] = await Promise.all([settingsFiles(surroundings), pyicebergCatalogs(surroundings)]);
-  const start = surroundings.folders[0] ?? surroundings.home;
+export async function declaredConnections(
+  environment: ConnectionEnvironment,
+): Promise<(Definition | Unusable)[]> {
+  const [files, catalogs] = await Promise.all([settingsFiles(environment), pyicebergCatalogs(environment)]);
+  const start = environment.folders[0] ?? environment.home;
   const inherited = new Map(
     catalogs.map((each) => [
       each.name,

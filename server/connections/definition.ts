@@ -17,7 +17,7 @@ export const NO_HIVE: Refusal = {
 export type Side = "catalog" | "storage";
 
 /** Where connections are looked for. */
-export interface Surroundings extends Environment {
+export interface ConnectionEnvironment extends Environment {
   /** An untrusted workspace has no connections, and reaches no network. */
   readonly isTrusted: boolean;
   /** The workspace's folders. On the command line, the working folder. */

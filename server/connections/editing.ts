@@ -9,11 +9,14 @@ import { type EditConnectionParams, SETTINGS_FILE } from "../protocol";
 import { parseSettings } from "./settings";
 import { settingsFileNear } from "./settings-file";
 import { declaredConnections, userSettingsFile } from "./declared";
-import { type Definition, type Surroundings, factsOf } from "./definition";
+import { type Definition, type ConnectionEnvironment, factsOf } from "./definition";
 
-async function fileForNew(surroundings: Surroundings, scope: EditConnectionParams["scope"]): Promise<string> {
-  const { storage, folders } = surroundings;
-  if (scope !== "workspace") return userSettingsFile(surroundings);
+async function fileForNew(
+  environment: ConnectionEnvironment,
+  scope: EditConnectionParams["scope"],
+): Promise<string> {
+  const { storage, folders } = environment;
+  if (scope !== "workspace") return userSettingsFile(environment);
   if (folders[0] === undefined)
     throw invalid("No folder is open.", "Keep the connection in your own settings.");
   return (await settingsFileNear(storage, [folders[0]])) ?? joinLocation(folders[0], SETTINGS_FILE);
@@ -28,11 +31,11 @@ function withdrawnGrants(before: Definition, changes: Readonly<Record<string, un
 }
 
 export async function editConnection(
-  surroundings: Surroundings,
+  environment: ConnectionEnvironment,
   { name, scope, changes }: EditConnectionParams,
 ): Promise<void> {
-  const { storage } = surroundings;
-  const known = (await declaredConnections(surroundings)).find(
+  const { storage } = environment;
+  const known = (await declaredConnections(environment)).find(
     (each) => each.name.toLowerCase() === name.toLowerCase(),
   );
   if (changes === undefined && known?.settingsFile === undefined) {
@@ -43,7 +46,7 @@ export async function editConnection(
         : `It comes from ${known.file ?? "variables"}: remove it there.`,
     );
   }
-  const file = known?.settingsFile ?? (await fileForNew(surroundings, scope));
+  const file = known?.settingsFile ?? (await fileForNew(environment, scope));
   const isThere = (await storage.stat(file)) !== undefined;
   let text = isThere ? decodeText(await storage.read(file)) : "{}\n";
   const keys = Object.keys((parse(text) as { connections?: object } | undefined)?.connections ?? {});

@@ -53,7 +53,7 @@ function memoized<Value>(find: (key: string) => Value): (key: string) => Value {
 export function ownerFinder(
   connections: Connections,
 ): (location: string) => Promise<Owner | Refusal | undefined> {
-  const { storage, isTrusted } = connections.surroundings;
+  const { storage, isTrusted } = connections.environment;
   let declaring: Promise<Definition[]> | undefined;
   const declared = (): Promise<Definition[]> =>
     (declaring ??= connections.declared().then((all) => all.filter((each) => "settings" in each)));

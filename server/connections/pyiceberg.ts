@@ -8,7 +8,7 @@ import { ADD_BY_HAND, type UnsupportedKey, unsupportedKey } from "../../format/s
 import { joinLocation, normalizeLocation } from "../../format/storage/location";
 import { STORES } from "../../format/storage/registry/stores";
 import { conceal } from "./concealing";
-import { type Definition, NO_HIVE, type Surroundings, type Unusable } from "./definition";
+import { type Definition, NO_HIVE, type ConnectionEnvironment, type Unusable } from "./definition";
 import { hostsFor } from "./secrets";
 
 const FILE_NAME = ".pyiceberg.yaml";
@@ -40,7 +40,7 @@ async function readConfiguration({
   variables,
   home,
   folders,
-}: Surroundings): Promise<{ file?: string; isOwn: boolean; catalogs: Map<string, Properties> }> {
+}: ConnectionEnvironment): Promise<{ file?: string; isOwn: boolean; catalogs: Map<string, Properties> }> {
   const own = [variables.PYICEBERG_HOME, home].flatMap((folder) => (folder ? normalizeLocation(folder) : []));
   for (const folder of [...own, ...folders]) {
     const file = joinLocation(folder, FILE_NAME);
@@ -70,7 +70,7 @@ interface Variable {
   readonly value: string;
 }
 
-function catalogVariables({ variables }: Surroundings): Variable[] {
+function catalogVariables({ variables }: ConnectionEnvironment): Variable[] {
   const spelled = (text: string): string => text.replaceAll("__", ".").replaceAll("_", "-");
   return Object.entries(variables).flatMap(([variable, value]) => {
     const [, name, key] = /^pyiceberg_catalog__(.+?)__(.+)$/.exec(variable.toLowerCase()) ?? [];
@@ -107,7 +107,7 @@ function withoutPassword(uri: string): { uri: string; password?: string } {
 /** One of PyIceberg's catalogs as a connection. Throws why it cannot be used. */
 function translate(
   properties: Properties,
-  { variables }: Surroundings,
+  { variables }: ConnectionEnvironment,
 ): Pick<Definition, "settings" | "secrets"> {
   ensureSupported(properties, [
     ...PYTHON_CLASSES,
@@ -142,9 +142,11 @@ function translate(
   };
 }
 
-export async function pyicebergCatalogs(surroundings: Surroundings): Promise<(Definition | Unusable)[]> {
-  const { file, isOwn, catalogs } = await readConfiguration(surroundings);
-  const variables = catalogVariables(surroundings);
+export async function pyicebergCatalogs(
+  environment: ConnectionEnvironment,
+): Promise<(Definition | Unusable)[]> {
+  const { file, isOwn, catalogs } = await readConfiguration(environment);
+  const variables = catalogVariables(environment);
   const names = new Set([...catalogs.keys(), ...variables.map(({ name }) => name)]);
   return [...names].map((name) => {
     const own = variables.filter((variable) => variable.name === name);
@@ -153,10 +155,10 @@ export async function pyicebergCatalogs(surroundings: Surroundings): Promise<(De
     const properties = merged([...(written ?? []), ...own.map(({ key, value }) => [key, value] as const)]);
     try {
       const isFromWorkspace = written !== undefined && !isOwn;
-      const definition = { ...origin, ...translate(properties, surroundings), isFromWorkspace };
+      const definition = { ...origin, ...translate(properties, environment), isFromWorkspace };
       for (const { key, variable } of isFromWorkspace ? own : []) {
         if ([...CATALOGS, ...STORES].some(({ pyiceberg }) => pyiceberg?.secretKeys?.test(key)))
-          ensureHostsListed({ ...surroundings, name, file, hosts: hostsFor(definition) }, variable);
+          ensureHostsListed({ ...environment, name, file, hosts: hostsFor(definition) }, variable);
       }
       return definition;
     } catch (error) {

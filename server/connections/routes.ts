@@ -54,7 +54,7 @@ export async function routeThrough({ connection, path: inner, root }: Owner): Pr
 
 /** `prod.sales.orders` is a name, unless a file or folder here has it. */
 async function pathOfName(connections: Connections, given: string): Promise<string[] | undefined> {
-  const { storage } = connections.surroundings;
+  const { storage } = connections.environment;
   const parts = pathIn(given);
   const [first = ""] = parts;
   if (path.isAbsolute(given) || /^\.|[/\\]/.test(given.replace(/`[^`]*`|"[^"]*"/g, "_"))) return undefined;
@@ -69,7 +69,7 @@ async function pathOfName(connections: Connections, given: string): Promise<stri
 }
 
 export async function routeTo(connections: Connections, given: string): Promise<Route> {
-  const { storage } = connections.surroundings;
+  const { storage } = connections.environment;
   const scheme = remoteScheme(normalizeLocation(given));
   const parts = scheme === undefined ? await pathOfName(connections, given) : pathOfAddress(given);
   if (parts !== undefined) return routeIn(await connections.named(parts[0] ?? ""), parts.slice(1));

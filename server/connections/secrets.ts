@@ -5,7 +5,13 @@ import type { ConnectionSettings, Secrets } from "../../format/storage/connectio
 import { ensureHostsListed, hostsOf, variableFor } from "../../format/storage/connection/hosts";
 import { STORES, storeAt } from "../../format/storage/registry/stores";
 import { conceal } from "./concealing";
-import { type Definition, type Side, type Surroundings, factsOf, storeAddresses } from "./definition";
+import {
+  type Definition,
+  type Side,
+  type ConnectionEnvironment,
+  factsOf,
+  storeAddresses,
+} from "./definition";
 
 type Named = Pick<Definition, "name" | "settings">;
 
@@ -39,7 +45,7 @@ export function secretKeys(name: string, settings: ConnectionSettings): Record<s
 
 /** `given` comes first, then PyIceberg's, the editor's, and the variables. Only PyIceberg's differ by side. */
 export async function secretsOf(
-  { storedSecrets, variables }: Surroundings,
+  { storedSecrets, variables }: ConnectionEnvironment,
   definition: Definition,
   given: Secrets = {},
 ): Promise<Record<Side, Secrets>> {

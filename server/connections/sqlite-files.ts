@@ -6,7 +6,7 @@ import { sqliteFile } from "../../format/catalogs/sql/database";
 import type { ConnectionSettings } from "../../format/storage/connection/connection";
 import { fileName, parentLocation } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
-import { walk } from "../../format/tables/discovery";
+import { findTables } from "../../format/tables/discovery";
 import type { Definition, Unusable } from "./definition";
 
 /** A workspace may be a home folder, so the search is bounded. */
@@ -37,7 +37,7 @@ async function catalogsAmong(storage: Storage, files: readonly string[]): Promis
 }
 
 export async function catalogFilesUnder(storage: Storage, folders: readonly string[]): Promise<string[]> {
-  const found = await walk(storage, folders, UNCANCELLABLE, isDatabaseName, MAX_FOLDERS).catch(
+  const found = await findTables(storage, folders, UNCANCELLABLE, isDatabaseName, MAX_FOLDERS).catch(
     () => undefined,
   );
   return catalogsAmong(storage, found?.files ?? []);
@@ -48,7 +48,7 @@ export async function catalogFilesAround(storage: Storage, parent: string): Prom
   const folders = new Set<string>();
   for (let count = 0, folder = parent; count < FOLDERS_ABOVE; count++, folder = parentLocation(folder))
     folders.add(folder);
-  const found = await walk(storage, [...folders], UNCANCELLABLE, isDatabaseName, folders.size).catch(
+  const found = await findTables(storage, [...folders], UNCANCELLABLE, isDatabaseName, folders.size).catch(
     () => undefined,
   );
   return catalogsAmong(storage, found?.files ?? []);

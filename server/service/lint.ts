@@ -19,7 +19,7 @@ import { contentsOf, innerPath } from "../connections/listing";
 import { ownerFinder } from "../connections/owners";
 import { type Route, folderRoute, routeIn, routeThrough, routeTo } from "../connections/routes";
 import { type FileFinding, type TableFindings, addressOf } from "../protocol";
-import { walk } from "../../format/tables/discovery";
+import { findTables } from "../../format/tables/discovery";
 import { locateFindings, rangeFinder } from "./findings";
 
 const BINARY_FILE = /^(PAR1|Obj.|PFA1|ORC)/s;
@@ -173,7 +173,7 @@ async function* lintFolder(
   const own = await locateTable(storage, given).catch(() => undefined);
   const { tables, files } =
     own === undefined
-      ? await walk(storage, [given], work.signal, (name) => /metadata\.json(\.gz)?$/.test(name))
+      ? await findTables(storage, [given], work.signal, (name) => /metadata\.json(\.gz)?$/.test(name))
       : { tables: [{ location: own.root, format: own.format }], files: [] };
   const ownerOf = connections && remoteScheme(given) === undefined ? ownerFinder(connections) : undefined;
   for (const { location, format } of tables.toSorted((a, b) => a.location.localeCompare(b.location))) {

@@ -12,7 +12,7 @@ import { SPARK_ABOVE_GB } from "../connections/settings-file";
 
 /** The endpoint of the table's connection, or else the one in SPARK_REMOTE. */
 export function endpointFor({ connections }: TableOpener, route?: Route): SparkEndpoint | undefined {
-  const { isTrusted = false, variables } = connections?.surroundings ?? {};
+  const { isTrusted = false, variables } = connections?.environment ?? {};
   const url = isTrusted ? variables?.SPARK_REMOTE : undefined;
   conceal(/;token=([^;]+)/.exec(url ?? "")?.[1] ?? "");
   const { connection, entry } = route ?? {};
@@ -47,7 +47,7 @@ export async function sparkAdvice(
   canRunOnSpark: boolean,
 ): Promise<string[]> {
   if (bytesRead === 0) return [];
-  const files = connections && (await settingsFiles(connections.surroundings).catch(() => undefined));
+  const files = connections && (await settingsFiles(connections.environment).catch(() => undefined));
   const chosen = files
     ?.map(({ settings }) => settings.recommendSparkAboveGb)
     .find((size) => size !== undefined);

@@ -12,7 +12,7 @@ export interface UnsupportedKey {
   readonly remedy?: string;
 }
 
-export interface PyicebergCatalog extends Pick<Environment, "variables"> {
+interface PyicebergCatalog extends Pick<Environment, "variables"> {
   readonly properties: Properties;
   /** The `uri` property, and the password that was taken out of it. */
   readonly uri: string;

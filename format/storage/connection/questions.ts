@@ -1,7 +1,7 @@
 // The questions of Add and Edit Connection. They are plain data, so that the editor can ask those of any entry.
 
 /** Where an answer goes, such as `settings.oauth2.scope` or `secrets.token`. */
-export type AnswerPath = `${"settings" | "secrets"}.${string}`;
+type AnswerPath = `${"settings" | "secrets"}.${string}`;
 
 export interface QuestionList {
   /** Applied before the questions are asked. Null removes a setting, and an empty secret is forgotten. */

@@ -31,12 +31,12 @@ export interface ObjectName {
   readonly Key: string;
 }
 
-export interface SendOptions {
+interface SendOptions {
   readonly abortSignal?: AbortSignal;
   readonly requestTimeout?: number;
 }
 
-export interface S3Request<Result> {
+interface S3Request<Result> {
   readonly verb: "read" | "list" | "write" | "delete";
   readonly location: string;
   readonly signal?: AbortSignal;

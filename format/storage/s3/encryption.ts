@@ -11,7 +11,7 @@ export interface Sse {
 }
 
 /** S3's names for the types whose keys it manages. */
-export const SSE_ALGORITHMS = { s3: "AES256", kms: "aws:kms", "dsse-kms": "aws:kms:dsse" } as const;
+const SSE_ALGORITHMS = { s3: "AES256", kms: "aws:kms", "dsse-kms": "aws:kms:dsse" } as const;
 
 export const SSE_PROPERTY = /^s3\.(sse[.-]|server-side-encryption$)/;
 

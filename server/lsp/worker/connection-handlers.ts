@@ -43,7 +43,7 @@ export function answerConnections(answer: Answer, connections: Connections): voi
     }),
     async (params) => {
       connections.ensureTrusted();
-      await (await import("../../connections/editing")).editConnection(connections.surroundings, params);
+      await (await import("../../connections/editing")).editConnection(connections.environment, params);
       return listed();
     },
   );
@@ -52,7 +52,7 @@ export function answerConnections(answer: Answer, connections: Connections): voi
     z.object({ settings: z.looseObject({}).optional() }),
     ({ settings }) => {
       connections.ensureTrusted();
-      return connectionForms(connections.surroundings, settings);
+      return connectionForms(connections.environment, settings);
     },
   );
 }

@@ -266,6 +266,7 @@ describe("who may write, and what is reached", () => {
       ["describe", { table: "only_here.a.b" }],
       ["contents", { address: "catalog://only_here" }],
       ["testConnection", { name: "a", settings: { type: "rest", uri } }],
+      ["connectionForms", {}],
     ])
       await expect(ask(name, params)).rejects.toMatchObject({
         data: { remedy: expect.stringContaining("Trust") },
@@ -273,6 +274,8 @@ describe("who may write, and what is reached", () => {
     expect(heard).toEqual([]);
     await editor.notify("lakescope/trust", { trusted: true });
     expect(await ask("contents", { address: "catalog://only_here" })).toEqual({ namespaces: [], tables: [] });
+    const [form] = await ask("connectionForms", { settings: { type: "rest", uri } });
+    expect([form.kind, form.topics[0].current]).toEqual(["REST", uri]);
   });
 
   test("an untrusted workspace reaches no S3, whatever its settings", async () => {

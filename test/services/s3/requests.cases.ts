@@ -135,7 +135,7 @@ export function requestCases(rig) {
     const [storage, folder] = [rig.storage(), rig.folder()];
     await storage.overwrite(`${folder}/from`, BYTES);
     rig.proxy.inject(matching("PUT"), { status: 200, body: "<CopyObjectResult></CopyObjectResult>" });
-    await expect(storage.move(`${folder}/from`, `${folder}/to`)).rejects.toThrow(/not whole/);
+    await expect(storage.move(`${folder}/from`, `${folder}/to`)).rejects.toThrow(/is incomplete/);
     expect(await filesUnder(storage, folder)).toEqual(["from"]);
   });
 
