@@ -24,13 +24,13 @@ export function activate(context: vscode.ExtensionContext): void {
   const server: Server = (running = new Server(context, () => tables.entries()));
   const tables = new TableList(server, context.workspaceState);
   const connections = new ConnectionList(server, context.secrets);
-  const habits = new TablePreferences(context.workspaceState);
+  const preferences = new TablePreferences(context.workspaceState);
   const views = {
     tree: new TableTree(server, tables, connections, contextValueOf),
     health: new HealthView(server, tables),
     documents: new Documents(server),
-    tabs: new TableTabs(server, tables, habits, context.extensionUri),
-    questions: new QuestionTabs(server, tables, habits, context.extensionUri),
+    tabs: new TableTabs(server, tables, preferences, context.extensionUri),
+    questions: new QuestionTabs(server, tables, preferences, context.extensionUri),
     results: new ResultTabs(context.extensionUri),
     previews: new Previews(context.extensionUri),
   };
@@ -47,7 +47,7 @@ export function activate(context: vscode.ExtensionContext): void {
     tables.onDidChangeList(() => connections.reload()),
     tables.onDidChangeCatalog(() => connections.relist()),
     registerSparkLenses(server, connections),
-    registerCommands({ server, tables, connections, habits, ...views }),
+    registerCommands({ server, tables, connections, preferences, ...views }),
     vscode.workspace.onDidGrantWorkspaceTrust(async () => {
       await server.grantTrust();
       await Promise.all([tables.recheck(), connections.reload()]);

@@ -1,5 +1,5 @@
 // What a node of the tree offers, and what it passes to the command that is chosen.
-import type { OutlineSubject, TableSummary } from "../server/protocol";
+import type { OutlineTarget, TableSummary } from "../server/protocol";
 import { FORMATS, MAIN_BRANCH } from "./base/formats";
 import { isCatalog } from "./prompts/place";
 import type { TableList } from "./tables/list";
@@ -65,7 +65,7 @@ export function namespaceMenuOf({ connection, address }: NamespaceNode): string 
   return [`lakescope:${isRoot ? "connection" : "namespace"}`, ...names, "copy"].join(" ");
 }
 
-function pointlessOn(subject: OutlineSubject | undefined, rollBack: string): string[] {
+function pointlessOn(subject: OutlineTarget | undefined, rollBack: string): string[] {
   if (subject?.kind === "version" && subject.isCurrent) return [rollBack, "bringBackRows"];
   return subject?.kind === "branch" && subject.name === MAIN_BRANCH ? ["dropBranch"] : [];
 }
@@ -81,7 +81,7 @@ export function argumentsOf(node: TreeNode): object {
   return { text, table: node.table.location, document, ...subjectArguments(subject) };
 }
 
-function subjectArguments(subject: OutlineSubject | undefined): object {
+function subjectArguments(subject: OutlineTarget | undefined): object {
   switch (subject?.kind) {
     case "column":
       return { column: subject.path };

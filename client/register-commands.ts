@@ -13,7 +13,7 @@ import * as help from "./commands/help";
 import { argumentsOf } from "./menus";
 import * as questions from "./commands/questions";
 import * as repair from "./commands/repair";
-import { settle } from "./views/settle";
+import { reportingFailure } from "./views/settle";
 import * as sql from "./commands/sql";
 import * as tables from "./commands/tables";
 import * as transfer from "./commands/transfer";
@@ -41,7 +41,7 @@ export function registerCommands(services: Services): vscode.Disposable {
   const registrations = Object.entries(COMMANDS).map(([name, command]) =>
     vscode.commands.registerCommand(`lakescope.${name}`, (argument: unknown) => {
       const args = isTreeNode(argument) ? argumentsOf(argument) : (argument ?? {});
-      return settle(() => command(services, args as never));
+      return reportingFailure(() => command(services, args as never));
     }),
   );
   return vscode.Disposable.from(...registrations);

@@ -43,7 +43,7 @@ export const createNamespace: Command<NameArguments> = async (services, args) =>
   const parent = await targetNamespace(services, title, args, true);
   const address = addressIn(parent, args.name ?? (await askNameIn(services, title, parent, "namespace")));
   const result = await runOperation(services, entryAt(address), { kind: "create-namespace" }, args);
-  if (result.kind === "committed") await services.tree.revealPlace(address);
+  if (result.kind === "committed") await services.tree.revealNamespace(address);
   return result;
 };
 

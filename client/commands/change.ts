@@ -3,7 +3,7 @@ import { choicesRequest } from "../../server/protocol";
 import { refused } from "../base/failure";
 import { ensureAllowed, refusalOf } from "../tables/refusals";
 import type { ChangeCommand, Command, ReviewArguments, TableArguments } from "./command";
-import { offering, runOperation, type Attempt } from "./operation";
+import { throwWithAction, runOperation, type Attempt } from "./operation";
 import { targetTable } from "./target";
 
 /** The Explorer's menu passes a Uri. Spreading it would lose its class, so it becomes a `location` argument. */
@@ -21,12 +21,12 @@ export function changeCommand(change: ChangeCommand): Command<TableArguments & R
     if (refusal !== undefined && args.engine !== "spark" && args.dryRun !== true) {
       const again: Attempt["again"] = ({ engine }) =>
         command(services, { ...explorerArguments(args), table: table.location, confirm: true, engine });
-      await offering(services, { table, again }, refused("read-only", refusal));
+      await throwWithAction(services, { table, again }, refused("read-only", refusal));
     }
 
     const choices = await server.request(choicesRequest, { table: table.location });
     const title = `${change.title}: ${table.name}`;
-    const rowKey = services.habits.keyOf(table.location);
+    const rowKey = services.preferences.keyOf(table.location);
     // Arguments come from outside untyped. The server checks the operation that they make.
     const operation = await change.build({ server, table, choices, rowKey, title }, args as never);
     const outcome = await runOperation(services, table, operation, args);

@@ -4,7 +4,7 @@ import type {
   ColumnChoices,
   Engine,
   Operation,
-  OutlineSubject,
+  OutlineTarget,
   TableChoices,
   TableSummary,
 } from "../../server/protocol";
@@ -24,7 +24,7 @@ export interface Services {
   readonly server: Server;
   readonly tables: TableList;
   readonly connections: ConnectionList;
-  readonly habits: TablePreferences;
+  readonly preferences: TablePreferences;
   readonly tree: TableTree;
   readonly health: HealthView;
   readonly documents: Documents;
@@ -70,7 +70,7 @@ export interface ChangeCommand<Args = never> {
   readonly title: string;
   readonly kind: ChangeKind;
   /** The tree's nodes whose menus offer it. */
-  readonly offeredOn: readonly ("table" | OutlineSubject["kind"])[];
+  readonly offeredOn: readonly ("table" | OutlineTarget["kind"])[];
   /** Limits the command to one format's menus, when both formats support its kind of operation. */
   readonly format?: TableSummary["format"];
   /** Whether the command can be used on a column. */

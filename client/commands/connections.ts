@@ -113,7 +113,7 @@ export const addConnection: Command<
   await connections.edit({ name, scope, changes: { ...settings } }, secrets);
   const connection = await connections.named(name);
   showDone(`Added ${name}. ${summary ?? ""}`);
-  await tree.revealPlace(connection.address);
+  await tree.revealNamespace(connection.address);
   return { kind: "saved", connection, summary };
 };
 

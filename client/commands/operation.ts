@@ -11,7 +11,7 @@ import { pick } from "../prompts/ask";
 import type { ReviewArguments, Services } from "./command";
 import { isDone, review, type ChangeResult, type Proposal } from "./review";
 
-type Reviewer = Pick<Services, "server" | "previews" | "tables" | "connections" | "habits">;
+type Reviewer = Pick<Services, "server" | "previews" | "tables" | "connections" | "preferences">;
 
 /** The server's remedies name a settings file to edit. In the editor a button does that, so these replace them. */
 const UNLOCKS = {
@@ -40,7 +40,7 @@ export async function runOperation(
   args: ReviewArguments,
   step?: string,
 ): Promise<ChangeResult> {
-  const filters = services.habits.filtersOf(table.location);
+  const filters = services.preferences.filtersOf(table.location);
   const params = { table: table.location, operation, dryRun: args.dryRun, filters };
   const again: Attempt["again"] = (changed) => runOperation(services, table, operation, changed, step);
   const againWith: Attempt["againWith"] =
@@ -50,14 +50,14 @@ export async function runOperation(
   const replan = (engine?: Engine): Promise<PlannedChange> =>
     services.server
       .requestWithProgress(`Planning a change to ${table.name}`, planRequest, { ...params, engine })
-      .catch((error: unknown) => offering(services, { table, engine, again, againWith }, error));
+      .catch((error: unknown) => throwWithAction(services, { table, engine, again, againWith }, error));
   const takeOffer = (operations: readonly Operation[]): Promise<boolean> =>
     runInTurn(services, table, operations);
   return review(services, { table, planned: await replan(args.engine), replan, takeOffer, step }, args);
 }
 
 /** Throws the failure, with a button for its workaround if it has one. */
-export async function offering(services: Reviewer, attempt: Attempt, error: unknown): Promise<never> {
+export async function throwWithAction(services: Reviewer, attempt: Attempt, error: unknown): Promise<never> {
   const { tables, connections } = services;
   const { engine, again, againWith, table = (error as { data?: ErrorData }).data?.table } = attempt;
   const failure = failureOf(error);

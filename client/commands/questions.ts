@@ -11,7 +11,7 @@ import { pickCommit, pickPastVersion, pickVersion } from "../prompts/version";
 import type { BlameQuestion } from "../views/messages";
 import type { Command, TableArguments } from "./command";
 import { runInTurn } from "./operation";
-import { settle } from "../views/settle";
+import { reportingFailure } from "../views/settle";
 import { targetTable } from "./target";
 
 export const showChanges: Command<TableArguments & { readonly at?: VersionSelector }> = async (
@@ -49,14 +49,14 @@ export const blameRows: Command<TableArguments & BlameQuestion> = async (service
 };
 
 export const explainFilter: Command<TableArguments & Partial<ExplainRequest>> = async (services, args) => {
-  const { server, habits, questions } = services;
+  const { server, preferences, questions } = services;
   const table = await targetTable(services, "Explain Filter", args);
   const filter =
     args.filter ??
     (await ask({
       title: `Explain Filter: ${table.name}`,
       prompt: "The SQL condition whose reading of files to explain",
-      value: habits.filtersOf(table.location)[0],
+      value: preferences.filtersOf(table.location)[0],
       mayBeEmpty: true,
     }));
   const { partitioning, sortOrder } = await server.request(choicesRequest, { table: table.location });
@@ -64,7 +64,7 @@ export const explainFilter: Command<TableArguments & Partial<ExplainRequest>> = 
   return questions.show(
     table,
     { kind: "explain", filter: filter.trim(), at: args.at, layout },
-    { previewChanges: ({ operations }) => settle(() => runInTurn(services, table, operations)) },
+    { previewChanges: ({ operations }) => reportingFailure(() => runInTurn(services, table, operations)) },
   );
 };
 

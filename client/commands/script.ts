@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { splitRequest, type TableEntry } from "../../server/protocol";
 import type { ReviewArguments, Services } from "./command";
 import { isDone } from "./review";
-import { settle, type Unfinished } from "../views/settle";
+import { reportingFailure, type FailedResult } from "../views/settle";
 import { runInScope, type StatementOutcome } from "./statement";
 
 export interface Script {
@@ -40,9 +40,9 @@ export async function runScript(
   services: Services,
   { text, table, document }: Script,
   args: ReviewArguments,
-): Promise<{ kind: "ran"; outcomes: (StatementOutcome | Unfinished)[] }> {
+): Promise<{ kind: "ran"; outcomes: (StatementOutcome | FailedResult)[] }> {
   const name = table?.name ?? path.basename(document?.fileName ?? "");
-  const outcomes: (StatementOutcome | Unfinished)[] = [];
+  const outcomes: (StatementOutcome | FailedResult)[] = [];
   for (const statement of await services.server.request(splitRequest, { script: text })) {
     // If the workspace cannot be searched for tables, a statement can still run on its own table.
     const tables = await services.tables.entries().catch((error: unknown) => {
@@ -50,7 +50,7 @@ export async function runScript(
       return [];
     });
     const scope = { table: table?.location, tables, folder: folderOf(document) };
-    const outcome = await settle(() =>
+    const outcome = await reportingFailure(() =>
       runInScope(services, `${table ? "on" : "from"} ${name}`, scope, statement, args, (sql) =>
         runScript(services, { text: sql, table, document }, {}),
       ),

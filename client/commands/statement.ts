@@ -6,7 +6,7 @@ import {
   type StatementScope,
 } from "../../server/protocol";
 import type { ReviewArguments, Services } from "./command";
-import { offering, runInTurn, type Attempt } from "./operation";
+import { throwWithAction, runInTurn, type Attempt } from "./operation";
 import { review, type ChangeResult, type Proposal } from "./review";
 
 /** A query's result is held in memory, so it is limited. A table's own tab loads pages, and has no limit. */
@@ -24,7 +24,7 @@ export async function runInScope(
   againWith?: Attempt["againWith"],
 ): Promise<StatementOutcome> {
   const { server, tables } = services;
-  const filters = scope.table === undefined ? undefined : services.habits.filtersOf(scope.table);
+  const filters = scope.table === undefined ? undefined : services.preferences.filtersOf(scope.table);
   const params = { ...scope, statement, limit: RESULT_ROWS, dryRun: args.dryRun, filters };
   const again: Attempt["again"] = (changed) =>
     runInScope(services, origin, scope, statement, changed, againWith);
@@ -35,7 +35,7 @@ export async function runInScope(
         statementRequest,
         { ...params, engine },
       )
-      .catch((error: unknown) => offering(services, { engine, again, againWith }, error));
+      .catch((error: unknown) => throwWithAction(services, { engine, again, againWith }, error));
   const result = await run(args.engine);
   if (result.kind === "rows") return result;
   const { table, ...planned } = result;

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { ChangeKind, Refusal, TableSummary } from "../../server/protocol";
+import { CHANGE_KINDS, type ChangeKind, type Refusal, type TableSummary } from "../../server/protocol";
 import { refused } from "../base/failure";
 
 /** The server enforces workspace trust. Checking here too avoids prompts for a change that would be refused. */
@@ -22,8 +22,8 @@ export function refusalOf(table: TableSummary | undefined, kind: ChangeKind): Re
   return trustRefusal() ?? (hasWorkaround ? undefined : refusal);
 }
 
-export function refusalsOf(table: TableSummary, kinds: readonly ChangeKind[]): TableSummary["refusals"] {
-  return Object.fromEntries(kinds.map((kind) => [kind, refusalOf(table, kind)]));
+export function refusalsOf(table: TableSummary): TableSummary["refusals"] {
+  return Object.fromEntries(CHANGE_KINDS.map((kind) => [kind, refusalOf(table, kind)]));
 }
 
 export function ensureAllowed(refusal: Refusal | undefined): void {

@@ -1,7 +1,7 @@
 // What the History tab shares with the tabs of diff and blame.
 import * as vscode from "vscode";
 import { choicesRequest, diffRequest, type TableSummary } from "../../server/protocol";
-import { settle } from "./settle";
+import { reportingFailure } from "./settle";
 import { FORMATS } from "../base/formats";
 import { pickKey } from "../prompts/key";
 import type { Server } from "../base/server";
@@ -22,16 +22,21 @@ export function historyContext(
   };
 }
 
-export function historyHandlers(server: Server, habits: TablePreferences, table: string): Handlers {
+export function historyHandlers(server: Server, preferences: TablePreferences, table: string): Handlers {
   return {
     diff: (params, token, report) =>
-      server.requestReporting(diffRequest, { ...params, table, key: habits.keyOf(table) }, token, report),
+      server.requestReporting(
+        diffRequest,
+        { ...params, table, key: preferences.keyOf(table) },
+        token,
+        report,
+      ),
     runCommand: ({ name, ...args }) =>
       vscode.commands.executeCommand(`lakescope.${name}`, { ...args, table }),
     pickKey: () =>
-      settle(async () => {
-        const key = await pickKey(await server.request(choicesRequest, { table }), habits.keyOf(table));
-        if (key !== undefined) await habits.setKey(table, key);
+      reportingFailure(async () => {
+        const key = await pickKey(await server.request(choicesRequest, { table }), preferences.keyOf(table));
+        if (key !== undefined) await preferences.setKey(table, key);
       }),
   };
 }

@@ -32,13 +32,16 @@ export class QuestionTabs implements vscode.Disposable {
   constructor(
     private readonly server: Server,
     private readonly tables: TableList,
-    private readonly habits: TablePreferences,
+    private readonly preferences: TablePreferences,
     private readonly extensionUri: vscode.Uri,
   ) {
     const redraw = (location: string): void => {
       for (const tab of this.tabs.values()) if (tab.table.location === location) this.draw(tab);
     };
-    this.registrations = vscode.Disposable.from(habits.onDidChange(redraw), tables.onDidChangeTable(redraw));
+    this.registrations = vscode.Disposable.from(
+      preferences.onDidChange(redraw),
+      tables.onDidChangeTable(redraw),
+    );
   }
 
   /** The location of the table that the active editor is about. */
@@ -71,22 +74,22 @@ export class QuestionTabs implements vscode.Disposable {
   }
 
   private handlers(table: string): Handlers {
-    const { server, habits } = this;
+    const { server, preferences } = this;
     return {
-      ...historyHandlers(server, habits, table),
+      ...historyHandlers(server, preferences, table),
       blame: (question, token, report) => {
-        const params = { ...question, table, key: habits.keyOf(table), limit: BLAME_LIMIT };
+        const params = { ...question, table, key: preferences.keyOf(table), limit: BLAME_LIMIT };
         return server.requestReporting(blameRequest, params, token, report);
       },
       explain: async (params, token, report) => {
         const result = await server.requestReporting(explainRequest, { ...params, table }, token, report);
-        await habits.addFilter(table, params.filter);
+        await preferences.addFilter(table, params.filter);
         return result;
       },
       whatIf: (params, token, report) =>
         server.requestReporting(whatIfRequest, { ...params, table }, token, report),
       engines: (_none, token, report) => server.requestReporting(enginesRequest, { table }, token, report),
-      forgetFilter: ({ filter }) => habits.forgetFilter(table, filter),
+      forgetFilter: ({ filter }) => preferences.forgetFilter(table, filter),
     };
   }
 
@@ -94,10 +97,10 @@ export class QuestionTabs implements vscode.Disposable {
     const { location, name } = table;
     channel.show({
       ...question,
-      ...historyContext(this.tables.status(location)?.summary ?? table, this.habits.keyOf(location)),
+      ...historyContext(this.tables.status(location)?.summary ?? table, this.preferences.keyOf(location)),
       tableName: name,
       requestCount,
-      filters: this.habits.filtersOf(location),
+      filters: this.preferences.filtersOf(location),
     });
   }
 }

@@ -19,17 +19,6 @@ import { historyHandlers, historyContext } from "./history-context";
 
 const VIEW_TYPE = "lakescope.table";
 
-/** The changes that the Storage tab has buttons for. */
-const STORAGE_CHANGES = [
-  "maintain",
-  "expire-snapshots",
-  "remove-orphans",
-  "vacuum",
-  "drop-ref",
-  "restore-quarantine",
-  "purge-quarantine",
-] as const;
-
 interface Tab {
   readonly panel: vscode.WebviewPanel;
   readonly channel: Channel;
@@ -44,12 +33,12 @@ export class TableTabs implements vscode.Disposable {
   constructor(
     private readonly server: Server,
     private readonly tables: TableList,
-    private readonly habits: TablePreferences,
+    private readonly preferences: TablePreferences,
     private readonly extensionUri: vscode.Uri,
   ) {
     this.registrations = vscode.Disposable.from(
       tables.onDidChangeTable((location) => this.draw(location)),
-      habits.onDidChange((location) => this.draw(location)),
+      preferences.onDidChange((location) => this.draw(location)),
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
         deserializeWebviewPanel: (panel, view: TableView | undefined) => this.restore(panel, view),
       }),
@@ -99,14 +88,14 @@ export class TableTabs implements vscode.Disposable {
   }
 
   private handlers(table: string): Handlers {
-    const { server, habits } = this;
+    const { server, preferences } = this;
     return {
-      ...historyHandlers(server, habits, table),
+      ...historyHandlers(server, preferences, table),
       rows: (params, token) => server.request(rowsRequest, { ...params, table }, token),
       count: async (params, token) => {
         const count = await server.request(rowCountRequest, { ...params, table }, token);
         // Only a filter that has worked is worth remembering.
-        await habits.addFilter(table, params.filter);
+        await preferences.addFilter(table, params.filter);
         return count;
       },
       graph: (page, token) => server.request(graphRequest, { ...page, table }, token),
@@ -145,11 +134,11 @@ export class TableTabs implements vscode.Disposable {
       ...tab.view,
       kind: "table",
       revision: summary?.revision ?? "",
-      ...historyContext(summary, this.habits.keyOf(table)),
+      ...historyContext(summary, this.preferences.keyOf(table)),
       rollBackTitle: refusalOf(summary, "roll-back") === undefined ? traits?.rollBack.title : undefined,
       canTag: summary !== undefined && refusalOf(summary, "create-ref") === undefined,
       filesRevision: this.tables.filesRevision(table),
-      storage: summary && { format: summary.format, refusals: refusalsOf(summary, STORAGE_CHANGES) },
+      storage: summary && { format: summary.format, refusals: refusalsOf(summary) },
     });
   }
 }

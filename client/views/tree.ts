@@ -79,7 +79,7 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     await this.show(this.tableNodes.get(table.location) ?? { nodeType: "table", table, connection });
   }
 
-  async revealPlace(address: string): Promise<void> {
+  async revealNamespace(address: string): Promise<void> {
     const connection = await this.connectionOf(address);
     if (connection !== undefined) await this.show({ nodeType: "namespace", connection, address });
   }

@@ -19,7 +19,7 @@ export function maxOf(values: readonly number[], atLeast: number): number {
 }
 
 /** Packs items, in order, into bins of at most `capacity`. A larger item gets a bin to itself. */
-export function inBins<Item>(
+export function binPack<Item>(
   items: readonly Item[],
   capacity: number,
   sizeOf: (item: Item) => number,

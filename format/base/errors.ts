@@ -127,7 +127,7 @@ export function messageOf(error: unknown): string {
 export class DecodeError extends Error {}
 
 /** For a value that a file must have. Throws a `DecodeError` if it is missing. */
-export function stated<T>(value: T | undefined | null, what: string): T {
+export function mandatory<T>(value: T | undefined | null, what: string): T {
   if (value === undefined || value === null) throw new DecodeError(`${what} is missing`);
   return value;
 }
@@ -143,7 +143,7 @@ function isRejection(error: unknown): error is Error {
 }
 
 /** Runs a library's decoder, or code that relies on a buffer's bounds checks. Bad input becomes a `DecodeError`. */
-export function rejecting<T>(decode: () => T, message?: string): T {
+export function runDecoder<T>(decode: () => T, message?: string): T {
   try {
     return decode();
   } catch (error) {

@@ -1,7 +1,7 @@
 // JSON as plain values, over `JSON.parse` and `JSON.stringify`, without rounding any number.
 // codec/json parses with positions, for the linter and the editor.
 import { randomUUID } from "node:crypto";
-import { DecodeError, rejecting } from "./errors";
+import { DecodeError, runDecoder } from "./errors";
 import { ensureWithin } from "./limits";
 
 /** A number with a fraction or an exponent, kept as written so that a rewrite changes no digit. */
@@ -69,7 +69,7 @@ export function parseJson(text: string): Json {
     parsed = JSON.parse(marked);
   } catch (error) {
     // The marks shift positions, so let the original text raise the error.
-    rejecting((): unknown => JSON.parse(text));
+    runDecoder((): unknown => JSON.parse(text));
     throw error;
   }
   return (marked.length === text.length ? parsed : restoreNumbers(parsed)) as Json;

@@ -1,7 +1,7 @@
 // Decompression that stops at a limit, however far its input would expand. Damage throws a `DecodeError`.
 import { crc32, gunzipSync, inflateRaw, inflateRawSync } from "node:zlib";
 import { decompress as decompressZstd } from "fzstd";
-import { DecodeError, rejecting } from "../base/errors";
+import { DecodeError, runDecoder } from "../base/errors";
 import { LIMITS, type LimitName, ensureWithin, pastLimit } from "../base/limits";
 import { decodeSnappy, snappyHeader } from "./snappy";
 
@@ -15,7 +15,7 @@ const ZSTD_BLOCK_LOG = 17;
 
 function withinZlib(limit: LimitName, run: (maxOutputLength: number) => Buffer): Buffer {
   try {
-    return rejecting(() => run(LIMITS[limit].most));
+    return runDecoder(() => run(LIMITS[limit].most));
   } catch (error) {
     const isPast = error instanceof Error && "code" in error && error.code === "ERR_BUFFER_TOO_LARGE";
     throw isPast ? pastLimit(limit) : error;
@@ -102,5 +102,5 @@ export function unzstd(block: Buffer, limit: LimitName): Uint8Array {
     if (windowAt !== undefined) bytes[windowAt] = Math.min(bytes.readUInt8(windowAt), enough);
     start = end;
   }
-  return rejecting(() => decompressZstd(bytes));
+  return runDecoder(() => decompressZstd(bytes));
 }

@@ -1,6 +1,6 @@
 // Snappy's raw format. The library snappyjs is nearly as fast, but accepts a block that yields too few bytes or too
 // many, and loops for ever on a literal whose length is negative.
-import { DecodeError, rejecting } from "../base/errors";
+import { DecodeError, runDecoder } from "../base/errors";
 
 /** Copies move four bytes at a time, and so may pass their end by this much. */
 const OVERRUN = 3;
@@ -67,7 +67,7 @@ export function decodeSnappy(block: Buffer, size: number): Buffer {
   const [source, target] = [viewOf(Buffer.concat([block], block.length + OVERRUN)), viewOf(output)];
   const header = snappyHeader(block);
   const progress = { read: header.length, written: 0 };
-  rejecting(() => {
+  runDecoder(() => {
     while (progress.read < block.length)
       decodeStep(source, target, progress, Math.min(block.length, progress.read + STEP_BYTES));
   }, OUT_OF_BOUNDS);

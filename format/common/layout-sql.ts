@@ -4,7 +4,7 @@ import type { LayoutProposal, ProposalText } from "../model/layout-proposal";
 import type { PartitionFieldDefinition, SortFieldDefinition, Term } from "../model/operation";
 import { Cursor } from "../sql/cursor";
 import { readPartitionField, readSortField } from "../sql/statements/definitions";
-import { spelledName } from "../sql/tokens";
+import { quoteIfNeeded } from "../sql/tokens";
 
 function readList<Item>(text: string | undefined, read: (cursor: Cursor) => Item): Item[] | undefined {
   if (text === undefined) return undefined;
@@ -31,7 +31,7 @@ export function parseProposal({ partitionBy, sortBy, zorderBy, targetSize }: Pro
 }
 
 function pathSql(path: readonly string[]): string {
-  return path.map(spelledName).join(".");
+  return path.map(quoteIfNeeded).join(".");
 }
 
 function termSql({ column, transform, size }: Term): string {
@@ -45,7 +45,7 @@ export function columnsSql(paths: readonly (readonly string[])[]): string {
 
 export function partitioningSql(fields: readonly PartitionFieldDefinition[]): string {
   return fields
-    .map((field) => `${termSql(field)}${field.name === undefined ? "" : ` AS ${spelledName(field.name)}`}`)
+    .map((field) => `${termSql(field)}${field.name === undefined ? "" : ` AS ${quoteIfNeeded(field.name)}`}`)
     .join(", ");
 }
 

@@ -1,11 +1,11 @@
 // The parts of a table's tree, and of its inspection tables, that look the same in every format.
 import { countText } from "../base/display";
-import { type LazyNode, type Listing, describing, factsOf, listing } from "../model/outline";
+import { type LazyNode, type LazyChildren, joinDescription, factsOf, lazyChildren } from "../model/outline";
 import {
   type DataType,
   type Field,
   type LeafType,
-  type PlacedField,
+  type ResolvedField,
   type Value,
   childrenOf,
   isNested,
@@ -13,7 +13,7 @@ import {
   typeText,
 } from "../model/schema";
 import { isComposite, scalarText } from "../model/value";
-import type { Inspection } from "../model/version";
+import type { MetadataTable } from "../model/version";
 import { fileName } from "../storage/location";
 
 export const BOOLEAN: LeafType = { kind: "boolean" };
@@ -51,7 +51,7 @@ export type InspectionColumn<Item> = readonly [
 export function inspection<Item>(
   items: readonly Item[],
   columns: readonly InspectionColumn<Item>[],
-): Inspection {
+): MetadataTable {
   return {
     fields: columns.map(([name, type]) => member(name, type)),
     rows: items.map((item) =>
@@ -63,7 +63,7 @@ export function inspection<Item>(
   };
 }
 
-export function inspectColumns(fields: readonly Field[]): Inspection {
+export function inspectColumns(fields: readonly Field[]): MetadataTable {
   return inspection(fields, [
     ["col_name", STRING, (field) => field.name],
     ["data_type", STRING, (field) => typeText(field.type)],
@@ -76,7 +76,7 @@ function sorted(properties: ReadonlyMap<string, string>): [string, string][] {
   return [...properties].sort(([left], [right]) => (left < right ? -1 : 1));
 }
 
-export function inspectProperties(properties: ReadonlyMap<string, string>): Inspection {
+export function inspectProperties(properties: ReadonlyMap<string, string>): MetadataTable {
   return inspection(sorted(properties), [
     ["key", STRING, ([key]) => key],
     ["value", STRING, ([, value]) => value],
@@ -99,10 +99,10 @@ type IdReader = (field: Field) => number | undefined;
 
 function fieldListing(
   fields: readonly Field[],
-  ancestors: PlacedField["ancestors"],
+  ancestors: ResolvedField["ancestors"],
   storedIdOf: IdReader,
-): Listing {
-  return listing(
+): LazyChildren {
+  return lazyChildren(
     fields,
     ({ id }) => String(id),
     (field) => {
@@ -112,7 +112,11 @@ function fieldListing(
         initialDefault === null || isComposite(initialDefault) ? undefined : scalarText(type, initialDefault);
       return {
         label: name,
-        description: describing(isNested(type) ? type.kind : typeText(type), required && "required", doc),
+        description: joinDescription(
+          isNested(type) ? type.kind : typeText(type),
+          required && "required",
+          doc,
+        ),
         facts: factsOf({
           Type: typeText(type),
           "Field id": storedIdOf(field),
@@ -155,7 +159,8 @@ export function propertiesNode(properties: ReadonlyMap<string, string>): LazyNod
     description: String(properties.size),
     icon: "settings",
     subject: { kind: "properties" },
-    children: properties.size === 0 ? undefined : () => listing(sorted(properties), ([key]) => key, nodeOf),
+    children:
+      properties.size === 0 ? undefined : () => lazyChildren(sorted(properties), ([key]) => key, nodeOf),
   };
 }
 

@@ -4,16 +4,16 @@
 // A private database for one request.
 export { type Session, type StreamedResult, openSession, planInSession } from "./session/session";
 export { loadRows } from "./session/values";
-export { jsonBatches, readResult, rowsOf } from "./session/cells";
+export { jsonBatches, readResult } from "./session/cells";
 export { QuerySyntaxError, parseQuery, parseWithoutSession } from "./session/syntax";
 export { tableType } from "./session/table-types";
 
 // A scan's files as a relation.
-export { deletedPositionQueries as deletedPositions, keyColumn, readLiveRows } from "./read/relation";
+export { deletedPositionQueries, keyColumn, readLiveRows } from "./read/relation";
 export { readPositionDeletes } from "./read/position-deletes";
-export { openStandaloneParquet as openLooseParquet } from "./read/parquet-input";
-export { findLegacyCalendarColumn as shiftedColumn } from "./read/legacy-values";
-export { ensureNoVariantNulls as ensureVariantsSurvive } from "./read/variants";
+export { openStandaloneParquet } from "./read/parquet-input";
+export { findLegacyCalendarColumn } from "./read/legacy-values";
+export { ensureNoVariantNulls } from "./read/variants";
 
 // Queries, filters and pages of rows.
 export { prepareQuery, runQuery } from "./query/query";
@@ -39,12 +39,12 @@ export { orderableColumn, zOrderOf } from "./write/z-order";
 
 // Which rows a statement inserts, changes and removes.
 export { fitRows, fitSource, readSource } from "./dml/fitting";
-export { ensureRowsMatch as ensureWithin, replacedCondition } from "./dml/overwrite";
+export { ensureRowsMatch, replacedCondition } from "./dml/overwrite";
 export {
   type NewRows,
   type RowChanges,
   type RowCounts,
-  type RowChangeTarget as RowSubject,
+  type RowChangeTarget,
   type TouchedFile,
   findRowChanges,
 } from "./dml/row-changes";
@@ -57,28 +57,19 @@ export {
   pairedRows,
   rowIdentity,
 } from "./dml/row-diff";
-export { boundingPredicate as boundsOf, findUndoChanges as findSwaps } from "./dml/row-undo";
-export { deletionVectorsFor as vectorsFor } from "./dml/deletion-vectors";
+export { boundingPredicate, findUndoChanges } from "./dml/row-undo";
+export { deletionVectorsFor } from "./dml/deletion-vectors";
 
 // What files really hold, for the rules.
-export { type ValueRanges as Ranges, measureLiveRanges } from "./measure/live-ranges";
+export { type ValueRanges, measureLiveRanges } from "./measure/live-ranges";
 export {
-  type PositionDeleteSummary as DeletedPositions,
-  type MeasuredColumn as Measure,
+  type PositionDeleteSummary,
+  type MeasuredColumn,
   measureFiles,
-  summarizePositionDeletes as readDeletedPositions,
+  summarizePositionDeletes,
 } from "./measure/file-metrics";
 
 // What a rewrite would write, from a sample.
-export {
-  type SampleCandidate as Candidate,
-  SAMPLE_LIMITS,
-  type SampleLimits,
-  takeSample,
-} from "./estimate/sample";
-export { type ArrangedSample as Arranged, arrangeSample as arrange } from "./estimate/arrange";
+export { type SampleCandidate, SAMPLE_LIMITS, type SampleLimits, takeSample } from "./estimate/sample";
+export { type ArrangedSample, arrangeSample } from "./estimate/arrange";
 export { type EstimatedFile, estimateFiles } from "./estimate/files";
-
-// TEMPORARY: later/engine.py removes this.
-export { namedColumns, unionOf } from "../sql/duckdb/sql-text";
-export { isPaddedOrCollated as hasOwnOrder } from "../sql/duckdb/collations";

@@ -6,7 +6,7 @@ import type { Table } from "../model/table";
 import { parentLocation } from "../storage/location";
 import type { TableOperations } from "./commit/table-operations";
 import { currentMetadataFiles, fileOperations, folderOperations } from "./folder/folder";
-import { ancestry } from "./metadata/metadata";
+import { ancestorsOf } from "./metadata/metadata";
 import type { TableSource } from "./metadata/source";
 import { newestFirst, resolveVersion, versionOf } from "./metadata/versions";
 import { planCreate } from "./operations/create/create";
@@ -37,9 +37,9 @@ function tableOf(location: string, operations: TableOperations, source: TableSou
     }),
     commitFolder: parentLocation(source.metadataFile),
 
-    reopen: () => openThrough(operations, location, table),
+    reopen: () => openWithOperations(operations, location, table),
     versions(page) {
-      const ancestors = new Set(ancestry(metadata, metadata.currentSnapshot));
+      const ancestors = new Set(ancestorsOf(metadata, metadata.currentSnapshot));
       return Promise.resolve(
         pageOf(newestFirst(metadata), page, (snapshot) =>
           versionOf(metadata, snapshot, ancestors.has(snapshot)),
@@ -82,7 +82,7 @@ function tableOf(location: string, operations: TableOperations, source: TableSou
 }
 
 /** `location` identifies the table to the user. Returns `previous` itself when the table has not changed. */
-export async function openThrough(
+export async function openWithOperations(
   operations: TableOperations,
   location: string,
   previous?: Table,
@@ -99,7 +99,7 @@ export const iceberg: TableFormat = {
   async open(storage, location, previous) {
     const isFile = (await storage.stat(location)) !== undefined;
     const operations = isFile ? fileOperations(storage, location) : folderOperations(storage, location);
-    return openThrough(operations, location, previous);
+    return openWithOperations(operations, location, previous);
   },
   planCreate,
   planCreateFilled: async (...args) =>

@@ -2,21 +2,21 @@
 import type { DataType, Field, Scalar } from "./schema";
 
 /** A partition or sort key: one field of each row, after an optional transform. */
-export interface Derived {
+export interface DerivedValue {
   readonly fieldId: number;
   readonly type: DataType;
   /** The transform. Absent for the identity. */
   readonly compute?: (value: Scalar) => Scalar | null;
 }
 
-export interface Layout {
-  readonly partitionBy: readonly Derived[];
-  readonly sortBy: readonly (Derived & { readonly descending: boolean; readonly nullsFirst: boolean })[];
+export interface RowLayout {
+  readonly partitionBy: readonly DerivedValue[];
+  readonly sortBy: readonly (DerivedValue & { readonly descending: boolean; readonly nullsFirst: boolean })[];
   /** Orders the rows by all of `sortBy` at once, along a Z-order curve, and not by one key after another. */
   readonly isZOrder?: boolean;
 }
 
-export type RowOrder = Omit<Layout, "partitionBy">;
+export type RowOrder = Omit<RowLayout, "partitionBy">;
 
 export interface ColumnStatistics {
   /** Counts nulls and NaNs too. */

@@ -59,7 +59,7 @@ export interface Rule<Document> extends RuleInfo {
 }
 
 /** One fault repeated through a long history would otherwise bury every other finding. */
-export const MOST_FINDINGS_SHOWN = 100;
+export const MAX_FINDINGS_SHOWN = 100;
 
 /** Every rule's findings, in document order. */
 export function runRules<Document>(rules: readonly Rule<Document>[], document: Document): Finding[] {
@@ -87,7 +87,7 @@ export function cappedFindings<Item extends Pick<Finding, "severity" | "message"
     add(item) {
       const group = groups.get(item.severity) ?? { shown: [], hidden: 0 };
       groups.set(item.severity, group);
-      if (group.shown.length === MOST_FINDINGS_SHOWN) group.hidden++;
+      if (group.shown.length === MAX_FINDINGS_SHOWN) group.hidden++;
       else group.shown.push(item);
     },
     all: () =>

@@ -24,7 +24,7 @@ export interface PartitionMetrics extends FileAndRowCounts {
 }
 
 /** A commit that updated or deleted rows. */
-export interface RowChange {
+export interface RowChangeMetrics {
   readonly mode: "copy-on-write" | "merge-on-read";
   /** A lower bound. */
   readonly changedRows: number;
@@ -35,11 +35,11 @@ export interface RowChange {
 export interface CommitMetrics {
   /** The table's totals after the commit, if the commit records them. */
   readonly totals?: FileCounts;
-  readonly change?: RowChange;
+  readonly change?: RowChangeMetrics;
 }
 
 /** A count that can grow too high, and the statement that reduces it. */
-export interface Excess {
+export interface CountAndFix {
   readonly count: number;
   readonly fix: string;
 }
@@ -58,17 +58,17 @@ export interface HealthMetrics {
   /** Newest first. */
   readonly recent: readonly CommitMetrics[];
   /** The mode of the next row change, and the statement that switches it. Absent unless one setting decides it. */
-  readonly writeMode?: { readonly mode: RowChange["mode"]; readonly fix: string };
+  readonly writeMode?: { readonly mode: RowChangeMetrics["mode"]; readonly fix: string };
   readonly compact: (where: string) => string;
   readonly applyDeletes: (where: string) => string;
   readonly removeOrphans: string;
 
   // A format leaves out those of the following that do not apply to it.
 
-  readonly danglingDeletes?: Excess;
-  readonly oldSpecFiles?: Excess;
+  readonly danglingDeletes?: CountAndFix;
+  readonly oldSpecFiles?: CountAndFix;
   /** `needed` is how many would hold the same entries. */
-  readonly manifests?: Excess & { readonly needed: number };
+  readonly manifests?: CountAndFix & { readonly needed: number };
   /** `times` are of the snapshots that no ref needs, newest first. `keptSinceMs` is the table's retention cutoff. */
   readonly snapshots?: {
     readonly times: readonly number[];
@@ -76,8 +76,8 @@ export interface HealthMetrics {
     readonly expire: (olderThanMs?: number) => string;
   };
   /** The metadata files of a table whose commits never delete old ones. */
-  readonly keptMetadataFiles?: Excess;
+  readonly keptMetadataFiles?: CountAndFix;
   /** Metadata or log files that nothing needs, and that are old enough for clean-up. */
-  readonly staleMetadataFiles?: Excess;
-  readonly commitsSinceCheckpoint?: Excess & { readonly interval: number };
+  readonly staleMetadataFiles?: CountAndFix;
+  readonly commitsSinceCheckpoint?: CountAndFix & { readonly interval: number };
 }

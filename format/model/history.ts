@@ -7,7 +7,7 @@ import type { TableVersion, VersionRange } from "./version";
 import type { Work } from "./work";
 
 /** The schema with which both versions of a comparison are read. */
-export interface Columns {
+export interface ComparedColumns {
   readonly fields: readonly Field[];
   /** The identifier fields, if the table has any. */
   readonly keyIds: readonly number[];
@@ -26,7 +26,7 @@ export interface FileChange {
   readonly sizeBytes: number;
 }
 
-export interface Difference {
+export interface FileDiff {
   readonly before: VersionFiles;
   readonly after: VersionFiles;
   readonly changes: readonly FileChange[];
@@ -37,9 +37,9 @@ export interface Difference {
 }
 
 /** Finds the files that differ. As in a scan, the filter only prunes files, and rows must still be tested. */
-export type Differ = (filter: Predicate, signal: AbortSignal) => Promise<Difference>;
+export type FileDiffer = (filter: Predicate, signal: AbortSignal) => Promise<FileDiff>;
 
-export interface Definition {
+export interface TableDefinition {
   /** A column has the same id in both versions of a comparison. */
   readonly fields: readonly Field[];
   /** Settings such as `partitioning`, as text. One that the metadata no longer records is left out. */
@@ -48,29 +48,29 @@ export interface Definition {
   readonly properties?: ReadonlyMap<string, string>;
 }
 
-export interface Comparison extends Columns {
+export interface VersionComparison extends ComparedColumns {
   /** Absent before the first commit. */
   readonly fromId?: string;
   readonly toId?: string;
   /** True when it starts from an empty table though earlier versions exist, as after Iceberg's REPLACE TABLE. */
   readonly startsAfresh?: boolean;
-  readonly differ: Differ;
+  readonly differ: FileDiffer;
   /** The definitions before and after. The first is undefined if it is unknown, or the table did not exist yet. */
-  definitions(signal: AbortSignal): Promise<readonly [Definition | undefined, Definition]>;
+  definitions(signal: AbortSignal): Promise<readonly [TableDefinition | undefined, TableDefinition]>;
 }
 
 export interface HistoryCommit {
   readonly version: TableVersion;
   /** False for a commit that says that it changes no row, such as a compaction. */
   readonly changesRows: boolean;
-  readonly differ: Differ;
+  readonly differ: FileDiffer;
 }
 
-export interface Ancestry extends Columns {
+export interface Ancestry extends ComparedColumns {
   /** Oldest first. */
   readonly commits: readonly HistoryCommit[];
   /** True when earlier ancestors existed and have been cleaned up. */
-  readonly isCut: boolean;
+  readonly isTruncated: boolean;
 }
 
 export interface GraphNode {
@@ -91,7 +91,7 @@ export interface CommitDetails extends TableVersion {
 }
 
 /** The table's totals after one commit. A figure is absent if the metadata does not record it. */
-export interface Totals {
+export interface CommitTotals {
   readonly id: string;
   readonly timestampMs: number;
   /** Position deletes and deletion vectors are subtracted, but equality deletes are not. */
@@ -103,7 +103,7 @@ export interface Totals {
 
 export interface History {
   /** `columns` chooses the schema to read with: that of the range's newer version, or the table's current one. */
-  compare(range: VersionRange, columns: "newer" | "current", signal: AbortSignal): Promise<Comparison>;
+  compare(range: VersionRange, columns: "newer" | "current", signal: AbortSignal): Promise<VersionComparison>;
   /** The ancestors of `at`, itself included, that are not ancestors of `since`, with the schema of `at`. */
   ancestry(at: VersionSelector | undefined, since: string | undefined, work: Work): Promise<Ancestry>;
   /** The versions that were committed in one transaction with this one, itself included, oldest first. */
@@ -112,5 +112,5 @@ export interface History {
   graph(): readonly GraphNode[];
   details(ids: readonly string[], signal: AbortSignal): Promise<CommitDetails[]>;
   /** One entry for each ancestor of the current version, oldest first. */
-  totals(work: Work): Promise<Totals[]>;
+  totals(work: Work): Promise<CommitTotals[]>;
 }

@@ -18,14 +18,14 @@ export const STORAGE_CATEGORIES = [
  */
 export type StorageCategory = (typeof STORAGE_CATEGORIES)[number];
 
-export interface AccountedFile extends StoredFile {
+export interface InventoryFile extends StoredFile {
   readonly category: StorageCategory;
   /** In the category `refs`, the tags and branches that hold it. */
   readonly heldBy?: readonly string[];
 }
 
 /** The effect of an expiry or a VACUUM that keeps only what is from `cutoffMs` or later. The counts are cumulative. */
-export interface RetentionStep {
+export interface RetentionCutoff {
   readonly cutoffMs: number;
   readonly versionsLost: number;
   readonly filesFreed: number;
@@ -34,11 +34,11 @@ export interface RetentionStep {
 
 export interface Inventory {
   readonly root: string;
-  readonly files: readonly AccountedFile[];
+  readonly files: readonly InventoryFile[];
   /** The files that the table uses outside its folder, which clean-up leaves alone. */
   readonly filesOutside: number;
   /** One for each cutoff at which the effect changes, oldest first. */
-  readonly retention: readonly RetentionStep[];
+  readonly retention: readonly RetentionCutoff[];
   /** How far back the table's own settings keep versions. */
   readonly retentionMs: number;
   /** How old an orphan must be before clean-up removes it, by default. */

@@ -1,5 +1,5 @@
 // A partitioning or sort order that a table could be rewritten with, for what-if estimates.
-import type { ColumnStatistics, Layout, WriteOptions } from "./file-layout";
+import type { ColumnStatistics, RowLayout, WriteOptions } from "./file-layout";
 import type { PartitionFieldDefinition, SortFieldDefinition } from "./operation";
 import type { Predicate } from "./predicate";
 import type { Field, Scalar } from "./schema";
@@ -24,7 +24,7 @@ export interface ProposedFile {
 
 /** A proposal that has been validated against one table, and bound to its columns. */
 export interface ProposedLayout {
-  readonly layout: Layout;
+  readonly layout: RowLayout;
   /** Whether a Z-order ranks values within each partition, and not over the whole table. */
   readonly ranksByPartition: boolean;
   /** The columns that a rewrite reads. */

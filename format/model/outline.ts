@@ -1,7 +1,7 @@
 // A table's metadata as a tree. Each format builds its own nodes, and views draw them without knowing the format.
 
 /** What a node stands for, so that commands can act on it. */
-export type OutlineSubject =
+export type OutlineTarget =
   | {
       readonly kind:
         "schema" | "partitioning" | "sort-order" | "versions" | "refs" | "constraints" | "properties";
@@ -38,7 +38,7 @@ export interface OutlineNode {
   /** A product icon's id. */
   readonly icon: string;
   readonly hasChildren?: boolean;
-  readonly subject?: OutlineSubject;
+  readonly subject?: OutlineTarget;
   readonly document?: DocumentRef;
 }
 
@@ -64,19 +64,19 @@ export function pageOf<Source, Item>(
 
 /** A node whose children are computed only when it is expanded. */
 export interface LazyNode extends Omit<OutlineNode, "key" | "hasChildren"> {
-  readonly children?: () => Listing | Promise<Listing>;
+  readonly children?: () => LazyChildren | Promise<LazyChildren>;
 }
 
-export interface Listing {
+export interface LazyChildren {
   readonly page: (request: PageRequest) => Promise<Page<OutlineNode>>;
   readonly find: (key: string) => Promise<LazyNode | undefined>;
 }
 
-export function listing<Source>(
+export function lazyChildren<Source>(
   sources: readonly Source[],
   keyOf: (source: Source, index: number) => string,
   build: (source: Source, index: number) => LazyNode | Promise<LazyNode>,
-): Listing {
+): LazyChildren {
   return {
     async page({ offset, limit }) {
       const items: OutlineNode[] = [];
@@ -93,8 +93,8 @@ export function listing<Source>(
   };
 }
 
-export function fixedListing(nodes: Readonly<Record<string, LazyNode>>): Listing {
-  return listing(
+export function fixedChildren(nodes: Readonly<Record<string, LazyNode>>): LazyChildren {
+  return lazyChildren(
     Object.entries(nodes),
     ([key]) => key,
     ([, node]) => node,
@@ -103,11 +103,11 @@ export function fixedListing(nodes: Readonly<Record<string, LazyNode>>): Listing
 
 /** A page of the children of the node at `path`. It is empty if a later commit has removed that node. */
 export async function childrenAt(
-  root: Listing,
+  root: LazyChildren,
   path: readonly string[],
   request: PageRequest,
 ): Promise<Page<OutlineNode>> {
-  let level: Listing | undefined = root;
+  let level: LazyChildren | undefined = root;
   for (const key of path) level = await (await level?.find(key))?.children?.();
   return level?.page(request) ?? { items: [], total: 0 };
 }
@@ -122,6 +122,6 @@ export function factsOf(
 }
 
 /** Joins the parts of a description, leaving out those that are absent. */
-export function describing(...parts: readonly (string | false | undefined)[]): string {
+export function joinDescription(...parts: readonly (string | false | undefined)[]): string {
   return parts.filter(Boolean).join(" · ");
 }

@@ -1,11 +1,11 @@
 import type { Scalar } from "./schema";
 
-export type Comparison = "<" | "<=" | ">" | ">=";
+export type ComparisonOperator = "<" | "<=" | ">" | ">=";
 
 /** A test on one field. Values have the field's type, and are never null. */
 export type FieldTest =
   | { readonly op: "is-null" | "not-null" }
-  | { readonly op: Comparison; readonly value: Scalar }
+  | { readonly op: ComparisonOperator; readonly value: Scalar }
   | { readonly op: "in" | "not-in"; readonly values: readonly Scalar[] }
   | { readonly op: "starts-with"; readonly prefix: string };
 

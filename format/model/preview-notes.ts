@@ -2,17 +2,17 @@
 import type { Plan, Preview } from "./plan";
 import type { Scope, Work } from "./work";
 
-export type Notes = Partial<Pick<Preview, "details" | "warnings">>;
+export type PreviewNotes = Partial<Pick<Preview, "details" | "warnings">>;
 
-const notesByScope = new WeakMap<Scope, Notes[]>();
+const notesByScope = new WeakMap<Scope, PreviewNotes[]>();
 
-export function addNotes(scope: Scope, notes: Notes): void {
+export function addNotes(scope: Scope, notes: PreviewNotes): void {
   notesByScope.get(scope)?.push(notes);
 }
 
-export function withNotes(plan: Plan, ...notes: readonly Notes[]): Plan {
+export function withNotes(plan: Plan, ...notes: readonly PreviewNotes[]): Plan {
   const { preview } = plan;
-  const lines = (key: keyof Notes): string[] => [
+  const lines = (key: keyof PreviewNotes): string[] => [
     ...preview[key],
     ...new Set(notes.flatMap((each) => each[key] ?? [])),
   ];
@@ -21,7 +21,7 @@ export function withNotes(plan: Plan, ...notes: readonly Notes[]): Plan {
 
 export async function planWithNotes(work: Work, build: (work: Work) => Promise<Plan>): Promise<Plan> {
   const scope = { ...work.scope };
-  const notes: Notes[] = [];
+  const notes: PreviewNotes[] = [];
   notesByScope.set(scope, notes);
   const plan = await build({ ...work, scope });
   return notes.length === 0 ? plan : withNotes(plan, ...notes);

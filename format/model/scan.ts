@@ -2,7 +2,7 @@
 import { TableError } from "../base/errors";
 import type { Storage } from "../storage/storage";
 import type { Predicate } from "./predicate";
-import type { Field, PlacedField, Value } from "./schema";
+import type { Field, ResolvedField, Value } from "./schema";
 
 /** The columns of a position delete file, under the ids that Iceberg reserves for them. */
 export const DELETED_PATH: Field = {
@@ -28,7 +28,7 @@ export const LAST_UPDATED: Field = {
   required: false,
 };
 
-export interface StoredFile {
+export interface TableFile {
   /** The file's actual location. For a moved table it differs from the path in the metadata. */
   readonly location: string;
   /** In lower case. The engine reads `parquet` and `avro`, and refuses the rest by name. */
@@ -36,16 +36,16 @@ export interface StoredFile {
 }
 
 /** Deletes each row whose key columns equal one of its rows, null matching null. */
-export interface EqualityDelete extends StoredFile {
+export interface EqualityDelete extends TableFile {
   /** The equality fields. They may have been dropped from the schema since. */
-  readonly keys: readonly PlacedField[];
+  readonly keys: readonly ResolvedField[];
   /** It applies only to data files with a lower sequence number. */
   readonly sequenceNumber: bigint;
   /** It applies only to data files with this partition key. Undefined for a global delete. */
   readonly partitionKey?: string;
 }
 
-export interface ScanFile extends StoredFile {
+export interface ScanFile extends TableFile {
   /** The path as the metadata spells it, which is how position delete files refer to it. */
   readonly recordedPath: string;
   /** Before deletes. Undefined when the metadata does not say. */
@@ -65,7 +65,7 @@ export interface ScanFile extends StoredFile {
   /** Loads the positions of deleted rows. Vectors are decoded only when needed. */
   readonly deletionVector?: () => Promise<BigInt64Array>;
   /** Files of `file_path` and `pos`, which may name other data files too. */
-  readonly positionDeletes: readonly StoredFile[];
+  readonly positionDeletes: readonly TableFile[];
   readonly equalityDeletes: readonly EqualityDelete[];
 }
 
@@ -80,7 +80,7 @@ export interface Scan {
    */
   readonly identify: (
     stored: readonly Field[],
-    file: StoredFile & Partial<Pick<ScanFile, "constants">>,
+    file: TableFile & Partial<Pick<ScanFile, "constants">>,
   ) => readonly Field[];
   /** How many data files there are before pruning, if the metadata says. */
   readonly fileCount?: number;
@@ -98,7 +98,7 @@ export function hasDeletes(file: ScanFile): boolean {
 /** Thrown for a data file in a format, such as ORC, that Lakescope cannot read. */
 export class ForeignFormatError extends TableError {}
 
-export function ensureReadable({ location, format }: StoredFile): void {
+export function ensureReadable({ location, format }: TableFile): void {
   if (format === "parquet" || format === "avro") return;
   throw new ForeignFormatError({
     code: "unsupported",
@@ -120,11 +120,11 @@ export interface SourceRows {
   /** Whether the query reads any file. If so, a value that would be rounded is refused. */
   readonly readsFile: boolean;
   /** Present when the file's rows have already been checked to fit the table's columns of the same names. */
-  readonly checked?: RowExtent;
+  readonly checked?: SourceSize;
 }
 
 /** The size of a CSV or JSON source. */
-export interface RowExtent {
+export interface SourceSize {
   readonly rowCount: number;
   readonly sizeBytes: number;
 }

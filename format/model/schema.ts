@@ -66,7 +66,7 @@ export const MAX_DECIMAL_PRECISION = 38;
 /** The id of a field in a file that stores none, or of one that is about to be given its id. */
 export const NO_FIELD_ID = -1;
 
-export interface PlacedField {
+export interface ResolvedField {
   readonly field: Field;
   /** Outermost first. Empty for a top-level column. */
   readonly ancestors: readonly Field[];
@@ -104,7 +104,7 @@ export function mapFields(fields: readonly Field[], change: (field: Field) => Fi
 }
 
 /** Every field at every depth, parents before their children. */
-export function allFields(fields: readonly Field[], ancestors: readonly Field[] = []): PlacedField[] {
+export function allFields(fields: readonly Field[], ancestors: readonly Field[] = []): ResolvedField[] {
   return fields.flatMap((field) => [
     { field, ancestors },
     ...allFields(childrenOf(field.type), [...ancestors, field]),
@@ -112,13 +112,13 @@ export function allFields(fields: readonly Field[], ancestors: readonly Field[] 
 }
 
 /** The fields that hold values, in the order in which Parquet stores them. */
-export function leafFields(fields: readonly Field[]): PlacedField[] {
+export function leafFields(fields: readonly Field[]): ResolvedField[] {
   return allFields(fields).filter(({ field }) => !isNested(field.type));
 }
 
-const indexes = new WeakMap<readonly Field[], ReadonlyMap<number, PlacedField>>();
+const indexes = new WeakMap<readonly Field[], ReadonlyMap<number, ResolvedField>>();
 
-export function fieldById(fields: readonly Field[], id: number): PlacedField | undefined {
+export function fieldById(fields: readonly Field[], id: number): ResolvedField | undefined {
   let index = indexes.get(fields);
   if (index === undefined) {
     index = new Map(allFields(fields).map((resolved) => [resolved.field.id, resolved]));
@@ -138,8 +138,8 @@ export function byName<T extends { readonly name: string }>(
   return alike.length === 1 ? alike[0] : undefined;
 }
 
-export function fieldByPath(fields: readonly Field[], path: readonly string[]): PlacedField | undefined {
-  let resolved: PlacedField | undefined;
+export function fieldByPath(fields: readonly Field[], path: readonly string[]): ResolvedField | undefined {
+  let resolved: ResolvedField | undefined;
   for (const name of path) {
     const field = byName(resolved === undefined ? fields : childrenOf(resolved.field.type), name);
     if (field === undefined) return undefined;
@@ -148,17 +148,17 @@ export function fieldByPath(fields: readonly Field[], path: readonly string[]): 
   return resolved;
 }
 
-export function pathOf({ field, ancestors }: PlacedField): string[] {
+export function pathOf({ field, ancestors }: ResolvedField): string[] {
   return [...ancestors, field].map(({ name }) => name);
 }
 
 /** The field's full name, such as `address.city`. */
-export function nameOf(resolved: PlacedField): string {
+export function nameOf(resolved: ResolvedField): string {
   return pathOf(resolved).join(".");
 }
 
 /** Whether the field sits under a list or a map, and so has many values in a row. */
-export function isRepeated({ ancestors }: PlacedField): boolean {
+export function isRepeated({ ancestors }: ResolvedField): boolean {
   return ancestors.some(({ type }) => type.kind !== "struct");
 }
 
@@ -198,7 +198,7 @@ export function optionalField(name: string, type: DataType): Field {
   return { id: NO_FIELD_ID, name, type, required: false };
 }
 
-export function findField(fields: readonly Field[], path: readonly string[]): PlacedField {
+export function findField(fields: readonly Field[], path: readonly string[]): ResolvedField {
   const resolved = fieldByPath(fields, path);
   if (resolved !== undefined) return resolved;
   const parent = path.length > 1 ? findField(fields, path.slice(0, -1)) : undefined;

@@ -2,7 +2,7 @@
 import type { Refusal } from "../base/errors";
 import {
   type Field,
-  type PlacedField,
+  type ResolvedField,
   allFields,
   childrenOf,
   leafFields,
@@ -23,7 +23,7 @@ export function storedFields(fields: readonly Field[]): Field[] {
 }
 
 /** A leaf field. In each row group it has `width` column chunks, starting at `index`. */
-export interface StoredLeaf extends PlacedField {
+export interface StoredLeaf extends ResolvedField {
   readonly index: number;
   readonly width: number;
 }
@@ -38,7 +38,7 @@ export function storedLeaves(fields: readonly Field[]): StoredLeaf[] {
   });
 }
 
-function unwritableReason({ field: { type }, ancestors }: PlacedField, hasFixed: boolean): string | false {
+function unwritableReason({ field: { type }, ancestors }: ResolvedField, hasFixed: boolean): string | false {
   const children = childrenOf(type);
   if (type.kind === "geography") return "which its Parquet writer would label as geometry";
   if (type.kind === "variant" && ancestors.length > 0) return "which it writes only as a top-level column";

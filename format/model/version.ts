@@ -31,7 +31,7 @@ export interface TableState extends Scan {
 }
 
 /** A metadata table, such as `t.snapshots`. */
-export interface Inspection {
+export interface MetadataTable {
   readonly fields: readonly Field[];
   readonly rows: readonly (readonly Value[])[];
 }

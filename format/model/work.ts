@@ -1,7 +1,7 @@
 // The context of a long-running task: cancellation, progress, and the names that its statements can resolve.
 import type { VersionSelector } from "./operation";
 import type { Scan } from "./scan";
-import type { FormatName, Inspection, TableState } from "./version";
+import type { FormatName, MetadataTable, TableState } from "./version";
 
 export interface Progress {
   readonly message: string;
@@ -20,7 +20,7 @@ export interface QueryTable {
   /** The rows that changed from one version to another, both included, with columns that say how and when. */
   changes(from: VersionSelector, to: VersionSelector | undefined, signal: AbortSignal): Promise<Scan>;
   /** Throws `not-found`, listing the names that exist, for any other name. */
-  inspect(name: string, signal: AbortSignal): Promise<Inspection>;
+  inspect(name: string, signal: AbortSignal): Promise<MetadataTable>;
 }
 
 /** The other tables and files that a statement can refer to. */

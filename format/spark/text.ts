@@ -1,7 +1,7 @@
 // Names, strings and types as Spark reads them.
 import { type TableError, unsupported } from "../base/errors";
 import { type DataType, typeText } from "../model/schema";
-import { spelledName } from "../sql/tokens";
+import { quoteIfNeeded } from "../sql/tokens";
 import { sizedTextOf } from "../sql/types";
 
 const TYPE_NAMES: Readonly<Partial<Record<DataType["kind"], string>>> = {
@@ -40,7 +40,7 @@ export function sparkText(text: string): string {
 
 export function sparkName(name: string): string {
   if (name.includes("${")) throw untranslatable(`the name ${name}, which Spark would take for a variable,`);
-  return spelledName(name);
+  return quoteIfNeeded(name);
 }
 
 export function sparkPath(path: readonly string[]): string {

@@ -9,7 +9,7 @@ import type { QueryTable, Scope } from "../model/work";
 import { type TableView, toEngineSql } from "../sql/dialect";
 import { tableUses } from "../sql/duckdb/table-uses";
 import { childrenAt, namesOf, nodesOf, textOf } from "../sql/duckdb/tree";
-import { isOwnName, rowsNamed } from "../sql/table-names";
+import { isDefaultTableName, resolveTableName } from "../sql/table-names";
 import { localStorage } from "../storage/local/local";
 import { fileName, qualifiedLocation } from "../storage/location";
 import { expressionSql, assignedSql } from "./print/expressions";
@@ -38,7 +38,7 @@ export interface SparkTarget extends Pick<QueryTable, "format" | "location"> {
 export function tableSql({ format, location, name, cluster }: SparkTarget): string {
   if (cluster !== undefined) return sparkPath(cluster.name);
   if (format === "delta") return `delta.${sparkName(location)}`;
-  return sparkPath(isOwnName(name) ? [fileName(location)] : name);
+  return sparkPath(isDefaultTableName(name) ? [fileName(location)] : name);
 }
 
 export class Translator implements QueryPrinter {
@@ -139,7 +139,7 @@ export class Translator implements QueryPrinter {
 
   async #rowsSql(asked: TableView): Promise<string> {
     const { cluster } = this.target;
-    const named = await rowsNamed(this.scope, this.target.table, asked);
+    const named = await resolveTableName(this.scope, this.target.table, asked);
     if (named === undefined) {
       const file = asked.table.join(".");
       if (!/\.parquet$/i.test(file))

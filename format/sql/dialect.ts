@@ -10,7 +10,7 @@ import {
   joinTokens,
   nesting,
   pathAt,
-  pathIn,
+  splitDottedName,
   splitTokens,
   tokenize,
 } from "./tokens";
@@ -125,7 +125,11 @@ function tableChanges(
     );
   }
   return {
-    text: viewName(versions, { table: pathIn(table.value), changesFrom: selectors[0], at: selectors[1] }),
+    text: viewName(versions, {
+      table: splitDottedName(table.value),
+      changesFrom: selectors[0],
+      at: selectors[1],
+    }),
     length: close + 1 - at,
   };
 }

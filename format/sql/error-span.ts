@@ -1,7 +1,7 @@
 // Finds the part of a statement that an error is about.
 import type { Span } from "../model/finding";
 import { isSameName } from "./duckdb/tree";
-import { type Token, isToken, pathAt, pathIn, spanOf } from "./tokens";
+import { type Token, isToken, pathAt, splitDottedName, spanOf } from "./tokens";
 
 /** How DuckDB's messages quote a name that is unknown or ambiguous. */
 const ENGINE_NAMES = [
@@ -20,7 +20,7 @@ export function spanOfName(tokens: readonly Token[], path: readonly string[]): S
     !isToken(tokens[at - 1], ".") && pathAt(tokens, at).length === path.length;
   const at = starts.find(isWhole) ?? starts[0];
   if (at !== undefined) return spanOf(tokens.slice(at, at + path.length * 2 - 1));
-  const quoted = tokens.find(({ value }) => isSameName(pathIn(value).join("."), path.join(".")));
+  const quoted = tokens.find(({ value }) => isSameName(splitDottedName(value).join("."), path.join(".")));
   return quoted && spanOf([quoted]);
 }
 

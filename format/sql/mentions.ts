@@ -1,7 +1,7 @@
 // The tables that a statement names, found from its tokens alone, since it may be half written.
-import { type Token, closingIndex, isName, isToken, nesting, pathAt, pathIn } from "./tokens";
+import { type Token, closingIndex, isName, isToken, nesting, pathAt, splitDottedName } from "./tokens";
 
-export interface Mention {
+export interface TableReference {
   readonly path: readonly string[];
   readonly alias: string;
 }
@@ -12,9 +12,6 @@ const SECOND_WORDS = "HISTORY DETAIL EXTENDED TBLPROPERTIES".split(" ");
 const CLAUSES = "SELECT FROM WHERE GROUP ORDER HAVING SET VALUES LIMIT QUALIFY WHEN".split(" ");
 const JOINS = "ON USING JOIN LEFT RIGHT FULL INNER CROSS NATURAL SEMI ANTI ASOF".split(" ");
 const NO_ALIAS = [...CLAUSES, ...JOINS, ..."UNION EXCEPT INTERSECT ADD DROP RENAME ALTER WRITE".split(" ")];
-
-// TEMPORARY: later/engine.py removes this.
-export const isAnyOf = (token: Token | undefined, words: string[]): boolean => isToken(token, ...words);
 
 /** The keyword of the clause in which a token stands, within its own brackets. */
 function clauseAt(tokens: readonly Token[], at: number): Token | undefined {
@@ -28,7 +25,7 @@ function clauseAt(tokens: readonly Token[], at: number): Token | undefined {
 }
 
 /** Whether a table's name belongs at this index. */
-export function isTablePlace(tokens: readonly Token[], at: number): boolean {
+export function expectsTableName(tokens: readonly Token[], at: number): boolean {
   const before = tokens[at - 1];
   if (isToken(before, ",")) return isToken(clauseAt(tokens, at), "FROM");
   // These are IS DISTINCT FROM and EXTRACT(part FROM …).
@@ -37,11 +34,11 @@ export function isTablePlace(tokens: readonly Token[], at: number): boolean {
   return at <= 2 && isToken(before, ...(at === 1 ? STARTS_WITH_TABLE : SECOND_WORDS));
 }
 
-function mentionAt(tokens: readonly Token[], at: number): Mention[] {
+function tableReferenceAt(tokens: readonly Token[], at: number): TableReference[] {
   let path = pathAt(tokens, at);
   let next = at + path.length * 2 - 1;
   if (isToken(tokens[at], "TABLE_CHANGES") && isToken(tokens[next], "(")) {
-    path = pathIn(tokens[next + 1]?.value ?? "");
+    path = splitDottedName(tokens[next + 1]?.value ?? "");
     next = closingIndex(tokens, next) + 1;
   }
   if (isToken(tokens[next], "FOR")) next++;
@@ -52,8 +49,8 @@ function mentionAt(tokens: readonly Token[], at: number): Mention[] {
   return path.length === 0 || name === undefined ? [] : [{ path, alias: name }];
 }
 
-export function mentionsIn(tokens: readonly Token[]): Mention[] {
+export function tableReferencesIn(tokens: readonly Token[]): TableReference[] {
   return tokens.flatMap((token, at) =>
-    isName(token) && isTablePlace(tokens, at) ? mentionAt(tokens, at) : [],
+    isName(token) && expectsTableName(tokens, at) ? tableReferenceAt(tokens, at) : [],
   );
 }

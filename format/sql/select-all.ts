@@ -1,7 +1,7 @@
 // Recognizes `SELECT * FROM 'file'`, the only query whose columns are inserted by name without BY NAME.
 import type { Scope } from "../model/work";
 import { type FileOptions, fileAt } from "./file-options";
-import { rowsNamed } from "./table-names";
+import { resolveTableName } from "./table-names";
 import { type Token, isToken, tokenize } from "./tokens";
 
 interface SelectedFile {
@@ -26,6 +26,6 @@ export async function selectAllFromFile(scope: Scope, source: string): Promise<S
   const rest = tokens.slice(start.length + file.length);
   const next = rest[isToken(rest[0], "AS") ? 2 : startsClause(rest[0]) ? 0 : 1];
   if (next !== undefined && !startsClause(next)) return undefined;
-  const isTable = (await rowsNamed(scope, undefined, { table: [file.name] })) !== undefined;
+  const isTable = (await resolveTableName(scope, undefined, { table: [file.name] })) !== undefined;
   return isTable ? undefined : { name: file.name, options: file.options, isWhole: next === undefined };
 }

@@ -5,13 +5,13 @@ import { nearest } from "../base/spelling";
 import type { QueryTable, Scope } from "../model/work";
 import { TABLE_NAME, type TableView } from "./dialect";
 
-export interface NamedRows extends TableView {
+export interface ResolvedTable extends TableView {
   readonly source: QueryTable;
   /** Such as `snapshots`. */
   readonly inspection?: string;
 }
 
-export function isOwnName(path: readonly string[]): boolean {
+export function isDefaultTableName(path: readonly string[]): boolean {
   return path.join(".").toLowerCase() === TABLE_NAME;
 }
 
@@ -35,13 +35,14 @@ export function noSuchTable(path: readonly string[], names: readonly string[] = 
 }
 
 /** `own` is what `t` means when the scope names no tables. Undefined when no table is meant. */
-export async function rowsNamed(
+export async function resolveTableName(
   scope: Scope,
   own: QueryTable | undefined,
   view: TableView,
-): Promise<NamedRows | undefined> {
+): Promise<ResolvedTable | undefined> {
   const tableNamed = async (path: readonly string[]): Promise<QueryTable | undefined> =>
-    (await scope.tableNamed?.(path)) ?? (isOwnName(path) && !scope.tableNames?.length ? own : undefined);
+    (await scope.tableNamed?.(path)) ??
+    (isDefaultTableName(path) && !scope.tableNames?.length ? own : undefined);
   const whole = await tableNamed(view.table);
   if (whole !== undefined) return { ...view, source: whole };
 

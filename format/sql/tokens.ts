@@ -167,7 +167,7 @@ export function pathAt(tokens: readonly Token[], at: number): string[] {
 }
 
 /** The parts of a dotted name that is given as text, as procedures take it. */
-export function pathIn(text: string): string[] {
+export function splitDottedName(text: string): string[] {
   const parts = text.match(/`(?:[^`]|``)*`|"(?:[^"]|"")*"|[^.]+/g) ?? [text];
   return parts.map((part) => (/^([`"]).*\1$/s.test(part) ? unquote(part) : part));
 }
@@ -190,7 +190,7 @@ const RESERVED = new Set(
 );
 
 /** A name as both dialects read it: bare where it can be, and else in backticks. */
-export function spelledName(name: string): string {
+export function quoteIfNeeded(name: string): string {
   const isPlain = /^[A-Za-z_]\w*$/.test(name) && !RESERVED.has(name.toLowerCase());
   return isPlain ? name : inBackticks(name);
 }

@@ -3,7 +3,7 @@ import { countText, instantText } from "../../format/base/display";
 import type { Blame } from "../../format/common/diff/types";
 import { blameOf } from "../../format/features/history/blame";
 import type { Work } from "../../format/model/work";
-import { keyIn } from "../../format/sql/statements/procedures";
+import { splitColumnNames } from "../../format/sql/statements/procedures";
 import type { TableService } from "../service/service";
 import { selectorOf } from "./arguments";
 import { countsText, rowLines, rowsJson } from "./changed-rows";
@@ -35,7 +35,12 @@ export async function runBlame(
   { key, at, limit, json }: BlameOptions,
   work: Work,
 ): Promise<void> {
-  const options = { where, key: keyIn(key), at: at === undefined ? undefined : selectorOf(at), limit };
+  const options = {
+    where,
+    key: splitColumnNames(key),
+    at: at === undefined ? undefined : selectorOf(at),
+    limit,
+  };
   const blame = await blameOf(await service.open(given), options, work);
   if (json !== true) printLines(blameLines(blame));
   else {

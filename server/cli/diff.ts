@@ -3,7 +3,7 @@ import { bytesText, countText, listText } from "../../format/base/display";
 import type { DefinitionChange, Diff, FileTally } from "../../format/common/diff/types";
 import { diffOf } from "../../format/features/history/diff";
 import type { Work } from "../../format/model/work";
-import { keyIn } from "../../format/sql/statements/procedures";
+import { splitColumnNames } from "../../format/sql/statements/procedures";
 import type { TableService } from "../service/service";
 import { selectorOf } from "./arguments";
 import { countsText, rowLines, rowsJson } from "./changed-rows";
@@ -55,7 +55,12 @@ export async function runDiff(
   work: Work,
 ): Promise<void> {
   const range = { from: selectorOf(from), includesFrom: to === undefined, to: selectorOf(to ?? from) };
-  const diff = await diffOf(await service.open(given), range, { key: keyIn(key), where, limit }, work);
+  const diff = await diffOf(
+    await service.open(given),
+    range,
+    { key: splitColumnNames(key), where, limit },
+    work,
+  );
   if (json) printJsonLine({ ...diff, ...rowsJson(diff.columns, diff) });
   else printLines(diffLines(diff));
 }

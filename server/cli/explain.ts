@@ -1,7 +1,13 @@
 // lakescope explain
 import { type Command, Option } from "commander";
 import { bytesText, countText, numberText } from "../../format/base/display";
-import type { Example, Explanation, Load, MustRead, PruningStep } from "../../format/features/explain/types";
+import type {
+  Example,
+  Explanation,
+  FileTotals,
+  MustRead,
+  PruningStep,
+} from "../../format/features/explain/types";
 import type { WhatIf } from "../../format/features/what-if/types";
 import type { ProposalText } from "../../format/model/layout-proposal";
 import type { Work } from "../../format/model/work";
@@ -17,7 +23,7 @@ interface ExplainOptions extends ProposalText {
 const LAYOUT_OPTIONS = ["partitionBy", "sortBy", "zorderBy", "targetSize"] as const;
 const EXAMPLES_SHOWN = 3;
 
-function loadText({ files, bytes }: Load): string {
+function loadText({ files, bytes }: FileTotals): string {
   return `${countText(files, "file")} (${bytesText(bytes)})`;
 }
 

@@ -2,7 +2,7 @@
 import { bytesText, countText } from "../../format/base/display";
 import { type TableError, asTableError } from "../../format/base/errors";
 import type { Work } from "../../format/model/work";
-import type { HealthFinding, Ledger, StorageCategory } from "../protocol";
+import type { HealthFinding, StorageUsage, StorageCategory } from "../protocol";
 import type { TableService } from "../service/service";
 import type { JsonOption } from "./arguments";
 import { EXIT, printJsonLine, printLines, printError, tableLines } from "./terminal";
@@ -27,7 +27,7 @@ function findingLines({ severity, rule, message, fix, partitions, refusal }: Hea
   ];
 }
 
-function storageLines({ categories, refs, totalFiles, totalBytes, filesOutside }: Ledger): string[] {
+function storageLines({ categories, refs, totalFiles, totalBytes, filesOutside }: StorageUsage): string[] {
   const rows = Object.entries(CATEGORIES).map(([category, title]) => {
     const { files, bytes } = categories[category as StorageCategory];
     return [title, files, bytesText(bytes)];
@@ -54,7 +54,7 @@ function findingJson({ rule, severity, message, fix, partitions }: HealthFinding
   return { rule, severity, message, fix, partitions: inside };
 }
 
-function storageJson({ totalBytes, categories, refs }: Ledger): object {
+function storageJson({ totalBytes, categories, refs }: StorageUsage): object {
   const bytes = Object.entries(categories).map(([name, amount]) => [name, amount.bytes] as const);
   return { totalBytes, categories: Object.fromEntries(bytes), refs };
 }
@@ -67,7 +67,7 @@ export async function runHealth(
   work: Work,
 ): Promise<number> {
   const { findings } = await service.health(table, work);
-  let ledger: Ledger | undefined;
+  let ledger: StorageUsage | undefined;
   let problem: TableError | undefined;
   try {
     ledger = await service.ledger(table, work);

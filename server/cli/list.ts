@@ -1,7 +1,7 @@
 // lakescope list
 import { stat } from "node:fs/promises";
 import type { Work } from "../../format/model/work";
-import { pathIn } from "../../format/sql/tokens";
+import { splitDottedName } from "../../format/sql/tokens";
 import { localStorage } from "../../format/storage/local/local";
 import type { Connections } from "../connections/connections";
 import { contentsOf, entryOf } from "../connections/listing";
@@ -68,7 +68,7 @@ export async function runList(
     await printFolder(given, options, signal);
     return;
   }
-  const [name = "", ...inner] = pathOfAddress(given) ?? pathIn(given);
+  const [name = "", ...inner] = pathOfAddress(given) ?? splitDottedName(given);
   const { namespaces, tables } = await contentsOf(await connections.named(name), inner, signal);
   const rows = [
     ...namespaces.map((each) => [each.name, "namespace"]),

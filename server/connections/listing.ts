@@ -1,7 +1,7 @@
 // What there is to connect to, and what each connection holds, one level at a time.
 import { mapConcurrently } from "../../format/base/concurrency";
 import { MARKERS, formatOfFolder } from "../../format/common/table-folder";
-import { spelledName } from "../../format/sql/tokens";
+import { quoteIfNeeded } from "../../format/sql/tokens";
 import { joinLocation } from "../../format/storage/location";
 import { type ConnectionEntry, type Contents, type TableEntry, addressOf, pathOfAddress } from "../protocol";
 import type { Connection } from "./connections";
@@ -31,7 +31,9 @@ export function entryOf(definition: Definition | Unusable): ConnectionEntry {
 
 /** As a statement writes it. */
 export function dottedName(path: readonly string[]): string {
-  return path.map((part, at) => (at > 0 && /^[A-Za-z_]\w*$/.test(part) ? part : spelledName(part))).join(".");
+  return path
+    .map((part, at) => (at > 0 && /^[A-Za-z_]\w*$/.test(part) ? part : quoteIfNeeded(part)))
+    .join(".");
 }
 
 /** An address in a connection, without the connection's name. */

@@ -2,7 +2,7 @@
 import path from "node:path";
 import { type Refusal, asTableError, invalid, notFound } from "../../format/base/errors";
 import type { CatalogPath } from "../../format/catalogs/operations/changes";
-import { pathIn } from "../../format/sql/tokens";
+import { splitDottedName } from "../../format/sql/tokens";
 import {
   absoluteLocation,
   joinLocation,
@@ -55,7 +55,7 @@ export async function routeThrough({ connection, path: inner, root }: Owner): Pr
 /** `prod.sales.orders` is a name, unless a file or folder here has it. */
 async function pathOfName(connections: Connections, given: string): Promise<string[] | undefined> {
   const { storage } = connections.environment;
-  const parts = pathIn(given);
+  const parts = splitDottedName(given);
   const [first = ""] = parts;
   if (path.isAbsolute(given) || /^\.|[/\\]/.test(given.replace(/`[^`]*`|"[^"]*"/g, "_"))) return undefined;
   const here = absoluteLocation(given);

@@ -1,7 +1,7 @@
 // What is wrong with a table, and what maintenance it is due.
 import type { JsonPath } from "../../format/codec/json/node";
 import type { Health } from "../../format/features/health/health";
-import type { Ledger } from "../../format/features/health/ledger";
+import type { StorageUsage } from "../../format/features/health/ledger";
 import type { Severity } from "../../format/model/finding";
 import type { DocumentRef } from "../../format/model/outline";
 import type { FormatName } from "../../format/model/version";
@@ -45,4 +45,4 @@ export const lintRequest = request<TableParams & ProgressParams & { readonly dee
 export const healthRequest = request<TableParams & ProgressParams, Health>("health");
 
 /** Where every byte under the table goes. It lists the whole folder, and reads the metadata of every version. */
-export const ledgerRequest = request<TableParams & ProgressParams, Ledger>("ledger");
+export const ledgerRequest = request<TableParams & ProgressParams, StorageUsage>("ledger");

@@ -26,7 +26,7 @@ export type { CommitDetails, FileChange } from "../../format/model/history";
 export type * from "../../format/model/operation";
 export type * from "../../format/model/outline";
 export type { Outcome, Preview, ResultColumn, ResultSet } from "../../format/model/plan";
-export type { ChangeKind } from "../../format/model/operation-traits";
+export { CHANGE_KINDS, type ChangeKind } from "../../format/model/operation-traits";
 export type * from "../../format/model/table-choices";
 export type { FormatName, TableRef, TableVersion, VersionRange } from "../../format/model/version";
 export type { Progress } from "../../format/model/work";

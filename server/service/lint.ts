@@ -5,10 +5,10 @@ import { identifierAt } from "../../format/catalogs/operations/changes";
 import { decodeText } from "../../format/codec/text";
 import { type Depth, notCheckedFinding } from "../../format/common/lint/table-rule";
 import { LINTERS, checkCatalogTable } from "../../format/features/lint/linters";
-import { formatOfText, homeOf, standingOf } from "../../format/features/lint/table-files";
+import { formatOfText, owningTable, fileStatusOf } from "../../format/features/lint/table-files";
 import type { TableSource } from "../../format/iceberg/metadata/source";
 import { jsonInvalid } from "../../format/iceberg/rules/json-invalid";
-import { openThrough } from "../../format/iceberg/table";
+import { openWithOperations } from "../../format/iceberg/table";
 import type { FormatName } from "../../format/model/version";
 import type { Work } from "../../format/model/work";
 import { fileName, normalizeLocation, parentLocation, remoteScheme } from "../../format/storage/location";
@@ -76,7 +76,12 @@ export async function lintRoute(route: Route, depth: Depth, work: Work): Promise
   const { operations } = table;
   // Fail if the store cannot be read at all, so that the table is not reported as clean.
   if (remoteScheme(source.root) !== undefined) await source.storage.stat(source.metadataFile);
-  const found = await checkCatalogTable(source, () => openThrough(operations, route.location), depth, work);
+  const found = await checkCatalogTable(
+    source,
+    () => openWithOperations(operations, route.location),
+    depth,
+    work,
+  );
   const findings = await locateFindings(source.storage, LINTERS.iceberg, found);
   return { root: source.root, address, format: "iceberg", findings };
 }
@@ -131,11 +136,12 @@ async function lintFile(
     const range = { line: 1, column: 1, endLine: 1, endColumn: 1 };
     return [{ rule: jsonInvalid.code, severity: "error", path, ...range, message }];
   }
-  const format = homeOf(path)?.format ?? formatOfText(text) ?? (isNamed ? formatOfName(path) : undefined);
+  const format =
+    owningTable(path)?.format ?? formatOfText(text) ?? (isNamed ? formatOfName(path) : undefined);
   if (format === undefined) return undefined;
   const rangeOf = rangeFinder(LINTERS[format], text);
   // No engine loads Iceberg metadata from outside a table, so how it was saved does not matter.
-  const isLoose = format === "iceberg" && homeOf(path) === undefined;
+  const isLoose = format === "iceberg" && owningTable(path) === undefined;
   return LINTERS[format]
     .lintText(text, fileName(path), isLoose ? undefined : bytes)
     .map(({ rule, severity, span, message }) => ({ rule, severity, path, ...rangeOf(span), message }));
@@ -147,8 +153,8 @@ function formatOfName(path: string): FormatName {
 
 /** A file is checked by itself, unless a deep check finds it to be a table's current version. */
 async function lintNamedFile(storage: Storage, path: string, depth: Depth, work: Work): Promise<LintResult> {
-  const home = homeOf(path);
-  if (depth === "rows" && home !== undefined && (await standingOf(storage, path)) === "current") {
+  const home = owningTable(path);
+  if (depth === "rows" && home !== undefined && (await fileStatusOf(storage, path)) === "current") {
     const findings = await lintTable(storage, home.format, home.root, depth, work);
     return { location: home.root, kind: "table", findings };
   }

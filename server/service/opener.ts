@@ -4,7 +4,7 @@ import { LRUCache } from "lru-cache";
 import type { CatalogTable } from "../../format/catalogs/catalog";
 import { identifierAt } from "../../format/catalogs/operations/changes";
 import { type DataFile, openDataFile } from "../../format/features/files/open";
-import { openThrough } from "../../format/iceberg/table";
+import { openWithOperations } from "../../format/iceberg/table";
 import type { Table } from "../../format/model/table";
 import { remoteScheme } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
@@ -23,7 +23,7 @@ function shrinkAtHighMemory(cache: { readonly size: number; pop(): unknown }): v
 }
 
 function openInCatalog(table: CatalogTable, address: string, previous?: Table): Promise<Table> {
-  if (table.format === "iceberg") return openThrough(table.operations, address, previous);
+  if (table.format === "iceberg") return openWithOperations(table.operations, address, previous);
   // The name may have led to another folder, or with other credentials, when it was last opened.
   const isSame = previous?.root === table.location && previous.storage === table.storage;
   return formatNamed(table.format).open(table.storage, table.location, isSame ? previous : undefined);

@@ -12,7 +12,7 @@ import type { Table } from "../../format/model/table";
 import type { FormatName } from "../../format/model/version";
 import type { Work } from "../../format/model/work";
 import { TABLE_NAME } from "../../format/sql/dialect";
-import { spelledName } from "../../format/sql/tokens";
+import { quoteIfNeeded } from "../../format/sql/tokens";
 import { remoteScheme } from "../../format/storage/location";
 import { locateTable } from "../../format/tables/formats";
 import { factsOf } from "../connections/definition";
@@ -131,7 +131,7 @@ async function printedForSpark(
     const sql = await sparkSql(printed, target, work);
     if (catalog === undefined) return { sparkSql: sql };
     // A procedure reaches only the tables of the catalog that it is called in.
-    return { sparkSql: sql.replace(/^CALL (?=system\.)/gm, () => `CALL ${spelledName(catalog)}.`) };
+    return { sparkSql: sql.replace(/^CALL (?=system\.)/gm, () => `CALL ${quoteIfNeeded(catalog)}.`) };
   } catch (error) {
     // The plan is valid even if the change cannot be written as Spark SQL.
     const { message, remedy } = asTableError(error);

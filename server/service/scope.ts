@@ -5,9 +5,9 @@ import { traitsOf } from "../../format/model/operation-traits";
 import type { Table } from "../../format/model/table";
 import type { Scope } from "../../format/model/work";
 import { TABLE_NAME } from "../../format/sql/dialect";
-import { mentionsIn } from "../../format/sql/mentions";
+import { tableReferencesIn } from "../../format/sql/mentions";
 import type { ChangeStatement, Statement } from "../../format/sql/statements/statements";
-import { isFileName, isOwnName, noSuchTable } from "../../format/sql/table-names";
+import { isFileName, isDefaultTableName, noSuchTable } from "../../format/sql/table-names";
 import { tokenize } from "../../format/sql/tokens";
 import { absoluteLocation, joinLocation, parentLocation, remoteScheme } from "../../format/storage/location";
 import { isPrefix } from "../connections/definition";
@@ -39,10 +39,10 @@ export async function withConnections(
   scope: NamingScope,
   statements?: readonly Statement[],
 ): Promise<NamingScope> {
-  const isOtherName = ([first = ""]: readonly string[]): boolean => !isOwnName([first]);
+  const isOtherName = ([first = ""]: readonly string[]): boolean => !isDefaultTableName([first]);
   const namesOthers = (statement: Statement): boolean =>
     (statement.kind === "change" && isOtherName(statement.table)) ||
-    mentionsIn(tokenize(statement.text)).some(({ path }) => path.length > 1 && isOtherName(path));
+    tableReferencesIn(tokenize(statement.text)).some(({ path }) => path.length > 1 && isOtherName(path));
   if (connections === undefined || statements?.some(namesOthers) === false) return scope;
   const all = (await connections.all()).map((each) => ({
     name: each.name,
@@ -60,12 +60,14 @@ function addressNamed(scope: NamingScope, path: readonly string[], minParts = 3)
   const connection = connectionOf(scope, path[0]);
   if (connection !== undefined && path.length >= (connection.isPrefix ? 2 : minParts))
     return addressOf([connection.name, ...path.slice(1)]);
-  return scope.catalog === undefined || isOwnName(path) ? undefined : addressOf([scope.catalog, ...path]);
+  return scope.catalog === undefined || isDefaultTableName(path)
+    ? undefined
+    : addressOf([scope.catalog, ...path]);
 }
 
 /** The scope's own catalog, or else the first connection that the statement names. */
 export function catalogIn(scope: NamingScope, statement: string): string | undefined {
-  const named = mentionsIn(tokenize(statement)).map(({ path }) => connectionOf(scope, path[0])?.name);
+  const named = tableReferencesIn(tokenize(statement)).map(({ path }) => connectionOf(scope, path[0])?.name);
   return scope.catalog ?? named.find((name) => name !== undefined);
 }
 
@@ -74,7 +76,7 @@ export function catalogIn(scope: NamingScope, statement: string): string | undef
  * in a connection matches only its whole name, and need not exist.
  */
 export function locationNamed(scope: NamingScope, path: readonly string[]): string | undefined {
-  if (scope.table !== undefined && isOwnName(path)) return scope.table;
+  if (scope.table !== undefined && isDefaultTableName(path)) return scope.table;
   const tables = (scope.tables ?? []).filter(({ location }) => pathOfAddress(location) === undefined);
   const wanted = path.join(".");
   const address = addressNamed(scope, path);
@@ -169,7 +171,7 @@ function newLocation({ tables = [], folder }: StatementScope, path: readonly str
 
 /** The folder, file or address of what a statement changes or creates. */
 export function targetLocation(scope: NamingScope, { table, catalog, operation }: ChangeStatement): string {
-  const connection = isOwnName(table) ? undefined : connectionOf(scope, catalog);
+  const connection = isDefaultTableName(table) ? undefined : connectionOf(scope, catalog);
   const isNamespace = operation.kind === "create-namespace" || operation.kind === "drop-namespace";
   const known =
     connection === undefined

@@ -68,9 +68,9 @@ export class TableService extends TableOpener {
     return (await import("../../format/features/health/health")).healthOf(await this.open(given), work);
   }
 
-  async ledger(given: string, work: Work): Promise<protocol.Ledger> {
+  async ledger(given: string, work: Work): Promise<protocol.StorageUsage> {
     const table = await this.open(given);
-    return (await import("../../format/features/health/ledger")).ledgerOf(table.storage, table, work);
+    return (await import("../../format/features/health/ledger")).storageUsageOf(table.storage, table, work);
   }
 
   async describeFile(given: string): Promise<protocol.FileSummary> {

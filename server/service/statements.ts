@@ -5,7 +5,7 @@ import type { Operation } from "../../format/model/operation";
 import { canQuarantine, traitsOf } from "../../format/model/operation-traits";
 import type { Work } from "../../format/model/work";
 import { type ChangeStatement, parseStatements } from "../../format/sql/statements/statements";
-import { isOwnName } from "../../format/sql/table-names";
+import { isDefaultTableName } from "../../format/sql/table-names";
 import { dottedName } from "../connections/listing";
 import { type PlanParams, type StatementResult, type TableEntry, pathOfAddress } from "../protocol";
 import { tableName } from "../../format/tables/discovery";
@@ -42,7 +42,7 @@ export class RefusalWithTable extends TableError {
 function displayName(location: string, written: readonly string[]): string {
   const path = pathOfAddress(location);
   if (path !== undefined) return dottedName(path);
-  return isOwnName(written) ? tableName(location) : written.join(".");
+  return isDefaultTableName(written) ? tableName(location) : written.join(".");
 }
 
 function withQuarantine({ operation, text }: ChangeStatement): Operation {

@@ -1,9 +1,9 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { Example, Explanation, Load } from "../../../server/protocol";
+import type { Example, Explanation, FileTotals } from "../../../server/protocol";
 import { bytesText, countText, numberText } from "../../../server/protocol/plain-text";
 import { Notice } from "../shared/controls";
 
-export function loadText({ files, bytes }: Load): string {
+export function loadText({ files, bytes }: FileTotals): string {
   return `${countText(files, "file")}, ${bytesText(bytes)}`;
 }
 
@@ -30,7 +30,7 @@ function Evidence({ examples, children }: EvidenceProps): JSX.Element {
 
 export function Funnel({ explanation }: { readonly explanation: Explanation }): JSX.Element {
   const { files, bytes, manifests, deletes, terms, steps, mustRead } = explanation;
-  const level = (title: string, load: Load): JSX.Element => (
+  const level = (title: string, load: FileTotals): JSX.Element => (
     <div class="level">
       <span>{title}</span>
       <span class="track" aria-hidden="true">

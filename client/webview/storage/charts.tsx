@@ -1,6 +1,6 @@
 // The two pictures of the Storage tab. Each has its figures as text too.
 import type { JSX } from "preact";
-import type { Ledger, SizeBin, StorageCategory } from "../../../server/protocol";
+import type { StorageUsage, SizeBin, StorageCategory } from "../../../server/protocol";
 import { bytesText, countText, numberText } from "../../../server/protocol/plain-text";
 
 const CATEGORIES: readonly (readonly [StorageCategory, string])[] = [
@@ -16,7 +16,7 @@ const CATEGORIES: readonly (readonly [StorageCategory, string])[] = [
 /** The gap between arcs, in percent of the ring, so that they can be told apart without colour. */
 const GAP = 0.6;
 
-function Ring({ categories, totalBytes }: Ledger): JSX.Element {
+function Ring({ categories, totalBytes }: StorageUsage): JSX.Element {
   let end = 0;
   const arcs = CATEGORIES.filter(([name]) => categories[name].bytes > 0).map(([name, title]) => {
     const { bytes } = categories[name];
@@ -49,7 +49,7 @@ function shareText(bytes: number, totalBytes: number): string {
 }
 
 interface BreakdownProps {
-  readonly ledger: Ledger;
+  readonly ledger: StorageUsage;
   readonly hasRefs: boolean;
 }
 

@@ -1,6 +1,6 @@
 // Why the disk holds more than the current version, in words.
 import type { ComponentChildren, JSX } from "preact";
-import type { Amount, Ledger } from "../../../server/protocol";
+import type { Amount, StorageUsage } from "../../../server/protocol";
 import { FORMATS } from "../../base/formats";
 import {
   bytesText,
@@ -13,7 +13,7 @@ import type { TableCommand, StorageContext } from "../../views/messages";
 import { runCommand } from "../shared/extension";
 
 interface Props {
-  readonly ledger: Ledger;
+  readonly ledger: StorageUsage;
   readonly context: StorageContext;
 }
 

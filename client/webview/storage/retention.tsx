@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Ledger } from "../../../server/protocol";
+import type { StorageUsage } from "../../../server/protocol";
 import { FORMATS } from "../../base/formats";
 import { bytesText, countText, durationText, shortInstantText } from "../../../server/protocol/plain-text";
 import type { StorageContext } from "../../views/messages";
@@ -8,7 +8,7 @@ import { runCommand } from "../shared/extension";
 import { hoursOf, stopsOf } from "./stops";
 
 interface RetentionProps {
-  readonly ledger: Ledger;
+  readonly ledger: StorageUsage;
   readonly context: StorageContext;
 }
 
@@ -17,7 +17,7 @@ export function Retention({ ledger, context }: RetentionProps): JSX.Element {
   const isVacuum = expiry.kind === "vacuum";
   const { stops, own } = useMemo(() => stopsOf(ledger, isVacuum), [ledger]);
   // A new ledger has other stops, so the slider goes back to the table's own retention.
-  const [moved, setMoved] = useState<{ ledger: Ledger; index: number }>();
+  const [moved, setMoved] = useState<{ ledger: StorageUsage; index: number }>();
   const index = moved?.ledger === ledger ? moved.index : own;
   const stop = stops[index];
   if (stop === undefined) return <></>;

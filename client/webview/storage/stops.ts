@@ -1,9 +1,9 @@
 // The positions of the retention slider.
-import type { Ledger, RetentionStep } from "../../../server/protocol";
+import type { StorageUsage, RetentionCutoff } from "../../../server/protocol";
 
 const HOUR_MS = 3_600_000;
 
-export interface Stop extends RetentionStep {
+export interface Stop extends RetentionCutoff {
   /** The age of the oldest version that it keeps. */
   readonly ageMs: number;
 }
@@ -16,8 +16,8 @@ export interface Stops {
 }
 
 /** With `inHours`, each stop is a whole number of hours, as VACUUM takes, and tells what that many would free. */
-export function stopsOf({ retention, retentionMs, takenMs }: Ledger, inHours: boolean): Stops {
-  const ageOf = ({ cutoffMs }: RetentionStep): number => Math.max(0, takenMs - cutoffMs);
+export function stopsOf({ retention, retentionMs, takenMs }: StorageUsage, inHours: boolean): Stops {
+  const ageOf = ({ cutoffMs }: RetentionCutoff): number => Math.max(0, takenMs - cutoffMs);
   const ages = retention.map((step) =>
     inHours ? Math.floor(ageOf(step) / HOUR_MS) * HOUR_MS : takenMs - step.cutoffMs,
   );

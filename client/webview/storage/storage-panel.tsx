@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import type { Ledger } from "../../../server/protocol";
+import type { StorageUsage } from "../../../server/protocol";
 import { FORMATS } from "../../base/formats";
 import type { TableScreen } from "../../views/messages";
 import { FailureNotice, IconButton } from "../shared/controls";
@@ -19,7 +19,7 @@ export function StoragePanel({
   const retry = (): void => setAttempt(attempt + 1);
   const answer = useRequest((signal) => call("ledger", null, signal), [filesRevision, attempt]);
   // What was shown stays, dimmed, while the folder is read again.
-  const shown = useRef<Ledger | undefined>(undefined);
+  const shown = useRef<StorageUsage | undefined>(undefined);
   if (answer !== undefined) shown.current = answer.value;
   const ledger = shown.current;
 

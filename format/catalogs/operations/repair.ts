@@ -7,12 +7,12 @@ import { type TableFinding, inStoredFile } from "../../common/lint/table-rule";
 import { type RepairRequest, damageOf } from "../../common/repair/repair";
 import { revisionOf } from "../../iceberg/folder/folder";
 import type { TableSource } from "../../iceberg/metadata/source";
-import { mendVersion, storedDocument } from "../../iceberg/repair/metadata";
-import { type Lineage, planRepairOf } from "../../iceberg/repair/plan";
+import { fixVersion, storedDocument } from "../../iceberg/repair/metadata";
+import { type MetadataVersions, planRepairOf } from "../../iceberg/repair/plan";
 import { lintMetadata } from "../../iceberg/rules/index";
 import { ICEBERG_TABLE_RULES } from "../../iceberg/rules/table/index";
 import { visitStatistics } from "../../iceberg/rules/table/walk/folder";
-import { judgeBy } from "../../iceberg/rules/table/walk/judge";
+import { ruleRunner } from "../../iceberg/rules/table/walk/judge";
 import { visitSnapshots } from "../../iceberg/rules/table/walk/snapshots";
 import type { Plan } from "../../model/plan";
 import type { Work } from "../../model/work";
@@ -23,7 +23,7 @@ import { catalogSource } from "../commits";
 
 /** The files of a metadata log, newest first. Empty when the file is gone, or its log cannot be read. */
 async function metadataLogOf(storage: Storage, file: string): Promise<string[]> {
-  const version = await mendVersion(storage, file, { rules: [] }).catch(damageOf);
+  const version = await fixVersion(storage, file, { rules: [] }).catch(damageOf);
   const document = typeof version === "string" ? undefined : storedDocument(version);
   const files = unlessMalformed(() => {
     const log = optional(document ?? {}, "metadata-log", asObjects) ?? [];
@@ -33,7 +33,7 @@ async function metadataLogOf(storage: Storage, file: string): Promise<string[]> 
 }
 
 /** Only files that are known to have been current: the folder may also hold commits that failed. */
-async function lineageOf(pointer: Pointer): Promise<Lineage> {
+async function lineageOf(pointer: Pointer): Promise<MetadataVersions> {
   const { storage } = pointer;
   const { current, previous } = await pointer.read();
   const [newest, before] = [normalizeLocation(current), previous ? normalizeLocation(previous) : undefined];
@@ -56,7 +56,7 @@ async function lineageOf(pointer: Pointer): Promise<Lineage> {
 async function findingsOf(source: TableSource, work: Work): Promise<TableFinding[]> {
   const file = source.metadataFile;
   const bytes = await source.storage.read(file);
-  const judge = judgeBy(ICEBERG_TABLE_RULES, { file, path: [] });
+  const judge = ruleRunner(ICEBERG_TABLE_RULES, { file, path: [] });
   await visitSnapshots(source, judge, "files", work);
   await visitStatistics(source, judge, work.signal);
   const inText = lintMetadata(decodeText(bytes), fileName(file), bytes);

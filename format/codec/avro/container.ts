@@ -3,7 +3,7 @@ import avro from "avsc";
 import { randomBytes } from "node:crypto";
 import { deflateRawSync } from "node:zlib";
 import { LRUCache } from "lru-cache";
-import { DecodeError, decoding, rejecting, unsupported } from "../../base/errors";
+import { DecodeError, decoding, runDecoder, unsupported } from "../../base/errors";
 import { type Json, isObject, parseJson, printJson } from "../../base/json";
 import { ensureWithin } from "../../base/limits";
 import type { Field, Value } from "../../model/schema";
@@ -107,7 +107,7 @@ export function openAvro(bytes: Buffer, location: string, options?: AvroOptions)
         ensureWithin("unpackedBytes", (unpacked += block.length));
         if (count > block.length) throw new DecodeError("a block's count is wrong");
         ensureWithin("avroBlockRecords", count);
-        return rejecting(() => readRecords(schema, block, count));
+        return runDecoder(() => readRecords(schema, block, count));
       });
   }
 

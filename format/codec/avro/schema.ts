@@ -2,7 +2,7 @@
 // names that other writers use, rounds longs, and knows nothing of field ids.
 import avro from "avsc";
 import { sumOf } from "../../base/collections";
-import { DecodeError, rejecting } from "../../base/errors";
+import { DecodeError, runDecoder } from "../../base/errors";
 import {
   type Json,
   type JsonObject,
@@ -118,7 +118,7 @@ class Deferred {
 
   read(): Value {
     const cursor = cursorAt(this.block, this.position);
-    return this.node.toValue(rejecting(() => hooksOf(this.node.codec)._read(cursor)));
+    return this.node.toValue(runDecoder(() => hooksOf(this.node.codec)._read(cursor)));
   }
 
   /** A repeated key keeps its last value, as it would in a `Map`. */
@@ -308,5 +308,5 @@ export function compileAvroSchema(root: Json, options: AvroOptions = {}): AvroNo
     return array({ logicalType: "map" }, pair);
   }
 
-  return rejecting(() => compile(root));
+  return runDecoder(() => compile(root));
 }

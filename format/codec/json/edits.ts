@@ -3,7 +3,7 @@ import type { Span, TextChange } from "../../model/finding";
 import type { ArrayNode, JsonNode, ObjectNode } from "./node";
 
 /** A span is often a whole syntax node, which a change must not keep alive. */
-export function replacing({ start, end }: Span, value: string | number | bigint): TextChange {
+export function replaceEdit({ start, end }: Span, value: string | number | bigint): TextChange {
   return { span: { start, end }, text: String(value) };
 }
 
@@ -14,21 +14,21 @@ function skipSpace(text: string, from: number, step: 1 | -1): number {
 }
 
 /** Removes a member or an item, with one of the commas beside it. */
-export function removing(text: string, node: JsonNode): TextChange {
+export function removeEdit(text: string, node: JsonNode): TextChange {
   const start = node.key?.start ?? node.start;
   const after = skipSpace(text, node.end, 1);
-  if (text[after] === ",") return replacing({ start, end: skipSpace(text, after + 1, 1) }, "");
+  if (text[after] === ",") return replaceEdit({ start, end: skipSpace(text, after + 1, 1) }, "");
   const before = skipSpace(text, start, -1);
   const isOnly = text[before - 1] !== ",";
-  return replacing(isOnly ? { start: before, end: after } : { start: before - 1, end: node.end }, "");
+  return replaceEdit(isOnly ? { start: before, end: after } : { start: before - 1, end: node.end }, "");
 }
 
 /** Adds a first member or item, indented like the one that it goes before. */
-export function prepending(text: string, container: ObjectNode | ArrayNode, entry: string): TextChange {
+export function prependEdit(text: string, container: ObjectNode | ArrayNode, entry: string): TextChange {
   const start = container.start + 1;
   const first = skipSpace(text, start, 1);
-  if (first === container.end - 1) return replacing({ start, end: first }, entry);
-  return replacing({ start, end: start }, `${text.slice(start, first)}${entry},`);
+  if (first === container.end - 1) return replaceEdit({ start, end: first }, entry);
+  return replaceEdit({ start, end: start }, `${text.slice(start, first)}${entry},`);
 }
 
 /** The changes must not overlap. */

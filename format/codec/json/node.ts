@@ -95,22 +95,22 @@ export function isWholeObjectList(node: JsonNode | undefined): boolean {
 }
 
 /** Where to mark something about a container as a whole: its key, or else its opening bracket. */
-export function headOf(node: JsonNode): Span {
+export function headSpan(node: JsonNode): Span {
   return node.key ?? { start: node.start, end: node.start + 1 };
 }
 
 const LONGEST_MARKED_CONTAINER = 80;
 
 /** Where to mark a wrong value, without underlining pages of it. */
-export function markOf(node: JsonNode): Span {
-  return "complete" in node && node.end - node.start > LONGEST_MARKED_CONTAINER ? headOf(node) : node;
+export function valueSpan(node: JsonNode): Span {
+  return "complete" in node && node.end - node.start > LONGEST_MARKED_CONTAINER ? headSpan(node) : node;
 }
 
 /** Keys and indexes from a root down. It finds one value however the text is formatted. */
 export type JsonPath = readonly (string | number)[];
 
 /** The value at `path`, or the deepest one on the way to it that exists. */
-export function nodeToward(root: JsonNode, path: JsonPath): JsonNode {
+export function nearestNode(root: JsonNode, path: JsonPath): JsonNode {
   let node = root;
   for (const segment of path) {
     const next = typeof segment === "number" ? itemsOf(node)[segment] : objectOf(node)?.members.get(segment);

@@ -1,7 +1,7 @@
 // The fast reader of checkpoints: it reads a Parquet file's columns on demand, instead of building every record.
 // It gives the same values as records.ts, but supports only the shapes and encodings that checkpoints commonly have.
 import { sumOf } from "../../base/collections";
-import { DecodeError, stated } from "../../base/errors";
+import { DecodeError, mandatory } from "../../base/errors";
 import { ensureWithin } from "../../base/limits";
 import { MICROS_PER_SECOND, dateText, timestampText } from "../../base/time";
 import { decimalText, signedFromBytes } from "../../model/value";
@@ -126,7 +126,7 @@ export function openParquetTree(
   const rowCount = footer.number(3) ?? -1;
   const groups = footer.structs(4).map((group) => ({
     rows: group.number(3) ?? -1,
-    chunks: group.structs(1).map((chunk) => stated(chunk.struct(3), "a column chunk")),
+    chunks: group.structs(1).map((chunk) => mandatory(chunk.struct(3), "a column chunk")),
   }));
   if (rowCount !== sumOf(groups, ({ rows }) => rows)) throw new DecodeError("its row groups do not add up");
 
@@ -139,7 +139,7 @@ export function openParquetTree(
   ): Column {
     const leaf = { ...encodingOf(element), maxLevel: levelOf(element, parentLevel), isRepeated };
     const pages = groups.flatMap(({ rows, chunks }) => {
-      const chunk = stated(chunks[columns.length], "a column chunk");
+      const chunk = mandatory(chunks[columns.length], "a column chunk");
       const own = pagesOf(file, chunk, leaf);
       const slots = sumOf(own, ({ slotCount }) => slotCount);
       if (chunk.number(1) === element.thrift.number(1) && (isRepeated || slots === rows)) return own;
@@ -167,7 +167,7 @@ export function openParquetTree(
       const [items, values] = leaves.map((leaf) => nextColumn(leaf, level + 1, true, path));
       if (values !== undefined && values.slotCount !== items?.slotCount)
         throw new DecodeError("a map lacks values");
-      read = itemsReader(stated(items, "a list's items"), values, level);
+      read = itemsReader(mandatory(items, "a list's items"), values, level);
     } else if (element.children.length > 0) {
       members = membersOf(element, level, path);
       read = structReader(members);
@@ -177,7 +177,7 @@ export function openParquetTree(
     }
     // The definition levels of any leaf under a group say whether that group is null.
     const below = columns.slice(firstLeaf);
-    const { column } = stated(below.find(({ isDecoded }) => isDecoded) ?? below[0], "a leaf");
+    const { column } = mandatory(below.find(({ isDecoded }) => isDecoded) ?? below[0], "a leaf");
     const isPresent = (row: number): boolean => column.levelAt(column.firstSlot(row)) >= level;
     return {
       members,

@@ -1,5 +1,5 @@
 // One leaf column of a Parquet file, by slot, with its pages decoded as they are needed.
-import { DecodeError, present, rejecting } from "../../base/errors";
+import { DecodeError, present, runDecoder } from "../../base/errors";
 import type { Json } from "../../base/json";
 import type { Page, Slots } from "./pages";
 
@@ -89,7 +89,7 @@ export class Column {
     const page = present(this.pages[low], "a page");
     if (page.cached instanceof Error) throw page.cached;
     try {
-      this.slots = page.cached ?? rejecting(() => page.decode());
+      this.slots = page.cached ?? runDecoder(() => page.decode());
     } catch (error) {
       page.cached = error as Error;
       throw error;

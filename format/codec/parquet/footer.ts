@@ -1,6 +1,6 @@
 // A Parquet file's schema and statistics, without the engine. The numbers are field ids in parquet.thrift.
 import { sumOf } from "../../base/collections";
-import { DecodeError, corrupt, decoding, notFound, stated, unsupported } from "../../base/errors";
+import { DecodeError, corrupt, decoding, notFound, mandatory, unsupported } from "../../base/errors";
 import { ensureWithin } from "../../base/limits";
 import type { Field } from "../../model/schema";
 import type { ByteRange, RangeReader } from "../../storage/storage";
@@ -161,7 +161,7 @@ export function chunksOf(footer: Struct, leaf: number): Struct[] {
 function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
   const thrift = readThrift(stored);
   const schema = schemaOf(thrift.structs(2), stored);
-  const rowCount = stated(thrift.number(3), "the row count");
+  const rowCount = mandatory(thrift.number(3), "the row count");
   const rowGroups = thrift.structs(4).map(rowGroupOf);
 
   // DuckDB reads only the row groups' counts, and allocates memory by their sizes, so both are checked here.
@@ -176,7 +176,7 @@ function parseFooter(stored: Buffer, sizeBytes: number): ParquetFooter {
       throw new DecodeError("a column chunk is larger than the file");
   }
   const hasSoundBounds = (index: number): boolean => {
-    const [leaf, origin] = [stated(schema.leaves[index], "a leaf"), boundsOriginOf(thrift, index)];
+    const [leaf, origin] = [mandatory(schema.leaves[index], "a leaf"), boundsOriginOf(thrift, index)];
     return chunksOf(thrift, index).every((chunk) => areBoundsSound(leaf, chunk.struct(12), origin));
   };
   return {

@@ -1,6 +1,6 @@
 // A Parquet footer in full, in Parquet's own terms, for the file viewer. The numbers are field ids in parquet.thrift.
 import { sumOf } from "../../base/collections";
-import { DecodeError, decoding, stated } from "../../base/errors";
+import { DecodeError, decoding, mandatory } from "../../base/errors";
 import type { FileSource } from "../../storage/storage";
 import { textOrHex } from "../text";
 import { type Annotation, annotationOf } from "./annotations";
@@ -77,13 +77,13 @@ function textOf(bytes: Uint8Array | undefined): string | undefined {
 }
 
 function named(names: readonly string[], code: number | undefined, what: string): string {
-  return names[stated(code, what)] ?? `unknown (${code ?? ""})`;
+  return names[mandatory(code, what)] ?? `unknown (${code ?? ""})`;
 }
 
 function descendants({ children }: Element, above: readonly string[]): SchemaNode[] {
   return children.flatMap((element) => {
     const { thrift } = element;
-    const path = [...above, stated(textOf(thrift.bytes(4)), "a field's name")];
+    const path = [...above, mandatory(textOf(thrift.bytes(4)), "a field's name")];
     const isLeaf = (thrift.number(5) ?? 0) === 0 && thrift.has(1);
     const node = {
       path,
@@ -103,9 +103,9 @@ function detailsOf(column: Struct, hasBounds: boolean): ChunkDetails {
   return {
     codec: named(CODECS, column.number(4), "a codec"),
     encodings: column.list(2).map((code) => named(ENCODINGS, Number(code), "an encoding")),
-    values: stated(column.long(5), "a count of values"),
-    uncompressedBytes: stated(column.long(6), "a size"),
-    compressedBytes: stated(column.long(7), "a size"),
+    values: mandatory(column.long(5), "a count of values"),
+    uncompressedBytes: mandatory(column.long(6), "a size"),
+    compressedBytes: mandatory(column.long(7), "a size"),
     nulls: statistics.long(3),
     max: hasBounds ? (statistics.bytes(5) ?? statistics.bytes(1)) : undefined,
     min: hasBounds ? (statistics.bytes(6) ?? statistics.bytes(2)) : undefined,
@@ -131,25 +131,25 @@ function parseLayout(bytes: Buffer, dataEnd: number): ParquetLayout {
   const stored = leavesOf(root).filter(({ thrift }) => thrift.has(1));
   const hasBounds = (column: Struct, index: number): boolean =>
     areBoundsSound(
-      stated(stored[index], "a chunk's column"),
+      mandatory(stored[index], "a chunk's column"),
       column.struct(12),
       boundsOriginOf(footer, index),
     );
 
   const rowGroups = footer.structs(4).map((group) => ({
-    rowCount: stated(group.number(3), "a row group's count of rows"),
+    rowCount: mandatory(group.number(3), "a row group's count of rows"),
     chunks: group.structs(1).map((chunk, index) => {
       ensureInside(chunk, dataEnd);
       const column = chunk.struct(3);
       return {
-        column: stated(leaves[index], "a chunk's column"),
+        column: mandatory(leaves[index], "a chunk's column"),
         details: column && detailsOf(column, hasBounds(column, index)),
       };
     }),
   }));
   if (rowGroups.some(({ chunks }) => chunks.length !== leaves.length))
     throw new DecodeError("a row group lacks some columns");
-  const rowCount = stated(footer.number(3), "the row count");
+  const rowCount = mandatory(footer.number(3), "the row count");
   const grouped = sumOf(rowGroups, (group) => group.rowCount);
   if (grouped !== rowCount || rowCount < 0)
     throw new DecodeError(`its footer counts ${rowCount} rows, and its row groups ${grouped}`);

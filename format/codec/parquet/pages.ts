@@ -1,7 +1,7 @@
 // The pages of a Parquet column chunk, in the plain and dictionary encodings. The numbers are ids in parquet.thrift.
 import { isAscii, isUtf8 } from "node:buffer";
 import { crc32 } from "node:zlib";
-import { DecodeError, stated } from "../../base/errors";
+import { DecodeError, mandatory } from "../../base/errors";
 import { asBuffer } from "../../model/value";
 import { gunzip, unzstd } from "../compression";
 import type { Json } from "../../base/json";
@@ -137,7 +137,7 @@ function valuesOf(
     const flags = readRuns(bytes.subarray(4), 1, new Uint8Array(count), 2);
     return (index) => flags[index] === 1;
   }
-  const { count: bound, values } = stated(dictionary, "a page's dictionary");
+  const { count: bound, values } = mandatory(dictionary, "a page's dictionary");
   const indexes = readRuns(bytes.subarray(1), bytes.readUInt8(0), new Int32Array(count), bound);
   const entryAt = values();
   return (index) => entryAt(indexes[index] ?? 0);
@@ -247,7 +247,7 @@ export function storedPages(file: Buffer, column: Struct): { header: Struct; sto
 export function pagesOf(file: Buffer, column: Struct, leaf: Leaf): Page[] {
   // The footer's sizes were checked against the limits, so the pages need only be checked against the footer.
   let room = column.number(6) ?? 0;
-  const codec = stated(CODECS[column.number(4) ?? -1], "a decompressor");
+  const codec = mandatory(CODECS[column.number(4) ?? -1], "a decompressor");
   const decompress: Decompress = (stored, size) => {
     const bytes = codec(stored, size);
     ensure(bytes.length === size, "is not of the size that it claims");

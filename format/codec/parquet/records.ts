@@ -2,7 +2,7 @@
 import { createRequire } from "node:module";
 import * as arrow from "apache-arrow";
 import * as bundled from "parquet-wasm/node";
-import { DecodeError, decoding, rejecting, stated } from "../../base/errors";
+import { DecodeError, decoding, runDecoder, mandatory } from "../../base/errors";
 import { MICROS_PER_SECOND, dateText, timestampText } from "../../base/time";
 import { asBuffer, decimalText, signedFromBytes } from "../../model/value";
 import { type Json, JsonDecimal, type JsonObject, jsonNumber } from "../../base/json";
@@ -111,9 +111,9 @@ function arrowStreamOf(bytes: Uint8Array, footer: Struct): Uint8Array {
   const file = asBuffer(bytes);
   // The library reads a page without looking at its checksum.
   for (const group of footer.structs(4))
-    for (const chunk of group.structs(1)) storedPages(file, stated(chunk.struct(3), "a column chunk"));
+    for (const chunk of group.structs(1)) storedPages(file, mandatory(chunk.struct(3), "a column chunk"));
   try {
-    return rejecting(() => library.readParquet(bytes).intoIPCStream());
+    return runDecoder(() => library.readParquet(bytes).intoIPCStream());
   } catch (error) {
     if (!(error instanceof Error) || error.name !== "RuntimeError") throw error;
     // A WebAssembly trap leaks the call's stack and heap, and after enough traps valid files fail too.

@@ -1,7 +1,7 @@
 // Rewrites a footer's schema into the standard, equivalent form, because DuckDB misreads the older and rarer forms.
 // A required group adds no level to a value, so the pages stay as they are. The numbers are from parquet.thrift.
 import { isDeepStrictEqual } from "node:util";
-import { stated } from "../../base/errors";
+import { mandatory } from "../../base/errors";
 import { type Annotation, convertedAnnotationOf, convertedTypeOf } from "./annotations";
 import type { ParquetFooter } from "./footer";
 import { type Element, type ParquetColumn, REPEATED, REQUIRED, isRepeatedElement } from "./schema";
@@ -91,14 +91,14 @@ function elementsOf({ field, element, children }: ParquetColumn, plain: PlainLea
 }
 
 /** All that follows a file's pages: the footer, its length and the magic. */
-export function restatedTail({ columns, thrift, stored }: ParquetFooter, plain: PlainLeaves): Buffer {
+export function rewrittenFooter({ columns, thrift, stored }: ParquetFooter, plain: PlainLeaves): Buffer {
   const schema = [
     group("schema", REQUIRED, columns.length),
     ...columns.flatMap((column) => elementsOf(column, plain)),
   ];
   // The version and the schema come first. Without the byte that would end them, the other fields follow as they were.
   const head = writeThrift(new Struct({ 1: thrift.number(1) ?? 1, 2: schema })).subarray(0, -1);
-  const rest = stored.subarray(stated(thrift.structs(2).at(-1), "the schema").end);
+  const rest = stored.subarray(mandatory(thrift.structs(2).at(-1), "the schema").end);
   const length = Buffer.alloc(4);
   length.writeUInt32LE(head.length + rest.length);
   return Buffer.concat([head, rest, length, Buffer.from("PAR1")]);

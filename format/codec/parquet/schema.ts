@@ -1,5 +1,5 @@
 // A Parquet schema as our fields, by the rules of the specification. The numbers are field ids in parquet.thrift.
-import { stated } from "../../base/errors";
+import { mandatory } from "../../base/errors";
 import { ensureWithin } from "../../base/limits";
 import { type DataType, type Field, type LeafType, NO_FIELD_ID } from "../../model/schema";
 import { type Annotation, annotationOf } from "./annotations";
@@ -60,7 +60,7 @@ function leafAnnotation(thrift: Struct): Annotation | undefined {
 export function treeOf(flat: Iterator<Struct, undefined>, depth = 0): Element {
   // A list or a map takes two levels here.
   ensureWithin("schemaDepth", Math.floor(depth / 2));
-  const thrift = stated(flat.next().value, "part of the schema");
+  const thrift = mandatory(flat.next().value, "part of the schema");
   const children: Element[] = [];
   while (children.length < (thrift.number(5) ?? 0)) children.push(treeOf(flat, depth + 1));
   const name = thrift.bytes(4)?.toString("utf8") ?? "";
@@ -73,7 +73,7 @@ export function treeOf(flat: Iterator<Struct, undefined>, depth = 0): Element {
 }
 
 export function physicalTypeOf(thrift: Struct): PhysicalType {
-  return stated(PHYSICAL_TYPES[thrift.number(1) ?? -1], "a column's physical type");
+  return mandatory(PHYSICAL_TYPES[thrift.number(1) ?? -1], "a column's physical type");
 }
 
 export function isRepeatedElement({ thrift }: Element): boolean {

@@ -25,7 +25,7 @@ export function unframeVector(stored: Buffer): Buffer {
  * Validates a vector's body, and splits it into 32-bit bitmaps. `high` is the upper 32 bits of a bitmap's positions.
  * Throws a `DecodeError` for damage, and if `cardinality` is given and the vector has another.
  */
-export function soundBitmaps(body: Buffer, cardinality?: number): { high: number; bytes: Buffer }[] {
+export function checkedBitmaps(body: Buffer, cardinality?: number): { high: number; bytes: Buffer }[] {
   const isLegacy = body.length >= 8 && body.readUInt32BE(0) === LEGACY_MAGIC;
   if (!isLegacy && (body.length < 12 || body.readUInt32LE(0) !== MAGIC))
     throw new DecodeError("a deletion vector's magic number is wrong");
@@ -52,7 +52,7 @@ export function soundBitmaps(body: Buffer, cardinality?: number): { high: number
 export async function loadVectorDecoder(): Promise<(body: Buffer, cardinality: number) => BigInt64Array> {
   const { RoaringBitmap32 } = await import("roaring-wasm");
   return (body, cardinality) => {
-    const bitmaps = soundBitmaps(body, cardinality);
+    const bitmaps = checkedBitmaps(body, cardinality);
     ensureWithin("vectorPositions", cardinality);
     // Each position is written as its two halves, low first, which is faster than making a bigint of it.
     const halves = new Uint32Array(cardinality * 2);

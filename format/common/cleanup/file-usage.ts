@@ -1,14 +1,14 @@
 // Matches the files in a table's folder to those that its metadata refers to. Every clean-up starts here.
 import { sumOf } from "../../base/collections";
 import { countText } from "../../base/display";
-import { type AccountedFile, STORAGE_CATEGORIES } from "../../model/inventory";
+import { type InventoryFile, STORAGE_CATEGORIES } from "../../model/inventory";
 import type { Work } from "../../model/work";
 import { fileName, joinLocation, normalizeLocation, parentLocation } from "../../storage/location";
 import type { Storage, StoredFile } from "../../storage/storage";
 
 /** How the table's metadata uses a file. */
 export interface Use {
-  readonly category: Exclude<AccountedFile["category"], "orphans" | "quarantine">;
+  readonly category: Exclude<InventoryFile["category"], "orphans" | "quarantine">;
   /** A clean-up whose cutoff is at or before this time keeps a version that uses the file. */
   readonly keptUntil: number;
   /** The refs whose heads use the file. */

@@ -1,6 +1,6 @@
 // What each file in a table's folder is for, and what each retention would free.
 import { groupBy } from "../../base/collections";
-import type { AccountedFile, Inventory, RetentionStep } from "../../model/inventory";
+import type { InventoryFile, Inventory, RetentionCutoff } from "../../model/inventory";
 import { relativeLocation } from "../../storage/location";
 import { type FileUsage, QUARANTINE_FOLDER, type Use, bytesOf } from "./file-usage";
 
@@ -12,7 +12,7 @@ function inventoryFile({
   isLink,
   use,
   isRemovable,
-}: FileUsage): AccountedFile {
+}: FileUsage): InventoryFile {
   const category = path.startsWith(`${QUARANTINE_FOLDER}/`)
     ? "quarantine"
     : (use?.category ?? (isRemovable ? "orphans" : "metadata"));
@@ -33,7 +33,7 @@ interface Loss {
 }
 
 /** Running totals by cutoff. Whatever every cutoff removes is in the first step, at `earliestMs` or before. */
-function retentionSteps(losses: readonly Loss[], earliestMs: number): RetentionStep[] {
+function retentionSteps(losses: readonly Loss[], earliestMs: number): RetentionCutoff[] {
   const first = losses.reduce(
     (least, { keptUntil }) => (Number.isFinite(keptUntil) ? Math.min(least, keptUntil) : least),
     earliestMs,

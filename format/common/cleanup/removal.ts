@@ -1,5 +1,5 @@
 // Deleting and moving files. These report failures and do not throw them, since part of the work may be done.
-import { inBins } from "../../base/collections";
+import { binPack } from "../../base/collections";
 import { countText } from "../../base/display";
 import { type Refusal, TableError, asTableError } from "../../base/errors";
 import type { Outcome, ResultSet } from "../../model/plan";
@@ -28,7 +28,7 @@ async function inRounds<File extends Pick<StoredFile, "location">>(
   work: Work,
   handle: (round: readonly File[]) => Promise<ReadonlyMap<string, unknown>>,
 ): Promise<Handled<File>> {
-  const rounds = inBins(files, perRound, () => 1);
+  const rounds = binPack(files, perRound, () => 1);
   const done: File[] = [];
   let failure: unknown;
   try {

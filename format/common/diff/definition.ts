@@ -1,8 +1,8 @@
 // How two versions' schemas, layouts and properties differ.
-import type { Definition } from "../../model/history";
+import type { TableDefinition } from "../../model/history";
 import {
   type Field,
-  type PlacedField,
+  type ResolvedField,
   allFields,
   childrenOf,
   fieldById,
@@ -13,7 +13,7 @@ import {
 import type { DefinitionChange } from "./types";
 
 /** Without `whole`, a nested type is only its kind, since its members are compared by themselves. */
-function columnText({ field: { name, type, required, doc } }: PlacedField, whole: boolean): string {
+function columnText({ field: { name, type, required, doc } }: ResolvedField, whole: boolean): string {
   const spelled = isNested(type) && !whole ? type.kind : typeText(type);
   return [name, spelled, required && "not null", doc && `comment ${JSON.stringify(doc)}`]
     .filter(Boolean)
@@ -21,20 +21,23 @@ function columnText({ field: { name, type, required, doc } }: PlacedField, whole
 }
 
 /** The columns of `was` that `is` lacks, without their members. */
-export function droppedColumns(was: readonly Field[], is: readonly Field[]): PlacedField[] {
+export function droppedColumns(was: readonly Field[], is: readonly Field[]): ResolvedField[] {
   const isKept = ({ id }: Field): boolean => fieldById(is, id) !== undefined;
   return allFields(was).filter(({ field, ancestors }) => !isKept(field) && ancestors.every(isKept));
 }
 
-function columnChanges({ fields: was }: Definition, { fields: is }: Definition): DefinitionChange[] {
+function columnChanges(
+  { fields: was }: TableDefinition,
+  { fields: is }: TableDefinition,
+): DefinitionChange[] {
   const subject = "column";
-  const isOutermost = ({ ancestors }: PlacedField, other: typeof was): boolean =>
+  const isOutermost = ({ ancestors }: ResolvedField, other: typeof was): boolean =>
     ancestors.every(({ id }) => fieldById(other, id) !== undefined);
-  const orderOf = (own: typeof was, other: typeof was): PlacedField[] =>
+  const orderOf = (own: typeof was, other: typeof was): ResolvedField[] =>
     allFields(own).filter(({ field }) => fieldById(other, field.id) !== undefined);
   const [oldOrder, newOrder] = [orderOf(was, is), orderOf(is, was)];
   const isMoved = oldOrder.some(({ field }, at) => field.id !== newOrder[at]?.field.id);
-  const orderText = (order: readonly PlacedField[]): string =>
+  const orderText = (order: readonly ResolvedField[]): string =>
     order
       .filter(({ field }) => childrenOf(field.type).length === 0)
       .map(nameOf)
@@ -69,7 +72,7 @@ function entryChanges(
 }
 
 /** Settings and properties are compared only if both versions have a record of them. */
-export function definitionChanges(was: Definition, is: Definition): DefinitionChange[] {
+export function definitionChanges(was: TableDefinition, is: TableDefinition): DefinitionChange[] {
   const settings = [...is.settings.keys()].filter((name) => was.settings.has(name));
   const changes = [
     ...columnChanges(was, is),

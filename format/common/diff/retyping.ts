@@ -1,5 +1,5 @@
 // Reading one version's files in another version's columns, when a table has been replaced in between.
-import { type DataType, type Field, type PlacedField, allFields, fieldById } from "../../model/schema";
+import { type DataType, type Field, type ResolvedField, allFields, fieldById } from "../../model/schema";
 
 /** Each kind's values can be read as any kind after it in its row. */
 const WIDENINGS: readonly (readonly DataType["kind"][])[] = [
@@ -13,7 +13,7 @@ const WIDENINGS: readonly (readonly DataType["kind"][])[] = [
 const DIGITS: Partial<Record<DataType["kind"], number>> = { byte: 3, short: 5, int: 10, long: 19 };
 
 /** Whether `wanted` can hold every value of `own`. */
-export function holds(wanted: DataType, own: DataType): boolean {
+export function canHold(wanted: DataType, own: DataType): boolean {
   if (wanted.kind === "decimal") {
     const [whole, scale] =
       own.kind === "decimal" ? [own.precision - own.scale, own.scale] : [DIGITS[own.kind], 0];
@@ -27,10 +27,10 @@ export function holds(wanted: DataType, own: DataType): boolean {
 }
 
 /** The fields of `own` whose values the field of the same id in `wanted` cannot hold. */
-export function retypedFields(own: readonly Field[], wanted: readonly Field[]): PlacedField[] {
+export function retypedFields(own: readonly Field[], wanted: readonly Field[]): ResolvedField[] {
   if (own === wanted) return [];
   return allFields(own).filter(({ field }) => {
     const other = fieldById(wanted, field.id)?.field;
-    return other !== undefined && !holds(other.type, field.type);
+    return other !== undefined && !canHold(other.type, field.type);
   });
 }

@@ -3,11 +3,11 @@ import { isDeepStrictEqual } from "node:util";
 import { countText, listText } from "../../base/display";
 import { invalid } from "../../base/errors";
 import { type Filter, type PairCounts, type Session, prepareFilter, readResult } from "../../engine";
-import type { Columns } from "../../model/history";
+import type { ComparedColumns } from "../../model/history";
 import { fieldById, fieldByPath, findField, isRepeated, nameOf, typeText } from "../../model/schema";
 import type { Cell } from "../../model/value";
 import { positionalNames } from "../../sql/duckdb/sql-text";
-import { pathIn } from "../../sql/tokens";
+import { splitDottedName } from "../../sql/tokens";
 import type { Storage } from "../../storage/storage";
 import type { ChangedRow, ChangedRows } from "./types";
 
@@ -16,12 +16,12 @@ const LONGEST_CELL = 40;
 
 /** The columns asked for, or else the table's identifier fields. An empty list asks for no key. */
 export function keyIdsOf(
-  { fields, keyIds }: Columns,
+  { fields, keyIds }: ComparedColumns,
   asked: readonly string[] | undefined,
 ): readonly number[] {
   if (asked === undefined) return keyIds.every((id) => fieldById(fields, id)) ? keyIds : [];
   return asked.map((name) => {
-    const placed = fieldByPath(fields, [name]) ?? findField(fields, pathIn(name));
+    const placed = fieldByPath(fields, [name]) ?? findField(fields, splitDottedName(name));
     if (!isRepeated(placed)) return placed.field.id;
     throw invalid(
       `${nameOf(placed)} is inside a list or a map, and cannot be a key.`,
@@ -31,7 +31,7 @@ export function keyIdsOf(
 }
 
 export function headingOf(
-  { fields }: Columns,
+  { fields }: ComparedColumns,
   keyIds: readonly number[],
 ): Pick<ChangedRows, "columns" | "key"> {
   return {
@@ -43,7 +43,7 @@ export function headingOf(
 export function filterOn(
   session: Session,
   storage: Storage,
-  { fields }: Columns,
+  { fields }: ComparedColumns,
   where?: string,
 ): Promise<Filter> {
   const empty = { storage, fields, identify: () => [], files: async function* () {} };
@@ -53,7 +53,7 @@ export function filterOn(
 /** The first of `pairs`, a query from `pairedRows`: the updates, then the deletes, then the inserts. */
 export async function firstRows(
   session: Session,
-  { fields }: Columns,
+  { fields }: ComparedColumns,
   pairs: string,
   limit: number,
 ): Promise<ChangedRow[]> {
@@ -79,7 +79,7 @@ function cellText(cell: Cell | undefined): string {
 }
 
 /** Such as `{ id: 7, amount: 10 → 12 }`. */
-export function rowText({ fields }: Columns, { cells, before, changed = [] }: ChangedRow): string {
+export function rowText({ fields }: ComparedColumns, { cells, before, changed = [] }: ChangedRow): string {
   const shown = fields.flatMap(({ name }, at) => {
     if (changed.includes(at)) return `${name}: ${cellText(before?.[at])} → ${cellText(cells[at])}`;
     return at < SAMPLE_COLUMNS ? `${name}: ${cellText(cells[at])}` : [];

@@ -1,5 +1,5 @@
 // What diff, blame and the commit graph answer, as plain data. This file loads nothing, so that views can share it.
-import type { CommitDetails, FileChange, Totals } from "../../model/history";
+import type { CommitDetails, FileChange, CommitTotals } from "../../model/history";
 import type { ResultColumn } from "../../model/plan";
 import type { Cell } from "../../model/value";
 import type { TableRef } from "../../model/version";
@@ -89,7 +89,7 @@ export interface GraphPage {
   readonly edges: readonly GraphEdge[];
 }
 
-export interface TrendPoint extends Totals {
+export interface TrendPoint extends CommitTotals {
   /** Its row in the graph. */
   readonly row: number;
 }

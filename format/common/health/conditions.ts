@@ -1,7 +1,7 @@
 // The conditions in the statements that Health suggests.
 import type { DataType, Scalar } from "../../model/schema";
 import { scalarText } from "../../model/value";
-import { spelledName } from "../../sql/tokens";
+import { quoteIfNeeded } from "../../sql/tokens";
 
 export function sqlString(text: string): string {
   return `'${text.replaceAll("'", "''")}'`;
@@ -17,7 +17,7 @@ export function comparisonSql(
   operator: string,
   value: Scalar | null,
 ): string[] {
-  const column = path.map(spelledName).join(".");
+  const column = path.map(quoteIfNeeded).join(".");
   if (value === null) return [`${column} IS NULL`];
   const text = scalarText(type, value);
   if (!PORTABLE_TYPES.test(type.kind) || /[\p{Cc}\\]/u.test(text)) return [];

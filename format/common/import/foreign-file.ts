@@ -11,7 +11,7 @@ import type { ColumnStatistics } from "../../model/file-layout";
 import {
   type DataType,
   type Field,
-  type PlacedField,
+  type ResolvedField,
   type Scalar,
   isFloating,
   isRepeated,
@@ -76,7 +76,7 @@ export async function readForeignFile(source: FileSource): Promise<ForeignFile> 
       `${location} has a variant column, or a group with no columns.`,
       "Import the file instead.",
     );
-  const columnOf = (placed: PlacedField, index: number): [Field, ForeignColumn][] => {
+  const columnOf = (placed: ResolvedField, index: number): [Field, ForeignColumn][] => {
     const chunks = layout.rowGroups.flatMap((group) => group.chunks[index]?.details ?? []);
     const [node, leaf] = [nodes[index], footer.leaves[index]];
     const isLegacy = leaf !== undefined && isLegacyLeaf(footer.calendar, leaf);

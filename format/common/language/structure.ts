@@ -1,5 +1,5 @@
 // The outline of a document, and the parts of it that fold.
-import { type JsonNode, headOf, itemsOf } from "../../codec/json/node";
+import { type JsonNode, headSpan, itemsOf } from "../../codec/json/node";
 import { groupBy } from "../../base/collections";
 import { numberText } from "../../base/display";
 import type { Span } from "../../model/finding";
@@ -49,7 +49,7 @@ function sectionsAmong(values: readonly DescribedValue[], isTop: boolean): Secti
         name: heading.name.trim() === "" ? '""' : oneLine(heading.name, MAX_LABEL_LENGTH),
         detail: oneLine(detail, MAX_LABEL_LENGTH),
         span: extentOf(value.node),
-        head: headOf(value.node),
+        head: headSpan(value.node),
         children,
       };
     });

@@ -79,7 +79,7 @@ async function whyRecoverable(storage: Storage, files: MissingFiles): Promise<st
     : undefined;
 }
 
-export async function droppingStep(storage: Storage, files: MissingFiles): Promise<RepairStep> {
+export async function dropMissingFilesStep(storage: Storage, files: MissingFiles): Promise<RepairStep> {
   const { rule, missing, fileCount, amount } = files;
   return {
     rule,

@@ -43,11 +43,11 @@ const STEPS_SHOWN = 12;
 const ERRORS_SHOWN = 3;
 
 /** Whether the request covers the findings of any of these table rules. */
-export function wants({ rules, fix }: RepairRequest, ...codes: readonly string[]): boolean {
+export function coversRules({ rules, fix }: RepairRequest, ...codes: readonly string[]): boolean {
   return fix === undefined && (rules === undefined || codes.some((code) => rules.includes(code)));
 }
 
-export function isWhole({ rules, fix }: RepairRequest): boolean {
+export function isFullRepair({ rules, fix }: RepairRequest): boolean {
   return rules === undefined && fix === undefined;
 }
 
@@ -59,7 +59,7 @@ export function damageOf(error: unknown): string {
 }
 
 /** For a partial repair of a table that has more wrong with it. */
-export function needsWholeRepair(cause: string): TableError {
+export function needsFullRepair(cause: string): TableError {
   return new TableError({
     code: "invalid",
     message: `This repair alone would not make the table loadable. ${cause}`,
@@ -106,7 +106,7 @@ function previewOf(repair: Repair): Preview {
 
 /** What a format supplies. */
 export interface Repairer {
-  readonly workOut: (request: RepairRequest, work: Work) => Promise<Repair>;
+  readonly computeRepair: (request: RepairRequest, work: Work) => Promise<Repair>;
   /** Lints the table, without scanning rows. */
   readonly check: (work: Work) => Promise<TableFinding[]>;
 }
@@ -124,19 +124,19 @@ function needsAcceptLoss(cause: string, request: RepairRequest, lossy: Repair): 
 
 /** "Nothing to repair" must not be reported for a table that has errors which no repair can fix. */
 async function ensureNoErrors(
-  { workOut, check }: Repairer,
+  { computeRepair, check }: Repairer,
   request: RepairRequest,
   work: Work,
 ): Promise<void> {
   const errors = (await check(work)).filter(
-    ({ rule, severity }) => severity === "error" && wants(request, rule),
+    ({ rule, severity }) => severity === "error" && coversRules(request, rule),
   );
   if (errors.length === 0) return;
   const cause = [
     `The table has ${countText(errors.length, "error")} (${namesText([...new Set(errors.map(({ rule }) => rule))])}) with no certain repair.`,
     ...errors.slice(0, ERRORS_SHOWN).map(({ at, message }) => `${fileName(at.file)}: ${message}`),
   ].join(" ");
-  const lossy = await workOut({ ...request, acceptLoss: true }, work).catch(damageOf);
+  const lossy = await computeRepair({ ...request, acceptLoss: true }, work).catch(damageOf);
   if (typeof lossy !== "string" && lossy.steps.length > 0) throw needsAcceptLoss(cause, request, lossy);
   throw new TableError({
     code: "corrupt",
@@ -147,8 +147,8 @@ async function ensureNoErrors(
 
 /** Apply computes the repair again, because a missing file can come back without any commit. */
 export async function planOfRepair(repairer: Repairer, request: RepairRequest, work: Work): Promise<Plan> {
-  const { workOut } = repairer;
-  const planned = await workOut(request, work);
+  const { computeRepair } = repairer;
+  const planned = await computeRepair(request, work);
   if (planned.steps.length === 0) {
     await ensureNoErrors(repairer, request, work);
     return unchangedPlan(
@@ -157,7 +157,11 @@ export async function planOfRepair(repairer: Repairer, request: RepairRequest, w
   }
   const doubts = planned.steps.flatMap(({ doubt }) => doubt ?? []);
   if (doubts.length > 0 && request.acceptLoss !== true)
-    throw needsAcceptLoss(doubts.join(" "), request, await workOut({ ...request, acceptLoss: true }, work));
+    throw needsAcceptLoss(
+      doubts.join(" "),
+      request,
+      await computeRepair({ ...request, acceptLoss: true }, work),
+    );
   const preview = previewOf(planned);
   const fingerprint = ({ revision, steps }: Repair): string =>
     JSON.stringify([
@@ -173,7 +177,7 @@ export async function planOfRepair(repairer: Repairer, request: RepairRequest, w
     preview,
     expected,
     async apply(applying) {
-      const repair = await workOut(request, applying);
+      const repair = await computeRepair(request, applying);
       return fingerprint(repair) === fingerprint(planned)
         ? repair.commit(done, expected, applying)
         : TABLE_CHANGED;

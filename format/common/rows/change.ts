@@ -4,7 +4,7 @@ import {
   type NewRows,
   type RowChanges,
   type RowCommand,
-  type RowSubject,
+  type RowChangeTarget,
   type Session,
   planInSession,
 } from "../../engine";
@@ -16,7 +16,7 @@ import { findChanges } from "./undo";
 
 /** What a format supplies. */
 export interface RowChanger extends ModeFacts {
-  readonly subject: RowSubject;
+  readonly subject: RowChangeTarget;
   /** Enforces the table's constraints on one clause's rows, and fills in its generated columns. */
   checkRows?(session: Session, rows: NewRows): Promise<NewRows>;
   /** Stages the rows to write. The function that it returns plans their commit. */

@@ -1,7 +1,8 @@
 // Copy-on-write and merge-on-read: what each does with the files that a row change touches, and what it would write.
 import { sumOf } from "../../base/collections";
 import { bytesText, countText } from "../../base/display";
-import { type RowChanges, type TouchedFile, unionOf } from "../../engine";
+import type { RowChanges, TouchedFile } from "../../engine";
+import { unionOf } from "../../sql/duckdb/sql-text";
 import type { ScanFile } from "../../model/scan";
 
 export type RowMode = "copy-on-write" | "merge-on-read";
@@ -51,12 +52,12 @@ export function modeLines(changes: RowChanges, { mode, sizeOf, deletes, switchHi
   const { touched, updated, inserted } = changes;
   if (touched.length === 0) return [];
   const partly = touched.filter(({ keptCount }) => keptCount > 0);
-  const storedRows = sumOf(touched, (each) => each.file.recordCount ?? each.goneCount + each.keptCount);
+  const storedRows = sumOf(touched, (each) => each.file.recordCount ?? each.removedCount + each.keptCount);
   const touchedBytes = sumOf(touched, ({ file }) => sizeOf(file));
   const kept = sumOf(partly, ({ keptCount }) => keptCount);
   const deleteBytes = sumOf(
     partly,
-    ({ goneCount }) => deletes.overheadBytes + goneCount * BYTES_PER_POSITION,
+    ({ removedCount }) => deletes.overheadBytes + removedCount * BYTES_PER_POSITION,
   );
   const about = (rows: number, extraBytes: number): string =>
     `about ${bytesText(Math.ceil((touchedBytes * rows) / storedRows + extraBytes))}`;

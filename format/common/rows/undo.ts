@@ -4,23 +4,23 @@ import { TableError, invalid, present, unsupported } from "../../base/errors";
 import {
   type RowChanges,
   type RowCommand,
-  type RowSubject,
+  type RowChangeTarget,
   type Session,
-  boundsOf,
+  boundingPredicate,
   changedRows,
   countPairs,
-  ensureVariantsSurvive,
+  ensureNoVariantNulls,
   findRowChanges,
-  findSwaps,
+  findUndoChanges,
   keyIdentity,
   pairedRows,
   rowIdentity,
 } from "../../engine";
 import type {
-  Columns,
-  Comparison,
-  Definition,
-  Difference,
+  ComparedColumns,
+  VersionComparison,
+  TableDefinition,
+  FileDiff,
   History,
   HistoryCommit,
 } from "../../model/history";
@@ -58,19 +58,19 @@ function commitText({ id, operation, description, timestampMs }: TableVersion): 
 /** Refuses rows that could not be put back as they were. */
 async function ensureRestorable(
   session: Session,
-  { fields }: Columns,
-  { before, retyped }: Difference,
+  { fields }: ComparedColumns,
+  { before, retyped }: FileDiff,
 ): Promise<void> {
   if (retyped.length > 0)
     throw unsupported(
       `The type of ${listText(retyped)} has been replaced since, and cannot hold the earlier values.`,
       "Copy the rows that you need with INSERT … SELECT … FROM t VERSION AS OF, and a CAST.",
     );
-  await ensureVariantsSurvive(session, before, before.files, fields);
+  await ensureNoVariantNulls(session, before, before.files, fields);
 }
 
 /** For rows that come back from a version with columns that the table has lost since. */
-function droppedWarnings(was: Definition | undefined, { fields }: Columns): string[] {
+function droppedWarnings(was: TableDefinition | undefined, { fields }: ComparedColumns): string[] {
   const dropped = droppedColumns(was?.fields ?? [], fields).map(nameOf);
   if (dropped.length === 0) return [];
   return [
@@ -91,7 +91,7 @@ async function ensureWholeTransaction(history: History, revert: OperationOf<"rev
   });
 }
 
-function ensureReversible({ startsAfresh }: Comparison, version: string): void {
+function ensureReversible({ startsAfresh }: VersionComparison, version: string): void {
   if (startsAfresh === true)
     throw invalid(
       `The snapshot ${version} has no parent, as after REPLACE TABLE, so reverting it would delete its rows and bring none back.`,
@@ -101,7 +101,7 @@ function ensureReversible({ startsAfresh }: Comparison, version: string): void {
 
 interface RevertedRows {
   readonly title: string;
-  readonly columns: Columns;
+  readonly columns: ComparedColumns;
   readonly keyIds: readonly number[];
   /** A query from `changedRows`. */
   readonly rows: string;
@@ -140,7 +140,7 @@ async function ensureNoLaterChange(
 
 async function findRevert(
   session: Session,
-  subject: RowSubject,
+  subject: RowChangeTarget,
   revert: OperationOf<"revert">,
   work: Work,
 ): Promise<RowChanges> {
@@ -178,7 +178,7 @@ async function findRevert(
   const rows = `FROM ${kept}`;
   const pairs = pairedRows(session, columns.fields, rows, keyIds);
   const counts = await countPairs(session, pairs);
-  const bounds = await boundsOf(session, withSqlNames(columns.fields), rows, keyIds);
+  const bounds = await boundingPredicate(session, withSqlNames(columns.fields), rows, keyIds);
 
   const later = commits.slice(end + 1);
   for (const [index, commit] of (totalOf(counts) === 0 ? [] : later).entries()) {
@@ -211,12 +211,12 @@ async function findRevert(
     done: `Reverted ${title}`,
     needless: `There is nothing to revert: ${title} changed no row.`,
   };
-  return { ...(await findSwaps(session, subject, pairs, bounds)), purpose };
+  return { ...(await findUndoChanges(session, subject, pairs, bounds)), purpose };
 }
 
 async function findRestoredRows(
   session: Session,
-  subject: RowSubject,
+  subject: RowChangeTarget,
   { from, where, key }: OperationOf<"restore-rows">,
   { signal }: Work,
 ): Promise<RowChanges> {
@@ -247,18 +247,18 @@ async function findRestoredRows(
   const gone = `SELECT * FROM (${pairs}) WHERE change = 'deleted'`;
   const images = positionalNames(columns.fields.length).map((name, at) => `b${at} AS ${name}`);
   const goneRows = `SELECT ${images.join(", ")} FROM (${gone})`;
-  const bounds = await boundsOf(session, withSqlNames(columns.fields), goneRows, keyIds);
+  const bounds = await boundingPredicate(session, withSqlNames(columns.fields), goneRows, keyIds);
   const purpose = {
     planned: `Bring back rows of ${title}`,
     done: `Brought back rows of ${title}`,
     needless: `No ${where === undefined ? "" : "such "}row of ${title} is missing.`,
   };
-  return { ...(await findSwaps(session, subject, gone, bounds)), purpose };
+  return { ...(await findUndoChanges(session, subject, gone, bounds)), purpose };
 }
 
 export function findChanges(
   session: Session,
-  subject: RowSubject,
+  subject: RowChangeTarget,
   command: RowCommand,
   work: Work,
 ): Promise<RowChanges> {

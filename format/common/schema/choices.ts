@@ -1,5 +1,5 @@
 // The changes that are legal for each column, so that pickers offer nothing else.
-import { type Field, type PlacedField, allFields, childrenOf, pathOf, typeText } from "../../model/schema";
+import { type Field, type ResolvedField, allFields, childrenOf, pathOf, typeText } from "../../model/schema";
 import type { ColumnChoices } from "../../model/table-choices";
 import { isInMapKey, isNamed } from "./edits";
 
@@ -23,7 +23,7 @@ type AllowedChanges = Pick<ColumnChoices, "canDrop" | "canMakeOptional" | "wider
 /** Narrows what the format allows for each field by what the shape of the schema allows. */
 export function columnChoices(
   fields: readonly Field[],
-  allowedFor: (placed: PlacedField) => AllowedChanges,
+  allowedFor: (placed: ResolvedField) => AllowedChanges,
 ): ColumnChoices[] {
   return allFields(fields).map((placed) => {
     const { field } = placed;

@@ -6,7 +6,7 @@ import {
   type DataType,
   type Field,
   NO_FIELD_ID,
-  type PlacedField,
+  type ResolvedField,
   allFields,
   byName,
   childrenOf,
@@ -19,17 +19,17 @@ import {
 import { parseType } from "../../sql/types";
 
 /** False for the element, key or value of a collection. */
-export function isNamed({ ancestors }: PlacedField): boolean {
+export function isNamed({ ancestors }: ResolvedField): boolean {
   return (ancestors.at(-1)?.type.kind ?? "struct") === "struct";
 }
 
 /** Changing a key could make two keys equal, so nothing in one may change. */
-export function isInMapKey({ field, ancestors }: PlacedField): boolean {
+export function isInMapKey({ field, ancestors }: ResolvedField): boolean {
   const chain = [...ancestors, field];
   return ancestors.some(({ type }, depth) => type.kind === "map" && type.key.id === chain[depth + 1]?.id);
 }
 
-export function ensureOutsideMapKey(placed: PlacedField): void {
+export function ensureOutsideMapKey(placed: ResolvedField): void {
   if (isInMapKey(placed))
     throw invalid(
       `${nameOf(placed)} is a map's key, which cannot be changed.`,
@@ -39,7 +39,7 @@ export function ensureOutsideMapKey(placed: PlacedField): void {
 
 /** `action` completes "cannot …", as in `be renamed`. */
 export function ensureNamed(
-  placed: PlacedField,
+  placed: ResolvedField,
   action: string,
   remedy = "Change the collection's own column instead.",
 ): void {
@@ -133,7 +133,7 @@ export function withFreshChildIds(type: DataType, nextId: () => number): DataTyp
 }
 
 /** The struct that a new field at `path` goes into. Under a list or a map of structs, that is the element or value. */
-export function parentFor(fields: readonly Field[], path: readonly string[]): PlacedField | undefined {
+export function parentFor(fields: readonly Field[], path: readonly string[]): ResolvedField | undefined {
   if (path.length === 1) return undefined;
   const named = findField(fields, path.slice(0, -1));
   const inner = named.field.type.kind === "struct" ? undefined : childrenOf(named.field.type).at(-1);
@@ -160,7 +160,7 @@ export function addField(
   });
 }
 
-export function renameField(fields: readonly Field[], target: PlacedField, name: string): Field[] {
+export function renameField(fields: readonly Field[], target: ResolvedField, name: string): Field[] {
   ensureNamed(target, "be renamed");
   return editMembers(fields, target.ancestors.at(-1), (members) => {
     const others = members.filter(({ id }) => id !== target.field.id);
@@ -169,7 +169,11 @@ export function renameField(fields: readonly Field[], target: PlacedField, name:
   });
 }
 
-export function moveField(fields: readonly Field[], target: PlacedField, position: ColumnPosition): Field[] {
+export function moveField(
+  fields: readonly Field[],
+  target: ResolvedField,
+  position: ColumnPosition,
+): Field[] {
   ensureNamed(target, "be moved");
   return editMembers(fields, target.ancestors.at(-1), (members) => {
     const moving = members.find(({ id }) => id === target.field.id) ?? target.field;
@@ -178,7 +182,7 @@ export function moveField(fields: readonly Field[], target: PlacedField, positio
   });
 }
 
-export function dropField(fields: readonly Field[], target: PlacedField): Field[] {
+export function dropField(fields: readonly Field[], target: ResolvedField): Field[] {
   ensureNamed(target, "be dropped");
   return editMembers(fields, target.ancestors.at(-1), (members) => {
     if (members.length > 1) return members.filter(({ id }) => id !== target.field.id);

@@ -6,7 +6,7 @@ import type { ColumnDefinition, OperationOf } from "../../model/operation";
 import {
   type DataType,
   type Field,
-  type PlacedField,
+  type ResolvedField,
   fieldByPath,
   findField,
   nameOf,
@@ -39,14 +39,14 @@ export interface SchemaRules {
   parseType(column: ColumnDefinition): DataType;
   isWidening(from: DataType, to: DataType): boolean;
   /** Returns all the table's fields. */
-  widen(target: PlacedField, type: DataType): { fields: readonly Field[]; warnings: readonly string[] };
+  widen(target: ResolvedField, type: DataType): { fields: readonly Field[]; warnings: readonly string[] };
   /** For a format that stores a text's length. Undefined if the length stays. */
-  lengthenText?(target: PlacedField, type: DataType): Field | undefined;
+  lengthenText?(target: ResolvedField, type: DataType): Field | undefined;
   /** For a format in which defaults can be set. Null drops the default. */
   withDefault?(field: Field, sql: string | null): Field;
   /** `fields` are those that are left when several columns are dropped. */
-  dropRefusal(target: PlacedField, fields: readonly Field[]): Refusal | undefined;
-  optionalRefusal?(target: PlacedField): Refusal | undefined;
+  dropRefusal(target: ResolvedField, fields: readonly Field[]): Refusal | undefined;
+  optionalRefusal?(target: ResolvedField): Refusal | undefined;
   /** What to do in place of the changes that no format allows. */
   readonly remedies: {
     readonly addRequired: string;
@@ -102,7 +102,7 @@ export function withColumnsAdded(
 export function withColumnRenamed(
   fields: readonly Field[],
   { column, name }: OperationOf<"rename-column">,
-): SchemaChange & { target: PlacedField } {
+): SchemaChange & { target: ResolvedField } {
   const target = findField(fields, column);
   return {
     fields: renameField(fields, target, name),
@@ -115,9 +115,9 @@ export function withColumnRenamed(
 export function withColumnsDropped(
   rules: SchemaRules,
   { columns, ifExists }: OperationOf<"drop-columns">,
-): SchemaChange & { dropped: PlacedField[] } {
+): SchemaChange & { dropped: ResolvedField[] } {
   let { fields } = rules;
-  const dropped: PlacedField[] = [];
+  const dropped: ResolvedField[] = [];
   for (const path of columns) {
     if (ifExists === true && fieldByPath(fields, path) === undefined) continue;
     const target = findField(fields, path);
@@ -131,7 +131,7 @@ export function withColumnsDropped(
 }
 
 /** Undefined if the column has that type already. */
-function withType(rules: SchemaRules, target: PlacedField, type: DataType): SchemaChange | undefined {
+function withType(rules: SchemaRules, target: ResolvedField, type: DataType): SchemaChange | undefined {
   const { field } = target;
   const [name, from, to] = [nameOf(target), typeText(field.type), typeText(type)];
   if (from !== to) {
@@ -148,7 +148,7 @@ function withType(rules: SchemaRules, target: PlacedField, type: DataType): Sche
 export function withColumnAltered(
   rules: SchemaRules,
   { column, type, required, default: defaultSql, comment, position }: OperationOf<"alter-column">,
-): SchemaChange & { target: PlacedField } {
+): SchemaChange & { target: ResolvedField } {
   const target = findField(rules.fields, column);
   const name = nameOf(target);
   ensureOutsideMapKey(target);

@@ -12,10 +12,10 @@ import {
   writePartition,
 } from "../../engine";
 import type { ColumnStatistics, WriteOptions } from "../../model/file-layout";
-import type { RowExtent } from "../../model/scan";
+import type { SourceSize } from "../../model/scan";
 import { type Field, type Scalar, fieldByPath, leafFields, mapFields } from "../../model/schema";
 import type { Work } from "../../model/work";
-import { pathIn } from "../../sql/tokens";
+import { splitDottedName } from "../../sql/tokens";
 import { joinLocation, partitionFolder } from "../../storage/location";
 import type { Action, LogFile, TableMetadata } from "../log/actions";
 import { mappingIdOf, physicalName } from "../log/schema";
@@ -62,7 +62,7 @@ export function indexedFieldIds(metadata: TableMetadata): Set<number> {
   const listed = metadata.configuration.get("delta.dataSkippingStatsColumns");
   if (listed !== undefined) {
     const names = listed.match(/(?:`[^`]*`|[^,])+/g) ?? [];
-    const ids = names.map((name) => fieldByPath(metadata.fields, pathIn(name.trim()))?.field.id);
+    const ids = names.map((name) => fieldByPath(metadata.fields, splitDottedName(name.trim()))?.field.id);
     const chosen = stored.filter(({ field, ancestors }) =>
       [field, ...ancestors].some(({ id }) => ids.includes(id)),
     );
@@ -176,7 +176,7 @@ export async function stage(
   rows: string,
   role: FileRole,
   origins: readonly LogFile[] = [],
-  extent?: RowExtent,
+  extent?: SourceSize,
 ): Promise<Staged> {
   const formatters = metadata.partitionFields.map((field) => partitionFormatter(metadata, origins, field));
   const partitionBy = metadata.partitionFields.map(({ id, type }) => ({ fieldId: id, type }));

@@ -102,11 +102,3 @@ export function planEdit(source: DeltaSource, edit: Edit | string, reads?: Inten
     prepare: () => Promise.resolve({ ...edit, result: edit.result ?? NO_RESULT }),
   });
 }
-
-/** One row of counts, under the names that Spark gives them. */
-export function countsResult(counts: Readonly<Record<string, number | null>>): ResultSet {
-  return {
-    columns: Object.keys(counts).map((name) => ({ name, type: "long" })),
-    rows: [Object.values(counts).map((count) => (count === null ? null : String(count)))],
-  };
-}

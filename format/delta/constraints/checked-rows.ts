@@ -1,9 +1,10 @@
 // Checks new rows against the table's constraints, and computes their generated columns.
 import { countText } from "../../base/display";
 import { TableError, invalid, unsupported } from "../../base/errors";
-import { type Session, ensureBoolean, hasOwnOrder, namedColumns } from "../../engine";
+import { type Session, ensureBoolean } from "../../engine";
+import { isPaddedOrCollated } from "../../sql/duckdb/collations";
 import { type Field, byName, fieldByPath, isIntegral } from "../../model/schema";
-import { cast, positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
+import { cast, namedColumns, positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
 import { type Translation, translateSparkExpression } from "../../sql/spark-expression";
 import type { TableMetadata } from "../log/actions";
 import { type RowRule, conditionsOf, generatedColumns } from "./row-rules";
@@ -18,7 +19,7 @@ function translated(metadata: TableMetadata, { owner, expression, isLength }: Ro
     );
   const padded = translation.columns
     .map((path) => fieldByPath(metadata.fields, path)?.field)
-    .find((field) => field !== undefined && hasOwnOrder(field.type));
+    .find((field) => field !== undefined && isPaddedOrCollated(field.type));
   if (padded !== undefined && isLength !== true) {
     throw unsupported(
       `${owner} reads ${padded.name}, whose padding or collation Lakescope cannot apply in a stored expression.`,

@@ -43,12 +43,12 @@ export function deltaField(column: ColumnDefinition): Field {
   return withDeclaredLength(field, column.path);
 }
 
-export function hasZonelessTimestamp(fields: readonly Field[]): boolean {
+export function hasTimestampNtz(fields: readonly Field[]): boolean {
   return allFields(fields).some(({ field }) => field.type.kind === "timestamp");
 }
 
 /** A name that Parquet files cannot hold, and that so needs column mapping. */
-export function awkwardName(fields: readonly Field[]): string | undefined {
+export function nameNeedingMapping(fields: readonly Field[]): string | undefined {
   return allFields(fields).find(({ field }) => /[ ,;{}()\n\t=]/.test(field.name))?.field.name;
 }
 

@@ -1,7 +1,7 @@
 // What every row must satisfy: constraints, invariants, lengths and generated columns, as the table stores them.
 import { asObject, asString, parseJson } from "../../base/json";
 import { decoding } from "../../base/errors";
-import { type Field, type PlacedField, allFields, nameOf, pathOf } from "../../model/schema";
+import { type Field, type ResolvedField, allFields, nameOf, pathOf } from "../../model/schema";
 import { tokenize } from "../../sql/tokens";
 import type { TableMetadata } from "../log/actions";
 import { columnMetadata } from "../log/schema";
@@ -83,7 +83,7 @@ export function generatedColumns({ fields }: TableMetadata): (RowRule & { readon
  * A rule that may read the field, and so would break if it were renamed, dropped or retyped. It matches the
  * rule's tokens, so that it also works for a rule that Lakescope cannot evaluate.
  */
-export function ruleUsing(metadata: TableMetadata, { field }: PlacedField): RowRule | undefined {
+export function ruleUsing(metadata: TableMetadata, { field }: ResolvedField): RowRule | undefined {
   const name = field.name.toLowerCase();
   const statisticsColumns = metadata.configuration.get("delta.dataSkippingStatsColumns");
   const listed =

@@ -3,7 +3,7 @@ import { type TableError, invalid, unsupported } from "../../base/errors";
 import {
   type DataType,
   type Field,
-  type PlacedField,
+  type ResolvedField,
   isRepeated,
   leafFields,
   nameOf,
@@ -26,7 +26,7 @@ function varcharLength(sized: string | undefined): number | undefined {
 }
 
 /** The most characters that a column, or each member of it, may hold. Throws for a limit that we cannot enforce. */
-export function lengthLimits(placed: PlacedField): { text: PlacedField; length: number }[] {
+export function lengthLimits(placed: ResolvedField): { text: ResolvedField; length: number }[] {
   const declared = declaredType(placed.field);
   if (declared === undefined) return [];
   const refusal = (): TableError =>
@@ -63,7 +63,7 @@ export function withDeclaredLength(field: Field, path: readonly string[]): Field
 }
 
 /** A string column after `ALTER COLUMN … TYPE` to another text type. Undefined if it has that type already. */
-export function withLongerText(target: PlacedField, type: DataType): Field | undefined {
+export function withLongerText(target: ResolvedField, type: DataType): Field | undefined {
   const { field, ancestors } = target;
   const [from, to] = [declaredType(field), sizedTextOf(type)];
   const parent = ancestors.find((ancestor) => declaredType(ancestor) !== undefined);

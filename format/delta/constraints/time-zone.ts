@@ -2,7 +2,7 @@
 // time zone. Lakescope works in UTC, so in a table that is used in another zone, such filters would miss its rows.
 import { TableError } from "../../base/errors";
 import { loadRows, openSession } from "../../engine";
-import { type Field, type PlacedField, type Value, fieldByPath, nameOf } from "../../model/schema";
+import { type Field, type ResolvedField, type Value, fieldByPath, nameOf } from "../../model/schema";
 import { cast, quoteName } from "../../sql/duckdb/sql-text";
 import { translateSparkExpression } from "../../sql/spark-expression";
 import type { Snapshot } from "../log/replay";
@@ -15,7 +15,7 @@ const FILES_SAMPLED = 1000;
 const ROUNDING_MICROS = 1000n;
 
 /** Pairs of an instant that a file holds, by its statistics, and the file's value of the generated column. */
-function samplesOf({ files, metadata }: Snapshot, instant: PlacedField, generated: Field): Value[][] {
+function samplesOf({ files, metadata }: Snapshot, instant: ResolvedField, generated: Field): Value[][] {
   return [...files.values()].slice(-FILES_SAMPLED).flatMap((file) => {
     const { minValues, maxValues } = statisticsOf(file);
     const [lower, upper] = [minValues, maxValues].map((section) =>

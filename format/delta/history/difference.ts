@@ -1,8 +1,8 @@
 // The files that differ between two versions, prepared so that both sides are read with one schema.
 import { sumOf } from "../../base/collections";
 import type { Predicate } from "../../model/predicate";
-import type { Difference, FileChange, VersionFiles } from "../../model/history";
-import { holds, retypedFields } from "../../common/diff/retyping";
+import type { FileDiff, FileChange, VersionFiles } from "../../model/history";
+import { canHold, retypedFields } from "../../common/diff/retyping";
 import {
   type Field,
   byName,
@@ -55,7 +55,7 @@ export function widenedFor(view: TableMetadata, other: TableMetadata): TableMeta
   const others = alignedFields(other, view);
   const fields = mapFields(view.fields, (field) => {
     const type = fieldById(others, field.id)?.field.type;
-    return type !== undefined && !isNested(type) && holds(type, field.type) ? { ...field, type } : field;
+    return type !== undefined && !isNested(type) && canHold(type, field.type) ? { ...field, type } : field;
   });
   return { ...view, fields };
 }
@@ -119,7 +119,7 @@ export async function differenceOf(
   view: TableMetadata,
   filter: Predicate,
   signal: AbortSignal,
-): Promise<Difference> {
+): Promise<FileDiff> {
   const before = await sideOf(source, from, view, filter, signal);
   const after = await sideOf(source, to, view, filter, signal);
   return {

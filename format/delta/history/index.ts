@@ -1,7 +1,13 @@
 import { sumOf } from "../../base/collections";
 import { asTableError, notFound } from "../../base/errors";
 import { type Json, isObject } from "../../base/json";
-import type { CommitDetails, Definition, History, HistoryCommit, Totals } from "../../model/history";
+import type {
+  CommitDetails,
+  TableDefinition,
+  History,
+  HistoryCommit,
+  CommitTotals,
+} from "../../model/history";
 import type { Work } from "../../model/work";
 import { type LogFile, type TableMetadata, actionsOf, hasFile } from "../log/actions";
 import { type Commit, commitTimes, readCommits, resolveVersion, snapshotAt, versionOf } from "../log/history";
@@ -12,7 +18,7 @@ import { recordCount, textOf } from "../log/values";
 import { alignedFields, differenceOf, widenedFor } from "./difference";
 import { type FileSet, baseAt, earliestStart, commitChanges } from "./commit-changes";
 
-function definitionOf({ metadata, protocol }: Snapshot, view: TableMetadata): Definition {
+function definitionOf({ metadata, protocol }: Snapshot, view: TableMetadata): TableDefinition {
   return {
     fields: alignedFields(metadata, view),
     settings: new Map([
@@ -77,7 +83,7 @@ async function definitionChanges(
   return marks;
 }
 
-async function totalsOf(source: DeltaSource, work: Work): Promise<Totals[]> {
+async function totalsOf(source: DeltaSource, work: Work): Promise<CommitTotals[]> {
   const base = await baseAt(source, earliestStart(source));
   const sums = { rows: 0, uncounted: 0, files: 0, deleteFiles: 0, bytes: 0 };
   function count(files: readonly LogFile[], sign: number): void {
@@ -90,7 +96,7 @@ async function totalsOf(source: DeltaSource, work: Work): Promise<Totals[]> {
     sums.bytes += sign * sumOf(files, ({ sizeBytes }) => sizeBytes);
   }
   count([...(base?.files.values() ?? [])], 1);
-  const totals: Totals[] = [];
+  const totals: CommitTotals[] = [];
   for await (const { commit, before, after } of commitChanges(source, base, source.snapshot.version, work)) {
     count(before.files, -1);
     count(after.files, 1);
@@ -139,7 +145,7 @@ export function historyOf(source: DeltaSource): History {
           differ: (filter, signal) => differenceOf(source, [before, after], head.metadata, filter, signal),
         });
       }
-      return { fields: head.metadata.fields, keyIds: [], commits, isCut: asked < earliest };
+      return { fields: head.metadata.fields, keyIds: [], commits, isTruncated: asked < earliest };
     },
 
     transaction: (id) => Promise.resolve([id]),

@@ -16,43 +16,17 @@ import {
 import { KNOWN_PROPERTIES } from "../operations/schema/properties";
 import { PARTITION_COLUMNS, SCHEMA_STRING } from "./column-keys";
 import type { Facts } from "./facts";
+import { FEATURES } from "../log/table-features";
 
-const READER_FEATURES = {
-  columnMapping: "Files know columns by physical names or ids, so that columns can be renamed and dropped.",
-  deletionVectors: "Rows can be marked as deleted without rewriting their file.",
-  timestampNtz: "Columns may be timestamps with no zone.",
-  typeWidening: "A column's type can be widened without rewriting files.",
-  variantType: "Columns may be variants.",
-  variantShredding: "Parts of a variant may be stored as typed Parquet columns.",
-  v2Checkpoint: "Checkpoints may have a UUID in their name, and keep their files in sidecars.",
-  vacuumProtocolCheck: "VACUUM must check the writer protocol as well as the reader's.",
-  catalogManaged: "A catalog decides which commit wins, and may hold commits that the folder lacks.",
-};
-
-const WRITER_FEATURES = {
-  ...READER_FEATURES,
-  appendOnly: "Writers honour `delta.appendOnly`, which forbids changing or removing rows.",
-  invariants: "Writers enforce the conditions that are stored on columns.",
-  checkConstraints: "Writers enforce the table's CHECK constraints.",
-  generatedColumns: "Writers keep generated columns equal to their expressions.",
-  allowColumnDefaults: "Writers fill in the default values of columns.",
-  changeDataFeed: "Writers record each changed row while `delta.enableChangeDataFeed` is on.",
-  identityColumns: "Writers generate the values of identity columns.",
-  rowTracking: "Each row has an id, and the version that last changed it.",
-  domainMetadata: "Writers keep the `domainMetadata` actions of other features and applications.",
-  clustering: "Files are laid out by clustering columns.",
-  inCommitTimestamp: "Each commit stores its own time, in place of its file's.",
-  icebergCompatV1: "Writers keep the table convertible to Iceberg, which rules out arrays and maps.",
-  icebergCompatV2: "Writers keep the table convertible to Iceberg, arrays and maps included.",
-};
+const WRITER_FEATURES = Object.fromEntries(FEATURES.map(({ name, description }) => [name, description]));
+const READER_FEATURES = Object.fromEntries(
+  FEATURES.filter(({ isReaderWriter }) => isReaderWriter).map(({ name, description }) => [name, description]),
+);
 
 function feature(offered: Readonly<Record<string, string>>): Descriptor<Facts> {
-  const previews = (["typeWidening", "variantType", "variantShredding"] as const).map(
-    (name) =>
-      [
-        `${name}-preview`,
-        `${READER_FEATURES[name]} This is the name from before the feature was final.`,
-      ] as const,
+  const previews = FEATURES.filter(({ hasPreviewName }) => hasPreviewName).map(
+    ({ name, description }) =>
+      [`${name}-preview`, `${description} This is the name from before the feature was final.`] as const,
   );
   return {
     ...text(undefined, { ...WRITER_FEATURES, ...Object.fromEntries(previews) }),

@@ -11,8 +11,6 @@ import { logFile } from "./listing";
 import { type Log, type Snapshot, readActions, replay } from "./replay";
 import type { DeltaSource } from "./source";
 
-export const COMMIT_TIMESTAMPS = "delta.enableInCommitTimestamps";
-
 export interface Commit {
   readonly version: number;
   readonly timestampMs: number;

@@ -1,7 +1,7 @@
 // The `protocol` action: reading it, checking that Lakescope supports it, and upgrading it.
 import { type JsonObject, asArray, asInt, asString, optional, required } from "../../base/json";
 import { type Refusal, unsupported } from "../../base/errors";
-import { FEATURES, canRead, canWrite, featureNamed } from "./table-features";
+import { FEATURES, canRead, canWrite, featureNamed, type ListedFeature } from "./table-features";
 
 export interface Protocol {
   readonly readerVersion: number;
@@ -13,8 +13,6 @@ export interface Protocol {
 
 /** The versions at which a protocol lists its features by name. Lower ones are legacy versions. */
 export const LISTED_FROM = { reader: 3, writer: 7 };
-
-export const WRITABLE = { has: canWrite };
 
 /** The features that a legacy version implies, in the order of the versions that introduced them. */
 function impliedBy(writerVersion: number): string[] {
@@ -56,7 +54,7 @@ export function allFeatures({ readerFeatures, writerFeatures }: Protocol): strin
 }
 
 /** Whether the protocol has the feature, under its final name or its preview name. */
-export function supports(protocol: Protocol, feature: string): boolean {
+export function supports(protocol: Protocol, feature: ListedFeature): boolean {
   return allFeatures(protocol).some((name) => name === feature || name === `${feature}-preview`);
 }
 
@@ -109,7 +107,7 @@ export function withVersions(protocol: Protocol, readerVersion: number, writerVe
 }
 
 /** The smallest upgrade that adds the feature, and the features that it requires. */
-export function withFeature(protocol: Protocol, feature: string): Protocol {
+export function withFeature(protocol: Protocol, feature: ListedFeature): Protocol {
   const { isReaderWriter = false, legacy, requires = [] } = featureNamed(feature) ?? {};
   if (supports(isReaderWriter ? { ...protocol, writerFeatures: [] } : protocol, feature)) return protocol;
   // As in Spark, a feature under its preview name requires no other.

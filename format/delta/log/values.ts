@@ -14,7 +14,7 @@ import { floorDiv, timestampText } from "../../base/time";
 import {
   type DataType,
   type Field,
-  type PlacedField,
+  type ResolvedField,
   type Scalar,
   isFloating,
   typeText,
@@ -132,7 +132,7 @@ export function recordCount(file: LogFile): number | undefined {
 
 export function statisticAt(
   section: Json | undefined,
-  { field, ancestors }: PlacedField,
+  { field, ancestors }: ResolvedField,
   { mapping }: TableMetadata,
 ): Json | undefined {
   let level = section;

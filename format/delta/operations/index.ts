@@ -1,6 +1,6 @@
 import { TableError } from "../../base/errors";
 import type { FormatChange } from "../../model/operation-traits";
-import { type Plan, goingBackTo } from "../../model/plan";
+import { type Plan, withRollbackTarget } from "../../model/plan";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import { planEdit } from "../commit/plans";
@@ -62,7 +62,7 @@ export async function planChange(
     case "roll-back": {
       const plan = await planRestore(source, change, work.signal);
       const targetId = String(await resolveVersion(source, change.to, work.signal));
-      return goingBackTo(plan, targetId);
+      return withRollbackTarget(plan, targetId);
     }
     case "add-constraint":
       return planAddConstraint(source, change, work);

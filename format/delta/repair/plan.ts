@@ -2,7 +2,7 @@
 import { sumOf } from "../../base/collections";
 import { UNCANCELLABLE } from "../../base/concurrency";
 import { TableError } from "../../base/errors";
-import { droppingStep, rowsText } from "../../common/repair/losses";
+import { dropMissingFilesStep, rowsText } from "../../common/repair/losses";
 import {
   type Repair,
   type RepairRequest,
@@ -10,9 +10,9 @@ import {
   TABLE_CHANGED,
   damageOf,
   ensureKnownRules,
-  needsWholeRepair,
+  needsFullRepair,
   planOfRepair,
-  wants,
+  coversRules,
 } from "../../common/repair/repair";
 import type { Outcome, Plan } from "../../model/plan";
 import type { Work } from "../../model/work";
@@ -75,9 +75,9 @@ function maxColumnIdStep(
 }
 
 async function stateToKeep(log: Log, request: RepairRequest, work: Work): Promise<GoodVersion> {
-  if (wants(request, ...FILE_RULES)) return lastGoodVersion(log, work);
+  if (coversRules(request, ...FILE_RULES)) return lastGoodVersion(log, work);
   const snapshot = await replay(log, log.listing.latest).catch(damageOf);
-  if (typeof snapshot === "string") throw needsWholeRepair(snapshot);
+  if (typeof snapshot === "string") throw needsFullRepair(snapshot);
   return { snapshot, newest: snapshot, missing: new Set() };
 }
 
@@ -118,7 +118,7 @@ async function buildRepair(
   const kept = new Map([...snapshot.files].filter(([location]) => !missing.has(location)));
   const restoring = restoringChanges(base.snapshot, { ...snapshot, files: kept });
   const maxId =
-    rollsBack || wants(request, "delta-column-mapping-invalid")
+    rollsBack || coversRules(request, "delta-column-mapping-invalid")
       ? maxColumnIdStep(base.snapshot, discarded.columnId)
       : undefined;
   const addedColumns = discarded.columnId > Number(base.snapshot.metadata.configuration.get(MAX_COLUMN_ID));
@@ -131,12 +131,12 @@ async function buildRepair(
     isEarlier: rollsBack,
   };
   const checkpoint =
-    !needsCheckpoint && wants(request, "delta-checkpoint-invalid")
+    !needsCheckpoint && coversRules(request, "delta-checkpoint-invalid")
       ? await checkpointStep(log, work.signal)
       : undefined;
   const steps = [
     ...(rollsBack ? [rollbackStep(log, good, discarded, changesMetadata)] : []),
-    ...(dropped.length > 0 ? [await droppingStep(storage, dropping)] : []),
+    ...(dropped.length > 0 ? [await dropMissingFilesStep(storage, dropping)] : []),
     ...[maxId, checkpoint].filter((step) => step !== undefined),
   ];
   const changesRows = rollsBack || dropped.length > 0;
@@ -144,7 +144,8 @@ async function buildRepair(
   const refusal =
     (steps.length > 0 ? refusalOf(base, "set-properties") : protocolRefusal(snapshot.protocol, root)) ??
     (changesRows ? uniFormRefusal(base.snapshot) : undefined);
-  const hint = !needsCheckpoint && wants(request, "delta-hint-mismatch") ? await repairHint(log) : undefined;
+  const hint =
+    !needsCheckpoint && coversRules(request, "delta-hint-mismatch") ? await repairHint(log) : undefined;
   if (refusal !== undefined && (steps.length > 0 || hint !== undefined))
     throw new TableError({ code: "read-only", ...refusal });
 
@@ -195,7 +196,7 @@ export function planRepair(
   ensureKnownRules(request, [...deltaLinter.documentRules, ...deltaLinter.tableRules]);
   return planOfRepair(
     {
-      workOut: (asked, current) => buildRepair(storage, root, asked, current),
+      computeRepair: (asked, current) => buildRepair(storage, root, asked, current),
       check: (current) => deltaLinter.checkTable(storage, root, "files", current),
     },
     request,

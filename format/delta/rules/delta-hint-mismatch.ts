@@ -2,7 +2,7 @@ import { mapConcurrently } from "../../base/concurrency";
 import { countText } from "../../base/display";
 import { asTableError } from "../../base/errors";
 import { type JsonObject, numberDigits } from "../../base/json";
-import { longOf, markOf } from "../../codec/json/node";
+import { longOf, valueSpan } from "../../codec/json/node";
 import { parseJsonTree } from "../../codec/json/tree";
 import type { TableProblem, TableRule } from "../../common/lint/table-rule";
 import type { Finding } from "../../model/finding";
@@ -37,7 +37,7 @@ export function lintChecksumOrHint(text: string, name: string): Finding[] {
   const syntaxError = faults.find(({ kind }) => kind === "syntax");
   const isObject = syntaxError === undefined && root.kind === "object";
   if (isObject && (!isHint || longOf(memberOf(root, "version")) !== undefined)) return [];
-  const { start, end } = syntaxError?.span ?? markOf(memberOf(root, "version") ?? root);
+  const { start, end } = syntaxError?.span ?? valueSpan(memberOf(root, "version") ?? root);
   const cause = isObject ? "gives no version number" : /\S/.test(text) ? "is not a JSON object" : "is empty";
   const rest = isHint
     ? `Readers must list the whole log, and some fail. Delete it, or ${REPAIR} to rewrite it.`

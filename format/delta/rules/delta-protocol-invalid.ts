@@ -1,4 +1,4 @@
-import { type ArrayNode, type ObjectNode, headOf, intOf, isUnset } from "../../codec/json/node";
+import { type ArrayNode, type ObjectNode, headSpan, intOf, isUnset } from "../../codec/json/node";
 import { type Fix, type Problem, quoted } from "../../model/finding";
 import { LISTED_FROM } from "../log/protocol";
 import { type DeltaRule, bodiesOf, stringsIn } from "./document/document";
@@ -71,7 +71,7 @@ function* problemsOf(body: ObjectNode): Generator<Problem> {
       };
     } else if (value !== LISTED_FROM[side] && list?.kind === "array") {
       yield {
-        span: headOf(list),
+        span: headSpan(list),
         message: `"${listKey}" goes only with ${side} version ${LISTED_FROM[side]}, not ${value}. Engines refuse the table. Remove the list, or raise the version.`,
       };
     }

@@ -1,4 +1,4 @@
-import { type JsonNode, headOf, isWholeObjectList, markOf, stringOf } from "../../codec/json/node";
+import { type JsonNode, headSpan, isWholeObjectList, valueSpan, stringOf } from "../../codec/json/node";
 import { parseJsonTree } from "../../codec/json/tree";
 import { type Problem, quoted } from "../../model/finding";
 import { MAX_DECIMAL_PRECISION } from "../../model/schema";
@@ -57,7 +57,7 @@ function* problemsOf(text: string): Generator<Problem> {
       message: `The schema is not JSON. ${syntaxError.message} ${REFUSED} Restore the schema.`,
     };
   } else if (nestedKindOf(root) !== "struct") {
-    yield { span: markOf(root), message: `The schema is not a struct. ${REFUSED} Restore the schema.` };
+    yield { span: valueSpan(root), message: `The schema is not a struct. ${REFUSED} Restore the schema.` };
   } else if (root.kind === "object" && root.complete) {
     const { structs, types } = partsOf(root);
     for (const fields of structs) yield* fieldProblems(fields);
@@ -70,7 +70,7 @@ function* fieldProblems(fields: readonly Column[]): Generator<Problem> {
   for (const { node, name: path } of fields) {
     const name = stringOf(node.members.get("name"));
     if (name === undefined || !node.members.has("type")) {
-      yield { span: headOf(node), message: `This field lacks a name or a type. ${REFUSED} Restore it.` };
+      yield { span: headSpan(node), message: `This field lacks a name or a type. ${REFUSED} Restore it.` };
     } else if (taken.has(name.value.toLowerCase())) {
       yield {
         span: name.span,
@@ -82,7 +82,7 @@ function* fieldProblems(fields: readonly Column[]): Generator<Problem> {
 }
 
 function* typeProblems(type: JsonNode, column: string): Generator<Problem> {
-  const span = markOf(type);
+  const span = valueSpan(type);
   const subject = column === "" ? "The schema" : `The type of ${quoted(column)}`;
   if (type.kind !== "string") {
     const kind = nestedKindOf(type);

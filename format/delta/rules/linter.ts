@@ -1,5 +1,5 @@
 import { printJson } from "../../base/json";
-import { type JsonNode, type JsonPath, markOf, nodeToward } from "../../codec/json/node";
+import { type JsonNode, type JsonPath, valueSpan, nearestNode } from "../../codec/json/node";
 import { groupBy } from "../../base/collections";
 import { type RuleInfo, cappedFindings, runRules } from "../../model/finding";
 import {
@@ -137,7 +137,7 @@ export const deltaLinter: Linter = {
     const { lines } = readLogDocument(text, "");
     return ([index = 0, ...path]) => {
       const line = lines[Number(index)];
-      return line === undefined ? { start: 0, end: 0 } : markOf(nodeToward(line.root, path));
+      return line === undefined ? { start: 0, end: 0 } : valueSpan(nearestNode(line.root, path));
     };
   },
 };

@@ -3,7 +3,7 @@ import type { Json, JsonObject } from "../../base/json";
 import { FIRST_AGREED_INSTANT, FIRST_GREGORIAN_DAY } from "../../codec/parquet/calendar";
 import { type Predicate, isAnyRow } from "../../model/predicate";
 import { type FieldRange, mightMatch, rangeOfValue } from "../../model/pruning";
-import { type DataType, type PlacedField, type Scalar, fieldById, isFloating } from "../../model/schema";
+import { type DataType, type ResolvedField, type Scalar, fieldById, isFloating } from "../../model/schema";
 import { truncateUpper } from "../../model/value";
 import type { LogFile, TableMetadata } from "../log/actions";
 import { boundFromJson, partitionValue, roundedStatisticsOf, statisticAt, statisticsOf } from "../log/values";
@@ -58,7 +58,7 @@ function survivesRounding(type: DataType, statistic: Json | undefined): boolean 
 
 export function columnRange(
   statistics: JsonObject,
-  placed: PlacedField,
+  placed: ResolvedField,
   metadata: TableMetadata,
 ): FieldRange {
   const { type } = placed.field;

@@ -1,4 +1,4 @@
-import { loadVectorDecoder, soundBitmaps, unframeVector } from "../../codec/puffin/deletion-vector";
+import { loadVectorDecoder, checkedBitmaps, unframeVector } from "../../codec/puffin/deletion-vector";
 import { DecodeError, corrupt, decoding } from "../../base/errors";
 import { joinLocation } from "../../storage/location";
 import { scalarText } from "../../model/value";
@@ -73,5 +73,5 @@ export async function readVector(log: Log, file: LogFile): Promise<BigInt64Array
 
 /** Throws as `readVector` does for a damaged vector, without listing its positions. */
 export async function verifyVector(log: Pick<Log, "storage" | "root">, file: LogFile): Promise<void> {
-  if (file.vector !== undefined) await withVectorBody(log, file, file.vector, soundBitmaps);
+  if (file.vector !== undefined) await withVectorBody(log, file, file.vector, checkedBitmaps);
 }

@@ -9,7 +9,7 @@ import {
   type FileCounts,
   type PartitionMetrics,
   RECENT_COMMITS,
-  type RowChange,
+  type RowChangeMetrics,
   type HealthMetrics,
 } from "../../model/health-metrics";
 import type { Work } from "../../model/work";
@@ -54,7 +54,7 @@ function countsIn(actions: readonly Action[], kind: string): FileCounts {
   };
 }
 
-function rowChangeIn(actions: readonly Action[]): RowChange | undefined {
+function rowChangeIn(actions: readonly Action[]): RowChangeMetrics | undefined {
   const metrics = actionsOf(actions, "commitInfo")[0]?.operationMetrics;
   // Spark writes numTargetRowsCopied, and delta-rs num_copied_rows.
   const total = (name: RegExp): number =>

@@ -18,7 +18,7 @@ import {
   structOf,
 } from "../../common/views";
 import { type Value, allFields, nameOf } from "../../model/schema";
-import type { Inspection } from "../../model/version";
+import type { MetadataTable } from "../../model/version";
 import { qualifiedLocation } from "../../storage/location";
 import type { LogFile } from "../log/actions";
 import { type Commit, rawCommitTime, readCommits } from "../log/history";
@@ -28,7 +28,7 @@ import { physicalName } from "../log/schema";
 import { type DeltaSource, liveBytes } from "../log/source";
 import { groupByPartition, partitionValue, recordCount, textOf } from "../log/values";
 
-type Inspector = (source: DeltaSource, signal: AbortSignal) => Inspection | Promise<Inspection>;
+type Inspector = (source: DeltaSource, signal: AbortSignal) => MetadataTable | Promise<MetadataTable>;
 
 const STRING_MAP = mapOf(STRING, STRING);
 
@@ -172,7 +172,11 @@ const INSPECTORS = new Map(
   }),
 );
 
-export async function inspect(source: DeltaSource, name: string, signal: AbortSignal): Promise<Inspection> {
+export async function inspect(
+  source: DeltaSource,
+  name: string,
+  signal: AbortSignal,
+): Promise<MetadataTable> {
   const inspector = INSPECTORS.get(name);
   if (inspector === undefined)
     throw notFound(

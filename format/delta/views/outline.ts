@@ -2,7 +2,13 @@
 import { bytesText, countText, numberText } from "../../base/display";
 import { LOG_FOLDER } from "../../common/table-folder";
 import { propertiesNode, schemaNode } from "../../common/views";
-import { type LazyNode, type Listing, describing, fixedListing, listing } from "../../model/outline";
+import {
+  type LazyNode,
+  type LazyChildren,
+  joinDescription,
+  fixedChildren,
+  lazyChildren,
+} from "../../model/outline";
 import { typeText } from "../../model/schema";
 import { fileName, joinLocation } from "../../storage/location";
 import { CONSTRAINT_PREFIX, constraintsOf } from "../constraints/row-rules";
@@ -27,7 +33,7 @@ function branch<Item>(
   return {
     description: numberText(items.length),
     ...node,
-    children: items.length === 0 ? undefined : () => listing(items, keyOf, build),
+    children: items.length === 0 ? undefined : () => lazyChildren(items, keyOf, build),
   };
 }
 
@@ -47,12 +53,12 @@ function logFileNode(location: string, description?: string): LazyNode {
 function checkpointNode({ storage, root }: DeltaSource, { version, kind, names }: Checkpoint): LazyNode {
   const folder = joinLocation(root, LOG_FOLDER);
   const parts = names.map((name) => joinLocation(folder, name));
-  async function children(): Promise<Listing> {
+  async function children(): Promise<LazyChildren> {
     const actions = kind === "multi-part" ? [] : await readActions(storage, parts[0] ?? "");
     const sidecars = actionsOf(actions, "sidecar").map(({ path }) =>
       resolveLogPath(joinLocation(folder, "_sidecars"), textOf(path) ?? ""),
     );
-    return listing([...parts, ...sidecars], String, (location) =>
+    return lazyChildren([...parts, ...sidecars], String, (location) =>
       logFileNode(location, sidecars.includes(location) ? "sidecar" : undefined),
     );
   }
@@ -65,7 +71,7 @@ function checkpointNode({ storage, root }: DeltaSource, { version, kind, names }
   };
 }
 
-export function outlineOf(source: DeltaSource, signal: AbortSignal): Listing {
+export function outlineOf(source: DeltaSource, signal: AbortSignal): LazyChildren {
   const { snapshot, listing: log, root } = source;
   const { metadata, protocol, files, transactions } = snapshot;
   const checkpoints = [
@@ -78,7 +84,7 @@ export function outlineOf(source: DeltaSource, signal: AbortSignal): Listing {
       build: () => logFileNode(joinLocation(root, LOG_FOLDER, name), "compacted log"),
     })),
   ];
-  return fixedListing({
+  return fixedChildren({
     schema: schemaNode(metadata.fields, (field) =>
       metadata.mapping === "none" ? undefined : mappingIdOf(field),
     ),
@@ -108,7 +114,7 @@ export function outlineOf(source: DeltaSource, signal: AbortSignal): Listing {
     files: branch(
       {
         label: "Files",
-        description: describing(
+        description: joinDescription(
           countText(files.size, "file"),
           files.size > 0 && bytesText(liveBytes(snapshot)),
         ),
@@ -130,7 +136,7 @@ export function outlineOf(source: DeltaSource, signal: AbortSignal): Listing {
       String,
       (feature) => ({
         label: feature,
-        description: describing(
+        description: joinDescription(
           protocol.readerFeatures.includes(feature) ? "readers and writers" : "writers",
           !canWrite(feature) && "makes the table read-only here",
         ),

@@ -2,7 +2,13 @@
 import { type Json, type JsonObject, isObject, printJson } from "../../base/json";
 import { shortName } from "../../common/views";
 import { agoText, bytesText, countText, instantText } from "../../base/display";
-import { type LazyNode, type Listing, describing, factsOf, listing } from "../../model/outline";
+import {
+  type LazyNode,
+  type LazyChildren,
+  joinDescription,
+  factsOf,
+  lazyChildren,
+} from "../../model/outline";
 import { leafFields, nameOf } from "../../model/schema";
 import { fileName } from "../../storage/location";
 import { type LogFile, type TableMetadata, logFileFrom } from "../log/actions";
@@ -37,7 +43,7 @@ function statisticsNodes(file: LogFile, metadata: TableMetadata): LazyNode[] {
     );
     if ((lower ?? upper ?? nulls) === undefined) return [];
     const range = lower === upper ? lower : `${lower ?? "?"} … ${upper ?? "?"}`;
-    const description = describing(range, Number(nulls) > 0 && countText(Number(nulls), "null"));
+    const description = joinDescription(range, Number(nulls) > 0 && countText(Number(nulls), "null"));
     const facts = factsOf({ Minimum: lower, Maximum: upper, Nulls: nulls });
     return [{ label: nameOf(placed), description, facts, copyText: range, icon: "graph" }];
   });
@@ -64,7 +70,7 @@ export function fileNode(
   const labelOf = ({ label }: LazyNode): string => label;
   return {
     label: action ?? shortName(file.location),
-    description: describing(
+    description: joinDescription(
       partition,
       rows !== undefined && countText(rows, "row"),
       file.vector && `${file.vector.cardinality} deleted`,
@@ -82,7 +88,7 @@ export function fileNode(
     copyText: file.location,
     icon: action === "remove" ? "trash" : action === "cdc" ? "diff" : "file-binary",
     subject: { kind: "file", location: file.location },
-    children: statistics.length === 0 ? undefined : () => listing(statistics, labelOf, (node) => node),
+    children: statistics.length === 0 ? undefined : () => lazyChildren(statistics, labelOf, (node) => node),
   };
 }
 
@@ -90,16 +96,16 @@ export function transactionNode(txn: JsonObject): LazyNode {
   const updated = typeof txn.lastUpdated === "number" && agoText(txn.lastUpdated);
   return {
     label: textOf(txn.appId) ?? "",
-    description: describing(`version ${textOf(txn.version) ?? ""}`, updated),
+    description: joinDescription(`version ${textOf(txn.version) ?? ""}`, updated),
     facts: jsonFacts(txn),
     icon: "pulse",
   };
 }
 
 function actionDescription(kind: string, body: JsonObject): string | undefined {
-  if (kind === "commitInfo") return describing(textOf(body.operation), textOf(body.engineInfo));
+  if (kind === "commitInfo") return joinDescription(textOf(body.operation), textOf(body.engineInfo));
   if (kind === "protocol") return protocolText(protocolFrom(body));
-  if (kind === "txn") return describing(textOf(body.appId), `version ${textOf(body.version) ?? ""}`);
+  if (kind === "txn") return joinDescription(textOf(body.appId), `version ${textOf(body.version) ?? ""}`);
   return kind === "domainMetadata" ? textOf(body.domain) : undefined;
 }
 
@@ -135,7 +141,7 @@ function versionNode(source: DeltaSource, commit: Commit): LazyNode {
   }
   return {
     label: `${version} ${operationOf(commit)}`,
-    description: describing(isCurrent && "current", agoText(timestampMs), commitDescription(commit)),
+    description: joinDescription(isCurrent && "current", agoText(timestampMs), commitDescription(commit)),
     facts: [
       ...factsOf({
         Version: version,
@@ -151,7 +157,7 @@ function versionNode(source: DeltaSource, commit: Commit): LazyNode {
     subject: { kind: "version", id: String(version), isCurrent },
     document: logDocument(logFile(source.root, version, "json")),
     children: () =>
-      listing(
+      lazyChildren(
         parts,
         (_, index) => String(index),
         (build) => build(),
@@ -160,8 +166,8 @@ function versionNode(source: DeltaSource, commit: Commit): LazyNode {
 }
 
 /** Reads only the commits that are shown. */
-export function versionListing(source: DeltaSource, signal: AbortSignal): Listing {
-  return listing(source.listing.commits.toReversed(), String, async (version) => {
+export function versionListing(source: DeltaSource, signal: AbortSignal): LazyChildren {
+  return lazyChildren(source.listing.commits.toReversed(), String, async (version) => {
     const [commit] = await readCommits(source, [version], signal);
     return versionNode(source, commit as Commit);
   });

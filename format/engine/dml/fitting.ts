@@ -5,7 +5,7 @@ import { TableError, invalid } from "../../base/errors";
 import { offerOf } from "../../model/offer";
 import type { OperationOf } from "../../model/operation";
 import { addNotes } from "../../model/preview-notes";
-import type { RowExtent, SourceRows } from "../../model/scan";
+import type { SourceSize, SourceRows } from "../../model/scan";
 import { type Field, byName, isNested, optionalField } from "../../model/schema";
 import type { Table } from "../../model/table";
 import { valuesRows } from "../../sql/dialect";
@@ -69,7 +69,7 @@ interface FittedRows {
   readonly targets: readonly Field[];
   readonly readsTable: boolean;
   /** Present if the rows are streamed from their file, and not held in the session. */
-  readonly extent?: RowExtent;
+  readonly extent?: SourceSize;
 }
 
 type InsertSource = Pick<

@@ -31,7 +31,7 @@ export interface TouchedFile {
   /** Its number in the `file` column of every query. */
   readonly index: number;
   /** How many of its live rows are deleted or updated, and how many are not. */
-  readonly goneCount: number;
+  readonly removedCount: number;
   readonly keptCount: number;
 }
 
@@ -231,12 +231,12 @@ export async function changesFromDecisions(
     `SELECT DISTINCT file, pos ${decided(...actions)}`;
 
   const positionsSql = positionsOf("delete", "update");
-  const goneCounts = await countsByFile(session, positionsSql);
-  const touchedSql = await rowsOf([...goneCounts.keys()]);
+  const removedCounts = await countsByFile(session, positionsSql);
+  const touchedSql = await rowsOf([...removedCounts.keys()]);
   const liveCounts = await countsByFile(session, touchedSql);
-  const touched = [...goneCounts].map(([index, goneCount]) => {
-    const keptCount = (liveCounts.get(index) ?? 0) - goneCount;
-    return { file: fileAt(index), index, goneCount, keptCount };
+  const touched = [...removedCounts].map(([index, removedCount]) => {
+    const keptCount = (liveCounts.get(index) ?? 0) - removedCount;
+    return { file: fileAt(index), index, removedCount, keptCount };
   });
 
   const written: NewRows[] = [];
@@ -259,7 +259,7 @@ export async function changesFromDecisions(
     sourceCount: source?.rowCount,
     searched: read,
     touched,
-    deleted: sumOf(touched, ({ goneCount }) => goneCount) - updated,
+    deleted: sumOf(touched, ({ removedCount }) => removedCount) - updated,
     updated,
     inserted: await session.count(`SELECT count(*) ${decided("insert")}`),
     deletedSql: among(touchedSql, "SEMI", positionsOf("delete")),

@@ -2,7 +2,7 @@
 import { listText } from "../../base/display";
 import { invalid, messageOf } from "../../base/errors";
 import type { Assignment, MergeClause, OperationOf } from "../../model/operation";
-import { type Field, type PlacedField, byName, findField, isRepeated, nameOf } from "../../model/schema";
+import { type Field, type ResolvedField, byName, findField, isRepeated, nameOf } from "../../model/schema";
 import type { Table } from "../../model/table";
 import { TABLE_NAME, toEngineCondition } from "../../sql/dialect";
 import { literal, memberAt, quoteName, structOf, withSqlNames } from "../../sql/duckdb/sql-text";
@@ -129,7 +129,7 @@ export function assignedFields(
   fields: readonly Field[],
   assignments: readonly Assignment[],
   alias: string,
-): PlacedField[] {
+): ResolvedField[] {
   const isQualified = ([first = "", second]: readonly string[]): boolean =>
     isSameName(first, alias) && second !== undefined && byName(fields, first) === undefined;
   const targets = assignments.map(({ column }) =>
@@ -210,7 +210,7 @@ export async function ensureOneValueEach(
 /** SQL for each top-level column that is set, in the table's order. `oldOf` gives a column's value before. */
 export function newValues(
   fields: readonly Field[],
-  targets: readonly PlacedField[],
+  targets: readonly ResolvedField[],
   assignments: readonly Assignment[],
   oldOf: (field: Field) => string,
 ): Map<Field, string> {

@@ -1,7 +1,7 @@
 // The rows in which two versions differ, as multisets: a row that was merely copied cancels out.
 import { groupBy } from "../../base/collections";
 import { present } from "../../base/errors";
-import type { Difference, VersionFiles } from "../../model/history";
+import type { FileDiff, VersionFiles } from "../../model/history";
 import type { ScanFile } from "../../model/scan";
 import { type DataType, type Field, allFields, fieldById, isFloating } from "../../model/schema";
 import { TABLE_NAME } from "../../sql/dialect";
@@ -95,7 +95,7 @@ async function rowsDeletedByOther(
 export async function changedRows(
   session: Session,
   columns: readonly Field[],
-  { before, after }: Pick<Difference, "before" | "after">,
+  { before, after }: Pick<FileDiff, "before" | "after">,
   condition?: string,
 ): Promise<string> {
   const fields = withSqlNames(columns);

@@ -4,7 +4,7 @@ import { countText } from "../../base/display";
 import { invalid } from "../../base/errors";
 import type { Assignment, MergeClause } from "../../model/operation";
 import { type Predicate, allOf, anyOf } from "../../model/predicate";
-import { type Field, type PlacedField, isIntegral, isRepeated, leafFields } from "../../model/schema";
+import { type Field, type ResolvedField, isIntegral, isRepeated, leafFields } from "../../model/schema";
 import { fieldSql, withSqlNames } from "../../sql/duckdb/sql-text";
 import { inRange } from "../query/pushdown";
 import { readLiveRows } from "../read/relation";
@@ -17,7 +17,7 @@ import { identitySql, rowIdentity } from "./row-diff";
 const [TARGET, SOURCE] = ["lakescope_target", "lakescope_swap"];
 const [UPDATE, DELETE, INSERT] = [0, 1, 2];
 
-function isOrdered(placed: PlacedField): boolean {
+function isOrdered(placed: ResolvedField): boolean {
   const { type } = placed.field;
   return (
     !isRepeated(placed) &&

@@ -1,5 +1,5 @@
 // The sample's rows in the order in which a rewrite would write them.
-import type { Derived } from "../../model/file-layout";
+import type { DerivedValue } from "../../model/file-layout";
 import type { ProposedLayout } from "../../model/layout-proposal";
 import { positionalNames } from "../../sql/duckdb/sql-text";
 import type { Session } from "../session/session";
@@ -23,7 +23,7 @@ export async function arrangeSample(
   { layout, fields, ranksByPartition }: ProposedLayout,
 ): Promise<ArrangedSample> {
   const derived: string[] = [];
-  async function derive(prefix: string, keys: readonly Derived[]): Promise<string[]> {
+  async function derive(prefix: string, keys: readonly DerivedValue[]): Promise<string[]> {
     for (const [index, key] of keys.entries())
       derived.push(`${await derivedSql(session, fields, key)} AS ${prefix}${index}`);
     return positionalNames(keys.length, prefix);

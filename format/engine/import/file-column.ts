@@ -1,7 +1,7 @@
 // One column of a CSV or JSON file, in the type of its table's column or in one inferred from its cells.
 import { type TableError, invalid, unsupported } from "../../base/errors";
 import type { Json } from "../../base/json";
-import type { Notes } from "../../model/preview-notes";
+import type { PreviewNotes } from "../../model/preview-notes";
 import {
   type Field,
   type Value,
@@ -89,7 +89,7 @@ export class FileColumn {
   }
 
   /** Complete once the cells have been read. */
-  notes(): Notes {
+  notes(): PreviewNotes {
     const [{ found }, { ambiguous }] = [this.conventions, this.#survey];
     if (this.field().type.kind !== "string")
       return {

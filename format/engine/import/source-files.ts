@@ -1,6 +1,6 @@
 // A CSV, JSON or Parquet file that a statement names in place of a table.
 import { invalid, notFound } from "../../base/errors";
-import type { RowExtent } from "../../model/scan";
+import type { SourceSize } from "../../model/scan";
 import type { Field } from "../../model/schema";
 import { sourceLocation } from "../../model/source-location";
 import { namedColumns, withSqlNames } from "../../sql/duckdb/sql-text";
@@ -31,7 +31,7 @@ export async function sourceFile(
   given: string,
   options: FileOptions = {},
   fields?: readonly Field[],
-): Promise<{ sql: string; fields: readonly Field[]; checked?: RowExtent }> {
+): Promise<{ sql: string; fields: readonly Field[]; checked?: SourceSize }> {
   const location = sourceLocation(session.scope, given);
   const name = fileName(location);
   if ((await localStorage.stat(location)) === undefined)

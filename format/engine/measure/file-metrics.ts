@@ -1,6 +1,6 @@
 // Reads every stored row of some files, without applying deletes, so that rules can compare them with the metadata.
 import { type TableError, asTableError, present } from "../../base/errors";
-import type { Derived } from "../../model/file-layout";
+import type { DerivedValue } from "../../model/file-layout";
 import { type Field, type Scalar, fieldById, isFloating } from "../../model/schema";
 import { fieldSql, withSqlNames } from "../../sql/duckdb/sql-text";
 import type { Storage } from "../../storage/storage";
@@ -63,7 +63,11 @@ async function readEach<Result>(
   }
 }
 
-async function aggregatesOf(session: Session, fields: readonly Field[], derived: Derived): Promise<string[]> {
+async function aggregatesOf(
+  session: Session,
+  fields: readonly Field[],
+  derived: DerivedValue,
+): Promise<string[]> {
   const { fieldId, type } = derived;
   const source = present(fieldSql(fields, fieldId), `field ${fieldId}`);
   const value = await derivedSql(session, fields, derived);
@@ -83,7 +87,7 @@ export function measureFiles(
   context: FileContext,
   files: readonly ReadableFile[],
   schema: readonly Field[],
-  measured: readonly Derived[],
+  measured: readonly DerivedValue[],
   signal: AbortSignal,
 ): Promise<(MeasuredColumn[] | TableError)[]> {
   const fields = withSqlNames(schema);

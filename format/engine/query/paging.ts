@@ -12,9 +12,6 @@ import { readResult } from "../session/cells";
 import { type Session, openSession } from "../session/session";
 import { type Filter, matchingRows, prepareFilter } from "./filter";
 
-// TEMPORARY: later/engine.py removes this.
-export { filePredicate, prepareFilter } from "./filter";
-
 const LARGEST_BATCH = 256;
 
 /** Undefined when only reading the file can tell. */

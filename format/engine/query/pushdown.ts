@@ -1,6 +1,6 @@
 // Turns a query's conditions into a Predicate for pruning. A condition that is not understood exactly prunes nothing.
 import { type Json, type JsonObject, isObject } from "../../base/json";
-import { ANY_ROW, type Comparison, type Predicate, allOf, anyOf } from "../../model/predicate";
+import { ANY_ROW, type ComparisonOperator, type Predicate, allOf, anyOf } from "../../model/predicate";
 import {
   type DataType,
   type Field,
@@ -26,7 +26,7 @@ import type { Session } from "../session/session";
 import { expressionsSql } from "../session/syntax";
 import { scalarFromEngine } from "../session/values";
 
-type Operator = Comparison | "=" | "<>";
+type Operator = ComparisonOperator | "=" | "<>";
 
 const OPPOSITE = { "=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<" } as const;
 const MIRRORED = { "=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<=" } as const;

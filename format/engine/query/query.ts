@@ -14,7 +14,7 @@ import type { Column } from "../../sql/duckdb/column-origins";
 import { namedColumns, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
 import { type TableUse, mentionedNames, tableUses } from "../../sql/duckdb/table-uses";
 import { namesOf, nodesOf } from "../../sql/duckdb/tree";
-import { type NamedRows, isFileName, noSuchTable, rowsNamed } from "../../sql/table-names";
+import { type ResolvedTable, isFileName, noSuchTable, resolveTableName } from "../../sql/table-names";
 import { sourceFile } from "../import/source-files";
 import { readLiveRows } from "../read/relation";
 import { ensureNoVariantNulls } from "../read/variants";
@@ -50,9 +50,6 @@ export interface PreparedQuery {
   readonly schemas: readonly (readonly Field[])[];
 }
 
-// TEMPORARY: later/engine.py removes this.
-export { namedColumns } from "../../sql/duckdb/sql-text";
-
 /** The fields that the query mentions. One that is close to an unknown name is kept too, so that DuckDB can suggest it. */
 function neededFields(fields: readonly Field[], mentioned: ReadonlySet<string>): readonly Field[] {
   const names = [...mentioned];
@@ -67,7 +64,7 @@ function neededFields(fields: readonly Field[], mentioned: ReadonlySet<string>):
 
 async function viewOf(
   session: Session,
-  { source, inspection, at, changesFrom }: NamedRows,
+  { source, inspection, at, changesFrom }: ResolvedTable,
   use: TableUse,
   mentioned: ReadonlySet<string>,
   { enoughRows, isCopied }: { readonly enoughRows: number; readonly isCopied: boolean },
@@ -144,7 +141,7 @@ export async function prepareQuery(
   for (const use of uses) {
     const asked = versions.get(use.path[0] ?? "") ?? { table: use.path };
     const [first = "", second] = asked.table;
-    const named = await rowsNamed(session.scope, table, asked);
+    const named = await resolveTableName(session.scope, table, asked);
     let view: View;
     if (named !== undefined) {
       if (asked.options !== undefined)

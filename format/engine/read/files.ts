@@ -10,7 +10,7 @@ import {
   ROW_ID,
   type Scan,
   type ScanFile,
-  type StoredFile,
+  type TableFile,
   ensureReadable,
 } from "../../model/scan";
 import { type Field, NO_FIELD_ID, type Value, mapChildren } from "../../model/schema";
@@ -23,7 +23,7 @@ import { type ReadPlan, readPlanOf } from "./parquet-reading";
 import { projectField } from "./projection";
 
 export type FileContext = Pick<Scan, "storage" | "identify">;
-export type ReadableFile = StoredFile &
+export type ReadableFile = TableFile &
   Partial<Pick<ScanFile, "constants" | "followsCalendar" | "recordCount" | "firstRowId" | "sequenceNumber">>;
 
 export interface FileRelation {

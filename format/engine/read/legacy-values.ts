@@ -5,7 +5,7 @@ import { leavesOf } from "../../codec/parquet/schema";
 import type { Storage } from "../../storage/storage";
 import { openSession } from "../session/session";
 import { openParquet, parquetFrom } from "./parquet-input";
-import { wholeReading } from "./parquet-reading";
+import { standaloneReadPlan } from "./parquet-reading";
 
 function legacyColumns({ columns, calendar }: ParquetFooter): boolean[] {
   return columns.map(({ element }) => leavesOf(element).some((leaf) => isLegacyLeaf(calendar, leaf)));
@@ -19,7 +19,7 @@ export async function findLegacyCalendarColumn(
 ): Promise<string | undefined> {
   await using session = await openSession(signal);
   const input = await openParquet(session, storage, location, (footer) =>
-    wholeReading(footer, legacyColumns(footer)),
+    standaloneReadPlan(footer, legacyColumns(footer)),
   );
   const unrebased = { ...input, readPlan: { ...input.readPlan, followsCalendar: false } };
   for (const [index, { name }] of input.footer.fields.entries()) {

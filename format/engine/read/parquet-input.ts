@@ -12,7 +12,7 @@
 import { TableError, present, unsupported } from "../../base/errors";
 import { isLegacyLeaf } from "../../codec/parquet/calendar";
 import { type ParquetFooter, chunksOf } from "../../codec/parquet/footer";
-import { isCommonForm, restatedTail } from "../../codec/parquet/rewrite-footer";
+import { isCommonForm, rewrittenFooter } from "../../codec/parquet/rewrite-footer";
 import { type Element, type ParquetColumn, physicalTypeOf } from "../../codec/parquet/schema";
 import {
   type Field,
@@ -40,7 +40,7 @@ import type { ByteRange, Storage } from "../../storage/storage";
 import type { Session } from "../session/session";
 import { rebasedDate, rebasedInstant } from "./legacy-calendar";
 import { EVERY_ROW, copyWithTail, localParquet, rangesOf } from "./parquet-copy";
-import { type ReadPlan, engineTypeOf, wholeReading } from "./parquet-reading";
+import { type ReadPlan, engineTypeOf, standaloneReadPlan } from "./parquet-reading";
 
 export interface ParquetInput {
   readonly footer: ParquetFooter;
@@ -120,7 +120,7 @@ export async function openParquet(
     readPlan,
     localPath: isCommon
       ? local.localPath
-      : await copyWithTail(session, local, wantedRanges(footer), restatedTail(footer, plain)),
+      : await copyWithTail(session, local, wantedRanges(footer), rewrittenFooter(footer, plain)),
     calendarKey: readPlan.followsCalendar ? JSON.stringify(footer.calendar ?? null) : "",
     unbounded: readPlan.leaves.flatMap((leaf) =>
       hasMisleadingStatistics(footer, leaf) ? (footer.leafOwners[leaf] ?? []) : [],
@@ -226,7 +226,7 @@ export async function openStandaloneParquet(
   storage: Storage,
   location: string,
 ): Promise<{ fields: readonly Field[]; from: string; sql: string }> {
-  const input = await openParquet(session, storage, location, wholeReading);
+  const input = await openParquet(session, storage, location, standaloneReadPlan);
   const { fields } = input.footer;
   if (fields.length === 0) throw unsupported(`${location} has no columns.`, "Choose another file.");
   const from = parquetFrom([input]);

@@ -131,7 +131,7 @@ export function readPlanOf(
 }
 
 /** The plan for a file outside any table, whose columns keep their own types. */
-export function wholeReading(footer: ParquetFooter, isRead = footer.fields.map(() => true)): ReadPlan {
+export function standaloneReadPlan(footer: ParquetFooter, isRead = footer.fields.map(() => true)): ReadPlan {
   const leaves = leavesRead(footer, isRead);
   return {
     fields: footer.fields,

@@ -3,7 +3,7 @@ import { groupBy } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { present } from "../../base/errors";
 import { type EqualityDelete, type ScanFile, hasDeletes } from "../../model/scan";
-import type { Field, PlacedField } from "../../model/schema";
+import type { Field, ResolvedField } from "../../model/schema";
 import { memberAt, positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
 import { nullTestedNames } from "../session/null-tests";
 import type { Session } from "../session/session";
@@ -50,7 +50,7 @@ export async function deletedPositionQueries(
 }
 
 /** A top-level column cut down to the one member that is the key. */
-export function keyColumn({ field, ancestors }: PlacedField): Field {
+export function keyColumn({ field, ancestors }: ResolvedField): Field {
   return ancestors.reduceRight(
     (member, parent) => ({
       ...parent,
@@ -61,7 +61,7 @@ export function keyColumn({ field, ancestors }: PlacedField): Field {
   );
 }
 
-function keySql({ ancestors }: PlacedField, column: string): string {
+function keySql({ ancestors }: ResolvedField, column: string): string {
   return ancestors.reduce((sql) => memberAt(sql, 0), column);
 }
 
@@ -73,7 +73,7 @@ async function equalityMatch(
   session: Session,
   context: FileContext,
   deletes: readonly EqualityDelete[],
-  dataColumnOf: (key: PlacedField) => string,
+  dataColumnOf: (key: ResolvedField) => string,
 ): Promise<string> {
   const { keys, partitionKey } = present(deletes[0], "a delete file");
   const rows = await readTableFiles(session, context, deletes, withSqlNames(keys.map(keyColumn)));
@@ -126,7 +126,7 @@ export async function readLiveRows(
       files.map((file, index) => [index, file.sequenceNumber, file.partitionKey]),
     );
     data = `SELECT stored.*, age.c1 AS sequence_number, age.c2 AS partition_key FROM (${data}) AS stored JOIN ${fileInfo} AS age ON age.c0 = stored.file`;
-    const dataColumnOf = (key: PlacedField): string =>
+    const dataColumnOf = (key: ResolvedField): string =>
       `data.c${fields.length + keys.findIndex(({ field }) => field.id === key.field.id)}`;
     const alike = groupBy(
       equalities,

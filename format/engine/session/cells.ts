@@ -106,7 +106,7 @@ function cellAt(vector: duck.DuckDBVector, row: number, meter?: Meter): Cell {
   return cellOf(vector.getItem(row), vector.type);
 }
 
-export function rowsOf(chunk: duck.DuckDBDataChunk, meter?: Meter): Cell[][] {
+function rowsOf(chunk: duck.DuckDBDataChunk, meter?: Meter): Cell[][] {
   const vectors = Array.from({ length: chunk.columnCount }, (_, column) => chunk.getColumnVector(column));
   return Array.from({ length: chunk.rowCount }, (_, row) =>
     vectors.map((vector) => cellAt(vector, row, meter)),

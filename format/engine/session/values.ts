@@ -1,7 +1,7 @@
 // Converts values to and from DuckDB's, and loads them into tables and functions of a session.
 import * as duck from "@duckdb/node-api";
 import { present } from "../../base/errors";
-import type { Derived } from "../../model/file-layout";
+import type { DerivedValue } from "../../model/file-layout";
 import type { DataType, Field, Scalar, Value } from "../../model/schema";
 import { asBuffer, isComposite } from "../../model/value";
 import { fieldSql, literal, positionalNames, sqlType } from "../../sql/duckdb/sql-text";
@@ -167,7 +167,11 @@ export async function defineFunction(
 }
 
 /** SQL for a partition or sort value: its source field among the columns `c0, c1, …`, with its transform applied. */
-export async function derivedSql(session: Session, fields: readonly Field[], key: Derived): Promise<string> {
+export async function derivedSql(
+  session: Session,
+  fields: readonly Field[],
+  key: DerivedValue,
+): Promise<string> {
   const { fieldId, type, compute } = key;
   const source = present(fieldSql(fields, fieldId), `field ${fieldId}`);
   return compute === undefined ? source : `${await defineFunction(session, type, compute)}(${source})`;

@@ -1,7 +1,7 @@
 // Groups of files rewritten one after another, so that only one group is ever in memory or in the scratch folder.
 import { sumOf } from "../../base/collections";
 import type { RowOrder, WriteOptions } from "../../model/file-layout";
-import type { RowExtent } from "../../model/scan";
+import type { SourceSize } from "../../model/scan";
 import type { Work } from "../../model/work";
 import { dropCopies } from "../read/parquet-copy";
 import { type Session, openSession } from "../session/session";
@@ -41,7 +41,7 @@ export async function rewriteGroups<Group, Result>(
 export async function* writeInOrder(
   session: Session,
   rows: string,
-  expected: RowExtent,
+  expected: SourceSize,
   options: WriteOptions,
   order: RowOrder | undefined,
 ): AsyncGenerator<WrittenFile> {

@@ -1,6 +1,6 @@
 // Rows held in the session, arranged by partition and sort order, ready to be cut into files.
-import type { Layout } from "../../model/file-layout";
-import type { RowExtent } from "../../model/scan";
+import type { RowLayout } from "../../model/file-layout";
+import type { SourceSize } from "../../model/scan";
 import { type Field, type Scalar, isFloating } from "../../model/schema";
 import { positionalNames } from "../../sql/duckdb/sql-text";
 import type { Session } from "../session/session";
@@ -14,7 +14,7 @@ export interface StagedPartition {
   /** A query for some of its rows, in order, with the columns `c0, c1, …`. */
   readonly slice: (offset: number, count: number) => string;
   /** Present if the rows were not copied into the session, and are streamed from their source. `slice` is then slow. */
-  readonly streamed?: RowExtent & { readonly sql: string };
+  readonly streamed?: SourceSize & { readonly sql: string };
   /**
    * The offset nearest to `wanted`, from `least` to `most`, at which the sort keys change, so that no value is split
    * between two files. It is `wanted` if there is none.
@@ -52,8 +52,8 @@ export async function stageRows(
   session: Session,
   source: string,
   fields: readonly Field[],
-  layout: Layout,
-  extent?: RowExtent,
+  layout: RowLayout,
+  extent?: SourceSize,
 ): Promise<StagedPartition[]> {
   const columns = positionalNames(fields.length);
   if (extent !== undefined && extent.rowCount > 0 && layout.partitionBy.length + layout.sortBy.length === 0) {

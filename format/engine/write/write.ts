@@ -5,7 +5,7 @@ import { collect, sumOf } from "../../base/collections";
 import { notFound, present } from "../../base/errors";
 import { readParquetFooter } from "../../codec/parquet/footer";
 import type { ColumnStatistics, ParquetCodec, WriteOptions } from "../../model/file-layout";
-import type { RowExtent } from "../../model/scan";
+import type { SourceSize } from "../../model/scan";
 import { type Field, allFields, childrenOf } from "../../model/schema";
 import { type StoredLeaf, storedFields, storedLeaves } from "../../model/storable";
 import { quoteName, quoteText, withSqlNames } from "../../sql/duckdb/sql-text";
@@ -132,7 +132,7 @@ async function finish(
 export async function* writeRows(
   session: Session,
   rows: string,
-  expected: RowExtent,
+  expected: SourceSize,
   options: WriteOptions,
 ): AsyncGenerator<WrittenFile> {
   await using staging = options.folder === undefined ? undefined : await stagingFolderIn(options.folder);

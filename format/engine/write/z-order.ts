@@ -3,7 +3,7 @@ import { invalid } from "../../base/errors";
 import type { RowOrder } from "../../model/file-layout";
 import {
   type Field,
-  type PlacedField,
+  type ResolvedField,
   findField,
   isNested,
   isRepeated,
@@ -29,7 +29,7 @@ interface Curve {
   readonly cells: readonly string[];
 }
 
-export function orderableColumn(fields: readonly Field[], path: readonly string[]): PlacedField {
+export function orderableColumn(fields: readonly Field[], path: readonly string[]): ResolvedField {
   const placed = findField(fields, path);
   const { type } = placed.field;
   if (!isRepeated(placed) && !isNested(type) && !UNORDERED_KINDS.includes(type.kind)) return placed;
@@ -40,7 +40,7 @@ export function orderableColumn(fields: readonly Field[], path: readonly string[
   );
 }
 
-export function zOrderOf(columns: readonly PlacedField[]): RowOrder {
+export function zOrderOf(columns: readonly ResolvedField[]): RowOrder {
   if (columns.length > MOST_Z_ORDER_COLUMNS) {
     throw invalid(
       `A Z-order can have at most ${MOST_Z_ORDER_COLUMNS} columns.`,

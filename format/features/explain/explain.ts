@@ -8,7 +8,7 @@ import type { Work } from "../../model/work";
 import { relativeLocation } from "../../storage/location";
 import { REASONS, evidenceOf, reasonFor } from "./reasons";
 import { type Conjunct, conjunctsOf } from "./conjuncts";
-import type { Example, ExplainRequest, Explanation, Load, Reason, PruningStep } from "./types";
+import type { Example, ExplainRequest, Explanation, FileTotals, ReadReason, PruningStep } from "./types";
 
 const MAX_EXAMPLES = 5;
 
@@ -42,13 +42,13 @@ function count<Group>(
   return tally;
 }
 
-function totalOf(totals: readonly Load[]): Load {
+function totalOf(totals: readonly FileTotals[]): FileTotals {
   return { files: sumOf(totals, ({ files }) => files), bytes: sumOf(totals, ({ bytes }) => bytes) };
 }
 
 function stepsOf(
   stages: readonly PruningStage[],
-  total: Load,
+  total: FileTotals,
   skipped: readonly Tally<PruningStage>[],
   filter: string,
 ): PruningStep[] {
@@ -81,7 +81,7 @@ export async function explain(
   const { manifests, files } = await report.filesFor(predicate);
 
   const skipped: Tally<PruningStage>[] = [];
-  const kept: Tally<Reason>[] = [];
+  const kept: Tally<ReadReason>[] = [];
   const deleteFiles = new Set<string>();
   const deleteSizes = new Map<string, number>();
   for await (const file of files) {

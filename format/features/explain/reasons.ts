@@ -2,7 +2,7 @@
 import { mightMatch } from "../../model/pruning";
 import { type Field, fieldById, nameOf } from "../../model/schema";
 import { scalarText } from "../../model/value";
-import type { Reason } from "./types";
+import type { ReadReason } from "./types";
 import {
   type PartitionRange,
   type PruningStage,
@@ -11,7 +11,7 @@ import {
 } from "../../model/pruning-report";
 import type { Conjunct } from "./conjuncts";
 
-export const REASONS: Readonly<Record<Reason, string>> = {
+export const REASONS: Readonly<Record<ReadReason, string>> = {
   matches: "Every row in them matches.",
   "old-spec": "They were written under an earlier partitioning. Compaction moves them to the current one.",
   "no-statistics": "They have no bounds for the column. Rewriting them with statistics on would add those.",
@@ -42,12 +42,12 @@ function isKeptForNaN(file: ReportedFile, { predicate }: Conjunct): boolean {
 export function reasonFor(
   file: ReportedFile,
   terms: readonly Conjunct[],
-): { reason: Reason; term?: Conjunct } {
+): { reason: ReadReason; term?: Conjunct } {
   const undecided = terms.filter(({ complement }) => file.ruledOutAt(complement) === undefined);
   const usable = undecided.filter(({ obstacle }) => obstacle === undefined);
   const lacksStatistics = (id: number): boolean =>
     lacksBounds(file, id) && file.partitionsOf(id).length === 0;
-  const tests: readonly (readonly [Reason, (term: Conjunct) => boolean])[] = [
+  const tests: readonly (readonly [ReadReason, (term: Conjunct) => boolean])[] = [
     ["old-spec", ({ fieldIds }) => fieldIds.some((id) => file.olderPartitioning(id) !== undefined)],
     ["no-statistics", ({ fieldIds }) => fieldIds.some(lacksStatistics)],
     ["may-hold-nan", (term) => isKeptForNaN(file, term)],

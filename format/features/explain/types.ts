@@ -2,15 +2,16 @@
 import type { VersionSelector } from "../../model/operation";
 import type { PruningStage } from "../../model/pruning-report";
 
-export type Reason = "matches" | "old-spec" | "no-statistics" | "may-hold-nan" | "overlap" | "cannot-prune";
+export type ReadReason =
+  "matches" | "old-spec" | "no-statistics" | "may-hold-nan" | "overlap" | "cannot-prune";
 
-export interface Share {
+export interface ReadCount {
   readonly total: number;
   readonly read: number;
 }
 
 /** A count of files, and their total size. */
-export interface Load {
+export interface FileTotals {
   readonly files: number;
   readonly bytes: number;
 }
@@ -22,7 +23,7 @@ export interface Example {
   readonly evidence: string;
 }
 
-export interface RuledOut extends Load {
+export interface RuledOut extends FileTotals {
   /** Each file counts once, under the first term that rules it out. */
   readonly term: string;
   /** Data manifests, at that stage only. */
@@ -33,13 +34,13 @@ export interface RuledOut extends Load {
 export interface PruningStep {
   readonly stage: PruningStage;
   readonly title: string;
-  readonly before: Load;
-  readonly after: Load;
+  readonly before: FileTotals;
+  readonly after: FileTotals;
   readonly ruledOut: readonly RuledOut[];
 }
 
-export interface MustRead extends Load {
-  readonly reason: Reason;
+export interface MustRead extends FileTotals {
+  readonly reason: ReadReason;
   readonly term?: string;
   /** Sentences about these files, with the remedy where there is one. */
   readonly message: string;
@@ -50,12 +51,12 @@ export interface Explanation {
   readonly filter: string;
   readonly versionId?: string;
   /** Data and delete manifests. Absent for Delta. */
-  readonly manifests?: Share;
+  readonly manifests?: ReadCount;
   /** Data files, and their whole sizes. */
-  readonly files: Share;
-  readonly bytes: Share;
+  readonly files: ReadCount;
+  readonly bytes: ReadCount;
   /** The delete files and files of deletion vectors that must be opened as well. */
-  readonly deletes: Load;
+  readonly deletes: FileTotals;
   /** `obstacle` says why a term rules nothing out. */
   readonly terms: readonly { readonly text: string; readonly obstacle?: string }[];
   readonly steps: readonly PruningStep[];

@@ -7,8 +7,7 @@ import {
   checkedExpression,
   loadRows,
   matchingRows,
-  namedColumns,
-  openLooseParquet,
+  openStandaloneParquet,
   prepareFilter,
 } from "../../engine";
 import type { Scan } from "../../model/scan";
@@ -16,7 +15,7 @@ import { type DataType, SIMPLE_KINDS, type Value, optionalField } from "../../mo
 import { type Cell, parseScalar } from "../../model/value";
 import { TABLE_NAME, toEngineCondition } from "../../sql/dialect";
 import { type SortKey, sortSql } from "../../sql/duckdb/sort";
-import { positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
+import { namedColumns, positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
 import { parseType } from "../../sql/types";
 import type { Storage } from "../../storage/storage";
 import type { Section } from "../files/data-file";
@@ -44,7 +43,7 @@ export async function parquetSql(
   location: string,
   { filter = "", sort }: Search,
 ): Promise<string> {
-  const file = await openLooseParquet(session, storage, location);
+  const file = await openStandaloneParquet(session, storage, location);
   const fields = withSqlNames(file.fields);
   const where =
     toEngineCondition(filter) === undefined

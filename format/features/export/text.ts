@@ -1,53 +1,14 @@
 // Writes a result as CSV, TSV, JSON or JSON Lines, without rounding any number.
-import { type DuckDBType, DuckDBTypeId as TypeId } from "@duckdb/node-api";
 import { countText } from "../../base/display";
-import {
-  type Json,
-  JsonDecimal,
-  isArray,
-  isObject,
-  memberOf,
-  numberDigits,
-  parseJson,
-  printJson,
-} from "../../base/json";
-import { type StreamedResult, needsApostrophe, rowsOf } from "../../engine";
+import { type Json, numberDigits, printJson } from "../../base/json";
+import { type StreamedResult, jsonBatches, needsApostrophe } from "../../engine";
 
 export type TextFormat = "csv" | "tsv" | "json" | "jsonl";
-
-const LONG_NUMBERS = [TypeId.BIGINT, TypeId.UBIGINT, TypeId.HUGEINT, TypeId.UHUGEINT, TypeId.DECIMAL];
 
 /** Values of these types may start with a sign, and need no guard against spreadsheet formulas. */
 const SIGNED = /^(FLOAT|DOUBLE|DATE|TIMESTAMP.*)$/;
 /** An import reads `""` as null in these, since they have no empty value. */
 const NEVER_EMPTY = /^(BOOLEAN|.*INT|INTEGER|DECIMAL\([^()]*\)|FLOAT|DOUBLE|DATE|TIME.*|UUID)$/;
-
-/** Cells carry long numbers as text. A file can hold them as numbers. */
-function jsonOf(cell: Json, type: DuckDBType | undefined): Json {
-  if (type === undefined) return cell;
-  if (typeof cell === "string")
-    return LONG_NUMBERS.includes(type.typeId)
-      ? new JsonDecimal(cell)
-      : type.alias === "JSON"
-        ? parseJson(cell)
-        : cell;
-  if (isObject(cell) && type.typeId === TypeId.STRUCT)
-    return Object.fromEntries(
-      type.entryNames.map((name, index) => [name, jsonOf(memberOf(cell, name), type.entryTypes[index])]),
-    );
-  if (!isArray(cell) || !("valueType" in type)) return cell;
-  if (type.typeId !== TypeId.MAP) return cell.map((item) => jsonOf(item, type.valueType));
-  return cell.filter(isObject).map(({ key = null, value = null }) => ({
-    key: jsonOf(key, type.keyType),
-    value: jsonOf(value, type.valueType),
-  }));
-}
-
-async function* batchesOf(result: StreamedResult): AsyncGenerator<Json[][]> {
-  for await (const chunk of result.chunks) {
-    yield rowsOf(chunk).map((row) => row.map((cell, index) => jsonOf(cell, result.types[index])));
-  }
-}
 
 export async function writeText(
   result: StreamedResult,
@@ -95,7 +56,7 @@ export async function writeText(
 
   if (format !== "jsonl")
     await write(format === "json" ? "[" : csvLine(names.map((name) => csvCell(name, false))));
-  for await (const batch of batchesOf(result)) await write(batch.map(line).join(""));
+  for await (const batch of jsonBatches(result)) await write(batch.map(line).join(""));
   if (format === "json") await write("\n]\n");
   const warnings = [
     formulas > 0 &&

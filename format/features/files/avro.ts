@@ -1,5 +1,5 @@
 // An Avro file's sections: a data file, a manifest or a manifest list.
-import { DecodeError, decoding, problemOf, stated, unsupported } from "../../base/errors";
+import { DecodeError, decoding, problemOf, mandatory, unsupported } from "../../base/errors";
 import {
   type Json,
   type JsonObject,
@@ -123,7 +123,7 @@ export async function openAvroFile(source: FileSource): Promise<FileContents> {
   const header = await readAvroHeader(source);
   const entries = new Map([...header.entries].map(([key, bytes]) => [key, textOrHex(bytes)]));
   const { schema, lines } = decoding(source.location, () => {
-    const schema = parseJson(stated(entries.get("avro.schema"), "its schema"));
+    const schema = parseJson(mandatory(entries.get("avro.schema"), "its schema"));
     return { schema, lines: isObject(schema) ? schemaLines(schema) : [] };
   });
   const codec = entries.get("avro.codec") ?? "null";

@@ -1,7 +1,7 @@
 // A deletion vector as ranges. Its positions are never listed one by one: a few bytes can hold billions.
 import type { RoaringBitmap32 } from "roaring-wasm";
 import { numberText } from "../../base/display";
-import { soundBitmaps } from "../../codec/puffin/deletion-vector";
+import { checkedBitmaps } from "../../codec/puffin/deletion-vector";
 
 const MAX_RANGES = 1000;
 
@@ -34,7 +34,7 @@ export async function loadRangeReader(): Promise<(body: Buffer) => VectorRanges>
   return (body) => {
     const ranges: [first: bigint, last: bigint][] = [];
     let cardinality = 0n;
-    for (const stored of soundBitmaps(body)) {
+    for (const stored of checkedBitmaps(body)) {
       const high = BigInt(stored.high) << 32n;
       const bitmap = RoaringBitmap32.deserialize(stored.bytes, "portable");
       try {

@@ -1,6 +1,6 @@
 // A Puffin file's sections.
 import { countText } from "../../base/display";
-import { corrupt, problemOf, rejecting } from "../../base/errors";
+import { corrupt, problemOf, runDecoder } from "../../base/errors";
 import { unframeVector } from "../../codec/puffin/deletion-vector";
 import { DELETION_VECTOR_BLOB, type PuffinBlob, readPuffinFooter } from "../../codec/puffin/puffin";
 import { type DataType, NO_FIELD_ID } from "../../model/schema";
@@ -34,7 +34,7 @@ async function vectorLine({ storage, location }: FileSource, blob: PuffinBlob): 
     loadRangeReader(),
   ]);
   try {
-    const { cardinality, text } = rejecting(() => readRanges(unframeVector(stored)));
+    const { cardinality, text } = runDecoder(() => readRanges(unframeVector(stored)));
     return [blob.properties.get("referenced-data-file") ?? null, cardinality, text];
   } catch (error) {
     throw corrupt(location, `at offset ${blob.offset}, ${problemOf(error, location)}`, error);

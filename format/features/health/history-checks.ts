@@ -1,7 +1,7 @@
 // The health checks of a table's history: trends, the write mode, and the metadata that commits accumulate.
 import { sumOf } from "../../base/collections";
 import { countText, numberText } from "../../base/display";
-import type { FileCounts, RowChange, HealthMetrics } from "../../model/health-metrics";
+import type { FileCounts, RowChangeMetrics, HealthMetrics } from "../../model/health-metrics";
 import type { HealthProblem } from "./problem";
 
 const MIN_RISES = 5;
@@ -56,7 +56,7 @@ function* writeModeFit({ writeMode, recent, whole }: HealthMetrics): Generator<H
   if (writeMode === undefined) return;
   const changes = recent.flatMap(({ change }) => (change?.mode === writeMode.mode ? [change] : []));
   const isCopying = writeMode.mode === "copy-on-write";
-  const isIllSuited = ({ changedRows, copiedRows }: RowChange): boolean =>
+  const isIllSuited = ({ changedRows, copiedRows }: RowChangeMetrics): boolean =>
     isCopying
       ? changedRows < SMALL_CHANGE * copiedRows
       : changedRows > LARGE_CHANGE * (whole.rows - whole.deletedRows);

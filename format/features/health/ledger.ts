@@ -5,7 +5,7 @@ import { quarantineBatches } from "../../common/cleanup/records";
 import {
   type Inventory,
   type QuarantineBatch,
-  type RetentionStep,
+  type RetentionCutoff,
   STORAGE_CATEGORIES,
   type StorageCategory,
 } from "../../model/inventory";
@@ -36,7 +36,7 @@ export interface SizeBin extends Amount {
   readonly toBytes: number;
 }
 
-export interface Ledger extends Pick<
+export interface StorageUsage extends Pick<
   Inventory,
   "filesOutside" | "retention" | "retentionMs" | "orphanAgeMs"
 > {
@@ -91,12 +91,12 @@ function histogramOf(files: Inventory["files"]): SizeBin[] {
 }
 
 /** Samples the cutoffs evenly, and always keeps the last. The counts are cumulative, so they stay correct. */
-function downsample(cutoffs: readonly RetentionStep[]): RetentionStep[] {
+function downsample(cutoffs: readonly RetentionCutoff[]): RetentionCutoff[] {
   const stride = Math.ceil(cutoffs.length / MAX_CUTOFFS);
   return cutoffs.filter((_, index) => (cutoffs.length - 1 - index) % stride === 0);
 }
 
-export async function ledgerOf(storage: Storage, table: Table, work: Work): Promise<Ledger> {
+export async function storageUsageOf(storage: Storage, table: Table, work: Work): Promise<StorageUsage> {
   const inventory = await table.inventory(work);
   const { root, files, filesOutside, retention, retentionMs, orphanAgeMs } = inventory;
   const byCategory = groupBy(files, ({ category }) => category);
@@ -106,7 +106,7 @@ export async function ledgerOf(storage: Storage, table: Table, work: Work): Prom
     takenMs: Date.now(),
     totalBytes: amountOf(files).bytes,
     totalFiles: files.length,
-    categories: Object.fromEntries(categories) as Ledger["categories"],
+    categories: Object.fromEntries(categories) as StorageUsage["categories"],
     oldOrphans: oldOrphansOf(inventory),
     refs: refAmounts(table.refs(), filesIn("refs")),
     histogram: histogramOf(filesIn("live")),

@@ -99,7 +99,7 @@ export async function blameOf(table: Table, options: BlameOptions, work: Work): 
     warnings.add(
       `${countText(ids.length, "commit")} could not be searched: ${listText(ids, 5)}. ${first.reason}`,
     );
-  if (ancestry.isCut)
+  if (ancestry.isTruncated)
     warnings.add("The table's earliest commits have been cleaned up, and were not searched.");
   return { where, ...heading, commits, searched, warnings: [...warnings] };
 }

@@ -20,7 +20,7 @@ import {
   openSession,
   pairedRows,
 } from "../../engine";
-import type { Columns, Difference, FileChange } from "../../model/history";
+import type { ComparedColumns, FileDiff, FileChange } from "../../model/history";
 import { ANY_ROW } from "../../model/predicate";
 import { hasDeletes } from "../../model/scan";
 import type { Table } from "../../model/table";
@@ -46,9 +46,9 @@ interface ComparedRows extends PairCounts {
 
 /** If whole files were only added or only removed, metadata gives the counts, and only the first files need reading. */
 export function countedByMetadata(
-  { before, after }: Difference,
+  { before, after }: FileDiff,
   limit: number,
-): { counts: PairCounts; first: Pick<Difference, "before" | "after"> } | undefined {
+): { counts: PairCounts; first: Pick<FileDiff, "before" | "after"> } | undefined {
   const files = [...before.files, ...after.files];
   if (before.files.length > 0 && after.files.length > 0) return undefined;
   if (files.some((file) => hasDeletes(file) || file.recordCount === undefined)) return undefined;
@@ -66,8 +66,8 @@ export function countedByMetadata(
 /** `condition` is in DuckDB's SQL. If there is a key, `difference` must not have been pruned by the condition. */
 export async function compareRows(
   session: Session,
-  columns: Columns,
-  difference: Difference,
+  columns: ComparedColumns,
+  difference: FileDiff,
   { keyIds, condition, limit }: { keyIds: readonly number[]; condition?: string; limit: number },
 ): Promise<ComparedRows> {
   const known = condition === undefined ? countedByMetadata(difference, limit) : undefined;

@@ -6,7 +6,7 @@ import { keyIdsOf, retypedWarnings, rowText, totalOf } from "../../common/diff/r
 import { openSession } from "../../engine";
 import type { Plan, Preview } from "../../model/plan";
 import { ANY_ROW } from "../../model/predicate";
-import { type Notes, withNotes } from "../../model/preview-notes";
+import { type PreviewNotes, withNotes } from "../../model/preview-notes";
 import { nameOf } from "../../model/schema";
 import type { Table } from "../../model/table";
 import type { VersionRange } from "../../model/version";
@@ -19,7 +19,7 @@ const MAX_COMMITS_LISTED = 1000;
 const ROWS_SHOWN = 5;
 const VERBS = { inserted: "Loses", deleted: "Brings back", updated: "Undoes" };
 
-async function rowNotes(table: Table, range: VersionRange, { signal, report }: Work): Promise<Notes> {
+async function rowNotes(table: Table, range: VersionRange, { signal, report }: Work): Promise<PreviewNotes> {
   report({ message: "Finding the rows that would be lost" });
   const comparison = await (await table.history()).compare(range, "current", signal);
   const difference = await comparison.differ(ANY_ROW, signal);
@@ -70,10 +70,10 @@ async function commitListing(table: Table, targetId: string, work: Work): Promis
 }
 
 /** A failure to list the losses only adds a warning, since damage in later versions is a reason to roll back. */
-export async function withLosses(plan: Plan, table: Table, work: Work): Promise<Plan> {
+export async function withRollbackLosses(plan: Plan, table: Table, work: Work): Promise<Plan> {
   const { compare } = plan.preview;
   if (compare?.from.kind !== "version") return plan;
-  const asWarning = (error: unknown): Notes => {
+  const asWarning = (error: unknown): PreviewNotes => {
     work.signal.throwIfAborted();
     return { warnings: [`The rows that would be lost cannot be listed. ${asTableError(error).message}`] };
   };

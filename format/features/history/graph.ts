@@ -1,7 +1,7 @@
 // The commits laid out in lanes, a page at a time, and the table's totals over time.
 import { groupBy, maxOf } from "../../base/collections";
 import type { GraphEdge, GraphPage, TrendPoint } from "../../common/diff/types";
-import type { GraphNode, History, Totals } from "../../model/history";
+import type { GraphNode, History, CommitTotals } from "../../model/history";
 import type { PageRequest } from "../../model/outline";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
@@ -81,7 +81,7 @@ export async function graphPage(
 }
 
 /** Keeps both ends, and each bucket's highest and lowest of every measure, so that spikes are not smoothed away. */
-export function thinned(totals: readonly Totals[]): Totals[] {
+export function thinned(totals: readonly CommitTotals[]): CommitTotals[] {
   if (totals.length <= MAX_POINTS) return [...totals];
   const size = Math.ceil(totals.length / Math.floor((MAX_POINTS - 2) / (2 * MEASURES.length)));
   const kept = new Set([totals[0], totals.at(-1)]);

@@ -8,9 +8,9 @@ import {
 } from "../../common/lint/table-rule";
 import { listLog } from "../../delta/log/listing";
 import { deltaLinter } from "../../delta/rules/linter";
-import { fallbackPlace } from "../../delta/rules/table/sites";
+import { fallbackLocation } from "../../delta/rules/table/sites";
 import type { TableSource } from "../../iceberg/metadata/source";
-import { checkSource } from "../../iceberg/rules/catalog-check";
+import { checkLoadedTable } from "../../iceberg/rules/catalog-check";
 import { icebergLinter } from "../../iceberg/rules/linter";
 import type { RuleInfo } from "../../model/finding";
 import type { Table } from "../../model/table";
@@ -25,7 +25,7 @@ function currentSnapshotIn(table: Table): FindingLocation {
 export const LINTERS: Readonly<Record<FormatName, Linter>> = {
   iceberg: withMaintenance(icebergLinter, currentSnapshotIn),
   delta: withMaintenance(deltaLinter, async ({ location: root }, storage) =>
-    fallbackPlace({ storage, root, listing: await listLog(storage, root) }),
+    fallbackLocation({ storage, root, listing: await listLog(storage, root) }),
   ),
 };
 
@@ -36,7 +36,7 @@ export async function checkCatalogTable(
   depth: Depth,
   work: Work,
 ): Promise<TableFinding[]> {
-  const findings = await checkSource(source, depth, work);
+  const findings = await checkLoadedTable(source, depth, work);
   return withMaintenanceDue(
     findings,
     () => open().then((table) => ({ table, at: currentSnapshotIn(table) })),

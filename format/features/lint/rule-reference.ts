@@ -1,4 +1,4 @@
-import { MOST_FINDINGS_SHOWN, type Rule, type RuleInfo, type Severity, readCase } from "../../model/finding";
+import { MAX_FINDINGS_SHOWN, type Rule, type RuleInfo, type Severity, readCase } from "../../model/finding";
 import { LINTERS } from "./linters";
 import { type TableRule, notChecked } from "../../common/lint/table-rule";
 
@@ -15,7 +15,7 @@ change their severities.
 | warning | Off-spec or risky, but engines cope with it or are known to write it. |
 | info | Housekeeping, or something that was not checked. |
 
-Each rule has one severity, and reports some cases at a lower one. It shows at most ${MOST_FINDINGS_SHOWN} findings of each
+Each rule has one severity, and reports some cases at a lower one. It shows at most ${MAX_FINDINGS_SHOWN} findings of each
 severity, and counts the rest. A rule reads one file's **text**, the table's other **files**, or its **rows**. The
 examples hold only what their rule reads; \`«…»\` is the marked range.`;
 

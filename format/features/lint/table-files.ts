@@ -10,7 +10,7 @@ import { formatNamed } from "../../tables/formats";
 const DELTA_ACTION = /^\W{0,20}(commitInfo|protocol|metaData|add|remove|txn|cdc|domainMetadata)"\s*:\s*\{/;
 
 /** The format whose folder a file lies in, and the folder of the table that it would belong to. */
-export function homeOf(file: string): { format: FormatName; root: string } | undefined {
+export function owningTable(file: string): { format: FormatName; root: string } | undefined {
   const folder = parentLocation(file);
   if (fileName(folder) === METADATA_FOLDER && isMetadataFile(fileName(file)))
     return { format: "iceberg", root: parentLocation(folder) };
@@ -29,10 +29,10 @@ export function formatOfText(text: string): FormatName | undefined {
  * - `current`: the table's current version depends on it. Every file of a Delta log counts.
  * - `earlier`: committed, and since superseded.
  */
-export type Standing = "loose" | "current" | "earlier";
+export type FileStatus = "loose" | "current" | "earlier";
 
-export async function standingOf(storage: Storage, file: string): Promise<Standing> {
-  const home = homeOf(file);
+export async function fileStatusOf(storage: Storage, file: string): Promise<FileStatus> {
+  const home = owningTable(file);
   const format = home && (await formatOfFolder(storage, home.root, [formatNamed(home.format)]));
   if (home === undefined || format === undefined) return "loose";
   return (await format.isCurrentFile(storage, home.root, file)) ? "current" : "earlier";

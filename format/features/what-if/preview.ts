@@ -8,7 +8,7 @@ import type { Operation, PartitionFieldDefinition, Term } from "../../model/oper
 import type { Preview } from "../../model/plan";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
-import type { Load } from "../explain/types";
+import type { FileTotals } from "../explain/types";
 import type { FilterForecast } from "./types";
 import { whatIf } from "./what-if";
 
@@ -52,7 +52,7 @@ function proposalOf(table: Table, operation: Operation): LayoutProposal | undefi
   }
 }
 
-function totalsText({ files, bytes }: Load): string {
+function totalsText({ files, bytes }: FileTotals): string {
   return `${countText(files, "file")} (${bytesText(bytes)})`;
 }
 

@@ -1,12 +1,12 @@
 // The result of a what-if estimate. This file has only types, so that views can import it.
 import type { Operation } from "../../model/operation";
-import type { Load } from "../explain/types";
+import type { FileTotals } from "../explain/types";
 
 export interface Forecast {
   /** Exact. */
-  readonly now: Load;
+  readonly now: FileTotals;
   /** Estimated. */
-  readonly after: Load;
+  readonly after: FileTotals;
 }
 
 export interface FilterForecast extends Forecast {

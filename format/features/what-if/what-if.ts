@@ -3,12 +3,12 @@ import { sumOf } from "../../base/collections";
 import { bytesText, countText, numberText } from "../../base/display";
 import { invalid } from "../../base/errors";
 import {
-  type Arranged,
-  type Candidate,
+  type ArrangedSample,
+  type SampleCandidate,
   type EstimatedFile,
   SAMPLE_LIMITS,
   type SampleLimits,
-  arrange,
+  arrangeSample,
   estimateFiles,
   openSession,
   prepareFilter,
@@ -21,7 +21,7 @@ import type { Scan } from "../../model/scan";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import { parseScript } from "../../sql/statements/statements";
-import type { Load } from "../explain/types";
+import type { FileTotals } from "../explain/types";
 import type { FilterForecast, Forecast, WhatIf } from "./types";
 
 export interface WhatIfRequest {
@@ -42,12 +42,12 @@ const NOTICEABLE = 1.25;
 const TARGET_SIZE_SCALES = [0.95, 1, 1.05];
 
 function verdictOf({ now, after }: Forecast): FilterForecast["verdict"] {
-  const cost = ({ files, bytes }: Load): number => bytes + files * OPEN_COST_BYTES;
+  const cost = ({ files, bytes }: FileTotals): number => bytes + files * OPEN_COST_BYTES;
   if (cost(after) > cost(now) * NOTICEABLE) return "worse";
   return cost(after) * NOTICEABLE < cost(now) ? "better" : "same";
 }
 
-function totalOf(files: readonly Load[]): Load {
+function totalOf(files: readonly FileTotals[]): FileTotals {
   return {
     files: Math.max(Math.sign(files.length), Math.round(sumOf(files, (each) => each.files))),
     bytes: Math.round(sumOf(files, ({ bytes }) => bytes)),
@@ -63,7 +63,7 @@ async function predicateFor(scan: Scan, filter: string, signal: AbortSignal): Pr
 async function readNow(
   report: PruningReport,
   predicates: readonly Predicate[],
-): Promise<{ totals: Load[]; candidates: Candidate[] }> {
+): Promise<{ totals: FileTotals[]; candidates: SampleCandidate[] }> {
   const totals = predicates.map(() => ({ files: 0, bytes: 0 }));
   const found = [];
   for await (const reported of (await report.filesFor(ANY_ROW)).files) {
@@ -83,13 +83,18 @@ async function readNow(
 }
 
 /** Many partitions with a single sampled row suggest that the sample missed others entirely. */
-function hasUnseenPartitions({ changes, starts }: Arranged): boolean {
+function hasUnseenPartitions({ changes, starts }: ArrangedSample): boolean {
   const isSingleton = (change: number, row: number): boolean =>
     change === 0 && (changes[row + 1] ?? 0) === 0 && (starts[row + 1] ?? 0) - (starts[row] ?? 0) > 1.5;
   return changes.filter(isSingleton).length > changes.filter((change) => change === 0).length / 10;
 }
 
-function warningsOf(table: Forecast, opened: number, arranged: Arranged, targetBytes: number): string[] {
+function warningsOf(
+  table: Forecast,
+  opened: number,
+  arranged: ArrangedSample,
+  targetBytes: number,
+): string[] {
   const { now, after } = table;
   const typical = after.bytes / after.files;
   return [
@@ -124,7 +129,7 @@ export async function whatIf(
   work.report({ message: "Sampling rows" });
   const sample = await takeSample(session, report.state, fields, candidates, limits);
   work.report({ message: "Laying out the sample" });
-  const arranged = await arrange(session, sample.table, proposed);
+  const arranged = await arrangeSample(session, sample.table, proposed);
   const fieldIds = fieldIdsOf({ op: "and", terms: predicates });
   const scales = sample.isWhole || arranged.isZOrder ? [1] : TARGET_SIZE_SCALES;
   const files: EstimatedFile[] = [];
@@ -139,7 +144,7 @@ export async function whatIf(
     after: totalOf(files),
   };
   const guessed: string[] = [];
-  function readAfter(filter: string, predicate: Predicate, now: Load): Load {
+  function readAfter(filter: string, predicate: Predicate, now: FileTotals): FileTotals {
     const read: readonly EstimatedFile[] = files.filter((file) => proposed.reads(file, predicate));
     if (read.length > 0 || sample.isWhole || now.files === 0 || files.length === 0) return totalOf(read);
     // The wanted rows may lie between those of the sample.

@@ -25,7 +25,7 @@ export type Attempt =
 /** Builds a commit on the newest metadata. The files that it writes are deleted if another writer commits first. */
 export type AttemptBuilder = (current: TableSource, files: NewFiles) => Promise<Attempt>;
 
-export interface Intent {
+export interface PendingCommit {
   /** What must not have changed since planning. Checked before any data is written, and again at each attempt. */
   readonly requirements: readonly Requirement[];
   /** Writes the data files. It runs once, however many attempts follow. */
@@ -47,17 +47,17 @@ export function staleIfInvalid(error: unknown): Extract<Attempt, { kind: "stale"
   return { kind: "stale", reason: error.message };
 }
 
-export async function applyIntent(
+export async function commitWithRetries(
   operations: TableOperations,
   base: TableSource,
-  intent: Intent,
+  pending: PendingCommit,
   work: Work,
 ): Promise<Outcome> {
   let current = base;
 
   async function reloadAndCheck(): Promise<Outcome | undefined> {
     current = await operations.load(current);
-    const reason = unmetReason([...sameTable(base.metadata), ...intent.requirements], current.metadata);
+    const reason = unmetReason([...sameTable(base.metadata), ...pending.requirements], current.metadata);
     if (reason !== undefined) return { kind: "stale", reason };
     const refusal = writeRefusal(current);
     if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
@@ -67,7 +67,7 @@ export async function applyIntent(
   async function commit(dataFiles: NewFiles, attemptFiles: NewFiles): Promise<Outcome> {
     const alreadyStale = await reloadAndCheck();
     if (alreadyStale !== undefined) return alreadyStale;
-    const build = await intent.prepare(dataFiles, work);
+    const build = await pending.prepare(dataFiles, work);
 
     for await (const retry of attempts(retryPolicy(base.metadata), work.signal)) {
       work.report({ message: retry === 0 ? "Committing" : "Another writer came first. Trying again" });

@@ -3,7 +3,7 @@ import { listText } from "../../base/display";
 import { fileName } from "../../storage/location";
 import { type ContentFile, type ManifestEntry, fileKey } from "../manifests/model";
 import { readSnapshotChanges } from "../manifests/read";
-import { ancestry } from "../metadata/metadata";
+import { ancestorsOf } from "../metadata/metadata";
 import { operationOf } from "../metadata/versions";
 import type { LiveFiles } from "../scan/live-files";
 import { allDeletes, possibleDeletes } from "../scan/delete-index";
@@ -89,7 +89,7 @@ export async function rowConflict(
 ): Promise<string | undefined> {
   const { source } = current;
   const baseId = planned.source.metadata.currentSnapshot?.id;
-  const ancestors = ancestry(source.metadata, source.metadata.currentSnapshot);
+  const ancestors = ancestorsOf(source.metadata, source.metadata.currentSnapshot);
   const baseIndex = ancestors.findIndex(({ id }) => id === baseId);
   const since = baseIndex < 0 ? ancestors.length : baseIndex;
   const commits = ancestors.slice(0, since).reverse();

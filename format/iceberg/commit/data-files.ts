@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { present } from "../../base/errors";
 import type { NewFiles } from "../../common/commit/new-files";
 import type { WrittenFile } from "../../engine";
-import type { Derived, Layout, WriteOptions } from "../../model/file-layout";
+import type { DerivedValue, RowLayout, WriteOptions } from "../../model/file-layout";
 import { type Scalar, fieldById } from "../../model/schema";
 import { parseScalar, scalarText } from "../../model/value";
 import { joinLocation, partitionFolder } from "../../storage/location";
@@ -12,7 +12,7 @@ import type { Metadata, PartitionField, SortField } from "../metadata/metadata";
 import { type PartitionTuple, activeFields, partitionPairs } from "../metadata/partitioning";
 import { parquetCodec, targetFileBytes } from "../metadata/settings";
 import { type TableSource, recordedPath } from "../metadata/source";
-import { applyTransform, resultType, suits, transformText } from "../metadata/transforms";
+import { applyTransform, resultType, canTransform, transformText } from "../metadata/transforms";
 import { keepsWholeBounds, metricsOf } from "./metrics";
 import { dataFolder } from "./writability";
 
@@ -33,10 +33,10 @@ export function formatWarnings(metadata: Metadata): string[] {
     : [`The table prefers ${format} files. These will be Parquet, which a table may mix with any format.`];
 }
 
-function derivedKey(metadata: Metadata, field: PartitionField | SortField): Derived | undefined {
+function derivedKey(metadata: Metadata, field: PartitionField | SortField): DerivedValue | undefined {
   const { sourceId, transform } = field;
   const source = fieldById(metadata.schema.fields, sourceId)?.field.type;
-  if (source === undefined || !suits(transform, source)) return undefined;
+  if (source === undefined || !canTransform(transform, source)) return undefined;
   const type = resultType(transform, source);
   const compute = (value: Scalar): Scalar | null => {
     const result = applyTransform(transform, source, value);
@@ -54,7 +54,7 @@ function derivedKey(metadata: Metadata, field: PartitionField | SortField): Deri
 }
 
 /** Sorting is optional, so a sort order that cannot be computed is skipped, and the files do not claim it. */
-export function layoutOf(metadata: Metadata): Layout {
+export function layoutOf(metadata: Metadata): RowLayout {
   const sortBy = metadata.sortOrder.fields.flatMap((field) => {
     const key = derivedKey(metadata, field);
     return key === undefined ? [] : [{ ...key, descending: field.descending, nullsFirst: field.nullsFirst }];
@@ -76,7 +76,7 @@ export function soleDataFolder(source: TableSource): string | undefined {
   return source.metadata.spec.fields.length === 0 ? dataFolder(source) : undefined;
 }
 
-export async function adoptDataFile(
+export async function storeDataFile(
   source: TableSource,
   files: NewFiles,
   written: WrittenFile,

@@ -20,7 +20,7 @@ function boundsOf({ statistics }: WrittenFile, side: "lower" | "upper"): Metrics
   );
 }
 
-export async function adoptPositionDeletes(
+export async function storePositionDeletes(
   source: TableSource,
   files: NewFiles,
   written: WrittenFile,

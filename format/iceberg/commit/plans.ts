@@ -2,7 +2,7 @@
 import { type Json, type JsonObject, isArray, printJson } from "../../base/json";
 import { NO_RESULT, type Plan, type Preview, type ResultSet } from "../../model/plan";
 import type { TableOperations } from "./table-operations";
-import { type Intent, applyIntent, staleIfInvalid } from "./apply";
+import { type PendingCommit, commitWithRetries, staleIfInvalid } from "./apply";
 import { requirementsFor } from "./requirements";
 import { type Update, applyUpdates } from "./updates";
 import { type TableSource, recordedPath } from "../metadata/source";
@@ -57,7 +57,7 @@ function previewOf({ source }: CommitBase, { updates, summary, details = [], war
   return { summary, details, warnings, changesTable: true, diff: diffOf(source.metadata.document, after) };
 }
 
-export function planOf(base: CommitBase, edit: Edit, intent: Intent): Plan {
+export function planOf(base: CommitBase, edit: Edit, pending: PendingCommit): Plan {
   const expected = edit.result ?? NO_RESULT;
   return {
     preview: previewOf(base, edit),
@@ -65,7 +65,7 @@ export function planOf(base: CommitBase, edit: Edit, intent: Intent): Plan {
     apply: (work) =>
       edit.updates.length === 0
         ? Promise.resolve({ kind: "unchanged", summary: edit.summary, result: expected })
-        : applyIntent(base.operations, base.source, intent, work),
+        : commitWithRetries(base.operations, base.source, pending, work),
     [Symbol.asyncDispose]: () => Promise.resolve(),
   };
 }

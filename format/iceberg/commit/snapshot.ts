@@ -1,6 +1,6 @@
 // The snapshot producer: writes a new snapshot's manifests and manifest list, and returns the updates that commit it.
 import { randomBytes, randomUUID } from "node:crypto";
-import { groupBy, inBins } from "../../base/collections";
+import { groupBy, binPack } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { invalid, notFound, present } from "../../base/errors";
 import type { JsonObject } from "../../base/json";
@@ -140,7 +140,9 @@ export async function writeSnapshot(
   async function writeManifests(entries: readonly EntryToWrite[]): Promise<Manifest[]> {
     const groups = groupBy(entries, ({ file }) => `${file.specId} ${contentOf(file)}`);
     const written: Manifest[] = [];
-    for (const group of [...groups.values()].flatMap((each) => inBins(each, ENTRIES_PER_MANIFEST, () => 1))) {
+    for (const group of [...groups.values()].flatMap((each) =>
+      binPack(each, ENTRIES_PER_MANIFEST, () => 1),
+    )) {
       const { file } = present(group[0], "a file");
       written.unshift(await writeManifest(file.specId, contentOf(file), group));
     }

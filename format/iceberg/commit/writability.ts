@@ -8,7 +8,7 @@ import { fileName, joinLocation, relativeLocation } from "../../storage/location
 import type { PartitionField } from "../metadata/metadata";
 import { activeFields } from "../metadata/partitioning";
 import type { TableSource } from "../metadata/source";
-import { suits, transformText } from "../metadata/transforms";
+import { canTransform, transformText } from "../metadata/transforms";
 
 export const NEWEST_WRITABLE_VERSION = 3;
 
@@ -66,7 +66,7 @@ export function dataRefusal(source: TableSource): Refusal | undefined {
   const { metadata, root } = source;
   const unusable = activeFields(metadata.spec).find(({ sourceId, transform }) => {
     const type = fieldById(metadata.schema.fields, sourceId)?.field.type;
-    return type === undefined || type.kind === "unknown" || !suits(transform, type);
+    return type === undefined || type.kind === "unknown" || !canTransform(transform, type);
   });
   if (unusable !== undefined) {
     return {

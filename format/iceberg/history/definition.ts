@@ -1,6 +1,6 @@
 // The table's definition at a snapshot. A snapshot records only its schema, so the rest comes from the metadata log.
 import { asTableError } from "../../base/errors";
-import type { Definition } from "../../model/history";
+import type { TableDefinition } from "../../model/history";
 import { fieldById, nameOf } from "../../model/schema";
 import { readManifestList } from "../manifests/read";
 import type { Metadata, PartitionSpec, Snapshot } from "../metadata/metadata";
@@ -16,7 +16,7 @@ export function unlessDamaged(error: unknown): undefined {
   if (!["not-found", "corrupt"].includes(asTableError(error).code)) throw error;
 }
 
-export function definitionIn(metadata: Metadata, schema = metadata.schema): Definition {
+export function definitionIn(metadata: Metadata, schema = metadata.schema): TableDefinition {
   const identifiers = schema.identifierIds.flatMap((id) => fieldById(schema.fields, id) ?? []).map(nameOf);
   return {
     fields: schema.fields,
@@ -65,7 +65,7 @@ export async function definitionAt(
   source: TableSource,
   snapshot: Snapshot,
   signal: AbortSignal,
-): Promise<Definition> {
+): Promise<TableDefinition> {
   const { metadata } = source;
   const schema = metadata.schemas.find(({ id }) => id === snapshot.schemaId);
   const version = await committedIn(source, snapshot);

@@ -3,9 +3,9 @@ import { groupBy, sumOf } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { notFound } from "../../base/errors";
 import { ANY_ROW, type Predicate } from "../../model/predicate";
-import type { Difference, FileChange, VersionFiles } from "../../model/history";
+import type { FileDiff, FileChange, VersionFiles } from "../../model/history";
 import { retypedFields } from "../../common/diff/retyping";
-import { type Field, NO_FIELD_ID, type PlacedField, mapFields, nameOf } from "../../model/schema";
+import { type Field, NO_FIELD_ID, type ResolvedField, mapFields, nameOf } from "../../model/schema";
 import { type Manifest, type ManifestEntry, contentBytes, fileKey } from "../manifests/model";
 import { readLiveEntries, readManifestList } from "../manifests/read";
 import type { Snapshot } from "../metadata/metadata";
@@ -107,7 +107,7 @@ function sideOf(
   source: TableSource,
   entries: readonly ManifestEntry[],
   index: DeleteIndex,
-  retyped: readonly PlacedField[],
+  retyped: readonly ResolvedField[],
 ): VersionFiles {
   const [identify, files] = [columnIdentifier(source.metadata), entries.map(scanFileMaker(source, index))];
   if (retyped.length === 0) return { storage: source.storage, identify, files };
@@ -131,9 +131,9 @@ export async function differenceOf(
   fields: readonly Field[],
   filter: Predicate,
   signal: AbortSignal,
-): Promise<Difference> {
+): Promise<FileDiff> {
   const { metadata } = source;
-  const retypedAt = (snapshot: Start): PlacedField[] => {
+  const retypedAt = (snapshot: Start): ResolvedField[] => {
     const id = typeof snapshot === "object" ? snapshot.schemaId : undefined;
     return retypedFields(metadata.schemas.find((schema) => schema.id === id)?.fields ?? fields, fields);
   };

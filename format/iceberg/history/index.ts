@@ -1,17 +1,17 @@
 import { mapConcurrently } from "../../base/concurrency";
 import { notFound } from "../../base/errors";
-import type { Columns, CommitDetails, History, Totals } from "../../model/history";
+import type { ComparedColumns, CommitDetails, History, CommitTotals } from "../../model/history";
 import type { VersionSelector } from "../../model/operation";
 import type { TableVersion } from "../../model/version";
 import { readManifestList } from "../manifests/read";
-import { MAIN_BRANCH, type Schema, type Snapshot, ancestry, parentOf } from "../metadata/metadata";
+import { MAIN_BRANCH, type Schema, type Snapshot, ancestorsOf, parentOf } from "../metadata/metadata";
 import type { TableSource } from "../metadata/source";
 import { newestFirst, operationOf, resolveVersion, summaryCount, versionOf } from "../metadata/versions";
 import { definitionAt, definitionIn, specAt, unlessDamaged } from "./definition";
 import { type Start, differenceOf } from "./difference";
 import { transactionOf } from "./transaction";
 
-function columnsOf({ fields, identifierIds }: Schema): Columns {
+function columnsOf({ fields, identifierIds }: Schema): ComparedColumns {
   return { fields, keyIds: identifierIds };
 }
 
@@ -22,7 +22,7 @@ function engineOf({ summary }: Snapshot): string | undefined {
   return [name ?? trino ?? flink, summary.get("engine-version")].filter(Boolean).join(" ") || undefined;
 }
 
-function totalsOf(snapshot: Snapshot): Totals {
+function totalsOf(snapshot: Snapshot): CommitTotals {
   const total = (name: string): number | undefined => summaryCount(snapshot, `total-${name}`);
   const records = total("records");
   return {
@@ -37,7 +37,7 @@ function totalsOf(snapshot: Snapshot): Totals {
 
 export function historyOf(source: TableSource): History {
   const { metadata } = source;
-  const main = new Set(ancestry(metadata, metadata.currentSnapshot));
+  const main = new Set(ancestorsOf(metadata, metadata.currentSnapshot));
   const described = (snapshot: Snapshot): TableVersion => versionOf(metadata, snapshot, main.has(snapshot));
   /** PyIceberg erases the id of a parent that it expires. Only inherited files then show that there was one. */
   async function startBefore(snapshot: Snapshot, signal: AbortSignal): Promise<Start> {
@@ -103,9 +103,9 @@ export function historyOf(source: TableSource): History {
     async ancestry(at, since, work) {
       const { snapshot: head, schema } = resolveVersion(metadata, at);
       const earlier = new Set(
-        ancestry(metadata, since === undefined ? undefined : metadata.snapshots.get(BigInt(since))),
+        ancestorsOf(metadata, since === undefined ? undefined : metadata.snapshots.get(BigInt(since))),
       );
-      const snapshots = ancestry(metadata, head)
+      const snapshots = ancestorsOf(metadata, head)
         .filter((snapshot) => !earlier.has(snapshot))
         .reverse();
       const [oldest] = snapshots;
@@ -119,7 +119,7 @@ export function historyOf(source: TableSource): History {
             return differenceOf(source, [start, snapshot], schema.fields, filter, signal);
           },
         })),
-        isCut:
+        isTruncated:
           oldest !== undefined &&
           (await startBefore(oldest, work.signal).catch(unlessDamaged)) === "expired-parent",
       };

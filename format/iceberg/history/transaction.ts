@@ -1,5 +1,5 @@
 // One commit can add several snapshots: PyIceberg's upsert deletes in one, and appends in two more.
-import { type Metadata, type Snapshot, ancestry } from "../metadata/metadata";
+import { type Metadata, type Snapshot, ancestorsOf } from "../metadata/metadata";
 import { newestFirst, operationOf } from "../metadata/versions";
 import { type TableSource, readMetadata } from "../metadata/source";
 import { unlessDamaged } from "./definition";
@@ -24,6 +24,8 @@ export async function transactionOf(source: TableSource, snapshot: Snapshot): Pr
   const isNew = (each: Snapshot): boolean => after.snapshots.has(each.id) && !before.snapshots.has(each.id);
   const chains = newestFirst(metadata)
     .filter(isNew)
-    .map((last) => ancestry(metadata, last).filter((each) => isNew(each) && operationOf(each) !== "replace"));
+    .map((last) =>
+      ancestorsOf(metadata, last).filter((each) => isNew(each) && operationOf(each) !== "replace"),
+    );
   return chains.find((chain) => chain.includes(snapshot))?.reverse() ?? [snapshot];
 }

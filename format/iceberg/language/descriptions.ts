@@ -14,11 +14,11 @@ import {
 } from "../../common/language/descriptors";
 import { typeText } from "../../model/schema";
 import { parseTransform, termText } from "../metadata/transforms";
-import { type FieldEntry, type SchemaEntry, lineOf } from "../rules/document/schemas";
+import { type FieldEntry, type SchemaEntry, fieldAndAncestors } from "../rules/document/schemas";
 import type { Facts } from "./facts";
 
 export function columnPath(field: FieldEntry): string {
-  return lineOf(field)
+  return fieldAndAncestors(field)
     .map(({ name = "?" }) => name)
     .reverse()
     .join(".");

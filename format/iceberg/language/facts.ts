@@ -13,7 +13,7 @@ import type { Storage } from "../../storage/storage";
 import { pathResolver } from "../metadata/source";
 import { metadataObject } from "../rules/document/document";
 import { type RefEntry, readRefs } from "../rules/document/history";
-import { type PartitionTerm, readPartitionTerms } from "../rules/document/layout";
+import { type PartitionFieldEntry, readPartitionFields } from "../rules/document/layout";
 import { type FieldEntry, type SchemaEntry, readSchema } from "../rules/document/schemas";
 
 /**
@@ -31,7 +31,7 @@ export interface Facts {
   readonly currentSchema: SchemaEntry | undefined;
   readonly fields: ReadonlyMap<string, FieldEntry>;
   readonly specs: ReadonlyMap<string, ObjectNode>;
-  readonly partitionFields: ReadonlyMap<string, PartitionTerm>;
+  readonly partitionFields: ReadonlyMap<string, PartitionFieldEntry>;
   readonly orders: ReadonlyMap<string, ObjectNode>;
   /** Maps a recorded path to its present location, in a moved table too. Undefined when that is not on this machine. */
   readonly resolve: (path: string) => string | undefined;
@@ -103,7 +103,7 @@ export function factsOf(storage: Storage, text: string, file: string | undefined
       ({ id }) => id?.value,
     ),
     specs,
-    partitionFields: indexed(termLists.flatMap(readPartitionTerms), ({ id }) => id?.value),
+    partitionFields: indexed(termLists.flatMap(readPartitionFields), ({ id }) => id?.value),
     orders: byKey("sort-orders", "order-id"),
     resolve: (path) => localFile(resolver?.(path)),
     table: canOpen ? file : folder,

@@ -17,7 +17,7 @@ import {
   text,
   textAt,
 } from "../../common/language/descriptors";
-import { parseTransform, suits } from "../metadata/transforms";
+import { parseTransform, canTransform } from "../metadata/transforms";
 import { needsV3, parseLeafType } from "../metadata/types";
 import { nestedKind } from "../rules/document/schemas";
 import { termLine } from "./descriptions";
@@ -215,7 +215,7 @@ const SOURCE_KEYS: Descriptors<Facts> = {
     suggest({ parent, facts, descriptor }) {
       const source = facts.fields.get(textAt(parent?.node, "source-id") ?? "")?.type;
       return choicesOf(descriptor, TRANSFORMS).filter(
-        ({ label }) => !source || suits(parseTransform(label), source),
+        ({ label }) => !source || canTransform(parseTransform(label), source),
       );
     },
   },

@@ -1,5 +1,5 @@
 // From the records of a manifest or a manifest list to the model.
-import { corrupt, decoding, stated } from "../../base/errors";
+import { corrupt, decoding, mandatory } from "../../base/errors";
 import type { AvroFile } from "../../codec/avro/container";
 import {
   type DataType,
@@ -37,10 +37,10 @@ export function decodeManifestList({ file, location }: ManifestFile, snapshot: S
   const summary = membersOf(childrenOf(list.inside(507)[0]?.type ?? { kind: "unknown" }));
   return decoding(location, () =>
     Array.from(file.records(), (row): Manifest => ({
-      path: stated(list.text(row, 500), "manifest_path"),
-      sizeBytes: stated(list.number(row, 501), "manifest_length"),
-      specId: stated(list.number(row, 502), "partition_spec_id"),
-      content: stated(MANIFEST_CONTENTS[list.number(row, 517) ?? 0], "a known content"),
+      path: mandatory(list.text(row, 500), "manifest_path"),
+      sizeBytes: mandatory(list.number(row, 501), "manifest_length"),
+      specId: mandatory(list.number(row, 502), "partition_spec_id"),
+      content: mandatory(MANIFEST_CONTENTS[list.number(row, 517) ?? 0], "a known content"),
       sequenceNumber: list.long(row, 515) ?? 0n,
       minSequenceNumber: list.long(row, 516) ?? 0n,
       addedSnapshotId: list.long(row, 503) ?? snapshot.id,
@@ -161,18 +161,18 @@ export async function decodeManifest(
   }
 
   const entryFrom = (row: Row): ManifestEntry => {
-    const status = stated(ENTRY_STATUSES[entry.number(row, 0) ?? -1], "a known status");
+    const status = mandatory(ENTRY_STATUSES[entry.number(row, 0) ?? -1], "a known status");
     const inherited =
       status === "added" || manifest.sequenceNumber === 0n ? manifest.sequenceNumber : undefined;
-    const stored = stated(entry.row(row, 2), "data_file");
-    const content = stated(FILE_CONTENTS[data.number(stored, 134) ?? 0], "a known content");
+    const stored = mandatory(entry.row(row, 2), "data_file");
+    const content = mandatory(FILE_CONTENTS[data.number(stored, 134) ?? 0], "a known content");
     if ((content === "data") !== (manifest.content === "data"))
       throw new ManifestError("content", "it mixes data files with deletes");
     // Early v2 writers left the number off deleted entries, which no scan uses.
     const sequenceNumber = entry.long(row, 3) ?? (status === "deleted" ? 0n : inherited);
     if (sequenceNumber === undefined)
       throw new ManifestError("sequence", "an existing entry has no sequence number");
-    const recordCount = stated(data.number(stored, 103), "record_count");
+    const recordCount = mandatory(data.number(stored, 103), "record_count");
     return {
       status,
       snapshotId: entry.long(row, 1) ?? manifest.addedSnapshotId,
@@ -180,12 +180,12 @@ export async function decodeManifest(
       fileSequenceNumber: entry.long(row, 4) ?? inherited,
       file: {
         content,
-        path: stated(data.text(stored, 100), "file_path"),
-        format: stated(data.text(stored, 101), "file_format").toLowerCase(),
+        path: mandatory(data.text(stored, 100), "file_path"),
+        format: mandatory(data.text(stored, 101), "file_format").toLowerCase(),
         specId: spec.id,
         partition: readPartition(data.row(stored, 102) ?? []),
         recordCount,
-        sizeBytes: stated(data.number(stored, 104), "file_size_in_bytes"),
+        sizeBytes: mandatory(data.number(stored, 104), "file_size_in_bytes"),
         metrics: ((use?: "lookups") =>
           decoding(location, () =>
             (use === "lookups" ? metricLookupsOf : metricsOf)(data, stored),

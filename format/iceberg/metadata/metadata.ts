@@ -14,8 +14,8 @@ import {
 } from "../../base/json";
 import { decodeText } from "../../codec/text";
 import { maxOf } from "../../base/collections";
-import { DecodeError, TableError, problemOf, stated, unsupported } from "../../base/errors";
-import { type Field, type PlacedField, allFields, fieldById } from "../../model/schema";
+import { DecodeError, TableError, problemOf, mandatory, unsupported } from "../../base/errors";
+import { type Field, type ResolvedField, allFields, fieldById } from "../../model/schema";
 import { type Transform, parseTransform } from "./transforms";
 import { fieldsFromJson } from "./types";
 
@@ -243,7 +243,7 @@ export function metadataFrom(document: JsonObject): Metadata {
     ),
     schemas,
     schema: usesLegacySchema
-      ? stated(schemas[0], "the schema")
+      ? mandatory(schemas[0], "the schema")
       : withId(schemas, required(document, "current-schema-id", asInt), "current-schema-id"),
     specs,
     spec: withId(specs, usesLegacySpec ? 0 : required(document, "default-spec-id", asInt), "default-spec-id"),
@@ -287,7 +287,7 @@ export function parseMetadata(bytes: Uint8Array, location: string): Metadata {
 }
 
 /** A field's latest definition, even if it has since been dropped. Types only widen, so this is its widest type. */
-export function lastKnownField(metadata: Metadata, id: number): PlacedField | undefined {
+export function lastKnownField(metadata: Metadata, id: number): ResolvedField | undefined {
   for (const schema of [metadata.schema, ...metadata.schemas.toReversed()]) {
     const placed = fieldById(schema.fields, id);
     if (placed !== undefined) return placed;
@@ -296,7 +296,7 @@ export function lastKnownField(metadata: Metadata, id: number): PlacedField | un
 }
 
 /** A snapshot and its ancestors that have not expired, newest first. */
-export function ancestry(metadata: Metadata, head: Snapshot | undefined): Snapshot[] {
+export function ancestorsOf(metadata: Metadata, head: Snapshot | undefined): Snapshot[] {
   const ancestors = new Set<Snapshot>();
   for (let next = head; next !== undefined && !ancestors.has(next);) {
     ancestors.add(next);

@@ -1,16 +1,16 @@
 // Which snapshots and refs the retention settings keep.
-import { MAIN_BRANCH, type Metadata, ancestry } from "./metadata";
+import { MAIN_BRANCH, type Metadata, ancestorsOf } from "./metadata";
 import { integerProperty } from "./settings";
 
 const DAY_MS = 86_400_000;
 export const ORPHAN_AGE_MS = 3 * DAY_MS;
-export const LEAST_ORPHAN_AGE_MS = DAY_MS;
+export const MIN_ORPHAN_AGE_MS = DAY_MS;
 
 export const MAX_SNAPSHOT_AGE = "history.expire.max-snapshot-age-ms";
 export const MIN_SNAPSHOTS = "history.expire.min-snapshots-to-keep";
 export const MAX_REF_AGE = "history.expire.max-ref-age-ms";
 
-export interface Policy {
+export interface RetentionPolicy {
   readonly nowMs: number;
   /** Overrides the table's `min-snapshots-to-keep`, but not a branch's own. */
   readonly retainLast?: number;
@@ -24,7 +24,7 @@ export function snapshotAgeMs(metadata: Metadata, nowMs: number): number {
 }
 
 /** The refs that are past their maximum age. A ref's age is that of its snapshot. */
-export function agedRefs(metadata: Metadata, nowMs: number): string[] {
+export function expiredRefs(metadata: Metadata, nowMs: number): string[] {
   const byDefault = integerProperty(metadata, MAX_REF_AGE) ?? Infinity;
   return [...metadata.refs].flatMap(([name, { snapshotId, maxRefAgeMs = byDefault }]) => {
     const ageMs = nowMs - (metadata.snapshots.get(snapshotId)?.timestampMs ?? nowMs);
@@ -35,7 +35,7 @@ export function agedRefs(metadata: Metadata, nowMs: number): string[] {
 /** For each snapshot, the latest `older_than` that keeps it: Infinity if it is always kept, -Infinity if never. */
 export function keptUntilOf(
   metadata: Metadata,
-  { nowMs, retainLast, droppedRefs, awaitsCommit }: Policy,
+  { nowMs, retainLast, droppedRefs, awaitsCommit }: RetentionPolicy,
 ): Map<bigint, number> {
   const keptUntil = new Map<bigint, number>();
   const keep = (id: bigint, until: number): unknown =>
@@ -51,7 +51,7 @@ export function keptUntilOf(
     const ownCutoff = ref.maxSnapshotAgeMs === undefined ? undefined : nowMs - Number(ref.maxSnapshotAgeMs);
     // Once one snapshot expires, all its ancestors do, even those that clock skew makes look younger.
     let oldest = Infinity;
-    for (const [position, { id, timestampMs }] of ancestry(metadata, head).entries()) {
+    for (const [position, { id, timestampMs }] of ancestorsOf(metadata, head).entries()) {
       if (position + pending >= minCount) oldest = Math.min(oldest, timestampMs);
       keep(id, ownCutoff === undefined ? oldest : oldest >= ownCutoff ? Infinity : -Infinity);
     }

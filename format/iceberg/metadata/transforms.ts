@@ -44,7 +44,7 @@ export function termText(transform: Transform, column: string): string {
 }
 
 /** Whether the transform can be computed on the type. False for an unknown transform or a bad size. */
-export function suits(transform: Transform, source: DataType): boolean {
+export function canTransform(transform: Transform, source: DataType): boolean {
   if ("size" in transform && (transform.size < 1 || transform.size > MAX_INT)) return false;
   switch (transform.kind) {
     case "void":

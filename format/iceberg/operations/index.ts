@@ -5,7 +5,7 @@ import {
   type OperationWith,
   traitsOf,
 } from "../../model/operation-traits";
-import { type Plan, goingBackTo } from "../../model/plan";
+import { type Plan, withRollbackTarget } from "../../model/plan";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import { type CommitBase, type Edit, planEdit } from "../commit/plans";
@@ -141,7 +141,7 @@ export async function planChange(
       return (await import("./cleanup/quarantine")).planQuarantine(base, change, work);
     case "roll-back": {
       const plan = await planEdit(base, (source, signal) => editOf(source, change, signal), work.signal);
-      return goingBackTo(plan, String(rollBackTarget(base.source.metadata, change).id));
+      return withRollbackTarget(plan, String(rollBackTarget(base.source.metadata, change).id));
     }
     case "cherry-pick":
       return planCherryPick(base, change, work);

@@ -5,12 +5,12 @@ import { mapConcurrently } from "../../base/concurrency";
 import { countText } from "../../base/display";
 import { TableError } from "../../base/errors";
 import { readParquetFooter } from "../../codec/parquet/footer";
-import { droppingStep, rowsText } from "../../common/repair/losses";
+import { dropMissingFilesStep, rowsText } from "../../common/repair/losses";
 import { type RepairStep, damageOf, namesText } from "../../common/repair/repair";
 import type { Work } from "../../model/work";
 import { type ContentFile, type Manifest, isDeletionVector } from "../manifests/model";
 import { readLiveEntries, readManifestList } from "../manifests/read";
-import { MAIN_BRANCH, type Snapshot, ancestry } from "../metadata/metadata";
+import { MAIN_BRANCH, type Snapshot, ancestorsOf } from "../metadata/metadata";
 import type { TableSource } from "../metadata/source";
 import { readVector } from "../scan/scan";
 
@@ -91,7 +91,7 @@ function snapshotChecker(source: TableSource, { signal }: Work): (snapshot: Snap
 export async function repairFiles(source: TableSource, isEarlier: boolean, work: Work): Promise<FileRepair> {
   const { metadata } = source;
   const checkFiles = snapshotChecker(source, work);
-  const ancestors = ancestry(metadata, metadata.currentSnapshot);
+  const ancestors = ancestorsOf(metadata, metadata.currentSnapshot);
   let cause: string | undefined;
 
   for (const [undone, target] of ancestors.entries()) {
@@ -132,7 +132,7 @@ export async function repairFiles(source: TableSource, isEarlier: boolean, work:
       rowsLeft: rowsText(check.rowCount, hasDeletes),
       steps: [
         ...(undone > 0 ? [rollback] : []),
-        ...(missing.length > 0 ? [await droppingStep(source.storage, dropping)] : []),
+        ...(missing.length > 0 ? [await dropMissingFilesStep(source.storage, dropping)] : []),
       ],
       warnings: broken.map(
         (name) =>

@@ -18,7 +18,7 @@ import { listVersionedFiles } from "../metadata/file-names";
 import { hasGzippedMetadata } from "../metadata/settings";
 import { icebergLinter } from "../rules/linter";
 import { repairHint } from "./hint";
-import { type Lineage, planRepairOf } from "./plan";
+import { type MetadataVersions, planRepairOf } from "./plan";
 
 /** Newest first. A repair needs one newest version, in a folder that no catalog owns. */
 async function ownVersions(storage: Storage, root: string): Promise<VersionedFile[]> {
@@ -37,7 +37,7 @@ async function ownVersions(storage: Storage, root: string): Promise<VersionedFil
   });
 }
 
-async function metadataVersionsOf(storage: Storage, root: string): Promise<Lineage> {
+async function metadataVersionsOf(storage: Storage, root: string): Promise<MetadataVersions> {
   const folder = joinLocation(root, METADATA_FOLDER);
   const versions = await ownVersions(storage, root);
   const [newest = "", ...earlier] = versions.map(({ name }) => joinLocation(folder, name));

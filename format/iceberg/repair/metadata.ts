@@ -33,7 +33,7 @@ export interface LoadableVersion extends FixedVersion {
 
 const REENCODING = { rule: jsonInvalid.code, title: "Write the metadata as plain UTF-8" };
 
-export async function mendVersion(
+export async function fixVersion(
   storage: Storage,
   file: string,
   { rules, fix }: Pick<RepairRequest, "rules" | "fix">,
@@ -90,7 +90,7 @@ export async function withEarlierCounters(
 ): Promise<LoadableVersion> {
   if (previous === undefined || !version.steps.some(({ rule }) => rule === requiredFieldMissing.code))
     return version;
-  const { original } = await mendVersion(storage, previous, { rules: [] });
+  const { original } = await fixVersion(storage, previous, { rules: [] });
   return { ...version, metadata: withCountersOf(version.metadata, [original]) };
 }
 
@@ -120,7 +120,7 @@ export async function lastGoodVersion(
   const abandoned = [newest];
   for (const file of earlier) {
     signal.throwIfAborted();
-    const version = await mendVersion(storage, file, {});
+    const version = await fixVersion(storage, file, {});
     const { metadata } = version;
     if (typeof metadata === "string" || !isBetter(version, newest)) {
       abandoned.push({ ...version, metadata: typeof metadata === "string" ? metadata : "" });

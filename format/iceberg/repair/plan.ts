@@ -11,10 +11,10 @@ import {
   type Repairer,
   TABLE_CHANGED,
   ensureKnownRules,
-  isWhole,
-  needsWholeRepair,
+  isFullRepair,
+  needsFullRepair,
   planOfRepair,
-  wants,
+  coversRules,
 } from "../../common/repair/repair";
 import type { Outcome, Plan, Preview } from "../../model/plan";
 import type { Work } from "../../model/work";
@@ -31,13 +31,13 @@ import {
   type FixedVersion,
   type LoadableVersion,
   lastGoodVersion,
-  mendVersion,
+  fixVersion,
   storedDocument,
   withEarlierCounters,
 } from "./metadata";
 
 /** A table's metadata files, as its folder or its catalog has them now. */
-export interface Lineage {
+export interface MetadataVersions {
   readonly storage: Storage;
   readonly newest: string;
   /** Newest first. */
@@ -57,11 +57,11 @@ async function versionToRepair(
   signal: AbortSignal,
 ): Promise<LoadableVersion> {
   const { metadata, errors } = newest;
-  if (typeof metadata === "string" && !isWhole(request))
-    throw needsWholeRepair(errors[0]?.message ?? metadata);
+  if (typeof metadata === "string" && !isFullRepair(request))
+    throw needsFullRepair(errors[0]?.message ?? metadata);
   // Writers may have kept committing to a table that still loads, so falling back there needs `accept_loss`.
   return typeof metadata === "string" ||
-    (request.acceptLoss === true && isWhole(request) && errors.length > 0)
+    (request.acceptLoss === true && isFullRepair(request) && errors.length > 0)
     ? lastGoodVersion(storage, newest, earlier, signal)
     : withEarlierCounters(storage, { ...newest, metadata }, earlier[0]);
 }
@@ -82,9 +82,9 @@ function diffFrom(stored: FixedVersion, after: JsonObject): Preview["diff"] {
   return before ? diffOf(before, after) : { before: stored.original, after: `${printJson(after, 2)}\n` };
 }
 
-async function workOut(versions: Lineage, request: RepairRequest, work: Work): Promise<Repair> {
+async function workOut(versions: MetadataVersions, request: RepairRequest, work: Work): Promise<Repair> {
   const { storage, revision } = versions;
-  const newest = await mendVersion(storage, versions.newest, request);
+  const newest = await fixVersion(storage, versions.newest, request);
   const start = await versionToRepair(storage, newest, versions.earlier, request, work.signal);
 
   const metadataFile = start.file;
@@ -98,11 +98,12 @@ async function workOut(versions: Lineage, request: RepairRequest, work: Work): P
   // Publishing any version overwrites the hint, so the hint is checked whichever repairs were requested.
   const hint = await versions.hint?.check(source);
   const untouched: FileRepair = { target: metadata.currentSnapshot, dropped: [], steps: [], warnings: [] };
-  const files = wants(request, "file-missing", "manifest-unreadable")
+  const files = coversRules(request, "file-missing", "manifest-unreadable")
     ? await repairFiles(source, isEarlier, work)
     : untouched;
   const changes = [...start.steps, ...files.steps];
-  const steps = hint && (changes.length > 0 || wants(request, hint.rule)) ? [...changes, hint] : changes;
+  const steps =
+    hint && (changes.length > 0 || coversRules(request, hint.rule)) ? [...changes, hint] : changes;
 
   const remaining = remainingErrors(start);
   const losesRows = isEarlier || changes.some(({ doubt }) => doubt !== undefined) || files.steps.length > 0;
@@ -143,14 +144,14 @@ async function workOut(versions: Lineage, request: RepairRequest, work: Work): P
 
 /** `read` is called again when the plan is applied. */
 export function planRepairOf(
-  read: () => Promise<Lineage>,
+  read: () => Promise<MetadataVersions>,
   check: Repairer["check"],
   request: RepairRequest,
   work: Work,
 ): Promise<Plan> {
   ensureKnownRules(request, [...icebergLinter.documentRules, ...icebergLinter.tableRules]);
   return planOfRepair(
-    { workOut: async (asked, current) => workOut(await read(), asked, current), check },
+    { computeRepair: async (asked, current) => workOut(await read(), asked, current), check },
     request,
     work,
   );

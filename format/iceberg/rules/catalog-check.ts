@@ -7,13 +7,17 @@ import type { TableSource } from "../metadata/source";
 import { lintMetadata } from "./index";
 import { ICEBERG_TABLE_RULES } from "./table/index";
 import { visitForeignMetadata, visitMetadataFolder, visitStatistics } from "./table/walk/folder";
-import { judgeBy } from "./table/walk/judge";
+import { ruleRunner } from "./table/walk/judge";
 import { visitSnapshots } from "./table/walk/snapshots";
 
-export async function checkSource(source: TableSource, depth: Depth, work: Work): Promise<TableFinding[]> {
+export async function checkLoadedTable(
+  source: TableSource,
+  depth: Depth,
+  work: Work,
+): Promise<TableFinding[]> {
   const { storage, metadataFile: file } = source;
   const whole = { file, path: [] };
-  const runner = judgeBy(ICEBERG_TABLE_RULES, whole);
+  const runner = ruleRunner(ICEBERG_TABLE_RULES, whole);
   const findings: TableFinding[] = [];
   try {
     const bytes = await storage.read(file);

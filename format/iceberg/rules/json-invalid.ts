@@ -1,5 +1,5 @@
-import { replacing } from "../../codec/json/edits";
-import { markOf } from "../../codec/json/node";
+import { replaceEdit } from "../../codec/json/edits";
+import { valueSpan } from "../../codec/json/node";
 import type { JsonFault } from "../../codec/json/tree";
 import type { Fix, Problem } from "../../model/finding";
 import type { IcebergRule } from "./document/document";
@@ -27,7 +27,7 @@ export const jsonInvalid: IcebergRule = {
       yield* faults.map((fault) => problemOf(text, fault));
     } else {
       yield {
-        span: markOf(root),
+        span: valueSpan(root),
         message: "The file is not a JSON object, so no engine can load it. Restore the table's metadata.",
       };
     }
@@ -74,13 +74,13 @@ function wholeFileCause(text: string): string | undefined {
 function syntaxFix(text: string, { span, message }: JsonFault): Fix | undefined {
   if (message.startsWith("Text follows the end") && /^[\s}\]]+$/.test(text.slice(span.start))) {
     const stray = { start: span.start, end: text.length };
-    return { title: "Remove the stray brackets at the end", changes: [replacing(stray, "")] };
+    return { title: "Remove the stray brackets at the end", changes: [replaceEdit(stray, "")] };
   }
   if (/comma before a closing|comma is one too many/.test(message))
-    return { title: "Remove the extra comma", changes: [replacing(span, "")] };
+    return { title: "Remove the extra comma", changes: [replaceEdit(span, "")] };
   if (!message.startsWith('Expected "," before') || !/["{]/.test(text[span.start] ?? "")) return undefined;
   const end = text.slice(0, span.start).trimEnd().length;
-  return { title: "Add the missing comma", changes: [replacing({ start: end, end }, ",")] };
+  return { title: "Add the missing comma", changes: [replaceEdit({ start: end, end }, ",")] };
 }
 
 function problemOf(text: string, fault: JsonFault): Problem {

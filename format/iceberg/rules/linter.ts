@@ -1,5 +1,5 @@
 import { asTableError, problemOf } from "../../base/errors";
-import { markOf, nodeToward } from "../../codec/json/node";
+import { valueSpan, nearestNode } from "../../codec/json/node";
 import { parseJsonTree } from "../../codec/json/tree";
 import { decodeText } from "../../codec/text";
 import {
@@ -16,7 +16,7 @@ import { ICEBERG_RULES, lintMetadata } from "./index";
 import { jsonInvalid } from "./json-invalid";
 import { ICEBERG_TABLE_RULES } from "./table/index";
 import { visitForeignMetadata, visitMetadataFolder, visitStatistics } from "./table/walk/folder";
-import { judgeBy } from "./table/walk/judge";
+import { ruleRunner } from "./table/walk/judge";
 import { visitSnapshots } from "./table/walk/snapshots";
 
 const START = { start: 0, end: 0 };
@@ -65,7 +65,7 @@ export const icebergLinter: Linter = {
     }
 
     const whole = { file: source?.metadataFile ?? files[0] ?? root, path: [] };
-    const runner = judgeBy(ICEBERG_TABLE_RULES, whole);
+    const runner = ruleRunner(ICEBERG_TABLE_RULES, whole);
     await visitMetadataFolder(storage, root, source, whole, runner);
     if (source === undefined) runner.skip(whole, "What the metadata leads to", failure);
     else {
@@ -79,6 +79,6 @@ export const icebergLinter: Linter = {
 
   locator(text) {
     const { root } = parseJsonTree(text);
-    return (path) => markOf(nodeToward(root, path));
+    return (path) => valueSpan(nearestNode(root, path));
   },
 };

@@ -61,7 +61,7 @@ export function ensureNotMisplaced({ index }: LiveFiles, data: ManifestEntry): v
 }
 
 /** Delete files that apply to no data file once `outputs` have replaced `inputs`. */
-export function spentDeletes(
+export function unneededDeletes(
   current: LiveFiles,
   inputs: readonly ManifestEntry[],
   outputs: readonly ManifestEntry[],

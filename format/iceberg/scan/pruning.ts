@@ -4,7 +4,7 @@ import { type FieldRange, mightMatch, rangeOfValue } from "../../model/pruning";
 import {
   type DataType,
   type Field,
-  type PlacedField,
+  type ResolvedField,
   type Scalar,
   fieldById,
   isFloating,
@@ -12,7 +12,7 @@ import {
 import type { ContentFile, Manifest, MetricLookups, PartitionSummary } from "../manifests/model";
 import type { Metadata, PartitionField, PartitionSpec } from "../metadata/metadata";
 import { partitionFieldType } from "../metadata/partitioning";
-import { applyTransform, suits } from "../metadata/transforms";
+import { applyTransform, canTransform } from "../metadata/transforms";
 import { decodeBound } from "../metadata/values";
 
 /** Turns `x < 10` into `x <= 9` for integers. At a partition's boundary, that prunes one more partition. */
@@ -35,7 +35,7 @@ function wrappedPartition(field: PartitionField, source: DataType): Scalar[] {
 /** The inclusive projection: a test on the partition value that is true whenever `test` is true of the source. */
 function project(test: FieldTest, field: PartitionField, source: DataType): Predicate {
   const { transform, id: fieldId } = field;
-  if (transform.kind === "void" || !suits(transform, source)) return ANY_ROW;
+  if (transform.kind === "void" || !canTransform(transform, source)) return ANY_ROW;
   if (transform.kind === "identity" || test.op === "is-null" || test.op === "not-null")
     return { ...test, fieldId };
 
@@ -98,7 +98,7 @@ class ColumnRange implements FieldRange {
 
   constructor(
     private readonly metrics: MetricLookups,
-    readonly placed: PlacedField,
+    readonly placed: ResolvedField,
   ) {
     const { id, type } = placed.field;
     const bounds = boundsOf(type, metrics.lowerBounds.get(id), metrics.upperBounds.get(id));

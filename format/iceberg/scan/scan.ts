@@ -1,9 +1,9 @@
 // Scan planning: from a snapshot to the files that the engine must read.
 import { mapAhead, mapConcurrently } from "../../base/concurrency";
-import { TableError, corrupt, decoding, stated } from "../../base/errors";
+import { TableError, corrupt, decoding, mandatory } from "../../base/errors";
 import { loadVectorDecoder, unframeVector } from "../../codec/puffin/deletion-vector";
 import type { Predicate } from "../../model/predicate";
-import type { EqualityDelete, ScanFile, StoredFile } from "../../model/scan";
+import type { EqualityDelete, ScanFile, TableFile } from "../../model/scan";
 import type { Value } from "../../model/schema";
 import type { TableState } from "../../model/version";
 import type { ContentFile, Manifest, ManifestEntry } from "../manifests/model";
@@ -16,7 +16,7 @@ import { type ResolvedVersion, resolveVersion, summaryCount } from "../metadata/
 import { type DeleteIndex, indexDeletes, partitionKeyOf } from "./delete-index";
 import { prunerFor } from "./pruning";
 
-function storedFile(source: TableSource, file: ContentFile): StoredFile {
+function storedFile(source: TableSource, file: ContentFile): TableFile {
   return { location: source.resolve(file.path), format: file.format };
 }
 
@@ -24,7 +24,7 @@ function storedFile(source: TableSource, file: ContentFile): StoredFile {
 export function readableFile(
   source: TableSource,
   file: ContentFile,
-): StoredFile & Pick<ScanFile, "recordCount" | "constants"> {
+): TableFile & Pick<ScanFile, "recordCount" | "constants"> {
   const constants = specWithId(source, file.specId).fields.flatMap((field, position): [number, Value][] =>
     field.transform.kind === "identity" ? [[field.sourceId, file.partition[position] ?? null]] : [],
   );
@@ -39,8 +39,8 @@ export function readableFile(
 export async function readVector(source: TableSource, file: ContentFile): Promise<BigInt64Array> {
   const location = source.resolve(file.path);
   const [offset, length] = decoding(source.metadataFile, () => [
-    stated(file.contentOffset, "a deletion vector's offset"),
-    stated(file.contentSize, "a deletion vector's size"),
+    mandatory(file.contentOffset, "a deletion vector's offset"),
+    mandatory(file.contentSize, "a deletion vector's size"),
   ]);
   const isOffsetValid = offset >= 0 && Number.isSafeInteger(offset);
   const stored = isOffsetValid ? await source.storage.readRange(location, offset, length) : undefined;

@@ -8,14 +8,14 @@ import {
   type HealthMetrics,
   type PartitionMetrics,
   RECENT_COMMITS,
-  type RowChange,
+  type RowChangeMetrics,
 } from "../../model/health-metrics";
 import type { Work } from "../../model/work";
 import { joinLocation, parentLocation } from "../../storage/location";
 import type { Manifest, ManifestEntry } from "../manifests/model";
 import { readLiveEntries, readManifestList } from "../manifests/read";
 import { listVersionedFiles } from "../metadata/file-names";
-import { type Metadata, type Snapshot, ancestry } from "../metadata/metadata";
+import { type Metadata, type Snapshot, ancestorsOf } from "../metadata/metadata";
 import { partitionText } from "../metadata/partitioning";
 import { ORPHAN_AGE_MS, keptUntilOf, snapshotAgeMs } from "../metadata/retention";
 import { deletesOldMetadata, targetFileBytes, targetManifestBytes } from "../metadata/settings";
@@ -67,7 +67,7 @@ function partitionsOf(
   return { partitions, applied: [...applied] };
 }
 
-function rowChangeOf(snapshot: Snapshot): RowChange | undefined {
+function rowChangeOf(snapshot: Snapshot): RowChangeMetrics | undefined {
   const count = (key: string): number => summaryCount(snapshot, key) ?? 0;
   if (!["overwrite", "delete"].includes(snapshot.summary.get("operation") ?? "")) return undefined;
   // A new deletion vector repeats the one that it replaces.
@@ -171,7 +171,7 @@ export async function healthMetricsOf(source: TableSource, { signal, report }: W
       deletedRows: Math.min(rowsIn(data), rowsIn(applied)),
     },
     partitions,
-    recent: ancestry(metadata, snapshot).slice(0, RECENT_COMMITS).map(commitMetrics),
+    recent: ancestorsOf(metadata, snapshot).slice(0, RECENT_COMMITS).map(commitMetrics),
     writeMode: writeModeOf(metadata),
     compact: (where) => rewriteSql(where),
     applyDeletes: (where) => rewriteSql(where, "'delete-file-threshold', '1'"),

@@ -17,7 +17,7 @@ import {
   structOf,
 } from "../../common/views";
 import type { DataType } from "../../model/schema";
-import type { Inspection } from "../../model/version";
+import type { MetadataTable } from "../../model/version";
 import {
   type ContentFile,
   FILE_CONTENTS,
@@ -27,7 +27,7 @@ import {
   type Metrics,
 } from "../manifests/model";
 import { readManifestList, readSnapshotEntries } from "../manifests/read";
-import { type Snapshot, ancestry } from "../metadata/metadata";
+import { type Snapshot, ancestorsOf } from "../metadata/metadata";
 import { activeFields, partitionFieldType, sortOrderText, sourceTermText } from "../metadata/partitioning";
 import { type TableSource, specWithId } from "../metadata/source";
 import { summaryCount } from "../metadata/versions";
@@ -36,7 +36,7 @@ import { readableRanges } from "./statistics";
 
 const BINARY: DataType = { kind: "binary" };
 
-type Inspector = (source: TableSource, signal: AbortSignal) => Inspection | Promise<Inspection>;
+type Inspector = (source: TableSource, signal: AbortSignal) => MetadataTable | Promise<MetadataTable>;
 
 /** One struct with the fields of every spec. A table that was never partitioned has no such column. */
 function partitionColumn<Item>(
@@ -205,7 +205,7 @@ const INSPECTORS = new Map(
         ],
       ),
     history({ metadata }) {
-      const ancestors = new Set(ancestry(metadata, metadata.currentSnapshot).map(({ id }) => id));
+      const ancestors = new Set(ancestorsOf(metadata, metadata.currentSnapshot).map(({ id }) => id));
       return inspection(metadata.snapshotLog, [
         ["made_current_at", INSTANT, (entry) => instant(entry.timestampMs)],
         ["snapshot_id", LONG, (entry) => entry.snapshotId],
@@ -236,7 +236,11 @@ const INSPECTORS = new Map(
   }),
 );
 
-export async function inspect(source: TableSource, name: string, signal: AbortSignal): Promise<Inspection> {
+export async function inspect(
+  source: TableSource,
+  name: string,
+  signal: AbortSignal,
+): Promise<MetadataTable> {
   const inspector = INSPECTORS.get(name);
   if (inspector === undefined)
     throw notFound(

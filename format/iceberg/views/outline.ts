@@ -2,7 +2,14 @@
 import { agoText, countText, instantText, numberText } from "../../base/display";
 import { versionedFile } from "../../common/table-folder";
 import { propertiesNode, schemaNode } from "../../common/views";
-import { type LazyNode, type Listing, describing, factsOf, fixedListing, listing } from "../../model/outline";
+import {
+  type LazyNode,
+  type LazyChildren,
+  joinDescription,
+  factsOf,
+  fixedChildren,
+  lazyChildren,
+} from "../../model/outline";
 import { fileName, joinLocation, parentLocation } from "../../storage/location";
 import { isMetadataFile } from "../metadata/file-names";
 import type { Metadata, PartitionField, PartitionSpec, SnapshotRef } from "../metadata/metadata";
@@ -41,8 +48,8 @@ function partitioningNode(metadata: Metadata): LazyNode {
     ...activeFields(metadata.spec),
     ...metadata.specs.filter((spec) => spec !== metadata.spec).reverse(),
   ];
-  const children = (): Listing =>
-    listing(
+  const children = (): LazyChildren =>
+    lazyChildren(
       items,
       (item) => `${"fields" in item ? "spec" : "field"}-${item.id}`,
       (item) => ("fields" in item ? earlierNode(item) : fieldNode(item)),
@@ -59,8 +66,8 @@ function partitioningNode(metadata: Metadata): LazyNode {
 
 function sortOrderNode(metadata: Metadata): LazyNode {
   const { id, fields } = metadata.sortOrder;
-  const children = (): Listing =>
-    listing(
+  const children = (): LazyChildren =>
+    lazyChildren(
       fields,
       (_, index) => String(index),
       (field) => ({
@@ -82,7 +89,7 @@ function refNode(source: TableSource, [name, ref]: [string, SnapshotRef], signal
   const snapshot = source.metadata.snapshots.get(ref.snapshotId);
   return {
     label: name,
-    description: describing(
+    description: joinDescription(
       ref.type,
       snapshot === undefined ? "its snapshot is missing" : agoText(snapshot.timestampMs),
     ),
@@ -99,7 +106,7 @@ function refNode(source: TableSource, [name, ref]: [string, SnapshotRef], signal
   };
 }
 
-async function metadataFiles({ storage, metadata, metadataFile }: TableSource): Promise<Listing> {
+async function metadataFiles({ storage, metadata, metadataFile }: TableSource): Promise<LazyChildren> {
   const folder = parentLocation(metadataFile);
   const times = new Map([
     ...metadata.metadataLog.map(({ file, timestampMs }) => [fileName(file), timestampMs] as const),
@@ -109,14 +116,17 @@ async function metadataFiles({ storage, metadata, metadataFile }: TableSource): 
     .filter(({ name }) => isMetadataFile(name) || name === fileName(metadataFile))
     .map(({ name }) => ({ name, version: versionedFile(name)?.version ?? -1 }))
     .sort((left, right) => right.version - left.version);
-  return listing(
+  return lazyChildren(
     files,
     ({ name }) => name,
     ({ name }) => {
       const [location, time] = [joinLocation(folder, name), times.get(name)];
       return {
         label: name,
-        description: describing(location === metadataFile && "current", time !== undefined && agoText(time)),
+        description: joinDescription(
+          location === metadataFile && "current",
+          time !== undefined && agoText(time),
+        ),
         facts: factsOf({ Path: location, Written: time && instantText(time) }),
         copyText: location,
         icon: "json",
@@ -127,22 +137,22 @@ async function metadataFiles({ storage, metadata, metadataFile }: TableSource): 
   );
 }
 
-export function outlineOf(source: TableSource, signal: AbortSignal): Listing {
+export function outlineOf(source: TableSource, signal: AbortSignal): LazyChildren {
   const { metadata } = source;
-  const snapshots = (): Listing =>
-    listing(
+  const snapshots = (): LazyChildren =>
+    lazyChildren(
       newestFirst(metadata),
       ({ id }) => String(id),
       (snapshot, index) => snapshotNode(source, snapshot, metadata.snapshots.size - index, signal),
     );
-  const refs = (): Listing =>
-    listing(
+  const refs = (): LazyChildren =>
+    lazyChildren(
       [...metadata.refs],
       ([name]) => name,
       (ref) => refNode(source, ref, signal),
     );
   const tags = [...metadata.refs.values()].filter(({ type }) => type === "tag").length;
-  return fixedListing({
+  return fixedChildren({
     schema: schemaNode(metadata.schema.fields),
     partitioning: partitioningNode(metadata),
     "sort-order": sortOrderNode(metadata),

@@ -5,7 +5,7 @@ import { type DataType, type Scalar, fieldById, pathOf } from "../../model/schem
 import { ticksPerSecond } from "../../model/value";
 import type { Metadata, PartitionField, PartitionSpec } from "../metadata/metadata";
 import type { PartitionTuple } from "../metadata/partitioning";
-import { type TimeUnit, suits } from "../metadata/transforms";
+import { type TimeUnit, canTransform } from "../metadata/transforms";
 
 /** The first value of a time partition, in the source column's type. */
 function startOf(unit: TimeUnit, count: number, type: DataType): Scalar {
@@ -21,7 +21,8 @@ function testsOf(
   value: Scalar | null,
 ): string[] {
   const source = fieldById(metadata.schema.fields, sourceId);
-  if (source === undefined || transform.kind === "void" || !suits(transform, source.field.type)) return [];
+  if (source === undefined || transform.kind === "void" || !canTransform(transform, source.field.type))
+    return [];
   const { type } = source.field;
   const test = (operator: string, bound: Scalar | null): string[] =>
     comparisonSql(pathOf(source), type, operator, bound);

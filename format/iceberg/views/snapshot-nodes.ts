@@ -2,7 +2,14 @@
 import { LRUCache } from "lru-cache";
 import { agoText, bytesText, countText, instantText, numberText } from "../../base/display";
 import { shortName } from "../../common/views";
-import { type LazyNode, type Listing, describing, factsOf, fixedListing, listing } from "../../model/outline";
+import {
+  type LazyNode,
+  type LazyChildren,
+  joinDescription,
+  factsOf,
+  fixedChildren,
+  lazyChildren,
+} from "../../model/outline";
 import { type Manifest, type ManifestEntry, isDeletionVector } from "../manifests/model";
 import { readManifest, readManifestList } from "../manifests/read";
 import type { Snapshot } from "../metadata/metadata";
@@ -27,7 +34,7 @@ function statisticsNode(column: ReadableStatistics): LazyNode {
   return {
     label: column.name,
     description:
-      describing(
+      joinDescription(
         rangeText(column),
         nulls > 0n && countText(nulls, "null"),
         nans > 0n && countText(nans, "NaN"),
@@ -54,7 +61,7 @@ function fileNode(source: TableSource, { file, ...entry }: ManifestEntry): LazyN
   const rows = countText(file.recordCount, file.content === "data" ? "row" : "delete");
   return {
     label: shortName(file.path),
-    description: describing(
+    description: joinDescription(
       entry.status === "deleted" && "removed",
       file.content !== "data" && content,
       rows,
@@ -80,7 +87,7 @@ function fileNode(source: TableSource, { file, ...entry }: ManifestEntry): LazyN
     children:
       statistics.length === 0
         ? undefined
-        : () => listing(statistics, ({ fieldId }) => String(fieldId), statisticsNode),
+        : () => lazyChildren(statistics, ({ fieldId }) => String(fieldId), statisticsNode),
   };
 }
 
@@ -93,11 +100,11 @@ function manifestNode(source: TableSource, snapshot: Snapshot, manifest: Manifes
     (range) => [range.name, rangeText(range) ?? "null"] as const,
   );
   const spec = source.metadata.specs.find(({ id }) => id === manifest.specId);
-  async function children(): Promise<Listing> {
+  async function children(): Promise<LazyChildren> {
     const key = `${source.revision} ${location}`;
     const entries = recentManifests.get(key) ?? (await readManifest(source, manifest)).entries;
     recentManifests.set(key, entries);
-    return listing(
+    return lazyChildren(
       entries,
       (_, index) => String(index),
       (entry) => fileNode(source, entry),
@@ -105,7 +112,7 @@ function manifestNode(source: TableSource, snapshot: Snapshot, manifest: Manifes
   }
   return {
     label: shortName(manifest.path),
-    description: describing(
+    description: joinDescription(
       manifest.content === "deletes" && "deletes",
       ...counts,
       ...ranges.map((range) => range.join("=")),
@@ -133,16 +140,16 @@ export function snapshotChildren(
   source: TableSource,
   snapshot: Snapshot,
   signal: AbortSignal,
-): Listing | Promise<Listing> {
-  const manifests = async (): Promise<Listing> =>
-    listing(
+): LazyChildren | Promise<LazyChildren> {
+  const manifests = async (): Promise<LazyChildren> =>
+    lazyChildren(
       await readManifestList(source, snapshot, signal),
       (_, index) => String(index),
       (manifest) => manifestNode(source, snapshot, manifest),
     );
   const document = listDocument(source, snapshot);
   if (document === undefined) return manifests();
-  return fixedListing({
+  return fixedChildren({
     list: {
       label: "Manifest List",
       description: shortName(document.location),
@@ -168,7 +175,11 @@ export function snapshotNode(
   const operation = operationOf(snapshot);
   return {
     label: `#${ordinal} ${operation}`,
-    description: describing(names.join(", "), agoText(snapshot.timestampMs), snapshotDescription(snapshot)),
+    description: joinDescription(
+      names.join(", "),
+      agoText(snapshot.timestampMs),
+      snapshotDescription(snapshot),
+    ),
     facts: [
       ...factsOf({
         Snapshot: snapshot.id,

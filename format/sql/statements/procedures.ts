@@ -11,7 +11,7 @@ function snapshotSelector(text: string): VersionSelector {
 }
 
 /** Columns' names, separated by commas. */
-export function keyIn(text: string | undefined): string[] | undefined {
+export function splitColumnNames(text: string | undefined): string[] | undefined {
   return text
     ?.split(",")
     .map((name) => name.trim())
@@ -47,7 +47,12 @@ const PROCEDURES = new Map<string, Procedure>(
       build({ requiredText, text }) {
         const through = text("through");
         const version = snapshotId(requiredText("version"));
-        return { kind: "revert", version, through: through && snapshotId(through), key: keyIn(text("key")) };
+        return {
+          kind: "revert",
+          version,
+          through: through && snapshotId(through),
+          key: splitColumnNames(text("key")),
+        };
       },
     },
     restore_rows: {
@@ -58,7 +63,7 @@ const PROCEDURES = new Map<string, Procedure>(
         const from = /^-?\d+$/.test(version)
           ? snapshotSelector(version)
           : ({ kind: "ref", name: version } as const);
-        return { kind: "restore-rows", from, where, key: keyIn(text("key")) };
+        return { kind: "restore-rows", from, where, key: splitColumnNames(text("key")) };
       },
     },
     fast_forward: {

@@ -3,8 +3,8 @@ import { invalid, unsupported } from "../../base/errors";
 import type { Operation, OperationKind, OperationOf } from "../../model/operation";
 import { Cursor } from "../cursor";
 import { TABLE_NAME } from "../dialect";
-import { isOwnName, noSuchTable } from "../table-names";
-import { type Token, isName, isToken, joinTokens, pathIn, tokenize } from "../tokens";
+import { isDefaultTableName, noSuchTable } from "../table-names";
+import { type Token, isName, isToken, joinTokens, splitDottedName, tokenize } from "../tokens";
 import { readAlteration } from "./alter-table";
 import { CATALOG_STATEMENTS, type StatementReader } from "./catalog-statements";
 import { readConvertToDelta, readCreateTable, readReplaceTable } from "./create-table";
@@ -88,7 +88,7 @@ function onBranch({ table, operation }: Targeted): Targeted {
 
 /** Conditions and values may qualify a column by the last part of its table's name. */
 function withAlias({ table, operation }: Targeted): Targeted {
-  if (!isAmong(TAKES_ALIAS, operation) || isOwnName(table)) return { table, operation };
+  if (!isAmong(TAKES_ALIAS, operation) || isDefaultTableName(table)) return { table, operation };
   return { table, operation: { ...operation, alias: operation.alias ?? table.at(-1) } };
 }
 
@@ -109,7 +109,7 @@ function readChange(cursor: Cursor): Targeted {
       "a statement such as SELECT, INSERT INTO, CREATE TABLE, ALTER TABLE, CALL or DESCRIBE",
     );
   const { table, ...call } = readCall(cursor);
-  return { table: pathIn(table), ...call };
+  return { table: splitDottedName(table), ...call };
 }
 
 /** DESCRIBE and SHOW are queries on inspection tables. */
@@ -163,6 +163,7 @@ export function parseStatements(script: string): Statement[] {
 export function parseScript(script: string): Statement[] {
   const statements = parseStatements(script);
   for (const statement of statements)
-    if (statement.kind === "change" && !isOwnName(statement.table)) throw noSuchTable(statement.table);
+    if (statement.kind === "change" && !isDefaultTableName(statement.table))
+      throw noSuchTable(statement.table);
   return statements;
 }

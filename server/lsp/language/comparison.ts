@@ -5,7 +5,7 @@ import type { Comparison } from "../../../format/common/language/reading";
 import { LANGUAGES } from "../../../format/features/lint/languages";
 import { absoluteLocation, fileName } from "../../../format/storage/location";
 import type { Storage } from "../../../format/storage/storage";
-import { homeOf } from "../../../format/features/lint/table-files";
+import { owningTable } from "../../../format/features/lint/table-files";
 
 export const comparisonSchema = z.object({ location: z.string().min(1), table: z.string().optional() });
 
@@ -13,7 +13,7 @@ export async function comparisonOf(storage: Storage, params: unknown): Promise<C
   const given = comparisonSchema.safeParse(params).data?.location;
   if (given === undefined) throw invalid("The argument location is wrong.", "Give the path of a file.");
   const file = absoluteLocation(given);
-  const home = homeOf(file);
+  const home = owningTable(file);
   const format = home?.format ?? (file.endsWith("metadata.json") ? "iceberg" : undefined);
   const remedy = "Choose an Iceberg metadata file, or a commit in a Delta log.";
   if (format === undefined) throw invalid(`${fileName(file)} is not a version of a table.`, remedy);

@@ -19,7 +19,7 @@ import {
   relativeLocation,
   remoteScheme,
 } from "../../../format/storage/location";
-import { standingOf } from "../../../format/features/lint/table-files";
+import { fileStatusOf } from "../../../format/features/lint/table-files";
 import { SETTINGS_FILE, withoutLinks } from "../../protocol";
 import { type Settings, settingsNear, withSeverities } from "../../connections/settings";
 import type { LanguageContext } from "./context";
@@ -173,7 +173,7 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
   async function checkTableOf(document: TextDocument): Promise<void> {
     const { file, root } = documentInfo(document) ?? {};
     if (file === undefined || root === undefined) return;
-    const standing = await standingOf(storage, file).catch(() => undefined);
+    const standing = await fileStatusOf(storage, file).catch(() => undefined);
     if (standing !== "current") return;
     if (documents.get(document.uri) !== undefined) checks.watch(root);
     await noteEncoding(document, file);

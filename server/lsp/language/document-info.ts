@@ -2,7 +2,7 @@
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
 import { z } from "zod";
-import { homeOf } from "../../../format/features/lint/table-files";
+import { owningTable } from "../../../format/features/lint/table-files";
 import { looksLikeIcebergMetadata } from "../../../format/iceberg/rules";
 import type { DocumentRef } from "../../../format/model/outline";
 import type { FormatName } from "../../../format/model/version";
@@ -55,7 +55,7 @@ function identify(document: TextDocument): DocumentInfo | undefined {
   const uri = URI.parse(document.uri);
   const view = viewOf(uri);
   const file = view?.location ?? (uri.scheme === "file" ? normalizeLocation(uri.fsPath) : undefined);
-  const home = homeOf(file ?? uri.path);
+  const home = owningTable(file ?? uri.path);
   const base = { name: fileName(uri.path), file, root: file === undefined ? undefined : home?.root, view };
   if (view !== undefined && view.kind !== "metadata")
     return { ...base, format: view.kind === "log" ? "delta" : "iceberg", form: "decoded" };

@@ -3,7 +3,7 @@ import type { TextDocument } from "vscode-languageserver-textdocument";
 import { type CodeAction, CodeActionKind, type Diagnostic } from "vscode-languageserver/node";
 import type { RepairRequest } from "../../../format/common/repair/repair";
 import { LINTERS } from "../../../format/features/lint/linters";
-import { type Standing, standingOf } from "../../../format/features/lint/table-files";
+import { type FileStatus, fileStatusOf } from "../../../format/features/lint/table-files";
 import type { Finding, Fix } from "../../../format/model/finding";
 import { formatNamed } from "../../../format/tables/formats";
 import type { LanguageContext } from "./context";
@@ -45,7 +45,7 @@ export function registerFixes(context: LanguageContext, { findingsOf, checks }: 
   function actionFor(
     document: TextDocument,
     { format, root, view }: DocumentInfo,
-    standing: Standing,
+    standing: FileStatus,
     { rule, severity, fix }: Pick<Finding, "rule" | "severity" | "fix">,
   ): CodeAction | undefined {
     if (standing === "loose" || root === undefined) return view ? undefined : fix && editing(document, fix);
@@ -70,7 +70,7 @@ export function registerFixes(context: LanguageContext, { findingsOf, checks }: 
     if (document === undefined || info === undefined || ours.length === 0) return [];
     // A folder that cannot be listed may be a table, so nothing in it is edited.
     const standing =
-      info.file === undefined ? "loose" : await standingOf(storage, info.file).catch(() => undefined);
+      info.file === undefined ? "loose" : await fileStatusOf(storage, info.file).catch(() => undefined);
     if (standing === undefined) return [];
     const actions = ours.flatMap((diagnostic) => {
       const finding = findingOf(document, info, diagnostic);

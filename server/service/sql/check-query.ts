@@ -13,7 +13,12 @@ import {
   problemOf,
   scriptTokens,
 } from "../../../format/sql/statements/script";
-import { type NamedRows, isFileName, noSuchTable, rowsNamed } from "../../../format/sql/table-names";
+import {
+  type ResolvedTable,
+  isFileName,
+  noSuchTable,
+  resolveTableName,
+} from "../../../format/sql/table-names";
 import { spanOf } from "../../../format/sql/tokens";
 import { UnknownUntilRun } from "./drafts";
 
@@ -25,7 +30,7 @@ function syntaxSpan({ tokens, span }: ScriptPart, error: unknown): Span {
 }
 
 /** Where a version or an inspection table is named. */
-function spanOfRows({ tokens }: ScriptPart, asked: TableView, named: NamedRows): Span | undefined {
+function spanOfRows({ tokens }: ScriptPart, asked: TableView, named: ResolvedTable): Span | undefined {
   const selector = asked.changesFrom ?? asked.at;
   if (selector === undefined) return spanOfTable(tokens, asked.table) ?? spanOfTable(tokens, named.table);
   const written =
@@ -41,9 +46,9 @@ async function checkRows(
   asked: TableView,
 ): Promise<SqlProblem | boolean> {
   const { scope, signal } = session;
-  let named: NamedRows | undefined;
+  let named: ResolvedTable | undefined;
   try {
-    named = await rowsNamed(scope, undefined, asked);
+    named = await resolveTableName(scope, undefined, asked);
     // Learning a file's columns would mean reading it.
     if (named === undefined && asked.table.length === 1 && isFileName(asked.table[0] ?? "")) return false;
     if (named === undefined) throw noSuchTable(asked.table, scope.tableNames);

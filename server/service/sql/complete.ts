@@ -1,15 +1,15 @@
 // What may be typed at a position in a script.
 import { type Field, fieldByPath } from "../../../format/model/schema";
-import { type Mention, isAnyOf, isTablePlace, mentionsIn } from "../../../format/sql/mentions";
+import { type TableReference, expectsTableName, tableReferencesIn } from "../../../format/sql/mentions";
 import { PROCEDURE_PARAMETERS } from "../../../format/sql/statements/procedures";
 import { readScript, scriptTokens } from "../../../format/sql/statements/script";
-import { rowsNamed } from "../../../format/sql/table-names";
+import { resolveTableName } from "../../../format/sql/table-names";
 import {
   type Token,
   isName,
   isStray,
   isToken,
-  pathIn,
+  splitDottedName,
   spanOf,
   splitTokens,
 } from "../../../format/sql/tokens";
@@ -47,9 +47,9 @@ function draftOf({ drafts }: Position, path: readonly string[] = []): Promise<Dr
   return drafts.named(path).catch(() => undefined);
 }
 
-async function fieldsOf({ drafts, signal }: Position, { path }: Mention): Promise<readonly Field[]> {
+async function fieldsOf({ drafts, signal }: Position, { path }: TableReference): Promise<readonly Field[]> {
   try {
-    const rows = await rowsNamed(drafts, undefined, { table: path });
+    const rows = await resolveTableName(drafts, undefined, { table: path });
     if (rows?.inspection !== undefined) return (await rows.source.inspect(rows.inspection, signal)).fields;
     const state = await rows?.source.stateAt(rows.at, signal);
     return [...(state?.fields ?? []), ...(state?.hiddenFields ?? [])];
@@ -69,7 +69,7 @@ async function inCall(position: Position): Promise<SqlSuggestion[]> {
   const current = typed.at(-1) ?? [];
   const given = splitTokens(tokens.slice(open + 1, isToken(tokens.at(-1), ")") ? -1 : undefined), ",");
   const table = given.find((argument, index) => parameterOf(argument, index) === "table")?.at(-1);
-  const draft = await draftOf(position, pathIn(table?.value ?? ""));
+  const draft = await draftOf(position, splitDottedName(table?.value ?? ""));
 
   const isAfterNamed = current.length === 0 && typed.some(([, arrow]) => isToken(arrow, "=>"));
   const parameter = isAfterNamed ? "" : (parameterOf(current, typed.length - 1) ?? "");
@@ -92,12 +92,12 @@ async function inVersion(position: Position): Promise<SqlSuggestion[] | undefine
   if (isById || endsWith(before, "TIMESTAMP AS OF", "SYSTEM_TIME AS OF")) {
     const draft = await draftOf(
       position,
-      lastPath(before.slice(0, isAnyOf(before.at(-4), ["FOR", "TO"]) ? -4 : -3)),
+      lastPath(before.slice(0, isToken(before.at(-4), "FOR", "TO") ? -4 : -3)),
     );
     const versions = await suggest.versions(draft, isById ? "id" : "time", signal);
     return [...(isById ? suggest.refs(draft).map(suggest.asText) : []), ...versions];
   }
-  const target = (): Promise<Draft | undefined> => draftOf(position, mentionsIn(tokens)[0]?.path);
+  const target = (): Promise<Draft | undefined> => draftOf(position, tableReferencesIn(tokens)[0]?.path);
   if (endsWith(before, "AS OF VERSION")) return suggest.versions(await target(), "id", signal);
   if (endsWith(before, "DROP BRANCH", "REPLACE BRANCH", "DROP TAG", "REPLACE TAG"))
     return suggest.refs(await target(), before.at(-1)?.value.toLowerCase());
@@ -106,7 +106,7 @@ async function inVersion(position: Position): Promise<SqlSuggestion[] | undefine
 
 async function inExpression(position: Position): Promise<SqlSuggestion[]> {
   const { tokens, qualifier } = position;
-  const mentions = mentionsIn(tokens);
+  const mentions = tableReferencesIn(tokens);
   const owner = mentions.find(({ alias }) => alias.toLowerCase() === qualifier[0]?.toLowerCase());
   const path = owner === undefined ? qualifier : qualifier.slice(1);
   const found: SqlSuggestion[] = [];
@@ -126,7 +126,7 @@ async function suggestionsAt(position: Position): Promise<SqlSuggestion[]> {
   if (before.length === 0) return suggest.keywords(suggest.STATEMENTS);
   if (isToken(before[0], "CALL")) return inCall(position);
   if (endsWith(before, "TABLE_CHANGES (")) return suggest.tables(drafts).map(suggest.asText);
-  if (isTablePlace(tokens, before.length)) {
+  if (expectsTableName(tokens, before.length)) {
     if (isToken(before[0], "CREATE") && endsWith(before, "USING")) return suggest.keywords("iceberg,delta");
     return [
       ...suggest.tables(drafts, qualifier),

@@ -7,7 +7,7 @@ import { type CatalogChange, isCatalogChange, traitsOf } from "../../../format/m
 import type { Scan } from "../../../format/model/scan";
 import { type Field, findField } from "../../../format/model/schema";
 import type { Table } from "../../../format/model/table";
-import type { Inspection, TableRef } from "../../../format/model/version";
+import type { MetadataTable, TableRef } from "../../../format/model/version";
 import type { QueryTable, Scope } from "../../../format/model/work";
 import type { ChangeStatement } from "../../../format/sql/statements/statements";
 import { addressOf, pathOfAddress } from "../../protocol";
@@ -34,7 +34,7 @@ const FIRST_DRAFT_ID = 1_000_000_000;
 /** The columns of inspection tables. Finding them reads manifests, which must not happen on every keystroke. */
 const inspectedFields = new WeakMap<Table, Map<string, readonly Field[]>>();
 
-async function emptyInspection(table: Table, name: string, signal: AbortSignal): Promise<Inspection> {
+async function emptyInspection(table: Table, name: string, signal: AbortSignal): Promise<MetadataTable> {
   const known = inspectedFields.get(table) ?? new Map<string, readonly Field[]>();
   const fields = known.get(name) ?? (await table.inspect(name, signal)).fields;
   inspectedFields.set(table, known.set(name, fields));

@@ -3,7 +3,7 @@ import { agoText, instantText } from "../../../format/base/display";
 import { asTableError } from "../../../format/base/errors";
 import { type Field, typeText } from "../../../format/model/schema";
 import { PROCEDURE_PARAMETERS } from "../../../format/sql/statements/procedures";
-import { spelledName } from "../../../format/sql/tokens";
+import { quoteIfNeeded } from "../../../format/sql/tokens";
 import type { SqlSuggestion } from "../../protocol";
 import { tableName } from "../../../format/tables/discovery";
 import { type Draft, type Drafts, refsOf } from "./drafts";
@@ -26,7 +26,7 @@ export function asText(suggestion: SqlSuggestion): SqlSuggestion {
 }
 
 export function named(kind: SqlSuggestion["kind"], label: string, detail?: string): SqlSuggestion {
-  return { kind, label, text: spelledName(label), detail };
+  return { kind, label, text: quoteIfNeeded(label), detail };
 }
 
 /** With a namespace, the tables in it, by their last names. */
@@ -35,7 +35,7 @@ export function tables({ names }: Drafts, namespace: readonly string[] = []): Sq
   return (names.tables ?? []).flatMap(({ name, location }): SqlSuggestion[] => {
     const detail = tableName(location, 3).replaceAll(".", "/");
     if (namespace.length === 0)
-      return [{ kind: "table", label: name, text: name.split(".").map(spelledName).join("."), detail }];
+      return [{ kind: "table", label: name, text: name.split(".").map(quoteIfNeeded).join("."), detail }];
     const isInside = tableName(location, namespace.length + 1)
       .toLowerCase()
       .startsWith(prefix);

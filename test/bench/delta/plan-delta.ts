@@ -1,6 +1,6 @@
 // Prints the files that a query with a condition would read, chosen as the grid and queries choose them.
 import { collect } from "../../../format/base/collections";
-import { prepareFilter } from "../../../format/engine/query/paging";
+import { prepareFilter } from "../../../format/engine/query/filter";
 import { openSession } from "../../../format/engine/session/session";
 import { withBurstReads } from "../../../format/storage/local/bursts";
 import { localStorage } from "../../../format/storage/local/local";

@@ -1,6 +1,6 @@
 // Plans a filtered scan as a query does, from the text of its condition, and prints the files that it would read.
 import { collect } from "../../../format/base/collections";
-import { filePredicate } from "../../../format/engine/query/paging";
+import { filePredicate } from "../../../format/engine/query/filter";
 import { iceberg } from "../../../format/iceberg/table";
 import { localStorage } from "../../../format/storage/local/local";
 

@@ -17,7 +17,7 @@ async function takeOffer({ approves = true, outcome = "committed", unfinished })
     return { planId: "plan", summary: operation.kind, changesTable: true };
   };
   const services = {
-    habits: { filtersOf: () => [] },
+    preferences: { filtersOf: () => [] },
     server: { request: vi.fn(), requestWithProgress },
     previews: { confirm: async (_table, { summary }) => previewed.push(summary) && approves },
     tables: { recheckFiles: vi.fn() },
@@ -51,7 +51,7 @@ async function getRound(refusal, { hasSpark = false, engine } = {}) {
     return { planId: "plan", engine: params.engine, changesTable: true, diff: {} };
   };
   const services = {
-    habits: { filtersOf: () => [] },
+    preferences: { filtersOf: () => [] },
     server: { request: vi.fn(), requestWithProgress },
     previews: { confirm: async (_table, preview) => void steps.push(`preview ${preview.engine ?? "here"}`) },
     tables: { status: () => ({ summary: { hasSpark } }) },

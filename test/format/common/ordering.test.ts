@@ -2,7 +2,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { readParquetFooter } from "../../../format/codec/parquet/footer";
 import { collect } from "../../../format/base/collections";
-import { filePredicate } from "../../../format/engine/query/paging";
+import { filePredicate } from "../../../format/engine/query/filter";
 import { openSession } from "../../../format/engine/session/session";
 import { localStorage } from "../../../format/storage/local/local";
 import { ALL, liveEntries, sortData } from "../../support/compaction";

@@ -1,4 +1,4 @@
-// Spark judges what test/format/engine/comparisons.test.ts expects of CHAR(n).
+// Spark judges what test/format/engine/query/comparisons.test.ts expects of CHAR(n).
 import { expect, test } from "vitest";
 import { FIRST_PADDED_ROW, PADDED_FILTERS, PADDED_QUERIES, paddedTable } from "../../support/padded-text";
 

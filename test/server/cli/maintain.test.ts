@@ -91,7 +91,7 @@ describe("Maintain Table", () => {
   test("previews the checkpoint that follows OPTIMIZE, though the table has one now", async () => {
     const table = await newTable(`${DELTA}; CALL system.checkpoint('t')`);
     await using plan = await table.plan("CALL system.maintain('t')");
-    expect(plan.preview.summary).toBe("Maintain the table: optimize, then checkpoint.");
+    expect(plan.preview.summary).toBe("Compact data files, then write a checkpoint.");
     expect((await plan.apply(work)).summary).toContain("Wrote a checkpoint of version 6");
   });
 

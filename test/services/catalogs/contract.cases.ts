@@ -4,7 +4,7 @@ import path from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { requirementsFor, sameTable } from "../../../format/iceberg/commit/requirements";
 import { applyUpdates, moveMain } from "../../../format/iceberg/commit/updates";
-import { ancestry, metadataFrom } from "../../../format/iceberg/metadata/metadata";
+import { ancestorsOf, metadataFrom } from "../../../format/iceberg/metadata/metadata";
 import { newTable, signal, temporaryFolder, work } from "../../support/tables";
 import { OPTIONS, connect, rigs } from "./support/rigs";
 import { failure, newNamespace, newTableIn, tableIn } from "./support/tables";
@@ -277,7 +277,7 @@ describe.each(Object.keys(OPTIONS))("the contract on %s", (kind) => {
     await table.run("INSERT INTO t VALUES (2)");
     const { metadata, metadataFile } = await table.catalog.load();
     expect(
-      ancestry(metadata, metadata.currentSnapshot)
+      ancestorsOf(metadata, metadata.currentSnapshot)
         .slice(1, 3)
         .map(({ id }) => id),
     ).toEqual(ids.toReversed());

@@ -4,7 +4,7 @@ import { readParquetFooter } from "../../../format/codec/parquet/footer";
 import { collect, sumOf } from "../../../format/base/collections";
 import { countRows, readPage } from "../../../format/engine/query/paging";
 import { openParquet } from "../../../format/engine/read/parquet-input";
-import { wholeReading } from "../../../format/engine/read/parquet-reading";
+import { standaloneReadPlan } from "../../../format/engine/read/parquet-reading";
 import { openSession } from "../../../format/engine/session/session";
 import { signal, temporaryFolder } from "../../support/tables";
 import { tableOn } from "./support/tables";
@@ -104,7 +104,7 @@ export function costCases(rig) {
       ["few", "SELECT count(*) FROM @ WHERE few = 'v' || hash(CAST(7 AS BIGINT))"],
     ]) {
       const { localPath } = await openParquet(session, rig.storage(), location, (footer) =>
-        wholeReading(
+        standaloneReadPlan(
           footer,
           footer.fields.map(({ name }) => name === column),
         ),

@@ -1,5 +1,5 @@
 // Every file that a Delta log names, and the versions that need it.
-import { inBins } from "../../../base/collections";
+import { binPack } from "../../../base/collections";
 import { decoding } from "../../../base/errors";
 import {
   type FileUsage,
@@ -75,7 +75,7 @@ export async function reachableFiles(source: DeltaSource, work: Work): Promise<R
     typeof native.deletionTimestamp === "number" ? native.deletionTimestamp : otherwise;
 
   const added = new Map<string, { file: LogFile; version: number }>();
-  for (const [index, versions] of inBins(listing.commits, COMMITS_AT_ONCE, () => 1).entries()) {
+  for (const [index, versions] of binPack(listing.commits, COMMITS_AT_ONCE, () => 1).entries()) {
     work.report({ message: "Reading the log", fraction: (index * COMMITS_AT_ONCE) / listing.commits.length });
     for (const { version, timestampMs, actions } of await readCommits(source, versions, work.signal)) {
       const filesOf = (kind: string): LogFile[] =>

@@ -1,6 +1,6 @@
 // Which files OPTIMIZE rewrites together.
 import { areDeletesDue } from "../../../common/health/thresholds";
-import { inBins } from "../../../base/collections";
+import { binPack } from "../../../base/collections";
 import type { OperationOf } from "../../../model/operation";
 import { targetFileBytes } from "../../log/settings";
 import type { LogFile, TableMetadata } from "../../log/actions";
@@ -25,7 +25,7 @@ export function packBins(files: readonly LogFile[], metadata: TableMetadata): Lo
     const bySize = partition
       .map((file, index) => ({ file, index, bytes: liveBytesOf(file) }))
       .sort((left, right) => left.bytes - right.bytes);
-    return inBins(bySize, targetFileBytes(metadata), ({ bytes }) => bytes).map((bin) =>
+    return binPack(bySize, targetFileBytes(metadata), ({ bytes }) => bytes).map((bin) =>
       bin.sort((left, right) => left.index - right.index).map(({ file }) => file),
     );
   });

@@ -3,11 +3,11 @@ import { invalid } from "../../../base/errors";
 import { orderableColumn, zOrderOf } from "../../../engine";
 import type { RowOrder } from "../../../model/file-layout";
 import type { OperationOf } from "../../../model/operation";
-import { type PlacedField, nameOf } from "../../../model/schema";
+import { type ResolvedField, nameOf } from "../../../model/schema";
 import { indexedFieldIds } from "../../commit/data-files";
 import type { TableMetadata } from "../../log/actions";
 
-function ensureSkippable(metadata: TableMetadata, placed: PlacedField): void {
+function ensureSkippable(metadata: TableMetadata, placed: ResolvedField): void {
   const { id } = placed.field;
   if (metadata.partitionFields.some((field) => field.id === id)) {
     throw invalid(

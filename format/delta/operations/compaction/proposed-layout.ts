@@ -5,7 +5,7 @@ import { columnsSql, partitioningSql, sortOrderSql } from "../../../common/layou
 import type { ColumnStatistics } from "../../../model/file-layout";
 import type { LayoutProposal, ProposedLayout } from "../../../model/layout-proposal";
 import { type FieldRange, mightMatch, rangeOfValue } from "../../../model/pruning";
-import { type PlacedField, fieldById } from "../../../model/schema";
+import { type ResolvedField, fieldById } from "../../../model/schema";
 import { indexedFieldIds, writeOptions } from "../../commit/data-files";
 import { partitionColumnsFor } from "../../constraints/definition";
 import { type TableMetadata, metadataFrom } from "../../log/actions";
@@ -16,7 +16,11 @@ import { columnRange } from "../../scan/skipping";
 import { bindOrder } from "./order";
 
 /** The range as it would be read back from the log, which truncates some bounds and has none for some types. */
-function storedRange(metadata: TableMetadata, placed: PlacedField, statistics: ColumnStatistics): FieldRange {
+function storedRange(
+  metadata: TableMetadata,
+  placed: ResolvedField,
+  statistics: ColumnStatistics,
+): FieldRange {
   const nested = (value: Json | undefined): Json | undefined =>
     [...placed.ancestors, placed.field].reduceRight<Json | undefined>(
       (inner, field) => ({ [physicalName(field, metadata.mapping)]: inner }),

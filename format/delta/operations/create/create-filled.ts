@@ -7,7 +7,7 @@ import type { Plan } from "../../../model/plan";
 import type { SourceRows } from "../../../model/scan";
 import type { Storage } from "../../../storage/storage";
 import { stage, writeStaged } from "../../commit/data-files";
-import { countsResult } from "../../commit/plans";
+import { countsResult } from "../../../common/results";
 import { checkedRows } from "../../constraints/checked-rows";
 import { metadataFrom } from "../../log/actions";
 import { deltaColumns, emptyValueWarnings } from "../rows/write-rows";

@@ -14,9 +14,9 @@ import { type Edit, previewedPlan } from "../../commit/plans";
 import { ensureManifestsPossible, keepsManifests } from "../../commit/symlink-manifests";
 import {
   MAPPING_MODE,
-  awkwardName,
+  nameNeedingMapping,
   deltaField,
-  hasZonelessTimestamp,
+  hasTimestampNtz,
   partitionColumnsFor,
 } from "../../constraints/definition";
 import { listLog } from "../../log/listing";
@@ -40,14 +40,14 @@ export function firstCommit(
   const description = new Map(create.properties).get("comment");
   const properties = (create.properties ?? []).filter(([key]) => key !== "comment");
 
-  const start = hasZonelessTimestamp(declared) ? withFeature(FIRST_PROTOCOL, "timestampNtz") : FIRST_PROTOCOL;
+  const start = hasTimestampNtz(declared) ? withFeature(FIRST_PROTOCOL, "timestampNtz") : FIRST_PROTOCOL;
   const { protocol, fields, configuration } = withProperties(
     { protocol: start, fields: declared, configuration: new Map() },
     properties,
     columns === "new",
   );
   if (keepsManifests(configuration)) ensureManifestsPossible(configuration, []);
-  const name = awkwardName(fields);
+  const name = nameNeedingMapping(fields);
   if (name !== undefined && (configuration.get(MAPPING_MODE) ?? "none") === "none") {
     throw invalid(
       `The name "${name}" needs column mapping.`,
@@ -87,7 +87,7 @@ export function withNeededMapping(
   fields: readonly Field[],
 ): { create: OperationOf<"create-table">; warnings: string[] } {
   const { properties = [] } = create;
-  const name = awkwardName(fields);
+  const name = nameNeedingMapping(fields);
   if (name === undefined || new Map(properties).has(MAPPING_MODE)) return { create, warnings: [] };
   return {
     create: { ...create, properties: [...properties, [MAPPING_MODE, "name"]] },

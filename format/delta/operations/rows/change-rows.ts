@@ -12,14 +12,13 @@ import { refusalOf } from "../../commit/refusals";
 import { checkedRows } from "../../constraints/checked-rows";
 import { generatedColumns } from "../../constraints/row-rules";
 import { ensureGeneratedInUtc } from "../../constraints/time-zone";
-import { isEnabled } from "../../log/actions";
-import { supports } from "../../log/protocol";
+import { isActive } from "../../log/actions";
 import type { DeltaSource } from "../../log/source";
 import { stateOf } from "../../scan/scan";
 import { type WrittenChanges, logFileOf, stageChanges } from "./rewriting";
 import { bytesOf } from "./write-rows";
+import { TABLE_FEATURES } from "../../log/table-features";
 
-const VECTORS_PROPERTY = "delta.enableDeletionVectors";
 const VECTORS = { noun: "deletion vectors", overheadBytes: 40 };
 
 function parametersOf(statement: RowCommand, { purpose }: RowChanges): Changes["parameters"] {
@@ -85,9 +84,9 @@ export function planRowChange(
   work: Work,
 ): Promise<Plan> {
   const { snapshot } = source;
-  const { metadata, protocol } = snapshot;
+  const { metadata } = snapshot;
   const scan = stateOf(source, snapshot);
-  const usesVectors = isEnabled(metadata, VECTORS_PROPERTY) && supports(protocol, "deletionVectors");
+  const usesVectors = isActive(snapshot, "deletionVectors");
   const mode = usesVectors ? "merge-on-read" : "copy-on-write";
   // A merge that only inserts is an append, which an append-only table allows.
   // The refusal of every other statement that removes rows comes from its traits.
@@ -101,7 +100,7 @@ export function planRowChange(
     subject: { table, scan, filledLater: generatedColumns(metadata).map(({ column }) => column) },
     mode,
     deletes: VECTORS,
-    switchHint: `${VECTORS_PROPERTY} sets the mode`,
+    switchHint: `${TABLE_FEATURES.deletionVectors.property} sets the mode`,
     sizeOf: (file) => logFileOf(snapshot, file).sizeBytes,
     async checkRows(session, rows) {
       const set = rows.action === "update" ? { assigned: rows.assigned } : { given: rows.assigned };

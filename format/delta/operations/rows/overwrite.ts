@@ -11,7 +11,7 @@ import {
 } from "../../../common/rows/preview";
 import {
   type Session,
-  ensureWithin,
+  ensureRowsMatch,
   findRowChanges,
   fitRows,
   planInSession,
@@ -100,7 +100,7 @@ async function ofMatchingRows(
   { sql, count }: { readonly sql: string; readonly count: number },
 ): Promise<Replacement> {
   const { fields } = source.snapshot.metadata;
-  await ensureWithin(session, fields, asStored(source.snapshot.metadata, sql), where);
+  await ensureRowsMatch(session, fields, asStored(source.snapshot.metadata, sql), where);
   const scan = stateOf(source, source.snapshot);
   const found = await findRowChanges(session, { table, scan }, { kind: "delete", where });
   const changes = {

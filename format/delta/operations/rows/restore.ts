@@ -9,7 +9,7 @@ import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import type { Action, LogFile, TableMetadata } from "../../log/actions";
 import { operationOf, readCommits, resolveVersion, snapshotAt } from "../../log/history";
-import { supports } from "../../log/protocol";
+import { allFeatures } from "../../log/protocol";
 import type { Snapshot } from "../../log/replay";
 import { type DeltaSource, liveBytes } from "../../log/source";
 import { statisticsOf } from "../../log/values";
@@ -54,7 +54,10 @@ export function restoringChanges(current: Snapshot, target: Snapshot): RestoreCh
       "Restore a later version, or copy its rows with INSERT OVERWRITE.",
     );
   }
-  const dropped = target.protocol.writerFeatures.find((feature) => !supports(current.protocol, feature));
+  const listed = allFeatures(current.protocol);
+  const dropped = target.protocol.writerFeatures.find(
+    (name) => !listed.includes(name) && !listed.includes(`${name}-preview`),
+  );
   if (dropped !== undefined) {
     throw invalid(
       `Version ${target.version} had the feature ${dropped}, which has since been dropped.`,

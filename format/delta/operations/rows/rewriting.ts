@@ -2,7 +2,7 @@
 import { present } from "../../../base/errors";
 import type { NewFiles } from "../../../common/commit/new-files";
 import { type RowMode, rewriteOf } from "../../../common/rows/modes";
-import { type RowChanges, type Session, vectorsFor } from "../../../engine";
+import { type RowChanges, type Session, deletionVectorsFor } from "../../../engine";
 import type { ScanFile } from "../../../model/scan";
 import type { Work } from "../../../model/work";
 import { positionalNames } from "../../../sql/duckdb/sql-text";
@@ -70,7 +70,12 @@ export async function stageChanges(
     const destination = { root, metadata, files };
     const addedFiles = await writeStaged(session, destination, data, work);
     const changeFiles = await writeStaged(session, destination, feed, work);
-    const vectors = await vectorsFor(session, stateOf(source, snapshot), partlyDeleted, changes.positionsSql);
+    const vectors = await deletionVectorsFor(
+      session,
+      stateOf(source, snapshot),
+      partlyDeleted,
+      changes.positionsSql,
+    );
     const withNewVectors = partlyDeleted.map(({ file, keptCount }, index) => {
       const vector = present(vectors[index], "a vector");
       return { file: logFileOf(snapshot, file), rowCount: keptCount + vector.cardinality, vector };

@@ -7,15 +7,13 @@ import type { OperationOf } from "../../../model/operation";
 import type { Field } from "../../../model/schema";
 import { byteSize } from "../../log/settings";
 import { SYMLINK_MANIFESTS } from "../../commit/symlink-manifests";
-import { COMMIT_TIMESTAMPS } from "../../log/history";
-import { type Protocol, WRITABLE, protocolToJson, withFeature, withVersions } from "../../log/protocol";
+import { type Protocol, protocolToJson, withFeature, withVersions } from "../../log/protocol";
 import type { Snapshot } from "../../log/replay";
 import { CHANGE_FEED } from "../../scan/changes";
 import { MAPPING_MODE, MAX_COLUMN_ID, ensureNoFeedNames, withMapping } from "../../constraints/definition";
 import { type Edit, metadataWith } from "../../commit/plans";
 import { CONSTRAINT_PREFIX } from "../../constraints/row-rules";
-
-export const TYPE_WIDENING = "delta.enableTypeWidening";
+import { type FeatureName, TABLE_FEATURES, canWrite, featureOf } from "../../log/table-features";
 
 interface Domain {
   readonly expected: string;
@@ -27,7 +25,7 @@ interface KnownProperty {
   readonly domain: Domain;
   readonly description: string;
   /** The feature that it needs, unless its value is `false`, `none` or `classic`. */
-  readonly feature?: string;
+  readonly feature?: FeatureName;
 }
 
 const oneOf = (...values: string[]): Domain => ({
@@ -45,23 +43,17 @@ const INTERVAL: Domain = {
   accepts: (text) => /^interval \d{1,9} (week|day|hour|minute|second|millisecond)s?$/.test(text),
 };
 
-const ROWS: readonly (readonly [key: string, domain: Domain, description: string, feature?: string])[] = [
-  ["delta.appendOnly", FLAG, "Forbids changing or removing rows", "appendOnly"],
-  [CHANGE_FEED, FLAG, "Records each changed row, for table_changes", "changeDataFeed"],
-  [MAPPING_MODE, oneOf("none", "name", "id"), "Lets columns be renamed and dropped", "columnMapping"],
-  [TYPE_WIDENING, FLAG, "Lets a column's type be widened", "typeWidening"],
+const ROWS: readonly (readonly [key: string, domain: Domain, description: string])[] = [
+  [TABLE_FEATURES.appendOnly.property, FLAG, "Forbids changing or removing rows"],
+  [CHANGE_FEED, FLAG, "Records each changed row, for table_changes"],
+  [MAPPING_MODE, oneOf("none", "name", "id"), "Lets columns be renamed and dropped"],
+  [TABLE_FEATURES.typeWidening.property, FLAG, "Lets a column's type be widened"],
+  [TABLE_FEATURES.deletionVectors.property, FLAG, "Deletes and updates rows without rewriting their files"],
+  [TABLE_FEATURES.inCommitTimestamp.property, FLAG, "Stores each commit's time inside it"],
   [
-    "delta.enableDeletionVectors",
-    FLAG,
-    "Deletes and updates rows without rewriting their files",
-    "deletionVectors",
-  ],
-  [COMMIT_TIMESTAMPS, FLAG, "Stores each commit's time inside it", "inCommitTimestamp"],
-  [
-    "delta.checkpointPolicy",
+    TABLE_FEATURES.v2Checkpoint.property,
     oneOf("classic", "v2"),
     "The kind of checkpoint that other engines write",
-    "v2Checkpoint",
   ],
   ["delta.checkpointInterval", POSITIVE, "Commits between checkpoints"],
   ["delta.checkpoint.writeStatsAsJson", FLAG, "Whether checkpoints hold statistics as JSON"],
@@ -84,11 +76,11 @@ const ROWS: readonly (readonly [key: string, domain: Domain, description: string
   ["delta.isolationLevel", oneOf("Serializable"), "How strictly commits are checked against each other"],
 ];
 
-export const KNOWN_PROPERTIES: readonly KnownProperty[] = ROWS.map(([key, domain, description, feature]) => ({
+export const KNOWN_PROPERTIES: readonly KnownProperty[] = ROWS.map(([key, domain, description]) => ({
   key,
   domain,
   description,
-  feature,
+  feature: featureOf("property", key),
 }));
 
 interface Definition {
@@ -112,7 +104,7 @@ function protocolChange(protocol: Protocol, key: string, value: string): Protoco
     return withVersions(protocol, 1, Number(value));
   if (!key.startsWith("delta.feature.")) return undefined;
   const feature = key.slice("delta.feature.".length);
-  if (!WRITABLE.has(feature))
+  if (!canWrite(feature))
     throw unsupported(
       `Lakescope does not support the table feature ${feature}.`,
       "Add it with an engine that does.",

@@ -19,7 +19,7 @@ import type { Operation, OperationOf } from "../../../model/operation";
 import {
   type DataType,
   type Field,
-  type PlacedField,
+  type ResolvedField,
   allFields,
   fieldById,
   isNested,
@@ -31,16 +31,16 @@ import { parseType } from "../../../sql/types";
 import { type Edit, metadataWith } from "../../commit/plans";
 import {
   MAPPING_MODE,
-  awkwardName,
+  nameNeedingMapping,
   deltaField,
   ensureNoDefault,
   ensureNoFeedNames,
-  hasZonelessTimestamp,
+  hasTimestampNtz,
   withMapping,
 } from "../../constraints/definition";
 import { generatedColumns, ruleUsing } from "../../constraints/row-rules";
 import { ensureDeclaredShapes, withLongerText } from "../../constraints/text-lengths";
-import { type TableMetadata, isEnabled } from "../../log/actions";
+import { type TableMetadata, isEnabled, isActive } from "../../log/actions";
 import { supports, upgradeWarnings } from "../../log/protocol";
 import type { Snapshot } from "../../log/replay";
 import {
@@ -51,11 +51,12 @@ import {
   withColumnMetadata,
 } from "../../log/schema";
 import { CHANGE_FEED } from "../../scan/changes";
-import { TYPE_WIDENING, withProperties } from "./properties";
+import { withProperties } from "./properties";
+import { TABLE_FEATURES } from "../../log/table-features";
 
 const UPGRADES = {
   mapping: ["column mapping", MAPPING_MODE, "name"],
-  widening: ["type widening", TYPE_WIDENING, "true"],
+  widening: ["type widening", TABLE_FEATURES.typeWidening.property, "true"],
   zoneless: ["the timestampNtz feature", "delta.feature.timestampNtz", "supported"],
 } as const;
 
@@ -91,10 +92,14 @@ function schemaEdit(
   if (printSchema(fields) === printSchema(metadata.fields)) return SCHEMA_UNCHANGED;
   ensureDeclaredShapes(metadata.fields, fields);
   if (isEnabled(metadata, CHANGE_FEED)) ensureNoFeedNames(fields);
-  if (hasZonelessTimestamp(fields) && !supports(protocol, "timestampNtz"))
+  if (hasTimestampNtz(fields) && !supports(protocol, "timestampNtz"))
     throw needsUpgrade(snapshot, "zoneless", "TIMESTAMP_NTZ", change);
-  const awkward = awkwardName(fields);
-  if (metadata.mapping === "none" && awkward !== undefined && awkwardName(metadata.fields) === undefined) {
+  const awkward = nameNeedingMapping(fields);
+  if (
+    metadata.mapping === "none" &&
+    awkward !== undefined &&
+    nameNeedingMapping(metadata.fields) === undefined
+  ) {
     throw needsUpgrade(snapshot, "mapping", `The name "${awkward}"`, change);
   }
   const changed =
@@ -103,12 +108,12 @@ function schemaEdit(
   return { ...commitInfo, ...preview, metadata: metadataWith(metadata, changed) };
 }
 
-function usageRefusal(metadata: TableMetadata, target: PlacedField): Refusal | undefined {
+function usageRefusal(metadata: TableMetadata, target: ResolvedField): Refusal | undefined {
   const rule = ruleUsing(metadata, target);
   return rule && { message: `${rule.owner} uses ${nameOf(target)}.`, remedy: "Drop or change that first." };
 }
 
-export function dropRefusal(metadata: TableMetadata, target: PlacedField): Refusal | undefined {
+export function dropRefusal(metadata: TableMetadata, target: ResolvedField): Refusal | undefined {
   if (metadata.partitionFields.some(({ id }) => id === target.field.id)) {
     return {
       message: `The table is partitioned by ${nameOf(target)}.`,
@@ -143,7 +148,7 @@ export function isWidening(from: DataType, to: DataType): boolean {
 }
 
 /** Delta records the change on the nearest struct field, with the path from there to an element, key or value. */
-function withTypeChange(fields: readonly Field[], target: PlacedField, type: DataType): Field[] {
+function withTypeChange(fields: readonly Field[], target: ResolvedField, type: DataType): Field[] {
   const chain = [...target.ancestors, target.field];
   const recordedAt = chain.findLastIndex(({ native }) => native !== undefined);
   const [fromType, toType] = [target.field.type, type].map((each) =>
@@ -171,7 +176,7 @@ function withTypeChange(fields: readonly Field[], target: PlacedField, type: Dat
 }
 
 function rulesOf(snapshot: Snapshot, change: Operation): SchemaRules {
-  const { metadata, protocol } = snapshot;
+  const { metadata } = snapshot;
   const ids = allFields(metadata.fields).map(({ field }) => field.id);
   return {
     fields: metadata.fields,
@@ -187,7 +192,7 @@ function rulesOf(snapshot: Snapshot, change: Operation): SchemaRules {
           `${nameOf(target)} is generated, and must keep the type of its expression.`,
           "Add a new column instead.",
         );
-      if (!isEnabled(metadata, TYPE_WIDENING) || !supports(protocol, "typeWidening"))
+      if (!isActive(snapshot, "typeWidening"))
         throw needsUpgrade(snapshot, "widening", "Changing a column's type", change);
       const warnings = target.field.type.kind === "float" ? [FLOAT_WARNING] : [];
       return { fields: withTypeChange(metadata.fields, target, type), warnings };

@@ -1,4 +1,4 @@
-import { type JsonNode, headOf, stringOf } from "../../../codec/json/node";
+import { type JsonNode, headSpan, stringOf } from "../../../codec/json/node";
 import { type Fix, type Problem, quoted } from "../../../model/finding";
 import { decodeLogPath } from "../../log/actions";
 import { type ActionNode, type DeltaRule, memberOf } from "../document/document";
@@ -30,7 +30,8 @@ export const actionConflict: DeltaRule = {
       // A checkpoint keeps a tombstone for each deletion vector that a file has had.
       if (!IDENTITIES.has(kind) || (fileKind === "checkpoint" && kind === "remove")) continue;
       const key = IDENTITIES.get(kind);
-      const identity = key === undefined ? { value: "", span: headOf(body) } : stringOf(memberOf(body, key));
+      const identity =
+        key === undefined ? { value: "", span: headSpan(body) } : stringOf(memberOf(body, key));
       if (identity === undefined) continue;
       const { span } = identity;
       const name = key === "path" ? decodeLogPath(identity.value) : identity.value;

@@ -1,4 +1,4 @@
-import { type JsonNode, headOf, intOf, isUnset, longOf, markOf } from "../../../codec/json/node";
+import { type JsonNode, headSpan, intOf, isUnset, longOf, valueSpan } from "../../../codec/json/node";
 import type { JsonFault } from "../../../codec/json/tree";
 import type { Fix, Problem } from "../../../model/finding";
 import type { DeltaRule } from "../document/document";
@@ -81,7 +81,7 @@ export const actionInvalid: DeltaRule = {
         yield* (syntaxError < 0 ? faults : faults.slice(0, syntaxError + 1)).map(problemOf);
       } else {
         yield {
-          span: markOf(root),
+          span: valueSpan(root),
           message:
             "This line is not a JSON object. Engines cannot load the table. Restore the line, or remove it.",
         };
@@ -90,7 +90,7 @@ export const actionInvalid: DeltaRule = {
     for (const [index, { kind, body, line }] of document.actions.entries()) {
       if (document.actions[index - 1]?.line === line) {
         yield {
-          span: headOf(body),
+          span: headSpan(body),
           severity: "warning",
           message: `"${kind}" shares its object with another action. Spark may read only one of them. Give each its own line.`,
         };
@@ -145,7 +145,7 @@ function* shapeProblems(name: string, body: JsonNode): Generator<Problem> {
       ? "The protocol requires it, and some engines fail"
       : "Engines refuse the table or misread it";
     yield {
-      span: headOf(body),
+      span: headSpan(body),
       severity: isWarning ? "warning" : "error",
       message: `"${name}" lacks ${absent.map(([key]) => `"${key}"`).join(", ")}. ${effect}. Restore what is missing.`,
     };
@@ -161,7 +161,7 @@ function typeProblems([key, type]: Member, node: JsonNode): Problem[] {
   if (node.kind === "damaged" || TYPES[type](node)) return [];
   const fix = unquoting(type, node);
   const message = `"${key}" must be ${type}. Engines refuse the table or misread it. Correct the value.`;
-  return [{ span: markOf(node), message, ...(fix && { fix }) }];
+  return [{ span: valueSpan(node), message, ...(fix && { fix }) }];
 }
 
 function unquoting(type: Member[1], node: JsonNode): Fix | undefined {

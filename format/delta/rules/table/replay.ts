@@ -12,7 +12,7 @@ import { actionInvalid } from "../actions/delta-action-invalid";
 import type { DeltaRule } from "../document/document";
 import { differenceOf, openCheckpoint } from "./checkpoints";
 import { type CheckedCommit, checkCommit } from "./commits";
-import { Sites, fallbackPlace } from "./sites";
+import { Sites, fallbackLocation } from "./sites";
 import { type Entry, LogState, type UnmatchedRemove, type VersionSummary } from "./state";
 import { Unchecked } from "./unchecked";
 
@@ -213,7 +213,7 @@ export async function replayLog(log: Log, rules: readonly DeltaRule[], work: Wor
   const history: ReplayedLog = {
     log,
     work,
-    sites: new Sites(await fallbackPlace(log)),
+    sites: new Sites(await fallbackLocation(log)),
     unchecked: new Unchecked(),
     findings: [],
     commits: [],

@@ -1,11 +1,11 @@
 // Reads every column of every live data file once, for the rules that need rows.
-import { inBins } from "../../../base/collections";
+import { binPack } from "../../../base/collections";
 import { TableError, present, unlessMalformed } from "../../../base/errors";
 import { type Depth, rowsFault } from "../../../common/lint/table-rule";
-import type { Ranges } from "../../../engine";
+import type { ValueRanges } from "../../../engine";
 import { quoted } from "../../../model/finding";
 import type { ScanFile } from "../../../model/scan";
-import { type PlacedField, type Scalar, isNested, nameOf } from "../../../model/schema";
+import { type ResolvedField, type Scalar, isNested, nameOf } from "../../../model/schema";
 import { compareScalars, scalarText } from "../../../model/value";
 import type { TableMetadata } from "../../log/actions";
 import { statisticsOf } from "../../log/values";
@@ -31,7 +31,7 @@ interface BoundedFile {
   readonly entry: FileEntry;
   readonly file: ScanFile;
   readonly bounds: readonly {
-    readonly column: PlacedField;
+    readonly column: ResolvedField;
     readonly lower?: Scalar;
     readonly upper?: Scalar;
   }[];
@@ -54,7 +54,7 @@ function boundsReader({ log }: InspectedTable, metadata: TableMetadata): (data: 
   };
 }
 
-function violationOf(bounded: BoundedFile | undefined, ranges: Ranges): string | undefined {
+function violationOf(bounded: BoundedFile | undefined, ranges: ValueRanges): string | undefined {
   for (const { column, lower, upper } of bounded?.bounds ?? []) {
     const { lower: least, upper: greatest } = ranges.get(column.field.id) ?? {};
     if (least === undefined || greatest === undefined) continue;
@@ -106,7 +106,7 @@ export async function scanRows(inspected: InspectedTable, depth: Depth): Promise
   const { dataFiles, metadata, work, unchecked } = table;
   if (depth !== "rows" || metadata === undefined) return table;
   const withBounds = boundsReader(table, metadata);
-  const batches = inBins(
+  const batches = binPack(
     dataFiles.filter(isIntact),
     FILES_PER_QUERY,
     ({ entry }) => 1 + (entry.file.vector?.cardinality ?? 0) / POSITIONS_PER_FILE,

@@ -52,7 +52,7 @@ export class Sites {
 }
 
 /** The newest commit, or else the hint, or else whatever the log has. */
-export async function fallbackPlace(log: Log): Promise<FindingLocation> {
+export async function fallbackLocation(log: Log): Promise<FindingLocation> {
   const { storage, root, listing } = log;
   const newest = listing.commits.at(-1);
   if (newest !== undefined) return { file: logFile(root, newest, "json"), path: [0] };

@@ -2,7 +2,7 @@ import { groupBy } from "../../../base/collections";
 import { countText } from "../../../base/display";
 import { type JsonObject, isObject } from "../../../base/json";
 import { quoted } from "../../../model/finding";
-import { type PlacedField, type Scalar, allFields, isRepeated, nameOf } from "../../../model/schema";
+import { type ResolvedField, type Scalar, allFields, isRepeated, nameOf } from "../../../model/schema";
 import { compareScalars } from "../../../model/value";
 import type { LogFile, TableMetadata } from "../../log/actions";
 import { physicalName } from "../../log/schema";
@@ -11,7 +11,7 @@ import { columnRange } from "../../scan/skipping";
 import { embeddedObject } from "./definition";
 
 /** Finds the columns that a file's statistics may speak of, without walking a wide schema once for each file. */
-export function describedColumns(metadata: TableMetadata): (statistics: JsonObject) => PlacedField[] {
+export function describedColumns(metadata: TableMetadata): (statistics: JsonObject) => ResolvedField[] {
   const described = allFields(
     metadata.fields.filter((field) => !metadata.partitionFields.includes(field)),
   ).filter((placed) => placed.field.type.kind !== "struct" && !isRepeated(placed));
@@ -54,7 +54,7 @@ export function statisticsChecker(
 
 function columnFault(
   statistics: JsonObject,
-  column: PlacedField,
+  column: ResolvedField,
   metadata: TableMetadata,
 ): string | undefined {
   const [nulls, rows] = [statisticAt(statistics.nullCount, column, metadata), statistics.numRecords];

@@ -5,7 +5,7 @@ import { present } from "../../../base/errors";
 import type { NewFiles } from "../../../common/commit/new-files";
 import type { Work } from "../../../model/work";
 import { parentLocation } from "../../../storage/location";
-import { adoptPositionDeletes } from "../../commit/delete-files";
+import { storePositionDeletes } from "../../commit/delete-files";
 import { writeMetadataFile } from "../../commit/snapshot";
 import { type ContentFile, type Manifest, contentBytes, isDeletionVector } from "../../manifests/model";
 import { readManifest } from "../../manifests/read";
@@ -69,7 +69,7 @@ async function rewriteDeletes(
     // As in `movedTarget`, a path that matches no live file exactly is left as it is.
     const rows = `SELECT coalesce(moves.c1, old.c0) AS c0, old.c1 FROM (${sql}) AS old LEFT JOIN ${moves} AS moves ON moves.c0 = old.c0`;
     const written = await writePositionDeletes(session, rows, parquetCodec(from.metadata));
-    rewritten.set(path, await adoptPositionDeletes(to, files, written, parentLocation(location)));
+    rewritten.set(path, await storePositionDeletes(to, files, written, parentLocation(location)));
   }
   return rewritten;
 }

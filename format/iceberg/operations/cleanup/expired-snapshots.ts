@@ -6,7 +6,7 @@ import type { Update } from "../../commit/updates";
 import type { Metadata, Snapshot } from "../../metadata/metadata";
 import { newestFirst } from "../../metadata/versions";
 import type { TableSource } from "../../metadata/source";
-import { type Policy, keptUntilOf, snapshotAgeMs } from "../../metadata/retention";
+import { type RetentionPolicy, keptUntilOf, snapshotAgeMs } from "../../metadata/retention";
 import { statisticsFiles } from "./reachable-files";
 
 export interface Expiry {
@@ -20,7 +20,7 @@ export interface Expiry {
 export function expiryOf(
   metadata: Metadata,
   change: OperationOf<"expire-snapshots">,
-  policy: Policy,
+  policy: RetentionPolicy,
 ): Expiry {
   const { nowMs, droppedRefs } = policy;
   const cutoffMs =

@@ -8,12 +8,13 @@ import { TABLE_REPLACED, alsoPreviewed, amountText } from "../../../common/clean
 import type { OperationOf } from "../../../model/operation";
 import { type Outcome, type Plan, unchangedPlan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
-import { type Attempt, type Intent, applyIntent } from "../../commit/apply";
+import { type Attempt, type PendingCommit, commitWithRetries } from "../../commit/apply";
 import type { CommitBase } from "../../commit/plans";
-import { agedRefs } from "../../metadata/retention";
+import { expiredRefs } from "../../metadata/retention";
 import type { TableSource } from "../../metadata/source";
 import { readLiveFiles } from "../../scan/live-files";
-import { chooseGroups, compactionOptions } from "../compaction/groups";
+import { chooseGroups } from "../compaction/groups";
+import { compactionOptions } from "../compaction/options";
 import { type Expiry, ensureExpirable, expiryOf, updatesOf } from "./expired-snapshots";
 import { expiredText, previewOf, resultOf } from "./expiry-preview";
 import { ensureMayClean, listTable, latestUses } from "./listing";
@@ -79,7 +80,7 @@ export async function planExpiry(
   const { folder, ...base } = await listTable(opened, KIND, work);
   const { source } = base;
   const nowMs = Date.now();
-  const policy = { nowMs, retainLast: change.retainLast, droppedRefs: agedRefs(source.metadata, nowMs) };
+  const policy = { nowMs, retainLast: change.retainLast, droppedRefs: expiredRefs(source.metadata, nowMs) };
   ensureExpirable(source.metadata, change.snapshotIds ?? [], policy.droppedRefs);
   const { afterCompaction } = change;
   const expiry = expiryOf(source.metadata, change, {
@@ -107,7 +108,7 @@ export async function planExpiry(
   // Other writers may have committed since. Only what was previewed, and is still due to expire, expires.
   function attemptOn(current: TableSource): Attempt {
     ensureMayClean(current, KIND);
-    const droppedRefs = agedRefs(current.metadata, nowMs).filter(
+    const droppedRefs = expiredRefs(current.metadata, nowMs).filter(
       (name) =>
         policy.droppedRefs.includes(name) &&
         current.metadata.refs.get(name)?.snapshotId === source.metadata.refs.get(name)?.snapshotId,
@@ -124,9 +125,9 @@ export async function planExpiry(
   }
 
   async function apply(applying: Work): Promise<Outcome> {
-    const prepare: Intent["prepare"] = () =>
+    const prepare: PendingCommit["prepare"] = () =>
       Promise.resolve((current) => Promise.resolve(current).then(attemptOn));
-    const outcome = await applyIntent(base.operations, source, { requirements: [], prepare }, applying);
+    const outcome = await commitWithRetries(base.operations, source, { requirements: [], prepare }, applying);
     if (outcome.kind !== "committed" || files.length === 0) return outcome;
     const { done, failure, left } = await deleteUnused(base, files, applying);
     const unfinished = unfinishedBy(failure, left, "CALL system.remove_orphan_files('t') removes the rest.");

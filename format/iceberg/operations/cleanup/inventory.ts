@@ -2,7 +2,7 @@ import { fileUsageOf, listFiles } from "../../../common/cleanup/file-usage";
 import { inventoryFrom } from "../../../common/cleanup/inventory";
 import type { Inventory } from "../../../model/inventory";
 import type { Work } from "../../../model/work";
-import { ORPHAN_AGE_MS, agedRefs, keptUntilOf, snapshotAgeMs } from "../../metadata/retention";
+import { ORPHAN_AGE_MS, expiredRefs, keptUntilOf, snapshotAgeMs } from "../../metadata/retention";
 import type { TableSource } from "../../metadata/source";
 import { folderOf } from "./listing";
 import { expiryKeepsUntil, reachableFiles } from "./reachable-files";
@@ -10,7 +10,7 @@ import { expiryKeepsUntil, reachableFiles } from "./reachable-files";
 export async function inventoryOf(source: TableSource, work: Work): Promise<Inventory> {
   const { storage, root, metadata } = source;
   const nowMs = Date.now();
-  const keptUntil = keptUntilOf(metadata, { nowMs, droppedRefs: agedRefs(metadata, nowMs) });
+  const keptUntil = keptUntilOf(metadata, { nowMs, droppedRefs: expiredRefs(metadata, nowMs) });
   const { uses } = await reachableFiles(source, work, keptUntil);
   const folder = await folderOf(source, await listFiles(storage, root, work));
   return inventoryFrom(root, fileUsageOf(folder, uses), uses, {

@@ -10,14 +10,14 @@ import type { Work } from "../../../model/work";
 import { joinLocation, normalizeLocation, relativeLocation } from "../../../storage/location";
 import type { CommitBase } from "../../commit/plans";
 import { isRelative } from "../../folder/damage";
-import { LEAST_ORPHAN_AGE_MS, ORPHAN_AGE_MS } from "../../metadata/retention";
+import { MIN_ORPHAN_AGE_MS, ORPHAN_AGE_MS } from "../../metadata/retention";
 import type { TableSource } from "../../metadata/source";
 import { listTable, latestUses } from "./listing";
 
 function cutoffOf(olderThan: string | undefined): number {
   if (olderThan === undefined) return Date.now() - ORPHAN_AGE_MS;
   const cutoffMs = timestampMsOf(olderThan);
-  if (cutoffMs <= Date.now() - LEAST_ORPHAN_AGE_MS) return cutoffMs;
+  if (cutoffMs <= Date.now() - MIN_ORPHAN_AGE_MS) return cutoffMs;
   throw invalid(
     `older_than is ${instantText(cutoffMs)}, and a file less than 24 hours old may belong to a write that has yet to commit.`,
     "Give a time at least 24 hours ago, or leave it out for 3 days.",

@@ -6,7 +6,7 @@ import type { NewFiles } from "../../../common/commit/new-files";
 import {
   type Session,
   type WrittenFile,
-  ensureVariantsSurvive,
+  ensureNoVariantNulls,
   filePredicate,
   readLiveRows,
   stageRows,
@@ -18,7 +18,7 @@ import type { Plan, ResultSet } from "../../../model/plan";
 import type { Work } from "../../../model/work";
 import { withSqlNames } from "../../../sql/duckdb/sql-text";
 import {
-  adoptDataFile,
+  storeDataFile,
   formatWarnings,
   layoutOf,
   soleDataFolder,
@@ -37,7 +37,7 @@ import {
   ensureListedOnce,
   readLiveFiles,
   requestedSpec,
-  spentDeletes,
+  unneededDeletes,
 } from "../../scan/live-files";
 import { prunerFor } from "../../scan/pruning";
 import { scanFileMaker, stateOf } from "../../scan/scan";
@@ -84,7 +84,7 @@ async function rewriteGroup(
   const scan = stateOf(source);
   const fields = [...scan.fields, ...lineageFields(source.metadata)];
   const inputs = group.entries.map(scanFileMaker(source, live.index));
-  await ensureVariantsSurvive(session, scan, inputs, fields);
+  await ensureNoVariantNulls(session, scan, inputs, fields);
   const rows = await readLiveRows(session, scan, inputs, withSqlNames(fields));
   const writing = {
     ...writeOptions(metadata, fields),
@@ -97,7 +97,7 @@ async function rewriteGroup(
   const sortOrderId = order?.sortOrderId ?? 0;
   async function store(written: AsyncIterable<WrittenFile>, partition: PartitionTuple): Promise<void> {
     for await (const file of written)
-      outputs.push(await adoptDataFile(target, files, file, { partition, sortOrderId }));
+      outputs.push(await storeDataFile(target, files, file, { partition, sortOrderId }));
   }
 
   if (group.changesSpec) {
@@ -252,7 +252,7 @@ export async function planCompaction(
     outputs: readonly ManifestEntry[],
   ): ContentFile[] => [
     ...inputs.map(({ file }) => file),
-    ...spentDeletes(live, inputs, outputs, options.removeDanglingDeletes ? "all" : "of-inputs").filter(
+    ...unneededDeletes(live, inputs, outputs, options.removeDanglingDeletes ? "all" : "of-inputs").filter(
       (file) => !misspelt.kept.has(fileKey(file)),
     ),
   ];

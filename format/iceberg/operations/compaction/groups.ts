@@ -1,13 +1,11 @@
 // Which files a compaction rewrites, by the options and defaults of Spark's rewrite_data_files.
 import { areDeletesDue } from "../../../common/health/thresholds";
-import { groupBy, inBins, sumOf } from "../../../base/collections";
+import { groupBy, binPack, sumOf } from "../../../base/collections";
 import { type ContentFile, type ManifestEntry, contentBytes } from "../../manifests/model";
 import type { Metadata } from "../../metadata/metadata";
 import { type DeleteIndex, allDeletes, partitionKeyOf } from "../../scan/delete-index";
 import { countFilesAndRows, rowsIn } from "../../scan/counts";
 import { type RewriteOptions, compactionOptions } from "./options";
-
-export { compactionOptions };
 
 /** Files that are rewritten together. */
 export interface FileGroup {
@@ -44,7 +42,7 @@ export function groupsBySize(
     (entry) => options.rewriteAll || isMisSized(entry) || isDue(entry),
   );
   return [...groupBy(candidates, partitionKeyOf).values()]
-    .flatMap((partition) => inBins(partition, options.maxGroupBytes, sizeOf))
+    .flatMap((partition) => binPack(partition, options.maxGroupBytes, sizeOf))
     .filter(isWorthRewriting)
     .map((group) => ({ entries: group, changesSpec: false }));
 }
@@ -103,7 +101,7 @@ export function chooseGroups(
   // Moved rows may land in any partition, so a sort takes all files together. Otherwise the new files would overlap.
   const isTogether = options.isOrdering && moving.length > 0;
   const pooled = isTogether ? [...moving, ...inPlace.flatMap(({ entries }) => entries)] : moving;
-  const moved = inBins(pooled, options.maxGroupBytes, sizeOf).map((entries) => ({
+  const moved = binPack(pooled, options.maxGroupBytes, sizeOf).map((entries) => ({
     entries,
     changesSpec: true,
   }));

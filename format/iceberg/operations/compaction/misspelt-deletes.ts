@@ -1,7 +1,7 @@
 // A position delete that misspells its data file's path removes no row. It is the only record of which rows were
 // meant to be deleted, so maintenance keeps it for as long as that data file is live.
 import { TableError } from "../../../base/errors";
-import { readDeletedPositions } from "../../../engine";
+import { summarizePositionDeletes } from "../../../engine";
 import { fileName } from "../../../storage/location";
 import type { ManifestEntry } from "../../manifests/model";
 import { partitionKeyOf, pathRangeOf } from "../../scan/delete-index";
@@ -21,7 +21,7 @@ async function readPaths(
   const untargeted = deletes.filter((entry) => index.targetOf(entry) === undefined);
   if (untargeted.length === 0) return new Map();
   const files = untargeted.map(({ file }) => readableFile(source, file));
-  const results = await readDeletedPositions(source.storage, files, signal);
+  const results = await summarizePositionDeletes(source.storage, files, signal);
   return new Map(
     untargeted.map((entry, at) => {
       const result = results[at];

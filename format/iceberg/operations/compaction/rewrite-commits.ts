@@ -1,5 +1,5 @@
 // A rewrite of groups of files, committed all at once or, with partial progress, a few groups at a time.
-import { inBins } from "../../../base/collections";
+import { binPack } from "../../../base/collections";
 import { countText, listText } from "../../../base/display";
 import { type Refusal, TableError, messageOf } from "../../../base/errors";
 import type { NewFiles } from "../../../common/commit/new-files";
@@ -7,7 +7,7 @@ import { type Session, rewriteGroups } from "../../../engine";
 import { type Outcome, type Plan, type ResultSet, withBytesRead } from "../../../model/plan";
 import type { Work } from "../../../model/work";
 import { fileName } from "../../../storage/location";
-import { type AttemptBuilder, type Intent, applyIntent } from "../../commit/apply";
+import { type AttemptBuilder, type PendingCommit, commitWithRetries } from "../../commit/apply";
 import { type CommitBase, type Edit, planOf } from "../../commit/plans";
 import { sameLayout, unmetReason } from "../../commit/requirements";
 import { newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
@@ -77,7 +77,7 @@ function groupsIn(live: LiveFiles, groups: readonly FileGroup[]): FileGroup[] | 
   }));
 }
 
-function intentOf(base: CommitBase, rewrite: Rewrite, batch: Batch): Intent {
+function pendingCommitOf(base: CommitBase, rewrite: Rewrite, batch: Batch): PendingCommit {
   const requirements = sameLayout(base.source.metadata);
 
   async function prepare(files: NewFiles, work: Work): Promise<AttemptBuilder> {
@@ -126,8 +126,8 @@ async function applyBatches(
         fraction: (index + fraction) / batches.length,
       });
     try {
-      const intent = intentOf(base, rewrite, batch);
-      const outcome = await applyIntent(base.operations, base.source, intent, { ...work, report });
+      const pending = pendingCommitOf(base, rewrite, batch);
+      const outcome = await commitWithRetries(base.operations, base.source, pending, { ...work, report });
       if (outcome.kind === "unknown") {
         const before =
           done.length === 0 ? "" : ` Before that: ${rewrite.summarize(progressOf(done, failed)).summary}`;
@@ -177,7 +177,7 @@ export function planRewrite(
   const { groups, options } = rewrite;
   const batchOf = (some: readonly FileGroup[]): Batch => ({ id: newSnapshotId(metadata), groups: some });
   const perCommit = Math.ceil(groups.length / (options.partialProgress?.maxCommits ?? 1));
-  const batches = inBins(groups, perCommit, () => 1).map(batchOf);
+  const batches = binPack(groups, perCommit, () => 1).map(batchOf);
   const [first = batchOf([])] = batches;
 
   const dataFiles = removed.filter(({ content }) => content === "data").length;
@@ -202,7 +202,7 @@ export function planRewrite(
   const inputs = entriesOf(groups);
   const deletes = new Set(inputs.flatMap((entry) => allDeletes(rewrite.planned.index.deletesFor(entry))));
   const plan = withBytesRead(
-    planOf(base, edit, intentOf(base, rewrite, first)),
+    planOf(base, edit, pendingCommitOf(base, rewrite, first)),
     bytesOf([...new Set([...inputs, ...deletes])]),
   );
   return batches.length > 1 ? { ...plan, apply: (work) => applyBatches(base, rewrite, batches, work) } : plan;

@@ -1,9 +1,9 @@
 // Merges position delete files (v2) or turns them into deletion vectors (v3), and drops dangling ones.
-import { groupBy, inBins, sumOf } from "../../../base/collections";
+import { groupBy, binPack, sumOf } from "../../../base/collections";
 import { bytesText, countText } from "../../../base/display";
 import { present } from "../../../base/errors";
 import type { NewFiles } from "../../../common/commit/new-files";
-import { type Session, type TouchedFile, deletedPositions, filePredicate } from "../../../engine";
+import { type Session, type TouchedFile, deletedPositionQueries, filePredicate } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan, ResultSet } from "../../../model/plan";
 import { ensureReadable } from "../../../model/scan";
@@ -21,7 +21,7 @@ import {
 } from "../../scan/live-files";
 import { prunerFor } from "../../scan/pruning";
 import { scanFileMaker, stateOf } from "../../scan/scan";
-import { writeMarks } from "../rows/write-deletes";
+import { writeDeleteFiles } from "../rows/write-deletes";
 import { type FileGroup, bytesOf, groupsBySize, scheduled, totalBytes } from "./groups";
 import { findMisspelt, misspellingWarnings } from "./misspelt-deletes";
 import { type RewriteOptions, deleteRewriteOptions } from "./options";
@@ -112,7 +112,7 @@ async function rewriteGroup(
       ({ location }) => usesVectors(live) || locations.has(location),
     ),
   }));
-  const queries = await deletedPositions(session, scan, scanned);
+  const queries = await deletedPositionQueries(session, scan, scanned);
   if (queries.length === 0) return [];
   const table = session.uniqueName("positions");
   await session.run(
@@ -121,12 +121,12 @@ async function rewriteGroup(
   const counts = await session.rows(`SELECT file, count(*) FROM ${table} GROUP BY file ORDER BY file`);
   const touched = counts.map(([index, count]): TouchedFile => {
     const file = present(scanned[Number(index)], "a data file");
-    const [goneCount, bare] = [Number(count), { ...file, positionDeletes: [], deletionVector: undefined }];
+    const [removedCount, bare] = [Number(count), { ...file, positionDeletes: [], deletionVector: undefined }];
     return {
       file: bare,
       index: Number(index),
-      goneCount,
-      keptCount: (file.recordCount ?? goneCount) - goneCount,
+      removedCount,
+      keptCount: (file.recordCount ?? removedCount) - removedCount,
     };
   });
 
@@ -138,12 +138,17 @@ async function rewriteGroup(
   const rowBytes = bytesOf(entries) / Math.max(1, deleteCount);
   const quiet = { signal: session.signal, report: () => undefined };
   const added: ContentFile[] = [];
-  for (const marked of inBins(touched, options.targetBytes, ({ goneCount }) => goneCount * rowBytes)) {
-    const positionsSql = `SELECT file, pos FROM ${table} WHERE file BETWEEN ${marked[0]?.index ?? 0} AND ${marked.at(-1)?.index ?? 0}`;
-    for (const file of (await writeMarks({ session, branch, marked, positionsSql }, files, quiet)).added)
+  for (const dataFiles of binPack(
+    touched,
+    options.targetBytes,
+    ({ removedCount }) => removedCount * rowBytes,
+  )) {
+    const positionsSql = `SELECT file, pos FROM ${table} WHERE file BETWEEN ${dataFiles[0]?.index ?? 0} AND ${dataFiles.at(-1)?.index ?? 0}`;
+    for (const file of (await writeDeleteFiles({ session, branch, dataFiles, positionsSql }, files, quiet))
+      .added)
       added.push(file);
   }
-  if (sumOf(added, ({ recordCount }) => recordCount) !== sumOf(touched, ({ goneCount }) => goneCount))
+  if (sumOf(added, ({ recordCount }) => recordCount) !== sumOf(touched, ({ removedCount }) => removedCount))
     throw new Error("the rewritten deletes do not add up");
   return added;
 }

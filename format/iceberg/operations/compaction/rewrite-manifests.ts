@@ -7,7 +7,7 @@ import type { Plan } from "../../../model/plan";
 import { compareScalars } from "../../../model/value";
 import type { Work } from "../../../model/work";
 import { fileName } from "../../../storage/location";
-import type { Intent } from "../../commit/apply";
+import type { PendingCommit } from "../../commit/apply";
 import { type CommitBase, planOf } from "../../commit/plans";
 import { newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
 import type { Regrouping } from "../../commit/summary";
@@ -113,7 +113,7 @@ export async function planManifestRewrite(
     "manifests-replaced": String(replaced.length),
     "entries-processed": String(sumOf(groups, (group) => group.length)),
   };
-  const intent: Intent = {
+  const pending: PendingCommit = {
     requirements: [],
     prepare: (_files, work) =>
       Promise.resolve(async (current, files) => {
@@ -138,12 +138,12 @@ export async function planManifestRewrite(
       ? []
       : [`Leaves ${countText(others, "manifest")} of other specs. To rewrite those, give spec_id.`];
   const unchanged = { updates: [], summary: "There are no manifests to rewrite.", details, result };
-  if (replaced.length === 0) return planOf(base, unchanged, intent);
+  if (replaced.length === 0) return planOf(base, unchanged, pending);
   const edit = {
     updates: previewUpdates(metadata, id, { operation: "replace", ...counters }),
     summary: `Rewrite ${replaced.length} of ${countText(all.length, "manifest")} (${bytesText(sumOf(replaced, ({ sizeBytes }) => sizeBytes))}) into ${groups.length}.`,
     details: [...details, "No data file or delete file changes."],
     result,
   };
-  return planOf(base, edit, intent);
+  return planOf(base, edit, pending);
 }

@@ -10,7 +10,7 @@ import { type CommitBase, type Edit, planOf } from "../../commit/plans";
 import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
 import { summaryOf } from "../../commit/summary";
 import { moveBranch, moveMain } from "../../commit/updates";
-import { MAIN_BRANCH, type Metadata, ancestry } from "../../metadata/metadata";
+import { MAIN_BRANCH, type Metadata, ancestorsOf } from "../../metadata/metadata";
 import type { TableSource } from "../../metadata/source";
 import { type CherryPick, resolvePick } from "./cherry-pick";
 import { snapshotText } from "./refs";
@@ -33,7 +33,7 @@ export function fastForward(metadata: Metadata, { branch, to }: OperationOf<"fas
   };
   if (head === target) return { updates: [], summary: `${branch} is already at ${to}.`, result };
 
-  const ancestors = ancestry(metadata, target);
+  const ancestors = ancestorsOf(metadata, target);
   if (head !== undefined && !ancestors.includes(head)) {
     throw invalid(
       `${branch} cannot be fast-forwarded to ${to}, whose history does not include its snapshot ${head.id}.`,

@@ -4,12 +4,12 @@ import { fileName } from "../../../storage/location";
 import type { SnapshotChange } from "../../commit/summary";
 import type { ManifestEntry } from "../../manifests/model";
 import { readSnapshotChanges } from "../../manifests/read";
-import { type Metadata, type Snapshot, ancestry } from "../../metadata/metadata";
+import { type Metadata, type Snapshot, ancestorsOf } from "../../metadata/metadata";
 import { isUnpartitioned } from "../../metadata/partitioning";
 import { type TableSource, specWithId } from "../../metadata/source";
 import { resolveVersion } from "../../metadata/versions";
 import { partitionKeyOf } from "../../scan/delete-index";
-import { type LiveFiles, readLiveFiles, spentDeletes } from "../../scan/live-files";
+import { type LiveFiles, readLiveFiles, unneededDeletes } from "../../scan/live-files";
 import { ensureUsable } from "./refs";
 
 const SOURCE_ID = "source-snapshot-id";
@@ -45,7 +45,7 @@ function ensureHistoryCovers(metadata: Metadata, ancestors: readonly Snapshot[],
   const oldest = ancestors.at(-1);
   if (oldest?.parentId === undefined || oldest.timestampMs <= snapshot.timestampMs) return;
   // If the snapshot descends from the newest expired ancestor of main, everything that expired is older than it.
-  if (ancestry(metadata, snapshot).some(({ parentId }) => parentId === oldest.parentId)) return;
+  if (ancestorsOf(metadata, snapshot).some(({ parentId }) => parentId === oldest.parentId)) return;
   throw invalid(
     `Snapshots of main from after ${snapshot.id} have expired, so nothing shows whether main already has its rows.`,
     `If it does not, run the statement that made it again, on main, or copy them with INSERT INTO t SELECT … FROM t VERSION AS OF ${snapshot.id}.`,
@@ -82,7 +82,7 @@ export async function resolvePick(source: TableSource, id: string, signal: Abort
   const { metadata } = source;
   const snapshot = present(resolveVersion(metadata, { kind: "version", id }).snapshot, "the snapshot");
   const { parentId, summary } = snapshot;
-  const ancestors = ancestry(metadata, metadata.currentSnapshot);
+  const ancestors = ancestorsOf(metadata, metadata.currentSnapshot);
   ensureUnpublished(ancestors, snapshot);
   if (parentId === metadata.currentSnapshot?.id) {
     await ensureUsable(source, snapshot, signal);
@@ -125,7 +125,7 @@ export async function resolvePick(source: TableSource, id: string, signal: Abort
         [PUBLISHED_WAP_ID]: summary.get(STAGED_WAP_ID) || undefined,
       },
       added,
-      removed: [...replaced.map(({ file }) => file), ...spentDeletes(live, replaced, [], "of-inputs")],
+      removed: [...replaced.map(({ file }) => file), ...unneededDeletes(live, replaced, [], "of-inputs")],
     },
   };
 }

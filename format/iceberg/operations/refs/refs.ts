@@ -8,7 +8,7 @@ import { timestampMsOf } from "../../../base/time";
 import { moveMain } from "../../commit/updates";
 import type { ContentFile } from "../../manifests/model";
 import { readSnapshotEntries } from "../../manifests/read";
-import { MAIN_BRANCH, type Metadata, type Snapshot, ancestry } from "../../metadata/metadata";
+import { MAIN_BRANCH, type Metadata, type Snapshot, ancestorsOf } from "../../metadata/metadata";
 import { activeFields } from "../../metadata/partitioning";
 import { operationOf, resolveVersion, snapshotDescription } from "../../metadata/versions";
 import type { TableSource } from "../../metadata/source";
@@ -116,7 +116,7 @@ export async function ensureUsable(
 }
 
 export function rollBackTarget(metadata: Metadata, { to, anyVersion }: OperationOf<"roll-back">): Snapshot {
-  const ancestors = ancestry(metadata, metadata.currentSnapshot);
+  const ancestors = ancestorsOf(metadata, metadata.currentSnapshot);
   // As in Spark, a time means the newest ancestor that was made before it.
   const target =
     to.kind === "timestamp" && anyVersion !== true
@@ -143,7 +143,7 @@ export async function rollBack(
 ): Promise<Edit> {
   const { metadata } = source;
   const current = metadata.currentSnapshot;
-  const [ancestors, target] = [ancestry(metadata, current), rollBackTarget(metadata, change)];
+  const [ancestors, target] = [ancestorsOf(metadata, current), rollBackTarget(metadata, change)];
   const result = {
     columns: ["previous_snapshot_id", "current_snapshot_id"].map((name) => ({ name, type: "long" })),
     rows: [[current === undefined ? null : String(current.id), String(target.id)]],
@@ -152,7 +152,7 @@ export async function rollBack(
     return { updates: [], summary: `Snapshot ${target.id} is already current.`, result };
 
   await ensureUsable(source, target, signal);
-  const kept = new Set(ancestry(metadata, target));
+  const kept = new Set(ancestorsOf(metadata, target));
   const undone = ancestors.filter((snapshot) => !kept.has(snapshot));
   const undoneText = `${countText(undone.length, "commit")} will be undone: ${listText(undone.map(snapshotText), 5)}.`;
   return {

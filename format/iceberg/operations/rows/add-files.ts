@@ -92,8 +92,8 @@ async function ensureGregorian(
   signal: AbortSignal,
 ): Promise<void> {
   for (const { location } of files.filter(({ footer }) => footer.calendar !== undefined)) {
-    const { shiftedColumn } = await import("../../../engine");
-    const column = await shiftedColumn(source.storage, location, signal);
+    const { findLegacyCalendarColumn } = await import("../../../engine");
+    const column = await findLegacyCalendarColumn(source.storage, location, signal);
     if (column === undefined) continue;
     throw invalid(
       `${location} has early times in ${column} in Spark's legacy calendar, and Iceberg's readers would show them shifted.`,

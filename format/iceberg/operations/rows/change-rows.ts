@@ -2,16 +2,17 @@
 import { invalid } from "../../../base/errors";
 import { planChangeOfRows } from "../../../common/rows/change";
 import { type ModeFacts, rewriteOf } from "../../../common/rows/modes";
-import { type RowCommand, type RowStatement, ensureVariantsSurvive, statementKindOf } from "../../../engine";
+import { type RowCommand, type RowStatement, ensureNoVariantNulls, statementKindOf } from "../../../engine";
 import type { Plan } from "../../../model/plan";
 import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
 import type { CommitBase } from "../../commit/plans";
-import { LAST_UPDATED, lineageFields } from "../../metadata/lineage";
+import { lineageFields } from "../../metadata/lineage";
+import { LAST_UPDATED } from "../../../model/scan";
 import type { Metadata } from "../../metadata/metadata";
 import { mayAffect, planRowCommit, readBranch, stageDataRows } from "./row-plans";
 import { ensureColumnsMapped } from "./unmapped-columns";
-import { writeMarks } from "./write-deletes";
+import { writeDeleteFiles } from "./write-deletes";
 
 /** About the size of a position delete file's footer, and of a vector's header with its entry in a Puffin footer. */
 const POSITION_FILES = { noun: "position delete files", overheadBytes: 900 };
@@ -70,7 +71,7 @@ export async function planRowChange(
       const { partlyDeleted, dropped, rowsSql, ensureRowCount } = rewriteOf(changes, facts.mode);
       const copied = updated > 0 ? touched : dropped.filter(({ keptCount }) => keptCount > 0);
       const copiedFiles = copied.map(({ file }) => file);
-      await ensureVariantsSurvive(session, branch.scan, copiedFiles, metadata.schema.fields);
+      await ensureNoVariantNulls(session, branch.scan, copiedFiles, metadata.schema.fields);
       await ensureColumnsMapped(base.source, copiedFiles, work.signal);
       const rows = await stageDataRows(session, metadata, rowsSql, [...metadata.schema.fields, ...carried]);
       ensureRowCount(rows.rowCount);
@@ -91,7 +92,7 @@ export async function planRowChange(
           rows,
           dropped: dropped.map(({ file }) => branch.entryOf(file)),
           writeDeletes: (files, writing) =>
-            writeMarks({ session, branch, marked: partlyDeleted, positionsSql }, files, writing),
+            writeDeleteFiles({ session, branch, dataFiles: partlyDeleted, positionsSql }, files, writing),
         });
     },
   });

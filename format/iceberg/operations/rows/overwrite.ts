@@ -10,19 +10,18 @@ import {
 } from "../../../common/rows/preview";
 import {
   type Session,
-  ensureVariantsSurvive,
-  ensureWithin,
+  ensureNoVariantNulls,
+  ensureRowsMatch,
   findRowChanges,
   fitRows,
   planInSession,
   replacedCondition,
-  unionOf,
 } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
-import { positionalNames } from "../../../sql/duckdb/sql-text";
+import { positionalNames, unionOf } from "../../../sql/duckdb/sql-text";
 import type { ReadSet } from "../../commit/conflicts";
 import { tupleOf } from "../../commit/data-files";
 import type { CommitBase } from "../../commit/plans";
@@ -84,11 +83,11 @@ async function ofMatchingRows(
   const { metadata } = branch.live.source;
   const { fields } = metadata.schema;
   const carried = lineageFields(metadata);
-  await ensureWithin(session, fields, newRows, where);
+  await ensureRowsMatch(session, fields, newRows, where);
   const subject = { table, scan: branch.scan, carried };
   const changes = await findRowChanges(session, subject, { kind: "delete", where });
   const copied = changes.touched.flatMap(({ file, keptCount }) => (keptCount > 0 ? [file] : []));
-  await ensureVariantsSurvive(session, branch.scan, copied, fields);
+  await ensureNoVariantNulls(session, branch.scan, copied, fields);
   await ensureColumnsMapped(branch.live.source, copied, session.signal);
   const columns = [...positionalNames(fields.length), ...carried.map(() => "NULL"), "file", "pos"];
   const all = unionOf([changes.keptSql, `SELECT ${columns.join(", ")} FROM (${newRows})`]);

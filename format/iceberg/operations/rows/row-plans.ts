@@ -11,7 +11,7 @@ import type { Scan, ScanFile } from "../../../model/scan";
 import type { Field } from "../../../model/schema";
 import type { Work } from "../../../model/work";
 import { type ReadSet, rowConflict } from "../../commit/conflicts";
-import { adoptDataFile, formatWarnings, layoutOf, tupleOf, writeOptions } from "../../commit/data-files";
+import { storeDataFile, formatWarnings, layoutOf, tupleOf, writeOptions } from "../../commit/data-files";
 import { type CommitBase, planOf } from "../../commit/plans";
 import { sameLayout } from "../../commit/requirements";
 import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
@@ -20,7 +20,7 @@ import type { Update } from "../../commit/updates";
 import type { ContentFile, ManifestEntry } from "../../manifests/model";
 import type { Metadata, PartitionSpec } from "../../metadata/metadata";
 import type { TableSource } from "../../metadata/source";
-import { type LiveFiles, readLiveFiles, spentDeletes } from "../../scan/live-files";
+import { type LiveFiles, readLiveFiles, unneededDeletes } from "../../scan/live-files";
 import { prunerFor } from "../../scan/pruning";
 import { stateOf } from "../../scan/scan";
 
@@ -102,7 +102,7 @@ export async function writeDataFiles(
     work.report({ message: "Writing data files", fraction: done / rowCount });
     const placement = { partition: tupleOf(metadata, staged.values), sortOrderId };
     for await (const written of writePartition(session, staged, options)) {
-      added.push(await adoptDataFile(source, files, written, placement));
+      added.push(await storeDataFile(source, files, written, placement));
       done += written.rowCount;
     }
   }
@@ -162,7 +162,7 @@ export function planRowCommit(base: CommitBase, session: Session, branch: Branch
           const reason = await rowConflict(branch.live, current, commit.reads, work.signal);
           if (reason !== undefined) return { kind: "stale", reason };
         }
-        const danglingDeletes = spentDeletes(current, dropped, [], "of-inputs");
+        const danglingDeletes = unneededDeletes(current, dropped, [], "of-inputs");
         const change = {
           operation,
           branch: branch.name,

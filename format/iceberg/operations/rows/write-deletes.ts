@@ -4,16 +4,21 @@ import { groupBy, sumOf } from "../../../base/collections";
 import { present } from "../../../base/errors";
 import { DELETION_VECTOR_BLOB, writePuffin } from "../../../codec/puffin/puffin";
 import type { NewFiles } from "../../../common/commit/new-files";
-import { type Session, type TouchedFile, loadRows, vectorsFor, writePositionDeletes } from "../../../engine";
+import {
+  type Session,
+  type TouchedFile,
+  loadRows,
+  deletionVectorsFor,
+  writePositionDeletes,
+} from "../../../engine";
 import type { Work } from "../../../model/work";
 import { joinLocation, partitionFolder } from "../../../storage/location";
-import { NO_METRICS, adoptPositionDeletes } from "../../commit/delete-files";
+import { NO_METRICS, storePositionDeletes } from "../../commit/delete-files";
 import { dataFolder } from "../../commit/writability";
 import type { ContentFile } from "../../manifests/model";
-import { specWithId } from "../../manifests/read";
 import { partitionPairs } from "../../metadata/partitioning";
 import { parquetCodec } from "../../metadata/settings";
-import { type TableSource, recordedPath } from "../../metadata/source";
+import { type TableSource, recordedPath, specWithId } from "../../metadata/source";
 import { partitionKeyOf } from "../../scan/delete-index";
 import type { Branch } from "./row-plans";
 
@@ -24,7 +29,7 @@ interface DeletedRows {
   readonly session: Session;
   readonly branch: Branch;
   /** The data files that get deletes. */
-  readonly marked: readonly TouchedFile[];
+  readonly dataFiles: readonly TouchedFile[];
   readonly positionsSql: string;
 }
 
@@ -43,14 +48,14 @@ export function partitionFolderOf(
 
 /** A delete applies only within its own spec and partition, so it takes those of its data file. */
 async function writePositions(
-  { session, branch, marked, positionsSql }: DeletedRows,
+  { session, branch, dataFiles, positionsSql }: DeletedRows,
   files: NewFiles,
   work: Work,
 ): Promise<WrittenDeletes> {
   const { source } = branch.live;
   const isPerPartition =
     source.metadata.properties.get("write.delete.granularity")?.toLowerCase() === "partition";
-  const groups = groupBy(marked, ({ file, index }) =>
+  const groups = groupBy(dataFiles, ({ file, index }) =>
     isPerPartition ? partitionKeyOf(branch.entryOf(file)) : index,
   );
   const added: ContentFile[] = [];
@@ -63,11 +68,11 @@ async function writePositions(
     );
     const rows = `SELECT paths.c1 AS c0, gone.pos AS c1 FROM (${positionsSql}) AS gone JOIN ${paths} AS paths ON paths.c0 = gone.file`;
     const written = await writePositionDeletes(session, rows, parquetCodec(source.metadata));
-    if (written.rowCount !== sumOf(group, ({ goneCount }) => goneCount))
+    if (written.rowCount !== sumOf(group, ({ removedCount }) => removedCount))
       throw new Error("the deletes do not add up");
     const { file: data } = branch.entryOf(present(group[0], "a file").file);
     added.push({
-      ...(await adoptPositionDeletes(source, files, written, partitionFolderOf(source, data))),
+      ...(await storePositionDeletes(source, files, written, partitionFolderOf(source, data))),
       specId: data.specId,
       partition: data.partition,
       referencedDataFile: group.length === 1 ? data.path : undefined,
@@ -78,12 +83,12 @@ async function writePositions(
 
 /** A file has at most one vector, so a new one replaces the old, and any delete file for that data file alone. */
 async function writeVectors(
-  { session, branch, marked, positionsSql }: DeletedRows,
+  { session, branch, dataFiles, positionsSql }: DeletedRows,
   files: NewFiles,
 ): Promise<WrittenDeletes> {
   const { source, index } = branch.live;
-  const entries = marked.map(({ file }) => branch.entryOf(file));
-  const vectors = await vectorsFor(session, branch.scan, marked, positionsSql);
+  const entries = dataFiles.map(({ file }) => branch.entryOf(file));
+  const vectors = await deletionVectorsFor(session, branch.scan, dataFiles, positionsSql);
   const pairs = vectors.map((vector, at) => ({ ...vector, data: present(entries[at], "a file").file }));
   const { bytes, offsets } = writePuffin(
     pairs.map(({ framed, cardinality, data }) => ({
@@ -124,8 +129,8 @@ async function writeVectors(
   return { added, replaced: replaced.map(({ file }) => file) };
 }
 
-export function writeMarks(deleted: DeletedRows, files: NewFiles, work: Work): Promise<WrittenDeletes> {
-  if (deleted.marked.length === 0) return Promise.resolve({ added: [], replaced: [] });
+export function writeDeleteFiles(deleted: DeletedRows, files: NewFiles, work: Work): Promise<WrittenDeletes> {
+  if (deleted.dataFiles.length === 0) return Promise.resolve({ added: [], replaced: [] });
   const { formatVersion } = deleted.branch.live.source.metadata;
   return formatVersion >= 3 ? writeVectors(deleted, files) : writePositions(deleted, files, work);
 }

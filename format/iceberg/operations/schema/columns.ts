@@ -6,7 +6,7 @@ import type { ColumnDefinition, Operation } from "../../../model/operation";
 import {
   type DataType,
   type Field,
-  type PlacedField,
+  type ResolvedField,
   type Scalar,
   allFields,
   isNested,
@@ -101,7 +101,12 @@ export function partitionFieldBlocking({ specs }: Metadata, { id, type }: Field)
 }
 
 /** The field with its defaults converted to `type`, which must be a promotion in v3. */
-export function promoted(metadata: Metadata, target: PlacedField, type: DataType, change: Operation): Field {
+export function promoted(
+  metadata: Metadata,
+  target: ResolvedField,
+  type: DataType,
+  change: Operation,
+): Field {
   const { field } = target;
   const what = `${nameOf(target)} cannot change from ${typeText(field.type)} to ${typeText(type)}`;
   const blocking = partitionFieldBlocking(metadata, field);

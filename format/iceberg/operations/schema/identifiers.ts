@@ -3,7 +3,7 @@ import { listText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
 import type { OperationOf } from "../../../model/operation";
 import {
-  type PlacedField,
+  type ResolvedField,
   fieldById,
   findField,
   isFloating,
@@ -17,7 +17,7 @@ import type { Metadata } from "../../metadata/metadata";
 import { schemaEdit } from "./schema-update";
 
 /** An identifier must have exactly one comparable value in every row. */
-function unsuitableReason(placed: PlacedField): string | undefined {
+function unsuitableReason(placed: ResolvedField): string | undefined {
   const { type, required } = placed.field;
   if (isRepeated(placed)) return "is inside a list or a map";
   if (isNested(type) || isFloating(type) || type.kind === "variant") return `is ${typeText(type)}`;

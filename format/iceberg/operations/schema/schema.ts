@@ -9,7 +9,7 @@ import {
   withColumnsDropped,
 } from "../../../common/schema/evolution";
 import type { Operation, OperationOf } from "../../../model/operation";
-import { type PlacedField, allFields, findField, nameOf } from "../../../model/schema";
+import { type ResolvedField, allFields, findField, nameOf } from "../../../model/schema";
 import type { Edit } from "../../commit/plans";
 import { mayHaveLiveFiles } from "../../manifests/model";
 import { readManifestList } from "../../manifests/read";
@@ -20,7 +20,7 @@ import { isPromotion } from "../../metadata/types";
 import { defaultValue, icebergField, promoted, typeWarnings, withDefault } from "./columns";
 import { schemaEdit } from "./schema-update";
 
-function idsWithin({ field }: PlacedField): Set<number> {
+function idsWithin({ field }: ResolvedField): Set<number> {
   return new Set(allFields([field]).map((placed) => placed.field.id));
 }
 
@@ -31,7 +31,7 @@ function usesAny(spec: PartitionSpec, ids: ReadonlySet<number>): boolean {
 /** Refuses a field that is, or contains, an identifier field. `consequence` ends the message. */
 export function identifierRefusal(
   metadata: Metadata,
-  target: PlacedField,
+  target: ResolvedField,
   consequence = "",
 ): Refusal | undefined {
   if (!metadata.schema.identifierIds.some((id) => idsWithin(target).has(id))) return undefined;
@@ -42,7 +42,7 @@ export function identifierRefusal(
 }
 
 /** The refusals that need no manifest to be read. `dropColumns` checks the rest. */
-export function dropRefusal(metadata: Metadata, target: PlacedField): Refusal | undefined {
+export function dropRefusal(metadata: Metadata, target: ResolvedField): Refusal | undefined {
   const [ids, name] = [idsWithin(target), nameOf(target)];
   if (usesAny(metadata.spec, ids)) {
     return {

@@ -1,11 +1,18 @@
 // From the terms that people write, such as `day(event_ts)`, to transforms on field ids.
 import { invalid } from "../../../base/errors";
 import type { Term } from "../../../model/operation";
-import { type Field, type PlacedField, findField, isRepeated, nameOf, typeText } from "../../../model/schema";
-import { type Transform, suits, termText } from "../../metadata/transforms";
+import {
+  type Field,
+  type ResolvedField,
+  findField,
+  isRepeated,
+  nameOf,
+  typeText,
+} from "../../../model/schema";
+import { type Transform, canTransform, termText } from "../../metadata/transforms";
 
 export interface BoundTerm {
-  readonly source: PlacedField;
+  readonly source: ResolvedField;
   readonly transform: Transform;
 }
 
@@ -15,10 +22,10 @@ export function transformOf({ transform: kind, size = 0 }: Pick<Term, "transform
   return kind === "bucket" || kind === "truncate" ? { kind, size } : { kind };
 }
 
-export function transformsFor(source: PlacedField): Term["transform"][] {
+export function transformsFor(source: ResolvedField): Term["transform"][] {
   return isRepeated(source)
     ? []
-    : OFFERED.filter((transform) => suits(transformOf({ transform, size: 1 }), source.field.type));
+    : OFFERED.filter((transform) => canTransform(transformOf({ transform, size: 1 }), source.field.type));
 }
 
 export function bindTerm(fields: readonly Field[], term: Term): BoundTerm {
@@ -38,7 +45,7 @@ export function bindTerm(fields: readonly Field[], term: Term): BoundTerm {
       `It allows ${possible.join(", ")}.`,
     );
   }
-  if (!suits(transform, source.field.type)) {
+  if (!canTransform(transform, source.field.type)) {
     throw invalid(
       `${termText(transform, name)} has a size that is out of range.`,
       "Give a size from 1 to 2147483647.",

@@ -1,6 +1,6 @@
 // The lowest valid value of each counter in the metadata, given the ids and numbers that the document uses.
 import { maxOf } from "../../../base/collections";
-import { prepending } from "../../../codec/json/edits";
+import { prependEdit } from "../../../codec/json/edits";
 import { longOf, objectsOf } from "../../../codec/json/node";
 import type { Fix } from "../../../model/finding";
 import { FIRST_PARTITION_FIELD_ID } from "../../metadata/metadata";
@@ -33,7 +33,7 @@ export function addCountersFix(document: IcebergDocument, keys: readonly string[
   if (members.length < keys.length) return undefined;
   return {
     title: `Add ${members.join(" and ")}`,
-    changes: [prepending(document.text, document.root, members.join(", "))],
+    changes: [prependEdit(document.text, document.root, members.join(", "))],
   };
 }
 

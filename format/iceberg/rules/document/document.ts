@@ -4,7 +4,7 @@ import {
   type JsonNode,
   type Located,
   type ObjectNode,
-  headOf,
+  headSpan,
   intOf,
   isUnset,
   isWholeObjectList,
@@ -18,7 +18,7 @@ import { type MarkedEncoding, markedEncoding } from "../../../codec/text";
 import { versionedFile } from "../../../common/table-folder";
 import type { Rule } from "../../../model/finding";
 import { NO_SNAPSHOT, type RefEntry, type Snapshots, readRefs, readSnapshots } from "./history";
-import { type OrderEntry, type SpecEntry, readOrder, readPartitionTerms, readSpec } from "./layout";
+import { type OrderEntry, type SpecEntry, readOrder, readPartitionFields, readSpec } from "./layout";
 import { type IdIndex, type Identified, indexById } from "./listing";
 import { type SchemaEntry, readSchema } from "./schemas";
 
@@ -124,5 +124,5 @@ function readVersionedList<Item extends Identified<number>>(
 }
 
 function readLoneSpec(list: JsonNode | undefined): SpecEntry | undefined {
-  return list && { id: { value: 0, span: headOf(list) }, terms: readPartitionTerms(list) };
+  return list && { id: { value: 0, span: headSpan(list) }, terms: readPartitionFields(list) };
 }

@@ -1,5 +1,5 @@
 // The fixes and wording that several rules share.
-import { prepending, replacing } from "../../../codec/json/edits";
+import { prependEdit, replaceEdit } from "../../../codec/json/edits";
 import { type Located, longOf } from "../../../codec/json/node";
 import type { Fix } from "../../../model/finding";
 import type { DoubtedFix } from "../../../common/lint/apply-fixes";
@@ -9,7 +9,7 @@ import { recordedIds } from "./history";
 export const REFUSAL = "so engines refuse to load the table";
 
 export function raiseFix(key: string, counter: Located<number | bigint>, value: number | bigint): Fix {
-  return { title: `Raise "${key}" to ${value}`, changes: [replacing(counter.span, value)] };
+  return { title: `Raise "${key}" to ${value}`, changes: [replaceEdit(counter.span, value)] };
 }
 
 export function mainSnapshotId({ refs }: IcebergDocument): Located<bigint> | undefined {
@@ -26,13 +26,15 @@ export function makeCurrentFix(document: IcebergDocument, id: bigint): DoubtedFi
   const { root, text } = document;
   const [current, main] = [root.members.get("current-snapshot-id"), mainSnapshotId(document)];
   const setsCurrent =
-    current === undefined ? prepending(text, root, `"current-snapshot-id": ${id}`) : replacing(current, id);
+    current === undefined
+      ? prependEdit(text, root, `"current-snapshot-id": ${id}`)
+      : replaceEdit(current, id);
   const logged = lastLoggedId(document) ?? id;
   return {
     title: `Make snapshot ${id} current`,
     changes: [
       ...(longOf(current)?.value === id ? [] : [setsCurrent]),
-      ...(main === undefined || main.value === id ? [] : [replacing(main.span, id)]),
+      ...(main === undefined || main.value === id ? [] : [replaceEdit(main.span, id)]),
     ],
     warning:
       logged === id

@@ -3,7 +3,7 @@ import {
   type JsonNode,
   type Located,
   type ObjectNode,
-  headOf,
+  headSpan,
   isWholeObjectList,
   lacksKey,
   longOf,
@@ -47,7 +47,7 @@ export function readSnapshots(root: ObjectNode): Snapshots {
     parentId: longOf(node.members.get("parent-snapshot-id")),
     parent: undefined as SnapshotEntry | undefined,
     sequence: lacksKey(node, "sequence-number")
-      ? { value: 0n, span: headOf(node) }
+      ? { value: 0n, span: headSpan(node) }
       : longOf(node.members.get("sequence-number")),
   }));
   const complete = lacksKey(root, "snapshots") || isWholeObjectList(list);

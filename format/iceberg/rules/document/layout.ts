@@ -3,7 +3,7 @@ import {
   type JsonNode,
   type Located,
   type ObjectNode,
-  headOf,
+  headSpan,
   intOf,
   itemsOf,
   lacksKey,
@@ -13,7 +13,7 @@ import {
 import { quoted } from "../../../model/finding";
 import { isNested, typeText } from "../../../model/schema";
 import { FIRST_PARTITION_FIELD_ID } from "../../metadata/metadata";
-import { type Transform, parseTransform, suits, transformText } from "../../metadata/transforms";
+import { type Transform, parseTransform, canTransform, transformText } from "../../metadata/transforms";
 import { lacksId } from "./listing";
 import { type SchemaEntry, quotedName } from "./schemas";
 
@@ -24,14 +24,14 @@ export interface TransformEntry {
   readonly transform: Located<Transform> | undefined;
 }
 
-export interface PartitionTerm extends TransformEntry {
+export interface PartitionFieldEntry extends TransformEntry {
   readonly id: Located<number> | undefined;
   readonly name: Located<string> | undefined;
 }
 
 export interface SpecEntry {
   readonly id: Located<number> | undefined;
-  readonly terms: readonly PartitionTerm[];
+  readonly terms: readonly PartitionFieldEntry[];
 }
 
 export interface OrderEntry {
@@ -51,7 +51,7 @@ function readTerm(node: ObjectNode): TransformEntry {
   };
 }
 
-export function readPartitionTerms(list: JsonNode | undefined): PartitionTerm[] {
+export function readPartitionFields(list: JsonNode | undefined): PartitionFieldEntry[] {
   const nodes = objectsOf(list);
   // The earliest writers stored no ids, and numbered the fields by position.
   const isPositional = nodes.every((node) => lacksKey(node, "field-id"));
@@ -59,13 +59,13 @@ export function readPartitionTerms(list: JsonNode | undefined): PartitionTerm[] 
     ...readTerm(node),
     name: stringOf(node.members.get("name")),
     id: isPositional
-      ? { value: FIRST_PARTITION_FIELD_ID + index, span: headOf(node) }
+      ? { value: FIRST_PARTITION_FIELD_ID + index, span: headSpan(node) }
       : intOf(node.members.get("field-id")),
   }));
 }
 
 export function readSpec({ members }: ObjectNode): SpecEntry {
-  return { id: intOf(members.get("spec-id")), terms: readPartitionTerms(members.get("fields")) };
+  return { id: intOf(members.get("spec-id")), terms: readPartitionFields(members.get("fields")) };
 }
 
 export function readOrder(node: ObjectNode): OrderEntry {
@@ -91,7 +91,11 @@ export function bindingFault(
     if (isNested(type) || type.kind === "variant") {
       return { span, value: `The source ${quotedName(source)} is a ${type.kind}, not a primitive` };
     }
-    if (transform !== undefined && transform.value.kind !== "unknown" && !suits(transform.value, type)) {
+    if (
+      transform !== undefined &&
+      transform.value.kind !== "unknown" &&
+      !canTransform(transform.value, type)
+    ) {
       const name = quoted(transformText(transform.value));
       const value = `The transform ${name} cannot take ${quotedName(source)}, of type ${typeText(type)}`;
       return { span: transform.span, value };

@@ -4,7 +4,7 @@ import {
   type Located,
   type ObjectNode,
   booleanOf,
-  headOf,
+  headSpan,
   intOf,
   isUnset,
   isWholeObjectList,
@@ -93,7 +93,9 @@ export function readSchema(node: ObjectNode): SchemaEntry {
   return {
     node,
     // Java reads a schema without an id as schema 0.
-    id: isUnset(node, "schema-id") ? { value: 0, span: headOf(node) } : intOf(node.members.get("schema-id")),
+    id: isUnset(node, "schema-id")
+      ? { value: 0, span: headSpan(node) }
+      : intOf(node.members.get("schema-id")),
     fields: indexById<number, FieldEntry>(entries, { complete }),
   };
 }
@@ -104,7 +106,7 @@ export function nestedKind(type: ObjectNode): "struct" | "list" | "map" | undefi
 }
 
 /** The field and its ancestors, innermost first. */
-export function lineOf(field: FieldEntry): FieldEntry[] {
+export function fieldAndAncestors(field: FieldEntry): FieldEntry[] {
   const fields = [];
   for (let next: FieldEntry | undefined = field; next !== undefined; next = next.parent) fields.push(next);
   return fields;
@@ -112,12 +114,12 @@ export function lineOf(field: FieldEntry): FieldEntry[] {
 
 /** The field's dotted name, in quotes. */
 export function quotedName(field: FieldEntry): string {
-  const names = lineOf(field).map(({ name = "?" }) => name);
+  const names = fieldAndAncestors(field).map(({ name = "?" }) => name);
   return quoted(names.reverse().join("."));
 }
 
 export function isInCollection(field: FieldEntry): boolean {
-  return lineOf(field).some(({ role }) => role !== "field");
+  return fieldAndAncestors(field).some(({ role }) => role !== "field");
 }
 
 /** Undefined for a default that is absent, null or damaged. */

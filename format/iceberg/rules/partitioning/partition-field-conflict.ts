@@ -1,7 +1,7 @@
 import { type Problem, quoted } from "../../../model/finding";
 import { transformText } from "../../metadata/transforms";
 import type { IcebergRule } from "../document/document";
-import { type PartitionTerm, type SpecEntry, readsItsSource } from "../document/layout";
+import { type PartitionFieldEntry, type SpecEntry, readsItsSource } from "../document/layout";
 import { indexById } from "../document/listing";
 import { partition, specs, table } from "../document/examples";
 
@@ -17,7 +17,7 @@ export const partitionFieldConflict: IcebergRule = {
   *check({ version = 1, specs }) {
     const meanings = { source: new Map<number, string>(), transform: new Map<number, string>() };
     for (const spec of specs.items) {
-      const terms = indexById<number, PartitionTerm>(spec.terms, { complete: true });
+      const terms = indexById<number, PartitionFieldEntry>(spec.terms, { complete: true });
       for (const { value, span } of terms.repeats) yield repeated(span, `has id ${value}`);
       yield* repeatedNames(spec);
       if (version < 2) continue;

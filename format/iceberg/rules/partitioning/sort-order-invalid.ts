@@ -1,4 +1,4 @@
-import { headOf, stringOf } from "../../../codec/json/node";
+import { headSpan, stringOf } from "../../../codec/json/node";
 import { type Problem, quoted } from "../../../model/finding";
 import type { IcebergRule } from "../document/document";
 import { REFUSAL } from "../document/fixes";
@@ -59,7 +59,7 @@ function* idProblems({ node, id }: OrderEntry): Generator<Problem> {
     };
   } else if (id.value !== 0 && list.items.length === 0) {
     yield {
-      span: headOf(list),
+      span: headSpan(list),
       message: `Order ${id.value} has no fields, ${REFUSAL}. Use order 0 for unsorted.`,
     };
   }

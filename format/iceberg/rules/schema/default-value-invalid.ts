@@ -1,5 +1,5 @@
 import { type Json, isObject } from "../../../base/json";
-import { markOf } from "../../../codec/json/node";
+import { valueSpan } from "../../../codec/json/node";
 import type { Problem } from "../../../model/finding";
 import { type DataType, isNested, typeText } from "../../../model/schema";
 import { valueFromJson } from "../../metadata/values";
@@ -55,7 +55,7 @@ export const defaultValueInvalid: IcebergRule = {
         if (given === undefined || fault === undefined) continue;
         yield {
           ...fault,
-          span: markOf(given.node),
+          span: valueSpan(given.node),
           message: `The "${key}" of ${quotedName(entry)} ${fault.message}`,
         };
       }

@@ -1,4 +1,4 @@
-import { markOf } from "../../../codec/json/node";
+import { valueSpan } from "../../../codec/json/node";
 import { needsV3 } from "../../metadata/types";
 import type { IcebergRule } from "../document/document";
 import { defaultOf, quotedName } from "../document/schemas";
@@ -34,7 +34,7 @@ export const featureNeedsV3: IcebergRule = {
       if (initial === undefined || reported.has(entry.id?.value)) continue;
       reported.add(entry.id?.value);
       yield {
-        span: markOf(initial.node),
+        span: valueSpan(initial.node),
         severity: "warning",
         message: `An "initial-default" needs format version 3. A v${version} reader may ignore it, and show null for ${quotedName(entry)} in older rows. Upgrade the table.`,
       };

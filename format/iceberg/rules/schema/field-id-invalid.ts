@@ -1,4 +1,4 @@
-import { headOf, lacksKey } from "../../../codec/json/node";
+import { headSpan, lacksKey } from "../../../codec/json/node";
 import { MAX_FIELD_ID } from "../document/counters";
 import type { IcebergRule } from "../document/document";
 import { quotedName } from "../document/schemas";
@@ -19,7 +19,7 @@ export const fieldIdInvalid: IcebergRule = {
         const { id, node, role } = entry;
         if (role === "field" && lacksKey(node, "id")) {
           yield {
-            span: headOf(node),
+            span: headSpan(node),
             message: `The field ${quotedName(entry)} has no "id", so engines refuse to load the table. Restore the id that its data files use.`,
           };
         }

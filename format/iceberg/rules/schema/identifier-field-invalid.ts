@@ -2,7 +2,7 @@ import { intOf, itemsOf } from "../../../codec/json/node";
 import { isFloating, isNested } from "../../../model/schema";
 import type { IcebergRule } from "../document/document";
 import { lacksId } from "../document/listing";
-import { type FieldEntry, isInCollection, lineOf, quotedName } from "../document/schemas";
+import { type FieldEntry, isInCollection, fieldAndAncestors, quotedName } from "../document/schemas";
 import { field, list, map, struct, table } from "../document/examples";
 
 const OPTIONAL = '"required": false';
@@ -52,7 +52,7 @@ function faultOf(entry: FieldEntry): string | undefined {
   if (isInCollection(entry)) return "is inside a list or a map";
   if (type && (isNested(type) || type.kind === "variant")) return `is a ${type.kind}, not a primitive`;
   if (type && isFloating(type)) return `is a ${type.kind}, which cannot identify a row`;
-  const optional = lineOf(entry).find(({ required }) => required === false);
+  const optional = fieldAndAncestors(entry).find(({ required }) => required === false);
   if (optional === undefined) return undefined;
   return optional === entry ? "is optional" : `is inside the optional struct ${quotedName(optional)}`;
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { intOf, markOf } from "../../../codec/json/node";
+import { intOf, valueSpan } from "../../../codec/json/node";
 import type { Problem } from "../../../model/finding";
 import { type DataType, isNested, typeText } from "../../../model/schema";
 import { isPromotion } from "../../metadata/types";
@@ -106,7 +106,7 @@ function retyped(
   const outline = (type: DataType): string => (isNested(type) ? type.kind : typeText(type));
   const [from, to] = [outline(before.type), outline(after.type)];
   if (from === to || isPromotion(before.type, after.type, version)) return undefined;
-  return { span: markOf(after.typeNode), message: `changed from ${from} to ${to}` };
+  return { span: valueSpan(after.typeNode), message: `changed from ${from} to ${to}` };
 }
 
 function newDefault({ text }: IcebergDocument, before: FieldEntry, after: FieldEntry): Problem | undefined {
@@ -118,6 +118,6 @@ function newDefault({ text }: IcebergDocument, before: FieldEntry, after: FieldE
     given === undefined ? null : valueFromJson(type, given.json),
   );
   if (from === undefined || to === undefined || isDeepStrictEqual(from, to)) return undefined;
-  const span = now === undefined ? after.id?.span : markOf(now.node);
+  const span = now === undefined ? after.id?.span : valueSpan(now.node);
   return span && { span, message: 'changed its "initial-default"' };
 }

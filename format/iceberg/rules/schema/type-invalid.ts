@@ -1,4 +1,4 @@
-import { type JsonNode, headOf, lacksKey, stringOf } from "../../../codec/json/node";
+import { type JsonNode, headSpan, lacksKey, stringOf } from "../../../codec/json/node";
 import { type Problem, quoted } from "../../../model/finding";
 import { MAX_DECIMAL_PRECISION, SIMPLE_KINDS } from "../../../model/schema";
 import { hasTooManyDigits, parseLeafType } from "../../metadata/types";
@@ -79,7 +79,7 @@ function problemWith(node: JsonNode): Problem | undefined {
   if (node.kind !== "object") return undefined;
   const kind = nestedKind(node);
   if (kind === undefined) {
-    const span = lacksKey(node, "type") ? headOf(node) : stringOf(node.members.get("type"))?.span;
+    const span = lacksKey(node, "type") ? headSpan(node) : stringOf(node.members.get("type"))?.span;
     return (
       span && {
         span,
@@ -90,7 +90,7 @@ function problemWith(node: JsonNode): Problem | undefined {
   const missing = REQUIRED_MEMBERS[kind].filter((key) => lacksKey(node, key)).map(quoted);
   if (missing.length === 0) return undefined;
   return {
-    span: headOf(node),
+    span: headSpan(node),
     message: `This ${kind} lacks ${missing.join(", ")}, ${REFUSAL}. Restore the type from an earlier version of the file.`,
   };
 }

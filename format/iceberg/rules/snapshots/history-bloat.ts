@@ -1,4 +1,4 @@
-import { headOf } from "../../../codec/json/node";
+import { headSpan } from "../../../codec/json/node";
 import { countText, numberText } from "../../../base/display";
 import type { IcebergRule } from "../document/document";
 import { SNAPSHOT_RECORD_LISTS, isDangling, recordedIds } from "../document/history";
@@ -21,7 +21,7 @@ export const historyBloat: IcebergRule = {
     const list = root.members.get("snapshots");
     if (list !== undefined && snapshots.items.length > MOST_SNAPSHOTS) {
       yield {
-        span: headOf(list),
+        span: headSpan(list),
         message: `The table keeps ${numberText(snapshots.items.length)} snapshots, which slows every query and commit. Expire the old ones.`,
       };
     }

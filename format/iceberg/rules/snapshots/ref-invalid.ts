@@ -1,5 +1,5 @@
-import { prepending, removing, replacing } from "../../../codec/json/edits";
-import { headOf, isUnset, lacksKey, longOf, objectOf, stringOf } from "../../../codec/json/node";
+import { prependEdit, removeEdit, replaceEdit } from "../../../codec/json/edits";
+import { headSpan, isUnset, lacksKey, longOf, objectOf, stringOf } from "../../../codec/json/node";
 import { type Fix, type Problem, quoted } from "../../../model/finding";
 import type { IcebergDocument, IcebergRule } from "../document/document";
 import { REFUSAL, lastLoggedId, makeCurrentFix } from "../document/fixes";
@@ -57,13 +57,13 @@ export const refInvalid: IcebergRule = {
     const isCurrentListed = currentSnapshotId && !isDangling(snapshots, currentSnapshotId.value);
     if (all && lacksKey(all, "main") && isCurrentListed) {
       yield {
-        span: headOf(all),
+        span: headSpan(all),
         severity: "warning",
         message: `"refs" has no "main", so the next write may start from an empty table. Add it, as a branch at snapshot ${currentSnapshotId.value}.`,
         fix: {
           title: 'Add the branch "main"',
           changes: [
-            prepending(text, all, `"main": {"snapshot-id": ${currentSnapshotId.value}, "type": "branch"}`),
+            prependEdit(text, all, `"main": {"snapshot-id": ${currentSnapshotId.value}, "type": "branch"}`),
           ],
         },
       };
@@ -104,7 +104,7 @@ function danglingRefFix(document: IcebergDocument, { name, node }: RefEntry): Fi
   }
   return {
     title: `Remove the ref ${quoted(name)}`,
-    changes: [removing(text, node)],
+    changes: [removeEdit(text, node)],
     warning: `Queries that name ${quoted(name)} will fail until it is created again.`,
   };
 }
@@ -142,7 +142,7 @@ function* settingProblems({ name, node }: RefEntry, text: string): Generator<Pro
     yield {
       span: type.span,
       message: `"main" is a tag, so engines cannot commit to the table. Write "branch".`,
-      fix: { title: 'Make "main" a branch', changes: [replacing(type.span, '"branch"')] },
+      fix: { title: 'Make "main" a branch', changes: [replaceEdit(type.span, '"branch"')] },
     };
   }
 
@@ -152,9 +152,9 @@ function* settingProblems({ name, node }: RefEntry, text: string): Generator<Pro
     if (setting === undefined || value === undefined) continue;
     if (isTag && name !== "main" && BRANCH_RETENTION.includes(key)) {
       yield {
-        span: headOf(setting),
+        span: headSpan(setting),
         message: `This tag has "${key}", a setting for branches, ${REFUSAL}. Remove it.`,
-        fix: { title: `Remove "${key}" from the tag ${quoted(name)}`, changes: [removing(text, setting)] },
+        fix: { title: `Remove "${key}" from the tag ${quoted(name)}`, changes: [removeEdit(text, setting)] },
       };
     } else if (value <= 0n) {
       yield { span: setting, message: `"${key}" is not above 0, ${REFUSAL}. Raise it, or remove it.` };

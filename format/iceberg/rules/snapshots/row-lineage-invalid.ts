@@ -1,4 +1,4 @@
-import { type Located, headOf, isUnset, longOf } from "../../../codec/json/node";
+import { type Located, headSpan, isUnset, longOf } from "../../../codec/json/node";
 import type { Problem } from "../../../model/finding";
 import type { IcebergRule } from "../document/document";
 import { raiseFix } from "../document/fixes";
@@ -82,7 +82,7 @@ function* gapProblems({ node }: SnapshotEntry, parent: SnapshotEntry | undefined
   if (!isBreak && (missing.length === 0 || present === undefined)) return;
   const lack = `This snapshot lacks "${missing.join('" and "')}"${isBreak ? ", which its parent has" : ""}`;
   yield {
-    span: headOf(present ?? node),
+    span: headSpan(present ?? node),
     severity: "warning",
     message: `${lack}. Engines may reject it, or give its rows no ids. Upgrade the writer to one that keeps row lineage.`,
   };

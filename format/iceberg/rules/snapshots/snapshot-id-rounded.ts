@@ -1,4 +1,4 @@
-import { replacing } from "../../../codec/json/edits";
+import { replaceEdit } from "../../../codec/json/edits";
 import { type Located, stringOf } from "../../../codec/json/node";
 import { groupBy } from "../../../base/collections";
 import type { Fix, Problem } from "../../../model/finding";
@@ -122,7 +122,7 @@ function restoreFixer(document: IcebergDocument): (entry: SnapshotEntry, likely:
     if (isAmbiguous) return undefined;
     return {
       title: `Restore the exact id ${exact}`,
-      changes: others.map(({ id }) => replacing(id.span, exact)),
+      changes: others.map(({ id }) => replaceEdit(id.span, exact)),
     };
   };
 }

@@ -1,4 +1,4 @@
-import { type ObjectNode, headOf, lacksKey, objectOf, stringOf } from "../../../codec/json/node";
+import { type ObjectNode, headSpan, lacksKey, objectOf, stringOf } from "../../../codec/json/node";
 import { type Problem, quoted } from "../../../model/finding";
 import { parseInteger } from "../../../model/value";
 import type { IcebergRule } from "../document/document";
@@ -38,7 +38,7 @@ export const snapshotSummarySuspect: IcebergRule = {
       const isAbsent = summary === undefined ? lacksKey(node, "summary") : lacksKey(summary, "operation");
       if (isAbsent && ((sequence?.value ?? 0n) !== 0n || (summary?.members.size ?? 0) > 0)) {
         yield {
-          span: headOf(summary ?? node),
+          span: headSpan(summary ?? node),
           message: `This snapshot has no "operation" in a summary, ${ADVICE}`,
         };
       } else if (operation !== undefined && !OPERATIONS.includes(operation.value)) {
@@ -85,7 +85,7 @@ function* replaceProblems(summary: ObjectNode, parentSummary: ObjectNode | undef
       ? "so rows may have been duplicated"
       : "with no deletes to apply, so rows may have been lost";
   yield {
-    span: summary.members.get("added-records") ?? headOf(summary),
+    span: summary.members.get("added-records") ?? headSpan(summary),
     message: `This replace adds ${added} records and removes ${deleted}, ${harm}. Compare its rows with its parent's, and roll back if they differ.`,
   };
 }

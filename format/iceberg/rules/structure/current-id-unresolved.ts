@@ -1,4 +1,4 @@
-import { prepending, replacing } from "../../../codec/json/edits";
+import { prependEdit, replaceEdit } from "../../../codec/json/edits";
 import { type Located, intOf, objectOf } from "../../../codec/json/node";
 import type { Fix } from "../../../model/finding";
 import type { IcebergDocument, IcebergRule, VersionedList } from "../document/document";
@@ -69,7 +69,7 @@ export const currentIdUnresolved: IcebergRule = {
 function addUnsortedFix({ root, text }: IcebergDocument): Fix | undefined {
   const list = root.members.get("sort-orders");
   if (list?.kind !== "array") return undefined;
-  return { title: "List sort order 0", changes: [prepending(text, list, '{"order-id": 0, "fields": []}')] };
+  return { title: "List sort order 0", changes: [prependEdit(text, list, '{"order-id": 0, "fields": []}')] };
 }
 
 function newestIdFix(
@@ -86,7 +86,7 @@ function newestIdFix(
   const isGuess = certain === undefined && byId.size > 1;
   return {
     title: `Make ${noun} ${id} current`,
-    changes: [replacing(span, id)],
+    changes: [replaceEdit(span, id)],
     warning: isGuess
       ? `Of those listed, ${noun} ${id} is the newest. Check that it is the one meant.`
       : undefined,

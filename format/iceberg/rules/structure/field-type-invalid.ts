@@ -1,5 +1,5 @@
-import { removing, replacing } from "../../../codec/json/edits";
-import { type JsonNode, type ScalarNode, intOf, isLong, markOf } from "../../../codec/json/node";
+import { removeEdit, replaceEdit } from "../../../codec/json/edits";
+import { type JsonNode, type ScalarNode, intOf, isLong, valueSpan } from "../../../codec/json/node";
 import { type Fix, type Problem, quoted } from "../../../model/finding";
 import type { IcebergRule } from "../document/document";
 import { type Shape, walkShapes } from "../document/shape";
@@ -21,7 +21,7 @@ export const fieldTypeInvalid: IcebergRule = {
       const subject = `${node.key === undefined ? "An entry of " : ""}${quoted(name)}`;
       const { found, remedy } = diagnose(node, shape);
       problems.push({
-        span: markOf(node),
+        span: valueSpan(node),
         message: `${subject} must be ${EXPECTED[shape.kind]}, not ${found}. Java-based engines refuse to load the table. ${remedy}`,
         fix: fixOf(document.text, node, shape, name),
       });
@@ -119,17 +119,17 @@ function plainDigits(number: string): string | undefined {
 
 function fixOf(text: string, node: JsonNode, shape: Shape, name: string): Fix | undefined {
   if (node.kind === "null" && node.key !== undefined && ABSENT_WHEN_NULL.includes(name))
-    return { title: `Remove the null ${quoted(name)}`, changes: [removing(text, node)] };
+    return { title: `Remove the null ${quoted(name)}`, changes: [removeEdit(text, node)] };
   if (node.kind === "string" && fitsUnquoted(node, shape)) {
     const bare = shape.kind === "boolean" ? node.text : BigInt(node.text);
-    return { title: `Remove the quotes from ${quoted(name)}`, changes: [replacing(node, bare)] };
+    return { title: `Remove the quotes from ${quoted(name)}`, changes: [replaceEdit(node, bare)] };
   }
   if ((node.kind === "number" || node.kind === "boolean") && shape.kind === "string")
-    return { title: `Put ${quoted(name)} in quotes`, changes: [replacing(node, `"${node.text}"`)] };
+    return { title: `Put ${quoted(name)} in quotes`, changes: [replaceEdit(node, `"${node.text}"`)] };
   if (node.kind !== "number") return undefined;
   const digits = plainDigits(node.text);
   return digits !== undefined && fits({ ...node, text: digits }, shape)
-    ? { title: `Write ${quoted(name)} in plain digits`, changes: [replacing(node, digits)] }
+    ? { title: `Write ${quoted(name)} in plain digits`, changes: [replaceEdit(node, digits)] }
     : undefined;
 }
 

@@ -1,4 +1,4 @@
-import { type ObjectNode, headOf, intOf, lacksKey, markOf } from "../../../codec/json/node";
+import { type ObjectNode, headSpan, intOf, lacksKey, valueSpan } from "../../../codec/json/node";
 import type { Problem, Span } from "../../../model/finding";
 import type { IcebergDocument, IcebergRule } from "../document/document";
 
@@ -22,12 +22,12 @@ export const formatVersionInvalid: IcebergRule = {
       yield reason;
     } else if (lacksKey(root, "format-version")) {
       yield {
-        span: headOf(root),
+        span: headSpan(root),
         message: 'The metadata lacks "format-version", so engines refuse to load it. Add it: 1, 2 or 3.',
       };
     } else if (node !== undefined && node.kind !== "damaged" && version === undefined) {
       yield {
-        span: markOf(node),
+        span: valueSpan(node),
         message: 'Engines refuse to load this "format-version". Write 1, 2 or 3, as a bare integer.',
       };
     }
@@ -50,7 +50,7 @@ export const formatVersionInvalid: IcebergRule = {
 function restReplyProblem(metadata: ObjectNode, text: string, reply: Span, isCommitted: boolean): Problem {
   const changes = [{ span: reply, text: text.slice(metadata.start, metadata.end) }];
   return {
-    span: headOf(metadata),
+    span: headSpan(metadata),
     severity: isCommitted ? "error" : "info",
     message: `This is a REST catalog's reply, and its "metadata" was checked. Engines cannot load a reply as a file. To store it, keep only that value.`,
     fix: metadata.complete ? { title: 'Keep only the value of "metadata"', changes } : undefined,
@@ -63,7 +63,7 @@ export function reasonToStop({ root }: IcebergDocument): Problem | undefined {
   const viewId = members.get("view-uuid");
   if (viewId !== undefined && !members.has("table-uuid")) {
     return {
-      span: headOf(viewId),
+      span: headSpan(viewId),
       severity: "info",
       message: "This is a view, so only its JSON was checked.",
     };

@@ -1,5 +1,5 @@
-import { removing, replacing } from "../../../codec/json/edits";
-import { type JsonNode, headOf, objectOf } from "../../../codec/json/node";
+import { removeEdit, replaceEdit } from "../../../codec/json/edits";
+import { type JsonNode, headSpan, objectOf } from "../../../codec/json/node";
 import { type Fix, quoted } from "../../../model/finding";
 import { isWithinEdits, nearest } from "../../../base/spelling";
 import {
@@ -43,13 +43,13 @@ export const propertyInvalid: IcebergRule = {
         };
       } else if (RESERVED_PROPERTIES.has(key)) {
         yield {
-          span: headOf(node),
+          span: headSpan(node),
           message: `"${key}" is reserved, and has no effect as a property. Unset it.`,
-          fix: { title: `Unset "${key}"`, changes: [removing(text, node)] },
+          fix: { title: `Unset "${key}"`, changes: [removeEdit(text, node)] },
         };
       } else if (meant !== undefined) {
         yield {
-          span: headOf(node),
+          span: headSpan(node),
           message: `Engines ignore the unknown property ${quoted(key)}. Did you mean ${quoted(meant)}?`,
           fix: members?.has(meant) === true ? undefined : renameFix(key, meant, node),
         };
@@ -88,7 +88,7 @@ function renameFix(key: string, meant: string, node: JsonNode): Fix | undefined 
   if (node.kind !== "string" || propertyProblem(meant, node.text) !== undefined) return undefined;
   return {
     title: `Rename ${quoted(key)} to ${quoted(meant)}`,
-    changes: [replacing(headOf(node), JSON.stringify(meant))],
+    changes: [replaceEdit(headSpan(node), JSON.stringify(meant))],
     warning: `Engines have ignored ${quoted(key)}. From now on, ${quoted(meant)} = ${quoted(node.text)} takes effect.`,
   };
 }

@@ -1,4 +1,4 @@
-import { type ObjectNode, headOf, isUnset, lacksKey, markOf } from "../../../codec/json/node";
+import { type ObjectNode, headSpan, isUnset, lacksKey, valueSpan } from "../../../codec/json/node";
 import type { Problem } from "../../../model/finding";
 import { addCountersFix } from "../document/counters";
 import type { IcebergDocument, IcebergRule } from "../document/document";
@@ -109,7 +109,7 @@ function missingKeys(
 function lacks(object: ObjectNode, subject: string, keys: readonly string[]): Problem {
   const remedy = `Restore ${keys.length === 1 ? "it" : "them"} from an earlier version of the file.`;
   return {
-    span: headOf(object),
+    span: headSpan(object),
     message: `${subject} lacks ${keys.join(", ")}, so engines refuse to load the table. ${remedy}`,
   };
 }
@@ -121,14 +121,14 @@ function* unusableLists({ root, version, schemas, specs, orders }: IcebergDocume
     if (list?.kind !== "array" || !list.complete) continue;
     if (list.items.length === 0) {
       yield {
-        span: markOf(list),
+        span: valueSpan(list),
         message: `"${listKey}" is empty, so engines refuse to load the table. List at least the current ${noun}.`,
       };
     } else if (isUnset(root, idKey)) {
       const hasFallback = version === 1 && versions === schemas && schemas.current !== undefined;
       const engines = hasFallback ? "Java-based engines" : "engines";
       yield {
-        span: headOf(list),
+        span: headSpan(list),
         severity: hasFallback ? "warning" : "error",
         message: `"${listKey}" has no "${idKey}" beside it, so ${engines} refuse to load the table. Add the id of the current ${noun}.`,
       };

@@ -1,5 +1,5 @@
 import { countText } from "../../../base/display";
-import type { Measure } from "../../../engine";
+import type { MeasuredColumn } from "../../../engine";
 import { type Field, nameOf } from "../../../model/schema";
 import { compareScalars } from "../../../model/value";
 import type { Metrics } from "../../manifests/model";
@@ -33,7 +33,7 @@ export const boundsExcludeData: IcebergTableRule = {
   },
 };
 
-function exclusion({ id, type }: Field, measure: Measure, metrics: Metrics): string | undefined {
+function exclusion({ id, type }: Field, measure: MeasuredColumn, metrics: Metrics): string | undefined {
   const [lower, upper] = [metrics.lowerBounds.get(id), metrics.upperBounds.get(id)].map(
     (bound) => bound && decodeBound(type, bound),
   );

@@ -1,5 +1,5 @@
 import { countText } from "../../../base/display";
-import { type DataType, type PlacedField, nameOf, typeText } from "../../../model/schema";
+import { type DataType, type ResolvedField, nameOf, typeText } from "../../../model/schema";
 import { compareScalars } from "../../../model/value";
 import type { ContentFile, Metrics } from "../../manifests/model";
 import { decodeBound } from "../../metadata/values";
@@ -80,7 +80,7 @@ function fitsType(type: DataType, { length }: Uint8Array): boolean {
   return BOUND_LENGTHS[type.kind]?.includes(length) ?? true;
 }
 
-function columnFlaw(metrics: Metrics, { field: { id, type } }: PlacedField): Flaw | undefined {
+function columnFlaw(metrics: Metrics, { field: { id, type } }: ResolvedField): Flaw | undefined {
   const stored = [metrics.lowerBounds.get(id), metrics.upperBounds.get(id)];
   const misfit = stored.find((bound) => bound !== undefined && !fitsType(type, bound));
   if (misfit !== undefined)

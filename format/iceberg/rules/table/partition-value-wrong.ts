@@ -1,4 +1,4 @@
-import type { Measure } from "../../../engine";
+import type { MeasuredColumn } from "../../../engine";
 import { quoted } from "../../../model/finding";
 import { type Scalar, fieldById } from "../../../model/schema";
 import { compareScalars } from "../../../model/value";
@@ -8,7 +8,7 @@ import {
   applyTransform,
   partitionValueText,
   resultType,
-  suits,
+  canTransform,
 } from "../../metadata/transforms";
 import { escaped, fileText, locatedAt } from "./walk/site";
 import type { IcebergTableRule, Problem, Visit } from "./walk/visit";
@@ -35,7 +35,7 @@ export const partitionValueWrong: IcebergTableRule = {
 
 /** The partition values of a column's least and greatest values, and of its nulls and NaNs. */
 function extremes(
-  { lower, upper, nullCount, nanCount }: Measure,
+  { lower, upper, nullCount, nanCount }: MeasuredColumn,
   apply: (value: Scalar) => Scalar | null,
 ): (Scalar | null)[] {
   const ends = [lower, upper].filter((value) => value !== undefined).map(apply);
@@ -61,7 +61,7 @@ function* problemsOf({ site, entry: { file }, fields, columns, buckets }: Visit<
     const isBucket = transform.kind === "bucket";
     const measure = isBucket ? buckets.get(id) : columns.get(sourceId);
     if (source === undefined || measure === undefined) continue;
-    if (transform.kind === "void" || !suits(transform, source)) continue;
+    if (transform.kind === "void" || !canTransform(transform, source)) continue;
 
     const recorded = file.partition[index] ?? null;
     const text = (value: Scalar | null): string =>

@@ -1,7 +1,7 @@
 // The rules' fixes, as changes to text.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { applyChanges, prepending, removing } from "../../../../format/codec/json/edits";
+import { applyChanges, prependEdit, removeEdit } from "../../../../format/codec/json/edits";
 import { parseJsonTree } from "../../../../format/codec/json/tree";
 import { parseJson, printJson } from "../../../../format/base/json";
 import { readCase } from "../../../../format/model/finding";
@@ -69,10 +69,10 @@ test("removing or adding an item changes that and nothing else, in any layout", 
       const text = JSON.stringify(given, undefined, indent);
       const [items, { root }] = [JSON.parse(text), parseJsonTree(text)];
       const changed = (change) => JSON.parse(applyChanges(text, [change]));
-      expect(changed(prepending(text, root, "7"))).toEqual([7, ...items]);
+      expect(changed(prependEdit(text, root, "7"))).toEqual([7, ...items]);
       const index = choice % items.length;
       if (items.length > 0)
-        expect(changed(removing(text, root.items[index]))).toEqual(items.toSpliced(index, 1));
+        expect(changed(removeEdit(text, root.items[index]))).toEqual(items.toSpliced(index, 1));
     }),
     { seed: 4 },
   );

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { RoaringBitmap32 } from "roaring-wasm";
 import { expect, test } from "vitest";
-import { loadVectorDecoder, soundBitmaps } from "../../../../format/codec/puffin/deletion-vector";
+import { loadVectorDecoder, checkedBitmaps } from "../../../../format/codec/puffin/deletion-vector";
 import { readParquetRecords } from "../../../../format/codec/parquet/records";
 import { loadSource } from "../../../../format/delta/log/source";
 import { deltaLinter } from "../../../../format/delta/rules/linter";
@@ -151,7 +151,7 @@ test("a huge cardinality allocates nothing, whether or not the bitmap bears it o
   for (const cardinality of [2 ** 31, 2 ** 53, -1])
     expect(() => decode(vectorBody([1]), cardinality)).toThrow("holds 1 positions");
   const everything = vectorBody(RoaringBitmap32.fromRange(0, 2 ** 32));
-  expect(soundBitmaps(everything, 2 ** 32)).toHaveLength(1);
+  expect(checkedBitmaps(everything, 2 ** 32)).toHaveLength(1);
   expect(() => decode(everything, 2 ** 32)).toThrow("limit of 100,000,000 rows");
 });
 

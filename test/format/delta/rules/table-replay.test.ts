@@ -6,7 +6,7 @@ import { describe, expect, test, vi } from "vitest";
 import { deltaLinter } from "../../../../format/delta/rules/linter";
 import { openSession } from "../../../../format/engine/session/session";
 import { TableError } from "../../../../format/base/errors";
-import { MOST_FINDINGS_SHOWN } from "../../../../format/model/finding";
+import { MAX_FINDINGS_SHOWN } from "../../../../format/model/finding";
 import { localStorage } from "../../../../format/storage/local/local";
 import { editedSchema } from "../../../support/delta";
 import { signal } from "../../../support/tables";
@@ -109,10 +109,10 @@ describe("the document rules", () => {
 
   test("are capped over the whole log", async () => {
     const table = await healthyTable();
-    for (let version = 3; version < MOST_FINDINGS_SHOWN + 10; version++)
+    for (let version = 3; version < MAX_FINDINGS_SHOWN + 10; version++)
       table.commit(version, removal({ path: "a b" }));
     const findings = await table.lint("files");
-    expect(findings).toHaveLength(MOST_FINDINGS_SHOWN);
+    expect(findings).toHaveLength(MAX_FINDINGS_SHOWN);
     expect(findings.at(-1).message).toContain("7 more");
   });
 });

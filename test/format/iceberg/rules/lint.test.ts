@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { printJson } from "../../../../format/base/json";
-import { MOST_FINDINGS_SHOWN } from "../../../../format/model/finding";
+import { MAX_FINDINGS_SHOWN } from "../../../../format/model/finding";
 import { lintMetadata, looksLikeIcebergMetadata } from "../../../../format/iceberg/rules";
 import { healthyMetadata, healthyText, snapshotId } from "../../../support/documents";
 
@@ -94,9 +94,9 @@ test("the draft version runs no further rule", () => {
 });
 
 test("a flood of warnings is capped and counted, and hides no error", () => {
-  const findings = lintMetadata(`{${'"a": 1, '.repeat(MOST_FINDINGS_SHOWN + 31)} "b": oops`);
+  const findings = lintMetadata(`{${'"a": 1, '.repeat(MAX_FINDINGS_SHOWN + 31)} "b": oops`);
   const warnings = findings.filter(({ severity }) => severity === "warning");
-  expect(warnings).toHaveLength(MOST_FINDINGS_SHOWN);
+  expect(warnings).toHaveLength(MAX_FINDINGS_SHOWN);
   expect(warnings.at(-1).message).toContain("30 more");
   expect(findings.at(-1)).toMatchObject({ rule: "json-invalid", severity: "error" });
 });

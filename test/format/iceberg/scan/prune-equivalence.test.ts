@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { collect } from "../../../../format/base/collections";
-import { prepareFilter } from "../../../../format/engine/query/paging";
-import { namedColumns } from "../../../../format/engine/query/query";
+import { prepareFilter } from "../../../../format/engine/query/filter";
+import { namedColumns } from "../../../../format/sql/duckdb/sql-text";
 import { readLiveRows } from "../../../../format/engine/read/relation";
 import { openSession } from "../../../../format/engine/session/session";
 import { ANY_ROW } from "../../../../format/model/predicate";

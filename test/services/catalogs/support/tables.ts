@@ -6,7 +6,7 @@ import { runQuery } from "../../../../format/engine/query/query";
 import { icebergOperations } from "../../../../format/catalogs/catalog";
 import { planCreateIn } from "../../../../format/catalogs/operations/create-table";
 import { planRepairIn } from "../../../../format/catalogs/operations/repair";
-import { openThrough } from "../../../../format/iceberg/table";
+import { openWithOperations } from "../../../../format/iceberg/table";
 import { parseScript } from "../../../../format/sql/statements/statements";
 import { signal, work } from "../../../support/tables";
 
@@ -18,7 +18,7 @@ export function tableIn(warehouse, identifier) {
   const table = {
     identifier,
     catalog,
-    open: () => openThrough(catalog, identifier.name),
+    open: () => openWithOperations(catalog, identifier.name),
     metadata: async () => (await catalog.load()).metadata,
     rows: async (query) => (await runQuery(await table.open(), parseScript(query)[0].query, signal)).rows,
     ids: async () => (await table.rows("SELECT id FROM t ORDER BY id")).flat(),

@@ -3,7 +3,7 @@ import { quoted } from "../../../../model/finding";
 import {
   type DataType,
   type Field,
-  type PlacedField,
+  type ResolvedField,
   type Scalar,
   isRepeated,
   leafFields,
@@ -18,10 +18,10 @@ export function isOrdered({ kind }: DataType): boolean {
   return !UNORDERED.includes(kind);
 }
 
-const boundedBySchema = new WeakMap<readonly Field[], readonly PlacedField[]>();
+const boundedBySchema = new WeakMap<readonly Field[], readonly ResolvedField[]>();
 
 /** The fields whose bounds and counts mean the same to every engine. */
-export function boundedFields(fields: readonly Field[]): readonly PlacedField[] {
+export function boundedFields(fields: readonly Field[]): readonly ResolvedField[] {
   const bounded =
     boundedBySchema.get(fields) ??
     leafFields(fields).filter((placed) => !isRepeated(placed) && isOrdered(placed.field.type));

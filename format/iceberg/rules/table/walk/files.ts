@@ -1,5 +1,5 @@
 // Visits the files that one manifest lists.
-import { groupBy, inBins } from "../../../../base/collections";
+import { groupBy, binPack } from "../../../../base/collections";
 import { mapConcurrently } from "../../../../base/concurrency";
 import { present } from "../../../../base/errors";
 import type { Field } from "../../../../model/schema";
@@ -122,7 +122,7 @@ export async function visitFiles(
   const fresh = entries.filter(({ file }) => !seen.has(fileKey(file)) && seen.add(fileKey(file)));
   const byPath = [...groupBy(fresh, ({ file }) => file.path).values()];
 
-  for (const some of inBins(byPath, FILES_AT_ONCE, () => 1)) {
+  for (const some of binPack(byPath, FILES_AT_ONCE, () => 1)) {
     const reports = await mapConcurrently(some, work.signal, async (group): Promise<Report> => {
       const { file } = present(group[0], "an entry");
       const site = siteOf(manifest, file);

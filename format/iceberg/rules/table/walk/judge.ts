@@ -44,7 +44,7 @@ function findingOf({ finding, locations }: Group): TableFinding {
 }
 
 /** Of two rules that could report one file, the earlier in `rules` does. */
-export function judgeBy(rules: readonly IcebergTableRule[], fallback: FindingLocation): RuleRunner {
+export function ruleRunner(rules: readonly IcebergTableRule[], fallback: FindingLocation): RuleRunner {
   const states = rules.map((rule) => ({
     rule,
     findings: cappedFindings<TableFinding>(),

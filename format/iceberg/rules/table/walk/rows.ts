@@ -3,16 +3,16 @@ import { groupBy } from "../../../../base/collections";
 import { mapConcurrently } from "../../../../base/concurrency";
 import { TableError, corrupt, present } from "../../../../base/errors";
 import { rowsFault } from "../../../../common/lint/table-rule";
-import type { Measure } from "../../../../engine";
-import type { Derived } from "../../../../model/file-layout";
-import { type Field, type PlacedField, allFields, fieldById, isRepeated } from "../../../../model/schema";
+import type { MeasuredColumn } from "../../../../engine";
+import type { DerivedValue } from "../../../../model/file-layout";
+import { type Field, type ResolvedField, allFields, fieldById, isRepeated } from "../../../../model/schema";
 import { fileKey } from "../../../manifests/model";
 import { readLiveEntries, readManifestList } from "../../../manifests/read";
 import { lineageFields } from "../../../metadata/lineage";
 import { type Snapshot, lastKnownField } from "../../../metadata/metadata";
 import { columnIdentifier } from "../../../metadata/name-mapping";
 import { specWithId } from "../../../metadata/source";
-import { applyTransform, suits } from "../../../metadata/transforms";
+import { applyTransform, canTransform } from "../../../metadata/transforms";
 import { readableFile } from "../../../scan/scan";
 import { boundedFields } from "./columns";
 import type { WalkContext } from "./judge";
@@ -46,7 +46,7 @@ async function droppedKeys(
   { source, work }: WalkContext,
   snapshot: Snapshot,
   fields: readonly Field[],
-): Promise<PlacedField[]> {
+): Promise<ResolvedField[]> {
   const { metadata } = source;
   const live = new Set(allFields(fields).map(({ field }) => field.id));
   const hasDropped = metadata.schemas.some((schema) =>
@@ -66,8 +66,8 @@ async function droppedKeys(
 
 async function scanPositions(walk: WalkContext, files: readonly ScannedFile[]): Promise<void> {
   const { source, runner, work, contents } = walk;
-  const { readDeletedPositions } = await import("../../../../engine");
-  const results = await readDeletedPositions(
+  const { summarizePositionDeletes } = await import("../../../../engine");
+  const results = await summarizePositionDeletes(
     source.storage,
     files.map(({ entry }) => ({ ...readableFile(source, entry.file), constants: undefined })),
     work.signal,
@@ -86,22 +86,22 @@ async function scanPositions(walk: WalkContext, files: readonly ScannedFile[]): 
 async function scanColumns(
   walk: WalkContext,
   files: readonly ScannedFile[],
-  keys: readonly PlacedField[],
+  keys: readonly ResolvedField[],
 ): Promise<void> {
   const { source, runner, work } = walk;
   const { fields, entry: first } = present(files[0], "a file");
   const sources = specWithId(source, first.file.specId).fields.flatMap((partition) => {
     const placed = fieldById(fields, partition.sourceId);
     const isComputable =
-      placed !== undefined && !isRepeated(placed) && suits(partition.transform, placed.field.type);
+      placed !== undefined && !isRepeated(placed) && canTransform(partition.transform, placed.field.type);
     return isComputable && partition.transform.kind !== "void" ? [{ partition, field: placed.field }] : [];
   });
   const leaves = [...new Set([...boundedFields(fields), ...sources].map(({ field }) => field))];
   // Every other transform preserves order, so checking a column's least and greatest values is enough.
   const bucketed = sources.filter(({ partition }) => partition.transform.kind === "bucket");
   const measured = [
-    ...leaves.map(({ id, type }): Derived => ({ fieldId: id, type })),
-    ...bucketed.map(({ partition, field }): Derived => ({
+    ...leaves.map(({ id, type }): DerivedValue => ({ fieldId: id, type })),
+    ...bucketed.map(({ partition, field }): DerivedValue => ({
       fieldId: field.id,
       type: { kind: "int" },
       compute: (value) => applyTransform(partition.transform, field.type, value),
@@ -122,7 +122,7 @@ async function scanColumns(
       fail(walk, file.site, result);
       continue;
     }
-    const ifStored = (field: Field, key: number, at: number): [number, Measure][] =>
+    const ifStored = (field: Field, key: number, at: number): [number, MeasuredColumn][] =>
       fieldById(columns, field.id) === undefined ? [] : [[key, present(result[at], "a measure")]];
     runner.check({
       kind: "rows",
@@ -138,7 +138,7 @@ async function scanColumns(
 
 /** A scanner serves one snapshot, and so one schema. */
 export function rowScanner(walk: WalkContext, snapshot: Snapshot): RowScanner {
-  let keys: readonly PlacedField[] | undefined;
+  let keys: readonly ResolvedField[] | undefined;
   let waiting: ScannedFile[] = [];
   let bytes = 0;
 

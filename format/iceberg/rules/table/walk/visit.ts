@@ -3,7 +3,7 @@
 import type { AvroFile } from "../../../../codec/avro/container";
 import type { FindingLocation, TableProblem, TableRule } from "../../../../common/lint/table-rule";
 import type { VersionedFile } from "../../../../common/table-folder";
-import type { DeletedPositions, Measure } from "../../../../engine";
+import type { PositionDeleteSummary, MeasuredColumn } from "../../../../engine";
 import type { Field } from "../../../../model/schema";
 import type { ContentFile, Manifest, ManifestEntry, ManifestError, Metrics } from "../../../manifests/model";
 import type { Snapshot } from "../../../metadata/metadata";
@@ -79,13 +79,13 @@ interface Visits {
   };
   rows: LiveEntry & {
     /** By field id, for the columns that the file stores. */
-    readonly columns: ReadonlyMap<number, Measure>;
+    readonly columns: ReadonlyMap<number, MeasuredColumn>;
     /** The buckets that the rows hash to, by partition field id. */
-    readonly buckets: ReadonlyMap<number, Measure>;
+    readonly buckets: ReadonlyMap<number, MeasuredColumn>;
     /** False when the file's manifest has an error, which may lie in its tuples. */
     readonly isManifestSound: boolean;
   };
-  positions: { readonly site: Site } & DeletedPositions;
+  positions: { readonly site: Site } & PositionDeleteSummary;
   /** A whole snapshot, after each of its files. */
   head: {
     readonly site: Site;
