@@ -1,7 +1,7 @@
 // What a node of the tree offers, and what it passes to the command that is chosen.
 import type { OutlineTarget, TableSummary } from "../server/protocol";
 import { FORMATS, MAIN_BRANCH } from "./base/formats";
-import { isCatalog } from "./prompts/place";
+import { isCatalog } from "./prompts/connection";
 import type { TableList } from "./tables/list";
 import { refusalOf, trustRefusal } from "./tables/refusals";
 import { copyTextOf, type ParentNode, type NamespaceNode, type TreeNode } from "./views/tree-nodes";

@@ -13,7 +13,7 @@ import * as help from "./commands/help";
 import { argumentsOf } from "./menus";
 import * as questions from "./commands/questions";
 import * as repair from "./commands/repair";
-import { reportingFailure } from "./views/settle";
+import { reportingFailure } from "./views/report-failure";
 import * as sql from "./commands/sql";
 import * as tables from "./commands/tables";
 import * as transfer from "./commands/transfer";

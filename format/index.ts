@@ -24,7 +24,7 @@ export function planChange(table: Table, change: Change, work: Work): Promise<Pl
       return (await import("./features/health/maintain")).planMaintenance(table, change, noted);
     const plan = await table.plan(change, noted);
     if (change.kind !== "roll-back") return plan;
-    return (await import("./features/history/going-back")).withRollbackLosses(plan, table, noted);
+    return (await import("./features/history/rollback-preview")).withRollbackLosses(plan, table, noted);
   });
 }
 

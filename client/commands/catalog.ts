@@ -2,7 +2,7 @@
 import { addressOf, pathOfAddress } from "../../server/protocol";
 import { refused } from "../base/failure";
 import { ask } from "../prompts/ask";
-import { isCatalog, pickConnection, pickNamespaceIn, pickTableIn } from "../prompts/place";
+import { isCatalog, pickConnection, pickNamespaceIn, pickTableIn } from "../prompts/connection";
 import { locateTable } from "../prompts/table";
 import { addressIn, entryAt, nameOf } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";

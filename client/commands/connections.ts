@@ -20,7 +20,7 @@ import {
 import type { ConnectionList } from "../tables/connection-list";
 import { cancelled, refused } from "../base/failure";
 import { ask, pick } from "../prompts/ask";
-import { pickConnection } from "../prompts/place";
+import { pickConnection } from "../prompts/connection";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import { showDone } from "../views/notices";
 import type { Command, Services } from "./command";

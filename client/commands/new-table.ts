@@ -8,7 +8,7 @@ import type { ConnectionList } from "../tables/connection-list";
 import { refused } from "../base/failure";
 import { FORMATS } from "../base/formats";
 import { ask, browse, pick } from "../prompts/ask";
-import { addressNamed, connectionChoice, isCatalog, pickNamespaceIn } from "../prompts/place";
+import { addressNamed, connectionChoice, isCatalog, pickNamespaceIn } from "../prompts/connection";
 import { addressIn, isAddress, isRemote, nameOf, ownName } from "../tables/paths";
 import type { NamespaceArguments, Services } from "./command";
 

@@ -11,7 +11,7 @@ import { pickCommit, pickPastVersion, pickVersion } from "../prompts/version";
 import type { BlameQuestion } from "../views/messages";
 import type { Command, TableArguments } from "./command";
 import { runInTurn } from "./operation";
-import { reportingFailure } from "../views/settle";
+import { reportingFailure } from "../views/report-failure";
 import { targetTable } from "./target";
 
 export const showChanges: Command<TableArguments & { readonly at?: VersionSelector }> = async (

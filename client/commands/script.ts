@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { splitRequest, type TableEntry } from "../../server/protocol";
 import type { ReviewArguments, Services } from "./command";
 import { isDone } from "./review";
-import { reportingFailure, type FailedResult } from "../views/settle";
+import { reportingFailure, type FailedResult } from "../views/report-failure";
 import { runInScope, type StatementOutcome } from "./statement";
 
 export interface Script {

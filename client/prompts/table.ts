@@ -4,7 +4,7 @@ import { refused } from "../base/failure";
 import type { TableList } from "../tables/list";
 import { isAddress, isRemote } from "../tables/paths";
 import { pick } from "./ask";
-import { addressNamed, connectionChoice, pickTableIn } from "./place";
+import { addressNamed, connectionChoice, pickTableIn } from "./connection";
 
 interface Lists {
   readonly tables: TableList;

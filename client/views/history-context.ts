@@ -1,7 +1,7 @@
 // What the History tab shares with the tabs of diff and blame.
 import * as vscode from "vscode";
 import { choicesRequest, diffRequest, type TableSummary } from "../../server/protocol";
-import { reportingFailure } from "./settle";
+import { reportingFailure } from "./report-failure";
 import { FORMATS } from "../base/formats";
 import { pickKey } from "../prompts/key";
 import type { Server } from "../base/server";

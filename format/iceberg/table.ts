@@ -5,7 +5,7 @@ import { childrenAt, factsOf, pageOf } from "../model/outline";
 import type { Table } from "../model/table";
 import { parentLocation } from "../storage/location";
 import type { TableOperations } from "./commit/table-operations";
-import { currentMetadataFiles, fileOperations, folderOperations } from "./folder/folder";
+import { currentMetadataFiles, fileOperations, folderOperations } from "./folder/table-operations";
 import { ancestorsOf } from "./metadata/metadata";
 import type { TableSource } from "./metadata/source";
 import { newestFirst, resolveVersion, versionOf } from "./metadata/versions";

@@ -2,7 +2,7 @@
 import type { Catalog, CatalogTable } from "../../format/catalogs/catalog";
 import { catalogOfType } from "../../format/catalogs/registry/catalogs";
 import type { TableSource } from "../../format/iceberg/metadata/source";
-import type { SparkEndpoint } from "../../format/spark/endpoint";
+import type { SparkEndpoint } from "../../format/spark/connect/endpoint";
 import type { ConnectionContext, Secrets } from "../../format/storage/connection/connection";
 import type { StoreEntry } from "../../format/storage/connection/store-entry";
 import { normalizeLocation } from "../../format/storage/location";

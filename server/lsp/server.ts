@@ -19,8 +19,8 @@ import { registerFixes } from "./language/fixes";
 import { REPAIR_COMMAND, registerRepairCommand } from "./language/repair-command";
 import { registerScripts } from "./language/sql";
 import * as protocol from "../protocol";
-import { toResponseError } from "./worker/response-error";
-import { type SendToTables, tableProcess } from "./worker/table-process";
+import { toResponseError } from "./ipc/response-error";
+import { type SendToTables, tableProcess } from "./ipc/table-process";
 
 /** The requests that go to the table process even in an untrusted workspace. */
 const BROWSING = [

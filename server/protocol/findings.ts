@@ -1,7 +1,7 @@
 // What is wrong with a table, and what maintenance it is due.
 import type { JsonPath } from "../../format/codec/json/node";
 import type { Health } from "../../format/features/health/health";
-import type { StorageUsage } from "../../format/features/health/ledger";
+import type { StorageUsage } from "../../format/features/health/storage-usage";
 import type { Severity } from "../../format/model/finding";
 import type { DocumentRef } from "../../format/model/outline";
 import type { FormatName } from "../../format/model/version";

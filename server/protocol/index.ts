@@ -17,7 +17,7 @@ export type * from "../../format/common/diff/types";
 export type { Compatibility, EngineVerdicts, Verdict } from "../../format/features/engines/engines";
 export type * from "../../format/features/explain/types";
 export type * from "../../format/features/health/health";
-export type * from "../../format/features/health/ledger";
+export type * from "../../format/features/health/storage-usage";
 export type * from "../../format/features/what-if/types";
 export type * from "../../format/model/inventory";
 export type { ErrorCode, Refusal } from "../../format/base/errors";

@@ -1,7 +1,7 @@
 // The demo warehouse, made by the same statements that a user would run.
 import { TableError, invalid, present } from "../../format/base/errors";
 import { asObject, asObjects, parseJson, printJson } from "../../format/base/json";
-import { currentMetadataFiles } from "../../format/iceberg/folder/folder";
+import { currentMetadataFiles } from "../../format/iceberg/folder/table-operations";
 import type { Work } from "../../format/model/work";
 import { parseScript } from "../../format/sql/statements/statements";
 import { absoluteLocation, joinLocation } from "../../format/storage/location";

@@ -7,7 +7,7 @@ import { type Depth, notCheckedFinding } from "../../format/common/lint/table-ru
 import { LINTERS, checkCatalogTable } from "../../format/features/lint/linters";
 import { formatOfText, owningTable, fileStatusOf } from "../../format/features/lint/table-files";
 import type { TableSource } from "../../format/iceberg/metadata/source";
-import { jsonInvalid } from "../../format/iceberg/rules/json-invalid";
+import { jsonInvalid } from "../../format/iceberg/rules/structure/json-invalid";
 import { openWithOperations } from "../../format/iceberg/table";
 import type { FormatName } from "../../format/model/version";
 import type { Work } from "../../format/model/work";

@@ -116,7 +116,7 @@ async function printedForSpark(
 ): Promise<Pick<Preview, "sparkSql" | "sparkRefusal">> {
   const { entry, connection } = route;
   try {
-    const { sparkSql } = await import("../../format/spark/print");
+    const { sparkSql } = await import("../../format/spark/print/operations");
     const catalog = entry && (connection?.clients.spark?.catalog ?? entry.catalogName);
     const target = {
       format,
@@ -183,7 +183,7 @@ async function planForSpark(
   const endpoint = requiredEndpoint(opener, route);
   if (table === undefined)
     throw unsupported("Spark runs only changes to a table that exists.", "Run this one without Spark.");
-  const { planOnSpark } = await import("../../format/spark/engine");
+  const { planOnSpark } = await import("../../format/spark");
   const estimate = (): Promise<Plan> => planLocally(target, operation, work);
   const plan = await planOnSpark(endpoint, sparkTableOf(route, table), operation, estimate, work);
   return { ...plan, preview: { ...plan.preview, engine: "spark" } };

@@ -5,7 +5,7 @@ import { traitsOf } from "../../format/model/operation-traits";
 import type { Table } from "../../format/model/table";
 import type { Scope } from "../../format/model/work";
 import { TABLE_NAME } from "../../format/sql/dialect";
-import { tableReferencesIn } from "../../format/sql/mentions";
+import { tableReferencesIn } from "../../format/sql/table-references";
 import type { ChangeStatement, Statement } from "../../format/sql/statements/statements";
 import { isFileName, isDefaultTableName, noSuchTable } from "../../format/sql/table-names";
 import { tokenize } from "../../format/sql/tokens";

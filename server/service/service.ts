@@ -70,7 +70,11 @@ export class TableService extends TableOpener {
 
   async ledger(given: string, work: Work): Promise<protocol.StorageUsage> {
     const table = await this.open(given);
-    return (await import("../../format/features/health/ledger")).storageUsageOf(table.storage, table, work);
+    return (await import("../../format/features/health/storage-usage")).storageUsageOf(
+      table.storage,
+      table,
+      work,
+    );
   }
 
   async describeFile(given: string): Promise<protocol.FileSummary> {
@@ -146,7 +150,7 @@ export class TableService extends TableOpener {
     const route = via === undefined ? undefined : await this.route(via);
     const endpoint = requiredEndpoint(this, route);
     const target = route && given !== undefined ? sparkTableOf(route, await this.openAt(route)) : undefined;
-    return (await import("../../format/spark/engine")).querySpark(endpoint, target, query, work, limit);
+    return (await import("../../format/spark")).querySpark(endpoint, target, query, work, limit);
   }
 
   /** Throws if the table's connection or location does not allow the operation. */

@@ -4,8 +4,8 @@ import type { ResultSet } from "../../format/model/plan";
 import { typeText } from "../../format/model/schema";
 import type { Table } from "../../format/model/table";
 import type { TableState } from "../../format/model/version";
-import { sparkName, sparkText } from "../../format/spark/text";
-import { Translator } from "../../format/spark/translator";
+import { sparkName, sparkText } from "../../format/spark/print/text";
+import { Translator } from "../../format/spark/print/translator";
 import { TABLE_NAME } from "../../format/sql/dialect";
 import type { RowsParams, RowsQuery } from "../protocol";
 import type { TableOpener } from "./opener";
@@ -37,7 +37,7 @@ async function select(read: SparkRead, query: RowsQuery, columns: string, rest =
   const named = at?.kind === "ref" ? sparkText(at.name) : (state.versionId ?? "");
   const version = at === undefined ? ".branch_main" : ` VERSION AS OF ${named}`;
   const sql = `SELECT ${columns} FROM ${TABLE_NAME}${version}${where}${rest}`;
-  const { querySpark } = await import("../../format/spark/engine");
+  const { querySpark } = await import("../../format/spark");
   return querySpark(endpoint, sparkTableOf(route, table), sql, { signal, report: () => undefined });
 }
 

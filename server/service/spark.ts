@@ -3,7 +3,7 @@ import { bytesText } from "../../format/base/display";
 import { invalid } from "../../format/base/errors";
 import type { Preview } from "../../format/model/plan";
 import type { Table } from "../../format/model/table";
-import type { SparkEndpoint, SparkTable } from "../../format/spark/endpoint";
+import type { SparkEndpoint, SparkTable } from "../../format/spark/connect/endpoint";
 import { conceal } from "../connections/concealing";
 import { settingsFiles } from "../connections/declared";
 import type { Route } from "../connections/routes";

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { renameSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { planOnSpark, querySpark } from "../../format/spark/engine";
+import { planOnSpark, querySpark } from "../../format/spark";
 import { parseScript } from "../../format/sql/statements/statements";
 import { localStorage } from "../../format/storage/local/local";
 import { Connections } from "../../server/connections/connections";

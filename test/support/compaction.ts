@@ -1,5 +1,5 @@
 // Calls of the rewriting procedures, and what they must leave as it was.
-import { folderOperations } from "../../format/iceberg/folder/folder";
+import { folderOperations } from "../../format/iceberg/folder/table-operations";
 import { readSnapshotEntries } from "../../format/iceberg/manifests/read";
 import { localStorage } from "../../format/storage/local/local";
 import { signal } from "./tables";

@@ -2,8 +2,8 @@
 import { randomUUID } from "node:crypto";
 import { statSync, writeFileSync } from "node:fs";
 import { openSession } from "../../format/engine/session/session";
-import { folderOperations } from "../../format/iceberg/folder/folder";
-import { newSnapshotId } from "../../format/iceberg/commit/snapshot";
+import { folderOperations } from "../../format/iceberg/folder/table-operations";
+import { newSnapshotId } from "../../format/iceberg/commit/snapshot-producer";
 import { commitTime, moveMain } from "../../format/iceberg/commit/updates";
 import { readManifestList, readSnapshotEntries } from "../../format/iceberg/manifests/read";
 import { describeManifest, encodeManifest, encodeManifestList } from "../../format/iceberg/manifests/write";

@@ -3,7 +3,7 @@ import { generateKeyPairSync, sign } from "node:crypto";
 import { Metadata, Server, ServerCredentials, status } from "@grpc/grpc-js";
 import { Table, Utf8, tableToIPC, vectorFromArray } from "apache-arrow";
 import { onTestFinished } from "vitest";
-import { decode, encode, pathOf } from "../../format/spark/messages";
+import { decode, encode, pathOf } from "../../format/spark/connect/messages";
 
 function der(tag, ...parts) {
   const body = Buffer.concat(parts.map((part) => Buffer.from(part)));

@@ -2,7 +2,7 @@
 import type { Span } from "../../model/finding";
 import { code, oneLine, paragraphs } from "./markdown";
 import { holds, memoized, valueAt, findValues } from "./values";
-import type { Link, DescribedValue, ParsedDocument } from "./reading";
+import type { Link, DescribedValue, ParsedDocument } from "./language";
 import { lookUp, scalarOf } from "./descriptors";
 
 const MAX_HINTS = 2000;

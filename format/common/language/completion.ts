@@ -3,7 +3,7 @@ import { type JsonNode, itemsOf, objectOf } from "../../codec/json/node";
 import type { Span } from "../../model/finding";
 import { oneLine } from "./markdown";
 import { childValue, findValues } from "./values";
-import type { DescribedValue, ParsedDocument, Suggestion, Descriptor } from "./reading";
+import type { DescribedValue, ParsedDocument, Suggestion, Descriptor } from "./language";
 import { type Token, isPunctuation, tokensOf, unquoted } from "./tokens";
 
 export interface Completion {

@@ -11,7 +11,7 @@ import { type JsonNode, objectOf } from "../../codec/json/node";
 import { absoluteLocation, normalizeLocation, remoteScheme } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import { code } from "./markdown";
-import type { Heading, Link, DescribedValue, Descriptor } from "./reading";
+import type { Heading, Link, DescribedValue, Descriptor } from "./language";
 
 export type Descriptors<Facts> = Readonly<Record<string, Descriptor<Facts>>>;
 

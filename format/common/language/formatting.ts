@@ -1,6 +1,6 @@
 // Formatting changes only the space between tokens, so every digit, escape and repeated key stays as written.
 import type { Span, TextChange } from "../../model/finding";
-import type { ParsedDocument } from "./reading";
+import type { ParsedDocument } from "./language";
 import { tokensOf } from "./tokens";
 
 function laidOut(text: string, { start, end }: Span, indent: string | undefined, newline: string): string {

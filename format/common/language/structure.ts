@@ -5,7 +5,7 @@ import { numberText } from "../../base/display";
 import type { Span } from "../../model/finding";
 import { oneLine } from "./markdown";
 import { childValues, extentOf } from "./values";
-import type { Heading, DescribedValue, ParsedDocument } from "./reading";
+import type { Heading, DescribedValue, ParsedDocument } from "./language";
 import { joined, scalarOf } from "./descriptors";
 
 const MAX_SIBLINGS = 1000;

@@ -2,7 +2,7 @@
 import type { JsonNode } from "../../codec/json/node";
 import type { JsonTree } from "../../codec/json/tree";
 import type { Span } from "../../model/finding";
-import type { DescribedValue, ParsedDocument, Descriptor } from "./reading";
+import type { DescribedValue, ParsedDocument, Descriptor } from "./language";
 import { lookUp } from "./descriptors";
 import { embeddedTree } from "./trees";
 

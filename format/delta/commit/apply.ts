@@ -13,10 +13,10 @@ import { rawCommitTime } from "../log/history";
 import { logFile } from "../log/listing";
 import { type Protocol, protocolToJson } from "../log/protocol";
 import { type Log, type Snapshot, applyBatches } from "../log/replay";
-import { checkpointInterval } from "../log/settings";
+import { checkpointInterval } from "../log/table-properties";
 import { type DeltaSource, liveBytes, loadSource } from "../log/source";
 import { conflictOf, isolationLevel } from "./conflicts";
-import { updateManifestsAfterCommit } from "./mirrors";
+import { updateManifestsAfterCommit } from "./external-readers";
 
 /** What a commit changes, and its `commitInfo`, which uses Spark's names. */
 export interface Changes {

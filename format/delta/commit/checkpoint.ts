@@ -12,7 +12,7 @@ import { hintFile, logFile } from "../log/listing";
 import { protocolToJson } from "../log/protocol";
 import type { Log, Snapshot } from "../log/replay";
 import { physicalName } from "../log/schema";
-import { tombstoneRetentionMs } from "../log/settings";
+import { tombstoneRetentionMs } from "../log/table-properties";
 import { boundFromJson, partitionValue, statisticsOf } from "../log/values";
 
 type Members = Readonly<Record<string, DataType | undefined>>;

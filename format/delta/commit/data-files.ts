@@ -19,7 +19,7 @@ import { splitDottedName } from "../../sql/tokens";
 import { joinLocation, partitionFolder } from "../../storage/location";
 import type { Action, LogFile, TableMetadata } from "../log/actions";
 import { mappingIdOf, physicalName } from "../log/schema";
-import { targetFileBytes } from "../log/settings";
+import { targetFileBytes } from "../log/table-properties";
 import { boundToJson, partitionValue, partitionValueText, zonelessText } from "../log/values";
 import { CHANGE_TYPE } from "../scan/changes";
 

@@ -9,10 +9,10 @@ import { sparkPath } from "../constraints/row-rules";
 import { type TableMetadata, isEnabled } from "../log/actions";
 import { protocolRefusal } from "../log/protocol";
 import { columnMetadata, leafTypeNamed } from "../log/schema";
-import { logRetentionMs, tombstoneRetentionMs } from "../log/settings";
+import { logRetentionMs, tombstoneRetentionMs } from "../log/table-properties";
 import { type DeltaSource, checksumRefusal } from "../log/source";
 import { FEATURES, TABLE_FEATURES, type TableFeature, matchesKey } from "../log/table-features";
-import { externalReaderRefusal } from "./mirrors";
+import { externalReaderRefusal } from "./external-readers";
 
 const IDENTIFIERS = {
   message: "A Delta table has no identifier fields.",

@@ -3,7 +3,7 @@ import type { JsonNode } from "../../codec/json/node";
 import { countText } from "../../base/display";
 import type { Span } from "../../model/finding";
 import { code, grid, paragraphs } from "../../common/language/markdown";
-import type { DescribedValue, Descriptor } from "../../common/language/reading";
+import type { DescribedValue, Descriptor } from "../../common/language/language";
 import {
   type Descriptors,
   codeAt,

@@ -2,7 +2,7 @@
 import { type JsonNode, objectsOf } from "../../codec/json/node";
 import type { Span } from "../../model/finding";
 import { code, grid } from "../../common/language/markdown";
-import type { Source } from "../../common/language/reading";
+import type { Source } from "../../common/language/language";
 import { memberOf, scalarOf, textAt } from "../../common/language/descriptors";
 import { embeddedTree } from "../../common/language/trees";
 import { PHYSICAL_NAME } from "../log/schema";

@@ -3,7 +3,7 @@
 import type { JsonNode } from "../../codec/json/node";
 import { parseJsonLines } from "../../codec/json/tree";
 import { decodeText } from "../../codec/text";
-import type { Source, DocumentContext, Target } from "../../common/language/reading";
+import type { Source, DocumentContext, Target } from "../../common/language/language";
 import { memberOf, textAt } from "../../common/language/descriptors";
 import { logFile } from "../log/listing";
 import { type Schema, schemaIn } from "./columns";

@@ -2,7 +2,7 @@
 import { bytesText, countText } from "../../base/display";
 import type { JsonNode } from "../../codec/json/node";
 import { bullets, code, paragraphs } from "../../common/language/markdown";
-import type { Link, DescribedValue, Descriptor } from "../../common/language/reading";
+import type { Link, DescribedValue, Descriptor } from "../../common/language/language";
 import {
   filePath,
   flag,

@@ -1,7 +1,7 @@
 import { parseJsonLines } from "../../codec/json/tree";
 import { notFound } from "../../base/errors";
 import { rootValues } from "../../common/language/values";
-import type { Language, DocumentContext, Descriptor, VersionMark } from "../../common/language/reading";
+import type { Language, DocumentContext, Descriptor, VersionMark } from "../../common/language/language";
 import { recovered } from "../../common/language/trees";
 import { fileName } from "../../storage/location";
 import { listLog, logFile } from "../log/listing";

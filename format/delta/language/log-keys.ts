@@ -1,7 +1,7 @@
 // The top level of each kind of file in the log: an action, a checksum, and `_last_checkpoint`.
 import type { JsonNode } from "../../codec/json/node";
 import { bytesText } from "../../base/display";
-import type { Heading, Descriptor } from "../../common/language/reading";
+import type { Heading, Descriptor } from "../../common/language/language";
 import {
   duration,
   filePath,

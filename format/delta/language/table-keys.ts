@@ -1,6 +1,6 @@
 // The actions that define a table: `protocol` and `metaData`.
 import { choicesOf } from "../../common/language/completion";
-import type { Descriptor } from "../../common/language/reading";
+import type { Descriptor } from "../../common/language/language";
 import {
   type Descriptors,
   list,

@@ -18,7 +18,7 @@ import type { Outcome, Plan } from "../../model/plan";
 import type { Work } from "../../model/work";
 import type { Storage } from "../../storage/storage";
 import { type Changes, commitOnce } from "../commit/apply";
-import { uniFormRefusal } from "../commit/mirrors";
+import { uniFormRefusal } from "../commit/external-readers";
 import { diffOf, metadataWith } from "../commit/plans";
 import { refusalOf } from "../commit/refusals";
 import { MAX_COLUMN_ID } from "../constraints/definition";

@@ -1,6 +1,6 @@
 import { stringOf } from "../../codec/json/node";
 import { quoted } from "../../model/finding";
-import { DAY_MS, intervalMs } from "../log/settings";
+import { DAY_MS, intervalMs } from "../log/table-properties";
 import { type DeltaRule, bodiesOf, memberOf } from "./document/document";
 import { properties } from "./document/examples";
 

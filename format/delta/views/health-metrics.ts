@@ -16,7 +16,7 @@ import type { Work } from "../../model/work";
 import { type Action, type LogFile, type TableMetadata, actionsOf, isActive } from "../log/actions";
 import { logFile } from "../log/listing";
 import { readActions } from "../log/replay";
-import { DAY_MS, checkpointInterval, logRetentionMs, targetFileBytes } from "../log/settings";
+import { DAY_MS, checkpointInterval, logRetentionMs, targetFileBytes } from "../log/table-properties";
 import type { DeltaSource } from "../log/source";
 import { TABLE_FEATURES } from "../log/table-features";
 import { groupByPartition, partitionOf, partitionValue, recordCount, zonelessText } from "../log/values";

@@ -19,7 +19,7 @@ import type { Session } from "../session/session";
 import { loadRows } from "../session/values";
 import type { RowWindow } from "./parquet-copy";
 import { type ParquetInput, openParquet, parquetFrom } from "./parquet-input";
-import { type ReadPlan, readPlanOf } from "./parquet-reading";
+import { type ReadPlan, readPlanOf } from "./parquet-read-plan";
 import { projectField } from "./projection";
 
 export type FileContext = Pick<Scan, "storage" | "identify">;

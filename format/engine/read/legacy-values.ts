@@ -5,7 +5,7 @@ import { leavesOf } from "../../codec/parquet/schema";
 import type { Storage } from "../../storage/storage";
 import { openSession } from "../session/session";
 import { openParquet, parquetFrom } from "./parquet-input";
-import { standaloneReadPlan } from "./parquet-reading";
+import { standaloneReadPlan } from "./parquet-read-plan";
 
 function legacyColumns({ columns, calendar }: ParquetFooter): boolean[] {
   return columns.map(({ element }) => leavesOf(element).some((leaf) => isLegacyLeaf(calendar, leaf)));

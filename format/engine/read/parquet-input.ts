@@ -40,7 +40,7 @@ import type { ByteRange, Storage } from "../../storage/storage";
 import type { Session } from "../session/session";
 import { rebasedDate, rebasedInstant } from "./legacy-calendar";
 import { EVERY_ROW, copyWithTail, localParquet, rangesOf } from "./parquet-copy";
-import { type ReadPlan, engineTypeOf, standaloneReadPlan } from "./parquet-reading";
+import { type ReadPlan, engineTypeOf, standaloneReadPlan } from "./parquet-read-plan";
 
 export interface ParquetInput {
   readonly footer: ParquetFooter;

@@ -4,7 +4,7 @@ import { annotationText } from "../../codec/parquet/annotations";
 import type { ParquetFooter } from "../../codec/parquet/footer";
 import { type ParquetColumn, isRepeatedElement, physicalTypeOf } from "../../codec/parquet/schema";
 import { type Field, NO_FIELD_ID, childrenOf, isNested, typeText } from "../../model/schema";
-import { engineTypeOf } from "../read/parquet-reading";
+import { engineTypeOf } from "../read/parquet-read-plan";
 
 type StoresId = (field: Field) => boolean;
 

@@ -42,7 +42,7 @@ const maintenanceDue: TableRule<RuleInput> = {
       if (LINTED_CHECKS.includes(rule)) yield { at, message: `${message} Run ${fix}.` };
 
     if (!isIntact || (depth === "files" && metrics.whole.dataFiles > MAX_FILES_FOR_ORPHAN_CHECK)) return;
-    const { oldOrphansOf } = await import("./ledger");
+    const { oldOrphansOf } = await import("./storage-usage");
     const { files, bytes } = oldOrphansOf(await table.inventory(work));
     if (files === 0) return;
     yield {

@@ -1,4 +1,4 @@
-import type { Language } from "../../common/language/reading";
+import type { Language } from "../../common/language/language";
 import { deltaLanguage } from "../../delta/language/index";
 import { icebergLanguage } from "../../iceberg/language/index";
 import type { FormatName } from "../../model/version";

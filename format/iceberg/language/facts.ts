@@ -4,7 +4,7 @@ import { groupBy } from "../../base/collections";
 import { type JsonNode, type ObjectNode, intOf, objectOf, objectsOf } from "../../codec/json/node";
 import { type JsonTree, parseJsonTree } from "../../codec/json/tree";
 import { decodeText } from "../../codec/text";
-import type { Source } from "../../common/language/reading";
+import type { Source } from "../../common/language/language";
 import { localFile, memberOf, textAt } from "../../common/language/descriptors";
 import { recovered } from "../../common/language/trees";
 import { METADATA_FOLDER } from "../../common/table-folder";

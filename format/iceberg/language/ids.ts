@@ -1,7 +1,7 @@
 // The six kinds of id. Each kind has its own range, so field 1000 is not partition field 1000.
 import type { Span } from "../../model/finding";
 import { code, paragraphs } from "../../common/language/markdown";
-import type { DescribedValue, Descriptor } from "../../common/language/reading";
+import type { DescribedValue, Descriptor } from "../../common/language/language";
 import { integerAt, joined, memberOf } from "../../common/language/descriptors";
 import { NO_SNAPSHOT } from "../rules/document/history";
 import * as describe from "./descriptions";

@@ -9,13 +9,13 @@ import type {
   DocumentContext,
   VersionMark,
   View,
-} from "../../common/language/reading";
+} from "../../common/language/language";
 import { integerAt, memberOf, textAt } from "../../common/language/descriptors";
 import { recovered } from "../../common/language/trees";
 import { versionedFile } from "../../common/table-folder";
 import { fileName, joinLocation, parentLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
-import { currentMetadataFiles } from "../folder/folder";
+import { currentMetadataFiles } from "../folder/table-operations";
 import { listVersionedFiles } from "../metadata/file-names";
 import { metadataDocument } from "../views/documents";
 import { type Facts, factsOf, storedFacts } from "./facts";

@@ -1,7 +1,7 @@
 // The views of a manifest list and of a manifest. Their keys are those of ../views/documents.ts.
 import { countText } from "../../base/display";
 import { bullets, code, grid, paragraphs } from "../../common/language/markdown";
-import type { DescribedValue, Descriptor } from "../../common/language/reading";
+import type { DescribedValue, Descriptor } from "../../common/language/language";
 import { objectsOf } from "../../codec/json/node";
 import {
   codeAt,

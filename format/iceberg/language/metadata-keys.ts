@@ -1,7 +1,7 @@
 // The top level of a metadata file, and of a REST catalog's reply that holds one.
 import { choicesOf } from "../../common/language/completion";
 import { paragraphs } from "../../common/language/markdown";
-import type { Descriptor } from "../../common/language/reading";
+import type { Descriptor } from "../../common/language/language";
 import { plainHeading } from "../../common/language/structure";
 import {
   type Descriptors,

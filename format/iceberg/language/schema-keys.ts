@@ -3,7 +3,7 @@ import { objectOf } from "../../codec/json/node";
 import { maxOf } from "../../base/collections";
 import { choicesOf } from "../../common/language/completion";
 import { code } from "../../common/language/markdown";
-import type { DescribedValue, Suggestion, Descriptor } from "../../common/language/reading";
+import type { DescribedValue, Suggestion, Descriptor } from "../../common/language/language";
 import {
   type Descriptors,
   flag,

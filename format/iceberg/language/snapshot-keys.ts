@@ -1,5 +1,5 @@
 // Snapshots, their summaries, and the branches and tags that point at them.
-import type { Descriptor } from "../../common/language/reading";
+import type { Descriptor } from "../../common/language/language";
 import {
   type Descriptors,
   duration,

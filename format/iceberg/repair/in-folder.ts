@@ -13,7 +13,7 @@ import {
   revisionOf,
   sourceFrom,
   updateHint,
-} from "../folder/folder";
+} from "../folder/table-operations";
 import { listVersionedFiles } from "../metadata/file-names";
 import { hasGzippedMetadata } from "../metadata/settings";
 import { icebergLinter } from "../rules/linter";

@@ -12,7 +12,7 @@ import type { Storage } from "../../storage/storage";
 import { type Metadata, metadataFrom, parseMetadata } from "../metadata/metadata";
 import { MAX_FIELD_ID } from "../rules/document/counters";
 import { lintMetadata, metadataFixes } from "../rules/index";
-import { jsonInvalid } from "../rules/json-invalid";
+import { jsonInvalid } from "../rules/structure/json-invalid";
 import { requiredFieldMissing } from "../rules/structure/required-field-missing";
 
 /** One metadata file, after the requested fixes have been applied in memory. */

@@ -20,7 +20,7 @@ import type { Outcome, Plan, Preview } from "../../model/plan";
 import type { Work } from "../../model/work";
 import type { Storage } from "../../storage/storage";
 import { diffOf } from "../commit/plans";
-import { newSnapshotId, previewUpdates, writeSnapshot } from "../commit/snapshot";
+import { newSnapshotId, previewUpdates, writeSnapshot } from "../commit/snapshot-producer";
 import { type Update, applyUpdates, moveMain } from "../commit/updates";
 import { writeRefusal } from "../commit/writability";
 import { type TableSource, recordedPath } from "../metadata/source";

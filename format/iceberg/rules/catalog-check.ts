@@ -7,7 +7,7 @@ import type { TableSource } from "../metadata/source";
 import { lintMetadata } from "./index";
 import { ICEBERG_TABLE_RULES } from "./table/index";
 import { visitForeignMetadata, visitMetadataFolder, visitStatistics } from "./table/walk/folder";
-import { ruleRunner } from "./table/walk/judge";
+import { ruleRunner } from "./table/walk/rule-runner";
 import { visitSnapshots } from "./table/walk/snapshots";
 
 export async function checkLoadedTable(

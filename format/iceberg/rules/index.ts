@@ -12,7 +12,7 @@ import { formatVersionInvalid, reasonToStop } from "./structure/format-version-i
 import { historyBloat } from "./snapshots/history-bloat";
 import { idCounterLow } from "./structure/id-counter-low";
 import { identifierFieldInvalid } from "./schema/identifier-field-invalid";
-import { jsonInvalid } from "./json-invalid";
+import { jsonInvalid } from "./structure/json-invalid";
 import { logOrderInvalid } from "./snapshots/log-order-invalid";
 import { partitionFieldConflict } from "./partitioning/partition-field-conflict";
 import { partitionSourceDropped } from "./partitioning/partition-source-dropped";

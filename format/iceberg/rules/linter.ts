@@ -10,13 +10,13 @@ import {
 } from "../../common/lint/table-rule";
 import { METADATA_FOLDER } from "../../common/table-folder";
 import { fileName, joinLocation } from "../../storage/location";
-import { currentMetadataFiles, folderOperations } from "../folder/folder";
+import { currentMetadataFiles, folderOperations } from "../folder/table-operations";
 import type { TableSource } from "../metadata/source";
 import { ICEBERG_RULES, lintMetadata } from "./index";
-import { jsonInvalid } from "./json-invalid";
+import { jsonInvalid } from "./structure/json-invalid";
 import { ICEBERG_TABLE_RULES } from "./table/index";
 import { visitForeignMetadata, visitMetadataFolder, visitStatistics } from "./table/walk/folder";
-import { ruleRunner } from "./table/walk/judge";
+import { ruleRunner } from "./table/walk/rule-runner";
 import { visitSnapshots } from "./table/walk/snapshots";
 
 const START = { start: 0, end: 0 };

@@ -1,7 +1,7 @@
 // Spark Connect's URLs. One may hold secrets, so no message repeats it.
 import { type TableError, invalid } from "../../base/errors";
 import { isLoopback } from "../../base/loopback";
-import type { SparkEndpoint } from "../endpoint";
+import type { SparkEndpoint } from "./endpoint";
 
 export interface Address {
   /** `host:port` */

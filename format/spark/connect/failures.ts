@@ -1,7 +1,7 @@
 // Turns a failed call to Spark into an error, and says whether the statement may have committed.
 import { type ServiceError, status } from "@grpc/grpc-js";
 import { type ErrorCode, type Refusal, TableError } from "../../base/errors";
-import { decode } from "../messages";
+import { decode } from "./messages";
 import type { Address } from "./address";
 
 /** `refused` and `conflict` mean that nothing was committed. After `failed` or `lost`, something may have been. */

@@ -3,7 +3,7 @@ import { unescape } from "node:querystring";
 import { invalid } from "../../base/errors";
 import type { Prefix } from "../../catalogs/catalog";
 import type { Work } from "../../model/work";
-import type { SparkEndpoint } from "../endpoint";
+import type { SparkEndpoint } from "./endpoint";
 import { SparkClient } from "./client";
 
 export interface SparkSession extends AsyncDisposable {

@@ -1,6 +1,6 @@
 // Calls of Iceberg's Spark procedures.
-import { sparkPath, sparkText } from "../text";
-import { type Translator, tableSql } from "../translator";
+import { sparkPath, sparkText } from "./text";
+import { type Translator, tableSql } from "./translator";
 
 /** Each value is SQL. Those that are undefined are left out. */
 export function callSql(

@@ -9,8 +9,8 @@ import type {
 } from "../../model/operation";
 import { DURATION_UNITS } from "../../sql/statements/alter-table";
 import { parseType } from "../../sql/types";
-import { notInSpark, sparkName, sparkPath, sparkText, sparkType, untranslatable, words } from "../text";
-import { type Translator, tableSql } from "../translator";
+import { notInSpark, sparkName, sparkPath, sparkText, sparkType, untranslatable, words } from "./text";
+import { type Translator, tableSql } from "./translator";
 
 function positionSql(position: ColumnPosition | undefined): string | undefined {
   return position && (position === "first" ? "FIRST" : `AFTER ${sparkName(position.after)}`);

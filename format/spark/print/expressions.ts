@@ -3,7 +3,7 @@ import { type Json, type JsonObject, asObject, isObject } from "../../base/json"
 import { type DataType, isIntegral } from "../../model/schema";
 import { COMPARISON_SYMBOLS, childrenAt, namesOf, textOf } from "../../sql/duckdb/tree";
 import { parseType } from "../../sql/types";
-import { sparkPath, sparkText, sparkType, untranslatable, words } from "../text";
+import { sparkPath, sparkText, sparkType, untranslatable, words } from "./text";
 import { functionSql } from "./functions";
 import {
   type Printed,

@@ -2,7 +2,7 @@
 import type { Json, JsonObject } from "../../base/json";
 import { isIntegral, optionalField } from "../../model/schema";
 import { argumentsOf, childrenAt, nodesOf, receiverOf, textOf } from "../../sql/duckdb/tree";
-import { sparkText, untranslatable } from "../text";
+import { sparkText, untranslatable } from "./text";
 import { type Printed, coercedTogether, isExact, numberType, operand, sharedType } from "./printed";
 
 const [TEXT, WHOLE, FLAG] = [{ kind: "string" }, { kind: "long" }, { kind: "boolean" }] as const;

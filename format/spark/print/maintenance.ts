@@ -2,8 +2,8 @@
 import { isRelative } from "../../iceberg/folder/damage";
 import type { OperationOf } from "../../model/operation";
 import type { OperationWith } from "../../model/operation-traits";
-import { notInSpark, pathsSql, sparkText, untranslatable, words } from "../text";
-import { type Translator, tableSql } from "../translator";
+import { notInSpark, pathsSql, sparkText, untranslatable, words } from "./text";
+import { type Translator, tableSql } from "./translator";
 import { callSql, mapSql } from "./calls";
 import { sortFieldsSql } from "./definitions";
 

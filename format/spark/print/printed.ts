@@ -1,7 +1,7 @@
 // An expression that has been printed as Spark SQL, with its type where that is known.
 import type { JsonObject } from "../../base/json";
 import { type DataType, childrenOf, isFloating, isIntegral, isNested } from "../../model/schema";
-import { sparkType, untranslatable } from "../text";
+import { sparkType, untranslatable } from "./text";
 
 export interface Printed {
   readonly sql: string;

@@ -2,7 +2,7 @@
 import { type Json, type JsonObject, asObject, isArray, isObject } from "../../base/json";
 import type { DataType } from "../../model/schema";
 import { argumentsOf, childrenAt, namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
-import { sparkName, untranslatable, words } from "../text";
+import { sparkName, untranslatable, words } from "./text";
 import { expressionSql, assignedSql } from "./expressions";
 import type { Printer } from "./printed";
 

@@ -2,8 +2,8 @@
 import type { Assignment, MergeClause, OperationOf } from "../../model/operation";
 import { byName, fieldByPath } from "../../model/schema";
 import { selectAllFromFile } from "../../sql/select-all";
-import { notInSpark, sparkName, sparkPath, words } from "../text";
-import { type Translator, tableSql } from "../translator";
+import { notInSpark, sparkName, sparkPath, words } from "./text";
+import { type Translator, tableSql } from "./translator";
 
 function targetSql({ target }: Translator, branch: string | undefined): string {
   return branch === undefined ? tableSql(target) : `${tableSql(target)}.${sparkName(`branch_${branch}`)}`;

@@ -8,7 +8,7 @@ import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import { SparkError } from "../connect/failures";
 import { type SparkSession, openSparkSession } from "../connect/session";
-import type { SparkEndpoint, SparkTable } from "../endpoint";
+import type { SparkEndpoint, SparkTable } from "../connect/endpoint";
 import { ensureAllowed } from "./guards";
 import { type Route, verifyRoute, identityOf, missingExtension } from "./routes";
 

@@ -3,8 +3,8 @@ import type { ResultSet } from "../../model/plan";
 import type { Work } from "../../model/work";
 import { TABLE_NAME } from "../../sql/dialect";
 import { openSparkSession, useCatalog } from "../connect/session";
-import type { SparkEndpoint, SparkTable } from "../endpoint";
-import { sparkPath } from "../text";
+import type { SparkEndpoint, SparkTable } from "../connect/endpoint";
+import { sparkPath } from "../print/text";
 import { verifyRoute, routeTo } from "./routes";
 import { type OwnTable, boundQuery, ensureQuery } from "./script";
 

@@ -9,8 +9,8 @@ import { localStorage } from "../../storage/local/local";
 import { fileName, normalizeLocation, parentLocation, qualifiedLocation } from "../../storage/location";
 import { SparkError } from "../connect/failures";
 import type { SparkSession } from "../connect/session";
-import type { SparkTable } from "../endpoint";
-import { sparkPath } from "../text";
+import type { SparkTable } from "../connect/endpoint";
+import { sparkPath } from "../print/text";
 
 /** What Lakescope knows of a table. */
 export interface Identity {

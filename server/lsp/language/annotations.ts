@@ -1,7 +1,7 @@
 // What is shown on top of the text: hovers, inlay hints and links.
 import { type DocumentLink, MarkupKind, type ServerCapabilities } from "vscode-languageserver/node";
 import { hintsIn, hoverAt, linksOf } from "../../../format/common/language/annotations";
-import type { Link } from "../../../format/common/language/reading";
+import type { Link } from "../../../format/common/language/language";
 import type { LanguageContext } from "./context";
 import { fileUri, viewUri } from "./document-info";
 import { documentHandler, rangeOf } from "./parsed-documents";

@@ -1,7 +1,7 @@
 import type { Connection, TextDocuments } from "vscode-languageserver/node";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import type { Storage } from "../../../format/storage/storage";
-import type { SendToTables } from "../worker/table-process";
+import type { SendToTables } from "../ipc/table-process";
 
 /** What the editor reported about itself. It is filled in at initialization. */
 export interface Editor {

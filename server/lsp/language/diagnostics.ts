@@ -11,7 +11,7 @@ import { URI } from "vscode-uri";
 import { markedEncoding } from "../../../format/codec/text";
 import { asTableError, messageOf } from "../../../format/base/errors";
 import type { Finding } from "../../../format/model/finding";
-import { isGzipText } from "../../../format/iceberg/rules/json-invalid";
+import { isGzipText } from "../../../format/iceberg/rules/structure/json-invalid";
 import { LINTERS } from "../../../format/features/lint/linters";
 import {
   fileName,

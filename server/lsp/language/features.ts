@@ -1,8 +1,8 @@
 import type { CancellationToken, ServerCapabilities } from "vscode-languageserver/node";
 import { remoteScheme } from "../../../format/storage/location";
 import { comparisonRequest } from "../../protocol";
-import { toResponseError } from "../worker/response-error";
-import { comparisonOf, comparisonSchema } from "./comparison";
+import { toResponseError } from "../ipc/response-error";
+import { comparisonOf, comparisonSchema } from "../../service/comparison";
 import { registerCompletion } from "./completion";
 import type { LanguageContext } from "./context";
 import { registerFormatting } from "./formatting";

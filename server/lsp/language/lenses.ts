@@ -9,7 +9,7 @@ import {
   type ServerCapabilities,
 } from "vscode-languageserver/node";
 import { groupBy } from "../../../format/base/collections";
-import type { VersionMark } from "../../../format/common/language/reading";
+import type { VersionMark } from "../../../format/common/language/language";
 import { remoteScheme } from "../../../format/storage/location";
 import {
   type ErrorData,

@@ -3,7 +3,7 @@ import type { Range, TextDocumentIdentifier } from "vscode-languageserver/node";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { messageOf } from "../../../format/base/errors";
 import type { Span } from "../../../format/model/finding";
-import type { Language, ParsedDocument } from "../../../format/common/language/reading";
+import type { Language, ParsedDocument } from "../../../format/common/language/language";
 import { LANGUAGES } from "../../../format/features/lint/languages";
 import type { LanguageContext } from "./context";
 import { type DocumentInfo, documentInfo } from "./document-info";

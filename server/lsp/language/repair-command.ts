@@ -9,7 +9,7 @@ import {
   planRequest,
   withoutLinks,
 } from "../../protocol";
-import type { SendToTables } from "../worker/table-process";
+import type { SendToTables } from "../ipc/table-process";
 import type { LanguageContext } from "./context";
 
 export const REPAIR_COMMAND = "lakescope.repair";

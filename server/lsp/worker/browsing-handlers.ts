@@ -22,7 +22,7 @@ export function answerBrowsing(answer: Answer, service: TableService): void {
     async (params, { signal }) => (await service.open(params.table)).document(params, signal),
   );
   answer(protocol.comparisonRequest, z.object({ ...table, ...file }), async ({ table = "", location }) => {
-    const { comparisonOf } = await import("../language/comparison");
+    const { comparisonOf } = await import("../../service/comparison");
     const { before, after, title } = await comparisonOf((await service.open(table)).storage, { location });
     return { before: { ...before, table }, after: { ...after, table }, title };
   });

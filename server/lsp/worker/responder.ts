@@ -8,7 +8,7 @@ import { concealed } from "../../connections/concealing";
 import { type ErrorData, type ProgressParams, progressNotification } from "../../protocol";
 import { withChoiceSql } from "../../service/file-questions";
 import { RefusalWithTable } from "../../service/statements";
-import { toResponseError } from "./response-error";
+import { toResponseError } from "../ipc/response-error";
 
 const PROGRESS_INTERVAL_MS = 100;
 

@@ -1,6 +1,10 @@
 // What may be typed at a position in a script.
 import { type Field, fieldByPath } from "../../../format/model/schema";
-import { type TableReference, expectsTableName, tableReferencesIn } from "../../../format/sql/mentions";
+import {
+  type TableReference,
+  expectsTableName,
+  tableReferencesIn,
+} from "../../../format/sql/table-references";
 import { PROCEDURE_PARAMETERS } from "../../../format/sql/statements/procedures";
 import { readScript, scriptTokens } from "../../../format/sql/statements/script";
 import { resolveTableName } from "../../../format/sql/table-names";

@@ -5,7 +5,7 @@ import path from "node:path";
 import { status } from "@grpc/grpc-js";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { addressOf } from "../../../format/spark/connect/address";
-import { planOnSpark, querySpark } from "../../../format/spark/engine";
+import { planOnSpark, querySpark } from "../../../format/spark";
 import { boundQuery, ensureQuery, splitStatements } from "../../../format/spark/run/script";
 import { parseScript } from "../../../format/sql/statements/statements";
 import { qualifiedLocation } from "../../../format/storage/location";

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { sparkSql } from "../../../format/spark/print";
+import { sparkSql } from "../../../format/spark/print/operations";
 import { parseScript } from "../../../format/sql/statements/statements";
 import { newTable, work } from "../../support/tables";
 

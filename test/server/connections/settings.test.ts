@@ -4,7 +4,7 @@ import { addressOf, pathOfAddress } from "../../../server/protocol";
 import { awsProfiles } from "../../../format/storage/aws/credentials";
 import { editConnection } from "../../../server/connections/editing";
 import { testConnection } from "../../../server/connections/connection-test";
-import { toResponseError } from "../../../server/lsp/worker/response-error";
+import { toResponseError } from "../../../server/lsp/ipc/response-error";
 import { openNamed, targetLocation } from "../../../server/service/scope";
 import { parseSettings } from "../../../server/connections/settings";
 import {

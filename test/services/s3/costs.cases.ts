@@ -4,7 +4,7 @@ import { readParquetFooter } from "../../../format/codec/parquet/footer";
 import { collect, sumOf } from "../../../format/base/collections";
 import { countRows, readPage } from "../../../format/engine/query/paging";
 import { openParquet } from "../../../format/engine/read/parquet-input";
-import { standaloneReadPlan } from "../../../format/engine/read/parquet-reading";
+import { standaloneReadPlan } from "../../../format/engine/read/parquet-read-plan";
 import { openSession } from "../../../format/engine/session/session";
 import { signal, temporaryFolder } from "../../support/tables";
 import { tableOn } from "./support/tables";

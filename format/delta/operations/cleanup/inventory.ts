@@ -2,7 +2,7 @@ import { fileUsageOf, listFiles } from "../../../common/cleanup/file-usage";
 import { inventoryFrom } from "../../../common/cleanup/inventory";
 import type { Inventory } from "../../../model/inventory";
 import type { Work } from "../../../model/work";
-import { tombstoneRetentionMs } from "../../log/settings";
+import { tombstoneRetentionMs } from "../../log/table-properties";
 import type { DeltaSource } from "../../log/source";
 import { folderOf, reachableFiles, vacuumKeepsUntil, versionsKeptUntil } from "./reachable-files";
 

@@ -5,7 +5,7 @@ import type { FolderListing } from "../../../common/cleanup/guards";
 import { LOG_FOLDER } from "../../../common/table-folder";
 import type { ChangeKind } from "../../../model/operation-traits";
 import type { Work } from "../../../model/work";
-import { uniFormFormats } from "../../commit/mirrors";
+import { uniFormFormats } from "../../commit/external-readers";
 import { refusalOf } from "../../commit/refusals";
 import { type DeltaSource, loadSource } from "../../log/source";
 import {

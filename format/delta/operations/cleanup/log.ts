@@ -20,7 +20,7 @@ import { joinLocation, normalizeLocation } from "../../../storage/location";
 import { commitTimes } from "../../log/history";
 import { CHECKPOINT_HINT, type Checkpoint } from "../../log/listing";
 import { type Snapshot, applyBatches, readCheckpointFiles, replay } from "../../log/replay";
-import { logRetentionMs } from "../../log/settings";
+import { logRetentionMs } from "../../log/table-properties";
 import type { DeltaSource } from "../../log/source";
 import { folderListing, reload } from "./listing";
 

@@ -1,7 +1,7 @@
 import { type QuarantineChange, planRestoreOrPurge } from "../../../common/cleanup/quarantine";
 import type { Plan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
-import { tombstoneRetentionMs } from "../../log/settings";
+import { tombstoneRetentionMs } from "../../log/table-properties";
 import type { DeltaSource } from "../../log/source";
 import { latestReachableFiles, listTable } from "./listing";
 

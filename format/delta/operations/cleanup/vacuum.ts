@@ -7,7 +7,7 @@ import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
 import { fileName } from "../../../storage/location";
-import { tombstoneRetentionMs } from "../../log/settings";
+import { tombstoneRetentionMs } from "../../log/table-properties";
 import type { DeltaSource } from "../../log/source";
 import { latestReachableFiles, listTable } from "./listing";
 import { vacuumKeepsUntil, versionsKeptUntil } from "./reachable-files";

@@ -2,7 +2,7 @@
 import { areDeletesDue } from "../../../common/health/thresholds";
 import { binPack } from "../../../base/collections";
 import type { OperationOf } from "../../../model/operation";
-import { targetFileBytes } from "../../log/settings";
+import { targetFileBytes } from "../../log/table-properties";
 import type { LogFile, TableMetadata } from "../../log/actions";
 import { groupByPartition, recordCount } from "../../log/values";
 import { fileAndRowCounts } from "../../views/health-metrics";

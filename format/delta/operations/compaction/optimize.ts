@@ -16,7 +16,7 @@ import { type Destination, type NewFile, adoptFile, writeOptionsAt } from "../..
 import { countsResult } from "../../../common/results";
 import { type Edit, planOf } from "../../commit/plans";
 import type { LogFile } from "../../log/actions";
-import { targetFileBytes } from "../../log/settings";
+import { targetFileBytes } from "../../log/table-properties";
 import type { DeltaSource } from "../../log/source";
 import { groupByPartition, partitionOf, recordCount } from "../../log/values";
 import { CHANGE_TYPE } from "../../scan/changes";

@@ -5,7 +5,7 @@ import { invalid, unsupported } from "../../../base/errors";
 import { PROPERTIES_UNCHANGED, ensurePropertyOf, keysToUnset, setSummary } from "../../../common/properties";
 import type { OperationOf } from "../../../model/operation";
 import type { Field } from "../../../model/schema";
-import { byteSize } from "../../log/settings";
+import { byteSize } from "../../log/table-properties";
 import { SYMLINK_MANIFESTS } from "../../commit/symlink-manifests";
 import { type Protocol, protocolToJson, withFeature, withVersions } from "../../log/protocol";
 import type { Snapshot } from "../../log/replay";

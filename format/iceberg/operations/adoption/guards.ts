@@ -4,7 +4,7 @@ import { invalid } from "../../../base/errors";
 import { namesText } from "../../../common/repair/repair";
 import { METADATA_FOLDER, versionedFile } from "../../../common/table-folder";
 import { fileName, joinLocation } from "../../../storage/location";
-import { currentMetadataFiles } from "../../folder/folder";
+import { currentMetadataFiles } from "../../folder/table-operations";
 import { HINT_FILE, listVersionedFiles, uuidIn } from "../../metadata/file-names";
 import { type TableSource, loggedFileNames } from "../../metadata/source";
 

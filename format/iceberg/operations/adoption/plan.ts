@@ -12,7 +12,7 @@ import type { Work } from "../../../model/work";
 import { fileName, joinLocation, qualifiedLocation } from "../../../storage/location";
 import { diffOf } from "../../commit/plans";
 import { featureRefusal, notACopy } from "../../commit/writability";
-import { folderOperations, updateHint } from "../../folder/folder";
+import { folderOperations, updateHint } from "../../folder/table-operations";
 import { listVersionedFiles } from "../../metadata/file-names";
 import { PATH_PROPERTIES } from "../../metadata/settings";
 import type { TableSource } from "../../metadata/source";

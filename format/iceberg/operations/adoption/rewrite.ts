@@ -6,7 +6,7 @@ import type { NewFiles } from "../../../common/commit/new-files";
 import type { Work } from "../../../model/work";
 import { parentLocation } from "../../../storage/location";
 import { storePositionDeletes } from "../../commit/delete-files";
-import { writeMetadataFile } from "../../commit/snapshot";
+import { writeMetadataFile } from "../../commit/snapshot-producer";
 import { type ContentFile, type Manifest, contentBytes, isDeletionVector } from "../../manifests/model";
 import { readManifest } from "../../manifests/read";
 import { describeManifest, encodeManifest, encodeManifestList } from "../../manifests/write";

@@ -10,7 +10,7 @@ import { fileName } from "../../../storage/location";
 import { type AttemptBuilder, type PendingCommit, commitWithRetries } from "../../commit/apply";
 import { type CommitBase, type Edit, planOf } from "../../commit/plans";
 import { sameLayout, unmetReason } from "../../commit/requirements";
-import { newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
+import { newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot-producer";
 import type { SnapshotChange } from "../../commit/summary";
 import { type ContentFile, type ManifestEntry, fileKey } from "../../manifests/model";
 import { allDeletes } from "../../scan/delete-index";

@@ -9,7 +9,7 @@ import type { Work } from "../../../model/work";
 import { fileName } from "../../../storage/location";
 import type { PendingCommit } from "../../commit/apply";
 import { type CommitBase, planOf } from "../../commit/plans";
-import { newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
+import { newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot-producer";
 import type { Regrouping } from "../../commit/summary";
 import {
   MANIFEST_CONTENTS,

@@ -12,7 +12,7 @@ import type { Storage } from "../../../storage/storage";
 import type { CommitBase } from "../../commit/plans";
 import type { TableOperations } from "../../commit/table-operations";
 import { applyUpdates } from "../../commit/updates";
-import { folderOperations } from "../../folder/folder";
+import { folderOperations } from "../../folder/table-operations";
 import { listVersionedFiles } from "../../metadata/file-names";
 import { type Metadata, metadataFrom } from "../../metadata/metadata";
 import { type TableSource, pathResolver } from "../../metadata/source";

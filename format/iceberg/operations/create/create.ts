@@ -8,7 +8,7 @@ import { ensureDistinctNames, ensurePlainColumns, withFreshIds } from "../../../
 import { qualifiedLocation } from "../../../storage/location";
 import type { CommitResult } from "../../../common/commit/publish";
 import type { Storage } from "../../../storage/storage";
-import { publishVersion } from "../../folder/folder";
+import { publishVersion } from "../../folder/table-operations";
 import { noSnapshotId, withDerivedKeys } from "../../commit/updates";
 import { FIRST_PARTITION_FIELD_ID, metadataFrom } from "../../metadata/metadata";
 import { partitionFieldsToJson, specText } from "../../metadata/partitioning";

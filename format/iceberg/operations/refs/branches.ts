@@ -7,7 +7,7 @@ import type { Work } from "../../../model/work";
 import type { NewFiles } from "../../../common/commit/new-files";
 import { type Attempt, staleIfInvalid } from "../../commit/apply";
 import { type CommitBase, type Edit, planOf } from "../../commit/plans";
-import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
+import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot-producer";
 import { summaryOf } from "../../commit/summary";
 import { moveBranch, moveMain } from "../../commit/updates";
 import { MAIN_BRANCH, type Metadata, ancestorsOf } from "../../metadata/metadata";

@@ -18,7 +18,7 @@ import type { Work } from "../../../model/work";
 import { fileName, parentLocation } from "../../../storage/location";
 import { type CommitBase, planOf } from "../../commit/plans";
 import { sameLayout } from "../../commit/requirements";
-import { newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
+import { newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot-producer";
 import type { Update } from "../../commit/updates";
 import { readLiveEntries, readManifestList } from "../../manifests/read";
 import { NAME_MAPPING_PROPERTY } from "../../metadata/known-properties";

@@ -9,7 +9,7 @@ import type { Work } from "../../../model/work";
 import { formatWarnings, soleDataFolder, tupleOf } from "../../commit/data-files";
 import { type CommitBase, type Edit, planOf } from "../../commit/plans";
 import { type Requirement, requirementsFor, sameLayout } from "../../commit/requirements";
-import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
+import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot-producer";
 import { applyUpdates } from "../../commit/updates";
 import { MAIN_BRANCH, metadataFrom } from "../../metadata/metadata";
 import { activeFields, partitionText } from "../../metadata/partitioning";

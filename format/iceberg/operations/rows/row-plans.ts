@@ -14,7 +14,7 @@ import { type ReadSet, rowConflict } from "../../commit/conflicts";
 import { storeDataFile, formatWarnings, layoutOf, tupleOf, writeOptions } from "../../commit/data-files";
 import { type CommitBase, planOf } from "../../commit/plans";
 import { sameLayout } from "../../commit/requirements";
-import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot";
+import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot-producer";
 import type { SnapshotChange } from "../../commit/summary";
 import type { Update } from "../../commit/updates";
 import type { ContentFile, ManifestEntry } from "../../manifests/model";

@@ -1,8 +1,8 @@
 import { copyFileSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { folderOperations } from "../../../../format/iceberg/folder/folder";
-import { newSnapshotId, writeSnapshot } from "../../../../format/iceberg/commit/snapshot";
+import { folderOperations } from "../../../../format/iceberg/folder/table-operations";
+import { newSnapshotId, writeSnapshot } from "../../../../format/iceberg/commit/snapshot-producer";
 import { localStorage } from "../../../../format/storage/local/local";
 import { NewFiles } from "../../../../format/common/commit/new-files";
 import { dataFiles, deleteKeys, deletePositions } from "../../../support/deletes";

@@ -8,7 +8,7 @@ import { openAvro } from "../../../../format/codec/avro/container";
 import { compileAvroSchema } from "../../../../format/codec/avro/schema";
 import { readThrift } from "../../../../format/codec/parquet/thrift";
 import { TableError } from "../../../../format/base/errors";
-import { folderOperations } from "../../../../format/iceberg/folder/folder";
+import { folderOperations } from "../../../../format/iceberg/folder/table-operations";
 import { readManifest, readManifestList } from "../../../../format/iceberg/manifests/read";
 import { localStorage } from "../../../../format/storage/local/local";
 import {

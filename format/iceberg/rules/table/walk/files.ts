@@ -6,7 +6,7 @@ import type { Field } from "../../../../model/schema";
 import { type ContentFile, type ManifestEntry, fileKey, isDeletionVector } from "../../../manifests/model";
 import { partitionKeyOf, pathRangeOf } from "../../../scan/delete-index";
 import { readVector } from "../../../scan/scan";
-import type { WalkContext } from "./judge";
+import type { WalkContext } from "./rule-runner";
 import type { RowScanner } from "./rows";
 import type { Site } from "./site";
 import { ensureUnencrypted, hasPuffinFraming, readFooter, storedSize } from "./stored-files";

@@ -9,7 +9,7 @@ import type { Storage } from "../../../../storage/storage";
 import { newestLoadable } from "../../../folder/damage";
 import { HINT_FILE, isMetadataFile, listVersionedFiles, uuidIn } from "../../../metadata/file-names";
 import { type TableSource, loggedFileNames } from "../../../metadata/source";
-import type { RuleRunner } from "./judge";
+import type { RuleRunner } from "./rule-runner";
 import type { Site } from "./site";
 import { storedSize } from "./stored-files";
 

@@ -15,7 +15,7 @@ import { specWithId } from "../../../metadata/source";
 import { applyTransform, canTransform } from "../../../metadata/transforms";
 import { readableFile } from "../../../scan/scan";
 import { boundedFields } from "./columns";
-import type { WalkContext } from "./judge";
+import type { WalkContext } from "./rule-runner";
 import type { Site } from "./site";
 import type { LiveEntry } from "./visit";
 

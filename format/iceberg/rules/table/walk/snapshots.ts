@@ -14,7 +14,7 @@ import type { Schema, Snapshot } from "../../../metadata/metadata";
 import type { TableSource } from "../../../metadata/source";
 import { listDocument, manifestDocument } from "../../../views/documents";
 import { type ReadOptions, liveFileOf, visitFiles } from "./files";
-import type { RuleRunner, WalkContext } from "./judge";
+import type { RuleRunner, WalkContext } from "./rule-runner";
 import { rowScanner } from "./rows";
 import type { Owner, Site } from "./site";
 import type { LiveFile } from "./visit";

@@ -2,7 +2,7 @@ import { cpSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } 
 import path from "node:path";
 import { expect, test } from "vitest";
 import { TableError } from "../../../../../format/base/errors";
-import { folderOperations } from "../../../../../format/iceberg/folder/folder";
+import { folderOperations } from "../../../../../format/iceberg/folder/table-operations";
 import { readSnapshotEntries } from "../../../../../format/iceberg/manifests/read";
 import { localStorage } from "../../../../../format/storage/local/local";
 import { dataFiles, deleteKeys, deletePositions } from "../../../../support/deletes";

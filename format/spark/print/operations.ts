@@ -1,14 +1,14 @@
 // An Operation as the Spark SQL that makes the same change to a table of the same format.
 import path from "node:path";
-import * as definitions from "./print/definitions";
-import { TableError } from "../base/errors";
-import type { Operation, OperationOf } from "../model/operation";
-import type { Work } from "../model/work";
-import { TABLE_NAME } from "../sql/dialect";
-import { toSparkExpression, translateSparkExpression } from "../sql/spark-expression";
-import { callSql, mapSql } from "./print/calls";
-import { maintenanceSql } from "./print/maintenance";
-import { deleteOrUpdateSql, insertSql, mergeSql } from "./print/row-changes";
+import * as definitions from "./definitions";
+import { TableError } from "../../base/errors";
+import type { Operation, OperationOf } from "../../model/operation";
+import type { Work } from "../../model/work";
+import { TABLE_NAME } from "../../sql/dialect";
+import { toSparkExpression, translateSparkExpression } from "../../sql/spark-expression";
+import { callSql, mapSql } from "./calls";
+import { maintenanceSql } from "./maintenance";
+import { deleteOrUpdateSql, insertSql, mergeSql } from "./row-changes";
 import { notInSpark, pathsSql, sparkName, sparkPath, sparkText, words } from "./text";
 import { type SparkTarget, Translator, tableSql } from "./translator";
 

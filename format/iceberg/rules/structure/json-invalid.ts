@@ -1,8 +1,8 @@
-import { replaceEdit } from "../../codec/json/edits";
-import { valueSpan } from "../../codec/json/node";
-import type { JsonFault } from "../../codec/json/tree";
-import type { Fix, Problem } from "../../model/finding";
-import type { IcebergRule } from "./document/document";
+import { replaceEdit } from "../../../codec/json/edits";
+import { valueSpan } from "../../../codec/json/node";
+import type { JsonFault } from "../../../codec/json/tree";
+import type { Fix, Problem } from "../../../model/finding";
+import type { IcebergRule } from "../document/document";
 
 export const jsonInvalid: IcebergRule = {
   code: "json-invalid",

@@ -1,8 +1,8 @@
 // Names, strings and types as Spark reads them.
-import { type TableError, unsupported } from "../base/errors";
-import { type DataType, typeText } from "../model/schema";
-import { quoteIfNeeded } from "../sql/tokens";
-import { sizedTextOf } from "../sql/types";
+import { type TableError, unsupported } from "../../base/errors";
+import { type DataType, typeText } from "../../model/schema";
+import { quoteIfNeeded } from "../../sql/tokens";
+import { sizedTextOf } from "../../sql/types";
 
 const TYPE_NAMES: Readonly<Partial<Record<DataType["kind"], string>>> = {
   boolean: "BOOLEAN",

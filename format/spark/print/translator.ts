@@ -1,19 +1,19 @@
 // Parses the pieces of one statement, finds the tables that they read, and prints them for Spark.
 import path from "node:path";
-import { present } from "../base/errors";
-import { type JsonObject, asObject } from "../base/json";
-import { readParquetFooter } from "../codec/parquet/footer";
-import type { VersionSelector } from "../model/operation";
-import { type DataType, type Field, allFields, fieldByPath, typeText } from "../model/schema";
-import type { QueryTable, Scope } from "../model/work";
-import { type TableView, toEngineSql } from "../sql/dialect";
-import { tableUses } from "../sql/duckdb/table-uses";
-import { childrenAt, namesOf, nodesOf, textOf } from "../sql/duckdb/tree";
-import { isDefaultTableName, resolveTableName } from "../sql/table-names";
-import { localStorage } from "../storage/local/local";
-import { fileName, qualifiedLocation } from "../storage/location";
-import { expressionSql, assignedSql } from "./print/expressions";
-import { type ColumnTypes, type QueryPrinter, fromSql, querySql } from "./print/queries";
+import { present } from "../../base/errors";
+import { type JsonObject, asObject } from "../../base/json";
+import { readParquetFooter } from "../../codec/parquet/footer";
+import type { VersionSelector } from "../../model/operation";
+import { type DataType, type Field, allFields, fieldByPath, typeText } from "../../model/schema";
+import type { QueryTable, Scope } from "../../model/work";
+import { type TableView, toEngineSql } from "../../sql/dialect";
+import { tableUses } from "../../sql/duckdb/table-uses";
+import { childrenAt, namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
+import { isDefaultTableName, resolveTableName } from "../../sql/table-names";
+import { localStorage } from "../../storage/local/local";
+import { fileName, qualifiedLocation } from "../../storage/location";
+import { expressionSql, assignedSql } from "./expressions";
+import { type ColumnTypes, type QueryPrinter, fromSql, querySql } from "./queries";
 import { sparkName, sparkPath, sparkText, untranslatable } from "./text";
 
 /** How a connected Spark finds the tables and files that a statement names. */
@@ -126,7 +126,7 @@ export class Translator implements QueryPrinter {
   async #parse(text: string): Promise<JsonObject> {
     const { sql, versions } = toEngineSql(text);
     // A change with no expression in it must not pay for loading the engine.
-    const root = await (await import("../engine")).parseWithoutSession(sql);
+    const root = await (await import("../../engine")).parseWithoutSession(sql);
     for (const node of nodesOf(root)) {
       const given = [...namesOf(node.column_name_alias), ...namesOf(node.aliases)];
       for (const name of node.class && node.alias ? [textOf(node.alias)] : given) this.#addColumn(name);

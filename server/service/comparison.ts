@@ -1,11 +1,11 @@
 // Finds the version before a file, for "Compare with Previous Version".
 import { z } from "zod";
-import { invalid, notFound } from "../../../format/base/errors";
-import type { Comparison } from "../../../format/common/language/reading";
-import { LANGUAGES } from "../../../format/features/lint/languages";
-import { absoluteLocation, fileName } from "../../../format/storage/location";
-import type { Storage } from "../../../format/storage/storage";
-import { owningTable } from "../../../format/features/lint/table-files";
+import { invalid, notFound } from "../../format/base/errors";
+import type { Comparison } from "../../format/common/language/language";
+import { LANGUAGES } from "../../format/features/lint/languages";
+import { absoluteLocation, fileName } from "../../format/storage/location";
+import type { Storage } from "../../format/storage/storage";
+import { owningTable } from "../../format/features/lint/table-files";
 
 export const comparisonSchema = z.object({ location: z.string().min(1), table: z.string().optional() });
 

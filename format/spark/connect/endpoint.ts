@@ -1,7 +1,7 @@
 // The Spark server that work is sent to, and the table as that server must find it.
-import type { Prefix } from "../catalogs/catalog";
-import type { Table } from "../model/table";
-import type { Sse } from "../storage/s3/encryption";
+import type { Prefix } from "../../catalogs/catalog";
+import type { Table } from "../../model/table";
+import type { Sse } from "../../storage/s3/encryption";
 
 export interface SparkEndpoint {
   /** `sc://host:port/;use_ssl=true` */
