@@ -28,7 +28,7 @@ export interface FileChoice {
 }
 
 /** An ambiguity in an imported file, which one of its read options can settle. */
-export interface FileQuestion {
+interface FileQuestion {
   readonly title: string;
   /** As the statement spells it. */
   readonly file: string;

@@ -39,7 +39,7 @@ export interface CommitMetrics {
 }
 
 /** A count that can grow too high, and the statement that reduces it. */
-export interface CountAndFix {
+interface CountAndFix {
   readonly count: number;
   readonly fix: string;
 }

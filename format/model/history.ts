@@ -37,7 +37,7 @@ export interface FileDiff {
 }
 
 /** Finds the files that differ. As in a scan, the filter only prunes files, and rows must still be tested. */
-export type FileDiffer = (filter: Predicate, signal: AbortSignal) => Promise<FileDiff>;
+type FileDiffer = (filter: Predicate, signal: AbortSignal) => Promise<FileDiff>;
 
 export interface TableDefinition {
   /** A column has the same id in both versions of a comparison. */
@@ -66,7 +66,7 @@ export interface HistoryCommit {
   readonly differ: FileDiffer;
 }
 
-export interface Ancestry extends ComparedColumns {
+interface Ancestry extends ComparedColumns {
   /** Oldest first. */
   readonly commits: readonly HistoryCommit[];
   /** True when earlier ancestors existed and have been cleaned up. */

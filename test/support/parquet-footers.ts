@@ -54,7 +54,7 @@ function encode({ type, of, value }) {
 }
 
 /** `edit` is given ways to change the footer. Elements go by name, and must be the only one of that name. */
-export function editFooter(location, edit) {
+function editFooter(location, edit) {
   const file = readFileSync(location);
   const start = file.length - 8 - file.readUInt32LE(file.length - 8);
   const footer = decode(file.subarray(start));

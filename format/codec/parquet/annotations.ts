@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { DecodeError } from "../../base/errors";
 import type { Struct } from "./thrift";
 
-export type Unit = "MILLIS" | "MICROS" | "NANOS";
+type Unit = "MILLIS" | "MICROS" | "NANOS";
 
 /** By their ids in the union `LogicalType`. */
 const PLAIN_TYPES = {

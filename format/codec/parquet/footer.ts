@@ -28,7 +28,7 @@ export interface ColumnChunk {
   readonly max?: Buffer;
 }
 
-export interface RowGroup {
+interface RowGroup {
   readonly offset: number;
   readonly rowCount: number;
   /** One for each leaf column. */

@@ -41,7 +41,7 @@ export const DATES: Notation = {
   remedy: "Write dates as 2026-03-01.",
 };
 
-export type Reading = { readonly text: string } | { readonly either: readonly [string, string] };
+type Reading = { readonly text: string } | { readonly either: readonly [string, string] };
 
 export interface ColumnNotation {
   /** Notes which conventions a text of the column follows. */

@@ -10,7 +10,7 @@ export interface Source {
   readonly isUndated?: boolean;
 }
 
-export interface Claim {
+interface Claim {
   readonly features: readonly string[];
   /** Absent where the source does not say. Writing means appending rows. */
   readonly read?: boolean;

@@ -15,7 +15,7 @@ export interface Verdict {
   readonly sources: readonly Source[];
 }
 
-export interface EngineVerdicts extends Readonly<Record<Access, Verdict>> {
+interface EngineVerdicts extends Readonly<Record<Access, Verdict>> {
   readonly name: string;
   readonly version: string;
 }

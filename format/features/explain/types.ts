@@ -5,7 +5,7 @@ import type { PruningStage } from "../../model/pruning-report";
 export type ReadReason =
   "matches" | "old-spec" | "no-statistics" | "may-hold-nan" | "overlap" | "cannot-prune";
 
-export interface ReadCount {
+interface ReadCount {
   readonly total: number;
   readonly read: number;
 }
@@ -23,7 +23,7 @@ export interface Example {
   readonly evidence: string;
 }
 
-export interface RuledOut extends FileTotals {
+interface RuledOut extends FileTotals {
   /** Each file counts once, under the first term that rules it out. */
   readonly term: string;
   /** Data manifests, at that stage only. */

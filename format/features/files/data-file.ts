@@ -16,7 +16,7 @@ export interface SectionHeading {
   readonly note?: string;
 }
 
-export interface SectionQuery extends PageRequest {
+interface SectionQuery extends PageRequest {
   /** A SQL predicate over the section's columns. */
   readonly filter?: string;
   readonly sort?: readonly SortKey[];

@@ -25,7 +25,7 @@ export interface Amount {
 }
 
 /** The files that a tag or branch keeps, and the current version does not use. Two may keep the same file. */
-export interface RefAmount extends Amount, Pick<TableRef, "name" | "type"> {
+interface RefAmount extends Amount, Pick<TableRef, "name" | "type"> {
   /** The part that no other tag or branch keeps. */
   readonly onlyBytes: number;
 }

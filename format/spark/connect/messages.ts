@@ -40,7 +40,7 @@ const { root } = protobuf.parse(`
   message ErrorInfo { optional string reason = 1; repeated Pair facts = 3; }
 `);
 
-export interface Pair {
+interface Pair {
   readonly key: string;
   readonly value?: string;
 }

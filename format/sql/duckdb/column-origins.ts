@@ -16,7 +16,7 @@ export interface Relation {
   readonly isOpen?: boolean;
 }
 
-export interface Reference {
+interface Reference {
   readonly columns: readonly Column[];
   /** Whether it is a member of a struct, and not a column by itself. */
   readonly isMember?: boolean;

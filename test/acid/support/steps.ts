@@ -241,7 +241,7 @@ export const renameColumn = (key, name) =>
 export const widenColumn = (key) =>
   alter((names) => `ALTER COLUMN ${names[key]} TYPE BIGINT`, changeColumn(key, { isWide: true }));
 
-export const setProperties = (pairs, changes = {}) =>
+const setProperties = (pairs, changes = {}) =>
   alter(
     () => `SET TBLPROPERTIES (${pairs.map(([key, value]) => `'${key}' = '${value}'`).join(", ")})`,
     () => changes,

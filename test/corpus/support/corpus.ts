@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 
-export interface ExpectedState {
+interface ExpectedState {
   /** A snapshot id or a Delta version. Null is the current state. */
   at: string | number | null;
   rows: number;

@@ -2,7 +2,7 @@
 export const LIST = (index) => ["snapshots", index, "manifest-list"];
 
 /** `at` defaults to the newest snapshot's manifest list, and `depth` to the rule's own. */
-export const raises =
+const raises =
   (severity) =>
   (title, table, change, message, options = {}) => ({ title, table, change, severity, message, ...options });
 export const [error, warning, info] = ["error", "warning", "info"].map(raises);
