@@ -1,4 +1,5 @@
-// Names and values that hold HTML, Markdown, quotes, SQL and terminal escapes. Hovers are in language-damage.test.ts.
+// Names and values that hold HTML, Markdown, quotes, SQL and terminal escapes.
+// Hovers are in lsp/language/damage.sweep.test.ts.
 import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, describe, expect, test, vi } from "vitest";
