@@ -49,3 +49,22 @@ test.each(PAGES)("the links of %s resolve", (page) => {
 test("the README leads to every page of the manual", () => {
   expect(relativeLinksOf(path.join(root, "README.md"))).toEqual(expect.arrayContaining(pagesIn("docs")));
 });
+
+test.each(PAGES)("the project's files that %s names exist", (page) => {
+  const named =
+    proseOf(path.join(root, page)).match(/(?<=`)(client|server|format|test|scripts)\/[^`*\s]*(?=`)/g) ?? [];
+  expect(named.filter((name) => !existsSync(path.join(root, name)))).toEqual([]);
+});
+
+test("the pages that messages and comments name exist", () => {
+  const named = ["client", "server", "format"]
+    .flatMap((top) =>
+      readdirSync(path.join(root, top), { recursive: true }).map((name) => path.join(root, top, name)),
+    )
+    .filter((file) => /\.tsx?$/.test(file))
+    .flatMap(
+      (file) => readFileSync(file, "utf8").match(/(?<=manualFile\("|: "|^ *"| )docs\/[\w-]+\.md/gm) ?? [],
+    );
+  expect(named).toContain("docs/sql.md");
+  expect(named.filter((page) => !PAGES.includes(page))).toEqual([]);
+});
