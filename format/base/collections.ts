@@ -9,6 +9,17 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
+/** The value that a cache holds for a key. If there is none, `create` makes it, and the cache keeps it. */
+export function getOrCreate<Key, Value>(
+  cache: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: Key,
+  create: (key: Key) => NoInfer<Value>,
+): Value {
+  let value = cache.get(key);
+  if (value === undefined) cache.set(key, (value = create(key)));
+  return value;
+}
+
 export function sumOf<Item>(items: readonly Item[], amountOf: (item: Item) => number): number {
   return items.reduce((sum, item) => sum + amountOf(item), 0);
 }

@@ -29,6 +29,11 @@ export function countText(count: number | bigint, noun: string, plural = `${noun
   return `${numberText(count)} ${Number(count) === 1 ? noun : plural}`;
 }
 
+/** Such as `3 files (1.2 MB)`. */
+export function filesAndSizeText({ files, bytes }: { files: number; bytes: number }): string {
+  return `${countText(files, "file")} (${bytesText(bytes)})`;
+}
+
 export function agoText(timestampMs: number, nowMs = Date.now()): string {
   const elapsed = Math.abs(nowMs - timestampMs);
   const unit = TIME_UNITS.find(([, length]) => elapsed >= length);

@@ -107,6 +107,14 @@ export function notFound(message: string, remedy: string): TableError {
   return new TableError({ code: "not-found", message, remedy });
 }
 
+export function ioError(message: string, remedy: string, cause?: unknown): TableError {
+  return new TableError({ code: "io", message, remedy, cause });
+}
+
+export function throwIfRefused(refusal: Refusal | undefined): void {
+  if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+}
+
 export function corrupt(location: string, problem: string, cause?: unknown): TableError {
   return new TableError({
     code: "corrupt",

@@ -78,6 +78,11 @@ export function identifierText({ namespace, name }: Identifier): string {
   return [...namespace, name].join(".");
 }
 
+/** Whether `namespace` is `parent`, or lies below it. */
+export function isWithin(namespace: Namespace, parent: Namespace): boolean {
+  return parent.every((part, level) => part === namespace[level]);
+}
+
 /** For work that only an Iceberg table allows. */
 export async function icebergOperations(catalog: Catalog, table: Identifier): Promise<TableOperations> {
   const loaded = await catalog.loadTable(table);

@@ -101,11 +101,8 @@ function tableIn(
     if (bytes === undefined) return load(previous);
     const source = catalogSource(storage, parseMetadata(bytes, metadataFile), current, revision);
     if (!isRelative(source.root)) return source;
-    return sourceFrom(storage, {
-      ...source,
-      metadataFile,
-      root: parentLocation(parentLocation(metadataFile)),
-    });
+    const root = parentLocation(parentLocation(metadataFile));
+    return sourceFrom(storage, { ...source, metadataFile, root });
   }
 
   async function hasLanded(file: string): Promise<boolean> {

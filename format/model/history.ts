@@ -3,6 +3,7 @@ import type { VersionSelector } from "./operation";
 import type { Predicate } from "./predicate";
 import type { Scan, ScanFile } from "./scan";
 import type { Field } from "./schema";
+import type { Cell } from "./value";
 import type { TableVersion, VersionRange } from "./version";
 import type { Work } from "./work";
 
@@ -99,6 +100,27 @@ export interface CommitTotals {
   readonly files?: number;
   readonly deleteFiles?: number;
   readonly bytes?: number;
+}
+
+export interface DiffOptions {
+  /** The columns that pair removed and added rows as updates. By default, the identifier fields; empty for none. */
+  readonly key?: readonly string[];
+  /** Keeps the rows that match, and the updates whose old or new row matches. */
+  readonly where?: string;
+  /** The most rows to return. The counts still cover every row. */
+  readonly limit: number;
+}
+
+export interface BlameOptions {
+  /** Where the search starts, going back. By default, the current version. */
+  readonly at?: VersionSelector;
+  /** The rows to look for: a condition, or else one row in the schema of `at`. */
+  readonly where?: string;
+  readonly row?: readonly Cell[];
+  /** The columns that pair removed and added rows as updates. By default, the identifier fields; empty for none. */
+  readonly key?: readonly string[];
+  /** It stops once it has found this many commits. */
+  readonly limit: number;
 }
 
 export interface History {

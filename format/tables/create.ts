@@ -28,12 +28,8 @@ export async function planConversion(
 ): Promise<Plan> {
   if ((await formatOfFolder(storage, location, FORMATS)) === delta)
     return unchangedPlan(`${location} is a Delta table already.`);
-  return (await import("../delta/operations/create/convert")).planConversion(
-    storage,
-    location,
-    convert,
-    work,
-  );
+  const conversion = await import("../delta/operations/create/convert");
+  return conversion.planConversion(storage, location, convert, work);
 }
 
 export async function planCreate(
@@ -71,11 +67,6 @@ export async function planCreate(
   }
   const { source } = create;
   if (source === undefined) return format.planCreate(storage, location, create);
-  return (await import("../common/import/create-filled")).planCreateFilled(
-    format,
-    storage,
-    location,
-    { ...create, source },
-    work,
-  );
+  const { planCreateFilled } = await import("../common/import/create-filled");
+  return planCreateFilled(format, storage, location, { ...create, source }, work);
 }

@@ -5,15 +5,14 @@ import { blameOf } from "../../format/features/history/blame";
 import type { Work } from "../../format/model/work";
 import { splitColumnNames } from "../../format/sql/statements/procedures";
 import type { TableService } from "../service/service";
-import { selectorOf } from "./arguments";
+import { type JsonOption, selectorOf } from "./arguments";
 import { countsText, rowLines, rowsJson } from "./changed-rows";
 import { printJsonLine, printLines } from "./terminal";
 
-export interface BlameOptions {
+export interface BlameOptions extends JsonOption {
   readonly key?: string;
   readonly at?: string;
   readonly limit: number;
-  readonly json?: boolean;
 }
 
 function blameLines({ commits, columns, searched: { passed, ruledOut, read }, warnings }: Blame): string[] {

@@ -5,15 +5,14 @@ import { diffOf } from "../../format/features/history/diff";
 import type { Work } from "../../format/model/work";
 import { splitColumnNames } from "../../format/sql/statements/procedures";
 import type { TableService } from "../service/service";
-import { selectorOf } from "./arguments";
+import { type JsonOption, selectorOf } from "./arguments";
 import { countsText, rowLines, rowsJson } from "./changed-rows";
 import { printJsonLine, printLines } from "./terminal";
 
-export interface DiffOptions {
+export interface DiffOptions extends JsonOption {
   readonly key?: string;
   readonly where?: string;
   readonly limit?: number;
-  readonly json?: boolean;
 }
 
 const [ROWS_IN_TEXT, ROWS_IN_JSON] = [50, 100_000];
@@ -55,12 +54,8 @@ export async function runDiff(
   work: Work,
 ): Promise<void> {
   const range = { from: selectorOf(from), includesFrom: to === undefined, to: selectorOf(to ?? from) };
-  const diff = await diffOf(
-    await service.open(given),
-    range,
-    { key: splitColumnNames(key), where, limit },
-    work,
-  );
+  const table = await service.open(given);
+  const diff = await diffOf(table, range, { key: splitColumnNames(key), where, limit }, work);
   if (json) printJsonLine({ ...diff, ...rowsJson(diff.columns, diff) });
   else printLines(diffLines(diff));
 }

@@ -1,31 +1,20 @@
 // lakescope explain
 import { type Command, Option } from "commander";
-import { bytesText, countText, numberText } from "../../format/base/display";
-import type {
-  Example,
-  Explanation,
-  FileTotals,
-  MustRead,
-  PruningStep,
-} from "../../format/features/explain/types";
+import { bytesText, countText, filesAndSizeText, numberText } from "../../format/base/display";
+import type { Example, Explanation, MustRead, PruningStep } from "../../format/features/explain/types";
 import type { WhatIf } from "../../format/features/what-if/types";
 import type { ProposalText } from "../../format/model/layout-proposal";
 import type { Work } from "../../format/model/work";
 import type { TableService } from "../service/service";
-import { VERSION_FORMS, selectorOf, tableCommand } from "./arguments";
+import { type JsonOption, VERSION_FORMS, selectorOf, tableCommand } from "./arguments";
 import { printJsonLine, printLines, tableLines } from "./terminal";
 
-interface ExplainOptions extends ProposalText {
+interface ExplainOptions extends ProposalText, JsonOption {
   readonly at?: string;
-  readonly json?: boolean;
 }
 
 const LAYOUT_OPTIONS = ["partitionBy", "sortBy", "zorderBy", "targetSize"] as const;
 const EXAMPLES_SHOWN = 3;
-
-function loadText({ files, bytes }: FileTotals): string {
-  return `${countText(files, "file")} (${bytesText(bytes)})`;
-}
 
 function exampleLines(examples: readonly Example[]): string[] {
   return examples
@@ -35,9 +24,9 @@ function exampleLines(examples: readonly Example[]): string[] {
 
 function stepLines({ title, before, after, ruledOut }: PruningStep): string[] {
   return [
-    `${title}: ${ruledOut.length === 0 ? "nothing ruled out" : `${loadText(before)} to ${loadText(after)}`}`,
+    `${title}: ${ruledOut.length === 0 ? "nothing ruled out" : `${filesAndSizeText(before)} to ${filesAndSizeText(after)}`}`,
     ...ruledOut.flatMap((each) => [
-      `  ${each.term} rules out ${loadText(each)}${each.manifests === undefined ? "" : ` in ${countText(each.manifests, "manifest")}`}`,
+      `  ${each.term} rules out ${filesAndSizeText(each)}${each.manifests === undefined ? "" : ` in ${countText(each.manifests, "manifest")}`}`,
       ...exampleLines(each.examples),
     ]),
   ];
@@ -45,7 +34,7 @@ function stepLines({ title, before, after, ruledOut }: PruningStep): string[] {
 
 function mustReadLines(group: MustRead): string[] {
   const cause = group.term === undefined ? "" : `, for ${group.term}`;
-  return [`  ${loadText(group)}${cause}. ${group.message}`, ...exampleLines(group.examples)];
+  return [`  ${filesAndSizeText(group)}${cause}. ${group.message}`, ...exampleLines(group.examples)];
 }
 
 function explanationLines(explanation: Explanation): string[] {
@@ -61,7 +50,7 @@ function explanationLines(explanation: Explanation): string[] {
     ...(mustRead.length === 0 ? [] : ["", "Why the rest must be read:", ...mustRead.flatMap(mustReadLines)]),
     ...(deletes.files === 0
       ? []
-      : [`  Their deletes take ${loadText(deletes)} more. Compaction applies them.`]),
+      : [`  Their deletes take ${filesAndSizeText(deletes)} more. Compaction applies them.`]),
     ...(unusable.length === 0 ? [] : ["", ...unusable]),
   ];
 }

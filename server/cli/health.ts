@@ -1,5 +1,5 @@
 // lakescope health
-import { bytesText, countText } from "../../format/base/display";
+import { bytesText, countText, filesAndSizeText } from "../../format/base/display";
 import { type TableError, asTableError } from "../../format/base/errors";
 import type { Work } from "../../format/model/work";
 import type { HealthFinding, StorageUsage, StorageCategory } from "../protocol";
@@ -35,10 +35,7 @@ function storageLines({ categories, refs, totalFiles, totalBytes, filesOutside }
   const columns = ["storage", "files", "size"].map((name, at) => ({ name, type: at ? "long" : "string" }));
   return [
     ...tableLines({ columns, rows: [...rows, ["total", totalFiles, bytesText(totalBytes)]] }),
-    ...refs.map(
-      ({ type, name, files, bytes }) =>
-        `The ${type} ${name} holds ${countText(files, "file")} (${bytesText(bytes)}).`,
-    ),
+    ...refs.map((ref) => `The ${ref.type} ${ref.name} holds ${filesAndSizeText(ref)}.`),
     ...(filesOutside === 0
       ? []
       : [`Not counted: ${countText(filesOutside, "file")} outside the table's folder.`]),
@@ -46,11 +43,7 @@ function storageLines({ categories, refs, totalFiles, totalBytes, filesOutside }
 }
 
 function findingJson({ rule, severity, message, fix, partitions }: HealthFinding): object {
-  const inside = partitions.map((each) => ({
-    partition: each.partition,
-    message: each.message,
-    fix: each.fix,
-  }));
+  const inside = partitions.map(({ partition, message, fix }) => ({ partition, message, fix }));
   return { rule, severity, message, fix, partitions: inside };
 }
 
@@ -67,19 +60,19 @@ export async function runHealth(
   work: Work,
 ): Promise<number> {
   const { findings } = await service.health(table, work);
-  let ledger: StorageUsage | undefined;
+  let usage: StorageUsage | undefined;
   let problem: TableError | undefined;
   try {
-    ledger = await service.ledger(table, work);
+    usage = await service.ledger(table, work);
   } catch (error) {
     problem = asTableError(error);
   }
 
   if (options.json === true)
-    printJsonLine({ findings: findings.map(findingJson), storage: ledger ? storageJson(ledger) : null });
+    printJsonLine({ findings: findings.map(findingJson), storage: usage ? storageJson(usage) : null });
   else {
     printLines(findings.length === 0 ? ["No maintenance is due.", ""] : findings.flatMap(findingLines));
-    if (ledger !== undefined) printLines(storageLines(ledger));
+    if (usage !== undefined) printLines(storageLines(usage));
   }
   if (problem === undefined) return EXIT.done;
   printError(problem);

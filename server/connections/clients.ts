@@ -43,16 +43,11 @@ export async function clientOptions(
   const { name, settings, origin, file, isFromWorkspace } = definition;
   const isFromPyiceberg = origin === "pyiceberg";
   const secrets = await secretsOf(environment, definition, given);
+  const shared = { ...environment, name, file, isFromWorkspace, isFromPyiceberg };
   const contextOf = (side: Side, own: object): ConnectionContext => ({
-    ...{
-      ...environment,
-      name,
-      file,
-      isFromWorkspace,
-      isFromPyiceberg,
-      settings: own,
-      secrets: secrets[side],
-    },
+    ...shared,
+    settings: own,
+    secrets: secrets[side],
     hosts: hostsFor(definition),
     storeAddresses: storeAddresses(settings),
   });

@@ -93,18 +93,15 @@ export class Connections implements AsyncDisposable {
         return prefix === url || relativeLocation(prefix, url) !== undefined ? [{ each, prefix }] : [];
       })
       .sort((left, right) => right.prefix.length - left.prefix.length);
-    const [best] = holders;
+    const [best, ...others] = holders;
     if (best === undefined) {
       const settings = { type, uri: url.split("/", 3).join("/") };
       return this.connect({ name: settings.uri, origin: "url", isFromWorkspace: false, settings });
     }
-    const rival = holders
-      .slice(1)
-      .find(
-        ({ each, prefix }) =>
-          prefix === best.prefix ||
-          storeAddresses(each.settings).join() !== storeAddresses(best.each.settings).join(),
-      );
+    const addresses = ({ settings }: Definition): string => storeAddresses(settings).join();
+    const rival = others.find(
+      ({ each, prefix }) => prefix === best.prefix || addresses(each) !== addresses(best.each),
+    );
     if (rival === undefined) return this.connect(best.each);
     throw invalid(
       `${url} could be reached through ${best.each.name} or ${rival.each.name}.`,

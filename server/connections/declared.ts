@@ -65,10 +65,7 @@ export async function declaredConnections(
         });
       } else if (base === undefined) {
         const message = `PyIceberg's configuration has no catalog named ${name}.`;
-        all.set(key, {
-          ...own,
-          problem: { message, remedy: "Add it to .pyiceberg.yaml, or remove it here." },
-        });
+        all.set(key, { ...own, problem: invalid(message, "Add it to .pyiceberg.yaml, or remove it here.") });
       } else if ("problem" in base) {
         all.set(key, { ...base, settingsFile: file });
       } else {

@@ -47,16 +47,14 @@ export async function contentsOf(
   signal: AbortSignal,
 ): Promise<Contents> {
   const { entry, storage, location } = await routeIn(connection, inner);
+  function entryAt(...child: string[]): Omit<TableEntry, "format"> {
+    const path = [connection.name, ...inner, ...child];
+    return { name: dottedName(path), location: addressOf(path) };
+  }
   let children: { name: string; format?: TableEntry["format"] }[];
   if (entry === undefined) {
     const own = inner.length === 0 ? await formatOfFolder(storage, location, MARKERS) : undefined;
-    if (own !== undefined) {
-      const { name } = connection;
-      return {
-        namespaces: [],
-        tables: [{ name: dottedName([name]), location: addressOf([name]), format: own.name }],
-      };
-    }
+    if (own !== undefined) return { namespaces: [], tables: [{ ...entryAt(), format: own.name }] };
     const folders = (await storage.list(location)).filter(
       ({ kind, name }) => kind === "folder" && /^[^._]/.test(name),
     );
@@ -73,16 +71,11 @@ export async function contentsOf(
     ]);
     children = [...namespaces.map((namespace) => ({ name: namespace.at(-1) ?? "" })), ...tables];
   }
-  const named = children
-    .sort((left, right) => left.name.localeCompare(right.name))
-    .map(({ name, format }) => {
-      const path = [connection.name, ...inner, name];
-      return { name: dottedName(path), location: addressOf(path), format };
-    });
+  children.sort((left, right) => left.name.localeCompare(right.name));
   return {
-    namespaces: named
-      .filter(({ format }) => format === undefined)
-      .map(({ name, location }) => ({ name, location })),
-    tables: named.flatMap(({ format, ...rest }) => (format === undefined ? [] : [{ ...rest, format }])),
+    namespaces: children.flatMap(({ name, format }) => (format === undefined ? entryAt(name) : [])),
+    tables: children.flatMap(({ name, format }) =>
+      format === undefined ? [] : { ...entryAt(name), format },
+    ),
   };
 }

@@ -1,5 +1,6 @@
 // Which SQLite catalog holds a table that was opened by its folder.
 import { realpath } from "node:fs/promises";
+import { getOrCreate } from "../../format/base/collections";
 import { listText } from "../../format/base/display";
 import { type Refusal, asTableError } from "../../format/base/errors";
 import { listVersionedFiles } from "../../format/iceberg/metadata/file-names";
@@ -37,15 +38,6 @@ async function rowsIn(file: string): Promise<CatalogRow[]> {
   );
 }
 
-function memoized<Value>(find: (key: string) => Value): (key: string) => Value {
-  const known = new Map<string, Value>();
-  return (key) => {
-    const value = known.get(key) ?? find(key);
-    known.set(key, value);
-    return value;
-  };
-}
-
 /**
  * The returned function gives a refusal when a catalog that cannot be used may hold the table. It reads each catalog once,
  * however many tables it is asked about, so make one for each request.
@@ -57,19 +49,22 @@ export function ownerFinder(
   let declaring: Promise<Definition[]> | undefined;
   const declared = (): Promise<Definition[]> =>
     (declaring ??= connections.declared().then((all) => all.filter((each) => "settings" in each)));
-  const rowsOf = memoized(rowsIn);
-  const rowsNear = memoized(async (folder) => {
+  const rowsByFile = new Map<string, Promise<CatalogRow[]>>();
+  const rowsByFolder = new Map<string, Promise<CatalogRow[]>>();
+
+  async function rowsNear(folder: string): Promise<CatalogRow[]> {
     const files = await distinctFiles([
       ...(await declared()).flatMap(({ settings }) => sqliteFileOf(settings) ?? []),
       ...(await catalogFilesAround(storage, folder)),
       ...(await connections.catalogFiles()),
     ]);
-    return (await Promise.all(files.map(rowsOf))).flat();
-  });
+    return (await Promise.all(files.map((file) => getOrCreate(rowsByFile, file, rowsIn)))).flat();
+  }
 
   async function ownerOf(root: string, folder: string): Promise<Owner | Refusal | undefined> {
     const real = await realFolder(folder);
-    const rows = (await rowsNear(parentLocation(root))).filter((row) => row.metadataFolder === real);
+    const near = await getOrCreate(rowsByFolder, parentLocation(root), rowsNear);
+    const rows = near.filter((row) => row.metadataFolder === real);
     const [row, rival] = rows;
     if (row === undefined) return undefined;
     if (rival !== undefined) {

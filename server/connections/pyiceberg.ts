@@ -63,12 +63,7 @@ async function readConfiguration({
   return { isOwn: true, catalogs: new Map() };
 }
 
-interface Variable {
-  readonly variable: string;
-  readonly name: string;
-  readonly key: string;
-  readonly value: string;
-}
+type Variable = Readonly<Record<"variable" | "name" | "key" | "value", string>>;
 
 function catalogVariables({ variables }: ConnectionEnvironment): Variable[] {
   const spelled = (text: string): string => text.replaceAll("__", ".").replaceAll("_", "-");
@@ -162,8 +157,7 @@ export async function pyicebergCatalogs(
       }
       return definition;
     } catch (error) {
-      const { message, remedy } = asTableError(error);
-      return { ...origin, problem: { message, remedy } };
+      return { ...origin, problem: asTableError(error) };
     }
   });
 }

@@ -22,12 +22,17 @@ export function sqliteFileOf({ type, uri }: ConnectionSettings): string | undefi
   return type === "sql" ? sqliteFile(uri) : undefined;
 }
 
-function isDatabaseName(name: string): boolean {
-  return /\.(db|sqlite3?)$/i.test(name);
-}
-
 /** Catalogs are recognised by their bytes, so that no other database is opened, and SQLite is not needed. */
-async function catalogsAmong(storage: Storage, files: readonly string[]): Promise<string[]> {
+export async function catalogFilesUnder(
+  storage: Storage,
+  folders: readonly string[],
+  maxFolders = MAX_FOLDERS,
+): Promise<string[]> {
+  const isDatabase = (name: string): boolean => /\.(db|sqlite3?)$/i.test(name);
+  const found = await findTables(storage, folders, UNCANCELLABLE, isDatabase, maxFolders).catch(
+    () => undefined,
+  );
+  const files = found?.files ?? [];
   const heads = await Promise.all(
     files.map((file) => storage.readRange(file, 0, HEAD_BYTES).catch(() => undefined)),
   );
@@ -36,22 +41,12 @@ async function catalogsAmong(storage: Storage, files: readonly string[]): Promis
     .sort();
 }
 
-export async function catalogFilesUnder(storage: Storage, folders: readonly string[]): Promise<string[]> {
-  const found = await findTables(storage, folders, UNCANCELLABLE, isDatabaseName, MAX_FOLDERS).catch(
-    () => undefined,
-  );
-  return catalogsAmong(storage, found?.files ?? []);
-}
-
 /** `parent` holds a table's folder. */
-export async function catalogFilesAround(storage: Storage, parent: string): Promise<string[]> {
+export function catalogFilesAround(storage: Storage, parent: string): Promise<string[]> {
   const folders = new Set<string>();
   for (let count = 0, folder = parent; count < FOLDERS_ABOVE; count++, folder = parentLocation(folder))
     folders.add(folder);
-  const found = await findTables(storage, [...folders], UNCANCELLABLE, isDatabaseName, folders.size).catch(
-    () => undefined,
-  );
-  return catalogsAmong(storage, found?.files ?? []);
+  return catalogFilesUnder(storage, [...folders], folders.size);
 }
 
 /** The files that exist. One that has several paths is listed once, by the first. */
@@ -79,8 +74,7 @@ export async function foundConnections(
         const { sqliteCatalogNames } = await import("../../format/catalogs/sql/sqlite");
         return (await sqliteCatalogNames(file)).map((catalog) => foundDefinition(file, catalog));
       } catch (error) {
-        const { message, remedy } = asTableError(error);
-        return [{ name: stem(file), origin: "found", file, problem: { message, remedy } }];
+        return [{ name: stem(file), origin: "found", file, problem: asTableError(error) }];
       }
     }),
   );

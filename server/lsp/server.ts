@@ -11,13 +11,18 @@ import { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
 import { TableError } from "../../format/base/errors";
 import { localStorage } from "../../format/storage/local/local";
-import { normalizeLocation } from "../../format/storage/location";
+import { normalizeLocation, remoteScheme } from "../../format/storage/location";
+import { comparisonOf, comparisonSchema } from "../service/comparison";
+import { registerAnnotations } from "./language/annotations";
+import { registerCompletion } from "./language/completion";
 import type { Editor } from "./language/context";
 import { registerDiagnostics } from "./language/diagnostics";
-import { registerFeatures } from "./language/features";
 import { registerFixes } from "./language/fixes";
+import { registerLenses } from "./language/lenses";
+import { registerNavigation } from "./language/navigation";
 import { REPAIR_COMMAND, registerRepairCommand } from "./language/repair-command";
 import { registerScripts } from "./language/sql";
+import { registerStructure } from "./language/structure";
 import * as protocol from "../protocol";
 import { toResponseError } from "./ipc/response-error";
 import { type SendToTables, tableProcess } from "./ipc/table-process";
@@ -98,7 +103,13 @@ export function startServer(connection: Connection): void {
 
   const documents = new TextDocuments(TextDocument);
   const context = { connection, documents, storage: localStorage, send, editor };
-  const features = registerFeatures(context);
+  const features = {
+    ...registerAnnotations(context),
+    ...registerStructure(context),
+    ...registerNavigation(context),
+    ...registerCompletion(context),
+    ...registerLenses(context),
+  };
   const diagnostics = registerDiagnostics(context);
   const recheckScripts = registerScripts(context);
   registerFixes(context, diagnostics);
@@ -139,18 +150,21 @@ export function startServer(connection: Connection): void {
     diagnostics.refreshLenses();
   });
 
-  for (const [requests, forward] of [
-    [BROWSING, send],
-    [NEEDING_TRUST, sendIfTrusted],
-  ] as const) {
-    for (const { method } of requests)
-      connection.onRequest(method, (params: unknown, token: CancellationToken) =>
-        forward(method, params, token),
-      );
+  function route({ method }: { method: string }, respond: SendToTables): void {
+    connection.onRequest(method, (params: unknown, token: CancellationToken) =>
+      respond(method, params, token),
+    );
   }
-  connection.onRequest(protocol.lintRequest.method, (params: unknown, token: CancellationToken) =>
-    diagnostics.verify(params, token),
-  );
+  for (const request of BROWSING) route(request, send);
+  for (const request of NEEDING_TRUST) route(request, sendIfTrusted);
+  route(protocol.lintRequest, (_method, params, token) => diagnostics.verify(params, token));
+  route(protocol.comparisonRequest, (method, params, token) => {
+    const { location = "", table } = comparisonSchema.safeParse(params).data ?? {};
+    // Only the table process has connections.
+    return table !== undefined && remoteScheme(location) !== undefined
+      ? send(method, params, token)
+      : comparisonOf(localStorage, params).catch(toResponseError);
+  });
 
   documents.listen(connection);
   connection.listen();

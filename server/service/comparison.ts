@@ -13,10 +13,10 @@ export async function comparisonOf(storage: Storage, params: unknown): Promise<C
   const given = comparisonSchema.safeParse(params).data?.location;
   if (given === undefined) throw invalid("The argument location is wrong.", "Give the path of a file.");
   const file = absoluteLocation(given);
-  const home = owningTable(file);
-  const format = home?.format ?? (file.endsWith("metadata.json") ? "iceberg" : undefined);
+  const owner = owningTable(file);
+  const format = owner?.format ?? (file.endsWith("metadata.json") ? "iceberg" : undefined);
   const remedy = "Choose an Iceberg metadata file, or a commit in a Delta log.";
   if (format === undefined) throw invalid(`${fileName(file)} is not a version of a table.`, remedy);
   if ((await storage.stat(file)) === undefined) throw notFound(`There is no file ${file}.`, remedy);
-  return LANGUAGES[format].comparison(storage, file, home?.root);
+  return LANGUAGES[format].comparison(storage, file, owner?.root);
 }

@@ -9,6 +9,7 @@ import { formatOfText, owningTable, fileStatusOf } from "../../format/features/l
 import type { TableSource } from "../../format/iceberg/metadata/source";
 import { jsonInvalid } from "../../format/iceberg/rules/structure/json-invalid";
 import { openWithOperations } from "../../format/iceberg/table";
+import type { Table } from "../../format/model/table";
 import type { FormatName } from "../../format/model/version";
 import type { Work } from "../../format/model/work";
 import { fileName, normalizeLocation, parentLocation, remoteScheme } from "../../format/storage/location";
@@ -39,9 +40,9 @@ async function lintTable(
   root: string,
   depth: Depth,
   work: Work,
-): Promise<FileFinding[]> {
-  const linter = LINTERS[format];
-  return locateFindings(storage, linter, await linter.checkTable(storage, root, depth, work));
+): Promise<LintResult> {
+  const found = await LINTERS[format].checkTable(storage, root, depth, work);
+  return { location: root, kind: "table", findings: await locateFindings(storage, LINTERS[format], found) };
 }
 
 /** A damaged metadata file is a finding, and must not stop the check of a catalog's other tables. */
@@ -70,18 +71,14 @@ export async function lintRoute(route: Route, depth: Depth, work: Work): Promise
   if (table?.format !== "iceberg" || source === undefined) {
     const { storage, location } = table?.format === "delta" ? table : route;
     const { format, root } = await locateTable(storage, location);
-    const findings = await lintTable(storage, format.name, root, depth, work);
+    const { findings } = await lintTable(storage, format.name, root, depth, work);
     return { root, address, format: format.name, findings };
   }
   const { operations } = table;
   // Fail if the store cannot be read at all, so that the table is not reported as clean.
   if (remoteScheme(source.root) !== undefined) await source.storage.stat(source.metadataFile);
-  const found = await checkCatalogTable(
-    source,
-    () => openWithOperations(operations, route.location),
-    depth,
-    work,
-  );
+  const open = (): Promise<Table> => openWithOperations(operations, route.location);
+  const found = await checkCatalogTable(source, open, depth, work);
   const findings = await locateFindings(source.storage, LINTERS.iceberg, found);
   return { root: source.root, address, format: "iceberg", findings };
 }
@@ -136,28 +133,23 @@ async function lintFile(
     const range = { line: 1, column: 1, endLine: 1, endColumn: 1 };
     return [{ rule: jsonInvalid.code, severity: "error", path, ...range, message }];
   }
-  const format =
-    owningTable(path)?.format ?? formatOfText(text) ?? (isNamed ? formatOfName(path) : undefined);
+  const owner = owningTable(path);
+  const byName = FORMATS.find((each) => each.isCommitFile(fileName(path)))?.name ?? "iceberg";
+  const format = owner?.format ?? formatOfText(text) ?? (isNamed ? byName : undefined);
   if (format === undefined) return undefined;
   const rangeOf = rangeFinder(LINTERS[format], text);
   // No engine loads Iceberg metadata from outside a table, so how it was saved does not matter.
-  const isLoose = format === "iceberg" && owningTable(path) === undefined;
+  const isLoose = format === "iceberg" && owner === undefined;
   return LINTERS[format]
     .lintText(text, fileName(path), isLoose ? undefined : bytes)
     .map(({ rule, severity, span, message }) => ({ rule, severity, path, ...rangeOf(span), message }));
 }
 
-function formatOfName(path: string): FormatName {
-  return FORMATS.find((format) => format.isCommitFile(fileName(path)))?.name ?? "iceberg";
-}
-
 /** A file is checked by itself, unless a deep check finds it to be a table's current version. */
 async function lintNamedFile(storage: Storage, path: string, depth: Depth, work: Work): Promise<LintResult> {
-  const home = owningTable(path);
-  if (depth === "rows" && home !== undefined && (await fileStatusOf(storage, path)) === "current") {
-    const findings = await lintTable(storage, home.format, home.root, depth, work);
-    return { location: home.root, kind: "table", findings };
-  }
+  const owner = owningTable(path);
+  if (depth === "rows" && owner !== undefined && (await fileStatusOf(storage, path)) === "current")
+    return lintTable(storage, owner.format, owner.root, depth, work);
   const findings = (await lintFile(storage, path, true)) ?? [];
   if (depth === "rows") {
     const cause = invalid("The file is not a table's current version.", "Give the table's folder.");
@@ -187,10 +179,7 @@ async function* lintFolder(
     const owner = format.name === "iceberg" ? await ownerOf?.(location) : undefined;
     if (owner !== undefined && "connection" in owner)
       yield await lintEntry(await routeThrough(owner), depth, work);
-    else {
-      const findings = await lintTable(storage, format.name, location, depth, work);
-      yield { location, kind: "table", findings };
-    }
+    else yield await lintTable(storage, format.name, location, depth, work);
   }
   for (const location of files.toSorted()) {
     work.signal.throwIfAborted();

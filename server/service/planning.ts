@@ -1,7 +1,7 @@
 // From an Operation to its Plan, for the local engine or for Spark, and the checks that it may be applied.
 import { inNoCatalog, planChange, planOperation } from "../../format";
 import { bytesText } from "../../format/base/display";
-import { type Refusal, TableError, asTableError, unsupported } from "../../format/base/errors";
+import { TableError, asTableError, throwIfRefused, unsupported } from "../../format/base/errors";
 import { identifierAt, planCatalogChange, renamedPath } from "../../format/catalogs/operations/changes";
 import type { Operation } from "../../format/model/operation";
 import { isCatalogChange, isChange } from "../../format/model/operation-traits";
@@ -67,10 +67,6 @@ export async function resolveTarget(
   return { route, format: "iceberg", root: await rootIn(route, operation) };
 }
 
-function refuse(refusal: Refusal | undefined): void {
-  if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
-}
-
 /** True for a clean-up with its own dry-run option, such as `VACUUM t DRY RUN`. It needs no permission to write. */
 export function onlyListsFiles(operation: Operation): boolean {
   return "dryRun" in operation && operation.dryRun === true;
@@ -78,8 +74,8 @@ export function onlyListsFiles(operation: Operation): boolean {
 
 export function ensureWritable({ route, format, root }: Target, operation: Operation, engine?: Engine): void {
   if (isCatalogChange(operation) && route.entry === undefined) throw inNoCatalog(route.location);
-  refuse(permanentRefusal(route, format));
-  if (!onlyListsFiles(operation)) refuse(connectionRefusal(route, { format, root }, engine));
+  throwIfRefused(permanentRefusal(route, format));
+  if (!onlyListsFiles(operation)) throwIfRefused(connectionRefusal(route, { format, root }, engine));
 }
 
 /** The bare plan, without Spark SQL or advice. Checking a script as it is typed needs no more. */
@@ -198,7 +194,7 @@ export async function planTarget(
   { engine, name, filters = [] }: PlanOptions,
 ): Promise<Plan> {
   const { route, format, table } = target;
-  refuse(permanentRefusal(route, format));
+  throwIfRefused(permanentRefusal(route, format));
   let plan = await (engine === "spark"
     ? planForSpark(opener, target, operation, work)
     : planWithAdvice(opener, target, operation, work, name));

@@ -1,4 +1,5 @@
 // The tables that a statement may name, and where a new one goes.
+import { getOrCreate } from "../../format/base/collections";
 import { listText } from "../../format/base/display";
 import { invalid, notFound } from "../../format/base/errors";
 import { traitsOf } from "../../format/model/operation-traits";
@@ -131,11 +132,8 @@ export function namesIn({ table, tables = [] }: StatementScope): string[] {
 /** Each table is opened once, so that a statement sees one version of it however often it is named. */
 export function scopeOf(opener: TableOpener, scope: NamingScope): Scope {
   const opened = new Map<string, Promise<Table>>();
-  function open(location: string): Promise<Table> {
-    const table = opened.get(location) ?? opener.open(location);
-    opened.set(location, table);
-    return table;
-  }
+  const open = (location: string): Promise<Table> =>
+    getOrCreate(opened, location, () => opener.open(location));
   return {
     folder: scope.folder,
     tableNames: namesIn(scope),

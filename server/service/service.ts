@@ -28,7 +28,7 @@ export class TableService extends TableOpener {
   async describe(given: string): Promise<protocol.TableSummary> {
     const route = await this.route(given);
     const table = await this.openAt(route);
-    const { format, revision, description, commitFolder } = table;
+    const { format, revision, description, facts, commitFolder } = table;
     const hasSpark = endpointFor(this, route) !== undefined;
     const refusals = Object.fromEntries(
       CHANGE_KINDS.map((kind) => [kind, refusalOn(route, table, kind, hasSpark)]).filter(
@@ -36,17 +36,9 @@ export class TableService extends TableOpener {
       ),
     ) as protocol.TableSummary["refusals"];
     const path = protocol.pathOfAddress(route.address);
-    return {
-      location: path === undefined ? table.location : route.address,
-      name: path === undefined ? tableName(table.location) : dottedName(path),
-      format,
-      revision,
-      description,
-      facts: table.facts,
-      commitFolder,
-      refusals,
-      hasSpark,
-    };
+    const location = path === undefined ? table.location : route.address;
+    const name = path === undefined ? tableName(table.location) : dottedName(path);
+    return { location, name, format, revision, description, facts, commitFolder, refusals, hasSpark };
   }
 
   async versions(given: string, page: PageRequest, signal: AbortSignal): Promise<protocol.VersionsPage> {
@@ -69,12 +61,8 @@ export class TableService extends TableOpener {
   }
 
   async ledger(given: string, work: Work): Promise<protocol.StorageUsage> {
-    const table = await this.open(given);
-    return (await import("../../format/features/health/storage-usage")).storageUsageOf(
-      table.storage,
-      table,
-      work,
-    );
+    const { storageUsageOf } = await import("../../format/features/health/storage-usage");
+    return storageUsageOf(await this.open(given), work);
   }
 
   async describeFile(given: string): Promise<protocol.FileSummary> {

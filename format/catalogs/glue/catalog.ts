@@ -7,11 +7,12 @@ import {
   GetDatabaseCommand,
   GetDatabasesCommand,
   GetTableCommand,
-  GetTablesCommand,
   type Table,
   type TableInput,
   UpdateTableCommand,
+  paginateGetTables,
 } from "@aws-sdk/client-glue";
+import { collect } from "../../base/collections";
 import { UNCANCELLABLE } from "../../base/concurrency";
 import { TableError, invalid, notFound, unsupported } from "../../base/errors";
 import { joinLocation } from "../../storage/location";
@@ -64,17 +65,11 @@ export async function glueCatalog(options: GlueOptions, storage: Storage): Promi
   }
 
   /** Lists tables of every format, and views too. */
-  async function tablesIn(namespace: Namespace, signal: AbortSignal): Promise<Table[]> {
-    const found: Table[] = [];
-    let NextToken: string | undefined;
-    do {
-      const command = new GetTablesCommand({ ...within(namespace), NextToken });
-      const page = await glue.read((client) => client.send(command, { abortSignal: signal }));
-      if (page === undefined) throw noSuchNamespace(namespace);
-      found.push(...(page.TableList ?? []));
-      NextToken = page.NextToken;
-    } while (NextToken);
-    return found;
+  async function tablesIn(namespace: Namespace, abortSignal: AbortSignal): Promise<Table[]> {
+    const input = within(namespace);
+    const pages = await glue.read((client) => collect(paginateGetTables({ client }, input, { abortSignal })));
+    if (pages === undefined) throw noSuchNamespace(namespace);
+    return pages.flatMap((page) => page.TableList ?? []);
   }
 
   async function storedTable({ namespace, name }: Identifier): Promise<Table | undefined> {

@@ -1,6 +1,6 @@
 // Requests to AWS Glue. The SDK retries reads. It never retries a change, which could conflict with its own first try.
 import { GlueClient } from "@aws-sdk/client-glue";
-import { TableError, invalid, messageOf } from "../../base/errors";
+import { invalid, ioError, messageOf } from "../../base/errors";
 import { failureOf, isExpired, isTimeout, isUncertain } from "../../storage/s3/failures";
 import { type AwsOptions, noAwsCredentials } from "../../storage/aws/credentials";
 import { httpUrl, redacted, uncertain } from "../errors";
@@ -98,7 +98,7 @@ export async function glueClient({
       const message = `${server} ${problem}.`;
       const mayHaveLanded =
         client === writer && (isUncertain(failure) || /Timeout|InternalService/.test(failure.code));
-      throw mayHaveLanded ? uncertain(message) : new TableError({ code: "io", message, remedy });
+      throw mayHaveLanded ? uncertain(message) : ioError(message, remedy);
     }
   }
 

@@ -56,11 +56,11 @@ async function lineageOf(pointer: Pointer): Promise<MetadataVersions> {
 async function findingsOf(source: TableSource, work: Work): Promise<TableFinding[]> {
   const file = source.metadataFile;
   const bytes = await source.storage.read(file);
-  const judge = ruleRunner(ICEBERG_TABLE_RULES, { file, path: [] });
-  await visitSnapshots(source, judge, "files", work);
-  await visitStatistics(source, judge, work.signal);
+  const runner = ruleRunner(ICEBERG_TABLE_RULES, { file, path: [] });
+  await visitSnapshots(source, runner, "files", work);
+  await visitStatistics(source, runner, work.signal);
   const inText = lintMetadata(decodeText(bytes), fileName(file), bytes);
-  return [...inText.map((finding) => inStoredFile(file, finding)), ...judge.findings()];
+  return [...inText.map((finding) => inStoredFile(file, finding)), ...runner.findings()];
 }
 
 export async function planRepairIn(

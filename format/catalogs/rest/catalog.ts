@@ -1,4 +1,5 @@
 // The namespaces and tables of a REST catalog.
+import { getOrCreate } from "../../base/collections";
 import { type Json, asArray, asObject, asString, optional, printJson, required } from "../../base/json";
 import { type TableError, notFound } from "../../base/errors";
 import type { CommitResult } from "../../common/commit/publish";
@@ -6,7 +7,7 @@ import { recordedRoot } from "../../iceberg/metadata/source";
 import { COMMITTED, CONFLICT, changeOrUnknown } from "../commits";
 import { namespaceNotEmpty, noSuchNamespace, noSuchTable } from "../errors";
 import type { RoutedStorage } from "../../storage/registry/routed";
-import { type Catalog, type Identifier, type Namespace, identifierText } from "../catalog";
+import { type Catalog, type Identifier, type Namespace, identifierText, isWithin } from "../catalog";
 import { renameBody } from "./bodies";
 import { type Call, restClient } from "./client";
 import { readRoutes } from "./routes";
@@ -19,11 +20,8 @@ export async function restCatalog(options: RestOptions, storage: RoutedStorage):
   const tables = new Map<string, RestTable>();
 
   /** Each table keeps one object, so that its storage and credentials last from load to load. */
-  function tableOf(table: Identifier): RestTable {
-    const found = tables.get(routes.table(table)) ?? restTable(client, routes, storage, table);
-    tables.set(routes.table(table), found);
-    return found;
-  }
+  const tableOf = (table: Identifier): RestTable =>
+    getOrCreate(tables, routes.table(table), () => restTable(client, routes, storage, table));
 
   async function listAll<Item>(
     call: Call,
@@ -73,9 +71,7 @@ export async function restCatalog(options: RestOptions, storage: RoutedStorage):
         (item) => asArray(item, "a namespace").map((part) => asString(part, "a part of a namespace")),
       );
       // A server with flat namespaces may ignore the parent, which would make the tree endless.
-      return listed.filter(
-        (found) => found.length > parent.length && parent.every((part, at) => part === found[at]),
-      );
+      return listed.filter((found) => found.length > parent.length && isWithin(found, parent));
     },
     tables: async (namespace, signal) =>
       namespace.length === 0

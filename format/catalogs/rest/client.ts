@@ -1,7 +1,7 @@
 // Authenticated requests to one REST catalog. Reads are tried again; a change is sent once.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type JsonObject, printJson } from "../../base/json";
-import { TableError, invalid, messageOf } from "../../base/errors";
+import { TableError, invalid, ioError, messageOf } from "../../base/errors";
 import { type RetryPolicy, attempts } from "../../base/retry";
 import { httpUrl, redacted, uncertain } from "../errors";
 import { type HttpRequest, type HttpContext, type Reply, NoReplyError, exchange, failureOf } from "./http";
@@ -146,11 +146,10 @@ export async function restClient(options: RestOptions): Promise<RestClient> {
         return read(body);
       } catch (error) {
         if (error instanceof TableError) throw error;
-        throw new TableError({
-          code: "io",
-          message: `${base} does not answer as an Iceberg REST catalog does: ${redacted(messageOf(error), http.secrets)}.`,
-          remedy: "Check the catalog's URI.",
-        });
+        throw ioError(
+          `${base} does not answer as an Iceberg REST catalog does: ${redacted(messageOf(error), http.secrets)}.`,
+          "Check the catalog's URI.",
+        );
       }
     },
   };

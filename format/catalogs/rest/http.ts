@@ -1,6 +1,6 @@
 // One HTTP exchange with a catalog or its token server, and what a failure of it means.
 import { type JsonObject, isObject, parseJson } from "../../base/json";
-import { TableError, messageOf } from "../../base/errors";
+import { TableError, ioError, messageOf, unlessMalformed } from "../../base/errors";
 import { redacted, uncertain } from "../errors";
 
 export interface HttpRequest {
@@ -63,12 +63,8 @@ function noReply(error: unknown, { origin }: URL, { secrets }: HttpContext): NoR
 }
 
 function objectIn(chunks: readonly Uint8Array[]): JsonObject | undefined {
-  try {
-    const body = parseJson(Buffer.concat(chunks).toString("utf8"));
-    return isObject(body) ? body : undefined;
-  } catch {
-    return undefined;
-  }
+  const body = unlessMalformed(() => parseJson(Buffer.concat(chunks).toString("utf8")));
+  return isObject(body) ? body : undefined;
 }
 
 /** Sends once, and follows no redirect, which would take the credentials along. The timeout restarts with each chunk. */
@@ -78,9 +74,7 @@ export async function exchange(
   signal?: AbortSignal,
 ): Promise<Reply> {
   const silent = new AbortController();
-  const timer = setTimeout(() => {
-    silent.abort();
-  }, http.timeoutMs);
+  const timer = setTimeout(() => silent.abort(), http.timeoutMs);
   try {
     const { status, headers, body } = await fetch(url, {
       ...request,
@@ -123,7 +117,7 @@ export function failureOf(reply: Reply, url: URL, http: HttpContext): TableError
   const { status } = reply;
   const said = replyText(reply, http);
   const failure = (problem: string, remedy: string): TableError =>
-    new TableError({ code: "io", message: `${url.origin} ${problem} (${said}).`, remedy });
+    ioError(`${url.origin} ${problem} (${said}).`, remedy);
 
   if (status >= 300 && status < 400) {
     const target = reply.headers.get("location") ?? "";

@@ -1,5 +1,5 @@
 // The OAuth2 client-credentials grant. A token is renewed by asking again, which every token server allows.
-import { TableError } from "../../base/errors";
+import { ioError } from "../../base/errors";
 import { httpUrl } from "../errors";
 import { type HttpContext, exchange, failureOf, replyText } from "./http";
 import { Renewing } from "../../storage/remote/renewing";
@@ -45,10 +45,9 @@ export function oauthToken(
       return { value: token, expiresMs: Date.now() + 1000 * (Number(reply.body?.expires_in) || Infinity) };
     }
     if (![200, 400, 401, 404].includes(reply.status)) throw failureOf(reply, url, http);
-    throw new TableError({
-      code: "io",
-      message: `${url.origin}${url.pathname} gave no token for the OAuth2 credential (${replyText(reply, http)}).`,
-      remedy: "Check the client id, the secret, the scope and the address of the token server.",
-    });
+    throw ioError(
+      `${url.origin}${url.pathname} gave no token for the OAuth2 credential (${replyText(reply, http)}).`,
+      "Check the client id, the secret, the scope and the address of the token server.",
+    );
   });
 }

@@ -7,13 +7,11 @@ import { noAwsCredentials } from "../../storage/aws/credentials";
 import type { HttpRequest, HttpContext } from "./http";
 import type { RestOptions } from "./settings";
 
-export type Signer = (request: HttpRequest) => Promise<HttpRequest>;
-
 export function sigv4Signer(
   http: HttpContext,
   { hostname }: URL,
   options: NonNullable<RestOptions["sigv4"]>,
-): Signer {
+): (request: HttpRequest) => Promise<HttpRequest> {
   const [, hostService, hostRegion] =
     /([a-z0-9-]+)\.([a-z0-9-]+)\.amazonaws\.com(\.cn)?$/.exec(hostname) ?? [];
   const region = options.region ?? hostRegion ?? process.env.AWS_REGION ?? process.env.AWS_DEFAULT_REGION;

@@ -10,7 +10,7 @@ import {
   printJson,
   required,
 } from "../../base/json";
-import { TableError, unsupported } from "../../base/errors";
+import { ioError, unsupported } from "../../base/errors";
 import type { CommitResult } from "../../common/commit/publish";
 import { type Metadata, parseMetadata } from "../../iceberg/metadata/metadata";
 import type { TableSource } from "../../iceberg/metadata/source";
@@ -155,9 +155,7 @@ export function restTable(
         .change("POST", { url: tablesUrl, body, expected: [404, 501] })
         .catch((error: unknown) => {
           // Staging creates no table, whatever became of the request.
-          throw isUncertain(error)
-            ? new TableError({ code: "io", message: error.message, remedy: "Try again later." })
-            : error;
+          throw isUncertain(error) ? ioError(error.message, "Try again later.") : error;
         });
       if (reply.status === 404) throw noSuchNamespace(table.namespace);
       if (reply.status === 501) throw failureOf(reply, new URL(tablesUrl), client.http);

@@ -7,7 +7,7 @@ import { type Database, NAMESPACES, type Row, TABLES, isTableRow, sqliteFile } f
 import { type PointerStore, folderName, pointerTables } from "../pointer";
 import { COMMITTED, CONFLICT, changeOrUnknown } from "../commits";
 import { namespaceNotEmpty, noSuchNamespace, noSuchTable } from "../errors";
-import { type Catalog, type Identifier, type Namespace, identifierText } from "../catalog";
+import { type Catalog, type Identifier, type Namespace, identifierText, isWithin } from "../catalog";
 
 export interface SqlOptions {
   /** `sqlite:///path` or `postgresql://…` */
@@ -63,16 +63,15 @@ export async function sqlCatalog(options: SqlOptions, storage: Storage): Promise
     const found = rows
       .flat()
       .flatMap(({ name }) => (name ? [name.split(".")] : []))
-      .filter((namespace) => parent.every((part, level) => part === namespace[level]));
+      .filter((namespace) => isWithin(namespace, parent));
     if (found.length === 0 && parent.length > 0) throw noSuchNamespace(parent);
     return found;
   }
 
+  const rowsWhere = (condition: string, values: readonly string[]): Promise<Row[]> =>
+    database.select(TABLES, `SELECT * FROM ${TABLES} WHERE ${condition}`, values);
   const rowsIn = (namespace: Namespace): Promise<Row[]> =>
-    database.select(TABLES, `SELECT * FROM ${TABLES} WHERE catalog_name = ? AND table_namespace = ?`, [
-      catalog,
-      stored(namespace),
-    ]);
+    rowsWhere("catalog_name = ? AND table_namespace = ?", [catalog, stored(namespace)]);
 
   async function createTables(): Promise<void> {
     // A user who may change rows need not be allowed to create tables.
@@ -85,9 +84,7 @@ export async function sqlCatalog(options: SqlOptions, storage: Storage): Promise
   const pointers: PointerStore = {
     folder: database.folder,
     async read(table) {
-      const row = (
-        await database.select(TABLES, `SELECT * FROM ${TABLES} WHERE ${ONE_TABLE}`, keyOf(table))
-      ).find(isTableRow);
+      const row = (await rowsWhere(ONE_TABLE, keyOf(table))).find(isTableRow);
       return row && { current: row.metadata_location, previous: row.previous_metadata_location ?? undefined };
     },
     async swap(table, from, to) {
@@ -142,10 +139,7 @@ export async function sqlCatalog(options: SqlOptions, storage: Storage): Promise
     createNamespace: (namespace) =>
       changeOrUnknown(`${namespace.join(".")} was created`, async () => {
         const values = [catalog, stored(namespace)];
-        if (
-          (await namespacesFrom([])).some((found) => namespace.every((part, level) => part === found[level]))
-        )
-          return CONFLICT;
+        if ((await namespacesFrom([])).some((found) => isWithin(found, namespace))) return CONFLICT;
         await createTables();
         const statement = `INSERT INTO ${NAMESPACES} (catalog_name, namespace, property_key, property_value)
           VALUES (?, ?, 'exists', 'true') ON CONFLICT DO NOTHING`;

@@ -80,15 +80,10 @@ export const sqlEntry: CatalogEntry<SettingsOf<typeof schema>, SqlOptions> = {
 
   describe({ uri, catalog, warehouse }, name) {
     const file = sqliteFile(uri);
-    const [kind, isLocal] = file === undefined ? ["PostgreSQL", false] : ["SQLite", true];
-    return {
-      kind,
-      target: file ?? uri,
-      addresses: [uri],
-      identity: [uri, catalog ?? name],
-      warehouse,
-      isLocal,
-    };
+    const facts = { addresses: [uri], identity: [uri, catalog ?? name], warehouse };
+    return file === undefined
+      ? { ...facts, kind: "PostgreSQL", target: uri, isLocal: false }
+      : { ...facts, kind: "SQLite", target: file, isLocal: true };
   },
 
   withAbsolutePaths(settings, folder) {

@@ -1,6 +1,6 @@
 // SQLite, through Node's own module. The file is opened for each statement, so that no lock outlasts one.
 import { existsSync } from "node:fs";
-import { TableError, messageOf, notFound, unsupported } from "../../base/errors";
+import { type TableError, ioError, messageOf, notFound, unsupported } from "../../base/errors";
 import { absoluteLocation, normalizeLocation, parentLocation } from "../../storage/location";
 import { type Database, NAMESPACES, type Row, TABLES, isTableRow } from "./database";
 import { uncertain } from "../errors";
@@ -46,7 +46,7 @@ function failureOf(error: unknown, file: string, access: "read" | "change"): Tab
     code === BUSY
       ? "Another program holds a lock on it. Try again when that has finished."
       : `Check that it is a SQLite file that you may ${access}.`;
-  return new TableError({ code: "io", message, remedy });
+  return ioError(message, remedy);
 }
 
 function columnsIn(connection: Connection, table: string): string[] {

@@ -73,6 +73,9 @@ const duckTest = (path: string): Source =>
 
 const BOTH = { read: true, write: true };
 const NEITHER = { read: false, write: false };
+const BOTH_BY_REST = { ...BOTH, note: "It writes through a REST catalog.", isNoteOnWriting: true };
+
+const ALL_DELETES = ["position-deletes", "equality-deletes", "deletion-vectors"];
 
 const [V3, LIMITS, DELETES] = [
   tested("iceberg/v3.cases.ts"),
@@ -88,7 +91,7 @@ export const ENGINES: readonly Engine[] = [
     version: "4.1 with Iceberg 1.12",
     claims: [
       { features: ["v1", "v2", "v3", "defaults", "variant", "unknown"], ...BOTH, source: V3 },
-      { features: ["position-deletes", "equality-deletes", "deletion-vectors"], read: true, source: DELETES },
+      { features: ALL_DELETES, read: true, source: DELETES },
       { features: ["geometry"], read: true, note: "It needs spark.sql.geospatial.enabled.", source: V3 },
       { features: ["avro", "orc"], read: true, source: iceberg("site/docs/status.md") },
       {
@@ -106,11 +109,7 @@ export const ENGINES: readonly Engine[] = [
       { features: ["v1", "v2", "time"], ...BOTH, source: TRINO_ICEBERG },
       { features: ["avro", "orc"], read: true, source: TRINO_ICEBERG },
       { features: ["v3", "defaults"], ...BOTH, source: TRINO_480 },
-      {
-        features: ["position-deletes", "equality-deletes", "deletion-vectors"],
-        read: true,
-        source: TRINO_480,
-      },
+      { features: ALL_DELETES, read: true, source: TRINO_480 },
       { features: ["nanoseconds"], ...BOTH, source: TRINO_481 },
       { features: ["variant"], ...BOTH, note: "Variant support is experimental.", source: TRINO_481 },
     ],
@@ -128,7 +127,7 @@ export const ENGINES: readonly Engine[] = [
       { features: ["variant", "geometry", "geography"], ...NEITHER, source: iceberg("docs/docs/flink.md") },
       { features: ["v3"], ...BOTH, source: iceberg("docs/docs/flink-writes.md") },
       {
-        features: ["position-deletes", "equality-deletes", "deletion-vectors", "avro", "orc"],
+        features: [...ALL_DELETES, "avro", "orc"],
         read: true,
         source: iceberg(
           "flink/v2.1/flink/src/test/java/org/apache/iceberg/flink/source/TestFlinkReaderDeletesBase.java",
@@ -147,23 +146,11 @@ export const ENGINES: readonly Engine[] = [
     format: "iceberg",
     version: "main branch of its iceberg extension",
     claims: [
-      {
-        features: ["v2"],
-        ...BOTH,
-        note: "It writes through a REST catalog.",
-        isNoteOnWriting: true,
-        source: duckIceberg("README.md"),
-      },
+      { features: ["v2"], ...BOTH_BY_REST, source: duckIceberg("README.md") },
       { features: ["v1"], read: true, source: duckIceberg("src/core/metadata/iceberg_table_metadata.cpp") },
+      { features: ["v3"], ...BOTH_BY_REST, source: duckTest("insert/test_insert_to_v3_tables") },
       {
-        features: ["v3"],
-        ...BOTH,
-        note: "It writes through a REST catalog.",
-        isNoteOnWriting: true,
-        source: duckTest("insert/test_insert_to_v3_tables"),
-      },
-      {
-        features: ["position-deletes", "equality-deletes", "deletion-vectors"],
+        features: ALL_DELETES,
         read: true,
         source: duckIceberg("src/planning/deletes/iceberg_delete_file_scanner.cpp"),
       },

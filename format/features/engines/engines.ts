@@ -48,14 +48,10 @@ function verdictOf({ claims, format }: Engine, features: readonly FeatureUse[], 
     format === "delta" && origins.length > 0
       ? ` The protocol asks for that whether or not the table uses it (${origins.join("; ")}).`
       : "";
-  if (refused.length > 0)
-    return { answer: "no", reason: `It cannot ${verb} a table with ${titles}.${caveat}`, ...evidence };
+  const action = `${verb} a table with ${titles}.${caveat}`;
+  if (refused.length > 0) return { answer: "no", reason: `It cannot ${action}`, ...evidence };
   if (uncovered.length > 0)
-    return {
-      answer: "unknown",
-      reason: `No source says whether it can ${verb} a table with ${titles}.${caveat}`,
-      ...evidence,
-    };
+    return { answer: "unknown", reason: `No source says whether it can ${action}`, ...evidence };
   const notes = citedClaims.flatMap(({ note, isNoteOnWriting }) =>
     access === "read" && isNoteOnWriting === true ? [] : (note ?? []),
   );

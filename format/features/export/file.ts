@@ -3,7 +3,7 @@ import path from "node:path";
 import { randomUUID } from "node:crypto";
 import type { Stats } from "node:fs";
 import { type FileHandle, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
-import { TableError, invalid, messageOf, notFound } from "../../base/errors";
+import { invalid, ioError, messageOf, notFound } from "../../base/errors";
 import { enclosingTable } from "../../common/table-folder";
 import { type Session, tableType } from "../../engine";
 import { cast, quoteName, quoteText } from "../../sql/duckdb/sql-text";
@@ -102,11 +102,10 @@ export async function exportQuery(
   } catch (error) {
     await rm(temporary, { force: true }).catch(() => undefined);
     if (!(error instanceof Error) || !("syscall" in error)) throw error;
-    throw new TableError({
-      code: "io",
-      message: `${file} could not be written: ${messageOf(error).split(",")[0] ?? ""}.`,
-      remedy: "Check the folder's permissions and the free space, and that no program has the file open.",
-      cause: error,
-    });
+    throw ioError(
+      `${file} could not be written: ${messageOf(error).split(",")[0] ?? ""}.`,
+      "Check the folder's permissions and the free space, and that no program has the file open.",
+      error,
+    );
   }
 }

@@ -1,5 +1,5 @@
 // The file viewer's model of one Parquet, Avro or Puffin file: several sections, each shown as a grid.
-import { TableError } from "../../base/errors";
+import { TableError, unsupported } from "../../base/errors";
 import type { PageRequest } from "../../model/outline";
 import type { ResultSet } from "../../model/plan";
 import type { SortKey } from "../../sql/duckdb/sort";
@@ -55,9 +55,5 @@ export function cutShort(location: string, missing: string): TableError {
 }
 
 export function encrypted(location: string): TableError {
-  return new TableError({
-    code: "unsupported",
-    message: `${location} is encrypted.`,
-    remedy: "Read it with an engine that has its keys.",
-  });
+  return unsupported(`${location} is encrypted.`, "Read it with an engine that has its keys.");
 }

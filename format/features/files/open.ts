@@ -2,7 +2,7 @@
 import { bytesText } from "../../base/display";
 import { TableError, invalid, notFound, unsupported } from "../../base/errors";
 import { PUFFIN_MAGIC } from "../../codec/puffin/puffin";
-import type { FileSource, Storage } from "../../storage/storage";
+import type { Storage } from "../../storage/storage";
 import { openAvroFile } from "./avro";
 import { type FileContents, type Section, cutShort, encrypted } from "./data-file";
 import { openParquetFile } from "./parquet";
@@ -17,15 +17,8 @@ export interface DataFile extends FileContents {
   readonly description: string;
 }
 
-interface FileFormat {
-  readonly title: string;
-  readonly magic: string;
-  /** Whether a whole file also ends with its magic. */
-  readonly hasFooter: boolean;
-  readonly open: (source: FileSource) => Promise<FileContents>;
-}
-
-const FORMATS: readonly FileFormat[] = [
+/** With `hasFooter`, a whole file also ends with its magic. */
+const FORMATS = [
   { title: "Parquet", magic: "PAR1", hasFooter: true, open: openParquetFile },
   { title: "Avro", magic: "Obj\x01", hasFooter: false, open: openAvroFile },
   { title: "Puffin", magic: PUFFIN_MAGIC, hasFooter: true, open: openPuffinFile },

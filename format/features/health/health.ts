@@ -5,8 +5,7 @@ import type { ChangeKind } from "../../model/operation-traits";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import { parseScript } from "../../sql/statements/statements";
-import type { Advice, HealthProblem } from "./problem";
-import { checkHealth } from "./checks";
+import { type Advice, type HealthProblem, checkHealth } from "./checks";
 
 export interface HealthAdvice extends Advice {
   readonly operation: Operation;

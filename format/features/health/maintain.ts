@@ -1,7 +1,7 @@
 // Maintain Table: all routine maintenance, planned together and run in a safe order.
 import { sumOf } from "../../base/collections";
 import { bytesText } from "../../base/display";
-import { type Refusal, TableError, asTableError } from "../../base/errors";
+import { type Refusal, asTableError, throwIfRefused } from "../../base/errors";
 import { MOST_MANIFESTS, hasManyManifests } from "../../common/health/thresholds";
 import type { HealthMetrics } from "../../model/health-metrics";
 import type { StorageCategory } from "../../model/inventory";
@@ -31,10 +31,6 @@ type Title = keyof typeof ACTIONS;
 export interface MaintenanceStep {
   readonly title: Title;
   readonly plan: Plan;
-}
-
-export interface MaintenanceSteps extends AsyncDisposable {
-  readonly steps: readonly MaintenanceStep[];
 }
 
 export type Finished = Extract<Outcome, { summary: string }>;
@@ -132,9 +128,8 @@ export async function planSteps(
   maintain: OperationOf<"maintain">,
   work: Work,
   plan: (change: FormatChange) => Promise<Plan>,
-): Promise<MaintenanceSteps> {
-  const refusal = table.refusal("maintain");
-  if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+): Promise<AsyncDisposable & { readonly steps: readonly MaintenanceStep[] }> {
+  throwIfRefused(table.refusal("maintain"));
   const metrics = await table.healthMetrics(work);
   const steps: MaintenanceStep[] = [];
 

@@ -10,13 +10,15 @@ import {
 } from "../../common/lint/table-rule";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
-import type { Storage } from "../../storage/storage";
 import { openTable } from "../../tables/formats";
 import { checkHealth } from "./checks";
 
 const LINTED_CHECKS = ["small-files", "deleted-rows", "delete-files", "many-manifests"];
 /** Looking for orphans reads every version's metadata again, which is too much for each save of a large table. */
 const MAX_FILES_FOR_ORPHAN_CHECK = 10_000;
+
+/** Where in a table's files the rule's findings are shown. */
+type Locate = (table: Table) => FindingLocation | Promise<FindingLocation>;
 
 interface RuleInput {
   readonly table: Table;
@@ -55,13 +57,16 @@ const maintenanceDue: TableRule<RuleInput> = {
 /** Adds this rule's findings to the others. It is skipped for a damaged table, which needs repair first. */
 export async function withMaintenanceDue(
   findings: TableFinding[],
-  open: () => Promise<Pick<RuleInput, "table" | "at">>,
+  open: () => Promise<Table>,
+  locate: Locate,
   depth: Depth,
   work: Work,
 ): Promise<TableFinding[]> {
   if (findings.some(({ rule, severity }) => severity === "error" || rule === "not-checked")) return findings;
   // The table may have changed or moved since it was checked. That starts another check, so the error is ignored.
-  const opened = await open().catch(() => undefined);
+  const opened = await open()
+    .then(async (table) => ({ table, at: await locate(table) }))
+    .catch(() => undefined);
   if (opened === undefined) return findings;
   const isIntact = findings.every(({ severity }) => severity === "info");
   const input = { ...opened, depth, isIntact, work: { ...work, report: () => undefined } };
@@ -69,19 +74,13 @@ export async function withMaintenanceDue(
   return [...findings, ...(await runTableRules([maintenanceDue], input, options))];
 }
 
-export function withMaintenance(
-  linter: Linter,
-  locate: (table: Table, storage: Storage) => FindingLocation | Promise<FindingLocation>,
-): Linter {
+export function withMaintenance(linter: Linter, locate: Locate): Linter {
   return {
     ...linter,
     tableRules: [...linter.tableRules, maintenanceDue],
     async checkTable(storage, root, depth, work) {
-      async function open(): Promise<Pick<RuleInput, "table" | "at">> {
-        const table = await openTable(storage, root);
-        return { table, at: await locate(table, storage) };
-      }
-      return withMaintenanceDue(await linter.checkTable(storage, root, depth, work), open, depth, work);
+      const findings = await linter.checkTable(storage, root, depth, work);
+      return withMaintenanceDue(findings, () => openTable(storage, root), locate, depth, work);
     },
   };
 }

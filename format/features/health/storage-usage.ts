@@ -12,7 +12,6 @@ import {
 import type { Table } from "../../model/table";
 import type { TableRef } from "../../model/version";
 import type { Work } from "../../model/work";
-import type { Storage } from "../../storage/storage";
 
 const MAX_CUTOFFS = 500;
 /** The histogram's bins start here, and each is four times as wide as the one before. */
@@ -96,7 +95,7 @@ function downsample(cutoffs: readonly RetentionCutoff[]): RetentionCutoff[] {
   return cutoffs.filter((_, index) => (cutoffs.length - 1 - index) % stride === 0);
 }
 
-export async function storageUsageOf(storage: Storage, table: Table, work: Work): Promise<StorageUsage> {
+export async function storageUsageOf(table: Table, work: Work): Promise<StorageUsage> {
   const inventory = await table.inventory(work);
   const { root, files, filesOutside, retention, retentionMs, orphanAgeMs } = inventory;
   const byCategory = groupBy(files, ({ category }) => category);
@@ -110,7 +109,7 @@ export async function storageUsageOf(storage: Storage, table: Table, work: Work)
     oldOrphans: oldOrphansOf(inventory),
     refs: refAmounts(table.refs(), filesIn("refs")),
     histogram: histogramOf(filesIn("live")),
-    quarantine: await quarantineBatches(storage, root),
+    quarantine: await quarantineBatches(table.storage, root),
     retention: downsample(retention),
     filesOutside,
     retentionMs,

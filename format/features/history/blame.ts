@@ -12,28 +12,14 @@ import {
 } from "../../common/diff/rows";
 import type { Blame, BlamedCommit } from "../../common/diff/types";
 import { openSession } from "../../engine";
-import type { HistoryCommit } from "../../model/history";
-import type { VersionSelector } from "../../model/operation";
+import type { BlameOptions, HistoryCommit } from "../../model/history";
 import { ANY_ROW } from "../../model/predicate";
 import type { Table } from "../../model/table";
-import type { Cell } from "../../model/value";
 import type { Work } from "../../model/work";
 import { compareRows } from "./diff";
 import { conditionFor } from "./row-condition";
 
 const ROWS_PER_COMMIT = 20;
-
-export interface BlameOptions {
-  /** Where the search starts, going back. By default, the current version. */
-  readonly at?: VersionSelector;
-  /** The rows to look for: a condition, or else one row in the schema of `at`. */
-  readonly where?: string;
-  readonly row?: readonly Cell[];
-  /** By default, the identifier fields. */
-  readonly key?: readonly string[];
-  /** It stops once it has found this many commits. */
-  readonly limit: number;
-}
 
 export async function blameOf(table: Table, options: BlameOptions, work: Work): Promise<Blame> {
   const { signal, report } = work;

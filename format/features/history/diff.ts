@@ -20,7 +20,7 @@ import {
   openSession,
   pairedRows,
 } from "../../engine";
-import type { ComparedColumns, FileDiff, FileChange } from "../../model/history";
+import type { ComparedColumns, DiffOptions, FileDiff, FileChange } from "../../model/history";
 import { ANY_ROW } from "../../model/predicate";
 import { hasDeletes } from "../../model/scan";
 import type { Table } from "../../model/table";
@@ -28,15 +28,6 @@ import type { VersionRange } from "../../model/version";
 import type { Work } from "../../model/work";
 
 const MAX_FILES_LISTED = 1000;
-
-export interface DiffOptions {
-  /** By default, the identifier fields. */
-  readonly key?: readonly string[];
-  /** Keeps the rows that match, and the updates whose old or new row matches. */
-  readonly where?: string;
-  /** The most rows to return. The counts still cover every row. */
-  readonly limit: number;
-}
 
 interface ComparedRows extends PairCounts {
   readonly rows: readonly ChangedRow[];

@@ -1,5 +1,5 @@
 // The commits laid out in lanes, a page at a time, and the table's totals over time.
-import { groupBy, maxOf } from "../../base/collections";
+import { getOrCreate, groupBy, maxOf } from "../../base/collections";
 import type { GraphEdge, GraphPage, TrendPoint } from "../../common/diff/types";
 import type { GraphNode, History, CommitTotals } from "../../model/history";
 import type { PageRequest } from "../../model/outline";
@@ -39,12 +39,8 @@ export function layOut(nodes: readonly GraphNode[]): GraphLayout {
 const layouts = new WeakMap<Table, { history: History; layout: GraphLayout }>();
 
 async function layoutOf(table: Table): Promise<{ history: History; layout: GraphLayout }> {
-  const known = layouts.get(table);
-  if (known !== undefined) return known;
-  const history = await table.history();
-  const made = { history, layout: layOut(history.graph()) };
-  layouts.set(table, made);
-  return made;
+  const history = layouts.get(table)?.history ?? (await table.history());
+  return getOrCreate(layouts, table, () => ({ history, layout: layOut(history.graph()) }));
 }
 
 export async function graphPage(

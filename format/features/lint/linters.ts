@@ -24,7 +24,7 @@ function currentSnapshotIn(table: Table): FindingLocation {
 
 export const LINTERS: Readonly<Record<FormatName, Linter>> = {
   iceberg: withMaintenance(icebergLinter, currentSnapshotIn),
-  delta: withMaintenance(deltaLinter, async ({ location: root }, storage) =>
+  delta: withMaintenance(deltaLinter, async ({ location: root, storage }) =>
     fallbackLocation({ storage, root, listing: await listLog(storage, root) }),
   ),
 };
@@ -36,10 +36,10 @@ export async function checkCatalogTable(
   depth: Depth,
   work: Work,
 ): Promise<TableFinding[]> {
-  const findings = await checkLoadedTable(source, depth, work);
   return withMaintenanceDue(
-    findings,
-    () => open().then((table) => ({ table, at: currentSnapshotIn(table) })),
+    await checkLoadedTable(source, depth, work),
+    open,
+    currentSnapshotIn,
     depth,
     work,
   );

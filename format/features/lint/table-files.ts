@@ -32,8 +32,8 @@ export function formatOfText(text: string): FormatName | undefined {
 export type FileStatus = "loose" | "current" | "earlier";
 
 export async function fileStatusOf(storage: Storage, file: string): Promise<FileStatus> {
-  const home = owningTable(file);
-  const format = home && (await formatOfFolder(storage, home.root, [formatNamed(home.format)]));
-  if (home === undefined || format === undefined) return "loose";
-  return (await format.isCurrentFile(storage, home.root, file)) ? "current" : "earlier";
+  const owner = owningTable(file);
+  const format = owner && (await formatOfFolder(storage, owner.root, [formatNamed(owner.format)]));
+  if (owner === undefined || format === undefined) return "loose";
+  return (await format.isCurrentFile(storage, owner.root, file)) ? "current" : "earlier";
 }

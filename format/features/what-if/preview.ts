@@ -1,5 +1,5 @@
 // The estimate, as lines for the preview of a change of partitioning or order, or of a compaction.
-import { bytesText, countText } from "../../base/display";
+import { filesAndSizeText } from "../../base/display";
 import { TableError } from "../../base/errors";
 import { partitioningSql } from "../../common/layout-sql";
 import { openSession, prepareFilter } from "../../engine";
@@ -8,7 +8,6 @@ import type { Operation, PartitionFieldDefinition, Term } from "../../model/oper
 import type { Preview } from "../../model/plan";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
-import type { FileTotals } from "../explain/types";
 import type { FilterForecast } from "./types";
 import { whatIf } from "./what-if";
 
@@ -52,12 +51,8 @@ function proposalOf(table: Table, operation: Operation): LayoutProposal | undefi
   }
 }
 
-function totalsText({ files, bytes }: FileTotals): string {
-  return `${countText(files, "file")} (${bytesText(bytes)})`;
-}
-
 function forecastText({ filter, now, after }: FilterForecast): string {
-  return `${filter} reads ${totalsText(now)} now, and would read about ${totalsText(after)}.`;
+  return `${filter} reads ${filesAndSizeText(now)} now, and would read about ${filesAndSizeText(after)}.`;
 }
 
 /** Leaves out invalid filters: a remembered one may name a column that has since been dropped. */
@@ -96,7 +91,7 @@ export async function estimateLines(
     const worse = estimate.filters.filter(({ verdict }) => verdict === "worse");
     return {
       details: [
-        `Once every file is rewritten, the table would have about ${totalsText(estimate.table.after)}.`,
+        `Once every file is rewritten, the table would have about ${filesAndSizeText(estimate.table.after)}.`,
         ...estimate.filters.filter((forecast) => !worse.includes(forecast)).map(forecastText),
       ],
       warnings: [

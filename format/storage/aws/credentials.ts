@@ -1,5 +1,5 @@
 // Which credentials sign a connection's requests to AWS, or to a service that speaks its protocols.
-import { TableError, invalid, messageOf } from "../../base/errors";
+import { TableError, invalid, ioError, messageOf } from "../../base/errors";
 import { isLoopback } from "../../base/loopback";
 import type { ConnectionContext, Environment } from "../connection/connection";
 import { hostsOf, missingSecret, unlistedHosts, variableFor } from "../connection/hosts";
@@ -40,13 +40,12 @@ const refusing = (message: string, remedy: string): Signer => ({
 export function noAwsCredentials(target: string, cause: unknown, profile?: string): TableError {
   if (cause instanceof TableError) return cause;
   const whose = profile === undefined ? "" : ` in the profile ${profile}`;
-  return new TableError({
-    code: "io",
-    message: /expired/i.test(messageOf(cause))
+  return ioError(
+    /expired/i.test(messageOf(cause))
       ? `The AWS sign-in${whose} has expired, so ${target} cannot be reached.`
       : `No AWS credentials were found${whose} for ${target}.`,
-    remedy: "Sign in (aws sso login), set AWS_PROFILE, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.",
-  });
+    "Sign in (aws sso login), set AWS_PROFILE, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.",
+  );
 }
 
 export async function awsProfiles({ storage, home, variables }: Environment): Promise<string[]> {

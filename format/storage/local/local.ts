@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import fs from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UNCANCELLABLE, mapConcurrently } from "../../base/concurrency";
-import { TableError, asTableError, messageOf, unsupported } from "../../base/errors";
+import { TableError, asTableError, ioError, messageOf, unsupported } from "../../base/errors";
 import { ensureReadableWhole } from "../../base/limits";
 import { joinLocation, normalizeLocation, parentLocation, remoteScheme } from "../location";
 import type { Storage } from "../storage";
@@ -63,12 +63,7 @@ export async function attempt<T>(verb: string, location: string, operation: () =
       messageOf(error),
       "Check the disk and try again.",
     ];
-    throw new TableError({
-      code: "io",
-      message: `Cannot ${verb} ${location}: ${cause}.`,
-      remedy,
-      cause: error,
-    });
+    throw ioError(`Cannot ${verb} ${location}: ${cause}.`, remedy, error);
   }
 }
 

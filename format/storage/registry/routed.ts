@@ -1,5 +1,5 @@
 // The storage of one connection, which sends each location to this machine's disks or to the store of its scheme.
-import { groupBy } from "../../base/collections";
+import { getOrCreate, groupBy } from "../../base/collections";
 import { type TableError, asTableError, unsupported } from "../../base/errors";
 import type { Properties } from "../connection/connection";
 import type { StoreEntry } from "../connection/store-entry";
@@ -81,9 +81,7 @@ const openedStores = new WeakMap<object, Storage>();
 /** The adapter is loaded on first use. */
 function storageOf(store: StoreEntry, options: object): Storage {
   let loading: Promise<Storage> | undefined;
-  const storage = openedStores.get(options) ?? delegatingStorage(() => (loading ??= store.open(options)));
-  openedStores.set(options, storage);
-  return storage;
+  return getOrCreate(openedStores, options, () => delegatingStorage(() => (loading ??= store.open(options))));
 }
 
 /** A store that has no options in `stores` is not contacted: `disks` refuses its locations. */

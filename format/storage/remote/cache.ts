@@ -11,7 +11,7 @@ import { homedir, hostname } from "node:os";
 import path from "node:path";
 import { sumOf } from "../../base/collections";
 import { UNCANCELLABLE, mapConcurrently } from "../../base/concurrency";
-import { TableError, invalid } from "../../base/errors";
+import { invalid, ioError } from "../../base/errors";
 import { attempt, codeOf, unlessAbsent, withFile } from "../local/local";
 import { mergeRanges, missingRanges, splitRange } from "../ranges";
 import type { ByteRange } from "../storage";
@@ -163,11 +163,10 @@ export class FileCache {
     const uid = process.getuid?.();
     if (stats.isDirectory() && (uid === undefined || (stats.uid === uid && (stats.mode & 0o077) === 0)))
       return;
-    throw new TableError({
-      code: "io",
-      message: `Cannot keep downloads in ${this.#folder}: it is not a folder that only you can open.`,
-      remedy: "Remove it, or choose another folder for the cache.",
-    });
+    throw ioError(
+      `Cannot keep downloads in ${this.#folder}: it is not a folder that only you can open.`,
+      "Remove it, or choose another folder for the cache.",
+    );
   }
 
   async #log(key: string): Promise<LogLine[]> {

@@ -1,5 +1,5 @@
 import type { ListObjectsV2Output } from "@aws-sdk/client-s3";
-import { TableError } from "../../base/errors";
+import { ioError } from "../../base/errors";
 import { joinLocation } from "../location";
 import { type S3Client, objectName } from "./client";
 import type { FolderEntry, Storage } from "../storage";
@@ -32,11 +32,10 @@ export function s3Listing(client: S3Client): Pick<Storage, "list" | "walk" | "is
       const next = page.NextContinuationToken;
       const isStuck = page.IsTruncated !== false && (!next || next === ContinuationToken);
       if (isStuck || page.Contents?.some(({ Key }) => Key?.startsWith(Prefix) !== true)) {
-        throw new TableError({
-          code: "io",
-          message: `Cannot list ${folder}: the store's answer is not a complete listing of it.`,
-          remedy: "Check that the endpoint is an S3 service that has ListObjectsV2.",
-        });
+        throw ioError(
+          `Cannot list ${folder}: the store's answer is not a complete listing of it.`,
+          "Check that the endpoint is an S3 service that has ListObjectsV2.",
+        );
       }
       yield page;
       if (page.IsTruncated === false) return;

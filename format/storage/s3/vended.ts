@@ -1,5 +1,5 @@
 // The S3 settings and credentials that a REST catalog sends with a table.
-import { type Refusal, TableError } from "../../base/errors";
+import { type Refusal, ioError } from "../../base/errors";
 import type { AwsCredentials } from "../aws/credentials";
 import type { Properties } from "../connection/connection";
 import { type Lease, Renewing } from "../remote/renewing";
@@ -21,15 +21,16 @@ export function deleteRefusal(properties: Properties): Refusal | undefined {
 
 function leaseIn(properties: Properties): Lease<AwsCredentials> | undefined {
   const get = (name: string): string | undefined => properties.get(`s3.${name}`);
-  const [accessKeyId, secretAccessKey, sessionToken] = [
-    "access-key-id",
-    "secret-access-key",
-    "session-token",
-  ].map(get);
+  const [accessKeyId, secretAccessKey] = [get("access-key-id"), get("secret-access-key")];
   if (accessKeyId === undefined || secretAccessKey === undefined) return undefined;
   const expiresMs = Number(get("session-token-expires-at-ms")) || Date.now() + ASSUMED_LIFETIME_MS;
   return {
-    value: { accessKeyId, secretAccessKey, sessionToken, expiration: new Date(expiresMs) },
+    value: {
+      accessKeyId,
+      secretAccessKey,
+      sessionToken: get("session-token"),
+      expiration: new Date(expiresMs),
+    },
     expiresMs,
   };
 }
@@ -59,11 +60,10 @@ export function vendedOptions(
   const credentials = new Renewing(async () => {
     const lease = leaseIn(await renew());
     if (lease !== undefined) return lease;
-    throw new TableError({
-      code: "io",
-      message: "The storage credentials have expired, and the catalog gave no new ones.",
-      remedy: "Open the table again, or ask the catalog's owner for the privilege.",
-    });
+    throw ioError(
+      "The storage credentials have expired, and the catalog gave no new ones.",
+      "Open the table again, or ask the catalog's owner for the privilege.",
+    );
   });
   let last = { key: "{}", options: own };
 

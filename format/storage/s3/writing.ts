@@ -4,7 +4,7 @@ import { rm } from "node:fs/promises";
 import type { DeleteObjectsOutput, S3 } from "@aws-sdk/client-s3";
 import { groupBy } from "../../base/collections";
 import { UNCANCELLABLE, mapConcurrently } from "../../base/concurrency";
-import { TableError, asTableError, present, unsupported } from "../../base/errors";
+import { TableError, asTableError, ioError, present, unsupported } from "../../base/errors";
 import { localStorage, missingFile } from "../local/local";
 import { joinLocation, parentLocation } from "../location";
 import { splitRange } from "../ranges";
@@ -209,11 +209,10 @@ export function s3Writing(
           send: (s3, name) => s3.copyObject({ ...name, ...copied, ...encryption }),
         });
       if ((await headObject(client, to))?.size !== source.size) {
-        throw new TableError({
-          code: "io",
-          message: `Cannot move ${from}: its copy at ${to} is incomplete.`,
-          remedy: "The file is still where it was. Try again.",
-        });
+        throw ioError(
+          `Cannot move ${from}: its copy at ${to} is incomplete.`,
+          "The file is still where it was. Try again.",
+        );
       }
       await remove(from);
       return true;

@@ -6,10 +6,11 @@ import { rm } from "node:fs/promises";
 import { constants, getPriority, setPriority, tmpdir } from "node:os";
 import path from "node:path";
 import {
-  type CancellationToken,
+  CancellationToken,
   IPCMessageReader,
   IPCMessageWriter,
   type MessageConnection,
+  type RequestType,
   ResponseError,
   createMessageConnection,
 } from "vscode-jsonrpc/node";
@@ -36,6 +37,18 @@ interface TableProcessEvents {
 }
 
 export type SendToTables = (method: string, params: unknown, token: CancellationToken) => Promise<unknown>;
+
+/** Sends a typed request, and throws the `ResponseError` of one that fails. */
+export async function askTables<Params, Result, Data>(
+  send: SendToTables,
+  { method }: RequestType<Params, Result, Data>,
+  params: NoInfer<Params>,
+  token = CancellationToken.None,
+): Promise<Result> {
+  const reply = await send(method, params, token);
+  if (reply instanceof ResponseError) throw reply;
+  return reply as Result;
+}
 
 interface Running {
   readonly connection: MessageConnection;

@@ -1,12 +1,14 @@
 // Converts findings to LSP diagnostics.
+import { readFileSync } from "node:fs";
 import { type Diagnostic, DiagnosticSeverity, type Range } from "vscode-languageserver/node";
 import type { TextDocument } from "vscode-languageserver-textdocument";
+import { URI } from "vscode-uri";
 import type { Finding, Severity } from "../../../format/model/finding";
 import { LINTERS } from "../../../format/features/lint/linters";
 import { remoteScheme } from "../../../format/storage/location";
 import type { FileFinding, FileRange, TableFindings } from "../../protocol";
-import { type Locate, rangeFinder } from "../../service/findings";
-import { ruleLink } from "./rule-links";
+import { rangeFinder } from "../../service/findings";
+import { manualFile } from "../../service/manual";
 import { fileUri, documentInfo, viewUri } from "./document-info";
 
 export const SOURCE = "Lakescope";
@@ -31,14 +33,25 @@ function protocolRange(range: Partial<FileRange>): Range {
   };
 }
 
-export function diagnosticOf({
-  rule,
-  severity,
-  range,
-  message,
-  relatedInformation,
-}: LocatedFinding): Diagnostic {
-  const href = ruleLink(rule);
+let ruleLinks: ReadonlyMap<string, string> | undefined;
+
+/** By each rule's code, a link to its entry in the reference that ships beside the server. */
+function readRuleLinks(): Map<string, string> {
+  const [page, links] = [manualFile("docs/rules.md"), new Map<string, string>()];
+  try {
+    for (const [index, line] of readFileSync(page, "utf8").split("\n").entries()) {
+      const code = /^### (\S+)/.exec(line)?.[1];
+      if (code !== undefined) links.set(code, String(URI.file(page).with({ fragment: `L${index + 1}` })));
+    }
+  } catch {
+    // Without the page, diagnostics have no links.
+  }
+  return links;
+}
+
+export function diagnosticOf(finding: LocatedFinding): Diagnostic {
+  const { rule, severity, range, message, relatedInformation } = finding;
+  const href = (ruleLinks ??= readRuleLinks()).get(rule);
   return {
     range,
     severity: SEVERITIES[severity],
@@ -59,7 +72,7 @@ function locatorIn(
   document: TextDocument,
 ): (finding: FileFinding) => FileRange | undefined {
   const linter = LINTERS[format];
-  const locate: Locate = rangeFinder(linter, document.getText());
+  const locate = rangeFinder(linter, document.getText());
   const isDecoded = documentInfo(document)?.form === "decoded";
   // A view of a long file leaves entries out, and starts with a note that says so.
   const isAbridged = isDecoded && /^\{\s*"note"/.test(document.getText().slice(0, 20));

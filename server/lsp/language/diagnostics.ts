@@ -13,12 +13,7 @@ import { asTableError, messageOf } from "../../../format/base/errors";
 import type { Finding } from "../../../format/model/finding";
 import { isGzipText } from "../../../format/iceberg/rules/structure/json-invalid";
 import { LINTERS } from "../../../format/features/lint/linters";
-import {
-  fileName,
-  normalizeLocation,
-  relativeLocation,
-  remoteScheme,
-} from "../../../format/storage/location";
+import { fileName, normalizeLocation, remoteScheme } from "../../../format/storage/location";
 import { fileStatusOf } from "../../../format/features/lint/table-files";
 import { SETTINGS_FILE, withoutLinks } from "../../protocol";
 import { type Settings, settingsNear, withSeverities } from "../../connections/settings";
@@ -26,7 +21,7 @@ import type { LanguageContext } from "./context";
 import { type LocatedFinding, diagnosticOf, locateTableFindings } from "./diagnostic-of";
 import { rangeOf } from "./parsed-documents";
 import { fileUri, documentInfo, viewUri } from "./document-info";
-import { TableChecks } from "./table-checks";
+import { TableChecks, touches } from "./table-checks";
 
 const TYPING_PAUSE_MS = 150;
 
@@ -157,8 +152,7 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
 
   function refreshLensesOf(changed: string | undefined): void {
     const roots = documents.all().flatMap((document) => documentInfo(document)?.root ?? []);
-    if (roots.some((root) => changed === undefined || relativeLocation(root, changed) !== undefined))
-      refreshLenses();
+    if (roots.some((root) => touches(changed, root))) refreshLenses();
   }
 
   async function noteEncoding(document: TextDocument, file: string): Promise<void> {
@@ -173,8 +167,8 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
   async function checkTableOf(document: TextDocument): Promise<void> {
     const { file, root } = documentInfo(document) ?? {};
     if (file === undefined || root === undefined) return;
-    const standing = await fileStatusOf(storage, file).catch(() => undefined);
-    if (standing !== "current") return;
+    const status = await fileStatusOf(storage, file).catch(() => undefined);
+    if (status !== "current") return;
     if (documents.get(document.uri) !== undefined) checks.watch(root);
     await noteEncoding(document, file);
   }

@@ -2,6 +2,7 @@
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
 import { z } from "zod";
+import { getOrCreate } from "../../../format/base/collections";
 import { owningTable } from "../../../format/features/lint/table-files";
 import { looksLikeIcebergMetadata } from "../../../format/iceberg/rules";
 import type { DocumentRef } from "../../../format/model/outline";
@@ -34,13 +35,11 @@ const LANGUAGES: Readonly<Record<string, FormatName>> = {
 const viewSchema = z.object({ table: z.string(), kind: z.string(), location: z.string() });
 
 /** A document is identified once while it is open, so that an edit that breaks it does not turn the features off. */
-const known = new WeakMap<TextDocument, DocumentInfo>();
+const known = new WeakMap<TextDocument, DocumentInfo | undefined>();
 
 /** Undefined for a document that is not a table's file. */
 export function documentInfo(document: TextDocument): DocumentInfo | undefined {
-  const info = known.get(document) ?? identify(document);
-  if (info !== undefined) known.set(document, info);
-  return info;
+  return getOrCreate(known, document, identify);
 }
 
 function viewOf({ scheme, query }: URI): ViewParams | undefined {
@@ -55,14 +54,14 @@ function identify(document: TextDocument): DocumentInfo | undefined {
   const uri = URI.parse(document.uri);
   const view = viewOf(uri);
   const file = view?.location ?? (uri.scheme === "file" ? normalizeLocation(uri.fsPath) : undefined);
-  const home = owningTable(file ?? uri.path);
-  const base = { name: fileName(uri.path), file, root: file === undefined ? undefined : home?.root, view };
+  const owner = owningTable(file ?? uri.path);
+  const base = { name: fileName(uri.path), file, root: file === undefined ? undefined : owner?.root, view };
   if (view !== undefined && view.kind !== "metadata")
     return { ...base, format: view.kind === "log" ? "delta" : "iceberg", form: "decoded" };
   const looksLikeMetadata =
     uri.path.endsWith("metadata.json") && looksLikeIcebergMetadata(document.getText());
   const format =
-    home?.format ?? LANGUAGES[document.languageId] ?? (looksLikeMetadata ? "iceberg" : undefined);
+    owner?.format ?? LANGUAGES[document.languageId] ?? (looksLikeMetadata ? "iceberg" : undefined);
   return format && { ...base, format, form: "stored" };
 }
 

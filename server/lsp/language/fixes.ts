@@ -45,11 +45,11 @@ export function registerFixes(context: LanguageContext, { findingsOf, checks }: 
   function actionFor(
     document: TextDocument,
     { format, root, view }: DocumentInfo,
-    standing: FileStatus,
+    status: FileStatus,
     { rule, severity, fix }: Pick<Finding, "rule" | "severity" | "fix">,
   ): CodeAction | undefined {
-    if (standing === "loose" || root === undefined) return view ? undefined : fix && editing(document, fix);
-    if (standing === "earlier")
+    if (status === "loose" || root === undefined) return view ? undefined : fix && editing(document, fix);
+    if (status === "earlier")
       return fix && editor.hasViews ? { title: fix.title, disabled: { reason: NOT_CURRENT } } : undefined;
 
     const { repairedRules, appliesFixes } = formatNamed(format);
@@ -69,12 +69,12 @@ export function registerFixes(context: LanguageContext, { findingsOf, checks }: 
     const ours = diagnostics.filter(({ source }) => source === SOURCE);
     if (document === undefined || info === undefined || ours.length === 0) return [];
     // A folder that cannot be listed may be a table, so nothing in it is edited.
-    const standing =
+    const status =
       info.file === undefined ? "loose" : await fileStatusOf(storage, info.file).catch(() => undefined);
-    if (standing === undefined) return [];
+    if (status === undefined) return [];
     const actions = ours.flatMap((diagnostic) => {
       const finding = findingOf(document, info, diagnostic);
-      const action = finding && actionFor(document, info, standing, finding);
+      const action = finding && actionFor(document, info, status, finding);
       return action ? [{ ...action, kind: CodeActionKind.QuickFix, diagnostics: [diagnostic] }] : [];
     });
     return [...new Map(actions.map((action) => [action.title, action])).values()];

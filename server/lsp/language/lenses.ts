@@ -1,23 +1,10 @@
 // Lenses lead to the extension's commands, and appear only where those can work.
-import {
-  CancellationToken,
-  type CodeLens,
-  type Command,
-  Range,
-  type RequestType,
-  ResponseError,
-  type ServerCapabilities,
-} from "vscode-languageserver/node";
+import { type CodeLens, type Command, Range, type ServerCapabilities } from "vscode-languageserver/node";
 import { groupBy } from "../../../format/base/collections";
 import type { VersionMark } from "../../../format/common/language/language";
 import { remoteScheme } from "../../../format/storage/location";
-import {
-  type ErrorData,
-  type FormatName,
-  type TableSummary,
-  describeRequest,
-  versionsRequest,
-} from "../../protocol";
+import { type FormatName, type TableSummary, describeRequest, versionsRequest } from "../../protocol";
+import { askTables } from "../ipc/table-process";
 import type { LanguageContext } from "./context";
 import { type OpenDocument, documentHandler } from "./parsed-documents";
 import { scriptAt, scriptLenses } from "./sql";
@@ -36,24 +23,19 @@ function command(title: string, name: string, argument: object): Command {
   return { title, command: `lakescope.${name}`, arguments: [argument] };
 }
 
-/** Undefined when the table cannot be opened, which its diagnostics explain. */
-async function ask<Params, Result>(
-  { send }: LanguageContext,
-  { method }: RequestType<Params, Result, ErrorData>,
-  params: NoInfer<Params>,
-): Promise<Result | undefined> {
-  const reply = await send(method, params, CancellationToken.None);
-  return reply instanceof ResponseError ? undefined : (reply as Result);
-}
+/** A table that cannot be opened gets no lenses. Its diagnostics explain why. */
+const ignore = (): undefined => undefined;
 
 /** The marks of versions that the table still has, with `isCurrent` filled in. */
 async function keptBy(
-  context: LanguageContext,
+  { send }: LanguageContext,
   table: string,
   marks: readonly VersionMark[],
 ): Promise<readonly VersionMark[]> {
   if (marks.every(({ isCurrent }) => isCurrent !== undefined)) return marks;
-  const page = await ask(context, versionsRequest, { table, offset: 0, limit: HISTORY_DEPTH });
+  const page = await askTables(send, versionsRequest, { table, offset: 0, limit: HISTORY_DEPTH }).catch(
+    ignore,
+  );
   const kept = new Map(page?.items.map(({ id, isCurrent }) => [id, isCurrent]));
   return marks.filter(({ id }) => kept.has(id)).map((mark) => ({ ...mark, isCurrent: kept.get(mark.id) }));
 }
@@ -91,8 +73,8 @@ async function lensesOf(
 
   const marks = (await parsed.versions()).slice(-MAX_VERSIONS);
   const isDense = view === undefined && (language.isLines || document.lineCount <= 2);
-  const table =
-    marks.length > 0 || isDense ? await ask(context, describeRequest, { table: address }) : undefined;
+  if (marks.length === 0 && !isDense) return lenses;
+  const table = await askTables(context.send, describeRequest, { table: address }).catch(ignore);
   // The Iceberg mirror of a Delta table has a folder that opens as the Delta table.
   if (table?.format !== format) return lenses;
   if (isDense) {

@@ -1,9 +1,10 @@
 // Lenses, completion and diagnostics for *.lake.sql. Whatever needs a table is asked of the table process.
+import { getOrCreate } from "../../../format/base/collections";
 import * as protocol from "../../protocol";
 import { LRUCache } from "lru-cache";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import {
-  CancellationToken,
+  type CancellationToken,
   CancellationTokenSource,
   type CodeLens,
   type CompletionItem,
@@ -11,12 +12,12 @@ import {
   DiagnosticSeverity,
   type Position,
   type RequestType,
-  ResponseError,
 } from "vscode-languageserver/node";
 import { URI } from "vscode-uri";
 import { messageOf } from "../../../format/base/errors";
 import { readScript } from "../../../format/sql/statements/script";
 import { normalizeLocation, parentLocation } from "../../../format/storage/location";
+import { askTables } from "../ipc/table-process";
 import type { LanguageContext } from "./context";
 import { SOURCE } from "./diagnostic-of";
 import { rangeOf } from "./parsed-documents";
@@ -36,7 +37,7 @@ const ITEM_KINDS: Readonly<Record<protocol.SqlSuggestion["kind"], CompletionItem
 type Tables = protocol.StatementScope["tables"];
 
 /** Other editors have no list of tables, so the folders are searched. The cache saves doing that at every keystroke. */
-const searches = new LRUCache<string, Promise<unknown>>({ max: 8, ttl: 5000 });
+const searches = new LRUCache<string, Promise<Tables>>({ max: 8, ttl: 5000 });
 
 /** The open document at an address, if it is a script. */
 export function scriptAt({ documents }: LanguageContext, uri: string): TextDocument | undefined {
@@ -47,19 +48,12 @@ export function scriptAt({ documents }: LanguageContext, uri: string): TextDocum
 async function tablesNear({ connection, editor, send }: LanguageContext, folder?: string): Promise<Tables> {
   if (editor.hasViews) return connection.sendRequest<Tables>(protocol.listedRequest.method, {});
   const folders = editor.folders.length > 0 || folder === undefined ? editor.folders : [folder];
-  let search = searches.get(folders.join());
-  if (search === undefined) {
-    search = send(protocol.discoverRequest.method, { folders }, CancellationToken.None);
-    searches.set(folders.join(), search);
-  }
-  const found = await search;
-  if (found instanceof ResponseError) throw found;
-  return found as Tables;
+  return getOrCreate(searches, folders.join(), () => askTables(send, protocol.discoverRequest, { folders }));
 }
 
-async function ask<Params, Result>(
+async function ask<Result>(
   context: LanguageContext,
-  { method }: RequestType<Params, Result, protocol.ErrorData>,
+  request: RequestType<protocol.ScriptParams, Result, protocol.ErrorData>,
   document: TextDocument,
   token: CancellationToken,
   offset?: number,
@@ -67,13 +61,8 @@ async function ask<Params, Result>(
   const [script, { scheme, fsPath }] = [document.getText(), URI.parse(document.uri)];
   const folder = scheme === "file" ? parentLocation(normalizeLocation(fsPath)) : context.editor.folders[0];
   try {
-    const reply = await context.send(
-      method,
-      { script, offset, folder, tables: await tablesNear(context, folder) },
-      token,
-    );
-    if (reply instanceof ResponseError) throw reply;
-    return reply as Result;
+    const params = { script, offset, folder, tables: await tablesNear(context, folder) };
+    return await askTables(context.send, request, params, token);
   } catch (error) {
     if (!token.isCancellationRequested)
       context.connection.console.error(`Could not read ${document.uri}: ${messageOf(error)}`);

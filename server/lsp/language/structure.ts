@@ -1,5 +1,6 @@
-// A document's outline and folding ranges.
+// A document's outline, folding ranges and formatting.
 import { type DocumentSymbol, type ServerCapabilities, SymbolKind } from "vscode-languageserver/node";
+import { formattingOf } from "../../../format/common/language/formatting";
 import { type Section, foldsOf, sectionsOf } from "../../../format/common/language/structure";
 import type { Span } from "../../../format/model/finding";
 import type { LanguageContext } from "./context";
@@ -38,5 +39,17 @@ export function registerStructure(context: LanguageContext): ServerCapabilities 
       return foldsOf(parsed, (span) => linesOf(span).endLine > linesOf(span).startLine).map(linesOf);
     }),
   );
-  return { documentSymbolProvider: { label: "Lakescope" }, foldingRangeProvider: true };
+  context.connection.onDocumentFormatting(
+    documentHandler(context, ({ document, info, language, parsed }, { options }) => {
+      if (info.view !== undefined) return undefined;
+      const indent = options.insertSpaces ? " ".repeat(options.tabSize) : "\t";
+      const change = formattingOf(parsed, language.isLines ? undefined : indent);
+      return change === undefined ? [] : [{ range: rangeOf(document, change.span), newText: change.text }];
+    }),
+  );
+  return {
+    documentSymbolProvider: { label: "Lakescope" },
+    foldingRangeProvider: true,
+    documentFormattingProvider: true,
+  };
 }

@@ -1,5 +1,6 @@
 // Runs the rules that open other files, in the table process, and keeps what they found.
 import { CancellationTokenSource, type CancellationToken, ResponseError } from "vscode-languageserver/node";
+import { getOrCreate } from "../../../format/base/collections";
 import { LINTERS } from "../../../format/features/lint/linters";
 import { fileName, relativeLocation } from "../../../format/storage/location";
 import { notChecked } from "../../../format/common/lint/table-rule";
@@ -39,7 +40,7 @@ interface Watched {
 }
 
 /** With no file, any table may have changed. */
-function touches(file: string | undefined, root: string): boolean {
+export function touches(file: string | undefined, root: string): boolean {
   return file === undefined || relativeLocation(root, file) !== undefined;
 }
 
@@ -125,15 +126,13 @@ export class TableChecks {
   }
 
   #watched(root: string): Watched {
-    const table = this.#tables.get(root) ?? {
+    return getOrCreate(this.#tables, root, () => ({
       isVerified: false,
       rowFindings: [],
       resultTick: 0,
       rowsTick: 0,
       pauseMs: MIN_PAUSE_MS,
-    };
-    this.#tables.set(root, table);
-    return table;
+    }));
   }
 
   #show(table: Watched, result: TableFindings | undefined): void {

@@ -2,11 +2,11 @@
 import { inspect } from "node:util";
 import type { CancellationToken, MessageConnection, RequestType } from "vscode-jsonrpc";
 import type { z } from "zod";
-import { asTableError, invalid } from "../../../format/base/errors";
+import { TableError, asTableError, invalid } from "../../../format/base/errors";
 import type { Work } from "../../../format/model/work";
+import { withFileOptions } from "../../../format/sql/file-options";
 import { concealed } from "../../connections/concealing";
 import { type ErrorData, type ProgressParams, progressNotification } from "../../protocol";
-import { withChoiceSql } from "../../service/file-questions";
 import { RefusalWithTable } from "../../service/statements";
 import { toResponseError } from "../ipc/response-error";
 
@@ -24,6 +24,23 @@ function parseParams<Params>(schema: z.ZodType<Params>, sent: unknown): Params {
   if (parsed.success) return parsed.data;
   const { path = [], message = "" } = parsed.error.issues[0] ?? {};
   throw invalid(`The argument ${path.join(".")} is wrong. ${message}.`, "Check the command's arguments.");
+}
+
+/** An error may ask how to read a file. This adds the rewritten SQL to each choice, so that the editor need not. */
+function withChoiceSql(error: unknown, params: unknown): unknown {
+  if (!(error instanceof TableError) || error.question === undefined) return error;
+  const { code, message, remedy, question } = error;
+  // Only a handler asks such a question, so the parameters have been checked.
+  const { statement, operation } = params as { statement?: string; operation?: { source?: string } };
+  const asked = statement ?? operation?.source ?? "";
+  const choices = question.choices
+    .map((choice) => ({
+      ...choice,
+      sql: withFileOptions(asked, question.file, { [question.option]: choice.value }),
+    }))
+    .filter(({ sql }) => sql !== asked);
+  const withSql = choices.length === 0 ? undefined : { ...question, choices };
+  return new TableError({ code, message, remedy, question: withSql });
 }
 
 /** Sends a new message at once, and repeats of the last one at intervals. */

@@ -1,5 +1,5 @@
 // Checks a change against its table's definition. It reads no rows, and writes nothing.
-import { type Refusal, TableError, asTableError, invalid, notFound } from "../../../format/base/errors";
+import { type Refusal, asTableError, invalid, notFound, throwIfRefused } from "../../../format/base/errors";
 import { nearest } from "../../../format/base/spelling";
 import type { Span } from "../../../format/model/finding";
 import type { Assignment, Operation } from "../../../format/model/operation";
@@ -162,8 +162,7 @@ export async function checkChange(
     const draft = await drafts.at(location);
 
     reportAs = { code: "sql-illegal", span: { start: span.start, end: name.end } };
-    const refusal = refusalOf(draft, operation);
-    if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+    throwIfRefused(refusalOf(draft, operation));
     if ("branch" in operation && operation.kind !== "fast-forward" && operation.branch !== undefined) {
       reportAs = { code: "sql-unknown-name", span: spanOfName(rest, [`branch_${operation.branch}`]) };
       ensureBranch(draft, operation.branch);
