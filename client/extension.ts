@@ -2,13 +2,12 @@ import * as vscode from "vscode";
 import { contextValueOf } from "./menus";
 import { registerCommands } from "./register-commands";
 import { ConnectionList } from "./tables/connection-list";
-import { watchConnections } from "./tables/watch-connections";
 import { Server } from "./base/server";
 import { TablePreferences } from "./tables/preferences";
 import { TableList } from "./tables/list";
-import { watchTables } from "./tables/watch";
+import { watchTables, watchConnections } from "./tables/watch";
 import { Documents } from "./views/documents";
-import { FileEditor } from "./views/file-editor";
+import { registerFileEditor } from "./views/file-editor";
 import { HealthView } from "./views/health";
 import { Previews } from "./views/previews";
 import { QuestionTabs } from "./views/question-tabs";
@@ -26,17 +25,17 @@ export function activate(context: vscode.ExtensionContext): void {
   const connections = new ConnectionList(server, context.secrets);
   const preferences = new TablePreferences(context.workspaceState);
   const views = {
-    tree: new TableTree(server, tables, connections, contextValueOf),
-    health: new HealthView(server, tables),
-    documents: new Documents(server),
-    tabs: new TableTabs(server, tables, preferences, context.extensionUri),
-    questions: new QuestionTabs(server, tables, preferences, context.extensionUri),
+    tree: new TableTree(context, server, tables, connections, contextValueOf),
+    health: new HealthView(context, server, tables),
+    documents: new Documents(context, server),
+    tabs: new TableTabs(context, server, tables, preferences),
+    questions: new QuestionTabs(context, server, tables, preferences),
     results: new ResultTabs(context.extensionUri),
-    previews: new Previews(context.extensionUri),
+    previews: new Previews(context),
   };
   context.subscriptions.push(
-    ...Object.values(views),
-    new FileEditor(server, context.extensionUri),
+    views.results,
+    registerFileEditor(server, context.extensionUri),
     watchTables(tables),
     tables.onDidChangeList(() => server.tablesChanged()),
     tables.onDidChangeTable(() => server.tablesChanged()),

@@ -1,19 +1,17 @@
 import * as vscode from "vscode";
+import { reportingFailure } from "./views/notices";
 import { isTreeNode } from "./views/tree-nodes";
 import * as browse from "./commands/browse";
 import * as catalog from "./commands/catalog";
 import { changeCommand } from "./commands/change";
 import { CHANGES } from "./commands/changes";
 import type { Command, Services } from "./commands/command";
-import * as compare from "./commands/compare";
 import * as connections from "./commands/connections";
-import * as files from "./commands/files";
 import * as health from "./commands/health";
 import * as help from "./commands/help";
 import { argumentsOf } from "./menus";
 import * as questions from "./commands/questions";
 import * as repair from "./commands/repair";
-import { reportingFailure } from "./views/report-failure";
 import * as sql from "./commands/sql";
 import * as tables from "./commands/tables";
 import * as transfer from "./commands/transfer";
@@ -22,9 +20,7 @@ import * as transfer from "./commands/transfer";
 const COMMANDS: Readonly<Record<string, Command<never>>> = {
   ...browse,
   ...catalog,
-  ...compare,
   ...connections,
-  ...files,
   ...health,
   ...help,
   ...questions,

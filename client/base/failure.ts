@@ -14,6 +14,18 @@ export function refused(code: ErrorCode, refusal: Refusal): Error & { data: Erro
   return Object.assign(new Error(message), { data: { code, remedy, offer, unlock, isLimit, question } });
 }
 
+export function invalid(message: string, remedy: string): Error {
+  return refused("invalid", { message, remedy });
+}
+
+export function notFound(message: string, remedy: string): Error {
+  return refused("not-found", { message, remedy });
+}
+
+export function unsupported(message: string, remedy: string): Error {
+  return refused("unsupported", { message, remedy });
+}
+
 /** A button beside a failure's message. */
 export interface Action {
   readonly title: string;

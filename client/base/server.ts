@@ -18,7 +18,6 @@ import {
 } from "../../server/protocol";
 import { FORMATS } from "./formats";
 import { Log } from "./log";
-import { offerReloadOnChange, settingsAsVariables } from "./settings";
 
 const DOCUMENT_SELECTOR = [
   { scheme: VIEW_SCHEME },
@@ -30,6 +29,34 @@ const DOCUMENT_SELECTOR = [
     ...(otherFiles === undefined ? [] : [{ scheme: "file", pattern: otherFiles }]),
   ]),
 ];
+
+/** The editor's settings reach the server as the variables that the command line reads. */
+const VARIABLES = {
+  memoryLimit: "LAKESCOPE_MEMORY_LIMIT",
+  threads: "LAKESCOPE_THREADS",
+  s3CacheGb: "LAKESCOPE_CACHE_GB",
+};
+
+/** An empty setting is skipped, so the variable keeps the value that the editor was started with. */
+function settingsAsVariables(): Record<string, string> {
+  const settings = vscode.workspace.getConfiguration("lakescope");
+  return Object.fromEntries(
+    Object.entries(VARIABLES).flatMap(([setting, variable]) => {
+      const value = String(settings.get<string | number | null>(setting) ?? "");
+      return value === "" ? [] : [[variable, value]];
+    }),
+  );
+}
+
+/** Asks first, because restarting the server would abort its running work. */
+function offerReloadOnChange(isInUse: () => boolean): vscode.Disposable {
+  return vscode.workspace.onDidChangeConfiguration(async (event) => {
+    if (!event.affectsConfiguration("lakescope") || !isInUse()) return;
+    const message = "Reload the window to apply the new Lakescope setting.";
+    if ((await vscode.window.showInformationMessage(message, "Reload Window")) !== undefined)
+      await vscode.commands.executeCommand("workbench.action.reloadWindow");
+  });
+}
 
 /** Work that ends sooner than this shows no notification. */
 const QUIET_MS = 400;

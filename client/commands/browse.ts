@@ -1,7 +1,16 @@
 // Commands that show or copy something, and change no table.
 import * as vscode from "vscode";
-import type { DocumentRef } from "../../server/protocol";
-import { refused } from "../base/failure";
+import path from "node:path";
+import {
+  type DocumentRef,
+  fileRequest,
+  VIEW_SCHEME,
+  comparisonRequest,
+  type ViewParams,
+} from "../../server/protocol";
+import { invalid } from "../base/failure";
+import { browse } from "../prompts/ask";
+import { FILE_EDITOR } from "../views/file-editor";
 import { copyTextOf } from "../views/tree-nodes";
 import type { TableView } from "../views/messages";
 import type { Command, Services, TableArguments } from "./command";
@@ -32,10 +41,56 @@ export const openDocument: Command<TableArguments & { readonly document?: Docume
   args,
 ) => {
   if (args.document === undefined) {
-    throw refused("invalid", { message: "No file was given.", remedy: "Choose one in the Tables view." });
+    throw invalid("No file was given.", "Choose one in the Tables view.");
   }
   const table = await targetTable(services, "Open File", args);
   return { kind: "shown", uri: (await services.documents.open(table, args.document)).toString() };
+};
+
+/** The server normalizes any other form of location, and refuses those that it cannot reach. */
+async function uriOf({ server }: Services, given: string): Promise<vscode.Uri> {
+  if (path.isAbsolute(given)) return vscode.Uri.file(given);
+  const { location } = await server.request(fileRequest, { location: given });
+  // An object's key is not percent-encoded, so `Uri.parse` would misread it.
+  const [, scheme, authority, key] = /^([^:/]{2,}):\/\/([^/]+)(.*)$/s.exec(location) ?? [];
+  return scheme === undefined ? vscode.Uri.file(location) : vscode.Uri.from({ scheme, authority, path: key });
+}
+
+/** An unreadable file still opens: its tab shows the error, and then the content once the file is fixed. */
+export const openDataFile: Command<vscode.Uri | { readonly location?: string }> = async (services, args) => {
+  const uri =
+    args instanceof vscode.Uri
+      ? args
+      : await uriOf(services, args.location ?? (await browse("Open Data File", "file")));
+  await vscode.commands.executeCommand("vscode.openWith", uri, FILE_EDITOR);
+  return { kind: "shown" };
+};
+
+interface Compared {
+  readonly location: string;
+  readonly table?: string;
+}
+
+function fileAt(uri: vscode.Uri | undefined): Compared {
+  if (uri?.scheme === VIEW_SCHEME) return JSON.parse(uri.query) as ViewParams;
+  if (uri?.scheme === "file") return { location: uri.fsPath };
+  throw invalid("No file of a table is open.", "Open an Iceberg metadata file, or a commit in a Delta log.");
+}
+
+/** The button in an editor's title passes that editor's URI, which need not be the active one's. */
+export const compareWithPrevious: Command<vscode.Uri | Partial<Compared>> = async (
+  { server, documents },
+  args,
+) => {
+  const { location, table } =
+    args instanceof vscode.Uri
+      ? fileAt(args)
+      : args.location === undefined
+        ? fileAt(vscode.window.activeTextEditor?.document.uri)
+        : { ...args, location: args.location };
+  const { before, after, title } = await server.request(comparisonRequest, { location, table });
+  await documents.compare(before, after, title);
+  return { kind: "shown" };
 };
 
 export const copy: Command<{ readonly text?: string }> = async ({ tree: { selected } }, args) => {

@@ -1,6 +1,6 @@
 // Commands that change what a catalog lists. None of them writes or deletes a file.
 import { addressOf, pathOfAddress } from "../../server/protocol";
-import { refused } from "../base/failure";
+import { invalid } from "../base/failure";
 import { ask } from "../prompts/ask";
 import { isCatalog, pickConnection, pickNamespaceIn, pickTableIn } from "../prompts/connection";
 import { locateTable } from "../prompts/table";
@@ -32,10 +32,7 @@ async function targetAddress(services: Services, title: string, { table }: Table
     return pickTableIn(connections, title, (await pickConnection(connections, title, isCatalog)).address);
   const location = await locateTable(services, table);
   if (pathOfAddress(location) !== undefined) return location;
-  throw refused("invalid", {
-    message: `${table} is not a table's name in a catalog.`,
-    remedy: "Write it as connection.namespace.table.",
-  });
+  throw invalid(`${table} is not a table's name in a catalog.`, "Write it as connection.namespace.table.");
 }
 
 export const createNamespace: Command<NameArguments> = async (services, args) => {
@@ -83,10 +80,10 @@ export const renameTable: Command<TableArguments & NameArguments> = async (servi
       : await locateNamespace(connections, args.namespace);
   const [connection = "", ...namespace] = pathOfAddress(parent) ?? [];
   if (connection !== path[0]) {
-    throw refused("invalid", {
-      message: "A rename cannot move a table to another connection.",
-      remedy: "Drop it from this one, and then register it in the other.",
-    });
+    throw invalid(
+      "A rename cannot move a table to another connection.",
+      "Drop it from this one, and then register it in the other.",
+    );
   }
   const name =
     args.name ?? (await askNameIn(services, `${title}: ${nameOf(location)}`, parent, "table", path.at(-1)));

@@ -6,7 +6,6 @@ import {
   type ConnectionSettings,
   type Secrets,
   connectionFormsRequest,
-  withoutLinks,
 } from "../../server/protocol";
 import { changesToSave } from "../connections/changes";
 import {
@@ -18,11 +17,11 @@ import {
   type FinalDraft,
 } from "../connections/draft";
 import type { ConnectionList } from "../tables/connection-list";
-import { cancelled, refused } from "../base/failure";
+import { cancelled, invalid, notFound } from "../base/failure";
 import { ask, pick } from "../prompts/ask";
 import { pickConnection } from "../prompts/connection";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
-import { showDone } from "../views/notices";
+import { showDone, notify } from "../views/notices";
 import type { Command, Services } from "./command";
 
 type Scope = "user" | "workspace";
@@ -100,7 +99,7 @@ export const addConnection: Command<
   const title = "Add Connection";
   await connections.reload();
   const problem = (args.name ?? args.settings) ? await nameProblem(connections, args.name ?? "") : undefined;
-  if (problem !== undefined) throw refused("invalid", { message: problem, remedy: "Give another name." });
+  if (problem !== undefined) throw invalid(problem, "Give another name.");
   const given = {
     name: args.name ?? "",
     settings: { type: "", ...args.settings },
@@ -163,10 +162,7 @@ export const openConnectionSettings: Command<ConnectionArguments> = async (servi
       origin === "found"
         ? `was found in ${file ?? "the workspace"}`
         : "comes from PYICEBERG_CATALOG__ variables";
-    throw refused("not-found", {
-      message: `${name} ${from}, and has no settings file.`,
-      remedy: "Test Connection says what it reaches.",
-    });
+    throw notFound(`${name} ${from}, and has no settings file.`, "Test Connection says what it reaches.");
   }
   await vscode.window.showTextDocument(vscode.Uri.file(source));
   return { kind: "shown" };
@@ -176,7 +172,7 @@ export const testConnection: Command<ConnectionArguments> = async (services, arg
   const { name } = await targetConnection(services, "Test Connection", args);
   const summary = await test(services.server, { name });
   services.connections.relist();
-  void vscode.window.showInformationMessage(withoutLinks(`Tested ${name}. ${summary}`));
+  notify("info", `Tested ${name}. ${summary}`);
   return { kind: "tested", summary };
 };
 

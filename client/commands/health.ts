@@ -1,6 +1,6 @@
 // The commands of the Health view.
 import { healthRequest, type HealthAdvice, type HealthFinding } from "../../server/protocol";
-import { refused } from "../base/failure";
+import { notFound } from "../base/failure";
 import { pick } from "../prompts/ask";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import type { Command, ReviewArguments, TableArguments } from "./command";
@@ -21,10 +21,7 @@ function adviceIn(finding: HealthFinding | undefined, partition: string | undefi
   const advice =
     partition === undefined ? finding : finding?.partitions.find((each) => each.partition === partition);
   if (advice !== undefined) return advice;
-  throw refused("not-found", {
-    message: "The table has no such finding now.",
-    remedy: "Nothing was changed.",
-  });
+  throw notFound("The table has no such finding now.", "Nothing was changed.");
 }
 
 export const fixFinding: Command<FixArguments> = async (services, args) => {

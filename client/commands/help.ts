@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import { refused } from "../base/failure";
+import { invalid, notFound } from "../base/failure";
 import { isSamePath } from "../tables/paths";
 import type { Command, Services } from "./command";
 import { createDemoWarehouse } from "./tables";
@@ -71,20 +71,20 @@ export const getStarted: Command<{ readonly step?: string }> = async (services, 
   }
   const action = Object.hasOwn(STEPS, step) ? STEPS[step] : undefined;
   if (action === undefined) {
-    throw refused("invalid", {
-      message: `The walkthrough has no step called ${step}.`,
-      remedy: `Give one of ${Object.keys(STEPS).join(", ")}.`,
-    });
+    throw invalid(
+      `The walkthrough has no step called ${step}.`,
+      `Give one of ${Object.keys(STEPS).join(", ")}.`,
+    );
   }
   // The walkthrough opens in a preview tab, which the next file to open would replace.
   await vscode.commands.executeCommand("workbench.action.keepEditor");
   if ((await listedDemo(services)) === undefined) await createDemoWarehouse(services, {});
   const demo = await listedDemo(services);
   if (demo === undefined) {
-    throw refused("not-found", {
-      message: "The demo warehouse is not in the Tables view.",
-      remedy: "Add its folder with Lakescope: Open Table.",
-    });
+    throw notFound(
+      "The demo warehouse is not in the Tables view.",
+      "Add its folder with Lakescope: Open Table.",
+    );
   }
   await markDone("demo");
   const result = await action(demo);

@@ -5,27 +5,12 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { pathOfAddress, type FormatName, type TableEntry } from "../../server/protocol";
 import type { ConnectionList } from "../tables/connection-list";
-import { refused } from "../base/failure";
-import { FORMATS } from "../base/formats";
+import { invalid, notFound } from "../base/failure";
+import { FORMATS, DEFAULT_FORMAT } from "../base/formats";
 import { ask, browse, pick } from "../prompts/ask";
 import { addressNamed, connectionChoice, isCatalog, pickNamespaceIn } from "../prompts/connection";
 import { addressIn, isAddress, isRemote, nameOf, ownName } from "../tables/paths";
 import type { NamespaceArguments, Services } from "./command";
-
-export function ensureFormat(format: FormatName): void {
-  if (!Object.hasOwn(FORMATS, format)) {
-    throw refused("invalid", {
-      message: `There is no table format called ${format}.`,
-      remedy: `Give ${Object.keys(FORMATS).join(" or ")}.`,
-    });
-  }
-}
-
-export function pickFormat(title: string): Promise<FormatName> {
-  const names = Object.keys(FORMATS) as FormatName[];
-  const choices = names.map((value) => ({ value, label: FORMATS[value].title }));
-  return pick({ title, prompt: "Choose the table's format", choices });
-}
 
 /** Adds tables to the Tables view, and reveals the first. */
 export async function addAndReveal(
@@ -74,10 +59,10 @@ export async function askNewFolder(
 export async function locateNamespace(connections: ConnectionList, namespace: string): Promise<string> {
   const address = await addressNamed(connections, namespace);
   if (address !== undefined) return address;
-  throw refused("not-found", {
-    message: `${namespace} does not start with the name of a connection.`,
-    remedy: "Write it as connection.namespace.",
-  });
+  throw notFound(
+    `${namespace} does not start with the name of a connection.`,
+    "Write it as connection.namespace.",
+  );
 }
 
 export async function askNameIn(
@@ -140,11 +125,26 @@ export async function newTableLocation(
 }
 
 /** Only Iceberg tables are created in a catalog, and only Delta ones in a store without a catalog. */
-export async function onlyFormatAt(
-  { connections }: Services,
-  location: string,
-): Promise<FormatName | undefined> {
+async function onlyFormatAt({ connections }: Services, location: string): Promise<FormatName | undefined> {
   if (!isRemote(location)) return undefined;
   const connection = await connections.find(pathOfAddress(location)?.[0] ?? "");
   return connection !== undefined && isCatalog(connection) ? "iceberg" : "delta";
+}
+
+/** The format that is given, or the only one that can be made there. Otherwise it asks, if it may. */
+export async function newTableFormat(
+  services: Services,
+  title: string,
+  location: string,
+  given: FormatName | undefined,
+  mayAsk: boolean,
+): Promise<FormatName> {
+  const names = Object.keys(FORMATS) as FormatName[];
+  const choices = names.map((value) => ({ value, label: FORMATS[value].title }));
+  const format =
+    given ??
+    (await onlyFormatAt(services, location)) ??
+    (mayAsk ? await pick({ title, prompt: "Choose the table's format", choices }) : DEFAULT_FORMAT);
+  if (names.includes(format)) return format;
+  throw invalid(`There is no table format called ${format}.`, `Give ${names.join(" or ")}.`);
 }

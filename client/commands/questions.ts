@@ -9,9 +9,9 @@ import { ask } from "../prompts/ask";
 import { askCondition } from "../prompts/sql";
 import { pickCommit, pickPastVersion, pickVersion } from "../prompts/version";
 import type { BlameQuestion } from "../views/messages";
+import { reportingFailure } from "../views/notices";
 import type { Command, TableArguments } from "./command";
 import { runInTurn } from "./operation";
-import { reportingFailure } from "../views/report-failure";
 import { targetTable } from "./target";
 
 export const showChanges: Command<TableArguments & { readonly at?: VersionSelector }> = async (

@@ -8,11 +8,11 @@ import {
   countText,
   discoverRequest,
   lintRequest,
-  withoutLinks,
 } from "../../server/protocol";
 import { FORMATS } from "../base/formats";
 import { entryAt, isRemote, isSamePath } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
+import { notify } from "../views/notices";
 import type { Command, ReviewArguments, Services, TableArguments } from "./command";
 import { runOperation } from "./operation";
 import { targetLocation } from "./target";
@@ -47,8 +47,7 @@ export const verifyTable: Command<TableArguments> = async (services, args) => {
   const params = { table: location, deep: true };
   const { findings } = await services.server.requestWithProgress(`Verifying ${name}`, lintRequest, params);
   const isFaulty = findings.some(({ severity }) => severity !== "info");
-  const show = isFaulty ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
-  void show(withoutLinks(summaryText(name, findings)));
+  notify(isFaulty ? "warning" : "info", summaryText(name, findings));
   if (findings.length > 0) await vscode.commands.executeCommand("workbench.panel.markers.view.focus");
   return { kind: "verified", findings };
 };

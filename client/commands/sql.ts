@@ -1,13 +1,12 @@
 import * as vscode from "vscode";
 import { SQL_LANGUAGE } from "../../server/protocol";
-import { refused } from "../base/failure";
+import { unsupported } from "../base/failure";
 import { ask } from "../prompts/ask";
 import { syntaxProblem } from "../prompts/sql";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import { showDone } from "../views/notices";
 import type { Command, ReviewArguments, TableArguments } from "./command";
-import { runScript } from "./script";
-import { scriptDocument, statementsAt } from "./script-text";
+import { runScript, scriptDocument, statementsAt } from "./script";
 import { targetTable } from "./target";
 
 type FileArguments = ReviewArguments & { readonly uri?: string };
@@ -57,10 +56,10 @@ export const runOnSpark: Command<unknown> = ({ previews }) => {
   const { waiting } = previews;
   if (waiting !== undefined && waiting.canRunOnSpark !== true) {
     const message = waiting.engine === "spark" ? "This preview is already for Spark." : waiting.sparkRefusal;
-    throw refused("unsupported", {
-      message: message ?? "No Spark Connect endpoint is known for this change.",
-      remedy: "The preview is still waiting.",
-    });
+    throw unsupported(
+      message ?? "No Spark Connect endpoint is known for this change.",
+      "The preview is still waiting.",
+    );
   }
   return Promise.resolve({ kind: previews.decide("spark") ? "decided" : "cancelled" });
 };
@@ -75,8 +74,7 @@ export const runFile: Command<vscode.Uri | FileArguments> = async (services, giv
 
 export const copySparkSql: Command<unknown> = async ({ previews }) => {
   const { sparkSql, sparkRefusal = "No change is waiting." } = previews.waiting ?? {};
-  if (sparkSql === undefined)
-    throw refused("unsupported", { message: sparkRefusal, remedy: "Nothing was copied." });
+  if (sparkSql === undefined) throw unsupported(sparkRefusal, "Nothing was copied.");
   await vscode.env.clipboard.writeText(sparkSql);
   showDone("Copied as Spark SQL");
   return { kind: "copied", text: sparkSql };

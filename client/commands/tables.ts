@@ -2,8 +2,8 @@
 import { statSync } from "node:fs";
 import * as vscode from "vscode";
 import { demoRequest, describeRequest, discoverRequest, type FormatName } from "../../server/protocol";
-import { refused } from "../base/failure";
-import { DEFAULT_FORMAT, FORMATS } from "../base/formats";
+import { invalid } from "../base/failure";
+import { FORMATS } from "../base/formats";
 import { ask, browse, pick } from "../prompts/ask";
 import { syntaxProblem } from "../prompts/sql";
 import { locateTable } from "../prompts/table";
@@ -13,12 +13,10 @@ import type { Command, ReviewArguments, TableArguments } from "./command";
 import {
   askNewFolder,
   addAndReveal,
-  ensureFormat,
   newTableLocation,
-  onlyFormatAt,
-  pickFormat,
   workspaceFolders,
   type NewTableArguments,
+  newTableFormat,
 } from "./new-table";
 import { runInScope } from "./statement";
 
@@ -79,10 +77,10 @@ export const removeTable: Command<TableArguments> = async (services, { table }) 
         })
       : await locateTable(services, table);
   if (!tables.opened().some((entry) => entry.location === location)) {
-    throw refused("invalid", {
-      message: `${location} was not added with Open Table.`,
-      remedy: "A table in the workspace is listed for as long as it is there.",
-    });
+    throw invalid(
+      `${location} was not added with Open Table.`,
+      "A table in the workspace is listed for as long as it is there.",
+    );
   }
   await tables.remove(location);
   return { kind: "removed", table: location };
@@ -111,11 +109,7 @@ export const createTable: Command<CreateArguments> = async (services, args) => {
   ensureAllowed(trustRefusal());
   const title = "Create Table";
   const location = await newTableLocation(services, title, args);
-  const format =
-    args.format ??
-    (await onlyFormatAt(services, location)) ??
-    (args.columns === undefined ? await pickFormat(title) : DEFAULT_FORMAT);
-  ensureFormat(format);
+  const format = await newTableFormat(services, title, location, args.format, args.columns === undefined);
   const columns =
     args.columns ??
     (await ask({

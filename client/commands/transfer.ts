@@ -8,23 +8,20 @@ import {
   type TableEntry,
   countText,
   exportRequest,
-  withoutLinks,
 } from "../../server/protocol";
 import { cancelled } from "../base/failure";
-import { DEFAULT_FORMAT } from "../base/formats";
 import { pick } from "../prompts/ask";
 import { ensureAbsolute, fileQuery, sourcePath } from "../prompts/source";
 import { entryAt, isRemote, ownName } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
+import { notify } from "../views/notices";
 import type { Command, ReviewArguments, Services, TableArguments } from "./command";
 import {
   type NewTableArguments,
   addAndReveal,
-  ensureFormat,
   newTableLocation,
-  onlyFormatAt,
-  pickFormat,
   workspaceFolders,
+  newTableFormat,
 } from "./new-table";
 import { runOperation } from "./operation";
 import type { ChangeResult } from "./review";
@@ -60,11 +57,7 @@ export const createTableFromFile: Command<CreateArguments> = async (services, ar
   const name = path.parse(source).name.replace(/[^\p{L}\p{N}_]+/gu, "_");
   const location = await newTableLocation(services, title, args, name);
   if (!isRemote(location)) ensureAbsolute(location);
-  const format =
-    args.format ??
-    (await onlyFormatAt(services, location)) ??
-    (args.location === undefined ? await pickFormat(title) : DEFAULT_FORMAT);
-  ensureFormat(format);
+  const format = await newTableFormat(services, title, location, args.format, args.location === undefined);
   const operation: Operation = { kind: "create-table", format, columns: [], source: fileQuery(source) };
   return makeTable(services, entryAt(location, format), operation, args);
 };
@@ -126,11 +119,7 @@ export const exportRows: Command<ExportArguments> = async (services, args) => {
     file,
     rows,
   });
-  const message = withoutLinks(
-    [`Exported ${countText(exported.rowCount, "row")} to ${name}.`, ...exported.warnings].join(" "),
-  );
-  void (exported.warnings.length > 0
-    ? vscode.window.showWarningMessage(message)
-    : vscode.window.showInformationMessage(message));
+  const sentences = [`Exported ${countText(exported.rowCount, "row")} to ${name}.`, ...exported.warnings];
+  notify(exported.warnings.length > 0 ? "warning" : "info", sentences.join(" "));
   return { kind: "exported", location: file, ...exported };
 };

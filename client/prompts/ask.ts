@@ -1,7 +1,7 @@
 // Quick picks and input boxes. Escape throws a cancellation, so that commands need not check each answer.
 import * as vscode from "vscode";
 import { withoutIcons, withoutLinks } from "../../server/protocol";
-import { cancelled, refused } from "../base/failure";
+import { cancelled, invalid } from "../base/failure";
 
 export interface Choice<Value> {
   readonly value: Value;
@@ -25,7 +25,7 @@ export async function pick<Value>(question: PickQuestion<Value>): Promise<Value>
   const { title, prompt, choices, whenEmpty } = question;
   if (choices.length === 0) {
     const message = whenEmpty ?? "There is nothing to choose from.";
-    throw refused("invalid", { message, remedy: "Nothing was changed." });
+    throw invalid(message, "Nothing was changed.");
   }
   const items = choices.flatMap((choice, index): (vscode.QuickPickItem & { choice: Choice<Value> })[] => {
     const item = {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ColumnChoices, TableChoices, Term } from "../../server/protocol";
-import { refused } from "../base/failure";
+import * as vscode from "vscode";
+import { type ColumnChoices, type TableChoices, type Term, withoutIcons } from "../../server/protocol";
+import { notFound } from "../base/failure";
 import { askWholeNumber, pick, type Choice } from "./ask";
 
 /** A top-level column's name, or the names from the top-level column down. */
@@ -25,10 +26,10 @@ export function findColumn(choices: TableChoices, argument: ColumnArgument): Col
   const path = typeof argument === "string" ? [argument] : argument;
   const column = choices.columns.find((candidate) => isDeepStrictEqual(candidate.path, path));
   if (column !== undefined) return column;
-  throw refused("not-found", {
-    message: `The table has no column ${path.join(".")}.`,
-    remedy: 'Give a nested column as a list of names, such as ["address", "city"].',
-  });
+  throw notFound(
+    `The table has no column ${path.join(".")}.`,
+    'Give a nested column as a list of names, such as ["address", "city"].',
+  );
 }
 
 /** The fields of the struct at `parent`, or the top-level columns for the empty path. */
@@ -54,6 +55,26 @@ export async function pickTransform(title: string, column: ColumnChoices): Promi
     ? askWholeNumber(title, "The number of buckets", "16")
     : askWholeNumber(title, "The width to truncate to", "10"));
   return { column: column.path, transform, size };
+}
+
+/** Resolves to undefined when the question is dismissed. */
+export async function pickKey(
+  choices: TableChoices,
+  now: readonly string[] = [],
+): Promise<string[] | undefined> {
+  const items = columnsUnder(choices, []).map(({ path: [name = ""], type }) => ({
+    name,
+    label: withoutIcons(name),
+    description: withoutIcons(type),
+    picked: now.includes(name),
+  }));
+  const picked = await vscode.window.showQuickPick(items, {
+    title: "Key for Diff, Blame and Revert",
+    placeHolder: "Choose the columns that identify a row. Choose none to use the table's identifier fields",
+    canPickMany: true,
+    ignoreFocusOut: true,
+  });
+  return picked?.map(({ name }) => name);
 }
 
 export function termText({ column, transform, size }: Term): string {

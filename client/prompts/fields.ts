@@ -10,9 +10,19 @@ const DIRECTIONS = [
   { label: "Descending", description: "nulls first", value: { descending: true, nullsFirst: true } },
 ];
 
-export async function pickSortField(title: string, column: ColumnChoices): Promise<SortFieldDefinition> {
+async function pickSortField(title: string, column: ColumnChoices): Promise<SortFieldDefinition> {
   const term = await pickTransform(title, column);
   return { ...term, ...(await pick({ title, prompt: "Choose a direction", choices: DIRECTIONS })) };
+}
+
+/** `none` is what to call the empty order. Without it, the order cannot be empty. */
+export function pickSortOrder(
+  title: string,
+  choices: TableChoices,
+  none: string | undefined,
+): Promise<SortFieldDefinition[]> {
+  const now = choices.sortOrder || "unsorted";
+  return pickFields(title, choices, { now, none, complete: (column) => pickSortField(title, column) });
 }
 
 interface FieldList<Field> {

@@ -1,7 +1,7 @@
 // The file or folder that rows come from.
 import path from "node:path";
 import * as vscode from "vscode";
-import { refused } from "../base/failure";
+import { invalid, unsupported } from "../base/failure";
 import { browse } from "./ask";
 
 /** The Explorer's menu passes a Uri in place of a command's arguments. */
@@ -13,24 +13,18 @@ export async function sourcePath(
 ): Promise<string> {
   if (args instanceof vscode.Uri && args.scheme !== "file") {
     const message = `This is a ${args.scheme}: resource, and Lakescope reads only files on disk.`;
-    throw refused("unsupported", { message, remedy: "Save a copy, and use that." });
+    throw unsupported(message, "Save a copy, and use that.");
   }
   const source = args instanceof vscode.Uri ? args.fsPath : (given ?? (await browse(title, kind)));
   ensureAbsolute(source);
   if (vscode.workspace.textDocuments.some(({ isDirty, uri }) => isDirty && uri.fsPath === source))
-    throw refused("invalid", {
-      message: `${source} has changes that are not saved.`,
-      remedy: "Save it first.",
-    });
+    throw invalid(`${source} has changes that are not saved.`, "Save it first.");
   return source;
 }
 
 export function ensureAbsolute(location: string): void {
   if (!path.isAbsolute(location))
-    throw refused("invalid", {
-      message: `${location} is not an absolute path.`,
-      remedy: "Give the whole path.",
-    });
+    throw invalid(`${location} is not an absolute path.`, "Give the whole path.");
 }
 
 export function fileQuery(file: string): string {

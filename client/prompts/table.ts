@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { ConnectionList } from "../tables/connection-list";
-import { refused } from "../base/failure";
+import { notFound } from "../base/failure";
 import type { TableList } from "../tables/list";
 import { isAddress, isRemote } from "../tables/paths";
 import { pick } from "./ask";
@@ -17,10 +17,10 @@ export async function locateTable({ tables, connections }: Lists, table: string)
   const entry = (await tables.entries()).find(({ name }) => name === table);
   const location = entry?.location ?? (await addressNamed(connections, table));
   if (location !== undefined) return location;
-  throw refused("not-found", {
-    message: `No table is called ${table}.`,
-    remedy: "Give a name from the Tables view, connection.namespace.table, or an absolute path.",
-  });
+  throw notFound(
+    `No table is called ${table}.`,
+    "Give a name from the Tables view, connection.namespace.table, or an absolute path.",
+  );
 }
 
 /** Asks only when there is a choice. The table at `likely` comes first, so that Enter takes it. */
@@ -33,10 +33,10 @@ export async function pickTable(
   const usable = await connections.usable();
   const [first, second] = entries;
   if (usable.length === 0 && first === undefined) {
-    throw refused("not-found", {
-      message: "There are no tables in this workspace.",
-      remedy: "Run Lakescope: Open Table, Lakescope: Add Connection, or Lakescope: Create Demo Warehouse.",
-    });
+    throw notFound(
+      "There are no tables in this workspace.",
+      "Run Lakescope: Open Table, Lakescope: Add Connection, or Lakescope: Create Demo Warehouse.",
+    );
   }
   if (usable.length === 0 && first !== undefined && second === undefined) return first.location;
   const known = entries

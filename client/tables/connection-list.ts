@@ -9,7 +9,7 @@ import {
   type EditConnectionParams,
   type Secrets,
 } from "../../server/protocol";
-import { refused } from "../base/failure";
+import { notFound } from "../base/failure";
 import type { Server } from "../base/server";
 import { mayHaveConnections } from "./detect-connections";
 
@@ -47,10 +47,10 @@ export class ConnectionList {
     await this.reload();
     const entry = await this.find(name);
     if (entry !== undefined) return entry;
-    throw refused("not-found", {
-      message: `There is no connection named ${name}.`,
-      remedy: "Give a name from the Tables view, or run Lakescope: Add Connection.",
-    });
+    throw notFound(
+      `There is no connection named ${name}.`,
+      "Give a name from the Tables view, or run Lakescope: Add Connection.",
+    );
   }
 
   /** Whether any table could be reached on Spark. */

@@ -1,10 +1,12 @@
-// Keeps the list of tables, and each table on display, in step with what other programs do on disk.
+// Keeps the lists of tables and connections, and each table on display, in step with what other programs do on disk.
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import type { TableEntry } from "../../server/protocol";
+import { type TableEntry, SETTINGS_FILE } from "../../server/protocol";
 import { FORMATS } from "../base/formats";
 import { batched, watchPattern } from "../base/watching";
+import type { ConnectionList } from "./connection-list";
+import { DATABASES, PYICEBERG_FILE } from "./detect-connections";
 import type { TableList } from "./list";
 import { isAddress, isRemote, isSamePath, isWithin } from "./paths";
 
@@ -105,4 +107,26 @@ function watchFolder(folder: string, listener: () => void): fs.FSWatcher | undef
     // The folder has gone, or the system has no watchers left. Refresh and the window's focus still check.
     return undefined;
   }
+}
+
+export function watchConnections(connections: ConnectionList): vscode.Disposable {
+  const reload = batched(() => connections.reload());
+  const note = ({ fsPath }: vscode.Uri): void => reload.add(fsPath);
+  // Any program's database matches, and may be written all day.
+  const databases = vscode.workspace.createFileSystemWatcher(DATABASES, false, true, false);
+  databases.onDidCreate(note);
+  databases.onDidDelete(note);
+  return vscode.Disposable.from(
+    reload,
+    databases,
+    watchPattern(`**/{${SETTINGS_FILE},${PYICEBERG_FILE}}`, note),
+    // The user's own files lie outside the workspace.
+    vscode.workspace.onDidSaveTextDocument(({ uri }) => {
+      if ([SETTINGS_FILE, PYICEBERG_FILE].includes(path.basename(uri.fsPath))) note(uri);
+    }),
+    vscode.window.onDidChangeWindowState(({ focused }) => {
+      if (focused) reload.add("");
+    }),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => reload.add("")),
+  );
 }

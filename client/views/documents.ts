@@ -25,15 +25,19 @@ function errorDocument({ kind }: ViewParams, error: unknown): TableDocument {
 }
 
 /** A table's files as formatted, read-only documents. */
-export class Documents implements vscode.TextDocumentContentProvider, vscode.Disposable {
+export class Documents implements vscode.TextDocumentContentProvider {
   private readonly opening = new Map<string, TableDocument>();
   private readonly languages = new Map<string, string>();
-  private readonly registrations = vscode.Disposable.from(
-    vscode.workspace.registerTextDocumentContentProvider(VIEW_SCHEME, this),
-    vscode.workspace.onDidOpenTextDocument((document) => this.setLanguage(document)),
-  );
 
-  constructor(private readonly server: Server) {}
+  constructor(
+    context: vscode.ExtensionContext,
+    private readonly server: Server,
+  ) {
+    context.subscriptions.push(
+      vscode.workspace.registerTextDocumentContentProvider(VIEW_SCHEME, this),
+      vscode.workspace.onDidOpenTextDocument((document) => this.setLanguage(document)),
+    );
+  }
 
   async open(table: TableEntry, { kind, location }: DocumentRef): Promise<vscode.Uri> {
     const view = { table: table.location, kind, location };
@@ -57,10 +61,6 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
         .catch((error: unknown) => errorDocument(view, error)));
     this.languages.set(query, document.language);
     return document.text;
-  }
-
-  dispose(): void {
-    this.registrations.dispose();
   }
 
   /** Reads the documents first, so that a failure is shown with its remedy rather than as a broken tab. */

@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import { fileCountRequest, fileRequest, fileRowsRequest } from "../../server/protocol";
-import { refused } from "../base/failure";
+import { unsupported } from "../base/failure";
 import type { Server } from "../base/server";
 import { watchPattern } from "../base/watching";
-import { openChannel, type Handlers } from "./channel";
+import { openChannel, type Channel, type Handlers } from "./channel";
 
 export const FILE_EDITOR = "lakescope.dataFile";
 
@@ -11,62 +11,49 @@ export const FILE_EDITOR = "lakescope.dataFile";
 const DEBOUNCE_MS = 300;
 
 /** The read-only editor of one Parquet, Avro or Puffin file. */
-export class FileEditor implements vscode.CustomReadonlyEditorProvider, vscode.Disposable {
-  private readonly registration = vscode.window.registerCustomEditorProvider(FILE_EDITOR, this, {
+export function registerFileEditor(server: Server, extensionUri: vscode.Uri): vscode.Disposable {
+  const provider: vscode.CustomReadonlyEditorProvider = {
+    openCustomDocument: (uri) => ({ uri, dispose: () => undefined }),
+    resolveCustomEditor: ({ uri }, panel) =>
+      showFile(uri, panel, openChannel(panel, extensionUri, handlersOf(server, uri))),
+  };
+  return vscode.window.registerCustomEditorProvider(FILE_EDITOR, provider, {
     supportsMultipleEditorsPerDocument: true,
     webviewOptions: { retainContextWhenHidden: true },
   });
+}
 
-  constructor(
-    private readonly server: Server,
-    private readonly extensionUri: vscode.Uri,
-  ) {}
+function showFile(uri: vscode.Uri, panel: vscode.WebviewPanel, channel: Channel): void {
+  let changes = 0;
+  // A hidden tab reads nothing: it catches up when it is shown again.
+  const draw = (): void => {
+    if (panel.visible) channel.show({ kind: "file", changes });
+  };
+  const watcher = watchFile(uri, () => {
+    changes++;
+    draw();
+  });
+  panel.onDidChangeViewState(draw);
+  panel.onDidDispose(() => void watcher.dispose());
+  channel.show({ kind: "file", changes });
+}
 
-  openCustomDocument(uri: vscode.Uri): vscode.CustomDocument {
-    return { uri, dispose: () => undefined };
+function handlersOf(server: Server, uri: vscode.Uri): Handlers {
+  // The server knows which stores there are, and refuses the others.
+  const isInStore = uri.authority !== "" && !/^(file$|vscode-)/.test(uri.scheme);
+  const location = isInStore ? `${uri.scheme}://${uri.authority}${uri.path}` : uri.fsPath;
+  if (uri.scheme !== "file" && !isInStore) {
+    // A `git:` URI has the path of the working copy, which may hold other rows.
+    const message = `This is a ${uri.scheme}: resource, and Lakescope reads only files on disk.`;
+    return { file: () => Promise.reject(unsupported(message, "Save a copy, and open that.")) };
   }
-
-  resolveCustomEditor({ uri }: vscode.CustomDocument, panel: vscode.WebviewPanel): void {
-    const channel = openChannel(panel, this.extensionUri, this.handlers(uri));
-    let changes = 0;
-    // A hidden tab reads nothing: it catches up when it is shown again.
-    const draw = (): void => {
-      if (panel.visible) channel.show({ kind: "file", changes });
-    };
-    const watcher = watchFile(uri, () => {
-      changes++;
-      draw();
-    });
-    panel.onDidChangeViewState(draw);
-    panel.onDidDispose(() => void watcher.dispose());
-    channel.show({ kind: "file", changes });
-  }
-
-  dispose(): void {
-    this.registration.dispose();
-  }
-
-  private handlers(uri: vscode.Uri): Handlers {
-    const { server } = this;
-    // The server knows which stores there are, and refuses the others.
-    const isInStore = uri.authority !== "" && !/^(file$|vscode-)/.test(uri.scheme);
-    const location = isInStore ? `${uri.scheme}://${uri.authority}${uri.path}` : uri.fsPath;
-    if (uri.scheme !== "file" && !isInStore) {
-      // A `git:` URI has the path of the working copy, which may hold other rows.
-      const message = `This is a ${uri.scheme}: resource, and Lakescope reads only files on disk.`;
-      return {
-        file: () =>
-          Promise.reject(refused("unsupported", { message, remedy: "Save a copy, and open that." })),
-      };
-    }
-    return {
-      file: (_, token) => server.request(fileRequest, { location }, token),
-      fileRows: (params, token) => server.request(fileRowsRequest, { ...params, location }, token),
-      exportSection: ({ section, filter, sort }) =>
-        vscode.commands.executeCommand("lakescope.exportRows", { rows: { location, section, filter, sort } }),
-      fileCount: (params, token) => server.request(fileCountRequest, { ...params, location }, token),
-    };
-  }
+  return {
+    file: (_, token) => server.request(fileRequest, { location }, token),
+    fileRows: (params, token) => server.request(fileRowsRequest, { ...params, location }, token),
+    exportSection: ({ section, filter, sort }) =>
+      vscode.commands.executeCommand("lakescope.exportRows", { rows: { location, section, filter, sort } }),
+    fileCount: (params, token) => server.request(fileCountRequest, { ...params, location }, token),
+  };
 }
 
 function watchFile(uri: vscode.Uri, onChange: () => void): vscode.Disposable {

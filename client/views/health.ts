@@ -15,21 +15,21 @@ interface Check {
 }
 
 /** The Health view. While it is hidden or collapsed, it asks the server nothing. */
-export class HealthView implements vscode.TreeDataProvider<HealthRow>, vscode.Disposable {
+export class HealthView implements vscode.TreeDataProvider<HealthRow> {
   private readonly changed = new vscode.EventEmitter<HealthRow | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
 
   private readonly view = vscode.window.createTreeView("lakescope.health", { treeDataProvider: this });
-  private readonly registrations: vscode.Disposable;
   private readonly roots = new Map<string, HealthRow>();
   private readonly checks = new Map<string, Check>();
   private readonly results = new Map<string, CheckResult>();
 
   constructor(
+    context: vscode.ExtensionContext,
     private readonly server: Server,
     private readonly tables: TableList,
   ) {
-    this.registrations = vscode.Disposable.from(
+    context.subscriptions.push(
       this.view,
       this.view.onDidChangeVisibility(() => this.checkAhead()),
       tables.onDidChangeList(() => this.changed.fire(undefined)),
@@ -63,10 +63,6 @@ export class HealthView implements vscode.TreeDataProvider<HealthRow>, vscode.Di
     const entries = await this.entries();
     void this.checkAhead();
     return entries.map((entry) => this.rootOf(entry));
-  }
-
-  dispose(): void {
-    this.registrations.dispose();
   }
 
   /** A failed search is ignored here, since the Tables view reports it. */

@@ -1,14 +1,14 @@
 // What the History tab shares with the tabs of diff and blame.
 import * as vscode from "vscode";
 import { choicesRequest, diffRequest, type TableSummary } from "../../server/protocol";
-import { reportingFailure } from "./report-failure";
+import { pickKey } from "../prompts/column";
 import { FORMATS } from "../base/formats";
-import { pickKey } from "../prompts/key";
 import type { Server } from "../base/server";
 import type { TablePreferences } from "../tables/preferences";
 import { refusalOf } from "../tables/refusals";
 import type { Handlers } from "./channel";
 import type { HistoryContext } from "./messages";
+import { reportingFailure } from "./notices";
 
 export function historyContext(
   table: TableSummary | undefined,

@@ -2,7 +2,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import { MANUAL_PAGE, type Outcome, type Refusal, withoutIcons, withoutLinks } from "../../server/protocol";
-import type { Action } from "../base/failure";
+import { type Action, actionOf, failureOf, type Failure } from "../base/failure";
 
 const STATUS_MS = 8000;
 
@@ -22,6 +22,11 @@ export function showDone(text: string): void {
   vscode.window.setStatusBarMessage(`$(check) ${withoutIcons(text)}`, STATUS_MS);
 }
 
+export function notify(severity: "info" | "warning", text: string): void {
+  const show = severity === "info" ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
+  void show(withoutLinks(text));
+}
+
 export function showFailure({ message, remedy }: Refusal, action = manualAction(remedy)): void {
   const buttons = action === undefined ? [] : [action.title];
   void vscode.window
@@ -29,22 +34,34 @@ export function showFailure({ message, remedy }: Refusal, action = manualAction(
     .then((chosen) => (chosen === undefined ? undefined : action?.run()));
 }
 
+export type FailedResult = { readonly kind: "cancelled" } | (Failure & { readonly kind: "failed" });
+
+/** Runs `work`. If it throws, shows the failure to the user and returns it as a result. */
+export async function reportingFailure<Result>(work: () => Promise<Result>): Promise<Result | FailedResult> {
+  try {
+    return await work();
+  } catch (error) {
+    const failure = failureOf(error);
+    if (failure.code === "cancelled") return { kind: "cancelled" };
+    const action = actionOf(error);
+    showFailure(failure, action && { ...action, run: () => reportingFailure(action.run) });
+    return { ...failure, kind: "failed" };
+  }
+}
+
 export function showOutcome(outcome: Outcome): void {
   switch (outcome.kind) {
     case "committed":
       if (outcome.unfinished !== undefined) {
         const { message, remedy } = outcome.unfinished;
-        const text = `Only partly done. ${outcome.summary} ${message} ${remedy}`;
-        void vscode.window.showWarningMessage(withoutLinks(text));
-        break;
-      }
-      showDone(`Committed: ${outcome.summary}`);
+        notify("warning", `Only partly done. ${outcome.summary} ${message} ${remedy}`);
+      } else showDone(`Committed: ${outcome.summary}`);
       break;
     case "unchanged":
-      void vscode.window.showInformationMessage(withoutLinks(`Nothing to commit. ${outcome.summary}`));
+      notify("info", `Nothing to commit. ${outcome.summary}`);
       break;
     case "stale":
-      void vscode.window.showWarningMessage(withoutLinks(`Nothing was committed. ${outcome.reason}`));
+      notify("warning", `Nothing was committed. ${outcome.reason}`);
       break;
     case "unknown":
       showFailure({

@@ -21,21 +21,21 @@ interface Pending {
  * A dialog would cover the diff, and stop it from being scrolled. The view takes the place of the tree,
  * because beside the tree it could be left too short to show its warnings.
  */
-export class Previews implements vscode.Disposable {
+export class Previews {
   private pending: Pending | undefined;
   private channel: Channel | undefined;
   private lastId = 0;
-  private readonly registrations: vscode.Disposable;
 
-  constructor(extensionUri: vscode.Uri) {
-    this.registrations = vscode.Disposable.from(
+  constructor(context: vscode.ExtensionContext) {
+    context.subscriptions.push(
+      { dispose: () => this.decide(false) },
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
         provideTextDocumentContent: ({ query }) =>
           this.pending?.preview.diff?.[query === "before" ? query : "after"] ?? "",
       }),
       vscode.window.registerWebviewViewProvider(VIEW_ID, {
         resolveWebviewView: (view) => {
-          this.channel = openChannel(view, extensionUri, {
+          this.channel = openChannel(view, context.extensionUri, {
             decide: ({ apply }) => this.decide(apply),
             showLosses: () => this.showLosses(),
           });
@@ -86,11 +86,6 @@ export class Previews implements vscode.Disposable {
     this.pending = undefined;
     pending?.resolve(apply);
     return pending !== undefined;
-  }
-
-  dispose(): void {
-    this.decide(false);
-    this.registrations.dispose();
   }
 
   private async reveal(table: TableEntry, id: string, hasDiff: boolean): Promise<void> {

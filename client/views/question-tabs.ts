@@ -27,21 +27,17 @@ interface Tab {
 /** The tabs that answer a question about a table. Each is reused by the next question of its kind. */
 export class QuestionTabs implements vscode.Disposable {
   private readonly tabs = new Map<string, Tab>();
-  private readonly registrations: vscode.Disposable;
 
   constructor(
+    private readonly context: vscode.ExtensionContext,
     private readonly server: Server,
     private readonly tables: TableList,
     private readonly preferences: TablePreferences,
-    private readonly extensionUri: vscode.Uri,
   ) {
     const redraw = (location: string): void => {
       for (const tab of this.tabs.values()) if (tab.table.location === location) this.draw(tab);
     };
-    this.registrations = vscode.Disposable.from(
-      preferences.onDidChange(redraw),
-      tables.onDidChangeTable(redraw),
-    );
+    context.subscriptions.push(this, preferences.onDidChange(redraw), tables.onDidChangeTable(redraw));
   }
 
   /** The location of the table that the active editor is about. */
@@ -63,14 +59,13 @@ export class QuestionTabs implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.registrations.dispose();
     for (const { panel } of this.tabs.values()) panel.dispose();
   }
 
   private open(id: string, title: string, handlers: Handlers): Pick<Tab, "panel" | "channel"> {
-    const panel = createTab("lakescope.question", title, this.extensionUri);
+    const panel = createTab("lakescope.question", title, this.context.extensionUri);
     panel.onDidDispose(() => this.tabs.delete(id));
-    return { panel, channel: openChannel(panel, this.extensionUri, handlers) };
+    return { panel, channel: openChannel(panel, this.context.extensionUri, handlers) };
   }
 
   private handlers(table: string): Handlers {

@@ -26,17 +26,16 @@ interface Tab {
 }
 
 /** The tabs that show tables' rows, history and storage, one for each table. */
-export class TableTabs implements vscode.Disposable {
+export class TableTabs {
   private readonly tabs = new Map<string, Tab>();
-  private readonly registrations: vscode.Disposable;
 
   constructor(
+    private readonly context: vscode.ExtensionContext,
     private readonly server: Server,
     private readonly tables: TableList,
     private readonly preferences: TablePreferences,
-    private readonly extensionUri: vscode.Uri,
   ) {
-    this.registrations = vscode.Disposable.from(
+    context.subscriptions.push(
       tables.onDidChangeTable((location) => this.draw(location)),
       preferences.onDidChange((location) => this.draw(location)),
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
@@ -54,7 +53,7 @@ export class TableTabs implements vscode.Disposable {
   show(name: string, view: TableView): void {
     const tab = this.tabs.get(view.table);
     if (tab === undefined) {
-      this.adopt(createTab(VIEW_TYPE, name, this.extensionUri), view);
+      this.adopt(createTab(VIEW_TYPE, name, this.context.extensionUri), view);
     } else {
       const at = (view.panel ?? "rows") === "rows" ? view.at : tab.view.at;
       tab.view = { ...view, at, filter: view.filter ?? tab.view.filter };
@@ -63,16 +62,12 @@ export class TableTabs implements vscode.Disposable {
     this.draw(view.table);
   }
 
-  dispose(): void {
-    this.registrations.dispose();
-  }
-
   private async restore(panel: vscode.WebviewPanel, view: TableView | undefined): Promise<void> {
     if (view === undefined || this.tabs.has(view.table)) {
       panel.dispose();
       return;
     }
-    panel.iconPath = tabIcon(this.extensionUri);
+    panel.iconPath = tabIcon(this.context.extensionUri);
     this.adopt(panel, view);
     await this.tables.recheck([view.table]);
     const { summary } = this.tables.status(view.table) ?? {};
@@ -81,7 +76,7 @@ export class TableTabs implements vscode.Disposable {
   }
 
   private adopt(panel: vscode.WebviewPanel, view: TableView): void {
-    const channel = openChannel(panel, this.extensionUri, this.handlers(view.table));
+    const channel = openChannel(panel, this.context.extensionUri, this.handlers(view.table));
     this.tabs.set(view.table, { panel, channel, view });
     panel.onDidChangeViewState(() => this.draw(view.table));
     panel.onDidDispose(() => this.tabs.delete(view.table));

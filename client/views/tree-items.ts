@@ -18,11 +18,7 @@ const { Collapsed, None } = vscode.TreeItemCollapsibleState;
 
 type ItemProps = Partial<vscode.TreeItem>;
 
-export function treeItem(node: TreeNode, tables: TableList): vscode.TreeItem {
-  return Object.assign(new vscode.TreeItem(""), propsOf(node, tables));
-}
-
-function propsOf(node: TreeNode, tables: TableList): ItemProps {
+export function itemProps(node: TreeNode, tables: TableList): ItemProps {
   switch (node.nodeType) {
     case "namespace":
       return namespaceProps(node);

@@ -12,7 +12,7 @@ import type { ConnectionList } from "../tables/connection-list";
 import { failureOf, refused } from "../base/failure";
 import type { Server } from "../base/server";
 import type { TableList } from "../tables/list";
-import { SHOW_MORE_COMMAND, treeItem } from "./tree-items";
+import { SHOW_MORE_COMMAND, itemProps } from "./tree-items";
 import {
   idOf,
   pathOf,
@@ -29,7 +29,7 @@ const PAGE_SIZE = 100;
 const READ_AHEAD = 30;
 
 /** The Tables view. It draws the nodes that the server gives, a page at a time. */
-export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disposable {
+export class TableTree implements vscode.TreeDataProvider<TreeNode> {
   private readonly changed = new vscode.EventEmitter<TreeNode | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
 
@@ -37,20 +37,20 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     treeDataProvider: this,
     showCollapseAll: true,
   });
-  private readonly registrations: vscode.Disposable;
   /** The row that was last drawn for each table. */
   private readonly tableNodes = new Map<string, TableNode>();
   /** How many children to show, for the nodes where Show More was used. */
   private readonly limits = new Map<string, number>();
 
   constructor(
+    context: vscode.ExtensionContext,
     private readonly server: Server,
     private readonly tables: TableList,
     private readonly connections: ConnectionList,
     /** Names the commands in a node's menu. It is passed in because the commands depend on this view. */
     private readonly contextValueOf: (node: TreeNode, tables: TableList) => string | undefined,
   ) {
-    this.registrations = vscode.Disposable.from(
+    context.subscriptions.push(
       this.view,
       tables.onDidChangeList(() => this.redraw()),
       connections.onDidChange(() => this.redraw()),
@@ -86,7 +86,7 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
 
   getTreeItem(node: TreeNode): vscode.TreeItem {
     const contextValue = this.contextValueOf(node, this.tables);
-    return Object.assign(treeItem(node, this.tables), { contextValue });
+    return Object.assign(new vscode.TreeItem(""), itemProps(node, this.tables), { contextValue });
   }
 
   /** Only tables, connections and namespaces are ever revealed. */
@@ -109,10 +109,6 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode>, vscode.Disp
     } catch (error) {
       return problemNodes(error, node && "table" in node ? node.table.location : undefined);
     }
-  }
-
-  dispose(): void {
-    this.registrations.dispose();
   }
 
   private async connectionOf(location: string): Promise<ConnectionEntry | undefined> {

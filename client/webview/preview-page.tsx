@@ -1,9 +1,11 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import type { PreviewScreen } from "../views/messages";
+import type { PreviewScreen, Decision } from "../views/messages";
 import { Icon, Notice, Warnings } from "./shared/controls";
 import { send } from "./shared/extension";
 import { Listing } from "./grid/listing";
+
+const decide = (apply: Decision): void => send("decide", { apply });
 
 export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX.Element {
   // Apply takes no focus and no plain Enter, so that one Enter too many in a quick pick commits nothing.
@@ -11,8 +13,8 @@ export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX
     const onKeyDown = ({ key, ctrlKey, metaKey, repeat }: KeyboardEvent): void => {
       // Ctrl+Enter also runs a statement, and holding it must not go on to apply that statement.
       if (repeat) return;
-      if (key === "Escape") send("decide", { apply: false });
-      else if (key === "Enter" && (ctrlKey || metaKey)) send("decide", { apply: true });
+      if (key === "Escape") decide(false);
+      else if (key === "Enter" && (ctrlKey || metaKey)) decide(true);
     };
     document.addEventListener("keydown", onKeyDown);
     return () => document.removeEventListener("keydown", onKeyDown);
@@ -43,14 +45,10 @@ export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX
         )}
       </div>
       <div class="preview-buttons">
-        <button
-          class="primary"
-          title="Commit this change (Ctrl+Enter)"
-          onClick={() => send("decide", { apply: true })}
-        >
+        <button class="primary" title="Commit this change (Ctrl+Enter)" onClick={() => decide(true)}>
           {screen.engine === "spark" ? "Apply on Spark" : "Apply"}
         </button>
-        <button title="Leave the table as it is (Escape)" onClick={() => send("decide", { apply: false })}>
+        <button title="Leave the table as it is (Escape)" onClick={() => decide(false)}>
           Discard
         </button>
         {screen.compare !== undefined && (
@@ -66,7 +64,7 @@ export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX
           <button
             class="offer"
             title="Preview the same change as Spark would make it"
-            onClick={() => send("decide", { apply: "spark" })}
+            onClick={() => decide("spark")}
           >
             Run on Spark…
           </button>
@@ -75,7 +73,7 @@ export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX
           <button
             class="offer"
             title="Preview that first, and then come back to this change"
-            onClick={() => send("decide", { apply: "offer" })}
+            onClick={() => decide("offer")}
           >
             {screen.offer.title}
           </button>

@@ -10,12 +10,7 @@ import { Sheet } from "./grid/sheet";
 import { useRequest } from "./shared/use-request";
 import { useRows } from "./grid/use-rows";
 
-interface RowsPanelProps {
-  readonly screen: TableScreen;
-  readonly isHidden: boolean;
-}
-
-export function RowsPanel({ screen, isHidden }: RowsPanelProps): JSX.Element {
+export function RowsPanel({ screen, isHidden }: { screen: TableScreen; isHidden: boolean }): JSX.Element {
   const { at, filter = "", revision } = screen;
   const query = { at, filter: filter === "" ? undefined : filter };
   const { count, failure, versionId, retry, ...sheet } = useRows({
@@ -76,13 +71,8 @@ function statusText(count: RowCount | undefined): string {
   return `${countText(rows, "row")} · ${files} read`;
 }
 
-interface PastNoticeProps {
-  readonly screen: TableScreen;
-  readonly id: string;
-}
-
 /** Shown for any version but the current one, however it was chosen. */
-function PastNotice({ screen, id }: PastNoticeProps): JSX.Element | null {
+function PastNotice({ screen, id }: { screen: TableScreen; id: string }): JSX.Element | null {
   const answer = useRequest((signal) => call("version", { id }, signal), [id, screen.revision]);
   const version = answer?.value;
   if (answer === undefined || version?.isCurrent === true) return null;

@@ -1,7 +1,8 @@
-// Changes that write data files.
+// Changes that add, update and delete rows.
 import type { ColumnChoices, MergeClause, OperationOf } from "../../../server/protocol";
 import { ask, pick } from "../../prompts/ask";
 import { columnChoice, columnsUnder, findColumn, type ColumnArgument } from "../../prompts/column";
+import { fileQuery, sourcePath } from "../../prompts/source";
 import { askCondition, sqlName } from "../../prompts/sql";
 import type { ChangeCommand, ChangeContext } from "../command";
 
@@ -19,6 +20,27 @@ export const upsertRows = writeRows(
   "Upsert Rows",
   "VALUES or a query to replace the rows of the same keys",
 );
+
+export const importFile: ChangeCommand<{ readonly location?: string; readonly mergeSchema?: boolean }> = {
+  title: "Import File",
+  kind: "insert",
+  offeredOn: ["table"],
+  build: async ({ title }, args) => ({
+    kind: "insert",
+    source: fileQuery(await sourcePath(title, "file", args, args.location)),
+    mergeSchema: args.mergeSchema,
+  }),
+};
+
+export const addFiles: ChangeCommand<{ readonly location?: string }> = {
+  title: "Add Parquet Files",
+  kind: "add-files",
+  offeredOn: ["table"],
+  build: async ({ title }, args) => ({
+    kind: "add-files",
+    source: await sourcePath(title, "folder", args, args.location),
+  }),
+};
 
 const UPDATE_MATCHES: MergeClause = { when: "matched", action: "update" };
 const INSERT_OTHERS: MergeClause = { when: "not-matched", action: "insert" };

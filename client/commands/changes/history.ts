@@ -1,12 +1,12 @@
-// Tags, branches, publishing a branch, and rolling back.
+// Tags, branches, publishing a branch, rolling back, and undoing some commits or rows while keeping later changes.
 import type { TableRef, VersionSelector } from "../../../server/protocol";
-import { refused } from "../../base/failure";
+import { invalid } from "../../base/failure";
 import { FORMATS, MAIN_BRANCH } from "../../base/formats";
-import { pick } from "../../prompts/ask";
+import { pick, ask } from "../../prompts/ask";
 import { askRefName, refChoice, refsOf, versionIdOf } from "./refs";
-import { pickPastVersion, pickVersion } from "../../prompts/version";
+import { pickPastVersion, pickVersion, pickCommit } from "../../prompts/version";
 import { findVersion } from "../../tables/versions";
-import type { ChangeCommand } from "../command";
+import type { ChangeCommand, ChangeContext } from "../command";
 
 export const createTag = createRef("tag", "Create Tag");
 export const createBranch = createRef("branch", "Create Branch");
@@ -52,13 +52,12 @@ export const cherryPick: ChangeCommand<{ readonly at?: VersionSelector }> = {
     const source = at ?? (await pickPastVersion(context.server, context.table, context.title));
     const snapshotId = await versionIdOf(context, source);
     if (snapshotId !== undefined) return { kind: "cherry-pick", snapshotId };
-    throw refused("invalid", {
-      message:
-        source.kind === "ref"
-          ? `There is no branch or tag named ${source.name}.`
-          : "A timestamp selects a snapshot that was already on main.",
-      remedy: "Choose a snapshot of another branch.",
-    });
+    throw invalid(
+      source.kind === "ref"
+        ? `There is no branch or tag named ${source.name}.`
+        : "A timestamp selects a snapshot that was already on main.",
+      "Choose a snapshot of another branch.",
+    );
   },
 };
 
@@ -114,4 +113,48 @@ function dropRef(type: TableRef["type"], commandTitle: string): ChangeCommand<{ 
       return { kind: "drop-ref", type, name: ref };
     },
   };
+}
+
+interface UndoArguments {
+  readonly at?: VersionSelector;
+  readonly key?: readonly string[];
+}
+
+export const revertCommit: ChangeCommand<UndoArguments & { readonly through?: VersionSelector }> = {
+  title: "Revert Commit",
+  kind: "revert",
+  offeredOn: ["versions", "version"],
+  async build(context, { at, through, key = context.rowKey }) {
+    at ??= await pickCommit(context.server, context.table, context.title);
+    const version = await commitIdOf(context, at);
+    return { kind: "revert", version, through: through && (await commitIdOf(context, through)), key };
+  },
+};
+
+export const bringBackRows: ChangeCommand<
+  UndoArguments & { readonly where?: string; readonly suggestion?: string }
+> = {
+  title: "Bring Back Rows",
+  kind: "restore-rows",
+  offeredOn: ["versions", "version", "tag"],
+  async build({ server, table, title, rowKey }, { at, where, suggestion, key = rowKey }) {
+    const from = at ?? (await pickPastVersion(server, table, title));
+    where ??= await ask({
+      title,
+      prompt:
+        "Which rows, as a SQL condition. Leave it empty for all that the version had and the table now lacks",
+      value: suggestion,
+      mayBeEmpty: true,
+    });
+    return { kind: "restore-rows", from, where: where.trim() || undefined, key };
+  },
+};
+
+async function commitIdOf(context: ChangeContext, at: VersionSelector): Promise<string> {
+  const id = await versionIdOf(context, at);
+  if (id !== undefined) return id;
+  throw invalid(
+    at.kind === "ref" ? `There is no branch or tag named ${at.name}.` : "A time does not name a commit.",
+    "Choose the commit in the History tab.",
+  );
 }

@@ -1,9 +1,9 @@
 // Partition evolution, and the sort order.
 import type { PartitionFieldDefinition, SortFieldDefinition, Term } from "../../../server/protocol";
-import { refused } from "../../base/failure";
+import { notFound } from "../../base/failure";
 import { pick } from "../../prompts/ask";
 import { pickTransform, termColumns, termText } from "../../prompts/column";
-import { pickFields, pickSortField } from "../../prompts/fields";
+import { pickFields, pickSortOrder } from "../../prompts/fields";
 import type { ChangeCommand, ChangeContext } from "../command";
 
 export const addPartitionField: ChangeCommand<{ readonly field?: PartitionFieldDefinition }> = {
@@ -58,13 +58,8 @@ export const setSortOrder: ChangeCommand<{ readonly fields?: readonly SortFieldD
   title: "Set Sort Order",
   kind: "set-sort-order",
   offeredOn: ["table", "sort-order"],
-  async build(context, { fields }) {
-    const { title, choices } = context;
-    fields ??= await pickFields(title, choices, {
-      now: choices.sortOrder || "unsorted",
-      none: "Unsorted",
-      complete: (column) => pickSortField(title, column),
-    });
+  async build({ title, choices }, { fields }) {
+    fields ??= await pickSortOrder(title, choices, "Unsorted");
     return { kind: "set-sort-order", fields };
   },
 };
@@ -102,8 +97,8 @@ async function existingField({ choices, title }: ChangeContext, name: string | u
   }
   const field = choices.partitioning.find((candidate) => candidate.name === name);
   if (field !== undefined) return field.term;
-  throw refused("not-found", {
-    message: `The table has no partition field ${name}.`,
-    remedy: "Give a name that is listed under Partitioning.",
-  });
+  throw notFound(
+    `The table has no partition field ${name}.`,
+    "Give a name that is listed under Partitioning.",
+  );
 }

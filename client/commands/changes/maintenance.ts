@@ -3,7 +3,7 @@ import type { OperationOf, SortFieldDefinition } from "../../../server/protocol"
 import { FORMATS } from "../../base/formats";
 import { ask, askWholeNumber, pick } from "../../prompts/ask";
 import { findColumn, type ColumnArgument } from "../../prompts/column";
-import { pickFields, pickSortField } from "../../prompts/fields";
+import { pickFields, pickSortOrder } from "../../prompts/fields";
 import { askRefName, refsOf } from "./refs";
 import type { ChangeCommand, ChangeContext } from "../command";
 
@@ -16,15 +16,14 @@ interface CleanupArguments {
   readonly quarantine?: boolean;
 }
 
-function rewriteOptions({
-  where,
-  options = {},
-}: RewriteArguments): Pick<OperationOf<"compact">, "where" | "options"> {
+type RewriteOptions = Pick<OperationOf<"compact">, "where" | "options">;
+
+function rewriteOptions({ where, options = {} }: RewriteArguments): RewriteOptions {
   return { where, options: Object.entries(options) };
 }
 
 /** A request to sort rewrites every file, and not only the small ones. */
-function reorderOptions({ table }: ChangeContext, args: RewriteArguments): ReturnType<typeof rewriteOptions> {
+function reorderOptions({ table }: ChangeContext, args: RewriteArguments): RewriteOptions {
   return rewriteOptions({ options: FORMATS[table.format].reorderOptions, ...args });
 }
 
@@ -44,13 +43,8 @@ export const sortFiles: ChangeCommand<
   format: "iceberg",
   async build(context, { fields, ...args }) {
     const { title, choices } = context;
-    const sortBy =
-      fields ??
-      (await pickFields(title, choices, {
-        now: choices.sortOrder || "unsorted",
-        none: choices.sortOrder === "" ? undefined : "The table's sort order",
-        complete: (column) => pickSortField(title, column),
-      }));
+    const none = choices.sortOrder === "" ? undefined : "The table's sort order";
+    const sortBy = fields ?? (await pickSortOrder(title, choices, none));
     return {
       kind: "compact",
       order: sortBy.length === 0 ? "table" : { sortBy },

@@ -1,7 +1,75 @@
-// Changes to the table as a whole: its format version, and its recorded location.
-import { refused } from "../../base/failure";
-import { pick } from "../../prompts/ask";
+// Changes to the table as a whole: its properties, CHECK constraints, format version and recorded location.
+import { invalid } from "../../base/failure";
+import { pick, ask, pickOrAsk } from "../../prompts/ask";
+import { askCondition } from "../../prompts/sql";
 import type { ChangeCommand } from "../command";
+
+export const setProperty: ChangeCommand<{ readonly key?: string; readonly value?: string }> = {
+  title: "Set Property",
+  kind: "set-properties",
+  offeredOn: ["table", "properties", "property"],
+  async build({ choices, title }, { key, value }) {
+    const values = new Map(choices.properties);
+    const meanings = new Map(choices.knownProperties.map((known) => [known.key, known.description]));
+    const keys = [...new Set([...values.keys(), ...meanings.keys()])].map((name) => ({
+      value: name,
+      label: name,
+      description: values.get(name),
+      detail: meanings.get(name),
+      section: values.has(name) ? "Set" : "Not Set",
+    }));
+    key ??= await pickOrAsk({ title, prompt: "Choose a property", choices: keys }, "Another Property…", {
+      title,
+      prompt: "The property's key",
+    });
+    value ??= await ask({ title, prompt: `The value of ${key}`, value: values.get(key), mayBeEmpty: true });
+    return { kind: "set-properties", properties: [[key, value]] };
+  },
+};
+
+export const unsetProperty: ChangeCommand<{ readonly key?: string }> = {
+  title: "Unset Property",
+  kind: "unset-properties",
+  offeredOn: ["property"],
+  async build({ choices, title }, { key }) {
+    key ??= await pick({
+      title,
+      prompt: "Choose a property",
+      choices: choices.properties.map(([name, value]) => ({ value: name, label: name, description: value })),
+      whenEmpty: "The table has no properties.",
+    });
+    return { kind: "unset-properties", keys: [key] };
+  },
+};
+
+export const addConstraint: ChangeCommand<{ readonly name?: string; readonly condition?: string }> = {
+  title: "Add Constraint",
+  kind: "add-constraint",
+  offeredOn: ["table", "constraints"],
+  async build({ choices, title }, { name, condition }) {
+    const taken = choices.constraints.map(([known]) => known.toLowerCase());
+    const check = (text: string): string | undefined =>
+      taken.includes(text.trim().toLowerCase()) ? "A constraint has that name already." : undefined;
+    name ??= (await ask({ title, prompt: "The name of the new constraint", check })).trim();
+    condition ??= await askCondition(title, "The condition that every row must meet", choices);
+    return { kind: "add-constraint", name, condition };
+  },
+};
+
+export const dropConstraint: ChangeCommand<{ readonly constraint?: string }> = {
+  title: "Drop Constraint",
+  kind: "drop-constraint",
+  offeredOn: ["constraint"],
+  async build({ choices, title }, { constraint }) {
+    constraint ??= await pick({
+      title,
+      prompt: "Choose a constraint",
+      choices: choices.constraints.map(([name, description]) => ({ value: name, label: name, description })),
+      whenEmpty: "The table has no constraints.",
+    });
+    return { kind: "drop-constraint", name: constraint };
+  },
+};
 
 const FORMAT_VERSIONS = [
   { value: 2, label: "Version 2", description: "Row-level deletes" },
@@ -19,10 +87,10 @@ export const upgradeFormat: ChangeCommand<{ readonly version?: number | string }
   offeredOn: ["table"],
   async build({ table, title }, { version }) {
     if (table.format !== "iceberg") {
-      throw refused("invalid", {
-        message: "Only Iceberg tables have a format version.",
-        remedy: "A Delta table gains features one at a time, through its properties.",
-      });
+      throw invalid(
+        "Only Iceberg tables have a format version.",
+        "A Delta table gains features one at a time, through its properties.",
+      );
     }
     const current = Number(/\bv(\d+)/.exec(table.description)?.[1] ?? 0);
     version ??= await pick({

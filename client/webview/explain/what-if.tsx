@@ -21,12 +21,7 @@ interface WhatIfProps {
   readonly onChanged: () => void;
 }
 
-interface ForecastsProps {
-  readonly filters: readonly string[];
-  readonly estimate?: WhatIf;
-}
-
-function Forecasts({ filters, estimate }: ForecastsProps): JSX.Element {
+function Forecasts({ filters, estimate }: { filters: readonly string[]; estimate?: WhatIf }): JSX.Element {
   return (
     <table aria-label="Your filters">
       <thead>
@@ -76,11 +71,8 @@ function Forecasts({ filters, estimate }: ForecastsProps): JSX.Element {
   );
 }
 
-function Estimate({
-  proposal,
-  filters,
-  onChanged,
-}: Omit<WhatIfProps, "layout"> & { readonly proposal: ProposalText }): JSX.Element {
+function Estimate(props: Omit<WhatIfProps, "layout"> & { readonly proposal: ProposalText }): JSX.Element {
+  const { proposal, filters, onChanged } = props;
   const { value, status } = useLongRequest(
     "Estimating",
     (signal, report) => call("whatIf", { proposal, filters }, signal, report),

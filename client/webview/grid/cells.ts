@@ -1,7 +1,6 @@
 // Values as text: short in a cell, whole in the detail pane, exact on the clipboard.
 import type { Cell, ResultColumn } from "../../../server/protocol";
 import type { Row } from "./rows";
-import { shapeOf, type Shape } from "./shape";
 
 /** More than any column is wide. A value of megabytes would otherwise be laid out in full. */
 const CELL_CHARACTERS = 300;
@@ -60,4 +59,45 @@ function fieldText(cell: Cell): string {
   if (cell === null) return "";
   const text = typeof cell === "string" ? cell : JSON.stringify(cell);
   return /^$|^"|[\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+/** Where a type has maps in it. On the wire a map is a list of pairs, so only its type tells it from a list. */
+interface Shape {
+  readonly isMap: boolean;
+  /** A struct's members by name, a list's `element`, or a map's `key` and `value`. */
+  readonly parts: ReadonlyMap<string, Shape | undefined>;
+}
+
+const shapes = new Map<string, Shape | undefined>();
+
+/** Of a type such as `list<map<string, int>>`. Undefined for one with no map in it. */
+function shapeOf(type: string): Shape | undefined {
+  if (!shapes.has(type)) shapes.set(type, parseShape(type));
+  return shapes.get(type);
+}
+
+function parseShape(type: string): Shape | undefined {
+  const [, kind, inside] = /^(struct|list|map)<(.*)>$/s.exec(type) ?? [];
+  if (inside === undefined || !type.includes("map<")) return undefined;
+  const parts = splitAtCommas(inside).map((part, index) => {
+    if (kind !== "struct")
+      return [kind === "list" ? "element" : index === 0 ? "key" : "value", parseShape(part)] as const;
+    const [name = "", ...rest] = part.split(": ");
+    return [name, parseShape(rest.join(": "))] as const;
+  });
+  return { isMap: kind === "map", parts: new Map(parts) };
+}
+
+/** At the commas that are outside all brackets. */
+function splitAtCommas(text: string): string[] {
+  const parts: string[] = [];
+  let [start, depth] = [0, 0];
+  for (const { 0: token, index } of text.matchAll(/[<>()]|, /g)) {
+    if (token !== ", ") depth += "<(".includes(token) ? 1 : -1;
+    else if (depth === 0) {
+      parts.push(text.slice(start, index));
+      start = index + token.length;
+    }
+  }
+  return [...parts, text.slice(start)];
 }

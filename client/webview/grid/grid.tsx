@@ -1,9 +1,17 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import type { Cell } from "../../../server/protocol";
+import type { Cell, ResultColumn } from "../../../server/protocol";
+import { Icon } from "../shared/controls";
 import { cellText, isNumeric } from "./cells";
-import { HEADER_HEIGHT, ROW_HEIGHT, columnBoxes, columnsInView, offsetShowing, rowsInView } from "./geometry";
-import { HeaderCell } from "./header-cell";
+import {
+  HEADER_HEIGHT,
+  ROW_HEIGHT,
+  columnBoxes,
+  columnsInView,
+  offsetShowing,
+  rowsInView,
+  type ColumnBox,
+} from "./geometry";
 import { cellBefore, type Rows } from "./rows";
 import { HEADER_ROW, boundsOf, moved, single, type Position, type Selection } from "./selection";
 import type { SortKey } from "./sort";
@@ -204,6 +212,53 @@ export function Grid(props: GridProps): JSX.Element {
           {visible.map(drawRow)}
         </div>
       </div>
+    </div>
+  );
+}
+
+interface HeaderCellProps {
+  readonly id: string | undefined;
+  readonly column: ResultColumn;
+  readonly box: ColumnBox;
+  readonly sort: readonly SortKey[];
+  readonly onSort: ((column: number, keepOthers: boolean) => void) | undefined;
+  readonly onResize: (column: number, width: number) => void;
+}
+
+function HeaderCell({ id, column, box, sort, onSort, onResize }: HeaderCellProps): JSX.Element {
+  const rank = sort.findIndex((key) => key.column === box.index);
+  const key = sort[rank];
+  /** Where the column's left edge is on the screen, while it is being resized. */
+  const origin = useRef(0);
+
+  return (
+    <div
+      id={id}
+      role="columnheader"
+      aria-colindex={box.index + 1}
+      aria-sort={key && (key.descending ? "descending" : "ascending")}
+      class={`cell ${isNumeric(column) ? "numeric" : ""} ${onSort ? "sortable" : ""}`}
+      style={{ left: `${box.left}px`, width: `${box.width}px` }}
+      title={`${column.name}\n${column.type}`}
+      onClick={({ shiftKey }) => onSort?.(box.index, shiftKey)}
+    >
+      <div class="column-name">
+        <span>{column.name}</span>
+        {key && <Icon name={key.descending ? "arrow-down" : "arrow-up"} />}
+        {key && sort.length > 1 && <small>{rank + 1}</small>}
+      </div>
+      <div class="column-type">{column.type}</div>
+      <div
+        class="resizer"
+        onClick={(event) => event.stopPropagation()}
+        onPointerDown={({ currentTarget, pointerId, clientX }) => {
+          origin.current = clientX - box.width;
+          currentTarget.setPointerCapture(pointerId);
+        }}
+        onPointerMove={({ currentTarget, pointerId, clientX }) => {
+          if (currentTarget.hasPointerCapture(pointerId)) onResize(box.index, clientX - origin.current);
+        }}
+      />
     </div>
   );
 }

@@ -107,13 +107,7 @@ async function copySelection(rows: Rows, selection: Selection, withHeaders: bool
   return others.length === 0 ? "Copied." : `Copied ${countText(body.length, "row")}.`;
 }
 
-interface DetailProps {
-  readonly rows: Rows;
-  readonly at: Position;
-  readonly onClose: () => void;
-}
-
-function Detail({ rows, at, onClose }: DetailProps): JSX.Element {
+function Detail({ rows, at, onClose }: { rows: Rows; at: Position; onClose: () => void }): JSX.Element {
   const column = rows.columns[at.column];
   const cell = at.row === HEADER_ROW ? undefined : rows.at(at.row)?.[at.column];
   const text = cell === undefined ? "" : fullText(cell);

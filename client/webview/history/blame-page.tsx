@@ -33,12 +33,7 @@ function statusText({ commits, searched: { passed, ruledOut, read } }: Blame, sh
   return `${rows} · Commits: ${numberText(read)} read, ${numberText(ruledOut)} ruled out by statistics, ${numberText(passed)} with no changed rows`;
 }
 
-interface CommitItemProps {
-  readonly found: BlamedCommit;
-  readonly canRevert: boolean;
-}
-
-function CommitItem({ found, canRevert }: CommitItemProps): JSX.Element {
+function CommitItem({ found, canRevert }: { found: BlamedCommit; canRevert: boolean }): JSX.Element {
   const { id, operation, timestampMs, engine, user } = found.commit;
   const at = { kind: "version", id } as const;
   return (
@@ -58,16 +53,12 @@ function CommitItem({ found, canRevert }: CommitItemProps): JSX.Element {
 
 export function BlamePage({ screen }: { readonly screen: QuestionScreen<"blame"> }): JSX.Element {
   const { at, where, row, rowKey, versionNoun } = screen;
-  const {
-    value: blame,
-    failure,
-    status,
-    retry,
-  } = useLongRequest(
+  const search = useLongRequest(
     "Searching the commits",
     (signal, report) => call("blame", { at, where, row }, signal, report),
     [screen.requestCount, JSON.stringify(rowKey)],
   );
+  const { value: blame, failure, status, retry } = search;
   const rows = useMemo(() => blame && rowsOf(blame, versionNoun), [blame]);
   return (
     <main class="page">

@@ -6,11 +6,7 @@ import { runCommand, send } from "../shared/extension";
 import { figureText } from "../grid/listing";
 import { Chips } from "./graph";
 
-interface FactsProps {
-  readonly facts: readonly (readonly [string, string | undefined])[];
-}
-
-function Facts({ facts }: FactsProps): JSX.Element {
+function Facts({ facts }: { facts: readonly (readonly [string, string | undefined])[] }): JSX.Element {
   return (
     <dl>
       {facts.map(

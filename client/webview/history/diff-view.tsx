@@ -2,11 +2,13 @@ import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Diff, FileTally, VersionRange } from "../../../server/protocol";
 import { bytesText, countText, numberText } from "../../../server/protocol/plain-text";
-import type { HistoryContext } from "../../views/messages";
+import type { HistoryContext, QuestionScreen } from "../../views/messages";
 import { call, runCommand } from "../shared/extension";
-import { Warnings } from "../shared/controls";
+import { Warnings, Icon } from "../shared/controls";
 import { changedRows, type Rows } from "../grid/rows";
 import { Sheet } from "../grid/sheet";
+import { FilterBox } from "../shared/filter-box";
+import { selectorText } from "../shared/selector-text";
 import { Tabs } from "../shared/tabs";
 import { useLongRequest } from "../shared/use-long-request";
 import { KeyButton, Tally, totalOf } from "./changes";
@@ -94,14 +96,8 @@ function contentsOf(diff: Diff): Record<Part, Contents> {
   };
 }
 
-export function DiffView({
-  context,
-  range,
-  where,
-  limit,
-  requestCount,
-  children,
-}: DiffViewProps): JSX.Element {
+export function DiffView(props: DiffViewProps): JSX.Element {
+  const { context, range, where, limit, requestCount, children } = props;
   const question = JSON.stringify([range, where, context.rowKey, requestCount]);
   const { value: diff, status } = useLongRequest(
     "Comparing",
@@ -158,5 +154,38 @@ export function DiffView({
         />
       )}
     </section>
+  );
+}
+
+/** The rows of a diff are all held in memory, so they are limited. The counts still cover every row. */
+const DIFF_ROWS = 10_000;
+
+export function DiffPage({ screen }: { readonly screen: QuestionScreen<"diff"> }): JSX.Element {
+  const { range, where, versionNoun, requestCount } = screen;
+  const [from, to] = [selectorText(range.from, versionNoun), selectorText(range.to, versionNoun)];
+  const isOneCommit = range.includesFrom === true && from === to;
+  return (
+    <main class="page">
+      <header class="toolbar">
+        <h1 class="question">
+          <Icon name={isOneCommit ? "git-commit" : "git-compare"} />
+          {isOneCommit ? from : `${range.includesFrom === true ? "Before " : ""}${from} → ${to}`}
+        </h1>
+        <FilterBox
+          filter={where ?? ""}
+          failure={undefined}
+          onApply={(text) => runCommand({ name: "compareVersions", ...range, where: text || undefined })}
+        />
+        {isOneCommit && screen.canRevert && (
+          <button
+            title="Undo all of this commit's rows, and keep later commits"
+            onClick={() => runCommand({ name: "revertCommit", at: range.from })}
+          >
+            Revert Commit…
+          </button>
+        )}
+      </header>
+      <DiffView context={screen} range={range} where={where} limit={DIFF_ROWS} requestCount={requestCount} />
+    </main>
   );
 }

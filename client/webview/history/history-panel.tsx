@@ -34,12 +34,7 @@ function rangeOf([newer, older]: readonly GraphRow[]): VersionRange | undefined 
   };
 }
 
-interface HistoryPanelProps {
-  readonly screen: TableScreen;
-  readonly isHidden: boolean;
-}
-
-export function HistoryPanel({ screen, isHidden }: HistoryPanelProps): JSX.Element {
+export function HistoryPanel({ screen, isHidden }: { screen: TableScreen; isHidden: boolean }): JSX.Element {
   const [, setLoads] = useState(0);
   const pages = useMemo(
     () =>

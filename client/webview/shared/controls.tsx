@@ -48,12 +48,7 @@ export function Notice({ severity, icon, children, actions }: NoticeProps): JSX.
   );
 }
 
-interface FailureNoticeProps {
-  readonly failure: Failure;
-  readonly onRetry: () => void;
-}
-
-export function FailureNotice({ failure, onRetry }: FailureNoticeProps): JSX.Element {
+export function FailureNotice({ failure, onRetry }: { failure: Failure; onRetry: () => void }): JSX.Element {
   return (
     <Notice severity="error" actions={<button onClick={onRetry}>Try Again</button>}>
       {failure.message} {failure.remedy}

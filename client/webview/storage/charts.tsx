@@ -48,12 +48,7 @@ function shareText(bytes: number, totalBytes: number): string {
   return bytes > 0 && percent < 1 ? "<1%" : `${Math.round(percent)}%`;
 }
 
-interface BreakdownProps {
-  readonly ledger: StorageUsage;
-  readonly hasRefs: boolean;
-}
-
-export function Breakdown({ ledger, hasRefs }: BreakdownProps): JSX.Element {
+export function Breakdown({ ledger, hasRefs }: { ledger: StorageUsage; hasRefs: boolean }): JSX.Element {
   const { categories, totalBytes, totalFiles } = ledger;
   const figures = (files: number, bytes: number): JSX.Element => (
     <>

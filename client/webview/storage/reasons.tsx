@@ -12,20 +12,22 @@ import {
 import type { TableCommand, StorageContext } from "../../views/messages";
 import { runCommand } from "../shared/extension";
 
-interface Props {
+export interface UsageProps {
   readonly ledger: StorageUsage;
   readonly context: StorageContext;
 }
 
 const amountText = ({ files, bytes }: Amount): string => `${countText(files, "file")} (${bytesText(bytes)})`;
 
-interface ActionProps {
-  readonly run: TableCommand;
-  readonly label?: string;
-  readonly children: string;
-}
-
-function Action({ run, label, children }: ActionProps): JSX.Element {
+function Action({
+  run,
+  label,
+  children,
+}: {
+  run: TableCommand;
+  label?: string;
+  children: string;
+}): JSX.Element {
   return (
     <button aria-label={label} onClick={() => runCommand(run)}>
       {children}
@@ -47,7 +49,7 @@ function Reason(props: {
   );
 }
 
-export function Reasons({ ledger, context: { format, refusals } }: Props): JSX.Element {
+export function Reasons({ ledger, context: { format, refusals } }: UsageProps): JSX.Element {
   const { categories, refs, oldOrphans, orphanAgeMs, quarantine, filesOutside } = ledger;
   const { live, deletes, history, orphans, metadata } = categories;
   const { expiry, orphanRemoval, versionNoun } = FORMATS[format];

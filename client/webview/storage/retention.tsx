@@ -3,16 +3,11 @@ import { useMemo, useState } from "preact/hooks";
 import type { StorageUsage } from "../../../server/protocol";
 import { FORMATS } from "../../base/formats";
 import { bytesText, countText, durationText, shortInstantText } from "../../../server/protocol/plain-text";
-import type { StorageContext } from "../../views/messages";
 import { runCommand } from "../shared/extension";
+import type { UsageProps } from "./reasons";
 import { hoursOf, stopsOf } from "./stops";
 
-interface RetentionProps {
-  readonly ledger: StorageUsage;
-  readonly context: StorageContext;
-}
-
-export function Retention({ ledger, context }: RetentionProps): JSX.Element {
+export function Retention({ ledger, context }: UsageProps): JSX.Element {
   const { expiry, versionNoun } = FORMATS[context.format];
   const isVacuum = expiry.kind === "vacuum";
   const { stops, own } = useMemo(() => stopsOf(ledger, isVacuum), [ledger]);

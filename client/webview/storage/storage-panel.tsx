@@ -10,11 +10,8 @@ import { Breakdown, Histogram } from "./charts";
 import { Reasons } from "./reasons";
 import { Retention } from "./retention";
 
-export function StoragePanel({
-  screen: { filesRevision, storage },
-}: {
-  readonly screen: TableScreen;
-}): JSX.Element {
+export function StoragePanel({ screen }: { readonly screen: TableScreen }): JSX.Element {
+  const { filesRevision, storage } = screen;
   const [attempt, setAttempt] = useState(0);
   const retry = (): void => setAttempt(attempt + 1);
   const answer = useRequest((signal) => call("ledger", null, signal), [filesRevision, attempt]);
