@@ -46,6 +46,7 @@ export {
   type RowCounts,
   type RowChangeTarget,
   type TouchedFile,
+  deletionVectorsFor,
   findRowChanges,
 } from "./dml/row-changes";
 export { type RowCommand, type RowStatement, statementKindOf } from "./dml/row-clauses";
@@ -58,7 +59,6 @@ export {
   rowIdentity,
 } from "./dml/row-diff";
 export { boundingPredicate, findUndoChanges } from "./dml/row-undo";
-export { deletionVectorsFor } from "./dml/deletion-vectors";
 
 // What files really hold, for the rules.
 export { type ValueRanges, measureLiveRanges } from "./measure/live-ranges";

@@ -77,14 +77,14 @@ export class Cursor {
   }
 
   /** One or more, separated by commas. */
-  list<Item>(read: () => Item): Item[] {
-    const items = [read()];
-    while (this.accept(",")) items.push(read());
+  list<Item>(read: (cursor: Cursor) => Item): Item[] {
+    const items = [read(this)];
+    while (this.accept(",")) items.push(read(this));
     return items;
   }
 
   /** None or more, in parentheses. */
-  enclosedList<Item>(read: () => Item): Item[] {
+  enclosedList<Item>(read: (cursor: Cursor) => Item): Item[] {
     this.expect("(");
     const items = this.sees(")") ? [] : this.list(read);
     this.expect(")");
@@ -92,7 +92,7 @@ export class Cursor {
   }
 
   /** One or more, with or without parentheses. */
-  looseList<Item>(read: () => Item): Item[] {
+  looseList<Item>(read: (cursor: Cursor) => Item): Item[] {
     return this.sees("(") && !this.sees("( )") ? this.enclosedList(read) : this.list(read);
   }
 

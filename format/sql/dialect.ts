@@ -37,6 +37,7 @@ export interface EngineSql {
   readonly versions: ReadonlyMap<string, TableView>;
 }
 
+type Versions = Map<string, TableView>;
 type Piece = Pick<Token, "text" | "isSpaced">;
 
 /** What to write in place of `length` tokens. */
@@ -54,11 +55,7 @@ function phraseLength(tokens: readonly Token[], at: number, ...phrases: readonly
   );
 }
 
-function timeTravel(
-  tokens: readonly Token[],
-  at: number,
-  versions: Map<string, TableView>,
-): Rewrite | undefined {
+function timeTravel(tokens: readonly Token[], at: number, versions: Versions): Rewrite | undefined {
   const table = pathAt(tokens, at);
   if (table.length === 0) return undefined;
   const end = at + table.length * 2 - 1;
@@ -87,28 +84,20 @@ function timeTravel(
   return { text: viewName(versions, { table, at: selector }), length: start + 4 + prefix - at };
 }
 
-function viewName(versions: Map<string, TableView>, view: TableView): string {
+function viewName(versions: Versions, view: TableView): string {
   const schema = `lakescope_version_${versions.size}`;
   versions.set(schema, view);
   return `${schema}.${quoteName(view.table.at(-1) ?? "")}`;
 }
 
-function fileWithOptions(
-  tokens: readonly Token[],
-  at: number,
-  versions: Map<string, TableView>,
-): Rewrite | undefined {
+function fileWithOptions(tokens: readonly Token[], at: number, versions: Versions): Rewrite | undefined {
   const file = fileAt(tokens, at);
   if (file === undefined || file.length === 1) return undefined;
   return { text: viewName(versions, { table: [file.name], options: file.options }), length: file.length };
 }
 
 /** Delta's `table_changes('t', from, to)`, where each end is a version or a timestamp. */
-function tableChanges(
-  tokens: readonly Token[],
-  at: number,
-  versions: Map<string, TableView>,
-): Rewrite | undefined {
+function tableChanges(tokens: readonly Token[], at: number, versions: Versions): Rewrite | undefined {
   if (phraseLength(tokens, at, "TABLE_CHANGES (") === 0) return undefined;
   const close = closingIndex(tokens, at + 1);
   const [table, ...ends] = splitTokens(tokens.slice(at + 2, close), ",").map((part) =>
@@ -153,7 +142,7 @@ function timestampType(tokens: readonly Token[], at: number): Rewrite | undefine
   if (name !== "TIMESTAMP")
     return { text: name === "TIMESTAMP_NTZ" ? "TIMESTAMP" : "TIMESTAMPTZ", length: 1 };
   if (isCast) return { text: "TIMESTAMPTZ)::TIMESTAMP", length: 2 };
-  if (isLiteral) return HAS_ZONE.test(next?.value ?? "") ? { text: "TIMESTAMPTZ", length: 1 } : undefined;
+  if (isLiteral) return HAS_ZONE.test(next.value) ? { text: "TIMESTAMPTZ", length: 1 } : undefined;
   return isToken(next, "WITH", "WITHOUT", "(", "[")
     ? undefined
     : { text: "TIMESTAMPTZ::TIMESTAMP", length: 1 };
@@ -189,7 +178,7 @@ function constructor(
   return { text: `${name === "MAP" ? "MAP " : ""}{${pairs.join(" ")}}`, length };
 }
 
-function rewriteTokens(tokens: readonly Token[], versions: Map<string, TableView>): string {
+function rewriteTokens(tokens: readonly Token[], versions: Versions): string {
   const pieces: Piece[] = [];
   for (let at = 0; at < tokens.length;) {
     const token = tokens[at];

@@ -104,7 +104,7 @@ function inAngles<T>(cursor: Cursor, read: () => T): T {
 /** The fields of a nested type come back without ids. */
 export function readType(cursor: Cursor): DataType {
   if (cursor.accept("STRUCT"))
-    return { kind: "struct", fields: inAngles(cursor, () => cursor.list(() => structMember(cursor))) };
+    return { kind: "struct", fields: inAngles(cursor, () => cursor.list(structMember)) };
   if (cursor.accept("ARRAY", "LIST"))
     return { kind: "list", element: inAngles(cursor, () => member(cursor, "element")) };
   if (cursor.accept("MAP")) {

@@ -1,5 +1,6 @@
 // Spark 2 wrote dates before October 1582 in the Julian calendar, and later releases still can. The footer says which.
 import { type Element, physicalTypeOf } from "./schema";
+import type { Struct } from "./thrift";
 
 /** 1582-10-15, in days since 1970. From here on, the two calendars agree on dates. */
 export const FIRST_GREGORIAN_DAY = -141_427;
@@ -15,7 +16,13 @@ export interface LegacyCalendar {
 }
 
 /** From a footer's key-value pairs. Undefined for a file in the proleptic Gregorian calendar, which tables use. */
-export function legacyCalendarOf(keys: ReadonlyMap<string, string>): LegacyCalendar | undefined {
+export function calendarOf(footer: Struct): LegacyCalendar | undefined {
+  const keys = new Map<string, string>();
+  for (const pair of footer.structs(5)) {
+    const key = pair.bytes(1)?.toString() ?? "";
+    // Other values, such as a whole schema, may be long.
+    if (/^org\.apache\.spark\.\w+$/.test(key)) keys.set(key, pair.bytes(2)?.toString() ?? "");
+  }
   const version = keys.get("org.apache.spark.version");
   if (version === undefined) return undefined;
   const [major = 0, minor = 0] = version.split(".").map((part) => Number.parseInt(part));

@@ -6,8 +6,9 @@ import { ensureWithin } from "../../base/limits";
 import { MICROS_PER_SECOND, dateText, timestampText } from "../../base/time";
 import { decimalText, signedFromBytes } from "../../model/value";
 import { type Json, JsonDecimal, jsonNumber } from "../../base/json";
+import { calendarOf } from "./calendar";
 import { Column } from "./column";
-import { calendarOf, decodableFooter } from "./footer";
+import { decodableFooter } from "./footer";
 import { type Leaf, pagesOf } from "./pages";
 import { type Element, REPEATED, REQUIRED, leafType, physicalTypeOf, treeOf } from "./schema";
 

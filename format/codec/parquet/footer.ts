@@ -4,7 +4,7 @@ import { DecodeError, corrupt, decoding, notFound, mandatory, unsupported } from
 import { ensureWithin } from "../../base/limits";
 import type { Field } from "../../model/schema";
 import type { ByteRange, RangeReader } from "../../storage/storage";
-import { type LegacyCalendar, legacyCalendarOf } from "./calendar";
+import { type LegacyCalendar, calendarOf } from "./calendar";
 import {
   type Element,
   type ParquetColumn,
@@ -133,16 +133,6 @@ function schemaOf(elements: readonly Struct[], footer: Buffer): FileSchema {
   for (const { thrift } of schema.leaves) physicalTypeOf(thrift);
   lastSchema = { stored: Buffer.from(stored), schema };
   return schema;
-}
-
-export function calendarOf(footer: Struct): LegacyCalendar | undefined {
-  const keys = new Map<string, string>();
-  for (const pair of footer.structs(5)) {
-    const key = pair.bytes(1)?.toString() ?? "";
-    // Other values, such as a whole schema, may be long.
-    if (/^org\.apache\.spark\.\w+$/.test(key)) keys.set(key, pair.bytes(2)?.toString() ?? "");
-  }
-  return legacyCalendarOf(keys);
 }
 
 export function boundsOriginOf(footer: Struct, leaf: number): BoundsOrigin {

@@ -6,8 +6,8 @@ import { DecodeError, decoding, runDecoder, mandatory } from "../../base/errors"
 import { MICROS_PER_SECOND, dateText, timestampText } from "../../base/time";
 import { asBuffer, decimalText, signedFromBytes } from "../../model/value";
 import { type Json, JsonDecimal, type JsonObject, jsonNumber } from "../../base/json";
-import { FIRST_AGREED_INSTANT, FIRST_GREGORIAN_DAY } from "./calendar";
-import { calendarOf, decodableFooter } from "./footer";
+import { FIRST_AGREED_INSTANT, FIRST_GREGORIAN_DAY, calendarOf } from "./calendar";
+import { decodableFooter } from "./footer";
 import { storedPages } from "./pages";
 import type { Struct } from "./thrift";
 

@@ -89,11 +89,9 @@ export function leavesOf(element: Element): Element[] {
 export function plainType(thrift: Struct): LeafType {
   const physical = physicalTypeOf(thrift);
   if (physical === "fixed") return { kind: "fixed", length: thrift.number(2) ?? 0 };
+  if (physical === "boolean" || physical === "float" || physical === "double") return { kind: physical };
   const kinds = { int32: "int", int64: "long", int96: "timestamp", bytes: "binary" } as const;
-  return {
-    kind:
-      physical === "boolean" || physical === "float" || physical === "double" ? physical : kinds[physical],
-  };
+  return { kind: kinds[physical] };
 }
 
 export function leafType(thrift: Struct): LeafType {

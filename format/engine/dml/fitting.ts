@@ -11,7 +11,7 @@ import type { Table } from "../../model/table";
 import { valuesRows } from "../../sql/dialect";
 import { cast, literal, positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
 import { selectAllFromFile } from "../../sql/select-all";
-import { setDestinationColumns, sourceFile } from "../import/source-files";
+import { sourceFile } from "../import/source-files";
 import { type PreparedQuery, prepareQuery } from "../query/query";
 import type { Session } from "../session/session";
 import { tableType } from "../session/table-types";
@@ -120,7 +120,7 @@ export async function readSource(
   const constant = targetsOf(fields, partitionColumns);
   const listed =
     columns === undefined ? fields.filter((field) => !constant.includes(field)) : targetsOf(fields, columns);
-  setDestinationColumns(session, fields);
+  session.destinationColumns = fields;
   await session.begin();
   const whole = file === undefined ? undefined : await sourceFile(session, file, selected?.options, listed);
   const query =

@@ -1,14 +1,22 @@
 // DELETE, UPDATE and MERGE, for any format and mode: which rows are removed from which files, and which are written.
 import { collect, sumOf } from "../../base/collections";
 import { invalid, present } from "../../base/errors";
+import { type EncodedVector, loadVectorEncoder } from "../../codec/puffin/deletion-vector";
 import type { MergeClause } from "../../model/operation";
 import { ANY_ROW, type Predicate } from "../../model/predicate";
 import type { Scan, ScanFile } from "../../model/scan";
 import type { Field } from "../../model/schema";
 import type { Table } from "../../model/table";
-import { literal, namedColumns, positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
-import { setDestinationColumns } from "../import/source-files";
-import { readLiveRows } from "../read/relation";
+import {
+  literal,
+  namedColumns,
+  positionalNames,
+  quoteName,
+  withSqlNames,
+  unionOf,
+} from "../../sql/duckdb/sql-text";
+import type { FileContext } from "../read/files";
+import { readLiveRows, deletedPositionQueries } from "../read/relation";
 import type { Session } from "../session/session";
 import { loadSimpleRows } from "../session/values";
 import { fitQuery } from "./fitting";
@@ -183,7 +191,7 @@ export async function findRowChanges(
 ): Promise<RowChanges> {
   const { table, scan, carried = [] } = changeTarget;
   const fields = withSqlNames([...scan.fields, ...carried]);
-  setDestinationColumns(session, scan.fields);
+  session.destinationColumns = scan.fields;
   const statement = await prepareStatement(session, table, scan.fields, given);
   const { alias, merge, readsTable } = statement;
   const source = merge && (await materializeSource(session, merge.source));
@@ -268,4 +276,25 @@ export async function changesFromDecisions(
     positionsSql,
     written,
   };
+}
+
+/** A vector for each file, in order. It replaces all of its file's earlier position deletes, so it holds them too. */
+export async function deletionVectorsFor(
+  session: Session,
+  context: FileContext,
+  touched: readonly TouchedFile[],
+  positionsSql: string,
+): Promise<EncodedVector[]> {
+  if (touched.length === 0) return [];
+  const encode = await loadVectorEncoder();
+  const indexes = `[${touched.map(({ index }) => index).join(", ")}]`;
+  const files = touched.map(({ file }) => file);
+  const earlier = (await deletedPositionQueries(session, context, files)).map(
+    (sql) => `SELECT ${indexes}[file + 1] AS file, pos FROM (${sql})`,
+  );
+  const { chunks } = await session.stream(unionOf([positionsSql, ...earlier]) ?? positionsSql);
+  const positions = new Map(touched.map(({ index }): [number, number[]] => [index, []]));
+  for await (const chunk of chunks)
+    for (const [file, pos] of chunk.getRows()) positions.get(Number(file))?.push(Number(pos));
+  return [...positions.values()].map(encode);
 }

@@ -10,13 +10,6 @@ import { fileName } from "../../storage/location";
 import { openStandaloneParquet } from "../read/parquet-input";
 import type { Session } from "../session/session";
 
-const destinations = new WeakMap<Session, readonly Field[]>();
-
-/** Sets the columns that the session's rows are written to. Their names and types guide the reading of any file. */
-export function setDestinationColumns(session: Session, fields: readonly Field[]): void {
-  destinations.set(session, fields);
-}
-
 function ensureOnly(name: string, options: FileOptions, ...allowed: string[]): void {
   const stray = Object.keys(options).find((option) => !allowed.includes(option));
   if (stray !== undefined) throw invalid(`The option ${stray} does not apply to ${name}.`, "Leave it out.");
@@ -46,7 +39,7 @@ export async function sourceFile(
   const isJson = /\.(json|jsonl|ndjson)(\.gz)?$/i.test(name);
   if (isJson) ensureOnly(name, options, "encoding");
   const read = isJson ? (await import("./json")).readJson : (await import("./csv")).readCsv;
-  const destination = { fields: fields ?? destinations.get(session) ?? [], isDirect: fields !== undefined };
+  const destination = { fields: fields ?? session.destinationColumns, isDirect: fields !== undefined };
   const file = { given, location, name, options };
   const { sql, fields: found, ...checked } = await read(session, file, destination);
   const named = withSqlNames(found);

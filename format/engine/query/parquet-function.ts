@@ -13,8 +13,7 @@ import { absoluteLocation } from "../../storage/location";
 import { findLegacyCalendarColumn } from "../read/legacy-values";
 import { floatsAnsweredByFooter, hasMisleadingStatistics, withoutBounds } from "../read/parquet-input";
 import type { Session } from "../session/session";
-import { expressionsSql, parseQuery } from "../session/syntax";
-import { hideFromStars } from "./hidden-columns";
+import { expressionsSql, parseQuery, hideFromStars } from "../session/syntax";
 
 /** Columns that read_parquet adds to the file's own, and that `*` leaves out. */
 const VIRTUAL_COLUMNS = ["filename", "file_index", "file_row_number"];

@@ -127,7 +127,7 @@ export async function predicateOf(
     return isSafeMix ? values : undefined;
   }
 
-  /** The constants as `=`, `<` and IN compare them with a CHAR(n) column: see char-padding.ts. */
+  /** The constants as `=`, `<` and IN compare them with a CHAR(n) column: see comparisons.ts. */
   async function comparedValues(
     field: Field,
     nodes: readonly (Json | undefined)[],

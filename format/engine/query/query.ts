@@ -20,11 +20,10 @@ import { readLiveRows } from "../read/relation";
 import { ensureNoVariantNulls } from "../read/variants";
 import { readResult } from "../session/cells";
 import { type Session, openSession } from "../session/session";
-import { parseQuery, querySql, sourceCount } from "../session/syntax";
+import { parseQuery, querySql, sourceCount, hideFromStars } from "../session/syntax";
 import { loadRows } from "../session/values";
 import { type OuterScope, adaptComparisons } from "./comparisons";
 import { firstFiles, inFileOrder, rowsNeeded } from "./first-rows";
-import { hideFromStars } from "./hidden-columns";
 import { adaptParquetCalls } from "./parquet-function";
 import { predicateOf } from "./pushdown";
 

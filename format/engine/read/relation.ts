@@ -5,7 +5,6 @@ import { present } from "../../base/errors";
 import { type EqualityDelete, type ScanFile, hasDeletes } from "../../model/scan";
 import type { Field, ResolvedField } from "../../model/schema";
 import { memberAt, positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
-import { nullTestedNames } from "../session/null-tests";
 import type { Session } from "../session/session";
 import { loadPositions, loadSimpleRows } from "../session/values";
 import type { FileContext, FileRelation } from "./files";
@@ -100,8 +99,7 @@ export async function readLiveRows(
   files: readonly ScanFile[],
   fields: readonly Field[],
 ): Promise<LiveRelation> {
-  const tested = nullTestedNames(session);
-  const nullTested = fields.filter(({ name }) => tested.has(name.toLowerCase()));
+  const nullTested = fields.filter(({ name }) => session.nullTested.has(name.toLowerCase()));
   await ensureNoVariantNulls(session, context, files, nullTested);
   if (!files.some(hasDeletes)) return readTableFiles(session, context, files, fields);
 

@@ -9,6 +9,7 @@ import type {
 } from "@duckdb/node-api";
 import { type ErrorCode, TableError, asTableError, messageOf } from "../../base/errors";
 import type { Plan } from "../../model/plan";
+import type { Field } from "../../model/schema";
 import type { Scope, Work } from "../../model/work";
 import { refusalIn } from "../../sql/duckdb/sql-text";
 import { borrowDatabase, closeDatabase, returnDatabase } from "./database";
@@ -35,6 +36,10 @@ export interface Session extends AsyncDisposable {
   explain?: (failure: TableError) => Promise<TableError>;
   /** Run after each statement. A check throws if a file that the session reads has changed. */
   readonly fileChecks: (() => Promise<void>)[];
+  /** The columns that its rows are written to. Their names and types guide the reading of any file. */
+  destinationColumns: readonly Field[];
+  /** The columns that its SQL tests for null, in lower case. A variant among them needs the check in read/variants.ts. */
+  readonly nullTested: Set<string>;
   /** Opens a transaction, unless one is open. */
   begin(): Promise<void>;
   run(sql: string): Promise<void>;
@@ -119,6 +124,8 @@ export async function openSession(signal: AbortSignal, scope: Scope = {}): Promi
     closed: closing.signal,
     signal,
     fileChecks: [],
+    destinationColumns: [],
+    nullTested: new Set(),
     async begin() {
       // A second BEGIN would abort the open transaction. Outside a transaction, each statement gets a new id.
       const transaction = (): Promise<number> => session.count("SELECT txid_current()");

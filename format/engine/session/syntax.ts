@@ -1,10 +1,19 @@
-// DuckDB's own syntax tree of a query: checked to be read-only, and turned back into SQL.
+// DuckDB's own syntax tree of a query: checked to be read-only, edited, and turned back into SQL.
 import { DuckDBInstance } from "@duckdb/node-api";
 import { TableError, invalid, present, tooDeep } from "../../base/errors";
-import { type JsonObject, asObject, asObjects, isObject, parseJson, printJson } from "../../base/json";
-import { quoteText } from "../../sql/duckdb/sql-text";
-import { childrenAt, nodesOf, replaceNode, textOf } from "../../sql/duckdb/tree";
-import { noteNullTests } from "./null-tests";
+import {
+  type JsonObject,
+  asObject,
+  asObjects,
+  isObject,
+  parseJson,
+  printJson,
+  type Json,
+  isArray,
+} from "../../base/json";
+import { quoteText, quoteName } from "../../sql/duckdb/sql-text";
+import type { TableUse } from "../../sql/duckdb/table-uses";
+import { childrenAt, namesOf, nodesOf, replaceNode, textOf } from "../../sql/duckdb/tree";
 import type { Session } from "./session";
 
 const DIALECT = "Queries and expressions use DuckDB's SQL.";
@@ -64,8 +73,20 @@ function ensureReadOnly(node: JsonObject): void {
   }
 }
 
+const NULL_TESTS = /^(OPERATOR_(IS_NULL|IS_NOT_NULL|COALESCE)|COMPARE_(NOT_)?DISTINCT_FROM)$/;
+
+function nullTestedOperands(node: JsonObject): JsonObject[] {
+  if (textOf(node.function_name).toLowerCase() === "count")
+    return nodesOf(node).filter((each) => each.class === "COLUMN_REF");
+  if (!NULL_TESTS.test(textOf(node.type))) return [];
+  return [...childrenAt(node, "children"), ...[node.left, node.right].filter(isObject)];
+}
+
 /** Throws unless the text is exactly one query that cannot write anything. */
-export async function parseQuery(session: Pick<Session, "rows">, sql: string): Promise<JsonObject> {
+export async function parseQuery(
+  session: Pick<Session, "rows" | "nullTested">,
+  sql: string,
+): Promise<JsonObject> {
   const [[serialized] = []] = await session.rows(
     `SELECT json_serialize_sql(${quoteText(sql)}, skip_null := true)`,
   );
@@ -85,7 +106,8 @@ export async function parseQuery(session: Pick<Session, "rows">, sql: string): P
     throw invalid("This is not exactly one query.", "Give one query.");
   const root = asObject(statement.node, "a query");
   nodesOf(root).forEach(ensureReadOnly);
-  noteNullTests(session, root);
+  for (const operand of nodesOf(root).flatMap(nullTestedOperands))
+    for (const name of namesOf(operand.column_names).slice(-1)) session.nullTested.add(name.toLowerCase());
   return root;
 }
 
@@ -102,10 +124,26 @@ export async function parseWithoutSession(sql: string): Promise<JsonObject> {
   });
   const connection = await (await parser).connect();
   try {
-    return await parseQuery({ rows: async (text) => (await connection.runAndReadAll(text)).getRows() }, sql);
+    const rows: Session["rows"] = async (text) => (await connection.runAndReadAll(text)).getRows();
+    return await parseQuery({ rows, nullTested: new Set() }, sql);
   } finally {
     connection.closeSync();
   }
+}
+
+/** Edits the tree, so that its stars leave out columns that the query may still name. */
+export async function hideFromStars(
+  session: Session,
+  use: TableUse,
+  hidden: readonly string[],
+): Promise<void> {
+  if (hidden.length === 0) return;
+  const names = hidden.map((name) => `${quoteName(use.alias)}.${quoteName(name)}`);
+  const template = nodesOf(await parseQuery(session, `SELECT * EXCLUDE (${names.join(", ")})`));
+  const listOf = (star: JsonObject | undefined): readonly Json[] =>
+    isArray(star?.qualified_exclude_list) ? star.qualified_exclude_list : [];
+  const added = listOf(template.find((node) => node.class === "STAR"));
+  for (const star of use.stars) Object.assign(star, { qualified_exclude_list: [...listOf(star), ...added] });
 }
 
 const PLAIN_SELECT = { type: "SELECT_NODE", cte_map: {}, aggregate_handling: "STANDARD_HANDLING" };

@@ -2,7 +2,9 @@
 import { unescape } from "node:querystring";
 import { invalid } from "../../base/errors";
 import type { Prefix } from "../../catalogs/catalog";
+import type { FormatName } from "../../model/version";
 import type { Work } from "../../model/work";
+import type { Sse } from "../../storage/s3/encryption";
 import type { SparkEndpoint } from "./endpoint";
 import { SparkClient } from "./client";
 
@@ -83,4 +85,31 @@ async function ensureSamePrefix({ client, catalog }: SparkSession, prefix: Prefi
     `The connection has the prefix ${branch}, and Spark's catalog ${catalog} has ${named ?? "none"}, so it may reach another branch.`,
     `Set ${key}.prefix to ${branch} on Spark, or give the connection the name of a catalog there that has it.`,
   );
+}
+
+const HADOOP_ALGORITHMS = { s3: "AES256", kms: "SSE-KMS", "dsse-kms": "DSSE-KMS", custom: "SSE-C" } as const;
+
+/** Spark must encrypt new files as the connection does. A customer key is not compared, as neither side should send it. */
+export async function ensureSameEncryption(
+  { client, catalog }: SparkSession,
+  format: FormatName,
+  { type, key }: Sse,
+): Promise<void> {
+  const [typeSetting, keySetting, value] =
+    format === "iceberg"
+      ? [`spark.sql.catalog.${catalog}.s3.sse.type`, `spark.sql.catalog.${catalog}.s3.sse.key`, type]
+      : [
+          "spark.hadoop.fs.s3a.encryption.algorithm",
+          "spark.hadoop.fs.s3a.encryption.key",
+          HADOOP_ALGORITHMS[type],
+        ];
+  const needed = new Map<string, string>([[typeSetting, value]]);
+  if (key !== undefined && type !== "custom") needed.set(keySetting, key);
+  for (const [setting, wanted] of needed) {
+    if ((await client.setting(setting))?.toLowerCase() === wanted.toLowerCase()) continue;
+    throw invalid(
+      "Spark is not set to encrypt files as the connection's s3.sse asks.",
+      `Start it with ${setting}=${wanted}, or make the change without Spark.`,
+    );
+  }
 }

@@ -3,8 +3,7 @@ import { isRelative } from "../../iceberg/folder/damage";
 import type { OperationOf } from "../../model/operation";
 import type { OperationWith } from "../../model/operation-traits";
 import { notInSpark, pathsSql, sparkText, untranslatable, words } from "./text";
-import { type Translator, tableSql } from "./translator";
-import { callSql, mapSql } from "./calls";
+import { type Translator, tableSql, callSql, mapSql } from "./translator";
 import { sortFieldsSql } from "./definitions";
 
 type Rewrite = OperationOf<"compact" | "rewrite-deletes">;
@@ -37,7 +36,7 @@ async function rewriteSql(translator: Translator, change: Rewrite): Promise<stri
   return `OPTIMIZE ${chosen} ZORDER BY (${pathsSql(order.zorderBy)})`;
 }
 
-function timestampSql(translator: Translator, text: string | undefined): string | undefined {
+export function timestampSql(translator: Translator, text: string | undefined): string | undefined {
   if (text === undefined) return undefined;
   translator.needsZone();
   return `TIMESTAMP ${sparkText(text)}`;

@@ -6,11 +6,10 @@ import type { Operation, OperationOf } from "../../model/operation";
 import type { Work } from "../../model/work";
 import { TABLE_NAME } from "../../sql/dialect";
 import { toSparkExpression, translateSparkExpression } from "../../sql/spark-expression";
-import { callSql, mapSql } from "./calls";
-import { maintenanceSql } from "./maintenance";
+import { maintenanceSql, timestampSql } from "./maintenance";
 import { deleteOrUpdateSql, insertSql, mergeSql } from "./row-changes";
 import { notInSpark, pathsSql, sparkName, sparkPath, sparkText, words } from "./text";
-import { type SparkTarget, Translator, tableSql } from "./translator";
+import { type SparkTarget, Translator, tableSql, callSql, mapSql } from "./translator";
 
 async function rollBackSql(
   translator: Translator,
@@ -19,12 +18,8 @@ async function rollBackSql(
   const { target } = translator;
   if (target.format === "delta")
     return `RESTORE TABLE ${tableSql(target)} TO VERSION AS OF ${await translator.versionId(to)}`;
-  if (to.kind === "timestamp" && anyVersion !== true) {
-    translator.needsZone();
-    return callSql(translator, "rollback_to_timestamp", {
-      timestamp: `TIMESTAMP ${sparkText(to.timestamp)}`,
-    });
-  }
+  const timestamp = to.kind === "timestamp" && anyVersion !== true && timestampSql(translator, to.timestamp);
+  if (timestamp) return callSql(translator, "rollback_to_timestamp", { timestamp });
   const name = anyVersion === true ? "set_current_snapshot" : "rollback_to_snapshot";
   return callSql(translator, name, { snapshot_id: `${await translator.versionId(to)}L` });
 }

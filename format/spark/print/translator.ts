@@ -41,6 +41,22 @@ export function tableSql({ format, location, name, cluster }: SparkTarget): stri
   return sparkPath(isDefaultTableName(name) ? [fileName(location)] : name);
 }
 
+/** A call of one of Iceberg's procedures. Each value is SQL, and those that are undefined are left out. */
+export function callSql(
+  { target }: Translator,
+  name: string,
+  given: Record<string, string | undefined>,
+): string {
+  const named = Object.entries<string | undefined>({ table: sparkText(tableSql(target)), ...given });
+  const list = named.flatMap(([key, value]) => (value === undefined ? [] : `${key} => ${value}`));
+  const procedure = sparkPath([...(target.cluster?.name.slice(0, 1) ?? []), "system", name]);
+  return `CALL ${procedure}(${list.join(", ")})`;
+}
+
+export function mapSql(pairs: readonly (readonly [string, string])[] = []): string | undefined {
+  return pairs.length === 0 ? undefined : `map(${pairs.flat().map(sparkText).join(", ")})`;
+}
+
 export class Translator implements QueryPrinter {
   usesTimeZone = false;
   /** Whether a column is qualified by the target's alias. */

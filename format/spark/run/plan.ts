@@ -1,21 +1,21 @@
 // A change that Spark makes: checked and previewed here, then sent there once.
 import { sumOf } from "../../base/collections";
-import { unsupported } from "../../base/errors";
+import { bytesText } from "../../base/display";
+import { unsupported, TableError } from "../../base/errors";
+import { everyRowWarnings } from "../../common/rows/preview";
 import type { Operation } from "../../model/operation";
-import { type Change, isChange } from "../../model/operation-traits";
-import type { Plan } from "../../model/plan";
+import { type Change, isChange, traitsOf } from "../../model/operation-traits";
+import { type Plan, NO_RESULT } from "../../model/plan";
 import type { Work } from "../../model/work";
 import { TABLE_NAME } from "../../sql/dialect";
 import { inBackticks } from "../../sql/tokens";
 import { localStorage } from "../../storage/local/local";
 import { remoteScheme } from "../../storage/location";
-import { ensureSameEncryption } from "../connect/encryption";
-import { openSparkSession } from "../connect/session";
+import { openSparkSession, ensureSameEncryption } from "../connect/session";
 import type { SparkEndpoint, SparkTable } from "../connect/endpoint";
 import { sparkSql } from "../print/operations";
 import type { Cluster } from "../print/translator";
 import { applyOnSpark, isDryRun } from "./apply";
-import { estimateOf } from "./estimate";
 import { ensureAllowed, ensureSafeToClean, removesFiles, withRecordedLocation } from "./guards";
 import { type Route, verifyRoute, routeToSource, routeTo } from "./routes";
 import { splitStatements } from "./script";
@@ -69,6 +69,52 @@ function sizeOf({ identity }: Route): number {
 function settingsSql(routes: readonly Route[]): string {
   const settings = new Map(routes.flatMap((route) => Object.entries(route.settings)));
   return [...settings].map(([key, value]) => `SET ${key} = ${inBackticks(value)};\n`).join("");
+}
+
+type Estimate = Pick<Plan, "preview" | "expected">;
+
+/** Up to this size, working a change out here takes seconds. */
+const MOST_ESTIMATED_BYTES = 256 * 1024 ** 2;
+
+interface Load {
+  /** Infinity if the metadata does not say. */
+  readonly targetBytes: number;
+  /** The size of the tables and files that the statement reads. */
+  readonly sourceBytes: number;
+  /** Why Lakescope could not make the change itself. */
+  readonly limit?: string;
+}
+
+function noEstimate(change: Change, reason: string): Estimate {
+  const isEveryRow = change.kind === "delete" || change.kind === "update";
+  return {
+    preview: {
+      summary: "Run the statement on Spark. There is no estimate of what it will change.",
+      details: [reason],
+      warnings: isEveryRow ? everyRowWarnings(change) : [],
+      changesTable: true,
+    },
+    expected: NO_RESULT,
+  };
+}
+
+/** Rethrows the local plan's errors, except where Lakescope merely lacks support for the table or the statement. */
+async function estimateOf(change: Change, load: Load, planLocally: () => Promise<Plan>): Promise<Estimate> {
+  if (load.limit !== undefined) return noEstimate(change, load.limit);
+  const bytes = load.sourceBytes + (traitsOf(change.kind).planReads === "rows" ? load.targetBytes : 0);
+  if (bytes > MOST_ESTIMATED_BYTES) {
+    const size = Number.isFinite(bytes) ? `up to ${bytesText(bytes)} of rows` : "a table of unknown size";
+    return noEstimate(change, `An estimate would mean reading ${size} here.`);
+  }
+  try {
+    await using plan = await planLocally();
+    const { preview, expected } = plan;
+    return { preview: { ...preview, summary: `Estimate: ${preview.summary}` }, expected };
+  } catch (error) {
+    // Deleting files cannot be undone, so it goes ahead only if the local plan's checks have all run.
+    if (!(error instanceof TableError) || error.code !== "unsupported" || removesFiles(change)) throw error;
+    return noEstimate(change, error.message);
+  }
 }
 
 /** `planLocally` gives the preview, which is marked as an estimate. */

@@ -98,7 +98,7 @@ function readWriteOrder(cursor: Cursor): Operation {
   if (cursor.accept("UNORDERED") || (isDistributed && cursor.peek() === undefined))
     return { kind: "set-sort-order", fields: [], distribution: isDistributed ? "hash" : "none" };
   cursor.expect("ORDERED BY");
-  const fields = cursor.looseList(() => readSortField(cursor));
+  const fields = cursor.looseList(readSortField);
   const distribution = isDistributed ? "hash" : isLocal ? undefined : "range";
   return { kind: "set-sort-order", fields, distribution };
 }
@@ -113,11 +113,11 @@ export function readAlteration(cursor: Cursor): Operation {
     return { kind: "replace-partition-field", field, replacement: readPartitionField(cursor) };
   }
   if (cursor.accept("SET PARTITION SPEC"))
-    return { kind: "set-partitioning", fields: cursor.enclosedList(() => readPartitionField(cursor)) };
+    return { kind: "set-partitioning", fields: cursor.enclosedList(readPartitionField) };
   if (cursor.accept("WRITE")) return readWriteOrder(cursor);
 
   if (cursor.accept("ADD COLUMNS", "ADD COLUMN"))
-    return { kind: "add-columns", columns: cursor.looseList(() => readColumn(cursor)) };
+    return { kind: "add-columns", columns: cursor.looseList(readColumn) };
   if (cursor.accept("DROP COLUMNS", "DROP COLUMN")) {
     const ifExists = cursor.accept("IF EXISTS");
     return { kind: "drop-columns", ifExists, columns: cursor.looseList(() => cursor.path()) };
@@ -150,7 +150,7 @@ export function readAlteration(cursor: Cursor): Operation {
     return { kind: "set-properties", properties: readProperties(cursor) };
   if (cursor.accept("UNSET TBLPROPERTIES")) {
     const ifExists = cursor.accept("IF EXISTS");
-    return { kind: "unset-properties", ifExists, keys: cursor.enclosedList(() => readPropertyKey(cursor)) };
+    return { kind: "unset-properties", ifExists, keys: cursor.enclosedList(readPropertyKey) };
   }
 
   if (cursor.accept("CREATE OR REPLACE")) return readCreateRef(cursor, "create-or-replace");

@@ -41,7 +41,7 @@ function readText(cursor: Cursor): string {
 
 function readArgument(cursor: Cursor): Argument | undefined {
   if (cursor.accept("NULL")) return undefined;
-  if (cursor.accept("ARRAY")) return { list: cursor.enclosedList(() => readText(cursor)) };
+  if (cursor.accept("ARRAY")) return { list: cursor.enclosedList(readText) };
   if (!cursor.accept("MAP")) return { text: readText(cursor) };
   const pairs = cursor.enclosedList(() => {
     const key = readPlainValue(cursor);

@@ -20,7 +20,7 @@ function orderOf({ text }: Arguments): Order {
     throw invalid("The binpack strategy takes no sort_order.", "Write strategy => 'sort'.");
   const cursor = new Cursor(order);
   const isZOrder = cursor.peek(1)?.text === "(" && cursor.accept("ZORDER");
-  const parsed = isZOrder ? readZOrder(cursor) : { sortBy: cursor.list(() => readSortField(cursor)) };
+  const parsed = isZOrder ? readZOrder(cursor) : { sortBy: cursor.list(readSortField) };
   cursor.expectEnd();
   return parsed;
 }

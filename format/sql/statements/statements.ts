@@ -6,8 +6,7 @@ import { TABLE_NAME } from "../dialect";
 import { isDefaultTableName, noSuchTable } from "../table-names";
 import { type Token, isName, isToken, joinTokens, splitDottedName, tokenize } from "../tokens";
 import { readAlteration } from "./alter-table";
-import { CATALOG_STATEMENTS, type StatementReader } from "./catalog-statements";
-import { readConvertToDelta, readCreateTable, readReplaceTable } from "./create-table";
+import { readConvertToDelta, readCreateTable, readReplaceTable } from "./definitions";
 import { readOptimize, readReorg, readVacuum } from "./maintenance";
 import { readCall } from "./procedures";
 import { readDelete, readInsert, readMerge, readUpdate, readUpsert, startsQuery } from "./row-statements";
@@ -25,6 +24,29 @@ export type ChangeStatement = { readonly kind: "change"; readonly text: string }
 export type Statement =
   { readonly kind: "query"; readonly text: string; readonly query: string } | ChangeStatement;
 
+/** A statement that starts with one of these phrases, and then a name. `readRest` starts after the name. */
+type StatementReader = readonly [
+  starts: readonly string[],
+  readRest: (cursor: Cursor, name: readonly string[]) => Operation,
+];
+
+function onNamespace(verb: string, condition = ""): string[] {
+  return ["NAMESPACE", "SCHEMA", "DATABASE"].map((noun) => `${verb} ${noun} ${condition}`.trim());
+}
+
+function readDropNamespace(cursor: Cursor, ifExists: boolean): Operation {
+  if (cursor.accept("CASCADE"))
+    throw unsupported("Lakescope drops only an empty namespace.", "Drop its tables first, one by one.");
+  cursor.accept("RESTRICT");
+  return { kind: "drop-namespace", ifExists };
+}
+
+function readDropTable(cursor: Cursor, ifExists: boolean): Operation {
+  if (cursor.accept("PURGE"))
+    throw unsupported("Lakescope's DROP TABLE deletes no file.", "Leave PURGE out, or run it in Spark.");
+  return { kind: "drop-table", ifExists };
+}
+
 function readRestore(cursor: Cursor): Operation {
   cursor.accept("TO");
   if (cursor.accept("VERSION AS OF"))
@@ -37,7 +59,12 @@ function readRestore(cursor: Cursor): Operation {
 const ON_TABLE: readonly StatementReader[] = [
   [["CREATE TABLE IF NOT EXISTS"], (cursor) => readCreateTable(cursor, true)],
   [["CREATE TABLE"], (cursor) => readCreateTable(cursor, false)],
-  ...CATALOG_STATEMENTS,
+  [onNamespace("CREATE", "IF NOT EXISTS"), () => ({ kind: "create-namespace", ifNotExists: true })],
+  [onNamespace("CREATE"), () => ({ kind: "create-namespace" })],
+  [onNamespace("DROP", "IF EXISTS"), (cursor) => readDropNamespace(cursor, true)],
+  [onNamespace("DROP"), (cursor) => readDropNamespace(cursor, false)],
+  [["DROP TABLE IF EXISTS"], (cursor) => readDropTable(cursor, true)],
+  [["DROP TABLE"], (cursor) => readDropTable(cursor, false)],
   [["CONVERT TO DELTA"], readConvertToDelta],
   [["ALTER TABLE"], readAlteration],
   [["INSERT INTO TABLE", "INSERT INTO"], (cursor) => readInsert(cursor, "insert")],
